@@ -1,0 +1,83 @@
+// A card says who a running peer is and how to reach it, under the signature of the person behind it.
+import { sha256 } from '@noble/hashes/sha2.js'
+import { base32 } from 'multiformats/bases/base32'
+import { MAX_ADDRESS_BYTES, MAX_ADDRESSES, MAX_NAME_BYTES } from './limits.js'
+import type { Contact } from './types.js'
+import { Malformed, Reader, Writer } from './wire/bytes.js'
+
+const KEY_BYTES = 32
+const SIGNATURE_BYTES = 64
+export const MAX_CARD_BYTES =
+  2 * KEY_BYTES + 24 + MAX_NAME_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
+
+export interface CardFields extends Contact {
+  /** The person's lasting 32-byte Ed25519 public key. */
+  readonly person: Uint8Array
+  /** Tells apart the peers that one person runs at once, such as two tabs. Up to 32 bits. */
+  readonly seat: number
+  /** 32 random bits, drawn at each start. */
+  readonly incarnation: number
+  /** Starts at 0, and rises by one with each new card of this incarnation. */
+  readonly revision: number
+  readonly name: string
+}
+
+export interface Card extends CardFields {
+  /** What users call this peer: the person's key in base 32, then `.seat` unless the seat is 0. */
+  readonly id: string
+  /** 48 bits that name this start of this peer on the wire. */
+  readonly tag: number
+  /** 48 bits of the signature, by which two peers find that they hold the same card. */
+  readonly fingerprint: number
+  readonly bytes: Uint8Array
+}
+
+/** Both get the card's body; the real ones put the world's id before it, so that a card is good in one world only. */
+export type Sign = (body: Uint8Array) => Uint8Array
+export type Verify = (person: Uint8Array, body: Uint8Array, signature: Uint8Array) => boolean
+
+export function createCard(fields: CardFields, sign: Sign): Card {
+  const name = new TextEncoder().encode(fields.name)
+  if (name.length > MAX_NAME_BYTES) throw new RangeError(`a name has at most ${MAX_NAME_BYTES} bytes`)
+  const addresses = fields.addresses.filter(address => address.length <= MAX_ADDRESS_BYTES).slice(0, MAX_ADDRESSES)
+  const writer = new Writer(MAX_CARD_BYTES)
+  writer.raw(fields.key)
+  writer.u32(fields.incarnation)
+  writer.raw(fields.person)
+  writer.varint(fields.seat)
+  writer.varint(fields.revision)
+  writer.sized(name)
+  writer.varint(addresses.length)
+  for (const address of addresses) writer.sized(address)
+  writer.raw(sign(writer.view()))
+  return parse(writer.view())
+}
+
+/** Undefined when the card is malformed or its signature is wrong. The result shares nothing with `bytes`. */
+export function decodeCard(bytes: Uint8Array, verify: Verify): Card | undefined {
+  try {
+    const card = parse(bytes)
+    const body = card.bytes.subarray(0, -SIGNATURE_BYTES)
+    return verify(card.person, body, card.bytes.subarray(-SIGNATURE_BYTES)) ? card : undefined
+  } catch (error) {
+    if (error instanceof Malformed) return undefined
+    throw error
+  }
+}
+
+function parse(input: Uint8Array): Card {
+  const bytes = new Uint8Array(input)
+  const reader = new Reader(bytes)
+  const key = reader.raw(KEY_BYTES)
+  const incarnation = reader.i32() >>> 0
+  const person = reader.raw(KEY_BYTES)
+  const seat = reader.varint()
+  const revision = reader.varint(0x3fffffff)
+  const name = new TextDecoder().decode(reader.sized(MAX_NAME_BYTES))
+  const addresses = Array.from({ length: reader.varint(MAX_ADDRESSES) }, () => reader.sized(MAX_ADDRESS_BYTES))
+  const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
+  if (!reader.isDone) throw new Malformed('bytes after the signature')
+  const tag = new Reader(sha256(bytes.subarray(0, KEY_BYTES + 4))).u48()
+  const id = base32.baseEncode(person) + (seat === 0 ? '' : `.${seat}`)
+  return { key, addresses, person, seat, incarnation, revision, name, id, tag, fingerprint, bytes }
+}

@@ -1,0 +1,200 @@
+// What a driver (libp2p or the simulator) hands to the protocol, and what it gets back.
+import type { Card } from './card.js'
+
+/** Metres, or metres a second; y is up. */
+export type Vector3 = [x: number, y: number, z: number]
+export type Quaternion = [x: number, y: number, z: number, w: number]
+
+/** Names one link for as long as the overlay lives; never reused. */
+export type LinkId = number
+
+export interface WorldRules {
+  /** Radius of the area of interest, in metres. */
+  readonly aoi: number
+  /** Metres a second. */
+  readonly maxSpeed: number
+}
+
+/** Enough to dial a peer. */
+export interface Contact {
+  /** The running peer's 32-byte Ed25519 public key. */
+  readonly key: Uint8Array
+  /** Binary multiaddrs. Empty for a peer that cannot listen. */
+  readonly addresses: readonly Uint8Array[]
+}
+
+export interface Motion {
+  position: Readonly<Vector3>
+  /** Left out, it is estimated from the last few positions. Clamped to the world's speed limit. */
+  velocity?: Readonly<Vector3>
+  /** Applies for one second at most, then the velocity holds. */
+  acceleration?: Readonly<Vector3>
+  /** Left out, it stays as it was. */
+  orientation?: Readonly<Quaternion>
+  /** Radians a second about the world's axes. */
+  angularVelocity?: Readonly<Vector3>
+  /** The application's own number from 0 to 65535 for what the avatar does. Left out, it stays as it was. */
+  animation?: number
+}
+
+export interface AvatarState {
+  position: Vector3
+  velocity: Vector3
+  /** Null until the avatar has given one. */
+  orientation: Quaternion | null
+  animation: number
+  /** Seconds since `animation` last changed. */
+  animationSeconds: number
+}
+
+export interface Sighting extends AvatarState {
+  card: Card
+  /** False when the avatar is seen through a neighbour. */
+  linked: boolean
+  /** How long ago its owner produced the pose that this estimate rests on. */
+  ageMs: number
+}
+
+export type CloseReason =
+  /** Neither end needs the link any more, or it doubles another. */
+  | 'unneeded'
+  /** One end is at its cap on links. */
+  | 'full'
+  /** One end left the world. */
+  | 'left'
+  /** The dial or the greeting took too long, or the other end fell silent. */
+  | 'timeout'
+  /** The other end speaks another version of the protocol. */
+  | 'version'
+  /** The other end sent something malformed. */
+  | 'garbage'
+
+/** An application's message. The overlay does not authenticate `from`: sign the payload where that matters. */
+export interface Delivery {
+  scope: 'range' | 'peer' | 'point'
+  /** The sender's `Card.tag`. */
+  from: number
+  /** Known for every sender in view. */
+  card: Card | undefined
+  /** Where the sender's site was, on the ground plane: the place to send an answer. */
+  origin: [x: number, z: number]
+  payload: Uint8Array
+  hops: number
+}
+
+/** Everything that the protocol does to the outside. No method may call back into the overlay before it returns. */
+export interface OverlayHost {
+  /**
+   * Connect to `target`, then call `opened` or `closed`. `via` lists links whose far end is linked to the target, and
+   * so can signal for it, best first.
+   */
+  dial(link: LinkId, target: Contact, via: readonly LinkId[]): void
+  /**
+   * Write one frame, keeping its boundaries; `frame` is valid only during the call. An unreliable frame may be lost,
+   * doubled or reordered, and goes on the reliable channel where there is no other. Return false when the link is
+   * backed up (the frame still counts as taken): nothing more is written until `drained`.
+   */
+  send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean
+  /** Close the link after what was sent, or give up its dial. The overlay has already forgotten it. */
+  close(link: LinkId, reason: CloseReason): void
+  /** Parse and verify a card, with `decodeCard`. `bytes` is valid only during the call. */
+  readCard(bytes: Uint8Array): Card | undefined
+  /** List this peer in the DHT under a map tile. */
+  register(tile: string): void
+  /** Ask the DHT who is listed under a tile, then call `lookedUp` exactly once. */
+  lookUp(tile: string): void
+  /** The peer has reached its place, after a join or a long jump. `hops` counts the peers that the walk passed. */
+  placed(hops: number): void
+  deliver(message: Delivery): void
+}
+
+export interface OverlayOptions {
+  rules: WorldRules
+  card: Card
+  position: Readonly<Vector3>
+  host: OverlayHost
+  /** Uniform in [0, 1). */
+  random: () => number
+  /** Whether `register` and `lookUp` lead anywhere. Default true. */
+  dht?: boolean
+  /** Encoded bytes a second that this peer may send. Default unlimited. */
+  uploadBudget?: number
+  /** How long a correction takes to fade in, for `look(now, true)`. Default 0: no smoothing is prepared. */
+  fadeMs?: number
+}
+
+/** Totals since the start, but for the first three, which are current. */
+export interface OverlayStats {
+  /** Links held, incoming ones and those still in their greeting included; unfinished dials are not. */
+  links: number
+  /** Peers tracked, a little beyond the area of interest. */
+  known: number
+  /** 1 at full fidelity; above that, how far the upload budget has stretched the far thresholds. */
+  coarseness: number
+  bytesSent: number
+  bytesReceived: number
+  framesSent: number
+  framesReceived: number
+  dials: number
+  lookUps: number
+}
+
+/** This peer's picture of the overlay around it, on the ground plane. */
+export interface Neighbourhood {
+  site: [x: number, z: number]
+  peers: Array<{
+    tag: number
+    card: Card | undefined
+    site: [x: number, z: number]
+    /** Set when there is a working link. */
+    link: LinkId | undefined
+    /** Whether its cell borders this peer's. */
+    adjacent: boolean
+  }>
+}
+
+/**
+ * One peer's protocol state. `now` is whole milliseconds on any clock that never runs backward. After any call,
+ * `deadline` may have moved: call `advance` when it is reached.
+ */
+export interface Overlay {
+  readonly deadline: number
+  /** False from the start, and from a long jump, until `host.placed`. */
+  readonly isPlaced: boolean
+  readonly stats: Readonly<OverlayStats>
+  advance(now: number): void
+
+  /** Be placed at once, alone: for a founder, or a reopened world. `join` may follow. */
+  found(now: number): void
+  /** Enter through these peers. They are retried for as long as this peer is alone; call again to add more. */
+  join(now: number, contacts: readonly Contact[]): void
+  /** Say goodbye and close every link. Later calls do nothing. */
+  leave(now: number): void
+  /** Replace this peer's card with a higher revision, as when its name or addresses change. */
+  setCard(now: number, card: Card): void
+
+  /** A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. */
+  move(now: number, motion: Motion): void
+  teleport(now: number, position: Readonly<Vector3>): void
+  self(now: number): AvatarState
+  /** Everyone within `LOOK_REACH` radii, one for each `card.id`. `smooth` fades corrections in, for display. */
+  look(now: number, smooth?: boolean): Sighting[]
+  neighbourhood(): Neighbourhood
+
+  /** Each returns false when the message cannot be taken: too large, too many at once, or nowhere to send it. */
+  sendToRange(now: number, payload: Uint8Array): boolean
+  /** `near` is where to look for a peer that is not in view. */
+  sendToPeer(now: number, tag: number, payload: Uint8Array, near?: readonly [x: number, z: number]): boolean
+  /** Reaches the peer whose cell holds the point, which may be this one. */
+  sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
+
+  /** Someone connected, and proved to hold `key`. Undefined means no room: close the connection. */
+  accept(now: number, key: Uint8Array): LinkId | undefined
+  opened(now: number, link: LinkId): void
+  /** The dial failed, or the link broke. Unknown links are ignored, here and below. */
+  closed(now: number, link: LinkId): void
+  /** `frame` is not kept beyond the call. Never throws, whatever it holds. */
+  receive(now: number, link: LinkId, frame: Uint8Array): void
+  drained(now: number, link: LinkId): void
+  lookedUp(now: number, tile: string, contacts: readonly Contact[]): void
+}
