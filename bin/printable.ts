@@ -1,0 +1,7 @@
+// Control characters drive a terminal, and bidirectional overrides reorder the rest of its line.
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu
+
+/** Text from elsewhere as one line that is safe to show in a terminal. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, ' ').trim()
+}

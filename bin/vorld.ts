@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs'
+import { Command, CommanderError } from 'commander'
+import { UsageError } from './flags.js'
+import { printable } from './printable.js'
+import { addSimCommand } from './sim.js'
+import { addStormCommand } from './storm.js'
+
+const FAILED = 1
+const WRONG_CALL = 2
+
+function version(): string {
+  const manifest: { version: string } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
+  return manifest.version
+}
+
+function createProgram(): Command {
+  const program = new Command('vorld')
+    .description('A shared 3D world with no servers')
+    .version(version())
+    .exitOverride()
+    // Commander's own reports take several lines; `report` writes one.
+    .configureOutput({ writeErr: () => {} })
+  addSimCommand(program)
+  addStormCommand(program)
+  return program
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0
+  const cause =
+    error instanceof CommanderError && error.code === 'commander.help'
+      ? 'name a command; vorld --help lists them'
+      : (error instanceof Error ? error.message : String(error)).replace(/^error: /, '')
+  process.stderr.write(`vorld: ${printable(cause)}\n`)
+  return error instanceof CommanderError || error instanceof UsageError ? WRONG_CALL : FAILED
+}
+
+try {
+  await createProgram().parseAsync()
+} catch (error) {
+  process.exitCode = report(error)
+}
