@@ -1,0 +1,41 @@
+/** Why a call was refused. These strings are stable; messages are for people and may change. */
+export type VorldErrorCode =
+  /** An option or argument is of the wrong type, out of range, unknown, or at odds with another. */
+  | 'bad-option'
+  /** A position, velocity or orientation is not finite, or is too large. */
+  | 'bad-coordinates'
+  /** The text is not an invite, or was cut short or altered. */
+  | 'bad-invite'
+  /** The data folder or the contact belongs to another world than the one asked for. */
+  | 'foreign-world'
+  | 'unknown-scene'
+  /** No contact answered, or the peer could not reach its place in time. */
+  | 'unreachable'
+  /** An invite, a world or a contact is of another version of Vorld. */
+  | 'version'
+  | 'port-taken'
+  | 'data-in-use'
+  | 'data-damaged'
+  /** A newer version of Vorld wrote the data folder. */
+  | 'data-newer'
+  /** The data folder cannot be made, read or written. */
+  | 'data-unusable'
+  | 'too-large'
+  | 'too-fast'
+  /** `send` names a peer that this one has not met lately. */
+  | 'unknown-peer'
+  /** The caller's signal gave up entering. */
+  | 'aborted'
+  /** The peer has left the world. */
+  | 'left'
+
+/** Every refusal by the library. The message is one sentence that names the cause. */
+export class VorldError extends Error {
+  override readonly name = 'VorldError'
+  readonly code: VorldErrorCode
+
+  constructor(code: VorldErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+  }
+}
