@@ -1,0 +1,181 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import {
+  MAX_AOI,
+  MAX_COORDINATE,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  MIN_UPLOAD_BUDGET
+} from '../overlay/index.js'
+import type { Movement, RunOptions } from '../sim/index.js'
+import { MAX_PEERS, MAX_RUN_SECONDS } from '../sim/settings.js'
+import { integerIn, numberIn, UsageError } from './flags.js'
+
+type Simulator = typeof import('../sim/index.js')
+type Range = [number, number]
+
+interface SimFlags {
+  trace?: string
+  peers: number
+  duration: number
+  speed: number
+  size?: number
+  aoi: number
+  maxSpeed?: number
+  exit: 'leave' | 'crash'
+  latency: Range
+  dialRtts: number
+  blocked: number
+  transport: 'tcp' | 'webrtc'
+  jitter: number
+  loss: number
+  uploadCap?: number
+  uploadBudget?: number
+  clockSkew: number
+  dht: boolean
+  partition?: Range
+  oneWay?: boolean
+  freeze?: Range
+  freezeShare: number
+  seed: number
+  measureFrom?: number
+  views?: string
+  watch?: string
+  json?: boolean
+}
+
+/** A trace may carry Unix times. */
+const time = numberIn(-1e12, 1e12)
+const TRACE_SPEED_LIMIT = 10
+/** Built-in movement stays this far below the speed limit that it is given by default. */
+const SPEED_HEADROOM = 7 / 6
+
+/** A parser for `LOW:HIGH`, where one number stands for both. */
+export function rangeOf(parse: (text: string) => number): (text: string) => Range {
+  return text => {
+    const ends = text.split(':')
+    if (ends.length > 2) throw new InvalidArgumentError('It must be two numbers with a colon between them.')
+    const [low, high = low] = ends.map(end => parse(end))
+    if (low > high) throw new InvalidArgumentError('The lower number comes first.')
+    return [low, high]
+  }
+}
+
+export function addSimCommand(program: Command): void {
+  const builtIn = (flags: string, help: string, parse: (text: string) => number, fallback?: number): Option =>
+    new Option(flags, help).argParser(parse).default(fallback).conflicts('trace')
+  const choice = (flags: string, help: string, choices: string[]): Option =>
+    new Option(flags, help).choices(choices).default(choices[0])
+  program
+    .command('sim')
+    .description('run the protocol on a model network in virtual time, and measure it')
+    .optionsGroup('Movement:')
+    .option('--trace <file>', 'CSV with the header t,id,x,z, in order of time')
+    .addOption(builtIn('--peers <n>', 'without a trace: how many wander about', integerIn(1, MAX_PEERS), 200))
+    .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
+    .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
+    .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
+    .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
+    .optionsGroup('World:')
+    .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
+    .option(
+      '--max-speed <m/s>',
+      `speed limit (default: a sixth above --speed; ${TRACE_SPEED_LIMIT} for a trace)`,
+      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+    )
+    .option('--upload-budget <B/s>', 'what each peer tries to keep to', numberIn(MIN_UPLOAD_BUDGET, 1e12))
+    .option('--no-dht', 'join and heal by walking alone')
+    .optionsGroup('Network:')
+    .addOption(
+      new Option('--latency <min:max>', 'one-way delay in ms, drawn once for each pair')
+        .argParser(rangeOf(numberIn(0, 60_000)))
+        .default([20, 80], '20:80')
+    )
+    .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
+    .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
+    .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']))
+    .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
+    .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)
+    .option('--upload-cap <B/s>', "what each peer's uplink carries", numberIn(100, 1e12))
+    .option('--clock-skew <share>', 'clocks start anywhere, and run fast or slow by up to this', numberIn(0, 0.5), 0)
+    .option('--partition <from:to>', 'split the peers into random halves between these seconds', rangeOf(time))
+    .option('--one-way', 'in the partition, one half is still heard by the other')
+    .option('--freeze <from:to>', 'stop some peers between these seconds', rangeOf(time))
+    .option('--freeze-share <share>', 'how many of them', numberIn(0, 1), 0.1)
+    .optionsGroup('Output:')
+    .option('--seed <n>', 'the same seed and flags give the same run', integerIn(-(2 ** 48), 2 ** 48), 1)
+    .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
+    .option('--views <file>', 'write what peers see at each whole second, as lines of JSON')
+    .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
+    .option('--json', 'print the summary as one JSON object')
+    .action(async (flags: SimFlags, command: Command) => {
+      if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
+      if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
+      if (command.getOptionValueSource('freezeShare') === 'cli' && !flags.freeze) {
+        throw new UsageError('--freeze-share needs --freeze')
+      }
+      const simulator = await import('../sim/index.js')
+      try {
+        simulate(simulator, flags)
+      } catch (error) {
+        throw error instanceof simulator.InputError ? new UsageError(error.message) : error
+      }
+    })
+}
+
+function simulate(simulator: Simulator, flags: SimFlags): void {
+  const { movement, topSpeed } = movementFor(simulator, flags)
+  const options = runOptions(flags)
+  simulator.checkRun(movement, options)
+  const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
+  if (topSpeed > 1.01 * speedLimit(flags)) {
+    process.stderr.write(
+      `vorld: agents reach ${topSpeed.toFixed(1)} m/s, and what exceeds --max-speed ${speedLimit(flags)} is a teleport\n`
+    )
+  }
+  const bar = new simulator.ProgressBar(process.stderr, 'simulating')
+  try {
+    const summary = simulator.runMovement(movement, {
+      ...options,
+      onView: views && (view => views.write(view)),
+      onProgress: share => bar.update(share)
+    })
+    views?.close()
+    bar.clear()
+    process.stdout.write(`${flags.json ? JSON.stringify(summary) : simulator.formatSummary(summary)}\n`)
+  } finally {
+    bar.clear()
+  }
+}
+
+function movementFor(simulator: Simulator, flags: SimFlags): { movement: Movement; topSpeed: number } {
+  if (flags.trace !== undefined) {
+    const movement = simulator.readTrace(flags.trace)
+    return { movement, topSpeed: movement.topSpeed }
+  }
+  const { peers, duration, speed, seed } = flags
+  const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
+  return { movement: simulator.wander({ peers, durationSeconds: duration, speed, size, seed }), topSpeed: speed }
+}
+
+function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
+  if (maxSpeed !== undefined || trace !== undefined) return maxSpeed ?? TRACE_SPEED_LIMIT
+  return Math.min(MAX_SPEED_LIMIT, Math.max(MIN_SPEED_LIMIT, speed * SPEED_HEADROOM))
+}
+
+function runOptions(flags: SimFlags): RunOptions {
+  const { seed, aoi, dialRtts, blocked, transport, loss, uploadCap, uploadBudget, clockSkew, dht } = flags
+  const { partition, freeze } = flags
+  const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
+  return {
+    settings: { seed, aoi, dialRtts, blocked, transport, loss, uploadCap, uploadBudget, clockSkew, dht, ...renamed },
+    exit: flags.exit,
+    measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
+    partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },
+    freeze: freeze && { from: freeze[0], to: freeze[1], share: flags.freezeShare },
+    watch: flags.watch
+      ?.split(',')
+      .map(id => id.trim())
+      .filter(id => id !== '')
+  }
+}

@@ -1,0 +1,25 @@
+import type { Random } from './chance.js'
+
+const MAX_OFFSET_MS = 86_400_000
+
+/** One peer's idea of the time. */
+export class Clock {
+  private readonly offsetMs: number
+  private readonly rate: number
+
+  constructor(skew: number, random: Random) {
+    const [offset, rate] = [random(), random()]
+    this.offsetMs = skew > 0 ? Math.floor(offset * MAX_OFFSET_MS) : 0
+    this.rate = 1 + skew * (2 * rate - 1)
+  }
+
+  read(trueMs: number): number {
+    return (this.offsetMs + trueMs * this.rate) | 0
+  }
+
+  /** The first true millisecond at which this clock shows `localMs` or later. */
+  reaches(localMs: number): number {
+    const trueMs = Math.ceil((localMs - this.offsetMs) / this.rate)
+    return Math.floor(this.offsetMs + trueMs * this.rate) < localMs ? trueMs + 1 : trueMs
+  }
+}

@@ -1,0 +1,170 @@
+// A model of Kademlia. Queries take rounds of dials to peers that may be dead or out of reach, and records live on
+// the peers that were closest to their key when they were written. Routing tables are taken to be full.
+import { mix, type Card, type Contact } from '../../overlay/index.js'
+import { saltFor, someOf, streamFor, type Random } from '../chance.js'
+import type { Network } from '../network/network.js'
+import type { Peer } from '../peer.js'
+import { Keyspace, TRIE_DEPTH } from './keyspace.js'
+
+/** Kademlia's k: the holders of a record, and the size of a bucket. */
+export const REPLICAS = 20
+/** Kademlia's alpha: the nodes asked at once on the way. */
+const PARALLEL = 3
+/** The best of a bucket of 20 shares about four more bits with the key. */
+const BITS_PER_ROUND = 4
+const MAX_ROUNDS = 12
+/** The last round passes over dead and unreachable nodes, but tries no more than this many. */
+const MAX_TRIED = 5 * REPLICAS
+export const TIMEOUT_MS = 2000
+/** A dead node stays in routing tables, and costs timeouts, for this long. */
+const EVICTION_MS = 60_000
+export const MAX_CONTACTS = 16
+/** Beyond these, a node forgets the oldest. */
+const MAX_PROVIDERS_PER_TILE = 64
+const MAX_TILES_PER_NODE = 4096
+
+interface Node {
+  readonly id: number
+  readonly peer: Peer
+  /** Others know of it, and it of them, from its first link on. */
+  isConnected: boolean
+  /** Nothing removes a provider that has moved away or gone. */
+  readonly providers: Map<string, Card[]>
+}
+
+/** The end of a query: the closest nodes that answered. */
+interface Arrival {
+  holders: Node[]
+  rounds: number
+  /** Until the slowest of them has answered. */
+  answersMs: number
+  /** Until the silent ones have been given up too. */
+  completeMs: number
+}
+
+export class Dht {
+  counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
+  private readonly nodes = new Map<Peer, Node>()
+  private readonly keyspace = new Keyspace<Node>()
+  private readonly random: Random
+
+  constructor(private readonly network: Network) {
+    this.random = streamFor(network.settings.seed, 'dht')
+  }
+
+  resetCounts(): void {
+    this.counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
+  }
+
+  connect(peer: Peer): void {
+    const node = this.nodeOf(peer)
+    if (node.isConnected) return
+    node.isConnected = true
+    this.keyspace.add(node)
+  }
+
+  gone(peer: Peer): void {
+    const node = this.nodes.get(peer)
+    this.nodes.delete(peer)
+    node?.providers.clear()
+    if (node?.isConnected) this.network.wheel.after(EVICTION_MS, () => this.keyspace.remove(node))
+  }
+
+  /** A provider also keeps its own record, which is all that a peer with no link so far can do. */
+  register(peer: Peer, tile: string): void {
+    this.counts.registrations++
+    const node = this.nodeOf(peer)
+    store(node, tile, peer.card)
+    this.query(node, tile, ({ holders, completeMs }) =>
+      this.network.wheel.after(completeMs, () => {
+        if (!peer.isAlive) return
+        this.counts.messages += holders.length
+        for (const holder of holders) if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.card)
+      })
+    )
+  }
+
+  lookUp(peer: Peer, tile: string, answer: (contacts: Contact[], rounds: number) => void): void {
+    this.counts.lookUps++
+    const node = this.nodeOf(peer)
+    this.query(node, tile, ({ holders, rounds, answersMs, completeMs }) => {
+      const found = new Map<string, Card>()
+      for (const holder of [...holders, node]) {
+        if (found.size > MAX_PROVIDERS_PER_TILE) break
+        for (const card of holder.providers.get(tile) ?? []) if (card.id !== peer.card.id) found.set(card.id, card)
+      }
+      const cards = someOf(this.random, [...found.values()], MAX_CONTACTS)
+      const contacts = cards.map(({ key, addresses }) => ({ key, addresses }))
+      // With all the contacts it wants, a look-up does not wait for silent nodes.
+      const waitMs = contacts.length === MAX_CONTACTS ? answersMs : completeMs
+      this.network.wheel.after(Math.max(1, waitMs), () => answer(contacts, rounds))
+    })
+  }
+
+  private nodeOf(peer: Peer): Node {
+    let node = this.nodes.get(peer)
+    if (node === undefined) {
+      const id = mix(saltFor(this.network.settings.seed, 'node') + peer.index)
+      this.nodes.set(peer, (node = { id, peer, isConnected: false, providers: new Map() }))
+    }
+    return node
+  }
+
+  private query(asker: Node, tile: string, arrive: (arrival: Arrival) => void): void {
+    const key = saltFor(this.network.settings.seed, tile)
+    const round = (bits: number, rounds: number): void => {
+      if (!asker.peer.isAlive) return
+      if (!asker.isConnected || rounds === MAX_ROUNDS)
+        return arrive({ holders: [], rounds, answersMs: 0, completeMs: 0 })
+      if (asker.peer.isFrozen) return this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds))
+      if (bits > TRIE_DEPTH || this.keyspace.countNear(key, bits) <= REPLICAS) {
+        return arrive(this.askClosest(asker, key, rounds + 1))
+      }
+      let fastestMs = Infinity
+      for (let i = 0; i < PARALLEL; i++) {
+        const node = this.keyspace.drawNear(key, bits, this.random)
+        if (node !== asker) fastestMs = Math.min(fastestMs, this.ask(asker, node))
+      }
+      if (fastestMs === Infinity) this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds + 1))
+      else this.network.wheel.after(fastestMs, () => round(bits + BITS_PER_ROUND, rounds + 1))
+    }
+    round(0, 0)
+  }
+
+  private askClosest(asker: Node, key: number, rounds: number): Arrival {
+    const arrival: Arrival = { holders: [], rounds, answersMs: 0, completeMs: 0 }
+    let tried = 0
+    this.keyspace.walkOutward(key, node => {
+      if (node === asker) return true
+      const tookMs = this.ask(asker, node)
+      if (tookMs !== Infinity) {
+        arrival.holders.push(node)
+        arrival.answersMs = Math.max(arrival.answersMs, tookMs)
+      }
+      arrival.completeMs = Math.max(arrival.completeMs, tookMs === Infinity ? TIMEOUT_MS : tookMs)
+      return arrival.holders.length < REPLICAS && ++tried < MAX_TRIED
+    })
+    return arrival
+  }
+
+  /** How long a dial and a request take; infinite when no answer comes. */
+  private ask({ peer }: Node, node: Node): number {
+    const { paths, settings } = this.network
+    this.counts.dials++
+    if (!this.network.answers(node.peer, peer)) return Infinity
+    this.counts.messages += 2
+    return paths.roundTripsMs(paths.latencyMs(peer.index, node.peer.index), settings.dialRtts + 1)
+  }
+}
+
+function store({ providers }: Node, tile: string, card: Card): void {
+  let cards = providers.get(tile)
+  if (cards === undefined) {
+    if (providers.size === MAX_TILES_PER_NODE) providers.delete(providers.keys().next().value!)
+    providers.set(tile, (cards = []))
+  }
+  const known = cards.indexOf(card)
+  if (known >= 0) cards.splice(known, 1)
+  else if (cards.length === MAX_PROVIDERS_PER_TILE) cards.shift()
+  cards.push(card)
+}

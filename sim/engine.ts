@@ -1,0 +1,189 @@
+// Peers on a model network in virtual time.
+import {
+  createOverlay as createRealOverlay,
+  seededRandom,
+  type Card,
+  type Motion,
+  type Overlay,
+  type OverlayOptions,
+  type Vector3
+} from '../overlay/index.js'
+import { Cards, indexOfKey } from './cards.js'
+import { streamFor, type Random } from './chance.js'
+import { Dht } from './dht/dht.js'
+import { Joins } from './joins.js'
+import { Traffic, type Usage } from './metrics/traffic.js'
+import { Network } from './network/network.js'
+import { Peer } from './peer.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, withDefaults, type Conditions, type Settings } from './settings.js'
+import type { Entrance, Seen, Simulation } from './types.js'
+import { Wheel } from './wheel.js'
+
+export type OverlayFactory = (options: OverlayOptions) => Overlay
+
+const STILL: Readonly<Vector3> = [0, 0, 0]
+
+/** `createOverlay` puts another protocol, or a wrapped one, in the place of the real one. */
+export function createSimulation(settings: Partial<Settings> = {}, createOverlay?: OverlayFactory): Simulation {
+  return new Engine(settings, createOverlay)
+}
+
+export class Engine implements Simulation {
+  readonly settings: Settings
+  readonly wheel = new Wheel()
+  readonly network: Network
+  readonly cards: Cards
+  readonly dht: Dht | undefined
+  readonly joins: Joins
+  readonly traffic: Traffic
+  private readonly alive = new Set<Peer>()
+  private readonly ids = new Set<string>()
+  private readonly seeds: Random
+
+  constructor(
+    settings: Partial<Settings>,
+    readonly createOverlay: OverlayFactory = createRealOverlay
+  ) {
+    this.settings = withDefaults(settings)
+    const { seed, dht } = this.settings
+    this.seeds = streamFor(seed, 'peers')
+    this.network = new Network(this.settings, this.wheel)
+    this.cards = new Cards(streamFor(seed, 'cards'))
+    this.dht = dht ? new Dht(this.network) : undefined
+    this.joins = new Joins(this.network)
+    this.traffic = new Traffic(this.wheel, this.alive)
+  }
+
+  get now(): number {
+    return this.wheel.now
+  }
+
+  get peers(): Peer[] {
+    return [...this.alive]
+  }
+
+  runUntil(timeMs: number): void {
+    if (!(timeMs <= 1000 * MAX_RUN_SECONDS)) throw new RangeError(`a run lasts at most ${MAX_RUN_SECONDS} s`)
+    // A script may have called any overlay behind the driver's back.
+    for (const peer of this.alive) peer.arm()
+    this.wheel.runUntil(Math.round(timeMs))
+  }
+
+  runFor(durationMs: number): void {
+    this.runUntil(this.now + durationMs)
+  }
+
+  add(position: Readonly<Vector3>, options: Entrance & { id?: string } = {}): Peer {
+    const index = this.network.directory.length
+    const id = options.id ?? String(index)
+    if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
+    if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
+    this.ids.add(id)
+    return this.start(index, id, this.cards.first(index, `Peer ${index}`), position, options)
+  }
+
+  move(peer: Peer, motion: Motion): void {
+    peer.setCourse(motion.position, motion.velocity ?? STILL)
+    if (peer.isFrozen || !peer.isAlive) return
+    peer.overlay.move(peer.now, motion)
+    peer.arm()
+  }
+
+  teleport(peer: Peer, position: Readonly<Vector3>): void {
+    peer.setCourse(position, STILL)
+    if (!peer.isFrozen) peer.whenAwake((overlay, now) => overlay.teleport(now, position))
+  }
+
+  rename(peer: Peer, name: string): void {
+    const card = (peer.card = this.cards.renamed(peer.card, name))
+    peer.whenAwake((overlay, now) => overlay.setCard(now, card))
+  }
+
+  leave(peer: Peer): void {
+    if (peer.isAlive && !peer.isFrozen) peer.overlay.leave(peer.now)
+    this.crash(peer)
+  }
+
+  crash(peer: Peer): void {
+    if (!this.alive.delete(peer)) return
+    peer.stop()
+    this.traffic.retire(peer)
+    this.joins.gone(peer)
+    this.dht?.gone(peer)
+  }
+
+  restart(peer: Peer, options: Entrance & { position?: Readonly<Vector3> } = {}): Peer {
+    const latest = this.network.directory[peer.index]
+    this.crash(latest)
+    const card = this.cards.restarted(latest.card)
+    return this.start(peer.index, peer.id, card, options.position ?? latest.position, options)
+  }
+
+  freeze(peer: Peer, durationMs?: number): void {
+    if (!peer.isAlive || peer.isFrozen) return
+    const frozenAtMs = (peer.stoppedAtMs = this.now)
+    peer.isFrozen = true
+    if (durationMs === undefined) return
+    this.wheel.after(durationMs, () => {
+      if (peer.stoppedAtMs === frozenAtMs) this.thaw(peer)
+    })
+  }
+
+  thaw(peer: Peer): void {
+    if (!peer.isFrozen) return
+    peer.thaw()
+    if (peer.movedAtMs < peer.stoppedAtMs) return
+    this.move(peer, { position: peer.position, velocity: [peer.vx, peer.vy, peer.vz] })
+  }
+
+  partition({ inside, oneWay = false }: { inside?: readonly Peer[]; oneWay?: boolean } = {}): void {
+    this.heal()
+    this.network.paths.split(oneWay, inside && new Set(inside.map(peer => peer.index)))
+  }
+
+  heal(): void {
+    this.network.paths.heal()
+    for (const peer of this.alive) for (const end of peer.ends.values()) end.resumeAfterHealing()
+  }
+
+  block(a: Peer, b: Peer): void {
+    this.network.paths.block(a.index, b.index)
+  }
+
+  canConnect(a: Peer, b: Peer): boolean {
+    return this.network.paths.canConnect(a.index, b.index)
+  }
+
+  setConditions(conditions: Partial<Conditions>): void {
+    Object.assign(this.settings, conditions)
+  }
+
+  look(peer: Peer): Seen[] {
+    const sightings = peer.overlay.look(peer.now)
+    peer.arm()
+    return sightings.map(({ card, position, linked }) => ({ id: this.ownerOf(card).id, card, position, linked }))
+  }
+
+  /** The latest start of the identity on a card. */
+  ownerOf(card: Card): Peer {
+    return this.network.directory[indexOfKey(card.key)]
+  }
+
+  startMeasuring(): void {
+    this.traffic.reset()
+    this.dht?.resetCounts()
+  }
+
+  usage(): Usage {
+    return this.traffic.usage(this.joins, this.dht)
+  }
+
+  private start(index: number, id: string, card: Card, position: Readonly<Vector3>, entrance: Entrance): Peer {
+    const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
+    const peer = new Peer(this, index, id, card, position, random, entrance.uploadBudget ?? this.settings.uploadBudget)
+    this.network.directory[index] = peer
+    this.alive.add(peer)
+    this.joins.begin(peer, entrance.via)
+    return peer
+  }
+}

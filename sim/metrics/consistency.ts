@@ -1,0 +1,77 @@
+// Holds what a sample of peers sees against where everyone truly is.
+import { someOf, streamFor, type Random } from '../chance.js'
+import type { Engine } from '../engine.js'
+import type { Peer } from '../peer.js'
+import { Grid } from './grid.js'
+import { Histogram, ratio, type Spread } from './histogram.js'
+
+/** Drawn afresh for each sample, so that the cost does not grow with the world. */
+const WATCHERS = 200
+/** A peer that has just started or thawed need not see or be seen. */
+const ARRIVAL_GRACE_MS = 3000
+/** A peer that has gone or frozen may still be listed. */
+const DEPARTURE_GRACE_MS = 6000
+/** Listed beyond this many radii, and a second at full speed, a peer is a ghost. */
+const GHOST_RADII = 1.5
+
+export interface Accuracy {
+  /** `pairs` counts the sampled pairs of a watcher and a peer truly within its radius. */
+  consistency: { recall: number | null; ghosts: number | null; pairs: number }
+  /** Metres between the listed and the true position. */
+  drift: Spread
+}
+
+export class Consistency {
+  private due = 0
+  private listed = 0
+  private ghosts = 0
+  private readonly drift = new Histogram()
+  private readonly random: Random
+
+  constructor(private readonly engine: Engine) {
+    this.random = streamFor(engine.settings.seed, 'watchers')
+  }
+
+  get accuracy(): Accuracy {
+    const { due, drift } = this
+    return {
+      consistency: { recall: ratio(drift.count, due), ghosts: ratio(this.ghosts, this.listed), pairs: due },
+      drift: drift.spread
+    }
+  }
+
+  /** Returns the recall of this sample alone. */
+  sample(): number {
+    const { now, peers, settings } = this.engine
+    const settled = peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
+    const [xs, zs] = [new Float64Array(settled.length), new Float64Array(settled.length)]
+    settled.forEach((peer, i) => ([xs[i], , zs[i]] = peer.position))
+    const grid = new Grid(xs, zs, settings.aoi)
+    const [dueBefore, seenBefore] = [this.due, this.drift.count]
+    for (const watcher of someOf(this.random, settled, WATCHERS)) {
+      const [x, , z] = watcher.position
+      const view = new Map<Peer, readonly number[]>()
+      for (const { card, position } of watcher.overlay.look(watcher.now)) {
+        const other = this.engine.ownerOf(card)
+        this.listed++
+        if (other === watcher || view.has(other) || this.isGhost(other, x, z)) this.ghosts++
+        view.set(other, position)
+      }
+      watcher.arm()
+      for (const i of grid.near(x, z)) {
+        if (settled[i] === watcher) continue
+        this.due++
+        const seenAt = view.get(settled[i])
+        if (seenAt !== undefined) this.drift.add(Math.sqrt((seenAt[0] - xs[i]) ** 2 + (seenAt[2] - zs[i]) ** 2))
+      }
+    }
+    return ratio(this.drift.count - seenBefore, this.due - dueBefore) ?? 1
+  }
+
+  private isGhost(other: Peer, x: number, z: number): boolean {
+    const { now, settings } = this.engine
+    if (!other.isAlive || other.isFrozen) return now - other.stoppedAtMs > DEPARTURE_GRACE_MS
+    const there = other.position
+    return (there[0] - x) ** 2 + (there[2] - z) ** 2 > (GHOST_RADII * settings.aoi + settings.maxSpeed) ** 2
+  }
+}

@@ -1,0 +1,107 @@
+// What peers used, counted by the network rather than by the overlay.
+import type { Dht } from '../dht/dht.js'
+import type { Joins } from '../joins.js'
+import type { Peer } from '../peer.js'
+import type { Wheel } from '../wheel.js'
+import { ratio, rounded, type Spread } from './histogram.js'
+
+/** A mean is null when there was nothing to measure. */
+export interface Usage {
+  peerSeconds: number
+  bytesPerPeerSecond: { mean: number | null; max: number }
+  framesPerPeerSecond: { mean: number | null }
+  dialsPerPeerSecond: { mean: number | null }
+  links: { mean: number | null; max: number }
+  /** Over the whole run, since most joins come before the measured time. */
+  joins: { count: number; unfinished: number; seconds: Spread; hops: Spread; dhtRounds: Spread }
+  /** None of this is in the figures for links. */
+  dht: {
+    lookUpsPerPeerSecond: number | null
+    registrationsPerPeerSecond: number | null
+    messagesPerPeerSecond: number | null
+    dialsPerPeerSecond: number | null
+  } | null
+}
+
+class Totals {
+  peerMs = 0
+  bytes = 0
+  frames = 0
+  dials = 0
+  mostLinks = 0
+  busiest = 0
+
+  add(peer: Peer, now: number): void {
+    const livedMs = now - peer.meteredSinceMs
+    this.peerMs += livedMs
+    this.bytes += peer.bytes
+    this.frames += peer.frames
+    this.dials += peer.dials
+    this.mostLinks = Math.max(this.mostLinks, peer.mostLinks)
+    // One frame in a life of a millisecond is no rate.
+    this.busiest = Math.max(this.busiest, peer.bytes / Math.max(1, livedMs / 1000))
+  }
+}
+
+export class Traffic {
+  private retired = new Totals()
+  private links = 0
+  private linkMs = 0
+  private linksChangedAtMs = 0
+
+  constructor(
+    private readonly wheel: Wheel,
+    private readonly alive: ReadonlySet<Peer>
+  ) {}
+
+  linksChanged(by: number): void {
+    this.linkMs += this.links * (this.wheel.now - this.linksChangedAtMs)
+    this.linksChangedAtMs = this.wheel.now
+    this.links += by
+  }
+
+  retire(peer: Peer): void {
+    this.retired.add(peer, this.wheel.now)
+  }
+
+  reset(): void {
+    this.retired = new Totals()
+    this.linkMs = 0
+    this.linksChangedAtMs = this.wheel.now
+    for (const peer of this.alive) {
+      peer.meteredSinceMs = this.wheel.now
+      peer.bytes = peer.frames = peer.dials = 0
+      peer.mostLinks = peer.linkCount
+    }
+  }
+
+  usage(joins: Joins, dht: Dht | undefined): Usage {
+    const totals = Object.assign(new Totals(), this.retired)
+    for (const peer of this.alive) totals.add(peer, this.wheel.now)
+    this.linksChanged(0)
+    const rate = (count: number): number | null => ratio(count, totals.peerMs / 1000)
+    return {
+      peerSeconds: totals.peerMs / 1000,
+      bytesPerPeerSecond: { mean: rate(totals.bytes), max: rounded(totals.busiest) },
+      framesPerPeerSecond: { mean: rate(totals.frames) },
+      dialsPerPeerSecond: { mean: rate(totals.dials) },
+      links: { mean: ratio(this.linkMs, totals.peerMs), max: totals.mostLinks },
+      joins: {
+        count: joins.hops.count,
+        unfinished: joins.unfinished,
+        seconds: joins.seconds.spread,
+        hops: joins.hops.spread,
+        dhtRounds: joins.dhtRounds.spread
+      },
+      dht:
+        dht === undefined
+          ? null
+          : {
+              lookUpsPerPeerSecond: rate(dht.counts.lookUps),
+              registrationsPerPeerSecond: rate(dht.counts.registrations),
+              messagesPerPeerSecond: rate(dht.counts.messages),
+              dialsPerPeerSecond: rate(dht.counts.dials)
+            }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// Reads a text file line by line, in the encodings and with the line ends that editors and spreadsheets save.
+import { closeSync, openSync, readSync } from 'node:fs'
+import { InputError } from '../errors.js'
+
+const CHUNK_BYTES = 1 << 16
+export const MAX_LINE_LENGTH = 65_536
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+  ENOSPC: 'the disk is full'
+}
+
+/** Turns the system's refusal into a message. */
+export function withFile<T>(verb: string, path: string, action: () => T): T {
+  try {
+    return action()
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException
+    throw new InputError(`cannot ${verb} ${path}: ${CAUSES[code ?? ''] ?? message}`)
+  }
+}
+
+/** Lines are numbered from 1. */
+export function readLines(path: string, onLine: (line: string, number: number) => void): void {
+  const file = withFile('read', path, () => openSync(path, 'r'))
+  try {
+    const chunk = new Uint8Array(CHUNK_BYTES)
+    let decoder: TextDecoder | undefined
+    let rest = ''
+    let number = 0
+    for (let isLast = false; !isLast;) {
+      const length = withFile('read', path, () => readSync(file, chunk))
+      const bytes = chunk.subarray(0, length)
+      isLast = length === 0
+      decoder ??= decoderFor(bytes)
+      let text: string
+      try {
+        text = rest + decoder.decode(bytes, { stream: !isLast })
+      } catch {
+        // Replacement characters would make different ids equal.
+        decoder = new TextDecoder('windows-1252')
+        text = rest + decoder.decode(bytes)
+      }
+      if (text.includes('\0')) throw new InputError(`${path} is not a text file: save it as CSV`)
+      // A carriage return at the very end may be the first half of a line end.
+      const held = !isLast && text.endsWith('\r') ? '\r' : ''
+      const lines = text.slice(0, text.length - held.length).split(text.includes('\r') ? /\r*\n|\r/ : '\n')
+      rest = isLast ? '' : lines.pop()! + held
+      for (const line of lines) onLine(line, ++number)
+      if (rest.length > MAX_LINE_LENGTH) {
+        throw new InputError(`${path}, line ${number + 1}: longer than ${MAX_LINE_LENGTH} characters`)
+      }
+    }
+  } finally {
+    closeSync(file)
+  }
+}
+
+function decoderFor([first, second]: Uint8Array): TextDecoder {
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le')
+  if (first === 0xfe && second === 0xff) return new TextDecoder('utf-16be')
+  return new TextDecoder('utf-8', { fatal: true })
+}

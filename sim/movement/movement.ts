@@ -1,0 +1,18 @@
+/** What movement does to agents, who are numbered from 0. Velocities hold until the agent's next step. */
+export interface Stage {
+  /** An agent's first step is its entrance. */
+  step(agent: number, x: number, z: number, vx: number, vz: number): void
+  exit(agent: number): void
+}
+
+/** Who goes where, played once in order of time. Milliseconds count from `startSeconds`. */
+export interface Movement {
+  readonly ids: readonly string[]
+  /** A whole number. */
+  readonly startSeconds: number
+  readonly endMs: number
+  /** When something next happens; infinite when nothing is left. */
+  readonly nextMs: number
+  /** Plays all that happens at `nextMs`. */
+  play(stage: Stage): void
+}

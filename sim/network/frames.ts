@@ -1,0 +1,63 @@
+// Frames in flight, in one arena of reusable blocks whose sizes are powers of two.
+
+const HEADER_BYTES = 4
+const MIN_BLOCK_BITS = 6
+const MAX_ARENA_BYTES = 2 ** 31
+const NONE = -1
+
+export class FramePool {
+  private buffer = new ArrayBuffer(1 << 16)
+  private bytes = new Uint8Array(this.buffer)
+  /** A block begins with its frame's length or, while it is free, with the next free block of its size. */
+  private words = new Int32Array(this.buffer)
+  private readonly free = new Int32Array(32).fill(NONE)
+  private used = 0
+
+  /** The most bytes that frames have needed at once. */
+  get footprint(): number {
+    return this.used
+  }
+
+  /** Copies the frame. The handle is even and not negative. */
+  store(frame: Uint8Array): number {
+    const bits = blockBits(frame.length)
+    let handle = this.free[bits]
+    if (handle === NONE) handle = this.extend(1 << bits)
+    else this.free[bits] = this.words[handle >> 2]
+    this.words[handle >> 2] = frame.length
+    this.bytes.set(frame, handle + HEADER_BYTES)
+    return handle
+  }
+
+  lengthOf(handle: number): number {
+    return this.words[handle >> 2]
+  }
+
+  /** Good until the handle is released. */
+  view(handle: number): Uint8Array {
+    return new Uint8Array(this.buffer, handle + HEADER_BYTES, this.words[handle >> 2])
+  }
+
+  release(handle: number): void {
+    const bits = blockBits(this.words[handle >> 2])
+    this.words[handle >> 2] = this.free[bits]
+    this.free[bits] = handle
+  }
+
+  private extend(size: number): number {
+    while (this.used + size > this.bytes.length) {
+      if (this.bytes.length === MAX_ARENA_BYTES) throw new RangeError('more than 2 GB of frames are in flight')
+      const old = this.bytes
+      this.buffer = new ArrayBuffer(2 * old.length)
+      this.bytes = new Uint8Array(this.buffer)
+      this.words = new Int32Array(this.buffer)
+      this.bytes.set(old)
+    }
+    this.used += size
+    return this.used - size
+  }
+}
+
+function blockBits(length: number): number {
+  return Math.max(MIN_BLOCK_BITS, 32 - Math.clz32(length + HEADER_BYTES - 1))
+}

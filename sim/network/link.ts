@@ -1,0 +1,167 @@
+// One end of a link, from its dial to its close. It is the alarm for everything that arrives at it.
+import type { LinkId } from '../../overlay/index.js'
+import type { Peer } from '../peer.js'
+import type { Alarm } from '../wheel.js'
+import type { Network } from './network.js'
+import { retransmitMs } from './paths.js'
+
+// An alarm's argument is one of these, or a frame's handle, plus 1 if the frame is unreliable.
+const CLOSED = -1
+const DRAINED = -2
+const RESUME = -3
+
+/** An uplink with more than this queued pushes back, until it is down to the second figure. */
+const HIGH_BACKLOG_MS = 200
+const LOW_BACKLOG_MS = 50
+/** A stalled link pushes back once this much waits in it, as a full send buffer does. */
+const STALL_BUFFER_BYTES = 65_536
+/** Unreliable frames are doubled, and overtaken, each this often for one that is lost. */
+const MISHAPS_PER_LOSS = 0.25
+
+/** Reliable frames that wait, in order, behind a partition or for a frozen peer. */
+interface Stall {
+  sinceMs: number
+  arrivals: number[]
+  bytes: number
+  /** The sender was told to wait, and is owed `drained`. */
+  pushedBack: boolean
+}
+
+export class LinkEnd implements Alarm {
+  /** Unset until the handshake is done, and for a dial that was turned away. */
+  far: LinkEnd | undefined = undefined
+  isOpen = false
+  isClosed = false
+  private lastArrivalMs = 0
+  private awaitsUplink = false
+  private stall: Stall | undefined = undefined
+
+  constructor(
+    private readonly network: Network,
+    readonly peer: Peer,
+    public id: LinkId,
+    readonly farIndex: number,
+    readonly latencyMs: number
+  ) {}
+
+  /** False when the link is backed up. */
+  send(frame: Uint8Array, reliable: boolean): boolean {
+    const { settings, wheel, frames, paths } = this.network
+    const { far, peer } = this
+    let departureMs = wheel.now
+    if (settings.uploadCap !== Infinity) {
+      peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, wheel.now) + (1000 * frame.length) / settings.uploadCap
+      departureMs = Math.floor(peer.uplinkFreeMs)
+    }
+    if (far !== undefined && !far.isClosed) {
+      if (!reliable && settings.transport === 'webrtc') this.sendUnreliably(far, frame, departureMs)
+      else this.sendInOrder(far, frames.store(frame), departureMs + paths.reliableTransitMs(this.latencyMs))
+      if (far.stall !== undefined && far.stall.bytes > STALL_BUFFER_BYTES) {
+        far.stall.pushedBack = true
+        return false
+      }
+    }
+    if (departureMs - wheel.now <= HIGH_BACKLOG_MS) return true
+    if (!this.awaitsUplink) wheel.schedule(departureMs - LOW_BACKLOG_MS, this, DRAINED)
+    this.awaitsUplink = true
+    return false
+  }
+
+  /** The far end hears of it after the last frame. */
+  close(): void {
+    const { far, network } = this
+    this.abandon()
+    if (far === undefined || far.isClosed) return
+    this.sendInOrder(far, CLOSED, network.wheel.now + network.paths.reliableTransitMs(this.latencyMs))
+  }
+
+  /** Closes without a word. */
+  abandon(): void {
+    this.isClosed = true
+    this.far = undefined
+    this.peer.forget(this)
+    if (this.stall !== undefined) this.flush()
+  }
+
+  /** The far end took the connection and dropped it. */
+  turnAway(): void {
+    this.network.wheel.schedule(this.network.wheel.now + this.latencyMs, this, CLOSED)
+  }
+
+  /** After a partition, what waited comes with the sender's next try, and tries have been backing off. */
+  resumeAfterHealing(): void {
+    if (this.stall === undefined) return
+    const { wheel } = this.network
+    let tryMs = this.stall.sinceMs
+    for (let tries = 0; tryMs < wheel.now; tries++) tryMs += retransmitMs(this.latencyMs, tries)
+    wheel.schedule(tryMs, this, RESUME)
+  }
+
+  resume(): void {
+    if (this.stall !== undefined && !this.isObstructed()) this.flush()
+  }
+
+  fire(argument: number): void {
+    if (argument === DRAINED) this.drained()
+    else if (argument === RESUME) this.resume()
+    else if (argument >= 0 && (argument & 1) === 1) {
+      if (this.isObstructed()) this.network.frames.release(argument - 1)
+      else this.take(argument - 1)
+    } else if (this.stall !== undefined || (!this.isClosed && this.isObstructed())) this.hold(argument)
+    else this.take(argument)
+  }
+
+  private sendInOrder(far: LinkEnd, arrival: number, earliestMs: number): void {
+    this.lastArrivalMs = Math.max(this.lastArrivalMs, earliestMs)
+    this.network.wheel.schedule(this.lastArrivalMs, far, arrival)
+  }
+
+  private sendUnreliably(far: LinkEnd, frame: Uint8Array, departureMs: number): void {
+    const { settings, wheel, frames, paths } = this.network
+    if (paths.isLost()) return
+    const mishap = settings.loss * MISHAPS_PER_LOSS
+    for (let copies = mishap > 0 && paths.random() < mishap ? 2 : 1; copies > 0; copies--) {
+      const isLate = copies === 2 || (mishap > 0 && paths.random() < mishap)
+      const detourMs = isLate ? Math.ceil(paths.random() * retransmitMs(this.latencyMs, 0)) : 0
+      wheel.schedule(departureMs + paths.transitMs(this.latencyMs) + detourMs, far, frames.store(frame) + 1)
+    }
+  }
+
+  private isObstructed(): boolean {
+    return this.peer.isFrozen || this.network.paths.isCut(this.farIndex, this.peer.index)
+  }
+
+  private take(arrival: number): void {
+    const { peer } = this
+    const { frames } = this.network
+    if (!this.isClosed) {
+      if (arrival === CLOSED) {
+        this.abandon()
+        peer.overlay.closed(peer.now, this.id)
+      } else peer.overlay.receive(peer.now, this.id, frames.view(arrival))
+      peer.arm()
+    }
+    if (arrival !== CLOSED) frames.release(arrival)
+  }
+
+  private hold(arrival: number): void {
+    this.stall ??= { sinceMs: this.network.wheel.now, arrivals: [], bytes: 0, pushedBack: false }
+    this.stall.arrivals.push(arrival)
+    if (arrival !== CLOSED) this.stall.bytes += this.network.frames.lengthOf(arrival)
+  }
+
+  private flush(): void {
+    const { arrivals, pushedBack } = this.stall!
+    const { wheel } = this.network
+    this.stall = undefined
+    if (pushedBack && this.far !== undefined) wheel.schedule(wheel.now + this.latencyMs, this.far, DRAINED)
+    for (const arrival of arrivals) this.take(arrival)
+  }
+
+  private drained(): void {
+    this.awaitsUplink = false
+    this.peer.whenAwake((overlay, now) => {
+      if (!this.isClosed) overlay.drained(now, this.id)
+    })
+  }
+}

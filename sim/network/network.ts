@@ -1,0 +1,68 @@
+// Who can be found under which key, and how a dial becomes a link.
+import { equalBytes, type LinkId } from '../../overlay/index.js'
+import { indexOfKey } from '../cards.js'
+import type { Peer } from '../peer.js'
+import type { Settings } from '../settings.js'
+import type { Wheel } from '../wheel.js'
+import { FramePool } from './frames.js'
+import { LinkEnd } from './link.js'
+import { Paths } from './paths.js'
+
+/** An unanswered handshake starts again this often, until the overlay gives the dial up. */
+const REDIAL_MS = 1000
+/** The id of an incoming link until `accept` has returned one. */
+const UNNAMED = -1
+
+export class Network {
+  readonly frames = new FramePool()
+  readonly paths: Paths
+  /** The latest start of each identity, by index, whether it still runs or not. */
+  readonly directory: Peer[] = []
+
+  constructor(
+    readonly settings: Settings,
+    readonly wheel: Wheel
+  ) {
+    this.paths = new Paths(settings)
+  }
+
+  peerAt(key: Uint8Array): Peer | undefined {
+    const peer: Peer | undefined = this.directory[indexOfKey(key)]
+    return peer !== undefined && equalBytes(peer.card.key, key) ? peer : undefined
+  }
+
+  /** Whether `target` would answer a handshake from `peer` now. */
+  answers(target: Peer, peer: Peer): boolean {
+    return target.isAlive && !target.isFrozen && this.paths.canConnect(peer.index, target.index)
+  }
+
+  /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
+  dial(peer: Peer, link: LinkId, key: Uint8Array): LinkEnd {
+    const index = this.peerAt(key)?.index ?? peer.index
+    const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index))
+    if (index !== peer.index && !this.paths.isBlocked(peer.index, index)) this.beginHandshake(end)
+    return end
+  }
+
+  private beginHandshake(end: LinkEnd): void {
+    if (end.isClosed) return
+    const target = this.directory[end.farIndex]
+    if (!this.answers(target, end.peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
+    const takesMs = Math.max(1, this.paths.roundTripsMs(end.latencyMs, this.settings.dialRtts))
+    this.wheel.after(takesMs, () => this.finishHandshake(end, target))
+  }
+
+  private finishHandshake(end: LinkEnd, target: Peer): void {
+    const { peer } = end
+    if (end.isClosed) return
+    if (peer.isFrozen || !this.answers(target, peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
+    const far = new LinkEnd(this, target, UNNAMED, peer.index, end.latencyMs)
+    far.far = end
+    end.far = far
+    if (!target.admit(far, peer.card.key)) {
+      end.far = undefined
+      end.turnAway()
+    }
+    peer.open(end)
+  }
+}

@@ -1,0 +1,218 @@
+// The driver of one overlay, from one start to its end.
+import type { Card, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
+import type { Random } from './chance.js'
+import { Clock } from './clock.js'
+import type { Engine } from './engine.js'
+import type { LinkEnd } from './network/link.js'
+import { MAX_RUN_SECONDS } from './settings.js'
+import type { SimulatedPeer } from './types.js'
+import type { Alarm } from './wheel.js'
+
+const NEVER = 1000 * MAX_RUN_SECONDS + 1
+const MAX_DELIVERIES = 10_000
+
+export class Peer implements SimulatedPeer, OverlayHost, Alarm {
+  isAlive = true
+  isFrozen = false
+  /** Since when it has been running: its start, or the end of its last freeze. */
+  awakeSinceMs: number
+  /** When it last crashed, left or froze. */
+  stoppedAtMs = 0
+  readonly deliveries: Delivery[] = []
+  readonly ends = new Map<LinkId, LinkEnd>()
+  linkCount = 0
+  uplinkFreeMs = 0
+
+  // What it has used since `meteredSinceMs`.
+  meteredSinceMs: number
+  bytes = 0
+  frames = 0
+  dials = 0
+  mostLinks = 0
+
+  // The truth: where the avatar was at `movedAtMs`, and how it goes on.
+  x = 0
+  y = 0
+  z = 0
+  vx = 0
+  vy = 0
+  vz = 0
+  movedAtMs = 0
+
+  private running: Overlay | undefined
+  private readonly clock: Clock
+  private wakeAtMs = NEVER
+  /** The overlay may write to an incoming link before `accept` has returned its id. */
+  private admitting: LinkEnd | undefined = undefined
+  private postponed: Array<(overlay: Overlay, now: number) => void> = []
+
+  constructor(
+    private readonly engine: Engine,
+    readonly index: number,
+    readonly id: string,
+    public card: Card,
+    position: Readonly<Vector3>,
+    random: Random,
+    uploadBudget: number | undefined
+  ) {
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs } = engine.settings
+    this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
+    this.clock = new Clock(clockSkew, random)
+    this.setCourse(position, [0, 0, 0])
+    const rules = { aoi, maxSpeed }
+    this.running = engine.createOverlay({ rules, card, position, host: this, random, dht, uploadBudget, fadeMs })
+  }
+
+  get overlay(): Overlay {
+    if (this.running === undefined) throw new Error(`peer ${this.id} has gone`)
+    return this.running
+  }
+
+  get now(): number {
+    return this.clock.read(this.engine.wheel.now)
+  }
+
+  get position(): Vector3 {
+    const seconds = (this.engine.wheel.now - this.movedAtMs) / 1000
+    return [this.x + this.vx * seconds, this.y + this.vy * seconds, this.z + this.vz * seconds]
+  }
+
+  get linked(): string[] {
+    const { directory } = this.engine.network
+    return [...this.ends.values()].filter(end => end.isOpen).map(end => directory[end.farIndex].id)
+  }
+
+  setCourse(position: Readonly<Vector3>, velocity: Readonly<Vector3>): void {
+    this.x = position[0]
+    this.y = position[1]
+    this.z = position[2]
+    this.vx = velocity[0]
+    this.vy = velocity[1]
+    this.vz = velocity[2]
+    this.movedAtMs = this.engine.wheel.now
+  }
+
+  /** Call after anything that may have moved the overlay's deadline. A deadline that moved later costs nothing. */
+  arm(earliestMs = 0): void {
+    const { wheel } = this.engine
+    const dueMs = Math.max(this.clock.reaches(this.overlay.deadline), wheel.now, earliestMs)
+    if (!(dueMs < this.wakeAtMs)) return
+    this.wakeAtMs = dueMs | 0
+    wheel.schedule(this.wakeAtMs, this, this.wakeAtMs)
+  }
+
+  fire(dueMs: number): void {
+    if (dueMs !== this.wakeAtMs) return
+    this.wakeAtMs = NEVER
+    if (!this.isAlive || this.isFrozen) return
+    const { overlay, now } = this
+    if (overlay.deadline <= now) overlay.advance(now)
+    this.arm(dueMs + 1)
+  }
+
+  /** Calls the overlay now, or when the peer thaws, or never if it has gone. */
+  whenAwake(call: (overlay: Overlay, now: number) => void): void {
+    if (!this.isAlive) return
+    if (this.isFrozen) return void this.postponed.push(call)
+    call(this.overlay, this.now)
+    this.arm()
+  }
+
+  /** Overdue timers run before the frames that waited, as in an event loop: the harder order for the protocol. */
+  thaw(): void {
+    this.isFrozen = false
+    this.awakeSinceMs = this.engine.wheel.now
+    this.whenAwake((overlay, now) => {
+      if (overlay.deadline <= now) overlay.advance(now)
+    })
+    for (const call of this.postponed.splice(0)) this.whenAwake(call)
+    for (const end of this.ends.values()) end.resume()
+  }
+
+  /** Lets go of the overlay, so that a run with much churn does not keep them all. */
+  stop(): void {
+    if (!this.isFrozen) this.stoppedAtMs = this.engine.wheel.now
+    this.isAlive = this.isFrozen = false
+    for (const end of this.ends.values()) end.abandon()
+    this.running = undefined
+    this.postponed = []
+  }
+
+  admit(end: LinkEnd, key: Uint8Array): boolean {
+    this.admitting = end
+    const link = this.overlay.accept(this.now, key)
+    this.admitting = undefined
+    this.arm()
+    if (link === undefined) return false
+    end.id = link
+    if (!end.isClosed) this.ends.set(link, end)
+    this.count(end)
+    return true
+  }
+
+  open(end: LinkEnd): void {
+    this.engine.dht?.connect(this)
+    this.overlay.opened(this.now, end.id)
+    this.count(end)
+    this.arm()
+  }
+
+  forget(end: LinkEnd): void {
+    this.ends.delete(end.id)
+    if (!end.isOpen) return
+    end.isOpen = false
+    this.linkCount--
+    this.engine.traffic.linksChanged(-1)
+  }
+
+  /** Only after the overlay has had its say, since it may drop one link to make room for another. */
+  private count(end: LinkEnd): void {
+    if (end.isClosed) return
+    end.isOpen = true
+    this.mostLinks = Math.max(this.mostLinks, ++this.linkCount)
+    this.engine.traffic.linksChanged(1)
+    this.engine.dht?.connect(this)
+  }
+
+  dial(link: LinkId, target: Contact): void {
+    this.dials++
+    this.ends.set(link, this.engine.network.dial(this, link, target.key))
+  }
+
+  send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
+    this.bytes += frame.length
+    this.frames++
+    return (this.ends.get(link) ?? this.admitting)?.send(frame, reliable) ?? true
+  }
+
+  close(link: LinkId): void {
+    ;(this.ends.get(link) ?? this.admitting)?.close()
+  }
+
+  readCard(bytes: Uint8Array): Card | undefined {
+    return this.engine.cards.read(bytes)
+  }
+
+  register(tile: string): void {
+    this.engine.dht?.register(this, tile)
+  }
+
+  lookUp(tile: string): void {
+    const answer = (contacts: readonly Contact[], rounds: number): void =>
+      this.whenAwake((overlay, now) => {
+        this.engine.joins.lookedUp(this, rounds)
+        overlay.lookedUp(now, tile, contacts)
+      })
+    if (this.engine.dht === undefined) this.engine.wheel.after(1, () => answer([], 0))
+    else this.engine.dht.lookUp(this, tile, answer)
+  }
+
+  placed(hops: number): void {
+    this.engine.joins.placed(this, hops)
+  }
+
+  deliver(message: Delivery): void {
+    if (this.deliveries.length === MAX_DELIVERIES) this.deliveries.shift()
+    this.deliveries.push({ ...message, origin: [...message.origin], payload: message.payload.slice() })
+  }
+}

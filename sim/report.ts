@@ -1,0 +1,34 @@
+// A summary for people to read.
+import type { Summary } from './run.js'
+
+export function formatSummary(summary: Summary): string {
+  const { consistency, drift, bytesPerPeerSecond: bytes, links, joins, dht, recoverySeconds } = summary
+  const { seconds, hops, unfinished } = joins
+  const rows = [
+    ['consistency', `${percent(consistency.recall)} of neighbours seen, ${percent(consistency.ghosts)} ghosts`],
+    ['drift', `mean ${figure(drift.mean, 'm')}, p99 ${figure(drift.p99, 'm')}`],
+    ['bandwidth', `mean ${figure(bytes.mean, 'B/s')} a peer, busiest ${figure(bytes.max, 'B/s')}`],
+    ['frames', `${figure(summary.framesPerPeerSecond.mean)} a peer and second`],
+    ['links', `mean ${figure(links.mean)}, max ${links.max}`],
+    ['dials', `${figure(summary.dialsPerPeerSecond.mean)} a peer and second`],
+    ['joins', `${joins.count} done${unfinished > 0 ? `, ${unfinished} unfinished` : ''}`],
+    ['join time', `mean ${figure(seconds.mean, 's')}, p99 ${figure(seconds.p99, 's')}`],
+    ['join hops', `mean ${figure(hops.mean)} (${figure(joins.dhtRounds.mean)} in the DHT), p99 ${figure(hops.p99)}`],
+    ['DHT', dht === null ? 'off' : `${figure(dht.messagesPerPeerSecond)} messages a peer and second, beside the above`]
+  ]
+  if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
+  else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])
+  const peers = `${summary.peers} ${summary.peers === 1 ? 'peer' : 'peers'}`
+  const title = `${peers}, seed ${summary.seed}, measured from ${summary.from} s to ${summary.to} s`
+  return [title, ...rows.map(([name, text]) => `  ${name.padEnd(13)}${text}`)].join('\n')
+}
+
+function figure(value: number | null, unit?: string): string {
+  if (value === null) return 'n/a'
+  const digits = value >= 100 ? Math.round(value) : Number(value.toPrecision(3))
+  return unit === undefined ? `${digits}` : `${digits} ${unit}`
+}
+
+function percent(share: number | null): string {
+  return share === null ? 'n/a' : `${Number((100 * share).toFixed(3))}%`
+}

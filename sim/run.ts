@@ -1,0 +1,142 @@
+// Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
+import type { Vector3 } from '../overlay/index.js'
+import { streamFor } from './chance.js'
+import { Engine, type OverlayFactory } from './engine.js'
+import { InputError } from './errors.js'
+import { Consistency, type Accuracy } from './metrics/consistency.js'
+import { Recovery } from './metrics/recovery.js'
+import type { Usage } from './metrics/traffic.js'
+import type { Movement, Stage } from './movement/movement.js'
+import type { Peer } from './peer.js'
+import type { Settings } from './settings.js'
+
+export interface View {
+  t: number
+  id: string
+  sees: Array<[id: string, x: number, z: number]>
+}
+
+export interface RunOptions {
+  settings?: Partial<Settings>
+  createOverlay?: OverlayFactory
+  /** How an agent goes at its last step. Default `leave`. */
+  exit?: 'leave' | 'crash'
+  /** Default: the start. */
+  measureFrom?: number
+  partition?: { from: number; to: number; oneWay?: boolean }
+  freeze?: { from: number; to: number; share: number }
+  /** Gets what each watched peer sees at each whole second. */
+  onView?: (view: View) => void
+  /** Default: everyone. */
+  watch?: readonly string[]
+  /** Gets the share of the run that is done. */
+  onProgress?: (share: number) => void
+}
+
+export interface Summary extends Accuracy, Usage {
+  seed: number
+  peers: number
+  /** The measured time. */
+  from: number
+  to: number
+  /** From healing until recall is back at 99.9%; null if it never was. Only in a run with a partition. */
+  recoverySeconds?: number | null
+}
+
+const PROGRESS_STEP_MS = 100
+
+/** Throws if the options do not fit the movement. */
+export function checkRun(movement: Movement, { measureFrom, partition, freeze, watch }: RunOptions): void {
+  const [start, end] = [movement.startSeconds, movement.startSeconds + movement.endMs / 1000]
+  const span = `the run lasts from ${start} s to ${end} s`
+  if (measureFrom !== undefined && measureFrom > start && measureFrom >= end) {
+    throw new InputError(`nothing to measure from ${measureFrom} s on: ${span}`)
+  }
+  for (const [name, fault] of Object.entries({ partition, freeze })) {
+    if (fault !== undefined && (fault.from >= end || fault.to <= Math.max(start, fault.from))) {
+      throw new InputError(`a ${name} from ${fault.from} s to ${fault.to} s would do nothing: ${span}`)
+    }
+  }
+  const ids = new Set(watch && movement.ids)
+  const stranger = watch?.find(id => !ids.has(id))
+  if (stranger !== undefined) throw new InputError(`cannot watch ${JSON.stringify(stranger)}: no agent has that id`)
+}
+
+export function runMovement(movement: Movement, options: RunOptions = {}): Summary {
+  checkRun(movement, options)
+  const { startSeconds, endMs } = movement
+  const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
+  const engine = new Engine(options.settings ?? {}, options.createOverlay)
+  const stage = stageOn(engine, movement, options.exit ?? 'leave')
+  const measureFromMs = toMs(options.measureFrom ?? startSeconds)
+  engine.wheel.after(measureFromMs, () => engine.startMeasuring())
+  scheduleFaults(engine, options, seconds => Math.min(endMs + 1, toMs(seconds)))
+
+  const [measured, unmeasured] = [new Consistency(engine), new Consistency(engine)]
+  const recovery = options.partition && new Recovery(toMs(options.partition.to))
+  const watched = options.watch && new Set(options.watch)
+  const eachSecond = (nowMs: number): void => {
+    const wanted = recovery?.wantsSample(nowMs)
+    const recall = nowMs >= measureFromMs ? measured.sample() : wanted ? unmeasured.sample() : 0
+    if (wanted) recovery?.add(nowMs, recall)
+    if (options.onView === undefined) return
+    for (const peer of engine.peers) {
+      if (peer.isFrozen || watched?.has(peer.id) === false) continue
+      options.onView(viewOf(engine, peer, startSeconds + nowMs / 1000))
+    }
+  }
+
+  for (let markMs = 0; markMs < endMs + PROGRESS_STEP_MS; markMs += PROGRESS_STEP_MS) {
+    const untilMs = Math.min(markMs, endMs)
+    while (movement.nextMs <= untilMs) {
+      engine.wheel.runUntil(movement.nextMs)
+      movement.play(stage)
+    }
+    engine.wheel.runUntil(untilMs)
+    if (untilMs === markMs && markMs % 1000 === 0) eachSecond(markMs)
+    options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
+  }
+
+  return {
+    seed: engine.settings.seed,
+    peers: movement.ids.length,
+    from: startSeconds + measureFromMs / 1000,
+    to: startSeconds + endMs / 1000,
+    ...measured.accuracy,
+    ...engine.usage(),
+    ...(recovery && { recoverySeconds: recovery.seconds })
+  }
+}
+
+function stageOn(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'crash'): Stage {
+  const peers = Array.from<Peer | undefined>({ length: ids.length })
+  return {
+    step(agent, x, z, vx, vz) {
+      const position: Vector3 = [x, 0, z]
+      engine.move((peers[agent] ??= engine.add(position, { id: ids[agent] })), { position, velocity: [vx, 0, vz] })
+    },
+    exit(agent) {
+      // The end of the run is not a departure: the last views show those who were there.
+      if (engine.now < endMs) engine[exit](peers[agent]!)
+    }
+  }
+}
+
+function scheduleFaults(engine: Engine, { partition, freeze }: RunOptions, toMs: (seconds: number) => number): void {
+  if (partition !== undefined) {
+    engine.wheel.after(toMs(partition.from), () => engine.partition({ oneWay: partition.oneWay }))
+    engine.wheel.after(toMs(partition.to), () => engine.heal())
+  }
+  if (freeze !== undefined) {
+    const random = streamFor(engine.settings.seed, 'freeze')
+    engine.wheel.after(toMs(freeze.from), () => {
+      for (const peer of engine.peers) if (random() < freeze.share) engine.freeze(peer, toMs(freeze.to) - engine.now)
+    })
+  }
+}
+
+function viewOf(engine: Engine, peer: Peer, t: number): View {
+  const millimetres = (metres: number): number => Math.round(1000 * metres) / 1000
+  const seen = engine.look(peer)
+  return { t, id: peer.id, sees: seen.map(({ id, position: [x, , z] }) => [id, millimetres(x), millimetres(z)]) }
+}

@@ -1,0 +1,58 @@
+// What a simulation can be told, and what holds when it is not.
+
+/** The part of the network that a script may change while it runs. */
+export interface Conditions {
+  /** Each frame is late by a further 0 to this many milliseconds. */
+  jitterMs: number
+  /** The share of frames that are lost, from 0 to 0.9. */
+  loss: number
+  /** Bytes a second that a peer's uplink carries. */
+  uploadCap: number
+}
+
+export interface Settings extends Conditions {
+  seed: number
+  aoi: number
+  maxSpeed: number
+  /** One-way delay, fixed for each pair of peers. */
+  latencyMs: readonly [min: number, max: number]
+  /** Round trips before a new link carries anything. */
+  dialRtts: number
+  /** The share of pairs that can never connect. */
+  blocked: number
+  /** Only WebRTC has an unreliable channel. */
+  transport: 'tcp' | 'webrtc'
+  /** Bytes a second that each overlay is told to keep to. */
+  uploadBudget: number | undefined
+  /** Each clock runs fast or slow by up to this share. Above 0, each also starts from a time of its own. */
+  clockSkew: number
+  dht: boolean
+  /** Passed to each overlay, for smoothed looks. */
+  fadeMs: number
+}
+
+const DEFAULTS: Settings = {
+  seed: 1,
+  aoi: 50,
+  maxSpeed: 10,
+  latencyMs: [20, 80],
+  dialRtts: 4,
+  blocked: 0,
+  transport: 'tcp',
+  jitterMs: 0,
+  loss: 0,
+  uploadCap: Infinity,
+  uploadBudget: undefined,
+  clockSkew: 0,
+  dht: true,
+  fadeMs: 0
+}
+
+/** A day of milliseconds, with a skewed clock's offset on top, fits 31 bits. */
+export const MAX_RUN_SECONDS = 86_400
+/** Identities in one run, those that have gone included. */
+export const MAX_PEERS = 1_000_000
+
+export function withDefaults(given: Partial<Settings>): Settings {
+  return { ...DEFAULTS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) }
+}

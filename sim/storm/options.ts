@@ -1,0 +1,10 @@
+export interface StormOptions {
+  /** The size of the world is drawn from this range. */
+  peers: readonly [min: number, max: number]
+  /** How long the faults go on. */
+  durationSeconds: number
+  /** The wait between healing and checking. */
+  settleSeconds: number
+}
+
+export const DEFAULT_STORM: StormOptions = { peers: [20, 40], durationSeconds: 60, settleSeconds: 45 }

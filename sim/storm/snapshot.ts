@@ -1,0 +1,22 @@
+import type { Simulation } from '../types.js'
+import type { PeerSnapshot, Snapshot } from './checkers.js'
+
+/** What the checkers need to know of a simulation, as it is now. */
+export function snapshotOf(simulation: Simulation): Snapshot {
+  const byId = new Map(simulation.peers.map(peer => [peer.id, peer]))
+  const peers = simulation.peers.map((peer): PeerSnapshot => ({
+    id: peer.id,
+    incarnation: peer.card.incarnation,
+    isPlaced: peer.overlay.isPlaced,
+    position: [peer.position[0], peer.position[2]],
+    site: peer.overlay.neighbourhood().site,
+    linked: peer.linked,
+    sees: simulation.look(peer).map(({ id, card, position: [x, , z] }) => ({
+      id,
+      incarnation: card.incarnation,
+      position: [x, z]
+    }))
+  }))
+  const canConnect = (a: string, b: string): boolean => simulation.canConnect(byId.get(a)!, byId.get(b)!)
+  return { aoi: simulation.settings.aoi, peers, canConnect }
+}

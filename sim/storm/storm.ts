@@ -1,0 +1,122 @@
+// One storm: faults, then healing and stillness, then the checks. The seed decides everything.
+import { between, oneOf, streamFor } from '../chance.js'
+import { createSimulation, type OverlayFactory } from '../engine.js'
+import { STEP_MS } from '../movement/wander.js'
+import type { Simulation } from '../types.js'
+import { checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
+import { addPeer, FAULTS, type Scene } from './faults.js'
+import { DEFAULT_STORM, type StormOptions } from './options.js'
+import { snapshotOf } from './snapshot.js'
+import { StormWorld } from './world.js'
+
+export interface StormResult {
+  seed: number
+  world: string
+  /** What was done, and when. */
+  faults: string[]
+  /** Empty when the storm was weathered. */
+  violations: string[]
+  /** The command that runs this storm again. */
+  replay: string
+}
+
+const FAULT_GAP_MS = [200, 4000] as const
+const MAX_VIOLATIONS = 8
+
+/** Everything that is wrong with a simulation that should have settled, a line each. */
+export function checkSettled(simulation: Simulation): string[] {
+  const snapshot = snapshotOf(simulation)
+  return [...checkPlaces(snapshot), ...checkLinks(snapshot), ...checkViews(snapshot)]
+}
+
+export function runStorm(seed: number, given: Partial<StormOptions> = {}, createOverlay?: OverlayFactory): StormResult {
+  const { peers, durationSeconds, settleSeconds } = { ...DEFAULT_STORM, ...given }
+  const storm = new Storm(seed, peers, createOverlay)
+  let violations: string[]
+  try {
+    violations = storm.run(1000 * durationSeconds, 1000 * settleSeconds)
+  } catch (error) {
+    const cause = error instanceof Error ? (error.stack ?? '').split(/\n\s*/, 3).join(' ') : String(error)
+    violations = [storm.stamped(cause)]
+  }
+  const surplus = violations.splice(MAX_VIOLATIONS).length
+  if (surplus > 0) violations.push(`and ${surplus} more`)
+  const flags = `--peers ${peers.join(':')} --duration ${durationSeconds} --settle ${settleSeconds}`
+  const replay = `vorld storm --runs 1 --seed ${seed} ${flags}`
+  return { seed, world: storm.world.describe(), faults: storm.faults, violations, replay }
+}
+
+class Storm implements Scene {
+  readonly random: Scene['random']
+  readonly world: StormWorld
+  readonly simulation: Simulation
+  readonly avatars: Scene['avatars'] = new Map()
+  readonly faults: string[] = []
+  private agenda: Array<{ atMs: number; step: () => string | undefined }> = []
+
+  constructor(seed: number, peers: StormOptions['peers'], createOverlay: OverlayFactory | undefined) {
+    this.random = streamFor(seed, 'storm')
+    this.world = new StormWorld(this.random, seed, peers)
+    this.simulation = createSimulation(this.world.settings, createOverlay)
+  }
+
+  later(delayMs: number, step: () => string | undefined): void {
+    this.agenda.push({ atMs: this.simulation.now + delayMs, step })
+  }
+
+  stamped(text: string): string {
+    return `${(this.simulation.now / 1000).toFixed(1)} s: ${text}`
+  }
+
+  run(durationMs: number, settleMs: number): string[] {
+    const { simulation, world } = this
+    const entranceMs = oneOf(this.random, [0, 0.05, 0.15]) * durationMs
+    for (let i = 0; i < world.population; i++) this.later((i * entranceMs) / world.population, () => void addPeer(this))
+    this.later(entranceMs, () => this.strike())
+    for (let isRaging = true; ;) {
+      if (isRaging && simulation.now >= durationMs) {
+        isRaging = false
+        this.calm()
+      }
+      if (simulation.now >= durationMs + settleMs) return checkSettled(simulation)
+      if (isRaging) this.rage()
+      simulation.runFor(STEP_MS)
+      const overfull = simulation.peers.flatMap(({ id, mostLinks, overlay }) =>
+        checkLinkCount(id, Math.max(mostLinks, overlay.stats.links))
+      )
+      if (overfull.length > 0) return overfull.map(line => this.stamped(line))
+    }
+  }
+
+  private strike(): string | undefined {
+    this.later(between(this.random, ...FAULT_GAP_MS), () => this.strike())
+    return oneOf(this.random, FAULTS)(this)
+  }
+
+  private rage(): void {
+    const { simulation, world } = this
+    const due = this.agenda.filter(({ atMs }) => atMs <= simulation.now)
+    this.agenda = this.agenda.filter(({ atMs }) => atMs > simulation.now)
+    for (const { step } of due) {
+      const done = step()
+      if (done !== undefined) this.faults.push(this.stamped(done))
+    }
+    for (const peer of simulation.peers) {
+      const avatar = this.avatars.get(peer.id)!
+      avatar.step()
+      simulation.move(peer, world.motionOf(avatar))
+    }
+  }
+
+  /** Blocked pairs and skewed clocks stay: they are how the world is, not something that happened to it. */
+  private calm(): void {
+    const { simulation } = this
+    simulation.heal()
+    simulation.setConditions({ loss: 0, jitterMs: 0 })
+    for (const peer of simulation.peers) {
+      simulation.thaw(peer)
+      simulation.move(peer, { position: peer.position, velocity: [0, 0, 0] })
+    }
+    this.faults.push(this.stamped('all heals, and everyone stands still'))
+  }
+}

@@ -1,0 +1,78 @@
+// A simulation as a script sees it. Times are whole milliseconds of true time, from 0.
+import type { Card, Delivery, Motion, Overlay, Vector3 } from '../overlay/index.js'
+import type { Usage } from './metrics/traffic.js'
+import type { Conditions, Settings } from './settings.js'
+
+export interface SimulatedPeer {
+  /** The script's own name for it, which a restart keeps. */
+  readonly id: string
+  readonly card: Card
+  /** Throws once the peer has gone. Give its methods `now`. */
+  readonly overlay: Overlay
+  /** The peer's own clock. */
+  readonly now: number
+  /** Where the avatar truly is. */
+  readonly position: Vector3
+  readonly isAlive: boolean
+  readonly isFrozen: boolean
+  /** The ids at the far ends of the links that it holds, by the network's count. */
+  readonly linked: string[]
+  /** The most links that it has held at once, by the network's count. */
+  readonly mostLinks: number
+  /** The application messages that reached it: the last 10,000. */
+  readonly deliveries: Delivery[]
+}
+
+export interface Entrance {
+  /** Join through this peer and no other, or found a world. By default the simulation finds contacts. */
+  via?: SimulatedPeer | 'found'
+  /** In place of the simulation's setting. */
+  uploadBudget?: number
+}
+
+export interface Seen {
+  id: string
+  card: Card
+  position: Vector3
+  /** False when it is seen through a neighbour. */
+  linked: boolean
+}
+
+export interface Simulation {
+  readonly now: number
+  readonly settings: Readonly<Settings>
+  /** Those alive, frozen ones included, oldest first. */
+  readonly peers: SimulatedPeer[]
+  runUntil(timeMs: number): void
+  runFor(durationMs: number): void
+
+  /** The id defaults to the number of peers added before. */
+  add(position: Readonly<Vector3>, options?: Entrance & { id?: string }): SimulatedPeer
+  /** The avatar glides on at the velocity. A frozen peer learns of it when it thaws. */
+  move(peer: SimulatedPeer, motion: Motion): void
+  teleport(peer: SimulatedPeer, position: Readonly<Vector3>): void
+  /** Gives the peer a card of the next revision. */
+  rename(peer: SimulatedPeer, name: string): void
+  leave(peer: SimulatedPeer): void
+  /** Nobody is told. */
+  crash(peer: SimulatedPeer): void
+  /** The same keys under a new incarnation, as a new object. A peer that still runs is crashed first. */
+  restart(peer: SimulatedPeer, options?: Entrance & { position?: Readonly<Vector3> }): SimulatedPeer
+  /** Without a duration, until `thaw`. */
+  freeze(peer: SimulatedPeer, durationMs?: number): void
+  thaw(peer: SimulatedPeer): void
+
+  /** Cuts `inside`, or a random half, from the rest. One way: the inside still hears, but is not heard. */
+  partition(options?: { inside?: readonly SimulatedPeer[]; oneWay?: boolean }): void
+  heal(): void
+  /** No dial between the two succeeds from now on. */
+  block(a: SimulatedPeer, b: SimulatedPeer): void
+  canConnect(a: SimulatedPeer, b: SimulatedPeer): boolean
+  setConditions(conditions: Partial<Conditions>): void
+
+  /** The overlay's `look`, under the script's ids. */
+  look(peer: SimulatedPeer): Seen[]
+  /** Counts `usage` and `mostLinks` afresh from now. */
+  startMeasuring(): void
+  usage(): Usage
+}

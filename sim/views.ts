@@ -1,0 +1,43 @@
+import { closeSync, openSync, statSync, writeFileSync } from 'node:fs'
+import { InputError } from './errors.js'
+import { withFile } from './movement/lines.js'
+import type { View } from './run.js'
+
+const BUFFER_LENGTH = 1 << 16
+
+/** Writes views as one JSON object a line. */
+export class ViewFile {
+  private readonly file: number
+  private buffered = ''
+
+  /** `tracePath` is the one file that must not be written over. */
+  constructor(
+    private readonly path: string,
+    tracePath?: string
+  ) {
+    if (tracePath !== undefined && withFile('write', path, () => isSameFile(path, tracePath))) {
+      throw new InputError(`cannot write ${path}: it is the trace`)
+    }
+    this.file = withFile('write', path, () => openSync(path, 'w'))
+  }
+
+  write(view: View): void {
+    this.buffered += `${JSON.stringify(view)}\n`
+    if (this.buffered.length > BUFFER_LENGTH) this.flush()
+  }
+
+  close(): void {
+    this.flush()
+    closeSync(this.file)
+  }
+
+  private flush(): void {
+    withFile('write', this.path, () => writeFileSync(this.file, this.buffered))
+    this.buffered = ''
+  }
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map(path => statSync(path, { throwIfNoEntry: false, bigint: true }))
+  return a !== undefined && a.isFile() && a.dev === b?.dev && a.ino === b.ino
+}
