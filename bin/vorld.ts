@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { UsageError } from './flags.js'
+import { addPeerCommand } from './peer.js'
 import { printable } from './printable.js'
 import { addSimCommand } from './sim.js'
 import { addStormCommand } from './storm.js'
@@ -21,6 +22,7 @@ function createProgram(): Command {
     .exitOverride()
     // Commander's own reports take several lines; `report` writes one.
     .configureOutput({ writeErr: () => {} })
+  addPeerCommand(program)
   addSimCommand(program)
   addStormCommand(program)
   return program
@@ -41,3 +43,7 @@ try {
 } catch (error) {
   process.exitCode = report(error)
 }
+
+// An open standard input, or WebRTC's native threads, would keep a finished command alive.
+await Promise.all([process.stdout, process.stderr].map(output => new Promise(flushed => output.write('', flushed))))
+process.exit()

@@ -1,0 +1,94 @@
+import { isIP } from 'node:net'
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import {
+  MAX_AOI,
+  MAX_COORDINATE,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  MIN_UPLOAD_BUDGET
+} from '../overlay/limits.js'
+import type { EnterOptions, Vector3 } from '../src/api.js'
+import { integerIn, numberIn, pointWithin, UsageError } from './flags.js'
+
+/** Bots share one thread, and each links to every other. */
+const MAX_BOTS = 32
+const MAX_UPLOAD_BUDGET = 1_000_000_000
+
+interface PeerFlags {
+  world?: string
+  aoi?: number
+  maxSpeed?: number
+  join?: string
+  at?: Vector3
+  name?: string
+  data?: string
+  host?: string
+  port?: number
+  uploadBudget?: number
+  iceServer?: string[]
+  bots?: number
+  rpc?: boolean
+}
+
+function ipAddress(text: string): string {
+  if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address of this machine, or 0.0.0.0 for all.')
+  return text
+}
+
+function iceServers(text: string, earlier: string[] = []): string[] {
+  if (!/^(stun|turn)s?:\S+$/.test(text)) throw new InvalidArgumentError('It must be a stun: or turn: URL.')
+  return [...earlier, text]
+}
+
+// An unset shell variable must not turn joining into founding.
+function notEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.')
+  return text
+}
+
+function toEnterOptions(flags: PeerFlags): EnterOptions {
+  const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget } = flags
+  const founds = scene !== undefined || aoi !== undefined || maxSpeed !== undefined
+  if (founds && scene === undefined && data !== undefined) {
+    throw new UsageError('--aoi and --max-speed describe a new world: add --world, or leave them out to reopen --data')
+  }
+  const world = founds ? { scene, aoi, maxSpeed } : undefined
+  return { invite, world, at, name, data, host, port, uploadBudget, iceServers: flags.iceServer }
+}
+
+export function addPeerCommand(program: Command): void {
+  program
+    .command('peer')
+    .description('found, join or reopen a world, and serve its page')
+    .option('--world <name>', 'found a world from a built-in scene: empty', notEmpty)
+    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", numberIn(MIN_AOI, MAX_AOI))
+    .option(
+      '--max-speed <m/s>',
+      "the new world's speed limit (default: 20)",
+      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+    )
+    .addOption(
+      new Option('--join <invite>', 'join through the peer that gave this invite or link')
+        .argParser(notEmpty)
+        .conflicts(['world', 'aoi', 'maxSpeed'])
+    )
+    .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', pointWithin(MAX_COORDINATE))
+    .option('--name <text>', "the avatar's display name")
+    .option('--data <dir>', 'keep identity, world and ports here; without --join or --world, reopen them', notEmpty)
+    .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
+    .option('--port <n>', 'the port of the page and of WebSockets (default: a free one)', integerIn(0, 65_535))
+    .option(
+      '--upload-budget <bytes/s>',
+      'the most to send; distant avatars get fewer updates first',
+      integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
+    )
+    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
+    .option('--bots <n>', 'add wandering company', integerIn(0, MAX_BOTS))
+    .option('--rpc', 'speak JSON-RPC 2.0 on standard input and output, one message a line')
+    .action(async (flags: PeerFlags) => {
+      const options = toEnterOptions(flags)
+      const { runPeer } = await import('./run-peer.js')
+      await runPeer(options, { bots: flags.bots ?? 0, rpc: flags.rpc ?? false })
+    })
+}

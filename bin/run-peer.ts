@@ -1,0 +1,54 @@
+import { once } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
+import { enterWorld, VorldError, type EnterOptions, type Peer } from '../src/index.js'
+import { runBots } from './bots.js'
+import { UsageError } from './flags.js'
+import { printable } from './printable.js'
+import { servePeer } from './rpc/methods.js'
+import { showStatus } from './status.js'
+
+/** A goodbye that takes longer is given up; neighbours then notice the silence. */
+const LEAVE_LIMIT_MS = 5000
+/** Refusals that the same call would meet anywhere, at any time. */
+const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
+  'bad-option',
+  'bad-coordinates',
+  'bad-invite',
+  'foreign-world',
+  'unknown-scene'
+])
+
+async function enter(options: EnterOptions, signal: AbortSignal): Promise<Peer | undefined> {
+  try {
+    return await enterWorld({ ...options, signal })
+  } catch (error) {
+    if (signal.aborted) return undefined
+    throw error instanceof VorldError && WRONG_CALLS.has(error.code) ? new UsageError(error.message) : error
+  }
+}
+
+/** Runs a peer until a signal, or the end of its JSON-RPC input, tells it to leave. */
+export async function runPeer(options: EnterOptions, extras: { bots: number; rpc: boolean }): Promise<void> {
+  const stop = new AbortController()
+  const stopped = once(stop.signal, 'abort')
+  // Not `once`: under npm, one Ctrl-C arrives twice, and the second would cut the goodbye short.
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort())
+  for (const output of [process.stdout, process.stderr]) output.on('error', () => stop.abort())
+
+  const peer = await enter(options, stop.signal)
+  if (!peer) return
+
+  let warn = (text: string): void => void process.stderr.write(`vorld: ${printable(text)}\n`)
+  if (extras.rpc) {
+    void servePeer(peer, { input: process.stdin, output: process.stdout, warn })
+      .catch((error: unknown) => warn(`cannot read standard input: ${String(error)}`))
+      .finally(() => stop.abort())
+  } else {
+    warn = showStatus(peer, process.stdout, stop.signal)
+  }
+  const { host, iceServers } = options
+  const bots = runBots(peer, { count: extras.bots, host, iceServers, warn, signal: stop.signal })
+
+  await stopped
+  await Promise.race([Promise.all([bots, peer.leave()]), delay(LEAVE_LIMIT_MS, undefined, { ref: false })])
+}
