@@ -1,0 +1,63 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { EDGE, glide, restingBoard, toMotion, type Wishes } from './board.js'
+
+const idle: Wishes = { push: 0, turn: 0, fast: false, hop: false }
+const ahead: Wishes = { ...idle, push: 1 }
+const start = restingBoard([0, 0, 0], 0)
+
+test('pushing goes where the board faces, and a left turn bends toward -x', () => {
+  const straight = glide(start, ahead, 20, 3)
+  expect(straight.position[0]).toBeCloseTo(0)
+  expect(straight.position[2]).toBeLessThan(-25)
+  const turned = glide(straight, { ...ahead, turn: 1 }, 20, 0.7)
+  expect(turned.position[0]).toBeLessThan(-1)
+  expect(toMotion(turned).orientation?.[1]).toBeGreaterThan(0.5)
+})
+
+test('no riding breaks the speed limit, by velocity or by distance covered', () => {
+  const axis = fc.constantFrom(-1, 0, 1, 1, 1)
+  const wishes = fc.record({ push: axis, turn: axis, fast: fc.boolean(), hop: fc.boolean() })
+  const spans = fc.array(fc.tuple(wishes, fc.double({ min: 0.001, max: 2, noNaN: true })), { size: 'medium' })
+  fc.assert(
+    fc.property(fc.constantFrom(0.1, 3.5, 20, 10_000), spans, (limit, ride) => {
+      let board = start
+      for (const [wish, seconds] of ride) {
+        const next = glide(board, wish, limit, seconds)
+        const covered = Math.hypot(...next.position.map((value, i) => value - board.position[i]))
+        if (Math.hypot(...next.velocity) > limit || covered > limit * seconds) return false
+        board = next
+      }
+      return true
+    }),
+    { seed: 1 }
+  )
+})
+
+test('a board left alone coasts, then rests exactly', () => {
+  const moving = glide(start, { ...ahead, turn: 1 }, 20, 3)
+  expect(Math.hypot(...glide(moving, idle, 20, 0.3).velocity)).toBeGreaterThan(3)
+  expect(glide(moving, idle, 20, 8)).toMatchObject({ velocity: [0, 0, 0], turnRate: 0 })
+})
+
+test('a hop rises and lands', () => {
+  const airborne = glide(start, { ...idle, hop: true }, 20, 0.4)
+  expect(airborne.position[1]).toBeGreaterThan(1)
+  expect(glide(airborne, idle, 20, 0.5).position[1]).toBe(0)
+})
+
+test('the ride is the same at 4 and at 144 frames a second, and 1,000 km out', () => {
+  const ride = (from: number, rate: number): number[] => {
+    let board = restingBoard([from, 0, from], 0)
+    for (let frame = 0; frame < 2 * rate; frame++) board = glide(board, { ...ahead, turn: 1 }, 20, 1 / rate)
+    return [board.position[0] - from, board.position[2] - from]
+  }
+  const [slow, smooth] = [ride(0, 4), ride(1e6, 144)]
+  expect(Math.hypot(slow[0] - smooth[0], slow[1] - smooth[1])).toBeLessThan(0.05)
+})
+
+test('the edge of the world stops the board, and it can ride away again', () => {
+  const stopped = glide(restingBoard([0, 0, -EDGE + 1], 0), ahead, 20, 5)
+  expect([stopped.position[2], stopped.velocity[2]]).toEqual([-EDGE, 0])
+  expect(glide(stopped, { ...idle, push: -1 }, 20, 1).position[2]).toBeGreaterThan(-EDGE + 1)
+})

@@ -1,0 +1,84 @@
+// How a board moves. Pure: a state, the rider's wishes and a span of time go in, and the next state comes out.
+import type { Motion, Vector3 } from '../src/browser.js'
+
+/** A world refuses coordinates past 10,000 km. Short of that, so that a glide between two steps stays inside. */
+export const EDGE = 9_999_000
+const CRUISE_SPEED = 12
+const TOP_SPEED = 100
+const HOP_SPEED = 6
+const HOP_SECONDS = 0.8
+/** Radians a second. */
+const TURN_RATE = 2.1
+// Seconds in which about two thirds of a change is made. The lag is what makes it a glide.
+const PUSH_SECONDS = 0.55
+const COAST_SECONDS = 0.8
+const TURN_SECONDS = 0.12
+/** Below this a coasting board stops, since an avatar at rest costs its neighbours nothing. */
+const REST_SPEED = 0.05
+/** Longer spans are cut up, so that the ride does not depend on the frame rate. */
+const STEP_SECONDS = 1 / 120
+
+export interface Board {
+  position: Vector3
+  velocity: Vector3
+  /** Radians about y; 0 faces -z, and more is to the left. */
+  heading: number
+  turnRate: number
+}
+
+export interface Wishes {
+  /** From -1, backwards, to 1. */
+  push: number
+  /** From -1, right, to 1. */
+  turn: number
+  fast: boolean
+  hop: boolean
+}
+
+function inside(coordinate: number): number {
+  return Math.max(-EDGE, Math.min(EDGE, coordinate))
+}
+
+/** A board that stands still on the ground below `position`. */
+export function restingBoard([x, , z]: Vector3, heading: number): Board {
+  return { position: [inside(x), 0, inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
+}
+
+function approach(value: number, goal: number, lagSeconds: number, seconds: number): number {
+  return goal + (value - goal) * Math.exp(-seconds / lagSeconds)
+}
+
+function step(board: Board, { push, turn, fast, hop }: Wishes, speedLimit: number, seconds: number): Board {
+  // 0.9 along the ground and 0.4 upward stay under the limit together.
+  const speed = fast ? Math.min(TOP_SPEED, 0.9 * speedLimit) : Math.min(CRUISE_SPEED, 0.6 * speedLimit)
+  const hopSpeed = Math.min(HOP_SPEED, 0.4 * speedLimit)
+
+  let turnRate = approach(board.turnRate, turn * TURN_RATE, TURN_SECONDS, seconds)
+  if (turn === 0 && Math.abs(turnRate) < 0.01) turnRate = 0
+  const heading = board.heading + turnRate * seconds
+
+  const wanted = speed * (push < 0 ? push / 2 : push)
+  const lag = push === 0 ? COAST_SECONDS : PUSH_SECONDS
+  let vx = approach(board.velocity[0], -wanted * Math.sin(heading), lag, seconds)
+  let vz = approach(board.velocity[2], -wanted * Math.cos(heading), lag, seconds)
+  if (push === 0 && Math.hypot(vx, vz) < REST_SPEED) vx = vz = 0
+
+  const [x, y, z] = board.position
+  let vy = hop && y === 0 ? hopSpeed : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
+  const position: Vector3 = [inside(x + vx * seconds), Math.max(0, y + vy * seconds), inside(z + vz * seconds)]
+  if (position[1] === 0) vy = 0
+  if (Math.abs(position[0]) === EDGE) vx = 0
+  if (Math.abs(position[2]) === EDGE) vz = 0
+  return { position, velocity: [vx, vy, vz], heading, turnRate }
+}
+
+export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds: number): Board {
+  const steps = Math.ceil(seconds / STEP_SECONDS)
+  for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps)
+  return board
+}
+
+export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {
+  const orientation: Motion['orientation'] = [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
+  return { position, velocity, orientation, angularVelocity: [0, turnRate, 0] }
+}

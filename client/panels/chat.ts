@@ -1,0 +1,50 @@
+// What others wrote only ever becomes a text node.
+import type { Peer, Sender } from '../../src/browser.js'
+import { inkOf, nameOf } from '../looks.js'
+import { element } from './element.js'
+
+const MAX_LINES = 100
+
+/** The chat log and its field. `onSpeech` hears every line, this peer's own too. */
+export function showChat(peer: Peer, onSpeech: (id: string, text: string) => void): void {
+  const log = element('log', HTMLElement)
+  const field = element('say', HTMLInputElement)
+
+  const addLine = (className: string, ...parts: Array<Node | string>): void => {
+    const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
+    const line = Object.assign(document.createElement('p'), { className })
+    line.append(...parts)
+    log.append(line)
+    if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()
+    if (!isReadingBack) log.scrollTop = log.scrollHeight
+  }
+  const addSpeech = (from: Sender, text: string): void => {
+    // <bdi> keeps a right-to-left name from reordering what follows it.
+    const speaker = Object.assign(document.createElement('bdi'), { className: 'speaker', textContent: nameOf(from) })
+    speaker.style.color = inkOf(from.id)
+    addLine('speech', speaker, text)
+    onSpeech(from.id, text)
+  }
+
+  peer.on('chat', ({ from, text }) => addSpeech(from, text))
+  element('chat-form', HTMLFormElement).addEventListener('submit', event => {
+    event.preventDefault()
+    const text = field.value.toWellFormed().trim()
+    try {
+      if (text !== '') {
+        peer.chat(text)
+        addSpeech(peer.avatar, text)
+      }
+      field.value = ''
+      field.blur()
+    } catch (error) {
+      addLine('note', `Not sent: ${error instanceof Error ? error.message : String(error)}`)
+    }
+  })
+  addEventListener('keydown', event => {
+    if (event.key === 'Escape') field.blur()
+    if (event.key !== 'Enter' || event.target !== document.body || event.repeat) return
+    event.preventDefault()
+    field.focus()
+  })
+}

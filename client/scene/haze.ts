@@ -1,0 +1,28 @@
+// The scene's origin is the ground under the visitor's own avatar, and haze thickens with distance from there.
+import { Color, MathUtils, MeshLambertMaterial } from 'three'
+
+export const HAZE_COLOUR = new Color('#f7e4d2')
+/** The share of the sight at which haze begins. */
+export const HAZE_START = 0.22
+
+/** How far one sees: the radius of interest, within what still makes a picture. */
+export function sightOf(aoi: number): number {
+  return MathUtils.clamp(aoi, 20, 1000)
+}
+
+/** Falls from 1 to 0 at the edge of sight. Things shrink by it, or they would pop up as pale shapes against the sky. */
+export function presence(distance: number, sight: number): number {
+  return 1 - MathUtils.smoothstep(distance, 0.88 * sight, sight)
+}
+
+/** For instanced shapes. Plain fog goes by depth, and would leave the edge of sight bare at the picture's sides. */
+export function hazyMaterial(): MeshLambertMaterial {
+  const material = new MeshLambertMaterial({ vertexColors: true })
+  material.onBeforeCompile = shader => {
+    shader.vertexShader = shader.vertexShader.replace(
+      '#include <fog_vertex>',
+      'vFogDepth = length(instanceMatrix[3].xz);'
+    )
+  }
+  return material
+}

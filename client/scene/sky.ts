@@ -1,0 +1,83 @@
+import {
+  BufferGeometry,
+  CircleGeometry,
+  Color,
+  CylinderGeometry,
+  DoubleSide,
+  Float32BufferAttribute,
+  MathUtils,
+  Mesh,
+  MeshBasicMaterial,
+  SphereGeometry,
+  Vector3
+} from 'three'
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
+import { scramble } from '../looks.js'
+import { HAZE_COLOUR } from './haze.js'
+
+export const SKY_RADIUS = 3000
+export const SUN_DIRECTION = new Vector3(-0.45, 0.21, -0.87).normalize()
+
+const LOW_SKY = new Color('#a9d3ea')
+const HIGH_SKY = new Color('#3f7fcb')
+const SUNLIGHT = new Color('#fff6e0')
+
+function chance(seed: number): number {
+  return scramble(seed) / 2 ** 32
+}
+
+function paint(shape: BufferGeometry, colourAt: (point: Vector3) => Color): BufferGeometry {
+  const points = shape.getAttribute('position')
+  const colours = Array.from({ length: points.count }, (_, i) =>
+    colourAt(new Vector3().fromBufferAttribute(points, i)).toArray()
+  )
+  shape.deleteAttribute('uv').deleteAttribute('normal')
+  return shape.setAttribute('color', new Float32BufferAttribute(colours.flat(), 3))
+}
+
+function skyColour(point: Vector3): Color {
+  const direction = point.clone().normalize()
+  const glow = Math.max(0, direction.dot(SUN_DIRECTION)) ** 24 * MathUtils.smoothstep(direction.y, 0, 0.1)
+  return HAZE_COLOUR.clone()
+    .lerp(LOW_SKY, MathUtils.smoothstep(direction.y, 0, 0.2))
+    .lerp(HIGH_SKY, MathUtils.smoothstep(direction.y, 0.08, 0.65))
+    .lerp(SUNLIGHT, 0.7 * glow)
+}
+
+/** A ring of peaks whose feet are lost in the haze. */
+function mountains(radius: number, height: number, peaks: number, colour: string): BufferGeometry {
+  const ring = new CylinderGeometry(radius, radius, 1, peaks, 1, true).translate(0, 0.5, 0)
+  const points = ring.getAttribute('position')
+  for (let i = 0; i <= peaks; i++) {
+    const swell = 0.55 + 0.3 * Math.sin((10 * Math.PI * i) / peaks + radius)
+    points.setY(i, height * swell * (0.55 + 0.6 * chance(radius + (i % peaks))))
+  }
+  return paint(ring, ({ y }) => HAZE_COLOUR.clone().lerp(new Color(colour), y / height))
+}
+
+function cloud(seed: number): BufferGeometry[] {
+  const [bearing, altitude] = [seed * 2.4, 380 + 620 * chance(seed * 7)]
+  return [-1.5, -0.5, 0.6, 1.6].map((along, i) => {
+    const size = (70 + 50 * chance(seed * 11 + i)) * (1.3 - 0.4 * Math.abs(along))
+    const puff = new CircleGeometry(size, 10, 0, Math.PI).scale(1.3, 0.6, 1)
+    puff.translate(along * 85, altitude, -0.88 * SKY_RADIUS).rotateY(bearing)
+    return paint(puff, point => skyColour(point).lerp(new Color('#fff'), 0.45 + (point.y - altitude) / 160))
+  })
+}
+
+/** Sky, sun, clouds and mountains as one shape, painted far to near. It is out of reach: keep it on the camera. */
+export function createSky(): Mesh {
+  const dome = paint(new SphereGeometry(SKY_RADIUS, 48, 24, 0, 2 * Math.PI, 0, Math.PI / 2), skyColour)
+  const sun = new CircleGeometry(95, 32).translate(0, 0, 0.95 * SKY_RADIUS).lookAt(SUN_DIRECTION)
+  const shape = mergeGeometries([
+    dome,
+    paint(sun, () => new Color('#fffdf4')),
+    ...Array.from({ length: 16 }, (_, i) => cloud(i + 1)).flat(),
+    mountains(2500, 340, 70, '#9a9fd2'),
+    mountains(2300, 190, 96, '#7f9fc0')
+  ])
+  const material = new MeshBasicMaterial({ vertexColors: true, side: DoubleSide, fog: false, depthWrite: false })
+  const sky = new Mesh(shape, material)
+  sky.renderOrder = -2
+  return sky
+}
