@@ -1,0 +1,119 @@
+// One peer's state, shared by the parts that each do one job on it, and the order in which they run.
+import type { Card } from './card.js'
+import { Linking } from './links/linking.js'
+import { Outbox } from './links/outbox.js'
+import { LinkTable } from './links/table.js'
+import { Post } from './messages/post.js'
+import { Routing } from './messages/routing.js'
+import { Shouting } from './messages/shouting.js'
+import { Avatar } from './motion/avatar.js'
+import { Known } from './peers/known.js'
+import { Roster } from './peers/roster.js'
+import { Healing } from './placing/healing.js'
+import { Joining } from './placing/joining.js'
+import { Presence } from './placing/presence.js'
+import { Budget } from './reports/budget.js'
+import { Duties } from './reports/duties.js'
+import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
+import type { OverlayHost, OverlayOptions, OverlayStats } from './types.js'
+
+export class Core {
+  /** Milliseconds since this overlay's first call, which keeps times small integers. */
+  now = 0
+  /** Until then nothing expires, because this peer was stalled. */
+  graceUntil = NEVER
+  nextTickAt = 0
+  private lastTickAt = NEVER
+  private nextSweepAt = 0
+
+  card: Card
+  readonly tuning: Tuning
+  readonly host: OverlayHost
+  readonly random: () => number
+  readonly hasDht: boolean
+  readonly fadeMs: number
+  readonly stats: OverlayStats = {
+    links: 0,
+    known: 0,
+    coarseness: 1,
+    bytesSent: 0,
+    bytesReceived: 0,
+    framesSent: 0,
+    framesReceived: 0,
+    dials: 0,
+    lookUps: 0
+  }
+
+  readonly self: Known
+  readonly avatar: Avatar
+  readonly budget: Budget
+  readonly presence = new Presence(this)
+  readonly roster = new Roster(this)
+  readonly links = new LinkTable(this)
+  readonly linking = new Linking(this)
+  readonly duties = new Duties(this)
+  readonly outbox = new Outbox(this)
+  readonly post = new Post(this)
+  readonly routing = new Routing(this)
+  readonly shouting = new Shouting(this)
+  readonly joining = new Joining(this)
+  readonly healing = new Healing(this)
+
+  constructor(options: OverlayOptions) {
+    this.card = options.card
+    this.tuning = tune(options.rules)
+    this.host = options.host
+    this.random = options.random
+    this.hasDht = options.dht ?? true
+    this.fadeMs = options.fadeMs ?? 0
+    this.self = new Known(options.card.tag)
+    this.avatar = new Avatar(options.position, options.rules.maxSpeed)
+    this.budget = new Budget(options.uploadBudget ?? Infinity)
+    this.presence.setCard(options.card)
+    this.presence.sample()
+  }
+
+  /** Moves the clock, and notices if this peer has not been running. */
+  reach(now: number): void {
+    const gapMs = now - this.now
+    if (gapMs <= 0) return
+    this.now = now
+    if (gapMs < STALL_MS) return
+    this.graceUntil = now + STALL_GRACE_MS
+    this.presence.sample()
+    if (gapMs < LINK_TIMEOUT_MS) return
+    // The other ends have given up by now, and stamps this old cannot be read.
+    while (this.links.all.length > 0) this.links.drop(this.links.all[0], 'timeout')
+    this.healing.resume()
+  }
+
+  /** Brings the next tick forward, as far as half a tick after the last. */
+  hurry(): void {
+    this.nextTickAt = Math.min(this.nextTickAt, Math.max(this.now, this.lastTickAt + this.tuning.tickMs / 2))
+  }
+
+  tick(): void {
+    const { now, links } = this
+    this.lastTickAt = now
+    this.nextTickAt = now + this.tuning.tickMs
+    this.presence.sample()
+    for (let i = links.active.length - 1; i >= 0; i--) links.checkSilence(links.active[i])
+    if (now >= this.nextSweepAt) this.sweep()
+    this.duties.tick()
+    this.joining.tick()
+    this.linking.tick()
+    this.routing.tick()
+    this.outbox.flushAll(true)
+  }
+
+  private sweep(): void {
+    this.nextSweepAt = this.now + SWEEP_MS
+    this.links.sweep()
+    this.roster.sweep()
+    this.duties.redrawRing()
+    this.linking.sweep()
+    this.budget.sweep(this.linking.crowd)
+    this.healing.sweep()
+    this.post.sweep()
+  }
+}

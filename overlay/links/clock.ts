@@ -1,0 +1,50 @@
+// When a frame was sent, on this peer's clock, from the 16-bit stamp of a clock that it knows nothing about.
+
+/** Until a round trip has been measured. */
+const ASSUMED_ROUND_TRIP_MS = 60
+/** The quickest transit is let rise by 1 ms in this time, which follows clocks that differ by up to 0.2%. */
+const CREEP_MS = 500
+/** Echoes come quickly at first, since the first sample may have been held up. */
+const FIRST_ECHO_GAP_MS = 500
+const LAST_ECHO_GAP_MS = 16_000
+
+export class LinkClock {
+  /** The quickest round trip of late. */
+  roundTripMs = ASSUMED_ROUND_TRIP_MS
+  lastStamp = 0
+  lastArrivedAt = 0
+  nextEchoAt = 0
+  private echoGapMs = FIRST_ECHO_GAP_MS
+  private hasRoundTrip = false
+  /** Arrival time less stamp, modulo 2^16, for the quickest frame of late; -1 before the first. */
+  private quickest = -1
+  private creptAt = 0
+
+  /** Notes a frame's arrival, and returns how much longer than the quickest it took. */
+  arrive(now: number, stamp: number): number {
+    this.lastStamp = stamp
+    this.lastArrivedAt = now
+    const creep = ((now - this.creptAt) / CREEP_MS) | 0
+    this.creptAt += creep * CREEP_MS
+    const delayMs = ((now - stamp - this.quickest - creep) << 16) >> 16
+    if (this.quickest < 0 || delayMs < 0) {
+      this.quickest = (now - stamp) & 0xffff
+      return 0
+    }
+    this.quickest = (this.quickest + creep) & 0xffff
+    return delayMs
+  }
+
+  /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
+  echoed(now: number, stamp: number, heldMs: number): void {
+    const sampleMs = Math.max(0, Math.min(4000, ((now - stamp - heldMs) << 16) >> 16))
+    // A slow sample is nearly always a queue or a resend, so it raises the estimate only a little.
+    this.roundTripMs = this.hasRoundTrip ? Math.min(sampleMs, this.roundTripMs + 2 + (this.roundTripMs >> 4)) : sampleMs
+    this.hasRoundTrip = true
+  }
+
+  echoSent(now: number): void {
+    this.nextEchoAt = now + this.echoGapMs
+    this.echoGapMs = Math.min(LAST_ECHO_GAP_MS, 3 * this.echoGapMs)
+  }
+}

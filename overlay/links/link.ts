@@ -1,0 +1,112 @@
+import type { Known } from '../peers/known.js'
+import type { Report } from '../reports/report.js'
+import { NEVER } from '../tuning.js'
+import type { LinkId } from '../types.js'
+import { USEFUL } from '../wire/codes.js'
+import type { Parcel, Shout } from '../wire/parcel.js'
+import { LinkClock } from './clock.js'
+import { References } from './references.js'
+
+export type LinkState = 'dialling' | 'greeting' | 'active' | 'closed'
+
+/** Bits of `Link.owed`: messages that go into the next frame. */
+export const OWES_PING = 1
+export const OWES_ECHO = 2
+export const OWES_ACK = 4
+export const OWES_HELLO = 8
+
+/** A parcel that the next hop has not acknowledged yet. */
+export interface Unacknowledged {
+  parcel: Parcel
+  sentAt: number
+  isRerouted: boolean
+}
+
+/** One link, from its dial to its close. */
+export class Link {
+  /** Whom the link leads to: from the dial if that was known, else from the greeting. */
+  peer: Known | undefined = undefined
+  /** Whether the dial was a blind one: to an invite, a DHT record or a peer that was lost. */
+  isProbe = false
+  readonly clock = new LinkClock()
+
+  /** When the latest frame from the other end was sent. */
+  heardAt = 0
+  isPinged = false
+  isSuspect = false
+  /** Whether this peer tells its links that it has this one, so that they leave this one's cell alone. */
+  isListed = false
+
+  need = USEFUL
+  toldNeed = USEFUL
+  theirNeed = USEFUL
+  /** Since when neither end has needed it, else `NEVER`. */
+  spareSince = NEVER
+
+  /** The other end's links, by its slots: their tags (-1 for none), and their records where this peer has them. */
+  readonly neighbourTags: number[] = []
+  readonly neighbours: Array<Known | undefined> = []
+  /** This peer's links as the other end was last told them: ids by slot, 0 for none. */
+  readonly toldLinks: number[] = []
+  toldLinksVersion = -1
+
+  /** This peer's cell among the other end's links: x, z and half the square of each bordering site, from this site. */
+  borders: number[] = []
+  /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
+  guides: Known[] = []
+  /** Something that `borders` or `guides` rest on has changed. */
+  isCellStale = true
+  /** The other end's site has changed, or this peer's. */
+  isRangeStale = true
+
+  /** Whom the other end tells of, by its references. */
+  readonly heard: Array<Known | undefined> = []
+  readonly references = new References()
+  readonly reports: Report[] = []
+  /** The reports that may have something to send. */
+  readonly pending: Report[] = []
+  /** Codes with a reference each (`UNBIND`, `GONE`, `ASK_CARD`), as pairs, waiting for a frame. */
+  readonly notices: number[] = []
+  owed = 0
+  theirCardIsOld = false
+
+  readonly mail: Array<Shout | Parcel> = []
+  mailBytes = 0
+  readonly unacknowledged: Unacknowledged[] = []
+  parcelsAcknowledged = 0
+  parcelsReceived = 0
+
+  /** When a frame must go, even if no pose is due; `NEVER` when nothing waits. */
+  flushAt = NEVER
+  isBackedUp = false
+
+  constructor(
+    readonly id: LinkId,
+    readonly slot: number,
+    readonly key: Uint8Array,
+    readonly isOutgoing: boolean,
+    public state: LinkState,
+    /** When it entered its state. */
+    public since: number
+  ) {}
+
+  resolveNeighbour(tag: number, known: Known | undefined): void {
+    const slot = this.neighbourTags.indexOf(tag)
+    if (slot >= 0) this.neighbours[slot] = known
+  }
+
+  setNeighbour(slot: number, tag: number, known: Known | undefined): void {
+    while (this.neighbourTags.length <= slot) {
+      this.neighbourTags.push(-1)
+      this.neighbours.push(undefined)
+    }
+    // A tag stands in one slot only, so that `resolveNeighbour` leaves no record behind.
+    const earlier = tag < 0 ? -1 : this.neighbourTags.indexOf(tag)
+    if (earlier >= 0) this.setNeighbour(earlier, -1, undefined)
+    this.neighbourTags[slot] = tag
+    this.neighbours[slot] = known
+  }
+}
+
+/** A link whose greeting is over. */
+export type ActiveLink = Link & { peer: Known }

@@ -1,0 +1,184 @@
+// Which links to have: the cell's neighbours always, then the nearest avatars, then a few across a crowd.
+import type { Core } from '../core.js'
+import { squareApart } from '../geometry/site.js'
+import type { Known } from '../peers/known.js'
+import { mix } from '../random.js'
+import * as tuning from '../tuning.js'
+import { NEVER } from '../tuning.js'
+import { ESSENTIAL, EVICTED, UNNEEDED, USEFUL } from '../wire/codes.js'
+import type { ActiveLink, Link } from './link.js'
+
+/** A new link is kept at least this long: it was dear, and a walk or a probe may be using it. */
+const YOUTH_MS = 3000
+/** Optional dials a second, and how many may be saved up for a join. */
+const DIAL_RATE = 0.3
+const DIAL_BURST = 8
+/** Of two peers that want each other, the higher tag waits this long for the other's dial. */
+const YIELD_ESSENTIAL_MS = 900
+const YIELD_USEFUL_MS = 2500
+const MAX_PENDING_DIALS = 16
+/** A link stays until its avatar is this much further off than would earn it a dial. */
+const STICKINESS = 1.6
+
+let squares = new Float64Array(256)
+
+export class Linking {
+  private isStale = false
+  private dialCredit = DIAL_BURST
+  /** Square metres within which an avatar earns a link. */
+  private nearSquare = 0
+  /** The share of a crowd that earns a link by lot. */
+  private farShare = 0
+  /** Avatars within the radius, at the last sweep. */
+  crowd = 0
+
+  constructor(private readonly core: Core) {}
+
+  reconsider(): void {
+    this.isStale = true
+  }
+
+  /** Whether to take an incoming link, evicting another if it must. */
+  admit(link: Link, peer: Known): boolean {
+    const held = this.listedCount()
+    if (link.theirNeed !== ESSENTIAL && !peer.isAdjacent) return held < this.optionalLimit()
+    return held < tuning.EVICT_ABOVE || this.evict()
+  }
+
+  /** Dials the cell's neighbours, as soon as they change. */
+  tick(): void {
+    if (!this.isStale) return
+    this.isStale = false
+    const { core } = this
+    if (!core.self.place.isPlaced) return
+    for (const known of core.duties.ring.slice(0, tuning.MAX_ADJACENT_LINKS)) {
+      if (known.link) this.setNeed(known.link, ESSENTIAL)
+      else if (this.mayDial(known) && (this.listedCount() < tuning.EVICT_ABOVE || this.evict())) {
+        this.dialInTurn(known, ESSENTIAL)
+      }
+    }
+  }
+
+  sweep(): void {
+    const { core } = this
+    this.isStale = true
+    this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * tuning.SWEEP_MS) / 1000)
+    this.measureCrowd()
+    if (core.self.place.isPlaced) this.dialUseful()
+    let kept = core.links.active.filter(link => link.need !== UNNEEDED && link.need !== EVICTED).length
+    for (const link of core.links.active) {
+      let need = this.needFor(link)
+      // Below the least number of links, one that is held stays, and one that was let go is taken back.
+      const isHeld = link.need !== UNNEEDED
+      if (need === UNNEEDED && kept < tuning.MIN_LINKS + (isHeld ? 1 : 0) && !core.budget.isShort) need = USEFUL
+      if (link.need !== EVICTED) kept += Number(need !== UNNEEDED) - Number(isHeld)
+      this.setNeed(link, need)
+    }
+  }
+
+  mayDial(known: Known): boolean {
+    return known.card !== undefined && !known.link && !known.isBeingDialled && this.core.now >= known.retryAt
+  }
+
+  private needFor(link: ActiveLink): number {
+    const { now, self, budget, duties } = this.core
+    const { peer } = link
+    if (!self.place.isPlaced) return ESSENTIAL
+    if (peer.isAdjacent && duties.ring.indexOf(peer) < tuning.MAX_ADJACENT_LINKS) return ESSENTIAL
+    if (now - link.since < YOUTH_MS) return USEFUL
+    // A peer that cannot afford a link says so, or the other end would keep it.
+    if (budget.isShort) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
+    return this.earnsLink(peer, STICKINESS) ? USEFUL : UNNEEDED
+  }
+
+  private setNeed(link: Link, need: number): void {
+    if (link.need === need || link.need === EVICTED) return
+    const isRevived = link.spareSince !== NEVER
+    link.need = need
+    this.core.links.relist(link)
+    if (isRevived || need === EVICTED) this.core.outbox.flushWithin(link, 0)
+  }
+
+  private earnsLink(known: Known, slack: number): boolean {
+    const square = squares[known.index]
+    if (square <= this.nearSquare * slack ** 2) return true
+    if (this.farShare === 0 || square > (this.core.tuning.aoi * slack) ** 2) return false
+    // Both ends draw the same lot.
+    return (mix(known.tag ^ this.core.self.tag) >>> 0) / 2 ** 32 < this.farShare * slack
+  }
+
+  private measureCrowd(): void {
+    const { now, avatar, roster } = this.core
+    const { aoi } = this.core.tuning
+    const count = roster.all.length
+    if (squares.length < 2 * count) squares = new Float64Array(4 * count)
+    const x = avatar.positionAt(now, 0)
+    const z = avatar.positionAt(now, 2)
+    this.crowd = 0
+    for (let i = 0; i < count; i++) {
+      const { pose, isCurrent } = roster.all[i]
+      squares[i] = isCurrent ? (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 : Infinity
+      if (squares[i] <= aoi * aoi) squares[count + this.crowd++] = squares[i]
+    }
+    this.nearSquare = aoi * aoi
+    if (this.crowd > tuning.NEAR_LINKS) {
+      this.nearSquare = squares.subarray(count, count + this.crowd).sort()[tuning.NEAR_LINKS - 1]
+    }
+    this.farShare = this.crowd > 4 * tuning.NEAR_LINKS ? tuning.FAR_LINKS / this.crowd : 0
+  }
+
+  private dialUseful(): void {
+    const { roster, links } = this.core
+    const wanted: Known[] = []
+    for (const known of roster.all) {
+      if (known.isAdjacent || known.link) continue
+      if (!this.earnsLink(known, 1)) known.wantedSince = NEVER
+      else if (this.mayDial(known)) wanted.push(known)
+    }
+    for (const known of wanted.sort((a, b) => squares[a.index] - squares[b.index])) {
+      if (this.dialCredit < 1 || links.all.length >= this.optionalLimit()) return
+      if (this.dialInTurn(known, USEFUL)) this.dialCredit--
+    }
+  }
+
+  private dialInTurn(known: Known, need: number): boolean {
+    const { now, self, card, links } = this.core
+    if (!known.card || links.all.length - links.active.length >= MAX_PENDING_DIALS) return false
+    if (known.wantedSince === NEVER) known.wantedSince = now
+    const listens = card.addresses.length > 0
+    // One that cannot listen dials first; so does one that the other cannot have heard of yet.
+    const goesFirst =
+      !known.place.isPlaced || (listens === known.card.addresses.length > 0 ? self.tag < known.tag : !listens)
+    if (!goesFirst && now - known.wantedSince < (need === ESSENTIAL ? YIELD_ESSENTIAL_MS : YIELD_USEFUL_MS))
+      return false
+    const link = links.dial(known.card, known)
+    if (link) link.need = need
+    return link !== undefined
+  }
+
+  /** Gives up the link that is needed least and leads furthest, unless all are young or essential to both ends. */
+  private evict(): boolean {
+    const { now, self, links } = this.core
+    let victim: ActiveLink | undefined
+    const worth = (link: ActiveLink): number => (link.theirNeed === ESSENTIAL ? 3 : link.need + link.theirNeed)
+    for (const link of links.active) {
+      if (!link.isListed || link.need === ESSENTIAL) continue
+      if (link.theirNeed === ESSENTIAL && (link.peer.isAdjacent || now - link.since < YOUTH_MS)) continue
+      const order =
+        victim && (worth(link) - worth(victim) || squareApart(victim.peer, self) - squareApart(link.peer, self))
+      if (order === undefined || order < 0) victim = link
+    }
+    if (victim) this.setNeed(victim, EVICTED)
+    return victim !== undefined
+  }
+
+  private listedCount(): number {
+    let count = 0
+    for (const link of this.core.links.active) if (link.isListed) count++
+    return count
+  }
+
+  private optionalLimit(): number {
+    return this.core.budget.isWary ? 0 : tuning.OPTIONAL_LINKS_UP_TO
+  }
+}

@@ -1,0 +1,250 @@
+// Writes frames. Nothing is encoded before it is sent, so a link that is backed up holds no old poses.
+import type { Core } from '../core.js'
+import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
+import type { Known } from '../peers/known.js'
+import type { Report } from '../reports/report.js'
+import { DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
+import { NEVER } from '../tuning.js'
+import type { CloseReason } from '../types.js'
+import { Writer } from '../wire/bytes.js'
+import * as code from '../wire/codes.js'
+import { sizeOf, writeLead, writeParcel, writeShout } from '../wire/parcel.js'
+import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
+import { writeEcho, writeHello } from './greeting.js'
+import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
+
+const STAMP_BYTES = 2
+const MAX_LEADS = 12
+/** Under a budget, one link gets this much before the credit is looked at again. */
+const BUDGETED_FRAME_BYTES = 1500
+
+/** Frames are written and sent within one call, so all the overlays of a process share this. */
+const writer = new Writer(MAX_FRAME_BYTES)
+
+export class Outbox {
+  /** Some link has a frame that should not wait for the next tick. */
+  isPressed = false
+  private isReliable = true
+  private turn = 0
+
+  constructor(private readonly core: Core) {}
+
+  flushWithin(link: Link, delayMs: number): void {
+    const at = this.core.now + delayMs
+    if (link.flushAt === NEVER || at < link.flushAt) link.flushAt = at
+    if (delayMs === 0) this.isPressed = true
+  }
+
+  /** A tick looks at every link; between ticks, only those that are pressed. */
+  flushAll(isTick: boolean): void {
+    const { now, links, budget } = this.core
+    budget.earn(now)
+    // Links take turns to go first, so that a short budget starves none of them.
+    this.turn++
+    for (let i = 0; i < links.active.length; i++) {
+      const link = links.active[(i + this.turn) % links.active.length]
+      if (!link.isBackedUp && (isTick || (link.flushAt !== NEVER && link.flushAt <= now))) this.flush(link)
+    }
+    this.isPressed = false
+  }
+
+  sendHello(link: Link): void {
+    this.begin(true)
+    writeHello(this.core, link, writer)
+    this.writeLinkList(link)
+    this.send(link)
+  }
+
+  sendWho(link: Link): void {
+    this.begin(true)
+    writer.u8(code.WHO)
+    this.send(link)
+  }
+
+  sendBye(link: Link, reason: CloseReason): void {
+    this.begin(true)
+    writer.u8(code.BYE)
+    writer.u8(code.CLOSE_REASONS.indexOf(reason))
+    this.send(link)
+  }
+
+  /** Leaves the other end with someone to turn to. */
+  sendLeads(link: Link, peers: readonly Known[]): void {
+    this.begin(true)
+    for (const { card, pose, place, tag, isCurrent } of peers.slice(0, MAX_LEADS)) {
+      if (!card || !isCurrent || tag === link.peer?.tag || link.neighbourTags.includes(tag)) continue
+      writer.u8(code.LEAD)
+      writeLead(writer, this.core.tuning, this.core.now, { card, pose, place })
+    }
+    this.send(link)
+  }
+
+  private flush(link: ActiveLink): void {
+    const { now, links } = this.core
+    const isPressed = link.flushAt !== NEVER && link.flushAt <= now
+    const urgency = this.weighReports(link)
+    if (!isPressed && urgency < DUE) return
+    const hasNews =
+      link.owed !== 0 ||
+      link.need !== link.toldNeed ||
+      link.toldLinksVersion !== links.listVersion ||
+      link.notices.length > 0 ||
+      link.mail.length > 0
+    link.flushAt = NEVER
+    this.begin(hasNews || urgency === VITAL)
+    this.writeControl(link)
+    const isComplete = this.writeNotices(link) && this.writeMail(link) && this.writeReports(link)
+    if (!isComplete) this.flushWithin(link, 1)
+    this.send(link)
+  }
+
+  /** Weighs each pending report, drops those with nothing to say, and returns the highest urgency. */
+  private weighReports(link: ActiveLink): number {
+    const { core } = this
+    const { pending } = link
+    const isSpent = core.budget.isSpent
+    let highest = SETTLED
+    let kept = 0
+    for (let i = 0; i < pending.length; i++) {
+      const report = pending[i]
+      if (!report.isEnded && report.endsAt !== NEVER && report.endsAt <= core.now) core.duties.end(report)
+      if (report.isEnded) continue
+      const isOwn = report.subject === core.self
+      report.urgency = report.owesCard && report.subject.currentCard ? VITAL : urgencyOf(core, report)
+      if (report.urgency === SETTLED && report.endsAt === NEVER && !isOwn) {
+        report.isPending = false
+        continue
+      }
+      pending[kept++] = report
+      if (report.urgency > highest && (!isSpent || (isOwn && report.urgency === VITAL))) highest = report.urgency
+    }
+    if (kept < pending.length) pending.length = kept
+    return highest
+  }
+
+  private writeControl(link: ActiveLink): void {
+    const { now } = this.core
+    if (link.owed & OWES_HELLO) writeHello(this.core, link, writer)
+    else if (link.owed & OWES_ECHO || now >= link.clock.nextEchoAt) {
+      writer.u8(code.ECHO)
+      writeEcho(link, now, writer)
+    }
+    if (link.owed & OWES_PING) writer.u8(code.PING)
+    if (link.owed & OWES_ACK) {
+      writer.u8(code.ACK)
+      writer.u16(link.parcelsReceived)
+    }
+    link.owed = 0
+    if (link.need !== link.toldNeed) {
+      writer.u8(code.NEED)
+      writer.u8((link.toldNeed = link.need))
+    }
+    this.writeLinkList(link)
+  }
+
+  private writeLinkList(link: Link): void {
+    const { bySlot, listVersion } = this.core.links
+    if (link.toldLinksVersion === listVersion) return
+    link.toldLinksVersion = listVersion
+    for (let slot = 0; slot < bySlot.length; slot++) {
+      const other = bySlot[slot]
+      const peer = other?.isListed && other !== link ? other.peer : undefined
+      const id = other && peer ? other.id : 0
+      if (slot === link.toldLinks.length) link.toldLinks.push(0)
+      if (link.toldLinks[slot] === id) continue
+      link.toldLinks[slot] = id
+      writer.u8(peer ? code.LINKED : code.UNLINKED)
+      writer.u8(slot)
+      if (peer) writer.u48(peer.tag)
+    }
+  }
+
+  private writeNotices(link: Link): boolean {
+    const { notices } = link
+    if (notices.length === 0) return true
+    let done = 0
+    for (; done < notices.length && this.makeRoom(link, 4); done += 2) {
+      writer.u8(notices[done])
+      writer.varint(notices[done + 1])
+      if (notices[done] !== code.ASK_CARD) link.references.free(this.core.now, notices[done + 1])
+    }
+    notices.splice(0, done)
+    return notices.length === 0
+  }
+
+  private writeMail(link: Link): boolean {
+    const { now, tuning, budget } = this.core
+    for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
+      if (!this.makeRoom(link, sizeOf(mail))) return false
+      if (budget.isSpent) {
+        this.flushWithin(link, tuning.tickMs)
+        break
+      }
+      link.mail.shift()
+      link.mailBytes -= sizeOf(mail)
+      writer.u8(mail.kind === 'shout' ? code.SHOUT : code.PARCEL)
+      if (mail.kind === 'shout') writeShout(writer, mail)
+      else {
+        writeParcel(writer, tuning, now, mail)
+        this.core.routing.sent(link, mail)
+      }
+    }
+    return true
+  }
+
+  private writeReports(link: ActiveLink): boolean {
+    const { self, budget } = this.core
+    for (const report of link.pending) {
+      if (report.urgency < RIDES_ALONG) continue
+      const card = report.owesCard ? report.subject.currentCard : undefined
+      if (!this.makeRoom(link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
+      if (budget.isSpent && report.subject !== self) continue
+      if (!card || report.sentPlace !== report.subject.place.version) this.writeReport(report)
+      if (!card) continue
+      writer.u8(code.CARD)
+      writer.varint(report.reference)
+      writer.sized(card.bytes)
+      report.owesCard = false
+    }
+    return true
+  }
+
+  private writeReport(report: Report): void {
+    const { pose, place, tag } = report.subject
+    if (report.sentPlace < 0 && report.reference !== code.OWN_REFERENCE) {
+      writer.u8(code.BIND)
+      writer.varint(report.reference)
+      writer.u48(tag)
+    } else writer.varint(code.FIRST_POSE + report.reference)
+    writePose(writer, this.core.tuning, this.core.now, pose, report.sentPlace === place.version ? undefined : place)
+    report.sent.copy(pose)
+    report.sentPlace = place.version
+    if (this.isReliable) report.reliableAt = pose.time
+  }
+
+  /** Sends the frame and starts another if `bytes` would not fit. False when the link takes no more. */
+  private makeRoom(link: Link, bytes: number): boolean {
+    const reliableLimit = this.core.budget.isLimited ? BUDGETED_FRAME_BYTES : MAX_FRAME_BYTES
+    const limit = this.isReliable ? reliableLimit : MAX_UNRELIABLE_FRAME_BYTES
+    if (writer.length + bytes > limit && writer.length > STAMP_BYTES) {
+      this.send(link)
+      this.begin(this.isReliable)
+    }
+    return !link.isBackedUp
+  }
+
+  private begin(isReliable: boolean): void {
+    this.isReliable = isReliable
+    writer.length = 0
+    writer.u16(this.core.now)
+  }
+
+  private send(link: Link): void {
+    if (writer.length === STAMP_BYTES) return
+    const { stats, budget, host } = this.core
+    stats.bytesSent += writer.length
+    stats.framesSent++
+    budget.spend(writer.length)
+    if (!host.send(link.id, writer.view(), this.isReliable)) link.isBackedUp = true
+  }
+}

@@ -1,0 +1,189 @@
+// The links that exist, and what opening, listing and closing one does to the rest of the peer.
+import type { Core } from '../core.js'
+import { squareApart } from '../geometry/site.js'
+import { MAX_LINKS } from '../limits.js'
+import { removeFrom } from '../lists.js'
+import type { Known } from '../peers/known.js'
+import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
+import type { CloseReason, Contact, LinkId } from '../types.js'
+import { equalBytes } from '../wire/bytes.js'
+import { EVICTED, OWN_REFERENCE, UNNEEDED } from '../wire/codes.js'
+import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
+
+const SLOT_SPAN = 64
+const FIRST_RETRY_MS = 2000
+const LAST_RETRY_MS = 60_000
+
+export class LinkTable {
+  /** Every link, unfinished dials included: each takes one of `MAX_LINKS` slots. */
+  readonly all: Link[] = []
+  readonly active: ActiveLink[] = []
+  readonly bySlot: Array<Link | undefined> = []
+  /** Rises whenever a link is listed or unlisted. */
+  listVersion = 0
+  private opened = 0
+
+  constructor(private readonly core: Core) {}
+
+  get(id: LinkId): Link | undefined {
+    const link = this.bySlot[id % SLOT_SPAN]
+    return link?.id === id ? link : undefined
+  }
+
+  hasKey(key: Uint8Array): boolean {
+    return equalBytes(key, this.core.card.key) || this.all.some(link => equalBytes(link.key, key))
+  }
+
+  accept(key: Uint8Array): Link | undefined {
+    return this.add(key, false, 'greeting')
+  }
+
+  /** `known` is left out for a probe. */
+  dial(target: Contact, known?: Known): Link | undefined {
+    const link = this.hasKey(target.key) ? undefined : this.add(target.key, true, 'dialling')
+    if (!link) return undefined
+    link.peer = known
+    link.isProbe = !known
+    if (known) known.isBeingDialled = true
+    this.core.stats.dials++
+    this.core.host.dial(link.id, target, known ? this.signallersFor(known) : [])
+    return link
+  }
+
+  activate(link: Link, peer: Known): ActiveLink {
+    const { core } = this
+    if (link.peer) link.peer.isBeingDialled = false
+    const active = Object.assign(link, { peer })
+    link.state = 'active'
+    link.since = link.heardAt = core.now
+    link.heard[OWN_REFERENCE] = peer
+    peer.link = link
+    peer.goneAt = peer.retryAt = peer.wantedSince = NEVER
+    peer.failedDials = 0
+    this.active.push(active)
+    core.roster.addSource(peer, link)
+    core.duties.reportSelf(active)
+    this.relist(link)
+    return active
+  }
+
+  /** Call after a change to a link's needs or to whether it is suspect. */
+  relist(link: Link): void {
+    const { core } = this
+    const isSpare =
+      link.need === EVICTED || link.theirNeed === EVICTED || (link.need === UNNEEDED && link.theirNeed === UNNEEDED)
+    if (!isSpare) link.spareSince = NEVER
+    else if (link.spareSince === NEVER) link.spareSince = core.now
+    const isListed = link.state === 'active' && !link.isSuspect && !isSpare
+    if (isListed === link.isListed) return
+    link.isListed = isListed
+    this.listVersion++
+    if (link.peer) core.duties.peerChanged(link.peer)
+    // Others must take over a lost link's cell: at once if it is dead, and before it closes if it is only spare.
+    if (isListed) return
+    const delayMs = link.state === 'active' && !link.isSuspect ? core.tuning.lazyMs : 0
+    for (const other of this.active) core.outbox.flushWithin(other, delayMs)
+  }
+
+  /** Ends a link from this side, and tells the other why. */
+  close(link: Link, reason: CloseReason): void {
+    if (link.state === 'closed') return
+    if (link.state !== 'dialling') this.core.outbox.sendBye(link, reason)
+    this.drop(link, reason)
+  }
+
+  /** Ends a link without a word: the other end has said goodbye, or cannot be reached. */
+  drop(link: Link, reason: CloseReason): void {
+    this.forget(link, reason)
+    this.core.host.close(link.id, reason)
+  }
+
+  forget(link: Link, reason: CloseReason): void {
+    const { core } = this
+    const { peer, state } = link
+    link.state = 'closed'
+    this.bySlot[link.slot] = undefined
+    removeFrom(this.all, link)
+    core.linking.reconsider()
+    if (!peer) return
+    if (reason !== 'unneeded' || state !== 'active') this.backOff(peer, reason, state)
+    if (state !== 'active') {
+      peer.isBeingDialled = false
+      return
+    }
+    removeFrom<Link>(this.active, link)
+    peer.link = undefined
+    this.relist(link)
+    core.duties.linkClosed(link)
+    const isOnPurpose = reason === 'unneeded' || reason === 'full'
+    for (const known of link.heard) if (known) core.roster.removeSource(known, link, isOnPurpose)
+    if (reason === 'left') core.roster.bury(peer)
+    else if (reason === 'timeout' && peer.card) core.healing.lost(peer.card)
+    core.routing.linkClosed(link)
+  }
+
+  /** Pings, suspects and finally closes a silent link. */
+  checkSilence(link: ActiveLink): void {
+    const { core } = this
+    const silenceMs = core.now - link.heardAt - link.clock.roundTripMs / 2
+    if (silenceMs < PING_AFTER_MS || core.now < core.graceUntil) return
+    if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
+    else if (!link.isPinged) {
+      link.isPinged = true
+      link.owed |= OWES_PING
+      core.outbox.flushWithin(link, 0)
+    } else if (!link.isSuspect && silenceMs > SUSPECT_AFTER_MS + link.clock.roundTripMs) {
+      link.isSuspect = true
+      this.relist(link)
+    }
+  }
+
+  sweep(): void {
+    const { now, tuning, graceUntil } = this.core
+    // Long enough for the news to leave and to be acted on.
+    const spareMs = tuning.lazyMs + tuning.lingerMs
+    for (let i = this.all.length - 1; i >= 0; i--) {
+      const link = this.all[i]
+      if (link.state !== 'active') {
+        if (now - link.since > DIAL_TIMEOUT_MS && now >= graceUntil) this.close(link, 'timeout')
+      } else if (link.spareSince !== NEVER && now - link.spareSince > spareMs) this.closeSpare(link)
+    }
+  }
+
+  private closeSpare(link: Link): void {
+    this.close(link, link.need === EVICTED || link.theirNeed === EVICTED ? 'full' : 'unneeded')
+  }
+
+  private backOff(peer: Known, reason: CloseReason, state: LinkState): void {
+    const { now, random } = this.core
+    if (reason === 'garbage' || reason === 'version') peer.retryAt = now + LAST_RETRY_MS
+    // A dial that crossed another, or a link that worked until now, says little about the next try.
+    else if (reason === 'unneeded' || (state === 'active' && reason !== 'full')) peer.retryAt = now + 500
+    else {
+      const waitMs = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** peer.failedDials++)
+      peer.retryAt = now + Math.round(waitMs * (0.5 + random() / 2))
+    }
+  }
+
+  private add(key: Uint8Array, isOutgoing: boolean, state: LinkState): Link | undefined {
+    if (this.all.length >= MAX_LINKS) {
+      const spare = this.active.find(link => link.spareSince !== NEVER)
+      if (!spare) return undefined
+      this.closeSpare(spare)
+    }
+    let slot = 0
+    while (this.bySlot[slot]) slot++
+    const link = new Link(++this.opened * SLOT_SPAN + slot, slot, key, isOutgoing, state, this.core.now)
+    this.bySlot[slot] = link
+    this.all.push(link)
+    return link
+  }
+
+  /** The links that lead to a link of `known`, nearest to it first. */
+  private signallersFor(known: Known): LinkId[] {
+    const signallers = this.active.filter(link => !link.isSuspect && link.neighbours.includes(known))
+    signallers.sort((a, b) => squareApart(a.peer, known) - squareApart(b.peer, known))
+    // A source may have linked to it since it last said.
+    return (signallers.length > 0 ? signallers : known.sources).slice(0, 3).map(link => link.id)
+  }
+}

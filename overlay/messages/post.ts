@@ -1,0 +1,51 @@
+// What shouts and parcels share: serial numbers, the memory of which have passed, and each link's queue.
+import type { Core } from '../core.js'
+import type { Link } from '../links/link.js'
+import { sizeOf, type Parcel, type Shout } from '../wire/parcel.js'
+
+const MAX_QUEUED_BYTES = 128 * 1024
+/** Each of two generations; a double arrives within seconds. */
+const MAX_REMEMBERED = 8192
+const GENERATION_MS = 20_000
+
+export class Post {
+  private serial = 0
+  private recent: Set<number> | undefined
+  private older: Set<number> | undefined
+  private recentSince = 0
+
+  constructor(private readonly core: Core) {}
+
+  nextSerial(): number {
+    return (this.serial = (this.serial + 1) & 0xffffff)
+  }
+
+  /** True the first time that a message passes. */
+  isNew({ from, serial }: Shout | Parcel): boolean {
+    const key = (from % 2 ** 29) * 2 ** 24 + serial
+    if (this.recent?.has(key) || this.older?.has(key)) return false
+    if (this.recent && this.recent.size >= MAX_REMEMBERED) this.age()
+    this.recent ??= new Set()
+    this.recent.add(key)
+    return true
+  }
+
+  /** False when the link's queue is full. All that is queued before the next flush shares a frame. */
+  queue(link: Link, mail: Shout | Parcel): boolean {
+    if (link.mailBytes + sizeOf(mail) > MAX_QUEUED_BYTES) return false
+    link.mail.push(mail)
+    link.mailBytes += sizeOf(mail)
+    this.core.outbox.flushWithin(link, 0)
+    return true
+  }
+
+  sweep(): void {
+    if (this.core.now - this.recentSince > GENERATION_MS) this.age()
+  }
+
+  private age(): void {
+    this.older = this.recent
+    this.recent = undefined
+    this.recentSince = this.core.now
+  }
+}

@@ -1,0 +1,148 @@
+// Greedy routing over existing links. Each hop is acknowledged, so a parcel goes round a peer that has just crashed.
+import type { Core } from '../core.js'
+import { squareApart, type Sited } from '../geometry/site.js'
+import type { ActiveLink, Link } from '../links/link.js'
+import type { Known } from '../peers/known.js'
+import { Malformed } from '../wire/bytes.js'
+import { MAX_HOPS, type Lead, type Parcel } from '../wire/parcel.js'
+
+/** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
+const ACK_PATIENCE_MS = 200
+const MAX_UNACKNOWLEDGED = 1024
+
+export class Routing {
+  private isWaiting = false
+
+  constructor(private readonly core: Core) {}
+
+  /** `through` forces the first hop. */
+  send(target: Sited, to: number | undefined, content: Uint8Array | Lead, through?: Link): boolean {
+    const { self, post } = this.core
+    const parcel: Parcel = {
+      kind: 'parcel',
+      from: self.tag,
+      serial: post.nextSerial(),
+      hops: 0,
+      originX: self.siteX,
+      originZ: self.siteZ,
+      to,
+      targetX: target.siteX,
+      targetZ: target.siteZ,
+      content
+    }
+    post.isNew(parcel)
+    return through ? post.queue(through, parcel) : this.forward(parcel, undefined)
+  }
+
+  receive(parcel: Parcel, via: Link): void {
+    if (parcel.hops <= MAX_HOPS && this.core.post.isNew(parcel)) this.forward(parcel, via)
+  }
+
+  sent(link: Link, parcel: Parcel): void {
+    this.isWaiting = true
+    if (link.unacknowledged.push({ parcel, sentAt: this.core.now, isRerouted: false }) <= MAX_UNACKNOWLEDGED) return
+    link.unacknowledged.shift()
+    link.parcelsAcknowledged = (link.parcelsAcknowledged + 1) & 0xffff
+  }
+
+  /** `total` counts all that the link has received, modulo 2^16. */
+  acknowledged(link: Link, total: number): void {
+    const count = ((total - link.parcelsAcknowledged) << 16) >> 16
+    if (count > link.unacknowledged.length) throw new Malformed('an acknowledgement of nothing')
+    if (count <= 0) return
+    link.unacknowledged.splice(0, count)
+    link.parcelsAcknowledged = total
+  }
+
+  linkClosed(link: Link): void {
+    for (const { parcel, isRerouted } of link.unacknowledged) if (!isRerouted) this.forward(parcel, undefined)
+    for (const mail of link.mail) if (mail.kind === 'parcel') this.forward(mail, undefined)
+  }
+
+  tick(): void {
+    if (!this.isWaiting) return
+    this.isWaiting = false
+    for (const link of this.core.links.active) {
+      this.isWaiting ||= link.unacknowledged.length > 0
+      if (!this.isLate(link)) continue
+      for (const waiting of link.unacknowledged) {
+        if (waiting.isRerouted) continue
+        // A lead does no harm if it ends early. An application's parcel waits for another way, or for the link to end.
+        const mayEndHere = !(waiting.parcel.content instanceof Uint8Array)
+        if (mayEndHere || this.nextHop(waiting.parcel, link, true)) {
+          waiting.isRerouted = true
+          this.forward(waiting.parcel, link)
+        }
+      }
+    }
+  }
+
+  private isLate({ unacknowledged, clock }: Link): boolean {
+    return unacknowledged.length > 0 && this.core.now - unacknowledged[0].sentAt > clock.roundTripMs + ACK_PATIENCE_MS
+  }
+
+  private forward(parcel: Parcel, via: Link | undefined): boolean {
+    const { self, post } = this.core
+    if (parcel.to === self.tag) return this.arrive(parcel)
+    const isLead = !(parcel.content instanceof Uint8Array)
+    const next = this.nextHop(parcel, via, true) ?? (isLead ? undefined : this.nextHop(parcel, via, false))
+    if (next) return post.queue(next, parcel)
+    return parcel.to === undefined && this.arrive(parcel)
+  }
+
+  private nextHop(parcel: Parcel, via: Link | undefined, avoidsLate: boolean): Link | undefined {
+    const { self, roster, links } = this.core
+    const usable = links.active.filter(link => link !== via && !link.isSuspect && !(avoidsLate && this.isLate(link)))
+    const addressee = parcel.to === undefined ? undefined : roster.get(parcel.to)
+    const direct = parcel.to === undefined ? undefined : wayTo(parcel.to, addressee, usable)
+    if (direct) return direct
+
+    const target = addressee?.isCurrent ? addressee : { siteX: parcel.targetX, siteZ: parcel.targetZ }
+    // A peer that looks for its own place is not an answer to its own question.
+    const seeker = parcel.to === undefined && !(parcel.content instanceof Uint8Array) ? parcel.from : undefined
+    let bestSquare = self.tag === seeker || !self.place.isPlaced ? Infinity : squareApart(self, target)
+    const isBest = (known: Known): boolean => {
+      if (!known.place.isPlaced || known.tag === seeker || !(squareApart(known, target) < bestSquare)) return false
+      bestSquare = squareApart(known, target)
+      return true
+    }
+    let best: Link | undefined
+    for (const link of usable) if (isBest(link.peer)) best = link
+    if (best) return best
+    // No link is nearer, but a cell's neighbour that cannot be dialled may be.
+    for (const known of this.core.duties.ring) {
+      const way = known.link ? undefined : wayTo(known.tag, known, usable)
+      if (!way || !isBest(known)) continue
+      best = way
+    }
+    return best
+  }
+
+  private arrive(parcel: Parcel): true {
+    const { roster, host, self, card } = this.core
+    const { content, from, hops, to } = parcel
+    if (content instanceof Uint8Array) {
+      host.deliver({
+        scope: to === undefined ? 'point' : 'peer',
+        from,
+        card: from === self.tag ? card : (roster.get(from)?.card ?? roster.acquaintances.cardOf(from)),
+        origin: [parcel.originX, parcel.originZ],
+        payload: content,
+        hops
+      })
+    } else {
+      const known = roster.follow(content)
+      if (known && !known.place.isPlaced && known.tag === from) known.seekHops = hops
+    }
+    return true
+  }
+}
+
+/** The peer's own link, else one that is linked to it, else one that tells of it. */
+function wayTo(tag: number, known: Known | undefined, usable: readonly ActiveLink[]): Link | undefined {
+  return (
+    usable.find(link => link.peer === known) ??
+    usable.find(link => link.neighbourTags.includes(tag)) ??
+    usable.find(link => known?.isCurrent && known.sources.includes(link))
+  )
+}

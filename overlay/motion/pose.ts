@@ -1,0 +1,116 @@
+// A pose at one moment, and the dead reckoning that carries it forward.
+import { EXPIRY_MS, NEVER } from '../tuning.js'
+import type { AvatarState, Quaternion } from '../types.js'
+import { NO_ORIENTATION, spun, turnBetween, unpackOrientation, unpackSpin } from './rotation.js'
+
+/** An acceleration holds this long, so that a late update does not send an avatar off on a parabola. */
+export const ACCELERATION_SECONDS = 1
+
+/** How far an acceleration of 1 has carried an avatar after `seconds`. */
+export function accelerated(seconds: number): number {
+  const during = Math.min(seconds, ACCELERATION_SECONDS)
+  return during * (seconds - during / 2)
+}
+
+/** All integers, as on the wire: centimetres and local milliseconds. Poses are overwritten, never allocated anew. */
+export class Pose {
+  /** When it was true, on this peer's clock. */
+  time = NEVER
+  /** Counts its owner's samples, modulo 256. */
+  sequence = 0
+  x = 0
+  y = 0
+  z = 0
+  vx = 0
+  vy = 0
+  vz = 0
+  ax = 0
+  ay = 0
+  az = 0
+  orientation = NO_ORIENTATION
+  spin = 0
+  animation = 0
+  animationSince = 0
+
+  copy(from: Pose): void {
+    this.time = from.time
+    this.sequence = from.sequence
+    this.x = from.x
+    this.y = from.y
+    this.z = from.z
+    this.vx = from.vx
+    this.vy = from.vy
+    this.vz = from.vz
+    this.ax = from.ax
+    this.ay = from.ay
+    this.az = from.az
+    this.orientation = from.orientation
+    this.spin = from.spin
+    this.animation = from.animation
+    this.animationSince = from.animationSince
+  }
+
+  /** Times come from estimates of clocks, so they decide only where the sequence may have wrapped. */
+  isNewerThan(other: Pose): boolean {
+    const gapMs = this.time - other.time
+    return Math.abs(gapMs) > 1500 ? gapMs > 0 : (this.sequence - other.sequence) << 24 > 0
+  }
+
+  xAt(now: number): number {
+    return reckon(this.x, this.vx, this.ax, this.secondsTo(now))
+  }
+
+  yAt(now: number): number {
+    return reckon(this.y, this.vy, this.ay, this.secondsTo(now))
+  }
+
+  zAt(now: number): number {
+    return reckon(this.z, this.vz, this.az, this.secondsTo(now))
+  }
+
+  orientationAt(now: number): Quaternion | null {
+    if (this.orientation === NO_ORIENTATION) return null
+    return spun(unpackOrientation(this.orientation), unpackSpin(this.spin), this.secondsTo(now))
+  }
+
+  stateAt(now: number): AvatarState {
+    const during = Math.min(this.secondsTo(now), ACCELERATION_SECONDS)
+    return {
+      position: [this.xAt(now), this.yAt(now), this.zAt(now)],
+      velocity: [
+        (this.vx + this.ax * during) / 100,
+        (this.vy + this.ay * during) / 100,
+        (this.vz + this.az * during) / 100
+      ],
+      orientation: this.orientationAt(now),
+      animation: this.animation,
+      animationSeconds: this.animation === 0 ? 0 : Math.max(0, now - this.animationSince) / 1000
+    }
+  }
+
+  /** Square metres between where this pose and another put the avatar at one moment. */
+  squareErrorAt(other: Pose, now: number): number {
+    return (
+      (this.xAt(now) - other.xAt(now)) ** 2 +
+      (this.yAt(now) - other.yAt(now)) ** 2 +
+      (this.zAt(now) - other.zAt(now)) ** 2
+    )
+  }
+
+  /** Radians between the orientations that the two predict. */
+  angleErrorAt(other: Pose, now: number): number {
+    if (this.orientation === other.orientation && this.spin === 0 && other.spin === 0) return 0
+    const mine = this.orientationAt(now)
+    const theirs = other.orientationAt(now)
+    return mine && theirs ? Math.hypot(...turnBetween(mine, theirs)) : Math.PI
+  }
+
+  private secondsTo(now: number): number {
+    return Math.min(now - this.time, EXPIRY_MS) / 1000
+  }
+}
+
+function reckon(position: number, velocity: number, acceleration: number, seconds: number): number {
+  const moved = position + velocity * seconds
+  return (acceleration === 0 ? moved : moved + acceleration * accelerated(seconds)) / 100
+}

@@ -1,0 +1,67 @@
+import type { Card } from '../card.js'
+import { siteX, siteZ } from '../geometry/site.js'
+import type { Link } from '../links/link.js'
+import type { Fade } from '../motion/fade.js'
+import { Place } from '../motion/place.js'
+import { Pose } from '../motion/pose.js'
+import type { Report } from '../reports/report.js'
+import { NEVER } from '../tuning.js'
+
+/** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
+export class Known {
+  card: Card | undefined = undefined
+  readonly pose = new Pose()
+  readonly place = new Place()
+  siteX = NaN
+  siteZ = NaN
+  /** Its position in the roster. */
+  index = -1
+
+  /** Its link, once the greeting is over. */
+  link: Link | undefined = undefined
+  /** The links that tell of it, its own included. */
+  readonly sources: Link[] = []
+  /** The links that this peer tells of it. */
+  readonly reports: Report[] = []
+
+  /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
+  isCurrent = false
+  /** Waits for the next review of who reports whom. */
+  isChanged = false
+  isAdjacent = false
+  /** When its last source stopped on purpose, else `NEVER`. */
+  releasedAt = NEVER
+  /** Poses from before this moment are late news of someone who has left. */
+  goneAt = NEVER
+
+  cardAskedAt = NEVER
+  isBeingDialled = false
+  wantedSince = NEVER
+  failedDials = 0
+  retryAt = NEVER
+  /** The hops that its join took to reach this peer. */
+  seekHops = 0
+  fade: Fade | undefined = undefined
+
+  constructor(readonly tag: number) {}
+
+  get hasPlace(): boolean {
+    return !Number.isNaN(this.siteX)
+  }
+
+  /** Its link, while that can be relied on. */
+  get listedLink(): Link | undefined {
+    return this.link?.isListed ? this.link : undefined
+  }
+
+  /** Its card, if that is of the revision that it last announced, or of a later one. */
+  get currentCard(): Card | undefined {
+    return this.card && ((this.card.revision - this.place.cardRevision) & 15) < 8 ? this.card : undefined
+  }
+
+  /** Call after a change to `place`. */
+  locate(gridMetres: number): void {
+    this.siteX = siteX(this.place.gridX, this.tag, gridMetres)
+    this.siteZ = siteZ(this.place.gridZ, this.tag, gridMetres)
+  }
+}

@@ -1,0 +1,185 @@
+// Everyone that this peer knows of, and the rules by which news of them is taken and expires.
+import type { Card } from '../card.js'
+import type { Core } from '../core.js'
+import { squareApart } from '../geometry/site.js'
+import { MAX_KNOWN } from '../limits.js'
+import type { Link } from '../links/link.js'
+import { removeFrom } from '../lists.js'
+import { Fade } from '../motion/fade.js'
+import type { Place } from '../motion/place.js'
+import type { Pose } from '../motion/pose.js'
+import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
+import type { Lead } from '../wire/parcel.js'
+import { Acquaintances } from './acquaintances.js'
+import { Known } from './known.js'
+
+/** Between one reporter stopping and the next one starting, a peer in range stays in view for this long. */
+const HANDOVER_MS = 2500
+/** Estimates of other clocks are good to well within this. */
+const CLOCK_DOUBT_MS = 1000
+
+export class Roster {
+  readonly all: Known[] = []
+  /** The sites of `all` as pairs, NaN for those not current, so that geometry runs over one flat array. */
+  sites = new Float64Array(64)
+  readonly acquaintances = new Acquaintances()
+  private readonly byTag = new Map<number, Known>()
+
+  constructor(private readonly core: Core) {}
+
+  get(tag: number): Known | undefined {
+    return this.byTag.get(tag)
+  }
+
+  /** Finds or starts a record. Hearsay is turned away when the roster is full; a peer that is here itself is not. */
+  meet(tag: number, isFirstHand = false): Known | undefined {
+    if (tag === this.core.self.tag) return undefined
+    let known = this.byTag.get(tag)
+    if (known || (this.all.length >= MAX_KNOWN && !isFirstHand)) return known
+    known = new Known(tag)
+    known.index = this.all.push(known) - 1
+    if (this.sites.length < 2 * this.all.length) {
+      const grown = new Float64Array(2 * this.sites.length)
+      grown.set(this.sites)
+      this.sites = grown
+    }
+    this.writeSite(known)
+    this.byTag.set(tag, known)
+    this.acquaintances.recall(known)
+    for (const link of this.core.links.active) link.resolveNeighbour(tag, known)
+    return known
+  }
+
+  /** Takes a pose, and a place if one came with it, unless something newer or better founded is known. */
+  hear(known: Known, pose: Pose, place: Place | undefined, from: Link | undefined): void {
+    const { core } = this
+    const isFirstHand = from !== undefined && from === known.link
+    const isOverruled = !isFirstHand && known.listedLink !== undefined
+    const isTeleport = place !== undefined && place.teleports !== known.place.teleports
+    // A place that comes first-hand is on a reliable channel, so it is the latest whatever hearsay claimed.
+    const takesPlace =
+      place !== undefined &&
+      !isOverruled &&
+      (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.pose.time > EXPIRY_MS)
+    if (takesPlace && (!known.hasPlace || place.version !== known.place.version || isFirstHand)) {
+      known.place.copy(place)
+      known.locate(core.tuning.gridMetres)
+      this.changed(known)
+    }
+    if (isOverruled || pose.time <= known.goneAt) return
+    // A pose that overtook a teleport was read against the old site, so the teleport replaces it.
+    if (!(takesPlace && isTeleport) && !pose.isNewerThan(known.pose)) return
+    if (isTeleport || !this.isVisible(known)) known.fade = undefined
+    else if (core.fadeMs > 0) (known.fade ??= new Fade(core.fadeMs)).correct(core.now, known.pose, pose)
+    known.pose.copy(pose)
+    for (const report of known.reports) report.touch()
+    if (!known.isCurrent) this.reassess(known)
+  }
+
+  follow(lead: Lead): Known | undefined {
+    const known = this.meet(lead.card.tag)
+    if (!known) return undefined
+    this.takeCard(known, lead.card)
+    known.releasedAt = NEVER
+    this.hear(known, lead.pose, lead.place, undefined)
+    this.reassess(known)
+    return known
+  }
+
+  takeCard(known: Known, card: Card, isFirstHand = false): void {
+    if (!isFirstHand && known.card && (known.link || known.card.revision >= card.revision)) return
+    known.card = card
+    this.core.linking.reconsider()
+    for (const report of known.reports) if (report.owesCard) report.touch()
+  }
+
+  addSource(known: Known, link: Link): void {
+    known.sources.push(link)
+    known.releasedAt = NEVER
+    // Nobody is told of a peer that it alone told of, so a second source can widen the duties.
+    if (known.sources.length <= 2) this.core.duties.peerChanged(known)
+    this.reassess(known)
+  }
+
+  /** A source that broke says nothing about the peer; one that stopped on purpose says that it is out of reach. */
+  removeSource(known: Known, link: Link, isOnPurpose: boolean): void {
+    removeFrom(known.sources, link)
+    if (known.sources.length === 1) this.core.duties.peerChanged(known)
+    if (known.sources.length > 0 || !isOnPurpose) return
+    known.releasedAt = this.core.now
+    this.reassess(known)
+  }
+
+  /** The peer has left: it vanishes at once, here and for all who heard of it from here. */
+  bury(known: Known): void {
+    known.goneAt = this.core.now + CLOCK_DOUBT_MS
+    known.pose.time = NEVER
+    this.core.duties.withdraw(known, true)
+    this.reassess(known)
+  }
+
+  isVisible(known: Known): boolean {
+    const { now, graceUntil } = this.core
+    return now - known.pose.time <= EXPIRY_MS || (now < graceUntil && known.pose.time !== NEVER)
+  }
+
+  /** Takes those not heard of lately out of the cells at once, though they may stay in view. */
+  outdate(): void {
+    for (const known of this.all) this.reassess(known)
+  }
+
+  sweep(): void {
+    const { core } = this
+    if (core.now < core.graceUntil) return
+    for (let i = this.all.length - 1; i >= 0; i--) {
+      const known = this.all[i]
+      const ageMs = core.now - known.pose.time
+      if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
+      this.reassess(known)
+      if (ageMs > EXPIRY_MS) {
+        core.duties.withdraw(known, false)
+        if (known.card && known.pose.time !== NEVER) core.healing.lost(known.card)
+        known.pose.time = NEVER
+      }
+      if (known.sources.length > 0 || known.isBeingDialled) continue
+      if (ageMs > EXPIRY_MS || (known.releasedAt !== NEVER && !this.awaitsHandover(known))) this.remove(known)
+    }
+  }
+
+  private awaitsHandover(known: Known): boolean {
+    const { now, self, tuning } = this.core
+    return now - known.releasedAt < HANDOVER_MS && squareApart(known, self) <= tuning.rangeMetres ** 2
+  }
+
+  private reassess(known: Known): void {
+    const isCurrent = known.hasPlace && known.releasedAt === NEVER && this.core.now - known.pose.time <= STALE_MS
+    if (isCurrent === known.isCurrent) return
+    known.isCurrent = isCurrent
+    this.changed(known)
+  }
+
+  private changed(known: Known): void {
+    this.writeSite(known)
+    for (const report of known.reports) report.touch()
+    this.core.duties.siteChanged(known)
+  }
+
+  private writeSite({ index, isCurrent, siteX, siteZ }: Known): void {
+    this.sites[2 * index] = isCurrent ? siteX : NaN
+    this.sites[2 * index + 1] = isCurrent ? siteZ : NaN
+  }
+
+  private remove(known: Known): void {
+    this.core.duties.withdraw(known, false)
+    for (const link of this.core.links.active) link.resolveNeighbour(known.tag, undefined)
+    const last = this.all.pop()
+    if (last && last !== known) {
+      this.all[known.index] = last
+      last.index = known.index
+      this.writeSite(last)
+    }
+    known.index = -1
+    this.byTag.delete(known.tag)
+    this.acquaintances.remember(known)
+  }
+}

@@ -1,0 +1,40 @@
+// What the application gets to see of the roster.
+import type { Core } from '../core.js'
+import { LOOK_REACH } from '../limits.js'
+import type { Neighbourhood, Sighting } from '../types.js'
+
+export function look(core: Core, isSmooth: boolean): Sighting[] {
+  const { now, avatar, roster } = core
+  const x = avatar.positionAt(now, 0)
+  const z = avatar.positionAt(now, 2)
+  const reachSquare = (core.tuning.aoi * LOOK_REACH) ** 2
+  // After a restart or a reload, two starts of one peer overlap for a while. The one heard from last is the real one.
+  const latest = new Map<string, (typeof roster.all)[number]>()
+  for (const known of roster.all) {
+    if (!known.card || known.card.id === core.card.id || !roster.isVisible(known)) continue
+    const rival = latest.get(known.card.id)
+    if (!rival || rival.pose.time < known.pose.time) latest.set(known.card.id, known)
+  }
+  const sightings: Sighting[] = []
+  for (const { card, pose, fade, link } of latest.values()) {
+    if (!card || (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 > reachSquare) continue
+    const state = isSmooth && fade ? fade.apply(now, pose.stateAt(now)) : pose.stateAt(now)
+    sightings.push(Object.assign(state, { card, linked: link !== undefined, ageMs: now - pose.time }))
+  }
+  return sightings
+}
+
+export function neighbourhood({ self, roster }: Core): Neighbourhood {
+  return {
+    site: [self.siteX, self.siteZ],
+    peers: roster.all
+      .filter(known => known.isCurrent)
+      .map(({ tag, card, siteX, siteZ, link, isAdjacent }) => ({
+        tag,
+        card,
+        site: [siteX, siteZ],
+        link: link && !link.isSuspect ? link.id : undefined,
+        adjacent: isAdjacent
+      }))
+  }
+}

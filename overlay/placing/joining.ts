@@ -1,0 +1,146 @@
+// Finding one's place, after a start or a long jump. Three ways run together: dialling the nearest peer heard of,
+// a lead routed ahead that makes the nearest peer dial back, and the DHT when the way is long.
+import type { Core } from '../core.js'
+import { squareApart } from '../geometry/site.js'
+import type { ActiveLink, Link } from '../links/link.js'
+import type { Known } from '../peers/known.js'
+import { NEVER } from '../tuning.js'
+import type { Contact } from '../types.js'
+import { ESSENTIAL } from '../wire/codes.js'
+import { TILE_LEVELS, tileAt } from './tiles.js'
+
+/** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
+const STEP_PATIENCE_MS = 800
+const SEEK_PATIENCE_MS = 1500
+const LOOK_UP_PATIENCE_MS = 4000
+/** With links but no placed peer among them for this long, everyone here is lost together, and one must begin. */
+const SETTLE_MS = 4000
+/** In ranges: where a look-up and its dials become quicker than a routed walk, and than a walk by dials. */
+const FAR_FOR_ROUTING = 12
+const FAR_FOR_DIALLING = 3
+const PROBES_PER_ANSWER = 3
+
+export class Joining {
+  private hops = 0
+  private hopsAtSeek = 0
+  private nearestSquare = Infinity
+  private progressAt = 0
+  private soughtAt = NEVER
+  /** The tile that the DHT is being asked about, and its level. */
+  private askedTile: string | undefined = undefined
+  private level = -1
+  private lookedUpAt = NEVER
+
+  constructor(private readonly core: Core) {}
+
+  begin(): void {
+    this.hops = this.hopsAtSeek = 0
+    this.nearestSquare = Infinity
+    this.progressAt = this.core.now
+    this.soughtAt = this.lookedUpAt = NEVER
+    this.askedTile = undefined
+    this.level = -1
+    this.core.presence.setPlaced(false)
+  }
+
+  finish(): void {
+    this.askedTile = undefined
+    this.core.presence.setPlaced(true)
+    this.core.linking.reconsider()
+    this.core.healing.placed()
+    this.core.host.placed(this.hops)
+  }
+
+  /** `seekHops` is how far this peer's lead travelled, if it ended at the other end of this link. */
+  linked(link: ActiveLink, seekHops: number): void {
+    const { core } = this
+    core.healing.linked(link)
+    if (core.self.place.isPlaced) return
+    const square = squareApart(link.peer, core.self)
+    if (seekHops > 0) this.hops = this.hopsAtSeek + seekHops - 1
+    else if (square < this.nearestSquare) this.hops++
+    // A peer from the DHT is a better start for a lead than any before it.
+    if (link.isProbe && square < this.nearestSquare / 4) this.soughtAt = this.lookedUpAt = NEVER
+    this.nearestSquare = Math.min(square, this.nearestSquare)
+    this.progressAt = core.now
+    core.hurry()
+  }
+
+  /** The two placed links nearest to a joiner, if they are nearer than this peer: the next steps of its walk. */
+  stepsToward(joiner: Known): Known[] {
+    const { links, self } = this.core
+    const ownSquare = self.place.isPlaced ? squareApart(self, joiner) : Infinity
+    return links.active
+      .flatMap(({ peer, isListed }) => (isListed && peer.place.isPlaced && peer !== joiner ? peer : []))
+      .filter(peer => squareApart(peer, joiner) < ownSquare)
+      .sort((a, b) => squareApart(a, joiner) - squareApart(b, joiner))
+      .slice(0, 2)
+  }
+
+  /** Sends word of this peer toward its own site; whoever is nearest there will dial it. */
+  seek(through?: Link): void {
+    const { self, routing, presence, card } = this.core
+    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), through)
+  }
+
+  tick(): void {
+    const { core } = this
+    if (core.self.place.isPlaced) return
+    const next = this.nearestHope()
+    if (next?.link) return this.finish()
+    if (next?.card && core.linking.mayDial(next)) {
+      const link = core.links.dial(next.card, next)
+      if (link) link.need = ESSENTIAL
+      next.wantedSince = core.now
+    }
+    if (core.links.active.length === 0) return
+    if (next) this.shortCut(Math.sqrt(squareApart(next, core.self)) / core.tuning.rangeMetres)
+    else if (core.now - this.progressAt > SETTLE_MS) this.finish()
+  }
+
+  /** False if the answer is not for a join. */
+  lookedUp(tile: string, contacts: readonly Contact[]): boolean {
+    if (tile !== this.askedTile) return false
+    this.askedTile = undefined
+    const probed = this.core.healing.probeSome(contacts, PROBES_PER_ANSWER)
+    if (probed === 0 && this.level + 1 < TILE_LEVELS) this.lookUp()
+    else if (probed === 0) this.lookedUpAt = NEVER
+    return true
+  }
+
+  /** The nearest placed peer that is linked, or may soon be. */
+  private nearestHope(): Known | undefined {
+    const { roster, self, now, links } = this.core
+    let best: Known | undefined
+    for (const known of roster.all) {
+      if (!known.isCurrent || !known.place.isPlaced || (best && squareApart(known, self) >= squareApart(best, self)))
+        continue
+      // A link's word on who is nearer counts only once it has had time to hear of a jump.
+      if (known.link) {
+        if (!known.link.isSuspect) best = known
+      } else if (known.isBeingDialled ? now - known.wantedSince < STEP_PATIENCE_MS : now >= known.retryAt) {
+        if (known.isBeingDialled || !known.card || !links.hasKey(known.card.key)) best = known
+      }
+    }
+    return best
+  }
+
+  private shortCut(rangesAway: number): void {
+    const { now, card, hasDht } = this.core
+    const isFar = rangesAway > (card.addresses.length > 0 ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
+    if (hasDht && isFar && this.level < 0) this.lookUp()
+    if (now - this.lookedUpAt < LOOK_UP_PATIENCE_MS || now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5)
+      return
+    this.soughtAt = now
+    this.hopsAtSeek = this.hops
+    this.seek()
+  }
+
+  private lookUp(): void {
+    const { self, tuning, host, stats, now } = this.core
+    this.askedTile = tileAt(++this.level, self, tuning)
+    if (this.level === 0) this.lookedUpAt = now
+    stats.lookUps++
+    host.lookUp(this.askedTile)
+  }
+}

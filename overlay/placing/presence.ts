@@ -1,0 +1,75 @@
+// How this peer appears to others: the pose sampled from its avatar, and the site that trails it.
+import type { Card } from '../card.js'
+import type { Core } from '../core.js'
+import { Place } from '../motion/place.js'
+import { Pose } from '../motion/pose.js'
+import type { Known } from '../peers/known.js'
+import type { Motion } from '../types.js'
+import type { Lead } from '../wire/parcel.js'
+
+/** A new site stands this share of the allowed stray ahead of a moving avatar, so that it lasts longer. */
+const LEAD_SHARE = 0.7
+/** No further ahead than the avatar will get in this time, since it may turn. */
+const LEAD_SECONDS = 1
+
+export class Presence {
+  constructor(private readonly core: Core) {}
+
+  move(motion: Motion, isTeleport: boolean): void {
+    const { avatar, now, self, tuning, links, joining } = this.core
+    if (!isTeleport && !avatar.isJump(now, motion.position)) return avatar.move(now, motion)
+    avatar.forgetPath()
+    avatar.move(now, motion)
+    avatar.sample(now, self.pose)
+    const distance = Math.hypot(motion.position[0] - self.siteX, motion.position[2] - self.siteZ)
+    self.place.teleports = (self.place.teleports + 1) & 7
+    this.moveSite()
+    if (distance > tuning.rangeMetres && links.active.length > 0) joining.begin()
+    // Whoever asked for the jump waits to hear that it is over, however short it was.
+    else if (isTeleport && self.place.isPlaced) this.core.host.placed(0)
+  }
+
+  sample(): void {
+    const { avatar, now, self, tuning } = this.core
+    if (self.pose.time !== now) avatar.sample(now, self.pose)
+    const straySquare = (self.pose.x / 100 - self.siteX) ** 2 + (self.pose.z / 100 - self.siteZ) ** 2
+    if (!(straySquare <= tuning.strayMetres ** 2)) this.moveSite()
+  }
+
+  setPlaced(isPlaced: boolean): void {
+    this.core.self.place.isPlaced = isPlaced
+    this.publish()
+  }
+
+  setCard(card: Card): void {
+    const { core } = this
+    core.card = core.self.card = card
+    core.self.place.cardRevision = card.revision & 15
+    this.publish()
+  }
+
+  /** A copy that later changes leave alone, as it may wait in a queue. */
+  lead(known: Known = this.core.self): Lead {
+    const lead = { card: known.card ?? this.core.card, pose: new Pose(), place: new Place() }
+    lead.pose.copy(known.pose)
+    lead.place.copy(known.place)
+    return lead
+  }
+
+  private moveSite(): void {
+    const { self, tuning, duties } = this.core
+    const { x, z, vx, vz } = self.pose
+    const speed = Math.hypot(vx, vz) / 100
+    const seconds = speed === 0 ? 0 : Math.min(LEAD_SECONDS, (LEAD_SHARE * tuning.strayMetres) / speed)
+    self.place.gridX = Math.floor((x + vx * seconds) / 100 / tuning.gridMetres) | 0
+    self.place.gridZ = Math.floor((z + vz * seconds) / 100 / tuning.gridMetres) | 0
+    self.locate(tuning.gridMetres)
+    duties.ownSiteChanged()
+    this.publish()
+  }
+
+  private publish(): void {
+    const { place } = this.core.self
+    place.version = (place.version + 1) & 255
+  }
+}

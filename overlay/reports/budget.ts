@@ -1,0 +1,65 @@
+// Keeps the upload within what the user allows: far poses coarsen first, then optional links go, then all waits.
+import { SWEEP_MS } from '../tuning.js'
+
+/** Beyond this many in the radius, far avatars are mostly hidden behind near ones. */
+const CROWD = 30
+const MAX_CROWD_STRETCH = 3
+/** Far poses are then down to heartbeats. */
+const MAX_COARSENESS = 64
+const BURST_SECONDS = 0.5
+
+export class Budget {
+  coarseness = 1
+  private crowdStretch = 1
+  private credit: number
+  private creditedAt = 0
+  private spentSinceSweep = 0
+
+  constructor(private readonly bytesPerSecond: number) {
+    this.credit = bytesPerSecond * BURST_SECONDS
+  }
+
+  get isLimited(): boolean {
+    return this.bytesPerSecond !== Infinity
+  }
+
+  /** Only what keeps links alive may be sent. */
+  get isSpent(): boolean {
+    return this.credit <= 0
+  }
+
+  /** No optional link is taken on. */
+  get isWary(): boolean {
+    return this.coarseness > 2
+  }
+
+  /** Coarser poses were not enough: optional links are given up. */
+  get isShort(): boolean {
+    return this.coarseness > MAX_COARSENESS / 2
+  }
+
+  /** By how much the allowed error grows at `share` of the radius. */
+  stretchAt(share: number): number {
+    return this.crowdStretch * (1 + (this.coarseness - 1) * share)
+  }
+
+  earn(now: number): void {
+    if (!this.isLimited) return
+    const earned = (this.bytesPerSecond * (now - this.creditedAt)) / 1000
+    this.credit = Math.min(this.bytesPerSecond * BURST_SECONDS, this.credit + earned)
+    this.creditedAt = now
+  }
+
+  spend(bytes: number): void {
+    this.credit -= bytes
+    this.spentSinceSweep += bytes
+  }
+
+  sweep(crowd: number): void {
+    this.crowdStretch = Math.max(1, Math.min(MAX_CROWD_STRETCH, Math.sqrt(crowd / CROWD)))
+    const use = this.spentSinceSweep / ((this.bytesPerSecond * SWEEP_MS) / 1000)
+    this.spentSinceSweep = 0
+    if (use > 0.9 || this.isSpent) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * 1.4)
+    else if (use < 0.75) this.coarseness = Math.max(1, this.coarseness / 1.15)
+  }
+}

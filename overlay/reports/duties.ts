@@ -1,0 +1,191 @@
+// Who tells whom of whom. Each link hears from this peer of those in range whose sites lie in this peer's cell among
+// its links, and of the corners of the triangles that the two share.
+import type { Core } from '../core.js'
+import { flank, squareApart } from '../geometry/site.js'
+import { star } from '../geometry/star.js'
+import type { ActiveLink, Link } from '../links/link.js'
+import { removeFrom } from '../lists.js'
+import type { Known } from '../peers/known.js'
+import { NEVER } from '../tuning.js'
+import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
+import { drawCell, isInCell, isWitness } from './cell.js'
+import { Report } from './report.js'
+
+const ringIndices = new Int32Array(256)
+
+export class Duties {
+  /** The peers whose cells touch this peer's, nearest first. */
+  ring: Known[] = []
+  private isRingStale = false
+  private readonly changed: Known[] = []
+  private reviews = 0
+  private nextReviewAt = 0
+
+  constructor(private readonly core: Core) {}
+
+  /** Its sources or its link have changed. */
+  peerChanged(known: Known): void {
+    if (known.isChanged) return
+    known.isChanged = true
+    this.changed.push(known)
+  }
+
+  /** Its site has moved, or has begun or ceased to count. */
+  siteChanged(known: Known): void {
+    this.peerChanged(known)
+    this.isRingStale = true
+    if (known.link) known.link.isRangeStale = true
+    for (const link of this.core.links.active) link.isCellStale ||= link.neighbours.includes(known)
+    // A newcomer has only moments to be seen.
+    if (!known.place.isPlaced) this.nextReviewAt = 0
+  }
+
+  ownSiteChanged(): void {
+    this.isRingStale = true
+    for (const link of this.core.links.active) link.isRangeStale = true
+  }
+
+  reportSelf(link: ActiveLink): void {
+    this.start(link, this.core.self, OWN_REFERENCE)
+  }
+
+  tick(): void {
+    const { core } = this
+    if (core.now < this.nextReviewAt) return
+    this.nextReviewAt = core.now + core.tuning.reviewMs
+    const isRingChanged = this.redrawRing()
+    for (const link of core.links.active) {
+      link.isCellStale ||= isRingChanged
+      if (!this.reviewLink(link)) for (const known of this.changed) this.review(link, known)
+    }
+    for (const known of this.changed) known.isChanged = false
+    this.changed.length = 0
+  }
+
+  /** Brings a link's reports up to date with its cell, and says whether that covered every peer. */
+  reviewLink(link: ActiveLink): boolean {
+    if (!link.isCellStale && !link.isRangeStale) return false
+    const { self, links } = this.core
+    const formerGuides = link.guides
+    link.guides = this.guidesFor(link)
+    const isWhole = drawCell(self, link) || link.isRangeStale
+    link.isCellStale = link.isRangeStale = false
+    if (isWhole) this.reviewAll(link)
+    for (const known of formerGuides) this.review(link, known)
+    for (const known of link.guides) this.review(link, known)
+    if (!isWhole) for (const other of links.active) this.review(link, other.peer)
+    return isWhole
+  }
+
+  /** Ends every report of a peer. */
+  withdraw(known: Known, hasLeft: boolean): void {
+    while (known.reports.length > 0) this.end(known.reports[0], hasLeft)
+  }
+
+  end(report: Report, hasLeft = false): void {
+    const { link } = report
+    const { now, outbox, tuning } = this.core
+    report.isEnded = true
+    removeFrom(report.subject.reports, report)
+    removeFrom(link.reports, report)
+    if (report.sentPlace < 0) link.references.free(now, report.reference)
+    else {
+      link.notices.push(hasLeft ? GONE : UNBIND, report.reference)
+      outbox.flushWithin(link, hasLeft ? 0 : tuning.lazyMs)
+    }
+  }
+
+  linkClosed(link: Link): void {
+    for (const report of link.reports) removeFrom(report.subject.reports, report)
+  }
+
+  /** Says whether the ring has other members, or one of them another site. */
+  redrawRing(): boolean {
+    if (!this.isRingStale) return false
+    this.isRingStale = false
+    const { self, roster, linking } = this.core
+    const count = star(self.siteX, self.siteZ, roster.sites, roster.all.length, ringIndices)
+    let isChanged = count !== this.ring.length
+    for (let i = 0; i < count; i++) isChanged ||= !roster.all[ringIndices[i]].isAdjacent
+    if (!isChanged) return this.ring.some(known => known.isChanged)
+    for (const known of this.ring) known.isAdjacent = false
+    this.ring = []
+    for (let i = 0; i < count; i++) this.ring.push(roster.all[ringIndices[i]])
+    for (const known of this.ring) known.isAdjacent = true
+    this.ring.sort((a, b) => squareApart(a, self) - squareApart(b, self))
+    linking.reconsider()
+    return true
+  }
+
+  private guidesFor(link: ActiveLink): Known[] {
+    const { self, joining } = this.core
+    const guides = link.peer.place.isPlaced ? [] : joining.stepsToward(link.peer)
+    for (let turn = -1; turn <= 1; turn += 2) {
+      const corner = flank(self, link.peer, this.ring, turn)
+      if (corner && !link.neighbours.includes(corner)) guides.push(corner)
+    }
+    return guides
+  }
+
+  private reviewAll(link: ActiveLink): void {
+    const { self, roster, tuning, links } = this.core
+    const { sites, all } = roster
+    const { siteX, siteZ } = link.peer
+    const [ownX, ownZ, rangeSquare] = [self.siteX, self.siteZ, tuning.rangeMetres ** 2]
+    const review = ++this.reviews
+    for (let i = 0; i < all.length; i++) {
+      const x = sites[2 * i]
+      const z = sites[2 * i + 1]
+      const isInRange = (x - siteX) ** 2 + (z - siteZ) ** 2 <= rangeSquare
+      if (isInRange && isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i])) this.confirm(link, all[i])
+    }
+    for (const { peer } of links.active) if (isWitness(self, link, peer)) this.review(link, peer)
+    for (const report of link.reports) {
+      if (report.confirmed !== review && report.subject !== self) this.review(link, report.subject)
+    }
+  }
+
+  private review(link: ActiveLink, known: Known): void {
+    const { self, tuning, now } = this.core
+    const isInRange = squareApart(known, link.peer) <= tuning.rangeMetres ** 2
+    const isDuty =
+      known.isCurrent &&
+      (link.guides.includes(known) ||
+        (isInRange &&
+          (isInCell(link.borders, known.siteX - self.siteX, known.siteZ - self.siteZ) ||
+            isWitness(self, link, known)))) &&
+      mayTell(link, known)
+    if (isDuty) return this.confirm(link, known)
+    const report = reportTo(link, known)
+    if (!report || report.endsAt !== NEVER) return
+    const needsOverlap = isInRange && report.sentPlace >= 0 && !link.neighbours.includes(known)
+    report.endsAt = now + (needsOverlap ? tuning.lingerMs : 0)
+    report.touch()
+  }
+
+  private confirm(link: ActiveLink, known: Known): void {
+    const report = reportTo(link, known) ?? this.start(link, known, link.references.take(this.core.now))
+    if (!report) return
+    report.endsAt = NEVER
+    report.confirmed = this.reviews
+  }
+
+  private start(link: ActiveLink, known: Known, reference: number | undefined): Report | undefined {
+    if (reference === undefined) return undefined
+    const report = new Report(link, known, reference)
+    link.reports.push(report)
+    known.reports.push(report)
+    report.touch()
+    return report
+  }
+}
+
+function reportTo(link: Link, known: Known): Report | undefined {
+  for (const report of known.reports) if (report.link === link) return report
+  return undefined
+}
+
+/** Nobody is told of itself, nor what it alone told this peer. */
+function mayTell(link: ActiveLink, known: Known): boolean {
+  return known !== link.peer && (known.sources.length !== 1 || known.sources[0] !== link)
+}

@@ -1,0 +1,36 @@
+import type { ActiveLink } from '../links/link.js'
+import { Pose } from '../motion/pose.js'
+import type { Known } from '../peers/known.js'
+import { NEVER } from '../tuning.js'
+
+/** This peer's standing duty to keep one link informed of one peer, which may be itself. */
+export class Report {
+  /** What the other end is reckoning from. */
+  readonly sent = new Pose()
+  /** The version of the place that it has; -1 before the first record. */
+  sentPlace = -1
+  /** The time of the last pose that went on the reliable channel. */
+  reliableAt = NEVER
+  /** When the report ends, now that it is no longer a duty; `NEVER` while it is one. */
+  endsAt = NEVER
+  /** The number of the last review that found it a duty. */
+  confirmed = 0
+  owesCard = false
+  isPending = false
+  isEnded = false
+  /** As found for the frame being written. */
+  urgency = 0
+
+  constructor(
+    readonly link: ActiveLink,
+    readonly subject: Known,
+    readonly reference: number
+  ) {}
+
+  /** There may be something to send. */
+  touch(): void {
+    if (this.isPending) return
+    this.isPending = true
+    this.link.pending.push(this)
+  }
+}

@@ -1,0 +1,86 @@
+// The numbers that tune the protocol, each with the reason for its value.
+import type { WorldRules } from './types.js'
+
+/** Earlier than any moment, and still a small integer. */
+export const NEVER = -1_000_000_000
+export const FOREVER = Infinity
+
+/** A receiver's copy of a pose is renewed at this age. It is all that a standing avatar costs. */
+export const HEARTBEAT_MS = 2000
+/** A heartbeat and its way here are overdue: ask. */
+export const PING_AFTER_MS = HEARTBEAT_MS + 300
+/** The ping went unanswered too: have others take over the link's cell before what it reported expires. */
+export const SUSPECT_AFTER_MS = PING_AFTER_MS + 500
+export const LINK_TIMEOUT_MS = 5000
+/** A pose this old no longer shapes cells, nor is it passed to anyone new. */
+export const STALE_MS = 3600
+/** Long enough to outlast a crashed reporter, and short enough that the crashed are gone in 6 s. */
+export const EXPIRY_MS = 5500
+
+/** A WebRTC dial through a busy relay can take seconds. */
+export const DIAL_TIMEOUT_MS = 6000
+/** How often timeouts and the choice of links are looked at. */
+export const SWEEP_MS = 500
+/** Waking this late means that this peer was stalled, not its neighbours. Hidden tabs wake once a second. */
+export const STALL_MS = 1600
+/** After a stall, nothing expires for this long: time to read what has queued up, or to dial again. */
+export const STALL_GRACE_MS = 3000
+
+/** Cell borders that get a link. Only a speaker inside a ring of listeners has more. */
+export const MAX_ADJACENT_LINKS = 30
+/** Links to the nearest avatars. The rest are seen through them, in far fewer writes. */
+export const NEAR_LINKS = 10
+/** Random links across a crowd, which keep paths to about three hops. */
+export const FAR_LINKS = 6
+/** No link is let go below this, so that a sparse world outlives the crash of a neighbour. */
+export const MIN_LINKS = 8
+/** Optional links stop here, and essential ones begin to evict a little higher, leaving room for greetings. */
+export const OPTIONAL_LINKS_UP_TO = 34
+export const EVICT_ABOVE = 41
+
+/** What follows from a world's rules. Every peer of a world derives the same. */
+export interface Tuning extends WorldRules {
+  /** The side of the grid squares that sites stand in. */
+  readonly gridMetres: number
+  /** How far an avatar may be from its site. */
+  readonly strayMetres: number
+  /** Peers hear of each other when their sites are this close. */
+  readonly rangeMetres: number
+  /** The error allowed in a pose, next to the receiver and at the edge of its area of interest. */
+  readonly nearErrorMetres: number
+  readonly farErrorMetres: number
+  readonly tickMs: number
+  /** The least time between two reviews of who reports whom. */
+  readonly reviewMs: number
+  /** How long news that is not pressing waits for a frame to ride in. */
+  readonly lazyMs: number
+  /** How long a reporter goes on after its duty has passed to another, so that no gap opens. */
+  readonly lingerMs: number
+  readonly positionBytes: 2 | 3
+}
+
+/** News of a peer needs about this long to arrive over two or three hops. */
+const LOOK_AHEAD_SECONDS = 0.45
+
+export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
+  const crossingMs = (1000 * aoi) / maxSpeed
+  const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
+  // A site that jumped more often than news can travel would never be agreed on.
+  const strayMetres = Math.max(aoi / 4, maxSpeed * 0.15)
+  const nearErrorMetres = Math.max(0.03, Math.min(0.05, aoi / 100), maxSpeed * 0.002)
+  return {
+    aoi,
+    maxSpeed,
+    gridMetres: strayMetres / 16,
+    strayMetres,
+    rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
+    nearErrorMetres,
+    farErrorMetres: Math.max(2 * nearErrorMetres, aoi * 0.007),
+    tickMs: crossingMs < 1000 ? 50 : 100,
+    reviewMs: clamp(crossingMs / 50, 50, 280),
+    lazyMs: clamp(crossingMs / 8, 100, 1200),
+    lingerMs: clamp(crossingMs / 8, 300, 1200),
+    // Two bytes of centimetres reach 327 m from the site, which must cover a site that is 3 s late.
+    positionBytes: strayMetres + 3 * maxSpeed < 320 ? 2 : 3
+  }
+}

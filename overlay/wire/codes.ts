@@ -1,0 +1,43 @@
+// The numbers on the wire. docs/protocol.md gives the layout of each message.
+import type { CloseReason } from '../types.js'
+
+export const HELLO = 0
+export const BYE = 1
+export const WHO = 2
+export const PING = 3
+export const ECHO = 4
+export const NEED = 5
+export const LINKED = 6
+export const UNLINKED = 7
+export const BIND = 8
+export const UNBIND = 9
+export const GONE = 10
+export const ASK_CARD = 11
+export const CARD = 12
+export const LEAD = 13
+export const SHOUT = 14
+export const PARCEL = 15
+export const ACK = 16
+/** A later revision's message, with its length in front, which this one skips. */
+export const EXTENSION = 19
+/** From here on, a code is this plus the reference of the peer whose pose follows. */
+export const FIRST_POSE = 20
+
+/** The sender's own reference. */
+export const OWN_REFERENCE = 0
+export const MAX_REFERENCE = 16_000
+
+export const HELLO_HAS_CARD = 1
+export const HELLO_WANTS_CARD = 2
+export const HELLO_HAS_ECHO = 4
+export const HELLO_HAS_HOPS = 8
+export const HELLO_NEED_SHIFT = 4
+
+/** How much one end wants a link. */
+export const UNNEEDED = 0
+export const USEFUL = 1
+export const ESSENTIAL = 2
+/** This end will close it, whatever the other wants. */
+export const EVICTED = 3
+
+export const CLOSE_REASONS: readonly CloseReason[] = ['unneeded', 'full', 'left', 'timeout', 'version', 'garbage']

@@ -1,0 +1,118 @@
+// Messages that travel further than one link: leads, shouts and parcels.
+import { MAX_CARD_BYTES, type Card } from '../card.js'
+import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
+import { Place } from '../motion/place.js'
+import { Pose } from '../motion/pose.js'
+import type { Tuning } from '../tuning.js'
+import type { OverlayHost } from '../types.js'
+import { Malformed, type Reader, type Writer } from './bytes.js'
+import { MAX_POSE_BYTES, readPose, writePose } from './pose.js'
+
+/** A walk across a million peers takes about a thousand. */
+export const MAX_HOPS = 2000
+
+/** All that it takes to dial a peer and to put it on the map, told once. */
+export interface Lead {
+  card: Card
+  pose: Pose
+  place: Place
+}
+
+/** For everyone in range of its sender. */
+export interface Shout {
+  kind: 'shout'
+  from: number
+  serial: number
+  hops: number
+  payload: Uint8Array
+}
+
+/** For one peer, or for whoever is nearest to a point. */
+export interface Parcel {
+  kind: 'parcel'
+  from: number
+  serial: number
+  hops: number
+  originX: number
+  originZ: number
+  /** A peer's tag, with its last known site as the target; undefined when the target is a point. */
+  to: number | undefined
+  targetX: number
+  targetZ: number
+  content: Uint8Array | Lead
+}
+
+const TO_PEER = 1
+const HOLDS_LEAD = 2
+
+export function sizeOf(mail: Shout | Parcel): number {
+  const content = mail.kind === 'shout' ? mail.payload : mail.content
+  return 48 + (content instanceof Uint8Array ? content.length : content.card.bytes.length + MAX_POSE_BYTES)
+}
+
+export function writeLead(writer: Writer, tuning: Tuning, now: number, lead: Lead): void {
+  writer.sized(lead.card.bytes)
+  writePose(writer, tuning, now, lead.pose, lead.place)
+}
+
+export function readLead(reader: Reader, tuning: Tuning, sentAt: number, host: OverlayHost): Lead {
+  const lead = { card: readCard(reader, host), pose: new Pose(), place: new Place() }
+  readPose(reader, tuning, sentAt, lead.pose, lead.place, undefined)
+  return lead
+}
+
+/** Honest peers verify a card before they pass it on, so a bad one is the sender's own doing. */
+export function readCard(reader: Reader, host: OverlayHost): Card {
+  const card = host.readCard(reader.sized(MAX_CARD_BYTES))
+  if (!card) throw new Malformed('a card that does not verify')
+  return card
+}
+
+export function writeShout(writer: Writer, shout: Shout): void {
+  writer.u48(shout.from)
+  writer.u24(shout.serial)
+  writer.varint(shout.hops)
+  writer.sized(shout.payload)
+}
+
+export function readShout(reader: Reader): Shout {
+  return {
+    kind: 'shout',
+    from: reader.u48(),
+    serial: reader.u24(),
+    hops: reader.varint(MAX_HOPS) + 1,
+    payload: new Uint8Array(reader.sized(MAX_PAYLOAD_BYTES))
+  }
+}
+
+export function writeParcel(writer: Writer, tuning: Tuning, now: number, parcel: Parcel): void {
+  const { content, to } = parcel
+  writer.u8((to === undefined ? 0 : TO_PEER) | (content instanceof Uint8Array ? 0 : HOLDS_LEAD))
+  writer.u48(parcel.from)
+  writer.u24(parcel.serial)
+  writer.varint(parcel.hops)
+  for (const metres of [parcel.originX, parcel.originZ, parcel.targetX, parcel.targetZ]) {
+    writer.zigzag(Math.round(100 * Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, metres))))
+  }
+  if (to !== undefined) writer.u48(to)
+  if (content instanceof Uint8Array) writer.sized(content)
+  else writeLead(writer, tuning, now, content)
+}
+
+export function readParcel(reader: Reader, tuning: Tuning, sentAt: number, host: OverlayHost): Parcel {
+  const flags = reader.u8()
+  const metres = (): number => reader.zigzag(100 * MAX_COORDINATE) / 100
+  return {
+    kind: 'parcel',
+    from: reader.u48(),
+    serial: reader.u24(),
+    hops: reader.varint(MAX_HOPS) + 1,
+    originX: metres(),
+    originZ: metres(),
+    targetX: metres(),
+    targetZ: metres(),
+    to: flags & TO_PEER ? reader.u48() : undefined,
+    content:
+      flags & HOLDS_LEAD ? readLead(reader, tuning, sentAt, host) : new Uint8Array(reader.sized(MAX_PAYLOAD_BYTES))
+  }
+}

@@ -1,0 +1,131 @@
+// A pose on the wire: a byte of flags, and only the fields that are not at rest.
+import { MAX_ANIMATION, MAX_COORDINATE } from '../limits.js'
+import { MAX_ACCELERATION_RATIO } from '../motion/avatar.js'
+import type { Place } from '../motion/place.js'
+import type { Pose } from '../motion/pose.js'
+import { NO_ORIENTATION } from '../motion/rotation.js'
+import type { Tuning } from '../tuning.js'
+import { Malformed, type Reader, type Writer } from './bytes.js'
+
+const MOVING = 1
+const HEIGHT = 2
+const ACCELERATING = 4
+const ORIENTED = 8
+const SPINNING = 16
+const ANIMATED = 32
+const AGED = 64
+const PLACED = 128
+
+/** Half a second of age fits one byte. */
+const AGE_STEP_MS = 4
+const MAX_AGE_STEPS = 16_383
+const ANIMATION_STEP_MS = 20
+const MAX_ANIMATION_STEPS = 2_097_151
+
+export const MAX_POSE_BYTES = 80
+
+/** `place` is written too when it is given. */
+export function writePose(writer: Writer, tuning: Tuning, now: number, pose: Pose, place?: Place): void {
+  const ageSteps = Math.min(MAX_AGE_STEPS, Math.round((now - pose.time) / AGE_STEP_MS))
+  const flags =
+    (pose.vx !== 0 || pose.vz !== 0 ? MOVING : 0) |
+    (pose.y !== 0 || pose.vy !== 0 ? HEIGHT : 0) |
+    (pose.ax !== 0 || pose.ay !== 0 || pose.az !== 0 ? ACCELERATING : 0) |
+    (pose.orientation !== NO_ORIENTATION ? ORIENTED : 0) |
+    (pose.spin !== 0 ? SPINNING : 0) |
+    (pose.animation !== 0 ? ANIMATED : 0) |
+    (ageSteps > 0 ? AGED : 0) |
+    (place ? PLACED : 0)
+  writer.u8(flags)
+  if (place) writePlace(writer, place)
+  writer.u8(pose.sequence)
+  if (flags & AGED) writer.varint(ageSteps)
+  if (tuning.positionBytes === 2) {
+    writer.u16(pose.x)
+    writer.u16(pose.z)
+  } else {
+    writer.u24(pose.x)
+    writer.u24(pose.z)
+  }
+  if (flags & MOVING) {
+    writer.zigzag(pose.vx)
+    writer.zigzag(pose.vz)
+  }
+  if (flags & HEIGHT) {
+    writer.zigzag(pose.y)
+    writer.zigzag(pose.vy)
+  }
+  if (flags & ACCELERATING) {
+    writer.zigzag(pose.ax)
+    writer.zigzag(pose.ay)
+    writer.zigzag(pose.az)
+  }
+  if (flags & ORIENTED) writer.u32(pose.orientation)
+  if (flags & SPINNING) writer.u32(pose.spin)
+  if (flags & ANIMATED) {
+    writer.varint(pose.animation)
+    const steps = Math.round((pose.time - pose.animationSince) / ANIMATION_STEP_MS)
+    writer.varint(Math.min(MAX_ANIMATION_STEPS, steps))
+  }
+}
+
+/**
+ * Fills `pose`, and `place` if the record has one, which the result tells. Only the low bits of x and z travel: they
+ * are taken as near to the record's own place, else to `known`. Without `known`, the record must have a place.
+ */
+export function readPose(
+  reader: Reader,
+  tuning: Tuning,
+  sentAt: number,
+  pose: Pose,
+  place: Place,
+  known: Place | undefined
+): boolean {
+  const flags = reader.u8()
+  const hasPlace = (flags & PLACED) !== 0
+  if (hasPlace) readPlace(reader, tuning, place)
+  const anchor = hasPlace ? place : known
+  if (!anchor) throw new Malformed('a first pose has no place')
+  const speed = Math.ceil(tuning.maxSpeed * 100)
+  const acceleration = speed * MAX_ACCELERATION_RATIO
+  pose.sequence = reader.u8()
+  pose.time = sentAt - (flags & AGED ? reader.varint(MAX_AGE_STEPS) * AGE_STEP_MS : 0)
+  pose.x = readCoordinate(reader, tuning, anchor.gridX)
+  pose.z = readCoordinate(reader, tuning, anchor.gridZ)
+  pose.vx = flags & MOVING ? reader.zigzag(speed) : 0
+  pose.vz = flags & MOVING ? reader.zigzag(speed) : 0
+  pose.y = flags & HEIGHT ? reader.zigzag(MAX_COORDINATE * 100) : 0
+  pose.vy = flags & HEIGHT ? reader.zigzag(speed) : 0
+  pose.ax = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
+  pose.ay = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
+  pose.az = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
+  pose.orientation = flags & ORIENTED ? reader.i32() : NO_ORIENTATION
+  pose.spin = flags & SPINNING ? reader.i32() & 0x3fffffff : 0
+  pose.animation = flags & ANIMATED ? reader.varint(MAX_ANIMATION) : 0
+  pose.animationSince = flags & ANIMATED ? pose.time - reader.varint(MAX_ANIMATION_STEPS) * ANIMATION_STEP_MS : 0
+  return hasPlace
+}
+
+function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
+  const anchor = Math.round(grid * tuning.gridMetres * 100) | 0
+  if (tuning.positionBytes === 2) return anchor + (((reader.u16() - anchor) << 16) >> 16)
+  return anchor + (((reader.u24() - anchor) << 8) >> 8)
+}
+
+function writePlace(writer: Writer, place: Place): void {
+  writer.u8(place.version)
+  writer.u8((place.isPlaced ? 1 : 0) | (place.teleports << 1) | (place.cardRevision << 4))
+  writer.zigzag(place.gridX)
+  writer.zigzag(place.gridZ)
+}
+
+function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
+  place.version = reader.u8()
+  const standing = reader.u8()
+  place.isPlaced = (standing & 1) !== 0
+  place.teleports = (standing >> 1) & 7
+  place.cardRevision = standing >> 4
+  const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
+  place.gridX = reader.zigzag(edge)
+  place.gridZ = reader.zigzag(edge)
+}
