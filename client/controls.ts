@@ -27,7 +27,7 @@ function clamp(value: number, min: number, max: number): number {
 /** Keys, mouse and touch. A finger, or the right button, pushes the board while it steers. */
 export function listenToControls(surface: HTMLElement): Controls {
   const held = new Set<string>()
-  const camera = { pitch: 0.26, distance: 7.5 }
+  const camera = { pitch: 0.2, distance: 8.5 }
   let drag: { id: number; x: number; y: number; pushes: boolean } | undefined
   let steered = 0
   // Remembered, since a tap can begin and end between two slow frames.

@@ -41,8 +41,8 @@ export interface Riders {
 function meet({ id, orientation }: Avatar): Rider {
   const { hue, boardHue, hat } = looksOf(id)
   return {
-    colour: new Color().setHSL(hue, 0.85, 0.6),
-    boardColour: new Color().setHSL(boardHue, 0.85, 0.66),
+    colour: new Color().setHSL(hue, 0.78, 0.6),
+    boardColour: new Color().setHSL(boardHue, 0.7, 0.66),
     hat,
     facing: new Quaternion(...(orientation ?? [0, 0, 0, 1])),
     lean: 0,

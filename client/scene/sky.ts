@@ -16,7 +16,7 @@ import { scramble } from '../looks.js'
 import { HAZE_COLOUR } from './haze.js'
 
 export const SKY_RADIUS = 3000
-export const SUN_DIRECTION = new Vector3(-0.45, 0.21, -0.87).normalize()
+export const SUN_DIRECTION = new Vector3(-0.4, 0.17, -0.9).normalize()
 
 const LOW_SKY = new Color('#a9d3ea')
 const HIGH_SKY = new Color('#3f7fcb')
@@ -56,7 +56,7 @@ function mountains(radius: number, height: number, peaks: number, colour: string
 }
 
 function cloud(seed: number): BufferGeometry[] {
-  const [bearing, altitude] = [seed * 2.4, 380 + 620 * chance(seed * 7)]
+  const [bearing, altitude] = [seed * 2.4, 300 + 620 * chance(seed * 7)]
   return [-1.5, -0.5, 0.6, 1.6].map((along, i) => {
     const size = (70 + 50 * chance(seed * 11 + i)) * (1.3 - 0.4 * Math.abs(along))
     const puff = new CircleGeometry(size, 10, 0, Math.PI).scale(1.3, 0.6, 1)

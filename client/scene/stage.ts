@@ -36,9 +36,9 @@ export function createStage(screen: Screen, world: World): Stage {
     createScenery(sight, shadows),
     createRiders(shadows)
   ]
-  const sun = new DirectionalLight('#fff0d8', 1.5)
+  const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
-  const skylight = new HemisphereLight('#ffffff', '#a9b4cf', 2.6)
+  const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
   const scene = new Scene().add(sky, ground.mesh, scenery.group, riders.group, shadows.mesh, sun, skylight)
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
