@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest'
+import { sizeFor, wander } from './wander.js'
+
+test('wanderers keep their speed, go where they said, turn, and stay at the stated density', () => {
+  const size = sizeFor(400, 50)
+  const movement = wander({ peers: 400, durationSeconds: 60, speed: 3, size, seed: 1 })
+  const last = new Map<number, { x: number; z: number; vx: number; vz: number }>()
+  let [steps, turns, worst] = [0, 0, 0]
+  while (movement.nextMs !== Infinity) {
+    movement.play({
+      step(agent, x, z, vx, vz) {
+        const before = last.get(agent)
+        last.set(agent, { x, z, vx, vz })
+        if (before === undefined) return
+        steps++
+        if (before.vx !== vx) turns++
+        const jump = Math.hypot(before.x + before.vx / 10 - x, before.z + before.vz / 10 - z)
+        worst = Math.max(worst, jump, Math.abs(Math.hypot(vx, vz) - 3))
+      },
+      exit: () => expect.unreachable()
+    })
+  }
+  const all = [...last.values()]
+  const neighbours = all.flatMap(a => all.filter(b => a !== b && Math.hypot(a.x - b.x, a.z - b.z) <= 50))
+  expect(all).toHaveLength(400)
+  expect(worst).toBeLessThan(1e-9)
+  expect(turns / steps).toBeGreaterThan(0.4)
+  expect(all.filter(({ x, z }) => Math.min(x, z) < -5 || Math.max(x, z) > size + 5)).toEqual([])
+  expect(Math.abs(neighbours.length / 400 - 15)).toBeLessThan(2.5)
+})
