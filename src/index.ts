@@ -1,6 +1,6 @@
 // The library in Node. browser.ts exports the same names.
 import type { EnterOptions, Peer } from './api.js'
-import { enter } from './enter.js'
+import { enter } from './entry/enter.js'
 import { nodePlatform } from './node/platform.js'
 
 export type * from './api.js'

@@ -1,0 +1,76 @@
+// The options of `enterWorld`, checked before anything is opened.
+import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../overlay/index.js'
+import type { EnterOptions, WorldOptions } from '../api.js'
+import { checkedVector, checkInteger, checkKeys, checkName, checkNumber, checkText, refuse } from '../checks.js'
+import { VorldError } from '../errors.js'
+import { checkScene } from './definition.js'
+import { decodeInvite, type Invite } from './invite.js'
+
+export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
+  invite?: Invite
+  iceServers: RTCIceServer[]
+}
+
+const KEYS = [
+  'invite',
+  'world',
+  'name',
+  'at',
+  'data',
+  'host',
+  'port',
+  'servePage',
+  'iceServers',
+  'uploadBudget',
+  'signal'
+] satisfies Array<keyof EnterOptions>
+const MAX_ICE_SERVERS = 8
+
+export function checkedOptions(options: EnterOptions): Settings {
+  checkKeys('The options object', options, KEYS)
+  const { invite, world, name, at, data, host, port, servePage, iceServers = [], uploadBudget, signal } = options
+  if (invite !== undefined && world !== undefined) {
+    throw new VorldError('bad-option', 'Give an invite to join a world or a world to found one, not both.')
+  }
+  if (invite !== undefined && typeof invite !== 'string') refuse('The invite', 'text', invite)
+  if (world !== undefined) checkWorld(world)
+  if (name !== undefined) checkName(name)
+  if (data !== undefined) checkText('The data option', data)
+  if (host !== undefined) checkText('The host', host)
+  if (port !== undefined) checkInteger('The port', port, 0, 65_535)
+  if (servePage !== undefined && typeof servePage !== 'boolean') refuse('servePage', 'true or false', servePage)
+  if (uploadBudget !== undefined) checkNumber('The upload budget', uploadBudget, MIN_UPLOAD_BUDGET, Infinity)
+  if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
+  if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
+    refuse('iceServers', `a list of at most ${MAX_ICE_SERVERS} URLs`, iceServers)
+  }
+  return {
+    ...options,
+    invite: invite === undefined ? undefined : decodeInvite(invite),
+    at: at === undefined ? undefined : checkedVector('The starting position', at),
+    iceServers: iceServers.map(iceServer)
+  }
+}
+
+function checkWorld(world: WorldOptions): void {
+  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed'])
+  const { scene, aoi, maxSpeed } = world
+  if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
+  if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+  if (scene === undefined) return
+  checkText('The scene', scene)
+  checkScene(scene)
+}
+
+/** Browsers want a TURN server's credentials apart from its URL. */
+function iceServer(url: unknown): RTCIceServer {
+  const pattern = /^(stuns?|turns?):(?:([^:@\s]+):([^@\s]+)@)?([\w.[\]:-]+(?:\?transport=(?:udp|tcp))?)$/
+  const match = typeof url === 'string' ? pattern.exec(url) : null
+  if (!match || match[1].startsWith('turn') !== (match[2] !== undefined)) {
+    // The URL is not shown, since it may hold a password.
+    throw new VorldError('bad-option', 'An ICE server must be stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT.')
+  }
+  const [, scheme, username, credential, server] = match
+  const urls = `${scheme}:${server}`
+  return username === undefined ? { urls } : { urls, username, credential }
+}

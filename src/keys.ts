@@ -1,0 +1,45 @@
+// Ed25519 signatures, each under a purpose, so that what was signed as one thing never passes for another.
+import { ed25519 } from '@noble/curves/ed25519.js'
+import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { base32 } from 'multiformats/bases/base32'
+import { base64url } from 'multiformats/bases/base64'
+
+export const KEY_BYTES = 32
+export const SIGNATURE_BYTES = 64
+
+export type Purpose = 'world' | 'card' | 'message'
+
+export interface Person {
+  readonly key: Uint8Array
+  sign(purpose: Purpose, ...parts: Uint8Array[]): Uint8Array
+}
+
+/** Node checks a signature ten times faster than JavaScript does; a browser's own check cannot be called in line. */
+const native = globalThis.process?.getBuiltinModule?.('node:crypto')
+
+function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
+  return concatBytes(utf8ToBytes(`vorld ${purpose}\n`), ...parts)
+}
+
+export function personFrom(seed: Uint8Array): Person {
+  return {
+    key: ed25519.getPublicKey(seed),
+    sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed)
+  }
+}
+
+export function personId(key: Uint8Array): string {
+  return base32.baseEncode(key)
+}
+
+export function isSigned(key: Uint8Array, signature: Uint8Array, purpose: Purpose, ...parts: Uint8Array[]): boolean {
+  const bytes = signedBytes(purpose, parts)
+  try {
+    if (!native) return ed25519.verify(signature, bytes, key, { zip215: false })
+    const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key) }
+    return native.verify(null, bytes, { format: 'jwk', key: jwk }, signature)
+  } catch {
+    // A key that is no point on the curve.
+    return false
+  }
+}

@@ -1,0 +1,145 @@
+// The world's own Kademlia DHT, as a map from a tile to the peers near it.
+import type { AbortOptions, Libp2p, PeerId } from '@libp2p/interface'
+import { kadDHT, passthroughMapper, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import { CID } from 'multiformats/cid'
+import { code as RAW } from 'multiformats/codecs/raw'
+import { create as multihash } from 'multiformats/hashes/digest'
+import type { Contact } from '../../overlay/index.js'
+import type { Stats } from '../api.js'
+import { ignore, within } from '../timeout.js'
+import { contactOf } from './addresses.js'
+import { dhtProtocol } from './protocols.js'
+
+/** Copies of each record, and the peers that a query must reach. Each may cost a dial, so far fewer than IPFS's 20. */
+const REPLICAS = 5
+const PARALLEL_REQUESTS = 3
+const RECORD_LIFE_MS = 600_000
+const REQUEST_MS = 3000
+const LOOK_UP_MS = 4000
+const REGISTER_MS = 15_000
+const MAX_RESULTS = 6
+const MAX_LOOK_UPS = 4
+const MAX_OWN_TILES = 12
+const MAX_LOST = 32
+const LOST_TRIES = 20
+const SHA_256 = 0x12
+
+/** What kad-dht keeps to itself and this file needs. */
+interface Insides {
+  routingTable: {
+    add(peer: PeerId, options: AbortOptions): Promise<void>
+    remove(peer: PeerId): Promise<void>
+    closestPeerTagger: { start(): unknown }
+  }
+}
+
+export function dhtService(worldId: string, isServer: boolean): ReturnType<typeof kadDHT> {
+  return components => {
+    const dht = kadDHT({
+      protocol: dhtProtocol(worldId),
+      clientMode: !isServer,
+      peerInfoMapper: passthroughMapper,
+      kBucketSize: REPLICAS,
+      alpha: PARALLEL_REQUESTS,
+      disjointPaths: 1,
+      initialQuerySelfInterval: 0,
+      networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
+      reprovide: { validity: RECORD_LIFE_MS, interval: RECORD_LIFE_MS / 10, threshold: 0 }
+    })(components)
+    // It would have libp2p redial twenty peers whenever their idle connections are closed.
+    ;(dht as unknown as Insides).routingTable.closestPeerTagger.start = ignore
+    return dht
+  }
+}
+
+export interface TileIndex {
+  readonly stats: Stats['dht']
+  register(tile: string): void
+  /** Never rejects. */
+  lookUp(tile: string): Promise<Contact[]>
+}
+
+export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
+  const { dht } = node.services
+  const { routingTable } = dht as unknown as Insides
+  const stats = { lookUps: 0, answered: 0, registrations: 0 }
+  const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
+  const ownTiles = new Set<string>()
+  const waiting = new Set<string>()
+  const lost = new Map<string, { peer: PeerId; tries: number }>()
+  let lookUps = 0
+
+  /** kad-dht keeps a dead server until its bucket overflows, and in a small world the dead soon outnumber the rest. */
+  function learnFrom(event: QueryEvent): void {
+    if (event.name === 'PEER_RESPONSE') lost.delete(event.from.toString())
+    if (event.name !== 'QUERY_ERROR' || event.from.equals(node.peerId)) return
+    routingTable.remove(event.from).catch(ignore)
+    if (!lost.has(event.from.toString())) lost.set(event.from.toString(), { peer: event.from, tries: 0 })
+    if (lost.size > MAX_LOST) lost.delete([...lost.keys()][0])
+  }
+
+  /** A lost server may only have been across a partition. The routing table pings it, and takes it back if it answers. */
+  function retryOneLost(): void {
+    const [oldest] = lost
+    if (!oldest) return
+    const [name, { peer, tries }] = oldest
+    lost.delete(name)
+    if (tries < LOST_TRIES) lost.set(name, { peer, tries: tries + 1 })
+    within(REQUEST_MS, stopped, signal => routingTable.add(peer, { signal })).catch(ignore)
+  }
+
+  async function registerAll(): Promise<void> {
+    for (const tile of waiting) {
+      await within(REGISTER_MS, stopped, async signal => {
+        for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(event)
+        stats.registrations++
+      }).catch(ignore)
+      waiting.delete(tile)
+    }
+  }
+
+  return {
+    stats,
+
+    register(tile) {
+      // A record holds addresses, and a client has none.
+      if (node.getMultiaddrs().length === 0) return
+      ownTiles.delete(tile)
+      ownTiles.add(tile)
+      if (ownTiles.size > MAX_OWN_TILES) {
+        const [oldest] = ownTiles
+        ownTiles.delete(oldest)
+        dht.cancelReprovide(cidOf(oldest)).catch(ignore)
+      }
+      const isIdle = waiting.size === 0
+      if (waiting.size < MAX_OWN_TILES) waiting.add(tile)
+      if (isIdle) void registerAll()
+    },
+
+    async lookUp(tile) {
+      stats.lookUps++
+      if (lookUps >= MAX_LOOK_UPS) return []
+      lookUps++
+      retryOneLost()
+      const found: Array<{ contact: Contact; rank: number }> = []
+      await within(LOOK_UP_MS, stopped, async signal => {
+        for await (const event of dht.findProviders(cidOf(tile), { signal })) {
+          learnFrom(event)
+          for (const { id, multiaddrs } of event.name === 'PROVIDER' ? event.providers : []) {
+            const contact = id.equals(node.peerId) ? undefined : contactOf(id, multiaddrs)
+            // At random, so that look-ups for one tile do not all name the same few, who may be dead.
+            if (contact) found.push({ contact, rank: Math.random() })
+          }
+        }
+      }).catch(ignore)
+      lookUps--
+      if (found.length > 0) stats.answered++
+      return found
+        .sort((a, b) => a.rank - b.rank)
+        .slice(0, MAX_RESULTS)
+        .map(({ contact }) => contact)
+    }
+  }
+}

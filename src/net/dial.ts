@@ -1,0 +1,62 @@
+// Opens a stream to a contact: on a connection that exists, else at its addresses, else by WebRTC through a neighbour.
+import type { Connection, Libp2p, PeerId, Stream } from '@libp2p/interface'
+import type { Multiaddr } from '@multiformats/multiaddr'
+import type { Contact } from '../../overlay/index.js'
+import { within } from '../timeout.js'
+import { addressesOf, peerIdOf, type Transport } from './addresses.js'
+import { carriesLink, hangUp } from './connections.js'
+import { signalledAddress } from './relay.js'
+
+/** For each route, so that one that swallows packets leaves time for the next. */
+const ATTEMPT_MS = 5000
+
+export interface Dial {
+  contact: Contact
+  protocol: string
+  transports: readonly Transport[]
+  /** Peers that can signal for the contact, best first. */
+  via?: readonly PeerId[]
+  signal: AbortSignal
+}
+
+export interface Opened {
+  stream: Stream
+  connection: Connection
+}
+
+const isCircuit = (connection: Connection): boolean => !connection.direct || connection.limits !== undefined
+
+export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
+  const { contact, protocol, transports, via = [] } = dial
+  const peer = peerIdOf(contact.key)
+  // The newest, since an older one may be left over from before the peer restarted.
+  const existing = (): Connection | undefined =>
+    node.getConnections(peer).findLast(connection => connection.status === 'open' && !isCircuit(connection))
+
+  const routes: Array<Multiaddr | undefined> = existing() ? [undefined] : []
+  routes.push(...addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`)))
+  // Twice even with one neighbour: signalling fails when both ends dial at once, or just after a connection closed.
+  if (via.length > 0) routes.push(signalledAddress(via[0], peer), signalledAddress(via[1] ?? via[0], peer))
+
+  let failure: unknown = new Error('no route')
+  for (const route of routes) {
+    let connection: Connection | undefined
+    try {
+      return await within(ATTEMPT_MS, dial.signal, async signal => {
+        connection = existing() ?? (route && (await node.dial(route, { signal, force: true })))
+        if (!connection) throw new Error('the connection closed')
+        const stream = await connection.newStream(protocol, { signal })
+        // Only now is it sure that the other end has finished signalling too.
+        for (const other of node.getConnections(peer)) {
+          if (isCircuit(other) && other.direction === 'outbound') void hangUp(other)
+        }
+        return { stream, connection }
+      })
+    } catch (error) {
+      if (dial.signal.aborted || (connection && (error as Error).name === 'UnsupportedProtocolError')) throw error
+      if (connection && !carriesLink(connection)) await hangUp(connection)
+      failure = error
+    }
+  }
+  throw failure
+}

@@ -1,0 +1,98 @@
+// The overlay's links as libp2p streams: dials, arrivals, writes and closes.
+import type { Connection, Stream } from '@libp2p/interface'
+import type { LinkId, Overlay, OverlayHost } from '../../overlay/index.js'
+import { keyOf, transportOf, type Transport } from './addresses.js'
+import { carriesLink, hangUp } from './connections.js'
+import { openStream, type Opened } from './dial.js'
+import { createLink, type Link } from './link.js'
+import type { Libp2pNode } from './node.js'
+import { signalFor } from './relay.js'
+
+/** Gives the overlay an input at the present time, and sees to its next deadline. */
+export type Drive = <T>(input: (overlay: Overlay, now: number) => T) => T
+
+export interface Links extends Pick<OverlayHost, 'dial' | 'send' | 'close'> {
+  /** The handler for the link protocol. */
+  accept(stream: Stream, connection: Connection): void
+  transports(): Record<string, number>
+  readonly counts: Readonly<{ unreliable: number }>
+  /** Resolves when the links closed so far have delivered their last frames, or had their time. */
+  flushed(): Promise<unknown>
+}
+
+export function createLinks(node: Libp2pNode, protocol: string, transports: readonly Transport[], drive: Drive): Links {
+  const links = new Map<LinkId, Link>()
+  const dials = new Map<LinkId, AbortController>()
+  const closing = new Set<Promise<unknown>>()
+  const counts = { unreliable: 0 }
+
+  function attach(id: LinkId, opened: Opened): void {
+    const events = {
+      frame: (frame: Uint8Array) => drive((overlay, now) => overlay.receive(now, id, frame)),
+      drained: () => drive((overlay, now) => overlay.drained(now, id)),
+      closed() {
+        links.delete(id)
+        drive((overlay, now) => overlay.closed(now, id))
+      }
+    }
+    links.set(id, createLink(opened, events, counts))
+    signalFor(node.services.relay, opened.connection)
+  }
+
+  return {
+    counts,
+
+    dial(id, contact, viaLinks) {
+      const controller = new AbortController()
+      dials.set(id, controller)
+      const via = viaLinks.flatMap(link => links.get(link)?.connection.remotePeer ?? [])
+      openStream(node, { contact, protocol, transports, via, signal: controller.signal }).then(
+        opened => {
+          if (!dials.delete(id)) return opened.stream.abort(new Error('dial given up'))
+          attach(id, opened)
+          drive((overlay, now) => overlay.opened(now, id))
+        },
+        () => {
+          if (dials.delete(id)) drive((overlay, now) => overlay.closed(now, id))
+        }
+      )
+    },
+
+    accept(stream, connection) {
+      const key = keyOf(connection.remotePeer)
+      drive((overlay, now) => {
+        const id = key && overlay.accept(now, key)
+        if (id === undefined) stream.abort(new Error('no room'))
+        else attach(id, { stream, connection })
+      })
+    },
+
+    send: (id, frame, reliable) => links.get(id)?.send(frame, reliable) ?? true,
+
+    close(id, reason) {
+      dials.get(id)?.abort()
+      dials.delete(id)
+      const link = links.get(id)
+      if (!link) return
+      links.delete(id)
+      const done = link.close().then(async () => {
+        // After silence the connection may be dead without knowing it, and the next dial would take it up again.
+        const isSuspect = reason === 'timeout' || reason === 'garbage'
+        if (isSuspect && !carriesLink(link.connection)) await hangUp(link.connection)
+        closing.delete(done)
+      })
+      closing.add(done)
+    },
+
+    transports() {
+      const tally: Record<string, number> = {}
+      for (const { connection } of links.values()) {
+        const transport = transportOf(connection.remoteAddr) ?? 'other'
+        tally[transport] = (tally[transport] ?? 0) + 1
+      }
+      return tally
+    },
+
+    flushed: () => Promise.all(closing)
+  }
+}

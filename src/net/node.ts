@@ -1,0 +1,74 @@
+// One libp2p node, configured for one world.
+import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
+import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import { identify } from '@libp2p/identify'
+import type { Libp2p } from '@libp2p/interface'
+import type { KadDHT } from '@libp2p/kad-dht'
+import { noise } from '@libp2p/noise'
+import { ping } from '@libp2p/ping'
+import { yamux } from '@libp2p/yamux'
+import { createLibp2p } from 'libp2p'
+import { VorldError } from '../errors.js'
+import type { Endpoint } from '../platform.js'
+import { ignore, within } from '../timeout.js'
+import { transportOf } from './addresses.js'
+import { hangUp, MAX_CONNECTIONS } from './connections.js'
+import { dhtService } from './dht.js'
+import { relayServer, relayTransport } from './relay.js'
+
+const STOP_MS = 3000
+/** Peers behind one address, such as bots or a classroom, all arrive at once. */
+const MAX_ARRIVALS = 128
+const MAX_PEER_AGE_MS = 3_600_000
+
+export type Libp2pNode = Libp2p<{ dht: KadDHT; relay: CircuitRelayService }>
+
+export async function startNode(seed: Uint8Array, worldId: string, endpoint: Endpoint): Promise<Libp2pNode> {
+  const { transports = [], connectionGater, services } = endpoint.libp2p
+  const dialled = [...endpoint.dials, 'webrtc']
+  const node = await createLibp2p({
+    start: false,
+    privateKey: await generateKeyPairFromSeed('Ed25519', seed),
+    addresses: { listen: endpoint.listen, announce: endpoint.addresses.map(String) },
+    transports: [...transports, relayTransport()],
+    connectionEncrypters: [noise()],
+    // The overlay has heartbeats of its own, and libp2p's would cut off a peer that paused.
+    streamMuxers: [yamux({ enableKeepAlive: false })],
+    connectionMonitor: { enabled: false },
+    connectionManager: {
+      maxConnections: MAX_CONNECTIONS,
+      inboundConnectionThreshold: MAX_ARRIVALS,
+      maxIncomingPendingConnections: MAX_ARRIVALS
+    },
+    connectionGater: {
+      denyDialMultiaddr: address => !dialled.includes(transportOf(address) ?? ''),
+      ...connectionGater
+    },
+    // An address is learnt once for each connection, however long that lasts.
+    peerStore: { maxAddressAge: Infinity, maxPeerAge: MAX_PEER_AGE_MS },
+    services: {
+      ...services,
+      identify: identify(),
+      ping: ping(),
+      relay: relayServer(),
+      dht: dhtService(worldId, endpoint.addresses.length > 0)
+    }
+  })
+  node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
+  try {
+    await node.start()
+  } catch (cause) {
+    await stopNode(node)
+    if (!(cause instanceof Error) || cause.name !== 'UnsupportedListenAddressesError') throw cause
+    throw new VorldError('port-taken', 'Another program took a port while this peer was starting; try again.', {
+      cause
+    })
+  }
+  return node
+}
+
+/** Never rejects, and never waits long for a peer that has stopped answering. */
+export async function stopNode(node: Libp2pNode): Promise<void> {
+  await Promise.all(node.getConnections().map(hangUp))
+  await within(STOP_MS, undefined, async () => node.stop()).catch(ignore)
+}

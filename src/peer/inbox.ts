@@ -1,0 +1,43 @@
+// Admits each genuine message once, and no faster than an honest sender would send.
+import type { Letter } from './envelope.js'
+import { ration, type Rate } from './ration.js'
+import { Recent } from './recent.js'
+
+export const CHAT_RATE: Rate = { burst: 10, perSecond: 2 }
+export const SEND_RATE: Rate = { burst: 60, perSecond: 30 }
+/** A stall on the way lets an honest sender's messages arrive in a heap. */
+const SLACK = 4
+const MAX_SENDERS = 2048
+/** How far messages may overtake each other. */
+const WINDOW = 256
+
+interface Sender {
+  newest: number
+  /** Bit n: `newest - n` has arrived. */
+  arrived: bigint
+  mayChat(now: number): boolean
+  maySend(now: number): boolean
+}
+
+const lenient = ({ burst, perSecond }: Rate): ReturnType<typeof ration> => ration({ burst: SLACK * burst, perSecond })
+
+export function createInbox(): (now: number, tag: number, letter: Letter) => boolean {
+  const senders = new Recent<number, Sender>(MAX_SENDERS)
+  return (now, tag, { kind, sequence }) => {
+    const sender = senders.get(tag) ?? {
+      newest: 0,
+      arrived: 0n,
+      mayChat: lenient(CHAT_RATE),
+      maySend: lenient(SEND_RATE)
+    }
+    senders.set(tag, sender)
+    if (sequence > sender.newest) {
+      sender.arrived = BigInt.asUintN(WINDOW, sender.arrived << BigInt(Math.min(sequence - sender.newest, WINDOW)))
+      sender.newest = sequence
+    }
+    const behind = sender.newest - sequence
+    if (behind >= WINDOW || (sender.arrived >> BigInt(behind)) & 1n) return false
+    sender.arrived |= 1n << BigInt(behind)
+    return kind === 'chat' ? sender.mayChat(now) : sender.maySend(now)
+  }
+}

@@ -1,0 +1,131 @@
+// `chat` and `send`, and their arrival.
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import type { Card, Delivery } from '../../overlay/index.js'
+import type { SendOptions } from '../api.js'
+import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../checks.js'
+import { VorldError } from '../errors.js'
+import type { Person } from '../keys.js'
+import { clock, type Driver } from '../net/driver.js'
+import type { Cards } from './cards.js'
+import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
+import type { Events } from './events.js'
+import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
+import { ration, type Rate } from './ration.js'
+import { Recent } from './recent.js'
+
+const MAX_WHEREABOUTS = 4096
+
+export interface Messages {
+  chat(text: string): void
+  send(data: Uint8Array | string, options?: SendOptions): void
+  receive(delivery: Delivery): void
+  /** Notes where a peer is, so that a message can follow it once it is out of view. */
+  saw(card: Card, x: number, z: number): void
+}
+
+interface Parts {
+  world: Uint8Array
+  person: Person
+  cards: Cards
+  driver: Driver
+  events: Events
+}
+
+export function limiter(what: string, rate: Rate): () => void {
+  const isAllowed = ration(rate)
+  return () => {
+    if (isAllowed(clock())) return
+    throw new VorldError(
+      'too-fast',
+      `Too many ${what}: at most ${rate.burst} at once, then ${rate.perSecond} a second.`
+    )
+  }
+}
+
+export function createMessages({ world, person, cards, driver, events }: Parts): Messages {
+  const whereabouts = new Recent<string, { card: Card; near: [number, number] }>(MAX_WHEREABOUTS)
+  const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE), limiter('messages', SEND_RATE)]
+  const admit = createInbox()
+  let sequence = 0
+
+  const sealed = (
+    kind: Letter['kind'],
+    body: Uint8Array,
+    scope: Delivery['scope'],
+    withCard: boolean,
+    to = 0
+  ): Uint8Array => seal({ kind, sequence: sequence++, body }, { world, person, card: cards.own, scope, to, withCard })
+
+  function check(isTaken: boolean, mayBeAlone: boolean): void {
+    if (isTaken) return
+    if (driver.overlay.stats.links > 0) {
+      throw new VorldError('too-fast', 'The links are backed up with earlier messages; try again shortly.')
+    }
+    if (!mayBeAlone) throw new VorldError('unreachable', 'This peer has no links to send the message on.')
+  }
+
+  function toRange(kind: Letter['kind'], body: Uint8Array): void {
+    const payload = sealed(kind, body, 'range', false)
+    check(
+      driver.drive((overlay, now) => overlay.sendToRange(now, payload)),
+      true
+    )
+  }
+
+  function toPeer(kind: Letter['kind'], body: Uint8Array, id: string): void {
+    const seen = driver.overlay.look(clock()).find(({ card }) => card.id === id)
+    if (seen) saw(seen.card, seen.position[0], seen.position[2])
+    const known = id === cards.own.id ? undefined : whereabouts.get(id)
+    if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
+    chargeSend()
+    const payload = sealed(kind, body, 'peer', !seen?.linked, known.card.tag)
+    check(
+      driver.drive((overlay, now) => overlay.sendToPeer(now, known.card.tag, payload, known.near)),
+      false
+    )
+  }
+
+  function saw(card: Card, x: number, z: number): void {
+    whereabouts.set(card.id, { card, near: [x, z] })
+  }
+
+  return {
+    saw,
+
+    chat(text) {
+      checkText('A chat line', text)
+      const body = utf8ToBytes(text)
+      checkSize('The chat line', body, MAX_CHAT_BYTES)
+      chargeChat()
+      toRange('chat', body)
+    },
+
+    send(data, options = {}) {
+      if (typeof data !== 'string' && !(data instanceof Uint8Array)) refuse('A message', 'text or a Uint8Array', data)
+      checkKeys('The options object', options, ['to'])
+      const [kind, body] =
+        typeof data === 'string' ? (['text', utf8ToBytes(data)] as const) : (['bytes', data] as const)
+      checkSize('The message', body, MAX_MESSAGE_BYTES)
+      if (typeof options.to === 'string') return toPeer(kind, body, options.to)
+      const point = options.to === undefined ? undefined : checkedVector('The point to send to', options.to)
+      chargeSend()
+      if (!point) return toRange(kind, body)
+      const payload = sealed(kind, body, 'point', true)
+      check(
+        driver.drive((overlay, now) => overlay.sendToPoint(now, [point[0], point[2]], payload)),
+        false
+      )
+    },
+
+    receive(delivery) {
+      const opened = unseal(delivery, { world, ownTag: cards.own.tag, readCard: cards.read })
+      if (!opened || !admit(clock(), delivery.from, opened.letter)) return
+      const { card, letter } = opened
+      saw(card, ...delivery.origin)
+      const from = { id: card.id, name: card.name }
+      const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(letter.body)
+      if (letter.kind === 'chat') events.emit('chat', { from, text: text() })
+      else events.emit('message', { from, data: letter.kind === 'text' ? text() : letter.body.slice() })
+    }
+  }
+}

@@ -1,0 +1,185 @@
+// The `Peer` that users hold, over a running libp2p node.
+import type { Contact } from '../../overlay/index.js'
+import type { Avatar, Peer, Vector3 } from '../api.js'
+import { checkedMotion, checkedVector, checkName } from '../checks.js'
+import type { Definition } from '../entry/definition.js'
+import { encodeInvite } from '../entry/invite.js'
+import { VorldError } from '../errors.js'
+import { personId, type Person } from '../keys.js'
+import { keyOf } from '../net/addresses.js'
+import { clock, createDriver } from '../net/driver.js'
+import type { Libp2pNode } from '../net/node.js'
+import { offerWelcome } from '../net/welcome.js'
+import type { Endpoint, Platform } from '../platform.js'
+import type { Store } from '../store/store.js'
+import { ignore } from '../timeout.js'
+import { createAcquaintances } from './acquaintances.js'
+import { createCards } from './cards.js'
+import { avatarOf, watchComings } from './comings.js'
+import { createEvents } from './events.js'
+import { cellMap } from './map.js'
+import { createMessages, limiter } from './messages.js'
+import { createPlacement } from './placement.js'
+
+const EVENTS_EVERY_MS = 100
+const NOTES_EVERY_MS = 1000
+const TELEPORT_MS = 20_000
+/** Each new name is a signed card to everyone in view. */
+const RENAME_RATE = { burst: 5, perSecond: 1 }
+
+export interface PeerParts {
+  node: Libp2pNode
+  platform: Platform
+  endpoint: Endpoint
+  store: Store
+  person: Person
+  definition: Definition
+  /** Peers of this world to try. */
+  contacts: readonly Contact[]
+  position: Vector3
+  name?: string
+  uploadBudget?: number
+}
+
+export interface Entering {
+  /** Its `leave` stops the node and closes the store, whether or not `settle` was reached. */
+  peer: Peer
+  /** A founder is placed at once, and a joiner only by others. */
+  settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void>
+}
+
+export function createPeer(parts: PeerParts): Entering {
+  const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget } = parts
+  const { world, hash } = definition
+  const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
+  const cards = createCards(
+    hash,
+    person,
+    store.seat,
+    contact,
+    parts.name ?? `guest-${personId(person.key).slice(0, 4)}`
+  )
+  const events = createEvents()
+  const placement = createPlacement(() => overlay.isPlaced)
+  const driver = createDriver({
+    node,
+    worldId: world.id,
+    transports: endpoint.dials,
+    rules: world,
+    card: cards.own,
+    position,
+    uploadBudget,
+    readCard: cards.read,
+    placed: placement.check,
+    deliver: delivery => messages.receive(delivery)
+  })
+  const { overlay, drive } = driver
+  const messages = createMessages({ world: hash, person, cards, driver, events })
+  const acquaintances = createAcquaintances(store, contacts)
+  const compare = watchComings(world.aoi)
+  const chargeRename = limiter('new names', RENAME_RATE)
+  const left = new AbortController()
+  const timers: Array<ReturnType<typeof setInterval>> = []
+  let leaving: Promise<void> | undefined
+
+  const self = (): Avatar => avatarOf(cards.own, overlay.self(clock()))
+  const view = (smooth = false): Avatar[] =>
+    leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.card, sighting))
+
+  /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
+  function tell(): void {
+    if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
+    for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)
+  }
+
+  function takeNotes(now: number): void {
+    for (const { card, position } of overlay.look(clock())) messages.saw(card, position[0], position[2])
+    acquaintances.meet(overlay.neighbourhood())
+    acquaintances.save(now)
+  }
+
+  async function jump(target: Vector3): Promise<void> {
+    left.signal.throwIfAborted()
+    const checked = checkedVector('The position', target)
+    drive((_, now) => overlay.teleport(now, checked))
+    await placement.wait(TELEPORT_MS, left.signal)
+  }
+
+  const peer: Peer = {
+    id: cards.own.id,
+    world,
+    get avatar() {
+      return self()
+    },
+    get invite() {
+      if (contact.addresses.length > 0) return encodeInvite({ world: hash, contacts: [contact] })
+      acquaintances.meet(overlay.neighbourhood())
+      return encodeInvite({ world: hash, contacts: acquaintances.list(), near: self().position })
+    },
+    get url() {
+      return endpoint.page && `${endpoint.page}#${peer.invite}`
+    },
+
+    move(motion) {
+      left.signal.throwIfAborted()
+      const checked = checkedMotion(motion)
+      drive((_, now) => overlay.move(now, checked))
+    },
+    teleport(target) {
+      const arrival = jump(target)
+      // Leaving in mid-jump must not end a process that did not wait for the jump.
+      arrival.catch(ignore)
+      return arrival
+    },
+    rename(name) {
+      left.signal.throwIfAborted()
+      checkName(name)
+      if (name === cards.own.name) return
+      chargeRename()
+      cards.rename(name)
+      drive((_, now) => overlay.setCard(now, cards.own))
+    },
+    look: options => ({ peers: view(Boolean(options?.smooth)) }),
+    map: () => cellMap(peer.id, overlay.neighbourhood(), world.aoi),
+    chat(text) {
+      left.signal.throwIfAborted()
+      messages.chat(text)
+    },
+    send(data, options) {
+      left.signal.throwIfAborted()
+      messages.send(data, options)
+    },
+    stats: () => ({ seen: view().length, ...driver.stats() }),
+    on: events.on,
+
+    leave() {
+      if (leaving) return leaving
+      if (timers.length > 0) takeNotes(Infinity)
+      left.abort(new VorldError('left', 'This peer has left the world.'))
+      timers.forEach(clearInterval)
+      events.clear()
+      unhook?.()
+      leaving = driver.stop().finally(store.close)
+      return leaving
+    }
+  }
+  const unhook = platform.onDiscard?.(() => void peer.leave())
+
+  async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
+    await driver.listen()
+    drive((_, now) => {
+      if (role === 'founder') overlay.found(now)
+      if (contacts.length > 0) overlay.join(now, contacts)
+    })
+    await placement.wait(timeoutMs, signal)
+    await offerWelcome(node, () => ({ definition, position: self().position }))
+    await store.keep({ ...endpoint.keep, world: definition, contacts: acquaintances.list() })
+    left.signal.throwIfAborted()
+    timers.push(
+      setInterval(tell, EVENTS_EVERY_MS),
+      setInterval(() => takeNotes(clock()), NOTES_EVERY_MS)
+    )
+  }
+
+  return { peer, settle }
+}

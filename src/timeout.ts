@@ -1,0 +1,28 @@
+/**
+ * Runs `work` with a signal that aborts after `ms`, or with `outer`, and rejects at that moment even if `work` ignores
+ * the signal. `AbortSignal.any` will not do: Node 20 may collect its timeout before it fires.
+ */
+export async function within<T>(
+  ms: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>
+): Promise<T> {
+  outer?.throwIfAborted()
+  const controller = new AbortController()
+  const { signal } = controller
+  const follow = (): void => controller.abort(outer?.reason)
+  const timer = setTimeout(() => controller.abort(new DOMException(`no answer in ${ms} ms`, 'TimeoutError')), ms)
+  outer?.addEventListener('abort', follow)
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason))
+      work(signal).then(resolve, reject)
+    })
+  } finally {
+    clearTimeout(timer)
+    outer?.removeEventListener('abort', follow)
+  }
+}
+
+/** For a promise whose failure changes nothing, such as closing what may be closed already. */
+export function ignore(): void {}
