@@ -42,7 +42,7 @@ export async function enter(options: EnterOptions, platform: Platform): Promise<
         : { definition: intent.definition, position: [0, 0, 0] satisfies Vector3, contacts: intent.remembered }
     const parts = { node, platform, endpoint, store, person, definition, contacts, name, uploadBudget }
     const { peer, settle } = createPeer({ ...parts, position: at ?? position })
-    undo = peer.leave
+    undo = () => peer.leave()
     await settle(intent.kind === 'join' ? 'joiner' : 'founder', deadline - clock(), signal)
     signal.throwIfAborted()
     entered = peer

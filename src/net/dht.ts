@@ -13,15 +13,16 @@ import { contactOf } from './addresses.js'
 import { dhtProtocol } from './protocols.js'
 
 /** Copies of each record, and the peers that a query must reach. Each may cost a dial, so far fewer than IPFS's 20. */
-const REPLICAS = 5
+const REPLICAS = 8
 const PARALLEL_REQUESTS = 3
-const RECORD_LIFE_MS = 600_000
+/** The overlay lists itself anew about once a minute. */
+const RECORD_LIFE_MS = 180_000
 const REQUEST_MS = 3000
 const LOOK_UP_MS = 4000
 const REGISTER_MS = 15_000
 const MAX_RESULTS = 6
 const MAX_LOOK_UPS = 4
-const MAX_OWN_TILES = 12
+const MAX_WAITING = 12
 const MAX_LOST = 32
 const LOST_TRIES = 20
 const SHA_256 = 0x12
@@ -46,7 +47,7 @@ export function dhtService(worldId: string, isServer: boolean): ReturnType<typeo
       disjointPaths: 1,
       initialQuerySelfInterval: 0,
       networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
-      reprovide: { validity: RECORD_LIFE_MS, interval: RECORD_LIFE_MS / 10, threshold: 0 }
+      reprovide: { validity: RECORD_LIFE_MS, interval: RECORD_LIFE_MS / 6, threshold: 0 }
     })(components)
     // It would have libp2p redial twenty peers whenever their idle connections are closed.
     ;(dht as unknown as Insides).routingTable.closestPeerTagger.start = ignore
@@ -56,7 +57,7 @@ export function dhtService(worldId: string, isServer: boolean): ReturnType<typeo
 
 export interface TileIndex {
   readonly stats: Stats['dht']
-  register(tile: string): void
+  register: (tile: string) => void
   /** Never rejects. */
   lookUp(tile: string): Promise<Contact[]>
 }
@@ -66,10 +67,11 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
   const { routingTable } = dht as unknown as Insides
   const stats = { lookUps: 0, answered: 0, registrations: 0 }
   const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
-  const ownTiles = new Set<string>()
+  const expiries = new Map<string, ReturnType<typeof setTimeout>>()
   const waiting = new Set<string>()
   const lost = new Map<string, { peer: PeerId; tries: number }>()
   let lookUps = 0
+  stopped.addEventListener('abort', () => expiries.forEach(clearTimeout))
 
   /** kad-dht keeps a dead server until its bucket overflows, and in a small world the dead soon outnumber the rest. */
   function learnFrom(event: QueryEvent): void {
@@ -90,6 +92,12 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
     within(REQUEST_MS, stopped, signal => routingTable.add(peer, { signal })).catch(ignore)
   }
 
+  /** kad-dht would renew this peer's own records for ever, in tiles that it has long left. */
+  function withdraw(tile: string): void {
+    expiries.delete(tile)
+    dht.cancelReprovide(cidOf(tile)).catch(ignore)
+  }
+
   async function registerAll(): Promise<void> {
     for (const tile of waiting) {
       await within(REGISTER_MS, stopped, async signal => {
@@ -105,16 +113,11 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
 
     register(tile) {
       // A record holds addresses, and a client has none.
-      if (node.getMultiaddrs().length === 0) return
-      ownTiles.delete(tile)
-      ownTiles.add(tile)
-      if (ownTiles.size > MAX_OWN_TILES) {
-        const [oldest] = ownTiles
-        ownTiles.delete(oldest)
-        dht.cancelReprovide(cidOf(oldest)).catch(ignore)
-      }
+      if (node.getMultiaddrs().length === 0 || waiting.size >= MAX_WAITING) return
+      clearTimeout(expiries.get(tile))
+      expiries.set(tile, setTimeout(withdraw, RECORD_LIFE_MS, tile))
       const isIdle = waiting.size === 0
-      if (waiting.size < MAX_OWN_TILES) waiting.add(tile)
+      waiting.add(tile)
       if (isIdle) void registerAll()
     },
 

@@ -7,8 +7,9 @@ import { addressesOf, peerIdOf, type Transport } from './addresses.js'
 import { carriesLink, hangUp } from './connections.js'
 import { signalledAddress } from './relay.js'
 
-/** For each route, so that one that swallows packets leaves time for the next. */
-const ATTEMPT_MS = 5000
+/** So that a route that swallows packets leaves time for the next. The last has until the caller gives up. */
+const ATTEMPT_MS = 3000
+const LAST_ATTEMPT_MS = 10_000
 
 export interface Dial {
   contact: Contact
@@ -39,10 +40,11 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   if (via.length > 0) routes.push(signalledAddress(via[0], peer), signalledAddress(via[1] ?? via[0], peer))
 
   let failure: unknown = new Error('no route')
-  for (const route of routes) {
+  for (const [index, route] of routes.entries()) {
+    const isLast = index === routes.length - 1 && route !== undefined
     let connection: Connection | undefined
     try {
-      return await within(ATTEMPT_MS, dial.signal, async signal => {
+      return await within(isLast ? LAST_ATTEMPT_MS : ATTEMPT_MS, dial.signal, async signal => {
         connection = existing() ?? (route && (await node.dial(route, { signal, force: true })))
         if (!connection) throw new Error('the connection closed')
         const stream = await connection.newStream(protocol, { signal })

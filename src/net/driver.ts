@@ -28,8 +28,8 @@ export interface DriverOptions extends Pick<OverlayOptions, 'rules' | 'card' | '
   transports: readonly Transport[]
   readCard: OverlayHost['readCard']
   /** These two run outside the overlay's own calls, so they may drive it. */
-  placed(): void
-  deliver(message: Delivery): void
+  placed: () => void
+  deliver: (message: Delivery) => void
 }
 
 export interface Driver {

@@ -11,9 +11,12 @@ import { signalFor } from './relay.js'
 /** Gives the overlay an input at the present time, and sees to its next deadline. */
 export type Drive = <T>(input: (overlay: Overlay, now: number) => T) => T
 
-export interface Links extends Pick<OverlayHost, 'dial' | 'send' | 'close'> {
+export interface Links {
+  dial: OverlayHost['dial']
+  send: OverlayHost['send']
+  close: OverlayHost['close']
   /** The handler for the link protocol. */
-  accept(stream: Stream, connection: Connection): void
+  accept: (stream: Stream, connection: Connection) => void
   transports(): Record<string, number>
   readonly counts: Readonly<{ unreliable: number }>
   /** Resolves when the links closed so far have delivered their last frames, or had their time. */

@@ -11,7 +11,7 @@ const MAX_HOSTS = 2
 
 interface Probe {
   port: number
-  release(): Promise<void>
+  release: () => Promise<void>
 }
 
 async function probe(kind: 'tcp' | 'udp', host: string, port: number): Promise<Probe> {

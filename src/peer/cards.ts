@@ -7,7 +7,7 @@ export interface Cards {
   readonly own: Card
   /** Replaces `own` with its next revision. */
   rename(name: string): void
-  read(bytes: Uint8Array): Card | undefined
+  read: (bytes: Uint8Array) => Card | undefined
 }
 
 export function createCards(world: Uint8Array, person: Person, seat: number, contact: Contact, name: string): Cards {

@@ -6,7 +6,7 @@ type Name = keyof PeerEvents
 const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message']
 
 export interface Events {
-  on<N extends Name>(name: N, listener: (event: PeerEvents[N]) => void): () => void
+  on: <N extends Name>(name: N, listener: (event: PeerEvents[N]) => void) => () => void
   emit<N extends Name>(name: N, event: PeerEvents[N]): void
   isHeard(name: Name): boolean
   clear(): void

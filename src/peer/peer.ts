@@ -45,7 +45,7 @@ export interface Entering {
   /** Its `leave` stops the node and closes the store, whether or not `settle` was reached. */
   peer: Peer
   /** A founder is placed at once, and a joiner only by others. */
-  settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void>
+  settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
 
 export function createPeer(parts: PeerParts): Entering {

@@ -5,7 +5,7 @@ import { ignore, within } from '../timeout.js'
 export interface Placement {
   /** Rejects with `unreachable` after `timeoutMs`, or with the signal's reason. */
   wait(timeoutMs: number, signal: AbortSignal): Promise<void>
-  check(): void
+  check: () => void
 }
 
 export function createPlacement(isPlaced: () => boolean): Placement {

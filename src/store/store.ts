@@ -42,7 +42,7 @@ export interface Store {
   readonly folder?: string
   keep(changes: Partial<Kept>): Promise<void>
   /** Waits for writes, then lets another peer open the store. */
-  close(): Promise<void>
+  close: () => Promise<void>
 }
 
 export function newSecrets(): Secrets {

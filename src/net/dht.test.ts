@@ -1,0 +1,85 @@
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { decodeInvite } from '../entry/invite.js'
+import { never, startBareNode, type BareNode } from '../testing/nodes.js'
+import { eventually, startPeer, unlistening, type Adapt } from '../testing/peers.js'
+import { addressesOf } from './addresses.js'
+import { sweepConnections } from './connections.js'
+import { createTileIndex, type TileIndex } from './dht.js'
+import { openStream } from './dial.js'
+import { stopNode } from './node.js'
+import { linkProtocol } from './protocols.js'
+
+async function member(through?: BareNode, adapt?: Adapt, worldId = 'test'): Promise<BareNode & { tiles: TileIndex }> {
+  const bare = await startBareNode(worldId, adapt)
+  const stopping = new AbortController()
+  onTestFinished(() => stopping.abort())
+  if (through) await bare.node.dial(through.node.getMultiaddrs())
+  return { ...bare, tiles: createTileIndex(bare.node, worldId, stopping.signal) }
+}
+
+test('a tile leads to a peer never met, for servers and clients of one world, but never to oneself', async () => {
+  const first = await member()
+  const listed = await member(first)
+  listed.tiles.register('0/1/2')
+  await eventually(() => expect(listed.tiles.stats.registrations).toBe(1))
+  const [server, client, stranger] = [
+    await member(first),
+    await member(first, unlistening),
+    await member(first, undefined, 'other')
+  ]
+  for (const { tiles } of [server, client]) {
+    await eventually(async () =>
+      expect(await tiles.lookUp('0/1/2')).toEqual([
+        { ...listed.contact, addresses: expect.arrayContaining([...listed.contact.addresses]) }
+      ])
+    )
+    expect(tiles.stats.answered).toBe(1)
+  }
+  expect(
+    await Promise.all([server.tiles.lookUp('0/9/9'), listed.tiles.lookUp('0/1/2'), stranger.tiles.lookUp('0/1/2')])
+  ).toEqual([[], [], []])
+})
+
+test('a peer lists itself under its tile, and a joiner that is far from its contact asks', async () => {
+  const founder = await startPeer({ world: { aoi: 10 } })
+  const [contact] = decodeInvite(founder.invite).contacts
+  const asker = await member(undefined, unlistening, founder.world.id)
+  await asker.node.dial(addressesOf(contact, ['websockets']))
+  await eventually(async () => expect(await asker.tiles.lookUp('0/0/0')).toMatchObject([{ key: contact.key }]))
+  await eventually(() => expect(founder.stats().dht.registrations).toBeGreaterThan(0))
+
+  const distant = await startPeer({ invite: founder.invite, at: [1e6, 0, 0] })
+  const joiner = await startPeer({ invite: distant.invite, at: [-1e5, 0, 0] })
+  expect(joiner.stats().dht.lookUps).toBeGreaterThan(0)
+})
+
+test('a server that died is dropped from the routing table, and the rest still answer', async () => {
+  const first = await member()
+  const [doomed, listed] = [await member(first), await member(first)]
+  const table = (first.node.services.dht as unknown as { routingTable: { size: number } }).routingTable
+  await eventually(() => expect(table.size).toBe(2))
+  await stopNode(doomed.node)
+  listed.tiles.register('t')
+  await eventually(async () => expect(await first.tiles.lookUp('t')).toHaveLength(1))
+  await eventually(() => expect(table.size).toBe(1))
+})
+
+test('a connection that only the DHT used is closed and not redialled, and one with a link stays', async () => {
+  const hub = await member()
+  const [idle, linked] = [await member(hub), await member(hub)]
+  await hub.node.handle(linkProtocol('test'), () => {})
+  await openStream(linked.node, {
+    contact: hub.contact,
+    protocol: linkProtocol('test'),
+    transports: ['tcp'],
+    signal: never
+  })
+  await hub.tiles.lookUp('t')
+  onTestFinished(sweepConnections(hub.node))
+  const closed = vi.fn()
+  hub.node.addEventListener('peer:disconnect', ({ detail }) => closed(detail.toString()))
+  await eventually(() => expect(closed.mock.calls).toEqual([[idle.node.peerId.toString()]]), 30_000)
+  // libp2p redials whoever has such a tag.
+  const tags = (await hub.node.peerStore.all()).flatMap(peer => [...peer.tags.keys()])
+  expect(tags.filter(tag => tag.startsWith('keep-alive'))).toEqual([])
+})

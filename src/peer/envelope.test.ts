@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest'
+import { MAX_PAYLOAD_BYTES, type Delivery } from '../../overlay/index.js'
+import { personFrom } from '../keys.js'
+import { createCards } from './cards.js'
+import { MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
+import { createInbox } from './inbox.js'
+
+const world = new Uint8Array(20).fill(1)
+const person = personFrom(new Uint8Array(32).fill(2))
+const contact = { key: new Uint8Array(32), addresses: Array.from({ length: 6 }, () => new Uint8Array(64)) }
+const cards = createCards(world, person, 0, contact, 'n'.repeat(128))
+const letter: Letter = { kind: 'bytes', sequence: 3, body: Uint8Array.of(1, 2, 3) }
+const sealing = { world, person, card: cards.own, scope: 'peer', to: 77, withCard: true } as const
+const reading = { world, ownTag: 77, readCard: cards.read }
+const delivery: Delivery = {
+  scope: 'peer',
+  from: cards.own.tag,
+  card: undefined,
+  origin: [0, 0],
+  hops: 1,
+  payload: seal(letter, sealing)
+}
+
+test("a stranger's message is verified by the card inside it, and the largest fits the overlay", () => {
+  expect(unseal(delivery, reading)).toEqual({ letter, card: cards.own })
+  expect(seal({ ...letter, body: new Uint8Array(MAX_MESSAGE_BYTES) }, sealing).length).toBeLessThanOrEqual(
+    MAX_PAYLOAD_BYTES
+  )
+})
+
+test('a message that was altered, cut, redirected or signed by another is dropped', () => {
+  const { payload } = delivery
+  for (let index = 0; index < payload.length; index++) {
+    expect(unseal({ ...delivery, payload: payload.with(index, payload[index] ^ 1) }, reading)).toBeUndefined()
+    expect(unseal({ ...delivery, payload: payload.subarray(0, index) }, reading)).toBeUndefined()
+  }
+  const forged = seal(letter, { ...sealing, person: personFrom(new Uint8Array(32).fill(3)) })
+  expect(unseal({ ...delivery, payload: forged }, reading)).toBeUndefined()
+  expect(unseal({ ...delivery, scope: 'range' }, reading)).toBeUndefined()
+  expect(unseal({ ...delivery, from: 5 }, reading)).toBeUndefined()
+  expect(unseal(delivery, { ...reading, ownTag: 78 })).toBeUndefined()
+  expect(unseal({ ...delivery, card: cards.own }, { ...reading, world: new Uint8Array(20) })).toBeUndefined()
+})
+
+test('a card is good in its own world only', () => {
+  expect(createCards(new Uint8Array(20), person, 0, contact, 'n').read(cards.own.bytes)).toBeUndefined()
+})
+
+test('each message is admitted once, in any order', () => {
+  const admit = createInbox()
+  const sequences = [0, 2, 1, 2, 0, 4e9, 3, 4e9 - 1, 4e9]
+  const admitted = sequences.filter(sequence => admit(0, 1, { ...letter, sequence }))
+  expect(admitted).toEqual([0, 2, 1, 4e9, 4e9 - 1])
+  expect(admit(0, 2, { ...letter, sequence: 0 })).toBe(true)
+})
+
+test("a sender's flood is cut to the rate, and others are still heard", () => {
+  const admit = createInbox()
+  const chat = (now: number, tag: number, sequence: number): boolean =>
+    admit(now, tag, { ...letter, kind: 'chat', sequence })
+  expect(Array.from({ length: 100 }, (_, sequence) => chat(0, 1, sequence)).filter(Boolean)).toHaveLength(40)
+  expect([chat(0, 2, 0), chat(500, 1, 100), chat(500, 1, 101)]).toEqual([true, true, false])
+})

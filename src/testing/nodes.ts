@@ -1,0 +1,26 @@
+// Bare libp2p nodes, configured as peers are but with no overlay: the far end in tests of the network.
+import { onTestFinished } from 'vitest'
+import type { Contact } from '../../overlay/index.js'
+import { contactOf, keyOf } from '../net/addresses.js'
+import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
+import { nodePlatform } from '../node/platform.js'
+import { newSecrets } from '../store/store.js'
+import type { Adapt } from './peers.js'
+
+export interface BareNode {
+  node: Libp2pNode
+  contact: Contact
+}
+
+export async function startBareNode(worldId = 'test', adapt: Adapt = endpoint => endpoint): Promise<BareNode> {
+  const endpoint = await nodePlatform.prepare({ iceServers: [] }, { contacts: [] }, () => undefined)
+  const node = await startNode(newSecrets().peer, worldId, adapt(endpoint))
+  onTestFinished(() => stopNode(node))
+  const contact = contactOf(node.peerId, node.getMultiaddrs()) ?? {
+    key: keyOf(node.peerId) as Uint8Array,
+    addresses: []
+  }
+  return { node, contact }
+}
+
+export const never = new AbortController().signal
