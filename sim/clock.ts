@@ -4,14 +4,10 @@ const MAX_OFFSET_MS = 86_400_000
 
 /** One peer's idea of the time. */
 export class Clock {
-  private readonly offsetMs: number
-  private readonly rate: number
-
-  constructor(skew: number, random: Random) {
-    const [offset, rate] = [random(), random()]
-    this.offsetMs = skew > 0 ? Math.floor(offset * MAX_OFFSET_MS) : 0
-    this.rate = 1 + skew * (2 * rate - 1)
-  }
+  constructor(
+    private readonly offsetMs: number,
+    private readonly rate: number
+  ) {}
 
   read(trueMs: number): number {
     return (this.offsetMs + trueMs * this.rate) | 0
@@ -22,4 +18,11 @@ export class Clock {
     const trueMs = Math.ceil((localMs - this.offsetMs) / this.rate)
     return Math.floor(this.offsetMs + trueMs * this.rate) < localMs ? trueMs + 1 : trueMs
   }
+}
+
+const TRUE_CLOCK = new Clock(0, 1)
+
+export function drawClock(skew: number, random: Random): Clock {
+  const [offset, rate] = [random(), random()]
+  return skew === 0 ? TRUE_CLOCK : new Clock(Math.floor(offset * MAX_OFFSET_MS), 1 + skew * (2 * rate - 1))
 }

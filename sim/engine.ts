@@ -133,7 +133,7 @@ export class Engine implements Simulation {
     if (!peer.isFrozen) return
     peer.thaw()
     if (peer.movedAtMs < peer.stoppedAtMs) return
-    this.move(peer, { position: peer.position, velocity: [peer.vx, peer.vy, peer.vz] })
+    this.move(peer, { position: peer.position, velocity: peer.velocity })
   }
 
   partition({ inside, oneWay = false }: { inside?: readonly Peer[]; oneWay?: boolean } = {}): void {

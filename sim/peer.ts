@@ -1,7 +1,7 @@
 // The driver of one overlay, from one start to its end.
 import type { Card, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
 import type { Random } from './chance.js'
-import { Clock } from './clock.js'
+import { drawClock, type Clock } from './clock.js'
 import type { Engine } from './engine.js'
 import type { LinkEnd } from './network/link.js'
 import { MAX_RUN_SECONDS } from './settings.js'
@@ -9,6 +9,7 @@ import type { SimulatedPeer } from './types.js'
 import type { Alarm } from './wheel.js'
 
 const NEVER = 1000 * MAX_RUN_SECONDS + 1
+const SHORTCUTS = 64
 const MAX_DELIVERIES = 10_000
 
 export class Peer implements SimulatedPeer, OverlayHost, Alarm {
@@ -30,17 +31,14 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   dials = 0
   mostLinks = 0
 
-  // The truth: where the avatar was at `movedAtMs`, and how it goes on.
-  x = 0
-  y = 0
-  z = 0
-  vx = 0
-  vy = 0
-  vz = 0
+  /** The truth: the avatar's position at `movedAtMs`, then its velocity. */
+  private readonly course = [0, 0, 0, 0, 0, 0]
   movedAtMs = 0
 
   private running: Overlay | undefined
   private readonly clock: Clock
+  /** Ends by the low bits of their ids, which spares most writes the cache misses of the map. */
+  private readonly shortcuts = new Array<LinkEnd | undefined>(SHORTCUTS).fill(undefined)
   private wakeAtMs = NEVER
   /** The overlay may write to an incoming link before `accept` has returned its id. */
   private admitting: LinkEnd | undefined = undefined
@@ -57,7 +55,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   ) {
     const { aoi, maxSpeed, clockSkew, dht, fadeMs } = engine.settings
     this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
-    this.clock = new Clock(clockSkew, random)
+    this.clock = drawClock(clockSkew, random)
     this.setCourse(position, [0, 0, 0])
     const rules = { aoi, maxSpeed }
     this.running = engine.createOverlay({ rules, card, position, host: this, random, dht, uploadBudget, fadeMs })
@@ -74,7 +72,12 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
 
   get position(): Vector3 {
     const seconds = (this.engine.wheel.now - this.movedAtMs) / 1000
-    return [this.x + this.vx * seconds, this.y + this.vy * seconds, this.z + this.vz * seconds]
+    const [x, y, z, vx, vy, vz] = this.course
+    return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
+  }
+
+  get velocity(): Vector3 {
+    return [this.course[3], this.course[4], this.course[5]]
   }
 
   get linked(): string[] {
@@ -83,12 +86,10 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   }
 
   setCourse(position: Readonly<Vector3>, velocity: Readonly<Vector3>): void {
-    this.x = position[0]
-    this.y = position[1]
-    this.z = position[2]
-    this.vx = velocity[0]
-    this.vy = velocity[1]
-    this.vz = velocity[2]
+    for (let axis = 0; axis < 3; axis++) {
+      this.course[axis] = position[axis]
+      this.course[3 + axis] = velocity[axis]
+    }
     this.movedAtMs = this.engine.wheel.now
   }
 
@@ -159,6 +160,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
 
   forget(end: LinkEnd): void {
     this.ends.delete(end.id)
+    this.shortcuts[end.id & (SHORTCUTS - 1)] = undefined
     if (!end.isOpen) return
     end.isOpen = false
     this.linkCount--
@@ -182,7 +184,9 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
     this.bytes += frame.length
     this.frames++
-    return (this.ends.get(link) ?? this.admitting)?.send(frame, reliable) ?? true
+    let end = this.shortcuts[link & (SHORTCUTS - 1)]
+    if (end?.id !== link) end = this.shortcuts[link & (SHORTCUTS - 1)] = this.ends.get(link)
+    return (end ?? this.admitting)?.send(frame, reliable) ?? true
   }
 
   close(link: LinkId): void {

@@ -8,31 +8,36 @@ export interface Alarm {
 const LAP_BITS = 12
 const LAP_MASK = (1 << LAP_BITS) - 1
 const SLOTS = 2 << LAP_BITS
+/** A slot's events lie side by side in chunks of this many, since a large run is bound by cache misses. */
+const CHUNK = 16
 const NONE = -1
 
 export class Wheel {
   /** Whole milliseconds. */
   now = 0
+  /** For each slot, its first and last place in `alarms` and `arguments`. */
   private readonly first = new Int32Array(SLOTS).fill(NONE)
   private readonly last = new Int32Array(SLOTS)
-  /** Two numbers an event: the next event in its slot or in the free list, and its argument. */
-  private events = new Int32Array(2048)
   private readonly alarms: Array<Alarm | undefined> = []
-  private free = NONE
-  /** Events beyond the next lap, by lap, as pairs of time and event. */
-  private readonly distant = new Map<number, number[]>()
+  private readonly arguments: number[] = []
+  /** For each chunk, where the next one of its slot begins. */
+  private readonly following: number[] = []
+  private readonly freeChunks: number[] = []
+  /** Events beyond the next lap, by lap. */
+  private readonly distant = new Map<number, Array<[timeMs: number, alarm: Alarm, argument: number]>>()
 
-  /** A time in the past means now. `argument` must fit 32 bits. */
+  /** A time in the past means now. */
   schedule(timeMs: number, alarm: Alarm, argument: number): void {
     if (timeMs < this.now) timeMs = this.now
-    const event = this.allocate()
-    this.alarms[event] = alarm
-    this.events[2 * event + 1] = argument
     const lap = timeMs >> LAP_BITS
-    if (lap <= (this.now >> LAP_BITS) + 1) return this.append(timeMs, event)
-    const waiting = this.distant.get(lap)
-    if (waiting === undefined) this.distant.set(lap, [timeMs, event])
-    else waiting.push(timeMs, event)
+    if (lap > (this.now >> LAP_BITS) + 1) return this.postpone(lap, [timeMs, alarm, argument])
+    const slot = timeMs & (SLOTS - 1)
+    let place = this.last[slot] + 1
+    if (this.first[slot] === NONE) place = this.first[slot] = this.takeChunk()
+    else if (place % CHUNK === 0) place = this.following[place / CHUNK - 1] = this.takeChunk()
+    this.last[slot] = place
+    this.alarms[place] = alarm
+    this.arguments[place] = argument
   }
 
   /** For rare events: this one allocates. */
@@ -44,45 +49,38 @@ export class Wheel {
   runUntil(timeMs: number): void {
     for (;;) {
       const slot = this.now & (SLOTS - 1)
-      for (let event = this.first[slot]; event !== NONE; event = this.first[slot]) {
-        const alarm = this.alarms[event]!
-        this.alarms[event] = undefined
-        this.first[slot] = this.events[2 * event]
-        this.events[2 * event] = this.free
-        this.free = event
-        alarm.fire(this.events[2 * event + 1])
+      for (let place = this.first[slot]; place !== NONE; place = this.first[slot]) {
+        const alarm = this.alarms[place]!
+        const isLast = place === this.last[slot]
+        const endsChunk = (place + 1) % CHUNK === 0
+        this.alarms[place] = undefined
+        this.first[slot] = isLast ? NONE : endsChunk ? this.following[(place + 1) / CHUNK - 1] : place + 1
+        if (isLast || endsChunk) this.freeChunks.push(place - (place % CHUNK))
+        alarm.fire(this.arguments[place])
       }
       if (this.now >= timeMs) return
       if ((++this.now & LAP_MASK) === 0) this.admit((this.now >> LAP_BITS) + 1)
     }
   }
 
-  private allocate(): number {
-    const event = this.free
-    if (event !== NONE) {
-      this.free = this.events[2 * event]
-      return event
+  /** Returns the chunk's first place. */
+  private takeChunk(): number {
+    if (this.freeChunks.length > 0) return this.freeChunks.pop()!
+    for (let i = 0; i < CHUNK; i++) {
+      this.alarms.push(undefined)
+      this.arguments.push(0)
     }
-    if (2 * this.alarms.length === this.events.length) {
-      const larger = new Int32Array(2 * this.events.length)
-      larger.set(this.events)
-      this.events = larger
-    }
-    return this.alarms.push(undefined) - 1
+    return (this.following.push(NONE) - 1) * CHUNK
   }
 
-  private append(timeMs: number, event: number): void {
-    const slot = timeMs & (SLOTS - 1)
-    this.events[2 * event] = NONE
-    if (this.first[slot] === NONE) this.first[slot] = event
-    else this.events[2 * this.last[slot]] = event
-    this.last[slot] = event
+  private postpone(lap: number, event: [number, Alarm, number]): void {
+    const waiting = this.distant.get(lap)
+    if (waiting === undefined) this.distant.set(lap, [event])
+    else waiting.push(event)
   }
 
   private admit(lap: number): void {
-    const waiting = this.distant.get(lap)
-    if (waiting === undefined) return
+    for (const event of this.distant.get(lap) ?? []) this.schedule(...event)
     this.distant.delete(lap)
-    for (let i = 0; i < waiting.length; i += 2) this.append(waiting[i], waiting[i + 1])
   }
 }

@@ -6,6 +6,8 @@ const DELIMITERS = [',', ';', '\t', '|']
 /** Titles and notes may stand above the header. */
 const MAX_LINES_BEFORE_HEADER = 50
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
+const ZERO = '0'.charCodeAt(0)
+const MAX_EXACT_DIGITS = 15
 
 /** The row that is being read. Columns are numbered as in the names that were asked for. */
 export interface Row {
@@ -53,9 +55,7 @@ class Table implements Row {
       this.fail(`${cells.length} cells, but the header has ${this.header.length}; write decimals with a point`)
     }
     this.cells = cells
-    const isHeaderAgain = (place: number): boolean => normalise(cells[place] ?? '') === this.header[place]
-    if (Number.isNaN(+cells[this.places[0]]) && this.places.every(isHeaderAgain)) return
-    this.onRow(this)
+    if (!this.isHeaderAgain()) this.onRow(this)
   }
 
   finish(): void {
@@ -74,6 +74,8 @@ class Table implements Row {
 
   number(column: number): number {
     const cell = this.text(column)
+    const quick = this.delimiter === ',' || this.decimalMark === '.' ? shortDecimal(cell) : NaN
+    if (!Number.isNaN(quick)) return quick
     // Where commas part the cells, a comma in a quoted number may as well group thousands.
     const mark = this.delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
     if (mark !== undefined && mark !== (this.decimalMark ??= mark)) {
@@ -88,6 +90,12 @@ class Table implements Row {
 
   fail(problem: string): never {
     throw new InputError(`${this.path}, line ${this.line}: ${problem}`)
+  }
+
+  /** As in files that were joined end to end. */
+  private isHeaderAgain(): boolean {
+    if (startsWithDigit(this.cells[this.places[0]] ?? '')) return false
+    return this.places.every(place => normalise(this.cells[place] ?? '') === this.header[place])
   }
 
   private seekHeader(text: string): void {
@@ -111,12 +119,35 @@ export function shown(cell: string): string {
   return JSON.stringify(cell.length > 40 ? `${cell.slice(0, 40)}…` : cell)
 }
 
+/** Nearly every cell is like `-12.345`, and this reads it exactly, in a fraction of the time. NaN for any other. */
+function shortDecimal(cell: string): number {
+  const isNegative = cell[0] === '-'
+  let whole = 0
+  let digits = 0
+  let scale = 0
+  for (let i = isNegative ? 1 : 0; i < cell.length; i++) {
+    const digit = cell.charCodeAt(i) - ZERO
+    if (digit >= 0 && digit <= 9) {
+      whole = 10 * whole + digit
+      scale *= 10
+      digits++
+    } else if (cell[i] === '.' && scale === 0) scale = 1
+    else return NaN
+  }
+  return digits === 0 || digits > MAX_EXACT_DIGITS ? NaN : (isNegative ? -whole : whole) / (scale || 1)
+}
+
+function startsWithDigit(cell: string): boolean {
+  const digit = cell.charCodeAt(0) - ZERO
+  return digit >= 0 && digit <= 9
+}
+
 function normalise(name: string): string {
   return name.trim().toLowerCase()
 }
 
 function isBlank(cells: readonly string[], from: number): boolean {
-  for (let i = from; i < cells.length; i++) if (cells[i].trim() !== '') return false
+  for (let i = from; i < cells.length; i++) if (startsWithDigit(cells[i]) || cells[i].trim() !== '') return false
   return true
 }
 

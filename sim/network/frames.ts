@@ -3,6 +3,8 @@
 const HEADER_BYTES = 4
 const MIN_BLOCK_BITS = 6
 const MAX_ARENA_BYTES = 2 ** 31
+/** Making a view costs more than copying this much. */
+const SHORT_BYTES = 96
 const NONE = -1
 
 export class FramePool {
@@ -12,6 +14,8 @@ export class FramePool {
   private words = new Int32Array(this.buffer)
   private readonly free = new Int32Array(32).fill(NONE)
   private used = 0
+  private readonly short = new Uint8Array(SHORT_BYTES)
+  private readonly shortViews = Array.from({ length: SHORT_BYTES + 1 }, (_, length) => this.short.subarray(0, length))
 
   /** The most bytes that frames have needed at once. */
   get footprint(): number {
@@ -33,9 +37,14 @@ export class FramePool {
     return this.words[handle >> 2]
   }
 
-  /** Good until the handle is released. */
+  /** Good until the next view, or until the handle is released. */
   view(handle: number): Uint8Array {
-    return new Uint8Array(this.buffer, handle + HEADER_BYTES, this.words[handle >> 2])
+    const { bytes, short } = this
+    const length = this.words[handle >> 2]
+    const start = handle + HEADER_BYTES
+    if (length > SHORT_BYTES) return new Uint8Array(this.buffer, start, length)
+    for (let i = 0; i < length; i++) short[i] = bytes[start + i]
+    return this.shortViews[length]
   }
 
   release(handle: number): void {

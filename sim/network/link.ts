@@ -23,17 +23,17 @@ interface Stall {
   sinceMs: number
   arrivals: number[]
   bytes: number
-  /** The sender was told to wait, and is owed `drained`. */
-  pushedBack: boolean
 }
 
 export class LinkEnd implements Alarm {
-  /** Unset until the handshake is done, and for a dial that was turned away. */
+  /** Set only while both ends are there. */
   far: LinkEnd | undefined = undefined
   isOpen = false
   isClosed = false
   private lastArrivalMs = 0
   private awaitsUplink = false
+  /** The far end's stall has outgrown the send buffer. */
+  private isBackedUp = false
   private stall: Stall | undefined = undefined
 
   constructor(
@@ -53,14 +53,11 @@ export class LinkEnd implements Alarm {
       peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, wheel.now) + (1000 * frame.length) / settings.uploadCap
       departureMs = Math.floor(peer.uplinkFreeMs)
     }
-    if (far !== undefined && !far.isClosed) {
+    if (far !== undefined) {
       if (!reliable && settings.transport === 'webrtc') this.sendUnreliably(far, frame, departureMs)
       else this.sendInOrder(far, frames.store(frame), departureMs + paths.reliableTransitMs(this.latencyMs))
-      if (far.stall !== undefined && far.stall.bytes > STALL_BUFFER_BYTES) {
-        far.stall.pushedBack = true
-        return false
-      }
     }
+    if (this.isBackedUp) return false
     if (departureMs - wheel.now <= HIGH_BACKLOG_MS) return true
     if (!this.awaitsUplink) wheel.schedule(departureMs - LOW_BACKLOG_MS, this, DRAINED)
     this.awaitsUplink = true
@@ -71,13 +68,14 @@ export class LinkEnd implements Alarm {
   close(): void {
     const { far, network } = this
     this.abandon()
-    if (far === undefined || far.isClosed) return
+    if (far === undefined) return
     this.sendInOrder(far, CLOSED, network.wheel.now + network.paths.reliableTransitMs(this.latencyMs))
   }
 
   /** Closes without a word. */
   abandon(): void {
     this.isClosed = true
+    if (this.far !== undefined) this.far.far = undefined
     this.far = undefined
     this.peer.forget(this)
     if (this.stall !== undefined) this.flush()
@@ -145,16 +143,20 @@ export class LinkEnd implements Alarm {
   }
 
   private hold(arrival: number): void {
-    this.stall ??= { sinceMs: this.network.wheel.now, arrivals: [], bytes: 0, pushedBack: false }
+    this.stall ??= { sinceMs: this.network.wheel.now, arrivals: [], bytes: 0 }
     this.stall.arrivals.push(arrival)
     if (arrival !== CLOSED) this.stall.bytes += this.network.frames.lengthOf(arrival)
+    if (this.stall.bytes > STALL_BUFFER_BYTES && this.far !== undefined) this.far.isBackedUp = true
   }
 
   private flush(): void {
-    const { arrivals, pushedBack } = this.stall!
+    const { arrivals } = this.stall!
     const { wheel } = this.network
     this.stall = undefined
-    if (pushedBack && this.far !== undefined) wheel.schedule(wheel.now + this.latencyMs, this.far, DRAINED)
+    if (this.far?.isBackedUp) {
+      this.far.isBackedUp = false
+      wheel.schedule(wheel.now + this.latencyMs, this.far, DRAINED)
+    }
     for (const arrival of arrivals) this.take(arrival)
   }
 
