@@ -40,6 +40,15 @@ test('a tile leads to a peer never met, for servers and clients of one world, bu
   ).toEqual([[], [], []])
 })
 
+test('the only server of a world lists itself under every tile, without waiting for another', async () => {
+  const only = await member()
+  const tiles = ['0/0/0', '1/0/0', '2/0/0']
+  for (const tile of tiles) only.tiles.register(tile)
+  await eventually(() => expect(only.tiles.stats.registrations).toBe(tiles.length))
+  const later = await member(only)
+  await eventually(async () => expect(await later.tiles.lookUp('2/0/0')).toMatchObject([{ key: only.contact.key }]))
+})
+
 test('a peer lists itself under its tile, and a joiner that is far from its contact asks', async () => {
   const founder = await startPeer({ world: { aoi: 10 } })
   const [contact] = decodeInvite(founder.invite).contacts

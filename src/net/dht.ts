@@ -29,7 +29,9 @@ const SHA_256 = 0x12
 
 /** What kad-dht keeps to itself and this file needs. */
 interface Insides {
+  providers: { addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void> }
   routingTable: {
+    readonly size: number
     add(peer: PeerId, options: AbortOptions): Promise<void>
     remove(peer: PeerId): Promise<void>
     closestPeerTagger: { start(): unknown }
@@ -64,7 +66,7 @@ export interface TileIndex {
 
 export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
   const { dht } = node.services
-  const { routingTable } = dht as unknown as Insides
+  const { providers, routingTable } = dht as unknown as Insides
   const stats = { lookUps: 0, answered: 0, registrations: 0 }
   const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
   const expiries = new Map<string, ReturnType<typeof setTimeout>>()
@@ -101,7 +103,9 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
   async function registerAll(): Promise<void> {
     for (const tile of waiting) {
       await within(REGISTER_MS, stopped, async signal => {
-        for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(event)
+        // With no other server, `provide` would wait for one, and hold up the tiles behind it.
+        if (routingTable.size === 0) await providers.addProvider(cidOf(tile), node.peerId, { signal })
+        else for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(event)
         stats.registrations++
       }).catch(ignore)
       waiting.delete(tile)
