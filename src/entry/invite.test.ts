@@ -53,7 +53,9 @@ test('an invite that was cut, or had a character changed or dropped, is refused'
 
 test('other text is refused, and the message says what it lacks', () => {
   fc.assert(
-    fc.property(fc.string(), text => expect(() => decodeInvite(text)).toThrow(refusal('bad-invite'))),
+    fc.property(fc.string(), text => {
+      expect(() => decodeInvite(text)).toThrow(refusal('bad-invite'))
+    }),
     runs
   )
   expect(() => decodeInvite('http://127.0.0.1:8000/')).toThrow(refusal('bad-invite', /no invite after/))

@@ -28,7 +28,9 @@ test('frames and signals come out as they went in, however the stream is cut', (
   const encode = (item: Item): Uint8Array =>
     item instanceof Uint8Array ? encodeFrame(item) : encodeWord(item === 'credit' ? CREDIT : TOKEN + item)
   fc.assert(
-    fc.property(items, cuts, (items, cuts) => expect(readAll(concatBytes(...items.map(encode)), cuts)).toEqual(items)),
+    fc.property(items, cuts, (items, cuts) => {
+      expect(readAll(concatBytes(...items.map(encode)), cuts)).toEqual(items)
+    }),
     { seed: 1 }
   )
 })

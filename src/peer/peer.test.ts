@@ -37,7 +37,11 @@ test('a neighbour enters, moves, turns, is renamed and leaves', async () => {
 
 test('chat reaches those in range, and a message one peer, a point, and back', async () => {
   const peers = await row(0, 10, 20, 500, 1000)
-  const [a, b, c, , e] = peers
+  const [a, b, c, d, e] = peers
+  // A newcomer's cell is its own only once its neighbour has heard so, and this message cannot outrun that news.
+  const greetings = heard(d, 'message')
+  e.send('here', { to: d.avatar.position })
+  await eventually(() => expect(greetings).toHaveLength(1))
   await eventually(() =>
     expect([a, b, c].map(namesSeenBy)).toEqual([
       ['b', 'c'],

@@ -87,7 +87,8 @@ test('a mangled record is refused, or means what it meant', () => {
       try {
         read = decodeKept(text.slice(0, at) + other + text.slice(at + length), 'here')
       } catch (error) {
-        return expect([refusal('data-damaged'), refusal('data-newer')]).toContainEqual(error)
+        expect([refusal('data-damaged'), refusal('data-newer')]).toContainEqual(error)
+        return
       }
       expect(read).toEqual(kept)
     }),
