@@ -1,0 +1,83 @@
+// The library alone in real Chromium, on blank pages of this machine.
+import { once } from 'node:events'
+import { createServer, type RequestListener } from 'node:http'
+import { createServer as createSecureServer } from 'node:https'
+import type { AddressInfo } from 'node:net'
+import { fileURLToPath } from 'node:url'
+import { chromium, type BrowserContext, type Page } from 'playwright-core'
+import { build, type Rolldown } from 'vite'
+import { expect, onTestFinished } from 'vitest'
+import { findChromium } from '../../scripts/chromium.js'
+import type * as Library from '../browser.js'
+import { createCertificate } from '../node/webrtc.js'
+
+declare global {
+  const library: typeof Library
+  var peer: Library.Peer
+  /** Every RTCPeerConnection that the page has made. */
+  var made: Array<WeakRef<RTCPeerConnection>>
+}
+
+const FLAGS = [
+  '--allow-loopback-in-peer-connection',
+  '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
+  '--disable-background-networking',
+  '--disable-quic',
+  '--host-resolver-rules=MAP plain.test 127.0.0.1'
+]
+
+let bundling: Promise<string> | undefined
+
+async function bundle(): Promise<string> {
+  const lib = {
+    entry: fileURLToPath(new URL('../browser.ts', import.meta.url)),
+    name: 'library',
+    formats: ['iife' as const]
+  }
+  const built = await build({ configFile: false, logLevel: 'error', build: { lib, write: false, minify: false } })
+  return (built as Rolldown.RolldownOutput[])[0].output[0].code
+}
+
+function watchPeerConnections(): void {
+  globalThis.made = []
+  globalThis.RTCPeerConnection = class extends RTCPeerConnection {
+    constructor(configuration?: RTCConfiguration) {
+      super(configuration)
+      made.push(new WeakRef(this))
+    }
+  }
+}
+
+/** `origin` has no port. Returns a function that opens a tab there, always in the same profile. */
+export async function startChromium(origin: string): Promise<() => Promise<Page>> {
+  const script = await (bundling ??= bundle())
+  const serve: RequestListener = ({ url }, response) => {
+    response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript; charset=utf-8')
+    response.end(url === '/' ? '<script src="library.js"></script>' : script)
+  }
+  const { privateKey: key, pem: cert } = await createCertificate()
+  const server = origin.startsWith('https') ? createSecureServer({ key, cert }, serve) : createServer(serve)
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+
+  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS })
+  const errors: string[] = []
+  onTestFinished(async () => {
+    await browser.close()
+    server.close()
+    expect(errors).toEqual([])
+  })
+  // With the microphone allowed, WebRTC offers its loopback address.
+  const profile: BrowserContext = await browser.newContext({ permissions: ['microphone'], ignoreHTTPSErrors: true })
+  profile.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
+  await profile.addInitScript(watchPeerConnections)
+  return async () => {
+    const page = await profile.newPage()
+    await page.goto(`${origin}:${(server.address() as AddressInfo).port}/`)
+    return page
+  }
+}
+
+/** Resolves to the peer's id. */
+export function enterIn(page: Page, options: Omit<Library.EnterOptions, 'signal'>): Promise<string> {
+  return page.evaluate(async options => (globalThis.peer = await library.enterWorld(options)).id, options)
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { expect, onTestFinished, test } from 'vitest'
+import { scratchFolder, vorld } from './processes.js'
+import { startPeer } from './rpc-peer.js'
+
+async function expectRefusal(args: string[], code: number, cause: RegExp): Promise<void> {
+  const outcome = await vorld(...args)
+  expect(outcome).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^vorld: .+\n$/) })
+  expect(outcome.stderr).toMatch(cause)
+}
+
+test.each<[string[], RegExp]>([
+  [[], /name a command/],
+  [['pear'], /unknown command 'pear'.*peer/],
+  [['peer', '--wrld', 'empty'], /unknown option '--wrld'/],
+  [['peer', 'empty'], /too many arguments/],
+  [['peer', '--join'], /--join.*missing/],
+  [['peer', '--join', ''], /--join.*empty/],
+  [['peer', '--join', 'x', '--world', 'empty'], /--join.*--world/],
+  [['peer', '--data', 'never-made', '--aoi', '5'], /add --world/],
+  [['peer', '--at', 'NaN,0,0'], /--at.*three numbers/],
+  [['peer', '--at', '1e300,0,0'], /--at.*three numbers/],
+  [['peer', '--at', '1,,2'], /--at.*three numbers/],
+  [['peer', '--aoi', '-5'], /--aoi.*'-5'.*from 1 to/],
+  [['peer', '--bots', '1.5'], /--bots.*whole number/],
+  [['peer', '--port', '65536'], /--port/],
+  [['peer', '--host', 'nowhere'], /--host.*IP address/],
+  [['peer', '--ice-server', 'nowhere'], /--ice-server/],
+  [['peer', '--world', 'atlantis'], /atlantis/],
+  [['peer', '--join', 'not an invite'], /invite/]
+])('a wrong call exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))
+
+test('a mangled invite, a foreign invite and an unreachable contact', async () => {
+  const data = scratchFolder()
+  await (await startPeer(['--data', data, '--world', 'empty'])).stop('SIGTERM')
+  const other = await startPeer(['--world', 'empty'])
+  const { invite } = other.ready
+
+  await expectRefusal(['peer', '--join', invite.slice(0, -7)], 2, /invite/)
+  const altered = invite.slice(0, 20) + (invite[20] === 'a' ? 'b' : 'a') + invite.slice(21)
+  await expectRefusal(['peer', '--join', altered], 2, /invite/)
+  await expectRefusal(['peer', '--join', invite, '--data', data], 2, /(another|different) world/)
+  await other.stop('SIGKILL')
+  await expectRefusal(['peer', '--join', invite, '--rpc'], 1, /reach|answer/)
+})
+
+test('a taken port', async () => {
+  const server = createServer().listen(0, '127.0.0.1')
+  onTestFinished(() => void server.close())
+  await once(server, 'listening')
+  const address = server.address()
+  const port = String(typeof address === 'object' && address?.port)
+  await expectRefusal(['peer', '--port', port], 1, new RegExp(`${port}.*(taken|in use)`))
+})
+
+test('a data folder in use', async () => {
+  const data = scratchFolder()
+  const owner = await startPeer(['--data', data])
+  await expectRefusal(['peer', '--data', data], 1, /in use/)
+  expect(await owner.look()).toEqual([])
+})

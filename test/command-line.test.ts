@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest'
+import { Running, scratchFolder, vorld, VORLD } from './processes.js'
+import { startPeer } from './rpc-peer.js'
+
+test('--help and --version succeed', async () => {
+  expect(await vorld('--help')).toMatchObject({ code: 0, stdout: expect.stringMatching(/peer[^]*sim/) })
+  expect(await vorld('peer', '--help')).toMatchObject({ code: 0, stdout: expect.stringContaining('--join <invite>') })
+  expect(await vorld('--version')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\d+\.\d+\.\d+\n$/) })
+})
+
+test('a peer prints its link and its company, keeps control characters out, and leaves on Ctrl-C', async () => {
+  const host = new Running([VORLD, 'peer', '--world', 'empty', '--bots', '2'])
+  const link = (await host.printed(/^http:\/\/127\.0\.0\.1:\d+\/#\S+\n/m)).trim()
+  await host.printed(/^2 in view, 2 links$/m)
+
+  const guest = await startPeer(['--join', link, '--name', 'Eve\u202e'])
+  await expect
+    .poll(() => guest.namesInView())
+    .toEqual(['Alder (bot)', 'Briar (bot)', expect.stringMatching(/^guest-[a-z2-7]{4}$/)])
+  const alder = async () => (await guest.look()).find(({ name }) => name === 'Alder (bot)')
+  const before = await alder()
+  await expect.poll(async () => (await alder())?.position).not.toEqual(before?.position)
+  await expect.poll(async () => (await alder())?.orientation).not.toEqual(before?.orientation)
+
+  await host.printed(/^\+ Eve/m)
+  await guest.call('chat', { text: 'red\u001b[31m\u009b2J\r\nforged line' })
+  await host.printed(/^<Eve.*> red.*forged line$/m)
+  expect(host.stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
+
+  expect(await host.stop('SIGINT')).toBe(0)
+  expect(host.stderr).toBe('')
+  await expect.poll(() => guest.namesInView()).toEqual([])
+})
+
+test('a data folder keeps the person, the world and the port through SIGKILL', async () => {
+  const data = scratchFolder()
+  const first = await startPeer(['--data', data, '--world', 'empty', '--aoi', '30'])
+  await first.stop('SIGKILL')
+  const second = await startPeer(['--data', data])
+  expect(second.ready.id).toBe(first.ready.id)
+  expect(new URL(second.ready.url).port).toBe(new URL(first.ready.url).port)
+
+  const guest = new Running([VORLD, 'peer', '--join', first.ready.url])
+  await guest.printed(/radius 30 m/)
+  expect(await guest.stop('SIGTERM')).toBe(0)
+})

@@ -1,0 +1,78 @@
+// Ways into the world from a browser, and what it says when there is none.
+import { join } from 'node:path'
+import { preview } from 'vite'
+import { expect, onTestFinished, test } from 'vitest'
+import { entered, namesInView, openWorld, startBrowser } from './pages.js'
+import { ROOT } from './processes.js'
+import { startPeer } from './rpc-peer.js'
+
+const SLOW = { timeout: 120_000 }
+
+/** A static host that knows nothing of Vorld, with the client in a subfolder. */
+async function startStaticHost(): Promise<string> {
+  const server = await preview({
+    configFile: false,
+    base: '/some/folder/',
+    build: { outDir: join(ROOT, 'dist/client') },
+    preview: { host: '127.0.0.1', port: 0 }
+  })
+  onTestFinished(() => server.close())
+  return server.resolvedUrls?.local[0] ?? ''
+}
+
+test('on a static host the page asks for an invite, explains bad ones, and then joins', SLOW, async () => {
+  const [host, gone, site, newVisitor] = await Promise.all([
+    startPeer(['--name', 'Host']),
+    startPeer([]),
+    startStaticHost(),
+    startBrowser()
+  ])
+  await gone.stop('SIGKILL')
+  const page = await (await newVisitor()).newPage()
+  const requested = new Set<string>()
+  page.on('request', request => requested.add(new URL(request.url()).origin))
+  const offer = async (invite: string): Promise<void> => {
+    await page.fill('#door-invite', invite)
+    await page.keyboard.press('Enter')
+  }
+
+  await page.goto(site)
+  await expect.poll(() => page.textContent('#door-text')).toContain('Paste an invite')
+  await offer(host.ready.invite.slice(0, -9))
+  await expect.poll(() => page.textContent('#door-text')).toContain('not valid')
+  await offer(gone.ready.invite)
+  await expect.poll(() => page.textContent('#door-text')).toContain('cannot be reached')
+  await offer(host.ready.url)
+  await entered(page)
+  await expect.poll(() => namesInView(page)).toEqual(['Host'])
+  expect(page.url()).toBe(`${site}#${host.ready.invite}`)
+  expect([...requested]).toEqual([new URL(site).origin])
+})
+
+test('with no fragment and no WebGL the page still joins, and the invite that it copies works', SLOW, async () => {
+  const [host, newVisitor] = await Promise.all([startPeer(['--name', 'Host']), startBrowser('--disable-3d-apis')])
+  const visitor = await newVisitor()
+  await visitor.grantPermissions(['clipboard-read', 'clipboard-write'])
+  const page = await openWorld(visitor, new URL(host.ready.url).origin, 'Ann')
+  expect(await page.isVisible('#no-webgl')).toBe(true)
+
+  await page.click('#copy')
+  await expect.poll(() => page.textContent('#copy')).toBe('Copied')
+  const link = await page.evaluate(() => navigator.clipboard.readText())
+  const friend = await startPeer(['--join', link])
+  await expect.poll(() => friend.namesInView()).toEqual(['Ann', 'Host'])
+})
+
+test('on plain HTTP from another host the page joins, and shows the invite to copy by hand', SLOW, async () => {
+  // Only localhost and HTTPS get crypto.subtle, locks and a clipboard; this name leads to loopback without them.
+  const [host, newVisitor] = await Promise.all([
+    startPeer(['--name', 'Host']),
+    startBrowser('--host-resolver-rules=MAP vorld.test 127.0.0.1', '--no-proxy-server')
+  ])
+  const page = await openWorld(await newVisitor(), host.ready.url.replace('127.0.0.1', 'vorld.test'))
+  expect(await page.evaluate(() => isSecureContext)).toBe(false)
+  await expect.poll(() => namesInView(page)).toEqual(['Host'])
+  await page.click('#copy')
+  await expect.poll(() => page.inputValue('#link')).toMatch(/^http:\/\/vorld\.test:\d+\/#\S{20,}$/)
+  expect(await page.isVisible('#link')).toBe(true)
+})

@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { ROOT, Running } from './processes.js'
+
+const HELLO = join(ROOT, 'examples/hello.js')
+
+test('two hello worlds, of at most 20 lines, greet each other and part', async () => {
+  expect(readFileSync(HELLO, 'utf8').trimEnd().split('\n').length).toBeLessThanOrEqual(20)
+  const host = new Running([HELLO])
+  const guest = new Running([HELLO, (await host.printed(/http:\S+\n/)).trim()])
+  await guest.printed(/Host: Hello, Guest!/)
+  await host.printed(/Guest: Hello, Host!/)
+  expect(await guest.stop('SIGINT')).toBe(0)
+  await host.printed(/Guest is gone/)
+})

@@ -1,0 +1,41 @@
+// Vorld as a user gets it. scripts/test-package.js installs it into these folders first.
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { openWorld, startBrowser } from './pages.js'
+import { ROOT, Running } from './processes.js'
+import { startPeer } from './rpc-peer.js'
+
+describe.each(['tarball', 'git'])('installed from %s', source => {
+  const folder = join(process.env.VORLD_INSTALLED ?? '', source)
+  const program = join(folder, 'node_modules/.bin/vorld')
+
+  test('vorld peer serves a page that joins', async () => {
+    const [host, newVisitor] = await Promise.all([startPeer([], program), startBrowser()])
+    await openWorld(await newVisitor(), host.ready.url, 'Ann')
+    await expect.poll(() => host.namesInView()).toEqual(['Ann'])
+  })
+
+  test('vorld sim runs', async () => {
+    const sim = new Running([program, 'sim', '--peers', '10', '--json'], folder)
+    expect(await sim.ended, sim.stderr).toBe(0)
+    expect(JSON.parse(sim.stdout).bytesPerPeerSecond.mean).toBeGreaterThan(0)
+  })
+
+  test('the hello world compiles against the shipped types and runs, and a mistake does not compile', async () => {
+    const compile = async (file: string): Promise<string> => {
+      const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')]
+      const flags = ['--strict', '--module', 'nodenext', '--target', 'es2023', ...types]
+      const tsc = new Running([join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags, file], folder)
+      await tsc.ended
+      return tsc.stdout + tsc.stderr
+    }
+    copyFileSync(join(ROOT, 'examples/hello.js'), join(folder, 'hello.mts'))
+    expect(await compile('hello.mts')).toBe('')
+    await new Running(['hello.mjs'], folder).printed(/Join me at http:/)
+
+    const mistake = readFileSync(join(folder, 'hello.mts'), 'utf8').replace('from.name', 'from.nickname')
+    writeFileSync(join(folder, 'mistake.mts'), mistake)
+    expect(await compile('mistake.mts')).toContain("'nickname' does not exist")
+  })
+})
