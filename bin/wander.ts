@@ -11,7 +11,7 @@ export function wander(
   world: Pick<World, 'aoi' | 'maxSpeed'>,
   random: () => number
 ): (seconds: number) => Motion {
-  const range = Math.min(world.aoi * 0.4, 28)
+  const range = Math.min(world.aoi * 0.4, 40)
   // Slow enough to turn round within the range.
   const speed = Math.min(world.maxSpeed * 0.5, range * 0.2) * (0.6 + 0.4 * random())
   const somewhere = (): [x: number, z: number] => {

@@ -108,3 +108,21 @@ test('1,000 km out, the mouse steers, and a tab that is hidden comes to rest', S
   await expect.poll(async () => Math.hypot(...(await seen()).velocity)).toBe(0)
   expect(distance((await seen()).position, await ownPosition(page))).toBeLessThan(0.2)
 })
+
+test('the panels keep apart on a phone, and a refused name is explained and put back', SLOW, async () => {
+  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser('--disable-3d-apis')])
+  const page = await openWorld(await newVisitor(), host.ready.url, 'Ann')
+  for (const width of [320, 390, 480]) {
+    await page.setViewportSize({ width, height: 760 })
+    const [header, map, notice] = await page.evaluate(() =>
+      ['header', '#map', '#no-webgl'].map(panel => document.querySelector(panel)?.getBoundingClientRect().toJSON())
+    )
+    expect(header.right).toBeLessThan(map.left)
+    expect(notice.top).toBeGreaterThan(Math.max(header.bottom, map.bottom))
+  }
+
+  await page.fill('#name', 'tab\tbed')
+  await page.keyboard.press('Enter')
+  await expect.poll(() => page.textContent('#log')).toMatch(/^Not renamed: .*control characters/)
+  expect(await page.inputValue('#name')).toBe('Ann')
+})

@@ -5,19 +5,25 @@ import { element } from './element.js'
 
 const MAX_LINES = 100
 
+function addLine(className: string, ...parts: Array<Node | string>): void {
+  const log = element('log', HTMLElement)
+  const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
+  const line = Object.assign(document.createElement('p'), { className })
+  line.append(...parts)
+  log.append(line)
+  if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()
+  if (!isReadingBack) log.scrollTop = log.scrollHeight
+}
+
+/** Says in the log what did not happen, and why. */
+export function noteRefusal(outcome: string, error: unknown): void {
+  addLine('note', `${outcome}: ${error instanceof Error ? error.message : String(error)}`)
+}
+
 /** The chat log and its field. `onSpeech` hears every line, this peer's own too. */
 export function showChat(peer: Peer, onSpeech: (id: string, text: string) => void): void {
-  const log = element('log', HTMLElement)
   const field = element('say', HTMLInputElement)
 
-  const addLine = (className: string, ...parts: Array<Node | string>): void => {
-    const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
-    const line = Object.assign(document.createElement('p'), { className })
-    line.append(...parts)
-    log.append(line)
-    if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()
-    if (!isReadingBack) log.scrollTop = log.scrollHeight
-  }
   const addSpeech = (from: Sender, text: string): void => {
     // <bdi> keeps a right-to-left name from reordering what follows it.
     const speaker = Object.assign(document.createElement('bdi'), { className: 'speaker', textContent: nameOf(from) })
@@ -38,7 +44,7 @@ export function showChat(peer: Peer, onSpeech: (id: string, text: string) => voi
       field.value = ''
       field.blur()
     } catch (error) {
-      addLine('note', `Not sent: ${error instanceof Error ? error.message : String(error)}`)
+      noteRefusal('Not sent', error)
     }
   })
   addEventListener('keydown', event => {

@@ -4,11 +4,12 @@ import { element } from './element.js'
 
 const FETCH_LIMIT_MS = 5000
 
-const REFUSALS: Partial<Record<VorldErrorCode, string>> = {
-  'bad-invite': 'This invite is not valid. It may have been cut short when it was copied.',
-  unreachable: 'The peer that gave this invite cannot be reached. Try again, or ask anyone in the world for a new one.',
-  'foreign-world': 'That peer is now in another world. Ask for a new invite.',
-  version: 'That world runs another version of Vorld. Open the link that one of its own peers prints.'
+/** The library's message goes below, and gives the cause and the remedy. */
+const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
+  'bad-invite': 'This invite is not valid.',
+  unreachable: 'The peer that gave this invite cannot be reached.',
+  'foreign-world': 'That peer is now in another world.',
+  version: 'That world runs another version of Vorld.'
 }
 
 function say(text: string, detail = ''): void {
@@ -58,8 +59,8 @@ export async function passDoor(name: string): Promise<Peer> {
       element('door', HTMLElement).hidden = true
       return peer
     } catch (error) {
-      const refusal = error instanceof VorldError ? REFUSALS[error.code] : undefined
-      say(refusal ?? 'Joining failed.', error instanceof Error ? error.message : String(error))
+      const headline = error instanceof VorldError ? HEADLINES[error.code] : undefined
+      say(headline ?? 'Joining failed.', error instanceof Error ? error.message : String(error))
     }
   }
 }

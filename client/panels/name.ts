@@ -1,5 +1,6 @@
 import type { Peer } from '../../src/browser.js'
 import { inkOf } from '../looks.js'
+import { noteRefusal } from './chat.js'
 import { element } from './element.js'
 
 const STORAGE_KEY = 'vorld.name'
@@ -35,7 +36,11 @@ export function showName(peer: Peer): void {
   element('swatch', HTMLElement).style.background = inkOf(peer.id)
   field.addEventListener('change', () => {
     const name = field.value.toWellFormed().trim()
-    if (name !== '') peer.rename(name)
+    try {
+      if (name !== '') peer.rename(name)
+    } catch (error) {
+      noteRefusal('Not renamed', error)
+    }
     field.value = peer.avatar.name
     keep(field.value)
   })

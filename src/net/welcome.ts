@@ -95,7 +95,7 @@ function decodeWelcome(bytes: Uint8Array, world: Uint8Array): Welcome {
     }
     const definition = decodeDefinition(reader.sized(MAX_DEFINITION_BYTES))
     if (!equalBytes(definition.hash, world)) {
-      const worlds = `world ${definition.world.id}, not ${worldId(world)}`
+      const worlds = `world (${definition.world.id}, not ${worldId(world)})`
       throw new VorldError('foreign-world', `The invite's peer is in another ${worlds}; ask for a new invite.`)
     }
     return { definition, position: readPlace(reader) }
