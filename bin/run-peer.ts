@@ -15,6 +15,7 @@ const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
   'bad-coordinates',
   'bad-invite',
   'foreign-world',
+  'too-large',
   'unknown-scene'
 ])
 

@@ -1,6 +1,9 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
+import { encodeInvite } from '../src/entry/invite.js'
+import { WELCOME_PROTOCOL } from '../src/net/protocols.js'
+import { startBareNode } from '../src/testing/nodes.js'
 import { scratchFolder, vorld } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 
@@ -27,6 +30,7 @@ test.each<[string[], RegExp]>([
   [['peer', '--port', '65536'], /--port/],
   [['peer', '--host', 'nowhere'], /--host.*IP address/],
   [['peer', '--ice-server', 'nowhere'], /--ice-server/],
+  [['peer', '--name', 'é'.repeat(65)], /name has 130 bytes/],
   [['peer', '--world', 'atlantis'], /atlantis/],
   [['peer', '--join', 'not an invite'], /invite/]
 ])('a wrong call exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))
@@ -43,6 +47,17 @@ test('a mangled invite, a foreign invite and an unreachable contact', async () =
   await expectRefusal(['peer', '--join', invite, '--data', data], 2, /(another|different) world/)
   await other.stop('SIGKILL')
   await expectRefusal(['peer', '--join', invite, '--rpc'], 1, /reach|answer/)
+})
+
+test('an invite and a contact of another version', async () => {
+  const { node, contact } = await startBareNode()
+  await node.handle(WELCOME_PROTOCOL, async stream => {
+    stream.send(Uint8Array.of(99))
+    await stream.close()
+  })
+  const invite = encodeInvite({ world: new Uint8Array(20), contacts: [contact] })
+  await expectRefusal(['peer', '--join', invite], 1, /protocol version 99.*upgrade/)
+  await expectRefusal(['peer', '--join', invite.replace('vorld1', 'vorld2')], 1, /newer version.*upgrade/)
 })
 
 test('a taken port', async () => {

@@ -16,6 +16,17 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
     await expect.poll(() => host.namesInView()).toEqual(['Ann'])
   })
 
+  test('Node and browsers get the same two names, and nothing inside can be imported', async () => {
+    const script = `console.log(Object.keys(await import('vorld')).join(), import.meta.resolve('vorld').split('/').pop())
+      await import('vorld/dist/src/keys.js').catch(({ code }) => console.log(code))
+      process.exit()`
+    for (const [condition, file] of Object.entries({ node: 'index.js', browser: 'browser.js' })) {
+      const node = new Running(['--conditions', condition, '--input-type', 'module', '--eval', script], folder)
+      await node.ended
+      expect(node.stdout, node.stderr).toBe(`VorldError,enterWorld ${file}\nERR_PACKAGE_PATH_NOT_EXPORTED\n`)
+    }
+  })
+
   test('vorld sim runs', async () => {
     const sim = new Running([program, 'sim', '--peers', '10', '--json'], folder)
     expect(await sim.ended, sim.stderr).toBe(0)
