@@ -1,5 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Motion, Peer, Vector3 } from '../api.js'
+import { enter } from '../entry/enter.js'
+import { nodePlatform } from '../node/platform.js'
+import { passingStore } from '../store/store.js'
 import { eventually, heard, namesSeenBy, refusal, startPeer, unlistening } from '../testing/peers.js'
 
 const near = (position: number[]): unknown[] => position.map(value => expect.closeTo(value, 1))
@@ -64,6 +67,27 @@ test('chat reaches those in range, and a message one peer, a point, and back', a
     [],
     [{ from, data: 'x'.repeat(7168) }]
   ])
+})
+
+test('a greeting that arrives while a peer is still entering waits for its listeners', async () => {
+  const host = await startPeer({ name: 'host' })
+  // A slow disk: the newcomer's first write lasts until it has been greeted, and has sent more since.
+  const keep = async (): Promise<void> => {
+    await eventually(() => expect(namesSeenBy(host)).toEqual(['guest']))
+    host.chat('welcome')
+    host.send('the rules', { to: host.look().peers[0].id })
+    const { framesReceived } = host.stats()
+    await eventually(() => expect(host.stats().framesReceived).toBeGreaterThan(framesReceived + 1))
+  }
+  const store = { ...passingStore(), keep: vi.fn(async () => {}).mockImplementationOnce(keep) }
+  const options = { invite: host.invite, name: 'guest', data: 'slow' }
+  const guest = await enter(options, { ...nodePlatform, openStore: async () => store })
+  onTestFinished(() => guest.leave())
+  const [chats, messages] = [heard(guest, 'chat'), heard(guest, 'message')]
+  await eventually(
+    () => expect([chats, messages]).toMatchObject([[{ text: 'welcome' }], [{ data: 'the rules' }]]),
+    5000
+  )
 })
 
 test('the founder vanishes, and a teleport and a late joiner find their places', async () => {

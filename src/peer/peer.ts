@@ -1,5 +1,5 @@
 // The `Peer` that users hold, over a running libp2p node.
-import type { Contact } from '../../overlay/index.js'
+import type { Contact, Delivery } from '../../overlay/index.js'
 import type { Avatar, Peer, Vector3 } from '../api.js'
 import { checkedMotion, checkedVector, checkName } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
@@ -17,6 +17,7 @@ import { createAcquaintances } from './acquaintances.js'
 import { createCards } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
 import { createEvents } from './events.js'
+import { holdBack } from './held.js'
 import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
 import { createPlacement } from './placement.js'
@@ -24,6 +25,7 @@ import { createPlacement } from './placement.js'
 const EVENTS_EVERY_MS = 100
 const NOTES_EVERY_MS = 1000
 const TELEPORT_MS = 20_000
+const MAX_EARLY_MESSAGES = 256
 /** Each new name is a signed card to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
@@ -61,6 +63,8 @@ export function createPeer(parts: PeerParts): Entering {
   )
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
+  // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
+  const arrivals = holdBack<Delivery>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
   const driver = createDriver({
     node,
     worldId: world.id,
@@ -71,7 +75,7 @@ export function createPeer(parts: PeerParts): Entering {
     uploadBudget,
     readCard: cards.read,
     placed: placement.check,
-    deliver: delivery => messages.receive(delivery)
+    deliver: arrivals.take
   })
   const { overlay, drive } = driver
   const messages = createMessages({ world: hash, person, cards, driver, events })
@@ -177,6 +181,7 @@ export function createPeer(parts: PeerParts): Entering {
     left.signal.throwIfAborted()
     timers.push(
       setInterval(tell, EVENTS_EVERY_MS),
+      setTimeout(arrivals.release, EVENTS_EVERY_MS),
       setInterval(() => takeNotes(clock()), NOTES_EVERY_MS)
     )
   }
