@@ -43,7 +43,12 @@ async function link(from: BareNode, to: BareNode, transports: Transport[], via?:
 }
 
 async function linkBy(transport: Transport): Promise<[End, End]> {
-  const from = await startBareNode('test', endpoint => ({ ...endpoint, dials: ['tcp', 'websockets', 'webrtc-direct'] }))
+  const from = await startBareNode('test', endpoint => ({
+    ...endpoint,
+    // Or the far end's DHT might dial it by WebSockets first, and the link would take that connection.
+    addresses: endpoint.addresses.filter(address => transportOf(address) === 'tcp'),
+    dials: ['tcp', 'websockets', 'webrtc-direct']
+  }))
   if (transport !== 'webrtc') return link(from, await startBareNode(), [transport])
   const [relay, to] = [await startBareNode(), await startBareNode('test', unlistening)]
   await link(from, relay, ['tcp'])
