@@ -8,6 +8,8 @@ import { fail, npm, ROOT, run } from './run.js'
 const scratch = mkdtempSync(join(tmpdir(), 'vorld-package-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
+// As an earlier build might have left it; the package must not hold it.
+writeFileSync(join(ROOT, 'dist/stale.test.js'), '')
 if (!npm(['pack', '--silent', '--pack-destination', scratch])) fail('npm pack failed')
 const sources = { tarball: join(scratch, readdirSync(scratch)[0]), git: `git+${pathToFileURL(ROOT).href}` }
 

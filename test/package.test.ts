@@ -1,5 +1,5 @@
 // Vorld as a user gets it. scripts/test-package.js installs it into these folders first.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { openWorld, startBrowser } from './pages.js'
@@ -25,6 +25,11 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
       await node.ended
       expect(node.stdout, node.stderr).toBe(`VorldError,enterWorld ${file}\nERR_PACKAGE_PATH_NOT_EXPORTED\n`)
     }
+  })
+
+  test('no test and no leftover of an earlier build is shipped', () => {
+    const files = readdirSync(join(folder, 'node_modules/vorld/dist'), { recursive: true, encoding: 'utf8' })
+    expect(files.filter(file => /\.test\.|testing/.test(file))).toEqual([])
   })
 
   test('vorld sim runs', async () => {

@@ -4,7 +4,7 @@ import { ColorManagement, LinearSRGBColorSpace, WebGLRenderer, type PerspectiveC
 const SLOW_FRAME_MS = 55
 const QUICK_FRAME_MS = 20
 const MIN_RESOLUTION = 0.5
-const JUDGE_EVERY_MS = 1500
+const REVIEW_EVERY_MS = 1500
 /** About 30 frames a second, which leaves the processor time for the network. */
 const SOFTWARE_FRAME_MS = 30
 
@@ -48,21 +48,21 @@ export function openScreen(canvas: HTMLCanvasElement): Screen | undefined {
     animate(draw, signal) {
       let drawnMs = performance.now()
       let frameTimes: number[] = []
-      let judgedMs = drawnMs
+      let reviewedMs = drawnMs
       renderer.setAnimationLoop(() => {
         const nowMs = performance.now()
         const elapsedMs = nowMs - drawnMs
         if (elapsedMs < (graphics === 'software' ? SOFTWARE_FRAME_MS : 1)) return
         drawnMs = nowMs
         frameTimes.push(elapsedMs)
-        if (nowMs - judgedMs > JUDGE_EVERY_MS && frameTimes.length >= 5) {
+        if (nowMs - reviewedMs > REVIEW_EVERY_MS && frameTimes.length >= 5) {
           // The median, so that one pause, such as a hidden tab's, changes nothing.
           const medianMs = frameTimes.sort((a, b) => a - b)[frameTimes.length >> 1]
           const quickMs = QUICK_FRAME_MS + (graphics === 'software' ? SOFTWARE_FRAME_MS / 2 : 0)
           if (medianMs > SLOW_FRAME_MS) resolution = Math.max(MIN_RESOLUTION, resolution * 0.8)
           if (medianMs < quickMs) resolution = Math.min(1, resolution * 1.1)
           frameTimes = []
-          judgedMs = nowMs
+          reviewedMs = nowMs
         }
         draw(elapsedMs / 1000)
       })
