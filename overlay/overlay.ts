@@ -55,8 +55,11 @@ class PureOverlay implements api.Overlay {
     if (!this.reach(now)) return
     const { links, outbox, duties } = this.core
     outbox.flushAll(false)
-    // The neighbours close the hole themselves, given each other.
-    for (const { link } of duties.ring) if (link) outbox.sendLeads(link, duties.ring)
+    // The neighbours close the hole themselves, given each other; and nobody is left without a way on.
+    duties.redrawRing()
+    for (const link of links.active) {
+      if (link.peer.isAdjacent || !link.neighbours.some(Boolean)) outbox.sendLeads(link, duties.ring)
+    }
     this.hasLeft = true
     for (const link of links.active) link.unacknowledged.length = link.mail.length = 0
     while (links.all.length > 0) links.close(links.all[0], 'left')

@@ -75,7 +75,7 @@ export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
     strayMetres,
     rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
     nearErrorMetres,
-    farErrorMetres: Math.max(2 * nearErrorMetres, aoi * 0.007),
+    farErrorMetres: Math.max(2 * nearErrorMetres, aoi * 0.009),
     tickMs: crossingMs < 1000 ? 50 : 100,
     reviewMs: clamp(crossingMs / 50, 50, 280),
     lazyMs: clamp(crossingMs / 8, 100, 1200),

@@ -3,17 +3,15 @@ import type { Core } from '../core.js'
 import { MAX_FRAME_BYTES, MAX_LINKS } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import type { Known } from '../peers/known.js'
+import { NO_STUB, type Known } from '../peers/known.js'
 import { SUSPECT_AFTER_MS } from '../tuning.js'
 import { Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
 import { readCard, readLead, readParcel, readShout } from '../wire/parcel.js'
 import { readPose } from '../wire/pose.js'
+import { askForCard } from './asking.js'
 import { readHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
-
-/** Then the next source to speak of the peer is asked for its card. */
-const CARD_PATIENCE_MS = 1000
 
 const reader = new Reader()
 const pose = new Pose()
@@ -86,13 +84,8 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.NEED:
       link.theirNeed = reader.varint(code.EVICTED)
       return core.links.relist(link)
-    case code.LINKED:
-    case code.UNLINKED: {
-      const slot = reader.varint(MAX_LINKS - 1)
-      const tag = kind === code.LINKED ? reader.u48() : -1
-      link.isCellStale = true
-      return link.setNeighbour(slot, tag, core.roster.get(tag))
-    }
+    case code.LINKS:
+      return readLinks(core, link)
     case code.BIND:
       return readBind(core, link, sentAt)
     case code.UNBIND:
@@ -128,6 +121,18 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
 
 function readBye(core: Core, link: Link): void {
   core.links.drop(link, code.CLOSE_REASONS[reader.varint(code.CLOSE_REASONS.length - 1)])
+}
+
+function readLinks(core: Core, link: ActiveLink): void {
+  link.isCellStale = true
+  let entry
+  do {
+    entry = reader.u8()
+    const slot = entry & code.SLOT_MASK
+    if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
+    const stub = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_STUB
+    link.setNeighbour(slot, stub, core.roster.byStub(stub))
+  } while (entry & code.SLOT_HAS_NEXT)
 }
 
 function readBind(core: Core, link: ActiveLink, sentAt: number): void {
@@ -172,12 +177,5 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor)
   if (!known) return
   core.roster.hear(known, pose, hasPlace ? place : undefined, link)
-  if (!known.currentCard) askForCard(core, link, known, reference)
-}
-
-function askForCard(core: Core, link: ActiveLink, known: Known, reference: number): void {
-  if (core.now - known.cardAskedAt < CARD_PATIENCE_MS || link.isBackedUp || (known.link && known.link !== link)) return
-  known.cardAskedAt = core.now
-  link.notices.push(code.ASK_CARD, reference)
-  core.outbox.flushWithin(link, known.place.isPlaced && core.self.place.isPlaced ? core.tuning.reviewMs : 0)
+  if (!known.currentCard) askForCard(core, known, link)
 }

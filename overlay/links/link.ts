@@ -1,4 +1,4 @@
-import type { Known } from '../peers/known.js'
+import { NO_STUB, type Known } from '../peers/known.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
@@ -43,8 +43,8 @@ export class Link {
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER
 
-  /** The other end's links, by its slots: their tags (-1 for none), and their records where this peer has them. */
-  readonly neighbourTags: number[] = []
+  /** The other end's links, by its slots: their stubs, and their records where this peer has them. */
+  readonly neighbourStubs: number[] = []
   readonly neighbours: Array<Known | undefined> = []
   /** This peer's links as the other end was last told them: ids by slot, 0 for none. */
   readonly toldLinks: number[] = []
@@ -90,20 +90,22 @@ export class Link {
     public since: number
   ) {}
 
-  resolveNeighbour(tag: number, known: Known | undefined): void {
-    const slot = this.neighbourTags.indexOf(tag)
-    if (slot >= 0) this.neighbours[slot] = known
+  resolveNeighbour(stub: number, known: Known | undefined): void {
+    const slot = this.neighbourStubs.indexOf(stub)
+    if (slot < 0) return
+    this.isCellStale ||= this.neighbours[slot]?.isCurrent === true || known?.isCurrent === true
+    this.neighbours[slot] = known
   }
 
-  setNeighbour(slot: number, tag: number, known: Known | undefined): void {
-    while (this.neighbourTags.length <= slot) {
-      this.neighbourTags.push(-1)
+  setNeighbour(slot: number, stub: number, known: Known | undefined): void {
+    while (this.neighbourStubs.length <= slot) {
+      this.neighbourStubs.push(NO_STUB)
       this.neighbours.push(undefined)
     }
-    // A tag stands in one slot only, so that `resolveNeighbour` leaves no record behind.
-    const earlier = tag < 0 ? -1 : this.neighbourTags.indexOf(tag)
-    if (earlier >= 0) this.setNeighbour(earlier, -1, undefined)
-    this.neighbourTags[slot] = tag
+    // A stub stands in one slot only, so that `resolveNeighbour` leaves no record behind.
+    const earlier = stub === NO_STUB ? -1 : this.neighbourStubs.indexOf(stub)
+    if (earlier >= 0) this.setNeighbour(earlier, NO_STUB, undefined)
+    this.neighbourStubs[slot] = stub
     this.neighbours[slot] = known
   }
 }

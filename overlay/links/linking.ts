@@ -85,7 +85,8 @@ export class Linking {
     const { peer } = link
     if (!self.place.isPlaced) return ESSENTIAL
     if (peer.isAdjacent && duties.ring.indexOf(peer) < tuning.MAX_ADJACENT_LINKS) return ESSENTIAL
-    if (now - link.since < YOUTH_MS) return USEFUL
+    const isInRange = squareApart(peer, self) <= this.core.tuning.rangeMetres ** 2
+    if (now - link.since < YOUTH_MS && (isInRange || link.isProbe)) return USEFUL
     // A peer that cannot afford a link says so, or the other end would keep it.
     if (budget.isShort) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
     return this.earnsLink(peer, STICKINESS) ? USEFUL : UNNEEDED

@@ -71,8 +71,8 @@ export class Outbox {
   /** Leaves the other end with someone to turn to. */
   sendLeads(link: Link, peers: readonly Known[]): void {
     this.begin(true)
-    for (const { card, pose, place, tag, isCurrent } of peers.slice(0, MAX_LEADS)) {
-      if (!card || !isCurrent || tag === link.peer?.tag || link.neighbourTags.includes(tag)) continue
+    for (const { card, pose, place, tag, stub, isCurrent } of peers.slice(0, MAX_LEADS)) {
+      if (!card || !isCurrent || tag === link.peer?.tag || link.neighbourStubs.includes(stub)) continue
       writer.u8(code.LEAD)
       writeLead(writer, this.core.tuning, this.core.now, { card, pose, place })
     }
@@ -146,6 +146,7 @@ export class Outbox {
     const { bySlot, listVersion } = this.core.links
     if (link.toldLinksVersion === listVersion) return
     link.toldLinksVersion = listVersion
+    let entryAt = -1
     for (let slot = 0; slot < bySlot.length; slot++) {
       const other = bySlot[slot]
       const peer = other?.isListed && other !== link ? other.peer : undefined
@@ -153,9 +154,11 @@ export class Outbox {
       if (slot === link.toldLinks.length) link.toldLinks.push(0)
       if (link.toldLinks[slot] === id) continue
       link.toldLinks[slot] = id
-      writer.u8(peer ? code.LINKED : code.UNLINKED)
-      writer.u8(slot)
-      if (peer) writer.u48(peer.tag)
+      if (entryAt < 0) writer.u8(code.LINKS)
+      else writer.bytes[entryAt] |= code.SLOT_HAS_NEXT
+      entryAt = writer.length
+      writer.u8(peer ? slot | code.SLOT_IS_TAKEN : slot)
+      if (peer) writer.u24(peer.stub)
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import type { ActiveLink, Link } from '../links/link.js'
-import type { Known } from '../peers/known.js'
+import { stubOf, type Known } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
 import { MAX_HOPS, type Lead, type Parcel } from '../wire/parcel.js'
 
@@ -142,7 +142,7 @@ export class Routing {
 function wayTo(tag: number, known: Known | undefined, usable: readonly ActiveLink[]): Link | undefined {
   return (
     usable.find(link => link.peer === known) ??
-    usable.find(link => link.neighbourTags.includes(tag)) ??
+    usable.find(link => link.neighbourStubs.includes(stubOf(tag))) ??
     usable.find(link => known?.isCurrent && known.sources.includes(link))
   )
 }

@@ -7,6 +7,13 @@ import { Pose } from '../motion/pose.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 
+export const NO_STUB = -1
+
+/** The low 24 bits of a tag: enough to pick a peer out of one roster. */
+export function stubOf(tag: number): number {
+  return tag & 0xffffff
+}
+
 /** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
 export class Known {
   card: Card | undefined = undefined
@@ -35,6 +42,7 @@ export class Known {
   goneAt = NEVER
 
   cardAskedAt = NEVER
+  cardAskedOf: Link | undefined = undefined
   isBeingDialled = false
   wantedSince = NEVER
   failedDials = 0
@@ -43,7 +51,13 @@ export class Known {
   seekHops = 0
   fade: Fade | undefined = undefined
 
-  constructor(readonly tag: number) {}
+  readonly stub: number
+  /** The next record in the roster with the same stub. */
+  namesake: Known | undefined = undefined
+
+  constructor(readonly tag: number) {
+    this.stub = stubOf(tag)
+  }
 
   get hasPlace(): boolean {
     return !Number.isNaN(this.siteX)

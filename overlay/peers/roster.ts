@@ -3,6 +3,7 @@ import type { Card } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { MAX_KNOWN } from '../limits.js'
+import { sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
 import { removeFrom } from '../lists.js'
 import { Fade } from '../motion/fade.js'
@@ -11,7 +12,7 @@ import type { Pose } from '../motion/pose.js'
 import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
 import type { Lead } from '../wire/parcel.js'
 import { Acquaintances } from './acquaintances.js'
-import { Known } from './known.js'
+import { Known, stubOf } from './known.js'
 
 /** Between one reporter stopping and the next one starting, a peer in range stays in view for this long. */
 const HANDOVER_MS = 2500
@@ -23,18 +24,27 @@ export class Roster {
   /** The sites of `all` as pairs, NaN for those not current, so that geometry runs over one flat array. */
   sites = new Float64Array(64)
   readonly acquaintances = new Acquaintances()
-  private readonly byTag = new Map<number, Known>()
+  /** The first record with each stub. */
+  private readonly firsts = new Map<number, Known>()
 
   constructor(private readonly core: Core) {}
 
   get(tag: number): Known | undefined {
-    return this.byTag.get(tag)
+    let known = this.firsts.get(stubOf(tag))
+    while (known && known.tag !== tag) known = known.namesake
+    return known
+  }
+
+  /** A stub that fits two peers names neither, which costs only some reports sent twice. */
+  byStub(stub: number): Known | undefined {
+    const known = this.firsts.get(stub)
+    return known?.namesake ? undefined : known
   }
 
   /** Finds or starts a record. Hearsay is turned away when the roster is full; a peer that is here itself is not. */
   meet(tag: number, isFirstHand = false): Known | undefined {
     if (tag === this.core.self.tag) return undefined
-    let known = this.byTag.get(tag)
+    let known = this.get(tag)
     if (known || (this.all.length >= MAX_KNOWN && !isFirstHand)) return known
     known = new Known(tag)
     known.index = this.all.push(known) - 1
@@ -44,9 +54,10 @@ export class Roster {
       this.sites = grown
     }
     this.writeSite(known)
-    this.byTag.set(tag, known)
+    known.namesake = this.firsts.get(known.stub)
+    this.firsts.set(known.stub, known)
     this.acquaintances.recall(known)
-    for (const link of this.core.links.active) link.resolveNeighbour(tag, known)
+    this.resolve(known.stub)
     return known
   }
 
@@ -104,6 +115,7 @@ export class Roster {
   /** A source that broke says nothing about the peer; one that stopped on purpose says that it is out of reach. */
   removeSource(known: Known, link: Link, isOnPurpose: boolean): void {
     removeFrom(known.sources, link)
+    sourceStopped(this.core, known, link)
     if (known.sources.length === 1) this.core.duties.peerChanged(known)
     if (known.sources.length > 0 || !isOnPurpose) return
     known.releasedAt = this.core.now
@@ -171,7 +183,6 @@ export class Roster {
 
   private remove(known: Known): void {
     this.core.duties.withdraw(known, false)
-    for (const link of this.core.links.active) link.resolveNeighbour(known.tag, undefined)
     const last = this.all.pop()
     if (last && last !== known) {
       this.all[known.index] = last
@@ -179,7 +190,17 @@ export class Roster {
       this.writeSite(last)
     }
     known.index = -1
-    this.byTag.delete(known.tag)
+    let before = this.firsts.get(known.stub)
+    while (before && before.namesake !== known) before = before.namesake
+    if (before) before.namesake = known.namesake
+    else if (known.namesake) this.firsts.set(known.stub, known.namesake)
+    else this.firsts.delete(known.stub)
+    this.resolve(known.stub)
     this.acquaintances.remember(known)
+  }
+
+  private resolve(stub: number): void {
+    const known = this.byStub(stub)
+    for (const link of this.core.links.active) link.resolveNeighbour(stub, known)
   }
 }

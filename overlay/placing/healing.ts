@@ -127,7 +127,7 @@ export class Healing {
   /** One peer in about seven stands for its patch: it lists itself, and looks for strangers under the same tile. */
   private visitDht(): void {
     const { now, hasDht, self, card, duties, roster, links, tuning, host, stats, random } = this.core
-    const isShaken = this.lossesSinceRound > links.active.length && now - this.lastRoundAt > DHT_ROUND_MS / 6
+    const isShaken = this.lossesSinceRound >= links.active.length && now - this.lastRoundAt > DHT_ROUND_MS / 6
     if (!hasDht || !self.place.isPlaced || (now < this.nextRoundAt && !isShaken)) return
     this.nextRoundAt = now + DHT_ROUND_MS * (0.75 + random() / 2)
     this.lastRoundAt = now

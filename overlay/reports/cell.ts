@@ -5,18 +5,12 @@ import { MAX_LINKS } from '../limits.js'
 import type { ActiveLink } from '../links/link.js'
 import type { Known } from '../peers/known.js'
 
-const rivals = new Float64Array(2 * MAX_LINKS)
-const bordering = new Int32Array(MAX_LINKS)
+const rivals = new Float64Array(2 * (MAX_LINKS + 2))
+const bordering = new Int32Array(MAX_LINKS + 2)
 
 /** Redraws `link.borders`, and says whether they changed. Rivals that this peer does not know only widen its cell. */
 export function drawCell(self: Known, link: ActiveLink): boolean {
-  let count = 0
-  for (const rival of link.neighbours) {
-    if (!rival?.isCurrent) continue
-    rivals[2 * count] = rival.siteX - self.siteX
-    rivals[2 * count++ + 1] = rival.siteZ - self.siteZ
-  }
-  const found = star(0, 0, rivals, count, bordering)
+  const found = star(0, 0, rivals, listRivals(link, self), bordering)
   const { borders } = link
   let isChanged = borders.length !== 3 * found
   if (borders.length > 3 * found) borders.length = 3 * found
@@ -29,6 +23,27 @@ export function drawCell(self: Known, link: ActiveLink): boolean {
     borders[3 * i + 2] = (x * x + z * z) / 2
   }
   return isChanged
+}
+
+/** Whether `stranger` would cut into the receiver's own cell, as far as the receiver's links draw that. */
+export function wouldBorder(self: Known, link: ActiveLink, stranger: Known): boolean {
+  const count = listRivals(link, link.peer)
+  setRival(count, self, link.peer)
+  setRival(count + 1, stranger, link.peer)
+  const found = star(0, 0, rivals, count + 2, bordering)
+  for (let i = 0; i < found; i++) if (bordering[i] === count + 1) return true
+  return false
+}
+
+function listRivals(link: ActiveLink, origin: Known): number {
+  let count = 0
+  for (const rival of link.neighbours) if (rival?.isCurrent) setRival(count++, rival, origin)
+  return count
+}
+
+function setRival(index: number, rival: Known, origin: Known): void {
+  rivals[2 * index] = rival.siteX - origin.siteX
+  rivals[2 * index + 1] = rival.siteZ - origin.siteZ
 }
 
 /** `x` and `z` are measured from this peer's site. */

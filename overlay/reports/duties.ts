@@ -8,8 +8,11 @@ import { removeFrom } from '../lists.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
-import { drawCell, isInCell, isWitness } from './cell.js'
+import { drawCell, isInCell, isWitness, wouldBorder } from './cell.js'
 import { Report } from './report.js'
+
+/** A corner in range is another link's to report. Only if it stays unlinked this long may that have failed. */
+const CORNER_PATIENCE_MS = 800
 
 const ringIndices = new Int32Array(256)
 
@@ -122,7 +125,7 @@ export class Duties {
     const guides = link.peer.place.isPlaced ? [] : joining.stepsToward(link.peer)
     for (let turn = -1; turn <= 1; turn += 2) {
       const corner = flank(self, link.peer, this.ring, turn)
-      if (corner && !link.neighbours.includes(corner)) guides.push(corner)
+      if (corner && !link.neighbours.includes(corner) && wouldBorder(self, link, corner)) guides.push(corner)
     }
     return guides
   }
@@ -137,7 +140,8 @@ export class Duties {
       const x = sites[2 * i]
       const z = sites[2 * i + 1]
       const isInRange = (x - siteX) ** 2 + (z - siteZ) ** 2 <= rangeSquare
-      if (isInRange && isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i])) this.confirm(link, all[i])
+      if (isInRange && isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i]))
+        this.confirm(link, all[i], 0)
     }
     for (const { peer } of links.active) if (isWitness(self, link, peer)) this.review(link, peer)
     for (const report of link.reports) {
@@ -148,14 +152,13 @@ export class Duties {
   private review(link: ActiveLink, known: Known): void {
     const { self, tuning, now } = this.core
     const isInRange = squareApart(known, link.peer) <= tuning.rangeMetres ** 2
-    const isDuty =
-      known.isCurrent &&
-      (link.guides.includes(known) ||
-        (isInRange &&
-          (isInCell(link.borders, known.siteX - self.siteX, known.siteZ - self.siteZ) ||
-            isWitness(self, link, known)))) &&
-      mayTell(link, known)
-    if (isDuty) return this.confirm(link, known)
+    if (known.isCurrent && mayTell(link, known)) {
+      const isMine = isInRange && isInCell(link.borders, known.siteX - self.siteX, known.siteZ - self.siteZ)
+      if (isMine || (isInRange && isWitness(self, link, known))) return this.confirm(link, known, 0)
+      if (link.guides.includes(known)) {
+        return this.confirm(link, known, isInRange && link.peer.place.isPlaced ? CORNER_PATIENCE_MS : 0)
+      }
+    }
     const report = reportTo(link, known)
     if (!report || report.endsAt !== NEVER) return
     const needsOverlap = isInRange && report.sentPlace >= 0 && !link.neighbours.includes(known)
@@ -163,15 +166,22 @@ export class Duties {
     report.touch()
   }
 
-  private confirm(link: ActiveLink, known: Known): void {
-    const report = reportTo(link, known) ?? this.start(link, known, link.references.take(this.core.now))
-    if (!report) return
+  private confirm(link: ActiveLink, known: Known, delayMs: number): void {
+    let report = reportTo(link, known)
+    if (!report) {
+      const reference = link.references.take(this.core.now)
+      if (reference === undefined) return
+      report = this.start(link, known, reference)
+      report.opensAt = this.core.now + delayMs
+    }
+    // A joiner hangs by this one link, so it gets the means to dial others without having to ask.
+    if (report.sentPlace < 0 && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesCard = true
+    if (delayMs === 0) report.opensAt = 0
     report.endsAt = NEVER
     report.confirmed = this.reviews
   }
 
-  private start(link: ActiveLink, known: Known, reference: number | undefined): Report | undefined {
-    if (reference === undefined) return undefined
+  private start(link: ActiveLink, known: Known, reference: number): Report {
     const report = new Report(link, known, reference)
     link.reports.push(report)
     known.reports.push(report)

@@ -11,6 +11,8 @@ export class Report {
   sentPlace = -1
   /** The time of the last pose that went on the reliable channel. */
   reliableAt = NEVER
+  /** Nothing is sent before then. */
+  opensAt = 0
   /** When the report ends, now that it is no longer a duty; `NEVER` while it is one. */
   endsAt = NEVER
   /** The number of the last review that found it a duty. */

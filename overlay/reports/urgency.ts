@@ -26,6 +26,7 @@ export function urgencyOf(core: Core, report: Report): number {
   const { now, tuning } = core
   const { sent, subject, link } = report
   const { pose } = subject
+  if (now < report.opensAt) return WAITING
   if (report.sentPlace !== subject.place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   // Every hop renews a copy at the same age, so ages do not add up along a path.

@@ -7,17 +7,16 @@ export const WHO = 2
 export const PING = 3
 export const ECHO = 4
 export const NEED = 5
-export const LINKED = 6
-export const UNLINKED = 7
-export const BIND = 8
-export const UNBIND = 9
-export const GONE = 10
-export const ASK_CARD = 11
-export const CARD = 12
-export const LEAD = 13
-export const SHOUT = 14
-export const PARCEL = 15
-export const ACK = 16
+export const LINKS = 6
+export const BIND = 7
+export const UNBIND = 8
+export const GONE = 9
+export const ASK_CARD = 10
+export const CARD = 11
+export const LEAD = 12
+export const SHOUT = 13
+export const PARCEL = 14
+export const ACK = 15
 /** A later revision's message, with its length in front, which this one skips. */
 export const EXTENSION = 19
 /** From here on, a code is this plus the reference of the peer whose pose follows. */
@@ -32,6 +31,11 @@ export const HELLO_WANTS_CARD = 2
 export const HELLO_HAS_ECHO = 4
 export const HELLO_HAS_HOPS = 8
 export const HELLO_NEED_SHIFT = 4
+
+/** An entry of `LINKS` is one byte: a slot, and these. */
+export const SLOT_MASK = 63
+export const SLOT_IS_TAKEN = 64
+export const SLOT_HAS_NEXT = 128
 
 /** How much one end wants a link. */
 export const UNNEEDED = 0
