@@ -58,7 +58,7 @@ class PureOverlay implements api.Overlay {
     // The neighbours close the hole themselves, given each other; and nobody is left without a way on.
     duties.redrawRing()
     for (const link of links.active) {
-      if (link.peer.isAdjacent || !link.neighbours.some(Boolean)) outbox.sendLeads(link, duties.ring)
+      if (link.peer.isAdjacent || !link.neighbours.some(Boolean)) outbox.sendLeads(link, link.peer)
     }
     this.hasLeft = true
     for (const link of links.active) link.unacknowledged.length = link.mail.length = 0

@@ -54,9 +54,10 @@ export class Joins {
     if (join === undefined) return
     this.pending.delete(peer)
     this.ranks.set(peer, this.members.push(peer) - 1)
+    peer.joinHops = hops + join.dhtRounds
     if (join.isFounder) return
     this.seconds.add((this.network.wheel.now - join.startedAtMs) / 1000)
-    this.hops.add(hops + join.dhtRounds)
+    this.hops.add(peer.joinHops)
     this.dhtRounds.add(join.dhtRounds)
   }
 

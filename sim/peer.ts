@@ -22,6 +22,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   readonly deliveries: Delivery[] = []
   readonly ends = new Map<LinkId, LinkEnd>()
   linkCount = 0
+  joinHops = NaN
   uplinkFreeMs = 0
 
   // What it has used since `meteredSinceMs`.

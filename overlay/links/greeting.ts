@@ -79,7 +79,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
     return undefined
   }
   if (!link.isOutgoing && !core.linking.admit(link, peer)) {
-    core.outbox.sendLeads(link, core.duties.ring)
+    if (link.theirNeed === code.ESSENTIAL) core.outbox.sendLeads(link, { siteX: pose.x / 100, siteZ: pose.z / 100 })
     links.close(link, 'full')
     return undefined
   }

@@ -1,7 +1,9 @@
 // Writes frames. Nothing is encoded before it is sent, so a link that is backed up holds no old poses.
+import type { Card } from '../card.js'
 import type { Core } from '../core.js'
+import { squareApart, type Sited } from '../geometry/site.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
-import type { Known } from '../peers/known.js'
+import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
 import { NEVER } from '../tuning.js'
@@ -14,12 +16,14 @@ import { writeEcho, writeHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
 
 const STAMP_BYTES = 2
-const MAX_LEADS = 12
+const MAX_LEADS = 4
 /** Under a budget, one link gets this much before the credit is looked at again. */
 const BUDGETED_FRAME_BYTES = 1500
 
 /** Frames are written and sent within one call, so all the overlays of a process share this. */
 const writer = new Writer(MAX_FRAME_BYTES)
+
+const isGuide = ({ link, subject }: Report): boolean => link.guides.includes(subject)
 
 export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
@@ -68,13 +72,17 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Leaves the other end with someone to turn to. */
-  sendLeads(link: Link, peers: readonly Known[]): void {
+  /** Leaves the other end with someone to turn to: of this peer's neighbours that it lacks, the nearest to it. */
+  sendLeads(link: Link, receiver: Sited): void {
+    const { duties, tuning, now } = this.core
+    const strangers = duties.ring
+      .filter(known => known.card && known.isCurrent && known.stub !== link.peer?.stub)
+      .filter(known => !link.neighbourStubs.includes(known.stub))
+      .sort((a, b) => squareApart(a, receiver) - squareApart(b, receiver))
     this.begin(true)
-    for (const { card, pose, place, tag, stub, isCurrent } of peers.slice(0, MAX_LEADS)) {
-      if (!card || !isCurrent || tag === link.peer?.tag || link.neighbourStubs.includes(stub)) continue
+    for (const known of strangers.slice(0, MAX_LEADS)) {
       writer.u8(code.LEAD)
-      writeLead(writer, this.core.tuning, this.core.now, { card, pose, place })
+      writeLead(writer, tuning, now, this.core.presence.lead(known))
     }
     this.send(link)
   }
@@ -102,7 +110,6 @@ export class Outbox {
   private weighReports(link: ActiveLink): number {
     const { core } = this
     const { pending } = link
-    const isSpent = core.budget.isSpent
     let highest = SETTLED
     let kept = 0
     for (let i = 0; i < pending.length; i++) {
@@ -110,13 +117,13 @@ export class Outbox {
       if (!report.isEnded && report.endsAt !== NEVER && report.endsAt <= core.now) core.duties.end(report)
       if (report.isEnded) continue
       const isOwn = report.subject === core.self
-      report.urgency = report.owesCard && report.subject.currentCard ? VITAL : urgencyOf(core, report)
-      if (report.urgency === SETTLED && report.endsAt === NEVER && !isOwn) {
+      report.urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report)
+      if (report.urgency === SETTLED && report.endsAt === NEVER && !isOwn && !report.owesCard) {
         report.isPending = false
         continue
       }
       pending[kept++] = report
-      if (report.urgency > highest && (!isSpent || (isOwn && report.urgency === VITAL))) highest = report.urgency
+      if (report.urgency > highest && this.affords(report)) highest = report.urgency
     }
     if (kept < pending.length) pending.length = kept
     return highest
@@ -179,7 +186,7 @@ export class Outbox {
     const { now, tuning, budget } = this.core
     for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
       if (!this.makeRoom(link, sizeOf(mail))) return false
-      if (budget.isSpent) {
+      if (!budget.affords(PRESENCE)) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
@@ -196,12 +203,11 @@ export class Outbox {
   }
 
   private writeReports(link: ActiveLink): boolean {
-    const { self, budget } = this.core
     for (const report of link.pending) {
       if (report.urgency < RIDES_ALONG) continue
-      const card = report.owesCard ? report.subject.currentCard : undefined
+      const card = this.cardFor(report)
       if (!this.makeRoom(link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
-      if (budget.isSpent && report.subject !== self) continue
+      if (!this.affords(report)) continue
       if (!card || report.sentPlace !== report.subject.place.version) this.writeReport(report)
       if (!card) continue
       writer.u8(code.CARD)
@@ -210,6 +216,19 @@ export class Outbox {
       report.owesCard = false
     }
     return true
+  }
+
+  private affords(report: Report): boolean {
+    const { self, budget } = this.core
+    if (!budget.isLimited) return true
+    if (report.subject === self) return report.urgency === VITAL || budget.affords(PRESENCE)
+    return budget.affords(report.urgency < VITAL ? DETAIL : isGuide(report) ? STRUCTURE : PRESENCE)
+  }
+
+  /** The card that was asked for, if it can go now. */
+  private cardFor(report: Report): Card | undefined {
+    if (!report.owesCard || !this.core.budget.affords(isGuide(report) ? STRUCTURE : CARDS)) return undefined
+    return report.subject.currentCard
   }
 
   private writeReport(report: Report): void {

@@ -7,7 +7,7 @@ import type { Known } from '../peers/known.js'
 import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import type { CloseReason, Contact, LinkId } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
-import { EVICTED, OWN_REFERENCE, UNNEEDED } from '../wire/codes.js'
+import { ESSENTIAL, EVICTED, OWN_REFERENCE, UNNEEDED } from '../wire/codes.js'
 import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
 
 const SLOT_SPAN = 64
@@ -151,6 +151,7 @@ export class LinkTable {
   }
 
   private closeSpare(link: Link): void {
+    if (link.peer && link.theirNeed === ESSENTIAL) this.core.outbox.sendLeads(link, link.peer)
     this.close(link, link.need === EVICTED || link.theirNeed === EVICTED ? 'full' : 'unneeded')
   }
 

@@ -8,6 +8,14 @@ const MAX_CROWD_STRETCH = 3
 const MAX_COARSENESS = 64
 const BURST_SECONDS = 0.5
 
+/** Ranks of traffic. What keeps links alive comes before them all, and is never held back. */
+export const STRUCTURE = 0
+export const PRESENCE = 1
+export const CARDS = 2
+export const DETAIL = 3
+/** Each rank leaves this much credit to those before it. Structure may borrow, or a rush of joins would form islands. */
+const RESERVE_SECONDS = [-1, 0, 0.15, 0.3]
+
 export class Budget {
   coarseness = 1
   private crowdStretch = 1
@@ -23,9 +31,8 @@ export class Budget {
     return this.bytesPerSecond !== Infinity
   }
 
-  /** Only what keeps links alive may be sent. */
-  get isSpent(): boolean {
-    return this.credit <= 0
+  affords(rank: number): boolean {
+    return !this.isLimited || this.credit > RESERVE_SECONDS[rank] * this.bytesPerSecond
   }
 
   /** No optional link is taken on. */
@@ -59,7 +66,7 @@ export class Budget {
     this.crowdStretch = Math.max(1, Math.min(MAX_CROWD_STRETCH, Math.sqrt(crowd / CROWD)))
     const use = this.spentSinceSweep / ((this.bytesPerSecond * SWEEP_MS) / 1000)
     this.spentSinceSweep = 0
-    if (use > 0.9 || this.isSpent) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * 1.4)
+    if (use > 0.9 || !this.affords(PRESENCE)) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * 1.4)
     else if (use < 0.75) this.coarseness = Math.max(1, this.coarseness / 1.15)
   }
 }

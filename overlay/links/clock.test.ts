@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest'
+import { LinkClock } from './clock.js'
+
+test.each([0, 0.001, -0.001])('a late frame is dated right after an hour, at a skew of %f', skew => {
+  const clock = new LinkClock()
+  const stampAt = (sentAt: number): number => (40_000 + Math.round(sentAt * (1 + skew))) & 0xffff
+  for (let sentAt = 0; sentAt < 3_600_000; sentAt += 2000) clock.arrive(sentAt + 50, stampAt(sentAt))
+  expect(Math.abs(clock.arrive(3_600_000 + 50 + 700, stampAt(3_600_000)) - 700)).toBeLessThan(10)
+})
+
+test('the round trip leaves out the time that an echo was held, and one slow echo hardly moves it', () => {
+  const clock = new LinkClock()
+  clock.echoed(65_536 + 400, 65_500, 336)
+  expect(clock.roundTripMs).toBe(100)
+  clock.echoed(70_000, (70_000 - 3000) & 0xffff, 0)
+  expect(clock.roundTripMs).toBeLessThan(110)
+})

@@ -1,0 +1,115 @@
+import { expect, test } from 'vitest'
+import { delaunayEdges, MAX_LINKS, type Vector3 } from '../../overlay/index.js'
+import { checkSettled, createSimulation } from '../../sim/index.js'
+import { apart, bytesSentDuring, circle, errorOf, mean, populate, settle, sighting, stop } from './scenes.js'
+
+test('in a crowd everyone sees everyone, mostly through others, and the near more exactly than the far', () => {
+  const sim = createSimulation({ maxSpeed: 3.5 })
+  const peers = populate(sim, 120, 33)
+  const [near, far]: number[][] = [[], []]
+  circle(sim, peers, 2)
+  circle(sim, peers, 2, () => {
+    for (const other of peers.slice(1)) {
+      const distance = apart(peers[0].position, other.position)
+      ;(distance < 8 ? near : distance > 20 ? far : []).push(errorOf(peers[0], other))
+    }
+  })
+  expect(mean(near)).toBeLessThan(mean(far) / 2)
+  expect(mean(far)).toBeLessThan(1)
+  expect(Math.max(...peers.map(peer => peer.mostLinks))).toBeLessThanOrEqual(MAX_LINKS)
+  stop(sim)
+  sim.runFor(6000)
+  expect(checkSettled(sim)).toEqual([])
+})
+
+test('a speaker inside a ring of 90 keeps to the cap, and is seen and heard by all', () => {
+  const sim = createSimulation({ aoi: 1000, maxSpeed: 3 })
+  const ring = Array.from({ length: 90 }, (_, i): Vector3 => [
+    900 * Math.cos(i * 0.0698),
+    0,
+    900 * Math.sin(i * 0.0698)
+  ])
+  const [speaker, ...listeners] = settle(sim, [[0, 0, 0], ...ring])
+  sim.runFor(10_000)
+  speaker.overlay.sendToRange(speaker.now, Uint8Array.of(1))
+  sim.runFor(1000)
+  expect(speaker.mostLinks).toBeLessThanOrEqual(MAX_LINKS)
+  expect(listeners.filter(peer => !sighting(peer, speaker) || !sighting(speaker, peer))).toEqual([])
+  expect(listeners.map(peer => peer.deliveries.length)).toEqual(Array(90).fill(1))
+})
+
+test('a hub whose cell borders more peers than the cap keeps to it, and still reaches each', () => {
+  const sim = createSimulation()
+  const ring = Array.from({ length: 70 }, (_, i): Vector3 => [
+    5000 * Math.cos(i * 0.08976),
+    0,
+    5000 * Math.sin(i * 0.08976)
+  ])
+  const [hub, ...rim] = settle(sim, [[0, 0, 0], ...ring])
+  sim.runFor(20_000)
+  const sites = sim.peers.map(peer => peer.overlay.neighbourhood().site)
+  expect(delaunayEdges(sites).filter(([first]) => first === 0)).toHaveLength(70)
+  for (const peer of rim) {
+    hub.overlay.sendToPoint(hub.now, [peer.position[0], peer.position[2]], Uint8Array.of(1))
+    peer.overlay.sendToPoint(peer.now, [0, 0], Uint8Array.of(2))
+  }
+  sim.runFor(5000)
+  expect(hub.mostLinks).toBeLessThanOrEqual(MAX_LINKS)
+  expect(sim.peers.map(peer => peer.deliveries.length)).toEqual([70, ...Array(70).fill(1)])
+})
+
+test('fifty who rush in on tight budgets form no islands', () => {
+  const sim = createSimulation({ uploadBudget: 1500 })
+  const peers = populate(sim, 50, 40)
+  sim.runFor(60_000)
+  expect(peers.map(peer => sim.look(peer).length)).toEqual(Array(50).fill(49))
+})
+
+test('an upload budget is kept, at the cost of the far before the near', () => {
+  const run = (uploadBudget?: number) => {
+    const sim = createSimulation({ maxSpeed: 3.5, uploadBudget })
+    const peers = populate(sim, 40, 40)
+    sim.runFor(20_000)
+    circle(sim, peers, 8)
+    const [near, far]: number[][] = [[], []]
+    sim.startMeasuring()
+    circle(sim, peers, 5, () => {
+      for (const watcher of peers.slice(0, 5)) {
+        for (const other of peers.slice(5)) {
+          const distance = apart(watcher.position, other.position)
+          ;(distance < 5 ? near : distance > 25 && distance < 45 ? far : []).push(errorOf(watcher, other))
+        }
+      }
+    })
+    return { near: mean(near), far: mean(far), bytes: sim.usage().bytesPerPeerSecond }
+  }
+  const [free, bound] = [run(), run(1500)]
+  expect(free.bytes.mean).toBeGreaterThan(1800)
+  // Half a second's worth may be saved up.
+  expect(bound.bytes.max).toBeLessThan(1500 * 1.1)
+  expect(bound.far).toBeLessThan(3)
+  expect(bound.near - free.near).toBeLessThan((bound.far - free.far) / 2)
+})
+
+test('a slow uplink sheds old poses, so that what arrives stays recent', () => {
+  const sim = createSimulation({ maxSpeed: 3.5 })
+  const peers = populate(sim, 12, 10)
+  const wanted = bytesSentDuring(peers[0], () => circle(sim, peers, 5)) / 5
+  sim.setConditions({ uploadCap: wanted / 2 })
+  const ages: number[] = []
+  circle(sim, peers, 30, () => ages.push(...peers.slice(1).map(other => sighting(peers[0], other)?.ageMs ?? Infinity)))
+  expect(mean(ages.slice(-500))).toBeLessThan(800)
+  expect(Math.max(...ages)).toBeLessThan(3000)
+})
+
+test('two Voronoi neighbours that cannot connect see each other through a third', () => {
+  const sim = createSimulation({ maxSpeed: 3.5 })
+  const third = sim.add([0, 0, 40])
+  const [a, b] = [sim.add([-5, 0, 0], { via: third }), sim.add([5, 0, 0], { via: third })]
+  sim.block(a, b)
+  sim.runFor(5000)
+  const errors: number[] = []
+  circle(sim, [a, b], 20, () => errors.push(errorOf(a, b), errorOf(b, a)))
+  expect(sighting(a, b)?.linked).toBe(false)
+  expect(mean(errors)).toBeLessThan(0.4)
+})

@@ -1,0 +1,90 @@
+import { describe, expect, test } from 'vitest'
+import { checkSettled, createSimulation } from '../../sim/index.js'
+import { bytesSentDuring, circle, errorOf, mean, populate, SEEDS, sighting, stop } from './scenes.js'
+
+describe.each(SEEDS)('seed %i', seed => {
+  test.each([
+    ['in two', { dht: true, oneWay: false }],
+    ['in two, with no DHT', { dht: false, oneWay: false }],
+    ['one way', { dht: true, oneWay: true }]
+  ])('a town that was split %s for a minute merges within 30 s', (_, { dht, oneWay }) => {
+    const sim = createSimulation({ seed, dht })
+    populate(sim, 50, 160)
+    sim.partition({ oneWay })
+    sim.runFor(60_000)
+    expect(checkSettled(sim)).not.toEqual([])
+    sim.heal()
+    sim.runFor(30_000)
+    expect(checkSettled(sim)).toEqual([])
+  })
+
+  test('the survivors of a crash of four fifths find each other', () => {
+    const sim = createSimulation({ seed })
+    for (const peer of populate(sim, 150, 270).slice(30)) sim.crash(peer)
+    sim.runFor(20_000)
+    expect(checkSettled(sim)).toEqual([])
+  })
+
+  test('one who leaves is gone in a second and one who crashes in six, and late news brings neither back', () => {
+    const sim = createSimulation({ seed, maxSpeed: 3.5, transport: 'webrtc' })
+    const [leaver, crasher, ...rest] = populate(sim, 50, 40)
+    circle(sim, sim.peers, 2)
+    sim.setConditions({ jitterMs: 100 })
+    sim.leave(leaver)
+    sim.crash(crasher)
+    circle(sim, rest, 1)
+    circle(sim, rest, 5, () => expect(rest.filter(peer => sighting(peer, leaver))).toEqual([]))
+    circle(sim, rest, 3, () => expect(rest.filter(peer => sighting(peer, crasher))).toEqual([]))
+  })
+
+  test('a peer that crashes and is back at once is never seen twice, and soon in its new place', () => {
+    const sim = createSimulation({ seed })
+    const [old, ...rest] = populate(sim, 40, 30)
+    const reborn = sim.restart(old, { position: [15, 0, 15] })
+    for (let step = 0; step < 80; step++) {
+      sim.runFor(100)
+      for (const peer of rest) expect(sim.look(peer).filter(({ id }) => id === old.id).length).toBeLessThan(2)
+      if (step >= 30) expect(Math.max(...rest.map(peer => errorOf(peer, reborn)))).toBeLessThan(0.02)
+    }
+  })
+
+  test.each([2000, 4500, 20_000])('a peer frozen for %i ms returns without a burst, and evicts nobody', durationMs => {
+    const sim = createSimulation({ seed, maxSpeed: 3.5 })
+    const [sleeper, ...rest] = populate(sim, 25, 25)
+    const usual = bytesSentDuring(sleeper, () => circle(sim, sim.peers, 3)) / 3
+    const expectRestInTouch = (): void => expect(rest.filter(peer => sim.look(peer).length < 23)).toEqual([])
+    stop(sim)
+    sim.freeze(sleeper)
+    circle(sim, rest, durationMs / 1000)
+    const burst = bytesSentDuring(sleeper, () => {
+      sim.thaw(sleeper)
+      circle(sim, rest, 0.3, expectRestInTouch)
+    })
+    expect(burst).toBeLessThan(2 * usual)
+    circle(sim, rest, 3, expectRestInTouch)
+    expect(sim.look(sleeper)).toHaveLength(24)
+    expect(rest.filter(peer => !sighting(peer, sleeper))).toEqual([])
+  })
+
+  test('a hidden tab, which wakes once a second, keeps its links and stays in view', () => {
+    const sim = createSimulation({ seed })
+    const [hidden, ...rest] = populate(sim, 20, 30)
+    sim.runFor(10_000)
+    const links = hidden.linked
+    for (let second = 0; second < 30; second++) {
+      sim.freeze(hidden, 999)
+      sim.runFor(1000)
+      expect(sim.peers.map(peer => sim.look(peer).length)).toEqual(Array(20).fill(rest.length))
+    }
+    expect(hidden.linked).toEqual(links)
+  })
+
+  test.each(['tcp', 'webrtc'] as const)('with 10%% loss and jitter on %s nobody drops out of view', transport => {
+    const sim = createSimulation({ seed, transport, maxSpeed: 3.5 })
+    const peers = populate(sim, 30, 28)
+    sim.setConditions({ loss: 0.1, jitterMs: 40 })
+    const errors: number[] = []
+    circle(sim, peers, 10, () => errors.push(...peers.slice(1).map(other => errorOf(peers[0], other))))
+    expect(mean(errors)).toBeLessThan(0.6)
+  })
+})

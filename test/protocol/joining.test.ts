@@ -1,0 +1,101 @@
+import { describe, expect, test } from 'vitest'
+import { seededRandom, type Vector3 } from '../../overlay/index.js'
+import { checkSettled, createSimulation } from '../../sim/index.js'
+import { errorOf, populate, SEEDS, settle, sighting } from './scenes.js'
+
+describe.each(SEEDS)('seed %i', seed => {
+  test('a world grows from one peer to three, loses its founder, and shrinks to one', () => {
+    const sim = createSimulation({ seed })
+    const peers = [0, 10, 20].map(x => {
+      const [peer] = settle(sim, [[x, 0, 0]])
+      expect(checkSettled(sim)).toEqual([])
+      return peer
+    })
+    for (const peer of peers.slice(0, 2)) {
+      sim.crash(peer)
+      sim.runFor(6000)
+      expect(checkSettled(sim)).toEqual([])
+    }
+    const [late] = settle(sim, [[5, 0, 5]])
+    expect(errorOf(late, peers[2])).toBeLessThan(0.01)
+  })
+
+  test('sixty who join in one instant, through one peer or through each other, form no islands', () => {
+    const sim = createSimulation({ seed, dht: false })
+    const random = seededRandom(seed)
+    const peers = [sim.add([0, 0, 0])]
+    for (let i = 0; i < 60; i++) {
+      peers.push(sim.add([600 * random(), 0, 600 * random()], { via: i % 3 === 0 ? peers[0] : peers[i] }))
+    }
+    sim.runFor(15_000)
+    expect(checkSettled(sim)).toEqual([])
+  })
+
+  test.each(['leave', 'crash'] as const)('a joiner finds the rest though its contact does %s on meeting it', how => {
+    const sim = createSimulation({ seed, dht: false })
+    const [contact] = populate(sim, 12, 60)
+    const joiner = sim.add(contact.position, { via: contact })
+    while (joiner.overlay.stats.known === 0) sim.runFor(1)
+    sim[how](contact)
+    sim.runFor(10_000)
+    expect(checkSettled(sim)).toEqual([])
+  })
+
+  test.each([true, false])('a teleport across the world leaves no trace and is seen in 4 s (DHT %s)', dht => {
+    const sim = createSimulation({ seed, dht })
+    const peers = populate(sim, 80, 600).sort((a, b) => a.position[0] - b.position[0])
+    const [jumper, host] = [peers[0], peers[79]]
+    sim.teleport(jumper, [host.position[0] + 3, 0, host.position[2]])
+    sim.runFor(1000)
+    expect(peers.slice(1, 30).filter(peer => sighting(peer, jumper))).toEqual([])
+    sim.runFor(3000)
+    expect(Math.max(errorOf(host, jumper), errorOf(jumper, host))).toBeLessThan(0.02)
+    sim.runFor(6000)
+    expect(checkSettled(sim)).toEqual([])
+  })
+
+  test.each<[string, (i: number) => Vector3]>([
+    ['one point', () => [7, 0, 7]],
+    ['one line', i => [8 * i, 0, 8 * i]],
+    ['one circle', i => [100 * Math.cos((i * Math.PI) / 20), 0, 100 * Math.sin((i * Math.PI) / 20)]],
+    ['a lattice', i => [25 * (i % 8), 0, 25 * Math.floor(i / 8)]]
+  ])('forty peers on %s settle', (_, position) => {
+    const sim = createSimulation({ seed })
+    settle(
+      sim,
+      Array.from({ length: 40 }, (_, i) => position(i))
+    )
+    expect(checkSettled(sim)).toEqual([])
+  })
+})
+
+test('1,000 km out, and at the very edge, positions keep their centimetres', () => {
+  for (const far of [1_000_000, 9_999_990]) {
+    const sim = createSimulation()
+    const peers = settle(
+      sim,
+      [0, 1, 2, 3].map(i => [far + 0.013 * i, far - 1.117 * i, 2.222 * i - far])
+    )
+    for (const other of peers.slice(1)) expect(errorOf(peers[0], other)).toBeLessThan(0.01)
+  }
+})
+
+test('the DHT cuts a long walk short', () => {
+  const hopsAcross = (dht: boolean): number => {
+    const sim = createSimulation({ dht })
+    const random = seededRandom(1)
+    const at = (i: number): Vector3 => [150 * (i % 20) + 60 * random(), 0, 150 * Math.floor(i / 20) + 60 * random()]
+    const grid = [sim.add(at(0))]
+    for (let i = 1; i < 400; i++) {
+      grid.push(sim.add(at(i), { via: grid[i < 20 ? i - 1 : i - 20] }))
+      sim.runFor(20)
+    }
+    sim.runFor(10_000)
+    const target = grid[357]
+    const joiner = sim.add([target.position[0] + 5, 0, target.position[2]], { via: grid[42] })
+    sim.runFor(6000)
+    expect(errorOf(joiner, target)).toBeLessThan(0.02)
+    return joiner.joinHops
+  }
+  expect(hopsAcross(true)).toBeLessThan(0.75 * hopsAcross(false))
+})

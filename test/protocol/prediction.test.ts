@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest'
+import type { Motion, Quaternion, Vector3 } from '../../overlay/index.js'
+import { createSimulation, type Settings } from '../../sim/index.js'
+import { apart, bytesSentDuring, mean, settle, sighting } from './scenes.js'
+
+function pair(settings: Partial<Settings> = {}) {
+  const sim = createSimulation({ latencyMs: [50, 50], ...settings })
+  const [mover, watcher] = settle(sim, [
+    [10, 0, 0],
+    [0, 0, 0]
+  ])
+  return { sim, mover, watcher }
+}
+
+/** Once round a circle of 10 m at 5 m/s, telling the overlay what `tell` picks. */
+function lap(tell: (motion: Required<Pick<Motion, 'position' | 'velocity' | 'acceleration'>>) => Motion) {
+  const { sim, mover, watcher } = pair()
+  const at = (t: number): Vector3 => [10 * Math.cos(t / 2), 0, 10 * Math.sin(t / 2)]
+  const errors: number[] = []
+  const bytes = bytesSentDuring(mover, () => {
+    for (let t = 0; t < 12.6; t += 0.1) {
+      const [x, , z] = at(t)
+      sim.move(mover, tell({ position: at(t), velocity: [-z / 2, 0, x / 2], acceleration: [-x / 4, 0, -z / 4] }))
+      sim.runFor(100)
+      if (t > 1) errors.push(apart(sighting(watcher, mover)!.position, at(t + 0.1)))
+    }
+  })
+  return { bytes, error: mean(errors) }
+}
+
+test('on a curve, an acceleration saves bytes and error, and bare positions do about as well', () => {
+  const first = lap(({ position, velocity }) => ({ position, velocity }))
+  const second = lap(motion => motion)
+  const bare = lap(({ position }) => ({ position }))
+  expect(first.error).toBeLessThan(0.1)
+  expect(second.bytes).toBeLessThan(0.8 * first.bytes)
+  expect(second.error).toBeLessThan(first.error)
+  expect(bare.bytes).toBeLessThan(first.bytes)
+  expect(bare.error).toBeLessThan(0.1)
+})
+
+test('a source of bare positions that falls silent comes to rest where it last was', () => {
+  const { sim, mover, watcher } = pair()
+  for (let step = 1; step <= 10; step++) {
+    sim.move(mover, { position: [10 + 0.5 * step, 0, 0] })
+    sim.runFor(100)
+  }
+  sim.runFor(1000)
+  expect(sighting(watcher, mover)).toMatchObject({ position: [15, 0, 0], velocity: [0, 0, 0] })
+})
+
+test('a standing avatar costs a few bytes a second, and stays in view', () => {
+  const { sim, mover, watcher } = pair()
+  expect(bytesSentDuring(mover, () => sim.runFor(60_000)) / 60).toBeLessThan(6)
+  expect(sighting(watcher, mover)?.position).toEqual([10, 0, 0])
+})
+
+test('a spin is reckoned without updates, and an animation arrives with its phase', () => {
+  const { sim, mover, watcher } = pair()
+  const still = { position: mover.position, velocity: [0, 0, 0] } as const
+  sim.move(mover, { ...still, orientation: [0, 0, 0, 1], angularVelocity: [0, 1, 0], animation: 7 })
+  expect(bytesSentDuring(mover, () => sim.runFor(10_000)) / 10).toBeLessThan(15)
+  const { orientation, animation, animationSeconds } = sighting(watcher, mover)!
+  const expected: Quaternion = [0, Math.sin(5), 0, Math.cos(5)]
+  expect(Math.abs(expected.reduce((dot, part, i) => dot + part * orientation![i], 0))).toBeGreaterThan(0.9999)
+  expect([animation, animationSeconds]).toEqual([7, expect.closeTo(10, 1)])
+})
+
+test('a correction fades in on screen, and a teleport does not', () => {
+  const { sim, mover, watcher } = pair({ fadeMs: 200, latencyMs: [150, 150] })
+  const largestSteps = (): number[] => {
+    const where = () => [false, true].map(smooth => sighting(watcher, mover, smooth)!.position)
+    let largest = [0, 0]
+    for (let frame = 0; frame < 100; frame++) {
+      const before = where()
+      sim.runFor(10)
+      largest = where().map((position, i) => Math.max(largest[i], apart(position, before[i])))
+    }
+    expect(where()[1]).toEqual(where()[0])
+    return largest
+  }
+  sim.move(mover, { position: mover.position, velocity: [0, 0, 8] })
+  const [raw, smooth] = largestSteps()
+  expect(raw).toBeGreaterThan(1)
+  expect(smooth).toBeLessThan(0.2)
+  sim.teleport(mover, [-20, 0, 0])
+  expect(largestSteps()[1]).toBeGreaterThan(25)
+})
+
+test('clocks that are hours apart and drift change nothing', () => {
+  const { sim, mover, watcher } = pair({ clockSkew: 0.001 })
+  expect(Math.abs(mover.now - watcher.now)).toBeGreaterThan(3_600_000)
+  sim.runFor(300_000)
+  sim.move(mover, { position: mover.position, velocity: [-5, 0, 0] })
+  sim.runFor(3000)
+  expect(apart(sighting(watcher, mover)!.position, mover.position)).toBeLessThan(0.05)
+})
