@@ -26,6 +26,7 @@ interface SimFlags {
   latency: Range
   dialRtts: number
   blocked: number
+  browsers: number
   transport: 'tcp' | 'webrtc'
   jitter: number
   loss: number
@@ -93,6 +94,7 @@ export function addSimCommand(program: Command): void {
     )
     .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
     .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
+    .option('--browsers <share>', 'peers that cannot listen, and are dialled through a common link', numberIn(0, 1), 0)
     .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']))
     .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
     .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)
@@ -164,11 +166,12 @@ function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
 }
 
 function runOptions(flags: SimFlags): RunOptions {
-  const { seed, aoi, dialRtts, blocked, transport, loss, uploadCap, uploadBudget, clockSkew, dht } = flags
-  const { partition, freeze } = flags
+  const { seed, aoi, uploadBudget, dht, partition, freeze } = flags
+  const { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew } = flags
+  const network = { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew }
   const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
   return {
-    settings: { seed, aoi, dialRtts, blocked, transport, loss, uploadCap, uploadBudget, clockSkew, dht, ...renamed },
+    settings: { seed, aoi, uploadBudget, dht, ...network, ...renamed },
     exit: flags.exit,
     measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
     partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },

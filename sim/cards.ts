@@ -12,10 +12,10 @@ export class Cards {
   constructor(private readonly random: Random) {}
 
   /** The key ends in the scrambled `index`, so that finding the peer behind a key needs no table. */
-  first(index: number, name: string): Card {
+  first(index: number, name: string, isBrowser = false): Card {
     const key = this.bytes(32)
     new DataView(key.buffer).setInt32(28, index ^ mix(word(key, 0)), true)
-    const addresses = ADDRESS_BYTES.map(length => this.bytes(length))
+    const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => this.bytes(length))
     return this.issue({ key, addresses, person: this.bytes(32), seat: 0, name, ...this.start() })
   }
 

@@ -39,6 +39,7 @@ export class Engine implements Simulation {
   private readonly alive = new Set<Peer>()
   private readonly ids = new Set<string>()
   private readonly seeds: Random
+  private readonly kinds: Random
 
   constructor(
     settings: Partial<Settings>,
@@ -47,6 +48,7 @@ export class Engine implements Simulation {
     this.settings = withDefaults(settings)
     const { seed, dht } = this.settings
     this.seeds = streamFor(seed, 'peers')
+    this.kinds = streamFor(seed, 'kinds')
     this.network = new Network(this.settings, this.wheel)
     this.cards = new Cards(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
@@ -73,13 +75,14 @@ export class Engine implements Simulation {
     this.runUntil(this.now + durationMs)
   }
 
-  add(position: Readonly<Vector3>, options: Entrance & { id?: string } = {}): Peer {
+  add(position: Readonly<Vector3>, options: Entrance & { id?: string; isBrowser?: boolean } = {}): Peer {
     const index = this.network.directory.length
     const id = options.id ?? String(index)
     if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
     if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
     this.ids.add(id)
-    return this.start(index, id, this.cards.first(index, `Peer ${index}`), position, options)
+    const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
+    return this.start(index, id, this.cards.first(index, `Peer ${index}`, isBrowser), position, options)
   }
 
   move(peer: Peer, motion: Motion): void {

@@ -90,7 +90,8 @@ export class Joins {
   }
 
   private findContact(peer: Peer): Peer | undefined {
-    const serves = (member: Peer): boolean => this.network.answers(member, peer) && member.overlay.isPlaced
+    const serves = (member: Peer): boolean =>
+      !member.isBrowser && this.network.answers(member, peer) && member.overlay.isPlaced
     for (let draw = 0; draw < DRAWS; draw++) {
       const member = oneOf(this.random, this.members)
       if (serves(member)) return member

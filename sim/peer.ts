@@ -67,6 +67,10 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     return this.running
   }
 
+  get isBrowser(): boolean {
+    return this.card.addresses.length === 0
+  }
+
   get now(): number {
     return this.clock.read(this.engine.wheel.now)
   }
@@ -177,9 +181,9 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.engine.dht?.connect(this)
   }
 
-  dial(link: LinkId, target: Contact): void {
+  dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {
     this.dials++
-    this.ends.set(link, this.engine.network.dial(this, link, target.key))
+    this.ends.set(link, this.engine.network.dial(this, link, target.key, via))
   }
 
   send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {

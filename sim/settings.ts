@@ -20,6 +20,8 @@ export interface Settings extends Conditions {
   dialRtts: number
   /** The share of pairs that can never connect. */
   blocked: number
+  /** The share of peers, the first aside, that cannot listen. */
+  browsers: number
   /** Only WebRTC has an unreliable channel. */
   transport: 'tcp' | 'webrtc'
   /** Bytes a second that each overlay is told to keep to. */
@@ -38,6 +40,7 @@ const DEFAULTS: Settings = {
   latencyMs: [20, 80],
   dialRtts: 4,
   blocked: 0,
+  browsers: 0,
   transport: 'tcp',
   jitterMs: 0,
   loss: 0,

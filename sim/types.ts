@@ -49,7 +49,7 @@ export interface Simulation {
   runFor(durationMs: number): void
 
   /** The id defaults to the number of peers added before. */
-  add(position: Readonly<Vector3>, options?: Entrance & { id?: string }): SimulatedPeer
+  add(position: Readonly<Vector3>, options?: Entrance & { id?: string; isBrowser?: boolean }): SimulatedPeer
   /** The avatar glides on at the velocity. A frozen peer learns of it when it thaws. */
   move(peer: SimulatedPeer, motion: Motion): void
   teleport(peer: SimulatedPeer, position: Readonly<Vector3>): void

@@ -19,9 +19,10 @@ const place = new Place()
 export function writeHello(core: Core, link: Link, writer: Writer): void {
   const { card, self, now } = core
   const hops = link.peer?.seekHops ?? 0
-  // A probe goes to someone who is unlikely to have heard of this peer, and of whom little is known.
+  // A probe, or the answer to a routed lead, goes to someone who is unlikely to have heard of this peer.
+  const isStranger = link.isOutgoing && (link.isProbe || hops > 0)
   const flags =
-    (link.theirCardIsOld || (link.isProbe && link.state !== 'active') ? code.HELLO_HAS_CARD : 0) |
+    (link.theirCardIsOld || isStranger ? code.HELLO_HAS_CARD : 0) |
     (link.peer?.currentCard ? 0 : code.HELLO_WANTS_CARD) |
     (link.isOutgoing ? 0 : code.HELLO_HAS_ECHO) |
     (hops > 0 ? code.HELLO_HAS_HOPS : 0) |
@@ -41,7 +42,6 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   link.toldNeed = link.need
   link.toldLinks.length = 0
   link.toldLinksVersion = -1
-  if (link.peer) link.peer.seekHops = 0
 }
 
 export function writeEcho(link: Link, now: number, writer: Writer): void {

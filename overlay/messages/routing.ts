@@ -99,7 +99,8 @@ export class Routing {
 
     const target = addressee?.isCurrent ? addressee : { siteX: parcel.targetX, siteZ: parcel.targetZ }
     // A peer that looks for its own place is not an answer to its own question.
-    const seeker = parcel.to === undefined && !(parcel.content instanceof Uint8Array) ? parcel.from : undefined
+    const seeker =
+      parcel.to === undefined && !(parcel.content instanceof Uint8Array) ? parcel.content.card.tag : undefined
     let bestSquare = self.tag === seeker || !self.place.isPlaced ? Infinity : squareApart(self, target)
     const isBest = (known: Known): boolean => {
       if (!known.place.isPlaced || known.tag === seeker || !(squareApart(known, target) < bestSquare)) return false

@@ -59,10 +59,13 @@ export class Healing {
   }
 
   linked(link: ActiveLink): void {
-    const { self, joining, tuning } = this.core
+    const { self, joining, tuning, card, routing, presence } = this.core
     if (this.lostPeers.length > 0) this.lostPeers = this.lostPeers.filter(old => !equalBytes(old.key, link.key))
     const isFar = squareApart(link.peer, self) > tuning.aoi ** 2
-    if (link.isProbe && self.place.isPlaced && isFar) joining.seek(link)
+    if (!link.isProbe || !self.place.isPlaced || !isFar) return
+    // The two may be of different islands. Whichever can be dialled is made known to its nearest in the other.
+    if (card.addresses.length > 0) joining.seek(link)
+    else routing.send(link.peer, undefined, presence.lead(link.peer))
   }
 
   placed(): void {

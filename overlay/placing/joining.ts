@@ -12,10 +12,9 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
 const STEP_PATIENCE_MS = 800
 const SEEK_PATIENCE_MS = 1500
-const LOOK_UP_PATIENCE_MS = 4000
 /** With links but no placed peer among them for this long, everyone here is lost together, and one must begin. */
 const SETTLE_MS = 4000
-/** In ranges: where a look-up and its dials become quicker than a routed walk, and than a walk by dials. */
+/** In ranges: from where a look-up may be quicker than a routed lead, and than a walk by dials. */
 const FAR_FOR_ROUTING = 12
 const FAR_FOR_DIALLING = 3
 const PROBES_PER_ANSWER = 3
@@ -23,13 +22,13 @@ const PROBES_PER_ANSWER = 3
 export class Joining {
   private hops = 0
   private hopsAtSeek = 0
+  private hopsAtLookUp = 0
   private nearestSquare = Infinity
   private progressAt = 0
   private soughtAt = NEVER
   /** The tile that the DHT is being asked about, and its level. */
   private askedTile: string | undefined = undefined
   private level = -1
-  private lookedUpAt = NEVER
 
   constructor(private readonly core: Core) {}
 
@@ -37,7 +36,7 @@ export class Joining {
     this.hops = this.hopsAtSeek = 0
     this.nearestSquare = Infinity
     this.progressAt = this.core.now
-    this.soughtAt = this.lookedUpAt = NEVER
+    this.soughtAt = NEVER
     this.askedTile = undefined
     this.level = -1
     this.core.presence.setPlaced(false)
@@ -58,10 +57,13 @@ export class Joining {
     core.healing.linked(link)
     if (core.self.place.isPlaced) return
     const square = squareApart(link.peer, core.self)
-    if (seekHops > 0) this.hops = this.hopsAtSeek + seekHops - 1
-    else if (square < this.nearestSquare) this.hops++
-    // A peer from the DHT is a better start for a lead than any before it.
-    if (link.isProbe && square < this.nearestSquare / 4) this.soughtAt = this.lookedUpAt = NEVER
+    // Of the ways that run side by side, the one that has got nearest counts.
+    if (square < this.nearestSquare) {
+      const isFromDht = link.isProbe && this.level >= 0
+      this.hops = seekHops > 0 ? this.hopsAtSeek + seekHops - 1 : isFromDht ? this.hopsAtLookUp + 1 : this.hops + 1
+      // A peer from the DHT is a better start for a lead than any before it.
+      if (isFromDht) this.soughtAt = NEVER
+    }
     this.nearestSquare = Math.min(square, this.nearestSquare)
     this.progressAt = core.now
     core.hurry()
@@ -105,7 +107,6 @@ export class Joining {
     this.askedTile = undefined
     const probed = this.core.healing.probeSome(contacts, PROBES_PER_ANSWER)
     if (probed === 0 && this.level + 1 < TILE_LEVELS) this.lookUp()
-    else if (probed === 0) this.lookedUpAt = NEVER
     return true
   }
 
@@ -130,17 +131,16 @@ export class Joining {
     const { now, card, hasDht } = this.core
     const isFar = rangesAway > (card.addresses.length > 0 ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
     if (hasDht && isFar && this.level < 0) this.lookUp()
-    if (now - this.lookedUpAt < LOOK_UP_PATIENCE_MS || now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5)
-      return
+    if (now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5) return
     this.soughtAt = now
     this.hopsAtSeek = this.hops
     this.seek()
   }
 
   private lookUp(): void {
-    const { self, tuning, host, stats, now } = this.core
+    const { self, tuning, host, stats } = this.core
+    if (this.level < 0) this.hopsAtLookUp = this.hops
     this.askedTile = tileAt(++this.level, self, tuning)
-    if (this.level === 0) this.lookedUpAt = now
     stats.lookUps++
     host.lookUp(this.askedTile)
   }

@@ -60,14 +60,14 @@ export class Dht {
     const node = this.nodeOf(peer)
     if (node.isConnected) return
     node.isConnected = true
-    this.keyspace.add(node)
+    if (!peer.isBrowser) this.keyspace.add(node)
   }
 
   gone(peer: Peer): void {
     const node = this.nodes.get(peer)
     this.nodes.delete(peer)
     node?.providers.clear()
-    if (node?.isConnected) this.network.wheel.after(EVICTION_MS, () => this.keyspace.remove(node))
+    if (node?.isConnected && !peer.isBrowser) this.network.wheel.after(EVICTION_MS, () => this.keyspace.remove(node))
   }
 
   /** A provider also keeps its own record, which is all that a peer with no link so far can do. */

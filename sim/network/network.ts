@@ -10,6 +10,8 @@ import { Paths } from './paths.js'
 
 /** An unanswered handshake starts again this often, until the overlay gives the dial up. */
 const REDIAL_MS = 1000
+/** As many as a real peer tries. */
+const SIGNALLERS = 2
 /** The id of an incoming link until `accept` has returned one. */
 const UNNAMED = -1
 
@@ -37,11 +39,27 @@ export class Network {
   }
 
   /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
-  dial(peer: Peer, link: LinkId, key: Uint8Array): LinkEnd {
+  dial(peer: Peer, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
     const index = this.peerAt(key)?.index ?? peer.index
     const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index))
-    if (index !== peer.index && !this.paths.isBlocked(peer.index, index)) this.beginHandshake(end)
+    if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
+    if (!this.directory[index].isBrowser) this.beginHandshake(end)
+    else this.signal(end, via)
     return end
+  }
+
+  /** A browser is dialled through a common link, at the cost of an offer and an answer over both legs. */
+  private signal(end: LinkEnd, via: readonly LinkId[]): void {
+    for (const link of via.slice(0, SIGNALLERS)) {
+      const near = end.peer.ends.get(link)
+      const signaller = near && this.directory[near.farIndex]
+      if (!near || !signaller || !this.answers(signaller, end.peer)) continue
+      const far = [...signaller.ends.values()].find(({ isOpen, farIndex }) => isOpen && farIndex === end.farIndex)
+      if (!far) continue
+      return this.wheel.after(this.paths.roundTripsMs(near.latencyMs + far.latencyMs, 1), () =>
+        this.beginHandshake(end)
+      )
+    }
   }
 
   private beginHandshake(end: LinkEnd): void {

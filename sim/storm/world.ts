@@ -14,7 +14,7 @@ const STANDING_SHARE = 0.2
 export class StormWorld {
   readonly shape: (typeof SHAPES)[number]
   readonly population: number
-  readonly settings: Omit<Settings, 'jitterMs' | 'loss' | 'uploadCap' | 'uploadBudget' | 'fadeMs'>
+  readonly settings: Omit<Settings, 'browsers' | 'jitterMs' | 'loss' | 'uploadCap' | 'uploadBudget' | 'fadeMs'>
   private readonly size: number
   private readonly speed: number
 
