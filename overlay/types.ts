@@ -103,8 +103,10 @@ export interface OverlayHost {
   register(tile: string): void
   /** Ask the DHT who is listed under a tile, then call `lookedUp` exactly once. */
   lookUp(tile: string): void
-  /** The peer has reached its place, after a join or a long jump. `hops` counts the peers that the walk passed. */
+  /** The peer has reached its place, after a join or a long jump. `hops` counts the dials that led there. */
   placed(hops: number): void
+  /** For metrics: the routed lead of a joiner has ended at this peer, `hops` from the joiner's start. */
+  guided?(joiner: Card, hops: number): void
   deliver(message: Delivery): void
 }
 

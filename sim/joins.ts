@@ -14,6 +14,8 @@ interface Join {
   startedAtMs: number
   contact: Peer | undefined
   dhtRounds: number
+  /** How far its first routed lead to arrive had come; 0 until then. */
+  leadHops: number
   isFounder: boolean
 }
 
@@ -36,7 +38,13 @@ export class Joins {
   }
 
   begin(peer: Peer, via: Entrance['via']): void {
-    const join: Join = { startedAtMs: this.network.wheel.now, contact: undefined, dhtRounds: 0, isFounder: false }
+    const join: Join = {
+      startedAtMs: this.network.wheel.now,
+      contact: undefined,
+      dhtRounds: 0,
+      leadHops: 0,
+      isFounder: false
+    }
     this.pending.set(peer, join)
     if (via === undefined) this.check(peer, join)
     else if (via === 'found') this.found(peer, join)
@@ -45,7 +53,12 @@ export class Joins {
 
   lookedUp(peer: Peer, rounds: number): void {
     const join = this.pending.get(peer)
-    if (join !== undefined) join.dhtRounds += rounds
+    if (join?.leadHops === 0) join.dhtRounds += rounds
+  }
+
+  guided(peer: Peer, hops: number): void {
+    const join = this.pending.get(peer)
+    if (join !== undefined) join.leadHops ||= hops
   }
 
   /** Only a peer's first placing is a join. */
@@ -54,7 +67,7 @@ export class Joins {
     if (join === undefined) return
     this.pending.delete(peer)
     this.ranks.set(peer, this.members.push(peer) - 1)
-    peer.joinHops = hops + join.dhtRounds
+    peer.joinHops = Math.max(hops, join.leadHops) + join.dhtRounds
     if (join.isFounder) return
     this.seconds.add((this.network.wheel.now - join.startedAtMs) / 1000)
     this.hops.add(peer.joinHops)

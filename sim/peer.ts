@@ -220,6 +220,10 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.engine.joins.placed(this, hops)
   }
 
+  guided(joiner: Card, hops: number): void {
+    this.engine.joins.guided(this.engine.ownerOf(joiner), hops)
+  }
+
   deliver(message: Delivery): void {
     if (this.deliveries.length === MAX_DELIVERIES) this.deliveries.shift()
     this.deliveries.push({ ...message, origin: [...message.origin], payload: message.payload.slice() })

@@ -6,7 +6,7 @@ import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { equalBytes, Malformed, type Reader, type Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { MAX_HOPS, readCard } from '../wire/parcel.js'
+import { readCard } from '../wire/parcel.js'
 import { readPose, writePose } from '../wire/pose.js'
 import { OWES_ECHO, OWES_HELLO, type ActiveLink, type Link } from './link.js'
 
@@ -18,14 +18,12 @@ const place = new Place()
 
 export function writeHello(core: Core, link: Link, writer: Writer): void {
   const { card, self, now } = core
-  const hops = link.peer?.seekHops ?? 0
-  // A probe, or the answer to a routed lead, goes to someone who is unlikely to have heard of this peer.
-  const isStranger = link.isOutgoing && (link.isProbe || hops > 0)
+  // Neither a joiner nor the target of a probe is likely to have heard of this peer.
+  const isStranger = link.isOutgoing && !link.peer?.place.isPlaced
   const flags =
     (link.theirCardIsOld || isStranger ? code.HELLO_HAS_CARD : 0) |
     (link.peer?.currentCard ? 0 : code.HELLO_WANTS_CARD) |
     (link.isOutgoing ? 0 : code.HELLO_HAS_ECHO) |
-    (hops > 0 ? code.HELLO_HAS_HOPS : 0) |
     (link.need << code.HELLO_NEED_SHIFT)
   writer.u8(code.HELLO)
   writer.u8(PROTOCOL_VERSION)
@@ -37,7 +35,6 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   }
   if (link.isOutgoing && !(flags & code.HELLO_WANTS_CARD)) writer.u16(link.peer?.card?.fingerprint ?? 0)
   if (flags & code.HELLO_HAS_ECHO) writeEcho(link, now, writer)
-  if (flags & code.HELLO_HAS_HOPS) writer.varint(Math.min(hops, MAX_HOPS))
   writePose(writer, core.tuning, now, self.pose, self.place)
   link.toldNeed = link.need
   link.toldLinks.length = 0
@@ -69,7 +66,6 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   }
   if (!equalBytes(card.key, link.key)) throw new Malformed('a card for another key')
   if (flags & code.HELLO_HAS_ECHO) link.clock.echoed(now, reader.u16(), reader.varint())
-  const hops = flags & code.HELLO_HAS_HOPS ? reader.varint(MAX_HOPS) : 0
   readPose(reader, core.tuning, now - delayMs - (link.clock.roundTripMs >> 1), pose, place, undefined)
   link.theirNeed = (flags >> code.HELLO_NEED_SHIFT) & 3
 
@@ -88,7 +84,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   roster.hear(peer, pose, place, link)
   link.owed |= link.isOutgoing ? OWES_ECHO : OWES_HELLO
   core.outbox.flushWithin(link, 0)
-  core.joining.linked(active, hops)
+  core.joining.linked(active)
   return active
 }
 

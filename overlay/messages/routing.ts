@@ -15,14 +15,14 @@ export class Routing {
 
   constructor(private readonly core: Core) {}
 
-  /** `through` forces the first hop. */
-  send(target: Sited, to: number | undefined, content: Uint8Array | Lead, through?: Link): boolean {
+  /** `through` forces the first hop; `hops` counts those that came before it. */
+  send(target: Sited, to: number | undefined, content: Uint8Array | Lead, through?: Link, hops = 0): boolean {
     const { self, post } = this.core
     const parcel: Parcel = {
       kind: 'parcel',
       from: self.tag,
       serial: post.nextSerial(),
-      hops: 0,
+      hops,
       originX: self.siteX,
       originZ: self.siteZ,
       to,
@@ -132,8 +132,8 @@ export class Routing {
         hops
       })
     } else {
-      const known = roster.follow(content)
-      if (known && !known.place.isPlaced && known.tag === from) known.seekHops = hops
+      roster.follow(content)
+      if (!content.place.isPlaced && content.card.tag === from) host.guided?.(content.card, hops)
     }
     return true
   }

@@ -47,8 +47,6 @@ export class Known {
   wantedSince = NEVER
   failedDials = 0
   retryAt = NEVER
-  /** The hops that its join took to reach this peer. */
-  seekHops = 0
   fade: Fade | undefined = undefined
 
   readonly stub: number

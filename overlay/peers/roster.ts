@@ -74,7 +74,6 @@ export class Roster {
       (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.pose.time > EXPIRY_MS)
     if (takesPlace && (!known.hasPlace || place.version !== known.place.version || isFirstHand)) {
       known.place.copy(place)
-      if (place.isPlaced) known.seekHops = 0
       known.locate(core.tuning.gridMetres)
       this.changed(known)
     }

@@ -7,6 +7,7 @@ import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
 import { ESSENTIAL } from '../wire/codes.js'
+import { MAX_HOPS } from '../wire/parcel.js'
 import { TILE_LEVELS, tileAt } from './tiles.js'
 
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
@@ -21,7 +22,6 @@ const PROBES_PER_ANSWER = 3
 
 export class Joining {
   private hops = 0
-  private hopsAtSeek = 0
   private hopsAtLookUp = 0
   private nearestSquare = Infinity
   private progressAt = 0
@@ -33,7 +33,7 @@ export class Joining {
   constructor(private readonly core: Core) {}
 
   begin(): void {
-    this.hops = this.hopsAtSeek = 0
+    this.hops = 0
     this.nearestSquare = Infinity
     this.progressAt = this.core.now
     this.soughtAt = NEVER
@@ -51,16 +51,14 @@ export class Joining {
     this.core.host.placed(this.hops)
   }
 
-  /** `seekHops` is how far this peer's lead travelled, if it ended at the other end of this link. */
-  linked(link: ActiveLink, seekHops: number): void {
+  linked(link: ActiveLink): void {
     const { core } = this
     core.healing.linked(link)
     if (core.self.place.isPlaced) return
     const square = squareApart(link.peer, core.self)
-    // Of the ways that run side by side, the one that has got nearest counts.
     if (square < this.nearestSquare) {
       const isFromDht = link.isProbe && this.level >= 0
-      this.hops = seekHops > 0 ? this.hopsAtSeek + seekHops - 1 : isFromDht ? this.hopsAtLookUp + 1 : this.hops + 1
+      this.hops = (isFromDht ? this.hopsAtLookUp : this.hops) + 1
       // A peer from the DHT is a better start for a lead than any before it.
       if (isFromDht) this.soughtAt = NEVER
     }
@@ -83,7 +81,9 @@ export class Joining {
   /** Sends word of this peer toward its own site; whoever is nearest there will dial it. */
   seek(through?: Link): void {
     const { self, routing, presence, card } = this.core
-    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), through)
+    // The first hop is to a peer that the count already holds.
+    const hops = self.place.isPlaced ? 0 : Math.max(0, Math.min(MAX_HOPS, this.hops) - 1)
+    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), through, hops)
   }
 
   tick(): void {
@@ -133,7 +133,6 @@ export class Joining {
     if (hasDht && isFar && this.level < 0) this.lookUp()
     if (now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5) return
     this.soughtAt = now
-    this.hopsAtSeek = this.hops
     this.seek()
   }
 

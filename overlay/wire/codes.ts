@@ -29,7 +29,6 @@ export const MAX_REFERENCE = 16_000
 export const HELLO_HAS_CARD = 1
 export const HELLO_WANTS_CARD = 2
 export const HELLO_HAS_ECHO = 4
-export const HELLO_HAS_HOPS = 8
 export const HELLO_NEED_SHIFT = 4
 
 /** An entry of `LINKS` is one byte: a slot, and these. */

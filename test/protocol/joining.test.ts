@@ -80,22 +80,28 @@ test('1,000 km out, and at the very edge, positions keep their centimetres', () 
   }
 })
 
-test('the DHT cuts a long walk short', () => {
-  const hopsAcross = (dht: boolean): number => {
+test('a routed lead is counted hop by hop, and the DHT cuts the long walk of a browser short', () => {
+  const hopsAcross = (dht: boolean): number[] => {
     const sim = createSimulation({ dht })
     const random = seededRandom(1)
-    const at = (i: number): Vector3 => [150 * (i % 20) + 60 * random(), 0, 150 * Math.floor(i / 20) + 60 * random()]
+    const at = (i: number): Vector3 => [80 * (i % 20) + 30 * random(), 0, 80 * Math.floor(i / 20) + 30 * random()]
     const grid = [sim.add(at(0))]
     for (let i = 1; i < 400; i++) {
       grid.push(sim.add(at(i), { via: grid[i < 20 ? i - 1 : i - 20] }))
       sim.runFor(20)
     }
-    sim.runFor(10_000)
-    const target = grid[357]
-    const joiner = sim.add([target.position[0] + 5, 0, target.position[2]], { via: grid[42] })
-    sim.runFor(6000)
-    expect(errorOf(joiner, target)).toBeLessThan(0.02)
-    return joiner.joinHops
+    sim.runFor(15_000)
+    const [from, to] = [grid[63], grid[336]]
+    return [false, true].map(isBrowser => {
+      const joiner = sim.add(to.position, { via: from, isBrowser })
+      sim.runFor(12_000)
+      expect(errorOf(joiner, to)).toBeLessThan(0.02)
+      sim.leave(joiner)
+      sim.runFor(500)
+      return joiner.joinHops
+    })
   }
-  expect(hopsAcross(true)).toBeLessThan(0.75 * hopsAcross(false))
+  const [[routed, walked], [, helped]] = [hopsAcross(false), hopsAcross(true)]
+  expect(routed).toBeGreaterThan(7)
+  expect(helped).toBeLessThan(0.75 * walked)
 })
