@@ -1,4 +1,5 @@
 import { NO_STUB, type Known } from '../peers/known.js'
+import { Agenda } from '../reports/agenda.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
@@ -63,8 +64,7 @@ export class Link {
   readonly heard: Array<Known | undefined> = []
   readonly references = new References()
   readonly reports: Report[] = []
-  /** The reports that may have something to send. */
-  readonly pending: Report[] = []
+  readonly agenda = new Agenda()
   /** Codes with a reference each (`UNBIND`, `GONE`, `ASK_CARD`), as pairs, waiting for a frame. */
   readonly notices: number[] = []
   owed = 0

@@ -6,7 +6,7 @@ import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
-import { NEVER } from '../tuning.js'
+import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -106,26 +106,33 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Weighs each pending report, drops those with nothing to say, and returns the highest urgency. */
-  private weighReports(link: ActiveLink): number {
+  /** Weighs the reports whose time has come, drops those with nothing to say, and returns the highest urgency. */
+  private weighReports({ agenda }: ActiveLink): number {
     const { core } = this
-    const { pending } = link
+    const { now, self, duties } = core
+    if (now < agenda.nextAt) return SETTLED
+    const { reports, weighAt, urgencies } = agenda
     let highest = SETTLED
-    let kept = 0
-    for (let i = 0; i < pending.length; i++) {
-      const report = pending[i]
-      if (!report.isEnded && report.endsAt !== NEVER && report.endsAt <= core.now) core.duties.end(report)
-      if (report.isEnded) continue
-      const isOwn = report.subject === core.self
-      report.urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report)
-      if (report.urgency === SETTLED && report.endsAt === NEVER && !isOwn && !report.owesCard) {
-        report.isPending = false
+    let nextAt = now + HEARTBEAT_MS
+    for (let i = reports.length - 1; i >= 0; i--) {
+      if (weighAt[i] > now) {
+        nextAt = Math.min(nextAt, weighAt[i])
         continue
       }
-      pending[kept++] = report
-      if (report.urgency > highest && this.affords(report)) highest = report.urgency
+      const report = reports[i]
+      const isEnding = report.endsAt !== NEVER
+      const urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report)
+      if (isEnding && report.endsAt <= now) duties.end(report)
+      else if (urgency === SETTLED && !isEnding && !report.owesCard && report.subject !== self) agenda.remove(report)
+      else {
+        const calmMs = urgency >= DUE || report.owesCard ? 0 : report.calmMs
+        urgencies[i] = urgency
+        weighAt[i] = isEnding ? Math.min(report.endsAt, now + calmMs) : now + calmMs
+        nextAt = Math.min(nextAt, weighAt[i])
+        if (urgency > highest && this.affords(report, urgency)) highest = urgency
+      }
     }
-    if (kept < pending.length) pending.length = kept
+    agenda.nextAt = nextAt
     return highest
   }
 
@@ -203,26 +210,32 @@ export class Outbox {
   }
 
   private writeReports(link: ActiveLink): boolean {
-    for (const report of link.pending) {
-      if (report.urgency < RIDES_ALONG) continue
+    const { agenda } = link
+    for (let i = agenda.reports.length - 1; i >= 0; i--) {
+      if (agenda.urgencies[i] < RIDES_ALONG) continue
+      const report = agenda.reports[i]
       const card = this.cardFor(report)
       if (!this.makeRoom(link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
-      if (!this.affords(report)) continue
+      if (!this.affords(report, agenda.urgencies[i])) continue
       if (!card || report.sentPlace !== report.subject.place.version) this.writeReport(report)
-      if (!card) continue
-      writer.u8(code.CARD)
-      writer.varint(report.reference)
-      writer.sized(card.bytes)
-      report.owesCard = false
+      if (card) {
+        writer.u8(code.CARD)
+        writer.varint(report.reference)
+        writer.sized(card.bytes)
+        report.owesCard = false
+      }
+      const isDone = !card && !report.owesCard && report.endsAt === NEVER && report.subject !== this.core.self
+      if (isDone) agenda.remove(report)
+      else agenda.touch(report)
     }
     return true
   }
 
-  private affords(report: Report): boolean {
+  private affords(report: Report, urgency: number): boolean {
     const { self, budget } = this.core
     if (!budget.isLimited) return true
-    if (report.subject === self) return report.urgency === VITAL || budget.affords(PRESENCE)
-    return budget.affords(report.urgency < VITAL ? DETAIL : isGuide(report) ? STRUCTURE : PRESENCE)
+    if (report.subject === self) return urgency === VITAL || budget.affords(PRESENCE)
+    return budget.affords(urgency < VITAL ? DETAIL : isGuide(report) ? STRUCTURE : PRESENCE)
   }
 
   /** The card that was asked for, if it can go now. */

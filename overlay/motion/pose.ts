@@ -56,6 +56,16 @@ export class Pose {
     return Math.abs(gapMs) > 1500 ? gapMs > 0 : (this.sequence - other.sequence) << 24 > 0
   }
 
+  /** Neither accelerating nor spinning. */
+  get isStraight(): boolean {
+    return (this.ax | this.ay | this.az | this.spin) === 0
+  }
+
+  /** Metres a second between the two velocities. */
+  speedApartFrom(other: Pose): number {
+    return Math.sqrt((this.vx - other.vx) ** 2 + (this.vy - other.vy) ** 2 + (this.vz - other.vz) ** 2) / 100
+  }
+
   xAt(now: number): number {
     return reckon(this.x, this.vx, this.ax, this.secondsTo(now))
   }

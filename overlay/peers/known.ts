@@ -1,6 +1,7 @@
 import type { Card } from '../card.js'
 import { siteX, siteZ } from '../geometry/site.js'
 import type { Link } from '../links/link.js'
+import { NONE } from '../lists.js'
 import type { Fade } from '../motion/fade.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -27,9 +28,9 @@ export class Known {
   /** Its link, once the greeting is over. */
   link: Link | undefined = undefined
   /** The links that tell of it, its own included. */
-  readonly sources: Link[] = []
+  sources: readonly Link[] = NONE
   /** The links that this peer tells of it. */
-  readonly reports: Report[] = []
+  reports: readonly Report[] = NONE
 
   /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
   isCurrent = false

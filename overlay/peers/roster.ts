@@ -5,7 +5,7 @@ import { squareApart } from '../geometry/site.js'
 import { MAX_KNOWN } from '../limits.js'
 import { sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
-import { removeFrom } from '../lists.js'
+import { minus, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
@@ -105,7 +105,7 @@ export class Roster {
   }
 
   addSource(known: Known, link: Link): void {
-    known.sources.push(link)
+    known.sources = plus(known.sources, link)
     known.releasedAt = NEVER
     // Nobody is told of a peer that it alone told of, so a second source can widen the duties.
     if (known.sources.length <= 2) this.core.duties.peerChanged(known)
@@ -114,7 +114,7 @@ export class Roster {
 
   /** A source that broke says nothing about the peer; one that stopped on purpose says that it is out of reach. */
   removeSource(known: Known, link: Link, isOnPurpose: boolean): void {
-    removeFrom(known.sources, link)
+    known.sources = minus(known.sources, link)
     sourceStopped(this.core, known, link)
     if (known.sources.length === 1) this.core.duties.peerChanged(known)
     if (known.sources.length > 0 || !isOnPurpose) return

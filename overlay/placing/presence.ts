@@ -12,7 +12,13 @@ const LEAD_SHARE = 0.7
 /** No further ahead than the avatar will get in this time, since it may turn. */
 const LEAD_SECONDS = 1
 
+/** Rounding to centimetres alone moves a pose by less. */
+const COURSE_SLACK_METRES = 0.015
+
 export class Presence {
+  /** The pose at the last change of course. While the avatar keeps to it, its reports need no second look. */
+  private readonly course = new Pose()
+
   constructor(private readonly core: Core) {}
 
   move(motion: Motion, isTeleport: boolean): void {
@@ -32,6 +38,10 @@ export class Presence {
   sample(): void {
     const { avatar, now, self, tuning } = this.core
     if (self.pose.time !== now) avatar.sample(now, self.pose)
+    if (!this.isOnCourse()) {
+      this.course.copy(self.pose)
+      for (const report of self.reports) report.touch()
+    }
     const straySquare = (self.pose.x / 100 - self.siteX) ** 2 + (self.pose.z / 100 - self.siteZ) ** 2
     if (!(straySquare <= tuning.strayMetres ** 2)) this.moveSite()
   }
@@ -56,6 +66,18 @@ export class Presence {
     return lead
   }
 
+  private isOnCourse(): boolean {
+    const { course } = this
+    const { pose } = this.core.self
+    return (
+      pose.isStraight &&
+      pose.speedApartFrom(course) === 0 &&
+      pose.orientation === course.orientation &&
+      pose.animation === course.animation &&
+      pose.squareErrorAt(course, pose.time) <= COURSE_SLACK_METRES ** 2
+    )
+  }
+
   private moveSite(): void {
     const { self, tuning, duties } = this.core
     const { x, z, vx, vz } = self.pose
@@ -69,7 +91,8 @@ export class Presence {
   }
 
   private publish(): void {
-    const { place } = this.core.self
+    const { place, reports } = this.core.self
     place.version = (place.version + 1) & 255
+    for (const report of reports) report.touch()
   }
 }

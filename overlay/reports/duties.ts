@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
 import type { ActiveLink, Link } from '../links/link.js'
-import { removeFrom } from '../lists.js'
+import { minus, plus, removeFrom } from '../lists.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
@@ -88,8 +88,8 @@ export class Duties {
   end(report: Report, hasLeft = false): void {
     const { link } = report
     const { now, outbox, tuning } = this.core
-    report.isEnded = true
-    removeFrom(report.subject.reports, report)
+    link.agenda.remove(report)
+    report.subject.reports = minus(report.subject.reports, report)
     removeFrom(link.reports, report)
     if (report.sentPlace < 0) link.references.free(now, report.reference)
     else {
@@ -99,7 +99,7 @@ export class Duties {
   }
 
   linkClosed(link: Link): void {
-    for (const report of link.reports) removeFrom(report.subject.reports, report)
+    for (const report of link.reports) report.subject.reports = minus(report.subject.reports, report)
   }
 
   /** Says whether the ring has other members, or one of them another site. */
@@ -172,11 +172,14 @@ export class Duties {
       const reference = link.references.take(this.core.now)
       if (reference === undefined) return
       report = this.start(link, known, reference)
-      report.opensAt = this.core.now + delayMs
+      if (delayMs > 0) report.opensAt = this.core.now + delayMs
     }
     // A joiner hangs by this one link, so it gets the means to dial others without having to ask.
     if (report.sentPlace < 0 && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesCard = true
-    if (delayMs === 0) report.opensAt = 0
+    if (delayMs === 0 && report.opensAt !== 0) {
+      report.opensAt = 0
+      report.touch()
+    }
     report.endsAt = NEVER
     report.confirmed = this.reviews
   }
@@ -184,7 +187,7 @@ export class Duties {
   private start(link: ActiveLink, known: Known, reference: number): Report {
     const report = new Report(link, known, reference)
     link.reports.push(report)
-    known.reports.push(report)
+    known.reports = plus(known.reports, report)
     report.touch()
     return report
   }

@@ -18,10 +18,10 @@ export class Report {
   /** The number of the last review that found it a duty. */
   confirmed = 0
   owesCard = false
-  isPending = false
-  isEnded = false
-  /** As found for the frame being written. */
-  urgency = 0
+  /** Its position in its link's agenda, or -1. */
+  agendaIndex = -1
+  /** As last weighed: how long its urgency cannot rise, unless it is touched. */
+  calmMs = 0
 
   constructor(
     readonly link: ActiveLink,
@@ -31,8 +31,6 @@ export class Report {
 
   /** There may be something to send. */
   touch(): void {
-    if (this.isPending) return
-    this.isPending = true
-    this.link.pending.push(this)
+    this.link.agenda.touch(this)
   }
 }

@@ -1,6 +1,5 @@
 // Dead reckoning from the sender's side: how badly a receiver needs the latest pose.
 import type { Core } from '../core.js'
-import { squareApart } from '../geometry/site.js'
 import { HEARTBEAT_MS, STALE_MS } from '../tuning.js'
 import type { Report } from './report.js'
 
@@ -22,32 +21,43 @@ const OUTSIDE_SLOPE = 0.25
 const RIDE_SHARE = 0.6
 const RIDE_AFTER_MS = 0.6 * HEARTBEAT_MS
 
+/** Also sets `report.calmMs`. */
 export function urgencyOf(core: Core, report: Report): number {
   const { now, tuning } = core
   const { sent, subject, link } = report
-  const { pose } = subject
+  const { pose, place } = subject
+  report.calmMs = Math.max(0, report.opensAt - now)
   if (now < report.opensAt) return WAITING
-  if (report.sentPlace !== subject.place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
+  if (report.sentPlace !== place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   // Every hop renews a copy at the same age, so ages do not add up along a path.
   if (now - sent.time >= HEARTBEAT_MS) return VITAL
   if (pose.animation !== sent.animation) return VITAL
 
   // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.
-  const viewer = link.peer.pose
-  const avatarSquare = (pose.xAt(now) - viewer.xAt(now)) ** 2 + (pose.zAt(now) - viewer.zAt(now)) ** 2
-  const distance = Math.sqrt(Math.min(avatarSquare, squareApart(subject, link.peer)))
+  const viewer = link.peer
+  const avatarSquare = (pose.xAt(now) - viewer.pose.xAt(now)) ** 2 + (pose.zAt(now) - viewer.pose.zAt(now)) ** 2
+  const gridSquare = (place.gridX - viewer.place.gridX) ** 2 + (place.gridZ - viewer.place.gridZ) ** 2
+  const distance = Math.sqrt(Math.min(avatarSquare, gridSquare * tuning.gridMetres ** 2))
   const share = Math.min(1, distance / tuning.aoi)
   const looseness = share * core.budget.stretchAt(share)
-  const allowedMetres =
-    tuning.nearErrorMetres +
-    (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness +
-    OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
+  const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
+  const allowedMetres = tuning.nearErrorMetres + growthMetres + OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
   const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
+  const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
   const excess = Math.max(
-    Math.sqrt(pose.squareErrorAt(sent, arrival)) / allowedMetres,
+    errorMetres / allowedMetres,
     share < 1 ? pose.angleErrorAt(sent, arrival) / (NEAR_ANGLE + FAR_ANGLE * looseness) : 0
   )
   if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * HEARTBEAT_MS ? VITAL : DUE
-  return excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS ? RIDES_ALONG : WAITING
+  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS
+  if (pose.isStraight && sent.isStraight) {
+    // The error grows no faster than the velocities differ, and the allowance shrinks as fast as the two can close in.
+    const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
+    const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
+    const calmMs = (1000 * (allowedMetres * (rides ? 1 : RIDE_SHARE) - errorMetres)) / (closingSpeed + 1e-6)
+    const ageMs = !rides && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
+    report.calmMs = Math.min(calmMs, sent.time + ageMs - now) | 0
+  }
+  return rides ? RIDES_ALONG : WAITING
 }
