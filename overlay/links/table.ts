@@ -79,8 +79,9 @@ export class LinkTable {
     link.isListed = isListed
     this.listVersion++
     if (link.peer) core.duties.peerChanged(link.peer)
-    // Others must take over a lost link's cell: at once if it is dead, and before it closes if it is only spare.
+    link.isRangeStale ||= isListed
     if (isListed) return
+    // Others must take over a lost link's cell: at once if it is dead, and before it closes if it is only spare.
     const delayMs = link.state === 'active' && !link.isSuspect ? core.tuning.lazyMs : 0
     for (const other of this.active) core.outbox.flushWithin(other, delayMs)
   }

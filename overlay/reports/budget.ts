@@ -3,7 +3,7 @@ import { SWEEP_MS } from '../tuning.js'
 
 /** Beyond this many in the radius, far avatars are mostly hidden behind near ones. */
 const CROWD = 30
-const MAX_CROWD_STRETCH = 3
+const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 64
 const BURST_SECONDS = 0.5

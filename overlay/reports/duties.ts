@@ -169,6 +169,8 @@ export class Duties {
   private confirm(link: ActiveLink, known: Known, delayMs: number): void {
     let report = reportTo(link, known)
     if (!report) {
+      // The other links have been asked to take over from one that is about to close.
+      if (link.spareSince !== NEVER && !link.guides.includes(known)) return
       const reference = link.references.take(this.core.now)
       if (reference === undefined) return
       report = this.start(link, known, reference)

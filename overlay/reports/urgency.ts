@@ -20,6 +20,8 @@ const OUTSIDE_SLOPE = 0.25
 /** A change this near to its threshold will cross it soon, and is cheaper now than in a frame of its own. */
 const RIDE_SHARE = 0.6
 const RIDE_AFTER_MS = 0.6 * HEARTBEAT_MS
+/** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
+const BUSY_LINK_REPORTS = 12
 
 /** Also sets `report.calmMs`. */
 export function urgencyOf(core: Core, report: Report): number {
@@ -50,13 +52,15 @@ export function urgencyOf(core: Core, report: Report): number {
     share < 1 ? pose.angleErrorAt(sent, arrival) / (NEAR_ANGLE + FAR_ANGLE * looseness) : 0
   )
   if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * HEARTBEAT_MS ? VITAL : DUE
-  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS
+  const mayRide = link.reports.length <= BUSY_LINK_REPORTS
+  const rides = mayRide && (excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS)
+  const awaitsRide = mayRide && !rides
   if (pose.isStraight && sent.isStraight) {
     // The error grows no faster than the velocities differ, and the allowance shrinks as fast as the two can close in.
     const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
     const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
-    const calmMs = (1000 * (allowedMetres * (rides ? 1 : RIDE_SHARE) - errorMetres)) / (closingSpeed + 1e-6)
-    const ageMs = !rides && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
+    const calmMs = (1000 * (allowedMetres * (awaitsRide ? RIDE_SHARE : 1) - errorMetres)) / (closingSpeed + 1e-6)
+    const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
     report.calmMs = Math.min(calmMs, sent.time + ageMs - now) | 0
   }
   return rides ? RIDES_ALONG : WAITING
