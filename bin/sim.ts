@@ -20,6 +20,8 @@ interface SimFlags {
   duration: number
   speed: number
   size?: number
+  waypoints?: boolean
+  stay?: number
   aoi: number
   maxSpeed?: number
   exit: 'leave' | 'crash'
@@ -38,6 +40,8 @@ interface SimFlags {
   oneWay?: boolean
   freeze?: Range
   freezeShare: number
+  crash?: number
+  crashShare: number
   seed: number
   measureFrom?: number
   views?: string
@@ -76,6 +80,8 @@ export function addSimCommand(program: Command): void {
     .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
     .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
     .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
+    .addOption(new Option('--waypoints', 'straight from one random point to the next').conflicts('trace'))
+    .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
     .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
     .optionsGroup('World:')
     .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
@@ -104,6 +110,8 @@ export function addSimCommand(program: Command): void {
     .option('--one-way', 'in the partition, one half is still heard by the other')
     .option('--freeze <from:to>', 'stop some peers between these seconds', rangeOf(time))
     .option('--freeze-share <share>', 'how many of them', numberIn(0, 1), 0.1)
+    .option('--crash <t>', 'crash some peers at this second, in silence', time)
+    .option('--crash-share <share>', 'how many of them', numberIn(0, 1), 0.5)
     .optionsGroup('Output:')
     .option('--seed <n>', 'the same seed and flags give the same run', integerIn(-(2 ** 48), 2 ** 48), 1)
     .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
@@ -113,8 +121,10 @@ export function addSimCommand(program: Command): void {
     .action(async (flags: SimFlags, command: Command) => {
       if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
       if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
-      if (command.getOptionValueSource('freezeShare') === 'cli' && !flags.freeze) {
-        throw new UsageError('--freeze-share needs --freeze')
+      for (const fault of ['freeze', 'crash'] as const) {
+        if (command.getOptionValueSource(`${fault}Share`) === 'cli' && flags[fault] === undefined) {
+          throw new UsageError(`--${fault}-share needs --${fault}`)
+        }
       }
       const simulator = await import('../sim/index.js')
       try {
@@ -155,9 +165,12 @@ function movementFor(simulator: Simulator, flags: SimFlags): { movement: Movemen
     const movement = simulator.readTrace(flags.trace)
     return { movement, topSpeed: movement.topSpeed }
   }
-  const { peers, duration, speed, seed } = flags
+  const { peers, duration: durationSeconds, speed, seed, waypoints, stay: staySeconds } = flags
   const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
-  return { movement: simulator.wander({ peers, durationSeconds: duration, speed, size, seed }), topSpeed: speed }
+  return {
+    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, waypoints, staySeconds }),
+    topSpeed: speed
+  }
 }
 
 function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
@@ -176,6 +189,7 @@ function runOptions(flags: SimFlags): RunOptions {
     measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
     partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },
     freeze: freeze && { from: freeze[0], to: freeze[1], share: flags.freezeShare },
+    crash: flags.crash === undefined ? undefined : { at: flags.crash, share: flags.crashShare },
     watch: flags.watch
       ?.split(',')
       .map(id => id.trim())

@@ -45,7 +45,15 @@ test('a partition costs recall, and its recovery is timed only if it heals', () 
   expect(run(1, { partition: { from: 8, to: 9 } }, 24).summary.recoverySeconds).toBeGreaterThanOrEqual(0)
 })
 
+test('a crash takes its share of the peers, who move and look no more', () => {
+  const { summary, views } = run(1, { crash: { at: 5, share: 0.5 } })
+  const survivors = views.filter(({ t }) => t === 12).length
+  expect(Math.abs(survivors - 15)).toBeLessThan(8)
+  expect(summary.peerSeconds).toBe(4 * survivors)
+})
+
 test.each<[RunOptions, string]>([
+  [{ crash: { at: 12, share: 1 } }, 'would do nothing'],
   [{ watch: ['nobody'] }, 'cannot watch "nobody"'],
   [{ measureFrom: 12 }, 'nothing to measure'],
   [{ partition: { from: 20, to: 30 } }, 'would do nothing']

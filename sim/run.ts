@@ -25,6 +25,7 @@ export interface RunOptions {
   measureFrom?: number
   partition?: { from: number; to: number; oneWay?: boolean }
   freeze?: { from: number; to: number; share: number }
+  crash?: { at: number; share: number }
   /** Gets what each watched peer sees at each whole second. */
   onView?: (view: View) => void
   /** Default: everyone. */
@@ -46,7 +47,7 @@ export interface Summary extends Accuracy, Usage {
 const PROGRESS_STEP_MS = 100
 
 /** Throws if the options do not fit the movement. */
-export function checkRun(movement: Movement, { measureFrom, partition, freeze, watch }: RunOptions): void {
+export function checkRun(movement: Movement, { measureFrom, partition, freeze, crash, watch }: RunOptions): void {
   const [start, end] = [movement.startSeconds, movement.startSeconds + movement.endMs / 1000]
   const span = `the run lasts from ${start} s to ${end} s`
   if (measureFrom !== undefined && measureFrom > start && measureFrom >= end) {
@@ -56,6 +57,9 @@ export function checkRun(movement: Movement, { measureFrom, partition, freeze, w
     if (fault !== undefined && (fault.from >= end || fault.to <= Math.max(start, fault.from))) {
       throw new InputError(`a ${name} from ${fault.from} s to ${fault.to} s would do nothing: ${span}`)
     }
+  }
+  if (crash !== undefined && (crash.at <= start || crash.at >= end)) {
+    throw new InputError(`a crash at ${crash.at} s would do nothing: ${span}`)
   }
   const ids = new Set(watch && movement.ids)
   const stranger = watch?.find(id => !ids.has(id))
@@ -122,10 +126,20 @@ function stageOn(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'cras
   }
 }
 
-function scheduleFaults(engine: Engine, { partition, freeze }: RunOptions, toMs: (seconds: number) => number): void {
+function scheduleFaults(
+  engine: Engine,
+  { partition, freeze, crash }: RunOptions,
+  toMs: (seconds: number) => number
+): void {
   if (partition !== undefined) {
     engine.wheel.after(toMs(partition.from), () => engine.partition({ oneWay: partition.oneWay }))
     engine.wheel.after(toMs(partition.to), () => engine.heal())
+  }
+  if (crash !== undefined) {
+    const random = streamFor(engine.settings.seed, 'crash')
+    engine.wheel.after(toMs(crash.at), () => {
+      for (const peer of engine.peers) if (random() < crash.share) engine.crash(peer)
+    })
   }
   if (freeze !== undefined) {
     const random = streamFor(engine.settings.seed, 'freeze')

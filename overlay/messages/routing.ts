@@ -4,25 +4,34 @@ import { squareApart, type Sited } from '../geometry/site.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import { stubOf, type Known } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
-import { MAX_HOPS, type Lead, type Parcel } from '../wire/parcel.js'
+import { MAX_HOPS, SHORT_HOPS, type Lead, type Parcel } from '../wire/parcel.js'
 
 /** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
 const ACK_PATIENCE_MS = 200
 const MAX_UNACKNOWLEDGED = 1024
+
+export interface Way {
+  /** Forces the first hop. */
+  through?: Link
+  /** Hops that came before the parcel's own. */
+  hops?: number
+  isShort?: boolean
+}
 
 export class Routing {
   private isWaiting = false
 
   constructor(private readonly core: Core) {}
 
-  /** `through` forces the first hop; `hops` counts those that came before it. */
-  send(target: Sited, to: number | undefined, content: Uint8Array | Lead, through?: Link, hops = 0): boolean {
+  send(target: Sited, to: number | undefined, content: Uint8Array | Lead, way: Way = {}): boolean {
+    const { through, hops = 0, isShort = false } = way
     const { self, post } = this.core
     const parcel: Parcel = {
       kind: 'parcel',
       from: self.tag,
       serial: post.nextSerial(),
       hops,
+      isShort,
       originX: self.siteX,
       originZ: self.siteZ,
       to,
@@ -35,7 +44,8 @@ export class Routing {
   }
 
   receive(parcel: Parcel, via: Link): void {
-    if (parcel.hops <= MAX_HOPS && this.core.post.isNew(parcel)) this.forward(parcel, via)
+    if (parcel.hops <= (parcel.isShort ? SHORT_HOPS : MAX_HOPS) && this.core.post.isNew(parcel))
+      this.forward(parcel, via)
   }
 
   sent(link: Link, parcel: Parcel): void {

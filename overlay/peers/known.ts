@@ -20,6 +20,8 @@ export class Known {
   card: Card | undefined = undefined
   readonly pose = new Pose()
   readonly place = new Place()
+  /** The time of the pose that the place came with. */
+  placeAt = NEVER
   siteX = NaN
   siteZ = NaN
   /** Its position in the roster. */

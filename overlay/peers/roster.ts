@@ -16,6 +16,8 @@ import { Known, stubOf } from './known.js'
 
 /** Between one reporter stopping and the next one starting, a peer in range stays in view for this long. */
 const HANDOVER_MS = 2500
+/** A place that comes with a pose this much later wins whatever the versions say: they wrap, and a relay can lie. */
+const PLACE_DOUBT_MS = 3000
 /** Estimates of other clocks are good to well within this. */
 const CLOCK_DOUBT_MS = 1000
 
@@ -71,9 +73,10 @@ export class Roster {
     const takesPlace =
       place !== undefined &&
       !isOverruled &&
-      (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.pose.time > EXPIRY_MS)
+      (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.placeAt > PLACE_DOUBT_MS)
     if (takesPlace && (!known.hasPlace || place.version !== known.place.version || isFirstHand)) {
       known.place.copy(place)
+      known.placeAt = pose.time
       known.locate(core.tuning.gridMetres)
       this.changed(known)
     }

@@ -64,7 +64,7 @@ export class Healing {
     const isFar = squareApart(link.peer, self) > tuning.aoi ** 2
     if (!link.isProbe || !self.place.isPlaced || !isFar) return
     // The two may be of different islands. Whichever can be dialled is made known to its nearest in the other.
-    if (card.addresses.length > 0) joining.seek(link)
+    if (card.addresses.length > 0) joining.seek({ through: link })
     else routing.send(link.peer, undefined, presence.lead(link.peer))
   }
 

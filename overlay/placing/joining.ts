@@ -2,7 +2,8 @@
 // a lead routed ahead that makes the nearest peer dial back, and the DHT when the way is long.
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
-import type { ActiveLink, Link } from '../links/link.js'
+import type { ActiveLink } from '../links/link.js'
+import type { Way } from '../messages/routing.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
@@ -13,9 +14,10 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
 const STEP_PATIENCE_MS = 800
 const SEEK_PATIENCE_MS = 1500
+const LOOK_UP_PATIENCE_MS = 4000
 /** With links but no placed peer among them for this long, everyone here is lost together, and one must begin. */
 const SETTLE_MS = 4000
-/** In ranges: from where a look-up may be quicker than a routed lead, and than a walk by dials. */
+/** In ranges: from where a look-up takes fewer hops than a routed lead, and less time than a walk by dials. */
 const FAR_FOR_ROUTING = 12
 const FAR_FOR_DIALLING = 3
 const PROBES_PER_ANSWER = 3
@@ -29,6 +31,7 @@ export class Joining {
   /** The tile that the DHT is being asked about, and its level. */
   private askedTile: string | undefined = undefined
   private level = -1
+  private lookedUpAt = NEVER
 
   constructor(private readonly core: Core) {}
 
@@ -36,7 +39,7 @@ export class Joining {
     this.hops = 0
     this.nearestSquare = Infinity
     this.progressAt = this.core.now
-    this.soughtAt = NEVER
+    this.soughtAt = this.lookedUpAt = NEVER
     this.askedTile = undefined
     this.level = -1
     this.core.presence.setPlaced(false)
@@ -79,11 +82,9 @@ export class Joining {
   }
 
   /** Sends word of this peer toward its own site; whoever is nearest there will dial it. */
-  seek(through?: Link): void {
+  seek(way: Way): void {
     const { self, routing, presence, card } = this.core
-    // The first hop is to a peer that the count already holds.
-    const hops = self.place.isPlaced ? 0 : Math.max(0, Math.min(MAX_HOPS, this.hops) - 1)
-    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), through, hops)
+    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), way)
   }
 
   tick(): void {
@@ -107,6 +108,7 @@ export class Joining {
     this.askedTile = undefined
     const probed = this.core.healing.probeSome(contacts, PROBES_PER_ANSWER)
     if (probed === 0 && this.level + 1 < TILE_LEVELS) this.lookUp()
+    else if (probed === 0) this.soughtAt = this.lookedUpAt = NEVER
     return true
   }
 
@@ -133,12 +135,15 @@ export class Joining {
     if (hasDht && isFar && this.level < 0) this.lookUp()
     if (now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5) return
     this.soughtAt = now
-    this.seek()
+    // A long way is left to the DHT, or those on it would carry more the larger the world is.
+    const isShort = isFar && now - this.lookedUpAt < LOOK_UP_PATIENCE_MS
+    // The first hop is to a peer that the count already holds.
+    this.seek({ isShort, hops: Math.max(0, Math.min(MAX_HOPS, this.hops) - 1) })
   }
 
   private lookUp(): void {
     const { self, tuning, host, stats } = this.core
-    if (this.level < 0) this.hopsAtLookUp = this.hops
+    if (this.level < 0) [this.hopsAtLookUp, this.lookedUpAt] = [this.hops, this.core.now]
     this.askedTile = tileAt(++this.level, self, tuning)
     stats.lookUps++
     host.lookUp(this.askedTile)

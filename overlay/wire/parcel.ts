@@ -10,6 +10,7 @@ import { MAX_POSE_BYTES, readPose, writePose } from './pose.js'
 
 /** A walk across a million peers takes about a thousand. */
 export const MAX_HOPS = 2000
+export const SHORT_HOPS = 14
 
 /** All that it takes to dial a peer and to put it on the map, told once. */
 export interface Lead {
@@ -33,6 +34,8 @@ export interface Parcel {
   from: number
   serial: number
   hops: number
+  /** It is dropped after `SHORT_HOPS`. */
+  isShort: boolean
   originX: number
   originZ: number
   /** A peer's tag, with its last known site as the target; undefined when the target is a point. */
@@ -44,6 +47,7 @@ export interface Parcel {
 
 const TO_PEER = 1
 const HOLDS_LEAD = 2
+const IS_SHORT = 4
 
 export function sizeOf(mail: Shout | Parcel): number {
   const content = mail.kind === 'shout' ? mail.payload : mail.content
@@ -87,7 +91,11 @@ export function readShout(reader: Reader): Shout {
 
 export function writeParcel(writer: Writer, tuning: Tuning, now: number, parcel: Parcel): void {
   const { content, to } = parcel
-  writer.u8((to === undefined ? 0 : TO_PEER) | (content instanceof Uint8Array ? 0 : HOLDS_LEAD))
+  writer.u8(
+    (to === undefined ? 0 : TO_PEER) |
+      (content instanceof Uint8Array ? 0 : HOLDS_LEAD) |
+      (parcel.isShort ? IS_SHORT : 0)
+  )
   writer.u48(parcel.from)
   writer.u24(parcel.serial)
   writer.varint(parcel.hops)
@@ -107,6 +115,7 @@ export function readParcel(reader: Reader, tuning: Tuning, sentAt: number, host:
     from: reader.u48(),
     serial: reader.u24(),
     hops: reader.varint(MAX_HOPS) + 1,
+    isShort: (flags & IS_SHORT) !== 0,
     originX: metres(),
     originZ: metres(),
     targetX: metres(),

@@ -28,3 +28,29 @@ test('wanderers keep their speed, go where they said, turn, and stay at the stat
   expect(all.filter(({ x, z }) => Math.min(x, z) < -5 || Math.max(x, z) > size + 5)).toEqual([])
   expect(Math.abs(neighbours.length / 400 - 15)).toBeLessThan(2.5)
 })
+
+test('travellers go straight and stay inside, and with stays each who goes is replaced', () => {
+  const options = { peers: 100, durationSeconds: 200, speed: 50, size: 1000, seed: 1, waypoints: true, staySeconds: 20 }
+  const movement = wander(options)
+  const present = new Map<number, number>()
+  let [steps, turns, exits, furthest] = [0, 0, 0, 0]
+  while (movement.nextMs !== Infinity) {
+    movement.play({
+      step(agent, x, z, vx) {
+        steps++
+        if (present.get(agent) !== vx) turns++
+        present.set(agent, vx)
+        furthest = Math.max(furthest, Math.abs(x - 500), Math.abs(z - 500))
+      },
+      exit(agent) {
+        exits++
+        present.delete(agent)
+      }
+    })
+  }
+  expect(turns / steps).toBeLessThan(0.02)
+  expect(furthest).toBeLessThan(505)
+  expect(Math.abs(present.size - 100)).toBeLessThan(3)
+  expect(Math.abs(exits - 975)).toBeLessThan(100)
+  expect(() => wander({ ...options, peers: 100_000, staySeconds: 1 })).toThrow('more than 1000000 agents')
+})

@@ -1,6 +1,6 @@
 // The faults that a storm draws from. Each does its harm and says what it did, or does nothing if it cannot.
 import { between, oneOf, someOf, type Random } from '../chance.js'
-import type { Wanderer } from '../movement/wander.js'
+import type { Wanderer } from '../movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../types.js'
 import { MIN_CROWD, type StormWorld } from './world.js'
 

@@ -1,7 +1,7 @@
 // One storm: faults, then healing and stillness, then the checks. The seed decides everything.
 import { between, oneOf, streamFor } from '../chance.js'
 import { createSimulation, type OverlayFactory } from '../engine.js'
-import { STEP_MS } from '../movement/wander.js'
+import { STEP_MS } from '../movement/walkers.js'
 import type { Simulation } from '../types.js'
 import { checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
 import { addPeer, FAULTS, type Scene } from './faults.js'

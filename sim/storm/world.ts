@@ -1,7 +1,8 @@
 // The world and the network that a storm breaks over.
 import type { Vector3 } from '../../overlay/index.js'
 import { oneOf, type Random } from '../chance.js'
-import { sizeFor, Wanderer } from '../movement/wander.js'
+import { Wanderer } from '../movement/walkers.js'
+import { sizeFor } from '../movement/wander.js'
 import type { Settings } from '../settings.js'
 
 /** Fewer could be cut apart for good by blocked pairs alone, so storms keep this many and smaller ones block none. */
