@@ -1,22 +1,12 @@
-import { once } from 'node:events'
-import { createServer, type AddressInfo } from 'node:net'
 import { multiaddr } from '@multiformats/multiaddr'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { personFrom } from '../keys.js'
 import { WELCOME_PROTOCOL } from '../net/protocols.js'
 import { encodeWelcome } from '../net/welcome.js'
-import { startBareNode } from '../testing/nodes.js'
+import { occupy, startBareNode } from '../testing/nodes.js'
 import { eventually, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from '../testing/peers.js'
 import { createDefinition } from './definition.js'
 import { decodeInvite, encodeInvite } from './invite.js'
-
-/** A port whose owner accepts connections and says nothing. */
-async function occupy(port = 0): Promise<{ port: number; visited: Promise<unknown> }> {
-  const server = createServer(socket => socket.on('error', () => {}).resume()).listen(port, '127.0.0.1')
-  await once(server, 'listening')
-  onTestFinished(() => void server.close())
-  return { port: (server.address() as AddressInfo).port, visited: once(server, 'connection') }
-}
 
 const portOf = (url: string | undefined): number => Number(new URL(url ?? '').port)
 

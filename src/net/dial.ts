@@ -58,6 +58,8 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
       if (dial.signal.aborted || (connection && (error as Error).name === 'UnsupportedProtocolError')) throw error
       if (connection && !carriesLink(connection)) await hangUp(connection)
       failure = error
+      // libp2p needs a turn to drop an aborted dial; until then, another to that peer joins it and fails with it.
+      await new Promise(resolve => setTimeout(resolve))
     }
   }
   throw failure

@@ -1,6 +1,7 @@
 import type { Stream } from '@libp2p/interface'
+import { multiaddr } from '@multiformats/multiaddr'
 import { describe, expect, test } from 'vitest'
-import { never, startBareNode, type BareNode } from '../testing/nodes.js'
+import { never, occupy, startBareNode, type BareNode } from '../testing/nodes.js'
 import { eventually, unlistening } from '../testing/peers.js'
 import { transportOf, type Transport } from './addresses.js'
 import { hangUp } from './connections.js'
@@ -101,6 +102,14 @@ test('a peer that cannot listen signals for two others, over WebRTC in either di
   await eventually(() => expect(far.frames).toEqual([[5]]))
   await eventually(() => expect([a, middle, b].map(({ node }) => node.getConnections().length)).toEqual([2, 2, 2]))
   expect(b.node.getMultiaddrs()).toEqual([])
+})
+
+test('a dial goes on to the next address when the first is silent', async () => {
+  const [from, to] = [await startBareNode(), await startBareNode()]
+  const { port } = await occupy()
+  const addresses = [multiaddr(`/ip4/127.0.0.1/tcp/${port}`).bytes, to.contact.addresses[0]]
+  const [near] = await link(from, { ...to, contact: { ...to.contact, addresses } }, ['tcp'])
+  expect(near.link.connection.remotePeer.equals(to.node.peerId)).toBe(true)
 })
 
 test('a dial with no route, or to addresses of a kind that is never dialled, fails', async () => {

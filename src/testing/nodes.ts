@@ -1,4 +1,6 @@
 // Bare libp2p nodes, configured as peers are but with no overlay: the far end in tests of the network.
+import { once } from 'node:events'
+import { createServer, type AddressInfo } from 'node:net'
 import { onTestFinished } from 'vitest'
 import type { Contact } from '../../overlay/index.js'
 import { contactOf, keyOf } from '../net/addresses.js'
@@ -21,6 +23,14 @@ export async function startBareNode(worldId = 'test', adapt: Adapt = endpoint =>
     addresses: []
   }
   return { node, contact }
+}
+
+/** A port whose owner accepts connections and says nothing. */
+export async function occupy(port = 0): Promise<{ port: number; visited: Promise<unknown> }> {
+  const server = createServer(socket => socket.on('error', () => {}).resume()).listen(port, '127.0.0.1')
+  await once(server, 'listening')
+  onTestFinished(() => void server.close())
+  return { port: (server.address() as AddressInfo).port, visited: once(server, 'connection') }
 }
 
 export const never = new AbortController().signal
