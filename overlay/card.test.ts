@@ -24,17 +24,19 @@ test('a card comes back whole, and not at all if it is cut or any bit is changed
   }
 })
 
-test('the tag follows the start, and the id follows the person and the seat', () => {
+test('the tag follows the start and its signer, and the id follows the person and the seat', () => {
   const card = cardWith({})
   expect(cardWith({ name: 'Other', revision: 1 })).toMatchObject({ tag: card.tag, id: card.id })
-  expect(cardWith({ incarnation: 1 }).tag).not.toBe(card.tag)
+  for (const other of [{ incarnation: 1 }, { person: new Uint8Array(32) }, { seat: 1 }]) {
+    expect(cardWith(other).tag).not.toBe(card.tag)
+  }
   expect(cardWith({ incarnation: 1, key: new Uint8Array(32) }).id).toBe(card.id)
   expect(cardWith({ seat: 2 }).id).toBe(`${card.id}.2`)
 })
 
 test('the largest card fits its bound, surplus addresses are left out, and a longer name is refused', () => {
   const addresses = [new Uint8Array(161), ...Array.from({ length: 20 }, () => new Uint8Array(160))]
-  const card = cardWith({ addresses, name: 'x'.repeat(128), seat: 2 ** 32 - 1, revision: 2 ** 30 - 1 })
+  const card = cardWith({ addresses, name: 'x'.repeat(128), seat: 2 ** 32 - 1, revision: 2 ** 26 - 1 })
   expect(card.addresses.map(address => address.length)).toEqual(Array(8).fill(160))
   expect(card.bytes.length).toBeLessThanOrEqual(MAX_CARD_BYTES)
   expect(() => cardWith({ name: 'é'.repeat(65) })).toThrow('128 bytes')

@@ -7,6 +7,7 @@ import { Malformed, Reader, Writer } from './wire/bytes.js'
 
 const KEY_BYTES = 32
 const SIGNATURE_BYTES = 64
+export const MAX_REVISION = 0x3ffffff
 export const MAX_CARD_BYTES =
   2 * KEY_BYTES + 24 + MAX_NAME_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
 
@@ -25,7 +26,7 @@ export interface CardFields extends Contact {
 export interface Card extends CardFields {
   /** What users call this peer: the person's key in base 32, then `.seat` unless the seat is 0. */
   readonly id: string
-  /** 48 bits that name this start of this peer on the wire. */
+  /** 48 bits that name this start of this peer on the wire. Another person cannot sign a card with the same. */
   readonly tag: number
   /** 48 bits of the signature, by which two peers find that they hold the same card. */
   readonly fingerprint: number
@@ -72,12 +73,12 @@ function parse(input: Uint8Array): Card {
   const incarnation = reader.i32() >>> 0
   const person = reader.raw(KEY_BYTES)
   const seat = reader.varint()
-  const revision = reader.varint(0x3fffffff)
+  const tag = new Reader(sha256(bytes.subarray(0, reader.offset))).u48()
+  const revision = reader.varint(MAX_REVISION)
   const name = new TextDecoder().decode(reader.sized(MAX_NAME_BYTES))
   const addresses = Array.from({ length: reader.varint(MAX_ADDRESSES) }, () => reader.sized(MAX_ADDRESS_BYTES))
   const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
   if (!reader.isDone) throw new Malformed('bytes after the signature')
-  const tag = new Reader(sha256(bytes.subarray(0, KEY_BYTES + 4))).u48()
   const id = base32.baseEncode(person) + (seat === 0 ? '' : `.${seat}`)
   return { key, addresses, person, seat, incarnation, revision, name, id, tag, fingerprint, bytes }
 }

@@ -20,8 +20,9 @@ import type { OverlayHost, OverlayOptions, OverlayStats } from './types.js'
 export class Core {
   /** Milliseconds since this overlay's first call, which keeps times small integers. */
   now = 0
-  /** Until then nothing expires, because this peer was stalled. */
-  graceUntil = NEVER
+  /** The moment at which others' silence is judged: now, or for a while after a stall, when that began. */
+  blameAt = 0
+  private graceUntil = NEVER
   nextTickAt = 0
   private lastTickAt = NEVER
   private nextSweepAt = 0
@@ -78,7 +79,9 @@ export class Core {
     const gapMs = now - this.now
     if (gapMs <= 0) return
     this.now = now
+    if (now >= this.graceUntil) this.blameAt = now
     if (gapMs < STALL_MS) return
+    this.blameAt = now - gapMs
     this.graceUntil = now + STALL_GRACE_MS
     this.presence.sample()
     if (gapMs < LINK_TIMEOUT_MS) return

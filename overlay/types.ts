@@ -27,7 +27,7 @@ export interface Motion {
   position: Readonly<Vector3>
   /** Left out, it is estimated from the last few positions. Clamped to the world's speed limit. */
   velocity?: Readonly<Vector3>
-  /** Applies for one second at most, then the velocity holds. */
+  /** Applies for one second at most, then the velocity holds. Weakened if that would break the speed limit. */
   acceleration?: Readonly<Vector3>
   /** Left out, it stays as it was. */
   orientation?: Readonly<Quaternion>

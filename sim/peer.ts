@@ -1,5 +1,5 @@
 // The driver of one overlay, from one start to its end.
-import type { Card, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
+import type { Card, CloseReason, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
 import type { Random } from './chance.js'
 import { drawClock, type Clock } from './clock.js'
 import type { Engine } from './engine.js'
@@ -23,6 +23,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   readonly ends = new Map<LinkId, LinkEnd>()
   linkCount = 0
   joinHops = NaN
+  garbageCloses = 0
   uplinkFreeMs = 0
 
   // What it has used since `meteredSinceMs`.
@@ -194,7 +195,8 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     return (end ?? this.admitting)?.send(frame, reliable) ?? true
   }
 
-  close(link: LinkId): void {
+  close(link: LinkId, reason: CloseReason): void {
+    if (reason === 'garbage') this.garbageCloses++
     ;(this.ends.get(link) ?? this.admitting)?.close()
   }
 

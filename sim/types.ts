@@ -19,6 +19,8 @@ export interface SimulatedPeer {
   readonly linked: string[]
   /** The most links that it has held at once, by the network's count. */
   readonly mostLinks: number
+  /** How many of its links were closed for garbage, by either end. */
+  readonly garbageCloses: number
   /** What its join took, as `joins.hops` counts; NaN until it is placed. */
   readonly joinHops: number
   /** The application messages that reached it: the last 10,000. */

@@ -15,3 +15,12 @@ test('the round trip leaves out the time that an echo was held, and one slow ech
   clock.echoed(70_000, (70_000 - 3000) & 0xffff, 0)
   expect(clock.roundTripMs).toBeLessThan(110)
 })
+
+test('a pause of the other clock is taken for delay only until the next echo', () => {
+  const clock = new LinkClock()
+  clock.arrive(1050, 1000)
+  clock.echoed(1050, 950, 0)
+  expect(clock.arrive(5050, 3500)).toBeGreaterThan(1400)
+  clock.echoed(5050, 4950, 0)
+  expect(clock.arrive(5150, 3600)).toBe(0)
+})

@@ -4,6 +4,7 @@
 const ASSUMED_ROUND_TRIP_MS = 60
 /** The quickest transit is let rise by 1 ms in this time, which follows clocks that differ by up to 0.2%. */
 const CREEP_MS = 500
+const STEP_SLACK_MS = 20
 /** Echoes come quickly at first, since the first sample may have been held up. */
 const FIRST_ECHO_GAP_MS = 500
 const LAST_ECHO_GAP_MS = 16_000
@@ -14,6 +15,9 @@ export class LinkClock {
   lastStamp = 0
   lastArrivedAt = 0
   nextEchoAt = 0
+  /** When the latest frame that the other end has echoed was sent. */
+  confirmedAt = -1
+  private lastDelayMs = 0
   private echoGapMs = FIRST_ECHO_GAP_MS
   private hasRoundTrip = false
   /** Arrival time less stamp, modulo 2^16, for the quickest frame of late; -1 before the first. */
@@ -29,15 +33,21 @@ export class LinkClock {
     const delayMs = ((now - stamp - this.quickest - creep) << 16) >> 16
     if (this.quickest < 0 || delayMs < 0) {
       this.quickest = (now - stamp) & 0xffff
-      return 0
+      return (this.lastDelayMs = 0)
     }
     this.quickest = (this.quickest + creep) & 0xffff
-    return delayMs
+    return (this.lastDelayMs = delayMs)
   }
 
   /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
   echoed(now: number, stamp: number, heldMs: number): void {
     const sampleMs = Math.max(0, Math.min(4000, ((now - stamp - heldMs) << 16) >> 16))
+    this.confirmedAt = now - ((now - stamp) & 0xffff)
+    // One way cannot take longer than both, so the other clock has stood still, as in a suspend.
+    if (this.lastDelayMs > sampleMs + STEP_SLACK_MS) {
+      this.quickest = (this.quickest + this.lastDelayMs - Math.max(0, sampleMs - this.roundTripMs)) & 0xffff
+      this.lastDelayMs = 0
+    }
     // A slow sample is nearly always a queue or a resend, so it raises the estimate only a little.
     this.roundTripMs = this.hasRoundTrip ? Math.min(sampleMs, this.roundTripMs + 2 + (this.roundTripMs >> 4)) : sampleMs
     this.hasRoundTrip = true

@@ -3,7 +3,7 @@ import type { Core } from '../core.js'
 import { MAX_FRAME_BYTES, MAX_LINKS } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import { NO_STUB, type Known } from '../peers/known.js'
+import { NO_STUB } from '../peers/known.js'
 import { SUSPECT_AFTER_MS } from '../tuning.js'
 import { Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -70,6 +70,8 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number): void {
     if (kind >= code.FIRST_POSE) readReport(core, link, kind - code.FIRST_POSE, sentAt, false)
     else readControl(core, link, kind, sentAt)
   }
+  // A joiner takes the answer to this frame as the last word on who is nearer, so its guides must be in it.
+  if (isActive(link) && !link.peer.place.isPlaced) core.duties.reviewLink(link)
 }
 
 function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number): void {

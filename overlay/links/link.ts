@@ -73,6 +73,7 @@ export class Link {
   readonly mail: Array<Shout | Parcel> = []
   mailBytes = 0
   readonly unacknowledged: Unacknowledged[] = []
+  unacknowledgedBytes = 0
   parcelsAcknowledged = 0
   parcelsReceived = 0
 

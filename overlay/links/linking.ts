@@ -83,13 +83,22 @@ export class Linking {
   private needFor(link: ActiveLink): number {
     const { now, self, budget, duties } = this.core
     const { peer } = link
-    if (!self.place.isPlaced) return ESSENTIAL
+    if (!self.place.isPlaced) return this.isLeftBehind(link) ? EVICTED : ESSENTIAL
     if (peer.isAdjacent && duties.ring.indexOf(peer) < tuning.MAX_ADJACENT_LINKS) return ESSENTIAL
     const isInRange = squareApart(peer, self) <= this.core.tuning.rangeMetres ** 2
     if (now - link.since < YOUTH_MS && (isInRange || link.isProbe)) return USEFUL
     // A peer that cannot afford a link says so, or the other end would keep it.
     if (budget.isShort) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
     return this.earnsLink(peer, STICKINESS) ? USEFUL : UNNEEDED
+  }
+
+  /** A walk lets go of its trail, or a long one would run into the cap. */
+  private isLeftBehind({ peer, since }: ActiveLink): boolean {
+    const { now, self, links } = this.core
+    const nearer = links.active.filter(
+      other => other.isListed && squareApart(other.peer, self) < squareApart(peer, self)
+    )
+    return now - since >= YOUTH_MS && nearer.length >= tuning.MIN_LINKS
   }
 
   private setNeed(link: Link, need: number): void {

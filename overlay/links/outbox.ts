@@ -193,10 +193,11 @@ export class Outbox {
     const { now, tuning, budget } = this.core
     for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
       if (!this.makeRoom(link, sizeOf(mail))) return false
-      if (!budget.affords(PRESENCE)) {
+      if (!budget.affordsMail) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
+      const start = writer.length
       link.mail.shift()
       link.mailBytes -= sizeOf(mail)
       writer.u8(mail.kind === 'shout' ? code.SHOUT : code.PARCEL)
@@ -205,6 +206,7 @@ export class Outbox {
         writeParcel(writer, tuning, now, mail)
         this.core.routing.sent(link, mail)
       }
+      budget.defer(writer.length - start)
     }
     return true
   }

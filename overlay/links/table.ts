@@ -123,16 +123,20 @@ export class LinkTable {
     core.routing.linkClosed(link)
   }
 
+  ping(link: Link): void {
+    link.owed |= OWES_PING
+    this.core.outbox.flushWithin(link, 0)
+  }
+
   /** Pings, suspects and finally closes a silent link. */
   checkSilence(link: ActiveLink): void {
     const { core } = this
-    const silenceMs = core.now - link.heardAt - link.clock.roundTripMs / 2
-    if (silenceMs < PING_AFTER_MS || core.now < core.graceUntil) return
+    const silenceMs = core.blameAt - link.heardAt - link.clock.roundTripMs / 2
+    if (silenceMs < PING_AFTER_MS) return
     if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
     else if (!link.isPinged) {
       link.isPinged = true
-      link.owed |= OWES_PING
-      core.outbox.flushWithin(link, 0)
+      this.ping(link)
     } else if (!link.isSuspect && silenceMs > SUSPECT_AFTER_MS + link.clock.roundTripMs) {
       link.isSuspect = true
       this.relist(link)
@@ -140,13 +144,13 @@ export class LinkTable {
   }
 
   sweep(): void {
-    const { now, tuning, graceUntil } = this.core
+    const { now, tuning, blameAt } = this.core
     // Long enough for the news to leave and to be acted on.
     const spareMs = tuning.lazyMs + tuning.lingerMs
     for (let i = this.all.length - 1; i >= 0; i--) {
       const link = this.all[i]
       if (link.state !== 'active') {
-        if (now - link.since > DIAL_TIMEOUT_MS && now >= graceUntil) this.close(link, 'timeout')
+        if (blameAt - link.since > DIAL_TIMEOUT_MS) this.close(link, 'timeout')
       } else if (link.spareSince !== NEVER && now - link.spareSince > spareMs) this.closeSpare(link)
     }
   }

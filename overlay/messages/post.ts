@@ -1,9 +1,12 @@
 // What shouts and parcels share: serial numbers, the memory of which have passed, and each link's queue.
 import type { Core } from '../core.js'
 import type { Link } from '../links/link.js'
+import { mix } from '../random.js'
 import { sizeOf, type Parcel, type Shout } from '../wire/parcel.js'
 
 const MAX_QUEUED_BYTES = 128 * 1024
+/** Of an upload budget. */
+const MAX_QUEUED_SECONDS = 4
 /** Each of two generations; a double arrives within seconds. */
 const MAX_REMEMBERED = 8192
 const GENERATION_MS = 20_000
@@ -21,8 +24,12 @@ export class Post {
   }
 
   /** True the first time that a message passes. */
-  isNew({ from, serial }: Shout | Parcel): boolean {
-    const key = (from % 2 ** 29) * 2 ** 24 + serial
+  isNew(mail: Shout | Parcel): boolean {
+    // The content counts too, or a neighbour could mute a sender by using its next serial numbers first.
+    const content = mail.kind === 'shout' ? mail.payload : mail.content
+    let hash = mail.from | 0
+    for (const byte of content instanceof Uint8Array ? content : content.card.bytes) hash = mix(hash + byte)
+    const key = (hash >>> 3) * 2 ** 24 + mail.serial
     if (this.recent?.has(key) || this.older?.has(key)) return false
     if (this.recent && this.recent.size >= MAX_REMEMBERED) this.age()
     this.recent ??= new Set()
@@ -32,7 +39,8 @@ export class Post {
 
   /** False when the link's queue is full. All that is queued before the next flush shares a frame. */
   queue(link: Link, mail: Shout | Parcel): boolean {
-    if (link.mailBytes + sizeOf(mail) > MAX_QUEUED_BYTES) return false
+    const room = Math.min(MAX_QUEUED_BYTES, this.core.budget.bytesPerSecond * MAX_QUEUED_SECONDS)
+    if (link.mailBytes > 0 && link.mailBytes + sizeOf(mail) > room) return false
     link.mail.push(mail)
     link.mailBytes += sizeOf(mail)
     this.core.outbox.flushWithin(link, 0)

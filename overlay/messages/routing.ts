@@ -4,11 +4,12 @@ import { squareApart, type Sited } from '../geometry/site.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import { stubOf, type Known } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
-import { MAX_HOPS, SHORT_HOPS, type Lead, type Parcel } from '../wire/parcel.js'
+import { MAX_HOPS, SHORT_HOPS, sizeOf, type Lead, type Parcel } from '../wire/parcel.js'
 
 /** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
 const ACK_PATIENCE_MS = 200
-const MAX_UNACKNOWLEDGED = 1024
+/** Beyond this, the oldest parcels can no longer be sent another way. */
+const MAX_UNACKNOWLEDGED_BYTES = 256 * 1024
 
 export interface Way {
   /** Forces the first hop. */
@@ -50,18 +51,16 @@ export class Routing {
 
   sent(link: Link, parcel: Parcel): void {
     this.isWaiting = true
-    if (link.unacknowledged.push({ parcel, sentAt: this.core.now, isRerouted: false }) <= MAX_UNACKNOWLEDGED) return
-    link.unacknowledged.shift()
-    link.parcelsAcknowledged = (link.parcelsAcknowledged + 1) & 0xffff
+    link.unacknowledged.push({ parcel, sentAt: this.core.now, isRerouted: false })
+    link.unacknowledgedBytes += sizeOf(parcel)
+    while (link.unacknowledgedBytes > MAX_UNACKNOWLEDGED_BYTES) release(link, 1)
   }
 
   /** `total` counts all that the link has received, modulo 2^16. */
   acknowledged(link: Link, total: number): void {
     const count = ((total - link.parcelsAcknowledged) << 16) >> 16
     if (count > link.unacknowledged.length) throw new Malformed('an acknowledgement of nothing')
-    if (count <= 0) return
-    link.unacknowledged.splice(0, count)
-    link.parcelsAcknowledged = total
+    if (count > 0) release(link, count)
   }
 
   linkClosed(link: Link): void {
@@ -147,6 +146,11 @@ export class Routing {
     }
     return true
   }
+}
+
+function release(link: Link, count: number): void {
+  for (const { parcel } of link.unacknowledged.splice(0, count)) link.unacknowledgedBytes -= sizeOf(parcel)
+  link.parcelsAcknowledged = (link.parcelsAcknowledged + count) & 0xffff
 }
 
 /** The peer's own link, else one that is linked to it, else one that tells of it. */

@@ -6,8 +6,8 @@ import { PositionHistory } from './history.js'
 import { accelerated, ACCELERATION_SECONDS, type Pose } from './pose.js'
 import { NO_ORIENTATION, packOrientation, packSpin, spun } from './rotation.js'
 
-/** The most that an acceleration may be, in speed limits a second. */
-export const MAX_ACCELERATION_RATIO = 20
+/** The most that an acceleration may be, in speed limits a second: from full speed to full speed back. */
+export const MAX_ACCELERATION_RATIO = 2 / ACCELERATION_SECONDS
 /** Calls arrive unevenly, so a step may exceed the speed limit by this much time before it is a teleport. */
 const JUMP_SLACK_SECONDS = 0.5
 const STILL: Readonly<Vector3> = [0, 0, 0]
@@ -70,7 +70,7 @@ export class Avatar {
     this.movedAt = now
     setWithin(this.position, motion.position, Infinity)
     setWithin(this.velocity, velocity, this.maxSpeed)
-    setWithin(this.acceleration, acceleration ?? STILL, this.maxSpeed * MAX_ACCELERATION_RATIO)
+    this.accelerate(acceleration ?? STILL)
   }
 
   positionAt(now: number, axis: number): number {
@@ -108,6 +108,16 @@ export class Avatar {
     pose.spin = orientation ? packSpin(this.spin) : 0
     pose.animation = this.animation
     pose.animationSince = this.animationSince
+  }
+
+  /** Only as much as keeps the velocity that it leads to within the limit. */
+  private accelerate(wanted: Readonly<Vector3>): void {
+    const { velocity, acceleration } = this
+    if (wanted === STILL) return void acceleration.fill(0)
+    for (let axis = 0; axis < 3; axis++) acceleration[axis] = velocity[axis] + wanted[axis] * ACCELERATION_SECONDS
+    setWithin(acceleration, acceleration, this.maxSpeed)
+    for (let axis = 0; axis < 3; axis++)
+      acceleration[axis] = (acceleration[axis] - velocity[axis]) / ACCELERATION_SECONDS
   }
 
   private velocityAt(now: number, axis: number): number {

@@ -8,7 +8,7 @@ export class Place {
   isPlaced = false
   /** Teleports so far, modulo 8. */
   teleports = 0
-  /** The revision of the peer's card, modulo 16. */
+  /** The revision of the peer's card. */
   cardRevision = 0
 
   copy(from: Place): void {

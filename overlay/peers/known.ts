@@ -71,7 +71,7 @@ export class Known {
 
   /** Its card, if that is of the revision that it last announced, or of a later one. */
   get currentCard(): Card | undefined {
-    return this.card && ((this.card.revision - this.place.cardRevision) & 15) < 8 ? this.card : undefined
+    return this.card && this.card.revision >= this.place.cardRevision ? this.card : undefined
   }
 
   /** Call after a change to `place`. */

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { createCard } from '../card.js'
 import { Core } from '../core.js'
 import { MAX_KNOWN } from '../limits.js'
+import { seededRandom } from '../random.js'
 import type { OverlayHost } from '../types.js'
 import type { Roster } from './roster.js'
 
@@ -10,7 +11,7 @@ function emptyRoster(): Roster {
   const fields = { key, person: key, addresses: [], seat: 0, incarnation: 0, revision: 0, name: '' }
   const card = createCard(fields, () => new Uint8Array(64))
   const rules = { aoi: 50, maxSpeed: 5 }
-  return new Core({ rules, card, position: [0, 0, 0], host: {} as OverlayHost, random: () => 0 }).roster
+  return new Core({ rules, card, position: [0, 0, 0], host: {} as OverlayHost, random: seededRandom(1) }).roster
 }
 
 test.each([0, 1, 2])('of three peers with one stub, none is named by it until only number %i is left', kept => {
@@ -25,9 +26,9 @@ test.each([0, 1, 2])('of three peers with one stub, none is named by it until on
   expect(tags.filter(tag => roster.get(tag))).toEqual([tags[kept]])
 })
 
-test('a full roster turns hearsay away, but not a peer that is here itself', () => {
+test('a roster that is full of records in use turns hearsay away, but not a peer that is here itself', () => {
   const roster = emptyRoster()
-  for (let tag = 1; tag <= MAX_KNOWN; tag++) roster.meet(tag)
+  for (let tag = 1; tag <= MAX_KNOWN; tag++) roster.meet(tag)!.isBeingDialled = true
   expect(roster.meet(MAX_KNOWN + 1)).toBeUndefined()
   expect(roster.meet(MAX_KNOWN + 1, true)).toBeDefined()
 })

@@ -5,7 +5,7 @@ import { squareApart } from '../geometry/site.js'
 import { MAX_KNOWN } from '../limits.js'
 import { sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
-import { minus, plus } from '../lists.js'
+import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
@@ -20,6 +20,7 @@ const HANDOVER_MS = 2500
 const PLACE_DOUBT_MS = 3000
 /** Estimates of other clocks are good to well within this. */
 const CLOCK_DOUBT_MS = 1000
+const EVICTION_DRAWS = 16
 
 export class Roster {
   readonly all: Known[] = []
@@ -43,11 +44,11 @@ export class Roster {
     return known?.namesake ? undefined : known
   }
 
-  /** Finds or starts a record. Hearsay is turned away when the roster is full; a peer that is here itself is not. */
+  /** Finds or starts a record. A full roster may turn hearsay away, but not a peer that is here itself. */
   meet(tag: number, isFirstHand = false): Known | undefined {
     if (tag === this.core.self.tag) return undefined
     let known = this.get(tag)
-    if (known || (this.all.length >= MAX_KNOWN && !isFirstHand)) return known
+    if (known || (this.all.length >= MAX_KNOWN && !this.makeRoom() && !isFirstHand)) return known
     known = new Known(tag)
     known.index = this.all.push(known) - 1
     if (this.sites.length < 2 * this.all.length) {
@@ -134,8 +135,7 @@ export class Roster {
   }
 
   isVisible(known: Known): boolean {
-    const { now, graceUntil } = this.core
-    return now - known.pose.time <= EXPIRY_MS || (now < graceUntil && known.pose.time !== NEVER)
+    return this.core.blameAt - known.pose.time <= EXPIRY_MS
   }
 
   /** Takes those not heard of lately out of the cells at once, though they may stay in view. */
@@ -145,10 +145,9 @@ export class Roster {
 
   sweep(): void {
     const { core } = this
-    if (core.now < core.graceUntil) return
     for (let i = this.all.length - 1; i >= 0; i--) {
       const known = this.all[i]
-      const ageMs = core.now - known.pose.time
+      const ageMs = core.blameAt - known.pose.time
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
       if (ageMs > EXPIRY_MS) {
@@ -161,9 +160,27 @@ export class Roster {
     }
   }
 
+  /** Drops a record that shows nobody, of the link that tells of most: one link's flood must not crowd out the rest. */
+  private makeRoom(): boolean {
+    const load = (known: Known): number => known.sources.at(0)?.heard.length ?? 0
+    let victim: Known | undefined
+    for (let draw = 0; draw < EVICTION_DRAWS; draw++) {
+      const known = this.all[Math.floor(this.core.random() * this.all.length)]
+      if (known.link || known.isBeingDialled || (known.card && this.isVisible(known))) continue
+      if (!victim || load(known) > load(victim)) victim = known
+    }
+    if (!victim) return false
+    for (const link of victim.sources) link.heard[link.heard.indexOf(victim)] = undefined
+    victim.sources = NONE
+    victim.pose.time = NEVER
+    this.reassess(victim)
+    this.remove(victim)
+    return true
+  }
+
   private awaitsHandover(known: Known): boolean {
-    const { now, self, tuning } = this.core
-    return now - known.releasedAt < HANDOVER_MS && squareApart(known, self) <= tuning.rangeMetres ** 2
+    const { blameAt, self, tuning } = this.core
+    return blameAt - known.releasedAt < HANDOVER_MS && squareApart(known, self) <= tuning.rangeMetres ** 2
   }
 
   private reassess(known: Known): void {

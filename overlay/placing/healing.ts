@@ -28,6 +28,7 @@ export class Healing {
   private lostPeers: Contact[] = []
   private contacts: Contact[] = []
   private lostAt = 0
+  private linkedAt = NEVER
   private nextProbeAt = 0
   private nextRoundAt = Infinity
   private lastRoundAt = NEVER
@@ -130,7 +131,10 @@ export class Healing {
   /** One peer in about seven stands for its patch: it lists itself, and looks for strangers under the same tile. */
   private visitDht(): void {
     const { now, hasDht, self, card, duties, roster, links, tuning, host, stats, random } = this.core
-    const isShaken = this.lossesSinceRound >= links.active.length && now - this.lastRoundAt > DHT_ROUND_MS / 6
+    if (links.active.length > 0) this.linkedAt = now
+    const isStranded = links.active.length === 0 && now - this.linkedAt < DHT_ROUND_MS
+    const isShaken =
+      (isStranded || this.lossesSinceRound > links.active.length) && now - this.lastRoundAt > DHT_ROUND_MS / 6
     if (!hasDht || !self.place.isPlaced || (now < this.nextRoundAt && !isShaken)) return
     this.nextRoundAt = now + DHT_ROUND_MS * (0.75 + random() / 2)
     this.lastRoundAt = now

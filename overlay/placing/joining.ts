@@ -13,6 +13,8 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
 const STEP_PATIENCE_MS = 800
+/** A peer whose card does not come may have been made up. */
+const CARD_PATIENCE_MS = 2000
 const SEEK_PATIENCE_MS = 1500
 const LOOK_UP_PATIENCE_MS = 4000
 /** With links but no placed peer among them for this long, everyone here is lost together, and one must begin. */
@@ -26,6 +28,7 @@ export class Joining {
   private hops = 0
   private hopsAtLookUp = 0
   private nearestSquare = Infinity
+  private beganAt = 0
   private progressAt = 0
   private soughtAt = NEVER
   /** The tile that the DHT is being asked about, and its level. */
@@ -42,7 +45,9 @@ export class Joining {
     this.soughtAt = this.lookedUpAt = NEVER
     this.askedTile = undefined
     this.level = -1
+    this.beganAt = this.core.now
     this.core.presence.setPlaced(false)
+    for (const link of this.core.links.active) this.core.links.ping(link)
   }
 
   finish(): void {
@@ -91,7 +96,9 @@ export class Joining {
     const { core } = this
     if (core.self.place.isPlaced) return
     const next = this.nearestHope()
-    if (next?.link) return this.finish()
+    // A link's word on who is nearer counts only once it has heard of the jump.
+    if (next?.link && Math.max(next.link.since, next.link.clock.confirmedAt) >= this.beganAt) return this.finish()
+    if (next && next.wantedSince < this.beganAt) next.wantedSince = core.now
     if (next?.card && core.linking.mayDial(next)) {
       const link = core.links.dial(next.card, next)
       if (link) link.need = ESSENTIAL
@@ -114,19 +121,21 @@ export class Joining {
 
   /** The nearest placed peer that is linked, or may soon be. */
   private nearestHope(): Known | undefined {
-    const { roster, self, now, links } = this.core
+    const { roster, self } = this.core
     let best: Known | undefined
     for (const known of roster.all) {
-      if (!known.isCurrent || !known.place.isPlaced || (best && squareApart(known, self) >= squareApart(best, self)))
-        continue
-      // A link's word on who is nearer counts only once it has had time to hear of a jump.
-      if (known.link) {
-        if (!known.link.isSuspect) best = known
-      } else if (known.isBeingDialled ? now - known.wantedSince < STEP_PATIENCE_MS : now >= known.retryAt) {
-        if (known.isBeingDialled || !known.card || !links.hasKey(known.card.key)) best = known
-      }
+      const isNearer = !best || squareApart(known, self) < squareApart(best, self)
+      if (isNearer && known.isCurrent && known.place.isPlaced && this.isHope(known)) best = known
     }
     return best
+  }
+
+  private isHope({ link, card, isBeingDialled, wantedSince, retryAt }: Known): boolean {
+    const { now, links } = this.core
+    if (link) return !link.isSuspect
+    if (isBeingDialled) return now - wantedSince < STEP_PATIENCE_MS
+    if (!card) return wantedSince < this.beganAt || now - wantedSince < CARD_PATIENCE_MS
+    return now >= retryAt && !links.hasKey(card.key)
   }
 
   private shortCut(rangesAway: number): void {

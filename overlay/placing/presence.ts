@@ -54,7 +54,7 @@ export class Presence {
   setCard(card: Card): void {
     const { core } = this
     core.card = core.self.card = card
-    core.self.place.cardRevision = card.revision & 15
+    core.self.place.cardRevision = card.revision
     this.publish()
   }
 

@@ -7,6 +7,7 @@ const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 64
 const BURST_SECONDS = 0.5
+const MAIL_SHARE = 0.4
 
 /** Ranks of traffic. What keeps links alive comes before them all, and is never held back. */
 export const STRUCTURE = 0
@@ -21,9 +22,11 @@ export class Budget {
   private crowdStretch = 1
   private credit: number
   private creditedAt = 0
+  /** Messages are paid off in instalments, so that a large one does not hold up the heartbeats. */
+  private mailDebt = 0
   private spentSinceSweep = 0
 
-  constructor(private readonly bytesPerSecond: number) {
+  constructor(readonly bytesPerSecond: number) {
     this.credit = bytesPerSecond * BURST_SECONDS
   }
 
@@ -33,6 +36,10 @@ export class Budget {
 
   affords(rank: number): boolean {
     return !this.isLimited || this.credit > RESERVE_SECONDS[rank] * this.bytesPerSecond
+  }
+
+  get affordsMail(): boolean {
+    return this.mailDebt <= this.bytesPerSecond * BURST_SECONDS * MAIL_SHARE && this.affords(PRESENCE)
   }
 
   /** No optional link is taken on. */
@@ -54,12 +61,22 @@ export class Budget {
     if (!this.isLimited) return
     const earned = (this.bytesPerSecond * (now - this.creditedAt)) / 1000
     this.credit = Math.min(this.bytesPerSecond * BURST_SECONDS, this.credit + earned)
+    const instalment = Math.min(this.mailDebt, earned * MAIL_SHARE)
+    this.mailDebt -= instalment
+    this.spend(instalment)
     this.creditedAt = now
   }
 
   spend(bytes: number): void {
     this.credit -= bytes
     this.spentSinceSweep += bytes
+  }
+
+  /** These bytes of the frame being written are a message's. */
+  defer(bytes: number): void {
+    if (!this.isLimited) return
+    this.mailDebt += bytes
+    this.spend(-bytes)
   }
 
   sweep(crowd: number): void {

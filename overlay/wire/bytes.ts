@@ -77,6 +77,10 @@ export class Reader {
     this.at = 0
   }
 
+  get offset(): number {
+    return this.at
+  }
+
   get isDone(): boolean {
     return this.at >= this.bytes.length
   }

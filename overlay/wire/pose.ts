@@ -1,4 +1,5 @@
 // A pose on the wire: a byte of flags, and only the fields that are not at rest.
+import { MAX_REVISION } from '../card.js'
 import { MAX_ANIMATION, MAX_COORDINATE } from '../limits.js'
 import { MAX_ACCELERATION_RATIO } from '../motion/avatar.js'
 import type { Place } from '../motion/place.js'
@@ -114,14 +115,14 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
-  writer.u8((place.isPlaced ? 1 : 0) | (place.teleports << 1) | (place.cardRevision << 4))
+  writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | (place.cardRevision << 4))
   writer.zigzag(place.gridX)
   writer.zigzag(place.gridZ)
 }
 
 function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   place.version = reader.u8()
-  const standing = reader.u8()
+  const standing = reader.varint(16 * MAX_REVISION + 15)
   place.isPlaced = (standing & 1) !== 0
   place.teleports = (standing >> 1) & 7
   place.cardRevision = standing >> 4

@@ -74,6 +74,11 @@ export function checkLinkCount(id: string, links: number): string[] {
   return links > MAX_LINKS ? [`${id} held ${links} links, above the cap of ${MAX_LINKS}`] : []
 }
 
+/** So must this, since every peer in a storm is honest. */
+export function checkBlame(id: string, garbageCloses: number): string[] {
+  return garbageCloses > 0 ? [`${id} lost a link for garbage`] : []
+}
+
 function fault(
   watcher: PeerSnapshot,
   seen: PeerSnapshot['sees'][number],

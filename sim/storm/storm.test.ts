@@ -33,6 +33,14 @@ test.each<[string, OverlayFactory, RegExp]>([
     }),
     /misses/
   ],
+  [
+    'misreads frames',
+    planted(overlay => {
+      const receive = overlay.receive.bind(overlay)
+      overlay.receive = (now, link, frame) => receive(now, link, frame.subarray(0, 4))
+    }),
+    /garbage/
+  ],
   ['takes no links', planted(overlay => (overlay.accept = () => undefined)), /is not placed/],
   ['throws', planted(overlay => (overlay.receive = () => expect.unreachable('planted'))), /^\d+\.\d s: .*planted/]
 ])('a storm fails an overlay that %s', (_, factory, violation) => {

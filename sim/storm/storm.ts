@@ -3,7 +3,7 @@ import { between, oneOf, streamFor } from '../chance.js'
 import { createSimulation, type OverlayFactory } from '../engine.js'
 import { STEP_MS } from '../movement/walkers.js'
 import type { Simulation } from '../types.js'
-import { checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
+import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
 import { addPeer, FAULTS, type Scene } from './faults.js'
 import { DEFAULT_STORM, type StormOptions } from './options.js'
 import { snapshotOf } from './snapshot.js'
@@ -81,10 +81,11 @@ class Storm implements Scene {
       if (simulation.now >= durationMs + settleMs) return checkSettled(simulation)
       if (isRaging) this.rage()
       simulation.runFor(STEP_MS)
-      const overfull = simulation.peers.flatMap(({ id, mostLinks, overlay }) =>
-        checkLinkCount(id, Math.max(mostLinks, overlay.stats.links))
-      )
-      if (overfull.length > 0) return overfull.map(line => this.stamped(line))
+      const breaches = simulation.peers.flatMap(({ id, mostLinks, overlay, garbageCloses }) => [
+        ...checkLinkCount(id, Math.max(mostLinks, overlay.stats.links)),
+        ...checkBlame(id, garbageCloses)
+      ])
+      if (breaches.length > 0) return breaches.map(line => this.stamped(line))
     }
   }
 

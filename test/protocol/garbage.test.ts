@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { equalBytes, PROTOCOL_VERSION, seededRandom, type CloseReason } from '../../overlay/index.js'
+import { equalBytes, MAX_KNOWN, PROTOCOL_VERSION, seededRandom, Writer, type CloseReason } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
 import { circle, populate, settle, stop, tapped } from './scenes.js'
 
@@ -81,4 +81,45 @@ test('a message of a later revision is skipped', () => {
     [1, 0, 0]
   ])
   expect([checkSettled(sim), closes]).toEqual([[], []])
+})
+
+test('a link that reports thousands of made-up peers does not crowd out real ones', () => {
+  let reference = 16_001
+  const { sim } = worldWith(1, 'Peer 1', frame => {
+    if (sim.now < 9000 || reference < 10_000) return frame
+    const writer = new Writer(32_768)
+    writer.raw(frame)
+    for (let i = 0; i < 1500; i++) {
+      writer.u8(7)
+      writer.varint(--reference)
+      writer.u48(reference)
+      writer.raw(Uint8Array.of(128, 0, 1, 0, 0, 0, 0, 0, 0, 0))
+    }
+    return writer.view()
+  })
+  const [victim] = settle(sim, [
+    [0, 0, 0],
+    [1, 0, 0]
+  ])
+  sim.runFor(12_000)
+  expect(victim.overlay.stats.known).toBe(MAX_KNOWN)
+  const newcomers = Array.from({ length: 8 }, (_, i) => sim.add([40, 0, i], { via: sim.peers[1] }))
+  for (const peer of newcomers) sim.block(peer, victim)
+  sim.runFor(10_000)
+  expect(sim.look(victim)).toHaveLength(9)
+})
+
+test("a message under a sender's next serial number does not mute it", () => {
+  let forged: number[] = []
+  const { sim } = worldWith(1, 'Peer 1', frame => Uint8Array.of(...frame, ...forged))
+  const [sender, , listener] = populate(sim, 3, 10)
+  const writer = new Writer(32)
+  writer.u8(13)
+  writer.u48(sender.card.tag)
+  writer.raw(Uint8Array.of(1, 0, 0, 0, 1, 66))
+  forged = [...writer.view()]
+  sim.runFor(3000)
+  sender.overlay.sendToRange(sender.now, Uint8Array.of(42))
+  sim.runFor(500)
+  expect(listener.deliveries.map(({ payload }) => payload[0])).toEqual([66, 42])
 })

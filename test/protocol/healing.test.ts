@@ -88,3 +88,25 @@ describe.each(SEEDS)('seed %i', seed => {
     expect(mean(errors)).toBeLessThan(0.6)
   })
 })
+
+test('a peer that keeps stalling still lets the crashed go', () => {
+  const sim = createSimulation()
+  const [staller, crasher] = populate(sim, 6, 20)
+  sim.crash(crasher)
+  for (let stall = 0; stall < 5; stall++) {
+    sim.freeze(staller, 1700)
+    sim.runFor(2500)
+  }
+  expect(sim.look(staller)).toHaveLength(4)
+})
+
+test.each([1, 10, 16])('a peer that was renamed %i times while away is seen by its new name', times => {
+  const sim = createSimulation()
+  const [mover, ...rest] = populate(sim, 30, 30)
+  sim.teleport(mover, [1000, 0, 0])
+  sim.runFor(10_000)
+  for (let i = 1; i <= times; i++) sim.rename(mover, `Name ${i}`)
+  sim.teleport(mover, [15, 0, 15])
+  sim.runFor(4000)
+  expect(rest.map(peer => sighting(peer, mover)?.card.name)).toEqual(Array(29).fill(`Name ${times}`))
+})

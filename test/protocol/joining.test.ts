@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { seededRandom, type Vector3 } from '../../overlay/index.js'
+import { MAX_LINKS, seededRandom, type Vector3 } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
-import { errorOf, populate, SEEDS, settle, sighting } from './scenes.js'
+import { apart, errorOf, populate, SEEDS, settle, sighting } from './scenes.js'
 
 describe.each(SEEDS)('seed %i', seed => {
   test('a world grows from one peer to three, loses its founder, and shrinks to one', () => {
@@ -104,4 +104,31 @@ test('a routed lead is counted hop by hop, and the DHT cuts the long walk of a b
   const [[routed, walked], [, helped]] = [hopsAcross(false), hopsAcross(true)]
   expect(routed).toBeGreaterThan(7)
   expect(helped).toBeLessThan(0.75 * walked)
+})
+
+test('a jump away from all links is not taken for arrival, but finds its place in seconds', () => {
+  const sim = createSimulation()
+  const peers = populate(sim, 150, 2500).sort(
+    (a, b) => apart(a.position, [1250, 0, 1250]) - apart(b.position, [1250, 0, 1250])
+  )
+  for (let i = 0; i < 8; i++) {
+    const [jumper, host] = [peers[i], peers[100 + i]]
+    sim.teleport(jumper, host.position)
+    sim.runFor(3000)
+    expect(Math.max(errorOf(jumper, host), errorOf(host, jumper))).toBeLessThan(0.02)
+  }
+})
+
+test('a browser walks further than it can hold links', () => {
+  const sim = createSimulation({ dht: false, latencyMs: [2, 2] })
+  // Two arcs that bulge apart, so that no link spans the way between their tips.
+  const at = (i: number): Vector3 => [100 * i, 0, (i % 2 === 0 ? 1 : -1) * 0.02 * i * (260 - i)]
+  const lens = [sim.add(at(0))]
+  for (let i = 1; i <= 260; i++) {
+    lens.push(sim.add(at(i), { via: lens[i - 1] }))
+    while (!lens[i].overlay.isPlaced) sim.runFor(100)
+  }
+  const joiner = sim.add(at(260), { via: lens[0], isBrowser: true })
+  for (let second = 0; second < 120 && !joiner.overlay.isPlaced; second++) sim.runFor(1000)
+  expect(joiner.joinHops).toBeGreaterThan(MAX_LINKS)
 })

@@ -76,3 +76,15 @@ test('messages sent together share a frame and keep their order; too large or to
   expect(taken).toHaveLength(15)
   expect(firstBytes(b)).toEqual(taken)
 })
+
+test('under a budget, a large message hides nobody', () => {
+  const sim = createSimulation({ uploadBudget: 3000 })
+  const peers = populate(sim, 30, 30)
+  sim.runFor(20_000)
+  peers[0].overlay.sendToRange(peers[0].now, new Uint8Array(8000))
+  for (let second = 0; second < 20; second++) {
+    sim.runFor(1000)
+    expect(peers.map(peer => sim.look(peer).length)).toEqual(Array(30).fill(29))
+  }
+  expect(peers.filter(peer => peer.deliveries.length > 0).length).toBeGreaterThan(0)
+})

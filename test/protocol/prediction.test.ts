@@ -95,3 +95,12 @@ test('clocks that are hours apart and drift change nothing', () => {
   sim.runFor(3000)
   expect(apart(sighting(watcher, mover)!.position, mover.position)).toBeLessThan(0.05)
 })
+
+test('an acceleration cannot carry an avatar past the speed limit', () => {
+  const { sim, mover, watcher } = pair({ maxSpeed: 3.5 })
+  sim.move(mover, { position: mover.position, velocity: [3, 0, 0], acceleration: [10, 0, 0] })
+  sim.runFor(5000)
+  const { position } = mover.overlay.self(mover.now)
+  expect(position[0]).toBeCloseTo(10 + 3.25 + 4 * 3.5)
+  expect(apart(sighting(watcher, mover)!.position, position)).toBeLessThan(0.1)
+})

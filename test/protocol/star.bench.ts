@@ -9,5 +9,5 @@ describe.each([20, 1000])('%i sites', count => {
   const out = new Int32Array(count)
   const delaunay = new Delaunay(sites)
   bench('star', () => void star(sites[0], sites[1], sites, count, out))
-  bench('d3-delaunay, updated in place', () => void [...delaunay.update().neighbors(0)])
+  bench('d3-delaunay, updated in place', () => void Array.from(delaunay.update().neighbors(0)))
 })
