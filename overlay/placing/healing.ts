@@ -6,7 +6,7 @@ import type { ActiveLink } from '../links/link.js'
 import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
-import { ESSENTIAL } from '../wire/codes.js'
+import { ROOM_FOR_LISTED } from './probing.js'
 import { TILE_LEVELS, tileAt } from './tiles.js'
 
 const MAX_LOST = 32
@@ -17,22 +17,25 @@ const MIN_PROBE_GAP_MS = 3000
 const MAX_PROBE_GAP_MS = 60_000
 const ALONE_GAP_MS = 500
 const ALONE_PROBES = 3
-const MAX_PENDING_PROBES = 12
+const ROUTINE_PROBES = 2
+const URGENT_PROBES = 6
 /** A real query costs about 0.2 s of CPU across the swarm. */
 const DHT_ROUND_MS = 60_000
+/** After heavy losses, this many rounds come six times as fast. */
+const URGENT_ROUNDS = 5
 const FIRST_DHT_ROUND_MS = 2000
 const INTRODUCTION_MS = 2500
 
 export class Healing {
-  /** Tried in turn, from the front. */
   private lostPeers: Contact[] = []
   private contacts: Contact[] = []
   private lostAt = 0
-  private linkedAt = NEVER
+  private hadLinks = false
   private nextProbeAt = 0
   private nextRoundAt = Infinity
   private lastRoundAt = NEVER
   private rounds = 0
+  private urgentRounds = 0
   private lossesSinceRound = 0
   private nextIntroductionAt = 0
 
@@ -45,7 +48,7 @@ export class Healing {
     for (const contact of contacts) if (this.core.self.place.isPlaced) this.lost(contact)
     this.lostAt = this.core.now
     this.nextProbeAt = this.core.now + ALONE_GAP_MS
-    this.probeInTurn(this.contacts, Math.min(contacts.length, ALONE_PROBES))
+    this.core.probing.probe(contacts.slice(0, ALONE_PROBES), ALONE_PROBES)
   }
 
   lost(contact: Contact): void {
@@ -78,78 +81,55 @@ export class Healing {
     const { duties, roster, now } = this.core
     const neighbours = duties.ring.flatMap(known => known.card ?? [])
     roster.outdate()
-    this.probeSome(neighbours, MAX_PENDING_PROBES / 2)
+    this.core.probing.probe(neighbours, URGENT_PROBES)
     this.nextProbeAt = now + ALONE_GAP_MS
   }
 
-  /** Dials up to `count` of those that are strangers here, chosen by lot, and returns how many. */
-  probeSome(contacts: readonly Contact[], count: number): number {
-    const { roster, random } = this.core
-    const strangers = contacts.filter(
-      ({ key }) => !roster.all.some(known => known.isCurrent && known.card && equalBytes(known.card.key, key))
-    )
-    let probed = 0
-    while (probed < count && strangers.length > 0) {
-      if (this.probe(strangers.splice(Math.floor(random() * strangers.length), 1)[0])) probed++
-    }
-    return probed
+  lookedUp(contacts: readonly Contact[]): void {
+    this.core.probing.probe(contacts, this.urgentRounds > 0 ? URGENT_PROBES : ROUTINE_PROBES, ROOM_FOR_LISTED)
   }
 
   sweep(): void {
-    const { now, links, random, roster } = this.core
+    const { now, links, random, roster, probing } = this.core
     if (now >= this.nextProbeAt) {
       const gapMs = Math.min(MAX_PROBE_GAP_MS, (now - this.lostAt) * PROBE_GAP_SHARE)
       const isAlone = links.active.length === 0
       this.nextProbeAt = now + Math.max(isAlone ? ALONE_GAP_MS : MIN_PROBE_GAP_MS, gapMs) * (0.5 + random())
-      this.probeInTurn(this.lostPeers, isAlone ? ALONE_PROBES : 1)
-      if (isAlone) this.probeInTurn(this.contacts, ALONE_PROBES)
+      probing.probe(this.lostPeers, isAlone ? ALONE_PROBES : 1)
+      if (isAlone) probing.probe(this.contacts, ALONE_PROBES)
       // After heavy losses the lost are mostly dead, and older acquaintances further off are as good a bet.
-      if (isAlone || this.lossesSinceRound > links.active.length) {
-        this.probeSome(roster.acquaintances.cards(), isAlone ? ALONE_PROBES : 1)
+      if (isAlone || this.urgentRounds > 0) {
+        probing.probe(roster.acquaintances.cards(), isAlone ? ALONE_PROBES : 1)
       }
     }
     this.visitDht()
     this.introduceUnreachable()
   }
 
-  private probeInTurn(queue: Contact[], count: number): void {
-    for (let tried = 0, probed = 0; tried < queue.length && probed < count; tried++) {
-      const [contact] = queue.splice(0, 1)
-      queue.push(contact)
-      probed += this.probeSome([contact], 1)
-    }
-  }
-
-  private probe(contact: Contact): boolean {
-    const { links } = this.core
-    if (contact.addresses.length === 0 || links.all.length - links.active.length >= MAX_PENDING_PROBES) return false
-    const link = links.dial(contact)
-    if (link) link.need = ESSENTIAL
-    return link !== undefined
-  }
-
   /** One peer in about seven stands for its patch: it lists itself, and looks for strangers under the same tile. */
   private visitDht(): void {
     const { now, hasDht, self, card, duties, roster, links, tuning, host, stats, random } = this.core
-    if (links.active.length > 0) this.linkedAt = now
-    const isStranded = links.active.length === 0 && now - this.linkedAt < DHT_ROUND_MS
-    const isShaken =
-      (isStranded || this.lossesSinceRound > links.active.length) && now - this.lastRoundAt > DHT_ROUND_MS / 6
-    if (!hasDht || !self.place.isPlaced || (now < this.nextRoundAt && !isShaken)) return
+    const isStranded = this.hadLinks && links.active.length === 0
+    this.hadLinks = links.active.length > 0
+    if (isStranded || this.lossesSinceRound > links.active.length) this.urgentRounds = URGENT_ROUNDS
+    const isShaken = this.urgentRounds > 0 && now - this.lastRoundAt > DHT_ROUND_MS / 6
+    if (!self.place.isPlaced || (now < this.nextRoundAt && !isShaken)) return
     this.nextRoundAt = now + DHT_ROUND_MS * (0.75 + random() / 2)
     this.lastRoundAt = now
     this.lossesSinceRound >>= 1
+    if (isShaken) this.urgentRounds--
     const listens = card.addresses.length > 0
     const outranks = (other: (typeof roster.all)[number]): boolean =>
       other.isCurrent &&
       (other.card?.addresses.length ? !listens || other.tag < self.tag : !listens && other.tag < self.tag)
-    if (duties.ring.some(outranks)) return
+    if (!hasDht || duties.ring.some(outranks)) return
     const levels = roster.all.some(outranks) ? 1 : TILE_LEVELS
     for (let level = 0; listens && level < levels; level++) host.register(tileAt(level, self, tuning))
     // The first round follows a join, which has just found its way.
     if (this.rounds++ === 0 && !isShaken) return
     stats.lookUps++
-    host.lookUp(tileAt(this.rounds % levels, self, tuning))
+    // The widest tile lists peers from all over, and so most likely one from the mainland.
+    host.lookUp(tileAt(isShaken && this.urgentRounds % 2 === 0 ? TILE_LEVELS - 1 : this.rounds % levels, self, tuning))
   }
 
   /** A neighbour that cannot be dialled still needs the corners of the triangles shared with it, so they are routed. */

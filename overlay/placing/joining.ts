@@ -9,6 +9,7 @@ import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
 import { ESSENTIAL } from '../wire/codes.js'
 import { MAX_HOPS } from '../wire/parcel.js'
+import { ROOM_FOR_LISTED } from './probing.js'
 import { TILE_LEVELS, tileAt } from './tiles.js'
 
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
@@ -113,7 +114,7 @@ export class Joining {
   lookedUp(tile: string, contacts: readonly Contact[]): boolean {
     if (tile !== this.askedTile) return false
     this.askedTile = undefined
-    const probed = this.core.healing.probeSome(contacts, PROBES_PER_ANSWER)
+    const probed = this.core.probing.probe(contacts, PROBES_PER_ANSWER, ROOM_FOR_LISTED)
     if (probed === 0 && this.level + 1 < TILE_LEVELS) this.lookUp()
     else if (probed === 0) this.soughtAt = this.lookedUpAt = NEVER
     return true

@@ -2,6 +2,14 @@
 import type { Sited } from '../geometry/site.js'
 import type { Tuning } from '../tuning.js'
 
+// What both drivers' DHTs keep to.
+/** Copies of each record, and the peers that a query must reach. Each may cost a dial, so far fewer than IPFS's 20. */
+export const DHT_REPLICAS = 8
+/** A peer lists itself anew about once a minute. */
+export const DHT_RECORD_MS = 180_000
+/** After a mass crash most of those listed are dead. */
+export const DHT_MAX_ANSWERS = 16
+
 export const TILE_LEVELS = 3
 /** A tile of level 0 is four ranges wide, so a walk within one takes a few hops; each level is 16 times wider. */
 const FIRST_TILE_RANGES = 4

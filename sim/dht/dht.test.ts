@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import type { Overlay } from '../../overlay/index.js'
+import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Overlay } from '../../overlay/index.js'
 import { saltFor, streamFor } from '../chance.js'
 import { Engine } from '../engine.js'
 import type { Peer } from '../peer.js'
-import { MAX_CONTACTS, REPLICAS, TIMEOUT_MS } from './dht.js'
+import { TIMEOUT_MS } from './dht.js'
 import { Keyspace } from './keyspace.js'
 
 /** Peers that are DHT nodes and nothing else, 50 ms apart. */
@@ -47,7 +47,7 @@ test('the keyspace lists nodes by XOR distance', () => {
 })
 
 test('rounds grow with the logarithm of the world, and each costs a dial and a round trip', () => {
-  const rounds = [15, 150, 2400].map(count => {
+  const rounds = [8, 36, 290].map(count => {
     const { peers, register, lookUp } = swarm(count)
     register(peers[0], 'tile')
     const { found, rounds, tookMs } = lookUp(peers[1], 'tile')
@@ -66,15 +66,17 @@ test('a peer that has never had a link can neither ask nor be found', () => {
   expect(lookUp(peers[1], 'tile').found).toEqual(['0'])
 })
 
-test('a provider that has gone stays listed, and a dead holder costs a timeout', () => {
-  const { engine, peers, register, lookUp } = swarm(15)
+test('a provider that has gone stays listed until it lapses, and a dead holder costs a timeout', () => {
+  const { engine, peers, register, lookUp } = swarm(8)
   register(peers[0], 'tile')
   engine.crash(peers[0])
   expect(lookUp(peers[1], 'tile')).toMatchObject({ found: ['0'], tookMs: TIMEOUT_MS })
+  engine.runFor(DHT_RECORD_MS)
+  expect(lookUp(peers[1], 'tile').found).toEqual([])
 })
 
 test('a record dies with its holders', () => {
-  const { engine, peers, add, register, lookUp } = swarm(REPLICAS)
+  const { engine, peers, add, register, lookUp } = swarm(DHT_REPLICAS)
   register(peers[0], 'tile')
   const later = Array.from({ length: 10 }, add)
   for (const peer of later) engine.dht!.connect(peer)
@@ -93,7 +95,7 @@ test('a record does not cross a partition until it heals', () => {
 })
 
 test('a peer that is blocked from everyone learns nothing', () => {
-  const { engine, peers, register, lookUp } = swarm(15)
+  const { engine, peers, register, lookUp } = swarm(8)
   for (const peer of peers.slice(1)) engine.block(peers[0], peer)
   register(peers[1], 'tile')
   expect(lookUp(peers[0], 'tile').found).toEqual([])
@@ -101,8 +103,9 @@ test('a peer that is blocked from everyone learns nothing', () => {
 
 test('an answer is bounded, and its messages are not counted as link bytes', () => {
   const { engine, peers, register, lookUp } = swarm(50)
-  for (const peer of peers) register(peer, 'tile')
-  expect(new Set(lookUp(peers[0], 'tile').found).size).toBe(MAX_CONTACTS)
+  for (const peer of peers.slice(1)) engine.dht!.register(peer, 'tile')
+  register(peers[0], 'tile')
+  expect(new Set(lookUp(peers[0], 'tile').found).size).toBe(DHT_MAX_ANSWERS)
   expect(engine.usage().dht?.messagesPerPeerSecond).toBeGreaterThan(0)
   expect(engine.usage().bytesPerPeerSecond.max).toBe(0)
 })

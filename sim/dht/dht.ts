@@ -1,24 +1,21 @@
 // A model of Kademlia. Queries take rounds of dials to peers that may be dead or out of reach, and records live on
 // the peers that were closest to their key when they were written. Routing tables are taken to be full.
-import { mix, type Card, type Contact } from '../../overlay/index.js'
+import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, mix, type Card, type Contact } from '../../overlay/index.js'
 import { saltFor, someOf, streamFor, type Random } from '../chance.js'
 import type { Network } from '../network/network.js'
 import type { Peer } from '../peer.js'
 import { Keyspace, TRIE_DEPTH } from './keyspace.js'
 
-/** Kademlia's k: the holders of a record, and the size of a bucket. */
-export const REPLICAS = 20
 /** Kademlia's alpha: the nodes asked at once on the way. */
 const PARALLEL = 3
-/** The best of a bucket of 20 shares about four more bits with the key. */
-const BITS_PER_ROUND = 4
+/** The best of a bucket of 8 shares about three more bits with the key. */
+const BITS_PER_ROUND = 3
 const MAX_ROUNDS = 12
 /** The last round passes over dead and unreachable nodes, but tries no more than this many. */
-const MAX_TRIED = 5 * REPLICAS
+const MAX_TRIED = 5 * DHT_REPLICAS
 export const TIMEOUT_MS = 2000
 /** A dead node stays in routing tables, and costs timeouts, for this long. */
 const EVICTION_MS = 60_000
-export const MAX_CONTACTS = 16
 /** Beyond these, a node forgets the oldest. */
 const MAX_PROVIDERS_PER_TILE = 64
 const MAX_TILES_PER_NODE = 4096
@@ -28,8 +25,8 @@ interface Node {
   readonly peer: Peer
   /** Others know of it, and it of them, from its first link on. */
   isConnected: boolean
-  /** Nothing removes a provider that has moved away or gone. */
-  readonly providers: Map<string, Card[]>
+  /** By tile, each provider and when it was listed. One that has moved away or gone stays until that lapses. */
+  readonly providers: Map<string, Map<Card, number>>
 }
 
 /** The end of a query: the closest nodes that answered. */
@@ -74,12 +71,13 @@ export class Dht {
   register(peer: Peer, tile: string): void {
     this.counts.registrations++
     const node = this.nodeOf(peer)
-    store(node, tile, peer.card)
+    store(node, tile, peer.card, this.network.wheel.now)
     this.query(node, tile, ({ holders, completeMs }) =>
       this.network.wheel.after(completeMs, () => {
         if (!peer.isAlive) return
         this.counts.messages += holders.length
-        for (const holder of holders) if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.card)
+        for (const holder of holders)
+          if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.card, this.network.wheel.now)
       })
     )
   }
@@ -91,12 +89,14 @@ export class Dht {
       const found = new Map<string, Card>()
       for (const holder of [...holders, node]) {
         if (found.size > MAX_PROVIDERS_PER_TILE) break
-        for (const card of holder.providers.get(tile) ?? []) if (card.id !== peer.card.id) found.set(card.id, card)
+        for (const [card, listedAtMs] of holder.providers.get(tile) ?? []) {
+          if (card.id !== peer.card.id && this.network.wheel.now - listedAtMs < DHT_RECORD_MS) found.set(card.id, card)
+        }
       }
-      const cards = someOf(this.random, [...found.values()], MAX_CONTACTS)
+      const cards = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
       const contacts = cards.map(({ key, addresses }) => ({ key, addresses }))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
-      const waitMs = contacts.length === MAX_CONTACTS ? answersMs : completeMs
+      const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
       this.network.wheel.after(Math.max(1, waitMs), () => answer(contacts, rounds))
     })
   }
@@ -117,7 +117,7 @@ export class Dht {
       if (!asker.isConnected || rounds === MAX_ROUNDS)
         return arrive({ holders: [], rounds, answersMs: 0, completeMs: 0 })
       if (asker.peer.isFrozen) return this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds))
-      if (bits > TRIE_DEPTH || this.keyspace.countNear(key, bits) <= REPLICAS) {
+      if (bits > TRIE_DEPTH || this.keyspace.countNear(key, bits) <= DHT_REPLICAS) {
         return arrive(this.askClosest(asker, key, rounds + 1))
       }
       let fastestMs = Infinity
@@ -142,7 +142,7 @@ export class Dht {
         arrival.answersMs = Math.max(arrival.answersMs, tookMs)
       }
       arrival.completeMs = Math.max(arrival.completeMs, tookMs === Infinity ? TIMEOUT_MS : tookMs)
-      return arrival.holders.length < REPLICAS && ++tried < MAX_TRIED
+      return arrival.holders.length < DHT_REPLICAS && ++tried < MAX_TRIED
     })
     return arrival
   }
@@ -157,14 +157,13 @@ export class Dht {
   }
 }
 
-function store({ providers }: Node, tile: string, card: Card): void {
+function store({ providers }: Node, tile: string, card: Card, nowMs: number): void {
   let cards = providers.get(tile)
   if (cards === undefined) {
     if (providers.size === MAX_TILES_PER_NODE) providers.delete(providers.keys().next().value!)
-    providers.set(tile, (cards = []))
+    providers.set(tile, (cards = new Map()))
   }
-  const known = cards.indexOf(card)
-  if (known >= 0) cards.splice(known, 1)
-  else if (cards.length === MAX_PROVIDERS_PER_TILE) cards.shift()
-  cards.push(card)
+  cards.delete(card)
+  if (cards.size === MAX_PROVIDERS_PER_TILE) cards.delete(cards.keys().next().value!)
+  cards.set(card, nowMs)
 }

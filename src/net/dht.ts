@@ -6,21 +6,16 @@ import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { CID } from 'multiformats/cid'
 import { code as RAW } from 'multiformats/codecs/raw'
 import { create as multihash } from 'multiformats/hashes/digest'
-import type { Contact } from '../../overlay/index.js'
+import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Contact } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
 import { ignore, within } from '../timeout.js'
 import { contactOf } from './addresses.js'
 import { dhtProtocol } from './protocols.js'
 
-/** Copies of each record, and the peers that a query must reach. Each may cost a dial, so far fewer than IPFS's 20. */
-const REPLICAS = 8
 const PARALLEL_REQUESTS = 3
-/** The overlay lists itself anew about once a minute. */
-const RECORD_LIFE_MS = 180_000
 const REQUEST_MS = 3000
 const LOOK_UP_MS = 4000
 const REGISTER_MS = 15_000
-const MAX_RESULTS = 6
 const MAX_LOOK_UPS = 4
 const MAX_WAITING = 12
 const MAX_LOST = 32
@@ -44,12 +39,12 @@ export function dhtService(worldId: string, isServer: boolean): ReturnType<typeo
       protocol: dhtProtocol(worldId),
       clientMode: !isServer,
       peerInfoMapper: passthroughMapper,
-      kBucketSize: REPLICAS,
+      kBucketSize: DHT_REPLICAS,
       alpha: PARALLEL_REQUESTS,
       disjointPaths: 1,
       initialQuerySelfInterval: 0,
       networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
-      reprovide: { validity: RECORD_LIFE_MS, interval: RECORD_LIFE_MS / 6, threshold: 0 }
+      reprovide: { validity: DHT_RECORD_MS, interval: DHT_RECORD_MS / 6, threshold: 0 }
     })(components)
     // It would have libp2p redial twenty peers whenever their idle connections are closed.
     ;(dht as unknown as Insides).routingTable.closestPeerTagger.start = ignore
@@ -119,7 +114,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       // A record holds addresses, and a client has none.
       if (node.getMultiaddrs().length === 0 || waiting.size >= MAX_WAITING) return
       clearTimeout(expiries.get(tile))
-      expiries.set(tile, setTimeout(withdraw, RECORD_LIFE_MS, tile))
+      expiries.set(tile, setTimeout(withdraw, DHT_RECORD_MS, tile))
       const isIdle = waiting.size === 0
       waiting.add(tile)
       if (isIdle) void registerAll()
@@ -145,7 +140,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       if (found.length > 0) stats.answered++
       return found
         .sort((a, b) => a.rank - b.rank)
-        .slice(0, MAX_RESULTS)
+        .slice(0, DHT_MAX_ANSWERS)
         .map(({ contact }) => contact)
     }
   }
