@@ -1,3 +1,4 @@
+import { NONE } from '../lists.js'
 import { NO_STUB, type Known } from '../peers/known.js'
 import { Agenda } from '../reports/agenda.js'
 import type { Report } from '../reports/report.js'
@@ -53,6 +54,10 @@ export class Link {
 
   /** This peer's cell among the other end's links: x, z and half the square of each bordering site, from this site. */
   borders: number[] = []
+  /** The other end's own cell among its links, in the same form, from its site. */
+  theirBorders: number[] = []
+  /** Those in range whose sites lie in that cell: no link of the other end is nearer to them than it is. */
+  upstream: readonly Known[] = NONE
   /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
   guides: Known[] = []
   /** Something that `borders` or `guides` rest on has changed. */

@@ -2,16 +2,25 @@
 import { squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
 import { MAX_LINKS } from '../limits.js'
-import type { ActiveLink } from '../links/link.js'
+import type { ActiveLink, Link } from '../links/link.js'
 import type { Known } from '../peers/known.js'
 
 const rivals = new Float64Array(2 * (MAX_LINKS + 2))
 const bordering = new Int32Array(MAX_LINKS + 2)
 
-/** Redraws `link.borders`, and says whether they changed. Rivals that this peer does not know only widen its cell. */
-export function drawCell(self: Known, link: ActiveLink): boolean {
-  const found = star(0, 0, rivals, listRivals(link, self), bordering)
-  const { borders } = link
+/**
+ * Redraws `link.borders` and `link.theirBorders`, and says whether they changed. Rivals that this peer does not know
+ * only widen the cells.
+ */
+export function drawCells(self: Known, link: ActiveLink): boolean {
+  const isMineChanged = draw(link.borders, listRivals(link, self))
+  const count = listRivals(link, link.peer)
+  setRival(count, self, link.peer)
+  return draw(link.theirBorders, count + 1) || isMineChanged
+}
+
+function draw(borders: number[], count: number): boolean {
+  const found = star(0, 0, rivals, count, bordering)
   let isChanged = borders.length !== 3 * found
   if (borders.length > 3 * found) borders.length = 3 * found
   for (let i = 0; i < found; i++) {
@@ -25,13 +34,16 @@ export function drawCell(self: Known, link: ActiveLink): boolean {
   return isChanged
 }
 
-/** Whether `stranger` would cut into the receiver's own cell, as far as the receiver's links draw that. */
-export function wouldBorder(self: Known, link: ActiveLink, stranger: Known): boolean {
-  const count = listRivals(link, link.peer)
-  setRival(count, self, link.peer)
-  setRival(count + 1, stranger, link.peer)
-  const found = star(0, 0, rivals, count + 2, bordering)
-  for (let i = 0; i < found; i++) if (bordering[i] === count + 1) return true
+/** Whether `stranger` would cut into the receiver's own cell, as its links draw that. */
+export function wouldBorder({ theirBorders, peer }: ActiveLink, stranger: Known): boolean {
+  const count = theirBorders.length / 3
+  for (let i = 0; i < count; i++) {
+    rivals[2 * i] = theirBorders[3 * i]
+    rivals[2 * i + 1] = theirBorders[3 * i + 1]
+  }
+  setRival(count, stranger, peer)
+  const found = star(0, 0, rivals, count + 1, bordering)
+  for (let i = 0; i < found; i++) if (bordering[i] === count) return true
   return false
 }
 
@@ -46,26 +58,28 @@ function setRival(index: number, rival: Known, origin: Known): void {
   rivals[2 * index + 1] = rival.siteZ - origin.siteZ
 }
 
-/** `x` and `z` are measured from this peer's site. */
+/** `x` and `z` are measured from the cell's own site. */
 export function isInCell(borders: readonly number[], x: number, z: number): boolean {
   for (let i = 0; i < borders.length; i += 3) if (x * borders[i] + z * borders[i + 1] > borders[i + 2]) return false
   return true
 }
 
 /**
- * News of a peer flows away from its site. A receiver that is nearer to it than any of its own links, and has no link
- * to it, is upstream of them all. So the nearest link that the two have in common tells it, whatever the cells say.
+ * News of a peer flows away from its site, so a receiver that is nearer to it than all its links are is upstream of
+ * them. It is told by a link that has the news from further upstream still: for each such source, by the nearest.
  */
 export function isWitness(self: Known, link: ActiveLink, subject: Known): boolean {
-  const direct = subject.listedLink
-  if (!direct) return false
   const mine = squareApart(self, subject)
-  const receivers = squareApart(link.peer, subject)
-  if (mine < receivers) return false
-  for (const rival of link.neighbours) {
-    if (!rival?.isCurrent) continue
-    const theirs = squareApart(rival, subject)
-    if (theirs < receivers || (theirs < mine && direct.neighbours.includes(rival))) return false
+  let upstream: Link | undefined
+  let upstreamSquare = squareApart(link.peer, subject)
+  for (const source of subject.sources) {
+    if (!source.isListed || !source.peer || squareApart(source.peer, subject) >= upstreamSquare) continue
+    upstream = source
+    upstreamSquare = squareApart(source.peer, subject)
   }
-  return true
+  const fellows = upstream?.neighbours
+  return (
+    fellows !== undefined &&
+    !link.neighbours.some(rival => rival?.isCurrent && squareApart(rival, subject) < mine && fellows.includes(rival))
+  )
 }

@@ -4,11 +4,11 @@ import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
 import type { ActiveLink, Link } from '../links/link.js'
-import { minus, plus, removeFrom } from '../lists.js'
+import { minus, NONE, plus, removeFrom } from '../lists.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
-import { drawCell, isInCell, isWitness, wouldBorder } from './cell.js'
+import { drawCells, isInCell, isWitness, wouldBorder } from './cell.js'
 import { Report } from './report.js'
 
 /** A corner in range is another link's to report. Only if it stays unlinked this long may that have failed. */
@@ -59,7 +59,10 @@ export class Duties {
     const isRingChanged = this.redrawRing()
     for (const link of core.links.active) {
       link.isCellStale ||= isRingChanged
-      if (!this.reviewLink(link)) for (const known of this.changed) this.review(link, known)
+      if (this.reviewLink(link)) continue
+      for (const known of this.changed) this.review(link, known)
+      // Who is their witness rests on other links' lists too. They are few, so they are simply looked at each time.
+      for (const known of link.upstream) this.review(link, known)
     }
     for (const known of this.changed) known.isChanged = false
     this.changed.length = 0
@@ -68,15 +71,13 @@ export class Duties {
   /** Brings a link's reports up to date with its cell, and says whether that covered every peer. */
   reviewLink(link: ActiveLink): boolean {
     if (!link.isCellStale && !link.isRangeStale) return false
-    const { self, links } = this.core
+    const isWhole = drawCells(this.core.self, link) || link.isRangeStale
     const formerGuides = link.guides
     link.guides = this.guidesFor(link)
-    const isWhole = drawCell(self, link) || link.isRangeStale
     link.isCellStale = link.isRangeStale = false
     if (isWhole) this.reviewAll(link)
     for (const known of formerGuides) this.review(link, known)
     for (const known of link.guides) this.review(link, known)
-    if (!isWhole) for (const other of links.active) this.review(link, other.peer)
     return isWhole
   }
 
@@ -125,25 +126,25 @@ export class Duties {
     const guides = link.peer.place.isPlaced ? [] : joining.stepsToward(link.peer)
     for (let turn = -1; turn <= 1; turn += 2) {
       const corner = flank(self, link.peer, this.ring, turn)
-      if (corner && !link.neighbours.includes(corner) && wouldBorder(self, link, corner)) guides.push(corner)
+      if (corner && !link.neighbours.includes(corner) && wouldBorder(link, corner)) guides.push(corner)
     }
     return guides
   }
 
   private reviewAll(link: ActiveLink): void {
-    const { self, roster, tuning, links } = this.core
+    const { self, roster, tuning } = this.core
     const { sites, all } = roster
     const { siteX, siteZ } = link.peer
     const [ownX, ownZ, rangeSquare] = [self.siteX, self.siteZ, tuning.rangeMetres ** 2]
     const review = ++this.reviews
+    link.upstream = NONE
     for (let i = 0; i < all.length; i++) {
       const x = sites[2 * i]
       const z = sites[2 * i + 1]
-      const isInRange = (x - siteX) ** 2 + (z - siteZ) ** 2 <= rangeSquare
-      if (isInRange && isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i]))
-        this.confirm(link, all[i], 0)
+      if (!((x - siteX) ** 2 + (z - siteZ) ** 2 <= rangeSquare)) continue
+      if (isInCell(link.theirBorders, x - siteX, z - siteZ)) this.review(link, all[i])
+      else if (isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i])) this.confirm(link, all[i], 0)
     }
-    for (const { peer } of links.active) if (isWitness(self, link, peer)) this.review(link, peer)
     for (const report of link.reports) {
       if (report.confirmed !== review && report.subject !== self) this.review(link, report.subject)
     }
@@ -152,9 +153,15 @@ export class Duties {
   private review(link: ActiveLink, known: Known): void {
     const { self, tuning, now } = this.core
     const isInRange = squareApart(known, link.peer) <= tuning.rangeMetres ** 2
-    if (known.isCurrent && mayTell(link, known)) {
+    const mayBeTold = known.isCurrent && mayTell(link, known)
+    const isUpstream =
+      mayBeTold &&
+      isInRange &&
+      isInCell(link.theirBorders, known.siteX - link.peer.siteX, known.siteZ - link.peer.siteZ)
+    if (isUpstream !== link.upstream.includes(known)) link.upstream = (isUpstream ? plus : minus)(link.upstream, known)
+    if (mayBeTold) {
       const isMine = isInRange && isInCell(link.borders, known.siteX - self.siteX, known.siteZ - self.siteZ)
-      if (isMine || (isInRange && isWitness(self, link, known))) return this.confirm(link, known, 0)
+      if (isMine || (isUpstream && isWitness(self, link, known))) return this.confirm(link, known, 0)
       if (link.guides.includes(known)) {
         return this.confirm(link, known, isInRange && link.peer.place.isPlaced ? CORNER_PATIENCE_MS : 0)
       }

@@ -102,6 +102,31 @@ test('a slow uplink sheds old poses, so that what arrives stays recent', () => {
   expect(Math.max(...ages)).toBeLessThan(3000)
 })
 
+test('a peer that is cut off from all who are nearer to another still sees it', () => {
+  const sim = createSimulation({ maxSpeed: 3.5 })
+  const hub = sim.add([25, 0, 10])
+  const [subject, near, far, watcher] = (
+    [
+      [0, 0, 0],
+      [45, 0, -3],
+      [60, 0, 30],
+      [35, 0, 0]
+    ] satisfies Vector3[]
+  ).map((position, i) => sim.add(position, { via: i === 0 || i === 2 ? hub : 'found' }))
+  // Only `far` hears of the subject from upstream, but `near` has the subject in its cell.
+  for (const [a, b] of [
+    [watcher, subject],
+    [watcher, hub],
+    [near, subject],
+    [near, hub],
+    [far, subject]
+  ])
+    sim.block(a, b)
+  for (const peer of [near, watcher]) peer.overlay.join(peer.now, [far.card])
+  sim.runFor(30_000)
+  expect(errorOf(watcher, subject)).toBeLessThan(0.02)
+})
+
 test('two Voronoi neighbours that cannot connect see each other through a third', () => {
   const sim = createSimulation({ maxSpeed: 3.5 })
   const third = sim.add([0, 0, 40])
