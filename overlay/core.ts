@@ -13,6 +13,7 @@ import { Healing } from './placing/healing.js'
 import { Joining } from './placing/joining.js'
 import { Presence } from './placing/presence.js'
 import { Probing } from './placing/probing.js'
+import { Scouting } from './placing/scouting.js'
 import { Budget } from './reports/budget.js'
 import { Duties } from './reports/duties.js'
 import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
@@ -60,6 +61,7 @@ export class Core {
   readonly shouting = new Shouting(this)
   readonly joining = new Joining(this)
   readonly probing = new Probing(this)
+  readonly scouting = new Scouting(this)
   readonly healing = new Healing(this)
 
   constructor(options: OverlayOptions) {

@@ -141,7 +141,7 @@ class PureOverlay implements api.Overlay {
   }
 
   lookedUp(now: number, tile: string, contacts: readonly api.Contact[]): void {
-    if (this.reach(now) && !this.core.joining.lookedUp(tile, contacts)) this.core.healing.lookedUp(contacts)
+    if (this.reach(now) && !this.core.joining.lookedUp(tile, contacts)) this.core.scouting.lookedUp(contacts)
   }
 
   private takes(now: number, payload: Uint8Array): boolean {

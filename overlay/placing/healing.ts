@@ -3,11 +3,8 @@
 import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import type { ActiveLink } from '../links/link.js'
-import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
-import { ROOM_FOR_LISTED } from './probing.js'
-import { TILE_LEVELS, tileAt } from './tiles.js'
 
 const MAX_LOST = 32
 const MAX_CONTACTS = 32
@@ -17,26 +14,14 @@ const MIN_PROBE_GAP_MS = 3000
 const MAX_PROBE_GAP_MS = 60_000
 const ALONE_GAP_MS = 500
 const ALONE_PROBES = 3
-const ROUTINE_PROBES = 2
-const URGENT_PROBES = 6
-/** A real query costs about 0.2 s of CPU across the swarm. */
-const DHT_ROUND_MS = 60_000
-/** After heavy losses, this many rounds come six times as fast. */
-const URGENT_ROUNDS = 5
-const FIRST_DHT_ROUND_MS = 2000
+const RESUME_PROBES = 6
 const INTRODUCTION_MS = 2500
 
 export class Healing {
   private lostPeers: Contact[] = []
   private contacts: Contact[] = []
   private lostAt = 0
-  private hadLinks = false
   private nextProbeAt = 0
-  private nextRoundAt = Infinity
-  private lastRoundAt = NEVER
-  private rounds = 0
-  private urgentRounds = 0
-  private lossesSinceRound = 0
   private nextIntroductionAt = 0
 
   constructor(private readonly core: Core) {}
@@ -59,7 +44,7 @@ export class Healing {
     this.lostPeers.unshift(contact)
     this.lostAt = now
     this.nextProbeAt = Math.min(this.nextProbeAt, now + MIN_PROBE_GAP_MS)
-    this.lossesSinceRound++
+    this.core.scouting.lost()
   }
 
   linked(link: ActiveLink): void {
@@ -72,25 +57,17 @@ export class Healing {
     else routing.send(link.peer, undefined, presence.lead(link.peer))
   }
 
-  placed(): void {
-    this.nextRoundAt = this.core.now + Math.round(FIRST_DHT_ROUND_MS * (1 + this.core.random()))
-  }
-
   /** After a long stall, the cell's old neighbours are the way back, and what was known of them is no longer news. */
   resume(): void {
     const { duties, roster, now } = this.core
     const neighbours = duties.ring.flatMap(known => known.card ?? [])
     roster.outdate()
-    this.core.probing.probe(neighbours, URGENT_PROBES)
+    this.core.probing.probe(neighbours, RESUME_PROBES)
     this.nextProbeAt = now + ALONE_GAP_MS
   }
 
-  lookedUp(contacts: readonly Contact[]): void {
-    this.core.probing.probe(contacts, this.urgentRounds > 0 ? URGENT_PROBES : ROUTINE_PROBES, ROOM_FOR_LISTED)
-  }
-
   sweep(): void {
-    const { now, links, random, roster, probing } = this.core
+    const { now, links, random, roster, probing, scouting } = this.core
     if (now >= this.nextProbeAt) {
       const gapMs = Math.min(MAX_PROBE_GAP_MS, (now - this.lostAt) * PROBE_GAP_SHARE)
       const isAlone = links.active.length === 0
@@ -98,38 +75,12 @@ export class Healing {
       probing.probe(this.lostPeers, isAlone ? ALONE_PROBES : 1)
       if (isAlone) probing.probe(this.contacts, ALONE_PROBES)
       // After heavy losses the lost are mostly dead, and older acquaintances further off are as good a bet.
-      if (isAlone || this.urgentRounds > 0) {
+      if (isAlone || scouting.isShaken) {
         probing.probe(roster.acquaintances.cards(), isAlone ? ALONE_PROBES : 1)
       }
     }
-    this.visitDht()
+    scouting.sweep()
     this.introduceUnreachable()
-  }
-
-  /** One peer in about seven stands for its patch: it lists itself, and looks for strangers under the same tile. */
-  private visitDht(): void {
-    const { now, hasDht, self, card, duties, roster, links, tuning, host, stats, random } = this.core
-    const isStranded = this.hadLinks && links.active.length === 0
-    this.hadLinks = links.active.length > 0
-    if (isStranded || this.lossesSinceRound > links.active.length) this.urgentRounds = URGENT_ROUNDS
-    const isShaken = this.urgentRounds > 0 && now - this.lastRoundAt > DHT_ROUND_MS / 6
-    if (!self.place.isPlaced || (now < this.nextRoundAt && !isShaken)) return
-    this.nextRoundAt = now + DHT_ROUND_MS * (0.75 + random() / 2)
-    this.lastRoundAt = now
-    this.lossesSinceRound >>= 1
-    if (isShaken) this.urgentRounds--
-    const listens = card.addresses.length > 0
-    const outranks = (other: (typeof roster.all)[number]): boolean =>
-      other.isCurrent &&
-      (other.card?.addresses.length ? !listens || other.tag < self.tag : !listens && other.tag < self.tag)
-    if (!hasDht || duties.ring.some(outranks)) return
-    const levels = roster.all.some(outranks) ? 1 : TILE_LEVELS
-    for (let level = 0; listens && level < levels; level++) host.register(tileAt(level, self, tuning))
-    // The first round follows a join, which has just found its way.
-    if (this.rounds++ === 0 && !isShaken) return
-    stats.lookUps++
-    // The widest tile lists peers from all over, and so most likely one from the mainland.
-    host.lookUp(tileAt(isShaken && this.urgentRounds % 2 === 0 ? TILE_LEVELS - 1 : this.rounds % levels, self, tuning))
   }
 
   /** A neighbour that cannot be dialled still needs the corners of the triangles shared with it, so they are routed. */

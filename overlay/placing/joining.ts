@@ -56,7 +56,7 @@ export class Joining {
     this.core.presence.setPlaced(true)
     for (const link of this.core.links.active) this.core.outbox.flushWithin(link, 0)
     this.core.linking.reconsider()
-    this.core.healing.placed()
+    this.core.scouting.placed()
     this.core.host.placed(this.hops)
   }
 

@@ -1,0 +1,90 @@
+// Healing through the DHT. One peer in about seven stands for its patch: it lists itself there, and looks for strangers.
+import type { Core } from '../core.js'
+import type { Known } from '../peers/known.js'
+import { FOREVER, NEVER } from '../tuning.js'
+import type { Contact } from '../types.js'
+import { ROOM_FOR_LISTED } from './probing.js'
+import { TILE_LEVELS, tileAt } from './tiles.js'
+
+/** A real query costs about 0.2 s of CPU across the swarm, so rounds are rare unless this may well be an island. */
+const ROUTINE_MS = 60_000
+const LONELY_MS = 15_000
+const SHAKEN_MS = 10_000
+const SHAKEN_ROUNDS = 5
+const FIRST_ROUND_MS = 2000
+/** Anyone inside a larger world knows a ring of about six, and some beyond it. */
+const LONELY_BELOW = 7
+const ROUTINE_PROBES = 2
+const URGENT_PROBES = 6
+
+export class Scouting {
+  private nextRoundAt = FOREVER
+  private lastRoundAt = NEVER
+  private listedAt = NEVER
+  private listedLevels = 0
+  private lookUps = 0
+  private losses = 0
+  private shakenRounds = 0
+  private hadLinks = false
+
+  constructor(private readonly core: Core) {}
+
+  /** It has lately lost more peers than it has links, or its last link. */
+  get isShaken(): boolean {
+    return this.shakenRounds > 0
+  }
+
+  private get isLonely(): boolean {
+    return this.core.roster.all.length < LONELY_BELOW
+  }
+
+  lost(): void {
+    this.losses++
+  }
+
+  placed(): void {
+    this.nextRoundAt = this.core.now + Math.round(FIRST_ROUND_MS * (1 + this.core.random()))
+    this.listedAt = NEVER
+  }
+
+  lookedUp(contacts: readonly Contact[]): void {
+    this.core.probing.probe(contacts, this.isShaken || this.isLonely ? URGENT_PROBES : ROUTINE_PROBES, ROOM_FOR_LISTED)
+  }
+
+  sweep(): void {
+    const { now, self, links, random, hasDht } = this.core
+    const held = links.active.length
+    if (this.losses > held || (this.hadLinks && held === 0)) this.shakenRounds = SHAKEN_ROUNDS
+    this.hadLinks = held > 0
+    const gapMs = this.isShaken ? SHAKEN_MS : this.isLonely && this.lastRoundAt !== NEVER ? LONELY_MS : FOREVER
+    if (!self.place.isPlaced || (now < this.nextRoundAt && now - this.lastRoundAt < gapMs)) return
+    if (hasDht) this.visit()
+    this.nextRoundAt = now + Math.round(ROUTINE_MS * (0.75 + random() / 2))
+    this.lastRoundAt = now
+    this.losses >>= 1
+    if (this.isShaken) this.shakenRounds--
+  }
+
+  private visit(): void {
+    const { now, self, card, duties, roster, tuning, host, stats } = this.core
+    const listens = card.addresses.length > 0
+    const outranks = (other: Known): boolean =>
+      other.isCurrent &&
+      (other.card?.addresses.length ? !listens || other.tag < self.tag : !listens && other.tag < self.tag)
+    if (duties.ring.some(outranks)) return
+    const levels = roster.all.some(outranks) && !this.isShaken ? 1 : TILE_LEVELS
+    if (listens && (this.isShaken || levels > this.listedLevels || now - this.listedAt >= 0.75 * ROUTINE_MS)) {
+      for (let level = 0; level < levels; level++) host.register(tileAt(level, self, tuning))
+      this.listedAt = now
+      this.listedLevels = levels
+    }
+    // The first round follows a join, which has just found its way.
+    if (this.lastRoundAt === NEVER && !this.isShaken) return
+    // The widest tile lists peers from all over, and so most likely one from the mainland.
+    const turn = this.lookUps++
+    const isUrgent = this.isShaken || this.isLonely
+    const level = !isUrgent ? turn : turn % 2 === 0 ? levels - 1 : turn >> 1
+    stats.lookUps++
+    host.lookUp(tileAt(level % levels, self, tuning))
+  }
+}
