@@ -1,4 +1,5 @@
 // The numbers that tune the protocol, each with the reason for its value.
+import { LOOK_REACH } from './limits.js'
 import type { WorldRules } from './types.js'
 
 /** Earlier than any moment, and still a small integer. */
@@ -46,6 +47,8 @@ export interface Tuning extends WorldRules {
   readonly strayMetres: number
   /** Peers hear of each other when their sites are this close. */
   readonly rangeMetres: number
+  /** An avatar this near may be in view by the time that its card has been fetched. */
+  readonly cardMetres: number
   /** The error allowed in a pose, next to the receiver and at the edge of its area of interest. */
   readonly nearErrorMetres: number
   readonly farErrorMetres: number
@@ -61,6 +64,8 @@ export interface Tuning extends WorldRules {
 
 /** News of a peer needs about this long to arrive over two or three hops. */
 const LOOK_AHEAD_SECONDS = 0.45
+/** A sweep, and a request that two relays may have to pass on. */
+const CARD_SECONDS = 1.5
 
 export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
   const crossingMs = (1000 * aoi) / maxSpeed
@@ -74,6 +79,7 @@ export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
     gridMetres: strayMetres / 16,
     strayMetres,
     rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
+    cardMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * CARD_SECONDS),
     nearErrorMetres,
     farErrorMetres: Math.max(2 * nearErrorMetres, aoi * 0.009),
     tickMs: crossingMs < 1000 ? 50 : 100,

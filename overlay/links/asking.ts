@@ -1,4 +1,4 @@
-// Cards are fetched, not pushed: only the receiver knows which ones it has already.
+// Cards are fetched, not pushed: only the receiver knows which it has already, and many in range never come into view.
 import type { Core } from '../core.js'
 import type { Known } from '../peers/known.js'
 import { ASK_CARD } from '../wire/codes.js'
@@ -7,15 +7,27 @@ import type { Link } from './link.js'
 /** Then the next source to speak of the peer is asked. */
 const PATIENCE_MS = 1000
 
-export function askForCard(core: Core, known: Known, source: Link): void {
+/** Asks for a card that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
+export function considerCard(core: Core, known: Known, source?: Link): void {
+  if (known.currentCard) return
+  const { now, avatar, tuning } = core
+  const { pose, reports } = known
+  const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
+  const isWanted = square <= tuning.cardMetres ** 2 || known.isAdjacent || reports.some(report => report.owesCard)
+  if (isWanted || known.link) askForCard(core, known, source)
+}
+
+export function askForCard(core: Core, known: Known, speaker?: Link): void {
   const { now, self, tuning, outbox } = core
-  if (source.isBackedUp || (known.link && known.link !== source)) return
-  if (known.cardAskedOf && now - known.cardAskedAt < PATIENCE_MS) return
+  const source = known.link ?? speaker ?? known.sources.at(-1)
+  if (!source || source.isBackedUp || (known.cardAskedOf && now - known.cardAskedAt < PATIENCE_MS)) return
   known.cardAskedAt = now
   known.cardAskedOf = source
   source.notices.push(ASK_CARD, source.heard.indexOf(known))
-  // In a slow world a card is fetched long before it is needed, so the request can share a frame.
-  const mayWait = known.place.isPlaced && self.place.isPlaced && tuning.reviewMs > tuning.tickMs
+  // In a slow world a card is fetched well before it is needed, so the request can share a frame.
+  const isSlow = tuning.reviewMs > tuning.tickMs
+  const mayWait =
+    isSlow && known.place.isPlaced && self.place.isPlaced && !known.reports.some(report => report.owesCard)
   outbox.flushWithin(source, mayWait ? tuning.reviewMs : 0)
 }
 
@@ -23,6 +35,5 @@ export function askForCard(core: Core, known: Known, source: Link): void {
 export function sourceStopped(core: Core, known: Known, source: Link): void {
   if (known.cardAskedOf !== source) return
   known.cardAskedOf = undefined
-  const other = known.link ?? known.sources.at(-1)
-  if (other && !known.currentCard) askForCard(core, known, other)
+  considerCard(core, known)
 }

@@ -9,7 +9,7 @@ import { Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
 import { readCard, readLead, readParcel, readShout } from '../wire/parcel.js'
 import { readPose } from '../wire/pose.js'
-import { askForCard } from './asking.js'
+import { considerCard } from './asking.js'
 import { readHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 
@@ -170,6 +170,7 @@ function readAskCard(core: Core, link: ActiveLink): void {
   report.owesCard = true
   report.touch()
   if (report.subject.currentCard) core.outbox.flushWithin(link, 0)
+  else considerCard(core, report.subject)
 }
 
 function readReport(core: Core, link: ActiveLink, reference: number, sentAt: number, isFirst: boolean): void {
@@ -179,5 +180,5 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor)
   if (!known) return
   core.roster.hear(known, pose, hasPlace ? place : undefined, link)
-  if (!known.currentCard) askForCard(core, known, link)
+  considerCard(core, known, link)
 }

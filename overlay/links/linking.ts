@@ -6,6 +6,7 @@ import { mix } from '../random.js'
 import * as tuning from '../tuning.js'
 import { NEVER } from '../tuning.js'
 import { ESSENTIAL, EVICTED, UNNEEDED, USEFUL } from '../wire/codes.js'
+import { askForCard } from './asking.js'
 import type { ActiveLink, Link } from './link.js'
 
 /** A new link is kept at least this long: it was dear, and a walk or a probe may be using it. */
@@ -53,6 +54,7 @@ export class Linking {
     if (!core.self.place.isPlaced) return
     for (const known of core.duties.ring.slice(0, tuning.MAX_ADJACENT_LINKS)) {
       if (known.link) this.setNeed(known.link, ESSENTIAL)
+      else if (!known.card) askForCard(core, known)
       else if (this.mayDial(known) && (this.listedCount() < tuning.EVICT_ABOVE || this.evict())) {
         this.dialInTurn(known, ESSENTIAL)
       }

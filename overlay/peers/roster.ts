@@ -3,7 +3,7 @@ import type { Card } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { MAX_KNOWN } from '../limits.js'
-import { sourceStopped } from '../links/asking.js'
+import { considerCard, sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
 import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
@@ -105,7 +105,11 @@ export class Roster {
     if (!isFirstHand && known.card && (known.link || known.card.revision >= card.revision)) return
     known.card = card
     this.core.linking.reconsider()
-    for (const report of known.reports) if (report.owesCard) report.touch()
+    for (const report of known.reports) {
+      if (!report.owesCard) continue
+      report.touch()
+      this.core.outbox.flushWithin(report.link, 0)
+    }
   }
 
   addSource(known: Known, link: Link): void {
@@ -148,6 +152,7 @@ export class Roster {
     for (let i = this.all.length - 1; i >= 0; i--) {
       const known = this.all[i]
       const ageMs = core.blameAt - known.pose.time
+      if (!known.card && known.isCurrent) considerCard(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
       if (ageMs > EXPIRY_MS) {

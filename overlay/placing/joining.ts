@@ -2,6 +2,7 @@
 // a lead routed ahead that makes the nearest peer dial back, and the DHT when the way is long.
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
+import { askForCard } from '../links/asking.js'
 import type { ActiveLink } from '../links/link.js'
 import type { Way } from '../messages/routing.js'
 import type { Known } from '../peers/known.js'
@@ -100,6 +101,7 @@ export class Joining {
     // A link's word on who is nearer counts only once it has heard of the jump.
     if (next?.link && Math.max(next.link.since, next.link.clock.confirmedAt) >= this.beganAt) return this.finish()
     if (next && next.wantedSince < this.beganAt) next.wantedSince = core.now
+    if (next && !next.card) askForCard(core, next)
     if (next?.card && core.linking.mayDial(next)) {
       const link = core.links.dial(next.card, next)
       if (link) link.need = ESSENTIAL
