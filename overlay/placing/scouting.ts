@@ -54,10 +54,13 @@ export class Scouting {
   sweep(): void {
     const { now, self, links, random, hasDht } = this.core
     const held = links.active.length
-    if (this.losses > held || (this.hadLinks && held === 0)) this.shakenRounds = SHAKEN_ROUNDS
+    const isStranded = held === 0 && (this.hadLinks || (this.isShaken && !self.place.isPlaced))
+    if (this.losses > held || isStranded) this.shakenRounds = SHAKEN_ROUNDS
     this.hadLinks = held > 0
     const gapMs = this.isShaken ? SHAKEN_MS : this.isLonely && this.lastRoundAt !== NEVER ? LONELY_MS : FOREVER
-    if (!self.place.isPlaced || (now < this.nextRoundAt && now - this.lastRoundAt < gapMs)) return
+    // A walk does its own asking, unless it has broken off.
+    const isWalking = !self.place.isPlaced && (held > 0 || !this.isShaken)
+    if (isWalking || (now < this.nextRoundAt && now - this.lastRoundAt < gapMs)) return
     if (hasDht) this.visit()
     this.nextRoundAt = now + Math.round(ROUTINE_MS * (0.75 + random() / 2))
     this.lastRoundAt = now
@@ -71,9 +74,13 @@ export class Scouting {
     const outranks = (other: Known): boolean =>
       other.isCurrent &&
       (other.card?.addresses.length ? !listens || other.tag < self.tag : !listens && other.tag < self.tag)
-    if (duties.ring.some(outranks)) return
+    if (self.place.isPlaced && duties.ring.some(outranks)) return
     const levels = roster.all.some(outranks) && !this.isShaken ? 1 : TILE_LEVELS
-    if (listens && (this.isShaken || levels > this.listedLevels || now - this.listedAt >= 0.75 * ROUTINE_MS)) {
+    if (
+      listens &&
+      self.place.isPlaced &&
+      (this.isShaken || levels > this.listedLevels || now - this.listedAt >= 0.75 * ROUTINE_MS)
+    ) {
       for (let level = 0; level < levels; level++) host.register(tileAt(level, self, tuning))
       this.listedAt = now
       this.listedLevels = levels

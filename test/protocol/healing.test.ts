@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import type { Vector3 } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
-import { bytesSentDuring, circle, errorOf, mean, populate, SEEDS, sighting, stop } from './scenes.js'
+import { apart, bytesSentDuring, circle, errorOf, mean, populate, SEEDS, sighting, stop } from './scenes.js'
 
 describe.each(SEEDS)('seed %i', seed => {
   test.each([
@@ -109,4 +110,16 @@ test.each([1, 10, 16])('a peer that was renamed %i times while away is seen by i
   sim.teleport(mover, [15, 0, 15])
   sim.runFor(4000)
   expect(rest.map(peer => sighting(peer, mover)?.card.name)).toEqual(Array(29).fill(`Name ${times}`))
+})
+
+test('a peer that jumps just as all whom it knows crash finds the rest through the DHT', () => {
+  const sim = createSimulation()
+  const centre: Vector3 = [1000, 0, 1000]
+  const peers = populate(sim, 150, 2000).sort((a, b) => apart(a.position, centre) - apart(b.position, centre))
+  const jumper = sim.add(centre, { via: peers[0] })
+  sim.runFor(8000)
+  for (const peer of peers.slice(0, 60)) sim.crash(peer)
+  sim.teleport(jumper, peers[100].position)
+  sim.runFor(40_000)
+  expect(errorOf(peers[100], jumper)).toBeLessThan(0.02)
 })
