@@ -112,13 +112,15 @@ test.each([1, 10, 16])('a peer that was renamed %i times while away is seen by i
   expect(rest.map(peer => sighting(peer, mover)?.card.name)).toEqual(Array(29).fill(`Name ${times}`))
 })
 
-test('a peer that jumps just as all whom it knows crash finds the rest through the DHT', () => {
+test('a browser that jumps just as all whom it knows crash finds the rest through the DHT', () => {
   const sim = createSimulation()
   const centre: Vector3 = [1000, 0, 1000]
   const peers = populate(sim, 150, 2000).sort((a, b) => apart(a.position, centre) - apart(b.position, centre))
-  const jumper = sim.add(centre, { via: peers[0] })
+  const jumper = sim.add(centre, { via: peers[0], isBrowser: true })
   sim.runFor(8000)
   for (const peer of peers.slice(0, 60)) sim.crash(peer)
+  // Its links are all suspect by then, so the walk has nowhere to begin.
+  sim.runFor(3500)
   sim.teleport(jumper, peers[100].position)
   sim.runFor(40_000)
   expect(errorOf(peers[100], jumper)).toBeLessThan(0.02)
