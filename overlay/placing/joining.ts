@@ -96,7 +96,7 @@ export class Joining {
 
   tick(): void {
     const { core } = this
-    if (core.self.place.isPlaced) return
+    if (core.self.place.isPlaced) return this.recheck()
     const next = this.nearestHope()
     // A link's word on who is nearer counts only once it has heard of the jump.
     if (next?.link && Math.max(next.link.since, next.link.clock.confirmedAt) >= this.beganAt) return this.finish()
@@ -120,6 +120,19 @@ export class Joining {
     if (probed === 0 && this.level + 1 < TILE_LEVELS) this.lookUp()
     else if (probed === 0) this.soughtAt = this.lookedUpAt = NEVER
     return true
+  }
+
+  /**
+   * A walk can end early, at a peer that has no links to the rest yet. The sign is a nearest neighbour that is new and
+   * out of range, and a routed lead is then far quicker than creeping on from corner to corner.
+   */
+  private recheck(): void {
+    const { now, self, duties, tuning } = this.core
+    const nearest = duties.ring.at(0)
+    if (!nearest || nearest.link || nearest.failedDials > 0 || now - this.soughtAt < SEEK_PATIENCE_MS) return
+    if (squareApart(nearest, self) <= tuning.rangeMetres ** 2) return
+    this.soughtAt = now
+    this.seek({})
   }
 
   /** The nearest placed peer that is linked, or may soon be. */

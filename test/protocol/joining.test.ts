@@ -132,3 +132,17 @@ test('a browser walks further than it can hold links', () => {
   for (let second = 0; second < 120 && !joiner.overlay.isPlaced; second++) sim.runFor(1000)
   expect(joiner.joinHops).toBeGreaterThan(MAX_LINKS)
 })
+
+test('a walk that ended early, at a peer with no links yet, is taken up again', () => {
+  const sim = createSimulation({ dht: false })
+  const nearestTo = (point: Vector3) =>
+    sim.peers.reduce((a, b) => (apart(a.position, point) < apart(b.position, point) ? a : b))
+  populate(sim, 250, 1200)
+  const [near, far] = [nearestTo([200, 0, 200]), nearestTo([1000, 0, 1000])]
+  const loner = sim.add(near.position, { via: 'found' })
+  const joiner = sim.add(far.position, { via: loner })
+  sim.runFor(2000)
+  loner.overlay.join(loner.now, [near.card])
+  sim.runFor(4000)
+  expect(errorOf(far, joiner)).toBeLessThan(0.02)
+})
