@@ -1,11 +1,10 @@
 // The library's public types. Every name here is a promise to users, so add little.
+import type { Behaviour, Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './world/model.js'
 
-/** Metres, or metres a second; y is up. */
-export type Vector3 = [x: number, y: number, z: number]
-export type Quaternion = [x: number, y: number, z: number, w: number]
+export type * from './world/model.js'
 
 export interface WorldOptions {
-  /** The name of a built-in scene. Default `empty`. */
+  /** The name of a built-in scene or, in Node, the path of a scene file. Default `empty`. */
   scene?: string
   /** Radius of the area of interest, in metres. Default 100. */
   aoi?: number
@@ -36,6 +35,10 @@ export interface EnterOptions {
   iceServers?: string[]
   /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */
   uploadBudget?: number
+  /** The application's own behaviours, by type. A peer runs only those that it was given here, and the built-in ones. */
+  behaviours?: Record<string, Behaviour<unknown, unknown>>
+  /** Volunteer to run the behaviours and physics of all that is near, as a headless peer in a busy place may. */
+  carry?: boolean
   /** Gives up entering. It has no effect afterwards. */
   signal?: AbortSignal
 }
@@ -75,8 +78,57 @@ export interface Avatar {
   animationSeconds: number
 }
 
+/** A live handle: it always reads the latest, and assigning to it is a `set` whose answer nobody awaits. */
+export interface WorldObject {
+  readonly id: string
+  /** Empty if it was given none. */
+  readonly name: string
+  /** A person's id. */
+  readonly owner: string
+  /** The parent's id. */
+  readonly parent: string | null
+  /** Relative to the parent. */
+  position: Readonly<Vector3>
+  rotation: Readonly<Quaternion>
+  scale: number
+  shape: NonNullable<ObjectOptions['shape']>
+  size: Readonly<Vector3>
+  /** Assign to a property, or delete it. What a property holds is frozen: replace it whole. */
+  readonly props: Record<string, Json>
+  readonly worldPosition: Readonly<Vector3>
+  readonly worldRotation: Readonly<Quaternion>
+  /** `size` with its own scale and its parents' applied. */
+  readonly worldSize: Readonly<Vector3>
+  readonly shared: boolean
+  readonly lasting: boolean
+  readonly container: boolean
+  readonly body: 'fixed' | 'dynamic' | null
+  /** The types of its behaviours. */
+  readonly behaviours: readonly string[]
+  /** The id of the peer that has it in hand or pinned; `?` while that peer is out of sight. */
+  readonly holder: string | null
+
+  /** These two take effect here at once, and resolve when the change is acknowledged. */
+  set(changes: ObjectChanges): Promise<void>
+  remove(): Promise<void>
+  /** A message for its behaviours. Resolves when its authority has handled it. */
+  tell(message: string, data?: Json): Promise<void>
+  /** An event for everyone near it, this peer included. */
+  emit(event: string, data?: Json): void
+  /** This peer may `move` it at once. Rejects with `taken` if another was first. */
+  grab(): Promise<void>
+  /** Makes this peer, which must be the owner's, its authority at any distance. */
+  pin(): void
+  /** While it is held or pinned: it glides on from here until the next call. */
+  move(motion: ObjectMotion): void
+  /** Ends a grab or a pin. A dynamic body flies on with `motion`, else as it was last moved. */
+  release(motion?: ObjectMotion): void
+}
+
 export interface View {
   peers: Avatar[]
+  /** Parents come before their children. */
+  objects: WorldObject[]
 }
 
 export interface Sender {
@@ -110,6 +162,10 @@ export interface Stats {
   unreliableFramesSent: number
   dials: number
   dht: { lookUps: number; answered: number; registrations: number }
+  /** Objects held and run here, and totals of signed batches: written here, and first received in each way. */
+  objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
+  /** Topics now, and totals of gossipsub's messages. */
+  gossip: { topics: number; published: number; received: number; rejected: number }
 }
 
 export interface PeerEvents {
@@ -122,6 +178,16 @@ export interface PeerEvents {
   chat: { from: Sender; text: string }
   /** What another peer's application sent with `send`. */
   message: { from: Sender; data: Uint8Array | string }
+  /** An object came into view. */
+  add: WorldObject
+  /** An object in view changed or moved; at most ten times a second for each. `props` names those that changed. */
+  change: { object: WorldObject; props: string[] }
+  /** An object was removed, or went out of view. It keeps its last values. */
+  remove: WorldObject
+  /** What a behaviour or an application emitted. `by` is the avatar that caused it, if one did. */
+  event: { object: WorldObject; name: string; data: Json; by: string | null }
+  /** An object that this peer held or had pinned has passed to another. */
+  lost: WorldObject
 }
 
 export interface SendOptions {
@@ -138,14 +204,20 @@ export interface Peer {
   readonly invite: string
   /** The page that this peer serves; opening it joins the world. */
   readonly url: string | undefined
+  /** The object that carries the avatar. Meanwhile `move` changes only its orientation and animation. */
+  readonly riding: WorldObject | null
 
-  /** The avatar glides on from here until the next call. */
+  /** The avatar glides on from here until the next call. Fixed bodies stop it: `avatar` tells where it really is. */
   move(motion: Motion): void
   /** Resolves once the peer has its new neighbours. */
   teleport(position: Vector3): Promise<void>
   rename(name: string): void
   /** Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. */
   look(options?: { smooth?: boolean }): View
+  /** The object is here at once; the promise resolves when it is acknowledged. */
+  spawn(options?: ObjectOptions): Promise<WorldObject>
+  /** By id, else the nearest with that name. */
+  object(idOrName: string): WorldObject | undefined
   map(): CellMap
   chat(text: string): void
   send(data: Uint8Array | string, options?: SendOptions): void

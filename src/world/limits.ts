@@ -1,0 +1,34 @@
+// Bounds that users meet. Numbers that only tune stand beside their use.
+
+/** Objects that one peer holds at once, removed ones included, beside those of the scene. */
+export const MAX_OBJECTS = 50_000
+export const MAX_SCENE_OBJECTS = 10_000
+/** A scene as JSON. */
+export const MAX_SCENE_BYTES = 1_048_576
+/** An object's options, one edit, or an object's running state, as JSON. */
+export const MAX_RECORD_BYTES = 6000
+/** The data of a message or an event, as JSON. */
+export const MAX_DATA_BYTES = 1024
+export const MAX_JSON_DEPTH = 16
+/** Properties of one object, deleted ones included. */
+export const MAX_PROPS = 256
+export const MAX_BEHAVIOURS = 16
+/** Characters in the name of a property, behaviour, event or message. */
+export const MAX_KEY_LENGTH = 64
+export const MAX_OBJECT_NAME_LENGTH = 256
+/** Generations of parents. */
+export const MAX_DEPTH = 16
+/** Metres. */
+export const MIN_SIZE = 0.001
+export const MAX_SIZE = 10_000
+export const MAX_SCALE = 1000
+/** Metres a second, or radians. */
+export const MAX_OBJECT_SPEED = 10_000
+/** Messages that follow from each other through wires. */
+export const MAX_CHAIN = 32
+/** Calls that await their answer at once. */
+export const MAX_PENDING = 20_000
+/** Topics that one peer subscribes to at once. */
+export const MAX_TOPICS = 24
+/** A call is answered by then, one way or the other. */
+export const CALL_TIMEOUT_MS = 20_000

@@ -1,0 +1,76 @@
+// Vectors and rotations, as plain arrays.
+import type { Quaternion, Vector3 } from './model.js'
+
+type V = Readonly<Vector3>
+type Q = Readonly<Quaternion>
+
+export const ZERO: V = Object.freeze<Vector3>([0, 0, 0])
+export const UPRIGHT: Q = Object.freeze<Quaternion>([0, 0, 0, 1])
+
+/** `a + b × factor`. */
+export function add(a: V, b: V, factor = 1): Vector3 {
+  return [a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor]
+}
+
+export function scaled(v: V, factor: number): Vector3 {
+  return [v[0] * factor, v[1] * factor, v[2] * factor]
+}
+
+export function length(v: V): number {
+  return Math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2])
+}
+
+export function distance(a: V, b: V): number {
+  return Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)
+}
+
+export function lerp(a: V, b: V, share: number): Vector3 {
+  return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share]
+}
+
+/** `b`, and then `a`. */
+export function multiply([ax, ay, az, aw]: Q, [bx, by, bz, bw]: Q): Quaternion {
+  return [
+    aw * bx + ax * bw + ay * bz - az * by,
+    aw * by - ax * bz + ay * bw + az * bx,
+    aw * bz + ax * by - ay * bx + az * bw,
+    aw * bw - ax * bx - ay * by - az * bz
+  ]
+}
+
+export function inverse([x, y, z, w]: Q): Quaternion {
+  return [-x, -y, -z, w]
+}
+
+export function rotate([qx, qy, qz, w]: Q, [x, y, z]: V): Vector3 {
+  const [tx, ty, tz] = [2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)]
+  return [x + w * tx + qy * tz - qz * ty, y + w * ty + qz * tx - qx * tz, z + w * tz + qx * ty - qy * tx]
+}
+
+/** `q` after turning at `spin` radians a second about fixed axes. */
+export function turned(q: Q, spin: V, seconds: number): Q {
+  const rate = length(spin)
+  if (rate === 0 || seconds === 0) return q
+  const half = (rate * seconds) / 2
+  const factor = Math.sin(half) / rate
+  return multiply([spin[0] * factor, spin[1] * factor, spin[2] * factor, Math.cos(half)], q)
+}
+
+/** By the shorter way. The speed is not quite even, which shows only across large angles. */
+export function blend(a: Q, b: Q, share: number): Quaternion {
+  const toward = dot(a, b) < 0 ? -share : share
+  return unit(a.map((part, i) => part * (1 - share) + b[i] * toward) as Quaternion)
+}
+
+export function angleBetween(a: Q, b: Q): number {
+  return 2 * Math.acos(Math.min(1, Math.abs(dot(a, b))))
+}
+
+export function unit(q: Q): Quaternion {
+  const size = Math.sqrt(dot(q, q))
+  return size === 0 ? [0, 0, 0, 1] : [q[0] / size, q[1] / size, q[2] / size, q[3] / size]
+}
+
+function dot(a: Q, b: Q): number {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+}

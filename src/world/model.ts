@@ -1,0 +1,111 @@
+// What an object is, as applications and scene files describe it. All of these types are public.
+
+/** Metres, or metres a second; y is up. */
+export type Vector3 = [x: number, y: number, z: number]
+export type Quaternion = [x: number, y: number, z: number, w: number]
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
+
+export interface ObjectOptions {
+  /** A label for people and for `peer.object`; it need not be unique. */
+  name?: string
+  /** The id of the object that this one is a part of, for good. Its transform is then relative to that parent. */
+  parent?: string
+  /** Of its centre. Default the origin. */
+  position?: Vector3
+  rotation?: Quaternion
+  /** Applies to its children too. Default 1. */
+  scale?: number
+  /** Default `box`. */
+  shape?: 'none' | 'box' | 'sphere' | 'cylinder' | 'cone'
+  /** The box that the shape fills. Default a metre each way. */
+  size?: Vector3
+  props?: Record<string, Json>
+  /** Properties that may only ever hold this type. Every receiver refuses another. */
+  types?: Record<string, 'boolean' | 'number' | 'string' | 'vector' | 'list' | 'map'>
+  /** Anyone may edit and grab it. Default false: only its owner. */
+  shared?: boolean
+  /** False: it goes when the peer that made it does. Default true. */
+  lasting?: boolean
+  /** Its `size` is a room, which hides inside from outside and the reverse. Its children are inside. */
+  container?: boolean
+  /** A `fixed` body stops avatars and other bodies; a `dynamic` one also falls and is pushed. Default: neither. */
+  body?: 'fixed' | 'dynamic'
+  /** Kilograms. Default 1. */
+  mass?: number
+  /** From 0 to 2. Default 0.6. */
+  friction?: number
+  /** From 0 to 1. Default 0. */
+  bounce?: number
+  /** Each names a built-in or registered behaviour as `type`, beside that behaviour's settings. */
+  behaviours?: Array<{ type: string; [setting: string]: Json }>
+  /** For each event of its behaviours: the objects to tell, by id, and what. `data` defaults to the event's. */
+  on?: Record<string, Array<{ tell: string; message: string; data?: Json }>>
+}
+
+export interface ObjectChanges extends Pick<ObjectOptions, 'position' | 'rotation' | 'scale' | 'shape' | 'size'> {
+  /** Merged into the properties; `undefined` deletes one. */
+  props?: Record<string, Json | undefined>
+}
+
+/** Relative to the parent. A position or rotation that is left out stays as it is; a velocity is then zero. */
+export interface ObjectMotion {
+  position?: Vector3
+  rotation?: Quaternion
+  velocity?: Vector3
+  /** Radians a second. */
+  angularVelocity?: Vector3
+}
+
+/** A component that runs only at its object's authority. It keeps all that it must remember in `self.state`. */
+export interface Behaviour<State = Record<string, Json>, Settings = Record<string, Json>> {
+  /** The properties that it may set. */
+  drives?: readonly string[]
+  /** Whether it may move its object. */
+  moves?: boolean
+  /** Checks the settings and fills in defaults; it throws an error that names a mistake. */
+  settings?(given: Record<string, Json>): Settings
+  /** The first state. Default: an empty object. */
+  state?(settings: Settings): State
+  /** Once in the object's life, before anything else. */
+  start?(self: BehaviourContext<State, Settings>): void
+  /** Ten times a second, while anyone is near. */
+  tick?(self: BehaviourContext<State, Settings>): void
+  /** What it can be told. `by` is the id of the avatar that caused the message, if one did. */
+  messages?: Record<
+    string,
+    { handle(self: BehaviourContext<State, Settings>, message: { data: Json; by: string | null }): void }['handle']
+  >
+}
+
+export interface BehaviourContext<State = Record<string, Json>, Settings = Record<string, Json>> {
+  readonly id: string
+  readonly settings: Settings
+  /** JSON, which passes to the next authority. Each change is sent, so note when a thing began, not how far it is. */
+  readonly state: State
+  /** Seconds that the object has been running, across authorities. */
+  readonly time: number
+  readonly props: Readonly<Record<string, Json>>
+  /** Now, relative to the parent. */
+  readonly position: Vector3
+  readonly rotation: Quaternion
+  /** Where it was put, by its definition or its last edit, relative to the parent. */
+  readonly origin: { position: Vector3; rotation: Quaternion }
+  readonly worldPosition: Vector3
+  readonly worldRotation: Quaternion
+  /** With its own scale and its parents' applied. */
+  readonly worldSize: Vector3
+
+  /** Only properties that the behaviour `drives`. */
+  set(props: Record<string, Json>): void
+  /** Only if the behaviour `moves`. The object glides on until the next call; only surprises are sent. */
+  move(motion: ObjectMotion): void
+  /** Tells everyone near, and follows the object's wires. `by` defaults to that of the message being handled. */
+  emit(event: string, data?: Json, by?: string | null): void
+  tell(id: string, message: string, data?: Json): void
+  /** Avatars whose feet are within `radius` of the object's centre, the authority's own included. */
+  avatars(radius: number): Array<{ id: string; name: string; position: Vector3 }>
+  /** These two act in the name of the person who runs the behaviour. `edit` is false if that is refused. */
+  spawn(options: ObjectOptions): string
+  edit(id: string, changes: ObjectChanges): boolean
+}
