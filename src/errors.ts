@@ -9,7 +9,9 @@ export type VorldErrorCode =
   /** The data folder or the contact belongs to another world than the one asked for. */
   | 'foreign-world'
   | 'unknown-scene'
-  /** No contact answered, or the peer could not reach its place in time. */
+  /** A scene file holds a mistake; the message gives its file and line. */
+  | 'bad-scene'
+  /** No contact answered, or the peer could not reach its place or an object's authority in time. */
   | 'unreachable'
   /** An invite, a world or a contact is of another version of Vorld. */
   | 'version'
@@ -24,6 +26,14 @@ export type VorldErrorCode =
   | 'too-fast'
   /** `send` names a peer that this one has not met lately. */
   | 'unknown-peer'
+  /** This peer holds no such object, or it was removed. */
+  | 'unknown-object'
+  /** An object names a behaviour that is neither built in nor registered here. */
+  | 'unknown-behaviour'
+  /** The object is another's and not shared, or only its owner or its holder may do that. */
+  | 'forbidden'
+  /** Another peer has the object in hand or pinned. */
+  | 'taken'
   /** The caller's signal gave up entering. */
   | 'aborted'
   /** The peer has left the world. */
