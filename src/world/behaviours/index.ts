@@ -1,0 +1,31 @@
+// The behaviours that every peer can run.
+import type { Behaviours } from '../types.js'
+import { button } from './button.js'
+import { counter } from './counter.js'
+import { interpolator } from './interpolator.js'
+import { path } from './path.js'
+import { seat } from './seat.js'
+import { sign } from './sign.js'
+import { sound } from './sound.js'
+import { spawner } from './spawner.js'
+import { spinner } from './spinner.js'
+import { onOffSwitch } from './switch.js'
+import { teleporter } from './teleporter.js'
+import { timer } from './timer.js'
+import { trigger } from './trigger.js'
+
+export const BUILT_IN: Behaviours = Object.freeze({
+  timer,
+  trigger,
+  button,
+  switch: onOffSwitch,
+  counter,
+  spinner,
+  path,
+  interpolator,
+  seat,
+  spawner,
+  teleporter,
+  sign,
+  sound
+})

@@ -1,0 +1,28 @@
+import { z } from 'zod'
+import type { BehaviourContext } from '../model.js'
+import { define } from './define.js'
+
+type Self = BehaviourContext<{ isOn: boolean }, unknown>
+
+function show(self: Self): void {
+  self.set({ on: self.state.isOn, glow: self.state.isOn })
+}
+
+function turn(self: Self, isOn: boolean): void {
+  if (isOn === self.state.isOn) return
+  self.state.isOn = isOn
+  show(self)
+  self.emit(isOn ? 'turned-on' : 'turned-off')
+}
+
+function toggle(self: Self): void {
+  turn(self, !self.state.isOn)
+}
+
+export const onOffSwitch = define(z.strictObject({ on: z.boolean().default(false) }), {
+  drives: ['on', 'glow'],
+  events: { 'turned-on': ['click', 'toggle', 'turn-on'], 'turned-off': ['click', 'toggle', 'turn-off'] },
+  state: ({ on }) => ({ isOn: on }),
+  start: show,
+  messages: { click: toggle, toggle, 'turn-on': self => turn(self, true), 'turn-off': self => turn(self, false) }
+})

@@ -1,0 +1,13 @@
+import { z } from 'zod'
+import type { BehaviourContext } from '../model.js'
+import { define, vector } from './define.js'
+
+/** The avatar's own peer makes the jump, and reads `to` from the signed definition, not from the event. */
+function teleport(self: BehaviourContext<unknown, unknown>, { by }: { by: string | null }): void {
+  if (by !== null) self.emit('teleported', null, by)
+}
+
+export const teleporter = define(z.strictObject({ to: vector }), {
+  events: { teleported: ['click', 'teleport'] },
+  messages: { click: teleport, teleport }
+})
