@@ -8,6 +8,8 @@ import {
   type OverlayOptions,
   type Vector3
 } from '../overlay/index.js'
+import * as core from '../src/world/index.js'
+import type { SharedWorld, SharedWorldOptions, SheetCache } from '../src/world/index.js'
 import { Cards, indexOfKey } from './cards.js'
 import { streamFor, type Random } from './chance.js'
 import { Dht } from './dht/dht.js'
@@ -20,12 +22,17 @@ import type { Entrance, Seen, Simulation } from './types.js'
 import { Wheel } from './wheel.js'
 
 export type OverlayFactory = (options: OverlayOptions) => Overlay
+export type WorldFactory = (options: SharedWorldOptions) => SharedWorld
 
 const STILL: Readonly<Vector3> = [0, 0, 0]
 
-/** `createOverlay` puts another protocol, or a wrapped one, in the place of the real one. */
-export function createSimulation(settings: Partial<Settings> = {}, createOverlay?: OverlayFactory): Simulation {
-  return new Engine(settings, createOverlay)
+/** Each factory puts another protocol, or a wrapped one, in the place of the real one. */
+export function createSimulation(
+  settings: Partial<Settings> = {},
+  createOverlay?: OverlayFactory,
+  createWorld?: WorldFactory
+): Simulation {
+  return new Engine(settings, createOverlay, createWorld)
 }
 
 export class Engine implements Simulation {
@@ -36,6 +43,7 @@ export class Engine implements Simulation {
   readonly dht: Dht | undefined
   readonly joins: Joins
   readonly traffic: Traffic
+  readonly sheets: SheetCache | undefined
   private readonly alive = new Set<Peer>()
   private readonly ids = new Set<string>()
   private readonly seeds: Random
@@ -43,7 +51,8 @@ export class Engine implements Simulation {
 
   constructor(
     settings: Partial<Settings>,
-    readonly createOverlay: OverlayFactory = createRealOverlay
+    readonly createOverlay: OverlayFactory = createRealOverlay,
+    readonly createWorld: WorldFactory = core.createSharedWorld
   ) {
     this.settings = withDefaults(settings)
     const { seed, dht } = this.settings
@@ -54,6 +63,7 @@ export class Engine implements Simulation {
     this.dht = dht ? new Dht(this.network) : undefined
     this.joins = new Joins(this.network)
     this.traffic = new Traffic(this.wheel, this.alive)
+    this.sheets = this.settings.objects && core.createSheetCache?.()
   }
 
   get now(): number {
@@ -66,7 +76,7 @@ export class Engine implements Simulation {
 
   runUntil(timeMs: number): void {
     if (!(timeMs <= 1000 * MAX_RUN_SECONDS)) throw new RangeError(`a run lasts at most ${MAX_RUN_SECONDS} s`)
-    // A script may have called any overlay behind the driver's back.
+    // A script may have called any overlay or world behind the driver's back.
     for (const peer of this.alive) peer.arm()
     this.wheel.runUntil(Math.round(timeMs))
   }
@@ -88,7 +98,8 @@ export class Engine implements Simulation {
   move(peer: Peer, motion: Motion): void {
     peer.setCourse(motion.position, motion.velocity ?? STILL)
     if (peer.isFrozen || !peer.isAlive) return
-    peer.overlay.move(peer.now, motion)
+    if (peer.objects === undefined) peer.overlay.move(peer.now, motion)
+    else peer.world.moveAvatar(peer.now, motion)
     peer.arm()
   }
 
@@ -103,7 +114,10 @@ export class Engine implements Simulation {
   }
 
   leave(peer: Peer): void {
-    if (peer.isAlive && !peer.isFrozen) peer.overlay.leave(peer.now)
+    if (peer.isAlive && !peer.isFrozen) {
+      peer.objects?.world.leave(peer.now)
+      peer.overlay.leave(peer.now)
+    }
     this.crash(peer)
   }
 
@@ -183,7 +197,7 @@ export class Engine implements Simulation {
 
   private start(index: number, id: string, card: Card, position: Readonly<Vector3>, entrance: Entrance): Peer {
     const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
-    const peer = new Peer(this, index, id, card, position, random, entrance.uploadBudget ?? this.settings.uploadBudget)
+    const peer = new Peer(this, index, id, card, position, random, entrance)
     this.network.directory[index] = peer
     this.alive.add(peer)
     this.joins.begin(peer, entrance.via)

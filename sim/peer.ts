@@ -1,16 +1,18 @@
-// The driver of one overlay, from one start to its end.
+// The driver of one overlay, and of the shared world beside it, from one start to its end.
 import type { Card, CloseReason, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
+import type { ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { drawClock, type Clock } from './clock.js'
 import type { Engine } from './engine.js'
+import { record } from './log.js'
 import type { LinkEnd } from './network/link.js'
+import { PeerObjects } from './objects.js'
 import { MAX_RUN_SECONDS } from './settings.js'
-import type { SimulatedPeer } from './types.js'
+import type { BehaviourFailure, Entrance, SimulatedPeer } from './types.js'
 import type { Alarm } from './wheel.js'
 
 const NEVER = 1000 * MAX_RUN_SECONDS + 1
 const SHORTCUTS = 64
-const MAX_DELIVERIES = 10_000
 
 export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   isAlive = true
@@ -20,6 +22,12 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   /** When it last crashed, left or froze. */
   stoppedAtMs = 0
   readonly deliveries: Delivery[] = []
+  readonly events: ObjectEvent[] = []
+  readonly lost: string[] = []
+  readonly failures: BehaviourFailure[] = []
+  readonly traffic = { sent: 0, received: 0 }
+  /** Only in a simulation with objects, and until the peer has gone. */
+  objects: PeerObjects | undefined = undefined
   readonly ends = new Map<LinkId, LinkEnd>()
   linkCount = 0
   joinHops = NaN
@@ -38,7 +46,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   movedAtMs = 0
 
   private running: Overlay | undefined
-  private readonly clock: Clock
+  readonly clock: Clock
   /** Ends by the low bits of their ids, which spares most writes the cache misses of the map. */
   private readonly shortcuts = new Array<LinkEnd | undefined>(SHORTCUTS).fill(undefined)
   private wakeAtMs = NEVER
@@ -53,19 +61,26 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     public card: Card,
     position: Readonly<Vector3>,
     random: Random,
-    uploadBudget: number | undefined
+    entrance: Entrance
   ) {
-    const { aoi, maxSpeed, clockSkew, dht, fadeMs } = engine.settings
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs, objects } = engine.settings
+    const uploadBudget = entrance.uploadBudget ?? engine.settings.uploadBudget
     this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
     this.clock = drawClock(clockSkew, random)
     this.setCourse(position, [0, 0, 0])
     const rules = { aoi, maxSpeed }
     this.running = engine.createOverlay({ rules, card, position, host: this, random, dht, uploadBudget, fadeMs })
+    if (objects !== undefined) this.objects = new PeerObjects(engine, this, entrance.behaviours, random)
   }
 
   get overlay(): Overlay {
     if (this.running === undefined) throw new Error(`peer ${this.id} has gone`)
     return this.running
+  }
+
+  get world(): SharedWorld {
+    if (this.objects !== undefined) return this.objects.world
+    throw new Error(this.isAlive ? 'this simulation has no `objects` setting' : `peer ${this.id} has gone`)
   }
 
   get isBrowser(): boolean {
@@ -99,10 +114,12 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.movedAtMs = this.engine.wheel.now
   }
 
-  /** Call after anything that may have moved the overlay's deadline. A deadline that moved later costs nothing. */
+  /** Call after anything that may have moved a deadline. One that moved later costs nothing. */
   arm(earliestMs = 0): void {
     const { wheel } = this.engine
-    const dueMs = Math.max(this.clock.reaches(this.overlay.deadline), wheel.now, earliestMs)
+    const { deadline } = this.overlay
+    const soonest = this.objects === undefined ? deadline : Math.min(deadline, this.objects.world.deadline)
+    const dueMs = Math.max(this.clock.reaches(soonest), wheel.now, earliestMs)
     if (!(dueMs < this.wakeAtMs)) return
     this.wakeAtMs = dueMs | 0
     wheel.schedule(this.wakeAtMs, this, this.wakeAtMs)
@@ -112,9 +129,14 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     if (dueMs !== this.wakeAtMs) return
     this.wakeAtMs = NEVER
     if (!this.isAlive || this.isFrozen) return
-    const { overlay, now } = this
-    if (overlay.deadline <= now) overlay.advance(now)
+    this.advance()
     this.arm(dueMs + 1)
+  }
+
+  private advance(): void {
+    const { overlay, objects, now } = this
+    if (overlay.deadline <= now) overlay.advance(now)
+    if (objects !== undefined && objects.world.deadline <= now) objects.world.advance(now)
   }
 
   /** Calls the overlay now, or when the peer thaws, or never if it has gone. */
@@ -129,9 +151,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   thaw(): void {
     this.isFrozen = false
     this.awakeSinceMs = this.engine.wheel.now
-    this.whenAwake((overlay, now) => {
-      if (overlay.deadline <= now) overlay.advance(now)
-    })
+    this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
     for (const end of this.ends.values()) end.resume()
   }
@@ -140,6 +160,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   stop(): void {
     if (!this.isFrozen) this.stoppedAtMs = this.engine.wheel.now
     this.isAlive = this.isFrozen = false
+    this.objects = undefined
     for (const end of this.ends.values()) end.abandon()
     this.running = undefined
     this.postponed = []
@@ -169,6 +190,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.shortcuts[end.id & (SHORTCUTS - 1)] = undefined
     if (!end.isOpen) return
     end.isOpen = false
+    this.objects?.gossip.unlinked(end)
     this.linkCount--
     this.engine.traffic.linksChanged(-1)
   }
@@ -180,6 +202,13 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.mostLinks = Math.max(this.mostLinks, ++this.linkCount)
     this.engine.traffic.linksChanged(1)
     this.engine.dht?.connect(this)
+    this.objects?.gossip.linked(end)
+  }
+
+  wrote(bytes: number): void {
+    this.bytes += bytes
+    this.traffic.sent += bytes
+    this.frames++
   }
 
   dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {
@@ -188,8 +217,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   }
 
   send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
-    this.bytes += frame.length
-    this.frames++
+    this.wrote(frame.length)
     let end = this.shortcuts[link & (SHORTCUTS - 1)]
     if (end?.id !== link) end = this.shortcuts[link & (SHORTCUTS - 1)] = this.ends.get(link)
     return (end ?? this.admitting)?.send(frame, reliable) ?? true
@@ -227,7 +255,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   }
 
   deliver(message: Delivery): void {
-    if (this.deliveries.length === MAX_DELIVERIES) this.deliveries.shift()
-    this.deliveries.push({ ...message, origin: [...message.origin], payload: message.payload.slice() })
+    if (this.objects?.world.deliver(message)) return
+    record(this.deliveries, { ...message, origin: [...message.origin], payload: message.payload.slice() })
   }
 }

@@ -1,4 +1,5 @@
 // What a simulation can be told, and what holds when it is not.
+import type { Behaviours, PhysicsEngine, Scene } from '../src/world/index.js'
 
 /** The part of the network that a script may change while it runs. */
 export interface Conditions {
@@ -31,6 +32,17 @@ export interface Settings extends Conditions {
   dht: boolean
   /** Passed to each overlay, for smoothed looks. */
   fadeMs: number
+  /** With this, each peer has a shared world beside its overlay. */
+  objects?: ObjectSettings
+}
+
+export interface ObjectSettings {
+  /** Its objects belong to the first peer's person. Default: empty. */
+  scene?: Scene
+  /** Beside the built-in ones. */
+  behaviours?: Behaviours
+  /** From `loadPhysics`. Without it, every peer declines bodies. */
+  physics?: PhysicsEngine
 }
 
 const DEFAULTS: Settings = {

@@ -1,5 +1,6 @@
 // A simulation as a script sees it. Times are whole milliseconds of true time, from 0.
 import type { Card, Delivery, Motion, Overlay, Vector3 } from '../overlay/index.js'
+import type { Behaviours, ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Usage } from './metrics/traffic.js'
 import type { Conditions, Settings } from './settings.js'
 
@@ -9,9 +10,11 @@ export interface SimulatedPeer {
   readonly card: Card
   /** Throws once the peer has gone. Give its methods `now`. */
   readonly overlay: Overlay
+  /** Likewise, and throws without the `objects` setting. */
+  readonly world: SharedWorld
   /** The peer's own clock. */
   readonly now: number
-  /** Where the avatar truly is. */
+  /** Where the avatar truly is; with objects, where it would be if none had stopped or carried it. */
   readonly position: Vector3
   readonly isAlive: boolean
   readonly isFrozen: boolean
@@ -25,6 +28,19 @@ export interface SimulatedPeer {
   readonly joinHops: number
   /** The application messages that reached it: the last 10,000. */
   readonly deliveries: Delivery[]
+  /** What its world has told it, the last 10,000 of each: events, objects taken from it, and behaviours that threw. */
+  readonly events: ObjectEvent[]
+  readonly lost: string[]
+  readonly failures: BehaviourFailure[]
+  /** Bytes since its start: the overlay's frames, and gossip. */
+  readonly traffic: Readonly<{ sent: number; received: number }>
+}
+
+export interface BehaviourFailure {
+  /** The object's. */
+  id: string
+  behaviour: string
+  error: unknown
 }
 
 export interface Entrance {
@@ -32,6 +48,8 @@ export interface Entrance {
   via?: SimulatedPeer | 'found'
   /** In place of the simulation's setting. */
   uploadBudget?: number
+  /** In place of `objects.behaviours`. */
+  behaviours?: Behaviours
 }
 
 export interface Seen {

@@ -1,5 +1,7 @@
 // One end of a link, from its dial to its close. It is the alarm for everything that arrives at it.
 import type { LinkId } from '../../overlay/index.js'
+import type { Neighbour } from '../gossip/meshes.js'
+import { bytesOf, type Rpc } from '../gossip/rpc.js'
 import type { Peer } from '../peer.js'
 import type { Alarm } from '../wheel.js'
 import type { Network } from './network.js'
@@ -9,6 +11,8 @@ import { retransmitMs } from './paths.js'
 const CLOSED = -1
 const DRAINED = -2
 const RESUME = -3
+/** Or this less the size of the gossip RPC that is next in `rpcs`. */
+const RPC = -4
 
 /** An uplink with more than this queued pushes back, until it is down to the second figure. */
 const HIGH_BACKLOG_MS = 200
@@ -25,7 +29,7 @@ interface Stall {
   bytes: number
 }
 
-export class LinkEnd implements Alarm {
+export class LinkEnd implements Alarm, Neighbour {
   /** Set only while both ends are there. */
   far: LinkEnd | undefined = undefined
   isOpen = false
@@ -35,24 +39,23 @@ export class LinkEnd implements Alarm {
   /** The far end's stall has outgrown the send buffer. */
   private isBackedUp = false
   private stall: Stall | undefined = undefined
+  /** Gossip on its way to this end, oldest first. */
+  private rpcs: Rpc[] | undefined = undefined
 
   constructor(
     private readonly network: Network,
     readonly peer: Peer,
     public id: LinkId,
     readonly farIndex: number,
-    readonly latencyMs: number
+    readonly latencyMs: number,
+    readonly isOutbound: boolean
   ) {}
 
   /** False when the link is backed up. */
   send(frame: Uint8Array, reliable: boolean): boolean {
     const { settings, wheel, frames, paths } = this.network
-    const { far, peer } = this
-    let departureMs = wheel.now
-    if (settings.uploadCap !== Infinity) {
-      peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, wheel.now) + (1000 * frame.length) / settings.uploadCap
-      departureMs = Math.floor(peer.uplinkFreeMs)
-    }
+    const { far } = this
+    const departureMs = this.upload(frame.length)
     if (far !== undefined) {
       if (!reliable && settings.transport === 'webrtc') this.sendUnreliably(far, frame, departureMs)
       else this.sendInOrder(far, frames.store(frame), departureMs + paths.reliableTransitMs(this.latencyMs))
@@ -62,6 +65,17 @@ export class LinkEnd implements Alarm {
     if (!this.awaitsUplink) wheel.schedule(departureMs - LOW_BACKLOG_MS, this, DRAINED)
     this.awaitsUplink = true
     return false
+  }
+
+  /** Gossip shares the uplink and the order of reliable frames, but nothing pushes back on it. */
+  sendRpc(rpc: Rpc): void {
+    const { far } = this
+    const bytes = bytesOf(rpc)
+    const departureMs = this.upload(bytes)
+    this.peer.wrote(bytes)
+    if (far === undefined) return
+    ;(far.rpcs ??= []).push(rpc)
+    this.sendInOrder(far, RPC - bytes, departureMs + this.network.paths.reliableTransitMs(this.latencyMs))
   }
 
   /** The far end hears of it after the last frame. */
@@ -109,6 +123,15 @@ export class LinkEnd implements Alarm {
     else this.take(argument)
   }
 
+  /** Returns when the last of the bytes leaves. */
+  private upload(bytes: number): number {
+    const { settings, wheel } = this.network
+    const { peer } = this
+    if (settings.uploadCap === Infinity) return wheel.now
+    peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, wheel.now) + (1000 * bytes) / settings.uploadCap
+    return Math.floor(peer.uplinkFreeMs)
+  }
+
   private sendInOrder(far: LinkEnd, arrival: number, earliestMs: number): void {
     this.lastArrivalMs = Math.max(this.lastArrivalMs, earliestMs)
     this.network.wheel.schedule(this.lastArrivalMs, far, arrival)
@@ -133,19 +156,26 @@ export class LinkEnd implements Alarm {
     const { peer } = this
     const { frames } = this.network
     if (!this.isClosed) {
+      peer.traffic.received += this.sizeOf(arrival)
       if (arrival === CLOSED) {
         this.abandon()
         peer.overlay.closed(peer.now, this.id)
-      } else peer.overlay.receive(peer.now, this.id, frames.view(arrival))
+      } else if (arrival <= RPC) peer.objects?.gossip.receive(this, this.rpcs!.shift()!)
+      else peer.overlay.receive(peer.now, this.id, frames.view(arrival))
       peer.arm()
     }
-    if (arrival !== CLOSED) frames.release(arrival)
+    if (arrival >= 0) frames.release(arrival)
+  }
+
+  private sizeOf(arrival: number): number {
+    if (arrival >= 0) return this.network.frames.lengthOf(arrival)
+    return arrival === CLOSED ? 0 : RPC - arrival
   }
 
   private hold(arrival: number): void {
     this.stall ??= { sinceMs: this.network.wheel.now, arrivals: [], bytes: 0 }
     this.stall.arrivals.push(arrival)
-    if (arrival !== CLOSED) this.stall.bytes += this.network.frames.lengthOf(arrival)
+    this.stall.bytes += this.sizeOf(arrival)
     if (this.stall.bytes > STALL_BUFFER_BYTES && this.far !== undefined) this.far.isBackedUp = true
   }
 

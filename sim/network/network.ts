@@ -41,7 +41,7 @@ export class Network {
   /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
   dial(peer: Peer, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
     const index = this.peerAt(key)?.index ?? peer.index
-    const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index))
+    const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index), true)
     if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
     if (!this.directory[index].isBrowser) this.beginHandshake(end)
     else this.signal(end, via)
@@ -74,7 +74,7 @@ export class Network {
     const { peer } = end
     if (end.isClosed) return
     if (peer.isFrozen || !this.answers(target, peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
-    const far = new LinkEnd(this, target, UNNAMED, peer.index, end.latencyMs)
+    const far = new LinkEnd(this, target, UNNAMED, peer.index, end.latencyMs, false)
     far.far = end
     end.far = far
     if (!target.admit(far, peer.card.key)) {

@@ -1,0 +1,163 @@
+// One peer's gossipsub, RPC by RPC. It knows only what its neighbours have written to it.
+import type { Gossip, Verdict } from '../../src/world/index.js'
+import { indexOfKey } from '../cards.js'
+import { someOf, type Random } from '../chance.js'
+import { idOf } from '../digest.js'
+import { MessageCache, SeenCache } from './caches.js'
+import { Meshes, type Draft, type Neighbour } from './meshes.js'
+import { CACHED_BEATS, LARGE_BYTES, MESH, OFFERED_SHARE } from './parameters.js'
+import type { Message, Rpc } from './rpc.js'
+
+export interface RouterHost {
+  /** The peer's own clock. */
+  readonly now: number
+  /** Calls back once, when that clock shows `dueMs` and the peer is awake. */
+  at(dueMs: number, call: () => void): void
+  validate(topic: string, data: Uint8Array): Verdict
+}
+
+export class Router implements Gossip {
+  /** For each, the ids that it has declined, with the heartbeat at which it did. */
+  private readonly neighbours = new Map<Neighbour, Map<number, number>>()
+  private readonly meshes: Meshes
+  private readonly seen = new SeenCache()
+  private readonly cache = new MessageCache()
+  private readonly startMs: number
+  private beats = 0
+  private isBeating = false
+
+  constructor(
+    private readonly host: RouterHost,
+    private readonly random: Random
+  ) {
+    this.startMs = host.now
+    this.meshes = new Meshes(this.startMs, random)
+  }
+
+  subscribe(topic: string): void {
+    if (this.meshes.joined.has(topic)) return
+    this.announce(topic, true)
+    for (const neighbour of this.meshes.join(this.host.now, topic)) neighbour.sendRpc({ graft: [topic] })
+    this.keepBeating()
+  }
+
+  unsubscribe(topic: string): void {
+    if (!this.meshes.joined.has(topic)) return
+    this.announce(topic, false)
+    const rpc = { prune: [{ topic, backoffMs: MESH.unsubcribeBackoff }] }
+    for (const neighbour of this.meshes.leave(this.host.now, topic)) neighbour.sendRpc(rpc)
+  }
+
+  publish(topic: string, data: Uint8Array): void {
+    const { now } = this.host
+    const message = { id: idOf(data), topic, data }
+    if (this.seen.has(now, message.id)) return
+    const audience = this.meshes.audience(now, topic)
+    if (audience.length === 0) return
+    this.seen.add(now, message.id)
+    this.cache.add(message)
+    const rpc = { messages: [message] }
+    for (const neighbour of audience) neighbour.sendRpc(rpc)
+    this.keepBeating()
+  }
+
+  isSubscribed(topic: string, key: Uint8Array): boolean {
+    const index = indexOfKey(key)
+    for (const { farIndex } of this.meshes.subscribers(topic)) if (farIndex === index) return true
+    return false
+  }
+
+  linked(neighbour: Neighbour): void {
+    this.neighbours.set(neighbour, new Map())
+    const subscriptions = Array.from(this.meshes.joined.keys(), topic => ({ topic, subscribe: true }))
+    if (subscriptions.length > 0) neighbour.sendRpc({ subscriptions })
+  }
+
+  unlinked(neighbour: Neighbour): void {
+    if (this.neighbours.delete(neighbour)) this.meshes.unlinked(neighbour)
+  }
+
+  receive(from: Neighbour, rpc: Rpc): void {
+    if (rpc.subscriptions !== undefined) this.takeSubscriptions(from, rpc.subscriptions)
+    for (const message of rpc.messages ?? []) this.takeMessage(from, message)
+    // Validating may have closed the link.
+    const declined = this.neighbours.get(from)
+    if (declined === undefined) return
+    const { now } = this.host
+    const answer: Rpc = {}
+    for (const { topic, ids } of rpc.ihave ?? []) {
+      if (!this.meshes.joined.has(topic)) continue
+      for (const id of ids) if (!this.seen.has(now, id)) (answer.iwant ??= []).push(id)
+    }
+    for (const id of rpc.iwant ?? []) {
+      const message = this.cache.get(id)
+      if (message !== undefined && !declined.has(id)) (answer.messages ??= []).push(message)
+    }
+    for (const topic of rpc.graft ?? []) {
+      if (!this.meshes.grafted(now, topic, from)) (answer.prune ??= []).push({ topic, backoffMs: MESH.pruneBackoff })
+    }
+    for (const { topic, backoffMs } of rpc.prune ?? []) this.meshes.pruned(now, topic, from, backoffMs)
+    for (const id of rpc.idontwant ?? []) declined.set(id, this.beats)
+    if (answer.iwant ?? answer.messages ?? answer.prune) from.sendRpc(answer)
+  }
+
+  private announce(topic: string, subscribe: boolean): void {
+    const rpc = { subscriptions: [{ topic, subscribe }] }
+    for (const neighbour of this.neighbours.keys()) neighbour.sendRpc(rpc)
+  }
+
+  private takeSubscriptions(from: Neighbour, subscriptions: NonNullable<Rpc['subscriptions']>): void {
+    const graft: string[] = []
+    for (const { topic, subscribe } of subscriptions) {
+      if (!subscribe) this.meshes.unsubscribed(topic, from)
+      else if (this.meshes.subscribed(this.host.now, topic, from)) graft.push(topic)
+    }
+    if (graft.length > 0) from.sendRpc({ graft })
+  }
+
+  private takeMessage(from: Neighbour, message: Message): void {
+    const { id, topic, data } = message
+    const { now } = this.host
+    if (this.seen.has(now, id)) return
+    this.seen.add(now, id)
+    const mesh = this.meshes.joined.get(topic)
+    if (mesh === undefined) return
+    if (data.length >= LARGE_BYTES) for (const member of mesh) if (member !== from) member.sendRpc({ idontwant: [id] })
+    if (this.host.validate(topic, data) !== 'accept') return
+    this.cache.add(message)
+    const rpc = { messages: [message] }
+    for (const member of this.meshes.joined.get(topic) ?? []) {
+      if (member !== from && !this.neighbours.get(member)?.has(id)) member.sendRpc(rpc)
+    }
+  }
+
+  /** Heartbeats keep their phase across a pause. */
+  private keepBeating(): void {
+    if (this.isBeating || (this.meshes.isEmpty && this.cache.isEmpty)) return
+    const { now } = this.host
+    this.isBeating = true
+    this.host.at(now + MESH.heartbeatInterval - ((now - this.startMs) % MESH.heartbeatInterval), () => this.beat())
+  }
+
+  private beat(): void {
+    const { now } = this.host
+    const drafts = new Map<Neighbour, Rpc>()
+    const draft: Draft = neighbour => drafts.get(neighbour) ?? drafts.set(neighbour, {}).get(neighbour)!
+    this.beats++
+    this.seen.expire(now)
+    for (const declined of this.neighbours.values()) {
+      for (const [id, beat] of declined) if (this.beats - beat >= CACHED_BEATS) declined.delete(id)
+    }
+    this.meshes.tend(now, draft)
+    for (const [topic, ids] of this.cache.offers()) {
+      const outsiders = this.meshes.outsiders(topic)
+      const count = Math.max(MESH.Dlazy, Math.floor(OFFERED_SHARE * outsiders.length))
+      for (const neighbour of someOf(this.random, outsiders, count))
+        (draft(neighbour).ihave ??= []).push({ topic, ids })
+    }
+    for (const [neighbour, rpc] of drafts) neighbour.sendRpc(rpc)
+    this.cache.shift()
+    this.isBeating = false
+    this.keepBeating()
+  }
+}
