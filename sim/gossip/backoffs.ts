@@ -1,7 +1,8 @@
 // Who may not be grafted to which topic. A backoff belongs to a peer, so it outlasts a link.
-import { MESH, SWEEP_BEATS } from './parameters.js'
+import { MESH } from '../../src/world/mesh.js'
+import { SWEEP_BEATS } from './defaults.js'
 
-const SWEEP_MS = SWEEP_BEATS * MESH.heartbeatInterval
+const SWEEP_MS = SWEEP_BEATS * MESH.heartbeatMs
 
 export class Backoffs {
   private readonly endsMs = new Map<string, Map<number, number>>()
@@ -33,7 +34,7 @@ export class Backoffs {
     if (now - this.sweptAtMs < SWEEP_MS) return
     this.sweptAtMs = now - ((now - this.sweptAtMs) % SWEEP_MS)
     for (const [topic, ends] of this.endsMs) {
-      for (const [peer, endMs] of ends) if (endMs + MESH.heartbeatInterval < this.sweptAtMs) ends.delete(peer)
+      for (const [peer, endMs] of ends) if (endMs + MESH.heartbeatMs < this.sweptAtMs) ends.delete(peer)
       if (ends.size === 0) this.endsMs.delete(topic)
     }
   }

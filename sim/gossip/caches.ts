@@ -1,5 +1,5 @@
 // What a router remembers of messages: that it has seen them, and for a few heartbeats the messages themselves.
-import { CACHED_BEATS, OFFERED_BEATS, SEEN_MS } from './parameters.js'
+import { MESH } from '../../src/world/mesh.js'
 import type { Message } from './rpc.js'
 
 export class SeenCache {
@@ -7,7 +7,7 @@ export class SeenCache {
   private readonly seenAtMs = new Map<number, number>()
 
   has(now: number, id: number): boolean {
-    return now - (this.seenAtMs.get(id) ?? -Infinity) <= SEEN_MS
+    return now - (this.seenAtMs.get(id) ?? -Infinity) <= MESH.seenMs
   }
 
   add(now: number, id: number): void {
@@ -17,7 +17,7 @@ export class SeenCache {
 
   expire(now: number): void {
     for (const [id, atMs] of this.seenAtMs) {
-      if (now - atMs <= SEEN_MS) return
+      if (now - atMs <= MESH.seenMs) return
       this.seenAtMs.delete(id)
     }
   }
@@ -44,14 +44,14 @@ export class MessageCache {
   /** The ids that are recent enough to offer, by topic. */
   offers(): Map<string, number[]> {
     const offers = new Map<string, number[]>()
-    for (const window of this.windows.slice(0, OFFERED_BEATS)) {
+    for (const window of this.windows.slice(0, MESH.gossipHeartbeats)) {
       for (const { topic, id } of window) if (offers.get(topic)?.push(id) === undefined) offers.set(topic, [id])
     }
     return offers
   }
 
   shift(): void {
-    if (this.windows.unshift([]) <= CACHED_BEATS) return
+    if (this.windows.unshift([]) <= MESH.cacheHeartbeats) return
     for (const { id } of this.windows.pop()!) this.byId.delete(id)
   }
 }

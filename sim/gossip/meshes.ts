@@ -1,7 +1,7 @@
 // Who has announced which topic, and which of them a router sends whole messages to.
+import { MESH } from '../../src/world/mesh.js'
 import { someOf, type Random } from '../chance.js'
 import { Backoffs } from './backoffs.js'
-import { FANOUT_MS, MESH } from './parameters.js'
 import type { Rpc } from './rpc.js'
 
 /** The far end of one link. */
@@ -60,7 +60,7 @@ export class Meshes {
   /** Returns whom to PRUNE. */
   leave(now: number, topic: string): ReadonlySet<Neighbour> {
     const mesh = this.joined.get(topic) ?? NOBODY
-    for (const { farIndex } of mesh) this.backoffs.add(now, topic, farIndex, MESH.unsubcribeBackoff)
+    for (const { farIndex } of mesh) this.backoffs.add(now, topic, farIndex, MESH.unsubscribeBackoffMs)
     this.joined.delete(topic)
     return mesh
   }
@@ -86,7 +86,7 @@ export class Meshes {
     if (mesh === undefined || mesh.has(neighbour)) return true
     const isFull = mesh.size >= MESH.Dhi && !neighbour.isOutbound
     if (isFull || this.backoffs.isRunning(now, topic, neighbour.farIndex)) {
-      this.backoffs.add(now, topic, neighbour.farIndex, MESH.pruneBackoff)
+      this.backoffs.add(now, topic, neighbour.farIndex, MESH.pruneBackoffMs)
       return false
     }
     mesh.add(neighbour)
@@ -121,7 +121,7 @@ export class Meshes {
   tend(now: number, draft: Draft): void {
     for (const [topic, mesh] of this.joined) this.tendMesh(now, topic, mesh, draft)
     for (const [topic, { members, usedAtMs }] of this.fanouts) {
-      if (now - usedAtMs > FANOUT_MS) this.fanouts.delete(topic)
+      if (now - usedAtMs > MESH.fanoutMs) this.fanouts.delete(topic)
       else {
         for (const member of members) if (!this.subscribers(topic).has(member)) members.delete(member)
         for (const added of this.makeUp(topic, members)) members.add(added)
@@ -142,8 +142,8 @@ export class Meshes {
       const lacksOutbound = countOutbound(ranked.slice(0, MESH.D)) < MESH.Dout
       if (lacksOutbound) ranked.sort((a, b) => Number(b.isOutbound) - Number(a.isOutbound))
       for (const neighbour of ranked.slice(MESH.D)) {
-        this.pruned(now, topic, neighbour, MESH.pruneBackoff)
-        ;(draft(neighbour).prune ??= []).push({ topic, backoffMs: MESH.pruneBackoff })
+        this.pruned(now, topic, neighbour, MESH.pruneBackoffMs)
+        ;(draft(neighbour).prune ??= []).push({ topic, backoffMs: MESH.pruneBackoffMs })
       }
     }
     const lacking = MESH.Dout - countOutbound(mesh)

@@ -1,11 +1,12 @@
 // One peer's gossipsub, RPC by RPC. It knows only what its neighbours have written to it.
 import type { Gossip, Verdict } from '../../src/world/index.js'
+import { MESH } from '../../src/world/mesh.js'
 import { indexOfKey } from '../cards.js'
 import { someOf, type Random } from '../chance.js'
 import { idOf } from '../digest.js'
 import { MessageCache, SeenCache } from './caches.js'
+import { LARGE_BYTES, OFFERED_SHARE } from './defaults.js'
 import { Meshes, type Draft, type Neighbour } from './meshes.js'
-import { CACHED_BEATS, LARGE_BYTES, MESH, OFFERED_SHARE } from './parameters.js'
 import type { Message, Rpc } from './rpc.js'
 
 export interface RouterHost {
@@ -44,7 +45,7 @@ export class Router implements Gossip {
   unsubscribe(topic: string): void {
     if (!this.meshes.joined.has(topic)) return
     this.announce(topic, false)
-    const rpc = { prune: [{ topic, backoffMs: MESH.unsubcribeBackoff }] }
+    const rpc = { prune: [{ topic, backoffMs: MESH.unsubscribeBackoffMs }] }
     for (const neighbour of this.meshes.leave(this.host.now, topic)) neighbour.sendRpc(rpc)
   }
 
@@ -94,7 +95,7 @@ export class Router implements Gossip {
       if (message !== undefined && !declined.has(id)) (answer.messages ??= []).push(message)
     }
     for (const topic of rpc.graft ?? []) {
-      if (!this.meshes.grafted(now, topic, from)) (answer.prune ??= []).push({ topic, backoffMs: MESH.pruneBackoff })
+      if (!this.meshes.grafted(now, topic, from)) (answer.prune ??= []).push({ topic, backoffMs: MESH.pruneBackoffMs })
     }
     for (const { topic, backoffMs } of rpc.prune ?? []) this.meshes.pruned(now, topic, from, backoffMs)
     for (const id of rpc.idontwant ?? []) declined.set(id, this.beats)
@@ -136,7 +137,7 @@ export class Router implements Gossip {
     if (this.isBeating || (this.meshes.isEmpty && this.cache.isEmpty)) return
     const { now } = this.host
     this.isBeating = true
-    this.host.at(now + MESH.heartbeatInterval - ((now - this.startMs) % MESH.heartbeatInterval), () => this.beat())
+    this.host.at(now + MESH.heartbeatMs - ((now - this.startMs) % MESH.heartbeatMs), () => this.beat())
   }
 
   private beat(): void {
@@ -146,7 +147,7 @@ export class Router implements Gossip {
     this.beats++
     this.seen.expire(now)
     for (const declined of this.neighbours.values()) {
-      for (const [id, beat] of declined) if (this.beats - beat >= CACHED_BEATS) declined.delete(id)
+      for (const [id, beat] of declined) if (this.beats - beat >= MESH.cacheHeartbeats) declined.delete(id)
     }
     this.meshes.tend(now, draft)
     for (const [topic, ids] of this.cache.offers()) {

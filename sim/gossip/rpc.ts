@@ -1,5 +1,5 @@
 // What one router writes to another, and how many bytes that is in gossipsub's protobuf.
-import { ID_BYTES } from './parameters.js'
+import { MESH } from '../../src/world/mesh.js'
 
 export interface Message {
   readonly id: number
@@ -39,7 +39,7 @@ function repeated<T>(items: readonly T[] | undefined, sizeOf: (item: T) => numbe
 }
 
 function idList(ids: readonly number[]): number {
-  return ids.length * field(ID_BYTES)
+  return ids.length * field(MESH.idBytes)
 }
 
 function text(topic: string): number {
