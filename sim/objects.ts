@@ -1,5 +1,6 @@
 // The driver of one peer's shared world, and of the gossip router under it.
 import { seededRandom } from '../overlay/index.js'
+import { BUILT_IN } from '../src/world/behaviours/index.js'
 import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { sign, verify } from './digest.js'
@@ -32,7 +33,7 @@ export class PeerObjects implements WorldHost, RouterHost {
       rules: { aoi, maxSpeed },
       founder: (engine.network.directory.at(0) ?? peer).card.person,
       scene: objects?.scene ?? EMPTY_SCENE,
-      behaviours: { ...(behaviours ?? objects?.behaviours) },
+      behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
       random: stream(),
       sheets: engine.sheets
