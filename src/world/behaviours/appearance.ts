@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SIZE, MIN_SIZE } from '../limits.js'
 import type { Json, ObjectOptions } from '../model.js'
 
+const COLOR = /^(#([0-9a-fA-F]{3}){1,2}|[a-zA-Z]+)$/
 const side = z.number().min(MIN_SIZE).max(MAX_SIZE)
 
 export const appearance = z
@@ -10,7 +11,7 @@ export const appearance = z
     name: z.string().min(1).max(MAX_OBJECT_NAME_LENGTH),
     shape: z.enum(['none', 'box', 'sphere', 'cylinder', 'cone']),
     size: z.union([side, z.tuple([side, side, side])]).describe('Metres: [width, height, depth], or one for all.'),
-    color: z.string().min(1).describe('A CSS name, or a hex colour in quotes.'),
+    color: z.string().regex(COLOR).meta({ title: 'a CSS colour name, or hex in quotes such as "#ff8800"' }),
     text: z.string(),
     opacity: z.number().min(0).max(1),
     glow: z.boolean(),

@@ -6,7 +6,7 @@ import type { Behaviour, Json } from '../model.js'
 import { Refusal } from '../refusal.js'
 
 export interface Description {
-  schema: z.ZodType
+  schema: z.ZodObject
   /** Each event, with the messages that can cause it with no delay. */
   events: Readonly<Record<string, readonly string[]>>
 }
@@ -19,7 +19,7 @@ const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE)
 export const vector = z.tuple([coordinate, coordinate, coordinate])
 export const axis = vector.refine(parts => length(parts) > 1e-6, 'it must point somewhere, as [0, 1, 0] does')
 
-export function define<Schema extends z.ZodType, State>(
+export function define<Schema extends z.ZodObject, State>(
   schema: Schema,
   behaviour: Behaviour<State, z.output<Schema>> & Pick<Description, 'events'>
 ): BuiltIn {
@@ -27,7 +27,7 @@ export function define<Schema extends z.ZodType, State>(
 }
 
 export function isBuiltIn(behaviour: Behaviour<unknown, unknown>): behaviour is BuiltIn {
-  return 'schema' in behaviour && behaviour.schema instanceof z.ZodType && 'events' in behaviour
+  return 'schema' in behaviour && behaviour.schema instanceof z.ZodObject && 'events' in behaviour
 }
 
 function checked(schema: z.ZodType, given: Record<string, Json>): unknown {

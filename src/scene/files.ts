@@ -1,0 +1,107 @@
+// Reads a scene's file and those that it includes.
+import { readFile, realpath, stat } from 'node:fs/promises'
+import { dirname, join, win32 } from 'node:path'
+import { fit } from './fit.js'
+import { MAX_FILE_BYTES, MAX_FILES } from './limits.js'
+import { quoted, ring, type Mistakes, type Place } from './mistakes.js'
+import { parseTree } from './parse.js'
+import { FILE, FORMAT } from './schema.js'
+import { respelt } from './suggest.js'
+import { entriesOf, field, isBlank, itemsOf, jsonOf, textOf, type Tree } from './tree.js'
+
+export interface Contents {
+  gravity: number
+  parts: Map<string, Tree>
+  objects: Tree[]
+}
+
+export const EARTH_GRAVITY = 9.81
+
+/** Throws at once if a file is missing or is not YAML: every name in it would else be a further mistake. */
+export async function readScene(file: string, mistakes: Mistakes): Promise<Contents> {
+  const reader = new Reader(mistakes)
+  await reader.read(file, { file, line: 1, column: 1 }, new Map())
+  if (reader.isIncomplete) mistakes.throwIfAny()
+  return reader.contents
+}
+
+class Reader {
+  readonly contents: Contents = { gravity: EARTH_GRAVITY, parts: new Map(), objects: [] }
+  isIncomplete = false
+  private readonly seen = new Set<string>()
+  private bytes = 0
+
+  constructor(private readonly mistakes: Mistakes) {}
+
+  /** `open` holds the files that led here: each real path, with the path as it is shown. */
+  async read(file: string, asked: Place, open: ReadonlyMap<string, string>): Promise<void> {
+    const real = await realpath(file).catch(() => file)
+    if (open.has(real)) {
+      const files = [...open.values()].slice([...open.keys()].indexOf(real))
+      return this.mistakes.add(asked, `These files include each other: ${ring(files)}. Remove this include.`)
+    }
+    if (this.seen.has(real)) return
+    this.seen.add(real)
+    if (this.seen.size > MAX_FILES) this.mistakes.stop(asked, `A scene has at most ${MAX_FILES} files. Join some.`)
+    const text = await this.text(file, asked)
+    const parsed = text === undefined ? undefined : parseTree(file, text, this.mistakes)
+    if (!parsed) return void (this.isIncomplete = true)
+    this.checkVersion(parsed)
+    const tree = fit(parsed, FILE, 'A scene', this.mistakes)
+    for (const include of itemsOf(field(tree, 'include'))) {
+      const path = textOf(include) ?? ''
+      if (win32.isAbsolute(path) || /^[a-z][a-z\d+.-]*:/i.test(path)) {
+        this.isIncomplete = true
+        this.mistakes.add(include.place, `${quoted(path)} is not a relative path. Copy the file beside this one.`)
+      } else {
+        await this.read(join(dirname(file), path.replaceAll('\\', '/')), include.place, new Map(open).set(real, file))
+      }
+    }
+    this.take(tree)
+  }
+
+  private take(tree: Tree | undefined): void {
+    const gravity = field(tree, 'gravity')
+    if (gravity) this.contents.gravity = jsonOf(gravity) as number
+    for (const [name, { place, value }] of entriesOf(field(tree, 'parts'))) {
+      const first = this.contents.parts.get(name)?.place
+      if (first) this.mistakes.add(place, `${first.file}:${first.line} has a part ${quoted(name)} too. Rename one.`)
+      else this.contents.parts.set(name, value)
+    }
+    for (const object of itemsOf(field(tree, 'objects'))) if (!isBlank(object)) this.contents.objects.push(object)
+  }
+
+  /** Before all else: a newer format's keys would each look like a mistake. */
+  private checkVersion(tree: Tree): void {
+    const version = field(tree, respelt('vorld', [...entriesOf(tree).keys()]) ?? 'vorld')
+    if (version?.kind !== 'scalar' || typeof version.value !== 'number' || version.value <= FORMAT) return
+    this.mistakes.stop(version.place, `This is format ${version.value}, and this Vorld reads ${FORMAT}. Upgrade Vorld.`)
+  }
+
+  private async text(file: string, asked: Place): Promise<string | undefined> {
+    let bytes: Uint8Array | undefined
+    try {
+      const info = await stat(file)
+      // A pipe or a device might never end.
+      if (!info.isFile()) return void this.mistakes.add(asked, `${quoted(file)} is not a file. Name a scene file.`)
+      this.bytes += info.size
+      if (this.bytes <= MAX_FILE_BYTES) bytes = await readFile(file)
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException
+      const problem = code === 'ENOENT' ? 'does not exist. Give its path from this file' : `cannot be read (${code})`
+      return void this.mistakes.add(asked, `The file ${quoted(file)} ${problem}.`)
+    }
+    if (!bytes) this.mistakes.stop(asked, `A scene's files take at most ${MAX_FILE_BYTES} bytes. Use parts.`)
+    const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
+    const before = /^[^\ufffd\0]*(?=[\ufffd\0])/.exec(text)?.[0].split('\n')
+    if (!before) return text
+    const place = { file, line: before.length, column: before[before.length - 1].length + 1 }
+    return void this.mistakes.add(place, 'This is not UTF-8 or UTF-16 text. Save the file as UTF-8.')
+  }
+}
+
+/** As YAML has it: by a byte order mark, or by the zero byte of a first character in ASCII. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be'
+  return (first === 0xff && second === 0xfe) || second === 0 ? 'utf-16le' : 'utf-8'
+}

@@ -1,0 +1,13 @@
+// Bounds on reading a scene. Those on the scene itself are in ../world/limits.ts.
+
+/** A scene's files together: room for the largest scene, indented and commented. */
+export const MAX_FILE_BYTES = 4 * 1_048_576
+export const MAX_FILES = 256
+/** Levels of lists and maps. A generation of objects takes two. */
+export const MAX_NESTING = 80
+/** Keys and values, once aliases and parts are spelt out. */
+export const MAX_VALUES = 1_000_000
+/** Parts within parts. */
+export const MAX_PART_DEPTH = 16
+/** Reading stops after so many. */
+export const MAX_MISTAKES = 100
