@@ -7,6 +7,7 @@ import { rangeOf } from './sim.js'
 interface StormFlags {
   runs: number
   peers: [number, number]
+  objects?: [number, number]
   duration: number
   settle: number
   seed: number
@@ -15,17 +16,24 @@ interface StormFlags {
 
 /** The checkers compare every pair of peers. */
 const MAX_STORM_PEERS = 5000
+/** All of them may come to one peer. */
+const MAX_STORM_OBJECTS = 20_000
 
 export function addStormCommand(program: Command): void {
   const { peers, durationSeconds, settleSeconds } = DEFAULT_STORM
   program
     .command('storm')
-    .description('inject seeded faults into simulated worlds, heal them, and check links and views')
+    .description('inject seeded faults into simulated worlds, heal them, and check links, views and objects')
     .option('--runs <n>', 'how many storms; a single one also lists its faults', integerIn(1, 1_000_000), 20)
     .addOption(
       new Option('--peers <min:max>', 'the size of each world is drawn from this range')
         .argParser(rangeOf(integerIn(1, MAX_STORM_PEERS)))
         .default(peers, peers.join(':'))
+    )
+    .option(
+      '--objects <min:max>',
+      'how many objects the peers spawn and act on (default: none)',
+      rangeOf(integerIn(1, MAX_STORM_OBJECTS))
     )
     .option('--duration <s>', 'how long the faults go on', numberIn(1, 36_000), durationSeconds)
     .option('--settle <s>', 'the wait between healing and checking', numberIn(0, 36_000), settleSeconds)
@@ -34,14 +42,17 @@ export function addStormCommand(program: Command): void {
     .action(storm)
 }
 
-async function storm({ runs, peers, duration, settle, seed, json }: StormFlags): Promise<void> {
+async function storm({ runs, peers, objects, duration, settle, seed, json }: StormFlags): Promise<void> {
   const { ProgressBar, runStorms } = await import('../sim/index.js')
   const bar = new ProgressBar(process.stderr, 'storms')
   const print = (line: string): void => void process.stdout.write(`${line}\n`)
   const failures: StormResult[] = []
+  const totals: Record<string, number> = {}
   let done = 0
   try {
-    await runStorms(seed, runs, { peers, durationSeconds: duration, settleSeconds: settle }, result => {
+    await runStorms(seed, runs, { peers, objects, durationSeconds: duration, settleSeconds: settle }, result => {
+      for (const [name, count] of Object.entries<number>({ ...result.tally }))
+        totals[name] = (totals[name] ?? 0) + count
       const hasFailed = result.violations.length > 0
       if (hasFailed) failures.push(runs === 1 ? result : { ...result, faults: [] })
       if (!json && (hasFailed || runs === 1)) {
@@ -57,6 +68,13 @@ async function storm({ runs, peers, duration, settle, seed, json }: StormFlags):
     bar.clear()
   }
   const passed = runs - failures.length
-  print(json ? JSON.stringify({ runs, passed, failures }) : `${passed} of ${runs} passed, ${settle} s after healing`)
+  if (objects && !json) {
+    print(
+      `${totals.spawned} objects spawned and ${totals.present} left, ${totals.edits} edits, ${totals.races} races, ${totals.owedEvents} events owed`
+    )
+    print(`in clean storms, ${totals.adds} adds across ${totals.handovers} handovers of counters`)
+  }
+  const outcome = { runs, passed, failures, tally: objects && totals }
+  print(json ? JSON.stringify(outcome) : `${passed} of ${runs} passed, ${settle} s after healing`)
   if (failures.length > 0) process.exitCode = 1
 }

@@ -75,6 +75,12 @@ const weather: Fault = ({ simulation, random }) => {
   return `loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`
 }
 
+const jitter: Fault = ({ simulation, random }) => {
+  const jitterMs = oneOf(random, [0, 20, 200])
+  simulation.setConditions({ jitterMs })
+  return `jitter ${jitterMs} ms`
+}
+
 const partition: Fault = scene => {
   const { simulation, random } = scene
   const oneWay = random() < 0.4
@@ -103,6 +109,9 @@ export const FAULTS: readonly Fault[] = [
   weather,
   partition
 ]
+
+/** Nothing that is sent is lost, and nobody goes without a word. */
+export const CLEAN_FAULTS: readonly Fault[] = [leave, leave, join, join, teleport, jitter]
 
 function few({ random, world }: Scene): number {
   return 1 + Math.floor((random() * world.population) / 10)

@@ -5,6 +5,8 @@ export interface StormOptions {
   durationSeconds: number
   /** The wait between healing and checking. */
   settleSeconds: number
+  /** How many objects the peers spawn and act on is drawn from this range. Without it, they have no shared world. */
+  objects?: readonly [min: number, max: number]
 }
 
 export const DEFAULT_STORM: StormOptions = { peers: [20, 40], durationSeconds: 60, settleSeconds: 45 }

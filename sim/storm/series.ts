@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
+import { loadPhysics } from '../physics.js'
 import type { StormOptions } from './options.js'
 import { runStorm, type StormResult } from './storm.js'
 
@@ -17,7 +18,8 @@ export async function runStorms(
 ): Promise<void> {
   const threads = Math.min(availableParallelism(), Math.floor(runs / MIN_RUNS_PER_THREAD))
   if (threads < 2) {
-    for (let run = 0; run < runs; run++) onResult(runStorm(firstSeed + run, options))
+    const physics = options.objects && (await loadPhysics())
+    for (let run = 0; run < runs; run++) onResult(runStorm(firstSeed + run, { ...options, physics }))
     return
   }
   const early = new Map<number, StormResult>()

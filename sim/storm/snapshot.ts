@@ -1,14 +1,19 @@
-import type { Simulation } from '../types.js'
+import type { SimulatedPeer, Simulation } from '../types.js'
 import type { PeerSnapshot, Snapshot } from './checkers.js'
 
 /** What the checkers need to know of a simulation, as it is now. */
 export function snapshotOf(simulation: Simulation): Snapshot {
   const byId = new Map(simulation.peers.map(peer => [peer.id, peer]))
+  const truthOf = (peer: SimulatedPeer): PeerSnapshot['position'] => {
+    // An object may have stopped the avatar short of where the script sent it.
+    const [x, , z] = simulation.settings.objects ? peer.overlay.self(peer.now).position : peer.position
+    return [x, z]
+  }
   const peers = simulation.peers.map((peer): PeerSnapshot => ({
     id: peer.id,
     incarnation: peer.card.incarnation,
     isPlaced: peer.overlay.isPlaced,
-    position: [peer.position[0], peer.position[2]],
+    position: truthOf(peer),
     site: peer.overlay.neighbourhood().site,
     linked: peer.linked,
     sees: simulation.look(peer).map(({ id, card, position: [x, , z] }) => ({

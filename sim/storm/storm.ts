@@ -1,10 +1,12 @@
 // One storm: faults, then healing and stillness, then the checks. The seed decides everything.
+import type { PhysicsEngine } from '../../src/world/index.js'
 import { between, oneOf, streamFor } from '../chance.js'
-import { createSimulation, type OverlayFactory } from '../engine.js'
+import { createSimulation, type OverlayFactory, type WorldFactory } from '../engine.js'
 import { STEP_MS } from '../movement/walkers.js'
 import type { Simulation } from '../types.js'
 import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
-import { addPeer, FAULTS, type Scene } from './faults.js'
+import { addPeer, CLEAN_FAULTS, FAULTS, type Scene } from './faults.js'
+import { Activity, type Tally } from './objects/activity.js'
 import { DEFAULT_STORM, type StormOptions } from './options.js'
 import { snapshotOf } from './snapshot.js'
 import { StormWorld } from './world.js'
@@ -18,10 +20,20 @@ export interface StormResult {
   violations: string[]
   /** The command that runs this storm again. */
   replay: string
+  /** Only in a storm with objects. */
+  tally?: Tally
 }
+
+/** Without `physics`, no object is a dynamic body. */
+type Setup = StormOptions & { physics?: PhysicsEngine }
 
 const FAULT_GAP_MS = [200, 4000] as const
 const MAX_VIOLATIONS = 8
+/** Of the storms with objects, the share with only clean faults, and the share with dynamic bodies. */
+const CLEAN_SHARE = 1 / 3
+const BODIES_SHARE = 1 / 2
+/** Grabs must race under clocks that differ. */
+const MIN_OBJECT_SKEW = 0.0001
 
 /** Everything that is wrong with a simulation that should have settled, a line each. */
 export function checkSettled(simulation: Simulation): string[] {
@@ -29,9 +41,15 @@ export function checkSettled(simulation: Simulation): string[] {
   return [...checkPlaces(snapshot), ...checkLinks(snapshot), ...checkViews(snapshot)]
 }
 
-export function runStorm(seed: number, given: Partial<StormOptions> = {}, createOverlay?: OverlayFactory): StormResult {
-  const { peers, durationSeconds, settleSeconds } = { ...DEFAULT_STORM, ...given }
-  const storm = new Storm(seed, peers, createOverlay)
+export function runStorm(
+  seed: number,
+  given: Partial<Setup> = {},
+  createOverlay?: OverlayFactory,
+  createWorld?: WorldFactory
+): StormResult {
+  const setup = { ...DEFAULT_STORM, ...given }
+  const { peers, durationSeconds, settleSeconds, objects } = setup
+  const storm = new Storm(seed, setup, createOverlay, createWorld)
   let violations: string[]
   try {
     violations = storm.run(1000 * durationSeconds, 1000 * settleSeconds)
@@ -42,8 +60,8 @@ export function runStorm(seed: number, given: Partial<StormOptions> = {}, create
   const surplus = violations.splice(MAX_VIOLATIONS).length
   if (surplus > 0) violations.push(`and ${surplus} more`)
   const flags = `--peers ${peers.join(':')} --duration ${durationSeconds} --settle ${settleSeconds}`
-  const replay = `vorld storm --runs 1 --seed ${seed} ${flags}`
-  return { seed, world: storm.world.describe(), faults: storm.faults, violations, replay }
+  const replay = `vorld storm --runs 1 --seed ${seed} ${flags}${objects ? ` --objects ${objects.join(':')}` : ''}`
+  return { seed, world: storm.description, faults: storm.faults, violations, replay, tally: storm.activity?.tally }
 }
 
 class Storm implements Scene {
@@ -52,12 +70,31 @@ class Storm implements Scene {
   readonly simulation: Simulation
   readonly avatars: Scene['avatars'] = new Map()
   readonly faults: string[] = []
+  readonly description: string
+  readonly activity: Activity | undefined
+  private readonly isClean: boolean = false
   private agenda: Array<{ atMs: number; step: () => string | undefined }> = []
 
-  constructor(seed: number, peers: StormOptions['peers'], createOverlay: OverlayFactory | undefined) {
+  constructor(seed: number, setup: Setup, createOverlay?: OverlayFactory, createWorld?: WorldFactory) {
     this.random = streamFor(seed, 'storm')
-    this.world = new StormWorld(this.random, seed, peers)
-    this.simulation = createSimulation(this.world.settings, createOverlay)
+    this.world = new StormWorld(this.random, seed, setup.peers)
+    const { settings } = this.world
+    if (setup.objects === undefined) {
+      this.simulation = createSimulation(settings, createOverlay)
+      this.description = this.world.describe()
+      return
+    }
+    const random = streamFor(seed, 'objects')
+    const isClean = (this.isClean = random() < CLEAN_SHARE)
+    const hasBodies = random() < BODIES_SHARE && setup.physics !== undefined
+    const count = Math.floor(between(random, setup.objects[0], setup.objects[1] + 1))
+    settings.clockSkew = Math.max(settings.clockSkew, MIN_OBJECT_SKEW)
+    if (isClean) settings.blocked = 0
+    this.simulation = createSimulation({ ...settings, objects: { physics: setup.physics } }, createOverlay, createWorld)
+    const plan = { count, isClean, hasBodies, durationMs: 1000 * setup.durationSeconds }
+    this.activity = new Activity(this.simulation, plan, random)
+    const extras = `${hasBodies ? ', some dynamic' : ''}${isClean ? '; clean faults' : ''}`
+    this.description = `${this.world.describe()}; ${count} objects${extras}`
   }
 
   later(delayMs: number, step: () => string | undefined): void {
@@ -69,7 +106,7 @@ class Storm implements Scene {
   }
 
   run(durationMs: number, settleMs: number): string[] {
-    const { simulation, world } = this
+    const { simulation, world, activity } = this
     const entranceMs = oneOf(this.random, [0, 0.05, 0.15]) * durationMs
     for (let i = 0; i < world.population; i++) this.later((i * entranceMs) / world.population, () => void addPeer(this))
     this.later(entranceMs, () => this.strike())
@@ -78,9 +115,10 @@ class Storm implements Scene {
         isRaging = false
         this.calm()
       }
-      if (simulation.now >= durationMs + settleMs) return checkSettled(simulation)
+      if (simulation.now >= durationMs + settleMs) return [...checkSettled(simulation), ...(activity?.finish() ?? [])]
       if (isRaging) this.rage()
       simulation.runFor(STEP_MS)
+      activity?.follow()
       const breaches = simulation.peers.flatMap(({ id, mostLinks, overlay, garbageCloses }) => [
         ...checkLinkCount(id, Math.max(mostLinks, overlay.stats.links)),
         ...checkBlame(id, garbageCloses)
@@ -91,7 +129,8 @@ class Storm implements Scene {
 
   private strike(): string | undefined {
     this.later(between(this.random, ...FAULT_GAP_MS), () => this.strike())
-    return oneOf(this.random, FAULTS)(this)
+    const fault = oneOf(this.random, this.isClean ? CLEAN_FAULTS : FAULTS)
+    return this.activity === undefined ? fault(this) : this.activity.suffer(() => fault(this))
   }
 
   private rage(): void {
@@ -107,6 +146,7 @@ class Storm implements Scene {
       avatar.step()
       simulation.move(peer, world.motionOf(avatar))
     }
+    this.activity?.act()
   }
 
   /** Blocked pairs and skewed clocks stay: they are how the world is, not something that happened to it. */
@@ -118,6 +158,7 @@ class Storm implements Scene {
       simulation.thaw(peer)
       simulation.move(peer, { position: peer.position, velocity: [0, 0, 0] })
     }
+    this.activity?.calm()
     this.faults.push(this.stamped('all heals, and everyone stands still'))
   }
 }

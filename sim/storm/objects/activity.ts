@@ -1,0 +1,236 @@
+// Keeps a storm's peers acting on the objects that they see, and then has the outcome checked.
+import { between, oneOf, someOf, type Random } from '../../chance.js'
+import { STEP_MS } from '../../movement/walkers.js'
+import type { SimulatedPeer, Simulation } from '../../types.js'
+import { checkCopies, checkLooks, checkStewards } from './agreement.js'
+import { Announcing, STAY_MS } from './announcing.js'
+import { Building } from './building.js'
+import { apart, nameOf, takeCensus, watcherOf, type Census } from './census.js'
+import { markForfeits } from './forfeits.js'
+import { Hands } from './hands.js'
+import { emptyLedger } from './ledger.js'
+import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './promises.js'
+import { isOwner, isPortable, mayEdit, Stage, type Target } from './stage.js'
+
+export interface Plan {
+  count: number
+  isClean: boolean
+  hasBodies: boolean
+  /** How long the faults go on. */
+  durationMs: number
+}
+
+/** How much the checks had to work on. */
+export interface Tally {
+  spawned: number
+  /** With a living holder at the end. */
+  present: number
+  /** Acknowledged. */
+  edits: number
+  races: number
+  /** Events that a receiver was bound to get. */
+  owedEvents: number
+  /** These two count only in a clean storm: acknowledged adds, and changes of steward of a counter that had any. */
+  adds: number
+  handovers: number
+}
+
+/** Each stands as often as it is drawn. */
+const ACTS = ['set', 'set', 'set', 'move', 'remove', 'emit', 'emit', 'carry', 'race', 'drive', 'add', 'add'] as const
+const ACTS_PER_PEER_SECOND = 0.4
+/** All objects are spawned within this share of the storm, and at most this share of them is removed. */
+const SPAWNING_SHARE = 0.6
+const REMOVED_SHARE = 0.2
+const STEWARD_SAMPLE_MS = 1000
+/** Together these span a timer's period. */
+const EARLIER_CENSUSES = 4
+const CENSUS_GAP_MS = 700
+
+export class Activity {
+  private readonly stage: Stage
+  private readonly building: Building
+  private readonly hands: Hands
+  private readonly announcing: Announcing
+  /** Of each counter. */
+  private readonly stewards = new Map<string, string>()
+  private spawns = 0
+  private removals = 0
+  private handovers = 0
+  private present = 0
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly plan: Plan,
+    private readonly random: Random
+  ) {
+    this.stage = new Stage(simulation, emptyLedger(plan.isClean), random)
+    this.building = new Building(this.stage, plan.hasBodies)
+    this.hands = new Hands(this.stage)
+    this.announcing = new Announcing(this.stage, this.building.rooms)
+  }
+
+  get tally(): Tally {
+    const { entries, races, owed, isClean } = this.stage.ledger
+    const all = [...entries.values()]
+    return {
+      spawned: entries.size,
+      present: this.present,
+      edits: all.flatMap(({ edits }) => edits).filter(({ isAcknowledged }) => isAcknowledged).length,
+      races: races.length,
+      owedEvents: owed.length,
+      adds: isClean ? all.reduce((sum, { adds }) => sum + adds.acknowledged, 0) : 0,
+      handovers: this.handovers
+    }
+  }
+
+  /** Runs a fault, and notes what went with the peers that it took. */
+  suffer<T>(fault: () => T): T {
+    const { peers } = this.simulation
+    const census = takeCensus(peers)
+    const outcome = fault()
+    markForfeits(this.stage.ledger, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
+    return outcome
+  }
+
+  /** One step's new acts. */
+  act(): void {
+    const { random, plan } = this
+    const { actors } = this.stage
+    if (actors.length === 0) return
+    const due = plan.count * Math.min(1, this.simulation.now / (SPAWNING_SHARE * plan.durationMs))
+    for (; this.spawns < due; this.spawns++) this.building.spawn(oneOf(random, actors))
+    for (const peer of actors) if (random() < (ACTS_PER_PEER_SECOND * STEP_MS) / 1000) this.actAs(peer)
+  }
+
+  /** After each step: takes in what the peers were told, and carries on what they began. */
+  follow(): void {
+    const { simulation, hands, announcing } = this
+    for (const peer of simulation.peers) {
+      for (const event of peer.events.splice(0)) announcing.heard(peer, event)
+      for (const id of peer.lost.splice(0)) hands.lost(peer, id)
+      for (const { id, behaviour, error } of peer.failures.splice(0)) {
+        this.stage.ledger.failures.push(`the ${behaviour} of ${id} threw in ${nameOf(peer)}: ${String(error)}`)
+      }
+    }
+    hands.step()
+    announcing.step()
+    if (this.plan.isClean && simulation.now % STEWARD_SAMPLE_MS === 0) this.countHandovers()
+  }
+
+  calm(): void {
+    this.hands.letGo()
+  }
+
+  /** Sends a last round of events over the healed network, watches for a few seconds, and checks. */
+  finish(): string[] {
+    const { simulation, stage, random } = this
+    const { ledger } = stage
+    this.hands.step(true)
+    for (const peer of stage.actors) {
+      for (const target of someOf(random, stage.targets(peer), 2)) this.announcing.emit(peer, target, true)
+    }
+    this.wait(STAY_MS - EARLIER_CENSUSES * CENSUS_GAP_MS)
+    const earlier: Census[] = []
+    for (; earlier.length < EARLIER_CENSUSES; this.wait(CENSUS_GAP_MS)) earlier.push(takeCensus(simulation.peers))
+    const census = takeCensus(simulation.peers)
+    const snapshot = { aoi: simulation.settings.aoi, watchers: simulation.peers.map(watcherOf), census, earlier }
+    this.present = [...census.values()].filter(copies => copies.some(({ isRemoved }) => !isRemoved)).length
+    return interleaved([
+      ...[checkCopies, checkStewards, checkLooks].map(check => check(snapshot)),
+      ...[checkChanges, checkCounts, checkRaces, checkAnswers, checkEvents].map(check => check(ledger, snapshot))
+    ])
+  }
+
+  private wait(durationMs: number): void {
+    for (let waitedMs = 0; waitedMs < durationMs; waitedMs += STEP_MS) {
+      this.simulation.runFor(STEP_MS)
+      this.follow()
+    }
+  }
+
+  private actAs(peer: SimulatedPeer): void {
+    const { stage, building, hands, random } = this
+    const targets = stage.targets(peer)
+    const on = (fits: (target: Target) => boolean, act: (target: Target) => void): void => {
+      const fitting = targets.filter(fits)
+      if (fitting.length > 0) act(oneOf(random, fitting))
+    }
+    const isEditable = ({ view }: Target): boolean => mayEdit(peer, view)
+    const isFree = (target: Target): boolean => isEditable(target) && !hands.isContested(target.view.id)
+    const isMovable = (target: Target): boolean =>
+      isPortable(target) && isFree(target) && !hands.has(peer, target.view.id)
+    const acts: Record<(typeof ACTS)[number], () => void> = {
+      set: () => on(isEditable, target => this.setTogether(peer, target)),
+      move: () => on(isMovable, target => building.move(peer, target)),
+      remove: () =>
+        on(
+          target => isFree(target) && target.entry.kind !== 'counter',
+          target => this.remove(peer, target)
+        ),
+      emit: () => on(isEditable, target => this.announcing.emit(peer, target, this.plan.isClean)),
+      carry: () => on(isMovable, target => hands.carry(peer, target)),
+      race: () =>
+        on(
+          target => isMovable(target) && target.view.shared && stage.isQuiet(target.entry),
+          target => this.race(peer, target)
+        ),
+      drive: () =>
+        on(
+          target => isMovable(target) && isOwner(peer, target.view),
+          target => hands.drive(peer, target)
+        ),
+      add: () =>
+        on(
+          ({ entry }) => entry.kind === 'counter',
+          target => building.add(peer, target)
+        )
+    }
+    acts[oneOf(random, ACTS)]()
+  }
+
+  private setTogether(peer: SimulatedPeer, target: Target): void {
+    const key = oneOf(this.random, ['a', 'b', 'c'])
+    const rivals = target.view.shared ? this.rivals(peer, target, oneOf(this.random, [0, 0, 1, 2])) : []
+    for (const each of [{ peer, target }, ...rivals]) this.building.set(each.peer, each.target, key)
+  }
+
+  private remove(peer: SimulatedPeer, target: Target): void {
+    if (this.removals >= REMOVED_SHARE * this.spawns) return
+    this.removals++
+    this.building.remove(peer, target)
+  }
+
+  private race(peer: SimulatedPeer, target: Target): void {
+    const rivals = this.rivals(peer, target, Math.floor(between(this.random, 1, 4)))
+    if (rivals.length > 0) this.hands.race([peer, ...rivals.map(rival => rival.peer)], target)
+  }
+
+  /** Up to `count` others who see the object, each with its own view. */
+  private rivals(
+    peer: SimulatedPeer,
+    { view, entry }: Target,
+    count: number
+  ): Array<{ peer: SimulatedPeer; target: Target }> {
+    const { aoi } = this.simulation.settings
+    const near = this.stage.actors.filter(other => other !== peer && apart(other.position, view.worldPosition) <= aoi)
+    return someOf(this.random, near, count).flatMap(other => {
+      const target = this.stage.targets(other).find(seen => seen.entry === entry)
+      return target === undefined ? [] : [{ peer: other, target }]
+    })
+  }
+
+  private countHandovers(): void {
+    for (const [id, copies] of takeCensus(this.simulation.peers)) {
+      const stewards = copies.filter(({ isSteward }) => isSteward)
+      if (stewards.length !== 1 || !this.stage.ledger.entries.get(id)?.adds.acknowledged) continue
+      if ((this.stewards.get(id) ?? stewards[0].peer) !== stewards[0].peer) this.handovers++
+      this.stewards.set(id, stewards[0].peer)
+    }
+  }
+}
+
+/** The first of each list, then the second: a report that is cut short still shows every kind of violation. */
+function interleaved(lists: readonly string[][]): string[] {
+  const ranked = lists.flatMap(list => list.map((line, rank) => ({ line, rank })))
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ line }) => line)
+}

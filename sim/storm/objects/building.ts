@@ -1,0 +1,135 @@
+// The acts that change what is stored: spawning, editing, removing, and adding to a counter.
+import type { Done, ObjectOptions, Vector3 } from '../../../src/world/index.js'
+import { between, oneOf } from '../../chance.js'
+import type { SimulatedPeer } from '../../types.js'
+import { nameOf } from './census.js'
+import { editOf, lineageOf, type Change, type Edit, type Entry, type Kind } from './ledger.js'
+import { mayEdit, type Stage, type Target } from './stage.js'
+
+/** Each stands as often as it is drawn. */
+const KINDS: readonly Kind[] = [
+  'crate',
+  'crate',
+  'crate',
+  'crate',
+  'crate',
+  'part',
+  'part',
+  'part',
+  'counter',
+  'spinner',
+  'timer',
+  'body'
+]
+const MAX_ROOMS = 2
+const ROOM_SHARE = 0.1
+const ROOM_RADII = 0.4
+const MAX_GENERATIONS = 3
+const SHARED_SHARE = 0.75
+const LASTING_SHARE = 0.8
+/** Long enough that a timer's state is at times the same everywhere. */
+const TIMER_SECONDS = 3
+
+export class Building {
+  readonly rooms: Array<{ position: Vector3; metres: number }> = []
+  private serial = 0
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly hasBodies: boolean
+  ) {}
+
+  spawn(peer: SimulatedPeer): void {
+    const { stage } = this
+    const { random } = stage
+    let kind = this.rooms.length < MAX_ROOMS && random() < ROOM_SHARE ? 'room' : oneOf(random, KINDS)
+    const parent = kind === 'part' ? this.parentFor(peer) : undefined
+    if ((kind === 'part' && parent === undefined) || (kind === 'body' && !this.hasBodies)) kind = 'crate'
+    const options: ObjectOptions = {
+      name: kind,
+      shared: kind === 'counter' || kind === 'room' || random() < SHARED_SHARE,
+      lasting: kind === 'counter' || random() < LASTING_SHARE,
+      ...this.particulars(kind, peer.position, parent)
+    }
+    const entry: Entry = {
+      ...newChange(),
+      id: '',
+      kind,
+      parent: parent?.view.id ?? null,
+      creator: nameOf(peer),
+      isLasting: options.lasting!,
+      wasHandled: false,
+      edits: [],
+      adds: { acknowledged: 0, unanswered: 0 }
+    }
+    const spawn = (done: Done): void => void (entry.id = peer.world.spawn(peer.now, options, done))
+    if (stage.ask(peer, `spawn of a ${kind}`, spawn, acknowledging(entry)) !== undefined) return
+    stage.ledger.entries.set(entry.id, entry)
+    stage.stir(entry.id)
+    if (kind === 'room') this.rooms.push({ position: options.position!, metres: options.size![0] })
+  }
+
+  set(peer: SimulatedPeer, { view, entry }: Target, key: string, position?: Vector3): void {
+    const edit: Edit = { ...newChange(), key, value: ++this.serial, over: editOf(entry, view.props[key]), position }
+    const changes = { props: { [key]: edit.value }, ...(position && { position }) }
+    const set = (done: Done): void => peer.world.set(peer.now, entry.id, changes, done)
+    if (this.stage.ask(peer, `edit of ${entry.id}`, set, acknowledging(edit)) === undefined) entry.edits.push(edit)
+  }
+
+  /** A property goes with the position, and shows which move won. */
+  move(peer: SimulatedPeer, target: Target): void {
+    this.stage.stir(target.entry.id)
+    this.set(peer, target, 'moved', this.stage.placeAround(target.view.position, 0.5))
+  }
+
+  remove(peer: SimulatedPeer, { entry }: Target): void {
+    const removal = entry.removal ?? newChange()
+    const remove = (done: Done): void => peer.world.remove(peer.now, entry.id, done)
+    if (this.stage.ask(peer, `removal of ${entry.id}`, remove, acknowledging(removal)) === undefined)
+      entry.removal = removal
+  }
+
+  add(peer: SimulatedPeer, { entry: { id, adds } }: Target): void {
+    const tell = (done: Done): void => peer.world.tell(peer.now, id, 'add', 1, done)
+    const answered: Done = refusal => {
+      if (refusal?.code !== 'unreachable' && refusal?.code !== 'left') adds.unanswered--
+      if (refusal === undefined) adds.acknowledged++
+    }
+    if (this.stage.ask(peer, `add to ${id}`, tell, answered) === undefined) adds.unanswered++
+  }
+
+  private parentFor(peer: SimulatedPeer): Target | undefined {
+    const { ledger, random } = this.stage
+    const fitting = this.stage
+      .targets(peer)
+      .filter(({ view, entry }) => mayEdit(peer, view) && lineageOf(ledger, entry).length < MAX_GENERATIONS)
+    const rooms = fitting.filter(({ view }) => view.container)
+    return oneOf(random, rooms.length > 0 && random() < 0.5 ? rooms : fitting)
+  }
+
+  private particulars(kind: Kind, near: Vector3, parent: Target | undefined): ObjectOptions {
+    const { stage } = this
+    if (parent !== undefined) {
+      const [x, z] = [between(stage.random, -1, 1), between(stage.random, -1, 1)]
+      return { parent: parent.view.id, position: [x, 0, z] }
+    }
+    if (kind === 'room') {
+      const metres = ROOM_RADII * stage.simulation.settings.aoi
+      return { position: stage.placeAround(near, 1, false), container: true, size: [metres, 6, metres] }
+    }
+    if (kind === 'body') return { position: stage.placeAround(near, 3), body: 'dynamic' }
+    const position = stage.placeAround(near, 0.5)
+    if (kind === 'crate') return { position }
+    return { position, behaviours: [kind === 'timer' ? { type: kind, seconds: TIMER_SECONDS } : { type: kind }] }
+  }
+}
+
+function newChange(): Change {
+  return { isAcknowledged: false, isForfeit: false }
+}
+
+function acknowledging(change: Change): Done {
+  return refusal => {
+    change.isAcknowledged ||= refusal === undefined
+  }
+}

@@ -1,0 +1,62 @@
+// What every living peer has of the objects at one moment, as plain data.
+import type { Holding, ObjectView, Vector3 } from '../../../src/world/index.js'
+import type { SimulatedPeer } from '../../types.js'
+
+export interface Copy extends Holding {
+  /** The name of the peer that holds it. */
+  peer: string
+  isSteward: boolean
+}
+
+/** By the object's id. */
+export type Census = ReadonlyMap<string, readonly Copy[]>
+
+export interface Watcher {
+  name: string
+  position: Readonly<Vector3>
+  sees: readonly ObjectView[]
+}
+
+export interface ObjectsSnapshot {
+  aoi: number
+  watchers: readonly Watcher[]
+  census: Census
+  /** Taken over the seconds before, to tell what is at rest from what never is. */
+  earlier: readonly Census[]
+}
+
+/** Tells a restarted peer from its earlier starts. */
+export function nameOf({ id, card }: SimulatedPeer): string {
+  return `${id}/${card.incarnation.toString(36).slice(-3)}`
+}
+
+export function takeCensus(peers: readonly SimulatedPeer[]): Census {
+  const census = new Map<string, Copy[]>()
+  for (const peer of peers) {
+    const name = nameOf(peer)
+    for (const { view, isRemoved, authority, isRunning, epoch, hash, lagMs } of peer.world.holdings(peer.now)) {
+      const isSteward = authority === peer.card.tag
+      const copy = { view, isRemoved, authority, isRunning, epoch, hash, lagMs, peer: name, isSteward }
+      if (census.get(view.id)?.push(copy) === undefined) census.set(view.id, [copy])
+    }
+  }
+  return census
+}
+
+export function watcherOf(peer: SimulatedPeer): Watcher {
+  return { name: nameOf(peer), position: peer.overlay.self(peer.now).position, sees: peer.world.look(peer.now) }
+}
+
+export function liveCopies(census: Census, id: string): Copy[] {
+  return census.get(id)?.filter(({ isRemoved }) => !isRemoved) ?? []
+}
+
+/** The copy that the others are compared with: the steward's, if there is one. */
+export function modelCopy(census: Census, id: string): Copy | undefined {
+  const copies = liveCopies(census, id)
+  return copies.find(({ isSteward }) => isSteward) ?? copies.at(0)
+}
+
+export function apart(a: Readonly<Vector3>, b: Readonly<Vector3>): number {
+  return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2])
+}
