@@ -47,7 +47,7 @@ export function buildScene(contents: Contents, known: Behaviours, mistakes: Mist
       if (!(error instanceof Refusal)) throw error
       mistakes.add(placeAt(draft.tree, error.path), error.message)
     }
-    // One that was refused counts too: a thousand aliases of one huge text would else each be measured.
+    // Roughly, and refused objects too, so that a far larger scene is given up early.
     bytes += jsonBytes(options).length
     if (bytes > 2 * MAX_SCENE_BYTES) mistakes.stop(draft.tree.place, TOO_LARGE)
   }

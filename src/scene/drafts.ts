@@ -36,7 +36,12 @@ export function lookUp(drafts: Drafts, written: Tree, mistakes: Mistakes): Draft
   const meanings = scopes.flatMap(({ part, root }) => [`${root}/${name}`, ...(part === name ? [root] : [])])
   const found = [...meanings, name].find(meaning => drafts.has(meaning))
   if (found !== undefined) return drafts.get(found)
-  if (!mistakes.hasAt(written.place)) {
+  // A part that could not be copied has left its objects out.
+  const isExplained = [...meanings, name].some(meaning => {
+    const user = drafts.get(meaning.slice(0, meaning.lastIndexOf('/') + 1).slice(0, -1))
+    return name.includes('/') && user?.isFaulty
+  })
+  if (!isExplained && !mistakes.hasAt(written.place)) {
     const named = [...drafts.values()].filter(({ tree }) => tree.entries.has('name')).map(draft => draft.name)
     const near = scopes.flatMap(({ part, root }) => [
       part,

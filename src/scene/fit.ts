@@ -83,8 +83,9 @@ function fitScalar(tree: Scalar, schema: JsonSchema): Scalar | undefined {
     return truth === undefined ? undefined : { ...tree, value: truth }
   }
   if (schema.type !== 'string') {
-    const isNumber = typeof value === 'number' && (schema.type === 'number' || Number.isInteger(value))
-    return isNumber && value >= minimum && value <= maximum ? tree : undefined
+    const number = typeof value === 'number' ? value : /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : NaN
+    const isOfType = schema.type === 'number' || Number.isInteger(number)
+    return isOfType && number >= minimum && number <= maximum ? { ...tree, value: number } : undefined
   }
   const word = schema.enum ? respelt(text, schema.enum.map(String)) : text
   if (word === undefined || word.length < minLength || word.length > maxLength) return undefined

@@ -1,10 +1,13 @@
 // From YAML, or JSON, to a tree.
 import { Composer, isAlias, isScalar, isSeq, Lexer, LineCounter, Parser } from 'yaml'
 import type { CST, ErrorCode, ParsedNode, YAMLError, YAMLMap } from 'yaml'
-import { MAX_NESTING, MAX_VALUES } from './limits.js'
+import { MAX_CHARACTERS, MAX_NESTING, MAX_TOKENS, MAX_VALUES } from './limits.js'
 import { quoted, type Mistakes, type Place } from './mistakes.js'
 import { suggestion } from './suggest.js'
 import { entriesOf, extentOf, itemsOf, type Entry, type Scalar, type Tree } from './tree.js'
+
+/** Text that was copied from a web page has no-break spaces here, which YAML would take for letters. */
+const LAYOUT = /(?<=^|[:,-])[ \u00a0]+/gm
 
 const LINE_UP = 'Line it up with the lines that it belongs with; text that holds ": " needs quotes.'
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -15,7 +18,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
 
 /** Undefined if the text is not YAML. */
 export function parseTree(file: string, written: string, mistakes: Mistakes): Tree | undefined {
-  const text = written.replace(/\r\n?/g, '\n')
+  const text = written.replace(/\r\n?/g, '\n').replace(LAYOUT, spaces => ' '.repeat(spaces.length))
   const lines = new LineCounter()
   const placeOf = (offset: number): Place => {
     const { line, col } = lines.linePos(offset)
@@ -50,7 +53,12 @@ function* tokens(
 ): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine)
   lines.addNewLine(0)
+  let count = 0
   for (const lexeme of new Lexer().lex(text)) {
+    // Spaces, line ends and the lexer's own marks sort before "!".
+    if (lexeme >= '!' && ++count > MAX_TOKENS) {
+      mistakes.stop(placeOf(parser.offset), `A file holds at most ${MAX_TOKENS} words and signs. Use parts.`)
+    }
     for (const token of parser.next(lexeme)) {
       yield token
       if (token.type === 'error') return yield* parser.end()
@@ -65,9 +73,12 @@ const TOO_DEEP = `This is nested more than ${MAX_NESTING} deep. Flatten it.`
 
 /** Stops the reading if aliases or parameters have made this value too deep or too large. */
 export function bounded<T extends Tree>(tree: T, mistakes: Mistakes): T {
-  const { values, depth } = extentOf(tree)
+  const { values, characters, depth } = extentOf(tree)
   if (depth > MAX_NESTING) mistakes.stop(tree.place, TOO_DEEP)
   if (values > MAX_VALUES) mistakes.stop(tree.place, `Spelt out, this holds over ${MAX_VALUES} values. Repeat less.`)
+  if (characters > MAX_CHARACTERS) {
+    mistakes.stop(tree.place, `Spelt out, this holds over ${MAX_CHARACTERS} characters. Repeat less.`)
+  }
   return tree
 }
 

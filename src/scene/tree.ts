@@ -78,20 +78,21 @@ export function placeAt(tree: Tree, path: ReadonlyArray<string | number>): Place
 
 interface Extent {
   values: number
+  characters: number
   depth: number
 }
 
 const extents = new WeakMap<Tree, Extent>()
-const ONE: Extent = { values: 1, depth: 0 }
 
 /** Its size when spelt out. A value that is shared is measured once, so a bomb is measured quickly. */
 export function extentOf(tree: Tree): Extent {
-  if (tree.kind === 'scalar') return ONE
+  if (tree.kind === 'scalar') return { values: 1, characters: tree.text.length, depth: 0 }
   let extent = extents.get(tree)
   if (extent) return extent
-  extent = { values: 1, depth: 1 }
+  extent = { values: 1, characters: [...entriesOf(tree).keys()].join('').length, depth: 1 }
   for (const inner of tree.kind === 'list' ? tree.items : Array.from(tree.entries.values(), ({ value }) => value)) {
-    const { values, depth } = extentOf(inner)
+    const { values, characters, depth } = extentOf(inner)
+    extent.characters += characters
     extent.values += values
     extent.depth = Math.max(extent.depth, depth + 1)
   }
