@@ -1,0 +1,60 @@
+// Holds the manual of scenes and behaviours to the code.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { loadScene } from '../src/scene/load.js'
+import { lineOf, type SceneError } from '../src/scene/mistakes.js'
+import { jsonSchemaOf, OBJECT, type JsonSchema } from '../src/scene/schema.js'
+import { isBuiltIn } from '../src/world/behaviours/define.js'
+import { BUILT_IN } from '../src/world/behaviours/index.js'
+import { ROOT, scratchFolder } from './processes.js'
+
+const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8')
+const [scenes, behaviours] = [read('docs/scenes.md'), read('docs/behaviours.md')]
+const blocks = [...(scenes + behaviours).matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(([, kind, text]) => ({ kind, text }))
+
+/** The cells of the tables under a heading, by the first cell's word. */
+function rowsUnder(page: string, heading: string): Record<string, string[]> {
+  const [section] = page.split(`# ${heading}\n`)[1].split(/^##/m)
+  const rows = [...section.matchAll(/^\| `([^`]+)` \|(.*)\|$/gm)]
+  return Object.fromEntries(
+    rows.map(([, key, rest]) => [
+      key,
+      rest
+        .replaceAll('`', '')
+        .split('|')
+        .map(cell => cell.trim())
+    ])
+  )
+}
+
+test('each example loads, or has the mistakes that are shown after it', async () => {
+  const file = join(scratchFolder(), 'scene.yaml')
+  expect(blocks.filter(({ kind }) => kind === 'yaml').length).toBeGreaterThan(5)
+  for (const [index, { kind, text }] of blocks.entries()) {
+    if (kind !== 'yaml') continue
+    writeFileSync(file, text)
+    const report = await loadScene(file, BUILT_IN).then(
+      () => '',
+      ({ mistakes }: SceneError) => mistakes.map(mistake => `${lineOf({ ...mistake, file: 'scene.yaml' })}\n`).join('')
+    )
+    expect(report).toBe(blocks[index + 1]?.text.startsWith('scene.yaml:') ? blocks[index + 1].text : '')
+  }
+  expect((await loadScene(join(ROOT, 'examples/garden.yaml'), BUILT_IN)).name).toBe('garden')
+  expect(read('examples/behaviours.js')).toContain(blocks.find(({ kind }) => kind === 'js')?.text)
+})
+
+test('every key of an object is listed', () => {
+  expect(Object.keys(rowsUnder(scenes, 'Objects')).sort()).toEqual(Object.keys(OBJECT.properties ?? {}).sort())
+})
+
+test.each(Object.entries(BUILT_IN))('the %s is described as it is', (type, behaviour) => {
+  if (!isBuiltIn(behaviour)) throw new Error('it does not describe itself')
+  const { messages = {}, events, drives = [], schema } = behaviour
+  const lists = [Object.keys(messages), Object.keys(events), drives].map(names => names.join(', '))
+  expect(rowsUnder(behaviours, 'Built in')[type]).toEqual(lists)
+  const told = Object.entries(rowsUnder(behaviours, type)).map(([key, cells]) => [key, parse(cells[1]) ?? undefined])
+  const settings = Object.entries(jsonSchemaOf(schema).properties ?? {})
+  expect(told).toEqual(settings.map(([key, setting]) => [key, (setting as JsonSchema).default]))
+})
