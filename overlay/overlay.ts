@@ -3,7 +3,7 @@ import type { Card } from './card.js'
 import { Core } from './core.js'
 import { MAX_PAYLOAD_BYTES } from './limits.js'
 import { receive } from './links/inbox.js'
-import { look, neighbourhood } from './peers/view.js'
+import { look, neighbourhood, vicinity } from './peers/view.js'
 import type * as api from './types.js'
 
 export function createOverlay(options: api.OverlayOptions): api.Overlay {
@@ -86,12 +86,26 @@ class PureOverlay implements api.Overlay {
     return this.core.avatar.stateAt(this.core.now)
   }
 
-  look(now: number, smooth = false): api.Sighting[] {
-    return this.reach(now) ? look(this.core, smooth) : []
+  look(now: number, smooth = false, everyZone = false): api.Sighting[] {
+    return this.reach(now) ? look(this.core, smooth, everyZone) : []
   }
 
   neighbourhood(): api.Neighbourhood {
     return neighbourhood(this.core)
+  }
+
+  vicinity(): api.Vicinity {
+    return vicinity(this.core)
+  }
+
+  setRole(now: number, zone: number, mark: number): void {
+    if (this.reach(now)) this.core.presence.setRole(zone | 0, mark & 255)
+  }
+
+  sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {
+    const link = this.takes(now, payload) ? this.core.roster.get(tag)?.link : undefined
+    if (!link || link.isSuspect) return 'unlinked'
+    return this.core.post.queue(link, { kind: 'note', payload: new Uint8Array(payload) }, patienceMs) ? 'sent' : 'full'
   }
 
   sendToRange(now: number, payload: Uint8Array): boolean {

@@ -155,6 +155,29 @@ export interface Neighbourhood {
   }>
 }
 
+/** A placed peer, by its site. */
+export interface Neighbour {
+  tag: number
+  card: Card | undefined
+  x: number
+  z: number
+  zone: number
+  mark: number
+  /** Its other links, as far as they are known here; undefined if this peer has no working link to it. */
+  links: Neighbour[] | undefined
+  roundTripMs: number
+}
+
+/** What a layer above needs to lay its own paths over the links. */
+export interface Vicinity {
+  self: Neighbour
+  others: Neighbour[]
+  /** How far an avatar may be from its site. */
+  strayMetres: number
+  /** Peers hear of each other when their sites are this close. */
+  rangeMetres: number
+}
+
 /**
  * One peer's protocol state. `now` is whole milliseconds on any clock that never runs backward. After any call,
  * `deadline` may have moved: call `advance` when it is reached.
@@ -180,13 +203,18 @@ export interface Overlay {
   teleport(now: number, position: Readonly<Vector3>): void
   self(now: number): AvatarState
   /** Everyone within `LOOK_REACH` radii, one for each `card.id`. `smooth` fades corrections in, for display. */
-  look(now: number, smooth?: boolean): Sighting[]
+  look(now: number, smooth?: boolean, everyZone?: boolean): Sighting[]
   neighbourhood(): Neighbourhood
+  vicinity(): Vicinity
+  /** Avatars in other zones (32 bits) are out of sight and earshot, and cost only heartbeats. `mark` is a byte. */
+  setRole(now: number, zone: number, mark: number): void
 
   /** Each returns false when the message cannot be taken: too large, too many at once, or nowhere to send it. */
   sendToRange(now: number, payload: Uint8Array): boolean
   /** `near` is where to look for a peer that is not in view. */
   sendToPeer(now: number, tag: number, payload: Uint8Array, near?: readonly [x: number, z: number]): boolean
+  /** Only over that peer's own link, with no second try. It may wait `patienceMs` for a frame to ride in. */
+  sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs?: number): 'sent' | 'full' | 'unlinked'
   /** Reaches the peer whose cell holds the point, which may be this one. */
   sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
 

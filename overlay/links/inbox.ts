@@ -1,9 +1,10 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
 import type { Core } from '../core.js'
-import { MAX_FRAME_BYTES, MAX_LINKS } from '../limits.js'
+import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { NO_STUB } from '../peers/known.js'
+import { relayAsked } from '../reports/zones.js'
 import { SUSPECT_AFTER_MS } from '../tuning.js'
 import { Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -113,6 +114,10 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
       return core.routing.receive(readParcel(reader, core.tuning, sentAt, core.host), link)
     case code.ACK:
       return core.routing.acknowledged(link, reader.u16())
+    case code.NOTE:
+      return readNote(core, link)
+    case code.RELAYING:
+      return relayAsked(core, link, reader.varint(code.MAX_REFERENCE))
     case code.EXTENSION:
       reader.sized(MAX_FRAME_BYTES)
       return
@@ -123,6 +128,12 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
 
 function readBye(core: Core, link: Link): void {
   core.links.drop(link, code.CLOSE_REASONS[reader.varint(code.CLOSE_REASONS.length - 1)])
+}
+
+function readNote(core: Core, { peer }: ActiveLink): void {
+  const payload = reader.sized(MAX_PAYLOAD_BYTES)
+  const { tag: from, card, siteX, siteZ } = peer
+  core.host.deliver({ scope: 'peer', from, card, origin: [siteX, siteZ], payload, hops: 1 })
 }
 
 function readLinks(core: Core, link: ActiveLink): void {

@@ -5,7 +5,7 @@ import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
 import { USEFUL } from '../wire/codes.js'
-import type { Parcel, Shout } from '../wire/parcel.js'
+import type { Mail, Parcel } from '../wire/parcel.js'
 import { LinkClock } from './clock.js'
 import { References } from './references.js'
 
@@ -70,12 +70,12 @@ export class Link {
   readonly references = new References()
   readonly reports: Report[] = []
   readonly agenda = new Agenda()
-  /** Codes with a reference each (`UNBIND`, `GONE`, `ASK_CARD`), as pairs, waiting for a frame. */
+  /** Codes with a reference each (`UNBIND`, `GONE`, `ASK_CARD`, `RELAYING`), as pairs, waiting for a frame. */
   readonly notices: number[] = []
   owed = 0
   theirCardIsOld = false
 
-  readonly mail: Array<Shout | Parcel> = []
+  readonly mail: Mail[] = []
   mailBytes = 0
   readonly unacknowledged: Unacknowledged[] = []
   unacknowledgedBytes = 0

@@ -17,6 +17,7 @@ import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link 
 
 const STAMP_BYTES = 2
 const MAX_LEADS = 4
+const MAIL_CODES = { shout: code.SHOUT, parcel: code.PARCEL, note: code.NOTE }
 /** Under a budget, one link gets this much before the credit is looked at again. */
 const BUDGETED_FRAME_BYTES = 1500
 
@@ -183,7 +184,8 @@ export class Outbox {
     for (; done < notices.length && this.makeRoom(link, 4); done += 2) {
       writer.u8(notices[done])
       writer.varint(notices[done + 1])
-      if (notices[done] !== code.ASK_CARD) link.references.free(this.core.now, notices[done + 1])
+      if (notices[done] === code.UNBIND || notices[done] === code.GONE)
+        link.references.free(this.core.now, notices[done + 1])
     }
     notices.splice(0, done)
     return notices.length === 0
@@ -200,8 +202,9 @@ export class Outbox {
       const start = writer.length
       link.mail.shift()
       link.mailBytes -= sizeOf(mail)
-      writer.u8(mail.kind === 'shout' ? code.SHOUT : code.PARCEL)
-      if (mail.kind === 'shout') writeShout(writer, mail)
+      writer.u8(MAIL_CODES[mail.kind])
+      if (mail.kind === 'note') writer.sized(mail.payload)
+      else if (mail.kind === 'shout') writeShout(writer, mail)
       else {
         writeParcel(writer, tuning, now, mail)
         this.core.routing.sent(link, mail)

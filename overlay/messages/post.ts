@@ -1,8 +1,8 @@
-// What shouts and parcels share: serial numbers, the memory of which have passed, and each link's queue.
+// What shouts, parcels and notes share: serial numbers, the memory of which have passed, and each link's queue.
 import type { Core } from '../core.js'
 import type { Link } from '../links/link.js'
 import { mix } from '../random.js'
-import { sizeOf, type Parcel, type Shout } from '../wire/parcel.js'
+import { sizeOf, type Mail, type Parcel, type Shout } from '../wire/parcel.js'
 
 const MAX_QUEUED_BYTES = 128 * 1024
 /** Of an upload budget. */
@@ -38,12 +38,12 @@ export class Post {
   }
 
   /** False when the link's queue is full. All that is queued before the next flush shares a frame. */
-  queue(link: Link, mail: Shout | Parcel): boolean {
+  queue(link: Link, mail: Mail, patienceMs = 0): boolean {
     const room = Math.min(MAX_QUEUED_BYTES, this.core.budget.bytesPerSecond * MAX_QUEUED_SECONDS)
     if (link.mailBytes > 0 && link.mailBytes + sizeOf(mail) > room) return false
     link.mail.push(mail)
     link.mailBytes += sizeOf(mail)
-    this.core.outbox.flushWithin(link, 0)
+    this.core.outbox.flushWithin(link, patienceMs)
     return true
   }
 

@@ -18,13 +18,13 @@ export class Shouting {
   }
 
   receive(shout: Shout, via: Link): void {
-    const { roster, post, avatar, now, tuning, host } = this.core
+    const { roster, post, avatar, now, tuning, host, self } = this.core
     const sender = roster.get(shout.from)
     if (!sender || !roster.isVisible(sender) || !post.isNew(shout)) return
     if (shout.hops < MAX_SHOUT_HOPS) this.spread(shout, sender, via)
     const { pose, card, siteX, siteZ } = sender
     const distance = Math.hypot(pose.xAt(now) - avatar.positionAt(now, 0), pose.zAt(now) - avatar.positionAt(now, 2))
-    if (distance > tuning.aoi * LOOK_REACH) return
+    if (distance > tuning.aoi * LOOK_REACH || sender.place.zone !== self.place.zone) return
     const { from, payload, hops } = shout
     host.deliver({ scope: 'range', from, card, origin: [siteX, siteZ], payload, hops })
   }

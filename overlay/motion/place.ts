@@ -10,6 +10,10 @@ export class Place {
   teleports = 0
   /** The revision of the peer's card. */
   cardRevision = 0
+  /** Avatars in different zones do not see each other. 0 is the open world. */
+  zone = 0
+  /** A byte for the layer above, which all who know the peer get to see. */
+  mark = 0
 
   copy(from: Place): void {
     this.version = from.version
@@ -18,6 +22,8 @@ export class Place {
     this.isPlaced = from.isPlaced
     this.teleports = from.teleports
     this.cardRevision = from.cardRevision
+    this.zone = from.zone
+    this.mark = from.mark
   }
 
   isNewerThan(other: Place): boolean {

@@ -46,6 +46,7 @@ export class Known {
 
   cardAskedAt = NEVER
   cardAskedOf: Link | undefined = undefined
+  relayAskedAt = NEVER
   isBeingDialled = false
   wantedSince = NEVER
   failedDials = 0

@@ -9,6 +9,7 @@ import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
+import { askToRelay } from '../reports/zones.js'
 import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
 import type { Lead } from '../wire/parcel.js'
 import { Acquaintances } from './acquaintances.js'
@@ -76,6 +77,7 @@ export class Roster {
       !isOverruled &&
       (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.placeAt > PLACE_DOUBT_MS)
     if (takesPlace && (!known.hasPlace || place.version !== known.place.version || isFirstHand)) {
+      if (known.link && place.zone !== known.place.zone) for (const report of known.link.reports) report.touch()
       known.place.copy(place)
       known.placeAt = pose.time
       known.locate(core.tuning.gridMetres)
@@ -153,6 +155,7 @@ export class Roster {
       const known = this.all[i]
       const ageMs = core.blameAt - known.pose.time
       if (!known.card && known.isCurrent) considerCard(core, known)
+      if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
       if (ageMs > EXPIRY_MS) {

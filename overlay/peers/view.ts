@@ -1,9 +1,10 @@
 // What the application gets to see of the roster.
 import type { Core } from '../core.js'
 import { LOOK_REACH } from '../limits.js'
-import type { Neighbourhood, Sighting } from '../types.js'
+import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
+import type { Known } from './known.js'
 
-export function look(core: Core, isSmooth: boolean): Sighting[] {
+export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sighting[] {
   const { now, avatar, roster } = core
   const x = avatar.positionAt(now, 0)
   const z = avatar.positionAt(now, 2)
@@ -12,6 +13,7 @@ export function look(core: Core, isSmooth: boolean): Sighting[] {
   const latest = new Map<string, (typeof roster.all)[number]>()
   for (const known of roster.all) {
     if (!known.card || known.card.id === core.card.id || !roster.isVisible(known)) continue
+    if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
     const rival = latest.get(known.card.id)
     if (!rival || rival.pose.time < known.pose.time) latest.set(known.card.id, known)
   }
@@ -37,4 +39,21 @@ export function neighbourhood({ self, roster }: Core): Neighbourhood {
         adjacent: isAdjacent
       }))
   }
+}
+
+export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
+  const byIndex = roster.all.map(known => (known.isCurrent && known.place.isPlaced ? neighbourOf(known) : undefined))
+  for (const { peer, neighbours, clock, isSuspect } of links.active) {
+    const neighbour = byIndex[peer.index]
+    if (!neighbour || isSuspect) continue
+    neighbour.roundTripMs = clock.roundTripMs
+    neighbour.links = []
+    for (const other of neighbours) if (other && byIndex[other.index]) neighbour.links.push(byIndex[other.index]!)
+  }
+  const { strayMetres, rangeMetres } = tuning
+  return { self: neighbourOf(self), others: byIndex.filter(one => one !== undefined), strayMetres, rangeMetres }
+}
+
+function neighbourOf({ tag, card, siteX, siteZ, place }: Known): Neighbour {
+  return { tag, card, x: siteX, z: siteZ, zone: place.zone, mark: place.mark, links: undefined, roundTripMs: 0 }
 }

@@ -51,6 +51,15 @@ export class Presence {
     this.publish()
   }
 
+  setRole(zone: number, mark: number): void {
+    const { place } = this.core.self
+    if (place.zone === zone && place.mark === mark) return
+    place.zone = zone
+    place.mark = mark
+    this.publish()
+    this.core.hurry()
+  }
+
   setCard(card: Card): void {
     const { core } = this
     core.card = core.self.card = card

@@ -18,6 +18,8 @@ export class Report {
   /** The number of the last review that found it a duty. */
   confirmed = 0
   owesCard = false
+  /** Until when the other end passes these poses on to someone in the subject's zone. */
+  relayedUntil = NEVER
   /** Its position in its link's agenda, or -1. */
   agendaIndex = -1
   /** As last weighed: how long its urgency cannot rise, unless it is touched. */

@@ -2,6 +2,7 @@
 import type { Core } from '../core.js'
 import { HEARTBEAT_MS, STALE_MS } from '../tuning.js'
 import type { Report } from './report.js'
+import { isMuted } from './zones.js'
 
 /** The receiver has the latest. */
 export const SETTLED = 0
@@ -34,6 +35,10 @@ export function urgencyOf(core: Core, report: Report): number {
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   // Every hop renews a copy at the same age, so ages do not add up along a path.
   if (now - sent.time >= HEARTBEAT_MS) return VITAL
+  if (isMuted(report, now)) {
+    report.calmMs = sent.time + HEARTBEAT_MS - now
+    return WAITING
+  }
   if (pose.animation !== sent.animation) return VITAL
 
   // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.

@@ -17,6 +17,8 @@ export const LEAD = 12
 export const SHOUT = 13
 export const PARCEL = 14
 export const ACK = 15
+export const NOTE = 16
+export const RELAYING = 17
 /** A later revision's message, with its length in front, which this one skips. */
 export const EXTENSION = 19
 /** From here on, a code is this plus the reference of the peer whose pose follows. */

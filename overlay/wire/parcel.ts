@@ -1,4 +1,4 @@
-// Messages that travel further than one link: leads, shouts and parcels.
+// Messages that carry something for others: leads, shouts, parcels and notes.
 import { MAX_CARD_BYTES, type Card } from '../card.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'
@@ -45,12 +45,20 @@ export interface Parcel {
   content: Uint8Array | Lead
 }
 
+/** For the other end of one link. */
+export interface Note {
+  kind: 'note'
+  payload: Uint8Array
+}
+
+export type Mail = Shout | Parcel | Note
+
 const TO_PEER = 1
 const HOLDS_LEAD = 2
 const IS_SHORT = 4
 
-export function sizeOf(mail: Shout | Parcel): number {
-  const content = mail.kind === 'shout' ? mail.payload : mail.content
+export function sizeOf(mail: Mail): number {
+  const content = mail.kind === 'parcel' ? mail.content : mail.payload
   return 48 + (content instanceof Uint8Array ? content.length : content.card.bytes.length + MAX_POSE_BYTES)
 }
 

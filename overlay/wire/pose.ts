@@ -16,6 +16,8 @@ const SPINNING = 16
 const ANIMATED = 32
 const AGED = 64
 const PLACED = 128
+/** In a place's standing. */
+const HAS_ROLE = 16
 
 /** Half a second of age fits one byte. */
 const AGE_STEP_MS = 4
@@ -23,7 +25,7 @@ const MAX_AGE_STEPS = 16_383
 const ANIMATION_STEP_MS = 20
 const MAX_ANIMATION_STEPS = 2_097_151
 
-export const MAX_POSE_BYTES = 80
+export const MAX_POSE_BYTES = 88
 
 /** `place` is written too when it is given. */
 export function writePose(writer: Writer, tuning: Tuning, now: number, pose: Pose, place?: Place): void {
@@ -115,17 +117,24 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
-  writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | (place.cardRevision << 4))
+  const role = place.zone !== 0 || place.mark !== 0 ? HAS_ROLE : 0
+  writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.cardRevision << 5))
+  if (role) {
+    writer.u32(place.zone)
+    writer.u8(place.mark)
+  }
   writer.zigzag(place.gridX)
   writer.zigzag(place.gridZ)
 }
 
 function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   place.version = reader.u8()
-  const standing = reader.varint(16 * MAX_REVISION + 15)
+  const standing = reader.varint(32 * MAX_REVISION + 31)
   place.isPlaced = (standing & 1) !== 0
   place.teleports = (standing >> 1) & 7
-  place.cardRevision = standing >> 4
+  place.cardRevision = standing >> 5
+  place.zone = standing & HAS_ROLE ? reader.i32() : 0
+  place.mark = standing & HAS_ROLE ? reader.u8() : 0
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
   place.gridX = reader.zigzag(edge)
   place.gridZ = reader.zigzag(edge)
