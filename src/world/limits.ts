@@ -5,8 +5,10 @@ export const MAX_OBJECTS = 50_000
 export const MAX_SCENE_OBJECTS = 10_000
 /** A scene as JSON. */
 export const MAX_SCENE_BYTES = 1_048_576
-/** An object's options, one edit, or an object's running state, as JSON. */
+/** An object's options, or one edit, as JSON. */
 export const MAX_RECORD_BYTES = 6000
+/** The states of an object's behaviours and the properties that they have set, as JSON. */
+export const MAX_STATE_BYTES = 4000
 /** The data of a message or an event, as JSON. */
 export const MAX_DATA_BYTES = 1024
 export const MAX_JSON_DEPTH = 16

@@ -3,6 +3,7 @@ import type Rapier from '@dimforge/rapier3d-compat'
 import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
 import type { Blueprint } from './blueprint.js'
 import type { Behaviour, Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
+import type { Sheet } from './records/records.js'
 import type { Refusal } from './refusal.js'
 
 export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>
@@ -71,7 +72,7 @@ export interface SharedWorldOptions {
   sheets?: SheetCache
 }
 
-export type SheetCache = Map<number, unknown>
+export type SheetCache = Map<number, Sheet>
 
 /** An object at one moment. It is frozen, and the same one is returned for as long as nothing in it changes. */
 export interface ObjectView {

@@ -1,0 +1,111 @@
+// Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
+import type { Core } from '../core.js'
+import { jsonBytes } from '../json.js'
+import { MAX_CHAIN, MAX_STATE_BYTES } from '../limits.js'
+import type { Behaviour, BehaviourContext, Json } from '../model.js'
+import type { Request } from '../records/records.js'
+import { Refusal } from '../refusal.js'
+import type { Entry } from '../store/entry.js'
+import { createContext, type Turn } from './context.js'
+
+/** Wires can multiply messages. Past this many unanswered, more are dropped. */
+const MAX_WIRED = 2000
+
+export interface Actor {
+  type: string
+  behaviour: Behaviour<unknown, unknown>
+  self: BehaviourContext<unknown, unknown>
+  /** Makes its first state, and starts it. */
+  begin(): void
+}
+
+export class Acting {
+  private turn: Turn = { by: null, chain: 0, events: [], messages: [] }
+
+  constructor(private readonly core: Core) {}
+
+  tick(entry: Entry): void {
+    const { authority, now } = this.core
+    if (!entry.blueprint.behaviours?.length || now < entry.run!.servesFrom || !authority.canRun(entry)) return
+    this.act(entry, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
+  }
+
+  tell(entry: Entry, { message, data, by, chain }: Request): void {
+    this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) => {
+      if (Object.hasOwn(messages, message)) messages[message](self, { data, by })
+    })
+  }
+
+  private act(entry: Entry, by: string | null, chain: number, step: (actor: Actor) => void): void {
+    const run = entry.run!
+    this.turn = { by, chain, events: [], messages: [] }
+    const isFirst = run.states === undefined
+    const actors = (run.actors ??= this.cast(entry))
+    if (isFirst) run.states = (entry.blueprint.behaviours ?? []).map(() => null)
+    for (const actor of isFirst ? actors : []) this.guarded(entry, actor.type, () => actor.begin())
+    for (const actor of actors) this.guarded(entry, actor.type, () => step(actor))
+    if (entry.run === run) this.guarded(entry, actors.map(({ type }) => type).join(', '), () => this.commit(entry))
+  }
+
+  /** A behaviour that refuses its settings is left out. */
+  private cast(entry: Entry): Actor[] {
+    const actors: Actor[] = []
+    entry.blueprint.behaviours?.forEach(({ type, ...given }, index) =>
+      this.guarded(entry, type, () => {
+        const behaviour = this.core.behaviours[type]
+        const settings = behaviour.settings ? behaviour.settings(structuredClone(given)) : given
+        const self = createContext(this.core, entry, index, behaviour, settings, () => this.turn)
+        const begin = (): void => {
+          entry.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
+          behaviour.start?.(self)
+        }
+        actors.push({ type, behaviour, self, begin })
+      })
+    )
+    return actors
+  }
+
+  private commit(entry: Entry): void {
+    const { authority, ordering } = this.core
+    const run = entry.run!
+    const { events, messages } = this.turn
+    try {
+      if (run.json !== run.written) {
+        if (jsonBytes([run.states, run.props]).length > MAX_STATE_BYTES) {
+          throw new Refusal('too-large', `The state takes over ${MAX_STATE_BYTES} bytes as JSON.`)
+        }
+        authority.checkpoint(entry)
+      }
+    } catch (error) {
+      run.rollBack()
+      throw error
+    }
+    for (const { name, data, by } of events) {
+      ordering.emit(entry, name, data, by, true)
+      const { on = {} } = entry.blueprint
+      for (const wire of Object.hasOwn(on, name) ? on[name] : []) {
+        messages.push({ id: wire.tell, message: wire.message, data: wire.data === undefined ? data : wire.data, by })
+      }
+    }
+    for (const { id, ...message } of messages) this.send(id, message)
+  }
+
+  private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {
+    const { store, asking } = this.core
+    const chain = this.turn.chain + 1
+    if (chain > MAX_CHAIN)
+      throw new Refusal('too-fast', `Over ${MAX_CHAIN} messages followed from each other: the wires form a loop.`)
+    if (asking.count >= MAX_WIRED) throw new Refusal('too-fast', `Over ${MAX_WIRED} messages await their answers.`)
+    const target = store.entries.get(id)
+    if (target && !target.isDead && target.blueprint.behaviours?.length)
+      asking.ask(target, { verb: 'tell', ...message, chain })
+  }
+
+  private guarded(entry: Entry, type: string, call: () => void): void {
+    try {
+      call()
+    } catch (error) {
+      this.core.host.failed(entry.id, type, error)
+    }
+  }
+}

@@ -1,0 +1,125 @@
+// Writes running states, and starts and ends this peer's runs as the states in force name it or another.
+import type { Core } from '../core.js'
+import { ZERO } from '../maths.js'
+import { Drive } from '../motion/drive.js'
+import { keyAt } from '../motion/key.js'
+import { MAX_COUNT } from '../records/codec.js'
+import type { Mode, Pose, State } from '../records/records.js'
+import type { Entry } from '../store/entry.js'
+import type { Address } from '../spread/mail.js'
+import { Run } from './run.js'
+
+/** A state that is older was not meant for a handover, and its object has stood still for all who saw it. */
+const MAX_CATCH_UP_MS = 2000
+
+type Standing = Pick<State, 'mode' | 'authority'> & Partial<Pick<State, 'isExpired'>>
+
+export class Authority {
+  readonly running = new Set<Entry>()
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether this peer has all that it takes. */
+  canRun(entry: Entry): boolean {
+    const { behaviours, bodies } = this.core
+    const hasAll = entry.blueprint.behaviours?.every(({ type }) => Object.hasOwn(behaviours, type)) ?? true
+    return hasAll && !(entry.isDynamic && bodies.isUnavailable)
+  }
+
+  /** Takes it without being handed it. */
+  seize(entry: Entry, mode: Mode, settleMs: number): void {
+    const { now, tag } = this.core
+    this.write(entry, { mode, authority: tag }, 1)
+    if (entry.run) entry.run.servesFrom = now + settleMs
+  }
+
+  /** Stops here before the successor starts, so nothing is done twice or lost in between. */
+  handOver(entries: readonly Entry[], successor: Address, mode: Mode = 'stewarded'): void {
+    for (const entry of entries) this.write(entry, { mode, authority: successor.tag }, 1)
+    if (successor.tag !== this.core.tag) this.core.copying.send(successor, entries)
+  }
+
+  free(entry: Entry): void {
+    this.write(entry, { mode: 'free', authority: 0 }, 1)
+  }
+
+  expire(entry: Entry): void {
+    this.write(entry, { mode: 'free', authority: 0, isExpired: true }, 1)
+  }
+
+  checkpoint(entry: Entry): void {
+    if (entry.run) this.write(entry, { mode: entry.run.mode, authority: this.core.tag }, 0)
+  }
+
+  reconcile(entry: Entry): void {
+    const { now, tag, hands } = this.core
+    const { state, run } = entry
+    if (state?.authority !== tag || entry.isDead) {
+      this.running.delete(entry)
+      entry.run = undefined
+    } else if (run && state.tag === tag) {
+      run.mode = state.mode
+      run.epoch = state.epoch
+    } else if (run?.epoch !== state.epoch) {
+      const elapsedMs = Math.max(0, Math.min(MAX_CATCH_UP_MS, now - entry.stateAt))
+      entry.run = new Run(state, now, elapsedMs)
+      entry.run.isAsleep = entry.isAsleep
+      this.running.add(entry)
+      // A body goes on from where it was, since a guess at the meantime could put it through the floor.
+      const startAt = entry.isDynamic ? now : now - elapsedMs
+      if (!hands.has(entry)) this.startDrive(entry, entry.anchor, startAt)
+    }
+    hands.reconcile(entry)
+    if (!entry.run && !hands.has(entry)) this.core.streaming.endDrive(entry)
+  }
+
+  /** Where it is by the latest word, not as it is shown. */
+  latestPose(entry: Entry): Pose {
+    const { now, gravity } = this.core
+    return entry.drive?.poseAt(now, gravity) ?? entry.track?.latestPose(now, gravity) ?? entry.anchor
+  }
+
+  startDrive(entry: Entry, pose: Pose, at: number): void {
+    this.core.streaming.startDrive(entry, new Drive(keyAt(at, pose)))
+  }
+
+  private write(entry: Entry, standing: Standing, epochs: 0 | 1): void {
+    const { writing, now } = this.core
+    const { id, state, run } = entry
+    const [epoch, sequence] = [(state?.epoch ?? 0) + epochs, (state?.sequence ?? 0) + 1]
+    if (Math.max(epoch, sequence) > MAX_COUNT || entry.removal) return
+    const memory = run?.memoryAt(now, epochs > 0) ?? this.inherited(entry)
+    const isAsleep = run?.isAsleep ?? (entry.isAsleep && standing.mode === 'free')
+    const place = this.placeFor(entry, standing.mode)
+    writing.change(entry, {
+      kind: 'state',
+      id,
+      epoch,
+      sequence,
+      isExpired: false,
+      isAsleep,
+      place,
+      memory,
+      ...standing
+    })
+    if (run) run.written = run.json
+    entry.orphanedAt = undefined
+    this.reconcile(entry)
+  }
+
+  /** The clock of an object whose authority crashed has gone on for all who watched it. */
+  private inherited({ state, stateAt }: Entry): State['memory'] {
+    if (state?.memory.time === undefined || state.mode === 'free') return state?.memory ?? {}
+    return { ...state.memory, time: state.memory.time + Math.max(0, this.core.now - stateAt) / 1000 }
+  }
+
+  private placeFor(entry: Entry, mode: Mode): State['place'] {
+    const { surroundings, person, hands } = this.core
+    const movesItself = entry.isDynamic || entry.blueprint.moves === true
+    if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
+    const { position, rotation, ...motion } = this.latestPose(entry)
+    const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
+    const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
+    return { position, rotation, velocity, spin, zone: surroundings.zoneAt(position, entry), basis: entry.placeBasis }
+  }
+}

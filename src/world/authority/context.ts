@@ -1,0 +1,111 @@
+// What a behaviour sees of the world, and all that it can do to it.
+import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../blueprint.js'
+import type { Core } from '../core.js'
+import { checkedData, frozen } from '../json.js'
+import { distance, scaled } from '../maths.js'
+import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../model.js'
+import { Refusal } from '../refusal.js'
+import type { Entry } from '../store/entry.js'
+import { frameOf, type Frame } from '../store/frames.js'
+
+const MAX_SAYINGS = 256
+
+/** One call of an object's behaviours. What they say is sent after their state, and only if that can be. */
+export interface Turn {
+  by: string | null
+  chain: number
+  events: Array<{ name: string; data: Json; by: string | null }>
+  messages: Array<{ id: string; message: string; data: Json; by: string | null }>
+}
+
+export function createContext(
+  core: Core,
+  entry: Entry,
+  index: number,
+  behaviour: Behaviour<unknown, unknown>,
+  settings: unknown,
+  turn: () => Turn
+): BehaviourContext<unknown, unknown> {
+  const run = entry.run!
+  const frame = (): Frame => frameOf(entry, one => core.authority.latestPose(one))
+  const say = <T>(list: T[], item: T): void => {
+    if (list.length >= MAX_SAYINGS)
+      throw new Refusal('too-fast', `A behaviour says at most ${MAX_SAYINGS} things at once.`)
+    list.push(item)
+  }
+  const currentProps = (): Record<string, Json> => {
+    const own = Object.entries(run.props).filter(([name, [basis]]) => basis === entry.stampOf(`.${name}`))
+    return own.length === 0
+      ? entry.props
+      : { ...entry.props, ...Object.fromEntries(own.map(([name, [, value]]) => [name, value])) }
+  }
+  return {
+    id: entry.id,
+    settings,
+    get state() {
+      return run.states![index]
+    },
+    get time() {
+      return run.timeAt(core.now)
+    },
+    get props() {
+      return currentProps()
+    },
+    get position(): Vector3 {
+      return [...core.authority.latestPose(entry).position]
+    },
+    get rotation(): Quaternion {
+      return [...core.authority.latestPose(entry).rotation]
+    },
+    get origin(): BehaviourContext['origin'] {
+      return { position: [...entry.origin.position], rotation: [...entry.origin.rotation] }
+    },
+    get worldPosition(): Vector3 {
+      return [...frame().position]
+    },
+    get worldRotation(): Quaternion {
+      return [...frame().rotation]
+    },
+    get worldSize() {
+      return scaled(entry.size, frame().scale)
+    },
+
+    set(given) {
+      const { props = {} } = frozen(checkedChanges({ props: given }))
+      checkTypes(entry.blueprint, props)
+      for (const [name, value] of Object.entries(props)) {
+        if (!behaviour.drives?.includes(name) || !entry.blueprint.drives?.includes(name)) {
+          throw new Refusal('forbidden', `The behaviour does not list ${JSON.stringify(name)} under drives.`)
+        }
+        run.props[name] = [entry.stampOf(`.${name}`), value]
+      }
+    },
+    move(motion) {
+      if (!behaviour.moves || !entry.blueprint.moves)
+        throw new Refusal('forbidden', 'The behaviour does not have moves: true.')
+      if (!core.hands.has(entry)) entry.drive?.move(core.now, core.gravity, checkedObjectMotion(motion))
+    },
+    emit(name, data, by = turn().by) {
+      checkKey('An event', name)
+      if (by !== null) checkKey('An avatar', by)
+      say(turn().events, { name, data: checkedData(data), by })
+    },
+    tell(id, message, data) {
+      checkKey('A message', message)
+      say(turn().messages, { id: core.views.resolve(id)?.id ?? id, message, data: checkedData(data), by: turn().by })
+    },
+    avatars(radius) {
+      const { position } = frame()
+      return core.surroundings.avatars
+        .filter(avatar => distance(avatar.position, position) <= radius)
+        .map(({ id, name, position }) => ({ id, name, position: [...position] }))
+    },
+    spawn: options => core.editing.spawn(options).id,
+    edit(id, changes) {
+      const target = core.views.resolve(id)
+      if (!target?.mayEdit(core.person)) return false
+      core.editing.set(target, changes)
+      return true
+    }
+  }
+}

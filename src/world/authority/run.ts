@@ -1,0 +1,87 @@
+// What an authority holds of an object beyond its records.
+import type { Json } from '../model.js'
+import { MAX_DECLINED, MAX_SERVED } from '../records/codec.js'
+import type { Memory, Mode, State } from '../records/records.js'
+import type { Actor } from './acting.js'
+import type { Call } from './serving.js'
+
+/** Longer than any request is tried. */
+const SERVED_MS = 25_000
+
+export class Run {
+  mode: Mode
+  epoch: number
+  isAsleep: boolean
+  states: Json[] | undefined
+  props: NonNullable<Memory['props']>
+  declined: readonly number[]
+  actors: Actor[] | undefined = undefined
+  /** The behaviours' part of the last state that was written, as JSON. */
+  written: string
+
+  /** A peer that took it unasked lets a rival's claim arrive before it answers anyone. */
+  servesFrom = 0
+  readonly waiting: Call[] = []
+  /** The peer that has been the better steward, and since when. */
+  rival: { tag: number; since: number } | undefined = undefined
+
+  /** When its own clock read 0, by this peer's. */
+  private readonly startedAt: number
+  private readonly served = new Map<number, { serial: number; at: number }>()
+
+  /** Its clock has gone on for `elapsedMs` since the state was written. */
+  constructor(state: State, now: number, elapsedMs: number) {
+    const { time = 0, states, props, served = [], declined = [] } = state.memory
+    this.mode = state.mode
+    this.epoch = state.epoch
+    this.isAsleep = state.isAsleep
+    this.states = structuredClone(states)
+    this.props = { ...props }
+    this.declined = declined
+    this.written = this.json
+    this.startedAt = now - elapsedMs - 1000 * time
+    for (const [tag, serial] of served) this.served.set(tag, { serial, at: now })
+  }
+
+  get json(): string {
+    return JSON.stringify([this.states ?? null, this.props])
+  }
+
+  timeAt(now: number): number {
+    return Math.round(now - this.startedAt) / 1000
+  }
+
+  /** Back to the last state that was written. */
+  rollBack(): void {
+    const [states, props] = JSON.parse(this.written) as [Json[] | null, Run['props']]
+    this.states = states ?? undefined
+    this.props = props
+  }
+
+  decline(tag: number): void {
+    this.declined = [...this.declined.filter(other => other !== tag), tag].slice(-MAX_DECLINED)
+  }
+
+  /** True the first time: a sender's requests come in order, and are repeated until they are answered. */
+  isNew(now: number, tag: number, serial: number): boolean {
+    if (serial <= (this.served.get(tag)?.serial ?? 0)) return false
+    this.served.delete(tag)
+    this.served.set(tag, { serial, at: now })
+    for (const [oldest, { at }] of this.served) {
+      if (now - at < SERVED_MS) break
+      this.served.delete(oldest)
+    }
+    return true
+  }
+
+  memoryAt(now: number, isHandover: boolean): Memory {
+    const served = [...this.served].filter(([, { at }]) => isHandover && now - at < SERVED_MS).slice(-MAX_SERVED)
+    return {
+      time: this.states && this.timeAt(now),
+      states: this.states,
+      props: Object.keys(this.props).length > 0 ? this.props : undefined,
+      served: served.length > 0 ? served.map(([tag, { serial }]) => [tag, serial]) : undefined,
+      declined: this.declined.length > 0 ? [...this.declined] : undefined
+    }
+  }
+}

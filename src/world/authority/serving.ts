@@ -1,0 +1,117 @@
+// Requests, where they arrive: the authority handles them, and anyone else passes them on to it.
+import { Malformed, type Reader } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { writeList } from '../records/fields.js'
+import { writeId } from '../records/ids.js'
+import type { Request, Sheet } from '../records/records.js'
+import { MAX_SHEET_BYTES } from '../records/sheet.js'
+import { ANSWER, ASK } from '../spread/codes.js'
+import { readAddress, writeAddress, type Address } from '../spread/mail.js'
+import type { Entry } from '../store/entry.js'
+import { DONE, FORBIDDEN, MAX_REQUESTS, TAKEN } from './asking.js'
+
+/** Two peers may each think that the other is the authority, for a moment. */
+const MAX_HOPS = 3
+const MAX_WAITING = 256
+
+/** One peer's requests to one object. */
+export interface Call {
+  entry: Entry
+  requests: readonly Request[]
+  asker: Address
+  hops: number
+  /** A peer's own requests are signed only if they have to travel. */
+  seal(): Sheet
+}
+
+export class Serving {
+  constructor(private readonly core: Core) {}
+
+  readAsk(reader: Reader): void {
+    const { sheets, store, plans } = this.core
+    const [asker, hops, sheet] = [
+      readAddress(reader),
+      reader.varint(MAX_HOPS),
+      sheets.read(reader.sized(MAX_SHEET_BYTES))
+    ]
+    const [{ id, person }] = sheet.records
+    const requests = sheet.records.filter(record => record.kind === 'request').filter(record => record.id === id)
+    if (requests.length !== sheet.records.length || requests.length > MAX_REQUESTS || sheet.tag !== asker.tag) {
+      throw new Malformed('not the requests of one peer to one object')
+    }
+    const entry = store.entries.get(id)
+    const isImpostor = plans.peer(asker.tag)?.card?.id.startsWith(person) === false
+    if (entry && !entry.isDead && !isImpostor) this.handle({ entry, requests, asker, hops, seal: () => sheet })
+  }
+
+  handle(call: Call): void {
+    const { now, plans, presence, stewarding, authority, tag } = this.core
+    const { entry, requests } = call
+    const { state, shelf } = entry
+    if (!entry.run && state && state.mode !== 'free') {
+      // The shelf's root hears from an owner that drives from afar.
+      return this.forward(call, presence.addressOf(state.authority) ?? shelf)
+    }
+    if (!entry.run) {
+      const steward = stewarding.stewardOf(entry)
+      if (steward.tag !== tag) return this.forward(call, plans.follows(shelf) ? steward : shelf)
+      if (!stewarding.isAcquainted(shelf) || (requests[0].verb !== 'grab' && !authority.canRun(entry))) return
+      stewarding.claim(entry)
+    }
+    const { run } = entry
+    if (run && now >= run.servesFrom) this.serve(call)
+    else if (run && run.waiting.length < MAX_WAITING) run.waiting.push(call)
+  }
+
+  /** Takes up what came while the run was settling. */
+  tick(entry: Entry): void {
+    const { run } = entry
+    if (run && run.waiting.length > 0 && this.core.now >= run.servesFrom)
+      for (const call of run.waiting.splice(0)) this.handle(call)
+  }
+
+  private serve({ entry, requests, asker }: Call): void {
+    const { now, authority, acting, waking, asking, mail, tag } = this.core
+    const run = entry.run!
+    const answers: Array<[serial: number, outcome: number]> = []
+    for (const request of requests) {
+      const { verb, serial, person } = request
+      if (verb === 'tell' && !authority.canRun(entry)) break
+      const isNew = run.isNew(now, asker.tag, serial)
+      if (verb === 'grab') {
+        const outcome =
+          !entry.mayEdit(person) || entry.isFixture ? FORBIDDEN : !isNew || run.mode !== 'stewarded' ? TAKEN : DONE
+        if (outcome !== DONE) answers.push([serial, outcome])
+        else {
+          // The state that names the asker is its answer.
+          run.isAsleep = false
+          authority.handOver([entry], asker, 'held')
+          break
+        }
+        continue
+      }
+      if (isNew && verb === 'tell') acting.tell(entry, request)
+      if (isNew && verb === 'wake') waking.wake(entry)
+      answers.push([serial, DONE])
+    }
+    if (answers.length === 0) return
+    if (asker.tag === tag) return asking.answered(entry, answers)
+    mail.send(asker, ANSWER, writer => {
+      writeId(writer, entry.id)
+      writeList(writer, answers, ([serial, outcome]) => {
+        writer.varint(serial)
+        writer.u8(outcome)
+      })
+    })
+  }
+
+  private forward(call: Call, to: Address | Entry['shelf']): void {
+    if (call.hops >= MAX_HOPS) return
+    const { bytes } = call.seal()
+    this.core.mail.send(to, ASK, writer => {
+      writeAddress(writer, call.asker)
+      writer.u8(call.hops + 1)
+      writer.sized(bytes)
+    })
+  }
+}

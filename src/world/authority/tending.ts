@@ -1,0 +1,62 @@
+// Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
+import type { Core } from '../core.js'
+import type { Entry } from '../store/entry.js'
+import type { Shelf } from '../store/shelf.js'
+import { TEND_MS } from './presence.js'
+
+/** Two reports have been missed by then. */
+const ABSENT_MS = 6500
+/** Reports go to the root, so a new one waits for the next. */
+const ROOT_MS = TEND_MS + 700
+
+export class Tending {
+  private readonly tied = new Set<Entry>()
+  private tendAt = 0
+
+  constructor(private readonly core: Core) {}
+
+  /** Such an object is never handed on or forgotten. */
+  isOwn(entry: Entry): boolean {
+    return this.tied.has(entry) || entry.run !== undefined || this.core.hands.has(entry)
+  }
+
+  tie(entry: Entry): void {
+    this.tied.add(entry)
+  }
+
+  /** Others took this peer for gone, as they do across a partition. */
+  reconcile(entry: Entry): void {
+    if (!this.tied.has(entry)) return
+    if (entry.removal || entry.parent?.isDead) this.tied.delete(entry)
+    else if (entry.state?.isExpired) this.core.authority.free(entry)
+  }
+
+  /** For the objects on a shelf that this peer keeps. */
+  watch(entry: Entry): void {
+    const { presence, authority, now } = this.core
+    const hasGone = (tag: number): boolean =>
+      presence.absenceMs(tag) >= ABSENT_MS && now - entry.shelf.rootSince >= ROOT_MS
+    if (entry.isTied && hasGone(entry.definition.tag)) authority.expire(entry)
+    else if (entry.state?.mode === 'pinned' && hasGone(entry.state.authority)) authority.free(entry)
+  }
+
+  review(): void {
+    const { now, plans, custody, presence, hands } = this.core
+    if (now < this.tendAt) return
+    this.tendAt = now + TEND_MS - 250
+    const byShelf = new Map<Shelf, Entry[]>()
+    for (const entry of new Set([...this.tied, ...hands.entries])) {
+      if (entry.isDead) this.reconcile(entry)
+      else if (byShelf.has(entry.shelf)) byShelf.get(entry.shelf)!.push(entry)
+      else byShelf.set(entry.shelf, [entry])
+    }
+    for (const [shelf, entries] of byShelf) {
+      if (!plans.follows(shelf)) custody.tend(shelf, entries)
+      else if (!plans.of(shelf).ranked[0].links) presence.answer(shelf)
+    }
+  }
+
+  leave(): void {
+    for (const entry of this.tied) if (!entry.isDead) this.core.editing.remove(entry)
+  }
+}

@@ -1,0 +1,118 @@
+// What objects do to this peer's own avatar: walls stop it, seats carry it, and teleporters send it elsewhere.
+import { MAX_COORDINATE, type Motion } from '../../overlay/index.js'
+import type { Core } from './core.js'
+import { isMap } from './json.js'
+import { add, distance, length, rotate, scaled } from './maths.js'
+import type { Json, Vector3 } from './model.js'
+import { AVATAR_HEIGHT, slide, type Wall } from './physics/walls.js'
+import type { Happening } from './records/records.js'
+import type { Entry } from './store/entry.js'
+import { frameOf, halfSize, radiusOf, type Frame } from './store/frames.js'
+
+/** Further than the avatar glides before the next tick. */
+const GLIDE_SECONDS = 0.15
+/** An object moves only avatars that are this near to it, whatever its state says. */
+const REACH_METRES = 10
+/** A longer way at the speed limit is a jump, which no wall stops. */
+const MAX_WAY_SECONDS = 1
+
+export class Avatar {
+  seat: Entry | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  move(motion: Motion): void {
+    const { overlay, now, rules, surroundings } = this.core
+    if (this.seat) return this.ride(this.seat, motion)
+    if (surroundings.solids.length === 0) return overlay.move(now, motion)
+    const from = overlay.self(now).position
+    const isJump = distance(from, motion.position) > rules.maxSpeed * MAX_WAY_SECONDS
+    const position = isJump ? motion.position : this.slid(from, motion.position)
+    const velocity = motion.velocity && this.stopped(position, motion.velocity)
+    overlay.move(now, {
+      ...motion,
+      position,
+      velocity,
+      acceleration: velocity === motion.velocity ? motion.acceleration : undefined
+    })
+  }
+
+  tick(): void {
+    const { overlay, now, surroundings } = this.core
+    const { position, velocity } = overlay.self(now)
+    const seat =
+      this.seat && this.offsetOn(this.seat) ? this.seat : surroundings.seats.find(seat => this.offsetOn(seat))
+    const hasAlighted = this.seat && !seat
+    this.seat = seat
+    if (seat) return this.ride(seat, {})
+    const allowed = hasAlighted ? scaled(velocity, 0) : this.stopped(position, velocity)
+    if (allowed !== velocity) overlay.move(now, { position, velocity: allowed })
+  }
+
+  /** The place comes from the signed definition, so an event can only set off what the owner built. */
+  obey({ name, by, isOfBehaviour }: Happening, entry: Entry): void {
+    if (name !== 'teleported' || !isOfBehaviour || by !== this.core.peerId || !this.isWithinReach(entry)) return
+    const to = entry.blueprint.behaviours?.find(({ type }) => type === 'teleporter')?.to
+    if (!isVector(to, MAX_COORDINATE)) return
+    this.seat = undefined
+    this.core.overlay.teleport(this.core.now, to)
+  }
+
+  private ride(seat: Entry, { orientation, animation }: Partial<Motion>): void {
+    const { overlay, now } = this.core
+    const offset = this.offsetOn(seat)
+    if (!offset) return
+    const feetAt = (at: number): Vector3 => {
+      const { position, rotation } = this.shown(seat, at)
+      return add(position, rotate(rotation, offset)).map(part =>
+        Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, part))
+      ) as Vector3
+    }
+    const position = feetAt(now)
+    const velocity = scaled(add(feetAt(now + 1000 * GLIDE_SECONDS), position, -1), 1 / GLIDE_SECONDS)
+    overlay.move(now, { position, velocity, orientation, animation })
+  }
+
+  private offsetOn(seat: Entry): Vector3 | undefined {
+    const { riders } = seat.props
+    const offset = isMap(riders) && !seat.isDead ? riders[this.core.peerId] : undefined
+    return isVector(offset, MAX_COORDINATE) && this.isWithinReach(seat, offset) ? offset : undefined
+  }
+
+  private isWithinReach(entry: Entry, offset?: Vector3): boolean {
+    const { overlay, now } = this.core
+    const frame = this.shown(entry, now)
+    const reach = radiusOf(entry, frame) + REACH_METRES
+    return distance(overlay.self(now).position, frame.position) <= reach && (!offset || length(offset) <= reach)
+  }
+
+  /** The same velocity if nothing is in its way. */
+  private stopped(position: Readonly<Vector3>, velocity: Readonly<Vector3>): Readonly<Vector3> {
+    if (!velocity.some(Boolean)) return velocity
+    const free = add(position, velocity, GLIDE_SECONDS * Math.min(1, this.core.rules.maxSpeed / length(velocity)))
+    const end = this.slid(position, free)
+    if (end === free) return velocity
+    return scaled(add(end, position, -1), distance(end, position) < 0.005 ? 0 : 1 / GLIDE_SECONDS)
+  }
+
+  private slid(from: Readonly<Vector3>, to: Readonly<Vector3>): Readonly<Vector3> {
+    const reach = distance(from, to) + AVATAR_HEIGHT
+    const walls: Wall[] = []
+    for (const entry of this.core.surroundings.walls) {
+      const frame = this.shown(entry, this.core.now)
+      if (distance(frame.position, from) > reach + radiusOf(entry, frame) || this.core.hands.has(entry)) continue
+      walls.push({ ...frame, half: halfSize(entry, frame), isRound: entry.shape !== 'box' })
+    }
+    return slide(walls, from, to)
+  }
+
+  private shown(entry: Entry, at: number): Frame {
+    return frameOf(entry, one => this.core.views.poseOf(one, at))
+  }
+}
+
+function isVector(value: Json | undefined, max: number): value is Vector3 {
+  return (
+    Array.isArray(value) && value.length === 3 && value.every(part => typeof part === 'number' && Math.abs(part) <= max)
+  )
+}

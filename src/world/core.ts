@@ -1,0 +1,246 @@
+// One peer's objects, shared by the parts that each do one job on them, and the order in which those run.
+import type { Delivery, Overlay, WorldRules } from '../../overlay/index.js'
+import { Acting } from './authority/acting.js'
+import { Asking } from './authority/asking.js'
+import { Authority } from './authority/authority.js'
+import { Hands } from './authority/hands.js'
+import { Presence } from './authority/presence.js'
+import { Serving } from './authority/serving.js'
+import { Stewarding } from './authority/stewarding.js'
+import { Tending } from './authority/tending.js'
+import { Avatar } from './avatar.js'
+import { Editing } from './editing.js'
+import { Streaming } from './motion/streaming.js'
+import { Stripes } from './motion/stripes.js'
+import { STREAM_MS } from './motion/track.js'
+import { Tracking } from './motion/tracking.js'
+import { Bodies } from './physics/bodies.js'
+import { reviewClusters } from './physics/clusters.js'
+import { Waking } from './physics/waking.js'
+import { personOf } from './records/ids.js'
+import type { Happening, Pose } from './records/records.js'
+import { Sheets } from './records/sheet.js'
+import { Comparing } from './spread/comparing.js'
+import { Copying } from './spread/copying.js'
+import { Custody } from './spread/custody.js'
+import { receive } from './spread/inbox.js'
+import { Log } from './spread/log.js'
+import { Mail } from './spread/mail.js'
+import { Ordering } from './spread/ordering.js'
+import { Plans } from './spread/plans.js'
+import { Pushing } from './spread/pushing.js'
+import { Receipts } from './spread/receipts.js'
+import { Topics } from './spread/topics.js'
+import { Writing } from './spread/writing.js'
+import type { Entry, Layer } from './store/entry.js'
+import { definitionsOf } from './store/scene.js'
+import { Store } from './store/store.js'
+import { Surroundings } from './surroundings.js'
+import type { Behaviours, SharedWorldOptions, WorldHost, WorldStats } from './types.js'
+import { Views } from './views.js'
+
+const REVIEW_MS = 500
+/** Waking this late means that this peer was stalled, as the overlay judges it too. */
+const STALL_MS = 1600
+
+export class Core {
+  now = 0
+  private tickAt = -Infinity
+  private reviewAt = -Infinity
+  private isHurried = false
+  readonly inbox: Delivery[] = []
+  /** Objects whose records have changed since the parts last looked. */
+  private readonly touched = new Set<Entry>()
+
+  readonly overlay: Overlay
+  readonly host: WorldHost
+  readonly rules: WorldRules
+  readonly behaviours: Behaviours
+  readonly random: () => number
+  readonly gravity: number
+  readonly tileMetres: number
+  readonly tag: number
+  readonly peerId: string
+  readonly person: string
+  readonly stats: WorldStats = { held: 0, running: 0, topics: 0, written: 0, byGossip: 0, byNeighbour: 0, byRepair: 0 }
+
+  readonly sheets: Sheets
+  readonly store = new Store(this)
+  readonly surroundings = new Surroundings(this)
+  readonly views = new Views(this)
+  readonly editing = new Editing(this)
+  readonly avatar = new Avatar(this)
+
+  readonly plans = new Plans(this)
+  readonly mail = new Mail(this)
+  readonly writing = new Writing(this)
+  readonly pushing = new Pushing(this)
+  readonly topics = new Topics(this)
+  readonly receipts = new Receipts(this)
+  readonly comparing = new Comparing(this)
+  readonly copying = new Copying(this)
+  readonly custody = new Custody(this)
+  readonly log = new Log(this)
+  readonly ordering = new Ordering(this)
+
+  readonly presence = new Presence(this)
+  readonly authority = new Authority(this)
+  readonly stewarding = new Stewarding(this)
+  readonly tending = new Tending(this)
+  readonly asking = new Asking(this)
+  readonly serving = new Serving(this)
+  readonly hands = new Hands(this)
+  readonly acting = new Acting(this)
+
+  readonly streaming = new Streaming(this)
+  readonly stripes = new Stripes(this)
+  readonly tracking = new Tracking(this)
+  readonly bodies = new Bodies(this)
+  readonly waking = new Waking(this)
+
+  constructor({ overlay, host, rules, behaviours, random, card, scene, founder, sheets }: SharedWorldOptions) {
+    this.overlay = overlay
+    this.host = host
+    this.rules = rules
+    this.behaviours = behaviours
+    this.random = random
+    this.gravity = scene.gravity
+    // As far as an avatar strays from its site, so that a peer follows about as many shelves in any world.
+    this.tileMetres = Math.max(rules.aoi / 4, rules.maxSpeed * 0.15)
+    this.tag = card.tag
+    this.peerId = card.id
+    this.person = personOf(card.person)
+    this.sheets = new Sheets(card, host, sheets)
+    for (const definition of definitionsOf(scene, personOf(founder))) this.store.define(definition, true)
+    this.touched.clear()
+    this.surroundings.noteScenery()
+  }
+
+  get deadline(): number {
+    if (this.isHurried || this.inbox.length > 0 || this.touched.size > 0) return this.now
+    const { writing, mail, asking, bodies, store, comparing } = this
+    const isIdle = store.entries.size === 0 && comparing.isIdle && this.ordering.isIdle
+    return Math.min(
+      isIdle ? this.reviewAt : this.tickAt,
+      writing.deadline,
+      mail.deadline,
+      asking.deadline,
+      bodies.deadline
+    )
+  }
+
+  reach(now: number): void {
+    if (now - Math.max(this.now, this.reviewAt) > STALL_MS && this.reviewAt > -Infinity) this.presence.stalled()
+    this.now = Math.max(this.now, now)
+  }
+
+  advance(): void {
+    this.isHurried = false
+    for (const message of this.inbox.splice(0)) {
+      receive(this, message)
+      this.reconcile()
+    }
+    this.bodies.step()
+    if (this.now >= this.reviewAt) this.review()
+    if (this.now >= this.tickAt) this.tick()
+    this.asking.flush()
+    this.reconcile()
+    if (this.now >= this.writing.deadline) this.writing.seal()
+    this.settle()
+  }
+
+  /** What follows from any input. */
+  settle(): void {
+    this.reconcile()
+    this.ordering.drain()
+    this.mail.flush()
+  }
+
+  /** Makes `advance` due at once, and with it perhaps a review. */
+  hurry(reviews = false): void {
+    this.isHurried = true
+    if (reviews) this.reviewAt = Math.min(this.reviewAt, this.now)
+  }
+
+  touch(entry: Entry): void {
+    this.touched.add(entry)
+  }
+
+  /** Called in the middle of a merge, so it must write nothing. */
+  merged(entry: Entry, record: Layer, formerAnchor: Pose): void {
+    this.touch(entry)
+    if (
+      record.kind !== 'edit' ||
+      !(record.changes.position || record.changes.rotation) ||
+      entry.anchor === formerAnchor
+    )
+      return
+    this.tracking.drop(entry)
+    if (entry.run) entry.run.isAsleep = false
+    if (entry.drive && !this.hands.has(entry)) this.authority.startDrive(entry, entry.anchor, this.now)
+  }
+
+  happened(event: Happening): void {
+    const entry = this.store.entries.get(event.id)
+    if (!entry || !this.views.sees(entry)) return
+    const { id: object, name, data, by, person: sender } = event
+    this.host.event({ object, name, data, by, sender })
+    this.avatar.obey(event, entry)
+  }
+
+  private reconcile(): void {
+    for (const entry of this.touched) {
+      this.touched.delete(entry)
+      this.authority.reconcile(entry)
+      this.tending.reconcile(entry)
+      this.tracking.follow(entry)
+      if (entry.isDead) entry.children.forEach(child => this.touch(child))
+    }
+  }
+
+  private tick(): void {
+    this.tickAt = this.now + STREAM_MS
+    this.surroundings.tick()
+    this.avatar.tick()
+    for (const entry of Array.from(this.authority.running)) {
+      this.serving.tick(entry)
+      if (entry.run) this.acting.tick(entry)
+    }
+    this.waking.tick()
+    this.bodies.tick()
+    this.streaming.tick()
+    this.comparing.tick()
+    this.receipts.tick()
+    this.ordering.tick()
+  }
+
+  private review(): void {
+    const { plans, store, now } = this
+    this.reviewAt = now + REVIEW_MS
+    this.surroundings.review()
+    for (const entry of Array.from(this.authority.running))
+      if (!this.bodies.isOwn(entry)) this.stewarding.reviewRun(entry)
+    reviewClusters(this)
+    for (const shelf of this.overlay.isPlaced ? Array.from(store.stocked) : []) {
+      const { isKept, isRoot } = plans.of(shelf)
+      shelf.rootSince = isRoot ? Math.min(shelf.rootSince, now) : Infinity
+      if (isKept && shelf.count > 0) this.comparing.review(shelf)
+      else this.comparing.forget(shelf)
+      this.custody.review(shelf)
+      if (isKept) for (const entry of Array.from(shelf.entries)) if (entry.hash !== 0) this.watch(entry)
+      store.tidy(shelf)
+    }
+    for (const entry of this.surroundings.entries) if (entry.hash === 0) this.watch(entry)
+    this.tending.review()
+    this.topics.review()
+    this.log.review()
+    for (const part of [this.copying, this.ordering, this.presence, this.stripes, this.tracking]) part.sweep()
+  }
+
+  private watch(entry: Entry): void {
+    const isInert = !entry.isLively && !entry.isTied && (entry.state?.mode ?? 'free') === 'free'
+    if (isInert || entry.isDead) return
+    this.tending.watch(entry)
+    if (!entry.isDead) this.stewarding.watch(entry)
+  }
+}

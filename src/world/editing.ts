@@ -1,0 +1,109 @@
+// Turns what an application or a behaviour wants into definitions, edits and removals.
+import { blueprintOf, checkedChanges } from './blueprint.js'
+import type { Core } from './core.js'
+import { isMap } from './json.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
+import { ZERO } from './maths.js'
+import type { ObjectChanges, ObjectOptions } from './model.js'
+import { MAX_COUNT } from './records/codec.js'
+import { Refusal } from './refusal.js'
+import type { Entry } from './store/entry.js'
+import { restingFrame } from './store/frames.js'
+import type { Done } from './types.js'
+
+export class Editing {
+  private serial = 0
+
+  constructor(private readonly core: Core) {}
+
+  /** Throws for an object that this peer does not hold, or that was removed. */
+  entryOf(idOrName: unknown): Entry {
+    const entry = typeof idOrName === 'string' ? this.core.views.resolve(idOrName) : undefined
+    if (entry) return entry
+    const name = typeof idOrName === 'string' ? JSON.stringify(idOrName.slice(0, 80)) : 'that is not named by text'
+    throw new Refusal('unknown-object', `The object ${name} is unknown here: it is too far away, or was removed.`)
+  }
+
+  checkRoom(): void {
+    const { receipts, asking, writing } = this.core
+    if (receipts.count + asking.count + writing.count < MAX_PENDING) return
+    throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
+  }
+
+  spawn(options: ObjectOptions, done?: Done): Entry {
+    const { store, behaviours, writing, surroundings, tending, person } = this.core
+    this.checkRoom()
+    if (store.isFull)
+      throw new Refusal('too-large', `This peer holds ${MAX_OBJECTS} objects already, removed ones included.`)
+    const blueprint = blueprintOf(options, behaviours)
+    const parent = blueprint.parent === undefined ? undefined : this.entryOf(blueprint.parent)
+    if (parent && !parent.mayEdit(person))
+      throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
+    if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
+    if (parent) blueprint.parent = parent.id
+    for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = this.entryOf(wire.tell).id
+    const zone = parent || blueprint.container ? 0 : surroundings.zoneAt(blueprint.position ?? ZERO)
+    const entry = writing.define({ kind: 'definition', serial: ++this.serial, zone, blueprint })
+    if (entry.isTied) tending.tie(entry)
+    writing.await(entry, done)
+    this.start(entry)
+    return entry
+  }
+
+  set(entry: Entry, wanted: ObjectChanges, done?: Done): void {
+    const { writing, surroundings, authority, person, waking } = this.core
+    this.checkRoom()
+    const { props = {}, ...looks } = checkedChanges(wanted)
+    if (!entry.mayEdit(person))
+      throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
+    if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
+    const current = authority.latestPose(entry)
+    const changed = Object.entries(props).filter(
+      ([name, value]) => !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
+    )
+    const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(
+      name => !Object.hasOwn(props, name) && Object.hasOwn(entry.props, name)
+    )
+    const present = { ...current, scale: entry.scale, shape: entry.shape, size: entry.size }
+    const changes: ObjectChanges & { props?: typeof props } = Object.fromEntries(
+      Object.entries(looks).filter(
+        ([field, value]) => entry.statePlace || !isSame(value, present[field as keyof typeof looks])
+      )
+    ) as typeof looks
+    if (changed.length > 0) changes.props = Object.fromEntries(changed)
+    // Either half sets aside the whole running pose, so the other half must say where that had got to.
+    if ((changes.position || changes.rotation) && entry.statePlace && !entry.blueprint.moves) {
+      changes.position ??= [...current.position]
+      changes.rotation ??= [...current.rotation]
+    }
+    const from = restingFrame(entry).position
+    if (Object.keys(changes).length + deleted.length > 0) {
+      const zone = changes.position ? surroundings.zoneAt(changes.position, entry) : 0
+      writing.change(entry, { kind: 'edit', id: entry.id, clock: entry.clock + 1, zone, changes, deleted })
+    }
+    writing.await(entry, done)
+    if (!Object.keys(changes).some(field => field !== 'props')) return
+    this.start(entry)
+    if (entry.blueprint.body) waking.around(entry, from)
+  }
+
+  remove(entry: Entry, done?: Done): void {
+    const { writing, waking } = this.core
+    const { position } = restingFrame(entry)
+    writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
+    writing.await(entry, done)
+    if (entry.blueprint.body) waking.around(entry, position)
+  }
+
+  /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */
+  private start(entry: Entry): void {
+    const { authority, plans } = this.core
+    const isFree = (entry.state?.mode ?? 'free') === 'free'
+    if (isFree && entry.isLively && plans.follows(entry.shelf) && authority.canRun(entry))
+      authority.seize(entry, 'stewarded', 0)
+  }
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b)
+}

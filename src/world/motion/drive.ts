@@ -1,0 +1,45 @@
+// An object's motion at its source.
+import { ZERO } from '../maths.js'
+import type { ObjectMotion } from '../model.js'
+import type { Pose } from '../records/records.js'
+import { keyAt, reckon, type Key } from './key.js'
+
+/** The first key may overtake the state that lets receivers take it, so the next one follows soon. */
+const FIRST_HEARTBEAT_MS = 500
+
+export class Drive {
+  /** What receivers are reckoning from. */
+  sent: Key | undefined = undefined
+  heartbeatMs = FIRST_HEARTBEAT_MS
+  stillSince: number | undefined = undefined
+  private paused: Pose | undefined = undefined
+
+  constructor(public key: Key) {}
+
+  poseAt(now: number, gravity: number): Pose {
+    return reckon(this.key, now, gravity)
+  }
+
+  move(now: number, gravity: number, motion: ObjectMotion): void {
+    const current = this.poseAt(now, gravity)
+    const {
+      position = current.position,
+      rotation = current.rotation,
+      velocity = ZERO,
+      angularVelocity: spin = ZERO
+    } = motion
+    this.paused = undefined
+    this.key = keyAt(now, { position, rotation, velocity, spin })
+  }
+
+  pause(now: number, gravity: number): void {
+    const pose = this.poseAt(now, gravity)
+    this.move(now, gravity, {})
+    this.paused = pose
+  }
+
+  resume(now: number): void {
+    if (this.paused) this.key = keyAt(now, this.paused)
+    this.paused = undefined
+  }
+}

@@ -1,0 +1,28 @@
+// A pose at one moment, and where it leads.
+import { add, turned } from '../maths.js'
+import { isMoving } from '../records/fields.js'
+import type { Pose } from '../records/records.js'
+
+export interface Key extends Pose {
+  readonly at: number
+  /** Gravity acts on it unopposed. */
+  readonly isFalling: boolean
+}
+
+export function keyAt(at: number, { position, rotation, velocity, spin }: Pose, isFalling = false): Key {
+  return { at, position, rotation, velocity, spin, isFalling }
+}
+
+export function isStill(key: Key): boolean {
+  return !key.isFalling && !isMoving(key)
+}
+
+export function reckon(key: Key, at: number, gravity: number): Pose {
+  if (at === key.at || isStill(key)) return key
+  const seconds = (at - key.at) / 1000
+  const position = add(key.position, key.velocity, seconds)
+  const rotation = turned(key.rotation, key.spin, seconds)
+  if (!key.isFalling) return { position, rotation, velocity: key.velocity, spin: key.spin }
+  position[1] -= (gravity * seconds * seconds) / 2
+  return { position, rotation, velocity: add(key.velocity, [0, -gravity, 0], seconds), spin: key.spin }
+}

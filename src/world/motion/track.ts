@@ -1,0 +1,70 @@
+// An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
+import { add, blend, inverse, multiply, UPRIGHT } from '../maths.js'
+import type { Pose } from '../records/records.js'
+import { isStill, reckon, type Key } from './key.js'
+
+/** Each source sends at most this often. */
+export const STREAM_MS = 100
+export const HEARTBEAT_MS = 2000
+/** A tick and a hop or two; and for a heavy stream, which is passed from viewer to viewer, three or four. */
+export const LIGHT_LAG_MS = 160
+export const HEAVY_LAG_MS = 280
+/** A change of lag shows as a change of speed, so it comes in small steps. */
+const LAG_STEP_MS = 15
+/** An object whose source has fallen silent stops. */
+const MAX_RECKON_MS = HEARTBEAT_MS + 700
+const MAX_KEYS = 8
+
+export class Track {
+  /** Oldest first. */
+  private readonly keys: Key[]
+  /** The low byte of the sequence of the state that was in force at the last key's source. */
+  sequence = 0
+
+  /** `before` is shown until the first key has its turn. */
+  constructor(
+    private readonly before: Pose | undefined,
+    first: Key,
+    public lagMs: number
+  ) {
+    this.keys = [first]
+  }
+
+  get last(): Key {
+    return this.keys[this.keys.length - 1]
+  }
+
+  add(key: Key, lagMs = this.lagMs): void {
+    this.keys.splice(this.keys.findLastIndex(({ at }) => at <= key.at) + 1, 0, key)
+    if (this.keys.length > MAX_KEYS) this.keys.shift()
+    this.lagMs += Math.max(-LAG_STEP_MS, Math.min(LAG_STEP_MS, lagMs - this.lagMs))
+  }
+
+  isSilent(now: number): boolean {
+    return now - this.last.at > MAX_RECKON_MS + this.lagMs
+  }
+
+  latestPose(now: number, gravity: number): Pose {
+    const { last } = this
+    // After a crash, the last word is a better start than a long guess from it.
+    return now - last.at > MAX_RECKON_MS ? last : reckon(last, now, gravity)
+  }
+
+  shownPose(now: number, gravity: number): Pose {
+    const { keys } = this
+    const at = now - this.lagMs
+    const index = keys.findLastIndex(key => key.at <= at)
+    if (index < 0) return this.before ?? keys[0]
+    const [key, next] = [keys[index], keys.at(index + 1)]
+    const pose = reckon(key, Math.min(at, key.at + MAX_RECKON_MS), gravity)
+    if (!next) return pose
+    // The source looked one tick before it sent the next key, and saw no need: so the error arose since.
+    const spanMs = Math.min(next.at - key.at, isStill(key) ? STREAM_MS : 1.5 * STREAM_MS)
+    const share = 1 - (next.at - at) / spanMs
+    if (share <= 0) return pose
+    const expected = reckon(key, Math.min(next.at, key.at + MAX_RECKON_MS), gravity)
+    const turn = blend(UPRIGHT, multiply(next.rotation, inverse(expected.rotation)), share)
+    const position = add(pose.position, add(next.position, expected.position, -1), share)
+    return { position, rotation: multiply(turn, pose.rotation), velocity: pose.velocity, spin: pose.spin }
+  }
+}

@@ -1,0 +1,96 @@
+// The receiver's side of motion. Keys are unsigned hearsay, like avatars' poses: a signed state has the last word.
+import type { Core } from '../core.js'
+import { ZERO } from '../maths.js'
+import { isMoving } from '../records/fields.js'
+import type { Entry } from '../store/entry.js'
+import type { Shelf } from '../store/shelf.js'
+import { stubOf } from '../store/store.js'
+import { keyAt } from './key.js'
+import type { Item } from './packet.js'
+import { HEARTBEAT_MS, LIGHT_LAG_MS, Track } from './track.js'
+
+const MAX_EARLY = 8192
+/** A person who owns nothing. */
+const ANYONE = ''
+
+export class Tracking {
+  private readonly tracked = new Set<Entry>()
+  /** Keys that have overtaken their objects' definitions. */
+  private readonly early = new Map<Item['name'], { item: Item; lagMs: number }>()
+
+  constructor(private readonly core: Core) {}
+
+  /** Returns the shelf of an object that the packet is about. */
+  hear(items: readonly Item[], lagMs: number): Shelf | undefined {
+    const { store } = this.core
+    let shelf: Shelf | undefined
+    for (const item of items) {
+      const { name } = item
+      const entry = typeof name === 'string' ? store.entries.get(name) : store.withStub(name)
+      shelf ??= entry?.shelf
+      if (entry) this.take(entry, item, lagMs)
+      else if (this.early.size < MAX_EARLY) this.early.set(name, { item, lagMs })
+    }
+    return shelf
+  }
+
+  /** After its records have changed. */
+  follow(entry: Entry): void {
+    const { state, statePlace: place, stateAt, track } = entry
+    for (const name of this.early.size > 0 ? [stubOf(entry.id), entry.id] : []) {
+      const early = this.early.get(name)
+      if (!early) continue
+      this.early.delete(name)
+      return this.take(entry, early.item, early.lagMs)
+    }
+    if (!state || !place || entry.drive) return
+    if (state.mode !== 'free' && isMoving(place)) {
+      if (!track && this.core.now - stateAt < HEARTBEAT_MS)
+        this.start(entry, new Track(undefined, keyAt(stateAt, place), LIGHT_LAG_MS), state.sequence)
+    } else if (track && isBefore(track.sequence, state.sequence)) {
+      track.add(keyAt(Math.max(stateAt, track.last.at + 1), { ...place, velocity: ZERO, spin: ZERO }))
+      track.sequence = state.sequence
+    }
+  }
+
+  drop(entry: Entry): void {
+    entry.track = undefined
+    this.tracked.delete(entry)
+  }
+
+  sweep(): void {
+    const { now } = this.core
+    for (const entry of this.tracked) {
+      const { track, state } = entry
+      if (track && !track.isSilent(now)) continue
+      // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
+      const isLatest = track && state && state.mode !== 'free' && !isBefore(track.sequence, state.sequence)
+      const isKept =
+        isLatest && (entry.isDynamic || isMoving(entry.anchor)) && !entry.isAsleep && entry.parkedAt === undefined
+      if (!isKept) this.drop(entry)
+    }
+    for (const [name, { item }] of this.early) if (now - item.key.at > HEARTBEAT_MS) this.early.delete(name)
+  }
+
+  private take(entry: Entry, { key, sequence }: Item, lagMs: number): void {
+    const { state, track } = entry
+    const mayMove = entry.mayMove(ANYONE) || state?.mode === 'held' || state?.mode === 'pinned'
+    const hasStopped =
+      state !== undefined && isBefore(sequence, state.sequence) && (state.mode === 'free' || !isMoving(entry.anchor))
+    if (!mayMove || hasStopped || entry.drive || entry.isDead) return
+    if (!track) return this.start(entry, new Track(entry.anchor, key, lagMs), sequence)
+    track.add(key, lagMs)
+    if (track.last === key) track.sequence = sequence
+  }
+
+  private start(entry: Entry, track: Track, sequence: number): void {
+    track.sequence = sequence
+    entry.track = track
+    this.tracked.add(entry)
+  }
+}
+
+/** By their low bytes. */
+function isBefore(a: number, b: number): boolean {
+  return (a - b) << 24 < 0
+}

@@ -1,0 +1,172 @@
+// Steps this peer's own awake bodies. All else that is near stands in for itself: fixed if it rests, else moved by hand.
+import type { Core } from '../core.js'
+import { add, distance, ZERO } from '../maths.js'
+import type { Vector3 } from '../model.js'
+import { keyAt, type Key } from '../motion/key.js'
+import type { Entry } from '../store/entry.js'
+import { frameOf, radiusOf, type Frame } from '../store/frames.js'
+import type { PhysicsEngine } from '../types.js'
+import { Space, type Body } from './space.js'
+
+export const STEP_MS = 1000 / 30
+/** A peer that is further behind slows its bodies down rather than fall behind for good. */
+const MAX_STEPS = 3
+/** Around this peer's own bodies: more than they cross between two looks. */
+const REACH_METRES = 8
+/** The engine counts in 32 bits, which are exact to a tenth of a millimetre this far from its origin. */
+const MAX_DRIFT_METRES = 1000
+const IDLE_MS = 3000
+
+export class Bodies {
+  private engine: PhysicsEngine | undefined = undefined
+  private isAskedFor = false
+  isUnavailable = false
+  private space: Space | undefined = undefined
+  private readonly bodies = new Map<Entry | string, Body>()
+  /** The key that each own body was last read as: any other was set from outside. */
+  private readonly own = new Map<Entry, Key | undefined>()
+  private steppedAt = 0
+
+  constructor(private readonly core: Core) {}
+
+  get deadline(): number {
+    return this.own.size > 0 ? Math.ceil(this.steppedAt + STEP_MS) : Infinity
+  }
+
+  use(engine: PhysicsEngine | undefined): void {
+    this.engine = engine
+    this.isUnavailable = engine === undefined
+  }
+
+  isOwn(entry: Entry): boolean {
+    const { run } = entry
+    return entry.isDynamic && run?.mode === 'stewarded' && !run.isAsleep && !this.core.hands.has(entry)
+  }
+
+  isResting(entry: Entry): boolean {
+    return this.own.has(entry) && this.bodies.get(entry)!.isSleeping
+  }
+
+  /** Brings the engine's bodies in line with the objects. */
+  tick(): void {
+    const { authority, surroundings, host, now, gravity } = this.core
+    const own = [...authority.running].filter(entry => this.isOwn(entry))
+    if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(entry => entry.isDynamic))) {
+      this.isAskedFor = true
+      host.loadPhysics()
+    }
+    const first = own.at(0)?.drive!.key.position
+    if (this.space && (first ? distance(first, this.space.origin) > MAX_DRIFT_METRES : now - this.steppedAt > IDLE_MS))
+      this.close()
+    if (this.own.size === 0 && first) this.steppedAt = now
+    for (const entry of this.own.keys()) if (!this.isOwn(entry)) this.own.delete(entry)
+    if (!this.engine || !first) return
+    this.space ??= new Space(this.engine, first, gravity, STEP_MS / 1000)
+    this.furnish(this.space, own)
+  }
+
+  step(): void {
+    const { now, gravity } = this.core
+    const { space } = this
+    if (!space || now < this.deadline) return
+    this.steppedAt = Math.max(this.steppedAt, now - MAX_STEPS * STEP_MS)
+    while (this.steppedAt + STEP_MS <= now) {
+      this.steppedAt += STEP_MS
+      this.carry()
+      space.step()
+      for (const [entry, former] of this.own) {
+        const body = this.bodies.get(entry)!
+        if (former?.velocity === ZERO && body.isSleeping) continue
+        const pose = body.pose()
+        const fall = (former?.velocity[1] ?? 0) - pose.velocity[1]
+        const isFalling = gravity !== 0 && Math.abs(fall / (gravity * STEP_MS * 0.001) - 1) < 0.1
+        this.own.set(entry, (entry.drive!.key = keyAt(this.steppedAt, pose, isFalling)))
+      }
+    }
+  }
+
+  close(): void {
+    this.space?.free()
+    this.space = undefined
+    this.bodies.clear()
+    this.own.clear()
+  }
+
+  private furnish(space: Space, own: readonly Entry[]): void {
+    const { surroundings } = this.core
+    const [low, high]: Vector3[] = [
+      [Infinity, Infinity, Infinity],
+      [-Infinity, -Infinity, -Infinity]
+    ]
+    const wanted = new Set<Entry | string>()
+    for (const entry of own) {
+      const frame = this.frameOf(entry)
+      const { velocity } = entry.drive!.key
+      for (const point of [frame.position, add(frame.position, velocity, 0.3)]) {
+        for (let axis = 0; axis < 3; axis++) {
+          low[axis] = Math.min(low[axis], point[axis] - radiusOf(entry, frame))
+          high[axis] = Math.max(high[axis], point[axis] + radiusOf(entry, frame))
+        }
+      }
+      wanted.add(entry)
+      if (this.place(space, entry, frame, 'dynamic') || !this.own.has(entry)) this.own.set(entry, undefined)
+    }
+    const isNear = (point: Readonly<Vector3>, radius: number): boolean =>
+      point.every((part, axis) => part > low[axis] - radius - REACH_METRES && part < high[axis] + radius + REACH_METRES)
+    for (const entry of surroundings.solids) {
+      if (wanted.has(entry)) continue
+      const frame = this.frameOf(entry)
+      if (!isNear(frame.position, radiusOf(entry, frame))) continue
+      wanted.add(entry)
+      this.place(space, entry, frame, isInMotion(entry) ? 'moved' : 'fixed')
+    }
+    for (const { id, position } of surroundings.avatars) {
+      if (!isNear(position, 0)) continue
+      wanted.add(id)
+      if (!this.bodies.has(id)) this.bodies.set(id, space.addAvatar(position))
+    }
+    for (const [name, body] of this.bodies) {
+      if (wanted.has(name)) continue
+      space.remove(body)
+      this.bodies.delete(name)
+    }
+  }
+
+  /** Says whether the body is new. */
+  private place(space: Space, entry: Entry, frame: Frame, kind: Body['kind']): boolean {
+    let body = this.bodies.get(entry)
+    const isNew = !body?.fits(entry, frame)
+    if (!body || isNew) {
+      if (body) space.remove(body)
+      this.bodies.set(entry, (body = space.add(entry, frame, kind)))
+    }
+    body.become(kind)
+    if (kind === 'fixed') body.put(frame)
+    return isNew
+  }
+
+  /** Moves what the engine does not, and takes in what was set from outside. */
+  private carry(): void {
+    for (const [entry, key] of this.own) {
+      const body = this.bodies.get(entry)!
+      if (!this.isOwn(entry)) {
+        this.own.delete(entry)
+        body.become('moved')
+      } else if (entry.drive!.key !== key) {
+        body.launch(entry.drive!.key)
+        this.own.set(entry, entry.drive!.key)
+      }
+    }
+    for (const [name, body] of this.bodies)
+      if (body.kind === 'moved' && typeof name !== 'string') body.lead(this.frameOf(name))
+    for (const { id, position } of this.core.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
+  }
+
+  private frameOf(entry: Entry): Frame {
+    return frameOf(entry, one => this.core.authority.latestPose(one))
+  }
+}
+
+function isInMotion(entry: Entry | undefined): boolean {
+  return entry !== undefined && (entry.drive !== undefined || entry.track !== undefined || isInMotion(entry.parent))
+}

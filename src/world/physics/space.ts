@@ -1,0 +1,174 @@
+// Rapier, in the world's own terms.
+import type { ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
+import { add, distance, UPRIGHT, ZERO } from '../maths.js'
+import type { Quaternion, Vector3 } from '../model.js'
+import type { Pose } from '../records/records.js'
+import type { Entry } from '../store/entry.js'
+import { halfSize, type Frame, type Placement } from '../store/frames.js'
+import type { PhysicsEngine } from '../types.js'
+import { AVATAR_HEIGHT, AVATAR_RADIUS } from './walls.js'
+
+const GROUND_HALF_METRES = 2000
+const GROUND_DEPTH_METRES = 50
+const DEFAULT_FRICTION = 0.6
+/** Stands in for rolling friction, without which a ball never sleeps. */
+const ANGULAR_DAMPING = 0.3
+const ROUND_DAMPING = 1.2
+/** Further than this in one step is a jump, which must not hurl what lies in between. */
+const MAX_LEAD_METRES = 3
+/** A thinner body could pass through a wall in one step, so its whole way is checked. */
+const THIN_METRES = 0.7
+
+const xyz = ([x, y, z]: Readonly<Vector3>): { x: number; y: number; z: number } => ({ x, y, z })
+const xyzw = ([x, y, z, w]: Readonly<Quaternion>): { x: number; y: number; z: number; w: number } => ({ x, y, z, w })
+
+export class Space {
+  readonly origin: Readonly<Vector3>
+  private readonly world: World
+
+  constructor(
+    readonly engine: PhysicsEngine,
+    near: Readonly<Vector3>,
+    gravity: number,
+    stepSeconds: number
+  ) {
+    this.origin = near.map(Math.round) as Vector3
+    this.world = new engine.World({ x: 0, y: -gravity, z: 0 })
+    this.world.timestep = stepSeconds
+    const ground = engine.ColliderDesc.cuboid(GROUND_HALF_METRES, GROUND_DEPTH_METRES, GROUND_HALF_METRES)
+    this.world.createCollider(
+      ground.setTranslation(0, -this.origin[1] - GROUND_DEPTH_METRES, 0).setFriction(DEFAULT_FRICTION)
+    )
+  }
+
+  add(entry: Entry, frame: Frame, kind: Body['kind']): Body {
+    const { mass = 1, friction = DEFAULT_FRICTION, bounce = 0 } = entry.blueprint
+    const half = halfSize(entry, frame)
+    const body = this.create(
+      frame,
+      this.shapeOf(entry, half)
+        .setMass(mass)
+        .setFriction(friction)
+        .setRestitution(bounce)
+        .setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max)
+    )
+    body.setAngularDamping(entry.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
+    if (entry.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
+    const made = new Body(this, body, frame, `${entry.shape} ${half.join()}`)
+    made.become(kind)
+    return made
+  }
+
+  addAvatar(feet: Readonly<Vector3>): Body {
+    const placement = avatarAt(feet)
+    const column = this.engine.ColliderDesc.cylinder(AVATAR_HEIGHT / 2, AVATAR_RADIUS).setFriction(0)
+    const body = new Body(this, this.create(placement, column), placement, '')
+    body.become('moved')
+    return body
+  }
+
+  remove({ body }: Body): void {
+    this.world.removeRigidBody(body)
+  }
+
+  step(): void {
+    this.world.step()
+  }
+
+  free(): void {
+    this.world.free()
+  }
+
+  private create({ position, rotation }: Placement, collider: ColliderDesc): RigidBody {
+    const description = this.engine.RigidBodyDesc.fixed().setTranslation(...add(position, this.origin, -1))
+    const body = this.world.createRigidBody(description.setRotation(xyzw(rotation)))
+    this.world.createCollider(collider, body)
+    return body
+  }
+
+  /** Round shapes collide as round, however they are stretched. */
+  private shapeOf({ shape }: Entry, [x, y, z]: Vector3): ColliderDesc {
+    const { ColliderDesc } = this.engine
+    if (shape === 'sphere') return ColliderDesc.ball((x + y + z) / 3)
+    if (shape === 'cylinder') return ColliderDesc.cylinder(y, (x + z) / 2)
+    return shape === 'cone' ? ColliderDesc.cone(y, (x + z) / 2) : ColliderDesc.cuboid(x, y, z)
+  }
+}
+
+export class Body {
+  kind: 'dynamic' | 'moved' | 'fixed' = 'fixed'
+
+  constructor(
+    private readonly space: Space,
+    readonly body: RigidBody,
+    /** Where it was last put or led; undefined once the engine has moved it. */
+    private placement: Placement | undefined,
+    private readonly form: string
+  ) {}
+
+  get isSleeping(): boolean {
+    return this.body.isSleeping()
+  }
+
+  fits(entry: Entry, frame: Frame): boolean {
+    return this.form === `${entry.shape} ${halfSize(entry, frame).join()}`
+  }
+
+  become(kind: Body['kind']): void {
+    if (kind === this.kind) return
+    const { Dynamic, KinematicPositionBased, Fixed } = this.space.engine.RigidBodyType
+    this.kind = kind
+    this.body.setBodyType(kind === 'dynamic' ? Dynamic : kind === 'moved' ? KinematicPositionBased : Fixed, true)
+    if (kind === 'dynamic') this.placement = undefined
+  }
+
+  put(placement: Placement): void {
+    if (this.isAt(placement)) return
+    this.body.setTranslation(xyz(add(placement.position, this.space.origin, -1)), true)
+    this.body.setRotation(xyzw(placement.rotation), true)
+    this.placement = this.kind === 'dynamic' ? undefined : placement
+  }
+
+  /** To there within the next step, pushing what is in the way. */
+  lead(placement: Placement): void {
+    if (!this.placement || distance(this.placement.position, placement.position) > MAX_LEAD_METRES)
+      return this.put(placement)
+    if (this.isAt(placement)) return
+    this.body.setNextKinematicTranslation(xyz(add(placement.position, this.space.origin, -1)))
+    this.body.setNextKinematicRotation(xyzw(placement.rotation))
+    this.placement = placement
+  }
+
+  leadAvatar(feet: Readonly<Vector3>): void {
+    this.lead(avatarAt(feet))
+  }
+
+  launch(pose: Pose): void {
+    this.put(pose)
+    this.body.setLinvel(xyz(pose.velocity), true)
+    this.body.setAngvel(xyz(pose.spin), true)
+  }
+
+  pose(): Pose {
+    const { body, space } = this
+    const [at, turn] = [body.translation(), body.rotation()]
+    const position = add(space.origin, [at.x, at.y, at.z])
+    const rotation: Quaternion = [turn.x, turn.y, turn.z, turn.w]
+    if (body.isSleeping()) return { position, rotation, velocity: ZERO, spin: ZERO }
+    const [velocity, spin] = [body.linvel(), body.angvel()]
+    return { position, rotation, velocity: [velocity.x, velocity.y, velocity.z], spin: [spin.x, spin.y, spin.z] }
+  }
+
+  private isAt({ position, rotation }: Placement): boolean {
+    const { placement } = this
+    return (
+      placement !== undefined &&
+      distance(placement.position, position) === 0 &&
+      placement.rotation.every((part, i) => part === rotation[i])
+    )
+  }
+}
+
+function avatarAt(feet: Readonly<Vector3>): Placement {
+  return { position: add(feet, [0, AVATAR_HEIGHT / 2, 0]), rotation: UPRIGHT }
+}

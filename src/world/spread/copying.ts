@@ -1,0 +1,200 @@
+// Sends whole objects: first the sheets that prove them, each once, and then which records to take from those.
+import type { Reader } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { MAX_PROPS } from '../limits.js'
+import { readList, writeList } from '../records/fields.js'
+import { ID_BYTES, readId, writeId } from '../records/ids.js'
+import type { Sheet } from '../records/records.js'
+import { MAX_SHEET_BYTES } from '../records/sheet.js'
+import type { Entry } from '../store/entry.js'
+import type { Shelf } from '../store/shelf.js'
+import { SHEET, TAKE, WANT } from './codes.js'
+import type { Sender } from './inbox.js'
+import type { Address } from './mail.js'
+
+/** Ids in one message. */
+export const MAX_IDS = 256
+const MAX_TAKE_BYTES = 6000
+const MAX_AGE_MS = 3_600_000
+/** A sheet waits this long for the list that names it, and is not sent to the same peer again for half of that. */
+const STASH_MS = 6000
+const MAX_STASHED_BYTES = 16 << 20
+
+const IS_REPLY = 1
+const IS_HANDED_ON = 2
+
+export interface Manner {
+  /** Asks for a receipt. */
+  token?: number
+  /** It answers a copy, and so gets no answer. */
+  isReply?: boolean
+  /** The sender wants to be rid of them, and to hear when they have arrived. */
+  isHandedOn?: boolean
+}
+
+interface Offer {
+  id: string
+  hash: number
+  marks: number[]
+}
+
+export class Copying {
+  private readonly stash = new Map<number, { sheet: Sheet; bornAt: number; at: number }>()
+  private stashedBytes = 0
+  private readonly sent = new Map<number, { marks: Set<number>; since: number }>()
+
+  constructor(private readonly core: Core) {}
+
+  send(to: Address | Shelf, entries: readonly Entry[], manner: Manner = {}): void {
+    const { mail, writing, now, tag } = this.core
+    if (entries.length === 0 || ('tag' in to && to.tag === tag)) return
+    writing.seal()
+    const sent = this.sentTo(to, manner)
+    let offers: Offer[] = []
+    let size = 0
+    for (const entry of withAncestors(entries)) {
+      const { id, hash, sheets, state, stateAt } = entry
+      const bytes = ID_BYTES + 6 + 6 * sheets.length
+      if (offers.length === MAX_IDS || size + bytes > MAX_TAKE_BYTES) {
+        this.sendTake(to, offers, { ...manner, token: 0 })
+        ;[offers, size] = [[], 0]
+      }
+      for (const sheet of sheets) {
+        if (sent.has(sheet.mark)) continue
+        sent.add(sheet.mark)
+        mail.send(to, SHEET, writer => {
+          writer.varint(sheet === state?.sheet ? Math.max(0, Math.min(MAX_AGE_MS, now - stateAt)) : MAX_AGE_MS)
+          writer.sized(sheet.bytes)
+        })
+      }
+      offers.push({ id, hash, marks: sheets.map(({ mark }) => mark) })
+      size += bytes
+    }
+    this.sendTake(to, offers, manner)
+  }
+
+  want(from: Address, ids: readonly string[], isHandedOn = false): void {
+    for (const some of chunks(ids)) {
+      this.core.mail.send(from, WANT, writer => {
+        writer.u8(isHandedOn ? IS_HANDED_ON : 0)
+        writeList(writer, some, id => writeId(writer, id))
+      })
+    }
+  }
+
+  readWant(reader: Reader, sender: Sender): void {
+    const isHandedOn = (reader.u8() & IS_HANDED_ON) !== 0
+    const entries = readList(reader, MAX_IDS, () => this.core.store.entries.get(readId(reader)))
+    this.send(
+      sender,
+      entries.filter(entry => entry !== undefined),
+      { isHandedOn }
+    )
+  }
+
+  readSheet(reader: Reader, sender: Sender): void {
+    const { now, sheets } = this.core
+    const bornAt = now - reader.varint(MAX_AGE_MS) - sender.transitMs
+    const sheet = sheets.read(reader.sized(MAX_SHEET_BYTES))
+    this.unstash(sheet.mark)
+    this.stash.set(sheet.mark, { sheet, bornAt, at: now })
+    this.stashedBytes += sheet.bytes.length
+    if (this.stashedBytes > MAX_STASHED_BYTES) this.sweep()
+  }
+
+  readTake(reader: Reader, sender: Sender): void {
+    const { custody, receipts } = this.core
+    const [flags, token] = [reader.u8(), reader.varint()]
+    const offers = readList(reader, MAX_IDS, () => ({
+      id: readId(reader),
+      hash: reader.i32(),
+      marks: readList(reader, MAX_PROPS + 8, () => reader.u48())
+    }))
+    const isHandedOn = (flags & IS_HANDED_ON) !== 0
+    const taken = offers.map(offer => this.take(offer, isHandedOn || token !== 0))
+    const newer = taken.filter((entry, index) => entry && entry.hash !== offers[index].hash) as Entry[]
+    if (isHandedOn)
+      custody.confirm(
+        sender,
+        offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
+      )
+    else if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
+    if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken.at(-1)!.shelf)
+  }
+
+  sweep(): void {
+    const { now } = this.core
+    for (const [mark, { at }] of this.stash) {
+      if (now - at < STASH_MS && this.stashedBytes <= MAX_STASHED_BYTES / 2) break
+      this.unstash(mark)
+    }
+    for (const [tag, { since }] of this.sent) if (now - since > STASH_MS / 2) this.sent.delete(tag)
+  }
+
+  /** All of an object or nothing, and nothing else that its sheets hold: that may be out of date. */
+  private take({ id, hash, marks }: Offer, isEntrusted: boolean): Entry | undefined {
+    const { store, plans, stats } = this.core
+    let entry = store.entries.get(id)
+    let isChanged = false
+    if (entry?.hash !== hash) {
+      const stashed = marks.map(mark => this.stash.get(mark))
+      if (!stashed.every(one => one !== undefined)) return undefined
+      for (const { sheet, bornAt } of stashed) {
+        for (const record of sheet.records) {
+          if (record.id !== id || record.kind === 'event' || record.kind === 'request') continue
+          if (record.kind !== 'definition')
+            isChanged = (entry && !entry.objection(record) && store.merge(entry, record, bornAt)) || isChanged
+          else if (!entry && (entry = store.define(record))) {
+            store.park(entry)
+            isChanged = true
+          }
+        }
+      }
+    }
+    if (isChanged) stats.byRepair++
+    if (entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)) store.list(entry)
+    return entry
+  }
+
+  private sendTake(to: Address | Shelf, offers: readonly Offer[], { token = 0, isReply, isHandedOn }: Manner): void {
+    this.core.mail.send(to, TAKE, writer => {
+      writer.u8((isReply ? IS_REPLY : 0) | (isHandedOn ? IS_HANDED_ON : 0))
+      writer.varint(token)
+      writeList(writer, offers, ({ id, hash, marks }) => {
+        writeId(writer, id)
+        writer.u32(hash)
+        writeList(writer, marks, mark => writer.u48(mark))
+      })
+    })
+  }
+
+  /** The sheets that need not go again. Only a link is sure to have delivered them. */
+  private sentTo(to: Address | Shelf, { token }: Manner): Set<number> {
+    if (!('tag' in to) || token || !this.core.plans.peer(to.tag)?.links) return new Set()
+    if (!this.sent.has(to.tag)) this.sent.set(to.tag, { marks: new Set(), since: this.core.now })
+    return this.sent.get(to.tag)!.marks
+  }
+
+  private unstash(mark: number): void {
+    this.stashedBytes -= this.stash.get(mark)?.sheet.bytes.length ?? 0
+    this.stash.delete(mark)
+  }
+}
+
+export function chunks<T>(items: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / MAX_IDS) }, (_, index) =>
+    items.slice(index * MAX_IDS, (index + 1) * MAX_IDS)
+  )
+}
+
+/** Parents first, since a child cannot be defined without them. */
+function withAncestors(entries: readonly Entry[]): Set<Entry> {
+  const all = new Set<Entry>()
+  const include = (entry: Entry | undefined): void => {
+    if (!entry || all.has(entry)) return
+    include(entry.parent)
+    if (entry.hash !== 0) all.add(entry)
+  }
+  entries.forEach(include)
+  return all
+}

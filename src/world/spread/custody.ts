@@ -1,0 +1,162 @@
+// What a peer does for objects that it does not follow: hands them on before it forgets them, tends its own, and
+// tells their homes where they are, so that an old copy left elsewhere meets the new one.
+import { mix, type Reader } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { readList, writeList } from '../records/fields.js'
+import { readId, writeId } from '../records/ids.js'
+import type { Entry } from '../store/entry.js'
+import type { Line, Shelf } from '../store/shelf.js'
+import { CHECK, HAVE } from './codes.js'
+import { chunks, MAX_IDS } from './copying.js'
+import type { Sender } from './inbox.js'
+import { LAZY_MS, type Address } from './mail.js'
+import { FAR } from './plans.js'
+
+const HAND_ON = 0
+const TEND = 1
+const HOME = 2
+
+/** An avatar at the edge of a shelf's range often comes back. */
+const KEEP_MS = 3000
+const HAND_ON_EVERY_MS = 3000
+const HOME_EVERY_MS = 8000
+/** Old copies are flushed out long before this. */
+const PARKED_MS = 60_000
+
+interface Times {
+  keptAt: number
+  offeredAt: number
+  reportedAt: number
+}
+
+export class Custody {
+  private readonly times = new WeakMap<Shelf, Times>()
+
+  constructor(private readonly core: Core) {}
+
+  review(shelf: Shelf): void {
+    const { plans, store, now } = this.core
+    const { isKept, isRoot } = plans.of(shelf)
+    if (!this.times.has(shelf)) this.times.set(shelf, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
+    const times = this.times.get(shelf)!
+    if (isKept) times.keptAt = now
+    for (const entry of shelf.parked) {
+      // Nobody else may have it, and its definition alone would put it in the wrong place.
+      if (isKept && entry.isOfScene) store.list(entry)
+      else if (now - entry.parkedAt! > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
+    }
+    if (!isKept && now - times.keptAt >= KEEP_MS && now - times.offeredAt >= HAND_ON_EVERY_MS) {
+      times.offeredAt = now
+      const entries = [...shelf.entries].filter(entry => entry.hash !== 0 && !this.core.tending.isOwn(entry))
+      this.check(shelf, HAND_ON, entries)
+    }
+    if (isRoot && now - times.reportedAt >= (shelf.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
+      times.reportedAt = now
+      this.reportHome(shelf)
+    }
+  }
+
+  /** Others hold what this peer keeps, but perhaps not yet what it was about to hand on. */
+  leave(): void {
+    const { store, plans, copying } = this.core
+    for (const shelf of store.stocked) {
+      if (!plans.of(shelf).isKept) copying.send(shelf, [...shelf.entries], { isHandedOn: true })
+    }
+  }
+
+  /** Keeps this peer's copies and those at the shelf alike, though it does not follow the shelf. */
+  tend(shelf: Shelf, entries: readonly Entry[]): void {
+    this.check(shelf, TEND, entries)
+  }
+
+  confirm(to: Address, lines: readonly Line[]): void {
+    const { store, plans } = this.core
+    const sender = plans.peer(to.tag)
+    // Two peers that each thought the other nearer must not both let go.
+    const safe = lines.filter(([id]) => {
+      const entry = store.entries.get(id)!
+      return (
+        entry.parkedAt !== undefined ||
+        !sender ||
+        plans.of(entry.shelf).isKept ||
+        !plans.of(entry.shelf).ranked.includes(sender)
+      )
+    })
+    if (safe.length > 0) this.sendLines(to, HAVE, undefined, safe)
+  }
+
+  readCheck(reader: Reader, sender: Sender): void {
+    const { store, copying, presence } = this.core
+    const purpose = reader.varint(HOME)
+    const lines = readLines(reader)
+    const isSame = ([id, hash]: Line): boolean => {
+      const entry = store.entries.get(id)
+      if (purpose === HOME) return entry !== undefined && whereabouts(entry) === hash
+      return entry?.hash === hash && entry.parkedAt === undefined
+    }
+    if (purpose === TEND) presence.heard(sender)
+    if (purpose === HAND_ON) this.confirm(sender, lines.filter(isSame))
+    copying.want(
+      sender,
+      lines.filter(line => !isSame(line)).map(([id]) => id),
+      purpose === HAND_ON
+    )
+  }
+
+  readHave(reader: Reader): void {
+    const { store, plans, tending } = this.core
+    for (const [id, hash] of readLines(reader)) {
+      const entry = store.entries.get(id)
+      if (entry?.hash === hash && !plans.of(entry.shelf).isKept && !tending.isOwn(entry)) store.park(entry)
+    }
+  }
+
+  private isRemembered(entry: Entry): boolean {
+    return entry.home.away.has(entry) && this.core.plans.of(entry.home).isKept
+  }
+
+  private reportHome(shelf: Shelf): void {
+    const { plans } = this.core
+    const byHome = new Map<Shelf, Entry[]>()
+    for (const entry of shelf.entries) {
+      if (!entry.home.away.has(entry)) continue
+      if (!byHome.has(entry.home)) byHome.set(entry.home, [])
+      byHome.get(entry.home)!.push(entry)
+    }
+    for (const [home, entries] of byHome) {
+      // A home's root that follows this shelf knows already.
+      const [root] = plans.of(home).ranked
+      if (plans.tierOf(root, home) === FAR || plans.tierOf(root, shelf) === FAR) this.check(home, HOME, entries)
+    }
+  }
+
+  private check(shelf: Shelf, purpose: number, entries: readonly Entry[]): void {
+    const lines = entries.map((entry): Line => [entry.id, purpose === HOME ? whereabouts(entry) : entry.hash])
+    this.sendLines(shelf, CHECK, purpose, lines)
+  }
+
+  private sendLines(to: Address | Shelf, code: number, purpose: number | undefined, lines: readonly Line[]): void {
+    for (const some of chunks(lines)) {
+      this.core.mail.send(
+        to,
+        code,
+        writer => {
+          if (purpose !== undefined) writer.u8(purpose)
+          writeList(writer, some, ([id, hash]) => {
+            writeId(writer, id)
+            writer.u32(hash)
+          })
+        },
+        LAZY_MS
+      )
+    }
+  }
+}
+
+function readLines(reader: Reader): Line[] {
+  return readList(reader, MAX_IDS, (): Line => [readId(reader), reader.i32()])
+}
+
+function whereabouts({ shelf, isDead }: Entry): number {
+  return mix(mix(mix(shelf.zone + Number(isDead)) + shelf.tileX) + shelf.tileZ)
+}

@@ -1,0 +1,88 @@
+// Reads the world's messages. What is malformed is dropped with the rest of its payload.
+import { concatBytes } from '@noble/hashes/utils.js'
+import { Malformed, Reader, type Delivery } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { encoded, readSpot } from '../records/fields.js'
+import * as code from './codes.js'
+import { readAddress, writeAddress, type Address } from './mail.js'
+import { FAR } from './plans.js'
+
+/** For a hop whose round trip is not known. */
+const USUAL_HOP_MS = 50
+
+export interface Sender extends Address {
+  /** How long the payload was under way. */
+  readonly transitMs: number
+  /** It was meant for a shelf's root, and so comes from outside the shelf's tree. */
+  readonly isFromAfar: boolean
+}
+
+export function receive(core: Core, { from, origin, hops, payload }: Delivery): void {
+  const { plans, mail, store } = core
+  const roundTripMs = plans.peer(from)?.roundTripMs
+  const transitMs = hops <= 1 && roundTripMs ? roundTripMs >> 1 : hops * USUAL_HOP_MS
+  let sender: Sender = { tag: from, x: origin[0], z: origin[1], transitMs, isFromAfar: false }
+  const reader = new Reader(payload)
+  try {
+    reader.u8()
+    while (!reader.isDone) {
+      const kind = reader.u8()
+      if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true }
+      else if (kind === code.FOR_SHELF) {
+        const shelf = store.shelfAt(readSpot(reader))
+        const { ranked, isRoot } = plans.of(shelf)
+        sender = { ...sender, isFromAfar: true }
+        // The cell that holds a container's tile may be outside the container.
+        if (isRoot || plans.tierOf(ranked[0], shelf) === FAR) continue
+        const head = encoded(writer => {
+          writer.u8(code.FROM)
+          writeAddress(writer, sender)
+        })
+        return mail.postAlone(ranked[0], concatBytes(head, payload.subarray(reader.offset)))
+      } else read(core, kind, reader, sender)
+    }
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error
+  }
+}
+
+function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
+  switch (kind) {
+    case code.PUSH:
+      return core.pushing.readPush(reader, sender)
+    case code.RECEIPT:
+      return core.receipts.readReceipt(reader, sender)
+    case code.COMPARE:
+      return core.comparing.readCompare(reader, sender)
+    case code.LIST:
+      return core.comparing.readList(reader, sender)
+    case code.WANT:
+      return core.copying.readWant(reader, sender)
+    case code.SHEET:
+      return core.copying.readSheet(reader, sender)
+    case code.TAKE:
+      return core.copying.readTake(reader, sender)
+    case code.CHECK:
+      return core.custody.readCheck(reader, sender)
+    case code.HAVE:
+      return core.custody.readHave(reader)
+    case code.HEADS:
+      return core.log.readHeads(reader, sender)
+    case code.FETCH:
+      return core.log.readFetch(reader, sender)
+    case code.EVENTS:
+      return core.log.readEvents(reader, sender)
+    case code.ASK:
+      return core.serving.readAsk(reader)
+    case code.ANSWER:
+      return core.asking.readAnswer(reader)
+    case code.PROBE:
+      return core.presence.answer(sender)
+    case code.HERE:
+      return core.presence.heard(sender)
+    case code.MOTION:
+      return core.stripes.readMotion(reader, sender)
+    default:
+      throw new Malformed('an unknown message')
+  }
+}

@@ -1,0 +1,140 @@
+// Packs the world's messages into payloads, and finds each a way: a link, a route to a peer, or a route to a shelf.
+import { concatBytes } from '@noble/hashes/utils.js'
+import { MAX_COORDINATE, MAX_PAYLOAD_BYTES, type Reader, type Writer } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { encoded, writeSpot } from '../records/fields.js'
+import { Shelf } from '../store/shelf.js'
+import { FOR_SHELF, WORLD_MAIL } from './codes.js'
+import { FAR } from './plans.js'
+
+/** A peer, with where to look for it. */
+export interface Address {
+  readonly tag: number
+  readonly x: number
+  readonly z: number
+}
+
+/** What can wait this long shares a frame with poses. */
+export const LAZY_MS = 300
+/** Room for what a relay puts in front. */
+const MAX_PACKED_BYTES = MAX_PAYLOAD_BYTES - 48
+/** A route gives no sign when it is full, so it gets this many payloads at each turn. */
+const ROUTED_AT_ONCE = 4
+const RETRY_MS = 50
+const MAX_WAIT_MS = 10_000
+const MAX_QUEUED_BYTES = 8 << 20
+
+interface Queue {
+  to: Address | Shelf
+  parts: Uint8Array[]
+  patienceMs: number
+  movedAt: number
+  retryAt: number
+}
+
+export class Mail {
+  private readonly queues = new Map<number | Shelf, Queue>()
+  private queuedBytes = 0
+
+  constructor(private readonly core: Core) {}
+
+  get deadline(): number {
+    let deadline = Infinity
+    for (const { retryAt } of this.queues.values()) deadline = Math.min(deadline, retryAt)
+    return deadline
+  }
+
+  isBackedUp({ tag }: Address): boolean {
+    return (this.queues.get(tag)?.retryAt ?? 0) > this.core.now
+  }
+
+  /** To a shelf means to its root, wherever that is; nothing is sent if that is this peer. */
+  send(to: Address | Shelf, code: number, write: (writer: Writer) => void, patienceMs = 0): void {
+    const part = encoded(writer => {
+      writer.u8(code)
+      write(writer)
+    })
+    this.post(to, part, patienceMs)
+  }
+
+  post(destination: Address | Shelf, part: Uint8Array, patienceMs = 0): void {
+    const { now, tag } = this.core
+    const to = destination instanceof Shelf ? this.wayTo(destination) : destination
+    const key = to instanceof Shelf ? to : to.tag
+    if (key === tag || this.queuedBytes > MAX_QUEUED_BYTES) return
+    let queue = this.queues.get(key)
+    if (!queue) this.queues.set(key, (queue = { to, parts: [], patienceMs, movedAt: now, retryAt: now }))
+    queue.parts.push(part)
+    queue.patienceMs = Math.min(queue.patienceMs, patienceMs)
+    this.queuedBytes += part.length
+  }
+
+  /** In a payload of its own, since it names another sender for all that follows. */
+  postAlone({ tag }: Address, messages: Uint8Array): void {
+    const { now, overlay } = this.core
+    overlay.sendToPeer(now, tag, concatBytes(Uint8Array.of(WORLD_MAIL), messages))
+  }
+
+  flush(): void {
+    const { now } = this.core
+    for (const [key, queue] of this.queues) {
+      if (queue.retryAt > now) continue
+      this.drain(queue)
+      queue.retryAt = now + RETRY_MS
+      if (queue.parts.length > 0 && now - queue.movedAt < MAX_WAIT_MS) continue
+      this.shift(queue, queue.parts.length)
+      this.queues.delete(key)
+    }
+  }
+
+  /** Far from a shelf, those whom this peer knows are only the first step toward it. */
+  private wayTo(shelf: Shelf): Address | Shelf {
+    const { plans } = this.core
+    const { ranked, isRoot } = plans.of(shelf)
+    return isRoot || plans.tierOf(ranked[0], shelf) !== FAR ? ranked[0] : shelf
+  }
+
+  private drain(queue: Queue): void {
+    const { now, overlay } = this.core
+    const { to, parts } = queue
+    const head = encoded(writer => {
+      writer.u8(WORLD_MAIL)
+      if (!(to instanceof Shelf)) return
+      writer.u8(FOR_SHELF)
+      writeSpot(writer, to)
+    })
+    for (let routed = 0; parts.length > 0 && routed < ROUTED_AT_ONCE;) {
+      let [count, size] = [1, parts[0].length]
+      while (count < parts.length && size + parts[count].length <= MAX_PACKED_BYTES) size += parts[count++].length
+      const payload = concatBytes(head, ...parts.slice(0, count))
+      const outcome = to instanceof Shelf ? 'unlinked' : overlay.sendToLink(now, to.tag, payload, queue.patienceMs)
+      if (outcome === 'full') return
+      if (outcome === 'unlinked') {
+        // What finds no route is dropped: every sender tries again by its own rules.
+        if (to instanceof Shelf) overlay.sendToPoint(now, [inWorld(to.x), inWorld(to.z)], payload)
+        else overlay.sendToPeer(now, to.tag, payload, [inWorld(to.x), inWorld(to.z)])
+        routed++
+      }
+      this.shift(queue, count)
+      queue.movedAt = now
+    }
+  }
+
+  private shift({ parts }: Queue, count: number): void {
+    for (const part of parts.splice(0, count)) this.queuedBytes -= part.length
+  }
+}
+
+export function writeAddress(writer: Writer, { tag, x, z }: Address): void {
+  writer.u48(tag)
+  writer.zigzag(Math.round(inWorld(x)))
+  writer.zigzag(Math.round(inWorld(z)))
+}
+
+export function readAddress(reader: Reader): Address {
+  return { tag: reader.u48(), x: reader.zigzag(MAX_COORDINATE), z: reader.zigzag(MAX_COORDINATE) }
+}
+
+function inWorld(metres: number): number {
+  return Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, metres))
+}

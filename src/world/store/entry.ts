@@ -1,0 +1,319 @@
+// All that one peer holds of one object. Records merge in any order to the same result.
+import { mix } from '../../../overlay/index.js'
+import type { Run } from '../authority/run.js'
+import { checkTypes, type Blueprint } from '../blueprint.js'
+import { MAX_PROPS } from '../limits.js'
+import { UPRIGHT, ZERO } from '../maths.js'
+import type { Json, ObjectChanges, Vector3 } from '../model.js'
+import type { Drive } from '../motion/drive.js'
+import type { Track } from '../motion/track.js'
+import { hashOfId } from '../records/ids.js'
+import type { Definition, Edit, Pose, Removal, Sheet, State } from '../records/records.js'
+import { Refusal } from '../refusal.js'
+import type { ObjectView } from '../types.js'
+import type { Shown } from '../views.js'
+import type { Shelf } from './shelf.js'
+
+export type Layer = Edit | Removal | State
+
+const METRE_CUBE: Readonly<Vector3> = Object.freeze<Vector3>([1, 1, 1])
+const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
+type Look = (typeof LOOKS)[number]
+
+export class Entry {
+  /** The winning edit of each field. A property's field is its name after a dot. */
+  private edits: Map<string, Edit> | undefined = undefined
+  /** The highest of any edit's. */
+  clock = 0
+  state: State | undefined = undefined
+  /** When the state was written, by this peer's clock. */
+  stateAt = 0
+  removal: Removal | undefined = undefined
+  /** Of all its records. 0 for a scene's object that has none, which therefore nobody needs to be told of. */
+  hash: number
+
+  readonly children: Entry[] = []
+  readonly depth: number
+  /** Scenery that nothing can move, so that each of its parts can lie on a shelf of its own. */
+  readonly isFixture: boolean
+  shelf!: Shelf
+  /** Where its definition put it. That shelf remembers it when it has moved away. */
+  home!: Shelf
+  /** Since when it has been off its shelf, kept only to refute older copies. */
+  parkedAt: number | undefined = undefined
+  /** What it has added to its shelf's hash. */
+  listedHash = 0
+
+  run: Run | undefined = undefined
+  /** Its motion, while this peer is the source of it; else `track`, while it is heard to move. */
+  drive: Drive | undefined = undefined
+  track: Track | undefined = undefined
+  /** Since when it has needed an authority and had none that answers. */
+  orphanedAt: number | undefined = undefined
+
+  shown: Shown | undefined = undefined
+  private mergedProps: Readonly<Record<string, Json>> | undefined = undefined
+  private restingPose: Pose | undefined = undefined
+
+  constructor(
+    readonly definition: Definition,
+    readonly parent: Entry | undefined,
+    readonly isOfScene: boolean
+  ) {
+    const { shared, moves, body } = definition.blueprint
+    this.depth = parent ? parent.depth + 1 : 0
+    this.isFixture = isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
+    this.hash = this.computeHash()
+  }
+
+  get id(): string {
+    return this.definition.id
+  }
+
+  get owner(): string {
+    return this.definition.person
+  }
+
+  get blueprint(): Blueprint {
+    return this.definition.blueprint
+  }
+
+  get isDynamic(): boolean {
+    return this.blueprint.body === 'dynamic'
+  }
+
+  /** It shares the fate of the peer that made it. */
+  get isTied(): boolean {
+    return this.blueprint.lasting === false
+  }
+
+  get isDead(): boolean {
+    return this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
+  }
+
+  /** Dead with no need of a tombstone, since its creator's absence would end any copy that came back. */
+  get hasVanished(): boolean {
+    return (this.isTied && this.isDead) || this.parent?.hasVanished === true
+  }
+
+  /** Whether its own position decides its shelf; other objects lie with their parents. */
+  get leads(): boolean {
+    return this.parent?.isFixture ?? true
+  }
+
+  get isAsleep(): boolean {
+    return this.state?.isAsleep === true && this.statePlace !== undefined
+  }
+
+  /** Whether someone must run it while anyone is near. */
+  get isLively(): boolean {
+    return (this.blueprint.behaviours?.length ?? 0) > 0 || (this.isDynamic && !this.isAsleep)
+  }
+
+  get scale(): number {
+    return this.look('scale') ?? 1
+  }
+
+  get shape(): ObjectView['shape'] {
+    return this.look('shape') ?? 'box'
+  }
+
+  get size(): Readonly<Vector3> {
+    return this.look('size') ?? METRE_CUBE
+  }
+
+  /** Where its definition or its edits put it. */
+  get origin(): Pose {
+    return {
+      position: this.look('position') ?? ZERO,
+      rotation: this.look('rotation') ?? UPRIGHT,
+      velocity: ZERO,
+      spin: ZERO
+    }
+  }
+
+  /** Where its signed records put it. */
+  get anchor(): Pose {
+    return (this.restingPose ??= this.statePlace ?? this.origin)
+  }
+
+  /** The zone that its own records name. */
+  get zone(): number {
+    return (this.statePlace ?? this.edits?.get('position') ?? this.definition).zone
+  }
+
+  /** The running state's pose, unless an edit has moved the object since. */
+  get statePlace(): State['place'] {
+    const place = this.state?.place
+    return place?.basis === this.placeBasis ? place : undefined
+  }
+
+  get placeBasis(): number {
+    return (this.stampOf('position') + this.stampOf('rotation')) | 0
+  }
+
+  get props(): Readonly<Record<string, Json>> {
+    if (this.mergedProps) return this.mergedProps
+    const props = { ...this.blueprint.props }
+    for (const [field, { changes }] of this.edits ?? []) {
+      if (!field.startsWith('.')) continue
+      const name = field.slice(1)
+      if (changes.props && Object.hasOwn(changes.props, name)) props[name] = changes.props[name]
+      else delete props[name]
+    }
+    for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
+      if (basis === this.stampOf(`.${name}`)) props[name] = value
+    }
+    return (this.mergedProps = Object.freeze(props))
+  }
+
+  /** 0 for a field that was never edited. */
+  stampOf(field: string): number {
+    const edit = this.edits?.get(field)
+    return edit ? mix(mix(edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
+  }
+
+  mayEdit(person: string): boolean {
+    return person === this.owner || this.blueprint.shared === true
+  }
+
+  /** Whether a running state by this person may hold a pose. */
+  mayMove(person: string): boolean {
+    return !this.isFixture && (this.isDynamic || this.blueprint.moves === true || this.mayEdit(person))
+  }
+
+  /** Why its signer may not write this record, if so. Every receiver asks. */
+  objection(record: Layer): Refusal | undefined {
+    const forbidden = (message: string): Refusal => new Refusal('forbidden', message)
+    const isOwner = record.person === this.owner
+    if (record.kind === 'removal') {
+      if (!isOwner) return forbidden('Only its owner may remove an object.')
+      return this.isFixture ? forbidden('Scenery that is not shared cannot be removed.') : undefined
+    }
+    if (record.kind === 'state') {
+      const { drives = [] } = this.blueprint
+      const isWithinRights =
+        (!record.place || this.mayMove(record.person)) &&
+        (record.mode !== 'pinned' || isOwner) &&
+        (!record.isExpired || this.isTied) &&
+        Object.keys(record.memory.props ?? {}).every(name => drives.includes(name))
+      if (!isWithinRights) return forbidden('A running state holds what the definition does not hand to it.')
+      return this.typeObjection(Object.entries(record.memory.props ?? {}).map(([name, [, value]]) => [name, value]))
+    }
+    if (!this.mayEdit(record.person)) return forbidden('Only its owner may change an object that is not shared.')
+    if (this.isFixture && LOOKS.some(field => field in record.changes)) {
+      return forbidden('Scenery that is not shared keeps its place and shape; only its properties can change.')
+    }
+    if (this.blueprint.body && record.changes.shape === 'none')
+      return new Refusal('bad-option', 'A body needs a shape.')
+    const deleted = record.deleted.map(name => [name, undefined] as const)
+    return this.typeObjection([...Object.entries(record.changes.props ?? {}), ...deleted])
+  }
+
+  /** Whether the edit's new properties all find room. */
+  hasRoomFor(edit: Edit): boolean {
+    const names = new Set([...Object.keys(this.blueprint.props ?? {}).map(name => `.${name}`), ...this.propFields()])
+    for (const field of fieldsOf(edit)) if (field.startsWith('.')) names.add(field)
+    return names.size <= MAX_PROPS
+  }
+
+  /** Says whether anything changed. `at` is when the record was written. */
+  merge(record: Layer, at: number): boolean {
+    if (!this.take(record, at)) return false
+    this.forgetDerived()
+    return true
+  }
+
+  /** Back to the bare definition. */
+  reset(): void {
+    this.edits = this.state = this.removal = this.track = undefined
+    this.clock = 0
+    this.forgetDerived()
+  }
+
+  /** Whether the record still counts for anything. */
+  uses(record: Layer): boolean {
+    if (record.kind !== 'edit') return record === this.state || record === this.removal
+    return fieldsOf(record).some(field => this.edits?.get(field) === record)
+  }
+
+  /** The proof of all that it is, its definition first. */
+  get sheets(): Sheet[] {
+    const records = [this.definition, ...(this.edits?.values() ?? []), this.state, this.removal]
+    return [...new Set(records.flatMap(record => record?.sheet ?? []))]
+  }
+
+  private take(record: Layer, at: number): boolean {
+    if (record.kind === 'removal') {
+      if (this.removal && this.removal.tag <= record.tag) return false
+      this.removal = record
+      this.edits = this.state = undefined
+      return true
+    }
+    if (this.removal) return false
+    if (record.kind === 'edit') return this.takeEdit(record)
+    const { state } = this
+    if (state && (record.epoch - state.epoch || record.sequence - state.sequence || state.tag - record.tag) <= 0)
+      return false
+    this.state = record
+    this.stateAt = at
+    return true
+  }
+
+  private takeEdit(edit: Edit): boolean {
+    const edits = (this.edits ??= new Map())
+    this.clock = Math.max(this.clock, edit.clock)
+    let isChanged = false
+    for (const field of fieldsOf(edit)) {
+      const rival = edits.get(field)
+      if (rival && (edit.clock - rival.clock || edit.tag - rival.tag) <= 0) continue
+      edits.set(field, edit)
+      isChanged = true
+    }
+    // Racing edits can overfill it. Everyone then drops the same fields, whatever the order in which they came.
+    if (edits.size > MAX_PROPS) for (const field of this.propFields().sort().slice(MAX_PROPS)) edits.delete(field)
+    return isChanged && this.uses(edit)
+  }
+
+  private propFields(): string[] {
+    return [...(this.edits?.keys() ?? [])].filter(field => field.startsWith('.'))
+  }
+
+  private look<Field extends Look>(field: Field): ObjectChanges[Field] {
+    return (this.edits?.get(field)?.changes ?? this.blueprint)[field]
+  }
+
+  private typeObjection(props: ReadonlyArray<readonly [string, Json | undefined]>): Refusal | undefined {
+    try {
+      checkTypes(this.blueprint, Object.fromEntries(props))
+      return undefined
+    } catch (error) {
+      return error as Refusal
+    }
+  }
+
+  private forgetDerived(): void {
+    this.mergedProps = this.restingPose = undefined
+    this.hash = this.computeHash()
+  }
+
+  private computeHash(): number {
+    const { edits, state, removal } = this
+    if (this.isOfScene && !edits?.size && !state && !removal) return 0
+    let sum = removal ? mix(removal.tag | 0) + 1 : 0
+    for (const field of edits?.keys() ?? []) sum += this.stampOf(field)
+    if (state) sum += mix(mix(mix(state.epoch) + state.sequence) ^ state.tag)
+    return mix(mix(sum | 0) ^ hashOfId(this.id)) || 1
+  }
+}
+
+function fieldsOf({ changes, deleted }: Edit): string[] {
+  const props = [...Object.keys(changes.props ?? {}), ...deleted].map(name => `.${name}`)
+  return [...LOOKS.filter(field => field in changes), ...props]
+}
+
+function hashOfText(text: string): number {
+  let hash = 0
+  for (let i = 0; i < text.length; i++) hash = mix(hash + text.charCodeAt(i))
+  return hash
+}

@@ -1,0 +1,176 @@
+// The objects that one peer holds, by id and by shelf.
+import { MAX_COORDINATE } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { MAX_DEPTH, MAX_OBJECTS } from '../limits.js'
+import type { Vector3 } from '../model.js'
+import { keyOf } from '../records/fields.js'
+import { zoneOf } from '../records/ids.js'
+import type { Definition, Spot } from '../records/records.js'
+import { Entry, type Layer } from './entry.js'
+import { compose, restingFrame } from './frames.js'
+import { awayHash, Shelf } from './shelf.js'
+
+export class Store {
+  readonly entries = new Map<string, Entry>()
+  readonly shelves = new Map<string, Shelf>()
+  /** Shelves that hold more than untouched scenery, or did lately. */
+  readonly stocked = new Set<Shelf>()
+  readonly containers = new Set<Entry>()
+  /** Rises whenever an object comes onto a shelf or leaves one. */
+  filings = 0
+  sceneSize = 0
+  private readonly byStub = new Map<number, Entry[]>()
+
+  constructor(private readonly core: Core) {}
+
+  get isFull(): boolean {
+    return this.entries.size - this.sceneSize >= MAX_OBJECTS
+  }
+
+  /** The only object whose id begins with these 24 bits. */
+  withStub(stub: number): Entry | undefined {
+    const namesakes = this.byStub.get(stub)
+    return namesakes?.length === 1 ? namesakes[0] : undefined
+  }
+
+  shelfAt(spot: Spot): Shelf {
+    const key = keyOf(spot)
+    let shelf = this.shelves.get(key)
+    if (!shelf) {
+      this.shelves.set(key, (shelf = new Shelf(key, spot, this.core.tileMetres)))
+      // So that it is swept if nothing comes to lie on it.
+      this.stocked.add(shelf)
+    }
+    return shelf
+  }
+
+  spotOf([x, , z]: Readonly<Vector3>, zone: number): Spot {
+    const tile = (metres: number): number =>
+      Math.floor(Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, metres)) / this.core.tileMetres) + 0
+    return { zone, tileX: tile(x), tileZ: tile(z) }
+  }
+
+  /** Undefined when its parent is missing or does not allow it, or when there is no room. */
+  define(definition: Definition, isOfScene = false): Entry | undefined {
+    const { id, person, blueprint } = definition
+    const parent = blueprint.parent === undefined ? undefined : this.entries.get(blueprint.parent)
+    if (blueprint.parent !== undefined && !(parent?.mayEdit(person) && parent.depth < MAX_DEPTH)) return undefined
+    if (this.isFull && !isOfScene) return undefined
+    const entry = new Entry(definition, parent, isOfScene)
+    this.entries.set(id, entry)
+    if (isOfScene) this.sceneSize++
+    parent?.children.push(entry)
+    if (blueprint.container) this.containers.add(entry)
+    this.byStub.set(stubOf(id), [...(this.byStub.get(stubOf(id)) ?? []), entry])
+    entry.home = entry.shelf = this.shelfAt(this.spotFor(entry))
+    this.shelve(entry)
+    this.filings++
+    this.core.touch(entry)
+    return entry
+  }
+
+  /** Says whether anything changed. The record must have met no objection. */
+  merge(entry: Entry, record: Layer, at: number): boolean {
+    const [anchor, wasDead] = [entry.anchor, entry.isDead]
+    if (!entry.merge(record, at)) return false
+    const { shelf } = entry
+    this.refile(entry, entry.parkedAt)
+    if (wasDead && !entry.isDead) this.revive(entry)
+    if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.filings++
+    this.core.merged(entry, record, anchor)
+    return true
+  }
+
+  park(entry: Entry): void {
+    if (entry.parkedAt !== undefined) return
+    this.refile(entry, this.core.now)
+    this.filings++
+  }
+
+  list(entry: Entry): void {
+    if (entry.parkedAt === undefined) return
+    this.refile(entry, undefined)
+    this.filings++
+  }
+
+  /** The scene's objects go back to their definitions; others go altogether, once they have no children. */
+  evict(entry: Entry): void {
+    if (entry.isOfScene) {
+      entry.reset()
+      this.refile(entry, undefined)
+    } else if (entry.children.length === 0) {
+      this.unshelve(entry)
+      this.entries.delete(entry.id)
+      this.containers.delete(entry)
+      entry.parent?.children.splice(entry.parent.children.indexOf(entry), 1)
+      const namesakes = this.byStub.get(stubOf(entry.id))!.filter(other => other !== entry)
+      if (namesakes.length > 0) this.byStub.set(stubOf(entry.id), namesakes)
+      else this.byStub.delete(stubOf(entry.id))
+    }
+    this.filings++
+  }
+
+  /** Forgets a shelf that holds nothing. */
+  tidy(shelf: Shelf): void {
+    if (shelf.count > 0 || shelf.parked.size > 0) return
+    this.stocked.delete(shelf)
+    if (shelf.isEmpty) this.shelves.delete(shelf.key)
+  }
+
+  private revive(entry: Entry): void {
+    this.list(entry)
+    for (const child of entry.children) this.revive(child)
+  }
+
+  private refile(entry: Entry, parkedAt: number | undefined): void {
+    const former = entry.shelf
+    const wasParked = entry.parkedAt !== undefined
+    this.unshelve(entry)
+    entry.parkedAt = parkedAt
+    const spot = this.spotFor(entry)
+    if (spot.tileX !== former.tileX || spot.tileZ !== former.tileZ || spot.zone !== former.zone)
+      entry.shelf = this.shelfAt(spot)
+    this.shelve(entry)
+    if (entry.shelf === former && (wasParked || !entry.hasVanished)) return
+    for (const child of entry.children) this.refile(child, child.parkedAt)
+  }
+
+  private shelve(entry: Entry): void {
+    const { now } = this.core
+    const { shelf } = entry
+    if (entry.hasVanished) entry.parkedAt ??= now
+    if (entry.parkedAt === undefined) {
+      shelf.entries.add(entry)
+      shelf.tally((entry.listedHash = entry.hash), 1, now)
+    } else shelf.parked.add(entry)
+    if (entry.hash !== 0) this.stocked.add(shelf)
+    if (!entry.leads || entry.hasVanished) return
+    // Its home may have been swept while it was not away.
+    entry.home = this.shelfAt(entry.home)
+    if (entry.home === shelf) return
+    entry.home.away.add(entry)
+    entry.home.tally(awayHash(entry.id), 1, now)
+    this.stocked.add(entry.home)
+  }
+
+  private unshelve(entry: Entry): void {
+    const { now } = this.core
+    entry.shelf.parked.delete(entry)
+    if (entry.shelf.entries.delete(entry)) entry.shelf.tally(entry.listedHash, -1, now)
+    if (entry.home.away.delete(entry)) entry.home.tally(awayHash(entry.id), -1, now)
+  }
+
+  /** Follows from the signed records alone, so that all who hold the same ones file it alike. */
+  private spotFor(entry: Entry): Spot {
+    const { parent } = entry
+    if (entry.removal && entry.leads) return entry.removal.spot
+    if (!parent) return this.spotOf(entry.anchor.position, entry.zone)
+    const zone = parent.blueprint.container ? zoneOf(parent.id) : parent.shelf.zone
+    if (!entry.leads) return { zone, tileX: parent.shelf.tileX, tileZ: parent.shelf.tileZ }
+    return this.spotOf(compose(restingFrame(parent), entry.anchor, 1).position, zone)
+  }
+}
+
+export function stubOf(id: string): number {
+  return Number.parseInt(id.slice(0, 6), 16)
+}

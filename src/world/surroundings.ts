@@ -1,0 +1,200 @@
+// What is around this peer: the objects on the shelves that it follows, the containers among them, and the avatars.
+import type { Neighbour } from '../../overlay/index.js'
+import { EAGERNESS } from './authority/stewarding.js'
+import type { Core } from './core.js'
+import { add } from './maths.js'
+import type { Vector3 } from './model.js'
+import { AVATAR_HEIGHT } from './physics/walls.js'
+import { keyOf } from './records/fields.js'
+import { zoneOf } from './records/ids.js'
+import { LOG_MS } from './spread/log.js'
+import { FAR, squareTo } from './spread/plans.js'
+import type { Entry } from './store/entry.js'
+import { frameOf, radiusOf, restingFrame } from './store/frames.js'
+import { innermost, shellOf, type Room } from './store/rooms.js'
+import type { Shelf } from './store/shelf.js'
+import type { Eagerness } from './types.js'
+
+interface Near {
+  filings: number
+  self: Neighbour
+  /** Parents first. */
+  entries: Entry[]
+  solids: Entry[]
+  walls: Entry[]
+  seats: Entry[]
+  containers: Entry[]
+}
+
+export interface Figure {
+  id: string
+  name: string
+  position: Readonly<Vector3>
+  velocity: Readonly<Vector3>
+}
+
+export class Surroundings {
+  eagerness: Eagerness = 'shares'
+  private room: Entry | undefined = undefined
+  private near: Near | undefined = undefined
+  /** Scenery that reaches beyond the tiles next to its own. */
+  private large: Entry[] = []
+  private shellShelves = new Set<Shelf>()
+  /** Where this peer has been lately, oldest first; undefined while it was not placed. */
+  private readonly trail: Array<{ since: number; self: Neighbour | undefined }> = []
+  private figures: { at: number; all: Figure[] } | undefined = undefined
+  private rooms: { at: number; near: Near; all: Room[] } | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  get entries(): readonly Entry[] {
+    return this.current().entries
+  }
+
+  /** The same array for as long as no body comes, goes or changes. */
+  get solids(): readonly Entry[] {
+    return this.current().solids
+  }
+
+  get walls(): readonly Entry[] {
+    return this.current().walls
+  }
+
+  get seats(): readonly Entry[] {
+    return this.current().seats
+  }
+
+  /** This peer's own first. Those across a container's wall count too, since a door's trigger must see both sides. */
+  get avatars(): readonly Figure[] {
+    const { overlay, now, peerId, plans } = this.core
+    if (this.figures?.at === now) return this.figures.all
+    const others = overlay
+      .look(now, false, true)
+      .map(({ card, position, velocity }) => ({ id: card.id, name: card.name, position, velocity }))
+    const { position, velocity } = overlay.self(now)
+    this.figures = { at: now, all: [{ id: peerId, name: plans.self.card?.name ?? '', position, velocity }, ...others] }
+    return this.figures.all
+  }
+
+  noteScenery(): void {
+    const { store, tileMetres } = this.core
+    this.large = [...store.entries.values()].filter(
+      entry => entry.isFixture && radiusOf(entry, restingFrame(entry)) > tileMetres / 2
+    )
+  }
+
+  /** The zone of a root that is put at this point. */
+  zoneAt(position: Readonly<Vector3>, entry?: Entry): number {
+    if (this.core.store.containers.size === 0) return 0
+    const room = innermost(this.roomsNow(), position, entry)
+    return room ? zoneOf(room.id) : 0
+  }
+
+  /** Whether this peer has followed the shelf without a break since then. */
+  hasFollowed(shelf: Shelf, since: number): boolean {
+    for (let i = this.trail.length - 1; i >= 0; i--) {
+      const { self } = this.trail[i]
+      if (!self || this.core.plans.tierOf(self, shelf) === FAR) return false
+      if (this.trail[i].since <= since) return true
+    }
+    return false
+  }
+
+  /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */
+  tick(): void {
+    const { overlay, now, plans, store } = this.core
+    const room =
+      store.containers.size > 0
+        ? innermost(this.roomsNow(), add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
+        : undefined
+    const [zone, mark] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
+    if (room === this.room && mark === plans.self.mark) return
+    this.room = room
+    overlay.setRole(now, zone, mark)
+    plans.outdate()
+    this.review()
+  }
+
+  review(): void {
+    const { plans, now, overlay } = this.core
+    const self = overlay.isPlaced ? plans.self : undefined
+    const last = this.trail.at(-1)
+    if (!last || !(last.self && self ? isSame(last.self, self) : last.self === self))
+      this.trail.push({ since: now, self })
+    while (this.trail.length > 1 && now - this.trail[1].since > LOG_MS) this.trail.shift()
+    this.markShells()
+  }
+
+  private markShells(): void {
+    const { plans, store } = this.core
+    if (store.containers.size + this.shellShelves.size === 0) return
+    const zones = new Set([plans.self, ...plans.vicinity.others].map(({ zone }) => zone))
+    for (const shelf of this.shellShelves) shelf.shellOf = []
+    this.shellShelves.clear()
+    for (const container of store.containers) {
+      const zone = zoneOf(container.id)
+      if (!zones.has(zone) || container.isDead) continue
+      for (const shelf of new Set(shellOf(container).map(({ shelf }) => shelf))) {
+        shelf.shellOf = [...shelf.shellOf, zone]
+        this.shellShelves.add(shelf)
+      }
+    }
+  }
+
+  private roomsNow(): Room[] {
+    const { now, views } = this.core
+    const near = this.current()
+    if (this.rooms?.at !== now || this.rooms.near !== near) {
+      this.rooms = {
+        at: now,
+        near,
+        all: near.containers.map(entry => ({ entry, frame: frameOf(entry, one => views.poseOf(one, now)) }))
+      }
+    }
+    return this.rooms.all
+  }
+
+  private current(): Near {
+    const { store, plans } = this.core
+    const { self } = plans
+    if (this.near?.filings === store.filings && isSame(this.near.self, self)) return this.near
+    const isAround = (entry: Entry): boolean =>
+      !entry.isDead &&
+      Math.sqrt(squareTo(self, entry.shelf)) <= plans.followMetres + radiusOf(entry, restingFrame(entry))
+    const found = new Set([
+      ...this.followedShelves().flatMap(shelf => [...shelf.entries]),
+      ...this.large.filter(entry => entry.shelf.zone === self.zone && isAround(entry)),
+      ...(this.room ? shellOf(this.room) : [])
+    ])
+    const entries = [...found].filter(entry => !entry.isDead).sort((a, b) => a.depth - b.depth)
+    const solids = entries.filter(({ blueprint }) => blueprint.body)
+    return (this.near = {
+      filings: store.filings,
+      self,
+      entries,
+      solids,
+      walls: solids.filter(entry => !entry.isDynamic),
+      seats: entries.filter(({ blueprint }) => blueprint.drives?.includes('riders')),
+      containers: [...store.containers].filter(isAround)
+    })
+  }
+
+  private followedShelves(): Shelf[] {
+    const { store, plans } = this.core
+    const { x, z, zone } = plans.self
+    const reach = plans.followMetres
+    const [low, high] = [store.spotOf([x - reach, 0, z - reach], zone), store.spotOf([x + reach, 0, z + reach], zone)]
+    const shelves: Shelf[] = []
+    for (let tileX = low.tileX; tileX <= high.tileX && store.shelves.size > 0; tileX++) {
+      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
+        const shelf = store.shelves.get(keyOf({ zone, tileX, tileZ }))
+        if (shelf && plans.follows(shelf)) shelves.push(shelf)
+      }
+    }
+    return shelves
+  }
+}
+
+function isSame(a: Neighbour, b: Neighbour): boolean {
+  return a.x === b.x && a.z === b.z && a.zone === b.zone
+}

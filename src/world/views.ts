@@ -1,0 +1,133 @@
+// What the application gets to see of the objects.
+import { LOOK_REACH } from '../../overlay/index.js'
+import type { Core } from './core.js'
+import { frozen } from './json.js'
+import { length, scaled } from './maths.js'
+import type { Vector3 } from './model.js'
+import { isId, sceneObjectId } from './records/ids.js'
+import type { Pose } from './records/records.js'
+import type { Entry } from './store/entry.js'
+import { compose, type Frame } from './store/frames.js'
+import type { Holding, ObjectView } from './types.js'
+
+/** A view, with all that it was made from. */
+export interface Shown {
+  view: ObjectView
+  frame: Frame
+  hash: number
+  pose: Pose
+  parent: Shown | undefined
+  at: number
+}
+
+export class Views {
+  constructor(private readonly core: Core) {}
+
+  look(): ObjectView[] {
+    const here = this.here()
+    return this.core.surroundings.entries.flatMap(entry => (this.isInSight(entry, here) ? [this.of(entry)] : []))
+  }
+
+  sees(entry: Entry): boolean {
+    return this.core.plans.follows(entry.shelf) && this.isInSight(entry, this.here())
+  }
+
+  /** By id, else the scene's object of that name, else the nearest. */
+  resolve(idOrName: string): Entry | undefined {
+    const { store, surroundings } = this.core
+    const known = store.entries.get(isId(idOrName) ? idOrName : sceneObjectId(idOrName))
+    if (known) return known.isDead ? undefined : known
+    const here = this.here()
+    const namesakes = surroundings.entries.filter(({ blueprint }) => blueprint.name === idOrName)
+    return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)
+  }
+
+  holdings(): Holding[] {
+    const { store, stewarding } = this.core
+    return [...store.entries.values()]
+      .filter(entry => entry.parkedAt === undefined)
+      .map(entry => ({
+        view: this.of(entry),
+        isRemoved: entry.isDead,
+        authority: stewarding.authorityOf(entry),
+        isRunning: entry.run !== undefined,
+        epoch: entry.state?.epoch ?? 0,
+        hash: entry.hash,
+        lagMs: entry.track?.lagMs ?? 0
+      }))
+  }
+
+  /** As it is shown. */
+  poseOf({ drive, track, anchor }: Entry, at: number): Pose {
+    return drive?.poseAt(at, this.core.gravity) ?? track?.shownPose(at, this.core.gravity) ?? anchor
+  }
+
+  of(entry: Entry): ObjectView {
+    return this.show(entry).view
+  }
+
+  private show(entry: Entry): Shown {
+    const { now } = this.core
+    const { shown, hash, id, owner, blueprint, size, scale } = entry
+    const parent = entry.parent && this.show(entry.parent)
+    const holder = this.holderOf(entry)
+    const isSame = shown?.hash === hash && shown.parent === parent && shown.view.holder === holder
+    if (isSame && shown.at === now && !entry.drive) return shown
+    const pose = this.poseOf(entry, now)
+    if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
+      return shown
+    const frame = compose(parent?.frame, pose, scale)
+    const view: ObjectView = frozen({
+      id,
+      name: blueprint.name ?? '',
+      owner,
+      parent: entry.parent?.id ?? null,
+      position: pose.position,
+      rotation: pose.rotation,
+      scale,
+      worldPosition: frame.position,
+      worldRotation: frame.rotation,
+      worldSize: scaled(size, frame.scale),
+      shape: entry.shape,
+      size,
+      props: entry.props,
+      shared: blueprint.shared ?? false,
+      lasting: !entry.isTied,
+      container: blueprint.container ?? false,
+      body: blueprint.body ?? null,
+      behaviours: shown?.view.behaviours ?? blueprint.behaviours?.map(({ type }) => type) ?? [],
+      holder
+    })
+    // A change of authority alone is nothing that the application can see.
+    const isUnchanged = shown && shown.hash !== hash && JSON.stringify(shown.view) === JSON.stringify(view)
+    return (entry.shown = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now })
+  }
+
+  private holderOf(entry: Entry): string | null {
+    const { hands, peerId, plans, tag } = this.core
+    const { state } = entry
+    if (hands.isHolding(entry)) return peerId
+    if ((state?.mode !== 'held' && state?.mode !== 'pinned') || state.authority === tag) return null
+    return plans.peer(state.authority)?.card?.id ?? '?'
+  }
+
+  private here(): Readonly<Vector3> {
+    return this.core.overlay.self(this.core.now).position
+  }
+
+  /** Scenery counts from its edge, so that a long wall does not vanish while one walks along it. */
+  private isInSight(entry: Entry, here: Readonly<Vector3>): boolean {
+    const radius = entry.isFixture ? length(this.of(entry).worldSize) / 2 : 0
+    const { aoi } = this.core.rules
+    return this.metresTo(entry, here) <= Math.max(LOOK_REACH * aoi, aoi + radius)
+  }
+
+  private metresTo(entry: Entry, [x, , z]: Readonly<Vector3>): number {
+    const { worldPosition } = this.of(entry)
+    return Math.hypot(worldPosition[0] - x, worldPosition[2] - z)
+  }
+}
+
+function isEqual(a: readonly number[], b: readonly number[]): boolean {
+  return a === b || a.every((part, index) => part === b[index])
+}

@@ -1,0 +1,165 @@
+// The shared world's face to its drivers.
+import type { Delivery, Motion } from '../../overlay/index.js'
+import { checkedObjectMotion, checkKey } from './blueprint.js'
+import { Core } from './core.js'
+import { checkedData } from './json.js'
+import type { Json, ObjectChanges, ObjectMotion, ObjectOptions } from './model.js'
+import { Refusal } from './refusal.js'
+import { WORLD_MAIL } from './spread/codes.js'
+import type { Entry } from './store/entry.js'
+import type * as api from './types.js'
+
+/** Payloads that wait for the next `advance`. */
+const MAX_INBOX = 4096
+
+export function createSharedWorld(options: api.SharedWorldOptions): api.SharedWorld {
+  return new PureWorld(new Core(options))
+}
+
+class PureWorld implements api.SharedWorld {
+  private farewell: Refusal | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  get deadline(): number {
+    return this.farewell ? Infinity : Math.max(this.core.now, this.core.deadline)
+  }
+
+  get stats(): api.WorldStats {
+    const { stats, store, authority, topics } = this.core
+    stats.held = 0
+    for (const { entries } of store.stocked)
+      for (const entry of entries) if (entry.hash !== 0 && !entry.isDead) stats.held++
+    stats.running = authority.running.size
+    stats.topics = topics.count
+    return stats
+  }
+
+  get riding(): string | null {
+    return this.core.avatar.seat?.id ?? null
+  }
+
+  advance(now: number): void {
+    if (this.reach(now)) this.core.advance()
+  }
+
+  leave(now: number): void {
+    if (!this.reach(now)) return
+    const { core } = this
+    const farewell = new Refusal('left', 'This peer has left the world.')
+    core.advance()
+    core.hands.leave(farewell)
+    core.tending.leave()
+    core.settle()
+    core.stewarding.leave()
+    core.writing.seal()
+    core.receipts.leave(farewell)
+    core.asking.abandon(farewell)
+    core.custody.leave()
+    core.mail.flush()
+    core.bodies.close()
+    this.farewell = farewell
+  }
+
+  deliver(message: Delivery): boolean {
+    if (message.payload[0] !== WORLD_MAIL || message.scope === 'range') return false
+    const { inbox } = this.core
+    if (!this.farewell && inbox.length < MAX_INBOX) inbox.push({ ...message, payload: new Uint8Array(message.payload) })
+    return true
+  }
+
+  gossiped(now: number, topic: string, data: Uint8Array): api.Verdict {
+    if (!this.reach(now)) return 'ignore'
+    const verdict = this.core.pushing.gossiped(topic, data)
+    // The rest may publish, which a validator must not: so it waits for `advance`.
+    this.core.hurry()
+    return verdict
+  }
+
+  usePhysics(now: number, engine: api.PhysicsEngine | undefined): void {
+    if (this.reach(now)) this.core.bodies.use(engine)
+  }
+
+  setEagerness(now: number, eagerness: api.Eagerness): void {
+    if (!this.reach(now)) return
+    this.core.surroundings.eagerness = eagerness
+    this.core.surroundings.tick()
+    this.core.hurry(true)
+  }
+
+  moveAvatar(now: number, motion: Motion): void {
+    if (!this.reach(now)) return
+    if (this.core.store.entries.size === 0) this.core.overlay.move(now, motion)
+    else this.core.avatar.move(motion)
+  }
+
+  look(now: number): api.ObjectView[] {
+    return this.reach(now) && this.core.store.entries.size > 0 ? this.core.views.look() : []
+  }
+
+  find(now: number, idOrName: string): api.ObjectView | undefined {
+    const entry = this.reach(now) ? this.core.views.resolve(idOrName) : undefined
+    return entry && this.core.views.of(entry)
+  }
+
+  holdings(now: number): api.Holding[] {
+    return this.reach(now) ? this.core.views.holdings() : []
+  }
+
+  spawn(now: number, options: ObjectOptions, done?: api.Done): string {
+    if (!this.reach(now)) throw this.farewell
+    return this.core.editing.spawn(options, done).id
+  }
+
+  set(now: number, id: string, changes: ObjectChanges, done?: api.Done): void {
+    this.core.editing.set(this.entryOf(now, id), changes, done)
+  }
+
+  remove(now: number, id: string, done?: api.Done): void {
+    this.core.editing.remove(this.entryOf(now, id), done)
+  }
+
+  tell(now: number, id: string, message: string, data?: Json, done?: api.Done): void {
+    const { asking, editing, peerId } = this.core
+    const entry = this.entryOf(now, id)
+    checkKey('A message', message)
+    editing.checkRoom()
+    if (!entry.blueprint.behaviours?.length)
+      throw new Refusal('bad-option', 'The object has no behaviours to tell anything.')
+    asking.ask(entry, { verb: 'tell', message, data: checkedData(data), by: peerId }, done)
+  }
+
+  emit(now: number, id: string, event: string, data?: Json): void {
+    const entry = this.entryOf(now, id)
+    checkKey('An event', event)
+    this.core.editing.checkRoom()
+    this.core.ordering.emit(entry, event, checkedData(data), this.core.peerId, false)
+  }
+
+  grab(now: number, id: string, done?: api.Done): void {
+    this.core.hands.grab(this.entryOf(now, id), done)
+  }
+
+  pin(now: number, id: string): void {
+    this.core.hands.pin(this.entryOf(now, id))
+  }
+
+  move(now: number, id: string, motion: ObjectMotion): void {
+    this.core.hands.move(this.entryOf(now, id), checkedObjectMotion(motion))
+  }
+
+  release(now: number, id: string, motion?: ObjectMotion): void {
+    this.core.hands.release(this.entryOf(now, id), motion === undefined ? undefined : checkedObjectMotion(motion))
+  }
+
+  private entryOf(now: number, id: string): Entry {
+    if (!this.reach(now)) throw this.farewell
+    return this.core.editing.entryOf(id)
+  }
+
+  /** Moves the clock; false once the peer has left. */
+  private reach(now: number): boolean {
+    if (!this.farewell) this.core.reach(now)
+    return !this.farewell
+  }
+}
