@@ -1,0 +1,127 @@
+// The shared world's `Gossip`, on gossipsub between linked peers. Nothing runs until this peer or a link has a topic.
+import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossipsub'
+import type { Libp2p } from '@libp2p/interface'
+import { MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
+import type { Stats } from '../api.js'
+import { ignore } from '../timeout.js'
+import type { Gossip, Verdict } from '../world/types.js'
+import { peerIdOf } from './addresses.js'
+import { createGossipStreams, type Channel, type GossipStreams } from './gossip-streams.js'
+import { startRouter, type Router } from './router.js'
+
+/** What a peer publishes as it leaves is written just after its goodbye. */
+const LINGER_MS = 250
+const RESULTS = {
+  accept: TopicValidatorResult.Accept,
+  ignore: TopicValidatorResult.Ignore,
+  reject: TopicValidatorResult.Reject
+}
+
+export interface LinkGossip extends Gossip, Pick<GossipStreams, 'linked' | 'unlinked' | 'accept'> {
+  stats(): Stats['gossip']
+  stop(): Promise<void>
+}
+
+/** `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. */
+export function createGossip(
+  node: Libp2p,
+  protocol: string,
+  validate: (topic: string, data: Uint8Array) => Verdict
+): LinkGossip {
+  const topics = new Set<string>()
+  const members = new Map<string, { channel: Channel; topics: Set<string> }>()
+  const idsByKey = new WeakMap<Uint8Array, string>()
+  const counts = { published: 0, received: 0, rejected: 0 }
+  let starting: Promise<void> | undefined
+  let router: Router | undefined
+  let isStopped = false
+
+  const streams = createGossipStreams(node, protocol, {
+    isWanted: () => topics.size > 0 && !isStopped,
+    began(channel) {
+      members.set(channel.connection.remotePeer.toString(), { channel, topics: new Set() })
+      router?.add(channel)
+      start()
+    },
+    ended(channel) {
+      members.delete(channel.connection.remotePeer.toString())
+      router?.remove(channel)
+    }
+  })
+
+  function start(): void {
+    if (isStopped) return
+    starting ??= startRouter(node, admits).then(started => {
+      router = started
+      router.pubsub.addEventListener('subscription-change', ({ detail }) => noteTopics(detail))
+      topics.forEach(join)
+      for (const { channel } of members.values()) router.add(channel)
+    })
+  }
+
+  function admits(topic: string, data: Uint8Array): boolean {
+    if (data.length <= MAX_PAYLOAD_BYTES) return topics.has(topic)
+    counts.rejected++
+    return false
+  }
+
+  function judge(topic: string, data: Uint8Array): TopicValidatorResult {
+    // A copy, since the world keeps it and `data` is a view of all that arrived with it.
+    const verdict = topics.has(topic) && !isStopped ? validate(topic, new Uint8Array(data)) : 'ignore'
+    counts[verdict === 'reject' ? 'rejected' : 'received']++
+    return RESULTS[verdict]
+  }
+
+  function join(topic: string): void {
+    router?.pubsub.topicValidators.set(topic, (_, { data }) => judge(topic, data))
+    router?.pubsub.subscribe(topic)
+  }
+
+  function noteTopics({ peerId, subscriptions }: SubscriptionChangeData): void {
+    const announced = members.get(peerId.toString())?.topics
+    for (const { topic, subscribe } of subscriptions) announced?.[subscribe ? 'add' : 'delete'](topic)
+  }
+
+  return {
+    linked: streams.linked,
+    unlinked: connection => void setTimeout(streams.unlinked, LINGER_MS, connection),
+    accept: streams.accept,
+
+    subscribe(topic) {
+      if (topics.has(topic) || isStopped) return
+      topics.add(topic)
+      join(topic)
+      start()
+      if (topics.size === 1) streams.openAll()
+    },
+
+    unsubscribe(topic) {
+      if (!topics.delete(topic)) return
+      router?.pubsub.unsubscribe(topic)
+      // A message that is already admitted reaches its validator a few microtasks later, and must still find it.
+      setTimeout(() => topics.has(topic) || router?.pubsub.topicValidators.delete(topic))
+    },
+
+    publish(topic, data) {
+      // It rejects a duplicate, and a message that nobody would take.
+      router?.pubsub.publish(topic, data).then(() => counts.published++, ignore)
+    },
+
+    isSubscribed(topic, key) {
+      if (members.size === 0) return false
+      let id = idsByKey.get(key)
+      if (id === undefined) idsByKey.set(key, (id = peerIdOf(key).toString()))
+      return members.get(id)?.topics.has(topic) ?? false
+    },
+
+    stats: () => ({ topics: topics.size, ...counts }),
+
+    async stop() {
+      isStopped = true
+      topics.clear()
+      await starting
+      await router?.stop()
+      router = undefined
+    }
+  }
+}
