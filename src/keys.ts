@@ -7,14 +7,14 @@ import { base64url } from 'multiformats/bases/base64'
 export const KEY_BYTES = 32
 export const SIGNATURE_BYTES = 64
 
-export type Purpose = 'world' | 'card' | 'message'
+export type Purpose = 'world' | 'card' | 'message' | 'objects'
 
 export interface Person {
   readonly key: Uint8Array
   sign(purpose: Purpose, ...parts: Uint8Array[]): Uint8Array
 }
 
-/** Node checks a signature ten times faster than JavaScript does; a browser's own check cannot be called in line. */
+/** Node signs and checks ten times faster than JavaScript does; a browser's own functions cannot be called in line. */
 const native = globalThis.process?.getBuiltinModule?.('node:crypto')
 
 function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
@@ -22,10 +22,11 @@ function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
 }
 
 export function personFrom(seed: Uint8Array): Person {
-  return {
-    key: ed25519.getPublicKey(seed),
-    sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed)
-  }
+  const key = ed25519.getPublicKey(seed)
+  if (!native) return { key, sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed) }
+  const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key), d: base64url.baseEncode(seed) }
+  const secret = native.createPrivateKey({ format: 'jwk', key: jwk })
+  return { key, sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret)) }
 }
 
 export function personId(key: Uint8Array): string {

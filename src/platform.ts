@@ -1,9 +1,11 @@
 // What differs between Node and a browser.
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Libp2pOptions } from 'libp2p'
+import type { NamedScene } from './entry/definition.js'
 import type { Settings } from './entry/options.js'
 import type { Transport } from './net/addresses.js'
 import type { Kept, Store } from './store/store.js'
+import type { Behaviours } from './world/index.js'
 
 /** How one peer reaches others and is reached. */
 export interface Endpoint {
@@ -22,8 +24,12 @@ export interface Endpoint {
 
 export interface Platform {
   openStore(data: string): Promise<Store>
+  /** Any scene but `empty`, which needs no loading. */
+  loadScene(nameOrPath: string, behaviours: Behaviours): Promise<NamedScene>
   /** `invite` gives the page its invite: undefined until the peer is in the world. */
   prepare(settings: Settings, kept: Kept, invite: () => string | undefined): Promise<Endpoint>
   /** Calls `leave` when the host is about to discard the peer. Returns a function that undoes this. */
   onDiscard?(leave: () => void): () => void
+  /** Tells at once, and at each change, whether the host has hidden the peer. Returns a function that undoes this. */
+  watchHidden?(tell: (isHidden: boolean) => void): () => void
 }

@@ -1,10 +1,17 @@
 import { expect, test } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
 import { personFrom, personId } from '../keys.js'
+import { decodeKept, encodeKept } from '../store/format.js'
 import { refusal } from '../testing/peers.js'
+import type { Scene } from '../world/index.js'
 import { createDefinition, decodeDefinition } from './definition.js'
 
 const founder = personFrom(new Uint8Array(32).fill(1))
+
+const sceneOf = (count: number, text: string): Scene => ({
+  gravity: 1,
+  objects: Array.from({ length: count }, (_, index) => ({ name: `sign ${index}`, props: { text } }))
+})
 
 test('a definition holds its rules and founder, and equal rules still make another world', () => {
   const { world, bytes } = createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 })
@@ -19,7 +26,7 @@ test('a definition holds its rules and founder, and equal rules still make anoth
 })
 
 test('no byte of a definition can be changed, dropped or added', () => {
-  const { bytes } = createDefinition(founder, {})
+  const { bytes } = createDefinition(founder, {}, { name: 'signs', scene: sceneOf(1, 'hello') })
   for (let index = 1; index < bytes.length; index++) {
     expect(() => decodeDefinition(bytes.with(index, bytes[index] ^ 1))).toThrow(Malformed)
     expect(() => decodeDefinition(bytes.subarray(0, index))).toThrow(Malformed)
@@ -28,8 +35,19 @@ test('no byte of a definition can be changed, dropped or added', () => {
   expect(() => decodeDefinition(bytes.with(0, 2))).toThrow(refusal('version'))
 })
 
-test("a founder's signature does not excuse impossible rules or an unknown scene", () => {
+test("a founder's signature does not excuse impossible rules or an impossible scene", () => {
   expect(() => createDefinition(founder, { aoi: NaN })).toThrow(Malformed)
   expect(() => createDefinition(founder, { maxSpeed: 1e9 })).toThrow(Malformed)
-  expect(() => createDefinition(founder, { scene: 'castle' })).toThrow(refusal('unknown-scene', /castle/))
+  const orphan = { gravity: 1, objects: [{ name: 'door', parent: 'house' }] }
+  expect(() => createDefinition(founder, {}, { name: 'castle', scene: orphan })).toThrow(Malformed)
+  const vast = sceneOf(300, 'x'.repeat(4000))
+  expect(() => createDefinition(founder, {}, { name: 'vast', scene: vast })).toThrow(refusal('too-large', /scene/))
+})
+
+test('a scene of nearly a megabyte passes through a store, under a name cut between characters', () => {
+  const scene = sceneOf(250, 'x'.repeat(4000))
+  const world = createDefinition(founder, {}, { name: '雪'.repeat(30), scene })
+  const kept = decodeKept(encodeKept({ world, contacts: [] }), 'state').world
+  expect(kept?.world).toMatchObject({ id: world.world.id, scene: '雪'.repeat(21) })
+  expect(kept?.scene).toEqual(scene)
 })

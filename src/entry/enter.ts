@@ -9,6 +9,7 @@ import { askWelcome, type Asking, type Welcome } from '../net/welcome.js'
 import { createPeer } from '../peer/peer.js'
 import type { Platform } from '../platform.js'
 import { passingStore } from '../store/store.js'
+import { EMPTY } from './definition.js'
 import { decideIntent } from './intent.js'
 import type { Invite } from './invite.js'
 import { checkedOptions } from './options.js'
@@ -22,15 +23,18 @@ const SPAWN_DISTANCE = 4
 
 export async function enter(options: EnterOptions, platform: Platform): Promise<Peer> {
   const settings = checkedOptions(options)
-  const { data, at, name, uploadBudget, signal = new AbortController().signal } = settings
+  const { data, at, name, uploadBudget, behaviours, carry, signal = new AbortController().signal } = settings
   let undo = async (): Promise<void> => {}
   let entered: Peer | undefined
   try {
     signal.throwIfAborted()
+    const named = settings.world?.scene
+    const scene =
+      named === undefined ? undefined : named === EMPTY.name ? EMPTY : await platform.loadScene(named, behaviours)
     const store = data === undefined ? passingStore() : await platform.openStore(data)
     undo = store.close
     const person = personFrom(store.secrets.person)
-    const intent = decideIntent(settings, store, person)
+    const intent = decideIntent(settings, scene, store, person)
     const endpoint = await platform.prepare(settings, store.kept, () => entered?.invite)
     const node = await startNode(store.secrets.peer, intent.worldId, endpoint)
     undo = () => stopNode(node).then(store.close)
@@ -40,7 +44,19 @@ export async function enter(options: EnterOptions, platform: Platform): Promise<
       intent.kind === 'join'
         ? await approach(node, intent.invite, intent.remembered, { transports: endpoint.dials, signal })
         : { definition: intent.definition, position: [0, 0, 0] satisfies Vector3, contacts: intent.remembered }
-    const parts = { node, platform, endpoint, store, person, definition, contacts, name, uploadBudget }
+    const parts = {
+      node,
+      platform,
+      endpoint,
+      store,
+      person,
+      definition,
+      contacts,
+      name,
+      uploadBudget,
+      behaviours,
+      carry
+    }
     const { peer, settle } = createPeer({ ...parts, position: at ?? position })
     undo = () => peer.leave()
     await settle(intent.kind === 'join' ? 'joiner' : 'founder', deadline - clock(), signal)

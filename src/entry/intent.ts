@@ -4,7 +4,8 @@ import type { World, WorldOptions } from '../api.js'
 import { VorldError } from '../errors.js'
 import { personFrom, personId, type Person } from '../keys.js'
 import type { Store } from '../store/store.js'
-import { createDefinition, worldId, type Definition } from './definition.js'
+import { checkedScene } from '../world/index.js'
+import { createDefinition, worldId, type Definition, type NamedScene } from './definition.js'
 import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
 
@@ -12,7 +13,13 @@ export type Intent = { worldId: string; remembered: readonly Contact[] } & (
   { kind: 'open'; definition: Definition } | { kind: 'join'; invite: Invite }
 )
 
-export function decideIntent({ invite, world: wanted }: Settings, store: Store, person: Person): Intent {
+/** `scene` is the one that the `world` option names, loaded. */
+export function decideIntent(
+  { invite, world: wanted }: Settings,
+  scene: NamedScene | undefined,
+  store: Store,
+  person: Person
+): Intent {
   const { world: kept, contacts: remembered } = store.kept
   const reopen = (definition: Definition): Intent => ({
     kind: 'open',
@@ -39,16 +46,26 @@ export function decideIntent({ invite, world: wanted }: Settings, store: Store, 
       remembered: isKept ? remembered : []
     }
   }
-  if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) return reopen(kept)
+  if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {
+    if (!scene || JSON.stringify(checkedScene(scene.scene)) === JSON.stringify(kept.scene)) return reopen(kept)
+    if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
+  }
   makeRoom('found a new one')
-  const definition = createDefinition(person, wanted ?? {})
+  const definition = createDefinition(person, wanted ?? {}, scene)
   return { kind: 'open', worldId: definition.world.id, definition, remembered: [] }
+}
+
+function changedScene(folder: string, kept: string, wanted: string): VorldError {
+  const founded = kept === wanted ? 'an earlier version of the scene' : 'the scene'
+  return new VorldError(
+    'foreign-world',
+    `The data folder ${folder} holds another world, founded with ${founded} ${JSON.stringify(kept)}, and a world's ` +
+      'scene never changes; use another folder to found a new one, or name no scene to reopen it as it was.'
+  )
 }
 
 /** So that the call that founded a world also reopens it. */
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
-  const { scene = world.scene, aoi = world.aoi, maxSpeed = world.maxSpeed } = wanted
-  return (
-    world.founder === personId(person.key) && scene === world.scene && aoi === world.aoi && maxSpeed === world.maxSpeed
-  )
+  const { aoi = world.aoi, maxSpeed = world.maxSpeed } = wanted
+  return world.founder === personId(person.key) && aoi === world.aoi && maxSpeed === world.maxSpeed
 }

@@ -3,7 +3,9 @@ import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET }
 import type { EnterOptions, WorldOptions } from '../api.js'
 import { checkedVector, checkInteger, checkKeys, checkName, checkNumber, checkText, refuse } from '../checks.js'
 import { VorldError } from '../errors.js'
-import { checkScene } from './definition.js'
+import { BUILT_IN } from '../world/behaviours/index.js'
+import type { Behaviours } from '../world/index.js'
+import { allBehaviours } from './behaviours.js'
 import { decodeInvite, type Invite } from './invite.js'
 
 export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
@@ -22,13 +24,16 @@ const KEYS = [
   'servePage',
   'iceServers',
   'uploadBudget',
+  'behaviours',
+  'carry',
   'signal'
 ] satisfies Array<keyof EnterOptions>
 const MAX_ICE_SERVERS = 8
 
-export function checkedOptions(options: EnterOptions): Settings {
+/** The result's `behaviours` include the built-in ones. */
+export function checkedOptions(options: EnterOptions): Settings & { behaviours: Behaviours } {
   checkKeys('The options object', options, KEYS)
-  const { invite, world, name, at, data, host, port, servePage, iceServers = [], uploadBudget, signal } = options
+  const { invite, world, name, at, data, host, port, servePage, iceServers = [], uploadBudget, carry, signal } = options
   if (invite !== undefined && world !== undefined) {
     throw new VorldError('bad-option', 'Give an invite to join a world or a world to found one, not both.')
   }
@@ -39,6 +44,7 @@ export function checkedOptions(options: EnterOptions): Settings {
   if (host !== undefined) checkText('The host', host)
   if (port !== undefined) checkInteger('The port', port, 0, 65_535)
   if (servePage !== undefined && typeof servePage !== 'boolean') refuse('servePage', 'true or false', servePage)
+  if (carry !== undefined && typeof carry !== 'boolean') refuse('carry', 'true or false', carry)
   if (uploadBudget !== undefined) checkNumber('The upload budget', uploadBudget, MIN_UPLOAD_BUDGET, Infinity)
   if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
   if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
@@ -48,7 +54,8 @@ export function checkedOptions(options: EnterOptions): Settings {
     ...options,
     invite: invite === undefined ? undefined : decodeInvite(invite),
     at: at === undefined ? undefined : checkedVector('The starting position', at),
-    iceServers: iceServers.map(iceServer)
+    iceServers: iceServers.map(iceServer),
+    behaviours: allBehaviours(BUILT_IN, options.behaviours)
   }
 }
 
@@ -57,9 +64,7 @@ function checkWorld(world: WorldOptions): void {
   const { scene, aoi, maxSpeed } = world
   if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
   if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
-  if (scene === undefined) return
-  checkText('The scene', scene)
-  checkScene(scene)
+  if (scene !== undefined) checkText('The scene', scene)
 }
 
 /** Browsers want a TURN server's credentials apart from its URL. */

@@ -23,7 +23,19 @@ export interface Links {
   flushed(): Promise<unknown>
 }
 
-export function createLinks(node: Libp2pNode, protocol: string, transports: readonly Transport[], drive: Drive): Links {
+/** Hears of each link's beginning and end, once each. */
+export interface LinkWatcher {
+  linked(connection: Connection): void
+  unlinked(connection: Connection): void
+}
+
+export function createLinks(
+  node: Libp2pNode,
+  protocol: string,
+  transports: readonly Transport[],
+  drive: Drive,
+  watcher: LinkWatcher
+): Links {
   const links = new Map<LinkId, Link>()
   const dials = new Map<LinkId, AbortController>()
   const closing = new Set<Promise<unknown>>()
@@ -35,11 +47,13 @@ export function createLinks(node: Libp2pNode, protocol: string, transports: read
       drained: () => drive((overlay, now) => overlay.drained(now, id)),
       closed() {
         links.delete(id)
+        watcher.unlinked(opened.connection)
         drive((overlay, now) => overlay.closed(now, id))
       }
     }
     links.set(id, createLink(opened, events, counts))
     signalFor(node.services.relay, opened.connection)
+    watcher.linked(opened.connection)
   }
 
   return {
@@ -78,6 +92,7 @@ export function createLinks(node: Libp2pNode, protocol: string, transports: read
       const link = links.get(id)
       if (!link) return
       links.delete(id)
+      watcher.unlinked(link.connection)
       const done = link.close().then(async () => {
         // After silence the connection may be dead without knowing it, and the next dial would take it up again.
         const isSuspect = reason === 'timeout' || reason === 'garbage'

@@ -12,7 +12,8 @@ import { MAX_PLACE_BYTES, readPlace, writePlace } from './place.js'
 import { WELCOME_PROTOCOL } from './protocols.js'
 
 const MAX_WELCOME_BYTES = 8 + MAX_DEFINITION_BYTES + MAX_PLACE_BYTES
-const CLOSE_MS = 5000
+/** As long as a newcomer waits: a large scene takes a while on a slow link. */
+const CLOSE_MS = 10_000
 
 export interface Welcome {
   definition: Definition
@@ -21,7 +22,7 @@ export interface Welcome {
 }
 
 export function encodeWelcome({ definition, position }: Welcome): Uint8Array {
-  const writer = new Writer(MAX_WELCOME_BYTES)
+  const writer = new Writer(8 + definition.bytes.length + MAX_PLACE_BYTES)
   writer.varint(PROTOCOL_VERSION)
   writer.sized(definition.bytes)
   writePlace(writer, position)

@@ -14,6 +14,12 @@ import { createCertificate, loadWebRtc } from './webrtc.js'
 export const nodePlatform: Platform = {
   openStore: openFolder,
 
+  async loadScene(nameOrPath, behaviours) {
+    // Only a founder needs the parser.
+    const { loadScene } = await import('../scene/load.js')
+    return loadScene(nameOrPath, behaviours)
+  },
+
   async prepare({ host = '127.0.0.1', port, servePage: hasPage = true, iceServers }, kept, invite) {
     if (isIP(host) === 0 || host.includes('%')) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
     fillInGlobals()

@@ -3,11 +3,11 @@ import type { PeerEvents } from '../api.js'
 import { refuse } from '../checks.js'
 
 type Name = keyof PeerEvents
-const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message']
+const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message', 'add', 'change', 'remove', 'event', 'lost']
 
 export interface Events {
   on: <N extends Name>(name: N, listener: (event: PeerEvents[N]) => void) => () => void
-  emit<N extends Name>(name: N, event: PeerEvents[N]): void
+  emit: <N extends Name>(name: N, event: PeerEvents[N]) => void
   isHeard(name: Name): boolean
   clear(): void
 }

@@ -5,14 +5,15 @@ import { checkedMotion, checkedVector, checkName } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
 import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
-import { personId, type Person } from '../keys.js'
+import { isSigned, personId, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
-import { clock, createDriver } from '../net/driver.js'
+import { clock, createDriver, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
 import { offerWelcome } from '../net/welcome.js'
 import type { Endpoint, Platform } from '../platform.js'
 import type { Store } from '../store/store.js'
 import { ignore } from '../timeout.js'
+import type { Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
 import { createCards } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
@@ -20,6 +21,7 @@ import { createEvents } from './events.js'
 import { holdBack } from './held.js'
 import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
+import { createObjects } from './objects.js'
 import { createPlacement } from './placement.js'
 
 const EVENTS_EVERY_MS = 100
@@ -41,6 +43,8 @@ export interface PeerParts {
   position: Vector3
   name?: string
   uploadBudget?: number
+  behaviours: Behaviours
+  carry?: boolean
 }
 
 export interface Entering {
@@ -51,8 +55,8 @@ export interface Entering {
 }
 
 export function createPeer(parts: PeerParts): Entering {
-  const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget } = parts
-  const { world, hash } = definition
+  const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget, behaviours } = parts
+  const { world, hash, founder, scene } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
   const cards = createCards(
     hash,
@@ -65,6 +69,7 @@ export function createPeer(parts: PeerParts): Entering {
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
   const arrivals = holdBack<Delivery>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
+  const happenings = holdBack<News>(MAX_EARLY_MESSAGES, news => objects.hear(news))
   const driver = createDriver({
     node,
     worldId: world.id,
@@ -74,8 +79,15 @@ export function createPeer(parts: PeerParts): Entering {
     position,
     uploadBudget,
     readCard: cards.read,
+    founder,
+    scene,
+    behaviours,
+    carries: parts.carry ?? false,
+    sign: body => person.sign('objects', hash, body),
+    verify: (key, body, signature) => isSigned(key, signature, 'objects', hash, body),
     placed: placement.check,
-    deliver: arrivals.take
+    deliver: arrivals.take,
+    news: happenings.take
   })
   const { overlay, drive } = driver
   const messages = createMessages({ world: hash, person, cards, driver, events })
@@ -83,6 +95,7 @@ export function createPeer(parts: PeerParts): Entering {
   const compare = watchComings(world.aoi)
   const chargeRename = limiter('new names', RENAME_RATE)
   const left = new AbortController()
+  const objects = createObjects(driver, events, left.signal)
   const timers: Array<ReturnType<typeof setInterval>> = []
   let leaving: Promise<void> | undefined
 
@@ -92,6 +105,7 @@ export function createPeer(parts: PeerParts): Entering {
 
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
+    objects.tell()
     if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
     for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)
   }
@@ -123,11 +137,14 @@ export function createPeer(parts: PeerParts): Entering {
     get url() {
       return endpoint.page && `${endpoint.page}#${peer.invite}`
     },
+    get riding() {
+      return objects.riding()
+    },
 
     move(motion) {
       left.signal.throwIfAborted()
       const checked = checkedMotion(motion)
-      drive((_, now) => overlay.move(now, checked))
+      drive((_, now) => driver.world.moveAvatar(now, checked))
     },
     teleport(target) {
       const arrival = jump(target)
@@ -143,7 +160,9 @@ export function createPeer(parts: PeerParts): Entering {
       cards.rename(name)
       drive((_, now) => overlay.setCard(now, cards.own))
     },
-    look: options => ({ peers: view(Boolean(options?.smooth)) }),
+    look: options => ({ peers: view(Boolean(options?.smooth)), objects: objects.look() }),
+    spawn: (options = {}) => objects.spawn(options),
+    object: idOrName => objects.find(idOrName),
     map: () => cellMap(peer.id, overlay.neighbourhood(), world.aoi),
     chat(text) {
       left.signal.throwIfAborted()
@@ -163,11 +182,13 @@ export function createPeer(parts: PeerParts): Entering {
       timers.forEach(clearInterval)
       events.clear()
       unhook?.()
+      unwatch?.()
       leaving = driver.stop().finally(store.close)
       return leaving
     }
   }
   const unhook = platform.onDiscard?.(() => void peer.leave())
+  const unwatch = platform.watchHidden?.(driver.setHidden)
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
     await driver.listen()
@@ -182,6 +203,7 @@ export function createPeer(parts: PeerParts): Entering {
     timers.push(
       setInterval(tell, EVENTS_EVERY_MS),
       setTimeout(arrivals.release, EVENTS_EVERY_MS),
+      setTimeout(happenings.release, EVENTS_EVERY_MS),
       setInterval(() => takeNotes(clock()), NOTES_EVERY_MS)
     )
   }

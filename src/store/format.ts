@@ -15,10 +15,14 @@ const bytes = (
   min: number,
   max: number
 ): z.ZodMiniCodec<z.ZodMiniString<string>, z.ZodMiniCustom<Uint8Array, Uint8Array>> =>
-  z.codec(z.string().check(z.regex(new RegExp(`^([0-9a-f]{2}){${min},${max}}$`))), z.custom<Uint8Array>(), {
-    decode: hex => hexToBytes(hex),
-    encode: value => bytesToHex(value)
-  })
+  z.codec(
+    z.string().check(z.minLength(2 * min), z.maxLength(2 * max), z.regex(/^[0-9a-f]*$/)),
+    z.custom<Uint8Array>(),
+    {
+      decode: hex => hexToBytes(hex),
+      encode: value => bytesToHex(value)
+    }
+  )
 const key = bytes(KEY_BYTES, KEY_BYTES)
 const port = z.int().check(z.gte(1), z.lte(65_535))
 const contact = z.object({ key, addresses: z.array(bytes(0, MAX_ADDRESS_BYTES)).check(z.maxLength(MAX_ADDRESSES)) })

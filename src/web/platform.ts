@@ -1,12 +1,18 @@
 // A browser cannot listen. It dials Node peers, and meets other browsers by WebRTC through a neighbour.
 import { webRTC, webRTCDirect } from '@libp2p/webrtc'
 import { webSockets } from '@libp2p/websockets'
+import { shown } from '../checks.js'
+import { VorldError } from '../errors.js'
 import type { Platform } from '../platform.js'
 import { openLocalStore } from '../store/local.js'
 import { fillInSubtle } from './subtle.js'
 
 export const webPlatform: Platform = {
   openStore: openLocalStore,
+
+  async loadScene(name) {
+    throw new VorldError('unknown-scene', `A browser can found only the scene "empty"; found ${shown(name)} in Node.`)
+  },
 
   async prepare({ iceServers }) {
     fillInSubtle()
@@ -23,5 +29,12 @@ export const webPlatform: Platform = {
   onDiscard(leave) {
     addEventListener('pagehide', leave)
     return () => removeEventListener('pagehide', leave)
+  },
+
+  watchHidden(tell) {
+    const check = (): void => tell(document.hidden)
+    document.addEventListener('visibilitychange', check)
+    check()
+    return () => document.removeEventListener('visibilitychange', check)
   }
 }

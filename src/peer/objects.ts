@@ -1,0 +1,144 @@
+// The shared world as users meet it: handles, promises and events.
+import type { ObjectOptions, WorldObject } from '../api.js'
+import { checkText, shown } from '../checks.js'
+import { VorldError } from '../errors.js'
+import { clock, type Driver, type News } from '../net/driver.js'
+import { ignore } from '../timeout.js'
+import { Refusal, type Done, type ObjectView, type SharedWorld } from '../world/index.js'
+import { watchChanges } from './changes.js'
+import type { Events } from './events.js'
+import { Handle, refresh, type Source } from './handle.js'
+import { ration } from './ration.js'
+
+/** A broken behaviour throws ten times a second, for each of its objects. */
+const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
+
+export interface Objects {
+  look(): WorldObject[]
+  find(idOrName: string): WorldObject | undefined
+  spawn(options: ObjectOptions): Promise<WorldObject>
+  riding(): WorldObject | null
+  /** Emits `add`, `change` and `remove` for what has happened since the last call. */
+  tell(): void
+  hear(news: News): void
+}
+
+function translated(error: unknown): unknown {
+  return error instanceof Refusal ? new VorldError(error.code, error.message) : error
+}
+
+export function createObjects(driver: Driver, events: Events, left: AbortSignal): Objects {
+  const { world } = driver
+  const handles = new Map<string, WeakRef<Handle>>()
+  const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
+  const changes = watchChanges(events.emit, view => handleOf(view, -1))
+  const mayLog = ration(FAILURE_RATE)
+  let turns = 0
+  let isTurnCounted = false
+
+  /** Within one run of the caller's code time stands still, so a frame reads each object from the world once. */
+  function moment(): number {
+    if (!isTurnCounted) {
+      isTurnCounted = true
+      queueMicrotask(() => {
+        isTurnCounted = false
+        turns++
+      })
+    }
+    return turns + driver.inputs
+  }
+
+  function byId(id: string): ObjectView | undefined {
+    const view = left.aborted ? undefined : world.find(clock(), id)
+    return view?.id === id ? view : undefined
+  }
+
+  function call<T>(input: (world: SharedWorld, now: number) => T): T {
+    left.throwIfAborted()
+    try {
+      return driver.drive((_, now) => input(world, now))
+    } catch (error) {
+      throw translated(error)
+    }
+  }
+
+  function ask<T>(input: (world: SharedWorld, now: number, done: Done) => T): Promise<T> {
+    const answer = (async () => {
+      let done: Done = ignore
+      const answered = new Promise<Refusal | undefined>(resolve => (done = resolve))
+      const result = call((_, now) => input(world, now, done))
+      const refusal = await answered
+      if (refusal) throw translated(refusal)
+      return result
+    })()
+    // A lost race or a departure must not end a process that did not wait for the answer.
+    answer.catch(ignore)
+    return answer
+  }
+
+  const source: Source = { moment, find: byId, call, ask }
+
+  function handleOf(view: ObjectView, readAt = moment()): Handle {
+    let handle = handles.get(view.id)?.deref()
+    if (!handle) {
+      handle = new Handle(source, view)
+      handles.set(view.id, new WeakRef(handle))
+      collected.register(handle, view.id)
+    }
+    refresh(handle, view, readAt)
+    return handle
+  }
+
+  /** An object's last event may arrive together with its removal. */
+  function lastViewOf(id: string): ObjectView | undefined {
+    return byId(id) ?? world.holdings(clock()).find(({ view }) => view.id === id)?.view
+  }
+
+  const isWatched = (): boolean => events.isHeard('add') || events.isHeard('change') || events.isHeard('remove')
+
+  function introduce(view: ObjectView | undefined): void {
+    if (!view) return
+    if (view.parent !== null) introduce(byId(view.parent))
+    changes.introduce(view)
+  }
+
+  return {
+    look() {
+      if (left.aborted) return []
+      const readAt = moment()
+      return world.look(clock()).map(view => handleOf(view, readAt))
+    },
+
+    find(idOrName) {
+      checkText("An object's id or name", idOrName)
+      const view = left.aborted ? undefined : world.find(clock(), idOrName)
+      return view && handleOf(view)
+    },
+
+    spawn: options => ask((_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)),
+
+    riding() {
+      const view = world.riding === null ? undefined : byId(world.riding)
+      return view ? handleOf(view) : null
+    },
+
+    tell() {
+      if (isWatched()) changes.compare(world.look(clock()))
+      else changes.forget()
+    },
+
+    hear(news) {
+      if (left.aborted) return
+      if (news.kind === 'failed') {
+        if (!mayLog(clock())) return
+        return console.error(`The behaviour ${shown(news.behaviour)} of the object ${news.id} threw:`, news.error)
+      }
+      const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined
+      if (!view) return
+      const object = handleOf(view)
+      if (isWatched()) introduce(view)
+      if (news.kind === 'lost') events.emit('lost', object)
+      else events.emit('event', { object, name: news.name, data: news.data, by: news.by })
+    }
+  }
+}
