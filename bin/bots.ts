@@ -23,7 +23,7 @@ const MAX_STEP_SECONDS = 1
 /** Room for a bot's whole ride inside the world's bounds. */
 const HOME_LIMIT = MAX_COORDINATE - 100
 
-export interface BotOptions extends Pick<EnterOptions, 'host' | 'iceServers'> {
+export interface BotOptions extends Pick<EnterOptions, 'host' | 'iceServers' | 'behaviours'> {
   count: number
   warn: (text: string) => void
   signal: AbortSignal
@@ -40,7 +40,7 @@ function homeNear([x, y, z]: Vector3): Vector3 {
 }
 
 /** Ordinary peers that join through `contact`, one after another, and ride about it. Resolves once they have left. */
-export async function runBots(contact: Peer, { count, host, iceServers, warn, signal }: BotOptions): Promise<void> {
+export async function runBots(contact: Peer, { count, warn, signal, ...options }: BotOptions): Promise<void> {
   const home = homeNear(contact.avatar.position)
   const bots: Array<{ peer: Peer; timer: NodeJS.Timeout }> = []
   for (let index = 0; index < count && !signal.aborted; index++) {
@@ -48,7 +48,7 @@ export async function runBots(contact: Peer, { count, host, iceServers, warn, si
     const ride = wander(home, contact.world, Math.random)
     try {
       const at = ride(0).position
-      const peer = await enterWorld({ invite: contact.invite, name, at, host, iceServers, servePage: false, signal })
+      const peer = await enterWorld({ ...options, invite: contact.invite, name, at, servePage: false, signal })
       let steppedMs = performance.now()
       const timer = setInterval(() => {
         const nowMs = performance.now()

@@ -27,6 +27,8 @@ interface PeerFlags {
   port?: number
   uploadBudget?: number
   iceServer?: string[]
+  behaviours?: string[]
+  carry?: boolean
   bots?: number
   rpc?: boolean
 }
@@ -47,21 +49,25 @@ function notEmpty(text: string): string {
   return text
 }
 
+function modules(text: string, earlier: string[] = []): string[] {
+  return [...earlier, notEmpty(text)]
+}
+
 function toEnterOptions(flags: PeerFlags): EnterOptions {
-  const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget } = flags
+  const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
   const founds = scene !== undefined || aoi !== undefined || maxSpeed !== undefined
   if (founds && scene === undefined && data !== undefined) {
     throw new UsageError('--aoi and --max-speed describe a new world: add --world, or leave them out to reopen --data')
   }
   const world = founds ? { scene, aoi, maxSpeed } : undefined
-  return { invite, world, at, name, data, host, port, uploadBudget, iceServers: flags.iceServer }
+  return { invite, world, at, name, data, host, port, uploadBudget, carry, iceServers: flags.iceServer }
 }
 
 export function addPeerCommand(program: Command): void {
   program
     .command('peer')
     .description('found, join or reopen a world, and serve its page')
-    .option('--world <name>', 'found a world from a built-in scene: empty', notEmpty)
+    .option('--world <name|file>', 'found a world from a scene file, or a built-in scene: empty, playground', notEmpty)
     .option('--aoi <metres>', "the new world's radius of interest (default: 100)", numberIn(MIN_AOI, MAX_AOI))
     .option(
       '--max-speed <m/s>',
@@ -84,11 +90,13 @@ export function addPeerCommand(program: Command): void {
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
     .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
+    .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', modules)
+    .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add wandering company', integerIn(0, MAX_BOTS))
     .option('--rpc', 'speak JSON-RPC 2.0 on standard input and output, one message a line')
     .action(async (flags: PeerFlags) => {
       const options = toEnterOptions(flags)
       const { runPeer } = await import('./run-peer.js')
-      await runPeer(options, { bots: flags.bots ?? 0, rpc: flags.rpc ?? false })
+      await runPeer(options, { modules: flags.behaviours ?? [], bots: flags.bots ?? 0, rpc: flags.rpc ?? false })
     })
 }

@@ -1,6 +1,8 @@
+import { Console } from 'node:console'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { enterWorld, VorldError, type EnterOptions, type Peer } from '../src/index.js'
+import { loadBehaviours } from './behaviours.js'
 import { runBots } from './bots.js'
 import { UsageError } from './flags.js'
 import { printable } from './printable.js'
@@ -14,6 +16,7 @@ const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
   'bad-option',
   'bad-coordinates',
   'bad-invite',
+  'bad-scene',
   'foreign-world',
   'too-large',
   'unknown-scene'
@@ -29,14 +32,20 @@ async function enter(options: EnterOptions, signal: AbortSignal): Promise<Peer |
 }
 
 /** Runs a peer until a signal, or the end of its JSON-RPC input, tells it to leave. */
-export async function runPeer(options: EnterOptions, extras: { bots: number; rpc: boolean }): Promise<void> {
+export async function runPeer(
+  options: EnterOptions,
+  extras: { modules: string[]; bots: number; rpc: boolean }
+): Promise<void> {
   const stop = new AbortController()
   const stopped = once(stop.signal, 'abort')
   // Not `once`: under npm, one Ctrl-C arrives twice, and the second would cut the goodbye short.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort())
   for (const output of [process.stdout, process.stderr]) output.on('error', () => stop.abort())
 
-  const peer = await enter(options, stop.signal)
+  // A behaviour's console.log must not land among the JSON.
+  if (extras.rpc) globalThis.console = new Console(process.stderr)
+  const behaviours = await loadBehaviours(extras.modules)
+  const peer = await enter({ ...options, behaviours }, stop.signal)
   if (!peer) return
 
   let warn = (text: string): void => void process.stderr.write(`vorld: ${printable(text)}\n`)
@@ -48,7 +57,7 @@ export async function runPeer(options: EnterOptions, extras: { bots: number; rpc
     warn = showStatus(peer, process.stdout, stop.signal)
   }
   const { host, iceServers } = options
-  const bots = runBots(peer, { count: extras.bots, host, iceServers, warn, signal: stop.signal })
+  const bots = runBots(peer, { count: extras.bots, host, iceServers, behaviours, warn, signal: stop.signal })
 
   await stopped
   await Promise.race([Promise.all([bots, peer.leave()]), delay(LEAVE_LIMIT_MS, undefined, { ref: false })])

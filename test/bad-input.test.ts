@@ -1,5 +1,7 @@
 import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { encodeInvite } from '../src/entry/invite.js'
 import { WELCOME_PROTOCOL } from '../src/net/protocols.js'
@@ -32,8 +34,20 @@ test.each<[string[], RegExp]>([
   [['peer', '--ice-server', 'nowhere'], /--ice-server/],
   [['peer', '--name', 'é'.repeat(65)], /name has 130 bytes/],
   [['peer', '--world', 'atlantis'], /atlantis/],
+  [['peer', '--behaviours', 'nowhere.js'], /--behaviours nowhere.js.*no such file/],
   [['peer', '--join', 'not an invite'], /invite/]
 ])('a wrong call exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))
+
+test.each<[flag: string, file: string, text: string, cause: RegExp]>([
+  ['--behaviours', 'cut.mjs', 'export default {', /cut.mjs: .*end of input/],
+  ['--behaviours', 'bare.mjs', 'export default () => {}', /bare.mjs: .*export behaviours by type/],
+  ['--behaviours', 'one.mjs', 'export default { tick() {} }', /one.mjs: .*"tick" must be an object/],
+  ['--world', 'yard.yaml', 'objects:\n  - shap: box\n', /yard.yaml:2.*shap/]
+])('a file with a mistake exits 2 with one line: %s %s', (flag, file, text, cause) => {
+  const path = join(scratchFolder(), file)
+  writeFileSync(path, text)
+  return expectRefusal(['peer', flag, path], 2, cause)
+})
 
 test('a mangled invite, a foreign invite and an unreachable contact', async () => {
   const data = scratchFolder()

@@ -14,3 +14,14 @@ test('two hello worlds, of at most 20 lines, greet each other and part', async (
   expect(await guest.stop('SIGINT')).toBe(0)
   await host.printed(/Guest is gone/)
 })
+
+test('the example of objects shares a counter and a ball, and ends by itself', async () => {
+  const example = new Running([join(ROOT, 'examples/objects.js')])
+  expect(await example.ended, example.stderr).toBe(0)
+  expect(example.stdout.trimEnd().split('\n').sort()).toEqual([
+    "Ann's counter: counted 3",
+    'Bo sees the ball',
+    'Bo sees the counter',
+    'The red ball has landed'
+  ])
+})

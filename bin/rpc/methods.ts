@@ -1,7 +1,8 @@
-// What a JSON-RPC client can ask of a peer. Shapes are checked here, and values by the library.
+// What a JSON-RPC client can ask of a peer.
 import { z } from 'zod'
-import { VorldError, type Peer, type PeerEvents } from '../../src/index.js'
-import { INVALID_PARAMS, REFUSED, RpcError } from './errors.js'
+import type { Peer, PeerEvents } from '../../src/index.js'
+import { method } from './method.js'
+import { objectMethods, objectToJson } from './objects.js'
 import { notify, serve, type Channel, type Methods } from './server.js'
 
 const Vector = z.tuple([z.number(), z.number(), z.number()], 'expected [x, y, z]')
@@ -21,47 +22,46 @@ const Send = z
     to: z.union([z.string(), Vector], "expected a peer's id or [x, y, z]").optional()
   })
   .refine(({ text, base64 }) => (text === undefined) !== (base64 === undefined), 'expected either text or base64')
-const Subscribe = z.strictObject({ events: z.array(z.enum(['enter', 'move', 'leave', 'chat', 'message'])) })
 
-function method<Params>(shape: z.ZodType<Params>, run: (params: Params) => unknown): (params: unknown) => unknown {
-  return async params => {
-    const parsed = shape.safeParse(params ?? {})
-    if (!parsed.success) {
-      const [{ path, message }] = parsed.error.issues
-      throw new RpcError(INVALID_PARAMS, `${z.core.toDotPath(['params', ...path])}: ${message}`)
-    }
-    try {
-      return await run(parsed.data)
-    } catch (error) {
-      if (!(error instanceof VorldError)) throw error
-      const code = error.code === 'bad-option' || error.code === 'bad-coordinates' ? INVALID_PARAMS : REFUSED
-      throw new RpcError(code, error.message, { reason: error.code })
-    }
-  }
+/** The params of each event's notification. */
+const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => object } = {
+  enter: avatar => avatar,
+  move: avatar => avatar,
+  leave: avatar => avatar,
+  chat: line => line,
+  message: ({ from, data }) =>
+    typeof data === 'string' ? { from, text: data } : { from, base64: Buffer.from(data).toString('base64') },
+  add: objectToJson,
+  change: ({ object, props }) => ({ object: objectToJson(object), props }),
+  remove: objectToJson,
+  event: event => ({ ...event, object: objectToJson(event.object) }),
+  lost: objectToJson
 }
-
-function toJson(event: PeerEvents[keyof PeerEvents]): object {
-  if (!('data' in event)) return event
-  const { from, data } = event
-  return typeof data === 'string' ? { from, text: data } : { from, base64: Buffer.from(data).toString('base64') }
-}
+const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
 
 /** Announces `ready`, then answers calls until input ends. */
 export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
   let listeners: Array<() => void> = []
+  const listen = <Name extends keyof PeerEvents>(name: Name): (() => void) =>
+    peer.on(name, event => notify(channel.output, name, NOTIFICATIONS[name](event)))
+  const look = (): object => {
+    const { peers, objects } = peer.look()
+    return { peers, objects: objects.map(objectToJson) }
+  }
   const subscribe = (events: Array<keyof PeerEvents>): void => {
     for (const remove of listeners) remove()
-    listeners = [...new Set(events)].map(name => peer.on(name, event => notify(channel.output, name, toJson(event))))
+    listeners = [...new Set(events)].map(listen)
   }
   const methods: Methods = new Map([
     ['move', method(Move, motion => peer.move(motion))],
-    ['look', method(Nothing, () => ({ ...peer.look(), objects: [] }))],
+    ['look', method(Nothing, look)],
     ['teleport', method(z.strictObject({ position: Vector }), ({ position }) => peer.teleport(position))],
     ['chat', method(z.strictObject({ text: z.string() }), ({ text }) => peer.chat(text))],
     ['send', method(Send, ({ text, base64 = '', to }) => peer.send(text ?? Buffer.from(base64, 'base64'), { to }))],
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
-    ['subscribe', method(Subscribe, ({ events }) => subscribe(events))]
+    ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
+    ...objectMethods(peer)
   ])
   notify(channel.output, 'ready', { id: peer.id, invite: peer.invite, url: peer.url })
   await serve(methods, channel)

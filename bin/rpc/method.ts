@@ -1,0 +1,24 @@
+// One JSON-RPC method: its parameters' shape is checked here, and their values by the library.
+import { z } from 'zod'
+import { VorldError } from '../../src/index.js'
+import { INVALID_PARAMS, REFUSED, RpcError } from './errors.js'
+
+export function method<Params>(
+  shape: z.ZodType<Params>,
+  run: (params: Params) => unknown
+): (params: unknown) => unknown {
+  return async params => {
+    const parsed = shape.safeParse(params ?? {})
+    if (!parsed.success) {
+      const [{ path, message }] = parsed.error.issues
+      throw new RpcError(INVALID_PARAMS, `${z.core.toDotPath(['params', ...path])}: ${message}`)
+    }
+    try {
+      return await run(parsed.data)
+    } catch (error) {
+      if (!(error instanceof VorldError)) throw error
+      const code = error.code === 'bad-option' || error.code === 'bad-coordinates' ? INVALID_PARAMS : REFUSED
+      throw new RpcError(code, error.message, { reason: error.code })
+    }
+  }
+}

@@ -1,0 +1,68 @@
+// The JSON-RPC methods for objects. The library checks options, changes and motions, and names a mistake.
+import { z } from 'zod'
+import { VorldError, type Json, type Peer, type WorldObject } from '../../src/index.js'
+import { method } from './method.js'
+import type { Methods } from './server.js'
+
+const Named = z.strictObject({ id: z.string() })
+const NamedWithMore = z.looseObject({ id: z.string() })
+const Data = z.custom<Json>().optional()
+const Changes = NamedWithMore.extend({
+  props: z.custom<Record<string, Json>>(isMap, 'expected an object').optional(),
+  /** JSON has no `undefined`, and null is a value like any other. */
+  unset: z.array(z.string()).optional()
+})
+
+function isMap(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** `position` and `rotation` are in the world, so that a client need not follow parents. */
+export function objectToJson(object: WorldObject): object {
+  const { id, name, owner, parent, position, rotation, scale, shape, size, worldSize } = object
+  const { shared, lasting, container, body, behaviours, holder } = object
+  const place = { position: object.worldPosition, rotation: object.worldRotation, local: { position, rotation } }
+  const traits = { shared, lasting, container, body, behaviours, holder }
+  return { id, name, owner, parent, ...place, scale, shape, size, worldSize, props: { ...object.props }, ...traits }
+}
+
+export function objectMethods(peer: Peer): Methods {
+  function find(id: string): WorldObject {
+    const object = peer.object(id)
+    if (object) return object
+    const message = `No object ${JSON.stringify(id.slice(0, 80))} is known here: it is far away, or was removed.`
+    throw new VorldError('unknown-object', message)
+  }
+
+  function set({ id, props, unset, ...changes }: z.infer<typeof Changes>): Promise<void> {
+    if (!props && !unset) return find(id).set(changes)
+    return find(id).set({
+      ...changes,
+      props: { ...Object.fromEntries(unset?.map(name => [name, undefined]) ?? []), ...props }
+    })
+  }
+
+  return new Map([
+    ['spawn', method(z.looseObject({}), async options => ({ id: (await peer.spawn(options)).id }))],
+    ['set', method(Changes, set)],
+    ['remove', method(Named, ({ id }) => find(id).remove())],
+    ['object', method(Named, ({ id }) => objectToJson(find(id)))],
+    [
+      'tell',
+      method(Named.extend({ message: z.string(), data: Data }), ({ id, message, data }) => find(id).tell(message, data))
+    ],
+    [
+      'emit',
+      method(Named.extend({ event: z.string(), data: Data }), ({ id, event, data }) => find(id).emit(event, data))
+    ],
+    ['grab', method(Named, ({ id }) => find(id).grab())],
+    ['pin', method(Named, ({ id }) => find(id).pin())],
+    ['moveObject', method(NamedWithMore, ({ id, ...motion }) => find(id).move(motion))],
+    [
+      'release',
+      method(NamedWithMore, ({ id, ...motion }) =>
+        find(id).release(Object.keys(motion).length > 0 ? motion : undefined)
+      )
+    ]
+  ])
+}
