@@ -1,6 +1,6 @@
 // A world's definition: its rules and scene under its founder's signature. The world's id is the signed part's hash.
 import { sha256 } from '@noble/hashes/sha2.js'
-import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
+import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base32 } from 'multiformats/bases/base32'
 import { Malformed, MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, Reader, Writer } from '../../overlay/index.js'
 import type { World, WorldOptions } from '../api.js'
@@ -44,9 +44,6 @@ export function createDefinition(founder: Person, rules: Omit<WorldOptions, 'sce
   const { aoi = 100, maxSpeed = 20 } = rules
   const json = named === EMPTY ? new Uint8Array(0) : jsonBytes(named.scene)
   checkSize('The scene', json, MAX_SCENE_BYTES)
-  // A file's name may be longer; this cuts it between characters.
-  const name = new Uint8Array(MAX_SCENE_NAME_BYTES)
-  const { written } = new TextEncoder().encodeInto(named.name, name)
   const numbers = new DataView(new ArrayBuffer(16))
   numbers.setFloat64(0, aoi, true)
   numbers.setFloat64(8, maxSpeed, true)
@@ -55,7 +52,7 @@ export function createDefinition(founder: Person, rules: Omit<WorldOptions, 'sce
   writer.raw(founder.key)
   writer.raw(randomBytes(NONCE_BYTES))
   writer.raw(new Uint8Array(numbers.buffer))
-  writer.sized(name.subarray(0, written))
+  writer.sized(utf8ToBytes(named.name))
   writer.raw(json)
   return decodeDefinition(concatBytes(writer.view(), founder.sign('world', writer.view())))
 }

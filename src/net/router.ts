@@ -91,7 +91,7 @@ export async function startRouter(node: Libp2p, admits: (topic: string, data: Ui
         channel.isOpen ? outbound(channel) : Promise.reject(new Error('closed'))
       void handle(inbound(channel), { remotePeer, remoteAddr, direction, newStream } as unknown as Connection)
     },
-    remove: ({ connection }) => topology.onDisconnect?.(connection.remotePeer),
+    remove: ({ connection }) => void topology.onDisconnect?.(connection.remotePeer),
     stop: () => insides.stop()
   }
 }
