@@ -47,11 +47,11 @@ function attach(written: Tree, known: Behaviours, mistakes: Mistakes): Attached 
   const name = textOf(named)
   if (!named || name === undefined) {
     const example = [...entries.keys()].find(key => types.includes(key)) ?? 'timer'
-    return void mistakes.add(written.place, `A behaviour needs a type. Write "type: ${example}" beside its settings.`)
+    return mistakes.add(written.place, `A behaviour needs a type. Write "type: ${example}" beside its settings.`)
   }
   const type = respelt(name, types)
   if (type === undefined) {
-    return void mistakes.add(named.place, `No behaviour is named ${quoted(name)}. ${suggestion(name, types)}`)
+    return mistakes.add(named.place, `No behaviour is named ${quoted(name)}. ${suggestion(name, types)}`)
   }
   entries.delete(typeKey)
   const behaviour = known[type]

@@ -83,20 +83,20 @@ class Reader {
     try {
       const info = await stat(file)
       // A pipe or a device might never end.
-      if (!info.isFile()) return void this.mistakes.add(asked, `${quoted(file)} is not a file. Name a scene file.`)
+      if (!info.isFile()) return this.mistakes.add(asked, `${quoted(file)} is not a file. Name a scene file.`)
       this.bytes += info.size
       if (this.bytes <= MAX_FILE_BYTES) bytes = await readFile(file)
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException
       const problem = code === 'ENOENT' ? 'does not exist. Give its path from this file' : `cannot be read (${code})`
-      return void this.mistakes.add(asked, `The file ${quoted(file)} ${problem}.`)
+      return this.mistakes.add(asked, `The file ${quoted(file)} ${problem}.`)
     }
     if (!bytes) this.mistakes.stop(asked, `A scene's files take at most ${MAX_FILE_BYTES} bytes. Use parts.`)
     const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
     const before = /^[^\ufffd\0]*(?=[\ufffd\0])/.exec(text)?.[0].split('\n')
     if (!before) return text
     const place = { file, line: before.length, column: before[before.length - 1].length + 1 }
-    return void this.mistakes.add(place, 'This is not UTF-8 or UTF-16 text. Save the file as UTF-8.')
+    return this.mistakes.add(place, 'This is not UTF-8 or UTF-16 text. Save the file as UTF-8.')
   }
 }
 

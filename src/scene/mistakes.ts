@@ -26,7 +26,8 @@ export class Mistakes {
   /** By line of output: a mistake in a part is met once for each use. */
   private readonly found = new Map<string, Mistake>()
 
-  add(place: Place, message: string): void {
+  /** Gives undefined, which is what a step that went wrong returns. */
+  add(place: Place, message: string): undefined {
     const mistake = { ...place, message }
     this.found.set(lineOf(mistake), mistake)
     this.count++

@@ -29,12 +29,9 @@ export function parseTree(file: string, written: string, mistakes: Mistakes): Tr
   const [document, second] = composer.compose(tokens(text, lines, placeOf, mistakes), true, text.length)
   // What follows a mistake of syntax is mostly its echo.
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors.at(0)
-  if (error) return void mistakes.add(placeOf(error.pos[0]), explained(error))
+  if (error) return mistakes.add(placeOf(error.pos[0]), explained(error))
   if (second?.contents && !(isScalar(second.contents) && second.contents.value === null)) {
-    return void mistakes.add(
-      placeOf(second.range[0]),
-      'A second document begins here. Remove the "---", or use include.'
-    )
+    return mistakes.add(placeOf(second.range[0]), 'A second document begins here. Remove the "---", or use include.')
   }
   return new Converter(placeOf, mistakes).convert(document.contents, 0)
 }

@@ -33,7 +33,7 @@ export function copyOf(part: Tree, user: Mapping, scope: Scope, mistakes: Mistak
 
   const declared = field(part, parametersKey(part))
   if (declared && declared.kind !== 'map' && !isBlank(declared)) {
-    return void mistakes.add(declared.place, '"parameters" must be names with defaults, such as { color: red }.')
+    return mistakes.add(declared.place, '"parameters" must be names with defaults, such as { color: red }.')
   }
   const parameters = parametersOf(part)
   const given = entriesOf(field(user, 'with'))

@@ -58,7 +58,7 @@ function dataOf(wire: Tree, mistakes: Mistakes): Json | undefined {
   try {
     return checkedData(jsonOf(data))
   } catch (error) {
-    return void mistakes.add(data.place, (error as Error).message)
+    return mistakes.add(data.place, (error as Error).message)
   }
 }
 
