@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
+import { addCheckCommand } from './check.js'
 import { UsageError } from './flags.js'
 import { addPeerCommand } from './peer.js'
 import { printable } from './printable.js'
@@ -23,6 +24,7 @@ function createProgram(): Command {
     // Commander's own reports take several lines; `report` writes one.
     .configureOutput({ writeErr: () => {} })
   addPeerCommand(program)
+  addCheckCommand(program)
   addSimCommand(program)
   addStormCommand(program)
   return program
