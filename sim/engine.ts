@@ -8,8 +8,13 @@ import {
   type OverlayOptions,
   type Vector3
 } from '../overlay/index.js'
-import * as core from '../src/world/index.js'
-import type { SharedWorld, SharedWorldOptions, SheetCache } from '../src/world/index.js'
+import {
+  createSharedWorld,
+  createSheetCache,
+  type SharedWorld,
+  type SharedWorldOptions,
+  type SheetCache
+} from '../src/world/index.js'
 import { Cards, indexOfKey } from './cards.js'
 import { streamFor, type Random } from './chance.js'
 import { Dht } from './dht/dht.js'
@@ -52,7 +57,7 @@ export class Engine implements Simulation {
   constructor(
     settings: Partial<Settings>,
     readonly createOverlay: OverlayFactory = createRealOverlay,
-    readonly createWorld: WorldFactory = core.createSharedWorld
+    readonly createWorld: WorldFactory = createSharedWorld
   ) {
     this.settings = withDefaults(settings)
     const { seed, dht } = this.settings
@@ -63,7 +68,7 @@ export class Engine implements Simulation {
     this.dht = dht ? new Dht(this.network) : undefined
     this.joins = new Joins(this.network)
     this.traffic = new Traffic(this.wheel, this.alive)
-    this.sheets = this.settings.objects && core.createSheetCache?.()
+    this.sheets = this.settings.objects && createSheetCache()
   }
 
   get now(): number {

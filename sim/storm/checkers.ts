@@ -10,6 +10,8 @@ export interface PeerSnapshot {
   /** The truth. */
   position: Point
   site: Point
+  /** Avatars see each other only within one. Absent where there are no containers. */
+  zone?: number
   linked: readonly string[]
   sees: ReadonlyArray<{ id: string; incarnation: number; position: Point }>
 }
@@ -62,7 +64,7 @@ export function checkViews({ peers, aoi }: Snapshot): string[] {
     }
     for (const other of peers) {
       const apart = distance(watcher.position, other.position)
-      if (other === watcher || apart > aoi || listed.has(other.id)) continue
+      if (other === watcher || apart > aoi || other.zone !== watcher.zone || listed.has(other.id)) continue
       violations.push(`${watcher.id} misses ${other.id}, ${metres(apart)} away`)
     }
   }
@@ -88,6 +90,7 @@ function fault(
   if (truth === undefined) return 'who has gone'
   if (truth === watcher) return 'which is itself'
   if (truth.incarnation !== seen.incarnation) return 'as it was before its restart'
+  if (truth.zone !== watcher.zone) return 'through a wall'
   const apart = distance(watcher.position, truth.position)
   if (apart > MAX_REACH * aoi) return `who is ${metres(apart)} away`
   const error = distance(seen.position, truth.position)

@@ -15,6 +15,7 @@ export function snapshotOf(simulation: Simulation): Snapshot {
     isPlaced: peer.overlay.isPlaced,
     position: truthOf(peer),
     site: peer.overlay.neighbourhood().site,
+    zone: simulation.settings.objects && peer.overlay.vicinity().self.zone,
     linked: peer.linked,
     sees: simulation.look(peer).map(({ id, card, position: [x, , z] }) => ({
       id,

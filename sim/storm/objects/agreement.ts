@@ -59,7 +59,25 @@ export function checkLooks(snapshot: ObjectsSnapshot): string[] {
     if (model !== undefined) models.set(id, model)
   }
   const rooms = [...models.values()].map(({ view }) => view).filter(({ container }) => container)
-  return snapshot.watchers.flatMap(watcher => checkLook(snapshot, models, rooms, watcher))
+  const looks = snapshot.watchers.flatMap(watcher => checkLook(snapshot, models, rooms, watcher))
+  return [...checkZones(snapshot.watchers, rooms), ...looks]
+}
+
+/** The overlay's checks take zones as given, so here they are held to the rooms. */
+function checkZones(watchers: readonly Watcher[], rooms: readonly ObjectView[]): string[] {
+  const sideOfZone = new Map<number, ObjectView | null>([[0, null]])
+  const zoneOfSide = new Map<ObjectView | null, number>([[null, 0]])
+  return watchers.flatMap(({ name, position, zone }) => {
+    const side = sideOf(rooms, position)
+    if (side === undefined) return []
+    if (!sideOfZone.has(zone) && !zoneOfSide.has(side)) {
+      sideOfZone.set(zone, side)
+      zoneOfSide.set(side, zone)
+    }
+    return zoneOfSide.get(side) === zone
+      ? []
+      : [`${name} is in the wrong zone ${side ? `in ${labelOf(side)}` : 'outside'}`]
+  })
 }
 
 function checkLook(

@@ -14,6 +14,8 @@ export type Census = ReadonlyMap<string, readonly Copy[]>
 export interface Watcher {
   name: string
   position: Readonly<Vector3>
+  /** Its avatar sees only those in the same one; 0 is outside. */
+  zone: number
   sees: readonly ObjectView[]
 }
 
@@ -44,7 +46,13 @@ export function takeCensus(peers: readonly SimulatedPeer[]): Census {
 }
 
 export function watcherOf(peer: SimulatedPeer): Watcher {
-  return { name: nameOf(peer), position: peer.overlay.self(peer.now).position, sees: peer.world.look(peer.now) }
+  const { overlay, world, now } = peer
+  return {
+    name: nameOf(peer),
+    position: overlay.self(now).position,
+    zone: overlay.vicinity().self.zone,
+    sees: world.look(now)
+  }
 }
 
 export function liveCopies(census: Census, id: string): Copy[] {

@@ -26,9 +26,9 @@ class Fixture {
   readonly census = new Map<string, Array<Mutable<Copy>>>()
   readonly earlier: Array<Fixture['census']> = []
   readonly watchers = [
-    { name: 'ada', position: [0, 0, 0] as Vector3, ids: ['crate', 'counter', 'timer', 'body', 'room'] },
-    { name: 'bo', position: [5, 0, 0] as Vector3, ids: ['crate', 'counter', 'timer', 'body', 'room'] },
-    { name: 'cy', position: [20, 0, 0] as Vector3, ids: ['room', 'part'] }
+    { name: 'ada', zone: 0, position: [0, 0, 0] as Vector3, ids: ['crate', 'counter', 'timer', 'body', 'room'] },
+    { name: 'bo', zone: 0, position: [5, 0, 0] as Vector3, ids: ['crate', 'counter', 'timer', 'body', 'room'] },
+    { name: 'cy', zone: 9, position: [20, 0, 0] as Vector3, ids: ['room', 'part'] }
   ]
 
   constructor() {
@@ -81,10 +81,9 @@ class Fixture {
 
   check(): string[] {
     const { census, earlier, ledger } = this
-    const watchers = this.watchers.map(({ name, position, ids }) => ({
-      name,
-      position,
-      sees: ids.flatMap(id => census.get(id)?.find(({ peer }) => peer === name)?.view ?? [])
+    const watchers = this.watchers.map(({ ids, ...watcher }) => ({
+      ...watcher,
+      sees: ids.flatMap(id => census.get(id)?.find(({ peer }) => peer === watcher.name)?.view ?? [])
     }))
     const snapshot = { aoi: 50, watchers, census, earlier }
     return [
@@ -142,6 +141,8 @@ test.each<[RegExp, Spoil]>([
   [/bo sees crate crate twice/, world => world.watchers[1].ids.push('crate')],
   [/bo sees part part through a wall/, world => world.watchers[1].ids.push('part')],
   [/cy sees crate crate through a wall/, world => world.watchers[2].ids.push('crate')],
+  [/bo is in the wrong zone outside/, world => (world.watchers[1].zone = 9)],
+  [/cy is in the wrong zone in room/, world => (world.watchers[2].zone = 0)],
   [/without its parent before it/, world => world.watchers[2].ids.reverse()],
   [/out of range/, world => world.alter('timer', { worldPosition: [100, 0, 0] })],
   [/crate has vanished/, world => world.drop('crate')],
