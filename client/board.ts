@@ -17,6 +17,8 @@ const TURN_SECONDS = 0.12
 const REST_SPEED = 0.05
 /** Longer spans are cut up, so that the ride does not depend on the frame rate. */
 const STEP_SECONDS = 1 / 120
+/** Metres, or metres a second. A smaller difference from what was asked is the avatar's own glide, and no wall. */
+const SLACK = 0.05
 
 export interface Board {
   position: Vector3
@@ -24,6 +26,8 @@ export interface Board {
   /** Radians about y; 0 faces -z, and more is to the left. */
   heading: number
   turnRate: number
+  /** Whether something above the ground bears it, so that it can hop from there. */
+  isBorne?: boolean
 }
 
 export interface Wishes {
@@ -39,9 +43,9 @@ function inside(coordinate: number): number {
   return Math.max(-EDGE, Math.min(EDGE, coordinate))
 }
 
-/** A board that stands still on the ground below `position`. */
-export function restingBoard([x, , z]: Vector3, heading: number): Board {
-  return { position: [inside(x), 0, inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
+/** A board that stands still at `position`, or on the ground if that is below it. */
+export function restingBoard([x, y, z]: Vector3, heading: number): Board {
+  return { position: [inside(x), Math.max(0, y), inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
 }
 
 function approach(value: number, goal: number, lagSeconds: number, seconds: number): number {
@@ -64,7 +68,10 @@ function step(board: Board, { push, turn, fast, hop }: Wishes, speedLimit: numbe
   if (push === 0 && Math.hypot(vx, vz) < REST_SPEED) vx = vz = 0
 
   const [x, y, z] = board.position
-  let vy = hop && y === 0 ? hopSpeed : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
+  let vy =
+    hop && (y === 0 || board.isBorne)
+      ? hopSpeed
+      : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
   const position: Vector3 = [inside(x + vx * seconds), Math.max(0, y + vy * seconds), inside(z + vz * seconds)]
   if (position[1] === 0) vy = 0
   if (Math.abs(position[0]) === EDGE) vx = 0
@@ -76,6 +83,15 @@ export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds:
   const steps = Math.ceil(seconds / STEP_SECONDS)
   for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps)
   return board
+}
+
+/** The board as the world let it move: `actual` is where the avatar came to be, and how it goes on. */
+export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'>): Board {
+  const isStopped = (axis: number): boolean => Math.abs(actual.position[axis] - board.position[axis]) > SLACK
+  const isSlowed = (axis: number): boolean => Math.abs(actual.velocity[axis] - board.velocity[axis]) > SLACK
+  if (![0, 1, 2].some(axis => isStopped(axis) || isSlowed(axis))) return board
+  const isBorne = board.velocity[1] < 0 && actual.velocity[1] > board.velocity[1] + SLACK
+  return { ...board, position: actual.position, velocity: actual.velocity, isBorne }
 }
 
 export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {

@@ -1,6 +1,10 @@
 import type { Wishes } from './board.js'
 
 const RADIANS_PER_PIXEL = 0.005
+/** A press that moves less is a click or a tap. */
+export const TAP_PIXELS = 6
+/** A finger pushes only after this long, so that a tap on a button does not ride into it. */
+const TAP_MS = 250
 
 // By place on the keyboard rather than by letter, so that any layout works.
 const KEYS = {
@@ -16,22 +20,32 @@ const RIDING_KEYS = new Set(Object.values(KEYS).flat())
 export interface Controls {
   /** Where the camera stands: radians above the ground, and metres behind the avatar. */
   readonly camera: { pitch: number; distance: number }
-  /** What the rider wants now, and the radians steered by pointer since the last call. */
-  take(): Wishes & { steered: number }
+  /** What the rider wants now; and, since the last call, the radians steered by pointer and whether a push or key began. */
+  take(): Wishes & { steered: number; stirred: boolean }
 }
 
 function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(max, value))
 }
 
+/** Calls `action` at each press of the key, unless the visitor is typing. */
+export function onKey(code: string, action: () => void): void {
+  addEventListener('keydown', event => {
+    if (event.code !== code || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return
+    if (!(event.target instanceof HTMLInputElement)) action()
+  })
+}
+
 /** Keys, mouse and touch. A finger, or the right button, pushes the board while it steers. */
 export function listenToControls(surface: HTMLElement): Controls {
   const held = new Set<string>()
   const camera = { pitch: 0.2, distance: 8.5 }
-  let drag: { id: number; x: number; y: number; pushes: boolean } | undefined
+  let drag: { id: number; x: number; y: number; pushesFromMs: number } | undefined
   let steered = 0
   // Remembered, since a tap can begin and end between two slow frames.
   let hopTapped = false
+  let keyTapped = false
+  let wasPushing = false
 
   const release = (): void => {
     held.clear()
@@ -45,6 +59,7 @@ export function listenToControls(surface: HTMLElement): Controls {
     if (event.target instanceof Element && event.target.matches(owners)) return
     event.preventDefault()
     held.add(event.code)
+    keyTapped ||= !event.repeat && !KEYS.fast.includes(event.code)
     hopTapped ||= KEYS.hop.includes(event.code)
   })
   addEventListener('keyup', event => held.delete(event.code))
@@ -52,7 +67,8 @@ export function listenToControls(surface: HTMLElement): Controls {
   document.addEventListener('visibilitychange', release)
 
   surface.addEventListener('pointerdown', ({ pointerId, clientX, clientY, pointerType, button }) => {
-    drag = { id: pointerId, x: clientX, y: clientY, pushes: pointerType === 'touch' || button === 2 }
+    const waitMs = button === 2 ? 0 : pointerType === 'touch' ? TAP_MS : Infinity
+    drag = { id: pointerId, x: clientX, y: clientY, pushesFromMs: performance.now() + waitMs }
     surface.setPointerCapture(pointerId)
   })
   surface.addEventListener('pointermove', ({ pointerId, clientX, clientY }) => {
@@ -61,7 +77,9 @@ export function listenToControls(surface: HTMLElement): Controls {
     camera.pitch = clamp(camera.pitch + (clientY - drag.y) * RADIANS_PER_PIXEL, 0.02, 1.3)
     drag = { ...drag, x: clientX, y: clientY }
   })
-  surface.addEventListener('lostpointercapture', () => (drag = undefined))
+  surface.addEventListener('lostpointercapture', ({ pointerId }) => {
+    if (drag?.id === pointerId) drag = undefined
+  })
   surface.addEventListener('contextmenu', event => event.preventDefault())
   const zoom = ({ deltaY }: WheelEvent): void => {
     camera.distance = clamp(camera.distance * 1.1 ** Math.sign(deltaY), 3.5, 30)
@@ -72,15 +90,18 @@ export function listenToControls(surface: HTMLElement): Controls {
   return {
     camera,
     take() {
+      const isPushing = drag !== undefined && performance.now() >= drag.pushesFromMs
       const taken = {
-        push: Number(isHeld(KEYS.ahead) || drag?.pushes === true) - Number(isHeld(KEYS.back)),
+        push: Number(isHeld(KEYS.ahead) || isPushing) - Number(isHeld(KEYS.back)),
         turn: Number(isHeld(KEYS.left)) - Number(isHeld(KEYS.right)),
         fast: isHeld(KEYS.fast),
         hop: hopTapped || isHeld(KEYS.hop),
-        steered
+        steered,
+        stirred: keyTapped || (isPushing && !wasPushing)
       }
       steered = 0
-      hopTapped = false
+      hopTapped = keyTapped = false
+      wasPushing = isPushing
       return taken
     }
   }

@@ -1,5 +1,7 @@
-import type { Peer } from '../src/browser.js'
+import type { Avatar, Peer } from '../src/browser.js'
 import { listenToControls } from './controls.js'
+import { startHandling } from './objects/handling.js'
+import { survey } from './objects/survey.js'
 import { showChat } from './panels/chat.js'
 import { showCompany } from './panels/company.js'
 import { passDoor } from './panels/door.js'
@@ -9,8 +11,10 @@ import { createLabels } from './panels/labels.js'
 import { drawMinimap } from './panels/minimap.js'
 import { showName, visitorName } from './panels/name.js'
 import { startRide } from './ride.js'
+import { sightOf } from './scene/haze.js'
 import { openScreen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
+import { startSpeaker } from './sound/speaker.js'
 
 declare global {
   interface Window {
@@ -32,22 +36,33 @@ function inhabit(peer: Peer): void {
   showName(peer)
   offerInvite(peer)
   showChat(peer, (id, text) => labels.speak(id, text))
-  const panels = setInterval(() => {
-    if (document.hidden) return
-    showCompany(peer.stats())
-    drawMinimap(element('minimap', HTMLCanvasElement), peer, boardNow())
-  }, PANEL_REFRESH_MS)
 
   const screen = openScreen(canvas)
   element('no-webgl', HTMLElement).hidden = screen !== undefined
-  if (screen) {
-    const stage = createStage(screen, peer.world)
-    screen.animate(seconds => {
-      const { heading } = boardNow()
-      const { peers } = peer.look({ smooth: true })
-      labels.place(stage.draw(peer.avatar, peers, { heading, ...controls.camera }, seconds))
-    }, visit.signal)
+  const stage = screen && createStage(screen, peer.world)
+  const sight = sightOf(peer.world.aoi)
+  const around = { board: boardNow(), survey: survey([], peer.avatar.position, sight) }
+  const handle = startHandling(peer, canvas, around, stage?.rayThrough)
+  startSpeaker(peer, around)
+
+  let seen: Avatar[] = []
+  const frame = (seconds: number): void => {
+    around.board = boardNow()
+    const self = peer.avatar
+    const { peers, objects } = peer.look({ smooth: true })
+    around.survey = survey(objects, self.position, sight)
+    const lit = handle(seconds)
+    const chase = { heading: around.board.heading, ...controls.camera }
+    if (stage) labels.place(stage.draw({ self, others: peers, survey: around.survey, lit, chase }, seconds))
+    seen = peers
   }
+  screen?.animate(frame, visit.signal)
+  const panels = setInterval(() => {
+    if (document.hidden) return
+    if (!screen) frame(PANEL_REFRESH_MS / 1000)
+    showCompany(peer.stats())
+    drawMinimap(element('minimap', HTMLCanvasElement), peer, around.board, seen)
+  }, PANEL_REFRESH_MS)
 
   addEventListener('pagehide', () => {
     visit.abort()

@@ -1,11 +1,14 @@
 import type { Peer } from '../src/browser.js'
-import { glide, restingBoard, toMotion, type Board } from './board.js'
+import { glide, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
+import { noteRefusal } from './panels/chat.js'
 
 /** The ride has a timer of its own, since frames may be slow or absent. */
 const STEP_MS = 50
 /** A page that was frozen for longer does not replay the time it lost. */
 const STALL_SECONDS = 2
+/** An avatar that is this much farther on than it could have glided was moved by something else. */
+const TELEPORT_METRES = 0.5
 
 function headingToCompany(peer: Peer): number {
   const [x, , z] = peer.avatar.position
@@ -24,14 +27,22 @@ export function startRide(peer: Peer, controls: Controls, signal: AbortSignal): 
     const nowMs = performance.now()
     const seconds = (nowMs - steppedMs) / 1000
     steppedMs = nowMs
-    const { steered, ...wishes } = controls.take()
-    const { position } = peer.avatar
-    const gap = Math.hypot(position[0] - board.position[0], position[2] - board.position[2])
-    const wasTeleported = gap > peer.world.maxSpeed * (seconds + 0.1)
+    const { steered, stirred, ...wishes } = controls.take()
+    const heading = board.heading + steered
+    const { avatar, riding } = peer
+    if (riding) {
+      if (stirred) riding.tell('stand').catch((error: unknown) => noteRefusal('You cannot stand up', error))
+      board = restingBoard(avatar.position, heading)
+      peer.move(toMotion(board))
+      return board
+    }
+    const gap = Math.hypot(...avatar.position.map((part, axis) => part - board.position[axis]))
+    const wasTeleported = gap > Math.hypot(...board.velocity) * seconds + TELEPORT_METRES
     // A hidden page's timers may stop at any moment, which would leave the avatar gliding for ever.
-    if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = restingBoard(position, board.heading)
-    else board = glide({ ...board, heading: board.heading + steered }, wishes, peer.world.maxSpeed, seconds)
+    if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = restingBoard(avatar.position, heading)
+    else board = glide({ ...board, heading }, wishes, peer.world.maxSpeed, seconds)
     peer.move(toMotion(board))
+    board = heldTo(board, peer.avatar)
     return board
   }
 

@@ -15,9 +15,14 @@ function addLine(className: string, ...parts: Array<Node | string>): void {
   if (!isReadingBack) log.scrollTop = log.scrollHeight
 }
 
+/** A line in the log from the page itself. */
+export function note(text: string): void {
+  addLine('note', text)
+}
+
 /** Says in the log what did not happen, and why. */
 export function noteRefusal(outcome: string, error: unknown): void {
-  addLine('note', `${outcome}: ${error instanceof Error ? error.message : String(error)}`)
+  note(`${outcome}: ${error instanceof Error ? error.message : String(error)}`)
 }
 
 /** The chat log and its field. `onSpeech` hears every line, this peer's own too. */

@@ -9,3 +9,11 @@ export function element<Kind extends HTMLElement>(id: string, kind: new () => Ki
 export function setText(node: Node, text: string): void {
   if (node.textContent !== text) node.textContent = text
 }
+
+/** After a real click the button gives up the focus, or the space bar would press it again rather than hop. */
+export function onPress(button: HTMLButtonElement, action: () => void): void {
+  button.addEventListener('click', ({ detail }) => {
+    action()
+    if (detail > 0) button.blur()
+  })
+}

@@ -1,12 +1,17 @@
 // This peer's own picture of the overlay: cells, links, the radius and avatars. Up is -z.
-import type { Peer } from '../../src/browser.js'
+import type { Avatar, Peer } from '../../src/browser.js'
 import type { Board } from '../board.js'
 import { inkOf } from '../looks.js'
 
 /** Half the map's width, in radii of interest. */
 const REACH = 1.15
 
-export function drawMinimap(canvas: HTMLCanvasElement, peer: Peer, { position, heading }: Board): void {
+export function drawMinimap(
+  canvas: HTMLCanvasElement,
+  peer: Peer,
+  { position, heading }: Board,
+  others: Avatar[]
+): void {
   const pen = canvas.getContext('2d')
   const width = canvas.clientWidth
   if (!pen || width === 0) return
@@ -51,7 +56,7 @@ export function drawMinimap(canvas: HTMLCanvasElement, peer: Peer, { position, h
   pen.stroke()
   pen.setLineDash([])
 
-  for (const avatar of peer.look({ smooth: true }).peers) {
+  for (const avatar of others) {
     pen.fillStyle = inkOf(avatar.id)
     circle(place(avatar.position[0], avatar.position[2]), 2.8)
     pen.fill()

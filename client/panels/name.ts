@@ -1,32 +1,17 @@
 import type { Peer } from '../../src/browser.js'
+import { keep, kept } from '../kept.js'
 import { inkOf } from '../looks.js'
 import { noteRefusal } from './chat.js'
 import { element } from './element.js'
 
-const STORAGE_KEY = 'vorld.name'
 const MOODS = ['Swift', 'Quiet', 'Sunny', 'Brave', 'Misty', 'Lucky', 'Merry', 'Nimble', 'Dusky', 'Keen']
 const ANIMALS = ['Otter', 'Heron', 'Fox', 'Lynx', 'Wren', 'Hare', 'Moth', 'Newt', 'Ibis', 'Stoat']
-
-// A browser that is set to keep nothing throws on any touch of its storage; the name then lasts for one visit.
-function keep(name: string): void {
-  try {
-    localStorage.setItem(STORAGE_KEY, name)
-  } catch {}
-}
-
-function kept(): string | null {
-  try {
-    return localStorage.getItem(STORAGE_KEY)
-  } catch {
-    return null
-  }
-}
 
 /** The name from the last visit, or a new one, so that nobody has to fill in a form before joining. */
 export function visitorName(): string {
   const pick = (words: string[]): string => words[Math.floor(Math.random() * words.length)]
-  const name = kept() || `${pick(MOODS)} ${pick(ANIMALS)}`
-  keep(name)
+  const name = kept('name') || `${pick(MOODS)} ${pick(ANIMALS)}`
+  keep('name', name)
   return name
 }
 
@@ -42,7 +27,7 @@ export function showName(peer: Peer): void {
       noteRefusal('Not renamed', error)
     }
     field.value = peer.avatar.name
-    keep(field.value)
+    keep('name', field.value)
   })
   field.addEventListener('keydown', ({ key, isComposing }) => {
     if (key === 'Escape') field.value = peer.avatar.name

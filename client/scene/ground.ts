@@ -48,8 +48,9 @@ export interface Ground {
 export function createGround(sight: number): Ground {
   const offset = new Vector2()
   const uniforms = { offset: { value: offset }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
-  // It writes no depth, so that shadows and trails lie on it without flicker.
-  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, depthWrite: false })
+  // Its depth hides what is sunk in it, and is set back so that floors flush with it do not flicker.
+  const setBack = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 }
+  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, ...setBack })
   const mesh = new Mesh(new CircleGeometry(sight, 32).rotateX(-Math.PI / 2), material)
   mesh.renderOrder = -1
   return { mesh, centreOn: (x, z) => offset.set(((x - SKEW * z) / SIDE) % PERIOD, ((2 * SKEW * z) / SIDE) % PERIOD) }

@@ -11,12 +11,16 @@ import {
   type BufferGeometry
 } from 'three'
 import { scramble } from '../looks.js'
+import { isInBox } from '../objects/rays.js'
+import { nearestFirst, type Piece } from '../objects/survey.js'
 import { hazyMaterial, presence } from './haze.js'
 import type { Shadows } from './shadows.js'
 import { assemble, Copies } from './shapes.js'
 
 /** People first appear about the origin, which stays free of anything that could hide them. */
 const CLEARING = 32
+/** Each is checked against every plant. */
+const MAX_BUILDINGS = 64
 
 interface Kind {
   shape: BufferGeometry
@@ -60,7 +64,16 @@ function kinds(): Kind[] {
 
 export interface Scenery {
   group: Group
-  centreOn(x: number, z: number): void
+  /** Nothing grows in or through `buildings`. */
+  centreOn(x: number, z: number, buildings: Piece[]): void
+}
+
+function isBuiltOn(x: number, z: number, margin: number, buildings: Piece[]): boolean {
+  return buildings.some(building => {
+    const { position, radius } = building
+    if (Math.abs(position[0] - x) > radius + margin || Math.abs(position[2] - z) > radius + margin) return false
+    return isInBox(new Vector3(x, 0, z), building, margin)
+  })
 }
 
 export function createScenery(sight: number, shadows: Shadows): Scenery {
@@ -72,7 +85,8 @@ export function createScenery(sight: number, shadows: Shadows): Scenery {
   })
   const [matrix, scale, tint] = [new Matrix4(), new Vector3(), new Color()]
 
-  const centreOn = (centreX: number, centreZ: number): void => {
+  const centreOn = (centreX: number, centreZ: number, buildings: Piece[]): void => {
+    const nearest = buildings.toSorted(nearestFirst).slice(0, MAX_BUILDINGS)
     for (const [index, { spacing, chance, range, reach, shadow, copies }] of layers.entries()) {
       copies.restart()
       const [column, row] = [Math.floor(centreX / spacing), Math.floor(centreZ / spacing)]
@@ -85,6 +99,7 @@ export function createScenery(sight: number, shadows: Shadows): Scenery {
           const [x, z] = [worldX - centreX, worldZ - centreZ]
           const size = (0.75 + 0.6 * roll()) * presence(Math.hypot(x, z), range)
           if (size === 0 || (shadow > 0 && Math.hypot(worldX, worldZ) < CLEARING)) continue
+          if (isBuiltOn(worldX, worldZ, 0.4 + 1.5 * shadow, nearest)) continue
           matrix.makeRotationY(7 * roll()).scale(scale.setScalar(size))
           copies.put(matrix.setPosition(x, 0, z), tint.setScalar(0.9 + 0.15 * roll()))
           if (shadow > 0) shadows.put(x, z, shadow * size)

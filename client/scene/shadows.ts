@@ -1,24 +1,64 @@
-import { CircleGeometry, Matrix4, MeshBasicMaterial, type Mesh } from 'three'
+import { CircleGeometry, Group, Matrix4, MeshBasicMaterial, PlaneGeometry, Quaternion, Vector3 } from 'three'
+import type { Vector3 as Position } from '../../src/browser.js'
+import type { Piece } from '../objects/survey.js'
 import { Copies } from './shapes.js'
 
 const MAX_SHADOWS = 1024
+/** Objects that are farther off have none, which keeps a large pile cheap. */
+const OBJECT_RANGE = 45
+/** Metres by which a shadow shows around what stands on it. */
+const FRINGE = 0.16
+/** Just above floors and paths, which are seldom flush with the ground. */
+const LIFT = 0.06
 
-/** Dark discs on the ground. They tie things to it, at a sliver of the cost of a shadow map. */
+/** Dark patches on the ground. They tie things to it, at a sliver of the cost of a shadow map. */
 export interface Shadows {
-  mesh: Mesh
+  group: Group
   restart(): void
   put(x: number, z: number, radius: number): void
+  /** The scene's origin is the ground under `origin`. */
+  putUnder(piece: Piece, origin: Readonly<Position>): void
 }
 
 export function createShadows(sight: number): Shadows {
   const material = new MeshBasicMaterial({ color: '#17454d', transparent: true, opacity: 0.22, depthWrite: false })
-  const discs = new Copies(new CircleGeometry(1, 14).rotateX(-Math.PI / 2), material, MAX_SHADOWS)
-  const matrix = new Matrix4()
+  const [discs, squares] = [new CircleGeometry(1, 14), new PlaneGeometry(2, 2)].map(
+    shape => new Copies(shape.rotateX(-Math.PI / 2).translate(0, LIFT, 0), material, MAX_SHADOWS)
+  )
+  const [matrix, turn, up] = [new Matrix4(), new Quaternion(), new Vector3(0, 1, 0)]
+  const [across, along, vertical] = [new Vector3(), new Vector3(), new Vector3()]
+
+  /** Lays half of one of the piece's axes flat on the ground. */
+  const flatten = (into: Vector3, axis: number, { size }: Piece): void => {
+    into.set(0, 0, 0).setComponent(axis, size[axis] / 2)
+    into.applyQuaternion(turn).setY(0)
+    into.setLength(into.length() + FRINGE)
+  }
+
   return {
-    mesh: discs,
-    restart: () => discs.restart(),
+    group: new Group().add(discs, squares),
+    restart() {
+      discs.restart()
+      squares.restart()
+    },
     put(x, z, radius) {
       if (Math.hypot(x, z) < 0.8 * sight) discs.put(matrix.makeScale(radius, 1, radius).setPosition(x, 0, z))
+    },
+    putUnder(piece, origin) {
+      const { shape, position, size, distance, appearance } = piece
+      const copies = shape === 'box' ? squares : discs
+      const isFar = distance + piece.radius > Math.min(OBJECT_RANGE, 0.8 * sight)
+      const isFlat = position[1] + size[1] / 2 < 0.25 && !piece.isLoose
+      if (copies.count === MAX_SHADOWS || isFar || isFlat || appearance.opacity < 0.5) return
+      // The axis that stands most upright casts the least, so the other two span the shadow.
+      const { x, y, z } = vertical.copy(up).applyQuaternion(turn.fromArray(piece.rotation).conjugate())
+      const upright = Math.abs(y) >= Math.max(Math.abs(x), Math.abs(z)) ? 1 : Math.abs(x) > Math.abs(z) ? 0 : 2
+      turn.conjugate()
+      flatten(across, (upright + 1) % 3, piece)
+      flatten(along, (upright + 2) % 3, piece)
+      // A mirrored patch would face down, and not be drawn.
+      if (across.x * along.z < across.z * along.x) along.negate()
+      copies.put(matrix.makeBasis(across, up, along).setPosition(position[0] - origin[0], 0, position[2] - origin[2]))
     }
   }
 }

@@ -1,0 +1,53 @@
+// What the page makes of an object's properties. Strangers write them, so any JSON may stand anywhere.
+import { Color } from 'three'
+import type { Json } from '../../src/browser.js'
+
+export const MAX_TEXT_LENGTH = 160
+const MAX_COLOURS_KEPT = 4096
+const LONGEST_COLOUR_NAME = 'lightgoldenrodyellow'.length
+
+export type Rgb = readonly [red: number, green: number, blue: number]
+
+export interface Appearance {
+  colour: Rgb
+  /** 0 for what is not to be drawn. */
+  opacity: number
+  glows: boolean
+  text: string
+}
+
+export const DEFAULT_COLOUR: Rgb = [0.85, 0.8, 0.72]
+const NAMED = new Map<string, number>(Object.entries(Color.NAMES))
+const parsed = new Map<string, Rgb>()
+
+function parseColour(text: string): Rgb {
+  // An alpha digit or pair is allowed and left out: that is the job of `opacity`.
+  const [, long, short] = /^#(?:([\da-f]{6})(?:[\da-f]{2})?|([\da-f]{3})[\da-f]?)$/.exec(text) ?? []
+  const digits = long ?? short?.replace(/./g, '$&$&')
+  const value = digits ? parseInt(digits, 16) : NAMED.get(text)
+  return value === undefined ? DEFAULT_COLOUR : [(value >> 16) / 255, ((value >> 8) & 255) / 255, (value & 255) / 255]
+}
+
+function colourOf(value: Json | undefined): Rgb {
+  if (typeof value !== 'string' || value.length > LONGEST_COLOUR_NAME) return DEFAULT_COLOUR
+  let colour = parsed.get(value)
+  if (!colour) {
+    if (parsed.size === MAX_COLOURS_KEPT) parsed.clear()
+    parsed.set(value, (colour = parseColour(value.toLowerCase())))
+  }
+  return colour
+}
+
+export function shortened(text: string, maxLength: number): string {
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
+}
+
+export function appearanceOf({ color, opacity, visible, glow, text }: Readonly<Record<string, Json>>): Appearance {
+  const isText = typeof text === 'string' || typeof text === 'number'
+  return {
+    colour: colourOf(color),
+    opacity: visible === false ? 0 : typeof opacity === 'number' ? Math.max(0, Math.min(1, opacity)) : 1,
+    glows: glow === true,
+    text: isText && visible !== false ? shortened(String(text).trim(), MAX_TEXT_LENGTH) : ''
+  }
+}

@@ -1,0 +1,68 @@
+// What a visitor can do with an object, and which object a pointer or a key means.
+import { Vector3, type Ray } from 'three'
+import type { Peer, WorldObject } from '../../src/browser.js'
+import type { Board } from '../board.js'
+import { firstHit, rayBetween } from './rays.js'
+import { nearestFirst, type Piece, type Survey } from './survey.js'
+
+/** Metres from the avatar within which a pointer grabs and holds. */
+export const REACH = 14
+const KEY_REACH = 3.5
+/** The cosine of the widest angle that is still in front. */
+const FRONT = 0.35
+/** Only so many of the nearest are tried for the keys, since each costs a ray. */
+const MAX_KEY_CANDIDATES = 24
+const CHEST_HEIGHT = 1.2
+
+export interface Target {
+  piece: Piece
+  /** The piece itself or its nearest ancestor that has behaviours. */
+  usable?: WorldObject
+  /** Its root, if this person may grab that. */
+  movable?: WorldObject
+  /** Where it was touched. */
+  point: Vector3
+}
+
+export function chestOf({ position: [x, y, z] }: Pick<Board, 'position'>): Vector3 {
+  return new Vector3(x, y + CHEST_HEIGHT, z)
+}
+
+export function forwardOf({ heading }: Pick<Board, 'heading'>): Vector3 {
+  return new Vector3(-Math.sin(heading), 0, -Math.cos(heading))
+}
+
+function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
+  const lineage = [piece.object]
+  let root = piece.object
+  for (let parent; root.parent !== null && (parent = peer.object(root.parent)); root = parent) lineage.push(parent)
+  const [person] = peer.id.split('.')
+  const isPermitted = root.shared || root.owner === person
+  const isMovable = isPermitted && root.parent === null && root.body !== 'fixed' && root.id !== peer.riding?.id
+  const usable = lineage.find(object => object.behaviours.length > 0)
+  return { piece, point, usable, movable: isMovable ? root : undefined }
+}
+
+export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | undefined {
+  const hit = firstHit(ray, solids)
+  const point = hit && ray.at(hit.distance, new Vector3())
+  // What is sunk in the ground cannot be seen there.
+  return hit && point && point.y > -0.01 ? targetOf(peer, hit.volume, point) : undefined
+}
+
+/** What the keys could act on: near, in front and not behind a wall. Nearest first. */
+export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board): Target[] {
+  const [chest, forward] = [chestOf(board), forwardOf(board)]
+  return solids
+    .filter(({ distance }) => distance < KEY_REACH)
+    .sort(nearestFirst)
+    .slice(0, MAX_KEY_CANDIDATES)
+    .map(piece => targetOf(peer, piece, new Vector3(...piece.position)))
+    .filter(({ piece, point, usable, movable }) => {
+      const distance = point.distanceTo(chest)
+      if (!(usable ?? movable) || distance > KEY_REACH + Math.min(1, piece.radius)) return false
+      if (point.clone().sub(chest).setY(0).normalize().dot(forward) < FRONT) return false
+      return (firstHit(rayBetween(chest, point), walls, distance)?.volume ?? piece) === piece
+    })
+    .sort((a, b) => a.point.distanceToSquared(chest) - b.point.distanceToSquared(chest))
+}

@@ -1,0 +1,83 @@
+// The camera follows the avatar from behind, and keeps on the avatar's side of walls, ceilings and rooms' bounds.
+import { MathUtils, PerspectiveCamera, Ray, Vector3 } from 'three'
+import type { Vector3 as Position } from '../../src/browser.js'
+import { firstHit, isInBox, rayBetween, spanOf } from '../objects/rays.js'
+import type { Survey } from '../objects/survey.js'
+import { chestOf } from '../objects/uses.js'
+import { SKY_RADIUS } from './sky.js'
+
+const FOCUS_HEIGHT = 2.2
+/** More than the corners of the near plane stand out from the camera. */
+const CLEARANCE = 0.35
+const NEAR = 0.2
+/** The lens widens as a wall pushes the camera in, or a small room would be all avatar. */
+const FIELD = { open: 55, cramped: 75 }
+const UP = new Vector3(0, 1, 0)
+
+/** Where the camera wants to be: behind this heading, and this high and far. */
+export interface Chase {
+  heading: number
+  pitch: number
+  distance: number
+}
+
+type Obstacles = Pick<Survey, 'walls' | 'rooms'>
+
+/** How far a camera can go along the ray. It may not leave or enter a room, even by the door: it would see nothing. */
+function freeWay(ray: Ray, { walls, rooms }: Obstacles, limit: number): number {
+  let free = firstHit(ray, [...walls, ...rooms], limit, CLEARANCE)?.distance ?? limit
+  for (const room of rooms) {
+    if (!isInBox(ray.origin, room)) continue
+    free = Math.min(free, Math.max(0, (spanOf(ray, room)?.[1] ?? Infinity) - CLEARANCE))
+  }
+  return free
+}
+
+export class ChaseCamera extends PerspectiveCamera {
+  /** Metres from the point above the avatar that it looks at. */
+  boom = Infinity
+  #lagging: Chase | undefined
+  #ceiling = Infinity
+  /** Where in the world the scene's origin is. */
+  readonly #origin = new Vector3()
+
+  constructor() {
+    super(FIELD.open, 1, NEAR, 1.1 * SKY_RADIUS)
+  }
+
+  follow(position: Position, goal: Chase, obstacles: Obstacles, seconds: number): void {
+    const lagging = (this.#lagging ??= { ...goal })
+    for (const key of ['heading', 'pitch', 'distance'] as const) {
+      lagging[key] = MathUtils.damp(lagging[key], goal[key], 7, seconds)
+    }
+    // It gives way at once, and comes back gently.
+    const ease = (value: number, limit: number): number =>
+      value >= limit ? limit : MathUtils.damp(value, limit, 4, seconds)
+
+    const [x, y, z] = position
+    const chest = chestOf({ position })
+    // The camera takes only half of a hop, so that the rider is seen to leave the ground.
+    const focus = new Vector3(x, FOCUS_HEIGHT + y - Math.min(y / 2, 0.7), z)
+    const arm = new Vector3().setFromSphericalCoords(lagging.distance, Math.PI / 2 - lagging.pitch, lagging.heading)
+    const top = focus.y + arm.y
+    this.#ceiling = ease(this.#ceiling, chest.y + freeWay(new Ray(chest, UP), obstacles, top + 1 - chest.y))
+    focus.y = Math.min(focus.y, this.#ceiling - 0.05)
+    const wanted = focus.clone().add(arm)
+
+    const ray = rayBetween(focus, wanted)
+    this.boom = ease(this.boom, freeWay(ray, obstacles, lagging.distance))
+    this.#origin.set(x, 0, z)
+    ray.at(this.boom, this.position).sub(this.#origin)
+    this.lookAt(ray.at(-1, wanted).sub(this.#origin))
+    const cramp = 1 - MathUtils.smoothstep(this.boom / lagging.distance, 0.3, 0.9)
+    this.fov = MathUtils.damp(this.fov, MathUtils.lerp(FIELD.open, FIELD.cramped, cramp), 5, seconds)
+  }
+
+  /** The ray through a point of the page, in the world's coordinates. */
+  rayThrough(clientX: number, clientY: number): Ray {
+    const through = new Vector3((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight, 0.5).unproject(this)
+    const ray = rayBetween(this.position, through)
+    ray.origin.add(this.#origin)
+    return ray
+  }
+}

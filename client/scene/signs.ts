@@ -1,0 +1,131 @@
+// Objects' texts: written on the face of an upright board, and on a plaque above anything else.
+import {
+  CanvasTexture,
+  Group,
+  MathUtils,
+  Mesh,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  Quaternion,
+  Vector3,
+  type Camera
+} from 'three'
+import type { Vector3 as Position } from '../../src/browser.js'
+import { halfHeight } from '../objects/rays.js'
+import { nearestFirst, type Piece } from '../objects/survey.js'
+import { paintFace, paintPlaque } from './lettering.js'
+
+/** Each takes a texture and a draw call. */
+const MAX_SIGNS = 24
+/** So that texts which keep changing cannot stall the page. */
+const MAX_PAINTINGS_PER_FRAME = 2
+const RANGE = 60
+/** The share of a board's face that its text may fill. */
+const FILL = 0.88
+/** A plaque's letters, in metres. They grow with distance, so that they stay readable for longer. */
+const LETTER = { min: 0.14, max: 0.5, perMetre: 0.022 }
+const SQUARE = new PlaneGeometry()
+const UP = new Vector3(0, 1, 0)
+
+/** The axis along which a box is thin enough to be a board, with the other as its width. */
+function boardOf({ shape, size, appearance }: Piece): { thin: 0 | 2; width: number; height: number } | undefined {
+  const thin = size[0] < size[2] ? 0 : 2
+  const [width, height] = [size[2 - thin], size[1]]
+  const isBoard = shape === 'box' && appearance.opacity > 0 && width >= 1 && height >= 0.4
+  return isBoard && size[thin] <= Math.min(width, height) / 2 ? { thin, width, height } : undefined
+}
+
+class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
+  /** All that the picture depends on. */
+  painted = ''
+  #plaque = [0, 0]
+
+  constructor() {
+    super(SQUARE, new MeshBasicMaterial({ transparent: true, depthWrite: false, fog: false }))
+    this.renderOrder = 3
+  }
+
+  paint(piece: Piece, key: string): void {
+    const pen = document.createElement('canvas').getContext('2d')
+    if (!pen) return
+    const { text, colour } = piece.appearance
+    const board = boardOf(piece)
+    if (board) paintFace(pen, text, board.width / board.height, colour)
+    else this.#plaque = paintPlaque(pen, text)
+    this.material.map?.dispose()
+    this.material.map = new CanvasTexture(pen.canvas)
+    this.material.map.anisotropy = 4
+    this.painted = key
+  }
+
+  place(piece: Piece, [x, , z]: Readonly<Position>, camera: Camera): void {
+    const centre = this.position.fromArray(piece.position).sub({ x, y: 0, z })
+    const toCamera = camera.position.clone().sub(centre)
+    const board = boardOf(piece)
+    if (board) {
+      const turn = new Quaternion(...piece.rotation)
+      const normal = new Vector3().setComponent(board.thin, 1)
+      const side = Math.sign(normal.clone().applyQuaternion(turn).dot(toCamera))
+      this.quaternion.setFromAxisAngle(UP, Math.atan2(side * normal.x, side * normal.z)).premultiply(turn)
+      centre.addScaledVector(normal.applyQuaternion(turn), side * (piece.size[board.thin] / 2 + 0.02))
+      this.scale.set(FILL * board.width, FILL * board.height, 1)
+    } else {
+      const letter = MathUtils.clamp(LETTER.perMetre * toCamera.length(), LETTER.min, LETTER.max)
+      this.scale.set(letter * this.#plaque[0], letter * this.#plaque[1], 1)
+      // What has no shape is only its text.
+      if (piece.object.shape !== 'none' || piece.object.container)
+        centre.y += halfHeight(piece) + 0.2 + this.scale.y / 2
+      this.quaternion.copy(camera.quaternion)
+    }
+  }
+
+  discard(): void {
+    this.material.map?.dispose()
+    this.material.dispose()
+    this.removeFromParent()
+  }
+}
+
+function paintingKey(piece: Piece): string {
+  const board = boardOf(piece)
+  const { text, colour } = piece.appearance
+  return `${board ? `${(board.width / board.height).toFixed(2)} ${colour.join()}` : ''}|${text}`
+}
+
+export interface Signs {
+  group: Group
+  show(pieces: Piece[], origin: Readonly<Position>, camera: Camera): void
+}
+
+export function createSigns(sight: number): Signs {
+  const range = Math.min(RANGE, 0.8 * sight)
+  const group = new Group()
+  /** Those that were painted longest ago come first, so that each gets its turn. */
+  const signs = new Map<string, Sign>()
+  return {
+    group,
+    show(pieces, origin, camera) {
+      const near = pieces.filter(({ distance }) => distance < range).sort(nearestFirst)
+      const wanted = new Map(near.slice(0, MAX_SIGNS).map(piece => [piece.object.id, piece]))
+      for (const id of wanted.keys()) if (!signs.has(id)) signs.set(id, new Sign())
+      let paintings = 0
+      for (const [id, sign] of Array.from(signs)) {
+        const piece = wanted.get(id)
+        if (!piece) {
+          sign.discard()
+          signs.delete(id)
+          continue
+        }
+        const key = paintingKey(piece)
+        if (key !== sign.painted && paintings++ < MAX_PAINTINGS_PER_FRAME) {
+          sign.paint(piece, key)
+          group.add(sign)
+          signs.delete(id)
+          signs.set(id, sign)
+        }
+        sign.place(piece, origin, camera)
+        sign.material.opacity = 1 - MathUtils.smoothstep(piece.distance, 0.6 * range, range)
+      }
+    }
+  }
+}

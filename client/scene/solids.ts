@@ -1,0 +1,149 @@
+// Every object's shape, in at most eight draw calls. The graphics card turns, sizes and lights each copy.
+import {
+  BoxGeometry,
+  ConeGeometry,
+  CylinderGeometry,
+  DynamicDrawUsage,
+  Group,
+  IcosahedronGeometry,
+  InstancedBufferGeometry,
+  InstancedInterleavedBuffer,
+  InterleavedBufferAttribute,
+  Mesh,
+  ShaderMaterial,
+  type BufferGeometry
+} from 'three'
+import type { Vector3, WorldObject } from '../../src/browser.js'
+import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
+import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
+import { assemble } from './shapes.js'
+import { SUN_DIRECTION } from './sky.js'
+
+/** Floats for each copy, in this order. */
+const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
+const STRIDE = Object.values(LAYOUT).reduce((sum, floats) => sum + floats)
+/** How much darker the edges of a loose box are. Without that, a stack of one colour is a single blot. */
+const RIM = 0.2
+
+const vertexShader = `
+  uniform vec3 sun;
+  attribute vec3 centre;
+  attribute vec4 turn;
+  attribute vec3 size;
+  attribute vec4 paint;
+  attribute vec3 finish;
+  varying vec4 colour;
+  varying vec2 ground;
+  varying vec3 face;
+  vec3 turned(vec3 v) {
+    return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v);
+  }
+  void main() {
+    float glow = finish.x, highlight = finish.y, rim = finish.z;
+    vec3 place = centre + turned(position * size);
+    vec3 facing = normalize(turned(normal / size));
+    vec3 light = mix(vec3(0.72, 0.73, 0.8), vec3(0.94, 0.92, 0.88), 0.5 + 0.5 * facing.y)
+      + vec3(0.2, 0.18, 0.14) * max(0.0, dot(facing, sun)) + 0.07 * facing.z;
+    colour = vec4(mix(paint.rgb * mix(light, vec3(1.15), glow) + 0.08 * glow, vec3(1.0), 0.22 * highlight), paint.a);
+    ground = place.xz;
+    face = vec3(abs(normal.x) > 0.5 ? position.yz : abs(normal.y) > 0.5 ? position.xz : position.xy, rim);
+    gl_Position = projectionMatrix * viewMatrix * vec4(place, 1.0);
+  }`
+
+const fragmentShader = `
+  uniform vec3 haze;
+  uniform float sight;
+  varying vec4 colour;
+  varying vec2 ground;
+  varying vec3 face;
+  void main() {
+    float shade = 1.0 - face.z * step(0.41, max(abs(face.x), abs(face.y)));
+    gl_FragColor = vec4(mix(shade * colour.rgb, haze, smoothstep(${HAZE_START} * sight, sight, length(ground))), colour.a);
+  }`
+
+class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
+  readonly #copies = new InstancedInterleavedBuffer(new Float32Array(MAX_SOLIDS * STRIDE), STRIDE)
+
+  constructor(shape: BufferGeometry, material: ShaderMaterial) {
+    super(new InstancedBufferGeometry(), material)
+    const facets = assemble([shape, '#fff'])
+    for (const name of ['position', 'normal']) this.geometry.setAttribute(name, facets.getAttribute(name))
+    let offset = 0
+    for (const [name, floats] of Object.entries(LAYOUT)) {
+      this.geometry.setAttribute(name, new InterleavedBufferAttribute(this.#copies, floats, offset))
+      offset += floats
+    }
+    this.#copies.setUsage(DynamicDrawUsage)
+    this.frustumCulled = false
+    // After shadows and trails, which lie behind glass more often than before it.
+    this.renderOrder = material.transparent ? 2 : 0
+  }
+
+  restart(): void {
+    this.geometry.instanceCount = 0
+  }
+
+  put(piece: Piece, origin: Readonly<Vector3>, scale: number, isLit: boolean): void {
+    const { position, rotation, size, appearance } = piece
+    const floats = this.#copies.array
+    let at = STRIDE * this.geometry.instanceCount++
+    floats[at++] = position[0] - origin[0]
+    floats[at++] = position[1]
+    floats[at++] = position[2] - origin[2]
+    for (let i = 0; i < 4; i++) floats[at++] = rotation[i]
+    for (let i = 0; i < 3; i++) floats[at++] = size[i] * scale
+    for (let i = 0; i < 3; i++) floats[at++] = appearance.colour[i]
+    floats[at++] = appearance.opacity
+    floats[at++] = Number(appearance.glows)
+    floats[at++] = Number(isLit)
+    floats[at] = piece.isLoose && piece.shape === 'box' ? RIM : 0
+  }
+
+  upload(): void {
+    this.visible = this.geometry.instanceCount > 0
+    this.#copies.clearUpdateRanges()
+    this.#copies.addUpdateRange(0, STRIDE * this.geometry.instanceCount)
+    this.#copies.needsUpdate = true
+  }
+}
+
+function batches(sight: number, transparent: boolean): Record<Shape, Batch> {
+  const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
+  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
+  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent, depthWrite: !transparent })
+  return {
+    box: new Batch(new BoxGeometry(), material),
+    sphere: new Batch(new IcosahedronGeometry(0.5, 2), material),
+    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, 16), material),
+    cone: new Batch(new ConeGeometry(0.5, 1, 16), material)
+  }
+}
+
+export interface Solids {
+  group: Group
+  /** The scene's origin is the ground under `origin`. `lit` and its children are drawn lighter. */
+  show(pieces: Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined): void
+}
+
+export function createSolids(sight: number): Solids {
+  const [opaque, clear] = [batches(sight, false), batches(sight, true)]
+  const all = [...Object.values(opaque), ...Object.values(clear)]
+  return {
+    group: new Group().add(...all),
+    show(pieces, origin, lit) {
+      const litId = lit?.id
+      const put = (into: Record<Shape, Batch>, piece: Piece): void => {
+        const isLit = litId !== undefined && (piece.object.id === litId || piece.object.parent === litId)
+        into[piece.shape].put(piece, origin, presence(piece.distance, sight), isLit)
+      }
+      for (const batch of all) batch.restart()
+      const glass: Piece[] = []
+      for (const piece of pieces) {
+        if (piece.appearance.opacity < 1) glass.push(piece)
+        else put(opaque, piece)
+      }
+      for (const piece of glass.sort(nearestFirst).reverse()) put(clear, piece)
+      for (const batch of all) batch.upload()
+    }
+  }
+}
