@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { EDGE, glide, restingBoard, toMotion, type Wishes } from './board.js'
+import { EDGE, glide, heldTo, restingBoard, toMotion, type Wishes } from './board.js'
 
 const idle: Wishes = { push: 0, turn: 0, fast: false, hop: false }
 const ahead: Wishes = { ...idle, push: 1 }
@@ -60,4 +60,18 @@ test('the edge of the world stops the board, and it can ride away again', () => 
   const stopped = glide(restingBoard([0, 0, -EDGE + 1], 0), ahead, 20, 5)
   expect([stopped.position[2], stopped.velocity[2]]).toEqual([-EDGE, 0])
   expect(glide(stopped, { ...idle, push: -1 }, 20, 1).position[2]).toBeGreaterThan(-EDGE + 1)
+})
+
+test('a wall takes the speed that runs into it, and a board can hop from what bears it', () => {
+  const moving = glide(start, ahead, 20, 2)
+  expect(heldTo(moving, { ...moving, position: [0, 0, moving.position[2] - 0.001] })).toBe(moving)
+  expect(heldTo(moving, { position: [0, 0, -5], velocity: [0, 0, 0] })).toMatchObject({
+    position: [0, 0, -5],
+    velocity: [0, 0, 0]
+  })
+
+  const falling = glide(restingBoard([0, 3, 0], 0), idle, 20, 0.05)
+  expect(glide(falling, { ...idle, hop: true }, 20, 0.2).position[1]).toBeLessThan(3)
+  const landed = heldTo(falling, { position: [0, 3, 0], velocity: [0, 0, 0] })
+  expect(glide(landed, { ...idle, hop: true }, 20, 0.2).position[1]).toBeGreaterThan(3.5)
 })

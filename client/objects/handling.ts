@@ -20,8 +20,12 @@ function use(object: WorldObject): void {
   object.tell('click').catch((error: unknown) => noteRefusal('Nothing happened', error))
 }
 
+function usageOf(object: WorldObject): string {
+  return `${object.behaviours.includes('seat') ? 'get on' : 'use'} ${titleOf(object)}`
+}
+
 function offers({ usable, movable }: Target, isInReach: boolean): string {
-  const clicking = usable ? [`Click to use ${titleOf(usable)}`] : []
+  const clicking = usable ? [`Click to ${usageOf(usable)}`] : []
   const dragging = movable ? [`${isInReach ? 'Drag' : 'Come closer'} to grab ${titleOf(movable)}`] : []
   return [...clicking, ...dragging].join(' · ')
 }
@@ -69,7 +73,7 @@ export function startHandling(
     if (isDragging) return []
     if (hand.held) return Object.entries({ F: 'throw', E: 'put down' })
     if (peer.riding) return [['W', 'stand up']]
-    if (next?.usable) return [['E', `use ${titleOf(next.usable)}`]]
+    if (next?.usable) return [['E', usageOf(next.usable)]]
     return next?.movable ? [['E', `pick up ${titleOf(next.movable)}`]] : []
   }
 

@@ -13,10 +13,12 @@ const FRONT = 0.35
 /** Only so many of the nearest are tried for the keys, since each costs a ray. */
 const MAX_KEY_CANDIDATES = 24
 const CHEST_HEIGHT = 1.2
+/** Built-in behaviours that take no click. Offering one on a door or a sign would be a false promise. */
+const DEAF = new Set(['timer', 'trigger', 'counter', 'spinner', 'path', 'interpolator', 'sign'])
 
 export interface Target {
   piece: Piece
-  /** The piece itself or its nearest ancestor that has behaviours. */
+  /** The piece itself or its nearest ancestor that may answer a click. */
   usable?: WorldObject
   /** Its root, if this person may grab that. */
   movable?: WorldObject
@@ -39,7 +41,7 @@ function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
   const [person] = peer.id.split('.')
   const isPermitted = root.shared || root.owner === person
   const isMovable = isPermitted && root.parent === null && root.body !== 'fixed' && root.id !== peer.riding?.id
-  const usable = lineage.find(object => object.behaviours.length > 0)
+  const usable = lineage.find(object => object.behaviours.some(type => !DEAF.has(type)))
   return { piece, point, usable, movable: isMovable ? root : undefined }
 }
 
@@ -50,9 +52,11 @@ export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | 
   return hit && point && point.y > -0.01 ? targetOf(peer, hit.volume, point) : undefined
 }
 
-/** What the keys could act on: near, in front and not behind a wall. Nearest first. */
+/** What the keys could act on: near, in front and not behind a wall. The nearest and most central come first. */
 export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board): Target[] {
   const [chest, forward] = [chestOf(board), forwardOf(board)]
+  const aim = (point: Vector3): number => point.clone().sub(chest).setY(0).normalize().dot(forward)
+  const effort = ({ point }: Target): number => point.distanceTo(chest) * (2 - aim(point))
   return solids
     .filter(({ distance }) => distance < KEY_REACH)
     .sort(nearestFirst)
@@ -61,8 +65,8 @@ export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board
     .filter(({ piece, point, usable, movable }) => {
       const distance = point.distanceTo(chest)
       if (!(usable ?? movable) || distance > KEY_REACH + Math.min(1, piece.radius)) return false
-      if (point.clone().sub(chest).setY(0).normalize().dot(forward) < FRONT) return false
+      if (aim(point) < FRONT) return false
       return (firstHit(rayBetween(chest, point), walls, distance)?.volume ?? piece) === piece
     })
-    .sort((a, b) => a.point.distanceToSquared(chest) - b.point.distanceToSquared(chest))
+    .sort((a, b) => effort(a) - effort(b))
 }
