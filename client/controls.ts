@@ -1,6 +1,6 @@
 import type { Wishes } from './board.js'
 
-const RADIANS_PER_PIXEL = 0.005
+export const RADIANS_PER_PIXEL = 0.005
 /** A press that moves less is a click or a tap. */
 export const TAP_PIXELS = 6
 /** A finger pushes only after this long, so that a tap on a button does not ride into it. */

@@ -1,6 +1,7 @@
 // Real Chromium for tests.
 import { chromium, type BrowserContext, type Page } from 'playwright-core'
 import { expect, onTestFinished } from 'vitest'
+import { RADIANS_PER_PIXEL } from '../client/controls.js'
 import { findChromium } from '../scripts/chromium.js'
 import type { Peer, Vector3 } from '../src/api.js'
 
@@ -71,4 +72,68 @@ export async function positionSeen(page: Page, name: string): Promise<Vector3> {
 
 export function distance(a: Vector3, b: Vector3): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2])
+}
+
+/** Puts the page's avatar there, and turns it to face -z with a drag across the sky. */
+export async function standAt(page: Page, position: Vector3): Promise<void> {
+  await page.evaluate(place => window.vorld.teleport(place), position)
+  const heading = async (): Promise<number> => {
+    const [, y, , w] = (await page.evaluate(() => window.vorld.avatar.orientation)) ?? [0, NaN, 0, NaN]
+    return 2 * Math.atan(y / w)
+  }
+  await expect.poll(heading).not.toBeNaN()
+  const pixels = (await heading()) / RADIANS_PER_PIXEL
+  await page.mouse.move(240, 4)
+  await page.mouse.down()
+  await page.mouse.move(240 + pixels, 4)
+  await page.mouse.up()
+  await expect.poll(heading).toBeCloseTo(0, 1)
+}
+
+/** Colours with every channel full or empty, which no landscape or avatar has. */
+const PURE = { red: [1, 0, 0], blue: [0, 0, 1], magenta: [1, 0, 1] }
+
+export interface Patch {
+  pixels: number
+  x: number
+  y: number
+}
+
+/** How much of a screenshot has this colour, and its middle. */
+export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
+  const png = (await page.screenshot()).toString('base64')
+  return page.evaluate(
+    async ({ png, channels }) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), byte => byte.charCodeAt(0))]))
+      const pen = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true })
+      if (!pen) throw new Error('no canvas to read the screenshot with')
+      pen.drawImage(image, 0, 0)
+      const { data } = pen.getImageData(0, 0, image.width, image.height)
+      let [pixels, x, y] = [0, 0, 0]
+      for (let at = 0; at < data.length / 4; at++) {
+        if (!channels.every((isFull, i) => (isFull ? data[4 * at + i] > 140 : data[4 * at + i] < 32))) continue
+        pixels++
+        x += at % image.width
+        y += Math.floor(at / image.width)
+      }
+      return { pixels, x: x / pixels, y: y / pixels }
+    },
+    { png, channels: PURE[colour] }
+  )
+}
+
+/** Waits until the colour shows and the camera has stopped swinging. */
+export async function settledPatchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
+  let last: Patch = { pixels: 0, x: NaN, y: NaN }
+  const drift = async (): Promise<number> => {
+    const before = last
+    // Two screenshots of one frame would agree, however fast the camera swings.
+    await page.evaluate(async () => {
+      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame)
+    })
+    last = await patchOf(page, colour)
+    return Math.hypot(last.x - before.x, last.y - before.y)
+  }
+  await expect.poll(drift).toBeLessThan(1)
+  return last
 }
