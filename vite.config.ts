@@ -5,5 +5,6 @@ export default defineConfig({
   // Relative, so that the files work from any folder of any static host.
   base: './',
   logLevel: 'warn',
-  build: { outDir: '../dist/client', emptyOutDir: true, chunkSizeWarningLimit: 1500 }
+  // The largest chunk is Rapier with its WebAssembly, which loads only when a dynamic body is near.
+  build: { outDir: '../dist/client', emptyOutDir: true, chunkSizeWarningLimit: 5000 }
 })

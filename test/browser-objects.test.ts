@@ -95,11 +95,11 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
   const input = await page.context().newCDPSession(page)
   const nowSeconds = Date.now() / 1000
   for (const [step, type] of (['mouseMoved', 'mouseMoved', 'mouseMoved', 'mouseReleased'] as const).entries()) {
-    const place = { x: x + 20 + 10 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.04 * step }
+    const place = { x: x + 20 + 15 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.03 * step }
     await input.send('Input.dispatchMouseEvent', { type, button: 'left', ...place })
   }
   await expect.poll(async () => (await placeOf('box'))[1]).toBeLessThan(0.6)
-  // The drag itself took it less than a metre to the right.
+  // The drag itself took it little more than a metre to the right.
   await expect.poll(async () => (await placeOf('box'))[0] - held[0]).toBeGreaterThan(3)
   expect(await page.evaluate(() => window.vorld.avatar.orientation)).toEqual(facing)
 

@@ -24,8 +24,10 @@ export interface Hand {
   release(velocity?: Vector3): void
 }
 
+/** A scene numbers what it leaves unnamed, as in `crate#12`, and names a part's pieces as in `lamp/bulb`. */
 export function titleOf({ name }: WorldObject): string {
-  return shortened(name.trim(), MAX_NAME_LENGTH) || 'this'
+  const own = name.slice(name.lastIndexOf('/') + 1).replace(/#\d+$/, '')
+  return shortened(own.trim(), MAX_NAME_LENGTH) || 'this'
 }
 
 /** The height of the object's centre when it lies on the ground as it is turned now. */
