@@ -32,6 +32,7 @@ test.each<[string, (a: PeerSnapshot) => Partial<PeerSnapshot>]>([
   ['a and b are Delaunay neighbours, 10.00 m apart, with no link', () => ({ linked: ['d'] })],
   ['a misses b, 10.00 m away', a => ({ sees: a.sees.slice(1) })],
   ['a sees b twice', a => ({ sees: [...a.sees, a.sees[0]] })],
+  ['a sees b through a wall', () => ({ zone: 1 })],
   ['a sees a which is itself', a => ({ sees: [...a.sees, seeing('a', 0, 0)] })],
   ['a sees z who has gone', a => ({ sees: [...a.sees, seeing('z', 1, 1)] })],
   ['a sees e who is 200.06 m away', a => ({ sees: [...a.sees, seeing('e', 1, 1)] })],
