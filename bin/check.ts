@@ -77,8 +77,12 @@ async function play(scene: Scene, behaviours: Behaviours, seconds: number): Prom
   const physics = seconds > 0 ? await loadPhysics() : undefined
   const sim = createSimulation({ aoi: EVERYWHERE, dht: false, objects: { scene: open, behaviours, physics } })
   const peer = sim.add(ONLOOKER, { via: 'found' })
+  // The simulator would hand it over late, as a download does.
+  if (physics) peer.world.usePhysics(peer.now, physics)
   sim.runFor(1000 * seconds)
-  const views = peer.world.look(peer.now)
+  const ranks = new Map(scene.objects.map(({ name }, index) => [name, index]))
+  const rankOf = ({ name }: { name: string }): number => ranks.get(name) ?? ranks.size
+  const views = peer.world.look(peer.now).toSorted((a, b) => rankOf(a) - rankOf(b))
   const failures = peer.failures.map(({ id, behaviour, error }) => {
     const name = JSON.stringify(views.find(view => view.id === id)?.name || id)
     return `The behaviour ${behaviour} of ${name} threw: ${error instanceof Error ? error.message : String(error)}`

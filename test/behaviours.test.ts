@@ -1,6 +1,7 @@
 // The built-in behaviours, run by the real shared world on simulated peers.
 import { describe, expect, test } from 'vitest'
-import { createSimulation, type SimulatedPeer } from '../sim/index.js'
+import { createSimulation, loadPhysics, type SimulatedPeer } from '../sim/index.js'
+import { loadScene } from '../src/scene/load.js'
 import { BUILT_IN } from '../src/world/behaviours/index.js'
 import { blueprintOf } from '../src/world/index.js'
 import type { Json, ObjectEvent, ObjectOptions, ObjectView, Vector3 } from '../src/world/index.js'
@@ -99,6 +100,18 @@ describe('each behaviour', () => {
     expect(step(stage.peer, 2.1)).toEqual([])
     expect(step(guest, -3)).toEqual(['left'])
     expect(step(stage.peer, 3)).toEqual(['left', 'last-out'])
+  })
+
+  test('a trigger in a crowd tracks as many as its state holds', () => {
+    const stage = new Stage({ type: 'trigger', radius: 20 })
+    for (let i = 0; i < 50; i++) stage.sim.add([6 + (i % 7), 0, Math.floor(i / 7)], { via: stage.peer })
+    expect(
+      stage
+        .wait(8)
+        .names()
+        .filter(name => name === 'entered')
+    ).toHaveLength(48)
+    expect(stage.sim.peers.flatMap(({ failures }) => failures)).toEqual([])
   })
 
   test('a button glows for a moment, and a sound carries its settings', () => {
@@ -294,4 +307,20 @@ test('settings that are wrong are refused with their path', () => {
   )
   expect(refusalOf({ type: 'path', points: [[0, 0, 0]] })).toThrow(/"points" is wrong/)
   expect(refusalOf({ type: 'spawner', object: { behaviours: [{ type: 'spawner' }] } })).toThrow(/not a setting/)
+})
+
+test("in the playground the stack stands, and one peer's click opens the door for another", async () => {
+  const [{ scene }, physics] = await Promise.all([loadScene('playground', BUILT_IN), loadPhysics()])
+  const sim = createSimulation({ dht: false, objects: { scene, physics } })
+  const host = sim.add([0, 0, 0], { via: 'found' })
+  const guest = sim.add([2, 0, 0], { via: host })
+  const seen = (name: string): ObjectView => host.world.find(host.now, name)!
+  sim.runFor(5000)
+  expectNear(seen('door').worldPosition, [0, 1.3, -12])
+  guest.world.tell(guest.now, seen('button').id, 'click')
+  sim.runFor(3000)
+  expectNear(seen('door').worldPosition, [-1.9, 1.3, -12])
+  expectNear(seen('top-crate').worldPosition, [10, 2, -5], 0.05)
+  expectNear(host.overlay.self(host.now).position, [0, 0, 0])
+  expect([...host.failures, ...guest.failures]).toEqual([])
 })

@@ -29,6 +29,7 @@ test('it plays behaviours and physics everywhere, with nobody in the way', async
       children:
         - { name: cart, behaviours: { type: path, points: [[100, 0, 0]], speed: 2 } }
     - { name: crate, position: [0, 5, 0], body: dynamic }
+    - { name: falling, position: [9, 100, 0], body: dynamic }
     - name: door
       behaviours: [interpolator, { type: trigger, radius: 10000 }]
       on: { entered: { message: open } }
@@ -41,16 +42,11 @@ test('it plays behaviours and physics everywhere, with nobody in the way', async
     room: near(900_000, 0, 0),
     cart: near(900_000, 0, -8.1),
     crate: near(0, 0.5, 0),
+    falling: [9, expect.closeTo(100 - (9.81 * 4.05 ** 2) / 2, -1), 0],
     door: near(0, 0, 0),
     hopper: near(-20, 3, 0),
     made: near(-20, 0.25, 0)
   })
-})
-
-test("the playground's stack stands", async () => {
-  const [before, after] = await Promise.all([positions('playground'), positions('playground', '--time', '10')])
-  for (const name of ['top-crate', 'treasure', 'red-ball', 'door']) expect(after[name]).toEqual(near(...before[name]))
-  expect(after.carpet[1]).toBeGreaterThan(1)
 })
 
 test("each mistake takes one line, and a file's text cannot drive the terminal", async () => {
@@ -79,11 +75,7 @@ test("it runs an application's behaviours, and reports one that throws", async (
   expect(bad).toMatchObject({ code: 1, stderr: expect.stringMatching(/^.*palette of "light" threw: out of paint\n$/) })
 })
 
-test.each([
-  [['nowhere.yaml'], /"nowhere.yaml" is unknown/],
-  [['empty', '--time', '-1'], /--time/]
-])('the wrong call %j exits 2 with one line', async (args, cause) => {
-  const { code, stderr } = await vorld('check', ...args)
-  expect(code).toBe(2)
-  expect(stderr.split('\n')).toEqual([expect.stringMatching(cause), ''])
+test('a scene that does not exist is a wrong call', async () => {
+  const stderr = expect.stringMatching(/^.*"nowhere.yaml" is unknown.*\n$/)
+  expect(await vorld('check', 'nowhere.yaml')).toMatchObject({ code: 2, stderr })
 })

@@ -5,7 +5,7 @@ import { define, vector } from './define.js'
 
 const schema = z.strictObject({
   // Each rider's id is in the state and in a property, and both must fit one record.
-  capacity: z.int().min(1).max(24).default(1),
+  capacity: z.int().min(1).max(16).default(1),
   offset: vector.optional(),
   spacing: vector.default([0.9, 0, 0]),
   reach: z.number().min(0).max(100).default(8)

@@ -5,7 +5,7 @@ import { define } from './define.js'
 /** So that an avatar on the edge, whose place is an estimate, does not flicker in and out. */
 const MARGIN_METRES = 0.25
 /** Their ids must fit the object's state. More avatars enter as these leave. */
-export const MAX_INSIDE = 48
+const MAX_INSIDE = 48
 
 export const trigger = define(z.strictObject({ radius: z.number().min(0.1).max(MAX_SIZE).default(2) }), {
   events: { entered: [], left: [], 'first-in': [], 'last-out': [] },
