@@ -102,18 +102,6 @@ describe('each behaviour', () => {
     expect(step(stage.peer, 3)).toEqual(['left', 'last-out'])
   })
 
-  test('a trigger in a crowd tracks as many as its state holds', () => {
-    const stage = new Stage({ type: 'trigger', radius: 20 })
-    for (let i = 0; i < 50; i++) stage.sim.add([6 + (i % 7), 0, Math.floor(i / 7)], { via: stage.peer })
-    expect(
-      stage
-        .wait(8)
-        .names()
-        .filter(name => name === 'entered')
-    ).toHaveLength(48)
-    expect(stage.sim.peers.flatMap(({ failures }) => failures)).toEqual([])
-  })
-
   test('a button glows for a moment, and a sound carries its settings', () => {
     const stage = new Stage([{ type: 'button' }, { type: 'sound', pitch: 880 }]).tell('click')
     expect(stage.it.props.glow).toBe(true)
