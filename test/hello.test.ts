@@ -15,13 +15,12 @@ test('two hello worlds, of at most 20 lines, greet each other and part', async (
   await host.printed(/Guest is gone/)
 })
 
-test('the example of objects shares a counter and a ball, and ends by itself', async () => {
+test('the example of objects shares a lamp and a ball, and ends by itself', async () => {
   const example = new Running([join(ROOT, 'examples/objects.js')])
   expect(await example.ended, example.stderr).toBe(0)
   expect(example.stdout.trimEnd().split('\n').sort()).toEqual([
-    "Ann's counter: counted 3",
     'Bo sees the ball',
-    'Bo sees the counter',
-    'The red ball has landed'
+    'Bo sees the lamp',
+    'The lamp is green, and the blue ball has landed'
   ])
 })

@@ -5,21 +5,24 @@ import type { Stats } from '../src/api.js'
 import { ROOT, scratchFolder } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 
-const COUNTER = ['--behaviours', join(ROOT, 'examples/counter.js')]
+const PALETTE = ['--behaviours', join(ROOT, 'examples/behaviours.js')]
 
 const spawn = async (peer: RpcPeer, options: object): Promise<string> =>
   (await peer.call<{ id: string }>('spawn', options)).result.id
 const read = async (peer: RpcPeer, id: string): Promise<unknown> => (await peer.call('object', { id })).result
 const running = async (peer: RpcPeer): Promise<number> => (await peer.call<Stats>('stats')).result.objects.running
 
-test('a behaviour from a module runs at one peer, and counts on at the other when that one leaves', async () => {
-  const ann = await startPeer([...COUNTER, '--at', '0,0,0'])
-  const bo = await startPeer([...COUNTER, '--join', ann.ready.invite, '--at', '30,0,0'])
+test('a behaviour from a module runs at one peer, and keeps its state at the other when that one leaves', async () => {
+  const ann = await startPeer([...PALETTE, '--at', '0,0,0'])
+  const bo = await startPeer([...PALETTE, '--join', ann.ready.invite, '--at', '30,0,0'])
   await bo.call('subscribe', { events: ['add', 'event'] })
-  const id = await spawn(ann, { position: [1, 0, 0], behaviours: [{ type: 'counter' }] })
-  await expect.poll(() => bo.notifications('add')).toMatchObject([{ id, owner: ann.ready.id, behaviours: ['counter'] }])
+  const id = await spawn(ann, {
+    position: [1, 0, 0],
+    behaviours: [{ type: 'palette', colors: ['red', 'amber', 'green'] }]
+  })
+  await expect.poll(() => bo.notifications('add')).toMatchObject([{ id, owner: ann.ready.id, behaviours: ['palette'] }])
 
-  expect(await bo.call('tell', { id, message: 'add', data: 2 })).toMatchObject({ result: null })
+  expect(await bo.call('tell', { id, message: 'next' })).toMatchObject({ result: null })
   await expect.poll(() => Promise.all([ann, bo].map(running))).toEqual([1, 0])
   expect((await bo.call('set', { id, props: { mine: true } })).error).toMatchObject({
     code: 1000,
@@ -28,11 +31,12 @@ test('a behaviour from a module runs at one peer, and counts on at the other whe
 
   ann.child.stdin.end()
   expect(await ann.ended).toBe(0)
-  expect(await bo.call('tell', { id, message: 'add', data: 5 })).toMatchObject({ result: null })
-  expect(await read(bo, id)).toMatchObject({ props: { count: 7 } })
+  expect(await bo.call('tell', { id, message: 'next' })).toMatchObject({ result: null })
+  expect(await read(bo, id)).toMatchObject({ props: { color: 'green' } })
+  await bo.call('tell', { id, message: 'next' })
   await expect
     .poll(() => bo.notifications('event'))
-    .toMatchObject([2, 7].map(data => ({ object: { id }, name: 'counted', data })))
+    .toMatchObject([{ object: { id }, name: 'wrapped', by: bo.ready.id }])
   expect(ann.stderr + bo.stderr).toBe('')
 })
 

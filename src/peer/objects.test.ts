@@ -43,11 +43,16 @@ test('objects spread, refuse strangers and converge, by gossipsub; a far join is
   })
   expect(maker.stats().gossip.published).toBeGreaterThan(0)
 
-  const distant = await startPeer({ invite: maker.invite, at: [2000, 0, 2000] })
-  await eventually(() => expect(stranger.stats().dht.registrations).toBeGreaterThan(0))
+  // Only the lowest tag of a patch lists itself, and only some seconds after it was placed.
+  await eventually(() => expect(peers.some(peer => peer.stats().dht.registrations > 0)).toBe(true))
+  const distant = await startPeer({ invite: maker.invite, at: [3000, 0, 500] })
   expect(distant.look().objects).toEqual([])
   expect(distant.stats().gossip.topics).toBe(0)
-  const late = await startPeer({ invite: distant.invite, at: [-3, 0, -3] })
+  // The DHT is asked only if none of the contact's neighbours is near the goal, so two peers stand in between.
+  const between = await startPeer({ invite: distant.invite, at: [3000, 0, -500] })
+  const contact = await startPeer({ invite: between.invite, at: [6000, 0, 0] })
+  const late = await startPeer({ invite: contact.invite, at: [-3, 0, -3] })
+  expect(late.stats().dht.lookUps).toBeGreaterThan(0)
   expect((await seenBy(late, board.id)).props).toMatchObject(marks)
   await eventually(() => expect(late.stats().dht.answered).toBeGreaterThan(0))
 })

@@ -136,9 +136,9 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal)
       const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined
       if (!view) return
       const object = handleOf(view)
+      if (news.kind === 'lost') return events.emit('lost', object)
       if (isWatched()) introduce(view)
-      if (news.kind === 'lost') events.emit('lost', object)
-      else events.emit('event', { object, name: news.name, data: news.data, by: news.by })
+      events.emit('event', { object, name: news.name, data: news.data, by: news.by })
     }
   }
 }

@@ -95,3 +95,32 @@ test('a page on HTTPS joins by WebRTC-direct, and a later Node peer links to it'
     expect(await page.evaluate(() => peer.look().peers.filter(({ velocity }) => velocity[0] > 0).length)).toBe(2)
   })
 })
+
+test('pages on plain HTTP gossip and run physics, and a hidden one hands its behaviours over', async () => {
+  const host = await startPeer()
+  const open = await startChromium('http://plain.test')
+  const [near, far] = [await open(), await open()]
+  await enterIn(near, { invite: host.invite, at: [10, 0, 0] })
+  await enterIn(far, { invite: host.invite, at: [30, 0, 0] })
+  await eventually(async () => expect((await statsOf(far)).transports.webrtc).toBeGreaterThan(0))
+  await host.leave()
+  await near.evaluate(async () => {
+    await peer.spawn({ name: 'box', position: [10, 3, 3], body: 'dynamic' })
+    await peer.spawn({ name: 'fan', position: [10, 3, -3], behaviours: [{ type: 'spinner' }] })
+  })
+  await eventually(async () => expect(await far.evaluate(() => peer.object('box')?.position[1])).toBeCloseTo(0.5, 1))
+  await eventually(async () => {
+    await near.evaluate(() => peer.object('box')?.set({ props: { at: performance.now() } }))
+    expect((await statsOf(far)).objects).toMatchObject({ running: 0, byGossip: expect.toSatisfy(count => count > 0) })
+  })
+
+  // Headless Chromium never hides a page.
+  await near.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true })
+    document.dispatchEvent(new Event('visibilitychange'))
+  })
+  await eventually(async () => {
+    expect((await statsOf(near)).objects.running).toBe(0)
+    expect((await statsOf(far)).objects.running).toBeGreaterThan(0)
+  })
+}, 120_000)
