@@ -312,3 +312,9 @@ test("in the playground the stack stands, and one peer's click opens the door fo
   expectNear(host.overlay.self(host.now).position, [0, 0, 0])
   expect([...host.failures, ...guest.failures]).toEqual([])
 })
+
+test('a newcomer does not start a running behaviour afresh', () => {
+  const stage = new Stage({ type: 'trigger', radius: 20 })
+  for (let i = 0; i < 8; i++) stage.guest([4 - i / 2, 0, 0])
+  expect(stage.names().filter(name => name === 'first-in')).toHaveLength(1)
+})
