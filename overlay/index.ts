@@ -3,7 +3,6 @@ export { createCard, decodeCard, MAX_CARD_BYTES, type Card, type CardFields, typ
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'
 export * from './limits.js'
-export { packOrientation, unpackOrientation } from './motion/rotation.js'
 export { createOverlay } from './overlay.js'
 export { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS } from './placing/tiles.js'
 export { mix, seededRandom } from './random.js'

@@ -4,8 +4,8 @@ import type { Quaternion, Vector3 } from './model.js'
 type V = Readonly<Vector3>
 type Q = Readonly<Quaternion>
 
-export const ZERO: V = Object.freeze<Vector3>([0, 0, 0])
-export const UPRIGHT: Q = Object.freeze<Quaternion>([0, 0, 0, 1])
+export const ZERO: V = [0, 0, 0]
+export const UPRIGHT: Q = [0, 0, 0, 1]
 
 /** `a + b × factor`. */
 export function add(a: V, b: V, factor = 1): Vector3 {
@@ -29,12 +29,12 @@ export function lerp(a: V, b: V, share: number): Vector3 {
 }
 
 /** `b`, and then `a`. */
-export function multiply([ax, ay, az, aw]: Q, [bx, by, bz, bw]: Q): Quaternion {
+export function multiply(a: Q, b: Q): Quaternion {
   return [
-    aw * bx + ax * bw + ay * bz - az * by,
-    aw * by - ax * bz + ay * bw + az * bx,
-    aw * bz + ax * by - ay * bx + az * bw,
-    aw * bw - ax * bx - ay * by - az * bz
+    a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
+    a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
+    a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
+    a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2]
   ]
 }
 

@@ -1,7 +1,6 @@
 // What the application gets to see of the objects.
 import { LOOK_REACH } from '../../overlay/index.js'
 import type { Core } from './core.js'
-import { frozen } from './json.js'
 import { length, scaled } from './maths.js'
 import type { Vector3 } from './model.js'
 import { isId, sceneObjectId } from './records/ids.js'
@@ -77,25 +76,26 @@ export class Views {
     if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
       return shown
     const frame = compose(parent?.frame, pose, scale)
-    const view: ObjectView = frozen({
+    const [position, rotation] = [sealed(pose.position), sealed(pose.rotation)]
+    const view: ObjectView = Object.freeze({
       id,
       name: blueprint.name ?? '',
       owner,
       parent: entry.parent?.id ?? null,
-      position: pose.position,
-      rotation: pose.rotation,
+      position,
+      rotation,
       scale,
-      worldPosition: frame.position,
-      worldRotation: frame.rotation,
-      worldSize: scaled(size, frame.scale),
+      worldPosition: parent ? sealed(frame.position) : position,
+      worldRotation: parent ? sealed(frame.rotation) : rotation,
+      worldSize: isSame ? shown.view.worldSize : Object.freeze(scaled(size, frame.scale)),
       shape: entry.shape,
-      size,
+      size: isSame ? shown.view.size : sealed(size),
       props: entry.props,
       shared: blueprint.shared ?? false,
       lasting: !entry.isTied,
       container: blueprint.container ?? false,
       body: blueprint.body ?? null,
-      behaviours: shown?.view.behaviours ?? blueprint.behaviours?.map(({ type }) => type) ?? [],
+      behaviours: shown?.view.behaviours ?? Object.freeze(blueprint.behaviours?.map(({ type }) => type) ?? []),
       holder
     })
     // A change of authority alone is nothing that the application can see.
@@ -130,4 +130,9 @@ export class Views {
 
 function isEqual(a: readonly number[], b: readonly number[]): boolean {
   return a === b || a.every((part, index) => part === b[index])
+}
+
+/** A copy, since the engine's own arithmetic slows down on frozen arrays. */
+function sealed<T extends readonly number[]>(parts: T): T {
+  return Object.freeze(parts.slice()) as T
 }

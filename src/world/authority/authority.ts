@@ -120,6 +120,8 @@ export class Authority {
     const { position, rotation, ...motion } = this.latestPose(entry)
     const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
+    const isUnmoved = !entry.state && !entry.drive && !entry.track
+    if (isUnmoved) return undefined
     return { position, rotation, velocity, spin, zone: surroundings.zoneAt(position, entry), basis: entry.placeBasis }
   }
 }

@@ -1,6 +1,7 @@
 // Who should run an object: the peer whose cell holds it, among those that follow it and are willing and able.
 import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { groupBy } from '../lists.js'
 import type { Vector3 } from '../model.js'
 import { FAR, squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
@@ -109,12 +110,12 @@ export class Stewarding {
     const run = entry.run!
     if (run.mode !== 'stewarded' || now < run.servesFrom || run.waiting.length > 0) return
     if (!entry.isLively) return authority.free(entry)
-    this.reconsider([entry], restingFrame(entry).position, true)
+    this.reconsider([entry], restingFrame(entry).position)
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
-  reconsider(entries: readonly Entry[], position: Readonly<Vector3>, yieldsInTime: boolean): void {
-    const { now, authority, plans, tag } = this.core
+  reconsider(entries: readonly Entry[], position: Readonly<Vector3>): void {
+    const { now, authority, plans, tag, rules } = this.core
     const [first] = entries
     const run = first.run!
     const isAble = entries.every(entry => authority.canRun(entry))
@@ -125,23 +126,22 @@ export class Stewarding {
     if (!best) return entries.forEach(entry => authority.free(entry))
     if (best === own) return void (run.rival = undefined)
     if (run.rival?.tag !== best.peer.tag) run.rival = { tag: best.peer.tag, since: now }
-    const isDue =
-      !own || best.score + plans.vicinity.strayMetres < own.score || (yieldsInTime && now - run.rival.since >= RIVAL_MS)
+    // A body mostly comes to rest before a handover would pay, unless another is far more willing.
+    const margin = first.isDynamic ? 2 * rules.aoi : plans.vicinity.strayMetres
+    const isDue = !own || best.score + margin < own.score || now - run.rival.since >= RIVAL_MS
     if (isDue) authority.handOver(entries, best.peer)
   }
 
   leave(): void {
     const { authority, plans } = this.core
-    const bySuccessor = new Map<Neighbour, Entry[]>()
-    for (const entry of authority.running) {
-      const successor = this.candidates(entry.shelf, restingFrame(entry).position).find(
+    const successorOf = (entry: Entry): Neighbour | undefined =>
+      this.candidates(entry.shelf, restingFrame(entry).position).find(
         ({ peer }) => peer !== plans.self && !entry.run!.declined.includes(peer.tag)
       )?.peer
-      if (!successor) authority.free(entry)
-      else if (bySuccessor.has(successor)) bySuccessor.get(successor)!.push(entry)
-      else bySuccessor.set(successor, [entry])
+    for (const [successor, entries] of groupBy(authority.running, successorOf)) {
+      if (successor) authority.handOver(entries, successor)
+      else entries.forEach(entry => authority.free(entry))
     }
-    for (const [successor, entries] of bySuccessor) authority.handOver(entries, successor)
   }
 
   handicapOf({ mark }: Neighbour): number {

@@ -1,7 +1,7 @@
 // Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
 import type { Core } from '../core.js'
+import { groupBy } from '../lists.js'
 import type { Entry } from '../store/entry.js'
-import type { Shelf } from '../store/shelf.js'
 import { TEND_MS } from './presence.js'
 
 /** Two reports have been missed by then. */
@@ -44,13 +44,8 @@ export class Tending {
     const { now, plans, custody, presence, hands } = this.core
     if (now < this.tendAt) return
     this.tendAt = now + TEND_MS - 250
-    const byShelf = new Map<Shelf, Entry[]>()
-    for (const entry of new Set([...this.tied, ...hands.entries])) {
-      if (entry.isDead) this.reconcile(entry)
-      else if (byShelf.has(entry.shelf)) byShelf.get(entry.shelf)!.push(entry)
-      else byShelf.set(entry.shelf, [entry])
-    }
-    for (const [shelf, entries] of byShelf) {
+    for (const entry of this.tied) this.reconcile(entry)
+    for (const [shelf, entries] of groupBy(new Set([...this.tied, ...hands.entries]), ({ shelf }) => shelf)) {
       if (!plans.follows(shelf)) custody.tend(shelf, entries)
       else if (!plans.of(shelf).ranked[0].links) presence.answer(shelf)
     }

@@ -3,6 +3,7 @@ import { ZERO } from '../maths.js'
 import type { ObjectMotion } from '../model.js'
 import type { Pose } from '../records/records.js'
 import { keyAt, reckon, type Key } from './key.js'
+import { HEARTBEAT_MS } from './track.js'
 
 /** The first key may overtake the state that lets receivers take it, so the next one follows soon. */
 const FIRST_HEARTBEAT_MS = 500
@@ -30,6 +31,12 @@ export class Drive {
     } = motion
     this.paused = undefined
     this.key = keyAt(now, { position, rotation, velocity, spin })
+  }
+
+  wasSent(key: Key): void {
+    if (this.sent && key.at - this.sent.at >= this.heartbeatMs)
+      this.heartbeatMs = Math.min(HEARTBEAT_MS, 2 * this.heartbeatMs)
+    this.sent = key
   }
 
   pause(now: number, gravity: number): void {

@@ -1,24 +1,22 @@
-// Keys of one moment, packed for the wire.
-import { MAX_COORDINATE, packOrientation, Reader, unpackOrientation, type Writer } from '../../../overlay/index.js'
+// Keys of one moment, packed for the wire: about 15 bytes each in a heavy stream.
+import { Malformed, MAX_COORDINATE, Reader, type Writer } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../limits.js'
-import { add, UPRIGHT, ZERO } from '../maths.js'
-import type { Vector3 } from '../model.js'
-import { encoded, readWide, writeWide } from '../records/fields.js'
+import { unit } from '../maths.js'
+import type { Quaternion, Vector3 } from '../model.js'
+import { encoded } from '../records/fields.js'
 import { readId, writeId } from '../records/ids.js'
 import { stubOf } from '../store/store.js'
+import { readColumn, writeColumn } from './columns.js'
 import type { Key } from './key.js'
 
-const HAS_ID = 1
-const IS_TURNED = 2
-const HAS_VELOCITY = 4
-const HAS_SPIN = 8
-const IS_FALLING = 16
-const IS_COARSE = 32
+export const MAX_ITEMS = 64
 
-/** Steps in a metre, and in a metre or radian a second. A body's velocity never holds for long, so it is coarse. */
-const POSITION_STEPS = 200
-const COARSE_STEPS = 16
-const FINE_STEPS = 1000
+const IS_COARSE = 1
+const HAS_IDS = 2
+
+/** Steps in a unit. In a heavy stream no velocity holds for long, so more digits would buy nothing. */
+const FINE = { position: 500, rotation: 1000, velocity: 500, spin: 500 }
+const COARSE = { position: 64, rotation: 89, velocity: 10, spin: 4 }
 
 export interface Item {
   /** The id, or only its stub where that is enough. */
@@ -28,71 +26,105 @@ export interface Item {
   key: Key
 }
 
-export function nameOf(id: string, isStubUnique: boolean): Item['name'] {
-  return isStubUnique ? stubOf(id) : id
-}
-
-/** Positions are given from the first one's nearest whole metres. */
-export function writePacket(items: ReadonlyArray<Item & { isCoarse: boolean }>): Uint8Array {
-  const origin = within(items[0].key.position, MAX_COORDINATE).map(Math.round) as Vector3
+export function writePacket(
+  items: ReadonlyArray<Item & { name: string }>,
+  isCoarse: boolean,
+  hasIds: boolean
+): Uint8Array {
+  const steps = isCoarse ? COARSE : FINE
+  const keys = items.map(({ key }) => key)
+  const turns = keys.map(({ rotation }) => smallestThree(rotation))
   return encoded(writer => {
-    writeSteps(writer, origin, 1)
-    for (const { name, sequence, key, isCoarse } of items) {
-      const steps = isCoarse ? COARSE_STEPS : FINE_STEPS
-      const shows = (vector: Readonly<Vector3>): boolean => vector.some(part => Math.abs(part) * steps >= 0.5)
-      const flags =
-        (typeof name === 'string' ? HAS_ID : 0) |
-        (Math.abs(key.rotation[3]) < 1 - 1e-7 ? IS_TURNED : 0) |
-        (shows(key.velocity) ? HAS_VELOCITY : 0) |
-        (shows(key.spin) ? HAS_SPIN : 0) |
-        (key.isFalling ? IS_FALLING : 0) |
-        (isCoarse ? IS_COARSE : 0)
-      writer.u8(flags)
-      if (typeof name === 'string') writeId(writer, name)
-      else writer.u24(name)
-      writer.u8(sequence)
-      writeSteps(writer, add(within(key.position, MAX_COORDINATE), origin, -1), POSITION_STEPS)
-      if (flags & IS_TURNED) writer.u32(packOrientation(key.rotation))
-      if (flags & HAS_VELOCITY) writeSteps(writer, within(key.velocity, MAX_OBJECT_SPEED), steps)
-      if (flags & HAS_SPIN) writeSteps(writer, within(key.spin, MAX_OBJECT_SPEED), steps)
+    writer.u8((isCoarse ? IS_COARSE : 0) | (hasIds ? HAS_IDS : 0))
+    writer.u8(items.length)
+    for (const { name } of items) {
+      if (hasIds) writeId(writer, name)
+      else writer.u24(stubOf(name))
     }
+    writeColumn(
+      writer,
+      items.map(({ sequence, key }) => 2 * (sequence & 255) + Number(key.isFalling))
+    )
+    writeVectors(
+      writer,
+      keys.map(({ position }) => position),
+      steps.position,
+      MAX_COORDINATE
+    )
+    writeColumn(
+      writer,
+      turns.map(({ largest }) => largest)
+    )
+    writeVectors(
+      writer,
+      turns.map(({ rest }) => rest),
+      steps.rotation,
+      1
+    )
+    writeVectors(
+      writer,
+      keys.map(({ velocity }) => velocity),
+      steps.velocity,
+      MAX_OBJECT_SPEED
+    )
+    writeVectors(
+      writer,
+      keys.map(({ spin }) => spin),
+      steps.spin,
+      MAX_OBJECT_SPEED
+    )
   })
 }
 
 /** Throws `Malformed`. */
 export function readPacket(bytes: Uint8Array, at: number): Item[] {
   const reader = new Reader(bytes)
-  const origin = readSteps(reader, 1, MAX_COORDINATE)
-  const items: Item[] = []
-  while (!reader.isDone) {
-    const flags = reader.u8()
-    const steps = flags & IS_COARSE ? COARSE_STEPS : FINE_STEPS
-    const [name, sequence] = [flags & HAS_ID ? readId(reader) : reader.u24(), reader.u8()]
-    const position = add(origin, readSteps(reader, POSITION_STEPS, 2 * MAX_COORDINATE))
-    const rotation = flags & IS_TURNED ? unpackOrientation(reader.i32()) : UPRIGHT
-    const velocity = flags & HAS_VELOCITY ? readSteps(reader, steps, MAX_OBJECT_SPEED) : ZERO
-    const spin = flags & HAS_SPIN ? readSteps(reader, steps, MAX_OBJECT_SPEED) : ZERO
-    items.push({
-      name,
-      sequence,
-      key: { at, position, rotation, velocity, spin, isFalling: (flags & IS_FALLING) !== 0 }
-    })
+  const [flags, rows] = [reader.u8(), reader.varint(MAX_ITEMS)]
+  const steps = flags & IS_COARSE ? COARSE : FINE
+  const names = Array.from({ length: rows }, () => (flags & HAS_IDS ? readId(reader) : reader.u24()))
+  const marks = readColumn(reader, rows, 511)
+  const positions = readVectors(reader, rows, steps.position, MAX_COORDINATE)
+  const largest = readColumn(reader, rows, 3)
+  const rests = readVectors(reader, rows, steps.rotation, 1)
+  const velocities = readVectors(reader, rows, steps.velocity, MAX_OBJECT_SPEED)
+  const spins = readVectors(reader, rows, steps.spin, MAX_OBJECT_SPEED)
+  if (!reader.isDone) throw new Malformed('bytes after the keys')
+  return names.map((name, row) => ({
+    name,
+    sequence: marks[row] >> 1,
+    key: {
+      at,
+      position: positions[row],
+      rotation: rotationFrom(largest[row] & 3, rests[row]),
+      velocity: velocities[row],
+      spin: spins[row],
+      isFalling: (marks[row] & 1) === 1
+    }
+  }))
+}
+
+/** A rotation's largest part follows from the other three, once it is made positive. */
+function smallestThree(rotation: Readonly<Quaternion>): { largest: number; rest: Vector3 } {
+  const largest = rotation.reduce((best, part, index) => (Math.abs(part) > Math.abs(rotation[best]) ? index : best), 0)
+  const sign = Math.sign(rotation[largest])
+  return { largest, rest: rotation.filter((_, index) => index !== largest).map(part => part * sign) as Vector3 }
+}
+
+function rotationFrom(largest: number, rest: Vector3): Quaternion {
+  const [a, b, c] = rest
+  return unit(rest.toSpliced(largest, 0, Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c))) as Quaternion)
+}
+
+function writeVectors(writer: Writer, vectors: ReadonlyArray<Readonly<Vector3>>, steps: number, max: number): void {
+  for (let axis = 0; axis < 3; axis++) {
+    writeColumn(
+      writer,
+      vectors.map(vector => Math.round(Math.max(-max, Math.min(max, vector[axis] || 0)) * steps))
+    )
   }
-  return items
 }
 
-function within(vector: Readonly<Vector3>, max: number): Vector3 {
-  return vector.map(part => Math.max(-max, Math.min(max, part || 0))) as Vector3
-}
-
-function writeSteps(writer: Writer, vector: Readonly<Vector3>, steps: number): void {
-  for (const part of vector) writeWide(writer, Math.round(part * steps))
-}
-
-function readSteps(reader: Reader, steps: number, max: number): Vector3 {
-  return [
-    readWide(reader, max * steps) / steps,
-    readWide(reader, max * steps) / steps,
-    readWide(reader, max * steps) / steps
-  ]
+function readVectors(reader: Reader, rows: number, steps: number, max: number): Vector3[] {
+  const [xs, ys, zs] = [0, 1, 2].map(() => readColumn(reader, rows, max * steps))
+  return xs.map((x, row) => [x / steps, ys[row] / steps, zs[row] / steps])
 }

@@ -1,33 +1,35 @@
 // The source's side of motion: sends a key when receivers would otherwise be wrong, the most wrong first.
 import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { chunks, groupBy } from '../lists.js'
 import { angleBetween, distance } from '../maths.js'
 import { isMoving, keyOf } from '../records/fields.js'
 import type { Pose } from '../records/records.js'
-import { FAR } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import { radiusOf, restingFrame } from '../store/frames.js'
 import type { Shelf } from '../store/shelf.js'
 import { stubOf } from '../store/store.js'
 import type { Drive } from './drive.js'
 import { isStill, keyAt, reckon, type Key } from './key.js'
-import { nameOf, readPacket, writePacket } from './packet.js'
+import { MAX_ITEMS, readPacket, writePacket } from './packet.js'
 import { HEARTBEAT_MS, STREAM_MS } from './track.js'
 
-const ERROR_METRES = 0.025
-/** A turn counts by how far it moves the surface on average. Parts may reach far, so a parent counts as this large. */
-const LEVER_SHARE = 0.5
+/** What receivers may be wrong by, in a light stream and in a heavy one. */
+const ERROR_METRES = 0.02
+const HEAVY_ERROR_METRES = 0.05
+/** A turn counts by how far it moves a point this far out. Parts may reach far, so a parent counts as large. */
+const LEVER_SHARE = 0.3
 const PARENT_LEVER_METRES = 3
-/** Keys a second: for each driven object, and at least in all. About 20 bytes each. */
-const KEYS_PER_OBJECT = 2.4
+/** Keys a second: for each driven object, and at least in all. */
+const KEYS_PER_OBJECT = 3.8
 const MIN_KEYS = 1000
-/** About a kilobyte. */
-const KEYS_PER_PACKET = 50
 /** A source of this many objects cuts its stream into stripes. */
 const HEAVY_OBJECTS = 40
 /** What has stopped is signed after this long, so that latecomers get it. Bodies mostly fall asleep first. */
 const STILL_MS = 300
 const BODY_STILL_MS = 4000
+/** How far an object may be from its signed place, once it is on another tile. */
+const STRAY_TILES = 0.75
 const SIGNED_METRES = 0.003
 
 interface Due {
@@ -38,6 +40,7 @@ interface Due {
 
 export class Streaming {
   readonly driven = new Set<Entry>()
+  private movingCount = 0
 
   constructor(private readonly core: Core) {}
 
@@ -55,30 +58,24 @@ export class Streaming {
   }
 
   tick(): void {
+    const { now, gravity } = this.core
     const due: Due[] = []
-    let moving = 0
+    const isHeavy = this.movingCount >= HEAVY_OBJECTS
+    this.movingCount = 0
     for (const entry of this.driven) {
-      const key = keyAt(
-        this.core.now,
-        entry.drive!.poseAt(this.core.now, this.core.gravity),
-        entry.drive!.key.isFalling
-      )
+      const key = keyAt(now, entry.drive!.poseAt(now, gravity), entry.drive!.key.isFalling)
       this.checkpoint(entry, key)
-      const urgency = this.urgencyOf(entry, key)
+      const urgency = this.urgencyOf(entry, key, isHeavy && entry.isDynamic ? HEAVY_ERROR_METRES : ERROR_METRES)
       if (urgency >= 1) due.push({ entry, key, urgency })
-      if (!isStill(key)) moving++
+      if (!isStill(key)) this.movingCount++
     }
     const allowed = (Math.max(MIN_KEYS, KEYS_PER_OBJECT * this.driven.size) * STREAM_MS) / 1000
     if (due.length > allowed) due.sort((a, b) => b.urgency - a.urgency).splice(allowed)
-    for (const [audience, items] of this.byAudience(due)) {
-      for (let start = 0; start < items.length; start += KEYS_PER_PACKET) {
-        this.send(audience, items.slice(start, start + KEYS_PER_PACKET), moving >= HEAVY_OBJECTS)
-      }
-    }
+    for (const [audience, items] of this.byAudience(due)) this.send(audience, items, this.movingCount >= HEAVY_OBJECTS)
   }
 
   /** 1 or more when a key is due. */
-  private urgencyOf(entry: Entry, key: Key): number {
+  private urgencyOf(entry: Entry, key: Key, allowedMetres: number): number {
     const { sent, heartbeatMs } = entry.drive!
     if (!sent) return 2
     const believed = reckon(sent, key.at, this.core.gravity)
@@ -87,7 +84,8 @@ export class Streaming {
       entry.children.length > 0 ? PARENT_LEVER_METRES : 0
     )
     const error =
-      (distance(believed.position, key.position) + lever * angleBetween(believed.rotation, key.rotation)) / ERROR_METRES
+      (distance(believed.position, key.position) + lever * angleBetween(believed.rotation, key.rotation)) /
+      allowedMetres
     if (isStill(sent)) return error
     const isOverdue = key.at - sent.at >= (entry.isDynamic ? HEARTBEAT_MS : heartbeatMs)
     return isOverdue || isStill(key) ? Math.max(error, 1 + (key.at - sent.at) / HEARTBEAT_MS) : error
@@ -105,7 +103,7 @@ export class Streaming {
     if (hasStopped && (isMoving(anchor) || !isAt(key, anchor))) return authority.checkpoint(entry)
     if (!entry.leads) return
     const hasStrayed =
-      Math.hypot(key.position[0] - anchor.position[0], key.position[2] - anchor.position[2]) > tileMetres / 2
+      Math.hypot(key.position[0] - anchor.position[0], key.position[2] - anchor.position[2]) > STRAY_TILES * tileMetres
     const hasLeftTile =
       hasStrayed && (entry.parent || keyOf(store.spotOf(key.position, entry.shelf.zone)) !== entry.shelf.key)
     if (hasLeftTile || (!entry.parent && surroundings.zoneAt(key.position, entry) !== entry.zone))
@@ -115,41 +113,30 @@ export class Streaming {
   /** Shelves with the same followers share packets. A shelf that this peer does not follow is served by its root. */
   private byAudience(due: readonly Due[]): Map<Shelf | Neighbour[], Due[]> {
     const { plans } = this.core
-    const groups = new Map<Shelf | Neighbour[], Due[]>()
     const audiences = new Map<Shelf | string, Shelf | Neighbour[]>()
-    for (const one of due) {
-      const { shelf } = one.entry
+    return groupBy(due, ({ entry: { shelf } }) => {
       if (!audiences.has(shelf)) {
         const followers = plans.followers(shelf)
         const name = followers.map(({ tag }) => tag).join()
         if (!audiences.has(name)) audiences.set(name, followers)
-        const { tier, isRoot } = plans.of(shelf)
-        audiences.set(shelf, tier === FAR && !isRoot ? shelf : audiences.get(name)!)
+        audiences.set(shelf, plans.of(shelf).isRemote ? shelf : audiences.get(name)!)
       }
-      const audience = audiences.get(shelf)!
-      if (groups.has(audience)) groups.get(audience)!.push(one)
-      else groups.set(audience, [one])
-    }
-    return groups
+      return audiences.get(shelf)!
+    })
   }
 
   private send(audience: Shelf | Neighbour[], due: readonly Due[], isHeavy: boolean): void {
     const { store, stripes, now, hands } = this.core
-    const packet = writePacket(
-      due.map(({ entry, key }) => ({
-        name: nameOf(entry.id, store.withStub(stubOf(entry.id)) === entry),
-        sequence: entry.state?.sequence ?? 0,
-        key,
-        isCoarse: entry.isDynamic && !hands.has(entry)
-      }))
-    )
-    readPacket(packet, now).forEach(({ key }, index) => {
-      const drive = due[index].entry.drive!
-      if (drive.sent && now - drive.sent.at >= drive.heartbeatMs)
-        drive.heartbeatMs = Math.min(HEARTBEAT_MS, 2 * drive.heartbeatMs)
-      drive.sent = key
-    })
-    stripes.send(audience, packet, isHeavy)
+    const kindOf = ({ entry }: Due): number =>
+      (isHeavy && entry.isDynamic && !hands.has(entry) ? 1 : 0) + (store.withStub(stubOf(entry.id)) === entry ? 0 : 2)
+    for (const [kind, alike] of groupBy(due, kindOf)) {
+      for (const some of chunks(alike, Math.ceil(alike.length / Math.ceil(alike.length / MAX_ITEMS)))) {
+        const items = some.map(({ entry, key }) => ({ name: entry.id, sequence: entry.state?.sequence ?? 0, key }))
+        const packet = writePacket(items, kind % 2 === 1, kind >= 2)
+        readPacket(packet, now).forEach(({ key }, index) => some[index].entry.drive!.wasSent(key))
+        stripes.send(audience, packet, isHeavy)
+      }
+    }
   }
 }
 

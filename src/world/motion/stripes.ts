@@ -15,7 +15,7 @@ const IS_HEAVY = 1
 const IS_FROM_AFAR = 2
 
 const MAX_VIEWERS = 2000
-const MAX_PACKET_BYTES = 2200
+const MAX_PACKET_BYTES = 4000
 const MAX_AGE_MS = 3000
 /** How many links a heavy packet goes to: from its source for each so many viewers, and from each viewer. */
 const VIEWERS_PER_HEAD = 25

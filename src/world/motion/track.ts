@@ -1,5 +1,5 @@
 // An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
-import { add, blend, inverse, multiply, UPRIGHT } from '../maths.js'
+import { blend, lerp } from '../maths.js'
 import type { Pose } from '../records/records.js'
 import { isStill, reckon, type Key } from './key.js'
 
@@ -14,6 +14,7 @@ const LAG_STEP_MS = 15
 /** An object whose source has fallen silent stops. */
 const MAX_RECKON_MS = HEARTBEAT_MS + 700
 const MAX_KEYS = 8
+const BLEND_MS = 250
 
 export class Track {
   /** Oldest first. */
@@ -58,13 +59,17 @@ export class Track {
     const [key, next] = [keys[index], keys.at(index + 1)]
     const pose = reckon(key, Math.min(at, key.at + MAX_RECKON_MS), gravity)
     if (!next) return pose
-    // The source looked one tick before it sent the next key, and saw no need: so the error arose since.
-    const spanMs = Math.min(next.at - key.at, isStill(key) ? STREAM_MS : 1.5 * STREAM_MS)
-    const share = 1 - (next.at - at) / spanMs
+    // The next key is known in time to lead into it, from where the object would have been by that key's reckoning.
+    const share = 1 - (next.at - at) / Math.min(next.at - key.at, isStill(key) ? STREAM_MS : BLEND_MS)
     if (share <= 0) return pose
-    const expected = reckon(key, Math.min(next.at, key.at + MAX_RECKON_MS), gravity)
-    const turn = blend(UPRIGHT, multiply(next.rotation, inverse(expected.rotation)), share)
-    const position = add(pose.position, add(next.position, expected.position, -1), share)
-    return { position, rotation: multiply(turn, pose.rotation), velocity: pose.velocity, spin: pose.spin }
+    const ahead = reckon(next, at, gravity)
+    const weight = share * share * (3 - 2 * share)
+    const position = lerp(pose.position, ahead.position, weight)
+    return {
+      position,
+      rotation: blend(pose.rotation, ahead.rotation, weight),
+      velocity: pose.velocity,
+      spin: pose.spin
+    }
   }
 }

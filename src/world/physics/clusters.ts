@@ -37,7 +37,7 @@ function review(core: Core, cluster: ReadonlyArray<Sphere<Entry>>): void {
   if (winner) return authority.handOver(mine, winner)
   const centre = cluster.reduce((sum, { centre }) => add(sum, centre, 1 / cluster.length), ZERO)
   const mustYield = !core.plans.follows(mine[0].shelf) || !mine.every(entry => authority.canRun(entry))
-  if (mine.length === cluster.length || mustYield) stewarding.reconsider(mine, centre, false)
+  if (mine.length === cluster.length || mustYield) stewarding.reconsider(mine, centre)
 }
 
 /** The other authority in the cluster that should have all of it, if there is one. */

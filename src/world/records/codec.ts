@@ -6,7 +6,7 @@ import { checkedData, checkedJson, frozen, jsonBytes, parseJson } from '../json.
 import { MAX_BEHAVIOURS, MAX_CHAIN, MAX_KEY_LENGTH, MAX_PROPS, MAX_RECORD_BYTES } from '../limits.js'
 import type { Json } from '../model.js'
 import * as field from './fields.js'
-import { idFrom, readId, writeId } from './ids.js'
+import { ID_BYTES, idFrom, readId, writeId } from './ids.js'
 import { MODES, VERBS, type AnyRecord, type Memory, type State } from './records.js'
 
 export const MAX_SERVED = 96
@@ -18,6 +18,9 @@ export const MAX_COUNT = 0xffffffff
 const KINDS = ['definition', 'edit', 'removal', 'state', 'event', 'request'] as const
 const MAX_TEXT_BYTES = 4 * MAX_KEY_LENGTH
 const MAX_JSON_BYTES = MAX_RECORD_BYTES + 1000
+
+/** In a record's first byte: it is about the same object as the one before, and leaves out the id. */
+const HAS_SAME_ID = 128
 
 const MODE_BITS = 3
 const IS_ASLEEP = 4
@@ -92,19 +95,28 @@ export function writeRecord(writer: Writer, record: Draft, signer: Signer): void
   }
 }
 
+/** A written record, for the place after one about the same object. */
+export function withoutId(bytes: Uint8Array): Uint8Array {
+  const shorter = bytes.slice(ID_BYTES)
+  shorter[0] = bytes[0] | HAS_SAME_ID
+  return shorter
+}
+
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
-export function readRecord(reader: Reader, { header, person, tag }: Signer): AnyRecord {
-  const kind = KINDS[reader.varint(KINDS.length - 1)]
+export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: AnyRecord): AnyRecord {
+  const code = reader.u8()
+  const kind = KINDS.at(code & ~HAS_SAME_ID)
+  if (!kind || (code & HAS_SAME_ID && !previous)) throw new Malformed('an unknown record')
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
     const id = idFrom(header, encoder.encode(`${serial}/${zone}/`), json)
-    return { kind, id, person, tag, serial, zone, blueprint: frozen(checkedBlueprint(parseJson(json))) }
+    return { kind, id, person, tag, serial, zone, blueprint: checkedBlueprint(parseJson(json)) }
   }
-  const id = readId(reader)
+  const id = code & HAS_SAME_ID ? previous!.id : readId(reader)
   switch (kind) {
     case 'edit': {
       const [clock, zone] = [reader.varint(), field.readSigned(reader)]
-      const changes = frozen(checkedChanges(readJson(reader)))
+      const changes = checkedChanges(readJson(reader))
       const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
       return { kind, id, person, tag, clock, zone, changes, deleted }
@@ -179,7 +191,7 @@ function readState(reader: Reader, id: string, person: string, tag: number): Sta
     authority: mode === 'free' ? 0 : named,
     isAsleep: (flags & IS_ASLEEP) !== 0,
     isExpired: (flags & IS_EXPIRED) !== 0,
-    place: frozen(place),
+    place,
     memory: flags & HAS_MEMORY ? readMemory(reader) : NO_MEMORY
   }
 }

@@ -1,7 +1,7 @@
 // Numbers and places as records and messages write them.
 import { Malformed, MAX_COORDINATE, MAX_PAYLOAD_BYTES, Writer, type Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../limits.js'
-import { unit, ZERO } from '../maths.js'
+import { length, unit, ZERO } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import type { Pose, Spot } from './records.js'
 
@@ -71,7 +71,7 @@ export function writeList<T>(writer: Writer, items: readonly T[], writeOne: (ite
 }
 
 export function isMoving({ velocity, spin }: Pose): boolean {
-  return velocity.some(Boolean) || spin.some(Boolean)
+  return length(velocity) + length(spin) > 0
 }
 
 export function writePose(writer: Writer, pose: Pose): void {

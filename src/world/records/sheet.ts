@@ -1,9 +1,10 @@
 // Records are signed in batches: a signature outweighs two running states, and checking it outweighs a hundred.
 import { concatBytes } from '@noble/hashes/utils.js'
+import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader, type Card } from '../../../overlay/index.js'
 import { Refusal } from '../refusal.js'
 import type { SheetCache, WorldHost } from '../types.js'
-import { readRecord, writeRecord, type Draft, type Signer } from './codec.js'
+import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './codec.js'
 import { encoded } from './fields.js'
 import { personOf } from './ids.js'
 import type { AnyRecord, Sheet } from './records.js'
@@ -13,7 +14,8 @@ const KEY_BYTES = 32
 const SIGNATURE_BYTES = 64
 export const MAX_SHEET_BYTES = 8000
 /** One live record keeps its whole sheet in memory and on the wire, so a sheet is closed at about this size. */
-export const FULL_SHEET_BYTES = 1400
+const FULL_SHEET_BYTES = 2400
+const MIN_DEFLATED_BYTES = 300
 const MAX_CACHED = 2048
 
 /** A record of this peer's that awaits its sheet. It was read back from `bytes`, so it is what others will read. */
@@ -44,14 +46,19 @@ export class Sheets {
 
   write<D extends Draft>(draft: D): Written<Extract<AnyRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
-    if (bytes.length > MAX_SHEET_BYTES - this.signer.header.length - SIGNATURE_BYTES) {
+    if (bytes.length > MAX_SHEET_BYTES - this.signer.header.length - 1 - SIGNATURE_BYTES) {
       throw new Refusal('too-large', `A record takes over ${MAX_SHEET_BYTES} bytes.`)
     }
     return { record: readRecord(new Reader(bytes), this.signer) as Extract<AnyRecord, { kind: D['kind'] }>, bytes }
   }
 
   seal(batch: readonly Written[]): Sheet {
-    const body = concatBytes(this.signer.header, ...batch.map(({ bytes }) => bytes))
+    const plain = concatBytes(
+      ...batch.map(({ record, bytes }, index) => (record.id === batch[index - 1]?.record.id ? withoutId(bytes) : bytes))
+    )
+    const deflated = plain.length >= MIN_DEFLATED_BYTES ? deflateSync(plain, { mem: 1 }) : plain
+    const isDeflated = deflated.length < plain.length
+    const body = concatBytes(this.signer.header, Uint8Array.of(Number(isDeflated)), isDeflated ? deflated : plain)
     const records = batch.map(({ record }) => record)
     return this.bind(concatBytes(body, this.host.sign(body)), this.signer.tag, records)
   }
@@ -68,9 +75,13 @@ export class Sheets {
     const [key, tag] = [reader.raw(KEY_BYTES), reader.u48()]
     if (!this.host.verify(key, body, bytes.subarray(body.length))) throw new Malformed('a wrong signature')
     const signer = { header: body.subarray(0, reader.offset), person: personOf(key), tag }
+    const isDeflated = reader.varint(1) === 1
+    const content = body.subarray(reader.offset)
+    reader.reset(isDeflated ? inflated(content) : content)
     const records: AnyRecord[] = []
     try {
-      while (!reader.isDone) records.push(readRecord(reader, signer))
+      do records.push(readRecord(reader, signer, records.at(-1)))
+      while (!reader.isDone)
     } catch (error) {
       throw error instanceof Refusal ? new Malformed(error.message) : error
     }
@@ -99,6 +110,17 @@ export function batchesOf<W extends Written>(written: readonly W[]): W[][] {
     size += one.bytes.length
   }
   return batches
+}
+
+function inflated(bytes: Uint8Array): Uint8Array {
+  try {
+    // What does not fit is not written, so a bomb takes no memory.
+    const plain = inflateSync(bytes, { out: new Uint8Array(MAX_SHEET_BYTES + 1) })
+    if (plain.length <= MAX_SHEET_BYTES) return plain
+  } catch {
+    // Malformed, like one that is too long.
+  }
+  throw new Malformed('records that do not inflate')
 }
 
 function markOf(bytes: Uint8Array): number {

@@ -7,7 +7,6 @@ import { sumOf, type Line, type Shelf } from '../store/shelf.js'
 import { COMPARE, LIST } from './codes.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
-import { FAR } from './plans.js'
 
 /** A change is left this long to arrive by itself; a shelf that never rests is compared at the longer interval. */
 const QUIET_MS = 700
@@ -64,11 +63,9 @@ export class Comparing {
   review(shelf: Shelf): void {
     const { plans, now, mail, random } = this.core
     const ledger = this.ledgerOf(shelf)
-    const { tier, isRoot } = plans.of(shelf)
-    const targets = tier === FAR && !isRoot ? [shelf] : plans.partners(shelf)
     const former = ledger.told
     ledger.told = new Map()
-    for (const target of targets) {
+    for (const target of plans.contacts(shelf)) {
       const tag = 'tag' in target ? target.tag : UNKNOWN_ROOT
       let told = former.get(tag)
       const isChanged =

@@ -2,6 +2,7 @@
 import type { Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_PROPS } from '../limits.js'
+import { chunks } from '../lists.js'
 import { readList, writeList } from '../records/fields.js'
 import { ID_BYTES, readId, writeId } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
@@ -74,7 +75,7 @@ export class Copying {
   }
 
   want(from: Address, ids: readonly string[], isHandedOn = false): void {
-    for (const some of chunks(ids)) {
+    for (const some of chunks(ids, MAX_IDS)) {
       this.core.mail.send(from, WANT, writer => {
         writer.u8(isHandedOn ? IS_HANDED_ON : 0)
         writeList(writer, some, id => writeId(writer, id))
@@ -179,12 +180,6 @@ export class Copying {
     this.stashedBytes -= this.stash.get(mark)?.sheet.bytes.length ?? 0
     this.stash.delete(mark)
   }
-}
-
-export function chunks<T>(items: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / MAX_IDS) }, (_, index) =>
-    items.slice(index * MAX_IDS, (index + 1) * MAX_IDS)
-  )
 }
 
 /** Parents first, since a child cannot be defined without them. */

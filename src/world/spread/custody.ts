@@ -2,12 +2,13 @@
 // tells their homes where they are, so that an old copy left elsewhere meets the new one.
 import { mix, type Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { chunks, groupBy } from '../lists.js'
 import { readList, writeList } from '../records/fields.js'
 import { readId, writeId } from '../records/ids.js'
 import type { Entry } from '../store/entry.js'
 import type { Line, Shelf } from '../store/shelf.js'
 import { CHECK, HAVE } from './codes.js'
-import { chunks, MAX_IDS } from './copying.js'
+import { MAX_IDS } from './copying.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
 import { FAR } from './plans.js'
@@ -117,13 +118,8 @@ export class Custody {
 
   private reportHome(shelf: Shelf): void {
     const { plans } = this.core
-    const byHome = new Map<Shelf, Entry[]>()
-    for (const entry of shelf.entries) {
-      if (!entry.home.away.has(entry)) continue
-      if (!byHome.has(entry.home)) byHome.set(entry.home, [])
-      byHome.get(entry.home)!.push(entry)
-    }
-    for (const [home, entries] of byHome) {
+    const strays = [...shelf.entries].filter(entry => entry.home.away.has(entry))
+    for (const [home, entries] of groupBy(strays, ({ home }) => home)) {
       // A home's root that follows this shelf knows already.
       const [root] = plans.of(home).ranked
       if (plans.tierOf(root, home) === FAR || plans.tierOf(root, shelf) === FAR) this.check(home, HOME, entries)
@@ -136,7 +132,7 @@ export class Custody {
   }
 
   private sendLines(to: Address | Shelf, code: number, purpose: number | undefined, lines: readonly Line[]): void {
-    for (const some of chunks(lines)) {
+    for (const some of chunks(lines, MAX_IDS)) {
       this.core.mail.send(
         to,
         code,

@@ -8,7 +8,6 @@ import type { Shelf } from '../store/shelf.js'
 import { EVENTS, FETCH, HEADS } from './codes.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
-import { FAR } from './plans.js'
 
 export const LOG_MS = 30_000
 const MAX_SHEETS = 8192
@@ -110,11 +109,10 @@ export class Log {
 
   private tellHeads(shelf: Shelf, page: Page): void {
     const { plans, mail, now } = this.core
-    const { tier, isRoot } = plans.of(shelf)
     const former = page.told
     const upTo = now - TELL_AFTER_MS
     page.told = new Map()
-    for (const target of tier === FAR && !isRoot ? [shelf] : plans.partners(shelf)) {
+    for (const target of plans.contacts(shelf)) {
       const tag = 'tag' in target ? target.tag : 0
       const since = former.get(tag) ?? -Infinity
       page.told.set(tag, upTo)

@@ -23,6 +23,8 @@ export interface Plan {
   readonly ranked: readonly Neighbour[]
   readonly isKept: boolean
   readonly isRoot: boolean
+  /** This peer is outside the shelf's tree, and reaches it through the root. */
+  readonly isRemote: boolean
   partners: readonly Neighbour[] | undefined
 }
 
@@ -100,7 +102,9 @@ export class Plans {
     }
     const tier = this.tierOf(self, shelf)
     const isKept = tier !== FAR || ranked.slice(0, COPIES).includes(self)
-    return (shelf.plan = { survey: this.survey, tier, ranked, isKept, isRoot: ranked[0] === self, partners: undefined })
+    const isRoot = ranked[0] === self
+    const isRemote = tier === FAR && !isRoot
+    return (shelf.plan = { survey: this.survey, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
   }
 
   /**
@@ -134,6 +138,11 @@ export class Plans {
     }
     partners.delete(self)
     return (plan.partners = [...partners])
+  }
+
+  /** Its partners; or from afar, the shelf itself, which stands for its root. */
+  contacts(shelf: Shelf): ReadonlyArray<Neighbour | Shelf> {
+    return this.of(shelf).isRemote ? [shelf] : this.partners(shelf)
   }
 
   /** Those of this peer's zone whose cells would touch its own if there were no other zones, and that have no link. */

@@ -35,13 +35,12 @@ export class Pushing {
 
   send(sheet: Sheet, shelf: Shelf, token: number): void {
     const { plans, mail } = this.core
-    const { ranked, tier, isRoot } = plans.of(shelf)
-    const isInTree = tier !== FAR || isRoot
+    const { ranked, isRemote } = plans.of(shelf)
     const others = ranked.filter(peer => peer !== plans.self).slice(0, COPIES - 1)
     const receipt =
-      token === 0 ? undefined : { token, author: plans.self, witnesses: isInTree ? others.map(({ tag }) => tag) : [] }
+      token === 0 ? undefined : { token, author: plans.self, witnesses: isRemote ? [] : others.map(({ tag }) => tag) }
     const notice = { shelf, cell: ranked[0].tag, receipt, sheet }
-    if (isInTree) {
+    if (!isRemote) {
       this.isNew(notice)
       this.forward(notice, 0, undefined, false)
     } else {

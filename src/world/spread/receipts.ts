@@ -9,7 +9,7 @@ import type { Done } from '../types.js'
 import { RECEIPT } from './codes.js'
 import type { Sender } from './inbox.js'
 import { readAddress, writeAddress, type Address } from './mail.js'
-import { COPIES, FAR } from './plans.js'
+import { COPIES } from './plans.js'
 
 /** Gossip has had its chance by then, and the witnesses are sent the whole object. */
 const FIRST_WAIT_MS = 600
@@ -54,8 +54,8 @@ export class Receipts {
     const awaited = this.awaited.get(token)
     if (!awaited) return
     const { shelf } = awaited.entries[0]
-    const { ranked, tier, isRoot } = plans.of(shelf)
-    const targets = tier === FAR && !isRoot ? [shelf] : ranked.filter(({ tag }) => !awaited.witnesses.has(tag))
+    const { ranked, isRemote } = plans.of(shelf)
+    const targets = isRemote ? [shelf] : ranked.filter(({ tag }) => !awaited.witnesses.has(tag))
     for (const target of targets) copying.send(target, awaited.entries, { token })
   }
 

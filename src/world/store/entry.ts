@@ -2,6 +2,7 @@
 import { mix } from '../../../overlay/index.js'
 import type { Run } from '../authority/run.js'
 import { checkTypes, type Blueprint } from '../blueprint.js'
+import { frozen } from '../json.js'
 import { MAX_PROPS } from '../limits.js'
 import { UPRIGHT, ZERO } from '../maths.js'
 import type { Json, ObjectChanges, Vector3 } from '../model.js'
@@ -16,7 +17,7 @@ import type { Shelf } from './shelf.js'
 
 export type Layer = Edit | Removal | State
 
-const METRE_CUBE: Readonly<Vector3> = Object.freeze<Vector3>([1, 1, 1])
+const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
 const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
 type Look = (typeof LOOKS)[number]
 
@@ -164,7 +165,7 @@ export class Entry {
     for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
       if (basis === this.stampOf(`.${name}`)) props[name] = value
     }
-    return (this.mergedProps = Object.freeze(props))
+    return (this.mergedProps = frozen(props))
   }
 
   /** 0 for a field that was never edited. */

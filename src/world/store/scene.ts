@@ -1,6 +1,6 @@
 // The objects that every peer derives from the world's definition.
 import { checkedBlueprint, type Blueprint } from '../blueprint.js'
-import { frozen, isMap, jsonBytes } from '../json.js'
+import { isMap, jsonBytes } from '../json.js'
 import { MAX_DEPTH, MAX_SCENE_BYTES, MAX_SCENE_OBJECTS } from '../limits.js'
 import { sceneObjectId, zoneOf } from '../records/ids.js'
 import type { Definition } from '../records/records.js'
@@ -46,7 +46,7 @@ export function definitionsOf(scene: Scene, founder: string): Definition[] {
   if (known?.founder === founder) return known.definitions
   const entries = new Map<string, Entry>()
   for (const object of scene.objects) {
-    const blueprint = frozen(withIds(object))
+    const blueprint = withIds(object)
     const id = sceneObjectId(object.name)
     const definition: Definition = { kind: 'definition', id, person: founder, tag: 0, serial: 0, zone: 0, blueprint }
     const entry = new Entry(definition, entries.get(blueprint.parent ?? ''), true)
