@@ -62,16 +62,19 @@ test('the edge of the world stops the board, and it can ride away again', () => 
   expect(glide(stopped, { ...idle, push: -1 }, 20, 1).position[2]).toBeGreaterThan(-EDGE + 1)
 })
 
-test('a wall takes the speed that runs into it, and a board can hop from what bears it', () => {
+test('a wall takes the speed that runs into it', () => {
   const moving = glide(start, ahead, 20, 2)
-  expect(heldTo(moving, { ...moving, position: [0, 0, moving.position[2] - 0.001] })).toBe(moving)
+  expect(heldTo(moving, { ...moving, position: [0, 0, moving.position[2] - 0.001] })).toEqual(moving)
   expect(heldTo(moving, { position: [0, 0, -5], velocity: [0, 0, 0] })).toMatchObject({
     position: [0, 0, -5],
     velocity: [0, 0, 0]
   })
+})
 
-  const falling = glide(restingBoard([0, 3, 0], 0), idle, 20, 0.05)
-  expect(glide(falling, { ...idle, hop: true }, 20, 0.2).position[1]).toBeLessThan(3)
-  const landed = heldTo(falling, { position: [0, 3, 0], velocity: [0, 0, 0] })
-  expect(glide(landed, { ...idle, hop: true }, 20, 0.2).position[1]).toBeGreaterThan(3.5)
+test('a board lands on a raised floor, hops from it, and climbs a step', () => {
+  const landed = glide(restingBoard([0, 5, 0], 0), idle, 20, 2, 3)
+  expect(landed).toMatchObject({ position: [0, 3, 0], velocity: [0, 0, 0] })
+  expect(glide(landed, { ...idle, hop: true }, 20, 0.2, 3).position[1]).toBeGreaterThan(3.5)
+  expect(glide(landed, idle, 20, 0.02, 3.4).position[1]).toBeLessThan(3.2)
+  expect(glide(landed, idle, 20, 0.5, 3.4).position[1]).toBe(3.4)
 })

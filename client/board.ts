@@ -17,7 +17,7 @@ const TURN_SECONDS = 0.12
 const REST_SPEED = 0.05
 /** Longer spans are cut up, so that the ride does not depend on the frame rate. */
 const STEP_SECONDS = 1 / 120
-/** Metres, or metres a second. A smaller difference from what was asked is the avatar's own glide, and no wall. */
+/** Metres, or metres a second. A smaller difference is rounding or the avatar's own glide, and no obstacle. */
 const SLACK = 0.05
 
 export interface Board {
@@ -26,8 +26,6 @@ export interface Board {
   /** Radians about y; 0 faces -z, and more is to the left. */
   heading: number
   turnRate: number
-  /** Whether something above the ground bears it, so that it can hop from there. */
-  isBorne?: boolean
 }
 
 export interface Wishes {
@@ -52,7 +50,13 @@ function approach(value: number, goal: number, lagSeconds: number, seconds: numb
   return goal + (value - goal) * Math.exp(-seconds / lagSeconds)
 }
 
-function step(board: Board, { push, turn, fast, hop }: Wishes, speedLimit: number, seconds: number): Board {
+function step(
+  board: Board,
+  { push, turn, fast, hop }: Wishes,
+  speedLimit: number,
+  seconds: number,
+  floor: number
+): Board {
   // 0.9 along the ground and 0.4 upward stay under the limit together.
   const speed = fast ? Math.min(TOP_SPEED, 0.9 * speedLimit) : Math.min(CRUISE_SPEED, 0.6 * speedLimit)
   const hopSpeed = Math.min(HOP_SPEED, 0.4 * speedLimit)
@@ -68,30 +72,30 @@ function step(board: Board, { push, turn, fast, hop }: Wishes, speedLimit: numbe
   if (push === 0 && Math.hypot(vx, vz) < REST_SPEED) vx = vz = 0
 
   const [x, y, z] = board.position
-  let vy =
-    hop && (y === 0 || board.isBorne)
-      ? hopSpeed
-      : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
-  const position: Vector3 = [inside(x + vx * seconds), Math.max(0, y + vy * seconds), inside(z + vz * seconds)]
-  if (position[1] === 0) vy = 0
+  // Onto a step it rises no faster than it hops.
+  const lowest = Math.min(floor, y + hopSpeed * seconds)
+  const isBorne = y <= floor + SLACK && board.velocity[1] <= 0
+  let vy = hop && isBorne ? hopSpeed : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
+  const position: Vector3 = [inside(x + vx * seconds), Math.max(lowest, y + vy * seconds), inside(z + vz * seconds)]
+  if (position[1] === lowest && vy < 0) vy = 0
   if (Math.abs(position[0]) === EDGE) vx = 0
   if (Math.abs(position[2]) === EDGE) vz = 0
   return { position, velocity: [vx, vy, vz], heading, turnRate }
 }
 
-export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds: number): Board {
+/** `floor` is the height of what bears the board. */
+export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds: number, floor = 0): Board {
   const steps = Math.ceil(seconds / STEP_SECONDS)
-  for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps)
+  for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps, floor)
   return board
 }
 
-/** The board as the world let it move: `actual` is where the avatar came to be, and how it goes on. */
+/** The board as walls let it move: `actual` is where the avatar came to be, and how it goes on. */
 export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'>): Board {
-  const isStopped = (axis: number): boolean => Math.abs(actual.position[axis] - board.position[axis]) > SLACK
-  const isSlowed = (axis: number): boolean => Math.abs(actual.velocity[axis] - board.velocity[axis]) > SLACK
-  if (![0, 1, 2].some(axis => isStopped(axis) || isSlowed(axis))) return board
-  const isBorne = board.velocity[1] < 0 && actual.velocity[1] > board.velocity[1] + SLACK
-  return { ...board, position: actual.position, velocity: actual.velocity, isBorne }
+  // Walls act only sideways.
+  const held = ([x, y, z]: Vector3, [actualX, , actualZ]: Vector3): Vector3 =>
+    Math.hypot(actualX - x, actualZ - z) > SLACK ? [actualX, y, actualZ] : [x, y, z]
+  return { ...board, position: held(board.position, actual.position), velocity: held(board.velocity, actual.velocity) }
 }
 
 export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {

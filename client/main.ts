@@ -1,7 +1,10 @@
 import type { Avatar, Peer } from '../src/browser.js'
+import { restingBoard } from './board.js'
 import { listenToControls } from './controls.js'
 import { startHandling } from './objects/handling.js'
+import { floorUnder, isInBox } from './objects/rays.js'
 import { survey } from './objects/survey.js'
+import { chestOf } from './objects/uses.js'
 import { showChat } from './panels/chat.js'
 import { showCompany } from './panels/company.js'
 import { passDoor } from './panels/door.js'
@@ -29,7 +32,12 @@ function inhabit(peer: Peer): void {
   const visit = new AbortController()
   const canvas = element('view', HTMLCanvasElement)
   const controls = listenToControls(canvas)
-  const boardNow = startRide(peer, controls, visit.signal)
+  const sight = sightOf(peer.world.aoi)
+  const around = {
+    board: restingBoard(peer.avatar.position, 0),
+    survey: survey(peer.look().objects, peer.avatar.position, sight)
+  }
+  const boardNow = startRide(peer, controls, feet => floorUnder(feet, around.survey.obstacles), visit.signal)
   const labels = createLabels(element('labels', HTMLElement))
 
   element('hud', HTMLElement).hidden = false
@@ -40,8 +48,6 @@ function inhabit(peer: Peer): void {
   const screen = openScreen(canvas)
   element('no-webgl', HTMLElement).hidden = screen !== undefined
   const stage = screen && createStage(screen, peer.world)
-  const sight = sightOf(peer.world.aoi)
-  const around = { board: boardNow(), survey: survey([], peer.avatar.position, sight) }
   const handle = startHandling(peer, canvas, around, stage?.rayThrough)
   startSpeaker(peer, around)
 
@@ -60,7 +66,8 @@ function inhabit(peer: Peer): void {
   const panels = setInterval(() => {
     if (document.hidden) return
     if (!screen) frame(PANEL_REFRESH_MS / 1000)
-    showCompany(peer.stats())
+    const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
+    showCompany(peer.stats(), isIndoors)
     drawMinimap(element('minimap', HTMLCanvasElement), peer, around.board, seen)
   }, PANEL_REFRESH_MS)
 

@@ -1,4 +1,4 @@
-import type { Peer } from '../src/browser.js'
+import type { Peer, Vector3 } from '../src/browser.js'
 import { glide, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
 import { noteRefusal } from './panels/chat.js'
@@ -19,7 +19,12 @@ function headingToCompany(peer: Peer): number {
 }
 
 /** Moves the peer's avatar as the controls say. Returns a function that brings the board up to now. */
-export function startRide(peer: Peer, controls: Controls, signal: AbortSignal): () => Board {
+export function startRide(
+  peer: Peer,
+  controls: Controls,
+  floorUnder: (feet: Vector3) => number,
+  signal: AbortSignal
+): () => Board {
   let board = restingBoard(peer.avatar.position, headingToCompany(peer))
   let steppedMs = performance.now()
 
@@ -40,7 +45,7 @@ export function startRide(peer: Peer, controls: Controls, signal: AbortSignal): 
     const wasTeleported = gap > Math.hypot(...board.velocity) * seconds + TELEPORT_METRES
     // A hidden page's timers may stop at any moment, which would leave the avatar gliding for ever.
     if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = restingBoard(avatar.position, heading)
-    else board = glide({ ...board, heading }, wishes, peer.world.maxSpeed, seconds)
+    else board = glide({ ...board, heading }, wishes, peer.world.maxSpeed, seconds, floorUnder(board.position))
     peer.move(toMotion(board))
     board = heldTo(board, peer.avatar)
     return board

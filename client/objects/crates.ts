@@ -23,7 +23,7 @@ export function offerCrates(peer: Peer, around: Surroundings): () => void {
     peer
       .spawn({
         name: 'crate',
-        position: stopShort(chest, ahead, survey.walls, SIDE).toArray(),
+        position: stopShort(chest, ahead, survey.obstacles, SIDE).toArray(),
         rotation: [0, Math.sin(board.heading / 2), 0, Math.cos(board.heading / 2)],
         size: [SIDE, SIDE, SIDE],
         body: 'dynamic',

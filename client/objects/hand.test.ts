@@ -30,9 +30,9 @@ function holding(answer = Promise.resolve()) {
 test('what is held moves before the grab is answered: above the ground, within reach and short of walls', () => {
   const { hand, moves } = holding(new Promise(() => {}))
   const wall = { ...BOX, id: 'wall', body: 'fixed', worldPosition: [5, 2, 0], worldSize: [1, 4, 9] }
-  const { walls } = survey([wall as unknown as WorldObject], [0, 0, 0], 100)
+  const { obstacles } = survey([wall as unknown as WorldObject], [0, 0, 0], 100)
   for (const goal of [new Vector3(0, -9, -3), new Vector3(0, 1.2, -99), new Vector3(9, 1.2, 0)]) {
-    hand.carry(goal, CHEST, walls, 2)
+    hand.carry(goal, CHEST, obstacles, 2)
   }
   const places = moves.map(({ position }) => position?.map(part => Math.round(part * 100) / 100 + 0))
   expect(places).toEqual([

@@ -20,7 +20,7 @@ export interface Hand {
   readonly held: WorldObject | undefined
   grab(object: WorldObject): void
   /** Call it in each frame. `chest` is the avatar's. */
-  carry(goal: Vector3, chest: Vector3, walls: Piece[], seconds: number): void
+  carry(goal: Vector3, chest: Vector3, obstacles: Piece[], seconds: number): void
   release(velocity?: Vector3): void
 }
 
@@ -86,15 +86,15 @@ export function createHand(peer: Peer, say: (text: string) => void): Hand {
       })
     },
 
-    carry(goal, chest, walls, seconds) {
+    carry(goal, chest, obstacles, seconds) {
       if (!grip) return
       const { object, position } = grip
       if (!peer.object(object.id)) return lose(object, 'What you held is gone.')
       const floor = restingHeight(object)
       const wanted = goal.clone().sub(chest).clampLength(0, REACH).add(chest)
       wanted.y = Math.max(floor, wanted.y)
-      const obstacles = walls.filter(wall => wall.object.body === 'fixed' && wall.object.parent !== object.id)
-      const allowed = stopShort(chest, wanted, obstacles, Math.min(...object.worldSize) / 2)
+      const others = obstacles.filter(({ parent }) => parent !== object.id)
+      const allowed = stopShort(chest, wanted, others, Math.min(...object.worldSize) / 2)
 
       const before = position.clone()
       position.lerp(allowed, 1 - Math.exp(-seconds / FOLLOW_SECONDS))

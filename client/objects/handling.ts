@@ -8,10 +8,12 @@ import { showPrompt, showTip } from '../panels/hints.js'
 import { offerCrates } from './crates.js'
 import { createHand, titleOf } from './hand.js'
 import { listenToPointing, type Surroundings } from './pointing.js'
-import { chestOf, forwardOf, targetsAhead, type Target } from './uses.js'
+import { chestOf, forwardOf, REACH, targetsAhead, type Target } from './uses.js'
 
 /** Metres a second, on top of the rider's own. */
 const THROW = { forward: 10, up: 4.5 }
+/** A seat's default. It ignores a click from farther off. */
+const SEAT_REACH = 8
 
 /** Call it in each frame, once the surroundings are fresh. Returns the object to light up. */
 export type Handling = (seconds: number) => WorldObject | undefined
@@ -24,8 +26,10 @@ function usageOf(object: WorldObject): string {
   return `${object.behaviours.includes('seat') ? 'get on' : 'use'} ${titleOf(object)}`
 }
 
-function offers({ usable, movable }: Target, isInReach: boolean): string {
-  const clicking = usable ? [`Click to ${usageOf(usable)}`] : []
+function offers({ usable, movable }: Target, distance: number): string {
+  const isInReach = distance <= REACH
+  const isTooFar = usable?.behaviours.includes('seat') && distance > SEAT_REACH
+  const clicking = usable ? [`${isTooFar ? 'Come closer' : 'Click'} to ${usageOf(usable)}`] : []
   const dragging = movable ? [`${isInReach ? 'Drag' : 'Come closer'} to grab ${titleOf(movable)}`] : []
   return [...clicking, ...dragging].join(' · ')
 }
@@ -79,16 +83,16 @@ export function startHandling(
 
   return seconds => {
     const goal = pointing?.goal()
-    if (hand.held) hand.carry(goal ?? carryingPlace(hand.held), chestOf(around.board), around.survey.walls, seconds)
+    if (hand.held) hand.carry(goal ?? carryingPlace(hand.held), chestOf(around.board), around.survey.obstacles, seconds)
 
     const hover = pointing?.hover()
     const { usable, movable } = hover?.target ?? {}
     const next = hand.held ? undefined : ahead().at(0)
     showTip(
-      hover && { ...hover, text: hover.target.piece.appearance.text, offer: offers(hover.target, hover.isInReach) }
+      hover && { ...hover, text: hover.target.piece.appearance.text, offer: offers(hover.target, hover.distance) }
     )
     showPrompt(prompt(goal !== undefined, next))
-    const grabbable = hover?.isInReach ? movable : undefined
+    const grabbable = hover && hover.distance <= REACH ? movable : undefined
     surface.style.cursor = goal ? 'grabbing' : usable ? 'pointer' : grabbable ? 'grab' : ''
     return hand.held ?? usable ?? grabbable ?? next?.usable ?? next?.movable
   }

@@ -31,8 +31,8 @@ interface Drag {
 }
 
 export interface Pointing {
-  /** What the mouse is over, and where. */
-  hover(): (Spot & { target: Target; isInReach: boolean }) | undefined
+  /** What the mouse is over, where on the page, and how many metres from the avatar. */
+  hover(): (Spot & { target: Target; distance: number }) | undefined
   /** Where a drag wants the held object. */
   goal(): Vector3 | undefined
 }
@@ -51,7 +51,7 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
   let press: { id: number; start: Spot; now: Spot; target: Target; grabs?: WorldObject; drag?: Drag } | undefined
 
   const rayAt = ({ clientX, clientY }: Spot): Ray => rayThrough(clientX, clientY)
-  const isInReach = ({ point }: Target): boolean => point.distanceTo(chestOf(around.board)) <= REACH
+  const distanceTo = ({ point }: Target): number => point.distanceTo(chestOf(around.board))
 
   const goalOf = ({ object, depth, offset }: Drag, spot: Spot): Vector3 => {
     const ray = rayAt(spot)
@@ -65,7 +65,7 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
   const begin = (event: PointerEvent): void => {
     if (event.button !== 0 || press?.drag) return
     const target = targetOnRay(peer, around.survey, rayAt(event))
-    const grabs = target && isInReach(target) ? target.movable : undefined
+    const grabs = target && distanceTo(target) <= REACH ? target.movable : undefined
     press = target && { id: event.pointerId, start: event, now: event, target, grabs }
     if (!grabs) return
     event.stopPropagation()
@@ -116,7 +116,7 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
   return {
     hover() {
       const target = mouse && targetOnRay(peer, around.survey, rayAt(mouse))
-      return mouse && target && { clientX: mouse.clientX, clientY: mouse.clientY, target, isInReach: isInReach(target) }
+      return mouse && target && { clientX: mouse.clientX, clientY: mouse.clientY, target, distance: distanceTo(target) }
     },
     goal() {
       const drag = dragNow()

@@ -5,6 +5,8 @@ import type { Volume } from './survey.js'
 /** Distances along a ray. The first is negative if the ray starts inside. */
 export type Span = [enters: number, leaves: number]
 
+/** The library lets an avatar pass over a fixed body up to this height. */
+const STEP_HEIGHT = 0.5
 const EVERYWHERE: Span = [-Infinity, Infinity]
 const [turn, extent, from, along] = [new Quaternion(), new Vector3(), new Vector3(), new Vector3()]
 
@@ -99,6 +101,12 @@ export function stopShort(start: Vector3, end: Vector3, volumes: readonly Volume
   const ray = rayBetween(start, end)
   const hit = firstHit(ray, volumes, start.distanceTo(end), margin)
   return hit ? ray.at(hit.distance, new Vector3()) : end
+}
+
+/** The height of what lies under the feet, or is low enough to step onto; else that of the ground. */
+export function floorUnder([x, y, z]: Volume['position'], volumes: readonly Volume[]): number {
+  const ray = new Ray(new Vector3(x, y + STEP_HEIGHT, z), new Vector3(0, -1, 0))
+  return ray.origin.y - (firstHit(ray, volumes, ray.origin.y)?.distance ?? ray.origin.y)
 }
 
 /** How far the volume reaches above and below its centre. */

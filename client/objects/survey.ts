@@ -6,6 +6,8 @@ import { appearanceOf, type Appearance } from './appearance.js'
 export const MAX_SOLIDS = 10_000
 /** Anything narrower, such as a post, may pass between the camera and the avatar. */
 const WALL_WIDTH = 1.2
+/** Beyond the reach of the hand, and the way of the board until the next frame. */
+const OBSTACLE_RANGE = 20
 
 export type Shape = Exclude<WorldObject['shape'], 'none'>
 
@@ -21,6 +23,7 @@ export interface Volume {
 
 export interface Piece extends Volume {
   object: WorldObject
+  parent: string | null
   appearance: Appearance
   isLoose: boolean
   /** Metres along the ground from the avatar to the nearest that any of it can be. */
@@ -32,6 +35,8 @@ export interface Survey {
   solids: Piece[]
   /** The solids that are broad and stay put. */
   walls: Piece[]
+  /** Fixed bodies near the avatar, drawn or not. */
+  obstacles: Piece[]
   /** Containers. */
   rooms: Piece[]
   /** Whatever has a text, drawn or not. */
@@ -47,7 +52,7 @@ export function nearestFirst(a: Piece, b: Piece): number {
 }
 
 export function survey(objects: readonly WorldObject[], [x, , z]: Readonly<Vector3>, sight: number): Survey {
-  const found: Survey = { solids: [], walls: [], rooms: [], signs: [] }
+  const found: Survey = { solids: [], walls: [], obstacles: [], rooms: [], signs: [] }
   for (const object of objects) {
     const { worldPosition: position, worldSize: size } = object
     const radius = Math.sqrt(size[0] ** 2 + size[1] ** 2 + size[2] ** 2) / 2
@@ -58,6 +63,7 @@ export function survey(objects: readonly WorldObject[], [x, , z]: Readonly<Vecto
     const isShapeless = container || shape === 'none'
     const piece: Piece = {
       object,
+      parent: object.parent,
       shape: isShapeless ? 'box' : shape,
       position,
       rotation,
@@ -69,6 +75,7 @@ export function survey(objects: readonly WorldObject[], [x, , z]: Readonly<Vecto
     }
     if (isShapeless) appearance.opacity = 0
     if (container) found.rooms.push(piece)
+    if (body === 'fixed' && !isShapeless && distance < OBSTACLE_RANGE) found.obstacles.push(piece)
     if (appearance.text !== '') found.signs.push(piece)
     if (appearance.opacity === 0) continue
     found.solids.push(piece)

@@ -1,5 +1,9 @@
 // The scene's origin is the ground under the visitor's own avatar, and haze thickens with distance from there.
-import { Color, MathUtils, MeshLambertMaterial } from 'three'
+import { Color, ColorManagement, MathUtils, MeshLambertMaterial } from 'three'
+
+// Colours are picked by eye and mixed as they are, which saves a power function at every pixel. It must be
+// set before the first colour is made.
+ColorManagement.enabled = false
 
 export const HAZE_COLOUR = new Color('#f7e4d2')
 /** The share of the sight at which haze begins. */

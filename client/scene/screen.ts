@@ -1,5 +1,5 @@
 // The WebGL surface and its pace. Drawing shares a thread with the peer, so a slow machine gets fewer pixels.
-import { ColorManagement, LinearSRGBColorSpace, WebGLRenderer, type PerspectiveCamera, type Scene } from 'three'
+import { LinearSRGBColorSpace, WebGLRenderer, type PerspectiveCamera, type Scene } from 'three'
 
 const SLOW_FRAME_MS = 55
 const QUICK_FRAME_MS = 20
@@ -7,9 +7,6 @@ const MIN_RESOLUTION = 0.5
 const REVIEW_EVERY_MS = 1500
 /** About 30 frames a second, which leaves the processor time for the network. */
 const SOFTWARE_FRAME_MS = 30
-
-// Colours are picked by eye and mixed as they are, which saves a power function at every pixel.
-ColorManagement.enabled = false
 
 export interface Screen {
   render(scene: Scene, camera: PerspectiveCamera): void
@@ -31,7 +28,7 @@ function probe(): 'none' | 'software' | 'hardware' {
 export function openScreen(canvas: HTMLCanvasElement): Screen | undefined {
   const graphics = probe()
   if (graphics === 'none') return undefined
-  const renderer = new WebGLRenderer({ canvas, antialias: graphics === 'hardware' })
+  const renderer = new WebGLRenderer({ canvas, antialias: graphics === 'hardware', stencil: true })
   renderer.outputColorSpace = LinearSRGBColorSpace
   let resolution = 1
 

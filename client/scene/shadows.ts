@@ -1,4 +1,14 @@
-import { CircleGeometry, Group, Matrix4, MeshBasicMaterial, PlaneGeometry, Quaternion, Vector3 } from 'three'
+import {
+  CircleGeometry,
+  EqualStencilFunc,
+  Group,
+  IncrementStencilOp,
+  Matrix4,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  Quaternion,
+  Vector3
+} from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 import type { Piece } from '../objects/survey.js'
 import { Copies } from './shapes.js'
@@ -6,6 +16,8 @@ import { Copies } from './shapes.js'
 const MAX_SHADOWS = 1024
 /** Objects that are farther off have none, which keeps a large pile cheap. */
 const OBJECT_RANGE = 45
+/** What stays higher is a roof, whose shadow would swallow all those under it. */
+const ROOF_HEIGHT = 2.5
 /** Metres by which a shadow shows around what stands on it. */
 const FRINGE = 0.16
 /** Just above floors and paths, which are seldom flush with the ground. */
@@ -22,6 +34,8 @@ export interface Shadows {
 
 export function createShadows(sight: number): Shadows {
   const material = new MeshBasicMaterial({ color: '#17454d', transparent: true, opacity: 0.22, depthWrite: false })
+  // Each pixel is shaded once, or the ground under a pile would be black.
+  Object.assign(material, { stencilWrite: true, stencilFunc: EqualStencilFunc, stencilZPass: IncrementStencilOp })
   const [discs, squares] = [new CircleGeometry(1, 14), new PlaneGeometry(2, 2)].map(
     shape => new Copies(shape.rotateX(-Math.PI / 2).translate(0, LIFT, 0), material, MAX_SHADOWS)
   )
@@ -48,8 +62,9 @@ export function createShadows(sight: number): Shadows {
       const { shape, position, size, distance, appearance } = piece
       const copies = shape === 'box' ? squares : discs
       const isFar = distance + piece.radius > Math.min(OBJECT_RANGE, 0.8 * sight)
-      const isFlat = position[1] + size[1] / 2 < 0.25 && !piece.isLoose
-      if (copies.count === MAX_SHADOWS || isFar || isFlat || appearance.opacity < 0.5) return
+      if (copies.count === MAX_SHADOWS || isFar || appearance.opacity < 0.5) return
+      const isFloorOrRoof = position[1] + size[1] / 2 < 0.25 || position[1] - size[1] / 2 > ROOF_HEIGHT
+      if (isFloorOrRoof && !piece.isLoose) return
       // The axis that stands most upright casts the least, so the other two span the shadow.
       const { x, y, z } = vertical.copy(up).applyQuaternion(turn.fromArray(piece.rotation).conjugate())
       const upright = Math.abs(y) >= Math.max(Math.abs(x), Math.abs(z)) ? 1 : Math.abs(x) > Math.abs(z) ? 0 : 2

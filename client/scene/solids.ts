@@ -42,8 +42,8 @@ const vertexShader = `
     float glow = finish.x, highlight = finish.y, rim = finish.z;
     vec3 place = centre + turned(position * size);
     vec3 facing = normalize(turned(normal / size));
-    vec3 light = mix(vec3(0.72, 0.73, 0.8), vec3(0.94, 0.92, 0.88), 0.5 + 0.5 * facing.y)
-      + vec3(0.2, 0.18, 0.14) * max(0.0, dot(facing, sun)) + 0.07 * facing.z;
+    vec3 light = mix(vec3(0.8, 0.78, 0.8), vec3(0.94, 0.93, 0.9), 0.5 + 0.5 * facing.y)
+      + vec3(0.16, 0.14, 0.1) * max(0.0, dot(facing, sun)) + 0.07 * facing.z;
     colour = vec4(mix(paint.rgb * mix(light, vec3(1.15), glow) + 0.08 * glow, vec3(1.0), 0.22 * highlight), paint.a);
     ground = place.xz;
     face = vec3(abs(normal.x) > 0.5 ? position.yz : abs(normal.y) > 0.5 ? position.xz : position.xy, rim);
@@ -114,8 +114,8 @@ function batches(sight: number, transparent: boolean): Record<Shape, Batch> {
   return {
     box: new Batch(new BoxGeometry(), material),
     sphere: new Batch(new IcosahedronGeometry(0.5, 2), material),
-    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, 16), material),
-    cone: new Batch(new ConeGeometry(0.5, 1, 16), material)
+    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, 24), material),
+    cone: new Batch(new ConeGeometry(0.5, 1, 12), material)
   }
 }
 
@@ -133,7 +133,7 @@ export function createSolids(sight: number): Solids {
     show(pieces, origin, lit) {
       const litId = lit?.id
       const put = (into: Record<Shape, Batch>, piece: Piece): void => {
-        const isLit = litId !== undefined && (piece.object.id === litId || piece.object.parent === litId)
+        const isLit = litId !== undefined && (piece.object.id === litId || piece.parent === litId)
         into[piece.shape].put(piece, origin, presence(piece.distance, sight), isLit)
       }
       for (const batch of all) batch.restart()
