@@ -88,13 +88,14 @@ function checkLook(
 ): string[] {
   const violations: string[] = []
   const side = sideOf(rooms, position)
+  const inSight = new Set(sees.map(({ id }) => id))
   const listed = new Set<string>()
   for (const view of sees) {
     const model = models.get(view.id)
     const report = (problem: string): number => violations.push(`${name} sees ${labelOf(view)} ${problem}`)
     if (listed.has(view.id)) report('twice')
     else if (model === undefined) report('which nobody holds')
-    else if (view.parent !== null && !listed.has(view.parent)) report('without its parent before it')
+    else if (view.parent !== null && inSight.has(view.parent) && !listed.has(view.parent)) report('before its parent')
     else {
       const root = rootOf(models, model.view)
       const metres = Math.min(...[root, model.view].map(({ worldPosition }) => apartOnGround(worldPosition, position)))

@@ -15,6 +15,8 @@ const FOLLOWED = 6
 const NEAR_RADII = 0.9
 /** No avatar walks this far in a step. */
 const JUMP_RADII = 0.1
+/** From a room's centre, in lengths of its side: over a step's walk beyond its wall. */
+const CLEAR_SIDES = 0.6
 
 export class Announcing {
   private readonly counts = new Map<SimulatedPeer, number>()
@@ -81,6 +83,8 @@ export class Announcing {
   }
 
   private isOutside(point: Readonly<SimulatedPeer['position']>): boolean {
-    return this.rooms.every(({ position, metres }) => apart(position, point) > metres)
+    return this.rooms.every(({ position, metres }) =>
+      [0, 2].some(axis => Math.abs(point[axis] - position[axis]) > CLEAR_SIDES * metres)
+    )
   }
 }

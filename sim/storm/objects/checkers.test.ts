@@ -143,7 +143,7 @@ test.each<[RegExp, Spoil]>([
   [/cy sees crate crate through a wall/, world => world.watchers[2].ids.push('crate')],
   [/bo is in the wrong zone outside/, world => (world.watchers[1].zone = 9)],
   [/cy is in the wrong zone in room/, world => (world.watchers[2].zone = 0)],
-  [/without its parent before it/, world => world.watchers[2].ids.reverse()],
+  [/before its parent/, world => world.watchers[2].ids.reverse()],
   [/out of range/, world => world.alter('timer', { worldPosition: [100, 0, 0] })],
   [/crate has vanished/, world => world.drop('crate')],
   [/(room|part) outlives an acknowledged removal/, world => (world.entry('room').removal = binding())],
