@@ -164,7 +164,7 @@ export class Activity {
       move: () => on(isMovable, target => building.move(peer, target)),
       remove: () =>
         on(
-          target => isFree(target) && target.entry.kind !== 'counter',
+          target => isFree(target) && isOwner(peer, target.view) && target.entry.kind !== 'counter',
           target => this.remove(peer, target)
         ),
       emit: () => on(isEditable, target => this.announcing.emit(peer, target, this.plan.isClean)),
