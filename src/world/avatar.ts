@@ -18,6 +18,8 @@ const MAX_WAY_SECONDS = 1
 
 export class Avatar {
   seat: Entry | undefined = undefined
+  /** The glide that was last held against the walls. */
+  private glide?: { position: Readonly<Vector3>; velocity: Readonly<Vector3>; at: number }
 
   constructor(private readonly core: Core) {}
 
@@ -25,7 +27,7 @@ export class Avatar {
     const { overlay, now, rules, surroundings } = this.core
     if (this.seat) return this.ride(this.seat, motion)
     if (surroundings.solids.length === 0) return overlay.move(now, motion)
-    const from = overlay.self(now).position
+    const from = this.reached(overlay.self(now).position)
     const isJump = distance(from, motion.position) > rules.maxSpeed * MAX_WAY_SECONDS
     const position = isJump ? motion.position : this.slid(from, motion.position)
     const velocity = motion.velocity && this.stopped(position, motion.velocity)
@@ -35,18 +37,21 @@ export class Avatar {
       velocity,
       acceleration: velocity === motion.velocity ? motion.acceleration : undefined
     })
+    this.noteGlide()
   }
 
   tick(): void {
     const { overlay, now, surroundings } = this.core
-    const { position, velocity } = overlay.self(now)
+    const { position: glided, velocity } = overlay.self(now)
     const seat =
       this.seat && this.offsetOn(this.seat) ? this.seat : surroundings.seats.find(seat => this.offsetOn(seat))
     const hasAlighted = this.seat && !seat
     this.seat = seat
     if (seat) return this.ride(seat, {})
+    const position = this.reached(glided)
     const allowed = hasAlighted ? scaled(velocity, 0) : this.stopped(position, velocity)
-    if (allowed !== velocity) overlay.move(now, { position, velocity: allowed })
+    if (allowed !== velocity || position !== glided) overlay.move(now, { position, velocity: allowed })
+    this.noteGlide()
   }
 
   /** The place comes from the signed definition, so an event can only set off what the owner built. */
@@ -84,6 +89,20 @@ export class Avatar {
     const frame = this.shown(entry, now)
     const reach = radiusOf(entry, frame) + REACH_METRES
     return distance(overlay.self(now).position, frame.position) <= reach && (!offset || length(offset) <= reach)
+  }
+
+  private noteGlide(): void {
+    const { position, velocity } = this.core.overlay.self(this.core.now)
+    this.glide = { position, velocity, at: this.core.now }
+  }
+
+  /** `glided`, unless a late tick let the avatar glide through a wall. If it has left its glide, it has jumped. */
+  private reached(glided: Readonly<Vector3>): Readonly<Vector3> {
+    if (!this.glide?.velocity.some(Boolean)) return glided
+    const { position, velocity, at } = this.glide
+    const seconds = (this.core.now - at) / 1000
+    const isUnchecked = seconds > GLIDE_SECONDS && distance(add(position, velocity, seconds), glided) < 0.05
+    return isUnchecked ? this.slid(position, glided) : glided
   }
 
   /** The same velocity if nothing is in its way. */
