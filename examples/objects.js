@@ -14,8 +14,8 @@ bo.on('add', object => {
 const lamp = await ann.spawn({ name: 'lamp', position: [2, 0.5, 0], behaviours: [{ type: 'palette' }] })
 const ball = await ann.spawn({ name: 'ball', position: [0, 5, 9], shape: 'sphere', body: 'dynamic', shared: true })
 
-ann.on('change', async () => {
+ann.on('change', () => {
   if (ball.position[1] > 0.6 || ball.props.color !== 'blue' || lamp.props.color !== 'green') return
   console.log('The lamp is green, and the blue ball has landed')
-  await Promise.all([ann.leave(), bo.leave()])
+  for (const peer of [ann, bo]) void peer.leave()
 })

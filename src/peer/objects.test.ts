@@ -139,6 +139,7 @@ test('a behaviour that throws is reported a few times, and the peer carries on',
   const peer = await startPeer({ behaviours: { broken: { messages: { fail } } } })
   const spawns = Array.from({ length: 20 }, () => peer.spawn({ behaviours: [{ type: 'broken' }] }))
   await Promise.allSettled((await Promise.all(spawns)).map(object => object.tell('fail')))
+  await eventually(() => expect(report).toHaveBeenCalled())
   expect(report.mock.calls[0]).toEqual([expect.stringContaining('"broken"'), new Error('broken')])
   expect(report.mock.calls.length).toBeLessThan(10)
 })

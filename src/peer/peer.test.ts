@@ -35,7 +35,7 @@ test('a neighbour enters, moves, turns, is renamed and leaves', async () => {
   for (const { polygon } of a.map().cells) expect(polygon.length).toBeGreaterThan(2)
   await b.leave()
   await eventually(() => expect(leaves).toMatchObject([{ id: b.id }]))
-  expect([enters.length, a.look()]).toEqual([1, { peers: [] }])
+  expect([enters.length, a.look()]).toEqual([1, { peers: [], objects: [] }])
 })
 
 test('chat reaches those in range, and a message one peer, a point, and back', async () => {
