@@ -5,7 +5,7 @@ export const WORLD_MAIL = 3
 
 /** Who the rest is from, when that is not the overlay's sender. */
 export const FROM = 0
-/** The rest was routed to a shelf's centre, and is for that shelf's root. */
+/** The rest is for a shelf's root, and is passed on by a peer that knows of a better one. */
 export const FOR_SHELF = 1
 export const PUSH = 2
 export const RECEIPT = 3
@@ -24,3 +24,4 @@ export const ANSWER = 15
 export const PROBE = 16
 export const HERE = 17
 export const MOTION = 18
+export const SPARE = 19

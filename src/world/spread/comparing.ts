@@ -4,9 +4,10 @@ import type { Core } from '../core.js'
 import { readList, readSpot, writeList, writeSpot } from '../records/fields.js'
 import { readId, writeId } from '../records/ids.js'
 import { sumOf, type Line, type Shelf } from '../store/shelf.js'
-import { COMPARE, LIST } from './codes.js'
+import { COMPARE, LIST, SPARE } from './codes.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
+import { COPIES } from './plans.js'
 
 /** A change is left this long to arrive by itself; a shelf that never rests is compared at the longer interval. */
 const QUIET_MS = 700
@@ -25,6 +26,8 @@ const TURN_MS = 1000
 const MAX_LINES = 24
 const MAX_DIGITS = 6
 const DIGITS = '0123456789abcdef'
+/** Long enough to hand it on. */
+const SPARE_MS = 10_000
 const RECENT_HASHES = 8
 /** In place of a tag, for the root of a shelf that is far away. */
 const UNKNOWN_ROOT = -1
@@ -90,8 +93,17 @@ export class Comparing {
   readCompare(reader: Reader, sender: Sender): void {
     const [shelf, prefix, hash] = [this.core.store.shelfAt(readSpot(reader)), readPrefix(reader), reader.i32()]
     if (prefix !== '') return this.answer(sender, shelf, prefix, hash)
+    const { ranked, isRoot } = this.core.plans.of(shelf)
+    const isNeeded = ranked.length < COPIES || ranked.slice(0, COPIES).some(({ tag }) => tag === sender.tag)
+    if (sender.isFromAfar && isRoot && !isNeeded)
+      return this.core.mail.send(sender, SPARE, writer => writeSpot(writer, shelf))
     const held = { sender, shelf, hash, at: this.core.now }
     if (!this.resolve(held) && this.held.length < MAX_HELD) this.held.push(held)
+  }
+
+  /** This peer knew of too few who are nearer, and kept the shelf in vain. */
+  readSpare(reader: Reader): void {
+    this.core.store.shelfAt(readSpot(reader)).spareUntil = this.core.now + SPARE_MS
   }
 
   readList(reader: Reader, sender: Sender): void {

@@ -1,11 +1,9 @@
 // Reads the world's messages. What is malformed is dropped with the rest of its payload.
-import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed, Reader, type Delivery } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { encoded, readSpot } from '../records/fields.js'
+import { readSpot } from '../records/fields.js'
 import * as code from './codes.js'
-import { readAddress, writeAddress, type Address } from './mail.js'
-import { FAR } from './plans.js'
+import { readAddress, type Address } from './mail.js'
 
 /** For a hop whose round trip is not known. */
 const USUAL_HOP_MS = 50
@@ -29,16 +27,9 @@ export function receive(core: Core, { from, origin, hops, payload }: Delivery): 
       const kind = reader.u8()
       if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true }
       else if (kind === code.FOR_SHELF) {
-        const shelf = store.shelfAt(readSpot(reader))
-        const { ranked, isRoot } = plans.of(shelf)
+        const [shelf, relays] = [store.shelfAt(readSpot(reader)), reader.u8()]
         sender = { ...sender, isFromAfar: true }
-        // The cell that holds a container's tile may be outside the container.
-        if (isRoot || plans.tierOf(ranked[0], shelf) === FAR) continue
-        const head = encoded(writer => {
-          writer.u8(code.FROM)
-          writeAddress(writer, sender)
-        })
-        return mail.postAlone(ranked[0], concatBytes(head, payload.subarray(reader.offset)))
+        if (mail.relay(shelf, relays, sender, payload.subarray(reader.offset))) return
       } else read(core, kind, reader, sender)
     }
   } catch (error) {
@@ -54,6 +45,8 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
       return core.receipts.readReceipt(reader, sender)
     case code.COMPARE:
       return core.comparing.readCompare(reader, sender)
+    case code.SPARE:
+      return core.comparing.readSpare(reader)
     case code.LIST:
       return core.comparing.readList(reader, sender)
     case code.WANT:

@@ -4,7 +4,7 @@ import { MAX_COORDINATE, MAX_PAYLOAD_BYTES, type Reader, type Writer } from '../
 import type { Core } from '../core.js'
 import { encoded, writeSpot } from '../records/fields.js'
 import { Shelf } from '../store/shelf.js'
-import { FOR_SHELF, WORLD_MAIL } from './codes.js'
+import { FOR_SHELF, FROM, WORLD_MAIL } from './codes.js'
 import { FAR } from './plans.js'
 
 /** A peer, with where to look for it. */
@@ -20,6 +20,7 @@ export const LAZY_MS = 300
 const MAX_PACKED_BYTES = MAX_PAYLOAD_BYTES - 48
 /** A route gives no sign when it is full, so it gets this many payloads at each turn. */
 const ROUTED_AT_ONCE = 4
+const MAX_RELAYS = 4
 const RETRY_MS = 50
 const MAX_WAIT_MS = 10_000
 const MAX_QUEUED_BYTES = 8 << 20
@@ -57,11 +58,10 @@ export class Mail {
     this.post(to, part, patienceMs)
   }
 
-  post(destination: Address | Shelf, part: Uint8Array, patienceMs = 0): void {
-    const { now, tag } = this.core
-    const to = destination instanceof Shelf ? this.wayTo(destination) : destination
+  post(to: Address | Shelf, part: Uint8Array, patienceMs = 0): void {
+    const { now, tag, plans } = this.core
     const key = to instanceof Shelf ? to : to.tag
-    if (key === tag || this.queuedBytes > MAX_QUEUED_BYTES) return
+    if (key === tag || (to instanceof Shelf && plans.of(to).isRoot) || this.queuedBytes > MAX_QUEUED_BYTES) return
     let queue = this.queues.get(key)
     if (!queue) this.queues.set(key, (queue = { to, parts: [], patienceMs, movedAt: now, retryAt: now }))
     queue.parts.push(part)
@@ -69,10 +69,17 @@ export class Mail {
     this.queuedBytes += part.length
   }
 
-  /** In a payload of its own, since it names another sender for all that follows. */
-  postAlone({ tag }: Address, messages: Uint8Array): void {
-    const { now, overlay } = this.core
-    overlay.sendToPeer(now, tag, concatBytes(Uint8Array.of(WORLD_MAIL), messages))
+  /** Passes on the rest of a payload that was meant for a shelf's root, if this peer knows of a better one. */
+  relay(shelf: Shelf, hops: number, sender: Address, rest: Uint8Array): boolean {
+    const root = this.rootOf(shelf)
+    if (!root || hops >= MAX_RELAYS) return false
+    const head = encoded(writer => {
+      writer.u8(WORLD_MAIL)
+      writer.u8(FROM)
+      writeAddress(writer, sender)
+      writeForShelf(writer, shelf, hops + 1)
+    })
+    return this.core.overlay.sendToPeer(this.core.now, root.tag, concatBytes(head, rest))
   }
 
   flush(): void {
@@ -88,31 +95,31 @@ export class Mail {
   }
 
   /** Far from a shelf, those whom this peer knows are only the first step toward it. */
-  private wayTo(shelf: Shelf): Address | Shelf {
+  private rootOf(shelf: Shelf): Address | undefined {
     const { plans } = this.core
     const { ranked, isRoot } = plans.of(shelf)
-    return isRoot || plans.tierOf(ranked[0], shelf) !== FAR ? ranked[0] : shelf
+    return isRoot || plans.tierOf(ranked[0], shelf) === FAR ? undefined : ranked[0]
   }
 
   private drain(queue: Queue): void {
     const { now, overlay } = this.core
     const { to, parts } = queue
+    const peer = to instanceof Shelf ? this.rootOf(to) : to
+    const place = [inWorld((peer ?? to).x), inWorld((peer ?? to).z)] as const
     const head = encoded(writer => {
       writer.u8(WORLD_MAIL)
-      if (!(to instanceof Shelf)) return
-      writer.u8(FOR_SHELF)
-      writeSpot(writer, to)
+      if (to instanceof Shelf) writeForShelf(writer, to, 0)
     })
     for (let routed = 0; parts.length > 0 && routed < ROUTED_AT_ONCE;) {
       let [count, size] = [1, parts[0].length]
       while (count < parts.length && size + parts[count].length <= MAX_PACKED_BYTES) size += parts[count++].length
       const payload = concatBytes(head, ...parts.slice(0, count))
-      const outcome = to instanceof Shelf ? 'unlinked' : overlay.sendToLink(now, to.tag, payload, queue.patienceMs)
+      const outcome = peer ? overlay.sendToLink(now, peer.tag, payload, queue.patienceMs) : 'unlinked'
       if (outcome === 'full') return
       if (outcome === 'unlinked') {
         // What finds no route is dropped: every sender tries again by its own rules.
-        if (to instanceof Shelf) overlay.sendToPoint(now, [inWorld(to.x), inWorld(to.z)], payload)
-        else overlay.sendToPeer(now, to.tag, payload, [inWorld(to.x), inWorld(to.z)])
+        if (peer) overlay.sendToPeer(now, peer.tag, payload, place)
+        else overlay.sendToPoint(now, place, payload)
         routed++
       }
       this.shift(queue, count)
@@ -123,6 +130,12 @@ export class Mail {
   private shift({ parts }: Queue, count: number): void {
     for (const part of parts.splice(0, count)) this.queuedBytes -= part.length
   }
+}
+
+function writeForShelf(writer: Writer, shelf: Shelf, hops: number): void {
+  writer.u8(FOR_SHELF)
+  writeSpot(writer, shelf)
+  writer.u8(hops)
 }
 
 export function writeAddress(writer: Writer, { tag, x, z }: Address): void {

@@ -101,9 +101,9 @@ export class Plans {
       if (ranked.length > COPIES + 1) ranked.pop()
     }
     const tier = this.tierOf(self, shelf)
-    const isKept = tier !== FAR || ranked.slice(0, COPIES).includes(self)
     const isRoot = ranked[0] === self
     const isRemote = tier === FAR && !isRoot
+    const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && this.core.now >= shelf.spareUntil)
     return (shelf.plan = { survey: this.survey, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
   }
 
