@@ -33,7 +33,7 @@ const careless: WorldFactory = options => {
 }
 
 test('a storm fails a careless world on each count', () => {
-  const report = runStorm(CLEAN_SEED, { ...SMALL, settleSeconds: 0 }, undefined, careless).violations.join('\n')
+  const report = runStorm(CLEAN_SEED, SMALL, undefined, careless).violations.join('\n')
   for (const violation of [/lost the acknowledged edit/, /counter .* shows 0/, /the race for/, /missed event/]) {
     expect(report).toMatch(violation)
   }
