@@ -5,6 +5,7 @@ import { Asking } from './authority/asking.js'
 import { Authority } from './authority/authority.js'
 import { Hands } from './authority/hands.js'
 import { Presence } from './authority/presence.js'
+import { rehouse } from './authority/rehousing.js'
 import { Serving } from './authority/serving.js'
 import { Stewarding } from './authority/stewarding.js'
 import { Tending } from './authority/tending.js'
@@ -228,6 +229,7 @@ export class Core {
       else this.comparing.forget(shelf)
       this.custody.review(shelf)
       if (isKept) for (const entry of Array.from(shelf.entries)) if (entry.hash !== 0) this.watch(entry)
+      if (isRoot && shelf.zone !== 0) rehouse(this, shelf)
       store.tidy(shelf)
     }
     for (const entry of this.surroundings.entries) if (entry.hash === 0) this.watch(entry)

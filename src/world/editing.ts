@@ -4,7 +4,7 @@ import type { Core } from './core.js'
 import { isMap } from './json.js'
 import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
 import { ZERO } from './maths.js'
-import type { ObjectChanges, ObjectOptions } from './model.js'
+import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import { MAX_COUNT } from './records/codec.js'
 import { Refusal } from './refusal.js'
 import type { Entry } from './store/entry.js'
@@ -40,6 +40,7 @@ export class Editing {
     if (parent && !parent.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
+    if (blueprint.container) this.checkContainer(blueprint, parent)
     if (parent) blueprint.parent = parent.id
     for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = this.entryOf(wire.tell).id
     const zone = parent || blueprint.container ? 0 : surroundings.zoneAt(blueprint.position ?? ZERO)
@@ -70,6 +71,7 @@ export class Editing {
         ([field, value]) => entry.statePlace || !isSame(value, present[field as keyof typeof looks])
       )
     ) as typeof looks
+    if (entry.blueprint.container && !entry.isOfScene) this.checkContainer({ ...present, ...looks }, entry.parent)
     if (changed.length > 0) changes.props = Object.fromEntries(changed)
     // Either half sets aside the whole running pose, so the other half must say where that had got to.
     if ((changes.position || changes.rotation) && entry.statePlace && !entry.blueprint.moves) {
@@ -93,6 +95,16 @@ export class Editing {
     writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
     writing.await(entry, done)
     if (entry.blueprint.body) waking.around(entry, position)
+  }
+
+  /** A container is known by its centre, which all who are inside must have in range. */
+  private checkContainer(
+    { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
+    parent: Entry | undefined
+  ): void {
+    const { aoi } = this.core.rules
+    if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
+    throw new Refusal('too-large', `Outside a scene file, a container is at most one radius (${aoi} m) across.`)
   }
 
   /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */

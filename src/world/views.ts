@@ -23,8 +23,18 @@ export class Views {
   constructor(private readonly core: Core) {}
 
   look(): ObjectView[] {
+    const { entries } = this.core.surroundings
     const here = this.here()
-    return this.core.surroundings.entries.flatMap(entry => (this.isInSight(entry, here) ? [this.of(entry)] : []))
+    const views: ObjectView[] = []
+    const parents = new Set<Entry | undefined>()
+    // Backward, so that a part which is in sight brings in the object that carries it.
+    for (let i = entries.length - 1; i >= 0; i--) {
+      const entry = entries[i]
+      if (!parents.has(entry) && !this.isInSight(entry, here)) continue
+      if (!entry.leads) parents.add(entry.parent)
+      views.push(this.of(entry))
+    }
+    return views.reverse()
   }
 
   sees(entry: Entry): boolean {

@@ -14,6 +14,8 @@ const MAX_CATCH_UP_MS = 2000
 
 type Standing = Pick<State, 'mode' | 'authority'> & Partial<Pick<State, 'isExpired'>>
 
+const FREE: Standing = { mode: 'free', authority: 0 }
+
 export class Authority {
   readonly running = new Set<Entry>()
 
@@ -40,11 +42,17 @@ export class Authority {
   }
 
   free(entry: Entry): void {
-    this.write(entry, { mode: 'free', authority: 0 }, 1)
+    this.write(entry, FREE, 1)
   }
 
   expire(entry: Entry): void {
-    this.write(entry, { mode: 'free', authority: 0, isExpired: true }, 1)
+    this.write(entry, { ...FREE, isExpired: true }, 1)
+  }
+
+  /** For a root whose container has gone. Nobody but its owner may move it, but anyone may let it out. */
+  rehouse(entry: Entry, zone: number): void {
+    const standing = entry.run ? { mode: entry.run.mode, authority: this.core.tag } : FREE
+    this.write(entry, standing, entry.run ? 0 : 1, [entry.placedZone, zone])
   }
 
   checkpoint(entry: Entry): void {
@@ -83,12 +91,12 @@ export class Authority {
     this.core.streaming.startDrive(entry, new Drive(keyAt(at, pose)))
   }
 
-  private write(entry: Entry, standing: Standing, epochs: 0 | 1): void {
+  private write(entry: Entry, standing: Standing, epochs: 0 | 1, rehoused = entry.state?.memory.rehoused): void {
     const { writing, now } = this.core
     const { id, state, run } = entry
     const [epoch, sequence] = [(state?.epoch ?? 0) + epochs, (state?.sequence ?? 0) + 1]
     if (Math.max(epoch, sequence) > MAX_COUNT || entry.removal) return
-    const memory = run?.memoryAt(now, epochs > 0) ?? this.inherited(entry)
+    const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(entry)), rehoused }
     const isAsleep = run?.isAsleep ?? (entry.isAsleep && standing.mode === 'free')
     const place = this.placeFor(entry, standing.mode)
     writing.change(entry, {

@@ -38,6 +38,7 @@ const memorySchema = z
     states: z.array(json).max(MAX_BEHAVIOURS),
     props: z.record(z.string(), z.tuple([z.int(), json])),
     served: z.array(z.tuple([tag, z.int()])).max(MAX_SERVED),
+    rehoused: z.tuple([z.int32(), z.int32()]),
     declined: z.array(tag).max(MAX_DECLINED)
   })
   .partial()

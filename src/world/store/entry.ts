@@ -140,6 +140,12 @@ export class Entry {
 
   /** The zone that its own records name. */
   get zone(): number {
+    const rehoused = this.state?.memory.rehoused
+    return rehoused?.[0] === this.placedZone ? rehoused[1] : this.placedZone
+  }
+
+  /** The zone that it was put in. */
+  get placedZone(): number {
     return (this.statePlace ?? this.edits?.get('position') ?? this.definition).zone
   }
 
