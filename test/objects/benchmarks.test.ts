@@ -1,0 +1,34 @@
+// The benchmarks at a tiny size, held to their marks on bytes and errors.
+import { expect, test } from 'vitest'
+import { dropBlocks } from '../../sim/bench/blocks.js'
+import { editInCrowd } from '../../sim/bench/crowd.js'
+import { watcherTraffic } from '../../sim/bench/elsewhere.js'
+import { loadPhysics } from '../../sim/index.js'
+import { MAX_TOPICS } from '../../src/world/index.js'
+
+test('falling blocks cost a fraction of 48 bytes a frame, are seen within 5 cm, and end in agreement', async () => {
+  const blocks = 100
+  const result = dropBlocks({ blocks, viewers: 3, seed: 1, physics: await loadPhysics() })
+  expect(result.download.mean).toBeGreaterThan(10 * result.idle.before)
+  expect(result.download.most).toBeLessThan((blocks * 48 * 30) / 10)
+  expect(result.upload.overMeanDownload).toBeLessThan(4)
+  expect(result.error.meanMetres).toBeLessThan(0.05)
+  expect(result.lagMs.most).toBeLessThanOrEqual(300)
+  expect(result.restMetres).toBeLessThan(0.01)
+  expect(result.idle.after).toBeLessThan(2 * result.idle.before)
+})
+
+test.each([3, 'container'] as const)('ten times the objects out of sight (%s) cost under a tenth more', beyond => {
+  // Among fewer walkers the watcher is one of the three nearest to far tiles, and keeps copies of them.
+  const walkers = beyond === 'container' ? 4 : 12
+  const [few, many] = [5, 50].map(hidden => watcherTraffic({ seed: 1, walkers, seconds: 6, hidden, beyond }))
+  expect(Math.abs(many / few - 1)).toBeLessThan(0.1)
+})
+
+test('a crowd sees every edit, mostly by gossip', () => {
+  const result = editInCrowd({ seed: 1, peers: 10, objects: 40, editsPerSecond: 5, seconds: 4 })
+  expect(result).toMatchObject({ edits: 20, missed: 0, incomplete: 0 })
+  expect(result.mostTopics).toBeLessThanOrEqual(MAX_TOPICS)
+  expect(result.came.byGossip).toBeGreaterThan(0.5)
+  expect(result.upload.most).toBeLessThan(6000)
+})

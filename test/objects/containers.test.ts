@@ -1,0 +1,118 @@
+// A container hides its inside from outside, and the outside from inside.
+import { expect, test } from 'vitest'
+import type { SimulatedPeer } from '../../sim/index.js'
+import { circle } from '../protocol/scenes.js'
+import { expectNear, inSight, Stage, view, type Spot } from './stage.js'
+
+const OUTSIDE: Spot[] = [
+  [0, 0],
+  [0, 10]
+]
+const INSIDE: Spot[] = [
+  [18, 0],
+  [22, 2]
+]
+
+/** A house from 15 to 25 m along x, with two peers outside it and two inside. */
+function house() {
+  const stage = new Stage([...OUTSIDE, ...INSIDE])
+  const [ada] = stage.peers
+  const root = ada.world.spawn(ada.now, { position: [20, 2, 0], shape: 'none' })
+  const roof = ada.world.spawn(ada.now, { parent: root, position: [0, 2, 0], size: [10, 0.1, 10] })
+  const room = ada.world.spawn(ada.now, { parent: root, container: true, shape: 'none', size: [10, 4, 10] })
+  stage.wait(5)
+  const avatars = (peer: SimulatedPeer): string[] =>
+    stage.sim
+      .look(peer)
+      .map(({ id }) => id)
+      .sort()
+  const things = (peer: SimulatedPeer): string[] => inSight(peer).filter(id => ![root, roof, room].includes(id))
+  return { stage, root, roof, room, avatars, things }
+}
+
+test('objects and their events are hidden both ways, and the shell is seen from both sides', () => {
+  const { stage, root, roof, room, things } = house()
+  const [ada, , cy, di] = stage.peers
+  const tree = stage.spawn(ada, { position: [10, 0, 0] })
+  const chair = stage.spawn(cy, { position: [20, 0.5, 0] })
+  const lamp = stage.spawn(ada, { parent: room })
+  const indoors = [chair, lamp].sort()
+  expect(stage.peers.map(things)).toEqual([[tree], [tree], indoors, indoors])
+  for (const peer of stage.peers) expect(inSight(peer)).toEqual(expect.arrayContaining([root, roof, room]))
+
+  ada.world.emit(ada.now, tree, 'rustled')
+  cy.world.emit(cy.now, chair, 'creaked')
+  ada.world.set(ada.now, roof, { props: { colour: 'red' } })
+  stage.wait(3)
+  expect(stage.peers.map(({ events }) => events.map(({ name }) => name).join())).toEqual([
+    'rustled',
+    'rustled',
+    'creaked',
+    'creaked'
+  ])
+  expect(view(di, roof).props).toEqual({ colour: 'red' })
+})
+
+test('avatars and chat are hidden both ways', () => {
+  const { stage, avatars } = house()
+  expect(stage.peers.map(avatars)).toEqual([['1'], ['0'], ['3'], ['2']])
+  stage.peers.forEach((peer, index) => peer.overlay.sendToRange(peer.now, Uint8Array.of(0, index)))
+  stage.wait(2)
+  expect(stage.peers.map(({ deliveries }) => deliveries.map(({ payload }) => payload[1]))).toEqual([[1], [0], [3], [2]])
+})
+
+test('whoever walks in sees the inside, and the outside again after walking out', () => {
+  const { stage, avatars, things } = house()
+  const [ada, bo, cy] = stage.peers
+  const [tree, chair] = [stage.spawn(bo), stage.spawn(cy, { position: [20, 0.5, 0] })]
+  stage.walk([ada], [17, 0])
+  stage.wait(2)
+  expect([things(ada), avatars(ada), avatars(bo)]).toEqual([[chair], ['2', '3'], []])
+  stage.walk([ada], [-7, 0])
+  stage.wait(2)
+  expect([things(ada), avatars(ada), avatars(cy)]).toEqual([[tree], ['1'], ['3']])
+})
+
+test('an object that is carried in and out changes sides', () => {
+  const { stage, things } = house()
+  const [ada] = stage.peers
+  const id = stage.spawn(ada, { position: [1, 1, 0] })
+  for (const [way, seen] of [
+    [18, [1, 0, 1, 1]],
+    [-18, [1, 1, 0, 0]]
+  ] as const) {
+    ada.world.grab(ada.now, id)
+    stage.walk([ada], [way, 0], 6, () => ada.world.move(ada.now, id, { position: [ada.position[0] + 1, 1, 0] }))
+    ada.world.release(ada.now, id)
+    stage.wait(4)
+    expect(stage.peers.map(peer => things(peer).length)).toEqual(seen)
+    for (const peer of stage.peers.filter((_, index) => seen[index]))
+      expectNear(view(peer, id).position, [ada.position[0] + 1, 1, 0])
+  }
+  expect(ada.lost).toEqual([])
+})
+
+test('when the house is removed, those who were in it are outside, with what stood there', () => {
+  const { stage, root, avatars } = house()
+  const [ada, , cy] = stage.peers
+  const chair = stage.spawn(cy, { position: [20, 0.5, 0] })
+  ada.world.remove(ada.now, root)
+  stage.wait(15)
+  expect(avatars(ada)).toEqual(['1', '2', '3'])
+  expect(stage.peers.map(inSight)).toEqual(stage.peers.map(() => [chair]))
+})
+
+test('avatars that move about inside cost an outsider no more than if they stood still', () => {
+  const { stage } = house()
+  const [ada, , cy, di] = stage.peers
+  const received = (action: () => void): number => {
+    const before = ada.traffic.received
+    action()
+    return ada.traffic.received - before
+  }
+  // Their circles then stay clear of the walls.
+  for (const peer of [cy, di]) stage.sim.teleport(peer, [20, 0, 0])
+  stage.wait(10)
+  const still = received(() => stage.wait(20))
+  expect(received(() => circle(stage.sim, [cy, di], 20))).toBeLessThan(1.5 * still)
+})

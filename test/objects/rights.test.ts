@@ -1,0 +1,279 @@
+// What a peer may write, whether it goes through the library or has been modified to send anything.
+import { describe, expect, test } from 'vitest'
+import { seededRandom } from '../../overlay/index.js'
+import type { SimulatedPeer } from '../../sim/index.js'
+import * as limit from '../../src/world/limits.js'
+import { UPRIGHT, ZERO } from '../../src/world/maths.js'
+import type { Json, ObjectOptions } from '../../src/world/model.js'
+import { MAX_COUNT, type Draft } from '../../src/world/records/codec.js'
+import { encoded, writeSpot } from '../../src/world/records/fields.js'
+import { writeId } from '../../src/world/records/ids.js'
+import type { State } from '../../src/world/records/records.js'
+import { Sheets } from '../../src/world/records/sheet.js'
+import { PUSH, SHEET, TAKE, WORLD_MAIL } from '../../src/world/spread/codes.js'
+import { topicOf } from '../../src/world/spread/topics.js'
+import { answers, inSight, outcome, Stage, view } from './stage.js'
+
+const spot = { zone: 0, tileX: 0, tileZ: 0 }
+const place = { position: [9, 9, 9], rotation: UPRIGHT, velocity: ZERO, spin: ZERO, zone: 0, basis: 0 } as const
+const WAYS = ['gossip', 'push', 'copy'] as const
+
+const edit = (id: string, props: Record<string, Json>, deleted: string[] = []): Draft => ({
+  kind: 'edit',
+  id,
+  clock: 5,
+  zone: 0,
+  changes: { props },
+  deleted
+})
+
+function state(id: string, fields: Partial<State>): Draft {
+  const flags = { isAsleep: false, isExpired: false, place: undefined }
+  return { kind: 'state', id, epoch: 50, sequence: 50, mode: 'free', authority: 0, memory: {}, ...flags, ...fields }
+}
+
+/** Signs the record as the last peer, under any tag, and hands it to the others. Gives their verdicts on gossip. */
+function forge(stage: Stage, draft: Draft, way: (typeof WAYS)[number], tag?: number): string[] {
+  const forger = stage.peers.at(-1)!
+  const sheets = new Sheets({ ...forger.card, tag: tag ?? forger.card.tag }, stage.tap(forger).options.host)
+  const sheet = sheets.seal([sheets.write(draft)])
+  const notice = encoded(writer => {
+    writeSpot(writer, spot)
+    writer.u48(1)
+    writer.varint(0)
+    writer.sized(sheet.bytes)
+  })
+  const victims = stage.peers.slice(0, -1)
+  if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), notice))
+  const payload = encoded(writer => {
+    writer.raw(Uint8Array.of(WORLD_MAIL, way === 'push' ? PUSH : SHEET, 0))
+    writer.sized(way === 'push' ? notice : sheet.bytes)
+    if (way === 'push') return
+    writer.raw(Uint8Array.of(TAKE, 0, 0, 1))
+    writeId(writer, sheet.records[0].id)
+    writer.u32(1)
+    writer.varint(1)
+    writer.u48(sheet.mark)
+  })
+  for (const peer of victims) forger.overlay.sendToLink(forger.now, peer.card.tag, payload)
+  return []
+}
+
+function records(peer: SimulatedPeer): unknown {
+  return peer.world.holdings(peer.now).map(({ view, hash, isRemoved }) => ({ view, hash, isRemoved }))
+}
+
+describe('a modified peer', () => {
+  const typed: ObjectOptions = { shared: true, types: { n: 'number' }, props: { n: 1 } }
+  const counter: ObjectOptions = { behaviours: [{ type: 'counter' }], types: { count: 'number' } }
+
+  test.each(WAYS)('is heard by %s while it keeps to its rights', way => {
+    const stage = new Stage()
+    const id = stage.spawn(stage.peers[0], typed)
+    expect(forge(stage, edit(id, { n: 2 }), way)).not.toContain('reject')
+    stage.wait(1)
+    expect(view(stage.peers[0], id).props).toEqual({ n: 2 })
+  })
+
+  test.each<[string, ObjectOptions, (id: string) => Draft]>([
+    ['edit what is not shared', {}, id => edit(id, { n: 2 })],
+    ['remove what is shared', { shared: true }, id => ({ kind: 'removal', id, spot })],
+    ['move what no behaviour moves', counter, id => state(id, { place })],
+    ['set what no behaviour drives', counter, id => state(id, { memory: { props: { other: [0, 1] } } })],
+    ['break a type by a state', counter, id => state(id, { memory: { props: { count: [0, 'text'] } } })],
+    ['break a type by an edit', typed, id => edit(id, { n: 'text' })],
+    ['delete a typed property', typed, id => edit(id, {}, ['n'])],
+    ['pin what is shared', { shared: true }, id => state(id, { mode: 'pinned', authority: 7 })],
+    ['expire what lasts', { shared: true }, id => state(id, { isExpired: true })]
+  ])('cannot %s, and such gossip is rejected', (_, options, draftFor) => {
+    const stage = new Stage()
+    const id = stage.spawn(stage.peers[0], options)
+    const before = stage.peers.map(records)
+    expect(WAYS.flatMap(way => forge(stage, draftFor(id), way))).toEqual(['reject', 'reject'])
+    stage.wait(1)
+    expect(stage.peers.map(records)).toEqual(before)
+  })
+
+  test('cannot add a part to what is not shared', () => {
+    const stage = new Stage()
+    const [ada] = stage.peers
+    const [own, shared] = [stage.spawn(ada), stage.spawn(ada, { shared: true })]
+    for (const parent of [own, shared])
+      for (const way of WAYS) forge(stage, { kind: 'definition', serial: 1, zone: 0, blueprint: { parent } }, way)
+    stage.wait(1)
+    expect(ada.world.look(ada.now).flatMap(({ parent }) => parent ?? [])).toEqual([shared])
+  })
+
+  test('that says a living creator has gone is put right', () => {
+    const stage = new Stage()
+    const id = stage.spawn(stage.peers[0], { lasting: false })
+    forge(stage, state(id, { isExpired: true }), 'gossip')
+    expect(inSight(stage.peers[1])).toEqual([])
+    stage.wait(5)
+    expect(inSight(stage.peers[1])).toEqual([id])
+  })
+
+  test.fails("cannot stop another's behaviour for good with the highest epoch", () => {
+    const stage = new Stage()
+    const [ada] = stage.peers
+    const id = stage.spawn(ada, counter)
+    forge(stage, state(id, { epoch: MAX_COUNT }), 'push')
+    stage.wait(3)
+    ada.world.tell(ada.now, id, 'add')
+    stage.wait(10)
+    expect(view(ada, id).props.count).toBe(1)
+  })
+
+  test.fails('cannot take in hand what is not shared', () => {
+    const stage = new Stage()
+    const [ada, , eve] = stage.peers
+    const id = stage.spawn(ada)
+    forge(stage, state(id, { mode: 'held', authority: eve.card.tag }), 'gossip')
+    expect(view(ada, id).holder).toBeNull()
+  })
+
+  test.fails("cannot silence another's events by signing one under that peer's tag", () => {
+    const stage = new Stage()
+    const [ada, bo] = stage.peers
+    const id = stage.spawn(ada)
+    const saying = { name: 'forged', data: null, by: null, isOfBehaviour: false }
+    forge(stage, { kind: 'event', id, sequence: 1, spot, after: [], ...saying }, 'gossip', ada.card.tag)
+    ada.world.emit(ada.now, id, 'true')
+    stage.wait(5)
+    expect(bo.events.map(({ name }) => name)).toContain('true')
+  })
+})
+
+test('mangled gossip and payloads throw nothing and change no object', () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { shared: true, behaviours: [{ type: 'counter' }] })
+  const late = stage.join([5, 5])
+  bo.world.grab(bo.now, id)
+  stage.wait(1, step => {
+    late.world.tell(late.now, id, 'add')
+    ada.world.emit(ada.now, id, 'rang')
+    ada.world.set(ada.now, id, { props: { step } })
+    bo.world.move(bo.now, id, { position: [step % 3, 1, 0] })
+  })
+  bo.world.release(bo.now, id)
+  stage.wait(10)
+  const taps = stage.sim.peers.map(peer => stage.tap(peer))
+  const [gossip, payloads] = [taps.flatMap(tap => tap.gossip), taps.flatMap(tap => tap.payloads)]
+  expect(new Set(payloads.map(payload => payload[1])).size).toBeGreaterThan(7)
+
+  const random = seededRandom(1)
+  const below = (bound: number): number => Math.floor(random() * bound)
+  const mangled = (bytes: Uint8Array): Uint8Array => {
+    const copy = bytes.slice(0, random() < 0.2 ? 1 + below(bytes.length) : undefined)
+    for (let left = 1 + below(3); left > 0; left--)
+      copy[below(Math.min(copy.length, random() < 0.5 ? 24 : 1e4))] = below(256)
+    return copy
+  }
+  const views = (): unknown => stage.sim.peers.map(peer => [peer.world.look(peer.now), peer.events.length])
+  const before = views()
+  stage.wait(10, () => {
+    for (let i = 0; i < 30; i++) {
+      const { topic, data } = gossip[below(gossip.length)]
+      late.world.gossiped(late.now, topic, mangled(data))
+      const payload = mangled(payloads[below(payloads.length)])
+      late.world.deliver({ scope: 'peer', from: bo.card.tag, card: bo.card, origin: [10, 0], hops: 1, payload })
+    }
+  })
+  stage.wait(5)
+  expect(views()).toEqual(before)
+})
+
+describe('the library', () => {
+  const text = (length: number): string => 'x'.repeat(length)
+  const props = (count: number, prefix = 'p') =>
+    Object.fromEntries(Array.from({ length: count }, (_, i) => [prefix + i, 0]))
+
+  test('refuses a stranger what only the owner may do', () => {
+    const stage = new Stage()
+    const [ada, { world, now }] = stage.peers
+    const [own, shared] = [stage.spawn(ada), stage.spawn(ada, { shared: true })]
+    const tries = (id: string): string[] =>
+      [
+        () => world.move(now, id, {}),
+        () => world.set(now, id, { scale: 2 }),
+        () => world.spawn(now, { parent: id }),
+        () => world.grab(now, id),
+        () => world.pin(now, id),
+        () => world.remove(now, id)
+      ].map(outcome)
+    expect(tries(own)).toEqual(Array(6).fill('forbidden'))
+    expect(tries(shared)).toEqual(['forbidden', 'ok', 'ok', 'ok', 'forbidden', 'forbidden'])
+  })
+
+  test('holds each typed property to its type', () => {
+    const [{ world, now }] = new Stage([[0, 0]]).peers
+    const values = { boolean: true, number: 1, string: '1', vector: [1, 2, 3], list: [1, 2], map: {} }
+    for (const type of Object.keys(values) as Array<keyof typeof values>) {
+      const id = world.spawn(now, { types: { p: type } })
+      const taken = Object.entries({ ...values, null: null })
+        .filter(([, p]) => outcome(() => world.set(now, id, { props: { p } })) === 'ok')
+        .map(([name]) => name)
+      expect(taken).toEqual(type === 'list' ? ['vector', 'list'] : [type])
+    }
+  })
+
+  test.each<[string, string, unknown]>([
+    ['a record too long', 'too-large', { props: { p: text(limit.MAX_RECORD_BYTES) } }],
+    ['too many properties', 'too-large', { props: props(limit.MAX_PROPS + 1) }],
+    ['a key too long', 'bad-option', { props: { [text(limit.MAX_KEY_LENGTH + 1)]: 1 } }],
+    ['a name too long', 'bad-option', { name: text(limit.MAX_OBJECT_NAME_LENGTH + 1) }],
+    ['JSON too deep', 'bad-option', { props: { p: JSON.parse('['.repeat(17) + ']'.repeat(17)) } }],
+    ['what is not JSON', 'bad-option', { props: { p: new Map() } }],
+    ['a size of nothing', 'bad-option', { size: [1, 0, 1] }],
+    ['an unknown option', 'bad-option', { colour: 'red' }],
+    ['a property of the wrong type', 'bad-option', { types: { p: 'number' }, props: { p: '1' } }],
+    ['too many behaviours', 'bad-option', { behaviours: Array.from({ length: 17 }, () => ({ type: 'counter' })) }],
+    ['a position that is no number', 'bad-coordinates', { position: [NaN, 0, 0] }],
+    ['a position beyond the world', 'bad-coordinates', { position: [1e8, 0, 0] }],
+    ['a rotation of no length', 'bad-coordinates', { rotation: [0, 0, 0, 0] }],
+    ['an unknown parent', 'unknown-object', { parent: 'nobody' }],
+    ['an unknown behaviour', 'unknown-behaviour', { behaviours: [{ type: 'toString' }] }]
+  ])('refuses %s as %s, and makes nothing', (_, code, options) => {
+    const [{ world, now }] = new Stage([[0, 0]]).peers
+    expect(outcome(() => world.spawn(now, options as ObjectOptions))).toBe(code)
+    expect(world.holdings(now)).toEqual([])
+  })
+
+  test('takes an object at its limits, and nothing beyond them', () => {
+    const stage = new Stage()
+    const [ada, bo] = stage.peers
+    const { world, now } = ada
+    const id = world.spawn(now, { props: props(limit.MAX_PROPS), behaviours: [{ type: 'button' }] })
+    let parent = id
+    for (let depth = 0; depth < limit.MAX_DEPTH; depth++) parent = world.spawn(now, { parent })
+    const [big, data] = [text(limit.MAX_RECORD_BYTES - 20), text(limit.MAX_DATA_BYTES - 2)]
+    world.set(now, id, { props: { p0: big } })
+    world.emit(now, id, 'rang', data)
+    const beyond = [
+      () => world.spawn(now, { parent }),
+      () => world.set(now, id, { props: { another: 1 } }),
+      () => world.emit(now, id, 'rang', `${data}x`),
+      () => world.tell(now, id, 'press', `${data}x`)
+    ]
+    expect(beyond.map(outcome)).toEqual(Array(4).fill('too-large'))
+    stage.wait(4)
+    expect(inSight(bo)).toHaveLength(limit.MAX_DEPTH + 1)
+    expect(view(bo, id).props.p0).toBe(big)
+    expect(bo.events).toMatchObject([{ data }])
+  })
+
+  test('refuses calls while too many are pending, and all calls after leaving', () => {
+    const stage = new Stage()
+    const [ada] = stage.peers
+    const id = stage.spawn(ada)
+    const { world, now } = ada
+    const { all, done } = answers()
+    for (let i = 0; i < limit.MAX_PENDING; i++) world.set(now, id, {}, done)
+    stage.sim.runFor(1)
+    expect(outcome(() => world.spawn(now, {}))).toBe('too-fast')
+    stage.sim.leave(ada)
+    expect([all.length, ...new Set(all)]).toEqual([limit.MAX_PENDING, 'left'])
+    expect(outcome(() => world.spawn(now, {}))).toBe('left')
+  })
+})
