@@ -105,7 +105,7 @@ export interface WorldObject {
   readonly body: 'fixed' | 'dynamic' | null
   /** The types of its behaviours. */
   readonly behaviours: readonly string[]
-  /** The id of the peer that has it in hand or pinned; `?` while that peer is out of sight. */
+  /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
   readonly holder: string | null
 
   /** These two take effect here at once, and resolve when the change is acknowledged. */
@@ -184,8 +184,8 @@ export interface PeerEvents {
   change: { object: WorldObject; props: string[] }
   /** An object was removed, or went out of view. It keeps its last values. */
   remove: WorldObject
-  /** What a behaviour or an application emitted. `by` is the avatar that caused it, if one did. */
-  event: { object: WorldObject; name: string; data: Json; by: string | null }
+  /** `by` is the peer that called `emit`; or for a behaviour's event, the avatar that caused it, if one did. */
+  event: { object: WorldObject; name: string; data: Json; by: string | null; source: 'behaviour' | 'peer' }
   /** An object that this peer held or had pinned has passed to another. */
   lost: WorldObject
 }

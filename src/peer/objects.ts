@@ -138,7 +138,13 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal)
       const object = handleOf(view)
       if (news.kind === 'lost') return events.emit('lost', object)
       if (isWatched()) introduce(view)
-      events.emit('event', { object, name: news.name, data: news.data, by: news.by })
+      events.emit('event', {
+        object,
+        name: news.name,
+        data: news.data,
+        by: news.by,
+        source: news.isOfBehaviour ? 'behaviour' : 'peer'
+      })
     }
   }
 }

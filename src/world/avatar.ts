@@ -2,7 +2,7 @@
 import { MAX_COORDINATE, type Motion } from '../../overlay/index.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
-import { add, distance, length, rotate, scaled } from './maths.js'
+import { add, distance, inWorld, length, rotate, scaled } from './maths.js'
 import type { Json, Vector3 } from './model.js'
 import { AVATAR_HEIGHT, slide, type Wall } from './physics/walls.js'
 import type { Happening } from './records/records.js'
@@ -69,9 +69,7 @@ export class Avatar {
     if (!offset) return
     const feetAt = (at: number): Vector3 => {
       const { position, rotation } = this.shown(seat, at)
-      return add(position, rotate(rotation, offset)).map(part =>
-        Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, part))
-      ) as Vector3
+      return inWorld(add(position, rotate(rotation, offset)))
     }
     const position = feetAt(now)
     const velocity = scaled(add(feetAt(now + 1000 * GLIDE_SECONDS), position, -1), 1 / GLIDE_SECONDS)

@@ -34,6 +34,7 @@ import { Receipts } from './spread/receipts.js'
 import { Topics } from './spread/topics.js'
 import { Writing } from './spread/writing.js'
 import type { Entry, Layer } from './store/entry.js'
+import { Rooms } from './store/rooms.js'
 import { definitionsOf } from './store/scene.js'
 import { Store } from './store/store.js'
 import { Surroundings } from './surroundings.js'
@@ -67,6 +68,7 @@ export class Core {
 
   readonly sheets: Sheets
   readonly store = new Store(this)
+  readonly rooms = new Rooms(this)
   readonly surroundings = new Surroundings(this)
   readonly views = new Views(this)
   readonly editing = new Editing(this)
@@ -184,16 +186,19 @@ export class Core {
   happened(event: Happening): void {
     const entry = this.store.entries.get(event.id)
     if (!entry || !this.views.sees(entry)) return
-    const { id: object, name, data, by, person: sender } = event
-    this.host.event({ object, name, data, by, sender })
+    const { id: object, name, data, isOfBehaviour, person: sender } = event
+    // An application speaks only for its own person.
+    const by = isOfBehaviour || event.by?.split('.')[0] === sender ? event.by : sender
+    this.host.event({ object, name, data, by, isOfBehaviour, sender })
     this.avatar.obey(event, entry)
   }
 
   private reconcile(): void {
     for (const entry of this.touched) {
       this.touched.delete(entry)
-      this.authority.reconcile(entry)
+      // Tending comes first, since it may bring back what a hand would take for gone.
       this.tending.reconcile(entry)
+      this.authority.reconcile(entry)
       this.tracking.follow(entry)
       if (entry.isDead) entry.children.forEach(child => this.touch(child))
     }
@@ -229,7 +234,7 @@ export class Core {
       else this.comparing.forget(shelf)
       this.custody.review(shelf)
       if (isKept) for (const entry of Array.from(shelf.entries)) if (entry.hash !== 0) this.watch(entry)
-      if (isRoot && shelf.zone !== 0) rehouse(this, shelf)
+      if (isRoot) rehouse(this, shelf)
       store.tidy(shelf)
     }
     for (const entry of this.surroundings.entries) if (entry.hash === 0) this.watch(entry)
@@ -240,7 +245,7 @@ export class Core {
   }
 
   private watch(entry: Entry): void {
-    const isInert = !entry.isLively && !entry.isTied && (entry.state?.mode ?? 'free') === 'free'
+    const isInert = !entry.isLively && !entry.isTied && entry.isFree
     if (isInert || entry.isDead) return
     this.tending.watch(entry)
     if (!entry.isDead) this.stewarding.watch(entry)

@@ -3,9 +3,10 @@ import { blueprintOf, checkedChanges } from './blueprint.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
 import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
-import { ZERO } from './maths.js'
+import { inWorld, unit, ZERO } from './maths.js'
 import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import { MAX_COUNT } from './records/codec.js'
+import type { Pose } from './records/records.js'
 import { Refusal } from './refusal.js'
 import type { Entry } from './store/entry.js'
 import { restingFrame } from './store/frames.js'
@@ -31,7 +32,7 @@ export class Editing {
   }
 
   spawn(options: ObjectOptions, done?: Done): Entry {
-    const { store, behaviours, writing, surroundings, tending, person } = this.core
+    const { store, behaviours, writing, rooms, tending, person } = this.core
     this.checkRoom()
     if (store.isFull)
       throw new Refusal('too-large', `This peer holds ${MAX_OBJECTS} objects already, removed ones included.`)
@@ -40,10 +41,10 @@ export class Editing {
     if (parent && !parent.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
-    if (blueprint.container) this.checkContainer(blueprint, parent)
+    if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
     if (parent) blueprint.parent = parent.id
     for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = this.entryOf(wire.tell).id
-    const zone = parent || blueprint.container ? 0 : surroundings.zoneAt(blueprint.position ?? ZERO)
+    const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
     const entry = writing.define({ kind: 'definition', serial: ++this.serial, zone, blueprint })
     if (entry.isTied) tending.tie(entry)
     writing.await(entry, done)
@@ -52,7 +53,7 @@ export class Editing {
   }
 
   set(entry: Entry, wanted: ObjectChanges, done?: Done): void {
-    const { writing, surroundings, authority, person, waking } = this.core
+    const { writing, rooms, authority, person } = this.core
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
     if (!entry.mayEdit(person))
@@ -65,53 +66,68 @@ export class Editing {
     const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(
       name => !Object.hasOwn(props, name) && Object.hasOwn(entry.props, name)
     )
-    const present = { ...current, scale: entry.scale, shape: entry.shape, size: entry.size }
+    const present = { ...entry.origin, scale: entry.scale, shape: entry.shape, size: entry.size }
     const changes: ObjectChanges & { props?: typeof props } = Object.fromEntries(
       Object.entries(looks).filter(
         ([field, value]) => entry.statePlace || !isSame(value, present[field as keyof typeof looks])
       )
     ) as typeof looks
-    if (entry.blueprint.container && !entry.isOfScene) this.checkContainer({ ...present, ...looks }, entry.parent)
+    const isBounded = (entry.blueprint.container || entry.blueprint.body) && !entry.isOfScene
+    if (isBounded && (looks.size || looks.scale)) this.checkWidth({ ...present, ...looks }, entry.parent)
     if (changed.length > 0) changes.props = Object.fromEntries(changed)
     // Either half sets aside the whole running pose, so the other half must say where that had got to.
     if ((changes.position || changes.rotation) && entry.statePlace && !entry.blueprint.moves) {
       changes.position ??= [...current.position]
       changes.rotation ??= [...current.rotation]
     }
-    const from = restingFrame(entry).position
     if (Object.keys(changes).length + deleted.length > 0) {
-      const zone = changes.position ? surroundings.zoneAt(changes.position, entry) : 0
+      const zone = changes.position ? rooms.zoneAt(changes.position, entry) : 0
       writing.change(entry, { kind: 'edit', id: entry.id, clock: entry.clock + 1, zone, changes, deleted })
     }
     writing.await(entry, done)
-    if (!Object.keys(changes).some(field => field !== 'props')) return
-    this.start(entry)
-    if (entry.blueprint.body) waking.around(entry, from)
+    if (Object.keys(changes).some(field => field !== 'props')) this.start(entry)
+  }
+
+  /** Where a hand has left it. Nobody is there to be refused. */
+  put(entry: Entry, pose: Pose): void {
+    const { writing, rooms, person } = this.core
+    if (!entry.mayEdit(person) || entry.isFixture || entry.clock >= MAX_COUNT) return
+    const position = inWorld(pose.position)
+    const changes = { position, rotation: unit(pose.rotation) }
+    writing.change(entry, {
+      kind: 'edit',
+      id: entry.id,
+      clock: entry.clock + 1,
+      zone: rooms.zoneAt(position, entry),
+      changes,
+      deleted: []
+    })
+    writing.await(entry, undefined)
   }
 
   remove(entry: Entry, done?: Done): void {
-    const { writing, waking } = this.core
-    const { position } = restingFrame(entry)
+    const { writing } = this.core
     writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
     writing.await(entry, done)
-    if (entry.blueprint.body) waking.around(entry, position)
   }
 
-  /** A container is known by its centre, which all who are inside must have in range. */
-  private checkContainer(
+  /** An object is known by its centre, which all who are in it or on it must have in range. */
+  private checkWidth(
     { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
     parent: Entry | undefined
   ): void {
     const { aoi } = this.core.rules
     if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
-    throw new Refusal('too-large', `Outside a scene file, a container is at most one radius (${aoi} m) across.`)
+    throw new Refusal(
+      'too-large',
+      `Outside a scene file, a container or a body is at most one radius (${aoi} m) across.`
+    )
   }
 
   /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */
   private start(entry: Entry): void {
     const { authority, plans } = this.core
-    const isFree = (entry.state?.mode ?? 'free') === 'free'
-    if (isFree && entry.isLively && plans.follows(entry.shelf) && authority.canRun(entry))
+    if (entry.isFree && entry.isLively && plans.follows(entry.shelf) && authority.canRun(entry))
       authority.seize(entry, 'stewarded', 0)
   }
 }

@@ -1,4 +1,5 @@
 // Vectors and rotations, as plain arrays.
+import { MAX_COORDINATE } from '../../overlay/index.js'
 import type { Quaternion, Vector3 } from './model.js'
 
 type V = Readonly<Vector3>
@@ -26,6 +27,14 @@ export function distance(a: V, b: V): number {
 
 export function lerp(a: V, b: V, share: number): Vector3 {
   return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share]
+}
+
+export function clamped(value: number, max = MAX_COORDINATE): number {
+  return Math.max(-max, Math.min(max, value || 0))
+}
+
+export function inWorld(v: V): Vector3 {
+  return [clamped(v[0]), clamped(v[1]), clamped(v[2])]
 }
 
 /** `b`, and then `a`. */

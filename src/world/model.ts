@@ -105,7 +105,7 @@ export interface BehaviourContext<State = Record<string, Json>, Settings = Recor
   tell(id: string, message: string, data?: Json): void
   /** Avatars whose feet are within `radius` of the object's centre, the authority's own included. */
   avatars(radius: number): Array<{ id: string; name: string; position: Vector3 }>
-  /** These two act in the name of the person who runs the behaviour. `edit` is false if that is refused. */
+  /** These two act in the name of the person who runs the behaviour. `edit` is false if the object is gone or not theirs to edit. */
   spawn(options: ObjectOptions): string
   edit(id: string, changes: ObjectChanges): boolean
 }

@@ -1,4 +1,4 @@
-// What is around this peer: the objects on the shelves that it follows, the containers among them, and the avatars.
+// What is around this peer: the objects on the shelves that it follows, and the avatars.
 import type { Neighbour } from '../../overlay/index.js'
 import { EAGERNESS } from './authority/stewarding.js'
 import type { Core } from './core.js'
@@ -10,8 +10,8 @@ import { zoneOf } from './records/ids.js'
 import { LOG_MS } from './spread/log.js'
 import { FAR, squareTo } from './spread/plans.js'
 import type { Entry } from './store/entry.js'
-import { frameOf, radiusOf, restingFrame } from './store/frames.js'
-import { innermost, shellOf, type Room } from './store/rooms.js'
+import { radiusOf, restingFrame } from './store/frames.js'
+import { shellOf } from './store/rooms.js'
 import type { Shelf } from './store/shelf.js'
 import type { Eagerness } from './types.js'
 
@@ -23,7 +23,6 @@ interface Near {
   solids: Entry[]
   walls: Entry[]
   seats: Entry[]
-  containers: Entry[]
 }
 
 export interface Figure {
@@ -43,7 +42,6 @@ export class Surroundings {
   /** Where this peer has been lately, oldest first; undefined while it was not placed. */
   private readonly trail: Array<{ since: number; self: Neighbour | undefined }> = []
   private figures: { at: number; all: Figure[] } | undefined = undefined
-  private rooms: { at: number; near: Near; all: Room[] } | undefined = undefined
 
   constructor(private readonly core: Core) {}
 
@@ -83,13 +81,6 @@ export class Surroundings {
     )
   }
 
-  /** The zone of a root that is put at this point. */
-  zoneAt(position: Readonly<Vector3>, entry?: Entry): number {
-    if (this.core.store.containers.size === 0) return 0
-    const room = innermost(this.roomsNow(), position, entry)
-    return room ? zoneOf(room.id) : 0
-  }
-
   /** Whether this peer has followed the shelf without a break since then. */
   hasFollowed(shelf: Shelf, since: number): boolean {
     for (let i = this.trail.length - 1; i >= 0; i--) {
@@ -102,11 +93,8 @@ export class Surroundings {
 
   /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */
   tick(): void {
-    const { overlay, now, plans, store } = this.core
-    const room =
-      store.containers.size > 0
-        ? innermost(this.roomsNow(), add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
-        : undefined
+    const { overlay, now, plans, rooms } = this.core
+    const room = rooms.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
     const [zone, mark] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
     if (room === this.room && mark === plans.self.mark) return
     this.room = room
@@ -141,19 +129,6 @@ export class Surroundings {
     }
   }
 
-  private roomsNow(): Room[] {
-    const { now, views } = this.core
-    const near = this.current()
-    if (this.rooms?.at !== now || this.rooms.near !== near) {
-      this.rooms = {
-        at: now,
-        near,
-        all: near.containers.map(entry => ({ entry, frame: frameOf(entry, one => views.poseOf(one, now)) }))
-      }
-    }
-    return this.rooms.all
-  }
-
   private current(): Near {
     const { store, plans } = this.core
     const { self } = plans
@@ -174,8 +149,7 @@ export class Surroundings {
       entries,
       solids,
       walls: solids.filter(entry => !entry.isDynamic),
-      seats: entries.filter(({ blueprint }) => blueprint.drives?.includes('riders')),
-      containers: [...store.containers].filter(isAround)
+      seats: entries.filter(({ blueprint }) => blueprint.drives?.includes('riders'))
     })
   }
 

@@ -35,6 +35,7 @@ export interface ObjectEvent {
   data: Json
   /** The avatar that caused it, if one did. */
   by: string | null
+  isOfBehaviour: boolean
   /** The person who signed it. */
   sender: string
 }
@@ -97,7 +98,7 @@ export interface ObjectView {
   readonly body: 'fixed' | 'dynamic' | null
   /** The types of its behaviours. */
   readonly behaviours: readonly string[]
-  /** The id of the peer that has it in hand or pinned, or `?` while that peer is not known. */
+  /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
   readonly holder: string | null
 }
 

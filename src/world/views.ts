@@ -118,7 +118,7 @@ export class Views {
     const { state } = entry
     if (hands.isHolding(entry)) return peerId
     if ((state?.mode !== 'held' && state?.mode !== 'pinned') || state.authority === tag) return null
-    return plans.peer(state.authority)?.card?.id ?? '?'
+    return plans.peer(state.authority)?.card?.id ?? (state.tag === state.authority ? state.person : null)
   }
 
   private here(): Readonly<Vector3> {

@@ -47,6 +47,7 @@ class PureWorld implements api.SharedWorld {
     if (!this.reach(now)) return
     const { core } = this
     const farewell = new Refusal('left', 'This peer has left the world.')
+    core.pushing.isLeaving = true
     core.advance()
     core.hands.leave(farewell)
     core.tending.leave()

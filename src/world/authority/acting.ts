@@ -1,7 +1,6 @@
 // Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
 import type { Core } from '../core.js'
-import { jsonBytes } from '../json.js'
-import { MAX_CHAIN, MAX_STATE_BYTES } from '../limits.js'
+import { MAX_CHAIN } from '../limits.js'
 import type { Behaviour, BehaviourContext, Json } from '../model.js'
 import type { Request } from '../records/records.js'
 import { Refusal } from '../refusal.js'
@@ -71,9 +70,7 @@ export class Acting {
     const { events, messages } = this.turn
     try {
       if (run.json !== run.written) {
-        if (jsonBytes([run.states, run.props]).length > MAX_STATE_BYTES) {
-          throw new Refusal('too-large', `The state takes over ${MAX_STATE_BYTES} bytes as JSON.`)
-        }
+        run.vouch()
         authority.checkpoint(entry)
       }
     } catch (error) {

@@ -3,7 +3,7 @@ import type { Core } from '../core.js'
 import { ZERO } from '../maths.js'
 import { Drive } from '../motion/drive.js'
 import { keyAt } from '../motion/key.js'
-import { MAX_COUNT } from '../records/codec.js'
+import { MAX_COUNT, MAX_SECONDS } from '../records/codec.js'
 import type { Mode, Pose, State } from '../records/records.js'
 import type { Entry } from '../store/entry.js'
 import type { Address } from '../spread/mail.js'
@@ -49,10 +49,10 @@ export class Authority {
     this.write(entry, { ...FREE, isExpired: true }, 1)
   }
 
-  /** For a root whose container has gone. Nobody but its owner may move it, but anyone may let it out. */
+  /** For a root that a container has come around, or left. Only its owner may move it, but anyone may say where it is. */
   rehouse(entry: Entry, zone: number): void {
     const standing = entry.run ? { mode: entry.run.mode, authority: this.core.tag } : FREE
-    this.write(entry, standing, entry.run ? 0 : 1, [entry.placedZone, zone])
+    this.write(entry, standing, entry.run ? 0 : 1, [entry.placeBasis, zone])
   }
 
   checkpoint(entry: Entry): void {
@@ -110,7 +110,6 @@ export class Authority {
       memory,
       ...standing
     })
-    if (run) run.written = run.json
     entry.orphanedAt = undefined
     this.reconcile(entry)
   }
@@ -118,11 +117,14 @@ export class Authority {
   /** The clock of an object whose authority crashed has gone on for all who watched it. */
   private inherited({ state, stateAt }: Entry): State['memory'] {
     if (state?.memory.time === undefined || state.mode === 'free') return state?.memory ?? {}
-    return { ...state.memory, time: state.memory.time + Math.max(0, this.core.now - stateAt) / 1000 }
+    return {
+      ...state.memory,
+      time: Math.min(MAX_SECONDS, Math.round(1000 * state.memory.time + Math.max(0, this.core.now - stateAt)) / 1000)
+    }
   }
 
   private placeFor(entry: Entry, mode: Mode): State['place'] {
-    const { surroundings, person, hands } = this.core
+    const { rooms, person, hands } = this.core
     const movesItself = entry.isDynamic || entry.blueprint.moves === true
     if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
     const { position, rotation, ...motion } = this.latestPose(entry)
@@ -130,6 +132,6 @@ export class Authority {
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
     const isUnmoved = !entry.state && !entry.drive && !entry.track
     if (isUnmoved) return undefined
-    return { position, rotation, velocity, spin, zone: surroundings.zoneAt(position, entry), basis: entry.placeBasis }
+    return { position, rotation, velocity, spin, zone: rooms.zoneAt(position, entry), basis: entry.placeBasis }
   }
 }

@@ -123,13 +123,12 @@ export class Hands {
 
   /** A body is this peer's to simulate from here. Anything else stays where it is put, by an edit, which lasts. */
   private letGo(entry: Entry): void {
-    const { authority, editing, now, gravity, person, plans } = this.core
+    const { authority, editing, now, gravity, plans } = this.core
     const wasMoved = this.hands.delete(entry)
     entry.drive!.resume(now)
     if (!entry.isDynamic) {
-      const { position, rotation } = entry.drive!.poseAt(now, gravity)
       entry.drive!.move(now, gravity, {})
-      if (wasMoved && entry.mayEdit(person)) editing.set(entry, { position: [...position], rotation: [...rotation] })
+      if (wasMoved) editing.put(entry, entry.drive!.key)
     }
     if (entry.isLively || entry.isDynamic) authority.handOver([entry], plans.self)
     else authority.free(entry)

@@ -1,4 +1,4 @@
-// What stood in a container without being its child comes out when the container goes.
+// A root is in the container that it stands in. When that comes, goes or moves, the shelf's root says so for it.
 import type { Core } from '../core.js'
 import { zoneOf } from '../records/ids.js'
 import { squareTo } from '../spread/plans.js'
@@ -8,18 +8,20 @@ import type { Shelf } from '../store/shelf.js'
 const SURE_MS = 6000
 const SURE_RADII = 0.6
 
-/** For a container's shelf that this peer is the root of. */
+/** For a shelf that this peer is the root of. */
 export function rehouse(core: Core, shelf: Shelf): void {
-  const { store, plans, surroundings, authority, now, rules } = core
-  const container = [...store.containers].find(({ id }) => zoneOf(id) === shelf.zone)
-  if (container && !container.isDead) return
-  const isSure =
-    now - shelf.rootSince >= SURE_MS &&
-    squareTo(plans.self, shelf) <= (SURE_RADII * rules.aoi) ** 2 &&
-    plans.followers(shelf).length === 0
-  for (const entry of Array.from(shelf.entries)) {
-    if (entry.parent || entry.isDead || (!entry.run && (entry.state?.mode ?? 'free') !== 'free')) continue
-    const zone = surroundings.zoneAt(entry.anchor.position, entry)
-    if (container || (isSure && zone === 0)) authority.rehouse(entry, zone)
+  const { store, plans, rooms, authority, stewarding, now, rules } = core
+  if ((shelf.zone === 0 && !rooms.hasAny(shelf)) || !stewarding.isAcquainted(shelf)) return
+  const container = shelf.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === shelf.zone)
+  const radii = Math.sqrt(squareTo(plans.self, shelf)) / rules.aoi
+  const isUnknown = shelf.zone !== 0 && !container?.isDead && !(container && container.parkedAt === undefined)
+  const isSure = isUnknown
+    ? radii <= SURE_RADII && now - shelf.rootSince >= SURE_MS && plans.followers(shelf).length === 0
+    : radii <= 1.2 || container?.isDead
+  for (const entry of isSure ? Array.from(shelf.entries) : []) {
+    if (entry.parent || entry.isFixture || entry.isDead || (!entry.run && !entry.isFree)) continue
+    const zone = rooms.zoneAt(authority.latestPose(entry).position, entry)
+    // From outside a house, the rooms in it are not known either.
+    if (zone !== shelf.zone && !(isUnknown && zone !== 0)) authority.rehouse(entry, zone)
   }
 }

@@ -1,6 +1,7 @@
 // What an authority holds of an object beyond its records.
+import { checkedJson } from '../json.js'
 import type { Json } from '../model.js'
-import { MAX_DECLINED, MAX_SERVED } from '../records/codec.js'
+import { checkStateSize, MAX_DECLINED, MAX_SECONDS, MAX_SERVED } from '../records/codec.js'
 import type { Memory, Mode, State } from '../records/records.js'
 import type { Actor } from './acting.js'
 import type { Call } from './serving.js'
@@ -16,7 +17,7 @@ export class Run {
   props: NonNullable<Memory['props']>
   declined: readonly number[]
   actors: Actor[] | undefined = undefined
-  /** The behaviours' part of the last state that was written, as JSON. */
+  /** The behaviours' last state that was fit to be written, as JSON. */
   written: string
 
   /** A peer that took it unasked lets a rival's claim arrive before it answers anyone. */
@@ -25,6 +26,8 @@ export class Run {
   /** The peer that has been the better steward, and since when. */
   rival: { tag: number; since: number } | undefined = undefined
 
+  readonly since: number
+
   /** When its own clock read 0, by this peer's. */
   private readonly startedAt: number
   private readonly served = new Map<number, { serial: number; at: number }>()
@@ -32,6 +35,7 @@ export class Run {
   /** Its clock has gone on for `elapsedMs` since the state was written. */
   constructor(state: State, now: number, elapsedMs: number) {
     const { time = 0, states, props, served = [], declined = [] } = state.memory
+    this.since = now
     this.mode = state.mode
     this.epoch = state.epoch
     this.isAsleep = state.isAsleep
@@ -51,11 +55,15 @@ export class Run {
     return Math.round(now - this.startedAt) / 1000
   }
 
-  /** Back to the last state that was written. */
+  /** Takes the behaviours' present state as the one to be written, or throws why it cannot be. */
+  vouch(): void {
+    const memory = { states: this.states, props: this.props }
+    checkStateSize(checkedJson('The state', memory) as Memory)
+    this.written = this.json
+  }
+
   rollBack(): void {
-    const [states, props] = JSON.parse(this.written) as [Json[] | null, Run['props']]
-    this.states = states ?? undefined
-    this.props = props
+    ;({ states: this.states, props: this.props = {} } = this.vouched())
   }
 
   decline(tag: number): void {
@@ -76,12 +84,18 @@ export class Run {
 
   memoryAt(now: number, isHandover: boolean): Memory {
     const served = [...this.served].filter(([, { at }]) => isHandover && now - at < SERVED_MS).slice(-MAX_SERVED)
+    const { states, props } = this.vouched()
     return {
-      time: this.states && this.timeAt(now),
-      states: this.states,
-      props: Object.keys(this.props).length > 0 ? this.props : undefined,
+      time: states && Math.min(MAX_SECONDS, this.timeAt(now)),
+      states,
+      props,
       served: served.length > 0 ? served.map(([tag, { serial }]) => [tag, serial]) : undefined,
       declined: this.declined.length > 0 ? [...this.declined] : undefined
     }
+  }
+
+  private vouched(): Memory {
+    const [states, props] = JSON.parse(this.written) as [Json[] | null, Run['props']]
+    return { states: states ?? undefined, props: Object.keys(props).length > 0 ? props : undefined }
   }
 }

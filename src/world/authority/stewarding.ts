@@ -3,6 +3,7 @@ import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { groupBy } from '../lists.js'
 import type { Vector3 } from '../model.js'
+import { MAX_DECLINED } from '../records/codec.js'
 import { FAR, squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import { restingFrame } from '../store/frames.js'
@@ -19,6 +20,9 @@ const EXACT_RADII = 0.75
 
 /** A slightly nearer peer must stay so for this long, or a crowd would pass everything round and round. */
 const RIVAL_MS = 5000
+/** A steward whose object so many have declined keeps it, and asks again only after a while. */
+const ENOUGH_DECLINES = 3
+const DECLINED_MS = 60_000
 /** For a probe to be answered, twice. */
 const ABSENT_MS = 1500
 /** For the shelf to arrive, so that a newcomer does not start from an old state. */
@@ -76,13 +80,12 @@ export class Stewarding {
   /** For the objects on a shelf that this peer keeps. */
   watch(entry: Entry): void {
     const { presence, authority, plans, now, rules, waking } = this.core
-    const { state, shelf } = entry
-    const isFree = !state || state.mode === 'free'
+    const { state, shelf, isFree } = entry
     const needsRunning = entry.isLively && plans.follows(shelf)
     const isServed =
       entry.run !== undefined ||
       state?.mode === 'pinned' ||
-      (isFree ? !needsRunning : presence.addressOf(state.authority))
+      (isFree ? !needsRunning : presence.addressOf(state!.authority))
     if (isServed || !this.isAcquainted(shelf)) return void (entry.orphanedAt = undefined)
     const { position } = restingFrame(entry)
     const turn = plans.follows(shelf)
@@ -92,15 +95,15 @@ export class Stewarding {
         : Infinity
     // From far off, an authority that is alive and well may simply be out of sight.
     const isClose = squareTo(plans.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
-    if (turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void (entry.orphanedAt = undefined)
-    if (!isFree && presence.absenceMs(state.authority, shelf) < ABSENT_MS) return void (entry.orphanedAt = undefined)
+    if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void (entry.orphanedAt = undefined)
+    if (!isFree && presence.absenceMs(state!.authority, shelf) < ABSENT_MS) return void (entry.orphanedAt = undefined)
     if (now - (entry.orphanedAt ??= now) < Math.min(turn, MAX_TURNS) * TURN_MS) return
     if (!needsRunning && !entry.isDynamic) authority.free(entry)
     else if (!authority.canRun(entry) || !plans.follows(shelf)) {
       if (!isFree) authority.free(entry)
     } else {
       this.claim(entry)
-      if (entry.isDynamic) waking.around(entry)
+      if (entry.isDynamic) waking.disturb(waking.boundsOf(entry))
     }
   }
 
@@ -120,9 +123,13 @@ export class Stewarding {
     const run = first.run!
     const isAble = entries.every(entry => authority.canRun(entry))
     if (!isAble) for (const entry of entries) entry.run!.decline(tag)
+    else if (now - run.since > DECLINED_MS) run.declined = []
     const candidates = this.candidates(first.shelf, position).filter(({ peer }) => !run.declined.includes(peer.tag))
     const own = candidates.find(({ peer }) => peer === plans.self)
-    const [best] = candidates
+    if (own && run.declined.length >= ENOUGH_DECLINES) return
+    // Whoever handed it here can run it, and decides whom to try next.
+    const giver = isAble ? undefined : candidates.find(({ peer }) => peer.tag === first.state!.tag)
+    const best = giver ?? (run.declined.length < MAX_DECLINED ? candidates.at(0) : undefined)
     if (!best) return entries.forEach(entry => authority.free(entry))
     if (best === own) return void (run.rival = undefined)
     if (run.rival?.tag !== best.peer.tag) run.rival = { tag: best.peer.tag, since: now }
@@ -133,10 +140,10 @@ export class Stewarding {
   }
 
   leave(): void {
-    const { authority, plans } = this.core
+    const { authority, tag } = this.core
     const successorOf = (entry: Entry): Neighbour | undefined =>
       this.candidates(entry.shelf, restingFrame(entry).position).find(
-        ({ peer }) => peer !== plans.self && !entry.run!.declined.includes(peer.tag)
+        ({ peer }) => peer.tag !== tag && !entry.run!.declined.includes(peer.tag)
       )?.peer
     for (const [successor, entries] of groupBy(authority.running, successorOf)) {
       if (successor) authority.handOver(entries, successor)

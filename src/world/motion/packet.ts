@@ -1,7 +1,7 @@
 // Keys of one moment, packed for the wire: about 15 bytes each in a heavy stream.
 import { Malformed, MAX_COORDINATE, Reader, type Writer } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../limits.js'
-import { unit } from '../maths.js'
+import { clamped, unit } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import { encoded } from '../records/fields.js'
 import { readId, writeId } from '../records/ids.js'
@@ -119,7 +119,7 @@ function writeVectors(writer: Writer, vectors: ReadonlyArray<Readonly<Vector3>>,
   for (let axis = 0; axis < 3; axis++) {
     writeColumn(
       writer,
-      vectors.map(vector => Math.round(Math.max(-max, Math.min(max, vector[axis] || 0)) * steps))
+      vectors.map(vector => Math.round(clamped(vector[axis], max) * steps))
     )
   }
 }

@@ -93,7 +93,7 @@ export class Streaming {
 
   /** The signed place trails the object as a site trails an avatar, and catches up when it stops. */
   private checkpoint(entry: Entry, key: Key): void {
-    const { now, store, surroundings, authority, tileMetres, hands } = this.core
+    const { now, store, rooms, authority, tileMetres, hands } = this.core
     const { anchor, run } = entry
     const drive = entry.drive!
     if (!run || !(entry.isDynamic || entry.blueprint.moves || hands.has(entry))) return
@@ -106,8 +106,7 @@ export class Streaming {
       Math.hypot(key.position[0] - anchor.position[0], key.position[2] - anchor.position[2]) > STRAY_TILES * tileMetres
     const hasLeftTile =
       hasStrayed && (entry.parent || keyOf(store.spotOf(key.position, entry.shelf.zone)) !== entry.shelf.key)
-    if (hasLeftTile || (!entry.parent && surroundings.zoneAt(key.position, entry) !== entry.zone))
-      authority.checkpoint(entry)
+    if (hasLeftTile || (!entry.parent && rooms.zoneAt(key.position, entry) !== entry.zone)) authority.checkpoint(entry)
   }
 
   /** Shelves with the same followers share packets. A shelf that this peer does not follow is served by its root. */

@@ -1,8 +1,9 @@
 // A sleeping body has no authority and costs nothing. Whoever disturbs it takes it, with all that it touches.
 import type { Core } from '../core.js'
-import { add, length } from '../maths.js'
+import { add, angleBetween, distance, length } from '../maths.js'
 import type { Vector3 } from '../model.js'
-import type { Entry } from '../store/entry.js'
+import type { Pose } from '../records/records.js'
+import type { Entry, Layer } from '../store/entry.js'
 import { frameOf, radiusOf, restingFrame } from '../store/frames.js'
 import { Spheres, type Sphere } from './spheres.js'
 import { AVATAR_HEIGHT } from './walls.js'
@@ -11,33 +12,65 @@ import { AVATAR_HEIGHT } from './walls.js'
 const MIN_SPEED = 0.2
 /** Until the next look, and a little. */
 const LOOK_AHEAD_SECONDS = 0.15
+/** Metres and radians together. */
+const MIN_SHIFT = 0.01
 const MARGIN_METRES = 0.05
+
+type Bounds = Omit<Sphere<unknown>, 'item'>
 
 export class Waking {
   private sleepers = new Spheres<Entry>([])
+  private readonly disturbed: Bounds[] = []
+  /** Where each thing that this peer moves was when it last woke what it touched. */
+  private seen = new Map<Entry, { pose: Pose; parts: Bounds[] }>()
   private builtFrom: readonly Entry[] | undefined = undefined
 
   constructor(private readonly core: Core) {}
 
   tick(): void {
-    const { streaming, authority, surroundings } = this.core
+    const { streaming, authority, surroundings, bodies } = this.core
+    const disturbed = this.disturbed.splice(0)
+    const seen = this.seen
+    this.seen = new Map()
     if (this.index().all.length === 0) return
     const { position, velocity } = surroundings.avatars[0]
-    this.ahead(add(position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, velocity, 0)
-    for (const entry of Array.from(streaming.driven)) {
-      const { velocity, spin } = authority.latestPose(entry)
+    if (length(velocity) >= MIN_SPEED)
+      disturbed.push(sweep(add(position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, velocity))
+    for (const entry of streaming.driven) {
       if (!entry.blueprint.body && entry.children.length === 0) continue
-      for (const part of solidParts(entry)) {
-        const frame = frameOf(part, one => authority.latestPose(one))
-        const radius = radiusOf(part, frame)
-        this.ahead(frame.position, radius, velocity, length(spin) * radius)
+      const pose = authority.latestPose(entry)
+      const parts = this.boundsOf(entry)
+      const ahead = parts.map(({ centre, radius }) => sweep(centre, radius, pose.velocity))
+      if (bodies.isOwn(entry)) {
+        if (length(pose.velocity) + length(pose.spin) * parts[0].radius >= MIN_SPEED) disturbed.push(...ahead)
+        continue
       }
+      // What a hand or a behaviour moves may carry others, however slowly it goes, and may jump.
+      const before = seen.get(entry) ?? { pose: entry.anchor, parts: this.boundsOf(entry, one => one.anchor) }
+      const hasMoved =
+        distance(before.pose.position, pose.position) + angleBetween(before.pose.rotation, pose.rotation) > MIN_SHIFT
+      this.seen.set(entry, hasMoved ? { pose, parts } : before)
+      if (hasMoved) disturbed.push(...before.parts, ...ahead)
     }
+    this.rouse(disturbed.flatMap(({ centre, radius }) => this.sleepers.touching(centre, radius)))
   }
 
-  /** For a body that has been taken up, or that was at `position` until it was moved or removed. */
-  around(entry: Entry, position = restingFrame(entry).position): void {
-    this.rouse(this.index().touching(position, radiusOf(entry, restingFrame(entry)) + MARGIN_METRES))
+  /** The bodies that a record would take from under others. The shelf's root answers for them, as their author may be gone. */
+  unsettledBy(entry: Entry, record: Layer): Bounds[] {
+    const reshapes = record.kind === 'edit' && Object.keys(record.changes).some(field => field !== 'props')
+    const ends = record.kind === 'removal' || (record.kind === 'state' && record.isExpired)
+    return (reshapes || ends) && !entry.isDead && this.core.plans.of(entry.shelf).isRoot ? this.boundsOf(entry) : []
+  }
+
+  disturb(bounds: readonly Bounds[]): void {
+    for (const one of bounds) this.disturbed.push(one)
+  }
+
+  boundsOf(entry: Entry, poseOf = (one: Entry): Pose => this.core.authority.latestPose(one)): Bounds[] {
+    return solidParts(entry).map(part => {
+      const frame = frameOf(part, poseOf)
+      return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
+    })
   }
 
   /** At its authority. */
@@ -47,20 +80,13 @@ export class Waking {
     this.core.authority.checkpoint(entry)
   }
 
-  private ahead(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vector3>, rimSpeed: number): void {
-    const speed = length(velocity)
-    if (speed + rimSpeed < MIN_SPEED) return
-    const middle = add(centre, velocity, LOOK_AHEAD_SECONDS / 2)
-    this.rouse(this.index().touching(middle, radius + (speed * LOOK_AHEAD_SECONDS) / 2))
-  }
-
   private rouse(seeds: ReadonlyArray<Sphere<Entry>>): void {
     const { authority, asking, stewarding } = this.core
     const fresh = seeds.filter(({ item }) => isDormant(item) && !asking.isAsking(item))
     for (const { item: entry } of fresh.length > 0 ? this.sleepers.chain(fresh, new Set()) : []) {
       if (!isDormant(entry) || this.core.hands.has(entry)) continue
       if (entry.run) this.wake(entry)
-      else if (entry.state && entry.state.mode !== 'free') {
+      else if (!entry.isFree) {
         if (!asking.isAsking(entry)) asking.ask(entry, { verb: 'wake' })
       } else if (stewarding.isAcquainted(entry.shelf)) authority.seize(entry, 'stewarded', 0)
     }
@@ -78,9 +104,16 @@ export class Waking {
   }
 }
 
+function sweep(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vector3>): Bounds {
+  return {
+    centre: add(centre, velocity, LOOK_AHEAD_SECONDS / 2),
+    radius: radius + (length(velocity) * LOOK_AHEAD_SECONDS) / 2
+  }
+}
+
 /** Asleep, or not yet taken up by anyone. */
 function isDormant(entry: Entry): boolean {
-  return entry.isDynamic && !entry.isDead && (entry.isAsleep || (entry.state?.mode ?? 'free') === 'free')
+  return entry.isDynamic && !entry.isDead && (entry.isAsleep || entry.isFree)
 }
 
 function solidParts(entry: Entry): Entry[] {

@@ -3,17 +3,21 @@ import { z } from 'zod'
 import { Malformed, type Reader, type Writer } from '../../../overlay/index.js'
 import { checkedBlueprint, checkedChanges, checkKey } from '../blueprint.js'
 import { checkedData, checkedJson, frozen, jsonBytes, parseJson } from '../json.js'
-import { MAX_BEHAVIOURS, MAX_CHAIN, MAX_KEY_LENGTH, MAX_PROPS, MAX_RECORD_BYTES } from '../limits.js'
+import { MAX_BEHAVIOURS, MAX_CHAIN, MAX_KEY_LENGTH, MAX_PROPS, MAX_RECORD_BYTES, MAX_STATE_BYTES } from '../limits.js'
 import type { Json } from '../model.js'
+import { Refusal } from '../refusal.js'
 import * as field from './fields.js'
 import { ID_BYTES, idFrom, readId, writeId } from './ids.js'
 import { MODES, VERBS, type AnyRecord, type Memory, type State } from './records.js'
 
-export const MAX_SERVED = 96
+export const MAX_SERVED = 80
 export const MAX_DECLINED = 16
 export const MAX_AFTER = 16
 /** A counter past this could not rise any more. */
 export const MAX_COUNT = 0xffffffff
+
+/** Of an object's own clock. */
+export const MAX_SECONDS = 1e12
 
 const KINDS = ['definition', 'edit', 'removal', 'state', 'event', 'request'] as const
 const MAX_TEXT_BYTES = 4 * MAX_KEY_LENGTH
@@ -31,13 +35,16 @@ const HAS_MEMORY = 64
 const NAMES_ANOTHER = 128
 
 const json = z.custom<Json>()
-const tag = z.int().min(0)
+const tag = z
+  .int()
+  .min(0)
+  .max(2 ** 48)
 const memorySchema = z
   .strictObject({
-    time: z.number().min(0),
+    time: z.number().min(0).max(MAX_SECONDS),
     states: z.array(json).max(MAX_BEHAVIOURS),
-    props: z.record(z.string(), z.tuple([z.int(), json])),
-    served: z.array(z.tuple([tag, z.int()])).max(MAX_SERVED),
+    props: z.record(z.string(), z.tuple([z.int32(), json])),
+    served: z.array(z.tuple([tag, z.uint32()])).max(MAX_SERVED),
     rehoused: z.tuple([z.int32(), z.int32()]),
     declined: z.array(tag).max(MAX_DECLINED)
   })
@@ -200,7 +207,14 @@ function readState(reader: Reader, id: string, person: string, tag: number): Sta
 function readMemory(reader: Reader): Memory {
   const { data } = memorySchema.safeParse(checkedJson('The state', readJson(reader)))
   if (!data) throw new Malformed('a running state of another form')
+  checkStateSize(data)
   return frozen(data)
+}
+
+/** This leaves room in a record for all else that a memory can hold. */
+export function checkStateSize({ states, props }: Memory): void {
+  if (jsonBytes([states, props]).length <= MAX_STATE_BYTES) return
+  throw new Refusal('too-large', `The state takes over ${MAX_STATE_BYTES} bytes as JSON.`)
 }
 
 function readSaying(reader: Reader): [name: string, data: Json, by: string | null] {

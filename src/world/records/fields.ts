@@ -1,7 +1,7 @@
 // Numbers and places as records and messages write them.
 import { Malformed, MAX_COORDINATE, MAX_PAYLOAD_BYTES, Writer, type Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../limits.js'
-import { length, unit, ZERO } from '../maths.js'
+import { clamped, length, unit, ZERO } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import type { Pose, Spot } from './records.js'
 
@@ -90,7 +90,7 @@ export function readPose(reader: Reader, hasVelocity: boolean): Pose {
 }
 
 function writeVector(writer: Writer, vector: Readonly<Vector3>, max: number): void {
-  for (const part of vector) writeWide(writer, Math.round(Math.max(-max, Math.min(max, part || 0)) * STEPS))
+  for (const part of vector) writeWide(writer, Math.round(clamped(part, max) * STEPS))
 }
 
 function readVector(reader: Reader, max: number): Vector3 {

@@ -70,8 +70,8 @@ export interface Memory {
   props?: Record<string, [basis: number, value: Json]>
   /** The last request handled for each recent sender. Only in a handover. */
   served?: Array<[tag: number, serial: number]>
-  /** The container that its place names has gone, and it is in this zone instead. */
-  rehoused?: [from: number, to: number]
+  /** A container has come or gone around the place that the edits with this stamp gave it. */
+  rehoused?: [basis: number, zone: number]
   /** Peers that have passed it on because they cannot run it. */
   declined?: number[]
 }

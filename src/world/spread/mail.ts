@@ -2,6 +2,7 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES, type Reader, type Writer } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { clamped } from '../maths.js'
 import { encoded, writeSpot } from '../records/fields.js'
 import { Shelf } from '../store/shelf.js'
 import { FOR_SHELF, FROM, WORLD_MAIL } from './codes.js'
@@ -105,7 +106,7 @@ export class Mail {
     const { now, overlay } = this.core
     const { to, parts } = queue
     const peer = to instanceof Shelf ? this.rootOf(to) : to
-    const place = [inWorld((peer ?? to).x), inWorld((peer ?? to).z)] as const
+    const place = [clamped((peer ?? to).x), clamped((peer ?? to).z)] as const
     const head = encoded(writer => {
       writer.u8(WORLD_MAIL)
       if (to instanceof Shelf) writeForShelf(writer, to, 0)
@@ -140,14 +141,10 @@ function writeForShelf(writer: Writer, shelf: Shelf, hops: number): void {
 
 export function writeAddress(writer: Writer, { tag, x, z }: Address): void {
   writer.u48(tag)
-  writer.zigzag(Math.round(inWorld(x)))
-  writer.zigzag(Math.round(inWorld(z)))
+  writer.zigzag(Math.round(clamped(x)))
+  writer.zigzag(Math.round(clamped(z)))
 }
 
 export function readAddress(reader: Reader): Address {
   return { tag: reader.u48(), x: reader.zigzag(MAX_COORDINATE), z: reader.zigzag(MAX_COORDINATE) }
-}
-
-function inWorld(metres: number): number {
-  return Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, metres))
 }

@@ -29,6 +29,8 @@ interface Notice {
 }
 
 export class Pushing {
+  /** Gossip is not written before the goodbye, so the last sheets go on the links. */
+  isLeaving = false
   private readonly seen = new Recent<string>()
 
   constructor(private readonly core: Core) {}
@@ -109,7 +111,7 @@ export class Pushing {
     const { shelf, cell, sheet } = notice
     if (!plans.of(shelf).isKept && !from?.isFromAfar) return
     const topic = topicOf(cell, shelf.zone)
-    const isJoined = topics.has(topic)
+    const isJoined = topics.has(topic) && !this.isLeaving
     let bytes: Uint8Array | undefined
     if (isJoined && !wasGossiped) host.gossip.publish(topic, (bytes = bytesOf(notice)))
     for (const partner of plans.partners(shelf)) {

@@ -96,7 +96,7 @@ export class Receipts {
     }
   }
 
-  /** Gossip is not written before the goodbye, so what is unconfirmed goes on the links. */
+  /** What is unconfirmed gets a last try. */
   leave(refusal: Refusal): void {
     for (const token of this.awaited.keys()) {
       this.insist(token)

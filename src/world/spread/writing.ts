@@ -66,7 +66,7 @@ export class Writing {
 
   seal(): void {
     if (this.deadline === Infinity) return
-    const { sheets, store, pushing, receipts, log, stats, now } = this.core
+    const { sheets, store, pushing, receipts, log, ordering, stats, now } = this.core
     const sealed = this.grouped().flatMap(({ shelves, records }) =>
       batchesOf(records).map(batch => ({
         shelves,
@@ -92,6 +92,7 @@ export class Writing {
           : 0
       for (const entry of witnessed) awaited.delete(entry)
       log.keep(sheet, now)
+      ordering.drain()
       shelves.forEach((shelf, index) => pushing.send(sheet, store.shelfAt(shelf), index === 0 ? token : 0))
     }
     // A witness of one sheet says nothing of another, so an object in several, or in none, is confirmed as a whole.

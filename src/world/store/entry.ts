@@ -102,6 +102,10 @@ export class Entry {
     return this.parent?.isFixture ?? true
   }
 
+  get isFree(): boolean {
+    return (this.state?.mode ?? 'free') === 'free'
+  }
+
   get isAsleep(): boolean {
     return this.state?.isAsleep === true && this.statePlace !== undefined
   }
@@ -140,13 +144,9 @@ export class Entry {
 
   /** The zone that its own records name. */
   get zone(): number {
-    const rehoused = this.state?.memory.rehoused
-    return rehoused?.[0] === this.placedZone ? rehoused[1] : this.placedZone
-  }
-
-  /** The zone that it was put in. */
-  get placedZone(): number {
-    return (this.statePlace ?? this.edits?.get('position') ?? this.definition).zone
+    const [basis, zone] = this.state?.memory.rehoused ?? []
+    const placed = basis === this.placeBasis ? zone! : (this.edits?.get('position') ?? this.definition).zone
+    return this.statePlace?.zone ?? placed
   }
 
   /** The running state's pose, unless an edit has moved the object since. */
@@ -220,8 +220,8 @@ export class Entry {
   /** Whether the edit's new properties all find room. */
   hasRoomFor(edit: Edit): boolean {
     const names = new Set([...Object.keys(this.blueprint.props ?? {}).map(name => `.${name}`), ...this.propFields()])
-    for (const field of fieldsOf(edit)) if (field.startsWith('.')) names.add(field)
-    return names.size <= MAX_PROPS
+    const added = fieldsOf(edit).filter(field => field.startsWith('.') && !names.has(field))
+    return added.length === 0 || names.size + added.length <= MAX_PROPS
   }
 
   /** Says whether anything changed. `at` is when the record was written. */

@@ -1,7 +1,7 @@
 // The objects that one peer holds, by id and by shelf.
-import { MAX_COORDINATE } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_DEPTH, MAX_OBJECTS } from '../limits.js'
+import { clamped } from '../maths.js'
 import type { Vector3 } from '../model.js'
 import { keyOf } from '../records/fields.js'
 import { zoneOf } from '../records/ids.js'
@@ -45,8 +45,7 @@ export class Store {
   }
 
   spotOf([x, , z]: Readonly<Vector3>, zone: number): Spot {
-    const tile = (metres: number): number =>
-      Math.floor(Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, metres)) / this.core.tileMetres) + 0
+    const tile = (metres: number): number => Math.floor(clamped(metres) / this.core.tileMetres) + 0
     return { zone, tileX: tile(x), tileZ: tile(z) }
   }
 
@@ -65,6 +64,7 @@ export class Store {
     entry.home = entry.shelf = this.shelfAt(this.spotFor(entry))
     this.shelve(entry)
     this.filings++
+    if (blueprint.container) this.core.rooms.outdate()
     this.core.touch(entry)
     return entry
   }
@@ -72,7 +72,10 @@ export class Store {
   /** Says whether anything changed. The record must have met no objection. */
   merge(entry: Entry, record: Layer, at: number): boolean {
     const [anchor, wasDead] = [entry.anchor, entry.isDead]
+    const solids = this.core.waking.unsettledBy(entry, record)
     if (!entry.merge(record, at)) return false
+    this.core.waking.disturb(solids)
+    if (entry.blueprint.container || entry.children.length > 0) this.core.rooms.outdate()
     const { shelf } = entry
     this.refile(entry, entry.parkedAt)
     if (wasDead && !entry.isDead) this.revive(entry)
@@ -95,6 +98,7 @@ export class Store {
 
   /** The scene's objects go back to their definitions; others go altogether, once they have no children. */
   evict(entry: Entry): void {
+    if (entry.blueprint.container || entry.children.length > 0) this.core.rooms.outdate()
     if (entry.isOfScene) {
       entry.reset()
       this.refile(entry, undefined)
