@@ -133,24 +133,28 @@ export class Surroundings {
     const { store, plans } = this.core
     const { self } = plans
     if (this.near?.filings === store.filings && isSame(this.near.self, self)) return this.near
+    const near: Near = { filings: store.filings, self, entries: [], solids: [], walls: [], seats: [] }
+    const shelves = this.followedShelves()
     const isAround = (entry: Entry): boolean =>
-      !entry.isDead &&
+      entry.shelf.zone === self.zone &&
       Math.sqrt(squareTo(self, entry.shelf)) <= plans.followMetres + radiusOf(entry, restingFrame(entry))
-    const found = new Set([
-      ...this.followedShelves().flatMap(shelf => [...shelf.entries]),
-      ...this.large.filter(entry => entry.shelf.zone === self.zone && isAround(entry)),
-      ...(this.room ? shellOf(this.room) : [])
-    ])
-    const entries = [...found].filter(entry => !entry.isDead).sort((a, b) => a.depth - b.depth)
-    const solids = entries.filter(({ blueprint }) => blueprint.body)
-    return (this.near = {
-      filings: store.filings,
-      self,
-      entries,
-      solids,
-      walls: solids.filter(entry => !entry.isDynamic),
-      seats: entries.filter(({ blueprint }) => blueprint.drives?.includes('riders'))
-    })
+    const beyond = [...this.large.filter(isAround), ...(this.room ? shellOf(this.room) : [])]
+    const byDepth: Entry[][] = []
+    for (const entries of [
+      ...shelves.map(({ entries }) => entries),
+      new Set(beyond.filter(({ shelf }) => !shelves.includes(shelf)))
+    ]) {
+      for (const entry of entries) {
+        if (entry.isDead) continue
+        const { body, drives } = entry.blueprint
+        ;(byDepth[entry.depth] ??= []).push(entry)
+        if (body) near.solids.push(entry)
+        if (body === 'fixed') near.walls.push(entry)
+        if (drives?.includes('riders')) near.seats.push(entry)
+      }
+    }
+    near.entries = byDepth.length === 1 ? byDepth[0] : byDepth.flat()
+    return (this.near = near)
   }
 
   private followedShelves(): Shelf[] {
