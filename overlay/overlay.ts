@@ -105,7 +105,13 @@ class PureOverlay implements api.Overlay {
   sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {
     const link = this.takes(now, payload) ? this.core.roster.get(tag)?.link : undefined
     if (!link || link.isSuspect) return 'unlinked'
-    return this.core.post.queue(link, { kind: 'note', payload: new Uint8Array(payload) }, patienceMs) ? 'sent' : 'full'
+    return this.core.post.queue(
+      link,
+      { kind: 'note', queuedAt: this.core.now, payload: new Uint8Array(payload) },
+      patienceMs
+    )
+      ? 'sent'
+      : 'full'
   }
 
   sendToRange(now: number, payload: Uint8Array): boolean {

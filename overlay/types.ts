@@ -80,6 +80,8 @@ export interface Delivery {
   origin: [x: number, z: number]
   payload: Uint8Array
   hops: number
+  /** How long a note has been on its way, queues included. */
+  ageMs?: number
 }
 
 /** Everything that the protocol does to the outside. No method may call back into the overlay before it returns. */

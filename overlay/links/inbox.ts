@@ -8,7 +8,7 @@ import { relayAsked } from '../reports/zones.js'
 import { SUSPECT_AFTER_MS } from '../tuning.js'
 import { Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { readCard, readLead, readParcel, readShout } from '../wire/parcel.js'
+import { MAX_HELD_MS, readCard, readLead, readParcel, readShout } from '../wire/parcel.js'
 import { readPose } from '../wire/pose.js'
 import { considerCard } from './asking.js'
 import { readHello } from './greeting.js'
@@ -115,7 +115,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.ACK:
       return core.routing.acknowledged(link, reader.u16())
     case code.NOTE:
-      return readNote(core, link)
+      return readNote(core, link, sentAt)
     case code.RELAYING:
       return relayAsked(core, link, reader.varint(code.MAX_REFERENCE))
     case code.EXTENSION:
@@ -130,10 +130,11 @@ function readBye(core: Core, link: Link): void {
   core.links.drop(link, code.CLOSE_REASONS[reader.varint(code.CLOSE_REASONS.length - 1)])
 }
 
-function readNote(core: Core, { peer }: ActiveLink): void {
+function readNote(core: Core, { peer }: ActiveLink, sentAt: number): void {
+  const ageMs = core.now - sentAt + reader.varint(MAX_HELD_MS)
   const payload = reader.sized(MAX_PAYLOAD_BYTES)
   const { tag: from, card, siteX, siteZ } = peer
-  core.host.deliver({ scope: 'peer', from, card, origin: [siteX, siteZ], payload, hops: 1 })
+  core.host.deliver({ scope: 'peer', from, card, origin: [siteX, siteZ], payload, hops: 1, ageMs })
 }
 
 function readLinks(core: Core, link: ActiveLink): void {

@@ -10,7 +10,7 @@ import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { sizeOf, writeLead, writeParcel, writeShout } from '../wire/parcel.js'
+import { sizeOf, writeLead, writeNote, writeParcel, writeShout } from '../wire/parcel.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
 import { writeEcho, writeHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
@@ -203,7 +203,7 @@ export class Outbox {
       link.mail.shift()
       link.mailBytes -= sizeOf(mail)
       writer.u8(MAIL_CODES[mail.kind])
-      if (mail.kind === 'note') writer.sized(mail.payload)
+      if (mail.kind === 'note') writeNote(writer, now, mail)
       else if (mail.kind === 'shout') writeShout(writer, mail)
       else {
         writeParcel(writer, tuning, now, mail)

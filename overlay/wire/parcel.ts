@@ -11,6 +11,7 @@ import { MAX_POSE_BYTES, readPose, writePose } from './pose.js'
 /** A walk across a million peers takes about a thousand. */
 export const MAX_HOPS = 2000
 export const SHORT_HOPS = 14
+export const MAX_HELD_MS = 16_383
 
 /** All that it takes to dial a peer and to put it on the map, told once. */
 export interface Lead {
@@ -48,6 +49,7 @@ export interface Parcel {
 /** For the other end of one link. */
 export interface Note {
   kind: 'note'
+  queuedAt: number
   payload: Uint8Array
 }
 
@@ -78,6 +80,11 @@ export function readCard(reader: Reader, host: OverlayHost): Card {
   const card = host.readCard(reader.sized(MAX_CARD_BYTES))
   if (!card) throw new Malformed('a card that does not verify')
   return card
+}
+
+export function writeNote(writer: Writer, now: number, note: Note): void {
+  writer.varint(Math.min(MAX_HELD_MS, now - note.queuedAt))
+  writer.sized(note.payload)
 }
 
 export function writeShout(writer: Writer, shout: Shout): void {

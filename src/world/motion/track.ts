@@ -8,7 +8,7 @@ export const STREAM_MS = 100
 export const HEARTBEAT_MS = 2000
 /** A tick and a hop or two; and for a heavy stream, which is passed from viewer to viewer, three or four. */
 export const LIGHT_LAG_MS = 160
-export const HEAVY_LAG_MS = 280
+export const HEAVY_LAG_MS = 290
 /** A change of lag shows as a change of speed, so it comes in small steps. */
 const LAG_STEP_MS = 15
 /** An object whose source has fallen silent stops. */

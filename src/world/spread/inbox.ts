@@ -5,7 +5,7 @@ import { readSpot } from '../records/fields.js'
 import * as code from './codes.js'
 import { readAddress, type Address } from './mail.js'
 
-/** For a hop whose round trip is not known. */
+/** A parcel does not count its time. */
 const USUAL_HOP_MS = 50
 
 export interface Sender extends Address {
@@ -15,10 +15,9 @@ export interface Sender extends Address {
   readonly isFromAfar: boolean
 }
 
-export function receive(core: Core, { from, origin, hops, payload }: Delivery): void {
-  const { plans, mail, store } = core
-  const roundTripMs = plans.peer(from)?.roundTripMs
-  const transitMs = hops <= 1 && roundTripMs ? roundTripMs >> 1 : hops * USUAL_HOP_MS
+export function receive(core: Core, { from, origin, hops, ageMs, payload }: Delivery): void {
+  const { mail, store } = core
+  const transitMs = ageMs ?? hops * USUAL_HOP_MS
   let sender: Sender = { tag: from, x: origin[0], z: origin[1], transitMs, isFromAfar: false }
   const reader = new Reader(payload)
   try {
