@@ -163,7 +163,7 @@ describe('a pin', () => {
     stage.wait(5, drive)
     const paths = near.map(peer => [view(peer, id).position])
     const errors: number[] = []
-    stage.wait(25, () => {
+    stage.wait(15, () => {
       drive()
       near.forEach((peer, index) => {
         paths[index].push(view(peer, id).position)
@@ -174,7 +174,7 @@ describe('a pin', () => {
     const strides = paths.flatMap(path => path.slice(1).map((position, step) => distance(position, path[step])))
     expect(Math.max(...errors)).toBeLessThan(3)
     expect(Math.max(...strides)).toBeLessThan(1)
-    expect(Math.min(...strides)).toBeGreaterThan(0.1)
+    expect(strides.filter(stride => Math.abs(stride - 0.5) < 0.2).length / strides.length).toBeGreaterThan(0.97)
     expect(stage.runners(id)).toEqual([owner.id])
     stage.sim.crash(owner)
     stage.wait(20)

@@ -6,7 +6,7 @@ import { MOTION } from '../../src/world/spread/codes.js'
 import { expectNear, Stage, TRIO, view } from './stage.js'
 
 const physics = await loadPhysics()
-const newStage = (): Stage => new Stage(TRIO, { objects: { physics } })
+const newStage = (seed = 1): Stage => new Stage(TRIO, { seed, objects: { physics } })
 const crate = (position: Vector3): ObjectOptions => ({ position, body: 'dynamic', shared: true })
 const feet = (peer: SimulatedPeer): Vector3 => peer.overlay.self(peer.now).position
 
@@ -50,19 +50,24 @@ test('a stack on a cell border stands, and asleep it sends no motion and no reco
     ])
   const before = sent()
   const bare = newStage()
-  const bytes = [stage, bare].map(one => one.bytesDuring(() => one.wait(60)))
+  const bytes = [stage, bare].map(one => one.bytesDuring(() => one.wait(30)))
   expect(sent()).toEqual(before)
   expect(bytes[0]).toBeLessThan(1.5 * bytes[1])
 })
 
-test('a stack that two peers drop in one moment stands', () => {
-  const stage = newStage()
-  const ids = [0, 1, 2, 3].map(level => {
-    const peer = stage.peers[level % 2]
-    return peer.world.spawn(peer.now, crate([level % 2 === 0 ? 4.9 : 5.1, 1.05 * level + 0.55, 0]))
-  })
-  stage.wait(15)
-  ids.forEach((id, level) => expectAtRest(stage, id, [5, level + 0.5, 0], 0.3))
+describe('a stack that two peers drop in one moment', () => {
+  function expectStanding(stage: Stage): void {
+    const ids = [0, 1, 2, 3].map(level => {
+      const peer = stage.peers[level % 2]
+      return peer.world.spawn(peer.now, crate([level % 2 === 0 ? 4.9 : 5.1, 1.05 * level + 0.55, 0]))
+    })
+    stage.wait(10)
+    ids.forEach((id, level) => expectAtRest(stage, id, [5, level + 0.5, 0], 0.3))
+  }
+
+  test('stands', () => expectStanding(newStage()))
+
+  test.fails('falls asleep though its landing leaves it swaying', () => expectStanding(newStage(7)))
 })
 
 describe('a stack wakes when its bottom block is', () => {

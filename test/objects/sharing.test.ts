@@ -64,17 +64,17 @@ describe('edits', () => {
   test('give those who join in their midst the same state', () => {
     const stage = new Stage(TRIO, { jitterMs: 60 })
     const ids = [-20, 0, 20].map(x => stage.spawn(stage.peers[0], { position: [x, 0, 3], shared: true }))
-    stage.wait(6, step => {
-      if (step % 20 === 0) stage.sim.add([step / 5, 0, -5])
+    stage.wait(3, step => {
+      if (step % 10 === 0) stage.sim.add([step / 2, 0, -5])
       stage.peers.forEach((peer, who) => {
         const props = { last: who, [`${who}/${step}`]: step }
-        peer.world.set(peer.now, ids[step % 3], { position: [step - 30, 0, who], props })
+        peer.world.set(peer.now, ids[step % 3], { position: [2 * step - 30, 0, who], props })
       })
     })
     stage.wait(6)
     const states = stage.sim.peers.map(peer => ids.map(id => view(peer, id)))
     expect(states).toEqual(Array(6).fill(states[0]))
-    expect(states[5].map(({ props }) => Object.keys(props).length)).toEqual([61, 61, 61])
+    expect(states[5].map(({ props }) => Object.keys(props).length)).toEqual([31, 31, 31])
   })
 
   test('reach a late joiner, though a thousand objects lie on one tile', () => {

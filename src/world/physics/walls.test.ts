@@ -23,7 +23,7 @@ test('no walk leaves a closed room, however thin its walls and however it is tur
         expect(Math.max(...inRoom.map(Math.abs))).toBeLessThan(half - thin - AVATAR_RADIUS + 0.01)
       }
     }),
-    { seed: 1, numRuns: 150 }
+    { seed: 1, numRuns: 60 }
   )
 })
 

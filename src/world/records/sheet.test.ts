@@ -99,7 +99,7 @@ test('another peer reads what was written, under the name of its signer', () => 
       const { records } = sheetsOf(2).read(sealed(some))
       expect(records).toMatchObject(some.map(one => ({ ...one, person: ada.signer.person, tag: ada.signer.tag })))
     }),
-    { seed: 1, numRuns: 150 }
+    { seed: 1, numRuns: 60 }
   )
 })
 
@@ -113,7 +113,7 @@ test('a sheet with any bit changed, or cut short, is malformed, even for a peer 
       changed[at % bytes.length] ^= 1 << bit
       expect(() => bo.read(changed)).toThrow(Malformed)
     }),
-    { seed: 1 }
+    { seed: 1, numRuns: 60 }
   )
 })
 

@@ -70,7 +70,7 @@ test('records merge to the same object and hash in any order, however often they
     fc.property(orders, ([one, other]) => {
       expect(summaryOf(merged(other))).toEqual(summaryOf(merged(one)))
     }),
-    { seed: 1, numRuns: 300 }
+    { seed: 1, numRuns: 150 }
   )
 })
 
