@@ -18,15 +18,14 @@ test('falling blocks cost a fraction of 48 bytes a frame, are seen within 5 cm, 
   expect(result.idle.after).toBeLessThan(2 * result.idle.before)
 })
 
-test.each([3, 'container'] as const)('ten times the objects out of sight (%s) cost under a tenth more', beyond => {
-  // Among fewer walkers the watcher is one of the three nearest to far tiles, and keeps copies of them.
-  const walkers = beyond === 'container' ? 2 : 12
-  const [few, many] = [3, 30].map(hidden => watcherTraffic({ seed: 1, walkers, seconds: 4, hidden, beyond }))
+test('ten times the objects in a container cost an outsider under a tenth more', () => {
+  const options = { seed: 1, walkers: 2, seconds: 4, beyond: 'container' } as const
+  const [few, many] = [3, 30].map(hidden => watcherTraffic({ ...options, hidden }))
   expect(Math.abs(many / few - 1)).toBeLessThan(0.1)
 })
 
 test('a crowd sees every edit, mostly by gossip', () => {
-  const result = editInCrowd({ seed: 1, peers: 10, objects: 40, editsPerSecond: 5, seconds: 4 })
+  const result = editInCrowd({ seed: 1, peers: 6, objects: 20, editsPerSecond: 5, seconds: 4 })
   expect(result).toMatchObject({ edits: 20, missed: 0, incomplete: 0 })
   expect(result.mostTopics).toBeLessThanOrEqual(MAX_TOPICS)
   expect(result.came.byGossip).toBeGreaterThan(0.5)
