@@ -67,7 +67,7 @@ describe('a stack that two peers drop in one moment', () => {
 
   test('stands', () => expectStanding(newStage()))
 
-  test.fails('falls asleep though its landing leaves it swaying', () => expectStanding(newStage(7)))
+  test('falls asleep though its landing leaves it swaying', () => expectStanding(newStage(7)))
 })
 
 describe('a stack wakes when its bottom block is', () => {
@@ -89,12 +89,11 @@ describe('a stack wakes when its bottom block is', () => {
       stage.carry(peer, id, [4.9, 0.5, -10], 1)
     }))
 
-  test.fails('grabbed and moved away in one jump', () =>
+  test('grabbed and moved away in one jump', () =>
     expectCollapse((_, { world, now }, id) => {
       world.grab(now, id)
       world.move(now, id, { position: [-5, 1, 0] })
-    })
-  )
+    }))
 })
 
 test("an avatar pushes a crate that sleeps in another's cell", () => {

@@ -5,7 +5,7 @@ import type { SimulatedPeer } from '../../sim/index.js'
 import * as limit from '../../src/world/limits.js'
 import { UPRIGHT, ZERO } from '../../src/world/maths.js'
 import type { Json, ObjectOptions } from '../../src/world/model.js'
-import { MAX_COUNT, type Draft } from '../../src/world/records/codec.js'
+import { MAX_COUNT, MAX_SECONDS, type Draft } from '../../src/world/records/codec.js'
 import { encoded, writeSpot } from '../../src/world/records/fields.js'
 import { writeId } from '../../src/world/records/ids.js'
 import type { State } from '../../src/world/records/records.js'
@@ -124,7 +124,20 @@ describe('a modified peer', () => {
     expect(view(ada, id).props.count).toBe(1)
   })
 
-  test.fails('cannot take in hand what is not shared', () => {
+  test('cannot hand over a state that its successor could not write again', () => {
+    const stage = new Stage()
+    const [ada] = stage.peers
+    const id = stage.spawn(ada, counter)
+    const handover = (memory: State['memory']) => state(id, { mode: 'stewarded', authority: ada.card.tag, memory })
+    expect(() => forge(stage, handover({ time: 1e308, states: [] }), 'push')).toThrow(/another form/)
+    forge(stage, handover({ time: MAX_SECONDS, states: [{}], served: [[2 ** 48, MAX_COUNT]] }), 'push')
+    stage.wait(3)
+    stage.sim.leave(ada)
+    stage.wait(3)
+    expect(stage.runners(id)).toHaveLength(1)
+  })
+
+  test('cannot take in hand what is not shared', () => {
     const stage = new Stage()
     const [ada, , eve] = stage.peers
     const id = stage.spawn(ada)
@@ -132,7 +145,7 @@ describe('a modified peer', () => {
     expect(view(ada, id).holder).toBeNull()
   })
 
-  test.fails("cannot silence another's events by signing one under that peer's tag", () => {
+  test("cannot silence another's events by signing one under that peer's tag", () => {
     const stage = new Stage()
     const [ada, bo] = stage.peers
     const id = stage.spawn(ada)

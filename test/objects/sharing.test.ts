@@ -140,7 +140,7 @@ describe('an acknowledgement', () => {
     expect(unconfirmed(2 * CALL_TIMEOUT_MS)).toEqual(['unreachable'])
   })
 
-  test.fails('is refused by the time limit of a call', () => {
+  test('is refused by the time limit of a call', () => {
     expect(unconfirmed(CALL_TIMEOUT_MS + 200)).toEqual(['unreachable'])
   })
 })
@@ -206,7 +206,7 @@ describe('an object', () => {
     expect(stage.runners(id)).toEqual([stranger.id])
   })
 
-  test.fails('outlasts the three who were near it, when they leave together and others stay in the world', () => {
+  test('outlasts the three who were near it, when they leave together and others stay in the world', () => {
     const stage = new Stage(VILLAGES)
     const id = stage.spawn(stage.peers[0])
     for (const peer of stage.peers.slice(0, 3)) stage.sim.leave(peer)

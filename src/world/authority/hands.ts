@@ -106,7 +106,8 @@ export class Hands {
   }
 
   private reach(entry: Entry, mode: Hand['mode']): Hand {
-    const { authority, now } = this.core
+    const { authority, waking, now } = this.core
+    waking.disturb(waking.boundsOf(entry))
     const hand = { mode, isGranted: false, isOpen: false, dones: [], before: entry.state }
     authority.startDrive(entry, { ...authority.latestPose(entry), velocity: ZERO, spin: ZERO }, now)
     this.hands.set(entry, hand)

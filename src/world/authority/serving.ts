@@ -40,8 +40,8 @@ export class Serving {
       throw new Malformed('not the requests of one peer to one object')
     }
     const entry = store.entries.get(id)
-    const isImpostor = plans.peer(asker.tag)?.card?.id.startsWith(person) === false
-    if (entry && !entry.isDead && !isImpostor) this.handle({ entry, requests, asker, hops, seal: () => sheet })
+    if (entry && !entry.isDead && !plans.isImpostor(asker.tag, person))
+      this.handle({ entry, requests, asker, hops, seal: () => sheet })
   }
 
   handle(call: Call): void {

@@ -73,7 +73,7 @@ export class Bodies {
     while (this.steppedAt + STEP_MS <= now) {
       this.steppedAt += STEP_MS
       this.carry()
-      space.step()
+      space.step(this.own.size)
       for (const [entry, former] of this.own) {
         const body = this.bodies.get(entry)!
         if (former?.velocity === ZERO && body.isSleeping) continue

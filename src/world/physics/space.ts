@@ -21,6 +21,11 @@ const FORESIGHT_METRES = 1
 /** A thinner body could pass through a wall in one step, so its whole way is checked. */
 const THIN_METRES = 0.7
 
+/** With fewer, a tall stack can sway for ever. A heap of many does not need them, and cannot afford them. */
+const ITERATIONS = 8
+const QUICK_ITERATIONS = 4
+const MANY_BODIES = 300
+
 const xyz = ([x, y, z]: Readonly<Vector3>): { x: number; y: number; z: number } => ({ x, y, z })
 const xyzw = ([x, y, z, w]: Readonly<Quaternion>): { x: number; y: number; z: number; w: number } => ({ x, y, z, w })
 
@@ -74,7 +79,8 @@ export class Space {
     this.world.removeRigidBody(body)
   }
 
-  step(): void {
+  step(awakeCount: number): void {
+    this.world.numSolverIterations = awakeCount > MANY_BODIES ? QUICK_ITERATIONS : ITERATIONS
     this.world.step()
   }
 

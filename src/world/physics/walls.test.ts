@@ -47,6 +47,6 @@ test('a gap narrower than the avatar stops it', () => {
   expect(slide(posts(1), [-2, 0, 0], [2, 0, 0])[0]).toBe(2)
 })
 
-test.fails('a long way in a fast world does not stride across a wall', () => {
+test('a long way in a fast world does not stride across a wall', () => {
   for (const metres of [100, 500, 1300, 9000]) expect(slide([WALL], [-1, 0, 0], [metres, 0, 0])[0]).toBeLessThan(0)
 })

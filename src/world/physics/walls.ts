@@ -9,7 +9,6 @@ export const AVATAR_HEIGHT = 1.8
 const HEIGHTS = [0.5 + AVATAR_RADIUS, AVATAR_HEIGHT - AVATAR_RADIUS]
 /** Less than the radius, so that no step carries a centre across a surface. */
 const STRIDE_METRES = AVATAR_RADIUS / 2
-const MAX_STRIDES = 1000
 /** A corner pushes from two sides. */
 const ROUNDS = 3
 
@@ -23,7 +22,7 @@ export function slide(walls: readonly Wall[], from: Readonly<Vector3>, to: Reado
   // One that has closed on the avatar lets it out.
   const outside = walls.filter(wall => HEIGHTS.every(height => gapTo(wall, add(from, [0, height, 0])).some(Boolean)))
   if (outside.length === 0) return to
-  const strides = Math.max(1, Math.min(MAX_STRIDES, Math.ceil(distance(from, to) / STRIDE_METRES)))
+  const strides = Math.max(1, Math.ceil(distance(from, to) / STRIDE_METRES))
   const way = add(to, from, -1)
   let feet: Vector3 = [...from]
   let isStopped = false

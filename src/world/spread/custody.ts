@@ -11,7 +11,7 @@ import { CHECK, HAVE } from './codes.js'
 import { MAX_IDS } from './copying.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
-import { FAR } from './plans.js'
+import { COPIES, FAR, squareTo } from './plans.js'
 
 const HAND_ON = 0
 const TEND = 1
@@ -57,11 +57,17 @@ export class Custody {
     }
   }
 
-  /** Others hold what this peer keeps, but perhaps not yet what it was about to hand on. */
+  /** Those who are near often leave together, so a shelf's root also leaves a copy with the nearest who is not. */
   leave(): void {
     const { store, plans, copying } = this.core
     for (const shelf of store.stocked) {
-      if (!plans.of(shelf).isKept) copying.send(shelf, [...shelf.entries], { isHandedOn: true })
+      const { isKept, isRoot, ranked } = plans.of(shelf)
+      if (isKept && !isRoot) continue
+      const outsiders = plans.vicinity.others.filter(
+        peer => plans.tierOf(peer, shelf) === FAR && !ranked.slice(0, COPIES).includes(peer)
+      )
+      const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, shelf) - squareTo(b, shelf)).at(0) : shelf
+      if (heir) copying.send(heir, [...shelf.entries, ...shelf.away], { isHandedOn: true })
     }
   }
 

@@ -65,6 +65,7 @@ export class Ordering {
   arrive(event: Happening, bornAt: number, isFetched: boolean): void {
     const { now, store, surroundings } = this.core
     const { tag, person, sequence, spot } = event
+    if (this.core.plans.isImpostor(tag, person)) return
     const isAwaited = this.gaps.delete(`${tag} ${sequence}`)
     // A log goes back to before this peer came.
     if (isFetched && !isAwaited && !surroundings.hasFollowed(store.shelfAt(spot), bornAt)) return

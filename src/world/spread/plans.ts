@@ -73,6 +73,11 @@ export class Plans {
     return this.vicinity && this.byTag.get(tag)
   }
 
+  /** A sheet names its peer's tag, but only that peer's card says whose the tag is. */
+  isImpostor(tag: number, person: string): boolean {
+    return this.peer(tag)?.card?.id.startsWith(person) === false
+  }
+
   tierOf(peer: Neighbour, shelf: Shelf): number {
     if (peer.zone === shelf.zone && squareTo(peer, shelf) <= this.followSquare) return NEAR
     return shelf.shellOf.includes(peer.zone) ? INSIDE : FAR

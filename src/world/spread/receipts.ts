@@ -91,7 +91,7 @@ export class Receipts {
         continue
       }
       awaited.waitMs = Math.min(MAX_WAIT_MS, 1.5 * awaited.waitMs)
-      awaited.retryAt = now + awaited.waitMs
+      awaited.retryAt = Math.min(now + awaited.waitMs, awaited.openedAt + CALL_TIMEOUT_MS)
       this.insist(token)
     }
   }

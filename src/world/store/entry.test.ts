@@ -112,7 +112,7 @@ test('racing edits that overfill an object leave the same properties in any orde
   expect(Object.keys(one.props).filter(key => key.length > 1)).toHaveLength(MAX_PROPS)
 })
 
-test.fails('a peer that signs two edits under one clock cannot split the world unnoticed', () => {
+test('a peer that signs two edits under one clock cannot split the world unnoticed', () => {
   const records = [edit(1, 1, { props: { b: 'red' } }), edit(1, 1, { props: { b: 'blue' } })]
   const [one, other] = [merged(records), merged(records.toReversed())]
   expect(one.props.b === other.props.b || one.hash !== other.hash).toBe(true)

@@ -177,7 +177,7 @@ export class Entry {
   /** 0 for a field that was never edited. */
   stampOf(field: string): number {
     const edit = this.edits?.get(field)
-    return edit ? mix(mix(edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
+    return edit ? mix(mix(digestOf(edit) + edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
   }
 
   mayEdit(person: string): boolean {
@@ -202,6 +202,7 @@ export class Entry {
       const isWithinRights =
         (!record.place || this.mayMove(record.person)) &&
         (record.mode !== 'pinned' || isOwner) &&
+        (record.mode !== 'held' || record.authority !== record.tag || this.mayEdit(record.person)) &&
         (!record.isExpired || this.isTied) &&
         Object.keys(record.memory.props ?? {}).every(name => drives.includes(name))
       if (!isWithinRights) return forbidden('A running state holds what the definition does not hand to it.')
@@ -273,7 +274,7 @@ export class Entry {
     let isChanged = false
     for (const field of fieldsOf(edit)) {
       const rival = edits.get(field)
-      if (rival && (edit.clock - rival.clock || edit.tag - rival.tag) <= 0) continue
+      if (rival && (edit.clock - rival.clock || edit.tag - rival.tag || digestOf(edit) - digestOf(rival)) <= 0) continue
       edits.set(field, edit)
       isChanged = true
     }
@@ -317,6 +318,14 @@ export class Entry {
 function fieldsOf({ changes, deleted }: Edit): string[] {
   const props = [...Object.keys(changes.props ?? {}), ...deleted].map(name => `.${name}`)
   return [...LOOKS.filter(field => field in changes), ...props]
+}
+
+const digests = new WeakMap<Edit, number>()
+
+/** Tells apart two edits that one peer has signed under one clock. */
+function digestOf(edit: Edit): number {
+  if (!digests.has(edit)) digests.set(edit, hashOfText(JSON.stringify([edit.zone, edit.changes, edit.deleted])))
+  return digests.get(edit)!
 }
 
 function hashOfText(text: string): number {

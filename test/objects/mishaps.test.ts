@@ -1,0 +1,153 @@
+// Ordinary calls in unusual orders.
+import { describe, expect, test } from 'vitest'
+import { loadPhysics } from '../../sim/index.js'
+import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
+import { MAX_PROPS } from '../../src/world/limits.js'
+import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
+
+const physics = await loadPhysics()
+
+test.each([0, 2])('a release %i s after the grab, with no move in between, puts the object there', seconds => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { shared: true })
+  bo.world.grab(bo.now, id)
+  stage.wait(seconds)
+  bo.world.release(bo.now, id, { position: [6, 0, 6] })
+  stage.wait(5)
+  for (const peer of stage.peers) expect(view(peer, id)).toMatchObject({ position: [6, 0, 6], holder: null })
+})
+
+test('an object that racing edits have overfilled can still be changed, but not added to', () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const props = Object.fromEntries(Array.from({ length: MAX_PROPS - 1 }, (_, i) => [`p${i}`, 1]))
+  const id = stage.spawn(ada, { shared: true, props })
+  ada.world.set(ada.now, id, { props: { x: 1 } })
+  bo.world.set(bo.now, id, { props: { y: 1 } })
+  stage.wait(3)
+  expect(outcome(() => ada.world.set(ada.now, id, { props: { z: 1 } }))).toBe('too-large')
+  ada.world.set(ada.now, id, { props: { p1: 2 } })
+  stage.wait(3)
+  expect(view(bo, id).props).toMatchObject({ p1: 2, x: 1, y: 1 })
+})
+
+test("a peer can leave while its pinned object glides past the world's edge", () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada)
+  ada.world.pin(ada.now, id)
+  ada.world.move(ada.now, id, { position: [1, 1e7, 1], velocity: [0, 100, 0] })
+  stage.wait(3)
+  stage.sim.leave(ada)
+  stage.wait(3)
+  expect(view(bo, id)).toMatchObject({ position: [1, 1e7, 1], holder: null })
+})
+
+test("a pin outlasts a stall in which others took the object's creator for gone", () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { lasting: false, position: [9, 0, 1] })
+  ada.world.pin(ada.now, id)
+  stage.sim.freeze(ada, 20_000)
+  stage.wait(19)
+  expect(inSight(bo)).toEqual([])
+  stage.wait(20)
+  ada.world.move(ada.now, id, { position: [8, 0, 2] })
+  stage.wait(2)
+  expectNear(view(bo, id).position, [8, 0, 2])
+})
+
+test('a behaviour that only one peer has keeps running among twenty that are nearer', () => {
+  const ring = Array.from({ length: 20 }, (_, i): Spot => [(8 + i / 5) * Math.cos(i), (8 + i / 5) * Math.sin(i)])
+  const stage = new Stage(ring)
+  const mute: Behaviour = { messages: { poke() {} } }
+  const bot = stage.sim.add([30, 0, 0], { behaviours: { mute } })
+  stage.wait(5)
+  const id = stage.spawn(bot, { position: [0, 0, 0], behaviours: [{ type: 'mute' }] })
+  stage.wait(10)
+  const { epoch } = holding(bot, id)!
+  const { all, done } = answers()
+  stage.peers[0].world.tell(stage.peers[0].now, id, 'poke', null, done)
+  stage.wait(10)
+  expect(all).toEqual(['ok'])
+  expect(holding(bot, id)).toMatchObject({ epoch, isRunning: true })
+})
+
+test('a sender hears all of a burst of its own events', () => {
+  const stage = new Stage(TRIO.slice(0, 1))
+  const [ada] = stage.peers
+  const id = stage.spawn(ada)
+  for (let i = 0; i < 4200; i++) ada.world.emit(ada.now, id, 'spark', i)
+  stage.wait(1)
+  expect(ada.events).toHaveLength(4200)
+})
+
+describe('a root that stands in a container', () => {
+  const room: ObjectOptions = { position: [20, 2, 20], size: [8, 4, 8], container: true }
+
+  test('comes out when the container is moved away', () => {
+    const stage = new Stage()
+    const [ada, bo] = stage.peers
+    const container = stage.spawn(ada, room)
+    const id = stage.spawn(ada, { position: [20, 1, 20] })
+    expect(inSight(bo)).toEqual([container])
+    ada.world.set(ada.now, container, { position: [-20, 2, -20] })
+    stage.wait(4)
+    expect(inSight(bo)).toContain(id)
+  })
+
+  test('goes in when the container is built around it, and comes out with its next edit', () => {
+    const stage = new Stage()
+    const [ada, bo] = stage.peers
+    const id = stage.spawn(ada, { position: [20, 1, 20] })
+    const container = stage.spawn(ada, room)
+    expect(inSight(bo)).toEqual([container])
+    ada.world.set(ada.now, id, { position: [5, 1, 5] })
+    stage.wait(3)
+    expect(inSight(bo)).toContain(id)
+  })
+})
+
+test.each([{ container: true }, { body: 'fixed' }] as const)('%o wider than the radius is refused', kind => {
+  const [ada] = new Stage(TRIO.slice(0, 1)).peers
+  expect(outcome(() => ada.world.spawn(ada.now, { ...kind, size: [51, 1, 1] }))).toBe('too-large')
+  const id = ada.world.spawn(ada.now, { ...kind, size: [49, 1, 1] })
+  expect(outcome(() => ada.world.set(ada.now, id, { scale: 2 }))).toBe('too-large')
+})
+
+describe('a crate that sleeps on a table falls', () => {
+  function table(lasting: boolean) {
+    const stage = new Stage(TRIO, { objects: { physics } })
+    const [ada, bo] = stage.peers
+    const group = stage.spawn(ada, { position: [5, 0, 5], shape: 'none', lasting })
+    stage.spawn(ada, { parent: group, position: [0, 2, 0], size: [3, 0.2, 3], body: 'fixed' })
+    const crate = stage.spawn(bo, { position: [5, 3, 5], body: 'dynamic' })
+    stage.wait(5)
+    expectNear(view(bo, crate).position, [5, 2.6, 5], 0.1)
+    expect(stage.runners(crate)).toEqual([])
+    return { stage, ada, group, height: () => view(bo, crate).position[1] }
+  }
+
+  test("when the table's group is removed", () => {
+    const { stage, ada, group, height } = table(true)
+    ada.world.remove(ada.now, group)
+    stage.wait(6)
+    expect(height()).toBeCloseTo(0.5, 1)
+  })
+
+  test('when the table goes with its crashed creator', () => {
+    const { stage, ada, height } = table(false)
+    stage.sim.crash(ada)
+    stage.wait(20)
+    expect(height()).toBeCloseTo(0.5, 1)
+  })
+
+  test('as slowly as the table sinks', () => {
+    const { stage, ada, group, height } = table(true)
+    ada.world.pin(ada.now, group)
+    ada.world.move(ada.now, group, { velocity: [0, -0.1, 0] })
+    stage.wait(10)
+    expect(height()).toBeCloseTo(1.6, 0)
+  })
+})
