@@ -1,4 +1,4 @@
-// Every object's shape, in at most eight draw calls. The graphics card turns, sizes and lights each copy.
+// Every object's shape, in at most twelve draw calls. The graphics card turns, sizes and lights each copy.
 import {
   BoxGeometry,
   ConeGeometry,
@@ -24,6 +24,8 @@ const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
 const STRIDE = Object.values(LAYOUT).reduce((sum, floats) => sum + floats)
 /** How much darker the edges of a loose box are. Without that, a stack of one colour is a single blot. */
 const RIM = 0.2
+/** From this many of its own radii away, a round shape is a few pixels wide and gets few facets. */
+const COARSE_RADII = 45
 
 const vertexShader = `
   uniform vec3 sun;
@@ -107,15 +109,15 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 }
 
-function batches(sight: number, transparent: boolean): Record<Shape, Batch> {
+function batches(sight: number, { transparent = false, isCoarse = false } = {}): Record<Shape, Batch> {
   const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
   const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
   const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent, depthWrite: !transparent })
   return {
     box: new Batch(new BoxGeometry(), material),
-    sphere: new Batch(new IcosahedronGeometry(0.5, 2), material),
-    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, 24), material),
-    cone: new Batch(new ConeGeometry(0.5, 1, 12), material)
+    sphere: new Batch(new IcosahedronGeometry(0.5, isCoarse ? 0 : 2), material),
+    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, isCoarse ? 6 : 24), material),
+    cone: new Batch(new ConeGeometry(0.5, 1, isCoarse ? 6 : 12), material)
   }
 }
 
@@ -126,8 +128,8 @@ export interface Solids {
 }
 
 export function createSolids(sight: number): Solids {
-  const [opaque, clear] = [batches(sight, false), batches(sight, true)]
-  const all = [...Object.values(opaque), ...Object.values(clear)]
+  const [fine, coarse, clear] = [{}, { isCoarse: true }, { transparent: true }].map(kind => batches(sight, kind))
+  const all = [fine, coarse, clear].flatMap(set => Object.values(set))
   return {
     group: new Group().add(...all),
     show(pieces, origin, lit) {
@@ -140,7 +142,7 @@ export function createSolids(sight: number): Solids {
       const glass: Piece[] = []
       for (const piece of pieces) {
         if (piece.appearance.opacity < 1) glass.push(piece)
-        else put(opaque, piece)
+        else put(piece.distance > COARSE_RADII * piece.radius ? coarse : fine, piece)
       }
       for (const piece of glass.sort(nearestFirst).reverse()) put(clear, piece)
       for (const batch of all) batch.upload()
