@@ -9,6 +9,8 @@ import { scratchFolder } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
+/** A quarter of the pixels, since drawing and screenshots take most of the time. */
+const BLURRY = { deviceScaleFactor: 0.5 }
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>'
 
 /** The host stands behind the cameras, out of the pictures. */
@@ -55,7 +57,7 @@ test('one page clicks a wired button, and another sees the door open and hears i
     children: [{ shape: sphere, size: 1.5, color: red }]`),
     startBrowser()
   ])
-  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
+  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(BLURRY), host.ready.url)))
   await Promise.all([standAt(ann, [-1, 0, 0]), standAt(bo, [0.5, 0, 0])])
   const [button, door] = await Promise.all([settledPatchOf(ann, 'red'), settledPatchOf(bo, 'blue')])
   expect(door.pixels).toBeGreaterThan(2000)
@@ -80,7 +82,7 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
     startWorld(`\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`),
     startBrowser()
   ])
-  const page = await openWorld(await newVisitor(), host.ready.url)
+  const page = await openWorld(await newVisitor(BLURRY), host.ready.url)
   const placeOf = async (name: string): Promise<Vector3> => (await placesOf(host, name))[0] ?? [NaN, NaN, NaN]
   await standAt(page, [0, 0, 0])
   const { x, y } = await settledPatchOf(page, 'red')
@@ -115,15 +117,15 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
   await expect.poll(async () => (await placeOf('crate'))[1]).toBeLessThan(0.5)
 })
 
-test('markup on a sign stays text, a wall stops the board and the camera, and a key leaves a seat', SLOW, async () => {
+test('markup on a sign stays text, a wall stops the board and the camera, and a tap takes a seat', SLOW, async () => {
   const [host, newVisitor] = await Promise.all([
     startWorld(`
   - { name: board, position: [-3, 2, -6], size: [4, 2, 0.2], color: red }
   - { position: [0, 5, 4], size: [30, 10, 0.3], color: blue, body: fixed }
-  - { name: bench, position: [0, 0.2, 1], size: [1, 0.4, 1], behaviours: seat }`),
+  - { name: bench, position: [2.5, 0.4, -5], size: [1.5, 0.8, 1.5], color: magenta, behaviours: seat }`),
     startBrowser()
   ])
-  const page = await openWorld(await newVisitor(), host.ready.url)
+  const page = await openWorld(await newVisitor({ ...BLURRY, hasTouch: true }), host.ready.url)
   await standAt(page, [0, 0, 0])
   // The camera would stand 8 m back, and see nothing but the wall.
   const board = await settledPatchOf(page, 'red')
@@ -137,7 +139,8 @@ test('markup on a sign stays text, a wall stops the board and the camera, and a 
   await expect.poll(() => page.textContent('#tip-text')).toBe(MARKUP)
   expect(await page.locator('body :is(img, b, script)').count()).toBe(0)
 
-  await page.evaluate(() => window.vorld.object('bench')?.tell('click'))
+  const bench = await settledPatchOf(page, 'magenta')
+  await page.touchscreen.tap(bench.x, bench.y)
   await expect.poll(() => page.textContent('#prompt')).toContain('stand up')
   await page.keyboard.down('s')
   await expect.poll(() => page.evaluate(() => window.vorld.riding === null)).toBe(true)

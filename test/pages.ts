@@ -1,5 +1,5 @@
 // Real Chromium for tests.
-import { chromium, type BrowserContext, type Page } from 'playwright-core'
+import { chromium, type BrowserContext, type BrowserContextOptions, type Page } from 'playwright-core'
 import { expect, onTestFinished } from 'vitest'
 import { RADIANS_PER_PIXEL } from '../client/controls.js'
 import { findChromium } from '../scripts/chromium.js'
@@ -20,16 +20,22 @@ const FLAGS = [
 ]
 
 /** Starts Chromium, and returns a function that makes a visitor: a profile with storage of its own. */
-export async function startBrowser(...flags: string[]): Promise<() => Promise<BrowserContext>> {
+export async function startBrowser(
+  ...flags: string[]
+): Promise<(options?: BrowserContextOptions) => Promise<BrowserContext>> {
   const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] })
   const errors: string[] = []
   onTestFinished(async () => {
     await browser.close()
     expect(errors, 'uncaught errors in pages').toEqual([])
   })
-  return async () => {
+  return async options => {
     // Small, since WebGL runs in software. With the microphone allowed, WebRTC offers its loopback address.
-    const visitor = await browser.newContext({ viewport: { width: 480, height: 320 }, permissions: ['microphone'] })
+    const visitor = await browser.newContext({
+      viewport: { width: 480, height: 320 },
+      permissions: ['microphone'],
+      ...options
+    })
     visitor.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
     return visitor
   }
@@ -99,7 +105,7 @@ export interface Patch {
   y: number
 }
 
-/** How much of a screenshot has this colour, and its middle. */
+/** How much of a screenshot has this colour, and its middle, in the page's pixels. */
 export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
   const png = (await page.screenshot()).toString('base64')
   return page.evaluate(
@@ -116,7 +122,8 @@ export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Pa
         x += at % image.width
         y += Math.floor(at / image.width)
       }
-      return { pixels, x: x / pixels, y: y / pixels }
+      const scale = innerWidth / image.width
+      return { pixels: pixels * scale ** 2, x: (scale * x) / pixels, y: (scale * y) / pixels }
     },
     { png, channels: PURE[colour] }
   )
