@@ -139,6 +139,8 @@ test('markup on a sign stays text, a wall stops the board and the camera, and a 
   await expect.poll(() => page.textContent('#tip-text')).toBe(MARKUP)
   expect(await page.locator('body :is(img, b, script)').count()).toBe(0)
 
+  // Out of the way, or the hint would cover the bench.
+  await page.mouse.move(240, 4)
   const bench = await settledPatchOf(page, 'magenta')
   await page.touchscreen.tap(bench.x, bench.y)
   await expect.poll(() => page.textContent('#prompt')).toContain('stand up')
