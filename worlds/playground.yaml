@@ -19,7 +19,7 @@ parts:
     parameters: { text }
     children:
       - { shape: cylinder, position: [0, 0.7, 0], size: [0.12, 1.4, 0.12], color: '#7a5539' }
-      - { position: [0, 1.75, 0], size: [2.2, 0.7, 0.1], color: '#f6ecd6', text: $text }
+      - { position: [0, 1.85, 0], size: [2.6, 0.9, 0.14], color: '#fff8e8', text: $text }
 
   wall: { color: '#f0dfc0', body: fixed }
   crate: { size: 0.8, color: '#c9975b', body: dynamic, mass: 4 }
@@ -46,14 +46,14 @@ parts:
 
 objects:
   - { name: plaza, shape: cylinder, position: [0, 0.01, 0], size: [12, 0.02, 12], color: '#d9d2c3' }
-  - { name: welcome, part: signpost, position: [-4, 0, -6], rotation: 25, with: { text: 'Click, grab and throw!' } }
+  - { name: welcome, part: signpost, position: [-5.5, 0, -4], rotation: 30, with: { text: 'Click, grab and throw!' } }
 
   # The room hides its inside. Its walls stand beside it in one group, so that they show from both sides.
   - name: house
     position: [0, 0, -15]
     children:
       - { position: [0, 0.02, 0], size: [8, 0.04, 6], color: '#b08968' }
-      - { part: wall, position: [0, 1.6, -3], size: [8.3, 3.2, 0.3] }
+      - { part: wall, position: [0, 1.6, -3], size: [8.3, 3.2, 0.3], color: '#c9a27a' }
       - { part: wall, position: [-4, 1.6, 0], size: [0.3, 3.2, 5.7] }
       - { part: wall, position: [4, 1.6, 0], size: [0.3, 3.2, 5.7] }
       - { part: wall, position: [-2.575, 1.6, 3], size: [3.15, 3.2, 0.3] }
@@ -61,6 +61,7 @@ objects:
       - { part: wall, position: [0, 2.9, 3], size: [2, 0.6, 0.3] }
       - { position: [0, 4, 1.75], rotation: [25, 0, 0], size: [9.2, 0.2, 3.95], color: '#b5523b' }
       - { position: [0, 4, -1.75], rotation: [-25, 0, 0], size: [9.2, 0.2, 3.95], color: '#b5523b' }
+      - { position: [0, 3.15, 0], size: [7.7, 0.1, 5.7], color: '#fff8e8' }
       - { part: wall, position: [0, 3.4, 0], size: [8.3, 0.4, 4.6] }
       - { part: wall, position: [0, 3.8, 0], size: [8.3, 0.4, 3] }
       - { part: wall, position: [0, 4.2, 0], size: [8.3, 0.4, 1.4] }
@@ -72,9 +73,10 @@ objects:
         behaviours: { type: interpolator, slide: [-1.9, 0, 0], seconds: 1 }
       - name: button
         shape: sphere
-        position: [1.7, 1.4, 3.2]
+        position: [1.9, 1.4, 3.3]
         size: 0.5
         color: '#e5484d'
+        text: Press
         behaviours: [button, { type: sound, pitch: 660, seconds: 0.15 }]
         on:
           pressed: { tell: door, message: toggle }
@@ -85,13 +87,14 @@ objects:
         children:
           - name: inner-button
             shape: sphere
-            position: [1.7, -0.1, 2.75]
+            position: [1.7, -0.1, 2.65]
             size: 0.4
             color: '#e5484d'
+            text: Door
             behaviours: button
             on:
               pressed: { tell: door, message: toggle }
-          - { position: [0, 0.6, -2.75], size: [3.4, 0.9, 0.1], color: '#f6ecd6', text: 'Nobody outside can see you.' }
+          - { position: [0, 0.6, -2.75], size: [3.4, 0.9, 0.1], color: '#2f6f8f', text: 'Nobody outside can see you.' }
           - { name: table, position: [-2.4, -1.1, -1.5], size: [1.8, 0.8, 1.2], color: '#7a5539', body: fixed }
           - { name: treasure, part: crate, position: [-2.4, -0.5, -1.5], size: 0.4, color: gold }
           - name: sofa
@@ -99,6 +102,8 @@ objects:
             size: [2.2, 0.4, 1]
             color: '#8f3f65'
             behaviours: { type: seat, capacity: 2 }
+            children:
+              - { position: [0, 0.35, -0.6], size: [2.2, 1.1, 0.25], color: '#7a3455' }
 
   # The porch lights its lamps for whoever comes, and counts them.
   - name: porch
@@ -117,9 +122,9 @@ objects:
       - { name: left-lamp, part: lamp, position: [-3.4, 0, 0] }
       - { name: right-lamp, part: lamp, position: [3.4, 0, 0] }
       - name: visitors
-        position: [2.8, 2.4, -1.8]
-        size: [1.8, 0.6, 0.08]
-        color: '#f6ecd6'
+        position: [-2.5, 1.9, -1.8]
+        size: [2, 0.7, 0.08]
+        color: '#39424e'
         behaviours: [counter, { type: sign, text: 'No visitors yet', format: 'Visitors: {}' }]
         on:
           changed: { message: show }
@@ -143,13 +148,13 @@ objects:
     position: [11, 0.5, 2]
     size: [1.2, 1, 1.2]
     color: '#2ab7a9'
+    text: Click for a ball
     body: fixed
     behaviours:
       type: spawner
       max: 8
       offset: [-1.2, 2, 0]
       object: { name: marble, shape: sphere, size: 0.5, color: '#ffc53d', bounce: 0.7 }
-  - { part: signpost, position: [12.5, 0, 3], rotation: -90, with: { text: 'Click for a ball' } }
 
   - name: carousel
     position: [-13, 0, -3]
@@ -202,7 +207,7 @@ objects:
           fired: { message: toggle }
   - { name: pad-out, part: pad, position: [-8, 0.05, -10], with: { to: [20, 0, -24] } }
   - { name: pad-home, part: pad, position: [25, 0.05, -24], with: { to: [0, 0, 0] } }
-  - { part: signpost, position: [-9, 0, -11.5], rotation: 30, with: { text: 'To the lighthouse' } }
+  - { part: signpost, position: [-10.3, 0, -11], rotation: 30, with: { text: 'To the lighthouse' } }
 
   - { part: tree, position: [-8, 0, -18] }
   - { part: tree, position: [8, 0, -17], scale: 1.3, with: { leaves: '#3d8361' } }
