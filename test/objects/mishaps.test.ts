@@ -58,6 +58,21 @@ test("a pin outlasts a stall in which others took the object's creator for gone"
   expectNear(view(bo, id).position, [8, 0, 2])
 })
 
+test('a pin loses no count that the steward was just adding', () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { position: [30, 0, 0], behaviours: [{ type: 'counter' }] })
+  stage.wait(6)
+  expect(stage.runners(id)).toEqual([bo.id])
+  const { all, done } = answers()
+  bo.world.tell(bo.now, id, 'add', null, done)
+  ada.world.pin(ada.now, id)
+  stage.wait(5)
+  expect(all).toEqual(['ok'])
+  expect(stage.runners(id)).toEqual([ada.id])
+  expect(view(bo, id)).toMatchObject({ props: { count: 1 }, holder: ada.card.id })
+})
+
 test('a behaviour that only one peer has keeps running among twenty that are nearer', () => {
   const ring = Array.from({ length: 20 }, (_, i): Spot => [(8 + i / 5) * Math.cos(i), (8 + i / 5) * Math.sin(i)])
   const stage = new Stage(ring)

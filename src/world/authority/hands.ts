@@ -55,10 +55,16 @@ export class Hands {
     if (entry.owner !== this.core.person || entry.isFixture) {
       throw new Refusal('forbidden', 'Only its owner may pin an object, and nobody may pin scenery that is not shared.')
     }
+    const { authority, asking } = this.core
     const hand = this.hands.get(entry) ?? this.reach(entry, 'pinned')
     hand.mode = 'pinned'
     hand.isOpen = false
-    if (entry.run?.mode !== 'pinned') this.core.authority.seize(entry, 'pinned', 0)
+    if (entry.run?.mode === 'pinned') return
+    const seize = (): void => (this.has(entry) && !entry.isDead ? authority.seize(entry, 'pinned', 0) : undefined)
+    // Behaviours may have gone further at their authority than is known here, so that is asked first.
+    if (entry.run || !entry.blueprint.behaviours?.length) return seize()
+    asking.withdraw(entry, 'pin')
+    asking.ask(entry, { verb: 'pin' }, seize)
   }
 
   move(entry: Entry, motion: ObjectMotion): void {
@@ -78,21 +84,22 @@ export class Hands {
   }
 
   reconcile(entry: Entry): void {
-    const { tag, asking, authority, host } = this.core
+    const { tag, authority, host } = this.core
     const { state, run } = entry
     const hand = this.hands.get(entry)
     const isInHand = state?.mode === 'held' || state?.mode === 'pinned'
     if (!hand) return run && isInHand ? this.letGo(entry) : undefined
     if (entry.isDead) return this.drop(entry, new Refusal('unknown-object', 'The object was removed.'))
-    if (isInHand && state.authority === tag) {
+    if (hand.mode === 'pinned' && state?.mode !== 'pinned') {
+      if (hand.isGranted || run) authority.seize(entry, 'pinned', 0)
+    } else if (isInHand && state.authority === tag) {
       if (hand.isGranted) return
       hand.isGranted = true
       run!.isAsleep = false
-      asking.withdraw(entry, 'grab')
+      this.withdraw(entry)
       for (const done of hand.dones.splice(0)) done()
       if (hand.isOpen) this.letGo(entry)
-    } else if (hand.mode === 'pinned' && state?.mode !== 'pinned') authority.seize(entry, 'pinned', 0)
-    else if (hand.isGranted || (isInHand && state !== hand.before)) {
+    } else if (hand.isGranted || (isInHand && state !== hand.before)) {
       if (hand.isGranted) host.lost(entry.id)
       this.drop(entry, refusalFor(TAKEN))
     }
@@ -114,10 +121,14 @@ export class Hands {
     return hand
   }
 
+  private withdraw(entry: Entry): void {
+    for (const verb of ['grab', 'pin'] as const) this.core.asking.withdraw(entry, verb)
+  }
+
   private drop(entry: Entry, refusal: Refusal | undefined): void {
     const hand = this.hands.get(entry)
     this.hands.delete(entry)
-    this.core.asking.withdraw(entry, 'grab')
+    this.withdraw(entry)
     if (!entry.run) this.core.streaming.endDrive(entry)
     for (const done of hand?.dones ?? []) done(refusal)
   }

@@ -55,7 +55,7 @@ export class Serving {
     if (!entry.run) {
       const steward = stewarding.stewardOf(entry)
       if (steward.tag !== tag) return this.forward(call, plans.follows(shelf) ? steward : shelf)
-      if (!stewarding.isAcquainted(shelf) || (requests[0].verb !== 'grab' && !authority.canRun(entry))) return
+      if (!stewarding.isAcquainted(shelf) || (requests[0].verb === 'tell' && !authority.canRun(entry))) return
       stewarding.claim(entry)
     }
     const { run } = entry
@@ -78,9 +78,10 @@ export class Serving {
       const { verb, serial, person } = request
       if (verb === 'tell' && !authority.canRun(entry)) break
       const isNew = run.isNew(now, asker.tag, serial)
-      if (verb === 'grab') {
-        const outcome =
-          !entry.mayEdit(person) || entry.isFixture ? FORBIDDEN : !isNew || run.mode !== 'stewarded' ? TAKEN : DONE
+      if (verb === 'grab' || verb === 'pin') {
+        const isAllowed = !entry.isFixture && (verb === 'pin' ? person === entry.owner : entry.mayEdit(person))
+        const isAvailable = isNew && (verb === 'pin' || run.mode === 'stewarded')
+        const outcome = !isAllowed ? FORBIDDEN : isAvailable ? DONE : TAKEN
         if (outcome !== DONE) answers.push([serial, outcome])
         else {
           // The state that names the asker is its answer.

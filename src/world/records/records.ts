@@ -106,7 +106,7 @@ export interface Happening extends Signed {
   readonly isOfBehaviour: boolean
 }
 
-export const VERBS = ['tell', 'grab', 'wake'] as const
+export const VERBS = ['tell', 'grab', 'wake', 'pin'] as const
 
 export interface Request extends Signed {
   readonly kind: 'request'
