@@ -2,13 +2,25 @@ import { defineConfig } from 'vitest/config'
 
 /** Needs the package installed in fresh folders first, so only `npm run test:package` runs it. */
 const PACKAGE_TEST = 'test/package.test.ts'
+/** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
+const PURE_TESTS = ['{overlay,sim,src/world,test/protocol,test/objects}/**/*.test.ts', 'test/behaviours.test.ts']
+const NOT_TESTS = ['node_modules', 'dist']
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === 'package' ? PACKAGE_TEST : '**/*.test.ts'],
-    exclude: ['node_modules', 'dist', ...(mode === 'package' ? [] : [PACKAGE_TEST])],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000, interval: 100 } }
+    expect: { poll: { timeout: 30_000, interval: 100 } },
+    ...(mode === 'package'
+      ? { include: [PACKAGE_TEST] }
+      : {
+          projects: [
+            { extends: true, test: { name: 'pure', include: PURE_TESTS, exclude: NOT_TESTS, isolate: false } },
+            {
+              extends: true,
+              test: { name: 'real', include: ['**/*.test.ts'], exclude: [...NOT_TESTS, ...PURE_TESTS, PACKAGE_TEST] }
+            }
+          ]
+        })
   }
 }))

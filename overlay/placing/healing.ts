@@ -1,5 +1,5 @@
-// Finding the rest of the world again. An island cannot tell that it is one, so peers keep probing, rarely: those
-// they lost in silence, and those that the DHT lists nearby. One link across is enough; the cells do the rest.
+// Finding the rest of the world again. An island cannot tell that it is one, so peers keep probing, rarely, those
+// whom they lost in silence. One link across is enough; the cells do the rest.
 import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import type { ActiveLink } from '../links/link.js'

@@ -43,9 +43,11 @@ export class Views {
 
   /** By id, else the scene's object of that name, else the nearest. */
   resolve(idOrName: string): Entry | undefined {
-    const { store, surroundings } = this.core
+    const { store, surroundings, plans } = this.core
     const known = store.entries.get(isId(idOrName) ? idOrName : sceneObjectId(idOrName))
-    if (known) return known.isDead ? undefined : known
+    // What was handed on, and is not there when this peer comes back, has since gone elsewhere.
+    const hasGone = known?.parkedAt !== undefined && !known.isOfScene && plans.follows(known.shelf)
+    if (known) return known.isDead || hasGone ? undefined : known
     const here = this.here()
     const namesakes = surroundings.entries.filter(({ blueprint }) => blueprint.name === idOrName)
     return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)

@@ -89,6 +89,56 @@ test('a behaviour that only one peer has keeps running among twenty that are nea
   expect(holding(bot, id)).toMatchObject({ epoch, isRunning: true })
 })
 
+test('an object outlasts the crash of the only peer that it was handed on to', () => {
+  const stage = new Stage([
+    [0, 0],
+    [400, 0],
+    [410, 0],
+    [420, 5],
+    [430, 0],
+    [440, 5]
+  ])
+  const [ada] = stage.peers
+  const id = stage.spawn(ada)
+  // All who take it from the first to walk off go at the moment when that one lets go.
+  stage.sim.teleport(ada, [470, 0, 0])
+  for (let step = 0; step < 200 && holding(ada, id); step++) stage.wait(0.1)
+  expect(holding(ada, id)).toBeUndefined()
+  for (const peer of stage.holders(id)) stage.sim.crash(peer)
+  stage.wait(20)
+  expect(stage.holders(id)).not.toEqual([])
+})
+
+test('one who comes back does not find an object where it no longer is', () => {
+  const stage = new Stage([...TRIO, [5, 5], [400, 0], [410, 0], [420, 5]])
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { position: [410, 0, 0] })
+  ada.world.set(ada.now, id, { position: [45, 0, 20] })
+  stage.wait(5)
+  expect(inSight(bo)).toEqual([id])
+  stage.sim.teleport(bo, [-400, 0, 0])
+  stage.wait(20)
+  ada.world.set(ada.now, id, { position: [410, 0, 0] })
+  stage.wait(3)
+  stage.sim.teleport(bo, [40, 0, 40])
+  stage.wait(8)
+  expect(bo.world.find(bo.now, id)?.position ?? [410, 0, 0]).toEqual([410, 0, 0])
+})
+
+test('two outsiders who know only the insiders between them agree on the steward of a still object', () => {
+  const stage = new Stage([
+    [0, 1],
+    [0.5, 20],
+    [0.5, -20]
+  ])
+  const id = stage.spawn(stage.peers[0], { position: [0, 2, 0], size: [12, 4, 48], container: true })
+  const [west, east] = [-48, 52].map(x => stage.sim.add([x, 0, 0], { via: stage.peers[0] }))
+  stage.sim.block(west, east)
+  stage.wait(15)
+  expect(stage.holders(id)).toHaveLength(5)
+  expect(stage.sim.peers.filter(peer => holding(peer, id)?.authority === peer.card.tag)).toHaveLength(1)
+})
+
 test('a sender hears all of a burst of its own events', () => {
   const stage = new Stage(TRIO.slice(0, 1))
   const [ada] = stage.peers

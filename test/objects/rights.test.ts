@@ -157,6 +157,23 @@ describe('a modified peer', () => {
   })
 })
 
+test('an object that was handed to a peer who is far off, and never heard of it, runs again', () => {
+  const stage = new Stage([
+    [0, 0],
+    [300, 0],
+    [10, 0],
+    [5, 5],
+    [0, 10]
+  ])
+  const [ada, far] = stage.peers
+  const id = stage.spawn(ada, { behaviours: [{ type: 'spinner' }] })
+  forge(stage, state(id, { mode: 'stewarded', authority: far.card.tag }), 'gossip')
+  stage.wait(1)
+  expect(stage.runners(id)).toEqual([])
+  stage.wait(8)
+  expect(stage.runners(id)).toHaveLength(1)
+})
+
 test('mangled gossip and payloads throw nothing and change no object', () => {
   const stage = new Stage()
   const [ada, bo] = stage.peers

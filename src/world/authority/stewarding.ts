@@ -14,6 +14,7 @@ import type { Eagerness } from '../types.js'
 export const EAGERNESS: readonly Eagerness[] = ['shares', 'sheds', 'carries']
 /** In radii, added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
+/** From inside a container, a peer sees too little of the outside to run it well. */
 const TIER_HANDICAP = 6
 /** Further out, peers may not know each other. They agree only on who is nearest to the tile's centre. */
 const EXACT_RADII = 0.75
@@ -23,6 +24,8 @@ const RIVAL_MS = 5000
 /** A steward whose object so many have declined keeps it, and asks again only after a while. */
 const ENOUGH_DECLINES = 3
 const DECLINED_MS = 60_000
+/** A steward that has moved off hands over well within this, if it knows. */
+const REMIND_MS = 2000
 /** For a probe to be answered, twice. */
 const ABSENT_MS = 1500
 /** For the shelf to arrive, so that a newcomer does not start from an old state. */
@@ -46,9 +49,10 @@ export class Stewarding {
   }
 
   stewardOf(entry: Entry): Neighbour {
-    return (
-      this.candidates(entry.shelf, restingFrame(entry).position)[0]?.peer ?? this.core.plans.of(entry.shelf).ranked[0]
-    )
+    // One who is indoors may stand between two outsiders, who then know it but not each other.
+    const onlyArbitrates = !entry.isLively && !entry.isDynamic
+    const best = this.candidates(entry.shelf, restingFrame(entry).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
+    return best?.peer ?? this.core.plans.of(entry.shelf).ranked[0]
   }
 
   /** Whether this peer has been near for long enough to hold the shelf's latest. */
@@ -82,6 +86,7 @@ export class Stewarding {
     const { presence, authority, plans, now, rules, waking } = this.core
     const { state, shelf, isFree } = entry
     const needsRunning = entry.isLively && plans.follows(shelf)
+    if (state?.mode === 'stewarded' && !entry.run && this.remind(entry, state.authority)) return
     const isServed =
       entry.run !== undefined ||
       state?.mode === 'pinned' ||
@@ -105,6 +110,17 @@ export class Stewarding {
       this.claim(entry)
       if (entry.isDynamic) waking.disturb(waking.boundsOf(entry))
     }
+  }
+
+  /** A successor that has moved off may never have heard that it is one. Says whether the authority is such a peer. */
+  private remind(entry: Entry, tag: number): boolean {
+    const { presence, plans, copying, now } = this.core
+    const [address, peer] = [presence.addressOf(tag), plans.peer(tag)]
+    if (!address || !plans.of(entry.shelf).isRoot || (peer && plans.tierOf(peer, entry.shelf) !== FAR)) return false
+    if (now - (entry.orphanedAt ??= now) < REMIND_MS) return true
+    entry.orphanedAt = undefined
+    copying.send(address, [entry])
+    return true
   }
 
   /** For an object that this peer runs and that is no awake body: those go in clusters. */
@@ -156,7 +172,11 @@ export class Stewarding {
   }
 
   /** Those that follow the shelf, this peer included, best first. */
-  private candidates(shelf: Shelf, [x, , z]: Readonly<Vector3>): Array<{ peer: Neighbour; score: number }> {
+  private candidates(
+    shelf: Shelf,
+    [x, , z]: Readonly<Vector3>,
+    indoorsHandicap = TIER_HANDICAP
+  ): Array<{ peer: Neighbour; score: number }> {
     const { plans, rules } = this.core
     const { self, others } = plans.vicinity
     const point = { x, z }
@@ -166,7 +186,7 @@ export class Stewarding {
       if (tier === FAR) continue
       const exact = Math.sqrt(squareTo(peer, point))
       const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + Math.sqrt(squareTo(peer, shelf))
-      scored.push({ peer, score: metres + rules.aoi * (tier * TIER_HANDICAP + this.handicapOf(peer)) })
+      scored.push({ peer, score: metres + rules.aoi * (tier * indoorsHandicap + this.handicapOf(peer)) })
     }
     return scored.sort((a, b) => a.score - b.score)
   }

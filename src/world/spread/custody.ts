@@ -20,6 +20,8 @@ const HOME = 2
 /** An avatar at the edge of a shelf's range often comes back. */
 const KEEP_MS = 3000
 const HAND_ON_EVERY_MS = 3000
+/** By then whoever took it has passed it to two others, or is known to have gone. */
+const DOUBT_MS = 5000
 const HOME_EVERY_MS = 8000
 /** Old copies are flushed out long before this. */
 const PARKED_MS = 60_000
@@ -42,14 +44,14 @@ export class Custody {
     const times = this.times.get(shelf)!
     if (isKept) times.keptAt = now
     for (const entry of shelf.parked) {
-      // Nobody else may have it, and its definition alone would put it in the wrong place.
-      if (isKept && entry.isOfScene) store.list(entry)
+      // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
+      if (isKept && (entry.isOfScene || (entry.isInDoubt && !entry.hasVanished))) store.list(entry)
       else if (now - entry.parkedAt! > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
     }
     if (!isKept && now - times.keptAt >= KEEP_MS && now - times.offeredAt >= HAND_ON_EVERY_MS) {
       times.offeredAt = now
       const entries = [...shelf.entries].filter(entry => entry.hash !== 0 && !this.core.tending.isOwn(entry))
-      this.check(shelf, HAND_ON, entries)
+      this.check(shelf, HAND_ON, [...entries, ...[...shelf.parked].filter(entry => this.isDoubted(entry))])
     }
     if (isRoot && now - times.reportedAt >= (shelf.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
       times.reportedAt = now
@@ -67,7 +69,12 @@ export class Custody {
         peer => plans.tierOf(peer, shelf) === FAR && !ranked.slice(0, COPIES).includes(peer)
       )
       const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, shelf) - squareTo(b, shelf)).at(0) : shelf
-      if (heir) copying.send(heir, [...shelf.entries, ...shelf.away], { isHandedOn: true })
+      if (heir)
+        copying.send(
+          heir,
+          [...shelf.entries, ...shelf.away, ...[...shelf.parked].filter(({ isInDoubt }) => isInDoubt)],
+          { isHandedOn: true }
+        )
     }
   }
 
@@ -114,8 +121,15 @@ export class Custody {
     const { store, plans, tending } = this.core
     for (const [id, hash] of readLines(reader)) {
       const entry = store.entries.get(id)
-      if (entry?.hash === hash && !plans.of(entry.shelf).isKept && !tending.isOwn(entry)) store.park(entry)
+      if (entry?.hash !== hash || plans.of(entry.shelf).isKept || tending.isOwn(entry)) continue
+      if (entry.parkedAt === undefined) entry.isInDoubt = true
+      else if (this.isDoubted(entry)) entry.isInDoubt = false
+      store.park(entry)
     }
+  }
+
+  private isDoubted({ isInDoubt, parkedAt, hasVanished }: Entry): boolean {
+    return isInDoubt && !hasVanished && this.core.now - parkedAt! >= DOUBT_MS
   }
 
   private isRemembered(entry: Entry): boolean {

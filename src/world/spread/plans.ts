@@ -135,6 +135,12 @@ export class Plans {
       }
       for (const peer of this.ring()) if (isNear(peer) && squareTo(peer, shelf) > mine) partners.add(peer)
     }
+    // Those who are indoors may be all that joins the outsiders on two sides of a house.
+    for (const peer of plan.tier === INSIDE ? this.linked : []) {
+      const isServed = (): boolean =>
+        peer.links!.some(rival => isNear(rival) && squareTo(rival, shelf) < squareTo(peer, shelf))
+      if (isNear(peer) && !isServed()) partners.add(peer)
+    }
     partners.add(up)
     if (plan.isRoot) {
       for (const peer of plan.ranked.slice(0, COPIES)) partners.add(peer)

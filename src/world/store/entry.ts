@@ -42,6 +42,8 @@ export class Entry {
   home!: Shelf
   /** Since when it has been off its shelf, kept only to refute older copies. */
   parkedAt: number | undefined = undefined
+  /** It was handed on, and has not been heard of since: the peer that took it may have crashed with it. */
+  isInDoubt = false
   /** What it has added to its shelf's hash. */
   listedHash = 0
 

@@ -92,6 +92,7 @@ export class Store {
 
   list(entry: Entry): void {
     if (entry.parkedAt === undefined) return
+    entry.isInDoubt = false
     this.refile(entry, undefined)
     this.filings++
   }
