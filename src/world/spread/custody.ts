@@ -39,19 +39,23 @@ export class Custody {
 
   review(shelf: Shelf): void {
     const { plans, store, now } = this.core
-    const { isKept, isRoot } = plans.of(shelf)
+    const { isKept, isRoot, isRemote } = plans.of(shelf)
     if (!this.times.has(shelf)) this.times.set(shelf, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
     const times = this.times.get(shelf)!
     if (isKept) times.keptAt = now
     for (const entry of shelf.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
-      if (isKept && (entry.isOfScene || (entry.isInDoubt && !entry.hasVanished))) store.list(entry)
+      if (entry.isOfScene ? isKept : !isRemote && entry.isInDoubt && !entry.hasVanished) store.list(entry)
       else if (now - entry.parkedAt! > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
     }
-    if (!isKept && now - times.keptAt >= KEEP_MS && now - times.offeredAt >= HAND_ON_EVERY_MS) {
-      times.offeredAt = now
-      const entries = [...shelf.entries].filter(entry => entry.hash !== 0 && !this.core.tending.isOwn(entry))
-      this.check(shelf, HAND_ON, [...entries, ...[...shelf.parked].filter(entry => this.isDoubted(entry))])
+    if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
+      const isLetGo = now - times.keptAt >= KEEP_MS
+      const unwanted = isLetGo
+        ? [...shelf.entries].filter(entry => entry.hash !== 0 && !this.core.tending.isOwn(entry))
+        : []
+      const entries = [...unwanted, ...[...shelf.parked].filter(entry => this.isDoubted(entry))]
+      if (entries.length > 0) times.offeredAt = now
+      this.check(shelf, HAND_ON, entries)
     }
     if (isRoot && now - times.reportedAt >= (shelf.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
       times.reportedAt = now
@@ -121,10 +125,12 @@ export class Custody {
     const { store, plans, tending } = this.core
     for (const [id, hash] of readLines(reader)) {
       const entry = store.entries.get(id)
-      if (entry?.hash !== hash || plans.of(entry.shelf).isKept || tending.isOwn(entry)) continue
-      if (entry.parkedAt === undefined) entry.isInDoubt = true
-      else if (this.isDoubted(entry)) entry.isInDoubt = false
-      store.park(entry)
+      if (entry?.hash !== hash) continue
+      if (entry.parkedAt !== undefined) entry.isInDoubt &&= !this.isDoubted(entry)
+      else if (!plans.of(entry.shelf).isKept && !tending.isOwn(entry)) {
+        entry.isInDoubt = true
+        store.park(entry)
+      }
     }
   }
 
