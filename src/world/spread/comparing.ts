@@ -28,7 +28,6 @@ const MAX_DIGITS = 6
 const DIGITS = '0123456789abcdef'
 /** Long enough to hand it on. */
 const SPARE_MS = 10_000
-const RECENT_HASHES = 8
 /** In place of a tag, for the root of a shelf that is far away. */
 const UNKNOWN_ROOT = -1
 
@@ -40,8 +39,6 @@ interface Told {
 
 interface Ledger {
   told: Map<number, Told>
-  /** Hashes that the shelf has had lately: a partner that names one is merely behind, and will catch up. */
-  recent: number[]
   busyUntil: number
 }
 
@@ -133,10 +130,8 @@ export class Comparing {
     const shelf = store.shelfAt(spot)
     if (!plans.of(shelf).isKept) return now - at > MAX_HELD_MS
     const ledger = this.ledgerOf(shelf)
-    if (ledger.recent.at(-1) !== shelf.hash) ledger.recent = [...ledger.recent.slice(1 - RECENT_HASHES), shelf.hash]
     if (hash === shelf.hash) return true
     if (now < ledger.busyUntil || (shelf.count > 0 && now - at < PATIENCE_MS)) return false
-    if (now - shelf.changedAt < QUIET_MS && ledger.recent.includes(hash)) return true
     ledger.busyUntil = now + TURN_MS
     this.expectAnotherRound(shelf, sender)
     this.answer(sender, shelf, '', hash)
@@ -173,7 +168,7 @@ export class Comparing {
 
   private ledgerOf(shelf: Shelf): Ledger {
     let ledger = this.ledgers.get(shelf)
-    if (!ledger) this.ledgers.set(shelf, (ledger = { told: new Map(), recent: [], busyUntil: -Infinity }))
+    if (!ledger) this.ledgers.set(shelf, (ledger = { told: new Map(), busyUntil: -Infinity }))
     return ledger
   }
 }
