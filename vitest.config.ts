@@ -8,6 +8,8 @@ const NOT_TESTS = ['node_modules', 'dist']
 
 export default defineConfig(({ mode }) => ({
   test: {
+    // On two cores the default is one, and most tests of real peers spend their time waiting.
+    maxWorkers: 2,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },

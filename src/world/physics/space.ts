@@ -16,8 +16,6 @@ const ANGULAR_DAMPING = 0.3
 const ROUND_DAMPING = 1.2
 /** Further than this in one step is a jump, which must not hurl what lies in between. */
 const MAX_LEAD_METRES = 3
-/** A body brakes for what it would reach within a step, up to this far, and so does not sink into it. */
-const FORESIGHT_METRES = 1
 /** A thinner body could pass through a wall in one step, so its whole way is checked. */
 const THIN_METRES = 0.7
 
@@ -60,7 +58,6 @@ export class Space {
         .setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max)
     )
     body.setAngularDamping(entry.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
-    if (entry.isDynamic) body.setSoftCcdPrediction(FORESIGHT_METRES)
     if (entry.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
     const made = new Body(this, body, frame, `${entry.shape} ${half.join()}`)
     made.become(kind)
