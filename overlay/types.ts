@@ -13,6 +13,8 @@ export interface WorldRules {
   readonly aoi: number
   /** Metres a second. */
   readonly maxSpeed: number
+  /** Whether an avatar may jump further than its speed allows. Default true. */
+  readonly teleports?: boolean
 }
 
 /** Enough to dial a peer. */
@@ -84,6 +86,9 @@ export interface Delivery {
   ageMs?: number
 }
 
+/** What a peer was caught at, by what it said or did first-hand. */
+export type Offence = 'garbage' | 'forgery' | 'speed' | 'teleport' | 'phantom' | 'flood' | 'banned'
+
 /** Everything that the protocol does to the outside. No method may call back into the overlay before it returns. */
 export interface OverlayHost {
   /**
@@ -110,6 +115,8 @@ export interface OverlayHost {
   /** For metrics: the routed lead of a joiner has ended at this peer, `hops` from the joiner's start. */
   guided?(joiner: Card, hops: number): void
   deliver(message: Delivery): void
+  /** A peer was dropped, and is refused for a while. Its card is missing if it never showed one. */
+  offended?(offence: Offence, card: Card | undefined, key: Uint8Array): void
 }
 
 export interface OverlayOptions {
@@ -219,6 +226,12 @@ export interface Overlay {
   sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs?: number): 'sent' | 'full' | 'unlinked'
   /** Reaches the peer whose cell holds the point, which may be this one. */
   sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
+
+  /** Drops a peer that a layer above has caught, and tells the host. */
+  shun(now: number, card: Card, offence: Offence): void
+  isShunned(card: Card): boolean
+  /** Ids of persons whose peers get no link and are not shown. */
+  setBanned(now: number, persons: ReadonlySet<string>): void
 
   /** Someone connected, and proved to hold `key`. Undefined means no room: close the connection. */
   accept(now: number, key: Uint8Array): LinkId | undefined

@@ -34,3 +34,25 @@ export const MAX_PENDING = 20_000
 export const MAX_TOPICS = 24
 /** A call is answered by then, one way or the other. */
 export const CALL_TIMEOUT_MS = 20_000
+
+/** One message between a peer and a keeper: an object with all its proofs fits. */
+export const MAX_LINE_BYTES = 4 << 20
+/** Lines that one peer has dialled, and those that others have dialled to it. The least recently used is closed. */
+export const MAX_DIALLED_LINES = 64
+export const MAX_ACCEPTED_LINES = 192
+export const LINE_IDLE_MS = 90_000
+export const DEFAULT_QUOTA_BYTES = 128 << 20
+export const MIN_QUOTA_BYTES = 1 << 20
+/** Members of a keeper set, when the world has that many peers. */
+export const KEEPERS = 5
+/** How long a set that was seated anew waits before it commits what a record's owner has signed, and all else. */
+export const RESEAT_OWNER_MS = 120_000
+export const RESEAT_ANYONE_MS = 600_000
+/** Records that one transaction reads or writes. A gift takes two. */
+export const MAX_TRANSACTION_KEYS = 64
+/** Changes of owner in one object's life. */
+export const MAX_TRANSFERS = 1000
+export const MAX_GUESTS = 32
+/** Offers that one person has open; a further one takes the place of the oldest. */
+export const MAX_OFFERS = 16
+export const MAX_DECREES = 4096

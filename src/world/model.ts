@@ -109,3 +109,80 @@ export interface BehaviourContext<State = Record<string, Json>, Settings = Recor
   spawn(options: ObjectOptions): string
   edit(id: string, changes: ObjectChanges): boolean
 }
+
+/** What a name leads to. `home` is a person's id. */
+export type NameTarget = { object: string } | { position: Vector3 } | { home: string }
+
+export interface Home {
+  owner: string
+  /** The centre of its plot, on the ground. */
+  position: Vector3
+  /** The plot's side, in metres. */
+  size: number
+  /** Ids of the persons who may build there too. */
+  guests: string[]
+}
+
+/** An object as a transaction reads it, with that transaction's own writes. */
+export interface Belonging {
+  readonly id: string
+  readonly name: string
+  readonly owner: string
+  readonly props: Readonly<Record<string, Json>>
+  /** It is in its owner's inventory, and so out of the world. */
+  readonly stowed: boolean
+}
+
+/** One side of a trade: ids of objects, and amounts by counter. */
+export interface Goods {
+  objects?: string[]
+  counters?: Record<string, number>
+}
+
+export interface OfferTerms {
+  give?: Goods
+  want?: Goods
+  /** The only person who may accept it. Default: anyone. */
+  to?: string
+}
+
+/**
+ * What `transact` hands to its function, which is synchronous and may be run many times: a read that needs the
+ * keepers stops it, and so does a conflict. Objects are named by id or name, and persons by their own or a peer's id.
+ */
+export interface Transaction {
+  get(object: string): Belonging
+  /** The owner's right, or anyone's if it is shared. From then on only transactions change these properties. */
+  set(object: string, props: Record<string, Json>): void
+  give(object: string, to: string): void
+  /** Puts one's own object into one's inventory. */
+  take(object: string): void
+  drop(object: string, position: Vector3): void
+
+  /** A counter's name is `NAME`, which the founder issues, or `PERSON/NAME`. Default person: oneself. */
+  count(counter: string, person?: string): number
+  /** Moves a whole amount from one's own count to another's. */
+  pay(counter: string, amount: number, to: string): void
+  /** The issuer's right. Default person: oneself. */
+  issue(counter: string, amount: number, to?: string): void
+
+  /** A path such as `/campus/library`. */
+  resolve(path: string): (NameTarget & { owner: string }) | undefined
+  /** Claims or changes a name; null gives it up. A name below another needs that one's owner. */
+  name(path: string, target: NameTarget | null): void
+  /** Default person: oneself. */
+  home(person?: string): Home | undefined
+
+  /** Takes what the offer gives, and hands over what it wants. */
+  accept(offer: string): void
+  /** Makes one's own offer void. */
+  withdraw(offer: string): void
+
+  /** Runs once, after the commit. */
+  afterCommit(effect: () => void): void
+}
+
+/** What the founder, or for the last three a moderator, can sign. Each `undo` lifts the earlier one. */
+export type Decree = ({ moderator: string } | { ban: string } | { remove: string } | { evict: string }) & {
+  undo?: boolean
+}

@@ -10,6 +10,11 @@ export type RefusalCode =
   | 'taken'
   | 'unreachable'
   | 'left'
+  | 'conflict'
+  | 'insufficient'
+  | 'outcome-unknown'
+  | 'full'
+  | 'threw'
 
 export class Refusal extends Error {
   override readonly name = 'Refusal'
@@ -18,8 +23,9 @@ export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,
     message: string,
-    readonly path: ReadonlyArray<string | number> = []
+    readonly path: ReadonlyArray<string | number> = [],
+    options?: ErrorOptions
   ) {
-    super(message)
+    super(message, options)
   }
 }

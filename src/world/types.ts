@@ -2,6 +2,7 @@
 import type Rapier from '@dimforge/rapier3d-compat'
 import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
 import type { Blueprint } from './blueprint.js'
+import type { Keeping, KeepingOptions } from './keepers/types.js'
 import type { Behaviour, Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
 import type { Sheet } from './records/records.js'
 import type { Refusal } from './refusal.js'
@@ -67,6 +68,7 @@ export interface SharedWorldOptions {
   /** All that this peer can run, the built-in ones included. */
   behaviours: Behaviours
   host: WorldHost
+  keeping: KeepingOptions
   /** Uniform in [0, 1). */
   random: () => number
   /** From `createSheetCache`: lets the peers of one process share what they have parsed and verified. */
@@ -144,6 +146,7 @@ export type Done = (refusal?: Refusal) => void
 export interface SharedWorld {
   readonly deadline: number
   readonly stats: Readonly<WorldStats>
+  readonly keeping: Keeping
   /** The id of the object that carries this peer's avatar. */
   readonly riding: string | null
   advance(now: number): void

@@ -21,6 +21,10 @@ class PureWorld implements api.SharedWorld {
 
   constructor(private readonly core: Core) {}
 
+  get keeping(): api.SharedWorld['keeping'] {
+    throw new Refusal('unreachable', 'This world has no keepers.')
+  }
+
   get deadline(): number {
     return this.farewell ? Infinity : Math.max(this.core.now, this.core.deadline)
   }

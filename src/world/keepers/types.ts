@@ -1,0 +1,141 @@
+// What a driver hands to the part of the world that lasts, and what it gets back.
+import type { Card, Contact } from '../../../overlay/index.js'
+import type { Belonging, Decree, Home, OfferTerms, Transaction, Vector3 } from '../model.js'
+import type { Refusal } from '../refusal.js'
+
+/** Keys are short ASCII text. The world reads everything once, at its start. */
+export interface Disk {
+  /** False for a peer that keeps nothing from one start to the next. It is then a keeper of last resort. */
+  readonly isLasting: boolean
+  /**
+   * Stores all of these or none, synced, and then calls `written`. Undefined deletes. There is one write at a time,
+   * and neither the map nor its values change afterwards.
+   */
+  write(changes: ReadonlyMap<string, Uint8Array | undefined>): void
+}
+
+/** Connections to peers anywhere in the world, beside the overlay's links. They open on demand and close when idle. */
+export interface Lines {
+  /**
+   * Messages keep their boundaries and their order, and are at most `MAX_LINE_BYTES`. They go on a line that either end
+   * has opened; else they wait for a dial, and are lost if that fails or too much waits. `message` never changes.
+   */
+  send(to: Contact, message: Uint8Array): void
+  isOpen(key: Uint8Array): boolean
+}
+
+export interface KeepingOptions {
+  disk: Disk
+  lines: Lines
+  /** All that the disk holds. */
+  stored: ReadonlyMap<string, Uint8Array>
+  /** Only at the start in which the founder makes the world: it then seats the first keeper set. */
+  isFounding: boolean
+  /** Bytes that this peer stores at most. Default `DEFAULT_QUOTA_BYTES`. */
+  quotaBytes?: number
+  /** It holds a copy of the whole world, within its quota. */
+  keepsAll?: boolean
+  /** Parses and verifies a card, as for the overlay. */
+  readCard(bytes: Uint8Array): Card | undefined
+}
+
+/** Called once, perhaps before the call that took it returns. It must not call the world. */
+export type Answer<T> = (answer: { value: T; refusal?: undefined } | { refusal: Refusal }) => void
+
+export interface KeepingStats {
+  /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
+  seats: number
+  leads: number
+  /** Objects and ledger records on its disk, and the bytes of all that is there. */
+  objects: number
+  records: number
+  bytes: number
+  /** Of the objects and records, those that their keepers have not yet confirmed. */
+  unsaved: number
+  /** Totals of this peer's own transactions, and of their restarts. */
+  commits: number
+  restarts: number
+}
+
+/** For checkers and metrics. */
+export interface KeptState {
+  seats: Array<{
+    /** Names the set's present membership. */
+    charter: string
+    /** Its range of the ring, from `low` up to but not including `high`. */
+    low: number
+    high: number
+    /** Ids of peers. */
+    members: string[]
+    /** 0 for a set that descends from the founder's; else how many times its range has been seated anew. */
+    reseats: number
+    isLeader: boolean
+    /** Whether a set that was seated anew has waited long enough to commit. */
+    isOpen: boolean
+    /** Transactions that hold locks there. */
+    inDoubt: number
+  }>
+  /** Ids of the objects on its disk, removed ones aside. */
+  objects: string[]
+  /**
+   * The ledger records on its disk, each with the id of the transaction that wrote it:
+   * - `thing/PERSON/OBJECT/N`: `{held, …}`, the object's Nth owner, from 0 for its creator; `held` is false once given
+   * - `count/PERSON/ISSUER/NAME`: a number
+   * - `name/PATH`, `plot/X,Z`, `home/PERSON`, `offer/PERSON/SLOT`
+   */
+  records: Array<{ key: string; version: number; value: unknown; transaction: string }>
+}
+
+/** A page of a checkpoint. It is opaque, versioned, and proves itself with signatures. */
+export type Page = Uint8Array
+
+/**
+ * `now` is the world's clock, and after any call its deadline may have moved. Every answer comes within
+ * `CALL_TIMEOUT_MS`, but for `collect`'s. A transaction's refusal is one of these, beside those for bad arguments:
+ * - `forbidden`, `taken` (a name, plot or offer), `insufficient` (a count), `unknown-object`: nothing was changed
+ * - `unreachable` (no majority), `conflict` (it never got its turn), `full` (a disk or quota): nothing was changed
+ * - `outcome-unknown`: it may yet commit, whole, or not at all
+ */
+export interface Keeping {
+  readonly stats: Readonly<KeepingStats>
+  inspect(): KeptState
+
+  /** The disk has finished a write. After a failure it is tried again, with what has come since. */
+  written(now: number, failure?: string): void
+  /** A message on a line, from the peer that proved to hold `key`. Never throws. `message` is kept. */
+  received(now: number, key: Uint8Array, message: Uint8Array): void
+  /** Hands this peer's seats to others, before the world's `leave`. A driver waits a second or two at most. */
+  retire(now: number, done: () => void): void
+
+  /**
+   * What `run` throws is passed on as the `cause` of a refusal with the code `threw`. `run` must not call the world.
+   * `effects` are those given to `afterCommit`, for the driver to run. `id` is the transaction's; empty if it wrote nothing.
+   */
+  transact<T>(
+    now: number,
+    run: (transaction: Transaction) => T,
+    done: Answer<{ result: T; effects: Array<() => void>; id: string }>
+  ): void
+  /** Signs an offer, as text that its taker gives to `Transaction.accept`. */
+  offer(now: number, terms: OfferTerms, done: Answer<string>): void
+  /** Throws `bad-option` for text that is no offer of this world. */
+  readOffer(offer: string): Required<Pick<OfferTerms, 'give' | 'want'>> & { from: string; to?: string }
+  /** All that this peer's person has stowed. */
+  inventory(now: number, done: Answer<Belonging[]>): void
+  /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
+  claimHome(now: number, claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void
+  /** Throws `forbidden` unless this person may. It is answered once it is on this disk; it spreads by itself. */
+  decree(now: number, decree: Decree, done: Answer<undefined>): void
+
+  /** Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent. */
+  collect(
+    now: number,
+    scope: 'world' | 'inventory',
+    page: (page: Page) => void,
+    done: Answer<{ objects: number; records: number }>
+  ): void
+  /** Throws `bad-option` for a page that is damaged or of another world. With `isTrial`, it only checks. */
+  restore(now: number, page: Page, isTrial?: boolean): void
+  /** Calls back when all that was stored so far is on this peer's disk. */
+  sync(now: number, done: Answer<undefined>): void
+}
