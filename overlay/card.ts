@@ -66,6 +66,16 @@ export function decodeCard(bytes: Uint8Array, verify: Verify): Card | undefined 
   }
 }
 
+/** The id of the person behind a card, without the seat. */
+export function personOf({ id, seat }: Card): string {
+  return seat === 0 ? id : id.slice(0, id.indexOf('.'))
+}
+
+/** Whether others can dial it. A browser cannot listen. */
+export function listens({ addresses }: Contact): boolean {
+  return addresses.length > 0
+}
+
 function parse(input: Uint8Array): Card {
   const bytes = new Uint8Array(input)
   const reader = new Reader(bytes)

@@ -1,5 +1,6 @@
 // One peer's state, shared by the parts that each do one job on it, and the order in which they run.
 import type { Card } from './card.js'
+import { Shunning } from './guards/shunning.js'
 import { Linking } from './links/linking.js'
 import { Outbox } from './links/outbox.js'
 import { LinkTable } from './links/table.js'
@@ -62,6 +63,7 @@ export class Core {
   readonly joining = new Joining(this)
   readonly probing = new Probing(this)
   readonly scouting = new Scouting(this)
+  readonly shunning = new Shunning(this)
   readonly healing = new Healing(this)
 
   constructor(options: OverlayOptions) {
@@ -122,5 +124,6 @@ export class Core {
     this.budget.sweep(this.linking.crowd)
     this.healing.sweep()
     this.post.sweep()
+    this.shunning.sweep()
   }
 }

@@ -7,6 +7,10 @@ export const MAX_LINKS = 48
 /** Peers that one peer tracks at once. */
 export const MAX_KNOWN = 4096
 
+/** An offender is refused for this long. Beyond this many persons and keys, the oldest is forgiven early. */
+export const SHUN_MS = 300_000
+export const MAX_SHUNNED = 1024
+
 export const MAX_FRAME_BYTES = 32_768
 /** An unreliable frame fits one datagram, so one lost packet costs one frame. */
 export const MAX_UNRELIABLE_FRAME_BYTES = 1100

@@ -130,6 +130,18 @@ class PureOverlay implements api.Overlay {
     return this.takes(now, payload) && this.core.routing.send({ siteX, siteZ }, undefined, new Uint8Array(payload))
   }
 
+  shun(now: number, card: Card, offence: api.Offence): void {
+    if (this.reach(now)) this.core.shunning.shun(card, offence)
+  }
+
+  isShunned(card: Card): boolean {
+    return this.core.shunning.refuses(card)
+  }
+
+  setBanned(now: number, persons: ReadonlySet<string>): void {
+    if (this.reach(now)) this.core.shunning.setBanned(persons)
+  }
+
   accept(now: number, key: Uint8Array): api.LinkId | undefined {
     return this.reach(now) ? this.core.links.accept(key)?.id : undefined
   }

@@ -68,7 +68,7 @@ export type CloseReason =
   | 'timeout'
   /** The other end speaks another version of the protocol. */
   | 'version'
-  /** The other end sent something malformed. */
+  /** The other end sent something malformed, or is shunned or banned. */
   | 'garbage'
 
 /** An application's message. The overlay does not authenticate `from`: sign the payload where that matters. */

@@ -1,5 +1,15 @@
 // The driver of one overlay, and of the shared world beside it, from one start to its end.
-import type { Card, CloseReason, Contact, Delivery, LinkId, Overlay, OverlayHost, Vector3 } from '../overlay/index.js'
+import type {
+  Card,
+  CloseReason,
+  Contact,
+  Delivery,
+  LinkId,
+  Offence,
+  Overlay,
+  OverlayHost,
+  Vector3
+} from '../overlay/index.js'
 import type { ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { drawClock, type Clock } from './clock.js'
@@ -32,6 +42,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   linkCount = 0
   joinHops = NaN
   garbageCloses = 0
+  readonly offences: SimulatedPeer['offences'] = []
   uplinkFreeMs = 0
 
   // What it has used since `meteredSinceMs`.
@@ -226,6 +237,10 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   close(link: LinkId, reason: CloseReason): void {
     if (reason === 'garbage') this.garbageCloses++
     ;(this.ends.get(link) ?? this.admitting)?.close()
+  }
+
+  offended(offence: Offence, card: Card | undefined, key: Uint8Array): void {
+    record(this.offences, { offence, card, key })
   }
 
   readCard(bytes: Uint8Array): Card | undefined {

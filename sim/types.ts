@@ -1,5 +1,5 @@
 // A simulation as a script sees it. Times are whole milliseconds of true time, from 0.
-import type { Card, Delivery, Motion, Overlay, Vector3 } from '../overlay/index.js'
+import type { Card, Delivery, Motion, Offence, Overlay, Vector3 } from '../overlay/index.js'
 import type { Behaviours, ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Usage } from './metrics/traffic.js'
 import type { Conditions, Settings } from './settings.js'
@@ -24,6 +24,8 @@ export interface SimulatedPeer {
   readonly mostLinks: number
   /** How many of its links were closed for garbage, by either end. */
   readonly garbageCloses: number
+  /** Whom it has dropped, and for what: the last 10,000. */
+  readonly offences: Array<{ offence: Offence; card: Card | undefined; key: Uint8Array }>
   /** What its join took, as `joins.hops` counts; NaN until it is placed. */
   readonly joinHops: number
   /** The application messages that reached it: the last 10,000. */

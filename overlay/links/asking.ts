@@ -11,9 +11,9 @@ const PATIENCE_MS = 1000
 export function considerCard(core: Core, known: Known, source?: Link): void {
   if (known.currentCard) return
   const { now, avatar, tuning } = core
-  const { pose, reports } = known
+  const { pose } = known
   const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
-  const isWanted = square <= tuning.cardMetres ** 2 || known.isAdjacent || reports.some(report => report.owesCard)
+  const isWanted = square <= tuning.cardMetres ** 2 || known.isAdjacent || known.isCardOwed
   if (isWanted || known.link) askForCard(core, known, source)
 }
 
@@ -26,8 +26,7 @@ export function askForCard(core: Core, known: Known, speaker?: Link): void {
   source.notices.push(ASK_CARD, source.heard.indexOf(known))
   // In a slow world a card is fetched well before it is needed, so the request can share a frame.
   const isSlow = tuning.reviewMs > tuning.tickMs
-  const mayWait =
-    isSlow && known.place.isPlaced && self.place.isPlaced && !known.reports.some(report => report.owesCard)
+  const mayWait = isSlow && known.place.isPlaced && self.place.isPlaced && !known.isCardOwed
   outbox.flushWithin(source, mayWait ? tuning.reviewMs : 0)
 }
 

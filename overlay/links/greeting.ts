@@ -1,10 +1,11 @@
 // The first exchange on a link. The dialler says hello; the other end answers with its own, or refuses.
 import type { Card } from '../card.js'
 import type { Core } from '../core.js'
+import { Offended } from '../guards/offended.js'
 import { PROTOCOL_VERSION } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import { equalBytes, Malformed, type Reader, type Writer } from '../wire/bytes.js'
+import { equalBytes, type Reader, type Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
 import { readCard } from '../wire/parcel.js'
 import { readPose, writePose } from '../wire/pose.js'
@@ -64,7 +65,11 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
     else core.outbox.sendWho(link)
     return undefined
   }
-  if (!equalBytes(card.key, link.key)) throw new Malformed('a card for another key')
+  if (!equalBytes(card.key, link.key)) throw new Offended('forgery', 'a card for another key')
+  if (core.shunning.refuses(card)) {
+    core.shunning.turnAway(link, card)
+    return undefined
+  }
   if (flags & code.HELLO_HAS_ECHO) link.clock.echoed(now, reader.u16(), reader.varint())
   readPose(reader, core.tuning, now - delayMs - (link.clock.roundTripMs >> 1), pose, place, undefined)
   link.theirNeed = (flags >> code.HELLO_NEED_SHIFT) & 3

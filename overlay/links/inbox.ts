@@ -1,5 +1,6 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
 import type { Core } from '../core.js'
+import { Offended } from '../guards/offended.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -29,7 +30,7 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
     else readGreeting(core, link, delayMs)
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
-    core.links.close(link, 'garbage')
+    core.shunning.blame(link, error instanceof Offended ? error.offence : 'garbage')
   }
 }
 
@@ -99,7 +100,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.CARD: {
       const known = link.heard[reader.varint(code.MAX_REFERENCE)]
       const card = readCard(reader, core.host)
-      if (known && card.tag !== known.tag) throw new Malformed('a card for another tag')
+      if (known && card.tag !== known.tag) throw new Offended('forgery', 'a card for another tag')
       return known && core.roster.takeCard(known, card, known === link.peer)
     }
     case code.LEAD:
@@ -177,7 +178,7 @@ function readOthersReference(): number {
 
 function readAskCard(core: Core, link: ActiveLink): void {
   const reference = reader.varint(code.MAX_REFERENCE)
-  const report = link.reports.find(report => report.reference === reference)
+  const report = link.reportUnder(reference)
   if (!report) return
   report.owesCard = true
   report.touch()

@@ -96,6 +96,10 @@ export class Link {
     public since: number
   ) {}
 
+  reportUnder(reference: number): Report | undefined {
+    return this.reports.find(report => report.reference === reference)
+  }
+
   resolveNeighbour(stub: number, known: Known | undefined): void {
     const slot = this.neighbourStubs.indexOf(stub)
     if (slot < 0) return

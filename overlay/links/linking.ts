@@ -1,4 +1,5 @@
 // Which links to have: the cell's neighbours always, then the nearest avatars, then a few across a crowd.
+import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import type { Known } from '../peers/known.js'
@@ -79,7 +80,9 @@ export class Linking {
   }
 
   mayDial(known: Known): boolean {
-    return known.card !== undefined && !known.link && !known.isBeingDialled && this.core.now >= known.retryAt
+    const { now, shunning } = this.core
+    const { card, link, isBeingDialled, retryAt } = known
+    return card !== undefined && !link && !isBeingDialled && now >= retryAt && !shunning.refuses(card)
   }
 
   private needFor(link: ActiveLink): number {
@@ -157,10 +160,9 @@ export class Linking {
     const { now, self, card, links } = this.core
     if (!known.card || links.all.length - links.active.length >= MAX_PENDING_DIALS) return false
     if (known.wantedSince === NEVER) known.wantedSince = now
-    const listens = card.addresses.length > 0
     // One that cannot listen dials first; so does one that the other cannot have heard of yet.
     const goesFirst =
-      !known.place.isPlaced || (listens === known.card.addresses.length > 0 ? self.tag < known.tag : !listens)
+      !known.place.isPlaced || (listens(card) === listens(known.card) ? self.tag < known.tag : !listens(card))
     if (!goesFirst && now - known.wantedSince < (need === ESSENTIAL ? YIELD_ESSENTIAL_MS : YIELD_USEFUL_MS))
       return false
     const link = links.dial(known.card, known)

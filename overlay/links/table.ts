@@ -172,6 +172,7 @@ export class LinkTable {
   }
 
   private add(key: Uint8Array, isOutgoing: boolean, state: LinkState): Link | undefined {
+    if (this.core.shunning.refusesKey(key)) return undefined
     if (this.all.length >= MAX_LINKS) {
       const spare = this.active.find(link => link.spareSince !== NEVER)
       if (!spare) return undefined

@@ -25,6 +25,7 @@ export class Shouting {
     const { pose, card, siteX, siteZ } = sender
     const distance = Math.hypot(pose.xAt(now) - avatar.positionAt(now, 0), pose.zAt(now) - avatar.positionAt(now, 2))
     if (distance > tuning.aoi * LOOK_REACH || sender.place.zone !== self.place.zone) return
+    if (this.core.shunning.refuses(card)) return
     const { from, payload, hops } = shout
     host.deliver({ scope: 'range', from, card, origin: [siteX, siteZ], payload, hops })
   }

@@ -75,6 +75,11 @@ export class Known {
     return this.card && this.card.revision >= this.place.cardRevision ? this.card : undefined
   }
 
+  /** Some link has asked for its card, and waits. */
+  get isCardOwed(): boolean {
+    return this.reports.some(report => report.owesCard)
+  }
+
   /** Call after a change to `place`. */
   locate(gridMetres: number): void {
     this.siteX = siteX(this.place.gridX, this.tag, gridMetres)

@@ -13,6 +13,7 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
   const latest = new Map<string, (typeof roster.all)[number]>()
   for (const known of roster.all) {
     if (!known.card || known.card.id === core.card.id || !roster.isVisible(known)) continue
+    if (core.shunning.refuses(known.card)) continue
     if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
     const rival = latest.get(known.card.id)
     if (!rival || rival.pose.time < known.pose.time) latest.set(known.card.id, known)

@@ -1,5 +1,6 @@
 // Finding the rest of the world again. An island cannot tell that it is one, so peers keep probing, rarely, those
 // whom they lost in silence. One link across is enough; the cells do the rest.
+import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import type { ActiveLink } from '../links/link.js'
@@ -38,7 +39,7 @@ export class Healing {
 
   lost(contact: Contact): void {
     const { now } = this.core
-    if (contact.addresses.length === 0 || this.lostPeers.some(old => equalBytes(old.key, contact.key))) return
+    if (!listens(contact) || this.lostPeers.some(old => equalBytes(old.key, contact.key))) return
     // A full list drops one by lot, so that a stream of crashes does not push out all memory of an old partition.
     if (this.lostPeers.length >= MAX_LOST) this.lostPeers.splice(Math.floor(this.core.random() * MAX_LOST), 1)
     this.lostPeers.unshift(contact)
@@ -53,7 +54,7 @@ export class Healing {
     const isFar = squareApart(link.peer, self) > tuning.aoi ** 2
     if (!link.isProbe || !self.place.isPlaced || !isFar) return
     // The two may be of different islands. Whichever can be dialled is made known to its nearest in the other.
-    if (card.addresses.length > 0) joining.seek({ through: link })
+    if (listens(card)) joining.seek({ through: link })
     else routing.send(link.peer, undefined, presence.lead(link.peer))
   }
 

@@ -1,5 +1,6 @@
 // Finding one's place, after a start or a long jump. Three ways run together: dialling the nearest peer heard of,
 // a lead routed ahead that makes the nearest peer dial back, and the DHT when the way is long.
+import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { askForCard } from '../links/asking.js'
@@ -91,7 +92,7 @@ export class Joining {
   /** Sends word of this peer toward its own site; whoever is nearest there will dial it. */
   seek(way: Way): void {
     const { self, routing, presence, card } = this.core
-    if (card.addresses.length > 0) routing.send(self, undefined, presence.lead(), way)
+    if (listens(card)) routing.send(self, undefined, presence.lead(), way)
   }
 
   tick(): void {
@@ -147,16 +148,16 @@ export class Joining {
   }
 
   private isHope({ link, card, isBeingDialled, wantedSince, retryAt }: Known): boolean {
-    const { now, links } = this.core
+    const { now, links, shunning } = this.core
     if (link) return !link.isSuspect
     if (isBeingDialled) return now - wantedSince < STEP_PATIENCE_MS
     if (!card) return wantedSince < this.beganAt || now - wantedSince < CARD_PATIENCE_MS
-    return now >= retryAt && !links.hasKey(card.key)
+    return now >= retryAt && !links.hasKey(card.key) && !shunning.refuses(card)
   }
 
   private shortCut(rangesAway: number): void {
     const { now, card, hasDht } = this.core
-    const isFar = rangesAway > (card.addresses.length > 0 ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
+    const isFar = rangesAway > (listens(card) ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
     if (hasDht && isFar && this.level < 0) this.lookUp()
     if (now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5) return
     this.soughtAt = now

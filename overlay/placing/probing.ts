@@ -1,5 +1,6 @@
 // Blind dials to strangers. After a mass crash most are dead and each dial waits out its timeout, so those who have
 // not been tried go first.
+import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
@@ -25,7 +26,7 @@ export class Probing {
     if (contacts.length === 0) return 0
     const triedAt = (this.triedAt ??= new Map<number, number>())
     const queue = contacts
-      .filter(contact => contact.addresses.length > 0)
+      .filter(listens)
       .map(contact => ({ contact, turn: (triedAt.get(nameOf(contact)) ?? NEVER) + random() }))
       .sort((a, b) => a.turn - b.turn)
     let probed = 0

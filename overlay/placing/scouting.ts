@@ -1,4 +1,5 @@
 // Healing through the DHT. One peer in about seven stands for its patch: it lists itself there, and looks for strangers.
+import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import type { Known } from '../peers/known.js'
 import { FOREVER, NEVER } from '../tuning.js'
@@ -70,14 +71,14 @@ export class Scouting {
 
   private visit(): void {
     const { now, self, card, duties, roster, tuning, host, stats } = this.core
-    const listens = card.addresses.length > 0
+    const isListening = listens(card)
     const outranks = (other: Known): boolean =>
       other.isCurrent &&
-      (other.card?.addresses.length ? !listens || other.tag < self.tag : !listens && other.tag < self.tag)
+      (other.card && listens(other.card) ? !isListening || other.tag < self.tag : !isListening && other.tag < self.tag)
     if (self.place.isPlaced && duties.ring.some(outranks)) return
     const levels = roster.all.some(outranks) && !this.isShaken ? 1 : TILE_LEVELS
     if (
-      listens &&
+      isListening &&
       self.place.isPlaced &&
       (this.isShaken || levels > this.listedLevels || now - this.listedAt >= 0.75 * ROUTINE_MS)
     ) {

@@ -24,7 +24,7 @@ export function askToRelay({ now, outbox }: Core, known: Known): void {
 }
 
 export function relayAsked({ now }: Core, link: ActiveLink, reference: number): void {
-  const report = link.reports.find(report => report.reference === reference)
+  const report = link.reportUnder(reference)
   if (!report) return
   report.relayedUntil = now + LEASE_MS
   report.touch()

@@ -1,11 +1,12 @@
 // Messages that carry something for others: leads, shouts, parcels and notes.
 import { MAX_CARD_BYTES, type Card } from '../card.js'
+import { Offended } from '../guards/offended.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import type { Tuning } from '../tuning.js'
 import type { OverlayHost } from '../types.js'
-import { Malformed, type Reader, type Writer } from './bytes.js'
+import type { Reader, Writer } from './bytes.js'
 import { MAX_POSE_BYTES, readPose, writePose } from './pose.js'
 
 /** A walk across a million peers takes about a thousand. */
@@ -78,7 +79,7 @@ export function readLead(reader: Reader, tuning: Tuning, sentAt: number, host: O
 /** Honest peers verify a card before they pass it on, so a bad one is the sender's own doing. */
 export function readCard(reader: Reader, host: OverlayHost): Card {
   const card = host.readCard(reader.sized(MAX_CARD_BYTES))
-  if (!card) throw new Malformed('a card that does not verify')
+  if (!card) throw new Offended('forgery', 'a card that does not verify')
   return card
 }
 

@@ -77,7 +77,12 @@ export function checkLinkCount(id: string, links: number): string[] {
 }
 
 /** So must this, since every peer in a storm is honest. */
-export function checkBlame(id: string, garbageCloses: number): string[] {
+export function checkBlame(
+  id: string,
+  garbageCloses: number,
+  offences: ReadonlyArray<{ offence: string }> = []
+): string[] {
+  if (offences.length > 0) return offences.map(({ offence }) => `${id} dropped an honest peer for ${offence}`)
   return garbageCloses > 0 ? [`${id} lost a link for garbage`] : []
 }
 

@@ -119,9 +119,9 @@ class Storm implements Scene {
       if (isRaging) this.rage()
       simulation.runFor(STEP_MS)
       activity?.follow()
-      const breaches = simulation.peers.flatMap(({ id, mostLinks, overlay, garbageCloses }) => [
+      const breaches = simulation.peers.flatMap(({ id, mostLinks, overlay, garbageCloses, offences }) => [
         ...checkLinkCount(id, Math.max(mostLinks, overlay.stats.links)),
-        ...checkBlame(id, garbageCloses)
+        ...checkBlame(id, garbageCloses, offences)
       ])
       if (breaches.length > 0) return breaches.map(line => this.stamped(line))
     }

@@ -76,6 +76,7 @@ export function tapped(tap: (host: OverlayHost, name: string) => Partial<Overlay
         lookUp: tile => host.lookUp(tile),
         placed: hops => host.placed(hops),
         guided: (...args) => host.guided?.(...args),
+        offended: (...args) => host.offended?.(...args),
         deliver: message => host.deliver(message),
         ...tap(host, options.card.name)
       }

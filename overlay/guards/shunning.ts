@@ -1,0 +1,95 @@
+// Who is refused: offenders for a while, and banned persons for as long as they are banned.
+import { base32 } from 'multiformats/bases/base32'
+import { personOf, type Card } from '../card.js'
+import type { Core } from '../core.js'
+import { MAX_SHUNNED, SHUN_MS } from '../limits.js'
+import type { Link } from '../links/link.js'
+import type { Offence } from '../types.js'
+
+interface Sentence {
+  offence: Offence
+  endsAt: number
+}
+
+const nameOfKey = (key: Uint8Array): string => `key ${base32.baseEncode(key)}`
+
+export class Shunning {
+  /** By person, which outlasts a restart, and by link key, which is known before any card. Oldest first. */
+  private sentences: Map<string, Sentence> | undefined
+  private banned: ReadonlySet<string> | undefined
+
+  constructor(private readonly core: Core) {}
+
+  get size(): number {
+    return this.sentences?.size ?? 0
+  }
+
+  refuses(card: Card | undefined): boolean {
+    if (!card || (!this.sentences && !this.banned)) return false
+    return this.isBanned(card) || this.sentences?.has(personOf(card)) === true
+  }
+
+  refusesKey(key: Uint8Array): boolean {
+    return this.sentences?.has(nameOfKey(key)) === true
+  }
+
+  /** For what a link said or did itself. */
+  blame(link: Link, offence: Offence): void {
+    // Until the greeting is over, `link.peer` is only whom hearsay made this peer expect.
+    const card = link.state === 'active' ? link.peer?.card : undefined
+    if (card) return this.shun(card, offence)
+    this.expel(link, offence)
+    this.core.host.offended?.(offence, undefined, link.key)
+  }
+
+  /** The key on a card is refused only if a link has proved it: anyone can sign a card with another's key. */
+  shun(card: Card, offence: Offence): void {
+    const { links, host } = this.core
+    const person = personOf(card)
+    if (card.tag === this.core.card.tag) return
+    const isNew = !this.refuses(card)
+    this.sentence(person, offence)
+    for (const link of links.active.filter(({ peer }) => this.refuses(peer.card))) this.expel(link, offence)
+    if (isNew) host.offended?.(offence, card, card.key)
+  }
+
+  /** For a link whose greeting showed a card that is refused. */
+  turnAway(link: Link, card: Card): void {
+    const isBanned = this.isBanned(card)
+    this.expel(link, isBanned ? 'banned' : (this.sentences?.get(personOf(card))?.offence ?? 'banned'))
+    if (isBanned) this.core.host.offended?.('banned', card, link.key)
+  }
+
+  setBanned(persons: ReadonlySet<string>): void {
+    this.banned = persons.size > 0 ? new Set(persons) : undefined
+    for (const [name, { offence }] of this.sentences ?? []) if (offence === 'banned') this.sentences?.delete(name)
+    for (const link of this.core.links.active.filter(({ peer }) => this.refuses(peer.card))) {
+      if (link.peer.card) this.turnAway(link, link.peer.card)
+    }
+  }
+
+  sweep(): void {
+    if (!this.sentences) return
+    for (const [name, { endsAt }] of this.sentences) {
+      if (endsAt > this.core.now) return
+      this.sentences.delete(name)
+    }
+    this.sentences = undefined
+  }
+
+  private isBanned(card: Card): boolean {
+    return this.banned?.has(personOf(card)) === true
+  }
+
+  private expel(link: Link, offence: Offence): void {
+    this.sentence(nameOfKey(link.key), offence)
+    this.core.links.close(link, 'garbage')
+  }
+
+  private sentence(name: string, offence: Offence): void {
+    const sentences = (this.sentences ??= new Map<string, Sentence>())
+    sentences.delete(name)
+    sentences.set(name, { offence, endsAt: this.core.now + SHUN_MS })
+    if (sentences.size > MAX_SHUNNED) sentences.delete(sentences.keys().next().value ?? '')
+  }
+}

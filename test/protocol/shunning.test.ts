@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest'
+import { MAX_SHUNNED, SHUN_MS } from '../../overlay/index.js'
+import { Cards } from '../../sim/cards.js'
+import { checkSettled, createSimulation } from '../../sim/index.js'
+import { populate, sighting } from './scenes.js'
+
+test('a shunned peer is dropped and hidden, also after its restart, and taken back in time', () => {
+  const sim = createSimulation({ seed: 1 })
+  const [judge, first] = populate(sim, 3, 20)
+  judge.overlay.shun(judge.now, first.card, 'flood')
+  judge.overlay.shun(judge.now, first.card, 'flood')
+  expect(judge.offences).toEqual([{ offence: 'flood', card: first.card, key: first.card.key }])
+  const second = sim.restart(first)
+  sim.runFor(20_000)
+  expect([judge.overlay.isShunned(second.card), judge.linked, sighting(judge, second)]).toEqual([
+    true,
+    ['2'],
+    undefined
+  ])
+  sim.runFor(SHUN_MS + 60_000)
+  expect(checkSettled(sim)).toEqual([])
+})
+
+test("shunning a card that bears another peer's key leaves that peer alone", () => {
+  const sim = createSimulation({ seed: 1 })
+  const [judge, innocent] = populate(sim, 2, 20)
+  judge.overlay.shun(judge.now, { ...new Cards(() => 0.5).first(9, 'Framer'), key: innocent.card.key }, 'forgery')
+  sim.restart(innocent)
+  sim.runFor(10_000)
+  expect(judge.linked).toEqual(['1'])
+})
+
+test('a banned person gets no link and is not shown, until the ban is lifted', () => {
+  const sim = createSimulation({ seed: 1 })
+  const [judge, banned] = populate(sim, 3, 20)
+  judge.overlay.setBanned(judge.now, new Set([banned.card.id]))
+  sim.runFor(90_000)
+  expect([judge.linked, sighting(judge, banned)]).toEqual([['2'], undefined])
+  expect(judge.offences.map(({ offence }) => offence)).toEqual(['banned'])
+  judge.overlay.setBanned(judge.now, new Set())
+  expect(sighting(judge, banned)).toBeDefined()
+  sim.runFor(70_000)
+  expect(checkSettled(sim)).toEqual([])
+})
+
+test('beyond the bound, the oldest offender is forgiven', () => {
+  const judge = createSimulation({ seed: 1 }).add([0, 0, 0])
+  const cards = Array.from({ length: MAX_SHUNNED + 1 }, (_, i) => ({ ...judge.card, tag: i, id: `person${i}` }))
+  for (const card of cards) judge.overlay.shun(judge.now, card, 'flood')
+  expect(cards.filter(card => !judge.overlay.isShunned(card))).toEqual([cards[0]])
+})
