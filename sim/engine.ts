@@ -18,18 +18,21 @@ import {
 import { Cards, indexOfKey } from './cards.js'
 import { streamFor, type Random } from './chance.js'
 import { Dht } from './dht/dht.js'
+import { Volume } from './disk.js'
 import { Joins } from './joins.js'
 import { Traffic, type Usage } from './metrics/traffic.js'
 import { Network } from './network/network.js'
 import { Peer } from './peer.js'
 import { MAX_PEERS, MAX_RUN_SECONDS, withDefaults, type Conditions, type Settings } from './settings.js'
-import type { Entrance, Seen, Simulation } from './types.js'
+import type { Entrance, Reentrance, Seen, Simulation } from './types.js'
 import { Wheel } from './wheel.js'
 
 export type OverlayFactory = (options: OverlayOptions) => Overlay
 export type WorldFactory = (options: SharedWorldOptions) => SharedWorld
 
 const STILL: Readonly<Vector3> = [0, 0, 0]
+/** As long as a real peer waits for others to take its seats. */
+const RETIRE_MS = 1500
 
 /** Each factory puts another protocol, or a wrapped one, in the place of the real one. */
 export function createSimulation(
@@ -49,6 +52,8 @@ export class Engine implements Simulation {
   readonly joins: Joins
   readonly traffic: Traffic
   readonly sheets: SheetCache | undefined
+  /** Decides which writes survive a crash. */
+  readonly mishaps: Random
   private readonly alive = new Set<Peer>()
   private readonly ids = new Set<string>()
   private readonly seeds: Random
@@ -63,6 +68,7 @@ export class Engine implements Simulation {
     const { seed, dht } = this.settings
     this.seeds = streamFor(seed, 'peers')
     this.kinds = streamFor(seed, 'kinds')
+    this.mishaps = streamFor(seed, 'disks')
     this.network = new Network(this.settings, this.wheel)
     this.cards = new Cards(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
@@ -120,10 +126,17 @@ export class Engine implements Simulation {
 
   leave(peer: Peer): void {
     if (peer.isAlive && !peer.isFrozen) {
-      peer.objects?.world.leave(peer.now)
+      peer.objects?.leave()
       peer.overlay.leave(peer.now)
     }
     this.crash(peer)
+  }
+
+  retire(peer: Peer): void {
+    if (peer.objects === undefined || peer.isFrozen) return this.leave(peer)
+    const leaveAfter = (delayMs: number): void => this.wheel.after(delayMs, () => this.leave(peer))
+    leaveAfter(RETIRE_MS)
+    peer.whenAwake((_, now) => peer.world.keeping.retire(now, () => leaveAfter(0)))
   }
 
   crash(peer: Peer): void {
@@ -134,11 +147,14 @@ export class Engine implements Simulation {
     this.dht?.gone(peer)
   }
 
-  restart(peer: Peer, options: Entrance & { position?: Readonly<Vector3> } = {}): Peer {
+  restart(peer: Peer, options: Reentrance = {}): Peer {
     const latest = this.network.directory[peer.index]
     this.crash(latest)
     const card = this.cards.restarted(latest.card)
-    return this.start(peer.index, peer.id, card, options.position ?? latest.position, options)
+    const entrance = { ...latest.storage, ...options }
+    const keepsDisk = latest.disk.isLasting && entrance.hasLastingDisk !== false && !options.wipe
+    const position = options.position ?? latest.position
+    return this.start(peer.index, peer.id, card, position, entrance, keepsDisk ? latest.disk : undefined)
   }
 
   freeze(peer: Peer, durationMs?: number): void {
@@ -165,7 +181,10 @@ export class Engine implements Simulation {
 
   heal(): void {
     this.network.paths.heal()
-    for (const peer of this.alive) for (const end of peer.ends.values()) end.resumeAfterHealing()
+    for (const peer of this.alive) {
+      for (const end of peer.ends.values()) end.resumeAfterHealing()
+      peer.objects?.lines.resumeAfterHealing()
+    }
   }
 
   block(a: Peer, b: Peer): void {
@@ -200,9 +219,16 @@ export class Engine implements Simulation {
     return this.traffic.usage(this.joins, this.dht)
   }
 
-  private start(index: number, id: string, card: Card, position: Readonly<Vector3>, entrance: Entrance): Peer {
+  private start(
+    index: number,
+    id: string,
+    card: Card,
+    position: Readonly<Vector3>,
+    entrance: Entrance,
+    disk = new Volume(entrance.hasLastingDisk ?? true)
+  ): Peer {
     const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
-    const peer = new Peer(this, index, id, card, position, random, entrance)
+    const peer = new Peer(this, index, id, card, position, random, entrance, disk)
     this.network.directory[index] = peer
     this.alive.add(peer)
     this.joins.begin(peer, entrance.via)

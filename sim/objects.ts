@@ -1,22 +1,27 @@
-// The driver of one peer's shared world, and of the gossip router under it.
+// The driver of one peer's shared world, and of the gossip router, disk and lines under it.
 import { seededRandom } from '../overlay/index.js'
 import { BUILT_IN } from '../src/world/behaviours/index.js'
-import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../src/world/index.js'
+import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost, WorldStats } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { sign, verify } from './digest.js'
+import { ModelDisk, type DiskHost } from './disk.js'
 import type { Engine } from './engine.js'
 import { Router, type RouterHost } from './gossip/router.js'
 import { record } from './log.js'
+import { PeerLines } from './network/lines.js'
 import type { Peer } from './peer.js'
+import { DEFAULT_SYNC_MS } from './settings.js'
 
 const EMPTY_SCENE: Scene = { gravity: 9.81, objects: [] }
 /** Long enough that a peer meets bodies before it can run them, as a real one does. */
 const PHYSICS_LOAD_MS = 200
 
-export class PeerObjects implements WorldHost, RouterHost {
+export class PeerObjects implements WorldHost, RouterHost, DiskHost {
   readonly gossip: Router
   readonly world: SharedWorld
+  readonly lines: PeerLines
   readonly verify = verify
+  private readonly disk: ModelDisk
 
   constructor(
     private readonly engine: Engine,
@@ -27,6 +32,11 @@ export class PeerObjects implements WorldHost, RouterHost {
     const { aoi, maxSpeed, objects } = engine.settings
     const stream = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
     this.gossip = new Router(this, stream())
+    this.disk = new ModelDisk(peer.disk, this)
+    this.lines = new PeerLines(engine.network, peer, (key, message) => {
+      this.world.keeping.received(peer.now, key, message)
+      peer.arm()
+    })
     this.world = engine.createWorld({
       overlay: peer.overlay,
       card: peer.card,
@@ -35,9 +45,42 @@ export class PeerObjects implements WorldHost, RouterHost {
       scene: objects?.scene ?? EMPTY_SCENE,
       behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
+      keeping: {
+        disk: this.disk,
+        lines: this.lines,
+        stored: new Map(peer.disk.stored),
+        isFounding: engine.network.directory.length === 0,
+        quotaBytes: peer.storage.quotaBytes,
+        keepsAll: peer.storage.keepsAll,
+        readCard: bytes => engine.cards.read(bytes)
+      },
       random: stream(),
       sheets: engine.sheets
     })
+    if (peer.cpu === undefined) return
+    // The getter counts every object, but what it returns stays up to date in this.
+    const stats: WorldStats & { signatureChecks?: number } = this.world.stats
+    peer.cpu.checks = () => stats.signatureChecks ?? 0
+  }
+
+  leave(): void {
+    this.world.leave(this.now)
+    this.disk.drain()
+    this.lines.close()
+  }
+
+  stop(): void {
+    this.disk.cut(() => this.engine.mishaps() < 0.5)
+    this.lines.abandon()
+  }
+
+  sync(done: () => void): void {
+    const { wheel, settings } = this.engine
+    wheel.after(Math.round(this.peer.cpu?.backlogMs ?? 0) + (settings.objects?.syncMs ?? DEFAULT_SYNC_MS), done)
+  }
+
+  written(failure?: string): void {
+    this.peer.whenAwake((_, now) => this.world.keeping.written(now, failure))
   }
 
   get now(): number {
@@ -54,6 +97,7 @@ export class PeerObjects implements WorldHost, RouterHost {
   }
 
   sign(body: Uint8Array): Uint8Array {
+    this.peer.cpu?.spend('signMs')
     return sign(this.peer.card.person, body)
   }
 

@@ -13,6 +13,8 @@ import type {
 import type { ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { drawClock, type Clock } from './clock.js'
+import { Cpu } from './cpu.js'
+import type { Volume } from './disk.js'
 import type { Engine } from './engine.js'
 import { record } from './log.js'
 import type { LinkEnd } from './network/link.js'
@@ -36,6 +38,9 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   readonly lost: string[] = []
   readonly failures: BehaviourFailure[] = []
   readonly traffic = { sent: 0, received: 0 }
+  readonly lineTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
+  readonly cpu: Cpu | undefined
+  readonly storage: Pick<Entrance, 'hasLastingDisk' | 'keepsAll' | 'quotaBytes'>
   /** Only in a simulation with objects, and until the peer has gone. */
   objects: PeerObjects | undefined = undefined
   readonly ends = new Map<LinkId, LinkEnd>()
@@ -72,13 +77,16 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     public card: Card,
     position: Readonly<Vector3>,
     random: Random,
-    entrance: Entrance
+    entrance: Entrance,
+    readonly disk: Volume
   ) {
     const { aoi, maxSpeed, clockSkew, dht, fadeMs, objects } = engine.settings
     const uploadBudget = entrance.uploadBudget ?? engine.settings.uploadBudget
     this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
     this.clock = drawClock(clockSkew, random)
     this.setCourse(position, [0, 0, 0])
+    this.cpu = objects?.cpu && new Cpu(objects.cpu, engine.wheel)
+    this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
     const rules = { aoi, maxSpeed }
     this.running = engine.createOverlay({ rules, card, position, host: this, random, dht, uploadBudget, fadeMs })
     if (objects !== undefined) this.objects = new PeerObjects(engine, this, entrance.behaviours, random)
@@ -129,6 +137,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   arm(earliestMs = 0): void {
     const { wheel } = this.engine
     const { deadline } = this.overlay
+    this.cpu?.catchUp()
     const soonest = this.objects === undefined ? deadline : Math.min(deadline, this.objects.world.deadline)
     const dueMs = Math.max(this.clock.reaches(soonest), wheel.now, earliestMs)
     if (!(dueMs < this.wakeAtMs)) return
@@ -165,12 +174,14 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
     for (const end of this.ends.values()) end.resume()
+    this.objects?.lines.resume()
   }
 
   /** Lets go of the overlay, so that a run with much churn does not keep them all. */
   stop(): void {
     if (!this.isFrozen) this.stoppedAtMs = this.engine.wheel.now
     this.isAlive = this.isFrozen = false
+    this.objects?.stop()
     this.objects = undefined
     for (const end of this.ends.values()) end.abandon()
     this.running = undefined

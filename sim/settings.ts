@@ -43,7 +43,24 @@ export interface ObjectSettings {
   behaviours?: Behaviours
   /** From `loadPhysics`. Without it, every peer declines bodies. */
   physics?: PhysicsEngine
+  /** What a synced write takes. Default `DEFAULT_SYNC_MS`. */
+  syncMs?: number
+  /** Such as `NODE_CPU`. Without it, computing takes no time. */
+  cpu?: CpuCosts
 }
+
+/** Milliseconds of a peer's one processor. */
+export interface CpuCosts {
+  signMs: number
+  verifyMs: number
+  /** A line's handshake, half at each end. */
+  dialMs: number
+  /** A message on a line, at its sender and again at its receiver. */
+  messageMs: number
+}
+
+export const DEFAULT_SYNC_MS = 5
+export const NODE_CPU: CpuCosts = { signMs: 0.13, verifyMs: 0.2, dialMs: 19, messageMs: 0.2 }
 
 const DEFAULTS: Settings = {
   seed: 1,

@@ -36,6 +36,28 @@ export interface SimulatedPeer {
   readonly failures: BehaviourFailure[]
   /** Bytes since its start: the overlay's frames, and gossip. */
   readonly traffic: Readonly<{ sent: number; received: number }>
+  /** Likewise on lines, which are in no other figure: bytes, messages sent, and dials begun. */
+  readonly lineTraffic: Readonly<{ sent: number; received: number; messages: number; dials: number }>
+  /** It can still be read when the peer has gone. */
+  readonly disk: SimulatedDisk
+  /** Only with the `objects.cpu` setting. */
+  readonly cpu: SimulatedCpu | undefined
+}
+
+export interface SimulatedDisk {
+  /** What has been synced. */
+  readonly stored: ReadonlyMap<string, Uint8Array>
+  readonly bytes: number
+  readonly writes: number
+  readonly isLasting: boolean
+  /** While a script has this set, every write fails. */
+  isFull: boolean
+}
+
+export interface SimulatedCpu {
+  /** All the modelled work since the peer's start, and the part that is still queued. */
+  readonly busyMs: number
+  readonly backlogMs: number
 }
 
 export interface BehaviourFailure {
@@ -52,6 +74,16 @@ export interface Entrance {
   uploadBudget?: number
   /** In place of `objects.behaviours`. */
   behaviours?: Behaviours
+  /** False for a peer that stores nothing from one start to the next. A restart inherits this and the next two. */
+  hasLastingDisk?: boolean
+  keepsAll?: boolean
+  quotaBytes?: number
+}
+
+export interface Reentrance extends Entrance {
+  position?: Readonly<Vector3>
+  /** It starts with an empty disk. */
+  wipe?: boolean
 }
 
 export interface Seen {
@@ -77,11 +109,14 @@ export interface Simulation {
   teleport(peer: SimulatedPeer, position: Readonly<Vector3>): void
   /** Gives the peer a card of the next revision. */
   rename(peer: SimulatedPeer, name: string): void
+  /** All that it was writing reaches its disk. */
   leave(peer: SimulatedPeer): void
+  /** It hands its keeper seats to others, and leaves when that is done or after 1.5 s: so time must run. */
+  retire(peer: SimulatedPeer): void
   /** Nobody is told. */
   crash(peer: SimulatedPeer): void
-  /** The same keys under a new incarnation, as a new object. A peer that still runs is crashed first. */
-  restart(peer: SimulatedPeer, options?: Entrance & { position?: Readonly<Vector3> }): SimulatedPeer
+  /** The same keys and disk under a new incarnation, as a new object. A peer that still runs is crashed first. */
+  restart(peer: SimulatedPeer, options?: Reentrance): SimulatedPeer
   /** Without a duration, until `thaw`. */
   freeze(peer: SimulatedPeer, durationMs?: number): void
   thaw(peer: SimulatedPeer): void

@@ -55,7 +55,7 @@ export class LinkEnd implements Alarm, Neighbour {
   send(frame: Uint8Array, reliable: boolean): boolean {
     const { settings, wheel, frames, paths } = this.network
     const { far } = this
-    const departureMs = this.upload(frame.length)
+    const departureMs = this.network.departureMs(this.peer, frame.length)
     if (far !== undefined) {
       if (!reliable && settings.transport === 'webrtc') this.sendUnreliably(far, frame, departureMs)
       else this.sendInOrder(far, frames.store(frame), departureMs + paths.reliableTransitMs(this.latencyMs))
@@ -71,7 +71,7 @@ export class LinkEnd implements Alarm, Neighbour {
   sendRpc(rpc: Rpc): void {
     const { far } = this
     const bytes = bytesOf(rpc)
-    const departureMs = this.upload(bytes)
+    const departureMs = this.network.departureMs(this.peer, bytes)
     this.peer.wrote(bytes)
     if (far === undefined) return
     ;(far.rpcs ??= []).push(rpc)
@@ -121,15 +121,6 @@ export class LinkEnd implements Alarm, Neighbour {
       else this.take(argument - 1)
     } else if (this.stall !== undefined || (!this.isClosed && this.isObstructed())) this.hold(argument)
     else this.take(argument)
-  }
-
-  /** Returns when the last of the bytes leaves. */
-  private upload(bytes: number): number {
-    const { settings, wheel } = this.network
-    const { peer } = this
-    if (settings.uploadCap === Infinity) return wheel.now
-    peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, wheel.now) + (1000 * bytes) / settings.uploadCap
-    return Math.floor(peer.uplinkFreeMs)
   }
 
   private sendInOrder(far: LinkEnd, arrival: number, earliestMs: number): void {

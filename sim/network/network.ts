@@ -9,7 +9,7 @@ import { LinkEnd } from './link.js'
 import { Paths } from './paths.js'
 
 /** An unanswered handshake starts again this often, until the overlay gives the dial up. */
-const REDIAL_MS = 1000
+export const REDIAL_MS = 1000
 /** As many as a real peer tries. */
 const SIGNALLERS = 2
 /** The id of an incoming link until `accept` has returned one. */
@@ -36,6 +36,15 @@ export class Network {
   /** Whether `target` would answer a handshake from `peer` now. */
   answers(target: Peer, peer: Peer): boolean {
     return target.isAlive && !target.isFrozen && this.paths.canConnect(peer.index, target.index)
+  }
+
+  /** When the last of these bytes leaves a peer, behind what its processor and its uplink have queued. */
+  departureMs(peer: Peer, bytes: number): number {
+    const { settings, wheel } = this
+    const readyMs = peer.cpu === undefined ? wheel.now : wheel.now + Math.round(peer.cpu.backlogMs)
+    if (settings.uploadCap === Infinity) return readyMs
+    peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, readyMs) + (1000 * bytes) / settings.uploadCap
+    return Math.floor(peer.uplinkFreeMs)
   }
 
   /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
