@@ -14,7 +14,6 @@ test('garbage costs its sender the stream, and the peer and its neighbour nothin
   await eventually(() => expect(namesSeenBy(peer)).toEqual(['friend']))
   const [leaves, chats] = [heard(peer, 'leave'), heard(peer, 'chat')]
 
-  const { node } = await startBareNode()
   const [contact] = decodeInvite(peer.invite).contacts
   const random = seededRandom(1)
   const noise = (length: number): Uint8Array => Uint8Array.from({ length }, () => 256 * random())
@@ -27,14 +26,14 @@ test('garbage costs its sender the stream, and the peer and its neighbour nothin
     [dhtProtocol(peer.world.id), new Uint8Array(300).fill(7)]
   ]
   for (const [protocol, bytes] of cases) {
-    // The peer hangs up on garbage, and may do so just as the next stream opens.
-    const { stream } = await eventually(() =>
-      openStream(node, { contact, protocol, transports: ['tcp'], signal: never })
-    )
+    // The peer shuns a key that has sent garbage.
+    const { node } = await startBareNode()
+    const { stream } = await openStream(node, { contact, protocol, transports: ['tcp'], signal: never })
     const ended = Promise.race([once(stream, 'close'), once(stream, 'remoteCloseWrite')])
     stream.send(bytes)
     await ended
     stream.abort(new Error('done'))
+    await node.stop()
   }
 
   friend.chat('still here')
