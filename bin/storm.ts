@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander'
 import type { StormResult } from '../sim/index.js'
-import { DEFAULT_STORM } from '../sim/storm/options.js'
+import { DEFAULT_LEDGER_STORM, DEFAULT_STORM } from '../sim/storm/options.js'
 import { integerIn, numberIn } from './flags.js'
 import { rangeOf } from './sim.js'
 
@@ -8,6 +8,7 @@ interface StormFlags {
   runs: number
   peers: [number, number]
   objects?: [number, number]
+  ledger?: boolean
   duration: number
   settle: number
   seed: number
@@ -21,9 +22,10 @@ const MAX_STORM_OBJECTS = 20_000
 
 export function addStormCommand(program: Command): void {
   const { peers, durationSeconds, settleSeconds } = DEFAULT_STORM
+  const small = DEFAULT_LEDGER_STORM
   program
     .command('storm')
-    .description('inject seeded faults into simulated worlds, heal them, and check links, views and objects')
+    .description('inject seeded faults into simulated worlds, heal them, and check links, views, objects or the ledger')
     .option('--runs <n>', 'how many storms; a single one also lists its faults', integerIn(1, 1_000_000), 20)
     .addOption(
       new Option('--peers <min:max>', 'the size of each world is drawn from this range')
@@ -35,6 +37,15 @@ export function addStormCommand(program: Command): void {
       'how many objects the peers spawn and act on (default: none)',
       rangeOf(integerIn(1, MAX_STORM_OBJECTS))
     )
+    .addOption(
+      new Option(
+        '--ledger',
+        'peers give, trade and pay while their keepers fail, and the history is checked ' +
+          `(defaults: --peers ${small.peers.join(':')} --duration ${small.durationSeconds} --settle ${small.settleSeconds})`
+      )
+        .conflicts('objects')
+        .implies({ peers: small.peers, duration: small.durationSeconds, settle: small.settleSeconds })
+    )
     .option('--duration <s>', 'how long the faults go on', numberIn(1, 36_000), durationSeconds)
     .option('--settle <s>', 'the wait between healing and checking', numberIn(0, 36_000), settleSeconds)
     .option('--seed <n>', "the first storm's seed; the others count up from it", integerIn(-(2 ** 48), 2 ** 48), 1)
@@ -42,7 +53,7 @@ export function addStormCommand(program: Command): void {
     .action(storm)
 }
 
-async function storm({ runs, peers, objects, duration, settle, seed, json }: StormFlags): Promise<void> {
+async function storm({ runs, peers, objects, ledger, duration, settle, seed, json }: StormFlags): Promise<void> {
   const { ProgressBar, runStorms } = await import('../sim/index.js')
   const bar = new ProgressBar(process.stderr, 'storms')
   const print = (line: string): void => void process.stdout.write(`${line}\n`)
@@ -50,8 +61,9 @@ async function storm({ runs, peers, objects, duration, settle, seed, json }: Sto
   const totals: Record<string, number> = {}
   let done = 0
   try {
-    await runStorms(seed, runs, { peers, objects, durationSeconds: duration, settleSeconds: settle }, result => {
-      for (const [name, count] of Object.entries<number>({ ...result.tally }))
+    const options = { peers, objects, ledger, durationSeconds: duration, settleSeconds: settle }
+    await runStorms(seed, runs, options, result => {
+      for (const [name, count] of Object.entries<number>({ ...result.tally, ...result.dealings }))
         totals[name] = (totals[name] ?? 0) + count
       const hasFailed = result.violations.length > 0
       if (hasFailed) failures.push(runs === 1 ? result : { ...result, faults: [] })
@@ -74,7 +86,15 @@ async function storm({ runs, peers, objects, duration, settle, seed, json }: Sto
     )
     print(`in clean storms, ${totals.adds} adds across ${totals.handovers} handovers of counters`)
   }
-  const outcome = { runs, passed, failures, tally: objects && totals }
+  if (ledger && !json) {
+    print(
+      `${totals.committed} calls committed, with ${totals.transfers} transfers and ${totals.trades} trades; ${totals.refused} refused, ${totals.unknown} unknown`
+    )
+    print(
+      `${totals.sets} keeper sets and ${totals.newKeepers} new keepers; sets split in ${totals.split} storms, and lost a majority for good in ${totals.lostMajority}`
+    )
+  }
+  const outcome = { runs, passed, failures, tally: objects || ledger ? totals : undefined }
   print(json ? JSON.stringify(outcome) : `${passed} of ${runs} passed, ${settle} s after healing`)
   if (failures.length > 0) process.exitCode = 1
 }

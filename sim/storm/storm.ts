@@ -6,8 +6,9 @@ import { STEP_MS } from '../movement/walkers.js'
 import type { Simulation } from '../types.js'
 import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
 import { addPeer, CLEAN_FAULTS, FAULTS, type Scene } from './faults.js'
+import { LedgerStorm, type LedgerTally } from './ledger/storm.js'
 import { Activity, type Tally } from './objects/activity.js'
-import { DEFAULT_STORM, type StormOptions } from './options.js'
+import { DEFAULT_LEDGER_STORM, DEFAULT_STORM, type StormOptions } from './options.js'
 import { snapshotOf } from './snapshot.js'
 import { StormWorld } from './world.js'
 
@@ -22,6 +23,8 @@ export interface StormResult {
   replay: string
   /** Only in a storm with objects. */
   tally?: Tally
+  /** Only in a ledger storm. */
+  dealings?: LedgerTally
 }
 
 /** Without `physics`, no object is a dynamic body. */
@@ -47,9 +50,9 @@ export function runStorm(
   createOverlay?: OverlayFactory,
   createWorld?: WorldFactory
 ): StormResult {
-  const setup = { ...DEFAULT_STORM, ...given }
-  const { peers, durationSeconds, settleSeconds, objects } = setup
-  const storm = new Storm(seed, setup, createOverlay, createWorld)
+  const setup = { ...(given.ledger ? DEFAULT_LEDGER_STORM : DEFAULT_STORM), ...given }
+  const { peers, durationSeconds, settleSeconds, objects, ledger } = setup
+  const storm = ledger ? new LedgerStorm(seed, setup, createWorld) : new Storm(seed, setup, createOverlay, createWorld)
   let violations: string[]
   try {
     violations = storm.run(1000 * durationSeconds, 1000 * settleSeconds)
@@ -60,8 +63,10 @@ export function runStorm(
   const surplus = violations.splice(MAX_VIOLATIONS).length
   if (surplus > 0) violations.push(`and ${surplus} more`)
   const flags = `--peers ${peers.join(':')} --duration ${durationSeconds} --settle ${settleSeconds}`
-  const replay = `vorld storm --runs 1 --seed ${seed} ${flags}${objects ? ` --objects ${objects.join(':')}` : ''}`
-  return { seed, world: storm.description, faults: storm.faults, violations, replay, tally: storm.activity?.tally }
+  const kind = ledger ? ' --ledger' : objects ? ` --objects ${objects.join(':')}` : ''
+  const replay = `vorld storm --runs 1 --seed ${seed} ${flags}${kind}`
+  const totals = storm instanceof LedgerStorm ? { dealings: storm.tally } : { tally: storm.activity?.tally }
+  return { seed, world: storm.description, faults: storm.faults, violations, replay, ...totals }
 }
 
 class Storm implements Scene {

@@ -1,0 +1,186 @@
+// What the peers of a ledger storm do. Each acts on what it sees or was told, which may be stale.
+import type { Goods, Transaction } from '../../../src/world/index.js'
+import { between, oneOf, someOf } from '../../chance.js'
+import type { SimulatedPeer } from '../../types.js'
+import type { Effect, Item } from './history.js'
+import { canAct, Declined, type Deed, type Stage } from './stage.js'
+
+const FIRST_COINS = 100
+/** Racers start up to this far apart. */
+const RACE_MS = [0, 0, 50, 400]
+
+export class Dealing {
+  /** The founder's coins, as the ledger names them. */
+  coins = ''
+  /** By person: the items that it has taken, or found in its inventory. */
+  private readonly stowed = new Map<string, Set<string>>()
+  private readonly acknowledged = new Set<Item>()
+  private offers = 0
+  private races = 0
+
+  constructor(private readonly stage: Stage) {}
+
+  /** One transaction for each person. */
+  issueCoins(founder: SimulatedPeer): void {
+    const counter = (this.coins = `${founder.card.id}/coins`)
+    for (const to of this.stage.names.keys()) {
+      const effects: Effect[] = [{ kind: 'pay', counter, amount: FIRST_COINS, to }]
+      const run = (transaction: Transaction): void => transaction.issue('coins', FIRST_COINS, to)
+      this.stage.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
+    }
+  }
+
+  /** `bytes` of text that does not deflate much make the sets split. */
+  spawn(peer: SimulatedPeer, bytes: number): void {
+    const { stage } = this
+    const text = Array.from({ length: bytes }, () => String.fromCharCode(40 + Math.floor(50 * stage.random()))).join('')
+    const item: Item = { id: '', creator: peer.card.id, position: stage.placeNear(peer), isPromised: false }
+    item.id = peer.world.spawn(peer.now, { position: item.position, props: { text } }, refusal => {
+      if (refusal === undefined) this.acknowledged.add(item)
+    })
+    stage.history.items.push(item)
+  }
+
+  /** An acknowledged item is on its creator's disk at least. In a calm world, it is on others' too. */
+  promise(isCalm: boolean): void {
+    for (const item of this.acknowledged) item.isPromised ||= isCalm || !this.stage.departed.has(item.creator)
+  }
+
+  act(peer: SimulatedPeer): void {
+    const acts = [
+      () => this.give(peer, 1),
+      () => this.give(peer, oneOf(this.stage.random, [2, 3])),
+      () => this.trade(peer),
+      () => this.trade(peer),
+      () => this.pay(peer),
+      () => this.stow(peer),
+      () => (this.stage.random() < 0.5 ? this.raceForName() : this.readInventory(peer))
+    ]
+    if (this.stage.names.size > 1) oneOf(this.stage.random, acts)()
+  }
+
+  gift(peer: SimulatedPeer, item: string, to: string): Deed {
+    const effects: Effect[] = [{ kind: 'move', item, from: peer.card.id, to }]
+    return { what: `gives ${item} to ${to}`, effects, run: transaction => transaction.give(item, to) }
+  }
+
+  /** One item, to several at once. */
+  private give(peer: SimulatedPeer, times: number): void {
+    const item = this.itemOf(peer, peer.card.id)
+    if (item === undefined) return
+    for (let i = 0; i < times; i++) this.race(peer, this.gift(peer, item, this.other(peer)))
+  }
+
+  /** Several at once may overdraw. */
+  private pay(peer: SimulatedPeer): void {
+    for (let times = oneOf(this.stage.random, [1, 1, 3]); times > 0; times--) {
+      const [amount, to] = [this.amount(), this.other(peer)]
+      const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount, from: peer.card.id, to }]
+      this.race(peer, { what: `pays ${amount} to ${to}`, effects, run: t => t.pay('coins', amount, to) })
+    }
+  }
+
+  /** An item for an item or for coins. Several may accept, while its maker withdraws it or gives the item away. */
+  private trade(maker: SimulatedPeer): void {
+    const { stage } = this
+    const { random } = stage
+    const from = maker.card.id
+    const rivals = stage.actors.filter(peer => peer !== maker)
+    const takers = someOf(random, rivals, oneOf(random, [1, 1, 2, 3]))
+    const item = this.itemOf(maker, from)
+    if (takers.length === 0) return
+    const wanted = random() < 0.5 || item === undefined ? this.itemOf(maker, takers[0].card.id) : undefined
+    const goodsOf = (id?: string): Goods => (id ? { objects: [id] } : { counters: { coins: this.amount() } })
+    if (item === undefined && wanted === undefined) return
+    const [give, want, offer] = [goodsOf(item), goodsOf(wanted), this.offers++]
+    const to = takers.length === 1 && random() < 0.5 ? takers[0].card.id : undefined
+    const hand = (text: string): void => {
+      for (const taker of takers) {
+        const effects: Effect[] = [
+          { kind: 'accept', offer },
+          ...this.effectsOf(give, from, taker.card.id),
+          ...this.effectsOf(want, taker.card.id, from)
+        ]
+        const what = `accepts offer ${offer} of ${from}: ${JSON.stringify(give)} for ${JSON.stringify(want)}`
+        this.race(taker, { what, effects, run: transaction => transaction.accept(text) })
+      }
+      const twist = random()
+      const effects: Effect[] = [{ kind: 'withdraw', offer }]
+      if (twist < 0.15) this.race(maker, { what: `withdraws offer ${offer}`, effects, run: t => t.withdraw(text) })
+      else if (twist < 0.3 && item !== undefined) this.race(maker, this.gift(maker, item, this.other(maker)))
+    }
+    maker.world.keeping.offer(maker.now, { give, want, to }, answer => {
+      if (answer.refusal === undefined) hand(answer.value)
+    })
+  }
+
+  private stow(peer: SimulatedPeer): void {
+    const { stage } = this
+    const item = this.itemOf(peer, peer.card.id)
+    if (item === undefined) return
+    const stowed = this.stowedBy(peer.card.id)
+    const isDrop = stowed.has(item)
+    const position = stage.placeNear(peer)
+    const run = (transaction: Transaction): void => {
+      if (transaction.get(item).stowed !== isDrop) throw new Declined()
+      if (isDrop) transaction.drop(item, position)
+      else transaction.take(item)
+    }
+    const effect: Effect = isDrop ? { kind: 'drop', item, position } : { kind: 'take', item }
+    const deed = { what: `${effect.kind}s ${item}`, effects: [effect], run }
+    stage.transact(peer, deed, () => (isDrop ? stowed.delete(item) : stowed.add(item)))
+    if (stage.random() < 0.2) this.race(peer, this.gift(peer, item, this.other(peer)))
+  }
+
+  private readInventory(peer: SimulatedPeer): void {
+    peer.world.keeping.inventory(peer.now, answer => {
+      if (answer.refusal === undefined) this.stowed.set(peer.card.id, new Set(answer.value.map(({ id }) => id)))
+    })
+  }
+
+  private raceForName(): void {
+    const { random, actors } = this.stage
+    const path = `/place${this.races++}`
+    for (const peer of someOf(random, actors, oneOf(random, [2, 3, 4]))) {
+      const effects: Effect[] = [{ kind: 'name', path, owner: peer.card.id }]
+      this.race(peer, { what: `claims ${path}`, effects, run: t => t.name(path, { position: [0, 0, 0] }) })
+    }
+  }
+
+  private race(peer: SimulatedPeer, deed: Deed): void {
+    const { stage } = this
+    stage.later(stage.random() * oneOf(stage.random, RACE_MS), () => stage.transact(peer, deed))
+  }
+
+  /** One that `peer` takes to be `owner`'s. */
+  private itemOf(peer: SimulatedPeer, owner: string): string | undefined {
+    if (!canAct(peer)) return undefined
+    const seen = peer.world.look(peer.now).flatMap(view => (view.owner === owner ? [view.id] : []))
+    return oneOf<string | undefined>(this.stage.random, [
+      ...seen,
+      ...(owner === peer.card.id ? this.stowedBy(owner) : [])
+    ])
+  }
+
+  private effectsOf({ objects = [], counters = {} }: Goods, from: string, to: string): Effect[] {
+    return [
+      ...objects.map((item): Effect => ({ kind: 'move', item, from, to })),
+      ...Object.values(counters).map((amount): Effect => ({ kind: 'pay', counter: this.coins, amount, from, to }))
+    ]
+  }
+
+  private stowedBy(person: string): Set<string> {
+    if (!this.stowed.has(person)) this.stowed.set(person, new Set())
+    return this.stowed.get(person)!
+  }
+
+  /** Anyone else who has ever entered. */
+  private other(peer: SimulatedPeer): string {
+    const others = [...this.stage.names.keys()].filter(person => person !== peer.card.id)
+    return oneOf(this.stage.random, others)
+  }
+
+  private amount(): number {
+    return Math.ceil(between(this.stage.random, 0.01, 0.6) * FIRST_COINS)
+  }
+}

@@ -1,0 +1,190 @@
+// The faults of a ledger storm. They see the truth, so as to aim at keepers and to stay within what is promised.
+import type { KeptState } from '../../../src/world/index.js'
+import { between, oneOf, someOf } from '../../chance.js'
+import type { SimulatedPeer } from '../../types.js'
+import type { Stage } from './stage.js'
+
+type Seat = KeptState['seats'][number] & { peer: SimulatedPeer }
+
+const MIN_PEERS = 5
+/** Time for every follower to catch up, in a healed network. */
+const LULL_MS = 8000
+const AMBUSH_TRIES = 30
+const AMBUSH_GAP_MS = 30
+
+export function seatsOf(peers: readonly SimulatedPeer[]): Seat[] {
+  return peers.flatMap(peer => peer.world.keeping.inspect().seats.map(seat => ({ ...seat, peer })))
+}
+
+export class Faults {
+  /** Some set has lost its majority for good, so its survivors hold the only copies. */
+  hasLostMajority = false
+  /** Crashed or left, and due to restart. */
+  private readonly down = new Set<SimulatedPeer>()
+  private partitions = 0
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly population: number
+  ) {}
+
+  strike(): void {
+    const { stage } = this
+    const faults = [
+      () => this.hit(this.victims()),
+      () => this.hit(this.victims()),
+      () => this.ambush(AMBUSH_TRIES),
+      () => this.ambush(AMBUSH_TRIES),
+      () => stage.onCommit.push(caller => this.hit([caller, ...this.victims()], 'just after a commit')),
+      () => stage.random() < 0.3 && stage.onCommit.push(() => this.stop(stage.simulation.peers, 'crash', 5000)),
+      () => this.depart(oneOf(stage.random, this.victims())),
+      () => this.join(),
+      () => this.weather()
+    ]
+    oneOf(stage.random, faults)()
+  }
+
+  /** After a lull, so that a copy of everything survives. */
+  destroyMajority(): void {
+    const { stage } = this
+    this.calm()
+    stage.lullUntilMs = stage.simulation.now + LULL_MS
+    stage.later(LULL_MS, () => {
+      const seats = seatsOf(stage.simulation.peers)
+      const { members = [] } = oneOf<Seat | undefined>(stage.random, seats) ?? {}
+      const doomed = someOf(stage.random, members, Math.ceil(members.length / 2))
+      const survives = (person: string): boolean => !doomed.includes(person) && !stage.departed.has(person)
+      if (doomed.length === 0 || !seats.every(seat => seat.members.some(survives))) return
+      const victims = stage.simulation.peers.filter(({ card }) => doomed.includes(card.id))
+      this.hasLostMajority = true
+      for (const peer of victims) {
+        stage.departed.add(peer.card.id)
+        stage.simulation.crash(peer)
+      }
+      stage.note(`crash ${names(victims)} for good: a set's majority`)
+    })
+  }
+
+  calm(): void {
+    const { simulation } = this.stage
+    simulation.heal()
+    simulation.setConditions({ loss: 0, jitterMs: 0 })
+    for (const peer of simulation.peers) simulation.thaw(peer)
+    for (const peer of this.down) this.restart(peer)
+    this.stage.note('all heals')
+  }
+
+  /** A leader, part of a set or most of it, or anybody. */
+  private victims(): SimulatedPeer[] {
+    const { random, simulation } = this.stage
+    const { peers } = simulation
+    const leaders = seatsOf(peers).filter(({ isLeader }) => isLeader)
+    const aim = random()
+    if (leaders.length === 0 || aim < 0.25) return someOf(random, peers, oneOf(random, [1, 2]))
+    const { peer: leader, members } = oneOf(random, leaders)
+    if (aim < 0.65) return [leader]
+    const set = peers.filter(({ card }) => members.includes(card.id))
+    return someOf(random, set, oneOf(random, [1, 2, 2, 3]))
+  }
+
+  /** Waits for a transaction to hold locks, then hits a keeper of them or the latest caller. */
+  private ambush(tries: number): void {
+    const { stage } = this
+    const locked = seatsOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+      ({ isLeader, inDoubt }) => isLeader && inDoubt > 0
+    )
+    if (locked.length === 0 && tries > 0) stage.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
+    if (locked.length === 0) return
+    const { peer } = oneOf(stage.random, locked)
+    const victims = oneOf(stage.random, [[peer], [peer], stage.callers.slice(-1), [peer, ...stage.callers.slice(-1)]])
+    const [, slowestMs] = stage.simulation.settings.latencyMs
+    stage.later(between(stage.random, 0, 3 * slowestMs), () => this.hit(victims, 'in mid-commit'))
+  }
+
+  private hit(aimedAt: readonly SimulatedPeer[], when?: string): void {
+    const { stage } = this
+    const { simulation, random } = stage
+    const victims = [...new Set(aimedAt)].filter(peer => peer.isAlive)
+    if (victims.length === 0 || simulation.now < stage.lullUntilMs) return
+    if (when !== undefined) stage.note(`${when}:`)
+    const how = oneOf(random, ['crash', 'crash', 'crash', 'leave', 'freeze', 'cut', 'cut', 'depart'] as const)
+    const durationMs = this.span()
+    if (how === 'depart') this.depart(victims[0])
+    else if (how === 'cut') this.cut(victims, durationMs)
+    else if (how === 'freeze') {
+      for (const peer of victims) simulation.freeze(peer, durationMs)
+      stage.note(`freeze ${names(victims)} for ${durationMs} ms`)
+    } else this.stop(victims, how, durationMs)
+  }
+
+  private stop(victims: readonly SimulatedPeer[], how: 'crash' | 'leave', withinMs: number): void {
+    const { stage } = this
+    if (stage.simulation.now < stage.lullUntilMs) return
+    for (const peer of victims) {
+      stage.simulation[how](peer)
+      if (stage.departed.has(peer.card.id)) continue
+      this.down.add(peer)
+      stage.later(between(stage.random, 0.3, 1) * withinMs, () => this.restart(peer))
+    }
+    stage.note(`${how} ${names(victims)}`)
+  }
+
+  private restart(peer: SimulatedPeer): void {
+    if (!this.down.delete(peer)) return
+    this.stage.simulation.restart(peer)
+    this.stage.note(`restart ${peer.id}`)
+  }
+
+  private cut(victims: readonly SimulatedPeer[], durationMs: number): void {
+    const { stage } = this
+    const { simulation, random } = stage
+    const company = someOf(random, simulation.peers, Math.floor(oneOf(random, [0, 0.2, 0.5]) * simulation.peers.length))
+    const side = [...new Set([...victims, ...company])]
+    const way = oneOf(random, ['both ways', 'both ways', 'from being heard', 'from hearing'])
+    const inside = way === 'from hearing' ? simulation.peers.filter(peer => !side.includes(peer)) : side
+    const partition = ++this.partitions
+    simulation.partition({ inside, oneWay: way !== 'both ways' })
+    stage.note(`cut off ${names(side)} ${way}`)
+    stage.later(durationMs, () => {
+      if (partition !== this.partitions) return
+      simulation.heal()
+      stage.note('heal')
+    })
+  }
+
+  /** For good, but only if each set that anyone believes in keeps a majority. */
+  private depart(peer: SimulatedPeer | undefined): void {
+    const { simulation, departed, names: persons, random } = this.stage
+    if (!peer?.isAlive || departed.has(peer.card.id) || this.hasLostMajority) return
+    // The seats of a peer that is down cannot be seen.
+    if (persons.size - departed.size <= MIN_PEERS || this.down.size > 1) return
+    const stays = (person: string): boolean => person !== peer.card.id && !departed.has(person)
+    if (seatsOf(simulation.peers).some(({ members }) => 2 * members.filter(stays).length <= members.length)) return
+    const how = oneOf(random, ['crash', 'leave', 'retire'] as const)
+    departed.add(peer.card.id)
+    simulation[how](peer)
+    this.stage.note(`${how} ${peer.id} for good`)
+  }
+
+  private join(): void {
+    const { stage } = this
+    const room = this.population + 1 - (stage.names.size - stage.departed.size)
+    if (room > 0) stage.note(`join ${names(Array.from({ length: Math.min(2, room) }, () => stage.enter()))}`)
+  }
+
+  private weather(): void {
+    const { simulation, random } = this.stage
+    const conditions = { loss: oneOf(random, [0, 0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
+    simulation.setConditions(conditions)
+    this.stage.note(`loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`)
+  }
+
+  /** From 0.3 s to 30 s, so that some faults end before any timeout and some outlast them all. */
+  private span(): number {
+    return Math.round(300 * 100 ** this.stage.random())
+  }
+}
+
+function names(peers: readonly SimulatedPeer[]): string {
+  return peers.map(peer => peer.id).join(',')
+}

@@ -1,0 +1,143 @@
+// What a ledger storm's acts and faults share: the peers, an agenda, and the history of their calls.
+import { Refusal, type Transaction, type Vector3 } from '../../../src/world/index.js'
+import { between, type Random } from '../../chance.js'
+import type { SimulatedPeer, Simulation } from '../../types.js'
+import { MAX_UNMARKED_UNKNOWNS } from './checker.js'
+import { countKey, outcomeOf, type Call, type Effect, type History } from './history.js'
+
+/** How soon a fault can follow an answer. */
+const STEP_MS = 10
+/** A mark is one more record, often in one more set, so some calls go without. */
+const UNMARKED_SHARE = 0.3
+
+/** What a transaction throws when it finds that it has nothing to do. */
+export class Declined extends Error {}
+
+export interface Deed {
+  what: string
+  effects: Effect[]
+  run(transaction: Transaction): void
+  mustCommit?: boolean
+}
+
+export class Stage {
+  readonly history: History = { items: [], calls: [] }
+  /** What was done to the world, and when. */
+  readonly faults: string[] = []
+  /** The script's name for every person who has entered, by id. */
+  readonly names = new Map<string, string>()
+  /** Persons who have gone for good, or are about to. */
+  readonly departed = new Set<string>()
+  /** Each runs once, after the next commit. */
+  readonly onCommit: Array<(caller: SimulatedPeer) => void> = []
+  /** No calls begin until then. */
+  lullUntilMs = 0
+  private readonly pending = new Map<Call, SimulatedPeer>()
+  private agenda: Array<{ atMs: number; step: () => void }> = []
+
+  constructor(
+    readonly simulation: Simulation,
+    readonly random: Random,
+    /** Of the square that everyone stands in. */
+    private readonly side: number
+  ) {}
+
+  get actors(): SimulatedPeer[] {
+    return this.simulation.peers.filter(canAct)
+  }
+
+  /** Those who await an answer, the latest last. */
+  get callers(): SimulatedPeer[] {
+    return [...this.pending.values()].filter(({ isAlive }) => isAlive)
+  }
+
+  get isBusy(): boolean {
+    return this.callers.length > 0
+  }
+
+  enter(): SimulatedPeer {
+    const peer = this.simulation.add([this.random() * this.side, 0, this.random() * this.side])
+    this.names.set(peer.card.id, peer.id)
+    return peer
+  }
+
+  /** In the square, and within the peer's reach. */
+  placeNear({ position: [x, , z] }: SimulatedPeer): Vector3 {
+    const reach = this.simulation.settings.aoi / 3
+    const near = (at: number): number => Math.round(between(this.random, Math.max(0, at - reach), at + reach))
+    return [near(x), 0.5, near(z)]
+  }
+
+  later(delayMs: number, step: () => void): void {
+    this.agenda.push({ atMs: this.simulation.now + delayMs, step })
+  }
+
+  dropAgenda(): void {
+    this.agenda = []
+    this.onCommit.length = 0
+  }
+
+  runFor(durationMs: number): void {
+    const { simulation } = this
+    for (const endMs = simulation.now + durationMs; simulation.now < endMs;) {
+      const due = this.agenda.filter(({ atMs }) => atMs <= simulation.now)
+      this.agenda = this.agenda.filter(({ atMs }) => atMs > simulation.now)
+      for (const { step } of due) step()
+      simulation.runUntil(this.agenda.length > 0 ? Math.min(endMs, simulation.now + STEP_MS) : endMs)
+    }
+    for (const [call, peer] of this.pending) call.isOrphan = !peer.isAlive
+  }
+
+  /** False if it did not come true in time. */
+  runUntil(isTrue: () => boolean, withinMs: number, everyMs = 500): boolean {
+    for (let waitedMs = 0; !isTrue(); waitedMs += everyMs) {
+      if (waitedMs >= withinMs) return false
+      this.runFor(everyMs)
+    }
+    return true
+  }
+
+  stamped(text: string): string {
+    return `${(this.simulation.now / 1000).toFixed(2)} s: ${text}`
+  }
+
+  note(text: string): void {
+    this.faults.push(this.stamped(text))
+  }
+
+  transact(peer: SimulatedPeer, deed: Deed, committed?: () => void): void {
+    if (!canAct(peer)) return
+    const { simulation, history } = this
+    const { what, effects, mustCommit } = deed
+    const label = `call ${history.calls.length} (${this.stamped(`${peer.id} ${what}`)})`
+    const open = history.calls.filter(call => call.mark === undefined && outcomeOf(call) === 'unknown')
+    const isMarked = this.random() >= UNMARKED_SHARE || open.length >= MAX_UNMARKED_UNKNOWNS
+    const counter = isMarked ? `${peer.card.id}/mark${history.calls.length}` : undefined
+    const mark = counter && countKey(peer.card.id, counter)
+    const call: Call = { label, effects, mark, startedAtMs: simulation.now, answers: [], mustCommit }
+    history.calls.push(call)
+    this.pending.set(call, peer)
+    const run = (transaction: Transaction): void => {
+      deed.run(transaction)
+      if (counter !== undefined) transaction.issue(counter, 1)
+    }
+    peer.world.keeping.transact(peer.now, run, ({ refusal }) => {
+      const cause = refusal?.code === 'threw' ? refusal.cause : refusal
+      if (
+        cause !== undefined &&
+        !(cause instanceof Declined || (cause instanceof Refusal && cause.code !== 'bad-option'))
+      )
+        throw new Error(`${label} met ${cause instanceof Error ? cause.stack : 'something that is no error'}`)
+      call.answers.push(refusal?.code ?? 'committed')
+      call.answeredAtMs = simulation.now
+      this.pending.delete(call)
+      if (refusal !== undefined) return
+      committed?.()
+      for (const step of this.onCommit.splice(0)) this.later(0, () => step(peer))
+    })
+  }
+}
+
+export function canAct(peer: SimulatedPeer): boolean {
+  return peer.isAlive && !peer.isFrozen && peer.overlay.isPlaced
+}

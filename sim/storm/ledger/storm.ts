@@ -1,0 +1,190 @@
+// One ledger storm: a calm start, deals under faults, healing, the checks, and a last round of gifts.
+import { CALL_TIMEOUT_MS, KEEPERS, RESEAT_ANYONE_MS } from '../../../src/world/index.js'
+import { between, oneOf, streamFor } from '../../chance.js'
+import { createSimulation, type WorldFactory } from '../../engine.js'
+import type { Settings } from '../../settings.js'
+import type { StormOptions } from '../options.js'
+import { takeAudit } from './audit.js'
+import { checkHistory } from './checker.js'
+import { Dealing } from './dealing.js'
+import { Faults, seatsOf } from './faults.js'
+import { outcomeOf, type Audit } from './history.js'
+import { Stage } from './stage.js'
+
+/** How much the checks had to work on. */
+export type LedgerTally = Record<
+  'committed' | 'refused' | 'unknown' | 'transfers' | 'trades' | 'sets' | 'split' | 'newKeepers' | 'lostMajority',
+  number
+>
+
+const AOI = 50
+const ITEMS_EACH = 3
+const START_MS = 40_000
+const FAULT_GAP_MS = [300, 4000] as const
+/** The mean time between one peer's acts. */
+const ACT_GAP_MS = 2500
+const LOST_MAJORITY_SHARE = 0.1
+/** For news of the last gifts to reach their viewers. */
+const SPREAD_MS = 5000
+
+export class LedgerStorm {
+  readonly description: string
+  private readonly stage: Stage
+  private readonly dealing: Dealing
+  private readonly harm: Faults
+  private readonly population: number
+  /** Of objects: spawned before the faults, and during them. */
+  private readonly bytes: readonly [before: number, during: number]
+  private readonly firstKeepers = new Set<string>()
+  private lastKeepers: string[][] = []
+
+  constructor(seed: number, { peers: [min, max] }: StormOptions, createWorld?: WorldFactory) {
+    const random = streamFor(seed, 'ledger')
+    this.population = min + Math.floor(random() * (max - min + 1))
+    const side = AOI * oneOf(random, [0.3, 1, 3])
+    const latencyMs = oneOf<Settings['latencyMs']>(random, [
+      [1, 10],
+      [20, 80],
+      [20, 80],
+      [50, 200]
+    ])
+    const clockSkew = oneOf(random, [0.0001, 0.01])
+    const syncMs = oneOf(random, [1, 5, 5, 50])
+    this.bytes = oneOf(random, [
+      [10_000, 60_000],
+      [50_000, 0],
+      [50_000, 100_000],
+      [150_000, 0]
+    ] as const)
+    const settings = { seed, aoi: AOI, latencyMs, clockSkew, objects: { syncMs } }
+    this.stage = new Stage(createSimulation(settings, undefined, createWorld), random, side)
+    this.dealing = new Dealing(this.stage)
+    this.harm = new Faults(this.stage, this.population)
+    this.description =
+      `${this.population} peers in ${side} m; latency ${latencyMs.join(':')} ms, syncs of ${syncMs} ms, ` +
+      `skew ${clockSkew}; ${this.bytes[0] / 1000} kB of objects, then ${this.bytes[1] / 1000} kB more`
+  }
+
+  get faults(): string[] {
+    return this.stage.faults
+  }
+
+  get tally(): LedgerTally {
+    const { calls } = this.stage.history
+    const those = (outcome: string): typeof calls => calls.filter(call => outcomeOf(call) === outcome)
+    const effects = those('committed').flatMap(call => call.effects)
+    return {
+      committed: those('committed').length,
+      refused: those('refused').length,
+      unknown: those('unknown').length,
+      transfers: effects.filter(({ kind }) => kind === 'move').length,
+      trades: effects.filter(({ kind }) => kind === 'accept').length,
+      sets: this.lastKeepers.length,
+      split: Number(this.lastKeepers.length > 1),
+      newKeepers: [...new Set(this.lastKeepers.flat())].filter(person => !this.firstKeepers.has(person)).length,
+      lostMajority: Number(this.harm.hasLostMajority)
+    }
+  }
+
+  stamped(text: string): string {
+    return this.stage.stamped(text)
+  }
+
+  run(durationMs: number, settleMs: number): string[] {
+    const lines = this.begin() ? this.weather(durationMs, settleMs) : ['the first keeper set did not fill']
+    const { names } = this.stage
+    return lines.map(line => line.replace(/[a-z2-7]{52}/g, person => `P${names.get(person) ?? person}`))
+  }
+
+  private begin(): boolean {
+    const { stage, dealing, population } = this
+    const { peers } = stage.simulation
+    for (let i = 0; i < population; i++) {
+      peers.push(stage.enter())
+      stage.runFor(100)
+    }
+    const isFull = (): boolean =>
+      stage.actors.length === population &&
+      seatsOf(peers).some(({ isLeader, members }) => isLeader && members.length >= Math.min(KEEPERS, population))
+    if (!stage.runUntil(isFull, START_MS)) return false
+    const bytes = Math.min(5000, Math.ceil(this.bytes[0] / (ITEMS_EACH * population)))
+    for (const peer of peers) for (let i = 0; i < ITEMS_EACH; i++) dealing.spawn(peer, bytes)
+    dealing.issueCoins(peers[0])
+    stage.runFor(3000)
+    stage.runUntil(() => !stage.isBusy, CALL_TIMEOUT_MS)
+    dealing.promise(true)
+    for (const { members } of seatsOf(peers)) for (const person of members) this.firstKeepers.add(person)
+    return true
+  }
+
+  private weather(durationMs: number, settleMs: number): string[] {
+    const { stage, dealing, harm } = this
+    const { random, simulation } = stage
+    const repeat = (gapMs: () => number, step: () => void): void =>
+      stage.later(gapMs(), () => {
+        if (simulation.now >= stage.lullUntilMs && stage.actors.length > 0) step()
+        repeat(gapMs, step)
+      })
+    repeat(
+      () => between(random, ...FAULT_GAP_MS),
+      () => harm.strike()
+    )
+    repeat(
+      () => (2 * random() * ACT_GAP_MS) / this.population,
+      () => dealing.act(oneOf(random, stage.actors))
+    )
+    if (this.bytes[1] > 0)
+      repeat(
+        () => (durationMs * 4000) / this.bytes[1],
+        () => dealing.spawn(oneOf(random, stage.actors), 4000)
+      )
+    if (random() < LOST_MAJORITY_SHARE) stage.later((random() * durationMs) / 2, () => harm.destroyMajority())
+    stage.runFor(durationMs)
+    stage.dropAgenda()
+    harm.calm()
+    this.settle(settleMs)
+    dealing.promise(false)
+
+    const audit = takeAudit(stage, dealing.coins)
+    const lines = [...audit.failures, ...checkHistory(stage.history, audit)]
+    this.lastKeepers = audit.witnesses.flatMap(({ seats }) =>
+      seats.flatMap(seat => (seat.isLeader ? [seat.members] : []))
+    )
+    if (lines.length > 0) return lines
+    this.giveAll(audit)
+    const last = takeAudit(stage, dealing.coins)
+    return [...last.failures, ...checkHistory(stage.history, last)].map(line => `after the last gifts, ${line}`)
+  }
+
+  /** Longer only for a set that was seated anew, which has its waits to sit out. */
+  private settle(settleMs: number): void {
+    const { stage } = this
+    const isAnew = (): boolean => seatsOf(stage.simulation.peers).some(({ reseats }) => reseats > 0)
+    stage.runFor(settleMs)
+    if (!this.harm.hasLostMajority || !isAnew()) return
+    stage.note('a set was seated anew')
+    stage.runFor(RESEAT_ANYONE_MS + settleMs)
+  }
+
+  private giveAll({ witnesses }: Audit): void {
+    const { stage, dealing } = this
+    const { peers } = stage.simulation
+    const owners = new Map<string, string>()
+    for (const { id, creator, isPromised } of stage.history.items) if (isPromised) owners.set(id, creator)
+    const nths = new Map<string, number>()
+    for (const { key } of witnesses.flatMap(({ records }) => records)) {
+      const [kind, person, id, nth] = key.split('/')
+      if (kind !== 'thing' || Number(nth) < (nths.get(id) ?? 0)) continue
+      nths.set(id, Number(nth))
+      owners.set(id, person)
+    }
+    for (const [index, peer] of peers.entries()) {
+      const to = peers[(index + 1) % peers.length]
+      for (const [id, owner] of owners)
+        if (owner === peer.card.id && to !== peer)
+          stage.transact(peer, { ...dealing.gift(peer, id, to.card.id), mustCommit: true })
+    }
+    stage.runUntil(() => !stage.isBusy, CALL_TIMEOUT_MS + 1000)
+    stage.runFor(SPREAD_MS)
+  }
+}
