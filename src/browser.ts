@@ -1,6 +1,7 @@
 // The library in a browser. index.ts exports the same names.
-import type { EnterOptions, Peer } from './api.js'
+import type { EnterOptions, ImportOptions, Peer } from './api.js'
 import { enter } from './entry/enter.js'
+import { exportFrom, importInto } from './store/identity.js'
 import { webPlatform } from './web/platform.js'
 
 export type * from './api.js'
@@ -9,4 +10,14 @@ export { VorldError, type VorldErrorCode } from './errors.js'
 /** Found, join or reopen a world. Resolves once the peer has its place; rejects with a `VorldError`. */
 export function enterWorld(options: EnterOptions = {}): Promise<Peer> {
   return enter(options, webPlatform)
+}
+
+/** The person whose keys a store holds, as one line of text. Whoever reads it can act as that person. */
+export function exportIdentity(data: string): Promise<string> {
+  return exportFrom(webPlatform, data)
+}
+
+/** Makes an exported person the one who enters with `data`, and resolves to their id. */
+export function importIdentity(data: string, identity: string, options: ImportOptions = {}): Promise<string> {
+  return importInto(webPlatform, data, identity, options)
 }

@@ -6,12 +6,16 @@ export type VorldErrorCode =
   | 'bad-coordinates'
   /** The text is not an invite, or was cut short or altered. */
   | 'bad-invite'
+  /** The text is not an exported identity, or was cut short or altered. */
+  | 'bad-identity'
+  /** The file is not a checkpoint, or was cut short or altered. */
+  | 'bad-checkpoint'
   /** The data folder or the contact belongs to another world than the one asked for. */
   | 'foreign-world'
   | 'unknown-scene'
   /** A scene file holds a mistake; the message gives its file and line. */
   | 'bad-scene'
-  /** No contact answered, or the peer could not reach its place or an object's authority in time. */
+  /** No contact answered, or the peer could not reach its place, an object's authority or most of its keepers in time. */
   | 'unreachable'
   /** An invite, a world or a contact is of another version of Vorld. */
   | 'version'
@@ -22,6 +26,8 @@ export type VorldErrorCode =
   | 'data-newer'
   /** The data folder cannot be made, read or written. */
   | 'data-unusable'
+  /** A disk or a quota has no room. What was stored stays as it was. */
+  | 'full'
   | 'too-large'
   | 'too-fast'
   /** `send` names a peer that this one has not met lately. */
@@ -32,8 +38,14 @@ export type VorldErrorCode =
   | 'unknown-behaviour'
   /** The object is another's and not shared, or only its owner or its holder may do that. */
   | 'forbidden'
-  /** Another peer has the object in hand or pinned. */
+  /** Another has the object in hand or pinned, or has the name, the plot, the offer or the store. */
   | 'taken'
+  /** A count is too low for a payment. */
+  | 'insufficient'
+  /** Others kept changing what a transaction read, so it never got its turn. Nothing was changed. */
+  | 'conflict'
+  /** The keepers fell silent in mid-commit: the transaction may yet take effect, whole, or not at all. */
+  | 'outcome-unknown'
   /** The caller's signal gave up entering. */
   | 'aborted'
   /** The peer has left the world. */

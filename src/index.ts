@@ -1,7 +1,8 @@
 // The library in Node. browser.ts exports the same names.
-import type { EnterOptions, Peer } from './api.js'
+import type { EnterOptions, ImportOptions, Peer } from './api.js'
 import { enter } from './entry/enter.js'
 import { nodePlatform } from './node/platform.js'
+import { exportFrom, importInto } from './store/identity.js'
 
 export type * from './api.js'
 export { VorldError, type VorldErrorCode } from './errors.js'
@@ -9,4 +10,14 @@ export { VorldError, type VorldErrorCode } from './errors.js'
 /** Found, join or reopen a world. Resolves once the peer has its place; rejects with a `VorldError`. */
 export function enterWorld(options: EnterOptions = {}): Promise<Peer> {
   return enter(options, nodePlatform)
+}
+
+/** The person whose keys a data folder holds, as one line of text. Whoever reads it can act as that person. */
+export function exportIdentity(data: string): Promise<string> {
+  return exportFrom(nodePlatform, data)
+}
+
+/** Makes an exported person the one who enters with `data`, and resolves to their id. */
+export function importIdentity(data: string, identity: string, options: ImportOptions = {}): Promise<string> {
+  return importInto(nodePlatform, data, identity, options)
 }

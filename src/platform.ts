@@ -4,6 +4,7 @@ import type { Libp2pOptions } from 'libp2p'
 import type { NamedScene } from './entry/definition.js'
 import type { Settings } from './entry/options.js'
 import type { Transport } from './net/addresses.js'
+import type { Succession } from './store/identity.js'
 import type { Kept, Store } from './store/store.js'
 import type { Behaviours } from './world/index.js'
 
@@ -24,9 +25,12 @@ export interface Endpoint {
 
 export interface Platform {
   openStore(data: string): Promise<Store>
+  /** The seed of the person whose keys a store holds, if any. */
+  readPerson(data: string): Promise<Uint8Array | undefined>
+  writePerson(data: string, seed: Uint8Array, succeed: Succession): Promise<void>
   /** Any scene but `empty`, which needs no loading. */
   loadScene(nameOrPath: string, behaviours: Behaviours): Promise<NamedScene>
-  /** `invite` gives the page its invite: undefined until the peer is in the world. */
+  /** `invite` gives the page its invite: undefined until the peer is in the world, and in a private one. */
   prepare(settings: Settings, kept: Kept, invite: () => string | undefined): Promise<Endpoint>
   /** Calls `leave` when the host is about to discard the peer. Returns a function that undoes this. */
   onDiscard?(leave: () => void): () => void

@@ -4,7 +4,7 @@ import { tcp } from '@libp2p/tcp'
 import { multiaddr } from '@multiformats/multiaddr'
 import { refuse } from '../checks.js'
 import type { Endpoint, Platform } from '../platform.js'
-import { openFolder } from '../store/folder.js'
+import { openFolder, readFolderPerson, writeFolderPerson } from '../store/folder.js'
 import { fillInGlobals } from './globals.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
@@ -13,6 +13,8 @@ import { createCertificate, loadWebRtc } from './webrtc.js'
 
 export const nodePlatform: Platform = {
   openStore: openFolder,
+  readPerson: readFolderPerson,
+  writePerson: writeFolderPerson,
 
   async loadScene(nameOrPath, behaviours) {
     // Only a founder needs the parser.

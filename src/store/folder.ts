@@ -1,22 +1,28 @@
 // Node's store: a folder that is sound whenever its process is killed.
-import { mkdir, open, readFile, rename } from 'node:fs/promises'
-import { dirname, join, resolve } from 'node:path'
+import { mkdir, readFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
 import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
+import { storageError } from './disk.js'
 import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from './format.js'
+import type { Succession } from './identity.js'
+import { openLevelDisk } from './leveldb.js'
 import { lockFolder } from './lock.js'
-import { newSecrets, type Kept, type Secrets, type Store } from './store.js'
+import { replace } from './replace.js'
+import { diskName, newSecrets, type Kept, type Secrets, type Store } from './store.js'
 
 const KEYS_FILE = 'keys.json'
 const STATE_FILE = 'state.json'
 
+const explaining =
+  (folder: string) =>
+  (cause: unknown): never => {
+    throw storageError(`The data folder ${folder}`, cause)
+  }
+
 export async function openFolder(path: string): Promise<Store> {
   const folder = resolve(path)
-  const explain = (cause: unknown): never => {
-    if (cause instanceof VorldError) throw cause
-    const why = cause instanceof Error ? cause.message : String(cause)
-    throw new VorldError('data-unusable', `The data folder ${folder} cannot be used (${why}).`, { cause })
-  }
+  const explain = explaining(folder)
   await mkdir(folder, { recursive: true, mode: 0o700 }).catch(explain)
   const unlock = await lockFolder(folder).catch(explain)
   const { secrets, kept } = await load(folder).catch(async (error: unknown) => {
@@ -37,8 +43,33 @@ export async function openFolder(path: string): Promise<Store> {
       writing = written.catch(ignore)
       return written
     },
+    openDisk: worldId => openLevelDisk(join(folder, 'worlds', diskName(worldId, secrets.person))),
     close: () => writing.then(unlock).catch(ignore)
   }
+}
+
+/** Takes no lock, so the folder's peer may be running. */
+export async function readFolderPerson(path: string): Promise<Uint8Array | undefined> {
+  const file = resolve(path, KEYS_FILE)
+  const keys = await readIfThere(file).catch(explaining(resolve(path)))
+  return keys === undefined ? undefined : decodeSecrets(keys, file).person
+}
+
+export async function writeFolderPerson(path: string, person: Uint8Array, succeed: Succession): Promise<void> {
+  const [folder, file] = [resolve(path), resolve(path, KEYS_FILE)]
+  const explain = explaining(folder)
+  const write = async (): Promise<void> => {
+    const keys = await readIfThere(file)
+    if (keys !== undefined) {
+      const former = succeed(decodeSecrets(keys, file).person)
+      if (former === undefined) return
+      await replace(join(folder, `keys-${former}.json`), keys)
+    }
+    await replace(file, encodeSecrets({ ...newSecrets(), person }))
+  }
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch(explain)
+  const unlock = await lockFolder(folder).catch(explain)
+  await write().finally(unlock).catch(explain)
 }
 
 async function load(folder: string): Promise<{ secrets: Secrets; kept: Kept }> {
@@ -59,20 +90,4 @@ function readIfThere(file: string): Promise<string | undefined> {
     if (error.code === 'ENOENT') return undefined
     throw error
   })
-}
-
-/** Leaves the old text or the new one, even after a power cut. */
-async function replace(file: string, text: string): Promise<void> {
-  const draft = await open(`${file}.new`, 'w', 0o600)
-  try {
-    await draft.writeFile(text)
-    await draft.sync()
-  } finally {
-    await draft.close()
-  }
-  await rename(`${file}.new`, file)
-  // Windows cannot sync a directory.
-  const directory = await open(dirname(file), 'r').catch(ignore)
-  await directory?.sync().catch(ignore)
-  await directory?.close()
 }

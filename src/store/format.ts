@@ -9,7 +9,7 @@ import { KEY_BYTES } from '../keys.js'
 import type { Kept, Secrets } from './store.js'
 
 const FORMAT = 1
-export const MAX_KEPT_CONTACTS = 8
+export const MAX_KEPT_CONTACTS = 16
 
 const bytes = (
   min: number,
@@ -35,6 +35,10 @@ const envelope = z.object({
 const secretsSchema = z.object({ person: key, peer: key })
 const keptSchema = z.object({
   world: z.optional(bytes(1, MAX_DEFINITION_BYTES)),
+  secret: z.optional(key),
+  isExposed: z.optional(z.boolean()),
+  keep: z.optional(z.boolean()),
+  quota: z.optional(z.int()),
   contacts: z.array(contact).check(z.maxLength(MAX_KEPT_CONTACTS)),
   ports: z.optional(z.object({ tcp: port, web: port, udp: port })),
   certificate: z.optional(z.object({ privateKey: z.string(), pem: z.string(), certhash: z.string() }))

@@ -2,7 +2,8 @@
 import { randomBytes } from '@noble/hashes/utils.js'
 import { VorldError } from '../errors.js'
 
-const MAX_SEATS = 256
+/** Seats below this are counted out, and those above are drawn. */
+export const MAX_SEATS = 256
 
 export interface Seat {
   number: number

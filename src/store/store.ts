@@ -2,7 +2,8 @@
 import { randomBytes } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
 import type { Definition } from '../entry/definition.js'
-import { KEY_BYTES } from '../keys.js'
+import { KEY_BYTES, personFrom, personId } from '../keys.js'
+import { passingDisk, type OpenDisk } from './disk.js'
 
 /** Ed25519 seeds. */
 export interface Secrets {
@@ -27,6 +28,13 @@ export interface Certificate {
 
 export interface Kept {
   world?: Definition
+  /** What admits to `world`, if that is private. */
+  secret?: Uint8Array
+  /** Whether a world that was kept here has had a peer beyond the local network. */
+  isExposed?: boolean
+  /** The options of these names, as they were at the last start. */
+  keep?: boolean
+  quota?: number
   /** Peers of `world` that can be dialled, the most recently met first. */
   contacts: readonly Contact[]
   ports?: Ports
@@ -41,6 +49,8 @@ export interface Store {
   /** Set for a store that belongs to one world for good, and names it in messages. */
   readonly folder?: string
   keep(changes: Partial<Kept>): Promise<void>
+  /** What this person's peer keeps of a world. Close it before the store. */
+  openDisk(worldId: string): Promise<OpenDisk>
   /** Waits for writes, then lets another peer open the store. */
   close: () => Promise<void>
 }
@@ -49,7 +59,19 @@ export function newSecrets(): Secrets {
   return { person: randomBytes(KEY_BYTES), peer: randomBytes(KEY_BYTES) }
 }
 
+/** It names the person too: a keeper's promises must not pass to one who is imported in its place. */
+export function diskName(worldId: string, person: Uint8Array): string {
+  return `${worldId}-${personId(personFrom(person).key).slice(0, 8)}`
+}
+
 /** For a peer that keeps nothing: a new person each time. */
 export function passingStore(): Store {
-  return { secrets: newSecrets(), seat: 0, kept: { contacts: [] }, keep: async () => {}, close: async () => {} }
+  return {
+    secrets: newSecrets(),
+    seat: 0,
+    kept: { contacts: [] },
+    keep: async () => {},
+    openDisk: async () => passingDisk(),
+    close: async () => {}
+  }
 }

@@ -4,11 +4,13 @@ import { webSockets } from '@libp2p/websockets'
 import { shown } from '../checks.js'
 import { VorldError } from '../errors.js'
 import type { Platform } from '../platform.js'
-import { openLocalStore } from '../store/local.js'
+import { openLocalStore, readLocalPerson, writeLocalPerson } from '../store/local.js'
 import { fillInSubtle } from './subtle.js'
 
 export const webPlatform: Platform = {
   openStore: openLocalStore,
+  readPerson: readLocalPerson,
+  writePerson: writeLocalPerson,
 
   async loadScene(name) {
     throw new VorldError('unknown-scene', `A browser can found only the scene "empty"; found ${shown(name)} in Node.`)

@@ -1,0 +1,56 @@
+// Node's disk. Opening LevelDB rewrites its files and throws away what it cannot read, so a copy is checked first.
+import { copyFile, link, mkdir, readdir, readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { Level } from 'level'
+import { ignore } from '../timeout.js'
+import { createDisk, damaged, ENCODINGS, readContents, storageError } from './disk.js'
+import type { Contents, Database, OpenDisk } from './disk.js'
+
+const DATA_FILE = /^\d+\.(log|ldb)$/
+const INDEX_FILE = /^(CURRENT|MANIFEST-\d+)$/
+
+async function openLevel(folder: string, createIfMissing: boolean): Promise<Database> {
+  const database: Database = new Level(folder, { ...ENCODINGS, createIfMissing })
+  await database.open()
+  return database
+}
+
+/** LevelDB changes no file that an earlier start wrote, so hard links make a copy at no cost. */
+async function readCopy(folder: string, files: string[]): Promise<Contents> {
+  const copy = `${folder}.check`
+  const clear = (): Promise<void> => rm(copy, { recursive: true, force: true })
+  let database: Database | undefined
+  try {
+    await clear()
+    await mkdir(copy, { mode: 0o700 })
+    for (const name of files.filter(name => DATA_FILE.test(name) || INDEX_FILE.test(name))) {
+      const [from, to] = [join(folder, name), join(copy, name)]
+      await link(from, to).catch(() => copyFile(from, to))
+    }
+    database = await openLevel(copy, false)
+    const contents = await readContents(database, folder)
+    // A log that a crash cut short gets no such line.
+    const loss = /dropping \d+ bytes; Corruption.*/.exec(await readFile(join(copy, 'LOG'), 'latin1'))
+    if (loss) throw damaged(folder, new Error(loss[0]))
+    return contents
+  } catch (error) {
+    const failure = storageError(`The database ${folder}`, error)
+    const isDamage =
+      failure.code === 'data-unusable' && /Corruption|Invalid argument|No such file/.test(failure.message)
+    throw isDamage ? damaged(folder, error) : failure
+  } finally {
+    await database?.close().catch(ignore)
+    await clear().catch(ignore)
+  }
+}
+
+export async function openLevelDisk(folder: string): Promise<OpenDisk> {
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 })
+    const files = await readdir(folder)
+    const contents = files.some(name => DATA_FILE.test(name)) ? await readCopy(folder, files) : undefined
+    return await createDisk(() => openLevel(folder, true), folder, contents)
+  } catch (error) {
+    throw storageError(`The database ${folder}`, error)
+  }
+}
