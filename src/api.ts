@@ -1,5 +1,20 @@
 // The library's public types. Every name here is a promise to users, so add little.
-import type { Behaviour, Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './world/model.js'
+import type {
+  Behaviour,
+  Belonging,
+  Decree,
+  Goods,
+  Home,
+  Json,
+  NameTarget,
+  ObjectChanges,
+  ObjectMotion,
+  ObjectOptions,
+  OfferTerms,
+  Quaternion,
+  Transaction,
+  Vector3
+} from './world/model.js'
 
 export type * from './world/model.js'
 
@@ -10,6 +25,10 @@ export interface WorldOptions {
   aoi?: number
   /** Speed limit, in metres a second. Default 20. */
   maxSpeed?: number
+  /** Whether avatars may jump further than their speed allows. Default true. */
+  teleports?: boolean
+  /** Admit only holders of the world's secret, which every invite then carries. Default false. */
+  private?: boolean
 }
 
 export interface EnterOptions {
@@ -21,7 +40,7 @@ export interface EnterOptions {
   /** Default: near the peer that gave the invite, else the origin. */
   at?: Vector3
   /**
-   * Where identity, world and ports are kept: a folder in Node, the name of a store in a browser. Left out, nothing
+   * Where identity, world, objects and ports are kept: a folder in Node, the name of a store in a browser. Left out, nothing
    * is kept and this is a new person.
    */
   data?: string
@@ -39,8 +58,17 @@ export interface EnterOptions {
   behaviours?: Record<string, Behaviour<unknown, unknown>>
   /** Volunteer to run the behaviours and physics of all that is near, as a headless peer in a busy place may. */
   carry?: boolean
+  /** Store a copy of the whole world in `data`, and not only this peer's share. */
+  keep?: boolean
+  /** Bytes of the world that this peer stores at most. Default 128 MiB. */
+  quota?: number
   /** Gives up entering. It has no effect afterwards. */
   signal?: AbortSignal
+}
+
+export interface ImportOptions {
+  /** Take the place of another person, whose keys are set aside. Default false: that is refused. */
+  replace?: boolean
 }
 
 export interface World {
@@ -50,6 +78,8 @@ export interface World {
   readonly scene: string
   readonly aoi: number
   readonly maxSpeed: number
+  readonly teleports: boolean
+  readonly private: boolean
 }
 
 export interface Motion {
@@ -111,6 +141,10 @@ export interface WorldObject {
   /** These two take effect here at once, and resolve when the change is acknowledged. */
   set(changes: ObjectChanges): Promise<void>
   remove(): Promise<void>
+  /** To a person, by their own or a peer's id. Resolves once the change of owner is committed. */
+  give(to: string): Promise<void>
+  /** Puts one's own object into one's inventory, and so out of the world. */
+  take(): Promise<void>
   /** A message for its behaviours. Resolves when its authority has handled it. */
   tell(message: string, data?: Json): Promise<void>
   /** An event for everyone near it, this peer included. */
@@ -166,6 +200,33 @@ export interface Stats {
   objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
   /** Topics now, and totals of gossipsub's messages. */
   gossip: { topics: number; published: number; received: number; rejected: number }
+  keeping: {
+    /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
+    seats: number
+    leads: number
+    /** Objects and ledger records on its disk, the bytes of all that is there, and what keepers have yet to confirm. */
+    objects: number
+    records: number
+    bytes: number
+    unsaved: number
+    /** Totals of this peer's own transactions, and of their restarts. */
+    commits: number
+    restarts: number
+    /** Connections to keepers and from those who use this one. */
+    lines: number
+  }
+}
+
+/** What a peer was caught at, by what it said or did first-hand. */
+export type Offence = 'garbage' | 'forgery' | 'speed' | 'teleport' | 'phantom' | 'flood' | 'banned'
+
+/** What `from` gives to whoever accepts, and wants in return. */
+export interface Offer {
+  from: string
+  /** The only person who may accept it, if there is one. */
+  to?: string
+  give: Goods
+  want: Goods
 }
 
 export interface PeerEvents {
@@ -188,6 +249,8 @@ export interface PeerEvents {
   event: { object: WorldObject; name: string; data: Json; by: string | null; source: 'behaviour' | 'peer' }
   /** An object that this peer held or had pinned has passed to another. */
   lost: WorldObject
+  /** A peer was dropped, and is refused for a while. `id` is null if it never said who it was. */
+  cheat: { id: string | null; offence: Offence }
 }
 
 export interface SendOptions {
@@ -218,6 +281,28 @@ export interface Peer {
   spawn(options?: ObjectOptions): Promise<WorldObject>
   /** By id, else the nearest with that name. */
   object(idOrName: string): WorldObject | undefined
+
+  /**
+   * Commits all that `run` writes, or none of it, and resolves to what it returned. `run` is synchronous and may be run
+   * many times, so its side effects belong in `afterCommit`. What it throws is thrown here, and nothing has changed.
+   */
+  transact<T>(run: (transaction: Transaction) => T): Promise<T>
+  /** All that this person has taken. */
+  inventory(): Promise<Belonging[]>
+  /** Puts an object from the inventory back into the world. Default: where the avatar is. */
+  drop(id: string, position?: Vector3): Promise<void>
+  /** Signs one side of a trade, as text to hand to the other. Nothing moves until it is accepted. */
+  offer(terms: OfferTerms): Promise<string>
+  readOffer(offer: string): Offer
+  /** Both sides change hands in one transaction. */
+  accept(offer: string): Promise<void>
+  /** What a name such as `/campus/library` leads to, and who owns the name. */
+  resolve(path: string): Promise<(NameTarget & { owner: string }) | undefined>
+  /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
+  claimHome(claim?: { position?: Vector3; guests?: string[] } | null): Promise<Home | undefined>
+  /** The founder's or a moderator's word. Resolves once it is on this peer's disk; it spreads by itself. */
+  decree(decree: Decree): Promise<void>
+
   map(): CellMap
   chat(text: string): void
   send(data: Uint8Array | string, options?: SendOptions): void

@@ -4,7 +4,7 @@ import { personFrom, personId } from '../keys.js'
 import { decodeKept, encodeKept } from '../store/format.js'
 import { refusal } from '../testing/peers.js'
 import type { Scene } from '../world/index.js'
-import { createDefinition, decodeDefinition } from './definition.js'
+import { createDefinition, decodeDefinition, isOpenedBy, newSecret, resetDefinition } from './definition.js'
 
 const founder = personFrom(new Uint8Array(32).fill(1))
 
@@ -20,7 +20,9 @@ test('a definition holds its rules and founder, and equal rules still make anoth
     founder: personId(founder.key),
     scene: 'empty',
     aoi: 12.5,
-    maxSpeed: 3.3
+    maxSpeed: 3.3,
+    teleports: true,
+    private: false
   })
   expect(createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 }).world.id).not.toBe(world.id)
 })
@@ -50,4 +52,17 @@ test('a scene of nearly a megabyte passes through a store', () => {
   const kept = decodeKept(encodeKept({ world, contacts: [] }), 'state').world
   expect(kept?.world).toMatchObject({ id: world.world.id, scene: '雪'.repeat(21) })
   expect(kept?.scene).toEqual(scene)
+})
+
+test("a reset has a new id and secret and the original's context, and only the founder can sign one", () => {
+  const secrets = [newSecret(), newSecret(), newSecret()]
+  const original = createDefinition(founder, { private: true, teleports: false }, undefined, secrets[0])
+  const once = resetDefinition(founder, original, secrets[1])
+  const worlds = [original, once, resetDefinition(founder, once, secrets[2])]
+  expect(new Set(worlds.map(({ world }) => world.id)).size).toBe(3)
+  for (const [index, definition] of worlds.entries()) {
+    expect(definition).toMatchObject({ context: original.hash, world: { private: true, teleports: false } })
+    expect([...secrets, undefined].filter(secret => isOpenedBy(definition, secret))).toEqual([secrets[index]])
+  }
+  expect(() => resetDefinition(personFrom(new Uint8Array(32)), original, secrets[1])).toThrow(Malformed)
 })

@@ -2,7 +2,16 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base32 } from 'multiformats/bases/base32'
-import { Malformed, MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, Reader, Writer } from '../../overlay/index.js'
+import {
+  equalBytes,
+  Malformed,
+  MAX_AOI,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  Reader,
+  Writer
+} from '../../overlay/index.js'
 import type { World, WorldOptions } from '../api.js'
 import { checkSize } from '../checks.js'
 import { VorldError } from '../errors.js'
@@ -12,9 +21,12 @@ import { jsonBytes, parseJson } from '../world/json.js'
 
 const FORMAT = 1
 const NONCE_BYTES = 16
+export const SECRET_BYTES = 32
+const LOCK_BYTES = 32
+const [PRIVATE, NO_TELEPORTS] = [1, 2]
 const MAX_SCENE_NAME_BYTES = 64
 /** All but the scene's JSON. */
-const MAX_HEAD_BYTES = 256
+const MAX_HEAD_BYTES = 320
 export const WORLD_ID_BYTES = 20
 export const MAX_DEFINITION_BYTES = MAX_HEAD_BYTES + MAX_SCENE_BYTES
 
@@ -33,6 +45,12 @@ export interface Definition {
   readonly scene: Scene
   /** `world.id` as bytes. */
   readonly hash: Uint8Array
+  /** What objects and transactions are signed under: `hash`, or for a world that was reset, the original's. */
+  readonly context: Uint8Array
+  /** The hash of a private world's secret. */
+  readonly lock: Uint8Array
+  /** The signed part of the original's definition. */
+  readonly origin: Uint8Array
   readonly bytes: Uint8Array
 }
 
@@ -40,8 +58,25 @@ export function worldId(hash: Uint8Array): string {
   return base32.baseEncode(hash)
 }
 
-export function createDefinition(founder: Person, rules: Omit<WorldOptions, 'scene'>, named = EMPTY): Definition {
-  const { aoi = 100, maxSpeed = 20 } = rules
+const hashOf = (body: Uint8Array): Uint8Array => sha256(body).slice(0, WORLD_ID_BYTES)
+const signed = (founder: Person, body: Uint8Array): Definition =>
+  decodeDefinition(concatBytes(body, founder.sign('world', body)))
+
+export const newSecret = (): Uint8Array => randomBytes(SECRET_BYTES)
+
+/** Whether this is all that entering takes: the world's own secret if it is private, and otherwise none. */
+export function isOpenedBy({ world, lock }: Definition, secret: Uint8Array | undefined): boolean {
+  return secret ? world.private && equalBytes(sha256(secret), lock) : !world.private
+}
+
+/** `secret` matters only if the rules make the world private. */
+export function createDefinition(
+  founder: Person,
+  rules: Omit<WorldOptions, 'scene'>,
+  named = EMPTY,
+  secret = newSecret()
+): Definition {
+  const { aoi = 100, maxSpeed = 20, teleports = true } = rules
   const json = named === EMPTY ? new Uint8Array(0) : jsonBytes(named.scene)
   checkSize('The scene', json, MAX_SCENE_BYTES)
   const numbers = new DataView(new ArrayBuffer(16))
@@ -52,9 +87,19 @@ export function createDefinition(founder: Person, rules: Omit<WorldOptions, 'sce
   writer.raw(founder.key)
   writer.raw(randomBytes(NONCE_BYTES))
   writer.raw(new Uint8Array(numbers.buffer))
+  writer.u8((rules.private ? PRIVATE : 0) | (teleports ? 0 : NO_TELEPORTS))
+  writer.raw(sha256(secret))
   writer.sized(utf8ToBytes(named.name))
-  writer.raw(json)
-  return decodeDefinition(concatBytes(writer.view(), founder.sign('world', writer.view())))
+  writer.sized(json)
+  return signed(founder, writer.view())
+}
+
+/**
+ * Another world, in which all that was signed in `old` holds. It is the original's definition with a new lock after
+ * it, so nobody but the founder can make a world whose signatures count in the original.
+ */
+export function resetDefinition(founder: Person, old: Definition, secret: Uint8Array): Definition {
+  return signed(founder, concatBytes(old.origin, sha256(secret)))
 }
 
 /** Throws `Malformed`, or a `VorldError` for a world that this version cannot enter. */
@@ -68,24 +113,28 @@ export function decodeDefinition(input: Uint8Array): Definition {
   reader.raw(NONCE_BYTES)
   const numbers = new DataView(reader.raw(16).slice().buffer)
   const [aoi, maxSpeed] = [numbers.getFloat64(0, true), numbers.getFloat64(8, true)]
+  const flags = reader.varint(PRIVATE | NO_TELEPORTS)
+  const firstLock = reader.raw(LOCK_BYTES)
   const name = new TextDecoder().decode(reader.sized(MAX_SCENE_NAME_BYTES))
-  const json = reader.raw(Math.max(0, bytes.length - reader.offset - SIGNATURE_BYTES))
+  const json = reader.sized(MAX_SCENE_BYTES)
+  const origin = bytes.subarray(0, reader.offset)
+  const lock = bytes.length - reader.offset > SIGNATURE_BYTES ? reader.raw(LOCK_BYTES) : firstLock
   const signature = reader.raw(SIGNATURE_BYTES)
   const body = bytes.subarray(0, -SIGNATURE_BYTES)
-  if (format !== FORMAT || !isSigned(founder, signature, 'world', body)) {
+  if (format !== FORMAT || !reader.isDone || !isSigned(founder, signature, 'world', body)) {
     throw new Malformed('not signed by its founder')
   }
   if (!(aoi >= MIN_AOI && aoi <= MAX_AOI && maxSpeed >= MIN_SPEED_LIMIT && maxSpeed <= MAX_SPEED_LIMIT)) {
     throw new Malformed('rules out of range')
   }
   const scene = json.length === 0 ? EMPTY.scene : decodeScene(json)
-  const hash = sha256(body).slice(0, WORLD_ID_BYTES)
-  const world = Object.freeze({ id: worldId(hash), founder: personId(founder), scene: name, aoi, maxSpeed })
-  return { world, founder, scene, hash, bytes }
+  const hash = hashOf(body)
+  const rules = { aoi, maxSpeed, teleports: !(flags & NO_TELEPORTS), private: Boolean(flags & PRIVATE) }
+  const world = Object.freeze({ id: worldId(hash), founder: personId(founder), scene: name, ...rules })
+  return { world, founder, scene, hash, context: hashOf(origin), lock, origin, bytes }
 }
 
 function decodeScene(json: Uint8Array): Scene {
-  if (json.length > MAX_SCENE_BYTES) throw new Malformed('scene too large')
   try {
     return checkedScene(parseJson(json))
   } catch (error) {

@@ -13,7 +13,15 @@ const portOf = (url: string | undefined): number => Number(new URL(url ?? '').po
 test('a joiner learns the world from a link, and appears a few metres from its giver', async () => {
   const founder = await startPeer({ world: { aoi: 40, maxSpeed: 7 }, at: [500, 2, -300] })
   const joiner = await startPeer({ invite: ` ${founder.url}\n` })
-  expect(joiner.world).toEqual({ id: founder.world.id, founder: founder.id, scene: 'empty', aoi: 40, maxSpeed: 7 })
+  expect(joiner.world).toEqual({
+    id: founder.world.id,
+    founder: founder.id,
+    scene: 'empty',
+    aoi: 40,
+    maxSpeed: 7,
+    teleports: true,
+    private: false
+  })
   const [x, y, z] = joiner.avatar.position
   expect([Math.hypot(x - 500, z + 300), y]).toEqual([expect.closeTo(4, 1), 2])
 })

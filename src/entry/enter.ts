@@ -2,15 +2,17 @@
 import { MAX_COORDINATE, type Contact } from '../../overlay/index.js'
 import type { EnterOptions, Peer, Vector3 } from '../api.js'
 import { VorldError } from '../errors.js'
-import { personFrom } from '../keys.js'
+import { personFrom, type Person } from '../keys.js'
 import { clock } from '../net/driver.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
+import { createReach, type Reach } from '../net/reach.js'
 import { askWelcome, type Asking, type Welcome } from '../net/welcome.js'
+import type { Calls } from '../peer/calls.js'
 import { createPeer } from '../peer/peer.js'
 import type { Platform } from '../platform.js'
-import { passingStore } from '../store/store.js'
-import { EMPTY } from './definition.js'
-import { decideIntent } from './intent.js'
+import { passingStore, type Kept, type Store } from '../store/store.js'
+import { EMPTY, type Definition } from './definition.js'
+import { decideIntent, type Intent } from './intent.js'
 import type { Invite } from './invite.js'
 import { checkedOptions } from './options.js'
 
@@ -21,11 +23,38 @@ const REMEMBERED_MS = 4000
 /** Metres from the giver of the invite: in plain sight, and not inside it. */
 const SPAWN_DISTANCE = 4
 
+/** A peer, with what the library's own commands need of it. */
+export interface Entered {
+  peer: Peer
+  calls: Calls
+  definition: Definition
+  secret?: Uint8Array
+  reach: Reach
+}
+
+export interface Steering {
+  /** In place of what the options and the store would decide. */
+  decide?: (store: Store, person: Person, usual: () => Intent) => Intent
+  /** A short visit, which stores as the folder's peer last did, so that it throws nothing away. */
+  isErrand?: boolean
+  /** Runs before the store takes the world as its own. */
+  furnish?: (entered: Entered) => Promise<void>
+}
+
 export async function enter(options: EnterOptions, platform: Platform): Promise<Peer> {
+  return (await enterSteered(options, platform)).peer
+}
+
+export async function enterSteered(
+  options: EnterOptions,
+  platform: Platform,
+  steering: Steering = {}
+): Promise<Entered> {
   const settings = checkedOptions(options)
-  const { data, at, name, uploadBudget, behaviours, carry, signal = new AbortController().signal } = settings
+  const { data, at, signal = new AbortController().signal } = settings
+  const { name, uploadBudget, behaviours, carry } = settings
   let undo = async (): Promise<void> => {}
-  let entered: Peer | undefined
+  let everyones: Peer | undefined
   try {
     signal.throwIfAborted()
     const named = settings.world?.scene
@@ -34,9 +63,14 @@ export async function enter(options: EnterOptions, platform: Platform): Promise<
     const store = data === undefined ? passingStore() : await platform.openStore(data)
     undo = store.close
     const person = personFrom(store.secrets.person)
-    const intent = decideIntent(settings, scene, store, person)
-    const endpoint = await platform.prepare(settings, store.kept, () => entered?.invite)
-    const node = await startNode(store.secrets.peer, intent.worldId, endpoint)
+    const usual = (): Intent => decideIntent(settings, scene, store, person)
+    const intent = steering.decide?.(store, person, usual) ?? usual()
+    const { worldId, secret } = intent
+    const reach = createReach(store.kept.isExposed)
+    reach.vouch(intent.remembered)
+    if (intent.kind === 'join') reach.invited(intent.invite.contacts)
+    const endpoint = await platform.prepare(settings, store.kept, () => everyones?.invite)
+    const node = await startNode(store.secrets.peer, { worldId, secret, reach }, endpoint)
     undo = () => stopNode(node).then(store.close)
 
     const deadline = clock() + ENTER_MS
@@ -44,25 +78,21 @@ export async function enter(options: EnterOptions, platform: Platform): Promise<
       intent.kind === 'join'
         ? await approach(node, intent.invite, intent.remembered, { transports: endpoint.dials, signal })
         : { definition: intent.definition, position: [0, 0, 0] satisfies Vector3, contacts: intent.remembered }
-    const parts = {
-      node,
-      platform,
-      endpoint,
-      store,
-      person,
-      definition,
-      contacts,
-      name,
-      uploadBudget,
-      behaviours,
-      carry
-    }
-    const { peer, settle } = createPeer({ ...parts, position: at ?? position })
+    const disk = await store.openDisk(worldId)
+    undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
+    const last: Partial<Kept> = steering.isErrand ? store.kept : {}
+    const { keep = last.keep, quota = last.quota } = settings
+    const means = { node, platform, endpoint, store, disk, reach, person }
+    const wishes = { name, uploadBudget, behaviours, carry, keep, quota, position: at ?? position }
+    const isFounding = intent.kind === 'found'
+    const { peer, calls, settle } = createPeer({ ...means, ...wishes, definition, secret, contacts, isFounding })
     undo = () => peer.leave()
+    const entered = { peer, calls, definition, secret, reach }
+    await steering.furnish?.(entered)
     await settle(intent.kind === 'join' ? 'joiner' : 'founder', deadline - clock(), signal)
     signal.throwIfAborted()
-    entered = peer
-    return peer
+    if (!definition.world.private) everyones = peer
+    return entered
   } catch (error) {
     await undo()
     throw signal.aborted
@@ -79,7 +109,7 @@ async function approach(
   how: Pick<Asking, 'transports' | 'signal'>
 ): Promise<Welcome & { contacts: Contact[] }> {
   const ask = (contacts: readonly Contact[], timeoutMs: number): Promise<Welcome> =>
-    askWelcome(node, { ...how, world: invite.world, contacts, timeoutMs })
+    askWelcome(node, { ...how, world: invite.world, secret: invite.secret, contacts, timeoutMs })
   const invited = new Set(invite.contacts.map(({ key }) => key.join()))
   const others = remembered.filter(({ key }) => !invited.has(key.join()))
   const { definition, position } = await ask(invite.contacts, INVITED_MS).catch((error: unknown) =>

@@ -5,12 +5,12 @@ import { VorldError } from '../errors.js'
 import { personFrom, personId, type Person } from '../keys.js'
 import type { Store } from '../store/store.js'
 import { checkedScene } from '../world/index.js'
-import { createDefinition, worldId, type Definition, type NamedScene } from './definition.js'
+import { createDefinition, newSecret, worldId, type Definition, type NamedScene } from './definition.js'
 import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
 
-export type Intent = { worldId: string; remembered: readonly Contact[] } & (
-  { kind: 'open'; definition: Definition } | { kind: 'join'; invite: Invite }
+export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonly Contact[] } & (
+  { kind: 'found' | 'open'; definition: Definition } | { kind: 'join'; invite: Invite }
 )
 
 /** `scene` is the one that the `world` option names, loaded. */
@@ -25,6 +25,7 @@ export function decideIntent(
     kind: 'open',
     worldId: definition.world.id,
     definition,
+    secret: store.kept.secret,
     remembered
   })
   const makeRoom = (purpose: string): void => {
@@ -42,6 +43,7 @@ export function decideIntent(
     return {
       kind: 'join',
       worldId: worldId(invite.world),
+      secret: invite.secret,
       invite: { ...invite, contacts },
       remembered: isKept ? remembered : []
     }
@@ -51,8 +53,13 @@ export function decideIntent(
     if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
   }
   makeRoom('found a new one')
-  const definition = createDefinition(person, wanted ?? {}, scene)
-  return { kind: 'open', worldId: definition.world.id, definition, remembered: [] }
+  const secret = newSecret()
+  return founding(createDefinition(person, wanted ?? {}, scene, secret), secret)
+}
+
+export function founding(definition: Definition, secret: Uint8Array): Intent {
+  const { world } = definition
+  return { kind: 'found', worldId: world.id, definition, secret: world.private ? secret : undefined, remembered: [] }
 }
 
 function changedScene(folder: string, kept: string, wanted: string): VorldError {
@@ -66,6 +73,6 @@ function changedScene(folder: string, kept: string, wanted: string): VorldError 
 
 /** So that the call that founded a world also reopens it. */
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
-  const { aoi = world.aoi, maxSpeed = world.maxSpeed } = wanted
-  return world.founder === personId(person.key) && aoi === world.aoi && maxSpeed === world.maxSpeed
+  const rules = ['aoi', 'maxSpeed', 'teleports', 'private'] as const
+  return world.founder === personId(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
 }

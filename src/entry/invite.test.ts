@@ -8,6 +8,7 @@ const bytes = (min: number, max = min): fc.Arbitrary<Uint8Array> => fc.uint8Arra
 const metres = fc.integer({ min: -1e9, max: 1e9 }).map(centimetres => centimetres / 100)
 const invites: fc.Arbitrary<Invite> = fc.record({
   world: bytes(20),
+  secret: fc.option(bytes(32), { nil: undefined }),
   contacts: fc.array(fc.record({ key: bytes(32), addresses: fc.array(bytes(0, 50), { maxLength: 3 }) }), {
     maxLength: 3
   }),
@@ -32,6 +33,7 @@ test('the largest invite fits', () => {
   const contact = { key: new Uint8Array(32), addresses: Array.from({ length: 8 }, () => new Uint8Array(160).fill(7)) }
   const invite: Invite = {
     world: new Uint8Array(20).fill(255),
+    secret: new Uint8Array(32).fill(255),
     contacts: [contact, contact, contact],
     near: [-1e7, 1e7, -1e7]
   }

@@ -1,4 +1,4 @@
-// An invite: a world's id and a few contacts, under a checksum, in letters and digits that survive being pasted.
+// An invite: a world's id, any secret and a few contacts, under a checksum, in letters and digits that survive being pasted.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { base58btc } from 'multiformats/bases/base58'
 import {
@@ -14,19 +14,21 @@ import type { Vector3 } from '../api.js'
 import { VorldError } from '../errors.js'
 import { KEY_BYTES } from '../keys.js'
 import { readPlace, writePlace } from '../net/place.js'
-import { WORLD_ID_BYTES } from './definition.js'
+import { SECRET_BYTES, WORLD_ID_BYTES } from './definition.js'
 
 const FORMAT = 1
 const CHECKSUM_BYTES = 4
 export const MAX_INVITE_CONTACTS = 3
 /** Three contacts with the most and longest addresses fit. */
-const MAX_BYTES = 4096
+const MAX_BYTES = 4200
 /** Decoding base 58 takes quadratic time. */
 const MAX_CHARACTERS = 6000
 
 export interface Invite {
   /** The world's id, as bytes. */
   world: Uint8Array
+  /** What admits to a private world. */
+  secret?: Uint8Array
   contacts: readonly Contact[]
   /** Where the giver stood, if it is not among the contacts and so cannot be asked. */
   near?: Vector3
@@ -34,10 +36,11 @@ export interface Invite {
 
 const checksum = (bytes: Uint8Array): Uint8Array => sha256(bytes).subarray(0, CHECKSUM_BYTES)
 
-export function encodeInvite({ world, contacts, near }: Invite): string {
+export function encodeInvite({ world, secret, contacts, near }: Invite): string {
   const writer = new Writer(MAX_BYTES)
   const listed = contacts.slice(0, MAX_INVITE_CONTACTS)
   writer.raw(world)
+  writer.sized(secret ?? new Uint8Array(0))
   writer.u8(listed.length)
   for (const { key, addresses } of listed) {
     writer.raw(key)
@@ -73,11 +76,12 @@ function parse(bytes: Uint8Array): Invite {
   if (!equalBytes(checksum(body), bytes.subarray(-CHECKSUM_BYTES))) throw new Malformed('wrong checksum')
   const reader = new Reader(body)
   const world = reader.raw(WORLD_ID_BYTES)
+  const secret = reader.varint(SECRET_BYTES) > 0 ? reader.raw(SECRET_BYTES) : undefined
   const contacts = Array.from({ length: reader.varint(MAX_INVITE_CONTACTS) }, () => ({
     key: reader.raw(KEY_BYTES),
     addresses: Array.from({ length: reader.varint(MAX_ADDRESSES) }, () => reader.sized(MAX_ADDRESS_BYTES))
   }))
   const near = reader.isDone ? undefined : readPlace(reader)
   if (!reader.isDone) throw new Malformed('bytes after the place')
-  return { world, contacts, near }
+  return { world, secret, contacts, near }
 }

@@ -4,7 +4,8 @@ import type { EnterOptions, WorldOptions } from '../api.js'
 import { checkedVector, checkInteger, checkKeys, checkName, checkNumber, checkText, refuse } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { BUILT_IN } from '../world/behaviours/index.js'
-import type { Behaviours } from '../world/index.js'
+import { MIN_QUOTA_BYTES, type Behaviours } from '../world/index.js'
+import { MAX_QUOTA_BYTES } from '../store/limits.js'
 import { allBehaviours } from './behaviours.js'
 import { decodeInvite, type Invite } from './invite.js'
 
@@ -26,6 +27,8 @@ const KEYS = [
   'uploadBudget',
   'behaviours',
   'carry',
+  'keep',
+  'quota',
   'signal'
 ] satisfies Array<keyof EnterOptions>
 const MAX_ICE_SERVERS = 8
@@ -43,8 +46,11 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   if (data !== undefined) checkText('The data option', data)
   if (host !== undefined) checkText('The host', host)
   if (port !== undefined) checkInteger('The port', port, 0, 65_535)
-  if (servePage !== undefined && typeof servePage !== 'boolean') refuse('servePage', 'true or false', servePage)
-  if (carry !== undefined && typeof carry !== 'boolean') refuse('carry', 'true or false', carry)
+  checkSwitches({ servePage, carry, keep: options.keep })
+  if (options.keep && data === undefined) {
+    throw new VorldError('bad-option', 'Keeping a whole world needs the data option, which says where.')
+  }
+  if (options.quota !== undefined) checkInteger('The quota', options.quota, MIN_QUOTA_BYTES, MAX_QUOTA_BYTES)
   if (uploadBudget !== undefined) checkNumber('The upload budget', uploadBudget, MIN_UPLOAD_BUDGET, Infinity)
   if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
   if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
@@ -59,8 +65,15 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   }
 }
 
+function checkSwitches(switches: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(switches)) {
+    if (value !== undefined && typeof value !== 'boolean') refuse(name, 'true or false', value)
+  }
+}
+
 function checkWorld(world: WorldOptions): void {
-  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed'])
+  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed', 'teleports', 'private'])
+  checkSwitches({ teleports: world.teleports, private: world.private })
   const { scene, aoi, maxSpeed } = world
   if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
   if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)

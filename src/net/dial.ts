@@ -2,8 +2,10 @@
 import type { Connection, Libp2p, PeerId, Stream } from '@libp2p/interface'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Contact } from '../../overlay/index.js'
+import { VorldError } from '../errors.js'
 import { within } from '../timeout.js'
 import { addressesOf, peerIdOf, type Transport } from './addresses.js'
+import { admission } from './admission.js'
 import { carriesLink, hangUp } from './connections.js'
 import { signalledAddress } from './relay.js'
 
@@ -47,6 +49,7 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
       return await within(isLast ? LAST_ATTEMPT_MS : ATTEMPT_MS, dial.signal, async signal => {
         connection = existing() ?? (route && (await node.dial(route, { signal, force: true })))
         if (!connection) throw new Error('the connection closed')
+        await admission(node, connection)
         const stream = await connection.newStream(protocol, { signal })
         // Only now is it sure that the other end has finished signalling too.
         for (const other of node.getConnections(peer)) {
@@ -55,7 +58,8 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
         return { stream, connection }
       })
     } catch (error) {
-      if (dial.signal.aborted || (connection && (error as Error).name === 'UnsupportedProtocolError')) throw error
+      const isRefused = error instanceof VorldError || (error as Error).name === 'UnsupportedProtocolError'
+      if (dial.signal.aborted || (connection && isRefused)) throw error
       if (connection && !carriesLink(connection)) await hangUp(connection)
       failure = error
       // libp2p needs a turn to drop an aborted dial; until then, another to that peer joins it and fails with it.

@@ -1,30 +1,39 @@
 // Runs the overlay and the shared world on a libp2p node and a real clock.
 import {
   createOverlay,
+  equalBytes,
+  type Card,
+  type Offence,
   type Delivery,
   type Overlay,
   type OverlayHost,
   type OverlayOptions
 } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
+import type { OpenDisk } from '../store/disk.js'
+import { ignore, within } from '../timeout.js'
 import {
   createSharedWorld,
   type Eagerness,
+  type Keeping,
+  type KeepingOptions,
   type ObjectEvent,
   type SharedWorld,
   type SharedWorldOptions,
   type WorldHost
 } from '../world/index.js'
-import type { Transport } from './addresses.js'
+import { keyOf, type Transport } from './addresses.js'
 import { sweepConnections } from './connections.js'
 import { datagramsOf } from './datagrams.js'
 import { createTileIndex } from './dht.js'
 import { createGossip } from './gossip.js'
+import { createLines } from './lines.js'
 import { createLinks, type Drive } from './links.js'
 import { idleLoad, loadAfter } from './load.js'
 import { stopNode, type Libp2pNode } from './node.js'
 import { loadPhysics } from './physics.js'
-import { gossipProtocol, linkProtocol } from './protocols.js'
+import { gossipProtocol, lineProtocol, linkProtocol } from './protocols.js'
+import { createStorage } from './storage.js'
 
 /** Long enough to hide a correction, short enough not to lag behind the next. */
 const FADE_MS = 150
@@ -32,6 +41,12 @@ const FADE_MS = 150
 const MAX_SLEEP_MS = 60_000
 /** Both ends may dial at once, while earlier links are still closing. */
 const MAX_LINK_STREAMS = 8
+/** How long a clean leave waits to hand over its seats, and then for the disk. */
+const RETIRE_MS = 1500
+const FLUSH_MS = 1000
+
+/** `isFirstHand` if it came on its sender's own link, so that nobody else can have held it back or altered it. */
+export type Arrival = Delivery & { isFirstHand: boolean }
 
 /** What the shared world has to say of the object `id`. */
 export type News = { id: string } & (
@@ -42,15 +57,18 @@ export interface DriverOptions
   extends
     Pick<OverlayOptions, 'rules' | 'card' | 'position' | 'uploadBudget'>,
     Pick<SharedWorldOptions, 'founder' | 'scene' | 'behaviours'>,
+    Pick<KeepingOptions, 'isFounding' | 'quotaBytes' | 'keepsAll'>,
     Pick<WorldHost, 'sign' | 'verify'> {
+  disk: OpenDisk
   node: Libp2pNode
   worldId: string
   transports: readonly Transport[]
   readCard: OverlayHost['readCard']
   carries: boolean
-  /** These three run outside the calls of the overlay and the world, so they may drive them. */
+  /** These four run outside the calls of the overlay and the world, so they may drive them. */
   placed: () => void
-  deliver: (message: Delivery) => void
+  deliver: (message: Arrival) => void
+  offended: (offence: Offence, card: Card | undefined) => void
   news: (news: News) => void
 }
 
@@ -66,7 +84,9 @@ export interface Driver {
   /** Lets others link to this peer. */
   listen(): Promise<void>
   stats(): Omit<Stats, 'seen'>
-  /** The goodbyes are written before this returns, since a closing page gets no later turn. */
+  /** Says goodbye at once, since a closing page gets no later turn. `stop` must follow. */
+  depart(): void
+  /** Hands this peer's seats to others and says goodbye, unless it has departed; then flushes the disk. */
   stop(): Promise<void>
 }
 
@@ -119,9 +139,21 @@ export function createDriver(options: DriverOptions): Driver {
     drive(() => {})
   }
 
-  const gossip = createGossip(node, gossipProtocol(worldId), (topic, data) =>
-    drive((_, now) => weigh(() => world.gossiped(now, topic, data)))
+  const gossip = createGossip(
+    node,
+    gossipProtocol(worldId),
+    (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
+    (peer, offence) => {
+      const key = keyOf(peer)
+      const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
+      const card = key && linked.find(({ card }) => card && equalBytes(card.key, key))?.card
+      if (card) drive((_, now) => overlay.shun(now, card, offence))
+    }
   )
+  const lines = createLines(node, lineProtocol(worldId), options.transports, (key, message) =>
+    drive((_, now) => weigh(() => world.keeping.received(now, key, message)))
+  )
+  const disk = createStorage(options.disk, failure => drive((_, now) => world.keeping.written(now, failure)))
   const links = createLinks(node, linkProtocol(worldId), options.transports, drive, gossip)
   const tiles = createTileIndex(node, worldId, stopping.signal)
   const host: OverlayHost = {
@@ -136,8 +168,12 @@ export function createDriver(options: DriverOptions): Driver {
     placed: () => queueMicrotask(options.placed),
     deliver(message) {
       const copy = { ...message, payload: new Uint8Array(message.payload) }
-      if (!weigh(() => world.deliver(copy))) queueMicrotask(() => options.deliver(copy))
-    }
+      if (weigh(() => world.deliver(copy))) return
+      const { speaker } = links
+      const isFirstHand = speaker !== undefined && copy.card !== undefined && equalBytes(speaker, copy.card.key)
+      queueMicrotask(() => options.deliver({ ...copy, isFirstHand }))
+    },
+    offended: (offence, card) => queueMicrotask(() => options.offended(offence, card))
   }
   const overlay = createOverlay({ rules, card, position, uploadBudget, host, random: Math.random, fadeMs: FADE_MS })
   const report = (news: News): void => queueMicrotask(() => options.news(news))
@@ -152,6 +188,7 @@ export function createDriver(options: DriverOptions): Driver {
     lost: id => report({ kind: 'lost', id }),
     failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
   }
+  const { isFounding, quotaBytes, keepsAll, readCard } = options
   const world = createSharedWorld({
     overlay,
     card,
@@ -160,12 +197,42 @@ export function createDriver(options: DriverOptions): Driver {
     scene,
     behaviours,
     host: worldHost,
+    keeping: { disk, lines, stored: options.disk.takeStored(), isFounding, quotaBytes, keepsAll, readCard },
     random: Math.random
   })
   const stopSweeping = sweepConnections(node)
   node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))
 
+  // The world may have begun with something to write or send.
+  queueMicrotask(wake)
+
+  function keptStats(): Keeping['stats'] {
+    try {
+      return world.keeping.stats
+    } catch {
+      return { seats: 0, leads: 0, objects: 0, records: 0, bytes: 0, unsaved: 0, commits: 0, restarts: 0 }
+    }
+  }
+
+  function depart(): void {
+    if (stopping.signal.aborted) return
+    const now = clock()
+    world.leave(now)
+    overlay.leave(now)
+    stopping.abort()
+    clearTimeout(timer)
+    stopSweeping()
+  }
+
+  const awaited = (ms: number, ask: (keeping: Keeping, now: number, done: () => void) => void): Promise<void> =>
+    within(
+      ms,
+      stopping.signal,
+      () => new Promise<void>(done => drive((_, now) => ask(world.keeping, now, () => done())))
+    ).catch(ignore)
+
   return {
+    depart,
     overlay,
     world,
     get inputs() {
@@ -179,6 +246,7 @@ export function createDriver(options: DriverOptions): Driver {
 
     async listen() {
       await node.handle(gossipProtocol(worldId), gossip.accept, { maxInboundStreams: MAX_LINK_STREAMS })
+      await node.handle(lineProtocol(worldId), lines.accept, { maxInboundStreams: MAX_LINK_STREAMS })
       await node.handle(linkProtocol(worldId), links.accept, { maxInboundStreams: MAX_LINK_STREAMS })
     },
 
@@ -196,18 +264,16 @@ export function createDriver(options: DriverOptions): Driver {
         dials,
         dht: { ...tiles.stats },
         objects: { held, running, written, byGossip, byNeighbour, byRepair },
-        gossip: gossip.stats()
+        gossip: gossip.stats(),
+        keeping: { ...keptStats(), lines: lines.count }
       }
     },
 
     async stop() {
-      const now = clock()
-      world.leave(now)
-      overlay.leave(now)
-      stopping.abort()
-      clearTimeout(timer)
-      stopSweeping()
-      await links.flushed()
+      await awaited(RETIRE_MS, (keeping, now, done) => keeping.retire(now, done))
+      await awaited(FLUSH_MS, (keeping, now, done) => keeping.sync(now, done))
+      depart()
+      await Promise.all([links.flushed(), lines.stop(), within(FLUSH_MS, undefined, () => disk.idle()).catch(ignore)])
       await gossip.stop()
       await stopNode(node)
     }

@@ -4,7 +4,7 @@ import { MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
 import { startBareNode, type BareNode } from '../testing/nodes.js'
 import { eventually } from '../testing/peers.js'
 import { MAX_TOPICS } from '../world/limits.js'
-import { createGossip, type LinkGossip } from './gossip.js'
+import { createGossip, SUBSCRIPTION_RATE, type LinkGossip } from './gossip.js'
 import { gossipProtocol } from './protocols.js'
 
 const PROTOCOL = gossipProtocol('test')
@@ -13,19 +13,27 @@ interface Member extends BareNode {
   gossip: LinkGossip
   /** All that its validator was shown. It rejects what begins with `forged`. */
   heard: string[]
+  /** Pairs of a peer's id and its offence. */
+  caught: string[][]
 }
 
 async function startMember(...topics: string[]): Promise<Member> {
   const bare = await startBareNode()
   const heard: string[] = []
-  const gossip = createGossip(bare.node, PROTOCOL, (_, data) => {
-    heard.push(Buffer.from(data).toString())
-    return heard.at(-1)?.startsWith('forged') ? 'reject' : 'accept'
-  })
+  const caught: string[][] = []
+  const gossip = createGossip(
+    bare.node,
+    PROTOCOL,
+    (_, data) => {
+      heard.push(Buffer.from(data).toString())
+      return heard.at(-1)?.startsWith('forged') ? 'reject' : 'accept'
+    },
+    (peer, offence) => caught.push([peer.toString(), offence])
+  )
   onTestFinished(() => gossip.stop())
   await bare.node.handle(PROTOCOL, gossip.accept)
   for (const topic of topics) gossip.subscribe(topic)
-  return { ...bare, gossip, heard }
+  return { ...bare, gossip, heard, caught }
 }
 
 async function connect(a: Member, b: Member): Promise<Connection[]> {
@@ -76,6 +84,7 @@ test('a message is forwarded only once it is accepted, and an oversized one is n
   expect(starts(b)).toEqual(['forged', 'bbbbbb', 'twice'])
   expect(starts(c)).toEqual(['bbbbbb', 'twice'])
   expect([b, c].map(({ gossip }) => gossip.stats().rejected)).toEqual([2, 0])
+  expect([b.caught, c.caught]).toEqual([[[a.node.peerId.toString(), 'forgery']], []])
 })
 
 test('a stream opens only for a link with a topic, ends with the link, and comes back with the next', async () => {
@@ -117,4 +126,16 @@ test("a link's topics are bounded, and a stream that breaks is opened again", as
 
   for (const stream of a.node.getConnections()[0].streams.slice()) stream.abort(new Error('broken'))
   await reaches(a, b, 't0')
+})
+
+test('a link that changes its topics without end is caught', async () => {
+  const [a, b] = await Promise.all([startMember('t'), startMember('t')])
+  await link(a, b)
+  await reaches(b, a)
+  expect(a.caught).toEqual([])
+  await eventually(() => {
+    for (let change = 0; change < SUBSCRIPTION_RATE.burst; change++)
+      b.gossip[change % 2 ? 'unsubscribe' : 'subscribe']('u')
+    expect(a.caught).toContainEqual([b.node.peerId.toString(), 'flood'])
+  })
 })

@@ -1,8 +1,9 @@
 // The shared world's `Gossip`, on gossipsub between linked peers. Nothing runs until this peer or a link has a topic.
 import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossipsub'
-import type { Libp2p } from '@libp2p/interface'
-import { MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
+import type { Libp2p, PeerId } from '@libp2p/interface'
+import { MAX_PAYLOAD_BYTES, type Offence } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
+import { ration, type Rate } from '../peer/ration.js'
 import { ignore } from '../timeout.js'
 import type { Gossip, Verdict } from '../world/types.js'
 import { peerIdOf } from './addresses.js'
@@ -11,6 +12,8 @@ import { startRouter, type Router } from './router.js'
 
 /** What a peer publishes as it leaves is written just after its goodbye. */
 const LINGER_MS = 250
+/** Changes of topic. An avatar that flies through a crowd makes a few dozen a second. */
+export const SUBSCRIPTION_RATE: Rate = { burst: 1000, perSecond: 200 }
 const RESULTS = {
   accept: TopicValidatorResult.Accept,
   ignore: TopicValidatorResult.Ignore,
@@ -22,14 +25,18 @@ export interface LinkGossip extends Gossip, Pick<GossipStreams, 'linked' | 'unli
   stop(): Promise<void>
 }
 
-/** `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. */
+/**
+ * `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. So whoever
+ * passes on what it rejects has not checked it, and is `caught`.
+ */
 export function createGossip(
   node: Libp2p,
   protocol: string,
-  validate: (topic: string, data: Uint8Array) => Verdict
+  validate: (topic: string, data: Uint8Array) => Verdict,
+  caught: (peer: PeerId, offence: Offence) => void
 ): LinkGossip {
   const topics = new Set<string>()
-  const members = new Map<string, { channel: Channel; topics: Set<string> }>()
+  const members = new Map<string, { channel: Channel; topics: Set<string>; mayChange: (now: number) => boolean }>()
   const idsByKey = new WeakMap<Uint8Array, string>()
   const counts = { published: 0, received: 0, rejected: 0 }
   let starting: Promise<void> | undefined
@@ -39,7 +46,11 @@ export function createGossip(
   const streams = createGossipStreams(node, protocol, {
     isWanted: () => topics.size > 0 && !isStopped,
     began(channel) {
-      members.set(channel.connection.remotePeer.toString(), { channel, topics: new Set() })
+      members.set(channel.connection.remotePeer.toString(), {
+        channel,
+        topics: new Set(),
+        mayChange: ration(SUBSCRIPTION_RATE)
+      })
       router?.add(channel)
       start()
     },
@@ -65,21 +76,29 @@ export function createGossip(
     return false
   }
 
-  function judge(topic: string, data: Uint8Array): TopicValidatorResult {
+  function judge(from: PeerId, topic: string, data: Uint8Array): TopicValidatorResult {
     // A copy, since the world keeps it and `data` is a view of all that arrived with it.
     const verdict = topics.has(topic) && !isStopped ? validate(topic, new Uint8Array(data)) : 'ignore'
     counts[verdict === 'reject' ? 'rejected' : 'received']++
+    if (verdict === 'reject') queueMicrotask(() => caught(from, 'forgery'))
     return RESULTS[verdict]
   }
 
   function join(topic: string): void {
-    router?.pubsub.topicValidators.set(topic, (_, { data }) => judge(topic, data))
+    router?.pubsub.topicValidators.set(topic, (from, { data }) => judge(from, topic, data))
     router?.pubsub.subscribe(topic)
   }
 
   function noteTopics({ peerId, subscriptions }: SubscriptionChangeData): void {
-    const announced = members.get(peerId.toString())?.topics
-    for (const { topic, subscribe } of subscriptions) announced?.[subscribe ? 'add' : 'delete'](topic)
+    const member = members.get(peerId.toString())
+    if (!member) return
+    for (const { topic, subscribe } of subscriptions) member.topics[subscribe ? 'add' : 'delete'](topic)
+    const now = performance.now()
+    if (subscriptions.every(() => member.mayChange(now))) return
+    queueMicrotask(() => {
+      member.channel.close()
+      caught(peerId, 'flood')
+    })
   }
 
   return {

@@ -17,6 +17,8 @@ export interface Links {
   close: OverlayHost['close']
   /** The handler for the link protocol. */
   accept: (stream: Stream, connection: Connection) => void
+  /** The key of the peer whose frame the overlay is reading just now. */
+  readonly speaker: Uint8Array | undefined
   transports(): Record<string, number>
   readonly counts: Readonly<{ unreliable: number }>
   /** Resolves when the links closed so far have delivered their last frames, or had their time. */
@@ -40,10 +42,17 @@ export function createLinks(
   const dials = new Map<LinkId, AbortController>()
   const closing = new Set<Promise<unknown>>()
   const counts = { unreliable: 0 }
+  let speaker: Uint8Array | undefined
 
   function attach(id: LinkId, opened: Opened): void {
+    const key = keyOf(opened.connection.remotePeer)
     const events = {
-      frame: (frame: Uint8Array) => drive((overlay, now) => overlay.receive(now, id, frame)),
+      frame: (frame: Uint8Array) =>
+        drive((overlay, now) => {
+          speaker = key
+          overlay.receive(now, id, frame)
+          speaker = undefined
+        }),
       drained: () => drive((overlay, now) => overlay.drained(now, id)),
       closed() {
         links.delete(id)
@@ -58,6 +67,9 @@ export function createLinks(
 
   return {
     counts,
+    get speaker() {
+      return speaker
+    },
 
     dial(id, contact, viaLinks) {
       const controller = new AbortController()

@@ -12,8 +12,11 @@ import { VorldError } from '../errors.js'
 import type { Endpoint } from '../platform.js'
 import { ignore, within } from '../timeout.js'
 import { transportOf } from './addresses.js'
+import { guardDoor } from './admission.js'
+import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './arrivals.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { dhtService } from './dht.js'
+import { watchReach, type Reach } from './reach.js'
 import { relayServer, relayTransport } from './relay.js'
 
 const STOP_MS = 3000
@@ -23,10 +26,19 @@ const MAX_PEER_AGE_MS = 3_600_000
 
 export type Libp2pNode = Libp2p<{ dht: KadDHT; relay: CircuitRelayService }>
 
-export async function startNode(seed: Uint8Array, worldId: string, endpoint: Endpoint): Promise<Libp2pNode> {
+export interface Bounds {
+  worldId: string
+  /** A private world's. */
+  secret?: Uint8Array
+  reach: Reach
+}
+
+export async function startNode(seed: Uint8Array, bounds: Bounds, endpoint: Endpoint): Promise<Libp2pNode> {
+  const { worldId, secret, reach } = bounds
+  const [admitsHost, admitsPeer] = [limitArrivals(HOST_RATE, MAX_PER_HOST), limitArrivals(PEER_RATE, MAX_PER_PEER)]
   const { transports = [], connectionGater, services } = endpoint.libp2p
   const dialled = [...endpoint.dials, 'webrtc']
-  const node = await createLibp2p({
+  const node: Libp2pNode = await createLibp2p({
     start: false,
     privateKey: await generateKeyPairFromSeed('Ed25519', seed),
     addresses: { listen: endpoint.listen, announce: endpoint.addresses.map(String) },
@@ -41,7 +53,15 @@ export async function startNode(seed: Uint8Array, worldId: string, endpoint: End
       maxIncomingPendingConnections: MAX_ARRIVALS
     },
     connectionGater: {
-      denyDialMultiaddr: address => !dialled.includes(transportOf(address) ?? ''),
+      denyDialMultiaddr: address => !dialled.includes(transportOf(address) ?? '') || !reach.mayDial(address),
+      denyInboundConnection({ remoteAddr }) {
+        const network = networkOf(remoteAddr)
+        if (network === undefined) return false
+        const held = node.getConnections().filter(connection => networkOf(connection.remoteAddr) === network)
+        return !admitsHost(performance.now(), network, held.length)
+      },
+      denyInboundEncryptedConnection: peer =>
+        !admitsPeer(performance.now(), peer.toString(), node.getConnections(peer).length),
       ...connectionGater
     },
     // An address is learnt once for each connection, however long that lasts.
@@ -56,6 +76,8 @@ export async function startNode(seed: Uint8Array, worldId: string, endpoint: End
   })
   node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
   try {
+    if (secret) await guardDoor(node, worldId, secret)
+    await watchReach(node, reach)
     await node.start()
   } catch (cause) {
     await stopNode(node)

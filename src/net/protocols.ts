@@ -2,9 +2,14 @@
 
 /** The same in every world and version, so that a mismatch of either can be named. */
 export const WELCOME_PROTOCOL = '/vorld/welcome'
+export const ADMISSION_PROTOCOL = '/vorld/admission/1'
+/** Opening a stream is the whole message: this world has a peer beyond the local network. */
+export const EXPOSED_PROTOCOL = '/vorld/exposed/1'
 
+export const lineProtocol = (worldId: string): string => `/vorld/${worldId}/line/1`
 export const linkProtocol = (worldId: string): string => `/vorld/${worldId}/link/1`
 export const gossipProtocol = (worldId: string): string => `/vorld/${worldId}/gossip/1`
 export const dhtProtocol = (worldId: string): string => `/vorld/${worldId}/kad/1`
 
 export const isLinkProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/link\//.test(protocol)
+export const isLineProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/line\//.test(protocol)

@@ -17,6 +17,17 @@ const MAX_RPC_BYTES = 1 << 20
 /** Past this the stream is reset, and the world's repair makes up for what was lost. */
 const MAX_BUFFERED_BYTES = 2 * MAX_RPC_BYTES
 
+/** Entries in one RPC. A peer has a few dozen topics, where gossipsub's defaults allow for 5,000. */
+const RPC_LIMITS = {
+  maxSubscriptions: 16 * MAX_TOPICS,
+  maxControlMessages: 16 * MAX_TOPICS,
+  maxMessages: 5000,
+  maxIhaveMessageIDs: 5000,
+  maxIwantMessageIDs: 5000,
+  maxIdontwantMessageIDs: 512,
+  maxPeerInfos: 16
+}
+
 /** What gossipsub keeps to itself and this file needs. */
 interface Insides {
   start(): Promise<void>
@@ -63,6 +74,7 @@ export async function startRouter(node: Libp2p, admits: (topic: string, data: Ui
     fallbackToFloodsub: false,
     tagMeshPeers: false,
     maxTopicBytesPerPeer: MAX_TOPIC_BYTES,
+    decodeRpcLimits: RPC_LIMITS,
     maxInboundDataLength: MAX_RPC_BYTES,
     // Peers share addresses, and links that come and go break promises and cross grafts with prunes in good faith.
     scoreParams: { IPColocationFactorWeight: 0, behaviourPenaltyWeight: 0, retainScore: 0 },

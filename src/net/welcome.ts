@@ -3,7 +3,7 @@ import type { Libp2p } from '@libp2p/interface'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, Malformed, PROTOCOL_VERSION, Reader, Writer, type Contact } from '../../overlay/index.js'
 import type { Vector3 } from '../api.js'
-import { decodeDefinition, MAX_DEFINITION_BYTES, worldId, type Definition } from '../entry/definition.js'
+import { decodeDefinition, isOpenedBy, MAX_DEFINITION_BYTES, worldId, type Definition } from '../entry/definition.js'
 import { VorldError } from '../errors.js'
 import { within } from '../timeout.js'
 import { addressesOf, describe, type Transport } from './addresses.js'
@@ -42,6 +42,7 @@ export function offerWelcome(node: Libp2p, current: () => Welcome): Promise<void
 
 export interface Asking {
   world: Uint8Array
+  secret?: Uint8Array
   contacts: readonly Contact[]
   transports: readonly Transport[]
   timeoutMs: number
@@ -70,7 +71,7 @@ export async function askWelcome(node: Libp2p, asking: Asking): Promise<Welcome>
   }
 }
 
-async function ask(node: Libp2p, contact: Contact, { world, transports, signal }: Asking): Promise<Welcome> {
+async function ask(node: Libp2p, contact: Contact, { world, secret, transports, signal }: Asking): Promise<Welcome> {
   const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, signal })
   const stop = (): void => stream.abort(new Error('welcome read'))
   signal.addEventListener('abort', stop)
@@ -80,13 +81,13 @@ async function ask(node: Libp2p, contact: Contact, { world, transports, signal }
       bytes = concatBytes(bytes, chunk.subarray())
       if (bytes.length > MAX_WELCOME_BYTES) break
     }
-    return decodeWelcome(bytes, world)
+    return decodeWelcome(bytes, world, secret)
   } finally {
     stop()
   }
 }
 
-function decodeWelcome(bytes: Uint8Array, world: Uint8Array): Welcome {
+function decodeWelcome(bytes: Uint8Array, world: Uint8Array, secret?: Uint8Array): Welcome {
   try {
     const reader = new Reader(bytes)
     const version = reader.varint()
@@ -98,6 +99,10 @@ function decodeWelcome(bytes: Uint8Array, world: Uint8Array): Welcome {
     if (!equalBytes(definition.hash, world)) {
       const worlds = `world (${definition.world.id}, not ${worldId(world)})`
       throw new VorldError('foreign-world', `The invite's peer is in another ${worlds}; ask for a new invite.`)
+    }
+    // Or this peer would be a way into a private world with no door.
+    if (!isOpenedBy(definition, secret)) {
+      throw new VorldError('bad-invite', "The invite lacks its world's secret; ask for a new one.")
     }
     return { definition, position: readPlace(reader) }
   } catch (cause) {

@@ -1,4 +1,4 @@
-// Serves the browser client's static files and this peer's invite, and nothing else.
+// Serves the browser client's static files and a public world's invite, and nothing else.
 import { createReadStream, existsSync } from 'node:fs'
 import { realpath, stat } from 'node:fs/promises'
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
@@ -58,7 +58,7 @@ async function answer(
   if (request.method !== 'GET' && request.method !== 'HEAD')
     return say(405, 'Only GET and HEAD.\n', { allow: 'GET, HEAD' })
   const [path] = (request.url ?? '/').split('?')
-  if (path === '/invite') return invite ? say(200, invite) : say(503, 'This peer is still entering its world.\n')
+  if (path === '/invite') return invite ? say(200, invite) : say(404, 'This peer has no invite for everyone.\n')
   const file = await findFile(folder, path === '/' ? '/index.html' : path)
   if (!file) return path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')
 

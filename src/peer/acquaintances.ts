@@ -1,43 +1,52 @@
 // The dialable peers that this one met last: the way back in after a restart, and what a browser's invite names.
 import { bytesToHex } from '@noble/hashes/utils.js'
-import type { Contact, Neighbourhood } from '../../overlay/index.js'
+import type { Card, Contact, Neighbourhood } from '../../overlay/index.js'
+import type { Reach } from '../net/reach.js'
 import { MAX_KEPT_CONTACTS } from '../store/format.js'
 import type { Store } from '../store/store.js'
-import { ignore } from '../timeout.js'
+import { ration } from './ration.js'
 import { Recent } from './recent.js'
 
-/** In a crowd the list changes every second, and each write waits for the disk. */
-const SAVE_EVERY_MS = 5000
+/** The first meetings are written at once. In a crowd the list changes every second, and each write waits for the disk. */
+const SAVE_RATE = { burst: MAX_KEPT_CONTACTS, perSecond: 0.2 }
 
 export interface Acquaintances {
-  /** The most recently linked first. */
+  /** The most recently linked first, with only the addresses that may be dialled. */
   list(): Contact[]
-  meet(neighbourhood: Neighbourhood): void
+  /** Returns how many linked peers have shown their cards. */
+  meet(neighbourhood: Neighbourhood): number
   /** Writes the list if its members changed. A failure costs only the short cut, so it is not reported. */
-  save(now: number): void
+  save(now: number, isLast?: boolean): void
 }
 
-export function createAcquaintances(store: Store, initial: readonly Contact[]): Acquaintances {
+export function createAcquaintances(store: Store, reach: Reach, initial: readonly Contact[]): Acquaintances {
   const contacts = new Recent<string, Contact>(MAX_KEPT_CONTACTS)
   const add = ({ key, addresses }: Contact): unknown => contacts.set(bytesToHex(key), { key, addresses })
-  const list = (): Contact[] => [...contacts.values()].reverse()
+  const list = (): Contact[] =>
+    [...contacts.values()]
+      .reverse()
+      .map(contact => reach.within(contact))
+      .filter(({ addresses }) => addresses.length > 0)
   const summary = (): string =>
-    list()
-      .map(({ key, addresses }) => [key, ...addresses].join())
+    [...contacts]
+      .map(([key, { addresses }]) => [key, ...addresses].join())
       .sort()
       .join()
+  const maySave = ration(SAVE_RATE)
   let saved = ''
-  let savedAt = -Infinity
   initial.toReversed().forEach(add)
   return {
     list,
     meet({ peers }) {
-      for (const { card, link } of peers) if (card?.addresses.length && link !== undefined) add(card)
+      const cards = peers.flatMap(({ card, link }): Card[] => (card && link !== undefined ? [card] : []))
+      for (const card of cards) if (card.addresses.length > 0) add(card)
+      return cards.length
     },
-    save(now) {
-      if (now < savedAt + SAVE_EVERY_MS || summary() === saved) return
-      ;[saved, savedAt] = [summary(), now]
-      store.keep({ contacts: list() }).catch(ignore)
+    save(now, isLast = false) {
+      const latest = summary()
+      if (latest === saved || !(isLast || maySave(now))) return
+      saved = latest
+      store.keep({ contacts: list() }).catch(() => (saved = ''))
     }
   }
 }

@@ -3,7 +3,7 @@ import { MAX_PAYLOAD_BYTES, type Delivery } from '../../overlay/index.js'
 import { personFrom } from '../keys.js'
 import { createCards } from './cards.js'
 import { MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
-import { createInbox } from './inbox.js'
+import { createInbox, PATIENCE } from './inbox.js'
 
 const world = new Uint8Array(20).fill(1)
 const person = personFrom(new Uint8Array(32).fill(2))
@@ -49,15 +49,24 @@ test('a card is good in its own world only', () => {
 test('each message is admitted once, in any order', () => {
   const admit = createInbox()
   const sequences = [0, 2, 1, 2, 0, 4e9, 3, 4e9 - 1, 4e9]
-  const admitted = sequences.filter(sequence => admit(0, 1, { ...letter, sequence }))
+  const admitted = sequences.filter(sequence => admit(0, 1, { ...letter, sequence }) === 'admitted')
   expect(admitted).toEqual([0, 2, 1, 4e9, 4e9 - 1])
-  expect(admit(0, 2, { ...letter, sequence: 0 })).toBe(true)
+  expect(admit(0, 2, { ...letter, sequence: 0 })).toBe('admitted')
 })
 
 test("a sender's flood is cut to the rate, and others are still heard", () => {
   const admit = createInbox()
   const chat = (now: number, tag: number, sequence: number): boolean =>
-    admit(now, tag, { ...letter, kind: 'chat', sequence })
+    admit(now, tag, { ...letter, kind: 'chat', sequence }) === 'admitted'
   expect(Array.from({ length: 100 }, (_, sequence) => chat(0, 1, sequence)).filter(Boolean)).toHaveLength(40)
   expect([chat(0, 2, 0), chat(500, 1, 100), chat(500, 1, 101)]).toEqual([true, true, false])
+})
+
+test("only a flood on the sender's own link is held against it", () => {
+  const admit = createInbox()
+  const floods = (tag: number, isFirstHand: boolean): number =>
+    Array.from({ length: 1000 }, (_, sequence) =>
+      admit(0, tag, { ...letter, kind: 'chat', sequence }, isFirstHand)
+    ).filter(admission => admission === 'flood').length
+  expect([floods(1, false), floods(2, true)]).toEqual([0, 1000 - 40 - PATIENCE])
 })

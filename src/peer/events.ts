@@ -3,7 +3,7 @@ import type { PeerEvents } from '../api.js'
 import { refuse } from '../checks.js'
 
 type Name = keyof PeerEvents
-const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message', 'add', 'change', 'remove', 'event', 'lost']
+const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message', 'add', 'change', 'remove', 'event', 'lost', 'cheat']
 
 export interface Events {
   on: <N extends Name>(name: N, listener: (event: PeerEvents[N]) => void) => () => void

@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest'
 import * as keys from '../keys.js'
-import { eventually, startPeer } from '../testing/peers.js'
+import { eventually, heard, startPeer } from '../testing/peers.js'
 
 vi.mock('../keys.js', { spy: true })
 
-test("an edit that is gossiped without its author's signature is rejected, and changes nothing", async () => {
+test("an edit that is gossiped without its author's signature changes nothing, and its sender is dropped", async () => {
   const honest = await startPeer()
   const board = await honest.spawn({ name: 'board', shared: true })
   const [person, other] = [1, 2].map(seed => keys.personFrom(new Uint8Array(32).fill(seed)))
@@ -21,10 +21,12 @@ test("an edit that is gossiped without its author's signature is rejected, and c
   })
   expect(honest.stats().gossip.rejected).toBe(0)
 
+  const cheats = heard(honest, 'cheat')
   signer = other
   await eventually(() => {
     edit('forged')
-    expect(honest.stats().gossip.rejected).toBeGreaterThan(1)
+    expect(cheats).toContainEqual({ id: forger.id, offence: 'forgery' })
   })
+  expect(honest.look().peers).toEqual([])
   expect(Object.keys(board.props)).toEqual(['genuine'])
 })

@@ -1,5 +1,5 @@
 // The `WorldObject` that users hold: an id, and the latest view of it.
-import type { Json, ObjectChanges, ObjectMotion, WorldObject } from '../api.js'
+import type { Json, ObjectChanges, ObjectMotion, Transaction, WorldObject } from '../api.js'
 import { refuse } from '../checks.js'
 import type { Done, ObjectView, SharedWorld } from '../world/types.js'
 
@@ -14,6 +14,7 @@ export interface Source {
   call(input: (world: SharedWorld, now: number) => void): void
   /** Rejects with a refusal, early or late, and need not be awaited. */
   ask(input: (world: SharedWorld, now: number, done: Done) => void): Promise<void>
+  transact(run: (transaction: Transaction) => void): Promise<void>
 }
 
 /** Hands over a view that has just been read, so that the handle need not look it up. Not a method: users see those. */
@@ -125,6 +126,12 @@ export class Handle implements WorldObject {
   }
   remove(): Promise<void> {
     return this.#source.ask((world, now, done) => world.remove(now, this.id, done))
+  }
+  give(to: string): Promise<void> {
+    return this.#source.transact(transaction => transaction.give(this.id, to))
+  }
+  take(): Promise<void> {
+    return this.#source.transact(transaction => transaction.take(this.id))
   }
   tell(message: string, data?: Json): Promise<void> {
     return this.#source.ask((world, now, done) => world.tell(now, this.id, message, data, done))

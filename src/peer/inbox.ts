@@ -7,6 +7,8 @@ export const CHAT_RATE: Rate = { burst: 10, perSecond: 2 }
 export const SEND_RATE: Rate = { burst: 60, perSecond: 30 }
 /** A stall on the way lets an honest sender's messages arrive in a heap. */
 const SLACK = 4
+/** Messages beyond even that, on a sender's own link, before it counts as flooding. */
+export const PATIENCE = 500
 const MAX_SENDERS = 2048
 /** How far messages may overtake each other. */
 const WINDOW = 256
@@ -17,18 +19,22 @@ interface Sender {
   arrived: bigint
   mayChat(now: number): boolean
   maySend(now: number): boolean
+  mayExceed(now: number): boolean
 }
 
 const lenient = ({ burst, perSecond }: Rate): ReturnType<typeof ration> => ration({ burst: SLACK * burst, perSecond })
 
-export function createInbox(): (now: number, tag: number, letter: Letter) => boolean {
+export type Admission = 'admitted' | 'refused' | 'flood'
+
+export function createInbox(): (now: number, tag: number, letter: Letter, isFirstHand?: boolean) => Admission {
   const senders = new Recent<number, Sender>(MAX_SENDERS)
-  return (now, tag, { kind, sequence }) => {
+  return (now, tag, { kind, sequence }, isFirstHand = false) => {
     const sender = senders.get(tag) ?? {
       newest: 0,
       arrived: 0n,
       mayChat: lenient(CHAT_RATE),
-      maySend: lenient(SEND_RATE)
+      maySend: lenient(SEND_RATE),
+      mayExceed: ration({ burst: PATIENCE, perSecond: 1 })
     }
     senders.set(tag, sender)
     if (sequence > sender.newest) {
@@ -36,8 +42,9 @@ export function createInbox(): (now: number, tag: number, letter: Letter) => boo
       sender.newest = sequence
     }
     const behind = sender.newest - sequence
-    if (behind >= WINDOW || (sender.arrived >> BigInt(behind)) & 1n) return false
+    if (behind >= WINDOW || (sender.arrived >> BigInt(behind)) & 1n) return 'refused'
     sender.arrived |= 1n << BigInt(behind)
-    return kind === 'chat' ? sender.mayChat(now) : sender.maySend(now)
+    if (kind === 'chat' ? sender.mayChat(now) : sender.maySend(now)) return 'admitted'
+    return isFirstHand && !sender.mayExceed(now) ? 'flood' : 'refused'
   }
 }

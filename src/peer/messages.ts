@@ -1,11 +1,11 @@
 // `chat` and `send`, and their arrival.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import type { Card, Delivery } from '../../overlay/index.js'
+import type { Card, Delivery, Offence } from '../../overlay/index.js'
 import type { SendOptions } from '../api.js'
 import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../checks.js'
 import { VorldError } from '../errors.js'
 import type { Person } from '../keys.js'
-import { clock, type Driver } from '../net/driver.js'
+import { clock, type Arrival, type Driver } from '../net/driver.js'
 import type { Cards } from './cards.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
 import type { Events } from './events.js'
@@ -18,7 +18,7 @@ const MAX_WHEREABOUTS = 4096
 export interface Messages {
   chat(text: string): void
   send(data: Uint8Array | string, options?: SendOptions): void
-  receive(delivery: Delivery): void
+  receive(delivery: Arrival): void
   /** Notes where a peer is, so that a message can follow it once it is out of view. */
   saw(card: Card, x: number, z: number): void
 }
@@ -85,6 +85,10 @@ export function createMessages({ world, person, cards, driver, events }: Parts):
     )
   }
 
+  function blame({ card, isFirstHand }: Arrival, offence: Offence): void {
+    if (card && isFirstHand) driver.drive((overlay, now) => overlay.shun(now, card, offence))
+  }
+
   function saw(card: Card, x: number, z: number): void {
     whereabouts.set(card.id, { card, near: [x, z] })
   }
@@ -119,8 +123,11 @@ export function createMessages({ world, person, cards, driver, events }: Parts):
 
     receive(delivery) {
       const opened = unseal(delivery, { world, ownTag: cards.own.tag, readCard: cards.read })
-      if (!opened || !admit(clock(), delivery.from, opened.letter)) return
+      if (!opened) return blame(delivery, 'forgery')
       const { card, letter } = opened
+      const admission = admit(clock(), delivery.from, letter, delivery.isFirstHand)
+      if (admission === 'flood') blame(delivery, 'flood')
+      if (admission !== 'admitted') return
       saw(card, ...delivery.origin)
       const from = { id: card.id, name: card.name }
       const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(letter.body)

@@ -1,10 +1,10 @@
 // The shared world as users meet it: handles, promises and events.
 import type { ObjectOptions, WorldObject } from '../api.js'
 import { checkText, shown } from '../checks.js'
-import { VorldError } from '../errors.js'
 import { clock, type Driver, type News } from '../net/driver.js'
 import { ignore } from '../timeout.js'
-import { Refusal, type Done, type ObjectView, type SharedWorld } from '../world/index.js'
+import type { Done, ObjectView, Refusal, SharedWorld } from '../world/index.js'
+import { translated, type Calls } from './calls.js'
 import { watchChanges } from './changes.js'
 import type { Events } from './events.js'
 import { Handle, refresh, type Source } from './handle.js'
@@ -23,11 +23,8 @@ export interface Objects {
   hear(news: News): void
 }
 
-function translated(error: unknown): unknown {
-  return error instanceof Refusal ? new VorldError(error.code, error.message) : error
-}
-
-export function createObjects(driver: Driver, events: Events, left: AbortSignal): Objects {
+export function createObjects(driver: Driver, events: Events, left: AbortSignal, calls: Calls): Objects {
+  const { call, transact } = calls
   const { world } = driver
   const handles = new Map<string, WeakRef<Handle>>()
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
@@ -53,15 +50,6 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal)
     return view?.id === id ? view : undefined
   }
 
-  function call<T>(input: (world: SharedWorld, now: number) => T): T {
-    left.throwIfAborted()
-    try {
-      return driver.drive((_, now) => input(world, now))
-    } catch (error) {
-      throw translated(error)
-    }
-  }
-
   function ask<T>(input: (world: SharedWorld, now: number, done: Done) => T): Promise<T> {
     const answer = (async () => {
       let done: Done = ignore
@@ -76,7 +64,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal)
     return answer
   }
 
-  const source: Source = { moment, find: byId, call, ask }
+  const source: Source = { moment, find: byId, call, ask, transact }
 
   function handleOf(view: ObjectView, readAt = moment()): Handle {
     let handle = handles.get(view.id)?.deref()

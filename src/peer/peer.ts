@@ -1,24 +1,28 @@
 // The `Peer` that users hold, over a running libp2p node.
-import type { Contact, Delivery } from '../../overlay/index.js'
-import type { Avatar, Peer, Vector3 } from '../api.js'
+import type { Contact } from '../../overlay/index.js'
+import type { Avatar, Peer, PeerEvents, Vector3 } from '../api.js'
 import { checkedMotion, checkedVector, checkName } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
 import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
 import { isSigned, personId, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
-import { clock, createDriver, type News } from '../net/driver.js'
+import { clock, createDriver, type Arrival, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
+import type { Reach } from '../net/reach.js'
 import { offerWelcome } from '../net/welcome.js'
 import type { Endpoint, Platform } from '../platform.js'
+import type { OpenDisk } from '../store/disk.js'
 import type { Store } from '../store/store.js'
 import { ignore } from '../timeout.js'
 import type { Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
+import { createCalls, type Calls } from './calls.js'
 import { createCards } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
 import { createEvents } from './events.js'
 import { holdBack } from './held.js'
+import { createLedger } from './ledger.js'
 import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
 import { createObjects } from './objects.js'
@@ -36,8 +40,13 @@ export interface PeerParts {
   platform: Platform
   endpoint: Endpoint
   store: Store
+  disk: OpenDisk
+  reach: Reach
   person: Person
   definition: Definition
+  secret?: Uint8Array
+  /** Only at the start that makes the definition. */
+  isFounding: boolean
   /** Peers of this world to try. */
   contacts: readonly Contact[]
   position: Vector3
@@ -45,18 +54,22 @@ export interface PeerParts {
   uploadBudget?: number
   behaviours: Behaviours
   carry?: boolean
+  keep?: boolean
+  quota?: number
 }
 
 export interface Entering {
-  /** Its `leave` stops the node and closes the store, whether or not `settle` was reached. */
+  /** Its `leave` stops the node and closes the disk and the store, whether or not `settle` was reached. */
   peer: Peer
+  calls: Calls
   /** A founder is placed at once, and a joiner only by others. */
   settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
 
 export function createPeer(parts: PeerParts): Entering {
   const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget, behaviours } = parts
-  const { world, hash, founder, scene } = definition
+  const { disk, reach, secret, isFounding, keep, quota } = parts
+  const { world, hash, context, founder, scene } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
   const cards = createCards(
     hash,
@@ -68,8 +81,9 @@ export function createPeer(parts: PeerParts): Entering {
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
-  const arrivals = holdBack<Delivery>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
+  const arrivals = holdBack<Arrival>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
   const happenings = holdBack<News>(MAX_EARLY_MESSAGES, news => objects.hear(news))
+  const cheats = holdBack<PeerEvents['cheat']>(MAX_EARLY_MESSAGES, cheat => events.emit('cheat', cheat))
   const driver = createDriver({
     node,
     worldId: world.id,
@@ -83,20 +97,27 @@ export function createPeer(parts: PeerParts): Entering {
     scene,
     behaviours,
     carries: parts.carry ?? false,
-    sign: body => person.sign('objects', hash, body),
-    verify: (key, body, signature) => isSigned(key, signature, 'objects', hash, body),
+    disk,
+    isFounding,
+    keepsAll: keep,
+    quotaBytes: quota,
+    sign: body => person.sign('objects', context, body),
+    verify: (key, body, signature) => isSigned(key, signature, 'objects', context, body),
     placed: placement.check,
     deliver: arrivals.take,
+    offended: (offence, card) => cheats.take({ id: card?.id ?? null, offence }),
     news: happenings.take
   })
   const { overlay, drive } = driver
   const messages = createMessages({ world: hash, person, cards, driver, events })
-  const acquaintances = createAcquaintances(store, contacts)
+  const acquaintances = createAcquaintances(store, reach, contacts)
   const compare = watchComings(world.aoi)
   const chargeRename = limiter('new names', RENAME_RATE)
   const left = new AbortController()
-  const objects = createObjects(driver, events, left.signal)
+  const calls = createCalls(driver, left.signal)
+  const objects = createObjects(driver, events, left.signal, calls)
   const timers: Array<ReturnType<typeof setInterval>> = []
+  let linksMet = 0
   let leaving: Promise<void> | undefined
 
   const self = (): Avatar => avatarOf(cards.own, overlay.self(clock()))
@@ -106,33 +127,40 @@ export function createPeer(parts: PeerParts): Entering {
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
     objects.tell()
+    if (overlay.stats.links !== linksMet) remember()
     if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
     for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)
   }
 
-  function takeNotes(now: number): void {
+  function remember(isLast = false): void {
+    linksMet = acquaintances.meet(overlay.neighbourhood())
+    acquaintances.save(clock(), isLast)
+  }
+
+  function takeNotes(): void {
     for (const { card, position } of overlay.look(clock())) messages.saw(card, position[0], position[2])
-    acquaintances.meet(overlay.neighbourhood())
-    acquaintances.save(now)
+    remember()
   }
 
   async function jump(target: Vector3): Promise<void> {
     left.signal.throwIfAborted()
     const checked = checkedVector('The position', target)
-    drive((_, now) => overlay.teleport(now, checked))
+    if (!world.teleports) throw new VorldError('forbidden', 'This world allows no teleports.')
+    calls.call((_, now) => overlay.teleport(now, checked))
     await placement.wait(TELEPORT_MS, left.signal)
   }
 
   const peer: Peer = {
+    ...createLedger(calls, () => self().position),
     id: cards.own.id,
     world,
     get avatar() {
       return self()
     },
     get invite() {
-      if (contact.addresses.length > 0) return encodeInvite({ world: hash, contacts: [contact] })
+      if (contact.addresses.length > 0) return encodeInvite({ world: hash, secret, contacts: [contact] })
       acquaintances.meet(overlay.neighbourhood())
-      return encodeInvite({ world: hash, contacts: acquaintances.list(), near: self().position })
+      return encodeInvite({ world: hash, secret, contacts: acquaintances.list(), near: self().position })
     },
     get url() {
       return endpoint.page && `${endpoint.page}#${peer.invite}`
@@ -144,7 +172,7 @@ export function createPeer(parts: PeerParts): Entering {
     move(motion) {
       left.signal.throwIfAborted()
       const checked = checkedMotion(motion)
-      drive((_, now) => driver.world.moveAvatar(now, checked))
+      calls.call((_, now) => driver.world.moveAvatar(now, checked))
     },
     teleport(target) {
       const arrival = jump(target)
@@ -177,17 +205,24 @@ export function createPeer(parts: PeerParts): Entering {
 
     leave() {
       if (leaving) return leaving
-      if (timers.length > 0) takeNotes(Infinity)
+      if (timers.length > 0) remember(true)
       left.abort(new VorldError('left', 'This peer has left the world.'))
       timers.forEach(clearInterval)
       events.clear()
-      unhook?.()
       unwatch?.()
-      leaving = driver.stop().finally(store.close)
+      leaving = driver
+        .stop()
+        .finally(() => disk.close())
+        .finally(store.close)
+        .finally(unhook)
       return leaving
     }
   }
-  const unhook = platform.onDiscard?.(() => void peer.leave())
+  const unhook = platform.onDiscard?.(() => {
+    if (timers.length > 0) remember(true)
+    driver.depart()
+    void peer.leave()
+  })
   const unwatch = platform.watchHidden?.(driver.setHidden)
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
@@ -198,15 +233,19 @@ export function createPeer(parts: PeerParts): Entering {
     })
     await placement.wait(timeoutMs, signal)
     await offerWelcome(node, () => ({ definition, position: self().position }))
-    await store.keep({ ...endpoint.keep, world: definition, contacts: acquaintances.list() })
+    acquaintances.meet(overlay.neighbourhood())
+    reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
+    const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }
+    await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
     left.signal.throwIfAborted()
     timers.push(
       setInterval(tell, EVENTS_EVERY_MS),
       setTimeout(arrivals.release, EVENTS_EVERY_MS),
       setTimeout(happenings.release, EVENTS_EVERY_MS),
-      setInterval(() => takeNotes(clock()), NOTES_EVERY_MS)
+      setTimeout(cheats.release, EVENTS_EVERY_MS),
+      setInterval(takeNotes, NOTES_EVERY_MS)
     )
   }
 
-  return { peer, settle }
+  return { peer, calls, settle }
 }

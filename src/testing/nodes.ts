@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest'
 import type { Contact } from '../../overlay/index.js'
 import { contactOf, keyOf } from '../net/addresses.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
+import { createReach, type Reach } from '../net/reach.js'
 import { nodePlatform } from '../node/platform.js'
 import { newSecrets } from '../store/store.js'
 import type { Adapt } from './peers.js'
@@ -12,17 +13,23 @@ import type { Adapt } from './peers.js'
 export interface BareNode {
   node: Libp2pNode
   contact: Contact
+  reach: Reach
 }
 
-export async function startBareNode(worldId = 'test', adapt: Adapt = endpoint => endpoint): Promise<BareNode> {
+export async function startBareNode(
+  worldId = 'test',
+  adapt: Adapt = endpoint => endpoint,
+  secret?: Uint8Array
+): Promise<BareNode> {
   const endpoint = await nodePlatform.prepare({ iceServers: [] }, { contacts: [] }, () => undefined)
-  const node = await startNode(newSecrets().peer, worldId, adapt(endpoint))
+  const reach = createReach()
+  const node = await startNode(newSecrets().peer, { worldId, secret, reach }, adapt(endpoint))
   onTestFinished(() => stopNode(node))
   const contact = contactOf(node.peerId, node.getMultiaddrs()) ?? {
     key: keyOf(node.peerId) as Uint8Array,
     addresses: []
   }
-  return { node, contact }
+  return { node, contact, reach }
 }
 
 /** A port whose owner accepts connections and says nothing. */

@@ -1,0 +1,22 @@
+// The part of a `Peer` that rests on its world's keepers. The world checks the arguments.
+import type { Peer, Vector3 } from '../api.js'
+import type { Calls } from './calls.js'
+
+export type Ledger = Pick<
+  Peer,
+  'transact' | 'inventory' | 'drop' | 'offer' | 'readOffer' | 'accept' | 'resolve' | 'claimHome' | 'decree'
+>
+
+export function createLedger({ call, askKeeping, transact }: Calls, here: () => Vector3): Ledger {
+  return {
+    transact,
+    inventory: () => askKeeping((keeping, now, done) => keeping.inventory(now, done)),
+    drop: (id, position = here()) => transact(transaction => transaction.drop(id, position)),
+    offer: terms => askKeeping((keeping, now, done) => keeping.offer(now, terms, done)),
+    readOffer: offer => call(({ keeping }) => keeping.readOffer(offer)),
+    accept: offer => transact(transaction => transaction.accept(offer)),
+    resolve: path => transact(transaction => transaction.resolve(path)),
+    claimHome: (claim = {}) => askKeeping((keeping, now, done) => keeping.claimHome(now, claim, done)),
+    decree: decree => askKeeping<undefined>((keeping, now, done) => keeping.decree(now, decree, done))
+  }
+}
