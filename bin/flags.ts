@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from 'commander'
+import { MAX_QUOTA_BYTES } from '../src/store/limits.js'
+import { MIN_QUOTA_BYTES } from '../src/world/limits.js'
 
 /** A wrong call: the command exits 2 with this message. */
 export class UsageError extends Error {
@@ -28,6 +30,19 @@ export function integerIn(min: number, max: number): (text: string) => number {
     if (Number.isInteger(value) && value >= min && value <= max) return value
     throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`)
   }
+}
+
+// An unset shell variable must not turn joining into founding.
+export function notEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.')
+  return text
+}
+
+const MEBIBYTE = 2 ** 20
+
+/** A parser for `--quota`, from whole mebibytes to bytes. */
+export function quotaBytes(text: string): number {
+  return MEBIBYTE * integerIn(MIN_QUOTA_BYTES / MEBIBYTE, MAX_QUOTA_BYTES / MEBIBYTE)(text)
 }
 
 /** A parser for a flag whose value is `X,Y,Z`, each at most `reach` from zero. */

@@ -9,7 +9,7 @@ import {
   MIN_UPLOAD_BUDGET
 } from '../overlay/limits.js'
 import type { EnterOptions, Vector3 } from '../src/api.js'
-import { integerIn, numberIn, pointWithin, UsageError } from './flags.js'
+import { integerIn, notEmpty, numberIn, pointWithin, quotaBytes, UsageError } from './flags.js'
 
 /** Bots share one thread, and each links to every other. */
 const MAX_BOTS = 32
@@ -19,6 +19,9 @@ interface PeerFlags {
   world?: string
   aoi?: number
   maxSpeed?: number
+  /** False with `--no-teleports`, else true. */
+  teleports: boolean
+  private?: boolean
   join?: string
   at?: Vector3
   name?: string
@@ -29,6 +32,8 @@ interface PeerFlags {
   iceServer?: string[]
   behaviours?: string[]
   carry?: boolean
+  keep?: boolean
+  quota?: number
   bots?: number
   rpc?: boolean
 }
@@ -43,24 +48,23 @@ function iceServers(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }
 
-// An unset shell variable must not turn joining into founding.
-function notEmpty(text: string): string {
-  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.')
-  return text
-}
-
 function modules(text: string, earlier: string[] = []): string[] {
   return [...earlier, notEmpty(text)]
 }
 
 function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
-  const founds = scene !== undefined || aoi !== undefined || maxSpeed !== undefined
+  const wanted = { scene, aoi, maxSpeed, teleports: flags.teleports ? undefined : false, private: flags.private }
+  const founds = Object.values(wanted).some(value => value !== undefined)
   if (founds && scene === undefined && data !== undefined) {
-    throw new UsageError('--aoi and --max-speed describe a new world: add --world, or leave them out to reopen --data')
+    throw new UsageError(
+      '--aoi, --max-speed, --no-teleports and --private describe a new world: add --world, or leave them out to reopen --data'
+    )
   }
-  const world = founds ? { scene, aoi, maxSpeed } : undefined
-  return { invite, world, at, name, data, host, port, uploadBudget, carry, iceServers: flags.iceServer }
+  const { keep, quota, iceServer: iceServers } = flags
+  if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
+  const world = founds ? wanted : undefined
+  return { invite, world, at, name, data, host, port, uploadBudget, carry, keep, quota, iceServers }
 }
 
 export function addPeerCommand(program: Command): void {
@@ -74,14 +78,18 @@ export function addPeerCommand(program: Command): void {
       "the new world's speed limit (default: 20)",
       numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
     )
+    .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
+    .option('--private', 'the new world admits only holders of its secret, which each invite carries')
     .addOption(
       new Option('--join <invite>', 'join through the peer that gave this invite or link')
         .argParser(notEmpty)
-        .conflicts(['world', 'aoi', 'maxSpeed'])
+        .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private'])
     )
     .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', pointWithin(MAX_COORDINATE))
     .option('--name <text>', "the avatar's display name")
-    .option('--data <dir>', 'keep identity, world and ports here; without --join or --world, reopen them', notEmpty)
+    .option('--data <dir>', 'keep identity, world and objects here; without --join or --world, reopen them', notEmpty)
+    .option('--keep', 'store a copy of the whole world in --data, and not only a share')
+    .option('--quota <MiB>', 'the most to store of the world (default: 128)', quotaBytes)
     .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
     .option('--port <n>', 'the port of the page and of WebSockets (default: a free one)', integerIn(0, 65_535))
     .option(

@@ -1,33 +1,22 @@
 import { Console } from 'node:console'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { enterWorld, VorldError, type EnterOptions, type Peer } from '../src/index.js'
+import { enterWorld, type EnterOptions, type Peer } from '../src/index.js'
 import { loadBehaviours } from './behaviours.js'
 import { runBots } from './bots.js'
-import { UsageError } from './flags.js'
 import { printable } from './printable.js'
 import { servePeer } from './rpc/methods.js'
 import { showStatus } from './status.js'
+import { rethrow } from './wrong-calls.js'
 
 /** A goodbye that takes longer is given up; neighbours then notice the silence. */
-const LEAVE_LIMIT_MS = 5000
-/** Refusals that the same call would meet anywhere, at any time. */
-const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
-  'bad-option',
-  'bad-coordinates',
-  'bad-invite',
-  'bad-scene',
-  'foreign-world',
-  'too-large',
-  'unknown-scene'
-])
+const LEAVE_LIMIT_MS = 7000
 
 async function enter(options: EnterOptions, signal: AbortSignal): Promise<Peer | undefined> {
   try {
     return await enterWorld({ ...options, signal })
   } catch (error) {
-    if (signal.aborted) return undefined
-    throw error instanceof VorldError && WRONG_CALLS.has(error.code) ? new UsageError(error.message) : error
+    return signal.aborted ? undefined : rethrow(error)
   }
 }
 

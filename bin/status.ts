@@ -52,7 +52,8 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
   const listeners = [
     peer.on('enter', avatar => print(`+ ${nameOf(avatar)}`)),
     peer.on('leave', avatar => print(`- ${nameOf(avatar)}`)),
-    peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`))
+    peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`)),
+    peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`))
   ]
   signal.addEventListener('abort', () => {
     clearInterval(timer)

@@ -2,7 +2,9 @@
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { addCheckCommand } from './check.js'
+import { addCheckpointCommands } from './checkpoint.js'
 import { UsageError } from './flags.js'
+import { addIdentityCommand } from './identity.js'
 import { addPeerCommand } from './peer.js'
 import { printable } from './printable.js'
 import { addSimCommand } from './sim.js'
@@ -24,6 +26,8 @@ function createProgram(): Command {
     // Commander's own reports take several lines; `report` writes one.
     .configureOutput({ writeErr: () => {} })
   addPeerCommand(program)
+  addCheckpointCommands(program)
+  addIdentityCommand(program)
   addCheckCommand(program)
   addSimCommand(program)
   addStormCommand(program)

@@ -1,3 +1,6 @@
+/** The library's store, which holds this person's key and their share of each world. */
+export const STORE = 'vorld'
+
 // A browser that is set to keep nothing throws on any touch of its storage; a setting then lasts for one visit.
 type Setting = 'name' | 'muted'
 

@@ -9,6 +9,7 @@ import { showChat } from './panels/chat.js'
 import { showCompany } from './panels/company.js'
 import { passDoor } from './panels/door.js'
 import { element } from './panels/element.js'
+import { offerIdentity } from './panels/identity.js'
 import { offerInvite } from './panels/invite.js'
 import { createLabels } from './panels/labels.js'
 import { drawMinimap } from './panels/minimap.js'
@@ -43,6 +44,7 @@ function inhabit(peer: Peer): void {
   element('hud', HTMLElement).hidden = false
   showName(peer)
   offerInvite(peer)
+  offerIdentity()
   showChat(peer, (id, text) => labels.speak(id, text))
 
   const screen = openScreen(canvas)

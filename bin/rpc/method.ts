@@ -3,6 +3,9 @@ import { z } from 'zod'
 import { VorldError } from '../../src/index.js'
 import { INVALID_PARAMS, REFUSED, RpcError } from './errors.js'
 
+export const Vector = z.tuple([z.number(), z.number(), z.number()], 'expected [x, y, z]')
+export const Nothing = z.union([z.strictObject({}), z.tuple([])], 'expected none')
+
 export function method<Params>(
   shape: z.ZodType<Params>,
   run: (params: Params) => unknown

@@ -1,12 +1,11 @@
 // What a JSON-RPC client can ask of a peer.
 import { z } from 'zod'
 import type { Peer, PeerEvents } from '../../src/index.js'
-import { method } from './method.js'
+import { ledgerMethods } from './ledger.js'
+import { method, Nothing, Vector } from './method.js'
 import { objectMethods, objectToJson } from './objects.js'
 import { notify, serve, type Channel, type Methods } from './server.js'
 
-const Vector = z.tuple([z.number(), z.number(), z.number()], 'expected [x, y, z]')
-const Nothing = z.union([z.strictObject({}), z.tuple([])], 'expected none')
 const Move = z.strictObject({
   position: Vector,
   velocity: Vector.optional(),
@@ -35,7 +34,8 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   change: ({ object, props }) => ({ object: objectToJson(object), props }),
   remove: objectToJson,
   event: event => ({ ...event, object: objectToJson(event.object) }),
-  lost: objectToJson
+  lost: objectToJson,
+  cheat: cheat => cheat
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
 
@@ -61,7 +61,8 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
-    ...objectMethods(peer)
+    ...objectMethods(peer),
+    ...ledgerMethods(peer)
   ])
   notify(channel.output, 'ready', { id: peer.id, invite: peer.invite, url: peer.url })
   await serve(methods, channel)

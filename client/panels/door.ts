@@ -1,5 +1,6 @@
 // What a visitor sees until they are in the world.
 import { enterWorld, VorldError, type Peer, type VorldErrorCode } from '../../src/browser.js'
+import { STORE } from '../kept.js'
 import { element } from './element.js'
 
 const FETCH_LIMIT_MS = 5000
@@ -9,6 +10,7 @@ const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
   'bad-invite': 'This invite is not valid.',
   unreachable: 'The peer that gave this invite cannot be reached.',
   'foreign-world': 'That peer is now in another world.',
+  full: 'This browser has no room left for the world.',
   version: 'That world runs another version of Vorld.'
 }
 
@@ -55,7 +57,7 @@ export async function passDoor(name: string): Promise<Peer> {
     }
     say('Connecting…')
     try {
-      const peer = await enterWorld({ invite, name, iceServers, data: 'vorld' })
+      const peer = await enterWorld({ invite, name, iceServers, data: STORE })
       element('door', HTMLElement).hidden = true
       return peer
     } catch (error) {

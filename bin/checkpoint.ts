@@ -1,0 +1,59 @@
+import type { Command } from 'commander'
+import type { Checkpoint } from '../src/checkpoint/format.js'
+import { notEmpty, UsageError } from './flags.js'
+import { printable } from './printable.js'
+import { rethrow } from './wrong-calls.js'
+
+interface Flags {
+  data?: string
+  join?: string
+  inventory?: boolean
+  reset?: boolean
+  json?: boolean
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+
+function report(flags: Flags, { objects, records }: Checkpoint, world: string, say: (counts: string) => string): void {
+  const counts = `${counted(objects, 'object')} and ${counted(records, 'ledger record')}`
+  console.log(flags.json ? JSON.stringify({ world, objects, records }) : printable(say(counts)))
+}
+
+async function runExport(file: string, flags: Flags): Promise<void> {
+  const { data, join: invite, inventory } = flags
+  if (data === undefined && invite === undefined) throw new UsageError('name the world with --data or --join')
+  if (data === undefined && inventory) throw new UsageError('--inventory needs --data, which says whose')
+  const { exportCheckpoint } = await import('../src/checkpoint/export.js')
+  const scope = inventory ? 'inventory' : 'world'
+  const checkpoint = await exportCheckpoint(file, { data, invite, scope }).catch(rethrow)
+  const { id } = checkpoint.definition.world
+  report(flags, checkpoint, id, counts => `Wrote ${counts} of world ${id} to ${file}.`)
+}
+
+async function runRestore(file: string, flags: Flags & { data: string }): Promise<void> {
+  const { data, reset = false } = flags
+  const { restoreCheckpoint } = await import('../src/checkpoint/restore.js')
+  const [checkpoint, { id }] = await restoreCheckpoint(file, data, reset).catch(rethrow)
+  const next = `Open it with: vorld peer --data ${data} --keep`
+  report(flags, checkpoint, id, counts => `Restored ${counts} into ${reset ? 'the new ' : ''}world ${id}. ${next}`)
+}
+
+export function addCheckpointCommands(program: Command): void {
+  program
+    .command('export')
+    .description("write a world, or one person's things, to a checkpoint file")
+    .argument('<file>', 'the checkpoint to write', notEmpty)
+    .option('--data <dir>', 'enter as the peer kept here, which must not be running', notEmpty)
+    .option('--join <invite>', 'enter through the peer that gave this invite or link', notEmpty)
+    .option('--inventory', 'only what the person in --data owns')
+    .option('--json', 'print the world and the counts as one JSON object')
+    .action(runExport)
+  program
+    .command('restore')
+    .description('put a checkpoint into a data folder')
+    .argument('<file>', 'the checkpoint to read', notEmpty)
+    .requiredOption('--data <dir>', "a new folder, or one of the checkpoint's world", notEmpty)
+    .option('--reset', "found a new world from it, which later edits never reach; needs the founder's identity")
+    .option('--json', 'print the world and the counts as one JSON object')
+    .action(runRestore)
+}

@@ -1,0 +1,59 @@
+// The JSON-RPC methods that rest on keepers. Each method of a transaction is a call of its own, and a step of `transact`.
+import { z } from 'zod'
+import type { Decree, Json, NameTarget, OfferTerms, Peer, Transaction } from '../../src/index.js'
+import { method, Nothing, Vector } from './method.js'
+import type { Methods } from './server.js'
+
+const MAX_STEPS = 64
+
+type Step = (transaction: Transaction) => unknown
+
+const text = z.string()
+/** The library checks what is in it. */
+const mapOf = <T>(): z.ZodType<T> =>
+  z.custom<T>(value => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected an object')
+
+function step<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  run: (transaction: Transaction, params: z.infer<z.ZodObject<Shape>>) => unknown
+): z.ZodType<Step> {
+  return z.strictObject(shape).transform(params => (transaction: Transaction) => run(transaction, params) ?? null)
+}
+
+export function ledgerMethods(peer: Peer): Methods {
+  const here = (): z.infer<typeof Vector> => peer.avatar.position
+  const steps: Record<string, z.ZodType<Step>> = {
+    get: step({ id: text }, (t, { id }) => t.get(id)),
+    give: step({ id: text, to: text }, (t, { id, to }) => t.give(id, to)),
+    take: step({ id: text }, (t, { id }) => t.take(id)),
+    drop: step({ id: text, position: Vector.default(here) }, (t, { id, position }) => t.drop(id, position)),
+    count: step({ counter: text, person: text.optional() }, (t, { counter, person }) => t.count(counter, person)),
+    pay: step({ counter: text, amount: z.number(), to: text }, (t, p) => t.pay(p.counter, p.amount, p.to)),
+    issue: step({ counter: text, amount: z.number(), to: text.optional() }, (t, p) =>
+      t.issue(p.counter, p.amount, p.to)
+    ),
+    resolve: step({ path: text }, (t, { path }) => t.resolve(path)),
+    name: step({ path: text, target: mapOf<NameTarget>().nullable() }, (t, { path, target }) => t.name(path, target)),
+    home: step({ person: text.optional() }, (t, { person }) => t.home(person)),
+    accept: step({ offer: text }, (t, { offer }) => t.accept(offer)),
+    withdraw: step({ offer: text }, (t, { offer }) => t.withdraw(offer))
+  }
+  // On its own, `set` is an edit.
+  const set = step({ id: text, props: mapOf<Record<string, Json>>() }, (t, { id, props }) => t.set(id, props))
+  const [first, ...others] = Object.entries({ ...steps, set }).map(([name, params]) =>
+    z.strictObject({ method: z.literal(name), params: params.prefault({}) })
+  )
+  const Transact = z.strictObject({ steps: z.array(z.discriminatedUnion('method', [first, ...others])).max(MAX_STEPS) })
+  const Claim = z.strictObject({ position: Vector.optional(), guests: z.array(text).optional() })
+
+  return new Map([
+    ...Object.entries(steps).map(([name, params]) => [name, method(params, run => peer.transact(run))] as const),
+    ['transact', method(Transact, ({ steps }) => peer.transact(t => steps.map(({ params: run }) => run(t))))],
+    ['inventory', method(Nothing, () => peer.inventory())],
+    ['offer', method(mapOf<OfferTerms>(), async terms => ({ offer: await peer.offer(terms) }))],
+    ['readOffer', method(z.strictObject({ offer: text }), ({ offer }) => peer.readOffer(offer))],
+    ['claimHome', method(Claim, claim => peer.claimHome(claim))],
+    ['leaveHome', method(Nothing, () => peer.claimHome(null))],
+    ['decree', method(mapOf<Decree>(), decree => peer.decree(decree))]
+  ])
+}

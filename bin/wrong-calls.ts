@@ -1,0 +1,19 @@
+import { VorldError } from '../src/errors.js'
+import { UsageError } from './flags.js'
+
+/** Refusals that the same call would meet anywhere, at any time. */
+const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
+  'bad-checkpoint',
+  'bad-option',
+  'bad-coordinates',
+  'bad-identity',
+  'bad-invite',
+  'bad-scene',
+  'foreign-world',
+  'too-large',
+  'unknown-scene'
+])
+
+export function rethrow(error: unknown): never {
+  throw error instanceof VorldError && WRONG_CALLS.has(error.code) ? new UsageError(error.message) : error
+}

@@ -1,0 +1,52 @@
+import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
+import { STORE } from '../kept.js'
+import { element, onPress } from './element.js'
+
+/** The panel that shows this person's key for a backup, and takes another's in its place. */
+export function offerIdentity(): void {
+  const dialog = element('identity', HTMLDialogElement)
+  const [own, other] = [element('identity-own', HTMLInputElement), element('identity-other', HTMLInputElement)]
+  const [note, use] = [element('identity-note', HTMLElement), element('identity-use', HTMLButtonElement)]
+  const caption = use.textContent
+  const complain = (error: unknown): void => {
+    note.textContent = error instanceof Error ? error.message : String(error)
+  }
+  let isWarned = false
+  const disarm = (): void => {
+    isWarned = false
+    use.textContent = caption
+    note.textContent = ''
+  }
+
+  const show = async (): Promise<void> => {
+    own.value = await exportIdentity(STORE)
+    own.select()
+  }
+
+  const adopt = async (): Promise<void> => {
+    try {
+      await importIdentity(STORE, other.value, { replace: isWarned })
+      location.reload()
+    } catch (error) {
+      if (!(error instanceof VorldError && error.code === 'taken')) throw error
+      note.textContent = 'That is another person. Save your own key first: what you own now stays with it.'
+      use.textContent = 'Replace me'
+      isWarned = true
+    }
+  }
+
+  onPress(element('identity-open', HTMLButtonElement), () => dialog.showModal())
+  element('identity-show', HTMLButtonElement).addEventListener('click', () => void show().catch(complain))
+  element('identity-close', HTMLButtonElement).addEventListener('click', () => dialog.close())
+  element('identity-form', HTMLFormElement).addEventListener('submit', event => {
+    event.preventDefault()
+    adopt().catch(complain)
+  })
+  other.addEventListener('input', disarm)
+  // Or keys pressed here would also steer the avatar.
+  dialog.addEventListener('keydown', event => event.stopPropagation())
+  dialog.addEventListener('close', () => {
+    own.value = other.value = ''
+    disarm()
+  })
+}

@@ -1,0 +1,73 @@
+// `vorld export`: a peer enters the world for as long as it takes to read it from its keepers.
+import { access, constants, open } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { equalBytes } from '../../overlay/index.js'
+import { enterSteered } from '../entry/enter.js'
+import { VorldError } from '../errors.js'
+import { nodePlatform } from '../node/platform.js'
+import { storageError } from '../store/disk.js'
+import { replace } from '../store/replace.js'
+import { ignore } from '../timeout.js'
+import type { Page } from '../world/index.js'
+import { encodeCheckpoint, MAGIC, MAX_CHECKPOINT_BYTES, type Checkpoint } from './format.js'
+
+export interface Source {
+  data?: string
+  invite?: string
+  scope: Checkpoint['scope']
+}
+
+/** Only an earlier checkpoint is written over. */
+async function checkTarget(file: string): Promise<void> {
+  await access(dirname(file), constants.W_OK)
+  const handle = await open(file).catch((error: NodeJS.ErrnoException) =>
+    error.code === 'ENOENT' ? undefined : Promise.reject(error)
+  )
+  const head = await handle?.read(new Uint8Array(MAGIC.length)).catch(ignore)
+  await handle?.close()
+  if (!handle || (head && (head.bytesRead === 0 || equalBytes(head.buffer, MAGIC)))) return
+  throw new VorldError('bad-option', `The file ${file} exists and is not a checkpoint; name another.`)
+}
+
+async function collect({ data, invite, scope }: Source): Promise<Checkpoint> {
+  const noWorld = new VorldError(
+    'bad-option',
+    `The data folder ${data} holds no world; name another, or give an invite.`
+  )
+  const isNobody = data !== undefined && (await nodePlatform.readPerson(data)) === undefined
+  if (isNobody && invite === undefined) throw noWorld
+  if (isNobody && scope === 'inventory')
+    throw new VorldError('bad-option', `The data folder ${data} holds no identity.`)
+  const options = { data, invite, servePage: false }
+  const { peer, calls, definition, secret, reach } = await enterSteered(options, nodePlatform, {
+    isErrand: true,
+    decide: (_store, _person, usual) => {
+      const intent = usual()
+      if (intent.kind === 'found') throw noWorld
+      return intent
+    }
+  })
+  try {
+    const pages: Page[] = []
+    const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>
+      keeping.collect(now, scope, page => void pages.push(page), done)
+    )
+    return { ...counts, scope, definition, secret, isExposed: reach.isExposed, pages }
+  } finally {
+    await peer.leave()
+  }
+}
+
+export async function exportCheckpoint(file: string, source: Source): Promise<Checkpoint> {
+  const explain = (cause: unknown): never => {
+    throw storageError(`The file ${file}`, cause)
+  }
+  await checkTarget(file).catch(explain)
+  const checkpoint = await collect(source)
+  const pieces = encodeCheckpoint(checkpoint)
+  if (pieces.reduce((sum, { length }) => sum + length, 0) > MAX_CHECKPOINT_BYTES) {
+    throw new VorldError('too-large', 'The checkpoint would be larger than 2 GiB.')
+  }
+  await replace(file, Buffer.concat(pieces)).catch(explain)
+  return checkpoint
+}

@@ -1,0 +1,77 @@
+// `vorld restore`: a checkpoint's pages go into a data folder, whose peer then brings them to the world's keepers.
+import { readFile } from 'node:fs/promises'
+import { equalBytes } from '../../overlay/index.js'
+import type { World } from '../api.js'
+import { newSecret, resetDefinition } from '../entry/definition.js'
+import { enterSteered, type Entered } from '../entry/enter.js'
+import { founding, type Intent } from '../entry/intent.js'
+import { VorldError } from '../errors.js'
+import { personFrom, type Person } from '../keys.js'
+import { nodePlatform } from '../node/platform.js'
+import { storageError } from '../store/disk.js'
+import { MAX_QUOTA_BYTES } from '../store/limits.js'
+import type { Store } from '../store/store.js'
+import { decodeCheckpoint, type Checkpoint } from './format.js'
+
+const MOVE_IDENTITY = '"vorld identity export --data OLD | vorld identity import --data NEW"'
+
+function opening({ definition, secret }: Checkpoint): Intent {
+  return { kind: 'open', worldId: definition.world.id, definition, secret, remembered: [] }
+}
+
+/** In a peer that keeps nothing and meets nobody. */
+async function tryOut(checkpoint: Checkpoint, file: string): Promise<void> {
+  const { peer, calls } = await enterSteered({ servePage: false }, nodePlatform, { decide: () => opening(checkpoint) })
+  try {
+    for (const page of checkpoint.pages) calls.call(({ keeping }, now) => keeping.restore(now, page, true))
+  } catch (cause) {
+    if (!(cause instanceof VorldError)) throw cause
+    throw new VorldError('bad-checkpoint', `The checkpoint ${file} cannot be restored: ${cause.message}`, { cause })
+  } finally {
+    await peer.leave()
+  }
+}
+
+async function checkRightToReset({ scope, definition }: Checkpoint, data: string): Promise<void> {
+  if (scope !== 'world')
+    throw new VorldError('bad-option', "A reset needs a whole world's checkpoint, not an inventory's.")
+  const seed = await nodePlatform.readPerson(data)
+  if (seed && equalBytes(personFrom(seed).key, definition.founder)) return
+  const lack = `Only the founder (${definition.world.founder}) may reset this world, and ${data} does not hold that identity`
+  throw new VorldError('forbidden', `${lack}; bring it there with ${MOVE_IDENTITY}.`)
+}
+
+/** Resolves to the checkpoint, and the world that now holds it: with `reset`, a new one. */
+export async function restoreCheckpoint(file: string, data: string, reset: boolean): Promise<[Checkpoint, World]> {
+  const bytes = await readFile(file).catch((cause: unknown) => {
+    throw new VorldError('bad-checkpoint', storageError(`The file ${file}`, cause).message, { cause })
+  })
+  const checkpoint = decodeCheckpoint(bytes, file)
+  if (reset) await checkRightToReset(checkpoint, data)
+  await tryOut(checkpoint, file)
+
+  function decide({ kept: { world, contacts }, folder }: Store, person: Person): Intent {
+    if (world && reset) {
+      const remedy = `give it a new folder, with the founder's identity: ${MOVE_IDENTITY}`
+      throw new VorldError('foreign-world', `A reset founds a new world, and ${folder} holds one already; ${remedy}.`)
+    }
+    if (world && !equalBytes(world.hash, checkpoint.definition.hash)) {
+      const holding = `The data folder ${folder} holds another world (${world.world.id})`
+      throw new VorldError('foreign-world', `${holding}; use another folder to restore this checkpoint.`)
+    }
+    if (!reset) return { ...opening(checkpoint), remembered: contacts }
+    const secret = newSecret()
+    return founding(resetDefinition(person, checkpoint.definition, secret), secret)
+  }
+
+  async function furnish({ calls, reach }: Entered): Promise<void> {
+    if (checkpoint.isExposed) reach.expose()
+    for (const page of checkpoint.pages) calls.call(({ keeping }, now) => keeping.restore(now, page))
+    await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))
+  }
+
+  const options = { data, servePage: false, keep: true, quota: MAX_QUOTA_BYTES }
+  const { peer } = await enterSteered(options, nodePlatform, { isErrand: true, decide, furnish })
+  await peer.leave()
+  return [checkpoint, peer.world]
+}
