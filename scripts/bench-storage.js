@@ -1,0 +1,99 @@
+// Storage and transactions on real peers, a process and a data folder each. Arguments: `shares`, `commits`, or both.
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { FOLDER, gather, settled, VORLD } from './rpc-peers.js'
+import { fail } from './run.js'
+
+const MEASURE_MS = 15_000
+const print = (/** @type {string} */ label, /** @type {object} */ result) =>
+  console.log(`${label}: ${JSON.stringify(result)}`)
+const rounded = (/** @type {number} */ value) => Number(value.toPrecision(3))
+const statsOf = (/** @type {import('./rpc-peers.js').RpcPeer[]} */ peers) =>
+  Promise.all(peers.map(async peer => (await peer.call('stats')).keeping))
+
+/** Twenty peers, each out of the others' sight, make a hundred objects each. */
+async function shares() {
+  const [count, each] = [20, 100]
+  const placeOf = (/** @type {number} */ index) => [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
+  const peers = await gather('sharer', count, placeOf)
+  for (const [index, peer] of peers.entries()) {
+    const [x, , z] = placeOf(index)
+    const positions = Array.from({ length: each }, (_, k) => [
+      x + 3 * (k % 10) - 15,
+      0,
+      z + 3 * Math.floor(k / 10) - 15
+    ])
+    await Promise.all(positions.map(position => peer.call('spawn', { position, props: { by: index } })))
+  }
+  const began = performance.now()
+  const faults = await settled(300, async () => {
+    await sleep(2000)
+    return (await statsOf(peers)).flatMap(({ objects, unsaved }, index) =>
+      unsaved > 0 || 2 * objects >= count * each
+        ? `peer ${index} stores ${objects}, of them ${unsaved} unconfirmed`
+        : []
+    )
+  })
+  const seconds = rounded((performance.now() - began) / 1000)
+  const stats = await statsOf(peers)
+  const stored = stats.map(({ objects }) => objects).sort((a, b) => a - b)
+  const mean = stored.reduce((a, b) => a + b) / count
+  const sets = stats.reduce((sum, { leads }) => sum + leads, 0)
+  const mostBytes = Math.max(...stats.map(({ bytes }) => bytes))
+  print(`${count} peers, ${count * each} objects`, {
+    least: stored[0],
+    mean,
+    most: stored.at(-1),
+    mostBytes,
+    sets,
+    seconds
+  })
+  if (faults.length > 0) fail(faults.join('; '))
+  const exporting = [VORLD, 'export', join(FOLDER, 'world.vorld'), '--join', peers[0].invite, '--json']
+  const { objects } = JSON.parse(execFileSync(process.execPath, exporting, { encoding: 'utf8' }))
+  print('read back by a newcomer', { objects })
+  if (objects !== count * each) fail('objects are missing')
+  await Promise.all(peers.map(peer => peer.kill()))
+}
+
+/** Five peers pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
+async function commits() {
+  const peers = await gather('payer', 5, index => [5 * index, 0, 0])
+  const faults = await settled(120, async () =>
+    (await statsOf(peers)).every(({ seats }) => seats > 0) ? [] : ['a peer has no seat']
+  )
+  if (faults.length > 0) fail(faults[0])
+  for (const count of [1, 5, 40, 160]) {
+    const lanes = Array.from({ length: count }, (_, lane) => {
+      const [peer, payee] = [lane + 1, lane + 2].map(index => peers[index % peers.length])
+      return { peer, payment: { counter: `${peer.id}/lane-${lane}`, amount: 1, to: payee.id } }
+    })
+    await Promise.all(lanes.map(({ peer, payment }) => peer.call('issue', { counter: payment.counter, amount: 1e6 })))
+    /** @type {number[]} */
+    const latencies = []
+    let refused = 0
+    const began = performance.now()
+    const pay = async (/** @type {(typeof lanes)[number]} */ { peer, payment }) => {
+      for (let at = performance.now(); at < began + MEASURE_MS; at = performance.now()) {
+        await peer.call('pay', payment).then(
+          () => latencies.push(performance.now() - at),
+          () => refused++
+        )
+      }
+    }
+    await Promise.all(lanes.map(pay))
+    const perSecond = rounded((1000 * latencies.length) / (performance.now() - began))
+    latencies.sort((a, b) => a - b)
+    const [medianMs, p99Ms] = [0.5, 0.99].map(share => rounded(latencies[Math.floor(share * latencies.length)] ?? NaN))
+    print(`${count} payments at once`, { perSecond, medianMs, p99Ms, refused })
+  }
+  await Promise.all(peers.map(peer => peer.kill()))
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const benchmarks = { shares, commits }
+const names = process.argv.slice(2)
+const unknown = names.find(name => !Object.hasOwn(benchmarks, name))
+if (unknown !== undefined) fail(`there is no benchmark ${unknown}; there are ${Object.keys(benchmarks).join(', ')}`)
+for (const name of names.length > 0 ? names : Object.keys(benchmarks)) await benchmarks[name]()

@@ -1,0 +1,99 @@
+// Kills real peers while they write, and checks after each restart that no acknowledged write is lost.
+// Arguments: the number of rounds, and a seed.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { seededRandom } from '../dist/overlay/index.js'
+import { gather, settled, startPeer } from './rpc-peers.js'
+import { fail } from './run.js'
+
+const PEERS = 4
+const [rounds = 100, seed = 1] = process.argv.slice(2).map(Number)
+if (!Number.isInteger(rounds) || !Number.isInteger(seed)) fail('the rounds and the seed must be whole numbers')
+const random = seededRandom(seed)
+const placeOf = (/** @type {number} */ index) => [5 * index, 0, 0]
+const peers = await gather('peer', PEERS, placeOf)
+const ids = peers.map(({ id }) => id)
+
+/** For each peer: its board's last acknowledged number, and its count's least and greatest possible values. */
+const books = await Promise.all(
+  peers.map(async (peer, index) => {
+    const { id: board } = await peer.call('spawn', { position: placeOf(index), props: { n: 0 } })
+    return { board, n: 0, sent: 0, least: 0, most: 0 }
+  })
+)
+/** For each object, its possible owners; null stands for "removed". @type {Map<string, Array<string | null>>} */
+const owners = new Map()
+const totals = { spawn: 0, set: 0, remove: 0, give: 0, issue: 0, cutOff: 0, refused: 0, kills: 0, killsOfAll: 0 }
+
+/** Each lane writes until the round ends, or a call fails. */
+function lanesOf(/** @type {number} */ index, /** @type {{ isOver: boolean }} */ round) {
+  const book = books[index]
+  const write = async (/** @type {string} */ method, /** @type {object} */ params) => {
+    const result = await peers[index].call(method, params)
+    totals[method]++
+    return result
+  }
+  const edit = async () => {
+    const n = ++book.sent
+    await write('set', { id: book.board, props: { n } })
+    book.n = n
+  }
+  const count = async () => {
+    book.most++
+    await write('issue', { counter: `${ids[index]}/coins`, amount: 1 })
+    book.least++
+  }
+  const build = async () => {
+    const { id } = await write('spawn', { position: [5 * index, 0, 20 * random()] })
+    owners.set(id, [ids[index]])
+    if (round.isOver) return
+    const to = random() < 0.5 ? ids[(index + 1) % PEERS] : null
+    owners.set(id, [ids[index], to])
+    await (to ? write('give', { id, to }) : write('remove', { id }))
+    owners.set(id, [to])
+    await sleep(100)
+  }
+  return [edit, count, build].map(async step => {
+    try {
+      while (!round.isOver) await step()
+    } catch (error) {
+      totals[error.reason === 'ended' ? 'cutOff' : 'refused']++
+    }
+  })
+}
+
+async function faultsSeenBy(/** @type {import('./rpc-peers.js').RpcPeer} */ peer) {
+  const seen = new Map((await peer.call('look')).objects.map(object => [object.id, object]))
+  const faults = [...owners].flatMap(([id, possible]) => {
+    const owner = seen.get(id)?.owner ?? null
+    return possible.includes(owner) ? [] : `${id} has the owner ${owner}, not ${possible.map(String).join(' or ')}`
+  })
+  for (const [index, { board, n, least, most }] of books.entries()) {
+    if (!(seen.get(board)?.props.n >= n)) faults.push(`board ${index} shows ${seen.get(board)?.props.n}, not ${n}`)
+    const count = await peer.call('count', { counter: `${ids[index]}/coins`, person: ids[index] })
+    if (count < least || count > most) faults.push(`count ${index} is ${count}, not ${least} to ${most}`)
+    // What has been read stays committed.
+    else books[index].least = count
+  }
+  return faults
+}
+
+for (let number = 1; number <= rounds; number++) {
+  const round = { isOver: false }
+  const lanes = peers.flatMap((_, index) => lanesOf(index, round))
+  await sleep(200 + 600 * random())
+  const first = Math.floor(PEERS * random())
+  const victims = Array.from({ length: [1, 2, PEERS][number % 3] }, (_, offset) => (first + offset) % PEERS)
+  round.isOver = true
+  await Promise.all(victims.map(index => peers[index].kill()))
+  totals.kills += victims.length
+  totals.killsOfAll += Number(victims.length === PEERS)
+  await Promise.all(
+    victims.map(async index => (peers[index] = await startPeer(`peer${index}`, ['--at', placeOf(index).join()])))
+  )
+  await Promise.all(lanes)
+  const faults = await settled(60, () => faultsSeenBy(peers[first]))
+  if (faults.length > 0)
+    fail(`in round ${number}, after killing ${victims.join(', ')}: ${faults.slice(0, 5).join('; ')}`)
+  if (number % 10 === 0 || number === rounds) console.log(`${number} rounds, nothing lost: ${JSON.stringify(totals)}`)
+}
+process.exit()
