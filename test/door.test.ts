@@ -2,8 +2,11 @@
 import { join } from 'node:path'
 import { preview } from 'vite'
 import { expect, onTestFinished, test } from 'vitest'
+import { importIdentity } from '../src/index.js'
+import { personFrom, personId } from '../src/keys.js'
+import { encodeIdentity } from '../src/store/identity.js'
 import { entered, namesInView, openWorld, startBrowser } from './pages.js'
-import { ROOT } from './processes.js'
+import { ROOT, scratchFolder } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 120_000 }
@@ -49,7 +52,7 @@ test('on a static host the page asks for an invite, explains bad ones, and then 
   expect([...requested]).toEqual([new URL(site).origin])
 })
 
-test('with no fragment and no WebGL the page still joins, and the invite that it copies works', SLOW, async () => {
+test('with no fragment and no WebGL the page joins, its invite works, and its identity moves', SLOW, async () => {
   const [host, newVisitor] = await Promise.all([startPeer(['--name', 'Host']), startBrowser('--disable-3d-apis')])
   const visitor = await newVisitor()
   await visitor.grantPermissions(['clipboard-read', 'clipboard-write'])
@@ -61,6 +64,17 @@ test('with no fragment and no WebGL the page still joins, and the invite that it
   const link = await page.evaluate(() => navigator.clipboard.readText())
   const friend = await startPeer(['--join', link])
   await expect.poll(() => friend.namesInView()).toEqual(['Ann', 'Host'])
+
+  const data = scratchFolder()
+  const own = await page.evaluate(() => window.vorld.id)
+  await page.click('#identity-open')
+  await page.click('#identity-show')
+  await expect.poll(async () => importIdentity(data, await page.inputValue('#identity-own'))).toBe(own)
+  await page.fill('#identity-other', encodeIdentity(new Uint8Array(32)))
+  await page.click('#identity-use')
+  await expect.poll(() => page.textContent('#identity-note')).toContain('another person')
+  await page.click('#identity-use')
+  await expect.poll(() => page.evaluate(() => window.vorld.id)).toBe(personId(personFrom(new Uint8Array(32)).key))
 })
 
 test('on plain HTTP from another host the page joins, and shows the invite to copy by hand', SLOW, async () => {

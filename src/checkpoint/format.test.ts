@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { createDefinition, newSecret } from '../entry/definition.js'
 import { personFrom } from '../keys.js'
+import { runs } from '../testing/fuzz.js'
 import { refusal } from '../testing/peers.js'
 import { decodeCheckpoint, encodeCheckpoint, MAGIC, type Checkpoint } from './format.js'
 
@@ -32,6 +33,6 @@ test('one that is cut, lengthened or changed anywhere is refused', () => {
         expect(() => decodeCheckpoint(mangled, 'f')).toThrow(refusal('bad-checkpoint'))
       }
     }),
-    { seed: 1, numRuns: 500 }
+    runs(500)
   )
 })

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../api.js'
+import { runs } from '../testing/fuzz.js'
 import { refusal } from '../testing/peers.js'
 import { decodeInvite, encodeInvite, type Invite } from './invite.js'
 
@@ -14,7 +15,6 @@ const invites: fc.Arbitrary<Invite> = fc.record({
   }),
   near: fc.option<Vector3, undefined>(fc.tuple(metres, metres, metres), { nil: undefined })
 })
-const runs = { seed: 1, numRuns: 300 }
 
 test('an invite survives a link around it and white space inside it', () => {
   fc.assert(
@@ -25,7 +25,7 @@ test('an invite survives a link around it and white space inside it', () => {
       expect(decodeInvite(text)).toEqual(invite)
       expect(decodeInvite(` http://127.0.0.1:80/#${text.slice(0, cut)}\r\n\t${text.slice(cut)}\n`)).toEqual(invite)
     }),
-    runs
+    runs(300)
   )
 })
 
@@ -49,7 +49,7 @@ test('an invite that was cut, or had a character changed or dropped, is refused'
       expect(() => decodeInvite(text.slice(0, index))).toThrow(refusal('bad-invite', /cut short or altered/))
       expect(() => decodeInvite(text.slice(0, index) + other + text.slice(index + 1))).toThrow(refusal('bad-invite'))
     }),
-    runs
+    runs(300)
   )
 })
 
@@ -58,7 +58,7 @@ test('other text is refused, and the message says what it lacks', () => {
     fc.property(fc.string(), text => {
       expect(() => decodeInvite(text)).toThrow(refusal('bad-invite'))
     }),
-    runs
+    runs(300)
   )
   expect(() => decodeInvite('http://127.0.0.1:8000/')).toThrow(refusal('bad-invite', /no invite after/))
   expect(() => decodeInvite(`vorld1-${'z'.repeat(1e6)}`)).toThrow(refusal('bad-invite'))

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
+import { runs } from '../testing/fuzz.js'
 import { startBareNode, type BareNode } from '../testing/nodes.js'
 import { eventually, unlistening, type Adapt } from '../testing/peers.js'
 import { MAX_LINE_BYTES } from '../world/limits.js'
@@ -39,7 +40,7 @@ test('messages come out as they went in, however the stream is cut, and noise is
       }
       expect(reader.heldBytes).toBeLessThanOrEqual(2 * noise.length)
     }),
-    { seed: 1, numRuns: 200 }
+    runs(200)
   )
   expect(() => messageReader(() => {}).read(Uint8Array.of(1, 0, 64, 0))).toThrow(Malformed)
 })

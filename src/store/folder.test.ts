@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { createDefinition } from '../entry/definition.js'
 import { personFrom } from '../keys.js'
+import { runs } from '../testing/fuzz.js'
 import { refusal, scratchFolder } from '../testing/peers.js'
 import { openFolder } from './folder.js'
 import { decodeKept, encodeKept } from './format.js'
@@ -92,6 +93,6 @@ test('a mangled record is refused, or means what it meant', () => {
       }
       expect(read).toEqual(kept)
     }),
-    { seed: 1, numRuns: 500 }
+    runs(500)
   )
 })

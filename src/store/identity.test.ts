@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { exportIdentity, importIdentity } from '../index.js'
+import { runs } from '../testing/fuzz.js'
 import { refusal, scratchFolder, startPeer } from '../testing/peers.js'
 import { decodeIdentity, encodeIdentity } from './identity.js'
 
@@ -21,7 +22,7 @@ test('an identity survives white space, and any other change is refused', () => 
         expect(() => decodeIdentity(mangled)).toThrow(refusal('bad-identity'))
       }
     }),
-    { seed: 1, numRuns: 300 }
+    runs(300)
   )
   expect(() => decodeIdentity('vorld-identity2-abc')).toThrow(refusal('version'))
 })
