@@ -11,6 +11,7 @@ import { Stewarding } from './authority/stewarding.js'
 import { Tending } from './authority/tending.js'
 import { Avatar } from './avatar.js'
 import { Editing } from './editing.js'
+import { Keepers } from './keepers/keepers.js'
 import { Streaming } from './motion/streaming.js'
 import { Stripes } from './motion/stripes.js'
 import { STREAM_MS } from './motion/track.js'
@@ -64,9 +65,20 @@ export class Core {
   readonly tag: number
   readonly peerId: string
   readonly person: string
-  readonly stats: WorldStats = { held: 0, running: 0, topics: 0, written: 0, byGossip: 0, byNeighbour: 0, byRepair: 0 }
+  readonly founder: string
+  readonly stats: WorldStats = {
+    held: 0,
+    running: 0,
+    topics: 0,
+    written: 0,
+    byGossip: 0,
+    byNeighbour: 0,
+    byRepair: 0,
+    signatureChecks: 0
+  }
 
   readonly sheets: Sheets
+  readonly keepers: Keepers
   readonly store = new Store(this)
   readonly rooms = new Rooms(this)
   readonly surroundings = new Surroundings(this)
@@ -101,7 +113,7 @@ export class Core {
   readonly bodies = new Bodies(this)
   readonly waking = new Waking(this)
 
-  constructor({ overlay, host, rules, behaviours, random, card, scene, founder, sheets }: SharedWorldOptions) {
+  constructor({ overlay, host, rules, behaviours, random, card, scene, founder, sheets, keeping }: SharedWorldOptions) {
     this.overlay = overlay
     this.host = host
     this.rules = rules
@@ -114,9 +126,12 @@ export class Core {
     this.peerId = card.id
     this.person = personOf(card.person)
     this.sheets = new Sheets(card, host, sheets)
-    for (const definition of definitionsOf(scene, personOf(founder))) this.store.define(definition, true)
+    this.founder = personOf(founder)
+    this.keepers = Keepers.create(this, keeping)
+    for (const definition of definitionsOf(scene, this.founder)) this.store.define(definition, true)
     this.touched.clear()
     this.surroundings.noteScenery()
+    this.keepers.load(keeping.stored)
   }
 
   get deadline(): number {
@@ -128,13 +143,15 @@ export class Core {
       writing.deadline,
       mail.deadline,
       asking.deadline,
-      bodies.deadline
+      bodies.deadline,
+      this.keepers.deadline
     )
   }
 
   reach(now: number): void {
     if (now - Math.max(this.now, this.reviewAt) > STALL_MS && this.reviewAt > -Infinity) this.presence.stalled()
     this.now = Math.max(this.now, now)
+    this.keepers.start()
   }
 
   advance(): void {
@@ -143,6 +160,7 @@ export class Core {
       receive(this, message)
       this.reconcile()
     }
+    this.keepers.advance()
     this.bodies.step()
     if (this.now >= this.reviewAt) this.review()
     if (this.now >= this.tickAt) this.tick()
@@ -156,6 +174,7 @@ export class Core {
   settle(): void {
     this.reconcile()
     this.ordering.drain()
+    this.keepers.flush()
     this.mail.flush()
   }
 
@@ -172,6 +191,7 @@ export class Core {
   /** Called in the middle of a merge, so it must write nothing. */
   merged(entry: Entry, record: Layer, formerAnchor: Pose): void {
     this.touch(entry)
+    if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
     if (
       record.kind !== 'edit' ||
       !(record.changes.position || record.changes.rotation) ||
@@ -196,12 +216,20 @@ export class Core {
   private reconcile(): void {
     for (const entry of this.touched) {
       this.touched.delete(entry)
+      this.judge(entry)
       // Tending comes first, since it may bring back what a hand would take for gone.
       this.tending.reconcile(entry)
       this.authority.reconcile(entry)
       this.tracking.follow(entry)
       if (entry.isDead) entry.children.forEach(child => this.touch(child))
     }
+  }
+
+  private judge(entry: Entry): void {
+    const { decrees, plots } = this.keepers
+    if (this.store.entries.get(entry.id) !== entry) return
+    this.store.bar(entry, decrees.bars(entry) || plots.bars(entry))
+    plots.notice(entry)
   }
 
   private tick(): void {

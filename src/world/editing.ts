@@ -6,7 +6,7 @@ import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
 import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import { MAX_COUNT } from './records/codec.js'
-import type { Pose } from './records/records.js'
+import type { Pose, Sheet } from './records/records.js'
 import { Refusal } from './refusal.js'
 import type { Entry } from './store/entry.js'
 import { restingFrame } from './store/frames.js'
@@ -34,7 +34,7 @@ export class Editing {
   spawn(options: ObjectOptions, done?: Done): Entry {
     const { store, behaviours, writing, rooms, tending, person } = this.core
     this.checkRoom()
-    if (store.isFull)
+    if (!store.hasRoomFor(person))
       throw new Refusal('too-large', `This peer holds ${MAX_OBJECTS} objects already, removed ones included.`)
     const blueprint = blueprintOf(options, behaviours)
     const parent = blueprint.parent === undefined ? undefined : this.entryOf(blueprint.parent)
@@ -42,6 +42,8 @@ export class Editing {
       throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
     if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
+    if (parent) this.checkKept(parent)
+    else this.core.keepers.plots.checkPlace(blueprint.position ?? ZERO)
     if (parent) blueprint.parent = parent.id
     for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = this.entryOf(wire.tell).id
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
@@ -58,6 +60,14 @@ export class Editing {
     const { props = {}, ...looks } = checkedChanges(wanted)
     if (!entry.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
+    this.checkKept(entry)
+    if (looks.position && !entry.parent) this.core.keepers.plots.checkPlace(looks.position)
+    const ledgered = Object.keys(wanted.props ?? {}).find(name => Object.hasOwn(entry.deeds.latest?.props ?? {}, name))
+    if (ledgered !== undefined)
+      throw new Refusal(
+        'forbidden',
+        `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
+      )
     if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
     const current = authority.latestPose(entry)
     const changed = Object.entries(props).filter(
@@ -93,6 +103,7 @@ export class Editing {
     const { writing, rooms, person } = this.core
     if (!entry.mayEdit(person) || entry.isFixture || entry.clock >= MAX_COUNT) return
     const position = inWorld(pose.position)
+    if (!entry.parent && !this.core.keepers.plots.admits(position, person)) return
     const changes = { position, rotation: unit(pose.rotation) }
     writing.change(entry, {
       kind: 'edit',
@@ -105,10 +116,25 @@ export class Editing {
     writing.await(entry, undefined)
   }
 
+  /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
+  drop(entry: Entry, position: Vector3, certificate: Sheet | undefined): void {
+    const { store, now } = this.core
+    if (certificate && entry.owner !== this.core.person) store.absorb(entry.id, [certificate], () => now)
+    this.put(entry, { ...entry.origin, position })
+  }
+
   remove(entry: Entry, done?: Done): void {
     const { writing } = this.core
+    this.checkKept(entry)
     writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
     writing.await(entry, done)
+  }
+
+  /** A gift names the edits that it keeps, so a later one would be lost. */
+  private checkKept(entry: Entry): void {
+    if (entry.isOwnedWithParent) return this.checkKept(entry.parent!)
+    if (!entry.blueprint.shared && this.core.keepers.belongings.isGiving(entry.id))
+      throw new Refusal('conflict', 'The object is changing hands.')
   }
 
   /** An object is known by its centre, which all who are in it or on it must have in range. */

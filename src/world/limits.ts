@@ -2,6 +2,8 @@
 
 /** Objects that one peer holds at once, removed ones included, beside those of the scene. */
 export const MAX_OBJECTS = 50_000
+/** Of those, made by any one other person. */
+export const MAX_OBJECTS_PER_PERSON = 20_000
 export const MAX_SCENE_OBJECTS = 10_000
 /** A scene as JSON. */
 export const MAX_SCENE_BYTES = 1_048_576
@@ -51,7 +53,12 @@ export const RESEAT_ANYONE_MS = 600_000
 /** Records that one transaction reads or writes. A gift takes two. */
 export const MAX_TRANSACTION_KEYS = 64
 /** Changes of owner in one object's life. */
-export const MAX_TRANSFERS = 1000
+export const MAX_TRANSFERS = 500
+/** Its keys, with their values before and after. */
+export const MAX_TRANSACTION_BYTES = 32_000
+export const MAX_OPEN_TRANSACTIONS = 1024
+/** Signed batches that prove one object: one for each field, and one for each owner. */
+export const MAX_SHEETS = MAX_PROPS + MAX_TRANSFERS + 16
 export const MAX_GUESTS = 32
 /** Offers that one person has open; a further one takes the place of the oldest. */
 export const MAX_OFFERS = 16

@@ -29,3 +29,7 @@ export class Refusal extends Error {
     super(message, options)
   }
 }
+
+export function diskRefusal(failure: string): Refusal {
+  return new Refusal('full', `The change stands here, but this peer's disk cannot be written (${failure}).`)
+}

@@ -131,6 +131,8 @@ export interface WorldStats {
   byGossip: number
   byNeighbour: number
   byRepair: number
+  /** Signatures checked, or that would have been without a shared cache. */
+  signatureChecks: number
 }
 
 /** How gladly a peer runs behaviours and physics. */

@@ -3,6 +3,8 @@ import type { Delivery, Motion } from '../../overlay/index.js'
 import { checkedObjectMotion, checkKey } from './blueprint.js'
 import { Core } from './core.js'
 import { checkedData } from './json.js'
+import { createKeeping } from './keepers/keeping.js'
+import type { Keeping } from './keepers/types.js'
 import type { Json, ObjectChanges, ObjectMotion, ObjectOptions } from './model.js'
 import { Refusal } from './refusal.js'
 import { WORLD_MAIL } from './spread/codes.js'
@@ -19,10 +21,10 @@ export function createSharedWorld(options: api.SharedWorldOptions): api.SharedWo
 class PureWorld implements api.SharedWorld {
   private farewell: Refusal | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  readonly keeping: Keeping
 
-  get keeping(): api.SharedWorld['keeping'] {
-    throw new Refusal('unreachable', 'This world has no keepers.')
+  constructor(private readonly core: Core) {
+    this.keeping = createKeeping(core, now => (this.reach(now) ? undefined : this.farewell))
   }
 
   get deadline(): number {
@@ -35,6 +37,7 @@ class PureWorld implements api.SharedWorld {
     for (const { entries } of store.stocked)
       for (const entry of entries) if (entry.hash !== 0 && !entry.isDead) stats.held++
     stats.running = authority.running.size
+    stats.signatureChecks = this.core.sheets.checks
     stats.topics = topics.count
     return stats
   }
@@ -61,6 +64,7 @@ class PureWorld implements api.SharedWorld {
     core.receipts.leave(farewell)
     core.asking.abandon(farewell)
     core.custody.leave()
+    core.keepers.leave(farewell)
     core.mail.flush()
     core.bodies.close()
     this.farewell = farewell

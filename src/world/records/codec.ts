@@ -1,4 +1,5 @@
 // One record to bytes and back. docs/object-protocol.md gives the layouts.
+import { concatBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
 import { Malformed, type Reader, type Writer } from '../../../overlay/index.js'
 import { checkedBlueprint, checkedChanges, checkKey } from '../blueprint.js'
@@ -8,7 +9,7 @@ import type { Json } from '../model.js'
 import { Refusal } from '../refusal.js'
 import * as field from './fields.js'
 import { ID_BYTES, idFrom, readId, writeId } from './ids.js'
-import { MODES, VERBS, type AnyRecord, type Memory, type State } from './records.js'
+import { MODES, VERBS, type OwnRecord, type Memory, type State } from './records.js'
 
 export const MAX_SERVED = 80
 export const MAX_DECLINED = 16
@@ -62,8 +63,8 @@ export interface Signer {
 }
 
 /** A record as its author puts it: the rest follows from the sheet. A definition's id follows from all of it. */
-export type Draft = AnyRecord extends infer R
-  ? R extends AnyRecord
+export type Draft = OwnRecord extends infer R
+  ? R extends OwnRecord
     ? Omit<R, 'person' | 'tag' | 'sheet' | (R['kind'] extends 'definition' ? 'id' : never)>
     : never
   : never
@@ -111,14 +112,14 @@ export function withoutId(bytes: Uint8Array): Uint8Array {
 }
 
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
-export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: AnyRecord): AnyRecord {
+export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: OwnRecord): OwnRecord {
   const code = reader.u8()
   const kind = KINDS.at(code & ~HAS_SAME_ID)
   if (!kind || (code & HAS_SAME_ID && !previous)) throw new Malformed('an unknown record')
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
-    const id = idFrom(header, encoder.encode(`${serial}/${zone}/`), json)
-    return { kind, id, person, tag, serial, zone, blueprint: checkedBlueprint(parseJson(json)) }
+    const birth = concatBytes(header, encoder.encode(`${serial}/${zone}/`), json)
+    return { kind, id: idFrom(birth), person, tag, serial, zone, birth, blueprint: checkedBlueprint(parseJson(json)) }
   }
   const id = code & HAS_SAME_ID ? previous!.id : readId(reader)
   switch (kind) {

@@ -1,5 +1,5 @@
 // Numbers and places as records and messages write them.
-import { Malformed, MAX_COORDINATE, MAX_PAYLOAD_BYTES, Writer, type Reader } from '../../../overlay/index.js'
+import { Malformed, MAX_COORDINATE, Writer, type Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../limits.js'
 import { clamped, length, unit, ZERO } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
@@ -11,7 +11,8 @@ const ROTATION_STEPS = 32_767
 /** A quarter of the least radius, across the whole world. */
 const MAX_TILE = 4 * MAX_COORDINATE + 1
 
-const scratch = new Writer(2 * MAX_PAYLOAD_BYTES)
+/** The longest certificate fits. */
+const scratch = new Writer(1 << 17)
 
 /** `write` must not call this. */
 export function encoded(write: (writer: Writer) => void): Uint8Array {

@@ -5,6 +5,8 @@ import { base32 } from 'multiformats/bases/base32'
 import type { Reader, Writer } from '../../../overlay/index.js'
 
 export const ID_BYTES = 12
+/** 32 bytes in base 32, whose last digit holds one bit. */
+export const PERSON = '[a-z2-7]{51}[aq]'
 
 export function idFrom(...parts: Uint8Array[]): string {
   const hash = sha256.create()
@@ -41,4 +43,8 @@ export function zoneOf(id: string): number {
 
 export function personOf(key: Uint8Array): string {
   return base32.baseEncode(key)
+}
+
+export function keyOfPerson(person: string): Uint8Array {
+  return base32.baseDecode(person)
 }

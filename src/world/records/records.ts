@@ -1,5 +1,6 @@
 // What peers sign. An object is its definition, its edits and its running state; the rest pass.
 import type { Blueprint } from '../blueprint.js'
+import type { Proposal, Vote } from '../ledger/certificates.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model.js'
 
 /** A batch of records under one signature. Whoever holds a record holds its sheet, to prove it to others. */
@@ -9,6 +10,11 @@ export interface Sheet {
   readonly mark: number
   readonly tag: number
   readonly records: readonly AnyRecord[]
+  /** In a transaction, which becomes a certificate with its votes. Only then does it have records: its titles. */
+  readonly proposal?: Proposal
+  readonly votes?: readonly Vote[]
+  /** Signatures that reading it checks. */
+  readonly checks: number
 }
 
 interface Signed {
@@ -32,6 +38,8 @@ export interface Definition extends Signed {
   readonly serial: number
   readonly zone: number
   readonly blueprint: Blueprint
+  /** What its id is the hash of. Missing in what the scene defines. */
+  readonly birth?: Uint8Array
 }
 
 export interface Edit extends Signed {
@@ -120,4 +128,25 @@ export interface Request extends Signed {
   readonly chain: number
 }
 
-export type AnyRecord = Definition | Edit | Removal | State | Happening | Request
+/** What a certified transaction has made of an object. `person` is the transaction's author. */
+export interface Title extends Signed {
+  readonly kind: 'title'
+  readonly transaction: string
+  readonly owner: string
+  /** Set if it changed hands. */
+  readonly giver: string | undefined
+  /** How many times it has, and how many transactions there have been under this owner. */
+  readonly tenure: number
+  readonly version: number
+  readonly isStowed: boolean
+  /** They override any edit. */
+  readonly props: Readonly<Record<string, Json>>
+  /** As it changes hands: the marks of former owners' sheets that stay valid. */
+  readonly kept: readonly number[]
+  readonly home: { readonly plot: string; readonly guests: readonly string[] } | undefined
+  readonly region: string
+}
+
+/** What a peer can write by itself. */
+export type OwnRecord = Definition | Edit | Removal | State | Happening | Request
+export type AnyRecord = OwnRecord | Title

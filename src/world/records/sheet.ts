@@ -2,12 +2,15 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader, type Card } from '../../../overlay/index.js'
+import type { Verifier } from '../keepers/charters.js'
+import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from '../ledger/certificates.js'
+import { checkRules } from '../ledger/rules.js'
 import { Refusal } from '../refusal.js'
 import type { SheetCache, WorldHost } from '../types.js'
 import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './codec.js'
 import { encoded } from './fields.js'
-import { personOf } from './ids.js'
-import type { AnyRecord, Sheet } from './records.js'
+import { keyOfPerson, personOf } from './ids.js'
+import type { OwnRecord, Sheet } from './records.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32
@@ -17,25 +20,40 @@ export const MAX_SHEET_BYTES = 8000
 const FULL_SHEET_BYTES = 2400
 const MIN_DEFLATED_BYTES = 300
 const MAX_CACHED = 2048
+/** In a cache that many peers share. */
+const MAX_SHARED = 32_768
+const MAX_KEYS = 4096
 
 /** A record of this peer's that awaits its sheet. It was read back from `bytes`, so it is what others will read. */
-export interface Written<R extends AnyRecord = AnyRecord> {
+export interface Written<R extends OwnRecord = OwnRecord> {
   readonly record: R
   readonly bytes: Uint8Array
 }
+
+type Content = Omit<Sheet, 'bytes' | 'mark' | 'checks'>
 
 export function createSheetCache(): SheetCache {
   return new Map()
 }
 
+const keys = new Map<string, Uint8Array>()
+const trust: Verifier = () => true
+
 export class Sheets {
   readonly signer: Signer
+  /** Signatures checked, those that a shared cache has spared this peer included. */
+  checks = 0
+  private readonly cache: SheetCache
+  /** With a shared cache: the marks that one of this peer's own would hold. */
+  private readonly met: Set<number> | undefined
 
   constructor(
     card: Card,
     private readonly host: Pick<WorldHost, 'sign' | 'verify'>,
-    private readonly cache = createSheetCache()
+    shared?: SheetCache
   ) {
+    this.cache = shared ?? createSheetCache()
+    this.met = shared && new Set()
     const header = encoded(writer => {
       writer.u8(FORMAT)
       writer.raw(card.person)
@@ -44,12 +62,19 @@ export class Sheets {
     this.signer = { header, person: personOf(card.person), tag: card.tag }
   }
 
-  write<D extends Draft>(draft: D): Written<Extract<AnyRecord, { kind: D['kind'] }>> {
+  readonly verify: Verifier = (person, body, signature) => {
+    if (keys.size >= MAX_KEYS) keys.clear()
+    if (!keys.has(person)) keys.set(person, keyOfPerson(person))
+    this.checks++
+    return signature.length === SIGNATURE_BYTES && this.host.verify(keys.get(person)!, body, signature)
+  }
+
+  write<D extends Draft>(draft: D): Written<Extract<OwnRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
     if (bytes.length > MAX_SHEET_BYTES - this.signer.header.length - 1 - SIGNATURE_BYTES) {
       throw new Refusal('too-large', `A record takes over ${MAX_SHEET_BYTES} bytes.`)
     }
-    return { record: readRecord(new Reader(bytes), this.signer) as Extract<AnyRecord, { kind: D['kind'] }>, bytes }
+    return { record: readRecord(new Reader(bytes), this.signer) as Extract<OwnRecord, { kind: D['kind'] }>, bytes }
   }
 
   seal(batch: readonly Written[]): Sheet {
@@ -60,41 +85,88 @@ export class Sheets {
     const isDeflated = deflated.length < plain.length
     const body = concatBytes(this.signer.header, Uint8Array.of(Number(isDeflated)), isDeflated ? deflated : plain)
     const records = batch.map(({ record }) => record)
-    return this.bind(concatBytes(body, this.host.sign(body)), this.signer.tag, records)
+    return this.bind(concatBytes(body, this.host.sign(body)), { tag: this.signer.tag, records, checks: 1 })
   }
 
-  /** Throws `Malformed`. The result shares nothing with `input`. */
+  /** For what is about objects. Throws `Malformed`. The result shares nothing with `input`. */
   read(input: Uint8Array): Sheet {
+    const sheet = this.readProof(input)
+    if (sheet.records.length === 0) throw new Malformed('a sheet about no object')
+    return sheet
+  }
+
+  /** Also reads transactions. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  readProof(input: Uint8Array, isTrusted = false): Sheet {
     if (input.length <= this.signer.header.length + SIGNATURE_BYTES) throw new Malformed('an empty sheet')
     const known = this.cache.get(markOf(input))
-    if (known && equalBytes(known.bytes, input)) return known
+    if (known && equalBytes(known.bytes, input)) {
+      if (this.meet(known.mark) && !isTrusted) this.checks += known.checks
+      return known
+    }
     const bytes = new Uint8Array(input)
+    const isTransaction = bytes[0] === PROPOSAL || bytes[0] === CERTIFICATE
+    let checks = 0
+    const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
+    const content = isTransaction ? this.readTransaction(bytes, verify, isTrusted) : this.readRecords(bytes, verify)
+    return this.bind(bytes, { ...content, checks })
+  }
+
+  private readTransaction(bytes: Uint8Array, verify: Verifier, isTrusted: boolean): Content {
+    if (bytes[0] === PROPOSAL) {
+      const proposal = readProposal(bytes, verify)
+      checkRules(proposal)
+      return { tag: 0, records: [], proposal }
+    }
+    const proposalOf = (inner: Uint8Array): Proposal => {
+      if (inner[0] !== PROPOSAL) throw new Malformed('a certificate of no transaction')
+      return this.readProof(inner, isTrusted).proposal!
+    }
+    const { proposal, votes } = readCertificate(bytes, proposalOf, verify)
+    return { tag: 0, records: checkRules(proposal), proposal, votes }
+  }
+
+  private readRecords(bytes: Uint8Array, verify: Verifier): Content {
+    if (bytes.length > MAX_SHEET_BYTES) throw new Malformed('a sheet that is too long')
     const body = bytes.subarray(0, -SIGNATURE_BYTES)
     const reader = new Reader(body)
     if (reader.u8() !== FORMAT) throw new Malformed('a sheet of another format')
-    const [key, tag] = [reader.raw(KEY_BYTES), reader.u48()]
-    if (!this.host.verify(key, body, bytes.subarray(body.length))) throw new Malformed('a wrong signature')
-    const signer = { header: body.subarray(0, reader.offset), person: personOf(key), tag }
+    const [person, tag] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
+    if (!verify(person, body, bytes.subarray(body.length))) throw new Malformed('a wrong signature')
+    const signer = { header: body.subarray(0, reader.offset), person, tag }
     const isDeflated = reader.varint(1) === 1
     const content = body.subarray(reader.offset)
     reader.reset(isDeflated ? inflated(content) : content)
-    const records: AnyRecord[] = []
+    const records: OwnRecord[] = []
     try {
       do records.push(readRecord(reader, signer, records.at(-1)))
       while (!reader.isDone)
     } catch (error) {
       throw error instanceof Refusal ? new Malformed(error.message) : error
     }
-    return this.bind(bytes, tag, records)
+    return { tag, records }
   }
 
-  private bind(bytes: Uint8Array, tag: number, records: AnyRecord[]): Sheet {
-    const sheet = { bytes, mark: markOf(bytes), tag, records }
-    for (const record of records) record.sheet = sheet
-    if (this.cache.size >= MAX_CACHED) this.cache.delete(this.cache.keys().next().value!)
+  private bind(bytes: Uint8Array, content: Omit<Sheet, 'bytes' | 'mark'>): Sheet {
+    const sheet = { bytes, mark: markOf(bytes), ...content }
+    for (const record of sheet.records) record.sheet = sheet
+    if (this.cache.size >= (this.met ? MAX_SHARED : MAX_CACHED)) halve(this.cache)
     this.cache.set(sheet.mark, sheet)
+    this.meet(sheet.mark)
     return sheet
   }
+
+  /** True if only the shared cache knew it. */
+  private meet(mark: number): boolean {
+    if (!this.met || this.met.has(mark)) return false
+    if (this.met.size >= MAX_CACHED) halve(this.met)
+    this.met.add(mark)
+    return true
+  }
+}
+
+/** Forgets the older half. */
+function halve(memory: Set<number> | SheetCache): void {
+  for (const mark of [...memory.keys()].slice(0, memory.size / 2)) memory.delete(mark)
 }
 
 /** Cuts records into batches of about one sheet each, in their order. */
@@ -123,6 +195,7 @@ function inflated(bytes: Uint8Array): Uint8Array {
   throw new Malformed('records that do not inflate')
 }
 
-function markOf(bytes: Uint8Array): number {
-  return new Reader(bytes.subarray(-SIGNATURE_BYTES)).u48()
+/** A certificate ends in its proposal's signature, and must not be taken for that. */
+export function markOf(bytes: Uint8Array): number {
+  return (new Reader(bytes.subarray(-SIGNATURE_BYTES)).u48() + Number(bytes[0] === CERTIFICATE)) % 2 ** 48
 }

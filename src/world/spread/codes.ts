@@ -25,3 +25,5 @@ export const PROBE = 16
 export const HERE = 17
 export const MOTION = 18
 export const SPARE = 19
+export const PIECE = 20
+export const LETTER = 21

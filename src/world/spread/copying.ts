@@ -1,12 +1,12 @@
 // Sends whole objects: first the sheets that prove them, each once, and then which records to take from those.
 import type { Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { MAX_PROPS } from '../limits.js'
+import { MAX_CERTIFICATE_BYTES } from '../ledger/certificates.js'
+import { MAX_SHEETS } from '../limits.js'
 import { chunks } from '../lists.js'
 import { readList, writeList } from '../records/fields.js'
 import { ID_BYTES, readId, writeId } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
-import { MAX_SHEET_BYTES } from '../records/sheet.js'
 import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
@@ -96,7 +96,7 @@ export class Copying {
   readSheet(reader: Reader, sender: Sender): void {
     const { now, sheets } = this.core
     const bornAt = now - reader.varint(MAX_AGE_MS) - sender.transitMs
-    const sheet = sheets.read(reader.sized(MAX_SHEET_BYTES))
+    const sheet = sheets.read(reader.sized(MAX_CERTIFICATE_BYTES))
     this.unstash(sheet.mark)
     this.stash.set(sheet.mark, { sheet, bornAt, at: now })
     this.stashedBytes += sheet.bytes.length
@@ -109,7 +109,7 @@ export class Copying {
     const offers = readList(reader, MAX_IDS, () => ({
       id: readId(reader),
       hash: reader.i32(),
-      marks: readList(reader, MAX_PROPS + 8, () => reader.u48())
+      marks: readList(reader, MAX_SHEETS, () => reader.u48())
     }))
     const isHandedOn = (flags & IS_HANDED_ON) !== 0
     const taken = offers.map(offer => this.take(offer, isHandedOn || token !== 0))
@@ -120,7 +120,7 @@ export class Copying {
         offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
       )
     else if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
-    if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken.at(-1)!.shelf)
+    if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken as Entry[])
   }
 
   sweep(): void {
@@ -132,26 +132,14 @@ export class Copying {
     for (const [tag, { since }] of this.sent) if (now - since > STASH_MS / 2) this.sent.delete(tag)
   }
 
-  /** All of an object or nothing, and nothing else that its sheets hold: that may be out of date. */
+  /** All of an object or nothing. */
   private take({ id, hash, marks }: Offer, isEntrusted: boolean): Entry | undefined {
     const { store, plans, stats } = this.core
-    let entry = store.entries.get(id)
-    let isChanged = false
-    if (entry?.hash !== hash) {
-      const stashed = marks.map(mark => this.stash.get(mark))
-      if (!stashed.every(one => one !== undefined)) return undefined
-      for (const { sheet, bornAt } of stashed) {
-        for (const record of sheet.records) {
-          if (record.id !== id || record.kind === 'event' || record.kind === 'request') continue
-          if (record.kind !== 'definition')
-            isChanged = (entry && !entry.objection(record) && store.merge(entry, record, bornAt)) || isChanged
-          else if (!entry && (entry = store.define(record))) {
-            store.park(entry)
-            isChanged = true
-          }
-        }
-      }
-    }
+    const known = store.entries.get(id)
+    const stashed = known?.hash === hash ? [] : marks.map(mark => this.stash.get(mark))
+    if (!stashed.every(one => one !== undefined)) return undefined
+    const sheets = stashed.map(({ sheet }) => sheet)
+    const { entry, isChanged } = store.absorb(id, sheets, index => stashed[index].bornAt)
     if (isChanged) stats.byRepair++
     if (entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)) store.list(entry)
     return entry

@@ -1,6 +1,7 @@
 // Reads the world's messages. What is malformed is dropped with the rest of its payload.
 import { Malformed, Reader, type Delivery } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { sealedLetter } from '../keepers/post.js'
 import { readSpot } from '../records/fields.js'
 import * as code from './codes.js'
 import { readAddress, type Address } from './mail.js'
@@ -13,18 +14,27 @@ export interface Sender extends Address {
   readonly transitMs: number
   /** It was meant for a shelf's root, and so comes from outside the shelf's tree. */
   readonly isFromAfar: boolean
+  /** It came over the sender's own link, so the sender is who it says. */
+  readonly isFirstHand: boolean
 }
 
-export function receive(core: Core, { from, origin, hops, ageMs, payload }: Delivery): void {
+export function receive(core: Core, { from, card, origin, hops, ageMs, payload }: Delivery): void {
   const { mail, store } = core
   const transitMs = ageMs ?? hops * USUAL_HOP_MS
-  let sender: Sender = { tag: from, x: origin[0], z: origin[1], transitMs, isFromAfar: false }
+  let sender: Sender = {
+    tag: from,
+    x: origin[0],
+    z: origin[1],
+    transitMs,
+    isFromAfar: false,
+    isFirstHand: ageMs !== undefined
+  }
   const reader = new Reader(payload)
   try {
     reader.u8()
     while (!reader.isDone) {
       const kind = reader.u8()
-      if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true }
+      if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true, isFirstHand: false }
       else if (kind === code.FOR_SHELF) {
         const [shelf, relays] = [store.shelfAt(readSpot(reader)), reader.u8()]
         sender = { ...sender, isFromAfar: true }
@@ -33,6 +43,7 @@ export function receive(core: Core, { from, origin, hops, ageMs, payload }: Deli
     }
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
+    if (sender.isFirstHand && card) core.overlay.shun(core.now, card, 'forgery')
   }
 }
 
@@ -74,7 +85,22 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
       return core.presence.heard(sender)
     case code.MOTION:
       return core.stripes.readMotion(reader, sender)
+    case code.PIECE:
+      return readPiece(core, reader, sender)
+    case code.LETTER: {
+      const { body, signature } = sealedLetter.read(reader)
+      if (signature || sender.isFirstHand) core.keepers.receive(body, signature ? { signature } : { tag: sender.tag })
+      return
+    }
     default:
       throw new Malformed('an unknown message')
   }
+}
+
+function readPiece(core: Core, reader: Reader, sender: Sender): void {
+  const whole = core.mail.pieces.read(core.now, `${sender.tag} ${sender.isFirstHand}`, reader)
+  if (!whole) return
+  if (whole[0] === code.PIECE) throw new Malformed('pieces of pieces')
+  const inner = new Reader(whole)
+  read(core, inner.u8(), inner, sender)
 }

@@ -6,6 +6,7 @@ import { clamped } from '../maths.js'
 import { encoded, writeSpot } from '../records/fields.js'
 import { Shelf } from '../store/shelf.js'
 import { FOR_SHELF, FROM, WORLD_MAIL } from './codes.js'
+import { Pieces } from './pieces.js'
 import { FAR } from './plans.js'
 
 /** A peer, with where to look for it. */
@@ -37,6 +38,7 @@ interface Queue {
 export class Mail {
   private readonly queues = new Map<number | Shelf, Queue>()
   private queuedBytes = 0
+  readonly pieces = new Pieces()
 
   constructor(private readonly core: Core) {}
 
@@ -65,9 +67,10 @@ export class Mail {
     if (key === tag || (to instanceof Shelf && plans.of(to).isRoot) || this.queuedBytes > MAX_QUEUED_BYTES) return
     let queue = this.queues.get(key)
     if (!queue) this.queues.set(key, (queue = { to, parts: [], patienceMs, movedAt: now, retryAt: now }))
-    queue.parts.push(part)
+    const parts = part.length > MAX_PACKED_BYTES ? this.pieces.cut(part) : [part]
+    queue.parts.push(...parts)
     queue.patienceMs = Math.min(queue.patienceMs, patienceMs)
-    this.queuedBytes += part.length
+    for (const { length } of parts) this.queuedBytes += length
   }
 
   /** Passes on the rest of a payload that was meant for a shelf's root, if this peer knows of a better one. */

@@ -1,9 +1,11 @@
 // New sheets reach a shelf's followers by its cell's topic, and along the shelf's tree where that is not joined.
 import { Malformed, Reader, type Writer } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
+import { MAX_CERTIFICATE_BYTES } from '../ledger/certificates.js'
 import { encoded, readList, readSpot, writeList, writeSpot } from '../records/fields.js'
 import type { Sheet } from '../records/records.js'
 import { MAX_SHEET_BYTES } from '../records/sheet.js'
+import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import type { Verdict } from '../types.js'
 import { PUSH } from './codes.js'
@@ -16,7 +18,7 @@ import { topicOf } from './topics.js'
 /** A gossiped message cannot count its own hops. */
 const USUAL_GOSSIP_MS = 100
 const MAX_AGE_MS = 3_600_000
-const MAX_NOTICE_BYTES = MAX_SHEET_BYTES + 100
+const MAX_NOTICE_BYTES = MAX_CERTIFICATE_BYTES + 100
 
 /** A sheet on its way to one shelf. */
 interface Notice {
@@ -54,7 +56,7 @@ export class Pushing {
   readPush(reader: Reader, sender: Sender): void {
     const ageMs = reader.varint(MAX_AGE_MS) + sender.transitMs
     const notice = this.parse(reader.sized(MAX_NOTICE_BYTES))
-    if (!this.isNew(notice) || this.isForbidden(notice.sheet)) return
+    if (this.isForbidden(notice.sheet) || !this.isNew(notice)) return
     if (notice.receipt?.witnesses.length === 0) notice.receipt.witnesses.push(this.core.tag)
     // Its author was too far away to know whose cell holds the shelf.
     if (sender.isFromAfar) notice.cell = this.core.plans.of(notice.shelf).ranked[0].tag
@@ -66,7 +68,9 @@ export class Pushing {
   gossiped(topic: string, data: Uint8Array): Verdict {
     try {
       const notice = this.parse(data)
-      if (topicOf(notice.cell, notice.shelf.zone) !== topic || this.isForbidden(notice.sheet)) return 'reject'
+      if (topicOf(notice.cell, notice.shelf.zone) !== topic) return 'reject'
+      // Its forwarder may know of a change of owner that has not come here yet.
+      if (this.isForbidden(notice.sheet)) return 'ignore'
       if (!this.isNew(notice)) return 'accept'
       this.core.stats.byGossip++
       this.apply(notice, USUAL_GOSSIP_MS)
@@ -83,6 +87,7 @@ export class Pushing {
   }
 
   private isForbidden({ records }: Sheet): boolean {
+    if (this.core.keepers.decrees.banned.has(records[0].person) && records[0].kind !== 'title') return true
     return records.some(record => {
       const isLayer = record.kind === 'edit' || record.kind === 'state' || record.kind === 'removal'
       return isLayer && this.core.store.entries.get(record.id)?.objection(record) !== undefined
@@ -92,18 +97,23 @@ export class Pushing {
   private apply({ sheet, shelf, receipt }: Notice, ageMs: number): void {
     const { store, plans, log, receipts, now, tag } = this.core
     const { isKept } = plans.of(shelf)
+    const held = new Set<Entry>()
     let isComplete = isKept
     for (const record of sheet.records) {
       if (record.kind === 'event' || record.kind === 'request') continue
       let entry = store.entries.get(record.id)
       if (record.kind === 'definition') entry ??= isKept ? store.define(record) : undefined
-      else if (entry && !entry.objection(record) && store.merge(entry, record, now - ageMs)) {
+      else if (entry && store.offer(entry, record, now - ageMs)) {
         if (entry.parkedAt !== undefined && plans.of(entry.shelf).isKept) store.list(entry)
       }
-      isComplete &&= entry !== undefined
+      if (entry) held.add(entry)
+      // A certificate may be about objects on other shelves too.
+      if (record.kind !== 'title' || entry)
+        isComplete &&= entry !== undefined && !(record.kind === 'title' && entry.deeds.tenure < record.tenure)
     }
     if (isKept) log.keep(sheet, now - ageMs)
-    if (isComplete && receipt?.witnesses.includes(tag)) receipts.confirm(receipt.author, receipt.token, shelf)
+    const isWitness = receipt?.witnesses.includes(tag) && [...held].some(entry => entry.shelf === shelf)
+    if (isComplete && isWitness) receipts.confirm(receipt!.author, receipt!.token, [...held])
   }
 
   private forward(notice: Notice, ageMs: number, from: Sender | undefined, wasGossiped: boolean): void {
@@ -111,7 +121,7 @@ export class Pushing {
     const { shelf, cell, sheet } = notice
     if (!plans.of(shelf).isKept && !from?.isFromAfar) return
     const topic = topicOf(cell, shelf.zone)
-    const isJoined = topics.has(topic) && !this.isLeaving
+    const isJoined = topics.has(topic) && !this.isLeaving && sheet.bytes.length <= MAX_SHEET_BYTES
     let bytes: Uint8Array | undefined
     if (isJoined && !wasGossiped) host.gossip.publish(topic, (bytes = bytesOf(notice)))
     for (const partner of plans.partners(shelf)) {
@@ -130,7 +140,7 @@ export class Pushing {
       token === 0
         ? undefined
         : { token, author: readAddress(reader), witnesses: readList(reader, COPIES, () => reader.u48()) }
-    const sheet = this.core.sheets.read(reader.sized(MAX_SHEET_BYTES))
+    const sheet = this.core.sheets.read(reader.sized(MAX_CERTIFICATE_BYTES))
     if (!reader.isDone) throw new Malformed('bytes after the sheet')
     return { shelf: this.core.store.shelfAt(spot), cell, receipt, sheet }
   }

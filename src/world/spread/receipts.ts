@@ -1,10 +1,9 @@
-// A change is acknowledged once two others hold it, or all who can be reached if they are fewer.
+// A change is acknowledged once it is on this peer's disk and on two others', or all who can be reached if they are fewer.
 import type { Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
-import { Refusal } from '../refusal.js'
+import { diskRefusal, Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
-import type { Shelf } from '../store/shelf.js'
 import type { Done } from '../types.js'
 import { RECEIPT } from './codes.js'
 import type { Sender } from './inbox.js'
@@ -33,7 +32,8 @@ export class Receipts {
   constructor(private readonly core: Core) {}
 
   open(entries: readonly Entry[], dones: readonly Done[]): number {
-    const { now } = this.core
+    const { now, keepers } = this.core
+    for (const entry of entries) keepers.archiving.store(entry, 'author')
     const awaited = {
       entries,
       dones,
@@ -59,14 +59,18 @@ export class Receipts {
     for (const target of targets) copying.send(target, awaited.entries, { token })
   }
 
-  confirm(author: Address, token: number, shelf: Shelf): void {
-    const { plans, mail, tag } = this.core
+  confirm(author: Address, token: number, entries: readonly Entry[]): void {
+    const { plans, mail, tag, keepers } = this.core
     // An author that is far away cannot know who else is near.
-    const next = plans.of(shelf).ranked.find(peer => peer.tag !== tag && peer.tag !== author.tag)
-    mail.send(author, RECEIPT, writer => {
-      writer.varint(token)
-      writer.u8(next ? 1 : 0)
-      if (next) writeAddress(writer, next)
+    const next = plans.of(entries.at(-1)!.shelf).ranked.find(peer => peer.tag !== tag && peer.tag !== author.tag)
+    for (const entry of entries) keepers.archiving.store(entry, 'witness')
+    keepers.journal.afterSync(failure => {
+      if (failure !== undefined) return
+      mail.send(author, RECEIPT, writer => {
+        writer.varint(token)
+        writer.u8(next ? 1 : 0)
+        if (next) writeAddress(writer, next)
+      })
     })
   }
 
@@ -118,6 +122,9 @@ export class Receipts {
     const { dones } = this.awaited.get(token)!
     this.awaited.delete(token)
     this.count -= dones.length
-    for (const done of dones) done(refusal)
+    const answer = (failure?: string): void =>
+      dones.forEach(done => done(failure === undefined ? refusal : diskRefusal(failure)))
+    if (refusal) answer()
+    else this.core.keepers.journal.afterSync(answer)
   }
 }

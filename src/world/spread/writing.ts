@@ -1,7 +1,7 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
 import type { Core } from '../core.js'
 import type { Draft } from '../records/codec.js'
-import type { Definition, Happening } from '../records/records.js'
+import type { Definition, Happening, Title } from '../records/records.js'
 import { batchesOf, type Written } from '../records/sheet.js'
 import { Refusal } from '../refusal.js'
 import type { Entry, Layer } from '../store/entry.js'
@@ -11,7 +11,7 @@ import type { Done } from '../types.js'
 /** A lone record goes at once, and those that follow within this time go together. */
 const BATCH_MS = 50
 
-interface Unsealed extends Written<Definition | Layer | Happening> {
+interface Unsealed extends Written<Definition | Exclude<Layer, Title> | Happening> {
   entry: Entry
   /** Where the object lay before, whose followers must hear that it has gone. */
   from: Shelf
@@ -56,6 +56,16 @@ export class Writing {
 
   emit(entry: Entry, draft: Extract<Draft, { kind: 'event' }>): void {
     this.unsealed.push({ ...this.core.sheets.write(draft), entry, from: entry.shelf })
+  }
+
+  /** For what keepers have certified, which is signed already. */
+  announce(entry: Entry, title: Title, done: Done): void {
+    const { store, pushing, receipts, now } = this.core
+    const { shelf } = entry
+    store.list(entry)
+    store.offer(entry, title, now)
+    this.seal()
+    pushing.send(title.sheet!, store.shelfAt(shelf), receipts.open([entry], [done]))
   }
 
   /** Calls `done` once others hold what has been written of the object so far. */

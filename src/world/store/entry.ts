@@ -1,24 +1,25 @@
 // All that one peer holds of one object. Records merge in any order to the same result.
 import { mix } from '../../../overlay/index.js'
 import type { Run } from '../authority/run.js'
-import { checkTypes, type Blueprint } from '../blueprint.js'
+import type { Blueprint } from '../blueprint.js'
 import { frozen } from '../json.js'
-import { MAX_PROPS } from '../limits.js'
+import { MAX_DEPTH, MAX_PROPS } from '../limits.js'
 import { UPRIGHT, ZERO } from '../maths.js'
 import type { Json, ObjectChanges, Vector3 } from '../model.js'
 import type { Drive } from '../motion/drive.js'
 import type { Track } from '../motion/track.js'
 import { hashOfId } from '../records/ids.js'
-import type { Definition, Edit, Pose, Removal, Sheet, State } from '../records/records.js'
-import { Refusal } from '../refusal.js'
+import type { Definition, Edit, Pose, Removal, Sheet, State, Title } from '../records/records.js'
+import type { Refusal } from '../refusal.js'
 import type { ObjectView } from '../types.js'
 import type { Shown } from '../views.js'
+import { Deeds } from './deeds.js'
+import { LOOKS, objectionTo } from './rights.js'
 import type { Shelf } from './shelf.js'
 
-export type Layer = Edit | Removal | State
+export type Layer = Edit | Removal | State | Title
 
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
-const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
 type Look = (typeof LOOKS)[number]
 
 export class Entry {
@@ -30,6 +31,11 @@ export class Entry {
   /** When the state was written, by this peer's clock. */
   stateAt = 0
   removal: Removal | undefined = undefined
+  readonly deeds: Deeds
+  /** A decree, or a home in which it stands, hides it. */
+  isBarred = false
+  /** Its hash when it was last known to be in the archive, or on its way there. */
+  archivedHash = 0
   /** Of all its records. 0 for a scene's object that has none, which therefore nobody needs to be told of. */
   hash: number
 
@@ -64,6 +70,7 @@ export class Entry {
     readonly isOfScene: boolean
   ) {
     const { shared, moves, body } = definition.blueprint
+    this.deeds = new Deeds(definition.person)
     this.depth = parent ? parent.depth + 1 : 0
     this.isFixture = isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
     this.hash = this.computeHash()
@@ -73,8 +80,18 @@ export class Entry {
     return this.definition.id
   }
 
+  /** Only its owner can have added a part to an object that is not shared, so the part changes hands with it. */
+  get isOwnedWithParent(): boolean {
+    return !this.leads && !this.parent!.blueprint.shared
+  }
+
   get owner(): string {
-    return this.definition.person
+    return this.isOwnedWithParent ? this.parent!.owner : this.deeds.owner
+  }
+
+  /** Who put it where it is. */
+  get placer(): string {
+    return (this.edits?.get('position') ?? this.definition).person
   }
 
   get blueprint(): Blueprint {
@@ -90,8 +107,14 @@ export class Entry {
     return this.blueprint.lasting === false
   }
 
+  get isLasting(): boolean {
+    return !this.isTied && (this.parent?.isLasting ?? true)
+  }
+
+  /** Out of the world, for good or for now. */
   get isDead(): boolean {
-    return this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
+    const isAway = this.isBarred || this.deeds.latest?.isStowed === true
+    return isAway || this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
   }
 
   /** Dead with no need of a tombstone, since its creator's absence would end any copy that came back. */
@@ -173,7 +196,7 @@ export class Entry {
     for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
       if (basis === this.stampOf(`.${name}`)) props[name] = value
     }
-    return (this.mergedProps = frozen(props))
+    return (this.mergedProps = frozen(Object.assign(props, this.deeds.latest?.props)))
   }
 
   /** 0 for a field that was never edited. */
@@ -191,33 +214,28 @@ export class Entry {
     return !this.isFixture && (this.isDynamic || this.blueprint.moves === true || this.mayEdit(person))
   }
 
+  /** Whether the last change of owner vouches for a record that a former owner signed. */
+  keeps({ sheet }: Layer | Definition): boolean {
+    const { deeds } = this.holder
+    return sheet !== undefined && deeds.transfers.at(-1)?.kept.includes(sheet.mark) === true
+  }
+
+  mayHave(part: Definition): boolean {
+    const isOfScene = part.birth === undefined
+    return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH
+  }
+
   /** Why its signer may not write this record, if so. Every receiver asks. */
   objection(record: Layer): Refusal | undefined {
-    const forbidden = (message: string): Refusal => new Refusal('forbidden', message)
-    const isOwner = record.person === this.owner
-    if (record.kind === 'removal') {
-      if (!isOwner) return forbidden('Only its owner may remove an object.')
-      return this.isFixture ? forbidden('Scenery that is not shared cannot be removed.') : undefined
-    }
-    if (record.kind === 'state') {
-      const { drives = [] } = this.blueprint
-      const isWithinRights =
-        (!record.place || this.mayMove(record.person)) &&
-        (record.mode !== 'pinned' || isOwner) &&
-        (record.mode !== 'held' || record.authority !== record.tag || this.mayEdit(record.person)) &&
-        (!record.isExpired || this.isTied) &&
-        Object.keys(record.memory.props ?? {}).every(name => drives.includes(name))
-      if (!isWithinRights) return forbidden('A running state holds what the definition does not hand to it.')
-      return this.typeObjection(Object.entries(record.memory.props ?? {}).map(([name, [, value]]) => [name, value]))
-    }
-    if (!this.mayEdit(record.person)) return forbidden('Only its owner may change an object that is not shared.')
-    if (this.isFixture && LOOKS.some(field => field in record.changes)) {
-      return forbidden('Scenery that is not shared keeps its place and shape; only its properties can change.')
-    }
-    if (this.blueprint.body && record.changes.shape === 'none')
-      return new Refusal('bad-option', 'A body needs a shape.')
-    const deleted = record.deleted.map(name => [name, undefined] as const)
-    return this.typeObjection([...Object.entries(record.changes.props ?? {}), ...deleted])
+    return objectionTo(this, record)
+  }
+
+  /** After a change of owner: drops what only the former one had a right to. */
+  purge(): void {
+    for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
+    if (this.state && this.objection(this.state)) this.state = undefined
+    if (this.removal && this.objection(this.removal)) this.removal = undefined
+    this.forgetDerived()
   }
 
   /** Whether the edit's new properties all find room. */
@@ -237,23 +255,41 @@ export class Entry {
   /** Back to the bare definition. */
   reset(): void {
     this.edits = this.state = this.removal = this.track = undefined
+    this.deeds.transfers = []
+    this.deeds.latest = undefined
     this.clock = 0
     this.forgetDerived()
   }
 
   /** Whether the record still counts for anything. */
   uses(record: Layer): boolean {
+    if (record.kind === 'title') return this.deeds.all.includes(record)
     if (record.kind !== 'edit') return record === this.state || record === this.removal
     return fieldsOf(record).some(field => this.edits?.get(field) === record)
   }
 
   /** The proof of all that it is, its definition first. */
   get sheets(): Sheet[] {
-    const records = [this.definition, ...(this.edits?.values() ?? []), this.state, this.removal]
-    return [...new Set(records.flatMap(record => record?.sheet ?? []))]
+    return sheetsOf([this.definition, ...this.deeds.all, ...(this.edits?.values() ?? []), this.state, this.removal])
+  }
+
+  /** The sheets that stand only by its owner's right. */
+  get ownersSheets(): Sheet[] {
+    const edits = this.blueprint.shared ? [] : [...(this.edits?.values() ?? [])]
+    return sheetsOf([this.isOwnedWithParent ? this.definition : undefined, ...edits, this.state, this.removal])
+  }
+
+  /** The object whose deeds say who owns this one. */
+  private get holder(): Entry {
+    return this.isOwnedWithParent ? this.parent!.holder : this
   }
 
   private take(record: Layer, at: number): boolean {
+    if (record.kind === 'title') {
+      const isTaken = this.deeds.take(record)
+      if (isTaken && record.giver !== undefined) this.purge()
+      return isTaken
+    }
     if (record.kind === 'removal') {
       if (this.removal && this.removal.tag <= record.tag) return false
       this.removal = record
@@ -293,15 +329,6 @@ export class Entry {
     return (this.edits?.get(field)?.changes ?? this.blueprint)[field]
   }
 
-  private typeObjection(props: ReadonlyArray<readonly [string, Json | undefined]>): Refusal | undefined {
-    try {
-      checkTypes(this.blueprint, Object.fromEntries(props))
-      return undefined
-    } catch (error) {
-      return error as Refusal
-    }
-  }
-
   private forgetDerived(): void {
     this.mergedProps = this.restingPose = undefined
     this.hash = this.computeHash()
@@ -309,12 +336,16 @@ export class Entry {
 
   private computeHash(): number {
     const { edits, state, removal } = this
-    if (this.isOfScene && !edits?.size && !state && !removal) return 0
-    let sum = removal ? mix(removal.tag | 0) + 1 : 0
+    if (this.isOfScene && !edits?.size && !state && !removal && !this.deeds.latest) return 0
+    let sum = this.deeds.hash + (removal ? mix(removal.tag | 0) + 1 : 0)
     for (const field of edits?.keys() ?? []) sum += this.stampOf(field)
     if (state) sum += mix(mix(mix(state.epoch) + state.sequence) ^ state.tag)
     return mix(mix(sum | 0) ^ hashOfId(this.id)) || 1
   }
+}
+
+function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
+  return [...new Set(records.flatMap(record => record?.sheet ?? []))]
 }
 
 function fieldsOf({ changes, deleted }: Edit): string[] {

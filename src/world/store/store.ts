@@ -1,13 +1,14 @@
 // The objects that one peer holds, by id and by shelf.
 import type { Core } from '../core.js'
-import { MAX_DEPTH, MAX_OBJECTS } from '../limits.js'
+import { MAX_OBJECTS, MAX_OBJECTS_PER_PERSON } from '../limits.js'
 import { clamped } from '../maths.js'
 import type { Vector3 } from '../model.js'
 import { keyOf } from '../records/fields.js'
 import { zoneOf } from '../records/ids.js'
-import type { Definition, Spot } from '../records/records.js'
+import type { Definition, Sheet, Spot } from '../records/records.js'
 import { Entry, type Layer } from './entry.js'
 import { compose, restingFrame } from './frames.js'
+import { layersOf } from './layers.js'
 import { awayHash, Shelf } from './shelf.js'
 
 export class Store {
@@ -19,12 +20,15 @@ export class Store {
   /** Rises whenever an object comes onto a shelf or leaves one. */
   filings = 0
   sceneSize = 0
+  private readonly countsByCreator = new Map<string, number>()
   private readonly byStub = new Map<number, Entry[]>()
 
   constructor(private readonly core: Core) {}
 
-  get isFull(): boolean {
-    return this.entries.size - this.sceneSize >= MAX_OBJECTS
+  /** One person's flood leaves room for everyone else's objects. */
+  hasRoomFor(creator: string): boolean {
+    const isFlood = creator !== this.core.person && (this.countsByCreator.get(creator) ?? 0) >= MAX_OBJECTS_PER_PERSON
+    return this.entries.size - this.sceneSize < MAX_OBJECTS && !isFlood
   }
 
   /** The only object whose id begins with these 24 bits. */
@@ -53,8 +57,9 @@ export class Store {
   define(definition: Definition, isOfScene = false): Entry | undefined {
     const { id, person, blueprint } = definition
     const parent = blueprint.parent === undefined ? undefined : this.entries.get(blueprint.parent)
-    if (blueprint.parent !== undefined && !(parent?.mayEdit(person) && parent.depth < MAX_DEPTH)) return undefined
-    if (this.isFull && !isOfScene) return undefined
+    if (blueprint.parent !== undefined && !parent?.mayHave(definition)) return undefined
+    if (!isOfScene && !this.hasRoomFor(person)) return undefined
+    if (!isOfScene) this.tallyCreator(person, 1)
     const entry = new Entry(definition, parent, isOfScene)
     this.entries.set(id, entry)
     if (isOfScene) this.sceneSize++
@@ -69,6 +74,41 @@ export class Store {
     return entry
   }
 
+  /** Takes all that the sheets hold of one object, and nothing else: that may be out of date. A new object is parked. */
+  absorb(
+    id: string,
+    sheets: readonly Sheet[],
+    bornAt: (index: number) => number
+  ): { entry?: Entry; isChanged: boolean } {
+    let entry = this.entries.get(id)
+    let isChanged = false
+    for (const record of entry ? [] : sheets.flatMap(({ records }) => records)) {
+      if (entry || record.kind !== 'definition' || record.id !== id || !(entry = this.define(record))) continue
+      this.park(entry)
+      isChanged = true
+    }
+    if (entry)
+      for (const { record, index } of layersOf(id, sheets))
+        isChanged = this.offer(entry, record, bornAt(index)) || isChanged
+    return { entry, isChanged }
+  }
+
+  /** Merges a record of another peer's, if its signer had the right. Says whether anything changed. */
+  offer(entry: Entry, record: Layer, at: number): boolean {
+    if (!entry.objection(record)) return this.merge(entry, record, at)
+    if (record.kind === 'title' && entry.deeds.disputes(record)) this.core.keepers.disputes.raise(record)
+    return false
+  }
+
+  bar(entry: Entry, isBarred: boolean): void {
+    if (entry.isBarred === isBarred) return
+    entry.isBarred = isBarred
+    this.core.rooms.outdate()
+    this.refile(entry, entry.parkedAt)
+    if (!isBarred && entry.isTied) this.revive(entry)
+    this.filings++
+  }
+
   /** Says whether anything changed. The record must have met no objection. */
   merge(entry: Entry, record: Layer, at: number): boolean {
     const [anchor, wasDead] = [entry.anchor, entry.isDead]
@@ -78,6 +118,7 @@ export class Store {
     if (entry.blueprint.container || entry.children.length > 0) this.core.rooms.outdate()
     const { shelf } = entry
     this.refile(entry, entry.parkedAt)
+    if (record.kind === 'title' && record.giver !== undefined) this.disinherit(entry)
     if (wasDead && !entry.isDead) this.revive(entry)
     if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.filings++
     this.core.merged(entry, record, anchor)
@@ -106,6 +147,7 @@ export class Store {
     } else if (entry.children.length === 0) {
       this.unshelve(entry)
       this.entries.delete(entry.id)
+      this.tallyCreator(entry.definition.person, -1)
       this.containers.delete(entry)
       entry.parent?.children.splice(entry.parent.children.indexOf(entry), 1)
       const namesakes = this.byStub.get(stubOf(entry.id))!.filter(other => other !== entry)
@@ -120,6 +162,26 @@ export class Store {
     if (shelf.count > 0 || shelf.parked.size > 0) return
     this.stocked.delete(shelf)
     if (shelf.isEmpty) this.shelves.delete(shelf.key)
+  }
+
+  private tallyCreator(person: string, change: number): void {
+    const count = (this.countsByCreator.get(person) ?? 0) + change
+    if (count > 0) this.countsByCreator.set(person, count)
+    else this.countsByCreator.delete(person)
+  }
+
+  /** Of the parts, only what the change of owner vouches for stays. */
+  private disinherit(entry: Entry, isVoid = false): void {
+    for (const part of entry.children.filter(({ isOwnedWithParent }) => isOwnedWithParent || isVoid)) {
+      const isPartVoid = isVoid || !entry.mayHave(part.definition)
+      part.purge()
+      part.shown = undefined
+      this.refile(part, part.parkedAt)
+      this.disinherit(part, isPartVoid)
+      // Whatever still refers to it must take it for gone.
+      if (isPartVoid) this.evict(Object.assign(part, { isBarred: true }))
+      this.core.touch(part)
+    }
   }
 
   private revive(entry: Entry): void {

@@ -1,0 +1,91 @@
+// Brings archived objects back into the live world.
+import type { Core } from '../core.js'
+import { isObjectKey, type Item } from '../keepers/items.js'
+import { pointRange, positionOf } from '../keepers/ring.js'
+import type { Sheet } from '../records/records.js'
+import { squareTo } from '../spread/plans.js'
+import type { Entry } from '../store/entry.js'
+import type { Fetched, Finished, Page } from './borrowing.js'
+import { centreOf, keyOfEntry, parseKey, type Tile } from './keys.js'
+
+/** For the home of an object that rests elsewhere. Then it is shown as it was found. */
+const HOME_MS = 3000
+
+export class Restoring {
+  constructor(private readonly core: Core) {}
+
+  /** Its keepers have confirmed or corrected an item, and the live world may be behind. */
+  refresh(item: Item): void {
+    const { store, plans, keepers, tileMetres, now } = this.core
+    if (!isObjectKey(item.key)) {
+      const sheets = keepers.items.sheetsOf(item)
+      for (const { id } of sheets[0].records) if (store.entries.has(id)) store.absorb(id, sheets, () => now)
+      return
+    }
+    const known = store.entries.get(parseKey(item.key)!.id)
+    const isNear = (tile: Tile): boolean => squareTo(plans.self, centreOf(tile, tileMetres)) <= plans.followMetres ** 2
+    if (known ? known.hash === item.hash : item.isRunning || !keepers.archive.tilesOf(item).some(isNear)) return
+    this.adoptItems(keepers.intake.withAncestors([item]), !known)
+  }
+
+  /** Brings an object and its parts up to date here, wherever they are. */
+  recall(id: string, region: string, patienceMs: number, done: Finished): void {
+    const { store, keepers } = this.core
+    const { archive, borrowing } = keepers
+    const prefix = `o/${region}/${id}/`
+    const compare = ({ hashes }: Page, next: Finished): void => {
+      const differing = hashes.filter(({ key, hash }) => store.entries.get(parseKey(key)?.id ?? '')?.hash !== hash)
+      const keys = differing.map(({ key }) => key)
+      borrowing.fetch(keys, this.adoptFetched, next, patienceMs)
+    }
+    this.adoptItems(archive.familyOf(region, id), false)
+    borrowing.list({ ...pointRange(positionOf(prefix)), prefix, patienceMs }, compare, done)
+  }
+
+  /** Fetches what a region's keepers have listed, and shows it. */
+  bringBack(keys: readonly string[], done: Finished): void {
+    const { keepers, store } = this.core
+    const visitors: Entry[] = []
+    const take = (fetched: Fetched[]): void => {
+      for (const { key, hash, sheets } of fetched) {
+        const entry = this.adopt(key, sheets)
+        if (!entry) continue
+        entry.archivedHash = hash
+        if (keyOfEntry(store, entry) === key) store.list(entry)
+        else visitors.push(entry)
+      }
+    }
+    // One that was made elsewhere may have moved on, and only its home is sure to know.
+    keepers.borrowing.fetch(keys, take, isWhole => {
+      const show = (): void => {
+        for (const entry of visitors) if (store.entries.get(entry.id) === entry) store.list(entry)
+        done(isWhole)
+      }
+      const homeKeys = visitors.map(entry => keyOfEntry(store, entry))
+      keepers.borrowing.fetch(homeKeys, this.adoptFetched, show, HOME_MS)
+    })
+  }
+
+  /** An object that is new here stays out of sight unless `isShown`. */
+  adoptItems(some: readonly Item[], isShown: boolean): void {
+    const { store, keepers } = this.core
+    for (const item of some) {
+      const isNew = !store.entries.has(parseKey(item.key)!.id)
+      const entry = this.adopt(item.key, keepers.items.sheetsOf(item))
+      if (entry && isNew && isShown) store.list(entry)
+    }
+  }
+
+  private readonly adoptFetched = (fetched: readonly Fetched[]): void => {
+    for (const { key, sheets } of fetched) this.adopt(key, sheets)
+  }
+
+  private adopt(key: string, sheets: readonly Sheet[]): Entry | undefined {
+    const { store, now } = this.core
+    const { id = '' } = parseKey(key) ?? {}
+    const wasSaved = store.entries.get(id)?.archivedHash === store.entries.get(id)?.hash
+    const { entry, isChanged } = store.absorb(id, sheets, () => now)
+    if (entry && isChanged && wasSaved) entry.archivedHash = entry.hash
+    return entry
+  }
+}

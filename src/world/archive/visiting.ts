@@ -1,0 +1,115 @@
+// The peer that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
+import type { Core } from '../core.js'
+import { inOrder, type Item } from '../keepers/items.js'
+import { HOME_SPAN, startOf } from '../keepers/ring.js'
+import { groupBy } from '../lists.js'
+import { keyOf } from '../records/fields.js'
+import { squareTo } from '../spread/plans.js'
+import { Allowance } from '../trust/allowance.js'
+import type { Finished, Page } from './borrowing.js'
+import { bitOf, centreOf, isOnTiles, parseKey, regionOf, type Tile } from './keys.js'
+
+const SURVEY_MS = 1000
+const AGAIN_MS = 300_000
+/** A set that was seated anew is still gathering what it holds; and some objects are left out as still moving. */
+const MIN_AGAIN_MS = 5000
+/** Among so many, a tile's objects are at hand already, and its nearest peer changes every few seconds. */
+const CROWD = 8
+const CROWD_WAIT_MS = 15_000
+/** Then this peer shows its own copies, though they may be out of date. */
+const OWN_COPIES_MS = 3000
+/** Regions. Each may cost a dial. */
+const VISIT_RATE = { burst: 32, perSecond: 1 }
+const MAX_ERAS = 1024
+
+interface Visit extends Tile {
+  nearestSince: number
+  seenAt: number
+  dueAt: number
+}
+
+export class Visiting {
+  private readonly visits = new Map<string, Visit>()
+  private readonly allowance = new Allowance<0>(VISIT_RATE)
+  /** When each era that is not the founder's first answered. */
+  private readonly eras = new Map<number, number>()
+  private surveyAt = -Infinity
+
+  constructor(private readonly core: Core) {}
+
+  tick(): void {
+    const { now, overlay } = this.core
+    if (!overlay.isPlaced || now < this.surveyAt) return
+    this.surveyAt = now + SURVEY_MS
+    for (const [region, visits] of groupBy(this.dueVisits(), regionOf)) if (this.allowance.take(now, 0)) this.visit(region, visits)
+    // What a peer has left, it forgets within a minute, so it must ask again when it is back.
+    for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
+  }
+
+  /** The nearest first. */
+  private dueVisits(): Visit[] {
+    const { now, plans, store, rules, tileMetres } = this.core
+    const { self, others } = plans.vicinity
+    const reach = plans.followMetres
+    const rivals = others.toSorted((a, b) => squareTo(a, self) - squareTo(b, self))
+    const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
+    const due: Visit[] = []
+    for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
+      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
+        const centre = centreOf({ tileX, tileZ }, tileMetres)
+        const square = squareTo(self, centre)
+        if (square > reach ** 2 || rivals.some(peer => squareTo(peer, centre) < square)) continue
+        const key = keyOf({ zone: 0, tileX, tileZ })
+        const visit = this.visits.get(key) ?? { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now }
+        if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
+        visit.seenAt = now
+        this.visits.set(key, visit)
+        if (visit.dueAt > now) continue
+        const isCrowded = (): boolean => rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
+        if (now - visit.nearestSince >= CROWD_WAIT_MS || !isCrowded()) due.push(visit)
+      }
+    }
+    return due.sort((a, b) => squareTo(self, centreOf(a, tileMetres)) - squareTo(self, centreOf(b, tileMetres)))
+  }
+
+  private visit(region: string, visits: readonly Visit[]): void {
+    const { keepers, store, plans } = this.core
+    const { borrowing, items, archive, restoring } = keepers
+    const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
+    const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
+    let [againMs, isAnswered] = [AGAIN_MS, false]
+    for (const visit of visits) visit.dueAt = Infinity
+    keepers.later(OWN_COPIES_MS, () => {
+      const isHere = (item: Item): boolean => archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
+      if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
+    })
+    const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
+      const { now } = this.core
+      isAnswered = true
+      if (charter.reseats > 0 && !this.eras.has(charter.era) && this.eras.size < MAX_ERAS) this.eras.set(charter.era, now)
+      const youthMs = now - (this.eras.get(charter.era) ?? -Infinity)
+      againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
+      const differing = hashes.filter(({ key, hash }) => {
+        const entry = store.entries.get(parseKey(key)?.id ?? '')
+        if (entry?.hash === hash) entry.archivedHash = hash
+        return entry?.hash !== hash || (entry.parkedAt !== undefined && plans.follows(entry.shelf))
+      })
+      const keys = differing.map(({ key }) => key)
+      restoring.bringBack(keys, next)
+    }
+    borrowing.list({ ...range, prefix: `o/${region}/`, tiles }, compare, isWhole => {
+      for (const visit of visits) visit.dueAt = this.core.now + (isWhole ? againMs : 0)
+      if (isWhole) this.repair(region, tiles)
+    })
+  }
+
+  /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
+  private repair(region: string, tiles: number): void {
+    const { store, keepers } = this.core
+    for (const shelf of store.stocked) {
+      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region) continue
+      for (const entry of shelf.entries)
+        if (entry.hash !== entry.archivedHash && entry.isFree) keepers.archiving.store(entry, 'witness')
+    }
+  }
+}

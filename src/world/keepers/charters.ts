@@ -1,0 +1,122 @@
+// A charter names a keeper set and its range. A seal is a majority's word on which charters follow it.
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import { equalBytes, Malformed } from '../../../overlay/index.js'
+import { KEEPERS } from '../limits.js'
+import { ID_BYTES, idFrom, PERSON } from '../records/ids.js'
+import * as s from '../records/shapes.js'
+import { RING, type Range } from './ring.js'
+
+/** Seals that a set remembers, and so the changes of membership that a transaction or an offer can outlast. */
+export const MAX_SEALS = 24
+const MAX_INTERNED = 4096
+
+/** A peer's id, `#`, and a number drawn when its disk was new: a peer that has lost its disk is another member. */
+export type Member = string
+
+export interface Terms extends Range {
+  /** Drawn when its range was seated, and inherited by all its successors. */
+  readonly era: number
+  /** 0 in the founder's era. */
+  readonly reseats: number
+  /** Rises with each succession. */
+  readonly number: number
+  readonly splits: number
+  /** The first leads until it fails. */
+  readonly members: readonly Member[]
+}
+
+export interface Charter extends Terms {
+  readonly id: string
+  readonly bytes: Uint8Array
+}
+
+/** Checks the signature of a person, named by id, on a statement. */
+export type Verifier = (person: string, statement: Uint8Array, signature: Uint8Array) => boolean
+
+export const member = s.text(80, new RegExp(`^${PERSON}(\\.\\d{1,10})?#[0-9a-z]{1,7}$`))
+export const id = s.hex(ID_BYTES)
+export const signature = s.fixed(64)
+
+const terms = s.struct({
+  era: s.u48,
+  reseats: s.count,
+  number: s.count,
+  splits: s.count,
+  low: s.u48,
+  high: s.u48,
+  members: s.list(member, KEEPERS)
+})
+
+/** The same few charters stand in every vote. */
+const interned = new Map<string, Charter>()
+
+function readCharter(input: Uint8Array): Charter {
+  const head = String.fromCharCode(...input.subarray(0, 24))
+  const known = interned.get(head)
+  if (known && equalBytes(known.bytes, input)) return known
+  const bytes = input.slice()
+  const read = s.decode(terms, bytes)
+  const { low, high, members } = read
+  if (low >= high || high > RING || members.length === 0 || new Set(members).size < members.length)
+    throw new Malformed('an impossible charter')
+  const result = { ...read, id: idFrom(bytes), bytes }
+  if (interned.size >= MAX_INTERNED) interned.clear()
+  interned.set(head, result)
+  return result
+}
+
+export function charterOf(given: Terms): Charter {
+  return readCharter(s.encode(terms, given))
+}
+
+export const charter = s.mapped(s.bytes(512), readCharter, ({ bytes }) => bytes)
+/** Each with its signer's place among the members. */
+export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPERS)
+export const seal = s.struct({ charter, term: s.count, successors: s.list(id, 2), signatures })
+export const seals = s.list(seal, 4 * MAX_SEALS)
+
+export type Signatures = s.Of<typeof signatures>
+export type Seal = s.Of<typeof seal>
+
+export function peerOf(one: Member): string {
+  return one.split('#')[0]
+}
+
+export function personIn(peerOrMember: string): string {
+  return peerOrMember.slice(0, 52)
+}
+
+export function majorityOf({ members }: Terms): number {
+  return Math.floor(members.length / 2) + 1
+}
+
+/** All that is signed besides sheets is text, so it never begins as a sheet does. */
+export function statement(...words: ReadonlyArray<string | number | boolean>): Uint8Array {
+  return utf8ToBytes(words.join(' '))
+}
+
+export function sealStatement({ id }: Charter, term: number, successors: readonly string[]): Uint8Array {
+  return statement('seal', id, term, ...successors)
+}
+
+export function isByMajority(verify: Verifier, { members }: Charter, said: Uint8Array, given: Signatures): boolean {
+  return (
+    2 * new Set(given.map(({ index }) => index)).size > members.length &&
+    given.every(({ index, signature }) => index < members.length && verify(personIn(members[index]), said, signature))
+  )
+}
+
+export function isSealed(verify: Verifier, { charter, term, successors, signatures }: Seal): boolean {
+  return isByMajority(verify, charter, sealStatement(charter, term, successors), signatures)
+}
+
+/** The seals that lead from one charter to another, oldest first; undefined if these do not. They are not verified. */
+export function pathBetween(from: string, to: string, among: readonly Seal[]): Seal[] | undefined {
+  const path: Seal[] = []
+  for (let at = to; at !== from; at = path[0].charter.id) {
+    const step = among.find(({ successors }) => successors.includes(at))
+    if (!step || path.length >= MAX_SEALS) return undefined
+    path.unshift(step)
+  }
+  return path
+}

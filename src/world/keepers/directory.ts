@@ -1,0 +1,241 @@
+// Which keeper set holds which range, as far as this peer has heard.
+import type { Core } from '../core.js'
+import { MAX_COORDINATE } from '../../../overlay/index.js'
+import * as s from '../records/shapes.js'
+import type { Address } from '../spread/mail.js'
+import { isSealed, type Charter, type Member, type Seal } from './charters.js'
+import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from './messages.js'
+import { covers, overlaps, RING, type Range } from './ring.js'
+
+const MAX_KNOWN = 1024
+const MAX_REMEMBERED = 48
+/** Sets register with the peers that lie furthest out in these many directions, each for its part of the ring. */
+const SPOKES = 8
+const REGISTERED_MS = 100_000
+const LOOK_UP_EVERY_MS = 500
+/** Listings are taken only this soon after asking, or from a set's own members. */
+const ASKED_MS = 10_000
+const REMEMBER_EVERY_MS = 2000
+const DISK_KEY = 'sets'
+const ANCIENT_MS = 600_000
+
+const remembered = s.list(listingShape, MAX_REMEMBERED)
+const spokes: Address[] = Array.from({ length: SPOKES }, (_, index) => {
+  // Off the axes, along which worlds are often laid out.
+  const angle = (2 * Math.PI * (index + 0.3)) / SPOKES
+  return { tag: 0, x: MAX_COORDINATE * Math.cos(angle), z: MAX_COORDINATE * Math.sin(angle) }
+})
+
+export interface KnownSet {
+  readonly charter: Charter
+  /** The one that names it, if known. */
+  seal: Seal | undefined
+  leader: Member | undefined
+  /** When it last registered here, and when it, or a set that it is sealed to follow, last served this peer. */
+  registeredAt: number
+  servedAt: number
+  /** Nobody led it when it was last asked. */
+  failedAt: number | undefined
+  triedAt: number
+  isSuperseded: boolean
+}
+
+export function spokeOf(position: number): number {
+  return Math.floor((SPOKES * position) / RING)
+}
+
+export class Directory {
+  private readonly sets = new Map<string, KnownSet>()
+  private readonly lookedUpAt = new Array<number>(SPOKES).fill(-Infinity)
+  private rememberAt = Infinity
+
+  constructor(private readonly core: Core) {}
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    const bytes = stored.get(DISK_KEY)
+    for (const listing of bytes ? s.decode(remembered, bytes) : []) {
+      this.core.keepers.post.learn(listing, ANCIENT_MS)
+      this.note(listing.charter).leader = listing.leader
+    }
+  }
+
+  get(id: string): KnownSet | undefined {
+    return this.sets.get(id)
+  }
+
+  /** The likeliest first: one that works, then one that has served, so that hearsay never displaces a living set. */
+  covering(position: number): KnownSet[] {
+    const found: KnownSet[] = []
+    for (const known of this.sets.values()) if (covers(known.charter, position)) found.push(known)
+    const doubt = (known: KnownSet): number => (known.isSuperseded ? 2 : Number(known.failedAt !== undefined))
+    return found.sort(
+      (a, b) =>
+        doubt(a) - doubt(b) ||
+        Math.max(b.servedAt, -1) - Math.max(a.servedAt, -1) ||
+        b.charter.reseats - a.charter.reseats ||
+        b.charter.number - a.charter.number
+    )
+  }
+
+  overlapping(range: Range): KnownSet[] {
+    return [...this.sets.values()].filter(known => !known.isSuperseded && overlaps(known.charter, range))
+  }
+
+  /** Whether this peer takes that charter for the position's, or for an ancestor of it. */
+  vouches(id: string, position: number): boolean {
+    const best = this.covering(position).at(0)
+    if (!best || (best.failedAt !== undefined && best.charter.id !== id)) return false
+    for (let at: KnownSet | undefined = best; at; at = at.seal && this.sets.get(at.seal.charter.id))
+      if (at.charter.id === id) return true
+    return false
+  }
+
+  note(charter: Charter): KnownSet {
+    let known = this.sets.get(charter.id)
+    if (known) return known
+    if (this.sets.size >= MAX_KNOWN) this.thin()
+    const never = -Infinity
+    known = {
+      charter,
+      seal: undefined,
+      leader: undefined,
+      registeredAt: never,
+      servedAt: never,
+      failedAt: undefined,
+      triedAt: never,
+      isSuperseded: false
+    }
+    this.sets.set(charter.id, known)
+    return known
+  }
+
+  learn(listing: Listing): KnownSet {
+    const { keepers, sheets } = this.core
+    const { charter, seals, leader } = listing
+    const known = this.note(charter)
+    keepers.post.learn(listing)
+    if (leader && charter.members.includes(leader)) known.leader = leader
+    for (const [index, seal] of seals.entries()) {
+      const before = this.sets.get(seal.charter.id)
+      const next = seals.at(index + 1)?.charter ?? charter
+      const after = before && seal.successors.includes(next.id) ? this.note(next) : undefined
+      const isNews = before && (!before.isSuperseded || (after && !after.seal) || keepers.seats.get(seal.charter.id))
+      if (isNews && isSealed(sheets.verify, seal)) this.succeed(seal, after ? [next] : [])
+    }
+    return known
+  }
+
+  /** For a seal that was verified. */
+  succeed(seal: Seal, successors: readonly Charter[]): void {
+    const before = this.note(seal.charter)
+    before.isSuperseded = true
+    for (const successor of successors) {
+      const known = this.note(successor)
+      known.seal = seal
+      known.servedAt = Math.max(known.servedAt, before.servedAt)
+      known.leader ??= successor.members[0]
+    }
+    this.changed()
+    this.core.keepers.seats.succeed(seal)
+  }
+
+  served(known: KnownSet, leader: Member): void {
+    if (known.servedAt === -Infinity) this.changed()
+    Object.assign(known, { leader, servedAt: this.core.now, failedAt: undefined })
+  }
+
+  changed(): void {
+    this.rememberAt = Math.min(this.rememberAt, this.core.now + REMEMBER_EVERY_MS)
+  }
+
+  /** With the seals that lead to it from a charter that the receiver knows, as far as this peer has them. */
+  listingOf(known: KnownSet, since?: string): Listing {
+    const seals: Seal[] = []
+    for (let at: KnownSet | undefined = known; at?.seal && seals.length < 4; at = this.sets.get(at.seal.charter.id)) {
+      seals.unshift(at.seal)
+      if (since === undefined || at.seal.charter.id === since) break
+    }
+    const { charter, leader } = known
+    return { charter, seals, leader, whereabouts: this.core.keepers.post.whereaboutsOf(charter.members) }
+  }
+
+  listingsFor(position: number, since?: string): Listing[] {
+    const living = this.covering(position).filter(({ isSuperseded }) => !isSuperseded)
+    const freshest = living.toSorted((a, b) => freshness(b) - freshness(a))
+    return [...new Set([...living.slice(0, 1), ...freshest.slice(0, 2)])].map(known => this.listingOf(known, since))
+  }
+
+  /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
+  lookUp(position: number): void {
+    const { now, plans, random, keepers } = this.core
+    const spoke = spokeOf(position)
+    if (now - this.lookedUpAt[spoke] < LOOK_UP_EVERY_MS) return
+    this.lookedUpAt[spoke] = now
+    const linked = plans.vicinity.others.filter(({ links, card }) => links && card)
+    const first = Math.floor(random() * linked.length)
+    const asked = [linked.at(first), linked.at(first - 1)].flatMap(peer => peer?.card?.id ?? [])
+    for (const to of [...new Set(asked), spokes[spoke]]) keepers.post.send(to, { kind: 'where', position })
+  }
+
+  expectNews(spoke: number): void {
+    this.lookedUpAt[spoke] = Math.max(this.lookedUpAt[spoke], this.core.now - LOOK_UP_EVERY_MS)
+  }
+
+  register(known: KnownSet, spoke: number): void {
+    this.expectNews(spoke)
+    this.core.keepers.post.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
+  }
+
+  onWhere(from: Member, { position }: Said<'where'>): void {
+    const listings = this.listingsFor(position)
+    if (listings.length > 0) this.core.keepers.post.send(from, { kind: 'news', listings })
+  }
+
+  onNews(from: Member, { listings }: Said<'news'>): void {
+    for (const listing of listings) {
+      const { charter, seals } = listing
+      const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(charter.low), spokeOf(charter.high - 1) + 1))
+      const isSealedNews = seals.some(seal => this.sets.has(seal.charter.id) && seal.charter.members.includes(from))
+      if (this.core.now - askedAt < ASKED_MS || isSealedNews) this.learn(listing)
+    }
+    this.core.keepers.errands.reconsider()
+  }
+
+  /** Sets that share a range are told of each other. */
+  onRegister(from: Member, { listing }: Said<'register'>): void {
+    const { now, keepers } = this.core
+    if (!listing.charter.members.includes(from)) return
+    Object.assign(this.learn(listing), { registeredAt: now, failedAt: undefined })
+    const rivals = this.overlapping(listing.charter).filter(
+      ({ charter, registeredAt }) => charter.era !== listing.charter.era && now - registeredAt < REGISTERED_MS
+    )
+    const listings = rivals.slice(0, MAX_LISTINGS).map(known => this.listingOf(known))
+    if (listings.length > 0) keepers.post.send(from, { kind: 'news', listings })
+  }
+
+  tick(): void {
+    if (this.core.now >= this.rememberAt) this.remember()
+  }
+
+  remember(): void {
+    const { seats, journal } = this.core.keepers
+    const worth = (known: KnownSet): number => (seats.get(known.charter.id) ? 2 ** 50 : freshness(known))
+    const living = [...this.sets.values()].filter(({ isSuperseded }) => !isSuperseded)
+    const best = living.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_REMEMBERED)
+    const listings = best.map(known => ({ ...this.listingOf(known), seals: [] }))
+    this.rememberAt = Infinity
+    journal.set(DISK_KEY, s.encode(remembered, listings))
+  }
+
+  private thin(): void {
+    const { seats } = this.core.keepers
+    const worth = (known: KnownSet): number => freshness(known) - (known.isSuperseded ? ANCIENT_MS : 0)
+    const spare = [...this.sets.values()].filter(({ charter }) => !seats.get(charter.id))
+    for (const { charter } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))
+      this.sets.delete(charter.id)
+  }
+}
+
+function freshness({ registeredAt, servedAt }: KnownSet): number {
+  return Math.max(registeredAt, servedAt, -1)
+}

@@ -1,0 +1,79 @@
+// The transactions that a set has voted on: which hold locks, and how the others ended.
+import type { Core } from '../core.js'
+import type { Proposal } from '../ledger/certificates.js'
+import * as s from '../records/shapes.js'
+import type { Charter } from './charters.js'
+import { filing as filingShape, type Filing } from './messages.js'
+import { covers } from './ring.js'
+
+export const FILING = 'filing/'
+
+/** Locked or committed, and so still someone's duty. */
+export interface Case {
+  readonly proposal: Proposal
+  readonly filing: Filing
+  /** When it was filed, or when a leader last took it up. */
+  touchedAt: number
+}
+
+export class Docket {
+  readonly filings = new Map<string, Filing>()
+  readonly cases = new Map<string, Case>()
+  /** The id of the transaction that holds each key. */
+  readonly locks = new Map<string, string>()
+
+  constructor(
+    private readonly core: Core,
+    private readonly charter: Charter
+  ) {}
+
+  /** Throws `Malformed`, and then nothing has changed. */
+  file(filing: Filing, isStored = false): void {
+    const { sheets, keepers, now } = this.core
+    const { id, state } = filing
+    const sheet = state === 'locked' || state === 'committed' ? sheets.readProof(filing.proof, isStored) : undefined
+    const lines = sheet?.proposal?.lines.filter(({ position }) => covers(this.charter, position)) ?? []
+    this.close(id)
+    // After a split, a transaction may be the other half's alone.
+    if (sheet && lines.length === 0) return
+    const kept = { ...filing, proof: sheet?.bytes ?? new Uint8Array(0) }
+    this.filings.set(id, kept)
+    if (!isStored) keepers.journal.set(this.diskKey(id), () => s.encode(filingShape, kept))
+    if (!sheet) return
+    this.cases.set(id, { proposal: sheet.proposal!, filing: kept, touchedAt: now })
+    for (const { key, after } of lines) {
+      if (state === 'locked') this.locks.set(key, id)
+      const item = state === 'committed' && after !== undefined ? keepers.records.store(key, sheet) : undefined
+      if (item?.proofs[0].mark === sheet.mark) keepers.saving.note(item, true)
+    }
+  }
+
+  /** Verdicts are filed in about the order in which they lapse. */
+  sweep(clockMs: number): void {
+    for (const [id, { untilMs }] of this.filings) {
+      if (this.cases.has(id)) continue
+      if (untilMs > clockMs) break
+      this.forget(id)
+    }
+  }
+
+  clear(): void {
+    for (const id of this.filings.keys()) this.forget(id)
+  }
+
+  private close(id: string): void {
+    for (const { key } of this.cases.get(id)?.proposal.lines ?? [])
+      if (this.locks.get(key) === id) this.locks.delete(key)
+    this.cases.delete(id)
+  }
+
+  private forget(id: string): void {
+    this.close(id)
+    this.filings.delete(id)
+    this.core.keepers.journal.set(this.diskKey(id), undefined)
+  }
+
+  private diskKey(id: string): string {
+    return `${FILING}${this.charter.id}/${id}`
+  }
+}

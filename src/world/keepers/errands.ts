@@ -1,0 +1,199 @@
+// Brings a request to whoever leads the set for a position, however often that changes meanwhile.
+import type { Core } from '../core.js'
+import { groupBy } from '../lists.js'
+import type { Charter, Member } from './charters.js'
+import { spokeOf, type KnownSet } from './directory.js'
+import type { Request, Response, Said } from './messages.js'
+import { covers } from './ring.js'
+
+/** A dial and a round trip, or a set's own round of signatures behind one. */
+const PATIENCE_MS = 1500
+const MAX_PATIENCE_MS = 3000
+/** Redirections that are followed at once. An election takes longer than they do. */
+const QUICK_TRIES = 4
+
+export interface Served {
+  readonly response: Response
+  readonly charter: Charter
+  readonly leader: Member
+}
+
+/** `waiting`: the only set that answered was seated anew. */
+export type Failure = 'silent' | 'waiting'
+
+interface Errand {
+  readonly position: number
+  readonly request: Request
+  readonly endsAt: number
+  readonly answer: (outcome: Served | Failure) => void
+  failure: Failure
+  target: KnownSet | undefined
+  /** The leader that it was last sent to. */
+  sentTo: Member | undefined
+  retryAt: number
+  misses: number
+  quickTries: number
+  /** Sets that it was sent to, and those that have told it to wait. */
+  readonly tried: Set<KnownSet>
+  readonly closed: Set<KnownSet>
+}
+
+export class Errands {
+  private readonly open = new Map<number, Errand>()
+  /** A reply to an earlier start of this peer must not fit. */
+  private serial: number | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  get count(): number {
+    return this.open.size
+  }
+
+  /** `answer` is called once, and never before this returns. */
+  ask(position: number, request: Request, endsAt: number, answer: Errand['answer']): void {
+    const errand: Errand = {
+      position,
+      request,
+      endsAt,
+      answer,
+      failure: 'silent',
+      target: undefined,
+      sentTo: undefined,
+      retryAt: 0,
+      misses: 0,
+      quickTries: 0,
+      tried: new Set(),
+      closed: new Set()
+    }
+    this.serial = ((this.serial ?? Math.floor(this.core.random() * 2 ** 20)) + 1) % 2 ** 28
+    this.open.set(this.serial, errand)
+    this.send(this.serial, errand)
+  }
+
+  /** Asks each set that holds some of the things. `each` hears once of every thing, and `done` follows the last. */
+  askEach<T extends { readonly position: number }>(
+    things: readonly T[],
+    requestFor: (some: T[]) => Request,
+    endsAt: number,
+    each: (some: T[], outcome: Served | Failure) => void,
+    done: () => void
+  ): void {
+    const { directory } = this.core.keepers
+    let left = things.length
+    const dispatch = (rest: readonly T[]): void => {
+      const byPosition = [...groupBy(rest, ({ position }) => position)]
+      for (const group of groupBy(byPosition, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
+        const some = group.flatMap(([, same]) => same)
+        this.ask(some[0].position, requestFor(some), endsAt, outcome => {
+          const isAnswered = ({ position }: T): boolean =>
+            typeof outcome === 'string' || covers(outcome.charter, position)
+          const answered = some.filter(isAnswered)
+          each(answered, outcome)
+          dispatch(some.filter(thing => !isAnswered(thing)))
+          if ((left -= answered.length) === 0) done()
+        })
+      }
+    }
+    if (left === 0) done()
+    else dispatch(things)
+  }
+
+  onReply(from: Member, { serial, listing, charter: id, response }: Said<'reply'>): void {
+    const { now, keepers } = this.core
+    const { directory } = keepers
+    const errand = this.open.get(serial)
+    if (!errand) return
+    const { target, position } = errand
+    if (response.kind === 'elsewhere') {
+      if (!target?.charter.members.includes(from)) return
+      if (target.leader === from) target.leader = undefined
+      for (const one of response.listings) directory.learn(one)
+      // A member that names no leader of this set has left it, or is waiting for an election.
+      if (!response.listings.some(({ charter, leader }) => charter.id === target.charter.id && leader))
+        target.failedAt ??= now
+      return this.redirect(serial, errand)
+    }
+    const known = listing ? directory.learn(listing) : directory.get(id ?? '')
+    if (!known?.charter.members.includes(from) || !covers(known.charter, position)) return
+    // One member cannot put a set of its own in the place of the one that was asked.
+    if (!errand.tried.has(known) && this.candidates(errand)[0] !== known) return
+    keepers.reseating.answered(known.charter)
+    if (response.kind === 'waiting') {
+      errand.failure = 'waiting'
+      errand.closed.add(known)
+      known.leader = from
+      return this.redirect(serial, errand)
+    }
+    directory.served(known, from)
+    this.open.delete(serial)
+    errand.answer({ response, charter: known.charter, leader: from })
+  }
+
+  /** The directory has news. */
+  reconsider(): void {
+    for (const [serial, errand] of this.open) this.redirect(serial, errand)
+  }
+
+  tick(): void {
+    const { now, keepers } = this.core
+    for (const [serial, errand] of Array.from(this.open)) {
+      if (now >= errand.endsAt) {
+        this.open.delete(serial)
+        errand.answer(errand.failure)
+      } else if (now >= errand.retryAt) {
+        const { target } = errand
+        if (target && ++errand.misses > 1 && now - target.servedAt > PATIENCE_MS) target.failedAt ??= now
+        if (errand.failure === 'silent') keepers.reseating.unanswered(errand.position)
+        errand.quickTries = 0
+        this.send(serial, errand, true)
+      }
+    }
+  }
+
+  abandon(): void {
+    // An answer may start another errand, which must end too.
+    for (const [serial, errand] of this.open) {
+      this.open.delete(serial)
+      errand.answer(errand.failure)
+    }
+  }
+
+  private redirect(serial: number, errand: Errand): void {
+    const best = this.candidates(errand).at(0)
+    if (!best || best.failedAt !== undefined || errand.quickTries >= QUICK_TRIES) return
+    if (best === errand.target && (!best.leader || best.leader === errand.sentTo)) return
+    errand.quickTries++
+    this.send(serial, errand)
+  }
+
+  private candidates({ position, closed }: Errand): KnownSet[] {
+    return this.core.keepers.directory.covering(position).filter(known => !closed.has(known))
+  }
+
+  private send(serial: number, errand: Errand, isRepeat = false): void {
+    const { now, keepers } = this.core
+    const { position, request } = errand
+    const candidates = this.candidates(errand)
+    const isSound = (known: KnownSet | undefined): boolean =>
+      !!known && !known.isSuperseded && known.failedAt === undefined
+    // Among sets that have all failed, each of the likeliest gets its turn.
+    const target = isSound(candidates[0])
+      ? candidates[0]
+      : candidates
+          .slice(0, 3)
+          .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
+          .at(0)
+    if (target !== errand.target) errand.misses = 0
+    errand.target = target
+    errand.sentTo = target?.leader
+    errand.retryAt = now + Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
+    if (isRepeat || !isSound(target)) keepers.directory.lookUp(position)
+    if (isRepeat) errand.closed.clear()
+    if (!target) return
+    target.triedAt = now
+    errand.tried.add(target)
+    const { charter, leader } = target
+    for (const member of leader && !isRepeat ? [leader] : charter.members)
+      keepers.post.send(member, { kind: 'ask', serial, position, known: charter.id, request })
+  }
+}

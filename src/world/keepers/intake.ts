@@ -1,0 +1,44 @@
+// Merges what arrives into what is stored, by the rules of each kind of item.
+import { ancestorKeysOf } from '../archive/keys.js'
+import type { Core } from '../core.js'
+import type { Sheet } from '../records/records.js'
+import { isObjectKey, type Item } from './items.js'
+import type { Bundle } from './messages.js'
+
+export interface Taken {
+  readonly item: Item
+  /** As its sender has it. */
+  readonly hash: number
+}
+
+export class Intake {
+  constructor(private readonly core: Core) {}
+
+  /** Throws `Malformed`. For a set's own word, which settles any dispute. */
+  take(bundle: Bundle, isWanted: (key: string) => boolean): Taken[] {
+    const { items } = this.core.keepers
+    const wanted = { ...bundle, items: bundle.items.filter(({ key }) => isWanted(key)) }
+    return items.unpack(wanted).flatMap(({ key, hash, sheets }) => {
+      const item = this.merge(key, sheets, true)
+      return item ? [{ item, hash }] : []
+    })
+  }
+
+  merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
+    const { archive, records, items } = this.core.keepers
+    if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
+    return sheets.length === 1 ? records.store(key, sheets[0], isFromKeepers) : items.get(key)
+  }
+
+  /** A part proves nothing without the objects above it. */
+  withAncestors(some: readonly Item[]): Item[] {
+    const { items, archive } = this.core.keepers
+    const all = new Set<Item>()
+    for (const item of some) {
+      const keys = isObjectKey(item.key) ? ancestorKeysOf(item.key, key => archive.parentOf(key)) : []
+      for (const above of keys.map(key => items.get(key))) if (above) all.add(above)
+      all.add(item)
+    }
+    return [...all]
+  }
+}

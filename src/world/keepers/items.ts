@@ -1,0 +1,225 @@
+// What this peer stores: objects and ledger records, each a key with the signed sheets that prove it.
+import { Malformed, mix } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { MAX_KEY_BYTES } from '../ledger/values.js'
+import { MAX_SHEETS } from '../limits.js'
+import type { Sheet } from '../records/records.js'
+import * as s from '../records/shapes.js'
+import { markOf } from '../records/sheet.js'
+import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from './messages.js'
+import { covers, HOME_SPAN, positionOf, type Range } from './ring.js'
+
+const ITEM = 'item/'
+const PROOF = 'proof/'
+
+const stored = s.struct({
+  key: s.text(MAX_KEY_BYTES),
+  hash: s.i32,
+  marks: s.list(s.u48, MAX_SHEETS),
+  isOwn: s.flag,
+  isSaved: s.flag,
+  isRemoved: s.flag,
+  isRunning: s.flag,
+  tiles: s.list(s.struct({ tileX: s.wide, tileZ: s.wide }), 2)
+})
+
+/** For an object: `tiles` are where a visitor must be given it, and `isRunning` says that it may be moving. */
+export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles'>
+
+interface Proof {
+  readonly mark: number
+  readonly bytes: Uint8Array
+  /** Parsed when it is first needed. */
+  sheet: Sheet | undefined
+  users: number
+}
+
+export interface Item extends Summary {
+  readonly key: string
+  readonly position: number
+  proofs: Proof[]
+  /** Its share of its proofs' bytes, roughly. */
+  weight: number
+  /** This peer wrote it or owns it, and so keeps it after its keepers have it. */
+  isOwn: boolean
+  /** Its keepers have all of it. */
+  isSaved: boolean
+  changedAt: number
+}
+
+export class Items {
+  bytes = 0
+  private readonly byKey = new Map<string, Item>()
+  private readonly byHome = new Map<number, Set<Item>>()
+  private readonly proofs = new Map<number, Proof>()
+
+  constructor(private readonly core: Core) {}
+
+  load(disk: ReadonlyMap<string, Uint8Array>): void {
+    for (const [key, bytes] of disk) {
+      if (!key.startsWith(ITEM)) continue
+      const { marks, ...read } = s.decode(stored, bytes)
+      const proofs = marks.map(mark => this.use(mark, disk.get(PROOF + mark.toString(36)), undefined))
+      this.index({ ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity })
+    }
+  }
+
+  get all(): Iterable<Item> {
+    return this.byKey.values()
+  }
+
+  get isFull(): boolean {
+    return this.bytes >= this.core.keepers.quotaBytes
+  }
+
+  get(key: string): Item | undefined {
+    return this.byKey.get(key)
+  }
+
+  within(range: Range): Item[] {
+    const [first, last] = [homeOf(range.low), homeOf(range.high - 1)]
+    const found: Item[] = []
+    for (const home of first === last ? [first] : this.byHome.keys()) {
+      if (home < first || home > last) continue
+      for (const item of this.byHome.get(home) ?? []) if (covers(range, item.position)) found.push(item)
+    }
+    return found
+  }
+
+  sheetsOf(item: Item | undefined): Sheet[] {
+    return item?.proofs.map(proof => this.sheetOf(proof)) ?? []
+  }
+
+  /** The item is then unsaved, unless it is as it was. */
+  put(key: string, summary: Summary, sheets: readonly Sheet[]): Item {
+    let item = this.byKey.get(key)
+    if (item?.hash === summary.hash) return item
+    const proofs = sheets.map(sheet => {
+      if (!this.proofs.has(sheet.mark)) this.core.keepers.journal.set(PROOF + sheet.mark.toString(36), sheet.bytes)
+      return this.use(sheet.mark, sheet.bytes, sheet)
+    })
+    const fields = { ...summary, proofs, weight: weightOf(proofs), isSaved: false, changedAt: this.core.now }
+    if (item) {
+      this.release(item)
+      Object.assign(item, fields)
+    } else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
+    this.write(item)
+    return item
+  }
+
+  mark(item: Item, marks: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
+    if ((marks.isOwn ?? item.isOwn) === item.isOwn && (marks.isSaved ?? item.isSaved) === item.isSaved) return
+    this.write(Object.assign(item, marks))
+  }
+
+  drop(item: Item): void {
+    if (this.byKey.get(item.key) !== item) return
+    const neighbours = this.byHome.get(homeOf(item.position))!
+    this.byKey.delete(item.key)
+    neighbours.delete(item)
+    if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
+    this.bytes -= overheadOf(item)
+    this.release(item)
+    this.core.keepers.journal.set(diskKey(item.key), undefined)
+  }
+
+  /** As many of the items as make a batch, at least one. `isOmitted` names proofs that the receiver should have. */
+  pack(items: readonly Item[], isOmitted?: (item: Item, mark: number) => boolean): Bundle {
+    const proofs = new Map<number, Uint8Array>()
+    const packed: Array<Bundle['items'][number]> = []
+    let size = 0
+    for (const item of items) {
+      if (size >= BATCH_BYTES || packed.length === MAX_BATCH) break
+      for (const { mark, bytes } of item.proofs) {
+        if (proofs.has(mark) || isOmitted?.(item, mark)) continue
+        proofs.set(mark, bytes)
+        size += bytes.length
+      }
+      size += overheadOf(item) + 6 * item.proofs.length
+      packed.push({ key: item.key, hash: item.hash, marks: item.proofs.map(({ mark }) => mark) })
+    }
+    return { items: packed, proofs: [...proofs.values()] }
+  }
+
+  /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
+  unpack({ items, proofs }: Bundle): Array<{ key: string; hash: number; sheets: Sheet[] }> {
+    const sent = new Map(proofs.map(bytes => [markOf(bytes), bytes]))
+    const read = new Map<number, Sheet>()
+    const sheetWith = (mark: number): Sheet | [] => {
+      const [own, bytes] = [this.proofs.get(mark), sent.get(mark)]
+      if (own) return this.sheetOf(own)
+      if (bytes && !read.has(mark)) read.set(mark, this.core.sheets.readProof(bytes))
+      return read.get(mark) ?? []
+    }
+    return items.map(({ key, hash, marks }) => ({ key, hash, sheets: marks.flatMap(sheetWith) }))
+  }
+
+  private sheetOf(proof: Proof): Sheet {
+    return (proof.sheet ??= this.core.sheets.readProof(proof.bytes, true))
+  }
+
+  private use(mark: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
+    let proof = this.proofs.get(mark)
+    if (!proof) {
+      if (!bytes) throw new Malformed('an item without its proof')
+      this.proofs.set(mark, (proof = { mark, bytes, sheet, users: 0 }))
+      this.bytes += bytes.length
+    }
+    proof.users++
+    return proof
+  }
+
+  private release({ proofs }: Item): void {
+    for (const proof of proofs) {
+      if (--proof.users > 0) continue
+      this.proofs.delete(proof.mark)
+      this.bytes -= proof.bytes.length
+      this.core.keepers.journal.set(PROOF + proof.mark.toString(36), undefined)
+    }
+  }
+
+  private index(item: Item): void {
+    const home = homeOf(item.position)
+    this.byKey.set(item.key, item)
+    this.byHome.set(home, (this.byHome.get(home) ?? new Set()).add(item))
+    this.bytes += overheadOf(item)
+  }
+
+  private write(item: Item): void {
+    this.core.keepers.journal.set(diskKey(item.key), () =>
+      s.encode(stored, { ...item, marks: item.proofs.map(({ mark }) => mark) })
+    )
+  }
+}
+
+export function isObjectKey(key: string): boolean {
+  return key.startsWith('o/')
+}
+
+export function bucketOf({ key }: Item): number {
+  let hash = 0
+  for (let i = Math.max(0, key.length - 32); i < key.length; i++) hash = mix(hash + key.charCodeAt(i))
+  return (hash >>> 0) % BUCKETS
+}
+
+/** In the order of the ring, and an object before its parts. */
+export function inOrder(a: Item, b: Item): number {
+  return a.position - b.position || (a.key < b.key ? -1 : 1)
+}
+
+function homeOf(position: number): number {
+  return Math.floor(position / HOME_SPAN)
+}
+
+function diskKey(key: string): string {
+  return ITEM + key.replace(/[^ -~]+/gu, encodeURIComponent)
+}
+
+function overheadOf({ key }: Item): number {
+  return 2 * key.length + 32
+}
+
+/** A batch of many objects counts for little in each. */
+function weightOf(proofs: readonly Proof[]): number {
+  return proofs.reduce((sum, { bytes }) => sum + (bytes[0] === 1 ? Math.min(bytes.length, 200) : bytes.length / 4), 150)
+}

@@ -1,0 +1,112 @@
+// The lasting world's face to its drivers.
+import { parseKey } from '../archive/keys.js'
+import type { Core } from '../core.js'
+import type { Decree, OfferTerms, Transaction, Vector3 } from '../model.js'
+import { diskRefusal, type Refusal } from '../refusal.js'
+import { peerOf } from './charters.js'
+import { isObjectKey } from './items.js'
+import type { Answer, Keeping, KeepingStats, KeptState, Page } from './types.js'
+
+const RETIRE_CHECK_MS = 50
+
+/** `enter` moves the clock, and gives the refusal for a peer that has left. */
+export function createKeeping(core: Core, enter: (now: number) => Refusal | undefined): Keeping {
+  const { keepers } = core
+  const { items, seats, belongings, journal } = keepers
+
+  function call<T>(now: number, work: () => T): T {
+    const farewell = enter(now)
+    if (farewell) throw farewell
+    core.hurry()
+    return work()
+  }
+
+  function sync(done: Answer<undefined>): void {
+    journal.afterSync(failure => done(failure === undefined ? { value: undefined } : { refusal: diskRefusal(failure) }))
+  }
+
+  function objectIds(): string[] {
+    return [...new Set([...items.all].flatMap(({ key, isRemoved }) => (isRemoved ? [] : (parseKey(key)?.id ?? []))))]
+  }
+
+  return {
+    get stats(): KeepingStats {
+      const all = [...items.all]
+      return {
+        seats: seats.all.filter(({ isMember }) => isMember).length,
+        leads: seats.all.filter(({ lead }) => lead).length,
+        objects: objectIds().length,
+        records: all.filter(({ key }) => !isObjectKey(key)).length,
+        bytes: items.bytes,
+        unsaved: all.filter(({ isSaved }) => !isSaved).length,
+        ...keepers.counts
+      }
+    },
+
+    inspect: (): KeptState => ({
+      seats: seats.all
+        .filter(({ isMember }) => isMember)
+        .map(({ charter: { id, low, high, members, reseats }, lead, isOpen, docket }) => ({
+          charter: id,
+          low,
+          high,
+          members: members.map(peerOf),
+          reseats,
+          isLeader: lead !== undefined,
+          isOpen,
+          inDoubt: new Set(docket.locks.values()).size
+        })),
+      objects: objectIds(),
+      records: [...items.all].flatMap(({ key }) => {
+        if (isObjectKey(key)) return []
+        const { version, value, certificate } = keepers.records.read(key)
+        return [{ key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }]
+      })
+    }),
+
+    written(now: number, failure?: string): void {
+      const hasLeft = enter(now) !== undefined
+      journal.written(now, failure)
+      // After leaving, what is still to be written follows at once.
+      if (hasLeft) journal.flush(now)
+      else core.hurry()
+    },
+
+    received(now: number, key: Uint8Array, message: Uint8Array): void {
+      if (!enter(now)) keepers.receive(message, { key })
+    },
+
+    retire(now: number, done: () => void): void {
+      if (enter(now)) return done()
+      keepers.volunteering.isRetiring = true
+      keepers.archiving.tick(Infinity)
+      keepers.following.announceRank()
+      const check = (): void => {
+        const isNeeded = seats.all.some(({ isMember }) => isMember) || keepers.saving.isBusy
+        if (isNeeded && core.plans.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
+        else journal.afterSync(done)
+      }
+      keepers.later(0, check)
+    },
+
+    transact: <T>(
+      now: number,
+      run: (transaction: Transaction) => T,
+      done: Parameters<typeof belongings.transact<T>>[1]
+    ) => call(now, () => belongings.transact(run, done)),
+    offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => belongings.offer(terms, done)),
+    readOffer: (offer: string) => belongings.readOffer(offer),
+    inventory: (now, done) => call(now, () => belongings.inventory(done)),
+    claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
+      call(now, () => belongings.claimHome(claim, done)),
+    decree(now: number, decree: Decree, done: Answer<undefined>): void {
+      call(now, () => keepers.decrees.issue(decree))
+      sync(done)
+    },
+
+    collect: (now, scope, page: (page: Page) => void, done) =>
+      call(now, () => keepers.checkpoints.collect(scope, page, done)),
+    restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
+    sync: (now, done) => call(now, () => sync(done))
+  }
+}

@@ -1,0 +1,76 @@
+// A leader's answers about stored items: what it has, the items themselves, and taking in new ones.
+import { isOnTiles } from '../archive/keys.js'
+import type { Core } from '../core.js'
+import type { Member } from './charters.js'
+import type { Reply } from './desk.js'
+import { inOrder, isObjectKey, type Item } from './items.js'
+import type { Leader } from './leader.js'
+import { MAX_BATCH, type Asked } from './messages.js'
+import { covers, positionOf } from './ring.js'
+
+/** A running object is saved again within this time, if it still runs. Until then, its stored place may be out of date. */
+const SETTLING_MS = 20_000
+const SAFE_MEMBERS = 3
+
+export class Lending {
+  constructor(private readonly core: Core) {}
+
+  list({ seat }: Leader, low: number, { high, afterKey, prefix, tiles }: Asked<'list'>, reply: Reply): true {
+    const { now, keepers } = this.core
+    const { items, archive } = keepers
+    let isSettling = false
+    const isListed = (item: Item): boolean => {
+      if (!item.key.startsWith(prefix) || (item.position === low && item.key <= afterKey)) return false
+      if (tiles === 0) return true
+      if (!archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
+      const isMoving = item.isRunning && now - item.changedAt < SETTLING_MS
+      isSettling ||= isMoving
+      return !isMoving
+    }
+    const found = high > low ? items.within({ low, high: Math.min(high, seat.charter.high) }).filter(isListed) : []
+    const hashes = found.sort(inOrder).slice(0, MAX_BATCH)
+    reply({ kind: 'listed', hashes, isEnd: hashes.length === found.length, isSettling })
+    return true
+  }
+
+  fetch({ seat }: Leader, { keys }: Asked<'fetch'>, reply: Reply): true {
+    const { items, intake } = this.core.keepers
+    const found = keys.map(key => (covers(seat.charter, positionOf(key)) ? items.get(key) : undefined))
+    const bundle = items.pack(intake.withAncestors(found.filter(item => item !== undefined)))
+    const packed = new Set(bundle.items.map(({ key }) => key))
+    const firstLeft = found.findIndex(item => item && !packed.has(item.key))
+    reply({ kind: 'fetched', bundle, count: firstLeft < 0 ? keys.length : firstLeft })
+    return true
+  }
+
+  save(leader: Leader, from: Member, { hashes, bundle }: Asked<'save'>, reply: Reply): true {
+    const { items, intake, voting, saving } = this.core.keepers
+    const { seat } = leader
+    const isOwn = ({ key }: { key: string }): boolean => covers(seat.charter, positionOf(key))
+    const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
+    const shared = new Set<number>()
+    for (const { key, sheets } of sent) {
+      const former = items.get(key)
+      if (former?.isSaved) for (const { mark } of former.proofs) shared.add(mark)
+      if (items.isFull && !former) continue
+      if (isObjectKey(key) || (sheets.length === 1 && voting.believes(seat, from, key, sheets[0])))
+        intake.merge(key, sheets, false)
+    }
+    const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
+    for (let changed = asked.filter(({ isSaved }) => !isSaved); changed.length > 0;) {
+      const put = items.pack(changed, (_, mark) => shared.has(mark))
+      for (const item of changed.splice(0, put.items.length)) saving.note(item, true)
+      leader.propose({ kind: 'put', bundle: put })
+    }
+    const theirs = new Set(bundle.items.flatMap(({ marks }) => marks))
+    const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
+    const response = {
+      kind: 'saved',
+      hashes: asked.slice(0, MAX_BATCH).map(({ key, hash }) => ({ key, hash })),
+      bundle: items.pack(differing, (_, mark) => theirs.has(mark)),
+      isSafe: seat.charter.members.length >= SAFE_MEMBERS
+    } as const
+    leader.afterCommit(() => reply(response))
+    return true
+  }
+}

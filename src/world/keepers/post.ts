@@ -1,0 +1,244 @@
+// Carries keepers' messages: on a line, else on a link, else signed through the overlay. None leaves before the disk
+// holds all that led to it, so a restarted peer never contradicts what it has said.
+import { concatBytes } from '@noble/hashes/utils.js'
+import { equalBytes, Malformed, type Card } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { MAX_LINE_BYTES } from '../limits.js'
+import { clamped } from '../maths.js'
+import * as s from '../records/shapes.js'
+import { LETTER, WORLD_MAIL } from '../spread/codes.js'
+import type { Address } from '../spread/mail.js'
+import { Allowance } from '../trust/allowance.js'
+import { peerOf, personIn, statement, type Member } from './charters.js'
+import { BATCH_BYTES, KEEPER_PROTOCOL, letter, MAX_MESSAGES, message, type Listing, type Message } from './messages.js'
+
+const MAX_CORRESPONDENTS = 2048
+/** A restart makes a peer forget cards, and takes longer than this. */
+const KNOWN_MS = 3000
+/** A dial that has not come through by then may never. */
+const DIAL_MS = 1200
+const REDIAL_MS = 30_000
+const MAX_AGE_MS = 3_600_000
+/** From one peer. A busy leader sends a follower a few hundred. */
+const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
+
+export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(64)) })
+
+/** How a letter came: its sender's key on a line, its tag on a link, or its signature. */
+export type Proof = { key: Uint8Array } | { tag: number } | { signature: Uint8Array }
+
+export interface Correspondent {
+  card: Card
+  x: number
+  z: number
+  /** When this was true of it, and when it last spoke here. */
+  knownAt: number
+  heardAt: number
+  knowsMeUntil: number
+  /** Since when, and until when, letters have been waiting for a line to it. */
+  diallingSince: number
+  dialledAt: number
+}
+
+export class Post {
+  private readonly book = new Map<string, Correspondent>()
+  private readonly byTag = new Map<number, Correspondent>()
+  private outbox = new Map<string | Address, Message[]>()
+  private readonly allowance = new Allowance<string>(MESSAGE_RATE)
+  private nearby = { survey: -1, tags: new Map<string, number>() }
+
+  constructor(private readonly core: Core) {}
+
+  get isIdle(): boolean {
+    return this.outbox.size === 0
+  }
+
+  /** Ids of the peers that have spoken here since then, the latest last. */
+  heardSince(since: number): string[] {
+    return [...this.book].filter(([, { heardAt }]) => heardAt > since).map(([id]) => id)
+  }
+
+  /** To a member or a peer; or to whoever's cell holds a point, given as an address whose tag is 0. */
+  send(to: Member | Address, said: Message): void {
+    const key = typeof to === 'string' ? peerOf(to) : to
+    if (this.outbox.get(key)?.push(said) === undefined) this.outbox.set(key, [said])
+  }
+
+  flush(): void {
+    if (this.isIdle) return
+    const { outbox } = this
+    this.outbox = new Map()
+    this.core.keepers.journal.afterSync(failure => {
+      for (const [to, messages] of outbox) {
+        // A peer that cannot write must promise nothing, but may still read from others.
+        const sent =
+          failure === undefined ? messages : messages.filter(({ kind }) => kind === 'ask' || kind === 'where')
+        if (to === this.core.peerId) this.core.keepers.loopBack(sent)
+        else for (const some of lettersOf(sent)) this.dispatch(to, some)
+      }
+    })
+  }
+
+  /** Throws `Malformed`. Undefined if its sender cannot be told, or is not listened to. */
+  open(body: Uint8Array, proof: Proof): { from: Member; messages: Message[] } | undefined {
+    const { now, tag, peerId, overlay, keepers, sheets } = this.core
+    if (body[0] !== KEEPER_PROTOCOL) return undefined
+    const read = s.decode(letter, body)
+    const known = this.byTag.get(read.tag)?.card
+    const card = read.card ? this.cardFrom(read.card, known) : known
+    if (!card || card.tag !== read.tag || card.id === peerId || overlay.isShunned(card)) return undefined
+    if (keepers.decrees.banned.has(personIn(card.id))) return undefined
+    if ('key' in proof ? !equalBytes(proof.key, card.key) : 'tag' in proof && proof.tag !== card.tag)
+      throw new Malformed("a letter in another's name")
+    const isSigned = (to: string): boolean =>
+      !('signature' in proof) || sheets.verify(personIn(card.id), signedPart(to, body), proof.signature)
+    const messages = read.messages.map(bytes => s.decode(message, bytes))
+    if (!isSigned(messages.every(isForAnyone) ? '' : peerId)) return undefined
+    if (!this.allowance.take(now, card.id, messages.length)) {
+      // Whoever relays a signed letter can repeat it.
+      if (!('signature' in proof)) overlay.shun(now, card, 'flood')
+      return undefined
+    }
+    const one = this.note(card, read.x, read.z, now)
+    one.heardAt = now
+    one.knowsMeUntil = read.knownTag === tag ? now + KNOWN_MS : -Infinity
+    return { from: `${card.id}#${read.volume.toString(36)}`, messages }
+  }
+
+  /** Who has said something first-hand, if that is known. */
+  senderBy(proof: Proof): Card | undefined {
+    if ('tag' in proof) return this.core.plans.peer(proof.tag)?.card
+    return 'key' in proof
+      ? [...this.book.values()].find(({ card }) => equalBytes(card.key, proof.key))?.card
+      : undefined
+  }
+
+  whereaboutsOf(members: readonly Member[]): Listing['whereabouts'] {
+    const { now, peerId, plans } = this.core
+    return members.flatMap(member => {
+      const one = peerOf(member) === peerId ? { ...plans.self, knownAt: now } : this.find(peerOf(member))
+      if (!one?.card) return []
+      const ageMs = Math.min(MAX_AGE_MS, now - one.knownAt)
+      return [{ card: one.card.bytes, x: Math.round(one.x), z: Math.round(one.z), ageMs }]
+    })
+  }
+
+  learn({ charter, whereabouts }: Listing, extraAgeMs = 0): void {
+    const known = charter.members.map(member => this.book.get(peerOf(member))?.card)
+    for (const { card: bytes, x, z, ageMs } of whereabouts) {
+      const card = this.cardFrom(bytes, ...known)
+      const knownAt = this.core.now - ageMs - extraAgeMs
+      if (!card || !charter.members.some(member => peerOf(member) === card.id)) continue
+      // A second of slack, or hearsay of one's own news would always look the fresher.
+      if (knownAt - 1000 > (this.book.get(card.id)?.knownAt ?? -Infinity)) this.note(card, x, z, knownAt)
+    }
+  }
+
+  private cardFrom(bytes: Uint8Array, ...known: Array<Card | undefined>): Card | undefined {
+    return known.find(card => card && equalBytes(card.bytes, bytes)) ?? this.core.keepers.options.readCard(bytes)
+  }
+
+  private note(card: Card, x: number, z: number, knownAt: number): Correspondent {
+    const never = -Infinity
+    const former = this.book.get(card.id)
+    const one =
+      former?.card.tag === card.tag
+        ? former
+        : { card, x, z, knownAt, heardAt: never, knowsMeUntil: never, diallingSince: never, dialledAt: never }
+    Object.assign(one, { card, x: clamped(x), z: clamped(z), knownAt })
+    if (former) this.forget(former)
+    else if (this.book.size >= MAX_CORRESPONDENTS) this.forget(this.book.values().next().value!)
+    this.book.set(card.id, one)
+    this.byTag.set(card.tag, one)
+    return one
+  }
+
+  private forget({ card }: Correspondent): void {
+    this.book.delete(card.id)
+    this.byTag.delete(card.tag)
+  }
+
+  /** What the overlay sees is fresher than any letter. */
+  private find(id: string): Correspondent | undefined {
+    const { plans, now } = this.core
+    const { others } = plans.vicinity
+    if (this.nearby.survey !== plans.survey)
+      this.nearby = { survey: plans.survey, tags: new Map(others.map(({ card, tag }) => [card?.id ?? '', tag])) }
+    const seen = plans.peer(this.nearby.tags.get(id) ?? -1)
+    const known = this.book.get(id)
+    const isRestarted = known && known.card.tag !== seen?.tag && now - known.heardAt < KNOWN_MS
+    return seen?.card && !isRestarted ? this.note(seen.card, seen.x, seen.z, now) : known
+  }
+
+  private dispatch(to: string | Address, { messages, isOpen }: Letter): void {
+    const { now, plans, keepers, tag, overlay } = this.core
+    const { lines } = keepers.options
+    const one = typeof to === 'string' ? this.find(to) : undefined
+    const { x, z, card } = plans.self
+    const body = s.encode(letter, {
+      version: KEEPER_PROTOCOL,
+      tag,
+      volume: keepers.volume,
+      x: Math.round(x),
+      z: Math.round(z),
+      knownTag: one?.card.tag ?? 0,
+      card: one && now < one.knowsMeUntil ? undefined : card!.bytes,
+      messages
+    })
+    if (typeof to !== 'string') return void overlay.sendToPoint(now, [to.x, to.z], this.parcel(body))
+    if (!one) return
+    if (lines.isOpen(one.card.key)) {
+      one.dialledAt = -Infinity
+      return lines.send(one.card, body)
+    }
+    const address = { tag: one.card.tag, x: one.x, z: one.z }
+    if (plans.peer(address.tag)?.links) return this.mail(address, body, undefined)
+    if (one.card.addresses.length > 0) {
+      if (now - one.dialledAt > REDIAL_MS) one.diallingSince = now
+      one.dialledAt = now
+      lines.send(one.card, body)
+      if (now - one.diallingSince < DIAL_MS) return
+    }
+    this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
+  }
+
+  private parcel(body: Uint8Array): Uint8Array {
+    const signature = this.core.host.sign(signedPart('', body))
+    return concatBytes(Uint8Array.of(WORLD_MAIL, LETTER), s.encode(sealedLetter, { body, signature }))
+  }
+
+  private mail(to: Address, body: Uint8Array, signature: Uint8Array | undefined): void {
+    this.core.mail.post(to, concatBytes(Uint8Array.of(LETTER), s.encode(sealedLetter, { body, signature })))
+  }
+}
+
+interface Letter {
+  messages: Uint8Array[]
+  /** It is good for any receiver, and so signed for none. */
+  isOpen: boolean
+}
+
+function isForAnyone({ kind }: Message): boolean {
+  return kind === 'where' || kind === 'register'
+}
+
+function lettersOf(messages: readonly Message[]): Letter[] {
+  const letters: Letter[] = []
+  let size = Infinity
+  for (const said of messages) {
+    const bytes = s.encode(message, said)
+    if (size + bytes.length > BATCH_BYTES || letters.at(-1)!.messages.length === MAX_MESSAGES) {
+      letters.push({ messages: [], isOpen: true })
+      size = 0
+    }
+    const last = letters.at(-1)!
+    last.messages.push(bytes)
+    last.isOpen &&= isForAnyone(said)
+    size += bytes.length
+  }
+  return letters
+}
+
+function signedPart(to: string, body: Uint8Array): Uint8Array {
+  return concatBytes(statement('letter', to, ''), body)
+}

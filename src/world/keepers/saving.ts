@@ -1,0 +1,140 @@
+// Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
+import type { Core } from '../core.js'
+import { CALL_TIMEOUT_MS } from '../limits.js'
+import { groupBy } from '../lists.js'
+import { spokeOf } from './directory.js'
+import type { Served } from './errands.js'
+import { inOrder, isObjectKey, type Item } from './items.js'
+import { MAX_BATCH } from './messages.js'
+import { covers } from './ring.js'
+
+/** An item's author has usually saved it by then, and a hash is all that needs sending. */
+const SECOND_HAND_MS = 8000
+const AUTHOR_MS = 200
+const RETRY_MS = 2000
+const REFUSED_MS = 30_000
+/** Own items are offered again now and then, since a set can be lost with all its members. */
+const RECHECK_MS = 600_000
+const MAX_ERRANDS = 6
+/** Of an object's changes of owner: its keepers should have the earlier ones. */
+const RECENT_TITLES = 2
+
+/** How much of an item is sent: its hash, its recent proofs, or all of them. */
+const HASH = 0
+const RECENT = 1
+const WHOLE = 2
+
+interface Task {
+  dueAt: number
+  level: number
+}
+
+export class Saving {
+  private readonly tasks = new Map<Item, Task>()
+  private errands = 0
+  private recheckAt: number | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether something that this peer has written is still on its way. */
+  get isBusy(): boolean {
+    return [...this.tasks.values()].some(({ level }) => level > HASH)
+  }
+
+  /** An item's keepers have it, or may not. */
+  note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
+    const { now, keepers } = this.core
+    keepers.items.mark(item, { isSaved })
+    if (isSaved) return void this.tasks.delete(item)
+    const { dueAt = Infinity, level = HASH } = this.tasks.get(item) ?? {}
+    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level })
+  }
+
+  /** For what this peer has just written, which its keepers cannot have. */
+  noteWritten(item: Item, delayMs = AUTHOR_MS): void {
+    if (item.isSaved) return
+    this.note(item, false, delayMs)
+    this.tasks.get(item)!.level ||= RECENT
+  }
+
+  /** Its keepers have confirmed it, so this peer may let go. */
+  settle(item: Item): void {
+    const { items, seats } = this.core.keepers
+    this.note(item, true)
+    const isKept = (item.isOwn && !items.isFull) || seats.covering(item.position).length > 0
+    if (isKept) return
+    // A part that is still to be saved needs the objects above it.
+    if (
+      isObjectKey(item.key) &&
+      items.within({ low: item.position, high: item.position + 1 }).some(one => !one.isSaved)
+    )
+      return
+    for (const one of isObjectKey(item.key) ? items.within({ low: item.position, high: item.position + 1 }) : [item])
+      if (!one.isOwn || items.isFull) items.drop(one)
+  }
+
+  tick(): void {
+    const { now, keepers, overlay } = this.core
+    const { directory, items, seats } = keepers
+    if (now >= (this.recheckAt ?? now)) {
+      const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
+      this.recheckAt = now + RECHECK_MS
+      for (const item of items.all)
+        if (!item.isSaved || seats.covering(item.position).length === 0) this.note(item, false, delayMs)
+    }
+    if (this.tasks.size === 0 || this.errands >= MAX_ERRANDS || !overlay.isPlaced) return
+    const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
+    const byHome = [...groupBy(due, ({ position }) => position)]
+    for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values())
+      if (this.errands < MAX_ERRANDS) this.offer(group.flatMap(([, some]) => some).sort(inOrder))
+  }
+
+  private offer(due: readonly Item[]): void {
+    const { now, keepers } = this.core
+    const { items, intake, errands } = keepers
+    const levelOf = (item: Item): number => this.tasks.get(item)?.level ?? RECENT
+    const isOld = (item: Item, mark: number): boolean =>
+      levelOf(item) < WHOLE &&
+      item.proofs.length > RECENT_TITLES &&
+      item.proofs
+        .filter(({ bytes }) => bytes[0] !== 1)
+        .slice(0, -RECENT_TITLES)
+        .some(one => one.mark === mark)
+    const bundle = items.pack(intake.withAncestors(due.filter(item => levelOf(item) > HASH)), isOld)
+    const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
+    const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
+    for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
+    this.errands++
+    const request = { kind: 'save', hashes: hashes.map(({ key, hash }) => ({ key, hash })), bundle } as const
+    const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
+    errands.ask(sent[0].position, request, now + CALL_TIMEOUT_MS, outcome => {
+      this.errands--
+      for (const item of sent)
+        if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
+      if (typeof outcome !== 'string') keepers.guard(() => this.hear(sent, offered, outcome))
+      if (this.errands === 0) keepers.later(0, () => this.tick())
+    })
+  }
+
+  private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, charter }: Served): void {
+    const { now, keepers } = this.core
+    const { intake, items, restoring } = keepers
+    const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
+    const answered = sent.filter(item => covers(charter, item.position) && items.get(item.key) === item)
+    for (const item of answered) {
+      const task = this.tasks.get(item)
+      if (!task || item.hash !== offered.get(item.key) || item.hash === theirs.get(item.key)) continue
+      task.dueAt = now + (task.level === WHOLE ? REFUSED_MS : 0)
+      task.level = Math.min(WHOLE, task.level + 1)
+    }
+    if (response.kind !== 'saved') return
+    for (const { item } of intake.take(response.bundle, key => offered.has(key))) restoring.refresh(item)
+    for (const item of answered) {
+      if (item.hash !== theirs.get(item.key)) continue
+      restoring.refresh(item)
+      // With a set of one, this may be the only other copy.
+      if (response.isSafe) this.settle(item)
+      else this.note(item, true)
+    }
+  }
+}

@@ -1,0 +1,177 @@
+// A leader keeps its set at full strength, spreads the load, and splits the set when it has grown.
+import type { Core } from '../core.js'
+import { KEEPERS } from '../limits.js'
+import { charterOf, type Member, type Terms } from './charters.js'
+import { inOrder } from './items.js'
+import type { Follower, Leader } from './leader.js'
+import type { Volunteer } from './volunteering.js'
+
+const DEAD_MS = 3500
+/** Before a set shrinks: its members may be back, and a smaller set loses its majority sooner. */
+const SHRINK_MS = 15_000
+/** For more learners to catch up, so that one succession takes them all. */
+const GATHER_MS = 2500
+/** A set splits at this weight, doubled for each split before: so the sets grow in number as they do in size. */
+const FIRST_SPLIT_BYTES = 32_000
+const MAX_SET_BYTES = 8_000_000
+const BUSY_PER_SECOND = 100
+const RATE_MS = 4000
+/** Fewer newcomers would leave most members with both halves. */
+const SPLIT_RECRUITS = 3
+/** Of a set's weight: a volunteer that stores more would be no better off than its members. */
+const SPARE_SHARE = 0.45
+const SETTLE_MS = 2000
+
+export class Staffing {
+  private requests = 0
+  private countedAt: number
+  private isBusy = false
+  private readyAt: number | undefined = undefined
+  private noSplitUntil = -Infinity
+  private isDissolving = false
+
+  constructor(
+    private readonly core: Core,
+    private readonly leader: Leader
+  ) {
+    this.countedAt = core.now
+  }
+
+  get takesNewCases(): boolean {
+    return !this.isDissolving
+  }
+
+  noteRequest(): void {
+    this.requests++
+  }
+
+  dissolve(): void {
+    this.isDissolving = true
+  }
+
+  tick(): void {
+    const { now, keepers } = this.core
+    const { seat, followers } = this.leader
+    const { members, splits } = seat.charter
+    if (now - this.countedAt >= RATE_MS) {
+      this.isBusy = (1000 * this.requests) / (now - this.countedAt) > BUSY_PER_SECOND
+      ;[this.requests, this.countedAt] = [0, now]
+    }
+    if (!this.leader.hasLease) return
+    if (this.isDissolving && (!seat.isOpen || seat.docket.cases.size === 0)) return this.succeed([])
+    for (const [member, follower] of followers)
+      if (!members.includes(member) && !this.isFit(follower)) followers.delete(member)
+
+    const weight = keepers.volunteering.weightOf(seat)
+    const fit = members.filter(member => this.isFit(this.stateOf(member)))
+    const learners = [...followers.keys()].filter(member => !members.includes(member))
+    const isShort = fit.length < KEEPERS
+    const isSettled = now - this.leader.since >= SETTLE_MS
+    const isHeavy = this.isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
+    const wantsSplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
+    const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
+    const worst = isShort || !isSettled ? undefined : this.worstOf(fit, weight)
+
+    if (isShort) this.recruit(KEEPERS - fit.length - learners.length, 1, () => true, true)
+    else if (wantsSplit) this.recruit(KEEPERS - learners.length, SPLIT_RECRUITS - learners.length, isSpare, false)
+    if (worst && followers.size < KEEPERS) this.recruit(1, 1, worst.isBetter, false)
+
+    const ready = learners.filter(member => followers.get(member)!.acked !== undefined)
+    this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
+    if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
+    if (isShort) return this.refill(fit, ready)
+    if (wantsSplit && ready.length >= SPLIT_RECRUITS) return this.split(this.leaderFirst(fit), ready)
+    if (ready.length < learners.length) return
+    const reliever = ready.find(member => {
+      const { load, rank } = followers.get(member)!
+      return worst?.isBetter({ load: load - weight, rank })
+    })
+    if (reliever)
+      return this.succeed([{ members: this.leaderFirst([...fit.filter(one => one !== worst!.member), reliever]) }])
+    for (const member of learners) followers.delete(member)
+  }
+
+  private stateOf(member: Member): Pick<Follower, 'heardAt' | 'load' | 'rank'> {
+    const { now, keepers } = this.core
+    const { load, rank } = keepers.volunteering
+    return this.leader.followers.get(member) ?? { heardAt: now, load, rank }
+  }
+
+  private isFit({ heardAt, rank }: Pick<Follower, 'heardAt' | 'rank'>): boolean {
+    return rank > 0 && this.core.now - heardAt < DEAD_MS
+  }
+
+  /** A member that lacks a disk or an address, or that sits in other sets too, makes way for a better one. */
+  private worstOf(
+    fit: readonly Member[],
+    weight: number
+  ): { member: Member; isBetter: (one: Pick<Volunteer, 'load' | 'rank'>) => boolean } | undefined {
+    const [{ member, load, rank }] = fit
+      .map(one => ({ member: one, ...this.stateOf(one) }))
+      .sort((a, b) => a.rank - b.rank || b.load - a.load)
+    const relief = load - 1.4 * weight
+    const isPoor = fit.some(one => this.stateOf(one).rank > rank) || rank < 3
+    if (relief <= 0 && !isPoor) return undefined
+    return { member, isBetter: one => one.rank > rank || (one.rank === rank && one.load < relief) }
+  }
+
+  private recruit(most: number, least: number, suits: (one: Volunteer) => boolean, isUrgent: boolean): void {
+    const { volunteering } = this.core.keepers
+    const { followers, stocking, seat } = this.leader
+    if (most <= 0) return
+    const suitable = volunteering.available().filter(one => !followers.has(one.member) && suits(one))
+    if (suitable.length < most) volunteering.call(seat, isUrgent)
+    for (const volunteer of suitable.length < least ? [] : suitable.slice(0, most)) {
+      volunteering.engage(volunteer)
+      this.leader.enlist(volunteer.member)
+      stocking.invite(volunteer.member)
+    }
+  }
+
+  /** An even number would survive no more failures than one fewer does, so the odd one out stays a learner. */
+  private refill(fit: readonly Member[], ready: readonly Member[]): void {
+    const { now, keepers } = this.core
+    const { members } = this.leader.seat.charter
+    const pool = [...this.leaderFirst(fit), ...ready].slice(0, KEEPERS)
+    const chosen = pool.slice(0, pool.length - 1 + (pool.length % 2))
+    const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
+    const mayReturn = (member: Member): boolean => {
+      const { heardAt, rank } = this.stateOf(member)
+      return !fit.includes(member) && rank > 0 && now - heardAt < SHRINK_MS
+    }
+    const isEarly = chosen.length < members.length && members.some(mayReturn) && !keepers.volunteering.isRetiring
+    if (chosen.length > 0 && !isSame && !isEarly) this.succeed([{ members: chosen }])
+  }
+
+  private split([first, ...old]: readonly Member[], recruits: readonly Member[]): void {
+    const { now, keepers } = this.core
+    const { low, high, splits } = this.leader.seat.charter
+    const items = keepers.items.within({ low, high }).sort(inOrder)
+    const total = items.reduce((sum, { weight }) => sum + weight, 0)
+    let [middle, offBy, below] = [Math.floor((low + high) / 2), items.length === 0 ? 0 : Infinity, 0]
+    for (const [index, { position, weight }] of items.entries()) {
+      const isBorder = index > 0 && position > items[index - 1].position
+      if (isBorder && Math.abs(below - total / 2) < offBy) [middle, offBy] = [position, Math.abs(below - total / 2)]
+      below += weight
+    }
+    // One person's records cannot be parted.
+    if (offBy > 0.4 * total || middle <= low) return void (this.noSplitUntil = now + 60_000)
+    const [a, b, c, d = old[0], e = old[1]] = recruits
+    this.succeed([
+      { high: middle, splits: splits + 1, members: [first, old[0], old[1], a, b] },
+      { low: middle, splits: splits + 1, members: [old[2], old[3], c, d, e] }
+    ])
+  }
+
+  private leaderFirst(members: readonly Member[]): Member[] {
+    const { member: self } = this.core.keepers
+    const order = (member: Member): number => (member === self ? -9 : -this.stateOf(member).rank)
+    return members.toSorted((a, b) => order(a) - order(b))
+  }
+
+  private succeed(changes: ReadonlyArray<Partial<Terms>>): void {
+    const { charter } = this.leader.seat
+    const successors = changes.map(change => charterOf({ ...charter, number: charter.number + 1, ...change }))
+    this.leader.propose({ kind: 'succeed', successors })
+  }
+}

@@ -1,0 +1,119 @@
+// Brings a follower up to its leader's state: the items in the buckets that differ, a batch at a time, then the rest.
+import type { Core } from '../core.js'
+import type { Member } from './charters.js'
+import { bucketOf, inOrder, type Item } from './items.js'
+import type { Leader } from './leader.js'
+import { BUCKETS, type Op, type Said } from './messages.js'
+
+const INVITE_EVERY_MS = 900
+const RESEND_MS = 2500
+const MAX_TRIES = 3
+
+interface Session {
+  /** Keys still to send. */
+  readonly queue: Set<string>
+  readonly buckets: number[]
+  last: Said<'stock'> | undefined
+  sentAt: number
+  tries: number
+}
+
+export function sumsOf(items: readonly Item[]): number[] {
+  const sums = new Array<number>(BUCKETS).fill(0)
+  for (const item of items) sums[bucketOf(item)] = (sums[bucketOf(item)] + item.hash) | 0
+  return sums
+}
+
+export class Stocking {
+  private readonly sessions = new Map<Member, Session>()
+  private readonly invitedAt = new WeakMap<object, number>()
+  private serial = 0
+
+  constructor(
+    private readonly core: Core,
+    private readonly leader: Leader
+  ) {}
+
+  get isIdle(): boolean {
+    return this.sessions.size === 0
+  }
+
+  invite(member: Member): void {
+    const { now, keepers } = this.core
+    const { charter, term } = this.leader.seat
+    const follower = this.leader.followers.get(member)!
+    if (this.sessions.has(member) || now - (this.invitedAt.get(follower) ?? -Infinity) < INVITE_EVERY_MS) return
+    this.invitedAt.set(follower, now)
+    const listing = keepers.directory.listingOf(keepers.directory.note(charter))
+    keepers.post.send(member, {
+      kind: 'invite',
+      listing: { ...listing, seals: this.leader.seat.seals.slice(-1) },
+      term
+    })
+  }
+
+  onDigest(from: Member, { sums }: Said<'digest'>): void {
+    const follower = this.leader.followers.get(from)
+    if (!follower || follower.acked !== undefined || this.sessions.has(from)) return
+    const items = this.core.keepers.items.within(this.leader.seat.charter)
+    const buckets = sumsOf(items).flatMap((sum, bucket) => (sum === sums[bucket] ? [] : [bucket]))
+    const differing = items.filter(item => buckets.includes(bucketOf(item))).sort(inOrder)
+    const session = { queue: new Set(differing.map(({ key }) => key)), buckets, last: undefined, sentAt: 0, tries: 0 }
+    follower.heardAt = this.core.now
+    this.sessions.set(from, session)
+    this.sendNext(from, session)
+  }
+
+  onStocked(from: Member, { serial }: Said<'stocked'>): void {
+    const [session, follower] = [this.sessions.get(from), this.leader.followers.get(from)]
+    if (!follower || session?.last?.serial !== serial || session.last.last) return
+    follower.heardAt = this.core.now
+    this.sendNext(from, session)
+  }
+
+  /** What changes behind a session's back is sent again. */
+  noteChange(op: Op): void {
+    if (this.isIdle || op.kind === 'succeed') return
+    const changed =
+      op.kind === 'put' ? op.bundle.items : this.leader.seat.docket.cases.get(op.filing.id)?.proposal.lines
+    for (const { queue } of this.sessions.values()) for (const { key } of changed ?? []) queue.add(key)
+  }
+
+  end(member: Member): void {
+    this.sessions.delete(member)
+  }
+
+  tick(): void {
+    const { now } = this.core
+    for (const [member, session] of this.sessions) {
+      if (now - session.sentAt < RESEND_MS) continue
+      if (session.tries >= MAX_TRIES || !this.leader.followers.has(member)) this.end(member)
+      else this.send(member, session)
+    }
+  }
+
+  private sendNext(member: Member, session: Session): void {
+    const { items, intake } = this.core.keepers
+    const { charter, term, standing, docket } = this.leader.seat
+    const { queue, buckets } = session
+    const queued: Item[] = []
+    for (const key of queue) {
+      const item = items.get(key)
+      if (!item) queue.delete(key)
+      else if (queued.push(item) === 1024) break
+    }
+    const bundle = items.pack(intake.withAncestors(queued))
+    for (const { key } of bundle.items) queue.delete(key)
+    const last = queue.size === 0 ? { standing, filings: [...docket.filings.values()], buckets } : undefined
+    const isFirst = session.last === undefined
+    session.last = { kind: 'stock', charter: charter.id, term, serial: ++this.serial, isFirst, bundle, last }
+    session.tries = 0
+    this.send(member, session)
+  }
+
+  private send(member: Member, session: Session): void {
+    session.sentAt = this.core.now
+    session.tries++
+    this.core.keepers.post.send(member, session.last!)
+  }
+}

@@ -1,0 +1,196 @@
+// A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
+import type { Finished } from '../archive/borrowing.js'
+import { homeTileOf, parseKey, regionOf } from '../archive/keys.js'
+import { checkedChanges } from '../blueprint.js'
+import type { Core } from '../core.js'
+import { isMap } from '../json.js'
+import { pointRange, startOf } from '../keepers/ring.js'
+import type { Answer, Keeping } from '../keepers/types.js'
+import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../limits.js'
+import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../model.js'
+import { Refusal } from '../refusal.js'
+import * as checked from './arguments.js'
+import { Attempt, unknownOutcome, type Committed } from './attempt.js'
+import type { Draft } from './draft.js'
+import { offerFrom, offerKey, signOffer, type Wares } from './offers.js'
+import { holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
+
+/** Below the ground, and so outside any container. */
+const MARKER_DEPTH = -1000
+
+export class Belongings {
+  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'isProposed'> & { answer: (answer: { refusal: Refusal }) => void }>()
+  private nextSlot: number | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  /** An edit that came after the gift's list of edits would be void. */
+  isGiving(id: string): boolean {
+    for (const { giving } of this.attempts) if (giving.includes(id)) return true
+    return false
+  }
+
+  transact<T>(run: (draft: Draft) => T, done: Answer<Committed<T>>): void {
+    if (this.attempts.size >= MAX_OPEN_TRANSACTIONS)
+      throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} transactions await their answers.`)
+    const attempt: Attempt<T> = new Attempt(this.core, run, answer => {
+      if (this.attempts.delete(attempt)) done(answer)
+    })
+    this.attempts.add(attempt)
+    attempt.step()
+  }
+
+  abandon(farewell: Refusal): void {
+    for (const attempt of this.attempts) attempt.answer({ refusal: attempt.isProposed ? unknownOutcome() : farewell })
+  }
+
+  offer(terms: OfferTerms, done: Answer<string>): void {
+    const { person: from, founder, random, host, store } = this.core
+    if (!isMap(terms) || Object.keys(terms).some(key => !['give', 'want', 'to'].includes(key)))
+      throw new Refusal('bad-option', 'The terms of an offer are {give, want, to}.')
+    const [give, want] = [checked.checkedGoods(terms.give, founder), checked.checkedGoods(terms.want, founder)]
+    const to = terms.to === undefined ? undefined : checked.checkedPerson(terms.to)
+    const slot = (this.nextSlot = ((this.nextSlot ?? Math.floor(random() * MAX_OFFERS)) + 1) % MAX_OFFERS)
+    const waresOf = ({ objects, counters }: Required<Goods>): Wares => ({
+      objects: objects.map(id => {
+        const entry = store.entries.get(id)
+        return { id, region: entry ? regionOf(homeTileOf(store, entry)) : '' }
+      }),
+      counters: Object.entries(counters).map(([counter, amount]) => ({ counter, amount }))
+    })
+    const sign = (draft: Draft): string => {
+      const key = offerKey(from, slot)
+      draft.space.need(key, ...Object.keys(give.counters).map(counter => `count/${from}/${counter}`))
+      for (const id of give.objects) draft.writing(() => draft.own(draft.space.possession(id), 'offer it'))
+      for (const [counter, amount] of Object.entries(give.counters))
+        if (draft.count(counter) < amount) throw new Refusal('insufficient', 'You have less than the offer gives.')
+      const { version, charter } = draft.space.readOf(key)
+      const { id: anchor, era, number } = charter
+      const body = { from, to, give: waresOf(give), want: waresOf(want), slot, version, anchor, era, number }
+      return draft.space.isIncomplete ? '' : signOffer(body, bytes => host.sign(bytes))
+    }
+    this.transact(sign, answer => done(answer.refusal ? answer : { value: answer.value.result }))
+  }
+
+  readOffer(text: string): ReturnType<Keeping['readOffer']> {
+    const { sheets, founder } = this.core
+    const { from, to, give, want } = offerFrom(text, sheets.verify)
+    const goodsOf = ({ objects, counters }: Wares): Goods => ({
+      objects: objects.map(({ id }) => id),
+      counters: Object.fromEntries(counters.map(({ counter, amount }) => [counter.replace(`${founder}/`, ''), amount]))
+    })
+    return { from, ...(to === undefined ? {} : { to }), give: goodsOf(give), want: goodsOf(want) }
+  }
+
+  inventory(done: Answer<Belonging[]>): void {
+    const { now, store, person: owner, keepers } = this.core
+    const endsAt = now + CALL_TIMEOUT_MS - 1000
+    const refuse = (): void =>
+      done({ refusal: new Refusal('unreachable', 'The keepers of the inventory do not answer.') })
+    this.copyOwn(endsAt - CALL_TIMEOUT_MS / 2, isWhole => {
+      const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
+      const absent = stowed.filter(({ id }) => !store.entries.has(id))
+      let left = 1 + absent.length
+      const finish: Finished = isFound => {
+        isWhole &&= isFound
+        if (--left > 0) return
+        if (!isWhole) return refuse()
+        const value = stowed.flatMap(({ id, thing }) => {
+          const entry = store.entries.get(id)
+          if (!entry || entry.removal || entry.isBarred) return []
+          return [
+            { id, name: entry.blueprint.name ?? '', owner, props: { ...entry.props, ...thing.props }, stowed: true }
+          ]
+        })
+        done({ value })
+      }
+      for (const { id, thing } of absent) keepers.restoring.recall(id, thing.region, endsAt - this.core.now, finish)
+      finish(true)
+    })
+  }
+
+  /** Brings an object here from afar. Without a region, it must be one that this person has made or been given. */
+  find(id: string, given: string | undefined, endsAt: number, done: Finished, hasCopied = false): void {
+    const { now, keepers } = this.core
+    const { items, restoring } = keepers
+    const stored = (): string | undefined => [...items.all].find(({ key }) => key.endsWith(`/00/${id}`))?.key
+    const region =
+      given ?? this.ownThings().find(own => own.id === id)?.thing.region ?? parseKey(stored() ?? '')?.region
+    if (region !== undefined) restoring.recall(id, region, endsAt - now, done)
+    else if (hasCopied) done(true)
+    else this.copyOwn(endsAt, isWhole => (isWhole ? this.find(id, undefined, endsAt, done, true) : done(false)))
+  }
+
+  claimHome(claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void {
+    const { person, overlay, now, editing, store, keepers } = this.core
+    const { plots } = keepers
+    if (claim !== null && (!isMap(claim) || Object.keys(claim).some(key => key !== 'position' && key !== 'guests')))
+      throw new Refusal('bad-option', 'A claim is {position, guests}, or null to give up a home.')
+    const { position = overlay.self(now).position } = checkedChanges({ position: claim?.position })
+    const guests = claim?.guests === undefined ? undefined : checked.checkedGuests(claim.guests)
+    const plot = claim && plots.at(position)
+    let spawned: string | undefined
+    const move = (draft: Draft): { home: Home | undefined; obsolete: string | undefined } => {
+      const { space } = draft
+      if (plot) space.need(`plot/${plot}`)
+      const former = space.get('home', `home/${person}`)
+      const stays = former?.plot === plot
+      if (former && !stays) space.put('plot', `plot/${former.plot}`, undefined)
+      if (!plot) {
+        if (former) space.put('home', `home/${person}`, undefined)
+        return { home: undefined, obsolete: former?.marker }
+      }
+      if (!stays && space.get('plot', `plot/${plot}`)) throw new Refusal('taken', "The plot is another person's home.")
+      const home = { plot, guests: guests ?? former?.guests ?? [] }
+      if (!stays) plots.checkVacant(plot, home.guests)
+      const [x, , z] = plots.describe(person, home).position
+      const isMarked = stays && !store.entries.get(former.marker)?.removal
+      const marker = isMarked
+        ? former.marker
+        : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z] }).id)
+      const possession = space.possession(marker, undefined, former?.region)
+      Object.assign(possession, { thing: { ...possession.thing, home }, isChanged: true })
+      space.put('plot', `plot/${plot}`, { owner: person, marker })
+      space.put('home', `home/${person}`, { ...home, marker, region: possession.thing.region })
+      return { home: plots.describe(person, home), obsolete: isMarked ? undefined : former?.marker }
+    }
+    let region: string | undefined
+    const run = (draft: Draft): ReturnType<typeof move> => {
+      const result = move(draft)
+      region = valueOf('home', draft.space.readOf(`home/${person}`).value)?.region
+      return result
+    }
+    this.transact(run, answer => {
+      if (answer.refusal?.code !== 'outcome-unknown')
+        this.discard(answer.refusal ? spawned : answer.value.result.obsolete, region)
+      done(answer.refusal ? answer : { value: answer.value.result.home })
+    })
+  }
+
+  private discard(marker: string | undefined, region: string | undefined): void {
+    const { now, store, editing, person } = this.core
+    if (marker === undefined) return
+    const remove = (): void => {
+      const entry = store.entries.get(marker)
+      if (entry?.owner === person && !entry.removal) editing.remove(entry)
+    }
+    if (store.entries.has(marker)) remove()
+    else this.find(marker, region, now + CALL_TIMEOUT_MS, remove)
+  }
+
+  private copyOwn(endsAt: number, done: Finished): void {
+    const { now, person, keepers } = this.core
+    keepers.borrowing.copy({ ...pointRange(startOf(person)), patienceMs: endsAt - now }, done)
+  }
+
+  private ownThings(): Array<{ id: string; thing: Thing }> {
+    const { person, keepers } = this.core
+    return keepers.items.within(pointRange(startOf(person))).flatMap(({ key }) => {
+      const thing =
+        kindOf(key) === 'thing' && holderIn(key) === person
+          ? valueOf('thing', keepers.records.read(key).value)
+          : undefined
+      return thing?.held ? [{ id: thingIn(key).object, thing }] : []
+    })
+  }
+}

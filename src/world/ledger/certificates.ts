@@ -1,0 +1,110 @@
+// A proposal is a transaction as its author signed it. With a yes from each of its keeper sets, it is a certificate.
+import { concatBytes } from '@noble/hashes/utils.js'
+import { Malformed } from '../../../overlay/index.js'
+import * as c from '../keepers/charters.js'
+import { covers, positionOf } from '../keepers/ring.js'
+import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../limits.js'
+import { idFrom } from '../records/ids.js'
+import * as s from '../records/shapes.js'
+import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
+import { ledgerKey } from './values.js'
+
+/** The first byte of each, where a sheet has 1. */
+export const PROPOSAL = 2
+export const CERTIFICATE = 3
+/** The longest proposal, with a vote for each of its records and some seals. */
+export const MAX_CERTIFICATE_BYTES = 96_000
+const SIGNATURE_BYTES = 64
+
+export const json = s.text(MAX_TRANSACTION_BYTES)
+const line = s.struct({
+  key: ledgerKey,
+  version: s.count,
+  before: json,
+  /** Missing for a record that is only read. */
+  after: s.optional(json),
+  /** The charter that it was read from, and that set's clock in seconds. */
+  anchor: c.id,
+  stamp: s.count
+})
+const body = s.struct({
+  by: s.person,
+  nonce: s.u48,
+  lines: s.list(line, MAX_TRANSACTION_KEYS),
+  offer: s.optional(s.bytes(MAX_OFFER_BYTES))
+})
+export const vote = s.struct({ charter: c.charter, term: s.count, isYes: s.flag, signatures: c.signatures })
+const certified = s.struct({ votes: s.list(vote, MAX_TRANSACTION_KEYS), seals: c.seals })
+const wrapping = s.bytes(MAX_CERTIFICATE_BYTES)
+
+export type Line = s.Of<typeof line>
+export type Vote = s.Of<typeof vote>
+
+export interface Proposal {
+  readonly id: string
+  readonly by: string
+  readonly lines: ReadonlyArray<Line & { readonly position: number }>
+  readonly offer: Offer | undefined
+  readonly bytes: Uint8Array
+}
+
+export function signProposal(draft: s.Of<typeof body>, sign: (body: Uint8Array) => Uint8Array): Uint8Array {
+  const bytes = concatBytes(Uint8Array.of(PROPOSAL), s.encode(body, draft))
+  return concatBytes(bytes, sign(bytes))
+}
+
+/** Throws `Malformed`. It checks the signatures, and not the rules. */
+export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
+  if (bytes[0] !== PROPOSAL || bytes.length > MAX_TRANSACTION_BYTES) throw new Malformed('no transaction')
+  const signed = bytes.subarray(0, -SIGNATURE_BYTES)
+  const { by, lines, offer } = s.decode(body, signed.subarray(1))
+  if (lines.length === 0 || new Set(lines.map(({ key }) => key)).size < lines.length)
+    throw new Malformed('no records, or one twice')
+  if (!verify(by, signed, bytes.subarray(signed.length))) throw new Malformed('a wrong signature')
+  return {
+    id: idFrom(signed),
+    by,
+    lines: lines.map(one => ({ ...one, position: positionOf(one.key) })),
+    offer: offer && readOffer(offer, verify),
+    bytes
+  }
+}
+
+export function voteStatement(id: string, charter: c.Charter, term: number, isYes: boolean): Uint8Array {
+  return c.statement('vote', id, charter.id, term, isYes)
+}
+
+/** The lines that the vote decides. A set speaks for a line only if it descends from the one that the author named. */
+export function linesDecidedBy(proposal: Proposal, given: Vote, seals: readonly c.Seal[], verify: c.Verifier
+): Proposal['lines'] {
+  const { charter, term, isYes, signatures } = given
+  const checked = new Map<string, boolean>()
+  const descends = ({ anchor }: Line): boolean => {
+    if (!checked.has(anchor))
+      checked.set(anchor, c.pathBetween(anchor, charter.id, seals)?.every(one => c.isSealed(verify, one)) ?? false)
+    return checked.get(anchor)!
+  }
+  if (!c.isByMajority(verify, charter, voteStatement(proposal.id, charter, term, isYes), signatures)) return []
+  return proposal.lines.filter(one => covers(charter, one.position) && descends(one))
+}
+
+/** The proposal comes last, so that a certificate ends in a signature as a sheet does. */
+export function certify(proposal: Proposal, votes: readonly Vote[], seals: readonly c.Seal[]): Uint8Array {
+  const head = s.encode(wrapping, s.encode(certified, { votes, seals }))
+  return concatBytes(Uint8Array.of(CERTIFICATE), head, proposal.bytes)
+}
+
+/** Throws `Malformed`. */
+export function readCertificate(
+  bytes: Uint8Array,
+  proposalOf: (bytes: Uint8Array) => Proposal,
+  verify: c.Verifier
+): { proposal: Proposal; votes: readonly Vote[] } {
+  if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
+  const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
+  const { votes, seals } = s.decode(certified, head)
+  const proposal = proposalOf(rest)
+  const decided = new Set(votes.flatMap(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify) : [])))
+  if (decided.size < proposal.lines.length) throw new Malformed('a transaction that its keepers have not certified')
+  return { proposal, votes }
+}

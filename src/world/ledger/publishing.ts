@@ -1,0 +1,57 @@
+// Tells an object's viewers and its archive what a transaction has made of it.
+import type { Finished } from '../archive/borrowing.js'
+import type { Core } from '../core.js'
+import { CALL_TIMEOUT_MS } from '../limits.js'
+import type { Sheet, Title } from '../records/records.js'
+import type { Entry } from '../store/entry.js'
+import { thingKey } from './values.js'
+
+export class Publishing {
+  constructor(private readonly core: Core) {}
+
+  /** What is at hand shows the change before this returns. `done` follows once others hold all of it. */
+  publish(certificate: Sheet, done: Finished): void {
+    const titles = certificate.records.filter(record => record.kind === 'title')
+    let [left, isWhole] = [titles.length, true]
+    if (left === 0) return done(true)
+    for (const title of titles) {
+      this.prepare(title, entry => {
+        const finish: Finished = isHeld => {
+          isWhole &&= isHeld
+          if (--left === 0) done(isWhole)
+        }
+        if (entry) this.core.writing.announce(entry, title, refusal => finish(!refusal))
+        else finish(entry === null)
+      })
+    }
+  }
+
+  /** Follows an object from owner to owner through the ledger, for as far as it has gone. */
+  catchUp(entry: Entry, endsAt: number, done: Finished): void {
+    const { now, store, keepers } = this.core
+    const { tenure } = entry.deeds
+    keepers.borrowing.fetch(
+      [thingKey(entry.owner, entry.id, tenure)],
+      fetched => fetched.forEach(({ sheets }) => store.absorb(entry.id, sheets, () => this.core.now)),
+      isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, endsAt, done) : done(isWhole)),
+      endsAt - now
+    )
+  }
+
+  /** The object with all titles before this one; null if its keepers know of no such object. */
+  private prepare(title: Title, then: (entry: Entry | null | undefined) => void): void {
+    const { store, keepers } = this.core
+    const { id, region, tenure, giver } = title
+    const isReady = (entry: Entry): boolean => entry.deeds.tenure >= tenure - Number(giver !== undefined)
+    const follow: Finished = isWhole => {
+      const entry = store.entries.get(id)
+      if (!entry) return then(isWhole ? null : undefined)
+      if (isReady(entry)) return then(entry)
+      this.catchUp(entry, this.core.now + CALL_TIMEOUT_MS, isCaughtUp =>
+        then(isReady(entry) ? entry : isCaughtUp ? null : undefined)
+      )
+    }
+    if (store.entries.has(id)) follow(true)
+    else keepers.restoring.recall(id, region, CALL_TIMEOUT_MS, follow)
+  }
+}

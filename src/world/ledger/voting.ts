@@ -1,0 +1,235 @@
+// A leader's part in transactions: it locks what is as the author read it, and applies what all sets have certified.
+import type { Core } from '../core.js'
+import { pathBetween, personIn, statement, type Member, type Seal } from '../keepers/charters.js'
+import type { Reply } from '../keepers/desk.js'
+import type { Docket } from '../keepers/docket.js'
+import type { Leader } from '../keepers/leader.js'
+import { MAX_FILINGS, type Asked, type Filing, type Response } from '../keepers/messages.js'
+import { covers, positionOf } from '../keepers/ring.js'
+import type { Seat } from '../keepers/seat.js'
+import { RESEAT_ANYONE_MS } from '../limits.js'
+import type { Sheet } from '../records/records.js'
+import { linesDecidedBy, type Line, type Proposal } from './certificates.js'
+import { paysAnyone } from './rules.js'
+import { Settlement } from './settlement.js'
+import { holderIn, kindOf, thingIn, valueOf } from './values.js'
+
+/** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
+const FRESH_MS = 30_000
+const REMEMBER_MS = 45_000
+/** A new leader's clock may be a heartbeat or two behind the last. */
+const CLOCK_SLACK_MS = 5000
+const INQUIRY_MS = 6000
+/** How long a leader leaves a transaction to its author, while locked and while committed. */
+const LOCKED_MS = 2500
+const COMMITTED_MS = 12_000
+const RECOVERY_MS = 10_000
+const MAX_RECOVERIES = 16
+const NO_PROOF = new Uint8Array(0)
+
+type Reason = Extract<Response, { kind: 'vote' }>['reason']
+
+export class Voting {
+  /** For each charter that another's transaction names, and that is not known here: whether its range was asked. */
+  private readonly inquiries = new Map<string, boolean>()
+  private readonly recovering = new Set<string>()
+
+  constructor(private readonly core: Core) {}
+
+  read({ seat }: Leader, { keys }: Asked<'read'>, reply: Reply): boolean {
+    const own = keys.filter(key => covers(seat.charter, positionOf(key)))
+    if (!seat.isOpen) reply({ kind: 'waiting' })
+    // What is locked may be committed already.
+    else if (own.some(key => seat.docket.locks.has(key))) return false
+    else {
+      const records = own.map(key => ({ key, ...this.core.keepers.records.read(key) }))
+      reply({ kind: 'values', stamp: Math.floor(seat.clockMs / 1000), records })
+    }
+    return true
+  }
+
+  prepare(leader: Leader, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
+    const { sheets, keepers } = this.core
+    const { seat } = leader
+    const { proposal, votes } = sheets.readProof(bytes)
+    const lines = proposal?.lines.filter(({ position }) => covers(seat.charter, position)) ?? []
+    if (!proposal || votes || lines.length === 0) return true
+    const { id } = proposal
+    const filed = seat.docket.filings.get(id)
+    const applied = lines.map(({ key }) => keepers.records.read(key).certificate).find(one => one?.proposal!.id === id)
+    if (applied || filed?.state === 'committed' || filed?.state === 'finished') {
+      reply({
+        kind: 'committed',
+        certificate: applied?.bytes ?? (filed!.state === 'committed' ? filed!.proof : undefined)
+      })
+      return true
+    }
+    const paths = [...new Set(lines.map(({ anchor }) => anchor))].map(anchor =>
+      pathBetween(anchor, seat.charter.id, seat.seals)
+    )
+    if (paths.includes(undefined)) {
+      reply({ kind: 'foreign', isOpen: seat.isOpen })
+      return true
+    }
+    const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
+    // A no must be remembered for as long as a yes could follow.
+    if (stampMs > seat.clockMs + CLOCK_SLACK_MS || seat.docket.filings.size >= MAX_FILINGS) return false
+    let reason = filed ? undefined : this.objection(leader, proposal, lines, births)
+    if (!filed && !reason) {
+      const isVouched = this.vouches(seat, proposal)
+      if (isVouched === undefined) return false
+      if (!isVouched) reason = 'conflict'
+    }
+    const isYes = !reason && filed?.state !== 'refused'
+    const filing: Filing = {
+      id,
+      state: isYes ? 'locked' : 'refused',
+      untilMs: stampMs + REMEMBER_MS,
+      proof: isYes ? bytes : NO_PROOF
+    }
+    const seals = [...new Set(paths.flat())] as Seal[]
+    leader.vote(filing, vote => reply({ kind: 'vote', vote, seals, reason: reason ?? 'conflict' }))
+    return true
+  }
+
+  commit(leader: Leader, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): true {
+    const { sheets, host } = this.core
+    const { seat } = leader
+    const certificate = sheets.readProof(bytes)
+    if (!certificate.votes) return true
+    const { id, lines } = certificate.proposal!
+    const filed = seat.docket.filings.get(id)
+    const own = lines.filter(({ position }) => covers(seat.charter, position))
+    if (filed?.state !== 'committed' && filed?.state !== 'finished') {
+      if (filed?.state !== 'locked' && !own.every(({ key }) => this.believes(seat, from, key, certificate))) {
+        reply({ kind: 'foreign', isOpen: seat.isOpen })
+        return true
+      }
+      const untilMs = filed?.untilMs ?? seat.clockMs + REMEMBER_MS
+      leader.propose({ kind: 'file', filing: { id, state: 'committed', untilMs, proof: bytes }, isVote: false })
+    }
+    leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(statement('applied', id)) }))
+    return true
+  }
+
+  abort(leader: Leader, from: Member, { id, vote, seals }: Asked<'abort'>, reply: Reply): true {
+    const { sheets, keepers } = this.core
+    const open = leader.seat.docket.cases.get(id)
+    const isProven = (proposal: Proposal): boolean =>
+      from === keepers.member ||
+      (vote?.isYes === false && linesDecidedBy(proposal, vote, seals, sheets.verify).length > 0)
+    if (open?.filing.state === 'locked' && isProven(open.proposal)) this.close(leader, open.filing, 'refused')
+    reply({ kind: 'done' })
+    return true
+  }
+
+  /** A set keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
+  forget(leader: Leader, from: Member, { id, receipts }: Asked<'forget'>, reply: Reply): true {
+    const { sheets, keepers } = this.core
+    const { seat } = leader
+    const open = seat.docket.cases.get(id)
+    const isApplied = ({ members }: { members: readonly Member[] }): boolean =>
+      members.includes(keepers.member) ||
+      receipts.some(
+        one =>
+          members.includes(one.member) && sheets.verify(personIn(one.member), statement('applied', id), one.signature)
+      )
+    if (open?.filing.state === 'committed') {
+      const { votes } = sheets.readProof(open.filing.proof)
+      if (from === keepers.member || votes!.every(({ charter }) => isApplied(charter)))
+        this.close(leader, open.filing, 'finished')
+    }
+    reply({ kind: 'done' })
+    return true
+  }
+
+  /** Whether the record is as its author read it, and no other transaction holds it. */
+  isFree(docket: Docket, id: string, { key, version, before }: Line): boolean {
+    const stored = this.core.keepers.records.read(key)
+    return (docket.locks.get(key) ?? id) === id && stored.version === version && stored.value === before
+  }
+
+  /** For a certificate that comes with no lock: one of this set's own, or history from a set that it cannot check. */
+  believes(seat: Seat, from: Member, key: string, { proposal, votes }: Sheet): boolean {
+    const line = proposal?.lines.find(one => one.key === key)
+    if (!proposal || !line || !votes) return false
+    const lineage = [seat.charter, ...seat.seals.map(({ charter }) => charter)]
+    const isOwn = votes.some(({ charter }) => covers(charter, line.position) && lineage.some(({ id }) => id === charter.id))
+    const stored = this.core.keepers.records.read(key)
+    if (isOwn || personIn(from) === this.core.founder || line.after === undefined || line.version < stored.version) return true
+    if (paysAnyone(proposal) && !seat.isTrusting) return false
+    if (line.version === stored.version) return line.before === stored.value
+    // It leaps over versions that are unknown here, so what it says of the last one could be a thief's invention.
+    const kind = kindOf(key)
+    if (stored.version === 0 && seat.isTrusting) return true
+    if (kind === 'name' || kind === 'plot') return (valueOf(kind, stored.value)?.owner ?? proposal.by) === proposal.by
+    if (kind === 'count' && !seat.isTrusting) return false
+    const isHolders = [proposal.by, proposal.offer?.from, personIn(from)].includes(holderIn(key))
+    return isHolders || (kind === 'count' && Number(line.after) >= Number(stored.value))
+  }
+
+  /** Takes up the transactions that their authors have left unfinished. */
+  recover({ seat }: Leader): void {
+    const { now, sheets } = this.core
+    for (const [id, open] of seat.docket.cases) {
+      const isLocked = open.filing.state === 'locked'
+      if (this.recovering.size >= MAX_RECOVERIES) return
+      if (now - open.touchedAt < (isLocked ? LOCKED_MS : COMMITTED_MS) || this.recovering.has(id)) continue
+      this.recovering.add(id)
+      const settlement = new Settlement(this.core, open.proposal, () => {
+        this.recovering.delete(id)
+        open.touchedAt = this.core.now
+      })
+      if (isLocked) settlement.decide([], now + RECOVERY_MS)
+      else settlement.commit(sheets.readProof(open.filing.proof))
+    }
+  }
+
+  private close(leader: Leader, filing: Filing, state: 'refused' | 'finished'): void {
+    leader.propose({ kind: 'file', filing: { ...filing, state, proof: NO_PROOF }, isVote: false })
+  }
+
+  private objection(
+    leader: Leader,
+    proposal: Proposal,
+    lines: readonly Line[],
+    births: readonly Uint8Array[]
+  ): Reason | undefined {
+    const { items, births: registry } = this.core.keepers
+    const { seat } = leader
+    const written = lines.filter(({ after }) => after !== undefined)
+    const isSignersOwn = ({ key, version }: Line): boolean =>
+      [proposal.by, proposal.offer?.from].includes(holderIn(key)) ||
+      (kindOf(key) === 'thing' && version === 0 && thingIn(key).tenure > 0)
+    const isEarly = seat.charter.reseats > 0 && seat.clockMs < RESEAT_ANYONE_MS && proposal.by !== this.core.founder
+    if (!seat.isOpen || (isEarly && !written.every(isSignersOwn))) return 'waiting'
+    if (!leader.staffing.takesNewCases || lines.some(({ stamp }) => seat.clockMs - 1000 * stamp > FRESH_MS))
+      return 'conflict'
+    if (!lines.every(line => this.isFree(seat.docket, proposal.id, line))) return 'conflict'
+    if (items.isFull && written.some(({ version }) => version === 0)) return 'full'
+    const isUnproven = ({ key, version, after }: Line): boolean =>
+      kindOf(key) === 'thing' &&
+      version === 0 &&
+      thingIn(key).tenure === 0 &&
+      !registry.proves(births, key, valueOf('thing', after!)!)
+    return written.some(isUnproven) ? 'forbidden' : undefined
+  }
+
+  /** Whether the other sets that it names are the real ones, which its author cannot be left to say. Undefined: not yet known. */
+  private vouches(seat: Seat, { lines }: Proposal): boolean | undefined {
+    const { now, keepers } = this.core
+    const { directory, errands } = keepers
+    const strange = lines.filter(
+      ({ anchor, position }) => !covers(seat.charter, position) && !directory.vouches(anchor, position)
+    )
+    for (const { anchor, position } of strange) {
+      if (this.inquiries.has(anchor) || this.inquiries.size >= 256) continue
+      this.inquiries.set(anchor, false)
+      errands.ask(position, { kind: 'ping' }, now + INQUIRY_MS, () => {
+        this.inquiries.set(anchor, true)
+        keepers.later(1000, () => this.inquiries.delete(anchor))
+      })
+    }
+    return strange.length === 0 || (strange.some(({ anchor }) => this.inquiries.get(anchor)) ? false : undefined)
+  }
+}
