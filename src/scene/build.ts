@@ -1,9 +1,10 @@
 // From drafts to the scene that a world is founded with.
+import { spun } from '../../overlay/index.js'
 import { optionsOf, type Appearance } from '../world/behaviours/appearance.js'
 import { blueprintOf } from '../world/blueprint.js'
 import { jsonBytes } from '../world/json.js'
 import { MAX_SCENE_BYTES } from '../world/limits.js'
-import { add, multiply, rotate, turned, UPRIGHT, ZERO } from '../world/maths.js'
+import { add, multiply, rotate, UPRIGHT, ZERO } from '../world/maths.js'
 import type { ObjectOptions, Quaternion, Vector3 } from '../world/model.js'
 import { Refusal } from '../world/refusal.js'
 import type { Behaviours, Scene } from '../world/types.js'
@@ -94,8 +95,8 @@ function liveOptions(attached: readonly Attached[], wires: Wire[]): Pick<ObjectO
 /** About z, then x, then y: so y is always the way that it faces. */
 function fromDegrees([x, y, z]: Vector3): Quaternion {
   const radians = Math.PI / 180
-  const tilted = turned(turned(UPRIGHT, [0, 0, z], radians), [x, 0, 0], radians)
-  return rounded([...turned(tilted, [0, y, 0], radians)])
+  const tilted = spun(spun(UPRIGHT, [0, 0, z], radians), [x, 0, 0], radians)
+  return rounded(spun(tilted, [0, y, 0], radians))
 }
 
 function within(outer: Transform, inner: Transform): Transform {

@@ -1,5 +1,5 @@
 // One peer's objects, shared by the parts that each do one job on them, and the order in which those run.
-import type { Delivery, Overlay, WorldRules } from '../../overlay/index.js'
+import { STALL_MS, type Delivery, type Overlay, type WorldRules } from '../../overlay/index.js'
 import { Acting } from './authority/acting.js'
 import { Asking } from './authority/asking.js'
 import { Authority } from './authority/authority.js'
@@ -42,8 +42,6 @@ import type { Behaviours, SharedWorldOptions, WorldHost, WorldStats } from './ty
 import { Views } from './views.js'
 
 const REVIEW_MS = 500
-/** Waking this late means that this peer was stalled, as the overlay judges it too. */
-const STALL_MS = 1600
 
 export class Core {
   now = 0

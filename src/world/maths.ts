@@ -56,15 +56,6 @@ export function rotate([qx, qy, qz, w]: Q, [x, y, z]: V): Vector3 {
   return [x + w * tx + qy * tz - qz * ty, y + w * ty + qz * tx - qx * tz, z + w * tz + qx * ty - qy * tx]
 }
 
-/** `q` after turning at `spin` radians a second about fixed axes. */
-export function turned(q: Q, spin: V, seconds: number): Q {
-  const rate = length(spin)
-  if (rate === 0 || seconds === 0) return q
-  const half = (rate * seconds) / 2
-  const factor = Math.sin(half) / rate
-  return multiply([spin[0] * factor, spin[1] * factor, spin[2] * factor, Math.cos(half)], q)
-}
-
 /** By the shorter way. The speed is not quite even, which shows only across large angles. */
 export function blend(a: Q, b: Q, share: number): Quaternion {
   const toward = dot(a, b) < 0 ? -share : share

@@ -26,6 +26,12 @@ export class Presence {
     return this.core.overlay.isPlaced && this.core.now >= this.recoversAt
   }
 
+  /** How many others are known to be there. A peer that has just joined has a link before its vicinity shows anyone. */
+  get company(): number {
+    const { plans, overlay } = this.core
+    return Math.max(plans.vicinity.others.length, Math.min(1, overlay.stats.links))
+  }
+
   stalled(): void {
     this.recoversAt = this.core.now + RECOVERY_MS
   }

@@ -59,8 +59,7 @@ export class Stewarding {
   isAcquainted(shelf: Shelf): boolean {
     const { plans, surroundings, presence, now } = this.core
     if (!presence.isSettled) return false
-    // A peer that has just joined has a link before its vicinity shows anyone.
-    if (plans.vicinity.others.length === 0 && this.core.overlay.stats.links === 0) return true
+    if (presence.company === 0) return true
     return plans.follows(shelf)
       ? surroundings.hasFollowed(shelf, now - ARRIVAL_MS)
       : now - shelf.rootSince >= ARRIVAL_MS

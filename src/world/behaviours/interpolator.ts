@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { add, rotate, scaled, turned } from '../maths.js'
+import { spun } from '../../../overlay/index.js'
+import { add, rotate, scaled } from '../maths.js'
 import type { BehaviourContext, Quaternion, Vector3 } from '../model.js'
 import { axis, define, duration, vector } from './define.js'
 import { TICK_SECONDS, turnAbout, velocityBetween } from './motion.js'
@@ -38,7 +39,7 @@ function glide(self: Self): void {
   const { hinge, slide = scaled(LIFT, settings.turn === 0 ? 1 : 0) } = settings
   const turn = turnAbout(settings.axis, settings.turn, origin.rotation)
   const pivot = add(origin.position, rotate(origin.rotation, hinge))
-  const rotationAt = (share: number): Quaternion => [...turned(origin.rotation, turn, share)]
+  const rotationAt = (share: number): Quaternion => spun(origin.rotation, turn, share)
   const positionAt = (share: number): Vector3 => add(add(pivot, rotate(rotationAt(share), hinge), -1), slide, share)
   const [now, next] = [shareAt(self, self.time), shareAt(self, self.time + TICK_SECONDS)]
   self.move({

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { scaled, turned } from '../maths.js'
+import { spun } from '../../../overlay/index.js'
+import { scaled } from '../maths.js'
 import type { BehaviourContext } from '../model.js'
 import { axis, define } from './define.js'
 import { turnAbout } from './motion.js'
@@ -15,7 +16,7 @@ function spin(self: BehaviourContext<Stopwatch, z.output<typeof schema>>): void 
   const { settings, state, origin } = self
   const rate = turnAbout(settings.axis, settings.speed, origin.rotation)
   self.move({
-    rotation: [...turned(origin.rotation, rate, reading(state, self.time))],
+    rotation: spun(origin.rotation, rate, reading(state, self.time)),
     angularVelocity: scaled(rate, state.since === null ? 0 : 1)
   })
 }

@@ -1,5 +1,6 @@
 // A pose at one moment, and where it leads.
-import { add, turned } from '../maths.js'
+import { spun } from '../../../overlay/index.js'
+import { add } from '../maths.js'
 import { isMoving } from '../records/fields.js'
 import type { Pose } from '../records/records.js'
 
@@ -21,7 +22,7 @@ export function reckon(key: Key, at: number, gravity: number): Pose {
   if (at === key.at || isStill(key)) return key
   const seconds = (at - key.at) / 1000
   const position = add(key.position, key.velocity, seconds)
-  const rotation = turned(key.rotation, key.spin, seconds)
+  const rotation = spun(key.rotation, key.spin, seconds)
   if (!key.isFalling) return { position, rotation, velocity: key.velocity, spin: key.spin }
   position[1] -= (gravity * seconds * seconds) / 2
   return { position, rotation, velocity: add(key.velocity, [0, -gravity, 0], seconds), spin: key.spin }

@@ -1,6 +1,6 @@
 // Each packet names the viewers that its receiver must serve, and each receiver splits those among its links. Packets
 // take different ways, so a heavy stream leaves its source about once, and every viewer forwards a share.
-import type { Neighbour, Reader } from '../../../overlay/index.js'
+import { stubOf, type Neighbour, type Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { readList, writeList } from '../records/fields.js'
 import { MOTION } from '../spread/codes.js'
@@ -21,8 +21,6 @@ const MAX_AGE_MS = 3000
 const VIEWERS_PER_HEAD = 25
 const MAX_HEADS = 2
 const FAN_OUT = 5
-
-const stubOf = ({ tag }: Neighbour): number => tag % 0x1000000
 
 export class Stripes {
   /** How many viewers each link has been given to serve, so that the next packet takes another way. */
@@ -50,7 +48,7 @@ export class Stripes {
     const viewers =
       flags & IS_FROM_AFAR && shelf
         ? plans.followers(shelf)
-        : plans.vicinity.others.filter(peer => stubs.has(stubOf(peer)))
+        : plans.vicinity.others.filter(peer => stubs.has(stubOf(peer.tag)))
     this.spread(viewers, packet, flags & IS_HEAVY, ageMs, FAN_OUT)
   }
 
@@ -100,7 +98,7 @@ export class Stripes {
     this.core.mail.send(to, MOTION, writer => {
       writer.u8(flags)
       writer.varint(ageMs)
-      writeList(writer, share, viewer => writer.u24(stubOf(viewer)))
+      writeList(writer, share, viewer => writer.u24(stubOf(viewer.tag)))
       writer.sized(packet)
     })
   }

@@ -11,12 +11,11 @@ import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
 import type { Sender } from './inbox.js'
-import type { Address } from './mail.js'
+import { MAX_AGE_MS, type Address } from './mail.js'
 
 /** Ids in one message. */
 export const MAX_IDS = 256
 const MAX_TAKE_BYTES = 6000
-const MAX_AGE_MS = 3_600_000
 /** A sheet waits this long for the list that names it, and is not sent to the same peer again for half of that. */
 const STASH_MS = 6000
 const MAX_STASHED_BYTES = 16 << 20

@@ -17,6 +17,8 @@ export interface Address {
 
 /** What can wait this long shares a frame with poses. */
 export const LAZY_MS = 300
+/** A sheet that is older is sent as being this old. */
+export const MAX_AGE_MS = 3_600_000
 /** Room for what a relay puts in front. */
 const MAX_PACKED_BYTES = MAX_PAYLOAD_BYTES - 48
 /** A route gives no sign when it is full, so it gets this many payloads at each turn. */

@@ -8,14 +8,13 @@ import type { Shelf } from '../store/shelf.js'
 import type { Verdict } from '../types.js'
 import { PUSH } from './codes.js'
 import type { Sender } from './inbox.js'
-import { readAddress, writeAddress, type Address } from './mail.js'
+import { MAX_AGE_MS, readAddress, writeAddress, type Address } from './mail.js'
 import { COPIES, FAR } from './plans.js'
 import { Recent } from './recent.js'
 import { topicOf } from './topics.js'
 
 /** A gossiped message cannot count its own hops. */
 const USUAL_GOSSIP_MS = 100
-const MAX_AGE_MS = 3_600_000
 const MAX_NOTICE_BYTES = MAX_SHEET_BYTES + 100
 
 /** A sheet on its way to one shelf. */

@@ -105,10 +105,8 @@ export class Receipts {
   }
 
   private settle(token: number, { witnesses }: Awaited): boolean {
-    const { plans, presence, overlay } = this.core
-    const reachable = presence.isSettled
-      ? Math.max(plans.vicinity.others.length, Math.min(1, overlay.stats.links))
-      : Infinity
+    const { presence } = this.core
+    const reachable = presence.isSettled ? presence.company : Infinity
     if (witnesses.size < Math.min(COPIES - 1, reachable)) return false
     this.close(token)
     return true
