@@ -12,7 +12,7 @@ import type { State } from '../../src/world/records/records.js'
 import { Sheets } from '../../src/world/records/sheet.js'
 import { PUSH, SHEET, TAKE, WORLD_MAIL } from '../../src/world/spread/codes.js'
 import { topicOf } from '../../src/world/spread/topics.js'
-import { answers, inSight, outcome, Stage, view } from './stage.js'
+import { answers, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
 
 const spot = { zone: 0, tileX: 0, tileZ: 0 }
 const place = { position: [9, 9, 9], rotation: UPRIGHT, velocity: ZERO, spin: ZERO, zone: 0, basis: 0 } as const
@@ -33,7 +33,13 @@ function state(id: string, fields: Partial<State>): Draft {
 }
 
 /** Signs the record as the last peer, under any tag, and hands it to the others. Gives their verdicts on gossip. */
-function forge(stage: Stage, draft: Draft, way: (typeof WAYS)[number], tag?: number): string[] {
+function forge(
+  stage: Stage,
+  draft: Draft,
+  way: (typeof WAYS)[number],
+  tag?: number,
+  victims = stage.peers.slice(0, -1)
+): string[] {
   const forger = stage.peers.at(-1)!
   const sheets = new Sheets({ ...forger.card, tag: tag ?? forger.card.tag }, stage.tap(forger).options.host)
   const sheet = sheets.seal([sheets.write(draft)])
@@ -43,7 +49,6 @@ function forge(stage: Stage, draft: Draft, way: (typeof WAYS)[number], tag?: num
     writer.varint(0)
     writer.sized(sheet.bytes)
   })
-  const victims = stage.peers.slice(0, -1)
   if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), notice))
   const payload = encoded(writer => {
     writer.raw(Uint8Array.of(WORLD_MAIL, way === 'push' ? PUSH : SHEET, 0))
@@ -113,15 +118,37 @@ describe('a modified peer', () => {
     expect(inSight(stage.peers[1])).toEqual([id])
   })
 
-  test.fails("cannot stop another's behaviour for good with the highest epoch", () => {
+  test.each([
+    ['the highest epoch', [{ epoch: MAX_COUNT }]],
+    ['epochs that climb to the highest', [2 ** 30, 2 ** 31, 3 * 2 ** 30, MAX_COUNT].map(epoch => ({ epoch }))],
+    ['the highest sequence', [{ sequence: MAX_COUNT }]]
+  ])("cannot stop another's behaviour for good with %s", (_, lies) => {
     const stage = new Stage()
     const [ada] = stage.peers
     const id = stage.spawn(ada, counter)
-    forge(stage, state(id, { epoch: MAX_COUNT }), 'push')
-    stage.wait(3)
+    for (const lie of lies) {
+      forge(stage, state(id, lie), 'push')
+      stage.wait(3)
+    }
     ada.world.tell(ada.now, id, 'add')
     stage.wait(10)
-    expect(view(ada, id).props.count).toBe(1)
+    for (const peer of stage.peers) expect(view(peer, id).props.count).toBe(1)
+  })
+
+  test.each([
+    ['opposite epochs', [5, 5 + 2 ** 31]],
+    ['epochs that beat each other in a circle', [5, 0x55555555, 0xaaaaaaaa]]
+  ])('cannot split the world for good with %s', (_, epochs) => {
+    const stage = new Stage(Array.from({ length: 13 }, (_, i): Spot => [i * Math.cos(i), i * Math.sin(i)]))
+    const id = stage.spawn(stage.peers[0])
+    stage.peers.slice(0, -1).forEach((victim, i) => {
+      forge(stage, state(id, { epoch: epochs[i % epochs.length] }), 'copy', undefined, [victim])
+    })
+    const held = () => new Set(stage.peers.slice(0, -1).map(peer => holding(peer, id)!.epoch))
+    stage.wait(0.5)
+    expect([...held()]).toEqual(expect.arrayContaining(epochs))
+    stage.wait(30)
+    expect(held().size).toBe(1)
   })
 
   test('cannot hand over a state that its successor could not write again', () => {

@@ -3,11 +3,12 @@ import type { Core } from '../core.js'
 import { ZERO } from '../maths.js'
 import { Drive } from '../motion/drive.js'
 import { keyAt } from '../motion/key.js'
-import { MAX_COUNT, MAX_SECONDS } from '../records/codec.js'
+import { MAX_SECONDS } from '../records/codec.js'
 import type { Mode, Pose, State } from '../records/records.js'
 import type { Entry } from '../store/entry.js'
 import type { Address } from '../spread/mail.js'
 import { Run } from './run.js'
+import { nextCount } from './succession.js'
 
 /** A state that is older was not meant for a handover, and its object has stood still for all who saw it. */
 const MAX_CATCH_UP_MS = 2000
@@ -94,8 +95,8 @@ export class Authority {
   private write(entry: Entry, standing: Standing, epochs: 0 | 1, rehoused = entry.state?.memory.rehoused): void {
     const { writing, now } = this.core
     const { id, state, run } = entry
-    const [epoch, sequence] = [(state?.epoch ?? 0) + epochs, (state?.sequence ?? 0) + 1]
-    if (Math.max(epoch, sequence) > MAX_COUNT || entry.removal) return
+    const [epoch, sequence] = [nextCount(state?.epoch, epochs), nextCount(state?.sequence)]
+    if (entry.removal) return
     const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(entry)), rehoused }
     const isAsleep = run?.isAsleep ?? (entry.isAsleep && standing.mode === 'free')
     const place = this.placeFor(entry, standing.mode)

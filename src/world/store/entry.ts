@@ -1,6 +1,7 @@
 // All that one peer holds of one object. Records merge in any order to the same result.
 import { mix } from '../../../overlay/index.js'
 import type { Run } from '../authority/run.js'
+import { supersedes } from '../authority/succession.js'
 import { checkTypes, type Blueprint } from '../blueprint.js'
 import { frozen } from '../json.js'
 import { MAX_PROPS } from '../limits.js'
@@ -262,9 +263,7 @@ export class Entry {
     }
     if (this.removal) return false
     if (record.kind === 'edit') return this.takeEdit(record)
-    const { state } = this
-    if (state && (record.epoch - state.epoch || record.sequence - state.sequence || state.tag - record.tag) <= 0)
-      return false
+    if (this.state && !supersedes(record, this.state)) return false
     this.state = record
     this.stateAt = at
     return true
