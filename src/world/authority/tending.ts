@@ -1,7 +1,11 @@
 // Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
 import type { Core } from '../core.js'
 import { groupBy } from '../lists.js'
+import type { Sheet } from '../records/records.js'
+import type { Address } from '../spread/mail.js'
+import { FAR, NEAR, squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
+import type { Shelf } from '../store/shelf.js'
 import { TEND_MS } from './presence.js'
 
 /** Two reports have been missed by then. */
@@ -40,6 +44,19 @@ export class Tending {
     else if (entry.state?.mode === 'pinned' && hasGone(entry.state.authority)) authority.free(entry)
   }
 
+  /** Those who keep an object of the sheet alive from afar. They report to the root, which sends them its news. */
+  farCreators({ records }: Sheet, shelf: Shelf): Address[] {
+    const { store, plans, presence } = this.core
+    if (!plans.of(shelf).isRoot) return []
+    const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.entries.get(id) ?? [])))
+    const tied = changed.filter(({ isTied }) => isTied)
+    return [...new Set(tied.map(({ definition }) => definition.tag))].flatMap(tag => {
+      const peer = plans.peer(tag)
+      const isServed = peer && (plans.tierOf(peer, shelf) !== FAR || plans.partners(shelf).includes(peer))
+      return isServed ? [] : (presence.addressOf(tag) ?? [])
+    })
+  }
+
   review(): void {
     const { now, plans, custody, presence, hands } = this.core
     if (now < this.tendAt) return
@@ -47,11 +64,19 @@ export class Tending {
     for (const entry of this.tied) this.reconcile(entry)
     for (const [shelf, entries] of groupBy(new Set([...this.tied, ...hands.entries]), ({ shelf }) => shelf)) {
       if (!plans.follows(shelf)) custody.tend(shelf, entries)
-      else if (!plans.of(shelf).ranked[0].links) presence.answer(shelf)
+      else if (!this.isSeenByRoot(shelf)) presence.answer(shelf)
     }
   }
 
   leave(): void {
     for (const entry of this.tied) if (!entry.isDead) this.core.editing.remove(entry)
+  }
+
+  /** The nearest that this peer knows is surely the root only if anyone nearer would be in sight. */
+  private isSeenByRoot(shelf: Shelf): boolean {
+    const { plans } = this.core
+    const [root] = plans.of(shelf).ranked
+    const metres = Math.sqrt(squareTo(plans.self, shelf)) + Math.sqrt(squareTo(root, shelf))
+    return root.links !== undefined && plans.tierOf(root, shelf) === NEAR && metres <= plans.vicinity.rangeMetres
   }
 }

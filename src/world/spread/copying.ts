@@ -118,7 +118,7 @@ export class Copying {
         sender,
         offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
       )
-    else if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
+    if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
     if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken.at(-1)!.shelf)
   }
 

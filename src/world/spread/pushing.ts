@@ -113,13 +113,17 @@ export class Pushing {
     const isJoined = topics.has(topic) && !this.isLeaving
     let bytes: Uint8Array | undefined
     if (isJoined && !wasGossiped) host.gossip.publish(topic, (bytes = bytesOf(notice)))
+    const push = (to: Address): void => {
+      const body = (bytes ??= bytesOf(notice))
+      mail.send(to, PUSH, writer => writePush(writer, body, ageMs))
+    }
     for (const partner of plans.partners(shelf)) {
       const hasIt = partner.tag === from?.tag || (partner.tag === sheet.tag && plans.tierOf(partner, shelf) !== FAR)
       if (hasIt || (isJoined && partner.links && partner.card && host.gossip.isSubscribed(topic, partner.card.key)))
         continue
-      const body = (bytes ??= bytesOf(notice))
-      mail.send(partner, PUSH, writer => writePush(writer, body, ageMs))
+      push(partner)
     }
+    for (const creator of this.core.tending.farCreators(sheet, shelf)) if (creator.tag !== sheet.tag) push(creator)
   }
 
   private parse(bytes: Uint8Array): Notice {
