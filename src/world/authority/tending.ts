@@ -49,7 +49,7 @@ export class Tending {
     const { store, plans, presence } = this.core
     if (!plans.of(shelf).isRoot) return []
     const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.entries.get(id) ?? [])))
-    const tied = changed.filter(({ isTied }) => isTied)
+    const tied = changed.flatMap(tiedIn)
     return [...new Set(tied.map(({ definition }) => definition.tag))].flatMap(tag => {
       const peer = plans.peer(tag)
       const isServed = peer && (plans.tierOf(peer, shelf) !== FAR || plans.partners(shelf).includes(peer))
@@ -79,4 +79,10 @@ export class Tending {
     const metres = Math.sqrt(squareTo(plans.self, shelf)) + Math.sqrt(squareTo(root, shelf))
     return root.links !== undefined && plans.tierOf(root, shelf) === NEAR && metres <= plans.vicinity.rangeMetres
   }
+}
+
+/** It and its descendants, as far as they share their creators' fate. */
+function tiedIn(entry: Entry): Entry[] {
+  const below = entry.children.flatMap(tiedIn)
+  return entry.isTied ? [entry, ...below] : below
 }

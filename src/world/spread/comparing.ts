@@ -26,8 +26,6 @@ const TURN_MS = 1000
 const MAX_LINES = 24
 const MAX_DIGITS = 6
 const DIGITS = '0123456789abcdef'
-/** Long enough to hand it on. */
-const SPARE_MS = 10_000
 /** In place of a tag, for the root of a shelf that is far away. */
 const UNKNOWN_ROOT = -1
 
@@ -90,6 +88,7 @@ export class Comparing {
   readCompare(reader: Reader, sender: Sender): void {
     const [shelf, prefix, hash] = [this.core.store.shelfAt(readSpot(reader)), readPrefix(reader), reader.i32()]
     if (prefix !== '') return this.answer(sender, shelf, prefix, hash)
+    if (!sender.isFromAfar) shelf.isSpare = false
     const { ranked, isRoot } = this.core.plans.of(shelf)
     const isNeeded = ranked.length < COPIES || ranked.slice(0, COPIES).some(({ tag }) => tag === sender.tag)
     if (sender.isFromAfar && isRoot && !isNeeded)
@@ -100,7 +99,7 @@ export class Comparing {
 
   /** This peer knew of too few who are nearer, and kept the shelf in vain. */
   readSpare(reader: Reader): void {
-    this.core.store.shelfAt(readSpot(reader)).spareUntil = this.core.now + SPARE_MS
+    this.core.store.shelfAt(readSpot(reader)).isSpare = true
   }
 
   readList(reader: Reader, sender: Sender): void {

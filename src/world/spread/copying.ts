@@ -182,7 +182,7 @@ export class Copying {
 }
 
 /** Parents first, since a child cannot be defined without them. */
-function withAncestors(entries: readonly Entry[]): Set<Entry> {
+export function withAncestors(entries: readonly Entry[]): Set<Entry> {
   const all = new Set<Entry>()
   const include = (entry: Entry | undefined): void => {
     if (!entry || all.has(entry)) return

@@ -8,7 +8,7 @@ import { readId, writeId } from '../records/ids.js'
 import type { Entry } from '../store/entry.js'
 import type { Line, Shelf } from '../store/shelf.js'
 import { CHECK, HAVE } from './codes.js'
-import { MAX_IDS } from './copying.js'
+import { MAX_IDS, withAncestors } from './copying.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
 import { COPIES, FAR, squareTo } from './plans.js'
@@ -82,9 +82,9 @@ export class Custody {
     }
   }
 
-  /** Keeps this peer's copies and those at the shelf alike, though it does not follow the shelf. */
+  /** Keeps this peer's copies alike with those at a shelf that it does not follow. A parent may move them or end them. */
   tend(shelf: Shelf, entries: readonly Entry[]): void {
-    this.check(shelf, TEND, entries)
+    this.check(shelf, TEND, [...withAncestors(entries)])
   }
 
   confirm(to: Address, lines: readonly Line[]): void {
@@ -104,13 +104,15 @@ export class Custody {
   }
 
   readCheck(reader: Reader, sender: Sender): void {
-    const { store, copying, presence } = this.core
+    const { store, copying, plans, presence } = this.core
     const purpose = reader.varint(HOME)
     const lines = readLines(reader)
     const isSame = ([id, hash]: Line): boolean => {
       const entry = store.entries.get(id)
       if (purpose === HOME) return entry !== undefined && whereabouts(entry) === hash
-      return entry?.hash === hash && entry.parkedAt === undefined
+      if (entry?.hash !== hash) return false
+      // A parent may lie on a shelf that is not kept here.
+      return entry.parkedAt === undefined || (purpose === TEND && !plans.of(entry.shelf).isKept)
     }
     if (purpose === TEND) presence.heard(sender)
     if (purpose === HAND_ON) this.confirm(sender, lines.filter(isSame))

@@ -108,7 +108,8 @@ export class Plans {
     const tier = this.tierOf(self, shelf)
     const isRoot = ranked[0] === self
     const isRemote = tier === FAR && !isRoot
-    const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && this.core.now >= shelf.spareUntil)
+    shelf.isSpare &&= isRemote
+    const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && !shelf.isSpare)
     return (shelf.plan = { survey: this.survey, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
   }
 

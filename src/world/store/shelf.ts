@@ -27,8 +27,8 @@ export class Shelf implements Spot {
   changedAt = 0
   /** Since when this peer has been its root. */
   rootSince = Infinity
-  /** Until when its root has said that this peer need not keep it from afar. */
-  spareUntil = -Infinity
+  /** Its root has said that this peer need not keep it from afar, and has not turned to it since. */
+  isSpare = false
   /** Zones that are in use and whose containers' walls lie here. */
   shellOf: readonly number[] = []
   plan: Plan | undefined = undefined

@@ -129,14 +129,14 @@ export class Store {
 
   private refile(entry: Entry, parkedAt: number | undefined): void {
     const former = entry.shelf
-    const wasParked = entry.parkedAt !== undefined
     this.unshelve(entry)
     entry.parkedAt = parkedAt
     const spot = this.spotFor(entry)
     if (spot.tileX !== former.tileX || spot.tileZ !== former.tileZ || spot.zone !== former.zone)
       entry.shelf = this.shelfAt(spot)
     this.shelve(entry)
-    if (entry.shelf === former && (wasParked || !entry.hasVanished)) return
+    // Children move with it, and may vanish with its end.
+    if (entry.shelf === former && !entry.isDead) return
     for (const child of entry.children) this.refile(child, child.parkedAt)
   }
 
