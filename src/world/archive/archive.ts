@@ -6,7 +6,17 @@ import type { Definition, Sheet, Title } from '../records/records.js'
 import { Entry } from '../store/entry.js'
 import { restingFrame } from '../store/frames.js'
 import { layersOf } from '../store/layers.js'
-import { homeTileOf, keyOfEntry, objectKey, parseKey, regionOf, rootKey, rootOf, type ObjectKey, type Tile } from './keys.js'
+import {
+  homeTileOf,
+  keyOfEntry,
+  objectKey,
+  parseKey,
+  regionOf,
+  rootKey,
+  rootOf,
+  type ObjectKey,
+  type Tile
+} from './keys.js'
 
 /** The leader sends an object on to where it rests. The other members only make sure of that. */
 const LEADER_MS = 300
@@ -52,7 +62,9 @@ export class Archive {
   /** An object with its parts, parents first. */
   familyOf(region: string, root: string): Item[] {
     const prefix = `o/${region}/${root}/`
-    const found = this.core.keepers.items.within(pointRange(positionOf(prefix))).filter(item => item.key.startsWith(prefix))
+    const found = this.core.keepers.items
+      .within(pointRange(positionOf(prefix)))
+      .filter(item => item.key.startsWith(prefix))
     return found.sort((a, b) => (a.key < b.key ? -1 : 1))
   }
 

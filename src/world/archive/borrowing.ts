@@ -88,7 +88,8 @@ export class Borrowing {
       this.fetch(keys, take, next, query.patienceMs)
     }
     this.list(query, compare, isWhole => {
-      for (const item of isWhole ? items.within(query) : []) if (item.isOwn && !listed.has(item.key)) saving.note(item, false, 0)
+      for (const item of isWhole ? items.within(query) : [])
+        if (item.isOwn && !listed.has(item.key)) saving.note(item, false, 0)
       done(isWhole)
     })
   }

@@ -41,7 +41,11 @@ export class Checkpoints {
     })
   }
 
-  collect(scope: 'world' | 'inventory', emit: (page: Page) => void, done: Answer<{ objects: number; records: number }>): void {
+  collect(
+    scope: 'world' | 'inventory',
+    emit: (page: Page) => void,
+    done: Answer<{ objects: number; records: number }>
+  ): void {
     const { borrowing, items, intake, decrees } = this.core.keepers
     const [objects, records] = [new Set<string>(), new Set<string>()]
     const queries: Query[] = [scope === 'world' ? WHOLE_RING : this.ownRange]
@@ -63,11 +67,12 @@ export class Checkpoints {
       borrowing.fetch(keys, take, then, PATIENCE_MS)
     }
     const next: Finished = isWhole => {
-      if (!isWhole) return done({ refusal: new Refusal('unreachable', 'The keepers of a part of the world do not answer.') })
+      if (!isWhole)
+        return done({ refusal: new Refusal('unreachable', 'The keepers of a part of the world do not answer.') })
       const query = queries.shift()
       if (query) return borrowing.list({ ...query, patienceMs: PATIENCE_MS }, fetch, next)
       const own = scope === 'world' ? [...items.all] : items.within(this.ownRange)
-      for (let left = intake.withAncestors(own.filter(({ isSaved }) => !isSaved).sort(inOrder)); left.length > 0; ) {
+      for (let left = intake.withAncestors(own.filter(({ isSaved }) => !isSaved).sort(inOrder)); left.length > 0;) {
         const packed = items.pack(left)
         left = left.slice(packed.items.length)
         write(packed)
@@ -80,12 +85,15 @@ export class Checkpoints {
 
   restore(page: Page, isTrial: boolean): void {
     const { items, intake, saving, decrees } = this.core.keepers
-    if (page[0] > FORMAT) throw new Refusal('bad-option', 'A newer version of Vorld wrote this checkpoint; upgrade to read it.')
+    if (page[0] > FORMAT)
+      throw new Refusal('bad-option', 'A newer version of Vorld wrote this checkpoint; upgrade to read it.')
     const read = s.unlessMalformed(() => {
       const decoded = s.decode(pageShape, page)
       const unpacked = items.unpack(decoded.bundle)
       const isWhole = unpacked.every(({ sheets }, index) => sheets.length === decoded.bundle.items[index].marks.length)
-      return decoded.format === FORMAT && isWhole ? { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) } : undefined
+      return decoded.format === FORMAT && isWhole
+        ? { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) }
+        : undefined
     })
     if (!read) throw new Refusal('bad-option', 'The checkpoint is damaged, or is of another world.')
     if (isTrial) return

@@ -41,7 +41,8 @@ export class Visiting {
     const { now, overlay } = this.core
     if (!overlay.isPlaced || now < this.surveyAt) return
     this.surveyAt = now + SURVEY_MS
-    for (const [region, visits] of groupBy(this.dueVisits(), regionOf)) if (this.allowance.take(now, 0)) this.visit(region, visits)
+    for (const [region, visits] of groupBy(this.dueVisits(), regionOf))
+      if (this.allowance.take(now, 0)) this.visit(region, visits)
     // What a peer has left, it forgets within a minute, so it must ask again when it is back.
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
@@ -86,7 +87,8 @@ export class Visiting {
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
       const { now } = this.core
       isAnswered = true
-      if (charter.reseats > 0 && !this.eras.has(charter.era) && this.eras.size < MAX_ERAS) this.eras.set(charter.era, now)
+      if (charter.reseats > 0 && !this.eras.has(charter.era) && this.eras.size < MAX_ERAS)
+        this.eras.set(charter.era, now)
       const youthMs = now - (this.eras.get(charter.era) ?? -Infinity)
       againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
       const differing = hashes.filter(({ key, hash }) => {

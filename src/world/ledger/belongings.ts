@@ -19,7 +19,9 @@ import { holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
 const MARKER_DEPTH = -1000
 
 export class Belongings {
-  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'isProposed'> & { answer: (answer: { refusal: Refusal }) => void }>()
+  private readonly attempts = new Set<
+    Pick<Attempt<unknown>, 'giving' | 'isProposed'> & { answer: (answer: { refusal: Refusal }) => void }
+  >()
   private nextSlot: number | undefined = undefined
 
   constructor(private readonly core: Core) {}

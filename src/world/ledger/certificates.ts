@@ -75,7 +75,11 @@ export function voteStatement(id: string, charter: c.Charter, term: number, isYe
 }
 
 /** The lines that the vote decides. A set speaks for a line only if it descends from the one that the author named. */
-export function linesDecidedBy(proposal: Proposal, given: Vote, seals: readonly c.Seal[], verify: c.Verifier
+export function linesDecidedBy(
+  proposal: Proposal,
+  given: Vote,
+  seals: readonly c.Seal[],
+  verify: c.Verifier
 ): Proposal['lines'] {
   const { charter, term, isYes, signatures } = given
   const checked = new Map<string, boolean>()

@@ -154,9 +154,12 @@ export class Voting {
     const line = proposal?.lines.find(one => one.key === key)
     if (!proposal || !line || !votes) return false
     const lineage = [seat.charter, ...seat.seals.map(({ charter }) => charter)]
-    const isOwn = votes.some(({ charter }) => covers(charter, line.position) && lineage.some(({ id }) => id === charter.id))
+    const isOwn = votes.some(
+      ({ charter }) => covers(charter, line.position) && lineage.some(({ id }) => id === charter.id)
+    )
     const stored = this.core.keepers.records.read(key)
-    if (isOwn || personIn(from) === this.core.founder || line.after === undefined || line.version < stored.version) return true
+    if (isOwn || personIn(from) === this.core.founder || line.after === undefined || line.version < stored.version)
+      return true
     if (paysAnyone(proposal) && !seat.isTrusting) return false
     if (line.version === stored.version) return line.before === stored.value
     // It leaps over versions that are unknown here, so what it says of the last one could be a thief's invention.

@@ -11,12 +11,11 @@ import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
 import type { Sender } from './inbox.js'
-import type { Address } from './mail.js'
+import { MAX_AGE_MS, type Address } from './mail.js'
 
 /** Ids in one message. */
 export const MAX_IDS = 256
 const MAX_TAKE_BYTES = 6000
-const MAX_AGE_MS = 3_600_000
 /** A sheet waits this long for the list that names it, and is not sent to the same peer again for half of that. */
 const STASH_MS = 6000
 const MAX_STASHED_BYTES = 16 << 20
@@ -119,7 +118,7 @@ export class Copying {
         sender,
         offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
       )
-    else if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
+    if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
     if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken as Entry[])
   }
 
@@ -171,7 +170,7 @@ export class Copying {
 }
 
 /** Parents first, since a child cannot be defined without them. */
-function withAncestors(entries: readonly Entry[]): Set<Entry> {
+export function withAncestors(entries: readonly Entry[]): Set<Entry> {
   const all = new Set<Entry>()
   const include = (entry: Entry | undefined): void => {
     if (!entry || all.has(entry)) return

@@ -10,14 +10,13 @@ import type { Shelf } from '../store/shelf.js'
 import type { Verdict } from '../types.js'
 import { PUSH } from './codes.js'
 import type { Sender } from './inbox.js'
-import { readAddress, writeAddress, type Address } from './mail.js'
+import { MAX_AGE_MS, readAddress, writeAddress, type Address } from './mail.js'
 import { COPIES, FAR } from './plans.js'
 import { Recent } from './recent.js'
 import { topicOf } from './topics.js'
 
 /** A gossiped message cannot count its own hops. */
 const USUAL_GOSSIP_MS = 100
-const MAX_AGE_MS = 3_600_000
 const MAX_NOTICE_BYTES = MAX_CERTIFICATE_BYTES + 100
 
 /** A sheet on its way to one shelf. */
@@ -124,13 +123,17 @@ export class Pushing {
     const isJoined = topics.has(topic) && !this.isLeaving && sheet.bytes.length <= MAX_SHEET_BYTES
     let bytes: Uint8Array | undefined
     if (isJoined && !wasGossiped) host.gossip.publish(topic, (bytes = bytesOf(notice)))
+    const push = (to: Address): void => {
+      const body = (bytes ??= bytesOf(notice))
+      mail.send(to, PUSH, writer => writePush(writer, body, ageMs))
+    }
     for (const partner of plans.partners(shelf)) {
       const hasIt = partner.tag === from?.tag || (partner.tag === sheet.tag && plans.tierOf(partner, shelf) !== FAR)
       if (hasIt || (isJoined && partner.links && partner.card && host.gossip.isSubscribed(topic, partner.card.key)))
         continue
-      const body = (bytes ??= bytesOf(notice))
-      mail.send(partner, PUSH, writer => writePush(writer, body, ageMs))
+      push(partner)
     }
+    for (const creator of this.core.tending.farCreators(sheet, shelf)) if (creator.tag !== sheet.tag) push(creator)
   }
 
   private parse(bytes: Uint8Array): Notice {
