@@ -1,0 +1,106 @@
+import { describe, expect, test } from 'vitest'
+import type { Page } from '../../src/world/index.js'
+import { answers, inSight, outcome, view } from '../objects/stage.js'
+import { Bank } from './bank.js'
+
+/** Nothing is left in anyone's memory. */
+function restartAll(bank: Bank, peers = bank.sim.peers, x = 0): void {
+  for (const peer of bank.sim.peers) bank.sim.crash(peer)
+  for (const [index, peer] of peers.entries()) {
+    bank.sim.restart(peer, { position: [x + index, 0, 3] })
+    bank.wait(1)
+  }
+}
+
+describe('the archive', () => {
+  test('an acknowledged edit is on three disks, though every peer crashes in that moment', () => {
+    const bank = new Bank()
+    const ann = bank.peers[5]
+    const id = bank.spawn(ann, { props: { n: 0 } })
+    const { all, done } = answers()
+    ann.world.set(ann.now, id, { props: { n: 1 } }, done)
+    while (all.length === 0) bank.sim.runFor(1)
+    restartAll(bank, bank.peers.slice(0, 5).reverse())
+    bank.wait(12)
+    expect(bank.sim.peers.map(peer => view(peer, id).props.n)).toEqual([1, 1, 1, 1, 1])
+  })
+
+  test('a region is whole when someone returns: parts, what was moved there, and what behaviours remember', () => {
+    const bank = new Bank()
+    const ann = bank.peers[1]
+    const cart = bank.spawn(ann)
+    const wheel = bank.spawn(ann, { parent: cart })
+    const counter = bank.spawn(ann, { behaviours: [{ type: 'counter' }] })
+    const gone = bank.spawn(ann)
+    ann.world.tell(ann.now, counter, 'add')
+    ann.world.set(ann.now, cart, { position: [1000, 0, 0] })
+    ann.world.remove(ann.now, gone)
+    bank.wait(20)
+    const { props } = view(ann, counter)
+    restartAll(bank, bank.peers, 9000)
+    const [home, away] = [bank.join([0, 0], 0), bank.join([1000, 5], 12)]
+    expect([inSight(home), inSight(away)]).toEqual([[counter], [cart, wheel].sort()])
+    expect(view(home, counter).props).toEqual(props)
+  })
+
+  test('a removed object stays removed when an old copy comes back', () => {
+    const bank = new Bank(7)
+    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const id = bank.spawn(ann, { shared: true })
+    bob.world.set(bob.now, id, { props: { by: 'bob' } })
+    bank.wait(2)
+    bank.sim.crash(bob)
+    ann.world.remove(ann.now, id)
+    bank.wait(5)
+    restartAll(bank, bank.sim.peers, 9000)
+    bank.wait(5)
+    const back = bank.sim.restart(bob)
+    expect(bank.storers(id)).toEqual([back])
+    bank.wait(15, () => expect(inSight(back)).toEqual([]))
+    expect(bank.storers(id)).toEqual([])
+  })
+
+  test('a peer that keeps everything brings a world back alone', () => {
+    const bank = new Bank(7)
+    const ids = bank.peers.map((peer, i) => peer.world.spawn(peer.now, { position: [i, 0, 0] }))
+    const archivist = bank.sim.add([9000, 0, 0], { keepsAll: true })
+    bank.wait(30)
+    restartAll(bank, [archivist], 9000)
+    const visitor = bank.join([0, 0], 60)
+    expect(inSight(visitor)).toEqual(ids.sort())
+  })
+
+  test('a checkpoint restores objects, owners and counts, and a damaged page changes nothing', () => {
+    const bank = new Bank()
+    const [founder, ann] = bank.peers
+    const id = bank.spawn(founder)
+    bank.transact(founder, t => [t.give(id, ann.card.id), t.issue('coins', 3, ann.card.id)])
+    bank.wait(2)
+    const pages: Page[] = []
+    const { value } = bank.finish(done => ann.world.keeping.collect(ann.now, 'world', page => pages.push(page), done))
+    expect(value).toEqual({ objects: 1, records: 3 })
+    for (const peer of bank.peers) bank.sim.crash(peer)
+    const heir = bank.sim.restart(ann, { wipe: true })
+    const damaged = pages[0].with(pages[0].length - 20, pages[0].at(-20)! ^ 1)
+    expect(outcome(() => heir.world.keeping.restore(heir.now, damaged))).toBe('bad-option')
+    expect(heir.world.keeping.stats).toMatchObject({ objects: 0, records: 0 })
+    for (const page of pages) heir.world.keeping.restore(heir.now, page)
+    bank.wait(170)
+    expect(view(heir, id).owner).toBe(ann.card.id)
+    expect(bank.transact(heir, t => t.count('coins')).value).toBe(3)
+  })
+
+  test('a full disk refuses the acknowledgement, its peer leaves its set, and nothing is lost once there is room', () => {
+    const bank = new Bank(7)
+    const ann = bank.sets()[0].peers[2]
+    const { all, done } = answers()
+    ann.disk.isFull = true
+    const id = ann.world.spawn(ann.now, {}, done)
+    bank.wait(12)
+    expect(all).toEqual(['full'])
+    expect(bank.sets()[0].peers).not.toContain(ann)
+    ann.disk.isFull = false
+    bank.wait(3)
+    expect(bank.sim.restart(ann).world.keeping.inspect().objects).toEqual([id])
+  })
+})

@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'vitest'
+import { RESEAT_OWNER_MS } from '../../src/world/index.js'
+import { Bank } from './bank.js'
+
+describe('keeper sets', () => {
+  test('the first set grows to five, and replaces its members one by one until none of them is left', () => {
+    const bank = new Bank(6)
+    const [founder] = bank.peers
+    bank.transact(founder, t => t.issue('coins', 9))
+    for (const [index, peer] of bank.peers.entries()) {
+      bank.join([index, 20], 3)
+      if (index % 2 === 0) bank.sim.crash(peer)
+      else bank.sim.retire(peer)
+      bank.wait(9)
+    }
+    expect(bank.sets().map(({ peers, reseats }) => [peers.length, reseats])).toEqual([[5, 0]])
+    expect(bank.transact(bank.sim.peers[0], t => t.count('coins', founder.card.id)).value).toBe(9)
+  })
+
+  test('a set splits as the world grows, until no peer stores half of it', () => {
+    const bank = new Bank(20)
+    const ids = bank.peers.flatMap(peer =>
+      Array.from({ length: 40 }, (_, i) => peer.world.spawn(peer.now, { position: [i, 0, Number(peer.id)] }))
+    )
+    bank.wait(70)
+    const stored = bank.peers.map(peer => peer.world.keeping.inspect().objects)
+    expect(bank.sets().length).toBeGreaterThan(2)
+    expect(Math.max(...stored.map(({ length }) => length))).toBeLessThan(ids.length / 2)
+    expect(Math.min(...ids.map(id => stored.filter(some => some.includes(id)).length))).toBeGreaterThanOrEqual(5)
+  })
+
+  test('a minority refuses and the majority commits; afterwards there is one set again', () => {
+    const bank = new Bank(8)
+    const [{ leader, peers }] = bank.sets()
+    const inside = [leader, peers.find(peer => peer !== leader)!]
+    const outsider = bank.peers.find(peer => !inside.includes(peer))!
+    const ids = [bank.spawn(leader), bank.spawn(outsider)]
+    bank.sim.partition({ inside })
+    bank.wait(4)
+    const gifts = [
+      bank.start(leader, t => t.give(ids[0], outsider.card.id)),
+      bank.start(outsider, t => t.give(ids[1], leader.card.id))
+    ]
+    bank.wait(25)
+    expect(gifts.map(({ code }) => code)).toEqual(['unreachable', 'ok'])
+    bank.sim.heal()
+    bank.wait(30)
+    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([0])
+    expect(ids.map(id => bank.owners(id))).toEqual([[leader.card.id], [leader.card.id]])
+  })
+
+  test('a set that has lost its majority for good is seated anew, and commits after the wait', () => {
+    const bank = new Bank(8)
+    const [{ peers }] = bank.sets()
+    const [ann, bob] = bank.peers.filter(peer => !peers.includes(peer))
+    const id = bank.spawn(ann)
+    bank.transact(ann, t => t.give(id, bob.card.id))
+    bank.wait(2)
+    for (const peer of peers.slice(0, 4)) bank.sim.crash(peer)
+    bank.wait(30)
+    expect(bank.transact(bob, t => t.give(id, ann.card.id))).toMatchObject({
+      code: 'unreachable',
+      message: expect.stringContaining('2 minutes')
+    })
+    bank.wait(RESEAT_OWNER_MS / 1000 - 20)
+    expect(bank.sets().map(({ reseats, isOpen }) => [reseats, isOpen])).toEqual([[1, true]])
+    expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('forbidden')
+    expect(bank.transact(bob, t => t.give(id, ann.card.id)).code).toBe('ok')
+  })
+
+  test('the leaders finish a gift whose author crashes at any moment of it, whole or not at all', () => {
+    const owners = new Set<boolean>()
+    for (const crashMs of [60, 130, 200, 260, 330]) {
+      const bank = new Bank(8)
+      const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+      const id = bank.spawn(ann)
+      bank.start(ann, t => t.give(id, bob.card.id))
+      bank.sim.runFor(crashMs)
+      bank.sim.crash(ann)
+      bank.wait(18)
+      const { owner } = bank.transact(bob, t => t.get(id)).value!
+      expect(bank.owners(id)).toEqual([owner])
+      expect(bank.sets().map(({ inDoubt }) => inDoubt)).toEqual([0])
+      owners.add(owner === bob.card.id)
+    }
+    expect(owners.size).toBe(2)
+  })
+})

@@ -1,0 +1,79 @@
+import { describe, expect, test } from 'vitest'
+import type { SimulatedPeer } from '../../sim/index.js'
+import type { Decree, Home } from '../../src/world/index.js'
+import { inSight, outcome } from '../objects/stage.js'
+import { Bank } from './bank.js'
+
+function claim(
+  bank: Bank,
+  peer: SimulatedPeer,
+  wish: Parameters<typeof peer.world.keeping.claimHome>[1]
+): { code: string; value?: Home } {
+  const result = bank.finish<Home | undefined>(done => peer.world.keeping.claimHome(peer.now, wish, done))
+  bank.wait(2)
+  return result
+}
+
+function decree(bank: Bank, peer: SimulatedPeer, given: Decree): string {
+  const code = outcome(() => peer.world.keeping.decree(peer.now, given, () => {}))
+  bank.wait(4)
+  return code
+}
+
+describe('homes', () => {
+  test('only its owner and guests build on a plot, and a person has one', () => {
+    const bank = new Bank()
+    const [, ann, guest, stranger] = bank.peers
+    const build = (peer: SimulatedPeer): string => outcome(() => peer.world.spawn(peer.now, { position: [3, 0, 3] }))
+    const { value } = claim(bank, ann, { position: [1, 0, 1], guests: [guest.card.id] })
+    expect(value).toEqual({ owner: ann.card.id, position: [6.25, 0, 6.25], size: 12.5, guests: [guest.card.id] })
+    expect(bank.transact(stranger, t => t.home(ann.card.id)).value).toEqual(value)
+    expect(claim(bank, stranger, { position: [2, 0, 2] }).code).toBe('taken')
+    expect([ann, guest, stranger].map(build)).toEqual(['ok', 'ok', 'forbidden'])
+    expect(claim(bank, ann, { position: [-5, 0, -5] }).code).toBe('ok')
+    expect(build(stranger)).toBe('ok')
+    expect(claim(bank, guest, { position: [1, 0, 1] }).code).toBe('taken')
+  })
+
+  test('what a former guest has built is hidden from everyone, until the home is given up', () => {
+    const bank = new Bank()
+    const [, ann, guest] = bank.peers
+    claim(bank, ann, { position: [1, 0, 1], guests: [guest.card.id] })
+    const id = bank.spawn(guest)
+    const viewers = (): number => bank.sim.peers.filter(peer => inSight(peer).includes(id)).length
+    claim(bank, ann, { position: [1, 0, 1], guests: [] })
+    bank.join([0, 0])
+    expect(viewers()).toBe(0)
+    expect(claim(bank, ann, null).code).toBe('ok')
+    expect(viewers()).toBe(7)
+  })
+})
+
+describe('decrees', () => {
+  test("a moderator's removal reaches a latecomer, and falls with the moderator", () => {
+    const bank = new Bank()
+    const [founder, moderator, ann] = bank.peers
+    const id = bank.spawn(ann)
+    expect(decree(bank, moderator, { remove: id })).toBe('forbidden')
+    expect(decree(bank, founder, { moderator: moderator.card.id })).toBe('ok')
+    expect(decree(bank, moderator, { ban: founder.card.id })).toBe('forbidden')
+    expect(decree(bank, moderator, { remove: id })).toBe('ok')
+    bank.join([0, 0])
+    expect(bank.sim.peers.flatMap(inSight)).toEqual([])
+    decree(bank, founder, { moderator: moderator.card.id, undo: true })
+    expect(bank.sim.peers.flatMap(inSight)).toHaveLength(7)
+  })
+
+  test('a banned person loses its links, its seat and its objects, also after a restart', () => {
+    const bank = new Bank(7)
+    const [founder] = bank.peers
+    const vandal = bank.sets()[0].peers.find(peer => peer !== founder)!
+    bank.spawn(vandal)
+    decree(bank, founder, { ban: vandal.card.id })
+    const back = bank.sim.restart(bank.peers.findLast(peer => peer !== vandal)!)
+    bank.wait(10)
+    expect(bank.sim.peers.map(peer => bank.sim.look(peer).length).sort()).toEqual([0, 5, 5, 5, 5, 5, 5])
+    expect(bank.sets().find(({ reseats }) => reseats === 0)!.peers).not.toContain(vandal)
+    expect([founder, back].flatMap(inSight)).toEqual([])
+  })
+})
