@@ -33,6 +33,8 @@ export interface BlocksResult {
   /** Bytes a second during the fall, gossip and avatars included. */
   download: { mean: number; most: number; peakSecond: number }
   upload: { most: number; overMeanDownload: number }
+  /** Bytes a second, sent and received, with which keepers store the blocks meanwhile. */
+  keeping: { mean: number; most: number }
   /** Of moving blocks as viewers show them, against their authority's state at the moment shown. */
   error: { meanMetres: number; p99Metres: number; meanRadians: number; missingShare: number }
   lagMs: { mean: number; most: number }
@@ -73,12 +75,14 @@ export function dropBlocks({ blocks, viewers, seed, physics }: BlocksOptions): B
     .filter((_, index) => !fall.authorities.has(simulation.peers[index]))
     .map(({ received }) => received)
   const mostUpload = Math.max(...rates.map(({ sent }) => sent))
+  const onLines = rates.map(rate => rate.onLines)
   const errors = fall.errors.sort((a, b) => a - b)
   return {
     fallSeconds,
     restSeconds,
     download: { mean: mean(downloads), most: Math.max(...downloads), peakSecond: fall.peakSecond },
     upload: { most: mostUpload, overMeanDownload: mostUpload / mean(downloads) },
+    keeping: { mean: mean(onLines), most: Math.max(...onLines) },
     error: {
       meanMetres: mean(errors),
       p99Metres: errors[Math.floor(0.99 * errors.length)],

@@ -1,21 +1,28 @@
-import type { Simulation } from '../types.js'
+import type { SimulatedPeer, Simulation } from '../types.js'
 
 /** Bytes a second: the overlay's frames and gossip, before transport headers. */
 export interface Rates {
   sent: number
   received: number
+  /** Sent and received on keepers' lines, which the other two leave out. */
+  onLines: number
 }
 
 /** For each peer, in the simulation's order. No peer may come or go meanwhile. */
 export function ratesDuring(simulation: Simulation, action: () => void): Rates[] {
   const startMs = simulation.now
-  const before = simulation.peers.map(({ traffic }) => ({ sent: traffic.sent, received: traffic.received }))
+  const before = simulation.peers.map(totalsOf)
   action()
   const seconds = (simulation.now - startMs) / 1000
-  return simulation.peers.map(({ traffic }, index) => ({
-    sent: (traffic.sent - before[index].sent) / seconds,
-    received: (traffic.received - before[index].received) / seconds
+  return simulation.peers.map(totalsOf).map(({ sent, received, onLines }, index) => ({
+    sent: (sent - before[index].sent) / seconds,
+    received: (received - before[index].received) / seconds,
+    onLines: (onLines - before[index].onLines) / seconds
   }))
+}
+
+function totalsOf({ traffic, lineTraffic }: SimulatedPeer): Rates {
+  return { sent: traffic.sent, received: traffic.received, onLines: lineTraffic.sent + lineTraffic.received }
 }
 
 export function mean(values: readonly number[]): number {

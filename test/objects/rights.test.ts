@@ -90,11 +90,11 @@ describe('a modified peer', () => {
     ['delete a typed property', typed, id => edit(id, {}, ['n'])],
     ['pin what is shared', { shared: true }, id => state(id, { mode: 'pinned', authority: 7 })],
     ['expire what lasts', { shared: true }, id => state(id, { isExpired: true })]
-  ])('cannot %s, and such gossip is rejected', (_, options, draftFor) => {
+  ])('cannot %s, and such gossip is not forwarded', (_, options, draftFor) => {
     const stage = new Stage()
     const id = stage.spawn(stage.peers[0], options)
     const before = stage.peers.map(records)
-    expect(WAYS.flatMap(way => forge(stage, draftFor(id), way))).toEqual(['reject', 'reject'])
+    expect(WAYS.flatMap(way => forge(stage, draftFor(id), way))).toEqual(['ignore', 'ignore'])
     stage.wait(1)
     expect(stage.peers.map(records)).toEqual(before)
   })
@@ -130,6 +130,8 @@ describe('a modified peer', () => {
       forge(stage, state(id, lie), 'push')
       stage.wait(3)
     }
+    // A lie that was archived comes back once, when the object is next saved.
+    stage.wait(20)
     ada.world.tell(ada.now, id, 'add')
     stage.wait(10)
     for (const peer of stage.peers) expect(view(peer, id).props.count).toBe(1)

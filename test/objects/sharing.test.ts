@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { CALL_TIMEOUT_MS, type Scene } from '../../src/world/index.js'
 import { circle } from '../protocol/scenes.js'
+import { LETTER } from '../../src/world/spread/codes.js'
 import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
 
 const row = (count: number, metres: number): Spot[] =>
@@ -17,13 +18,18 @@ describe('edits', () => {
     const random = seededRandom(1)
     const essay = Array.from({ length: 400 }, () => random().toString(36).slice(2)).join('')
     const id = stage.spawn(ada, { props: { essay, n: 0, old: true } })
-    const bytes = stage.bytesDuring(() => {
-      ada.world.set(ada.now, id, { props: { essay, n: 1, old: undefined } })
-      expect(view(ada, id).props).toEqual({ essay, n: 1 })
-      stage.wait(1)
-    })
+    const { gossip, payloads } = stage.tap(bo)
+    const onLines = (): number => stage.peers.reduce((sum, { lineTraffic }) => sum + lineTraffic.sent, 0)
+    const before = onLines()
+    gossip.length = payloads.length = 0
+    ada.world.set(ada.now, id, { props: { essay, n: 1, old: undefined } })
+    expect(view(ada, id).props).toEqual({ essay, n: 1 })
+    stage.wait(2)
     expect(view(bo, id).props).toEqual({ essay, n: 1 })
-    expect(bytes).toBeLessThan(essay.length / 3)
+    const received = [...gossip.map(({ data }) => data), ...payloads.filter(([, code]) => code !== LETTER)]
+    expect(received.reduce((sum, { length }) => sum + length, 0)).toBeLessThan(essay.length / 6)
+    expect(ada.world.keeping.stats.unsaved).toBe(0)
+    expect(onLines() - before).toBeLessThan(essay.length / 2)
 
     const [{ written }, shown] = [ada.world.stats, view(bo, id)]
     ada.world.set(ada.now, id, { position: [3, 0.5, 3], props: { n: 1 } })
@@ -251,9 +257,12 @@ describe('beyond the bytes of the overlay', () => {
     return stage
   }
 
-  test('an empty world sends nothing', () => {
+  const beyondKeepers = (stage: Stage): Uint8Array[] =>
+    stage.peers.flatMap(peer => stage.tap(peer).payloads).filter(([, code]) => code !== LETTER)
+
+  test("an empty world sends only its keepers' letters", () => {
     const stage = quiet({ gravity: 9.81, objects: [] })
-    expect(stage.peers.flatMap(peer => stage.tap(peer).payloads)).toEqual([])
+    expect(beyondKeepers(stage)).toEqual([])
     for (const { traffic, overlay } of stage.peers) expect(traffic.sent).toBe(overlay.stats.bytesSent)
   })
 
@@ -264,9 +273,11 @@ describe('beyond the bytes of the overlay', () => {
       body: 'fixed',
       shared: i % 2 === 0
     }))
-    const [furnished, bare] = [objects, []].map(objects => quiet({ gravity: 9.81, objects }))
+    const furnished = quiet({ gravity: 9.81, objects })
     expect(inSight(furnished.peers[3])).toHaveLength(100)
-    expect(furnished.peers.map(peer => peer.traffic)).toEqual(bare.peers.map(peer => peer.traffic))
+    expect(beyondKeepers(furnished)).toEqual([])
+    for (const { traffic, overlay, world } of furnished.peers)
+      expect([traffic.sent, world.keeping.stats.objects]).toEqual([overlay.stats.bytesSent, 0])
   })
 })
 

@@ -29,7 +29,7 @@ export class Archiving {
     entry.archivedHash = entry.hash
     if (role === 'author') items.mark(item, { isOwn: true })
     if (role !== 'witness') saving.noteWritten(item)
-    else if (!item.isSaved) saving.note(item, false)
+    else saving.noteWitnessed(item)
   }
 
   /** Called in the middle of a merge. */

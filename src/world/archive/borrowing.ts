@@ -66,14 +66,15 @@ export class Borrowing {
 
   /** Makes this peer's own copy of a range as whole as its keepers', and offers them what they lack. */
   copy(query: Query, done: Finished): void {
-    const { items, intake, saving, restoring } = this.core.keepers
+    const { items, intake, saving, restoring, seats } = this.core.keepers
     const listed = new Set<string>()
     const take = (fetched: Fetched[]): void => {
       for (const { key, hash, sheets } of fetched) {
         const item = items.isFull && !items.get(key) ? undefined : intake.merge(key, sheets, true)
         if (!item) continue
         items.mark(item, { isOwn: true })
-        saving.note(item, item.hash === hash)
+        // A member learns that from its leader alone.
+        saving.note(item, item.isSaved || (item.hash === hash && seats.covering(item.position).length === 0))
         restoring.refresh(item)
       }
     }

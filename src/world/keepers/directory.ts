@@ -169,7 +169,9 @@ export class Directory {
   lookUp(position: number): void {
     const { now, plans, random, keepers } = this.core
     const spoke = spokeOf(position)
-    if (now - this.lookedUpAt[spoke] < LOOK_UP_EVERY_MS) return
+    // A newcomer wants many positions at once, and the first answer often covers them all.
+    const lastAt = this.sets.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
+    if (now - lastAt < LOOK_UP_EVERY_MS) return
     this.lookedUpAt[spoke] = now
     const linked = plans.vicinity.others.filter(({ links, card }) => links && card)
     const first = Math.floor(random() * linked.length)

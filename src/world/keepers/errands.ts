@@ -160,7 +160,8 @@ export class Errands {
 
   private redirect(serial: number, errand: Errand): void {
     const best = this.candidates(errand).at(0)
-    if (!best || best.failedAt !== undefined || errand.quickTries >= QUICK_TRIES) return
+    if (!best) return errand.closed.size === 0 ? this.core.keepers.directory.lookUp(errand.position) : undefined
+    if (best.failedAt !== undefined || errand.quickTries >= QUICK_TRIES) return
     if (best === errand.target && (!best.leader || best.leader === errand.sentTo)) return
     errand.quickTries++
     this.send(serial, errand)

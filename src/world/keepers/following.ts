@@ -45,9 +45,10 @@ export class Following {
     if (!last) return post.send(from, { kind: 'stocked', charter: id, term, serial })
     // What only this peer has, the set should have.
     for (const item of items.within(seat.charter))
-      if (!keys.has(item.key)) saving.note(item, !last.buckets.includes(bucketOf(item)))
+      if (!keys.has(item.key) && last.buckets.includes(bucketOf(item))) saving.note(item, false)
     seat.install(term, last.standing, last.filings)
     this.stocked.delete(seat)
+    this.core.keepers.volunteering.reweigh(seat)
     this.ack(from, seat, 'ok')
   }
 

@@ -45,6 +45,8 @@ export interface Item extends Summary {
   /** Its keepers have all of it. */
   isSaved: boolean
   changedAt: number
+  /** Its proofs when it was last saved, while it is not. */
+  savedProofs?: readonly Proof[]
 }
 
 export class Items {
@@ -101,7 +103,7 @@ export class Items {
     const fields = { ...summary, proofs, weight: weightOf(proofs), isSaved: false, changedAt: this.core.now }
     if (item) {
       this.release(item)
-      Object.assign(item, fields)
+      Object.assign(item, fields, item.isSaved && { savedProofs: item.proofs })
     } else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
     this.write(item)
     return item
@@ -109,7 +111,7 @@ export class Items {
 
   mark(item: Item, marks: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
     if ((marks.isOwn ?? item.isOwn) === item.isOwn && (marks.isSaved ?? item.isSaved) === item.isSaved) return
-    this.write(Object.assign(item, marks))
+    this.write(Object.assign(item, marks, marks.isSaved && { savedProofs: undefined }))
   }
 
   drop(item: Item): void {

@@ -80,6 +80,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       if (enter(now)) return done()
       keepers.volunteering.isRetiring = true
       keepers.archiving.tick(Infinity)
+      keepers.saving.hurry()
       keepers.following.announceRank()
       const check = (): void => {
         const isNeeded = seats.all.some(({ isMember }) => isMember) || keepers.saving.isBusy

@@ -11,6 +11,7 @@ import {
   type Seal,
   type Signatures
 } from './charters.js'
+import type { Item } from './items.js'
 import { BATCH_BYTES, MAX_OPS, type Filing, type Op, type Said } from './messages.js'
 import type { Seat } from './seat.js'
 import { Stocking } from './stocking.js'
@@ -98,6 +99,21 @@ export class Leader {
     this.log.push(op)
     this.stocking.noteChange(op)
     if (op.kind === 'succeed') this.endingAt = this.core.now
+  }
+
+  /** Gives the followers what this peer has of these items and they may not. */
+  replicate(some: readonly Item[]): void {
+    const { items, saving, intake } = this.core.keepers
+    const isKnown = ({ savedProofs }: Item, mark: number): boolean =>
+      savedProofs?.some(proof => proof.mark === mark) ?? false
+    for (
+      const changed = intake.withAncestors(some).filter(({ isSaved }) => !isSaved);
+      changed.length > 0 && !this.seat.successors;
+    ) {
+      const bundle = items.pack(changed, isKnown)
+      for (const item of changed.splice(0, bundle.items.length)) saving.note(item, true)
+      this.propose({ kind: 'put', bundle })
+    }
   }
 
   /** Files a transaction as locked or refused, and has a majority sign that. */

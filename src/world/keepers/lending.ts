@@ -44,24 +44,17 @@ export class Lending {
   }
 
   save(leader: Leader, from: Member, { hashes, bundle }: Asked<'save'>, reply: Reply): true {
-    const { items, intake, voting, saving } = this.core.keepers
+    const { items, intake, voting } = this.core.keepers
     const { seat } = leader
     const isOwn = ({ key }: { key: string }): boolean => covers(seat.charter, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
-    const shared = new Set<number>()
     for (const { key, sheets } of sent) {
-      const former = items.get(key)
-      if (former?.isSaved) for (const { mark } of former.proofs) shared.add(mark)
-      if (items.isFull && !former) continue
+      if (items.isFull && !items.get(key)) continue
       if (isObjectKey(key) || (sheets.length === 1 && voting.believes(seat, from, key, sheets[0])))
         intake.merge(key, sheets, false)
     }
     const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
-    for (let changed = asked.filter(({ isSaved }) => !isSaved); changed.length > 0;) {
-      const put = items.pack(changed, (_, mark) => shared.has(mark))
-      for (const item of changed.splice(0, put.items.length)) saving.note(item, true)
-      leader.propose({ kind: 'put', bundle: put })
-    }
+    leader.replicate(asked)
     const theirs = new Set(bundle.items.flatMap(({ marks }) => marks))
     const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
     const response = {

@@ -175,16 +175,16 @@ export class Post {
     const { lines } = keepers.options
     const one = typeof to === 'string' ? this.find(to) : undefined
     const { x, z, card } = plans.self
-    const body = s.encode(letter, {
+    const head = {
       version: KEEPER_PROTOCOL,
       tag,
       volume: keepers.volume,
       x: Math.round(x),
       z: Math.round(z),
       knownTag: one?.card.tag ?? 0,
-      card: one && now < one.knowsMeUntil ? undefined : card!.bytes,
-      messages
-    })
+      card: one && now < one.knowsMeUntil ? undefined : card!.bytes
+    }
+    const body = s.encode(letter, { ...head, messages })
     if (typeof to !== 'string') return void overlay.sendToPoint(now, [to.x, to.z], this.parcel(body))
     if (!one) return
     if (lines.isOpen(one.card.key)) {
@@ -192,13 +192,17 @@ export class Post {
       return lines.send(one.card, body)
     }
     const address = { tag: one.card.tag, x: one.x, z: one.z }
-    if (plans.peer(address.tag)?.links) return this.mail(address, body, undefined)
-    if (one.card.addresses.length > 0) {
-      if (now - one.dialledAt > REDIAL_MS) one.diallingSince = now
-      one.dialledAt = now
-      lines.send(one.card, body)
-      if (now - one.diallingSince < DIAL_MS) return
+    const canDial = one.card.addresses.length > 0
+    const isFirst = now - one.dialledAt > REDIAL_MS
+    if (isFirst) one.diallingSince = now
+    one.dialledAt = now
+    if (plans.peer(address.tag)?.links) {
+      // A link will do for a word, but a conversation should not hold up its poses.
+      if (canDial && !isFirst) lines.send(one.card, s.encode(letter, { ...head, messages: [] }))
+      return this.mail(address, body, undefined)
     }
+    if (canDial) lines.send(one.card, body)
+    if (canDial && now - one.diallingSince < DIAL_MS) return
     this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
   }
 

@@ -10,16 +10,19 @@ import { covers } from './ring.js'
 
 /** An item's author has usually saved it by then, and a hash is all that needs sending. */
 const SECOND_HAND_MS = 8000
-const AUTHOR_MS = 200
+/** One that keeps changing is still offered by then. */
+const MAX_SECOND_HAND_MS = 60_000
+/** Edits come in bursts, and two neighbours have them meanwhile. */
+const AUTHOR_MS = 1000
 const RETRY_MS = 2000
 const REFUSED_MS = 30_000
 /** Own items are offered again now and then, since a set can be lost with all its members. */
 const RECHECK_MS = 600_000
 const MAX_ERRANDS = 6
 /** Of an object's changes of owner: its keepers should have the earlier ones. */
-const RECENT_TITLES = 2
+const RECENT_TITLES = 1
 
-/** How much of an item is sent: its hash, its recent proofs, or all of them. */
+/** How much of an item is sent: its hash, the proofs that only this peer can be sure to have, or all of them. */
 const HASH = 0
 const RECENT = 1
 const WHOLE = 2
@@ -27,6 +30,7 @@ const WHOLE = 2
 interface Task {
   dueAt: number
   level: number
+  readonly since: number
 }
 
 export class Saving {
@@ -41,13 +45,27 @@ export class Saving {
     return [...this.tasks.values()].some(({ level }) => level > HASH)
   }
 
+  /** For a peer that is about to leave. */
+  hurry(): void {
+    for (const task of this.tasks.values()) if (task.level > HASH && task.dueAt < Infinity) task.dueAt = this.core.now
+    this.tick()
+  }
+
   /** An item's keepers have it, or may not. */
   note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
     const { now, keepers } = this.core
     keepers.items.mark(item, { isSaved })
     if (isSaved) return void this.tasks.delete(item)
-    const { dueAt = Infinity, level = HASH } = this.tasks.get(item) ?? {}
-    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level })
+    const { dueAt = Infinity, level = HASH, since = now } = this.tasks.get(item) ?? {}
+    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, since })
+  }
+
+  /** For what another peer has just written, and is saving itself. */
+  noteWitnessed(item: Item): void {
+    const { now } = this.core
+    const task = this.tasks.get(item)
+    if (task?.level === HASH) task.dueAt = Math.min(task.since + MAX_SECOND_HAND_MS, now + SECOND_HAND_MS)
+    else if (!item.isSaved) this.note(item, false)
   }
 
   /** For what this peer has just written, which its keepers cannot have. */
@@ -93,13 +111,15 @@ export class Saving {
     const { now, keepers } = this.core
     const { items, intake, errands } = keepers
     const levelOf = (item: Item): number => this.tasks.get(item)?.level ?? RECENT
-    const isOld = (item: Item, mark: number): boolean =>
-      levelOf(item) < WHOLE &&
-      item.proofs.length > RECENT_TITLES &&
-      item.proofs
-        .filter(({ bytes }) => bytes[0] !== 1)
-        .slice(0, -RECENT_TITLES)
-        .some(one => one.mark === mark)
+    const isOld = (item: Item, mark: number): boolean => {
+      if (levelOf(item) === WHOLE) return false
+      const sheets = items.sheetsOf(item)
+      const titles = sheets.filter(({ votes }) => votes).slice(-RECENT_TITLES)
+      const isFresh = sheets.some(
+        sheet => sheet.mark === mark && (sheet.tag === this.core.tag || titles.includes(sheet))
+      )
+      return !isFresh || (item.savedProofs?.some(proof => proof.mark === mark) ?? false)
+    }
     const bundle = items.pack(intake.withAncestors(due.filter(item => levelOf(item) > HASH)), isOld)
     const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
     const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))

@@ -21,6 +21,8 @@ const SPLIT_RECRUITS = 3
 /** Of a set's weight: a volunteer that stores more would be no better off than its members. */
 const SPARE_SHARE = 0.45
 const SETTLE_MS = 2000
+/** Two sets that share a member must not both replace it with the same volunteer, again and again. */
+const MAX_RELIEF_MS = 20_000
 
 export class Staffing {
   private requests = 0
@@ -29,12 +31,14 @@ export class Staffing {
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
   private isDissolving = false
+  private readonly relieveAt: number
 
   constructor(
     private readonly core: Core,
     private readonly leader: Leader
   ) {
     this.countedAt = core.now
+    this.relieveAt = core.now + SETTLE_MS + core.random() * MAX_RELIEF_MS
   }
 
   get takesNewCases(): boolean {
@@ -70,7 +74,7 @@ export class Staffing {
     const isHeavy = this.isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
     const wantsSplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
     const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
-    const worst = isShort || !isSettled ? undefined : this.worstOf(fit, weight)
+    const worst = isShort || now < this.relieveAt ? undefined : this.worstOf(fit, weight)
 
     if (isShort) this.recruit(KEEPERS - fit.length - learners.length, 1, () => true, true)
     else if (wantsSplit) this.recruit(KEEPERS - learners.length, SPLIT_RECRUITS - learners.length, isSpare, false)

@@ -94,7 +94,6 @@ export class Stocking {
 
   private sendNext(member: Member, session: Session): void {
     const { items, intake } = this.core.keepers
-    const { charter, term, standing, docket } = this.leader.seat
     const { queue, buckets } = session
     const queued: Item[] = []
     for (const key of queue) {
@@ -102,6 +101,9 @@ export class Stocking {
       if (!item) queue.delete(key)
       else if (queued.push(item) === 1024) break
     }
+    // Whatever a follower is given, it takes for the whole set's.
+    this.leader.replicate(queued)
+    const { charter, term, standing, docket } = this.leader.seat
     const bundle = items.pack(intake.withAncestors(queued))
     for (const { key } of bundle.items) queue.delete(key)
     const last = queue.size === 0 ? { standing, filings: [...docket.filings.values()], buckets } : undefined

@@ -7,8 +7,13 @@ import type { Seat } from './seat.js'
 
 /** An answer counts for this long, and its peer is not asked again meanwhile. */
 const FRESH_MS = 15_000
+/** A peer that has not answered is left alone for longer. */
+const SILENT_MS = 60_000
 const CALLS_AT_ONCE = 8
-const CALL_EVERY_MS = 1000
+const URGENT_MS = 500
+/** Calls that bring no recruit come ever more slowly. */
+const MIN_PAUSE_MS = 1000
+const MAX_PAUSE_MS = 10_000
 /** Everyone asks its own set something about this often. */
 const CORRESPONDENT_MS = 360_000
 const WEIGH_EVERY_MS = 3000
@@ -18,14 +23,14 @@ export interface Volunteer {
   readonly load: number
   readonly rank: number
   readonly upMs: number
-  readonly at: number
 }
 
 export class Volunteering {
   isRetiring = false
   private readonly answers = new Map<string, Volunteer>()
   private readonly calledAt = new Map<string, number>()
-  private callAt = -Infinity
+  private lastCallAt = -Infinity
+  private pauseMs = MIN_PAUSE_MS
   private startedAt: number | undefined = undefined
   private weights = { at: -Infinity, bySeat: new WeakMap<Seat, number>() }
 
@@ -44,6 +49,10 @@ export class Volunteering {
     return this.core.keepers.seats.all.reduce((sum, seat) => sum + this.weightOf(seat), 0)
   }
 
+  reweigh(seat: Seat): void {
+    this.weights.bySeat.delete(seat)
+  }
+
   weightOf(seat: Seat): number {
     const { now, keepers } = this.core
     if (now - this.weights.at > WEIGH_EVERY_MS) this.weights = { at: now, bySeat: new WeakMap() }
@@ -58,9 +67,11 @@ export class Volunteering {
   tick(): void {
     const { now } = this.core
     this.startedAt ??= now
-    for (const [id, { at }] of this.answers) if (now - at > FRESH_MS) this.answers.delete(id)
-    for (const [id, at] of this.calledAt)
-      if (now - at > FRESH_MS * (this.answers.has(id) ? 1 : 4)) this.calledAt.delete(id)
+    for (const [id, at] of this.calledAt) {
+      if (now - at <= (this.answers.has(id) ? FRESH_MS : SILENT_MS)) continue
+      this.calledAt.delete(id)
+      this.answers.delete(id)
+    }
   }
 
   /** The best first: by rank, then the idle, then those that have stayed longest. */
@@ -71,14 +82,15 @@ export class Volunteering {
 
   engage({ member }: Volunteer): void {
     this.answers.delete(peerOf(member))
-    this.calledAt.set(peerOf(member), this.core.now - 3.5 * FRESH_MS)
+    this.calledAt.set(peerOf(member), this.core.now - SILENT_MS + FRESH_MS / 2)
+    this.pauseMs = MIN_PAUSE_MS
   }
 
   /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
   call(seat: Seat, isUrgent: boolean): void {
     const { now, plans, keepers, random } = this.core
-    if (now < this.callAt) return
-    const againMs = isUrgent ? 3 * CALL_EVERY_MS : Infinity
+    if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
+    const againMs = isUrgent ? 6 * URGENT_MS : Infinity
     const sitting = [keepers.member, ...seat.lead!.followers.keys()].map(peerOf)
     const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
     const order = (id: string): number => random() - Number(covers(seat.charter, positionOf(`home/${id.slice(0, 52)}`)))
@@ -90,7 +102,8 @@ export class Volunteering {
     // Correspondents may be long gone, so half of the calls go to neighbours.
     const near = fresh.filter(({ id }) => neighbours.includes(id)).slice(0, CALLS_AT_ONCE / 2)
     const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
-    this.callAt = now + CALL_EVERY_MS * (isUrgent ? 0.5 : 2)
+    this.lastCallAt = now
+    this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
     for (const { id } of called) {
       this.calledAt.set(id, now)
       keepers.post.send(id, { kind: 'call' })
@@ -104,6 +117,6 @@ export class Volunteering {
 
   onVolunteer(member: Member, { load, rank, upMs }: Said<'volunteer'>): void {
     const id = peerOf(member)
-    if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs, at: this.core.now })
+    if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs })
   }
 }
