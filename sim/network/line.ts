@@ -5,7 +5,7 @@ import type { PeerLines } from './lines.js'
 import { retransmitMs } from './paths.js'
 
 /** A line that has got nothing through for this long is given up, with all that waits in it. */
-const GIVE_UP_MS = 20_000
+const GIVE_UP_MS = 12_000
 const CLOSED = null
 
 export class LineEnd implements Alarm {

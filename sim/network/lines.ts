@@ -11,7 +11,7 @@ import type { Peer } from '../peer.js'
 import { LineEnd } from './line.js'
 import { REDIAL_MS, type Network } from './network.js'
 
-const DIAL_TIMEOUT_MS = 10_000
+const DIAL_TIMEOUT_MS = 8000
 const MAX_WAITING_BYTES = 2 * MAX_LINE_BYTES
 
 interface Dial {
@@ -23,7 +23,7 @@ interface Dial {
 
 export class PeerLines implements Lines {
   private readonly ends = new Set<LineEnd>()
-  /** The end that is sent on, by the far peer's index. Two that dial each other at once have two lines. */
+  /** The end that is sent on, by the far peer's index. A peer that has lost its end opens a second line. */
   private readonly current = new Map<number, LineEnd>()
   private readonly dials = new Map<number, Dial>()
 
