@@ -1,5 +1,10 @@
 // One peer's state, shared by the parts that each do one job on it, and the order in which they run.
 import type { Card } from './card.js'
+import { Door } from './guards/door.js'
+import { Doubts } from './guards/doubts.js'
+import { Inquiries } from './guards/inquiries.js'
+import { Introductions } from './guards/introductions.js'
+import { Sampling } from './guards/sampling.js'
 import { Shunning } from './guards/shunning.js'
 import { Linking } from './links/linking.js'
 import { Outbox } from './links/outbox.js'
@@ -8,6 +13,7 @@ import { Post } from './messages/post.js'
 import { Routing } from './messages/routing.js'
 import { Shouting } from './messages/shouting.js'
 import { Avatar } from './motion/avatar.js'
+import { Hearing } from './peers/hearing.js'
 import { Known } from './peers/known.js'
 import { Roster } from './peers/roster.js'
 import { Healing } from './placing/healing.js'
@@ -51,8 +57,9 @@ export class Core {
   readonly self: Known
   readonly avatar: Avatar
   readonly budget: Budget
-  readonly presence = new Presence(this)
+  readonly presence: Presence
   readonly roster = new Roster(this)
+  readonly hearing = new Hearing(this)
   readonly links = new LinkTable(this)
   readonly linking = new Linking(this)
   readonly duties = new Duties(this)
@@ -63,8 +70,13 @@ export class Core {
   readonly joining = new Joining(this)
   readonly probing = new Probing(this)
   readonly scouting = new Scouting(this)
-  readonly shunning = new Shunning(this)
   readonly healing = new Healing(this)
+  readonly shunning = new Shunning(this)
+  readonly door = new Door(this)
+  readonly doubts = new Doubts(this)
+  readonly sampling = new Sampling(this)
+  readonly inquiries = new Inquiries(this)
+  readonly introductions = new Introductions(this)
 
   constructor(options: OverlayOptions) {
     this.card = options.card
@@ -76,6 +88,7 @@ export class Core {
     this.self = new Known(options.card.tag)
     this.avatar = new Avatar(options.position, options.rules.maxSpeed)
     this.budget = new Budget(options.uploadBudget ?? Infinity)
+    this.presence = new Presence(this)
     this.presence.setCard(options.card)
     this.presence.sample()
   }
@@ -108,6 +121,7 @@ export class Core {
     this.presence.sample()
     for (let i = links.active.length - 1; i >= 0; i--) links.checkSilence(links.active[i])
     if (now >= this.nextSweepAt) this.sweep()
+    this.inquiries.tick()
     this.duties.tick()
     this.joining.tick()
     this.linking.tick()
@@ -125,5 +139,8 @@ export class Core {
     this.healing.sweep()
     this.post.sweep()
     this.shunning.sweep()
+    this.door.sweep()
+    this.doubts.sweep()
+    this.sampling.sweep()
   }
 }

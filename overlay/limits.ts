@@ -6,6 +6,8 @@ export const PROTOCOL_VERSION = 1
 export const MAX_LINKS = 48
 /** Peers that one peer tracks at once. */
 export const MAX_KNOWN = 4096
+/** Peers that one link reports at once. */
+export const MAX_REPORTS = 2048
 
 /** An offender is refused for this long. Beyond this many persons and keys, the oldest is forgiven early. */
 export const SHUN_MS = 300_000

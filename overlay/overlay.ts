@@ -24,7 +24,7 @@ class PureOverlay implements api.Overlay {
   }
 
   get isPlaced(): boolean {
-    return this.core.self.place.isPlaced
+    return this.core.self.place.isPlaced && !this.core.presence.isTeleportOwed
   }
 
   get stats(): api.OverlayStats {
@@ -44,7 +44,7 @@ class PureOverlay implements api.Overlay {
   }
 
   found(now: number): void {
-    if (this.reach(now) && !this.isPlaced) this.core.joining.finish()
+    if (this.reach(now) && !this.core.self.place.isPlaced) this.core.joining.finish()
   }
 
   join(now: number, contacts: readonly api.Contact[]): void {
@@ -143,7 +143,7 @@ class PureOverlay implements api.Overlay {
   }
 
   accept(now: number, key: Uint8Array): api.LinkId | undefined {
-    return this.reach(now) ? this.core.links.accept(key)?.id : undefined
+    return this.reach(now) && this.core.door.admits(key) ? this.core.links.accept(key)?.id : undefined
   }
 
   opened(now: number, id: api.LinkId): void {

@@ -40,7 +40,7 @@ export const OPTIONAL_LINKS_UP_TO = 34
 export const EVICT_ABOVE = 41
 
 /** What follows from a world's rules. Every peer of a world derives the same. */
-export interface Tuning extends WorldRules {
+export interface Tuning extends Required<WorldRules> {
   /** The side of the grid squares that sites stand in. */
   readonly gridMetres: number
   /** How far an avatar may be from its site. */
@@ -67,7 +67,7 @@ const LOOK_AHEAD_SECONDS = 0.45
 /** A sweep, and a request that two relays may have to pass on. */
 const CARD_SECONDS = 1.5
 
-export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
+export function tune({ aoi, maxSpeed, teleports = true }: WorldRules): Tuning {
   const crossingMs = (1000 * aoi) / maxSpeed
   const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
   // A site that jumped more often than news can travel would never be agreed on.
@@ -76,6 +76,7 @@ export function tune({ aoi, maxSpeed }: WorldRules): Tuning {
   return {
     aoi,
     maxSpeed,
+    teleports,
     gridMetres: strayMetres / 16,
     strayMetres,
     rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,

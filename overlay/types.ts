@@ -106,6 +106,8 @@ export interface OverlayHost {
   close(link: LinkId, reason: CloseReason): void
   /** Parse and verify a card, with `decodeCard`. `bytes` is valid only during the call. */
   readCard(bytes: Uint8Array): Card | undefined
+  /** Sign this peer's card again under the next revision, which is how a teleport is signed. */
+  reviseCard(): Card
   /** List this peer in the DHT under a map tile. */
   register(tile: string): void
   /** Ask the DHT who is listed under a tile, then call `lookedUp` exactly once. */
@@ -207,8 +209,12 @@ export interface Overlay {
   /** Replace this peer's card with a higher revision, as when its name or addresses change. */
   setCard(now: number, card: Card): void
 
-  /** A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. */
+  /**
+   * A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. While the
+   * ration of teleports is used up, or the world has none, others see the avatar run there at the speed limit.
+   */
   move(now: number, motion: Motion): void
+  /** Waits for the ration, and then `host.placed` follows. In a world without teleports, the avatar stays. */
   teleport(now: number, position: Readonly<Vector3>): void
   self(now: number): AvatarState
   /** Everyone within `LOOK_REACH` radii, one for each `card.id`. `smooth` fades corrections in, for display. */

@@ -258,6 +258,10 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     return this.engine.cards.read(bytes)
   }
 
+  reviseCard(): Card {
+    return (this.card = this.engine.cards.renamed(this.card, this.card.name))
+  }
+
   register(tile: string): void {
     this.engine.dht?.register(this, tile)
   }

@@ -16,6 +16,10 @@ export interface Sited {
   readonly siteZ: number
 }
 
+export function siteOf(tag: number, gridX: number, gridZ: number, gridMetres: number): Sited {
+  return { siteX: siteX(gridX, tag, gridMetres), siteZ: siteZ(gridZ, tag, gridMetres) }
+}
+
 export function squareApart(a: Sited, b: Sited): number {
   return (a.siteX - b.siteX) ** 2 + (a.siteZ - b.siteZ) ** 2
 }

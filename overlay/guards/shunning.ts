@@ -5,6 +5,7 @@ import type { Core } from '../core.js'
 import { MAX_SHUNNED, SHUN_MS } from '../limits.js'
 import type { Link } from '../links/link.js'
 import type { Offence } from '../types.js'
+import { equalBytes } from '../wire/bytes.js'
 
 interface Sentence {
   offence: Offence
@@ -33,13 +34,15 @@ export class Shunning {
     return this.sentences?.has(nameOfKey(key)) === true
   }
 
-  /** For what a link said or did itself. */
-  blame(link: Link, offence: Offence): void {
-    // Until the greeting is over, `link.peer` is only whom hearsay made this peer expect.
-    const card = link.state === 'active' ? link.peer?.card : undefined
-    if (card) return this.shun(card, offence)
-    this.expel(link, offence)
-    this.core.host.offended?.(offence, undefined, link.key)
+  /** For what the holder of a key said or did itself. */
+  blame(key: Uint8Array, offence: Offence): void {
+    const own = this.core.links.all.filter(link => equalBytes(link.key, key))
+    // Until a greeting is over, `link.peer` is only whom hearsay made this peer expect.
+    const card = own.find(link => link.state === 'active')?.peer?.card
+    this.sentence(nameOfKey(key), offence)
+    if (card) this.shun(card, offence)
+    else this.core.host.offended?.(offence, undefined, key)
+    for (const link of own) this.core.links.close(link, 'garbage')
   }
 
   /** The key on a card is refused only if a link has proved it: anyone can sign a card with another's key. */

@@ -1,6 +1,7 @@
 // Cards are fetched, not pushed: only the receiver knows which it has already, and many in range never come into view.
 import type { Core } from '../core.js'
 import type { Known } from '../peers/known.js'
+import { NEVER } from '../tuning.js'
 import { ASK_CARD } from '../wire/codes.js'
 import type { Link } from './link.js'
 
@@ -9,7 +10,7 @@ const PATIENCE_MS = 1000
 
 /** Asks for a card that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
 export function considerCard(core: Core, known: Known, source?: Link): void {
-  if (known.currentCard) return
+  if (known.currentCard || !known.hasPlace) return
   const { now, avatar, tuning } = core
   const { pose } = known
   const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
@@ -19,9 +20,10 @@ export function considerCard(core: Core, known: Known, source?: Link): void {
 
 export function askForCard(core: Core, known: Known, speaker?: Link): void {
   const { now, self, tuning, outbox } = core
-  const source = known.link ?? speaker ?? known.sources.at(-1)
+  const source = known.link ?? speaker ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
   if (!source || source.isBackedUp || (known.cardAskedOf && now - known.cardAskedAt < PATIENCE_MS)) return
   known.cardAskedAt = now
+  if (known.lackedSince === NEVER) known.lackedSince = now
   known.cardAskedOf = source
   source.notices.push(ASK_CARD, source.heard.indexOf(known))
   // In a slow world a card is fetched well before it is needed, so the request can share a frame.

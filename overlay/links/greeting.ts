@@ -1,13 +1,14 @@
 // The first exchange on a link. The dialler says hello; the other end answers with its own, or refuses.
-import type { Card } from '../card.js'
+import { MAX_CARD_BYTES, type Card } from '../card.js'
 import type { Core } from '../core.js'
+import { checkSite } from '../guards/conduct.js'
 import { Offended } from '../guards/offended.js'
 import { PROTOCOL_VERSION } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import { equalBytes, type Reader, type Writer } from '../wire/bytes.js'
+import { equalBytes, Malformed, type Reader, type Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { readCard } from '../wire/parcel.js'
+import { checkCard } from '../wire/parcel.js'
 import { readPose, writePose } from '../wire/pose.js'
 import { OWES_ECHO, OWES_HELLO, type ActiveLink, type Link } from './link.js'
 
@@ -56,12 +57,14 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
     return undefined
   }
   const flags = reader.u8()
-  const card = flags & code.HELLO_HAS_CARD ? readCard(reader, core.host) : recallCard(core, reader)
+  const card =
+    flags & code.HELLO_HAS_CARD ? checkCard(reader.sized(MAX_CARD_BYTES), core.host) : recallCard(core, reader)
   if (!link.isOutgoing) {
     link.theirCardIsOld = (flags & code.HELLO_WANTS_CARD) !== 0 || reader.u16() !== (core.card.fingerprint & 0xffff)
   }
   if (!card) {
     if (link.isOutgoing) links.close(link, 'unneeded')
+    else if (link.meters.whos++ > 0) throw new Malformed('a second hello without a card')
     else core.outbox.sendWho(link)
     return undefined
   }
@@ -72,6 +75,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   }
   if (flags & code.HELLO_HAS_ECHO) link.clock.echoed(now, reader.u16(), reader.varint())
   readPose(reader, core.tuning, now - delayMs - (link.clock.roundTripMs >> 1), pose, place, undefined)
+  checkSite(core.tuning, pose, place)
   link.theirNeed = (flags >> code.HELLO_NEED_SHIFT) & 3
 
   const peer = settleRivals(core, link, card) ? roster.meet(card.tag, true) : undefined
@@ -86,7 +90,8 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   }
   roster.takeCard(peer, card, true)
   const active = links.activate(link, peer)
-  roster.hear(peer, pose, place, link)
+  link.conduct.begin(pose, place)
+  core.hearing.hear(peer, pose, place, link)
   link.owed |= link.isOutgoing ? OWES_ECHO : OWES_HELLO
   core.outbox.flushWithin(link, 0)
   core.joining.linked(active)

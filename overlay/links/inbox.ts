@@ -1,16 +1,19 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
+import { MAX_CARD_BYTES } from '../card.js'
 import type { Core } from '../core.js'
 import { Offended } from '../guards/offended.js'
-import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES } from '../limits.js'
+import { MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
+import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import { NO_STUB } from '../peers/known.js'
+import { MAX_STUB, NO_STUB } from '../peers/known.js'
 import { relayAsked } from '../reports/zones.js'
-import { SUSPECT_AFTER_MS } from '../tuning.js'
-import { Malformed, Reader } from '../wire/bytes.js'
+import { PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
+import { equalBytes, Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { MAX_HELD_MS, readCard, readLead, readParcel, readShout } from '../wire/parcel.js'
+import { checkCard, MAX_HELD_MS, payloadBytesOf, readLead, readParcel, readShout } from '../wire/parcel.js'
 import { readPose } from '../wire/pose.js'
+import { MAX_SAMPLES, readSample } from '../wire/sample.js'
 import { considerCard } from './asking.js'
 import { readHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
@@ -18,6 +21,8 @@ import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 const reader = new Reader()
 const pose = new Pose()
 const place = new Place()
+/** In the frame being read. */
+let payloadBytes = 0
 
 export function receive(core: Core, link: Link, frame: Uint8Array): void {
   core.stats.bytesReceived += frame.length
@@ -25,12 +30,14 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
   try {
     if (frame.length > MAX_FRAME_BYTES) throw new Malformed('a frame that is too long')
     reader.reset(frame)
+    payloadBytes = 0
     const delayMs = link.clock.arrive(core.now, reader.u16())
     if (isActive(link)) readMessages(core, link, delayMs)
     else readGreeting(core, link, delayMs)
+    if (!link.meters.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new Offended('flood', 'too much')
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
-    core.shunning.blame(link, error instanceof Offended ? error.offence : 'garbage')
+    core.shunning.blame(link.key, error instanceof Offended ? error.offence : 'garbage')
   }
 }
 
@@ -43,13 +50,10 @@ function readGreeting(core: Core, link: Link, delayMs: number): void {
     const kind = reader.varint()
     if (kind === code.HELLO) {
       const active = readHello(core, link, reader, delayMs)
-      if (!active) return
-      readMessages(core, active, delayMs)
-      if (isActive(active)) core.duties.reviewLink(active)
-      return
+      return active && readMessages(core, active, delayMs, true)
     }
     if (kind === code.BYE) return readBye(core, link)
-    if (kind === code.LEAD) core.roster.follow(readLead(reader, core.tuning, core.now, core.host))
+    if (kind === code.LEAD) followLead(core, link, core.now)
     else if (kind === code.WHO && link.isOutgoing && !link.theirCardIsOld) {
       link.theirCardIsOld = true
       core.outbox.sendHello(link)
@@ -60,7 +64,7 @@ function readGreeting(core: Core, link: Link, delayMs: number): void {
   }
 }
 
-function readMessages(core: Core, link: ActiveLink, delayMs: number): void {
+function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = false): void {
   const sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
   if (sentAt > link.heardAt) link.heardAt = sentAt
   if (link.isPinged && delayMs < SUSPECT_AFTER_MS) {
@@ -73,7 +77,7 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number): void {
     else readControl(core, link, kind, sentAt)
   }
   // A joiner takes the answer to this frame as the last word on who is nearer, so its guides must be in it.
-  if (isActive(link) && !link.peer.place.isPlaced) core.duties.reviewLink(link)
+  if (isActive(link) && (isHello || !link.peer.place.isPlaced)) core.duties.reviewLink(link)
 }
 
 function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number): void {
@@ -97,22 +101,36 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
       return readUnbind(core, link, kind === code.GONE)
     case code.ASK_CARD:
       return readAskCard(core, link)
-    case code.CARD: {
-      const known = link.heard[reader.varint(code.MAX_REFERENCE)]
-      const card = readCard(reader, core.host)
-      if (known && card.tag !== known.tag) throw new Offended('forgery', 'a card for another tag')
-      return known && core.roster.takeCard(known, card, known === link.peer)
-    }
+    case code.CARD:
+      return readCard(core, link)
     case code.LEAD:
-      core.roster.follow(readLead(reader, core.tuning, sentAt, core.host))
-      return
-    case code.SHOUT:
-      return core.shouting.receive(readShout(reader), link)
-    case code.PARCEL:
+      return followLead(core, link, sentAt)
+    case code.SHOUT: {
+      const shout = readShout(reader)
+      payloadBytes += shout.payload.length
+      return core.shouting.receive(shout, link)
+    }
+    case code.PARCEL: {
+      const parcel = readParcel(reader, core.tuning, sentAt)
+      payloadBytes += payloadBytesOf(parcel)
       link.parcelsReceived = (link.parcelsReceived + 1) & 0xffff
       link.owed |= OWES_ACK
       core.outbox.flushWithin(link, 1)
-      return core.routing.receive(readParcel(reader, core.tuning, sentAt, core.host), link)
+      return core.routing.receive(parcel, link)
+    }
+    case code.REPEAT:
+      return link.reportUnder(reader.varint(code.MAX_REFERENCE))?.repeat()
+    case code.ASK_SAMPLES:
+      return core.sampling.draw(link, reader.varint(MAX_SAMPLES))
+    case code.ASK_ABOUT:
+      return core.sampling.answer(link, reader.varint(MAX_STUB))
+    case code.DISPUTE: {
+      const stub = reader.varint(MAX_STUB)
+      if (link.isTrusted) core.inquiries.open(stub, core.roster.byStub(stub), link)
+      return
+    }
+    case code.SAMPLE:
+      return core.sampling.receive(link, readSample(reader, core.tuning, link.peer.place))
     case code.ACK:
       return core.routing.acknowledged(link, reader.u16())
     case code.NOTE:
@@ -134,6 +152,7 @@ function readBye(core: Core, link: Link): void {
 function readNote(core: Core, { peer }: ActiveLink, sentAt: number): void {
   const ageMs = core.now - sentAt + reader.varint(MAX_HELD_MS)
   const payload = reader.sized(MAX_PAYLOAD_BYTES)
+  payloadBytes += payload.length
   const { tag: from, card, siteX, siteZ } = peer
   core.host.deliver({ scope: 'peer', from, card, origin: [siteX, siteZ], payload, hops: 1, ageMs })
 }
@@ -146,18 +165,26 @@ function readLinks(core: Core, link: ActiveLink): void {
     const slot = entry & code.SLOT_MASK
     if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
     const stub = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_STUB
-    link.setNeighbour(slot, stub, core.roster.byStub(stub))
+    const known = core.roster.byStub(stub)
+    link.setNeighbour(slot, stub, known)
+    if (known) core.introductions.confirm(known, link)
   } while (entry & code.SLOT_HAS_NEXT)
 }
 
 function readBind(core: Core, link: ActiveLink, sentAt: number): void {
   const reference = readOthersReference()
   if (link.heard[reference]) throw new Malformed('a reference that is in use')
-  const known = core.roster.meet(reader.u48())
+  if (link.heardCount >= MAX_REPORTS) throw new Offended('phantom', 'too many peers')
+  const tag = reader.u48()
+  const isStranger = !core.roster.get(tag)
+  const known = core.roster.meet(tag)
   if (known?.sources.includes(link)) throw new Malformed('a peer bound twice')
   while (link.heard.length <= reference) link.heard.push(undefined)
   link.heard[reference] = known
-  if (known) core.roster.addSource(known, link)
+  if (known) {
+    core.roster.addSource(known, link)
+    core.introductions.bound(known, link, isStranger)
+  }
   readReport(core, link, reference, sentAt, true)
 }
 
@@ -167,13 +194,35 @@ function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   if (!known) return
   link.heard[reference] = undefined
   core.roster.removeSource(known, link, true)
-  if (hasLeft && !known.listedLink) core.roster.bury(known)
+  // A goodbye is hearsay too, and yields to whoever still has news.
+  if (known.listedLink || known.sources.some(source => source.isTrusted)) return
+  if (hasLeft && (!link.isDoubted || known.speaker === link)) core.roster.bury(known)
+  // Another link should have taken over by now.
+  else if (core.now - known.pose.time < PING_AFTER_MS && core.sampling.isInSight(known))
+    core.inquiries.open(known.stub, known)
 }
 
 function readOthersReference(): number {
   const reference = reader.varint(code.MAX_REFERENCE)
   if (reference === code.OWN_REFERENCE) throw new Malformed("the sender's own reference")
   return reference
+}
+
+/** A signature is dear, so only a card that could be of use is checked, and only so many. */
+function readCard(core: Core, link: ActiveLink): void {
+  const known = link.heard[reader.varint(code.MAX_REFERENCE)]
+  const bytes = reader.sized(MAX_CARD_BYTES)
+  if (!known || known.isWithheld || (known.card && equalBytes(known.card.bytes, bytes))) return
+  if (!link.meters.cards.take(core.now)) return
+  const card = checkCard(bytes, core.host)
+  if (card.tag !== known.tag) throw new Offended('forgery', 'a card for another tag')
+  core.roster.takeCard(known, card, known === link.peer)
+}
+
+function followLead(core: Core, link: Link, sentAt: number): void {
+  if (++link.meters.leads > MAX_LEADS_PER_LINK) throw new Offended('flood', 'too many leads')
+  const lead = readLead(reader, core.tuning, sentAt)
+  core.roster.follow({ ...lead, card: checkCard(lead.card, core.host) })
 }
 
 function readAskCard(core: Core, link: ActiveLink): void {
@@ -192,6 +241,7 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   const anchor = isFirst ? undefined : (known ?? core.self).place
   const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor)
   if (!known) return
-  core.roster.hear(known, pose, hasPlace ? place : undefined, link)
+  if (hasPlace && known === link.peer) link.conduct.check(core.now, core.tuning, pose, place)
+  core.hearing.hear(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
   considerCard(core, known, link)
 }

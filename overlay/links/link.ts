@@ -1,3 +1,6 @@
+import { Conduct } from '../guards/conduct.js'
+import { Standing } from '../guards/doubts.js'
+import { Meters } from '../guards/meters.js'
 import { NONE } from '../lists.js'
 import { NO_STUB, type Known } from '../peers/known.js'
 import { Agenda } from '../reports/agenda.js'
@@ -36,8 +39,22 @@ export class Link {
   heardAt = 0
   isPinged = false
   isSuspect = false
-  /** Whether this peer tells its links that it has this one, so that they leave this one's cell alone. */
+  /** Active, and neither suspect nor spare. */
   isListed = false
+
+  /** Others have been asked to take over its cell, and their word goes before its own. */
+  isDoubted = false
+  readonly standing = new Standing()
+  /** Peers that it alone has named, and since when those are too many. */
+  introduced = 0
+  excessiveSince = NEVER
+  /** Others have failed to confirm them. */
+  hasFailedTrial = false
+  /** Samples that it may still send, and those that wait to be sent to it. */
+  samplesAsked = 0
+  samples: readonly Known[] = NONE
+  readonly meters = new Meters()
+  readonly conduct = new Conduct()
 
   need = USEFUL
   toldNeed = USEFUL
@@ -67,10 +84,11 @@ export class Link {
 
   /** Whom the other end tells of, by its references. */
   readonly heard: Array<Known | undefined> = []
+  heardCount = 0
   readonly references = new References()
   readonly reports: Report[] = []
   readonly agenda = new Agenda()
-  /** Codes with a reference each (`UNBIND`, `GONE`, `ASK_CARD`, `RELAYING`), as pairs, waiting for a frame. */
+  /** Messages of one number, such as `UNBIND` and `ASK_CARD`, as pairs of code and number, waiting for a frame. */
   readonly notices: number[] = []
   owed = 0
   theirCardIsOld = false
@@ -95,6 +113,16 @@ export class Link {
     /** When it entered its state. */
     public since: number
   ) {}
+
+  /** Whether this peer tells its links that it has this one, so that they leave this one's cell alone. */
+  get isTrusted(): boolean {
+    return this.isListed && !this.isDoubted
+  }
+
+  /** None of its hearsay is taken. */
+  get isDiscredited(): boolean {
+    return this.hasFailedTrial || this.standing.isProven
+  }
 
   reportUnder(reference: number): Report | undefined {
     return this.reports.find(report => report.reference === reference)

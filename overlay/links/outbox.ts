@@ -2,7 +2,9 @@
 import type { Card } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
+import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
+import { NONE } from '../lists.js'
 import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
@@ -10,8 +12,9 @@ import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { sizeOf, writeLead, writeNote, writeParcel, writeShout } from '../wire/parcel.js'
+import { payloadBytesOf, sizeOf, writeLead, writeNote, writeParcel, writeShout } from '../wire/parcel.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
+import { MAX_SAMPLE_BYTES, writeSample } from '../wire/sample.js'
 import { writeEcho, writeHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
 
@@ -20,6 +23,8 @@ const MAX_LEADS = 4
 const MAIL_CODES = { shout: code.SHOUT, parcel: code.PARCEL, note: code.NOTE }
 /** Under a budget, one link gets this much before the credit is looked at again. */
 const BUDGETED_FRAME_BYTES = 1500
+const CONGESTED_SHARE = 1 / 4
+const CONGESTED_MS = 5000
 
 /** Frames are written and sent within one call, so all the overlays of a process share this. */
 const writer = new Writer(MAX_FRAME_BYTES)
@@ -30,9 +35,16 @@ export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
   isPressed = false
   private isReliable = true
+  private payloadBytes = 0
   private turn = 0
+  private congestedAt = NEVER
 
   constructor(private readonly core: Core) {}
+
+  /** Many links were backed up just now, so it is this peer's uplink that is short. */
+  get isCongested(): boolean {
+    return this.core.now - this.congestedAt < CONGESTED_MS
+  }
 
   flushWithin(link: Link, delayMs: number): void {
     const at = this.core.now + delayMs
@@ -46,10 +58,13 @@ export class Outbox {
     budget.earn(now)
     // Links take turns to go first, so that a short budget starves none of them.
     this.turn++
+    let backedUp = 0
     for (let i = 0; i < links.active.length; i++) {
       const link = links.active[(i + this.turn) % links.active.length]
       if (!link.isBackedUp && (isTick || (link.flushAt !== NEVER && link.flushAt <= now))) this.flush(link)
+      if (link.isBackedUp) backedUp++
     }
+    if (backedUp > 2 && backedUp > CONGESTED_SHARE * links.active.length) this.congestedAt = now
     this.isPressed = false
   }
 
@@ -92,17 +107,20 @@ export class Outbox {
     const { now, links } = this.core
     const isPressed = link.flushAt !== NEVER && link.flushAt <= now
     const urgency = this.weighReports(link)
-    if (!isPressed && urgency < DUE) return
+    if ((!isPressed && urgency < DUE) || link.meters.workOut.left(now) <= 0) return
     const hasNews =
       link.owed !== 0 ||
       link.need !== link.toldNeed ||
       link.toldLinksVersion !== links.listVersion ||
       link.notices.length > 0 ||
+      link.samples.length > 0 ||
       link.mail.length > 0
     link.flushAt = NEVER
     this.begin(hasNews || urgency === VITAL)
     this.writeControl(link)
-    const isComplete = this.writeNotices(link) && this.writeMail(link) && this.writeReports(link)
+    // Poses go before messages, so that no flood of those can blind the other end.
+    const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeMail(link)
+    if (isComplete) this.writeSamples(link)
     if (!isComplete) this.flushWithin(link, 1)
     this.send(link)
   }
@@ -164,7 +182,7 @@ export class Outbox {
     let entryAt = -1
     for (let slot = 0; slot < bySlot.length; slot++) {
       const other = bySlot[slot]
-      const peer = other?.isListed && other !== link ? other.peer : undefined
+      const peer = other?.isTrusted && other !== link ? other.peer : undefined
       const id = other && peer ? other.id : 0
       if (slot === link.toldLinks.length) link.toldLinks.push(0)
       if (link.toldLinks[slot] === id) continue
@@ -181,7 +199,7 @@ export class Outbox {
     const { notices } = link
     if (notices.length === 0) return true
     let done = 0
-    for (; done < notices.length && this.makeRoom(link, 4); done += 2) {
+    for (; done < notices.length && this.makeRoom(link, 5); done += 2) {
       writer.u8(notices[done])
       writer.varint(notices[done + 1])
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
@@ -195,7 +213,8 @@ export class Outbox {
     const { now, tuning, budget } = this.core
     for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
       if (!this.makeRoom(link, sizeOf(mail))) return false
-      if (!budget.affordsMail) {
+      // Half of the link's rate is kept for what is not a message.
+      if (!budget.affordsMail || link.meters.workOut.left(now) < WORK.burst / 2) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
@@ -209,6 +228,7 @@ export class Outbox {
         writeParcel(writer, tuning, now, mail)
         this.core.routing.sent(link, mail)
       }
+      this.payloadBytes += payloadBytesOf(mail)
       budget.defer(writer.length - start)
     }
     return true
@@ -222,18 +242,38 @@ export class Outbox {
       const card = this.cardFor(report)
       if (!this.makeRoom(link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
       if (!this.affords(report, agenda.urgencies[i])) continue
-      if (!card || report.sentPlace !== report.subject.place.version) this.writeReport(report)
+      // A card needs its reference to be bound, and a teleport needs its card.
+      if (!report.isOpen || !card) this.writeReport(report)
       if (card) {
         writer.u8(code.CARD)
         writer.varint(report.reference)
         writer.sized(card.bytes)
         report.owesCard = false
+        if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
       }
       const isDone = !card && !report.owesCard && report.endsAt === NEVER && report.subject !== this.core.self
       if (isDone) agenda.remove(report)
       else agenda.touch(report)
     }
     return true
+  }
+
+  private writeSamples(link: ActiveLink): void {
+    const { tuning, now, self, budget } = this.core
+    const { samples } = link
+    link.samples = NONE
+    if (
+      samples.length === 0 ||
+      link.reportUnder(code.OWN_REFERENCE)?.sentPlace !== self.place.version ||
+      !budget.affords(DETAIL)
+    )
+      return
+    for (const known of samples) {
+      if (!known.isCurrent || !this.makeRoom(link, MAX_SAMPLE_BYTES)) continue
+      writer.u8(code.SAMPLE)
+      // As the other end will have it when the frame arrives.
+      writeSample(writer, tuning, now + (link.clock.roundTripMs >> 1), known, self.place)
+    }
   }
 
   private affords(report: Report, urgency: number): boolean {
@@ -251,7 +291,7 @@ export class Outbox {
 
   private writeReport(report: Report): void {
     const { pose, place, tag } = report.subject
-    if (report.sentPlace < 0 && report.reference !== code.OWN_REFERENCE) {
+    if (!report.isOpen && report.reference !== code.OWN_REFERENCE) {
       writer.u8(code.BIND)
       writer.varint(report.reference)
       writer.u48(tag)
@@ -270,12 +310,12 @@ export class Outbox {
       this.send(link)
       this.begin(this.isReliable)
     }
-    return !link.isBackedUp
+    return !link.isBackedUp && link.meters.workOut.left(this.core.now) > 0
   }
 
   private begin(isReliable: boolean): void {
     this.isReliable = isReliable
-    writer.length = 0
+    writer.length = this.payloadBytes = 0
     writer.u16(this.core.now)
   }
 
@@ -285,6 +325,7 @@ export class Outbox {
     stats.bytesSent += writer.length
     stats.framesSent++
     budget.spend(writer.length)
+    link.meters.workOut.charge(this.core.now, workOf(writer.length, this.payloadBytes))
     if (!host.send(link.id, writer.view(), this.isReliable)) link.isBackedUp = true
   }
 }

@@ -61,6 +61,7 @@ export class LinkTable {
     peer.goneAt = peer.retryAt = peer.wantedSince = NEVER
     peer.failedDials = 0
     this.active.push(active)
+    core.introductions.confirm(peer, link)
     core.roster.addSource(peer, link)
     core.duties.reportSelf(active)
     this.relist(link)
@@ -121,6 +122,8 @@ export class LinkTable {
     if (reason === 'left') core.roster.bury(peer)
     else if (reason === 'timeout' && peer.card) core.healing.lost(peer.card)
     core.routing.linkClosed(link)
+    // Records may point at this link for a while yet, and must not keep a chain of others alive through it.
+    link.heard.length = link.neighbours.length = link.reports.length = 0
   }
 
   ping(link: Link): void {
@@ -175,8 +178,8 @@ export class LinkTable {
     if (this.core.shunning.refusesKey(key)) return undefined
     if (this.all.length >= MAX_LINKS) {
       const spare = this.active.find(link => link.spareSince !== NEVER)
-      if (!spare) return undefined
-      this.closeSpare(spare)
+      if (spare) this.closeSpare(spare)
+      else if (!this.core.door.makeRoom()) return undefined
     }
     let slot = 0
     while (this.bySlot[slot]) slot++

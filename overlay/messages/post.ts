@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import type { Link } from '../links/link.js'
 import { mix } from '../random.js'
-import { sizeOf, type Mail, type Parcel, type Shout } from '../wire/parcel.js'
+import { sizeOf, type Mail, type Parcel, type Shout, type UncheckedParcel } from '../wire/parcel.js'
 
 const MAX_QUEUED_BYTES = 128 * 1024
 /** Of an upload budget. */
@@ -23,14 +23,15 @@ export class Post {
     return (this.serial = (this.serial + 1) & 0xffffff)
   }
 
-  /** True the first time that a message passes. */
-  isNew(mail: Shout | Parcel): boolean {
+  /** True the first time that a message passes. One that is not welcome may yet come another way. */
+  isNew(mail: Shout | UncheckedParcel | Parcel, isWelcome: () => boolean = () => true): boolean {
     // The content counts too, or a neighbour could mute a sender by using its next serial numbers first.
     const content = mail.kind === 'shout' ? mail.payload : mail.content
     let hash = mail.from | 0
-    for (const byte of content instanceof Uint8Array ? content : content.card.bytes) hash = mix(hash + byte)
+    const signed = content instanceof Uint8Array ? content : content.card
+    for (const byte of signed instanceof Uint8Array ? signed : signed.bytes) hash = mix(hash + byte)
     const key = (hash >>> 3) * 2 ** 24 + mail.serial
-    if (this.recent?.has(key) || this.older?.has(key)) return false
+    if (this.recent?.has(key) || this.older?.has(key) || !isWelcome()) return false
     if (this.recent && this.recent.size >= MAX_REMEMBERED) this.age()
     this.recent ??= new Set()
     this.recent.add(key)

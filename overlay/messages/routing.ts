@@ -1,10 +1,21 @@
 // Greedy routing over existing links. Each hop is acknowledged, so a parcel goes round a peer that has just crashed.
 import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
+import { Bucket } from '../guards/bucket.js'
+import { MODEST, PARCELS, ROUTED_LEADS, weightOf } from '../guards/rates.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import { stubOf, type Known } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
-import { MAX_HOPS, SHORT_HOPS, sizeOf, type Lead, type Parcel } from '../wire/parcel.js'
+import {
+  checkCard,
+  MAX_HOPS,
+  payloadBytesOf,
+  SHORT_HOPS,
+  sizeOf,
+  type Lead,
+  type Parcel,
+  type UncheckedParcel
+} from '../wire/parcel.js'
 
 /** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
 const ACK_PATIENCE_MS = 200
@@ -44,9 +55,21 @@ export class Routing {
     return through ? post.queue(through, parcel) : this.forward(parcel, undefined)
   }
 
-  receive(parcel: Parcel, via: Link): void {
-    if (parcel.hops <= (parcel.isShort ? SHORT_HOPS : MAX_HOPS) && this.core.post.isNew(parcel))
-      this.forward(parcel, via)
+  /** A link may only be passing a flood on, so what is beyond its rates is dropped without blame. */
+  receive(parcel: UncheckedParcel, via: Link): void {
+    const { now, post, host, outbox, self } = this.core
+    const { content } = parcel
+    const { meters } = via
+    const weight = weightOf(payloadBytesOf(parcel))
+    const isWelcome = (): boolean => {
+      if (!(content instanceof Uint8Array)) return (meters.routedLeads ??= new Bucket(ROUTED_LEADS)).take(now)
+      const isModest = (meters.modestParcels ??= new Bucket(MODEST)).take(now, weight)
+      if (!isModest && outbox.isCongested && parcel.to !== self.tag) return false
+      return (meters.parcels ??= new Bucket(PARCELS)).take(now, weight)
+    }
+    if (parcel.hops > (parcel.isShort ? SHORT_HOPS : MAX_HOPS) || !post.isNew(parcel, isWelcome)) return
+    const checked = content instanceof Uint8Array ? content : { ...content, card: checkCard(content.card, host) }
+    this.forward({ ...parcel, content: checked }, via)
   }
 
   sent(link: Link, parcel: Parcel): void {
@@ -129,13 +152,15 @@ export class Routing {
   }
 
   private arrive(parcel: Parcel): true {
-    const { roster, host, self, card } = this.core
+    const { roster, host, self, shunning } = this.core
     const { content, from, hops, to } = parcel
     if (content instanceof Uint8Array) {
+      const card = from === self.tag ? self.card : (roster.get(from)?.card ?? roster.acquaintances.cardOf(from))
+      if (from !== self.tag && shunning.refuses(card)) return true
       host.deliver({
         scope: to === undefined ? 'point' : 'peer',
         from,
-        card: from === self.tag ? card : (roster.get(from)?.card ?? roster.acquaintances.cardOf(from)),
+        card,
         origin: [parcel.originX, parcel.originZ],
         payload: content,
         hops

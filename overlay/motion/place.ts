@@ -26,6 +26,19 @@ export class Place {
     this.mark = from.mark
   }
 
+  equals(other: Place): boolean {
+    return (
+      this.version === other.version &&
+      this.gridX === other.gridX &&
+      this.gridZ === other.gridZ &&
+      this.isPlaced === other.isPlaced &&
+      this.teleports === other.teleports &&
+      this.cardRevision === other.cardRevision &&
+      this.zone === other.zone &&
+      this.mark === other.mark
+    )
+  }
+
   isNewerThan(other: Place): boolean {
     return (this.version - other.version) << 24 > 0
   }

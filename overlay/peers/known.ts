@@ -1,5 +1,6 @@
 import type { Card } from '../card.js'
 import { siteX, siteZ } from '../geometry/site.js'
+import type { Bucket } from '../guards/bucket.js'
 import type { Link } from '../links/link.js'
 import { NONE } from '../lists.js'
 import type { Fade } from '../motion/fade.js'
@@ -9,10 +10,11 @@ import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 
 export const NO_STUB = -1
+export const MAX_STUB = 0xffffff
 
 /** The low 24 bits of a tag: enough to pick a peer out of one roster. */
 export function stubOf(tag: number): number {
-  return tag & 0xffffff
+  return tag & MAX_STUB
 }
 
 /** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
@@ -34,6 +36,24 @@ export class Known {
   /** The links that this peer tells of it. */
   reports: readonly Report[] = NONE
 
+  /** The source of `pose`. */
+  speaker: Link | undefined = undefined
+  /** Sources whose word was refused, and which have not sent a place since. */
+  unheard: readonly Link[] = NONE
+  /** Most witnesses have contradicted `pose`, so a trusted source may replace it with any other. */
+  isRefuted = false
+  /** How far `pose` has run ahead of the speed limit. */
+  metresAhead = 0
+  /** The only link that has named it, until another does. */
+  introducer: Link | undefined = undefined
+  /** Its introducer has named too many, so nothing that it says of this one is taken. */
+  isWithheld = false
+  metAt = NEVER
+  jumpedAt = NEVER
+  repeatAskedAt = NEVER
+  /** What has been relayed of its shouts. */
+  shouts: { all: Bucket; modest: Bucket } | undefined = undefined
+
   /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
   isCurrent = false
   /** Waits for the next review of who reports whom. */
@@ -44,6 +64,8 @@ export class Known {
   /** Poses from before this moment are late news of someone who has left. */
   goneAt = NEVER
 
+  /** Since when its card has been asked for in vain, else `NEVER`. */
+  lackedSince = NEVER
   cardAskedAt = NEVER
   cardAskedOf: Link | undefined = undefined
   relayAskedAt = NEVER

@@ -32,3 +32,9 @@ test('a roster that is full of records in use turns hearsay away, but not a peer
   expect(roster.meet(MAX_KNOWN + 1)).toBeUndefined()
   expect(roster.meet(MAX_KNOWN + 1, true)).toBeDefined()
 })
+
+test('a full roster makes room by dropping a record that shows nobody', () => {
+  const roster = emptyRoster()
+  for (let tag = 1; tag <= MAX_KNOWN + 100; tag++) expect(roster.meet(tag)).toBeDefined()
+  expect(roster.all).toHaveLength(MAX_KNOWN)
+})

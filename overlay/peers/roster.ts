@@ -1,7 +1,9 @@
-// Everyone that this peer knows of, and the rules by which news of them is taken and expires.
+// Everyone that this peer knows of, and how news of them expires.
 import type { Card } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
+import { Bucket } from '../guards/bucket.js'
+import { STRANGERS } from '../guards/rates.js'
 import { MAX_KNOWN } from '../limits.js'
 import { considerCard, sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
@@ -17,8 +19,6 @@ import { Known, stubOf } from './known.js'
 
 /** Between one reporter stopping and the next one starting, a peer in range stays in view for this long. */
 const HANDOVER_MS = 2500
-/** A place that comes with a pose this much later wins whatever the versions say: they wrap, and a relay can lie. */
-const PLACE_DOUBT_MS = 3000
 /** Estimates of other clocks are good to well within this. */
 const CLOCK_DOUBT_MS = 1000
 const EVICTION_DRAWS = 16
@@ -30,6 +30,7 @@ export class Roster {
   readonly acquaintances = new Acquaintances()
   /** The first record with each stub. */
   private readonly firsts = new Map<number, Known>()
+  private readonly strangers = new Bucket(STRANGERS)
 
   constructor(private readonly core: Core) {}
 
@@ -51,6 +52,7 @@ export class Roster {
     let known = this.get(tag)
     if (known || (this.all.length >= MAX_KNOWN && !this.makeRoom() && !isFirstHand)) return known
     known = new Known(tag)
+    known.metAt = this.core.now
     known.index = this.all.push(known) - 1
     if (this.sites.length < 2 * this.all.length) {
       const grown = new Float64Array(2 * this.sites.length)
@@ -65,47 +67,48 @@ export class Roster {
     return known
   }
 
-  /** Takes a pose, and a place if one came with it, unless something newer or better founded is known. */
-  hear(known: Known, pose: Pose, place: Place | undefined, from: Link | undefined): void {
+  takePlace(known: Known, place: Place, at: number): void {
     const { core } = this
-    const isFirstHand = from !== undefined && from === known.link
-    const isOverruled = !isFirstHand && known.listedLink !== undefined
-    const isTeleport = place !== undefined && place.teleports !== known.place.teleports
-    // A place that comes first-hand is on a reliable channel, so it is the latest whatever hearsay claimed.
-    const takesPlace =
-      place !== undefined &&
-      !isOverruled &&
-      (isFirstHand || !known.hasPlace || place.isNewerThan(known.place) || pose.time - known.placeAt > PLACE_DOUBT_MS)
-    if (takesPlace && (!known.hasPlace || place.version !== known.place.version || isFirstHand)) {
-      if (known.link && place.zone !== known.place.zone) for (const report of known.link.reports) report.touch()
-      known.place.copy(place)
-      known.placeAt = pose.time
-      known.locate(core.tuning.gridMetres)
-      this.changed(known)
+    known.placeAt = at
+    if (known.hasPlace && known.place.equals(place)) return
+    if (known.link && place.zone !== known.place.zone) for (const report of known.link.reports) report.touch()
+    const isSigned =
+      known.hasPlace && place.teleports !== known.place.teleports && place.cardRevision === known.card?.revision
+    if (isSigned) known.jumpedAt = core.now
+    for (const report of known.reports) {
+      // A false place may have gone out under the true one's version.
+      report.repeat()
+      // Nobody believes a teleport without its card.
+      if (isSigned && report.isOpen) report.owesCard = true
     }
-    if (isOverruled || pose.time <= known.goneAt) return
-    // A pose that overtook a teleport was read against the old site, so the teleport replaces it.
-    if (!(takesPlace && isTeleport) && !pose.isNewerThan(known.pose)) return
-    if (isTeleport || !this.isVisible(known)) known.fade = undefined
+    known.place.copy(place)
+    known.locate(core.tuning.gridMetres)
+    this.changed(known)
+  }
+
+  takePose(known: Known, pose: Pose, isJump: boolean): void {
+    const { core } = this
+    if (isJump || !this.isVisible(known)) known.fade = undefined
     else if (core.fadeMs > 0) (known.fade ??= new Fade(core.fadeMs)).correct(core.now, known.pose, pose)
     known.pose.copy(pose)
     for (const report of known.reports) report.touch()
     if (!known.isCurrent) this.reassess(known)
   }
 
-  follow(lead: Lead): Known | undefined {
+  follow(lead: Lead): void {
+    if (!this.get(lead.card.tag) && !this.strangers.take(this.core.now)) return
     const known = this.meet(lead.card.tag)
-    if (!known) return undefined
+    if (!known) return
     this.takeCard(known, lead.card)
     known.releasedAt = NEVER
-    this.hear(known, lead.pose, lead.place, undefined)
+    this.core.hearing.hearLead(known, lead.pose, lead.place)
     this.reassess(known)
-    return known
   }
 
   takeCard(known: Known, card: Card, isFirstHand = false): void {
     if (!isFirstHand && known.card && (known.link || known.card.revision >= card.revision)) return
     known.card = card
+    known.lackedSince = NEVER
     this.core.linking.reconsider()
     for (const report of known.reports) {
       if (!report.owesCard) continue
@@ -116,6 +119,7 @@ export class Roster {
 
   addSource(known: Known, link: Link): void {
     known.sources = plus(known.sources, link)
+    link.heardCount++
     known.releasedAt = NEVER
     // Nobody is told of a peer that it alone told of, so a second source can widen the duties.
     if (known.sources.length <= 2) this.core.duties.peerChanged(known)
@@ -125,6 +129,9 @@ export class Roster {
   /** A source that broke says nothing about the peer; one that stopped on purpose says that it is out of reach. */
   removeSource(known: Known, link: Link, isOnPurpose: boolean): void {
     known.sources = minus(known.sources, link)
+    known.unheard = minus(known.unheard, link)
+    link.heardCount--
+    if (known.speaker === link) this.core.hearing.turnToAnother(known)
     sourceStopped(this.core, known, link)
     if (known.sources.length === 1) this.core.duties.peerChanged(known)
     if (known.sources.length > 0 || !isOnPurpose) return
@@ -151,9 +158,12 @@ export class Roster {
 
   sweep(): void {
     const { core } = this
+    let confirmed = 0
     for (let i = this.all.length - 1; i >= 0; i--) {
       const known = this.all[i]
       const ageMs = core.blameAt - known.pose.time
+      if (known.isCurrent && !known.introducer) confirmed++
+      if (known.unheard.length > 0) core.hearing.sweep(known)
       if (!known.card && known.isCurrent) considerCard(core, known)
       if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
@@ -166,11 +176,12 @@ export class Roster {
       if (known.sources.length > 0 || known.isBeingDialled) continue
       if (ageMs > EXPIRY_MS || (known.releasedAt !== NEVER && !this.awaitsHandover(known))) this.remove(known)
     }
+    core.introductions.sweep(confirmed)
   }
 
   /** Drops a record that shows nobody, of the link that tells of most: one link's flood must not crowd out the rest. */
   private makeRoom(): boolean {
-    const load = (known: Known): number => known.sources.at(0)?.heard.length ?? 0
+    const load = (known: Known): number => known.sources.at(0)?.heardCount ?? 0
     let victim: Known | undefined
     for (let draw = 0; draw < EVICTION_DRAWS; draw++) {
       const known = this.all[Math.floor(this.core.random() * this.all.length)]
@@ -178,8 +189,11 @@ export class Roster {
       if (!victim || load(known) > load(victim)) victim = known
     }
     if (!victim) return false
-    for (const link of victim.sources) link.heard[link.heard.indexOf(victim)] = undefined
-    victim.sources = NONE
+    for (const link of victim.sources) {
+      link.heard[link.heard.indexOf(victim)] = undefined
+      link.heardCount--
+    }
+    victim.sources = victim.unheard = NONE
     victim.pose.time = NEVER
     this.reassess(victim)
     this.remove(victim)
@@ -218,13 +232,16 @@ export class Roster {
       this.writeSite(last)
     }
     known.index = -1
+    known.speaker = undefined
+    this.core.introductions.forget(known)
     let before = this.firsts.get(known.stub)
     while (before && before.namesake !== known) before = before.namesake
     if (before) before.namesake = known.namesake
     else if (known.namesake) this.firsts.set(known.stub, known.namesake)
     else this.firsts.delete(known.stub)
     this.resolve(known.stub)
-    this.acquaintances.remember(known)
+    // Withheld peers must not push out those worth remembering.
+    if (known.hasPlace) this.acquaintances.remember(known)
   }
 
   private resolve(stub: number): void {

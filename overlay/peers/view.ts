@@ -4,19 +4,22 @@ import { LOOK_REACH } from '../limits.js'
 import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
 import type { Known } from './known.js'
 
+/** A start that has ended can seem this much later than its successor, by errors in estimates of clocks. */
+const OVERLAP_MS = 500
+
 export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sighting[] {
   const { now, avatar, roster } = core
   const x = avatar.positionAt(now, 0)
   const z = avatar.positionAt(now, 2)
   const reachSquare = (core.tuning.aoi * LOOK_REACH) ** 2
-  // After a restart or a reload, two starts of one peer overlap for a while. The one heard from last is the real one.
-  const latest = new Map<string, (typeof roster.all)[number]>()
+  // After a restart or a reload, two starts of one peer overlap for a while.
+  const latest = new Map<string, Known>()
   for (const known of roster.all) {
     if (!known.card || known.card.id === core.card.id || !roster.isVisible(known)) continue
     if (core.shunning.refuses(known.card)) continue
     if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
     const rival = latest.get(known.card.id)
-    if (!rival || rival.pose.time < known.pose.time) latest.set(known.card.id, known)
+    if (!rival || displaces(known, rival)) latest.set(known.card.id, known)
   }
   const sightings: Sighting[] = []
   for (const { card, pose, fade, link } of latest.values()) {
@@ -25,6 +28,13 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
     sightings.push(Object.assign(state, { card, linked: link !== undefined, ageMs: now - pose.time }))
   }
   return sightings
+}
+
+/** The one heard from last is the real one, unless both go on: then one is an old card that a liar has revived. */
+function displaces(known: Known, rival: Known): boolean {
+  const bothGoOn = Math.min(known.pose.time, rival.pose.time) > Math.max(known.metAt, rival.metAt) + OVERLAP_MS
+  if (!bothGoOn) return known.pose.time > rival.pose.time
+  return !known.link === !rival.link ? known.metAt < rival.metAt : known.link !== undefined
 }
 
 export function neighbourhood({ self, roster }: Core): Neighbourhood {

@@ -38,8 +38,14 @@ export class Joining {
   private askedTile: string | undefined = undefined
   private level = -1
   private lookedUpAt = NEVER
+  private placedAt = NEVER
 
   constructor(private readonly core: Core) {}
+
+  /** It has been in its place for long enough to have its links, and their reports. */
+  get hasSettled(): boolean {
+    return this.core.self.place.isPlaced && this.core.now - this.placedAt >= SETTLE_MS
+  }
 
   begin(): void {
     this.hops = 0
@@ -55,6 +61,7 @@ export class Joining {
 
   finish(): void {
     this.askedTile = undefined
+    this.placedAt = this.core.now
     this.core.presence.setPlaced(true)
     for (const link of this.core.links.active) this.core.outbox.flushWithin(link, 0)
     this.core.linking.reconsider()

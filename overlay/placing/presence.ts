@@ -6,6 +6,7 @@ import { Pose } from '../motion/pose.js'
 import type { Known } from '../peers/known.js'
 import type { Motion } from '../types.js'
 import type { Lead } from '../wire/parcel.js'
+import { Pacing } from './pacing.js'
 
 /** A new site stands this share of the allowed stray ahead of a moving avatar, so that it lasts longer. */
 const LEAD_SHARE = 0.7
@@ -18,26 +19,37 @@ const COURSE_SLACK_METRES = 0.015
 export class Presence {
   /** The pose at the last change of course. While the avatar keeps to it, its reports need no second look. */
   private readonly course = new Pose()
+  private readonly pacing: Pacing
+  /** The application has asked for a teleport, which waits for the ration. */
+  isTeleportOwed = false
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.pacing = new Pacing(core.tuning)
+  }
 
   move(motion: Motion, isTeleport: boolean): void {
-    const { avatar, now, self, tuning, links, joining } = this.core
+    const { avatar, now, self, tuning, host } = this.core
     if (!isTeleport && !avatar.isJump(now, motion.position)) return avatar.move(now, motion)
+    if (isTeleport && !tuning.teleports && this.isWatched) return self.place.isPlaced ? host.placed(0) : undefined
     avatar.forgetPath()
     avatar.move(now, motion)
+    this.isTeleportOwed ||= isTeleport
+    if (!this.mayJump()) return
     avatar.sample(now, self.pose)
-    const distance = Math.hypot(motion.position[0] - self.siteX, motion.position[2] - self.siteZ)
-    self.place.teleports = (self.place.teleports + 1) & 7
-    this.moveSite()
-    if (distance > tuning.rangeMetres && links.active.length > 0) joining.begin()
-    // Whoever asked for the jump waits to hear that it is over, however short it was.
-    else if (isTeleport && self.place.isPlaced) this.core.host.placed(0)
+    this.jump()
   }
 
   sample(): void {
     const { avatar, now, self, tuning } = this.core
-    if (self.pose.time !== now) avatar.sample(now, self.pose)
+    if (self.pose.time !== now) {
+      avatar.sample(now, self.pose)
+      const isTooFast = self.hasPlace && !this.pacing.isWithinLimit(self.pose)
+      if ((isTooFast || this.isTeleportOwed) && this.mayJump()) this.jump()
+      else {
+        if (isTooFast) this.pacing.holdBack(self.pose)
+        this.pacing.tell(self.pose, !self.hasPlace)
+      }
+    }
     if (!this.isOnCourse()) {
       this.course.copy(self.pose)
       for (const report of self.reports) report.touch()
@@ -73,6 +85,31 @@ export class Presence {
     lead.pose.copy(known.pose)
     lead.place.copy(known.place)
     return lead
+  }
+
+  /** Whether anyone has been told where this peer is. */
+  private get isWatched(): boolean {
+    return this.core.links.all.some(link => link.state !== 'dialling')
+  }
+
+  private mayJump(): boolean {
+    return !this.isWatched || this.pacing.mayTeleport(this.core.now)
+  }
+
+  /** Announces that the avatar is now at `self.pose`, under a new revision of the card. */
+  private jump(): void {
+    const { self, tuning, links, joining, host } = this.core
+    const distance = Math.hypot(self.pose.x / 100 - self.siteX, self.pose.z / 100 - self.siteZ)
+    const wasAskedFor = this.isTeleportOwed
+    this.isTeleportOwed = false
+    this.pacing.tell(self.pose, true)
+    self.place.teleports = (self.place.teleports + 1) & 7
+    if (this.isWatched) this.setCard(host.reviseCard())
+    for (const report of self.reports) report.owesCard ||= report.isOpen
+    this.moveSite()
+    if (distance > tuning.rangeMetres && links.active.length > 0) joining.begin()
+    // Whoever asked for the jump waits to hear that it is over, however short it was.
+    else if (wasAskedFor && self.place.isPlaced) host.placed(0)
   }
 
   private isOnCourse(): boolean {

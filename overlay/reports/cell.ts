@@ -73,7 +73,7 @@ export function isWitness(self: Known, link: ActiveLink, subject: Known): boolea
   let upstream: Link | undefined
   let upstreamSquare = squareApart(link.peer, subject)
   for (const source of subject.sources) {
-    if (!source.isListed || !source.peer || squareApart(source.peer, subject) >= upstreamSquare) continue
+    if (!source.isTrusted || !source.peer || squareApart(source.peer, subject) >= upstreamSquare) continue
     upstream = source
     upstreamSquare = squareApart(source.peer, subject)
   }

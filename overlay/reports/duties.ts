@@ -3,6 +3,7 @@
 import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
+import { MAX_REPORTS } from '../limits.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import { minus, NONE, plus, removeFrom } from '../lists.js'
 import type { Known } from '../peers/known.js'
@@ -92,7 +93,7 @@ export class Duties {
     link.agenda.remove(report)
     report.subject.reports = minus(report.subject.reports, report)
     removeFrom(link.reports, report)
-    if (report.sentPlace < 0) link.references.free(now, report.reference)
+    if (!report.isOpen) link.references.free(now, report.reference)
     else {
       link.notices.push(hasLeft ? GONE : UNBIND, report.reference)
       outbox.flushWithin(link, hasLeft ? 0 : tuning.lazyMs)
@@ -168,7 +169,7 @@ export class Duties {
     }
     const report = reportTo(link, known)
     if (!report || report.endsAt !== NEVER) return
-    const needsOverlap = isInRange && report.sentPlace >= 0 && !link.neighbours.includes(known)
+    const needsOverlap = isInRange && report.isOpen && !link.neighbours.includes(known)
     report.endsAt = now + (needsOverlap ? tuning.lingerMs : 0)
     report.touch()
   }
@@ -178,13 +179,14 @@ export class Duties {
     if (!report) {
       // The other links have been asked to take over from one that is about to close.
       if (link.spareSince !== NEVER && !link.guides.includes(known)) return
+      if (link.reports.length >= MAX_REPORTS || this.core.introductions.isOnTrial(known)) return
       const reference = link.references.take(this.core.now)
       if (reference === undefined) return
       report = this.start(link, known, reference)
       if (delayMs > 0) report.opensAt = this.core.now + delayMs
     }
     // A joiner hangs by this one link, so it gets the means to dial others without having to ask.
-    if (report.sentPlace < 0 && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesCard = true
+    if (!report.isOpen && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesCard = true
     if (delayMs === 0 && report.opensAt !== 0) {
       report.opensAt = 0
       report.touch()
@@ -208,6 +210,6 @@ function reportTo(link: Link, known: Known): Report | undefined {
 }
 
 /** Nobody is told of itself, nor what it alone told this peer. */
-function mayTell(link: ActiveLink, known: Known): boolean {
+export function mayTell(link: ActiveLink, known: Known): boolean {
   return known !== link.peer && (known.sources.length !== 1 || known.sources[0] !== link)
 }

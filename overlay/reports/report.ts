@@ -3,6 +3,9 @@ import { Pose } from '../motion/pose.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
 
+/** No place has this version. */
+const NO_VERSION = 256
+
 /** This peer's standing duty to keep one link informed of one peer, which may be itself. */
 export class Report {
   /** What the other end is reckoning from. */
@@ -30,6 +33,17 @@ export class Report {
     readonly subject: Known,
     readonly reference: number
   ) {}
+
+  /** Whether the other end has been told of it. */
+  get isOpen(): boolean {
+    return this.sentPlace >= 0
+  }
+
+  /** Has the place and the pose sent again. */
+  repeat(): void {
+    if (this.isOpen) this.sentPlace = NO_VERSION
+    this.touch()
+  }
 
   /** There may be something to send. */
   touch(): void {

@@ -19,10 +19,15 @@ export const PARCEL = 14
 export const ACK = 15
 export const NOTE = 16
 export const RELAYING = 17
+export const REPEAT = 18
 /** A later revision's message, with its length in front, which this one skips. */
 export const EXTENSION = 19
+export const ASK_SAMPLES = 20
+export const ASK_ABOUT = 21
+export const SAMPLE = 22
+export const DISPUTE = 23
 /** From here on, a code is this plus the reference of the peer whose pose follows. */
-export const FIRST_POSE = 20
+export const FIRST_POSE = 24
 
 /** The sender's own reference. */
 export const OWN_REFERENCE = 0

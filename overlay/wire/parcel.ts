@@ -47,6 +47,10 @@ export interface Parcel {
   content: Uint8Array | Lead
 }
 
+/** As read, before the signature of its card is checked. The card is a view into the frame. */
+export type UncheckedLead = Omit<Lead, 'card'> & { card: Uint8Array }
+export type UncheckedParcel = Omit<Parcel, 'content'> & { content: Uint8Array | UncheckedLead }
+
 /** For the other end of one link. */
 export interface Note {
   kind: 'note'
@@ -65,20 +69,26 @@ export function sizeOf(mail: Mail): number {
   return 48 + (content instanceof Uint8Array ? content.length : content.card.bytes.length + MAX_POSE_BYTES)
 }
 
+/** The bytes that the overlay only copies. */
+export function payloadBytesOf(mail: Mail | UncheckedParcel): number {
+  const content = mail.kind === 'parcel' ? mail.content : mail.payload
+  return content instanceof Uint8Array ? content.length : 0
+}
+
 export function writeLead(writer: Writer, tuning: Tuning, now: number, lead: Lead): void {
   writer.sized(lead.card.bytes)
   writePose(writer, tuning, now, lead.pose, lead.place)
 }
 
-export function readLead(reader: Reader, tuning: Tuning, sentAt: number, host: OverlayHost): Lead {
-  const lead = { card: readCard(reader, host), pose: new Pose(), place: new Place() }
+export function readLead(reader: Reader, tuning: Tuning, sentAt: number): UncheckedLead {
+  const lead = { card: reader.sized(MAX_CARD_BYTES), pose: new Pose(), place: new Place() }
   readPose(reader, tuning, sentAt, lead.pose, lead.place, undefined)
   return lead
 }
 
 /** Honest peers verify a card before they pass it on, so a bad one is the sender's own doing. */
-export function readCard(reader: Reader, host: OverlayHost): Card {
-  const card = host.readCard(reader.sized(MAX_CARD_BYTES))
+export function checkCard(bytes: Uint8Array, host: OverlayHost): Card {
+  const card = host.readCard(bytes)
   if (!card) throw new Offended('forgery', 'a card that does not verify')
   return card
 }
@@ -123,7 +133,7 @@ export function writeParcel(writer: Writer, tuning: Tuning, now: number, parcel:
   else writeLead(writer, tuning, now, content)
 }
 
-export function readParcel(reader: Reader, tuning: Tuning, sentAt: number, host: OverlayHost): Parcel {
+export function readParcel(reader: Reader, tuning: Tuning, sentAt: number): UncheckedParcel {
   const flags = reader.u8()
   const metres = (): number => reader.zigzag(100 * MAX_COORDINATE) / 100
   return {
@@ -137,7 +147,6 @@ export function readParcel(reader: Reader, tuning: Tuning, sentAt: number, host:
     targetX: metres(),
     targetZ: metres(),
     to: flags & TO_PEER ? reader.u48() : undefined,
-    content:
-      flags & HOLDS_LEAD ? readLead(reader, tuning, sentAt, host) : new Uint8Array(reader.sized(MAX_PAYLOAD_BYTES))
+    content: flags & HOLDS_LEAD ? readLead(reader, tuning, sentAt) : new Uint8Array(reader.sized(MAX_PAYLOAD_BYTES))
   }
 }

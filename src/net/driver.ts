@@ -64,6 +64,7 @@ export interface DriverOptions
   worldId: string
   transports: readonly Transport[]
   readCard: OverlayHost['readCard']
+  reviseCard: OverlayHost['reviseCard']
   carries: boolean
   /** These four run outside the calls of the overlay and the world, so they may drive them. */
   placed: () => void
@@ -161,6 +162,7 @@ export function createDriver(options: DriverOptions): Driver {
     send: links.send,
     close: links.close,
     readCard: options.readCard,
+    reviseCard: options.reviseCard,
     register: tiles.register,
     lookUp(tile) {
       void tiles.lookUp(tile).then(contacts => drive((_, now) => overlay.lookedUp(now, tile, contacts)))

@@ -93,6 +93,10 @@ export function createPeer(parts: PeerParts): Entering {
     position,
     uploadBudget,
     readCard: cards.read,
+    reviseCard() {
+      cards.rename(cards.own.name)
+      return cards.own
+    },
     founder,
     scene,
     behaviours,

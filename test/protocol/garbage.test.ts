@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { equalBytes, MAX_KNOWN, PROTOCOL_VERSION, seededRandom, Writer, type CloseReason } from '../../overlay/index.js'
+import { equalBytes, PROTOCOL_VERSION, seededRandom, Writer, type CloseReason } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
 import { circle, populate, settle, stop, tapped } from './scenes.js'
 
@@ -36,7 +36,7 @@ test.each(Array.from({ length: Number(process.env.VORLD_FUZZ_RUNS ?? 16) }, (_, 
         () => frame.with(at, byte()),
         () => frame.with(at, frame[at] ^ (1 << (byte() % 8))),
         () => frame.subarray(0, at),
-        () => Uint8Array.of(...frame, byte() % 24, ...Array.from({ length: byte() % 40 }, byte)),
+        () => Uint8Array.of(...frame, byte() % 28, ...Array.from({ length: byte() % 40 }, byte)),
         () => Uint8Array.of(...frame, ...frame.subarray(2))
       ]
       return ways[byte() % ways.length]()
@@ -83,7 +83,7 @@ test('a message of a later revision is skipped', () => {
   expect([checkSettled(sim), closes]).toEqual([[], []])
 })
 
-test('a link that reports thousands of made-up peers does not crowd out real ones', () => {
+test('a link that reports thousands of made-up peers is dropped, and they are forgotten', () => {
   let reference = 16_001
   const { sim } = worldWith(1, 'Peer 1', frame => {
     if (sim.now < 9000 || reference < 10_000) return frame
@@ -102,11 +102,7 @@ test('a link that reports thousands of made-up peers does not crowd out real one
     [1, 0, 0]
   ])
   sim.runFor(12_000)
-  expect(victim.overlay.stats.known).toBe(MAX_KNOWN)
-  const newcomers = Array.from({ length: 8 }, (_, i) => sim.add([40, 0, i], { via: sim.peers[1] }))
-  for (const peer of newcomers) sim.block(peer, victim)
-  sim.runFor(10_000)
-  expect(sim.look(victim)).toHaveLength(9)
+  expect([victim.offences.map(({ offence }) => offence), victim.overlay.stats.known]).toEqual([['phantom'], 0])
 })
 
 test("a message under a sender's next serial number does not mute it", () => {

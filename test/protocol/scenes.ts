@@ -72,6 +72,7 @@ export function tapped(tap: (host: OverlayHost, name: string) => Partial<Overlay
         send: (...args) => host.send(...args),
         close: (...args) => host.close(...args),
         readCard: bytes => host.readCard(bytes),
+        reviseCard: () => host.reviseCard(),
         register: tile => host.register(tile),
         lookUp: tile => host.lookUp(tile),
         placed: hops => host.placed(hops),

@@ -1,0 +1,58 @@
+// What a link says of its own movement. Places come reliably and in order, so only they are evidence of an offence.
+import { aheadAfter, withRounding } from '../motion/leash.js'
+import type { Place } from '../motion/place.js'
+import { Pose } from '../motion/pose.js'
+import type { Tuning } from '../tuning.js'
+import { Bucket } from './bucket.js'
+import { Offended } from './offended.js'
+import { CLOCK_MARGIN, TOLERATED_TELEPORTS } from './rates.js'
+
+/** A new link's first frames may have been seconds on their way, and nothing shows it until a quicker one comes. */
+const LEEWAY_SECONDS = 10
+
+/** It keeps its own copy of the last place, since hearsay may have changed the roster's. */
+export class Conduct {
+  private readonly pose = new Pose()
+  private teleports = 0
+  private cardRevision = 0
+  private metresAhead = 0
+  private ration: Bucket | undefined = undefined
+
+  begin(pose: Pose, place: Place): void {
+    const time = Math.max(pose.time, this.pose.time)
+    this.pose.copy(pose)
+    this.pose.time = time
+    this.teleports = place.teleports
+    this.cardRevision = place.cardRevision
+  }
+
+  /** For each place after the hello's. Throws `Offended`. */
+  check(now: number, tuning: Tuning, pose: Pose, place: Place): void {
+    checkSite(tuning, pose, place)
+    this.metresAhead = aheadAfter(this.metresAhead, this.pose, pose, CLOCK_MARGIN * withRounding(tuning.maxSpeed))
+    const isTooFast = this.metresAhead > LEEWAY_SECONDS * tuning.maxSpeed + tuning.strayMetres
+    const isRevised = place.cardRevision > this.cardRevision
+    // The count wraps, so a jump with a new revision is a teleport whatever the count says.
+    const isTeleport = place.teleports !== this.teleports || (isTooFast && isRevised)
+    this.begin(pose, place)
+    if (!isTeleport && isTooFast) throw new Offended('speed', 'beyond the speed limit')
+    if (!isTeleport) return
+    this.metresAhead = 0
+    if (!tuning.teleports) throw new Offended('teleport', 'a teleport where there are none')
+    if (!isRevised) throw new Offended('teleport', 'a teleport without a new card')
+    this.ration ??= new Bucket(TOLERATED_TELEPORTS)
+    if (!this.ration.take(now)) throw new Offended('teleport', 'too many teleports')
+  }
+}
+
+/** A peer that put its site far from its avatar could pick whose cells to cut into. Throws `Offended`. */
+export function checkSite({ strayMetres, gridMetres }: Tuning, pose: Pose, place: Place): void {
+  if (strayOf(pose, place, gridMetres) > strayMetres + 2 * gridMetres) {
+    throw new Offended('speed', 'a site far from its avatar')
+  }
+}
+
+/** Metres from the avatar to the corner of its site's square. */
+export function strayOf(pose: Pose, place: Place, gridMetres: number): number {
+  return Math.hypot(pose.x / 100 - place.gridX * gridMetres, pose.z / 100 - place.gridZ * gridMetres)
+}

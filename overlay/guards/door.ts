@@ -1,0 +1,63 @@
+// Incoming connections. One that has not said hello costs its dialler nothing, so it must not keep others out.
+import type { Core } from '../core.js'
+import { MAX_LINKS } from '../limits.js'
+import type { Link } from '../links/link.js'
+import { equalBytes, Reader } from '../wire/bytes.js'
+import { Bucket } from './bucket.js'
+import { DIALS } from './rates.js'
+
+const MAX_CALLERS = 64
+/** A restart or a second try may overlap the first. */
+const MAX_GREETINGS_PER_KEY = 2
+/** A hello follows its connection at once, so one that is this late gives way to another link. */
+const HELLO_PATIENCE_MS = 500
+/** Slots that connections without a hello leave to this peer's own dials. */
+const RESERVED_SLOTS = 4
+
+const isWaiting = (link: Link): boolean => !link.isOutgoing && link.state === 'greeting'
+
+export class Door {
+  /** By the first bytes of the key; the latest last. */
+  private readonly callers = new Map<number, Bucket>()
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether to take a connection, closing one that is still silent if it must. */
+  admits(key: Uint8Array): boolean {
+    const { links, shunning } = this.core
+    if (shunning.refusesKey(key)) return false
+    if (!this.isWithinRate(key)) {
+      shunning.blame(key, 'flood')
+      return false
+    }
+    const waiting = links.all.filter(isWaiting)
+    const own = waiting.filter(link => equalBytes(link.key, key)).sort((a, b) => a.id - b.id)
+    if (own.length >= MAX_GREETINGS_PER_KEY) links.close(own[0], 'unneeded')
+    else if (waiting.length >= RESERVED_SLOTS && links.all.length >= MAX_LINKS - RESERVED_SLOTS) return this.makeRoom()
+    return true
+  }
+
+  /** Closes the connection that has been silent for longest, if one is overdue. */
+  makeRoom(): boolean {
+    const { links, blameAt } = this.core
+    let oldest: Link | undefined
+    for (const link of links.all) if (isWaiting(link) && (!oldest || link.id < oldest.id)) oldest = link
+    if (!oldest || blameAt - oldest.since < HELLO_PATIENCE_MS) return false
+    links.close(oldest, 'full')
+    return true
+  }
+
+  sweep(): void {
+    const { now } = this.core
+    for (const [name, bucket] of this.callers) if (bucket.left(now) === DIALS.burst) this.callers.delete(name)
+  }
+
+  private isWithinRate(key: Uint8Array): boolean {
+    const name = new Reader(key).u48()
+    const bucket = this.callers.get(name) ?? new Bucket(DIALS)
+    this.callers.delete(name)
+    this.callers.set(name, bucket)
+    if (this.callers.size > MAX_CALLERS) this.callers.delete(this.callers.keys().next().value ?? 0)
+    return bucket.take(this.core.now)
+  }
+}

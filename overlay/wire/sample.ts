@@ -1,0 +1,41 @@
+// A second opinion on one peer: where its site and its avatar are, measured from the sender's square.
+import type { Place } from '../motion/place.js'
+import type { Known } from '../peers/known.js'
+import type { Tuning } from '../tuning.js'
+import type { Reader, Writer } from './bytes.js'
+
+/** For one request. */
+export const MAX_SAMPLES = 16
+export const MAX_SAMPLE_BYTES = 16
+/** An avatar's offset from its site's square is in these parts of a square: `stray` is 64 of them. */
+const STEPS_PER_SQUARE = 4
+
+export interface Sample {
+  stub: number
+  gridX: number
+  gridZ: number
+  /** The avatar, in metres. */
+  x: number
+  z: number
+}
+
+/** `origin` is the sender's own place, which the receiver must have been told. */
+export function writeSample(writer: Writer, tuning: Tuning, now: number, known: Known, origin: Place): void {
+  const { place, pose } = known
+  const offset = (metres: number, grid: number): number =>
+    Math.max(-128, Math.min(127, Math.round(STEPS_PER_SQUARE * (metres / tuning.gridMetres - grid))))
+  writer.u24(known.stub)
+  writer.zigzag(place.gridX - origin.gridX)
+  writer.zigzag(place.gridZ - origin.gridZ)
+  writer.u8(offset(pose.xAt(now), place.gridX))
+  writer.u8(offset(pose.zAt(now), place.gridZ))
+}
+
+export function readSample(reader: Reader, tuning: Tuning, origin: Place): Sample {
+  const stub = reader.u24()
+  const gridX = origin.gridX + reader.zigzag()
+  const gridZ = origin.gridZ + reader.zigzag()
+  const x = (gridX + reader.i8() / STEPS_PER_SQUARE) * tuning.gridMetres
+  const z = (gridZ + reader.i8() / STEPS_PER_SQUARE) * tuning.gridMetres
+  return { stub, gridX, gridZ, x, z }
+}
