@@ -87,7 +87,7 @@ async function ask(node: Libp2p, contact: Contact, { world, secret, transports, 
   }
 }
 
-function decodeWelcome(bytes: Uint8Array, world: Uint8Array, secret?: Uint8Array): Welcome {
+export function decodeWelcome(bytes: Uint8Array, world: Uint8Array, secret?: Uint8Array): Welcome {
   try {
     const reader = new Reader(bytes)
     const version = reader.varint()

@@ -1,0 +1,218 @@
+// Each decoder that stands alone either returns, or throws what its callers expect. Where a checksum or a signature
+// would stop the damage at the door, it is made anew, as a modified peer would.
+import { multiaddr } from '@multiformats/multiaddr'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { bytesToHex, concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { base58btc } from 'multiformats/bases/base58'
+import { describe, expect, test } from 'vitest'
+import { decodeCard, Malformed } from '../../overlay/index.js'
+import { decodeCheckpoint, encodeCheckpoint } from '../../src/checkpoint/format.js'
+import { createDefinition, decodeDefinition } from '../../src/entry/definition.js'
+import { decodeInvite, encodeInvite } from '../../src/entry/invite.js'
+import { VorldError } from '../../src/errors.js'
+import { personFrom } from '../../src/keys.js'
+import { addressesOf, describe as describeAddress } from '../../src/net/addresses.js'
+import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from '../../src/net/framing.js'
+import { framed, messageReader } from '../../src/net/line.js'
+import { decodeWelcome, encodeWelcome } from '../../src/net/welcome.js'
+import { createCards } from '../../src/peer/cards.js'
+import { seal, unseal } from '../../src/peer/envelope.js'
+import { createDisk, readContents, type Database } from '../../src/store/disk.js'
+import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from '../../src/store/format.js'
+import { decodeIdentity, encodeIdentity } from '../../src/store/identity.js'
+import { checkedScene, Refusal } from '../../src/world/index.js'
+import { Mangler, SEEDS } from './mangle.js'
+
+const CASES = 200
+
+const key = new Uint8Array(32).fill(7)
+const person = personFrom(key)
+const addresses = ['/ip4/192.0.2.1/tcp/4001', '/ip6/2001:db8::1/tcp/80/ws', '/ip4/192.0.2.1/udp/9/webrtc-direct'].map(
+  text => multiaddr(text).bytes
+)
+const contact = { key, addresses }
+const scene = {
+  gravity: 9.81,
+  objects: [
+    { name: 'door', shape: 'box', position: [1, 2, 3], size: [1, 2, 1], behaviours: [{ type: 'spinner' }] },
+    { name: 'ball', shape: 'sphere', position: [0, 5, 0], props: { colour: ['red', { alpha: 1 }] } }
+  ]
+}
+const definition = createDefinition(person, { private: true }, undefined, key)
+const cards = createCards(definition.hash, person, 2, contact, 'Ada')
+const welcome = encodeWelcome({ definition, position: [1, 2, 3] })
+const invite = encodeInvite({ world: definition.hash, secret: key, contacts: [contact], near: [1, 2, 3] })
+const inviteBody = base58btc.baseDecode(invite.slice(invite.indexOf('-') + 1)).subarray(0, -4)
+const checkpoint = concatBytes(
+  ...encodeCheckpoint({
+    scope: 'world',
+    definition,
+    secret: key,
+    isExposed: false,
+    pages: [key],
+    objects: 1,
+    records: 2
+  })
+)
+const sealing = { world: definition.hash, person, card: cards.own, scope: 'range', to: 0, withCard: true } as const
+const envelope = seal({ kind: 'chat', sequence: 300, body: key }, sealing)
+const stream = concatBytes(encodeFrame(key), encodeWord(CREDIT), encodeWord(TOKEN + 3), encodeFrame(cards.own.bytes))
+
+/** A store's record with one value changed, mostly under a checksum that fits. */
+function record(mangler: Mangler, text: string): string {
+  if (mangler.random() < 0.2) return mangler.text([text])
+  const data = mangler.random() < 0.1 ? JSON.parse(text).data : mangler.json(JSON.parse(text).data)
+  const checksum = bytesToHex(sha256(utf8ToBytes(JSON.stringify(data)))).slice(0, 16)
+  return JSON.stringify({ format: 1, checksum, data })
+}
+
+function inPieces(mangler: Mangler, bytes: Uint8Array, read: (chunk: Uint8Array) => void): true {
+  for (let at = 0; at < bytes.length;) read(bytes.subarray(at, (at += 1 + mangler.below(40))))
+  return true
+}
+
+/** Now and then unharmed, for decoders that refuse any change. */
+function mostly<T>(mangler: Mangler, mangled: T, whole: T): T {
+  return mangler.random() < 0.05 ? whole : mangled
+}
+
+type Row = [key: string, value: Uint8Array]
+
+/** As much of a database as a disk uses, for values that are each written once. */
+function databaseOf(rows: Row[]): Database {
+  const batch = async (puts: Array<{ key: string; value: Uint8Array }>): Promise<void> => {
+    rows.push(...puts.map(({ key, value }): Row => [key, value]))
+    rows.sort(([a], [b]) => (a < b ? -1 : 1))
+  }
+  return { iterator: () => ({ all: async () => rows }), batch } as unknown as Database
+}
+
+async function storedRows(): Promise<Row[]> {
+  const rows: Row[] = []
+  const disk = await createDisk(async () => databaseOf(rows), 'rows')
+  await disk.write(new Map(Object.entries({ a: key, b: envelope })))
+  return rows
+}
+
+type Refusals = ReadonlyArray<new (...args: never[]) => Error>
+
+/** A decoder that refuses without throwing returns undefined. */
+const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
+  ['a card', [], mangler => decodeCard(mangler.bytes([cards.own.bytes]), () => true)],
+  [
+    'an invite',
+    [VorldError],
+    mangler => {
+      const body = mangler.bytes([inviteBody])
+      const checked = `vorld1-${base58btc.baseEncode(concatBytes(body, sha256(body).subarray(0, 4)))}`
+      return decodeInvite(mangler.random() < 0.2 ? mangler.text([invite]) : checked)
+    }
+  ],
+  [
+    'a definition',
+    [Malformed, VorldError],
+    mangler => {
+      const body = mangler.bytes([definition.origin])
+      return decodeDefinition(concatBytes(body, person.sign('world', body)))
+    }
+  ],
+  ["a definition's scene", [Refusal], mangler => checkedScene(mangler.json(scene))],
+  [
+    'a welcome',
+    [VorldError],
+    mangler => decodeWelcome(mostly(mangler, mangler.bytes([welcome]), welcome), definition.hash, key)
+  ],
+  [
+    'an address',
+    [],
+    mangler =>
+      addressesOf({ key, addresses: [mangler.bytes(addresses)] }, ['tcp', 'websockets', 'webrtc-direct'])
+        .map(describeAddress)
+        .at(0)
+  ],
+  [
+    "a link's stream",
+    [Malformed],
+    mangler => inPieces(mangler, mangler.bytes([stream]), frameReader({ frame() {}, credit() {}, token() {} }))
+  ],
+  [
+    "a line's stream",
+    [Malformed],
+    mangler => {
+      const reader = messageReader(() => {})
+      return inPieces(mangler, mangler.bytes([framed([key, new Uint8Array(0), envelope])]), chunk => reader.read(chunk))
+    }
+  ],
+  [
+    'an envelope',
+    [],
+    mangler => {
+      const payload = mostly(mangler, mangler.bytes([envelope]), envelope)
+      const readCard = (bytes: Uint8Array) => decodeCard(bytes, () => true)
+      const opened = unseal(
+        { scope: 'range', from: cards.own.tag, card: undefined, origin: [0, 0], hops: 1, payload },
+        { world: definition.hash, ownTag: 1, readCard }
+      )
+      if (opened) expect(payload).toEqual(envelope)
+      return opened
+    }
+  ],
+  [
+    "a store's keys",
+    [VorldError],
+    mangler => decodeSecrets(record(mangler, encodeSecrets({ person: key, peer: key })), 'keys')
+  ],
+  [
+    "a store's notes",
+    [VorldError],
+    mangler => {
+      const kept = { world: definition, contacts: [contact], ports: { tcp: 1, web: 2, udp: 3 }, keep: true }
+      return decodeKept(record(mangler, encodeKept(kept)), 'notes')
+    }
+  ],
+  [
+    "a database's rows",
+    [VorldError],
+    async mangler => {
+      const rows = await storedRows()
+      const row = mangler.oneOf(rows)
+      row[1] = mostly(mangler, mangler.bytes([row[1]]), row[1])
+      const { values } = await readContents(databaseOf(rows), 'rows')
+      expect(Object.fromEntries(values)).toEqual({ a: key, b: envelope })
+      return values
+    }
+  ],
+  [
+    'an identity',
+    [VorldError],
+    mangler => {
+      const seed = decodeIdentity(mostly(mangler, mangler.text([encodeIdentity(key)]), encodeIdentity(key)))
+      expect(seed).toEqual(key)
+      return seed
+    }
+  ],
+  [
+    'a checkpoint',
+    [VorldError],
+    mangler => {
+      const body = mangler.bytes([checkpoint.subarray(0, -32)])
+      return decodeCheckpoint(concatBytes(body, sha256(body)), 'file')
+    }
+  ]
+]
+
+describe.each(SEEDS)('seed %i', seed => {
+  test.each(DECODERS)('%s is read or refused, however it is mangled', async (_, refusals, decode) => {
+    const mangler = new Mangler(seed)
+    const outcomes = new Set<string>()
+    for (let i = 0; i < CASES; i++) {
+      try {
+        outcomes.add((await decode(mangler)) === undefined ? 'refused' : 'read')
+      } catch (error) {
+        if (!refusals.some(refusal => error instanceof refusal)) throw error
+        outcomes.add('refused')
+      }
+    }
+    expect([...outcomes].sort()).toEqual(['read', 'refused'])
+  })
+})
