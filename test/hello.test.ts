@@ -24,3 +24,9 @@ test('the example of objects shares a lamp and a ball, and ends by itself', asyn
     'The lamp is green, and the blue ball has landed'
   ])
 })
+
+test('the example of a trade sells a sword once', async () => {
+  const example = new Running([join(ROOT, 'examples/trade.js')])
+  expect(await example.ended, example.stderr).toBe(0)
+  expect(example.stdout).toBe('Sold\nBo has the sword and 2 coins\nA second time: taken\n')
+})

@@ -208,14 +208,6 @@ export function createDriver(options: DriverOptions): Driver {
   // The world may have begun with something to write or send.
   queueMicrotask(wake)
 
-  function keptStats(): Keeping['stats'] {
-    try {
-      return world.keeping.stats
-    } catch {
-      return { seats: 0, leads: 0, objects: 0, records: 0, bytes: 0, unsaved: 0, commits: 0, restarts: 0 }
-    }
-  }
-
   function depart(): void {
     if (stopping.signal.aborted) return
     const now = clock()
@@ -267,7 +259,7 @@ export function createDriver(options: DriverOptions): Driver {
         dht: { ...tiles.stats },
         objects: { held, running, written, byGossip, byNeighbour, byRepair },
         gossip: gossip.stats(),
-        keeping: { ...keptStats(), lines: lines.count }
+        keeping: { ...world.keeping.stats, lines: lines.count }
       }
     },
 

@@ -231,6 +231,8 @@ export function createPeer(parts: PeerParts): Entering {
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
     await driver.listen()
+    // A world that the store remembers must have its first keeper set, which no later start would seat.
+    if (isFounding) await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))
     drive((_, now) => {
       if (role === 'founder') overlay.found(now)
       if (contacts.length > 0) overlay.join(now, contacts)

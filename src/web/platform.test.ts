@@ -1,8 +1,9 @@
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Stats } from '../api.js'
+import { exportIdentity } from '../index.js'
 import { enterIn, startChromium } from '../testing/chromium.js'
-import { eventually, heard, namesSeenBy, startPeer } from '../testing/peers.js'
+import { eventually, heard, namesSeenBy, scratchFolder, startPeer } from '../testing/peers.js'
 
 const statsOf = (page: Page): Promise<Stats> => page.evaluate(() => peer.stats())
 const openConnections = (page: Page): Promise<number> =>
@@ -124,3 +125,21 @@ test('pages on plain HTTP gossip and run physics, and a hidden one hands its beh
     expect((await statsOf(far)).objects.running).toBeGreaterThan(0)
   })
 }, 120_000)
+
+test('a page enters a private world as a person from Node, and alone after a reload still has what it made', async () => {
+  const home = await scratchFolder()
+  const [host, person] = [await startPeer({ world: { private: true } }), await startPeer({ data: home })]
+  const page = await (await startChromium('https://127.0.0.1'))()
+  await page.evaluate(identity => library.importIdentity('test', identity), await exportIdentity(home))
+  expect(await enterIn(page, { invite: host.invite, data: 'test' })).toBe(person.id)
+  await page.evaluate(async to => {
+    await peer.spawn({ name: 'kept' })
+    await (await peer.spawn({ name: 'gift' })).give(to)
+  }, host.id)
+  await eventually(() => expect(host.object('gift')?.owner).toBe(host.id))
+  await host.leave()
+
+  await page.reload()
+  expect(await enterIn(page, { data: 'test' })).toBe(person.id)
+  await eventually(async () => expect(await page.evaluate(() => peer.object('kept')?.owner)).toBe(person.id))
+})

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs'
+import { readFile, stat, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { exportIdentity, importIdentity, type Peer } from '../index.js'
+import { eventually, refusal, scratchFolder, startPeer } from '../testing/peers.js'
+import { exportCheckpoint } from './export.js'
+import { encodeCheckpoint } from './format.js'
+import { restoreCheckpoint } from './restore.js'
+
+const FRIEND = 'a'.repeat(52)
+const owners = (peer: Peer): object => Object.fromEntries(peer.look().objects.map(({ name, owner }) => [name, owner]))
+
+test('a checkpoint restores a private world, or resets it for its founder, and a bad one changes nothing', async () => {
+  const scratch = await scratchFolder()
+  const [old, copy, fresh, file, bad] = ['old', 'copy', 'fresh', 'file', 'bad'].map(name => join(scratch, name))
+  const founder = await startPeer({ data: old, world: { private: true } })
+  const [gift, lamp] = await Promise.all(['gift', 'lamp'].map(name => founder.spawn({ name })))
+  await founder.transact(transaction => {
+    transaction.issue('coins', 7)
+    transaction.give(gift.id, FRIEND)
+  })
+  const source = { invite: founder.invite, scope: 'world' } as const
+  await expect(exportCheckpoint(join(old, 'keys.json'), source)).rejects.toEqual(refusal('bad-option', /exists/))
+  const checkpoint = await exportCheckpoint(file, source)
+  expect([checkpoint.objects, (await stat(file)).mode & 0o777]).toEqual([2, 0o600])
+  await lamp.remove()
+  await founder.leave()
+
+  const pages = checkpoint.pages.map(page => page.with(-1, page[page.length - 1] ^ 1))
+  for (const bytes of [
+    (await readFile(file)).subarray(0, -1),
+    Buffer.concat(encodeCheckpoint({ ...checkpoint, pages }))
+  ]) {
+    await writeFile(bad, bytes)
+    await expect(restoreCheckpoint(bad, copy, false)).rejects.toEqual(refusal('bad-checkpoint'))
+  }
+  await expect(restoreCheckpoint(file, copy, true)).rejects.toEqual(refusal('forbidden', /Only the founder/))
+  await expect(restoreCheckpoint(file, old, true)).rejects.toEqual(refusal('foreign-world', /new folder/))
+  expect(existsSync(copy)).toBe(false)
+
+  await importIdentity(fresh, await exportIdentity(old))
+  await Promise.all([old, copy, fresh].map(data => restoreCheckpoint(file, data, data === fresh)))
+  const [merged, copied, reset] = await Promise.all([old, copy, fresh].map(data => startPeer({ data })))
+  expect([merged, copied, reset].map(({ world }) => world.id === founder.world.id)).toEqual([true, true, false])
+  const whole = { gift: FRIEND, lamp: founder.id }
+  await eventually(() => expect([merged, copied, reset].map(owners)).toEqual([{ gift: FRIEND }, whole, whole]))
+  expect(await reset.transact(transaction => transaction.count('coins'))).toBe(7)
+  await reset.transact(transaction => transaction.give(lamp.id, FRIEND))
+})
