@@ -1,5 +1,6 @@
 // The checker, on made-up histories: a sound one, and that one spoiled in each way.
 import { expect, test } from 'vitest'
+import { RING } from '../../../src/world/keepers/ring.js'
 import { checkHistory } from './checker.js'
 import type { Audit, Call, Effect, History, Witness } from './history.js'
 
@@ -50,7 +51,7 @@ function sound() {
       {
         charter: 'c',
         low: 0,
-        high: 2 ** 48,
+        high: RING,
         members: [],
         reseats: 0,
         isLeader: person === 'ada',

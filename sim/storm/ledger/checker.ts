@@ -1,10 +1,10 @@
-// Judges a history against what the world holds afterwards. It shares no code with the ledger.
+// Judges a history against what the world holds afterwards. It shares no logic with the ledger.
+import { RING } from '../../../src/world/keepers/ring.js'
 import { countKey, outcomeOf, type Audit, type Call, type Effect, type History, type Witness } from './history.js'
 import { checkItems } from './items.js'
 
 type Kept = Witness['records'][number]
 
-const RING = 2 ** 48
 /** Every way that they may have gone is tried, so a storm must keep to this many. */
 export const MAX_UNMARKED_UNKNOWNS = 8
 

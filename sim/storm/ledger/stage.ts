@@ -32,6 +32,7 @@ export class Stage {
   readonly onCommit: Array<(caller: SimulatedPeer) => void> = []
   /** No calls begin until then. */
   lullUntilMs = 0
+  private isOver = false
   private readonly pending = new Map<Call, SimulatedPeer>()
   private agenda: Array<{ atMs: number; step: () => void }> = []
 
@@ -69,10 +70,12 @@ export class Stage {
   }
 
   later(delayMs: number, step: () => void): void {
-    this.agenda.push({ atMs: this.simulation.now + delayMs, step })
+    if (!this.isOver) this.agenda.push({ atMs: this.simulation.now + delayMs, step })
   }
 
+  /** Nothing that was planned happens, and nothing more is. */
   dropAgenda(): void {
+    this.isOver = true
     this.agenda = []
     this.onCommit.length = 0
   }
@@ -83,7 +86,7 @@ export class Stage {
       const due = this.agenda.filter(({ atMs }) => atMs <= simulation.now)
       this.agenda = this.agenda.filter(({ atMs }) => atMs > simulation.now)
       for (const { step } of due) step()
-      simulation.runUntil(this.agenda.length > 0 ? Math.min(endMs, simulation.now + STEP_MS) : endMs)
+      simulation.runUntil(this.isOver ? endMs : Math.min(endMs, simulation.now + STEP_MS))
     }
     for (const [call, peer] of this.pending) call.isOrphan = !peer.isAlive
   }

@@ -1,0 +1,40 @@
+// The benchmarks of keepers, in the simulator. Arguments: `churn` or `commits`, then any of its options as NAME=NUMBER.
+import { buildUnderChurn } from '../dist/sim/bench/keepers/churn.js'
+import { tradeInTown } from '../dist/sim/bench/keepers/commits.js'
+import { fail } from './run.js'
+
+const [name, ...given] = process.argv.slice(2)
+const onProgress = (/** @type {string} */ line) => console.error(`  ${line}`)
+
+/** @type {<T extends Record<string, number>>(defaults: T) => T} */
+function optionsOver(defaults) {
+  const pairs = given.map(word => {
+    const [, option, value] = /^(\w+)=([1-9]\d*)$/.exec(word) ?? []
+    if (!Object.hasOwn(defaults, option))
+      fail(`${word} is not NAME=NUMBER, with one of ${Object.keys(defaults).join(', ')} and a whole number above 0`)
+    return [option, Number(value)]
+  })
+  return { ...defaults, ...Object.fromEntries(pairs) }
+}
+
+function print(/** @type {string} */ label, /** @type {object} */ result) {
+  const rounded = (/** @type {string} */ _, /** @type {unknown} */ value) =>
+    typeof value !== 'number' || Number.isInteger(value)
+      ? value
+      : Number.isFinite(value)
+        ? Number(value.toPrecision(4))
+        : String(value)
+  console.log(`${label}: ${JSON.stringify(result, rounded)}`)
+}
+
+if (name === 'churn') {
+  const options = optionsOver({ seed: 1, peers: 200, objects: 10_000, seconds: 3600, staySeconds: 300 })
+  const result = buildUnderChurn({ ...options, onProgress })
+  print(`${options.peers} peers for ${options.seconds} s`, result)
+  const { committed: _, ...failed } = result.lastGifts
+  if (Object.values({ ...result.lost, ...failed }).some(count => count > 0)) process.exitCode = 1
+} else if (name === 'commits') {
+  const options = optionsOver({ seed: 1, peers: 0, loops: 2, warmSeconds: 60, seconds: 10 })
+  for (const peers of options.peers ? [options.peers] : [100, 300, 1000])
+    print(`${peers} peers`, tradeInTown({ ...options, peers, onProgress }))
+} else fail('name a benchmark: churn or commits')
