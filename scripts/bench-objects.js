@@ -25,7 +25,7 @@ const benchmarks = {
     for (const beyond of /** @type {const} */ (['container', 2, 1.6, 1])) {
       const [few, many] = [100, 1000].map(hidden => watcherTraffic({ seed, walkers: 120, seconds: 40, hidden, beyond }))
       const where = beyond === 'container' ? 'in a container' : `beyond ${beyond} radii`
-      print(`100 and 1,000 objects ${where}`, { few, many, change: many / few - 1 })
+      print(`100 and 1,000 objects ${where}`, { few, many, change: many.watcher / few.watcher - 1 })
     }
   },
   crowd() {

@@ -31,6 +31,8 @@ export interface CrowdResult {
   mostTopics: number
   /** Bytes a second that a peer sends: before there are objects, and while they are edited. */
   upload: { without: number; mean: number; most: number }
+  /** Bytes a second, sent and received, with which keepers store the edits. */
+  keeping: { mean: number; most: number }
   /** Of the batches that peers received, the share that came first in each way. */
   came: { byGossip: number; byNeighbour: number; byRepair: number }
 }
@@ -76,7 +78,8 @@ export function editInCrowd({ seed, peers: count, objects, editsPerSecond, secon
   const ways = ['byGossip', 'byNeighbour', 'byRepair'] as const
   const tally = (): number[] => ways.map(way => mean(peers.map(({ world }) => world.stats[way])))
   const before = tally()
-  const uploads = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit)).map(({ sent }) => sent)
+  const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
+  const [uploads, onLines] = [rates.map(({ sent }) => sent), rates.map(rate => rate.onLines)]
   walkers.walk(SETTLE_MS, watch)
   const [byGossip, byNeighbour, byRepair] = tally().map((total, way) => total - before[way])
   const all = byGossip + byNeighbour + byRepair
@@ -89,6 +92,7 @@ export function editInCrowd({ seed, peers: count, objects, editsPerSecond, secon
     mostLinks: Math.max(...peers.map(peer => peer.mostLinks)),
     mostTopics,
     upload: { without, mean: mean(uploads), most: Math.max(...uploads) },
+    keeping: { mean: mean(onLines), most: Math.max(...onLines) },
     came: { byGossip: byGossip / all, byNeighbour: byNeighbour / all, byRepair: byRepair / all }
   }
 }

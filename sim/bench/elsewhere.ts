@@ -5,7 +5,7 @@ import { between, oneOf, streamFor, type Random } from '../chance.js'
 import { createSimulation } from '../engine.js'
 import { STEP_MS } from '../movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../types.js'
-import { ratesDuring } from './rates.js'
+import { mean, ratesDuring } from './rates.js'
 import { AOI, MAX_SPEED, Walkers } from './walking.js'
 
 const SIDE = 6 * AOI
@@ -23,8 +23,15 @@ export interface ElsewhereOptions {
   beyond: number | 'container'
 }
 
-/** Bytes a second that a peer standing in the middle sends and receives, while every object is edited now and then. */
-export function watcherTraffic({ seed, walkers: count, seconds, hidden, beyond }: ElsewhereOptions): number {
+/** Bytes a second, sent and received, while every object is edited now and then. */
+export interface ElsewhereResult {
+  /** Of a peer that stands in the middle. */
+  watcher: number
+  /** On keepers' lines, for the average peer: which of them sit in a set is chance. */
+  keeping: number
+}
+
+export function watcherTraffic({ seed, walkers: count, seconds, hidden, beyond }: ElsewhereOptions): ElsewhereResult {
   const simulation = createSimulation({ seed, aoi: AOI, maxSpeed: MAX_SPEED, objects: {} })
   const watcher = simulation.add([0, 0, 0])
   const walkers = new Walkers(simulation, streamFor(seed, 'walkers'), SIDE)
@@ -48,8 +55,8 @@ export function watcherTraffic({ seed, walkers: count, seconds, hidden, beyond }
   )
   const edit = (): void => [seen, unseen].forEach(things => things.edit(simulation))
   walkers.walk(10_000, edit)
-  const [{ sent, received }] = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
-  return sent + received
+  const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
+  return { watcher: rates[0].sent + rates[0].received, keeping: mean(rates.map(({ onLines }) => onLines)) }
 }
 
 class Things {

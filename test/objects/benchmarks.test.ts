@@ -20,7 +20,7 @@ test('falling blocks cost a fraction of 48 bytes a frame, are seen within 5 cm, 
 
 test('ten times the objects in a container cost an outsider under a tenth more', () => {
   const options = { seed: 1, walkers: 2, seconds: 4, beyond: 'container' } as const
-  const [few, many] = [3, 30].map(hidden => watcherTraffic({ ...options, hidden }))
+  const [few, many] = [3, 30].map(hidden => watcherTraffic({ ...options, hidden }).watcher)
   expect(Math.abs(many / few - 1)).toBeLessThan(0.1)
 })
 

@@ -3,6 +3,7 @@ import { homeTileOf, regionOf } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import type { Charter } from '../keepers/charters.js'
 import { MAX_TRANSACTION_KEYS } from '../limits.js'
+import { MAX_COUNT } from '../records/codec.js'
 import { isId } from '../records/ids.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
@@ -153,6 +154,9 @@ export class Workspace {
     const family = [root]
     this.core.writing.seal()
     for (const entry of family) family.push(...entry.children.filter(({ isOwnedWithParent }) => isOwnedWithParent))
+    // Its next owner must not find that it has no edits left.
+    if (!root.blueprint.shared && family.some(({ clock }) => clock > MAX_COUNT / 2))
+      throw new Refusal('forbidden', "The object's count of edits was tampered with, so it cannot change hands.")
     const marks = new Set(family.flatMap(entry => entry.ownersSheets.map(({ mark }) => mark)))
     if (marks.size <= MAX_KEPT_MARKS) return [...marks]
     throw new Refusal(

@@ -234,6 +234,7 @@ export class Entry {
   /** After a change of owner: drops what only the former one had a right to. */
   purge(): void {
     for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
+    this.clock = Math.max(0, ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock))
     if (this.state && this.objection(this.state)) this.state = undefined
     if (this.removal && this.objection(this.removal)) this.removal = undefined
     this.forgetDerived()
