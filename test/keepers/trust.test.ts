@@ -72,7 +72,7 @@ describe('decrees', () => {
     decree(bank, founder, { ban: vandal.card.id })
     const back = bank.sim.restart(bank.peers.findLast(peer => peer !== vandal)!)
     bank.wait(10)
-    expect(bank.sim.peers.map(peer => bank.sim.look(peer).length).sort()).toEqual([0, 5, 5, 5, 5, 5, 5])
+    expect(bank.sim.peers.map(peer => bank.sim.look(peer).length).sort((a, b) => a - b)).toEqual([0, 5, 5, 5, 5, 5, 5])
     expect(bank.sets().find(({ reseats }) => reseats === 0)!.peers).not.toContain(vandal)
     expect([founder, back].flatMap(inSight)).toEqual([])
   })

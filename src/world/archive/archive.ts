@@ -32,7 +32,7 @@ export class Archive {
     const held = new Set(former?.proofs.map(({ mark }) => mark))
     if (!parsed || sheets.every(({ mark }) => held.has(mark))) return former
     const stored = items.sheetsOf(former)
-    const dispute = (title: Title): void => void (isFinal || keepers.disputes.raise(title, key))
+    const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
     const entry = this.assemble(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
     if (!entry || entry.hash === 0 || !entry.isLasting || keyOfEntry(store, entry, parsed.region) !== key) return former
     if (entry.hash === former?.hash) return former

@@ -102,7 +102,10 @@ export class Following {
     const { now, keepers } = this.core
     const seat = keepers.seats.get(session.charter)
     if (seat && !seat.charter.members.includes(from)) return undefined
-    if (!seat || session.term < seat.term) return void this.rebuff(from, session)
+    if (!seat || session.term < seat.term) {
+      this.rebuff(from, session)
+      return undefined
+    }
     if (session.term > seat.term) seat.enterTerm(session.term)
     if (seat.lead) return undefined
     Object.assign(seat, { leader: from, heardAt: now, isWaking: false })

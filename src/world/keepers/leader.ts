@@ -47,7 +47,7 @@ interface Tally {
   readonly said: Uint8Array
   readonly signatures: Array<Signatures[number]>
   readonly at: number
-  readonly then: (vote: Vote) => void
+  readonly next: (vote: Vote) => void
 }
 
 export class Leader {
@@ -60,7 +60,7 @@ export class Leader {
   held: Array<{ retry: () => boolean; endsAt: number }> = []
   /** The latest operations; the last has the seat's sequence. */
   private log: Op[] = []
-  private waiting: Array<{ sequence: number; then: () => void }> = []
+  private waiting: Array<{ sequence: number; next: () => void }> = []
   private readonly tallies = new Map<number, Tally>()
   private endingAt: number
   private savedAt: number
@@ -117,19 +117,19 @@ export class Leader {
   }
 
   /** Files a transaction as locked or refused, and has a majority sign that. */
-  vote(filing: Filing, then: Tally['then']): void {
+  vote(filing: Filing, next: Tally['next']): void {
     const { keepers, host, now } = this.core
     const { charter, term } = this.seat
     const isYes = filing.state === 'locked'
     const said = voteStatement(filing.id, charter, term, isYes)
     const signatures = [{ index: charter.members.indexOf(keepers.member), signature: host.sign(said) }]
     this.propose({ kind: 'file', filing, isVote: true })
-    this.tallies.set(this.seat.sequence, { isYes, said, signatures, at: now, then })
+    this.tallies.set(this.seat.sequence, { isYes, said, signatures, at: now, next })
   }
 
   /** Once a majority holds all operations so far. Never, if this peer stops leading first. */
-  afterCommit(then: () => void): void {
-    this.waiting.push({ sequence: this.seat.sequence, then })
+  afterCommit(next: () => void): void {
+    this.waiting.push({ sequence: this.seat.sequence, next })
   }
 
   onAck(from: Member, ack: Said<'ack'>): void {
@@ -168,13 +168,13 @@ export class Leader {
     const { seat } = this
     const { charter, term } = seat
     if (this.held.length > 0) this.held = this.held.splice(0).filter(({ retry, endsAt }) => now < endsAt && !retry())
-    for (const [sequence, { isYes, signatures, at, then }] of this.tallies) {
+    for (const [sequence, { isYes, signatures, at, next }] of this.tallies) {
       const isCarried = signatures.length >= majorityOf(charter)
       if (isCarried || now - at > MAX_TALLY_MS) this.tallies.delete(sequence)
-      if (isCarried) then({ charter, term, isYes, signatures })
+      if (isCarried) next({ charter, term, isYes, signatures })
     }
     while (this.waiting.length > 0 && this.isBacked(charter, ({ acked = -1 }) => acked >= this.waiting[0].sequence))
-      this.waiting.shift()!.then()
+      this.waiting.shift()!.next()
     for (const [member, follower] of this.followers)
       while (follower.acked !== undefined && follower.sent < seat.sequence) this.append(member, follower)
     if (seat.successors) this.trySeal(seat.successors)
