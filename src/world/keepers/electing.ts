@@ -39,7 +39,9 @@ export class Electing {
     const { now, keepers } = this.core
     const { charter, term, stateTerm, sequence, isTrial } = said
     const seat = keepers.seats.get(charter)
-    if (!seat || term < seat.term) return keepers.following.rebuff(from, said)
+    // A trial's term has not begun, and would end the campaign if it came back.
+    if (!seat || term < seat.term)
+      return keepers.following.rebuff(from, { charter, term: term - Number(isTrial && term > 0) })
     if (!seat.charter.members.includes(from) || seat.lead) return
     if (seat.leader && seat.leader !== from && now - seat.heardAt < LEASE_MS) return
     if (!isTrial && term > seat.term) seat.enterTerm(term)
