@@ -1,12 +1,11 @@
-// Incoming connections. One that has not said hello costs its dialler nothing, so it must not keep others out.
+// Connections. An incoming one that has not said hello costs its dialler nothing, so it must not keep others out.
 import type { Core } from '../core.js'
 import { MAX_LINKS } from '../limits.js'
 import type { Link } from '../links/link.js'
-import { equalBytes, Reader } from '../wire/bytes.js'
-import { Bucket } from './bucket.js'
-import { DIALS } from './rates.js'
+import { equalBytes } from '../wire/bytes.js'
+import { KeyedBuckets } from './keyed.js'
+import { DIALS, TOLERATED_DIALS } from './rates.js'
 
-const MAX_CALLERS = 64
 /** A restart or a second try may overlap the first. */
 const MAX_GREETINGS_PER_KEY = 2
 /** A hello follows its connection at once, so one that is this late gives way to another link. */
@@ -17,8 +16,8 @@ const RESERVED_SLOTS = 4
 const isWaiting = (link: Link): boolean => !link.isOutgoing && link.state === 'greeting'
 
 export class Door {
-  /** By the first bytes of the key; the latest last. */
-  private readonly callers = new Map<number, Bucket>()
+  private readonly callers = new KeyedBuckets(TOLERATED_DIALS)
+  private readonly called = new KeyedBuckets(DIALS)
 
   constructor(private readonly core: Core) {}
 
@@ -26,7 +25,7 @@ export class Door {
   admits(key: Uint8Array): boolean {
     const { links, shunning } = this.core
     if (shunning.refusesKey(key)) return false
-    if (!this.isWithinRate(key)) {
+    if (!this.callers.take(this.core.now, key)) {
       shunning.blame(key, 'flood')
       return false
     }
@@ -47,17 +46,13 @@ export class Door {
     return true
   }
 
-  sweep(): void {
-    const { now } = this.core
-    for (const [name, bucket] of this.callers) if (bucket.left(now) === DIALS.burst) this.callers.delete(name)
+  /** Made-up cards can bear a real key, and must not make this peer a nuisance to its holder. */
+  mayDial(key: Uint8Array): boolean {
+    return this.called.take(this.core.now, key)
   }
 
-  private isWithinRate(key: Uint8Array): boolean {
-    const name = new Reader(key).u48()
-    const bucket = this.callers.get(name) ?? new Bucket(DIALS)
-    this.callers.delete(name)
-    this.callers.set(name, bucket)
-    if (this.callers.size > MAX_CALLERS) this.callers.delete(this.callers.keys().next().value ?? 0)
-    return bucket.take(this.core.now)
+  sweep(): void {
+    this.callers.sweep(this.core.now)
+    this.called.sweep(this.core.now)
   }
 }

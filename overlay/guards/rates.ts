@@ -43,5 +43,6 @@ export const MAX_LEADS_PER_LINK = 16
 /** Strangers that leads may put on the map, from all links together. */
 export const STRANGERS: Rate = { perSecond: 10, burst: 128 }
 
-/** Connections from one key. A peer that is alone and refused tries a few times a second. */
-export const DIALS: Rate = { perSecond: 5, burst: 32 }
+/** From one key to another. A peer that is alone and refused tries about twice a second. */
+export const DIALS: Rate = { perSecond: 3, burst: 16 }
+export const TOLERATED_DIALS = tolerated(DIALS)

@@ -196,7 +196,7 @@ function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   core.roster.removeSource(known, link, true)
   // A goodbye is hearsay too, and yields to whoever still has news.
   if (known.listedLink || known.sources.some(source => source.isTrusted)) return
-  if (hasLeft && (!link.isDoubted || known.speaker === link)) core.roster.bury(known)
+  if (hasLeft && !link.isDoubted) core.roster.bury(known)
   // Another link should have taken over by now.
   else if (core.now - known.pose.time < PING_AFTER_MS && core.sampling.isInSight(known))
     core.inquiries.open(known.stub, known)

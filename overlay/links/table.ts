@@ -40,7 +40,8 @@ export class LinkTable {
 
   /** `known` is left out for a probe. */
   dial(target: Contact, known?: Known): Link | undefined {
-    const link = this.hasKey(target.key) ? undefined : this.add(target.key, true, 'dialling')
+    if (this.hasKey(target.key) || !this.core.door.mayDial(target.key)) return undefined
+    const link = this.add(target.key, true, 'dialling')
     if (!link) return undefined
     link.peer = known
     link.isProbe = !known

@@ -101,6 +101,7 @@ export class Hearing {
 
     const isNewer = pose.isNewerThan(known.pose)
     const isSigned = place !== undefined && this.isSigned(known, place)
+    // Nothing is held that the news could be measured against.
     const isLost =
       !isHeld || (from.isTrusted && known.isRefuted) || (from !== speaker && now - known.pose.time > OVERDUE_MS)
     const succeeds = from !== speaker && this.isVacant(known, from) && now - pose.time <= STALE_MS
@@ -111,19 +112,16 @@ export class Hearing {
     const isJump = place !== undefined && place.teleports !== known.place.teleports
     const takesPose = isNewer || isCorrection || (isJump && isSigned)
     const ahead = takesPose && !isLost && !isSigned ? this.aheadWith(known, pose) : 0
-    if (
-      ahead > this.leashMetres ||
-      (isRival && sampling.mayAsk && (isDisputed || !this.answersFor(known, place, from)))
-    ) {
+    const isOutOfTurn = isRival && sampling.mayAsk && (isDisputed || !this.answersFor(known, place, from))
+    if (isOutOfTurn || ahead > this.leashMetres) {
       if (isDisputed && !from.isDoubted) inquiries.contest(known, from, pose)
       if (place && place.cardRevision > (known.card?.revision ?? Infinity)) askForCard(this.core, known, from)
       return false
     }
     if (isDisputed && succeeds && !speaker?.isDoubted) inquiries.contest(known, from, pose)
 
-    const isPlaceDue = takesPose || from === speaker || (succeeds && known.unheard.includes(from))
-    if (place && (isPlaceDue || !known.hasPlace || place.isNewerThan(known.place)))
-      roster.takePlace(known, place, pose.time)
+    const isPlaceDue = takesPose || from === speaker || !known.hasPlace || (succeeds && known.unheard.includes(from))
+    if (place && (isPlaceDue || place.isNewerThan(known.place))) roster.takePlace(known, place, pose.time)
     if (takesPose) this.take(known, pose, from, ahead, isJump)
     else if (isHeld && (succeeds || (agrees && isRival))) known.speaker = from
     return true

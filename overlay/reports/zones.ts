@@ -18,6 +18,7 @@ export function askToRelay({ now, outbox }: Core, known: Known): void {
   if (now - known.relayAskedAt < ASK_EVERY_MS || known.reports.every(report => isMuted(report, now))) return
   known.relayAskedAt = now
   for (const link of known.sources) {
+    if (link.isBackedUp) continue
     link.notices.push(RELAYING, link.heard.indexOf(known))
     outbox.flushWithin(link, 1)
   }
