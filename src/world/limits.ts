@@ -39,6 +39,8 @@ export const CALL_TIMEOUT_MS = 20_000
 
 /** One message between a peer and a keeper: an object with all its proofs fits. */
 export const MAX_LINE_BYTES = 4 << 20
+/** All the proofs of one object, with those of the objects above it. */
+export const MAX_ITEM_BYTES = 3 << 20
 /** Lines that one peer has dialled, and those that others have dialled to it. The least recently used is closed. */
 export const MAX_DIALLED_LINES = 64
 export const MAX_ACCEPTED_LINES = 192
@@ -60,6 +62,6 @@ export const MAX_OPEN_TRANSACTIONS = 1024
 /** Signed batches that prove one object: one for each field, and one for each owner. */
 export const MAX_SHEETS = MAX_PROPS + MAX_TRANSFERS + 16
 export const MAX_GUESTS = 32
-/** Offers that one person has open; a further one takes the place of the oldest. */
+/** Offers that one person has open; a further one shares a record with the oldest, so only one of them can be taken. */
 export const MAX_OFFERS = 16
 export const MAX_DECREES = 4096

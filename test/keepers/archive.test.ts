@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { seededRandom } from '../../overlay/index.js'
 import type { Page } from '../../src/world/index.js'
 import { answers, inSight, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
@@ -41,6 +42,28 @@ describe('the archive', () => {
     const [home, away] = [bank.join([0, 0], 0), bank.join([1000, 5], 12)]
     expect([inSight(home), inSight(away)]).toEqual([[counter], [cart, wheel].sort()])
     expect(view(home, counter).props).toEqual(props)
+  })
+
+  test('a part of a heavy object is saved, lent and handed to a new keeper', () => {
+    const bank = new Bank(7)
+    const ann = bank.peers[6]
+    const random = seededRandom(1)
+    const id = bank.spawn(ann)
+    for (let i = 0; i < 18; i++) {
+      const essay = Array.from({ length: 450 }, () => random().toString(36).slice(2)).join('')
+      ann.world.set(ann.now, id, { props: { [`page${i}`]: essay } })
+      bank.wait(0.1)
+    }
+    bank.wait(3)
+    const part = bank.spawn(ann, { parent: id })
+    bank.sim.crash(bank.sets()[0].peers.findLast(peer => peer !== ann)!)
+    bank.wait(12)
+    const { peers } = bank.sets()[0]
+    expect(peers.map(peer => bank.storers(part).includes(peer))).toEqual([true, true, true, true, true])
+    expect(bank.finish(done => ann.world.keeping.collect(ann.now, 'world', () => {}, done)).value).toEqual({
+      objects: 2,
+      records: 0
+    })
   })
 
   test('a removed object stays removed when an old copy comes back', () => {

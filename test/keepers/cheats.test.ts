@@ -1,77 +1,13 @@
-// A modified peer is an honest one whose insides the test reaches into.
-import { describe, expect, test, vi } from 'vitest'
-import type { SimulatedPeer } from '../../sim/index.js'
-import { Core } from '../../src/world/core.js'
-import { charterOf } from '../../src/world/keepers/charters.js'
-import { positionOf, RING } from '../../src/world/keepers/ring.js'
-import { certify, signProposal, voteStatement, type Line } from '../../src/world/ledger/certificates.js'
+import { describe, expect, test } from 'vitest'
+import { Malformed } from '../../overlay/index.js'
+import { sealStatement } from '../../src/world/keepers/charters.js'
+import { positionOf } from '../../src/world/keepers/ring.js'
+import { certify, signProposal } from '../../src/world/ledger/certificates.js'
 import { Settlement } from '../../src/world/ledger/settlement.js'
 import { MAX_COUNT } from '../../src/world/records/codec.js'
-import type { Sheet } from '../../src/world/records/records.js'
-import { view } from '../objects/stage.js'
+import { inSight, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
-
-type Row = [key: string, version: number, before: unknown, after: unknown]
-
-class Cheat {
-  readonly core: Core
-
-  constructor(readonly peer: SimulatedPeer) {
-    const spy = vi.spyOn(Core.prototype, 'reach')
-    peer.world.look(peer.now)
-    this.core = spy.mock.contexts[0] as Core
-    spy.mockRestore()
-  }
-
-  /** A set of its own for the whole ring. */
-  get charter() {
-    return charterOf({
-      era: 1,
-      reseats: 0,
-      number: 0,
-      splits: 0,
-      low: 0,
-      high: RING,
-      members: [this.core.keepers.member]
-    })
-  }
-
-  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Sheet {
-    const { sheets, host, person: by } = this.core
-    const lines = rows.map(([key, version, before, after]) => ({
-      key,
-      version,
-      before: JSON.stringify(before),
-      after: JSON.stringify(after),
-      ...anchorOf(key)
-    }))
-    return sheets.readProof(signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body)))
-  }
-
-  vote({ proposal }: Sheet) {
-    const signature = this.core.host.sign(voteStatement(proposal!.id, this.charter, 0, true))
-    return { charter: this.charter, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
-  }
-
-  /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
-  certify(rows: Row[]): Sheet {
-    const { sheets, keepers, now } = this.core
-    const proposal = this.propose(rows, () => ({ anchor: this.charter.id, stamp: 0 }))
-    const certificate = sheets.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
-    for (const [key] of rows) {
-      const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }
-      keepers.errands.ask(positionOf(key), { kind: 'save', hashes: [], bundle }, now + 5000, () => {})
-      keepers.errands.ask(positionOf(key), { kind: 'commit', certificate: certificate.bytes }, now + 5000, () => {})
-    }
-    return certificate
-  }
-}
-
-function stage(count = 8): { bank: Bank; eve: Cheat; bob: SimulatedPeer } {
-  const bank = new Bank(count)
-  const [peer, bob] = bank.peers.filter(one => bank.seats(one).length === 0)
-  return { bank, eve: new Cheat(peer), bob }
-}
+import { Cheat, stage, type Row } from './cheat.js'
 
 const held = { held: true, shared: false, region: '0,0' }
 
@@ -92,21 +28,56 @@ describe('a former owner', () => {
     for (const peer of honest) expect(view(peer, id)).toMatchObject({ owner: bob.card.id, props: { paint: 'red' } })
   })
 
-  test('cannot give it again with keepers of its own, even to those who hear of that first', () => {
+  test.each([0, 5])(
+    'cannot give it again with keepers of its own, from version %i, even to those who hear of that first',
+    version => {
+      const { bank, eve, bob } = stage()
+      const id = bank.spawn(eve.peer)
+      const [accomplice, fooled] = bank.peers.filter(peer => peer !== eve.peer && peer !== bob)
+      bank.transact(eve.peer, t => t.give(id, bob.card.id))
+      const forged = eve.certify([
+        [`thing/${eve.core.person}/${id}/0`, version, version === 0 ? null : held, { ...held, held: false }],
+        [`thing/${accomplice.card.id}/${id}/1`, 0, null, held]
+      ])
+      new Cheat(fooled).core.store.absorb(id, [forged], () => fooled.now)
+      expect(view(fooled, id).owner).toBe(accomplice.card.id)
+      bank.wait(25)
+      expect(bank.owners(id)).toEqual([bob.card.id])
+      expect(bank.transact(accomplice, t => t.give(id, fooled.card.id)).code).toBe('forbidden')
+    }
+  )
+
+  test('cannot play a removal that it has held back', () => {
     const { bank, eve, bob } = stage()
     const id = bank.spawn(eve.peer)
-    const [accomplice, fooled] = bank.peers.filter(peer => peer !== eve.peer && peer !== bob)
+    const { sheets, store, pushing } = eve.core
+    const entry = store.entries.get(id)!
+    const removal = sheets.seal([sheets.write({ kind: 'removal', id, spot: entry.shelf })])
+    Object.defineProperty(entry, 'ownersSheets', { get: () => [removal] })
     bank.transact(eve.peer, t => t.give(id, bob.card.id))
-    const forged = eve.certify([
-      [`thing/${eve.core.person}/${id}/0`, 0, null, { ...held, held: false }],
-      [`thing/${accomplice.card.id}/${id}/1`, 0, null, held]
-    ])
-    new Cheat(fooled).core.store.absorb(id, [forged], () => fooled.now)
-    expect(view(fooled, id).owner).toBe(accomplice.card.id)
-    bank.wait(25)
-    expect(bank.owners(id)).toEqual([bob.card.id])
-    expect(bank.transact(accomplice, t => t.give(id, fooled.card.id)).code).toBe('forbidden')
+    bank.wait(2)
+    pushing.send(removal, entry.shelf, 0)
+    bank.wait(3)
+    expect(view(bob, id).owner).toBe(bob.card.id)
   })
+})
+
+test("nobody can pad another's record, or keep it locked by asking again", () => {
+  const { bank, eve, bob } = stage()
+  const key = `count/${bob.card.id}/${bank.peers[0].card.id}/coins`
+  const { keepers, sheets, host, person: by } = eve.core
+  const { bytes: proposal, proposal: parsed } = eve.proposeTo(bank, [[key, 0, null, undefined]])
+  const padded = signProposal(
+    { by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] },
+    body => host.sign(body)
+  )
+  expect(() => sheets.readProof(padded)).toThrow(Malformed)
+  const locks = Array.from({ length: 5 }, () => {
+    keepers.errands.ask(positionOf(key), { kind: 'prepare', proposal, births: [] }, eve.peer.now + 1000, () => {})
+    bank.wait(1)
+    return bank.sets()[0].inDoubt
+  })
+  expect([locks[0], locks[4]]).toEqual([1, 0])
 })
 
 test('a seller cannot pass off an object whose edits it has used up', () => {
@@ -135,7 +106,12 @@ describe('a peer with keepers of its own', () => {
       ])
       eve.certify([['name/bob', version, version === 0 ? null : name, name]])
     }
+    eve.certify([
+      ['name/bob', 1, name, undefined],
+      ['name/bob/shop', 0, null, name]
+    ])
     bank.wait(6)
+    expect(bank.transact(bob, t => t.resolve('/bob/shop'))).toMatchObject({ code: 'ok', value: undefined })
     const read = bank.transact(bob, t => [
       t.count('coins'),
       t.count('coins', eve.core.person),
@@ -144,7 +120,7 @@ describe('a peer with keepers of its own', () => {
     expect(read.value).toEqual([50, 0, bob.card.id])
   })
 
-  test('gets no yes from a true set for a debit that it names its own set for', () => {
+  test('gets no yes from a true set for a debit with its own set, or with one that cannot vote yet', () => {
     const bank = new Bank(12)
     for (const { card } of bank.peers)
       for (let i = 0; i < 8; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, card.id))
@@ -161,11 +137,84 @@ describe('a peer with keepers of its own', () => {
       [count(eve.core.person), 1, 100, 0],
       [credit, 0, null, 100]
     ]
-    const { proposal } = eve.propose(rows, key => ({ anchor: key === credit ? set.charter : eve.charter.id, stamp }))
+    const own = bank.sets().find(one => isIn(one, count(eve.core.person)))!
     const outcomes: string[] = []
-    new Settlement(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], eve.core.now + 15_000)
-    bank.wait(15)
-    expect(outcomes).toEqual(['conflict'])
+    for (const debit of [
+      { anchor: eve.charter.id, stamp },
+      { anchor: own.charter, stamp: stamp + 3600 }
+    ]) {
+      const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.charter, stamp } : debit))
+      new Settlement(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], eve.core.now + 8000)
+    }
+    bank.wait(9)
+    expect(outcomes).toEqual(['conflict', 'conflict'])
+  })
+
+  test("cannot pass its certificate off as the true set's with a vote that nobody signed", () => {
+    const { bank, eve } = stage()
+    const [{ charter }] = new Cheat(bank.sets()[0].leader).core.keepers.seats.all
+    const proposal = eve.propose([[`count/${eve.core.person}/${bank.peers[0].card.id}/coins`, 5, 99, 99]], () => ({
+      anchor: eve.charter.id,
+      stamp: 0
+    }))
+    const votes = [eve.vote(proposal), { charter, term: 0, isYes: false, signatures: [] }]
+    expect(() => eve.core.sheets.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
+  })
+
+  test('cannot write to keepers by inviting them, nor pose as an ancestor of their set', () => {
+    const { bank, eve, bob } = stage()
+    const [founder] = bank.peers
+    bank.transact(founder, t => t.issue('coins', 9, bob.card.id))
+    const key = `count/${bob.card.id}/${founder.card.id}/coins`
+    const { bytes, mark } = eve.certify([[key, 50, 0, 0]], false)
+    const { post } = eve.core.keepers
+    const { charter } = eve
+    const leader = new Cheat(bank.sets()[0].leader).core.keepers
+    const [{ charter: real }] = leader.seats.all
+    const listing = { charter, seals: [], leader: undefined, whereabouts: [] }
+    const bundle = { items: [{ key, hash: 1, marks: [mark] }], proofs: [bytes] }
+    for (let round = 0; round < 8; round++) {
+      for (const { card } of bank.peers.filter(peer => peer !== eve.peer)) {
+        post.send(card.id, { kind: 'invite', listing, term: 0, isSound: true })
+        post.send(card.id, {
+          kind: 'stock',
+          charter: charter.id,
+          term: 0,
+          serial: 1,
+          isFirst: true,
+          bundle,
+          last: undefined
+        })
+      }
+      bank.wait(1)
+    }
+    const signatures = [{ index: 0, signature: eve.core.host.sign(sealStatement(charter, 0, [real.id])) }]
+    const seals = [
+      { charter, term: 0, successors: [real.id], signatures },
+      { charter: real, term: 0, successors: [], signatures: [] }
+    ]
+    post.send(leader.member, { kind: 'register', listing: { ...listing, seals } })
+    bank.wait(1)
+    expect(leader.directory.heirOf(charter.id, 0)).toBeUndefined()
+    expect(bank.peers.flatMap(peer => peer.world.keeping.inspect().records).filter(({ value }) => value !== 9)).toEqual(
+      []
+    )
+    expect(bank.transact(bob, t => t.count('coins')).value).toBe(9)
+  })
+
+  test('hides nothing with a home that it has granted itself', () => {
+    const { bank, eve, bob } = stage()
+    const id = bank.spawn(bob)
+    const marker = bank.spawn(eve.peer, { position: [6, -1000, 6] })
+    const owner = eve.core.person
+    const rows: Row[] = [
+      [`thing/${owner}/${marker}/0`, 0, null, { ...held, home: { plot: '0,0', guests: [] } }],
+      ['plot/0,0', 1, { owner, marker }, undefined]
+    ]
+    eve.core.keepers.publishing.publish(eve.certify(rows, false), () => {})
+    bank.wait(4, () => expect(inSight(bob)).toContain(id))
+    expect(new Cheat(bob).core.store.entries.get(marker)!.deeds.latest?.home).toBeDefined()
+    expect(() => bob.world.spawn(bob.now, { position: [3, 0, 3] })).not.toThrow()
   })
 
   test('does not unseat the true set by claiming to be older', () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
+import { outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 describe('keeper sets', () => {
@@ -66,6 +67,35 @@ describe('keeper sets', () => {
     expect(bank.sets().map(({ reseats, isOpen }) => [reseats, isOpen])).toEqual([[1, true]])
     expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('forbidden')
     expect(bank.transact(bob, t => t.give(id, ann.card.id)).code).toBe('ok')
+  })
+
+  test('a gift that was committed in a long partition is taken over by the elder set', () => {
+    const bank = new Bank(8)
+    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const id = bank.spawn(ann)
+    bank.sim.partition({ inside: [ann] })
+    ann.world.set(ann.now, id, { props: { wrapped: true } })
+    bank.wait(RESEAT_OWNER_MS / 1000 + 50)
+    expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('ok')
+    bank.sim.heal()
+    bank.wait(90)
+    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([0])
+    expect(bank.transact(bob, t => t.give(id, bank.peers[0].card.id)).code).toBe('ok')
+  })
+
+  test('while a gift is in doubt its object takes no edit, which the gift would void', () => {
+    const bank = new Bank(8)
+    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const id = bank.spawn(ann)
+    const gift = bank.start(ann, t => t.give(id, bob.card.id))
+    while (bank.sets()[0].inDoubt === 0) bank.sim.runFor(1)
+    bank.sim.partition({ inside: [ann] })
+    bank.wait(22)
+    const edit = (): string => outcome(() => ann.world.set(ann.now, id, { props: { n: 1 } }))
+    expect([gift.code, edit()]).toEqual(['outcome-unknown', 'conflict'])
+    bank.sim.heal()
+    bank.wait(40)
+    expect([edit(), ...bank.owners(id)]).toEqual(['forbidden', bob.card.id])
   })
 
   test('the leaders finish a gift whose author crashes at any moment of it, whole or not at all', () => {

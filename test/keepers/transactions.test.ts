@@ -114,6 +114,16 @@ describe('transactions', () => {
     expect(bank.owners(id)).toEqual([founder.card.id])
   })
 
+  test('a peer that leaves just after a commit is told of the commit', () => {
+    const bank = new Bank()
+    const ann = bank.peers[5]
+    const claim = bank.start(ann, t => t.name('/ann', { home: ann.card.id }))
+    while (ann.world.keeping.stats.commits === 0) bank.sim.runFor(1)
+    expect(claim.code).toBe('pending')
+    bank.sim.leave(ann)
+    expect(claim.code).toBe('ok')
+  })
+
   test('only its issuer makes a counter', () => {
     const bank = new Bank()
     const [, ann, bob] = bank.peers

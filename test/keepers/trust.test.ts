@@ -42,7 +42,7 @@ describe('homes', () => {
     const id = bank.spawn(guest)
     const viewers = (): number => bank.sim.peers.filter(peer => inSight(peer).includes(id)).length
     claim(bank, ann, { position: [1, 0, 1], guests: [] })
-    bank.join([0, 0])
+    bank.join([0, 0], 8)
     expect(viewers()).toBe(0)
     expect(claim(bank, ann, null).code).toBe('ok')
     expect(viewers()).toBe(7)

@@ -1,7 +1,8 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
 import type { Core } from '../core.js'
-import type { Item } from '../keepers/items.js'
+import { bytesOf, type Item } from '../keepers/items.js'
 import { pointRange, positionOf } from '../keepers/ring.js'
+import { MAX_ITEM_BYTES } from '../limits.js'
 import type { Definition, Sheet, Title } from '../records/records.js'
 import { Entry } from '../store/entry.js'
 import { restingFrame } from '../store/frames.js'
@@ -35,7 +36,7 @@ export class Archive {
     const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
     const entry = this.assemble(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
     if (!entry || entry.hash === 0 || !entry.isLasting || keyOfEntry(store, entry, parsed.region) !== key) return former
-    if (entry.hash === former?.hash) return former
+    if (entry.hash === former?.hash || bytesOf(entry.sheets) > MAX_ITEM_BYTES) return former
     const home = homeTileOf(store, entry)
     const rest = store.spotOf(restingFrame(rootOf(entry)).position, 0)
     // The scene shows its own objects at home, unless a visitor is told otherwise.

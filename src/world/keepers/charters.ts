@@ -8,6 +8,9 @@ import { RING, type Range } from './ring.js'
 
 /** Seals that a set remembers, and so the changes of membership that a transaction or an offer can outlast. */
 export const MAX_SEALS = 24
+/** A smaller set may be down to one disk, so whoever saves with it keeps a copy. */
+export const SAFE_MEMBERS = 3
+export const NO_PARENT = '0'.repeat(2 * ID_BYTES)
 const MAX_INTERNED = 4096
 
 /** A peer's id, `#`, and a number drawn when its disk was new: a peer that has lost its disk is another member. */
@@ -18,6 +21,8 @@ export interface Terms extends Range {
   readonly era: number
   /** 0 in the founder's era. */
   readonly reseats: number
+  /** The charter that it follows, so that no other can claim to have led to it. */
+  readonly parent: string
   /** Rises with each succession. */
   readonly number: number
   readonly splits: number
@@ -44,6 +49,7 @@ const terms = s.struct({
   splits: s.count,
   low: s.u48,
   high: s.u48,
+  parent: id,
   members: s.list(member, KEEPERS)
 })
 
@@ -73,7 +79,7 @@ export const charter = s.mapped(s.bytes(512), readCharter, ({ bytes }) => bytes)
 /** Each with its signer's place among the members. */
 export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPERS)
 export const seal = s.struct({ charter, term: s.count, successors: s.list(id, 2), signatures })
-export const seals = s.list(seal, 4 * MAX_SEALS)
+export const seals = s.list(seal, 16 * MAX_SEALS)
 
 export type Signatures = s.Of<typeof signatures>
 export type Seal = s.Of<typeof seal>

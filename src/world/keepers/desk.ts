@@ -48,7 +48,7 @@ export class Desk {
       case 'read':
         return voting.read(leader, request, reply)
       case 'prepare':
-        return voting.prepare(leader, request, reply)
+        return voting.prepare(leader, from, request, reply)
       case 'commit':
         return voting.commit(leader, from, request, reply)
       case 'abort':

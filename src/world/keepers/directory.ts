@@ -38,6 +38,8 @@ export interface KnownSet {
   failedAt: number | undefined
   triedAt: number
   isSuperseded: boolean
+  /** Its own clock, as it last told this peer, and when it was asked. */
+  clock?: { ms: number; at: number }
 }
 
 export function spokeOf(position: number): number {
@@ -81,13 +83,13 @@ export class Directory {
     return [...this.sets.values()].filter(known => !known.isSuperseded && overlaps(known.charter, range))
   }
 
-  /** Whether this peer takes that charter for the position's, or for an ancestor of it. */
-  vouches(id: string, position: number): boolean {
+  /** The set that this peer takes for the position's, if it is that charter or follows from it. */
+  heirOf(id: string, position: number): KnownSet | undefined {
     const best = this.covering(position).at(0)
-    if (!best || (best.failedAt !== undefined && best.charter.id !== id)) return false
-    for (let at: KnownSet | undefined = best; at; at = at.seal && this.sets.get(at.seal.charter.id))
-      if (at.charter.id === id) return true
-    return false
+    if (!best || (best.failedAt !== undefined && best.charter.id !== id)) return undefined
+    for (let at: KnownSet | undefined = best; at; at = this.sets.get(at.charter.parent))
+      if (at.charter.id === id || at.charter.parent === id) return best
+    return undefined
   }
 
   note(charter: Charter): KnownSet {
@@ -118,7 +120,8 @@ export class Directory {
     for (const [index, seal] of seals.entries()) {
       const before = this.sets.get(seal.charter.id)
       const next = seals.at(index + 1)?.charter ?? charter
-      const after = before && seal.successors.includes(next.id) ? this.note(next) : undefined
+      const after =
+        before && next.parent === seal.charter.id && seal.successors.includes(next.id) ? this.note(next) : undefined
       const isNews = before && (!before.isSuperseded || (after && !after.seal) || keepers.seats.get(seal.charter.id))
       if (isNews && isSealed(sheets.verify, seal)) this.succeed(seal, after ? [next] : [])
     }
@@ -133,6 +136,7 @@ export class Directory {
       const known = this.note(successor)
       known.seal = seal
       known.servedAt = Math.max(known.servedAt, before.servedAt)
+      known.clock ??= before.clock
       known.leader ??= successor.members[0]
     }
     this.changed()

@@ -1,9 +1,11 @@
 // The transactions that a set has voted on: which hold locks, and how the others ended.
+import { Malformed } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import type { Proposal } from '../ledger/certificates.js'
+import { MAX_ITEM_BYTES } from '../limits.js'
 import * as s from '../records/shapes.js'
 import type { Charter } from './charters.js'
-import { filing as filingShape, type Filing } from './messages.js'
+import { filing as filingShape, MAX_FILINGS, type Filing } from './messages.js'
 import { covers } from './ring.js'
 
 export const FILING = 'filing/'
@@ -21,17 +23,30 @@ export class Docket {
   readonly cases = new Map<string, Case>()
   /** The id of the transaction that holds each key. */
   readonly locks = new Map<string, string>()
+  private caseBytes = 0
 
   constructor(
     private readonly core: Core,
     private readonly charter: Charter
   ) {}
 
+  /** About what it takes in a message. */
+  get bytes(): number {
+    return this.caseBytes + 24 * this.filings.size
+  }
+
+  get isFull(): boolean {
+    return this.filings.size >= MAX_FILINGS || this.bytes >= MAX_ITEM_BYTES / 2
+  }
+
   /** Throws `Malformed`, and then nothing has changed. */
   file(filing: Filing, isStored = false): void {
     const { sheets, keepers, now } = this.core
     const { id, state } = filing
     const sheet = state === 'locked' || state === 'committed' ? sheets.readProof(filing.proof, isStored) : undefined
+    if (sheet && (sheet.proposal?.id !== id || (state === 'committed') !== (sheet.votes !== undefined)))
+      throw new Malformed('a filing of something else')
+    const former = this.cases.get(id)
     const lines = sheet?.proposal?.lines.filter(({ position }) => covers(this.charter, position)) ?? []
     this.close(id)
     // After a split, a transaction may be the other half's alone.
@@ -40,7 +55,12 @@ export class Docket {
     this.filings.set(id, kept)
     if (!isStored) keepers.journal.set(this.diskKey(id), () => s.encode(filingShape, kept))
     if (!sheet) return
-    this.cases.set(id, { proposal: sheet.proposal!, filing: kept, touchedAt: now })
+    this.cases.set(id, {
+      proposal: sheet.proposal!,
+      filing: kept,
+      touchedAt: former?.filing.state === state ? former.touchedAt : now
+    })
+    this.caseBytes += kept.proof.length
     for (const { key, after } of lines) {
       if (state === 'locked') this.locks.set(key, id)
       const item = state === 'committed' && after !== undefined ? keepers.records.store(key, sheet) : undefined
@@ -64,6 +84,7 @@ export class Docket {
   private close(id: string): void {
     for (const { key } of this.cases.get(id)?.proposal.lines ?? [])
       if (this.locks.get(key) === id) this.locks.delete(key)
+    this.caseBytes -= this.cases.get(id)?.filing.proof.length ?? 0
     this.cases.delete(id)
   }
 

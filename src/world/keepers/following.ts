@@ -1,4 +1,5 @@
 // What a member or learner does for its leader: takes its state, applies its operations, and signs what it has checked.
+import { Malformed } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { voteStatement } from '../ledger/certificates.js'
 import { sealStatement, type Charter, type Member } from './charters.js'
@@ -8,6 +9,9 @@ import { covers, positionOf } from './ring.js'
 import type { Seat } from './seat.js'
 import { sumsOf } from './stocking.js'
 
+/** Far from where counting on would no longer fit the disk's format. */
+const MAX_PLAUSIBLE = 2 ** 44
+
 type Session = Pick<Said<'ack'>, 'charter' | 'term'>
 
 export class Following {
@@ -16,13 +20,15 @@ export class Following {
 
   constructor(private readonly core: Core) {}
 
-  onInvite(from: Member, { listing, term }: Said<'invite'>): void {
-    const { seats, directory, items, post, volunteering } = this.core.keepers
+  onInvite(from: Member, said: Said<'invite'>): void {
+    const { seats, directory, items, post, volunteering, admitting, member } = this.core.keepers
+    const { listing, term, isSound } = said
     const { charter } = listing
     if (!charter.members.includes(from)) return
     const known = directory.learn(listing)
-    const isWilling = charter.members.includes(this.core.keepers.member) || volunteering.rank > 0
-    if (!seats.get(charter.id) && isWilling && !known.isSuperseded) seats.admit(charter)
+    const isWilling = charter.members.includes(member) || volunteering.rank > 0
+    if (!seats.get(charter.id) && isWilling && !known.isSuperseded)
+      admitting.admit(charter, isSound, () => this.onInvite(from, said))
     const session = { charter: charter.id, term }
     if (!this.heed(from, session)) return
     directory.remember()
@@ -35,6 +41,8 @@ export class Following {
     const seat = this.heed(from, said)
     if (!seat) return
     if (last && seat.stateTerm === term && seat.sequence >= last.standing.sequence) return this.ack(from, seat, 'ok')
+    if (last && Math.max(last.standing.sequence, last.standing.clockMs) > MAX_PLAUSIBLE)
+      throw new Malformed('a set older than time')
     if (said.isFirst) this.stocked.set(seat, new Set())
     const keys = this.stocked.get(seat)
     if (!keys) return
@@ -57,7 +65,7 @@ export class Following {
     if (!seat) return
     if (seat.stateTerm !== said.term) return this.ack(from, seat, 'lost')
     if (said.after > seat.sequence) return this.ack(from, seat, 'gap')
-    seat.clockMs = Math.max(seat.clockMs, said.clockMs)
+    seat.clockMs = Math.max(seat.clockMs, Math.min(MAX_PLAUSIBLE, said.clockMs))
     const votes: Array<Said<'ack'>['votes'][number]> = []
     for (const op of said.ops.slice(seat.sequence - said.after)) {
       if (seat.successors || (op.kind === 'succeed' && !areSuccessors(seat.charter, op.successors))) break
@@ -101,7 +109,7 @@ export class Following {
   private heed(from: Member, session: Session): Seat | undefined {
     const { now, keepers } = this.core
     const seat = keepers.seats.get(session.charter)
-    if (seat && !seat.charter.members.includes(from)) return undefined
+    if (seat && (!seat.charter.members.includes(from) || keepers.admitting.isContested(seat.charter))) return undefined
     if (!seat || session.term < seat.term) {
       this.rebuff(from, session)
       return undefined
@@ -139,7 +147,8 @@ export class Following {
 /** None, for a set that dissolves; else one or two that cover exactly its range. */
 function areSuccessors(charter: Charter, successors: readonly Charter[]): boolean {
   return successors.every(
-    ({ era, reseats, number, low, high }, index) =>
+    ({ era, reseats, parent, number, low, high }, index) =>
+      parent === charter.id &&
       era === charter.era &&
       reseats === charter.reseats &&
       number === charter.number + 1 &&

@@ -2,7 +2,7 @@
 import { ancestorKeysOf } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import type { Sheet } from '../records/records.js'
-import { isObjectKey, type Item } from './items.js'
+import { isObjectKey, type Item, type Omission } from './items.js'
 import type { Bundle } from './messages.js'
 
 export interface Taken {
@@ -31,14 +31,17 @@ export class Intake {
   }
 
   /** A part proves nothing without the objects above it. */
+  pack(some: readonly Item[], isOmitted?: Omission): Bundle {
+    return this.core.keepers.items.pack(some, isOmitted, item => this.ancestorsOf(item))
+  }
+
   withAncestors(some: readonly Item[]): Item[] {
+    return [...new Set(some.flatMap(item => [...this.ancestorsOf(item), item]))]
+  }
+
+  private ancestorsOf({ key }: Item): Item[] {
     const { items, archive } = this.core.keepers
-    const all = new Set<Item>()
-    for (const item of some) {
-      const keys = isObjectKey(item.key) ? ancestorKeysOf(item.key, key => archive.parentOf(key)) : []
-      for (const above of keys.map(key => items.get(key))) if (above) all.add(above)
-      all.add(item)
-    }
-    return [...all]
+    const keys = isObjectKey(key) ? ancestorKeysOf(key, one => archive.parentOf(one)) : []
+    return keys.flatMap(one => items.get(one) ?? [])
   }
 }

@@ -2,7 +2,7 @@
 import { Malformed, mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
-import { MAX_SHEETS } from '../limits.js'
+import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
 import * as s from '../records/shapes.js'
 import { markOf } from '../records/sheet.js'
@@ -48,6 +48,9 @@ export interface Item extends Summary {
   /** Its proofs when it was last saved, while it is not. */
   savedProofs?: readonly Proof[]
 }
+
+/** Whether the receiver should have this proof of the item already. */
+export type Omission = (item: Item, mark: number) => boolean
 
 export class Items {
   bytes = 0
@@ -125,22 +128,30 @@ export class Items {
     this.core.keepers.journal.set(diskKey(item.key), undefined)
   }
 
-  /** As many of the items as make a batch, at least one. `isOmitted` names proofs that the receiver should have. */
-  pack(items: readonly Item[], isOmitted?: (item: Item, mark: number) => boolean): Bundle {
+  /** As many of the items as make a batch, at least one, each behind those that it needs. */
+  pack(items: readonly Item[], isOmitted?: Omission, needs: (item: Item) => Item[] = () => []): Bundle {
     const proofs = new Map<number, Uint8Array>()
-    const packed: Array<Bundle['items'][number]> = []
-    let size = 0
+    const packed = new Map<Item, Bundle['items'][number]>()
+    let [size, total] = [0, 0]
+    const unsent = (item: Item): Proof[] =>
+      item.proofs.filter(({ mark }) => !proofs.has(mark) && !isOmitted?.(item, mark))
     for (const item of items) {
-      if (size >= BATCH_BYTES || packed.length === MAX_BATCH) break
-      for (const { mark, bytes } of item.proofs) {
-        if (proofs.has(mark) || isOmitted?.(item, mark)) continue
-        proofs.set(mark, bytes)
-        size += bytes.length
+      let chain = [...needs(item), item].filter(one => !packed.has(one))
+      const added = bytesOf(chain.flatMap(unsent))
+      if (
+        packed.size > 0 &&
+        (size >= BATCH_BYTES || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
+      )
+        break
+      if (added > MAX_ITEM_BYTES) chain = [item]
+      size += bytesOf(unsent(item)) + overheadOf(item) + 6 * item.proofs.length
+      total += added
+      for (const one of chain) {
+        for (const { mark, bytes } of unsent(one)) proofs.set(mark, bytes)
+        packed.set(one, { key: one.key, hash: one.hash, marks: one.proofs.map(({ mark }) => mark) })
       }
-      size += overheadOf(item) + 6 * item.proofs.length
-      packed.push({ key: item.key, hash: item.hash, marks: item.proofs.map(({ mark }) => mark) })
     }
-    return { items: packed, proofs: [...proofs.values()] }
+    return { items: [...packed.values()], proofs: [...proofs.values()] }
   }
 
   /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
@@ -207,6 +218,10 @@ export function bucketOf({ key }: Item): number {
 /** In the order of the ring, and an object before its parts. */
 export function inOrder(a: Item, b: Item): number {
   return a.position - b.position || (a.key < b.key ? -1 : 1)
+}
+
+export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {
+  return proofs.reduce((sum, { bytes }) => sum + bytes.length, 0)
 }
 
 function homeOf(position: number): number {

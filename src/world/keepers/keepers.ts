@@ -9,6 +9,7 @@ import { Visiting } from '../archive/visiting.js'
 import type { Core } from '../core.js'
 import { Belongings } from '../ledger/belongings.js'
 import { Births } from '../ledger/births.js'
+import { Credence } from '../ledger/credence.js'
 import { Disputes } from '../ledger/disputes.js'
 import { Publishing } from '../ledger/publishing.js'
 import { Records } from '../ledger/records.js'
@@ -18,6 +19,7 @@ import * as s from '../records/shapes.js'
 import type { Refusal } from '../refusal.js'
 import { Decrees } from '../trust/decrees.js'
 import { Plots } from '../trust/plots.js'
+import { Admitting } from './admitting.js'
 import type { Member } from './charters.js'
 import { Desk } from './desk.js'
 import { Directory } from './directory.js'
@@ -65,6 +67,7 @@ export class Keepers {
   readonly saving: Saving
 
   readonly seats: Seats
+  readonly admitting: Admitting
   readonly following: Following
   readonly electing: Electing
   readonly volunteering: Volunteering
@@ -75,6 +78,7 @@ export class Keepers {
 
   readonly records: Records
   readonly births: Births
+  readonly credence: Credence
   readonly voting: Voting
   readonly belongings: Belongings
   readonly publishing: Publishing
@@ -107,6 +111,7 @@ export class Keepers {
     this.intake = new Intake(core)
     this.saving = new Saving(core)
     this.seats = new Seats(core)
+    this.admitting = new Admitting(core)
     this.following = new Following(core)
     this.electing = new Electing(core)
     this.volunteering = new Volunteering(core)
@@ -116,6 +121,7 @@ export class Keepers {
     this.lending = new Lending(core)
     this.records = new Records(core)
     this.births = new Births(core)
+    this.credence = new Credence(core)
     this.voting = new Voting(core)
     this.belongings = new Belongings(core)
     this.publishing = new Publishing(core)

@@ -34,8 +34,9 @@ export interface Follower {
   sentAt: number
   /** When its acknowledgement last advanced, or was not owed. */
   movedAt: number
+  /** When it was last heard, or was enlisted; and when it last acknowledged this leader's state. */
   heardAt: number
-  readonly since: number
+  ackedAt: number
   load: number
   /** 0 if it wants to leave. */
   rank: number
@@ -79,17 +80,24 @@ export class Leader {
 
   /** Whether no other leader can have been elected. */
   get hasLease(): boolean {
-    return this.isBacked(
-      this.seat.charter,
-      ({ heardAt, acked }) => acked !== undefined && this.core.now - heardAt < LEASE_MS
-    )
+    return this.isBacked(this.seat.charter, ({ ackedAt }) => this.core.now - ackedAt < LEASE_MS)
   }
 
   enlist(member: Member): Follower {
     const { now } = this.core
     const [acked, seal] = [undefined, undefined]
     const { sequence: sent } = this.seat
-    const follower = { acked, sent, sentAt: -Infinity, movedAt: now, heardAt: now, since: now, load: 0, rank: 1, seal }
+    const follower = {
+      acked,
+      sent,
+      sentAt: -Infinity,
+      movedAt: now,
+      heardAt: now,
+      ackedAt: -Infinity,
+      load: 0,
+      rank: 1,
+      seal
+    }
     this.followers.set(member, follower)
     return follower
   }
@@ -143,6 +151,7 @@ export class Leader {
       follower.acked = undefined
       return this.stocking.invite(from)
     }
+    follower.ackedAt = now
     if (follower.acked === undefined) follower.sent = ack.sequence
     if (ack.sequence > (follower.acked ?? -1)) Object.assign(follower, { acked: ack.sequence, movedAt: now })
     this.stocking.end(from)
@@ -176,7 +185,8 @@ export class Leader {
     while (this.waiting.length > 0 && this.isBacked(charter, ({ acked = -1 }) => acked >= this.waiting[0].sequence))
       this.waiting.shift()!.next()
     for (const [member, follower] of this.followers)
-      while (follower.acked !== undefined && follower.sent < seat.sequence) this.append(member, follower)
+      while (follower.sentAt === -Infinity || (follower.acked !== undefined && follower.sent < seat.sequence))
+        this.append(member, follower)
     if (seat.successors) this.trySeal(seat.successors)
   }
 

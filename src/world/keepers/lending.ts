@@ -1,7 +1,7 @@
 // A leader's answers about stored items: what it has, the items themselves, and taking in new ones.
 import { isOnTiles } from '../archive/keys.js'
 import type { Core } from '../core.js'
-import type { Member } from './charters.js'
+import { SAFE_MEMBERS, type Member } from './charters.js'
 import type { Reply } from './desk.js'
 import { inOrder, isObjectKey, type Item } from './items.js'
 import type { Leader } from './leader.js'
@@ -10,7 +10,6 @@ import { covers, positionOf } from './ring.js'
 
 /** A running object is saved again within this time, if it still runs. Until then, its stored place may be out of date. */
 const SETTLING_MS = 20_000
-const SAFE_MEMBERS = 3
 
 export class Lending {
   constructor(private readonly core: Core) {}
@@ -36,7 +35,7 @@ export class Lending {
   fetch({ seat }: Leader, { keys }: Asked<'fetch'>, reply: Reply): true {
     const { items, intake } = this.core.keepers
     const found = keys.map(key => (covers(seat.charter, positionOf(key)) ? items.get(key) : undefined))
-    const bundle = items.pack(intake.withAncestors(found.filter(item => item !== undefined)))
+    const bundle = intake.pack(found.filter(item => item !== undefined))
     const packed = new Set(bundle.items.map(({ key }) => key))
     const firstLeft = found.findIndex(item => item && !packed.has(item.key))
     reply({ kind: 'fetched', bundle, count: firstLeft < 0 ? keys.length : firstLeft })
@@ -44,13 +43,13 @@ export class Lending {
   }
 
   save(leader: Leader, from: Member, { hashes, bundle }: Asked<'save'>, reply: Reply): true {
-    const { items, intake, voting } = this.core.keepers
+    const { items, intake, credence } = this.core.keepers
     const { seat } = leader
     const isOwn = ({ key }: { key: string }): boolean => covers(seat.charter, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
     for (const { key, sheets } of sent) {
       if (items.isFull && !items.get(key)) continue
-      if (isObjectKey(key) || (sheets.length === 1 && voting.believes(seat, from, key, sheets[0])))
+      if (isObjectKey(key) || (sheets.length === 1 && credence.believes(seat, from, key, sheets[0])))
         intake.merge(key, sheets, false)
     }
     const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])

@@ -67,7 +67,7 @@ const request = s.union({
   prepare: { proposal: proof, births: s.list(s.bytes(2 * MAX_RECORD_BYTES), MAX_TRANSACTION_KEYS) },
   commit: { certificate: proof },
   abort: { id, vote: s.optional(vote), seals },
-  forget: { id, receipts: s.list(s.struct({ member, signature }), MAX_TRANSACTION_KEYS) },
+  forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
   list: { high: s.u48, afterKey: key, prefix: key, tiles: s.count },
   fetch: { keys: s.list(key, MAX_BATCH) },
@@ -117,7 +117,8 @@ const message = s.union({
     load: s.wide,
     rank: s.count
   },
-  invite: { listing, term: s.count },
+  /** `isSound`: the set knows that it has missed nothing. */
+  invite: { listing, term: s.count, isSound: s.flag },
   digest: { ...session, sums: s.list(s.i32, BUCKETS) },
   stock: {
     ...session,

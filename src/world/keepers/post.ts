@@ -94,7 +94,7 @@ export class Post {
       !('signature' in proof) || sheets.verify(personIn(card.id), signedPart(to, body), proof.signature)
     const messages = read.messages.map(bytes => s.decode(message, bytes))
     if (!isSigned(messages.every(isForAnyone) ? '' : peerId)) return undefined
-    if (!this.allowance.take(now, card.id, messages.length)) {
+    if (!this.allowance.take(now, `${card.id} ${'signature' in proof}`, messages.length)) {
       // Whoever relays a signed letter can repeat it.
       if (!('signature' in proof)) overlay.shun(now, card, 'flood')
       return undefined
@@ -231,6 +231,7 @@ function lettersOf(messages: readonly Message[]): Letter[] {
   let size = Infinity
   for (const said of messages) {
     const bytes = s.encode(message, said)
+    if (bytes.length > MAX_LINE_BYTES - BATCH_BYTES) continue
     if (size + bytes.length > BATCH_BYTES || letters.at(-1)!.messages.length === MAX_MESSAGES) {
       letters.push({ messages: [], isOpen: true })
       size = 0

@@ -82,9 +82,9 @@ export class Rivalry {
   }
 }
 
-/** It descends from the founder's set, and knows that it has missed nothing. */
+/** It descends from the founder's set, of which there is one. */
 function isUnbroken(seat: Seat): boolean {
-  return seat.charter.reseats === 0 && !seat.isTrusting
+  return seat.charter.reseats === 0
 }
 
 function leadOf(differenceMs: number): number {

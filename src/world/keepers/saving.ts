@@ -15,7 +15,7 @@ const MAX_SECOND_HAND_MS = 60_000
 /** Edits come in bursts, and two neighbours have them meanwhile. */
 const AUTHOR_MS = 1000
 const RETRY_MS = 2000
-const REFUSED_MS = 30_000
+const MAX_REFUSED_MS = 600_000
 /** Own items are offered again now and then, since a set can be lost with all its members. */
 const RECHECK_MS = 600_000
 const MAX_ERRANDS = 6
@@ -76,10 +76,10 @@ export class Saving {
   }
 
   /** Its keepers have confirmed it, so this peer may let go. */
-  settle(item: Item): void {
+  settle(item: Item, isSafe: boolean): void {
     const { items, seats } = this.core.keepers
     this.note(item, true)
-    const isKept = (item.isOwn && !items.isFull) || seats.covering(item.position).length > 0
+    const isKept = !isSafe || (item.isOwn && !items.isFull) || seats.covering(item.position).length > 0
     if (isKept) return
     // A part that is still to be saved needs the objects above it.
     if (
@@ -89,6 +89,11 @@ export class Saving {
       return
     for (const one of isObjectKey(item.key) ? items.within({ low: item.position, high: item.position + 1 }) : [item])
       if (!one.isOwn || items.isFull) items.drop(one)
+  }
+
+  discard(item: Item): void {
+    this.tasks.delete(item)
+    this.core.keepers.items.drop(item)
   }
 
   tick(): void {
@@ -110,7 +115,8 @@ export class Saving {
   private offer(due: readonly Item[]): void {
     const { now, keepers } = this.core
     const { items, intake, errands } = keepers
-    const levelOf = (item: Item): number => this.tasks.get(item)?.level ?? RECENT
+    const levelOf = (item: Item): number =>
+      this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
     const isOld = (item: Item, mark: number): boolean => {
       if (levelOf(item) === WHOLE) return false
       const sheets = items.sheetsOf(item)
@@ -120,7 +126,10 @@ export class Saving {
       )
       return !isFresh || (item.savedProofs?.some(proof => proof.mark === mark) ?? false)
     }
-    const bundle = items.pack(intake.withAncestors(due.filter(item => levelOf(item) > HASH)), isOld)
+    const bundle = intake.pack(
+      due.filter(item => levelOf(item) > HASH),
+      isOld
+    )
     const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
     const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
     for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
@@ -144,7 +153,8 @@ export class Saving {
     for (const item of answered) {
       const task = this.tasks.get(item)
       if (!task || item.hash !== offered.get(item.key) || item.hash === theirs.get(item.key)) continue
-      task.dueAt = now + (task.level === WHOLE ? REFUSED_MS : 0)
+      // Keepers may be looking into it, so the first refusals are short.
+      task.dueAt = now + (task.level === WHOLE ? Math.min(MAX_REFUSED_MS, RETRY_MS + (now - task.since) / 4) : 0)
       task.level = Math.min(WHOLE, task.level + 1)
     }
     if (response.kind !== 'saved') return
@@ -152,9 +162,7 @@ export class Saving {
     for (const item of answered) {
       if (item.hash !== theirs.get(item.key)) continue
       restoring.refresh(item)
-      // With a set of one, this may be the only other copy.
-      if (response.isSafe) this.settle(item)
-      else this.note(item, true)
+      this.settle(item, response.isSafe)
     }
   }
 }

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { groupBy } from '../lists.js'
 import * as s from '../records/shapes.js'
-import { charterOf, id as idShape, MAX_SEALS, type Charter, type Seal, type Terms } from './charters.js'
+import { charterOf, id as idShape, MAX_SEALS, NO_PARENT, type Charter, type Seal, type Terms } from './charters.js'
 import { FILING } from './docket.js'
 import { Leader } from './leader.js'
 import { filing } from './messages.js'
@@ -59,7 +59,9 @@ export class Seats {
     const { keepers, random } = this.core
     const era = Math.floor(random() * 2 ** 24) * 2 ** 24 + Math.floor(random() * 2 ** 24)
     const { low = 0, high = RING, reseats = 0, splits = 0 } = anew ?? {}
-    const seat = this.add(charterOf({ era, reseats, number: 0, splits, low, high, members: [keepers.member] }))
+    const seat = this.add(
+      charterOf({ era, reseats, number: 0, splits, low, high, parent: NO_PARENT, members: [keepers.member] })
+    )
     const cases = [...(survived?.docket.cases.values() ?? [])].map(one => one.filing)
     seat.install(0, { ...seat.standing, trustsUntilMs: anew ? TRUSTING_MS : 0 }, cases)
     this.lead(seat)
@@ -82,7 +84,8 @@ export class Seats {
     const { keepers } = this.core
     const seat = this.seats.get(seal.charter.id)
     if (!seat) return
-    const isWhole = seat.successors?.map(({ id }) => id).join() === seal.successors.join()
+    const isWhole =
+      seat.stateTerm >= seal.term && seat.successors?.map(({ id }) => id).join() === seal.successors.join()
     const standing = {
       ...seat.standing,
       sequence: 0,
@@ -100,6 +103,9 @@ export class Seats {
       next.leader = charter.members[0]
       if (next.leader === keepers.member) this.lead(next, true)
     }
+    // The set that has talked it into dissolving may not be what it claims.
+    if (seal.successors.length === 0 && seat.isOpen)
+      for (const item of keepers.items.within(seat.charter)) keepers.items.mark(item, { isOwn: true })
     this.retire(seat)
     lead?.announce(seal)
     keepers.directory.remember()

@@ -175,7 +175,9 @@ export class Staffing {
 
   private succeed(changes: ReadonlyArray<Partial<Terms>>): void {
     const { charter } = this.leader.seat
-    const successors = changes.map(change => charterOf({ ...charter, number: charter.number + 1, ...change }))
+    const successors = changes.map(change =>
+      charterOf({ ...charter, parent: charter.id, number: charter.number + 1, ...change })
+    )
     this.leader.propose({ kind: 'succeed', successors })
   }
 }

@@ -1,5 +1,6 @@
 // Brings a follower up to its leader's state: the items in the buckets that differ, a batch at a time, then the rest.
 import type { Core } from '../core.js'
+import { MAX_ITEM_BYTES } from '../limits.js'
 import type { Member } from './charters.js'
 import { bucketOf, inOrder, type Item } from './items.js'
 import type { Leader } from './leader.js'
@@ -48,7 +49,8 @@ export class Stocking {
     keepers.post.send(member, {
       kind: 'invite',
       listing: { ...listing, seals: this.leader.seat.seals.slice(-1) },
-      term
+      term,
+      isSound: !this.leader.seat.isTrusting
     })
   }
 
@@ -104,9 +106,13 @@ export class Stocking {
     // Whatever a follower is given, it takes for the whole set's.
     this.leader.replicate(queued)
     const { charter, term, standing, docket } = this.leader.seat
-    const bundle = items.pack(intake.withAncestors(queued))
+    const bundle = intake.pack(queued)
     for (const { key } of bundle.items) queue.delete(key)
-    const last = queue.size === 0 ? { standing, filings: [...docket.filings.values()], buckets } : undefined
+    const size = bundle.proofs.reduce((sum, { length }) => sum + length, docket.bytes)
+    const last =
+      queue.size === 0 && size < MAX_ITEM_BYTES
+        ? { standing, filings: [...docket.filings.values()], buckets }
+        : undefined
     const isFirst = session.last === undefined
     session.last = { kind: 'stock', charter: charter.id, term, serial: ++this.serial, isFirst, bundle, last }
     session.tries = 0

@@ -37,12 +37,13 @@ export class Attempt<T> {
   private replies = 0
   /** The objects that it may be giving away. */
   giving: readonly string[] = []
-  isProposed = false
+  private isProposed = false
+  private committed: Committed<T> | undefined = undefined
 
   constructor(
     private readonly core: Core,
     private readonly run: (draft: Draft) => T,
-    readonly answer: Answer<Committed<T>>
+    private readonly answer: Answer<Committed<T>>
   ) {
     this.endsAt = core.now + CALL_TIMEOUT_MS - 1000
   }
@@ -65,6 +66,10 @@ export class Attempt<T> {
     const value = { result: outcome.result, effects: draft.effects, id: '' }
     if (outcome.lines.length === 0) this.confirm(space, () => this.answer({ value }))
     else this.propose(draft, outcome.lines, value)
+  }
+
+  abandon(farewell: Refusal): void {
+    this.answer(this.committed ? { value: this.committed } : { refusal: this.isProposed ? unknownOutcome() : farewell })
   }
 
   private refuse(code: Refusal['code'], message: string): void {
@@ -161,6 +166,7 @@ export class Attempt<T> {
     const proposal = keepers.guard(() => sheets.readProof(bytes, true))?.proposal
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
     const decided = (outcome: Outcome, certificate?: Sheet): void => {
+      if (outcome === 'unknown') keepers.belongings.doubt(this.giving)
       this.giving = []
       this.isProposed = false
       if (outcome === 'conflict') return this.restart()
@@ -170,7 +176,8 @@ export class Attempt<T> {
       if (outcome === 'unknown') return this.answer({ refusal: unknownOutcome() })
       keepers.counts.commits++
       for (const [entry, position] of drops) editing.drop(entry, position, certificate)
-      keepers.later(0, () => keepers.journal.afterSync(() => this.answer({ value: { ...value, id: proposal.id } })))
+      const committed = (this.committed = { ...value, id: proposal.id })
+      keepers.later(0, () => keepers.journal.afterSync(() => this.answer({ value: committed })))
     }
     this.giving = [...space.possessions.values()].flatMap(({ entry, heir }) => (heir ? [entry.id] : []))
     this.isProposed = true
@@ -178,7 +185,7 @@ export class Attempt<T> {
   }
 }
 
-export function unknownOutcome(): Refusal {
+function unknownOutcome(): Refusal {
   return new Refusal(
     'outcome-unknown',
     'The keepers did not all answer in time; the transaction may yet commit, whole.'

@@ -10,18 +10,19 @@ import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../limits.js
 import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../model.js'
 import { Refusal } from '../refusal.js'
 import * as checked from './arguments.js'
-import { Attempt, unknownOutcome, type Committed } from './attempt.js'
+import { Attempt, type Committed } from './attempt.js'
 import type { Draft } from './draft.js'
 import { offerFrom, offerKey, signOffer, type Wares } from './offers.js'
 import { holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
 
 /** Below the ground, and so outside any container. */
 const MARKER_DEPTH = -1000
+/** By then a proposal whose author has given up is too old for a yes. */
+const DOUBT_MS = 12_000
 
 export class Belongings {
-  private readonly attempts = new Set<
-    Pick<Attempt<unknown>, 'giving' | 'isProposed'> & { answer: (answer: { refusal: Refusal }) => void }
-  >()
+  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
+  private readonly doubted = new Set<string>()
   private nextSlot: number | undefined = undefined
 
   constructor(private readonly core: Core) {}
@@ -29,7 +30,25 @@ export class Belongings {
   /** An edit that came after the gift's list of edits would be void. */
   isGiving(id: string): boolean {
     for (const { giving } of this.attempts) if (giving.includes(id)) return true
-    return false
+    return this.doubted.has(id)
+  }
+
+  /** A gift whose outcome is unknown holds up edits until its keepers have answered a read. */
+  doubt(ids: readonly string[]): void {
+    const { keepers } = this.core
+    for (const id of ids) {
+      const ask = (): void =>
+        new Attempt(
+          this.core,
+          draft => draft.get(id),
+          ({ refusal }) => {
+            if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') keepers.later(DOUBT_MS, ask)
+            else this.doubted.delete(id)
+          }
+        ).step()
+      if (!this.doubted.has(id)) keepers.later(DOUBT_MS, ask)
+      this.doubted.add(id)
+    }
   }
 
   transact<T>(run: (draft: Draft) => T, done: Answer<Committed<T>>): void {
@@ -43,7 +62,7 @@ export class Belongings {
   }
 
   abandon(farewell: Refusal): void {
-    for (const attempt of this.attempts) attempt.answer({ refusal: attempt.isProposed ? unknownOutcome() : farewell })
+    for (const attempt of this.attempts) attempt.abandon(farewell)
   }
 
   offer(terms: OfferTerms, done: Answer<string>): void {
@@ -99,7 +118,7 @@ export class Belongings {
         if (!isWhole) return refuse()
         const value = stowed.flatMap(({ id, thing }) => {
           const entry = store.entries.get(id)
-          if (!entry || entry.removal || entry.isBarred) return []
+          if (!entry || entry.removal || keepers.decrees.bars(entry)) return []
           return [
             { id, name: entry.blueprint.name ?? '', owner, props: { ...entry.props, ...thing.props }, stowed: true }
           ]

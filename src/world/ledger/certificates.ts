@@ -13,7 +13,7 @@ import { ledgerKey } from './values.js'
 export const PROPOSAL = 2
 export const CERTIFICATE = 3
 /** The longest proposal, with a vote for each of its records and some seals. */
-export const MAX_CERTIFICATE_BYTES = 96_000
+export const MAX_CERTIFICATE_BYTES = 256_000
 const SIGNATURE_BYTES = 64
 
 export const json = s.text(MAX_TRANSACTION_BYTES)
@@ -108,7 +108,13 @@ export function readCertificate(
   const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
   const { votes, seals } = s.decode(certified, head)
   const proposal = proposalOf(rest)
-  const decided = new Set(votes.flatMap(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify) : [])))
-  if (decided.size < proposal.lines.length) throw new Malformed('a transaction that its keepers have not certified')
+  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify) : []))
+  if (decided.some(lines => lines.length === 0) || new Set(decided.flat()).size < proposal.lines.length)
+    throw new Malformed('a transaction that its keepers have not certified')
+  const paths = decided.flatMap((lines, index) =>
+    lines.flatMap(({ anchor }) => c.pathBetween(anchor, votes[index].charter.id, seals)!)
+  )
+  if (seals.some(({ charter }) => !paths.some(step => step.charter.id === charter.id)))
+    throw new Malformed('a seal of no use')
   return { proposal, votes }
 }

@@ -26,13 +26,6 @@ export function checkRules(proposal: Proposal): Title[] {
   return moves
 }
 
-/** Whether it adds to a count without the issuer's signature, which is sound only if the debit was. */
-export function paysAnyone(proposal: Proposal): boolean {
-  return changesOf(proposal, 'count').some(
-    ({ key, before = 0, after = 0 }) => after > before && !counterIn(key).startsWith(proposal.by)
-  )
-}
-
 function demand(holds: unknown, what: string): asserts holds {
   if (!holds) throw new Malformed(`a transaction that ${what}`)
 }

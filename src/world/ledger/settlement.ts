@@ -1,7 +1,7 @@
 // Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
 import type { Core } from '../core.js'
-import type { Seal } from '../keepers/charters.js'
+import { pathBetween, SAFE_MEMBERS, type Seal } from '../keepers/charters.js'
 import type { Failure, Served } from '../keepers/errands.js'
 import type { Asked, Request, Response } from '../keepers/messages.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
@@ -34,15 +34,15 @@ export class Settlement {
   ) {}
 
   decide(births: readonly Uint8Array[], endsAt: number): void {
-    const { errands } = this.core.keepers
+    const { sheets, keepers } = this.core
+    const { errands } = keepers
     const { bytes: proposal, lines, id } = this.proposal
     const request: Request = { kind: 'prepare', proposal, births }
     const conclude = (): void => {
       if (this.isDecided) return
-      if (this.agreed.size === lines.length) {
-        const bytes = certify(this.proposal, this.votes, [...this.seals])
-        return this.commit(this.core.sheets.readProof(bytes, true))
-      }
+      const certified = (): Sheet => sheets.readProof(certify(this.proposal, this.votes, [...this.seals]), true)
+      const certificate = this.agreed.size === lines.length ? keepers.guard(certified) : undefined
+      if (certificate) return this.commit(certificate)
       // Only a set's own leader is heeded in this.
       if (this.isOrphaned && this.isComplete) this.tell(lines, { kind: 'abort', id, vote: undefined, seals: [] })
       this.decided('unknown')
@@ -72,9 +72,10 @@ export class Settlement {
     const hear = (some: Lines, outcome: Served | Failure): void => {
       if (typeof outcome === 'string') return void (isEverywhere = false)
       if (outcome.response.kind !== 'applied') return
-      receipts.push({ member: outcome.leader, signature: outcome.response.signature })
+      const { low, high, members } = outcome.charter
+      receipts.push({ member: outcome.leader, low, high, signature: outcome.response.signature })
       for (const item of some.map(({ key }) => items.get(key)))
-        if (item?.proofs[0].mark === certificate.mark) saving.settle(item)
+        if (item?.proofs[0].mark === certificate.mark) saving.settle(item, members.length >= SAFE_MEMBERS)
     }
     this.isDecided = true
     for (const { key } of lines) {
@@ -101,11 +102,7 @@ export class Settlement {
     this.isComplete &&= some.length === 0
     if (response?.kind !== 'committed' || this.isDecided) return
     const certificate = keepers.guard(() => response.certificate && sheets.readProof(response.certificate))
-    if (certificate?.votes && certificate.proposal!.id === this.proposal.id) return this.commit(certificate)
-    if (response.certificate) return
-    this.isDecided = true
-    this.decided('committed')
-    this.ended()
+    if (certificate?.votes && certificate.proposal!.id === this.proposal.id) this.commit(certificate)
   }
 
   private count(voted: Voted): void {
@@ -113,8 +110,10 @@ export class Settlement {
     const decided = linesDecidedBy(this.proposal, vote, seals, this.core.sheets.verify)
     if (decided.length === 0) return void (this.isComplete = false)
     if (vote.isYes) {
+      if (decided.every(line => this.agreed.has(line))) return
       this.votes.push(vote)
-      for (const seal of seals) this.seals.add(seal)
+      for (const { anchor } of decided)
+        for (const seal of pathBetween(anchor, vote.charter.id, seals)!) this.seals.add(seal)
       for (const line of decided) this.agreed.add(line)
       // An abort must not overtake the lock that it is to lift.
       if (this.refusal) this.abort(decided, this.refusal)

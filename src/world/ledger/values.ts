@@ -78,7 +78,8 @@ export function valueOf<K extends Kind>(kind: K, json: string): Value<K> | undef
     const props = kind === 'thing' ? (parsed as Thing | null)?.props : undefined
     if (props !== undefined) checkedJson('The properties', props)
     const { data } = SCHEMAS[kind].safeParse(parsed)
-    if (data !== undefined) return data as Value<K>
+    // Padding could make another's record too long to be written again.
+    if (data !== undefined && JSON.stringify(parsed) === json) return data as Value<K>
   } catch (error) {
     if (!(error instanceof SyntaxError || error instanceof Refusal)) throw error
   }

@@ -4,22 +4,21 @@ import { pathBetween, personIn, statement, type Member, type Seal } from '../kee
 import type { Reply } from '../keepers/desk.js'
 import type { Docket } from '../keepers/docket.js'
 import type { Leader } from '../keepers/leader.js'
-import { MAX_FILINGS, type Asked, type Filing, type Response } from '../keepers/messages.js'
-import { covers, positionOf } from '../keepers/ring.js'
+import type { Asked, Filing, Response } from '../keepers/messages.js'
+import { covers, positionOf, type Range } from '../keepers/ring.js'
 import type { Seat } from '../keepers/seat.js'
 import { RESEAT_ANYONE_MS } from '../limits.js'
-import type { Sheet } from '../records/records.js'
+import { Allowance } from '../trust/allowance.js'
 import { linesDecidedBy, type Line, type Proposal } from './certificates.js'
-import { paysAnyone } from './rules.js'
+import { CLOCK_SLACK_MS } from './credence.js'
 import { Settlement } from './settlement.js'
 import { holderIn, kindOf, thingIn, valueOf } from './values.js'
 
 /** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
 const FRESH_MS = 30_000
 const REMEMBER_MS = 45_000
-/** A new leader's clock may be a heartbeat or two behind the last. */
-const CLOCK_SLACK_MS = 5000
-const INQUIRY_MS = 6000
+/** New filings for one person, so that nobody fills a set's docket. */
+const FILING_RATE = { burst: 2000, perSecond: 200 }
 /** How long a leader leaves a transaction to its author, while locked and while committed. */
 const LOCKED_MS = 2500
 const COMMITTED_MS = 12_000
@@ -30,8 +29,7 @@ const NO_PROOF = new Uint8Array(0)
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
 
 export class Voting {
-  /** For each charter that another's transaction names, and that is not known here: whether its range was asked. */
-  private readonly inquiries = new Map<string, boolean>()
+  private readonly allowance = new Allowance<string>(FILING_RATE)
   private readonly recovering = new Set<string>()
 
   constructor(private readonly core: Core) {}
@@ -48,7 +46,7 @@ export class Voting {
     return true
   }
 
-  prepare(leader: Leader, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
+  prepare(leader: Leader, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
     const { sheets, keepers } = this.core
     const { seat } = leader
     const { proposal, votes } = sheets.readProof(bytes)
@@ -73,13 +71,14 @@ export class Voting {
     }
     const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
     // A no must be remembered for as long as a yes could follow.
-    if (stampMs > seat.clockMs + CLOCK_SLACK_MS || seat.docket.filings.size >= MAX_FILINGS) return false
+    if (stampMs > seat.clockMs + CLOCK_SLACK_MS) return false
     let reason = filed ? undefined : this.objection(leader, proposal, lines, births)
     if (!filed && !reason) {
-      const isVouched = this.vouches(seat, proposal)
+      const isVouched = keepers.credence.vouches(seat, proposal)
       if (isVouched === undefined) return false
       if (!isVouched) reason = 'conflict'
     }
+    if (!filed && !this.hasRoom(seat, from)) return false
     const isYes = !reason && filed?.state !== 'refused'
     const filing: Filing = {
       id,
@@ -92,23 +91,32 @@ export class Voting {
     return true
   }
 
-  commit(leader: Leader, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): true {
-    const { sheets, host } = this.core
+  commit(leader: Leader, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
+    const { sheets, host, keepers } = this.core
     const { seat } = leader
     const certificate = sheets.readProof(bytes)
-    if (!certificate.votes) return true
-    const { id, lines } = certificate.proposal!
+    const own = certificate.proposal?.lines.filter(({ position }) => covers(seat.charter, position)) ?? []
+    if (!certificate.votes || own.length === 0) return true
+    const { id } = certificate.proposal!
     const filed = seat.docket.filings.get(id)
-    const own = lines.filter(({ position }) => covers(seat.charter, position))
+    // The set that voted may only be cut off, and still needs the certificate.
+    if (!seat.isOpen) {
+      reply({ kind: 'waiting' })
+      return true
+    }
     if (filed?.state !== 'committed' && filed?.state !== 'finished') {
-      if (filed?.state !== 'locked' && !own.every(({ key }) => this.believes(seat, from, key, certificate))) {
-        reply({ kind: 'foreign', isOpen: seat.isOpen })
+      if (
+        filed?.state !== 'locked' &&
+        !own.every(({ key }) => keepers.credence.believes(seat, from, key, certificate))
+      ) {
+        reply({ kind: 'foreign', isOpen: true })
         return true
       }
+      if (filed?.state !== 'locked' && !this.hasRoom(seat, from)) return false
       const untilMs = filed?.untilMs ?? seat.clockMs + REMEMBER_MS
       leader.propose({ kind: 'file', filing: { id, state: 'committed', untilMs, proof: bytes }, isVote: false })
     }
-    leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(statement('applied', id)) }))
+    leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, seat.charter)) }))
     return true
   }
 
@@ -128,16 +136,19 @@ export class Voting {
     const { sheets, keepers } = this.core
     const { seat } = leader
     const open = seat.docket.cases.get(id)
-    const isApplied = ({ members }: { members: readonly Member[] }): boolean =>
-      members.includes(keepers.member) ||
-      receipts.some(
-        one =>
-          members.includes(one.member) && sheets.verify(personIn(one.member), statement('applied', id), one.signature)
-      )
     if (open?.filing.state === 'committed') {
       const { votes } = sheets.readProof(open.filing.proof)
-      if (from === keepers.member || votes!.every(({ charter }) => isApplied(charter)))
-        this.close(leader, open.filing, 'finished')
+      const isSound = ({ member, signature, ...range }: Asked<'forget'>['receipts'][number]): boolean =>
+        !covers(seat.charter, range.low) && sheets.verify(personIn(member), appliedStatement(id, range), signature)
+      const sound = from === keepers.member ? [] : receipts.filter(isSound)
+      const isApplied = ({ position }: { position: number }): boolean =>
+        covers(seat.charter, position) ||
+        sound.some(
+          one =>
+            covers(one, position) &&
+            votes!.some(({ charter }) => covers(charter, position) && charter.members.includes(one.member))
+        )
+      if (from === keepers.member || open.proposal.lines.every(isApplied)) this.close(leader, open.filing, 'finished')
     }
     reply({ kind: 'done' })
     return true
@@ -147,28 +158,6 @@ export class Voting {
   isFree(docket: Docket, id: string, { key, version, before }: Line): boolean {
     const stored = this.core.keepers.records.read(key)
     return (docket.locks.get(key) ?? id) === id && stored.version === version && stored.value === before
-  }
-
-  /** For a certificate that comes with no lock: one of this set's own, or history from a set that it cannot check. */
-  believes(seat: Seat, from: Member, key: string, { proposal, votes }: Sheet): boolean {
-    const line = proposal?.lines.find(one => one.key === key)
-    if (!proposal || !line || !votes) return false
-    const lineage = [seat.charter, ...seat.seals.map(({ charter }) => charter)]
-    const isOwn = votes.some(
-      ({ charter }) => covers(charter, line.position) && lineage.some(({ id }) => id === charter.id)
-    )
-    const stored = this.core.keepers.records.read(key)
-    if (isOwn || personIn(from) === this.core.founder || line.after === undefined || line.version < stored.version)
-      return true
-    if (paysAnyone(proposal) && !seat.isTrusting) return false
-    if (line.version === stored.version) return line.before === stored.value
-    // It leaps over versions that are unknown here, so what it says of the last one could be a thief's invention.
-    const kind = kindOf(key)
-    if (stored.version === 0 && seat.isTrusting) return true
-    if (kind === 'name' || kind === 'plot') return (valueOf(kind, stored.value)?.owner ?? proposal.by) === proposal.by
-    if (kind === 'count' && !seat.isTrusting) return false
-    const isHolders = [proposal.by, proposal.offer?.from, personIn(from)].includes(holderIn(key))
-    return isHolders || (kind === 'count' && Number(line.after) >= Number(stored.value))
   }
 
   /** Takes up the transactions that their authors have left unfinished. */
@@ -186,6 +175,10 @@ export class Voting {
       if (isLocked) settlement.decide([], now + RECOVERY_MS)
       else settlement.commit(sheets.readProof(open.filing.proof))
     }
+  }
+
+  private hasRoom({ docket }: Seat, from: Member): boolean {
+    return !docket.isFull && this.allowance.take(this.core.now, personIn(from))
   }
 
   private close(leader: Leader, filing: Filing, state: 'refused' | 'finished'): void {
@@ -217,22 +210,8 @@ export class Voting {
       !registry.proves(births, key, valueOf('thing', after!)!)
     return written.some(isUnproven) ? 'forbidden' : undefined
   }
+}
 
-  /** Whether the other sets that it names are the real ones, which its author cannot be left to say. Undefined: not yet known. */
-  private vouches(seat: Seat, { lines }: Proposal): boolean | undefined {
-    const { now, keepers } = this.core
-    const { directory, errands } = keepers
-    const strange = lines.filter(
-      ({ anchor, position }) => !covers(seat.charter, position) && !directory.vouches(anchor, position)
-    )
-    for (const { anchor, position } of strange) {
-      if (this.inquiries.has(anchor) || this.inquiries.size >= 256) continue
-      this.inquiries.set(anchor, false)
-      errands.ask(position, { kind: 'ping' }, now + INQUIRY_MS, () => {
-        this.inquiries.set(anchor, true)
-        keepers.later(1000, () => this.inquiries.delete(anchor))
-      })
-    }
-    return strange.length === 0 || (strange.some(({ anchor }) => this.inquiries.get(anchor)) ? false : undefined)
-  }
+function appliedStatement(id: string, { low, high }: Range): Uint8Array {
+  return statement('applied', id, low, high)
 }

@@ -92,7 +92,7 @@ export class Workspace {
       this.unfound.set(sought, entry ? regionOf(homeTileOf(store, entry)) : region || undefined)
       throw UNREAD
     }
-    if (!entry || entry.removal || entry.isBarred || entry.parent?.isDead)
+    if (!entry || entry.removal || this.core.keepers.decrees.bars(entry) || entry.parent?.isDead)
       throw new Refusal(
         'unknown-object',
         `The object ${shown(reference)} is unknown here: it is too far away, or was removed.`

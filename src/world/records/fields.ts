@@ -12,7 +12,7 @@ const ROTATION_STEPS = 32_767
 const MAX_TILE = 4 * MAX_COORDINATE + 1
 
 /** The longest certificate fits. */
-const scratch = new Writer(1 << 17)
+const scratch = new Writer(1 << 19)
 
 /** `write` must not call this. */
 export function encoded(write: (writer: Writer) => void): Uint8Array {

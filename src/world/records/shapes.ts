@@ -17,7 +17,7 @@ type Struct<F extends Fields> = { [Name in keyof F]: Of<F[Name]> }
 type Variant<V extends Record<string, Fields>> = { [Kind in keyof V]: { kind: Kind } & Struct<V[Kind]> }[keyof V]
 
 const encoder = new TextEncoder()
-const decoder = new TextDecoder()
+const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 let scratch: Writer | undefined
 
 /** No shape's `write` may call this. */
@@ -71,9 +71,18 @@ export function text(max: number, pattern?: RegExp): Shape<string> {
   }
   return mapped(
     bytes(max),
-    raw => checked(decoder.decode(raw)),
+    raw => checked(decoded(raw)),
     value => encoder.encode(value)
   )
+}
+
+/** Text that would not be written back as it came could grow past its bound on the way. */
+function decoded(raw: Uint8Array): string {
+  try {
+    return decoder.decode(raw)
+  } catch {
+    throw new Malformed('not UTF-8')
+  }
 }
 
 export const person = text(52, new RegExp(`^${PERSON}$`))

@@ -8,9 +8,13 @@ export class Recent<Key> {
   private older = new Set<Key>()
   private since = 0
 
+  has(key: Key): boolean {
+    return this.newer.has(key) || this.older.has(key)
+  }
+
   /** True the first time. */
   add(now: number, key: Key): boolean {
-    if (this.newer.has(key) || this.older.has(key)) return false
+    if (this.has(key)) return false
     if (now - this.since > GENERATION_MS || this.newer.size >= MAX_GENERATION) {
       this.older = this.newer
       this.newer = new Set()

@@ -15,7 +15,9 @@ export function objectionTo(entry: Entry, record: Layer): Refusal | undefined {
       ? typeObjection(entry, Object.entries(record.props))
       : forbidden("A title does not follow from the object's.")
   }
-  const signer = record.person !== entry.owner && entry.keeps(record) ? entry.owner : record.person
+  // A giver could hold back a removal that it has listed, and play it later.
+  const mayBeKept = record.kind !== 'removal' || entry.isOwnedWithParent
+  const signer = record.person !== entry.owner && mayBeKept && entry.keeps(record) ? entry.owner : record.person
   const isOwner = signer === entry.owner
   if (record.kind === 'removal') {
     if (!isOwner) return forbidden('Only its owner may remove an object.')

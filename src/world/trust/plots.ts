@@ -1,17 +1,21 @@
 // A home is one tile. Every viewer hides what anyone but its owner and their guests has put there.
 import type { Core } from '../core.js'
+import { positionOf } from '../keepers/ring.js'
 import { valueOf } from '../ledger/values.js'
+import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Home, Vector3 } from '../model.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 import { Allowance } from './allowance.js'
 
-const ASK_RATE = { burst: 1, perSecond: 0.05 }
+const ASK_RATE = { burst: 3, perSecond: 0.1 }
 
 export class Plots {
-  /** The objects that claim to mark each plot, the first seen or the confirmed one first. */
+  /** The objects that claim to mark each plot, the first seen first. */
   private readonly markers = new Map<string, Entry[]>()
   private readonly marked = new WeakMap<Entry, { plot: string; hash: number; isDead: boolean }>()
+  /** Whether its keepers have named it as its plot's. */
+  private readonly verdicts = new WeakMap<Entry, boolean>()
   private readonly allowance = new Allowance<string>(ASK_RATE)
 
   constructor(private readonly core: Core) {}
@@ -30,6 +34,7 @@ export class Plots {
   /** Throws unless this peer's person may build there. */
   checkPlace(position: Readonly<Vector3>): void {
     if (this.admits(position, this.core.person)) return
+    if (!this.verdicts.has(this.markerOf(this.at(position))!)) this.confirm(this.at(position))
     throw new Refusal('forbidden', "That place is another person's home, where only they and their guests build.")
   }
 
@@ -50,9 +55,15 @@ export class Plots {
 
   /** By where it was put, so that what merely rolls or is carried in stays. */
   bars(entry: Entry): boolean {
-    if (this.markers.size === 0 || entry.parent || entry.isOfScene || entry.deeds.latest?.home) return false
+    if (this.markers.size === 0 || entry.parent || entry.isOfScene) return false
     const { position } = entry.origin
-    return !this.admits(position, entry.placer) && (entry.blueprint.shared || !this.admits(position, entry.owner))
+    const plot = this.at(position)
+    if (this.admits(position, entry.placer) || (!entry.blueprint.shared && this.admits(position, entry.owner)))
+      return false
+    // Anyone can certify a marker with keepers of its own, so the true ones are asked before it hides anything.
+    const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
+    if (!isConfirmed) this.confirm(plot)
+    return isConfirmed
   }
 
   /** For any object that has changed. */
@@ -79,6 +90,7 @@ export class Plots {
     const { decrees } = this.core.keepers
     const stands = (marker: Entry): boolean =>
       marker.deeds.latest?.home?.plot === plot &&
+      this.verdicts.get(marker) !== false &&
       !marker.isDead &&
       !decrees.evicted.has(marker.owner) &&
       this.at(marker.origin.position) === plot
@@ -95,23 +107,18 @@ export class Plots {
   }
 
   private review(plot: string): void {
-    const { now, keepers } = this.core
     for (const entry of this.standingOn(plot)) this.core.touch(entry)
-    if (this.claimants(plot).length < 2 || !this.allowance.take(now, plot)) return
-    // Two claim it, so its keepers say which.
-    const key = `plot/${plot}`
-    keepers.borrowing.fetch(
-      [key],
-      fetched => {
-        const after = fetched
-          .at(0)
-          ?.sheets.at(0)
-          ?.proposal?.lines.find(line => line.key === key)?.after
-        const marker = after === undefined ? undefined : valueOf('plot', after)?.marker
-        this.markers.get(plot)?.sort((a, b) => Number(b.id === marker) - Number(a.id === marker))
-        for (const entry of this.standingOn(plot)) this.core.touch(entry)
-      },
-      () => {}
-    )
+  }
+
+  private confirm(plot: string): void {
+    const { now, keepers } = this.core
+    if (!this.allowance.take(now, plot)) return
+    const [key, claimants] = [`plot/${plot}`, this.claimants(plot)]
+    keepers.errands.ask(positionOf(key), { kind: 'read', keys: [key] }, now + CALL_TIMEOUT_MS, outcome => {
+      const record = typeof outcome !== 'string' && outcome.response.kind === 'values' && outcome.response.records.at(0)
+      const named = record && keepers.guard(() => valueOf('plot', record.value))?.marker
+      for (const marker of record ? claimants : []) this.verdicts.set(marker, marker.id === named)
+      this.review(plot)
+    })
   }
 }

@@ -1,0 +1,79 @@
+// A modified peer is an honest one whose insides the test reaches into.
+import { vi } from 'vitest'
+import type { SimulatedPeer } from '../../sim/index.js'
+import { Core } from '../../src/world/core.js'
+import { charterOf, NO_PARENT } from '../../src/world/keepers/charters.js'
+import { positionOf, RING } from '../../src/world/keepers/ring.js'
+import { certify, signProposal, voteStatement, type Line } from '../../src/world/ledger/certificates.js'
+import type { Sheet } from '../../src/world/records/records.js'
+import { Bank } from './bank.js'
+
+export type Row = [key: string, version: number, before: unknown, after: unknown]
+
+export class Cheat {
+  readonly core: Core
+
+  constructor(readonly peer: SimulatedPeer) {
+    const spy = vi.spyOn(Core.prototype, 'reach')
+    peer.world.look(peer.now)
+    this.core = spy.mock.contexts[0] as Core
+    spy.mockRestore()
+  }
+
+  /** A set of its own for the whole ring. */
+  get charter() {
+    return charterOf({
+      era: 1,
+      reseats: 0,
+      number: 0,
+      splits: 0,
+      parent: NO_PARENT,
+      low: 0,
+      high: RING,
+      members: [this.core.keepers.member]
+    })
+  }
+
+  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Sheet {
+    const { sheets, host, person: by } = this.core
+    const lines = rows.map(([key, version, before, after]) => ({
+      key,
+      version,
+      before: JSON.stringify(before),
+      after: JSON.stringify(after),
+      ...anchorOf(key)
+    }))
+    return sheets.readProof(signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body)))
+  }
+
+  /** Anchored at the one true set, by its clock. */
+  proposeTo(bank: Bank, rows: Row[]): Sheet {
+    const [{ leader, charter }] = bank.sets()
+    const stamp = Math.floor(new Cheat(leader).core.keepers.seats.get(charter)!.clockMs / 1000)
+    return this.propose(rows, () => ({ anchor: charter, stamp }))
+  }
+
+  vote({ proposal }: Sheet) {
+    const signature = this.core.host.sign(voteStatement(proposal!.id, this.charter, 0, true))
+    return { charter: this.charter, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
+  }
+
+  /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
+  certify(rows: Row[], isSent = true): Sheet {
+    const { sheets, keepers, now } = this.core
+    const proposal = this.propose(rows, () => ({ anchor: this.charter.id, stamp: 0 }))
+    const certificate = sheets.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
+    for (const [key] of isSent ? rows : []) {
+      const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }
+      keepers.errands.ask(positionOf(key), { kind: 'save', hashes: [], bundle }, now + 5000, () => {})
+      keepers.errands.ask(positionOf(key), { kind: 'commit', certificate: certificate.bytes }, now + 5000, () => {})
+    }
+    return certificate
+  }
+}
+
+export function stage(count = 8): { bank: Bank; eve: Cheat; bob: SimulatedPeer } {
+  const bank = new Bank(count)
+  const [peer, bob] = bank.peers.filter(one => bank.seats(one).length === 0)
+  return { bank, eve: new Cheat(peer), bob }
+}
