@@ -126,12 +126,12 @@ export class Items {
   }
 
   /** As many of the items as make a batch, at least one. `isOmitted` names proofs that the receiver should have. */
-  pack(items: readonly Item[], isOmitted?: (item: Item, mark: number) => boolean): Bundle {
+  pack(items: readonly Item[], isOmitted?: (item: Item, mark: number) => boolean, fullBytes = BATCH_BYTES): Bundle {
     const proofs = new Map<number, Uint8Array>()
     const packed: Array<Bundle['items'][number]> = []
     let size = 0
     for (const item of items) {
-      if (size >= BATCH_BYTES || packed.length === MAX_BATCH) break
+      if (size >= fullBytes || packed.length === MAX_BATCH) break
       for (const { mark, bytes } of item.proofs) {
         if (proofs.has(mark) || isOmitted?.(item, mark)) continue
         proofs.set(mark, bytes)

@@ -58,6 +58,11 @@ export class Post {
     return [...this.book].filter(([, { heardAt }]) => heardAt > since).map(([id]) => id)
   }
 
+  hasLine(to: Member): boolean {
+    const one = this.book.get(peerOf(to))
+    return one !== undefined && this.core.keepers.options.lines.isOpen(one.card.key)
+  }
+
   /** To a member or a peer; or to whoever's cell holds a point, given as an address whose tag is 0. */
   send(to: Member | Address, said: Message): void {
     const key = typeof to === 'string' ? peerOf(to) : to

@@ -3,11 +3,14 @@ import type { Core } from '../core.js'
 import type { Member } from './charters.js'
 import { bucketOf, inOrder, type Item } from './items.js'
 import type { Leader } from './leader.js'
-import { BUCKETS, type Op, type Said } from './messages.js'
+import { BATCH_BYTES, BUCKETS, type Op, type Said } from './messages.js'
 
 const INVITE_EVERY_MS = 900
 const RESEND_MS = 2500
 const MAX_TRIES = 3
+/** Batches on a line double while they are answered this soon: small ones never catch up with a busy set. */
+const PROMPT_MS = 600
+const MAX_STOCK_BYTES = 16 * BATCH_BYTES
 
 interface Session {
   /** Keys still to send. */
@@ -16,6 +19,7 @@ interface Session {
   last: Said<'stock'> | undefined
   sentAt: number
   tries: number
+  batchBytes: number
 }
 
 export function sumsOf(items: readonly Item[]): number[] {
@@ -58,7 +62,14 @@ export class Stocking {
     const items = this.core.keepers.items.within(this.leader.seat.charter)
     const buckets = sumsOf(items).flatMap((sum, bucket) => (sum === sums[bucket] ? [] : [bucket]))
     const differing = items.filter(item => buckets.includes(bucketOf(item))).sort(inOrder)
-    const session = { queue: new Set(differing.map(({ key }) => key)), buckets, last: undefined, sentAt: 0, tries: 0 }
+    const session = {
+      queue: new Set(differing.map(({ key }) => key)),
+      buckets,
+      last: undefined,
+      sentAt: 0,
+      tries: 0,
+      batchBytes: BATCH_BYTES
+    }
     follower.heardAt = this.core.now
     this.sessions.set(from, session)
     this.sendNext(from, session)
@@ -67,7 +78,10 @@ export class Stocking {
   onStocked(from: Member, { serial }: Said<'stocked'>): void {
     const [session, follower] = [this.sessions.get(from), this.leader.followers.get(from)]
     if (!follower || session?.last?.serial !== serial || session.last.last) return
-    follower.heardAt = this.core.now
+    const { now, keepers } = this.core
+    const isPrompt = session.tries === 1 && now - session.sentAt < PROMPT_MS && keepers.post.hasLine(from)
+    session.batchBytes = isPrompt ? Math.min(MAX_STOCK_BYTES, 2 * session.batchBytes) : BATCH_BYTES
+    follower.heardAt = now
     this.sendNext(from, session)
   }
 
@@ -104,7 +118,7 @@ export class Stocking {
     // Whatever a follower is given, it takes for the whole set's.
     this.leader.replicate(queued)
     const { charter, term, standing, docket } = this.leader.seat
-    const bundle = items.pack(intake.withAncestors(queued))
+    const bundle = items.pack(intake.withAncestors(queued), undefined, session.batchBytes)
     for (const { key } of bundle.items) queue.delete(key)
     const last = queue.size === 0 ? { standing, filings: [...docket.filings.values()], buckets } : undefined
     const isFirst = session.last === undefined
