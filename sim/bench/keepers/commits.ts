@@ -19,13 +19,19 @@ const RIVAL_SHARE = 1 / 19
 /** After a failure: time for the item's owner to show. */
 const PAUSE_MS = 3000
 /** For the trades that began in the measured time to end. */
-const TAIL_MS = 2000
+const TAIL_MS = 1500
+/** Between a loop's reads, which cost the simulator far less than trades do. */
+const READ_GAP_MS = 300
+/** The number of loops doubles this many times while they read. */
+const DOUBLINGS = 5
 
 export interface CommitsOptions {
   seed: number
   peers: number
   /** Trades that each peer keeps going at once. */
   loops: number
+  /** Before the measured time: peers begin one by one to read their counts, which splits the sets; then they trade. */
+  readSeconds: number
   warmSeconds: number
   seconds: number
   /** Called every five simulated seconds. */
@@ -79,6 +85,7 @@ class Market {
   private readonly random: Random
   private readonly trades: Trade[] = []
   private commits = 0
+  private tradesFromMs = Infinity
 
   constructor(private readonly options: CommitsOptions) {
     const { seed } = options
@@ -97,9 +104,11 @@ class Market {
     // They begin one by one, as the sets split: all at once would swamp the first.
     for (const peer of engine.peers)
       for (let loop = 0; loop < options.loops; loop++)
-        engine.wheel.after(((1000 * options.warmSeconds) / 2) * Math.sqrt(random()), () =>
+        engine.wheel.after(700 * options.readSeconds * Math.max(0, 1 + Math.log2(random()) / DOUBLINGS), () =>
           peer.whenAwake(() => this.open(peer, loop))
         )
+    this.tradesFromMs = engine.now + 1000 * options.readSeconds
+    this.runFor(options.readSeconds)
     this.runFor(options.warmSeconds)
     return this.measure()
   }
@@ -176,9 +185,20 @@ class Market {
       peer.world.keeping.transact(
         peer.now,
         transaction => [peer, ...partners].forEach(({ card }) => transaction.issue(counter, COINS, card.id)),
-        ({ refusal }) => this.soon(peer, refusal ? fund : () => this.turn(loop), refusal ? PAUSE_MS : 0)
+        ({ refusal }) => this.soon(peer, refusal ? fund : () => this.read(loop), refusal ? PAUSE_MS : 0)
       )
     this.soon(peer, fund, 1000)
+  }
+
+  private read(loop: Loop): void {
+    const { peer, partners, counter } = loop
+    if (this.engine.now >= this.tradesFromMs) return this.turn(loop)
+    const { card } = oneOf(this.random, [peer, ...partners])
+    peer.world.keeping.transact(
+      peer.now,
+      transaction => transaction.count(counter, card.id),
+      () => this.soon(peer, () => this.read(loop), 2 * this.random() * READ_GAP_MS)
+    )
   }
 
   /** A rival trade is accepted by the other party at the same moment, and needs the same count of coins. */
