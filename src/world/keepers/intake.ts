@@ -31,8 +31,8 @@ export class Intake {
   }
 
   /** A part proves nothing without the objects above it. */
-  pack(some: readonly Item[], isOmitted?: Omission): Bundle {
-    return this.core.keepers.items.pack(some, isOmitted, item => this.ancestorsOf(item))
+  pack(some: readonly Item[], isOmitted?: Omission, fullBytes?: number): Bundle {
+    return this.core.keepers.items.pack(some, isOmitted, item => this.ancestorsOf(item), fullBytes)
   }
 
   withAncestors(some: readonly Item[]): Item[] {

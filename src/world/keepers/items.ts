@@ -129,7 +129,12 @@ export class Items {
   }
 
   /** As many of the items as make a batch, at least one, each behind those that it needs. */
-  pack(items: readonly Item[], isOmitted?: Omission, needs: (item: Item) => Item[] = () => []): Bundle {
+  pack(
+    items: readonly Item[],
+    isOmitted?: Omission,
+    needs: (item: Item) => Item[] = () => [],
+    fullBytes = BATCH_BYTES
+  ): Bundle {
     const proofs = new Map<number, Uint8Array>()
     const packed = new Map<Item, Bundle['items'][number]>()
     let [size, total] = [0, 0]
@@ -140,7 +145,7 @@ export class Items {
       const added = bytesOf(chain.flatMap(unsent))
       if (
         packed.size > 0 &&
-        (size >= BATCH_BYTES || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
+        (size >= fullBytes || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
       )
         break
       if (added > MAX_ITEM_BYTES) chain = [item]
