@@ -99,6 +99,19 @@ describe('a grab', () => {
     }
   })
 
+  test('that gives one position after another signs no state for each', () => {
+    const stage = new Stage()
+    const [ada, bo] = stage.peers
+    const id = stage.spawn(ada, { shared: true })
+    bo.world.grab(bo.now, id)
+    stage.wait(1)
+    const { written } = bo.world.stats
+    stage.wait(4, step => bo.world.move(bo.now, id, { position: [3 + step / 20, 1, 3] }))
+    stage.wait(2)
+    expect(bo.world.stats.written - written).toBeLessThan(4)
+    expectNear(view(stage.join([5, 5]), id).position, [4.95, 1, 3])
+  })
+
   test.each([1, 2, 3, 4])('by four at once has one winner, whatever their clocks say (seed %i)', seed => {
     const stage = new Stage([...TRIO, [10, 10], [-5, 5]], { seed, clockSkew: 0.02, jitterMs: 40 })
     const id = stage.spawn(stage.peers[0], { ...(seed % 2 === 0 ? COUNTER : {}), shared: true })

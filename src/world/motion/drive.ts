@@ -12,7 +12,7 @@ export class Drive {
   /** What receivers are reckoning from. */
   sent: Key | undefined = undefined
   heartbeatMs = FIRST_HEARTBEAT_MS
-  stillSince: number | undefined = undefined
+  restingKey: Key | undefined = undefined
   private paused: Pose | undefined = undefined
 
   constructor(public key: Key) {}

@@ -97,9 +97,11 @@ export class Streaming {
     const { anchor, run } = entry
     const drive = entry.drive!
     if (!run || !(entry.isDynamic || entry.blueprint.moves || hands.has(entry))) return
-    drive.stillSince = isStill(key) ? (drive.stillSince ?? now) : undefined
+    // A hand may give nothing but one position after another.
+    if (!isStill(key)) drive.restingKey = undefined
+    else if (!drive.restingKey || !isAt(key, drive.restingKey)) drive.restingKey = { ...key, at: now }
     const hasStopped =
-      now - (drive.stillSince ?? now) >= (entry.isDynamic && run.mode === 'stewarded' ? BODY_STILL_MS : STILL_MS)
+      now - (drive.restingKey?.at ?? now) >= (entry.isDynamic && run.mode === 'stewarded' ? BODY_STILL_MS : STILL_MS)
     if (hasStopped && (isMoving(anchor) || !isAt(key, anchor))) return authority.checkpoint(entry)
     if (!entry.leads) return
     const hasStrayed =

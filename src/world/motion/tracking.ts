@@ -64,7 +64,12 @@ export class Tracking {
       const { track, state } = entry
       if (track && !track.isSilent(now)) continue
       // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
-      const isLatest = track && state && state.mode !== 'free' && !isBefore(track.sequence, state.sequence)
+      const isLatest =
+        track &&
+        state &&
+        state.mode !== 'free' &&
+        track.epoch === state.epoch &&
+        !isBefore(track.sequence, state.sequence)
       const isKept =
         isLatest && (entry.isDynamic || isMoving(entry.anchor)) && !entry.isAsleep && entry.parkedAt === undefined
       if (!isKept) this.drop(entry)
@@ -80,11 +85,11 @@ export class Tracking {
     if (!mayMove || hasStopped || entry.drive || entry.isDead) return
     if (!track) return this.start(entry, new Track(entry.anchor, key, lagMs), sequence)
     track.add(key, lagMs)
-    if (track.last === key) track.sequence = sequence
+    if (track.last === key) Object.assign(track, { sequence, epoch: state?.epoch })
   }
 
   private start(entry: Entry, track: Track, sequence: number): void {
-    track.sequence = sequence
+    Object.assign(track, { sequence, epoch: entry.state?.epoch })
     entry.track = track
     this.tracked.add(entry)
   }
