@@ -65,12 +65,13 @@ export class Doubts {
     if (this.doubt(link, forMs)) standing.probationMs = forMs
   }
 
-  /** A link was wrong about a peer that it does not answer for. */
+  /** A link was wrong in a way that proves little by itself. */
   slipped(link: Link): void {
     const { now } = this.core
     const { standing } = link
     standing.slips = now - standing.slippedAt < SLIP_MEMORY_MS ? standing.slips + 1 : 1
     standing.slippedAt = now
+    if (link.isDoubted) this.score(link, false)
     if (standing.slips >= SLIPS) this.convict(link)
   }
 

@@ -182,6 +182,7 @@ function readBind(core: Core, link: ActiveLink, sentAt: number): void {
   while (link.heard.length <= reference) link.heard.push(undefined)
   link.heard[reference] = known
   if (known) {
+    if (known.buriedBy === link.id) core.roster.revive(known, link)
     core.roster.addSource(known, link)
     core.introductions.bound(known, link, isStranger)
   }
@@ -195,8 +196,10 @@ function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   link.heard[reference] = undefined
   core.roster.removeSource(known, link, true)
   // A goodbye is hearsay too, and yields to whoever still has news.
-  if (known.listedLink || known.sources.some(source => source.isTrusted)) return
-  if (hasLeft && !link.isDoubted) core.roster.bury(known)
+  const isServed = known.listedLink !== undefined || known.sources.some(source => source.isTrusted)
+  if (hasLeft && isServed) core.doubts.slipped(link)
+  if (isServed) return
+  if (hasLeft && !link.isDoubted) core.roster.bury(known, link)
   // Another link should have taken over by now.
   else if (core.now - known.pose.time < PING_AFTER_MS && core.sampling.isInSight(known))
     core.inquiries.open(known.stub, known)

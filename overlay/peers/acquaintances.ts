@@ -8,6 +8,7 @@ const MAX_REMEMBERED = 128
 interface Acquaintance {
   card: Card | undefined
   goneAt: number
+  buriedBy: Known['buriedBy']
   failedDials: number
   retryAt: number
 }
@@ -16,8 +17,8 @@ export class Acquaintances {
   /** Oldest first. */
   private readonly byTag = new Map<number, Acquaintance>()
 
-  remember({ tag, card, goneAt, failedDials, retryAt }: Known): void {
-    this.byTag.set(tag, { card, goneAt, failedDials, retryAt })
+  remember({ tag, card, goneAt, buriedBy, failedDials, retryAt }: Known): void {
+    this.byTag.set(tag, { card, goneAt, buriedBy, failedDials, retryAt })
     if (this.byTag.size <= MAX_REMEMBERED) return
     for (const oldest of this.byTag.keys()) {
       this.byTag.delete(oldest)
@@ -32,6 +33,7 @@ export class Acquaintances {
     this.byTag.delete(known.tag)
     known.card = remembered.card
     known.goneAt = remembered.goneAt
+    known.buriedBy = remembered.buriedBy
     known.failedDials = remembered.failedDials
     known.retryAt = remembered.retryAt
   }

@@ -8,6 +8,7 @@ import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
+import type { LinkId } from '../types.js'
 
 export const NO_STUB = -1
 export const MAX_STUB = 0xffffff
@@ -63,6 +64,8 @@ export class Known {
   releasedAt = NEVER
   /** Poses from before this moment are late news of someone who has left. */
   goneAt = NEVER
+  /** The link that said so, if that was not its own. */
+  buriedBy: LinkId | undefined = undefined
 
   /** Since when its card has been asked for in vain, else `NEVER`. */
   lackedSince = NEVER

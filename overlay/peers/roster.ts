@@ -140,11 +140,19 @@ export class Roster {
   }
 
   /** The peer has left: it vanishes at once, here and for all who heard of it from here. */
-  bury(known: Known): void {
+  bury(known: Known, by?: Link): void {
+    known.buriedBy = by?.id
     known.goneAt = this.core.now + CLOCK_DOUBT_MS
     known.pose.time = NEVER
     this.core.duties.withdraw(known, true)
     this.reassess(known)
+  }
+
+  /** The link that said that a peer had left reports it again. */
+  revive(known: Known, by: Link): void {
+    known.goneAt = NEVER
+    known.buriedBy = undefined
+    this.core.doubts.slipped(by)
   }
 
   isVisible(known: Known): boolean {
