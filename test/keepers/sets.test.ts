@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import type { Core } from '../../src/world/core.js'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
 import { outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
@@ -28,6 +29,19 @@ describe('keeper sets', () => {
     expect(bank.sets().length).toBeGreaterThan(2)
     expect(Math.max(...stored.map(({ length }) => length))).toBeLessThan(ids.length / 2)
     expect(Math.min(...ids.map(id => stored.filter(some => some.includes(id)).length))).toBeGreaterThanOrEqual(5)
+  })
+
+  test('a member that has no seat does not spoil a trial election by raising its term', () => {
+    const bank = new Bank(5)
+    bank.until(() => bank.sets().at(0)?.peers.length === 5)
+    bank.wait(2)
+    const [{ leader, peers }] = bank.sets()
+    const [candidate, seatless, ...others] = peers.filter(peer => peer !== leader)
+    const [own, lost] = [candidate, seatless].map(({ world }) => (Reflect.get(world, 'core') as Core).keepers.seats)
+    lost.retire(lost.all[0])
+    for (const peer of [leader, ...others]) bank.sim.crash(peer)
+    bank.wait(7)
+    expect(own.all.map(({ term }) => term)).toEqual([0])
   })
 
   test('a minority refuses and the majority commits; afterwards there is one set again', () => {
