@@ -1,42 +1,47 @@
-// Storage and transactions on real peers, a process and a data folder each. Arguments: `shares`, `commits`, or both.
-import { execFileSync } from 'node:child_process'
+// Storage and transactions on real peers with data folders. Arguments: `shares`, `commits`, or both.
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { FOLDER, gather, settled, VORLD } from './rpc-peers.js'
+import { exportCheckpoint } from '../dist/src/checkpoint/export.js'
+import { enterWorld } from '../dist/src/index.js'
+import { FOLDER, gather, settled } from './rpc-peers.js'
 import { fail } from './run.js'
 
 const MEASURE_MS = 15_000
 const print = (/** @type {string} */ label, /** @type {object} */ result) =>
   console.log(`${label}: ${JSON.stringify(result)}`)
 const rounded = (/** @type {number} */ value) => Number(value.toPrecision(3))
-const statsOf = (/** @type {import('./rpc-peers.js').RpcPeer[]} */ peers) =>
-  Promise.all(peers.map(async peer => (await peer.call('stats')).keeping))
 
-/** Twenty peers, each out of the others' sight, make a hundred objects each. */
+/** Twenty peers in this process, each out of the others' sight, make a hundred objects each. */
 async function shares() {
   const [count, each] = [20, 100]
-  const placeOf = (/** @type {number} */ index) => [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
-  const peers = await gather('sharer', count, placeOf)
-  for (const [index, peer] of peers.entries()) {
-    const [x, , z] = placeOf(index)
+  /** @type {import('../dist/src/index.js').Peer[]} */
+  const peers = []
+  for (let index = 0; index < count; index++) {
+    const way = index === 0 ? { world: { aoi: 50 } } : { invite: peers[index - 1].invite }
+    const at = [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
+    peers.push(await enterWorld({ ...way, at, data: join(FOLDER, `sharer${index}`) }))
+  }
+  for (const [by, peer] of peers.entries()) {
+    const [x, , z] = peer.avatar.position
     const positions = Array.from({ length: each }, (_, k) => [
       x + 3 * (k % 10) - 15,
       0,
       z + 3 * Math.floor(k / 10) - 15
     ])
-    await Promise.all(positions.map(position => peer.call('spawn', { position, props: { by: index } })))
+    await Promise.all(positions.map(position => peer.spawn({ position, props: { by } })))
   }
   const began = performance.now()
+  const statsOfAll = () => peers.map(peer => peer.stats().keeping)
   const faults = await settled(300, async () => {
     await sleep(2000)
-    return (await statsOf(peers)).flatMap(({ objects, unsaved }, index) =>
+    return statsOfAll().flatMap(({ objects, unsaved }, index) =>
       unsaved > 0 || 2 * objects >= count * each
         ? `peer ${index} stores ${objects}, of them ${unsaved} unconfirmed`
         : []
     )
   })
   const seconds = rounded((performance.now() - began) / 1000)
-  const stats = await statsOf(peers)
+  const stats = statsOfAll()
   const stored = stats.map(({ objects }) => objects).sort((a, b) => a - b)
   const mean = stored.reduce((a, b) => a + b) / count
   const sets = stats.reduce((sum, { leads }) => sum + leads, 0)
@@ -50,18 +55,19 @@ async function shares() {
     seconds
   })
   if (faults.length > 0) fail(faults.join('; '))
-  const exporting = [VORLD, 'export', join(FOLDER, 'world.vorld'), '--join', peers[0].invite, '--json']
-  const { objects } = JSON.parse(execFileSync(process.execPath, exporting, { encoding: 'utf8' }))
+  const { objects } = await exportCheckpoint(join(FOLDER, 'world.vorld'), { invite: peers[0].invite, scope: 'world' })
   print('read back by a newcomer', { objects })
   if (objects !== count * each) fail('objects are missing')
-  await Promise.all(peers.map(peer => peer.kill()))
+  await Promise.all(peers.map(peer => peer.leave()))
 }
 
-/** Five peers pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
+/** Five processes pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
 async function commits() {
   const peers = await gather('payer', 5, index => [5 * index, 0, 0])
   const faults = await settled(120, async () =>
-    (await statsOf(peers)).every(({ seats }) => seats > 0) ? [] : ['a peer has no seat']
+    (await Promise.all(peers.map(peer => peer.call('stats')))).every(({ keeping }) => keeping.seats > 0)
+      ? []
+      : ['a peer has no seat']
   )
   if (faults.length > 0) fail(faults[0])
   for (const count of [1, 5, 40, 160]) {
@@ -97,3 +103,4 @@ const names = process.argv.slice(2)
 const unknown = names.find(name => !Object.hasOwn(benchmarks, name))
 if (unknown !== undefined) fail(`there is no benchmark ${unknown}; there are ${Object.keys(benchmarks).join(', ')}`)
 for (const name of names.length > 0 ? names : Object.keys(benchmarks)) await benchmarks[name]()
+process.exit()

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from './run.js'
 
-export const VORLD = join(ROOT, 'dist/bin/vorld.js')
+const VORLD = join(ROOT, 'dist/bin/vorld.js')
 export const FOLDER = mkdtempSync(join(tmpdir(), 'vorld-run-'))
 /** @type {Set<import('node:child_process').ChildProcess>} */
 const children = new Set()

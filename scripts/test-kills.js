@@ -6,6 +6,8 @@ import { gather, settled, startPeer } from './rpc-peers.js'
 import { fail } from './run.js'
 
 const PEERS = 4
+/** How many are killed at once, round by round. */
+const VICTIMS = [PEERS, 1, 1, 2, 1, 1, 1, 2, 1, 1]
 const [rounds = 100, seed = 1] = process.argv.slice(2).map(Number)
 if (!Number.isInteger(rounds) || !Number.isInteger(seed)) fail('the rounds and the seed must be whole numbers')
 const random = seededRandom(seed)
@@ -25,11 +27,12 @@ const owners = new Map()
 const totals = { spawn: 0, set: 0, remove: 0, give: 0, issue: 0, cutOff: 0, refused: 0, kills: 0, killsOfAll: 0 }
 
 /** Each lane writes until the round ends, or a call fails. */
-function lanesOf(/** @type {number} */ index, /** @type {{ isOver: boolean }} */ round) {
+function lanesOf(/** @type {number} */ index, /** @type {{ isOver: boolean, writes: number }} */ round) {
   const book = books[index]
   const write = async (/** @type {string} */ method, /** @type {object} */ params) => {
     const result = await peers[index].call(method, params)
     totals[method]++
+    round.writes++
     return result
   }
   const edit = async () => {
@@ -78,11 +81,16 @@ async function faultsSeenBy(/** @type {import('./rpc-peers.js').RpcPeer} */ peer
 }
 
 for (let number = 1; number <= rounds; number++) {
-  const round = { isOver: false }
+  const round = { isOver: false, writes: 0 }
   const lanes = peers.flatMap((_, index) => lanesOf(index, round))
-  await sleep(200 + 600 * random())
+  // Counted in writes and not in time, so that a slow machine tests as much.
+  const wanted = 20 + 40 * random()
+  for (const deadline = performance.now() + 60_000; round.writes < wanted; await sleep(10)) {
+    if (performance.now() > deadline)
+      fail(`in round ${number}, writes were not acknowledged: ${JSON.stringify(totals)}`)
+  }
   const first = Math.floor(PEERS * random())
-  const victims = Array.from({ length: [1, 2, PEERS][number % 3] }, (_, offset) => (first + offset) % PEERS)
+  const victims = Array.from({ length: VICTIMS[number % VICTIMS.length] }, (_, offset) => (first + offset) % PEERS)
   round.isOver = true
   await Promise.all(victims.map(index => peers[index].kill()))
   totals.kills += victims.length

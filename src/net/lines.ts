@@ -38,7 +38,7 @@ interface Outbox {
   bytes: number
   /** The wait for a dial's turn, and then the dial. */
   timer?: ReturnType<typeof setTimeout>
-  isDialling?: boolean
+  dialling?: AbortController
 }
 
 export function createLines(
@@ -51,14 +51,14 @@ export function createLines(
   const open = new Map<string, Line[]>()
   const outboxes = new Map<string, Outbox>()
   const backoffs = new Recent<string, { ms: number; until: number }>(MAX_BACKOFFS)
-  const stopping = new AbortController()
   const all = (): Line[] => [...open.values()].flat()
   let waitingBytes = 0
+  let isStopped = false
 
   function attach(key: Uint8Array, opened: Opened): void {
     const id = bytesToHex(key)
     const line: Line = createLine(opened, {
-      message: message => stopping.signal.aborted || receive(key, message),
+      message: message => isStopped || receive(key, message),
       mayHold: () => all().reduce((sum, { heldBytes }) => sum + heldBytes, 0) <= MAX_TOTAL_BYTES,
       closed() {
         const rest = open.get(id)?.filter(other => other !== line) ?? []
@@ -94,7 +94,7 @@ export function createLines(
       discard(id)
       const isBackedUp = line.unsentBytes > 0 && all().reduce((sum, o) => sum + o.unsentBytes, 0) > MAX_TOTAL_BYTES
       if (!isBackedUp) line.write(outbox.messages)
-    } else if (!outbox.isDialling && outbox.timer === undefined) {
+    } else if (!outbox.dialling && outbox.timer === undefined) {
       const waitMs = (backoffs.get(id)?.until ?? 0) - performance.now()
       if (waitMs > 0) outbox.timer = setTimeout(dial, waitMs, id, outbox)
       else dial(id, outbox)
@@ -104,12 +104,12 @@ export function createLines(
   function dial(id: string, outbox: Outbox): void {
     clearTimeout(outbox.timer)
     const contact = outbox.to
-    const dials = [...outboxes.values()].filter(({ isDialling }) => isDialling).length
+    const dials = [...outboxes.values()].filter(({ dialling }) => dialling).length
     const hasWay = contact.addresses.length > 0 || node.getConnections(peerIdOf(contact.key)).length > 0
-    if (!hasWay || dials >= MAX_DIALLED_LINES || stopping.signal.aborted) return discard(id)
-    outbox.isDialling = true
-    within(DIAL_MS, stopping.signal, signal => openStream(node, { contact, protocol, transports, signal })).then(
-      opened => attach(contact.key, opened),
+    if (!hasWay || dials >= MAX_DIALLED_LINES || isStopped) return discard(id)
+    outbox.dialling = new AbortController()
+    within(DIAL_MS, outbox.dialling.signal, signal => openStream(node, { contact, protocol, transports, signal })).then(
+      opened => (isStopped ? opened.stream.abort(new Error('stopped')) : attach(contact.key, opened)),
       () => {
         if (outboxes.get(id) !== outbox) return
         discard(id)
@@ -123,7 +123,7 @@ export function createLines(
   node.addEventListener('connection:open', ({ detail }) => {
     const id = bytesToHex(keyOf(detail.remotePeer) ?? new Uint8Array(0))
     const outbox = outboxes.get(id)
-    if (backoffs.delete(id) && outbox && !outbox.isDialling) queueMicrotask(() => outbox.isDialling || dial(id, outbox))
+    if (backoffs.delete(id) && outbox && !outbox.dialling) queueMicrotask(() => outbox.dialling || dial(id, outbox))
   })
 
   const sweeper = setInterval(() => {
@@ -147,7 +147,7 @@ export function createLines(
       const cost = message.length + OVERHEAD_BYTES
       const backlog = outbox.bytes + (open.get(id)?.[0].unsentBytes ?? 0)
       const fits = backlog + cost <= MAX_WAITING_BYTES && waitingBytes + cost <= MAX_TOTAL_BYTES
-      if (!fits || message.length > MAX_LINE_BYTES || stopping.signal.aborted) return
+      if (!fits || message.length > MAX_LINE_BYTES || isStopped) return
       // All that one turn has for a peer goes in one write.
       if (!outboxes.has(id)) queueMicrotask(() => flush(id))
       outboxes.set(id, outbox)
@@ -159,14 +159,15 @@ export function createLines(
 
     accept(stream, connection) {
       const key = keyOf(connection.remotePeer)
-      if (key && !stopping.signal.aborted) attach(key, { stream, connection })
+      if (key && !isStopped) attach(key, { stream, connection })
       else stream.abort(new Error('no line'))
     },
 
     async stop() {
-      stopping.abort()
+      isStopped = true
       clearInterval(sweeper)
-      for (const id of outboxes.keys()) {
+      for (const [id, { dialling }] of outboxes) {
+        dialling?.abort()
         flush(id)
         discard(id)
       }
