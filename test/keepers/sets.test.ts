@@ -44,6 +44,20 @@ describe('keeper sets', () => {
     expect(own.all.map(({ term }) => term)).toEqual([0])
   })
 
+  test('a drop keeps its place when its author crashes before hearing of the commit', () => {
+    const bank = new Bank(8)
+    const [{ leader, peers }] = bank.sets()
+    const [ann, bob] = bank.peers.filter(peer => !peers.includes(peer))
+    const id = bank.spawn(ann)
+    bank.transact(ann, t => t.take(id))
+    bank.wait(2)
+    bank.start(ann, t => t.drop(id, [7, 1, 7]))
+    for (let ms = 0; ms < 2000 && bank.seats(leader)[0].inDoubt === 0; ms++) bank.sim.runFor(1)
+    bank.sim.crash(ann)
+    bank.wait(10)
+    expect(bob.world.find(bob.now, id)?.position).toEqual([7, 1, 7])
+  })
+
   test('a minority refuses and the majority commits; afterwards there is one set again', () => {
     const bank = new Bank(8)
     const [{ leader, peers }] = bank.sets()

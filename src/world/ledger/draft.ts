@@ -5,6 +5,7 @@ import { frozen } from '../json.js'
 import { MAX_SEALS } from '../keepers/charters.js'
 import { MAX_PROPS, MAX_TRANSFERS } from '../limits.js'
 import type { Belonging, Home, Json, NameTarget, Transaction, Vector3 } from '../model.js'
+import { MAX_COUNT } from '../records/codec.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 import * as checked from './arguments.js'
@@ -74,7 +75,10 @@ export class Draft implements Transaction {
       if (!possession.thing.stowed) throw new Refusal('forbidden', 'The object is not in the inventory.')
       if (!possession.entry.parent) this.core.keepers.plots.checkPlace(position!)
       this.drops.set(possession.entry, position!)
-      Object.assign(possession, { thing: { ...possession.thing, stowed: undefined }, isChanged: true })
+      const { entry, thing } = possession
+      const [zone, clock] = [this.core.rooms.zoneAt(position!, entry), Math.min(MAX_COUNT, entry.clock + 1)]
+      const drop = { by: this.core.person, position: position!, zone, clock }
+      Object.assign(possession, { thing: { ...thing, stowed: undefined, drop }, isChanged: true })
     })
   }
 

@@ -59,7 +59,7 @@ function checkThings(proposal: Proposal): Title[] {
   for (const object of new Set(things.map(thing => thing.object))) {
     const [held, next, ...more] = things.filter(thing => thing.object === object).sort((a, b) => a.tenure - b.tenure)
     // A creator's record comes into being with its first change. Keepers hold it to the object's definition.
-    const before = held.before ?? { held: true, shared: held.after.shared, region: held.after.region }
+    const before: Thing = held.before ?? { held: true, shared: held.after.shared, region: held.after.region }
     const last = next ?? held
     demand(more.length === 0 && !isArrival(held) && before.held && last.after.held, 'doubles or loses an object')
     for (const { after } of [held, last])
@@ -74,7 +74,9 @@ function checkThings(proposal: Proposal): Title[] {
       const isKept = !stowed && !before.stowed && JSON.stringify(home) === JSON.stringify(before.home)
       demand(before.shared && isKept, "changes another's object")
     }
-    const { stowed = false, props = {}, kept = [], home, region } = last.after
+    const { stowed = false, props = {}, kept = [], home, region, drop } = last.after
+    const isDropped = JSON.stringify(drop) !== JSON.stringify(before.drop)
+    demand(!isDropped || (drop?.by === by && [held.owner, last.owner].includes(by)), "drops another's object")
     if (home && held.owner === by)
       demand(outcome(proposal, 'plot', `plot/${home.plot}`)?.marker === object, 'marks a plot that it does not hold')
     titles.push({
@@ -88,6 +90,16 @@ function checkThings(proposal: Proposal): Title[] {
       tenure: last.tenure,
       version: last.version + 1,
       isStowed: stowed,
+      drop: drop && {
+        kind: 'edit',
+        id: object,
+        person: drop.by,
+        tag: 0,
+        clock: drop.clock,
+        zone: drop.zone,
+        changes: { position: drop.position },
+        deleted: []
+      },
       props: frozen(props),
       kept,
       home,

@@ -4,6 +4,7 @@ import { Malformed, MAX_COORDINATE } from '../../../overlay/index.js'
 import { checkedJson } from '../json.js'
 import { MAX_GUESTS, MAX_KEY_LENGTH, MAX_OFFERS, MAX_PROPS } from '../limits.js'
 import type { Json } from '../model.js'
+import { MAX_COUNT } from '../records/codec.js'
 import { PERSON } from '../records/ids.js'
 import { text } from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
@@ -33,9 +34,10 @@ const whole = (pattern: string): z.ZodString => z.string().regex(new RegExp(`^${
 const [person, id, plot] = [whole(PERSON), whole(ID), whole(PLOT)]
 const guests = z.array(person).max(MAX_GUESTS)
 const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE)
+const position = z.tuple([coordinate, coordinate, coordinate])
 export const targetSchema = z.union([
   z.strictObject({ object: id }),
-  z.strictObject({ position: z.tuple([coordinate, coordinate, coordinate]) }),
+  z.strictObject({ position }),
   z.strictObject({ home: person })
 ])
 
@@ -46,6 +48,8 @@ const SCHEMAS = {
     /** The region in which the object is archived. */
     region: plot,
     stowed: z.literal(true).optional(),
+    /** Where it was last dropped, as an edit would say it. */
+    drop: z.strictObject({ by: person, position, zone: z.int32(), clock: z.int().min(1).max(MAX_COUNT) }).optional(),
     props: z
       .record(z.string().min(1).max(MAX_KEY_LENGTH), z.custom<Json>())
       .refine(props => Object.keys(props).length <= MAX_PROPS)

@@ -139,6 +139,8 @@ export interface Title extends Signed {
   readonly tenure: number
   readonly version: number
   readonly isStowed: boolean
+  /** Its last drop, which so stands or falls with the transaction. An edit of the same clock or above overrides it. */
+  readonly drop: Edit | undefined
   /** They override any edit. */
   readonly props: Readonly<Record<string, Json>>
   /** As it changes hands: the marks of former owners' sheets that stay valid. */

@@ -92,7 +92,7 @@ export class Entry {
 
   /** Who put it where it is. */
   get placer(): string {
-    return (this.edits?.get('position') ?? this.definition).person
+    return (this.editOf('position') ?? this.definition).person
   }
 
   get blueprint(): Blueprint {
@@ -171,7 +171,7 @@ export class Entry {
   /** The zone that its own records name. */
   get zone(): number {
     const [basis, zone] = this.state?.memory.rehoused ?? []
-    const placed = basis === this.placeBasis ? zone! : (this.edits?.get('position') ?? this.definition).zone
+    const placed = basis === this.placeBasis ? zone! : (this.editOf('position') ?? this.definition).zone
     return this.statePlace?.zone ?? placed
   }
 
@@ -202,7 +202,7 @@ export class Entry {
 
   /** 0 for a field that was never edited. */
   stampOf(field: string): number {
-    const edit = this.edits?.get(field)
+    const edit = this.editOf(field)
     return edit ? mix(mix(digestOf(edit) + edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
   }
 
@@ -234,7 +234,10 @@ export class Entry {
   /** After a change of owner: drops what only the former one had a right to. */
   purge(): void {
     for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
-    this.clock = Math.max(0, ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock))
+    this.clock = Math.max(
+      this.deeds.latest?.drop?.clock ?? 0,
+      ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock)
+    )
     if (this.state && this.objection(this.state)) this.state = undefined
     if (this.removal && this.objection(this.removal)) this.removal = undefined
     this.forgetDerived()
@@ -289,6 +292,7 @@ export class Entry {
   private take(record: Layer, at: number): boolean {
     if (record.kind === 'title') {
       const isTaken = this.deeds.take(record)
+      if (isTaken) this.clock = Math.max(this.clock, record.drop?.clock ?? 0)
       if (isTaken && record.giver !== undefined) this.purge()
       return isTaken
     }
@@ -325,8 +329,14 @@ export class Entry {
     return [...(this.edits?.keys() ?? [])].filter(field => field.startsWith('.'))
   }
 
+  private editOf(field: string): Edit | undefined {
+    const edit = this.edits?.get(field)
+    const drop = field === 'position' ? this.deeds.latest?.drop : undefined
+    return drop && drop.clock > (edit?.clock ?? 0) ? drop : edit
+  }
+
   private look<Field extends Look>(field: Field): ObjectChanges[Field] {
-    return (this.edits?.get(field)?.changes ?? this.blueprint)[field]
+    return (this.editOf(field)?.changes ?? this.blueprint)[field]
   }
 
   private forgetDerived(): void {
