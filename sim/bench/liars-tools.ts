@@ -34,6 +34,8 @@ export class Liar {
     readonly random: Random
   ) {
     this.core = Reflect.get(peer.overlay, 'core')
+    // Its own overlay would take offence at acknowledgements of parcels that went past it.
+    this.core.routing.acknowledged = () => {}
     this.insides = {
       outbox: Reflect.get(this.core, 'outbox' as string),
       duties: Reflect.get(this.core, 'duties' as string)
