@@ -20,6 +20,8 @@ export class Settlement {
   private readonly votes: Vote[] = []
   private readonly seals = new Set<Seal>()
   private readonly agreed = new Set<Lines[number]>()
+  /** Lines whose set was seated anew. It may have inherited a lock, and cannot vote. */
+  private readonly foreign: Array<Lines[number]> = []
   private refusal: Voted | undefined = undefined
   private isDecided = false
   /** A set that it names was lost, and the one that has long replaced it knows nothing of it. */
@@ -39,6 +41,7 @@ export class Settlement {
     const { bytes: proposal, lines, id } = this.proposal
     const request: Request = { kind: 'prepare', proposal, births }
     const conclude = (): void => {
+      if (this.refusal) this.abort(this.foreign, this.refusal)
       if (this.isDecided) return
       const certified = (): Sheet => sheets.readProof(certify(this.proposal, this.votes, [...this.seals]), true)
       const certificate = this.agreed.size === lines.length ? keepers.guard(certified) : undefined
@@ -98,6 +101,7 @@ export class Settlement {
     const { sheets, keepers } = this.core
     const response = typeof outcome === 'string' ? undefined : outcome.response
     if (response?.kind === 'vote') return this.count(response)
+    if (response?.kind === 'foreign') this.foreign.push(...some)
     if (response?.kind === 'foreign' && response.isOpen) return void (this.isOrphaned = true)
     this.isComplete &&= some.length === 0
     if (response?.kind !== 'committed' || this.isDecided) return
