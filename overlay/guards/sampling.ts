@@ -17,6 +17,8 @@ const ALERT_MS = 10_000
 export const SPREADING_MS = 2500
 /** A witness speaks only of those whose heartbeat is not overdue. */
 const FRESH_MS = HEARTBEAT_MS + 400
+/** One to be wrong, and two to say so. */
+const MIN_LINKS = 3
 const DRAWS_PER_SAMPLE = 4
 
 export class Sampling {
@@ -30,9 +32,9 @@ export class Sampling {
   }
 
   sweep(): void {
-    const { now, doubts, linking } = this.core
+    const { now, doubts, linking, links } = this.core
     const pace = now - doubts.raisedAt < ALERT_MS ? ALERT : CALM
-    if (now - this.askedAt < pace.gapMs || !this.mayAsk) return
+    if (now - this.askedAt < pace.gapMs || links.active.length < MIN_LINKS || !this.mayAsk) return
     this.askedAt = now
     const count = Math.min(MAX_SAMPLES, 1 + Math.floor(linking.crowd / pace.crowdPerSample))
     for (const link of this.witnesses(pace.links)) this.ask(link, ASK_SAMPLES, count)
