@@ -30,7 +30,7 @@ export class Electing {
     const { now, keepers } = this.core
     const turn = seat.charter.members.indexOf(keepers.member)
     if (turn < 0 || seat.stateTerm === BLANK) return
-    const silentMs = seat.isWaking ? 0 : SILENT_MS + turn * TURN_MS
+    const silentMs = seat.isWaking ? 0 : SILENT_MS * keepers.patience + turn * TURN_MS
     if (now - seat.heardAt >= silentMs && now >= (this.campaigns.get(seat)?.retryAt ?? -Infinity))
       this.canvass(seat, true)
   }

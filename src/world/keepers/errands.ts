@@ -187,7 +187,7 @@ export class Errands {
     if (target !== errand.target) errand.misses = 0
     errand.target = target
     errand.sentTo = target?.leader
-    errand.retryAt = now + Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
+    errand.retryAt = now + keepers.patience * Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
     if (isRepeat || !isSound(target)) keepers.directory.lookUp(position)
     if (isRepeat) errand.closed.clear()
     if (!target) return

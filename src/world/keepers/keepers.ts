@@ -43,6 +43,9 @@ import { Volunteering } from './volunteering.js'
 const TICK_MS = 250
 /** For a peer that sits in no set. */
 const IDLE_TICK_MS = 500
+const MAX_PATIENCE = 4
+/** Of the added patience, what is left after each tick that is on time. */
+const CALMING = 0.93
 const MAX_INBOX_BYTES = 32 << 20
 const VOLUME = 'volume'
 
@@ -51,6 +54,8 @@ export class Keepers {
   readonly quotaBytes: number
   readonly volume: number
   readonly member: Member
+  /** Stretches the waits after which others count as gone. A peer that is itself behind must not blame them, and so add work. */
+  patience = 1
   private tickAt = -Infinity
   private inbox: Array<{ body: Uint8Array; proof: Proof }> = []
   private inboxBytes = 0
@@ -222,6 +227,8 @@ export class Keepers {
   private tick(): void {
     const { now } = this.core
     const seats = this.seats.all
+    const lateness = this.tickAt === -Infinity ? 0 : (now - this.tickAt) / TICK_MS
+    this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateness))
     this.tickAt = now + (seats.length > 0 ? TICK_MS : IDLE_TICK_MS)
     this.volunteering.tick()
     for (const seat of seats) {

@@ -37,6 +37,7 @@ export interface Follower {
   /** When it was last heard, or was enlisted; and when it last acknowledged this leader's state. */
   heardAt: number
   ackedAt: number
+  hasAnswered: boolean
   load: number
   /** 0 if it wants to leave. */
   rank: number
@@ -94,6 +95,7 @@ export class Leader {
       movedAt: now,
       heardAt: now,
       ackedAt: -Infinity,
+      hasAnswered: false,
       load: 0,
       rank: 1,
       seal
@@ -193,7 +195,8 @@ export class Leader {
   tick(): void {
     const { now } = this.core
     const { seat } = this
-    if (!this.isBacked(seat.charter, ({ heardAt }) => now - heardAt < RESIGN_MS)) return seat.stepDown()
+    if (!this.isBacked(seat.charter, ({ heardAt }) => now - heardAt < RESIGN_MS * this.core.keepers.patience))
+      return seat.stepDown()
     if (this.hasLease) seat.heardAt = now
     let needed = seat.sequence
     for (const [member, follower] of this.followers) {

@@ -61,7 +61,7 @@ export class Reseating {
   }
 
   private isHeadless(seat: Seat): boolean {
-    return !seat.lead && this.core.now - seat.heardAt >= HEADLESS_MS
+    return !seat.lead && this.core.now - seat.heardAt >= HEADLESS_MS * this.core.keepers.patience
   }
 
   /** The set may have gone on without this peer. */
@@ -88,7 +88,7 @@ export class Reseating {
     if (held.some(seat => !this.isHeadless(seat))) return
     const survived = held.findLast(seat => seat.stateTerm !== BLANK)
     const turn = survived?.isMember ? survived.charter.members.indexOf(keepers.member) : 5
-    if (now - since < (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
+    if (now - since < keepers.patience * (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
     const covering = directory.covering(position)
     const lost = survived?.charter ?? covering.at(0)?.charter
     let { low, high } = lost ?? { low: 0, high: RING }

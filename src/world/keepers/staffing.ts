@@ -7,6 +7,8 @@ import type { Follower, Leader } from './leader.js'
 import type { Volunteer } from './volunteering.js'
 
 const DEAD_MS = 3500
+/** A learner that has answered is busy with what it is sent, and to begin again with another would cost as much. */
+const LEARNER_MS = 20_000
 /** Before a set shrinks: its members may be back, and a smaller set loses its majority sooner. */
 const SHRINK_MS = 15_000
 /** For more learners to catch up, so that one succession takes them all. */
@@ -63,8 +65,10 @@ export class Staffing {
     }
     if (!this.leader.hasLease) return
     if (this.isDissolving && (!seat.isOpen || seat.docket.cases.size === 0)) return this.succeed([])
-    for (const [member, follower] of followers)
-      if (!members.includes(member) && !this.isFit(follower)) followers.delete(member)
+    for (const [member, follower] of followers) {
+      const isLearning = follower.hasAnswered && follower.rank > 0 && now - follower.heardAt < LEARNER_MS
+      if (!members.includes(member) && !this.isFit(follower) && !isLearning) followers.delete(member)
+    }
 
     const weight = keepers.volunteering.weightOf(seat)
     const fit = members.filter(member => this.isFit(this.stateOf(member)))
@@ -76,11 +80,13 @@ export class Staffing {
     const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
     const worst = isShort || now < this.relieveAt ? undefined : this.worstOf(fit, weight)
 
-    if (isShort) this.recruit(KEEPERS - fit.length - learners.length, 1, () => true, true)
+    const lively = learners.filter(member => this.isFit(followers.get(member)!))
+    if (isShort)
+      this.recruit(Math.min(KEEPERS - fit.length - lively.length, KEEPERS - learners.length), 1, () => true, true)
     else if (wantsSplit) this.recruit(KEEPERS - learners.length, SPLIT_RECRUITS - learners.length, isSpare, false)
     if (worst && followers.size < KEEPERS) this.recruit(1, 1, worst.isBetter, false)
 
-    const ready = learners.filter(member => followers.get(member)!.acked !== undefined)
+    const ready = lively.filter(member => followers.get(member)!.acked !== undefined)
     this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
     if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
     if (isShort) return this.refill(fit, ready)
@@ -92,6 +98,7 @@ export class Staffing {
     })
     if (reliever)
       return this.succeed([{ members: this.leaderFirst([...fit.filter(one => one !== worst!.member), reliever]) }])
+    if (wantsSplit && now - (this.readyAt ?? now) < LEARNER_MS) return
     for (const member of learners) followers.delete(member)
   }
 
@@ -102,7 +109,7 @@ export class Staffing {
   }
 
   private isFit({ heardAt, rank }: Pick<Follower, 'heardAt' | 'rank'>): boolean {
-    return rank > 0 && this.core.now - heardAt < DEAD_MS
+    return rank > 0 && this.core.now - heardAt < DEAD_MS * this.core.keepers.patience
   }
 
   /** A member that lacks a disk or an address, or that sits in other sets too, makes way for a better one. */

@@ -72,7 +72,7 @@ export class Stocking {
       tries: 0,
       batchBytes: BATCH_BYTES
     }
-    follower.heardAt = this.core.now
+    Object.assign(follower, { heardAt: this.core.now, hasAnswered: true })
     this.sessions.set(from, session)
     this.sendNext(from, session)
   }
@@ -102,7 +102,7 @@ export class Stocking {
   tick(): void {
     const { now } = this.core
     for (const [member, session] of this.sessions) {
-      if (now - session.sentAt < RESEND_MS) continue
+      if (now - session.sentAt < RESEND_MS * session.tries) continue
       if (session.tries >= MAX_TRIES || !this.leader.followers.has(member)) this.end(member)
       else this.send(member, session)
     }
