@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { pathBetween, personIn, statement, type Member, type Seal } from '../keepers/charters.js'
 import type { Reply } from '../keepers/desk.js'
-import type { Docket } from '../keepers/docket.js'
+import type { Case, Docket } from '../keepers/docket.js'
 import type { Leader } from '../keepers/leader.js'
 import type { Asked, Filing, Response } from '../keepers/messages.js'
 import { covers, positionOf, type Range } from '../keepers/ring.js'
@@ -22,6 +22,8 @@ const FILING_RATE = { burst: 2000, perSecond: 200 }
 /** How long a leader leaves a transaction to its author, while locked and while committed. */
 const LOCKED_MS = 2500
 const COMMITTED_MS = 12_000
+/** A lock that is older belongs to a transaction in trouble, which is not worth waiting for. */
+const OUTWAIT_MS = 600
 const RECOVERY_MS = 10_000
 const MAX_RECOVERIES = 16
 const NO_PROOF = new Uint8Array(0)
@@ -72,6 +74,7 @@ export class Voting {
     const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
     // A no must be remembered for as long as a yes could follow.
     if (stampMs > seat.clockMs + CLOCK_SLACK_MS) return false
+    if (!filed && this.outwaits(seat.docket, id, lines)) return false
     let reason = filed ? undefined : this.objection(leader, proposal, lines, births)
     if (!filed && !reason) {
       const isVouched = keepers.credence.vouches(seat, proposal)
@@ -179,6 +182,14 @@ export class Voting {
 
   private hasRoom({ docket }: Seat, from: Member): boolean {
     return !docket.isFull && this.allowance.take(this.core.now, personIn(from))
+  }
+
+  /** Two that have each locked one set would both fail, time and again. So the lower id waits, and the higher gives way. */
+  private outwaits({ locks, cases }: Docket, id: string, lines: readonly Line[]): boolean {
+    const rivals = lines.flatMap(({ key }) => cases.get(locks.get(key) ?? '') ?? [])
+    const yields = ({ proposal, touchedAt }: Case): boolean =>
+      id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS
+    return rivals.length > 0 && rivals.every(yields)
   }
 
   private close(leader: Leader, filing: Filing, state: 'refused' | 'finished'): void {
