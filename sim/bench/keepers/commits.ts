@@ -20,8 +20,8 @@ const RIVAL_SHARE = 1 / 19
 const PAUSE_MS = 3000
 /** For the trades that began in the measured time to end. */
 const TAIL_MS = 1500
-/** Between a loop's reads, which cost the simulator far less than trades do. */
-const READ_GAP_MS = 300
+/** Between a loop's reads. They split the sets about as far as trades would, and cost the simulator far less. */
+const READ_GAP_MS = 20
 /** The number of loops doubles this many times while they read. */
 const DOUBLINGS = 5
 
@@ -43,7 +43,7 @@ export interface CommitsResult {
   commitsPerSecond: number
   /** Of `accept`. One that failed, or was not answered in time, counts as endless. */
   latencyMs: { p50: number; p99: number }
-  withinSecond: number
+  withinSecond: { all: number; contended: number }
   failed: number
   contended: number
   /** Of all trades. */
@@ -135,11 +135,12 @@ class Market {
     const trades = all.filter(({ persons: [a, b] }) => setOf(a) !== setOf(b))
     const latencies = trades.map(({ latencyMs }) => latencyMs).sort((a, b) => Number(a > b) - Number(a < b))
     const failed = latencies.filter(ms => ms === Infinity).length
+    const promptShare = (some: Trade[]): number => mean(some.map(({ latencyMs }) => Number(latencyMs <= 1000)))
     const quantile = (share: number): number => latencies[Math.floor(share * latencies.length)] ?? NaN
     return {
       commitsPerSecond: (trades.length - failed) / options.seconds,
       latencyMs: { p50: quantile(0.5), p99: quantile(0.99) },
-      withinSecond: latencies.filter(ms => ms <= 1000).length / trades.length,
+      withinSecond: { all: promptShare(trades), contended: promptShare(trades.filter(trade => trade.isContended)) },
       failed,
       contended: trades.filter(({ isContended }) => isContended).length / trades.length,
       spanning: trades.length / all.length,
