@@ -44,6 +44,17 @@ describe('keeper sets', () => {
     expect(own.all.map(({ term }) => term)).toEqual([0])
   })
 
+  test('a member that has given up its seat is replaced, though it still answers', () => {
+    const bank = new Bank(6)
+    bank.until(() => bank.sets().at(0)?.peers.length === 5)
+    bank.wait(2)
+    const [{ leader, peers }] = bank.sets()
+    const { seats } = (Reflect.get(peers.find(peer => peer !== leader)!.world, 'core') as Core).keepers
+    seats.retire(seats.all[0])
+    bank.wait(12)
+    expect(bank.sets()[0].peers.map(peer => bank.seats(peer).length)).toEqual([1, 1, 1, 1, 1])
+  })
+
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {
     const bank = new Bank(8)
     const [{ leader, peers }] = bank.sets()

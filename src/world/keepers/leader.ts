@@ -146,7 +146,9 @@ export class Leader {
     const { now, sheets } = this.core
     const follower = this.followers.get(from)
     if (!follower) return
-    Object.assign(follower, { heardAt: now, load: ack.load, rank: ack.rank })
+    Object.assign(follower, { load: ack.load, rank: ack.rank })
+    // One that has given up its seat says `lost` for ever, and must count as gone.
+    if (ack.status !== 'lost' || this.stocking.serves(from)) follower.heardAt = now
     if (ack.status === 'lost' || ack.sequence < this.logStart || ack.sequence > this.seat.sequence) {
       // An acknowledgement that a later one has overtaken says nothing.
       if (ack.status !== 'lost' && follower.acked !== undefined) return

@@ -43,6 +43,10 @@ export class Stocking {
     return this.sessions.size === 0
   }
 
+  serves(member: Member): boolean {
+    return this.sessions.has(member)
+  }
+
   invite(member: Member): void {
     const { now, keepers } = this.core
     const { charter, term } = this.leader.seat
