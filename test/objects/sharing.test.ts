@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { CALL_TIMEOUT_MS, type Scene } from '../../src/world/index.js'
 import { circle } from '../protocol/scenes.js'
-import { LETTER } from '../../src/world/spread/codes.js'
+import { LETTER, PIECE } from '../../src/world/spread/codes.js'
 import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
 
 const row = (count: number, metres: number): Spot[] =>
@@ -258,7 +258,7 @@ describe('beyond the bytes of the overlay', () => {
   }
 
   const beyondKeepers = (stage: Stage): Uint8Array[] =>
-    stage.peers.flatMap(peer => stage.tap(peer).payloads).filter(([, code]) => code !== LETTER)
+    stage.peers.flatMap(peer => stage.tap(peer).payloads).filter(([, code]) => code !== LETTER && code !== PIECE)
 
   test("an empty world sends only its keepers' letters", () => {
     const stage = quiet({ gravity: 9.81, objects: [] })
