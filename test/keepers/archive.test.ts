@@ -66,6 +66,23 @@ describe('the archive', () => {
     })
   })
 
+  test('an object that was stowed while its last viewer was frozen goes out of that view', () => {
+    const bank = new Bank(7)
+    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const id = bank.spawn(ann)
+    bank.wait(3)
+    bank.sim.freeze(bob)
+    bank.wait(8)
+    bank.transact(ann, t => t.take(id))
+    bank.wait(4)
+    const others = bank.peers.filter(peer => peer !== bob)
+    for (const peer of others) bank.sim.crash(peer)
+    for (const [index, peer] of others.entries()) bank.sim.restart(peer, { position: [index, 0, 3] })
+    bank.sim.thaw(bob)
+    bank.wait(30)
+    expect(bank.sim.peers.flatMap(inSight)).toEqual([])
+  })
+
   test('a removed object stays removed when an old copy comes back', () => {
     const bank = new Bank(7)
     const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)

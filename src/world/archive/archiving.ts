@@ -32,6 +32,14 @@ export class Archiving {
     else saving.noteWitnessed(item)
   }
 
+  /** Has the keepers say whether they hold the same, whatever they have said before. */
+  check(entry: Entry): void {
+    const { store, keepers } = this.core
+    this.store(entry, 'witness')
+    const item = keepers.items.get(keyOfEntry(store, entry))
+    if (item) keepers.saving.note(item, false, 0)
+  }
+
   /** Called in the middle of a merge. */
   noteState(entry: Entry, { mode, tag }: State): void {
     const { now, plans } = this.core

@@ -28,6 +28,13 @@ export class Restoring {
     this.adoptItems(keepers.intake.withAncestors([item]), !known)
   }
 
+  /** A neighbour's copy may be older than the one on this peer's disk. */
+  complete(entry: Entry): void {
+    const { store, keepers } = this.core
+    const item = entry.isLasting ? keepers.items.get(keyOfEntry(store, entry)) : undefined
+    if (item && item.hash !== entry.hash) this.adoptItems([item], false)
+  }
+
   /** Brings an object and its parts up to date here, wherever they are. */
   recall(id: string, region: string, patienceMs: number, done: Finished): void {
     const { store, keepers } = this.core

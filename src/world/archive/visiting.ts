@@ -5,6 +5,7 @@ import { HOME_SPAN, startOf } from '../keepers/ring.js'
 import { groupBy } from '../lists.js'
 import { keyOf } from '../records/fields.js'
 import { squareTo } from '../spread/plans.js'
+import type { Entry } from '../store/entry.js'
 import { Allowance } from '../trust/allowance.js'
 import type { Finished, Page } from './borrowing.js'
 import { bitOf, centreOf, isOnTiles, parseKey, regionOf, type Tile } from './keys.js'
@@ -78,6 +79,7 @@ export class Visiting {
     const { borrowing, items, archive, restoring } = keepers
     const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
     const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
+    const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
     for (const visit of visits) visit.dueAt = Infinity
     keepers.later(OWN_COPIES_MS, () => {
@@ -93,7 +95,7 @@ export class Visiting {
       againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
       const differing = hashes.filter(({ key, hash }) => {
         const entry = store.entries.get(parseKey(key)?.id ?? '')
-        if (entry?.hash === hash) entry.archivedHash = hash
+        if (entry?.hash === hash) listed.add(Object.assign(entry, { archivedHash: hash }))
         return entry?.hash !== hash || (entry.parkedAt !== undefined && plans.follows(entry.shelf))
       })
       const keys = differing.map(({ key }) => key)
@@ -101,17 +103,20 @@ export class Visiting {
     }
     borrowing.list({ ...range, prefix: `o/${region}/`, tiles }, compare, isWhole => {
       for (const visit of visits) visit.dueAt = this.core.now + (isWhole ? againMs : 0)
-      if (isWhole) this.repair(region, tiles)
+      if (isWhole) this.repair(region, tiles, listed)
     })
   }
 
   /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
-  private repair(region: string, tiles: number): void {
+  private repair(region: string, tiles: number, listed: ReadonlySet<Entry | undefined>): void {
     const { store, keepers } = this.core
     for (const shelf of store.stocked) {
       if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region) continue
-      for (const entry of shelf.entries)
-        if (entry.hash !== entry.archivedHash && entry.isFree) keepers.archiving.store(entry, 'witness')
+      for (const entry of Array.from(shelf.entries)) {
+        // Keepers list nothing that is out of the world.
+        const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)
+        if (isInDoubt && entry.isFree) keepers.archiving.check(entry)
+      }
     }
   }
 }

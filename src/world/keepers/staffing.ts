@@ -16,7 +16,7 @@ const GATHER_MS = 2500
 /** A set splits at this weight, doubled for each split before: so the sets grow in number as they do in size. */
 const FIRST_SPLIT_BYTES = 32_000
 const MAX_SET_BYTES = 8_000_000
-const BUSY_PER_SECOND = 100
+const BUSY_PER_SECOND = 200
 const RATE_MS = 4000
 /** Fewer newcomers would leave most members with both halves. */
 const SPLIT_RECRUITS = 3
@@ -90,7 +90,9 @@ export class Staffing {
     this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
     if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
     if (isShort) return this.refill(fit, ready)
-    if (wantsSplit && ready.length >= SPLIT_RECRUITS) return this.split(this.leaderFirst(fit), ready)
+    // Other sets may have taken the same volunteers since they answered.
+    const spare = ready.filter(member => isSpare({ load: followers.get(member)!.load - weight }))
+    if (wantsSplit && spare.length >= SPLIT_RECRUITS) return this.split(this.leaderFirst(fit), spare)
     if (ready.length < learners.length) return
     const reliever = ready.find(member => {
       const { load, rank } = followers.get(member)!
@@ -98,7 +100,7 @@ export class Staffing {
     })
     if (reliever)
       return this.succeed([{ members: this.leaderFirst([...fit.filter(one => one !== worst!.member), reliever]) }])
-    if (wantsSplit && now - (this.readyAt ?? now) < LEARNER_MS) return
+    if (wantsSplit && spare.length === ready.length && now - (this.readyAt ?? now) < LEARNER_MS) return
     for (const member of learners) followers.delete(member)
   }
 

@@ -1,17 +1,22 @@
 // Tells an object's viewers and its archive what a transaction has made of it.
 import type { Finished } from '../archive/borrowing.js'
+import { keyOfEntry } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Sheet, Title } from '../records/records.js'
 import type { Entry } from '../store/entry.js'
 import { thingKey } from './values.js'
 
+const LOOK_MS = 200
+
 export class Publishing {
   constructor(private readonly core: Core) {}
 
-  /** What is at hand shows the change before this returns. `done` follows once others hold all of it. */
+  /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
   publish(certificate: Sheet, done: Finished): void {
     const titles = certificate.records.filter(record => record.kind === 'title')
+    const { now, keepers } = this.core
+    const endsAt = now + CALL_TIMEOUT_MS
     let [left, isWhole] = [titles.length, true]
     if (left === 0) return done(true)
     for (const title of titles) {
@@ -20,7 +25,10 @@ export class Publishing {
           isWhole &&= isHeld
           if (--left === 0) done(isWhole)
         }
-        if (entry) this.core.writing.announce(entry, title, refusal => finish(!refusal))
+        if (entry)
+          this.core.writing.announce(entry, title, refusal =>
+            refusal ? finish(false) : keepers.later(0, () => this.awaitArchive(entry, endsAt, finish))
+          )
         else finish(entry === null)
       })
     }
@@ -36,6 +44,14 @@ export class Publishing {
       isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, endsAt, done) : done(isWhole)),
       endsAt - now
     )
+  }
+
+  /** Its neighbours may all go together, and then only the sets' certificates could tell the archive. */
+  private awaitArchive(entry: Entry, endsAt: number, done: Finished): void {
+    const { now, store, keepers } = this.core
+    const isSaved = keepers.items.get(keyOfEntry(store, entry))?.isSaved ?? true
+    if (isSaved || now >= endsAt) done(isSaved)
+    else keepers.later(LOOK_MS, () => this.awaitArchive(entry, endsAt, done))
   }
 
   /** The object with all titles before this one; null if its keepers know of no such object. */

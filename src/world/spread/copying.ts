@@ -140,6 +140,7 @@ export class Copying {
     const sheets = stashed.map(({ sheet }) => sheet)
     const { entry, isChanged } = store.absorb(id, sheets, index => stashed[index].bornAt)
     if (isChanged) stats.byRepair++
+    if (entry && !known) this.core.keepers.restoring.complete(entry)
     if (entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)) store.list(entry)
     return entry
   }

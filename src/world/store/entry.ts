@@ -92,7 +92,10 @@ export class Entry {
 
   /** Who put it where it is. */
   get placer(): string {
-    return (this.editOf('position') ?? this.definition).person
+    const { person } = this.editOf('position') ?? this.definition
+    // A drop's author has not signed it here, and a made-up certificate could name anyone.
+    const isDropped = this.editOf('position') !== this.edits?.get('position')
+    return !isDropped || this.deeds.transfers.some(({ giver }) => giver === person) ? person : this.owner
   }
 
   get blueprint(): Blueprint {
