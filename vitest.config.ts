@@ -3,7 +3,10 @@ import { defineConfig } from 'vitest/config'
 /** Needs the package installed in fresh folders first, so only `npm run test:package` runs it. */
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
-const PURE_TESTS = ['{overlay,sim,src/world,test/protocol,test/objects,test/keepers}/**/*.test.ts', 'test/behaviours.test.ts']
+const PURE_TESTS = [
+  '{overlay,sim,src/world,test/protocol,test/objects,test/keepers}/**/*.test.ts',
+  'test/behaviours.test.ts'
+]
 const NOT_TESTS = ['node_modules', 'dist']
 
 export default defineConfig(({ mode }) => ({

@@ -22,6 +22,8 @@ const RATE_MS = 4000
 const SPLIT_RECRUITS = 3
 /** Of a set's weight: a volunteer that stores more would be no better off than its members. */
 const SPARE_SHARE = 0.45
+/** For a set that dissolves to finish its transactions. It may not manage, once everyone turns to its rival. */
+const DRAIN_MS = 20_000
 const SETTLE_MS = 2000
 /** Two sets that share a member must not both replace it with the same volunteer, again and again. */
 const MAX_RELIEF_MS = 20_000
@@ -32,7 +34,7 @@ export class Staffing {
   private isBusy = false
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
-  private isDissolving = false
+  private dissolveAt: number | undefined = undefined
   private readonly relieveAt: number
 
   constructor(
@@ -44,7 +46,7 @@ export class Staffing {
   }
 
   get takesNewCases(): boolean {
-    return !this.isDissolving
+    return this.dissolveAt === undefined
   }
 
   noteRequest(): void {
@@ -52,7 +54,7 @@ export class Staffing {
   }
 
   dissolve(): void {
-    this.isDissolving = true
+    this.dissolveAt ??= this.core.now + DRAIN_MS
   }
 
   tick(): void {
@@ -64,7 +66,8 @@ export class Staffing {
       ;[this.requests, this.countedAt] = [0, now]
     }
     if (!this.leader.hasLease) return
-    if (this.isDissolving && (!seat.isOpen || seat.docket.cases.size === 0)) return this.succeed([])
+    const isDrained = !seat.isOpen || seat.docket.cases.size === 0
+    if (this.dissolveAt !== undefined && (isDrained || now >= this.dissolveAt)) return this.succeed([])
     for (const [member, follower] of followers) {
       const isLearning = follower.hasAnswered && follower.rank > 0 && now - follower.heardAt < LEARNER_MS
       if (!members.includes(member) && !this.isFit(follower) && !isLearning) followers.delete(member)
