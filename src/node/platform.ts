@@ -9,7 +9,7 @@ import { fillInGlobals } from './globals.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from './web-port.js'
-import { createCertificate, loadWebRtc } from './webrtc.js'
+import { createCertificate, loadWebRtc, withMutedClose } from './webrtc.js'
 
 export const nodePlatform: Platform = {
   openStore: openFolder,
@@ -37,7 +37,10 @@ export const nodePlatform: Platform = {
     if (webRtc) {
       // Left alone, ICE would listen on every interface, though the user named one.
       const rtcConfiguration = hosts[0] === host ? { iceServers, bindAddress: host } : { iceServers }
-      transports.push(webRtc.webRTC({ rtcConfiguration }), webRtc.webRTCDirect({ rtcConfiguration, certificate }))
+      transports.push(
+        webRtc.webRTC({ rtcConfiguration }),
+        withMutedClose(webRtc.webRTCDirect({ rtcConfiguration, certificate }))
+      )
     }
     const addressesAt = (ip: string, suffix: string): string[] => {
       const base = `/${isIPv6(ip) ? 'ip6' : 'ip4'}/${ip}`

@@ -14,6 +14,43 @@ export function loadWebRtc(): Promise<typeof WebRtc | undefined> {
   return loading
 }
 
+/** The private part of a WebRTC-direct listener. */
+interface DirectListener {
+  startUDPMuxServer(...where: unknown[]): { server: Promise<{ close(): Promise<void> }> }
+  incomingConnection(): Promise<void>
+}
+
+const muted: unknown[] = []
+
+/**
+ * node-datachannel frees a stopped listener but leaves its socket registered, so the next STUN request to that port
+ * crashes the process. So a listener is muted and kept, in place of being stopped.
+ */
+export function withMutedClose(create: ReturnType<typeof WebRtc.webRTCDirect>): typeof create {
+  return components => {
+    const transport = create(components)
+    const createListener = transport.createListener.bind(transport)
+    transport.createListener = options => {
+      const listener = createListener(options)
+      const inner = listener as unknown as DirectListener
+      const start = inner.startUDPMuxServer.bind(inner)
+      inner.startUDPMuxServer = (...where) => {
+        const started = start(...where)
+        const server = started.server.then(real => ({
+          ...real,
+          async close(): Promise<void> {
+            inner.incomingConnection = async () => {}
+            muted.push(real)
+          }
+        }))
+        return { ...started, server }
+      }
+      return listener
+    }
+    return transport
+  }
+}
+
 /** libp2p's own certificate lasts two weeks, and invites would end with it. Only its hash is ever checked. */
 export async function createCertificate(): Promise<Certificate> {
   await import('reflect-metadata')
