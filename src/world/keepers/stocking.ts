@@ -91,7 +91,7 @@ export class Stocking {
     this.sendNext(from, session)
   }
 
-  /** What changes behind a session's back is sent again. */
+  /** What changes while a follower is being stocked is sent again. */
   noteChange(op: Op): void {
     if (this.isIdle || op.kind === 'succeed') return
     const changed =
