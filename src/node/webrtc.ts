@@ -20,11 +20,12 @@ interface DirectListener {
   incomingConnection(): Promise<void>
 }
 
-const muted: unknown[] = []
+const muted: Array<{ close(): Promise<void> }> = []
+let listening = 0
 
 /**
  * node-datachannel frees a stopped listener but leaves its socket registered, so the next STUN request to that port
- * crashes the process. So a listener is muted and kept, in place of being stopped.
+ * crashes the process. So a listener is only muted, until the last one closes: an open one keeps the process alive.
  */
 export function withMutedClose(create: ReturnType<typeof WebRtc.webRTCDirect>): typeof create {
   return components => {
@@ -36,13 +37,15 @@ export function withMutedClose(create: ReturnType<typeof WebRtc.webRTCDirect>): 
       const start = inner.startUDPMuxServer.bind(inner)
       inner.startUDPMuxServer = (...where) => {
         const started = start(...where)
-        const server = started.server.then(real => ({
-          ...real,
-          async close(): Promise<void> {
+        const server = started.server.then(real => {
+          listening++
+          const close = async (): Promise<void> => {
             inner.incomingConnection = async () => {}
             muted.push(real)
+            if (--listening === 0) await Promise.all(muted.splice(0).map(one => one.close()))
           }
-        }))
+          return { ...real, close }
+        })
         return { ...started, server }
       }
       return listener
