@@ -37,6 +37,7 @@ import { Writing } from './spread/writing.js'
 import type { Entry, Layer } from './store/entry.js'
 import { Rooms } from './store/rooms.js'
 import { definitionsOf } from './store/scene.js'
+import type { Shelf } from './store/shelf.js'
 import { Store } from './store/store.js'
 import { Surroundings } from './surroundings.js'
 import type { Behaviours, SharedWorldOptions, WorldHost, WorldStats } from './types.js'
@@ -259,21 +260,31 @@ export class Core {
       if (isKept && shelf.count > 0) this.comparing.review(shelf)
       else this.comparing.forget(shelf)
       this.custody.review(shelf)
-      if (isKept) for (const entry of Array.from(shelf.entries)) if (entry.hash !== 0) this.watch(entry)
+      if (isKept) this.watchAll(shelf)
       if (isRoot) rehouse(this, shelf)
       store.tidy(shelf)
     }
-    for (const entry of this.surroundings.entries) if (entry.hash === 0) this.watch(entry)
+    for (const entry of this.surroundings.ofScene) if (entry.hash === 0) this.watch(entry)
     this.tending.review()
     this.topics.review()
     this.log.review()
     for (const part of [this.copying, this.ordering, this.presence, this.stripes, this.tracking]) part.sweep()
   }
 
+  private watchAll({ entries }: Shelf): void {
+    // Watching may move an object to another shelf.
+    const active: Entry[] = []
+    for (const entry of entries) if (entry.hash !== 0 && !isInert(entry)) active.push(entry)
+    for (const entry of active) this.watch(entry)
+  }
+
   private watch(entry: Entry): void {
-    const isInert = !entry.isLively && !entry.isTied && entry.isFree
-    if (isInert || entry.isDead) return
+    if (isInert(entry) || entry.isDead) return
     this.tending.watch(entry)
     if (!entry.isDead) this.stewarding.watch(entry)
   }
+}
+
+function isInert(entry: Entry): boolean {
+  return !entry.isLively && !entry.isTied && entry.isFree
 }

@@ -17,12 +17,14 @@ import type { Eagerness } from './types.js'
 
 interface Near {
   filings: number
+  fittings: number
   self: Neighbour
   /** Parents first. */
   entries: Entry[]
   solids: Entry[]
   walls: Entry[]
   seats: Entry[]
+  ofScene: Entry[]
 }
 
 export interface Figure {
@@ -46,7 +48,12 @@ export class Surroundings {
   constructor(private readonly core: Core) {}
 
   get entries(): readonly Entry[] {
+    if (this.near?.filings !== this.core.store.filings) this.near = undefined
     return this.current().entries
+  }
+
+  get ofScene(): readonly Entry[] {
+    return this.current().ofScene
   }
 
   /** The same array for as long as no body comes, goes or changes. */
@@ -132,8 +139,9 @@ export class Surroundings {
   private current(): Near {
     const { store, plans } = this.core
     const { self } = plans
-    if (this.near?.filings === store.filings && isSame(this.near.self, self)) return this.near
-    const near: Near = { filings: store.filings, self, entries: [], solids: [], walls: [], seats: [] }
+    if (this.near?.fittings === store.fittings && isSame(this.near.self, self)) return this.near
+    const { filings, fittings } = store
+    const near: Near = { filings, fittings, self, entries: [], solids: [], walls: [], seats: [], ofScene: [] }
     const shelves = this.followedShelves()
     const isAround = (entry: Entry): boolean =>
       entry.shelf.zone === self.zone &&
@@ -148,6 +156,7 @@ export class Surroundings {
         if (entry.isDead) continue
         const { body, drives } = entry.blueprint
         ;(byDepth[entry.depth] ??= []).push(entry)
+        if (entry.isOfScene) near.ofScene.push(entry)
         if (body) near.solids.push(entry)
         if (body === 'fixed') near.walls.push(entry)
         if (drives?.includes('riders')) near.seats.push(entry)

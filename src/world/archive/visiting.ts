@@ -23,6 +23,13 @@ const OWN_COPIES_MS = 3000
 const VISIT_RATE = { burst: 32, perSecond: 1 }
 const MAX_ERAS = 1024
 
+interface Charge extends Tile {
+  readonly key: string
+  /** Of its distance. */
+  readonly square: number
+  readonly isCrowded: boolean
+}
+
 interface Visit extends Tile {
   nearestSince: number
   seenAt: number
@@ -35,6 +42,7 @@ export class Visiting {
   /** When each era that is not the founder's first answered. */
   private readonly eras = new Map<number, number>()
   private surveyAt = -Infinity
+  private charges = { survey: -1, tiles: new Array<Charge>() }
 
   constructor(private readonly core: Core) {}
 
@@ -48,30 +56,39 @@ export class Visiting {
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
 
-  /** The nearest first. */
   private dueVisits(): Visit[] {
-    const { now, plans, store, rules, tileMetres } = this.core
+    const { now } = this.core
+    const due: Visit[] = []
+    for (const { key, tileX, tileZ, isCrowded } of this.nearestTiles()) {
+      let visit = this.visits.get(key)
+      if (!visit) this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now }))
+      if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
+      visit.seenAt = now
+      if (visit.dueAt <= now && (!isCrowded || now - visit.nearestSince >= CROWD_WAIT_MS)) due.push(visit)
+    }
+    return due
+  }
+
+  /** Those to which no other peer is nearer, the nearest first. */
+  private nearestTiles(): readonly Charge[] {
+    const { plans, store, rules, tileMetres } = this.core
     const { self, others } = plans.vicinity
+    if (this.charges.survey === plans.survey) return this.charges.tiles
     const reach = plans.followMetres
     const rivals = others.toSorted((a, b) => squareTo(a, self) - squareTo(b, self))
     const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
-    const due: Visit[] = []
+    const tiles: Charge[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
       for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
         const centre = centreOf({ tileX, tileZ }, tileMetres)
         const square = squareTo(self, centre)
         if (square > reach ** 2 || rivals.some(peer => squareTo(peer, centre) < square)) continue
-        const key = keyOf({ zone: 0, tileX, tileZ })
-        const visit = this.visits.get(key) ?? { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now }
-        if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
-        visit.seenAt = now
-        this.visits.set(key, visit)
-        if (visit.dueAt > now) continue
-        const isCrowded = (): boolean => rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
-        if (now - visit.nearestSince >= CROWD_WAIT_MS || !isCrowded()) due.push(visit)
+        const isCrowded = rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
+        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded })
       }
     }
-    return due.sort((a, b) => squareTo(self, centreOf(a, tileMetres)) - squareTo(self, centreOf(b, tileMetres)))
+    this.charges = { survey: plans.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
+    return tiles
   }
 
   private visit(region: string, visits: readonly Visit[]): void {

@@ -12,6 +12,8 @@ export const MAX_SEALS = 24
 export const SAFE_MEMBERS = 3
 export const NO_PARENT = '0'.repeat(2 * ID_BYTES)
 const MAX_INTERNED = 4096
+/** As far as a charter's range, which with its era and number tells it from the others. */
+const HEAD_BYTES = 24
 
 /** A peer's id, `#`, and a number drawn when its disk was new: a peer that has lost its disk is another member. */
 export type Member = string
@@ -39,7 +41,7 @@ export interface Charter extends Terms {
 export type Verifier = (person: string, statement: Uint8Array, signature: Uint8Array) => boolean
 
 export const member = s.text(80, new RegExp(`^${PERSON}(\\.\\d{1,10})?#[0-9a-z]{1,7}$`))
-export const id = s.hex(ID_BYTES)
+export const { id } = s
 export const signature = s.fixed(64)
 
 const terms = s.struct({
@@ -54,10 +56,11 @@ const terms = s.struct({
 })
 
 /** The same few charters stand in every vote. */
-const interned = new Map<string, Charter>()
+const interned = new Map<number, Charter>()
 
 function readCharter(input: Uint8Array): Charter {
-  const head = String.fromCharCode(...input.subarray(0, 24))
+  let head = 0
+  for (let i = 0; i < HEAD_BYTES && i < input.length; i++) head = (31 * head + input[i]) & 0x3fffffff
   const known = interned.get(head)
   if (known && equalBytes(known.bytes, input)) return known
   const bytes = input.slice()
@@ -84,8 +87,16 @@ export const seals = s.list(seal, 16 * MAX_SEALS)
 export type Signatures = s.Of<typeof signatures>
 export type Seal = s.Of<typeof seal>
 
+/** Every letter is looked up by its peer, and a string that is used again keeps its hash. */
+const peers = new Map<Member, string>()
+
 export function peerOf(one: Member): string {
-  return one.split('#')[0]
+  let peer = peers.get(one)
+  if (peer === undefined) {
+    if (peers.size >= MAX_INTERNED) peers.clear()
+    peers.set(one, (peer = one.split('#')[0]))
+  }
+  return peer
 }
 
 export function personIn(peerOrMember: string): string {

@@ -19,11 +19,10 @@ export class Seats {
   /** Charters in which this peer may have voted, and so must not sit again with no memory of it. */
   private retired: readonly string[] = []
 
-  constructor(private readonly core: Core) {}
+  /** Replaced on each change, so that a loop over it may take up seats and give them up. */
+  all: readonly Seat[] = []
 
-  get all(): Seat[] {
-    return [...this.seats.values()]
-  }
+  constructor(private readonly core: Core) {}
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
     const filed = [...stored].filter(([key]) => key.startsWith(FILING))
@@ -115,6 +114,7 @@ export class Seats {
     const { items, journal, saving } = this.core.keepers
     const { charter } = seat
     if (!this.seats.delete(charter.id)) return
+    this.all = [...this.seats.values()]
     seat.erase()
     if (seat.isMember) {
       this.retired = [...this.retired, charter.id].slice(-MAX_RETIRED)
@@ -127,7 +127,7 @@ export class Seats {
 
   private add(charter: Charter): Seat {
     const seat = new Seat(this.core, charter)
-    this.seats.set(charter.id, seat)
+    this.all = [...this.seats.set(charter.id, seat).values()]
     this.core.keepers.directory.note(charter)
     return seat
   }

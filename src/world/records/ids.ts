@@ -1,12 +1,15 @@
 // An object's id is a hash, so that nobody else can define an object under it.
 import { sha256 } from '@noble/hashes/sha2.js'
-import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base32 } from 'multiformats/bases/base32'
 import type { Reader, Writer } from '../../../overlay/index.js'
 
 export const ID_BYTES = 12
 /** 32 bytes in base 32, whose last digit holds one bit. */
 export const PERSON = '[a-z2-7]{51}[aq]'
+const HEX_CODES = utf8ToBytes('0123456789abcdef')
+/** Text that is made in one piece is quicker to look up than one that was joined. */
+const digits = Array.from({ length: 2 * ID_BYTES }, () => 0)
 
 export function idFrom(...parts: Uint8Array[]): string {
   const hash = sha256.create()
@@ -24,11 +27,21 @@ export function isId(text: string): boolean {
 }
 
 export function readId(reader: Reader): string {
-  return bytesToHex(reader.raw(ID_BYTES))
+  for (let i = 0; i < 2 * ID_BYTES; i += 2) {
+    const byte = reader.u8()
+    digits[i] = HEX_CODES[byte >> 4]
+    digits[i + 1] = HEX_CODES[byte & 15]
+  }
+  return String.fromCharCode(...digits)
 }
 
 export function writeId(writer: Writer, id: string): void {
-  writer.raw(hexToBytes(id))
+  for (let i = 0; i < 2 * ID_BYTES; i += 2) writer.u8((digitAt(id, i) << 4) | digitAt(id, i + 1))
+}
+
+function digitAt(hex: string, index: number): number {
+  const code = hex.charCodeAt(index)
+  return (code & 15) + 9 * (code >> 6)
 }
 
 /** The first 32 bits. */

@@ -1,9 +1,8 @@
 // Layouts as values: one description gives a message's type, its encoder, and a decoder with every bound.
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js'
 import { Malformed, Reader, Writer } from '../../../overlay/index.js'
 import { MAX_LINE_BYTES } from '../limits.js'
-import { readList, readWide, writeList, writeWide } from './fields.js'
-import { PERSON } from './ids.js'
+import { readList, readWide, writeWide } from './fields.js'
+import { PERSON, readId, writeId } from './ids.js'
 
 export interface Shape<T> {
   write(writer: Writer, value: T): void
@@ -51,6 +50,7 @@ export const count: Shape<number> = { write: (to, value) => to.varint(value), re
 export const i32: Shape<number> = { write: (to, value) => to.u32(value), read: from => from.i32() }
 export const u48: Shape<number> = { write: (to, value) => to.u48(value), read: from => from.u48() }
 export const wide: Shape<number> = { write: writeWide, read: from => readWide(from, 2 ** 48) }
+export const id: Shape<string> = { write: writeId, read: readId }
 
 export function bytes(max: number): Shape<Uint8Array> {
   return { write: (to, value) => to.sized(value), read: from => from.sized(max) }
@@ -60,20 +60,19 @@ export function fixed(length: number): Shape<Uint8Array> {
   return { write: (to, value) => to.raw(value), read: from => from.raw(length) }
 }
 
-export function hex(length: number): Shape<string> {
-  return mapped(fixed(length), bytesToHex, hexToBytes)
-}
-
 export function text(max: number, pattern?: RegExp): Shape<string> {
   const checked = (value: string): string => {
     if (pattern && !pattern.test(value)) throw new Malformed('text of another form')
     return value
   }
-  return mapped(
-    bytes(max),
-    raw => checked(decoded(raw)),
-    value => encoder.encode(value)
-  )
+  return { write: writeText, read: from => checked(decoded(from.sized(max))) }
+}
+
+/** Nearly all is ASCII, which needs no array of its own. */
+function writeText(writer: Writer, value: string): void {
+  if (/[^ -~]/.test(value)) return writer.sized(encoder.encode(value))
+  writer.varint(value.length)
+  for (let i = 0; i < value.length; i++) writer.u8(value.charCodeAt(i))
 }
 
 /** Text that would not be written back as it came could grow past its bound on the way. */
@@ -93,7 +92,10 @@ export function mapped<Raw, T>(shape: Shape<Raw>, from: (raw: Raw) => T, to: (va
 
 export function list<T>(shape: Shape<T>, max: number): Shape<readonly T[]> {
   return {
-    write: (writer, items) => writeList(writer, items, item => shape.write(writer, item)),
+    write(writer, items) {
+      writer.varint(items.length)
+      for (const item of items) shape.write(writer, item)
+    },
     read: reader => readList(reader, max, () => shape.read(reader))
   }
 }
@@ -113,14 +115,14 @@ export function choice<const Names extends readonly string[]>(names: Names): Sha
 }
 
 export function struct<F extends Fields>(fields: F): Shape<Struct<F>> {
-  const entries = Object.entries(fields)
+  const [names, shapes] = [Object.keys(fields), Object.values(fields)]
   return {
     write(writer, value) {
-      for (const [name, shape] of entries) shape.write(writer, value[name])
+      for (let i = 0; i < names.length; i++) shapes[i].write(writer, value[names[i]])
     },
     read(reader) {
       const value: Record<string, unknown> = {}
-      for (const [name, shape] of entries) value[name] = shape.read(reader)
+      for (let i = 0; i < names.length; i++) value[names[i]] = shapes[i].read(reader)
       return value as Struct<F>
     }
   }

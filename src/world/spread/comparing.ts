@@ -7,7 +7,7 @@ import { sumOf, type Line, type Shelf } from '../store/shelf.js'
 import { COMPARE, LIST, SPARE } from './codes.js'
 import type { Sender } from './inbox.js'
 import { LAZY_MS, type Address } from './mail.js'
-import { COPIES } from './plans.js'
+import { COPIES, type Plan } from './plans.js'
 
 /** A change is left this long to arrive by itself; a shelf that never rests is compared at the longer interval. */
 const QUIET_MS = 700
@@ -38,6 +38,8 @@ interface Told {
 interface Ledger {
   told: Map<number, Told>
   busyUntil: number
+  /** All contacts of this plan were told this hash, and none is due before then. */
+  rest: { plan: Plan; hash: number; until: number } | undefined
 }
 
 interface Held {
@@ -61,7 +63,10 @@ export class Comparing {
   review(shelf: Shelf): void {
     const { plans, now, mail, random } = this.core
     const ledger = this.ledgerOf(shelf)
-    const former = ledger.told
+    const plan = plans.of(shelf)
+    const { told: former, rest } = ledger
+    if (rest?.plan === plan && rest.hash === shelf.hash && now < rest.until) return
+    let until = Infinity
     ledger.told = new Map()
     for (const target of plans.contacts(shelf)) {
       const tag = 'tag' in target ? target.tag : UNKNOWN_ROOT
@@ -77,7 +82,9 @@ export class Comparing {
         }
       }
       ledger.told.set(tag, told)
+      until = Math.min(until, told.hash === shelf.hash ? told.dueAt : now)
     }
+    ledger.rest = { plan, hash: shelf.hash, until }
   }
 
   /** For a shelf that it no longer keeps. */
@@ -160,14 +167,15 @@ export class Comparing {
 
   /** In case some of the exchange is lost. */
   private expectAnotherRound(shelf: Shelf, { tag }: Address): void {
-    const { told } = this.ledgerOf(shelf)
-    const one = told.get(tag) ?? told.get(UNKNOWN_ROOT)
+    const ledger = this.ledgerOf(shelf)
+    const one = ledger.told.get(tag) ?? ledger.told.get(UNKNOWN_ROOT)
+    ledger.rest = undefined
     if (one) one.dueAt = Math.min(one.dueAt, this.core.now + AFTER_MISMATCH_MS)
   }
 
   private ledgerOf(shelf: Shelf): Ledger {
     let ledger = this.ledgers.get(shelf)
-    if (!ledger) this.ledgers.set(shelf, (ledger = { told: new Map(), busyUntil: -Infinity }))
+    if (!ledger) this.ledgers.set(shelf, (ledger = { told: new Map(), busyUntil: -Infinity, rest: undefined }))
     return ledger
   }
 }

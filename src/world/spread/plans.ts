@@ -17,7 +17,10 @@ export const INSIDE = 1
 export const FAR = 2
 
 export interface Plan {
+  /** What it was made from. */
   readonly survey: number
+  readonly shellOf: readonly number[]
+  readonly isSpare: boolean
   readonly tier: number
   /** The first few by tier and then by distance, this peer included. The first is the shelf's root. */
   readonly ranked: readonly Neighbour[]
@@ -33,7 +36,7 @@ const ringIndices = new Int32Array(MAX_RING)
 export class Plans {
   private current: Vicinity | undefined = undefined
   private surveyedAt = 0
-  /** Rises with each new picture of the peers around. */
+  /** Rises whenever the picture of the peers around has changed. */
   survey = 0
   private byTag = new Map<number, Neighbour>()
   private linked: Neighbour[] = []
@@ -45,8 +48,13 @@ export class Plans {
   get vicinity(): Vicinity {
     const { now, overlay, rules, tileMetres } = this.core
     if (this.current && now - this.surveyedAt < FRESH_MS) return this.current
-    const vicinity = (this.current = overlay.vicinity())
+    const vicinity = overlay.vicinity()
     this.surveyedAt = now
+    if (this.current && isSamePicture(this.current, vicinity)) {
+      for (const [index, peer] of this.current.others.entries()) peer.roundTripMs = vicinity.others[index].roundTripMs
+      return this.current
+    }
+    this.current = vicinity
     this.survey++
     this.byTag = new Map([vicinity.self, ...vicinity.others].map(peer => [peer.tag, peer]))
     this.linked = vicinity.others.filter(peer => peer.links)
@@ -94,23 +102,21 @@ export class Plans {
 
   of(shelf: Shelf): Plan {
     const { self, others } = this.vicinity
-    if (shelf.plan?.survey === this.survey) return shelf.plan
-    const isBefore = (a: Neighbour, b: Neighbour): boolean =>
-      (this.tierOf(a, shelf) - this.tierOf(b, shelf) || squareTo(a, shelf) - squareTo(b, shelf)) < 0
+    const { plan, shellOf } = shelf
+    if (plan?.survey === this.survey && plan.shellOf === shellOf && plan.isSpare === shelf.isSpare) return plan
     const ranked = [self]
     for (const peer of others) {
       let at = ranked.length
-      while (at > 0 && isBefore(peer, ranked[at - 1])) at--
-      if (at > COPIES) continue
-      ranked.splice(at, 0, peer)
-      if (ranked.length > COPIES + 1) ranked.pop()
+      for (; at > 0 && this.isBefore(peer, ranked[at - 1], shelf); at--) if (at <= COPIES) ranked[at] = ranked[at - 1]
+      if (at <= COPIES) ranked[at] = peer
     }
     const tier = this.tierOf(self, shelf)
     const isRoot = ranked[0] === self
     const isRemote = tier === FAR && !isRoot
-    shelf.isSpare &&= isRemote
-    const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && !shelf.isSpare)
-    return (shelf.plan = { survey: this.survey, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
+    const isSpare = (shelf.isSpare &&= isRemote)
+    const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && !isSpare)
+    const { survey } = this
+    return (shelf.plan = { survey, shellOf, isSpare, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
   }
 
   /**
@@ -157,6 +163,10 @@ export class Plans {
     return this.of(shelf).isRemote ? [shelf] : this.partners(shelf)
   }
 
+  private isBefore(a: Neighbour, b: Neighbour, shelf: Shelf): boolean {
+    return (this.tierOf(a, shelf) - this.tierOf(b, shelf) || squareTo(a, shelf) - squareTo(b, shelf)) < 0
+  }
+
   /** Those of this peer's zone whose cells would touch its own if there were no other zones, and that have no link. */
   private ring(): Neighbour[] {
     if (this.unlinkedRing) return this.unlinkedRing
@@ -169,6 +179,28 @@ export class Plans {
       peer => !peer.links
     ))
   }
+}
+
+/** Round trips aside, which no plan depends on. */
+function isSamePicture(a: Vicinity, b: Vicinity): boolean {
+  return (
+    a.others.length === b.others.length &&
+    isSamePeer(a.self, b.self) &&
+    a.others.every((peer, index) => isSamePeer(peer, b.others[index]))
+  )
+}
+
+function isSamePeer(a: Neighbour, b: Neighbour): boolean {
+  return (
+    a.x === b.x &&
+    a.z === b.z &&
+    a.tag === b.tag &&
+    a.card === b.card &&
+    a.zone === b.zone &&
+    a.mark === b.mark &&
+    a.links?.length === b.links?.length &&
+    (a.links?.every(({ tag }, index) => tag === b.links![index].tag) ?? true)
+  )
 }
 
 export function squareTo(a: { x: number; z: number }, b: { x: number; z: number }): number {

@@ -1,4 +1,5 @@
 // One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
+import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_TOPICS } from '../limits.js'
 import { NEAR, squareTo } from './plans.js'
@@ -53,12 +54,13 @@ export class Topics {
     const { store, plans, rules } = this.core
     const { self, others } = plans.vicinity
     if (others.length === 0) return []
-    const shelves = [...store.stocked]
-      .filter(
-        shelf =>
-          shelf.count > shelf.away.size && squareTo(self, shelf) <= rules.aoi ** 2 && plans.of(shelf).tier === NEAR
-      )
-      .sort((a, b) => squareTo(self, a) - squareTo(self, b))
-    return [...new Set(shelves.map(shelf => topicOf(plans.of(shelf).ranked[0].tag, shelf.zone)))]
+    const squares = new Map<Neighbour, number>()
+    for (const shelf of store.stocked) {
+      const square = squareTo(self, shelf)
+      if (shelf.count <= shelf.away.size || square > rules.aoi ** 2 || plans.of(shelf).tier !== NEAR) continue
+      const [root] = plans.of(shelf).ranked
+      if (square < (squares.get(root) ?? Infinity)) squares.set(root, square)
+    }
+    return [...squares].sort(([, a], [, b]) => a - b).map(([{ tag }]) => topicOf(tag, self.zone))
   }
 }

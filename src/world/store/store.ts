@@ -19,6 +19,8 @@ export class Store {
   readonly containers = new Set<Entry>()
   /** Rises whenever an object comes onto a shelf or leaves one. */
   filings = 0
+  /** The same for those that are looked at in every tick: bodies, seats, the scene's, and whatever has parts. */
+  fittings = 0
   sceneSize = 0
   private readonly countsByCreator = new Map<string, number>()
   private readonly byStub = new Map<number, Entry[]>()
@@ -68,7 +70,7 @@ export class Store {
     this.byStub.set(stubOf(id), [...(this.byStub.get(stubOf(id)) ?? []), entry])
     entry.home = entry.shelf = this.shelfAt(this.spotFor(entry))
     this.shelve(entry)
-    this.filings++
+    this.noteFiling(entry)
     if (blueprint.container) this.core.rooms.outdate()
     this.core.touch(entry)
     return entry
@@ -106,7 +108,7 @@ export class Store {
     this.core.rooms.outdate()
     this.refile(entry, entry.parkedAt)
     if (!isBarred && entry.isTied) this.revive(entry)
-    this.filings++
+    this.noteFiling(entry)
   }
 
   /** Says whether anything changed. The record must have met no objection. */
@@ -120,7 +122,7 @@ export class Store {
     this.refile(entry, entry.parkedAt)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(entry)
     if (wasDead && !entry.isDead) this.revive(entry)
-    if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.filings++
+    if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.noteFiling(entry)
     this.core.merged(entry, record, anchor)
     return true
   }
@@ -128,14 +130,14 @@ export class Store {
   park(entry: Entry): void {
     if (entry.parkedAt !== undefined) return
     this.refile(entry, this.core.now)
-    this.filings++
+    this.noteFiling(entry)
   }
 
   list(entry: Entry): void {
     if (entry.parkedAt === undefined) return
     entry.isInDoubt = false
     this.refile(entry, undefined)
-    this.filings++
+    this.noteFiling(entry)
   }
 
   /** The scene's objects go back to their definitions; others go altogether, once they have no children. */
@@ -154,7 +156,7 @@ export class Store {
       if (namesakes.length > 0) this.byStub.set(stubOf(entry.id), namesakes)
       else this.byStub.delete(stubOf(entry.id))
     }
-    this.filings++
+    this.noteFiling(entry)
   }
 
   /** Forgets a shelf that holds nothing. */
@@ -162,6 +164,11 @@ export class Store {
     if (shelf.count > 0 || shelf.parked.size > 0) return
     this.stocked.delete(shelf)
     if (shelf.isEmpty) this.shelves.delete(shelf.key)
+  }
+
+  private noteFiling({ blueprint, isOfScene, children }: Entry): void {
+    this.filings++
+    if (blueprint.body || blueprint.drives?.includes('riders') || isOfScene || children.length > 0) this.fittings++
   }
 
   private tallyCreator(person: string, change: number): void {
