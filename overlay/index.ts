@@ -2,6 +2,8 @@
 export { createCard, decodeCard, MAX_CARD_BYTES, type Card, type CardFields, type Sign, type Verify } from './card.js'
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'
+export { Bucket, type Rate } from './guards/bucket.js'
+export { KeyedBuckets } from './guards/keyed.js'
 export * from './limits.js'
 export { spun } from './motion/rotation.js'
 export { createOverlay } from './overlay.js'

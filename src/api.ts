@@ -1,4 +1,5 @@
 // The library's public types. Every name here is a promise to users, so add little.
+import type { KeepingStats } from './world/keepers/types.js'
 import type {
   Behaviour,
   Belonging,
@@ -200,18 +201,7 @@ export interface Stats {
   objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
   /** Topics now, and totals of gossipsub's messages. */
   gossip: { topics: number; published: number; received: number; rejected: number }
-  keeping: {
-    /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
-    seats: number
-    leads: number
-    /** Objects and ledger records on its disk, the bytes of all that is there, and what keepers have yet to confirm. */
-    objects: number
-    records: number
-    bytes: number
-    unsaved: number
-    /** Totals of this peer's own transactions, and of their restarts. */
-    commits: number
-    restarts: number
+  keeping: KeepingStats & {
     /** Connections to keepers and from those who use this one. */
     lines: number
   }

@@ -1,8 +1,9 @@
 // Ed25519 signatures, each under a purpose, so that what was signed as one thing never passes for another.
 import { ed25519 } from '@noble/curves/ed25519.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
-import { base32 } from 'multiformats/bases/base32'
 import { base64url } from 'multiformats/bases/base64'
+
+export { personOf } from './world/records/ids.js'
 
 export const KEY_BYTES = 32
 export const SIGNATURE_BYTES = 64
@@ -27,10 +28,6 @@ export function personFrom(seed: Uint8Array): Person {
   const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key), d: base64url.baseEncode(seed) }
   const secret = native.createPrivateKey({ format: 'jwk', key: jwk })
   return { key, sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret)) }
-}
-
-export function personId(key: Uint8Array): string {
-  return base32.baseEncode(key)
 }
 
 export function isSigned(key: Uint8Array, signature: Uint8Array, purpose: Purpose, ...parts: Uint8Array[]): boolean {

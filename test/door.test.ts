@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { preview } from 'vite'
 import { expect, onTestFinished, test } from 'vitest'
 import { importIdentity } from '../src/index.js'
-import { personFrom, personId } from '../src/keys.js'
+import { personFrom, personOf } from '../src/keys.js'
 import { encodeIdentity } from '../src/store/identity.js'
 import { entered, namesInView, openWorld, startBrowser } from './pages.js'
 import { ROOT, scratchFolder } from './processes.js'
@@ -74,7 +74,7 @@ test('with no fragment and no WebGL the page joins, its invite works, and its id
   await page.click('#identity-use')
   await expect.poll(() => page.textContent('#identity-note')).toContain('another person')
   await page.click('#identity-use')
-  await expect.poll(() => page.evaluate(() => window.vorld.id)).toBe(personId(personFrom(new Uint8Array(32)).key))
+  await expect.poll(() => page.evaluate(() => window.vorld.id)).toBe(personOf(personFrom(new Uint8Array(32)).key))
 })
 
 test('on plain HTTP from another host the page joins, and shows the invite to copy by hand', SLOW, async () => {

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { MAX_LINKS } from '../limits.js'
 import type { Link } from '../links/link.js'
-import { equalBytes } from '../wire/bytes.js'
+import { equalBytes, Reader } from '../wire/bytes.js'
 import { KeyedBuckets } from './keyed.js'
 import { DIALS, TOLERATED_DIALS } from './rates.js'
 
@@ -12,12 +12,14 @@ const MAX_GREETINGS_PER_KEY = 2
 const HELLO_PATIENCE_MS = 500
 /** Slots that connections without a hello leave to this peer's own dials. */
 const RESERVED_SLOTS = 4
+const MAX_KEYS = 64
 
+const nameOf = (key: Uint8Array): number => new Reader(key).u48()
 const isWaiting = (link: Link): boolean => !link.isOutgoing && link.state === 'greeting'
 
 export class Door {
-  private readonly callers = new KeyedBuckets(TOLERATED_DIALS)
-  private readonly called = new KeyedBuckets(DIALS)
+  private readonly callers = new KeyedBuckets<number>(TOLERATED_DIALS, MAX_KEYS)
+  private readonly called = new KeyedBuckets<number>(DIALS, MAX_KEYS)
 
   constructor(private readonly core: Core) {}
 
@@ -25,7 +27,7 @@ export class Door {
   admits(key: Uint8Array): boolean {
     const { links, shunning } = this.core
     if (shunning.refusesKey(key)) return false
-    if (!this.callers.take(this.core.now, key)) {
+    if (!this.callers.take(this.core.now, nameOf(key))) {
       shunning.blame(key, 'flood')
       return false
     }
@@ -48,7 +50,7 @@ export class Door {
 
   /** Made-up cards can bear a real key, and must not make this peer a nuisance to its holder. */
   mayDial(key: Uint8Array): boolean {
-    return this.called.take(this.core.now, key)
+    return this.called.take(this.core.now, nameOf(key))
   }
 
   sweep(): void {

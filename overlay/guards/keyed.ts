@@ -1,25 +1,24 @@
-import { Reader } from '../wire/bytes.js'
 import { Bucket, type Rate } from './bucket.js'
 
-const MAX_KEYS = 64
+/** One bucket for each of the senders that were charged last. */
+export class KeyedBuckets<Key> {
+  /** The latest last. */
+  private readonly buckets = new Map<Key, Bucket>()
 
-/** One bucket for each of the keys that were charged last. */
-export class KeyedBuckets {
-  /** By the first bytes of the key; the latest last. */
-  private readonly buckets = new Map<number, Bucket>()
+  constructor(
+    private readonly rate: Rate,
+    private readonly maxKeys = 4096
+  ) {}
 
-  constructor(private readonly rate: Rate) {}
-
-  take(now: number, key: Uint8Array): boolean {
-    const name = new Reader(key).u48()
-    const bucket = this.buckets.get(name) ?? new Bucket(this.rate)
-    this.buckets.delete(name)
-    this.buckets.set(name, bucket)
-    if (this.buckets.size > MAX_KEYS) this.buckets.delete(this.buckets.keys().next().value ?? 0)
-    return bucket.take(now)
+  take(now: number, key: Key, amount = 1): boolean {
+    const bucket = this.buckets.get(key) ?? new Bucket(this.rate)
+    this.buckets.delete(key)
+    this.buckets.set(key, bucket)
+    if (this.buckets.size > this.maxKeys) this.buckets.delete(this.buckets.keys().next().value!)
+    return bucket.take(now, amount)
   }
 
   sweep(now: number): void {
-    for (const [name, bucket] of this.buckets) if (bucket.left(now) === this.rate.burst) this.buckets.delete(name)
+    for (const [key, bucket] of this.buckets) if (bucket.left(now) === this.rate.burst) this.buckets.delete(key)
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
-import { personFrom, personId } from '../keys.js'
+import { personFrom, personOf } from '../keys.js'
 import { decodeKept, encodeKept } from '../store/format.js'
 import { refusal } from '../testing/peers.js'
 import type { Scene } from '../world/index.js'
@@ -17,7 +17,7 @@ test('a definition holds its rules and founder, and equal rules still make anoth
   const { world, bytes } = createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 })
   expect(decodeDefinition(bytes).world).toEqual({
     id: world.id,
-    founder: personId(founder.key),
+    founder: personOf(founder.key),
     scene: 'empty',
     aoi: 12.5,
     maxSpeed: 3.3,

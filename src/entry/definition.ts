@@ -15,7 +15,7 @@ import {
 import type { World, WorldOptions } from '../api.js'
 import { checkSize } from '../checks.js'
 import { VorldError } from '../errors.js'
-import { isSigned, KEY_BYTES, personId, SIGNATURE_BYTES, type Person } from '../keys.js'
+import { isSigned, KEY_BYTES, personOf, SIGNATURE_BYTES, type Person } from '../keys.js'
 import { checkedScene, MAX_SCENE_BYTES, Refusal, type Scene } from '../world/index.js'
 import { jsonBytes, parseJson } from '../world/json.js'
 
@@ -130,7 +130,7 @@ export function decodeDefinition(input: Uint8Array): Definition {
   const scene = json.length === 0 ? EMPTY.scene : decodeScene(json)
   const hash = hashOf(body)
   const rules = { aoi, maxSpeed, teleports: !(flags & NO_TELEPORTS), private: Boolean(flags & PRIVATE) }
-  const world = Object.freeze({ id: worldId(hash), founder: personId(founder), scene: name, ...rules })
+  const world = Object.freeze({ id: worldId(hash), founder: personOf(founder), scene: name, ...rules })
   return { world, founder, scene, hash, context: hashOf(origin), lock, origin, bytes }
 }
 

@@ -2,7 +2,7 @@
 import { equalBytes, type Contact } from '../../overlay/index.js'
 import type { World, WorldOptions } from '../api.js'
 import { VorldError } from '../errors.js'
-import { personFrom, personId, type Person } from '../keys.js'
+import { personFrom, personOf, type Person } from '../keys.js'
 import type { Store } from '../store/store.js'
 import { checkedScene } from '../world/index.js'
 import { createDefinition, newSecret, worldId, type Definition, type NamedScene } from './definition.js'
@@ -74,5 +74,5 @@ function changedScene(folder: string, kept: string, wanted: string): VorldError 
 /** So that the call that founded a world also reopens it. */
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
   const rules = ['aoi', 'maxSpeed', 'teleports', 'private'] as const
-  return world.founder === personId(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
+  return world.founder === personOf(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
 }

@@ -1,7 +1,6 @@
 // Bounds on those who dial this peer: a handshake costs 19 ms of CPU, and connections are few.
 import type { Multiaddr } from '@multiformats/multiaddr'
-import { ration, type Rate } from '../peer/ration.js'
-import { Recent } from '../peer/recent.js'
+import { KeyedBuckets, type Rate } from '../../overlay/index.js'
 import { hostOf } from './reach.js'
 
 /** A classroom behind one address arrives all at once. */
@@ -10,7 +9,6 @@ export const MAX_PER_HOST = 96
 /** Signalling takes two connections, and may be tried twice. */
 export const PEER_RATE: Rate = { burst: 16, perSecond: 1 }
 export const MAX_PER_PEER = 8
-const MAX_REMEMBERED = 4096
 
 /** Whoever has one IPv6 address has its whole /64. Undefined for this machine, whose bots all share one address. */
 export function networkOf(address: Multiaddr): string | undefined {
@@ -24,10 +22,6 @@ export function networkOf(address: Multiaddr): string | undefined {
 
 /** The function says whether `who`, which has `held` connections already, may have one more. */
 export function limitArrivals(rate: Rate, max: number): (now: number, who: string, held: number) => boolean {
-  const rations = new Recent<string, (now: number) => boolean>(MAX_REMEMBERED)
-  return (now, who, held) => {
-    const isAllowed = rations.get(who) ?? ration(rate)
-    rations.set(who, isAllowed)
-    return isAllowed(now) && held < max
-  }
+  const rations = new KeyedBuckets<string>(rate)
+  return (now, who, held) => rations.take(now, who) && held < max
 }

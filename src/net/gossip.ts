@@ -3,7 +3,7 @@ import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossi
 import type { Libp2p, PeerId } from '@libp2p/interface'
 import { MAX_PAYLOAD_BYTES, type Offence } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
-import { ration, type Rate } from '../peer/ration.js'
+import { Bucket, type Rate } from '../../overlay/index.js'
 import { ignore } from '../timeout.js'
 import type { Gossip, Verdict } from '../world/types.js'
 import { peerIdOf } from './addresses.js'
@@ -36,7 +36,7 @@ export function createGossip(
   caught: (peer: PeerId, offence: Offence) => void
 ): LinkGossip {
   const topics = new Set<string>()
-  const members = new Map<string, { channel: Channel; topics: Set<string>; mayChange: (now: number) => boolean }>()
+  const members = new Map<string, { channel: Channel; topics: Set<string>; changes: Bucket }>()
   const idsByKey = new WeakMap<Uint8Array, string>()
   const counts = { published: 0, received: 0, rejected: 0 }
   let starting: Promise<void> | undefined
@@ -49,7 +49,7 @@ export function createGossip(
       members.set(channel.connection.remotePeer.toString(), {
         channel,
         topics: new Set(),
-        mayChange: ration(SUBSCRIPTION_RATE)
+        changes: new Bucket(SUBSCRIPTION_RATE)
       })
       router?.add(channel)
       start()
@@ -94,7 +94,7 @@ export function createGossip(
     if (!member) return
     for (const { topic, subscribe } of subscriptions) member.topics[subscribe ? 'add' : 'delete'](topic)
     const now = performance.now()
-    if (subscriptions.every(() => member.mayChange(now))) return
+    if (subscriptions.every(() => member.changes.take(now))) return
     queueMicrotask(() => {
       member.channel.close()
       caught(peerId, 'flood')

@@ -1,10 +1,9 @@
 // The dialable peers that this one met last: the way back in after a restart, and what a browser's invite names.
 import { bytesToHex } from '@noble/hashes/utils.js'
-import type { Card, Contact, Neighbourhood } from '../../overlay/index.js'
+import { Bucket, type Card, type Contact, type Neighbourhood } from '../../overlay/index.js'
 import type { Reach } from '../net/reach.js'
 import { MAX_KEPT_CONTACTS } from '../store/format.js'
 import type { Store } from '../store/store.js'
-import { ration } from './ration.js'
 import { Recent } from './recent.js'
 
 /** The first meetings are written at once. In a crowd the list changes every second, and each write waits for the disk. */
@@ -32,7 +31,7 @@ export function createAcquaintances(store: Store, reach: Reach, initial: readonl
       .map(([key, { addresses }]) => [key, ...addresses].join())
       .sort()
       .join()
-  const maySave = ration(SAVE_RATE)
+  const saves = new Bucket(SAVE_RATE)
   let saved = ''
   initial.toReversed().forEach(add)
   return {
@@ -44,7 +43,7 @@ export function createAcquaintances(store: Store, reach: Reach, initial: readonl
     },
     save(now, isLast = false) {
       const latest = summary()
-      if (latest === saved || !(isLast || maySave(now))) return
+      if (latest === saved || !(isLast || saves.take(now))) return
       saved = latest
       store.keep({ contacts: list() }).catch(() => (saved = ''))
     }

@@ -1,6 +1,6 @@
 // Admits each genuine message once, and no faster than an honest sender would send.
+import { Bucket, type Rate } from '../../overlay/index.js'
 import type { Letter } from './envelope.js'
-import { ration, type Rate } from './ration.js'
 import { Recent } from './recent.js'
 
 export const CHAT_RATE: Rate = { burst: 10, perSecond: 2 }
@@ -17,12 +17,12 @@ interface Sender {
   newest: number
   /** Bit n: `newest - n` has arrived. */
   arrived: bigint
-  mayChat(now: number): boolean
-  maySend(now: number): boolean
-  mayExceed(now: number): boolean
+  chats: Bucket
+  sends: Bucket
+  excess: Bucket
 }
 
-const lenient = ({ burst, perSecond }: Rate): ReturnType<typeof ration> => ration({ burst: SLACK * burst, perSecond })
+const lenient = ({ burst, perSecond }: Rate): Bucket => new Bucket({ burst: SLACK * burst, perSecond })
 
 export type Admission = 'admitted' | 'refused' | 'flood'
 
@@ -32,9 +32,9 @@ export function createInbox(): (now: number, tag: number, letter: Letter, isFirs
     const sender = senders.get(tag) ?? {
       newest: 0,
       arrived: 0n,
-      mayChat: lenient(CHAT_RATE),
-      maySend: lenient(SEND_RATE),
-      mayExceed: ration({ burst: PATIENCE, perSecond: 1 })
+      chats: lenient(CHAT_RATE),
+      sends: lenient(SEND_RATE),
+      excess: new Bucket({ burst: PATIENCE, perSecond: 1 })
     }
     senders.set(tag, sender)
     if (sequence > sender.newest) {
@@ -44,7 +44,7 @@ export function createInbox(): (now: number, tag: number, letter: Letter, isFirs
     const behind = sender.newest - sequence
     if (behind >= WINDOW || (sender.arrived >> BigInt(behind)) & 1n) return 'refused'
     sender.arrived |= 1n << BigInt(behind)
-    if (kind === 'chat' ? sender.mayChat(now) : sender.maySend(now)) return 'admitted'
-    return isFirstHand && !sender.mayExceed(now) ? 'flood' : 'refused'
+    if ((kind === 'chat' ? sender.chats : sender.sends).take(now)) return 'admitted'
+    return isFirstHand && !sender.excess.take(now) ? 'flood' : 'refused'
   }
 }

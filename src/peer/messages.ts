@@ -1,6 +1,6 @@
 // `chat` and `send`, and their arrival.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import type { Card, Delivery, Offence } from '../../overlay/index.js'
+import { Bucket, type Card, type Delivery, type Offence, type Rate } from '../../overlay/index.js'
 import type { SendOptions } from '../api.js'
 import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../checks.js'
 import { VorldError } from '../errors.js'
@@ -10,7 +10,6 @@ import type { Cards } from './cards.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
 import type { Events } from './events.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
-import { ration, type Rate } from './ration.js'
 import { Recent } from './recent.js'
 
 const MAX_WHEREABOUTS = 4096
@@ -32,9 +31,9 @@ interface Parts {
 }
 
 export function limiter(what: string, rate: Rate): () => void {
-  const isAllowed = ration(rate)
+  const allowance = new Bucket(rate)
   return () => {
-    if (isAllowed(clock())) return
+    if (allowance.take(clock())) return
     throw new VorldError(
       'too-fast',
       `Too many ${what}: at most ${rate.burst} at once, then ${rate.perSecond} a second.`

@@ -1,4 +1,5 @@
 // The shared world as users meet it: handles, promises and events.
+import { Bucket } from '../../overlay/index.js'
 import type { ObjectOptions, WorldObject } from '../api.js'
 import { checkText, shown } from '../checks.js'
 import { clock, type Driver, type News } from '../net/driver.js'
@@ -8,7 +9,6 @@ import { translated, type Calls } from './calls.js'
 import { watchChanges } from './changes.js'
 import type { Events } from './events.js'
 import { Handle, refresh, type Source } from './handle.js'
-import { ration } from './ration.js'
 
 /** A broken behaviour throws ten times a second, for each of its objects. */
 const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
@@ -29,7 +29,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   const handles = new Map<string, WeakRef<Handle>>()
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
   const changes = watchChanges(events.emit, view => handleOf(view, -1))
-  const mayLog = ration(FAILURE_RATE)
+  const logLines = new Bucket(FAILURE_RATE)
   let turns = 0
   let isTurnCounted = false
 
@@ -118,7 +118,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     hear(news) {
       if (left.aborted) return
       if (news.kind === 'failed') {
-        if (!mayLog(clock())) return
+        if (!logLines.take(clock())) return
         return console.error(`The behaviour ${shown(news.behaviour)} of the object ${news.id} threw:`, news.error)
       }
       const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined

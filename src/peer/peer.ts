@@ -5,7 +5,7 @@ import { checkedMotion, checkedVector, checkName } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
 import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
-import { isSigned, personId, type Person } from '../keys.js'
+import { isSigned, personOf, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
 import { clock, createDriver, type Arrival, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
@@ -76,7 +76,7 @@ export function createPeer(parts: PeerParts): Entering {
     person,
     store.seat,
     contact,
-    parts.name ?? `guest-${personId(person.key).slice(0, 4)}`
+    parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`
   )
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)

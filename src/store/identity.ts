@@ -6,7 +6,7 @@ import { equalBytes } from '../../overlay/index.js'
 import type { ImportOptions } from '../api.js'
 import { checkKeys, checkText, refuse } from '../checks.js'
 import { VorldError } from '../errors.js'
-import { KEY_BYTES, personFrom, personId } from '../keys.js'
+import { KEY_BYTES, personFrom, personOf } from '../keys.js'
 import type { Platform } from '../platform.js'
 
 const FORMAT = 1
@@ -14,7 +14,7 @@ const PREFIX = 'vorld-identity'
 const CHECKSUM_BYTES = 4
 
 const checksum = (seed: Uint8Array): Uint8Array => sha256(seed).subarray(0, CHECKSUM_BYTES)
-const idOf = (seed: Uint8Array): string => personId(personFrom(seed).key)
+const idOf = (seed: Uint8Array): string => personOf(personFrom(seed).key)
 
 export function encodeIdentity(seed: Uint8Array): string {
   return `${PREFIX}${FORMAT}-${base58btc.baseEncode(concatBytes(seed, checksum(seed)))}`

@@ -2,7 +2,7 @@
 import { randomBytes } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
 import type { Definition } from '../entry/definition.js'
-import { KEY_BYTES, personFrom, personId } from '../keys.js'
+import { KEY_BYTES, personFrom, personOf } from '../keys.js'
 import { passingDisk, type OpenDisk } from './disk.js'
 
 /** Ed25519 seeds. */
@@ -61,7 +61,7 @@ export function newSecrets(): Secrets {
 
 /** It names the person too: a keeper's promises must not pass to one who is imported in its place. */
 export function diskName(worldId: string, person: Uint8Array): string {
-  return `${worldId}-${personId(personFrom(person).key).slice(0, 8)}`
+  return `${worldId}-${personOf(personFrom(person).key).slice(0, 8)}`
 }
 
 /** For a peer that keeps nothing: a new person each time. */

@@ -126,7 +126,7 @@ export class Core {
     this.person = personOf(card.person)
     this.sheets = new Sheets(card, host, sheets)
     this.founder = personOf(founder)
-    this.keepers = Keepers.create(this, keeping)
+    this.keepers = new Keepers(this, keeping)
     for (const definition of definitionsOf(scene, this.founder)) this.store.define(definition, true)
     this.touched.clear()
     this.surroundings.noteScenery()

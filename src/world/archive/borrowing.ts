@@ -5,6 +5,7 @@ import { MAX_BATCH, type Hashes } from '../keepers/messages.js'
 import { covers, positionOf, type Range } from '../keepers/ring.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
+import { unlessMalformed } from '../records/shapes.js'
 
 export interface Query extends Range {
   prefix?: string
@@ -55,7 +56,7 @@ export class Borrowing {
     keepers.errands.ask(positionOf(keys[0]), { kind: 'fetch', keys: asked }, now + patienceMs, outcome => {
       if (typeof outcome === 'string' || outcome.response.kind !== 'fetched') return done(false)
       const { response, charter } = outcome
-      const fetched = keepers.guard(() => keepers.items.unpack(response.bundle))
+      const fetched = unlessMalformed(() => keepers.items.unpack(response.bundle))
       if (!fetched || response.count === 0) return done(false)
       take(fetched.filter(({ key }) => covers(charter, positionOf(key))))
       const count = Math.min(asked.length, response.count)

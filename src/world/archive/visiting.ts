@@ -1,4 +1,5 @@
 // The peer that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
+import { Bucket } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { inOrder, type Item } from '../keepers/items.js'
 import { HOME_SPAN, startOf } from '../keepers/ring.js'
@@ -6,7 +7,6 @@ import { groupBy } from '../lists.js'
 import { keyOf } from '../records/fields.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
-import { Allowance } from '../trust/allowance.js'
 import type { Finished, Page } from './borrowing.js'
 import { bitOf, centreOf, isOnTiles, parseKey, regionOf, type Tile } from './keys.js'
 
@@ -38,7 +38,7 @@ interface Visit extends Tile {
 
 export class Visiting {
   private readonly visits = new Map<string, Visit>()
-  private readonly allowance = new Allowance<0>(VISIT_RATE)
+  private readonly allowance = new Bucket(VISIT_RATE)
   /** When each era that is not the founder's first answered. */
   private readonly eras = new Map<number, number>()
   private surveyAt = -Infinity
@@ -51,7 +51,7 @@ export class Visiting {
     if (!overlay.isPlaced || now < this.surveyAt) return
     this.surveyAt = now + SURVEY_MS
     for (const [region, visits] of groupBy(this.dueVisits(), regionOf))
-      if (this.allowance.take(now, 0)) this.visit(region, visits)
+      if (this.allowance.take(now)) this.visit(region, visits)
     // What a peer has left, it forgets within a minute, so it must ask again when it is back.
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }

@@ -51,6 +51,7 @@ const VOLUME = 'volume'
 
 export class Keepers {
   readonly counts = { commits: 0, restarts: 0 }
+  readonly options: Omit<KeepingOptions, 'stored'>
   readonly quotaBytes: number
   readonly volume: number
   readonly member: Member
@@ -101,9 +102,10 @@ export class Keepers {
 
   constructor(
     private readonly core: Core,
-    readonly options: Omit<KeepingOptions, 'stored'>,
-    volume: Uint8Array | undefined
+    { stored, ...options }: KeepingOptions
   ) {
+    const volume = stored.get(VOLUME)
+    this.options = options
     this.quotaBytes = options.quotaBytes ?? DEFAULT_QUOTA_BYTES
     this.volume = volume ? s.decode(s.count, volume) : Math.floor(core.random() * 2 ** 32)
     this.member = `${core.peerId}#${this.volume.toString(36)}`
@@ -141,10 +143,6 @@ export class Keepers {
     this.plots = new Plots(core)
   }
 
-  static create(core: Core, { stored, ...options }: KeepingOptions): Keepers {
-    return new Keepers(core, options, stored.get(VOLUME))
-  }
-
   get deadline(): number {
     if (this.inbox.length + this.ownMessages.length > 0 || !this.post.isIdle) return this.core.now
     let deadline = Math.min(this.tickAt, this.journal.deadline)
@@ -169,11 +167,6 @@ export class Keepers {
     this.alarms.push({ at: this.core.now + Math.floor(delayMs), ring })
   }
 
-  /** For what came from another peer by way of an answer. */
-  guard<T>(read: () => T): T | undefined {
-    return s.unlessMalformed(read)
-  }
-
   receive(body: Uint8Array, proof: Proof): void {
     if (this.inboxBytes > MAX_INBOX_BYTES) return
     this.inboxBytes += body.length + 256
@@ -189,14 +182,14 @@ export class Keepers {
     const { inbox, ownMessages, alarms } = this
     ;[this.inbox, this.ownMessages, this.inboxBytes] = [[], [], 0]
     for (const { body, proof } of inbox) this.open(body, proof)
-    for (const message of ownMessages) this.guard(() => dispatch(this, this.member, message))
+    for (const message of ownMessages) s.unlessMalformed(() => dispatch(this, this.member, message))
     if (alarms.some(({ at }) => at <= now)) {
       const due = this.alarms.filter(({ at }) => at <= now)
       this.alarms = this.alarms.filter(({ at }) => at > now)
       for (const { ring } of due) ring()
     }
     if (now >= this.tickAt) this.tick()
-    for (const seat of this.seats.all) if (seat.lead) this.guard(() => seat.lead!.flush())
+    for (const seat of this.seats.all) if (seat.lead) s.unlessMalformed(() => seat.lead!.flush())
   }
 
   flush(): void {

@@ -1,14 +1,13 @@
 // Carries keepers' messages: on a line, else on a link, else signed through the overlay. None leaves before the disk
 // holds all that led to it, so a restarted peer never contradicts what it has said.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { equalBytes, Malformed, type Card } from '../../../overlay/index.js'
+import { equalBytes, KeyedBuckets, Malformed, type Card } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_LINE_BYTES } from '../limits.js'
 import { clamped } from '../maths.js'
 import * as s from '../records/shapes.js'
 import { LETTER, WORLD_MAIL } from '../spread/codes.js'
-import type { Address } from '../spread/mail.js'
-import { Allowance } from '../trust/allowance.js'
+import { MAX_AGE_MS, type Address } from '../spread/mail.js'
 import { peerOf, personIn, statement, type Member } from './charters.js'
 import { BATCH_BYTES, KEEPER_PROTOCOL, letter, MAX_MESSAGES, message, type Listing, type Message } from './messages.js'
 
@@ -18,7 +17,6 @@ const KNOWN_MS = 3000
 /** A dial that has not come through by then may never. */
 const DIAL_MS = 1200
 const REDIAL_MS = 30_000
-const MAX_AGE_MS = 3_600_000
 /** From one peer. A busy leader sends a follower a few hundred. */
 const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 
@@ -44,7 +42,7 @@ export class Post {
   private readonly book = new Map<string, Correspondent>()
   private readonly byTag = new Map<number, Correspondent>()
   private outbox = new Map<string | Address, Message[]>()
-  private readonly allowance = new Allowance<string>(MESSAGE_RATE)
+  private readonly allowance = new KeyedBuckets<string>(MESSAGE_RATE)
   private nearby = { survey: -1, tags: new Map<string, number>() }
 
   constructor(private readonly core: Core) {}

@@ -2,6 +2,7 @@
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import { groupBy } from '../lists.js'
+import { unlessMalformed } from '../records/shapes.js'
 import { spokeOf } from './directory.js'
 import type { Served } from './errands.js'
 import { inOrder, isObjectKey, type Item } from './items.js'
@@ -140,7 +141,7 @@ export class Saving {
       this.errands--
       for (const item of sent)
         if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
-      if (typeof outcome !== 'string') keepers.guard(() => this.hear(sent, offered, outcome))
+      if (typeof outcome !== 'string') unlessMalformed(() => this.hear(sent, offered, outcome))
       if (this.errands === 0) keepers.later(0, () => this.tick())
     })
   }

@@ -6,6 +6,7 @@ import { positionOf } from '../keepers/ring.js'
 import type { Answer } from '../keepers/types.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES, RESEAT_ANYONE_MS, RESEAT_OWNER_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
+import { unlessMalformed } from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
 import { signProposal, type Line } from './certificates.js'
 import { Draft } from './draft.js'
@@ -163,7 +164,7 @@ export class Attempt<T> {
         'too-large',
         `A transaction takes at most ${MAX_TRANSACTION_BYTES} bytes, old values included.`
       )
-    const proposal = keepers.guard(() => sheets.readProof(bytes, true))?.proposal
+    const proposal = unlessMalformed(() => sheets.readProof(bytes, true))?.proposal
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
     const decided = (outcome: Outcome, certificate?: Sheet): void => {
       if (outcome === 'unknown') keepers.belongings.doubt(this.giving)

@@ -1,13 +1,13 @@
 // An owner who has signed an object over twice has had at most one of those certified by its true keepers. They are asked.
+import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import type { Title } from '../records/records.js'
-import { Allowance } from '../trust/allowance.js'
 import { thingKey } from './values.js'
 
 const ASK_RATE = { burst: 2, perSecond: 0.1 }
 
 export class Disputes {
-  private readonly allowance = new Allowance<string>(ASK_RATE)
+  private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
   constructor(private readonly core: Core) {}
 

@@ -6,6 +6,7 @@ import type { Failure, Served } from '../keepers/errands.js'
 import type { Asked, Request, Response } from '../keepers/messages.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
+import { unlessMalformed } from '../records/shapes.js'
 import { certify, linesDecidedBy, type Proposal, type Vote } from './certificates.js'
 import { holderIn } from './values.js'
 
@@ -44,7 +45,7 @@ export class Settlement {
       if (this.refusal) this.abort(this.foreign, this.refusal)
       if (this.isDecided) return
       const certified = (): Sheet => sheets.readProof(certify(this.proposal, this.votes, [...this.seals]), true)
-      const certificate = this.agreed.size === lines.length ? keepers.guard(certified) : undefined
+      const certificate = this.agreed.size === lines.length ? unlessMalformed(certified) : undefined
       if (certificate) return this.commit(certificate)
       // Only a set's own leader is heeded in this.
       if (this.isOrphaned && this.isComplete) this.tell(lines, { kind: 'abort', id, vote: undefined, seals: [] })
@@ -98,14 +99,14 @@ export class Settlement {
   }
 
   private hear(some: Lines, outcome: Served | Failure): void {
-    const { sheets, keepers } = this.core
+    const { sheets } = this.core
     const response = typeof outcome === 'string' ? undefined : outcome.response
     if (response?.kind === 'vote') return this.count(response)
     if (response?.kind === 'foreign') this.foreign.push(...some)
     if (response?.kind === 'foreign' && response.isOpen) return void (this.isOrphaned = true)
     this.isComplete &&= some.length === 0
     if (response?.kind !== 'committed' || this.isDecided) return
-    const certificate = keepers.guard(() => response.certificate && sheets.readProof(response.certificate))
+    const certificate = unlessMalformed(() => response.certificate && sheets.readProof(response.certificate))
     if (certificate?.votes && certificate.proposal!.id === this.proposal.id) this.commit(certificate)
   }
 

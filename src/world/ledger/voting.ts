@@ -1,4 +1,5 @@
 // A leader's part in transactions: it locks what is as the author read it, and applies what all sets have certified.
+import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { pathBetween, personIn, statement, type Member, type Seal } from '../keepers/charters.js'
 import type { Reply } from '../keepers/desk.js'
@@ -8,7 +9,6 @@ import type { Asked, Filing, Response } from '../keepers/messages.js'
 import { covers, positionOf, type Range } from '../keepers/ring.js'
 import type { Seat } from '../keepers/seat.js'
 import { RESEAT_ANYONE_MS } from '../limits.js'
-import { Allowance } from '../trust/allowance.js'
 import { linesDecidedBy, type Line, type Proposal } from './certificates.js'
 import { CLOCK_SLACK_MS } from './credence.js'
 import { Settlement } from './settlement.js'
@@ -31,7 +31,7 @@ const NO_PROOF = new Uint8Array(0)
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
 
 export class Voting {
-  private readonly allowance = new Allowance<string>(FILING_RATE)
+  private readonly allowance = new KeyedBuckets<string>(FILING_RATE)
   private readonly recovering = new Set<string>()
 
   constructor(private readonly core: Core) {}

@@ -1,12 +1,13 @@
 // A home is one tile. Every viewer hides what anyone but its owner and their guests has put there.
+import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { positionOf } from '../keepers/ring.js'
 import { valueOf } from '../ledger/values.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Home, Vector3 } from '../model.js'
+import { unlessMalformed } from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
-import { Allowance } from './allowance.js'
 
 const ASK_RATE = { burst: 3, perSecond: 0.1 }
 
@@ -16,7 +17,7 @@ export class Plots {
   private readonly marked = new WeakMap<Entry, { plot: string; hash: number; isDead: boolean }>()
   /** Whether its keepers have named it as its plot's. */
   private readonly verdicts = new WeakMap<Entry, boolean>()
-  private readonly allowance = new Allowance<string>(ASK_RATE)
+  private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
   constructor(private readonly core: Core) {}
 
@@ -116,7 +117,7 @@ export class Plots {
     const [key, claimants] = [`plot/${plot}`, this.claimants(plot)]
     keepers.errands.ask(positionOf(key), { kind: 'read', keys: [key] }, now + CALL_TIMEOUT_MS, outcome => {
       const record = typeof outcome !== 'string' && outcome.response.kind === 'values' && outcome.response.records.at(0)
-      const named = record && keepers.guard(() => valueOf('plot', record.value))?.marker
+      const named = record && unlessMalformed(() => valueOf('plot', record.value))?.marker
       for (const marker of record ? claimants : []) this.verdicts.set(marker, marker.id === named)
       this.review(plot)
     })
