@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest'
+import type { SimulatedPeer } from '../../sim/index.js'
 import type { Core } from '../../src/world/core.js'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
 import { outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
+
+const coreOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'core') as Core
 
 describe('keeper sets', () => {
   test('the first set grows to five, and replaces its members one by one until none of them is left', () => {
@@ -37,7 +40,7 @@ describe('keeper sets', () => {
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
     const [candidate, seatless, ...others] = peers.filter(peer => peer !== leader)
-    const [own, lost] = [candidate, seatless].map(({ world }) => (Reflect.get(world, 'core') as Core).keepers.seats)
+    const [own, lost] = [candidate, seatless].map(peer => coreOf(peer).keepers.seats)
     lost.retire(lost.all[0])
     for (const peer of [leader, ...others]) bank.sim.crash(peer)
     bank.wait(7)
@@ -49,10 +52,44 @@ describe('keeper sets', () => {
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
-    const { seats } = (Reflect.get(peers.find(peer => peer !== leader)!.world, 'core') as Core).keepers
+    const { seats } = coreOf(peers.find(peer => peer !== leader)!).keepers
     seats.retire(seats.all[0])
     bank.wait(12)
     expect(bank.sets()[0].peers.map(peer => bank.seats(peer).length)).toEqual([1, 1, 1, 1, 1])
+  })
+
+  test('a member that missed the handover still votes, when the leader dies before it has been invited', () => {
+    const bank = new Bank(5)
+    bank.until(() => bank.sets().at(0)?.peers.length === 5)
+    bank.wait(2)
+    const [{ leader, peers, charter }] = bank.sets()
+    const [absent, replaced, doomed] = peers.filter(peer => peer !== leader)
+    bank.join([0, 20], 3)
+    bank.sim.crash(replaced)
+    bank.until(() => coreOf(leader).keepers.seats.all[0].lead!.followers.size === 5)
+    bank.sim.crash(absent)
+    bank.until(() => bank.sets()[0].charter !== charter)
+    expect(bank.sets()[0].members).toContain(absent.card.id)
+    bank.wait(0.5)
+    for (const peer of [leader, doomed]) bank.sim.crash(peer)
+    bank.sim.restart(absent)
+    bank.wait(15)
+    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([0])
+  })
+
+  test('a set does not split while a member has yet to answer its leader', () => {
+    const bank = new Bank(9)
+    bank.until(() => bank.sets().at(0)?.peers.length === 5)
+    const [{ leader, peers }] = bank.sets()
+    const { keepers } = coreOf(leader)
+    // As after a stall, which makes it slow to take anyone for dead.
+    Object.defineProperty(keepers, 'patience', { get: () => 4, set: () => {} })
+    bank.sim.crash(peers.find(peer => peer !== leader)!)
+    bank.wait(3)
+    for (const peer of bank.sim.peers)
+      for (let i = 0; i < 30; i++) peer.world.spawn(peer.now, { position: [20 * i - 300, 0, Number(peer.id)] })
+    bank.until(() => bank.sets().length > 1, 60)
+    expect(bank.sets().map(({ peers }) => peers.length)).toEqual([5, 5])
   })
 
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {

@@ -201,7 +201,9 @@ export class Directory {
     for (const listing of listings) {
       const { charter, seals } = listing
       const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(charter.low), spokeOf(charter.high - 1) + 1))
-      const isSealedNews = seals.some(seal => this.sets.has(seal.charter.id) && seal.charter.members.includes(from))
+      const isSealedNews = seals.some(
+        seal => this.sets.has(seal.charter.id) && [seal.charter, charter].some(({ members }) => members.includes(from))
+      )
       if (this.core.now - askedAt < ASKED_MS || isSealedNews) this.learn(listing)
     }
     this.core.keepers.errands.reconsider()

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { majorityOf, type Member } from './charters.js'
 import { LEASE_MS } from './leader.js'
-import type { Said } from './messages.js'
+import type { Listing, Said } from './messages.js'
 import { BLANK, TRUSTING_MS, type Seat } from './seat.js'
 
 const SILENT_MS = 2800
@@ -38,7 +38,7 @@ export class Electing {
   onCanvass(from: Member, said: Said<'canvass'>): void {
     const { now, keepers } = this.core
     const { charter, term, stateTerm, sequence, isTrial } = said
-    const seat = keepers.seats.get(charter)
+    const seat = keepers.seats.get(charter) ?? this.takeMissedSeat(from, said)
     // A trial's term has not begun, and would end the campaign if it came back.
     if (!seat || term < seat.term)
       return keepers.following.rebuff(from, { charter, term: term - Number(isTrial && term > 0) })
@@ -66,6 +66,14 @@ export class Electing {
     this.count(seat, campaign)
   }
 
+  /** A member that missed the handover has voted for nothing yet, and may be what the others lack for a majority. */
+  private takeMissedSeat(from: Member, said: Said<'canvass'>): Seat | undefined {
+    const { directory, admitting, member } = this.core.keepers
+    const known = directory.get(said.charter)
+    const isNamed = known?.seal && [from, member].every(one => known.charter.members.includes(one))
+    return isNamed && !known.isSuperseded ? admitting.admit(known.charter, false, () => this.onCanvass(from, said)) : undefined
+  }
+
   private canvass(seat: Seat, isTrial: boolean): void {
     const { now, random, keepers } = this.core
     const { charter, stateTerm, sequence, isWaking } = seat
@@ -77,10 +85,18 @@ export class Electing {
     const retryAt = now + Math.min(MAX_RETRY_MS, RETRY_MS + (now - seat.heardAt) / 30) * (1 + random())
     const campaign = { term, isTrial, backers: new Set([keepers.member]), retryAt, isWaking }
     this.campaigns.set(seat, campaign)
-    for (const member of charter.members)
-      if (member !== keepers.member)
-        keepers.post.send(member, { kind: 'canvass', charter: charter.id, term, stateTerm, sequence, isTrial })
+    const isFirstElection = isTrial && seat.term === 0 && seat.seals.length > 0
+    for (const member of charter.members) {
+      if (member === keepers.member) continue
+      if (isFirstElection) keepers.post.send(member, { kind: 'news', listings: [this.listingOf(seat)] })
+      keepers.post.send(member, { kind: 'canvass', charter: charter.id, term, stateTerm, sequence, isTrial })
+    }
     this.count(seat, campaign)
+  }
+
+  private listingOf({ charter, seals }: Seat): Listing {
+    const { directory } = this.core.keepers
+    return { ...directory.listingOf(directory.note(charter)), leader: undefined, seals: seals.slice(-1) }
   }
 
   private count(seat: Seat, { term, isTrial, backers, isWaking }: Campaign): void {

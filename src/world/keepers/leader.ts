@@ -84,6 +84,12 @@ export class Leader {
     return this.isBacked(this.seat.charter, ({ ackedAt }) => this.core.now - ackedAt < LEASE_MS)
   }
 
+  /** Whether every member is known to be up, and to hold the state. */
+  get isWhole(): boolean {
+    const { now } = this.core
+    return this.seat.charter.members.every(member => now - (this.followers.get(member)?.ackedAt ?? now) < LEASE_MS)
+  }
+
   enlist(member: Member): Follower {
     const { now } = this.core
     const [acked, seal] = [undefined, undefined]

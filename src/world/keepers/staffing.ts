@@ -93,6 +93,8 @@ export class Staffing {
     this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
     if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
     if (isShort) return this.refill(fit, ready)
+    // A new or stalled leader takes the dead for fit, and a half that is given them has no majority.
+    if (!this.leader.isWhole) return
     // Other sets may have taken the same volunteers since they answered.
     const spare = ready.filter(member => isSpare({ load: followers.get(member)!.load - weight }))
     if (wantsSplit && spare.length >= SPLIT_RECRUITS) return this.split(this.leaderFirst(fit), spare)
