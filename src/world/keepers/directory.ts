@@ -143,6 +143,12 @@ export class Directory {
     this.core.keepers.seats.succeed(seal)
   }
 
+  /** For a seal from this peer's own disk, so that it can tell those who missed it. */
+  recall(seal: Seal, successor: Charter): void {
+    this.note(seal.charter).isSuperseded = true
+    this.note(successor).seal = seal
+  }
+
   served(known: KnownSet, leader: Member): void {
     if (known.servedAt === -Infinity) this.changed()
     Object.assign(known, { leader, servedAt: this.core.now, failedAt: undefined })

@@ -34,6 +34,8 @@ export class Seats {
       const own = (filings.get(charter.id) ?? []).map(([, value]) => s.decode(filing, value))
       const seat = Object.assign(this.add(charter), { term, votedFor, isWaking: true })
       seat.install(stateTerm, standing, own, true)
+      const seal = standing.seals.at(-1)
+      if (seal?.successors.includes(charter.id)) this.core.keepers.directory.recall(seal, charter)
     }
   }
 
