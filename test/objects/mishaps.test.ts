@@ -1,6 +1,7 @@
 // Ordinary calls in unusual orders.
 import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
+import type { Core } from '../../src/world/core.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
 import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
@@ -215,4 +216,19 @@ describe('a crate that sleeps on a table falls', () => {
     stage.wait(10)
     expect(height()).toBeCloseTo(1.6, 0)
   })
+})
+
+test('a spinner that was signed at speed is signed again at rest, though it never stops turning', () => {
+  const stage = new Stage()
+  const [ada, bo, cy] = stage.peers
+  const id = stage.spawn(ada, { behaviours: [{ type: 'spinner' }] })
+  ada.world.pin(ada.now, id)
+  stage.wait(1)
+  ada.world.move(ada.now, id, { velocity: [4, 0, 0] })
+  const [own, other] = [ada, bo].map(({ world }) => Reflect.get(world, 'core') as Core)
+  own.authority.checkpoint(own.store.entries.get(id)!)
+  stage.wait(3)
+  const { anchor } = other.store.entries.get(id)!
+  expect(anchor.velocity).toEqual([0, 0, 0])
+  expectNear(anchor.position, view(cy, id).position)
 })

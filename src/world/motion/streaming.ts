@@ -2,7 +2,7 @@
 import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { chunks, groupBy } from '../lists.js'
-import { angleBetween, distance } from '../maths.js'
+import { angleBetween, distance, length } from '../maths.js'
 import { isMoving, keyOf } from '../records/fields.js'
 import type { Pose } from '../records/records.js'
 import type { Entry } from '../store/entry.js'
@@ -98,11 +98,12 @@ export class Streaming {
     const drive = entry.drive!
     if (!run || !(entry.isDynamic || entry.blueprint.moves || hands.has(entry))) return
     // A hand may give nothing but one position after another.
-    if (!isStill(key)) drive.restingKey = undefined
-    else if (!drive.restingKey || !isAt(key, drive.restingKey)) drive.restingKey = { ...key, at: now }
+    if (key.isFalling || length(key.velocity) > 0) drive.restingKey = undefined
+    else if (!drive.restingKey || !restsAt(key, drive.restingKey)) drive.restingKey = { ...key, at: now }
     const hasStopped =
       now - (drive.restingKey?.at ?? now) >= (entry.isDynamic && run.mode === 'stewarded' ? BODY_STILL_MS : STILL_MS)
-    if (hasStopped && (isMoving(anchor) || !isAt(key, anchor))) return authority.checkpoint(entry)
+    const isSigned = restsAt(key, anchor) && (isStill(key) ? !isMoving(anchor) : length(anchor.velocity) === 0)
+    if (hasStopped && !isSigned) return authority.checkpoint(entry)
     if (!entry.leads) return
     const hasStrayed =
       Math.hypot(key.position[0] - anchor.position[0], key.position[2] - anchor.position[2]) > STRAY_TILES * tileMetres
@@ -139,6 +140,11 @@ export class Streaming {
       }
     }
   }
+}
+
+/** What spins on the spot has come to rest too, at whatever angle. */
+function restsAt(key: Key, pose: Pose): boolean {
+  return isStill(key) ? isAt(key, pose) : distance(key.position, pose.position) <= SIGNED_METRES
 }
 
 function isAt(a: Pose, b: Pose): boolean {
