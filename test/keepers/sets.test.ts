@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Core } from '../../src/world/core.js'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
@@ -90,6 +90,20 @@ describe('keeper sets', () => {
       for (let i = 0; i < 30; i++) peer.world.spawn(peer.now, { position: [20 * i - 300, 0, Number(peer.id)] })
     bank.until(() => bank.sets().length > 1, 60)
     expect(bank.sets().map(({ peers }) => peers.length)).toEqual([5, 5])
+  })
+
+  test('a hundred requests to a silent set are repeated one at a time, and all go once it answers', () => {
+    const bank = new Bank(6)
+    const [{ peers }] = bank.sets()
+    const asker = bank.peers.find(peer => !peers.includes(peer))!
+    for (const peer of peers) bank.sim.freeze(peer, 10_000)
+    const reads = Array.from({ length: 100 }, (_, i) => bank.start(asker, t => t.resolve(`/place${i}`)))
+    bank.wait(5)
+    const send = vi.spyOn(coreOf(asker).keepers.post, 'send')
+    bank.wait(4.5)
+    expect(send.mock.calls.filter(([, { kind }]) => kind === 'ask').length).toBeLessThan(50)
+    bank.wait(6)
+    expect(new Set(reads.map(({ code }) => code))).toEqual(new Set(['ok']))
   })
 
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {

@@ -13,6 +13,8 @@ const MAX_REMEMBERED = 48
 const SPOKES = 8
 const REGISTERED_MS = 100_000
 const LOOK_UP_EVERY_MS = 500
+/** Where some set is known, whose members are being asked too. */
+const LOOK_AGAIN_EVERY_MS = 2000
 /** Listings are taken only this soon after asking, or from a set's own members. */
 const ASKED_MS = 10_000
 const REMEMBER_EVERY_MS = 2000
@@ -36,7 +38,10 @@ export interface KnownSet {
   servedAt: number
   /** Nobody led it when it was last asked. */
   failedAt: number | undefined
+  /** When it was last asked, when all its members were, and when its leader last answered. */
   triedAt: number
+  probedAt: number
+  answeredAt: number
   isSuperseded: boolean
   /** Its own clock, as it last told this peer, and when it was asked. */
   clock?: { ms: number; at: number }
@@ -105,6 +110,8 @@ export class Directory {
       servedAt: never,
       failedAt: undefined,
       triedAt: never,
+      probedAt: never,
+      answeredAt: never,
       isSuperseded: false
     }
     this.sets.set(charter.id, known)
@@ -160,13 +167,16 @@ export class Directory {
 
   /** With the seals that lead to it from a charter that the receiver knows, as far as this peer has them. */
   listingOf(known: KnownSet, since?: string): Listing {
+    const { charter, leader } = known
+    const { post } = this.core.keepers
+    if (charter.id === since)
+      return { charter, seals: [], leader, whereabouts: post.whereaboutsOf(leader ? [leader] : []) }
     const seals: Seal[] = []
     for (let at: KnownSet | undefined = known; at?.seal && seals.length < 4; at = this.sets.get(at.seal.charter.id)) {
       seals.unshift(at.seal)
       if (since === undefined || at.seal.charter.id === since) break
     }
-    const { charter, leader } = known
-    return { charter, seals, leader, whereabouts: this.core.keepers.post.whereaboutsOf(charter.members) }
+    return { charter, seals, leader, whereabouts: post.whereaboutsOf(charter.members) }
   }
 
   listingsFor(position: number, since?: string): Listing[] {
@@ -176,12 +186,12 @@ export class Directory {
   }
 
   /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
-  lookUp(position: number): void {
+  lookUp(position: number, isKnown = false): void {
     const { now, plans, random, keepers } = this.core
     const spoke = spokeOf(position)
     // A newcomer wants many positions at once, and the first answer often covers them all.
     const lastAt = this.sets.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
-    if (now - lastAt < LOOK_UP_EVERY_MS) return
+    if (now - lastAt < (isKnown ? LOOK_AGAIN_EVERY_MS : LOOK_UP_EVERY_MS)) return
     this.lookedUpAt[spoke] = now
     const linked = plans.vicinity.others.filter(({ links, card }) => links && card)
     const first = Math.floor(random() * linked.length)

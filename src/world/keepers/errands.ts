@@ -30,6 +30,9 @@ interface Errand {
   target: KnownSet | undefined
   /** The leader that it was last sent to. */
   sentTo: Member | undefined
+  sentAt: number
+  /** Its set has failed, and another errand is finding out whether that is over. */
+  isParked: boolean
   retryAt: number
   misses: number
   quickTries: number
@@ -59,6 +62,8 @@ export class Errands {
       failure: 'silent',
       target: undefined,
       sentTo: undefined,
+      sentAt: 0,
+      isParked: false,
       retryAt: 0,
       misses: 0,
       quickTries: 0,
@@ -118,14 +123,17 @@ export class Errands {
     // One member cannot put a set of its own in the place of the one that was asked.
     if (!errand.tried.has(known) && this.candidates(errand)[0] !== known) return
     keepers.reseating.answered(known.charter)
+    known.answeredAt = now
     if (response.kind === 'waiting') {
       errand.failure = 'waiting'
       errand.closed.add(known)
       known.leader = from
       return this.redirect(serial, errand)
     }
+    const hadFailed = known.failedAt !== undefined
     directory.served(known, from)
     this.open.delete(serial)
+    if (hadFailed) this.resume()
     errand.answer({ response, charter: known.charter, leader: from })
   }
 
@@ -136,7 +144,10 @@ export class Errands {
 
   tick(): void {
     const { now, keepers } = this.core
-    for (const [serial, errand] of Array.from(this.open)) {
+    this.resume()
+    // The one that has waited longest is the next to try a failed set.
+    for (const [serial, errand] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
+      if (!this.open.has(serial)) continue
       if (now >= errand.endsAt) {
         this.open.delete(serial)
         errand.answer(errand.failure)
@@ -158,6 +169,11 @@ export class Errands {
     }
   }
 
+  private resume(): void {
+    for (const [serial, errand] of this.open)
+      if (errand.isParked && isSound(this.candidates(errand).at(0))) this.send(serial, errand)
+  }
+
   private redirect(serial: number, errand: Errand): void {
     const best = this.candidates(errand).at(0)
     if (!best) return errand.closed.size === 0 ? this.core.keepers.directory.lookUp(errand.position) : undefined
@@ -175,8 +191,6 @@ export class Errands {
     const { now, keepers } = this.core
     const { position, request } = errand
     const candidates = this.candidates(errand)
-    const isSound = (known: KnownSet | undefined): boolean =>
-      !!known && !known.isSuperseded && known.failedAt === undefined
     // Among sets that have all failed, each of the likeliest gets its turn.
     const target = isSound(candidates[0])
       ? candidates[0]
@@ -186,15 +200,26 @@ export class Errands {
           .at(0)
     if (target !== errand.target) errand.misses = 0
     errand.target = target
-    errand.sentTo = target?.leader
-    errand.retryAt = now + keepers.patience * Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
-    if (isRepeat || !isSound(target)) keepers.directory.lookUp(position)
+    const patienceMs = keepers.patience * PATIENCE_MS
+    // Repeats of every request would keep a set that is merely overloaded from ever catching up.
+    errand.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
     if (isRepeat) errand.closed.clear()
+    if (errand.isParked) return void (errand.retryAt = target!.probedAt + patienceMs)
+    errand.sentTo = target?.leader
+    errand.sentAt = now
+    errand.retryAt = now + keepers.patience * Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
+    if (isRepeat || !isSound(target)) keepers.directory.lookUp(position, target !== undefined)
     if (!target) return
     target.triedAt = now
+    if (isRepeat) target.probedAt = now
     errand.tried.add(target)
     const { charter, leader } = target
-    for (const member of leader && !isRepeat ? [leader] : charter.members)
+    const isLed = !isRepeat || now - target.answeredAt < patienceMs
+    for (const member of leader && isLed ? [leader] : charter.members)
       keepers.post.send(member, { kind: 'ask', serial, position, known: charter.id, request })
   }
+}
+
+function isSound(known: KnownSet | undefined): boolean {
+  return !!known && !known.isSuperseded && known.failedAt === undefined
 }
