@@ -218,7 +218,7 @@ describe('a crate that sleeps on a table falls', () => {
   })
 })
 
-test('a spinner that was signed at speed is signed again at rest, though it never stops turning', () => {
+test('an object that was signed at speed is signed again on the spot, though it never stops turning', () => {
   const stage = new Stage()
   const [ada, bo, cy] = stage.peers
   const id = stage.spawn(ada, { behaviours: [{ type: 'spinner' }] })
@@ -227,6 +227,7 @@ test('a spinner that was signed at speed is signed again at rest, though it neve
   ada.world.move(ada.now, id, { velocity: [4, 0, 0] })
   const [own, other] = [ada, bo].map(({ world }) => Reflect.get(world, 'core') as Core)
   own.authority.checkpoint(own.store.entries.get(id)!)
+  ada.world.move(ada.now, id, { angularVelocity: [0, 1, 0] })
   stage.wait(3)
   const { anchor } = other.store.entries.get(id)!
   expect(anchor.velocity).toEqual([0, 0, 0])
