@@ -5,7 +5,6 @@ import { Asking } from './authority/asking.js'
 import { Authority } from './authority/authority.js'
 import { Hands } from './authority/hands.js'
 import { Presence } from './authority/presence.js'
-import { rehouse } from './authority/rehousing.js'
 import { Serving } from './authority/serving.js'
 import { Stewarding } from './authority/stewarding.js'
 import { Tending } from './authority/tending.js'
@@ -22,6 +21,7 @@ import { Waking } from './physics/waking.js'
 import { personOf } from './records/ids.js'
 import type { Happening, Pose } from './records/records.js'
 import { Sheets } from './records/sheet.js'
+import { Rounds } from './rounds.js'
 import { Comparing } from './spread/comparing.js'
 import { Copying } from './spread/copying.js'
 import { Custody } from './spread/custody.js'
@@ -37,7 +37,6 @@ import { Writing } from './spread/writing.js'
 import type { Entry, Layer } from './store/entry.js'
 import { Rooms } from './store/rooms.js'
 import { definitionsOf } from './store/scene.js'
-import type { Shelf } from './store/shelf.js'
 import { Store } from './store/store.js'
 import { Surroundings } from './surroundings.js'
 import type { Behaviours, SharedWorldOptions, WorldHost, WorldStats } from './types.js'
@@ -84,6 +83,7 @@ export class Core {
   readonly views = new Views(this)
   readonly editing = new Editing(this)
   readonly avatar = new Avatar(this)
+  private readonly rounds = new Rounds(this)
 
   readonly plans = new Plans(this)
   readonly mail = new Mail(this)
@@ -135,15 +135,25 @@ export class Core {
 
   get deadline(): number {
     if (this.isHurried || this.inbox.length > 0 || this.touched.size > 0) return this.now
-    const { writing, mail, asking, bodies, store, comparing } = this
-    const isIdle = store.entries.size === 0 && comparing.isIdle && this.ordering.isIdle
+    const { writing, mail, asking, bodies } = this
     return Math.min(
-      isIdle ? this.reviewAt : this.tickAt,
+      this.isIdle ? this.reviewAt : this.tickAt,
       writing.deadline,
       mail.deadline,
       asking.deadline,
       bodies.deadline,
       this.keepers.deadline
+    )
+  }
+
+  /** Nothing moves, could stop the avatar, or is waited for: so reviews are enough. */
+  private get isIdle(): boolean {
+    const { store, authority, streaming, comparing, ordering, receipts } = this
+    return (
+      store.fittings + authority.running.size + streaming.driven.size === 0 &&
+      comparing.isIdle &&
+      ordering.isIdle &&
+      receipts.isIdle
     )
   }
 
@@ -248,43 +258,15 @@ export class Core {
   }
 
   private review(): void {
-    const { plans, store, now } = this
-    this.reviewAt = now + REVIEW_MS
+    this.reviewAt = this.now + REVIEW_MS
     this.surroundings.review()
     for (const entry of Array.from(this.authority.running))
       if (!this.bodies.isOwn(entry)) this.stewarding.reviewRun(entry)
     reviewClusters(this)
-    for (const shelf of this.overlay.isPlaced ? Array.from(store.stocked) : []) {
-      const { isKept, isRoot } = plans.of(shelf)
-      shelf.rootSince = isRoot ? Math.min(shelf.rootSince, now) : Infinity
-      if (isKept && shelf.count > 0) this.comparing.review(shelf)
-      else this.comparing.forget(shelf)
-      this.custody.review(shelf)
-      if (isKept) this.watchAll(shelf)
-      if (isRoot) rehouse(this, shelf)
-      store.tidy(shelf)
-    }
-    for (const entry of this.surroundings.ofScene) if (entry.hash === 0) this.watch(entry)
+    const isAtRest = this.rounds.review()
     this.tending.review()
-    this.topics.review()
+    this.topics.review(isAtRest)
     this.log.review()
     for (const part of [this.copying, this.ordering, this.presence, this.stripes, this.tracking]) part.sweep()
   }
-
-  private watchAll({ entries }: Shelf): void {
-    // Watching may move an object to another shelf.
-    const active: Entry[] = []
-    for (const entry of entries) if (entry.hash !== 0 && !isInert(entry)) active.push(entry)
-    for (const entry of active) this.watch(entry)
-  }
-
-  private watch(entry: Entry): void {
-    if (isInert(entry) || entry.isDead) return
-    this.tending.watch(entry)
-    if (!entry.isDead) this.stewarding.watch(entry)
-  }
-}
-
-function isInert(entry: Entry): boolean {
-  return !entry.isLively && !entry.isTied && entry.isFree
 }

@@ -170,6 +170,7 @@ export class Comparing {
     const ledger = this.ledgerOf(shelf)
     const one = ledger.told.get(tag) ?? ledger.told.get(UNKNOWN_ROOT)
     ledger.rest = undefined
+    shelf.restsUntil = -Infinity
     if (one) one.dueAt = Math.min(one.dueAt, this.core.now + AFTER_MISMATCH_MS)
   }
 

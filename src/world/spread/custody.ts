@@ -27,6 +27,7 @@ const HOME_EVERY_MS = 8000
 const PARKED_MS = 60_000
 
 interface Times {
+  /** Infinite while it is kept. */
   keptAt: number
   offeredAt: number
   reportedAt: number
@@ -42,7 +43,7 @@ export class Custody {
     const { isKept, isRoot, isRemote } = plans.of(shelf)
     if (!this.times.has(shelf)) this.times.set(shelf, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
     const times = this.times.get(shelf)!
-    if (isKept) times.keptAt = now
+    times.keptAt = isKept ? Infinity : Math.min(times.keptAt, now)
     for (const entry of shelf.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
       if (entry.isOfScene ? isKept : !isRemote && entry.isInDoubt && !entry.hasVanished) store.list(entry)

@@ -31,6 +31,10 @@ export class Receipts {
 
   constructor(private readonly core: Core) {}
 
+  get isIdle(): boolean {
+    return this.awaited.size === 0
+  }
+
   open(entries: readonly Entry[], dones: readonly Done[]): number {
     const { now, keepers } = this.core
     for (const entry of entries) keepers.archiving.store(entry, 'author')

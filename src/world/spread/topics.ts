@@ -19,6 +19,7 @@ export class Topics {
   private readonly joined = new Map<string, number>()
   private credit = JOIN_BURST
   private creditedAt = 0
+  private lastWanted: readonly string[] = []
 
   constructor(private readonly core: Core) {}
 
@@ -30,11 +31,12 @@ export class Topics {
     return this.joined.has(topic)
   }
 
-  review(): void {
+  /** `isAtRest`: no shelf has changed, nor has its plan. */
+  review(isAtRest: boolean): void {
     const { host, now } = this.core
     this.credit = Math.min(JOIN_BURST, this.credit + (JOINS_PER_SECOND * (now - this.creditedAt)) / 1000)
     this.creditedAt = now
-    const wanted = this.wanted()
+    const wanted = isAtRest ? this.lastWanted : (this.lastWanted = this.wanted())
     for (const topic of wanted) if (this.joined.has(topic)) this.joined.set(topic, now)
     for (const [topic, wantedAt] of this.joined) {
       if (now - wantedAt < LINGER_MS) continue

@@ -32,6 +32,9 @@ export class Shelf implements Spot {
   /** Zones that are in use and whose containers' walls lie here. */
   shellOf: readonly number[] = []
   plan: Plan | undefined = undefined
+  /** Under this plan, and while its lines stay as they are, it needs no review until then. */
+  restingPlan: Plan | undefined = undefined
+  restsUntil = -Infinity
 
   constructor(
     readonly key: string,
@@ -55,6 +58,7 @@ export class Shelf implements Spot {
     this.hash = (this.hash + sign * hash) | 0
     this.count += sign
     this.changedAt = now
+    this.restsUntil = -Infinity
   }
 
   lines(prefix = ''): Line[] {

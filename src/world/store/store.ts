@@ -19,7 +19,7 @@ export class Store {
   readonly containers = new Set<Entry>()
   /** Rises whenever an object comes onto a shelf or leaves one. */
   filings = 0
-  /** The same for those that are looked at in every tick: bodies, seats, the scene's, and whatever has parts. */
+  /** The same for those that are looked at in every tick: bodies, rooms, seats, the scene's, and whatever has parts. */
   fittings = 0
   sceneSize = 0
   private readonly countsByCreator = new Map<string, number>()
@@ -168,7 +168,8 @@ export class Store {
 
   private noteFiling({ blueprint, isOfScene, children }: Entry): void {
     this.filings++
-    if (blueprint.body || blueprint.drives?.includes('riders') || isOfScene || children.length > 0) this.fittings++
+    const { body, container, drives } = blueprint
+    if (body || container || drives?.includes('riders') || isOfScene || children.length > 0) this.fittings++
   }
 
   private tallyCreator(person: string, change: number): void {
