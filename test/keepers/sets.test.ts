@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Core } from '../../src/world/core.js'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
+import { charterOf } from '../../src/world/keepers/charters.js'
 import { outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
@@ -104,6 +105,18 @@ describe('keeper sets', () => {
     expect(send.mock.calls.filter(([, { kind }]) => kind === 'ask').length).toBeLessThan(50)
     bank.wait(6)
     expect(new Set(reads.map(({ code }) => code))).toEqual(new Set(['ok']))
+  })
+
+  test("one who leads a set that was seated anew still joins its own set's heir, and no stranger", () => {
+    const bank = new Bank(5)
+    const [{ leader, peers }] = bank.sets()
+    const { seats, directory, admitting } = coreOf(peers.find(peer => peer !== leader)!).keepers
+    const [{ charter }] = seats.all
+    seats.found({ ...charter, reseats: 1 })
+    const [heir, stranger] = [1, 2].map(step => charterOf({ ...charter, parent: charter.id, number: 9 + step }))
+    directory.succeed({ charter, term: 9, successors: [heir.id], signatures: [] }, [heir])
+    directory.note(stranger)
+    expect([stranger, heir].map(one => admitting.admit(one, false, () => {})?.charter)).toEqual([undefined, heir])
   })
 
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {

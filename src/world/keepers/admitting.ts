@@ -19,6 +19,7 @@ export class Admitting {
 
   /** Whether another set, in which this peer sat first, is alive in the same range. */
   isContested(charter: Charter): boolean {
+    if (this.outranksAll(charter)) return false
     for (const seat of this.core.keepers.seats.all) {
       if (seat.charter.id === charter.id) return false
       if (overlaps(seat.charter, charter) && this.isAlive(seat)) return true
@@ -28,19 +29,9 @@ export class Admitting {
 
   /** Undefined for now, if the range must be asked first. `isSound`: the set says that it has missed nothing. */
   admit(charter: Charter, isSound: boolean, retry: () => void): Seat | undefined {
-    const { now, keepers } = this.core
-    const { directory, seats, items } = keepers
-    const others = directory.overlapping(charter).filter(known => known.charter.era !== charter.era)
-    if (
-      this.isContested(charter) ||
-      others.some(({ servedAt, failedAt }) => failedAt === undefined && now - servedAt < ALIVE_MS)
-    )
-      return undefined
-    const best = directory.covering(charter.low).at(0)
-    if (best?.charter.id !== charter.id || (best.servedAt === -Infinity && !this.checks.get(charter.id))) {
-      this.check(charter, retry)
-      return undefined
-    }
+    const { keepers } = this.core
+    const { seats, items } = keepers
+    if (!this.outranksAll(charter) && !this.isUnrivalled(charter, retry)) return undefined
     const seat = seats.admit(charter)
     if (!seat || !isSound) return seat
     for (const other of seats.all)
@@ -50,6 +41,23 @@ export class Admitting {
       if (!isObjectKey(item.key) && !item.isOwn && seats.covering(item.position).length === 1)
         keepers.saving.discard(item)
     return seat
+  }
+
+  /** The founder's line, as this peer knows from within. Sets that were seated anew must not keep its members from it. */
+  private outranksAll({ id, reseats }: Charter): boolean {
+    const known = this.core.keepers.directory.get(id)
+    return reseats === 0 && known !== undefined && known.isHeir && !known.isSuperseded
+  }
+
+  private isUnrivalled(charter: Charter, retry: () => void): boolean {
+    const { now, keepers } = this.core
+    const others = keepers.directory.overlapping(charter).filter(known => known.charter.era !== charter.era)
+    const hasLivingRival = others.some(({ servedAt, failedAt }) => failedAt === undefined && now - servedAt < ALIVE_MS)
+    if (hasLivingRival || this.isContested(charter)) return false
+    const best = keepers.directory.covering(charter.low).at(0)
+    if (best?.charter.id === charter.id && (best.servedAt > -Infinity || this.checks.get(charter.id))) return true
+    this.check(charter, retry)
+    return false
   }
 
   private isAlive({ lead, leader, heardAt }: Seat): boolean {

@@ -43,6 +43,8 @@ export interface KnownSet {
   probedAt: number
   answeredAt: number
   isSuperseded: boolean
+  /** This peer has sat in it, or in a set that it is sealed to follow. */
+  isHeir: boolean
   /** Its own clock, as it last told this peer, and when it was asked. */
   clock?: { ms: number; at: number }
 }
@@ -112,7 +114,8 @@ export class Directory {
       triedAt: never,
       probedAt: never,
       answeredAt: never,
-      isSuperseded: false
+      isSuperseded: false,
+      isHeir: false
     }
     this.sets.set(charter.id, known)
     return known
@@ -143,6 +146,7 @@ export class Directory {
       const known = this.note(successor)
       known.seal = seal
       known.servedAt = Math.max(known.servedAt, before.servedAt)
+      known.isHeir ||= before.isHeir
       known.clock ??= before.clock
       known.leader ??= successor.members[0]
     }

@@ -130,7 +130,7 @@ export class Seats {
   private add(charter: Charter): Seat {
     const seat = new Seat(this.core, charter)
     this.all = [...this.seats.set(charter.id, seat).values()]
-    this.core.keepers.directory.note(charter)
+    this.core.keepers.directory.note(charter).isHeir = true
     return seat
   }
 }
