@@ -119,6 +119,18 @@ describe('keeper sets', () => {
     expect([stranger, heir].map(one => admitting.admit(one, false, () => {})?.charter)).toEqual([undefined, heir])
   })
 
+  test('a set that once failed to answer is found again behind many dead ones', () => {
+    const bank = new Bank(6)
+    const [{ peers, charter: id }] = bank.sets()
+    const asker = bank.peers.find(peer => !peers.includes(peer))!
+    const { directory } = coreOf(asker).keepers
+    const living = Object.assign(directory.get(id)!, { failedAt: asker.now, servedAt: -Infinity })
+    const members = [`${asker.card.id}#gone`]
+    for (let reseats = 1; reseats <= 4; reseats++)
+      directory.note(charterOf({ ...living.charter, era: reseats, reseats, members })).failedAt = asker.now
+    expect(bank.transact(asker, t => t.resolve('/library')).code).toBe('ok')
+  })
+
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {
     const bank = new Bank(8)
     const [{ leader, peers }] = bank.sets()

@@ -11,6 +11,8 @@ const PATIENCE_MS = 1500
 const MAX_PATIENCE_MS = 3000
 /** Redirections that are followed at once. An election takes longer than they do. */
 const QUICK_TRIES = 4
+/** Members of a set that has ended know what followed it. */
+const SUPERSEDED_TRIES = 3
 
 export interface Served {
   readonly response: Response
@@ -121,7 +123,10 @@ export class Errands {
     const known = listing ? directory.learn(listing) : directory.get(id ?? '')
     if (!known?.charter.members.includes(from) || !covers(known.charter, position)) return
     // One member cannot put a set of its own in the place of the one that was asked.
-    if (!errand.tried.has(known) && this.candidates(errand)[0] !== known) return
+    if (!errand.tried.has(known) && this.candidates(errand)[0] !== known) {
+      Object.assign(known, { leader: from, failedAt: undefined })
+      return this.redirect(serial, errand)
+    }
     keepers.reseating.answered(known.charter)
     known.answeredAt = now
     if (response.kind === 'waiting') {
@@ -191,11 +196,11 @@ export class Errands {
     const { now, keepers } = this.core
     const { position, request } = errand
     const candidates = this.candidates(errand)
-    // Among sets that have all failed, each of the likeliest gets its turn.
+    // Among sets that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates
-          .slice(0, 3)
+          .filter((known, rank) => !known.isSuperseded || rank < SUPERSEDED_TRIES)
           .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
           .at(0)
     if (target !== errand.target) errand.misses = 0
