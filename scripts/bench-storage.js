@@ -21,6 +21,14 @@ async function shares() {
     const at = [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
     peers.push(await enterWorld({ ...way, at, data: join(FOLDER, `sharer${index}`) }))
   }
+  const statsOfAll = () => peers.map(peer => peer.stats().keeping)
+  const settle = (/** @type {number} */ fewerThan) =>
+    settled(300, async () => {
+      await sleep(1000)
+      return statsOfAll().flatMap(({ objects, unsaved }, index) =>
+        unsaved > 0 || objects >= fewerThan ? `peer ${index} stores ${objects}, of them ${unsaved} unconfirmed` : []
+      )
+    })
   for (const [by, peer] of peers.entries()) {
     const [x, , z] = peer.avatar.position
     const positions = Array.from({ length: each }, (_, k) => [
@@ -29,17 +37,15 @@ async function shares() {
       z + 3 * Math.floor(k / 10) - 15
     ])
     await Promise.all(positions.map(position => peer.spawn({ position, props: { by } })))
+    // All twenty share one thread, which they would swamp if all built at once.
+    if (by % 2 === 0) continue
+    await settle(Infinity)
+    console.error(
+      `  ${(by + 1) * each} objects, at most ${Math.max(...statsOfAll().map(one => one.objects))} on a peer`
+    )
   }
   const began = performance.now()
-  const statsOfAll = () => peers.map(peer => peer.stats().keeping)
-  const faults = await settled(300, async () => {
-    await sleep(2000)
-    return statsOfAll().flatMap(({ objects, unsaved }, index) =>
-      unsaved > 0 || 2 * objects >= count * each
-        ? `peer ${index} stores ${objects}, of them ${unsaved} unconfirmed`
-        : []
-    )
-  })
+  const faults = await settle((count * each) / 2)
   const seconds = rounded((performance.now() - began) / 1000)
   const stats = statsOfAll()
   const stored = stats.map(({ objects }) => objects).sort((a, b) => a - b)

@@ -71,7 +71,9 @@ export class Electing {
     const { directory, admitting, member } = this.core.keepers
     const known = directory.get(said.charter)
     const isNamed = known?.seal && [from, member].every(one => known.charter.members.includes(one))
-    return isNamed && !known.isSuperseded ? admitting.admit(known.charter, false, () => this.onCanvass(from, said)) : undefined
+    return isNamed && !known.isSuperseded
+      ? admitting.admit(known.charter, false, () => this.onCanvass(from, said))
+      : undefined
   }
 
   private canvass(seat: Seat, isTrial: boolean): void {

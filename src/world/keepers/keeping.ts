@@ -1,7 +1,7 @@
 // The lasting world's face to its drivers.
-import { parseKey } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model.js'
+import { ID_BYTES } from '../records/ids.js'
 import { diskRefusal, type Refusal } from '../refusal.js'
 import { peerOf } from './charters.js'
 import { isObjectKey } from './items.js'
@@ -26,7 +26,9 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
   }
 
   function objectIds(): string[] {
-    return [...new Set([...items.all].flatMap(({ key, isRemoved }) => (isRemoved ? [] : (parseKey(key)?.id ?? []))))]
+    const ids = new Set<string>()
+    for (const { key, isRemoved } of items.all) if (!isRemoved && isObjectKey(key)) ids.add(key.slice(-2 * ID_BYTES))
+    return [...ids]
   }
 
   return {

@@ -205,7 +205,7 @@ export class Post {
       return this.mail(address, body, undefined)
     }
     if (canDial) lines.send(one.card, body)
-    if (canDial && now - one.diallingSince < DIAL_MS) return
+    if (canDial && now - one.diallingSince < DIAL_MS * keepers.patience) return
     this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
   }
 
