@@ -1,7 +1,7 @@
 // Everyone trades with neighbours as fast as answers come. How many trades commit, and how soon?
 import type { Goods } from '../../../src/world/index.js'
 import { positionOf } from '../../../src/world/keepers/ring.js'
-import { oneOf, streamFor, type Random } from '../../chance.js'
+import { oneOf, someOf, streamFor, type Random } from '../../chance.js'
 import { Engine } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'
 import { NODE_CPU } from '../../settings.js'
@@ -22,6 +22,7 @@ const PAUSE_MS = 3000
 const TAIL_MS = 1500
 /** Between a loop's reads. They split the sets about as far as trades would, and cost the simulator far less. */
 const READ_GAP_MS = 20
+const READS_AT_ONCE = 2
 /** The number of loops doubles this many times while they read. */
 const DOUBLINGS = 5
 
@@ -194,12 +195,13 @@ class Market {
   private read(loop: Loop): void {
     const { peer, partners, counter } = loop
     if (this.engine.now >= this.tradesFromMs) return this.turn(loop)
-    const { card } = oneOf(this.random, [peer, ...partners])
-    peer.world.keeping.transact(
-      peer.now,
-      transaction => transaction.count(counter, card.id),
-      () => this.soon(peer, () => this.read(loop), 2 * this.random() * READ_GAP_MS)
-    )
+    let open = READS_AT_ONCE
+    for (const { card } of someOf(this.random, [peer, ...partners], READS_AT_ONCE))
+      peer.world.keeping.transact(
+        peer.now,
+        transaction => transaction.count(counter, card.id),
+        () => --open === 0 && this.soon(peer, () => this.read(loop), 2 * this.random() * READ_GAP_MS)
+      )
   }
 
   /** A rival trade is accepted by the other party at the same moment, and needs the same count of coins. */

@@ -7,6 +7,7 @@ export class Deeds {
   /** Each is signed by the owner before it, and certified by keepers. */
   transfers: readonly Title[] = []
   latest: Title | undefined = undefined
+  private transfersHash = 0
 
   constructor(private readonly creator: string) {}
 
@@ -23,7 +24,7 @@ export class Deeds {
   }
 
   get hash(): number {
-    return this.all.reduce((sum, { transaction }) => (sum + mix(hashOfId(transaction))) | 0, 0)
+    return (this.transfersHash + (this.latest && this.latest.giver === undefined ? hashOf(this.latest) : 0)) | 0
   }
 
   /** Whether it follows from the chain so far, or is a part of it. */
@@ -43,17 +44,24 @@ export class Deeds {
   /** For one that fits. Says whether anything changed. */
   take(title: Title): boolean {
     const { latest } = this
-    if (title.tenure > this.tenure) this.transfers = [...this.transfers, title]
-    else if (title.giver !== undefined || (latest && !isLater(title, latest))) return false
+    if (title.tenure > this.tenure) {
+      this.transfers = [...this.transfers, title]
+      this.transfersHash = (this.transfersHash + hashOf(title)) | 0
+    } else if (title.giver !== undefined || (latest && !isLater(title, latest))) return false
     this.latest = title
     return true
   }
 
   /** Back to before a transfer that its keepers deny. */
-  retract({ tenure }: Title): void {
+  retract({ tenure }: Pick<Title, 'tenure'>): void {
     this.transfers = this.transfers.slice(0, tenure - 1)
+    this.transfersHash = this.transfers.reduce((sum, title) => (sum + hashOf(title)) | 0, 0)
     this.latest = this.transfers.at(-1)
   }
+}
+
+function hashOf({ transaction }: Title): number {
+  return mix(hashOfId(transaction))
 }
 
 function isLater(a: Title, b: Title): boolean {

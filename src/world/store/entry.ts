@@ -263,8 +263,7 @@ export class Entry {
   /** Back to the bare definition. */
   reset(): void {
     this.edits = this.state = this.removal = this.track = undefined
-    this.deeds.transfers = []
-    this.deeds.latest = undefined
+    this.deeds.retract({ tenure: 1 })
     this.clock = 0
     this.forgetDerived()
   }
