@@ -195,6 +195,17 @@ test('an object may vanish only with the last of its holders', () => {
   expect(vanishedAfter(['ada', 'bo'])).toEqual([expect.stringMatching(/vanished/)])
 })
 
+test('an edit lives on in a tombstone, and dies with it', () => {
+  const isForfeitAfter = (dead: string): boolean => {
+    const world = new Fixture()
+    for (const peer of ['ada', 'bo', 'cy']) world.alter('crate', { props: {} }, peer)
+    world.census.get('crate')!.find(({ peer }) => peer === 'bo')!.isRemoved = true
+    markForfeits(world.ledger, world.census, new Set([dead]))
+    return world.entry('crate').edits.every(({ isForfeit }) => isForfeit)
+  }
+  expect([isForfeitAfter('bo'), isForfeitAfter('cy')]).toEqual([true, false])
+})
+
 test('an edit or a removal may be undone only if all who had it died', () => {
   const undoneAfter = (dead: string): string[] => {
     const world = new Fixture()

@@ -16,11 +16,12 @@ export function markForfeits({ entries }: Ledger, census: Census, dead: Readonly
     if (entry.removal !== undefined) judge(entry.removal, ({ isRemoved }) => isRemoved)
     for (const edit of entry.edits) {
       // A survivor with only a rival of the edit does not keep it: that rival may yet lose to an older value.
-      const has = ({ view }: Copy): boolean => {
+      const has = ({ view, isRemoved }: Copy): boolean => {
         const shown = editOf(entry, view.props[edit.key])
-        return shown !== undefined && (shown === edit || follows(shown, edit))
+        return isRemoved || (shown !== undefined && (shown === edit || follows(shown, edit)))
       }
-      judge(edit, ({ view }) => !isUndone(edit, editOf(entry, view.props[edit.key])), has)
+      // A tombstone has taken the place of all edits.
+      judge(edit, ({ view, isRemoved }) => isRemoved || !isUndone(edit, editOf(entry, view.props[edit.key])), has)
     }
   }
 }
