@@ -7,14 +7,15 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/index.js'
-import type { Movement, RunOptions } from '../sim/index.js'
+import type { Movement, RunOptions, TraceOptions } from '../sim/index.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../sim/settings.js'
 import { integerIn, numberIn, UsageError } from './flags.js'
+import { addTraceFlags, checkTraceFlags } from './trace-flags.js'
 
 type Simulator = typeof import('../sim/index.js')
 type Range = [number, number]
 
-interface SimFlags {
+interface SimFlags extends TraceOptions {
   trace?: string
   peers: number
   duration: number
@@ -71,11 +72,10 @@ export function addSimCommand(program: Command): void {
     new Option(flags, help).argParser(parse).default(fallback).conflicts('trace')
   const choice = (flags: string, help: string, choices: string[]): Option =>
     new Option(flags, help).choices(choices).default(choices[0])
-  program
-    .command('sim')
-    .description('run the protocol on a model network in virtual time, and measure it')
+  const sim = program.command('sim').description('run the protocol on a model network in virtual time, and measure it')
+  addTraceFlags(sim.optionsGroup('Recorded movement:'))
+  sim
     .optionsGroup('Movement:')
-    .option('--trace <file>', 'CSV with the header t,id,x,z, in order of time')
     .addOption(builtIn('--peers <n>', 'without a trace: how many wander about', integerIn(1, MAX_PEERS), 200))
     .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
     .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
@@ -119,6 +119,7 @@ export function addSimCommand(program: Command): void {
     .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
     .option('--json', 'print the summary as one JSON object')
     .action(async (flags: SimFlags, command: Command) => {
+      checkTraceFlags(flags)
       if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
       if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
       for (const fault of ['freeze', 'crash'] as const) {
@@ -162,7 +163,9 @@ function simulate(simulator: Simulator, flags: SimFlags): void {
 
 function movementFor(simulator: Simulator, flags: SimFlags): { movement: Movement; topSpeed: number } {
   if (flags.trace !== undefined) {
-    const movement = simulator.readTrace(flags.trace)
+    const movement = simulator.readTrace(flags.trace, flags, columns =>
+      process.stderr.write(`vorld: the trace has no header, and is read as --columns ${columns}\n`)
+    )
     return { movement, topSpeed: movement.topSpeed }
   }
   const { peers, duration: durationSeconds, speed, seed, waypoints, stay: staySeconds } = flags

@@ -1,6 +1,6 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs'
 import { InputError } from './errors.js'
-import { withFile } from './movement/lines.js'
+import { withFile } from './traces/lines.js'
 import type { View } from './run.js'
 
 const BUFFER_LENGTH = 1 << 16

@@ -1,15 +1,23 @@
 // Reads a text file line by line, in the encodings and with the line ends that editors and spreadsheets save.
-import { closeSync, openSync, readSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
+import { gunzipSync } from 'node:zlib'
 import { InputError } from '../errors.js'
 
 const CHUNK_BYTES = 1 << 16
+const MAX_UNZIPPED_BYTES = 2 ** 30
 export const MAX_LINE_LENGTH = 65_536
+
+export interface LineReader {
+  take(text: string, line: number): void
+  finish(): void
+}
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
   EISDIR: 'it is a folder',
   EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full'
+  ENOSPC: 'the disk is full',
+  ERR_BUFFER_TOO_LARGE: 'it unzips to over 1 GiB; unzip it first'
 }
 
 /** Turns the system's refusal into a message. */
@@ -23,17 +31,16 @@ export function withFile<T>(verb: string, path: string, action: () => T): T {
 }
 
 /** Lines are numbered from 1. */
-export function readLines(path: string, onLine: (line: string, number: number) => void): void {
+export function readLines(path: string, maxLength: number, onLine: (line: string, number: number) => void): void {
   const file = withFile('read', path, () => openSync(path, 'r'))
   try {
-    const chunk = new Uint8Array(CHUNK_BYTES)
+    const nextChunk = /\.gz$/i.test(path) ? withFile('read', path, () => unzipped(file)) : chunksOf(file)
     let decoder: TextDecoder | undefined
     let rest = ''
     let number = 0
     for (let isLast = false; !isLast;) {
-      const length = withFile('read', path, () => readSync(file, chunk))
-      const bytes = chunk.subarray(0, length)
-      isLast = length === 0
+      const bytes = withFile('read', path, nextChunk)
+      isLast = bytes.length === 0
       decoder ??= decoderFor(bytes)
       let text: string
       try {
@@ -49,13 +56,24 @@ export function readLines(path: string, onLine: (line: string, number: number) =
       const lines = text.slice(0, text.length - held.length).split(text.includes('\r') ? /\r*\n|\r/ : '\n')
       rest = isLast ? '' : lines.pop()! + held
       for (const line of lines) onLine(line, ++number)
-      if (rest.length > MAX_LINE_LENGTH) {
-        throw new InputError(`${path}, line ${number + 1}: longer than ${MAX_LINE_LENGTH} characters`)
+      if (rest.length > maxLength) {
+        throw new InputError(`${path}, line ${number + 1}: longer than ${maxLength} characters`)
       }
     }
   } finally {
     closeSync(file)
   }
+}
+
+function chunksOf(file: number): () => Uint8Array {
+  const chunk = new Uint8Array(CHUNK_BYTES)
+  return () => chunk.subarray(0, readSync(file, chunk))
+}
+
+function unzipped(file: number): () => Uint8Array {
+  const whole = gunzipSync(readFileSync(file), { maxOutputLength: MAX_UNZIPPED_BYTES })
+  let at = 0
+  return () => whole.subarray(at, (at += CHUNK_BYTES))
 }
 
 function decoderFor([first, second]: Uint8Array): TextDecoder {

@@ -1,0 +1,79 @@
+// Reads the rows of a table one by one, without holding the file.
+import { InputError } from '../errors.js'
+import { decimal, isBlank, shortDecimal, shown, split, startsWithDigit } from './cells.js'
+import type { Column, Layout } from './layout.js'
+import { MAX_LINE_LENGTH, type LineReader } from './lines.js'
+import type { Recording } from './recording.js'
+
+export class Table implements LineReader {
+  private cells: string[] = []
+  private line = 0
+  /** The start of a row whose quoted cell runs on into the next line. */
+  private unfinished: string | undefined
+  private decimalMark: string | undefined
+
+  constructor(
+    private readonly path: string,
+    private readonly layout: Layout,
+    private readonly recording: Recording
+  ) {}
+
+  take(text: string, line: number): void {
+    const { delimiter, linesAbove, width, header, columns } = this.layout
+    if (line <= linesAbove) return
+    if (this.unfinished === undefined) this.line = line
+    else text = `${this.unfinished}\n${text}`
+    if (text.startsWith('#') && (delimiter === ' ' || !text.includes(delimiter))) return
+    const cells = split(text, delimiter)
+    this.unfinished = cells === undefined ? text : undefined
+    if (cells === undefined) return text.length > MAX_LINE_LENGTH ? this.finish() : undefined
+    if (isBlank(cells)) return
+    // A delimiter inside a value, or a blank cell among blanks, has shifted the columns after it.
+    if (!isBlank(cells, width) || (delimiter === ' ' && cells.length < width)) {
+      const advice = delimiter === ',' ? '; write decimals with a point' : ''
+      this.fail(`${cells.length} cells, but the ${header ? 'header' : 'first row'} has ${width}${advice}`)
+    }
+    this.cells = cells
+    if (this.isHeaderAgain()) return
+    const seconds = this.number(columns[0]) * columns[0].scale
+    const id = this.text(columns[1])
+    const x = this.number(columns[2]) * columns[2].scale
+    const problem = this.recording.add(seconds, id, x, this.number(columns[3]) * columns[3].scale)
+    if (problem !== undefined) this.fail(problem)
+  }
+
+  finish(): void {
+    if (this.unfinished !== undefined) this.fail('a quote is never closed')
+  }
+
+  private text({ place, name }: Column): string {
+    return this.cells[place]?.trim() || this.fail(`${name} is missing`)
+  }
+
+  private number(column: Column): number {
+    const cell = this.text(column)
+    const { delimiter } = this.layout
+    const quick = delimiter === ',' || this.decimalMark === '.' ? shortDecimal(cell) : NaN
+    if (!Number.isNaN(quick)) return quick
+    // Where commas part the cells, a comma in a quoted number may as well group thousands.
+    const mark = delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
+    if (mark !== undefined && mark !== (this.decimalMark ??= mark)) {
+      this.fail(`${column.name} is ${shown(cell)}, but earlier numbers have "${this.decimalMark}" for decimals`)
+    }
+    const value = decimal(mark === ',' ? cell.replace(',', '.') : cell)
+    if (!Number.isNaN(value)) return value
+    return this.fail(`${column.name} is ${shown(cell)}, which is not a plain number such as -1234.5`)
+  }
+
+  private fail(problem: string): never {
+    throw new InputError(`${this.path}, line ${this.line}: ${problem}`)
+  }
+
+  /** As in files that were joined end to end. */
+  private isHeaderAgain(): boolean {
+    const { header, columns } = this.layout
+    if (!header || startsWithDigit(this.cells[columns[0].place] ?? '')) return false
+    const plain = (cell = ''): string => cell.trim().toLowerCase()
+    return columns.every(({ place }) => plain(this.cells[place]) === plain(header[place]))
+  }
+}
