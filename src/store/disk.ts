@@ -83,7 +83,7 @@ export async function readContents(database: Database, source: string): Promise<
       contents.values.set(key, value)
       contents.checksums.set(key, checksumIn(bytes))
     } else if (value[0] > FORMAT) {
-      throw new VorldError('data-newer', `A newer version of Vorld wrote the database ${source}; upgrade to open it.`)
+      throw new VorldError('version', `A newer version of Vorld wrote the database ${source}; upgrade to open it.`)
     } else tally = value
   }
   const isWhole = tally ? tally.join() === tallyOf(sumOf(contents.checksums)).join() : contents.values.size === 0

@@ -63,7 +63,7 @@ test.each<[string, (text: string) => string, Error]>([
     refusal('data-damaged')
   ],
   ['state.json', () => '', refusal('data-damaged', /state\.json/)],
-  ['state.json', () => '{"format": 2}', refusal('data-newer', /newer version/)]
+  ['state.json', () => '{"format": 2}', refusal('version', /newer version/)]
 ])('a bad %s is refused and left as it was', async (name, spoil, error) => {
   const folder = await filledFolder()
   const spoilt = spoil(await readFile(join(folder, name), 'utf8'))
@@ -88,7 +88,7 @@ test('a mangled record is refused, or means what it meant', () => {
       try {
         read = decodeKept(text.slice(0, at) + other + text.slice(at + length), 'here')
       } catch (error) {
-        expect([refusal('data-damaged'), refusal('data-newer')]).toContainEqual(error)
+        expect([refusal('data-damaged'), refusal('version')]).toContainEqual(error)
         return
       }
       expect(read).toEqual(kept)

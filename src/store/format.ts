@@ -55,7 +55,7 @@ function unseal<T>(text: string, source: string, read: (data: unknown) => T): T 
   try {
     const { format, checksum, data } = envelope.parse(JSON.parse(text))
     if (format > FORMAT) {
-      throw new VorldError('data-newer', `A newer version of Vorld wrote ${source}; upgrade to open it.`)
+      throw new VorldError('version', `A newer version of Vorld wrote ${source}; upgrade to open it.`)
     }
     if (checksum !== checksumOf(data)) throw new Error('wrong checksum')
     return read(data)

@@ -1,4 +1,4 @@
-import { readdir, readFile, rm, truncate, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, rm, truncate, writeFile } from 'node:fs/promises'
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { Level } from 'level'
@@ -35,6 +35,10 @@ async function fileLike(folder: string, pattern: RegExp): Promise<string> {
   return join(folder, (await readdir(folder)).find(name => pattern.test(name)) ?? 'missing')
 }
 
+async function removeAll(folder: string, pattern: RegExp): Promise<void> {
+  for (const name of await readdir(folder)) if (pattern.test(name)) await rm(join(folder, name))
+}
+
 async function flipValue(folder: string, pattern: RegExp, key: string): Promise<void> {
   const file = await fileLike(folder, pattern)
   const bytes = await readFile(file)
@@ -69,6 +73,18 @@ test('a write that a crash cut short is gone whole', async () => {
   expect(await session(folder)).toEqual(entries('a', 'b', 'c'))
 })
 
+test('a creation that was cut short before it had a log is finished', async () => {
+  const folder = await scratchFolder()
+  const obstacle = join(folder, 'MANIFEST-000002')
+  await mkdir(obstacle)
+  await expect(new Level(folder).open()).rejects.toThrow(/failed to open/)
+  await rm(obstacle, { recursive: true })
+  await removeAll(folder, /\.log$/)
+  expect(await readdir(folder)).toEqual(expect.arrayContaining(['CURRENT', 'MANIFEST-000001']))
+  await session(folder, entries('a'))
+  expect(await session(folder)).toEqual(entries('a'))
+})
+
 const DAMAGED = refusal('data-damaged', /database .*world is damaged/)
 const newer = Buffer.concat([createHash('sha256').update('\0\n\x02').digest().subarray(0, 4), Buffer.of(2)])
 
@@ -77,9 +93,11 @@ test.each<[string, (folder: string) => Promise<void>, Error]>([
   ['a flipped bit in the log', folder => flipValue(folder, /\.log$/, 'd'), DAMAGED],
   ['a table cut short', async folder => truncate(await fileLike(folder, /\.ldb$/), 50), DAMAGED],
   ['a lost table', async folder => rm(await fileLike(folder, /\.ldb$/)), DAMAGED],
+  ['a lost log', async folder => rm(await fileLike(folder, /\.log$/)), DAMAGED],
+  ['nothing but its index', folder => removeAll(folder, /\.(log|ldb)$/), DAMAGED],
   ['a lost index', folder => rm(join(folder, 'CURRENT')), DAMAGED],
   ['a lost value', folder => behindItsBack(folder, database => database.del('a')), DAMAGED],
-  ['a newer format', folder => behindItsBack(folder, database => database.put('\0', newer)), refusal('data-newer')]
+  ['a newer format', folder => behindItsBack(folder, database => database.put('\0', newer)), refusal('version')]
 ])('a database with %s is refused, and left as it was', async (_, spoil, error) => {
   const folder = await filledFolder()
   await spoil(folder)

@@ -8,6 +8,14 @@ import type { Contents, Database, OpenDisk } from './disk.js'
 
 const DATA_FILE = /^\d+\.(log|ldb)$/
 const INDEX_FILE = /^(CURRENT|MANIFEST-\d+)$/
+const FIRST_MANIFEST = 'MANIFEST-000001'
+
+/** LevelDB would open without it. Only a crash during creation, before any write, leaves a database with no log. */
+function hasLostLog(files: string[]): boolean {
+  const own = files.filter(name => DATA_FILE.test(name) || INDEX_FILE.test(name))
+  const isUnfinished = own.includes(FIRST_MANIFEST) && own.every(name => name === FIRST_MANIFEST || name === 'CURRENT')
+  return own.length > 0 && !isUnfinished && !own.some(name => name.endsWith('.log'))
+}
 
 async function openLevel(folder: string, createIfMissing: boolean): Promise<Database> {
   const database: Database = new Level(folder, { ...ENCODINGS, createIfMissing })
@@ -48,6 +56,7 @@ export async function openLevelDisk(folder: string): Promise<OpenDisk> {
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 })
     const files = await readdir(folder)
+    if (hasLostLog(files)) throw damaged(folder, new Error('its log is missing'))
     const contents = files.some(name => DATA_FILE.test(name)) ? await readCopy(folder, files) : undefined
     return await createDisk(() => openLevel(folder, true), folder, contents)
   } catch (error) {
