@@ -11,7 +11,7 @@ const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
   unreachable: 'The peer that gave this invite cannot be reached.',
   'foreign-world': 'That peer is now in another world.',
   full: 'This browser has no room left for the world.',
-  version: 'That world runs another version of Vorld.'
+  version: 'This needs another version of Vorld.'
 }
 
 function say(text: string, detail = ''): void {

@@ -29,7 +29,8 @@ export function offerIdentity(): void {
       location.reload()
     } catch (error) {
       if (!(error instanceof VorldError && error.code === 'taken')) throw error
-      note.textContent = 'That is another person. Save your own key first: what you own now stays with it.'
+      note.textContent =
+        'That is another person. Save your own key first: what you own now stays with it, and the other starts with nothing stored here.'
       use.textContent = 'Replace me'
       isWarned = true
     }

@@ -8,6 +8,7 @@ import type { Contact } from '../../overlay/index.js'
 import { Recent } from '../peer/recent.js'
 import { ignore, within } from '../timeout.js'
 import { addressesOf, transportOf } from './addresses.js'
+import { admission } from './admission.js'
 import { EXPOSED_PROTOCOL } from './protocols.js'
 
 const MAX_VOUCHED = 1024
@@ -109,7 +110,8 @@ export async function watchReach(node: Libp2p, reach: Reach): Promise<void> {
   reach.onExposed(() => node.getConnections().forEach(tell))
   node.addEventListener('connection:open', ({ detail }) => {
     tell(detail)
-    reach.met(detail.remoteAddr)
+    // A stranger at a private world's door is no peer of it, and is not heard.
+    admission(node, detail).then(() => reach.met(detail.remoteAddr), ignore)
   })
   node.addEventListener('peer:identify', ({ detail }) => reach.met(detail.connection.remoteAddr, detail.listenAddrs))
   await node.handle(

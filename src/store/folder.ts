@@ -43,6 +43,7 @@ export async function openFolder(path: string): Promise<Store> {
       writing = written.catch(ignore)
       return written
     },
+    wasExposed: worldId => kept.world?.world.id === worldId && Boolean(kept.isExposed),
     openDisk: worldId => openLevelDisk(join(folder, 'worlds', diskName(worldId, secrets.person))),
     close: () => writing.then(unlock).catch(ignore)
   }
@@ -61,7 +62,7 @@ export async function writeFolderPerson(path: string, person: Uint8Array, succee
   const write = async (): Promise<void> => {
     const keys = await readIfThere(file)
     if (keys !== undefined) {
-      const former = succeed(decodeSecrets(keys, file).person)
+      const former = succeed(() => decodeSecrets(keys, file).person)
       if (former === undefined) return
       await replace(join(folder, `keys-${former}.json`), keys)
     }

@@ -1,4 +1,5 @@
-import { readdir } from 'node:fs/promises'
+import { readdir, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { exportIdentity, importIdentity } from '../index.js'
@@ -41,4 +42,16 @@ test('a person moves to another folder, and takes the place of another only when
   await importIdentity(away, moving, { replace: true })
   expect(await readdir(away)).toContain(`keys-${resident.id}.json`)
   expect((await startPeer({ data: away })).id).toBe(mover.id)
+})
+
+test('a backup takes the place of damaged keys when asked to, and never of newer ones', async () => {
+  const folder = await scratchFolder()
+  const [keys, backup] = [join(folder, 'keys.json'), encodeIdentity(new Uint8Array(32))]
+  await writeFile(keys, '{"format": 2}')
+  await expect(importIdentity(folder, backup, { replace: true })).rejects.toEqual(refusal('version'))
+  await writeFile(keys, '{')
+  await expect(importIdentity(folder, backup)).rejects.toEqual(refusal('data-damaged', /ask to replace/))
+  await importIdentity(folder, backup, { replace: true })
+  const [aside] = (await readdir(folder)).filter(name => name.startsWith('keys-damaged-'))
+  expect([await exportIdentity(folder), await readFile(join(folder, aside), 'utf8')]).toEqual([backup, '{'])
 })

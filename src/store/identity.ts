@@ -1,6 +1,6 @@
 // A person's key as one line of text, the same in Node and in a browser. Whoever reads it can act as that person.
 import { sha256 } from '@noble/hashes/sha2.js'
-import { concatBytes } from '@noble/hashes/utils.js'
+import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { base58btc } from 'multiformats/bases/base58'
 import { equalBytes } from '../../overlay/index.js'
 import type { ImportOptions } from '../api.js'
@@ -34,8 +34,11 @@ export function decodeIdentity(text: string): Uint8Array {
   throw new VorldError('bad-identity', 'The identity was cut short or altered; copy it again, whole.')
 }
 
-/** Decides what an import does to a store that holds `present`: it returns the id to set that person's keys aside under. */
-export type Succession = (present: Uint8Array) => string | undefined
+/**
+ * Decides what an import does to a store that has keys, whose person `read` gives. It returns the name to set them
+ * aside under, or undefined to leave them.
+ */
+export type Succession = (read: () => Uint8Array) => string | undefined
 
 export async function exportFrom(platform: Platform, data: string): Promise<string> {
   checkText('The data option', data)
@@ -56,11 +59,21 @@ export async function importInto(
   const { replace = false } = options
   if (typeof replace !== 'boolean') refuse('replace', 'true or false', replace)
   const seed = decodeIdentity(text)
-  await platform.writePerson(data, seed, present => {
+  await platform.writePerson(data, seed, read => {
+    let present: Uint8Array
+    try {
+      present = read()
+    } catch (cause) {
+      if (!(cause instanceof VorldError && cause.code === 'data-damaged')) throw cause
+      if (replace) return `damaged-${bytesToHex(randomBytes(4))}`
+      const message = `The keys in ${JSON.stringify(data)} are damaged; ask to replace them, which sets them aside.`
+      throw new VorldError('data-damaged', message, { cause })
+    }
     if (equalBytes(present, seed)) return undefined
     if (replace) return idOf(present)
     const holding = `${JSON.stringify(data)} holds another person (${idOf(present)})`
-    throw new VorldError('taken', `${holding}; import into a new place, or ask to replace that person.`)
+    const effect = 'which sets their keys aside and starts from an empty database'
+    throw new VorldError('taken', `${holding}; import into a new place, or ask to replace that person, ${effect}.`)
   })
   return idOf(seed)
 }

@@ -13,10 +13,12 @@ function explain(cause: unknown): never {
   throw new VorldError('data-unusable', 'The browser refuses to store data for this page.', { cause })
 }
 
+const personIn = (keys: string, item: string): Uint8Array => decodeSecrets(keys, `the browser's item "${item}"`).person
+
 export async function readLocalPerson(name: string): Promise<Uint8Array | undefined> {
   try {
     const keys = localStorage.getItem(keysItemOf(name))
-    return keys === null ? undefined : decodeSecrets(keys, `the browser's item "${keysItemOf(name)}"`).person
+    return keys === null ? undefined : personIn(keys, keysItemOf(name))
   } catch (error) {
     return explain(error)
   }
@@ -24,12 +26,14 @@ export async function readLocalPerson(name: string): Promise<Uint8Array | undefi
 
 /** Peers that are running stay who they were. */
 export async function writeLocalPerson(name: string, person: Uint8Array, succeed: Succession): Promise<void> {
-  const present = await readLocalPerson(name)
-  const former = present && succeed(present)
-  if (present && former === undefined) return
   const item = keysItemOf(name)
   try {
-    if (present) localStorage.setItem(`${item}:${former}`, localStorage.getItem(item) ?? '')
+    const keys = localStorage.getItem(item)
+    if (keys !== null) {
+      const former = succeed(() => personIn(keys, item))
+      if (former === undefined) return
+      localStorage.setItem(`${item}:${former}`, keys)
+    }
     localStorage.setItem(item, encodeSecrets({ ...newSecrets(), person }))
   } catch (error) {
     explain(error)
@@ -39,9 +43,11 @@ export async function writeLocalPerson(name: string, person: Uint8Array, succeed
 export async function openLocalStore(name: string): Promise<Store> {
   const prefix = `vorld:${name}`
   const [keysItem, stateItem] = [keysItemOf(name), `${prefix}:state`]
+  // The state is of the last world alone, but each world's database stays, with the addresses in it.
+  const exposedItem = (worldId: string): string => `${prefix}:exposed:${worldId}`
   try {
     const keys = localStorage.getItem(keysItem) ?? encodeSecrets(newSecrets())
-    const { person } = decodeSecrets(keys, `the browser's item "${keysItem}"`)
+    const person = personIn(keys, keysItem)
     const state = localStorage.getItem(stateItem)
     const kept: Kept = state === null ? { contacts: [] } : decodeKept(state, `the browser's item "${stateItem}"`)
     localStorage.setItem(keysItem, keys)
@@ -54,15 +60,19 @@ export async function openLocalStore(name: string): Promise<Store> {
       async keep(changes) {
         latest = { ...latest, ...changes }
         try {
+          if (latest.world && latest.isExposed) localStorage.setItem(exposedItem(latest.world.world.id), 'true')
           localStorage.setItem(stateItem, encodeKept(latest))
         } catch (error) {
           explain(error)
         }
       },
+      wasExposed: worldId => localStorage.getItem(exposedItem(worldId)) !== null,
       async openDisk(worldId) {
         const database = `${prefix}:${seat.number}:${diskName(worldId, person)}`
-        if (seat.number >= MAX_SEATS) notePassingDatabase(`${prefix}:databases`, database)
-        return openIndexedDisk(database)
+        if (seat.number < MAX_SEATS) return openIndexedDisk(database)
+        notePassingDatabase(`${prefix}:databases`, database)
+        // A drawn seat outlasts a reload, but ends with its tab, so others must not count on this disk.
+        return { ...(await openIndexedDisk(database)), isLasting: false }
       },
       close: async () => seat.release()
     }

@@ -30,7 +30,7 @@ export interface Kept {
   world?: Definition
   /** What admits to `world`, if that is private. */
   secret?: Uint8Array
-  /** Whether a world that was kept here has had a peer beyond the local network. */
+  /** Whether `world` has had a peer beyond the local network. */
   isExposed?: boolean
   /** The options of these names, as they were at the last start. */
   keep?: boolean
@@ -49,6 +49,8 @@ export interface Store {
   /** Set for a store that belongs to one world for good, and names it in messages. */
   readonly folder?: string
   keep(changes: Partial<Kept>): Promise<void>
+  /** Whether `isExposed` was ever kept with this world. */
+  wasExposed(worldId: string): boolean
   /** What this person's peer keeps of a world. Close it before the store. */
   openDisk(worldId: string): Promise<OpenDisk>
   /** Waits for writes, then lets another peer open the store. */
@@ -71,6 +73,7 @@ export function passingStore(): Store {
     seat: 0,
     kept: { contacts: [] },
     keep: async () => {},
+    wasExposed: () => false,
     openDisk: async () => passingDisk(),
     close: async () => {}
   }
