@@ -1,8 +1,10 @@
 import { multiaddr } from '@multiformats/multiaddr'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { personFrom } from '../keys.js'
 import { WELCOME_PROTOCOL } from '../net/protocols.js'
 import { encodeWelcome } from '../net/welcome.js'
+import { nodePlatform } from '../node/platform.js'
+import { openFolder } from '../store/folder.js'
 import { occupy, startBareNode } from '../testing/nodes.js'
 import { eventually, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from '../testing/peers.js'
 import { createDefinition } from './definition.js'
@@ -33,14 +35,17 @@ test('the invite of a peer that cannot listen leads through its neighbours to it
   await eventually(() => expect(namesSeenBy(joiner)).toEqual(['giver']))
 })
 
-test('a restart keeps id and port, finds its neighbours with no new invite, and honours the old one', async () => {
+test('a restart keeps id and port, finds its neighbours in either order, and honours the old invite', async () => {
   const [first, second] = [await scratchFolder(), await scratchFolder()]
   const founder = await startPeer({ data: first, world: { aoi: 30 } })
   const joiner = await startPeer({ data: second, invite: founder.invite })
   await joiner.leave()
   await founder.leave()
 
+  const early = await startPeer({ data: second, invite: founder.invite })
   const again = await startPeer({ data: first, name: 'founder' })
+  await eventually(() => expect(namesSeenBy(early)).toEqual(['founder']))
+  await early.leave()
   expect([again.id, portOf(again.url), again.world]).toEqual([founder.id, portOf(founder.url), founder.world])
   const back = await startPeer({ data: second, name: 'joiner' })
   expect(back.id).toBe(joiner.id)
@@ -74,6 +79,20 @@ test('an old invite whose giver has left still works for a peer that met others'
   await Promise.all([visitor.leave(), founder.leave()])
   const back = await startPeer({ invite: founder.invite, data })
   await eventually(() => expect(namesSeenBy(back)).toEqual(['stayer']))
+})
+
+test('a database that takes long to open leaves the time for joining as it was', async () => {
+  const now = performance.now.bind(performance)
+  let skippedMs = 0
+  vi.spyOn(performance, 'now').mockImplementation(() => now() + skippedMs)
+  onTestFinished(() => void vi.restoreAllMocks())
+  vi.spyOn(nodePlatform, 'openStore').mockImplementationOnce(async data => {
+    const store = await openFolder(data)
+    return { ...store, openDisk: worldId => store.openDisk(worldId).finally(() => (skippedMs = 21_000)) }
+  })
+  const founder = await startPeer()
+  const joiner = await startPeer({ invite: founder.invite, data: await scratchFolder() })
+  expect([skippedMs, joiner.stats().links]).toEqual([21_000, 1])
 })
 
 test('a taken port is an error only when it was asked for', async () => {

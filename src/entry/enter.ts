@@ -13,10 +13,9 @@ import type { Platform } from '../platform.js'
 import { passingStore, type Kept, type Store } from '../store/store.js'
 import { EMPTY, type Definition } from './definition.js'
 import { decideIntent, type Intent } from './intent.js'
-import type { Invite } from './invite.js'
 import { checkedOptions } from './options.js'
 
-/** From the first dial to having a place. */
+/** From the first dial to having a place, without the time that the database takes. */
 const ENTER_MS = 20_000
 const INVITED_MS = 10_000
 const REMEMBERED_MS = 4000
@@ -30,6 +29,12 @@ export interface Entered {
   definition: Definition
   secret?: Uint8Array
   reach: Reach
+}
+
+/** Where a peer begins. A founder takes its place without waiting for any of the contacts. */
+interface Start extends Welcome {
+  role: 'founder' | 'joiner'
+  contacts: readonly Contact[]
 }
 
 export interface Steering {
@@ -66,7 +71,7 @@ export async function enterSteered(
     const usual = (): Intent => decideIntent(settings, scene, store, person)
     const intent = steering.decide?.(store, person, usual) ?? usual()
     const { worldId, secret } = intent
-    const reach = createReach(store.kept.isExposed)
+    const reach = createReach(store.wasExposed(worldId))
     reach.vouch(intent.remembered)
     if (intent.kind === 'join') reach.invited(intent.invite.contacts)
     const endpoint = await platform.prepare(settings, store.kept, () => everyones?.invite)
@@ -74,10 +79,11 @@ export async function enterSteered(
     undo = () => stopNode(node).then(store.close)
 
     const deadline = clock() + ENTER_MS
-    const { definition, position, contacts } =
+    const { role, definition, position, contacts } =
       intent.kind === 'join'
-        ? await approach(node, intent.invite, intent.remembered, { transports: endpoint.dials, signal })
-        : { definition: intent.definition, position: [0, 0, 0] satisfies Vector3, contacts: intent.remembered }
+        ? await approach(node, intent, { transports: endpoint.dials, signal })
+        : alone(intent.definition, intent.remembered)
+    const remainingMs = deadline - clock()
     const disk = await store.openDisk(worldId)
     undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
     const last: Partial<Kept> = steering.isErrand ? store.kept : {}
@@ -89,7 +95,7 @@ export async function enterSteered(
     undo = () => peer.leave()
     const entered = { peer, calls, definition, secret, reach }
     await steering.furnish?.(entered)
-    await settle(intent.kind === 'join' ? 'joiner' : 'founder', deadline - clock(), signal)
+    await settle(role, remainingMs, signal)
     signal.throwIfAborted()
     if (!definition.world.private) everyones = peer
     return entered
@@ -101,22 +107,32 @@ export async function enterSteered(
   }
 }
 
+function alone(definition: Definition, contacts: readonly Contact[]): Start {
+  return { role: 'founder', definition, position: [0, 0, 0], contacts }
+}
+
 /** Learns the world from the invite's peers or, if they are gone, from those met in it before. */
 async function approach(
   node: Libp2pNode,
-  invite: Invite,
-  remembered: readonly Contact[],
+  { invite, remembered, fallback }: Extract<Intent, { kind: 'join' }>,
   how: Pick<Asking, 'transports' | 'signal'>
-): Promise<Welcome & { contacts: Contact[] }> {
+): Promise<Start> {
   const ask = (contacts: readonly Contact[], timeoutMs: number): Promise<Welcome> =>
     askWelcome(node, { ...how, world: invite.world, secret: invite.secret, contacts, timeoutMs })
   const invited = new Set(invite.contacts.map(({ key }) => key.join()))
   const others = remembered.filter(({ key }) => !invited.has(key.join()))
-  const { definition, position } = await ask(invite.contacts, INVITED_MS).catch((error: unknown) =>
-    ask(others, REMEMBERED_MS).catch(() => Promise.reject(error))
-  )
-  const distance = Math.min(SPAWN_DISTANCE, definition.world.aoi / 4)
-  return { definition, position: beside(invite.near ?? position, distance), contacts: [...invite.contacts, ...others] }
+  const contacts = [...invite.contacts, ...others]
+  try {
+    const { definition, position } = await ask(invite.contacts, INVITED_MS).catch((error: unknown) =>
+      ask(others, REMEMBERED_MS).catch(() => Promise.reject(error))
+    )
+    const distance = Math.min(SPAWN_DISTANCE, definition.world.aoi / 4)
+    return { role: 'joiner', definition, position: beside(invite.near ?? position, distance), contacts }
+  } catch (error) {
+    how.signal.throwIfAborted()
+    if (fallback && error instanceof VorldError && error.code === 'unreachable') return alone(fallback, contacts)
+    throw error
+  }
 }
 
 function beside([x, y, z]: Vector3, distance: number): Vector3 {

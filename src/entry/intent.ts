@@ -5,12 +5,14 @@ import { VorldError } from '../errors.js'
 import { personFrom, personOf, type Person } from '../keys.js'
 import type { Store } from '../store/store.js'
 import { checkedScene } from '../world/index.js'
-import { createDefinition, newSecret, worldId, type Definition, type NamedScene } from './definition.js'
+import { createDefinition, isOpenedBy, newSecret, worldId, type Definition, type NamedScene } from './definition.js'
 import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
 
 export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonly Contact[] } & (
-  { kind: 'found' | 'open'; definition: Definition } | { kind: 'join'; invite: Invite }
+  | { kind: 'found' | 'open'; definition: Definition }
+  /** `fallback` is reopened if nobody answers. */
+  | { kind: 'join'; invite: Invite; fallback?: Definition }
 )
 
 /** `scene` is the one that the `world` option names, loaded. */
@@ -40,12 +42,15 @@ export function decideIntent(
     const isKept = kept !== undefined && equalBytes(kept.hash, invite.world)
     if (isKept && contacts.length === 0) return reopen(kept)
     if (!isKept) makeRoom('accept this invite')
+    // Nobody can dial a browser, so a page that is alone is better off asking for another invite.
+    const mayReopen = isKept && store.folder !== undefined && isOpenedBy(kept, invite.secret)
     return {
       kind: 'join',
       worldId: worldId(invite.world),
       secret: invite.secret,
       invite: { ...invite, contacts },
-      remembered: isKept ? remembered : []
+      remembered: isKept ? remembered : [],
+      fallback: mayReopen ? kept : undefined
     }
   }
   if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {

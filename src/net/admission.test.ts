@@ -1,7 +1,7 @@
 import type { Connection } from '@libp2p/interface'
 import { byteStream } from '@libp2p/utils'
 import { concatBytes, randomBytes } from '@noble/hashes/utils.js'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { decodeInvite, encodeInvite } from '../entry/invite.js'
 import { startBareNode } from '../testing/nodes.js'
 import { eventually, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from '../testing/peers.js'
@@ -17,6 +17,12 @@ test('a private world admits by its invite, also through a relay and after a res
   expect((await fetch(new URL('/invite', founder.url))).status).toBe(404)
 
   await founder.leave()
+  const secretless = encodeInvite({
+    ...decodeInvite(first.invite),
+    secret: undefined,
+    contacts: [{ key: randomBytes(32), addresses: [] }]
+  })
+  await expect(startPeer({ data, invite: secretless })).rejects.toEqual(refusal('unreachable'))
   const again = await startPeer({ data, name: 'founder' })
   const wrong = encodeInvite({ ...decodeInvite(again.invite), secret: randomBytes(32) })
   await expect(startPeer({ invite: wrong })).rejects.toEqual(refusal('foreign-world', /private world/))
@@ -31,6 +37,7 @@ test('no protocol serves a peer until it has proved the secret, for this very me
   const served: Connection[] = []
   await host.node.handle('/probe', (_, connection) => void served.push(connection))
   const nonce = randomBytes(NONCE_BYTES)
+  const met = vi.spyOn(host.reach, 'met')
 
   async function knock(prove: (meeting: Meeting, theirs: Uint8Array) => Uint8Array): Promise<Connection> {
     const connection = await guest.node.dial(host.node.getMultiaddrs()[0], { force: true })
@@ -59,4 +66,6 @@ test('no protocol serves a peer until it has proved the secret, for this very me
     await eventually(() => expect(connection.status).not.toBe('open'))
   }
   expect(served).toHaveLength(1)
+  // Or a stranger from a public address would cut the world's local peers off from each other.
+  expect(met.mock.calls.filter(([, claimed]) => !claimed)).toHaveLength(1)
 })
