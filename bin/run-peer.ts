@@ -39,6 +39,7 @@ export async function runPeer(
 
   let warn = (text: string): void => void process.stderr.write(`vorld: ${printable(text)}\n`)
   if (extras.rpc) {
+    peer.on('storage', ({ message }) => warn(message))
     void servePeer(peer, { input: process.stdin, output: process.stdout, warn })
       .catch((error: unknown) => warn(`cannot read standard input: ${String(error)}`))
       .finally(() => stop.abort())

@@ -3,6 +3,7 @@ import { printable } from './printable.js'
 
 const REFRESH_MS = 1000
 const ERASE_LINE = '\r\x1b[2K'
+const PROBLEMS = { disk: ', cannot write to its disk', quota: ', at its quota' }
 
 function nameOf({ id, name }: Avatar | Sender): string {
   return printable(name) || `someone (${id.slice(-6)})`
@@ -29,7 +30,8 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
   }
   const refresh = (): void => {
     const stats = { ...peer.stats(), atMs: performance.now() }
-    const counts = `${stats.seen} in view, ${stats.links} ${stats.links === 1 ? 'link' : 'links'}`
+    const problem = stats.keeping.problem ? PROBLEMS[stats.keeping.problem] : ''
+    const counts = `${stats.seen} in view, ${stats.links} ${stats.links === 1 ? 'link' : 'links'}${problem}`
     if (live) {
       const up = kilobytesPerSecond(stats.bytesSent - previous.bytesSent, stats.atMs - previous.atMs)
       const down = kilobytesPerSecond(stats.bytesReceived - previous.bytesReceived, stats.atMs - previous.atMs)
@@ -53,7 +55,8 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
     peer.on('enter', avatar => print(`+ ${nameOf(avatar)}`)),
     peer.on('leave', avatar => print(`- ${nameOf(avatar)}`)),
     peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`)),
-    peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`))
+    peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`)),
+    peer.on('storage', ({ message }) => print(`! ${message}`))
   ]
   signal.addEventListener('abort', () => {
     clearInterval(timer)

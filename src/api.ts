@@ -68,7 +68,7 @@ export interface EnterOptions {
 }
 
 export interface ImportOptions {
-  /** Take the place of another person, whose keys are set aside. Default false: that is refused. */
+  /** Take the place of another person, or of damaged keys, which are set aside. Default false: that is refused. */
   replace?: boolean
 }
 
@@ -241,6 +241,8 @@ export interface PeerEvents {
   lost: WorldObject
   /** A peer was dropped, and is refused for a while. `id` is null if it never said who it was. */
   cheat: { id: string | null; offence: Offence }
+  /** A write to the disk failed, or the quota is reached. It comes once, and again only after a minute without. */
+  storage: { problem: 'disk' | 'quota'; message: string }
 }
 
 export interface SendOptions {

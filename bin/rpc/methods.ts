@@ -35,7 +35,8 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   remove: objectToJson,
   event: event => ({ ...event, object: objectToJson(event.object) }),
   lost: objectToJson,
-  cheat: cheat => cheat
+  cheat: cheat => cheat,
+  storage: trouble => trouble
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
 

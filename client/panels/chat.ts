@@ -38,6 +38,7 @@ export function showChat(peer: Peer, onSpeech: (id: string, text: string) => voi
   }
 
   peer.on('chat', ({ from, text }) => addSpeech(from, text))
+  peer.on('storage', ({ message }) => note(message))
   element('chat-form', HTMLFormElement).addEventListener('submit', event => {
     event.preventDefault()
     const text = field.value.toWellFormed().trim()

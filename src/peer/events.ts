@@ -3,7 +3,20 @@ import type { PeerEvents } from '../api.js'
 import { refuse } from '../checks.js'
 
 type Name = keyof PeerEvents
-const NAMES: Name[] = ['enter', 'move', 'leave', 'chat', 'message', 'add', 'change', 'remove', 'event', 'lost', 'cheat']
+const NAMES: Name[] = [
+  'enter',
+  'move',
+  'leave',
+  'chat',
+  'message',
+  'add',
+  'change',
+  'remove',
+  'event',
+  'lost',
+  'cheat',
+  'storage'
+]
 
 export interface Events {
   on: <N extends Name>(name: N, listener: (event: PeerEvents[N]) => void) => () => void

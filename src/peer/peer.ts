@@ -27,6 +27,7 @@ import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
 import { createObjects } from './objects.js'
 import { createPlacement } from './placement.js'
+import { watchTroubles } from './troubles.js'
 
 const EVENTS_EVERY_MS = 100
 const NOTES_EVERY_MS = 1000
@@ -116,6 +117,7 @@ export function createPeer(parts: PeerParts): Entering {
   const messages = createMessages({ world: hash, person, cards, driver, events })
   const acquaintances = createAcquaintances(store, reach, contacts)
   const compare = watchComings(world.aoi)
+  const tellTrouble = watchTroubles(events)
   const chargeRename = limiter('new names', RENAME_RATE)
   const left = new AbortController()
   const calls = createCalls(driver, left.signal)
@@ -131,6 +133,7 @@ export function createPeer(parts: PeerParts): Entering {
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
     objects.tell()
+    tellTrouble(clock(), driver.world.keeping.trouble)
     if (overlay.stats.links !== linksMet) remember()
     if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
     for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)

@@ -14,6 +14,7 @@ export type RefusalCode =
   | 'insufficient'
   | 'outcome-unknown'
   | 'full'
+  | 'not-stored'
   | 'threw'
 
 export class Refusal extends Error {
@@ -30,6 +31,12 @@ export class Refusal extends Error {
   }
 }
 
+/** For a call that has no effect, because the disk has failed. */
 export function diskRefusal(failure: string): Refusal {
-  return new Refusal('full', `The change stands here, but this peer's disk cannot be written (${failure}).`)
+  return new Refusal('full', `This peer cannot write to its disk: ${failure}`)
+}
+
+/** For a change that had taken effect before its write failed. The write is tried again. */
+export function notStored(failure: string): Refusal {
+  return new Refusal('not-stored', `The change stands, but is not yet on this peer's disk: ${failure}`)
 }

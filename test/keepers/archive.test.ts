@@ -137,7 +137,7 @@ describe('the archive', () => {
     ann.disk.isFull = true
     const id = ann.world.spawn(ann.now, {}, done)
     bank.wait(12)
-    expect(all).toEqual(['full'])
+    expect(all).toEqual(['not-stored'])
     expect(bank.sets()[0].peers).not.toContain(ann)
     ann.disk.isFull = false
     bank.wait(3)

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model.js'
 import { ID_BYTES } from '../records/ids.js'
-import { diskRefusal, type Refusal } from '../refusal.js'
+import { diskRefusal, notStored, type Refusal } from '../refusal.js'
 import { peerOf } from './charters.js'
 import { isObjectKey } from './items.js'
 import type { Answer, Keeping, KeepingStats, KeptState, Page } from './types.js'
@@ -21,8 +21,16 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     return work()
   }
 
-  function sync(done: Answer<undefined>): void {
-    journal.afterSync(failure => done(failure === undefined ? { value: undefined } : { refusal: diskRefusal(failure) }))
+  function sync(done: Answer<undefined>, refusalFor: (failure: string) => Refusal): void {
+    journal.afterSync(failure => done(failure === undefined ? { value: undefined } : { refusal: refusalFor(failure) }))
+  }
+
+  function trouble(): Keeping['trouble'] {
+    if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
+    if (!items.isFull) return undefined
+    const quota = `This peer has reached its quota of ${Math.round(keepers.quotaBytes / 2 ** 20)} MiB`
+    const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
+    return { problem: 'quota', message: `${quota}, and ${effect}.` }
   }
 
   function objectIds(): string[] {
@@ -41,8 +49,13 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
         records: all.filter(({ key }) => !isObjectKey(key)).length,
         bytes: items.bytes,
         unsaved: all.filter(({ isSaved }) => !isSaved).length,
-        ...keepers.counts
+        ...keepers.counts,
+        problem: trouble()?.problem ?? null
       }
+    },
+
+    get trouble() {
+      return trouble()
     },
 
     inspect: (): KeptState => ({
@@ -103,13 +116,16 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
       call(now, () => belongings.claimHome(claim, done)),
     decree(now: number, decree: Decree, done: Answer<undefined>): void {
-      call(now, () => keepers.decrees.issue(decree))
-      sync(done)
+      call(now, () => {
+        if (journal.failure !== undefined) return done({ refusal: diskRefusal(journal.failure) })
+        keepers.decrees.issue(decree)
+        sync(done, notStored)
+      })
     },
 
     collect: (now, scope, page: (page: Page) => void, done) =>
       call(now, () => keepers.checkpoints.collect(scope, page, done)),
     restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
-    sync: (now, done) => call(now, () => sync(done))
+    sync: (now, done) => call(now, () => sync(done, diskRefusal))
   }
 }

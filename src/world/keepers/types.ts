@@ -5,7 +5,7 @@ import type { Refusal } from '../refusal.js'
 
 /** Keys are short ASCII text. The world reads everything once, at its start. */
 export interface Disk {
-  /** False for a peer that keeps nothing from one start to the next. It is then a keeper of last resort. */
+  /** False if a later start may not find it again. Its peer is then a keeper, and a witness, of last resort. */
   readonly isLasting: boolean
   /**
    * Stores all of these or none, synced, and then calls `written`. Undefined deletes. There is one write at a time,
@@ -55,6 +55,8 @@ export interface KeepingStats {
   /** Totals of this peer's own transactions, and of their restarts. */
   commits: number
   restarts: number
+  /** What keeps it from storing now: its last write failed, or it is at its quota. */
+  problem: 'disk' | 'quota' | null
 }
 
 /** For checkers and metrics. */
@@ -98,6 +100,8 @@ export type Page = Uint8Array
  */
 export interface Keeping {
   readonly stats: Readonly<KeepingStats>
+  /** The `problem` of `stats`, in words too, and cheap to read. */
+  readonly trouble: { problem: NonNullable<KeepingStats['problem']>; message: string } | undefined
   inspect(): KeptState
 
   /** The disk has finished a write. After a failure it is tried again, with what has come since. */
@@ -124,10 +128,16 @@ export interface Keeping {
   inventory(now: number, done: Answer<Belonging[]>): void
   /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
   claimHome(now: number, claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void
-  /** Throws `forbidden` unless this person may. It is answered once it is on this disk; it spreads by itself. */
+  /**
+   * Throws `forbidden` unless this person may. It is answered once it is on this disk; it spreads by itself. After
+   * `full` it has no effect, and after `not-stored` it stands.
+   */
   decree(now: number, decree: Decree, done: Answer<undefined>): void
 
-  /** Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent. */
+  /**
+   * Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent,
+   * or if its set is still gathering what it holds and this peer has no copy of its own.
+   */
   collect(
     now: number,
     scope: 'world' | 'inventory',

@@ -7,7 +7,7 @@ import type { Answer } from '../keepers/types.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES, RESEAT_ANYONE_MS, RESEAT_OWNER_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
 import { unlessMalformed } from '../records/shapes.js'
-import { Refusal } from '../refusal.js'
+import { diskRefusal, Refusal } from '../refusal.js'
 import { signProposal, type Line } from './certificates.js'
 import { Draft } from './draft.js'
 import { Settlement, type Outcome } from './settlement.js'
@@ -154,7 +154,7 @@ export class Attempt<T> {
 
   private propose({ space, offer, drops }: Draft, lines: readonly Line[], value: Committed<T>): void {
     const { person: by, random, host, sheets, keepers, editing } = this.core
-    if (keepers.journal.failure) return this.refuse('full', `The disk cannot be written (${keepers.journal.failure}).`)
+    if (keepers.journal.failure !== undefined) return this.answer({ refusal: diskRefusal(keepers.journal.failure) })
     const size = lines.reduce((sum, { key, before, after = '' }) => sum + key.length + before.length + after.length, 0)
     const anchored = lines.map(line => (line.key === offer?.key ? { ...line, anchor: offer.anchor } : line))
     const draft = { by, nonce: Math.floor(random() * 2 ** 32), lines: anchored, offer: offer?.bytes }
@@ -178,6 +178,7 @@ export class Attempt<T> {
       keepers.counts.commits++
       for (const [entry, position] of drops) editing.drop(entry, position, certificate)
       const committed = (this.committed = { ...value, id: proposal.id })
+      // The votes are on the keepers' disks, so it is committed even if this one fails, which `trouble` then tells.
       keepers.later(0, () => keepers.journal.afterSync(() => this.answer({ value: committed })))
     }
     this.giving = [...space.possessions.values()].flatMap(({ entry, heir }) => (heir ? [entry.id] : []))

@@ -1,23 +1,35 @@
 // A change is acknowledged once it is on this peer's disk and on two others', or all who can be reached if they are fewer.
-import type { Reader } from '../../../overlay/index.js'
+import type { Neighbour, Reader } from '../../../overlay/index.js'
+import { keyOfEntry } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
-import { diskRefusal, Refusal } from '../refusal.js'
+import { notStored, Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 import type { Done } from '../types.js'
 import { RECEIPT } from './codes.js'
 import type { Sender } from './inbox.js'
 import { readAddress, writeAddress, type Address } from './mail.js'
-import { COPIES } from './plans.js'
+import { COPIES, squareTo } from './plans.js'
 
 /** Gossip has had its chance by then, and the witnesses are sent the whole object. */
 const FIRST_WAIT_MS = 600
 const MAX_WAIT_MS = 2400
+/** The peers nearest to an object, among whom disks are sought. Each is sent the whole object. */
+const MAX_SOUGHT = 16
+const MAX_REMEMBERED = 1024
+
+/** Where a receipt's sender has the change: nowhere, if its disk has failed. */
+const ON_DISK = 0
+const IN_MEMORY = 1
+const NOWHERE = 2
 
 interface Awaited {
   entries: readonly Entry[]
   dones: readonly Done[]
-  witnesses: Set<number>
+  /** What each has answered, by tag. */
+  witnesses: Map<number, number>
+  /** The stand-ins that were asked since the last retry. */
+  asked: Set<number>
   openedAt: number
   retryAt: number
   waitMs: number
@@ -25,6 +37,8 @@ interface Awaited {
 
 export class Receipts {
   private readonly awaited = new Map<number, Awaited>()
+  /** Whether each peer that has sent a receipt has a disk, so that those without are asked only once. */
+  private readonly hasDisk = new Map<number, boolean>()
   private token = 0
   /** Calls that await a receipt. */
   count = 0
@@ -41,7 +55,8 @@ export class Receipts {
     const awaited = {
       entries,
       dones,
-      witnesses: new Set<number>(),
+      witnesses: new Map<number, number>(),
+      asked: new Set<number>(),
       openedAt: now,
       retryAt: now + FIRST_WAIT_MS,
       waitMs: FIRST_WAIT_MS
@@ -68,23 +83,29 @@ export class Receipts {
     // An author that is far away cannot know who else is near.
     const next = plans.of(entries.at(-1)!.shelf).ranked.find(peer => peer.tag !== tag && peer.tag !== author.tag)
     for (const entry of entries) keepers.archiving.store(entry, 'witness')
-    keepers.journal.afterSync(failure => {
-      if (failure !== undefined) return
+    const answer = (failure?: string): void => {
+      const place = failure !== undefined ? NOWHERE : keepers.options.disk.isLasting ? ON_DISK : IN_MEMORY
       mail.send(author, RECEIPT, writer => {
         writer.varint(token)
-        writer.u8(next ? 1 : 0)
+        writer.u8(2 * place + (next ? 1 : 0))
         if (next) writeAddress(writer, next)
       })
-    })
+    }
+    // A disk that has failed is tried again only after a pause, which the author should not sit out.
+    if (keepers.journal.failure === undefined) keepers.journal.afterSync(answer)
+    else answer(keepers.journal.failure)
   }
 
   readReceipt(reader: Reader, sender: Sender): void {
     const { plans, copying, tag } = this.core
-    const token = reader.varint()
-    const next = reader.varint(1) === 1 ? readAddress(reader) : undefined
+    const [token, flags] = [reader.varint(), reader.varint(2 * NOWHERE + 1)]
+    const [place, next] = [flags >> 1, flags & 1 ? readAddress(reader) : undefined]
+    if (this.hasDisk.size >= MAX_REMEMBERED) this.hasDisk.clear()
+    if (place === NOWHERE) this.hasDisk.delete(sender.tag)
+    else this.hasDisk.set(sender.tag, place === ON_DISK)
     const awaited = this.awaited.get(token)
     if (!awaited || sender.tag === tag) return
-    awaited.witnesses.add(sender.tag)
+    awaited.witnesses.set(sender.tag, place)
     if (this.settle(token, awaited) || !next || plans.follows(awaited.entries[0].shelf)) return
     if (!awaited.witnesses.has(next.tag)) copying.send(next, awaited.entries, { token })
   }
@@ -92,7 +113,9 @@ export class Receipts {
   tick(): void {
     const { now } = this.core
     for (const [token, awaited] of this.awaited) {
-      if (now < awaited.retryAt || this.settle(token, awaited)) continue
+      if (now < awaited.retryAt) continue
+      awaited.asked.clear()
+      if (this.settle(token, awaited)) continue
       if (now - awaited.openedAt >= CALL_TIMEOUT_MS) {
         const message = 'Too few peers confirmed the change in time; it stands here, and may still spread.'
         this.close(token, new Refusal('unreachable', message))
@@ -112,12 +135,39 @@ export class Receipts {
     }
   }
 
-  private settle(token: number, { witnesses }: Awaited): boolean {
-    const { presence } = this.core
+  private settle(token: number, awaited: Awaited): boolean {
+    const { presence, copying } = this.core
+    const { entries, witnesses, asked } = awaited
     const reachable = presence.isSettled ? presence.company : Infinity
     if (witnesses.size < Math.min(COPIES - 1, reachable)) return false
-    this.close(token)
-    return true
+    const standIns = this.standInsFor(awaited)
+    if (standIns.length === 0) this.close(token)
+    for (const peer of standIns.filter(({ tag }) => !asked.has(tag))) {
+      asked.add(peer.tag)
+      copying.send(peer, entries, { token })
+    }
+    return standIns.length === 0
+  }
+
+  /** Those who must still answer, in place of witnesses that have no disk or cannot write to it. */
+  private standInsFor({ entries, witnesses }: Awaited): Neighbour[] {
+    const count = (place: number): number => [...witnesses.values()].filter(one => one === place).length
+    const lacking = Math.min(COPIES - 1, witnesses.size) - count(ON_DISK)
+    if (lacking <= 0) return []
+    const isHeld = witnesses.size - count(NOWHERE) >= COPIES - 1
+    if (isHeld && !entries.some(entry => this.needsDisk(entry))) return []
+    const { shelf } = entries[0]
+    const others = this.core.plans.vicinity.others.toSorted((a, b) => squareTo(a, shelf) - squareTo(b, shelf))
+    const disks = others.filter(({ tag }) => !witnesses.has(tag) && this.hasDisk.get(tag))
+    if (disks.length >= lacking) return disks.slice(0, lacking)
+    const mayHelp = ({ tag }: Neighbour): boolean => !witnesses.has(tag) && !(isHeld && this.hasDisk.has(tag))
+    return [...new Set([...disks, ...others.slice(0, MAX_SOUGHT).filter(mayHelp)])]
+  }
+
+  /** Once its keepers have it, a peer that stays silent holds nothing up. */
+  private needsDisk(entry: Entry): boolean {
+    const { store, keepers } = this.core
+    return entry.isLasting && !keepers.items.get(keyOfEntry(store, entry))?.isSaved
   }
 
   private close(token: number, refusal?: Refusal): void {
@@ -125,7 +175,7 @@ export class Receipts {
     this.awaited.delete(token)
     this.count -= dones.length
     const answer = (failure?: string): void =>
-      dones.forEach(done => done(failure === undefined ? refusal : diskRefusal(failure)))
+      dones.forEach(done => done(failure === undefined ? refusal : notStored(failure)))
     if (refusal) answer()
     else this.core.keepers.journal.afterSync(answer)
   }

@@ -1,0 +1,18 @@
+// Tells the application, or else the console, when its peer can store no more.
+import type { PeerEvents } from '../api.js'
+import type { Events } from './events.js'
+
+/** A disk or a quota that is nearly full comes and goes. */
+const QUIET_MS = 60_000
+
+export function watchTroubles(events: Events): (now: number, trouble: PeerEvents['storage'] | undefined) => void {
+  const seenAt = { disk: -Infinity, quota: -Infinity }
+  return (now, trouble) => {
+    if (!trouble) return
+    const isNews = now - seenAt[trouble.problem] > QUIET_MS
+    seenAt[trouble.problem] = now
+    if (!isNews) return
+    if (events.isHeard('storage')) events.emit('storage', trouble)
+    else console.error(trouble.message)
+  }
+}
