@@ -1,6 +1,8 @@
 import type { Command } from 'commander'
 import type { Checkpoint } from '../src/checkpoint/format.js'
-import { notEmpty, UsageError } from './flags.js'
+import { MAX_QUOTA_BYTES } from '../src/store/limits.js'
+import { DEFAULT_QUOTA_BYTES } from '../src/world/limits.js'
+import { MEBIBYTE, notEmpty, UsageError } from './flags.js'
 import { printable } from './printable.js'
 import { rethrow } from './wrong-calls.js'
 
@@ -30,11 +32,22 @@ async function runExport(file: string, flags: Flags): Promise<void> {
   report(flags, checkpoint, id, counts => `Wrote ${counts} of world ${id} to ${file}.`)
 }
 
+/** How to open a folder into which `bytes` were restored. It knows of no peer, so by itself it would fork a living world. */
+export function adviceAfterRestore(data: string, scope: Checkpoint['scope'], bytes: number, reset: boolean): string {
+  const folder = /^[\w./:-]+$/.test(data) ? data : `'${data.replaceAll("'", "'\\''")}'`
+  const room = Math.min(MAX_QUOTA_BYTES, 2 * bytes)
+  const quota = room > DEFAULT_QUOTA_BYTES ? ` --quota ${Math.ceil(room / MEBIBYTE)}` : ''
+  const command = `vorld peer --data ${folder}${scope === 'world' ? ' --keep' : ''}${quota}`
+  if (reset) return `Open it with: ${command}`
+  return `Bring it to the world with: ${command} --join LINK (without --join only if no peer of the world runs, or the two would part)`
+}
+
 async function runRestore(file: string, flags: Flags & { data: string }): Promise<void> {
   const { data, reset = false } = flags
   const { restoreCheckpoint } = await import('../src/checkpoint/restore.js')
-  const [checkpoint, { id }] = await restoreCheckpoint(file, data, reset).catch(rethrow)
-  const next = `Open it with: vorld peer --data ${data} --keep`
+  const { checkpoint, world, bytes } = await restoreCheckpoint(file, data, reset).catch(rethrow)
+  const { id } = world
+  const next = adviceAfterRestore(data, checkpoint.scope, bytes, reset)
   report(flags, checkpoint, id, counts => `Restored ${counts} into ${reset ? 'the new ' : ''}world ${id}. ${next}`)
 }
 

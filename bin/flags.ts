@@ -38,7 +38,7 @@ export function notEmpty(text: string): string {
   return text
 }
 
-const MEBIBYTE = 2 ** 20
+export const MEBIBYTE = 2 ** 20
 
 /** A parser for `--quota`, from whole mebibytes to bytes. */
 export function quotaBytes(text: string): number {

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { Command } from 'commander'
-import { replace } from '../src/store/replace.js'
+import { regularFile, replaceNamed } from '../src/store/replace.js'
 import { notEmpty, UsageError } from './flags.js'
 import { rethrow } from './wrong-calls.js'
 
@@ -26,19 +26,19 @@ async function runExport(file: string | undefined, { data }: { data: string }): 
   const { exportIdentity } = await import('../src/index.js')
   const text = `${await exportIdentity(data).catch(rethrow)}\n`
   if (file === undefined) return void process.stdout.write(text)
-  const present = await readFile(file, 'utf8').catch((error: NodeJS.ErrnoException) =>
-    error.code === 'ENOENT' ? text : Promise.reject(error)
+  const present = await readFile(await regularFile(file).catch(rethrow), 'utf8').catch(
+    (error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? text : Promise.reject(error))
   )
   if (present !== text) throw new UsageError(`${file} exists and holds something else; name another file`)
-  await replace(file, text)
+  await replaceNamed(file, text)
 }
 
 async function runImport(file: string | undefined, flags: { data: string; replace?: boolean }): Promise<void> {
   const text = await readText(file)
   const { importIdentity, VorldError } = await import('../src/index.js')
   const id = await importIdentity(flags.data, text, { replace: flags.replace }).catch((error: unknown) => {
-    if (!(error instanceof VorldError && error.code === 'taken')) return rethrow(error)
-    throw new UsageError(error.message.replace(/ask to replace.*/, 'add --replace, which sets their keys aside.'))
+    if (!(error instanceof VorldError && ['taken', 'data-damaged'].includes(error.code))) return rethrow(error)
+    throw new UsageError(error.message.replace(/ask to replace [^,]*/, 'add --replace'))
   })
   console.log(id)
 }
@@ -56,6 +56,6 @@ export function addIdentityCommand(program: Command): void {
     .description("make an exported identity a data folder's, and print its id")
     .argument('[file]', 'where to read it (default: standard input)', notEmpty)
     .requiredOption('--data <dir>', 'the data folder; made if missing', notEmpty)
-    .option('--replace', 'take the place of another person there, whose keys are set aside')
+    .option('--replace', 'set aside the keys that are there; another person starts from an empty database')
     .action(runImport)
 }

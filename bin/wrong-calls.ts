@@ -3,7 +3,6 @@ import { UsageError } from './flags.js'
 
 /** Refusals that the same call would meet anywhere, at any time. */
 const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
-  'bad-checkpoint',
   'bad-option',
   'bad-coordinates',
   'bad-identity',

@@ -8,8 +8,6 @@ export type VorldErrorCode =
   | 'bad-invite'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
-  /** The file is not a checkpoint, or was cut short or altered. */
-  | 'bad-checkpoint'
   /** The data folder or the contact belongs to another world than the one asked for. */
   | 'foreign-world'
   | 'unknown-scene'
@@ -17,17 +15,17 @@ export type VorldErrorCode =
   | 'bad-scene'
   /** No contact answered, or the peer could not reach its place, an object's authority or most of its keepers in time. */
   | 'unreachable'
-  /** An invite, a world or a contact is of another version of Vorld. */
+  /** An invite, an identity, a world, a contact or the kept data is of another version of Vorld. */
   | 'version'
   | 'port-taken'
   | 'data-in-use'
   | 'data-damaged'
-  /** A newer version of Vorld wrote the data folder. */
-  | 'data-newer'
   /** The data folder cannot be made, read or written. */
   | 'data-unusable'
-  /** A disk or a quota has no room. What was stored stays as it was. */
+  /** A disk or a quota takes no more. Nothing was changed. */
   | 'full'
+  /** An edit or a decree stands, but this peer's disk has failed to take it. The write is tried again. */
+  | 'not-stored'
   | 'too-large'
   | 'too-fast'
   /** `send` names a peer that this one has not met lately. */

@@ -1,15 +1,15 @@
 // `vorld export`: a peer enters the world for as long as it takes to read it from its keepers.
-import { access, constants, open } from 'node:fs/promises'
+import { access, constants, open, readFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { equalBytes } from '../../overlay/index.js'
 import { enterSteered } from '../entry/enter.js'
 import { VorldError } from '../errors.js'
 import { nodePlatform } from '../node/platform.js'
 import { storageError } from '../store/disk.js'
-import { replace } from '../store/replace.js'
+import { regularFile, replaceNamed } from '../store/replace.js'
 import { ignore } from '../timeout.js'
 import type { Page } from '../world/index.js'
-import { encodeCheckpoint, MAGIC, MAX_CHECKPOINT_BYTES, type Checkpoint } from './format.js'
+import { decodeCheckpoint, encodeCheckpoint, MAGIC, MAX_CHECKPOINT_BYTES, type Checkpoint } from './format.js'
 
 export interface Source {
   data?: string
@@ -18,7 +18,8 @@ export interface Source {
 }
 
 /** Only an earlier checkpoint is written over. */
-async function checkTarget(file: string): Promise<void> {
+async function checkTarget(path: string): Promise<void> {
+  const file = await regularFile(path)
   await access(dirname(file), constants.W_OK)
   const handle = await open(file).catch((error: NodeJS.ErrnoException) =>
     error.code === 'ENOENT' ? undefined : Promise.reject(error)
@@ -26,7 +27,19 @@ async function checkTarget(file: string): Promise<void> {
   const head = await handle?.read(new Uint8Array(MAGIC.length)).catch(ignore)
   await handle?.close()
   if (!handle || (head && (head.bytesRead === 0 || equalBytes(head.buffer, MAGIC)))) return
-  throw new VorldError('bad-option', `The file ${file} exists and is not a checkpoint; name another.`)
+  throw new VorldError('bad-option', `The file ${path} exists and is not a checkpoint; name another.`)
+}
+
+/** Keepers delete nothing, not even what was removed, so a world that has shrunk has lost something. */
+async function checkGrowth(file: string, { scope, definition, objects, records }: Checkpoint): Promise<void> {
+  if (scope !== 'world') return
+  const earlier = await readFile(file)
+    .then(bytes => decodeCheckpoint(bytes, file))
+    .catch(ignore)
+  if (!earlier || earlier.scope !== scope || !equalBytes(earlier.definition.hash, definition.hash)) return
+  if (objects >= earlier.objects && records >= earlier.records) return
+  const remedy = 'start more of its peers, restore that file to it, or name another file'
+  throw new VorldError('unreachable', `Less of this world can be reached than ${file} already holds; ${remedy}.`)
 }
 
 async function collect({ data, invite, scope }: Source): Promise<Checkpoint> {
@@ -64,10 +77,11 @@ export async function exportCheckpoint(file: string, source: Source): Promise<Ch
   }
   await checkTarget(file).catch(explain)
   const checkpoint = await collect(source)
+  await checkGrowth(file, checkpoint)
   const pieces = encodeCheckpoint(checkpoint)
   if (pieces.reduce((sum, { length }) => sum + length, 0) > MAX_CHECKPOINT_BYTES) {
     throw new VorldError('too-large', 'The checkpoint would be larger than 2 GiB.')
   }
-  await replace(file, Buffer.concat(pieces)).catch(explain)
+  await replaceNamed(file, Buffer.concat(pieces)).catch(explain)
   return checkpoint
 }

@@ -21,7 +21,7 @@ const bytes = fileOf(checkpoint)
 
 test('a checkpoint is read as it was written, but not with the wrong secret', () => {
   expect(decodeCheckpoint(bytes, 'f')).toEqual(checkpoint)
-  expect(() => decodeCheckpoint(fileOf({ ...checkpoint, secret: undefined }), 'f')).toThrow(refusal('bad-checkpoint'))
+  expect(() => decodeCheckpoint(fileOf({ ...checkpoint, secret: undefined }), 'f')).toThrow(refusal('bad-option'))
   expect(() => decodeCheckpoint(bytes.with(MAGIC.length, 2), 'f')).toThrow(refusal('version', /newer version/))
 })
 
@@ -30,7 +30,7 @@ test('one that is cut, lengthened or changed anywhere is refused', () => {
     fc.property(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }), (at, change) => {
       fc.pre(at !== MAGIC.length)
       for (const mangled of [bytes.slice(0, at), bytes.with(at, bytes[at] ^ change), Uint8Array.of(...bytes, change)]) {
-        expect(() => decodeCheckpoint(mangled, 'f')).toThrow(refusal('bad-checkpoint'))
+        expect(() => decodeCheckpoint(mangled, 'f')).toThrow(refusal('bad-option'))
       }
     }),
     runs(500)

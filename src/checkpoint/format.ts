@@ -59,7 +59,7 @@ export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
     const isMangled = Buffer.from(bytes.subarray(0, 16)).includes('VORLD')
     const what =
       bytes.length === 0 ? 'is empty' : isMangled ? 'was cut short, or copied as text' : 'is not a checkpoint'
-    throw new VorldError('bad-checkpoint', `The file ${file} ${what}; "vorld export" writes one.`)
+    throw new VorldError('bad-option', `The file ${file} ${what}; "vorld export" writes one.`)
   }
   if (bytes[MAGIC.length] > FORMAT) {
     throw new VorldError('version', `A newer version of Vorld wrote the checkpoint ${file}; upgrade to restore it.`)
@@ -71,7 +71,7 @@ export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
   } catch (cause) {
     if (!(cause instanceof Malformed)) throw cause
     const message = `The checkpoint ${file} was cut short or damaged; copy or export it again.`
-    throw new VorldError('bad-checkpoint', message, { cause })
+    throw new VorldError('bad-option', message, { cause })
   }
 }
 

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs'
 import { readFile, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
-import { exportIdentity, importIdentity, type Peer } from '../index.js'
+import { expect, test, vi } from 'vitest'
+import { exportIdentity, importIdentity, VorldError, type Peer } from '../index.js'
+import { nodePlatform } from '../node/platform.js'
+import { openFolder } from '../store/folder.js'
 import { eventually, refusal, scratchFolder, startPeer } from '../testing/peers.js'
 import { exportCheckpoint } from './export.js'
 import { encodeCheckpoint } from './format.js'
@@ -10,6 +12,14 @@ import { restoreCheckpoint } from './restore.js'
 
 const FRIEND = 'a'.repeat(52)
 const owners = (peer: Peer): object => Object.fromEntries(peer.look().objects.map(({ name, owner }) => [name, owner]))
+
+function fillNextDisk(): void {
+  vi.spyOn(nodePlatform, 'openStore').mockImplementationOnce(async data => {
+    const store = await openFolder(data)
+    const write = (): Promise<void> => Promise.reject(new VorldError('full', 'The disk is full.'))
+    return { ...store, openDisk: async worldId => ({ ...(await store.openDisk(worldId)), write }) }
+  })
+}
 
 test('a checkpoint restores a private world, or resets it for its founder, and a bad one changes nothing', async () => {
   const scratch = await scratchFolder()
@@ -22,8 +32,13 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   })
   const source = { invite: founder.invite, scope: 'world' } as const
   await expect(exportCheckpoint(join(old, 'keys.json'), source)).rejects.toEqual(refusal('bad-option', /exists/))
+  await expect(exportCheckpoint(old, source)).rejects.toEqual(refusal('bad-option', /not a regular file/))
   const checkpoint = await exportCheckpoint(file, source)
   expect([checkpoint.objects, (await stat(file)).mode & 0o777]).toEqual([2, 0o600])
+  const fuller = Buffer.concat(encodeCheckpoint({ ...checkpoint, objects: 3 }))
+  await writeFile(bad, fuller)
+  await expect(exportCheckpoint(bad, source)).rejects.toEqual(refusal('unreachable', /Less of this world/))
+  expect(fuller.equals(await readFile(bad))).toBe(true)
   await lamp.remove()
   await founder.leave()
 
@@ -33,11 +48,15 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
     Buffer.concat(encodeCheckpoint({ ...checkpoint, pages }))
   ]) {
     await writeFile(bad, bytes)
-    await expect(restoreCheckpoint(bad, copy, false)).rejects.toEqual(refusal('bad-checkpoint'))
+    await expect(restoreCheckpoint(bad, copy, false)).rejects.toEqual(refusal('bad-option', /The checkpoint/))
   }
   await expect(restoreCheckpoint(file, copy, true)).rejects.toEqual(refusal('forbidden', /Only the founder/))
   await expect(restoreCheckpoint(file, old, true)).rejects.toEqual(refusal('foreign-world', /new folder/))
   expect(existsSync(copy)).toBe(false)
+  fillNextDisk()
+  await expect(restoreCheckpoint(file, copy, false)).rejects.toEqual(
+    refusal('full', /failed, and .* has lost nothing\. This peer cannot write to its disk: The disk is full/)
+  )
 
   await importIdentity(fresh, await exportIdentity(old))
   await Promise.all([old, copy, fresh].map(data => restoreCheckpoint(file, data, data === fresh)))

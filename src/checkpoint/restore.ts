@@ -26,7 +26,7 @@ async function tryOut(checkpoint: Checkpoint, file: string): Promise<void> {
     for (const page of checkpoint.pages) calls.call(({ keeping }, now) => keeping.restore(now, page, true))
   } catch (cause) {
     if (!(cause instanceof VorldError)) throw cause
-    throw new VorldError('bad-checkpoint', `The checkpoint ${file} cannot be restored: ${cause.message}`, { cause })
+    throw new VorldError('bad-option', `The checkpoint ${file} cannot be restored: ${cause.message}`, { cause })
   } finally {
     await peer.leave()
   }
@@ -41,10 +41,17 @@ async function checkRightToReset({ scope, definition }: Checkpoint, data: string
   throw new VorldError('forbidden', `${lack}; bring it there with ${MOVE_IDENTITY}.`)
 }
 
-/** Resolves to the checkpoint, and the world that now holds it: with `reset`, a new one. */
-export async function restoreCheckpoint(file: string, data: string, reset: boolean): Promise<[Checkpoint, World]> {
+export interface Restored {
+  checkpoint: Checkpoint
+  /** The one that now holds it: with `reset`, a new one. */
+  world: World
+  /** All that the folder now holds, as a quota counts it. */
+  bytes: number
+}
+
+export async function restoreCheckpoint(file: string, data: string, reset: boolean): Promise<Restored> {
   const bytes = await readFile(file).catch((cause: unknown) => {
-    throw new VorldError('bad-checkpoint', storageError(`The file ${file}`, cause).message, { cause })
+    throw new VorldError('bad-option', storageError(`The file ${file}`, cause).message, { cause })
   })
   const checkpoint = decodeCheckpoint(bytes, file)
   if (reset) await checkRightToReset(checkpoint, data)
@@ -66,12 +73,24 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
 
   async function furnish({ calls, reach }: Entered): Promise<void> {
     if (checkpoint.isExposed) reach.expose()
-    for (const page of checkpoint.pages) calls.call(({ keeping }, now) => keeping.restore(now, page))
-    await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))
+    try {
+      // One call makes one write, which lands whole or not at all.
+      await calls.askKeeping<undefined>((keeping, now, done) => {
+        for (const page of checkpoint.pages) keeping.restore(now, page)
+        keeping.sync(now, done)
+      })
+    } catch (cause) {
+      if (!(cause instanceof VorldError)) throw cause
+      throw new VorldError(cause.code, `Restoring ${file} failed, and ${data} has lost nothing. ${cause.message}`, {
+        cause
+      })
+    }
   }
 
-  const options = { data, servePage: false, keep: true, quota: MAX_QUOTA_BYTES }
+  // An export takes a folder that keeps everything for a whole copy, which an inventory does not make it.
+  const keep = checkpoint.scope === 'world' || undefined
+  const options = { data, servePage: false, keep, quota: MAX_QUOTA_BYTES }
   const { peer } = await enterSteered(options, nodePlatform, { isErrand: true, decide, furnish })
   await peer.leave()
-  return [checkpoint, peer.world]
+  return { checkpoint, world: peer.world, bytes: peer.stats().keeping.bytes }
 }

@@ -1,12 +1,36 @@
 // Writes a file that only its owner can read, so that even a power cut leaves the old one or the new one, whole.
-import { open, rename, rm } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { randomBytes } from 'node:crypto'
+import { open, readlink, realpath, rename, rm, stat } from 'node:fs/promises'
+import { dirname, isAbsolute, sep } from 'node:path'
+import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
 
+/** For a file in a data folder. Its draft has a fixed name, so crashes leave one at most. */
 export async function replace(file: string, content: string | Uint8Array): Promise<void> {
-  const name = `${file}.new`
   // A draft that is there already may have another mode, or be a link to elsewhere.
-  await rm(name, { force: true })
+  await rm(`${file}.new`, { force: true })
+  await writeThrough(`${file}.new`, file, content)
+}
+
+/** For a path that the user named, beside which any other file may be the user's too. */
+export async function replaceNamed(path: string, content: string | Uint8Array): Promise<void> {
+  const file = await regularFile(path)
+  await writeThrough(`${file}.${randomBytes(6).toString('hex')}.new`, file, content)
+}
+
+/** Where `path` leads through any links: to a regular file, or to none yet. */
+export async function regularFile(path: string): Promise<string> {
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) =>
+    error.code === 'ENOENT' ? undefined : Promise.reject(error)
+  )
+  if (found?.isFile()) return realpath(path)
+  if (found) throw new VorldError('bad-option', `${path} is not a regular file; name another.`)
+  const link = await readlink(path).catch(ignore)
+  // Not `resolve`, which would undo a `..` without regard to links.
+  return link ? regularFile(isAbsolute(link) ? link : dirname(path) + sep + link) : path
+}
+
+async function writeThrough(name: string, file: string, content: string | Uint8Array): Promise<void> {
   const draft = await open(name, 'wx', 0o600)
   try {
     await draft.writeFile(content)

@@ -49,7 +49,12 @@ export class Borrowing {
   }
 
   /** `take` gets parents before their parts, and nothing for a key that does not exist. */
-  fetch(keys: readonly string[], take: (items: Fetched[]) => void, done: Finished, patienceMs = CALL_TIMEOUT_MS): void {
+  fetch(
+    keys: readonly string[],
+    take: (items: Fetched[], from: Charter) => void,
+    done: Finished,
+    patienceMs = CALL_TIMEOUT_MS
+  ): void {
     const { now, keepers } = this.core
     if (keys.length === 0) return done(true)
     const asked = keys.slice(0, MAX_BATCH)
@@ -58,7 +63,10 @@ export class Borrowing {
       const { response, charter } = outcome
       const fetched = unlessMalformed(() => keepers.items.unpack(response.bundle))
       if (!fetched || response.count === 0) return done(false)
-      take(fetched.filter(({ key }) => covers(charter, positionOf(key))))
+      take(
+        fetched.filter(({ key }) => covers(charter, positionOf(key))),
+        charter
+      )
       const count = Math.min(asked.length, response.count)
       const left = keys.filter((key, index) => index >= count || !covers(charter, positionOf(key)))
       this.fetch(left, take, done, patienceMs)

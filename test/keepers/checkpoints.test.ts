@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest'
+import type { SimulatedPeer } from '../../sim/index.js'
+import { RESEAT_OWNER_MS } from '../../src/world/index.js'
+import { Bank, type Result } from './bank.js'
+
+const collect = (bank: Bank, peer: SimulatedPeer): Result<{ objects: number; records: number }> =>
+  bank.finish(done => peer.world.keeping.collect(peer.now, 'world', () => {}, done))
+
+test('a world is not read from a set that is still gathering it, be that its own or another, until it has had time', () => {
+  const bank = new Bank(3)
+  const [ann, , early] = bank.peers
+  bank.spawn(ann)
+  bank.sim.crash(early)
+  bank.spawn(ann)
+  for (const peer of bank.sim.peers) bank.sim.crash(peer)
+  const back = bank.sim.restart(early)
+  const refusal = { code: 'unreachable', message: expect.stringContaining('gathered') }
+  expect(collect(bank, back)).toMatchObject(refusal)
+  const stranger = bank.join([0, 0])
+  expect(collect(bank, stranger)).toMatchObject(refusal)
+  bank.sim.restart(ann, { wipe: true })
+  bank.wait(RESEAT_OWNER_MS / 1000)
+  expect(collect(bank, stranger).value).toEqual({ objects: 1, records: 0 })
+})
+
+test('a peer that keeps everything gives it all, alone or beside a new set that has nothing', () => {
+  const bank = new Bank(5)
+  const [founder] = bank.peers
+  bank.spawn(founder)
+  bank.transact(founder, t => t.issue('coins', 3))
+  const archivist = bank.sim.add([0, 0, 0], { keepsAll: true })
+  bank.wait(5)
+  for (const peer of bank.sim.peers) bank.sim.crash(peer)
+  const alone = bank.sim.restart(archivist)
+  expect(collect(bank, alone).value).toEqual({ objects: 1, records: 1 })
+  bank.sim.crash(alone)
+  const empty = bank.sim.restart(founder, { wipe: true })
+  bank.until(() => bank.seats(empty).length > 0, 60)
+  expect(collect(bank, bank.sim.restart(alone)).value).toEqual({ objects: 1, records: 1 })
+})
+
+test("a world's counts do not fall when objects are removed or records spent", () => {
+  const bank = new Bank(3)
+  const [ann] = bank.peers
+  const cart = bank.spawn(ann)
+  bank.spawn(ann, { parent: cart })
+  bank.transact(ann, t => t.name('/cart', { object: cart }))
+  expect(collect(bank, ann).value).toEqual({ objects: 2, records: 1 })
+  bank.transact(ann, t => t.name('/cart', null))
+  ann.world.remove(ann.now, cart)
+  bank.wait(30)
+  expect(collect(bank, ann).value).toEqual({ objects: 2, records: 1 })
+})
