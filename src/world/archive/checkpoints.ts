@@ -89,6 +89,7 @@ export class Checkpoints {
         fetch(listed, then)
       })
     }
+    // A new set may have been given an item only after its range was read.
     const isLacking = ({ key, hash, isSaved }: Item): boolean => !isSaved || (hasCopy && written.get(key) !== hash)
     const next: Finished = isWhole => {
       if (!isWhole || isGathering)
