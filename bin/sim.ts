@@ -7,7 +7,7 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/index.js'
-import type { Movement, RunOptions, TraceOptions } from '../sim/index.js'
+import type { Movement, Protocol, RunOptions, TraceOptions } from '../sim/index.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../sim/settings.js'
 import { integerIn, numberIn, UsageError } from './flags.js'
 import { addTraceFlags, checkTraceFlags } from './trace-flags.js'
@@ -23,6 +23,8 @@ interface SimFlags extends TraceOptions {
   size?: number
   waypoints?: boolean
   stay?: number
+  protocol: string
+  parameter?: Record<string, number>
   aoi: number
   maxSpeed?: number
   exit: 'leave' | 'crash'
@@ -84,6 +86,12 @@ export function addSimCommand(program: Command): void {
     .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
     .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
     .optionsGroup('World:')
+    .option(
+      '--protocol <name|file>',
+      'vorld, mesh, broadcast, ring, server, grid, multicast, von, von-shrinking, or a module',
+      'vorld'
+    )
+    .option('--parameter <name=n>', "sets one of another protocol's parameters; may be repeated", withParameter)
     .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
     .option(
       '--max-speed <m/s>',
@@ -129,16 +137,23 @@ export function addSimCommand(program: Command): void {
       }
       const simulator = await import('../sim/index.js')
       try {
-        simulate(simulator, flags)
+        simulate(simulator, flags, await simulator.loadProtocol(flags.protocol))
       } catch (error) {
         throw error instanceof simulator.InputError ? new UsageError(error.message) : error
       }
     })
 }
 
-function simulate(simulator: Simulator, flags: SimFlags): void {
+function withParameter(text: string, earlier: Record<string, number> | undefined): Record<string, number> {
+  const [, name, value] = /^(\w+)=(.*)$/.exec(text) ?? []
+  if (name === undefined) throw new InvalidArgumentError('It must be a name and a number, as in threshold=0.5.')
+  return { ...earlier, [name]: numberIn(0, 1e12)(value) }
+}
+
+function simulate(simulator: Simulator, flags: SimFlags, protocol: Protocol | undefined): void {
+  if (flags.parameter && !protocol) throw new UsageError('--parameter needs a --protocol other than vorld')
   const { movement, topSpeed } = movementFor(simulator, flags)
-  const options = runOptions(flags)
+  const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
   simulator.checkRun(movement, options)
   const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
   if (topSpeed > 1.01 * speedLimit(flags)) {

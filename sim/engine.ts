@@ -54,6 +54,7 @@ export class Engine implements Simulation {
   readonly sheets: SheetCache | undefined
   /** Decides which writes survive a crash. */
   readonly mishaps: Random
+  readonly servers: Peer[] = []
   private readonly alive = new Set<Peer>()
   private readonly ids = new Set<string>()
   private readonly seeds: Random
@@ -73,7 +74,7 @@ export class Engine implements Simulation {
     this.cards = new Cards(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
     this.joins = new Joins(this.network)
-    this.traffic = new Traffic(this.wheel, this.alive)
+    this.traffic = new Traffic(this.wheel, this.alive, this.servers)
     this.sheets = this.settings.objects && createSheetCache()
   }
 
@@ -104,6 +105,16 @@ export class Engine implements Simulation {
     this.ids.add(id)
     const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
     return this.start(index, id, this.cards.first(index, `Peer ${index}`, isBrowser), position, options)
+  }
+
+  /** Before any peer. It never fails, and is in none of the peers' figures. */
+  addServer(): void {
+    const index = this.network.paths.servers++
+    const card = this.cards.first(index, `Server ${index}`)
+    const random = streamFor(this.settings.seed, card.name)
+    const server = new Peer(this, index, card.name, card, STILL, random, {}, new Volume(false))
+    this.servers.push((this.network.directory[index] = server))
+    server.whenAwake((overlay, now) => overlay.found(now))
   }
 
   move(peer: Peer, motion: Motion): void {
@@ -181,7 +192,7 @@ export class Engine implements Simulation {
 
   heal(): void {
     this.network.paths.heal()
-    for (const peer of this.alive) {
+    for (const peer of [...this.alive, ...this.servers]) {
       for (const end of peer.ends.values()) end.resumeAfterHealing()
       peer.objects?.lines.resumeAfterHealing()
     }

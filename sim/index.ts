@@ -1,4 +1,6 @@
 // The simulator as scripts, tests and the command line see it.
+export { BASELINES, loadProtocol } from './baselines/index.js'
+export type { Protocol } from './baselines/protocol.js'
 export { createSimulation, type OverlayFactory, type WorldFactory } from './engine.js'
 export { InputError } from './errors.js'
 export type { Usage } from './metrics/traffic.js'

@@ -17,6 +17,7 @@ import { Cpu } from './cpu.js'
 import type { Volume } from './disk.js'
 import type { Engine } from './engine.js'
 import { record } from './log.js'
+import { headersFor } from './network/headers.js'
 import type { LinkEnd } from './network/link.js'
 import { PeerObjects } from './objects.js'
 import { MAX_RUN_SECONDS } from './settings.js'
@@ -25,6 +26,24 @@ import type { Alarm } from './wheel.js'
 
 const NEVER = 1000 * MAX_RUN_SECONDS + 1
 const SHORTCUTS = 64
+
+/** As much of an overlay as a run of movement calls. */
+export type Participant = Pick<
+  Overlay,
+  | 'deadline'
+  | 'isPlaced'
+  | 'advance'
+  | 'found'
+  | 'join'
+  | 'leave'
+  | 'move'
+  | 'look'
+  | 'accept'
+  | 'opened'
+  | 'closed'
+  | 'receive'
+  | 'drained'
+>
 
 export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   isAlive = true
@@ -53,6 +72,9 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   // What it has used since `meteredSinceMs`.
   meteredSinceMs: number
   bytes = 0
+  bytesIn = 0
+  headerBytes = 0
+  headerBytesIn = 0
   frames = 0
   dials = 0
   mostLinks = 0
@@ -100,6 +122,11 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   get world(): SharedWorld {
     if (this.objects !== undefined) return this.objects.world
     throw new Error(this.isAlive ? 'this simulation has no `objects` setting' : `peer ${this.id} has gone`)
+  }
+
+  /** Of another protocol. It has no avatar, and the network favours it. */
+  get isServer(): boolean {
+    return this.index < this.engine.network.paths.servers
   }
 
   get isBrowser(): boolean {
@@ -214,7 +241,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     end.isOpen = false
     this.objects?.gossip.unlinked(end)
     this.linkCount--
-    this.engine.traffic.linksChanged(-1)
+    if (!this.isServer) this.engine.traffic.linksChanged(-1)
   }
 
   /** Only after the overlay has had its say, since it may drop one link to make room for another. */
@@ -222,15 +249,28 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     if (end.isClosed) return
     end.isOpen = true
     this.mostLinks = Math.max(this.mostLinks, ++this.linkCount)
-    this.engine.traffic.linksChanged(1)
+    if (!this.isServer) this.engine.traffic.linksChanged(1)
     this.engine.dht?.connect(this)
     this.objects?.gossip.linked(end)
   }
 
-  wrote(bytes: number): void {
+  wrote(bytes: number, isMulticast = false): void {
     this.bytes += bytes
+    this.headerBytes += headersFor(bytes, isMulticast)
     this.traffic.sent += bytes
     this.frames++
+  }
+
+  read(bytes: number, isMulticast = false): void {
+    this.bytesIn += bytes
+    this.headerBytesIn += headersFor(bytes, isMulticast)
+    this.traffic.received += bytes
+  }
+
+  /** For bytes that are counted as part of a frame, and not carried. */
+  lent(bytes: number, receiver: Peer): void {
+    this.bytes += bytes
+    receiver.bytesIn += bytes
   }
 
   dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {

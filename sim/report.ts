@@ -2,12 +2,14 @@
 import type { Summary } from './run.js'
 
 export function formatSummary(summary: Summary): string {
-  const { consistency, drift, bytesPerPeerSecond: bytes, links, joins, dht, recoverySeconds } = summary
+  const { consistency, drift, updateAge, withHeaders, servers, links, joins, dht, recoverySeconds } = summary
   const { seconds, hops, unfinished } = joins
   const rows = [
     ['consistency', `${percent(consistency.recall)} of neighbours seen, ${percent(consistency.ghosts)} ghosts`],
     ['drift', `mean ${figure(drift.mean, 'm')}, p99 ${figure(drift.p99, 'm')}`],
-    ['bandwidth', `mean ${figure(bytes.mean, 'B/s')} a peer, busiest ${figure(bytes.max, 'B/s')}`],
+    ['update age', `mean ${figure(updateAge.mean, 's')}, p99 ${figure(updateAge.p99, 's')}`],
+    ['upload', rates(summary.bytesPerPeerSecond, withHeaders.up)],
+    ['download', rates(summary.bytesDownPerPeerSecond, withHeaders.down)],
     ['frames', `${figure(summary.framesPerPeerSecond.mean)} a peer and second`],
     ['links', `mean ${figure(links.mean)}, max ${links.max}`],
     ['dials', `${figure(summary.dialsPerPeerSecond.mean)} a peer and second`],
@@ -16,11 +18,22 @@ export function formatSummary(summary: Summary): string {
     ['join hops', `mean ${figure(hops.mean)} (${figure(joins.dhtRounds.mean)} in the DHT), p99 ${figure(hops.p99)}`],
     ['DHT', dht === null ? 'off' : `${figure(dht.messagesPerPeerSecond)} messages a peer and second, beside the above`]
   ]
+  if (servers) {
+    const { count, up, upWithHeaders, down } = servers
+    rows.push([
+      'servers',
+      `${count}: ${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers), ${figure(down)} down`
+    ])
+  }
   if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
   else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])
   const peers = `${summary.peers} ${summary.peers === 1 ? 'peer' : 'peers'}`
   const title = `${peers}, seed ${summary.seed}, measured from ${summary.from} s to ${summary.to} s`
   return [title, ...rows.map(([name, text]) => `  ${name.padEnd(13)}${text}`)].join('\n')
+}
+
+function rates({ mean, max }: Summary['bytesPerPeerSecond'], withHeaders: number | null): string {
+  return `mean ${figure(mean, 'B/s')} a peer (${figure(withHeaders)} with headers), busiest ${figure(max, 'B/s')}`
 }
 
 function figure(value: number | null, unit?: string): string {

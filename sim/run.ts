@@ -1,5 +1,7 @@
 // Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
 import type { Vector3 } from '../overlay/index.js'
+import { engineFor } from './baselines/index.js'
+import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './chance.js'
 import { Engine, type OverlayFactory } from './engine.js'
 import { InputError } from './errors.js'
@@ -19,6 +21,9 @@ export interface View {
 export interface RunOptions {
   settings?: Partial<Settings>
   createOverlay?: OverlayFactory
+  /** In Vorld's place, with these parameters. */
+  protocol?: Protocol
+  parameters?: Parameters
   /** How an agent goes at its last step. Default `leave`. */
   exit?: 'leave' | 'crash'
   /** Default: the start. */
@@ -70,7 +75,10 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
   checkRun(movement, options)
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
-  const engine = new Engine(options.settings ?? {}, options.createOverlay)
+  const { settings = {}, protocol, parameters, createOverlay } = options
+  const engine = protocol
+    ? engineFor(protocol, parameters, settings, movement.area)
+    : new Engine(settings, createOverlay)
   const stage = stageOn(engine, movement, options.exit ?? 'leave')
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   engine.wheel.after(measureFromMs, () => engine.startMeasuring())

@@ -1,4 +1,5 @@
 // Holds what a sample of peers sees against where everyone truly is.
+import type { Sighting } from '../../overlay/index.js'
 import { someOf, streamFor, type Random } from '../chance.js'
 import type { Engine } from '../engine.js'
 import type { Peer } from '../peer.js'
@@ -19,6 +20,8 @@ export interface Accuracy {
   consistency: { recall: number | null; ghosts: number | null; pairs: number }
   /** Metres between the listed and the true position. */
   drift: Spread
+  /** Seconds since the avatar's owner made the update that its listed position rests on. */
+  updateAge: Spread
 }
 
 export class Consistency {
@@ -26,6 +29,7 @@ export class Consistency {
   private listed = 0
   private ghosts = 0
   private readonly drift = new Histogram()
+  private readonly ages = new Histogram()
   private readonly random: Random
 
   constructor(private readonly engine: Engine) {
@@ -36,7 +40,8 @@ export class Consistency {
     const { due, drift } = this
     return {
       consistency: { recall: ratio(drift.count, due), ghosts: ratio(this.ghosts, this.listed), pairs: due },
-      drift: drift.spread
+      drift: drift.spread,
+      updateAge: this.ages.spread
     }
   }
 
@@ -50,19 +55,21 @@ export class Consistency {
     const [dueBefore, seenBefore] = [this.due, this.drift.count]
     for (const watcher of someOf(this.random, settled, WATCHERS)) {
       const [x, , z] = watcher.position
-      const view = new Map<Peer, readonly number[]>()
-      for (const { card, position } of watcher.overlay.look(watcher.now)) {
-        const other = this.engine.ownerOf(card)
+      const view = new Map<Peer, Sighting>()
+      for (const sighting of watcher.overlay.look(watcher.now)) {
+        const other = this.engine.ownerOf(sighting.card)
         this.listed++
         if (other === watcher || view.has(other) || this.isGhost(other, x, z)) this.ghosts++
-        view.set(other, position)
+        view.set(other, sighting)
       }
       watcher.arm()
       for (const i of grid.near(x, z)) {
         if (settled[i] === watcher) continue
         this.due++
-        const seenAt = view.get(settled[i])
-        if (seenAt !== undefined) this.drift.add(Math.sqrt((seenAt[0] - xs[i]) ** 2 + (seenAt[2] - zs[i]) ** 2))
+        const seen = view.get(settled[i])
+        if (seen === undefined) continue
+        this.drift.add(Math.sqrt((seen.position[0] - xs[i]) ** 2 + (seen.position[2] - zs[i]) ** 2))
+        this.ages.add(Math.max(0, seen.ageMs / 1000))
       }
     }
     return ratio(this.drift.count - seenBefore, this.due - dueBefore) ?? 1

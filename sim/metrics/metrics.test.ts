@@ -36,7 +36,7 @@ test('recovery is timed to the start of three good samples in a row', () => {
 test('consistency counts the missed, the misplaced, the distant and the long gone', () => {
   const views = new Map<string, Array<[Peer, Vector3]>>()
   const engine = new Engine({ aoi: 50 }, ({ card }) => {
-    const look = () => (views.get(card.id) ?? []).map(([peer, position]) => ({ card: peer.card, position }))
+    const look = () => (views.get(card.id) ?? []).map(([peer, position]) => ({ card: peer.card, position, ageMs: 250 }))
     return { deadline: Infinity, found() {}, look } as unknown as Overlay
   })
   const [a, b, distant, gone, justGone] = [0, 10, 500, 5, 5].map(x => engine.add([x, 0, 0], { via: 'found' }))
@@ -52,6 +52,7 @@ test('consistency counts the missed, the misplaced, the distant and the long gon
   expect(consistency.sample()).toBe(0.5)
   expect(consistency.accuracy).toEqual({
     consistency: { recall: 0.5, ghosts: 0.5, pairs: 2 },
-    drift: { mean: 2, p99: 2, max: 2 }
+    drift: { mean: 2, p99: 2, max: 2 },
+    updateAge: { mean: 0.25, p99: 0.25, max: 0.25 }
   })
 })

@@ -9,6 +9,11 @@ import { ratio, rounded, type Spread } from './histogram.js'
 export interface Usage {
   peerSeconds: number
   bytesPerPeerSecond: { mean: number | null; max: number }
+  bytesDownPerPeerSecond: { mean: number | null; max: number }
+  /** The means again, with the transports' headers. */
+  withHeaders: { up: number | null; down: number | null }
+  /** Only for a protocol that has some. Bytes a second, of all together and of the busiest. */
+  servers?: { count: number; up: number; down: number; upWithHeaders: number; busiestUp: number }
   framesPerPeerSecond: { mean: number | null }
   dialsPerPeerSecond: { mean: number | null }
   links: { mean: number | null; max: number }
@@ -26,20 +31,28 @@ export interface Usage {
 class Totals {
   peerMs = 0
   bytes = 0
+  bytesIn = 0
+  headerBytes = 0
+  headerBytesIn = 0
   frames = 0
   dials = 0
   mostLinks = 0
   busiest = 0
+  busiestIn = 0
 
   add(peer: Peer, now: number): void {
     const livedMs = now - peer.meteredSinceMs
     this.peerMs += livedMs
     this.bytes += peer.bytes
+    this.bytesIn += peer.bytesIn
+    this.headerBytes += peer.headerBytes
+    this.headerBytesIn += peer.headerBytesIn
     this.frames += peer.frames
     this.dials += peer.dials
     this.mostLinks = Math.max(this.mostLinks, peer.mostLinks)
     // One frame in a life of a millisecond is no rate.
     this.busiest = Math.max(this.busiest, peer.bytes / Math.max(1, livedMs / 1000))
+    this.busiestIn = Math.max(this.busiestIn, peer.bytesIn / Math.max(1, livedMs / 1000))
   }
 }
 
@@ -51,7 +64,8 @@ export class Traffic {
 
   constructor(
     private readonly wheel: Wheel,
-    private readonly alive: ReadonlySet<Peer>
+    private readonly alive: ReadonlySet<Peer>,
+    private readonly servers: readonly Peer[]
   ) {}
 
   linksChanged(by: number): void {
@@ -68,9 +82,9 @@ export class Traffic {
     this.retired = new Totals()
     this.linkMs = 0
     this.linksChangedAtMs = this.wheel.now
-    for (const peer of this.alive) {
+    for (const peer of [...this.alive, ...this.servers]) {
       peer.meteredSinceMs = this.wheel.now
-      peer.bytes = peer.frames = peer.dials = 0
+      peer.bytes = peer.bytesIn = peer.headerBytes = peer.headerBytesIn = peer.frames = peer.dials = 0
       peer.mostLinks = peer.linkCount
     }
   }
@@ -83,6 +97,9 @@ export class Traffic {
     return {
       peerSeconds: totals.peerMs / 1000,
       bytesPerPeerSecond: { mean: rate(totals.bytes), max: rounded(totals.busiest) },
+      bytesDownPerPeerSecond: { mean: rate(totals.bytesIn), max: rounded(totals.busiestIn) },
+      withHeaders: { up: rate(totals.bytes + totals.headerBytes), down: rate(totals.bytesIn + totals.headerBytesIn) },
+      ...(this.servers.length > 0 && { servers: this.serverUsage() }),
       framesPerPeerSecond: { mean: rate(totals.frames) },
       dialsPerPeerSecond: { mean: rate(totals.dials) },
       links: { mean: ratio(this.linkMs, totals.peerMs), max: totals.mostLinks },
@@ -103,5 +120,15 @@ export class Traffic {
               dialsPerPeerSecond: rate(dht.counts.dials)
             }
     }
+  }
+
+  private serverUsage(): Usage['servers'] {
+    const count = this.servers.length
+    const totals = new Totals()
+    for (const server of this.servers) totals.add(server, this.wheel.now)
+    const [up, down, upWithHeaders] = [totals.bytes, totals.bytesIn, totals.bytes + totals.headerBytes].map(
+      bytes => ratio(1000 * count * bytes, totals.peerMs) ?? 0
+    )
+    return { count, up, down, upWithHeaders, busiestUp: rounded(totals.busiest) }
   }
 }

@@ -11,6 +11,8 @@ export interface Movement {
   /** A whole number. */
   readonly startSeconds: number
   readonly endMs: number
+  /** The square that the agents keep to, give or take a turn: its corner and its side. */
+  readonly area: { readonly x: number; readonly z: number; readonly size: number }
   /** When something next happens; infinite when nothing is left. */
   readonly nextMs: number
   /** Plays all that happens at `nextMs`. */

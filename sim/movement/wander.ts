@@ -43,6 +43,7 @@ export function wander(options: WanderOptions): Movement {
     ids: visits.map((_, agent) => String(agent)),
     startSeconds: 0,
     endMs,
+    area: { x: 0, z: 0, size },
     get nextMs() {
       return nextMs
     },

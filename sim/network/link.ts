@@ -147,7 +147,7 @@ export class LinkEnd implements Alarm, Neighbour {
     const { peer } = this
     const { frames } = this.network
     if (!this.isClosed) {
-      peer.traffic.received += this.sizeOf(arrival)
+      if (arrival !== CLOSED) peer.read(this.sizeOf(arrival))
       if (arrival === CLOSED) {
         this.abandon()
         peer.overlay.closed(peer.now, this.id)

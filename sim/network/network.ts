@@ -42,7 +42,7 @@ export class Network {
   departureMs(peer: Peer, bytes: number): number {
     const { settings, wheel } = this
     const readyMs = peer.cpu === undefined ? wheel.now : wheel.now + Math.round(peer.cpu.backlogMs)
-    if (settings.uploadCap === Infinity) return readyMs
+    if (settings.uploadCap === Infinity || peer.isServer) return readyMs
     peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, readyMs) + (1000 * bytes) / settings.uploadCap
     return Math.floor(peer.uplinkFreeMs)
   }

@@ -15,6 +15,8 @@ interface Partition {
 
 export class Paths {
   readonly random: Random
+  /** The first so many indices are servers, which anyone can reach. */
+  servers = 0
   private readonly latencySalt: number
   private readonly blockSalt: number
   private readonly blockedPairs = new Set<number>()
@@ -38,7 +40,11 @@ export class Paths {
 
   isBlocked(a: number, b: number): boolean {
     if (this.blockedPairs.size > 0 && this.blockedPairs.has(pairKey(a, b))) return true
-    return this.settings.blocked > 0 && pairShare(this.blockSalt, a, b) < this.settings.blocked
+    return (
+      this.settings.blocked > 0 &&
+      Math.min(a, b) >= this.servers &&
+      pairShare(this.blockSalt, a, b) < this.settings.blocked
+    )
   }
 
   /** Without `inside`, each peer falls on either side by the toss of a coin, those yet to come included. */

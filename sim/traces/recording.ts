@@ -104,6 +104,18 @@ class Playback implements Trace {
     this.topSpeed = Math.sqrt(topSquare)
   }
 
+  get area(): Trace['area'] {
+    const [[x, width], [z, depth]] = [2, 3].map(axis => {
+      let [low, high] = [Infinity, -Infinity]
+      for (let at = axis; at < this.values.length; at += 4) {
+        low = Math.min(low, this.values[at])
+        high = Math.max(high, this.values[at])
+      }
+      return [low, high - low]
+    })
+    return { x, z, size: Math.max(width, depth) }
+  }
+
   get nextMs(): number {
     return this.played < this.following.length ? this.values[4 * this.played] | 0 : Infinity
   }

@@ -1,0 +1,61 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { BASELINES, InputError, loadProtocol, runMovement, sizeFor, wander, type Protocol } from '../index.js'
+import type { RunOptions } from '../run.js'
+
+function run(protocol: Protocol | undefined, peers: number, options: RunOptions & { size?: number } = {}) {
+  const { size = sizeFor(peers, 50, 6) } = options
+  const movement = wander({ peers, durationSeconds: 16, speed: 3, size, seed: 1 })
+  return runMovement(movement, { protocol, settings: { maxSpeed: 3.5 }, measureFrom: 10, ...options })
+}
+
+test.each(Object.keys(BASELINES))('%s sees its neighbours, and none who have crashed', name => {
+  const { consistency, drift, joins } = run(BASELINES[name], 14, { crash: { at: 4.5, share: 0.2 }, measureFrom: 14 })
+  expect(consistency.recall).toBeGreaterThan(0.97)
+  expect(consistency.ghosts).toBe(0)
+  expect(drift.mean).toBeLessThan(name === 'ring' ? 1 : 0.15)
+  expect(joins.unfinished).toBe(0)
+})
+
+test("a broadcast's download grows with the world, and a grid of groups stops that", () => {
+  const growthOf = (name: string): number => {
+    const [small, large] = [30, 120].map(peers => run(BASELINES[name], peers).bytesDownPerPeerSecond.mean!)
+    return large / small
+  }
+  expect(growthOf('broadcast')).toBeGreaterThan(3)
+  expect(growthOf('multicast')).toBeLessThan(1.7)
+})
+
+test("servers' bytes are counted apart, and add up to what their clients get and send", () => {
+  const { servers, bytesPerPeerSecond, bytesDownPerPeerSecond, links } = run(BASELINES.server, 20)
+  expect(servers!.up / (20 * bytesDownPerPeerSecond.mean!)).toBeCloseTo(1, 1)
+  expect(servers!.down / (20 * bytesPerPeerSecond.mean!)).toBeCloseTo(1, 1)
+  expect(links).toEqual({ mean: 1, max: 1 })
+})
+
+test('a shrinking radius keeps to its links in a crowd, and pays in sight', () => {
+  const { links, consistency } = run(BASELINES['von-shrinking'], 24, { size: 30, parameters: { links: 12 } })
+  expect(links.mean).toBeLessThan(14)
+  expect(consistency.recall).toBeLessThan(0.7)
+})
+
+test('a module of its own runs with its parameters', async () => {
+  const protocol = await loadProtocol(join(import.meta.dirname, '../../examples/protocol.js'))
+  const { consistency, framesPerPeerSecond } = run(protocol, 8, { parameters: { tickMs: 200 } })
+  expect([consistency.recall, framesPerPeerSecond.mean]).toEqual([1, 5])
+  expect(() => run(protocol, 8, { parameters: { tick: 200 } })).toThrow('no parameter tick; it has tickMs')
+  await expect(loadProtocol('carrier-pigeon')).rejects.toThrow(InputError)
+  await expect(loadProtocol('missing.js')).rejects.toThrow('cannot load missing.js')
+})
+
+test('a peer cannot write to one that it has not heard of', () => {
+  const guesser: Protocol = {
+    createPeer: host => ({
+      join: () => host.placed(0),
+      tick: () => host.send(host.address + 1, { type: 0 }),
+      receive() {},
+      look: () => []
+    })
+  }
+  expect(() => run(guesser, 3)).toThrow('not heard of')
+})

@@ -1,0 +1,90 @@
+// The protocols that Vorld is compared with, and how one takes its place in a simulation.
+import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Overlay } from '../../overlay/index.js'
+import { Engine } from '../engine.js'
+import { InputError } from '../errors.js'
+import type { Settings } from '../settings.js'
+import { Encoding } from './encoding.js'
+import { Groups } from './groups.js'
+import { mesh } from './mesh.js'
+import { broadcast, multicast } from './multicast.js'
+import type { Parameters, Protocol, World } from './protocol.js'
+import { ring } from './ring.js'
+import { grid, server } from './servers.js'
+import { Station, type Shared } from './station.js'
+import { von, vonShrinking } from './von.js'
+
+const MAX_SERVERS = 1024
+
+export const BASELINES: Readonly<Record<string, Protocol>> = {
+  mesh,
+  broadcast,
+  ring,
+  server,
+  grid,
+  multicast,
+  von,
+  'von-shrinking': vonShrinking
+}
+
+/** A baseline by its name, or the default export of a module; undefined for `vorld`. */
+export async function loadProtocol(name: string): Promise<Protocol | undefined> {
+  if (name === 'vorld') return undefined
+  if (Object.hasOwn(BASELINES, name)) return BASELINES[name]
+  if (!/\.[cm]?[jt]s$/.test(name))
+    throw new InputError(
+      `there is no protocol ${name}: name a .js file, or one of vorld, ${Object.keys(BASELINES).join(', ')}`
+    )
+  const loaded = (await import(pathToFileURL(resolve(name)).href).catch((error: Error) => {
+    throw new InputError(`cannot load ${name}: ${error.message.split('\n')[0]}`)
+  })) as { default?: Partial<Protocol> }
+  if (typeof loaded.default?.createPeer === 'function') return loaded.default as Protocol
+  throw new InputError(`${name} must export, as its default, an object with the function createPeer`)
+}
+
+/** Its defaults, under what was given. */
+export function parametersOf({ parameters = {} }: Protocol, given: Parameters = {}): Parameters {
+  const names = [...new Set(['tickMs', ...Object.keys(parameters)])]
+  const unknown = Object.keys(given).find(name => !names.includes(name))
+  if (unknown !== undefined)
+    throw new InputError(`the protocol has no parameter ${unknown}; it has ${names.join(', ')}`)
+  const all = { ...parameters, ...given }
+  if (all.tickMs !== undefined && !(Number.isInteger(all.tickMs) && all.tickMs >= 1))
+    throw new InputError('the parameter tickMs must be a whole number above 0')
+  if (all.cell < 0.05 && parameters === multicast.parameters)
+    throw new InputError('the parameter cell must be at least 0.05')
+  return all
+}
+
+export function engineFor(
+  protocol: Protocol,
+  given: Parameters | undefined,
+  settings: Partial<Settings>,
+  area: World['area']
+): Engine {
+  const parameters = parametersOf(protocol, given)
+  const count = protocol.countServers?.(parameters) ?? 0
+  if (!(count >= Number(protocol.countServers !== undefined) && count <= MAX_SERVERS))
+    throw new InputError(`a protocol with servers has 1 to ${MAX_SERVERS}, not ${count}`)
+  if (settings.browsers) throw new InputError('only vorld can run peers that cannot listen')
+  // The simulator itself calls only a participant's part of an overlay.
+  const engine = new Engine(
+    { ...settings, clockSkew: 0, dht: false },
+    options => new Station(shared, options) as unknown as Overlay
+  )
+  const { network } = engine
+  const world = { aoi: engine.settings.aoi, maxSpeed: engine.settings.maxSpeed, area }
+  const servers = Array.from({ length: count }, (_, index) => index)
+  const shared: Shared = {
+    protocol,
+    parameters,
+    world,
+    servers,
+    network,
+    encoding: new Encoding(world),
+    groups: new Groups(network)
+  }
+  for (const _ of servers) engine.addServer()
+  return engine
+}

@@ -1,0 +1,257 @@
+// Runs one peer or server of a protocol on the simulator's links, where Vorld's overlay would be.
+import { LOOK_REACH, Reader, Writer } from '../../overlay/index.js'
+import type { Contact, LinkId, Motion, OverlayOptions, Sighting, Vector3 } from '../../overlay/index.js'
+import { indexOfKey } from '../cards.js'
+import type { Network } from '../network/network.js'
+import type { Participant, Peer } from '../peer.js'
+import { Channels, type Channel } from './channels.js'
+import type { Encoding } from './encoding.js'
+import type { Groups, Subscriber } from './groups.js'
+import type { Address, Agent, Host, Message, Parameters, Protocol, Server, State, World } from './protocol.js'
+import { metresApart, xAt, zAt } from './reckoning.js'
+
+const DEFAULT_TICK_MS = 100
+const SWEEP_MS = 500
+/** Messages that wait for one dial, or for one link to drain. The oldest go first. */
+const MAX_WAITING = 256
+
+/** What the stations of one run share. */
+export interface Shared {
+  readonly protocol: Protocol
+  readonly parameters: Parameters
+  readonly world: World
+  readonly servers: readonly Address[]
+  readonly network: Network
+  readonly encoding: Encoding
+  readonly groups: Groups
+}
+
+interface Outbox {
+  messages: Message[]
+  isReliable: boolean
+}
+
+const writer = new Writer(1 << 24)
+const reader = new Reader()
+
+export class Station implements Participant, Host, Subscriber {
+  deadline = Infinity
+  isPlaced = false
+  readonly peer: Peer
+  readonly random: () => number
+  private readonly channels: Channels
+  private readonly outboxes = new Map<Address, Outbox>()
+  /** Those whose cards it has. */
+  private readonly known = new Set<Address>()
+  private course: State
+  private running: Server | undefined = undefined
+  private sweepAt = 0
+
+  constructor(
+    private readonly shared: Shared,
+    { host, position, random }: OverlayOptions
+  ) {
+    this.peer = host as Peer
+    this.random = random
+    this.channels = new Channels(this.peer, shared.network.directory)
+    this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
+  }
+
+  get address(): Address {
+    return this.peer.index
+  }
+
+  get now(): number {
+    return this.shared.network.wheel.now
+  }
+
+  get world(): World {
+    return this.shared.world
+  }
+
+  get parameters(): Parameters {
+    return this.shared.parameters
+  }
+
+  get servers(): readonly Address[] {
+    return this.shared.servers
+  }
+
+  avatar(): State {
+    const { course, now } = this
+    const seconds = (now - course.at) / 1000
+    return { ...course, at: now, x: course.x + course.vx * seconds, z: course.z + course.vz * seconds }
+  }
+
+  send(to: Address, message: Message, isReliable = true): void {
+    if (to === this.address || !(this.known.has(to) || this.servers.includes(to)))
+      throw new RangeError(`${this.address} writes to ${to}, which is itself or which it has not heard of`)
+    const outbox = this.outboxes.get(to) ?? { messages: [], isReliable }
+    this.outboxes.set(to, outbox)
+    outbox.isReliable ||= isReliable
+    if (outbox.messages.push(message) > MAX_WAITING && !this.isWritable(to)) outbox.messages.shift()
+    if (!this.channels.get(to)) this.channels.dial(to, this.now)
+  }
+
+  hangUp(to: Address): void {
+    const channel = this.channels.get(to)
+    if (!channel) return
+    this.flush(to)
+    this.outboxes.delete(to)
+    this.channels.close(channel)
+  }
+
+  subscribe(group: number): void {
+    this.shared.groups.add(group, this)
+  }
+
+  unsubscribe(group: number): void {
+    this.shared.groups.delete(group, this)
+  }
+
+  multicast(group: number, message: Message): void {
+    this.shared.groups.cast(group, this.peer, this.frameOf([message]).slice())
+  }
+
+  placed(hops: number): void {
+    this.isPlaced = true
+    this.peer.placed(hops)
+  }
+
+  found(): void {
+    this.begin(undefined)
+  }
+
+  join(_: number, [contact]: readonly Contact[]): void {
+    this.known.add(indexOfKey(contact.key))
+    this.begin(indexOfKey(contact.key))
+  }
+
+  advance(): void {
+    const { now, parameters } = this
+    this.deadline = now + (parameters.tickMs ?? DEFAULT_TICK_MS)
+    this.running!.tick()
+    this.flushAll()
+    if (now < this.sweepAt) return
+    this.sweepAt = now + SWEEP_MS
+    for (const channel of this.channels.sweep(now)) if (!channel.isBackedUp) this.write(channel, [], true)
+    for (const to of this.outboxes.keys()) if (!this.channels.get(to)) this.outboxes.delete(to)
+  }
+
+  leave(): void {
+    this.agent?.leave?.()
+    this.flushAll()
+    for (const channel of this.channels.byId.values()) this.channels.close(channel)
+  }
+
+  move(_: number, { position: [x, , z], velocity: [vx, , vz] = [0, 0, 0] }: Motion): void {
+    this.course = { id: this.address, at: this.now, x, z, vx, vz }
+  }
+
+  look(): Sighting[] {
+    const { now, world, address } = this
+    const self = this.avatar()
+    const sightings: Sighting[] = []
+    for (const state of this.agent?.look() ?? []) {
+      if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
+      const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
+      const still = { orientation: null, animation: 0, animationSeconds: 0 }
+      const [{ card }, linked] = [this.shared.network.directory[state.id], this.isWritable(state.id)]
+      sightings.push({ card, position, velocity: [state.vx, 0, state.vz], linked, ageMs: now - state.at, ...still })
+    }
+    return sightings
+  }
+
+  accept(_: number, key: Uint8Array): LinkId {
+    return this.channels.accept(indexOfKey(key), this.now).id
+  }
+
+  opened(_: number, link: LinkId): void {
+    const channel = this.channels.byId.get(link)
+    if (channel) this.flush(this.channels.open(channel, this.now).address)
+  }
+
+  closed(_: number, link: LinkId): void {
+    const channel = this.channels.byId.get(link)
+    if (channel) this.channels.forget(channel)
+  }
+
+  drained(_: number, link: LinkId): void {
+    const channel = this.channels.byId.get(link)
+    if (channel) this.flush(Object.assign(channel, { isBackedUp: false }).address)
+  }
+
+  receive(_: number, link: LinkId, frame: Uint8Array): void {
+    const channel = this.channels.byId.get(link)
+    if (!channel) return
+    channel.heardAt = this.now
+    if (this.hearCast(channel.address, frame)) channel.usedAt = this.now
+  }
+
+  /** Says whether the frame held a message. */
+  hearCast(from: Address, frame: Uint8Array): boolean {
+    const { now } = this
+    reader.reset(frame)
+    const sentAt = now - ((now - reader.u16()) & 0xffff)
+    const messages: Array<Required<Message>> = []
+    while (!reader.isDone) messages.push(this.shared.encoding.read(reader, sentAt))
+    this.meet(from, from)
+    for (const message of messages) {
+      for (const { id } of message.states) this.meet(id, from)
+      for (const id of message.peers) this.meet(id, from)
+      this.running?.receive(from, message)
+    }
+    this.flushAll()
+    return messages.length > 0
+  }
+
+  private get agent(): Agent | undefined {
+    return this.peer.isServer ? undefined : (this.running as Agent | undefined)
+  }
+
+  private begin(contact: Address | undefined): void {
+    const { protocol } = this.shared
+    this.running ??= this.peer.isServer ? protocol.createServer!(this) : protocol.createPeer(this)
+    this.deadline = Math.min(this.deadline, this.now + 1)
+    this.agent?.join(contact)
+    this.flushAll()
+  }
+
+  /** Whoever first names a peer sends its card along. That is charged, and takes no time. */
+  private meet(id: Address, from: Address): void {
+    if (id === this.address || this.known.has(id)) return
+    const { directory } = this.shared.network
+    this.known.add(id)
+    directory[from].lent(directory[id].card.bytes.length, this.peer)
+  }
+
+  private isWritable(to: Address): boolean {
+    const channel = this.channels.get(to)
+    return channel !== undefined && channel.isOpen && !channel.isBackedUp
+  }
+
+  private flushAll(): void {
+    for (const to of this.outboxes.keys()) this.flush(to)
+  }
+
+  private flush(to: Address): void {
+    const outbox = this.outboxes.get(to)
+    if (!outbox || !this.isWritable(to)) return
+    const channel = this.channels.get(to)!
+    this.outboxes.delete(to)
+    channel.usedAt = this.now
+    this.write(channel, outbox.messages, outbox.isReliable)
+  }
+
+  private write(channel: Channel, messages: readonly Message[], isReliable: boolean): void {
+    channel.sentAt = this.now
+    channel.isBackedUp = !this.peer.send(channel.id, this.frameOf(messages), isReliable)
+  }
+
+  private frameOf(messages: readonly Message[]): Uint8Array {
+    writer.length = 0
+    writer.u16(this.now)
+    for (const message of messages) this.shared.encoding.write(writer, this.now, message)
+    return writer.view()
+  }
+}
