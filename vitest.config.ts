@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
 const PURE_TESTS = [
-  '{overlay,sim,src/world,test/protocol,test/objects,test/keepers}/**/*.test.ts',
+  '{overlay,sim,experiments,src/world,test/protocol,test/objects,test/keepers}/**/*.test.ts',
   'test/behaviours.test.ts'
 ]
 const NOT_TESTS = ['node_modules', 'dist']

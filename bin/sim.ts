@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import {
   MAX_AOI,
@@ -7,8 +8,9 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/index.js'
-import type { Movement, Protocol, RunOptions, TraceOptions } from '../sim/index.js'
-import { MAX_PEERS, MAX_RUN_SECONDS } from '../sim/settings.js'
+import type { Frame, Movement, Protocol, RunOptions, TraceOptions, WanderOptions } from '../sim/index.js'
+import { MOVEMENT_MODELS } from '../sim/movement/wander.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../sim/settings.js'
 import { integerIn, numberIn, UsageError } from './flags.js'
 import { addTraceFlags, checkTraceFlags } from './trace-flags.js'
 
@@ -21,7 +23,7 @@ interface SimFlags extends TraceOptions {
   duration: number
   speed: number
   size?: number
-  waypoints?: boolean
+  model: WanderOptions['model']
   stay?: number
   protocol: string
   parameter?: Record<string, number>
@@ -49,14 +51,12 @@ interface SimFlags extends TraceOptions {
   measureFrom?: number
   views?: string
   watch?: string
+  replay?: string
   json?: boolean
 }
 
 /** A trace may carry Unix times. */
 const time = numberIn(-1e12, 1e12)
-const TRACE_SPEED_LIMIT = 10
-/** Built-in movement stays this far below the speed limit that it is given by default. */
-const SPEED_HEADROOM = 7 / 6
 
 /** A parser for `LOW:HIGH`, where one number stands for both. */
 export function rangeOf(parse: (text: string) => number): (text: string) => Range {
@@ -82,7 +82,9 @@ export function addSimCommand(program: Command): void {
     .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
     .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
     .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
-    .addOption(new Option('--waypoints', 'straight from one random point to the next').conflicts('trace'))
+    .addOption(
+      new Option('--model <name>', 'how they move').choices(MOVEMENT_MODELS).default('wander').conflicts('trace')
+    )
     .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
     .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
     .optionsGroup('World:')
@@ -91,11 +93,11 @@ export function addSimCommand(program: Command): void {
       'vorld, mesh, broadcast, ring, server, grid, multicast, von, von-shrinking, or a module',
       'vorld'
     )
-    .option('--parameter <name=n>', "sets one of another protocol's parameters; may be repeated", withParameter)
+    .option('--parameter <name=n>', "sets one of the protocol's parameters; may be repeated", withParameter)
     .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
     .option(
       '--max-speed <m/s>',
-      `speed limit (default: a sixth above --speed; ${TRACE_SPEED_LIMIT} for a trace)`,
+      `speed limit (default: a sixth above --speed; ${speedLimitFor(undefined)} for a trace)`,
       numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
     )
     .option('--upload-budget <B/s>', 'what each peer tries to keep to', numberIn(MIN_UPLOAD_BUDGET, 1e12))
@@ -125,6 +127,7 @@ export function addSimCommand(program: Command): void {
     .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
     .option('--views <file>', 'write what peers see at each whole second, as lines of JSON')
     .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
+    .option('--replay <file.html>', 'write a page that plays the run: cells, links and missed neighbours', htmlFile)
     .option('--json', 'print the summary as one JSON object')
     .action(async (flags: SimFlags, command: Command) => {
       checkTraceFlags(flags)
@@ -144,6 +147,11 @@ export function addSimCommand(program: Command): void {
     })
 }
 
+function htmlFile(text: string): string {
+  if (/\.html?$/i.test(text)) return text
+  throw new InvalidArgumentError('It must end in .html.')
+}
+
 function withParameter(text: string, earlier: Record<string, number> | undefined): Record<string, number> {
   const [, name, value] = /^(\w+)=(.*)$/.exec(text) ?? []
   if (name === undefined) throw new InvalidArgumentError('It must be a name and a number, as in threshold=0.5.')
@@ -151,10 +159,11 @@ function withParameter(text: string, earlier: Record<string, number> | undefined
 }
 
 function simulate(simulator: Simulator, flags: SimFlags, protocol: Protocol | undefined): void {
-  if (flags.parameter && !protocol) throw new UsageError('--parameter needs a --protocol other than vorld')
   const { movement, topSpeed } = movementFor(simulator, flags)
   const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
   simulator.checkRun(movement, options)
+  if (flags.replay !== undefined) simulator.checkReplay(movement)
+  const frames: Frame[] = []
   const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
   if (topSpeed > 1.01 * speedLimit(flags)) {
     process.stderr.write(
@@ -166,9 +175,13 @@ function simulate(simulator: Simulator, flags: SimFlags, protocol: Protocol | un
     const summary = simulator.runMovement(movement, {
       ...options,
       onView: views && (view => views.write(view)),
+      onFrame: flags.replay === undefined ? undefined : frame => frames.push(frame),
       onProgress: share => bar.update(share)
     })
     views?.close()
+    const { replay, aoi } = flags
+    if (replay)
+      simulator.withFile('write', replay, () => writeFileSync(replay, simulator.replayPage(movement, aoi, frames)))
     bar.clear()
     process.stdout.write(`${flags.json ? JSON.stringify(summary) : simulator.formatSummary(summary)}\n`)
   } finally {
@@ -183,17 +196,16 @@ function movementFor(simulator: Simulator, flags: SimFlags): { movement: Movemen
     )
     return { movement, topSpeed: movement.topSpeed }
   }
-  const { peers, duration: durationSeconds, speed, seed, waypoints, stay: staySeconds } = flags
+  const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
   const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
   return {
-    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, waypoints, staySeconds }),
+    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds }),
     topSpeed: speed
   }
 }
 
 function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
-  if (maxSpeed !== undefined || trace !== undefined) return maxSpeed ?? TRACE_SPEED_LIMIT
-  return Math.min(MAX_SPEED_LIMIT, Math.max(MIN_SPEED_LIMIT, speed * SPEED_HEADROOM))
+  return maxSpeed ?? speedLimitFor(trace === undefined ? speed : undefined)
 }
 
 function runOptions(flags: SimFlags): RunOptions {

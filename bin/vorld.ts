@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { addCheckCommand } from './check.js'
 import { addCheckpointCommands } from './checkpoint.js'
+import { addExperimentCommands } from './experiment.js'
 import { UsageError } from './flags.js'
 import { addIdentityCommand } from './identity.js'
 import { addPeerCommand } from './peer.js'
@@ -31,6 +32,7 @@ function createProgram(): Command {
   addCheckCommand(program)
   addSimCommand(program)
   addStormCommand(program)
+  addExperimentCommands(program)
   return program
 }
 

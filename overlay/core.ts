@@ -80,7 +80,7 @@ export class Core {
 
   constructor(options: OverlayOptions) {
     this.card = options.card
-    this.tuning = tune(options.rules)
+    this.tuning = tune(options.rules, options.looseness)
     this.host = options.host
     this.random = options.random
     this.hasDht = options.dht ?? true

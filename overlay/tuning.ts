@@ -67,7 +67,7 @@ const LOOK_AHEAD_SECONDS = 0.45
 /** A sweep, and a request that two relays may have to pass on. */
 const CARD_SECONDS = 1.5
 
-export function tune({ aoi, maxSpeed, teleports = true }: WorldRules): Tuning {
+export function tune({ aoi, maxSpeed, teleports = true }: WorldRules, looseness = 1): Tuning {
   const crossingMs = (1000 * aoi) / maxSpeed
   const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
   // A site that jumped more often than news can travel would never be agreed on.
@@ -81,8 +81,8 @@ export function tune({ aoi, maxSpeed, teleports = true }: WorldRules): Tuning {
     strayMetres,
     rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
     cardMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * CARD_SECONDS),
-    nearErrorMetres,
-    farErrorMetres: Math.max(2 * nearErrorMetres, aoi * 0.009),
+    nearErrorMetres: looseness * nearErrorMetres,
+    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.009),
     tickMs: crossingMs < 1000 ? 50 : 100,
     reviewMs: clamp(crossingMs / 50, 50, 280),
     lazyMs: clamp(crossingMs / 8, 100, 1200),

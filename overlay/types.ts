@@ -134,6 +134,8 @@ export interface OverlayOptions {
   uploadBudget?: number
   /** How long a correction takes to fade in, for `look(now, true)`. Default 0: no smoothing is prepared. */
   fadeMs?: number
+  /** For experiments: scales the errors that dead reckoning allows. All peers of a world need the same. Default 1. */
+  looseness?: number
 }
 
 /** Totals since the start, but for the first three, which are current. */

@@ -1,6 +1,7 @@
-// Runs vitest with these arguments, once there is a browser.
+// Runs vitest with these arguments, once there is a browser, and Redis if it can be had.
 import { provideChromium } from './chromium.js'
 import { onLoopback } from './loopback.js'
+import { findOnPath, installWithApt } from './programs.js'
 import { fail, run } from './run.js'
 
 try {
@@ -8,6 +9,7 @@ try {
 } catch (error) {
   fail(error instanceof Error ? error.message : String(error))
 }
+if (!findOnPath(['redis-server'])) installWithApt('redis-server')
 const [command, ...args] = onLoopback([
   process.execPath,
   'node_modules/vitest/vitest.mjs',

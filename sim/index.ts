@@ -3,15 +3,28 @@ export { BASELINES, loadProtocol } from './baselines/index.js'
 export type { Protocol } from './baselines/protocol.js'
 export { createSimulation, type OverlayFactory, type WorldFactory } from './engine.js'
 export { InputError } from './errors.js'
+export type { Distributions, Sample } from './metrics/course.js'
+export { QUANTILES } from './metrics/histogram.js'
 export type { Usage } from './metrics/traffic.js'
 export type { Movement, Stage } from './movement/movement.js'
-export { sizeFor, wander, type WanderOptions } from './movement/wander.js'
+export { MOVEMENT_MODELS, sizeFor, wander, type WanderOptions } from './movement/wander.js'
 export { loadPhysics } from './physics.js'
 export { ProgressBar } from './progress.js'
+export type { Frame } from './replay/frame.js'
+export { checkReplay, replayPage } from './replay/page.js'
 export { formatSummary } from './report.js'
 export { checkRun, runMovement, type RunOptions, type Summary, type View } from './run.js'
-export { NODE_CPU, type Conditions, type CpuCosts, type ObjectSettings, type Settings } from './settings.js'
-export type { TraceOptions } from './traces/options.js'
+export {
+  LIMITS,
+  NODE_CPU,
+  speedLimitFor,
+  type Conditions,
+  type CpuCosts,
+  type ObjectSettings,
+  type Settings
+} from './settings.js'
+export { withFile } from './traces/lines.js'
+export { METRES_IN, SECONDS_IN, TRACE_FORMATS, type TraceOptions } from './traces/options.js'
 export type { Trace } from './traces/recording.js'
 export { readTrace } from './traces/trace.js'
 export type * from './types.js'

@@ -102,7 +102,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     entrance: Entrance,
     readonly disk: Volume
   ) {
-    const { aoi, maxSpeed, clockSkew, dht, fadeMs, objects } = engine.settings
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = engine.settings
     const uploadBudget = entrance.uploadBudget ?? engine.settings.uploadBudget
     this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
     this.clock = drawClock(clockSkew, random)
@@ -110,7 +110,17 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.cpu = objects?.cpu && new Cpu(objects.cpu, engine.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
     const rules = { aoi, maxSpeed }
-    this.running = engine.createOverlay({ rules, card, position, host: this, random, dht, uploadBudget, fadeMs })
+    this.running = engine.createOverlay({
+      rules,
+      card,
+      position,
+      host: this,
+      random,
+      dht,
+      uploadBudget,
+      fadeMs,
+      looseness
+    })
     if (objects !== undefined) this.objects = new PeerObjects(engine, this, entrance.behaviours, random)
   }
 
@@ -270,6 +280,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   /** For bytes that are counted as part of a frame, and not carried. */
   lent(bytes: number, receiver: Peer): void {
     this.bytes += bytes
+    this.traffic.sent += bytes
     receiver.bytesIn += bytes
   }
 

@@ -1,15 +1,18 @@
 // Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
 import type { Vector3 } from '../overlay/index.js'
-import { engineFor } from './baselines/index.js'
+import { engineFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './chance.js'
 import { Engine, type OverlayFactory } from './engine.js'
 import { InputError } from './errors.js'
+import { Furnishing, type Furniture } from './furnishing.js'
 import { Consistency, type Accuracy } from './metrics/consistency.js'
+import { Course, type Distributions, type Sample } from './metrics/course.js'
 import { Recovery } from './metrics/recovery.js'
 import type { Usage } from './metrics/traffic.js'
 import type { Movement, Stage } from './movement/movement.js'
 import type { Peer } from './peer.js'
+import { frameOf, type Frame } from './replay/frame.js'
 import type { Settings } from './settings.js'
 
 export interface View {
@@ -21,9 +24,11 @@ export interface View {
 export interface RunOptions {
   settings?: Partial<Settings>
   createOverlay?: OverlayFactory
-  /** In Vorld's place, with these parameters. */
+  /** In Vorld's place. */
   protocol?: Protocol
+  /** The protocol's. Vorld's one is `looseness`. */
   parameters?: Parameters
+  objects?: Furniture
   /** How an agent goes at its last step. Default `leave`. */
   exit?: 'leave' | 'crash'
   /** Default: the start. */
@@ -35,6 +40,10 @@ export interface RunOptions {
   onView?: (view: View) => void
   /** Default: everyone. */
   watch?: readonly string[]
+  /** These two get each whole second, the unmeasured ones included. */
+  onSample?: (sample: Sample) => void
+  onFrame?: (frame: Frame) => void
+  onDistributions?: (distributions: Distributions) => void
   /** Gets the share of the run that is done. */
   onProgress?: (share: number) => void
 }
@@ -47,12 +56,19 @@ export interface Summary extends Accuracy, Usage {
   to: number
   /** From healing until recall is back at 99.9%; null if it never was. Only in a run with a partition. */
   recoverySeconds?: number | null
+  /** Only in a run with objects. */
+  objectRecall?: number | null
 }
 
 const PROGRESS_STEP_MS = 100
+const VORLD = { parameters: { looseness: 1 } }
 
 /** Throws if the options do not fit the movement. */
-export function checkRun(movement: Movement, { measureFrom, partition, freeze, crash, watch }: RunOptions): void {
+export function checkRun(movement: Movement, options: RunOptions): void {
+  const { measureFrom, partition, freeze, crash, watch, protocol, parameters, objects, settings } = options
+  parametersOf(protocol ?? VORLD, parameters)
+  if (protocol && objects) throw new InputError('only vorld has objects')
+  if (protocol && settings?.browsers) throw new InputError('only vorld can run peers that cannot listen')
   const [start, end] = [movement.startSeconds, movement.startSeconds + movement.endMs / 1000]
   const span = `the run lasts from ${start} s to ${end} s`
   if (measureFrom !== undefined && measureFrom > start && measureFrom >= end) {
@@ -75,10 +91,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
   checkRun(movement, options)
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
-  const { settings = {}, protocol, parameters, createOverlay } = options
-  const engine = protocol
-    ? engineFor(protocol, parameters, settings, movement.area)
-    : new Engine(settings, createOverlay)
+  const engine = engineOf(movement, options)
   const stage = stageOn(engine, movement, options.exit ?? 'leave')
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   engine.wheel.after(measureFromMs, () => engine.startMeasuring())
@@ -86,15 +99,23 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
 
   const [measured, unmeasured] = [new Consistency(engine), new Consistency(engine)]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
+  const course = new Course(engine)
+  const furnishing = options.objects && new Furnishing(engine, options.objects, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
     const wanted = recovery?.wantsSample(nowMs)
-    const recall = nowMs >= measureFromMs ? measured.sample() : wanted ? unmeasured.sample() : 0
-    if (wanted) recovery?.add(nowMs, recall)
+    const t = startSeconds + nowMs / 1000
+    if (nowMs >= measureFromMs || wanted || options.onSample) {
+      const accuracy = (nowMs >= measureFromMs ? measured : unmeasured).sample()
+      if (wanted) recovery?.add(nowMs, accuracy.recall ?? 1)
+      options.onSample?.(course.sample(t, accuracy))
+    }
+    if (nowMs >= measureFromMs) furnishing?.sample()
+    options.onFrame?.(frameOf(engine, movement, t, options.protocol === undefined))
     if (options.onView === undefined) return
     for (const peer of engine.peers) {
       if (peer.isFrozen || watched?.has(peer.id) === false) continue
-      options.onView(viewOf(engine, peer, startSeconds + nowMs / 1000))
+      options.onView(viewOf(engine, peer, t))
     }
   }
 
@@ -109,6 +130,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
   }
 
+  options.onDistributions?.(course.distributions(measured))
   return {
     seed: engine.settings.seed,
     peers: movement.ids.length,
@@ -116,8 +138,14 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     to: startSeconds + endMs / 1000,
     ...measured.accuracy,
     ...engine.usage(),
-    ...(recovery && { recoverySeconds: recovery.seconds })
+    ...(recovery && { recoverySeconds: recovery.seconds }),
+    ...(furnishing && { objectRecall: furnishing.recall })
   }
+}
+
+function engineOf({ area }: Movement, { settings, protocol, parameters, objects, createOverlay }: RunOptions): Engine {
+  if (protocol) return engineFor(protocol, parameters, settings ?? {}, area)
+  return new Engine({ ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings }, createOverlay)
 }
 
 function stageOn(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'crash'): Stage {

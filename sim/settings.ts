@@ -1,4 +1,12 @@
 // What a simulation can be told, and what holds when it is not.
+import {
+  MAX_AOI,
+  MAX_COORDINATE,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  MIN_UPLOAD_BUDGET
+} from '../overlay/index.js'
 import type { Behaviours, PhysicsEngine, Scene } from '../src/world/index.js'
 
 /** The part of the network that a script may change while it runs. */
@@ -32,6 +40,8 @@ export interface Settings extends Conditions {
   dht: boolean
   /** Passed to each overlay, for smoothed looks. */
   fadeMs: number
+  /** Scales the errors that dead reckoning allows. */
+  looseness: number
   /** With this, each peer has a shared world beside its overlay. */
   objects?: ObjectSettings
 }
@@ -77,13 +87,28 @@ const DEFAULTS: Settings = {
   uploadBudget: undefined,
   clockSkew: 0,
   dht: true,
-  fadeMs: 0
+  fadeMs: 0,
+  looseness: 1
 }
 
 /** A day of milliseconds, with a skewed clock's offset on top, fits 31 bits. */
 export const MAX_RUN_SECONDS = 86_400
 /** Identities in one run, those that have gone included. */
 export const MAX_PEERS = 1_000_000
+
+export const LIMITS = {
+  peers: MAX_PEERS,
+  seconds: MAX_RUN_SECONDS,
+  metres: MAX_COORDINATE / 2,
+  aoi: [MIN_AOI, MAX_AOI],
+  speed: [MIN_SPEED_LIMIT, MAX_SPEED_LIMIT],
+  leastBudget: MIN_UPLOAD_BUDGET
+} as const
+
+/** A sixth above the speed of built-in movement; or without one, what a trace gets. */
+export function speedLimitFor(speed: number | undefined): number {
+  return speed === undefined ? DEFAULTS.maxSpeed : Math.min(MAX_SPEED_LIMIT, Math.max(MIN_SPEED_LIMIT, speed * (7 / 6)))
+}
 
 export function withDefaults(given: Partial<Settings>): Settings {
   return { ...DEFAULTS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) }

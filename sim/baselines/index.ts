@@ -44,8 +44,9 @@ export async function loadProtocol(name: string): Promise<Protocol | undefined> 
 }
 
 /** Its defaults, under what was given. */
-export function parametersOf({ parameters = {} }: Protocol, given: Parameters = {}): Parameters {
-  const names = [...new Set(['tickMs', ...Object.keys(parameters)])]
+export function parametersOf(protocol: Partial<Protocol>, given: Parameters = {}): Parameters {
+  const { parameters = {}, createPeer } = protocol
+  const names = Object.keys({ ...(createPeer && { tickMs: 0 }), ...parameters })
   const unknown = Object.keys(given).find(name => !names.includes(name))
   if (unknown !== undefined)
     throw new InputError(`the protocol has no parameter ${unknown}; it has ${names.join(', ')}`)
@@ -54,6 +55,7 @@ export function parametersOf({ parameters = {} }: Protocol, given: Parameters = 
     throw new InputError('the parameter tickMs must be a whole number above 0')
   if (all.cell < 0.05 && parameters === multicast.parameters)
     throw new InputError('the parameter cell must be at least 0.05')
+  if (all.looseness === 0) throw new InputError('the parameter looseness must be above 0')
   return all
 }
 
@@ -67,7 +69,6 @@ export function engineFor(
   const count = protocol.countServers?.(parameters) ?? 0
   if (!(count >= Number(protocol.countServers !== undefined) && count <= MAX_SERVERS))
     throw new InputError(`a protocol with servers has 1 to ${MAX_SERVERS}, not ${count}`)
-  if (settings.browsers) throw new InputError('only vorld can run peers that cannot listen')
   // The simulator itself calls only a participant's part of an overlay.
   const engine = new Engine(
     { ...settings, clockSkew: 0, dht: false },

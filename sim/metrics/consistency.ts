@@ -24,12 +24,17 @@ export interface Accuracy {
   updateAge: Spread
 }
 
+/** Those who must see, and be seen. */
+export function settledOf({ now, peers }: Engine): Peer[] {
+  return peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
+}
+
 export class Consistency {
   private due = 0
   private listed = 0
   private ghosts = 0
-  private readonly drift = new Histogram()
-  private readonly ages = new Histogram()
+  readonly drift = new Histogram()
+  readonly ages = new Histogram()
   private readonly random: Random
 
   constructor(private readonly engine: Engine) {
@@ -45,14 +50,14 @@ export class Consistency {
     }
   }
 
-  /** Returns the recall of this sample alone. */
-  sample(): number {
-    const { now, peers, settings } = this.engine
-    const settled = peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
+  /** Returns the figures of this sample alone. */
+  sample(): { recall: number | null; drift: number | null } {
+    const { settings } = this.engine
+    const settled = settledOf(this.engine)
     const [xs, zs] = [new Float64Array(settled.length), new Float64Array(settled.length)]
     settled.forEach((peer, i) => ([xs[i], , zs[i]] = peer.position))
     const grid = new Grid(xs, zs, settings.aoi)
-    const [dueBefore, seenBefore] = [this.due, this.drift.count]
+    const [dueBefore, seenBefore, driftBefore] = [this.due, this.drift.count, this.drift.sum]
     for (const watcher of someOf(this.random, settled, WATCHERS)) {
       const [x, , z] = watcher.position
       const view = new Map<Peer, Sighting>()
@@ -72,7 +77,8 @@ export class Consistency {
         this.ages.add(Math.max(0, seen.ageMs / 1000))
       }
     }
-    return ratio(this.drift.count - seenBefore, this.due - dueBefore) ?? 1
+    const seen = this.drift.count - seenBefore
+    return { recall: ratio(seen, this.due - dueBefore), drift: ratio(this.drift.sum - driftBefore, seen) }
   }
 
   private isGhost(other: Peer, x: number, z: number): boolean {

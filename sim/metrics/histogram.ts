@@ -5,6 +5,8 @@ const GROWTH = Math.log(1.01)
 /** Reaches past 1e8, beyond any distance in a world. */
 const BINS = 2800
 
+export const QUANTILES = [...Array.from({ length: 19 }, (_, step) => (step + 1) / 20), 0.98, 0.99]
+
 export interface Spread {
   mean: number | null
   p99: number | null
@@ -13,7 +15,7 @@ export interface Spread {
 
 export class Histogram {
   count = 0
-  private sum = 0
+  sum = 0
   private readonly counts = new Float64Array(BINS)
   /** Quantiles answer with a value that occurred, so whole numbers stay whole. */
   private readonly largest = new Float64Array(BINS)
@@ -35,6 +37,11 @@ export class Histogram {
     let [bin, seen] = [0, this.counts[0]]
     while (seen < Math.max(1, share * this.count)) seen += this.counts[++bin]
     return rounded(this.largest[bin])
+  }
+
+  /** At `QUANTILES`; empty if there are no values. */
+  get quantiles(): number[] {
+    return this.count === 0 ? [] : QUANTILES.map(share => this.quantile(share)!)
   }
 
   get spread(): Spread {

@@ -49,7 +49,7 @@ test('consistency counts the missed, the misplaced, the distant and the long gon
     [b, distant, gone, justGone].map(peer => [peer, [10, 0, 2]])
   )
   const consistency = new Consistency(engine)
-  expect(consistency.sample()).toBe(0.5)
+  expect(consistency.sample()).toEqual({ recall: 0.5, drift: 2 })
   expect(consistency.accuracy).toEqual({
     consistency: { recall: 0.5, ghosts: 0.5, pairs: 2 },
     drift: { mean: 2, p99: 2, max: 2 },

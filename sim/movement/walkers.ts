@@ -7,11 +7,15 @@ const MAX_TURN = 2
 /** Each bend or straight lasts this long: on straight lines alone, any dead reckoning would look perfect. */
 const STRETCH_STEPS = [5, 30] as const
 const STRAIGHT_SHARE = 0.5
+/** Radians a second, for each radian that it is off its way. */
+const STEERING = 2
 
 /** Walks at one speed through bends and straights in a square with a corner at the origin. */
 export class Wanderer {
   vx = 0
   vz = 0
+  /** The way that it would rather go, if any. */
+  steer: (() => number | undefined) | undefined = undefined
   private heading: number
   private turn = 0
   private stepsLeft = 0
@@ -31,9 +35,14 @@ export class Wanderer {
     const { random, size } = this
     this.x += (this.vx * STEP_MS) / 1000
     this.z += (this.vz * STEP_MS) / 1000
+    const wanted = this.steer?.()
     if (this.x < 0 || this.x > size || this.z < 0 || this.z > size) {
       const inward = Math.atan2(size / 2 - this.z, size / 2 - this.x)
       this.turn = Math.sin(inward - this.heading) < 0 ? -MAX_TURN : MAX_TURN
+      this.stepsLeft = 0
+    } else if (wanted !== undefined) {
+      const angle = Math.atan2(Math.sin(wanted - this.heading), Math.cos(wanted - this.heading))
+      this.turn = Math.max(-MAX_TURN, Math.min(MAX_TURN, STEERING * angle))
       this.stepsLeft = 0
     } else if (--this.stepsLeft < 0) {
       this.turn = random() < STRAIGHT_SHARE ? 0 : between(random, -MAX_TURN, MAX_TURN)

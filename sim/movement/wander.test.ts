@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { sizeFor, wander } from './wander.js'
+import { sizeFor, wander, type WanderOptions } from './wander.js'
 
 test('wanderers keep their speed, go where they said, turn, and stay at the stated density', () => {
   const size = sizeFor(400, 50)
@@ -30,7 +30,15 @@ test('wanderers keep their speed, go where they said, turn, and stay at the stat
 })
 
 test('travellers go straight and stay inside, and with stays each who goes is replaced', () => {
-  const options = { peers: 100, durationSeconds: 200, speed: 50, size: 1000, seed: 1, waypoints: true, staySeconds: 20 }
+  const options = {
+    peers: 100,
+    durationSeconds: 200,
+    speed: 50,
+    size: 1000,
+    seed: 1,
+    model: 'waypoints',
+    staySeconds: 20
+  } as const
   const movement = wander(options)
   const present = new Map<number, number>()
   let [steps, turns, exits, furthest] = [0, 0, 0, 0]
@@ -53,4 +61,20 @@ test('travellers go straight and stay inside, and with stays each who goes is re
   expect(Math.abs(present.size - 100)).toBeLessThan(3)
   expect(Math.abs(exits - 975)).toBeLessThan(100)
   expect(() => wander({ ...options, peers: 100_000, staySeconds: 1 })).toThrow('more than 1000000 agents')
+})
+
+test('hot spots and a flash crowd gather their walkers, and a flock turns them one way', () => {
+  const ending = (model: WanderOptions['model']) => {
+    const movement = wander({ peers: 80, durationSeconds: 90, speed: 3, size: 200, seed: 1, model })
+    const all: Array<{ x: number; z: number; vx: number; vz: number }> = []
+    while (movement.nextMs !== Infinity)
+      movement.play({ step: (agent, x, z, vx, vz) => (all[agent] = { x, z, vx, vz }), exit() {} })
+    const pairs = all.flatMap(a => all.filter(b => a !== b && Math.hypot(a.x - b.x, a.z - b.z) < 20).map(b => [a, b]))
+    const alignment = pairs.reduce((sum, [a, b]) => sum + (a.vx * b.vx + a.vz * b.vz) / 9, 0) / pairs.length
+    return { pairs: pairs.length, alignment }
+  }
+  const [plain, spots, flash, flock] = (['wander', 'hotspots', 'flash', 'flock'] as const).map(ending)
+  expect(spots.pairs).toBeGreaterThan(1.5 * plain.pairs)
+  expect(flash.pairs).toBeGreaterThan(8 * plain.pairs)
+  expect([plain.alignment < 0.2, flock.alignment > 0.6]).toEqual([true, true])
 })

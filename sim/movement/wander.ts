@@ -3,7 +3,10 @@ import { streamFor } from '../chance.js'
 import { InputError } from '../errors.js'
 import { MAX_PEERS } from '../settings.js'
 import type { Movement, Stage } from './movement.js'
+import { flashCrowd, flock, hotSpots } from './steering.js'
 import { STEP_MS, Traveller, Wanderer } from './walkers.js'
+
+export const MOVEMENT_MODELS = ['wander', 'waypoints', 'hotspots', 'flock', 'flash'] as const
 
 export interface WanderOptions {
   peers: number
@@ -12,8 +15,14 @@ export interface WanderOptions {
   /** The side of the square, in metres. */
   size: number
   seed: number
-  /** Random waypoints, in place of bends and straights. */
-  waypoints?: boolean
+  /** Default `wander`: bends and straights. */
+  model?: (typeof MOVEMENT_MODELS)[number]
+  /** How many hot spots. */
+  spots?: number
+  /** Of a hot spot, of a flash crowd, or of a boid's sight. */
+  radius?: number
+  /** When a flash crowd begins to gather. Default: a third of the way. */
+  atSeconds?: number
   /** Each agent goes after this long on average, and a new one enters elsewhere. */
   staySeconds?: number
 }
@@ -31,11 +40,10 @@ export function sizeFor(peers: number, aoi: number, neighbours = 15): number {
 }
 
 export function wander(options: WanderOptions): Movement {
-  const { speed, size } = options
-  const random = streamFor(options.seed, 'movement')
+  const { size } = options
   const endMs = Math.round(1000 * options.durationSeconds)
   const visits = planVisits(options, endMs)
-  const Walker = options.waypoints ? Traveller : Wanderer
+  const createWalker = walkersFor(options, () => nextMs)
   /** By the millisecond of each step at which they move, so that they do not all move at once. */
   const phases = Array.from({ length: STEP_MS }, () => new Map<number, Traveller | Wanderer>())
   let [entered, nextMs] = [0, 0]
@@ -49,8 +57,7 @@ export function wander(options: WanderOptions): Movement {
     },
     play(stage: Stage) {
       const due = phases[nextMs % STEP_MS]
-      while (entered < visits.length && visits[entered].fromMs <= nextMs)
-        due.set(entered++, new Walker(random, size, speed))
+      while (entered < visits.length && visits[entered].fromMs <= nextMs) due.set(entered++, createWalker())
       for (const [agent, walker] of due) {
         walker.step()
         stage.step(agent, walker.x, walker.z, walker.vx, walker.vz)
@@ -61,6 +68,15 @@ export function wander(options: WanderOptions): Movement {
       nextMs = nextMs < endMs ? nextMs + 1 : Infinity
     }
   }
+}
+
+function walkersFor(options: WanderOptions, nowMs: () => number): () => Traveller | Wanderer {
+  const { model = 'wander', size, speed, spots = 4, radius = 25, atSeconds = options.durationSeconds / 3 } = options
+  const random = streamFor(options.seed, 'movement')
+  if (model === 'hotspots') return hotSpots(random, size, speed, spots, radius)
+  if (model === 'flock') return flock(random, size, speed, radius, nowMs)
+  if (model === 'flash') return flashCrowd(random, size, speed, radius, () => nowMs() >= 1000 * atSeconds)
+  return () => new (model === 'waypoints' ? Traveller : Wanderer)(random, size, speed)
 }
 
 /** The first peers enter evenly over the first quarter of the run, or its first ten seconds if that is shorter. */

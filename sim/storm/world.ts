@@ -15,7 +15,10 @@ const STANDING_SHARE = 0.2
 export class StormWorld {
   readonly shape: (typeof SHAPES)[number]
   readonly population: number
-  readonly settings: Omit<Settings, 'browsers' | 'jitterMs' | 'loss' | 'uploadCap' | 'uploadBudget' | 'fadeMs'>
+  readonly settings: Omit<
+    Settings,
+    'browsers' | 'jitterMs' | 'loss' | 'uploadCap' | 'uploadBudget' | 'fadeMs' | 'looseness'
+  >
   private readonly size: number
   private readonly speed: number
 

@@ -101,7 +101,7 @@ class Reader {
 }
 
 /** As YAML has it: by a byte order mark, or by the zero byte of a first character in ASCII. */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be'
   return (first === 0xff && second === 0xfe) || second === 0 ? 'utf-16le' : 'utf-8'
 }

@@ -1,0 +1,120 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { format, resolveConfig } from 'prettier'
+import { afterAll, describe, expect, test } from 'vitest'
+import { InputError } from '../sim/index.js'
+import { namedScenarios, planSweep, readScenario, writeReport } from './index.js'
+import type { Executor } from './jobs/job.js'
+import { runJob } from './jobs/run.js'
+import { estimate } from './report/statistics.js'
+import { SCENARIO } from './scenario/schema.js'
+
+const folder = mkdtempSync(join(tmpdir(), 'vorld-experiment-'))
+afterAll(() => rmSync(folder, { recursive: true }))
+
+function scenarioOf(text: string | Uint8Array, isQuick = false) {
+  writeFileSync(join(folder, 'own.yaml'), text)
+  return readScenario(join(folder, 'own.yaml'), isQuick)
+}
+
+const inProcess: Executor = async (jobs, onResult) => {
+  for (const job of jobs) onResult(job, await runJob(job, () => {}))
+}
+
+describe('scenarios', () => {
+  test('the shipped schema is current; vitest --update rewrites it', async () => {
+    const shipped = 'scenarios/scenario.schema.json'
+    const style = { ...(await resolveConfig(shipped)), filepath: shipped }
+    await expect(await format(JSON.stringify(SCENARIO), style)).toMatchFileSnapshot(`../${shipped}`)
+  })
+
+  test('every named one can be planned, whole and quick', async () => {
+    expect(namedScenarios()).toHaveLength(10)
+    for (const name of namedScenarios())
+      for (const isQuick of [false, true])
+        expect((await planSweep(readScenario(name, isQuick), join(folder, name), 'code')).open.length).toBeGreaterThan(
+          3
+        )
+  })
+
+  test('a list of grids is their union, and quick replaces only what it names', () => {
+    const text = `
+      network: { loss: 0.1, jitter: 5 }
+      seeds: [7, 9]
+      sweep:
+        - { peers: [10, 20], network.latency: [[5], [5, 9]] }
+        - { peers: [10, 30], network.latency: [[5]] }
+      quick: { network: { loss: 0 }, sweep: { peers: [3] } }`
+    const { cases, seeds } = scenarioOf(text)
+    expect(seeds).toEqual([7, 9])
+    expect(cases.map(({ swept }) => Object.values(swept).join())).toEqual(['10,5', '10,5,9', '20,5', '20,5,9', '30,5'])
+    expect(scenarioOf(text, true).cases).toMatchObject([{ config: { peers: 3, network: { loss: 0, jitter: 5 } } }])
+  })
+
+  test('UTF-16, CRLF, capitals and an empty heading read like a clean file', () => {
+    const odd = Buffer.from('\uFEFFPeers: 12\r\nnetwork:\r\nMovement:\r\n  model: Flock\r\n', 'utf16le')
+    expect(scenarioOf(odd).cases).toEqual(scenarioOf('peers: 12\nmovement: { model: flock }').cases)
+  })
+
+  test.each([
+    ['', 'is empty'],
+    ['peers: 10\npeeers: 5', 'own.yaml:2:1: A scenario has no key "peeers". Did you mean "peers"?'],
+    ['network: { loss: 10 }', '"loss" must be a number from 0 to 0.9'],
+    ['sweep: { network.los: [0] }', 'Did you mean "network.loss"?'],
+    ['sweep: { crash.share: [0.5] }', 'leaves crash.at without a value'],
+    ['vorld: 2\nnovelty: 1', 'Upgrade Vorld'],
+    ['seeds: 1000\nsweep: { peers: [1,2,3,4,5,6,7,8,9,10,11], duration: [1,2,3,4,5,6,7,8,9,10] }', 'limit is 100000'],
+    ['sweep: { duration: [30, 5] }\ncrash: { at: 9 }', 'with duration 5: a crash at 9 s would do nothing'],
+    ['protocol: ring\nobjects: { count: 5 }', 'only vorld has objects'],
+    ['parameters: { threshold: 1 }', 'no parameter threshold; it has looseness']
+  ])('%j is refused before any run', async (text, message) => {
+    const planning = (async () => planSweep(scenarioOf(text), folder, 'code'))()
+    await expect(planning).rejects.toThrow(InputError)
+    await expect(planning).rejects.toThrow(message)
+  })
+})
+
+test("intervals are Student's", () => {
+  expect(estimate([1, null, 3])).toEqual({ count: 2, mean: 2, low: -10.706, high: 14.706 })
+  // Eleven values with a standard error of 1, where t is 2.228.
+  const { high } = estimate(Array.from({ length: 11 }, (_, i) => i))!
+  expect(high! - 5).toBeCloseTo(2.228, 2)
+})
+
+test('a sweep goes on from its saved runs, and repeats those whose trace or code has changed', async () => {
+  const [out, trace] = [join(folder, 'out'), join(folder, '=walk.csv')]
+  writeFileSync(trace, 't,id,x,z\n0,a,0,0\n0,b,9,0\n8,a,8,0\n8,b,9,4\n')
+  const scenario = scenarioOf(
+    'title: <b>Walk</b>\nseeds: 2\nsweep: { movement.file: ["=walk.csv"], protocol: [vorld, von] }'
+  )
+  const stopped: Executor = (jobs, onResult) =>
+    inProcess(jobs.slice(0, 3), onResult).then(() => Promise.reject(new Error('stop')))
+  await expect((await planSweep(scenario, out, 'code')).run(stopped, () => {})).rejects.toThrow('stop')
+  const rest = await planSweep(scenario, out, 'code')
+  expect([rest.jobs.length, rest.open.length]).toEqual([4, 1])
+  writeReport(out, scenario, await rest.run(inProcess, () => {}), 'code')
+  const rows = readFileSync(join(out, 'results.csv'), 'utf8').trim().split('\n')
+  expect(rows.map(row => row.split(',', 4).join())).toEqual([
+    'movement.file,protocol,seed,recall',
+    ...['vorld,1', 'vorld,2', 'von,1', 'von,2'].map(run => `"'=walk.csv",${run},1`)
+  ])
+  expect(readFileSync(join(out, 'report.html'), 'utf8')).not.toContain('<b>')
+  expect(readFileSync(join(out, 'plots/drift.svg'), 'utf8')).not.toMatch(/NaN|undefined/)
+  expect((await planSweep(scenario, out, 'other code')).open).toHaveLength(4)
+  writeFileSync(trace, 't,id,x,z\n0,a,0,0\n8,a,7,0\n')
+  expect((await planSweep(scenario, out, 'code')).open).toHaveLength(4)
+})
+
+test('objects are seen and up to date, but not across a partition; and looser reckoning trades error for bytes', async () => {
+  const metricsOf = async (text: string) => {
+    const sweep = await planSweep(scenarioOf(`peers: 8\nduration: 18\nseeds: 1\n${text}`), join(folder, 'few'), 'code')
+    return (await sweep.run(inProcess, () => {})).map(({ runs }) => runs[0].metrics)
+  }
+  const [whole, split] = await metricsOf(
+    'objects: { count: 12, editsPerSecond: 6 }\npartition: { from: 1, to: 99 }\nsweep: { partition.from: [17.9, 9] }'
+  )
+  expect([whole.objectRecall! > 0.99, split.objectRecall! < 0.9]).toEqual([true, true])
+  const [tight, loose] = await metricsOf('sweep: { parameters.looseness: [0.25, 4] }')
+  expect([tight.up! > loose.up!, 2 * tight.drift! < loose.drift!]).toEqual([true, true])
+})

@@ -1,0 +1,47 @@
+// One run, as it goes to a worker, and what comes back.
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
+import { withFile, type Distributions, type Sample } from '../../sim/index.js'
+import type { MetricName } from '../metrics.js'
+import type { Config } from '../scenario/schema.js'
+
+export interface Job {
+  /** A hash of the rest: equal jobs have equal results. */
+  id: string
+  config: Config
+  seed: number
+  code: string
+  /** A hash of the trace and the module that it names. */
+  files: string
+}
+
+export interface Result {
+  /** Null where there was nothing to measure. */
+  metrics: Partial<Record<MetricName, number | null>>
+  samples: Sample[]
+  distributions: Partial<Distributions>
+  /** The one part that differs from machine to machine. */
+  cpuSeconds: number
+}
+
+/** Runs jobs somewhere, and hands over each result as it comes. */
+export type Executor = (jobs: readonly Job[], onResult: (job: Job, result: Result) => void) => Promise<void>
+
+export function jobsFor(config: Config, seeds: readonly number[], code: string): Job[] {
+  const files = filesHash(config)
+  return seeds.map(seed => ({ id: hashOf([JSON.stringify([config, seed, code, files])]), config, seed, code, files }))
+}
+
+export function filesHash({ movement, protocol }: Config): string {
+  const paths = [movement.file ?? '', protocol].filter(path => isAbsolute(path))
+  return hashOf(paths.map(path => withFile('read', path, () => readFileSync(path))))
+}
+
+function hashOf(parts: ReadonlyArray<string | Uint8Array>): string {
+  // A queue takes no id that looks like a number.
+  return `r${parts
+    .reduce((hash, part) => hash.update(part), createHash('sha256'))
+    .digest('hex')
+    .slice(0, 20)}`
+}

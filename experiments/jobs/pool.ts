@@ -1,0 +1,60 @@
+// Processes on this machine that run jobs, each with as much memory as a run may need.
+import { fork, type ChildProcess } from 'node:child_process'
+import { totalmem } from 'node:os'
+import type { Report } from './child.js'
+import type { Executor, Job, Result } from './job.js'
+
+const HEAP_MEBIBYTES = Math.floor((0.85 * totalmem()) / 2 ** 20)
+
+export class Pool {
+  private readonly all = new Set<ChildProcess>()
+  private readonly idle: ChildProcess[] = []
+
+  run(job: Job, onProgress?: (share: number) => void): Promise<Result> {
+    const child = this.idle.pop() ?? this.start()
+    return new Promise((resolve, reject) => {
+      const onExit = (code: number | null, signal: string | null): void =>
+        reject(new Error(`a run's process ended by ${signal ?? `status ${code}`}; if memory ran out, lower --jobs`))
+      const onReport = (report: Report): void => {
+        if ('share' in report) return onProgress?.(report.share)
+        child.off('exit', onExit).off('message', onReport)
+        this.idle.push(child)
+        if ('result' in report) resolve(report.result)
+        else reject(new Error(report.error))
+      }
+      child.once('exit', onExit).on('message', onReport).send(job)
+    })
+  }
+
+  close(): void {
+    for (const child of this.all) child.kill('SIGKILL')
+  }
+
+  private start(): ChildProcess {
+    const execArgv = [`--max-old-space-size=${HEAP_MEBIBYTES}`]
+    // Standard output is the command's own.
+    const child = fork(new URL('./child.js', import.meta.url), { execArgv, stdio: ['ignore', 2, 2, 'ipc'] })
+    this.all.add(child)
+    return child
+  }
+}
+
+/** The largest go first, so that no core idles at the end. */
+export function localExecutor(processes: number, onProgress: (job: Job, share: number) => void): Executor {
+  return async (jobs, onResult) => {
+    const sizeOf = ({ config }: Job): number => config.peers * config.duration
+    const waiting = jobs.toSorted((a, b) => sizeOf(a) - sizeOf(b))
+    const pool = new Pool()
+    const keepBusy = async (): Promise<void> => {
+      for (let job = waiting.pop(); job; job = waiting.pop()) {
+        const current = job
+        onResult(job, await pool.run(job, share => onProgress(current, share)))
+      }
+    }
+    try {
+      await Promise.all(Array.from({ length: processes }, keepBusy))
+    } finally {
+      pool.close()
+    }
+  }
+}

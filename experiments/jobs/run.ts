@@ -1,0 +1,86 @@
+// Runs one job in this process.
+import { buildUnderChurn } from '../../sim/bench/keepers/churn.js'
+import { dropBlocks } from '../../sim/bench/blocks.js'
+import { loadPhysics, runMovement, type Sample } from '../../sim/index.js'
+import type { Config } from '../scenario/schema.js'
+import type { Job, Result } from './job.js'
+import { setUp } from './setup.js'
+
+const DEFAULT_OBJECTS = 1000
+const DEFAULT_STAY_SECONDS = 300
+
+type Outcome = Pick<Result, 'metrics'> & Partial<Result>
+type Progress = (share: number) => void
+
+export async function runJob({ config, seed }: Job, onProgress: Progress): Promise<Result> {
+  const before = process.cpuUsage()
+  const outcome = await { movement, physics, persistence }[config.run](config, seed, onProgress)
+  const { user, system } = process.cpuUsage(before)
+  const metrics = Object.entries(outcome.metrics).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, Number.isFinite(value) ? Number(value!.toPrecision(6)) : null]]
+  )
+  return {
+    samples: [],
+    distributions: {},
+    ...outcome,
+    metrics: Object.fromEntries(metrics),
+    cpuSeconds: (user + system) / 1e6
+  }
+}
+
+async function movement(config: Config, seed: number, onProgress: Progress): Promise<Outcome> {
+  const setup = await setUp(config, seed)
+  const samples: Sample[] = []
+  let distributions: Result['distributions'] = {}
+  const summary = runMovement(setup.movement, {
+    ...setup.options,
+    onProgress,
+    onSample: sample => samples.push(sample),
+    onDistributions: all => (distributions = all)
+  })
+  const { consistency, drift, updateAge, withHeaders, servers, links, joins } = summary
+  const [up, down] = [summary.bytesPerPeerSecond, summary.bytesDownPerPeerSecond]
+  const metrics: Result['metrics'] = {
+    recall: consistency.recall,
+    ghosts: consistency.ghosts,
+    drift: drift.mean,
+    driftP99: drift.p99,
+    updateAge: updateAge.mean,
+    updateAgeP99: updateAge.p99,
+    up: up.mean,
+    upMax: up.max,
+    down: down.mean,
+    downMax: down.max,
+    upWithHeaders: withHeaders.up,
+    downWithHeaders: withHeaders.down,
+    serversUp: servers?.up,
+    busiestUp: Math.max(up.max, servers?.busiestUp ?? 0),
+    frames: summary.framesPerPeerSecond.mean,
+    links: links.mean,
+    linksMax: links.max,
+    dials: summary.dialsPerPeerSecond.mean,
+    joinSeconds: joins.seconds.mean,
+    joinSecondsP99: joins.seconds.p99,
+    joinHops: joins.hops.mean,
+    unfinishedJoins: joins.unfinished,
+    recoverySeconds: summary.recoverySeconds,
+    objectRecall: summary.objectRecall
+  }
+  return { metrics, samples, distributions }
+}
+
+async function physics({ peers, objects }: Config, seed: number): Promise<Outcome> {
+  const blocks = objects?.count ?? DEFAULT_OBJECTS
+  const { download, upload, error, lagMs } = dropBlocks({ blocks, viewers: peers, seed, physics: await loadPhysics() })
+  const metrics = { down: download.mean, downMax: download.most, upMax: upload.most }
+  return { metrics: { ...metrics, bodyError: error.meanMetres, lag: lagMs.most / 1000 } }
+}
+
+function persistence({ peers, objects, duration, churn }: Config, seed: number): Outcome {
+  const options = { seed, peers, seconds: duration, staySeconds: churn.stay ?? DEFAULT_STAY_SECONDS }
+  const { lost, share, lastGifts, lines } = buildUnderChurn({ ...options, objects: objects?.count ?? DEFAULT_OBJECTS })
+  const { committed: _, ...failed } = lastGifts
+  const failedGifts = Object.values(failed).reduce((a, b) => a + b, 0)
+  const metrics = { lost: Math.max(lost.onDisks, lost.toVisitors), failedGifts, keeping: lines.bytes }
+  return { metrics: { ...metrics, diskShare: share.mean, diskShareMax: share.most } }
+}

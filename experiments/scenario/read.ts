@@ -1,0 +1,165 @@
+// From a scenario's name or file to its configurations.
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { basename, dirname, extname, join, resolve } from 'node:path'
+import { InputError, withFile } from '../../sim/index.js'
+import { encodingOf } from '../../src/scene/files.js'
+import { fit } from '../../src/scene/fit.js'
+import { lineOf, Mistakes, quoted, SceneError } from '../../src/scene/mistakes.js'
+import { parseTree } from '../../src/scene/parse.js'
+import { suggestion } from '../../src/scene/suggest.js'
+import { entriesOf, field, itemsOf, jsonOf, type Tree } from '../../src/scene/tree.js'
+import { METRIC_NAMES, type MetricName } from '../metrics.js'
+import { PACKAGE_ROOT } from '../version.js'
+import { config as configSchema, FORMAT, SCENARIO, SWEPT_PATHS, type Config } from './schema.js'
+
+const NAMED = join(PACKAGE_ROOT, 'scenarios')
+const MAX_FILE_BYTES = 1_000_000
+const MAX_RUNS = 100_000
+const DEFAULT_SEEDS = 3
+
+export type Value = string | number | boolean | Array<string | number>
+type Settings = Record<string, unknown>
+type Grid = Record<string, Value[]>
+
+export interface Case {
+  /** The value of each swept setting, where it has one. */
+  swept: Record<string, Value | undefined>
+  config: Config
+}
+
+export interface Scenario {
+  title: string
+  description: string | undefined
+  /** As it was written. */
+  text: string
+  isQuick: boolean
+  cases: Case[]
+  seeds: number[]
+  plots: MetricName[] | undefined
+  against: string | undefined
+}
+
+export function namedScenarios(): string[] {
+  return readdirSync(NAMED).flatMap(file => (extname(file) === '.yaml' ? [basename(file, '.yaml')] : []))
+}
+
+export function readScenario(nameOrFile: string, isQuick: boolean): Scenario {
+  const isNamed = !/[./\\]/.test(nameOrFile)
+  if (isNamed && !namedScenarios().includes(nameOrFile))
+    throw new InputError(`there is no experiment ${quoted(nameOrFile)}. ${suggestion(nameOrFile, namedScenarios())}`)
+  const file = isNamed ? join(NAMED, `${nameOrFile}.yaml`) : nameOrFile
+  const text = textOf(file)
+  const {
+    title = basename(file, extname(file)),
+    description,
+    plots,
+    against,
+    quick,
+    vorld: _,
+    ...full
+  } = checked(file, text)
+  const {
+    seeds = DEFAULT_SEEDS,
+    sweep = {},
+    ...base
+  } = (isQuick ? merged(full, quick ?? { seeds: 1 }) : full) as Settings
+  const seedList = Array.isArray(seeds)
+    ? [...new Set(seeds as number[])]
+    : Array.from({ length: Number(seeds) }, (_, at) => at + 1)
+  const grids = [sweep].flat() as Grid[]
+  const runs =
+    seedList.length * grids.reduce((sum, grid) => sum + Object.values(grid).reduce((n, { length }) => n * length, 1), 0)
+  if (runs > MAX_RUNS) throw new InputError(`${file} has ${runs} runs, and the limit is ${MAX_RUNS}`)
+  const paths = [...new Set(grids.flatMap(Object.keys))]
+  const cases = new Map<string, Case>()
+  for (const choice of grids.flatMap(choicesOf)) {
+    const config = configOf(
+      file,
+      Object.entries(choice).reduce((all, [path, value]) => merged(all, nested(path, value)), base)
+    )
+    cases.set(JSON.stringify(config), {
+      config,
+      swept: Object.fromEntries(paths.map(path => [path, valueAt(config, path)]))
+    })
+  }
+  const axes = [...paths, ...METRIC_NAMES]
+  if (typeof against === 'string' && !axes.includes(against))
+    throw new InputError(`${file}: "against" must be a swept setting or a metric. ${suggestion(against, axes)}`)
+  const about = { title, description, plots, against } as Pick<Scenario, 'title' | 'description' | 'plots' | 'against'>
+  return { ...about, text, isQuick, cases: [...cases.values()], seeds: seedList }
+}
+
+function textOf(file: string): string {
+  const info = withFile('read', file, () => statSync(file))
+  if (!info.isFile() || info.size > MAX_FILE_BYTES)
+    throw new InputError(`${file} must be a file of at most ${MAX_FILE_BYTES} bytes`)
+  const bytes = withFile('read', file, () => readFileSync(file))
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
+  if (/[\ufffd\0]/.test(text)) throw new InputError(`${file} is not UTF-8 or UTF-16 text: save it as UTF-8`)
+  return text
+}
+
+function checked(file: string, text: string): Settings {
+  const mistakes = new Mistakes()
+  try {
+    const tree = parseTree(file, text, mistakes)
+    const version = field(tree, 'vorld')
+    if (version?.kind === 'scalar' && Number(version.value) > FORMAT)
+      mistakes.stop(version.place, `This is format ${version.text}, and this Vorld reads ${FORMAT}. Upgrade Vorld.`)
+    const fitted = tree && fit(tree, SCENARIO, 'A scenario', mistakes)
+    for (const plan of [fitted, field(fitted, 'quick')]) checkSwept(field(plan, 'sweep'), mistakes)
+    mistakes.throwIfAny()
+    // A heading with nothing under it says nothing.
+    const settings: unknown = JSON.parse(JSON.stringify(jsonOf(fitted!)), (_, value: unknown) => value ?? undefined)
+    if (settings === undefined) throw new InputError(`${file} is empty`)
+    return settings as Settings
+  } catch (error) {
+    throw error instanceof SceneError ? new InputError(lineOf(error.mistakes[0])) : error
+  }
+}
+
+function checkSwept(sweep: Tree | undefined, mistakes: Mistakes): void {
+  for (const grid of sweep?.kind === 'list' ? itemsOf(sweep) : [sweep])
+    for (const [path, { place }] of entriesOf(grid))
+      if (!SWEPT_PATHS.includes(path) && !/^parameters\.\w+$/.test(path))
+        mistakes.add(place, `There is no setting ${quoted(path)} to sweep. ${suggestion(path, SWEPT_PATHS)}`)
+}
+
+/** Paths in it count from the scenario's own folder. */
+function configOf(file: string, settings: Settings): Config {
+  const { data: config, error } = configSchema.safeParse(settings)
+  if (!config) throw new InputError(`${file}: a sweep leaves ${error.issues[0].path.join('.')} without a value`)
+  const { movement, protocol } = config
+  if (movement.file !== undefined)
+    Object.assign(movement, { model: 'trace', file: resolve(dirname(file), movement.file) })
+  if (/\.[cm]?[jt]s$/.test(protocol)) config.protocol = resolve(dirname(file), protocol)
+  return config
+}
+
+function choicesOf(grid: Grid): Array<Record<string, Value>> {
+  return Object.entries(grid).reduce<Array<Record<string, Value>>>(
+    (choices, [path, values]) => choices.flatMap(choice => values.map(value => ({ ...choice, [path]: value }))),
+    [{}]
+  )
+}
+
+function nested(path: string, value: Value): Settings {
+  const [key, inner] = path.split('.')
+  return { [key]: inner === undefined ? value : { [inner]: value } }
+}
+
+/** Of a file, only its name: so that results are the same wherever it lies. */
+function valueAt(config: Config, path: string): Value | undefined {
+  const value = path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config)
+  return typeof value === 'string' ? basename(value) : (value as Value | undefined)
+}
+
+/** Groups of settings are merged, and a sweep is replaced. */
+function merged(base: Settings, over: object): Settings {
+  const isGroup = (value: unknown): value is object => typeof value === 'object' && !Array.isArray(value)
+  const entries = Object.entries(over).map(([key, value]) => {
+    const under = base[key]
+    return [key, key !== 'sweep' && isGroup(value) && isGroup(under) ? { ...under, ...value } : value]
+  })
+  return { ...base, ...Object.fromEntries(entries) }
+}

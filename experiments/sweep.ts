@@ -1,0 +1,68 @@
+// Runs a scenario's jobs. Each result is saved as it comes, so a sweep that was stopped goes on where it was.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { InputError, withFile } from '../sim/index.js'
+import { jobsFor, type Executor, type Job, type Result } from './jobs/job.js'
+import { setUp } from './jobs/setup.js'
+import type { Case, Scenario } from './scenario/read.js'
+
+export interface Outcome extends Case {
+  /** In the order of the seeds. */
+  runs: Array<Result & { seed: number }>
+}
+
+export interface Sweep {
+  readonly jobs: readonly Job[]
+  /** Those with no saved result. */
+  readonly open: readonly Job[]
+  run(executor: Executor, onResult: (job: Job) => void): Promise<Outcome[]>
+}
+
+/** Refuses a configuration that cannot run, before any is begun. */
+export async function planSweep({ cases, seeds }: Scenario, folder: string, code: string): Promise<Sweep> {
+  for (const { config, swept } of cases) {
+    if (config.run !== 'movement') continue
+    await setUp(config, seeds[0]).catch((error: Error) => {
+      const where = Object.entries(swept).flatMap(([path, value]) =>
+        value === undefined ? [] : `${path} ${String(value)}`
+      )
+      throw error instanceof InputError && where.length > 0
+        ? new InputError(`with ${where.join(', ')}: ${error.message}`)
+        : error
+    })
+  }
+  withFile('write', folder, () => mkdirSync(join(folder, 'runs'), { recursive: true }))
+  const fileOf = ({ id }: Job): string => join(folder, 'runs', `${id}.json`)
+  const byCase = cases.map(({ config }) => jobsFor(config, seeds, code))
+  const jobs = byCase.flat()
+  const results = new Map(jobs.map(job => [job.id, savedResult(fileOf(job))]))
+  const open = jobs.filter(({ id }) => !results.get(id))
+  return {
+    jobs,
+    open,
+    async run(executor, onResult) {
+      await executor(open, (job, result) => {
+        const file = fileOf(job)
+        withFile('write', file, () => {
+          writeFileSync(`${file}.new`, JSON.stringify({ job, result }))
+          renameSync(`${file}.new`, file)
+        })
+        results.set(job.id, result)
+        onResult(job)
+      })
+      return cases.map((one, at) => ({
+        ...one,
+        runs: byCase[at].map(({ id, seed }) => ({ seed, ...results.get(id)! }))
+      }))
+    }
+  }
+}
+
+/** One that is missing or damaged is run again. */
+function savedResult(file: string): Result | undefined {
+  try {
+    return (JSON.parse(readFileSync(file, 'utf8')) as { result?: Result }).result
+  } catch {
+    return undefined
+  }
+}

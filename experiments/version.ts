@@ -1,0 +1,32 @@
+// Which code made a result.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+
+/** Above `dist`, or above this source. */
+export const PACKAGE_ROOT = [1, 2]
+  .map(levels => join(import.meta.dirname, '../'.repeat(levels)))
+  .find(folder => existsSync(join(folder, 'package.json')))!
+const SIMULATING_FOLDERS = ['overlay', 'src/world', 'sim', 'experiments/jobs']
+
+/** A hash of all the code that a run goes through. Results of other code are not reused, nor are its workers. */
+export function codeHash(): string {
+  const hash = createHash('sha256')
+  for (const folder of SIMULATING_FOLDERS.map(name => join(dirname(import.meta.dirname), name))) {
+    const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(file => file.endsWith('.js'))
+    for (const file of files.map(name => name.replaceAll('\\', '/')).sort())
+      hash.update(readFileSync(join(folder, file)))
+  }
+  return hash.digest('hex').slice(0, 12)
+}
+
+/** The package's version, and in a clone its commit. */
+export function describeVersion(): string {
+  const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }
+  const args = ['describe', '--always', '--abbrev=12', '--exclude=*', '--dirty=, with changes']
+  const git = existsSync(join(PACKAGE_ROOT, '.git'))
+    ? spawnSync('git', args, { cwd: PACKAGE_ROOT, encoding: 'utf8' })
+    : undefined
+  return git?.status === 0 ? `${version}, commit ${git.stdout.trim()}` : version
+}

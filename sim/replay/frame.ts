@@ -1,0 +1,43 @@
+// One moment of a run, as the replay page draws it.
+import { voronoiCells } from '../../overlay/index.js'
+import type { Engine } from '../engine.js'
+import { settledOf } from '../metrics/consistency.js'
+import { Grid } from '../metrics/grid.js'
+import type { Movement } from '../movement/movement.js'
+
+/** Peers are named by their place in `ids`. Lists of pairs are flat, and lengths are decimetres from the area's corner. */
+export interface Frame {
+  t: number
+  ids: string[]
+  places: number[]
+  cells: number[][]
+  links: number[]
+  /** A watcher, and one in its radius whom it does not list. */
+  missed: number[]
+}
+
+export function frameOf(engine: Engine, { area }: Movement, t: number, hasSites: boolean): Frame {
+  const { peers, settings } = engine
+  const ranks = new Map(peers.map((peer, rank) => [peer.index, rank]))
+  const flat = (points: ReadonlyArray<readonly [number, number]>): number[] =>
+    points.flatMap(([x, z]) => [Math.round(10 * (x - area.x)), Math.round(10 * (z - area.z))])
+  const places = peers.map(({ position: [x, , z] }) => [x, z] as const)
+  const sites = hasSites ? peers.map(({ overlay }) => overlay.neighbourhood().site) : []
+  const middle = [area.x + area.size / 2, area.z + area.size / 2] as const
+  const links = peers.flatMap((peer, rank) =>
+    [...peer.ends.values()].flatMap(({ isOpen, farIndex }) => {
+      const other = ranks.get(farIndex) ?? -1
+      return isOpen && other > rank ? [rank, other] : []
+    })
+  )
+  const settled = settledOf(engine)
+  const [xs, zs] = [0, 2].map(axis => Float64Array.from(settled, ({ position }) => position[axis]))
+  const grid = new Grid(xs, zs, settings.aoi)
+  const missed = settled.flatMap((watcher, at) => {
+    const seen = new Set([watcher.id, ...engine.look(watcher).map(({ id }) => id)])
+    const unseen = grid.near(xs[at], zs[at]).filter(other => !seen.has(settled[other].id))
+    return unseen.flatMap(other => [ranks.get(watcher.index)!, ranks.get(settled[other].index)!])
+  })
+  const cells = voronoiCells(sites, middle, area.size / 2 + settings.aoi / 2).map(flat)
+  return { t, ids: peers.map(({ id }) => id), places: flat(places), cells, links, missed }
+}
