@@ -21,4 +21,6 @@ process.on('message', (job: Job) => {
     (error: Error) => tell({ error: error.message })
   )
 })
+// Ctrl-C reaches this process too, and its end would pass for the failure of a run.
+process.on('SIGINT', () => {})
 process.on('disconnect', () => process.exit())

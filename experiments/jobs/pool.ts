@@ -8,7 +8,11 @@ const HEAP_MEBIBYTES = Math.floor((0.85 * totalmem()) / 2 ** 20)
 
 export class Pool {
   private readonly all = new Set<ChildProcess>()
-  private readonly idle: ChildProcess[] = []
+  private idle: ChildProcess[] = []
+
+  constructor() {
+    process.once('exit', () => this.close())
+  }
 
   run(job: Job, onProgress?: (share: number) => void): Promise<Result> {
     const child = this.idle.pop() ?? this.start()
@@ -35,6 +39,10 @@ export class Pool {
     // Standard output is the command's own.
     const child = fork(new URL('./child.js', import.meta.url), { execArgv, stdio: ['ignore', 2, 2, 'ipc'] })
     this.all.add(child)
+    child.once('exit', () => {
+      this.all.delete(child)
+      this.idle = this.idle.filter(other => other !== child)
+    })
     return child
   }
 }

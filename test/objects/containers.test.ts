@@ -1,6 +1,7 @@
 // A container hides its inside from outside, and the outside from inside.
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
+import type { Core } from '../../src/world/core.js'
 import { circle } from '../protocol/scenes.js'
 import { expectNear, inSight, Stage, view, type Spot } from './stage.js'
 
@@ -115,4 +116,21 @@ test('avatars that move about inside cost an outsider no more than if they stood
   stage.wait(10)
   const still = received(() => stage.wait(20))
   expect(received(() => circle(stage.sim, [cy, di], 20))).toBeLessThan(1.5 * still)
+})
+
+test('keepers list what rests in a container to one who enters it, and not to one who passes by', () => {
+  const { stage } = house()
+  const [, bo, cy] = stage.peers
+  stage.join([20, -3], 2)
+  const id = cy.world.spawn(cy.now, { position: [20, 1, 1] })
+  stage.wait(4)
+  const { restoring, borrowing } = (Reflect.get(bo.world, 'core') as Core).keepers
+  const [bringBack, list] = [vi.spyOn(restoring, 'bringBack'), vi.spyOn(borrowing, 'list')]
+  stage.sim.teleport(bo, [18.75, 0, 6.25])
+  stage.wait(3)
+  expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(id))).toEqual([])
+  list.mockClear()
+  stage.sim.teleport(bo, [18.75, 0, 4])
+  stage.wait(3)
+  expect(list.mock.calls.map(([{ prefix, skippedZones }]) => [prefix, skippedZones])).toContainEqual(['o/0,0/', []])
 })

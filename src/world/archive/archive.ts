@@ -3,6 +3,7 @@ import type { Core } from '../core.js'
 import { bytesOf, type Item } from '../keepers/items.js'
 import { pointRange, positionOf } from '../keepers/ring.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
+import { zoneOf } from '../records/ids.js'
 import type { Definition, Sheet, Title } from '../records/records.js'
 import { Entry } from '../store/entry.js'
 import { restingFrame } from '../store/frames.js'
@@ -43,7 +44,7 @@ export class Archive {
     const tiles = [...(entry.isDead ? [] : [rest]), ...(entry.isOfScene ? [home] : [])]
     const formerRest = former && this.tilesOf(former).at(0)
     const summary = { hash: entry.hash, isRemoved: entry.removal !== undefined, isRunning: !entry.isFree, tiles }
-    const item = items.put(key, summary, entry.sheets)
+    const item = items.put(key, { ...summary, zone: ownZoneOf(entry) }, entry.sheets)
     if (parsed.region === regionOf(home)) this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
   }
@@ -53,6 +54,12 @@ export class Archive {
     const { region, root } = parseKey(item.key) ?? {}
     const above = item.tiles.length > 0 && region ? this.core.keepers.items.get(rootKey(region, root!)) : undefined
     return (above ?? item).tiles
+  }
+
+  zoneOf({ key, zone }: Item): number {
+    if (zone !== undefined) return zone
+    const { region, root } = parseKey(key)!
+    return this.core.keepers.items.get(rootKey(region, root))?.zone ?? 0
   }
 
   parentOf(key: string): string | undefined {
@@ -114,4 +121,11 @@ export class Archive {
       }
     }
   }
+}
+
+/** A scene's object counts as in the open, since everyone must hear that it has left its place. */
+function ownZoneOf(entry: Entry): number | undefined {
+  if (entry.isOfScene) return 0
+  for (let above = entry.parent; above; above = above.parent) if (above.blueprint.container) return zoneOf(above.id)
+  return entry.leads ? entry.zone : undefined
 }

@@ -25,6 +25,7 @@ export class Restoring {
     const known = store.entries.get(parseKey(item.key)!.id)
     const isNear = (tile: Tile): boolean => squareTo(plans.self, centreOf(tile, tileMetres)) <= plans.followMetres ** 2
     if (known ? known.hash === item.hash : item.isRunning || !keepers.archive.tilesOf(item).some(isNear)) return
+    if (!known && keepers.visiting.hiddenZones().includes(keepers.archive.zoneOf(item))) return
     this.adoptItems(keepers.intake.withAncestors([item]), !known)
   }
 

@@ -2,9 +2,11 @@
 import { Bucket } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { inOrder, type Item } from '../keepers/items.js'
+import { MAX_SKIPPED_ZONES } from '../keepers/messages.js'
 import { HOME_SPAN, startOf } from '../keepers/ring.js'
 import { groupBy } from '../lists.js'
 import { keyOf } from '../records/fields.js'
+import { zoneOf } from '../records/ids.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import type { Finished, Page } from './borrowing.js'
@@ -34,6 +36,8 @@ interface Visit extends Tile {
   nearestSince: number
   seenAt: number
   dueAt: number
+  /** Those that its last listing left out. */
+  skippedZones: readonly number[]
 }
 
 export class Visiting {
@@ -56,26 +60,39 @@ export class Visiting {
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
 
+  /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
+  hiddenZones(): number[] {
+    const { store, plans } = this.core
+    const zones = [...store.containers].flatMap(({ id, isDead }) => (isDead ? [] : zoneOf(id)))
+    return zones.filter(zone => zone !== plans.self.zone)
+  }
+
   private dueVisits(): Visit[] {
     const { now } = this.core
+    const hidden = new Set(this.hiddenZones())
     const due: Visit[] = []
     for (const { key, tileX, tileZ, isCrowded } of this.nearestTiles()) {
       let visit = this.visits.get(key)
-      if (!visit) this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now }))
+      if (!visit)
+        this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, skippedZones: [] }))
       if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
       visit.seenAt = now
+      // This peer has gone in, or the container has gone and spilled what it held.
+      if (visit.dueAt < Infinity && !visit.skippedZones.every(zone => hidden.has(zone))) visit.dueAt = now
       if (visit.dueAt <= now && (!isCrowded || now - visit.nearestSince >= CROWD_WAIT_MS)) due.push(visit)
     }
     return due
   }
 
-  /** Those to which no other peer is nearer, the nearest first. */
+  /** Those to which no other peer is nearer, the nearest first. In a container, only those who are in it too count. */
   private nearestTiles(): readonly Charge[] {
     const { plans, store, rules, tileMetres } = this.core
     const { self, others } = plans.vicinity
     if (this.charges.survey === plans.survey) return this.charges.tiles
     const reach = plans.followMetres
-    const rivals = others.toSorted((a, b) => squareTo(a, self) - squareTo(b, self))
+    const rivals = others
+      .filter(({ zone }) => self.zone === 0 || zone === self.zone)
+      .sort((a, b) => squareTo(a, self) - squareTo(b, self))
     const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
     const tiles: Charge[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
@@ -98,7 +115,8 @@ export class Visiting {
     const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
-    for (const visit of visits) visit.dueAt = Infinity
+    const skippedZones = this.hiddenZones().slice(0, MAX_SKIPPED_ZONES)
+    for (const visit of visits) Object.assign(visit, { dueAt: Infinity, skippedZones })
     keepers.later(OWN_COPIES_MS, () => {
       const isHere = (item: Item): boolean => archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
       if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
@@ -118,17 +136,22 @@ export class Visiting {
       const keys = differing.map(({ key }) => key)
       restoring.bringBack(keys, next)
     }
-    borrowing.list({ ...range, prefix: `o/${region}/`, tiles }, compare, isWhole => {
+    borrowing.list({ ...range, prefix: `o/${region}/`, tiles, skippedZones }, compare, isWhole => {
       for (const visit of visits) visit.dueAt = this.core.now + (isWhole ? againMs : 0)
-      if (isWhole) this.repair(region, tiles, listed)
+      if (isWhole) this.repair(region, tiles, skippedZones, listed)
     })
   }
 
   /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
-  private repair(region: string, tiles: number, listed: ReadonlySet<Entry | undefined>): void {
+  private repair(
+    region: string,
+    tiles: number,
+    skippedZones: readonly number[],
+    listed: ReadonlySet<Entry | undefined>
+  ): void {
     const { store, keepers } = this.core
     for (const shelf of store.stocked) {
-      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region) continue
+      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || skippedZones.includes(shelf.zone)) continue
       for (const entry of Array.from(shelf.entries)) {
         // Keepers list nothing that is out of the world.
         const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)

@@ -20,11 +20,15 @@ const stored = s.struct({
   isSaved: s.flag,
   isRemoved: s.flag,
   isRunning: s.flag,
+  zone: s.optional(s.i32),
   tiles: s.list(s.struct({ tileX: s.wide, tileZ: s.wide }), 2)
 })
 
-/** For an object: `tiles` are where a visitor must be given it, and `isRunning` says that it may be moving. */
-export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles'>
+/**
+ * For an object: `tiles` are where a visitor must be given it, and `isRunning` says that it may be moving. `zone` is
+ * missing for a part that is in its root's.
+ */
+export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles' | 'zone'>
 
 interface Proof {
   readonly mark: number

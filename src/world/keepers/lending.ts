@@ -14,7 +14,8 @@ const SETTLING_MS = 20_000
 export class Lending {
   constructor(private readonly core: Core) {}
 
-  list({ seat }: Leader, low: number, { high, afterKey, prefix, tiles }: Asked<'list'>, reply: Reply): true {
+  list({ seat }: Leader, low: number, request: Asked<'list'>, reply: Reply): true {
+    const { high, afterKey, prefix, tiles, skippedZones } = request
     const { now, keepers } = this.core
     const { items, archive } = keepers
     let isSettling = false
@@ -22,6 +23,7 @@ export class Lending {
       if (!item.key.startsWith(prefix) || (item.position === low && item.key <= afterKey)) return false
       if (tiles === 0) return true
       if (!archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
+      if (skippedZones.includes(archive.zoneOf(item))) return false
       const isMoving = item.isRunning && now - item.changedAt < SETTLING_MS
       isSettling ||= isMoving
       return !isMoving

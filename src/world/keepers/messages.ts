@@ -11,6 +11,7 @@ export const MAX_BATCH = 512
 /** A batch of items is closed at about this size. */
 export const BATCH_BYTES = 48_000
 export const MAX_LISTINGS = 6
+export const MAX_SKIPPED_ZONES = 64
 export const MAX_OPS = 256
 export const MAX_FILINGS = 32_768
 /** A follower's items are compared with its leader's in this many parts. */
@@ -69,7 +70,7 @@ const request = s.union({
   abort: { id, vote: s.optional(vote), seals },
   forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
-  list: { high: s.u48, afterKey: key, prefix: key, tiles: s.count },
+  list: { high: s.u48, afterKey: key, prefix: key, tiles: s.count, skippedZones: s.list(s.i32, MAX_SKIPPED_ZONES) },
   fetch: { keys: s.list(key, MAX_BATCH) },
   save: { hashes, bundle }
 })

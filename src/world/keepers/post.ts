@@ -16,6 +16,8 @@ const MAX_CORRESPONDENTS = 2048
 const KNOWN_MS = 3000
 /** A dial that has not come through by then may never. */
 const DIAL_MS = 1200
+/** A longer letter waits for a line, though there is a link. */
+const MAX_WORD_BYTES = 2000
 const REDIAL_MS = 30_000
 /** From one peer. A busy leader sends a follower a few hundred. */
 const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
@@ -199,13 +201,15 @@ export class Post {
     const isFirst = now - one.dialledAt > REDIAL_MS
     if (isFirst) one.diallingSince = now
     one.dialledAt = now
+    const awaitsLine = canDial && now - one.diallingSince < DIAL_MS * keepers.patience
+    if (awaitsLine && body.length > MAX_WORD_BYTES) return lines.send(one.card, body)
     if (plans.peer(address.tag)?.links) {
       // A link will do for a word, but a conversation should not hold up its poses.
       if (canDial && !isFirst) lines.send(one.card, s.encode(letter, { ...head, messages: [] }))
       return this.mail(address, body, undefined)
     }
     if (canDial) lines.send(one.card, body)
-    if (canDial && now - one.diallingSince < DIAL_MS * keepers.patience) return
+    if (awaitsLine) return
     this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
   }
 

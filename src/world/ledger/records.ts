@@ -36,7 +36,7 @@ export class Records {
     const line = writtenLine(certificate, key)
     if (!line || line.version + Number(winsTie) < this.read(key).version) return items.get(key)
     const hash = mix((certificate.mark | 0) + line.version) || 1
-    return items.put(key, { hash, isRemoved: false, isRunning: false, tiles: [] }, [certificate])
+    return items.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [certificate])
   }
 }
 
