@@ -1,8 +1,9 @@
 // Bodies in the real Rapier.
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { loadPhysics, type SimulatedPeer } from '../../sim/index.js'
 import type { ObjectOptions, Vector3 } from '../../src/world/index.js'
 import { MOTION } from '../../src/world/spread/codes.js'
+import { Space } from '../../src/world/physics/space.js'
 import { expectNear, Stage, TRIO, view } from './stage.js'
 
 const physics = await loadPhysics()
@@ -147,4 +148,15 @@ test('a body falls on when its authority crashes', () => {
   stage.sim.crash(ada)
   stage.wait(20)
   expectAtRest(stage, id, [2, 0.5, 2], 1)
+})
+
+test('bodies that sleep beside a restless one do not make its steps coarse', () => {
+  const stage = new Stage([[0, 0]], { objects: { physics } })
+  const [ada] = stage.peers
+  const step = vi.spyOn(Space.prototype, 'step')
+  for (const x of [3.9, 6.1]) ada.world.spawn(ada.now, { position: [x, 0.5, 5], body: 'dynamic' })
+  ada.world.spawn(ada.now, { position: [5, 0.8, 5], body: 'dynamic', shape: 'sphere', bounce: 1 })
+  stage.wait(4)
+  expect([ada.world.stats.running, step.mock.lastCall]).toEqual([3, [1]])
+  step.mockRestore()
 })

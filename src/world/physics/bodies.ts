@@ -73,7 +73,9 @@ export class Bodies {
     while (this.steppedAt + STEP_MS <= now) {
       this.steppedAt += STEP_MS
       this.carry()
-      space.step(this.own.size)
+      let awake = 0
+      for (const key of this.own.values()) if (key?.velocity !== ZERO) awake++
+      space.step(awake)
       for (const [entry, former] of this.own) {
         const body = this.bodies.get(entry)!
         if (former?.velocity === ZERO && body.isSleeping) continue
