@@ -68,7 +68,7 @@ export interface WorkerOptions {
   processes: number
   /** Whether a job may name a module, which is code on this machine. */
   runsModules: boolean
-  log(line: string): void
+  log: (line: string) => void
 }
 
 /** Resolves once it is taking jobs, with the function that stops it. */

@@ -89,9 +89,9 @@ function settingsOf({ properties = {} }: JsonSchema): Array<[string, JsonSchema]
   )
 }
 
-const listOf = ({ default: _, ...items }: JsonSchema): JsonSchema => ({
+const listOf = (item: JsonSchema): JsonSchema => ({
   type: 'array',
-  items,
+  items: { ...item, default: undefined },
   minItems: 1,
   maxItems: MAX_VALUES
 })
