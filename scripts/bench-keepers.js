@@ -34,7 +34,7 @@ if (name === 'churn') {
   const { committed: _, ...failed } = result.lastGifts
   if (Object.values({ ...result.lost, ...failed }).some(count => count > 0)) process.exitCode = 1
 } else if (name === 'commits') {
-  const options = optionsOver({ seed: 1, peers: 0, loops: 2, readSeconds: 70, warmSeconds: 6, seconds: 4 })
+  const options = optionsOver({ seed: 1, peers: 0, loops: 2, readSeconds: 80, warmSeconds: 8, seconds: 4 })
   for (const peers of options.peers ? [options.peers] : [100, 300, 1000])
     print(`${peers} peers`, tradeInTown({ ...options, peers, onProgress }))
 } else fail('name a benchmark: churn or commits')

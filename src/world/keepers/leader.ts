@@ -186,7 +186,7 @@ export class Leader {
     const { now } = this.core
     const { seat } = this
     const { charter, term } = seat
-    if (this.held.length > 0) this.held = this.held.splice(0).filter(({ retry, endsAt }) => now < endsAt && !retry())
+    this.retryHeld()
     for (const [sequence, { isYes, signatures, at, next }] of this.tallies) {
       const isCarried = signatures.length >= majorityOf(charter)
       if (isCarried || now - at > MAX_TALLY_MS) this.tallies.delete(sequence)
@@ -198,6 +198,11 @@ export class Leader {
       while (follower.sentAt === -Infinity || (follower.acked !== undefined && follower.sent < seat.sequence))
         this.append(member, follower)
     if (seat.successors) this.trySeal(seat.successors)
+  }
+
+  retryHeld(): void {
+    const { now } = this.core
+    if (this.held.length > 0) this.held = this.held.splice(0).filter(({ retry, endsAt }) => now < endsAt && !retry())
   }
 
   tick(): void {

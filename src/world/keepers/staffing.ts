@@ -27,11 +27,15 @@ const DRAIN_MS = 20_000
 const SETTLE_MS = 2000
 /** Two sets that share a member must not both replace it with the same volunteer, again and again. */
 const MAX_RELIEF_MS = 20_000
+/** A change of members holds up the requests under way, so a set in use spreads its load only this seldom. */
+const IN_USE_PER_SECOND = 20
+const IN_USE_RELIEF_MS = 300_000
 
 export class Staffing {
   private requests = 0
   private countedAt: number
-  private isBusy = false
+  /** Undefined until they have been counted once. */
+  private perSecond: number | undefined = undefined
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
   private dissolveAt: number | undefined = undefined
@@ -62,7 +66,7 @@ export class Staffing {
     const { seat, followers } = this.leader
     const { members, splits } = seat.charter
     if (now - this.countedAt >= RATE_MS) {
-      this.isBusy = (1000 * this.requests) / (now - this.countedAt) > BUSY_PER_SECOND
+      this.perSecond = (1000 * this.requests) / (now - this.countedAt)
       ;[this.requests, this.countedAt] = [0, now]
     }
     if (!this.leader.hasLease) return
@@ -78,7 +82,8 @@ export class Staffing {
     const learners = [...followers.keys()].filter(member => !members.includes(member))
     const isShort = fit.length < KEEPERS
     const isSettled = now - this.leader.since >= SETTLE_MS
-    const isHeavy = this.isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
+    const isBusy = (this.perSecond ?? 0) > BUSY_PER_SECOND
+    const isHeavy = isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
     const wantsSplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
     const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
     const worst = isShort || now < this.relieveAt ? undefined : this.worstOf(fit, weight)
@@ -127,7 +132,8 @@ export class Staffing {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
       .sort((a, b) => a.rank - b.rank || b.load - a.load)
-    const relief = load - 1.4 * weight
+    const isInUse = (this.perSecond ?? Infinity) > IN_USE_PER_SECOND
+    const relief = isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
     const isPoor = fit.some(one => this.stateOf(one).rank > rank) || rank < 3
     if (relief <= 0 && !isPoor) return undefined
     return { member, isBetter: one => one.rank > rank || (one.rank === rank && one.load < relief) }

@@ -129,7 +129,11 @@ export class Voting {
     const isProven = (proposal: Proposal): boolean =>
       from === keepers.member ||
       (vote?.isYes === false && linesDecidedBy(proposal, vote, seals, sheets.verify).length > 0)
-    if (open?.filing.state === 'locked' && isProven(open.proposal)) this.close(leader, open.filing, 'refused')
+    if (open?.filing.state === 'locked' && isProven(open.proposal)) {
+      this.close(leader, open.filing, 'refused')
+      // The rival that waited goes first, or the loser would read what is about to change, and lose again.
+      leader.retryHeld()
+    }
     reply({ kind: 'done' })
     return true
   }
