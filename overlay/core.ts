@@ -7,6 +7,7 @@ import { Introductions } from './guards/introductions.js'
 import { Sampling } from './guards/sampling.js'
 import { Shunning } from './guards/shunning.js'
 import { Linking } from './links/linking.js'
+import { Listings } from './links/listings.js'
 import { Outbox } from './links/outbox.js'
 import { LinkTable } from './links/table.js'
 import { Post } from './messages/post.js'
@@ -15,7 +16,7 @@ import { Shouting } from './messages/shouting.js'
 import { Avatar } from './motion/avatar.js'
 import { Hearing } from './peers/hearing.js'
 import { Known } from './peers/known.js'
-import { Roster } from './peers/roster.js'
+import { Roster, USUAL_KNOWN } from './peers/roster.js'
 import { Healing } from './placing/healing.js'
 import { Joining } from './placing/joining.js'
 import { Presence } from './placing/presence.js'
@@ -26,6 +27,9 @@ import { Duties } from './reports/duties.js'
 import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
 import type { OverlayHost, OverlayOptions, OverlayStats } from './types.js'
 
+/** An avatar that is moved once a tick would otherwise get one tick just before each move, and another after it. */
+const MOVE_GRACE_MS = 5
+
 export class Core {
   /** Milliseconds since this overlay's first call, which keeps times small integers. */
   now = 0
@@ -34,6 +38,7 @@ export class Core {
   private graceUntil = NEVER
   nextTickAt = 0
   private lastTickAt = NEVER
+  private isHurried = false
   private nextSweepAt = 0
 
   card: Card
@@ -61,6 +66,7 @@ export class Core {
   readonly roster = new Roster(this)
   readonly hearing = new Hearing(this)
   readonly links = new LinkTable(this)
+  readonly listings = new Listings(this, USUAL_KNOWN)
   readonly linking = new Linking(this)
   readonly duties = new Duties(this)
   readonly outbox = new Outbox(this)
@@ -111,13 +117,15 @@ export class Core {
 
   /** Brings the next tick forward, as far as half a tick after the last. */
   hurry(): void {
+    this.isHurried = true
     this.nextTickAt = Math.min(this.nextTickAt, Math.max(this.now, this.lastTickAt + this.tuning.tickMs / 2))
   }
 
   tick(): void {
     const { now, links } = this
     this.lastTickAt = now
-    this.nextTickAt = now + this.tuning.tickMs
+    this.nextTickAt = now + this.tuning.tickMs + (this.isHurried ? MOVE_GRACE_MS : 0)
+    this.isHurried = false
     this.presence.sample()
     for (let i = links.active.length - 1; i >= 0; i--) links.checkSilence(links.active[i])
     if (now >= this.nextSweepAt) this.sweep()

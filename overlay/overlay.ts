@@ -53,12 +53,13 @@ class PureOverlay implements api.Overlay {
 
   leave(now: number): void {
     if (!this.reach(now)) return
-    const { links, outbox, duties } = this.core
+    const { links, outbox, duties, roster, listings } = this.core
     outbox.flushAll(false)
     // The neighbours close the hole themselves, given each other; and nobody is left without a way on.
     duties.redrawRing()
     for (const link of links.active) {
-      if (link.peer.isAdjacent || !link.neighbours.some(Boolean)) outbox.sendLeads(link, link.peer)
+      const hasOthers = roster.all.some(known => listings.has(link, known))
+      if (link.peer.isAdjacent || !hasOthers) outbox.sendLeads(link, link.peer)
     }
     this.hasLeft = true
     for (const link of links.active) link.unacknowledged.length = link.mail.length = 0

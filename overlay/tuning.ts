@@ -67,7 +67,16 @@ const LOOK_AHEAD_SECONDS = 0.45
 /** A sweep, and a request that two relays may have to pass on. */
 const CARD_SECONDS = 1.5
 
+let latest: { key: string; tuning: Tuning } | undefined
+
+/** The peers of one simulation share the result, so that it stays in the processor's cache. */
 export function tune({ aoi, maxSpeed, teleports = true }: WorldRules, looseness = 1): Tuning {
+  const key = [aoi, maxSpeed, teleports, looseness].join()
+  if (latest?.key !== key) latest = { key, tuning: derive({ aoi, maxSpeed, teleports }, looseness) }
+  return latest.tuning
+}
+
+function derive({ aoi, maxSpeed, teleports }: Required<WorldRules>, looseness: number): Tuning {
   const crossingMs = (1000 * aoi) / maxSpeed
   const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
   // A site that jumped more often than news can travel would never be agreed on.

@@ -153,7 +153,10 @@ function stageOn(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'cras
   return {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [x, 0, z]
-      engine.move((peers[agent] ??= engine.add(position, { id: ids[agent] })), { position, velocity: [vx, 0, vz] })
+      const peer = (peers[agent] ??= engine.add(position, { id: ids[agent] }))
+      engine.move(peer, { position, velocity: [vx, 0, vz] })
+      // The tick that follows a move, while the peer is still in the processor's cache.
+      peer.fire(engine.now)
     },
     exit(agent) {
       // The end of the run is not a departure: the last views show those who were there.

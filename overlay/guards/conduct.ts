@@ -1,8 +1,8 @@
 // What a link says of its own movement. Places come reliably and in order, so only they are evidence of an offence.
-import { aheadAfter, withRounding } from '../motion/leash.js'
+import { aheadAfter, withRounding, type Fix } from '../motion/leash.js'
 import type { Place } from '../motion/place.js'
-import { Pose } from '../motion/pose.js'
-import type { Tuning } from '../tuning.js'
+import type { Pose } from '../motion/pose.js'
+import { NEVER, type Tuning } from '../tuning.js'
 import { Bucket } from './bucket.js'
 import { Offended } from './offended.js'
 import { CLOCK_MARGIN, TOLERATED_TELEPORTS } from './rates.js'
@@ -11,17 +11,21 @@ import { CLOCK_MARGIN, TOLERATED_TELEPORTS } from './rates.js'
 const LEEWAY_SECONDS = 10
 
 /** It keeps its own copy of the last place, since hearsay may have changed the roster's. */
-export class Conduct {
-  private readonly pose = new Pose()
+export class Conduct implements Fix {
+  time = NEVER
+  x = 0
+  y = 0
+  z = 0
   private teleports = 0
   private cardRevision = 0
   private metresAhead = 0
   private ration: Bucket | undefined = undefined
 
   begin(pose: Pose, place: Place): void {
-    const time = Math.max(pose.time, this.pose.time)
-    this.pose.copy(pose)
-    this.pose.time = time
+    this.time = Math.max(pose.time, this.time)
+    this.x = pose.x
+    this.y = pose.y
+    this.z = pose.z
     this.teleports = place.teleports
     this.cardRevision = place.cardRevision
   }
@@ -29,7 +33,7 @@ export class Conduct {
   /** For each place after the hello's. Throws `Offended`. */
   check(now: number, tuning: Tuning, pose: Pose, place: Place): void {
     checkSite(tuning, pose, place)
-    this.metresAhead = aheadAfter(this.metresAhead, this.pose, pose, CLOCK_MARGIN * withRounding(tuning.maxSpeed))
+    this.metresAhead = aheadAfter(this.metresAhead, this, pose, CLOCK_MARGIN * withRounding(tuning.maxSpeed))
     const isTooFast = this.metresAhead > LEEWAY_SECONDS * tuning.maxSpeed + tuning.strayMetres
     const isRevised = place.cardRevision > this.cardRevision
     // The count wraps, so a jump with a new revision is a teleport whatever the count says.

@@ -100,8 +100,8 @@ export class Doubts {
   sweep(): void {
     const { now, links } = this.core
     for (const link of links.active) {
+      if (!link.isDoubted || now < link.standing.until) continue
       const { standing } = link
-      if (!link.isDoubted || now < standing.until) continue
       const isStillWrong = standing.wrong > FORGIVEN_SHARE * (standing.right + standing.wrong)
       standing.right = standing.wrong = 0
       standing.isProven &&= isStillWrong

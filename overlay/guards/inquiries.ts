@@ -38,6 +38,11 @@ export class Inquiries {
 
   constructor(private readonly core: Core) {}
 
+  /** No inquiry holds on to a link. */
+  get isIdle(): boolean {
+    return this.all.size === 0
+  }
+
   open(stub: number, known?: Known, witness?: Link): Inquiry | undefined {
     const { now, sampling } = this.core
     if (this.all.has(stub) || !sampling.mayAsk || known?.listedLink || !this.ration.take(now)) return undefined
@@ -70,6 +75,7 @@ export class Inquiries {
   }
 
   tick(): void {
+    if (this.all.size + this.grounds.size === 0) return
     for (const [stub, at] of this.grounds) {
       if (this.core.now - at < GROUNDS_MS) break
       this.grounds.delete(stub)
@@ -128,7 +134,7 @@ export class Inquiries {
   private isServed(known: Known | undefined): known is Known {
     const { now, self } = this.core
     if (!known?.isCurrent || known.place.zone !== self.place.zone) return false
-    const lacksCard = !known.currentCard && known.lackedSince !== NEVER && now - known.lackedSince > SPREADING_MS
+    const lacksCard = !known.isCardCurrent && known.lackedSince !== NEVER && now - known.lackedSince > SPREADING_MS
     return !lacksCard && known.sources.some(source => source.isTrusted || source === known.speaker)
   }
 

@@ -26,8 +26,8 @@ export class Introductions {
   /** `link` has begun to report a peer. */
   bound(known: Known, link: Link, isStranger: boolean): void {
     if (!isStranger) return this.confirm(known, link)
-    if (this.core.links.active.some(other => other !== link && other.isTrusted && other.neighbours.includes(known)))
-      return
+    const { links, listings } = this.core
+    if (links.active.some(other => other !== link && other.isTrusted && listings.has(other, known))) return
     known.introducer = link
     known.isWithheld = link.introduced >= this.allowance && !this.isCredulous
     link.introduced++

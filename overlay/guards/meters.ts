@@ -1,14 +1,11 @@
-import { Bucket } from './bucket.js'
-import * as rates from './rates.js'
+import type { Bucket } from './bucket.js'
 
-/** What one link has used of each rate. */
+/** What one link has used of each rate, but for the work of its frames. */
 export class Meters {
-  readonly workOut = new Bucket(rates.WORK)
-  readonly workIn = new Bucket(rates.TOLERATED_WORK)
-  readonly cards = new Bucket(rates.CARDS)
   leads = 0
   whos = 0
   // Most links never need the rest.
+  cards: Bucket | undefined = undefined
   shouts: Bucket | undefined = undefined
   strayShouts: Bucket | undefined = undefined
   parcels: Bucket | undefined = undefined

@@ -108,7 +108,7 @@ export class Sampling {
       this.isInSight(known)
     const isOwed = square <= tuning.aoi ** 2 && known.place.zone === link.peer.place.zone
     if (!isSure || !isOwed || link.samples.length >= 2 * MAX_SAMPLES) return false
-    if (!mayTell(link, known) || known.speaker === link || link.neighbours.includes(known)) return false
+    if (!mayTell(link, known) || known.speaker === link || this.core.listings.has(link, known)) return false
     link.samples = link.samples.concat(known)
     return true
   }

@@ -10,7 +10,7 @@ const PATIENCE_MS = 1000
 
 /** Asks for a card that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
 export function considerCard(core: Core, known: Known, source?: Link): void {
-  if (known.currentCard || !known.hasPlace) return
+  if (known.isCardCurrent || !known.hasPlace) return
   const { now, avatar, tuning } = core
   const { pose } = known
   const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2

@@ -24,7 +24,7 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   const isStranger = link.isOutgoing && !link.peer?.place.isPlaced
   const flags =
     (link.theirCardIsOld || isStranger ? code.HELLO_HAS_CARD : 0) |
-    (link.peer?.currentCard ? 0 : code.HELLO_WANTS_CARD) |
+    (link.peer?.isCardCurrent ? 0 : code.HELLO_WANTS_CARD) |
     (link.isOutgoing ? 0 : code.HELLO_HAS_ECHO) |
     (link.need << code.HELLO_NEED_SHIFT)
   writer.u8(code.HELLO)
@@ -39,8 +39,8 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   if (flags & code.HELLO_HAS_ECHO) writeEcho(link, now, writer)
   writePose(writer, core.tuning, now, self.pose, self.place)
   link.toldNeed = link.need
-  link.toldLinks.length = 0
-  link.toldLinksVersion = -1
+  link.toldLowSlots = link.toldHighSlots = 0
+  link.toldVersion = -1
 }
 
 export function writeEcho(link: Link, now: number, writer: Writer): void {

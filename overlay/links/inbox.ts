@@ -1,8 +1,9 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
 import { MAX_CARD_BYTES } from '../card.js'
 import type { Core } from '../core.js'
+import { Bucket } from '../guards/bucket.js'
 import { Offended } from '../guards/offended.js'
-import { MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
+import { CARDS, MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -34,7 +35,7 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
     const delayMs = link.clock.arrive(core.now, reader.u16())
     if (isActive(link)) readMessages(core, link, delayMs)
     else readGreeting(core, link, delayMs)
-    if (!link.meters.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new Offended('flood', 'too much')
+    if (!link.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new Offended('flood', 'too much')
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
     core.shunning.blame(link.key, error instanceof Offended ? error.offence : 'garbage')
@@ -165,8 +166,7 @@ function readLinks(core: Core, link: ActiveLink): void {
     const slot = entry & code.SLOT_MASK
     if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
     const stub = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_STUB
-    const known = core.roster.byStub(stub)
-    link.setNeighbour(slot, stub, known)
+    const known = core.listings.set(link, slot, stub)
     if (known) core.introductions.confirm(known, link)
   } while (entry & code.SLOT_HAS_NEXT)
 }
@@ -216,7 +216,7 @@ function readCard(core: Core, link: ActiveLink): void {
   const known = link.heard[reader.varint(code.MAX_REFERENCE)]
   const bytes = reader.sized(MAX_CARD_BYTES)
   if (!known || known.isWithheld || (known.card && equalBytes(known.card.bytes, bytes))) return
-  if (!link.meters.cards.take(core.now)) return
+  if (!(link.meters.cards ??= new Bucket(CARDS)).take(core.now)) return
   const card = checkCard(bytes, core.host)
   if (card.tag !== known.tag) throw new Offended('forgery', 'a card for another tag')
   core.roster.takeCard(known, card, known === link.peer)
@@ -234,7 +234,7 @@ function readAskCard(core: Core, link: ActiveLink): void {
   if (!report) return
   report.owesCard = true
   report.touch()
-  if (report.subject.currentCard) core.outbox.flushWithin(link, 0)
+  if (report.subject.isCardCurrent) core.outbox.flushWithin(link, 0)
   else considerCard(core, report.subject)
 }
 

@@ -1,9 +1,11 @@
+import { Bucket } from '../guards/bucket.js'
 import { Conduct } from '../guards/conduct.js'
 import { Standing } from '../guards/doubts.js'
 import { Meters } from '../guards/meters.js'
-import { NONE } from '../lists.js'
+import { TOLERATED_WORK, WORK } from '../guards/rates.js'
+import { clear, NONE, withRoom, type Listable } from '../lists.js'
 import { NO_STUB, type Known } from '../peers/known.js'
-import { Agenda } from '../reports/agenda.js'
+import type { Reusable } from '../pool.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
@@ -27,82 +29,83 @@ export interface Unacknowledged {
   isRerouted: boolean
 }
 
-/** One link, from its dial to its close. */
-export class Link {
-  /** Whom the link leads to: from the dial if that was known, else from the greeting. */
-  peer: Known | undefined = undefined
-  /** Whether the dial was a blind one: to an invite, a DHT record or a peer that was lost. */
-  isProbe = false
-  readonly clock = new LinkClock()
+/** Few links need more. */
+const USUAL_SLOTS = 26
+const USUAL_HEARD = 8
 
+/** One link, from its dial to its close. What each tick and each frame looks at comes first. */
+export class Link implements Listable<Link>, Reusable<Link> {
+  /** When a frame must go, even if no pose is due; `NEVER` when nothing waits. */
+  flushAt = NEVER
+  /** The earliest `weighAt` of its reports, or earlier. */
+  weighAt = 0
   /** When the latest frame from the other end was sent. */
   heardAt = 0
+  isBackedUp = false
+  /** Whom the link leads to: from the dial if that was known, else from the greeting. */
+  peer: Known | undefined = undefined
+  readonly reports = withRoom<Report>(6)
+  readonly clock = new LinkClock()
+  /** Whom the other end tells of, by its references. */
+  readonly heard = new Array<Known | undefined>(USUAL_HEARD).fill(undefined)
+  readonly workOut = new Bucket(WORK)
+  readonly workIn = new Bucket(TOLERATED_WORK)
+
   isPinged = false
   isSuspect = false
   /** Active, and neither suspect nor spare. */
   isListed = false
-
   /** Others have been asked to take over its cell, and their word goes before its own. */
   isDoubted = false
-  readonly standing = new Standing()
-  /** Peers that it alone has named, and since when those are too many. */
-  introduced = 0
-  excessiveSince = NEVER
-  /** Others have failed to confirm them. */
+  /** Others have failed to confirm the peers that it alone has named. */
   hasFailedTrial = false
-  /** Samples that it may still send, and those that wait to be sent to it. */
-  samplesAsked = 0
-  samples: readonly Known[] = NONE
-  readonly meters = new Meters()
-  readonly conduct = new Conduct()
 
   need = USEFUL
   toldNeed = USEFUL
+  owed = 0
+  /** Messages of one number, such as `UNBIND` and `ASK_CARD`, as pairs of code and number, waiting for a frame. */
+  readonly notices = withRoom<number>(6)
+  /** Those that wait to be sent to it. */
+  samples: readonly Known[] = NONE
+  mailBytes = 0
+  /** This peer's list of links as the other end was last told it: its version, its slots, and the latest id by then. */
+  toldVersion = -1
+  toldLowSlots = 0
+  toldHighSlots = 0
+  toldLatestId = 0
+
+  /** Something that its cells or `guides` rest on has changed. */
+  isCellStale = true
+  /** Those in range whose sites lie in the other end's own cell: none of its links is nearer to them than it is. */
+  readonly upstream = withRoom<Known>(4)
+  /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
+  guides: readonly Known[] = NONE
+  /** The other end's links, by its slots. */
+  readonly neighbourStubs = new Array<number>(USUAL_SLOTS).fill(NO_STUB)
   theirNeed = USEFUL
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER
-
-  /** The other end's links, by its slots: their stubs, and their records where this peer has them. */
-  readonly neighbourStubs: number[] = []
-  readonly neighbours: Array<Known | undefined> = []
-  /** This peer's links as the other end was last told them: ids by slot, 0 for none. */
-  readonly toldLinks: number[] = []
-  toldLinksVersion = -1
-
-  /** This peer's cell among the other end's links: x, z and half the square of each bordering site, from this site. */
-  borders: number[] = []
-  /** The other end's own cell among its links, in the same form, from its site. */
-  theirBorders: number[] = []
-  /** Those in range whose sites lie in that cell: no link of the other end is nearer to them than it is. */
-  upstream: readonly Known[] = NONE
-  /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
-  guides: Known[] = []
-  /** Something that `borders` or `guides` rest on has changed. */
-  isCellStale = true
-  /** The other end's site has changed, or this peer's. */
-  isRangeStale = true
-
-  /** Whom the other end tells of, by its references. */
-  readonly heard: Array<Known | undefined> = []
   heardCount = 0
   readonly references = new References()
-  readonly reports: Report[] = []
-  readonly agenda = new Agenda()
-  /** Messages of one number, such as `UNBIND` and `ASK_CARD`, as pairs of code and number, waiting for a frame. */
-  readonly notices: number[] = []
-  owed = 0
+  readonly alone: readonly Link[] = [this]
+
+  /** Whether the dial was a blind one: to an invite, a DHT record or a peer that was lost. */
+  isProbe = false
   theirCardIsOld = false
+  /** Peers that it alone has named, and since when those are too many. */
+  introduced = 0
+  excessiveSince = NEVER
+  /** Samples that it may still send. */
+  samplesAsked = 0
+  private ownStanding: Standing | undefined = undefined
+  readonly meters = new Meters()
+  readonly conduct = new Conduct()
 
   readonly mail: Mail[] = []
-  mailBytes = 0
   readonly unacknowledged: Unacknowledged[] = []
   unacknowledgedBytes = 0
   parcelsAcknowledged = 0
   parcelsReceived = 0
-
-  /** When a frame must go, even if no pose is due; `NEVER` when nothing waits. */
-  flushAt = NEVER
-  isBackedUp = false
 
   constructor(
     readonly id: LinkId,
@@ -114,6 +117,11 @@ export class Link {
     public since: number
   ) {}
 
+  /** Few links ever slip. */
+  get standing(): Standing {
+    return (this.ownStanding ??= new Standing())
+  }
+
   /** Whether this peer tells its links that it has this one, so that they leave this one's cell alone. */
   get isTrusted(): boolean {
     return this.isListed && !this.isDoubted
@@ -121,30 +129,30 @@ export class Link {
 
   /** None of its hearsay is taken. */
   get isDiscredited(): boolean {
-    return this.hasFailedTrial || this.standing.isProven
+    return this.hasFailedTrial || this.ownStanding?.isProven === true
   }
 
   reportUnder(reference: number): Report | undefined {
     return this.reports.find(report => report.reference === reference)
   }
 
-  resolveNeighbour(stub: number, known: Known | undefined): void {
-    const slot = this.neighbourStubs.indexOf(stub)
-    if (slot < 0) return
-    this.isCellStale ||= this.neighbours[slot]?.isCurrent === true || known?.isCurrent === true
-    this.neighbours[slot] = known
+  /** Records may point at a closed link for a while yet, and must not keep a chain of others alive through it. */
+  empty(): void {
+    if (this.heard.length > USUAL_HEARD) this.heard.length = USUAL_HEARD
+    this.heard.fill(undefined)
+    this.neighbourStubs.fill(NO_STUB)
+    clear(this.reports)
+    clear(this.upstream)
   }
 
-  setNeighbour(slot: number, stub: number, known: Known | undefined): void {
-    while (this.neighbourStubs.length <= slot) {
-      this.neighbourStubs.push(NO_STUB)
-      this.neighbours.push(undefined)
-    }
-    // A stub stands in one slot only, so that `resolveNeighbour` leaves no record behind.
-    const earlier = stub === NO_STUB ? -1 : this.neighbourStubs.indexOf(stub)
-    if (earlier >= 0) this.setNeighbour(earlier, NO_STUB, undefined)
-    this.neighbourStubs[slot] = stub
-    this.neighbours[slot] = known
+  become(fresh: Link): void {
+    const { reports, clock, heard, workOut, workIn, notices, upstream, neighbourStubs, references, alone } = this
+    const parts = { reports, clock, heard, workOut, workIn, notices, upstream, neighbourStubs, references, alone }
+    this.empty()
+    clear(notices)
+    references.reset()
+    for (const part of ['clock', 'workOut', 'workIn'] as const) Object.assign(this[part], fresh[part])
+    Object.assign(this, Object.assign(fresh, parts))
   }
 }
 

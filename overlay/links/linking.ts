@@ -53,7 +53,9 @@ export class Linking {
     this.isStale = false
     const { core } = this
     if (!core.self.place.isPlaced) return
-    for (const known of core.duties.ring.slice(0, tuning.MAX_ADJACENT_LINKS)) {
+    const { ring } = core.duties
+    for (let i = 0; i < ring.length && i < tuning.MAX_ADJACENT_LINKS; i++) {
+      const known = ring[i]
       if (known.link) this.setNeed(known.link, ESSENTIAL)
       else if (!known.card) askForCard(core, known)
       else if (this.mayDial(known) && (this.listedCount() < tuning.EVICT_ABOVE || this.evict())) {
@@ -94,7 +96,19 @@ export class Linking {
     if (now - link.since < YOUTH_MS && (isInRange || link.isProbe)) return USEFUL
     // A peer that cannot afford a link says so, or the other end would keep it.
     if (budget.isShort) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
-    return this.earnsLink(peer, STICKINESS) ? USEFUL : UNNEEDED
+    return this.earnsLink(peer, STICKINESS) || this.isBridge(link) ? USEFUL : UNNEEDED
+  }
+
+  /** A neighbour that cannot be dialled is seen through a common link. Both keep the same one: that of the lowest tag. */
+  private isBridge(link: ActiveLink): boolean {
+    const { duties, links, listings } = this.core
+    for (const known of duties.ring) {
+      if (known.link || !listings.has(link, known)) continue
+      const isBefore = (other: ActiveLink): boolean =>
+        other.isListed && other.peer.tag < link.peer.tag && listings.has(other, known)
+      if (!links.active.some(isBefore)) return true
+    }
+    return false
   }
 
   /** A walk lets go of its trail, or a long one would run into the cap. */

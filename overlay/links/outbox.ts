@@ -4,10 +4,10 @@ import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
-import { NONE } from '../lists.js'
+import { dropFirst, NONE } from '../lists.js'
 import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
-import { DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
+import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
 import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
@@ -17,6 +17,7 @@ import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
 import { MAX_SAMPLE_BYTES, writeSample } from '../wire/sample.js'
 import { writeEcho, writeHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
+import { bitOf, wordOf } from './listings.js'
 
 const STAMP_BYTES = 2
 const MAX_LEADS = 4
@@ -28,6 +29,7 @@ const CONGESTED_MS = 5000
 
 /** Frames are written and sent within one call, so all the overlays of a process share this. */
 const writer = new Writer(MAX_FRAME_BYTES)
+const shortFrames = Array.from({ length: 128 }, (_, length) => writer.bytes.subarray(0, length))
 
 const isGuide = ({ link, subject }: Report): boolean => link.guides.includes(subject)
 
@@ -106,15 +108,15 @@ export class Outbox {
   private flush(link: ActiveLink): void {
     const { now, links } = this.core
     const isPressed = link.flushAt !== NEVER && link.flushAt <= now
-    const urgency = this.weighReports(link)
-    if ((!isPressed && urgency < DUE) || link.meters.workOut.left(now) <= 0) return
+    const urgency = now < link.weighAt ? SETTLED : this.weighReports(link)
+    if ((!isPressed && urgency < DUE) || link.workOut.left(now) <= 0) return
     const hasNews =
       link.owed !== 0 ||
       link.need !== link.toldNeed ||
-      link.toldLinksVersion !== links.listVersion ||
+      link.toldVersion !== links.listVersion ||
       link.notices.length > 0 ||
       link.samples.length > 0 ||
-      link.mail.length > 0
+      link.mailBytes > 0
     link.flushAt = NEVER
     this.begin(hasNews || urgency === VITAL)
     this.writeControl(link)
@@ -125,33 +127,31 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Weighs the reports whose time has come, drops those with nothing to say, and returns the highest urgency. */
-  private weighReports({ agenda }: ActiveLink): number {
+  /** Weighs the reports whose time has come, ends those that are over, and returns the highest urgency. */
+  private weighReports(link: ActiveLink): number {
     const { core } = this
     const { now, self, duties } = core
-    if (now < agenda.nextAt) return SETTLED
-    const { reports, weighAt, urgencies } = agenda
+    const { reports } = link
     let highest = SETTLED
     let nextAt = now + HEARTBEAT_MS
     for (let i = reports.length - 1; i >= 0; i--) {
-      if (weighAt[i] > now) {
-        nextAt = Math.min(nextAt, weighAt[i])
-        continue
-      }
       const report = reports[i]
-      const isEnding = report.endsAt !== NEVER
-      const urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report)
-      if (isEnding && report.endsAt <= now) duties.end(report)
-      else if (urgency === SETTLED && !isEnding && !report.owesCard && report.subject !== self) agenda.remove(report)
-      else {
-        const calmMs = urgency >= DUE || report.owesCard ? 0 : report.calmMs
-        urgencies[i] = urgency
-        weighAt[i] = isEnding ? Math.min(report.endsAt, now + calmMs) : now + calmMs
-        nextAt = Math.min(nextAt, weighAt[i])
+      if (report.weighAt === NEVER) continue
+      if (report.weighAt <= now) {
+        const isEnding = report.endsAt !== NEVER
+        if (isEnding && report.endsAt <= now) {
+          duties.end(report)
+          continue
+        }
+        const urgency = (report.urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report))
+        if (urgency === SETTLED && !report.owesCard && report.subject !== self) report.weighAt = report.endsAt
+        else if (urgency >= DUE || report.owesCard) report.weighAt = now
+        else if (isEnding) report.weighAt = Math.min(report.endsAt, report.weighAt)
         if (urgency > highest && this.affords(report, urgency)) highest = urgency
       }
+      if (report.weighAt !== NEVER) nextAt = Math.min(nextAt, report.weighAt)
     }
-    agenda.nextAt = nextAt
+    link.weighAt = nextAt
     return highest
   }
 
@@ -176,23 +176,26 @@ export class Outbox {
   }
 
   private writeLinkList(link: Link): void {
-    const { bySlot, listVersion } = this.core.links
-    if (link.toldLinksVersion === listVersion) return
-    link.toldLinksVersion = listVersion
-    let entryAt = -1
-    for (let slot = 0; slot < bySlot.length; slot++) {
-      const other = bySlot[slot]
+    const { links } = this.core
+    if (link.toldVersion === links.listVersion) return
+    let [lowSlots, highSlots, entryAt] = [0, 0, -1]
+    for (let slot = 0; slot < links.bySlot.length; slot++) {
+      const other = links.bySlot[slot]
       const peer = other?.isTrusted && other !== link ? other.peer : undefined
-      const id = other && peer ? other.id : 0
-      if (slot === link.toldLinks.length) link.toldLinks.push(0)
-      if (link.toldLinks[slot] === id) continue
-      link.toldLinks[slot] = id
+      const wasTaken = ((wordOf(slot) === 0 ? link.toldLowSlots : link.toldHighSlots) & bitOf(slot)) !== 0
+      if (peer && wordOf(slot) === 0) lowSlots |= bitOf(slot)
+      else if (peer) highSlots |= bitOf(slot)
+      if (peer ? wasTaken && other!.id <= link.toldLatestId : !wasTaken) continue
       if (entryAt < 0) writer.u8(code.LINKS)
       else writer.bytes[entryAt] |= code.SLOT_HAS_NEXT
       entryAt = writer.length
       writer.u8(peer ? slot | code.SLOT_IS_TAKEN : slot)
       if (peer) writer.u24(peer.stub)
     }
+    link.toldVersion = links.listVersion
+    link.toldLowSlots = lowSlots
+    link.toldHighSlots = highSlots
+    link.toldLatestId = links.latestId
   }
 
   private writeNotices(link: Link): boolean {
@@ -205,16 +208,17 @@ export class Outbox {
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
         link.references.free(this.core.now, notices[done + 1])
     }
-    notices.splice(0, done)
+    dropFirst(notices, done)
     return notices.length === 0
   }
 
   private writeMail(link: Link): boolean {
+    if (link.mailBytes === 0) return true
     const { now, tuning, budget } = this.core
     for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
       if (!this.makeRoom(link, sizeOf(mail))) return false
       // Half of the link's rate is kept for what is not a message.
-      if (!budget.affordsMail || link.meters.workOut.left(now) < WORK.burst / 2) {
+      if (!budget.affordsMail || link.workOut.left(now) < WORK.burst / 2) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
@@ -235,39 +239,43 @@ export class Outbox {
   }
 
   private writeReports(link: ActiveLink): boolean {
-    const { agenda } = link
-    for (let i = agenda.reports.length - 1; i >= 0; i--) {
-      if (agenda.urgencies[i] < RIDES_ALONG) continue
-      const report = agenda.reports[i]
-      const card = this.cardFor(report)
-      if (!this.makeRoom(link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
-      if (!this.affords(report, agenda.urgencies[i])) continue
-      // A card needs its reference to be bound, and a teleport needs its card.
-      if (!report.isOpen || !card) this.writeReport(report)
-      if (card) {
-        writer.u8(code.CARD)
-        writer.varint(report.reference)
-        writer.sized(card.bytes)
-        report.owesCard = false
-        if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
-      }
-      const isDone = !card && !report.owesCard && report.endsAt === NEVER && report.subject !== this.core.self
-      if (isDone) agenda.remove(report)
-      else agenda.touch(report)
+    const { reports } = link
+    let nextAt = this.core.now + HEARTBEAT_MS
+    for (let i = reports.length - 1; i >= 0; i--) {
+      const report = reports[i]
+      if (report.urgency >= RIDES_ALONG && !this.tell(report)) return false
+      if (report.weighAt !== NEVER) nextAt = Math.min(nextAt, report.weighAt)
     }
+    link.weighAt = nextAt
+    return true
+  }
+
+  /** False when the link takes no more. */
+  private tell(report: Report): boolean {
+    const card = this.cardFor(report)
+    if (!this.makeRoom(report.link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
+    if (!this.affords(report, report.urgency)) return true
+    // A card needs its reference to be bound, and a teleport needs its card.
+    if (!report.isOpen || !card) this.writeReport(report)
+    if (card) {
+      writer.u8(code.CARD)
+      writer.varint(report.reference)
+      writer.sized(card.bytes)
+      report.owesCard = false
+      if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
+    }
+    report.urgency = SETTLED
+    if (card || report.owesCard) report.touch()
+    else report.weighAt = report.subject === this.core.self ? agesAt(report) : report.endsAt
     return true
   }
 
   private writeSamples(link: ActiveLink): void {
-    const { tuning, now, self, budget } = this.core
     const { samples } = link
+    if (samples.length === 0) return
+    const { tuning, now, self, budget } = this.core
     link.samples = NONE
-    if (
-      samples.length === 0 ||
-      link.reportUnder(code.OWN_REFERENCE)?.sentPlace !== self.place.version ||
-      !budget.affords(DETAIL)
-    )
-      return
+    if (link.reportUnder(code.OWN_REFERENCE)?.sentPlace !== self.place.version || !budget.affords(DETAIL)) return
     for (const known of samples) {
       if (!known.isCurrent || !this.makeRoom(link, MAX_SAMPLE_BYTES)) continue
       writer.u8(code.SAMPLE)
@@ -286,7 +294,7 @@ export class Outbox {
   /** The card that was asked for, if it can go now. */
   private cardFor(report: Report): Card | undefined {
     if (!report.owesCard || !this.core.budget.affords(isGuide(report) ? STRUCTURE : CARDS)) return undefined
-    return report.subject.currentCard
+    return report.subject.isCardCurrent ? report.subject.card : undefined
   }
 
   private writeReport(report: Report): void {
@@ -310,7 +318,7 @@ export class Outbox {
       this.send(link)
       this.begin(this.isReliable)
     }
-    return !link.isBackedUp && link.meters.workOut.left(this.core.now) > 0
+    return !link.isBackedUp && link.workOut.left(this.core.now) > 0
   }
 
   private begin(isReliable: boolean): void {
@@ -325,7 +333,8 @@ export class Outbox {
     stats.bytesSent += writer.length
     stats.framesSent++
     budget.spend(writer.length)
-    link.meters.workOut.charge(this.core.now, workOf(writer.length, this.payloadBytes))
-    if (!host.send(link.id, writer.view(), this.isReliable)) link.isBackedUp = true
+    link.workOut.charge(this.core.now, workOf(writer.length, this.payloadBytes))
+    const frame = writer.length < shortFrames.length ? shortFrames[writer.length] : writer.view()
+    if (!host.send(link.id, frame, this.isReliable)) link.isBackedUp = true
   }
 }

@@ -1,20 +1,31 @@
+import { clear, dropFirst, withRoom } from '../lists.js'
 import { MAX_REFERENCE, OWN_REFERENCE } from '../wire/codes.js'
 
 /** A lost or overtaken pose must never be taken for the next peer under the same reference. */
-const REST_MS = 10_000
+const REST_SECONDS = 10
+const SPAN = MAX_REFERENCE + 1
 
 /** Hands out the short numbers by which one link is told of other peers. */
 export class References {
   private next = OWN_REFERENCE + 1
-  /** Pairs of a reference and when it was freed, oldest first. */
-  private readonly freed: number[] = []
+  /** Each is a reference, plus `SPAN` times the second at which it may be used again. Oldest first. */
+  private readonly freed = withRoom<number>(6)
 
   take(now: number): number | undefined {
-    if (this.freed.length > 0 && now - this.freed[1] >= REST_MS) return this.freed.splice(0, 2)[0]
-    return this.next <= MAX_REFERENCE ? this.next++ : undefined
+    const { freed } = this
+    if (freed.length === 0 || now < 1000 * Math.floor(freed[0] / SPAN))
+      return this.next <= MAX_REFERENCE ? this.next++ : undefined
+    const reference = freed[0] % SPAN
+    dropFirst(freed, 1)
+    return reference | 0
   }
 
   free(now: number, reference: number): void {
-    this.freed.push(reference, now)
+    this.freed.push(reference + SPAN * ((((now + 999) / 1000) | 0) + REST_SECONDS))
+  }
+
+  reset(): void {
+    this.next = OWN_REFERENCE + 1
+    clear(this.freed)
   }
 }

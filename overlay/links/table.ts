@@ -4,6 +4,7 @@ import { squareApart } from '../geometry/site.js'
 import { MAX_LINKS } from '../limits.js'
 import { removeFrom } from '../lists.js'
 import type { Known } from '../peers/known.js'
+import { Pool } from '../pool.js'
 import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import type { CloseReason, Contact, LinkId } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
@@ -13,6 +14,11 @@ import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
 const SLOT_SPAN = 64
 const FIRST_RETRY_MS = 2000
 const LAST_RETRY_MS = 60_000
+/** As many as a peer in a town has. */
+const POOLED = 20
+const NO_KEY = new Uint8Array(0)
+
+export const blankLink = (): Link => new Link(0, 0, NO_KEY, false, 'closed', NEVER)
 
 export class LinkTable {
   /** Every link, unfinished dials included: each takes one of `MAX_LINKS` slots. */
@@ -22,8 +28,14 @@ export class LinkTable {
   /** Rises whenever a link is listed or unlisted. */
   listVersion = 0
   private opened = 0
+  private readonly pool = new Pool(POOLED, blankLink)
 
   constructor(private readonly core: Core) {}
+
+  /** Ids only rise. */
+  get latestId(): LinkId {
+    return (this.opened + 1) * SLOT_SPAN - 1
+  }
 
   get(id: LinkId): Link | undefined {
     const link = this.bySlot[id % SLOT_SPAN]
@@ -81,7 +93,7 @@ export class LinkTable {
     link.isListed = isListed
     this.listVersion++
     if (link.peer) core.duties.peerChanged(link.peer)
-    link.isRangeStale ||= isListed
+    link.isCellStale ||= isListed
     if (isListed) return
     // Others must take over a lost link's cell: at once if it is dead, and before it closes if it is only spare.
     const delayMs = link.state === 'active' && !link.isSuspect ? core.tuning.lazyMs : 0
@@ -105,6 +117,8 @@ export class LinkTable {
     const { core } = this
     const { peer, state } = link
     link.state = 'closed'
+    link.since = core.now
+    this.pool.release(link)
     this.bySlot[link.slot] = undefined
     removeFrom(this.all, link)
     core.linking.reconsider()
@@ -115,6 +129,7 @@ export class LinkTable {
       return
     }
     removeFrom<Link>(this.active, link)
+    core.listings.linkClosed(link)
     peer.link = undefined
     this.relist(link)
     core.duties.linkClosed(link)
@@ -123,8 +138,7 @@ export class LinkTable {
     if (reason === 'left') core.roster.bury(peer)
     else if (reason === 'timeout' && peer.card) core.healing.lost(peer.card)
     core.routing.linkClosed(link)
-    // Records may point at this link for a while yet, and must not keep a chain of others alive through it.
-    link.heard.length = link.neighbours.length = link.reports.length = 0
+    link.empty()
   }
 
   ping(link: Link): void {
@@ -135,6 +149,7 @@ export class LinkTable {
   /** Pings, suspects and finally closes a silent link. */
   checkSilence(link: ActiveLink): void {
     const { core } = this
+    if (core.blameAt - link.heardAt < PING_AFTER_MS) return
     const silenceMs = core.blameAt - link.heardAt - link.clock.roundTripMs / 2
     if (silenceMs < PING_AFTER_MS) return
     if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
@@ -184,15 +199,23 @@ export class LinkTable {
     }
     let slot = 0
     while (this.bySlot[slot]) slot++
-    const link = new Link(++this.opened * SLOT_SPAN + slot, slot, key, isOutgoing, state, this.core.now)
+    const fresh = new Link(++this.opened * SLOT_SPAN + slot, slot, key, isOutgoing, state, this.core.now)
+    const link = this.pool.house(fresh, spare => this.isForgotten(spare))
     this.bySlot[slot] = link
     this.all.push(link)
     return link
   }
 
+  /** For a closed link. Its word may still stand, and whoever closed it a moment ago may still be using it. */
+  private isForgotten(link: Link): boolean {
+    const { now, inquiries, roster } = this.core
+    const isCited = ({ speaker, introducer }: Known): boolean => speaker === link || introducer === link
+    return link.since === NEVER || (link.since < now && inquiries.isIdle && !roster.all.some(isCited))
+  }
+
   /** The links that lead to a link of `known`, nearest to it first. */
   private signallersFor(known: Known): LinkId[] {
-    const signallers = this.active.filter(link => !link.isSuspect && link.neighbours.includes(known))
+    const signallers = this.active.filter(link => !link.isSuspect && this.core.listings.has(link, known))
     signallers.sort((a, b) => squareApart(a.peer, known) - squareApart(b.peer, known))
     // A source may have linked to it since it last said.
     return (signallers.length > 0 ? signallers : known.sources).slice(0, 3).map(link => link.id)

@@ -2,10 +2,11 @@ import type { Card } from '../card.js'
 import { siteX, siteZ } from '../geometry/site.js'
 import type { Bucket } from '../guards/bucket.js'
 import type { Link } from '../links/link.js'
-import { NONE } from '../lists.js'
+import { NONE, withRoom } from '../lists.js'
 import type { Fade } from '../motion/fade.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
+import type { Reusable } from '../pool.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
@@ -19,23 +20,21 @@ export function stubOf(tag: number): number {
 }
 
 /** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
-export class Known {
-  card: Card | undefined = undefined
+export class Known implements Reusable<Known> {
   readonly pose = new Pose()
   readonly place = new Place()
-  /** The time of the pose that the place came with. */
-  placeAt = NEVER
-  siteX = NaN
-  siteZ = NaN
-  /** Its position in the roster. */
-  index = -1
-
+  /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
+  isCurrent = false
   /** Its link, once the greeting is over. */
   link: Link | undefined = undefined
+  /** Its position in the roster. */
+  index = -1
+  siteX = NaN
+  siteZ = NaN
   /** The links that tell of it, its own included. */
   sources: readonly Link[] = NONE
   /** The links that this peer tells of it. */
-  reports: readonly Report[] = NONE
+  readonly reports = withRoom<Report>(4)
 
   /** The source of `pose`. */
   speaker: Link | undefined = undefined
@@ -49,22 +48,26 @@ export class Known {
   introducer: Link | undefined = undefined
   /** Its introducer has named too many, so nothing that it says of this one is taken. */
   isWithheld = false
+  /** When its last source stopped on purpose, else `NEVER`. */
+  releasedAt = NEVER
+  /** Poses from before this moment are late news of someone who has left. */
+  goneAt = NEVER
+  /** The card's revision stands here too, since each pose asks for it. */
+  private heldRevision = -1
+  private heldCard: Card | undefined = undefined
+  /** Waits for the next review of who reports whom. */
+  isChanged = false
+  isAdjacent = false
+  fade: Fade | undefined = undefined
+
+  /** The time of the pose that the place came with. */
+  placeAt = NEVER
   metAt = NEVER
   jumpedAt = NEVER
   repeatAskedAt = NEVER
   /** What has been relayed of its shouts. */
   shouts: { all: Bucket; modest: Bucket } | undefined = undefined
-
-  /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
-  isCurrent = false
-  /** Waits for the next review of who reports whom. */
-  isChanged = false
-  isAdjacent = false
-  /** When its last source stopped on purpose, else `NEVER`. */
-  releasedAt = NEVER
-  /** Poses from before this moment are late news of someone who has left. */
-  goneAt = NEVER
-  /** The link that said so, if that was not its own. */
+  /** The link that said that it has left, if that was not its own. */
   buriedBy: LinkId | undefined = undefined
 
   /** Since when its card has been asked for in vain, else `NEVER`. */
@@ -76,7 +79,6 @@ export class Known {
   wantedSince = NEVER
   failedDials = 0
   retryAt = NEVER
-  fade: Fade | undefined = undefined
 
   readonly stub: number
   /** The next record in the roster with the same stub. */
@@ -95,14 +97,31 @@ export class Known {
     return this.link?.isListed ? this.link : undefined
   }
 
-  /** Its card, if that is of the revision that it last announced, or of a later one. */
-  get currentCard(): Card | undefined {
-    return this.card && this.card.revision >= this.place.cardRevision ? this.card : undefined
+  get card(): Card | undefined {
+    return this.heldCard
+  }
+
+  set card(card: Card | undefined) {
+    this.heldCard = card
+    this.heldRevision = card?.revision ?? -1
+  }
+
+  /** Whether its card is of the revision that it last announced, or of a later one. */
+  get isCardCurrent(): boolean {
+    return this.heldRevision >= this.place.cardRevision
   }
 
   /** Some link has asked for its card, and waits. */
   get isCardOwed(): boolean {
     return this.reports.some(report => report.owesCard)
+  }
+
+  /** For a record that has no reports. */
+  become(fresh: Known): void {
+    const { pose, place, reports } = this
+    pose.copy(fresh.pose)
+    place.copy(fresh.place)
+    Object.assign(this, Object.assign(fresh, { pose, place, reports }))
   }
 
   /** Call after a change to `place`. */

@@ -11,6 +11,7 @@ import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
+import { Pool } from '../pool.js'
 import { askToRelay } from '../reports/zones.js'
 import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
 import type { Lead } from '../wire/parcel.js'
@@ -22,14 +23,18 @@ const HANDOVER_MS = 2500
 /** Estimates of other clocks are good to well within this. */
 const CLOCK_DOUBT_MS = 1000
 const EVICTION_DRAWS = 16
+/** In a town. */
+export const USUAL_KNOWN = 48
+const POOLED = 38
 
 export class Roster {
   readonly all: Known[] = []
   /** The sites of `all` as pairs, NaN for those not current, so that geometry runs over one flat array. */
-  sites = new Float64Array(64)
+  sites = new Float64Array(2 * USUAL_KNOWN)
   readonly acquaintances = new Acquaintances()
   /** The first record with each stub. */
   private readonly firsts = new Map<number, Known>()
+  private readonly pool = new Pool(POOLED, () => new Known(0))
   private readonly strangers = new Bucket(STRANGERS)
 
   constructor(private readonly core: Core) {}
@@ -51,7 +56,7 @@ export class Roster {
     if (tag === this.core.self.tag) return undefined
     let known = this.get(tag)
     if (known || (this.all.length >= MAX_KNOWN && !this.makeRoom() && !isFirstHand)) return known
-    known = new Known(tag)
+    known = this.pool.house(new Known(tag), spare => this.isForgotten(spare))
     known.metAt = this.core.now
     known.index = this.all.push(known) - 1
     if (this.sites.length < 2 * this.all.length) {
@@ -172,7 +177,7 @@ export class Roster {
       const ageMs = core.blameAt - known.pose.time
       if (known.isCurrent && !known.introducer) confirmed++
       if (known.unheard.length > 0) core.hearing.sweep(known)
-      if (!known.card && known.isCurrent) considerCard(core, known)
+      if (known.card === undefined && known.isCurrent) considerCard(core, known)
       if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
@@ -236,6 +241,7 @@ export class Roster {
     const last = this.all.pop()
     if (last && last !== known) {
       this.all[known.index] = last
+      this.core.listings.moved(last.index, known.index)
       last.index = known.index
       this.writeSite(last)
     }
@@ -250,10 +256,17 @@ export class Roster {
     this.resolve(known.stub)
     // Withheld peers must not push out those worth remembering.
     if (known.hasPlace) this.acquaintances.remember(known)
+    this.pool.release(known)
   }
 
   private resolve(stub: number): void {
-    const known = this.byStub(stub)
-    for (const link of this.core.links.active) link.resolveNeighbour(stub, known)
+    for (let known = this.firsts.get(stub); known; known = known.namesake) this.core.listings.resolve(known)
+  }
+
+  /** For a record that was removed. Reviews and frames that are still due may hold it for a moment. */
+  private isForgotten(known: Known): boolean {
+    const holds = ({ guides, upstream, samples }: Link): boolean =>
+      guides.includes(known) || upstream.includes(known) || samples.includes(known)
+    return !known.isChanged && !known.isAdjacent && !this.core.links.active.some(holds)
   }
 }

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { LOOK_REACH } from '../limits.js'
 import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
-import type { Known } from './known.js'
+import { NO_STUB, type Known } from './known.js'
 
 /** A start that has ended can seem this much later than its successor, by errors in estimates of clocks. */
 const OVERLAP_MS = 500
@@ -54,12 +54,15 @@ export function neighbourhood({ self, roster }: Core): Neighbourhood {
 
 export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
   const byIndex = roster.all.map(known => (known.isCurrent && known.place.isPlaced ? neighbourOf(known) : undefined))
-  for (const { peer, neighbours, clock, isSuspect } of links.active) {
+  for (const { peer, neighbourStubs, clock, isSuspect } of links.active) {
     const neighbour = byIndex[peer.index]
     if (!neighbour || isSuspect) continue
     neighbour.roundTripMs = clock.roundTripMs
     neighbour.links = []
-    for (const other of neighbours) if (other && byIndex[other.index]) neighbour.links.push(byIndex[other.index]!)
+    for (const stub of neighbourStubs) {
+      const other = stub === NO_STUB ? undefined : roster.byStub(stub)
+      if (other && byIndex[other.index]) neighbour.links.push(byIndex[other.index]!)
+    }
   }
   const { strayMetres, rangeMetres } = tuning
   return { self: neighbourOf(self), others: byIndex.filter(one => one !== undefined), strayMetres, rangeMetres }

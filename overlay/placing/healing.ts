@@ -94,7 +94,7 @@ export class Healing {
       for (const corner of [self, flank(self, neighbour, duties.ring, 1), flank(self, neighbour, duties.ring, -1)]) {
         // Within range, it hears of them anyway.
         if (!corner?.card || squareApart(corner, neighbour) <= tuning.rangeMetres ** 2) continue
-        if (corner.link?.neighbours.includes(neighbour)) continue
+        if (corner.link && this.core.listings.has(corner.link, neighbour)) continue
         routing.send(neighbour, neighbour.tag, presence.lead(corner))
       }
     }

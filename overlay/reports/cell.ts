@@ -1,75 +1,62 @@
-// This peer's cell in the Voronoi diagram of a neighbour's links: the part of the plane that it answers for.
+// This peer's cell in the Voronoi diagram of a neighbour's links: the part of the plane that it answers for. A point is in
+// it if none of those rivals is nearer, so the cell is never drawn. Rivals that this peer does not know only widen it.
+import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
 import { MAX_LINKS } from '../limits.js'
 import type { ActiveLink, Link } from '../links/link.js'
+import { bitOf, wordOf } from '../links/listings.js'
 import type { Known } from '../peers/known.js'
 
-const rivals = new Float64Array(2 * (MAX_LINKS + 2))
+/** The sites of the rivals, and their places in the roster. One link is reviewed at a time, so all overlays share these. */
+const sites = new Float64Array(2 * (MAX_LINKS + 2))
+const indices = new Int32Array(MAX_LINKS + 2)
 const bordering = new Int32Array(MAX_LINKS + 2)
+let count = 0
 
-/**
- * Redraws `link.borders` and `link.theirBorders`, and says whether they changed. Rivals that this peer does not know
- * only widen the cells.
- */
-export function drawCells(self: Known, link: ActiveLink): boolean {
-  const isMineChanged = draw(link.borders, listRivals(link, self))
-  const count = listRivals(link, link.peer)
-  setRival(count, self, link.peer)
-  return draw(link.theirBorders, count + 1) || isMineChanged
+/** The functions below are about the link that this was last called for. */
+export function gatherRivals({ roster, listings }: Core, { slot }: ActiveLink): void {
+  const { words } = listings
+  const word = wordOf(slot)
+  const shift = 31 - Math.clz32(bitOf(slot))
+  const known = roster.all.length
+  let listed = 0
+  // Without a branch, which would be guessed wrong half the time.
+  for (let index = 0; index < known; index++) {
+    indices[listed] = index
+    listed += (words[2 * index + word] >> shift) & 1
+  }
+  for (let rival = 0; rival < listed; rival++) {
+    sites[2 * rival] = roster.sites[2 * indices[rival]]
+    sites[2 * rival + 1] = roster.sites[2 * indices[rival] + 1]
+  }
+  count = listed
 }
 
-function draw(borders: number[], count: number): boolean {
-  const found = star(0, 0, rivals, count, bordering)
-  let isChanged = borders.length !== 3 * found
-  if (borders.length > 3 * found) borders.length = 3 * found
-  for (let i = 0; i < found; i++) {
-    const x = rivals[2 * bordering[i]]
-    const z = rivals[2 * bordering[i] + 1]
-    isChanged ||= borders[3 * i] !== x || borders[3 * i + 1] !== z
-    borders[3 * i] = x
-    borders[3 * i + 1] = z
-    borders[3 * i + 2] = (x * x + z * z) / 2
+/** Whether no rival is nearer to the point than the root of `square`. */
+export function isUnrivalled(x: number, z: number, square: number): boolean {
+  for (let rival = 0; rival < count; rival++) {
+    if ((sites[2 * rival] - x) ** 2 + (sites[2 * rival + 1] - z) ** 2 < square) return false
   }
-  return isChanged
+  return true
 }
 
 /** Whether `stranger` would cut into the receiver's own cell, as its links draw that. */
-export function wouldBorder({ theirBorders, peer }: ActiveLink, stranger: Known): boolean {
-  const count = theirBorders.length / 3
-  for (let i = 0; i < count; i++) {
-    rivals[2 * i] = theirBorders[3 * i]
-    rivals[2 * i + 1] = theirBorders[3 * i + 1]
-  }
-  setRival(count, stranger, peer)
-  const found = star(0, 0, rivals, count + 1, bordering)
-  for (let i = 0; i < found; i++) if (bordering[i] === count) return true
+export function wouldBorder(self: Known, { peer }: ActiveLink, stranger: Known): boolean {
+  sites[2 * count] = self.siteX
+  sites[2 * count + 1] = self.siteZ
+  sites[2 * count + 2] = stranger.siteX
+  sites[2 * count + 3] = stranger.siteZ
+  const found = star(peer.siteX, peer.siteZ, sites, count + 2, bordering)
+  for (let i = 0; i < found; i++) if (bordering[i] === count + 1) return true
   return false
-}
-
-function listRivals(link: ActiveLink, origin: Known): number {
-  let count = 0
-  for (const rival of link.neighbours) if (rival?.isCurrent) setRival(count++, rival, origin)
-  return count
-}
-
-function setRival(index: number, rival: Known, origin: Known): void {
-  rivals[2 * index] = rival.siteX - origin.siteX
-  rivals[2 * index + 1] = rival.siteZ - origin.siteZ
-}
-
-/** `x` and `z` are measured from the cell's own site. */
-export function isInCell(borders: readonly number[], x: number, z: number): boolean {
-  for (let i = 0; i < borders.length; i += 3) if (x * borders[i] + z * borders[i + 1] > borders[i + 2]) return false
-  return true
 }
 
 /**
  * News of a peer flows away from its site, so a receiver that is nearer to it than all its links are is upstream of
  * them. It is told by a link that has the news from further upstream still: for each such source, by the nearest.
  */
-export function isWitness(self: Known, link: ActiveLink, subject: Known): boolean {
-  const mine = squareApart(self, subject)
+export function isWitness({ self, listings }: Core, link: ActiveLink, subject: Known): boolean {
   let upstream: Link | undefined
   let upstreamSquare = squareApart(link.peer, subject)
   for (const source of subject.sources) {
@@ -77,9 +64,12 @@ export function isWitness(self: Known, link: ActiveLink, subject: Known): boolea
     upstream = source
     upstreamSquare = squareApart(source.peer, subject)
   }
-  const fellows = upstream?.neighbours
-  return (
-    fellows !== undefined &&
-    !link.neighbours.some(rival => rival?.isCurrent && squareApart(rival, subject) < mine && fellows.includes(rival))
-  )
+  if (!upstream) return false
+  const { siteX, siteZ } = subject
+  const mine = squareApart(self, subject)
+  for (let rival = 0; rival < count; rival++) {
+    const isFellow = (listings.words[2 * indices[rival] + wordOf(upstream.slot)] & bitOf(upstream.slot)) !== 0
+    if (isFellow && (sites[2 * rival] - siteX) ** 2 + (sites[2 * rival + 1] - siteZ) ** 2 < mine) return false
+  }
+  return true
 }

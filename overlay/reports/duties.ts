@@ -5,23 +5,31 @@ import { flank, squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
 import { MAX_REPORTS } from '../limits.js'
 import type { ActiveLink, Link } from '../links/link.js'
-import { minus, NONE, plus, removeFrom } from '../lists.js'
-import type { Known } from '../peers/known.js'
+import { blankLink } from '../links/table.js'
+import { clear, NONE, removeFrom, withRoom } from '../lists.js'
+import { Known } from '../peers/known.js'
+import { Pool } from '../pool.js'
 import { NEVER } from '../tuning.js'
 import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
-import { drawCells, isInCell, isWitness, wouldBorder } from './cell.js'
+import { gatherRivals, isUnrivalled, isWitness, wouldBorder } from './cell.js'
 import { Report } from './report.js'
 
 /** A corner in range is another link's to report. Only if it stays unlinked this long may that have failed. */
 const CORNER_PATIENCE_MS = 800
 
+/** As many as a peer in a town has. */
+const POOLED = 44
+
+const nobody = new Known(0)
+const nowhere = Object.assign(blankLink(), { peer: nobody })
 const ringIndices = new Int32Array(256)
 
 export class Duties {
   /** The peers whose cells touch this peer's, nearest first. */
-  ring: Known[] = []
+  readonly ring = withRoom<Known>(12)
   private isRingStale = false
-  private readonly changed: Known[] = []
+  private readonly changed = withRoom<Known>(16)
+  private readonly pool = new Pool(POOLED, () => new Report(nowhere, nobody, 0))
   private reviews = 0
   private nextReviewAt = 0
 
@@ -38,15 +46,15 @@ export class Duties {
   siteChanged(known: Known): void {
     this.peerChanged(known)
     this.isRingStale = true
-    if (known.link) known.link.isRangeStale = true
-    for (const link of this.core.links.active) link.isCellStale ||= link.neighbours.includes(known)
+    if (known.link) known.link.isCellStale = true
+    this.core.listings.outdateCells(known)
     // A newcomer has only moments to be seen.
     if (!known.place.isPlaced) this.nextReviewAt = 0
   }
 
   ownSiteChanged(): void {
     this.isRingStale = true
-    for (const link of this.core.links.active) link.isRangeStale = true
+    for (const link of this.core.links.active) link.isCellStale = true
   }
 
   reportSelf(link: ActiveLink): void {
@@ -60,26 +68,21 @@ export class Duties {
     const isRingChanged = this.redrawRing()
     for (const link of core.links.active) {
       link.isCellStale ||= isRingChanged
-      if (this.reviewLink(link)) continue
-      for (const known of this.changed) this.review(link, known)
-      // Who is their witness rests on other links' lists too. They are few, so they are simply looked at each time.
-      for (const known of link.upstream) this.review(link, known)
+      if (link.isCellStale) this.reviewLink(link)
+      else if (this.changed.length + link.upstream.length > 0) this.reviewChanged(link)
     }
     for (const known of this.changed) known.isChanged = false
-    this.changed.length = 0
+    clear(this.changed)
   }
 
-  /** Brings a link's reports up to date with its cell, and says whether that covered every peer. */
-  reviewLink(link: ActiveLink): boolean {
-    if (!link.isCellStale && !link.isRangeStale) return false
-    const isWhole = drawCells(this.core.self, link) || link.isRangeStale
-    const formerGuides = link.guides
+  /** Brings all of a link's reports up to date, if its cell may have changed. */
+  reviewLink(link: ActiveLink): void {
+    if (!link.isCellStale) return
+    link.isCellStale = false
+    gatherRivals(this.core, link)
     link.guides = this.guidesFor(link)
-    link.isCellStale = link.isRangeStale = false
-    if (isWhole) this.reviewAll(link)
-    for (const known of formerGuides) this.review(link, known)
+    this.reviewAll(link)
     for (const known of link.guides) this.review(link, known)
-    return isWhole
   }
 
   /** Ends every report of a peer. */
@@ -90,9 +93,9 @@ export class Duties {
   end(report: Report, hasLeft = false): void {
     const { link } = report
     const { now, outbox, tuning } = this.core
-    link.agenda.remove(report)
-    report.subject.reports = minus(report.subject.reports, report)
+    removeFrom(report.subject.reports, report)
     removeFrom(link.reports, report)
+    this.pool.release(report)
     if (!report.isOpen) link.references.free(now, report.reference)
     else {
       link.notices.push(hasLeft ? GONE : UNBIND, report.reference)
@@ -101,7 +104,10 @@ export class Duties {
   }
 
   linkClosed(link: Link): void {
-    for (const report of link.reports) report.subject.reports = minus(report.subject.reports, report)
+    for (const report of link.reports) {
+      removeFrom(report.subject.reports, report)
+      this.pool.release(report)
+    }
   }
 
   /** Says whether the ring has other members, or one of them another site. */
@@ -114,7 +120,7 @@ export class Duties {
     for (let i = 0; i < count; i++) isChanged ||= !roster.all[ringIndices[i]].isAdjacent
     if (!isChanged) return this.ring.some(known => known.isChanged)
     for (const known of this.ring) known.isAdjacent = false
-    this.ring = []
+    clear(this.ring)
     for (let i = 0; i < count; i++) this.ring.push(roster.all[ringIndices[i]])
     for (const known of this.ring) known.isAdjacent = true
     this.ring.sort((a, b) => squareApart(a, self) - squareApart(b, self))
@@ -122,29 +128,39 @@ export class Duties {
     return true
   }
 
-  private guidesFor(link: ActiveLink): Known[] {
-    const { self, joining } = this.core
-    const guides = link.peer.place.isPlaced ? [] : joining.stepsToward(link.peer)
+  private guidesFor(link: ActiveLink): readonly Known[] {
+    const { self, joining, listings } = this.core
+    let guides: readonly Known[] = link.peer.place.isPlaced ? NONE : joining.stepsToward(link.peer)
     for (let turn = -1; turn <= 1; turn += 2) {
       const corner = flank(self, link.peer, this.ring, turn)
-      if (corner && !link.neighbours.includes(corner) && wouldBorder(link, corner)) guides.push(corner)
+      if (corner && !listings.has(link, corner) && wouldBorder(self, link, corner)) guides = guides.concat(corner)
     }
     return guides
+  }
+
+  private reviewChanged(link: ActiveLink): void {
+    gatherRivals(this.core, link)
+    for (const known of this.changed) this.review(link, known)
+    // Who is their witness rests on other links' lists too. They are few, so they are simply looked at each time.
+    for (let i = link.upstream.length - 1; i >= 0; i--) this.review(link, link.upstream[i])
   }
 
   private reviewAll(link: ActiveLink): void {
     const { self, roster, tuning } = this.core
     const { sites, all } = roster
-    const { siteX, siteZ } = link.peer
-    const [ownX, ownZ, rangeSquare] = [self.siteX, self.siteZ, tuning.rangeMetres ** 2]
+    const { siteX, siteZ, index } = link.peer
+    const { siteX: ownX, siteZ: ownZ } = self
+    const rangeSquare = tuning.rangeMetres ** 2
     const review = ++this.reviews
-    link.upstream = NONE
+    clear(link.upstream)
     for (let i = 0; i < all.length; i++) {
       const x = sites[2 * i]
       const z = sites[2 * i + 1]
-      if (!((x - siteX) ** 2 + (z - siteZ) ** 2 <= rangeSquare)) continue
-      if (isInCell(link.theirBorders, x - siteX, z - siteZ)) this.review(link, all[i])
-      else if (isInCell(link.borders, x - ownX, z - ownZ) && mayTell(link, all[i])) this.confirm(link, all[i], 0)
+      const theirs = (x - siteX) ** 2 + (z - siteZ) ** 2
+      const mine = (x - ownX) ** 2 + (z - ownZ) ** 2
+      if (!(theirs <= rangeSquare) || i === index || !isUnrivalled(x, z, Math.min(mine, theirs))) continue
+      if (theirs <= mine) this.review(link, all[i])
+      else if (mayTell(link, all[i])) this.confirm(link, all[i], 0)
     }
     for (const report of link.reports) {
       if (report.confirmed !== review && report.subject !== self) this.review(link, report.subject)
@@ -152,24 +168,25 @@ export class Duties {
   }
 
   private review(link: ActiveLink, known: Known): void {
-    const { self, tuning, now } = this.core
-    const isInRange = squareApart(known, link.peer) <= tuning.rangeMetres ** 2
+    const { self, tuning, now, listings } = this.core
+    const { siteX, siteZ } = known
+    const theirs = squareApart(known, link.peer)
+    const mine = squareApart(known, self)
+    const isInRange = theirs <= tuning.rangeMetres ** 2
     const mayBeTold = known.isCurrent && mayTell(link, known)
-    const isUpstream =
-      mayBeTold &&
-      isInRange &&
-      isInCell(link.theirBorders, known.siteX - link.peer.siteX, known.siteZ - link.peer.siteZ)
-    if (isUpstream !== link.upstream.includes(known)) link.upstream = (isUpstream ? plus : minus)(link.upstream, known)
+    const isUpstream = mayBeTold && isInRange && theirs <= mine && isUnrivalled(siteX, siteZ, theirs)
+    if (!isUpstream) removeFrom(link.upstream, known)
+    else if (!link.upstream.includes(known)) link.upstream.push(known)
     if (mayBeTold) {
-      const isMine = isInRange && isInCell(link.borders, known.siteX - self.siteX, known.siteZ - self.siteZ)
-      if (isMine || (isUpstream && isWitness(self, link, known))) return this.confirm(link, known, 0)
+      const isMine = isInRange && isUnrivalled(siteX, siteZ, mine)
+      if (isMine || (isUpstream && isWitness(this.core, link, known))) return this.confirm(link, known, 0)
       if (link.guides.includes(known)) {
         return this.confirm(link, known, isInRange && link.peer.place.isPlaced ? CORNER_PATIENCE_MS : 0)
       }
     }
     const report = reportTo(link, known)
     if (!report || report.endsAt !== NEVER) return
-    const needsOverlap = isInRange && report.isOpen && !link.neighbours.includes(known)
+    const needsOverlap = isInRange && report.isOpen && !listings.has(link, known)
     report.endsAt = now + (needsOverlap ? tuning.lingerMs : 0)
     report.touch()
   }
@@ -196,9 +213,9 @@ export class Duties {
   }
 
   private start(link: ActiveLink, known: Known, reference: number): Report {
-    const report = new Report(link, known, reference)
+    const report = this.pool.house(new Report(link, known, reference))
     link.reports.push(report)
-    known.reports = plus(known.reports, report)
+    known.reports.push(report)
     report.touch()
     return report
   }

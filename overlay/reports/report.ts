@@ -1,13 +1,17 @@
 import type { ActiveLink } from '../links/link.js'
 import { Pose } from '../motion/pose.js'
 import type { Known } from '../peers/known.js'
+import type { Reusable } from '../pool.js'
 import { NEVER } from '../tuning.js'
 
 /** No place has this version. */
 const NO_VERSION = 256
 
 /** This peer's standing duty to keep one link informed of one peer, which may be itself. */
-export class Report {
+export class Report implements Reusable<Report> {
+  /** Its urgency as last weighed, and until when that cannot rise unless it is touched. `NEVER` once it is settled. */
+  urgency = 0
+  weighAt = NEVER
   /** What the other end is reckoning from. */
   readonly sent = new Pose()
   /** The version of the place that it has; -1 before the first record. */
@@ -23,10 +27,6 @@ export class Report {
   owesCard = false
   /** Until when the other end passes these poses on to someone in the subject's zone. */
   relayedUntil = NEVER
-  /** Its position in its link's agenda, or -1. */
-  agendaIndex = -1
-  /** As last weighed: how long its urgency cannot rise, unless it is touched. */
-  calmMs = 0
 
   constructor(
     readonly link: ActiveLink,
@@ -39,6 +39,12 @@ export class Report {
     return this.sentPlace >= 0
   }
 
+  become(fresh: Report): void {
+    const { sent } = this
+    sent.copy(fresh.sent)
+    Object.assign(this, Object.assign(fresh, { sent }))
+  }
+
   /** Has the place and the pose sent again. */
   repeat(): void {
     if (this.isOpen) this.sentPlace = NO_VERSION
@@ -47,6 +53,6 @@ export class Report {
 
   /** There may be something to send. */
   touch(): void {
-    this.link.agenda.touch(this)
+    this.weighAt = this.urgency = this.link.weighAt = 0
   }
 }

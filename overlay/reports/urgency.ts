@@ -20,23 +20,28 @@ const FAR_ANGLE = 0.4
 const OUTSIDE_SLOPE = 0.25
 /** A change this near to its threshold will cross it soon, and is cheaper now than in a frame of its own. */
 const RIDE_SHARE = 0.6
-const RIDE_AFTER_MS = 0.6 * HEARTBEAT_MS
+const RIDE_AFTER_MS = Math.round(0.6 * HEARTBEAT_MS) | 0
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 const BUSY_LINK_REPORTS = 12
 
-/** Also sets `report.calmMs`. */
+/** For a report of this peer itself that was just sent: unless its course changes, only age can make it due. */
+export function agesAt({ sent, link }: Report): number {
+  return sent.time + (link.reports.length <= BUSY_LINK_REPORTS ? RIDE_AFTER_MS : HEARTBEAT_MS)
+}
+
+/** Also sets `report.weighAt`. */
 export function urgencyOf(core: Core, report: Report): number {
   const { now, tuning } = core
   const { sent, subject, link } = report
   const { pose, place } = subject
-  report.calmMs = Math.max(0, report.opensAt - now)
+  report.weighAt = Math.max(now, report.opensAt)
   if (now < report.opensAt) return WAITING
   if (report.sentPlace !== place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   // Every hop renews a copy at the same age, so ages do not add up along a path.
   if (now - sent.time >= HEARTBEAT_MS) return VITAL
   if (isMuted(report, now)) {
-    report.calmMs = sent.time + HEARTBEAT_MS - now
+    report.weighAt = sent.time + HEARTBEAT_MS
     return WAITING
   }
   if (pose.animation !== sent.animation) return VITAL
@@ -66,7 +71,7 @@ export function urgencyOf(core: Core, report: Report): number {
     const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
     const calmMs = (1000 * (allowedMetres * (awaitsRide ? RIDE_SHARE : 1) - errorMetres)) / (closingSpeed + 1e-6)
     const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
-    report.calmMs = Math.min(calmMs, sent.time + ageMs - now) | 0
+    report.weighAt = now + (Math.min(calmMs, sent.time + ageMs - now) | 0)
   }
   return rides ? RIDES_ALONG : WAITING
 }
