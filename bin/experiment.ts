@@ -8,7 +8,7 @@ import { ProgressBar } from '../sim/progress.js'
 import { integerIn, notEmpty, UsageError } from './flags.js'
 import { printable } from './printable.js'
 
-const INTERRUPTED = 130
+export const INTERRUPTED = 130
 
 interface ExperimentFlags {
   out: string
@@ -18,9 +18,9 @@ interface ExperimentFlags {
   json?: boolean
 }
 
-const log = (line: string): void => void process.stderr.write(`vorld: ${printable(line)}\n`)
+export const log = (line: string): void => void process.stderr.write(`vorld: ${printable(line)}\n`)
 
-function asWrongCall(error: unknown): never {
+export function asWrongCall(error: unknown): never {
   throw error instanceof InputError ? new UsageError(error.message) : error
 }
 

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net'
 import { InvalidArgumentError } from 'commander'
 import { MAX_QUOTA_BYTES } from '../src/store/limits.js'
 import { MIN_QUOTA_BYTES } from '../src/world/limits.js'
@@ -35,6 +36,11 @@ export function integerIn(min: number, max: number): (text: string) => number {
 // An unset shell variable must not turn joining into founding.
 export function notEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.')
+  return text
+}
+
+export function ipAddress(text: string): string {
+  if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address of this machine, or 0.0.0.0 for all.')
   return text
 }
 

@@ -1,4 +1,3 @@
-import { isIP } from 'node:net'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import {
   MAX_AOI,
@@ -9,7 +8,7 @@ import {
   MIN_UPLOAD_BUDGET
 } from '../overlay/limits.js'
 import type { EnterOptions, Vector3 } from '../src/api.js'
-import { integerIn, notEmpty, numberIn, pointWithin, quotaBytes, UsageError } from './flags.js'
+import { integerIn, ipAddress, notEmpty, numberIn, pointWithin, quotaBytes, UsageError } from './flags.js'
 
 /** Bots share one thread, and each links to every other. */
 const MAX_BOTS = 32
@@ -36,11 +35,6 @@ interface PeerFlags {
   quota?: number
   bots?: number
   rpc?: boolean
-}
-
-function ipAddress(text: string): string {
-  if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address of this machine, or 0.0.0.0 for all.')
-  return text
 }
 
 function iceServers(text: string, earlier: string[] = []): string[] {

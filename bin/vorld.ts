@@ -10,6 +10,7 @@ import { addPeerCommand } from './peer.js'
 import { printable } from './printable.js'
 import { addSimCommand } from './sim.js'
 import { addStormCommand } from './storm.js'
+import { addSwarmCommand } from './swarm.js'
 
 const FAILED = 1
 const WRONG_CALL = 2
@@ -33,6 +34,7 @@ function createProgram(): Command {
   addSimCommand(program)
   addStormCommand(program)
   addExperimentCommands(program)
+  addSwarmCommand(program)
   return program
 }
 

@@ -20,6 +20,7 @@ import { streamFor, type Random } from './chance.js'
 import { Dht } from './dht/dht.js'
 import { Volume } from './disk.js'
 import { Joins } from './joins.js'
+import type { Glimpse } from './metrics/consistency.js'
 import { Traffic, type Usage } from './metrics/traffic.js'
 import { Network } from './network/network.js'
 import { Peer } from './peer.js'
@@ -214,6 +215,12 @@ export class Engine implements Simulation {
     const sightings = peer.overlay.look(peer.now)
     peer.arm()
     return sightings.map(({ card, position, linked }) => ({ id: this.ownerOf(card).id, card, position, linked }))
+  }
+
+  viewOf(watcher: Peer): Array<Glimpse<Peer>> {
+    const sightings = watcher.overlay.look(watcher.now)
+    watcher.arm()
+    return sightings.map(({ card, position, ageMs }) => ({ peer: this.ownerOf(card), position, ageMs }))
   }
 
   /** The latest start of the identity on a card. */

@@ -77,6 +77,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   headerBytesIn = 0
   frames = 0
   dials = 0
+  gossipBytes = 0
   mostLinks = 0
 
   /** The truth: the avatar's position at `movedAtMs`, then its velocity. */

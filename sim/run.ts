@@ -1,11 +1,12 @@
 // Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
 import type { Vector3 } from '../overlay/index.js'
+import { Acts, STEP_MS, type Programme, type Scores } from './acts/acts.js'
+import { troupeOf } from './acts/troupe.js'
 import { engineFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './chance.js'
 import { Engine, type OverlayFactory } from './engine.js'
 import { InputError } from './errors.js'
-import { Furnishing, type Furniture } from './furnishing.js'
 import { Consistency, type Accuracy } from './metrics/consistency.js'
 import { Course, type Distributions, type Sample } from './metrics/course.js'
 import { Recovery } from './metrics/recovery.js'
@@ -21,14 +22,13 @@ export interface View {
   sees: Array<[id: string, x: number, z: number]>
 }
 
-export interface RunOptions {
+export interface RunOptions extends Programme {
   settings?: Partial<Settings>
   createOverlay?: OverlayFactory
   /** In Vorld's place. */
   protocol?: Protocol
   /** The protocol's. Vorld's one is `looseness`. */
   parameters?: Parameters
-  objects?: Furniture
   /** How an agent goes at its last step. Default `leave`. */
   exit?: 'leave' | 'crash'
   /** Default: the start. */
@@ -48,7 +48,7 @@ export interface RunOptions {
   onProgress?: (share: number) => void
 }
 
-export interface Summary extends Accuracy, Usage {
+export interface Summary extends Accuracy, Usage, Scores {
   seed: number
   peers: number
   /** The measured time. */
@@ -56,11 +56,8 @@ export interface Summary extends Accuracy, Usage {
   to: number
   /** From healing until recall is back at 99.9%; null if it never was. Only in a run with a partition. */
   recoverySeconds?: number | null
-  /** Only in a run with objects. */
-  objectRecall?: number | null
 }
 
-const PROGRESS_STEP_MS = 100
 const VORLD = { parameters: { looseness: 1 } }
 
 /** Throws if the options do not fit the movement. */
@@ -68,6 +65,8 @@ export function checkRun(movement: Movement, options: RunOptions): void {
   const { measureFrom, partition, freeze, crash, watch, protocol, parameters, objects, settings } = options
   parametersOf(protocol ?? VORLD, parameters)
   if (protocol && objects) throw new InputError('only vorld has objects')
+  if (options.lookUpsPerSecond && (protocol || settings?.dht === false))
+    throw new InputError('look-ups need vorld with its DHT')
   if (protocol && settings?.browsers) throw new InputError('only vorld can run peers that cannot listen')
   const [start, end] = [movement.startSeconds, movement.startSeconds + movement.endMs / 1000]
   const span = `the run lasts from ${start} s to ${end} s`
@@ -100,7 +99,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
   const [measured, unmeasured] = [new Consistency(engine), new Consistency(engine)]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
   const course = new Course(engine)
-  const furnishing = options.objects && new Furnishing(engine, options.objects, measureFromMs)
+  const acts = new Acts(troupeOf(engine), options, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
     const wanted = recovery?.wantsSample(nowMs)
@@ -110,7 +109,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
       if (wanted) recovery?.add(nowMs, accuracy.recall ?? 1)
       options.onSample?.(course.sample(t, accuracy))
     }
-    if (nowMs >= measureFromMs) furnishing?.sample()
+    if (nowMs >= measureFromMs) acts.sample()
     options.onFrame?.(frameOf(engine, movement, t, options.protocol === undefined))
     if (options.onView === undefined) return
     for (const peer of engine.peers) {
@@ -119,13 +118,14 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     }
   }
 
-  for (let markMs = 0; markMs < endMs + PROGRESS_STEP_MS; markMs += PROGRESS_STEP_MS) {
+  for (let markMs = 0; markMs < endMs + STEP_MS; markMs += STEP_MS) {
     const untilMs = Math.min(markMs, endMs)
     while (movement.nextMs <= untilMs) {
       engine.wheel.runUntil(movement.nextMs)
       movement.play(stage)
     }
     engine.wheel.runUntil(untilMs)
+    acts.step()
     if (untilMs === markMs && markMs % 1000 === 0) eachSecond(markMs)
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
   }
@@ -139,7 +139,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     ...measured.accuracy,
     ...engine.usage(),
     ...(recovery && { recoverySeconds: recovery.seconds }),
-    ...(furnishing && { objectRecall: furnishing.recall })
+    ...acts.scores
   }
 }
 

@@ -1,7 +1,7 @@
 // Runs one job in this process.
 import { buildUnderChurn } from '../../sim/bench/keepers/churn.js'
 import { dropBlocks } from '../../sim/bench/blocks.js'
-import { loadPhysics, runMovement, type Sample } from '../../sim/index.js'
+import { loadPhysics, runMovement, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
 import type { Config } from '../scenario/schema.js'
 import type { Job, Result } from './job.js'
 import { setUp } from './setup.js'
@@ -16,15 +16,36 @@ export async function runJob({ config, seed }: Job, onProgress: Progress): Promi
   const before = process.cpuUsage()
   const outcome = await { movement, physics, persistence }[config.run](config, seed, onProgress)
   const { user, system } = process.cpuUsage(before)
-  const metrics = Object.entries(outcome.metrics).flatMap(([name, value]) =>
-    value === undefined ? [] : [[name, Number.isFinite(value) ? Number(value!.toPrecision(6)) : null]]
-  )
   return {
     samples: [],
     distributions: {},
     ...outcome,
-    metrics: Object.fromEntries(metrics),
+    metrics: tidied(outcome.metrics),
     cpuSeconds: (user + system) / 1e6
+  }
+}
+
+/** To six digits, and without those that the run does not have. */
+export function tidied(metrics: Result['metrics']): Result['metrics'] {
+  const kept = Object.entries(metrics).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, Number.isFinite(value) ? Number(value!.toPrecision(6)) : null]]
+  )
+  return Object.fromEntries(kept)
+}
+
+export function accuracyMetrics(scores: Accuracy & Scores): Result['metrics'] {
+  const { consistency, drift, updateAge, objectRecall, lookUps } = scores
+  return {
+    recall: consistency.recall,
+    ghosts: consistency.ghosts,
+    drift: drift.mean,
+    driftP99: drift.p99,
+    updateAge: updateAge.mean,
+    updateAgeP99: updateAge.p99,
+    objectRecall,
+    lookUpRecall: lookUps?.recall,
+    lookUpRequests: lookUps?.requests,
+    lookUpSeconds: lookUps?.seconds
   }
 }
 
@@ -38,15 +59,10 @@ async function movement(config: Config, seed: number, onProgress: Progress): Pro
     onSample: sample => samples.push(sample),
     onDistributions: all => (distributions = all)
   })
-  const { consistency, drift, updateAge, withHeaders, servers, links, joins } = summary
+  const { withHeaders, servers, links, joins } = summary
   const [up, down] = [summary.bytesPerPeerSecond, summary.bytesDownPerPeerSecond]
   const metrics: Result['metrics'] = {
-    recall: consistency.recall,
-    ghosts: consistency.ghosts,
-    drift: drift.mean,
-    driftP99: drift.p99,
-    updateAge: updateAge.mean,
-    updateAgeP99: updateAge.p99,
+    ...accuracyMetrics(summary),
     up: up.mean,
     upMax: up.max,
     down: down.mean,
@@ -55,6 +71,7 @@ async function movement(config: Config, seed: number, onProgress: Progress): Pro
     downWithHeaders: withHeaders.down,
     serversUp: servers?.up,
     busiestUp: Math.max(up.max, servers?.busiestUp ?? 0),
+    gossipUp: config.objects && summary.gossipBytesPerPeerSecond.mean,
     frames: summary.framesPerPeerSecond.mean,
     links: links.mean,
     linksMax: links.max,
@@ -63,14 +80,13 @@ async function movement(config: Config, seed: number, onProgress: Progress): Pro
     joinSecondsP99: joins.seconds.p99,
     joinHops: joins.hops.mean,
     unfinishedJoins: joins.unfinished,
-    recoverySeconds: summary.recoverySeconds,
-    objectRecall: summary.objectRecall
+    recoverySeconds: summary.recoverySeconds
   }
   return { metrics, samples, distributions }
 }
 
 async function physics({ peers, objects }: Config, seed: number): Promise<Outcome> {
-  const blocks = objects?.count ?? DEFAULT_OBJECTS
+  const blocks = objects?.count || DEFAULT_OBJECTS
   const { download, upload, error, lagMs } = dropBlocks({ blocks, viewers: peers, seed, physics: await loadPhysics() })
   const metrics = { down: download.mean, downMax: download.most, upMax: upload.most }
   return { metrics: { ...metrics, bodyError: error.meanMetres, lag: lagMs.most / 1000 } }
@@ -78,7 +94,7 @@ async function physics({ peers, objects }: Config, seed: number): Promise<Outcom
 
 function persistence({ peers, objects, duration, churn }: Config, seed: number): Outcome {
   const options = { seed, peers, seconds: duration, staySeconds: churn.stay ?? DEFAULT_STAY_SECONDS }
-  const { lost, share, lastGifts, lines } = buildUnderChurn({ ...options, objects: objects?.count ?? DEFAULT_OBJECTS })
+  const { lost, share, lastGifts, lines } = buildUnderChurn({ ...options, objects: objects?.count || DEFAULT_OBJECTS })
   const { committed: _, ...failed } = lastGifts
   const failedGifts = Object.values(failed).reduce((a, b) => a + b, 0)
   const metrics = { lost: Math.max(lost.onDisks, lost.toVisitors), failedGifts, keeping: lines.bytes }

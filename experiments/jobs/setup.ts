@@ -14,7 +14,7 @@ import type { Config } from '../scenario/schema.js'
 
 /** Throws an `InputError` for settings that do not fit each other. */
 export async function setUp(config: Config, seed: number): Promise<{ movement: Movement; options: RunOptions }> {
-  const { world, network, partition, freeze, crash, objects, parameters, churn } = config
+  const { world, network, partition, freeze, crash, objects, lookUpsPerSecond, parameters, churn } = config
   const { latency, jitter: jitterMs, ...conditions } = network
   const isTrace = config.movement.model === 'trace'
   const movement = movementOf(config, seed)
@@ -29,7 +29,8 @@ export async function setUp(config: Config, seed: number): Promise<{ movement: M
     partition,
     freeze,
     crash,
-    objects
+    objects,
+    lookUpsPerSecond
   }
   checkRun(movement, options)
   return { movement, options }

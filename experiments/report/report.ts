@@ -7,6 +7,7 @@ import type { Scenario } from '../scenario/read.js'
 import type { Outcome } from '../sweep.js'
 import { describeVersion } from '../version.js'
 import { sectionsOf, type Section } from './figures.js'
+import { shownMean } from './means.js'
 import { drawPlot, escaped, figure } from './plot.js'
 import { estimate } from './statistics.js'
 import { metricsOf, shown, tablesOf } from './tables.js'
@@ -58,7 +59,7 @@ ${sections.map(({ title, plots }) => `<h2>${escaped(title)}</h2>\n${plots.map(([
 <h2>All figures</h2>
 <div class="wide">${tableOf(outcomes)}</div>
 <h2>Configuration</h2>
-<p>Vorld ${escaped(describeVersion())}; code ${code}. ${runs.length} runs in the simulator took ${figure(cpuSeconds, 3)} s of CPU.</p>
+<p>Vorld ${escaped(describeVersion())}; code ${code}. ${runs.length} runs took ${figure(cpuSeconds, 3)} s of CPU.</p>
 <pre>${escaped(text)}</pre>
 <details><summary>Each case, with its defaults</summary>
 <pre>${escaped(outcomes.map(({ config }) => JSON.stringify(config)).join('\n'))}</pre></details>
@@ -77,7 +78,7 @@ function tableOf(outcomes: readonly Outcome[]): string {
         high === undefined ? '' : `± ${figure(high - mean, 2)}`,
         count < runs.length ? `in ${count} of ${runs.length}` : ''
       ]
-      return `${figure(mean, mean > 0.99 && mean < 1 ? 6 : 3)} <small>${notes.join(' ')}</small>`
+      return `${shownMean(mean)} <small>${notes.join(' ')}</small>`
     })
     return `<tr><td>${[...Object.values(swept).map(value => escaped(shown(value))), ...cells].join('<td>')}`
   })

@@ -43,7 +43,8 @@ export function namedScenarios(): string[] {
   return readdirSync(NAMED).flatMap(file => (extname(file) === '.yaml' ? [basename(file, '.yaml')] : []))
 }
 
-export function readScenario(nameOrFile: string, isQuick: boolean): Scenario {
+/** Each of `given` that is defined takes the place of the scenario's own setting, swept or not. */
+export function readScenario(nameOrFile: string, isQuick: boolean, given: Settings = {}): Scenario {
   const isNamed = !/[./\\]/.test(nameOrFile)
   if (isNamed && !namedScenarios().includes(nameOrFile))
     throw new InputError(`there is no experiment ${quoted(nameOrFile)}. ${suggestion(nameOrFile, namedScenarios())}`)
@@ -58,15 +59,18 @@ export function readScenario(nameOrFile: string, isQuick: boolean): Scenario {
     vorld: _,
     ...full
   } = checked(file, text)
+  const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
   const {
     seeds = DEFAULT_SEEDS,
     sweep = {},
     ...base
-  } = (isQuick ? merged(full, quick ?? { seeds: 1 }) : full) as Settings
+  } = { ...(isQuick ? merged(full, quick ?? { seeds: 1 }) : full), ...overrides } as Settings
   const seedList = Array.isArray(seeds)
     ? [...new Set(seeds as number[])]
     : Array.from({ length: Number(seeds) }, (_, at) => at + 1)
-  const grids = [sweep].flat() as Grid[]
+  const grids = ([sweep].flat() as Grid[]).map(grid =>
+    Object.fromEntries(Object.entries(grid).filter(([path]) => !(path in overrides)))
+  )
   const runs =
     seedList.length * grids.reduce((sum, grid) => sum + Object.values(grid).reduce((n, { length }) => n * length, 1), 0)
   if (runs > MAX_RUNS) throw new InputError(`${file} has ${runs} runs, and the limit is ${MAX_RUNS}`)
@@ -83,9 +87,13 @@ export function readScenario(nameOrFile: string, isQuick: boolean): Scenario {
     })
   }
   const axes = [...paths, ...METRIC_NAMES]
-  if (typeof against === 'string' && !axes.includes(against))
+  const isOverridden = typeof against === 'string' && against in overrides
+  if (typeof against === 'string' && !isOverridden && !axes.includes(against))
     throw new InputError(`${file}: "against" must be a swept setting or a metric. ${suggestion(against, axes)}`)
-  const about = { title, description, plots, against } as Pick<Scenario, 'title' | 'description' | 'plots' | 'against'>
+  const about = { title, description, plots, against: isOverridden ? undefined : against } as Pick<
+    Scenario,
+    'title' | 'description' | 'plots' | 'against'
+  >
   return { ...about, text, isQuick, cases: [...cases.values()], seeds: seedList }
 }
 

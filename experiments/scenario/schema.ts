@@ -73,7 +73,8 @@ export const config = z.strictObject({
   partition: z.strictObject({ from: time, to: time, oneWay: z.boolean().optional() }).optional(),
   freeze: z.strictObject({ from: time, to: time, share: share.default(0.1) }).optional(),
   crash: z.strictObject({ at: time, share: share.default(0.5) }).optional(),
-  objects: z.strictObject({ count: whole(1, 100_000), editsPerSecond: range(0, 10_000).default(0) }).optional()
+  objects: z.strictObject({ count: whole(0, 100_000), editsPerSecond: range(0, 10_000).default(0) }).optional(),
+  lookUpsPerSecond: range(0, 1000).optional().describe('Look-ups in the DHT, of the whole world, to test it.')
 })
 
 export type Config = z.output<typeof config>

@@ -33,6 +33,7 @@ interface Node {
 interface Arrival {
   holders: Node[]
   rounds: number
+  requests: number
   /** Until the slowest of them has answered. */
   answersMs: number
   /** Until the silent ones have been given up too. */
@@ -82,10 +83,10 @@ export class Dht {
     )
   }
 
-  lookUp(peer: Peer, tile: string, answer: (contacts: Contact[], rounds: number) => void): void {
+  lookUp(peer: Peer, tile: string, answer: (contacts: Contact[], rounds: number, requests: number) => void): void {
     this.counts.lookUps++
     const node = this.nodeOf(peer)
-    this.query(node, tile, ({ holders, rounds, answersMs, completeMs }) => {
+    this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }) => {
       const found = new Map<string, Card>()
       for (const holder of [...holders, node]) {
         if (found.size > MAX_PROVIDERS_PER_TILE) break
@@ -97,7 +98,7 @@ export class Dht {
       const contacts = cards.map(({ key, addresses }) => ({ key, addresses }))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
       const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
-      this.network.wheel.after(Math.max(1, waitMs), () => answer(contacts, rounds))
+      this.network.wheel.after(Math.max(1, waitMs), () => answer(contacts, rounds, requests))
     })
   }
 
@@ -112,18 +113,21 @@ export class Dht {
 
   private query(asker: Node, tile: string, arrive: (arrival: Arrival) => void): void {
     const key = saltFor(this.network.settings.seed, tile)
+    let requests = 0
     const round = (bits: number, rounds: number): void => {
       if (!asker.peer.isAlive) return
       if (!asker.isConnected || rounds === MAX_ROUNDS)
-        return arrive({ holders: [], rounds, answersMs: 0, completeMs: 0 })
+        return arrive({ holders: [], rounds, requests, answersMs: 0, completeMs: 0 })
       if (asker.peer.isFrozen) return this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds))
       if (bits > TRIE_DEPTH || this.keyspace.countNear(key, bits) <= DHT_REPLICAS) {
-        return arrive(this.askClosest(asker, key, rounds + 1))
+        return arrive(this.askClosest(asker, key, rounds + 1, requests))
       }
       let fastestMs = Infinity
       for (let i = 0; i < PARALLEL; i++) {
         const node = this.keyspace.drawNear(key, bits, this.random)
-        if (node !== asker) fastestMs = Math.min(fastestMs, this.ask(asker, node))
+        if (node === asker) continue
+        requests++
+        fastestMs = Math.min(fastestMs, this.ask(asker, node))
       }
       if (fastestMs === Infinity) this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds + 1))
       else this.network.wheel.after(fastestMs, () => round(bits + BITS_PER_ROUND, rounds + 1))
@@ -131,11 +135,12 @@ export class Dht {
     round(0, 0)
   }
 
-  private askClosest(asker: Node, key: number, rounds: number): Arrival {
-    const arrival: Arrival = { holders: [], rounds, answersMs: 0, completeMs: 0 }
+  private askClosest(asker: Node, key: number, rounds: number, requests: number): Arrival {
+    const arrival: Arrival = { holders: [], rounds, requests, answersMs: 0, completeMs: 0 }
     let tried = 0
     this.keyspace.walkOutward(key, node => {
       if (node === asker) return true
+      arrival.requests++
       const tookMs = this.ask(asker, node)
       if (tookMs !== Infinity) {
         arrival.holders.push(node)

@@ -1,8 +1,7 @@
 // Holds what a sample of peers sees against where everyone truly is.
-import type { Sighting } from '../../overlay/index.js'
+import type { Vector3 } from '../../overlay/index.js'
 import { someOf, streamFor, type Random } from '../chance.js'
-import type { Engine } from '../engine.js'
-import type { Peer } from '../peer.js'
+import type { Settings } from '../settings.js'
 import { Grid } from './grid.js'
 import { Histogram, ratio, type Spread } from './histogram.js'
 
@@ -24,12 +23,35 @@ export interface Accuracy {
   updateAge: Spread
 }
 
+/** The truth about one peer, simulated or real. */
+export interface Watched {
+  readonly position: Readonly<Vector3>
+  readonly isAlive: boolean
+  readonly isFrozen: boolean
+  readonly awakeSinceMs: number
+  readonly stoppedAtMs: number
+}
+
+export interface Glimpse<P> {
+  peer: P
+  position: Readonly<Vector3>
+  ageMs: number
+}
+
+export interface Crowd<P extends Watched> {
+  readonly now: number
+  readonly settings: Pick<Settings, 'seed' | 'aoi' | 'maxSpeed'>
+  /** Those alive. */
+  readonly peers: readonly P[]
+  viewOf(watcher: P): Array<Glimpse<P>>
+}
+
 /** Those who must see, and be seen. */
-export function settledOf({ now, peers }: Engine): Peer[] {
+export function settledOf<P extends Watched>({ now, peers }: Crowd<P>): P[] {
   return peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
 }
 
-export class Consistency {
+export class Consistency<P extends Watched = Watched> {
   private due = 0
   private listed = 0
   private ghosts = 0
@@ -37,8 +59,8 @@ export class Consistency {
   readonly ages = new Histogram()
   private readonly random: Random
 
-  constructor(private readonly engine: Engine) {
-    this.random = streamFor(engine.settings.seed, 'watchers')
+  constructor(private readonly crowd: Crowd<P>) {
+    this.random = streamFor(crowd.settings.seed, 'watchers')
   }
 
   get accuracy(): Accuracy {
@@ -52,22 +74,21 @@ export class Consistency {
 
   /** Returns the figures of this sample alone. */
   sample(): { recall: number | null; drift: number | null } {
-    const { settings } = this.engine
-    const settled = settledOf(this.engine)
+    const { settings } = this.crowd
+    const settled = settledOf(this.crowd)
     const [xs, zs] = [new Float64Array(settled.length), new Float64Array(settled.length)]
     settled.forEach((peer, i) => ([xs[i], , zs[i]] = peer.position))
     const grid = new Grid(xs, zs, settings.aoi)
     const [dueBefore, seenBefore, driftBefore] = [this.due, this.drift.count, this.drift.sum]
     for (const watcher of someOf(this.random, settled, WATCHERS)) {
       const [x, , z] = watcher.position
-      const view = new Map<Peer, Sighting>()
-      for (const sighting of watcher.overlay.look(watcher.now)) {
-        const other = this.engine.ownerOf(sighting.card)
+      const view = new Map<P, Glimpse<P>>()
+      for (const glimpse of this.crowd.viewOf(watcher)) {
+        const other = glimpse.peer
         this.listed++
         if (other === watcher || view.has(other) || this.isGhost(other, x, z)) this.ghosts++
-        view.set(other, sighting)
+        view.set(other, glimpse)
       }
-      watcher.arm()
       for (const i of grid.near(x, z)) {
         if (settled[i] === watcher) continue
         this.due++
@@ -81,8 +102,8 @@ export class Consistency {
     return { recall: ratio(seen, this.due - dueBefore), drift: ratio(this.drift.sum - driftBefore, seen) }
   }
 
-  private isGhost(other: Peer, x: number, z: number): boolean {
-    const { now, settings } = this.engine
+  private isGhost(other: P, x: number, z: number): boolean {
+    const { now, settings } = this.crowd
     if (!other.isAlive || other.isFrozen) return now - other.stoppedAtMs > DEPARTURE_GRACE_MS
     const there = other.position
     return (there[0] - x) ** 2 + (there[2] - z) ** 2 > (GHOST_RADII * settings.aoi + settings.maxSpeed) ** 2

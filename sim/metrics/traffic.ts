@@ -12,6 +12,8 @@ export interface Usage {
   bytesDownPerPeerSecond: { mean: number | null; max: number }
   /** The means again, with the transports' headers. */
   withHeaders: { up: number | null; down: number | null }
+  /** The part of the upload that is gossip. */
+  gossipBytesPerPeerSecond: { mean: number | null }
   /** Only for a protocol that has some. Bytes a second, of all together and of the busiest. */
   servers?: { count: number; up: number; down: number; upWithHeaders: number; busiestUp: number }
   framesPerPeerSecond: { mean: number | null }
@@ -36,6 +38,7 @@ class Totals {
   headerBytesIn = 0
   frames = 0
   dials = 0
+  gossipBytes = 0
   mostLinks = 0
   busiest = 0
   busiestIn = 0
@@ -49,6 +52,7 @@ class Totals {
     this.headerBytesIn += peer.headerBytesIn
     this.frames += peer.frames
     this.dials += peer.dials
+    this.gossipBytes += peer.gossipBytes
     this.mostLinks = Math.max(this.mostLinks, peer.mostLinks)
     // One frame in a life of a millisecond is no rate.
     this.busiest = Math.max(this.busiest, peer.bytes / Math.max(1, livedMs / 1000))
@@ -85,6 +89,7 @@ export class Traffic {
     for (const peer of [...this.alive, ...this.servers]) {
       peer.meteredSinceMs = this.wheel.now
       peer.bytes = peer.bytesIn = peer.headerBytes = peer.headerBytesIn = peer.frames = peer.dials = 0
+      peer.gossipBytes = 0
       peer.mostLinks = peer.linkCount
     }
   }
@@ -99,6 +104,7 @@ export class Traffic {
       bytesPerPeerSecond: { mean: rate(totals.bytes), max: rounded(totals.busiest) },
       bytesDownPerPeerSecond: { mean: rate(totals.bytesIn), max: rounded(totals.busiestIn) },
       withHeaders: { up: rate(totals.bytes + totals.headerBytes), down: rate(totals.bytesIn + totals.headerBytesIn) },
+      gossipBytesPerPeerSecond: { mean: rate(totals.gossipBytes) },
       ...(this.servers.length > 0 && { servers: this.serverUsage() }),
       framesPerPeerSecond: { mean: rate(totals.frames) },
       dialsPerPeerSecond: { mean: rate(totals.dials) },

@@ -73,6 +73,7 @@ export class LinkEnd implements Alarm, Neighbour {
     const bytes = bytesOf(rpc)
     const departureMs = this.network.departureMs(this.peer, bytes)
     this.peer.wrote(bytes)
+    this.peer.gossipBytes += bytes
     if (far === undefined) return
     ;(far.rpcs ??= []).push(rpc)
     this.sendInOrder(far, RPC - bytes, departureMs + this.network.paths.reliableTransitMs(this.latencyMs))

@@ -3,7 +3,7 @@ import { MAX_COORDINATE, type Contact } from '../../overlay/index.js'
 import type { EnterOptions, Peer, Vector3 } from '../api.js'
 import { VorldError } from '../errors.js'
 import { personFrom, type Person } from '../keys.js'
-import { clock } from '../net/driver.js'
+import { clock, type Driver } from '../net/driver.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
 import { createReach, type Reach } from '../net/reach.js'
 import { askWelcome, type Asking, type Welcome } from '../net/welcome.js'
@@ -26,6 +26,7 @@ const SPAWN_DISTANCE = 4
 export interface Entered {
   peer: Peer
   calls: Calls
+  driver: Driver
   definition: Definition
   secret?: Uint8Array
   reach: Reach
@@ -91,9 +92,16 @@ export async function enterSteered(
     const means = { node, platform, endpoint, store, disk, reach, person }
     const wishes = { name, uploadBudget, behaviours, carry, keep, quota, position: at ?? position }
     const isFounding = intent.kind === 'found'
-    const { peer, calls, settle } = createPeer({ ...means, ...wishes, definition, secret, contacts, isFounding })
+    const { peer, calls, driver, settle } = createPeer({
+      ...means,
+      ...wishes,
+      definition,
+      secret,
+      contacts,
+      isFounding
+    })
     undo = () => peer.leave()
-    const entered = { peer, calls, definition, secret, reach }
+    const entered = { peer, calls, driver, definition, secret, reach }
     await steering.furnish?.(entered)
     await settle(role, remainingMs, signal)
     signal.throwIfAborted()

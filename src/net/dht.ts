@@ -56,7 +56,7 @@ export interface TileIndex {
   readonly stats: Stats['dht']
   register: (tile: string) => void
   /** Never rejects. */
-  lookUp(tile: string): Promise<Contact[]>
+  lookUp(tile: string, onRequest?: () => void): Promise<Contact[]>
 }
 
 export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
@@ -120,7 +120,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       if (isIdle) void registerAll()
     },
 
-    async lookUp(tile) {
+    async lookUp(tile, onRequest) {
       stats.lookUps++
       if (lookUps >= MAX_LOOK_UPS) return []
       lookUps++
@@ -129,6 +129,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       await within(LOOK_UP_MS, stopped, async signal => {
         for await (const event of dht.findProviders(cidOf(tile), { signal })) {
           learnFrom(event)
+          if (event.name === 'SEND_QUERY') onRequest?.()
           for (const { id, multiaddrs } of event.name === 'PROVIDER' ? event.providers : []) {
             const contact = id.equals(node.peerId) ? undefined : contactOf(id, multiaddrs)
             // At random, so that look-ups for one tile do not all name the same few, who may be dead.

@@ -25,7 +25,7 @@ import {
 import { keyOf, type Transport } from './addresses.js'
 import { sweepConnections } from './connections.js'
 import { datagramsOf } from './datagrams.js'
-import { createTileIndex } from './dht.js'
+import { createTileIndex, type TileIndex } from './dht.js'
 import { createGossip } from './gossip.js'
 import { createLines } from './lines.js'
 import { createLinks, type Drive } from './links.js'
@@ -33,6 +33,7 @@ import { idleLoad, loadAfter } from './load.js'
 import { stopNode, type Libp2pNode } from './node.js'
 import { loadPhysics } from './physics.js'
 import { gossipProtocol, lineProtocol, linkProtocol } from './protocols.js'
+import type { GossipTraffic } from './router.js'
 import { createStorage } from './storage.js'
 
 /** Long enough to hide a correction, short enough not to lag behind the next. */
@@ -79,6 +80,9 @@ export interface Driver {
   readonly world: SharedWorld
   /** Counts the calls of `drive`. */
   readonly inputs: number
+  /** These two are for holding the simulator's models against the real thing. */
+  readonly tiles: TileIndex
+  readonly gossipTraffic: Readonly<GossipTraffic>
   drive: Drive
   /** A hidden page's timers are late, so it leaves behaviours and physics to others. */
   setHidden: (isHidden: boolean) => void
@@ -87,6 +91,8 @@ export interface Driver {
   stats(): Omit<Stats, 'seen'>
   /** Says goodbye at once, since a closing page gets no later turn. `stop` must follow. */
   depart(): void
+  /** Falls silent without a goodbye, as in a crash. `stop` must follow. */
+  halt(): void
   /** Hands this peer's seats to others and says goodbye, unless it has departed; then flushes the disk. */
   stop(): Promise<void>
 }
@@ -213,6 +219,10 @@ export function createDriver(options: DriverOptions): Driver {
     const now = clock()
     world.leave(now)
     overlay.leave(now)
+    halt()
+  }
+
+  function halt(): void {
     stopping.abort()
     clearTimeout(timer)
     stopSweeping()
@@ -227,6 +237,9 @@ export function createDriver(options: DriverOptions): Driver {
 
   return {
     depart,
+    halt,
+    tiles,
+    gossipTraffic: gossip.traffic,
     overlay,
     world,
     get inputs() {

@@ -8,7 +8,7 @@ import { ignore } from '../timeout.js'
 import type { Gossip, Verdict } from '../world/types.js'
 import { peerIdOf } from './addresses.js'
 import { createGossipStreams, type Channel, type GossipStreams } from './gossip-streams.js'
-import { startRouter, type Router } from './router.js'
+import { startRouter, type GossipTraffic, type Router } from './router.js'
 
 /** What a peer publishes as it leaves is written just after its goodbye. */
 const LINGER_MS = 250
@@ -21,6 +21,7 @@ const RESULTS = {
 }
 
 export interface LinkGossip extends Gossip, Pick<GossipStreams, 'linked' | 'unlinked' | 'accept'> {
+  readonly traffic: Readonly<GossipTraffic>
   stats(): Stats['gossip']
   stop(): Promise<void>
 }
@@ -39,6 +40,7 @@ export function createGossip(
   const members = new Map<string, { channel: Channel; topics: Set<string>; changes: Bucket }>()
   const idsByKey = new WeakMap<Uint8Array, string>()
   const counts = { published: 0, received: 0, rejected: 0 }
+  const traffic = { bytesSent: 0, bytesReceived: 0, writes: 0, reads: 0 }
   let starting: Promise<void> | undefined
   let router: Router | undefined
   let isStopped = false
@@ -62,7 +64,7 @@ export function createGossip(
 
   function start(): void {
     if (isStopped) return
-    starting ??= startRouter(node, admits).then(started => {
+    starting ??= startRouter(node, admits, traffic).then(started => {
       router = started
       router.pubsub.addEventListener('subscription-change', ({ detail }) => noteTopics(detail))
       topics.forEach(join)
@@ -102,6 +104,7 @@ export function createGossip(
   }
 
   return {
+    traffic,
     linked: streams.linked,
     unlinked: connection => void setTimeout(streams.unlinked, LINGER_MS, connection),
     accept: streams.accept,

@@ -35,6 +35,14 @@ interface Insides {
   backoff: Map<string, Map<string, number>>
 }
 
+/** Of gossipsub's own bytes, and of the times that some were handed to a stream or came from one. */
+export interface GossipTraffic {
+  bytesSent: number
+  bytesReceived: number
+  writes: number
+  reads: number
+}
+
 export interface Router {
   readonly pubsub: GossipSub
   add(channel: Channel): void
@@ -43,7 +51,11 @@ export interface Router {
 }
 
 /** A message that `admits` turns away is not hashed, cached, forwarded, or counted as seen. */
-export async function startRouter(node: Libp2p, admits: (topic: string, data: Uint8Array) => boolean): Promise<Router> {
+export async function startRouter(
+  node: Libp2p,
+  admits: (topic: string, data: Uint8Array) => boolean,
+  traffic: GossipTraffic
+): Promise<Router> {
   let handle: StreamHandler = ignore
   let topology: Topology = {}
   const registrar = {
@@ -100,8 +112,8 @@ export async function startRouter(node: Libp2p, admits: (topic: string, data: Ui
     add(channel) {
       const { remotePeer, remoteAddr, direction } = channel.connection
       const newStream = async (): Promise<Stream> =>
-        channel.isOpen ? outbound(channel) : Promise.reject(new Error('closed'))
-      void handle(inbound(channel), { remotePeer, remoteAddr, direction, newStream } as unknown as Connection)
+        channel.isOpen ? outbound(channel, traffic) : Promise.reject(new Error('closed'))
+      void handle(inbound(channel, traffic), { remotePeer, remoteAddr, direction, newStream } as unknown as Connection)
     },
     remove: ({ connection }) => void topology.onDisconnect?.(connection.remotePeer),
     stop: () => insides.stop()
@@ -109,23 +121,31 @@ export async function startRouter(node: Libp2p, admits: (topic: string, data: Ui
 }
 
 /** Gossipsub wants a stream for each direction. Here both are one channel, so that they live and end together. */
-function outbound(channel: Channel): Stream {
+function outbound(channel: Channel, traffic: GossipTraffic): Stream {
   const { stream } = channel
   stream.maxWriteBufferLength = MAX_BUFFERED_BYTES
   return {
     protocol: VERSION,
-    send: (data: Uint8Array) => stream.send(data),
+    send(data: Uint8Array) {
+      traffic.bytesSent += data.byteLength
+      traffic.writes++
+      return stream.send(data)
+    },
     addEventListener: ignore,
     close: async () => channel.close()
   } as unknown as Stream
 }
 
-function inbound(channel: Channel): Stream {
+function inbound(channel: Channel, traffic: GossipTraffic): Stream {
   return {
     close: async () => channel.close(),
     async *[Symbol.asyncIterator]() {
       try {
-        for await (const chunk of channel.stream) if (channel.isOpen) yield chunk
+        for await (const chunk of channel.stream) {
+          traffic.bytesReceived += chunk.byteLength
+          traffic.reads++
+          if (channel.isOpen) yield chunk
+        }
       } catch {
         // Gossipsub would take the error for the end of the peer's next channel.
       }

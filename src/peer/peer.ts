@@ -7,7 +7,7 @@ import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
 import { isSigned, personOf, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
-import { clock, createDriver, type Arrival, type News } from '../net/driver.js'
+import { clock, createDriver, type Arrival, type Driver, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
 import type { Reach } from '../net/reach.js'
 import { offerWelcome } from '../net/welcome.js'
@@ -63,6 +63,7 @@ export interface Entering {
   /** Its `leave` stops the node and closes the disk and the store, whether or not `settle` was reached. */
   peer: Peer
   calls: Calls
+  driver: Driver
   /** A founder is placed at once, and a joiner only by others. */
   settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
@@ -256,5 +257,5 @@ export function createPeer(parts: PeerParts): Entering {
     )
   }
 
-  return { peer, calls, settle }
+  return { peer, calls, driver, settle }
 }

@@ -1,0 +1,34 @@
+// Each case's means across seeds, for a terminal or a program.
+import { METRICS, type MetricName } from '../metrics.js'
+import type { Outcome } from '../sweep.js'
+import { figure } from './plot.js'
+import { estimate } from './statistics.js'
+import { metricsOf, shown } from './tables.js'
+
+type Means = Partial<Record<MetricName, number | null>>
+
+export function meansOf(outcomes: readonly Outcome[]): Array<{ settings: Outcome['swept']; metrics: Means }> {
+  const names = metricsOf(outcomes)
+  return outcomes.map(({ swept, runs }) => ({
+    settings: swept,
+    metrics: Object.fromEntries(names.map(name => [name, estimate(runs.map(run => run.metrics[name]))?.mean ?? null]))
+  }))
+}
+
+/** A line for each setting and metric, with a column for each case. */
+export function formatMeans(outcomes: readonly Outcome[]): string[] {
+  const cases = meansOf(outcomes)
+  const rows = [
+    ...Object.keys(cases[0].settings).map(path => [path, ...cases.map(({ settings }) => shown(settings[path]))]),
+    ...metricsOf(outcomes).map(name => [METRICS[name], ...cases.map(({ metrics }) => shownMean(metrics[name]))])
+  ]
+  const widths = rows[0].map((_, column) => Math.max(...rows.map(row => row[column].length)))
+  return rows.map(([label, ...cells]) =>
+    [label.padEnd(widths[0]), ...cells.map((cell, column) => cell.padStart(widths[column + 1]))].join('  ')
+  )
+}
+
+/** A share that is nearly whole needs more digits to show that it is not. */
+export function shownMean(mean: number | null | undefined): string {
+  return typeof mean === 'number' ? figure(mean, mean > 0.99 && mean < 1 ? 6 : 3) : '–'
+}

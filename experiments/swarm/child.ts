@@ -1,0 +1,138 @@
+// A process that runs some of a swarm's peers, and does with them what it is told.
+import { enterSteered, type Entered } from '../../src/entry/enter.js'
+import type { Vector3, WorldObject } from '../../src/index.js'
+import { nodePlatform } from '../../src/node/platform.js'
+import { ignore } from '../../src/timeout.js'
+import { sharedNow, type Answers, type Course, type Observation, type Order, type Reply } from './orders.js'
+
+/** Tells a swarm's objects from those that the world had. */
+const OBJECT_NAME = 'swarm object'
+
+interface Agent {
+  course: Course
+  /** From when it can be moved, which is before it has its place. */
+  entered: Entered | undefined
+  readonly giveUp: AbortController
+}
+
+const agents = new Map<number, Agent>()
+
+function after(seconds: number, [x, y, z]: Readonly<Vector3>, [vx, vy, vz]: Readonly<Vector3>): Vector3 {
+  return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
+}
+
+function steer({ entered, course: { atMs, position, velocity } }: Agent): void {
+  entered?.peer.move({ position: after((sharedNow() - atMs) / 1000, position, velocity), velocity })
+}
+
+function objectsOf({ peer }: Entered): WorldObject[] {
+  return peer.look().objects.filter(({ name }) => name === OBJECT_NAME)
+}
+
+async function enter({ agent: number, options, course }: Extract<Order, { kind: 'enter' }>): Promise<Answers['enter']> {
+  const agent: Agent = { course, entered: undefined, giveUp: new AbortController() }
+  agents.set(number, agent)
+  const furnish = async (entered: Entered): Promise<void> => steer(Object.assign(agent, { entered }))
+  try {
+    const wishes = { ...options, at: course.position, servePage: false, signal: agent.giveUp.signal }
+    const { peer } = await enterSteered(wishes, nodePlatform, { furnish })
+    return { id: peer.id, invite: peer.invite }
+  } catch (error) {
+    agents.delete(number)
+    throw error
+  }
+}
+
+async function exit(number: number, how: 'leave' | 'crash'): Promise<true> {
+  const agent = agents.get(number)
+  agents.delete(number)
+  if (how === 'crash') agent?.entered?.driver.halt()
+  agent?.giveUp.abort()
+  await agent?.entered?.peer.leave()
+  return true
+}
+
+function observe(agent: number, entered: Entered, atMs: number): Observation {
+  const { driver, peer } = entered
+  const seconds = (atMs - sharedNow()) / 1000
+  const { position, velocity } = peer.avatar
+  const sightings = driver.drive((overlay, now) => overlay.look(now))
+  const { bytesSent, bytesReceived, framesSent, framesReceived, dials, links } = driver.stats()
+  const gossip = driver.gossipTraffic
+  return {
+    agent,
+    position: after(seconds, position, velocity),
+    sees: sightings.map(({ card, position, velocity, ageMs }) => ({
+      id: card.id,
+      position: after(seconds, position, velocity),
+      ageMs
+    })),
+    values: objectsOf(entered).map(({ id, props }) => [id, Number(props.value)]),
+    links,
+    counters: {
+      up: bytesSent + gossip.bytesSent,
+      down: bytesReceived + gossip.bytesReceived,
+      framesUp: framesSent + gossip.writes,
+      framesDown: framesReceived + gossip.reads,
+      gossipUp: gossip.bytesSent,
+      dials
+    }
+  }
+}
+
+function observeAll(atMs: number): Answers['observe'] {
+  const lateMs = sharedNow() - atMs
+  const observations = [...agents].flatMap(([agent, { entered }]) => (entered ? observe(agent, entered, atMs) : []))
+  const { user, system } = process.cpuUsage()
+  return { observations, lateMs, cpuSeconds: (user + system) / 1e6 }
+}
+
+async function follow(order: Order): Promise<Answers[keyof Answers] | void> {
+  if (order.kind === 'observe') return observeAll(order.atMs)
+  if (order.kind === 'enter') return enter(order)
+  if (order.kind === 'exit') return exit(order.agent, order.how)
+  const agent = agents.get(order.agent)
+  if (order.kind === 'move') return agent && steer(Object.assign(agent, { course: order.course }))
+  if (!agent?.entered) throw new Error('the peer is not in the world')
+  const { peer, driver } = agent.entered
+  switch (order.kind) {
+    case 'spawn': {
+      const { position, lasting } = order
+      return (await peer.spawn({ name: OBJECT_NAME, position, lasting, shared: true, props: { value: 0 } })).id
+    }
+    case 'edit': {
+      const objects = objectsOf(agent.entered)
+      const object = objects.at(Math.floor(order.lot * objects.length))
+      if (!object) throw new Error('no object is in view')
+      await object.set({ props: { value: order.value } })
+      return object.id
+    }
+    case 'list':
+      return driver.tiles.register(order.key)
+    case 'lookUp': {
+      let requests = 0
+      const contacts = await driver.tiles.lookUp(order.key, () => requests++)
+      return { contacts: contacts.length, requests }
+    }
+  }
+}
+
+const reply = (message: Reply): void => void (process.connected && process.send?.(message))
+
+process.on('message', (orders: Order[]) => {
+  for (const order of orders) {
+    const outcome = follow(order)
+    if (!('ticket' in order)) outcome.catch(ignore)
+    else {
+      const { ticket } = order
+      outcome.then(
+        value => reply({ ticket, value: value! }),
+        (error: Error) => reply({ ticket, error: error.message })
+      )
+    }
+  }
+})
+// Ctrl-C reaches this process too, and the conductor has its peers leave in order.
+process.on('SIGINT', ignore)
+process.on('disconnect', () => process.exit())
+process.send?.('ready')

@@ -1,0 +1,66 @@
+// The processes that run a swarm's peers.
+import { fork, type ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
+import type { Answers, Order, Reply } from './orders.js'
+
+type Question<Kind extends keyof Answers> = Omit<Extract<Order, { kind: Kind }>, 'ticket'> & { kind: Kind }
+
+export class Crew {
+  /** Rejects if a process ends before `stop`. */
+  readonly broken: Promise<never>
+  private readonly children: ChildProcess[]
+  private readonly outboxes: Order[][]
+  private readonly awaited = new Map<number, (reply: Reply) => void>()
+  private tickets = 0
+  private isFlushDue = false
+
+  constructor(readonly size: number) {
+    // Standard output is the command's own.
+    const start = (): ChildProcess => fork(new URL('./child.js', import.meta.url), { stdio: ['ignore', 2, 2, 'ipc'] })
+    this.children = Array.from({ length: size }, start)
+    this.outboxes = this.children.map(() => [])
+    this.broken = new Promise((_, reject) => {
+      for (const child of this.children) {
+        child.on('error', reject)
+        child.once('exit', (code, signal) =>
+          reject(new Error(`a process of the swarm ended by ${signal ?? `status ${code}`}`))
+        )
+      }
+    })
+    this.broken.catch(() => {})
+  }
+
+  async start(): Promise<void> {
+    await Promise.race([this.broken, Promise.all(this.children.map(child => once(child, 'message')))])
+    for (const child of this.children) child.on('message', (reply: Reply) => this.awaited.get(reply.ticket)?.(reply))
+  }
+
+  /** An agent lives in the process of its own number, modulo `size`. Orders of one turn share a message. */
+  tell(process: number, order: Order): void {
+    this.outboxes[process % this.size].push(order)
+    if (!this.isFlushDue) setImmediate(() => this.flush())
+    this.isFlushDue = true
+  }
+
+  ask<Kind extends keyof Answers>(process: number, question: Question<Kind>): Promise<Answers[Kind]> {
+    const ticket = this.tickets++
+    this.tell(process, { ...question, ticket } as unknown as Order)
+    return new Promise((resolve, reject) =>
+      this.awaited.set(ticket, reply => {
+        this.awaited.delete(ticket)
+        if ('error' in reply) reject(new Error(reply.error))
+        else resolve(reply.value as Answers[Kind])
+      })
+    )
+  }
+
+  stop(): void {
+    for (const child of this.children) child.kill('SIGKILL')
+  }
+
+  private flush(): void {
+    this.isFlushDue = false
+    for (const [index, child] of this.children.entries())
+      if (this.outboxes[index].length > 0 && child.connected) child.send(this.outboxes[index].splice(0))
+  }
+}

@@ -1,0 +1,2 @@
+/** Far more than one machine can run in real time. */
+export const MAX_SWARM_PEERS = 5000

@@ -1,0 +1,154 @@
+// Real peers as their conductor knows them: what it has told them, and what they last reported.
+import { Histogram, oneOf, streamFor, type Glimpse, type Random, type Troupe, type Watched } from '../../sim/index.js'
+import type { EnterOptions, Vector3, WorldOptions } from '../../src/index.js'
+import { ignore } from '../../src/timeout.js'
+import type { Crew } from './crew.js'
+import { sharedNow, type Course, type Observation } from './orders.js'
+
+export class Member implements Watched {
+  readonly isFrozen = false
+  isAlive = true
+  stoppedAtMs = Infinity
+  /** Once it has its place. */
+  invite: string | undefined = undefined
+  hasBegun = false
+  observation: Observation | undefined = undefined
+
+  constructor(
+    readonly agent: number,
+    readonly awakeSinceMs: number,
+    public course: Course
+  ) {}
+
+  /** A wall may have stopped the avatar, so its own word goes before the movement's. */
+  get position(): Vector3 {
+    return this.observation?.position ?? this.course.position
+  }
+}
+
+export interface Venue extends Pick<EnterOptions, 'host' | 'uploadBudget'> {
+  /** An invite to a running world, or the rules of a new one. */
+  world: string | WorldOptions
+}
+
+export class Members implements Troupe<Member> {
+  readonly all: Member[] = []
+  readonly joinSeconds = new Histogram()
+  /** Why peers could not enter. */
+  readonly failures: string[] = []
+  private readonly epochMs = sharedNow()
+  private readonly byId = new Map<string, Member>()
+  private readonly random: Random
+  private founder: Member | undefined = undefined
+  /** Time stands at an observation's moment while that is scored. */
+  private scoredMs: number | undefined = undefined
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly venue: Venue,
+    readonly settings: Troupe<Member>['settings']
+  ) {
+    this.random = streamFor(settings.seed, 'contacts')
+  }
+
+  get now(): number {
+    return this.scoredMs ?? sharedNow() - this.epochMs
+  }
+
+  get peers(): Member[] {
+    const { now } = this
+    return this.all.filter(({ awakeSinceMs, stoppedAtMs }) => awakeSinceMs <= now && now < stoppedAtMs)
+  }
+
+  get ready(): Member[] {
+    return this.all.filter(({ isAlive, invite }) => isAlive && invite !== undefined)
+  }
+
+  /** An agent's first step is its entrance. */
+  step(agent: number, atMs: number, position: Vector3, velocity: Vector3): void {
+    const course = { atMs: this.epochMs + atMs, position, velocity }
+    const member = (this.all[agent] ??= new Member(agent, atMs, course))
+    member.course = course
+    if (member.hasBegun) this.crew.tell(agent, { kind: 'move', agent, course })
+    else if (member.isAlive) this.enter(member)
+  }
+
+  async exit(member: Member, how: 'leave' | 'crash'): Promise<void> {
+    if (!member.isAlive) return
+    Object.assign(member, { isAlive: false, stoppedAtMs: this.now })
+    await this.crew.ask(member.agent, { kind: 'exit', agent: member.agent, how }).catch(ignore)
+  }
+
+  /** Asks all processes about one moment, and calls `score` with their answers in place. */
+  async observe(atMs: number, score: () => void): Promise<{ lateMs: number; cpuSeconds: number }> {
+    const question = { kind: 'observe', atMs: this.epochMs + atMs } as const
+    const answers = await Promise.all(Array.from({ length: this.crew.size }, (_, at) => this.crew.ask(at, question)))
+    const observations = new Map(answers.flatMap(({ observations }) => observations).map(one => [one.agent, one]))
+    this.all.forEach(member => (member.observation = observations.get(member.agent)))
+    this.scoredMs = atMs
+    score()
+    this.scoredMs = undefined
+    return {
+      lateMs: Math.max(...answers.map(({ lateMs }) => lateMs)),
+      cpuSeconds: answers.reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0)
+    }
+  }
+
+  /** Those who are not of the swarm are left out. */
+  viewOf({ observation }: Member): Array<Glimpse<Member>> {
+    return (observation?.sees ?? []).flatMap(({ id, ...seen }) => {
+      const peer = this.byId.get(id)
+      return peer ? [{ peer, ...seen }] : []
+    })
+  }
+
+  valuesOf({ observation }: Member): Map<string, number> {
+    return new Map(observation?.values)
+  }
+
+  spawn({ agent }: Member, position: Vector3, acknowledged: (id: string) => void): void {
+    // Another's world is left as it was.
+    const lasting = typeof this.venue.world !== 'string'
+    this.crew.ask(agent, { kind: 'spawn', agent, position, lasting }).then(acknowledged, ignore)
+  }
+
+  edit({ agent }: Member, lot: number, value: number, acknowledged: (id: string) => void): void {
+    this.crew.ask(agent, { kind: 'edit', agent, lot, value }).then(acknowledged, ignore)
+  }
+
+  list({ agent }: Member, key: string): void {
+    this.crew.tell(agent, { kind: 'list', agent, key })
+  }
+
+  lookUp({ agent }: Member, key: string, answer: (contacts: number, requests: number) => void): void {
+    this.crew
+      .ask(agent, { kind: 'lookUp', agent, key })
+      .then(({ contacts, requests }) => answer(contacts, requests), ignore)
+  }
+
+  /** Through any member that has its place, as in the simulator. With none, it waits for the founder until its next step. */
+  private enter(member: Member): void {
+    const { world, ...options } = this.venue
+    const { ready } = this
+    const invite = ready.length > 0 ? oneOf(this.random, ready).invite : typeof world === 'string' ? world : undefined
+    if (invite === undefined && this.founder?.isAlive) return
+    if (invite === undefined) this.founder = member
+    member.hasBegun = true
+    const { agent, course } = member
+    const way = invite === undefined ? { world: world as WorldOptions } : { invite }
+    this.crew
+      .ask(agent, { kind: 'enter', agent, course, options: { ...options, ...way, name: `Swarm ${agent}` } })
+      .then(
+        answer => {
+          this.byId.set(answer.id, Object.assign(member, { invite: answer.invite }))
+          if (member !== this.founder) this.joinSeconds.add((this.now - member.awakeSinceMs) / 1000)
+        },
+        (error: Error) => {
+          // Its next step tries again.
+          member.hasBegun = false
+          if (member === this.founder) this.founder = undefined
+          if (member.isAlive) this.failures.push(error.message)
+        }
+      )
+  }
+}

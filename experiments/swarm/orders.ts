@@ -1,0 +1,50 @@
+// What passes between a swarm's conductor and its processes. Times are those of `sharedNow`.
+import type { EnterOptions, Vector3 } from '../../src/index.js'
+
+/** Milliseconds on a clock that all processes of one machine share. */
+export const sharedNow = (): number => Number(process.hrtime.bigint() / 1000n) / 1000
+
+export interface Course {
+  atMs: number
+  position: Vector3
+  velocity: Vector3
+}
+
+/** Those with a `ticket` are answered under it. */
+export type Order =
+  | ({ agent: number } & (
+      | { kind: 'enter'; ticket: number; options: EnterOptions; course: Course }
+      | { kind: 'move'; course: Course }
+      | { kind: 'exit'; ticket: number; how: 'leave' | 'crash' }
+      | { kind: 'spawn'; ticket: number; position: Vector3; lasting: boolean }
+      | { kind: 'edit'; ticket: number; lot: number; value: number }
+      | { kind: 'list'; key: string }
+      | { kind: 'lookUp'; ticket: number; key: string }
+    ))
+  | { kind: 'observe'; ticket: number; atMs: number }
+
+export interface Answers {
+  enter: { id: string; invite: string }
+  exit: true
+  /** The object's id, once the change is acknowledged. */
+  spawn: string
+  edit: string
+  lookUp: { contacts: number; requests: number }
+  observe: { observations: Observation[]; lateMs: number; cpuSeconds: number }
+}
+
+export type Reply = { ticket: number } & ({ value: Answers[keyof Answers] } | { error: string })
+
+/** Totals since a peer entered. Bytes and frames are of the overlay and of gossip, as in the simulator. */
+export const COUNTERS = ['up', 'down', 'framesUp', 'framesDown', 'gossipUp', 'dials'] as const
+export type Counters = Record<(typeof COUNTERS)[number], number>
+
+/** One peer at one moment. Positions are reckoned back to it from when its process got round to looking. */
+export interface Observation {
+  agent: number
+  position: Vector3
+  sees: Array<{ id: string; position: Vector3; ageMs: number }>
+  values: Array<[id: string, value: number]>
+  links: number
+  counters: Counters
+}
