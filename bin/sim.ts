@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs'
+import { on } from 'node:events'
+import { Worker } from 'node:worker_threads'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import {
   MAX_AOI,
@@ -8,16 +9,18 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/index.js'
-import type { Frame, Movement, Protocol, RunOptions, TraceOptions, WanderOptions } from '../sim/index.js'
+import type { TraceOptions, WanderOptions } from '../sim/index.js'
+import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../sim/memory.js'
 import { MOVEMENT_MODELS } from '../sim/movement/wander.js'
+import { ProgressBar } from '../sim/progress.js'
 import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../sim/settings.js'
 import { integerIn, numberIn, UsageError } from './flags.js'
+import type { Word } from './sim-worker.js'
 import { addTraceFlags, checkTraceFlags } from './trace-flags.js'
 
-type Simulator = typeof import('../sim/index.js')
 type Range = [number, number]
 
-interface SimFlags extends TraceOptions {
+export interface SimFlags extends TraceOptions {
   trace?: string
   peers: number
   duration: number
@@ -138,12 +141,7 @@ export function addSimCommand(program: Command): void {
           throw new UsageError(`--${fault}-share needs --${fault}`)
         }
       }
-      const simulator = await import('../sim/index.js')
-      try {
-        simulate(simulator, flags, await simulator.loadProtocol(flags.protocol))
-      } catch (error) {
-        throw error instanceof simulator.InputError ? new UsageError(error.message) : error
-      }
+      await simulate(flags)
     })
 }
 
@@ -158,71 +156,23 @@ function withParameter(text: string, earlier: Record<string, number> | undefined
   return { ...earlier, [name]: numberIn(0, 1e12)(value) }
 }
 
-function simulate(simulator: Simulator, flags: SimFlags, protocol: Protocol | undefined): void {
-  const { movement, topSpeed } = movementFor(simulator, flags)
-  const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
-  simulator.checkRun(movement, options)
-  if (flags.replay !== undefined) simulator.checkReplay(movement)
-  const frames: Frame[] = []
-  const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
-  if (topSpeed > 1.01 * speedLimit(flags)) {
-    process.stderr.write(
-      `vorld: agents reach ${topSpeed.toFixed(1)} m/s, and what exceeds --max-speed ${speedLimit(flags)} is a teleport\n`
-    )
-  }
-  const bar = new simulator.ProgressBar(process.stderr, 'simulating')
+async function simulate(flags: SimFlags): Promise<void> {
+  const bar = new ProgressBar(process.stderr, 'simulating')
+  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MEBIBYTES, maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
+  const worker = new Worker(new URL('./sim-worker.js', import.meta.url), { workerData: flags, resourceLimits })
   try {
-    const summary = simulator.runMovement(movement, {
-      ...options,
-      onView: views && (view => views.write(view)),
-      onFrame: flags.replay === undefined ? undefined : frame => frames.push(frame),
-      onProgress: share => bar.update(share)
-    })
-    views?.close()
-    const { replay, aoi } = flags
-    if (replay)
-      simulator.withFile('write', replay, () => writeFileSync(replay, simulator.replayPage(movement, aoi, frames)))
-    bar.clear()
-    process.stdout.write(`${flags.json ? JSON.stringify(summary) : simulator.formatSummary(summary)}\n`)
+    for await (const [word] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Word]>) {
+      if ('share' in word) bar.update(word.share)
+      else bar.clear()
+      if ('warning' in word) process.stderr.write(`vorld: ${word.warning}\n`)
+      if ('refusal' in word) throw new UsageError(word.refusal)
+      if ('output' in word) return void process.stdout.write(`${word.output}\n`)
+    }
+    throw new Error('the protocol ended the run')
+  } catch (error) {
+    const isFull = (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY'
+    throw isFull ? new Error(`the run needs more than this machine's ${HEAP_MEBIBYTES} MiB of memory`) : error
   } finally {
     bar.clear()
-  }
-}
-
-function movementFor(simulator: Simulator, flags: SimFlags): { movement: Movement; topSpeed: number } {
-  if (flags.trace !== undefined) {
-    const movement = simulator.readTrace(flags.trace, flags, columns =>
-      process.stderr.write(`vorld: the trace has no header, and is read as --columns ${columns}\n`)
-    )
-    return { movement, topSpeed: movement.topSpeed }
-  }
-  const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
-  const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
-  return {
-    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds }),
-    topSpeed: speed
-  }
-}
-
-function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
-  return maxSpeed ?? speedLimitFor(trace === undefined ? speed : undefined)
-}
-
-function runOptions(flags: SimFlags): RunOptions {
-  const { seed, aoi, uploadBudget, dht, partition, freeze } = flags
-  const { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew } = flags
-  const network = { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew }
-  const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
-  return {
-    settings: { seed, aoi, uploadBudget, dht, ...network, ...renamed },
-    exit: flags.exit,
-    measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
-    partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },
-    freeze: freeze && { from: freeze[0], to: freeze[1], share: flags.freezeShare },
-    crash: flags.crash === undefined ? undefined : { at: flags.crash, share: flags.crashShare },
-    watch: flags.watch
-      ?.split(',')
-      .map(id => id.trim())
-      .filter(id => id !== '')
   }
 }

@@ -30,11 +30,11 @@ describe('scenarios', () => {
   })
 
   test('every named one can be planned, whole and quick', async () => {
-    expect(namedScenarios()).toHaveLength(10)
+    expect(namedScenarios()).toHaveLength(12)
     for (const name of namedScenarios())
       for (const isQuick of [false, true])
         expect((await planSweep(readScenario(name, isQuick), join(folder, name), 'code')).open.length).toBeGreaterThan(
-          3
+          ['swarm', 'models'].includes(name) ? 0 : 3
         )
   })
 

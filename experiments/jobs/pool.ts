@@ -1,10 +1,8 @@
 // Processes on this machine that run jobs, each with as much memory as a run may need.
 import { fork, type ChildProcess } from 'node:child_process'
-import { totalmem } from 'node:os'
+import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
 import type { Report } from './child.js'
 import type { Executor, Job, Result } from './job.js'
-
-const HEAP_MEBIBYTES = Math.floor((0.85 * totalmem()) / 2 ** 20)
 
 export class Pool {
   private readonly all = new Set<ChildProcess>()
@@ -35,7 +33,7 @@ export class Pool {
   }
 
   private start(): ChildProcess {
-    const execArgv = [`--max-old-space-size=${HEAP_MEBIBYTES}`]
+    const execArgv = [`--max-old-space-size=${HEAP_MEBIBYTES}`, `--max-semi-space-size=${YOUNG_MEBIBYTES / 3}`]
     // Standard output is the command's own.
     const child = fork(new URL('./child.js', import.meta.url), { execArgv, stdio: ['ignore', 2, 2, 'ipc'] })
     this.all.add(child)

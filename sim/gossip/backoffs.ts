@@ -1,8 +1,5 @@
 // Who may not be grafted to which topic. A backoff belongs to a peer, so it outlasts a link.
 import { MESH } from '../../src/world/mesh.js'
-import { SWEEP_BEATS } from './defaults.js'
-
-const SWEEP_MS = SWEEP_BEATS * MESH.heartbeatMs
 
 export class Backoffs {
   private readonly endsMs = new Map<string, Map<number, number>>()
@@ -29,10 +26,10 @@ export class Backoffs {
     return this.endsMs.get(topic)?.has(peer) ?? false
   }
 
-  /** Catches up with the last sweep that was due, so that an idle router needs no timer. */
+  /** Catches up with the last heartbeat that was due, so that an idle router needs no timer. */
   private sweep(now: number): void {
-    if (now - this.sweptAtMs < SWEEP_MS) return
-    this.sweptAtMs = now - ((now - this.sweptAtMs) % SWEEP_MS)
+    if (now - this.sweptAtMs < MESH.heartbeatMs) return
+    this.sweptAtMs = now - ((now - this.sweptAtMs) % MESH.heartbeatMs)
     for (const [topic, ends] of this.endsMs) {
       for (const [peer, endMs] of ends) if (endMs + MESH.heartbeatMs < this.sweptAtMs) ends.delete(peer)
       if (ends.size === 0) this.endsMs.delete(topic)

@@ -5,7 +5,6 @@ import type { Verdict } from '../../src/world/index.js'
 import { MESH } from '../../src/world/mesh.js'
 import { idOf } from '../digest.js'
 import { Wheel } from '../wheel.js'
-import { LARGE_BYTES, SWEEP_BEATS } from './defaults.js'
 import { Router } from './router.js'
 import type { Message, Rpc } from './rpc.js'
 
@@ -134,17 +133,6 @@ test('an offer is taken up only for what is unseen and subscribed to', () => {
   expect(outside[0].take()).toEqual([{ iwant: [2] }])
 })
 
-test('a large message is declined to the mesh, and not sent to one who declined it', () => {
-  const { router, mesh, sent } = joined(8)
-  router.receive(mesh[0], { messages: [messageOf(1, LARGE_BYTES - 1)] })
-  expect(sent('idontwant')).toEqual([])
-  const large = messageOf(2, LARGE_BYTES)
-  router.receive(mesh[1], { idontwant: [large.id] })
-  router.receive(mesh[0], { messages: [large] })
-  const decline = { idontwant: [large.id] }
-  expect(mesh.map(each => each.take())).toEqual([[], [decline], [decline, { messages: [large] }]])
-})
-
 test('publishing from outside keeps to one fanout, which becomes the mesh', () => {
   const { router, sent, beat } = among(12)
   router.publish(topic, messageOf(1).data)
@@ -192,14 +180,14 @@ test('a mesh of inbound links gains an outbound one', () => {
   expect(dialled.take()).toEqual([SUBSCRIBE, { graft: [topic] }])
 })
 
-test('a backoff refuses GRAFTs while it runs, and holds them back until it is swept', () => {
+test('a backoff refuses GRAFTs while it runs, and holds them back for a heartbeat more', () => {
   const { router, all, sent, beat } = joined(2)
   router.unsubscribe(topic)
   expect(sent('prune')).toEqual(all)
   router.subscribe(topic)
   router.receive(all[0], { graft: [topic] })
   expect(all[0].take()).toEqual([SUBSCRIBE, { prune: [{ topic, backoffMs: MESH.pruneBackoffMs }] }])
-  beat(SWEEP_BEATS - 1)
+  beat(Math.ceil(MESH.unsubscribeBackoffMs / MESH.heartbeatMs))
   expect(sent('graft')).toEqual([])
   beat()
   expect(sent('graft')).toEqual([all[1]])

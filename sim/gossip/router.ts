@@ -5,7 +5,6 @@ import { indexOfKey } from '../cards.js'
 import { someOf, type Random } from '../chance.js'
 import { idOf } from '../digest.js'
 import { MessageCache, SeenCache } from './caches.js'
-import { LARGE_BYTES, OFFERED_SHARE } from './defaults.js'
 import { Meshes, type Draft, type Neighbour } from './meshes.js'
 import type { Message, Rpc } from './rpc.js'
 
@@ -18,13 +17,11 @@ export interface RouterHost {
 }
 
 export class Router implements Gossip {
-  /** For each, the ids that it has declined, with the heartbeat at which it did. */
-  private readonly neighbours = new Map<Neighbour, Map<number, number>>()
+  private readonly neighbours = new Set<Neighbour>()
   private readonly meshes: Meshes
   private readonly seen = new SeenCache()
   private readonly cache = new MessageCache()
   private readonly startMs: number
-  private beats = 0
   private isBeating = false
 
   constructor(
@@ -69,7 +66,7 @@ export class Router implements Gossip {
   }
 
   linked(neighbour: Neighbour): void {
-    this.neighbours.set(neighbour, new Map())
+    this.neighbours.add(neighbour)
     const subscriptions = Array.from(this.meshes.joined.keys(), topic => ({ topic, subscribe: true }))
     if (subscriptions.length > 0) neighbour.sendRpc({ subscriptions })
   }
@@ -82,8 +79,7 @@ export class Router implements Gossip {
     if (rpc.subscriptions !== undefined) this.takeSubscriptions(from, rpc.subscriptions)
     for (const message of rpc.messages ?? []) this.takeMessage(from, message)
     // Validating may have closed the link.
-    const declined = this.neighbours.get(from)
-    if (declined === undefined) return
+    if (!this.neighbours.has(from)) return
     const { now } = this.host
     const answer: Rpc = {}
     for (const { topic, ids } of rpc.ihave ?? []) {
@@ -92,19 +88,18 @@ export class Router implements Gossip {
     }
     for (const id of rpc.iwant ?? []) {
       const message = this.cache.get(id)
-      if (message !== undefined && !declined.has(id)) (answer.messages ??= []).push(message)
+      if (message !== undefined) (answer.messages ??= []).push(message)
     }
     for (const topic of rpc.graft ?? []) {
       if (!this.meshes.grafted(now, topic, from)) (answer.prune ??= []).push({ topic, backoffMs: MESH.pruneBackoffMs })
     }
     for (const { topic, backoffMs } of rpc.prune ?? []) this.meshes.pruned(now, topic, from, backoffMs)
-    for (const id of rpc.idontwant ?? []) declined.set(id, this.beats)
     if (answer.iwant ?? answer.messages ?? answer.prune) from.sendRpc(answer)
   }
 
   private announce(topic: string, subscribe: boolean): void {
     const rpc = { subscriptions: [{ topic, subscribe }] }
-    for (const neighbour of this.neighbours.keys()) neighbour.sendRpc(rpc)
+    for (const neighbour of this.neighbours) neighbour.sendRpc(rpc)
   }
 
   private takeSubscriptions(from: Neighbour, subscriptions: NonNullable<Rpc['subscriptions']>): void {
@@ -121,15 +116,10 @@ export class Router implements Gossip {
     const { now } = this.host
     if (this.seen.has(now, id)) return
     this.seen.add(now, id)
-    const mesh = this.meshes.joined.get(topic)
-    if (mesh === undefined) return
-    if (data.length >= LARGE_BYTES) for (const member of mesh) if (member !== from) member.sendRpc({ idontwant: [id] })
-    if (this.host.validate(topic, data) !== 'accept') return
+    if (!this.meshes.joined.has(topic) || this.host.validate(topic, data) !== 'accept') return
     this.cache.add(message)
     const rpc = { messages: [message] }
-    for (const member of this.meshes.joined.get(topic) ?? []) {
-      if (member !== from && !this.neighbours.get(member)?.has(id)) member.sendRpc(rpc)
-    }
+    for (const member of this.meshes.joined.get(topic) ?? []) if (member !== from) member.sendRpc(rpc)
   }
 
   /** Heartbeats keep their phase across a pause. */
@@ -144,16 +134,10 @@ export class Router implements Gossip {
     const { now } = this.host
     const drafts = new Map<Neighbour, Rpc>()
     const draft: Draft = neighbour => drafts.get(neighbour) ?? drafts.set(neighbour, {}).get(neighbour)!
-    this.beats++
     this.seen.expire(now)
-    for (const declined of this.neighbours.values()) {
-      for (const [id, beat] of declined) if (this.beats - beat >= MESH.cacheHeartbeats) declined.delete(id)
-    }
     this.meshes.tend(now, draft)
     for (const [topic, ids] of this.cache.offers()) {
-      const outsiders = this.meshes.outsiders(topic)
-      const count = Math.max(MESH.Dlazy, Math.floor(OFFERED_SHARE * outsiders.length))
-      for (const neighbour of someOf(this.random, outsiders, count))
+      for (const neighbour of someOf(this.random, this.meshes.outsiders(topic), MESH.Dlazy))
         (draft(neighbour).ihave ??= []).push({ topic, ids })
     }
     for (const [neighbour, rpc] of drafts) neighbour.sendRpc(rpc)

@@ -6,13 +6,13 @@ import { bytesOf, type Rpc } from './rpc.js'
 
 function encoded({ subscriptions = [], messages = [], ...control }: Rpc): Uint8Array {
   const named = (ids: readonly number[]) => ({ messageIDs: ids.map(() => new Uint8Array(MESH.idBytes)) })
-  const { ihave = [], iwant, graft = [], prune = [], idontwant } = control
+  const { ihave = [], iwant, graft = [], prune = [] } = control
   const lists = {
     ihave: ihave.map(({ topic, ids }) => ({ topicID: topic, ...named(ids) })),
     iwant: iwant ? [named(iwant)] : [],
     graft: graft.map(topicID => ({ topicID })),
     prune: prune.map(({ topic, backoffMs }) => ({ topicID: topic, peers: [], backoff: backoffMs / 1000 })),
-    idontwant: idontwant ? [named(idontwant)] : []
+    idontwant: []
   }
   return RPC.encode({ subscriptions, messages, control: Object.keys(control).length > 0 ? lists : undefined })
 }
@@ -24,8 +24,7 @@ test.each<Rpc>([
   ...[1, 118, 119, 127, 128, 20_000].map(bytes => ({ messages: [message(bytes)] })),
   { graft: ['a', 'bc'], prune: [{ topic: 'd', backoffMs: 10_000 }] },
   { ihave: [{ topic: 'a', ids: [1, 2, 3, 4, 5, 6, 7, 8, 9] }] },
-  { messages: [message(70), message(700)], iwant: [1, 2] },
-  { idontwant: [1] }
+  { messages: [message(70), message(700)], iwant: [1, 2] }
 ])("an RPC counts as many bytes as gossipsub's encoder writes: %#", rpc => {
   const { length } = encoded(rpc)
   expect(bytesOf(rpc)).toBe(varint.encodingLength(length) + length)

@@ -14,19 +14,17 @@ export interface Rpc {
   iwant?: number[]
   graft?: string[]
   prune?: Array<{ topic: string; backoffMs: number }>
-  idontwant?: number[]
 }
 
 const BOOLEAN_BYTES = 2
 
 /** With the length that precedes it on the stream. */
-export function bytesOf({ subscriptions, messages, ihave, iwant, graft, prune, idontwant }: Rpc): number {
+export function bytesOf({ subscriptions, messages, ihave, iwant, graft, prune }: Rpc): number {
   const control =
     repeated(ihave, ({ topic, ids }) => text(topic) + idList(ids)) +
     (iwant?.length ? field(idList(iwant)) : 0) +
     repeated(graft, text) +
-    repeated(prune, ({ topic, backoffMs }) => text(topic) + 1 + varint(backoffMs / 1000)) +
-    (idontwant?.length ? field(idList(idontwant)) : 0)
+    repeated(prune, ({ topic, backoffMs }) => text(topic) + 1 + varint(backoffMs / 1000))
   const body =
     repeated(subscriptions, ({ topic }) => BOOLEAN_BYTES + text(topic)) +
     repeated(messages, ({ topic, data }) => field(data.length) + text(topic)) +
