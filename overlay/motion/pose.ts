@@ -100,10 +100,13 @@ export class Pose {
 
   /** Square metres between where this pose and another put the avatar at one moment. */
   squareErrorAt(other: Pose, now: number): number {
+    const mine = this.secondsTo(now)
+    const theirs = other.secondsTo(now)
+    const isLevel = this.y === other.y && (this.vy | this.ay | other.vy | other.ay) === 0
     return (
-      (this.xAt(now) - other.xAt(now)) ** 2 +
-      (this.yAt(now) - other.yAt(now)) ** 2 +
-      (this.zAt(now) - other.zAt(now)) ** 2
+      (reckon(this.x, this.vx, this.ax, mine) - reckon(other.x, other.vx, other.ax, theirs)) ** 2 +
+      (isLevel ? 0 : (this.yAt(now) - other.yAt(now)) ** 2) +
+      (reckon(this.z, this.vz, this.az, mine) - reckon(other.z, other.vz, other.az, theirs)) ** 2
     )
   }
 

@@ -13,17 +13,22 @@ const sites = new Float64Array(2 * (MAX_LINKS + 2))
 const indices = new Int32Array(MAX_LINKS + 2)
 const bordering = new Int32Array(MAX_LINKS + 2)
 let count = 0
+/** The places in the roster of all the others. Only they can lie in a cell, since a rival is nearest to itself. */
+let strangers = new Int32Array(256)
 
-/** The functions below are about the link that this was last called for. */
-export function gatherRivals({ roster, listings }: Core, { slot }: ActiveLink): void {
+export const strangerAt = (rank: number): number => strangers[rank]
+
+/** Returns the number of strangers. The other functions here are about the link that this was last called for. */
+export function gatherRivals({ roster, listings }: Core, { slot }: ActiveLink): number {
   const { words } = listings
   const word = wordOf(slot)
   const shift = 31 - Math.clz32(bitOf(slot))
   const known = roster.all.length
+  if (strangers.length < known) strangers = new Int32Array(2 * known)
   let listed = 0
   // Without a branch, which would be guessed wrong half the time.
   for (let index = 0; index < known; index++) {
-    indices[listed] = index
+    indices[listed] = strangers[index - listed] = index
     listed += (words[2 * index + word] >> shift) & 1
   }
   for (let rival = 0; rival < listed; rival++) {
@@ -31,6 +36,7 @@ export function gatherRivals({ roster, listings }: Core, { slot }: ActiveLink): 
     sites[2 * rival + 1] = roster.sites[2 * indices[rival] + 1]
   }
   count = listed
+  return known - listed
 }
 
 /** Whether no rival is nearer to the point than the root of `square`. */

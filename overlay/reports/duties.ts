@@ -11,7 +11,7 @@ import { Known } from '../peers/known.js'
 import { Pool } from '../pool.js'
 import { NEVER } from '../tuning.js'
 import { GONE, OWN_REFERENCE, UNBIND } from '../wire/codes.js'
-import { gatherRivals, isUnrivalled, isWitness, wouldBorder } from './cell.js'
+import { gatherRivals, isUnrivalled, isWitness, strangerAt, wouldBorder } from './cell.js'
 import { Report } from './report.js'
 
 /** A corner in range is another link's to report. Only if it stays unlinked this long may that have failed. */
@@ -79,9 +79,9 @@ export class Duties {
   reviewLink(link: ActiveLink): void {
     if (!link.isCellStale) return
     link.isCellStale = false
-    gatherRivals(this.core, link)
+    const strangers = gatherRivals(this.core, link)
     link.guides = this.guidesFor(link)
-    this.reviewAll(link)
+    this.reviewAll(link, strangers)
     for (const known of link.guides) this.review(link, known)
   }
 
@@ -145,7 +145,7 @@ export class Duties {
     for (let i = link.upstream.length - 1; i >= 0; i--) this.review(link, link.upstream[i])
   }
 
-  private reviewAll(link: ActiveLink): void {
+  private reviewAll(link: ActiveLink, strangers: number): void {
     const { self, roster, tuning } = this.core
     const { sites, all } = roster
     const { siteX, siteZ, index } = link.peer
@@ -153,7 +153,8 @@ export class Duties {
     const rangeSquare = tuning.rangeMetres ** 2
     const review = ++this.reviews
     clear(link.upstream)
-    for (let i = 0; i < all.length; i++) {
+    for (let at = 0; at < strangers; at++) {
+      const i = strangerAt(at)
       const x = sites[2 * i]
       const z = sites[2 * i + 1]
       const theirs = (x - siteX) ** 2 + (z - siteZ) ** 2
