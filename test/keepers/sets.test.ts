@@ -131,6 +131,23 @@ describe('keeper sets', () => {
     expect(bank.transact(asker, t => t.resolve('/library')).code).toBe('ok')
   })
 
+  test('a leader that holds a request for a while is not given up for the sets that came before its own', () => {
+    const bank = new Bank(6)
+    const [{ leader, peers, charter: id }] = bank.sets()
+    const asker = bank.peers.find(peer => !peers.includes(peer))!
+    const { directory } = coreOf(asker).keepers
+    bank.transact(asker, t => t.resolve('/library'))
+    const { charter } = directory.get(id)!
+    for (let gone = 0; gone < 12; gone++)
+      directory.note(charterOf({ ...charter, number: charter.number - 1, members: [`${asker.card.id}#${gone}`] }))
+    const hold = vi.spyOn(coreOf(leader).keepers.voting, 'read').mockReturnValue(false)
+    const read = bank.start(asker, t => t.resolve('/library'))
+    bank.wait(7)
+    hold.mockRestore()
+    bank.wait(9)
+    expect(read.code).toBe('ok')
+  })
+
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {
     const bank = new Bank(8)
     const [{ leader, peers }] = bank.sets()

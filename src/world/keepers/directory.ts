@@ -42,6 +42,8 @@ export interface KnownSet {
   triedAt: number
   probedAt: number
   answeredAt: number
+  /** When a member last said that it has a leader. */
+  ledAt: number
   isSuperseded: boolean
   /** This peer has sat in it, or in a set that it is sealed to follow. */
   isHeir: boolean
@@ -76,7 +78,8 @@ export class Directory {
   covering(position: number): KnownSet[] {
     const found: KnownSet[] = []
     for (const known of this.sets.values()) if (covers(known.charter, position)) found.push(known)
-    const doubt = (known: KnownSet): number => (known.isSuperseded ? 2 : Number(known.failedAt !== undefined))
+    const hasEnded = hasEndedAmong(found)
+    const doubt = (known: KnownSet): number => (hasEnded(known) ? 2 : Number(known.failedAt !== undefined))
     return found.sort(
       (a, b) =>
         doubt(a) - doubt(b) ||
@@ -114,6 +117,7 @@ export class Directory {
       triedAt: never,
       probedAt: never,
       answeredAt: never,
+      ledAt: never,
       isSuperseded: false,
       isHeir: false
     }
@@ -262,6 +266,14 @@ export class Directory {
     for (const { charter } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))
       this.sets.delete(charter.id)
   }
+}
+
+/** For sets at one position. Seals get missed, but a set has followed all those of its era that have a lower number. */
+export function hasEndedAmong(sets: readonly KnownSet[]): (known: KnownSet) => boolean {
+  let latest: KnownSet | undefined
+  for (const known of sets) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known
+  return ({ charter, isSuperseded }) =>
+    isSuperseded || (charter.era === latest?.charter.era && charter.number < latest.charter.number)
 }
 
 function freshness({ registeredAt, servedAt }: KnownSet): number {

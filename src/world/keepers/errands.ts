@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { groupBy } from '../lists.js'
 import type { Charter, Member } from './charters.js'
-import { spokeOf, type KnownSet } from './directory.js'
+import { hasEndedAmong, spokeOf, type KnownSet } from './directory.js'
 import type { Request, Response, Said } from './messages.js'
 import { covers } from './ring.js'
 
@@ -116,8 +116,9 @@ export class Errands {
       if (target.leader === from) target.leader = undefined
       for (const one of response.listings) directory.learn(one)
       // A member that names no leader of this set has left it, or is waiting for an election.
-      if (!response.listings.some(({ charter, leader }) => charter.id === target.charter.id && leader))
-        target.failedAt ??= now
+      if (response.listings.some(({ charter, leader }) => charter.id === target.charter.id && leader))
+        target.ledAt = now
+      else target.failedAt ??= now
       return this.redirect(serial, errand)
     }
     const known = listing ? directory.learn(listing) : directory.get(id ?? '')
@@ -158,7 +159,9 @@ export class Errands {
         errand.answer(errand.failure)
       } else if (now >= errand.retryAt) {
         const { target } = errand
-        if (target && ++errand.misses > 1 && now - target.servedAt > PATIENCE_MS) target.failedAt ??= now
+        // A leader may hold a request for a while, and then its members speak for it.
+        const isSilent = target && now - target.servedAt > PATIENCE_MS && now - target.ledAt > MAX_PATIENCE_MS
+        if (target && ++errand.misses > 1 && isSilent) target.failedAt ??= now
         if (errand.failure === 'silent') keepers.reseating.unanswered(errand.position)
         errand.quickTries = 0
         this.send(serial, errand, true)
@@ -196,11 +199,12 @@ export class Errands {
     const { now, keepers } = this.core
     const { position, request } = errand
     const candidates = this.candidates(errand)
+    const hasEnded = hasEndedAmong(candidates)
     // Among sets that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates
-          .filter((known, rank) => !known.isSuperseded || rank < SUPERSEDED_TRIES)
+          .filter((known, rank) => rank < SUPERSEDED_TRIES || !hasEnded(known))
           .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
           .at(0)
     if (target !== errand.target) errand.misses = 0
