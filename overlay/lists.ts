@@ -19,14 +19,25 @@ export function clear(list: unknown[]): void {
   while (list.length > 0) list.pop()
 }
 
-/** Keeps the order of the rest. */
-export function dropFirst(list: unknown[], count: number): void {
-  for (let index = count; index < list.length; index++) list[index - count] = list[index]
-  for (let dropped = 0; dropped < count; dropped++) list.pop()
+/** The list itself if it has that index, else a copy that is filled up to a little beyond it. */
+export function reaching<T>(list: T[], index: number, filler: T): T[] {
+  if (index < list.length) return list
+  const longer = new Array<T>(index + 3 + (index >> 3)).fill(filler)
+  for (let at = 0; at < list.length; at++) longer[at] = list[at]
+  return longer
 }
 
 /** For lists that are replaced, not changed. */
 export const NONE: readonly never[] = []
+
+export function including<T>(list: readonly T[], item: T): readonly T[] {
+  return list.toSpliced(list.length, 0, item)
+}
+
+export function excluding<T>(list: readonly T[], item: T): readonly T[] {
+  const index = list.indexOf(item)
+  return index < 0 ? list : list.length === 1 ? NONE : list.toSpliced(index, 1)
+}
 
 /** A member of such lists, which mostly hold one item or none. */
 export interface Listable<T> {
@@ -35,7 +46,7 @@ export interface Listable<T> {
 }
 
 export function plus<T extends Listable<T>>(list: readonly T[], item: T): readonly T[] {
-  return list.length === 0 ? item.alone : list.toSpliced(list.length, 0, item)
+  return list.length === 0 ? item.alone : including(list, item)
 }
 
 export function minus<T extends Listable<T>>(list: readonly T[], item: T): readonly T[] {

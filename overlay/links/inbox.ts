@@ -5,6 +5,7 @@ import { Bucket } from '../guards/bucket.js'
 import { Offended } from '../guards/offended.js'
 import { CARDS, MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
+import { reaching } from '../lists.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { MAX_STUB, NO_STUB } from '../peers/known.js'
@@ -179,7 +180,7 @@ function readBind(core: Core, link: ActiveLink, sentAt: number): void {
   const isStranger = !core.roster.get(tag)
   const known = core.roster.meet(tag)
   if (known?.sources.includes(link)) throw new Malformed('a peer bound twice')
-  while (link.heard.length <= reference) link.heard.push(undefined)
+  link.heard = reaching(link.heard, reference, undefined)
   link.heard[reference] = known
   if (known) {
     if (known.buriedBy === link.id) core.roster.revive(known, link)

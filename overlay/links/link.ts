@@ -30,8 +30,9 @@ export interface Unacknowledged {
 }
 
 /** Few links need more. */
-const USUAL_SLOTS = 26
-const USUAL_HEARD = 8
+const USUAL_SLOTS = 24
+const USUAL_HEARD = 6
+const USUAL_NOTICES = 4
 
 /** One link, from its dial to its close. What each tick and each frame looks at comes first. */
 export class Link implements Listable<Link>, Reusable<Link> {
@@ -47,7 +48,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
   readonly reports = withRoom<Report>(6)
   readonly clock = new LinkClock()
   /** Whom the other end tells of, by its references. */
-  readonly heard = new Array<Known | undefined>(USUAL_HEARD).fill(undefined)
+  heard = new Array<Known | undefined>(USUAL_HEARD).fill(undefined)
   readonly workOut = new Bucket(WORK)
   readonly workIn = new Bucket(TOLERATED_WORK)
 
@@ -64,7 +65,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
   toldNeed = USEFUL
   owed = 0
   /** Messages of one number, such as `UNBIND` and `ASK_CARD`, as pairs of code and number, waiting for a frame. */
-  readonly notices = withRoom<number>(6)
+  notices = withRoom<number>(USUAL_NOTICES)
   /** Those that wait to be sent to it. */
   samples: readonly Known[] = NONE
   mailBytes = 0
@@ -77,11 +78,11 @@ export class Link implements Listable<Link>, Reusable<Link> {
   /** Something that its cells or `guides` rest on has changed. */
   isCellStale = true
   /** Those in range whose sites lie in the other end's own cell: none of its links is nearer to them than it is. */
-  readonly upstream = withRoom<Known>(4)
+  upstream: readonly Known[] = NONE
   /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
   guides: readonly Known[] = NONE
   /** The other end's links, by its slots. */
-  readonly neighbourStubs = new Array<number>(USUAL_SLOTS).fill(NO_STUB)
+  neighbourStubs = new Array<number>(USUAL_SLOTS).fill(NO_STUB)
   theirNeed = USEFUL
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER
@@ -136,18 +137,26 @@ export class Link implements Listable<Link>, Reusable<Link> {
     return this.reports.find(report => report.reference === reference)
   }
 
+  /** The first so many numbers, which have been sent. */
+  dropNotices(count: number): void {
+    const { notices } = this
+    if (count < notices.length) this.notices = notices.slice(count)
+    else if (count > USUAL_NOTICES) this.notices = withRoom(USUAL_NOTICES)
+    else clear(notices)
+  }
+
   /** Records may point at a closed link for a while yet, and must not keep a chain of others alive through it. */
   empty(): void {
-    if (this.heard.length > USUAL_HEARD) this.heard.length = USUAL_HEARD
+    if (this.heard.length > 2 * USUAL_HEARD) this.heard.length = USUAL_HEARD
     this.heard.fill(undefined)
     this.neighbourStubs.fill(NO_STUB)
     clear(this.reports)
-    clear(this.upstream)
+    this.upstream = NONE
   }
 
   become(fresh: Link): void {
-    const { reports, clock, heard, workOut, workIn, notices, upstream, neighbourStubs, references, alone } = this
-    const parts = { reports, clock, heard, workOut, workIn, notices, upstream, neighbourStubs, references, alone }
+    const { reports, clock, heard, workOut, workIn, notices, neighbourStubs, references, alone } = this
+    const parts = { reports, clock, heard, workOut, workIn, notices, neighbourStubs, references, alone }
     this.empty()
     clear(notices)
     references.reset()

@@ -1,6 +1,7 @@
 // Whom each link says that it is linked to. A link holds their stubs; here stands the same the other way round, as one
 // bit for each record and link, so that no question about it has to visit either.
 import type { Core } from '../core.js'
+import { reaching } from '../lists.js'
 import { NO_STUB, type Known } from '../peers/known.js'
 import type { Link } from './link.js'
 
@@ -27,8 +28,7 @@ export class Listings {
 
   /** What `link` now has in one of its own slots. Returns that peer's record, if there is one. */
   set(link: Link, theirSlot: number, stub: number): Known | undefined {
-    const stubs = link.neighbourStubs
-    while (stubs.length <= theirSlot) stubs.push(NO_STUB)
+    const stubs = (link.neighbourStubs = reaching(link.neighbourStubs, theirSlot, NO_STUB))
     // A stub stands in one slot only, so that emptying a slot can clear its bit.
     const earlier = stub === NO_STUB ? -1 : stubs.indexOf(stub)
     if (earlier >= 0) stubs[earlier] = NO_STUB

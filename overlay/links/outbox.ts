@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
-import { dropFirst, NONE } from '../lists.js'
+import { NONE } from '../lists.js'
 import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
@@ -208,8 +208,8 @@ export class Outbox {
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
         link.references.free(this.core.now, notices[done + 1])
     }
-    dropFirst(notices, done)
-    return notices.length === 0
+    link.dropNotices(done)
+    return link.notices.length === 0
   }
 
   private writeMail(link: Link): boolean {

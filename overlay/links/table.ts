@@ -14,8 +14,8 @@ import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
 const SLOT_SPAN = 64
 const FIRST_RETRY_MS = 2000
 const LAST_RETRY_MS = 60_000
-/** As many as a peer in a town has. */
-const POOLED = 20
+/** Few peers in a town have less, so few records lie unused. */
+const POOLED = 13
 const NO_KEY = new Uint8Array(0)
 
 export const blankLink = (): Link => new Link(0, 0, NO_KEY, false, 'closed', NEVER)

@@ -1,5 +1,6 @@
 // Peers that were known once. Meeting one again costs no card, and each is a way back into the world.
 import type { Card } from '../card.js'
+import { NEVER } from '../tuning.js'
 import type { Known } from './known.js'
 
 /** About three minutes of a walk through a town. */
@@ -13,12 +14,16 @@ interface Acquaintance {
   retryAt: number
 }
 
-export class Acquaintances {
-  /** Oldest first. */
-  private readonly byTag = new Map<number, Acquaintance>()
+const cardIn = (remembered: Acquaintance | Card): Card | undefined =>
+  'goneAt' in remembered ? remembered.card : remembered
 
-  remember({ tag, card, goneAt, buriedBy, failedDials, retryAt }: Known): void {
-    this.byTag.set(tag, { card, goneAt, buriedBy, failedDials, retryAt })
+export class Acquaintances {
+  /** Oldest first. Of most there is nothing to remember but the card. */
+  private readonly byTag = new Map<number, Acquaintance | Card>()
+
+  remember({ tag, card, goneAt, buriedBy, failedDials, retryAt }: Known, now: number): void {
+    const isPlain = card && goneAt === NEVER && buriedBy === undefined && failedDials === 0 && retryAt <= now
+    this.byTag.set(tag, isPlain ? card : { card, goneAt, buriedBy, failedDials, retryAt })
     if (this.byTag.size <= MAX_REMEMBERED) return
     for (const oldest of this.byTag.keys()) {
       this.byTag.delete(oldest)
@@ -31,7 +36,8 @@ export class Acquaintances {
     const remembered = this.byTag.get(known.tag)
     if (!remembered) return
     this.byTag.delete(known.tag)
-    known.card = remembered.card
+    known.card = cardIn(remembered)
+    if (!('goneAt' in remembered)) return
     known.goneAt = remembered.goneAt
     known.buriedBy = remembered.buriedBy
     known.failedDials = remembered.failedDials
@@ -39,10 +45,11 @@ export class Acquaintances {
   }
 
   cardOf(tag: number): Card | undefined {
-    return this.byTag.get(tag)?.card
+    const remembered = this.byTag.get(tag)
+    return remembered && cardIn(remembered)
   }
 
   cards(): Card[] {
-    return [...this.byTag.values()].flatMap(({ card }) => card ?? [])
+    return [...this.byTag.values()].flatMap(remembered => cardIn(remembered) ?? [])
   }
 }

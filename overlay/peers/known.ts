@@ -2,7 +2,7 @@ import type { Card } from '../card.js'
 import { siteX, siteZ } from '../geometry/site.js'
 import type { Bucket } from '../guards/bucket.js'
 import type { Link } from '../links/link.js'
-import { NONE, withRoom } from '../lists.js'
+import { NONE } from '../lists.js'
 import type { Fade } from '../motion/fade.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -34,7 +34,7 @@ export class Known implements Reusable<Known> {
   /** The links that tell of it, its own included. */
   sources: readonly Link[] = NONE
   /** The links that this peer tells of it. */
-  readonly reports = withRoom<Report>(4)
+  reports: readonly Report[] = NONE
 
   /** The source of `pose`. */
   speaker: Link | undefined = undefined
@@ -81,8 +81,8 @@ export class Known implements Reusable<Known> {
   retryAt = NEVER
 
   readonly stub: number
-  /** The next record in the roster with the same stub. */
-  namesake: Known | undefined = undefined
+  /** The next record in its chain of the roster's index. */
+  nextInChain: Known | undefined = undefined
 
   constructor(readonly tag: number) {
     this.stub = stubOf(tag)
@@ -118,10 +118,10 @@ export class Known implements Reusable<Known> {
 
   /** For a record that has no reports. */
   become(fresh: Known): void {
-    const { pose, place, reports } = this
+    const { pose, place } = this
     pose.copy(fresh.pose)
     place.copy(fresh.place)
-    Object.assign(this, Object.assign(fresh, { pose, place, reports }))
+    Object.assign(this, Object.assign(fresh, { pose, place }))
   }
 
   /** Call after a change to `place`. */

@@ -16,7 +16,8 @@ import { askToRelay } from '../reports/zones.js'
 import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
 import type { Lead } from '../wire/parcel.js'
 import { Acquaintances } from './acquaintances.js'
-import { Known, stubOf } from './known.js'
+import { Known } from './known.js'
+import { RecordIndex } from './record-index.js'
 
 /** Between one reporter stopping and the next one starting, a peer in range stays in view for this long. */
 const HANDOVER_MS = 2500
@@ -25,30 +26,26 @@ const CLOCK_DOUBT_MS = 1000
 const EVICTION_DRAWS = 16
 /** In a town. */
 export const USUAL_KNOWN = 48
-const POOLED = 38
+const POOLED = 27
 
 export class Roster {
   readonly all: Known[] = []
   /** The sites of `all` as pairs, NaN for those not current, so that geometry runs over one flat array. */
   sites = new Float64Array(2 * USUAL_KNOWN)
   readonly acquaintances = new Acquaintances()
-  /** The first record with each stub. */
-  private readonly firsts = new Map<number, Known>()
+  private readonly index = new RecordIndex()
   private readonly pool = new Pool(POOLED, () => new Known(0))
   private readonly strangers = new Bucket(STRANGERS)
 
   constructor(private readonly core: Core) {}
 
   get(tag: number): Known | undefined {
-    let known = this.firsts.get(stubOf(tag))
-    while (known && known.tag !== tag) known = known.namesake
-    return known
+    return this.index.byTag(tag)
   }
 
   /** A stub that fits two peers names neither, which costs only some reports sent twice. */
   byStub(stub: number): Known | undefined {
-    const known = this.firsts.get(stub)
-    return known?.namesake ? undefined : known
+    return this.index.byStub(stub)
   }
 
   /** Finds or starts a record. A full roster may turn hearsay away, but not a peer that is here itself. */
@@ -65,8 +62,7 @@ export class Roster {
       this.sites = grown
     }
     this.writeSite(known)
-    known.namesake = this.firsts.get(known.stub)
-    this.firsts.set(known.stub, known)
+    this.index.add(known, this.all)
     this.acquaintances.recall(known)
     this.resolve(known.stub)
     return known
@@ -248,19 +244,17 @@ export class Roster {
     known.index = -1
     known.speaker = undefined
     this.core.introductions.forget(known)
-    let before = this.firsts.get(known.stub)
-    while (before && before.namesake !== known) before = before.namesake
-    if (before) before.namesake = known.namesake
-    else if (known.namesake) this.firsts.set(known.stub, known.namesake)
-    else this.firsts.delete(known.stub)
+    this.index.remove(known)
     this.resolve(known.stub)
     // Withheld peers must not push out those worth remembering.
-    if (known.hasPlace) this.acquaintances.remember(known)
+    if (known.hasPlace) this.acquaintances.remember(known, this.core.now)
     this.pool.release(known)
   }
 
   private resolve(stub: number): void {
-    for (let known = this.firsts.get(stub); known; known = known.namesake) this.core.listings.resolve(known)
+    for (let known = this.index.chainOf(stub); known; known = known.nextInChain) {
+      if (known.stub === stub) this.core.listings.resolve(known)
+    }
   }
 
   /** For a record that was removed. Reviews and frames that are still due may hold it for a moment. */

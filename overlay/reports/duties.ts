@@ -6,7 +6,7 @@ import { star } from '../geometry/star.js'
 import { MAX_REPORTS } from '../limits.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import { blankLink } from '../links/table.js'
-import { clear, NONE, removeFrom, withRoom } from '../lists.js'
+import { clear, excluding, including, NONE, removeFrom, withRoom } from '../lists.js'
 import { Known } from '../peers/known.js'
 import { Pool } from '../pool.js'
 import { NEVER } from '../tuning.js'
@@ -17,8 +17,8 @@ import { Report } from './report.js'
 /** A corner in range is another link's to report. Only if it stays unlinked this long may that have failed. */
 const CORNER_PATIENCE_MS = 800
 
-/** As many as a peer in a town has. */
-const POOLED = 44
+/** Few peers in a town have less. */
+const POOLED = 28
 
 const nobody = new Known(0)
 const nowhere = Object.assign(blankLink(), { peer: nobody })
@@ -93,7 +93,7 @@ export class Duties {
   end(report: Report, hasLeft = false): void {
     const { link } = report
     const { now, outbox, tuning } = this.core
-    removeFrom(report.subject.reports, report)
+    report.subject.reports = excluding(report.subject.reports, report)
     removeFrom(link.reports, report)
     this.pool.release(report)
     if (!report.isOpen) link.references.free(now, report.reference)
@@ -105,7 +105,7 @@ export class Duties {
 
   linkClosed(link: Link): void {
     for (const report of link.reports) {
-      removeFrom(report.subject.reports, report)
+      report.subject.reports = excluding(report.subject.reports, report)
       this.pool.release(report)
     }
   }
@@ -152,7 +152,7 @@ export class Duties {
     const { siteX: ownX, siteZ: ownZ } = self
     const rangeSquare = tuning.rangeMetres ** 2
     const review = ++this.reviews
-    clear(link.upstream)
+    link.upstream = NONE
     for (let at = 0; at < strangers; at++) {
       const i = strangerAt(at)
       const x = sites[2 * i]
@@ -176,8 +176,8 @@ export class Duties {
     const isInRange = theirs <= tuning.rangeMetres ** 2
     const mayBeTold = known.isCurrent && mayTell(link, known)
     const isUpstream = mayBeTold && isInRange && theirs <= mine && isUnrivalled(siteX, siteZ, theirs)
-    if (!isUpstream) removeFrom(link.upstream, known)
-    else if (!link.upstream.includes(known)) link.upstream.push(known)
+    if (!isUpstream) link.upstream = excluding(link.upstream, known)
+    else if (!link.upstream.includes(known)) link.upstream = including(link.upstream, known)
     if (mayBeTold) {
       const isMine = isInRange && isUnrivalled(siteX, siteZ, mine)
       if (isMine || (isUpstream && isWitness(this.core, link, known))) return this.confirm(link, known, 0)
@@ -216,7 +216,7 @@ export class Duties {
   private start(link: ActiveLink, known: Known, reference: number): Report {
     const report = this.pool.house(new Report(link, known, reference))
     link.reports.push(report)
-    known.reports.push(report)
+    known.reports = including(known.reports, report)
     report.touch()
     return report
   }
