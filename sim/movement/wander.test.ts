@@ -78,3 +78,17 @@ test('hot spots and a flash crowd gather their walkers, and a flock turns them o
   expect(flash.pairs).toBeGreaterThan(8 * plain.pairs)
   expect([plain.alignment < 0.2, flock.alignment > 0.6]).toEqual([true, true])
 })
+
+test.each([
+  [60, 7.9],
+  [8, 4]
+])('in a run of %i s, 10,000 enter within %d s, and the first few are not swamped', (durationSeconds, within) => {
+  const movement = wander({ peers: 10_000, durationSeconds, speed: 3, size: 1000, seed: 1 })
+  const entered = new Map<number, number>()
+  while (movement.nextMs <= 1000 * within) {
+    const { nextMs } = movement
+    movement.play({ step: agent => void (entered.has(agent) || entered.set(agent, nextMs)), exit: () => {} })
+  }
+  expect(entered.size).toBe(10_000)
+  expect([...entered.values()].filter(ms => ms <= 500).length).toBeLessThan(150)
+})

@@ -33,6 +33,10 @@ interface Visit {
 }
 
 const MIN_STAY_MS = 1000
+const MOST_EVEN_PEERS = 1000
+/** A larger town begins with so many arrivals in this time, and their rate grows by a factor of e in each such time. */
+const FIRST_ARRIVALS = 200
+const GROWTH_MS = 2000
 
 /** The side of a square in which about `neighbours` of the peers lie within each radius. */
 export function sizeFor(peers: number, aoi: number, neighbours = 15): number {
@@ -79,13 +83,18 @@ function walkersFor(options: WanderOptions, nowMs: () => number): () => Travelle
   return () => new (model === 'waypoints' ? Traveller : Wanderer)(random, size, speed)
 }
 
-/** The first peers enter evenly over the first quarter of the run, or its first ten seconds if that is shorter. */
+/** Evenly over the first ten seconds or quarter of the run. Many more would swamp the first few, so they enter ever faster. */
+function entranceMs(seat: number, peers: number, endMs: number): number {
+  if (peers <= MOST_EVEN_PEERS) return (seat * Math.min(10_000, endMs / 4)) / peers
+  const growth = (seats: number): number => Math.log(1 + seats / FIRST_ARRIVALS)
+  return growth(seat) * Math.min(GROWTH_MS, endMs / 2 / growth(peers))
+}
+
 function planVisits({ peers, staySeconds, seed }: WanderOptions, endMs: number): Visit[] {
   const random = streamFor(seed, 'stays')
-  const entranceMs = Math.min(10_000, endMs / 4)
   const visits: Visit[] = []
   for (let seat = 0; seat < peers; seat++) {
-    for (let fromMs = (seat * entranceMs) / peers; fromMs < endMs;) {
+    for (let fromMs = entranceMs(seat, peers, endMs); fromMs < endMs;) {
       const stayMs = staySeconds ? MIN_STAY_MS - (1000 * staySeconds - MIN_STAY_MS) * Math.log(1 - random()) : Infinity
       if (visits.push({ fromMs, toMs: fromMs + stayMs }) > MAX_PEERS) {
         throw new InputError(`such short stays would take more than ${MAX_PEERS} agents`)
