@@ -4,6 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads'
 import { MAX_COORDINATE } from '../overlay/index.js'
 import * as simulator from '../sim/index.js'
 import type { Frame, Movement, RunOptions } from '../sim/index.js'
+import { fitHeapTo } from '../sim/memory.js'
 import type { SimFlags } from './sim.js'
 
 /** `refusal` is the cause of a wrong call. */
@@ -17,6 +18,7 @@ async function simulate(flags: SimFlags): Promise<string> {
   const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
   simulator.checkRun(movement, options)
   if (flags.replay !== undefined) simulator.checkReplay(movement)
+  fitHeapTo(movement.ids.length)
   const frames: Frame[] = []
   const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
   if (topSpeed > 1.01 * speedLimit(flags)) {

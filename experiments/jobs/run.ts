@@ -2,6 +2,7 @@
 import { buildUnderChurn } from '../../sim/bench/keepers/churn.js'
 import { dropBlocks } from '../../sim/bench/blocks.js'
 import { loadPhysics, runMovement, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
+import { fitHeapTo } from '../../sim/memory.js'
 import type { Config } from '../scenario/schema.js'
 import type { Job, Result } from './job.js'
 import { setUp } from './setup.js'
@@ -51,6 +52,7 @@ export function accuracyMetrics(scores: Accuracy & Scores): Result['metrics'] {
 
 async function movement(config: Config, seed: number, onProgress: Progress): Promise<Outcome> {
   const setup = await setUp(config, seed)
+  fitHeapTo(setup.movement.ids.length)
   const samples: Sample[] = []
   let distributions: Result['distributions'] = {}
   const summary = runMovement(setup.movement, {
