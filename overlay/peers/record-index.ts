@@ -5,8 +5,6 @@ const FIRST_CHAINS = 64
 
 export class RecordIndex {
   private chains = new Array<Known | undefined>(FIRST_CHAINS).fill(undefined)
-  /** Odd. Others choose their tags, and must not be able to put them all into one chain. It changes no result. */
-  private readonly scramble = (Math.random() * 2 ** 30) | 1
 
   /** The first of a chain that holds every record with this stub, and some others. */
   chainOf(stub: number): Known | undefined {
@@ -51,6 +49,6 @@ export class RecordIndex {
   }
 
   private placeOf(stub: number): number {
-    return Math.imul(stub, this.scramble) >>> (Math.clz32(this.chains.length) + 1)
+    return stub & (this.chains.length - 1)
   }
 }
