@@ -3,7 +3,7 @@ import { MAX_COORDINATE } from '../overlay/index.js'
 import { VorldError } from '../src/errors.js'
 import type { Behaviours, Scene, Vector3 } from '../src/world/index.js'
 import { numberIn, UsageError } from './flags.js'
-import { printable } from './printable.js'
+import { printable, safeJson } from './printable.js'
 
 interface CheckFlags {
   time?: number
@@ -100,9 +100,4 @@ function fail(lines: string[]): void {
 
 function print(output: NodeJS.WriteStream, lines: string[]): void {
   output.write(lines.map(line => `${printable(line)}\n`).join(''))
-}
-
-/** JSON leaves some characters that drive a terminal as they are. */
-function safeJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[^ -~]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }

@@ -34,6 +34,8 @@ interface PeerFlags {
   keep?: boolean
   quota?: number
   bots?: number
+  guide?: boolean
+  trader?: boolean
   rpc?: boolean
 }
 
@@ -65,7 +67,11 @@ export function addPeerCommand(program: Command): void {
   program
     .command('peer')
     .description('found, join or reopen a world, and serve its page')
-    .option('--world <name|file>', 'found a world from a scene file, or a built-in scene: empty, playground', notEmpty)
+    .option(
+      '--world <name|file>',
+      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
+      notEmpty
+    )
     .option('--aoi <metres>', "the new world's radius of interest (default: 100)", numberIn(MIN_AOI, MAX_AOI))
     .option(
       '--max-speed <m/s>',
@@ -94,11 +100,14 @@ export function addPeerCommand(program: Command): void {
     .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
     .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', modules)
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
-    .option('--bots <n>', 'add wandering company', integerIn(0, MAX_BOTS))
+    .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
+    .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")
+    .option('--trader', 'add a bot who gives visitors shells, and sells trinkets for them')
     .option('--rpc', 'speak JSON-RPC 2.0 on standard input and output, one message a line')
     .action(async (flags: PeerFlags) => {
       const options = toEnterOptions(flags)
       const { runPeer } = await import('./run-peer.js')
-      await runPeer(options, { modules: flags.behaviours ?? [], bots: flags.bots ?? 0, rpc: flags.rpc ?? false })
+      const { behaviours: modules = [], bots: flock = 0, guide = false, trader = false, rpc = false } = flags
+      await runPeer(options, { modules, cast: { flock, guide, trader }, rpc })
     })
 }

@@ -5,3 +5,8 @@ const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, ' ').trim()
 }
+
+/** JSON leaves some characters that drive a terminal as they are. */
+export function safeJson(value: unknown): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { enterWorld, type EnterOptions, type Peer } from '../src/index.js'
 import { loadBehaviours } from './behaviours.js'
-import { runBots } from './bots.js'
+import { runBots, type Cast } from './bots/cast.js'
 import { printable } from './printable.js'
 import { servePeer } from './rpc/methods.js'
 import { showStatus } from './status.js'
@@ -23,7 +23,7 @@ async function enter(options: EnterOptions, signal: AbortSignal): Promise<Peer |
 /** Runs a peer until a signal, or the end of its JSON-RPC input, tells it to leave. */
 export async function runPeer(
   options: EnterOptions,
-  extras: { modules: string[]; bots: number; rpc: boolean }
+  extras: { modules: string[]; cast: Cast; rpc: boolean }
 ): Promise<void> {
   const stop = new AbortController()
   const stopped = once(stop.signal, 'abort')
@@ -46,8 +46,8 @@ export async function runPeer(
   } else {
     warn = showStatus(peer, process.stdout, stop.signal)
   }
-  const { host, iceServers } = options
-  const bots = runBots(peer, { count: extras.bots, host, iceServers, behaviours, warn, signal: stop.signal })
+  const { host, iceServers, data } = options
+  const bots = runBots(peer, { ...extras.cast, data, host, iceServers, behaviours, warn, signal: stop.signal })
 
   await stopped
   await Promise.race([Promise.all([bots, peer.leave()]), delay(LEAVE_LIMIT_MS, undefined, { ref: false })])

@@ -6,6 +6,7 @@ import { addCheckpointCommands } from './checkpoint.js'
 import { addExperimentCommands } from './experiment.js'
 import { UsageError } from './flags.js'
 import { addIdentityCommand } from './identity.js'
+import { addImportCommand } from './import.js'
 import { addPeerCommand } from './peer.js'
 import { printable } from './printable.js'
 import { addSimCommand } from './sim.js'
@@ -31,6 +32,7 @@ function createProgram(): Command {
   addCheckpointCommands(program)
   addIdentityCommand(program)
   addCheckCommand(program)
+  addImportCommand(program)
   addSimCommand(program)
   addStormCommand(program)
   addExperimentCommands(program)

@@ -7,6 +7,7 @@ const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
   'bad-coordinates',
   'bad-identity',
   'bad-invite',
+  'bad-model',
   'bad-scene',
   'foreign-world',
   'too-large',

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { EDGE, glide, heldTo, restingBoard, toMotion, type Wishes } from './board.js'
+import { EDGE, glide, glideOver, heldTo, restingBoard, toMotion, type Wishes } from './board.js'
 
 const idle: Wishes = { push: 0, turn: 0, fast: false, hop: false }
 const ahead: Wishes = { ...idle, push: 1 }
@@ -77,4 +77,19 @@ test('a board lands on a raised floor, hops from it, and climbs a step', () => {
   expect(glide(landed, { ...idle, hop: true }, 20, 0.2, 3).position[1]).toBeGreaterThan(3.5)
   expect(glide(landed, idle, 20, 0.02, 3.4).position[1]).toBeLessThan(3.2)
   expect(glide(landed, idle, 20, 0.5, 3.4).position[1]).toBe(3.4)
+})
+
+test('on a slope it keeps to the ground and to the limit, and is faster down than up', () => {
+  const ground = (_: number, z: number) => 100 + 0.5 * z
+  const speedAlong = (heading: number, fast: boolean) => {
+    let board = restingBoard([0, 100, 0], heading)
+    for (let step = 0; step < 80; step++) {
+      board = glideOver(ground, board, { push: 1, turn: 0, fast, hop: false }, 20, 0.05, board.position[1])
+      expect(board.position[1]).toBeCloseTo(ground(0, board.position[2]))
+      expect(board.velocity[1]).toBeCloseTo(0.5 * board.velocity[2])
+    }
+    return Math.hypot(...board.velocity)
+  }
+  expect(speedAlong(0, false)).toBeGreaterThan(2 * speedAlong(Math.PI, false))
+  expect(speedAlong(0, true)).toBeLessThan(20)
 })

@@ -19,6 +19,8 @@ const REST_SPEED = 0.05
 const STEP_SECONDS = 1 / 120
 /** Metres, or metres a second. A smaller difference is rounding or the avatar's own glide, and no obstacle. */
 const SLACK = 0.05
+/** A slope is measured over the way of this long. */
+const LOOK_AHEAD_SECONDS = 0.2
 
 export interface Board {
   position: Vector3
@@ -101,4 +103,32 @@ export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'
 export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {
   const orientation: Motion['orientation'] = [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
   return { position, velocity, orientation, angularVelocity: [0, turnRate, 0] }
+}
+
+/** As `glide`, over hills: the board keeps to the ground, goes faster downhill, and slower up. */
+export function glideOver(
+  groundAt: (x: number, z: number) => number,
+  board: Board,
+  wishes: Wishes,
+  speedLimit: number,
+  seconds: number,
+  floor: number
+): Board {
+  const climbOf = ([x, , z]: Vector3, [vx, , vz]: Vector3): number =>
+    (groundAt(x + LOOK_AHEAD_SECONDS * vx, z + LOOK_AHEAD_SECONDS * vz) - groundAt(x, z)) / LOOK_AHEAD_SECONDS
+  const lifted = ({ position: [x, y, z], velocity: [vx, vy, vz], ...rest }: Board, sign: number): Board => {
+    const climb = vy + sign * climbOf([x, y, z], [vx, vy, vz])
+    return {
+      ...rest,
+      position: [x, y + sign * groundAt(x, z), z],
+      velocity: [vx, Math.abs(climb) < 1e-9 ? 0 : climb, vz]
+    }
+  }
+  const flat = lifted(board, -1)
+  const grade = climbOf(board.position, [-Math.sin(board.heading), 0, -Math.cos(board.heading)])
+  const push = wishes.push * (wishes.fast ? 1 : Math.max(0.5, Math.min(1.45, 1 - grade)))
+  // Along a slope the way is longer than on the map, and the limit is on the way.
+  const limit = speedLimit / Math.hypot(1, grade)
+  const overGround = Math.max(0, floor - board.position[1] + flat.position[1])
+  return lifted(glide(flat, { ...wishes, push }, limit, seconds, overGround), 1)
 }

@@ -1,10 +1,10 @@
 import type { Wishes } from './board.js'
+import { element, isTyping } from './panels/element.js'
+import { listenToStick } from './stick.js'
 
 export const RADIANS_PER_PIXEL = 0.005
 /** A press that moves less is a click or a tap. */
 export const TAP_PIXELS = 6
-/** A finger pushes only after this long, so that a tap on a button does not ride into it. */
-const TAP_MS = 250
 
 // By place on the keyboard rather than by letter, so that any layout works.
 const KEYS = {
@@ -32,15 +32,15 @@ function clamp(value: number, min: number, max: number): number {
 export function onKey(code: string, action: () => void): void {
   addEventListener('keydown', event => {
     if (event.code !== code || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return
-    if (!(event.target instanceof HTMLInputElement)) action()
+    if (!isTyping(event)) action()
   })
 }
 
-/** Keys, mouse and touch. A finger, or the right button, pushes the board while it steers. */
+/** Keys, mouse and touch. The right button pushes the board while it steers. */
 export function listenToControls(surface: HTMLElement): Controls {
   const held = new Set<string>()
   const camera = { pitch: 0.2, distance: 8.5 }
-  let drag: { id: number; x: number; y: number; pushesFromMs: number } | undefined
+  let drag: { id: number; x: number; y: number; pushes: boolean } | undefined
   let steered = 0
   // Remembered, since a tap can begin and end between two slow frames.
   let hopTapped = false
@@ -55,7 +55,7 @@ export function listenToControls(surface: HTMLElement): Controls {
     // macOS sends no keyup for a key that is let go while Command is down.
     if (event.metaKey) release()
     if (!RIDING_KEYS.has(event.code) || event.ctrlKey || event.metaKey || event.altKey) return
-    const owners = event.code === 'Space' ? 'input, button, summary' : 'input'
+    const owners = event.code === 'Space' ? 'input, select, button' : 'input, select'
     if (event.target instanceof Element && event.target.matches(owners)) return
     event.preventDefault()
     held.add(event.code)
@@ -66,9 +66,8 @@ export function listenToControls(surface: HTMLElement): Controls {
   addEventListener('blur', release)
   document.addEventListener('visibilitychange', release)
 
-  surface.addEventListener('pointerdown', ({ pointerId, clientX, clientY, pointerType, button }) => {
-    const waitMs = button === 2 ? 0 : pointerType === 'touch' ? TAP_MS : Infinity
-    drag = { id: pointerId, x: clientX, y: clientY, pushesFromMs: performance.now() + waitMs }
+  surface.addEventListener('pointerdown', ({ pointerId, clientX, clientY, button }) => {
+    drag = { id: pointerId, x: clientX, y: clientY, pushes: button === 2 }
     surface.setPointerCapture(pointerId)
   })
   surface.addEventListener('pointermove', ({ pointerId, clientX, clientY }) => {
@@ -86,15 +85,18 @@ export function listenToControls(surface: HTMLElement): Controls {
   }
   surface.addEventListener('wheel', zoom, { passive: true })
 
+  const stick = listenToStick()
+  element('hop', HTMLButtonElement).addEventListener('pointerdown', () => (hopTapped = keyTapped = true))
+
   const isHeld = (codes: string[]): boolean => codes.some(code => held.has(code))
   return {
     camera,
     take() {
-      const isPushing = drag !== undefined && performance.now() >= drag.pushesFromMs
+      const isPushing = drag?.pushes === true || stick.push !== 0
       const taken = {
-        push: Number(isHeld(KEYS.ahead) || isPushing) - Number(isHeld(KEYS.back)),
-        turn: Number(isHeld(KEYS.left)) - Number(isHeld(KEYS.right)),
-        fast: isHeld(KEYS.fast),
+        push: stick.push || Number(isHeld(KEYS.ahead) || isPushing) - Number(isHeld(KEYS.back)),
+        turn: stick.turn || Number(isHeld(KEYS.left)) - Number(isHeld(KEYS.right)),
+        fast: stick.fast || isHeld(KEYS.fast),
         hop: hopTapped || isHeld(KEYS.hop),
         steered,
         stirred: keyTapped || (isPushing && !wasPushing)

@@ -2,7 +2,7 @@
 export const STORE = 'vorld'
 
 // A browser that is set to keep nothing throws on any touch of its storage; a setting then lasts for one visit.
-type Setting = 'name' | 'muted'
+type Setting = 'name' | 'outfit' | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | `counters.${string}`
 
 export function keep(setting: Setting, value: string): void {
   try {
@@ -15,5 +15,36 @@ export function kept(setting: Setting): string | null {
     return localStorage.getItem(`vorld.${setting}`)
   } catch {
     return null
+  }
+}
+
+/** Lines of text that last between visits. Past `limit`, the oldest goes. */
+export class KeptSet {
+  readonly #members: Set<string>
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly limit: number
+  ) {
+    this.#members = new Set(kept(setting)?.split('\n').filter(Boolean))
+  }
+
+  get members(): string[] {
+    return [...this.#members]
+  }
+
+  get size(): number {
+    return this.#members.size
+  }
+
+  has(member: string): boolean {
+    return this.#members.has(member)
+  }
+
+  set(member: string, isIn: boolean): void {
+    if (isIn) this.#members.add(member)
+    else this.#members.delete(member)
+    if (this.#members.size > this.limit) this.#members.delete(this.members[0])
+    keep(this.setting, this.members.join('\n'))
   }
 }

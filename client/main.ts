@@ -1,24 +1,37 @@
 import type { Avatar, Peer } from '../src/browser.js'
 import { restingBoard } from './board.js'
+import { offerBuilding } from './build/building.js'
 import { listenToControls } from './controls.js'
+import { offerMission } from './mission/mission.js'
 import { startHandling } from './objects/handling.js'
 import { floorUnder, isInBox } from './objects/rays.js'
-import { survey } from './objects/survey.js'
+import { createSurveyor } from './objects/survey.js'
 import { chestOf } from './objects/uses.js'
 import { showChat } from './panels/chat.js'
 import { showCompany } from './panels/company.js'
 import { passDoor } from './panels/door.js'
 import { element } from './panels/element.js'
+import { offerHelp } from './panels/help.js'
 import { offerIdentity } from './panels/identity.js'
 import { offerInvite } from './panels/invite.js'
 import { createLabels } from './panels/labels.js'
 import { drawMinimap } from './panels/minimap.js'
-import { showName, visitorName } from './panels/name.js'
+import { offerInspector } from './panels/network.js'
+import { offerSheets } from './panels/sheets.js'
+import { offerWardrobe, showName, visitor } from './panels/you.js'
 import { startRide } from './ride.js'
-import { sightOf } from './scene/haze.js'
 import { openScreen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
+import { offerGoing } from './social/going.js'
+import { offerHome } from './social/home.js'
+import { showOffers } from './social/offers.js'
+import { listPeople, offerGestures } from './social/people.js'
+import { openPost } from './social/post.js'
+import { Shuns } from './social/shuns.js'
+import { showThings } from './social/things.js'
 import { startSpeaker } from './sound/speaker.js'
+import { terrainOf } from './terrain.js'
+import { startVoice } from './voice/voice.js'
 
 declare global {
   interface Window {
@@ -29,40 +42,57 @@ declare global {
 
 const PANEL_REFRESH_MS = 125
 
+const canvas = element('view', HTMLCanvasElement)
+
 function inhabit(peer: Peer): void {
   const visit = new AbortController()
-  const canvas = element('view', HTMLCanvasElement)
-  const controls = listenToControls(canvas)
-  const sight = sightOf(peer.world.aoi)
+  const [controls, terrain, shuns] = [listenToControls(canvas), terrainOf(peer), new Shuns()]
+  const [survey, post] = [createSurveyor(peer, terrain), openPost(peer, shuns)]
   const around = {
     board: restingBoard(peer.avatar.position, 0),
-    survey: survey(peer.look().objects, peer.avatar.position, sight)
+    survey: survey(peer.look().objects, peer.avatar.position)
   }
-  const boardNow = startRide(peer, controls, feet => floorUnder(feet, around.survey.obstacles), visit.signal)
-  const labels = createLabels(element('labels', HTMLElement))
-
-  element('hud', HTMLElement).hidden = false
-  showName(peer)
-  offerInvite(peer)
-  offerIdentity()
-  showChat(peer, (id, text) => labels.speak(id, text))
+  const floorOf = (feet: Avatar['position']): number =>
+    floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
+  const ride = startRide(peer, controls, terrain, floorOf, visit.signal)
+  const voice = startVoice(peer, post, shuns, around, startSpeaker(peer, around))
+  const labels = createLabels(element('labels', HTMLElement), voice.isSpeaking)
 
   const screen = openScreen(canvas)
   element('no-webgl', HTMLElement).hidden = screen !== undefined
-  const stage = screen && createStage(screen, peer.world)
-  const handle = startHandling(peer, canvas, around, stage?.rayThrough)
-  startSpeaker(peer, around)
+  const stage = screen && createStage(screen, peer, terrain, voice.videoOf)
+  const building = offerBuilding({ peer, around, surface: canvas, stage, wear: offerWardrobe(peer) })
+  const handle = startHandling(peer, canvas, around, building, stage && ((x, y) => stage.camera.rayThrough(x, y)))
+  const [help, mission, showPeople] = [offerHelp(), offerMission(peer), listPeople(peer, shuns, ride, voice.isSpeaking)]
+  let scriptMs = 0
+
+  element('hud', HTMLElement).hidden = false
+  showName(peer)
+  showChat(peer, shuns, (id, text) => labels.speak(id, text))
+  showOffers(peer, post, showThings(peer, post, around))
+  offerSheets()
+  offerInvite(peer)
+  offerIdentity()
+  offerGestures(peer)
+  offerGoing(peer, ride)
+  offerHome(peer, ride)
+  offerInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
 
   let seen: Avatar[] = []
   const frame = (seconds: number): void => {
-    around.board = boardNow()
+    const beganMs = performance.now()
+    around.board = ride.advance()
     const self = peer.avatar
     const { peers, objects } = peer.look({ smooth: true })
-    around.survey = survey(objects, self.position, sight)
-    const lit = handle(seconds)
+    seen = shuns.blocked.size > 0 ? peers.filter(({ id }) => !shuns.isBlocked(id)) : peers
+    around.survey = survey(objects, self.position)
+    const [selected, handled, gates] = [building.follow(), handle(seconds), mission.step(self.position)]
     const chase = { heading: around.board.heading, ...controls.camera }
-    if (stage) labels.place(stage.draw({ self, others: peers, survey: around.survey, lit, chase }, seconds))
-    seen = peers
+    if (stage)
+      labels.place(
+        stage.draw({ self, others: seen, survey: around.survey, lit: selected ?? handled, chase, gates }, seconds)
+      )
+    scriptMs += (performance.now() - beganMs - scriptMs) / 20
   }
   screen?.animate(frame, visit.signal)
   const panels = setInterval(() => {
@@ -71,6 +101,10 @@ function inhabit(peer: Peer): void {
     const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
     showCompany(peer.stats(), isIndoors)
     drawMinimap(element('minimap', HTMLCanvasElement), peer, around.board, seen)
+    showPeople()
+    building.showSelected()
+    mission.showProgress()
+    if (Math.hypot(around.board.velocity[0], around.board.velocity[2]) > 2) help.hasRidden()
   }, PANEL_REFRESH_MS)
 
   addEventListener('pagehide', () => {
@@ -87,4 +121,4 @@ addEventListener('hashchange', () => location.reload())
 addEventListener('pageshow', event => event.persisted && location.reload())
 
 // Not awaited at the top level: chunks that the library loads on demand import this one, and would wait for it.
-void passDoor(visitorName()).then(inhabit)
+void passDoor(visitor()).then(inhabit)

@@ -1,7 +1,9 @@
 import type { Peer, Vector3 } from '../src/browser.js'
-import { glide, heldTo, restingBoard, toMotion, type Board } from './board.js'
+import { glideOver, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
 import { noteRefusal } from './panels/chat.js'
+import { keptOutOf } from './streets.js'
+import type { Terrain } from './terrain.js'
 
 /** The ride has a timer of its own, since frames may be slow or absent. */
 const STEP_MS = 50
@@ -18,14 +20,24 @@ function headingToCompany(peer: Peer): number {
   return nearest ? Math.atan2(nearest[0], nearest[1]) + 0.5 : 0
 }
 
-/** Moves the peer's avatar as the controls say. Returns a function that brings the board up to now. */
+export interface Ride {
+  /** Brings the board up to now. */
+  advance: () => Board
+  /** Teleports to stand a few metres short of a place, facing it. */
+  goTo(place: Readonly<Vector3>, metresShort?: number): Promise<void>
+}
+
+/** Moves the peer's avatar as the controls say. */
 export function startRide(
   peer: Peer,
   controls: Controls,
+  terrain: Terrain,
   floorUnder: (feet: Vector3) => number,
   signal: AbortSignal
-): () => Board {
-  let board = restingBoard(peer.avatar.position, headingToCompany(peer))
+): Ride {
+  const standing = ([x, y, z]: Vector3, heading: number): Board =>
+    restingBoard([x, Math.max(y, terrain.heightAt(x, z)), z], heading)
+  let board = standing(peer.avatar.position, headingToCompany(peer))
   let steppedMs = performance.now()
 
   const advance = (): Board => {
@@ -44,8 +56,12 @@ export function startRide(
     const gap = Math.hypot(...avatar.position.map((part, axis) => part - board.position[axis]))
     const wasTeleported = gap > Math.hypot(...board.velocity) * seconds + TELEPORT_METRES
     // A hidden page's timers may stop at any moment, which would leave the avatar gliding for ever.
-    if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = restingBoard(avatar.position, heading)
-    else board = glide({ ...board, heading }, wishes, peer.world.maxSpeed, seconds, floorUnder(board.position))
+    if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = standing(avatar.position, heading)
+    else {
+      const floor = floorUnder(board.position)
+      const next = glideOver(terrain.heightAt, { ...board, heading }, wishes, peer.world.maxSpeed, seconds, floor)
+      board = keptOutOf(terrain.housesAround(next.position[0], next.position[2]), board, next)
+    }
     peer.move(toMotion(board))
     board = heldTo(board, peer.avatar)
     return board
@@ -54,5 +70,15 @@ export function startRide(
   const timer = setInterval(advance, STEP_MS)
   document.addEventListener('visibilitychange', advance, { signal })
   signal.addEventListener('abort', () => clearInterval(timer))
-  return advance
+  return {
+    advance,
+    async goTo([x, , z], metresShort = 3) {
+      await peer.riding?.tell('stand')
+      const heading = Math.atan2(board.position[0] - x, board.position[2] - z)
+      const [toX, toZ] = [x + metresShort * Math.sin(heading), z + metresShort * Math.cos(heading)]
+      const arrival = peer.teleport([toX, terrain.heightAt(toX, toZ), toZ])
+      board = restingBoard(peer.avatar.position, heading)
+      await arrival
+    }
+  }
 }

@@ -1,7 +1,7 @@
 // A card says who a running peer is and how to reach it, under the signature of the person behind it.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { base32 } from 'multiformats/bases/base32'
-import { MAX_ADDRESS_BYTES, MAX_ADDRESSES, MAX_NAME_BYTES } from './limits.js'
+import { MAX_ADDRESS_BYTES, MAX_ADDRESSES, MAX_NAME_BYTES, MAX_OUTFIT_BYTES } from './limits.js'
 import type { Contact } from './types.js'
 import { Malformed, Reader, Writer } from './wire/bytes.js'
 
@@ -9,7 +9,7 @@ const KEY_BYTES = 32
 const SIGNATURE_BYTES = 64
 export const MAX_REVISION = 0x3ffffff
 export const MAX_CARD_BYTES =
-  2 * KEY_BYTES + 24 + MAX_NAME_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
+  2 * KEY_BYTES + 26 + MAX_NAME_BYTES + MAX_OUTFIT_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
 
 export interface CardFields extends Contact {
   /** The person's lasting 32-byte Ed25519 public key. */
@@ -21,9 +21,12 @@ export interface CardFields extends Contact {
   /** Starts at 0, and rises by one with each new card of this incarnation. */
   readonly revision: number
   readonly name: string
+  /** The application's own text for how the avatar looks. */
+  readonly outfit?: string
 }
 
 export interface Card extends CardFields {
+  readonly outfit: string
   /** What users call this peer: the person's key in base 32, then `.seat` unless the seat is 0. */
   readonly id: string
   /** 48 bits that name this start of this peer on the wire. Another person cannot sign a card with the same. */
@@ -40,6 +43,8 @@ export type Verify = (person: Uint8Array, body: Uint8Array, signature: Uint8Arra
 export function createCard(fields: CardFields, sign: Sign): Card {
   const name = new TextEncoder().encode(fields.name)
   if (name.length > MAX_NAME_BYTES) throw new RangeError(`a name has at most ${MAX_NAME_BYTES} bytes`)
+  const outfit = new TextEncoder().encode(fields.outfit)
+  if (outfit.length > MAX_OUTFIT_BYTES) throw new RangeError(`an outfit has at most ${MAX_OUTFIT_BYTES} bytes`)
   const addresses = fields.addresses.filter(address => address.length <= MAX_ADDRESS_BYTES).slice(0, MAX_ADDRESSES)
   const writer = new Writer(MAX_CARD_BYTES)
   writer.raw(fields.key)
@@ -48,6 +53,7 @@ export function createCard(fields: CardFields, sign: Sign): Card {
   writer.varint(fields.seat)
   writer.varint(fields.revision)
   writer.sized(name)
+  writer.sized(outfit)
   writer.varint(addresses.length)
   for (const address of addresses) writer.sized(address)
   writer.raw(sign(writer.view()))
@@ -86,9 +92,10 @@ function parse(input: Uint8Array): Card {
   const tag = new Reader(sha256(bytes.subarray(0, reader.offset))).u48()
   const revision = reader.varint(MAX_REVISION)
   const name = new TextDecoder().decode(reader.sized(MAX_NAME_BYTES))
+  const outfit = new TextDecoder().decode(reader.sized(MAX_OUTFIT_BYTES))
   const addresses = Array.from({ length: reader.varint(MAX_ADDRESSES) }, () => reader.sized(MAX_ADDRESS_BYTES))
   const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
   if (!reader.isDone) throw new Malformed('bytes after the signature')
   const id = base32.baseEncode(person) + (seat === 0 ? '' : `.${seat}`)
-  return { key, addresses, person, seat, incarnation, revision, name, id, tag, fingerprint, bytes }
+  return { key, addresses, person, seat, incarnation, revision, name, outfit, id, tag, fingerprint, bytes }
 }

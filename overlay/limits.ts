@@ -32,5 +32,6 @@ export const MIN_UPLOAD_BUDGET = 1000
 export const LOOK_REACH = 1.2
 
 export const MAX_NAME_BYTES = 128
+export const MAX_OUTFIT_BYTES = 160
 export const MAX_ADDRESSES = 8
 export const MAX_ADDRESS_BYTES = 160

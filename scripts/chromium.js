@@ -26,3 +26,13 @@ export function provideChromium() {
   }
   return findChromium()
 }
+
+/** For WebRTC on loopback, WebGL in software, a microphone that beeps, and no calls home. */
+export const FLAGS = [
+  '--allow-loopback-in-peer-connection',
+  '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
+  '--disable-background-networking',
+  '--disable-quic',
+  '--enable-unsafe-swiftshader',
+  '--use-fake-device-for-media-stream'
+]

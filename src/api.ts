@@ -7,6 +7,7 @@ import type {
   Goods,
   Home,
   Json,
+  Land,
   NameTarget,
   ObjectChanges,
   ObjectMotion,
@@ -38,6 +39,8 @@ export interface EnterOptions {
   /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
   world?: WorldOptions
   name?: string
+  /** As for `dress`. */
+  outfit?: string
   /** Default: near the peer that gave the invite, else the origin. */
   at?: Vector3
   /**
@@ -77,6 +80,7 @@ export interface World {
   /** The founder's person id. */
   readonly founder: string
   readonly scene: string
+  readonly land: Land
   readonly aoi: number
   readonly maxSpeed: number
   readonly teleports: boolean
@@ -100,6 +104,8 @@ export interface Motion {
 export interface Avatar {
   id: string
   name: string
+  /** What its peer gave to `dress`; else empty. */
+  outfit: string
   position: Vector3
   velocity: Vector3
   /** Null until the avatar has given one. */
@@ -222,7 +228,7 @@ export interface Offer {
 export interface PeerEvents {
   /** An avatar came within the radius. */
   enter: Avatar
-  /** An avatar in view moved, turned, or changed its animation or name; at most ten times a second for each. */
+  /** An avatar in view moved, turned, or changed its animation, name or outfit; at most ten times a second for each. */
   move: Avatar
   /** An avatar went a fifth beyond the radius, left the world or crashed. */
   leave: Avatar
@@ -250,6 +256,48 @@ export interface SendOptions {
   to?: string | Vector3
 }
 
+/** By path. */
+export type Files = Record<string, Uint8Array>
+
+export interface ModelOptions {
+  /** The axis that points up in the file. Default: what its format or its shape suggests. */
+  up?: 'y' | 'z'
+  /** The file's unit, which decides `size`. Default: metres, unless that gives an unlikely size. */
+  unit?: 'm' | 'cm' | 'mm' | 'in' | 'ft'
+}
+
+export interface Model {
+  /** Its file's, without the ending. */
+  name: string
+  /** GLB files for `addAsset`. The last is the model, and any before it is a coarse one. */
+  levels: Uint8Array[]
+  /** Metres, for the object that shows it. */
+  size: Vector3
+  /** These two are of the file as it was, in its own unit. */
+  triangles: number
+  area: number
+  clips: string[]
+  /** What was missing, reduced, left out or guessed, in a sentence each. */
+  notes: string[]
+}
+
+/** Moves an avatar along the ground. Each call ends the one before. */
+export interface Bot {
+  /** To a place, or after the avatar with that id. False if it was stopped, lost sight of the avatar, or is stuck. */
+  goTo(target: Vector3 | string, options?: { speed?: number; within?: number }): Promise<boolean>
+  /** Asks ten times a second for the velocity that it should have. */
+  steer(steering: (self: Avatar, seconds: number) => Vector3): void
+  stop(): void
+}
+
+export interface AssetOptions {
+  /** Where it is shown: the nearest assets are read first. Default: at the avatar. */
+  at?: Vector3
+  /** Gets each level as it is whole, the last one too. Those coarser than one that is here already are left out. */
+  onLevel?: (bytes: Uint8Array) => void
+  signal?: AbortSignal
+}
+
 export interface Peer {
   readonly id: string
   readonly world: World
@@ -267,6 +315,10 @@ export interface Peer {
   /** Resolves once the peer has its new neighbours. */
   teleport(position: Vector3): Promise<void>
   rename(name: string): void
+  /** Your own text for how the avatar looks, of up to 160 bytes. Everyone who sees the avatar gets it. */
+  dress(outfit: string): void
+  /** The height of the land there. */
+  groundAt(x: number, z: number): number
   /** Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. */
   look(options?: { smooth?: boolean }): View
   /** The object is here at once; the promise resolves when it is acknowledged. */
@@ -294,6 +346,18 @@ export interface Peer {
   claimHome(claim?: { position?: Vector3; guests?: string[] } | null): Promise<Home | undefined>
   /** The founder's or a moderator's word. Resolves once it is on this peer's disk; it spreads by itself. */
   decree(decree: Decree): Promise<void>
+
+  /**
+   * Shares bytes, or up to four levels of detail from coarse to fine, under an IPFS content id. Neighbours can read them
+   * at once. When `kept` resolves, the world's keepers have them, and this peer may go.
+   */
+  addAsset(data: Uint8Array | Uint8Array[]): { id: string; kept: Promise<void> }
+  /** Resolves to its finest level, from this peer's disk, its neighbours or the keepers. */
+  readAsset(id: string, options?: AssetOptions): Promise<Uint8Array>
+  /** An object with its parts, behaviours and models, as `scene.yaml` and the GLB files that it names. */
+  exportScene(idOrName: string): Promise<Files>
+  /** Spawns a scene file's objects around a position, or the avatar. Resolves to those that have no parent. */
+  spawnScene(files: Files, position?: Vector3): Promise<WorldObject[]>
 
   map(): CellMap
   chat(text: string): void

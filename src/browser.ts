@@ -1,10 +1,12 @@
 // The library in a browser. index.ts exports the same names.
-import type { EnterOptions, ImportOptions, Peer } from './api.js'
+import type { EnterOptions, Files, ImportOptions, Model, ModelOptions, Peer } from './api.js'
 import { enter } from './entry/enter.js'
+import { importHeld } from './models/import.js'
 import { exportFrom, importInto } from './store/identity.js'
 import { webPlatform } from './web/platform.js'
 
 export type * from './api.js'
+export { createBot } from './bots/bot.js'
 export { VorldError, type VorldErrorCode } from './errors.js'
 
 /** Found, join or reopen a world. Resolves once the peer has its place; rejects with a `VorldError`. */
@@ -20,4 +22,9 @@ export function exportIdentity(data: string): Promise<string> {
 /** Makes an exported person the one who enters with `data`, and resolves to their id. */
 export function importIdentity(data: string, identity: string, options: ImportOptions = {}): Promise<string> {
   return importInto(webPlatform, data, identity, options)
+}
+
+/** Converts the glTF, GLB, OBJ or 3DS among the files. It can refer to the others, and to nothing else. */
+export function importModel(files: Files, options: ModelOptions = {}): Promise<Model> {
+  return importHeld(files, options, webPlatform.loadModelTools)
 }

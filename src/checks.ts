@@ -1,6 +1,6 @@
 // Checks of what callers pass in. JavaScript callers have no types, so nothing is taken on trust.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import { MAX_ANIMATION, MAX_COORDINATE, MAX_NAME_BYTES } from '../overlay/index.js'
+import { MAX_ANIMATION, MAX_COORDINATE, MAX_NAME_BYTES, MAX_OUTFIT_BYTES } from '../overlay/index.js'
 import type { Motion, Quaternion, Vector3 } from './api.js'
 import { VorldError } from './errors.js'
 
@@ -49,6 +49,11 @@ export function checkName(name: unknown): asserts name is string {
   checkText('The name', name)
   checkSize('The name', utf8ToBytes(name), MAX_NAME_BYTES)
   if (/\p{Cc}/u.test(name)) refuse('The name', 'free of control characters', name)
+}
+
+export function checkOutfit(outfit: unknown): asserts outfit is string {
+  if (typeof outfit !== 'string') refuse('The outfit', 'text', outfit)
+  checkSize('The outfit', utf8ToBytes(outfit), MAX_OUTFIT_BYTES)
 }
 
 function checkNumbers(what: string, value: unknown, length: number): asserts value is number[] {

@@ -13,6 +13,8 @@ export type VorldErrorCode =
   | 'unknown-scene'
   /** A scene file holds a mistake; the message gives its file and line. */
   | 'bad-scene'
+  /** A model's file is damaged, or of a kind that is not read; the message says which. */
+  | 'bad-model'
   /** No contact answered, or the peer could not reach its place, an object's authority or most of its keepers in time. */
   | 'unreachable'
   /** An invite, an identity, a world, a contact or the kept data is of another version of Vorld. */
@@ -44,7 +46,7 @@ export type VorldErrorCode =
   | 'conflict'
   /** The keepers fell silent in mid-commit: the transaction may yet take effect, whole, or not at all. */
   | 'outcome-unknown'
-  /** The caller's signal gave up entering. */
+  /** The caller's signal gave up. */
   | 'aborted'
   /** The peer has left the world. */
   | 'left'

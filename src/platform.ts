@@ -3,6 +3,7 @@ import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Libp2pOptions } from 'libp2p'
 import type { NamedScene } from './entry/definition.js'
 import type { Settings } from './entry/options.js'
+import type { LoadTools } from './models/import.js'
 import type { Transport } from './net/addresses.js'
 import type { Succession } from './store/identity.js'
 import type { Kept, Store } from './store/store.js'
@@ -30,6 +31,7 @@ export interface Platform {
   writePerson(data: string, seed: Uint8Array, succeed: Succession): Promise<void>
   /** Any scene but `empty`, which needs no loading. */
   loadScene(nameOrPath: string, behaviours: Behaviours): Promise<NamedScene>
+  loadModelTools: LoadTools
   /** `invite` gives the page its invite: undefined until the peer is in the world, and in a private one. */
   prepare(settings: Settings, kept: Kept, invite: () => string | undefined): Promise<Endpoint>
   /** Calls `leave` when the host is about to discard the peer. Returns a function that undoes this. */

@@ -4,13 +4,11 @@ import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../src/api.js'
-import { distance, openWorld, ownPosition, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
+import { BLURRY, distance, openWorld, ownPosition, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
 import { scratchFolder } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
-/** A quarter of the pixels, since drawing and screenshots take most of the time. */
-const BLURRY = { deviceScaleFactor: 0.5 }
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>'
 
 /** The host stands behind the cameras, out of the pictures. */

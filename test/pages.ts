@@ -2,7 +2,7 @@
 import { chromium, type BrowserContext, type BrowserContextOptions, type Page } from 'playwright-core'
 import { expect, onTestFinished } from 'vitest'
 import { RADIANS_PER_PIXEL } from '../client/controls.js'
-import { findChromium } from '../scripts/chromium.js'
+import { findChromium, FLAGS } from '../scripts/chromium.js'
 import type { Peer, Vector3 } from '../src/api.js'
 
 declare global {
@@ -11,13 +11,8 @@ declare global {
   }
 }
 
-const FLAGS = [
-  '--allow-loopback-in-peer-connection',
-  '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
-  '--disable-background-networking',
-  '--disable-quic',
-  '--enable-unsafe-swiftshader'
-]
+/** A quarter of the pixels, since drawing and screenshots take most of the time. */
+export const BLURRY = { deviceScaleFactor: 0.5 }
 
 /** Starts Chromium, and returns a function that makes a visitor: a profile with storage of its own. */
 export async function startBrowser(

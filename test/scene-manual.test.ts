@@ -12,7 +12,9 @@ import { ROOT, scratchFolder } from './processes.js'
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8')
 const [scenes, behaviours] = [read('docs/scenes.md'), read('docs/behaviours.md')]
-const blocks = [...(scenes + behaviours).matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(([, kind, text]) => ({ kind, text }))
+const blocks = [...(scenes + behaviours + read('docs/worlds.md')).matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(
+  ([, kind, text]) => ({ kind, text })
+)
 
 /** The cells of the tables under a heading, by the first cell's word. */
 function rowsUnder(page: string, heading: string): Record<string, string[]> {
@@ -52,7 +54,8 @@ test('every key of an object is listed', () => {
 test.each(Object.entries(BUILT_IN))('the %s is described as it is', (type, behaviour) => {
   if (!isBuiltIn(behaviour)) throw new Error('it does not describe itself')
   const { messages = {}, events, drives = [], schema } = behaviour
-  const lists = [Object.keys(messages), Object.keys(events), drives].map(names => names.join(', '))
+  const kinds = new Set(Object.keys(events).map(name => name.replace(/-\d$/, '-N')))
+  const lists = [Object.keys(messages), [...kinds], drives].map(names => names.join(', '))
   expect(rowsUnder(behaviours, 'Built in')[type]).toEqual(lists)
   const told = Object.entries(rowsUnder(behaviours, type)).map(([key, cells]) => [key, parse(cells[1]) ?? undefined])
   const settings = Object.entries(jsonSchemaOf(schema).properties ?? {})

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=scene.schema.json
-# A little park that shows every built-in behaviour. People arrive at the origin, which stays clear.
+# A little park that shows each everyday behaviour. People arrive at the origin, which stays clear.
 vorld: 1
 
 parts:

@@ -1,6 +1,7 @@
 // What the page makes of an object's properties. Strangers write them, so any JSON may stand anywhere.
 import { Color } from 'three'
 import type { Json } from '../../src/browser.js'
+import { isAssetId } from '../looks.js'
 
 export const MAX_TEXT_LENGTH = 160
 const MAX_COLOURS_KEPT = 4096
@@ -14,6 +15,9 @@ export interface Appearance {
   opacity: number
   glows: boolean
   text: string
+  /** An asset's id, and the name of its clip to play; or empty. */
+  model: string
+  clip: string
 }
 
 export const DEFAULT_COLOUR: Rgb = [0.85, 0.8, 0.72]
@@ -42,12 +46,15 @@ export function shortened(text: string, maxLength: number): string {
   return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
 }
 
-export function appearanceOf({ color, opacity, visible, glow, text }: Readonly<Record<string, Json>>): Appearance {
+export function appearanceOf(props: Readonly<Record<string, Json>>): Appearance {
+  const { color, opacity, visible, glow, text, model, clip } = props
   const isText = typeof text === 'string' || typeof text === 'number'
   return {
     colour: colourOf(color),
     opacity: visible === false ? 0 : typeof opacity === 'number' ? Math.max(0, Math.min(1, opacity)) : 1,
     glows: glow === true,
-    text: isText && visible !== false ? shortened(String(text).trim(), MAX_TEXT_LENGTH) : ''
+    text: isText && visible !== false ? shortened(String(text).trim(), MAX_TEXT_LENGTH) : '',
+    model: isAssetId(model) ? model : '',
+    clip: typeof clip === 'string' ? clip : ''
   }
 }

@@ -25,7 +25,7 @@ export interface Hand {
 }
 
 /** A scene numbers what it leaves unnamed, as in `crate#12`, and names a part's pieces as in `lamp/bulb`. */
-export function titleOf({ name }: WorldObject): string {
+export function titleOf({ name }: { name: string }): string {
   const own = name.slice(name.lastIndexOf('/') + 1).replace(/#\d+$/, '')
   return shortened(own.trim(), MAX_NAME_LENGTH) || 'this'
 }
@@ -90,7 +90,7 @@ export function createHand(peer: Peer, say: (text: string) => void): Hand {
       if (!grip) return
       const { object, position } = grip
       if (!peer.object(object.id)) return lose(object, 'What you held is gone.')
-      const floor = restingHeight(object)
+      const floor = restingHeight(object) + peer.groundAt(position.x, position.z)
       const wanted = goal.clone().sub(chest).clampLength(0, REACH).add(chest)
       wanted.y = Math.max(floor, wanted.y)
       const others = obstacles.filter(({ parent }) => parent !== object.id)

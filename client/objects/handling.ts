@@ -1,10 +1,12 @@
 // Joins pointer, keys and hand, and tells the visitor what they can do.
 import type { Ray, Vector3 } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
+import type { Building } from '../build/building.js'
 import { onKey } from '../controls.js'
 import { note, noteRefusal } from '../panels/chat.js'
 import { element, onPress } from '../panels/element.js'
 import { showPrompt, showTip } from '../panels/hints.js'
+import { isOpen } from '../panels/sheets.js'
 import { offerCrates } from './crates.js'
 import { createHand, titleOf } from './hand.js'
 import { listenToPointing, type Surroundings } from './pointing.js'
@@ -39,11 +41,12 @@ export function startHandling(
   peer: Peer,
   surface: HTMLElement,
   around: Surroundings,
+  building: Building,
   rayThrough?: (clientX: number, clientY: number) => Ray
 ): Handling {
   const hand = createHand(peer, note)
-  const pointing = rayThrough && listenToPointing({ peer, surface, hand, around, rayThrough, use })
-  const ahead = (): Target[] => targetsAhead(peer, around.survey, around.board)
+  const pointing = rayThrough && listenToPointing({ peer, surface, hand, around, rayThrough, use, building })
+  const ahead = (): Target[] => targetsAhead(peer, around.survey, around.board, isOpen('build'))
 
   /** Ahead and a little to the right, where the rider does not hide it. */
   const carryingPlace = ({ worldSize }: WorldObject): Vector3 => {
@@ -55,7 +58,8 @@ export function startHandling(
   onKey('KeyE', () => {
     if (hand.held) return hand.release()
     const [target] = ahead()
-    if (target?.usable) use(target.usable)
+    if (isOpen('build')) building.select(target?.piece.object)
+    else if (target?.usable) use(target.usable)
     else if (target?.movable) hand.grab(target.movable)
   })
   onKey('KeyF', () => {
@@ -77,6 +81,7 @@ export function startHandling(
     if (isDragging) return []
     if (hand.held) return Object.entries({ F: 'throw', E: 'put down' })
     if (peer.riding) return [['W', 'stand up']]
+    if (next && isOpen('build')) return [['E', `select ${titleOf(next.piece.object)}`]]
     if (next?.usable) return [['E', usageOf(next.usable)]]
     return next?.movable ? [['E', `pick up ${titleOf(next.movable)}`]] : []
   }
@@ -89,7 +94,11 @@ export function startHandling(
     const { usable, movable } = hover?.target ?? {}
     const next = hand.held ? undefined : ahead().at(0)
     showTip(
-      hover && { ...hover, text: hover.target.piece.appearance.text, offer: offers(hover.target, hover.distance) }
+      hover && {
+        ...hover,
+        text: hover.target.piece.appearance.text,
+        offer: isOpen('build') ? '' : offers(hover.target, hover.distance)
+      }
     )
     showPrompt(prompt(goal !== undefined, next))
     const grabbable = hover && hover.distance <= REACH ? movable : undefined

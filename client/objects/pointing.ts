@@ -2,7 +2,9 @@
 import { MathUtils, Vector3, type Ray } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import type { Board } from '../board.js'
+import type { Building } from '../build/building.js'
 import { TAP_PIXELS } from '../controls.js'
+import { isOpen } from '../panels/sheets.js'
 import { restingHeight, type Hand } from './hand.js'
 import type { Survey } from './survey.js'
 import { Swing } from './swing.js'
@@ -44,11 +46,12 @@ export interface PointingParts {
   around: Surroundings
   rayThrough: (clientX: number, clientY: number) => Ray
   use: (object: WorldObject) => void
+  building: Building
 }
 
-export function listenToPointing({ peer, surface, hand, around, rayThrough, use }: PointingParts): Pointing {
+export function listenToPointing({ peer, surface, hand, around, rayThrough, use, building }: PointingParts): Pointing {
   let mouse: Spot | undefined
-  let press: { id: number; start: Spot; now: Spot; target: Target; grabs?: WorldObject; drag?: Drag } | undefined
+  let press: { id: number; start: Spot; now: Spot; target?: Target; grabs?: WorldObject; drag?: Drag } | undefined
 
   const rayAt = ({ clientX, clientY }: Spot): Ray => rayThrough(clientX, clientY)
   const distanceTo = ({ point }: Target): number => point.distanceTo(chestOf(around.board))
@@ -56,7 +59,8 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
   const goalOf = ({ object, depth, offset }: Drag, spot: Spot): Vector3 => {
     const ray = rayAt(spot)
     // Dragged downward, it slides nearer along the ground and so stays under the pointer.
-    const drop = ray.origin.y + offset.y - restingHeight(object)
+    const drop =
+      ray.origin.y + offset.y - restingHeight(object) - peer.groundAt(object.worldPosition[0], object.worldPosition[2])
     const depthAtGround = ray.direction.y < 0 && drop > 0 ? drop / -ray.direction.y : Infinity
     return ray.at(Math.min(depth, depthAtGround), new Vector3()).add(offset)
   }
@@ -65,8 +69,8 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
   const begin = (event: PointerEvent): void => {
     if (event.button !== 0 || press?.drag) return
     const target = targetOnRay(peer, around.survey, rayAt(event))
-    const grabs = target && distanceTo(target) <= REACH ? target.movable : undefined
-    press = target && { id: event.pointerId, start: event, now: event, target, grabs }
+    const grabs = target && !isOpen('build') && distanceTo(target) <= REACH ? target.movable : undefined
+    press = { id: event.pointerId, start: event, now: event, target, grabs }
     if (!grabs) return
     event.stopPropagation()
     surface.setPointerCapture(event.pointerId)
@@ -79,7 +83,7 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
     const { start, target, grabs } = press
     if (!press.drag) {
       if (Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < TAP_PIXELS) return
-      if (!grabs) return void (press = undefined)
+      if (!grabs || !target) return void (press = undefined)
       const depth = rayAt(start).origin.distanceTo(target.point)
       const centre = grabs === target.piece.object ? target.piece.position : grabs.worldPosition
       press.drag = { object: grabs, depth, offset: new Vector3(...centre).sub(target.point), swing: new Swing() }
@@ -93,7 +97,8 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use 
     const isMeant = event.type === 'pointerup'
     const drag = dragNow()
     if (drag) hand.release(isMeant ? drag.swing.velocity(event.timeStamp, forwardOf(around.board)) : undefined)
-    else if (isMeant && !press.drag && press.target.usable) use(press.target.usable)
+    else if (isMeant && isOpen('build')) building.select(press.target?.piece.object)
+    else if (isMeant && !press.drag && press.target?.usable) use(press.target.usable)
     press = undefined
   }
 

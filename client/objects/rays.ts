@@ -8,6 +8,10 @@ export type Span = [enters: number, leaves: number]
 /** The library lets an avatar pass over a fixed body up to this height. */
 const STEP_HEIGHT = 0.5
 const EVERYWHERE: Span = [-Infinity, Infinity]
+/** The sloping faces of a cone with three sides, which has a corner toward +z. */
+const FACES = [1, 3, 5].map(
+  sixth => new Vector3(Math.sin((sixth * Math.PI) / 3), 0.25, Math.cos((sixth * Math.PI) / 3))
+)
 const [turn, extent, from, along] = [new Quaternion(), new Vector3(), new Vector3(), new Vector3()]
 
 function overlap(a: Span | undefined, b: Span | undefined): Span | undefined {
@@ -22,12 +26,15 @@ function slab(start: number, step: number): Span | undefined {
   return [middle - half, middle + half]
 }
 
+/** Where `start + step·t` is not above zero. */
+function halfSpace(start: number, step: number): Span | undefined {
+  if (step === 0) return start <= 0 ? EVERYWHERE : undefined
+  return step > 0 ? [-Infinity, -start / step] : [-start / step, Infinity]
+}
+
 /** The part of `within` where `a·t² + 2b·t + c` is not above zero. */
 function quadric(a: number, b: number, c: number, within: Span | undefined): Span | undefined {
-  if (Math.abs(a) < 1e-18) {
-    if (b === 0) return c <= 0 ? within : undefined
-    return overlap(within, b > 0 ? [-Infinity, -c / (2 * b)] : [-c / (2 * b), Infinity])
-  }
+  if (Math.abs(a) < 1e-18) return overlap(within, halfSpace(c, 2 * b))
   const root = Math.sqrt(b * b - a * c)
   if (Number.isNaN(root)) return a < 0 ? within : undefined
   const [first, second] = [(-b - root) / a, (-b + root) / a]
@@ -56,6 +63,8 @@ export function spanOf(ray: Ray, volume: Volume, margin = 0): Span | undefined {
   const height = slab(from.y, along.y)
   if (volume.shape === 'box') return overlap(height, overlap(slab(from.x, along.x), slab(from.z, along.z)))
   if (volume.shape === 'sphere') return quadric(along.lengthSq(), from.dot(along), from.lengthSq() - 0.25, EVERYWHERE)
+  if (volume.shape === 'tetrahedron')
+    return FACES.reduce((span, face) => overlap(span, halfSpace(from.dot(face) - 0.125, along.dot(face))), height)
   // The radius where the ray starts, and its growth along the ray.
   const [radius, growth] = volume.shape === 'cone' ? [0.25 - from.y / 2, -along.y / 2] : [0.5, 0]
   return quadric(
@@ -104,9 +113,10 @@ export function stopShort(start: Vector3, end: Vector3, volumes: readonly Volume
 }
 
 /** The height of what lies under the feet, or is low enough to step onto; else that of the ground. */
-export function floorUnder([x, y, z]: Volume['position'], volumes: readonly Volume[]): number {
+export function floorUnder([x, y, z]: Volume['position'], volumes: readonly Volume[], ground = 0): number {
   const ray = new Ray(new Vector3(x, y + STEP_HEIGHT, z), new Vector3(0, -1, 0))
-  return ray.origin.y - (firstHit(ray, volumes, ray.origin.y)?.distance ?? ray.origin.y)
+  const hit = firstHit(ray, volumes, ray.origin.y - ground)
+  return hit ? ray.origin.y - hit.distance : ground
 }
 
 /** How far the volume reaches above and below its centre. */

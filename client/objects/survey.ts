@@ -1,5 +1,7 @@
 // The objects around the avatar in one frame, read once from their live handles for all who draw or point.
-import type { Quaternion, Vector3, WorldObject } from '../../src/browser.js'
+import { Quaternion as Turn, Vector3 as Point } from 'three'
+import type { Json, Peer, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
+import type { Terrain } from '../terrain.js'
 import { appearanceOf, type Appearance } from './appearance.js'
 
 /** The nearest are kept, if there are more. */
@@ -9,7 +11,7 @@ const WALL_WIDTH = 1.2
 /** Beyond the reach of the hand, and the way of the board until the next frame. */
 const OBSTACLE_RANGE = 20
 
-export type Shape = Exclude<WorldObject['shape'], 'none'>
+export type Shape = Exclude<WorldObject['shape'], 'none'> | 'tetrahedron'
 
 /** A shape in its place in the world. */
 export interface Volume {
@@ -21,11 +23,17 @@ export interface Volume {
   radius: number
 }
 
+/** It lasts from frame to frame, until its object changes in more than its place. */
 export interface Piece extends Volume {
   object: WorldObject
   parent: string | null
   appearance: Appearance
+  isRoom: boolean
+  isObstacle: boolean
+  isWall: boolean
   isLoose: boolean
+  /** The offsets of their feet, by the ids of those whom it carries. */
+  riders: Array<[id: string, offset: Vector3]>
   /** Metres along the ground from the avatar to the nearest that any of it can be. */
   distance: number
 }
@@ -33,15 +41,22 @@ export interface Piece extends Volume {
 export interface Survey {
   /** What is drawn. */
   solids: Piece[]
-  /** The solids that are broad and stay put. */
-  walls: Piece[]
+  /** The solids that show a model. */
+  models: Piece[]
+  /** What one cannot see through: the solids that are broad and stay put, and a city's houses. */
+  walls: Volume[]
   /** Fixed bodies near the avatar, drawn or not. */
   obstacles: Piece[]
   /** Containers. */
   rooms: Piece[]
   /** Whatever has a text, drawn or not. */
   signs: Piece[]
+  /** By avatar: where its carrier has it in this very frame. */
+  carried: Map<string, { position: Vector3; isSeated: boolean }>
 }
+
+export const isVector = (value: Json | undefined): value is Vector3 =>
+  Array.isArray(value) && value.length === 3 && value.every(part => typeof part === 'number')
 
 function isBroad([x, y, z]: Readonly<Vector3>): boolean {
   return Number(x >= WALL_WIDTH) + Number(y >= WALL_WIDTH) + Number(z >= WALL_WIDTH) >= 2
@@ -51,36 +66,64 @@ export function nearestFirst(a: Piece, b: Piece): number {
   return a.distance - b.distance
 }
 
-export function survey(objects: readonly WorldObject[], [x, , z]: Readonly<Vector3>, sight: number): Survey {
-  const found: Survey = { solids: [], walls: [], obstacles: [], rooms: [], signs: [] }
-  for (const object of objects) {
-    const { worldPosition: position, worldSize: size } = object
-    const radius = Math.sqrt(size[0] ** 2 + size[1] ** 2 + size[2] ** 2) / 2
-    const distance = Math.max(0, Math.sqrt((position[0] - x) ** 2 + (position[2] - z) ** 2) - radius)
-    if (distance >= sight) continue
-    const { shape, container, body, worldRotation: rotation } = object
-    const appearance = appearanceOf(object.props)
-    const isShapeless = container || shape === 'none'
-    const piece: Piece = {
-      object,
-      parent: object.parent,
-      shape: isShapeless ? 'box' : shape,
-      position,
-      rotation,
-      size,
-      radius,
-      appearance,
-      isLoose: body === 'dynamic',
-      distance
-    }
-    if (isShapeless) appearance.opacity = 0
-    if (container) found.rooms.push(piece)
-    if (body === 'fixed' && !isShapeless && distance < OBSTACLE_RANGE) found.obstacles.push(piece)
-    if (appearance.text !== '') found.signs.push(piece)
-    if (appearance.opacity === 0) continue
-    found.solids.push(piece)
-    if (!piece.isLoose && isBroad(size) && (body === 'fixed' || appearance.opacity > 0.5)) found.walls.push(piece)
+export function pieceOf(object: WorldObject): Piece {
+  const { shape, container, body, props, parent, worldPosition, worldRotation, worldSize: size } = object
+  const appearance = appearanceOf(props)
+  const isShapeless = container || shape === 'none'
+  if (isShapeless) appearance.opacity = 0
+  const isSolid = appearance.model === '' && appearance.opacity > (body === 'fixed' ? 0 : 0.5)
+  const riders = object.behaviours.includes('seat') ? Object.entries(props.riders ?? {}) : []
+  return {
+    object,
+    parent,
+    shape: isShapeless ? 'box' : shape === 'cone' && props.sides === 3 ? 'tetrahedron' : shape,
+    position: worldPosition,
+    rotation: worldRotation,
+    size,
+    radius: Math.hypot(...size) / 2,
+    appearance,
+    isRoom: container,
+    isObstacle: body === 'fixed' && !isShapeless,
+    isWall: isSolid && body !== 'dynamic' && isBroad(size),
+    isLoose: body === 'dynamic',
+    riders: riders.filter((rider): rider is [string, Vector3] => isVector(rider[1])),
+    distance: 0
   }
-  if (found.solids.length > MAX_SOLIDS) found.solids.sort(nearestFirst).length = MAX_SOLIDS
-  return found
+}
+
+function noteRiders({ carried }: Survey, { riders, position, rotation, object }: Piece): void {
+  for (const [id, offset] of riders) {
+    const feet = new Point(...offset).applyQuaternion(new Turn(...rotation)).add(new Point(...position))
+    carried.set(id, { position: feet.toArray(), isSeated: object.props.seated === true })
+  }
+}
+
+export type Surveyor = (objects: readonly WorldObject[], from: Readonly<Vector3>) => Survey
+
+export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Surveyor {
+  const pieces = new WeakMap<WorldObject, Piece>()
+  peer.on('add', object => pieces.delete(object))
+  peer.on('change', ({ object }) => pieces.delete(object))
+  return (objects, [x, , z]) => {
+    const walls = [...housesAround(x, z)]
+    const found: Survey = { solids: [], models: [], walls, obstacles: [], rooms: [], signs: [], carried: new Map() }
+    for (const object of objects) {
+      let piece = pieces.get(object)
+      if (!piece) pieces.set(object, (piece = pieceOf(object)))
+      const position = (piece.position = object.worldPosition)
+      piece.distance = Math.max(0, Math.sqrt((position[0] - x) ** 2 + (position[2] - z) ** 2) - piece.radius)
+      if (piece.distance >= sight) continue
+      piece.rotation = object.worldRotation
+      if (piece.isRoom) found.rooms.push(piece)
+      if (piece.isObstacle && piece.distance < OBSTACLE_RANGE) found.obstacles.push(piece)
+      if (piece.appearance.text !== '') found.signs.push(piece)
+      if (piece.riders.length > 0) noteRiders(found, piece)
+      if (piece.appearance.opacity === 0) continue
+      found.solids.push(piece)
+      if (piece.appearance.model !== '') found.models.push(piece)
+      if (piece.isWall) found.walls.push(piece)
+    }
+    if (found.solids.length > MAX_SOLIDS) found.solids.sort(nearestFirst).length = MAX_SOLIDS
+    return found
+  }
 }

@@ -2,6 +2,7 @@
 import { Vector3, type Ray } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import type { Board } from '../board.js'
+import { personOf } from '../looks.js'
 import { firstHit, rayBetween } from './rays.js'
 import { nearestFirst, type Piece, type Survey } from './survey.js'
 
@@ -14,7 +15,17 @@ const FRONT = 0.35
 const MAX_KEY_CANDIDATES = 24
 const CHEST_HEIGHT = 1.2
 /** Built-in behaviours that take no click. Offering one on a door or a sign would be a false promise. */
-const DEAF = new Set(['timer', 'trigger', 'counter', 'spinner', 'path', 'interpolator', 'sign'])
+const DEAF = new Set([
+  'timer',
+  'trigger',
+  'counter',
+  'spinner',
+  'path',
+  'interpolator',
+  'sign',
+  'token-ring',
+  'call-stack'
+])
 
 export interface Target {
   piece: Piece
@@ -34,13 +45,27 @@ export function forwardOf({ heading }: Pick<Board, 'heading'>): Vector3 {
   return new Vector3(-Math.sin(heading), 0, -Math.cos(heading))
 }
 
+export function mayEdit(peer: Peer, { shared, owner }: WorldObject): boolean {
+  return shared || owner === personOf(peer.id)
+}
+
+/** The object, its parent, and so on to its root. */
+export function lineageOf(peer: Peer, object: WorldObject): WorldObject[] {
+  const parent = object.parent === null ? undefined : peer.object(object.parent)
+  return parent ? [object, ...lineageOf(peer, parent)] : [object]
+}
+
+/** On the ground in front of the avatar. */
+export function placeAhead(peer: Peer, board: Board, metres: number): Vector3 {
+  const place = new Vector3(...board.position).addScaledVector(forwardOf(board), metres)
+  const overGround = board.position[1] - peer.groundAt(board.position[0], board.position[2])
+  return place.setY(peer.groundAt(place.x, place.z) + overGround)
+}
+
 function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
-  const lineage = [piece.object]
-  let root = piece.object
-  for (let parent; root.parent !== null && (parent = peer.object(root.parent)); root = parent) lineage.push(parent)
-  const [person] = peer.id.split('.')
-  const isPermitted = root.shared || root.owner === person
-  const isMovable = isPermitted && root.parent === null && root.body !== 'fixed' && root.id !== peer.riding?.id
+  const lineage = lineageOf(peer, piece.object)
+  const root = lineage.at(-1)!
+  const isMovable = mayEdit(peer, root) && root.parent === null && root.body !== 'fixed' && root.id !== peer.riding?.id
   const usable = lineage.find(object => object.behaviours.some(type => !DEAF.has(type)))
   return { piece, point, usable, movable: isMovable ? root : undefined }
 }
@@ -49,11 +74,14 @@ export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | 
   const hit = firstHit(ray, solids)
   const point = hit && ray.at(hit.distance, new Vector3())
   // What is sunk in the ground cannot be seen there.
-  return hit && point && point.y > -0.01 ? targetOf(peer, hit.volume, point) : undefined
+  return hit && point && point.y > peer.groundAt(point.x, point.z) - 0.01
+    ? targetOf(peer, hit.volume, point)
+    : undefined
 }
 
-/** What the keys could act on: near, in front and not behind a wall. The nearest and most central come first. */
-export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board): Target[] {
+/** What the keys could act on: near, in front and not behind a wall. The nearest and most central come first.
+ * With `anything`, also what can be neither used nor moved. */
+export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board, anything = false): Target[] {
   const [chest, forward] = [chestOf(board), forwardOf(board)]
   const aim = (point: Vector3): number => point.clone().sub(chest).setY(0).normalize().dot(forward)
   const effort = ({ point }: Target): number => point.distanceTo(chest) * (2 - aim(point))
@@ -64,7 +92,7 @@ export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board
     .map(piece => targetOf(peer, piece, new Vector3(...piece.position)))
     .filter(({ piece, point, usable, movable }) => {
       const distance = point.distanceTo(chest)
-      if (!(usable ?? movable) || distance > KEY_REACH + Math.min(1, piece.radius)) return false
+      if (!(anything || usable || movable) || distance > KEY_REACH + Math.min(1, piece.radius)) return false
       if (aim(point) < FRONT) return false
       return (firstHit(rayBetween(chest, point), walls, distance)?.volume ?? piece) === piece
     })

@@ -1,6 +1,7 @@
 // What others wrote only ever becomes a text node.
 import type { Peer, Sender } from '../../src/browser.js'
 import { inkOf, nameOf } from '../looks.js'
+import type { Shuns } from '../social/shuns.js'
 import { element } from './element.js'
 
 const MAX_LINES = 100
@@ -25,8 +26,13 @@ export function noteRefusal(outcome: string, error: unknown): void {
   note(`${outcome}: ${error instanceof Error ? error.message : String(error)}`)
 }
 
+/** Runs `action`, and says in the log if it throws or rejects. */
+export function attempt(outcome: string, action: () => unknown): void {
+  new Promise(resolve => resolve(action())).catch((error: unknown) => noteRefusal(outcome, error))
+}
+
 /** The chat log and its field. `onSpeech` hears every line, this peer's own too. */
-export function showChat(peer: Peer, onSpeech: (id: string, text: string) => void): void {
+export function showChat(peer: Peer, shuns: Shuns, onSpeech: (id: string, text: string) => void): void {
   const field = element('say', HTMLInputElement)
 
   const addSpeech = (from: Sender, text: string): void => {
@@ -37,7 +43,7 @@ export function showChat(peer: Peer, onSpeech: (id: string, text: string) => voi
     onSpeech(from.id, text)
   }
 
-  peer.on('chat', ({ from, text }) => addSpeech(from, text))
+  peer.on('chat', ({ from, text }) => shuns.isSilenced(from.id) || addSpeech(from, text))
   peer.on('storage', ({ message }) => note(message))
   element('chat-form', HTMLFormElement).addEventListener('submit', event => {
     event.preventDefault()
@@ -55,7 +61,7 @@ export function showChat(peer: Peer, onSpeech: (id: string, text: string) => voi
   })
   addEventListener('keydown', event => {
     if (event.key === 'Escape') field.blur()
-    if (event.key !== 'Enter' || event.target !== document.body || event.repeat) return
+    if (event.key !== 'Enter' || (event.target as Element).matches('input, select, button') || event.repeat) return
     event.preventDefault()
     field.focus()
   })

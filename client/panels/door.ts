@@ -45,9 +45,13 @@ async function askForInvite(): Promise<string> {
   return invite
 }
 
+/** The STUN and TURN servers that the page's address names. */
+export function iceServers(): string[] {
+  return new URLSearchParams(location.search).getAll('ice')
+}
+
 /** Finds an invite and joins, asking for another until one works. */
-export async function passDoor(name: string): Promise<Peer> {
-  const iceServers = new URLSearchParams(location.search).getAll('ice')
+export async function passDoor(visitor: { name: string; outfit: string }): Promise<Peer> {
   let invite = location.hash.slice(1) || (await inviteOfHost())
   for (; ; invite = await askForInvite()) {
     element('door-invite', HTMLInputElement).value = invite
@@ -57,7 +61,7 @@ export async function passDoor(name: string): Promise<Peer> {
     }
     say('Connecting…')
     try {
-      const peer = await enterWorld({ invite, name, iceServers, data: STORE })
+      const peer = await enterWorld({ invite, ...visitor, iceServers: iceServers(), data: STORE })
       element('door', HTMLElement).hidden = true
       return peer
     } catch (error) {

@@ -17,3 +17,42 @@ export function onPress(button: HTMLButtonElement, action: () => void): void {
     if (detail > 0) button.blur()
   })
 }
+
+/** Strings among the children become text, never markup. */
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: Array<Node | string>
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), properties)
+  made.append(...children)
+  return made
+}
+
+export function makeButton(
+  caption: string,
+  action: () => void,
+  properties: Partial<HTMLButtonElement> = {}
+): HTMLButtonElement {
+  const button = make('button', { type: 'button', ...properties }, caption)
+  onPress(button, action)
+  return button
+}
+
+export function onSubmit(id: string, action: () => void): void {
+  element(id, HTMLFormElement).addEventListener('submit', event => {
+    event.preventDefault()
+    action()
+  })
+}
+
+export function isTyping({ target }: Event): boolean {
+  return target instanceof Element && target.matches('input, select')
+}
+
+/** Keeps one child for each key, so that a list can change under the keyboard's focus. */
+export function fillList<Item>(list: HTMLElement, items: Map<string, Item>, rowOf: (item: Item) => HTMLElement): void {
+  const rows = new Map(Array.from(list.children, row => [row.getAttribute('data-key')!, row]))
+  for (const [key, row] of rows) if (!items.has(key)) row.remove()
+  for (const [key, item] of items) if (!rows.has(key)) list.appendChild(rowOf(item)).setAttribute('data-key', key)
+}

@@ -1,5 +1,5 @@
 // What the pointer and the keys would do now. Names and signs come from strangers, and only ever become text.
-import { element, setText } from './element.js'
+import { element, make, setText } from './element.js'
 
 /** Pixels from the pointer. */
 const TIP_GAP = 16
@@ -27,7 +27,5 @@ export function showTip(tip: Tip | undefined): void {
 export function showPrompt(choices: Array<[key: string, action: string]>): void {
   const line = element('prompt', HTMLElement)
   if (line.textContent === choices.flat().join('')) return
-  const tagged = (tag: string, textContent: string): HTMLElement =>
-    Object.assign(document.createElement(tag), { textContent })
-  line.replaceChildren(...choices.flatMap(([key, action]) => [tagged('kbd', key), tagged('bdi', action)]))
+  line.replaceChildren(...choices.flatMap(([key, action]) => [make('kbd', {}, key), make('bdi', {}, action)]))
 }

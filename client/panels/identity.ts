@@ -1,10 +1,11 @@
 import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
 import { STORE } from '../kept.js'
+import { dialogOf } from './dialog.js'
 import { element, onPress } from './element.js'
 
 /** The panel that shows this person's key for a backup, and takes another's in its place. */
 export function offerIdentity(): void {
-  const dialog = element('identity', HTMLDialogElement)
+  const dialog = dialogOf('identity')
   const [own, other] = [element('identity-own', HTMLInputElement), element('identity-other', HTMLInputElement)]
   const [note, use] = [element('identity-note', HTMLElement), element('identity-use', HTMLButtonElement)]
   const caption = use.textContent
@@ -38,14 +39,11 @@ export function offerIdentity(): void {
 
   onPress(element('identity-open', HTMLButtonElement), () => dialog.showModal())
   element('identity-show', HTMLButtonElement).addEventListener('click', () => void show().catch(complain))
-  element('identity-close', HTMLButtonElement).addEventListener('click', () => dialog.close())
   element('identity-form', HTMLFormElement).addEventListener('submit', event => {
     event.preventDefault()
     adopt().catch(complain)
   })
   other.addEventListener('input', disarm)
-  // Or keys pressed here would also steer the avatar.
-  dialog.addEventListener('keydown', event => event.stopPropagation())
   dialog.addEventListener('close', () => {
     own.value = other.value = ''
     disarm()

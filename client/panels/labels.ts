@@ -1,11 +1,13 @@
 // Names and speech bubbles over heads. They are page elements, so they stay sharp and are only ever text.
 import { inkOf } from '../looks.js'
-import { setText } from './element.js'
+import { make } from './element.js'
 
 /** The nearest get labels; more would hide the crowd that they name. */
-const MAX_LABELS = 40
+export const MAX_LABELS = 32
 const MAX_BUBBLES = 100
 const BUBBLE_MS = 7000
+/** Each costs a ray against every wall. */
+const WALL_CHECKS_PER_FRAME = 2
 
 /** Where an avatar's head is on the page. */
 export interface Anchor {
@@ -16,6 +18,7 @@ export interface Anchor {
   /** Metres from the camera. */
   distance: number
   opacity: number
+  isHidden: () => boolean
 }
 
 export interface Labels {
@@ -28,22 +31,22 @@ interface Label {
   box: HTMLElement
   name: HTMLElement
   bubble: HTMLElement
+  /** What the page was last told, since telling it again is not free. */
+  shown: { name: string; bubble: string; ink: string; opacity: string; zIndex: string; isSpeaking: boolean }
+  isHidden: boolean
 }
 
-export function createLabels(layer: HTMLElement): Labels {
+export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boolean): Labels {
   const labels = new Map<string, Label>()
   const bubbles = new Map<string, { text: string; untilMs: number }>()
+  let frame = 0
 
-  const addLabel = (id: string): Label => {
-    const [box, bubble, name] = ['label', 'bubble', 'name'].map(className =>
-      Object.assign(document.createElement('div'), { className, dir: 'auto' })
-    )
-    box.dir = 'ltr'
-    name.style.color = inkOf(id)
-    box.append(bubble, name)
-    layer.append(box)
-    labels.set(id, { box, name, bubble })
-    return { box, name, bubble }
+  const addLabel = (id: string, isHidden: boolean): Label => {
+    const [bubble, name] = ['bubble', 'name'].map(className => make('div', { className, dir: 'auto' }))
+    const box = layer.appendChild(make('div', { className: 'label' }, bubble, name))
+    const shown = { name: '', bubble: '', ink: '', opacity: '', zIndex: '', isSpeaking: false }
+    labels.set(id, { box, name, bubble, shown, isHidden })
+    return labels.get(id)!
   }
 
   return {
@@ -57,16 +60,29 @@ export function createLabels(layer: HTMLElement): Labels {
     place(anchors) {
       const nowMs = performance.now()
       const unused = new Map(labels)
-      for (const { id, name, x, y, distance, opacity } of anchors.slice(0, MAX_LABELS)) {
-        const label = labels.get(id) ?? addLabel(id)
+      frame++
+      for (const [rank, { id, name, x, y, distance, opacity, isHidden }] of anchors.entries()) {
+        const label = labels.get(id) ?? addLabel(id, isHidden())
+        const { box, shown: was } = label
         unused.delete(id)
-        const bubble = bubbles.get(id)
-        setText(label.name, name)
-        setText(label.bubble, bubble && nowMs < bubble.untilMs ? bubble.text : '')
-        const scale = Math.max(0.75, Math.min(1, 20 / distance))
-        label.box.style.transform = `translate(${x}px, ${y}px) translate(-50%, -100%) scale(${scale})`
-        label.box.style.opacity = opacity.toFixed(2)
-        label.box.style.zIndex = String(Math.round(10_000 - distance))
+        if ((rank + frame * WALL_CHECKS_PER_FRAME) % anchors.length < WALL_CHECKS_PER_FRAME) label.isHidden = isHidden()
+        const said = bubbles.get(id)
+        const is = (label.shown = {
+          name,
+          bubble: said && nowMs < said.untilMs ? said.text : '',
+          ink: inkOf(id),
+          opacity: label.isHidden ? '0' : opacity.toFixed(1),
+          zIndex: String(Math.round(10_000 - distance)),
+          isSpeaking: isSpeaking(id)
+        })
+        if (is.name !== was.name) label.name.textContent = is.name
+        if (is.bubble !== was.bubble) label.bubble.textContent = is.bubble
+        if (is.ink !== was.ink) label.name.style.color = is.ink
+        if (is.opacity !== was.opacity) box.style.opacity = is.opacity
+        if (is.zIndex !== was.zIndex) box.style.zIndex = is.zIndex
+        if (is.isSpeaking !== was.isSpeaking) label.name.classList.toggle('speaking', is.isSpeaking)
+        const scale = Math.max(0.75, Math.min(1, 20 / distance)).toFixed(2)
+        box.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${scale})`
       }
       for (const [id, { box }] of unused) {
         box.remove()

@@ -10,7 +10,9 @@ const FOCUS_HEIGHT = 2.2
 /** More than the corners of the near plane stand out from the camera. */
 const CLEARANCE = 0.35
 const NEAR = 0.2
-/** The lens widens as a wall pushes the camera in, or a small room would be all avatar. */
+const MAX_PITCH = 1.4
+const OVER_GROUND = 1.2
+/** The lens widens as a wall pushes the camera in, or a small room would be all avatar; and on an upright screen. */
 const FIELD = { open: 55, cramped: 75 }
 const UP = new Vector3(0, 1, 0)
 
@@ -39,13 +41,18 @@ export class ChaseCamera extends PerspectiveCamera {
   #lagging: Chase | undefined
   #ceiling = Infinity
   /** Where in the world the scene's origin is. */
-  readonly #origin = new Vector3()
+  readonly origin = new Vector3()
 
-  constructor() {
+  constructor(private readonly groundAt: (x: number, z: number) => number) {
     super(FIELD.open, 1, NEAR, 1.1 * SKY_RADIUS)
   }
 
-  follow(position: Position, goal: Chase, obstacles: Obstacles, seconds: number): void {
+  follow(position: Position, wish: Chase, obstacles: Obstacles, seconds: number): void {
+    const [x, y, z] = position
+    // It looks down a slope, and a little up one.
+    const fall =
+      (this.groundAt(x, z) - this.groundAt(x - 12 * Math.sin(wish.heading), z - 12 * Math.cos(wish.heading))) / 12
+    const goal = { ...wish, pitch: Math.min(MAX_PITCH, wish.pitch + (fall > 0 ? 0.9 : 0.4) * fall) }
     const lagging = (this.#lagging ??= { ...goal })
     for (const key of ['heading', 'pitch', 'distance'] as const) {
       lagging[key] = MathUtils.damp(lagging[key], goal[key], 7, seconds)
@@ -54,30 +61,31 @@ export class ChaseCamera extends PerspectiveCamera {
     const ease = (value: number, limit: number): number =>
       value >= limit ? limit : MathUtils.damp(value, limit, 4, seconds)
 
-    const [x, y, z] = position
     const chest = chestOf({ position })
     // The camera takes only half of a hop, so that the rider is seen to leave the ground.
-    const focus = new Vector3(x, FOCUS_HEIGHT + y - Math.min(y / 2, 0.7), z)
+    const focus = new Vector3(x, FOCUS_HEIGHT + y - Math.min((y - this.groundAt(x, z)) / 2, 0.7), z)
     const arm = new Vector3().setFromSphericalCoords(lagging.distance, Math.PI / 2 - lagging.pitch, lagging.heading)
     const top = focus.y + arm.y
     this.#ceiling = ease(this.#ceiling, chest.y + freeWay(new Ray(chest, UP), obstacles, top + 1 - chest.y))
     focus.y = Math.min(focus.y, this.#ceiling - 0.05)
     const wanted = focus.clone().add(arm)
+    wanted.y = Math.max(wanted.y, this.groundAt(wanted.x, wanted.z) + OVER_GROUND)
 
     const ray = rayBetween(focus, wanted)
     this.boom = ease(this.boom, freeWay(ray, obstacles, lagging.distance))
-    this.#origin.set(x, 0, z)
-    ray.at(this.boom, this.position).sub(this.#origin)
-    this.lookAt(ray.at(-1, wanted).sub(this.#origin))
+    this.origin.set(x, 0, z)
+    ray.at(this.boom, this.position).sub(this.origin)
+    this.lookAt(ray.at(-1, wanted).sub(this.origin))
     const cramp = 1 - MathUtils.smoothstep(this.boom / lagging.distance, 0.3, 0.9)
-    this.fov = MathUtils.damp(this.fov, MathUtils.lerp(FIELD.open, FIELD.cramped, cramp), 5, seconds)
+    const field = MathUtils.lerp(FIELD.open, FIELD.cramped, this.aspect < 1 ? 1 : cramp)
+    this.fov = MathUtils.damp(this.fov, field, 5, seconds)
   }
 
   /** The ray through a point of the page, in the world's coordinates. */
   rayThrough(clientX: number, clientY: number): Ray {
     const through = new Vector3((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight, 0.5).unproject(this)
     const ray = rayBetween(this.position, through)
-    ray.origin.add(this.#origin)
+    ray.origin.add(this.origin)
     return ray
   }
 }

@@ -1,57 +1,120 @@
-import { CircleGeometry, Mesh, ShaderMaterial, Vector2 } from 'three'
+// The ground around the avatar. Flat lands are a disc with a pattern; waves and hills are a grid that pages along.
+import {
+  BufferAttribute,
+  BufferGeometry,
+  CircleGeometry,
+  CustomBlending,
+  Mesh,
+  OneFactor,
+  ShaderMaterial,
+  Vector2
+} from 'three'
+import { MAX_PAGED_METRES, type Terrain } from '../terrain.js'
+import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
 import { HAZE_COLOUR, HAZE_START } from './haze.js'
 
-/** The side of a ground triangle, in metres. */
-const SIDE = 3
-/** The pattern repeats after this many triangles, so the shader only ever meets small numbers. */
-const PERIOD = 256
-const SKEW = 1 / Math.sqrt(3)
+/** The library's hills are flat within each half of a square of this side, split from +x to +z. */
+const FACET = 4
 
-const vertexShader = `
+const vertexShader = (hasWaves: boolean): string => `
   uniform vec2 offset;
-  varying vec2 local;
-  varying vec2 lattice;
+  uniform float time;
+  varying vec3 local;
+  ${SWELL}
   void main() {
-    local = position.xz;
-    lattice = offset + vec2(local.x - ${SKEW} * local.y, ${2 * SKEW} * local.y) / ${SIDE}.0;
-    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+    local = (modelMatrix * vec4(position, 1.0)).xyz;
+    ${hasWaves ? 'local.y = swell(local.xz + offset, time);' : ''}
+    gl_Position = projectionMatrix * viewMatrix * vec4(local, 1.0);
   }`
 
-const fragmentShader = `
+const fragmentShader = (pattern: string): string => `
   uniform vec3 haze;
   uniform float sight;
-  varying vec2 local;
-  varying vec2 lattice;
-  // A smooth wave from 0 to 1, with period 1; cheaper in software than a sine.
-  vec2 wave(vec2 phase) {
-    return smoothstep(0.0, 0.5, abs(fract(phase) - 0.5));
-  }
+  uniform float time;
+  uniform vec2 offset;
+  varying vec3 local;
+  ${pattern}
   void main() {
-    vec2 within = fract(lattice);
-    vec2 facet = mod(floor(lattice), ${PERIOD}.0) + (within.x + within.y > 1.0 ? 0.667 : 0.333);
-    vec2 noise = fract(facet * vec2(0.7549, 0.5698));
-    float grain = fract((noise.x + 3.1) * (noise.y + 7.3) * 43.7) - 0.5;
-    vec2 meadows = wave(facet / 32.0 + 0.35 * wave(facet.yx * ${11 / PERIOD}));
-    float range = length(local);
-    // Far facets are smaller than a pixel, and would sparkle.
-    grain *= 1.0 - smoothstep(30.0, 120.0, range);
-    vec3 colour = mix(vec3(0.27, 0.62, 0.52), vec3(0.62, 0.78, 0.47), 0.5 * (meadows.x + meadows.y) + 0.2 * grain);
-    gl_FragColor = vec4(mix(colour + 0.035 * grain, haze, smoothstep(${HAZE_START} * sight, sight, range)), 1.0);
+    float range = length(local.xz);
+    if (range > sight) discard;
+    vec3 colour = mix(paint(local.xz + offset, range), haze, smoothstep(${HAZE_START} * sight, sight, range));
+    // A hill at the edge of sight stands against the sky, which is not the haze's colour.
+    gl_FragColor = vec4(colour, 1.0 - smoothstep(0.75 * sight, sight, range));
   }`
+
+/** `reach` facets to each side of its origin. */
+function gridOf(reach: number): BufferGeometry {
+  const side = 2 * reach + 1
+  const corners = new Float32Array(3 * side * side)
+  const triangles: number[] = []
+  for (let at = 0; at < side * side; at++) {
+    const [i, j] = [(at % side) - reach, Math.floor(at / side) - reach]
+    corners.set([i * FACET, 0, j * FACET], 3 * at)
+    if (i < reach && j < reach && Math.hypot(i, j) <= reach)
+      triangles.push(at, at + side, at + 1, at + 1, at + side, at + side + 1)
+  }
+  return new BufferGeometry().setAttribute('position', new BufferAttribute(corners, 3)).setIndex(triangles)
+}
+
+/** Returns a function that gives the grid the heights around a corner. Only those that are new to it are looked up. */
+function pageHills(grid: BufferGeometry, reach: number, { heightAt }: Terrain): (column: number, row: number) => void {
+  const side = 2 * reach + 1
+  const corners = grid.getAttribute('position')
+  let paged = { column: NaN, row: NaN, heights: new Float32Array(0) }
+  return (column, row) => {
+    const [across, down] = [column - paged.column, row - paged.row]
+    if (across === 0 && down === 0) return
+    const heights = new Float32Array(side * side)
+    for (let at = 0; at < heights.length; at++) {
+      const [i, j] = [at % side, Math.floor(at / side)]
+      const isKnown = i + across >= 0 && i + across < side && j + down >= 0 && j + down < side
+      heights[at] = isKnown
+        ? paged.heights[at + across + down * side]
+        : heightAt((column + i - reach) * FACET, (row + j - reach) * FACET)
+      corners.setY(at, heights[at])
+    }
+    corners.needsUpdate = true
+    paged = { column, row, heights }
+  }
+}
 
 export interface Ground {
   mesh: Mesh
-  /** Slides the pattern, so that the scene's origin is this place in the world. */
-  centreOn(x: number, z: number): void
+  /** Slides it, so that the scene's origin is this place in the world. */
+  centreOn(x: number, z: number, seconds: number): void
 }
 
-export function createGround(sight: number): Ground {
+export function createGround(terrain: Terrain): Ground {
+  const { land } = terrain
+  const isFlat = land === 'meadow' || land === 'city'
+  const sight = isFlat ? terrain.sight : Math.min(terrain.sight, MAX_PAGED_METRES)
+  const reach = Math.ceil(sight / FACET) + 2
   const offset = new Vector2()
-  const uniforms = { offset: { value: offset }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
+  const uniforms = {
+    offset: { value: offset },
+    haze: { value: HAZE_COLOUR },
+    sight: { value: sight },
+    time: { value: 0 }
+  }
   // Its depth hides what is sunk in it, and is set back so that floors flush with it do not flicker.
   const setBack = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 }
-  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, ...setBack })
-  const mesh = new Mesh(new CircleGeometry(sight, 32).rotateX(-Math.PI / 2), material)
+  const shaders = { vertexShader: vertexShader(land === 'ocean'), fragmentShader: fragmentShader(PATTERNS[land]) }
+  // It fades into the sky, though it is drawn before all that is solid.
+  const fading = { blending: CustomBlending, blendSrcAlpha: OneFactor }
+  const material = new ShaderMaterial({ ...shaders, ...setBack, ...fading, uniforms })
+  const mesh = new Mesh(isFlat ? new CircleGeometry(sight, 32).rotateX(-Math.PI / 2) : gridOf(reach), material)
   mesh.renderOrder = -1
-  return { mesh, centreOn: (x, z) => offset.set(((x - SKEW * z) / SIDE) % PERIOD, ((2 * SKEW * z) / SIDE) % PERIOD) }
+  mesh.frustumCulled = false
+  const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain) : undefined
+  return {
+    mesh,
+    centreOn(x, z, seconds) {
+      offset.set(x % PERIOD[land][0], z % PERIOD[land][1])
+      uniforms.time.value = (uniforms.time.value + seconds) % (200 * Math.PI)
+      if (isFlat) return
+      const [column, row] = [Math.round(x / FACET), Math.round(z / FACET)]
+      mesh.position.set(column * FACET - x, 0, row * FACET - z)
+      page?.(column, row)
+    }
+  }
 }

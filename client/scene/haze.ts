@@ -1,5 +1,5 @@
 // The scene's origin is the ground under the visitor's own avatar, and haze thickens with distance from there.
-import { Color, ColorManagement, MathUtils, MeshLambertMaterial } from 'three'
+import { Color, ColorManagement, MathUtils, MeshLambertMaterial, type MeshLambertMaterialParameters } from 'three'
 
 // Colours are picked by eye and mixed as they are, which saves a power function at every pixel. It must be
 // set before the first colour is made.
@@ -7,7 +7,7 @@ ColorManagement.enabled = false
 
 export const HAZE_COLOUR = new Color('#f7e4d2')
 /** The share of the sight at which haze begins. */
-export const HAZE_START = 0.22
+export const HAZE_START = 0.35
 
 /** How far one sees: the radius of interest, within what still makes a picture. */
 export function sightOf(aoi: number): number {
@@ -19,14 +19,18 @@ export function presence(distance: number, sight: number): number {
   return 1 - MathUtils.smoothstep(distance, 0.88 * sight, sight)
 }
 
-/** For instanced shapes. Plain fog goes by depth, and would leave the edge of sight bare at the picture's sides. */
-export function hazyMaterial(): MeshLambertMaterial {
-  const material = new MeshLambertMaterial({ vertexColors: true })
+const HAZE_DEPTH = `
+  #ifdef USE_INSTANCING
+    vFogDepth = length(instanceMatrix[3].xz);
+  #else
+    vFogDepth = length((modelMatrix * vec4(transformed, 1.0)).xz);
+  #endif`
+
+/** Plain fog goes by depth, and would leave the edge of sight bare at the picture's sides. */
+export function hazyMaterial(paint: MeshLambertMaterialParameters = { vertexColors: true }): MeshLambertMaterial {
+  const material = new MeshLambertMaterial(paint)
   material.onBeforeCompile = shader => {
-    shader.vertexShader = shader.vertexShader.replace(
-      '#include <fog_vertex>',
-      'vFogDepth = length(instanceMatrix[3].xz);'
-    )
+    shader.vertexShader = shader.vertexShader.replace('#include <fog_vertex>', HAZE_DEPTH)
   }
   return material
 }

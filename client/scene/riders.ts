@@ -1,35 +1,54 @@
-import { Color, Group, MathUtils, Matrix4, Quaternion, Vector3 } from 'three'
+import { Color, Euler, Group, MathUtils, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Avatar } from '../../src/browser.js'
-import { looksOf } from '../looks.js'
-import { boardShape, bodyShape, hatShapes, jacketShape } from './figure.js'
+import { poseOf, type Pose } from '../gestures.js'
+import { looksOf, type Looks } from '../looks.js'
+import type { Terrain } from '../terrain.js'
+import type { Faces } from './faces.js'
+import {
+  bodyShape,
+  distantShape,
+  hatShapes,
+  HOVER,
+  jacketShape,
+  jointedShapes,
+  SHOULDER,
+  vehicleShape
+} from './figure.js'
 import { hazyMaterial } from './haze.js'
+import type { Models } from './models.js'
 import type { Shadows } from './shadows.js'
 import { Copies } from './shapes.js'
-import { createTrails, extendTrail, type Trail } from './trails.js'
+import { createTrails, extendTrail, MAX_TRAILS, type Trail } from './trails.js'
 
 const MAX_RIDERS = 1024
-const HOVER = 0.3
+/** The nearest are drawn in full. */
+const MAX_DETAILED = 96
 const MAX_LEAN = 0.5
-const UP = new Vector3(0, 1, 0)
-const BACK = new Vector3(0, 0, 1)
+/** The box that an avatar's model fits in. */
+const MODEL_SIZE = [1.9, 1.9, 2.2] as const
 
 /** An avatar in sight, with its place in the scene. */
 export interface Sighting {
   avatar: Avatar
   at: Vector3
+  /** Metres along the ground from the visitor. */
+  distance: number
   /** From 1 down to 0 at the edge of sight. */
   size: number
+  isSeated: boolean
 }
 
 /** What is remembered of an avatar from frame to frame. */
 interface Rider {
+  looks: Looks
   colour: Color
   boardColour: Color
-  hat: number
-  facing: Quaternion
+  heading: number
   lean: number
+  pitch: number
   bob: number
   trail: Trail
+  shownIn: number
 }
 
 export interface Riders {
@@ -38,61 +57,141 @@ export interface Riders {
   show(sightings: Sighting[], seconds: number): void
 }
 
-function meet({ id, orientation }: Avatar): Rider {
-  const { hue, boardHue, hat } = looksOf(id)
-  return {
-    colour: new Color().setHSL(hue, 0.78, 0.6),
-    boardColour: new Color().setHSL(boardHue, 0.7, 0.66),
-    hat,
-    facing: new Quaternion(...(orientation ?? [0, 0, 0, 1])),
-    lean: 0,
-    bob: hat,
-    trail: []
-  }
+function paintOf(looks: Looks): Pick<Rider, 'looks' | 'colour' | 'boardColour'> {
+  const [colour, boardColour] = [
+    new Color().setHSL(looks.hue / 360, 0.78, 0.6),
+    new Color().setHSL(looks.board / 360, 0.75, 0.64)
+  ]
+  return { looks, colour, boardColour }
 }
 
-/** Turns the rider toward the avatar's orientation, or along its way if it has none, and leans it into the curve. */
-function steer(rider: Rider, { orientation, velocity: [vx, , vz] }: Avatar, seconds: number): void {
-  const speed = Math.hypot(vx, vz)
-  const goal = orientation ? new Quaternion(...orientation) : rider.facing.clone()
-  if (!orientation && speed > 0.1) goal.setFromAxisAngle(UP, Math.atan2(-vx, -vz))
-  const before = BACK.clone().applyQuaternion(rider.facing)
-  rider.facing.slerp(goal, 1 - Math.exp(-18 * seconds)).normalize()
-  const turnRate = before.cross(BACK.clone().applyQuaternion(rider.facing)).y / seconds
-  rider.lean = MathUtils.damp(rider.lean, MAX_LEAN * Math.tanh((turnRate * speed) / 12), 6, seconds)
+/** By its orientation, or along its way if it has none. */
+function headingOf({ orientation, velocity }: Avatar, otherwise: number): number {
+  if (!orientation)
+    return Math.abs(velocity[0]) + Math.abs(velocity[2]) > 0.1 ? Math.atan2(-velocity[0], -velocity[2]) : otherwise
+  const [x, y, z, w] = orientation
+  return Math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))
+}
+
+/** Turns the rider, leans it into the curve, and tips it with the slope. */
+function steer(rider: Rider, avatar: Avatar, { heightAt }: Terrain, seconds: number): void {
+  const { position, velocity } = avatar
+  const rest =
+    MathUtils.euclideanModulo(headingOf(avatar, rider.heading) - rider.heading + Math.PI, 2 * Math.PI) - Math.PI
+  const turn = rest * (1 - Math.exp(-18 * seconds))
+  rider.heading += turn
+  const speed = Math.sqrt(velocity[0] ** 2 + velocity[2] ** 2)
+  rider.lean = MathUtils.damp(rider.lean, MAX_LEAN * Math.tanh((turn * speed) / (12 * seconds)), 6, seconds)
+  const [dx, dz] = [Math.sin(rider.heading), Math.cos(rider.heading)]
+  const rise = heightAt(position[0] - dx, position[2] - dz) - heightAt(position[0] + dx, position[2] + dz)
+  rider.pitch = MathUtils.damp(rider.pitch, Math.atan(rise / 2), 10, seconds)
   rider.bob += 2.2 * seconds
 }
 
-export function createRiders(shadows: Shadows): Riders {
+export function createRiders(terrain: Terrain, shadows: Shadows, models: Models, faces: Faces): Riders {
+  const { land } = terrain
   const material = hazyMaterial()
-  const parts = [boardShape(), jacketShape(), bodyShape(), ...hatShapes()].map(
-    shape => new Copies(shape, material, MAX_RIDERS)
-  )
-  const [boards, jackets, bodies, ...hats] = parts
+  const shapes = [
+    vehicleShape(land),
+    jacketShape(land),
+    bodyShape(false),
+    bodyShape(true),
+    ...jointedShapes(),
+    ...hatShapes()
+  ]
+  const parts = shapes.map(shape => new Copies(shape, material, MAX_DETAILED))
+  const [vehicles, jackets, standing, seated, torsos, leftArms, rightArms, ...hats] = parts
+  const distant = new Copies(distantShape(), material, MAX_RIDERS)
   const trails = createTrails()
-  const [matrix, tilt, place, scale] = [new Matrix4(), new Quaternion(), new Vector3(), new Vector3()]
-  let riders = new Map<string, Rider>()
+  const sway = { meadow: 0.04, ocean: 0.07, snow: 0, city: 0 }[land]
+  const [matrix, joint, tilt, place, scale] = [
+    new Matrix4(),
+    new Matrix4(),
+    new Quaternion(),
+    new Vector3(),
+    new Vector3()
+  ]
+  const angles = new Euler(0, 0, 0, 'YXZ')
+  const riders = new Map<string, Rider>()
+  let frame = 0
 
-  const show = (sightings: Sighting[], seconds: number): void => {
-    const earlier = riders
-    riders = new Map()
-    for (const part of parts) part.restart()
-    trails.restart()
-    for (const { avatar, at, size } of sightings.slice(0, MAX_RIDERS)) {
-      const rider = earlier.get(avatar.id) ?? meet(avatar)
+  const riderOf = (avatar: Avatar): Rider => {
+    const looks = looksOf(avatar)
+    let rider = riders.get(avatar.id)
+    if (!rider) {
+      rider = {
+        ...paintOf(looks),
+        heading: headingOf(avatar, 0),
+        lean: 0,
+        pitch: 0,
+        bob: looks.hue,
+        trail: [],
+        shownIn: 0
+      }
       riders.set(avatar.id, rider)
-      steer(rider, avatar, seconds)
-      tilt.setFromAxisAngle(BACK, rider.lean).premultiply(rider.facing)
-      place.copy(at).y += HOVER + 0.04 * Math.sin(rider.bob)
-      matrix.compose(place, tilt, scale.setScalar(size))
-      boards.put(matrix, rider.boardColour)
-      jackets.put(matrix, rider.colour)
-      bodies.put(matrix)
-      hats[rider.hat % hats.length].put(matrix, rider.colour)
-      shadows.put(at.x, at.z, (0.75 * size) / (1 + 0.3 * Math.abs(at.y)))
-      extendTrail(rider.trail, avatar.position, seconds)
-      trails.put(rider.trail, at, rider.colour, size)
+    }
+    if (rider.looks !== looks) Object.assign(rider, paintOf(looks))
+    rider.shownIn = frame
+    return rider
+  }
+
+  const putArms = ({ left, right }: Pose, colour: Color): void => {
+    torsos.put(matrix, colour)
+    for (const [side, [lift, swing], arms] of [
+      [-1, left, leftArms],
+      [1, right, rightArms]
+    ] as const) {
+      joint.makeRotationFromEuler(angles.set(0, side * swing, side * lift))
+      arms.put(joint.setPosition(side * SHOULDER[0], SHOULDER[1], SHOULDER[2]).premultiply(matrix), colour)
     }
   }
-  return { group: new Group().add(...parts, trails.mesh), show }
+
+  const putDetailed = (rider: Rider, { avatar, at, distance, size, isSeated }: Sighting): void => {
+    const { looks, colour, heading, lean } = rider
+    const pose = poseOf(avatar)
+    const pitch = isSeated ? 0 : rider.pitch + 0.6 * sway * Math.cos(rider.bob)
+    const tiltBy = (bow: number): Matrix4 =>
+      matrix.compose(
+        place,
+        tilt.setFromEuler(angles.set(pitch - bow, heading + (pose?.spin ?? 0), lean)),
+        scale.setScalar(size)
+      )
+    place.copy(at).y += isSeated ? 0 : HOVER[land] + sway * Math.sin(rider.bob)
+    if (!isSeated) vehicles.put(tiltBy(0), rider.boardColour)
+    tiltBy(pose?.bow ?? 0)
+    const speed = Math.hypot(...avatar.velocity)
+    const copy = { key: avatar.id, asset: looks.model, position: avatar.position, distance, size: MODEL_SIZE, speed }
+    if (looks.model !== '' && models.putWorn(copy, matrix)) return
+    if (pose) putArms(pose, colour)
+    else jackets.put(matrix, colour)
+    ;(isSeated ? seated : standing).put(matrix)
+    hats[looks.hat % hats.length].put(matrix, colour)
+    faces.put(avatar.id, matrix)
+  }
+
+  const show = (sightings: Sighting[], seconds: number): void => {
+    frame++
+    for (const part of [...parts, distant, trails, faces]) part.restart()
+    for (let rank = 0; rank < Math.min(sightings.length, MAX_RIDERS); rank++) {
+      const { avatar, at, size, isSeated } = sightings[rank]
+      const rider = riderOf(avatar)
+      if (rank >= MAX_DETAILED) {
+        rider.heading = headingOf(avatar, rider.heading)
+        matrix.makeRotationY(rider.heading).scale(scale.setScalar(size))
+        distant.put(matrix.setPosition(at.x, at.y + HOVER[land], at.z), rider.colour)
+        continue
+      }
+      steer(rider, avatar, terrain, seconds)
+      putDetailed(rider, sightings[rank])
+      const height = at.y - terrain.heightAt(avatar.position[0], avatar.position[2])
+      shadows.put(at.x, at.z, (0.75 * size) / (1 + 0.3 * Math.abs(height)))
+      if (rank >= MAX_TRAILS || isSeated) rider.trail.length = 0
+      else {
+        extendTrail(rider.trail, avatar.position, seconds)
+        trails.put(rider.trail, at, rider.colour, size)
+      }
+    }
+    if (riders.size > sightings.length) for (const [id, { shownIn }] of riders) if (shownIn !== frame) riders.delete(id)
+  }
+  return { group: new Group().add(...parts, distant, trails.mesh), show }
 }

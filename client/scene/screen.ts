@@ -9,6 +9,11 @@ const REVIEW_EVERY_MS = 1500
 const SOFTWARE_FRAME_MS = 30
 
 export interface Screen {
+  /** In the page's pixels. */
+  readonly width: number
+  readonly height: number
+  /** In the last frame. */
+  readonly drawCalls: number
   render(scene: Scene, camera: PerspectiveCamera): void
   /** Calls `draw` for each frame, with the seconds since the one before. */
   animate(draw: (seconds: number) => void, signal: AbortSignal): void
@@ -31,11 +36,24 @@ export function openScreen(canvas: HTMLCanvasElement): Screen | undefined {
   const renderer = new WebGLRenderer({ canvas, antialias: graphics === 'hardware', stencil: true })
   renderer.outputColorSpace = LinearSRGBColorSpace
   let resolution = 1
+  // Asking the page for its size in a frame would make it lay out the labels at once.
+  const page = { width: innerWidth, height: innerHeight }
+  addEventListener('resize', () => Object.assign(page, { width: innerWidth, height: innerHeight }))
 
   return {
+    get width() {
+      return page.width
+    },
+    get height() {
+      return page.height
+    },
+    get drawCalls() {
+      return renderer.info.render.calls
+    },
+
     render(scene, camera) {
       const ratio = Math.min(devicePixelRatio, 2) * resolution
-      const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(side => Math.ceil(side * ratio) || 1)
+      const [width, height] = [page.width, page.height].map(side => Math.ceil(side * ratio) || 1)
       if (canvas.width !== width || canvas.height !== height) renderer.setSize(width, height, false)
       camera.aspect = width / height
       camera.updateProjectionMatrix()

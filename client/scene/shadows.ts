@@ -11,11 +11,12 @@ import {
 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 import type { Piece } from '../objects/survey.js'
+import type { Terrain } from '../terrain.js'
 import { Copies } from './shapes.js'
 
 const MAX_SHADOWS = 1024
 /** Objects that are farther off have none, which keeps a large pile cheap. */
-const OBJECT_RANGE = 45
+const OBJECT_RANGE = 36
 /** What stays higher is a roof, whose shadow would swallow all those under it. */
 const ROOF_HEIGHT = 2.5
 /** Metres by which a shadow shows around what stands on it. */
@@ -26,13 +27,13 @@ const LIFT = 0.06
 /** Dark patches on the ground. They tie things to it, at a sliver of the cost of a shadow map. */
 export interface Shadows {
   group: Group
-  restart(): void
+  /** The scene's origin is under `origin`. */
+  restart(origin: Readonly<Position>): void
   put(x: number, z: number, radius: number): void
-  /** The scene's origin is the ground under `origin`. */
-  putUnder(piece: Piece, origin: Readonly<Position>): void
+  putUnder(piece: Piece): void
 }
 
-export function createShadows(sight: number): Shadows {
+export function createShadows({ sight, land, heightAt }: Terrain): Shadows {
   const material = new MeshBasicMaterial({ color: '#17454d', transparent: true, opacity: 0.22, depthWrite: false })
   // Each pixel is shaded once, or the ground under a pile would be black.
   Object.assign(material, { stencilWrite: true, stencilFunc: EqualStencilFunc, stencilZPass: IncrementStencilOp })
@@ -41,6 +42,18 @@ export function createShadows(sight: number): Shadows {
   )
   const [matrix, turn, up] = [new Matrix4(), new Quaternion(), new Vector3(0, 1, 0)]
   const [across, along, vertical] = [new Vector3(), new Vector3(), new Vector3()]
+
+  let origin: Readonly<Position> = [0, 0, 0]
+
+  /** Puts the matrix at a place in the scene, and tips it with the ground there. */
+  const layAt = (x: number, z: number): Matrix4 => {
+    if (land !== 'snow') return matrix.setPosition(x, 0, z)
+    const { elements } = matrix
+    const heightOff = (dx: number, dz: number): number => heightAt(origin[0] + x + dx, origin[2] + z + dz)
+    const y = heightOff(0, 0)
+    for (const at of [0, 8]) elements[at + 1] = heightOff(elements[at], elements[at + 2]) - y
+    return matrix.setPosition(x, y, z)
+  }
 
   /** Lays half of one of the piece's axes flat on the ground. */
   const flatten = (into: Vector3, axis: number, { size }: Piece): void => {
@@ -51,19 +64,23 @@ export function createShadows(sight: number): Shadows {
 
   return {
     group: new Group().add(discs, squares),
-    restart() {
+    restart(place) {
+      origin = place
       discs.restart()
       squares.restart()
     },
     put(x, z, radius) {
-      if (Math.hypot(x, z) < 0.8 * sight) discs.put(matrix.makeScale(radius, 1, radius).setPosition(x, 0, z))
+      if (x * x + z * z > (0.6 * sight) ** 2) return
+      matrix.makeScale(radius, 1, radius)
+      discs.put(layAt(x, z))
     },
-    putUnder(piece, origin) {
-      const { shape, position, size, distance, appearance } = piece
-      const copies = shape === 'box' ? squares : discs
-      const isFar = distance + piece.radius > Math.min(OBJECT_RANGE, 0.8 * sight)
-      if (copies.count === MAX_SHADOWS || isFar || appearance.opacity < 0.5) return
-      const isFloorOrRoof = position[1] + size[1] / 2 < 0.25 || position[1] - size[1] / 2 > ROOF_HEIGHT
+    putUnder(piece) {
+      if (piece.distance + piece.radius > Math.min(OBJECT_RANGE, 0.8 * sight)) return
+      const { shape, position, size, appearance } = piece
+      const copies = shape === 'box' && appearance.model === '' ? squares : discs
+      if (copies.count === MAX_SHADOWS || appearance.opacity < 0.5 || shape === 'tetrahedron') return
+      const height = position[1] - heightAt(position[0], position[2])
+      const isFloorOrRoof = height + size[1] / 2 < 0.25 || height - size[1] / 2 > ROOF_HEIGHT
       if (isFloorOrRoof && !piece.isLoose) return
       // The axis that stands most upright casts the least, so the other two span the shadow.
       const { x, y, z } = vertical.copy(up).applyQuaternion(turn.fromArray(piece.rotation).conjugate())
@@ -73,7 +90,8 @@ export function createShadows(sight: number): Shadows {
       flatten(along, (upright + 2) % 3, piece)
       // A mirrored patch would face down, and not be drawn.
       if (across.x * along.z < across.z * along.x) along.negate()
-      copies.put(matrix.makeBasis(across, up, along).setPosition(position[0] - origin[0], 0, position[2] - origin[2]))
+      matrix.makeBasis(across, up, along)
+      copies.put(layAt(position[0] - origin[0], position[2] - origin[2]))
     }
   }
 }

@@ -25,22 +25,33 @@ export function assemble(...parts: Array<[shape: BufferGeometry, colour: string]
 
 /** Copies of one shape, listed anew for each frame and drawn in one call. */
 export class Copies extends InstancedMesh {
+  /** Only this much of the matrices and the colours goes to the graphics card. */
+  readonly #used = [0, 1].map(() => ({ start: 0, count: 0 }))
+
   constructor(shape: BufferGeometry, material: Material, capacity: number) {
     super(shape, material, capacity)
     this.instanceMatrix.setUsage(DynamicDrawUsage)
     this.setColorAt(0, WHITE)
     this.frustumCulled = false
+    this.restart()
   }
 
   restart(): void {
     this.count = 0
-    this.instanceMatrix.needsUpdate = true
-    if (this.instanceColor) this.instanceColor.needsUpdate = true
+    this.visible = false
   }
 
   put(matrix: Matrix4, tint: Color = WHITE): void {
     if (this.count === this.instanceMatrix.count) return
     this.setMatrixAt(this.count, matrix)
     this.setColorAt(this.count++, tint)
+    this.#used[0].count = 16 * this.count
+    this.#used[1].count = 3 * this.count
+    if (this.visible) return
+    this.visible = true
+    for (const [index, attribute] of [this.instanceMatrix, this.instanceColor!].entries()) {
+      attribute.updateRanges[0] = this.#used[index]
+      attribute.needsUpdate = true
+    }
   }
 }

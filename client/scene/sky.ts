@@ -8,10 +8,12 @@ import {
   MathUtils,
   Mesh,
   MeshBasicMaterial,
+  PlaneGeometry,
   SphereGeometry,
   Vector3
 } from 'three'
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
+import type { Land } from '../../src/browser.js'
 import { scramble } from '../looks.js'
 import { HAZE_COLOUR } from './haze.js'
 
@@ -55,6 +57,24 @@ function mountains(radius: number, height: number, peaks: number, colour: string
   return paint(ring, ({ y }) => HAZE_COLOUR.clone().lerp(new Color(colour), y / height))
 }
 
+/** Far towers, each a flat shape. */
+function skyline(radius: number, height: number, colour: string): BufferGeometry[] {
+  return Array.from({ length: 110 }, (_, i) => {
+    const tall = height * (0.3 + 0.7 * chance(radius + i) ** 2)
+    const tower = new PlaneGeometry(70 + 70 * chance(radius - i), tall).translate(0, tall / 2, -radius)
+    return paint(tower.rotateY((2 * Math.PI * i) / 110), ({ y }) =>
+      HAZE_COLOUR.clone().lerp(new Color(colour), y / height)
+    )
+  })
+}
+
+const HORIZONS: Record<Land, () => BufferGeometry[]> = {
+  meadow: () => [mountains(2500, 340, 70, '#9a9fd2'), mountains(2300, 190, 96, '#7f9fc0')],
+  ocean: () => [],
+  snow: () => [mountains(2500, 720, 60, '#ffffff'), mountains(2300, 400, 84, '#9fb0e0')],
+  city: () => [...skyline(2500, 520, '#a9aedb'), ...skyline(2300, 300, '#8f9fc8')]
+}
+
 function cloud(seed: number): BufferGeometry[] {
   const [bearing, altitude] = [seed * 2.4, 300 + 620 * chance(seed * 7)]
   return [-1.5, -0.5, 0.6, 1.6].map((along, i) => {
@@ -65,16 +85,15 @@ function cloud(seed: number): BufferGeometry[] {
   })
 }
 
-/** Sky, sun, clouds and mountains as one shape, painted far to near. It is out of reach: keep it on the camera. */
-export function createSky(): Mesh {
+/** Sky, sun, clouds and horizon as one shape, painted far to near. It is out of reach: keep it on the camera. */
+export function createSky(land: Land): Mesh {
   const dome = paint(new SphereGeometry(SKY_RADIUS, 48, 24, 0, 2 * Math.PI, 0, Math.PI / 2), skyColour)
   const sun = new CircleGeometry(95, 32).translate(0, 0, 0.95 * SKY_RADIUS).lookAt(SUN_DIRECTION)
   const shape = mergeGeometries([
     dome,
     paint(sun, () => new Color('#fffdf4')),
     ...Array.from({ length: 16 }, (_, i) => cloud(i + 1)).flat(),
-    mountains(2500, 340, 70, '#9a9fd2'),
-    mountains(2300, 190, 96, '#7f9fc0')
+    ...HORIZONS[land]()
   ])
   const material = new MeshBasicMaterial({ vertexColors: true, side: DoubleSide, fog: false, depthWrite: false })
   const sky = new Mesh(shape, material)

@@ -1,4 +1,4 @@
-// Every object's shape, in at most twelve draw calls. The graphics card turns, sizes and lights each copy.
+// Every object's shape, in at most fifteen draw calls. The graphics card turns, sizes and lights each copy.
 import {
   BoxGeometry,
   ConeGeometry,
@@ -26,6 +26,8 @@ const STRIDE = Object.values(LAYOUT).reduce((sum, floats) => sum + floats)
 const RIM = 0.2
 /** From this many of its own radii away, a round shape is a few pixels wide and gets few facets. */
 const COARSE_RADII = 45
+/** Of the shape that stands in for a model. */
+const PLACEHOLDER_OPACITY = 0.35
 
 const vertexShader = `
   uniform vec3 sun;
@@ -44,8 +46,8 @@ const vertexShader = `
     float glow = finish.x, highlight = finish.y, rim = finish.z;
     vec3 place = centre + turned(position * size);
     vec3 facing = normalize(turned(normal / size));
-    vec3 light = mix(vec3(0.8, 0.78, 0.8), vec3(0.94, 0.93, 0.9), 0.5 + 0.5 * facing.y)
-      + vec3(0.16, 0.14, 0.1) * max(0.0, dot(facing, sun)) + 0.07 * facing.z;
+    vec3 light = mix(vec3(0.74, 0.74, 0.8), vec3(0.94, 0.93, 0.9), 0.5 + 0.5 * facing.y)
+      + vec3(0.16, 0.14, 0.1) * max(0.0, dot(facing, sun)) + 0.07 * facing.z - vec3(0.1, 0.09, 0.06) * facing.x;
     colour = vec4(mix(paint.rgb * mix(light, vec3(1.15), glow) + 0.08 * glow, vec3(1.0), 0.22 * highlight), paint.a);
     ground = place.xz;
     face = vec3(abs(normal.x) > 0.5 ? position.yz : abs(normal.y) > 0.5 ? position.xz : position.xy, rim);
@@ -95,7 +97,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     for (let i = 0; i < 4; i++) floats[at++] = rotation[i]
     for (let i = 0; i < 3; i++) floats[at++] = size[i] * scale
     for (let i = 0; i < 3; i++) floats[at++] = appearance.colour[i]
-    floats[at++] = appearance.opacity
+    floats[at++] = appearance.model === '' ? appearance.opacity : PLACEHOLDER_OPACITY
     floats[at++] = Number(appearance.glows)
     floats[at++] = Number(isLit)
     floats[at] = piece.isLoose && piece.shape === 'box' ? RIM : 0
@@ -117,14 +119,15 @@ function batches(sight: number, { transparent = false, isCoarse = false } = {}):
     box: new Batch(new BoxGeometry(), material),
     sphere: new Batch(new IcosahedronGeometry(0.5, isCoarse ? 0 : 2), material),
     cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, isCoarse ? 6 : 24), material),
+    tetrahedron: new Batch(new ConeGeometry(0.5, 1, 3), material),
     cone: new Batch(new ConeGeometry(0.5, 1, isCoarse ? 6 : 12), material)
   }
 }
 
 export interface Solids {
   group: Group
-  /** The scene's origin is the ground under `origin`. `lit` and its children are drawn lighter. */
-  show(pieces: Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined): void
+  /** The scene's origin is the ground under `origin`. `lit` and its children are drawn lighter. `modelled` are drawn already. */
+  show(pieces: Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined, modelled: ReadonlySet<Piece>): void
 }
 
 export function createSolids(sight: number): Solids {
@@ -132,7 +135,7 @@ export function createSolids(sight: number): Solids {
   const all = [fine, coarse, clear].flatMap(set => Object.values(set))
   return {
     group: new Group().add(...all),
-    show(pieces, origin, lit) {
+    show(pieces, origin, lit, modelled) {
       const litId = lit?.id
       const put = (into: Record<Shape, Batch>, piece: Piece): void => {
         const isLit = litId !== undefined && (piece.object.id === litId || piece.parent === litId)
@@ -141,7 +144,9 @@ export function createSolids(sight: number): Solids {
       for (const batch of all) batch.restart()
       const glass: Piece[] = []
       for (const piece of pieces) {
-        if (piece.appearance.opacity < 1) glass.push(piece)
+        if (piece.appearance.model !== '') {
+          if (!modelled.has(piece)) glass.push(piece)
+        } else if (piece.appearance.opacity < 1) glass.push(piece)
         else put(piece.distance > COARSE_RADII * piece.radius ? coarse : fine, piece)
       }
       for (const piece of glass.sort(nearestFirst).reverse()) put(clear, piece)

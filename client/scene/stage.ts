@@ -1,14 +1,19 @@
 // The 3D picture. Everything is placed relative to the visitor's avatar, in doubles, before the graphics card's
 // single precision sees it; so the picture is as steady 1,000 km out as at the origin.
-import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3, type Ray } from 'three'
-import type { Avatar, World, WorldObject } from '../../src/browser.js'
+import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3 } from 'three'
+import type { Avatar, Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { nameOf } from '../looks.js'
 import { firstHit, rayBetween } from '../objects/rays.js'
 import type { Survey } from '../objects/survey.js'
-import type { Anchor } from '../panels/labels.js'
+import { MAX_LABELS, type Anchor } from '../panels/labels.js'
+import type { Terrain } from '../terrain.js'
 import { ChaseCamera, type Chase } from './chase.js'
+import { createFaces } from './faces.js'
+import { createGates } from './gates.js'
 import { createGround } from './ground.js'
-import { HAZE_COLOUR, HAZE_START, presence, sightOf } from './haze.js'
+import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
+import { createHouses } from './houses.js'
+import { createModels } from './models.js'
 import { createRiders, type Sighting } from './riders.js'
 import { createScenery } from './scenery.js'
 import type { Screen } from './screen.js'
@@ -21,6 +26,8 @@ const HEAD_HEIGHT = 1.9
 const LABEL_HEIGHT = 2.55
 /** A camera that is pushed nearer than this would see little but the rider's hat. */
 const MIN_BOOM = 1.8
+/** A carrier that claims an avatar from farther off is not believed. */
+const MAX_CARRIED_METRES = 5
 
 export interface Frame {
   self: Avatar
@@ -29,74 +36,105 @@ export interface Frame {
   /** The object that the visitor holds, or is about to act on. */
   lit: WorldObject | undefined
   chase: Chase
+  /** Those of the mission that are still to pass, the next first. */
+  gates: readonly Position[]
 }
 
 export interface Stage {
-  /** Draws one frame, and returns where on the page the heads are, nearest first. */
+  /** Its origin is at y = 0, under the visitor's avatar. */
+  scene: Scene
+  camera: ChaseCamera
+  /** Draws one frame, and returns where on the page the nearest heads are, nearest first. */
   draw(frame: Frame, seconds: number): Anchor[]
-  /** The ray through a point of the page, in the world's coordinates. */
-  rayThrough: (clientX: number, clientY: number) => Ray
 }
 
-export function createStage(screen: Screen, world: World): Stage {
-  const sight = sightOf(world.aoi)
-  const shadows = createShadows(sight)
-  const [sky, ground, scenery, riders] = [
-    createSky(),
-    createGround(sight),
-    createScenery(sight, shadows),
-    createRiders(shadows)
-  ]
-  const [solids, signs] = [createSolids(sight), createSigns(sight)]
+/** A rider and its carrier reach the page in different messages, and would drift apart in the picture. */
+function placeOf({ id, position }: Avatar, { carried }: Survey): { position: Position; isSeated: boolean } | undefined {
+  const seat = carried.size > 0 ? carried.get(id) : undefined
+  return seat?.position.every((part, axis) => Math.abs(part - position[axis]) < MAX_CARRIED_METRES) ? seat : undefined
+}
+
+export function createStage(
+  screen: Screen,
+  peer: Peer,
+  terrain: Terrain,
+  videoOf: (id: string) => HTMLVideoElement | undefined
+): Stage {
+  const { sight, land } = terrain
+  const [shadows, models, faces] = [createShadows(terrain), createModels(peer), createFaces(videoOf)]
+  const [sky, ground, houses] = [createSky(land), createGround(terrain), createHouses(terrain)]
+  const [scenery, riders] = [createScenery(terrain, shadows), createRiders(terrain, shadows, models, faces)]
+  const [solids, signs, gates] = [createSolids(sight), createSigns(sight), createGates()]
   const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
   const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
-  const scene = new Scene().add(sky, ground.mesh, scenery.group, riders.group, shadows.group, sun, skylight)
-  scene.add(solids.group, signs.group)
+  const scene = new Scene().add(sky, ground.mesh, houses.mesh, gates.mesh, sun, skylight)
+  scene.add(...[scenery, riders, faces, shadows, solids, models, signs].map(({ group }) => group))
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
-  const camera = new ChaseCamera()
+  const camera = new ChaseCamera(terrain.heightAt)
+  const [eye, head] = [new Vector3(), new Vector3()]
 
-  /** Labels are page elements, which no wall would hide by itself. */
-  const isBehindWall = ({ avatar, at }: Sighting, { self, survey }: Frame): boolean => {
-    const eye = camera.position.clone().add({ x: self.position[0], y: 0, z: self.position[2] })
-    const head = new Vector3(...avatar.position).setY(at.y + HEAD_HEIGHT)
-    return firstHit(rayBetween(eye, head), survey.walls, eye.distanceTo(head))?.volume.appearance.opacity === 1
-  }
-
-  const anchorOf = (sighting: Sighting, frame: Frame): Anchor[] => {
-    const { avatar, at, size } = sighting
-    const head = at.clone().setY(at.y + LABEL_HEIGHT * size)
-    const distance = head.distanceTo(camera.position)
-    const { x, y, z } = head.project(camera)
-    if (Math.abs(z) > 1 || Math.abs(x) > 1.1 || Math.abs(y) > 1.1 || isBehindWall(sighting, frame)) return []
-    const page = { x: ((1 + x) * innerWidth) / 2, y: ((1 - y) * innerHeight) / 2 }
-    return [{ id: avatar.id, name: avatar === frame.self ? '' : nameOf(avatar), ...page, distance, opacity: size }]
+  const anchorsOf = (sightings: Sighting[], { self, survey }: Frame, [x, , z]: Position): Anchor[] => {
+    const anchors: Anchor[] = []
+    eye.set(x, 0, z).add(camera.position)
+    for (const { avatar, at, size } of sightings) {
+      if (anchors.length === MAX_LABELS) break
+      const distance = head
+        .copy(at)
+        .setY(at.y + LABEL_HEIGHT * size)
+        .distanceTo(camera.position)
+      head.project(camera)
+      if (Math.abs(head.z) > 1 || Math.abs(head.x) > 1.1 || Math.abs(head.y) > 1.1) continue
+      const page = { x: ((1 + head.x) * screen.width) / 2, y: ((1 - head.y) * screen.height) / 2 }
+      // Labels are page elements, which no wall would hide by itself.
+      const isHidden = (): boolean => {
+        const [ray, way] = [rayBetween(eye, head.set(x + at.x, at.y + HEAD_HEIGHT, z + at.z)), eye.distanceTo(head)]
+        return firstHit(ray, survey.walls, way) !== undefined
+      }
+      anchors.push({
+        id: avatar.id,
+        name: avatar === self ? '' : nameOf(avatar),
+        ...page,
+        distance,
+        opacity: size,
+        isHidden
+      })
+    }
+    return anchors
   }
 
   return {
-    rayThrough: (clientX, clientY) => camera.rayThrough(clientX, clientY),
+    scene,
+    camera,
     draw(frame, seconds) {
       const { self, others, survey, lit, chase } = frame
-      const [x, , z] = self.position
-      camera.follow(self.position, chase, survey, seconds)
+      const origin = placeOf(self, survey)?.position ?? self.position
+      const [x, , z] = origin
+      camera.follow(origin, chase, survey, seconds)
       sky.position.copy(camera.position)
-      const sightings = (camera.boom < MIN_BOOM ? others : [self, ...others])
-        .map(avatar => {
-          const at = new Vector3(avatar.position[0] - x, avatar.position[1], avatar.position[2] - z)
-          return { avatar, at, size: presence(Math.hypot(at.x, at.z), sight) }
-        })
-        .filter(({ size }) => size > 0)
-        .sort((a, b) => a.at.lengthSq() - b.at.lengthSq())
-      shadows.restart()
+      const sightings: Sighting[] = []
+      for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
+        const seat = placeOf(avatar, survey)
+        const { position } = seat ?? avatar
+        const at = new Vector3(position[0] - x, position[1], position[2] - z)
+        const distance = Math.sqrt(at.x * at.x + at.z * at.z)
+        if (distance < sight)
+          sightings.push({ avatar, at, distance, size: presence(distance, sight), isSeated: seat?.isSeated ?? false })
+      }
+      sightings.sort((a, b) => a.distance - b.distance)
+      shadows.restart(origin)
+      models.restart(seconds)
       riders.show(sightings, seconds)
-      ground.centreOn(x, z)
-      scenery.centreOn(x, z, [...survey.rooms, ...survey.walls])
-      solids.show(survey.solids, self.position, lit)
-      for (const piece of survey.solids) shadows.putUnder(piece, self.position)
-      signs.show(survey.signs, self.position, camera)
+      ground.centreOn(x, z, seconds)
+      houses.centreOn(x, z)
+      scenery.centreOn(x, z, survey)
+      solids.show(survey.solids, origin, lit, models.show(survey.models, origin, sight))
+      for (const piece of survey.solids) shadows.putUnder(piece)
+      signs.show(survey.signs, origin, camera)
+      gates.show(frame.gates, origin)
       screen.render(scene, camera)
-      return sightings.flatMap(sighting => anchorOf(sighting, frame))
+      return anchorsOf(sightings, frame, origin)
     }
   }
 }

@@ -2,11 +2,11 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Mesh, MeshBasicMaterial, type Color, type Vector3 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 
-const MAX_TRAILS = 64
+export const MAX_TRAILS = 24
 const POINTS = 24
 const POINT_SECONDS = 0.08
 const HALF_WIDTH = 0.26
-const HEIGHT = 0.2
+const HEIGHT = 0.1
 /** A longer step is a teleport, which leaves no trail. */
 const MAX_STEP = 30
 

@@ -4,8 +4,9 @@ import type { Peer } from '../../src/browser.js'
 import { onKey } from '../controls.js'
 import { keep, kept } from '../kept.js'
 import type { Surroundings } from '../objects/pointing.js'
-import { chestOf, forwardOf } from '../objects/uses.js'
+import { chestOf } from '../objects/uses.js'
 import { element, onPress } from '../panels/element.js'
+import { audioNow, panOf, wakeOnGesture } from './ears.js'
 import { toneOf, type Tone } from './tone.js'
 
 const MAX_VOICES = 6
@@ -13,8 +14,6 @@ const MAX_VOICES = 6
 const VOICE_GAIN = 0.16
 /** A tone that starts or stops at once clicks. */
 const ATTACK_SECONDS = 0.008
-/** Even what is hard to one side reaches both ears. */
-const MAX_PAN = 0.8
 
 function play(audio: AudioContext, { pitch, seconds, wave, loudness }: Tone, pan: number): OscillatorNode {
   const now = audio.currentTime
@@ -30,14 +29,14 @@ function play(audio: AudioContext, { pitch, seconds, wave, loudness }: Tone, pan
   return voice
 }
 
-export function startSpeaker(peer: Peer, around: Surroundings): void {
+/** Returns a function that tells whether the visitor has switched all sound off. */
+export function startSpeaker(peer: Peer, around: Surroundings): () => boolean {
   const voices = new Set<OscillatorNode>()
   const button = element('mute', HTMLButtonElement)
   let isMuted = kept('muted') === 'true'
-  let audio: AudioContext | undefined
 
   const showState = (): void => {
-    button.textContent = isMuted ? 'Unmute' : 'Mute'
+    button.ariaPressed = String(isMuted)
   }
   const toggle = (): void => {
     isMuted = !isMuted
@@ -48,22 +47,17 @@ export function startSpeaker(peer: Peer, around: Surroundings): void {
   showState()
   onKey('KeyM', toggle)
   onPress(button, toggle)
-
-  // A browser lets a page sound only once the visitor has done something in it.
-  const wake = (): void => {
-    audio ??= new AudioContext()
-    if (audio.state !== 'running') audio.resume().catch(() => {})
-  }
-  for (const gesture of ['pointerup', 'keydown']) addEventListener(gesture, wake)
+  wakeOnGesture()
 
   peer.on('event', ({ object, name, data }) => {
+    const audio = audioNow()
     if (name !== 'sound' || isMuted || document.hidden || !audio || voices.size >= MAX_VOICES) return
     const way = new Vector3(...object.worldPosition).sub(chestOf(around.board))
     const tone = toneOf(data, way.length())
     if (tone.loudness === 0) return
-    const right = forwardOf({ heading: around.board.heading - Math.PI / 2 })
-    const voice = play(audio, tone, MAX_PAN * way.clampLength(0, 1).dot(right))
+    const voice = play(audio, tone, panOf(object.worldPosition, around.board))
     voices.add(voice)
     voice.addEventListener('ended', () => voices.delete(voice))
   })
+  return () => isMuted
 }

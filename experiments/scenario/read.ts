@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, extname, join, resolve } from 'node:path'
 import { InputError, withFile } from '../../sim/index.js'
-import { encodingOf } from '../../src/scene/files.js'
+import { encodingOf } from '../../src/text.js'
 import { fit } from '../../src/scene/fit.js'
 import { lineOf, Mistakes, quoted, SceneError } from '../../src/scene/mistakes.js'
 import { parseTree } from '../../src/scene/parse.js'

@@ -117,7 +117,9 @@ async function follow(order: Order): Promise<Answers[keyof Answers] | void> {
   }
 }
 
-const reply = (message: Reply): void => void (process.connected && process.send?.(message))
+const reply = (message: Reply): void => {
+  if (process.connected) process.send?.(message)
+}
 
 process.on('message', (orders: Order[]) => {
   for (const order of orders) {

@@ -87,7 +87,7 @@ test.each([
   const entered = new Map<number, number>()
   while (movement.nextMs <= 1000 * within) {
     const { nextMs } = movement
-    movement.play({ step: agent => void (entered.has(agent) || entered.set(agent, nextMs)), exit: () => {} })
+    movement.play({ step: agent => void entered.set(agent, entered.get(agent) ?? nextMs), exit: () => {} })
   }
   expect(entered.size).toBe(10_000)
   expect([...entered.values()].filter(ms => ms <= 500).length).toBeLessThan(150)

@@ -33,6 +33,8 @@ export const MAX_DEFINITION_BYTES = MAX_HEAD_BYTES + MAX_SCENE_BYTES
 export interface NamedScene {
   name: string
   scene: Scene
+  /** The levels of each model that it shows. */
+  assets?: Uint8Array[][]
 }
 
 /** A definition holds no JSON for it. */
@@ -43,6 +45,8 @@ export interface Definition {
   /** `world.founder` as bytes. */
   readonly founder: Uint8Array
   readonly scene: Scene
+  /** Of the land's hills. A reset keeps it. */
+  readonly seed: number
   /** `world.id` as bytes. */
   readonly hash: Uint8Array
   /** What objects and transactions are signed under: `hash`, or for a world that was reset, the original's. */
@@ -130,8 +134,15 @@ export function decodeDefinition(input: Uint8Array): Definition {
   const scene = json.length === 0 ? EMPTY.scene : decodeScene(json)
   const hash = hashOf(body)
   const rules = { aoi, maxSpeed, teleports: !(flags & NO_TELEPORTS), private: Boolean(flags & PRIVATE) }
-  const world = Object.freeze({ id: worldId(hash), founder: personOf(founder), scene: name, ...rules })
-  return { world, founder, scene, hash, context: hashOf(origin), lock, origin, bytes }
+  const world = Object.freeze({
+    id: worldId(hash),
+    founder: personOf(founder),
+    scene: name,
+    land: scene.land ?? 'meadow',
+    ...rules
+  })
+  const context = hashOf(origin)
+  return { world, founder, scene, seed: new Reader(context).i32(), hash, context, lock, origin, bytes }
 }
 
 function decodeScene(json: Uint8Array): Scene {

@@ -58,7 +58,7 @@ export async function enterSteered(
 ): Promise<Entered> {
   const settings = checkedOptions(options)
   const { data, at, signal = new AbortController().signal } = settings
-  const { name, uploadBudget, behaviours, carry } = settings
+  const { name, outfit, uploadBudget, behaviours, carry } = settings
   let undo = async (): Promise<void> => {}
   let everyones: Peer | undefined
   try {
@@ -90,7 +90,7 @@ export async function enterSteered(
     const last: Partial<Kept> = steering.isErrand ? store.kept : {}
     const { keep = last.keep, quota = last.quota } = settings
     const means = { node, platform, endpoint, store, disk, reach, person }
-    const wishes = { name, uploadBudget, behaviours, carry, keep, quota, position: at ?? position }
+    const wishes = { name, outfit, uploadBudget, behaviours, carry, keep, quota, position: at ?? position }
     const isFounding = intent.kind === 'found'
     const { peer, calls, driver, settle } = createPeer({
       ...means,
@@ -103,6 +103,7 @@ export async function enterSteered(
     undo = () => peer.leave()
     const entered = { peer, calls, driver, definition, secret, reach }
     await steering.furnish?.(entered)
+    for (const levels of scene?.assets ?? []) peer.addAsset(levels)
     await settle(role, remainingMs, signal)
     signal.throwIfAborted()
     if (!definition.world.private) everyones = peer

@@ -1,7 +1,16 @@
 // The options of `enterWorld`, checked before anything is opened.
 import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../overlay/index.js'
 import type { EnterOptions, WorldOptions } from '../api.js'
-import { checkedVector, checkInteger, checkKeys, checkName, checkNumber, checkText, refuse } from '../checks.js'
+import {
+  checkedVector,
+  checkInteger,
+  checkKeys,
+  checkName,
+  checkNumber,
+  checkOutfit,
+  checkText,
+  refuse
+} from '../checks.js'
 import { VorldError } from '../errors.js'
 import { BUILT_IN } from '../world/behaviours/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../world/index.js'
@@ -18,6 +27,7 @@ const KEYS = [
   'invite',
   'world',
   'name',
+  'outfit',
   'at',
   'data',
   'host',
@@ -43,6 +53,7 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   if (invite !== undefined && typeof invite !== 'string') refuse('The invite', 'text', invite)
   if (world !== undefined) checkWorld(world)
   if (name !== undefined) checkName(name)
+  if (options.outfit !== undefined) checkOutfit(options.outfit)
   if (data !== undefined) checkText('The data option', data)
   if (host !== undefined) checkText('The host', host)
   if (port !== undefined) checkInteger('The port', port, 0, 65_535)

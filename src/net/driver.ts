@@ -57,7 +57,7 @@ export type News = { id: string } & (
 export interface DriverOptions
   extends
     Pick<OverlayOptions, 'rules' | 'card' | 'position' | 'uploadBudget'>,
-    Pick<SharedWorldOptions, 'founder' | 'scene' | 'behaviours'>,
+    Pick<SharedWorldOptions, 'founder' | 'scene' | 'seed' | 'behaviours'>,
     Pick<KeepingOptions, 'isFounding' | 'quotaBytes' | 'keepsAll'>,
     Pick<WorldHost, 'sign' | 'verify'> {
   disk: OpenDisk
@@ -203,6 +203,7 @@ export function createDriver(options: DriverOptions): Driver {
     rules,
     founder,
     scene,
+    seed: options.seed,
     behaviours,
     host: worldHost,
     keeping: { disk, lines, stored: options.disk.takeStored(), isFounding, quotaBytes, keepsAll, readCard },

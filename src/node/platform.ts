@@ -6,6 +6,7 @@ import { refuse } from '../checks.js'
 import type { Endpoint, Platform } from '../platform.js'
 import { openFolder, readFolderPerson, writeFolderPerson } from '../store/folder.js'
 import { fillInGlobals } from './globals.js'
+import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from './web-port.js'
@@ -15,6 +16,7 @@ export const nodePlatform: Platform = {
   openStore: openFolder,
   readPerson: readFolderPerson,
   writePerson: writeFolderPerson,
+  loadModelTools,
 
   async loadScene(nameOrPath, behaviours) {
     // Only a founder needs the parser.

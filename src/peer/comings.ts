@@ -7,11 +7,12 @@ const LEAST_CHANGE = 0.001
 
 export type Change = [name: 'enter' | 'move' | 'leave', avatar: Avatar]
 
-export function avatarOf({ id, name }: Pick<Card, 'id' | 'name'>, state: AvatarState): Avatar {
+export function avatarOf({ id, name, outfit }: Pick<Card, 'id' | 'name' | 'outfit'>, state: AvatarState): Avatar {
   const { position, velocity, orientation, animation, animationSeconds } = state
   return {
     id,
     name,
+    outfit,
     position: [...position],
     velocity: [...velocity],
     orientation: orientation && [...orientation],
@@ -25,7 +26,7 @@ function differs(a: readonly number[] | null, b: readonly number[] | null): bool
 }
 
 function hasChanged(a: Avatar, b: Avatar): boolean {
-  if (a.name !== b.name || a.animation !== b.animation) return true
+  if (a.name !== b.name || a.outfit !== b.outfit || a.animation !== b.animation) return true
   return differs(a.position, b.position) || differs(a.velocity, b.velocity) || differs(a.orientation, b.orientation)
 }
 

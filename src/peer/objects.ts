@@ -17,6 +17,8 @@ export interface Objects {
   look(): WorldObject[]
   find(idOrName: string): WorldObject | undefined
   spawn(options: ObjectOptions): Promise<WorldObject>
+  /** For an object that others are built on before it is acknowledged. Throws a refusal. */
+  begin(options: ObjectOptions): { object: WorldObject; acknowledged: Promise<void> }
   riding(): WorldObject | null
   /** Emits `add`, `change` and `remove` for what has happened since the last call. */
   tell(): void
@@ -104,6 +106,16 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     },
 
     spawn: options => ask((_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)),
+
+    begin(options) {
+      let done: Done = ignore
+      const acknowledged = new Promise<void>(
+        (resolve, reject) => (done = refusal => (refusal ? reject(translated(refusal)) : resolve()))
+      )
+      acknowledged.catch(ignore)
+      const id = call((_, now) => world.spawn(now, options, done))
+      return { object: handleOf(lastViewOf(id) as ObjectView, -1), acknowledged }
+    },
 
     riding() {
       const view = world.riding === null ? undefined : byId(world.riding)

@@ -1,7 +1,7 @@
 // The `Peer` that users hold, over a running libp2p node.
 import type { Contact } from '../../overlay/index.js'
 import type { Avatar, Peer, PeerEvents, Vector3 } from '../api.js'
-import { checkedMotion, checkedVector, checkName } from '../checks.js'
+import { checkedMotion, checkedVector, checkName, checkOutfit } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
 import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
@@ -15,8 +15,9 @@ import type { Endpoint, Platform } from '../platform.js'
 import type { OpenDisk } from '../store/disk.js'
 import type { Store } from '../store/store.js'
 import { ignore } from '../timeout.js'
-import type { Behaviours } from '../world/index.js'
+import { hillsOf, type Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
+import { createAssets } from './assets.js'
 import { createCalls, type Calls } from './calls.js'
 import { createCards } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
@@ -27,13 +28,14 @@ import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
 import { createObjects } from './objects.js'
 import { createPlacement } from './placement.js'
+import { createScenes } from './scenes.js'
 import { watchTroubles } from './troubles.js'
 
 const EVENTS_EVERY_MS = 100
 const NOTES_EVERY_MS = 1000
 const TELEPORT_MS = 20_000
 const MAX_EARLY_MESSAGES = 256
-/** Each new name is a signed card to everyone in view. */
+/** Each new name or outfit is a signed card to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
 export interface PeerParts {
@@ -52,6 +54,7 @@ export interface PeerParts {
   contacts: readonly Contact[]
   position: Vector3
   name?: string
+  outfit?: string
   uploadBudget?: number
   behaviours: Behaviours
   carry?: boolean
@@ -71,15 +74,13 @@ export interface Entering {
 export function createPeer(parts: PeerParts): Entering {
   const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget, behaviours } = parts
   const { disk, reach, secret, isFounding, keep, quota } = parts
-  const { world, hash, context, founder, scene } = definition
+  const { world, hash, context, founder, scene, seed } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
-  const cards = createCards(
-    hash,
-    person,
-    store.seat,
-    contact,
-    parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`
-  )
+  const cards = createCards(hash, person, store.seat, contact, {
+    name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
+    outfit: parts.outfit ?? ''
+  })
+  const hills = hillsOf(scene.land, seed)
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
@@ -96,11 +97,12 @@ export function createPeer(parts: PeerParts): Entering {
     uploadBudget,
     readCard: cards.read,
     reviseCard() {
-      cards.rename(cards.own.name)
+      cards.revise()
       return cards.own
     },
     founder,
     scene,
+    seed,
     behaviours,
     carries: parts.carry ?? false,
     disk,
@@ -119,10 +121,11 @@ export function createPeer(parts: PeerParts): Entering {
   const acquaintances = createAcquaintances(store, reach, contacts)
   const compare = watchComings(world.aoi)
   const tellTrouble = watchTroubles(events)
-  const chargeRename = limiter('new names', RENAME_RATE)
+  const chargeRename = limiter('new names and outfits', RENAME_RATE)
   const left = new AbortController()
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
+  const assets = createAssets(calls, left.signal)
   const timers: Array<ReturnType<typeof setInterval>> = []
   let linksMet = 0
   let leaving: Promise<void> | undefined
@@ -158,7 +161,23 @@ export function createPeer(parts: PeerParts): Entering {
     await placement.wait(TELEPORT_MS, left.signal)
   }
 
+  function revise(field: 'name' | 'outfit', value: string): void {
+    if (value === cards.own[field]) return
+    chargeRename()
+    cards.revise({ [field]: value })
+    drive((_, now) => overlay.setCard(now, cards.own))
+  }
+
   const peer: Peer = {
+    ...assets,
+    ...createScenes({
+      calls,
+      objects,
+      assets,
+      behaviours,
+      loadTools: platform.loadModelTools,
+      here: () => self().position
+    }),
     ...createLedger(calls, () => self().position),
     id: cards.own.id,
     world,
@@ -191,11 +210,14 @@ export function createPeer(parts: PeerParts): Entering {
     rename(name) {
       left.signal.throwIfAborted()
       checkName(name)
-      if (name === cards.own.name) return
-      chargeRename()
-      cards.rename(name)
-      drive((_, now) => overlay.setCard(now, cards.own))
+      revise('name', name)
     },
+    dress(outfit) {
+      left.signal.throwIfAborted()
+      checkOutfit(outfit)
+      revise('outfit', outfit)
+    },
+    groundAt: (x, z) => hills?.(x, z) ?? 0,
     look: options => ({ peers: view(Boolean(options?.smooth)), objects: objects.look() }),
     spawn: (options = {}) => objects.spawn(options),
     object: idOrName => objects.find(idOrName),

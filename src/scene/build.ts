@@ -9,7 +9,7 @@ import type { ObjectOptions, Quaternion, Vector3 } from '../world/model.js'
 import { Refusal } from '../world/refusal.js'
 import type { Behaviours, Scene } from '../world/types.js'
 import { behavioursOf, type Attached } from './behaviours.js'
-import { draftsOf, type Draft } from './drafts.js'
+import type { Draft, Drafts } from './drafts.js'
 import { parentsFirst } from './family.js'
 import type { Contents } from './files.js'
 import { checkLoops } from './loops.js'
@@ -22,8 +22,19 @@ type Transform = Pick<ObjectOptions, 'position' | 'rotation' | 'scale'>
 
 const BUILT_ELSEWHERE = new Set(['children', 'behaviours', 'on', 'with'])
 
-export function buildScene(contents: Contents, known: Behaviours, mistakes: Mistakes): Scene {
-  const drafts = draftsOf(contents, mistakes)
+/** A model, as the object that shows it needs it. */
+export interface Shown {
+  id: string
+  size: Vector3
+}
+
+export function buildScene(
+  contents: Contents,
+  drafts: Drafts,
+  models: ReadonlyMap<Draft, Shown | undefined>,
+  known: Behaviours,
+  mistakes: Mistakes
+): Scene {
   const ordered = parentsFirst(drafts, mistakes)
   const attachments = new Map(ordered.map(draft => [draft, behavioursOf(draft, known, mistakes)]))
   const wiring = new Map(ordered.map(draft => [draft, wiresOf(draft, drafts, attachments, mistakes)]))
@@ -31,11 +42,11 @@ export function buildScene(contents: Contents, known: Behaviours, mistakes: Mist
 
   const parents = new Set(ordered.map(({ parent }) => parent))
   const inWorld = new Map<Draft | undefined, Transform>()
-  const scene: Scene = { gravity: contents.gravity, objects: [] }
+  const scene: Scene = { gravity: contents.gravity, ...(contents.land && { land: contents.land }), objects: [] }
   let bytes = jsonBytes(scene).length
   for (const draft of ordered) {
     const options = {
-      ...plainOptions(draft, parents.has(draft)),
+      ...plainOptions(draft, parents.has(draft), models.get(draft)),
       ...liveOptions(attachments.get(draft) ?? [], wiring.get(draft) ?? [])
     }
     const outer = inWorld.get(draft.parent)
@@ -59,11 +70,11 @@ export function buildScene(contents: Contents, known: Behaviours, mistakes: Mist
 
 const TOO_LARGE = `Spelt out as JSON, the scene takes over ${MAX_SCENE_BYTES} bytes. Use fewer objects.`
 
-function plainOptions({ name, tree, parent }: Draft, hasChildren: boolean): ObjectOptions {
+function plainOptions({ name, tree, parent }: Draft, hasChildren: boolean, model?: Shown): ObjectOptions {
   const entries = [...tree.entries].filter(([key, { value }]) => !BUILT_ELSEWHERE.has(key) && !isBlank(value))
   const given: Appearance & Placing = Object.fromEntries(entries.map(([key, { value }]) => [key, jsonOf(value)]))
   const { position, rotation, scale, types, container } = given
-  const options = optionsOf(given)
+  const options = optionsOf(model ? { size: model.size, ...given, props: { ...given.props, model: model.id } } : given)
   const isGroup = hasChildren && !options.size && !options.body && options.props?.color === undefined
   return {
     ...options,

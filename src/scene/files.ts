@@ -1,6 +1,7 @@
 // Reads a scene's file and those that it includes.
-import { readFile, realpath, stat } from 'node:fs/promises'
-import { dirname, join, win32 } from 'node:path'
+import type { Folder, Unreadable } from '../folder.js'
+import { encodingOf } from '../text.js'
+import type { Land } from '../world/model.js'
 import { fit } from './fit.js'
 import { MAX_FILE_BYTES, MAX_FILES } from './limits.js'
 import { quoted, ring, type Mistakes, type Place } from './mistakes.js'
@@ -11,15 +12,16 @@ import { entriesOf, field, isBlank, itemsOf, jsonOf, textOf, type Tree } from '.
 
 export interface Contents {
   gravity: number
+  land?: Land
   parts: Map<string, Tree>
   objects: Tree[]
 }
 
-export const EARTH_GRAVITY = 9.81
+const EARTH_GRAVITY = 9.81
 
 /** Throws at once if a file is missing or is not YAML: every name in it would else be a further mistake. */
-export async function readScene(file: string, mistakes: Mistakes): Promise<Contents> {
-  const reader = new Reader(mistakes)
+export async function readScene(folder: Folder, file: string, mistakes: Mistakes): Promise<Contents> {
+  const reader = new Reader(folder, mistakes)
   await reader.read(file, { file, line: 1, column: 1 }, new Map())
   if (reader.isIncomplete) mistakes.throwIfAny()
   return reader.contents
@@ -31,11 +33,14 @@ class Reader {
   private readonly seen = new Set<string>()
   private bytes = 0
 
-  constructor(private readonly mistakes: Mistakes) {}
+  constructor(
+    private readonly folder: Folder,
+    private readonly mistakes: Mistakes
+  ) {}
 
   /** `open` holds the files that led here: each real path, with the path as it is shown. */
   async read(file: string, asked: Place, open: ReadonlyMap<string, string>): Promise<void> {
-    const real = await realpath(file).catch(() => file)
+    const real = await this.folder.identify(file)
     if (open.has(real)) {
       const files = [...open.values()].slice([...open.keys()].indexOf(real))
       return this.mistakes.add(asked, `These files include each other: ${ring(files)}. Remove this include.`)
@@ -49,13 +54,9 @@ class Reader {
     this.checkVersion(parsed)
     const tree = fit(parsed, FILE, 'A scene', this.mistakes)
     for (const include of itemsOf(field(tree, 'include'))) {
-      const path = textOf(include) ?? ''
-      if (win32.isAbsolute(path) || /^[a-z][a-z\d+.-]*:/i.test(path)) {
-        this.isIncomplete = true
-        this.mistakes.add(include.place, `${quoted(path)} is not a relative path. Copy the file beside this one.`)
-      } else {
-        await this.read(join(dirname(file), path.replaceAll('\\', '/')), include.place, new Map(open).set(real, file))
-      }
+      const path = pathBeside(this.folder, include, this.mistakes)
+      if (path === undefined) this.isIncomplete = true
+      else await this.read(path, include.place, new Map(open).set(real, file))
     }
     this.take(tree)
   }
@@ -63,6 +64,8 @@ class Reader {
   private take(tree: Tree | undefined): void {
     const gravity = field(tree, 'gravity')
     if (gravity) this.contents.gravity = jsonOf(gravity) as number
+    const land = field(tree, 'land')
+    if (land) this.contents.land = jsonOf(land) as Land
     for (const [name, { place, value }] of entriesOf(field(tree, 'parts'))) {
       const first = this.contents.parts.get(name)?.place
       if (first) this.mistakes.add(place, `${first.file}:${first.line} has a part ${quoted(name)} too. Rename one.`)
@@ -81,17 +84,12 @@ class Reader {
   private async text(file: string, asked: Place): Promise<string | undefined> {
     let bytes: Uint8Array | undefined
     try {
-      const info = await stat(file)
-      // A pipe or a device might never end.
-      if (!info.isFile()) return this.mistakes.add(asked, `${quoted(file)} is not a file. Name a scene file.`)
-      this.bytes += info.size
-      if (this.bytes <= MAX_FILE_BYTES) bytes = await readFile(file)
+      bytes = await this.folder.read(file, MAX_FILE_BYTES - this.bytes)
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException
-      const problem = code === 'ENOENT' ? 'does not exist. Give its path from this file' : `cannot be read (${code})`
-      return this.mistakes.add(asked, `The file ${quoted(file)} ${problem}.`)
+      return this.mistakes.add(asked, problemWith(file, error as Unreadable))
     }
     if (!bytes) this.mistakes.stop(asked, `A scene's files take at most ${MAX_FILE_BYTES} bytes. Use parts.`)
+    this.bytes += bytes.length
     const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
     const before = /^[^\ufffd\0]*(?=[\ufffd\0])/.exec(text)?.[0].split('\n')
     if (!before) return text
@@ -100,8 +98,15 @@ class Reader {
   }
 }
 
-/** As YAML has it: by a byte order mark, or by the zero byte of a first character in ASCII. */
-export function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be'
-  return (first === 0xff && second === 0xfe) || second === 0 ? 'utf-16le' : 'utf-8'
+/** Of a file that a scene names. */
+export function pathBeside(folder: Folder, written: Tree, mistakes: Mistakes): string | undefined {
+  const path = textOf(written) ?? ''
+  if (!/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(path)) return folder.beside(written.place.file, path.replaceAll('\\', '/'))
+  return mistakes.add(written.place, `${quoted(path)} is not a relative path. Copy the file beside this one.`)
+}
+
+export function problemWith(file: string, { code }: Unreadable): string {
+  if (code === 'NOT_A_FILE') return `${quoted(file)} is not a file. Name one.`
+  const problem = code === 'ENOENT' ? 'does not exist. Give its path from this file' : `cannot be read (${code})`
+  return `The file ${quoted(file)} ${problem}.`
 }

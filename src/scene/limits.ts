@@ -14,3 +14,6 @@ export const MAX_CHARACTERS = 16_000_000
 export const MAX_PART_DEPTH = 16
 /** Reading stops after so many. */
 export const MAX_MISTAKES = 100
+export const MAX_MODELS = 256
+/** As they are stored, all together. */
+export const MAX_MODEL_BYTES = 64 << 20

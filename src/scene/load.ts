@@ -2,26 +2,31 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { parse } from 'node:path'
+import { EMPTY, type NamedScene } from '../entry/definition.js'
 import { VorldError } from '../errors.js'
-import type { Behaviours, Scene } from '../world/types.js'
-import { buildScene } from './build.js'
-import { EARTH_GRAVITY, readScene } from './files.js'
-import { Mistakes, quoted } from './mistakes.js'
+import { diskFolder } from '../node/disk-folder.js'
+import { loadModelTools } from '../node/load-model-tools.js'
+import type { Behaviours } from '../world/types.js'
+import { compileScene } from './compile.js'
+import { quoted } from './mistakes.js'
 
 const MAX_NAME_BYTES = 64
+const BUILT_IN = ['ocean', 'snow', 'city', 'playground']
 
 /** Throws a `VorldError`: `unknown-scene`, or `bad-scene` as a `SceneError` that lists the mistakes. */
-export async function loadScene(nameOrPath: string, behaviours: Behaviours): Promise<{ name: string; scene: Scene }> {
-  if (nameOrPath === 'empty') return { name: 'empty', scene: { gravity: EARTH_GRAVITY, objects: [] } }
+export async function loadScene(nameOrPath: string, behaviours: Behaviours): Promise<NamedScene> {
+  if (nameOrPath === EMPTY.name) return EMPTY
   // Through the package's own exports, which lead there from the source and from the build alike.
-  const file =
-    nameOrPath === 'playground' ? createRequire(import.meta.url).resolve('vorld/worlds/playground.yaml') : nameOrPath
+  const file = BUILT_IN.includes(nameOrPath)
+    ? createRequire(import.meta.url).resolve(`vorld/worlds/${nameOrPath}.yaml`)
+    : nameOrPath
   if (!existsSync(file)) {
-    const message = `The scene ${quoted(file)} is unknown: it is no file, and not built in (empty, playground).`
+    const message = `The scene ${quoted(file)} is unknown: it is no file, and not built in (${BUILT_IN.join(', ')}, empty).`
     throw new VorldError('unknown-scene', message)
   }
-  const mistakes = new Mistakes()
-  const scene = buildScene(await readScene(file, mistakes), behaviours, mistakes)
   const { name } = parse(file)
-  return { name: name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES)).read), scene }
+  return {
+    name: name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES)).read),
+    ...(await compileScene(diskFolder, file, behaviours, loadModelTools))
+  }
 }

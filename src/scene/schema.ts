@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { appearance } from '../world/behaviours/appearance.js'
 import { isBuiltIn, vector } from '../world/behaviours/define.js'
+import { LANDS } from '../world/land.js'
 import { MAX_BEHAVIOURS, MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SCALE } from '../world/limits.js'
 import type { Behaviours } from '../world/types.js'
 
@@ -47,6 +48,7 @@ function objectSchema(child: z.ZodType, behaviour: z.ZodType): z.ZodObject {
     .strictObject({
       ...appearance.shape,
       ...placing.shape,
+      model: z.string().min(1).describe('A glTF, GLB, OBJ or 3DS file, relative to this one, to show within its size.'),
       behaviours: oneOrList(behaviour, MAX_BEHAVIOURS),
       on: z.record(key, oneOrList(wire)).describe('For each event: whom to tell, and what.'),
       children: z.array(child),
@@ -64,6 +66,7 @@ function fileSchema(object: z.ZodType, part: z.ZodType): z.ZodType {
       $schema: z.string(),
       vorld: z.int().min(1).describe(`The version of the format: ${FORMAT}.`),
       gravity: z.number().min(-1000).max(1000).describe('Metres a second squared, downward.'),
+      land: z.enum(LANDS).describe('What the ground is. Only snow has hills.'),
       include: oneOrList(z.string().min(1)).describe('Scene files, relative to this one.'),
       parts: z.record(key, part),
       objects: z.array(object)

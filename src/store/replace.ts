@@ -1,4 +1,4 @@
-// Writes a file that only its owner can read, so that even a power cut leaves the old one or the new one, whole.
+// Writes a file, by default for its owner alone, so that even a power cut leaves the old one or the new one, whole.
 import { randomBytes } from 'node:crypto'
 import { open, readlink, realpath, rename, rm, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, sep } from 'node:path'
@@ -13,9 +13,9 @@ export async function replace(file: string, content: string | Uint8Array): Promi
 }
 
 /** For a path that the user named, beside which any other file may be the user's too. */
-export async function replaceNamed(path: string, content: string | Uint8Array): Promise<void> {
+export async function replaceNamed(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
   const file = await regularFile(path)
-  await writeThrough(`${file}.${randomBytes(6).toString('hex')}.new`, file, content)
+  await writeThrough(`${file}.${randomBytes(6).toString('hex')}.new`, file, content, mode)
 }
 
 /** Where `path` leads through any links: to a regular file, or to none yet. */
@@ -30,8 +30,8 @@ export async function regularFile(path: string): Promise<string> {
   return link ? regularFile(isAbsolute(link) ? link : dirname(path) + sep + link) : path
 }
 
-async function writeThrough(name: string, file: string, content: string | Uint8Array): Promise<void> {
-  const draft = await open(name, 'wx', 0o600)
+async function writeThrough(name: string, file: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
+  const draft = await open(name, 'wx', mode)
   try {
     await draft.writeFile(content)
     await draft.sync()

@@ -11,6 +11,7 @@ export const webPlatform: Platform = {
   openStore: openLocalStore,
   readPerson: readLocalPerson,
   writePerson: writeLocalPerson,
+  loadModelTools: async () => (await import('./model-tools.js')).modelTools,
 
   async loadScene(name) {
     throw new VorldError('unknown-scene', `A browser can found only the scene "empty"; found ${shown(name)} in Node.`)

@@ -10,6 +10,7 @@ import { Stewarding } from './authority/stewarding.js'
 import { Tending } from './authority/tending.js'
 import { Avatar } from './avatar.js'
 import { Editing } from './editing.js'
+import { hillsOf, type Ground } from './land.js'
 import { Keepers } from './keepers/keepers.js'
 import { Streaming } from './motion/streaming.js'
 import { Stripes } from './motion/stripes.js'
@@ -59,6 +60,8 @@ export class Core {
   readonly behaviours: Behaviours
   readonly random: () => number
   readonly gravity: number
+  /** Undefined where it is flat. */
+  readonly hills: Ground | undefined
   readonly tileMetres: number
   readonly tag: number
   readonly peerId: string
@@ -112,13 +115,15 @@ export class Core {
   readonly bodies = new Bodies(this)
   readonly waking = new Waking(this)
 
-  constructor({ overlay, host, rules, behaviours, random, card, scene, founder, sheets, keeping }: SharedWorldOptions) {
+  constructor(options: SharedWorldOptions) {
+    const { overlay, host, rules, behaviours, random, card, scene, seed = 0, founder, sheets, keeping } = options
     this.overlay = overlay
     this.host = host
     this.rules = rules
     this.behaviours = behaviours
     this.random = random
     this.gravity = scene.gravity
+    this.hills = hillsOf(scene.land, seed)
     // As far as an avatar strays from its site, so that a peer follows about as many shelves in any world.
     this.tileMetres = Math.max(rules.aoi / 4, rules.maxSpeed * 0.15)
     this.tag = card.tag

@@ -2,7 +2,7 @@
 import { blueprintOf, checkedChanges } from './blueprint.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
-import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
+import { KIN, MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
 import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import { MAX_COUNT } from './records/codec.js'
@@ -45,7 +45,8 @@ export class Editing {
     if (parent) this.checkKept(parent)
     else this.core.keepers.plots.checkPlace(blueprint.position ?? ZERO)
     if (parent) blueprint.parent = parent.id
-    for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = this.entryOf(wire.tell).id
+    for (const wire of Object.values(blueprint.on ?? {}).flat())
+      if (!wire.tell.startsWith(KIN)) wire.tell = this.entryOf(wire.tell).id
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
     const entry = writing.define({ kind: 'definition', serial: ++this.serial, zone, blueprint })
     if (entry.isTied) tending.tie(entry)

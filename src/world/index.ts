@@ -1,6 +1,7 @@
 // The shared world as its drivers see it.
 export { blueprintOf, checkedBlueprint, type Blueprint } from './blueprint.js'
 export type * from './keepers/types.js'
+export { hillsOf } from './land.js'
 export * from './limits.js'
 export type * from './model.js'
 export { Refusal, type RefusalCode } from './refusal.js'

@@ -65,3 +65,12 @@ export const MAX_GUESTS = 32
 /** Offers that one person has open; a further one shares a record with the oldest, so only one of them can be taken. */
 export const MAX_OFFERS = 16
 export const MAX_DECREES = 4096
+
+/** All levels of one asset. */
+export const MAX_ASSET_BYTES = 16 << 20
+export const MAX_ASSET_LEVELS = 4
+/** Assets that one peer reads at once. */
+export const MAX_PULLS = 1024
+
+/** Before a name in a wire: the object of that name in the sender's family, or else the nearest by the same creator. */
+export const KIN = './'

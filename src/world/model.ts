@@ -6,6 +6,9 @@ export type Quaternion = [x: number, y: number, z: number, w: number]
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
+/** What the ground is, and how the page paints it. Only `snow` has hills. */
+export type Land = 'meadow' | 'ocean' | 'snow' | 'city'
+
 export interface ObjectOptions {
   /** A label for people and for `peer.object`; it need not be unique. */
   name?: string
@@ -39,7 +42,10 @@ export interface ObjectOptions {
   bounce?: number
   /** Each names a built-in or registered behaviour as `type`, beside that behaviour's settings. */
   behaviours?: Array<{ type: string; [setting: string]: Json }>
-  /** For each event of its behaviours: the objects to tell, by id, and what. `data` defaults to the event's. */
+  /**
+   * For each event of its behaviours: the objects to tell, and what. `data` defaults to the event's. `tell` is an id;
+   * or `./NAME`, which finds a part of the same family, or else the creator's nearest object, when the event comes.
+   */
   on?: Record<string, Array<{ tell: string; message: string; data?: Json }>>
 }
 

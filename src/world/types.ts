@@ -3,7 +3,7 @@ import type Rapier from '@dimforge/rapier3d-compat'
 import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
 import type { Blueprint } from './blueprint.js'
 import type { Keeping, KeepingOptions } from './keepers/types.js'
-import type { Behaviour, Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
+import type { Behaviour, Json, Land, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
 import type { Sheet } from './records/records.js'
 import type { Refusal } from './refusal.js'
 
@@ -14,6 +14,8 @@ export type PhysicsEngine = typeof Rapier
 export interface Scene {
   /** Metres a second squared, downward. */
   gravity: number
+  /** Default `meadow`. */
+  land?: Land
   /** Parents first. Names are unique, and `parent` and `tell` give names in place of ids. */
   objects: Array<Blueprint & { name: string }>
 }
@@ -65,6 +67,8 @@ export interface SharedWorldOptions {
   /** The key of the person who owns the scene's objects. */
   founder: Uint8Array
   scene: Scene
+  /** Of the land's hills. Default 0. */
+  seed?: number
   /** All that this peer can run, the built-in ones included. */
   behaviours: Behaviours
   host: WorldHost
@@ -102,6 +106,12 @@ export interface ObjectView {
   readonly behaviours: readonly string[]
   /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
   readonly holder: string | null
+}
+
+/** The options that would make an object again. Its wires and its parent name ids. */
+export interface Described {
+  readonly id: string
+  readonly options: ObjectOptions
 }
 
 /** For checkers and metrics: what one peer has of an object, near or far. */
@@ -171,6 +181,8 @@ export interface SharedWorld {
   /** By id, else the nearest by name. Also finds what this peer holds out of sight, but nothing that was removed. */
   find(now: number, idOrName: string): ObjectView | undefined
   holdings(now: number): Holding[]
+  /** An object and its parts, parents first. */
+  describe(now: number, id: string): Described[]
 
   /** These three take effect here at once. `done` tells when two others hold the change, or all that can be reached. */
   spawn(now: number, options: ObjectOptions, done?: Done): string

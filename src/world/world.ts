@@ -9,6 +9,7 @@ import type { Json, ObjectChanges, ObjectMotion, ObjectOptions } from './model.j
 import { Refusal } from './refusal.js'
 import { WORLD_MAIL } from './spread/codes.js'
 import type { Entry } from './store/entry.js'
+import { describe } from './store/family.js'
 import type * as api from './types.js'
 
 /** Payloads that wait for the next `advance`. */
@@ -113,6 +114,10 @@ class PureWorld implements api.SharedWorld {
 
   holdings(now: number): api.Holding[] {
     return this.reach(now) ? this.core.views.holdings() : []
+  }
+
+  describe(now: number, id: string): api.Described[] {
+    return describe(this.entryOf(now, id))
   }
 
   spawn(now: number, options: ObjectOptions, done?: api.Done): string {

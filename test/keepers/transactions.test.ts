@@ -40,6 +40,22 @@ describe('gifts', () => {
     expect(view(late, part)).toMatchObject({ owner: bob.card.id, props: { lit: true, by: 'bob' } })
   })
 
+  test('a far object is not forgotten in the middle of a transaction that reads it', () => {
+    const bank = new Bank(8)
+    const id = bank.spawn(bank.peers[1])
+    const far = bank.peers[7]
+    bank.sim.teleport(far, [5000, 0, 0])
+    bank.wait(45)
+    // A copy that was left behind is forgotten after a minute, and one read follows another until well past that.
+    const codes = new Set<string>()
+    for (const until = bank.sim.now + 25_000; bank.sim.now < until;) {
+      const read = bank.start(far, t => t.get(id))
+      while (read.code === 'pending') bank.sim.runFor(1)
+      codes.add(read.code)
+    }
+    expect([...codes]).toEqual(['ok'])
+  })
+
   test('someone far away is given an object, and gives it on without ever seeing it', () => {
     const bank = new Bank()
     const [, ann, bob] = bank.peers

@@ -1,7 +1,7 @@
 // Bodies in the real Rapier.
 import { describe, expect, test, vi } from 'vitest'
 import { loadPhysics, type SimulatedPeer } from '../../sim/index.js'
-import type { ObjectOptions, Vector3 } from '../../src/world/index.js'
+import { hillsOf, type ObjectOptions, type Vector3 } from '../../src/world/index.js'
 import { MOTION } from '../../src/world/spread/codes.js'
 import { Space } from '../../src/world/physics/space.js'
 import { expectNear, Stage, TRIO, view } from './stage.js'
@@ -159,4 +159,24 @@ test('bodies that sleep beside a restless one do not make its steps coarse', () 
   stage.wait(4)
   expect([ada.world.stats.running, step.mock.lastCall]).toEqual([3, [1]])
   step.mockRestore()
+})
+
+test('on hills a crate rests on the slope, and a ball rolls down it', () => {
+  const scene = { gravity: 9.81, land: 'snow' as const, objects: [] }
+  const stage = new Stage(
+    [
+      [0, -70],
+      [10, -70],
+      [0, -60]
+    ],
+    { objects: { physics, scene } }
+  )
+  const ground = hillsOf('snow', 0)!
+  const box = stage.spawn(stage.peers[0], { ...crate([3, ground(3, -75) + 1, -75]), friction: 2 })
+  const ball = stage.spawn(stage.peers[0], { ...crate([-3, ground(-3, -75) + 1, -75]), shape: 'sphere' })
+  stage.wait(4)
+  const [resting, rolling] = [box, ball].map(id => view(stage.peers[1], id).position)
+  expect(resting[2]).toBeLessThan(-73)
+  expect(rolling[2]).toBeGreaterThan(-68)
+  for (const [x, y, z] of [resting, rolling]) expect(Math.abs(y - ground(x, z) - 0.55)).toBeLessThan(0.15)
 })

@@ -65,5 +65,7 @@ test('a used record becomes just like a new one', () => {
   expect(known).toEqual(new Known(77))
   const newLink = () => new Link(999, 3, new Uint8Array(32), true, 'dialling', 12)
   link.become(newLink())
-  expect({ ...link, alone: link.alone[0] === link }).toEqual({ ...newLink(), alone: true })
+  expect(Object.assign({}, link, { alone: link.alone[0] === link })).toEqual(
+    Object.assign({}, newLink(), { alone: true })
+  )
 })

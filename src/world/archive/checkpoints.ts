@@ -1,7 +1,8 @@
 // A world, or one person's things, as pages that prove themselves; and the peers that keep such a copy up to date.
+import { assetIn, prefixOf } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import type { Charter } from '../keepers/charters.js'
-import { isObjectKey, inOrder, type Item } from '../keepers/items.js'
+import { isObjectKey, isRecordKey, inOrder, type Item } from '../keepers/items.js'
 import { bundle, type Bundle } from '../keepers/messages.js'
 import { pointRange, positionOf, RING, startOf, type Range } from '../keepers/ring.js'
 import type { Answer, Page } from '../keepers/types.js'
@@ -61,13 +62,13 @@ export class Checkpoints {
     const isTrusted = ({ reseats, era }: Charter): boolean => hasCopy || reseats === 0 || openEras.has(era)
     let isGathering = false
     const written = new Map<string, number>()
-    const [objects, records] = [new Set<string>(), new Set<string>()]
+    const [objects, records, assets] = [new Set<string>(), new Set<string>(), new Set<string>()]
     const queries: Query[] = [scope === 'world' ? WHOLE_RING : this.ownRange]
     const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void => {
       for (const { key, hash } of packed.items) {
         written.set(key, hash)
         if (isObjectKey(key)) objects.add(key.slice(-24))
-        else records.add(key)
+        else if (isRecordKey(key)) records.add(key)
       }
       emit(s.encode(pageShape, { format: FORMAT, bundle: packed, decrees: signed }))
     }
@@ -76,7 +77,12 @@ export class Checkpoints {
       const proofs = new Map(fetched.flatMap(({ sheets }) => sheets.map(({ mark, bytes }) => [mark, bytes])))
       const packed = fetched.map(({ key, hash, sheets }) => ({ key, hash, marks: sheets.map(({ mark }) => mark) }))
       write({ items: packed, proofs: [...proofs.values()] })
-      if (scope === 'inventory') queries.push(...fetched.flatMap(familyQueryOf))
+      if (scope !== 'inventory') return
+      queries.push(...fetched.flatMap(familyQueryOf))
+      for (const prefix of fetched.flatMap(assetPrefixesOf)) {
+        if (!assets.has(prefix)) queries.push({ ...pointRange(positionOf(prefix)), prefix })
+        assets.add(prefix)
+      }
     }
     const fetch = (listed: Listed, then: Finished): void => {
       const { hashes, charter } = listed
@@ -148,4 +154,12 @@ function familyQueryOf({ key, sheets }: Fetched): Query[] {
   if (!thing?.held) return []
   const prefix = `o/${thing.region}/${thingIn(key).object}/`
   return [{ ...pointRange(positionOf(prefix)), prefix }]
+}
+
+/** Of the assets that an object's properties name. */
+function assetPrefixesOf({ key, sheets }: Fetched): string[] {
+  const props = sheets
+    .flatMap(({ records }) => records.filter(({ id }) => key.endsWith(id)))
+    .map(one => (one.kind === 'definition' ? one.blueprint.props : one.kind === 'edit' ? one.changes.props : undefined))
+  return props.flatMap(some => Object.values(some ?? {}).flatMap(value => assetIn(value) ?? [])).map(prefixOf)
 }

@@ -47,7 +47,13 @@ export class Restoring {
       borrowing.fetch(keys, this.adoptFetched, next, patienceMs)
     }
     this.adoptItems(archive.familyOf(region, id), false)
+    this.retain(id)
     borrowing.list({ ...pointRange(positionOf(prefix)), prefix, patienceMs }, compare, done)
+  }
+
+  retain(id: string): void {
+    const entry = this.core.store.entries.get(id)
+    if (entry) entry.soughtAt = this.core.now
   }
 
   /** Fetches what a region's keepers have listed, and shows it. */

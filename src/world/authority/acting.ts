@@ -1,10 +1,13 @@
 // Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
 import type { Core } from '../core.js'
-import { MAX_CHAIN } from '../limits.js'
+import { KIN, MAX_CHAIN } from '../limits.js'
+import { distance } from '../maths.js'
 import type { Behaviour, BehaviourContext, Json } from '../model.js'
 import type { Request } from '../records/records.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
+import { familyOf } from '../store/family.js'
+import { restingFrame } from '../store/frames.js'
 import { createContext, type Turn } from './context.js'
 
 /** Wires can multiply messages. Past this many unanswered, more are dropped. */
@@ -81,10 +84,27 @@ export class Acting {
       ordering.emit(entry, name, data, by, true)
       const { on = {} } = entry.blueprint
       for (const wire of Object.hasOwn(on, name) ? on[name] : []) {
-        messages.push({ id: wire.tell, message: wire.message, data: wire.data === undefined ? data : wire.data, by })
+        const id = wire.tell.startsWith(KIN) ? this.kinOf(entry, wire.tell.slice(KIN.length)) : wire.tell
+        messages.push({ id, message: wire.message, data: wire.data === undefined ? data : wire.data, by })
       }
     }
     for (const { id, ...message } of messages) this.send(id, message)
+  }
+
+  /** Its id, or nothing. */
+  private kinOf(entry: Entry, name: string): string {
+    let root = entry
+    while (root.parent) root = root.parent
+    const fits = ({ blueprint, definition }: Entry): boolean =>
+      blueprint.name === name && definition.person === entry.definition.person
+    const away = (other: Entry): number => distance(restingFrame(other).position, restingFrame(entry).position)
+    const found =
+      familyOf(root).find(fits) ??
+      this.core.surroundings.entries
+        .filter(fits)
+        .sort((a, b) => away(a) - away(b))
+        .at(0)
+    return found?.id ?? ''
   }
 
   private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {

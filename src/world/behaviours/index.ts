@@ -1,6 +1,7 @@
 // The behaviours that every peer can run.
 import type { Behaviours } from '../types.js'
 import { button } from './button.js'
+import { callStack } from './call-stack.js'
 import { counter } from './counter.js'
 import { interpolator } from './interpolator.js'
 import { path } from './path.js'
@@ -12,6 +13,7 @@ import { spinner } from './spinner.js'
 import { onOffSwitch } from './switch.js'
 import { teleporter } from './teleporter.js'
 import { timer } from './timer.js'
+import { tokenRing } from './token-ring.js'
 import { trigger } from './trigger.js'
 
 export const BUILT_IN: Behaviours = Object.freeze({
@@ -27,5 +29,7 @@ export const BUILT_IN: Behaviours = Object.freeze({
   spawner,
   teleporter,
   sign,
-  sound
+  sound,
+  'token-ring': tokenRing,
+  'call-stack': callStack
 })

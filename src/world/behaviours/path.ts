@@ -14,6 +14,7 @@ const schema = z.strictObject({
   speed: z.number().min(0.001).max(1000).default(1),
   mode: z.enum(['loop', 'back-and-forth', 'once']).default('loop'),
   pause: duration.default(0),
+  phase: z.number().min(0).max(1).default(0),
   running: z.boolean().default(true)
 })
 
@@ -43,8 +44,13 @@ function legsOf({ points, speed, mode }: Settings): Leg[] {
 }
 
 /** Where it is after running so long, and how many legs it has finished. */
-function progress(legs: Leg[], { pause, mode }: Settings, seconds: number): { offset: Vector3; arrivals: number } {
+function progress(
+  legs: Leg[],
+  { pause, mode, phase }: Settings,
+  running: number
+): { offset: Vector3; arrivals: number } {
   const round = legs.reduce((sum, leg) => sum + leg.seconds + pause, 0)
+  const seconds = running + phase * round
   const rounds = mode === 'once' ? 0 : Math.floor(seconds / round)
   let rest = seconds - rounds * round
   let index = 0
@@ -55,6 +61,8 @@ function progress(legs: Leg[], { pause, mode }: Settings, seconds: number): { of
     arrivals: rounds * legs.length + index + (share === 1 ? 1 : 0)
   }
 }
+
+const firstArrivals = (settings: Settings): number => progress(legsOf(settings), settings, 0).arrivals
 
 function glide(self: Self): { legs: Leg[]; arrivals: number } {
   const legs = legsOf(self.settings)
@@ -68,7 +76,7 @@ function glide(self: Self): { legs: Leg[]; arrivals: number } {
 export const path = define(schema, {
   moves: true,
   events: { arrived: [] },
-  state: (settings): State => ({ ...stopwatch(settings), arrivals: 0 }),
+  state: (settings): State => ({ ...stopwatch(settings), arrivals: firstArrivals(settings) }),
   start: glide,
   tick(self) {
     const { legs, arrivals } = glide(self)
@@ -81,7 +89,11 @@ export const path = define(schema, {
   messages: {
     ...stopwatchMessages<State, Settings>(glide),
     reset(self) {
-      Object.assign(self.state, { since: self.state.since === null ? null : self.time, before: 0, arrivals: 0 })
+      Object.assign(self.state, {
+        since: self.state.since === null ? null : self.time,
+        before: 0,
+        arrivals: firstArrivals(self.settings)
+      })
       glide(self)
     }
   }

@@ -1,7 +1,7 @@
 // Whose invitation this peer follows. All its seats share one store, so a set that anyone made up must not get at it.
 import type { Core } from '../core.js'
 import type { Charter } from './charters.js'
-import { isObjectKey } from './items.js'
+import { isRecordKey } from './items.js'
 import { LEASE_MS } from './leader.js'
 import { overlaps } from './ring.js'
 import type { Seat } from './seat.js'
@@ -38,7 +38,7 @@ export class Admitting {
       if (other.charter.era !== charter.era && overlaps(other.charter, charter)) seats.retire(other)
     // What another set has left here would pass for this one's, should this peer come to lead it.
     for (const item of items.within(charter))
-      if (!isObjectKey(item.key) && !item.isOwn && seats.covering(item.position).length === 1)
+      if (isRecordKey(item.key) && !item.isOwn && seats.covering(item.position).length === 1)
         keepers.saving.discard(item)
     return seat
   }

@@ -6,7 +6,7 @@ import type { Message } from './messages.js'
 
 /** Throws `Malformed`. */
 export function dispatch(keepers: Keepers, from: Member, said: Message): void {
-  const { directory, following, electing, volunteering, decrees } = keepers
+  const { directory, following, electing, volunteering, decrees, giving, pulling } = keepers
   switch (said.kind) {
     case 'ask':
       return keepers.desk.onAsk(from, said)
@@ -46,6 +46,18 @@ export function dispatch(keepers: Keepers, from: Member, said: Message): void {
       return decrees.onMarks(from, said)
     case 'decrees':
       return decrees.onDecrees(said)
+    case 'seekAssets':
+      return giving.onSeek(from, said)
+    case 'holdAssets':
+      return pulling.onHold(from, said)
+    case 'wantBlocks':
+      return giving.onWant(from, said)
+    case 'lackBlocks':
+      return pulling.onLack(from, said)
+    case 'block':
+      return pulling.onBlock(from, said)
+    case 'gotBlock':
+      return giving.onGot(from, said)
   }
 }
 

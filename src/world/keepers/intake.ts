@@ -1,5 +1,6 @@
 // Merges what arrives into what is stored, by the rules of each kind of item.
 import { ancestorKeysOf } from '../archive/keys.js'
+import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import type { Sheet } from '../records/records.js'
 import { isObjectKey, type Item, type Omission } from './items.js'
@@ -25,9 +26,10 @@ export class Intake {
   }
 
   merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
-    const { archive, records, items } = this.core.keepers
+    const { archive, records, holdings, items } = this.core.keepers
     if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
-    return sheets.length === 1 ? records.store(key, sheets[0], isFromKeepers) : items.get(key)
+    if (sheets.length !== 1) return items.get(key)
+    return isBlockKey(key) ? holdings.store(key, sheets[0]) : records.store(key, sheets[0], isFromKeepers)
   }
 
   /** A part proves nothing without the objects above it. */

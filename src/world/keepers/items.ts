@@ -1,5 +1,6 @@
-// What this peer stores: objects and ledger records, each a key with the signed sheets that prove it.
+// What this peer stores: objects, ledger records and assets' blocks, each a key with the sheets that prove it.
 import { Malformed, mix } from '../../../overlay/index.js'
+import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
 import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
@@ -216,6 +217,10 @@ export class Items {
 
 export function isObjectKey(key: string): boolean {
   return key.startsWith('o/')
+}
+
+export function isRecordKey(key: string): boolean {
+  return !isObjectKey(key) && !isBlockKey(key)
 }
 
 export function bucketOf({ key }: Item): number {

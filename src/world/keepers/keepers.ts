@@ -6,6 +6,9 @@ import { Borrowing } from '../archive/borrowing.js'
 import { Checkpoints } from '../archive/checkpoints.js'
 import { Restoring } from '../archive/restoring.js'
 import { Visiting } from '../archive/visiting.js'
+import { Giving } from '../assets/giving.js'
+import { Holdings } from '../assets/holdings.js'
+import { Pulling } from '../assets/pulling.js'
 import type { Core } from '../core.js'
 import { Belongings } from '../ledger/belongings.js'
 import { Births } from '../ledger/births.js'
@@ -97,6 +100,10 @@ export class Keepers {
   readonly visiting: Visiting
   readonly checkpoints: Checkpoints
 
+  readonly holdings: Holdings
+  readonly giving: Giving
+  readonly pulling: Pulling
+
   readonly decrees: Decrees
   readonly plots: Plots
 
@@ -139,6 +146,9 @@ export class Keepers {
     this.restoring = new Restoring(core)
     this.visiting = new Visiting(core)
     this.checkpoints = new Checkpoints(core)
+    this.holdings = new Holdings(core)
+    this.giving = new Giving(core)
+    this.pulling = new Pulling(core)
     this.decrees = new Decrees(core)
     this.plots = new Plots(core)
   }
@@ -199,6 +209,7 @@ export class Keepers {
 
   leave(farewell: Refusal): void {
     this.belongings.abandon(farewell)
+    this.pulling.abandon(farewell)
     this.errands.abandon()
     this.archiving.tick(Infinity)
     this.directory.remember()
@@ -234,6 +245,8 @@ export class Keepers {
     }
     const { reseating, errands, archiving, saving, visiting, checkpoints, decrees, directory } = this
     for (const part of [reseating, errands, archiving, saving, visiting, checkpoints, decrees, directory]) part.tick()
+    this.giving.tick()
+    this.pulling.tick()
     this.plots.sweep()
   }
 }

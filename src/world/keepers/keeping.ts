@@ -1,10 +1,11 @@
 // The lasting world's face to its drivers.
+import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model.js'
 import { ID_BYTES } from '../records/ids.js'
 import { diskRefusal, notStored, type Refusal } from '../refusal.js'
 import { peerOf } from './charters.js'
-import { isObjectKey } from './items.js'
+import { isObjectKey, isRecordKey } from './items.js'
 import type { Answer, Keeping, KeepingStats, KeptState, Page } from './types.js'
 
 const RETIRE_CHECK_MS = 50
@@ -46,7 +47,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
         seats: seats.all.filter(({ isMember }) => isMember).length,
         leads: seats.all.filter(({ lead }) => lead).length,
         objects: objectIds().length,
-        records: all.filter(({ key }) => !isObjectKey(key)).length,
+        records: all.filter(({ key }) => isRecordKey(key)).length,
+        blocks: all.filter(({ key }) => isBlockKey(key)).length,
         bytes: items.bytes,
         unsaved: all.filter(({ isSaved }) => !isSaved).length,
         ...keepers.counts,
@@ -73,7 +75,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
         })),
       objects: objectIds(),
       records: [...items.all].flatMap(({ key }) => {
-        if (isObjectKey(key)) return []
+        if (!isRecordKey(key)) return []
         const { version, value, certificate } = keepers.records.read(key)
         return [{ key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }]
       })
@@ -122,6 +124,9 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
         sync(done, notStored)
       })
     },
+
+    addAsset: (now, levels, kept) => call(now, () => keepers.holdings.add(levels, kept)),
+    readAsset: (now, id, reader) => call(now, () => keepers.pulling.start(id, reader)),
 
     collect: (now, scope, page: (page: Page) => void, done) =>
       call(now, () => keepers.checkpoints.collect(scope, page, done)),

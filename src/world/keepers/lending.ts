@@ -1,9 +1,10 @@
 // A leader's answers about stored items: what it has, the items themselves, and taking in new ones.
 import { isOnTiles } from '../archive/keys.js'
+import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
-import { SAFE_MEMBERS, type Member } from './charters.js'
+import { peerOf, SAFE_MEMBERS, type Member } from './charters.js'
 import type { Reply } from './desk.js'
-import { inOrder, isObjectKey, type Item } from './items.js'
+import { inOrder, isRecordKey, type Item } from './items.js'
 import type { Leader } from './leader.js'
 import { MAX_BATCH, type Asked } from './messages.js'
 import { covers, positionOf } from './ring.js'
@@ -51,11 +52,14 @@ export class Lending {
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
     for (const { key, sheets } of sent) {
       if (items.isFull && !items.get(key)) continue
-      if (isObjectKey(key) || (sheets.length === 1 && credence.believes(seat, from, key, sheets[0])))
+      if (!isRecordKey(key) || (sheets.length === 1 && credence.believes(seat, from, key, sheets[0])))
         intake.merge(key, sheets, false)
     }
     const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
-    leader.replicate(asked)
+    // All readers of an asset offer its blocks. Those that the leader has, it saves itself, a few at a time.
+    const isPassedOn = ({ key }: Item): boolean =>
+      !isBlockKey(key) || peerOf(from) === this.core.peerId || sent.some(one => one.key === key)
+    leader.replicate(asked.filter(isPassedOn))
     const theirs = new Set(bundle.items.flatMap(({ marks }) => marks))
     const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
     const response = {

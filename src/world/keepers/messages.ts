@@ -1,5 +1,6 @@
 // All that peers say to keepers, and keepers to each other. docs/keeper-protocol.md explains each.
 import { MAX_CARD_BYTES } from '../../../overlay/index.js'
+import { digest, MAX_BLOCK_BYTES } from '../assets/blocks.js'
 import { json, MAX_CERTIFICATE_BYTES, vote } from '../ledger/certificates.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
 import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_SHEETS, MAX_TRANSACTION_KEYS } from '../limits.js'
@@ -12,6 +13,8 @@ export const MAX_BATCH = 512
 export const BATCH_BYTES = 48_000
 export const MAX_LISTINGS = 6
 export const MAX_SKIPPED_ZONES = 64
+/** Assets, or blocks, in one message. */
+export const MAX_SOUGHT = 32
 export const MAX_OPS = 256
 export const MAX_FILINGS = 32_768
 /** A follower's items are compared with its leader's in this many parts. */
@@ -96,6 +99,7 @@ const response = s.union({
   saved: { hashes, bundle, isSafe: s.flag }
 })
 
+const digests = s.list(digest, MAX_SOUGHT)
 const session = { charter: id, term: s.count }
 
 const message = s.union({
@@ -138,7 +142,15 @@ const message = s.union({
 
   decreeSum: { sum: s.i32 },
   decreeMarks: { marks: s.list(s.u48, MAX_DECREES) },
-  decrees: { decrees: s.list(s.bytes(512), MAX_DECREES) }
+  decrees: { decrees: s.list(s.bytes(512), MAX_DECREES) },
+
+  seekAssets: { assets: digests },
+  holdAssets: { assets: digests },
+  wantBlocks: { asset: digest, digests },
+  /** The sender does not have them, or is too busy. */
+  lackBlocks: { asset: digest, digests },
+  block: { bytes: s.bytes(MAX_BLOCK_BYTES + 33) },
+  gotBlock: { digest }
 })
 
 export const MAX_MESSAGES = 1024

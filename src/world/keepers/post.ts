@@ -22,6 +22,8 @@ const REDIAL_MS = 30_000
 /** From one peer. A busy leader sends a follower a few hundred. */
 const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 
+const READING: ReadonlyArray<Message['kind']> = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
+
 export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(64)) })
 
 /** How a letter came: its sender's key on a line, its tag on a link, or its signature. */
@@ -76,8 +78,7 @@ export class Post {
     this.core.keepers.journal.afterSync(failure => {
       for (const [to, messages] of outbox) {
         // A peer that cannot write must promise nothing, but may still read from others.
-        const sent =
-          failure === undefined ? messages : messages.filter(({ kind }) => kind === 'ask' || kind === 'where')
+        const sent = failure === undefined ? messages : messages.filter(({ kind }) => READING.includes(kind))
         if (to === this.core.peerId) this.core.keepers.loopBack(sent)
         else for (const some of lettersOf(sent)) this.dispatch(to, some)
       }

@@ -1,4 +1,5 @@
 // Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
+import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import { groupBy } from '../lists.js'
@@ -20,6 +21,7 @@ const MAX_REFUSED_MS = 600_000
 /** Own items are offered again now and then, since a set can be lost with all its members. */
 const RECHECK_MS = 600_000
 const MAX_ERRANDS = 6
+const BLOCKS_AT_ONCE = 3
 /** Of an object's changes of owner: its keepers should have the earlier ones. */
 const RECENT_TITLES = 1
 
@@ -37,6 +39,8 @@ interface Task {
 export class Saving {
   private readonly tasks = new Map<Item, Task>()
   private errands = 0
+  /** Blocks go one batch at a time, or an asset would fill the uplink. */
+  private isSendingBlocks = false
   private recheckAt: number | undefined = undefined
 
   constructor(private readonly core: Core) {}
@@ -109,8 +113,12 @@ export class Saving {
     if (this.tasks.size === 0 || this.errands >= MAX_ERRANDS || !overlay.isPlaced) return
     const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
     const byHome = [...groupBy(due, ({ position }) => position)]
-    for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values())
-      if (this.errands < MAX_ERRANDS) this.offer(group.flatMap(([, some]) => some).sort(inOrder))
+    for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
+      let blocks = this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE
+      const all = group.flatMap(([, some]) => some).sort(blocksLast)
+      const ready = all.filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
+      if (this.errands < MAX_ERRANDS && ready.length > 0) this.offer(ready)
+    }
   }
 
   private offer(due: readonly Item[]): void {
@@ -134,11 +142,14 @@ export class Saving {
     const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
     const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
     for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
+    const hasBlocks = sent.some(({ key }) => isBlockKey(key))
+    this.isSendingBlocks ||= hasBlocks
     this.errands++
     const request = { kind: 'save', hashes: hashes.map(({ key, hash }) => ({ key, hash })), bundle } as const
     const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
     errands.ask(sent[0].position, request, now + CALL_TIMEOUT_MS, outcome => {
       this.errands--
+      if (hasBlocks) this.isSendingBlocks = false
       for (const item of sent)
         if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
       if (typeof outcome !== 'string') unlessMalformed(() => this.hear(sent, offered, outcome))
@@ -166,4 +177,10 @@ export class Saving {
       this.settle(item, response.isSafe)
     }
   }
+}
+
+/** Blocks keep the order in which they were added, which has the coarse ones first. */
+function blocksLast(a: Item, b: Item): number {
+  const [isBlock, isOtherBlock] = [isBlockKey(a.key), isBlockKey(b.key)]
+  return isBlock || isOtherBlock ? Number(isBlock) - Number(isOtherBlock) : inOrder(a, b)
 }

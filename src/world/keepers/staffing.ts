@@ -38,6 +38,7 @@ export class Staffing {
   private perSecond: number | undefined = undefined
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
+  private partableUntil = -Infinity
   private dissolveAt: number | undefined = undefined
   private readonly relieveAt: number
 
@@ -84,7 +85,9 @@ export class Staffing {
     const isSettled = now - this.leader.since >= SETTLE_MS
     const isBusy = (this.perSecond ?? 0) > BUSY_PER_SECOND
     const isHeavy = isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
-    const wantsSplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
+    const maySplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
+    // Each recruit is sent all that the set holds, which would be in vain.
+    const wantsSplit = maySplit && (learners.length > 0 || this.mayPart())
     const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
     const worst = isShort || now < this.relieveAt ? undefined : this.worstOf(fit, weight)
 
@@ -167,9 +170,15 @@ export class Staffing {
     if (chosen.length > 0 && !isSame && !isEarly) this.succeed([{ members: chosen }])
   }
 
-  private split([first, ...old]: readonly Member[], recruits: readonly Member[]): void {
+  private mayPart(): boolean {
+    if (this.core.now >= this.partableUntil && this.middle() !== undefined) this.partableUntil = this.core.now + RATE_MS
+    return this.core.now < this.partableUntil
+  }
+
+  /** Where to split. Undefined, and then no split is tried for a while, if one person or asset outweighs the rest. */
+  private middle(): number | undefined {
     const { now, keepers } = this.core
-    const { low, high, splits } = this.leader.seat.charter
+    const { low, high } = this.leader.seat.charter
     const items = keepers.items.within({ low, high }).sort(inOrder)
     const total = items.reduce((sum, { weight }) => sum + weight, 0)
     let [middle, offBy, below] = [Math.floor((low + high) / 2), items.length === 0 ? 0 : Infinity, 0]
@@ -178,8 +187,14 @@ export class Staffing {
       if (isBorder && Math.abs(below - total / 2) < offBy) [middle, offBy] = [position, Math.abs(below - total / 2)]
       below += weight
     }
-    // One person's records cannot be parted.
-    if (offBy > 0.4 * total || middle <= low) return void (this.noSplitUntil = now + 60_000)
+    if (offBy <= 0.4 * total && middle > low) return middle
+    this.noSplitUntil = now + 60_000
+    return undefined
+  }
+
+  private split([first, ...old]: readonly Member[], recruits: readonly Member[]): void {
+    const [{ splits }, middle] = [this.leader.seat.charter, this.middle()]
+    if (middle === undefined) return
     const [a, b, c, d = old[0], e = old[1]] = recruits
     this.succeed([
       { high: middle, splits: splits + 1, members: [first, old[0], old[1], a, b] },

@@ -1,5 +1,6 @@
 // What a driver hands to the part of the world that lasts, and what it gets back.
 import type { Card, Contact } from '../../../overlay/index.js'
+import type { Reader } from '../assets/pull.js'
 import type { Belonging, Decree, Home, OfferTerms, Transaction, Vector3 } from '../model.js'
 import type { Refusal } from '../refusal.js'
 
@@ -46,11 +47,12 @@ export interface KeepingStats {
   /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
   seats: number
   leads: number
-  /** Objects and ledger records on its disk, and the bytes of all that is there. */
+  /** Objects, ledger records and assets' blocks on its disk, and the bytes of all that is there. */
   objects: number
   records: number
+  blocks: number
   bytes: number
-  /** Of the objects and records, those that their keepers have not yet confirmed. */
+  /** Of all those, the ones that their keepers have not yet confirmed. */
   unsaved: number
   /** Totals of this peer's own transactions, and of their restarts. */
   commits: number
@@ -133,6 +135,11 @@ export interface Keeping {
    * `full` it has no effect, and after `not-stored` it stands.
    */
   decree(now: number, decree: Decree, done: Answer<undefined>): void
+
+  /** Returns its id. `kept` may take longer than other answers, for as long as the keepers go on taking blocks. */
+  addAsset(now: number, levels: readonly Uint8Array[], kept: Answer<undefined>): string
+  /** Goes on for as long as blocks come. Returns a function that gives up. */
+  readAsset(now: number, id: string, reader: Reader): () => void
 
   /**
    * Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent,

@@ -110,6 +110,7 @@ export class Belongings {
       done({ refusal: new Refusal('unreachable', 'The keepers of the inventory do not answer.') })
     this.copyOwn(endsAt - CALL_TIMEOUT_MS / 2, isWhole => {
       const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
+      for (const { id } of stowed) keepers.restoring.retain(id)
       const absent = stowed.filter(({ id }) => !store.entries.has(id))
       let left = 1 + absent.length
       const finish: Finished = isFound => {

@@ -6,6 +6,7 @@ import { keyAt, type Key } from '../motion/key.js'
 import type { Entry } from '../store/entry.js'
 import { frameOf, radiusOf, type Frame } from '../store/frames.js'
 import type { PhysicsEngine } from '../types.js'
+import { Slopes } from './slopes.js'
 import { Space, type Body } from './space.js'
 
 export const STEP_MS = 1000 / 30
@@ -22,6 +23,7 @@ export class Bodies {
   private isAskedFor = false
   isUnavailable = false
   private space: Space | undefined = undefined
+  private slopes: Slopes | undefined = undefined
   private readonly bodies = new Map<Entry | string, Body>()
   /** The key that each own body was last read as: any other was set from outside. */
   private readonly own = new Map<Entry, Key | undefined>()
@@ -49,7 +51,7 @@ export class Bodies {
 
   /** Brings the engine's bodies in line with the objects. */
   tick(): void {
-    const { authority, surroundings, host, now, gravity } = this.core
+    const { authority, surroundings, host, now, gravity, hills } = this.core
     const own = [...authority.running].filter(entry => this.isOwn(entry))
     if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(entry => entry.isDynamic))) {
       this.isAskedFor = true
@@ -62,6 +64,7 @@ export class Bodies {
     for (const entry of this.own.keys()) if (!this.isOwn(entry)) this.own.delete(entry)
     if (!this.engine || !first) return
     this.space ??= new Space(this.engine, first, gravity, STEP_MS / 1000)
+    this.slopes ??= hills && new Slopes(this.space, hills)
     this.furnish(this.space, own)
   }
 
@@ -89,7 +92,7 @@ export class Bodies {
 
   close(): void {
     this.space?.free()
-    this.space = undefined
+    this.space = this.slopes = undefined
     this.bodies.clear()
     this.own.clear()
   }
@@ -110,9 +113,11 @@ export class Bodies {
           high[axis] = Math.max(high[axis], point[axis] + radiusOf(entry, frame))
         }
       }
+      this.slopes?.lay(frame.position, add(frame.position, velocity, 0.3), radiusOf(entry, frame))
       wanted.add(entry)
       if (this.place(space, entry, frame, 'dynamic') || !this.own.has(entry)) this.own.set(entry, undefined)
     }
+    this.slopes?.sweep()
     const isNear = (point: Readonly<Vector3>, radius: number): boolean =>
       point.every((part, axis) => part > low[axis] - radius - REACH_METRES && part < high[axis] + radius + REACH_METRES)
     for (const entry of surroundings.solids) {

@@ -1,5 +1,5 @@
 // Rapier, in the world's own terms.
-import type { ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
+import type { Collider, ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
 import { add, distance, UPRIGHT, ZERO } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import type { Pose } from '../records/records.js'
@@ -70,6 +70,16 @@ export class Space {
     const body = new Body(this, this.create(placement, column), placement, '')
     body.become('moved')
     return body
+  }
+
+  /** The hull of these points, which stays where it is. */
+  addSolid(corners: readonly Vector3[]): Collider {
+    const points = new Float32Array(corners.flatMap(corner => add(corner, this.origin, -1)))
+    return this.world.createCollider(this.engine.ColliderDesc.convexHull(points)!.setFriction(DEFAULT_FRICTION))
+  }
+
+  removeSolid(solid: Collider): void {
+    this.world.removeCollider(solid, false)
   }
 
   remove({ body }: Body): void {

@@ -1,4 +1,5 @@
 // What peers sign. An object is its definition, its edits and its running state; the rest pass.
+import type { Block } from '../assets/blocks.js'
 import type { Blueprint } from '../blueprint.js'
 import type { Proposal, Vote } from '../ledger/certificates.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model.js'
@@ -13,6 +14,8 @@ export interface Sheet {
   /** In a transaction, which becomes a certificate with its votes. Only then does it have records: its titles. */
   readonly proposal?: Proposal
   readonly votes?: readonly Vote[]
+  /** A piece of an asset has no signature, and nothing but this. */
+  readonly block?: Block
   /** Signatures that reading it checks. */
   readonly checks: number
 }

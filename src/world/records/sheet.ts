@@ -2,6 +2,7 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader, type Card } from '../../../overlay/index.js'
+import { BLOCK, unwrap } from '../assets/blocks.js'
 import type { Verifier } from '../keepers/charters.js'
 import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from '../ledger/certificates.js'
 import { checkRules } from '../ledger/rules.js'
@@ -95,8 +96,12 @@ export class Sheets {
     return sheet
   }
 
-  /** Also reads transactions. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  /** Also reads transactions and blocks. `isTrusted` skips the signatures, for what this peer has made or checked before. */
   readProof(input: Uint8Array, isTrusted = false): Sheet {
+    if (input[0] === BLOCK) {
+      const bytes = new Uint8Array(input)
+      return { bytes, block: unwrap(bytes, isTrusted), mark: markOf(bytes), tag: 0, records: [], checks: 0 }
+    }
     if (input.length <= this.signer.header.length + SIGNATURE_BYTES) throw new Malformed('an empty sheet')
     const known = this.cache.get(markOf(input))
     if (known && equalBytes(known.bytes, input)) {
@@ -197,5 +202,6 @@ function inflated(bytes: Uint8Array): Uint8Array {
 
 /** A certificate ends in its proposal's signature, and must not be taken for that. */
 export function markOf(bytes: Uint8Array): number {
+  if (bytes[0] === BLOCK) return new Reader(bytes.subarray(1)).u48()
   return (new Reader(bytes.subarray(-SIGNATURE_BYTES)).u48() + Number(bytes[0] === CERTIFICATE)) % 2 ** 48
 }

@@ -33,6 +33,10 @@ interface Times {
   reportedAt: number
 }
 
+function lastWantedAt({ parkedAt, soughtAt, parent }: Entry): number {
+  return Math.max(parkedAt ?? -Infinity, soughtAt ?? -Infinity, parent?.soughtAt ?? -Infinity)
+}
+
 export class Custody {
   private readonly times = new WeakMap<Shelf, Times>()
 
@@ -47,7 +51,7 @@ export class Custody {
     for (const entry of shelf.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
       if (entry.isOfScene ? isKept : !isRemote && entry.isInDoubt && !entry.hasVanished) store.list(entry)
-      else if (now - entry.parkedAt! > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
+      else if (now - lastWantedAt(entry) > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
     }
     if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
       const isLetGo = now - times.keptAt >= KEEP_MS

@@ -49,6 +49,8 @@ export class Entry {
   home!: Shelf
   /** Since when it has been off its shelf, kept only to refute older copies. */
   parkedAt: number | undefined = undefined
+  /** When a call on the ledger last asked for it. It is not forgotten while that call may be running. */
+  soughtAt: number | undefined = undefined
   /** It was handed on, and has not been heard of since: the peer that took it may have crashed with it. */
   isInDoubt = false
   /** What it has added to its shelf's hash. */

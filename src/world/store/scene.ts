@@ -1,6 +1,7 @@
 // The objects that every peer derives from the world's definition.
 import { checkedBlueprint, type Blueprint } from '../blueprint.js'
 import { isMap, jsonBytes } from '../json.js'
+import { LANDS } from '../land.js'
 import { MAX_DEPTH, MAX_SCENE_BYTES, MAX_SCENE_OBJECTS } from '../limits.js'
 import { sceneObjectId, zoneOf } from '../records/ids.js'
 import type { Definition } from '../records/records.js'
@@ -21,6 +22,8 @@ export function checkedScene(value: unknown): Scene {
   const { gravity } = value
   if (typeof gravity !== 'number' || !(Math.abs(gravity) <= MAX_GRAVITY))
     return refuse(`needs a gravity within ±${MAX_GRAVITY}`)
+  const land = LANDS.find(name => name === value.land)
+  if (land !== value.land) refuse(`has another land than ${LANDS.join(', ')}`)
   if (value.objects.length > MAX_SCENE_OBJECTS) refuse(`has over ${MAX_SCENE_OBJECTS} objects`)
   const depths = new Map<string, number>()
   const objects = value.objects.map(given => {
@@ -35,7 +38,7 @@ export function checkedScene(value: unknown): Scene {
     return { ...blueprint, name }
   })
   if (jsonBytes({ gravity, objects }).length > MAX_SCENE_BYTES) refuse(`takes over ${MAX_SCENE_BYTES} bytes as JSON`)
-  return { gravity, objects }
+  return { gravity, ...(land && { land }), objects }
 }
 
 /** The peers of one process share them. */

@@ -1,0 +1,64 @@
+// Answers in chat, and leads whoever asks to one of the scene's places.
+import { setTimeout as delay } from 'node:timers/promises'
+import { createBot, type Peer, type Sender, type Vector3 } from '../../src/index.js'
+import { metresBetween, onAddressed, say } from './talk.js'
+
+/** It goes this far, and then waits until its guest is no farther behind. */
+const STRETCH_METRES = 15
+const PATIENCE_MS = 20_000
+const LINGER_MS = 8000
+
+function placesOf(peer: Peer): Array<[name: string, position: Vector3]> {
+  return Object.entries(peer.object('places')?.props ?? {}).filter(
+    (place): place is [string, Vector3] =>
+      Array.isArray(place[1]) && place[1].length === 3 && place[1].every(Number.isFinite)
+  )
+}
+
+export function beGuide(peer: Peer): void {
+  const bot = createBot(peer)
+  const home = peer.avatar.position
+  let tours = 0
+
+  async function awaitGuest(id: string): Promise<boolean> {
+    for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += 500) {
+      const guest = peer.look().peers.find(avatar => avatar.id === id)
+      if (guest && metresBetween(guest.position, peer.avatar.position) < STRETCH_METRES) return true
+      await delay(500, undefined, { ref: false })
+    }
+    return false
+  }
+
+  async function lead(guest: Sender, name: string, goal: Vector3): Promise<void> {
+    const tour = ++tours
+    say(peer, `Follow me to the ${name}, ${guest.name}.`)
+    let outcome = `Here is the ${name}.`
+    for (let left; tour === tours && (left = metresBetween(peer.avatar.position, goal)) > 2;) {
+      const isMoving = await bot.goTo(goal, { within: Math.max(1, left - STRETCH_METRES) })
+      if (isMoving && (await awaitGuest(guest.id))) continue
+      outcome = isMoving ? `I have lost you, ${guest.name}. Ask me again.` : `Something is in my way to the ${name}.`
+      break
+    }
+    if (tour !== tours) return
+    say(peer, outcome)
+    await delay(LINGER_MS, undefined, { ref: false })
+    if (tour === tours) await bot.goTo(home)
+  }
+
+  onAddressed(peer, 'guide', (from, text) => {
+    const places = placesOf(peer)
+    const wanted = places.find(([name]) =>
+      name
+        .toLowerCase()
+        .split(' ')
+        .some(word => word.length > 3 && text.includes(word))
+    )
+    const offer =
+      places.length > 0 ? `Name a place and I will take you there: ${places.map(([name]) => name).join(', ')}.` : ''
+    if (wanted) void lead(from, ...wanted)
+    else if (/build|model/.test(text)) say(peer, 'Open Build to place things, or drop a model file on the page.')
+    else if (/voice|talk|microphone/.test(text)) say(peer, 'Open People to switch your microphone on.')
+    else if (/trade|shell|buy/.test(text)) say(peer, 'Greet the trader, who has shells for every newcomer.')
+    else say(peer, `Hello, ${from.name}. Ask me about building, voice or trade. ${offer}`.trim())
+  })
+}

@@ -1,0 +1,27 @@
+import type { Peer, Sender, Vector3 } from '../../src/index.js'
+
+/** From this near, a bot takes a line as meant for it without being named. */
+const EARSHOT_METRES = 4
+const ANSWER_EVERY_MS = 700
+
+export const metresBetween = (a: Vector3, b: Vector3): number => Math.hypot(a[0] - b[0], a[2] - b[2])
+
+/** Chat that names the bot or is said beside it, in lower case. Other bots are not answered, or they would never stop. */
+export function onAddressed(peer: Peer, word: string, answer: (from: Sender, text: string) => void): void {
+  let answeredMs = -Infinity
+  peer.on('chat', ({ from, text }) => {
+    const speaker = peer.look().peers.find(({ id }) => id === from.id)
+    const isNear = speaker && metresBetween(speaker.position, peer.avatar.position) < EARSHOT_METRES
+    const isMeant = (text.toLowerCase().includes(word) || isNear) && !from.name.endsWith('(bot)')
+    if (!isMeant || performance.now() - answeredMs < ANSWER_EVERY_MS) return
+    answeredMs = performance.now()
+    answer(from, text.toLowerCase())
+  })
+}
+
+/** A line that cannot be sent now is not worth more than that. */
+export function say(peer: Peer, text: string): void {
+  try {
+    peer.chat(text)
+  } catch {}
+}

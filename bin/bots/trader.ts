@@ -1,0 +1,56 @@
+// Gives each newcomer some of its shells, and offers trinkets for them.
+import type { ObjectOptions, Peer, Sender } from '../../src/index.js'
+import { onAddressed, say } from './talk.js'
+
+const GIFT = 10
+const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }> = [
+  { price: 3, options: { name: 'pearl', shape: 'sphere', size: [0.5, 0.5, 0.5], props: { color: '#fdf2f8' } } },
+  {
+    price: 4,
+    options: { name: 'lantern', shape: 'cylinder', size: [0.4, 0.7, 0.4], props: { color: '#ffd24a', glow: true } }
+  },
+  {
+    price: 5,
+    options: { name: 'crystal', shape: 'cone', size: [0.5, 1.1, 0.5], props: { color: '#7dd3fc', opacity: 0.8 } }
+  }
+]
+
+export function beTrader(peer: Peer, warn: (text: string) => void): void {
+  const [shells, greeted] = [`${peer.id}/shells`, `${peer.id}/greetings`]
+  let serving = Promise.resolve()
+
+  async function greet(customer: Sender): Promise<void> {
+    const isNew = await peer.transact(transaction => {
+      if (transaction.count(greeted, customer.id) > 0) return false
+      transaction.issue(greeted, 1, customer.id)
+      transaction.issue(shells, GIFT, customer.id)
+      return true
+    })
+    peer.send(JSON.stringify({ page: 1, kind: 'counter', counter: shells }), { to: customer.id })
+    const list = WARES.map(({ options, price }) => `a ${options.name} for ${price}`).join(', ')
+    say(peer, `${isNew ? `Here are ${GIFT} shells, ${customer.name}. ` : ''}I sell ${list}. Name one.`)
+  }
+
+  async function stocked(options: ObjectOptions): Promise<string> {
+    const held = (await peer.inventory()).find(({ name }) => name === options.name)
+    if (held) return held.id
+    const made = await peer.spawn({ ...options, position: peer.avatar.position })
+    await made.take()
+    return made.id
+  }
+
+  async function serve(customer: Sender, text: string): Promise<void> {
+    const ware = WARES.find(({ options }) => text.includes(options.name))
+    if (!ware) return greet(customer)
+    const terms = { give: { objects: [await stocked(ware.options)] }, want: { counters: { [shells]: ware.price } } }
+    const offer = await peer.offer({ ...terms, to: customer.id })
+    peer.send(JSON.stringify({ page: 1, kind: 'offer', offer }), { to: customer.id })
+    say(peer, `A ${ware.options.name} for ${ware.price} shells, ${customer.name}.`)
+  }
+
+  onAddressed(peer, 'trader', (from, text) => {
+    serving = serving
+      .then(() => serve(from, text))
+      .catch((error: Error) => warn(`the trader cannot trade: ${error.message}`))
+  })
+}

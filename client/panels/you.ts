@@ -1,0 +1,89 @@
+// The visitor's name and look, which last between visits.
+import type { Peer } from '../../src/browser.js'
+import { importChosen } from '../build/importing.js'
+import { keep, kept } from '../kept.js'
+import { inkOf, looksOf, writeOutfit, type Looks } from '../looks.js'
+import { HATS } from '../scene/figure.js'
+import { attempt, noteRefusal } from './chat.js'
+import { element, make, onPress } from './element.js'
+
+const MOODS = ['Swift', 'Quiet', 'Sunny', 'Brave', 'Misty', 'Lucky', 'Merry', 'Nimble', 'Dusky', 'Keen']
+const ANIMALS = ['Otter', 'Heron', 'Fox', 'Lynx', 'Wren', 'Hare', 'Moth', 'Newt', 'Ibis', 'Stoat']
+/** A peer takes one new outfit a second. */
+const DRESS_EVERY_MS = 1000
+
+const chance = (count: number): number => Math.floor(Math.random() * count)
+
+/** Those of the last visit, or new ones, so that nobody has to fill in a form before joining. */
+export function visitor(): { name: string; outfit: string } {
+  const name = kept('name') || `${MOODS[chance(MOODS.length)]} ${ANIMALS[chance(ANIMALS.length)]}`
+  const outfit =
+    kept('outfit') || writeOutfit({ hue: chance(360), board: chance(360), hat: chance(HATS.length), model: '' })
+  keep('name', name)
+  keep('outfit', outfit)
+  return { name, outfit }
+}
+
+export function showName(peer: Peer): void {
+  const field = element('name', HTMLInputElement)
+  field.value = peer.avatar.name
+  field.addEventListener('change', () => {
+    const name = field.value.toWellFormed().trim()
+    try {
+      if (name !== '') peer.rename(name)
+    } catch (error) {
+      noteRefusal('Not renamed', error)
+    }
+    field.value = peer.avatar.name
+    keep('name', field.value)
+  })
+  field.addEventListener('keydown', ({ key, isComposing }) => {
+    if (key === 'Escape') field.value = peer.avatar.name
+    if ((key === 'Enter' || key === 'Escape') && !isComposing) field.blur()
+  })
+}
+
+/** Returns a function that puts on a model, by its asset's id. */
+export function offerWardrobe(peer: Peer): (model: string) => void {
+  const [hue, board, hat] = [
+    element('hue', HTMLInputElement),
+    element('board', HTMLInputElement),
+    element('hat', HTMLSelectElement)
+  ]
+  const [file, undress] = [element('wear-file', HTMLInputElement), element('undress', HTMLButtonElement)]
+  let looks = looksOf(peer.avatar)
+  let isResting = false
+
+  const dress = (): void => {
+    const outfit = writeOutfit(looks)
+    if (isResting || outfit === peer.avatar.outfit) return
+    isResting = true
+    setTimeout(() => ((isResting = false), dress()), DRESS_EVERY_MS)
+    attempt('Your look is not changed yet', () => peer.dress(outfit))
+    show()
+  }
+  const show = (): void => {
+    looksOf(peer.avatar)
+    element('swatch', HTMLElement).style.background = inkOf(peer.id)
+    undress.hidden = looks.model === ''
+  }
+  const change = (changes: Partial<Looks>): void => {
+    looks = { ...looks, ...changes }
+    keep('outfit', writeOutfit(looks))
+    dress()
+  }
+
+  hat.append(...HATS.map(name => make('option', {}, name)))
+  ;[hue.valueAsNumber, board.valueAsNumber, hat.selectedIndex] = [looks.hue, looks.board, looks.hat % HATS.length]
+  for (const field of [hue, board, hat])
+    field.addEventListener('input', () =>
+      change({ hue: hue.valueAsNumber, board: board.valueAsNumber, hat: hat.selectedIndex })
+    )
+  onPress(element('wear-choose', HTMLButtonElement), () => file.click())
+  onPress(undress, () => change({ model: '' }))
+  file.addEventListener('change', () =>
+    attempt('Not worn', async () => change({ model: (await importChosen(peer, file)).asset }))
+  )
+  show()
+  return model => change({ model })
+}

@@ -1,0 +1,102 @@
+// Offers and gifts that come in. What a card says of the goods is read from the ledger, never from the sender.
+import type { Belonging, Goods, Peer, Sender } from '../../src/browser.js'
+import { nameOf, personOf } from '../looks.js'
+import { titleOf } from '../objects/hand.js'
+import { attempt, note } from '../panels/chat.js'
+import { element, make, makeButton } from '../panels/element.js'
+import type { Post } from './post.js'
+import { unitOf, type Things } from './things.js'
+
+const MAX_CARDS = 3
+/** Each letter costs a read from the keepers. */
+const MAX_BEING_READ = 4
+
+export function showOffers(peer: Peer, post: Post, things: Things): void {
+  const tray = element('offers', HTMLElement)
+  const cards = new Map<string, HTMLElement>()
+  let beingRead = 0
+
+  /** A letter that makes no sense is a stranger's mistake, and nothing to tell the visitor. */
+  const quietly = (read: () => Promise<unknown>): void => {
+    if (beingRead === MAX_BEING_READ) return
+    beingRead++
+    read()
+      .catch(() => {})
+      .finally(() => beingRead--)
+  }
+  const thingOf = (id: string): Promise<Belonging> => peer.transact(transaction => transaction.get(id))
+
+  const inWords = async ({ objects = [], counters = {} }: Goods): Promise<string> => {
+    const names = await peer.transact(transaction => objects.map(id => titleOf(transaction.get(id))))
+    const amounts = Object.entries(counters).map(([counter, amount]) => {
+      // Anyone can issue a counter of any name.
+      const issuer = counter.includes('/') ? ` (issued by …${counter.split('/')[0].slice(-4)})` : ''
+      return `${amount} ${unitOf(counter)}${issuer}`
+    })
+    return [...names, ...amounts].join(', ') || 'nothing'
+  }
+
+  /** A sender has one card, and a new one takes the place of their last. */
+  const showCard = (from: Sender, words: Array<Node | string>, caption: string, agree: () => Promise<void>): void => {
+    const close = (): void => {
+      card.remove()
+      if (cards.get(from.id) === card) cards.delete(from.id)
+    }
+    const yes = makeButton(caption, () => attempt('No trade', () => (close(), agree())), { className: 'main' })
+    const text = make('p', {}, make('bdi', {}, nameOf(from)), ...words)
+    const card = make('div', { className: 'panel' }, text, yes, makeButton('Decline', close))
+    // Not under a pointer that was about to agree to the last one.
+    yes.disabled = cards.has(from.id)
+    setTimeout(() => (yes.disabled = false), 1000)
+    cards.get(from.id)?.remove()
+    cards.delete(from.id)
+    if (cards.size === MAX_CARDS) return
+    cards.set(from.id, card)
+    tray.append(card)
+  }
+
+  const onOffer = async (from: Sender, text: string): Promise<void> => {
+    const offer = peer.readOffer(text)
+    if (offer.from !== personOf(from.id)) return
+    const [given, wanted] = await Promise.all([offer.give, offer.want].map(inWords))
+    showCard(
+      from,
+      [' offers ', make('bdi', {}, given), ' for your ', make('bdi', {}, wanted), '.'],
+      'Accept',
+      async () => {
+        await peer.accept(text)
+        note(`You traded ${wanted} for ${given}.`)
+        await Promise.all(Object.keys(offer.give.counters ?? {}).map(counter => things.learn(counter)))
+        await things.refresh()
+        for (const object of offer.want.objects ?? []) post.send(from.id, 'gift', { object })
+      }
+    )
+  }
+
+  const onSwap = async (from: Sender, id: string): Promise<void> => {
+    const [theirs, own] = await Promise.all([thingOf(id), things.refresh()])
+    if (theirs.owner !== personOf(from.id)) return
+    if (own.length === 0) return note(`${nameOf(from)} would swap ${titleOf(theirs)}, but your inventory is empty.`)
+    const choice = make(
+      'select',
+      { ariaLabel: 'What you give' },
+      ...own.map(thing => make('option', { value: thing.id }, titleOf(thing)))
+    )
+    showCard(from, [' would swap ', make('bdi', {}, titleOf(theirs)), ' for your ', choice], 'Offer it', async () => {
+      const offer = await peer.offer({ give: { objects: [choice.value] }, want: { objects: [id] }, to: from.id })
+      post.send(from.id, 'offer', { offer })
+    })
+  }
+
+  const onGift = async (from: Sender, id: string): Promise<void> => {
+    const thing = await thingOf(id)
+    if (thing.owner !== personOf(peer.id)) return
+    note(`From ${nameOf(from)}: ${titleOf(thing)} is yours now.`)
+    await things.refresh()
+  }
+
+  post.on('offer', (from, { offer }) => quietly(() => onOffer(from, offer)))
+  post.on('swap', (from, { object }) => quietly(() => onSwap(from, object)))
+  post.on('gift', (from, { object }) => quietly(() => onGift(from, object)))
+  post.on('counter', (_, { counter }) => quietly(() => things.learn(counter).then(() => things.refresh())))
+}

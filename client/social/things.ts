@@ -1,0 +1,106 @@
+// The inventory, and what one can do with each thing in it.
+import type { Belonging, Peer, Sender } from '../../src/browser.js'
+import { KeptSet } from '../kept.js'
+import { nameOf, personOf } from '../looks.js'
+import { shortened } from '../objects/appearance.js'
+import { titleOf } from '../objects/hand.js'
+import type { Surroundings } from '../objects/pointing.js'
+import { placeAhead } from '../objects/uses.js'
+import { attempt, note } from '../panels/chat.js'
+import { element, fillList, make, makeButton, setText } from '../panels/element.js'
+import { isOpen } from '../panels/sheets.js'
+import { nearestPeople } from './people.js'
+import type { Post } from './post.js'
+
+const MAX_COUNTERS = 16
+const MAX_PARTNERS = 30
+/** An offer may be taken at any time, with no word to its maker. */
+const REFRESH_MS = 3000
+
+export interface Things {
+  /** Reads the inventory and the counts from the ledger. */
+  refresh(): Promise<Belonging[]>
+  /** The ledger cannot list a person's counters, so the page remembers those that it has been paid in. */
+  learn(counter: string): Promise<void>
+}
+
+export const unitOf = (counter: string): string => shortened(counter.slice(counter.indexOf('/') + 1), 32)
+
+export function chosenPartner(): Sender {
+  const option = element('partner', HTMLSelectElement).selectedOptions.item(0)
+  if (!option) throw new Error('nobody is near.')
+  return { id: option.value, name: option.text }
+}
+
+export function showThings(peer: Peer, post: Post, around: Surroundings): Things {
+  const counters = new KeptSet(`counters.${peer.world.id}`, MAX_COUNTERS)
+  const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
+
+  const drop = async ({ id }: Belonging): Promise<void> => {
+    const place = placeAhead(peer, around.board, 3)
+    await peer.drop(id, [place.x, place.y + 0.6, place.z])
+  }
+  const give = async (thing: Belonging, to: Sender): Promise<void> => {
+    await peer.transact(transaction => transaction.give(thing.id, to.id))
+    note(`You gave ${titleOf(thing)} to ${to.name}.`)
+    post.send(to.id, 'gift', { object: thing.id })
+  }
+  const trade = async (thing: Belonging, to: Sender): Promise<void> => {
+    if (unit.value === '') post.send(to.id, 'swap', { object: thing.id })
+    else {
+      const terms = {
+        give: { objects: [thing.id] },
+        want: { counters: { [unit.value]: price.valueAsNumber } },
+        to: to.id
+      }
+      post.send(to.id, 'offer', { offer: await peer.offer(terms) })
+    }
+    note(`You offered ${titleOf(thing)} to ${to.name}.`)
+  }
+
+  const rowOf = (thing: Belonging): HTMLElement => {
+    const buttonFor = (caption: string, failure: string, act: () => Promise<void>): HTMLElement =>
+      makeButton(caption, () => attempt(failure, () => act().finally(refresh)))
+    return make(
+      'li',
+      {},
+      make('bdi', {}, titleOf(thing)),
+      buttonFor('Drop', 'Not dropped', () => drop(thing)),
+      buttonFor('Give', 'Not given', () => give(thing, chosenPartner())),
+      buttonFor('Trade', 'Not offered', () => trade(thing, chosenPartner()))
+    )
+  }
+
+  const listPartners = (): void => {
+    const others = nearestPeople(peer).filter(({ id }) => personOf(id) !== personOf(peer.id))
+    const partners = new Map(others.slice(0, MAX_PARTNERS).map(avatar => [avatar.id + avatar.name, avatar]))
+    fillList(element('partner', HTMLSelectElement), partners, avatar =>
+      make('option', { value: avatar.id }, nameOf(avatar))
+    )
+  }
+
+  async function refresh(): Promise<Belonging[]> {
+    listPartners()
+    const known = ['coins', ...counters.members]
+    const [things, counts] = await Promise.all([
+      peer.inventory(),
+      peer.transact(transaction => known.map(counter => transaction.count(counter)))
+    ])
+    fillList(element('inventory', HTMLElement), new Map(things.map(thing => [thing.id, thing])), rowOf)
+    const held = known.flatMap((counter, at) => (counts[at] > 0 ? [`${counts[at]} ${unitOf(counter)}`] : []))
+    setText(element('purse', HTMLElement), held.join(' · '))
+    const units = new Map(['', ...known].map(counter => [counter, counter]))
+    fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))
+    return things
+  }
+
+  const learn = async (counter: string): Promise<void> => {
+    if (counter === 'coins' || counters.has(counter)) return
+    if ((await peer.transact(transaction => transaction.count(counter))) > 0) counters.set(counter, true)
+  }
+
+  unit.addEventListener('change', () => (price.hidden = unit.value === ''))
+  element('things', HTMLElement).addEventListener('open', () => attempt('Your things are not known', refresh))
+  setInterval(() => void (isOpen('things') && refresh().catch(() => {})), REFRESH_MS)
+  return { refresh, learn }
+}

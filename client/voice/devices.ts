@@ -1,0 +1,95 @@
+// The microphone and the camera. Both are off at every visit until they are asked for.
+import { attempt } from '../panels/chat.js'
+import { element, isTyping, make } from '../panels/element.js'
+import { audioNow } from '../sound/ears.js'
+import { Level } from './level.js'
+
+export type Medium = 'audio' | 'video'
+
+const WISHES: Record<Medium, MediaTrackConstraints> = {
+  audio: { echoCancellation: true, noiseSuppression: true, autoGainControl: true, channelCount: 1 },
+  video: { width: 160, height: 120, frameRate: 12, facingMode: 'user' }
+}
+
+export interface Devices {
+  readonly tracks: Partial<Record<Medium, MediaStreamTrack>>
+  /** The visitor's own level and picture. */
+  level?: Level
+  video?: HTMLVideoElement
+}
+
+/** Chromium plays no remote track, even through Web Audio, unless an element has it. */
+export function playerOf(track: MediaStreamTrack): HTMLVideoElement {
+  const player = make('video', { muted: true, playsInline: true, srcObject: new MediaStream([track]) })
+  player.play().catch(() => {})
+  return player
+}
+
+export function offerDevices(): Devices {
+  const [mode, camera, talk] = [
+    element('microphone', HTMLSelectElement),
+    element('camera', HTMLInputElement),
+    element('talk', HTMLButtonElement)
+  ]
+  const devices: Devices = { tracks: {} }
+  const { tracks } = devices
+  const isWanted = (medium: Medium): boolean => (medium === 'audio' ? mode.value !== 'off' : camera.checked)
+  let isPushed = false
+
+  const show = (): void => {
+    const isLive = mode.value === 'open' || isPushed
+    if (tracks.audio) tracks.audio.enabled = isLive
+    talk.hidden = !tracks.audio
+    talk.ariaPressed = String(isLive)
+    talk.textContent = mode.value === 'open' ? 'Microphone on' : 'Hold to talk (V)'
+  }
+  const switchOff = (medium: Medium): void => {
+    tracks[medium]?.stop()
+    delete tracks[medium]
+    if (medium === 'audio') [mode.value, devices.level] = ['off', undefined]
+    else [camera.checked, devices.video] = [false, undefined]
+    show()
+  }
+  const switchOn = async (medium: Medium): Promise<void> => {
+    if (!isSecureContext) throw new Error('a browser allows it only on HTTPS, or on localhost.')
+    const stream = await navigator.mediaDevices.getUserMedia({ [medium]: WISHES[medium] })
+    const [track] = stream.getTracks()
+    if (!isWanted(medium) || tracks[medium]) return track.stop()
+    tracks[medium] = track
+    track.addEventListener('ended', () => switchOff(medium))
+    const audio = audioNow()
+    if (medium === 'video') devices.video = playerOf(track)
+    else if (audio) devices.level = new Level(audio.createMediaStreamSource(stream))
+    show()
+  }
+  const follow = (medium: Medium): void => {
+    if (!isWanted(medium)) return switchOff(medium)
+    if (tracks[medium]) return show()
+    attempt(medium === 'audio' ? 'No microphone' : 'No camera', () =>
+      switchOn(medium).catch((error: unknown) => {
+        switchOff(medium)
+        throw error
+      })
+    )
+  }
+  const push = (isDown: boolean): void => {
+    isPushed = isDown
+    show()
+  }
+
+  // A browser may have put back what these said before a reload.
+  switchOff('audio')
+  switchOff('video')
+  mode.addEventListener('change', () => (mode.blur(), follow('audio')))
+  camera.addEventListener('change', () => follow('video'))
+  addEventListener(
+    'keydown',
+    event => event.code === 'KeyV' && !isTyping(event) && !event.ctrlKey && !event.metaKey && push(true)
+  )
+  addEventListener('keyup', ({ code }) => code === 'KeyV' && push(false))
+  addEventListener('blur', () => push(false))
+  talk.addEventListener('pointerdown', ({ pointerId }) => (talk.setPointerCapture(pointerId), push(true)))
+  talk.addEventListener('lostpointercapture', () => push(false))
+  talk.addEventListener('contextmenu', event => event.preventDefault())
+  return devices
+}

@@ -1,0 +1,110 @@
+// From a model as people have it to the GLB that worlds use, with a coarse one to show first.
+import type { Document } from '@gltf-transform/core'
+import type { Model, ModelOptions, Vector3 } from '../api.js'
+import { checkKeys, refuse, shown } from '../checks.js'
+import { VorldError } from '../errors.js'
+import { MAX_SIZE, MIN_SIZE } from '../world/limits.js'
+import { createIo, isGlb, readGltf } from './gltf.js'
+import { badModel, checkLimit, MAX_MODEL_BYTES, MAX_PIXELS, MAX_TEXTURE_SIDE, MAX_TRIANGLES } from './limits.js'
+import { guessUnit, measure, sidesOf, standsOnZ, standUp, UNITS } from './measure.js'
+import { readObj } from './obj.js'
+import { documentOf } from './patches.js'
+import { checkTextures, countPixels, shrinkTextures, thin } from './reduce.js'
+import { baseName, Sources } from './sources.js'
+import { isThreeDs, readThreeDs } from './three-ds.js'
+import { countTriangles, primitivesOf, prune, tidy } from './tidy.js'
+import type { ModelFiles, ModelTools } from './types.js'
+
+const ENDINGS = ['glb', 'gltf', 'obj', '3ds']
+const LEAST_TEXTURE_SIDE = 128
+const COARSE = { triangles: 1000, side: 48 }
+/** A smaller model arrives as soon as a coarse one would. */
+const PROMPT_BYTES = 48_000
+
+const endingOf = (name: string): string => name.split('.').at(-1)!.toLowerCase()
+
+/** The model among the files. */
+export function mainOf(names: readonly string[]): string {
+  const [main] = ENDINGS.flatMap(ending => names.filter(name => endingOf(name) === ending))
+  if (main !== undefined) return main
+  throw badModel(`${names.length === 1 ? `${shown(names[0])} is not` : 'None of the files is'} glTF, GLB, OBJ or 3DS.`)
+}
+
+export async function convertModel(
+  files: ModelFiles,
+  main: string,
+  options: ModelOptions,
+  tools: ModelTools
+): Promise<Model> {
+  checkKeys('The options object', options, ['up', 'unit'])
+  const { up, unit } = options
+  if (up !== undefined && up !== 'y' && up !== 'z') refuse('Up', '"y" or "z"', up)
+  if (unit !== undefined && !Object.hasOwn(UNITS, unit)) refuse('The unit', Object.keys(UNITS).join(', '), unit)
+  const sources = new Sources(files, main)
+  const { notes } = sources
+  const { document, usualUp } = await read(sources, tools)
+  tidy(document, notes)
+  checkTextures(document, notes)
+  const isOnZ = up === undefined && usualUp === undefined && standsOnZ(measure(document))
+  if (isOnZ) notes.add('It stands on z = 0, so z is taken to be up.')
+  if (isOnZ || (up ?? usualUp) === 'z') standUp(document)
+  const [extent, triangles] = [measure(document), countTriangles(document)]
+  const metres = unit === undefined ? guessUnit(extent, notes) : UNITS[unit]
+  const size = sidesOf(extent).map(side => Number(Math.max(MIN_SIZE, Math.min(MAX_SIZE, side * metres)).toPrecision(4)))
+  const clips = document
+    .getRoot()
+    .listAnimations()
+    .map((clip, index) => clip.setName(clip.getName() || `clip ${index + 1}`).getName())
+  const fine = await fit(document, tools, notes)
+  const coarse = fine.length > PROMPT_BYTES ? await coarsen(document, tools) : fine
+  const levels = coarse.length < Math.min(fine.length / 2, 2 << 20) ? [coarse, fine] : [fine]
+  const name = baseName(main).replace(/\.\w*$/, '')
+  return { name, levels, size: size as Vector3, triangles, area: extent.area, clips, notes: [...notes] }
+}
+
+async function read(sources: Sources, tools: ModelTools): Promise<{ document: Document; usualUp?: 'y' | 'z' }> {
+  const [bytes, file, ending] = [await sources.readMain(), baseName(sources.main), endingOf(sources.main)]
+  if (bytes.length === 0) throw badModel(`${file} is empty.`)
+  if (isGlb(bytes) || ending === 'gltf' || ending === 'glb')
+    return { document: await readGltf(bytes, sources, tools), usualUp: 'y' }
+  if (mainOf([file]) && ending === 'obj') return { document: await documentOf(await readObj(bytes, sources), sources) }
+  if (!isThreeDs(bytes)) throw badModel(`${file} is not a 3DS file.`)
+  return { document: await documentOf(readThreeDs(bytes, file), sources), usualUp: 'z' }
+}
+
+function write(document: Document): Promise<Uint8Array> {
+  prune(document)
+  return createIo().writeBinary(document)
+}
+
+async function fit(document: Document, tools: ModelTools, notes: Set<string>): Promise<Uint8Array> {
+  const before = countTriangles(document)
+  await thin(document, MAX_TRIANGLES)
+  const after = countTriangles(document)
+  checkLimit(after, 2 * MAX_TRIANGLES, 'triangles in parts too small to reduce')
+  if (after < before)
+    notes.add(`Its ${before.toLocaleString('en')} triangles are reduced to ${after.toLocaleString('en')}.`)
+  let isShrunk = false
+  for (let side = MAX_TEXTURE_SIDE; side >= LEAST_TEXTURE_SIDE; side /= 2) {
+    if (countPixels(document, side) > MAX_PIXELS) continue
+    isShrunk = (await shrinkTextures(document, side, tools, notes)) || isShrunk
+    const bytes = await write(document)
+    if (bytes.length > MAX_MODEL_BYTES) continue
+    if (isShrunk) notes.add(`Its textures are reduced to ${side} pixels a side.`)
+    return bytes
+  }
+  throw new VorldError(
+    'too-large',
+    `Even when reduced, the model takes over ${MAX_MODEL_BYTES >> 20} MiB; leave out some clips.`
+  )
+}
+
+async function coarsen(document: Document, tools: ModelTools): Promise<Uint8Array> {
+  const root = document.getRoot()
+  for (const part of [...root.listAnimations(), ...primitivesOf(document).flatMap(one => one.listTargets())])
+    part.dispose()
+  for (const holder of [...root.listMeshes(), ...root.listNodes()]) holder.setWeights([])
+  await thin(document, COARSE.triangles)
+  await shrinkTextures(document, COARSE.side, tools, new Set())
+  return write(document)
+}

@@ -1,0 +1,108 @@
+// Leaves in a document only what a world shows: one scene of indexed triangles, with colours, skins and clips.
+import { Primitive, PropertyType, type Document, type Node, type Property } from '@gltf-transform/core'
+import { badModel, checkLimit, MAX_INPUT_TRIANGLES, MAX_MATERIALS } from './limits.js'
+
+const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode
+const SHOWN = /^(POSITION|NORMAL|TEXCOORD_[01]|COLOR_0|JOINTS_0|WEIGHTS_0)$/
+
+export function nodesOf(document: Document): Node[] {
+  const nodes: Node[] = []
+  document
+    .getRoot()
+    .getDefaultScene()!
+    .traverse(node => nodes.push(node))
+  return nodes
+}
+
+export function primitivesOf(document: Document): Primitive[] {
+  return document
+    .getRoot()
+    .listMeshes()
+    .flatMap(mesh => mesh.listPrimitives())
+}
+
+/** A mesh counts as often as it is shown. */
+export function countTriangles(document: Document): number {
+  const shown = nodesOf(document).flatMap(node => node.getMesh()?.listPrimitives() ?? [])
+  return shown.reduce((sum, primitive) => sum + primitive.getIndices()!.getCount() / 3, 0)
+}
+
+export function tidy(document: Document, notes: Set<string>): void {
+  const root = document.getRoot()
+  const scene = root.getDefaultScene() ?? root.listScenes().at(0) ?? document.createScene()
+  if (scene.listChildren().length === 0)
+    for (const node of root.listNodes()) if (!node.getParentNode()) scene.addChild(node)
+  root.setDefaultScene(scene)
+  const kept = new Set<Property>([scene, ...nodesOf(document), ...root.listSkins().flatMap(skin => skin.listJoints())])
+  for (const part of [...root.listScenes(), ...root.listNodes(), ...root.listCameras()])
+    if (!kept.has(part)) part.dispose()
+  for (const animation of root.listAnimations()) {
+    for (const channel of animation.listChannels()) if (!channel.getTargetNode()) channel.dispose()
+    if (animation.listChannels().length === 0) animation.dispose()
+  }
+  for (const primitive of primitivesOf(document)) {
+    if (!toTriangles(document, primitive)) notes.add('Lines and points are left out.')
+    for (const name of primitive.listSemantics()) if (!SHOWN.test(name)) primitive.setAttribute(name, null)
+  }
+  for (const material of root.listMaterials()) {
+    if (material.getNormalTexture() ?? material.getOcclusionTexture() ?? material.getMetallicRoughnessTexture())
+      notes.add('Normal, occlusion and roughness maps are left out, since worlds are not lit by them.')
+    if (material.getMetallicRoughnessTexture()) material.setMetallicFactor(0)
+    material.setNormalTexture(null).setOcclusionTexture(null).setMetallicRoughnessTexture(null)
+  }
+  prune(document)
+  checkLimit(root.listMaterials().length, MAX_MATERIALS, 'materials')
+  checkLimit(countTriangles(document), MAX_INPUT_TRIANGLES, 'triangles')
+}
+
+/** Drops what nothing uses, and puts all data into the one buffer that a GLB has. */
+export function prune(document: Document): void {
+  const root = document.getRoot()
+  for (const mesh of root.listMeshes()) if (mesh.listPrimitives().length === 0) mesh.dispose()
+  const isUsed = (part: Property): boolean =>
+    part
+      .listParents()
+      .some(parent =>
+        parent === root
+          ? part.propertyType === PropertyType.ANIMATION || part.propertyType === PropertyType.NODE
+          : isUsed(parent)
+      )
+  for (const parts of [
+    root.listMeshes(),
+    root.listSkins(),
+    root.listMaterials(),
+    root.listTextures(),
+    root.listAccessors()
+  ])
+    for (const part of parts) if (!isUsed(part)) part.dispose()
+  for (const buffer of root.listBuffers()) buffer.dispose()
+  const buffer = document.createBuffer()
+  for (const accessor of root.listAccessors()) accessor.setBuffer(buffer)
+}
+
+export function setIndices(document: Document, primitive: Primitive, indices: Uint32Array): void {
+  const isShort = primitive.getAttribute('POSITION')!.getCount() < 0xffff
+  primitive.setIndices(
+    document.createAccessor().setArray(isShort ? Uint16Array.from(indices) : Uint32Array.from(indices))
+  )
+}
+
+/** False for lines and points, which it removes. */
+function toTriangles(document: Document, primitive: Primitive): boolean {
+  const [mode, vertices] = [primitive.getMode(), primitive.getAttribute('POSITION')?.getCount() ?? 0]
+  const order = primitive.getIndices()?.getArray() ?? Uint32Array.from({ length: vertices }, (_, at) => at)
+  const isSurface = [TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].includes(mode)
+  if (!isSurface || order.length < 3 || vertices === 0) {
+    primitive.dispose()
+    return isSurface
+  }
+  const indices = new Uint32Array(3 * (mode === TRIANGLES ? Math.floor(order.length / 3) : order.length - 2))
+  for (let at = 0; at < indices.length; at++) {
+    const [triangle, corner] = [Math.floor(at / 3), at % 3]
+    const inStrip = triangle + (triangle % 2 === 1 && corner < 2 ? 1 - corner : corner)
+    indices[at] = order[mode === TRIANGLES ? at : mode === TRIANGLE_STRIP ? inStrip : corner && triangle + corner]
+    if (indices[at] >= vertices) throw badModel('The model is damaged: a triangle has a corner that is no vertex.')
+  }
+  setIndices(document, primitive.setMode(TRIANGLES), indices)
+  return true
+}

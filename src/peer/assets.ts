@@ -1,0 +1,55 @@
+// The part of a `Peer` that adds and reads assets.
+import type { Peer } from '../api.js'
+import { checkedVector, checkKeys, refuse } from '../checks.js'
+import { VorldError } from '../errors.js'
+import { ignore } from '../timeout.js'
+import { translated, type Calls } from './calls.js'
+
+export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'addAsset' | 'readAsset'> {
+  return {
+    addAsset(data) {
+      const { promise: kept, resolve, reject } = Promise.withResolvers<void>()
+      const levels = Array.isArray(data) ? data : [data]
+      const id = call(({ keeping }, now) =>
+        keeping.addAsset(now, levels, ({ refusal }) => (refusal ? reject(translated(refusal)) : resolve()))
+      )
+      const onLeave = (): void => reject(left.reason)
+      left.addEventListener('abort', onLeave)
+      // Not everyone waits for it.
+      kept
+        .catch(ignore)
+        .finally(() => left.removeEventListener('abort', onLeave))
+        .catch(ignore)
+      return { id, kept }
+    },
+
+    async readAsset(id, options = {}) {
+      checkKeys('The options object', options, ['at', 'onLevel', 'signal'])
+      const { onLevel, signal } = options
+      if (onLevel !== undefined && typeof onLevel !== 'function') refuse('onLevel', 'a function', onLevel)
+      if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
+      const at = options.at === undefined ? undefined : checkedVector('The position', options.at)
+      const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>()
+      let latest: Uint8Array
+      const cancel = call(({ keeping }, now) =>
+        keeping.readAsset(now, id, {
+          at,
+          level(bytes) {
+            latest = bytes
+            if (onLevel) Promise.resolve(bytes).then(onLevel).catch(reject)
+          },
+          done: ({ refusal }) => (refusal ? reject(translated(refusal)) : queueMicrotask(() => resolve(latest)))
+        })
+      )
+      const giveUp = (): void => reject(new VorldError('aborted', 'Reading the asset was given up.'))
+      if (signal?.aborted) giveUp()
+      signal?.addEventListener('abort', giveUp)
+      try {
+        return await promise
+      } finally {
+        cancel()
+        signal?.removeEventListener('abort', giveUp)
+      }
+    }
+  }
+}

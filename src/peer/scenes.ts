@@ -1,0 +1,75 @@
+// The part of a `Peer` that carries objects between worlds as scene files. The parser and the writer load when needed.
+import type { ObjectOptions, Peer, Vector3, WorldObject } from '../api.js'
+import { checkedVector, checkText } from '../checks.js'
+import { VorldError } from '../errors.js'
+import { heldFolder } from '../folder.js'
+import type { LoadTools } from '../models/import.js'
+import { ignore } from '../timeout.js'
+import type { Behaviours } from '../world/index.js'
+import { KIN } from '../world/limits.js'
+import type { Calls } from './calls.js'
+import type { Objects } from './objects.js'
+
+interface Parts {
+  calls: Calls
+  objects: Objects
+  assets: Pick<Peer, 'addAsset' | 'readAsset'>
+  behaviours: Behaviours
+  loadTools: LoadTools
+  here: () => Vector3
+}
+
+export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnScene'> {
+  const { calls, objects, assets, behaviours, loadTools, here } = parts
+  return {
+    async exportScene(object) {
+      checkText("An object's id or name", object)
+      const family = calls.call((world, now) => world.describe(now, object))
+      const { writeScene } = await import('../scene/write.js')
+      return writeScene(family, id => assets.readAsset(id))
+    },
+
+    async spawnScene(files, position = here()) {
+      const origin = checkedVector('The position', position)
+      const folder = heldFolder(files)
+      const scenes = folder.names.filter(name => /\.(ya?ml|json)$/i.test(name))
+      const main = scenes.find(name => /(^|\/)scene\.\w+$/i.test(name)) ?? (scenes.length === 1 ? scenes[0] : undefined)
+      if (main === undefined)
+        throw new VorldError(
+          'unknown-scene',
+          'The files must hold one YAML or JSON scene, or several with one named "scene".'
+        )
+      const { compileScene } = await import('../scene/compile.js')
+      const compiled = await compileScene(folder, main, behaviours, loadTools)
+      for (const levels of compiled.assets ?? []) assets.addAsset(levels)
+      const made = new Map<string, WorldObject>()
+      const answers: Array<Promise<unknown>> = []
+      try {
+        for (const { drives: _, moves: __, ...options } of compiled.scene.objects) {
+          const { object, acknowledged } = objects.begin(placed(options, made.get(options.parent ?? ''), origin))
+          made.set(options.name, object)
+          answers.push(acknowledged)
+        }
+      } catch (error) {
+        for (const object of made.values()) if (object.parent === null) object.remove().catch(ignore)
+        throw error
+      }
+      await Promise.all(answers)
+      return [...made.values()].filter(({ parent }) => parent === null)
+    }
+  }
+}
+
+function placed(options: ObjectOptions, parent: WorldObject | undefined, origin: Vector3): ObjectOptions {
+  const { position = [0, 0, 0], on } = options
+  const wires = Object.entries(on ?? {}).map(([event, some]) => [
+    event,
+    some.map(wire => ({ ...wire, tell: KIN + wire.tell }))
+  ])
+  return {
+    ...options,
+    parent: parent?.id,
+    position: parent ? position : (position.map((part, axis) => part + origin[axis]) as Vector3),
+    on: on && Object.fromEntries(wires)
+  }
+}

@@ -1,0 +1,56 @@
+// From a scene's files to its objects, and the assets that they show.
+import type { Model } from '../api.js'
+import { VorldError } from '../errors.js'
+import { Unreadable, type Folder } from '../folder.js'
+import { importFrom, type LoadTools } from '../models/import.js'
+import { cut } from '../world/assets/blocks.js'
+import type { Behaviours, Scene } from '../world/types.js'
+import { buildScene, type Shown } from './build.js'
+import { draftsOf, type Draft } from './drafts.js'
+import { pathBeside, problemWith, readScene } from './files.js'
+import { MAX_MODEL_BYTES, MAX_MODELS } from './limits.js'
+import { Mistakes } from './mistakes.js'
+import { field } from './tree.js'
+
+export interface Compiled {
+  scene: Scene
+  /** The levels of each. */
+  assets?: Uint8Array[][]
+}
+
+/** Throws a `SceneError`. */
+export async function compileScene(
+  folder: Folder,
+  file: string,
+  behaviours: Behaviours,
+  loadTools: LoadTools
+): Promise<Compiled> {
+  const mistakes = new Mistakes()
+  const contents = await readScene(folder, file, mistakes)
+  const drafts = draftsOf(contents, mistakes)
+  const models = new Map<string, (Model & Shown) | undefined>()
+  const shown = new Map<Draft, Shown | undefined>()
+  let bytes = 0
+  for (const draft of drafts.values()) {
+    const written = field(draft.tree, 'model')
+    const path = written && pathBeside(folder, written, mistakes)
+    if (!written || !path) continue
+    if (!models.has(path)) {
+      const model = await importFrom(folder, path, {}, loadTools).catch((error: unknown) => {
+        if (error instanceof Unreadable) return mistakes.add(written.place, problemWith(path, error))
+        if (error instanceof VorldError) return mistakes.add(written.place, error.message)
+        throw error
+      })
+      models.set(path, model && { ...model, id: cut(model.levels).id })
+      for (const { length } of model?.levels ?? []) bytes += length
+      if (models.size > MAX_MODELS || bytes > MAX_MODEL_BYTES)
+        mistakes.stop(
+          written.place,
+          `A scene has at most ${MAX_MODELS} models, of ${MAX_MODEL_BYTES >> 20} MiB in all.`
+        )
+    }
+    shown.set(draft, models.get(path))
+  }
+  const scene = buildScene(contents, drafts, shown, behaviours, mistakes)
+  return { scene, ...(models.size > 0 && { assets: [...models.values()].map(model => model!.levels) }) }
+}

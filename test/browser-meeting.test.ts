@@ -1,0 +1,182 @@
+// Voice, the chairlift, the bots and the mission in real pages.
+import type { BrowserContext, Page } from 'playwright-core'
+import { expect, test } from 'vitest'
+import type { Vector3 } from '../src/api.js'
+import { BLURRY, distance, entered, openWorld, positionSeen, say, standAt, startBrowser } from './pages.js'
+import { startPeer } from './rpc-peer.js'
+
+const SLOW = { timeout: 180_000 }
+const ROOMY = { viewport: { width: 900, height: 700 } }
+
+declare global {
+  interface Window {
+    /** All that has gone to the left and the right loudspeaker. */
+    played: { energy: [number, number]; seconds: number }
+  }
+}
+
+function tapLoudspeakers(visitor: BrowserContext): Promise<unknown> {
+  return visitor.addInitScript(() => {
+    const connect = Reflect.get(AudioNode.prototype, 'connect') as (this: AudioNode, to: AudioNode) => AudioNode
+    const taps = new Map<AudioNode, AudioNode>()
+    window.played = { energy: [0, 0], seconds: 0 }
+    Reflect.set(AudioNode.prototype, 'connect', function (this: AudioNode, to: AudioNode) {
+      if (to instanceof AudioDestinationNode && !taps.has(to)) {
+        const tap = to.context.createScriptProcessor(4096, 2, 2)
+        tap.addEventListener('audioprocess', ({ inputBuffer }) => {
+          window.played.seconds += inputBuffer.duration
+          for (const side of [0, 1])
+            for (const sample of inputBuffer.getChannelData(side)) window.played.energy[side] += sample ** 2
+        })
+        connect.call(tap, to)
+        taps.set(to, tap)
+      }
+      return connect.call(this, taps.get(to) ?? to)
+    })
+  })
+}
+
+/** Listens for longer than the fake microphone pauses between its tones. */
+async function heard(page: Page): Promise<'left' | 'right' | 'both' | 'nothing'> {
+  const before = await page.evaluate(() => window.played)
+  await page.waitForFunction(seconds => window.played.seconds > seconds + 1.1, before.seconds)
+  const [left, right] = (await page.evaluate(() => window.played.energy)).map((sum, side) => sum - before.energy[side])
+  return left + right < 1e-9 ? 'nothing' : left > 4 * right ? 'left' : right > 4 * left ? 'right' : 'both'
+}
+
+test('a voice comes from its side, and not from far away, unpushed, muted or blocked', SLOW, async () => {
+  const [host, newVisitor] = await Promise.all([startPeer(['--name', 'Host']), startBrowser('--disable-3d-apis')])
+  const [speaker, listener] = await Promise.all(
+    [0, 1].map(() => newVisitor({ ...ROOMY, permissions: ['microphone', 'camera'] }))
+  )
+  await tapLoudspeakers(listener)
+  const [ann, bo] = await Promise.all([
+    openWorld(speaker, host.ready.url, 'Ann'),
+    openWorld(listener, host.ready.url, 'Bo')
+  ])
+  const annAt = (x: number) => ann.evaluate(place => window.vorld.teleport([place, 0, 0]), x)
+  await Promise.all([annAt(-4), standAt(bo, [0, 0, 0])])
+  await Promise.all([ann, bo].map(page => page.click('#people-open')))
+  const row = bo.getByRole('listitem').filter({ hasText: 'Ann' })
+
+  await ann.selectOption('#microphone', 'open')
+  await expect.poll(() => row.locator('.speaking').count()).toBe(1)
+  await expect.poll(() => heard(bo)).toBe('left')
+  await annAt(4)
+  await expect.poll(() => heard(bo)).toBe('right')
+
+  await ann.selectOption('#microphone', 'push')
+  await expect.poll(() => row.locator('.speaking').count()).toBe(0)
+  await ann.keyboard.down('v')
+  await expect.poll(() => row.locator('.speaking').count()).toBe(1)
+
+  await annAt(40)
+  await expect.poll(() => heard(bo)).toBe('nothing')
+  await annAt(4)
+  await expect.poll(() => heard(bo)).toBe('right')
+  await row.getByText('Mute').click()
+  await expect.poll(() => heard(bo)).toBe('nothing')
+
+  await host.call('subscribe', { events: ['chat'] })
+  await say(ann, 'Unheard')
+  await expect.poll(() => host.notifications('chat')).toHaveLength(1)
+  await bo.selectOption('#microphone', 'open')
+  const voices = async () => /Voices(.*)Frame/.exec((await bo.textContent('#figures')) ?? '')?.[1]
+  await bo.click('#network-open')
+  await expect.poll(voices).toBe('to 1, from 0')
+  await bo.click('#people-open')
+  await row.getByText('Block').click()
+  await bo.click('#network-open')
+  await expect.poll(voices).toBe('to 0, from 0')
+  expect(await bo.textContent('#log')).not.toContain('Unheard')
+})
+
+test('a rider on the chairlift is seen on the chair, high over the slope', SLOW, async () => {
+  const [host, newVisitor] = await Promise.all([startPeer(['--world', 'snow', '--at', '0,0,-20']), startBrowser()])
+  const ann = await openWorld(await newVisitor({ ...BLURRY, deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
+  const bo = await openWorld(await newVisitor({ ...BLURRY, deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
+  await ann.evaluate(() => window.vorld.teleport([15, 0, -23]))
+  const board = () =>
+    ann.evaluate(async () => {
+      const isBoarding = ([x, , z]: readonly number[]) => x > 13 && z > -27
+      const chair = window.vorld
+        .look()
+        .objects.find(({ behaviours, worldPosition }) => behaviours.includes('seat') && isBoarding(worldPosition))
+      await chair?.tell('sit')
+      return window.vorld.riding?.id ?? ''
+    })
+  await expect.poll(board).not.toBe('')
+  const chair = await board()
+
+  const sighting = async () => {
+    const [rider, seat] = await bo.evaluate(
+      id =>
+        [
+          window.vorld.look().peers.find(({ name }) => name === 'Ann')?.position,
+          window.vorld.object(id)?.worldPosition
+        ] as Vector3[],
+      chair
+    )
+    const ground = await bo.evaluate(([x, , z]) => window.vorld.groundAt(x, z), rider)
+    return { isOnChair: distance(rider, seat) < 1.5, isHigh: rider[1] - ground > 3 }
+  }
+  await expect.poll(sighting).toEqual({ isOnChair: true, isHigh: true })
+  await ann.keyboard.press('w')
+  const overGround = async () => {
+    const [x, y, z] = await positionSeen(bo, 'Ann')
+    return Math.abs(y - (await bo.evaluate(([x, z]) => window.vorld.groundAt(x, z), [x, z])))
+  }
+  await expect.poll(overGround).toBeLessThan(0.1)
+})
+
+test(
+  'on a phone: the stick rides through a mission that lasts, the trader sells, and the guide leads',
+  SLOW,
+  async () => {
+    const [host, newVisitor] = await Promise.all([
+      startPeer(['--world', 'ocean', '--guide', '--trader']),
+      startBrowser('--disable-3d-apis')
+    ])
+    const page = await openWorld(
+      await newVisitor({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true }),
+      host.ready.url,
+      'Ann'
+    )
+    const chat = async (text: string) => {
+      await page.fill('#say', text)
+      await page.keyboard.press('Enter')
+    }
+    await page.tap('#mission-play')
+    await expect.poll(() => page.textContent('#mission-text')).toContain('Level 1 of 4')
+    await standAt(page, [0, 0, -12])
+    const { x, y, width } = (await page.locator('#stick').boundingBox())!
+    await page.mouse.move(x + width / 2, y + 35)
+    await page.mouse.down()
+    await expect.poll(() => page.textContent('#mission-text')).toContain('Ring 2 of 3')
+    await page.mouse.up()
+    for (const [gate, next] of [
+      [[10, 0, -32], 'Ring 3 of 3'],
+      [[0, 0, -44], 'Level 2 of 4']
+    ] as const) {
+      await page.evaluate(place => window.vorld.teleport([...place]), gate)
+      await expect.poll(() => page.textContent('#mission-text')).toContain(next)
+    }
+
+    await page.evaluate(() => window.vorld.teleport([0, 0, 3]))
+    await expect.poll(async () => distance(await positionSeen(page, 'Trader (bot)'), [4, 0, -5])).toBeLessThan(1)
+    await chat('Hello, trader')
+    await expect.poll(() => page.textContent('#log')).toContain('Here are 10 shells')
+    await expect
+      .poll(async () => (await chat('trader, a pearl'), page.textContent('#offers')), { interval: 2000 })
+      .toContain('offers pearl for your 3 shells')
+    await page.getByRole('button', { name: 'Accept' }).tap()
+    await expect.poll(() => page.textContent('#purse')).toBe('7 shells')
+
+    await chat('Guide, show me the forum')
+    await expect.poll(async () => (await positionSeen(page, 'Guide (bot)'))[2]).toBeLessThan(-9)
+    await page.reload()
+    await entered(page)
+    await page.tap('#mission-play')
+    await expect.poll(() => page.textContent('#mission-text')).toContain('Level 2 of 4')
+  }
+)
