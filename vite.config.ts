@@ -7,6 +7,7 @@ export default defineConfig({
   logLevel: 'warn',
   // The importer's libraries name these for their use in Node, and never load them in a browser.
   resolve: { alias: [{ find: /^node:(fs|path)$/, replacement: '/no-module.ts' }] },
+  worker: { format: 'es' },
   // The largest chunk is Rapier with its WebAssembly, which loads only when a dynamic body is near.
   build: { outDir: '../dist/client', emptyOutDir: true, chunkSizeWarningLimit: 5000 }
 })

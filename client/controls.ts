@@ -55,8 +55,7 @@ export function listenToControls(surface: HTMLElement): Controls {
     // macOS sends no keyup for a key that is let go while Command is down.
     if (event.metaKey) release()
     if (!RIDING_KEYS.has(event.code) || event.ctrlKey || event.metaKey || event.altKey) return
-    const owners = event.code === 'Space' ? 'input, select, button' : 'input, select'
-    if (event.target instanceof Element && event.target.matches(owners)) return
+    if (isTyping(event) || (event.code === 'Space' && event.target instanceof HTMLButtonElement)) return
     event.preventDefault()
     held.add(event.code)
     keyTapped ||= !event.repeat && !KEYS.fast.includes(event.code)

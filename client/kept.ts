@@ -18,15 +18,19 @@ export function kept(setting: Setting): string | null {
   }
 }
 
-/** Lines of text that last between visits. Past `limit`, the oldest goes. */
+/** Lines of text that last between visits, and hold in all tabs. Past `limit`, the oldest goes. */
 export class KeptSet {
-  readonly #members: Set<string>
+  #members = new Set<string>()
 
   constructor(
     private readonly setting: Setting,
     private readonly limit: number
   ) {
-    this.#members = new Set(kept(setting)?.split('\n').filter(Boolean))
+    const read = (): void => {
+      this.#members = new Set(kept(setting)?.split('\n').filter(Boolean))
+    }
+    read()
+    addEventListener('storage', ({ key }) => key === `vorld.${setting}` && read())
   }
 
   get members(): string[] {

@@ -69,7 +69,7 @@ function inhabit(peer: Peer): void {
   element('hud', HTMLElement).hidden = false
   showName(peer)
   showChat(peer, shuns, (id, text) => labels.speak(id, text))
-  showOffers(peer, post, showThings(peer, post, around))
+  showOffers(peer, post, showThings(peer, post, shuns, around))
   offerSheets()
   offerInvite(peer)
   offerIdentity()

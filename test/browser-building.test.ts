@@ -102,7 +102,7 @@ test('two pages trade; the trade, a home and a look survive a reload', SLOW, asy
   await press(ann, 'Trade')
   await expect.poll(() => bo.textContent('#offers')).toContain('Ann would swap cone')
   await press(bo, 'Offer it')
-  await expect.poll(() => ann.textContent('#offers')).toContain('Bo offers sphere for your cone.')
+  await expect.poll(() => ann.textContent('#offers')).toContain('Bo offers the thing “sphere” for the thing “cone”.')
   await press(ann, 'Accept')
   await expect.poll(() => things(ann)).toEqual(['sphere'])
 

@@ -168,9 +168,9 @@ test(
     await expect.poll(() => page.textContent('#log')).toContain('Here are 10 shells')
     await expect
       .poll(async () => (await chat('trader, a pearl'), page.textContent('#offers')), { interval: 2000 })
-      .toContain('offers pearl for your 3 shells')
+      .toContain('offers the thing “pearl” for 3 shells')
     await page.getByRole('button', { name: 'Accept' }).tap()
-    await expect.poll(() => page.textContent('#purse')).toBe('7 shells')
+    await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
 
     await chat('Guide, show me the forum')
     await expect.poll(async () => (await positionSeen(page, 'Guide (bot)'))[2]).toBeLessThan(-9)

@@ -11,6 +11,8 @@ declare global {
   }
 }
 
+const FRAME_PAUSE_MS = 100
+
 /** A quarter of the pixels, since drawing and screenshots take most of the time. */
 export const BLURRY = { deviceScaleFactor: 0.5 }
 
@@ -31,6 +33,11 @@ export async function startBrowser(
       permissions: ['microphone'],
       ...options
     })
+    // Drawing in software takes most of these tests' time, and a few frames a second show as much.
+    await visitor.addInitScript(pauseMs => {
+      const request = window.requestAnimationFrame
+      window.requestAnimationFrame = draw => window.setTimeout(() => request(draw), pauseMs)
+    }, FRAME_PAUSE_MS)
     visitor.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
     return visitor
   }
@@ -131,7 +138,7 @@ export async function settledPatchOf(page: Page, colour: keyof typeof PURE): Pro
     const before = last
     // Two screenshots of one frame would agree, however fast the camera swings.
     await page.evaluate(async () => {
-      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame)
+      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame)
     })
     last = await patchOf(page, colour)
     return Math.hypot(last.x - before.x, last.y - before.y)

@@ -19,6 +19,7 @@ export function beGuide(peer: Peer): void {
   const bot = createBot(peer)
   const home = peer.avatar.position
   let tours = 0
+  let guided: Sender | undefined
 
   async function awaitGuest(id: string): Promise<boolean> {
     for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += 500) {
@@ -30,7 +31,10 @@ export function beGuide(peer: Peer): void {
   }
 
   async function lead(guest: Sender, name: string, goal: Vector3): Promise<void> {
+    if (guided && guided.id !== guest.id)
+      return say(peer, `I am showing ${guided.name} round. Come along, ${guest.name}.`)
     const tour = ++tours
+    guided = guest
     say(peer, `Follow me to the ${name}, ${guest.name}.`)
     let outcome = `Here is the ${name}.`
     for (let left; tour === tours && (left = metresBetween(peer.avatar.position, goal)) > 2;) {
@@ -40,6 +44,7 @@ export function beGuide(peer: Peer): void {
       break
     }
     if (tour !== tours) return
+    guided = undefined
     say(peer, outcome)
     await delay(LINGER_MS, undefined, { ref: false })
     if (tour === tours) await bot.goTo(home)

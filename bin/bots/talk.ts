@@ -8,13 +8,14 @@ export const metresBetween = (a: Vector3, b: Vector3): number => Math.hypot(a[0]
 
 /** Chat that names the bot or is said beside it, in lower case. Other bots are not answered, or they would never stop. */
 export function onAddressed(peer: Peer, word: string, answer: (from: Sender, text: string) => void): void {
-  let answeredMs = -Infinity
+  const justAnswered = new Set<string>()
   peer.on('chat', ({ from, text }) => {
     const speaker = peer.look().peers.find(({ id }) => id === from.id)
     const isNear = speaker && metresBetween(speaker.position, peer.avatar.position) < EARSHOT_METRES
     const isMeant = (text.toLowerCase().includes(word) || isNear) && !from.name.endsWith('(bot)')
-    if (!isMeant || performance.now() - answeredMs < ANSWER_EVERY_MS) return
-    answeredMs = performance.now()
+    if (!isMeant || justAnswered.has(from.id)) return
+    justAnswered.add(from.id)
+    setTimeout(() => justAnswered.delete(from.id), ANSWER_EVERY_MS).unref()
     answer(from, text.toLowerCase())
   })
 }

@@ -3,6 +3,8 @@ import type { ObjectOptions, Peer, Sender } from '../../src/index.js'
 import { onAddressed, say } from './talk.js'
 
 const GIFT = 10
+/** As many offers as one person can have open. */
+const MAX_PROMISED = 16
 const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }> = [
   { price: 3, options: { name: 'pearl', shape: 'sphere', size: [0.5, 0.5, 0.5], props: { color: '#fdf2f8' } } },
   {
@@ -17,6 +19,8 @@ const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }>
 
 export function beTrader(peer: Peer, warn: (text: string) => void): void {
   const [shells, greeted] = [`${peer.id}/shells`, `${peer.id}/greetings`]
+  /** Customers, by the trinkets that they were offered. */
+  const promised = new Map<string, string>()
   let serving = Promise.resolve()
 
   async function greet(customer: Sender): Promise<void> {
@@ -27,22 +31,31 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
       return true
     })
     peer.send(JSON.stringify({ page: 1, kind: 'counter', counter: shells }), { to: customer.id })
-    const list = WARES.map(({ options, price }) => `a ${options.name} for ${price}`).join(', ')
-    say(peer, `${isNew ? `Here are ${GIFT} shells, ${customer.name}. ` : ''}I sell ${list}. Name one.`)
+    if (isNew) say(peer, `Here are ${GIFT} shells, ${customer.name}.`)
   }
 
-  async function stocked(options: ObjectOptions): Promise<string> {
-    const held = (await peer.inventory()).find(({ name }) => name === options.name)
-    if (held) return held.id
-    const made = await peer.spawn({ ...options, position: peer.avatar.position })
-    await made.take()
-    return made.id
+  async function stocked(options: ObjectOptions, customer: Sender): Promise<string> {
+    const isFree = (id: string): boolean => (promised.get(id) ?? customer.id) === customer.id
+    let id = (await peer.inventory()).find(one => one.name === options.name && isFree(one.id))?.id
+    if (id === undefined) {
+      const made = await peer.spawn({ ...options, position: peer.avatar.position })
+      await made.take()
+      id = made.id
+    }
+    promised.set(id, customer.id)
+    if (promised.size > MAX_PROMISED) promised.delete([...promised.keys()][0])
+    return id
   }
 
   async function serve(customer: Sender, text: string): Promise<void> {
     const ware = WARES.find(({ options }) => text.includes(options.name))
-    if (!ware) return greet(customer)
-    const terms = { give: { objects: [await stocked(ware.options)] }, want: { counters: { [shells]: ware.price } } }
+    await greet(customer)
+    if (!ware)
+      return say(peer, `I sell ${WARES.map(({ options, price }) => `a ${options.name} for ${price}`).join(', ')}.`)
+    const terms = {
+      give: { objects: [await stocked(ware.options, customer)] },
+      want: { counters: { [shells]: ware.price } }
+    }
     const offer = await peer.offer({ ...terms, to: customer.id })
     peer.send(JSON.stringify({ page: 1, kind: 'offer', offer }), { to: customer.id })
     say(peer, `A ${ware.options.name} for ${ware.price} shells, ${customer.name}.`)

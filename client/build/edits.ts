@@ -1,12 +1,12 @@
 // The changes that building makes, each with its undoing.
-import type { Files, ObjectChanges, Peer, Vector3, WorldObject } from '../../src/browser.js'
+import type { ObjectChanges, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
 import { History } from './history.js'
 
 /** An object as the history knows it. One that is deleted and brought back is a new object in the same slot. */
 interface Slot {
   object: WorldObject
   /** While it is deleted: what makes it again. */
-  remains?: { files: Files; position: Vector3 }
+  remake?: () => Promise<WorldObject>
 }
 
 /** What the changes would overwrite. */
@@ -16,6 +16,17 @@ export function before(object: WorldObject, changes: ObjectChanges): ObjectChang
       ? Object.fromEntries(Object.keys(changes.props ?? {}).map(name => [name, object.props[name]]))
       : object[field as keyof ObjectChanges]
   return Object.fromEntries(Object.keys(changes).map(field => [field, valueOf(field)]))
+}
+
+/** A plain object needs no more than its handle tells, which spares the wait for its model. */
+async function remakerOf(peer: Peer, object: WorldObject): Promise<() => Promise<WorldObject>> {
+  const { id, name, position, rotation, scale, shape, size, shared, lasting, container, body, behaviours } = object
+  if (behaviours.length === 0 && body !== 'dynamic' && !peer.look().objects.some(({ parent }) => parent === id)) {
+    const options = { position, rotation, scale, shape, size, shared, lasting, container, props: { ...object.props } }
+    return () => peer.spawn({ ...options, name: name || undefined, body: body ?? undefined } as ObjectOptions)
+  }
+  const [files, [x, , z]] = [await peer.exportScene(id), position]
+  return async () => (await peer.spawnScene(files, [x, peer.groundAt(x, z), z]))[0]
 }
 
 export class Edits {
@@ -58,17 +69,14 @@ export class Edits {
   }
 
   async #bury(slot: Slot): Promise<void> {
-    const { object } = slot
-    const [x, , z] = object.position
-    // What cannot be written down, such as a model that nobody has, must still be deletable.
-    const files = await this.peer.exportScene(object.id).catch(() => undefined)
-    slot.remains = files && { files, position: [x, 0, z] }
-    await object.remove()
+    // What cannot be written down must still be deletable.
+    slot.remake = await remakerOf(this.peer, slot.object).catch(() => undefined)
+    await slot.object.remove()
   }
 
   async #revive(slot: Slot): Promise<void> {
-    if (!slot.remains) throw new Error('no copy of it could be kept.')
-    ;[slot.object] = await this.peer.spawnScene(slot.remains.files, slot.remains.position)
+    if (!slot.remake) throw new Error('no copy of it could be kept.')
+    slot.object = await slot.remake()
     this.#slots.set(slot.object, slot)
     this.touched(slot.object)
   }

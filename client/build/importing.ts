@@ -1,8 +1,9 @@
 // Files that a visitor drops on the page or chooses: a model with its materials and textures, or a scene fragment.
 import { unzipSync } from 'fflate'
-import { importModel, type Files, type Model, type Peer, type Vector3, type WorldObject } from '../../src/browser.js'
+import type { Files, Model, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { shortened } from '../objects/appearance.js'
 import { attempt, note } from '../panels/chat.js'
+import type { Answer } from './import-worker.js'
 
 /** As the importer's own limit. */
 const MAX_BYTES = 256 << 20
@@ -64,9 +65,20 @@ export function readChosen(field: HTMLInputElement): Promise<Files> {
   return read(chosen)
 }
 
+function convert(files: Files): Promise<Model> {
+  const worker = new Worker(new URL('./import-worker.ts', import.meta.url), { type: 'module' })
+  worker.postMessage(files)
+  return new Promise<Model>((resolve, reject) => {
+    worker.addEventListener('message', ({ data }: MessageEvent<Answer>) =>
+      'model' in data ? resolve(data.model) : reject(new Error(data.refusal))
+    )
+    worker.addEventListener('error', ({ message }) => reject(new Error(message || 'the importer could not be loaded.')))
+  }).finally(() => worker.terminate())
+}
+
 async function share(peer: Peer, files: Files): Promise<Model & { asset: string }> {
   note('Importing…')
-  const model = await importModel(files)
+  const model = await convert(files)
   const name = shortened(model.name, 48)
   for (const line of model.notes) note(`${name}: ${line}`)
   const { id, kept } = peer.addAsset(model.levels)

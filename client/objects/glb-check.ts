@@ -39,7 +39,7 @@ function pixelsOf(picture: DataView): number {
   return Infinity
 }
 
-function check(bytes: Uint8Array): void {
+function check(bytes: Uint8Array): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
   demand(view.getUint32(0, true) === MAGIC && view.getUint32(16, true) === JSON_CHUNK, 'it is no GLB file.')
   const jsonEnd = HEADER_BYTES + view.getUint32(12, true)
@@ -80,12 +80,13 @@ function check(bytes: Uint8Array): void {
     return pixelsOf(new DataView(bytes.buffer, bytes.byteOffset + jsonEnd + 8 + byteOffset, byteLength))
   })
   demand(sum(pixels) <= MAX.pixels && textures.length <= 8 * MAX.materials, 'its textures are too large.')
+  return sum(pixels)
 }
 
-/** Throws the reason why the model is not shown. */
-export function checkGlb(bytes: Uint8Array): void {
+/** Returns the pixels of its textures, or throws the reason why the model is not shown. */
+export function checkGlb(bytes: Uint8Array): number {
   try {
-    check(bytes)
+    return check(bytes)
   } catch (error) {
     // What the language itself throws is of a file that ends early, or lacks what it refers to.
     throw error instanceof Error && error.constructor === Error ? error : new Error('it is damaged.')

@@ -2,12 +2,12 @@ import { Vector3 } from 'three'
 import { expect, test, vi } from 'vitest'
 import { VorldError, type ObjectMotion, type Peer, type WorldObject } from '../../src/browser.js'
 import { createHand } from './hand.js'
-import { survey } from './survey.js'
+import { pieceOf } from './survey.js'
 import { Swing } from './swing.js'
 import { REACH } from './uses.js'
 
 const CHEST = new Vector3(0, 1.2, 0)
-const BOX = { shape: 'box', worldRotation: [0, 0, 0, 1], props: {}, parent: null }
+const BOX = { shape: 'box', worldRotation: [0, 0, 0, 1], props: {}, behaviours: [], parent: null }
 
 function holding(answer = Promise.resolve()) {
   const [moves, releases, said]: [ObjectMotion[], ObjectMotion[], string[]] = [[], [], []]
@@ -22,7 +22,7 @@ function holding(answer = Promise.resolve()) {
     release: (motion: ObjectMotion) => releases.push(motion)
   } as unknown as WorldObject
   const on = vi.fn<(name: string, listener: (object: WorldObject) => void) => void>()
-  const hand = createHand({ on, object: () => crate } as unknown as Peer, text => said.push(text))
+  const hand = createHand({ on, object: () => crate, groundAt: () => 0 } as unknown as Peer, text => said.push(text))
   hand.grab(crate)
   return { hand, moves, releases, said, lose: () => on.mock.calls[0][1](crate) }
 }
@@ -30,7 +30,7 @@ function holding(answer = Promise.resolve()) {
 test('what is held moves before the grab is answered: above the ground, within reach and short of walls', () => {
   const { hand, moves } = holding(new Promise(() => {}))
   const wall = { ...BOX, id: 'wall', body: 'fixed', worldPosition: [5, 2, 0], worldSize: [1, 4, 9] }
-  const { obstacles } = survey([wall as unknown as WorldObject], [0, 0, 0], 100)
+  const obstacles = [pieceOf(wall as unknown as WorldObject)]
   for (const goal of [new Vector3(0, -9, -3), new Vector3(0, 1.2, -99), new Vector3(9, 1.2, 0)]) {
     hand.carry(goal, CHEST, obstacles, 2)
   }

@@ -17,8 +17,8 @@ function addLine(className: string, ...parts: Array<Node | string>): void {
 }
 
 /** A line in the log from the page itself. */
-export function note(text: string): void {
-  addLine('note', text)
+export function note(...parts: Array<Node | string>): void {
+  addLine('note', ...parts)
 }
 
 /** Says in the log what did not happen, and why. */

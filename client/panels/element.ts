@@ -46,8 +46,11 @@ export function onSubmit(id: string, action: () => void): void {
   })
 }
 
-export function isTyping({ target }: Event): boolean {
-  return target instanceof Element && target.matches('input, select')
+/** Whether the key is meant for the field that has the focus. A slider or a list has use for arrows, but not for letters. */
+export function isTyping({ target, code }: KeyboardEvent): boolean {
+  const isOfAnyField = code.startsWith('Arrow') || code === 'Space'
+  const fields = isOfAnyField ? 'input, select' : 'input:not([type=checkbox], [type=range], [type=color])'
+  return target instanceof Element && target.matches(fields)
 }
 
 /** Keeps one child for each key, so that a list can change under the keyboard's focus. */

@@ -24,14 +24,14 @@ function skinnedCube(): Mould {
       4
     )
   )
-  const [mesh, bone] = [new SkinnedMesh(shape, new MeshStandardMaterial()), Object.assign(new Bone(), { name: 'hip' })]
+  const [mesh, bone] = [new SkinnedMesh(shape, new MeshStandardMaterial()), new Bone()]
   mesh.bind(new Skeleton([bone]))
   const holding = (name: string, y: number) =>
-    new AnimationClip(name, 1, [new VectorKeyframeTrack('hip.position', [0, 1], [0, y, 0, 0, y, 0])])
+    new AnimationClip(name, 1, [new VectorKeyframeTrack(`${bone.uuid}.position`, [0, 1], [0, y, 0, 0, y, 0])])
   return new Mould(new Group().add(bone, mesh), [holding('Idle', 0), holding('Walk', 100), holding('Run', 300)])
 }
 
-test('copies of a skinned model fit their boxes, and each plays its own clip', () => {
+test('copies of a skinned model fit their boxes, and each plays its own clip, on bones without names too', () => {
   const mould = skinnedCube()
   mould.restart(0.1)
   const wishes = [{ clip: 'Walk' }, { clip: 'unknown' }, { speed: 9 }]

@@ -110,6 +110,8 @@ export class Mould {
   ) {
     const meshes = meshesOf(root)
     root.updateMatrixWorld(true)
+    // Clips find a node that has no name by its uuid, which a copy does not share.
+    root.traverse(part => (part.name ||= part.uuid))
     for (const geometry of new Set(meshes.map(mesh => mesh.geometry))) recolour(geometry)
     const bounds = new Box3()
     this.#stills = [...new Set(meshes.map(({ material }) => material))].map(given => {
@@ -167,6 +169,7 @@ export class Mould {
     for (const { geometry } of meshesOf(this.root)) geometry.dispose()
     for (const copies of this.#stills) {
       const material = copies.material as MeshLambertMaterial
+      for (const texture of [material.map, material.emissiveMap]) (texture?.image as ImageBitmap | undefined)?.close?.()
       for (const part of [copies, copies.geometry, material, material.map, material.emissiveMap]) part?.dispose()
     }
     this.group.removeFromParent()

@@ -161,12 +161,12 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
     tiltBy(pose?.bow ?? 0)
     const speed = Math.hypot(...avatar.velocity)
     const copy = { key: avatar.id, asset: looks.model, position: avatar.position, distance, size: MODEL_SIZE, speed }
+    faces.put(avatar.id, matrix)
     if (looks.model !== '' && models.putWorn(copy, matrix)) return
     if (pose) putArms(pose, colour)
     else jackets.put(matrix, colour)
     ;(isSeated ? seated : standing).put(matrix)
     hats[looks.hat % hats.length].put(matrix, colour)
-    faces.put(avatar.id, matrix)
   }
 
   const show = (sightings: Sighting[], seconds: number): void => {

@@ -5,7 +5,7 @@ import { titleOf } from '../objects/hand.js'
 import { attempt, note } from '../panels/chat.js'
 import { element, make, makeButton } from '../panels/element.js'
 import type { Post } from './post.js'
-import { unitOf, type Things } from './things.js'
+import { makeOffer, unitOf, type Things } from './things.js'
 
 const MAX_CARDS = 3
 /** Each letter costs a read from the keepers. */
@@ -27,13 +27,13 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
   const thingOf = (id: string): Promise<Belonging> => peer.transact(transaction => transaction.get(id))
 
   const inWords = async ({ objects = [], counters = {} }: Goods): Promise<string> => {
-    const names = await peer.transact(transaction => objects.map(id => titleOf(transaction.get(id))))
-    const amounts = Object.entries(counters).map(([counter, amount]) => {
-      // Anyone can issue a counter of any name.
-      const issuer = counter.includes('/') ? ` (issued by …${counter.split('/')[0].slice(-4)})` : ''
-      return `${amount} ${unitOf(counter)}${issuer}`
-    })
-    return [...names, ...amounts].join(', ') || 'nothing'
+    const goods = await peer.transact(transaction => objects.map(id => transaction.get(id)))
+    // A thing may be named like an amount, or like another thing.
+    const names = goods.map(
+      one => `the ${one.stowed ? 'thing' : 'placed thing'} “${titleOf(one).replace(/["“”]/g, '')}”`
+    )
+    const amounts = Object.entries(counters).map(([counter, amount]) => `${amount} ${unitOf(counter)}`)
+    return [...names, ...amounts].join(' and ') || 'nothing'
   }
 
   /** A sender has one card, and a new one takes the place of their last. */
@@ -46,11 +46,11 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
     const text = make('p', {}, make('bdi', {}, nameOf(from)), ...words)
     const card = make('div', { className: 'panel' }, text, yes, makeButton('Decline', close))
     // Not under a pointer that was about to agree to the last one.
-    yes.disabled = cards.has(from.id)
+    yes.disabled = cards.size > 0
     setTimeout(() => (yes.disabled = false), 1000)
-    cards.get(from.id)?.remove()
-    cards.delete(from.id)
-    if (cards.size === MAX_CARDS) return
+    const [replaced] = cards.has(from.id) || cards.size < MAX_CARDS ? [from.id] : cards.keys()
+    cards.get(replaced)?.remove()
+    cards.delete(replaced)
     cards.set(from.id, card)
     tray.append(card)
   }
@@ -59,18 +59,15 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
     const offer = peer.readOffer(text)
     if (offer.from !== personOf(from.id)) return
     const [given, wanted] = await Promise.all([offer.give, offer.want].map(inWords))
-    showCard(
-      from,
-      [' offers ', make('bdi', {}, given), ' for your ', make('bdi', {}, wanted), '.'],
-      'Accept',
-      async () => {
-        await peer.accept(text)
-        note(`You traded ${wanted} for ${given}.`)
+    showCard(from, [' offers ', make('bdi', {}, given), ' for ', make('bdi', {}, wanted), '.'], 'Accept', async () => {
+      await peer.accept(text)
+      note(`You traded ${wanted} for ${given}.`)
+      quietly(async () => {
         await Promise.all(Object.keys(offer.give.counters ?? {}).map(counter => things.learn(counter)))
         await things.refresh()
         for (const object of offer.want.objects ?? []) post.send(from.id, 'gift', { object })
-      }
-    )
+      })
+    })
   }
 
   const onSwap = async (from: Sender, id: string): Promise<void> => {
@@ -82,10 +79,9 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
       { ariaLabel: 'What you give' },
       ...own.map(thing => make('option', { value: thing.id }, titleOf(thing)))
     )
-    showCard(from, [' would swap ', make('bdi', {}, titleOf(theirs)), ' for your ', choice], 'Offer it', async () => {
-      const offer = await peer.offer({ give: { objects: [choice.value] }, want: { objects: [id] }, to: from.id })
-      post.send(from.id, 'offer', { offer })
-    })
+    showCard(from, [' would swap ', make('bdi', {}, titleOf(theirs)), ' for your ', choice], 'Offer it', () =>
+      makeOffer(peer, post, from, { give: { objects: [choice.value] }, want: { objects: [id] } })
+    )
   }
 
   const onGift = async (from: Sender, id: string): Promise<void> => {

@@ -1,5 +1,5 @@
 // The inventory, and what one can do with each thing in it.
-import type { Belonging, Peer, Sender } from '../../src/browser.js'
+import type { Belonging, OfferTerms, Peer, Sender } from '../../src/browser.js'
 import { KeptSet } from '../kept.js'
 import { nameOf, personOf } from '../looks.js'
 import { shortened } from '../objects/appearance.js'
@@ -11,6 +11,7 @@ import { element, fillList, make, makeButton, setText } from '../panels/element.
 import { isOpen } from '../panels/sheets.js'
 import { nearestPeople } from './people.js'
 import type { Post } from './post.js'
+import type { Shuns } from './shuns.js'
 
 const MAX_COUNTERS = 16
 const MAX_PARTNERS = 30
@@ -24,15 +25,31 @@ export interface Things {
   learn(counter: string): Promise<void>
 }
 
-export const unitOf = (counter: string): string => shortened(counter.slice(counter.indexOf('/') + 1), 32)
-
-export function chosenPartner(): Sender {
-  const option = element('partner', HTMLSelectElement).selectedOptions.item(0)
-  if (!option) throw new Error('nobody is near.')
-  return { id: option.value, name: option.text }
+/** Anyone can issue a counter of any name, so all but the founder's show their issuer. */
+export function unitOf(counter: string): string {
+  const [name, issuer] = counter.split('/').reverse()
+  return `${shortened(name, 32)}${issuer ? ` (by …${issuer.slice(-6)})` : ''}`
 }
 
-export function showThings(peer: Peer, post: Post, around: Surroundings): Things {
+export function chosenPartner(): Sender {
+  const { value, selectedOptions } = element('partner', HTMLSelectElement)
+  if (value === '') throw new Error('choose a person first.')
+  return { id: value, name: selectedOptions[0].text }
+}
+
+/** The line in the log has a button that takes it back. */
+export async function makeOffer(peer: Peer, post: Post, to: Sender, terms: OfferTerms): Promise<void> {
+  const offer = await peer.offer({ ...terms, to: to.id })
+  post.send(to.id, 'offer', { offer })
+  const withdraw = async (): Promise<void> => {
+    await peer.transact(transaction => transaction.withdraw(offer))
+    button.replaceWith('It is withdrawn.')
+  }
+  const button = makeButton('Withdraw', () => attempt('Not withdrawn', withdraw))
+  note(`You made ${to.name} an offer. `, button)
+}
+
+export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings): Things {
   const counters = new KeptSet(`counters.${peer.world.id}`, MAX_COUNTERS)
   const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
 
@@ -46,16 +63,12 @@ export function showThings(peer: Peer, post: Post, around: Surroundings): Things
     post.send(to.id, 'gift', { object: thing.id })
   }
   const trade = async (thing: Belonging, to: Sender): Promise<void> => {
-    if (unit.value === '') post.send(to.id, 'swap', { object: thing.id })
-    else {
-      const terms = {
-        give: { objects: [thing.id] },
-        want: { counters: { [unit.value]: price.valueAsNumber } },
-        to: to.id
-      }
-      post.send(to.id, 'offer', { offer: await peer.offer(terms) })
+    if (unit.value === '') {
+      post.send(to.id, 'swap', { object: thing.id })
+      return note(`You asked ${to.name} what they would give for ${titleOf(thing)}.`)
     }
-    note(`You offered ${titleOf(thing)} to ${to.name}.`)
+    const terms = { give: { objects: [thing.id] }, want: { counters: { [unit.value]: price.valueAsNumber } } }
+    await makeOffer(peer, post, to, terms)
   }
 
   const rowOf = (thing: Belonging): HTMLElement => {
@@ -72,11 +85,15 @@ export function showThings(peer: Peer, post: Post, around: Surroundings): Things
   }
 
   const listPartners = (): void => {
-    const others = nearestPeople(peer).filter(({ id }) => personOf(id) !== personOf(peer.id))
-    const partners = new Map(others.slice(0, MAX_PARTNERS).map(avatar => [avatar.id + avatar.name, avatar]))
-    fillList(element('partner', HTMLSelectElement), partners, avatar =>
-      make('option', { value: avatar.id }, nameOf(avatar))
-    )
+    const others = nearestPeople(peer).filter(({ id }) => personOf(id) !== personOf(peer.id) && !shuns.isBlocked(id))
+    const names = new Map([
+      ['', 'Choose a person'],
+      ...others.slice(0, MAX_PARTNERS).map(one => [one.id, nameOf(one)] as const)
+    ])
+    const list = element('partner', HTMLSelectElement)
+    // When the chosen one goes, the list falls back to its first line, which is nobody.
+    fillList(list, new Map([...names.keys()].map(id => [id, id])), value => make('option', { value }))
+    for (const option of list.options) setText(option, names.get(option.value)!)
   }
 
   async function refresh(): Promise<Belonging[]> {

@@ -1,6 +1,6 @@
 // The microphone and the camera. Both are off at every visit until they are asked for.
 import { attempt } from '../panels/chat.js'
-import { element, isTyping, make } from '../panels/element.js'
+import { element, isTyping, make, onPress } from '../panels/element.js'
 import { audioNow } from '../sound/ears.js'
 import { Level } from './level.js'
 
@@ -31,6 +31,7 @@ export function offerDevices(): Devices {
     element('camera', HTMLInputElement),
     element('talk', HTMLButtonElement)
   ]
+  const filming = element('filming', HTMLButtonElement)
   const devices: Devices = { tracks: {} }
   const { tracks } = devices
   const isWanted = (medium: Medium): boolean => (medium === 'audio' ? mode.value !== 'off' : camera.checked)
@@ -40,8 +41,9 @@ export function offerDevices(): Devices {
     const isLive = mode.value === 'open' || isPushed
     if (tracks.audio) tracks.audio.enabled = isLive
     talk.hidden = !tracks.audio
+    filming.hidden = !tracks.video
     talk.ariaPressed = String(isLive)
-    talk.textContent = mode.value === 'open' ? 'Microphone on' : 'Hold to talk (V)'
+    talk.textContent = mode.value === 'open' ? 'Microphone on: press to stop' : 'Hold to talk (V)'
   }
   const switchOff = (medium: Medium): void => {
     tracks[medium]?.stop()
@@ -90,6 +92,11 @@ export function offerDevices(): Devices {
   addEventListener('blur', () => push(false))
   talk.addEventListener('pointerdown', ({ pointerId }) => (talk.setPointerCapture(pointerId), push(true)))
   talk.addEventListener('lostpointercapture', () => push(false))
+  onPress(filming, () => switchOff('video'))
+  onPress(talk, () => {
+    if (mode.value === 'open') mode.value = 'push'
+    show()
+  })
   talk.addEventListener('contextmenu', event => event.preventDefault())
   return devices
 }

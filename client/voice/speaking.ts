@@ -1,13 +1,15 @@
 // Sends the microphone and the camera to the nearest who can hear, each on a connection of its own.
+import { note } from '../panels/chat.js'
 import type { Post } from '../social/post.js'
 import { connect, describe, keepToOneCodec, vetted } from './connection.js'
 import type { Devices, Medium } from './devices.js'
-import { chooseListeners } from './range.js'
+import { chooseListeners, MAX_LISTENERS } from './range.js'
 
 const BITS_A_SECOND: Record<Medium, number> = { audio: 32_000, video: 100_000 }
 const CONNECT_MS = 15_000
-/** Before one who hung up, or never answered, is called again. */
-const REST_MS = 4000
+/** Before one who hung up, or never answered, is called again. It doubles each time. */
+const REST_MS = { first: 2000, most: 60_000 }
+const MAX_REMEMBERED = 256
 
 interface Call {
   call: string
@@ -24,7 +26,8 @@ export interface Speaking {
 
 export function startSpeaking(post: Post, { tracks }: Devices, iceServers: string[]): Speaking {
   const calls = new Map<string, Call>()
-  const resting = new Set<string>()
+  const resting = new Map<string, { restMs: number; untilMs: number }>()
+  let hasWarned = false
 
   const end = (id: string, { call, connection }: Call): void => {
     if (calls.get(id)?.call !== call) return
@@ -36,8 +39,9 @@ export function startSpeaking(post: Post, { tracks }: Devices, iceServers: strin
   }
   const giveUp = (id: string, call: Call): void => {
     end(id, call)
-    resting.add(id)
-    setTimeout(() => resting.delete(id), REST_MS)
+    const restMs = Math.min(REST_MS.most, 2 * (resting.get(id)?.restMs ?? REST_MS.first / 2))
+    if (resting.size === MAX_REMEMBERED) resting.clear()
+    resting.set(id, { restMs, untilMs: performance.now() + restMs })
   }
 
   const begin = (id: string): void => {
@@ -69,15 +73,26 @@ export function startSpeaking(post: Post, { tracks }: Devices, iceServers: strin
       return calls.size
     },
     review(near) {
-      const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => !resting.has(id)) : []
+      // One who has refused before does not push out one who listens.
+      const isDue = (id: string): boolean =>
+        !resting.has(id) ||
+        calls.has(id) ||
+        (performance.now() > resting.get(id)!.untilMs && calls.size < MAX_LISTENERS)
+      const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => isDue(id)) : []
       const chosen = chooseListeners(candidates, id => calls.has(id))
       for (const [id, call] of calls) if (!chosen.includes(id)) end(id, call)
       for (const id of chosen) if (!calls.has(id)) begin(id)
       for (const [id, call] of calls) {
         for (const [medium, sender] of call.senders)
           if (sender.track !== (tracks[medium] ?? null)) sender.replaceTrack(tracks[medium] ?? null).catch(() => {})
-        if (call.connection.connectionState === 'connected') call.upMs = performance.now()
-        else if (performance.now() - call.upMs > CONNECT_MS) giveUp(id, call)
+        if (call.connection.connectionState === 'connected') {
+          call.upMs = performance.now()
+          resting.delete(id)
+        } else if (performance.now() - call.upMs > CONNECT_MS) {
+          if (!hasWarned) note('Your voice cannot reach someone near. Across networks it needs ?ice= in the link.')
+          hasWarned = true
+          giveUp(id, call)
+        }
       }
     }
   }

@@ -65,9 +65,8 @@ export class Duties {
     const { core } = this
     if (core.now < this.nextReviewAt) return
     this.nextReviewAt = core.now + core.tuning.reviewMs
-    const isRingChanged = this.redrawRing()
+    this.redrawRing()
     for (const link of core.links.active) {
-      link.isCellStale ||= isRingChanged
       if (link.isCellStale) this.reviewLink(link)
       else if (this.changed.length + link.upstream.length > 0) this.reviewChanged(link)
     }
@@ -110,22 +109,22 @@ export class Duties {
     }
   }
 
-  /** Says whether the ring has other members, or one of them another site. */
-  redrawRing(): boolean {
-    if (!this.isRingStale) return false
+  /** Guides come from the ring, so every link is reviewed once that has other members, or one of them another site. */
+  redrawRing(): void {
+    if (!this.isRingStale) return
     this.isRingStale = false
-    const { self, roster, linking } = this.core
+    const { self, roster, linking, links } = this.core
     const count = star(self.siteX, self.siteZ, roster.sites, roster.all.length, ringIndices)
     let isChanged = count !== this.ring.length
     for (let i = 0; i < count; i++) isChanged ||= !roster.all[ringIndices[i]].isAdjacent
-    if (!isChanged) return this.ring.some(known => known.isChanged)
+    if (isChanged || this.ring.some(known => known.isChanged)) for (const link of links.active) link.isCellStale = true
+    if (!isChanged) return
     for (const known of this.ring) known.isAdjacent = false
     clear(this.ring)
     for (let i = 0; i < count; i++) this.ring.push(roster.all[ringIndices[i]])
     for (const known of this.ring) known.isAdjacent = true
     this.ring.sort((a, b) => squareApart(a, self) - squareApart(b, self))
     linking.reconsider()
-    return true
   }
 
   private guidesFor(link: ActiveLink): readonly Known[] {

@@ -17,6 +17,7 @@ test('a definition holds its rules and founder, and equal rules still make anoth
   const { world, bytes } = createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 })
   expect(decodeDefinition(bytes).world).toEqual({
     id: world.id,
+    land: 'meadow',
     founder: personOf(founder.key),
     scene: 'empty',
     aoi: 12.5,

@@ -19,6 +19,7 @@ test('a joiner learns the world from a link, and appears a few metres from its g
     id: founder.world.id,
     founder: founder.id,
     scene: 'empty',
+    land: 'meadow',
     aoi: 40,
     maxSpeed: 7,
     teleports: true,

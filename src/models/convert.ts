@@ -9,7 +9,7 @@ import { badModel, checkLimit, MAX_MODEL_BYTES, MAX_PIXELS, MAX_TEXTURE_SIDE, MA
 import { guessUnit, measure, sidesOf, standsOnZ, standUp, UNITS } from './measure.js'
 import { readObj } from './obj.js'
 import { documentOf } from './patches.js'
-import { checkTextures, countPixels, shrinkTextures, thin } from './reduce.js'
+import { checkTextures, countPixels, shrinkTextures, thin, unshare } from './reduce.js'
 import { baseName, Sources } from './sources.js'
 import { isThreeDs, readThreeDs } from './three-ds.js'
 import { countTriangles, primitivesOf, prune, tidy } from './tidy.js'
@@ -80,6 +80,7 @@ function write(document: Document): Promise<Uint8Array> {
 async function fit(document: Document, tools: ModelTools, notes: Set<string>): Promise<Uint8Array> {
   const before = countTriangles(document)
   await thin(document, MAX_TRIANGLES)
+  unshare(document)
   const after = countTriangles(document)
   checkLimit(after, 2 * MAX_TRIANGLES, 'triangles in parts too small to reduce')
   if (after < before)

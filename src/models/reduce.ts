@@ -33,6 +33,15 @@ export async function thin(document: Document, triangles: number): Promise<void>
   }
 }
 
+/** Parts that share one list of vertices would each cost a viewer all of it. */
+export function unshare(document: Document): void {
+  for (const primitive of primitivesOf(document)) {
+    const indices = primitive.getIndices()!
+    if (primitive.getAttribute('POSITION')!.getCount() > indices.getCount())
+      keepOnly(document, primitive, Uint32Array.from(indices.getArray()!))
+  }
+}
+
 function keepOnly(document: Document, primitive: Primitive, indices: Uint32Array): void {
   const used = [...new Set(indices)]
   for (const holder of [primitive, ...primitive.listTargets()]) {

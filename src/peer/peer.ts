@@ -81,6 +81,7 @@ export function createPeer(parts: PeerParts): Entering {
     outfit: parts.outfit ?? ''
   })
   const hills = hillsOf(scene.land, seed)
+  const groundAt: Peer['groundAt'] = (x, z) => hills?.(x, z) ?? 0
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
@@ -176,6 +177,7 @@ export function createPeer(parts: PeerParts): Entering {
       assets,
       behaviours,
       loadTools: platform.loadModelTools,
+      groundAt,
       here: () => self().position
     }),
     ...createLedger(calls, () => self().position),
@@ -217,7 +219,7 @@ export function createPeer(parts: PeerParts): Entering {
       checkOutfit(outfit)
       revise('outfit', outfit)
     },
-    groundAt: (x, z) => hills?.(x, z) ?? 0,
+    groundAt,
     look: options => ({ peers: view(Boolean(options?.smooth)), objects: objects.look() }),
     spawn: (options = {}) => objects.spawn(options),
     object: idOrName => objects.find(idOrName),

@@ -17,16 +17,18 @@ interface Parts {
   behaviours: Behaviours
   loadTools: LoadTools
   here: () => Vector3
+  groundAt: Peer['groundAt']
 }
 
 export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnScene'> {
-  const { calls, objects, assets, behaviours, loadTools, here } = parts
+  const { calls, objects, assets, behaviours, loadTools, here, groundAt } = parts
   return {
     async exportScene(object) {
       checkText("An object's id or name", object)
       const family = calls.call((world, now) => world.describe(now, object))
       const { writeScene } = await import('../scene/write.js')
-      return writeScene(family, id => assets.readAsset(id))
+      const [x, , z] = family[0].options.position ?? [0, 0, 0]
+      return writeScene(family, groundAt(x, z), id => assets.readAsset(id))
     },
 
     async spawnScene(files, position = here()) {

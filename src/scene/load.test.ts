@@ -42,7 +42,11 @@ describe('reading', () => {
     expect(await loadScene('empty', BUILT_IN)).toEqual({ name: 'empty', scene: { gravity: 9.81, objects: [] } })
     const { name, scene } = await loadScene('playground', BUILT_IN)
     expect(name).toBe('playground')
-    const types = scene.objects.flatMap(({ behaviours = [] }) => behaviours.map(({ type }) => type))
+    const others = await Promise.all(['ocean', 'snow', 'city'].map(land => loadScene(land, BUILT_IN)))
+    expect(others.map(other => other.scene.land)).toEqual(['ocean', 'snow', 'city'])
+    const types = [scene, others[0].scene]
+      .flatMap(({ objects }) => objects)
+      .flatMap(({ behaviours = [] }) => behaviours.map(({ type }) => type))
     expect(new Set(types)).toEqual(new Set(Object.keys(BUILT_IN)))
     const long = `a${'é'.repeat(40)}.yaml`
     expect((await loadScene(join(write({ [long]: '' }), long), BUILT_IN)).name).toBe(`a${'é'.repeat(31)}`)

@@ -37,9 +37,10 @@ function namesOf(family: readonly Described[]): Map<string, string> {
   return names
 }
 
-/** `family` has parents first, and its first stands over the origin in the file. Wires that lead out of it are left out. */
+/** `family` has parents first, and its first stands over the origin in the file, as high as it stood over `ground`. Wires that lead out of it are left out. */
 export async function writeScene(
   family: readonly Described[],
+  ground: number,
   readAsset: (id: string) => Promise<Uint8Array>
 ): Promise<Files> {
   const files: Files = {}
@@ -70,7 +71,7 @@ export async function writeScene(
       ...rest,
       // In a scene a dynamic body is shared unless it says otherwise.
       shared: rest.body === 'dynamic' ? (rest.shared ?? false) : rest.shared,
-      position: (index === 0 ? [0, position[1], 0] : position).map(rounded),
+      position: (index === 0 ? [0, position[1] - ground, 0] : position).map(rounded),
       rotation: degrees?.some(Boolean) ? degrees : undefined,
       model: models.get(model),
       props: Object.keys(props).length > 0 ? props : undefined,

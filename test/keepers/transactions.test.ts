@@ -40,6 +40,22 @@ describe('gifts', () => {
     expect(view(late, part)).toMatchObject({ owner: bob.card.id, props: { lit: true, by: 'bob' } })
   })
 
+  test('a take reaches the viewers of an object that its archive got late, though its owner has crashed', () => {
+    const bank = new Bank()
+    const [ann, viewer] = [bank.join([3000, 0]), bank.join([3005, 0])]
+    for (const spot of [3010, 3015, 3020]) bank.join([spot, 0])
+    // Nobody saves it for now, and its owner never tells its neighbours of the take.
+    const savers = bank.sim.peers.map(peer => Object.assign(peer.world['core'].keepers.saving, { tick() {} }))
+    Object.assign(ann.world['core'].keepers.publishing, { publish() {} })
+    const id = bank.spawn(ann, { position: [3002, 0, 0] })
+    expect(bank.transact(ann, t => t.take(id)).code).toBe('ok')
+    bank.sim.crash(ann)
+    bank.wait(20)
+    expect(inSight(viewer)).toContain(id)
+    for (const saving of savers) Reflect.deleteProperty(saving, 'tick')
+    bank.until(() => !inSight(viewer).includes(id), 40)
+  })
+
   test('a far object is not forgotten in the middle of a transaction that reads it', () => {
     const bank = new Bank(8)
     const id = bank.spawn(bank.peers[1])

@@ -22,7 +22,11 @@ describe.each(SEEDS)('seed %i', seed => {
   test('the survivors of a crash of four fifths find each other', () => {
     const sim = createSimulation({ seed })
     for (const peer of populate(sim, 150, 270).slice(30)) sim.crash(peer)
-    sim.runFor(20_000)
+    // As a minimap does. Whoever has the ring redrawn, the links must get their new guides.
+    for (let step = 0; step < 400; step++) {
+      sim.runFor(50)
+      for (const peer of sim.peers) peer.overlay.neighbourhood()
+    }
     expect(checkSettled(sim)).toEqual([])
   })
 

@@ -35,6 +35,10 @@ export class Pull {
     this.gather([asset])
   }
 
+  get hasManifest(): boolean {
+    return this.levels !== undefined
+  }
+
   take(digest: string, data: Uint8Array, now: number): void {
     if (this.isOver || !this.missing.delete(digest)) return
     this.blocks.set(digest, data)

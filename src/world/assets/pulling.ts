@@ -158,7 +158,7 @@ export class Pulling {
       const search = this.searches.get(asset)
       if (search && isMissed(search, now)) missed.push(pulls[0])
       else if (active.length < ACTIVE) active.push(pulls[0])
-      else if (!search?.restsUntil) for (const pull of pulls) pull.movedAt = now
+      else if (!search?.restsUntil || pulls[0].hasManifest) for (const pull of pulls) pull.movedAt = now
     }
     this.seek([...byAsset.keys()])
     // Finer blocks would stand in a giver's queue before the coarse ones that it is asked for next.

@@ -8,8 +8,14 @@ import type { Entry } from '../store/entry.js'
 import { thingKey } from './values.js'
 
 const LOOK_MS = 200
+/** An object that its archive lacks may still be on its way there, from an author that was cut off or has restarted. */
+const AWAITED_MS = 120_000
+const MAX_AWAITED = 1024
 
 export class Publishing {
+  /** Since when their archives have lacked them, by the objects' ids. */
+  private readonly awaited = new Map<string, number>()
+
   constructor(private readonly core: Core) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
@@ -29,7 +35,7 @@ export class Publishing {
           this.core.writing.announce(entry, title, refusal =>
             refusal ? finish(false) : keepers.later(0, () => this.awaitArchive(entry, endsAt, finish))
           )
-        else finish(entry === null)
+        else finish(entry === null && this.isGivenUp(title.id))
       })
     }
   }
@@ -44,6 +50,14 @@ export class Publishing {
       isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, endsAt, done) : done(isWhole)),
       endsAt - now
     )
+  }
+
+  private isGivenUp(id: string): boolean {
+    const { now } = this.core
+    const since = this.awaited.get(id) ?? now
+    for (const [other, at] of this.awaited) if (now - at > 2 * AWAITED_MS) this.awaited.delete(other)
+    if (this.awaited.size < MAX_AWAITED) this.awaited.set(id, since)
+    return !this.awaited.has(id) || now - since > AWAITED_MS
   }
 
   /** Its neighbours may all go together, and then only the sets' certificates could tell the archive. */

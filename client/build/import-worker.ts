@@ -1,0 +1,11 @@
+// A large model takes seconds to convert, in which the page's peer would fall silent.
+import { importModel, type Files, type Model } from '../../src/browser.js'
+
+export type Answer = { model: Model } | { refusal: string }
+
+addEventListener('message', ({ data }: MessageEvent<Files>) => {
+  importModel(data).then(
+    model => postMessage({ model } satisfies Answer),
+    (error: Error) => postMessage({ refusal: error.message } satisfies Answer)
+  )
+})
