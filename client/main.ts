@@ -5,7 +5,7 @@ import { listenToControls } from './controls.js'
 import { offerMission } from './mission/mission.js'
 import { startHandling } from './objects/handling.js'
 import { floorUnder, isInBox } from './objects/rays.js'
-import { createSurveyor } from './objects/survey.js'
+import { createSurveyor } from './objects/surveyor.js'
 import { chestOf } from './objects/uses.js'
 import { showChat } from './panels/chat.js'
 import { showCompany } from './panels/company.js'
@@ -50,7 +50,7 @@ function inhabit(peer: Peer): void {
   const [survey, post] = [createSurveyor(peer, terrain), openPost(peer, shuns)]
   const around = {
     board: restingBoard(peer.avatar.position, 0),
-    survey: survey(peer.look().objects, peer.avatar.position)
+    survey: survey(peer.avatar.position)
   }
   const floorOf = (feet: Avatar['position']): number =>
     floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
@@ -83,9 +83,9 @@ function inhabit(peer: Peer): void {
     const beganMs = performance.now()
     around.board = ride.advance()
     const self = peer.avatar
-    const { peers, objects } = peer.look({ smooth: true })
+    const { peers } = peer.look({ smooth: true, objects: false })
     seen = shuns.blocked.size > 0 ? peers.filter(({ id }) => !shuns.isBlocked(id)) : peers
-    around.survey = survey(objects, self.position)
+    around.survey = survey(self.position)
     const [selected, handled, gates] = [building.follow(), handle(seconds), mission.step(self.position)]
     const chase = { heading: around.board.heading, ...controls.camera }
     if (stage)
@@ -99,8 +99,9 @@ function inhabit(peer: Peer): void {
     if (document.hidden) return
     if (!screen) frame(PANEL_REFRESH_MS / 1000)
     const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
-    showCompany(peer.stats(), isIndoors)
-    drawMinimap(element('minimap', HTMLCanvasElement), peer, around.board, seen)
+    const cells = peer.map()
+    showCompany({ seen: seen.length, links: cells.cells.slice(1).filter(({ linked }) => linked).length }, isIndoors)
+    drawMinimap(element('minimap', HTMLCanvasElement), cells, peer.world.aoi, around.board, seen)
     showPeople()
     building.showSelected()
     mission.showProgress()

@@ -14,7 +14,7 @@ const TELEPORT_METRES = 0.5
 
 function headingToCompany(peer: Peer): number {
   const [x, , z] = peer.avatar.position
-  const offsets = peer.look().peers.map(({ position }) => [x - position[0], z - position[2]])
+  const offsets = peer.look({ objects: false }).peers.map(({ position }) => [x - position[0], z - position[2]])
   const [nearest] = offsets.sort((a, b) => Math.hypot(...a) - Math.hypot(...b))
   // A little aside, or one's own avatar would hide them.
   return nearest ? Math.atan2(nearest[0], nearest[1]) + 0.5 : 0

@@ -25,6 +25,7 @@ function instrument() {
       if (!bench.skipsPixels) draw.apply(this, given)
     }
   }
+  const hasNeighbour = () => window.vorld?.look({ objects: false }).peers.length > 0
   const request = window.requestAnimationFrame
   window.requestAnimationFrame = callback =>
     request(time => {
@@ -33,9 +34,9 @@ function instrument() {
       callback(time)
       if (bench.drawCalls === 0) return
       bench.frames.push({ ms: performance.now() - began, drawCalls: bench.drawCalls })
-      if (window.vorld.stats().seen > 0) bench.seenMs ??= performance.now()
+      if (!bench.seenMs && hasNeighbour()) bench.seenMs = performance.now()
     })
-  setInterval(() => window.vorld?.stats().seen > 0 && (bench.listedMs ??= performance.now()), 10)
+  setInterval(() => !bench.listedMs && hasNeighbour() && (bench.listedMs = performance.now()), 10)
 }
 
 /** Runs in the page. No machine runs that many real peers, so the crowd is added to what `look` returns. */
@@ -118,17 +119,19 @@ async function benchFrames(browser, folder) {
   const host = await enterWorld({ world: { scene: join(folder, 'crowded.json') } })
   const { page } = await open(browser, host)
   await page.evaluate(addCrowd, AVATARS)
+  for (const key of ['w', 'a']) await page.keyboard.down(key)
   await page.evaluate(() => Object.assign(window.bench, { frames: [], skipsPixels: true }))
   await page.waitForFunction(count => window.bench.frames.length > count, 2 * FRAMES, { polling: 1000, timeout: 0 })
   const frames = await page.evaluate(count => window.bench.frames.slice(-count), FRAMES)
   const [peers, things] = await page.evaluate(() => Object.values(window.vorld.look()).map(({ length }) => length))
+  const mean = frames.reduce((sum, frame) => sum + frame.ms, 0) / FRAMES
   const ms = share =>
     quantile(
       frames.map(frame => frame.ms),
       share
     ).toFixed(1)
   console.log(
-    `a frame with ${peers} avatars and ${things} objects: median ${ms(0.5)} ms of script, 95% within ${ms(0.95)} ms`
+    `a frame with ${peers} avatars and ${things} objects: median ${ms(0.5)} ms of script, mean ${mean.toFixed(1)} ms, 95% within ${ms(0.95)} ms`
   )
   console.log(`draw calls: at most ${Math.max(...frames.map(frame => frame.drawCalls))}`)
   await host.leave()

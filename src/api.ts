@@ -319,8 +319,11 @@ export interface Peer {
   dress(outfit: string): void
   /** The height of the land there. */
   groundAt(x: number, z: number): number
-  /** Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. */
-  look(options?: { smooth?: boolean }): View
+  /**
+   * Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. With
+   * `objects: false` it lists none, which is quicker where there are thousands.
+   */
+  look(options?: { smooth?: boolean; objects?: boolean }): View
   /** The object is here at once; the promise resolves when it is acknowledged. */
   spawn(options?: ObjectOptions): Promise<WorldObject>
   /** By id, else the nearest with that name. */

@@ -17,7 +17,7 @@ export function joinFlock(peer: Peer, home: Vector3, mates: Set<string>): void {
       wish[2] += (weight * z) / length
     }
     const toward = (place: Vector3): number[] => place.map((part, axis) => part - position[axis])
-    for (const other of peer.look().peers) {
+    for (const other of peer.look({ objects: false }).peers) {
       const way = toward(other.position)
       pull(way, -4 * Math.max(0, 1 - Math.hypot(way[0], way[2]) / CLEARANCE_METRES))
       if (!mates.has(other.id)) continue

@@ -23,7 +23,7 @@ export function beGuide(peer: Peer): void {
 
   async function awaitGuest(id: string): Promise<boolean> {
     for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += 500) {
-      const guest = peer.look().peers.find(avatar => avatar.id === id)
+      const guest = peer.look({ objects: false }).peers.find(avatar => avatar.id === id)
       if (guest && metresBetween(guest.position, peer.avatar.position) < STRETCH_METRES) return true
       await delay(500, undefined, { ref: false })
     }

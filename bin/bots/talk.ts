@@ -10,7 +10,7 @@ export const metresBetween = (a: Vector3, b: Vector3): number => Math.hypot(a[0]
 export function onAddressed(peer: Peer, word: string, answer: (from: Sender, text: string) => void): void {
   const justAnswered = new Set<string>()
   peer.on('chat', ({ from, text }) => {
-    const speaker = peer.look().peers.find(({ id }) => id === from.id)
+    const speaker = peer.look({ objects: false }).peers.find(({ id }) => id === from.id)
     const isNear = speaker && metresBetween(speaker.position, peer.avatar.position) < EARSHOT_METRES
     const isMeant = (text.toLowerCase().includes(word) || isNear) && !from.name.endsWith('(bot)')
     if (!isMeant || justAnswered.has(from.id)) return

@@ -1,15 +1,11 @@
 // The objects around the avatar in one frame, read once from their live handles for all who draw or point.
-import { Quaternion as Turn, Vector3 as Point } from 'three'
-import type { Json, Peer, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
-import type { Terrain } from '../terrain.js'
+import type { Json, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
 import { appearanceOf, type Appearance } from './appearance.js'
 
 /** The nearest are kept, if there are more. */
 export const MAX_SOLIDS = 10_000
 /** Anything narrower, such as a post, may pass between the camera and the avatar. */
 const WALL_WIDTH = 1.2
-/** Beyond the reach of the hand, and the way of the board until the next frame. */
-const OBSTACLE_RANGE = 20
 
 export type Shape = Exclude<WorldObject['shape'], 'none'> | 'tetrahedron'
 
@@ -34,13 +30,16 @@ export interface Piece extends Volume {
   isLoose: boolean
   /** The offsets of their feet, by the ids of those whom it carries. */
   riders: Array<[id: string, offset: Vector3]>
-  /** Metres along the ground from the avatar to the nearest that any of it can be. */
+  /** Metres along the ground from the avatar to the nearest that any of it can be. For a far one, give or take a few. */
   distance: number
 }
 
 export interface Survey {
   /** What is drawn. */
   solids: Piece[]
+  /** The same in two parts. The first stays one list for as long as nothing in it changes, and the avatar stays near. */
+  still: readonly Piece[]
+  lively: Piece[]
   /** The solids that show a model. */
   models: Piece[]
   /** What one cannot see through: the solids that are broad and stay put, and a city's houses. */
@@ -88,42 +87,5 @@ export function pieceOf(object: WorldObject): Piece {
     isLoose: body === 'dynamic',
     riders: riders.filter((rider): rider is [string, Vector3] => isVector(rider[1])),
     distance: 0
-  }
-}
-
-function noteRiders({ carried }: Survey, { riders, position, rotation, object }: Piece): void {
-  for (const [id, offset] of riders) {
-    const feet = new Point(...offset).applyQuaternion(new Turn(...rotation)).add(new Point(...position))
-    carried.set(id, { position: feet.toArray(), isSeated: object.props.seated === true })
-  }
-}
-
-export type Surveyor = (objects: readonly WorldObject[], from: Readonly<Vector3>) => Survey
-
-export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Surveyor {
-  const pieces = new WeakMap<WorldObject, Piece>()
-  peer.on('add', object => pieces.delete(object))
-  peer.on('change', ({ object }) => pieces.delete(object))
-  return (objects, [x, , z]) => {
-    const walls = [...housesAround(x, z)]
-    const found: Survey = { solids: [], models: [], walls, obstacles: [], rooms: [], signs: [], carried: new Map() }
-    for (const object of objects) {
-      let piece = pieces.get(object)
-      if (!piece) pieces.set(object, (piece = pieceOf(object)))
-      const position = (piece.position = object.worldPosition)
-      piece.distance = Math.max(0, Math.sqrt((position[0] - x) ** 2 + (position[2] - z) ** 2) - piece.radius)
-      if (piece.distance >= sight) continue
-      piece.rotation = object.worldRotation
-      if (piece.isRoom) found.rooms.push(piece)
-      if (piece.isObstacle && piece.distance < OBSTACLE_RANGE) found.obstacles.push(piece)
-      if (piece.appearance.text !== '') found.signs.push(piece)
-      if (piece.riders.length > 0) noteRiders(found, piece)
-      if (piece.appearance.opacity === 0) continue
-      found.solids.push(piece)
-      if (piece.appearance.model !== '') found.models.push(piece)
-      if (piece.isWall) found.walls.push(piece)
-    }
-    if (found.solids.length > MAX_SOLIDS) found.solids.sort(nearestFirst).length = MAX_SOLIDS
-    return found
   }
 }

@@ -1,7 +1,9 @@
 import type { Stats } from '../../src/browser.js'
 import { element, setText } from './element.js'
 
-function notice({ seen, links }: Stats, isIndoors: boolean): string {
+type Counts = Pick<Stats, 'seen' | 'links'>
+
+function notice({ seen, links }: Counts, isIndoors: boolean): string {
   if (seen > 0) return ''
   if (links > 0 && isIndoors) return 'You are alone in this room. Those outside cannot see you, nor you them.'
   if (links > 0) return 'You are alone here. Others are farther off, or you can copy an invite for a friend.'
@@ -9,7 +11,7 @@ function notice({ seen, links }: Stats, isIndoors: boolean): string {
 }
 
 /** Says how many are in view and linked, and explains an empty view. */
-export function showCompany(stats: Stats, isIndoors: boolean): void {
+export function showCompany(stats: Counts, isIndoors: boolean): void {
   const { seen, links } = stats
   setText(element('counts', HTMLElement), `${seen} in view · ${links} ${links === 1 ? 'link' : 'links'}`)
   const line = element('company', HTMLElement)

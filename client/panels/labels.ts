@@ -3,7 +3,7 @@ import { inkOf } from '../looks.js'
 import { make } from './element.js'
 
 /** The nearest get labels; more would hide the crowd that they name. */
-export const MAX_LABELS = 32
+export const MAX_LABELS = 24
 const MAX_BUBBLES = 100
 const BUBBLE_MS = 7000
 /** Each costs a ray against every wall. */

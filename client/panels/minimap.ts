@@ -1,14 +1,16 @@
 // This peer's own picture of the overlay: cells, links, the radius and avatars. Up is -z.
-import type { Avatar, Peer } from '../../src/browser.js'
+import type { Avatar, CellMap } from '../../src/browser.js'
 import type { Board } from '../board.js'
 import { inkOf } from '../looks.js'
 
 /** Half the map's width, in radii of interest. */
 const REACH = 1.15
+const MAX_DOTS = 256
 
 export function drawMinimap(
   canvas: HTMLCanvasElement,
-  peer: Peer,
+  { cells }: CellMap,
+  aoi: number,
   { position, heading }: Board,
   others: Avatar[]
 ): void {
@@ -21,7 +23,7 @@ export function drawMinimap(
   pen.clearRect(-width / 2, -width / 2, width, width)
 
   // Subtracted here, in doubles: a canvas transform has single precision.
-  const scale = width / 2 / (peer.world.aoi * REACH)
+  const scale = width / 2 / (aoi * REACH)
   const place = (x: number, z: number): [number, number] => [(x - position[0]) * scale, (z - position[2]) * scale]
   const trace = (points: Array<[number, number]>): void => {
     pen.beginPath()
@@ -33,7 +35,6 @@ export function drawMinimap(
     pen.arc(x, y, radius, 0, 2 * Math.PI)
   }
 
-  const { cells } = peer.map()
   const [own] = cells
   pen.strokeStyle = 'rgb(255 255 255 / 35%)'
   for (const cell of cells) {
@@ -52,11 +53,11 @@ export function drawMinimap(
 
   pen.strokeStyle = 'rgb(255 255 255 / 75%)'
   pen.setLineDash([3, 4])
-  circle([0, 0], peer.world.aoi * scale)
+  circle([0, 0], aoi * scale)
   pen.stroke()
   pen.setLineDash([])
 
-  for (const avatar of others) {
+  for (const avatar of others.slice(0, MAX_DOTS)) {
     pen.fillStyle = inkOf(avatar.id)
     circle(place(avatar.position[0], avatar.position[2]), 2.8)
     pen.fill()

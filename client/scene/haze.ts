@@ -8,6 +8,8 @@ ColorManagement.enabled = false
 export const HAZE_COLOUR = new Color('#f7e4d2')
 /** The share of the sight at which haze begins. */
 export const HAZE_START = 0.35
+/** And that at which things begin to shrink. */
+export const PRESENCE_START = 0.88
 
 /** How far one sees: the radius of interest, within what still makes a picture. */
 export function sightOf(aoi: number): number {
@@ -16,7 +18,7 @@ export function sightOf(aoi: number): number {
 
 /** Falls from 1 to 0 at the edge of sight. Things shrink by it, or they would pop up as pale shapes against the sky. */
 export function presence(distance: number, sight: number): number {
-  return 1 - MathUtils.smoothstep(distance, 0.88 * sight, sight)
+  return 1 - MathUtils.smoothstep(distance, PRESENCE_START * sight, sight)
 }
 
 const HAZE_DEPTH = `

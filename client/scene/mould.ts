@@ -54,8 +54,8 @@ function meshesOf(root: Object3D): Array<Mesh<BufferGeometry, Material>> {
 
 /** The page mixes colours as they are shown, and lights them as simply as it does its own shapes. */
 function repainted(material: Material): MeshLambertMaterial {
-  const { color, map, emissive, emissiveMap, ...rest } = material as MeshStandardMaterial
-  const { side, transparent, opacity, alphaTest, vertexColors, flatShading } = rest
+  const { color, map, emissive, emissiveMap, flatShading } = material as MeshStandardMaterial
+  const { side, transparent, opacity, alphaTest, vertexColors } = material
   for (const texture of [map, emissiveMap]) if (texture) texture.colorSpace = NoColorSpace
   const paint = { color: color.clone().convertLinearToSRGB(), map, side, transparent, opacity, alphaTest }
   const glow = emissiveMap ? { emissive, emissiveMap } : {}

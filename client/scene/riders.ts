@@ -22,7 +22,7 @@ import { createTrails, extendTrail, MAX_TRAILS, type Trail } from './trails.js'
 
 const MAX_RIDERS = 1024
 /** The nearest are drawn in full. */
-const MAX_DETAILED = 96
+const MAX_DETAILED = 64
 const MAX_LEAN = 0.5
 /** The box that an avatar's model fits in. */
 const MODEL_SIZE = [1.9, 1.9, 2.2] as const
@@ -40,6 +40,7 @@ export interface Sighting {
 
 /** What is remembered of an avatar from frame to frame. */
 interface Rider {
+  outfit: string
   looks: Looks
   colour: Color
   boardColour: Color
@@ -57,12 +58,13 @@ export interface Riders {
   show(sightings: Sighting[], seconds: number): void
 }
 
-function paintOf(looks: Looks): Pick<Rider, 'looks' | 'colour' | 'boardColour'> {
+function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'boardColour'> {
+  const looks = looksOf(avatar)
   const [colour, boardColour] = [
     new Color().setHSL(looks.hue / 360, 0.78, 0.6),
     new Color().setHSL(looks.board / 360, 0.75, 0.64)
   ]
-  return { looks, colour, boardColour }
+  return { outfit: avatar.outfit, looks, colour, boardColour }
 }
 
 /** By its orientation, or along its way if it has none. */
@@ -116,21 +118,20 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
   let frame = 0
 
   const riderOf = (avatar: Avatar): Rider => {
-    const looks = looksOf(avatar)
     let rider = riders.get(avatar.id)
     if (!rider) {
       rider = {
-        ...paintOf(looks),
+        ...paintOf(avatar),
         heading: headingOf(avatar, 0),
         lean: 0,
         pitch: 0,
-        bob: looks.hue,
+        bob: riders.size,
         trail: [],
         shownIn: 0
       }
       riders.set(avatar.id, rider)
     }
-    if (rider.looks !== looks) Object.assign(rider, paintOf(looks))
+    if (rider.outfit !== avatar.outfit) Object.assign(rider, paintOf(avatar))
     rider.shownIn = frame
     return rider
   }
@@ -177,8 +178,11 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
       const rider = riderOf(avatar)
       if (rank >= MAX_DETAILED) {
         rider.heading = headingOf(avatar, rider.heading)
-        matrix.makeRotationY(rider.heading).scale(scale.setScalar(size))
-        distant.put(matrix.setPosition(at.x, at.y + HOVER[land], at.z), rider.colour)
+        const [sin, cos] = [size * Math.sin(rider.heading), size * Math.cos(rider.heading)]
+        distant.put(
+          matrix.set(cos, 0, sin, at.x, 0, size, 0, at.y + HOVER[land], -sin, 0, cos, at.z, 0, 0, 0, 1),
+          rider.colour
+        )
         continue
       }
       steer(rider, avatar, terrain, seconds)

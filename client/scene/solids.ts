@@ -1,4 +1,4 @@
-// Every object's shape, in at most fifteen draw calls. The graphics card turns, sizes and lights each copy.
+// Objects' shapes, in at most fifteen draw calls for each list of them. The graphics card turns, sizes and lights each copy.
 import {
   BoxGeometry,
   ConeGeometry,
@@ -15,7 +15,7 @@ import {
 } from 'three'
 import type { Vector3, WorldObject } from '../../src/browser.js'
 import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
-import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
+import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
 import { assemble } from './shapes.js'
 import { SUN_DIRECTION } from './sky.js'
 
@@ -31,6 +31,7 @@ const PLACEHOLDER_OPACITY = 0.35
 
 const vertexShader = `
   uniform vec3 sun;
+  uniform float sight;
   attribute vec3 centre;
   attribute vec4 turn;
   attribute vec3 size;
@@ -44,7 +45,9 @@ const vertexShader = `
   }
   void main() {
     float glow = finish.x, highlight = finish.y, rim = finish.z;
-    vec3 place = centre + turned(position * size);
+    vec3 middle = centre + modelMatrix[3].xyz;
+    float presence = 1.0 - smoothstep(${PRESENCE_START} * sight, sight, length(middle.xz) - 0.5 * length(size));
+    vec3 place = middle + turned(position * size * presence);
     vec3 facing = normalize(turned(normal / size));
     vec3 light = mix(vec3(0.74, 0.74, 0.8), vec3(0.94, 0.93, 0.9), 0.5 + 0.5 * facing.y)
       + vec3(0.16, 0.14, 0.1) * max(0.0, dot(facing, sun)) + 0.07 * facing.z - vec3(0.1, 0.09, 0.06) * facing.x;
@@ -79,6 +82,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     }
     this.#copies.setUsage(DynamicDrawUsage)
     this.frustumCulled = false
+    this.restart()
     // After shadows and trails, which lie behind glass more often than before it.
     this.renderOrder = material.transparent ? 2 : 0
   }
@@ -87,7 +91,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.geometry.instanceCount = 0
   }
 
-  put(piece: Piece, origin: Readonly<Vector3>, scale: number, isLit: boolean): void {
+  put(piece: Piece, origin: Readonly<Vector3>, isLit: boolean): void {
     const { position, rotation, size, appearance } = piece
     const floats = this.#copies.array
     let at = STRIDE * this.geometry.instanceCount++
@@ -95,7 +99,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     floats[at++] = position[1]
     floats[at++] = position[2] - origin[2]
     for (let i = 0; i < 4; i++) floats[at++] = rotation[i]
-    for (let i = 0; i < 3; i++) floats[at++] = size[i] * scale
+    for (let i = 0; i < 3; i++) floats[at++] = size[i]
     for (let i = 0; i < 3; i++) floats[at++] = appearance.colour[i]
     floats[at++] = appearance.model === '' ? appearance.opacity : PLACEHOLDER_OPACITY
     floats[at++] = Number(appearance.glows)
@@ -111,42 +115,53 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 }
 
-function batches(sight: number, { transparent = false, isCoarse = false } = {}): Record<Shape, Batch> {
-  const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
-  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
-  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent, depthWrite: !transparent })
-  return {
-    box: new Batch(new BoxGeometry(), material),
-    sphere: new Batch(new IcosahedronGeometry(0.5, isCoarse ? 0 : 2), material),
-    cylinder: new Batch(new CylinderGeometry(0.5, 0.5, 1, isCoarse ? 6 : 24), material),
-    tetrahedron: new Batch(new ConeGeometry(0.5, 1, 3), material),
-    cone: new Batch(new ConeGeometry(0.5, 1, isCoarse ? 6 : 12), material)
-  }
+const SHAPES: Record<Shape, (isCoarse: boolean) => BufferGeometry> = {
+  box: () => new BoxGeometry(),
+  sphere: isCoarse => new IcosahedronGeometry(0.5, isCoarse ? 0 : 2),
+  cylinder: isCoarse => new CylinderGeometry(0.5, 0.5, 1, isCoarse ? 6 : 24),
+  tetrahedron: () => new ConeGeometry(0.5, 1, 3),
+  cone: isCoarse => new ConeGeometry(0.5, 1, isCoarse ? 6 : 12)
 }
 
 export interface Solids {
+  /** Its origin is the ground under the last `origin`. */
   group: Group
-  /** The scene's origin is the ground under `origin`. `lit` and its children are drawn lighter. `modelled` are drawn already. */
-  show(pieces: Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined, modelled: ReadonlySet<Piece>): void
+  /** `lit` and its children are drawn lighter. */
+  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined): void
 }
 
 export function createSolids(sight: number): Solids {
-  const [fine, coarse, clear] = [{}, { isCoarse: true }, { transparent: true }].map(kind => batches(sight, kind))
-  const all = [fine, coarse, clear].flatMap(set => Object.values(set))
+  const group = new Group()
+  const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
+  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
+  const all: Batch[] = []
+  const batches = ({ transparent = false, isCoarse = false }): ((shape: Shape) => Batch) => {
+    const material = new ShaderMaterial({
+      vertexShader,
+      fragmentShader,
+      uniforms,
+      transparent,
+      depthWrite: !transparent
+    })
+    const made: Partial<Record<Shape, Batch>> = {}
+    const add = (batch: Batch): Batch => {
+      all.push(batch)
+      group.add(batch)
+      return batch
+    }
+    return shape => (made[shape] ??= add(new Batch(SHAPES[shape](isCoarse), material)))
+  }
+  const [fine, coarse, clear] = [{}, { isCoarse: true }, { transparent: true }].map(batches)
   return {
-    group: new Group().add(...all),
-    show(pieces, origin, lit, modelled) {
+    group,
+    show(pieces, origin, lit) {
       const litId = lit?.id
-      const put = (into: Record<Shape, Batch>, piece: Piece): void => {
-        const isLit = litId !== undefined && (piece.object.id === litId || piece.parent === litId)
-        into[piece.shape].put(piece, origin, presence(piece.distance, sight), isLit)
-      }
+      const put = (into: typeof fine, piece: Piece): void =>
+        into(piece.shape).put(piece, origin, litId !== undefined && (piece.object === lit || piece.parent === litId))
       for (const batch of all) batch.restart()
       const glass: Piece[] = []
       for (const piece of pieces) {
-        if (piece.appearance.model !== '') {
-          if (!modelled.has(piece)) glass.push(piece)
-        } else if (piece.appearance.opacity < 1) glass.push(piece)
+        if (piece.appearance.opacity < 1 || piece.appearance.model !== '') glass.push(piece)
         else put(piece.distance > COARSE_RADII * piece.radius ? coarse : fine, piece)
       }
       for (const piece of glass.sort(nearestFirst).reverse()) put(clear, piece)

@@ -21,6 +21,7 @@ import { createShadows } from './shadows.js'
 import { createSigns } from './signs.js'
 import { createSky, SUN_DIRECTION } from './sky.js'
 import { createSolids } from './solids.js'
+import { createStills } from './stills.js'
 
 const HEAD_HEIGHT = 1.9
 const LABEL_HEIGHT = 2.55
@@ -28,6 +29,7 @@ const LABEL_HEIGHT = 2.55
 const MIN_BOOM = 1.8
 /** A carrier that claims an avatar from farther off is not believed. */
 const MAX_CARRIED_METRES = 5
+const RINGS = 64
 
 export interface Frame {
   self: Avatar
@@ -64,14 +66,14 @@ export function createStage(
   const [shadows, models, faces] = [createShadows(terrain), createModels(peer), createFaces(videoOf)]
   const [sky, ground, houses] = [createSky(land), createGround(terrain), createHouses(terrain)]
   const [scenery, riders] = [createScenery(terrain, shadows), createRiders(terrain, shadows, models, faces)]
-  const [solids, signs, gates] = [createSolids(sight), createSigns(sight), createGates()]
+  const [solids, stills, signs, gates] = [createSolids(sight), createStills(terrain), createSigns(sight), createGates()]
   const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
   const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
   const scene = new Scene().add(sky, ground.mesh, houses.mesh, gates.mesh, sun, skylight)
-  scene.add(...[scenery, riders, faces, shadows, solids, models, signs].map(({ group }) => group))
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
+  scene.add(...[scenery, riders, faces, shadows, solids, stills, models, signs].map(({ group }) => group))
   const camera = new ChaseCamera(terrain.heightAt)
   const [eye, head] = [new Vector3(), new Vector3()]
 
@@ -113,24 +115,37 @@ export function createStage(
       const [x, , z] = origin
       camera.follow(origin, chase, survey, seconds)
       sky.position.copy(camera.position)
-      const sightings: Sighting[] = []
+      // Nearest first, but for those in one ring, which is much quicker than a sort.
+      const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
       for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
         const seat = placeOf(avatar, survey)
         const { position } = seat ?? avatar
         const at = new Vector3(position[0] - x, position[1], position[2] - z)
         const distance = Math.sqrt(at.x * at.x + at.z * at.z)
         if (distance < sight)
-          sightings.push({ avatar, at, distance, size: presence(distance, sight), isSeated: seat?.isSeated ?? false })
+          rings[Math.floor((RINGS * distance) / sight)].push({
+            avatar,
+            at,
+            distance,
+            size: presence(distance, sight),
+            isSeated: seat?.isSeated ?? false
+          })
       }
-      sightings.sort((a, b) => a.distance - b.distance)
+      const sightings = ([] as Sighting[]).concat(...rings)
       shadows.restart(origin)
       models.restart(seconds)
       riders.show(sightings, seconds)
       ground.centreOn(x, z, seconds)
       houses.centreOn(x, z)
       scenery.centreOn(x, z, survey)
-      solids.show(survey.solids, origin, lit, models.show(survey.models, origin, sight))
-      for (const piece of survey.solids) shadows.putUnder(piece)
+      stills.show(survey.still, origin, lit)
+      const modelled = models.show(survey.models, origin, sight)
+      solids.show(
+        survey.lively.filter(piece => !modelled.has(piece)),
+        origin,
+        lit
+      )
+      for (const piece of survey.lively) shadows.putUnder(piece)
       signs.show(survey.signs, origin, camera)
       gates.show(frame.gates, origin)
       screen.render(scene, camera)

@@ -2,7 +2,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Mesh, MeshBasicMaterial, type Color, type Vector3 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 
-export const MAX_TRAILS = 24
+export const MAX_TRAILS = 16
 const POINTS = 24
 const POINT_SECONDS = 0.08
 const HALF_WIDTH = 0.26

@@ -17,7 +17,7 @@ export const metresBetween = (a: Avatar, b: Avatar): number =>
 
 export function nearestPeople(peer: Peer): Avatar[] {
   const self = peer.avatar
-  return peer.look().peers.sort((a, b) => metresBetween(a, self) - metresBetween(b, self))
+  return peer.look({ objects: false }).peers.sort((a, b) => metresBetween(a, self) - metresBetween(b, self))
 }
 
 export function offerGestures(peer: Peer): void {
@@ -45,7 +45,8 @@ export function listPeople(peer: Peer, shuns: Shuns, ride: Ride, isSpeaking: (id
   }
 
   const rowOf = ({ id, position }: Avatar): HTMLElement => {
-    const where = (): Avatar['position'] => peer.look().peers.find(avatar => avatar.id === id)?.position ?? position
+    const where = (): Avatar['position'] =>
+      peer.look({ objects: false }).peers.find(avatar => avatar.id === id)?.position ?? position
     return make(
       'li',
       {},

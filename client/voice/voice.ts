@@ -22,7 +22,7 @@ export interface Voice {
 export function startVoice(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, isMuted: () => boolean): Voice {
   const devices = offerDevices()
   let inView: Avatar[] | undefined
-  const others = (): Avatar[] => (inView ??= peer.look().peers)
+  const others = (): Avatar[] => (inView ??= peer.look({ objects: false }).peers)
   const speaking = startSpeaking(post, devices, iceServers())
   const hearing = startHearing(post, iceServers(), id => {
     const speaker = shuns.isSilenced(id) ? undefined : others().find(avatar => avatar.id === id)

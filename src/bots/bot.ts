@@ -80,7 +80,7 @@ export function createBot(peer: Peer): Bot {
       const { promise, resolve } = Promise.withResolvers<boolean>()
       let [shortest, stuckSeconds] = [Infinity, 0]
       const steering = ({ position }: Avatar, seconds: number): Vector3 => {
-        const goal = fixed ?? peer.look().peers.find(({ id }) => id === target)?.position
+        const goal = fixed ?? peer.look({ objects: false }).peers.find(({ id }) => id === target)?.position
         const [dx, dz] = [0, 2].map(axis => (goal ?? position)[axis] - position[axis])
         const metres = Math.hypot(dx, dz)
         if (metres < shortest - Math.min(1, speed)) [shortest, stuckSeconds] = [metres, 0]

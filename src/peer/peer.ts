@@ -220,7 +220,10 @@ export function createPeer(parts: PeerParts): Entering {
       revise('outfit', outfit)
     },
     groundAt,
-    look: options => ({ peers: view(Boolean(options?.smooth)), objects: objects.look() }),
+    look: options => ({
+      peers: view(Boolean(options?.smooth)),
+      objects: options?.objects === false ? [] : objects.look()
+    }),
     spawn: (options = {}) => objects.spawn(options),
     object: idOrName => objects.find(idOrName),
     map: () => cellMap(peer.id, overlay.neighbourhood(), world.aoi),

@@ -116,7 +116,7 @@ export class Avatar {
     const reach = distance(from, to) + AVATAR_HEIGHT
     const walls: Wall[] = []
     for (const entry of this.core.surroundings.walls) {
-      const frame = this.shown(entry, this.core.now)
+      const frame = (entry.isFixture && entry.shown?.frame) || this.shown(entry, this.core.now)
       if (distance(frame.position, from) > reach + radiusOf(entry, frame) || this.core.hands.has(entry)) continue
       walls.push({ ...frame, half: halfSize(entry, frame), isRound: entry.shape !== 'box' })
     }
