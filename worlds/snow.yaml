@@ -12,7 +12,7 @@ parts:
     parameters: { roof, title }
     children:
       - { position: [0, 0.02, 0], size: [8, 0.04, 7], color: '#d9b48a' }
-      - { part: logs, position: [0, 1.7, -3.5], size: [8.3, 3.4, 0.3] }
+      - { part: logs, position: [0, 1.7, -3.5], size: [8.3, 3.4, 0.3], color: '#6e4a30' }
       - { part: logs, position: [-4, 1.7, 0], size: [0.3, 3.4, 6.7] }
       - { part: logs, position: [4, 1.7, 0], size: [0.3, 3.4, 6.7] }
       - { part: logs, position: [-2.65, 1.7, 3.5], size: [3, 3.4, 0.3] }

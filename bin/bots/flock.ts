@@ -2,14 +2,19 @@
 import { createBot, type Peer, type Vector3 } from '../../src/index.js'
 
 const CLEARANCE_METRES = 3.5
+const ESCAPE_SECONDS = 1.5
 
 /** `mates` are the flock's ids, to which this peer's is added. */
 export function joinFlock(peer: Peer, home: Vector3, mates: Set<string>): void {
   const range = Math.min(0.2 * peer.world.aoi, 17)
   const speed = Math.min(0.5 * peer.world.maxSpeed, 0.25 * range)
   let whim = 2 * Math.PI * Math.random()
+  let escapeSeconds = 0
   mates.add(peer.id)
-  createBot(peer).steer(({ position }, seconds) => {
+  createBot(peer).steer(({ position, velocity }, seconds) => {
+    // Brought to a stop, as in a corner of a hut, it tries some other way for a while.
+    if ((escapeSeconds -= seconds) < -ESCAPE_SECONDS && Math.hypot(...velocity) < 0.2 * speed)
+      [escapeSeconds, whim] = [ESCAPE_SECONDS, 2 * Math.PI * Math.random()]
     const wish = [0, 0, 0]
     const pull = ([x, , z]: readonly number[], weight: number): void => {
       const length = Math.hypot(x, z) || 1
@@ -28,7 +33,7 @@ export function joinFlock(peer: Peer, home: Vector3, mates: Set<string>): void {
     pull([x, 0, z], 3 * (Math.hypot(x, z) / range - 1))
     pull([z, 0, -x], 0.8)
     whim += 4 * (Math.random() - 0.5) * Math.sqrt(seconds)
-    pull([Math.sin(whim), 0, Math.cos(whim)], 0.4)
+    pull([Math.sin(whim), 0, Math.cos(whim)], escapeSeconds > 0 ? 4 : 0.4)
     return wish.map(part => (speed * part) / (Math.hypot(...wish) || 1)) as Vector3
   })
 }

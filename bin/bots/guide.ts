@@ -59,11 +59,13 @@ export function beGuide(peer: Peer): void {
         .some(word => word.length > 3 && text.includes(word))
     )
     const offer =
-      places.length > 0 ? `Name a place and I will take you there: ${places.map(([name]) => name).join(', ')}.` : ''
+      places.length > 0
+        ? `Where to? ${places.map(([name]) => name).join(', ')}`
+        : 'Ask me about building, voice or trade.'
     if (wanted) void lead(from, ...wanted)
     else if (/build|model/.test(text)) say(peer, 'Open Build to place things, or drop a model file on the page.')
     else if (/voice|talk|microphone/.test(text)) say(peer, 'Open People to switch your microphone on.')
     else if (/trade|shell|buy/.test(text)) say(peer, 'Greet the trader, who has shells for every newcomer.')
-    else say(peer, `Hello, ${from.name}. Ask me about building, voice or trade. ${offer}`.trim())
+    else say(peer, `Hello, ${from.name}! ${offer}`)
   })
 }

@@ -18,7 +18,7 @@ function rowsOf(now: Stats, before: Stats, seconds: number, page: PageFigures): 
   const { objects, gossip, dht, keeping } = now
   const transports = Object.entries(now.transports).map(([name, count]) => `${count} ${name}`)
   return {
-    'In view': `${now.seen} avatars`,
+    Avatars: `${now.seen} in view`,
     Links: transports.join(', ') || 'none',
     Traffic: `${rate('bytesSent')} up, ${rate('bytesReceived')} down`,
     Dials: String(now.dials),

@@ -201,6 +201,24 @@ describe('keeper sets', () => {
     expect(bank.transact(bob, t => t.give(id, ann.card.id)).code).toBe('ok')
   })
 
+  test("a gift to someone who is away outlasts the loss of all its keepers, on its giver's disk", () => {
+    const bank = new Bank(8)
+    const [{ peers }] = bank.sets()
+    const [ann, bob] = bank.peers.filter(peer => !peers.includes(peer))
+    const id = bank.spawn(ann)
+    bank.sim.crash(bob)
+    bank.transact(ann, t => t.take(id))
+    bank.transact(ann, t => t.give(id, bob.card.id))
+    bank.wait(3)
+    expect(ann.world.keeping.inspect().records.map(({ key }) => key)).toContain(`thing/${bob.card.id}/${id}/1`)
+    for (const peer of peers) bank.sim.crash(peer)
+    const [giver, heir] = [bank.sim.restart(ann), bank.sim.restart(bob)]
+    bank.until(() => bank.sets().length > 0, 90)
+    bank.wait(20)
+    expect(bank.finish(done => heir.world.keeping.inventory(heir.now, done)).value).toMatchObject([{ id }])
+    expect(bank.finish(done => giver.world.keeping.inventory(giver.now, done)).value).toEqual([])
+  })
+
   test('a gift that was committed in a long partition is taken over by the elder set', () => {
     const bank = new Bank(8)
     const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)

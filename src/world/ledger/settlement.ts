@@ -8,7 +8,7 @@ import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
 import { unlessMalformed } from '../records/shapes.js'
 import { certify, linesDecidedBy, type Proposal, type Vote } from './certificates.js'
-import { holderIn } from './values.js'
+import { holderIn, kindOf } from './values.js'
 
 /** What is only a courtesy: a set that misses it finds out by itself. */
 const COURTESY_MS = 3000
@@ -81,11 +81,13 @@ export class Settlement {
       for (const item of some.map(({ key }) => items.get(key)))
         if (item?.proofs[0].mark === certificate.mark) saving.settle(item, members.length >= SAFE_MEMBERS)
     }
+    const isParty = lines.some(({ key }) => holderIn(key) === person)
     this.isDecided = true
     for (const { key } of lines) {
       const item = records.isNews(key, certificate) ? records.store(key, certificate) : undefined
       if (item) saving.note(item, false)
-      if (item && holderIn(key) === person) items.mark(item, { isOwn: true })
+      // The heir of a gift may be away, and so have no copy to offer if its keepers are lost.
+      if (item && (holderIn(key) === person || (isParty && kindOf(key) === 'thing'))) items.mark(item, { isOwn: true })
     }
     this.decided('committed', certificate)
     errands.askEach(
