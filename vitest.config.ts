@@ -4,15 +4,15 @@ import { defineConfig } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
 const PURE_TESTS = [
-  '{overlay,sim,experiments,src/world,test/protocol,test/objects,test/keepers}/**/*.test.ts',
-  'test/behaviours.test.ts'
+  '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers}/**/*.test.ts',
+  'test/{behaviours,scene-manual}.test.ts'
 ]
 const NOT_TESTS = ['node_modules', 'dist']
 
 export default defineConfig(({ mode }) => ({
   test: {
     // On two cores the default is one, and most tests of real peers spend their time waiting.
-    maxWorkers: 2,
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },

@@ -4,7 +4,7 @@ import { unzipSync } from 'fflate'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import { importModel } from '../src/index.js'
-import { BLURRY, entered, openWorld, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
+import { entered, openWorld, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
@@ -32,7 +32,7 @@ const press = (page: Page, name: string) => page.getByRole('button', { name, exa
 
 test('a dropped model appears in a second page, and in a third after both have closed', SLOW, async () => {
   const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
-  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(BLURRY), host.ready.url)))
+  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
   await Promise.all([standAt(ann, [0, 0, 0]), standAt(bo, [2, 0, 3])])
   const blue = async (page: Page) => (await patchOf(page, 'blue')).pixels
   expect(await blue(bo)).toBe(0)
@@ -46,14 +46,14 @@ test('a dropped model appears in a second page, and in a third after both have c
   expect(Object.keys(unzipSync(await saved(ann, '#save-fragment')))).toEqual(['scene.yaml', 'model-1.glb'])
   await Promise.all([ann.close(), bo.close()])
 
-  const cy = await openWorld(await newVisitor(BLURRY), host.ready.url)
+  const cy = await openWorld(await newVisitor(), host.ready.url)
   await standAt(cy, [2, 0, 3])
   await expect.poll(() => blue(cy)).toBeGreaterThan(1000)
 })
 
 test('the gizmo moves a box, and each step is undone, a deletion too', SLOW, async () => {
   const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
-  const page = await openWorld(await newVisitor({ ...BLURRY, viewport: { width: 900, height: 480 } }), host.ready.url)
+  const page = await openWorld(await newVisitor({ viewport: { width: 900, height: 480 } }), host.ready.url)
   const seen = async () => (await host.call<{ objects: object[] }>('look')).result.objects
   await standAt(page, [0, 0, 0])
   await page.keyboard.press('b')

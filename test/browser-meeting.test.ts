@@ -2,7 +2,7 @@
 import type { BrowserContext, Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../src/api.js'
-import { BLURRY, distance, entered, openWorld, positionSeen, say, standAt, startBrowser } from './pages.js'
+import { distance, entered, openWorld, positionSeen, say, standAt, startBrowser } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
@@ -93,8 +93,8 @@ test('a voice comes from its side, and not from far away, unpushed, muted or blo
 
 test('a rider on the chairlift is seen on the chair, high over the slope', SLOW, async () => {
   const [host, newVisitor] = await Promise.all([startPeer(['--world', 'snow', '--at', '0,0,-20']), startBrowser()])
-  const ann = await openWorld(await newVisitor({ ...BLURRY, deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
-  const bo = await openWorld(await newVisitor({ ...BLURRY, deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
+  const ann = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
+  const bo = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
   await ann.evaluate(() => window.vorld.teleport([15, 0, -23]))
   const board = () =>
     ann.evaluate(async () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../src/api.js'
-import { BLURRY, distance, openWorld, ownPosition, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
+import { distance, openWorld, ownPosition, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
 import { scratchFolder } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 
@@ -55,7 +55,7 @@ test('one page clicks a wired button, and another sees the door open and hears i
     children: [{ shape: sphere, size: 1.5, color: red }]`),
     startBrowser()
   ])
-  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(BLURRY), host.ready.url)))
+  const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
   await Promise.all([standAt(ann, [-1, 0, 0]), standAt(bo, [0.5, 0, 0])])
   const [button, door] = await Promise.all([settledPatchOf(ann, 'red'), settledPatchOf(bo, 'blue')])
   expect(door.pixels).toBeGreaterThan(2000)
@@ -80,7 +80,7 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
     startWorld(`\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`),
     startBrowser()
   ])
-  const page = await openWorld(await newVisitor(BLURRY), host.ready.url)
+  const page = await openWorld(await newVisitor(), host.ready.url)
   const placeOf = async (name: string): Promise<Vector3> => (await placesOf(host, name))[0] ?? [NaN, NaN, NaN]
   await standAt(page, [0, 0, 0])
   const { x, y } = await settledPatchOf(page, 'red')
@@ -123,7 +123,7 @@ test('markup on a sign stays text, a wall stops the board and the camera, and a 
   - { name: bench, position: [2.5, 0.4, -5], size: [1.5, 0.8, 1.5], color: magenta, behaviours: seat }`),
     startBrowser()
   ])
-  const page = await openWorld(await newVisitor({ ...BLURRY, hasTouch: true }), host.ready.url)
+  const page = await openWorld(await newVisitor({ hasTouch: true }), host.ready.url)
   await standAt(page, [0, 0, 0])
   // The camera would stand 8 m back, and see nothing but the wall.
   const board = await settledPatchOf(page, 'red')

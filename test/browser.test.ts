@@ -43,7 +43,7 @@ test('two pages join through a Node peer, and go on moving and chatting after it
 })
 
 test('two tabs of one browser both work, and a reload keeps the name and leaves no ghost', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
+  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser('--disable-3d-apis')])
   const visitor = await newVisitor()
   const first = await openWorld(visitor, host.ready.url, 'First')
   const second = await openWorld(visitor, host.ready.url, 'Second')

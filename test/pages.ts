@@ -13,9 +13,6 @@ declare global {
 
 const FRAME_PAUSE_MS = 100
 
-/** A quarter of the pixels, since drawing and screenshots take most of the time. */
-export const BLURRY = { deviceScaleFactor: 0.5 }
-
 /** Starts Chromium, and returns a function that makes a visitor: a profile with storage of its own. */
 export async function startBrowser(
   ...flags: string[]
@@ -27,9 +24,10 @@ export async function startBrowser(
     expect(errors, 'uncaught errors in pages').toEqual([])
   })
   return async options => {
-    // Small, since WebGL runs in software. With the microphone allowed, WebRTC offers its loopback address.
+    // Small and blurry, since WebGL runs in software. With the microphone allowed, WebRTC offers its loopback address.
     const visitor = await browser.newContext({
       viewport: { width: 480, height: 320 },
+      deviceScaleFactor: 0.5,
       permissions: ['microphone'],
       ...options
     })
