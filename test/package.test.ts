@@ -16,14 +16,15 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
     await expect.poll(() => host.namesInView()).toEqual(['Ann'])
   })
 
-  test('Node and browsers get the same two names, and nothing inside can be imported', async () => {
+  test('Node and browsers get the same names, and nothing inside can be imported', async () => {
     const script = `console.log(Object.keys(await import('vorld')).join(), import.meta.resolve('vorld').split('/').pop())
       await import('vorld/dist/src/keys.js').catch(({ code }) => console.log(code))
       process.exit()`
+    const names = 'VorldError,createBot,enterWorld,exportIdentity,importIdentity,importModel'
     for (const [condition, file] of Object.entries({ node: 'index.js', browser: 'browser.js' })) {
       const node = new Running(['--conditions', condition, '--input-type', 'module', '--eval', script], folder)
       await node.ended
-      expect(node.stdout, node.stderr).toBe(`VorldError,enterWorld ${file}\nERR_PACKAGE_PATH_NOT_EXPORTED\n`)
+      expect(node.stdout, node.stderr).toBe(`${names} ${file}\nERR_PACKAGE_PATH_NOT_EXPORTED\n`)
     }
   })
 
