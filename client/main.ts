@@ -63,7 +63,11 @@ function inhabit(peer: Peer): void {
   const stage = screen && createStage(screen, peer, terrain, voice.videoOf)
   const building = offerBuilding({ peer, around, surface: canvas, stage, wear: offerWardrobe(peer) })
   const handle = startHandling(peer, canvas, around, building, stage && ((x, y) => stage.camera.rayThrough(x, y)))
-  const [help, mission, showPeople] = [offerHelp(), offerMission(peer), listPeople(peer, shuns, ride, voice.isSpeaking)]
+  const [help, mission, showPeople] = [
+    offerHelp(),
+    offerMission(peer),
+    listPeople(peer, shuns, place => ride.goTo(place), voice.isSpeaking)
+  ]
   let scriptMs = 0
 
   element('hud', HTMLElement).hidden = false

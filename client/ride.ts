@@ -2,6 +2,7 @@ import type { Peer, Vector3 } from '../src/browser.js'
 import { glideOver, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
 import { noteRefusal } from './panels/chat.js'
+import { nearestPeople } from './social/people.js'
 import { keptOutOf } from './streets.js'
 import type { Terrain } from './terrain.js'
 
@@ -14,10 +15,9 @@ const TELEPORT_METRES = 0.5
 
 function headingToCompany(peer: Peer): number {
   const [x, , z] = peer.avatar.position
-  const offsets = peer.look({ objects: false }).peers.map(({ position }) => [x - position[0], z - position[2]])
-  const [nearest] = offsets.sort((a, b) => Math.hypot(...a) - Math.hypot(...b))
+  const nearest = nearestPeople(peer).at(0)?.position
   // A little aside, or one's own avatar would hide them.
-  return nearest ? Math.atan2(nearest[0], nearest[1]) + 0.5 : 0
+  return nearest ? Math.atan2(x - nearest[0], z - nearest[2]) + 0.5 : 0
 }
 
 export interface Ride {

@@ -1,12 +1,15 @@
 // The bots that `vorld peer` brings along: ordinary peers, written against the public API.
 import { once } from 'node:events'
 import { join } from 'node:path'
+import { MAX_COORDINATE } from '../../overlay/limits.js'
 import { enterWorld, type EnterOptions, type Peer, type Vector3 } from '../../src/index.js'
 import { joinFlock } from './flock.js'
 import { beGuide } from './guide.js'
 import { beTrader } from './trader.js'
 
 const NAMES = 'Alder Briar Clover Dune Ember Fern Gale Hazel Iris Juniper Kestrel Lark'.split(' ')
+/** Room for a flock's whole ride inside the world's bounds. */
+const HOME_LIMIT = MAX_COORDINATE - 100
 
 export interface Cast {
   flock: number
@@ -55,7 +58,7 @@ function rolesOf({ flock, guide, trader, data, warn }: BotOptions, home: Vector3
 /** They join through `contact`, one after another. Resolves once they have left. */
 export async function runBots(contact: Peer, options: BotOptions): Promise<void> {
   const { host, iceServers, behaviours, warn, signal } = options
-  const [x, y, z] = contact.avatar.position
+  const [x, y, z] = contact.avatar.position.map(part => Math.max(-HOME_LIMIT, Math.min(HOME_LIMIT, part)))
   const bots: Peer[] = []
   for (const { name, offset, play, ...own } of rolesOf(options, [x, y, z])) {
     if (signal.aborted) break

@@ -2,16 +2,14 @@
 import type { Peer, Sender } from '../../src/browser.js'
 import { inkOf, nameOf } from '../looks.js'
 import type { Shuns } from '../social/shuns.js'
-import { element } from './element.js'
+import { element, make } from './element.js'
 
 const MAX_LINES = 100
 
 function addLine(className: string, ...parts: Array<Node | string>): void {
   const log = element('log', HTMLElement)
   const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
-  const line = Object.assign(document.createElement('p'), { className })
-  line.append(...parts)
-  log.append(line)
+  log.append(make('p', { className }, ...parts))
   if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()
   if (!isReadingBack) log.scrollTop = log.scrollHeight
 }
@@ -37,7 +35,7 @@ export function showChat(peer: Peer, shuns: Shuns, onSpeech: (id: string, text: 
 
   const addSpeech = (from: Sender, text: string): void => {
     // <bdi> keeps a right-to-left name from reordering what follows it.
-    const speaker = Object.assign(document.createElement('bdi'), { className: 'speaker', textContent: nameOf(from) })
+    const speaker = make('bdi', { className: 'speaker' }, nameOf(from))
     speaker.style.color = inkOf(from.id)
     addLine('speech', speaker, text)
     onSpeech(from.id, text)

@@ -7,7 +7,6 @@ import { inkOf, nameOf, personOf } from '../looks.js'
 import { attempt } from '../panels/chat.js'
 import { element, fillList, make, makeButton, setText } from '../panels/element.js'
 import { isOpen } from '../panels/sheets.js'
-import type { Ride } from '../ride.js'
 import type { Shuns } from './shuns.js'
 
 const MAX_LISTED = 50
@@ -32,7 +31,12 @@ export function offerGestures(peer: Peer): void {
 }
 
 /** Returns a function that brings the list up to date. */
-export function listPeople(peer: Peer, shuns: Shuns, ride: Ride, isSpeaking: (id: string) => boolean): () => void {
+export function listPeople(
+  peer: Peer,
+  shuns: Shuns,
+  goTo: (place: Avatar['position']) => Promise<void>,
+  isSpeaking: (id: string) => boolean
+): () => void {
   const list = element('near', HTMLElement)
 
   const switchFor = (caption: string, shunned: KeptSet, person: string): HTMLButtonElement => {
@@ -52,7 +56,7 @@ export function listPeople(peer: Peer, shuns: Shuns, ride: Ride, isSpeaking: (id
       {},
       make('bdi'),
       make('small'),
-      makeButton('Go', () => attempt('You cannot go there', () => ride.goTo(where()))),
+      makeButton('Go', () => attempt('You cannot go there', () => goTo(where()))),
       switchFor('Mute', shuns.muted, personOf(id)),
       switchFor('Block', shuns.blocked, personOf(id))
     )

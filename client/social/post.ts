@@ -33,6 +33,8 @@ const FIELDS: { [K in Kind]: Array<keyof Letters[K]> } = {
 export interface Post {
   /** Throws if that peer has gone. */
   send<K extends Kind>(to: string, kind: K, letter: Letters[K]): void
+  /** Also to a peer that may have gone. */
+  hangUp(to: string, call: string): void
   on<K extends Kind>(kind: K, hear: (from: Sender, letter: Letters[K]) => void): void
 }
 
@@ -45,8 +47,14 @@ function parsed(data: unknown): Record<string, unknown> | undefined {
 }
 
 export function openPost(peer: Peer, shuns: Shuns): Post {
+  const send: Post['send'] = (to, kind, letter) => peer.send(JSON.stringify({ page: VERSION, kind, ...letter }), { to })
   return {
-    send: (to, kind, letter) => peer.send(JSON.stringify({ page: VERSION, kind, ...letter }), { to }),
+    send,
+    hangUp(to, call) {
+      try {
+        send(to, 'hang-up', { call })
+      } catch {}
+    },
     on(kind, hear) {
       peer.on('message', ({ from, data }) => {
         const letter = shuns.isBlocked(from.id) ? undefined : parsed(data)

@@ -56,11 +56,6 @@ export function startHearing(
   const calls = new Map<string, Call>()
   const isWelcome = (id: string): boolean => isInEarshot(bearingOf(id)?.metres ?? Infinity)
 
-  const refuse = (id: string, call: string): void => {
-    try {
-      post.send(id, 'hang-up', { call })
-    } catch {}
-  }
   const end = (id: string): void => {
     const call = calls.get(id)
     call?.connection.close()
@@ -72,7 +67,7 @@ export function startHearing(
   post.on('call', ({ id }, { call, sdp }) => {
     if (performance.now() - (calls.get(id)?.beganMs ?? -Infinity) < RECALL_MS) return
     end(id)
-    if (!isWelcome(id) || calls.size === MAX_HEARD || sdp.split('\nm=').length > 3) return refuse(id, call)
+    if (!isWelcome(id) || calls.size === MAX_HEARD || sdp.split('\nm=').length > 3) return post.hangUp(id, call)
     const connection = connect(iceServers)
     const made: Call = {
       call,
@@ -110,7 +105,7 @@ export function startHearing(
         if (isWelcome(id) && call.connection.connectionState !== 'failed') follow(call, bearingOf(id)!, isMuted)
         else {
           end(id)
-          refuse(id, call.call)
+          post.hangUp(id, call.call)
         }
       }
     },

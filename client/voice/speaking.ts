@@ -33,9 +33,7 @@ export function startSpeaking(post: Post, { tracks }: Devices, iceServers: strin
     if (calls.get(id)?.call !== call) return
     calls.delete(id)
     connection.close()
-    try {
-      post.send(id, 'hang-up', { call })
-    } catch {}
+    post.hangUp(id, call)
   }
   const giveUp = (id: string, call: Call): void => {
     end(id, call)

@@ -45,10 +45,12 @@ export async function convertModel(
   const { document, usualUp } = await read(sources, tools)
   tidy(document, notes)
   checkTextures(document, notes)
-  const isOnZ = up === undefined && usualUp === undefined && standsOnZ(measure(document))
+  const asRead = measure(document)
+  const isOnZ = up === undefined && usualUp === undefined && standsOnZ(asRead)
   if (isOnZ) notes.add('It stands on z = 0, so z is taken to be up.')
-  if (isOnZ || (up ?? usualUp) === 'z') standUp(document)
-  const [extent, triangles] = [measure(document), countTriangles(document)]
+  const isTurned = isOnZ || (up ?? usualUp) === 'z'
+  if (isTurned) standUp(document)
+  const [extent, triangles] = [isTurned ? measure(document) : asRead, countTriangles(document)]
   const metres = unit === undefined ? guessUnit(extent, notes) : UNITS[unit]
   const size = sidesOf(extent).map(side => Number(Math.max(MIN_SIZE, Math.min(MAX_SIZE, side * metres)).toPrecision(4)))
   const clips = document

@@ -4,7 +4,7 @@ import type { ObjectOptions, WorldObject } from '../api.js'
 import { checkText, shown } from '../checks.js'
 import { clock, type Driver, type News } from '../net/driver.js'
 import { ignore } from '../timeout.js'
-import type { Done, ObjectView, Refusal, SharedWorld } from '../world/index.js'
+import type { Done, ObjectView, SharedWorld } from '../world/index.js'
 import { translated, type Calls } from './calls.js'
 import { watchChanges } from './changes.js'
 import type { Events } from './events.js'
@@ -12,6 +12,8 @@ import { Handle, refresh, type Source } from './handle.js'
 
 /** A broken behaviour throws ten times a second, for each of its objects. */
 const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
+
+type Input<T> = (world: SharedWorld, now: number, done: Done) => T
 
 export interface Objects {
   look(): WorldObject[]
@@ -52,13 +54,18 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     return view?.id === id ? view : undefined
   }
 
-  function ask<T>(input: (world: SharedWorld, now: number, done: Done) => T): Promise<T> {
+  /** Throws what is refused at once. */
+  function start<T>(input: Input<T>): { result: T; acknowledged: Promise<void> } {
+    const { promise: acknowledged, resolve, reject } = Promise.withResolvers<void>()
+    acknowledged.catch(ignore)
+    const done: Done = refusal => (refusal ? reject(translated(refusal)) : resolve())
+    return { result: call((_, now) => input(world, now, done)), acknowledged }
+  }
+
+  function ask<T>(input: Input<T>): Promise<T> {
     const answer = (async () => {
-      let done: Done = ignore
-      const answered = new Promise<Refusal | undefined>(resolve => (done = resolve))
-      const result = call((_, now) => input(world, now, done))
-      const refusal = await answered
-      if (refusal) throw translated(refusal)
+      const { result, acknowledged } = start(input)
+      await acknowledged
       return result
     })()
     // A lost race or a departure must not end a process that did not wait for the answer.
@@ -84,6 +91,10 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     return byId(id) ?? world.holdings(clock()).find(({ view }) => view.id === id)?.view
   }
 
+  function spawning(options: ObjectOptions): Input<Handle> {
+    return (_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)
+  }
+
   const isWatched = (): boolean => events.isHeard('add') || events.isHeard('change') || events.isHeard('remove')
 
   function introduce(view: ObjectView | undefined): void {
@@ -105,16 +116,11 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
       return view && handleOf(view)
     },
 
-    spawn: options => ask((_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)),
+    spawn: options => ask(spawning(options)),
 
     begin(options) {
-      let done: Done = ignore
-      const acknowledged = new Promise<void>(
-        (resolve, reject) => (done = refusal => (refusal ? reject(translated(refusal)) : resolve()))
-      )
-      acknowledged.catch(ignore)
-      const id = call((_, now) => world.spawn(now, options, done))
-      return { object: handleOf(lastViewOf(id) as ObjectView, -1), acknowledged }
+      const { result: object, acknowledged } = start(spawning(options))
+      return { object, acknowledged }
     },
 
     riding() {

@@ -54,6 +54,10 @@ export function pass(ring: Ring): void {
   else ring.reservation = Math.max(ring.reservation, wish ?? 0)
 }
 
+function isIdle({ sender, priority, waiting }: Ring): boolean {
+  return sender === null && priority === 0 && waiting.every(wish => wish === null)
+}
+
 function statusOf({ sender, waiting, raises }: Ring, station: number): string {
   const doings = [
     ...(sender === station ? ['sending'] : []),
@@ -91,9 +95,8 @@ export const tokenRing = define(schema, {
   start: self => report(self, () => {}),
   tick(self) {
     const { state, settings, time } = self
-    const isIdle = state.sender === null && state.priority === 0 && state.waiting.every(wish => wish === null)
     // An idle token just circles, which is no news.
-    if (!isIdle && time - state.since >= settings.seconds) {
+    if (!isIdle(state) && time - state.since >= settings.seconds) {
       state.since = Math.max(state.since + settings.seconds, time - settings.seconds)
       report(self, () => pass(state))
     }
@@ -108,7 +111,7 @@ export const tokenRing = define(schema, {
         Number.isInteger(value) && (value as number) >= least && (value as number) <= most
       if (!isIn(station, 1, settings.stations) || !isIn(priority, 0, MAX_PRIORITY)) return
       const idleHops = Math.max(0, Math.floor((time - state.since) / settings.seconds))
-      if (state.sender === null && state.priority === 0 && state.waiting.every(wish => wish === null)) {
+      if (isIdle(state)) {
         state.at = (state.at + idleHops) % settings.stations
         state.since += idleHops * settings.seconds
       }
