@@ -80,7 +80,7 @@ test('hot spots and a flash crowd gather their walkers, and a flock turns them o
 })
 
 test.each([
-  [60, 7.9],
+  [60, 15.8],
   [8, 4]
 ])('in a run of %i s, 10,000 enter within %d s, and the first few are not swamped', (durationSeconds, within) => {
   const movement = wander({ peers: 10_000, durationSeconds, speed: 3, size: 1000, seed: 1 })

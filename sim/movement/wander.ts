@@ -36,7 +36,8 @@ const MIN_STAY_MS = 1000
 const MOST_EVEN_PEERS = 1000
 /** A larger town begins with so many arrivals in this time, and their rate grows by a factor of e in each such time. */
 const FIRST_ARRIVALS = 200
-const GROWTH_MS = 2000
+/** Longer than a join takes, so that most who are in the town have their places. */
+const GROWTH_MS = 4000
 
 /** The side of a square in which about `neighbours` of the peers lie within each radius. */
 export function sizeFor(peers: number, aoi: number, neighbours = 15): number {
