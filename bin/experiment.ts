@@ -6,7 +6,7 @@ import { Option, type Command } from 'commander'
 import { InputError } from '../sim/errors.js'
 import { ProgressBar } from '../sim/progress.js'
 import { integerIn, notEmpty, UsageError } from './flags.js'
-import { printable } from './printable.js'
+import { printable, warn } from './printable.js'
 
 export const INTERRUPTED = 130
 
@@ -17,8 +17,6 @@ interface ExperimentFlags {
   queue?: string
   json?: boolean
 }
-
-export const log = (line: string): void => void process.stderr.write(`vorld: ${printable(line)}\n`)
 
 export function asWrongCall(error: unknown): never {
   throw error instanceof InputError ? new UsageError(error.message) : error
@@ -54,19 +52,19 @@ async function experiment(name: string, { out, quick = false, jobs, queue, json 
   const [scenario, code] = [readScenario(name, quick), codeHash()]
   const sweep = await planSweep(scenario, out, code)
   const [runs, reused] = [sweep.jobs.length, sweep.jobs.length - sweep.open.length]
-  if (reused > 0) log(`${reused} of ${runs} runs are in ${out} already`)
+  if (reused > 0) warn(`${reused} of ${runs} runs are in ${out} already`)
   const bar = new ProgressBar(process.stderr, `${runs} runs`)
   const shares = new Map<string, number>()
   const advance = ({ id }: { id: string }, share = 1): void =>
     bar.update([...shares.set(id, share).values()].reduce((a, b) => a + b, reused) / runs)
-  const onIdle = (wanted: string): void => log(`waiting for a "vorld worker" that has the code ${wanted}`)
+  const onIdle = (wanted: string): void => warn(`waiting for a "vorld worker" that has the code ${wanted}`)
   const executor =
     queue === undefined
       ? localExecutor(jobs, advance)
       : (await import('../experiments/jobs/queue.js')).queueExecutor(queue, onIdle)
   process.once('SIGINT', () => {
     bar.clear()
-    log('stopped; the same command goes on from the runs that have finished')
+    warn('stopped; the same command goes on from the runs that have finished')
     process.exit(INTERRUPTED)
   })
   const outcomes = await sweep.run(executor, advance).finally(() => bar.clear())
@@ -85,7 +83,7 @@ async function work({
   modules?: boolean
 }): Promise<void> {
   const { startWorker } = await import('../experiments/jobs/queue.js')
-  const stop = await startWorker(queue, { processes: jobs, runsModules: modules, log })
+  const stop = await startWorker(queue, { processes: jobs, runsModules: modules, log: warn })
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
   stop()
 }

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander'
 import { MAX_COORDINATE } from '../overlay/limits.js'
 import type { Model, ModelOptions, Vector3 } from '../src/api.js'
 import { notEmpty, pointWithin, UsageError } from './flags.js'
-import { printable, safeJson } from './printable.js'
+import { printable, safeJson, warn } from './printable.js'
 import { rethrow } from './wrong-calls.js'
 
 interface Flags extends ModelOptions {
@@ -67,7 +67,7 @@ async function runImport(file: string, flags: Flags): Promise<void> {
   if (flags.at && !isPlaced) throw new UsageError('--at needs --join or --data')
   const model = await read(file, flags)
   const { triangles, area, clips, size, notes } = model
-  for (const note of notes) process.stderr.write(`vorld: ${printable(note)}\n`)
+  for (const note of notes) warn(note)
   if (flags.out !== undefined) await write(flags.out, model.levels.at(-1)!)
   const placed = isPlaced ? await place(model, flags) : undefined
   const facts = [

@@ -9,12 +9,13 @@ import {
 } from '../overlay/limits.js'
 import type { EnterOptions, Vector3 } from '../src/api.js'
 import { integerIn, ipAddress, notEmpty, numberIn, pointWithin, quotaBytes, UsageError } from './flags.js'
+import type { Extras } from './run-peer.js'
 
 /** Bots share one thread, and each links to every other. */
 const MAX_BOTS = 32
 const MAX_UPLOAD_BUDGET = 1_000_000_000
 
-interface PeerFlags {
+export interface PeerFlags {
   world?: string
   aoi?: number
   maxSpeed?: number
@@ -48,7 +49,7 @@ function modules(text: string, earlier: string[] = []): string[] {
   return [...earlier, notEmpty(text)]
 }
 
-function toEnterOptions(flags: PeerFlags): EnterOptions {
+export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
   const wanted = { scene, aoi, maxSpeed, teleports: flags.teleports ? undefined : false, private: flags.private }
   const founds = Object.values(wanted).some(value => value !== undefined)
@@ -63,10 +64,13 @@ function toEnterOptions(flags: PeerFlags): EnterOptions {
   return { invite, world, at, name, data, host, port, uploadBudget, carry, keep, quota, iceServers }
 }
 
-export function addPeerCommand(program: Command): void {
-  program
-    .command('peer')
-    .description('found, join or reopen a world, and serve its page')
+export function extrasOf(flags: PeerFlags): Extras {
+  const { behaviours: modules = [], bots: flock = 0, guide = false, trader = false, rpc = false } = flags
+  return { modules, cast: { flock, guide, trader }, rpc }
+}
+
+export function addPeerFlags(command: Command): Command {
+  return command
     .option(
       '--world <name|file>',
       'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
@@ -104,10 +108,13 @@ export function addPeerCommand(program: Command): void {
     .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")
     .option('--trader', 'add a bot who gives visitors shells, and sells trinkets for them')
     .option('--rpc', 'speak JSON-RPC 2.0 on standard input and output, one message a line')
+}
+
+export function addPeerCommand(program: Command): void {
+  addPeerFlags(program.command('peer'))
+    .description('found, join or reopen a world, and serve its page')
     .action(async (flags: PeerFlags) => {
       const options = toEnterOptions(flags)
-      const { runPeer } = await import('./run-peer.js')
-      const { behaviours: modules = [], bots: flock = 0, guide = false, trader = false, rpc = false } = flags
-      await runPeer(options, { modules, cast: { flock, guide, trader }, rpc })
+      await (await import('./run-peer.js')).runPeer(options, extrasOf(flags))
     })
 }

@@ -10,3 +10,7 @@ export function printable(text: string): string {
 export function safeJson(value: unknown): string {
   return JSON.stringify(value).replace(/[^ -~]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
+
+export function warn(text: string): void {
+  process.stderr.write(`vorld: ${printable(text)}\n`)
+}

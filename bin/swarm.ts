@@ -8,9 +8,9 @@ import { MAX_COORDINATE } from '../overlay/index.js'
 import { ProgressBar } from '../sim/progress.js'
 import { MAX_RUN_SECONDS } from '../sim/settings.js'
 import type { Vector3 } from '../src/api.js'
-import { asWrongCall, INTERRUPTED, log } from './experiment.js'
+import { asWrongCall, INTERRUPTED } from './experiment.js'
 import { integerIn, ipAddress, notEmpty, numberIn, pointWithin, UsageError } from './flags.js'
-import { printable } from './printable.js'
+import { printable, warn } from './printable.js'
 
 interface SwarmFlags {
   peers?: number
@@ -59,21 +59,21 @@ async function swarm(name: string, flags: SwarmFlags): Promise<void> {
   const given = { peers, duration, measureFrom: duration && duration / 2, seeds: seed === undefined ? seed : [seed] }
   const [scenario, code] = [readScenario(name, flags.quick ?? false, given), codeHash()]
   const bar = new ProgressBar(process.stderr, 'swarm')
-  const warn = (text: string): void => {
+  const warnBelowBar = (text: string): void => {
     bar.clear()
-    log(text)
+    warn(text)
   }
   const stopping = new AbortController()
   process.once('SIGINT', () => stopping.abort())
   const { signal } = stopping
-  const plan = { processes, host, invite, at, folder: out, code, signal, warn }
+  const plan = { processes, host, invite, at, folder: out, code, signal, warn: warnBelowBar }
   let outcomes: Outcome[]
   try {
     outcomes = await playSwarm(scenario, { ...plan, onProgress: share => bar.update(share) })
   } catch (error) {
     if (!signal.aborted) throw error
     process.exitCode = INTERRUPTED
-    return warn('stopped')
+    return warnBelowBar('stopped')
   } finally {
     bar.clear()
   }

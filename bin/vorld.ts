@@ -3,12 +3,13 @@ import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { addCheckCommand } from './check.js'
 import { addCheckpointCommands } from './checkpoint.js'
+import { addDisCommand } from './dis.js'
 import { addExperimentCommands } from './experiment.js'
 import { UsageError } from './flags.js'
 import { addIdentityCommand } from './identity.js'
 import { addImportCommand } from './import.js'
 import { addPeerCommand } from './peer.js'
-import { printable } from './printable.js'
+import { warn } from './printable.js'
 import { addSimCommand } from './sim.js'
 import { addStormCommand } from './storm.js'
 import { addSwarmCommand } from './swarm.js'
@@ -33,6 +34,7 @@ function createProgram(): Command {
   addIdentityCommand(program)
   addCheckCommand(program)
   addImportCommand(program)
+  addDisCommand(program)
   addSimCommand(program)
   addStormCommand(program)
   addExperimentCommands(program)
@@ -46,7 +48,7 @@ function report(error: unknown): number {
     error instanceof CommanderError && error.code === 'commander.help'
       ? 'name a command; vorld --help lists them'
       : (error instanceof Error ? error.message : String(error)).replace(/^error: /, '')
-  process.stderr.write(`vorld: ${printable(cause)}\n`)
+  warn(cause)
   return error instanceof CommanderError || error instanceof UsageError ? WRONG_CALL : FAILED
 }
 

@@ -1,14 +1,14 @@
 // `vorld peer --rpc` processes with data folders, for long runs. They leave when this process ends.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from './run.js'
 
-const VORLD = join(ROOT, 'dist/bin/vorld.js')
+export const VORLD = join(ROOT, 'dist/bin/vorld.js')
 export const FOLDER = mkdtempSync(join(tmpdir(), 'vorld-run-'))
 /** @type {Set<import('node:child_process').ChildProcess>} */
 const children = new Set()
@@ -23,6 +23,7 @@ process.on('exit', () => {
  * @typedef {object} RpcPeer
  * @property {string} id
  * @property {string} invite
+ * @property {number} pid
  * @property {(method: string, params?: object) => Promise<any>} call rejects with an error that has a `reason`
  * @property {() => Promise<unknown>} kill
  */
@@ -58,6 +59,7 @@ export async function startPeer(name, flags) {
   let calls = 0
   return {
     ...(await answer('ready')),
+    pid: child.pid,
     call(method, params) {
       child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++calls, method, params })}\n`)
       return answer(calls)
@@ -95,4 +97,13 @@ export async function settled(seconds, findFaults) {
     const faults = await findFaults().catch(error => [String(error)])
     if (faults.length === 0 || performance.now() > deadline) return faults
   }
+}
+
+/**
+ * So far, by Linux's count in hundredths.
+ * @param {number} pid
+ */
+export function cpuSecondsOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number)
+  return (user + system) / 100
 }

@@ -1,4 +1,4 @@
-// Runs vitest with these arguments, once there is a browser, and Redis if it can be had.
+// Runs vitest with these arguments, once there is a browser, and Redis and tshark if they can be had.
 import { provideChromium } from './chromium.js'
 import { onLoopback } from './loopback.js'
 import { findOnPath, installWithApt } from './programs.js'
@@ -9,7 +9,7 @@ try {
 } catch (error) {
   fail(error instanceof Error ? error.message : String(error))
 }
-if (!findOnPath(['redis-server'])) installWithApt('redis-server')
+for (const name of ['redis-server', 'tshark']) if (!findOnPath([name])) installWithApt(name)
 const [command, ...args] = onLoopback([
   process.execPath,
   'node_modules/vitest/vitest.mjs',

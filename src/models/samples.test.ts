@@ -1,14 +1,12 @@
 // Other people's files, with figures that were measured by other programs.
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { diskFolder } from '../node/disk-folder.js'
 import { loadModelTools } from '../node/load-model-tools.js'
+import { lacksSamples, SAMPLES } from '../testing/samples.js'
 import { importFrom } from './import.js'
 
-const SAMPLES = join(import.meta.dirname, '../../../shared/samples')
-
-describe.skipIf(!existsSync(SAMPLES))('sample models', () => {
+describe.skipIf(lacksSamples)('sample models', () => {
   test.each([
     ['obj/cube_usemtl.obj', { triangles: 12, area: expect.closeTo(6) }],
     ['obj/box_UTF16BE.obj', { triangles: 12 }],

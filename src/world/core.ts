@@ -28,6 +28,7 @@ import { Copying } from './spread/copying.js'
 import { Custody } from './spread/custody.js'
 import { receive } from './spread/inbox.js'
 import { Log } from './spread/log.js'
+import { Lookout } from './spread/lookout.js'
 import { Mail } from './spread/mail.js'
 import { Ordering } from './spread/ordering.js'
 import { Plans } from './spread/plans.js'
@@ -99,6 +100,7 @@ export class Core {
   readonly custody = new Custody(this)
   readonly log = new Log(this)
   readonly ordering = new Ordering(this)
+  readonly lookout = new Lookout(this)
 
   readonly presence = new Presence(this)
   readonly authority = new Authority(this)
@@ -272,6 +274,7 @@ export class Core {
     this.tending.review()
     this.topics.review(isAtRest)
     this.log.review()
-    for (const part of [this.copying, this.ordering, this.presence, this.stripes, this.tracking]) part.sweep()
+    for (const part of [this.copying, this.ordering, this.presence, this.stripes, this.tracking, this.lookout])
+      part.sweep()
   }
 }

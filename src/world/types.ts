@@ -4,7 +4,7 @@ import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/
 import type { Blueprint } from './blueprint.js'
 import type { Keeping, KeepingOptions } from './keepers/types.js'
 import type { Behaviour, Json, Land, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
-import type { Sheet } from './records/records.js'
+import type { Pose, Sheet } from './records/records.js'
 import type { Refusal } from './refusal.js'
 
 export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>
@@ -181,6 +181,13 @@ export interface SharedWorld {
   /** By id, else the nearest by name. Also finds what this peer holds out of sight, but nothing that was removed. */
   find(now: number, idOrName: string): ObjectView | undefined
   holdings(now: number): Holding[]
+  /** Its motion relative to its parent, by the latest word and not as it is shown. */
+  latestPose(now: number, id: string): Pose
+  /**
+   * Whether any peer is near enough to see what lies within `metres` of a place, at any distance from this one, or
+   * soon could be. Undefined while that is being found out: ask again.
+   */
+  isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined
   /** An object and its parts, parents first. */
   describe(now: number, id: string): Described[]
 

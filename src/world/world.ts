@@ -5,7 +5,8 @@ import { Core } from './core.js'
 import { checkedData } from './json.js'
 import { createKeeping } from './keepers/keeping.js'
 import type { Keeping } from './keepers/types.js'
-import type { Json, ObjectChanges, ObjectMotion, ObjectOptions } from './model.js'
+import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from './model.js'
+import type { Pose } from './records/records.js'
 import { Refusal } from './refusal.js'
 import { WORLD_MAIL } from './spread/codes.js'
 import type { Entry } from './store/entry.js'
@@ -114,6 +115,14 @@ class PureWorld implements api.SharedWorld {
 
   holdings(now: number): api.Holding[] {
     return this.reach(now) ? this.core.views.holdings() : []
+  }
+
+  latestPose(now: number, id: string): Pose {
+    return this.core.authority.latestPose(this.entryOf(now, id))
+  }
+
+  isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined {
+    return this.reach(now) && this.core.lookout.isWatched(position, metres)
   }
 
   describe(now: number, id: string): api.Described[] {

@@ -27,3 +27,5 @@ export const MOTION = 18
 export const SPARE = 19
 export const PIECE = 20
 export const LETTER = 21
+export const SEEK = 22
+export const FOUND = 23

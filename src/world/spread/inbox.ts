@@ -83,6 +83,10 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
       return core.presence.answer(sender)
     case code.HERE:
       return core.presence.heard(sender)
+    case code.SEEK:
+      return core.lookout.readSeek(reader, sender)
+    case code.FOUND:
+      return core.lookout.readFound(reader, sender)
     case code.MOTION:
       return core.stripes.readMotion(reader, sender)
     case code.PIECE:
