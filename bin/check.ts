@@ -27,7 +27,7 @@ export function addCheckCommand(program: Command): void {
   program
     .command('check')
     .description('find the mistakes in a scene file, and play it with nobody in it')
-    .argument('<scene>', 'a scene file, or the name of a built-in scene')
+    .argument('<scene>', 'a scene file in YAML, JSON or X3D, or the name of a built-in scene')
     .option(
       '--time <s>',
       'play for this long, in virtual time, and list where each object is',
@@ -54,7 +54,9 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
   const own = await loadBehaviours(modules)
   let scene: Scene
   try {
-    ;({ scene } = await loadScene(source, allBehaviours(BUILT_IN, own)))
+    const loaded = await loadScene(source, allBehaviours(BUILT_IN, own))
+    print(process.stderr, loaded.warnings ?? [])
+    scene = loaded.scene
   } catch (error) {
     if (error instanceof SceneError) return fail(error.mistakes.map(lineOf))
     throw error instanceof VorldError ? new UsageError(error.message) : error

@@ -1,7 +1,7 @@
-import type { Peer, Vector3 } from '../src/browser.js'
+import type { Peer, Vector3, WorldObject } from '../src/browser.js'
 import { glideOver, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
-import { noteRefusal } from './panels/chat.js'
+import { attempt, noteRefusal } from './panels/chat.js'
 import { nearestPeople } from './social/people.js'
 import { keptOutOf } from './streets.js'
 import type { Terrain } from './terrain.js'
@@ -12,6 +12,8 @@ const STEP_MS = 50
 const STALL_SECONDS = 2
 /** An avatar that is this much farther on than it could have glided was moved by something else. */
 const TELEPORT_METRES = 0.5
+/** From the origin. A visitor appears a few metres from whoever gave the invite. */
+const UNINVITED_METRES = 6
 
 function headingToCompany(peer: Peer): number {
   const [x, , z] = peer.avatar.position
@@ -20,11 +22,16 @@ function headingToCompany(peer: Peer): number {
   return nearest ? Math.atan2(x - nearest[0], z - nearest[2]) + 0.5 : 0
 }
 
+/** The way that its front faces. */
+export function headingOf({ worldRotation: [x, y, z, w] }: WorldObject): number {
+  return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
+}
+
 export interface Ride {
   /** Brings the board up to now. */
   advance: () => Board
-  /** Teleports to stand a few metres short of a place, facing it. */
-  goTo(place: Readonly<Vector3>, metresShort?: number): Promise<void>
+  /** Teleports to stand a few metres short of a place, facing it from here or along `heading`. */
+  goTo(place: Readonly<Vector3>, metresShort?: number, heading?: number): Promise<void>
 }
 
 /** Moves the peer's avatar as the controls say. */
@@ -70,15 +77,21 @@ export function startRide(
   const timer = setInterval(advance, STEP_MS)
   document.addEventListener('visibilitychange', advance, { signal })
   signal.addEventListener('abort', () => clearInterval(timer))
-  return {
-    advance,
-    async goTo([x, , z], metresShort = 3) {
-      await peer.riding?.tell('stand')
-      const heading = Math.atan2(board.position[0] - x, board.position[2] - z)
-      const [toX, toZ] = [x + metresShort * Math.sin(heading), z + metresShort * Math.cos(heading)]
-      const arrival = peer.teleport([toX, terrain.heightAt(toX, toZ), toZ])
-      board = restingBoard(peer.avatar.position, heading)
-      await arrival
-    }
+  const goTo: Ride['goTo'] = async (
+    [x, , z],
+    metresShort = 3,
+    heading = Math.atan2(board.position[0] - x, board.position[2] - z)
+  ) => {
+    await peer.riding?.tell('stand')
+    const [toX, toZ] = [x + metresShort * Math.sin(heading), z + metresShort * Math.cos(heading)]
+    const arrival = peer.teleport([toX, terrain.heightAt(toX, toZ), toZ])
+    board = restingBoard(peer.avatar.position, heading)
+    await arrival
   }
+  // A scene may say where those begin who were not invited to some other place.
+  const arrival =
+    Math.hypot(board.position[0], board.position[2]) < UNINVITED_METRES ? peer.object('arrival') : undefined
+  if (arrival?.owner === peer.world.founder && peer.world.teleports)
+    attempt('You are not at the first viewpoint', () => goTo(arrival.worldPosition, 0, headingOf(arrival)))
+  return { advance, goTo }
 }

@@ -360,7 +360,11 @@ export interface Peer {
   /** An object with its parts, behaviours and models, as `scene.yaml` and the GLB files that it names. */
   exportScene(idOrName: string): Promise<Files>
   /** Spawns a scene file's objects around a position, or the avatar. Resolves to those that have no parent. */
-  spawnScene(files: Files, position?: Vector3): Promise<WorldObject[]>
+  spawnScene(
+    files: Files,
+    position?: Vector3,
+    options?: { onWarning?: (warning: string) => void }
+  ): Promise<WorldObject[]>
 
   map(): CellMap
   chat(text: string): void

@@ -228,7 +228,11 @@ describe('each behaviour', () => {
     expectNear(stage.peer.overlay.self(stage.peer.now).position, [5, 0, 0])
   })
 
-  const required: Record<string, Record<string, Json>> = { path: { points }, teleporter: { to: [5, 0, 0] } }
+  const required: Record<string, Record<string, Json>> = {
+    path: { points },
+    teleporter: { to: [5, 0, 0] },
+    keyframes: { tracks: [{}, { field: 'phase', keys: [0, 1], values: [0, 1] }] }
+  }
   test.each(Object.keys(BUILT_IN))('a %s takes any data', type => {
     const stage = new Stage({ type, ...required[type] })
     for (const data of [null, true, -1e308, -1e308, 0.5, '$&'.repeat(400), [[]], { toString: 1, length: 9 }]) {

@@ -37,6 +37,11 @@ export async function startBrowser(
       window.requestAnimationFrame = draw => window.setTimeout(() => request(draw), pauseMs)
     }, FRAME_PAUSE_MS)
     visitor.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
+    // three.js only logs a shader that does not compile.
+    visitor.on(
+      'console',
+      line => line.type() === 'error' && line.text().startsWith('THREE.') && errors.push(line.text())
+    )
     return visitor
   }
 }

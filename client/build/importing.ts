@@ -96,8 +96,8 @@ export async function spawnFiles(
   files: Files,
   placeFor: (metres: number) => Vector3
 ): Promise<WorldObject[]> {
-  if (Object.keys(files).some(name => /(\.ya?ml|(^|\/)scene\.json)$/i.test(name)))
-    return peer.spawnScene(files, placeFor(4))
+  if (Object.keys(files).some(name => /(\.(ya?ml|x3d[vbj]?z?|wr[lz])|(^|\/)scene\.json)$/i.test(name)))
+    return peer.spawnScene(files, placeFor(4), { onWarning: note })
   const { name, size, asset } = await share(peer, files)
   const [x, y, z] = placeFor(Math.max(size[0], size[2]))
   return [await peer.spawn({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })]

@@ -1,5 +1,5 @@
 // What the page makes of an object's properties. Strangers write them, so any JSON may stand anywhere.
-import { Color } from 'three'
+import { Color, MathUtils } from 'three'
 import type { Json } from '../../src/browser.js'
 import { isAssetId } from '../looks.js'
 
@@ -18,6 +18,12 @@ export interface Appearance {
   /** An asset's id, and the name of its clip to play; or empty. */
   model: string
   clip: string
+  /** The share of its clip at which the model stands; undefined if the clip plays by itself. */
+  phase?: number
+  /** The model takes on the colour. */
+  isTinted?: boolean
+  /** `range` is 0 for one that is as far off as the sun, and `angle` is in degrees from its axis. */
+  light?: { intensity: number; range: number; angle: number }
 }
 
 export const DEFAULT_COLOUR: Rgb = [0.85, 0.8, 0.72]
@@ -42,19 +48,35 @@ function colourOf(value: Json | undefined): Rgb {
   return colour
 }
 
+export function bounded(value: Json | undefined, fallback: number, min: number, max: number): number {
+  return typeof value === 'number' ? MathUtils.clamp(value, min, max) : fallback
+}
+
+function lightOf({ light, on, intensity, range, angle }: Readonly<Record<string, Json>>): Appearance['light'] {
+  if ((light !== 'point' && light !== 'spot' && light !== 'directional') || on === false) return undefined
+  return {
+    intensity: bounded(intensity, 1, 0, 2),
+    range: light === 'directional' ? 0 : bounded(range, 20, 0.1, 1000),
+    angle: light === 'spot' ? bounded(angle, 45, 1, 90) : 180
+  }
+}
+
 export function shortened(text: string, maxLength: number): string {
   return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
 }
 
 export function appearanceOf(props: Readonly<Record<string, Json>>): Appearance {
-  const { color, opacity, visible, glow, text, model, clip } = props
+  const { color, opacity, visible, glow, text, model, clip, phase, tinted } = props
   const isText = typeof text === 'string' || typeof text === 'number'
   return {
     colour: colourOf(color),
-    opacity: visible === false ? 0 : typeof opacity === 'number' ? Math.max(0, Math.min(1, opacity)) : 1,
+    opacity: visible === false ? 0 : bounded(opacity, 1, 0, 1),
     glows: glow === true,
     text: isText && visible !== false ? shortened(String(text).trim(), MAX_TEXT_LENGTH) : '',
     model: isAssetId(model) ? model : '',
-    clip: typeof clip === 'string' ? clip : ''
+    clip: typeof clip === 'string' ? clip : '',
+    phase: typeof phase === 'number' ? bounded(phase, 0, 0, 1) : undefined,
+    isTinted: tinted === true || undefined,
+    light: lightOf(props)
   }
 }

@@ -28,6 +28,8 @@ export interface Piece extends Volume {
   isObstacle: boolean
   isWall: boolean
   isLoose: boolean
+  /** Its shape stands on its object's position, and is not around it. */
+  isStanding: boolean
   /** The offsets of their feet, by the ids of those whom it carries. */
   riders: Array<[id: string, offset: Vector3]>
   /** Metres along the ground from the avatar to the nearest that any of it can be. For a far one, give or take a few. */
@@ -50,6 +52,8 @@ export interface Survey {
   rooms: Piece[]
   /** Whatever has a text, drawn or not. */
   signs: Piece[]
+  /** Whatever gives light. */
+  lamps: Piece[]
   /** By avatar: where its carrier has it in this very frame. */
   carried: Map<string, { position: Vector3; isSeated: boolean }>
 }
@@ -65,8 +69,19 @@ export function nearestFirst(a: Piece, b: Piece): number {
   return a.distance - b.distance
 }
 
+export function middleOf(
+  { worldPosition, worldRotation, worldSize }: WorldObject,
+  isStanding: boolean
+): Readonly<Vector3> {
+  if (!isStanding) return worldPosition
+  const [[x, y, z, w], half] = [worldRotation, worldSize[1] / 2]
+  const up = [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)]
+  return worldPosition.map((part, axis) => part + half * up[axis]) as Vector3
+}
+
 export function pieceOf(object: WorldObject): Piece {
-  const { shape, container, body, props, parent, worldPosition, worldRotation, worldSize: size } = object
+  const { shape, container, body, props, parent, worldRotation, worldSize: size } = object
+  const isStanding = props.standing === true && body === null && !container
   const appearance = appearanceOf(props)
   const isShapeless = container || shape === 'none'
   if (isShapeless) appearance.opacity = 0
@@ -76,7 +91,7 @@ export function pieceOf(object: WorldObject): Piece {
     object,
     parent,
     shape: isShapeless ? 'box' : shape === 'cone' && props.sides === 3 ? 'tetrahedron' : shape,
-    position: worldPosition,
+    position: middleOf(object, isStanding),
     rotation: worldRotation,
     size,
     radius: Math.hypot(...size) / 2,
@@ -85,6 +100,7 @@ export function pieceOf(object: WorldObject): Piece {
     isObstacle: body === 'fixed' && !isShapeless,
     isWall: isSolid && body !== 'dynamic' && isBroad(size),
     isLoose: body === 'dynamic',
+    isStanding,
     riders: riders.filter((rider): rider is [string, Vector3] => isVector(rider[1])),
     distance: 0
   }

@@ -2,7 +2,7 @@
 import { Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import type { Terrain } from '../terrain.js'
-import { MAX_SOLIDS, nearestFirst, pieceOf, type Piece, type Survey } from './survey.js'
+import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey } from './survey.js'
 
 /** Beyond the reach of the hand, and the way of the board until the next survey. */
 const OBSTACLE_RANGE = 24
@@ -25,6 +25,7 @@ function blank(): Survey {
     obstacles: [],
     rooms: [],
     signs: [],
+    lamps: [],
     carried: new Map()
   }
 }
@@ -43,6 +44,7 @@ function file(piece: Piece, found: Survey): void {
   if (piece.isRoom) found.rooms.push(piece)
   if (piece.isObstacle && piece.distance < OBSTACLE_RANGE) found.obstacles.push(piece)
   if (appearance.text !== '') found.signs.push(piece)
+  if (appearance.light) found.lamps.push(piece)
   if (appearance.opacity === 0) return
   found.solids.push(piece)
   if (appearance.model !== '') found.models.push(piece)
@@ -53,12 +55,16 @@ export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Su
   const pieces = new Map<string, Piece>()
   /** By id: until when. Events tell of a motion only a tenth of a second late, so what can move by itself always is. */
   const lively = new Map<string, number>()
+  /** By id: the name of what each follows. It is shown in place of a DIS entity of that name. */
+  const followers = new Map<string, unknown>()
   let sorted: { from: Readonly<Position>; found: Survey; near: Piece[] } | undefined
 
   const note = (object: WorldObject, livelyUntil?: number): void => {
-    const { id, parent, behaviours, body } = object
+    const { id, parent, behaviours, body, props } = object
     const piece = pieceOf(object)
-    const mayMove = behaviours.length > 0 || body === 'dynamic' || lively.get(parent ?? '') === Infinity
+    if (behaviours.includes('follower')) followers.set(id, props.follows)
+    const mayMove =
+      behaviours.length > 0 || body === 'dynamic' || props.dis !== undefined || lively.get(parent ?? '') === Infinity
     const until = mayMove || piece.appearance.model !== '' ? Infinity : livelyUntil
     if (!lively.has(id) && (pieces.has(id) || until === undefined)) sorted = undefined
     pieces.set(id, piece)
@@ -69,6 +75,7 @@ export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Su
   peer.on('change', ({ object }) => note(object, performance.now() + LIVELY_MS))
   peer.on('remove', ({ id }) => {
     pieces.delete(id)
+    followers.delete(id)
     if (!lively.delete(id)) sorted = undefined
   })
 
@@ -90,10 +97,12 @@ export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Su
     const hasStrayed = !sorted || Math.hypot(from[0] - sorted.from[0], from[2] - sorted.from[2]) > STRAY_METRES
     const { found: still, near } = (sorted = hasStrayed ? sortStill(from) : sorted!)
     for (const piece of near) measure(piece, from)
-    const found = blank()
+    const [found, followed] = [blank(), new Set(followers.values())]
+    const isReplaced = ({ object }: Piece): boolean => followed.has(object.name) && object.props.dis !== undefined
     for (const id of lively.keys()) {
       const piece = pieces.get(id)!
-      piece.position = piece.object.worldPosition
+      if (followed.size > 0 && isReplaced(pieces.get(piece.parent ?? id) ?? piece)) continue
+      piece.position = middleOf(piece.object, piece.isStanding)
       piece.rotation = piece.object.worldRotation
       measure(piece, from)
       if (piece.distance < sight) file(piece, found)
@@ -107,7 +116,8 @@ export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Su
       walls: still.walls.concat(found.walls, housesAround(from[0], from[2])),
       obstacles: still.obstacles.concat(found.obstacles),
       rooms: still.rooms.concat(found.rooms),
-      signs: still.signs.concat(found.signs)
+      signs: still.signs.concat(found.signs),
+      lamps: still.lamps.concat(found.lamps)
     }
   }
 }

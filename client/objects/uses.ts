@@ -3,7 +3,7 @@ import { Vector3, type Ray } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import type { Board } from '../board.js'
 import { personOf } from '../looks.js'
-import { firstHit, rayBetween } from './rays.js'
+import { firstHit, isInBox, rayBetween } from './rays.js'
 import { nearestFirst, type Piece, type Survey } from './survey.js'
 
 /** Metres from the avatar within which a pointer grabs and holds. */
@@ -22,6 +22,8 @@ const DEAF = new Set([
   'spinner',
   'path',
   'interpolator',
+  'keyframes',
+  'follower',
   'sign',
   'token-ring',
   'call-stack'
@@ -71,12 +73,19 @@ function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
 }
 
 export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | undefined {
-  const hit = firstHit(ray, solids)
-  const point = hit && ray.at(hit.distance, new Vector3())
-  // What is sunk in the ground cannot be seen there.
-  return hit && point && point.y > peer.groundAt(point.x, point.z) - 0.01
-    ? targetOf(peer, hit.volume, point)
-    : undefined
+  const among = (pieces: Piece[]): Target | undefined => {
+    const hit = firstHit(ray, pieces)
+    if (!hit) return undefined
+    const point = ray.at(hit.distance, new Vector3())
+    // What is sunk in the ground cannot be seen there.
+    const isSunk = peer.world.land !== 'glass' && point.y <= peer.groundAt(point.x, point.z) - 0.01
+    return isSunk ? undefined : targetOf(peer, hit.volume, point)
+  }
+  const first = among(solids)
+  if (!first || first.usable || first.piece.appearance.model === '') return first
+  // A model fills little of its box, and may have a button in it.
+  const inner = among(solids.filter(piece => piece !== first.piece))
+  return inner?.usable && isInBox(inner.point, first.piece) ? inner : first
 }
 
 /** What the keys could act on: near, in front and not behind a wall. The nearest and most central come first.

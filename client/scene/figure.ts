@@ -59,11 +59,14 @@ function bicycle(): Part[] {
   ]
 }
 
+const hoverboard = (): Part[] => [
+  [new CylinderGeometry(0.42, 0.33, 0.09, 12).scale(1, 1, 2.5), '#fff'],
+  [new BoxGeometry(0.04, 0.2, 0.26).rotateX(0.5).translate(0, 0.1, 0.88), '#ccc']
+]
+
 const VEHICLES: Record<Land, () => Part[]> = {
-  meadow: () => [
-    [new CylinderGeometry(0.42, 0.33, 0.09, 12).scale(1, 1, 2.5), '#fff'],
-    [new BoxGeometry(0.04, 0.2, 0.26).rotateX(0.5).translate(0, 0.1, 0.88), '#ccc']
-  ],
+  meadow: hoverboard,
+  glass: hoverboard,
   ocean: () => [
     [
       new SphereGeometry(1, 6, 8)
@@ -86,7 +89,7 @@ const VEHICLES: Record<Land, () => Part[]> = {
 }
 
 /** Metres from the ground to the rider's origin. */
-export const HOVER: Record<Land, number> = { meadow: 0.3, ocean: 0.12, snow: 0.12, city: 0.3 }
+export const HOVER: Record<Land, number> = { meadow: 0.3, ocean: 0.12, snow: 0.12, city: 0.3, glass: 0.3 }
 
 export function vehicleShape(land: Land): BufferGeometry {
   return assemble(...VEHICLES[land]())

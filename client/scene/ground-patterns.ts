@@ -6,13 +6,15 @@ import { BLOCK, PAVEMENT, ROAD } from '../streets.js'
 const [SIDE, TRIANGLES] = [3, 256]
 const SKEW = 1 / Math.sqrt(3)
 const SEA_METRES = 512
+const PANE = 2
 
 /** Metres in x and z after which a pattern repeats, so that a shader only ever meets small numbers. */
 export const PERIOD: Record<Land, [x: number, z: number]> = {
   meadow: [SIDE * TRIANGLES, (SIDE * TRIANGLES) / SKEW],
   ocean: [SEA_METRES, SEA_METRES],
   snow: [SEA_METRES, SEA_METRES],
-  city: [BLOCK, BLOCK]
+  city: [BLOCK, BLOCK],
+  glass: [PANE, PANE]
 }
 
 /** The sea's height. Its crests stay under the boards. */
@@ -80,4 +82,11 @@ const city = `
     return mix(road, colour, smoothstep(-blur, blur, across - ${(ROAD / 2).toFixed(1)}));
   }`
 
-export const PATTERNS: Record<Land, string> = { meadow, ocean, snow, city }
+const glass = `
+  vec3 paint(vec2 place, float range) {
+    vec2 toSeam = (0.5 - abs(fract(place / ${PANE}.0) - 0.5)) * ${PANE}.0 / fwidth(place);
+    float seam = (1.0 - smoothstep(0.3, 1.3, min(toSeam.x, toSeam.y))) * (1.0 - smoothstep(15.0, 70.0, range));
+    return mix(vec3(0.62, 0.72, 0.84), vec3(0.84, 0.9, 0.97), seam);
+  }`
+
+export const PATTERNS: Record<Land, string> = { meadow, ocean, snow, city, glass }

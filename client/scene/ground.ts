@@ -86,7 +86,7 @@ export interface Ground {
 
 export function createGround(terrain: Terrain): Ground {
   const { land } = terrain
-  const isFlat = land === 'meadow' || land === 'city'
+  const isFlat = land !== 'ocean' && land !== 'snow'
   const sight = isFlat ? terrain.sight : Math.min(terrain.sight, MAX_PAGED_METRES)
   const reach = Math.ceil(sight / FACET) + 2
   const offset = new Vector2()
@@ -101,7 +101,7 @@ export function createGround(terrain: Terrain): Ground {
   const shaders = { vertexShader: vertexShader(land === 'ocean'), fragmentShader: fragmentShader(PATTERNS[land]) }
   // It fades into the sky, though it is drawn before all that is solid.
   const fading = { blending: CustomBlending, blendSrcAlpha: OneFactor }
-  const material = new ShaderMaterial({ ...shaders, ...setBack, ...fading, uniforms })
+  const material = new ShaderMaterial({ ...shaders, ...setBack, ...fading, uniforms, depthWrite: land !== 'glass' })
   const mesh = new Mesh(isFlat ? new CircleGeometry(sight, 32).rotateX(-Math.PI / 2) : gridOf(reach), material)
   mesh.renderOrder = -1
   mesh.frustumCulled = false

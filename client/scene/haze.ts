@@ -1,5 +1,6 @@
 // The scene's origin is the ground under the visitor's own avatar, and haze thickens with distance from there.
 import { Color, ColorManagement, MathUtils, MeshLambertMaterial, type MeshLambertMaterialParameters } from 'three'
+import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 
 // Colours are picked by eye and mixed as they are, which saves a power function at every pixel. It must be
 // set before the first colour is made.
@@ -28,11 +29,15 @@ const HAZE_DEPTH = `
     vFogDepth = length((modelMatrix * vec4(transformed, 1.0)).xz);
   #endif`
 
+const LAMPS_ADDED = 'outgoingLight += diffuseColor.rgb * lamplight(-vViewPosition, normal);\n'
+
 /** Plain fog goes by depth, and would leave the edge of sight bare at the picture's sides. */
 export function hazyMaterial(paint: MeshLambertMaterialParameters = { vertexColors: true }): MeshLambertMaterial {
   const material = new MeshLambertMaterial(paint)
   material.onBeforeCompile = shader => {
     shader.vertexShader = shader.vertexShader.replace('#include <fog_vertex>', HAZE_DEPTH)
+    shader.fragmentShader = LAMPLIGHT + shader.fragmentShader.replace('#include <opaque_fragment>', `${LAMPS_ADDED} $&`)
+    Object.assign(shader.uniforms, LAMP_UNIFORMS)
   }
   return material
 }

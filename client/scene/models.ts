@@ -55,7 +55,17 @@ export function createModels(peer: Peer): Models {
       const drawn = new Set<Piece>()
       for (const piece of pieces.sort(nearestFirst)) {
         const { object, appearance, position, rotation, size, distance } = piece
-        const wish = { key: object.id, asset: appearance.model, clip: appearance.clip, position, distance, size }
+        const { model: asset, clip, phase, isTinted, colour } = appearance
+        const wish = {
+          key: object.id,
+          asset,
+          clip,
+          phase,
+          tint: isTinted ? colour : undefined,
+          position,
+          distance,
+          size
+        }
         const mould = mouldFor(wish)
         place.set(position[0] - origin[0], position[1], position[2] - origin[2])
         matrix.compose(place, turn.fromArray(rotation), scale.setScalar(presence(distance, sight)))

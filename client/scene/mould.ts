@@ -6,6 +6,7 @@ import {
   BufferGeometry,
   Color,
   Group,
+  MathUtils,
   Matrix4,
   Mesh,
   NoColorSpace,
@@ -21,12 +22,16 @@ import {
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
 import { hashOf } from '../looks.js'
+import type { Rgb } from '../objects/appearance.js'
 import { openGlb } from '../objects/glb.js'
 import { hazyMaterial } from './haze.js'
 import { Copies } from './shapes.js'
 
 const MAX_COPIES = 2048
 const FADE_SECONDS = 0.25
+/** How quickly a model catches up with its phase, which comes ten times a second. */
+const PHASE_RATE = 14
+const TINT = new Color()
 /** Metres a second from which an avatar's model walks, and runs. */
 const GAITS = { walk: 0.3, run: 5 }
 
@@ -38,12 +43,17 @@ export interface Copy {
   /** An object names its clip, and an avatar's follows from its speed. */
   clip?: string
   speed?: number
+  /** The share of the clip to stand at, in place of playing it. */
+  phase?: number
+  /** For a copy that is not animated. */
+  tint?: Rgb
 }
 
 interface Puppet {
   root: Object3D
   mixer: AnimationMixer
   action?: AnimationAction
+  phase?: number
 }
 
 function meshesOf(root: Object3D): Array<Mesh<BufferGeometry, Material>> {
@@ -149,7 +159,7 @@ export class Mould {
     const lift = standsOnOrigin ? sides.y / 2 : 0
     const fit = this.#fit.makeScale(factor, factor, factor).setPosition(-x * factor, (lift - y) * factor, -z * factor)
     fit.premultiply(matrix)
-    if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit))
+    if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit, copy.tint && TINT.fromArray(copy.tint)))
     const puppet = this.#puppets.get(copy.key) ?? this.#summon(copy.key)
     const action = puppet.mixer.clipAction(this.#clipFor(copy))
     if (action !== puppet.action) {
@@ -158,6 +168,14 @@ export class Mould {
       action.time = (hashOf(copy.key) / 2 ** 32) * action.getClip().duration
       puppet.action?.crossFadeTo(action, FADE_SECONDS)
       puppet.action = action
+    }
+    action.paused = copy.phase !== undefined
+    if (copy.phase !== undefined) {
+      const { phase: before = copy.phase } = puppet
+      // A new round does not run back through the old one.
+      puppet.phase =
+        Math.abs(copy.phase - before) > 0.5 ? copy.phase : MathUtils.damp(before, copy.phase, PHASE_RATE, this.#seconds)
+      action.time = puppet.phase * action.getClip().duration
     }
     puppet.mixer.update(this.#seconds)
     puppet.root.visible = true

@@ -133,4 +133,4 @@ function city(): Kind[] {
   ]
 }
 
-export const PLANTS: Record<Land, () => Kind[]> = { meadow, ocean, snow, city }
+export const PLANTS: Record<Land, () => Kind[]> = { meadow, ocean, snow, city, glass: () => [] }

@@ -105,7 +105,7 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
   const [vehicles, jackets, standing, seated, torsos, leftArms, rightArms, ...hats] = parts
   const distant = new Copies(distantShape(), material, MAX_RIDERS)
   const trails = createTrails()
-  const sway = { meadow: 0.04, ocean: 0.07, snow: 0, city: 0 }[land]
+  const sway = { meadow: 0.04, glass: 0.04, ocean: 0.07, snow: 0, city: 0 }[land]
   const [matrix, joint, tilt, place, scale] = [
     new Matrix4(),
     new Matrix4(),

@@ -98,5 +98,7 @@ export function createScenery(terrain: Terrain, shadows: Shadows): Scenery {
       }
     }
   }
-  return { group: new Group().add(...layers.map(layer => layer.copies)), centreOn }
+  const group = new Group()
+  for (const { copies } of layers) group.add(copies)
+  return { group, centreOn }
 }

@@ -15,6 +15,7 @@ import type { Terrain } from '../terrain.js'
 import { Copies } from './shapes.js'
 
 const MAX_SHADOWS = 1024
+const MAX_MODEL_RADIUS = 5
 /** Objects that are farther off have none, which keeps a large pile cheap. */
 const OBJECT_RANGE = 36
 /** What stays higher is a roof, whose shadow would swallow all those under it. */
@@ -79,6 +80,8 @@ export function createShadows({ sight, land, heightAt }: Terrain): Shadows {
       const { shape, position, size, appearance } = piece
       const copies = shape === 'box' && appearance.model === '' ? squares : discs
       if (copies.count === MAX_SHADOWS || appearance.opacity < 0.5 || shape === 'tetrahedron') return
+      // A wide model is a building or a landscape, which a disc does not suit.
+      if (appearance.model !== '' && piece.radius > MAX_MODEL_RADIUS) return
       const height = position[1] - heightAt(position[0], position[2])
       const isFloorOrRoof = height + size[1] / 2 < 0.25 || height - size[1] / 2 > ROOF_HEIGHT
       if (isFloorOrRoof && !piece.isLoose) return

@@ -71,6 +71,7 @@ function skyline(radius: number, height: number, colour: string): BufferGeometry
 const HORIZONS: Record<Land, () => BufferGeometry[]> = {
   meadow: () => [mountains(2500, 340, 70, '#9a9fd2'), mountains(2300, 190, 96, '#7f9fc0')],
   ocean: () => [],
+  glass: () => [],
   snow: () => [mountains(2500, 720, 60, '#ffffff'), mountains(2300, 400, 84, '#9fb0e0')],
   city: () => [...skyline(2500, 520, '#a9aedb'), ...skyline(2300, 300, '#8f9fc8')]
 }

@@ -16,6 +16,7 @@ import {
 import type { Vector3, WorldObject } from '../../src/browser.js'
 import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
 import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
+import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 import { assemble } from './shapes.js'
 import { SUN_DIRECTION } from './sky.js'
 
@@ -39,7 +40,7 @@ const vertexShader = `
   attribute vec3 finish;
   varying vec4 colour;
   varying vec2 ground;
-  varying vec3 face;
+  varying vec3 face, seenAt, seenFacing;
   vec3 turned(vec3 v) {
     return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v);
   }
@@ -54,7 +55,9 @@ const vertexShader = `
     colour = vec4(mix(paint.rgb * mix(light, vec3(1.15), glow) + 0.08 * glow, vec3(1.0), 0.22 * highlight), paint.a);
     ground = place.xz;
     face = vec3(abs(normal.x) > 0.5 ? position.yz : abs(normal.y) > 0.5 ? position.xz : position.xy, rim);
-    gl_Position = projectionMatrix * viewMatrix * vec4(place, 1.0);
+    seenAt = (viewMatrix * vec4(place, 1.0)).xyz;
+    seenFacing = mat3(viewMatrix) * facing;
+    gl_Position = projectionMatrix * vec4(seenAt, 1.0);
   }`
 
 const fragmentShader = `
@@ -62,9 +65,10 @@ const fragmentShader = `
   uniform float sight;
   varying vec4 colour;
   varying vec2 ground;
-  varying vec3 face;
+  varying vec3 face, seenAt, seenFacing;
+  ${LAMPLIGHT}
   void main() {
-    float shade = 1.0 - face.z * step(0.41, max(abs(face.x), abs(face.y)));
+    vec3 shade = 1.0 - face.z * step(0.41, max(abs(face.x), abs(face.y))) + lamplight(seenAt, seenFacing);
     gl_FragColor = vec4(mix(shade * colour.rgb, haze, smoothstep(${HAZE_START} * sight, sight, length(ground))), colour.a);
   }`
 
@@ -133,7 +137,7 @@ export interface Solids {
 export function createSolids(sight: number): Solids {
   const group = new Group()
   const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
-  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
+  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight }, ...LAMP_UNIFORMS }
   const all: Batch[] = []
   const batches = ({ transparent = false, isCoarse = false }): ((shape: Shape) => Batch) => {
     const material = new ShaderMaterial({

@@ -13,6 +13,7 @@ import { createGates } from './gates.js'
 import { createGround } from './ground.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
 import { createHouses } from './houses.js'
+import { showLamps } from './lamps.js'
 import { createModels } from './models.js'
 import { createRiders, type Sighting } from './riders.js'
 import { createScenery } from './scenery.js'
@@ -147,6 +148,7 @@ export function createStage(
       )
       for (const piece of survey.lively) shadows.putUnder(piece)
       signs.show(survey.signs, origin, camera)
+      showLamps(survey.lamps, origin, camera)
       gates.show(frame.gates, origin)
       screen.render(scene, camera)
       return anchorsOf(sightings, frame, origin)

@@ -3,16 +3,28 @@ import type { Peer, Vector3 } from '../../src/browser.js'
 import { isVector } from '../objects/survey.js'
 import { attempt, note } from '../panels/chat.js'
 import { element, make, onPress, onSubmit } from '../panels/element.js'
-import type { Ride } from '../ride.js'
+import { headingOf, type Ride } from '../ride.js'
 import { nearestPeople } from './people.js'
 
 const MAX_SUGGESTIONS = 60
 
-/** The scene's places are the properties of its object `places`. */
-function knownPlaces(peer: Peer): Array<[name: string, position: Vector3]> {
+type Place = [name: string, position: Readonly<Vector3>, heading?: number]
+
+/** The scene's places are the properties of its object `places`. A viewpoint that is in view has a heading too. */
+function knownPlaces(peer: Peer): Place[] {
   const places = Object.entries(peer.object('places')?.props ?? {})
+  const viewpoints = peer
+    .look()
+    .objects.flatMap((object): Place[] =>
+      typeof object.props.viewpoint === 'string'
+        ? [[object.props.viewpoint, object.worldPosition, headingOf(object)]]
+        : []
+    )
   return [
-    ...places.filter((place): place is [string, Vector3] => isVector(place[1])),
+    ...viewpoints,
+    ...places.filter(
+      (place): place is [string, Vector3] => isVector(place[1]) && !viewpoints.some(([name]) => name === place[0])
+    ),
     ...nearestPeople(peer).map(({ name, position }): [string, Vector3] => [name, position])
   ]
 }
@@ -37,7 +49,7 @@ export function offerGoing(peer: Peer, ride: Ride): void {
 
   const go = async (wanted: string): Promise<void> => {
     const places = knownPlaces(peer).filter(([name]) => name.toLowerCase().includes(wanted.toLowerCase()))
-    const [, known] = places.find(([name]) => name.length === wanted.length) ?? places.at(0) ?? []
+    const [, known, heading] = places.find(([name]) => name.length === wanted.length) ?? places.at(0) ?? []
     const place = wanted.startsWith('/') ? await lookUp(peer, wanted) : known
     if (!place)
       throw new Error(
@@ -45,7 +57,7 @@ export function offerGoing(peer: Peer, ride: Ride): void {
       )
     field.value = ''
     field.blur()
-    await ride.goTo(place)
+    await (heading === undefined || place !== known ? ride.goTo(place) : ride.goTo(place, 0, heading))
   }
 
   const name = async (wanted: string): Promise<void> => {

@@ -1,6 +1,6 @@
 // What the data of a `sound` event asks for, held to what is bearable. Anyone may send any JSON.
-import { MathUtils } from 'three'
 import type { Json } from '../../src/browser.js'
+import { bounded } from '../objects/appearance.js'
 
 const WAVES = ['sine', 'triangle', 'square', 'sawtooth'] as const
 
@@ -11,10 +11,6 @@ export interface Tone {
   wave: (typeof WAVES)[number]
   /** From 0 to 1, as heard here. */
   loudness: number
-}
-
-function bounded(value: Json | undefined, fallback: number, min: number, max: number): number {
-  return typeof value === 'number' ? MathUtils.clamp(value, min, max) : fallback
 }
 
 /** `distance` is from the listener to the object, in metres. */

@@ -16,6 +16,7 @@ import type { World, WorldOptions } from '../api.js'
 import { checkSize } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { isSigned, KEY_BYTES, personOf, SIGNATURE_BYTES, type Person } from '../keys.js'
+import type { Compiled } from '../scene/compiled.js'
 import { checkedScene, MAX_SCENE_BYTES, Refusal, type Scene } from '../world/index.js'
 import { jsonBytes, parseJson } from '../world/json.js'
 
@@ -30,11 +31,8 @@ const MAX_HEAD_BYTES = 320
 export const WORLD_ID_BYTES = 20
 export const MAX_DEFINITION_BYTES = MAX_HEAD_BYTES + MAX_SCENE_BYTES
 
-export interface NamedScene {
+export interface NamedScene extends Compiled {
   name: string
-  scene: Scene
-  /** The levels of each model that it shows. */
-  assets?: Uint8Array[][]
 }
 
 /** A definition holds no JSON for it. */

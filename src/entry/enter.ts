@@ -66,6 +66,7 @@ export async function enterSteered(
     const named = settings.world?.scene
     const scene =
       named === undefined ? undefined : named === EMPTY.name ? EMPTY : await platform.loadScene(named, behaviours)
+    for (const warning of scene?.warnings ?? []) console.warn(warning)
     const store = data === undefined ? passingStore() : await platform.openStore(data)
     undo = store.close
     const person = personFrom(store.secrets.person)

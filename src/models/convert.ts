@@ -57,11 +57,16 @@ export async function convertModel(
     .getRoot()
     .listAnimations()
     .map((clip, index) => clip.setName(clip.getName() || `clip ${index + 1}`).getName())
-  const fine = await fit(document, tools, notes)
-  const coarse = fine.length > PROMPT_BYTES ? await coarsen(document, tools) : fine
-  const levels = coarse.length < Math.min(fine.length / 2, 2 << 20) ? [coarse, fine] : [fine]
+  const levels = await levelsOf(document, tools, notes)
   const name = baseName(main).replace(/\.\w*$/, '')
   return { name, levels, size: size as Vector3, triangles, area: extent.area, clips, notes: [...notes] }
+}
+
+/** Uses the document up. */
+export async function levelsOf(document: Document, tools: ModelTools, notes: Set<string>): Promise<Uint8Array[]> {
+  const fine = await fit(document, tools, notes)
+  const coarse = fine.length > PROMPT_BYTES ? await coarsen(document, tools) : fine
+  return coarse.length < Math.min(fine.length / 2, 2 << 20) ? [coarse, fine] : [fine]
 }
 
 async function read(sources: Sources, tools: ModelTools): Promise<{ document: Document; usualUp?: 'y' | 'z' }> {

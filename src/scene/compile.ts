@@ -4,27 +4,24 @@ import { VorldError } from '../errors.js'
 import { Unreadable, type Folder } from '../folder.js'
 import { importFrom, type LoadTools } from '../models/import.js'
 import { cut } from '../world/assets/blocks.js'
-import type { Behaviours, Scene } from '../world/types.js'
+import type { Behaviours } from '../world/types.js'
 import { buildScene, type Shown } from './build.js'
+import { isX3d, type Compiled } from './compiled.js'
 import { draftsOf, type Draft } from './drafts.js'
 import { pathBeside, problemWith, readScene } from './files.js'
 import { MAX_MODEL_BYTES, MAX_MODELS } from './limits.js'
 import { Mistakes } from './mistakes.js'
 import { field } from './tree.js'
 
-export interface Compiled {
-  scene: Scene
-  /** The levels of each. */
-  assets?: Uint8Array[][]
-}
-
-/** Throws a `SceneError`. */
+/** Throws a `SceneError`. `isFragment` if its objects are to be spawned in a world, rather than found one. */
 export async function compileScene(
   folder: Folder,
   file: string,
   behaviours: Behaviours,
-  loadTools: LoadTools
+  loadTools: LoadTools,
+  isFragment = false
 ): Promise<Compiled> {
+  if (isX3d(file)) return (await import('../x3d/compile.js')).compileX3d(folder, file, loadTools, isFragment)
   const mistakes = new Mistakes()
   const contents = await readScene(folder, file, mistakes)
   const drafts = draftsOf(contents, mistakes)

@@ -17,7 +17,7 @@ export interface Contents {
   objects: Tree[]
 }
 
-const EARTH_GRAVITY = 9.81
+export const EARTH_GRAVITY = 9.81
 
 /** Throws at once if a file is missing or is not YAML: every name in it would else be a further mistake. */
 export async function readScene(folder: Folder, file: string, mistakes: Mistakes): Promise<Contents> {
@@ -98,10 +98,14 @@ class Reader {
   }
 }
 
+export function isRelative(path: string): boolean {
+  return !/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(path)
+}
+
 /** Of a file that a scene names. */
 export function pathBeside(folder: Folder, written: Tree, mistakes: Mistakes): string | undefined {
   const path = textOf(written) ?? ''
-  if (!/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(path)) return folder.beside(written.place.file, path.replaceAll('\\', '/'))
+  if (isRelative(path)) return folder.beside(written.place.file, path.replaceAll('\\', '/'))
   return mistakes.add(written.place, `${quoted(path)} is not a relative path. Copy the file beside this one.`)
 }
 

@@ -44,7 +44,7 @@ describe('reading', () => {
     expect(name).toBe('playground')
     const others = await Promise.all(['ocean', 'snow', 'city'].map(land => loadScene(land, BUILT_IN)))
     expect(others.map(other => other.scene.land)).toEqual(['ocean', 'snow', 'city'])
-    const types = [scene, others[0].scene]
+    const types = [scene, others[0].scene, (await loadScene('examples/flock/flock.x3d', BUILT_IN)).scene]
       .flatMap(({ objects }) => objects)
       .flatMap(({ behaviours = [] }) => behaviours.map(({ type }) => type))
     expect(new Set(types)).toEqual(new Set(Object.keys(BUILT_IN)))

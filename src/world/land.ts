@@ -2,7 +2,7 @@
 import { mix } from '../../overlay/index.js'
 import type { Land } from './model.js'
 
-export const LANDS = ['meadow', 'ocean', 'snow', 'city'] as const satisfies Land[]
+export const LANDS = ['meadow', 'ocean', 'snow', 'city', 'glass'] as const satisfies Land[]
 /** The ground is flat within each half of a square of this side, split from +x to +z. */
 export const FACET_METRES = 4
 

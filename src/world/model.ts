@@ -6,8 +6,8 @@ export type Quaternion = [x: number, y: number, z: number, w: number]
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
-/** What the ground is, and how the page paints it. Only `snow` has hills. */
-export type Land = 'meadow' | 'ocean' | 'snow' | 'city'
+/** What the ground is, and how the page paints it. Only `snow` has hills, and `glass` shows what is below it. */
+export type Land = 'meadow' | 'ocean' | 'snow' | 'city' | 'glass'
 
 export interface ObjectOptions {
   /** A label for people and for `peer.object`; it need not be unique. */
@@ -111,6 +111,8 @@ export interface BehaviourContext<State = Record<string, Json>, Settings = Recor
   tell(id: string, message: string, data?: Json): void
   /** Avatars whose feet are within `radius` of the object's centre, the authority's own included. */
   avatars(radius: number): Array<{ id: string; name: string; position: Vector3 }>
+  /** The motion of another object that is near, as `move` would need it: relative to this one's parent. */
+  locate(idOrName: string): Required<ObjectMotion> | undefined
   /** These two act in the name of the person who runs the behaviour. `edit` is false if the object is gone or not theirs to edit. */
   spawn(options: ObjectOptions): string
   edit(id: string, changes: ObjectChanges): boolean

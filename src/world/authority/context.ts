@@ -2,13 +2,14 @@
 import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../blueprint.js'
 import type { Core } from '../core.js'
 import { checkedData, frozen } from '../json.js'
-import { distance, scaled } from '../maths.js'
+import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../maths.js'
 import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../model.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
-import { frameOf, type Frame } from '../store/frames.js'
+import { frameOf, within, type Frame } from '../store/frames.js'
 
 const MAX_SAYINGS = 256
+const WORLD: Frame = { position: ZERO, rotation: UPRIGHT, scale: 1 }
 
 /** One call of an object's behaviours. What they say is sent after their state, and only if that can be. */
 export interface Turn {
@@ -27,7 +28,8 @@ export function createContext(
   turn: () => Turn
 ): BehaviourContext<unknown, unknown> {
   const run = entry.run!
-  const frame = (): Frame => frameOf(entry, one => core.authority.latestPose(one))
+  const latestFrame = (of: Entry): Frame => frameOf(of, one => core.authority.latestPose(one))
+  const frame = (): Frame => latestFrame(entry)
   const say = <T>(list: T[], item: T): void => {
     if (list.length >= MAX_SAYINGS)
       throw new Refusal('too-fast', `A behaviour says at most ${MAX_SAYINGS} things at once.`)
@@ -99,6 +101,19 @@ export function createContext(
       return core.surroundings.avatars
         .filter(avatar => distance(avatar.position, position) <= radius)
         .map(({ id, name, position }) => ({ id, name, position: [...position] }))
+    },
+    locate(idOrName) {
+      const other = core.views.resolve(idOrName)
+      if (!other || other === entry) return undefined
+      const [own, theirs] = [entry.parent, other.parent].map(parent => (parent ? latestFrame(parent) : WORLD))
+      const [{ position, rotation }, { velocity, spin }] = [latestFrame(other), core.authority.latestPose(other)]
+      const turn = multiply(inverse(own.rotation), theirs.rotation)
+      return {
+        position: scaled(within(own, position), 1 / own.scale),
+        rotation: multiply(inverse(own.rotation), rotation),
+        velocity: scaled(rotate(turn, velocity), theirs.scale / own.scale),
+        angularVelocity: rotate(turn, spin)
+      }
     },
     spawn: options => core.editing.spawn(options).id,
     edit(id, changes) {

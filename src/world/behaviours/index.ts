@@ -3,7 +3,9 @@ import type { Behaviours } from '../types.js'
 import { button } from './button.js'
 import { callStack } from './call-stack.js'
 import { counter } from './counter.js'
+import { follower } from './follower.js'
 import { interpolator } from './interpolator.js'
+import { keyframes } from './keyframes.js'
 import { path } from './path.js'
 import { seat } from './seat.js'
 import { sign } from './sign.js'
@@ -25,6 +27,8 @@ export const BUILT_IN: Behaviours = Object.freeze({
   spinner,
   path,
   interpolator,
+  keyframes,
+  follower,
   seat,
   spawner,
   teleporter,

@@ -1,0 +1,123 @@
+// From an X3D file to a scene of our own objects and behaviours, and the models that they show.
+import { VorldError } from '../errors.js'
+import type { Folder } from '../folder.js'
+import type { LoadTools } from '../models/import.js'
+import { baseName } from '../models/sources.js'
+import type { Compiled } from '../scene/compiled.js'
+import { EARTH_GRAVITY } from '../scene/files.js'
+import { MAX_MODEL_BYTES, MAX_MODELS } from '../scene/limits.js'
+import { SceneError } from '../scene/mistakes.js'
+import { cut } from '../world/assets/blocks.js'
+import { jsonBytes } from '../world/json.js'
+import { MAX_SCENE_BYTES, MIN_SIZE } from '../world/limits.js'
+import { chunks } from '../world/lists.js'
+import type { Vector3 } from '../world/model.js'
+import { chain, IDENTITY, rigid, rotationIn } from './affine.js'
+import { Animations } from './animations.js'
+import { Drafts, rounded, type Draft } from './drafts.js'
+import { Fields } from './fields.js'
+import { readFiles } from './files.js'
+import { buildModel, byMaterial, type Pictured, type Surface } from './models.js'
+import type { Node } from './nodes.js'
+import { createTextures } from './paints.js'
+import { Report } from './report.js'
+import { walk } from './walk.js'
+import { blueprintsOf } from './wiring.js'
+
+const MATERIALS_PER_MODEL = 32
+const MAX_PLACES = 48
+
+/** Throws a `SceneError`. A fragment is one group, which stands on the ground. */
+export async function compileX3d(
+  folder: Folder,
+  file: string,
+  loadTools: LoadTools,
+  isFragment: boolean
+): Promise<Compiled> {
+  const report = new Report()
+  const fields = new Fields(report)
+  const { root, routes } = await readFiles(folder, file, fields)
+  const drafts = new Drafts(fields, new Animations(routes, fields))
+  const group = isFragment
+    ? drafts.add(root, baseName(file).replace(/\.\w*$/, '') || undefined, undefined, {})
+    : undefined
+  walk(root, { parent: group, matrix: IDENTITY }, drafts)
+  report.throwIfAny()
+  const assets = await addModels(drafts, folder, loadTools)
+  if (group) standOnGround(drafts.all)
+  else addPlaces(drafts, root)
+  const scene = { gravity: EARTH_GRAVITY, land: 'glass' as const, objects: blueprintsOf(drafts) }
+  if (jsonBytes(scene).length > MAX_SCENE_BYTES)
+    report.add(root.place, `As objects, the scene takes over ${MAX_SCENE_BYTES} bytes.`)
+  report.throwIfAny()
+  return { scene, assets, warnings: report.warnings }
+}
+
+async function addModels(drafts: Drafts, folder: Folder, loadTools: LoadTools): Promise<Uint8Array[][]> {
+  const { report } = drafts.fields
+  const [pictureOf, assets] = [createTextures(folder, drafts.fields), new Map<string, Uint8Array[]>()]
+  let bytes = 0
+
+  const guarded = <Result>({ place }: Node, work: Promise<Result>): Promise<Result> =>
+    work.catch((error: unknown) => {
+      if (error instanceof VorldError && !(error instanceof SceneError)) report.stop(place, error.message)
+      throw error
+    })
+
+  async function show(surfaces: readonly Surface[], draftFor: (shape: Node) => Draft): Promise<void> {
+    const pictured: Pictured[] = []
+    for (const one of surfaces)
+      pictured.push({ ...one, picture: one.paint.texture && (await guarded(one.shape, pictureOf(one.paint.texture))) })
+    for (const groups of chunks(byMaterial(pictured), MATERIALS_PER_MODEL)) {
+      const [{ shape }, notes] = [groups[0][0], new Set<string>()]
+      const built = await guarded(shape, buildModel(groups, await loadTools(), notes))
+      for (const note of notes) report.warn(shape.place, `Of the model that this Shape is in: ${note}`)
+      if (!built) continue
+      const [model, draft] = [cut(built.levels).id, draftFor(shape)]
+      for (const { length } of assets.has(model) ? [] : built.levels) bytes += length
+      assets.set(model, built.levels)
+      if (assets.size > MAX_MODELS || bytes > MAX_MODEL_BYTES)
+        report.stop(
+          shape.place,
+          `A scene has at most ${MAX_MODELS} models, of ${MAX_MODEL_BYTES >> 20} MiB in all. Each part that moves has its own.`
+        )
+      // Rounded up, since the model is fitted within it.
+      const size = built.size.map(side => Math.max(MIN_SIZE, side + 1e-5)) as Vector3
+      Object.assign(draft.options, {
+        shape: undefined,
+        position: built.centre,
+        size,
+        props: { ...draft.options.props, model }
+      })
+      draft.inWorld = chain(draft.inWorld, rigid(built.centre))
+    }
+  }
+
+  for (const draft of drafts.all.filter(({ surface }) => surface)) await show([draft.surface!], () => draft)
+  for (const [parent, surfaces] of drafts.surfaces)
+    await show(surfaces, shape => drafts.add(shape, undefined, parent, {}))
+  return [...assets.values()]
+}
+
+function standOnGround(drafts: readonly Draft[]): void {
+  const bottoms = drafts
+    .filter(({ options }) => options.shape !== 'none' || options.props?.text !== undefined)
+    .map(({ inWorld, options: { size = [1, 1, 1] } }) =>
+      size.reduce((y, side, axis) => y - (Math.abs(inWorld[axis][1]) * side) / 2, inWorld[3][1])
+    )
+  const lift = -Math.min(0, ...bottoms)
+  for (const { options } of drafts.filter(({ parent }) => !parent)) {
+    const [x, y, z] = options.position ?? [0, 0, 0]
+    options.position = [x, y + lift, z]
+  }
+}
+
+/** Visitors can go to each Viewpoint from anywhere, and arrive at the first. */
+function addPlaces(drafts: Drafts, root: Node): void {
+  const viewpoints = drafts.all.filter(({ node }) => node.type === 'Viewpoint').slice(0, MAX_PLACES)
+  if (viewpoints.length === 0) return
+  const [{ inWorld }] = viewpoints
+  const places = viewpoints.map(({ options, inWorld }) => [options.props!.viewpoint, rounded(inWorld[3], 2)])
+  drafts.add(root, 'places', undefined, { props: Object.fromEntries(places) })
+  drafts.add(root, 'arrival', undefined, { position: [...inWorld[3]], rotation: rotationIn(inWorld) })
+}

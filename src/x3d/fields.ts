@@ -1,0 +1,109 @@
+// The values of a node's fields. A wrong one is a mistake, and its default stands in so that reading can go on.
+import { spun } from '../../overlay/index.js'
+import { quoted } from '../scene/mistakes.js'
+import { directionOf, UPRIGHT } from '../world/maths.js'
+import type { Quaternion, Vector3 } from '../world/model.js'
+import type { Node } from './nodes.js'
+import type { Report } from './report.js'
+
+/** Beyond what a 32-bit float holds, products would overflow. */
+const MAX_NUMBER = 1e38
+
+/** What one field has at one key of an animation. */
+export interface Override {
+  node: Node
+  name: string
+  values: readonly number[]
+}
+
+export function rotationOf([x, y, z, angle]: readonly number[], { units }: Node): Quaternion {
+  return spun(UPRIGHT, directionOf([x, y, z]) ?? [0, 0, 0], angle * units.angle)
+}
+
+export class Fields {
+  constructor(
+    readonly report: Report,
+    private readonly override?: Override,
+    private readonly parsed = new Map<Node, Map<string, readonly number[]>>()
+  ) {}
+
+  with(override: Override): Fields {
+    return new Fields(this.report, override, this.parsed)
+  }
+
+  /** A multiple of `width` numbers. */
+  list(node: Node | undefined, name: string, width: number, usual: readonly number[] = []): readonly number[] {
+    const key = name.toLowerCase()
+    if (node && this.override?.node === node && this.override.name === key) return this.override.values
+    const text = node?.fields.get(key)
+    if (!node || text === undefined) return usual
+    const known = this.parsed.get(node) ?? new Map<string, readonly number[]>()
+    this.parsed.set(node, known)
+    if (!known.has(key)) known.set(key, this.parse(node, name, text))
+    const values = known.get(key)!
+    if (values.length % width === 0) return values.length > 0 ? values : usual
+    this.mistake(node, name, `has ${values.length} numbers, which is no multiple of ${width}`)
+    return usual
+  }
+
+  /** As many numbers as `usual` has. */
+  tuple<Tuple extends readonly number[]>(node: Node | undefined, name: string, usual: Tuple): Tuple {
+    const values = this.list(node, name, 1, usual)
+    if (values.length === usual.length) return values as Tuple
+    this.mistake(
+      node!,
+      name,
+      `needs ${usual.length} ${usual.length === 1 ? 'number' : 'numbers'}, and has ${values.length}`
+    )
+    return usual
+  }
+
+  number(node: Node | undefined, name: string, usual: number): number {
+    return this.tuple(node, name, [usual])[0]
+  }
+
+  vector(node: Node | undefined, name: string, usual: Readonly<Vector3> = [0, 0, 0]): Readonly<Vector3> {
+    return this.tuple(node, name, usual)
+  }
+
+  rotation(node: Node, name: string): Quaternion {
+    return rotationOf(this.tuple(node, name, [0, 0, 1, 0]), node)
+  }
+
+  flag(node: Node, name: string, usual: boolean): boolean {
+    const text = this.text(node, name).toLowerCase()
+    if (text === 'true' || text === 'false') return text === 'true'
+    if (text !== '') this.mistake(node, name, `must be true or false, not ${quoted(text)}`)
+    return usual
+  }
+
+  text(node: Node | undefined, name: string): string {
+    return node?.fields.get(name.toLowerCase())?.trim() ?? ''
+  }
+
+  /** One that stands alone may lack its quotes. */
+  texts(node: Node | undefined, name: string): string[] {
+    const text = this.text(node, name)
+    if (!text.startsWith('"')) return text === '' ? [] : [text]
+    return text
+      .replace(/\\(["\\])/g, (_, escaped: string) => (escaped === '"' ? '\0' : '\\'))
+      .split('"')
+      .filter((_, index) => index % 2 === 1)
+      .map(one => one.replaceAll('\0', '"'))
+  }
+
+  mistake(node: Node, name: string, problem: string): undefined {
+    return this.report.add(node.place, `The ${node.type}'s ${name} ${problem}.`)
+  }
+
+  private parse(node: Node, name: string, text: string): number[] {
+    const values: number[] = []
+    for (const [word] of text.matchAll(/[^\s,]+/g)) {
+      const value = Number(word)
+      if (!(Math.abs(value) <= MAX_NUMBER))
+        return this.mistake(node, name, `holds ${quoted(word)}, which is no number`) ?? []
+      values.push(value)
+    }
+    return values
+  }
+}

@@ -1,0 +1,116 @@
+// A shape's Appearance: its colour, how clear it is, and its texture.
+import { encode } from 'fast-png'
+import type { Folder } from '../folder.js'
+import { Sources } from '../models/sources.js'
+import { quoted } from '../scene/mistakes.js'
+import { chunks } from '../world/lists.js'
+import type { Fields } from './fields.js'
+import { pathOf } from './files.js'
+import { childOf, MATERIALS, TEXTURES, type Node } from './nodes.js'
+
+const GREY = [0.8, 0.8, 0.8] as const
+const WHITE = [1, 1, 1] as const
+
+export interface Paint {
+  material: Node | undefined
+  texture: Node | undefined
+  /** Applies the TextureTransform. */
+  mapped(uv: readonly number[]): number[]
+}
+
+export function paintOf(shape: Node, fields: Fields): Paint {
+  const appearance = childOf(shape, 'Appearance')
+  const [material, transform] = [childOf(appearance, ...MATERIALS), childOf(appearance, 'TextureTransform')]
+  const [shift, centre] = ['translation', 'center'].map(name => fields.tuple(transform, name, [0, 0]))
+  const [scale, angle] = [
+    fields.tuple(transform, 'scale', [1, 1]),
+    fields.number(transform, 'rotation', 0) * shape.units.angle
+  ]
+  const [sine, cosine] = [Math.sin(angle), Math.cos(angle)]
+  const isBase = (node: Node): boolean =>
+    TEXTURES.includes(node.type) && /^((diffuse|base|emissive)?texture)?$/i.test(fields.text(node, 'containerField'))
+  return {
+    material,
+    texture: [...(appearance?.children ?? []), ...(material?.children ?? [])].find(isBase),
+    mapped(uv) {
+      const [u, v] = uv.map((part, axis) => part + shift[axis] + centre[axis])
+      return [u * cosine - v * sine, u * sine + v * cosine].map((part, axis) => part * scale[axis] - centre[axis])
+    }
+  }
+}
+
+/** One colour must stand for what is lit and what shines. */
+export function colourOf(material: Node | undefined, fields: Fields): { colour: number[]; glows: boolean } {
+  const isUnlit = material?.type === 'UnlitMaterial'
+  const lit =
+    material?.type === 'PhysicalMaterial'
+      ? fields.vector(material, 'baseColor', WHITE)
+      : fields.vector(material, 'diffuseColor', material ? GREY : WHITE)
+  const shine = fields.vector(material, 'emissiveColor', isUnlit ? WHITE : [0, 0, 0])
+  const share = isUnlit ? 1 : Math.max(...shine)
+  return { colour: lit.map((part, at) => Math.max(0, Math.min(1, shine[at] + part * (1 - share)))), glows: share > 0.5 }
+}
+
+export function opacityOf(material: Node | undefined, fields: Fields): number {
+  return Math.max(0, Math.min(1, 1 - fields.number(material, 'transparency', 0)))
+}
+
+/** Returns a function that gives a texture's file, or warns why there is none. */
+export function createTextures(folder: Folder, fields: Fields): (texture: Node) => Promise<Uint8Array | undefined> {
+  const beside = new Map<string, Promise<Sources>>()
+  const pictures = new Map<Node | string, Promise<Uint8Array | undefined>>()
+
+  async function imageOf(node: Node): Promise<Uint8Array | undefined> {
+    const { file } = node.place
+    const urls = fields.texts(node, 'url')
+    for (const url of urls) {
+      const [, embedded] = /^data:[^,]*;base64,([\w+/=\s]*)$/.exec(url) ?? []
+      if (embedded)
+        return Uint8Array.from(atob(embedded.replace(/[^A-Za-z\d+/]/g, '').replace(/^((?:.{4})*).$/, '$1')), byte =>
+          byte.charCodeAt(0)
+        )
+      if (!beside.has(file))
+        beside.set(
+          file,
+          folder.around(file).then(({ files, main }) => new Sources(files, main))
+        )
+      const key = `${file} ${url}`
+      if (!pictures.has(key)) pictures.set(key, (await beside.get(file)!).read(pathOf(url)))
+      const bytes = await pictures.get(key)
+      if (bytes) return bytes
+    }
+    return fields.report.warn(
+      node.place,
+      `The texture ${quoted(urls[0] ?? '')} is missing; it belongs beside this file, and is never fetched.`
+    )
+  }
+
+  async function pixelsOf(node: Node): Promise<Uint8Array | undefined> {
+    const [width, height, channels, ...pixels] = fields.list(node, 'image', 1, [0, 0, 0])
+    if (pixels.length === 0) return undefined
+    if (
+      ![1, 2, 3, 4].includes(channels) ||
+      !Number.isInteger(width) ||
+      width < 1 ||
+      pixels.length !== width * height ||
+      !Number.isInteger(height)
+    )
+      return fields.mistake(
+        node,
+        'image',
+        `needs a width, a height, 1 to 4 components, and then a number for each pixel`
+      )
+    const bytesOf = (pixel: number): number[] => [24, 16, 8, 0].slice(-channels).map(shift => (pixel >>> shift) & 255)
+    return encode({
+      width,
+      height,
+      channels,
+      data: Uint8Array.from(chunks(pixels, width).reverse().flat().flatMap(bytesOf))
+    })
+  }
+
+  return node => {
+    if (!pictures.has(node)) pictures.set(node, node.type === 'PixelTexture' ? pixelsOf(node) : imageOf(node))
+    return pictures.get(node)!
+  }
+}
