@@ -13,6 +13,7 @@ export const INTERRUPTED = 130
 interface ExperimentFlags {
   out: string
   quick?: boolean
+  seeds?: number
   jobs: number
   queue?: string
   json?: boolean
@@ -34,6 +35,7 @@ export function addExperimentCommands(program: Command): void {
     )
     .requiredOption('--out <dir>', 'where the results go; runs that are there already are not repeated', notEmpty)
     .option('--quick', 'a small form of it, to see that it runs')
+    .option('--seeds <n>', "so many seeds, in place of the scenario's", integerIn(1, 1000))
     .addOption(jobs().conflicts('queue'))
     .option('--queue <url>', 'hand the runs to workers through this Redis, such as redis://localhost:6379')
     .option('--json', 'print the outcome as one JSON object')
@@ -47,9 +49,12 @@ export function addExperimentCommands(program: Command): void {
     .action((flags: { queue: string; jobs: number; modules?: boolean }) => work(flags).catch(asWrongCall))
 }
 
-async function experiment(name: string, { out, quick = false, jobs, queue, json }: ExperimentFlags): Promise<void> {
+async function experiment(
+  name: string,
+  { out, quick = false, seeds, jobs, queue, json }: ExperimentFlags
+): Promise<void> {
   const { codeHash, localExecutor, planSweep, readScenario, writeReport } = await import('../experiments/index.js')
-  const [scenario, code] = [readScenario(name, quick), codeHash()]
+  const [scenario, code] = [readScenario(name, quick, { seeds }), codeHash()]
   const sweep = await planSweep(scenario, out, code)
   const [runs, reused] = [sweep.jobs.length, sweep.jobs.length - sweep.open.length]
   if (reused > 0) warn(`${reused} of ${runs} runs are in ${out} already`)

@@ -28,6 +28,8 @@ export interface PeerFlags {
   data?: string
   host?: string
   port?: number
+  https?: boolean
+  announce?: string
   uploadBudget?: number
   iceServer?: string[]
   behaviours?: string[]
@@ -58,10 +60,10 @@ export function toEnterOptions(flags: PeerFlags): EnterOptions {
       '--aoi, --max-speed, --no-teleports and --private describe a new world: add --world, or leave them out to reopen --data'
     )
   }
-  const { keep, quota, iceServer: iceServers } = flags
+  const { keep, quota, https, announce, iceServer: iceServers } = flags
   if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
   const world = founds ? wanted : undefined
-  return { invite, world, at, name, data, host, port, uploadBudget, carry, keep, quota, iceServers }
+  return { invite, world, at, name, data, host, port, https, announce, uploadBudget, carry, keep, quota, iceServers }
 }
 
 export function extrasOf(flags: PeerFlags): Extras {
@@ -69,8 +71,17 @@ export function extrasOf(flags: PeerFlags): Extras {
   return { modules, cast: { flock, guide, trader }, rpc }
 }
 
-export function addPeerFlags(command: Command): Command {
+/** Those that decide how a peer can be reached. */
+export function addReachFlags(command: Command): Command {
   return command
+    .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
+    .option('--port <n>', 'the port of the page, WebSockets and WebRTC (default: a free one)', integerIn(0, 65_535))
+    .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', ipAddress)
+    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
+}
+
+export function addPeerFlags(command: Command): Command {
+  return addReachFlags(command)
     .option(
       '--world <name|file>',
       'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
@@ -94,14 +105,15 @@ export function addPeerFlags(command: Command): Command {
     .option('--data <dir>', 'keep identity, world and objects here; without --join or --world, reopen them', notEmpty)
     .option('--keep', 'store a copy of the whole world in --data, and not only a share')
     .option('--quota <MiB>', 'the most to store of the world (default: 128)', quotaBytes)
-    .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
-    .option('--port <n>', 'the port of the page and of WebSockets (default: a free one)', integerIn(0, 65_535))
+    .option(
+      '--https',
+      'serve the page over HTTPS, which other devices need for voice; each must accept the certificate'
+    )
     .option(
       '--upload-budget <bytes/s>',
       'the most to send; distant avatars get fewer updates first',
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
-    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
     .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', modules)
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))

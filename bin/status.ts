@@ -1,8 +1,10 @@
+import { renderUnicodeCompact } from 'uqr'
 import type { Avatar, Peer, Sender } from '../src/api.js'
 import { printable } from './printable.js'
 
 const REFRESH_MS = 1000
 const ERASE_LINE = '\r\x1b[2K'
+const WHITE_ON_BLACK = '\x1b[97;40m'
 const PROBLEMS = { disk: ', cannot write to its disk', quota: ', at its quota' }
 
 function nameOf({ id, name }: Avatar | Sender): string {
@@ -11,6 +13,13 @@ function nameOf({ id, name }: Avatar | Sender): string {
 
 function kilobytesPerSecond(bytes: number, elapsedMs: number): string {
   return `${(bytes / Math.max(elapsedMs, 1)).toFixed(1)} kB/s`
+}
+
+/** For a phone, if one could reach the page. A public world's page finds the invite itself, which keeps the code small. */
+function codeFor({ hostname, href, origin }: URL, isPrivate: boolean): string {
+  if (/^(127\.|\[::1\])/.test(hostname)) return ''
+  const rows = renderUnicodeCompact(isPrivate ? href : origin, { border: 2 }).split('\n')
+  return rows.map(row => `${WHITE_ON_BLACK}${row}\x1b[0m\n`).join('')
 }
 
 /**
@@ -48,6 +57,7 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
   print(`You are in world ${id} (radius ${aoi} m, speed limit ${maxSpeed} m/s).`)
   print('Open this link in a browser, or give it to vorld peer --join:')
   print(peer.url ?? peer.invite)
+  if (live && peer.url) output.write(codeFor(new URL(peer.url), peer.world.private))
   refresh()
 
   const timer = setInterval(refresh, REFRESH_MS)

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander'
 import { addCheckCommand } from './check.js'
 import { addCheckpointCommands } from './checkpoint.js'
 import { addDisCommand } from './dis.js'
+import { addDoctorCommand } from './doctor.js'
 import { addExperimentCommands } from './experiment.js'
 import { UsageError } from './flags.js'
 import { addIdentityCommand } from './identity.js'
@@ -30,6 +31,7 @@ function createProgram(): Command {
     // Commander's own reports take several lines; `report` writes one.
     .configureOutput({ writeErr: () => {} })
   addPeerCommand(program)
+  addDoctorCommand(program)
   addCheckpointCommands(program)
   addIdentityCommand(program)
   addCheckCommand(program)

@@ -32,11 +32,21 @@ process.on('exit', () => {
  * Equal names share a data folder.
  * @param {string} name
  * @param {string[]} flags
+ * @param {{ prefix: string[] }} [host] the command that runs a program on another host
  * @returns {Promise<RpcPeer>}
  */
-export async function startPeer(name, flags) {
-  const args = [VORLD, 'peer', '--rpc', '--data', join(FOLDER, name), ...flags]
-  const child = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] })
+export async function startPeer(name, flags, host = { prefix: [] }) {
+  const [command, ...args] = [
+    ...host.prefix,
+    process.execPath,
+    VORLD,
+    'peer',
+    '--rpc',
+    '--data',
+    join(FOLDER, name),
+    ...flags
+  ]
+  const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'] })
   children.add(child)
   /** @type {Map<number | string, PromiseWithResolvers<any>>} */
   const waiting = new Map()
@@ -60,6 +70,7 @@ export async function startPeer(name, flags) {
   return {
     ...(await answer('ready')),
     pid: child.pid,
+    host,
     call(method, params) {
       child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++calls, method, params })}\n`)
       return answer(calls)

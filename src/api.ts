@@ -54,6 +54,10 @@ export interface EnterOptions {
   port?: number
   /** Node only: serve the browser client, so that `url` is set. Default true. */
   servePage?: boolean
+  /** Node only: serve it over HTTPS too, under a certificate of the peer's own, and give that `url`. Default false. */
+  https?: boolean
+  /** Node only: the public IP address from which `port` is forwarded to this peer, for TCP and UDP. */
+  announce?: string
   /** STUN or TURN URLs for WebRTC. Default none. */
   iceServers?: string[]
   /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */

@@ -25,6 +25,7 @@ const SPAWN_DISTANCE = 4
 /** A peer, with what the library's own commands need of it. */
 export interface Entered {
   peer: Peer
+  node: Libp2pNode
   calls: Calls
   driver: Driver
   definition: Definition
@@ -102,7 +103,7 @@ export async function enterSteered(
       isFounding
     })
     undo = () => peer.leave()
-    const entered = { peer, calls, driver, definition, secret, reach }
+    const entered = { peer, node, calls, driver, definition, secret, reach }
     await steering.furnish?.(entered)
     for (const levels of scene?.assets ?? []) peer.addAsset(levels)
     await settle(role, remainingMs, signal)

@@ -33,6 +33,8 @@ const KEYS = [
   'host',
   'port',
   'servePage',
+  'https',
+  'announce',
   'iceServers',
   'uploadBudget',
   'behaviours',
@@ -56,8 +58,9 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   if (options.outfit !== undefined) checkOutfit(options.outfit)
   if (data !== undefined) checkText('The data option', data)
   if (host !== undefined) checkText('The host', host)
+  if (options.announce !== undefined) checkText('The announced address', options.announce)
   if (port !== undefined) checkInteger('The port', port, 0, 65_535)
-  checkSwitches({ servePage, carry, keep: options.keep })
+  checkSwitches({ servePage, https: options.https, carry, keep: options.keep })
   if (options.keep && data === undefined) {
     throw new VorldError('bad-option', 'Keeping a whole world needs the data option, which says where.')
   }

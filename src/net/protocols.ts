@@ -5,6 +5,7 @@ export const WELCOME_PROTOCOL = '/vorld/welcome'
 export const ADMISSION_PROTOCOL = '/vorld/admission/1'
 /** Opening a stream is the whole message: this world has a peer beyond the local network. */
 export const EXPOSED_PROTOCOL = '/vorld/exposed/1'
+export const CALL_BACK_PROTOCOL = '/vorld/call-back/1'
 
 export const lineProtocol = (worldId: string): string => `/vorld/${worldId}/line/1`
 export const linkProtocol = (worldId: string): string => `/vorld/${worldId}/link/1`

@@ -34,7 +34,7 @@ export function hostOf(address: Multiaddr): string | undefined {
     .join('.')
 }
 
-const isPublic = (host: string): boolean => isPrivateIp(host) === false && !NOT_GLOBAL.test(host)
+export const isPublic = (host: string): boolean => isPrivateIp(host) === false && !NOT_GLOBAL.test(host)
 const isNear = (host: string): boolean => LOCAL.test(host) || LINK_LOCAL.test(host)
 
 /** Host, transport protocol and port. */

@@ -3,6 +3,7 @@ import { isIP, isIPv6 } from 'node:net'
 import { tcp } from '@libp2p/tcp'
 import { multiaddr } from '@multiformats/multiaddr'
 import { refuse } from '../checks.js'
+import { VorldError } from '../errors.js'
 import type { Endpoint, Platform } from '../platform.js'
 import { openFolder, readFolderPerson, writeFolderPerson } from '../store/folder.js'
 import { fillInGlobals } from './globals.js'
@@ -11,6 +12,8 @@ import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from './web-port.js'
 import { createCertificate, loadWebRtc, withMutedClose } from './webrtc.js'
+
+const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
 
 export const nodePlatform: Platform = {
   openStore: openFolder,
@@ -24,17 +27,26 @@ export const nodePlatform: Platform = {
     return loadScene(nameOrPath, behaviours)
   },
 
-  async prepare({ host = '127.0.0.1', port, servePage: hasPage = true, iceServers }, kept, invite) {
-    if (isIP(host) === 0 || host.includes('%')) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
+  async prepare(settings, kept, invite) {
+    const { host = '127.0.0.1', port, servePage: hasPage = true, https = false, announce, iceServers } = settings
+    if (!isAddress(host)) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
+    if (announce !== undefined && !isAddress(announce)) refuse('The announced address', 'an IP address', announce)
+    if (announce !== undefined && (!port || settings.host === undefined))
+      throw new VorldError(
+        'bad-option',
+        'Announcing an address needs the port that is forwarded, and a host such as 0.0.0.0.'
+      )
     fillInGlobals()
     const webRtc = await loadWebRtc()
+    if (https && !webRtc)
+      throw new VorldError('bad-option', 'A page on HTTPS joins by WebRTC, which did not load here.')
     const certificate = kept.certificate ?? (webRtc && (await createCertificate()))
     const ports = await choosePorts(host, port, kept.ports)
     const hosts = reachableHosts(host)
 
     const transports: Endpoint['libp2p']['transports'] = [
       tcp(),
-      webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined)
+      webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined, https ? certificate : undefined)
     ]
     if (webRtc) {
       // Left alone, ICE would listen on every interface, though the user named one.
@@ -49,14 +61,16 @@ export const nodePlatform: Platform = {
       const direct = webRtc ? [`${base}/udp/${ports.udp}/webrtc-direct${suffix}`] : []
       return [`${base}/tcp/${ports.tcp}`, `${base}/tcp/${ports.web}/ws`, ...direct]
     }
+    const suffix = `/certhash/${certificate?.certhash}`
+    // The port of plain TCP is not forwarded, so Node peers come by WebSocket too.
+    const forwarded = announce === undefined ? [] : addressesAt(announce, suffix).slice(1)
+    const shown = announce ?? hosts[0]
     return {
       libp2p: { transports },
       listen: addressesAt(host, ''),
-      addresses: hosts
-        .flatMap(ip => addressesAt(ip, `/certhash/${certificate?.certhash}`))
-        .map(text => multiaddr(text)),
+      addresses: [...forwarded, ...hosts.flatMap(ip => addressesAt(ip, suffix))].map(text => multiaddr(text)),
       dials: ['tcp', 'websockets'],
-      page: hasPage ? `http://${isIPv6(hosts[0]) ? `[${hosts[0]}]` : hosts[0]}:${ports.web}/` : undefined,
+      page: hasPage ? `${https ? 'https' : 'http'}://${isIPv6(shown) ? `[${shown}]` : shown}:${ports.web}/` : undefined,
       keep: { ports, certificate }
     }
   }

@@ -29,7 +29,8 @@ async function probe(kind: 'tcp' | 'udp', host: string, port: number): Promise<P
   return { port: (socket.address() as AddressInfo).port, release }
 }
 
-/** The kept ports where they are still free, else any. Only `asked`, the user's own choice for `web`, can fail. */
+/** The kept ports where they are still free, else any. Only `asked`, the user's own choice for `web`, can fail.
+ * UDP takes the same number if it can, so that one forwarded port serves both. */
 export async function choosePorts(host: string, asked: number | undefined, kept: Ports | undefined): Promise<Ports> {
   const held: Probe[] = []
   const hold = async (kind: 'tcp' | 'udp', port: number): Promise<number> => {
@@ -39,7 +40,7 @@ export async function choosePorts(host: string, asked: number | undefined, kept:
   const prefer = (kind: 'tcp' | 'udp', port = 0): Promise<number> => hold(kind, port).catch(() => hold(kind, 0))
   try {
     const web = await (asked === undefined ? prefer('tcp', kept?.web) : hold('tcp', asked))
-    return { web, tcp: await prefer('tcp', kept?.tcp), udp: await prefer('udp', kept?.udp) }
+    return { web, tcp: await prefer('tcp', kept?.tcp), udp: await prefer('udp', asked || kept?.udp) }
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException
     if (code === 'EADDRINUSE' || code === 'EACCES') {

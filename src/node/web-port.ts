@@ -1,9 +1,11 @@
 // WebSockets and the page on one port. @libp2p/websockets has no option for that, so this reaches into its listener.
 import type { RequestListener } from 'node:http'
+import { createServer, type Server as SecureServer } from 'node:https'
 import type { Server, Socket } from 'node:net'
 import type { Listener } from '@libp2p/interface'
 import { webSockets } from '@libp2p/websockets'
 import type { WebSocketServer } from 'ws'
+import type { Certificate } from '../store/store.js'
 import { ignore } from '../timeout.js'
 
 const MAX_SOCKETS = 512
@@ -15,22 +17,29 @@ const MAX_WEBSOCKET_MESSAGE_BYTES = 1 << 20
 interface Insides {
   server: Server
   wsServer: WebSocketServer
+  /** It gets the sockets that begin with TLS. */
+  https?: SecureServer
   httpRequestHandler: RequestListener
   onWsServerConnection(socket: { on(name: 'error', listener: () => void): void }, request: unknown): void
 }
 
-export function webSocketsWithPage(page: RequestListener | undefined): ReturnType<typeof webSockets> {
+/** With a certificate, the page is served over HTTPS as well. */
+export function webSocketsWithPage(
+  page: RequestListener | undefined,
+  certificate?: Certificate
+): ReturnType<typeof webSockets> {
   return components => {
     const transport = webSockets()(components)
     const createListener = transport.createListener.bind(transport)
-    transport.createListener = options => share(createListener(options), page)
+    transport.createListener = options => share(createListener(options), page, certificate)
     return transport
   }
 }
 
-function share(listener: Listener, page: RequestListener | undefined): Listener {
+function share(listener: Listener, page: RequestListener | undefined, certificate?: Certificate): Listener {
   const insides = listener as unknown as Insides
   if (page) insides.httpRequestHandler = page
+  if (page && certificate) insides.https = createServer({ key: certificate.privateKey, cert: certificate.pem }, page)
   insides.wsServer.options.maxPayload = MAX_WEBSOCKET_MESSAGE_BYTES
 
   // Unheard, the error for a malformed WebSocket frame would end the process.

@@ -7,6 +7,7 @@ import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
 import { isSigned, personOf, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
+import { offerCallBack } from '../net/call-back.js'
 import { clock, createDriver, type Arrival, type Driver, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
 import type { Reach } from '../net/reach.js'
@@ -270,6 +271,7 @@ export function createPeer(parts: PeerParts): Entering {
     })
     await placement.wait(timeoutMs, signal)
     await offerWelcome(node, () => ({ definition, position: self().position }))
+    if (contact.addresses.length > 0) await offerCallBack(node)
     acquaintances.meet(overlay.neighbourhood())
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }

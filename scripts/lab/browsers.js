@@ -1,0 +1,69 @@
+// With every Node peer killed, pages meet new neighbours through each other, and keep editing and storing.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { settled, startPeer } from '../rpc-peers.js'
+import { addHost } from './internet.js'
+import { memberOf, startBrowser, visit } from './pages.js'
+import { check } from './score.js'
+
+const [COUNT, APART] = [7, 300]
+const host = await startPeer(
+  'host',
+  ['--world', 'empty', '--aoi', '50', '--host', '0.0.0.0', '--port', '4400'],
+  await addHost()
+)
+const browsers = [await startBrowser(await addHost()), await startBrowser(await addHost())]
+const pages = []
+// Along a curve, so that few have links to each other.
+const placeOf = index => [APART * index, 0, 40 * (index % 2)]
+for (let index = 0; index < COUNT; index++) {
+  pages.push(await visit(browsers[index % 2], host.url))
+  await pages[index].call('teleport', { position: placeOf(index) })
+}
+await sleep(30_000)
+await host.kill()
+await sleep(10_000)
+
+const [rover, ...others] = pages
+const linksOf = ({ page }) =>
+  page.evaluate(() =>
+    window.vorld
+      .map()
+      .cells.filter(({ linked }) => linked)
+      .map(({ id }) => id)
+  )
+let strangers = 0
+const made = []
+for (const index of [5, 2, 4, 0]) {
+  const other = others[index]
+  strangers += Number(!(await linksOf(rover)).includes(other.id))
+  const [x, , z] = placeOf(index + 1)
+  await rover.call('teleport', { position: [x + 5, 0, z] })
+  const { id } = await rover.call('spawn', { position: [x, 1, z], shared: true })
+  const faults = await settled(30, async () => {
+    await other.call('set', { id, props: { by: index } })
+    const { peers, objects } = await rover.call('look')
+    const isMet = peers.some(({ id }) => id === other.id) && (await linksOf(rover)).includes(other.id)
+    return isMet && objects.some(object => object.id === id && object.props.by === index) ? [] : ['not yet']
+  })
+  check(faults.length === 0, `a page jumps to another, links to it, and they edit one object ${faults.join()}`)
+  made.push({ id, index })
+}
+check(strangers > 0, `${strangers} of those had no link to it before`)
+const unsaved = await settled(60, async () => {
+  const all = await Promise.all(pages.map(({ call }) => call('stats')))
+  return all.some(({ keeping }) => keeping.unsaved > 0) ? [all.map(({ keeping }) => keeping.unsaved).join()] : []
+})
+check(unsaved.length === 0, `the keepers, all of them pages, have stored it all ${unsaved.join()}`)
+
+// A page needs a Node peer to come back in. This one has lost its copy of all that was made since its death.
+const back = await startPeer('host', ['--host', '0.0.0.0', '--port', '4400'], host.host)
+await Promise.all(pages.map(({ page }) => page.reload()))
+const [returned] = await Promise.all(pages.map(({ page }) => memberOf(page)))
+for (const { id, index } of made) {
+  await returned.call('teleport', { position: placeOf(index + 1) })
+  const faults = await settled(60, async () =>
+    (await returned.call('object', { id })).props.by === index ? [] : ['stale']
+  )
+  check(faults.length === 0, `after every page has reloaded, an object is there with its edit ${faults.join()}`)
+}
+await back.kill()

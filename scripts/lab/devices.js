@@ -1,0 +1,67 @@
+// A phone on a home network, and a page on a static HTTPS host that joins a peer with no certificate.
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { FOLDER, settled, startPeer } from '../rpc-peers.js'
+import { ROOT } from '../run.js'
+import { addHost, start } from './internet.js'
+import { startBrowser, visit } from './pages.js'
+import { check } from './score.js'
+
+const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true }
+
+async function meets(visitor, peer, transport) {
+  const faults = await settled(20, async () => {
+    const [{ peers }, { transports }] = [await peer.call('look'), await visitor.call('stats')]
+    return peers.some(({ id }) => id === visitor.id) && transports[transport] ? [] : [JSON.stringify(transports)]
+  })
+  const { id } = await visitor.call('spawn', { position: [1, 1, 1] })
+  return faults.length === 0 && (await peer.call('object', { id })).owner === visitor.id
+}
+
+/** What the page says when the microphone is asked for, and how it then stands. */
+async function speaking({ page }) {
+  await page.getByRole('button', { name: 'People' }).click()
+  await page.selectOption('#microphone', { index: 2 })
+  await sleep(2000)
+  return { log: await page.textContent('#log'), isOn: (await page.inputValue('#microphone')) !== 'off' }
+}
+
+const laptop = await addHost({ nat: 'cone' })
+const phone = await startBrowser(await laptop.addDevice(3))
+
+const plain = await startPeer('plain', ['--world', 'ocean', '--host', '0.0.0.0'], laptop)
+const visitor = await visit(phone, new URL(plain.url).origin, { ...PHONE, permissions: [] })
+check(
+  !(await visitor.page.evaluate(() => isSecureContext)) && (await meets(visitor, plain, 'websockets')),
+  `a phone is in the world at ${new URL(plain.url).origin}, which is no secure context`
+)
+const refused = await speaking(visitor)
+check(!refused.isOn && refused.log.includes('--https'), `asked for the microphone, it says: ${refused.log}`)
+await visitor.page.close()
+
+const secure = await startPeer('secure', ['--host', '0.0.0.0', '--https'], laptop)
+const speaker = await visit(phone, secure.url, PHONE)
+check(
+  (await meets(speaker, secure, 'webrtc-direct')) && (await speaking(speaker)).isOn,
+  'with --https it is in the world, and has the microphone'
+)
+
+const [shelf, server] = [await addHost(), await addHost()]
+const [key, cert] = ['key.pem', 'cert.pem'].map(name => join(FOLDER, name))
+execFileSync(
+  'openssl',
+  ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=shelf', '-keyout', key, '-out', cert],
+  { stdio: 'ignore' }
+)
+const serving = `const { readFileSync: read } = await import('node:fs')
+  const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/node/page.js'))})
+  const tls = { key: read(${JSON.stringify(key)}), cert: read(${JSON.stringify(cert)}) }
+  ;(await import('node:https')).createServer(tls, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
+start(shelf, process.execPath, '--input-type=module', '-e', serving)
+const far = await startPeer('far', ['--host', '0.0.0.0'], server)
+const stranger = await visit(phone, `https://${shelf.ip}/#${far.invite}`, { ...PHONE, permissions: [] })
+check(
+  await meets(stranger, far, 'webrtc-direct'),
+  'from behind NAT, a page on a static HTTPS host joins a public peer by WebRTC-direct'
+)
