@@ -183,7 +183,10 @@ test.each(['pcap', 'dislog'])('a recording in a .%s replays as it was heard', as
 })
 
 test.skipIf(!findOnPath(['editcap']))("Wireshark's own formats are read, without other programs' datagrams", () => {
-  const file = fileOf('a.pcap', pcapOf([writePdu(TANK), Buffer.from('\x06 is how this begins, too'), writePdu(TANK)]))
+  const file = fileOf(
+    'a.pcap',
+    pcapOf([writePdu(TANK), Buffer.from('06a181800001000100000000076578616d706c6500', 'hex'), writePdu(TANK)])
+  )
   for (const format of ['pcapng', 'nsecpcap', 'pcap']) {
     execFileSync('editcap', ['-F', format, file, `${file}.${format}`])
     const datagrams = [...recordingOf(readFileSync(`${file}.${format}`)).datagrams]

@@ -1,6 +1,7 @@
 // X3D files as scenes, played by the real shared world on a simulated peer.
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
+import { encode } from 'fast-png'
 import { describe, expect, test } from 'vitest'
 import { createSimulation } from '../sim/index.js'
 import { heldFolder } from '../src/folder.js'
@@ -9,6 +10,7 @@ import { measure } from '../src/models/measure.js'
 import { loadModelTools } from '../src/node/load-model-tools.js'
 import type { Compiled } from '../src/scene/compiled.js'
 import { loadScene } from '../src/scene/load.js'
+import { mainFileOf } from '../src/scene/main-file.js'
 import { lineOf, type SceneError } from '../src/scene/mistakes.js'
 import { lacksSamples, SAMPLES } from '../src/testing/samples.js'
 import { BUILT_IN } from '../src/world/behaviours/index.js'
@@ -30,17 +32,11 @@ const animating = (target: string, kind: string, values: string, clock = 'loop="
   route('T.fraction_changed', 'I.set_fraction') +
   route('I.value_changed', target)
 
-function compile(
-  main: string | Uint8Array,
-  others: Record<string, string | Uint8Array> = {},
-  isFragment = false
-): Promise<Compiled> {
-  const files = Object.entries({ 'a.x3d': main, ...others }).map(([name, text]) => [
-    name,
-    new Uint8Array(Buffer.from(text))
-  ])
-  return compileX3d(heldFolder(Object.fromEntries(files)), 'a.x3d', loadModelTools, isFragment)
-}
+type Files = Record<string, string | Uint8Array>
+const folderOf = (files: Files) =>
+  heldFolder(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, new Uint8Array(Buffer.from(text))])))
+const compile = (main: Files[string], others: Files = {}, isFragment = false): Promise<Compiled> =>
+  compileX3d(folderOf({ 'a.x3d': main, ...others }), 'a.x3d', loadModelTools, isFragment)
 
 const mistakesIn = (text: string | Uint8Array, others = {}): Promise<string[]> =>
   compile(text, others).then(
@@ -167,13 +163,54 @@ describe('nodes', () => {
     expect((await documentOf(compiled)).getRoot().listMaterials()).toHaveLength(1)
   })
 
+  test('what exporters write is shown once, and as they meant it', async () => {
+    const joint = `<HAnimJoint DEF="hip" containerField="skeleton">${BOX}</HAnimJoint><HAnimJoint USE="hip" containerField="joints"/>`
+    const { scene, warnings } = await compile(
+      x3d(`<HAnimHumanoid>${joint}</HAnimHumanoid><CADLayer visible="false true">${BOX}${BOX}</CADLayer><Group render="false">${BOX}</Group>
+        <Shape><Box size="20000 1 1"/></Shape><Viewpoint/><Viewpoint/>
+        <Transform DEF="A">${BOX}</Transform>${animating('A.scale', 'PositionInterpolator', '2 2 2 2 2 2')}
+        ${[0, 12_000].map(x => `<Transform translation="${x} 0 0"><Shape><Extrusion/></Shape></Transform>`).join('')}`)
+    )
+    expect(scene.objects.filter(({ shape }) => shape === 'box').map(({ size }) => size![0])).toEqual([2, 2, 4])
+    expect(scene.objects.filter(({ props }) => props?.model)).toHaveLength(2)
+    expect(Object.keys(scene.objects.find(({ name }) => name === 'places')!.props!)).toEqual([
+      'Viewpoint',
+      'Viewpoint (2)'
+    ])
+    expect(warnings).toEqual([expect.stringMatching(/:3:.*over 10000 m/)])
+  })
+
+  test('the first texture that can be shown is taken, with its holes and edges', async () => {
+    const png = Buffer.concat([encode({ width: 1, height: 1, data: Uint8Array.of(0, 0, 0, 0) }), Buffer.alloc(4 << 20)])
+    const texture = `<ImageTexture repeatS="false" url='"a.gif" "data:image/png;base64,${png.toString('base64')}"'/>`
+    const compiled = await compile(x3d(`<Shape><Appearance>${texture}</Appearance><Box/></Shape>`), {
+      'a.gif': 'GIF89a'
+    })
+    const [material] = (await documentOf(compiled)).getRoot().listMaterials()
+    expect([material.getAlphaMode(), material.getBaseColorTextureInfo()!.getWrapS(), compiled.warnings]).toEqual([
+      'MASK',
+      33071,
+      []
+    ])
+  })
+
+  test('of dropped files, the one that inlines the others is the scene', async () => {
+    const part = '<X3D><head><meta name="title" content="RaceCar.x3d"/></head></X3D>'
+    const files = {
+      'RaceCar.x3d': part,
+      'my part.x3d': part,
+      'Car.x3dz': gzipSync(x3d(`<Inline url='"RaceCar.x3d" "a/my%20part.x3d"'/>`))
+    }
+    expect(await mainFileOf(folderOf(files))).toBe('Car.x3dz')
+  })
+
   test('an Inline is read from beside its file, in its own unit; a fragment stands on the ground', async () => {
     const part =
       '<X3D><head><unit category="length" conversionFactor="0.01"/></head><Scene><Transform DEF="In" translation="0 -300 0"><Shape><Box size="200 200 200"/></Shape></Transform></Scene></X3D>'
     const files = { 'my parts/b.x3d': x3d(`<Inline url='"c.x3dz"'/>`), 'my parts/c.x3dz': gzipSync(part) }
     const main = x3d(`<Transform translation="5 0 0"><Inline url='"gone.x3d" "my%20parts\\b.x3d"'/></Transform>`)
     expectNear(play(await compile(main, files)).find('In').worldPosition, [5, -3, 0])
-    expectNear(play(await compile(main, files, true)).find('In').worldPosition, [5, 1, 0])
+    expectNear(play(await compile(main, files, true)).find('In').worldPosition, [0, 1, 0])
   })
 })
 
@@ -228,6 +265,30 @@ describe('routes', () => {
     expect(stage.find('L').props.on).toBe(true)
     expect([xOf(stage.wait(5)), stage.find('L').props.on]).toEqual([4, false])
     expect(xOf(stage.click('A').wait(1))).toBeCloseTo(1, 1)
+  })
+
+  test('one click moves hundreds of parts', async () => {
+    const parts = Array.from(
+      { length: 300 },
+      (_, at) => `<Transform DEF="P${at}"/>${route('I.value', `P${at}.translation`)}`
+    )
+    const stage = await played(door('') + route('K.touchTime', 'T.startTime') + parts.join(''))
+    expect(stage.click('A').wait(1).find('P299').position[0]).toBeCloseTo(1, 1)
+  })
+
+  test.each([0.1, 1.05])('a wheel that turns in %d s keeps its pace', async seconds => {
+    const turning = animating(
+      'A.rotation',
+      'OrientationInterpolator',
+      [0, 1, 2, 3].map(third => `0 1 0 ${(third * 2 * Math.PI) / 3}`).join(' ')
+    )
+    const stage = await played(
+      `<Transform DEF="A"/>${turning.replace('"0 1"', '"0 .33333 .66667 1"').replace('"4"', `"${seconds}"`)}`
+    )
+    for (let tick = 0; tick < 25; tick++) {
+      const { spin } = stage.wait(0.1).peer.world.latestPose(stage.peer.now, 'A')
+      expect((spin[1] * seconds) / (2 * Math.PI)).toBeCloseTo(1, 1)
+    }
   })
 
   test('one time for both start and stop toggles', async () => {

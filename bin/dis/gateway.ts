@@ -32,11 +32,14 @@ function summaryOf({ status, tally, unknownTypes }: Gateway): string {
 
 function report(gateway: Gateway, tell: (text: string) => void, signal: AbortSignal): void {
   let told = { hasOrigin: false, summary: summaryOf(gateway), atMs: -Infinity }
+  let warned = 0
   const timer = setInterval(() => {
     const [{ origin }, summary, atMs] = [gateway.status, summaryOf(gateway), performance.now()]
     if (!told.hasOrigin && Array.isArray(origin))
       tell(`DIS: the origin is ${origin.map((part, index) => Number(part.toFixed(index < 2 ? 8 : 3))).join()}.`)
     told.hasOrigin = origin !== undefined
+    for (const warning of [...gateway.warnings].slice(warned)) tell(`DIS: ${warning}`)
+    warned = gateway.warnings.size
     if (summary === told.summary || atMs - told.atMs < REPORT_MS) return
     told = { ...told, summary, atMs }
     tell(summary)

@@ -16,7 +16,7 @@ async function meets(visitor, peer, transport) {
     return peers.some(({ id }) => id === visitor.id) && transports[transport] ? [] : [JSON.stringify(transports)]
   })
   const { id } = await visitor.call('spawn', { position: [1, 1, 1] })
-  return faults.length === 0 && (await peer.call('object', { id })).owner === visitor.id
+  return faults.length === 0 && (await peer.call('object', { id })).owner === visitor.id.split('.')[0]
 }
 
 /** What the page says when the microphone is asked for, and how it then stands. */

@@ -35,8 +35,12 @@ export class Fellows {
     return this.senders.has(`${site}:${application}`)
   }
 
+  has(gateway: number): boolean {
+    return this.gateways.has(gateway)
+  }
+
   sends(thing: number): boolean {
-    return this.gateways.has(thing) || this.things.has(thing)
+    return this.has(thing) || this.things.has(thing)
   }
 
   sweep(now: number): void {

@@ -1,10 +1,9 @@
 // One entity as pinned objects, for as long as someone is near it.
 import { MAX_OBJECT_SPEED, Refusal, type Json, type Pose, type SharedWorld, type Vector3 } from '../world/index.js'
 import { clamped } from '../world/maths.js'
-import type { Origin } from './earth.js'
 import { colourOf, formOf, hasTurret, propsOf, turretAt } from './looks.js'
 import type { EntityState } from './pdu.js'
-import { nameOf } from './props.js'
+import { nameOf, type Source } from './props.js'
 
 /** Each change of properties is signed, while a turret's angle may change in every PDU. */
 const EDIT_EVERY_MS = 500
@@ -25,13 +24,13 @@ export class Figure {
 
   constructor(
     private readonly world: SharedWorld,
-    private readonly origin: Origin,
+    private readonly source: Source,
     now: number,
     state: EntityState,
     { position, rotation }: Pose
   ) {
     const { isStanding = false, parts = [], ...form } = formOf(state)
-    const props = propsOf(state, origin)
+    const props = propsOf(state, source)
     this.build = buildOf(state)
     this.edited = { state, props, at: now }
     this.id = world.spawn(now, {
@@ -76,7 +75,7 @@ export class Figure {
   }
 
   private edit(now: number, state: EntityState): void {
-    const [props, before] = [propsOf(state, this.origin), this.edited]
+    const [props, before] = [propsOf(state, this.source), this.edited]
     const isSame = JSON.stringify(props) === JSON.stringify(before.props)
     this.edited = { state, props, at: isSame ? before.at : now }
     if (!isSame) this.world.set(now, this.id, { props })

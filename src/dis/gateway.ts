@@ -1,23 +1,22 @@
 // Bridges one DIS network and a world. It is handed time and datagrams, so it runs in the simulator as it does on UDP.
-import { Bucket } from '../../overlay/index.js'
 import type { Json, Pose, SharedWorld, Vector3 } from '../world/index.js'
 import { add, rotate, UPRIGHT, ZERO } from '../world/maths.js'
-import { Recent } from '../world/spread/recent.js'
 import { geodeticOf, mappingAbout, type Mapping, type Origin } from './earth.js'
 import { Fellows } from './fellows.js'
 import { Flashes } from './flashes.js'
 import { hashOf, readHallmark } from './hallmark.js'
 import { Inbound, type Outcome } from './inbound.js'
-import { INCIDENTS } from './limits.js'
+import { Incidents } from './incidents.js'
 import { isAloft } from './looks.js'
-import { Outbound } from './outbound.js'
+import { HEARTBEAT_MS, Outbound } from './outbound.js'
 import * as pdu from './pdu.js'
-import { incidentData } from './props.js'
+import { incidentData, nameOf } from './props.js'
 import { readPdus } from './reading.js'
-import { thingsAround, type Person } from './things.js'
+import { thingsAround, type Person, type Thing } from './things.js'
 import { timestampOf, writePdu } from './writing.js'
 
 export const TICK_MS = 100
+const MAX_WARNINGS = 20
 export const DEFAULTS = { site: 1, timeoutSeconds: 12, thresholdMetres: 1, thresholdDegrees: 3 }
 
 export interface GatewaySettings extends Partial<typeof DEFAULTS> {
@@ -44,13 +43,9 @@ export interface Shore {
 }
 
 /** Totals of PDUs, by what became of them. */
-export type Tally = Record<Outcome | 'unknown' | 'damaged' | 'otherExercise' | 'echoed' | 'sent', number>
+export type Tally = Record<Outcome | 'unknown' | 'damaged' | 'echoed' | 'sent', number>
 
 type Headless<One> = One extends pdu.Pdu ? Omit<One, keyof pdu.Header> & { status?: number } : never
-
-function keyOf({ type, event, entity, target }: Pick<pdu.Incident, 'type' | 'event' | 'entity' | 'target'>): string {
-  return `${type} ${[event, entity, target].join()}`
-}
 
 export class Gateway {
   readonly tally: Tally = {
@@ -71,9 +66,10 @@ export class Gateway {
   private readonly hallmark: { world: number; gateway: number }
   private readonly fellows: Fellows
   private readonly flashes: Flashes
-  /** An incident may come from the network and from the world, and must never go back to where it came from. */
-  private readonly incidents = { heard: new Recent<string>(), carried: new Recent<string>() }
-  private readonly sentIncidents = new Bucket(INCIDENTS)
+  private readonly incidents = new Incidents()
+  /** Lines for the user, each of which is told once. */
+  readonly warnings = new Set<string>()
+  private startedAt: number | undefined = undefined
   private first: pdu.Header | undefined = undefined
   /** Once the origin is known. */
   private sides: { mapping: Mapping; inbound: Inbound; outbound: Outbound } | undefined = undefined
@@ -116,6 +112,7 @@ export class Gateway {
   tick(now: number): void {
     const { world } = this.shore
     this.now = now
+    this.startedAt ??= now
     const views = world.look(now)
     const others = views.filter(({ id }) => !this.sides?.inbound.owns(id))
     const things = thingsAround(world, now, this.shore.avatars(), others)
@@ -127,7 +124,11 @@ export class Gateway {
     inbound.isShowing = this.fellows.isFirst
     inbound.tick(now)
     this.flashes.tick(now)
-    outbound.tick(now, things, entity => inbound.stateOf(entity) !== undefined)
+    // Until each gateway of this network has been heard, an entity in the world may be this network's own.
+    const hasListened = now - this.startedAt! > HEARTBEAT_MS
+    const wanted = things.filter(({ from }) => !from || (hasListened && !this.fellows.has(from.gateway)))
+    for (const { from } of wanted) if (from) this.checkForeign(from)
+    outbound.tick(now, wanted, entity => inbound.stateOf(entity) !== undefined)
   }
 
   /** A chat line in the world. */
@@ -139,11 +140,16 @@ export class Gateway {
 
   /** An object's event. Those of another gateway's incidents go out. */
   hearEvent(now: number, position: Readonly<Vector3>, given: Json): void {
-    const [{ data }, { heard, carried }] = [incidentData.safeParse(given), this.incidents]
-    const pose =
-      data && this.sides?.mapping.toEarth({ position, velocity: data.velocity, rotation: UPRIGHT, spin: ZERO })
+    const { data } = incidentData.safeParse(given)
     this.now = now
-    if (!pose || heard.has(keyOf(data)) || !carried.add(now, keyOf(data)) || !this.sentIncidents.take(now)) return
+    if (!data || !this.sides || !this.incidents.mayGoOut(now, data)) return
+    const [{ outbound }, firer] = [this.sides, nameOf(data.entity)]
+    const isOwnDuty =
+      outbound.entityOf(firer) !== undefined || (this.fellows.isFirst && !this.fellows.sends(hashOf(firer)))
+    const pose = outbound
+      .mappingFor(data.origin)
+      .toEarth({ position, velocity: data.velocity, rotation: UPRIGHT, spin: ZERO })
+    if (!pose || !isOwnDuty) return
     this.send({
       ...data,
       location: [...pose.position],
@@ -158,6 +164,17 @@ export class Gateway {
     this.sides?.outbound.tick(now, [], () => false)
   }
 
+  private checkForeign({ entity, origin }: NonNullable<Thing['from']>): void {
+    const { mapping, inbound } = this.sides!
+    if (this.warnings.size >= MAX_WARNINGS) return
+    if (inbound.stateOf(entity))
+      this.warnings.add(`${pdu.keyOf(entity)} is the id of an entity on another network too, so neither crosses.`)
+    if (String(origin) !== String(mapping.origin))
+      this.warnings.add(
+        `another gateway's origin is ${String(origin)}; give both the same --origin, or the world mixes two maps.`
+      )
+  }
+
   private take(one: pdu.Pdu): keyof Tally {
     const { now, fellows, settings } = this
     const hallmark = one.type === pdu.ENTITY_STATE ? readHallmark(one.parameters) : undefined
@@ -168,16 +185,17 @@ export class Gateway {
     this.first ??= one
     if (one.type === pdu.COMMENT) {
       const isOwn = one.entity[0] === settings.site && one.entity[1] === settings.application
-      if (isOwn || fellows.numbers(one.entity)) return 'echoed'
-      const speaker = this.sides?.inbound.stateOf(one.entity)?.marking || pdu.keyOf(one.entity)
+      const state = this.sides?.inbound.stateOf(one.entity)
+      // What another world's gateway only passes on could go round between two worlds.
+      const { gateway, thing = NaN } = readHallmark(state?.parameters ?? []) ?? {}
+      if (isOwn || fellows.numbers(one.entity) || gateway === thing) return 'echoed'
+      const speaker = state?.marking || pdu.keyOf(one.entity)
       return one.text === '' || !fellows.isFirst || this.shore.chat(`${speaker}: ${one.text}`) ? 'taken' : 'surplus'
     }
     if (!this.sides && one.type === pdu.ENTITY_STATE) this.settleAt(one)
     if (!this.sides) return 'unplaced'
     if (one.type === pdu.ENTITY_STATE || one.type === pdu.ENTITY_UPDATE) return this.sides.inbound.take(now, one)
-    if (this.incidents.carried.has(keyOf(one))) return 'echoed'
-    this.incidents.heard.add(now, keyOf(one))
-    return this.showIncident(one)
+    return this.incidents.mayComeIn(now, one) ? this.showIncident(one) : 'echoed'
   }
 
   private showIncident(incident: pdu.Incident): Outcome {
@@ -190,7 +208,7 @@ export class Gateway {
       incident.type === pdu.COLLISION
         ? struck && at(add(struck.position, rotate(struck.rotation, incident.offset)))
         : at(incident.location)
-    const data = pose && incidentData.safeParse({ ...incident, velocity: pose.velocity }).data
+    const data = pose && incidentData.safeParse({ ...incident, velocity: pose.velocity, origin: mapping.origin }).data
     if (!data) return 'unplaced'
     const isDone =
       !this.fellows.isFirst || this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
@@ -209,7 +227,7 @@ export class Gateway {
     const thresholds = { thresholdMetres, thresholdRadians: (thresholdDegrees * Math.PI) / 180 }
     this.sides = {
       mapping,
-      inbound: new Inbound(this.shore.world, mapping, 1000 * timeoutSeconds),
+      inbound: new Inbound(this.shore.world, mapping, hallmark.gateway, 1000 * timeoutSeconds),
       outbound: new Outbound(mapping, this.fellows, {
         site,
         application,

@@ -3,8 +3,16 @@ import { Refusal, type Pose, type SharedWorld } from '../world/index.js'
 import { length } from '../world/maths.js'
 import type { Mapping } from './earth.js'
 import { Figure } from './figure.js'
-import { MAX_ENTITIES, MAX_SHOWN } from './limits.js'
-import { DEACTIVATED, ENTITY_STATE, keyOf, type EntityState, type EntityUpdate, type Id } from './pdu.js'
+import { MAX_ENTITIES, MAX_PARTS, MAX_SHOWN } from './limits.js'
+import {
+  DEACTIVATED,
+  ENTITY_STATE,
+  keyOf,
+  type EntityState,
+  type EntityUpdate,
+  type Id,
+  type VariableRecord
+} from './pdu.js'
 import { isCurved, reckon } from './reckoning.js'
 
 const REVIEW_MS = 800
@@ -26,7 +34,15 @@ interface Entity {
   figure: Figure | undefined
 }
 
-export type Outcome = 'taken' | 'overtaken' | 'unintroduced' | 'surplus' | 'unplaced'
+export type Outcome = 'taken' | 'overtaken' | 'unintroduced' | 'surplus' | 'unplaced' | 'otherExercise'
+
+/** An update need not repeat the parts that have not changed. */
+function updated(state: EntityState, update: EntityUpdate): EntityState {
+  const partOf = ({ record, type, attachedTo }: VariableRecord): string => [record, type, attachedTo].join()
+  const byKey = new Map([...state.records, ...update.records].map(record => [partOf(record), record]))
+  const records = [...byKey.values()].slice(0, MAX_PARTS)
+  return { ...state, ...update, type: state.type, records }
+}
 
 export class Inbound {
   private readonly entities = new Map<string, Entity>()
@@ -37,6 +53,7 @@ export class Inbound {
   constructor(
     private readonly world: SharedWorld,
     private readonly mapping: Mapping,
+    private readonly gateway: number,
     private readonly timeoutMs: number
   ) {}
 
@@ -61,13 +78,15 @@ export class Inbound {
   take(now: number, pdu: EntityState | EntityUpdate): Outcome {
     const key = keyOf(pdu.entity)
     const known = this.entities.get(key)
+    // Two exercises may use one id.
+    if (known && known.state.exercise !== pdu.exercise) return 'otherExercise'
     const behindMs = known ? ((known.state.timestamp - pdu.timestamp) >>> 0) / TIMESTAMPS_PER_MS : 0
     if (behindMs > 0 && behindMs < OVERTAKEN_MS && now - known!.heardAt < OVERTAKEN_MS) return 'overtaken'
     if (pdu.appearance & DEACTIVATED) {
       this.forget(now, key)
       return 'taken'
     }
-    const state = pdu.type === ENTITY_STATE ? pdu : known && { ...known.state, ...pdu, type: known.state.type }
+    const state = pdu.type === ENTITY_STATE ? pdu : known && updated(known.state, pdu)
     if (!state) return 'unintroduced'
     if (known) {
       Object.assign(known, { state, heardAt: now })
@@ -108,7 +127,7 @@ export class Inbound {
     if (!pose || entity.figure?.fits(state) === false) this.hide(now, entity)
     if (!pose) return
     try {
-      entity.figure ??= new Figure(this.world, this.mapping.origin, now, state, pose)
+      entity.figure ??= new Figure(this.world, { origin: this.mapping.origin, gateway: this.gateway }, now, state, pose)
       this.figures.add(entity.figure.id)
       entity.figure.move(now, state, (now - heardAt) / 1000, pose)
     } catch (error) {

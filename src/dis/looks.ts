@@ -2,10 +2,9 @@
 import { spun } from '../../overlay/index.js'
 import type { Json, ObjectMotion, ObjectOptions, Vector3 } from '../world/index.js'
 import { add, multiply, rotate, scaled, UPRIGHT } from '../world/maths.js'
-import type { Origin } from './earth.js'
 import { MAX_PARTS } from './limits.js'
 import { FLAMING, isArticulation, type EntityState } from './pdu.js'
-import type { EntityProps } from './props.js'
+import type { EntityProps, Source } from './props.js'
 
 const [PLATFORM, MUNITION, LIFE_FORM] = [1, 2, 3]
 const [LAND, AIR, SURFACE, SUBSURFACE, SPACE] = [1, 2, 3, 4, 5]
@@ -52,11 +51,11 @@ export function colourOf({ force, appearance }: EntityState): string {
   return (appearance & DESTROYED) === DESTROYED ? WRECK : COLOURS[force && ((force - 1) % 3) + 1]
 }
 
-export function propsOf(state: EntityState, origin: Origin): Record<string, Json> {
+export function propsOf(state: EntityState, source: Source): Record<string, Json> {
   const { entity, force, entityType, marking, appearance, records } = state
   const parts = records.filter(isArticulation).slice(0, MAX_PARTS)
   const facts: Required<EntityProps> = {
-    dis: { entity, force, entityType, marking, appearance, origin },
+    dis: { entity, force, entityType, marking, appearance, ...source },
     parts: parts.map(({ type, attachedTo, value }) => [type, attachedTo, Number(value.toPrecision(4))])
   }
   return { ...facts, color: colourOf(state), glow: (appearance & FLAMING) !== 0, text: marking }

@@ -2,14 +2,14 @@
 import { spun } from '../../overlay/index.js'
 import type { Pose } from '../world/index.js'
 import { add, angleBetween, distance, inverse, length, rotate } from '../world/maths.js'
-import type { Mapping } from './earth.js'
+import { mappingAbout, type Mapping, type Origin } from './earth.js'
 import type { Fellows } from './fellows.js'
 import { hashOf, writeHallmark, type Hallmark } from './hallmark.js'
 import { DEACTIVATED, ENTITY_STATE, type EntityState, type Header, type Id } from './pdu.js'
 import { orientationOf, STEADY, STEADY_TURNING } from './reckoning.js'
 import type { Thing } from './things.js'
 
-const HEARTBEAT_MS = 5000
+export const HEARTBEAT_MS = 5000
 /** A tick may be this late, and the heartbeat must not. */
 const SLACK_MS = 150
 /** So that a large scene's heartbeats spread out. */
@@ -49,6 +49,11 @@ export class Outbound {
 
   entityOf(key: string): Id | undefined {
     return this.sent.get(key)?.entity
+  }
+
+  /** What another gateway has brought goes back to where on Earth it was. */
+  mappingFor(origin: Origin | undefined): Mapping {
+    return Array.isArray(origin) && this.mapping.origin !== 'flat' ? mappingAbout(origin) : this.mapping
   }
 
   /** `isHeard` tells whether the network has an entity from its true source. */
@@ -99,8 +104,8 @@ export class Outbound {
     return [this.options.site, this.options.application, this.number]
   }
 
-  private send(now: number, { entity, hash, thing: { pose, guise }, at }: Sent, appearance = 0): void {
-    const onEarth = this.mapping.toEarth(glided(pose, now - at))
+  private send(now: number, { entity, hash, thing: { pose, guise, from }, at }: Sent, appearance = 0): void {
+    const onEarth = this.mappingFor(from?.origin).toEarth(glided(pose, now - at))
     if (!onEarth) return
     const { position, rotation, velocity, spin } = onEarth
     this.options.send({

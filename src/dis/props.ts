@@ -16,11 +16,13 @@ const vector = z.tuple([real, real, real])
 const id = z.tuple([u16, u16, u16])
 const entityType = z.array(u16).length(7)
 
-export const geodetic = z.tuple([
+const geodetic = z.tuple([
   z.number().min(-90).max(90),
   z.number().min(-360).max(360),
   z.number().min(-100_000).max(MAX_COORDINATE)
 ])
+
+const origin = z.union([geodetic, z.literal('flat')])
 
 export const entityProps = z.object({
   dis: z.object({
@@ -29,7 +31,9 @@ export const entityProps = z.object({
     entityType,
     marking: z.string(),
     appearance: u32,
-    origin: z.union([geodetic, z.literal('flat')])
+    origin,
+    /** The hash of the gateway that has brought it. */
+    gateway: u32
   }),
   /** Type, the number of the part that it is attached to, and value. */
   parts: z
@@ -40,7 +44,7 @@ export const entityProps = z.object({
 
 export type EntityProps = z.infer<typeof entityProps>
 
-const ofAny = { entity: id, target: id, event: id, status: u8, velocity: vector }
+const ofAny = { entity: id, target: id, event: id, status: u8, velocity: vector, origin }
 const descriptor = z.object({ type: entityType, warhead: u16, fuse: u16, quantity: u16, rate: u16 })
 
 /** The velocity is in the world's axes. */
@@ -58,3 +62,6 @@ export const INCIDENT_NAMES = { [FIRE]: 'fire', [DETONATION]: 'detonation', [COL
 export function nameOf(entity: Readonly<Id>): string {
   return `dis:${keyOf(entity)}`
 }
+
+/** What a gateway says of itself in each of its entities. */
+export type Source = Pick<EntityProps['dis'], 'origin' | 'gateway'>

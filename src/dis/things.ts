@@ -2,10 +2,9 @@
 import type { Avatar } from '../api.js'
 import type { ObjectView, Pose, SharedWorld } from '../world/index.js'
 import { distance, UPRIGHT, ZERO } from '../world/maths.js'
-import type { Origin } from './earth.js'
 import { MAX_EXPORTS } from './limits.js'
 import { ARTICULATED, DEACTIVATED, type EntityState, type Id } from './pdu.js'
-import { entityProps, nameOf } from './props.js'
+import { entityProps, nameOf, type Source } from './props.js'
 
 const NEUTRAL = 3
 const PERSON = [3, 1, 0, 0, 0, 0, 0]
@@ -19,7 +18,7 @@ export interface Thing {
   pose: Pose
   guise: Guise
   /** Of an entity of another network. */
-  from?: { entity: Id; origin: Origin }
+  from?: { entity: Id } & Source
 }
 
 export type Person = Pick<Avatar, 'id' | 'name' | 'position' | 'velocity' | 'orientation'>
@@ -34,7 +33,7 @@ function foreign({ props }: ObjectView): Omit<Thing, 'pose'> | undefined {
   if (props.dis === undefined || described.has(props)) return described.get(props)
   const { data } = entityProps.safeParse(props)
   if (!data) return void described.set(props, undefined)
-  const { entity, origin, appearance, ...looks } = data.dis
+  const { entity, origin, gateway, appearance, ...looks } = data.dis
   const records = (data.parts ?? []).map(([type, attachedTo, value]) => ({
     record: ARTICULATED,
     change: 0,
@@ -43,7 +42,7 @@ function foreign({ props }: ObjectView): Omit<Thing, 'pose'> | undefined {
     value
   }))
   const guise = { ...looks, appearance: (appearance & ~DEACTIVATED) >>> 0, records }
-  described.set(props, { key: nameOf(entity), guise, from: { entity, origin } })
+  described.set(props, { key: nameOf(entity), guise, from: { entity, origin, gateway } })
   return described.get(props)
 }
 

@@ -1,11 +1,8 @@
 // The part of a `Peer` that carries objects between worlds as scene files. The parser and the writer load when needed.
-import type { Files, ObjectOptions, Peer, Vector3, WorldObject } from '../api.js'
+import type { ObjectOptions, Peer, Vector3, WorldObject } from '../api.js'
 import { checkedVector, checkKeys, checkText } from '../checks.js'
-import { VorldError } from '../errors.js'
 import { heldFolder } from '../folder.js'
 import type { LoadTools } from '../models/import.js'
-import { isX3d } from '../scene/compiled.js'
-import { decodeText } from '../text.js'
 import { ignore } from '../timeout.js'
 import type { Behaviours } from '../world/index.js'
 import { KIN } from '../world/limits.js'
@@ -38,14 +35,11 @@ export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnSce
       const { onWarning = console.warn } = options
       const origin = checkedVector('The position', position)
       const folder = heldFolder(files)
-      const scenes = folder.names.filter(name => /\.(ya?ml|json)$/i.test(name) || isX3d(name))
-      const main = scenes.find(name => /(^|\/)scene\.\w+$/i.test(name)) ?? outermost(scenes, files)
-      if (main === undefined)
-        throw new VorldError(
-          'unknown-scene',
-          'The files must hold one YAML, JSON or X3D scene that no other names, or one that is named "scene".'
-        )
-      const { compileScene } = await import('../scene/compile.js')
+      const [{ mainFileOf }, { compileScene }] = await Promise.all([
+        import('../scene/main-file.js'),
+        import('../scene/compile.js')
+      ])
+      const main = await mainFileOf(folder)
       const compiled = await compileScene(folder, main, behaviours, loadTools, true)
       for (const warning of compiled.warnings ?? []) onWarning(warning)
       for (const levels of compiled.assets ?? []) assets.addAsset(levels)
@@ -65,18 +59,6 @@ export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnSce
       return [...made.values()].filter(({ parent }) => parent === null)
     }
   }
-}
-
-/** The only one whose name is in none of the others. */
-function outermost(scenes: readonly string[], files: Files): string | undefined {
-  const lastOf = (path: string): string => path.split(/[/\\]/).at(-1)!
-  const texts = Object.entries(files)
-    .filter(([path]) => scenes.length > 1 && scenes.some(scene => lastOf(scene) === lastOf(path)))
-    .map(([path, bytes]) => ({ name: lastOf(path), text: decodeText(bytes) }))
-  const outer = scenes.filter(
-    scene => !texts.some(({ name, text }) => name !== lastOf(scene) && text.includes(lastOf(scene)))
-  )
-  return outer.length === 1 ? outer[0] : undefined
 }
 
 function placed(options: ObjectOptions, parent: WorldObject | undefined, origin: Vector3): ObjectOptions {

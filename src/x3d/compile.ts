@@ -10,13 +10,15 @@ import { SceneError } from '../scene/mistakes.js'
 import { cut } from '../world/assets/blocks.js'
 import { jsonBytes } from '../world/json.js'
 import { MAX_SCENE_BYTES, MIN_SIZE } from '../world/limits.js'
-import { chunks } from '../world/lists.js'
+import { chunks, groupBy } from '../world/lists.js'
+import { add, ZERO } from '../world/maths.js'
 import type { Vector3 } from '../world/model.js'
-import { chain, IDENTITY, rigid, rotationIn } from './affine.js'
+import { chain, IDENTITY, placed, rigid, rotationIn } from './affine.js'
 import { Animations } from './animations.js'
 import { Drafts, rounded, type Draft } from './drafts.js'
 import { Fields } from './fields.js'
 import { readFiles } from './files.js'
+import { boundsOf, pointAt } from './geometry/faces.js'
 import { buildModel, byMaterial, type Pictured, type Surface } from './models.js'
 import type { Node } from './nodes.js'
 import { createTextures } from './paints.js'
@@ -25,6 +27,8 @@ import { walk } from './walk.js'
 import { blueprintsOf } from './wiring.js'
 
 const MATERIALS_PER_MODEL = 32
+/** Shapes that are further apart get models of their own, since an object's size is bounded. */
+const REGION_METRES = 2000
 const MAX_PLACES = 48
 
 /** Throws a `SceneError`. A fragment is one group, which stands on the ground. */
@@ -44,7 +48,7 @@ export async function compileX3d(
   walk(root, { parent: group, matrix: IDENTITY }, drafts)
   report.throwIfAny()
   const assets = await addModels(drafts, folder, loadTools)
-  if (group) standOnGround(drafts.all)
+  if (group) standOnGround(drafts.all, group)
   else addPlaces(drafts, root)
   const scene = { gravity: EARTH_GRAVITY, land: 'glass' as const, objects: blueprintsOf(drafts) }
   if (jsonBytes(scene).length > MAX_SCENE_BYTES)
@@ -94,29 +98,38 @@ async function addModels(drafts: Drafts, folder: Folder, loadTools: LoadTools): 
   }
 
   for (const draft of drafts.all.filter(({ surface }) => surface)) await show([draft.surface!], () => draft)
+  const regionOf = ({ matrix, points, mesh }: Surface): string =>
+    placed(matrix, pointAt(points, mesh.sources[0]))
+      .map(part => Math.round(part / REGION_METRES) + 0)
+      .join()
   for (const [parent, surfaces] of drafts.surfaces)
-    await show(surfaces, shape => drafts.add(shape, undefined, parent, {}))
+    for (const near of groupBy(surfaces, regionOf).values())
+      await show(near, shape => drafts.add(shape, undefined, parent, {}))
   return [...assets.values()]
 }
 
-function standOnGround(drafts: readonly Draft[]): void {
-  const bottoms = drafts
-    .filter(({ options }) => options.shape !== 'none' || options.props?.text !== undefined)
-    .map(({ inWorld, options: { size = [1, 1, 1] } }) =>
-      size.reduce((y, side, axis) => y - (Math.abs(inWorld[axis][1]) * side) / 2, inWorld[3][1])
-    )
-  const lift = -Math.min(0, ...bottoms)
-  for (const { options } of drafts.filter(({ parent }) => !parent)) {
-    const [x, y, z] = options.position ?? [0, 0, 0]
-    options.position = [x, y + lift, z]
-  }
+/** Over its group's origin, unless that is within it already. */
+function standOnGround(drafts: readonly Draft[], group: Draft): void {
+  const shown = drafts.filter(({ options }) => options.shape !== 'none' || options.props?.text !== undefined)
+  if (shown.length === 0) return
+  const { low, high } = boundsOf(
+    shown.flatMap(({ inWorld, options: { size = [1, 1, 1] } }) => {
+      const half = [0, 1, 2].map(along =>
+        size.reduce((sum, side, axis) => sum + (Math.abs(inWorld[axis][along]) * side) / 2, 0)
+      )
+      return [-1, 1].map(sign => add(inWorld[3], half as Vector3, sign))
+    })
+  )
+  const [x, z] = [0, 2].map(axis => (low[axis] > 0 || high[axis] < 0 ? (low[axis] + high[axis]) / 2 : 0))
+  for (const { options } of drafts.filter(draft => draft !== group && (draft.parent ?? group) === group))
+    options.position = add(options.position ?? ZERO, [x, low[1], z], -1)
 }
 
 /** Visitors can go to each Viewpoint from anywhere, and arrive at the first. */
 function addPlaces(drafts: Drafts, root: Node): void {
   const viewpoints = drafts.all.filter(({ node }) => node.type === 'Viewpoint').slice(0, MAX_PLACES)
   if (viewpoints.length === 0) return
-  const [{ inWorld }] = viewpoints
+  const { inWorld } = viewpoints.find(({ node }) => node.place.file === root.place.file) ?? viewpoints[0]
   const places = viewpoints.map(({ options, inWorld }) => [options.props!.viewpoint, rounded(inWorld[3], 2)])
   drafts.add(root, 'places', undefined, { props: Object.fromEntries(places) })
   drafts.add(root, 'arrival', undefined, { position: [...inWorld[3]], rotation: rotationIn(inWorld) })

@@ -53,11 +53,22 @@ export function rounded<Numbers extends readonly number[]>(
   return numbers.map(part => Number(part.toFixed(digits)) + 0) as never
 }
 
+class Names {
+  private readonly uses = new Map<string, number>()
+
+  unique(name: string): string {
+    const count = (this.uses.get(name) ?? 0) + 1
+    this.uses.set(name, count)
+    return count === 1 ? name : this.unique(`${name} (${count})`)
+  }
+}
+
 export class Drafts {
   readonly all: Draft[] = []
   /** Those that wait to be joined into models, by the object that they move with. */
   readonly surfaces = new Map<Draft | undefined, Surface[]>()
-  private readonly uses = new Map<string, number>()
+  readonly viewpoints = new Names()
+  private readonly names = new Names()
 
   constructor(
     readonly fields: Fields,
@@ -75,7 +86,7 @@ export class Drafts {
     const { position = [0, 0, 0], rotation } = options
     const draft: Draft = {
       node,
-      name: this.unique(name?.slice(0, MAX_OBJECT_NAME_LENGTH - 16).toWellFormed() ?? `#${this.all.length + 1}`),
+      name: this.names.unique(name?.slice(0, MAX_OBJECT_NAME_LENGTH - 16).toWellFormed() ?? `#${this.all.length + 1}`),
       parent,
       options: { shape: 'none', ...options },
       inWorld: chain(parent?.inWorld ?? IDENTITY, rigid(position, rotation)),
@@ -114,11 +125,5 @@ export class Drafts {
     if (most < longest)
       report.warn(node.place, `The ${longest} keys that animate this ${node.type} are reduced to ${most}.`)
     return tracksWith(most) as Json[]
-  }
-
-  private unique(name: string): string {
-    const count = (this.uses.get(name) ?? 0) + 1
-    this.uses.set(name, count)
-    return count === 1 ? name : this.unique(`${name} (${count})`)
   }
 }

@@ -99,7 +99,8 @@ export class Fields {
   private parse(node: Node, name: string, text: string): number[] {
     const values: number[] = []
     for (const [word] of text.matchAll(/[^\s,]+/g)) {
-      const value = Number(word)
+      // Exporters write NaN for the normal of a face that has no area. One that points nowhere is worked out anew.
+      const value = node.type === 'Normal' && /nan|#/i.test(word) ? 0 : Number(word)
       if (!(Math.abs(value) <= MAX_NUMBER))
         return this.mistake(node, name, `holds ${quoted(word)}, which is no number`) ?? []
       values.push(value)

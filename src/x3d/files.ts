@@ -1,17 +1,14 @@
 // Reads an X3D file and those that it inlines. Only relative paths are followed, so no address in a file is contacted.
-import { Gunzip } from 'fflate'
-import { concatBytes } from '@noble/hashes/utils.js'
 import { Unreadable, type Folder } from '../folder.js'
 import { isX3d } from '../scene/compiled.js'
 import { isRelative, problemWith } from '../scene/files.js'
 import { quoted, ring, type Place } from '../scene/mistakes.js'
 import type { Fields } from './fields.js'
 import { graphOf } from './graph.js'
+import { unpacked } from './gzip.js'
 import { MAX_BYTES, MAX_INLINES, MAX_NODES } from './limits.js'
 import type { Node, Route } from './nodes.js'
 import { readXml } from './xml.js'
-
-const UNPACKED_AT_ONCE = 16_384
 
 /** Without its query or fragment, and with `%20` and the like spelt out. */
 export function pathOf(url: string): string {
@@ -37,20 +34,6 @@ export async function readFiles(
   const tooLarge = (place: Place): never =>
     report.stop(place, `A scene's X3D files take at most ${MAX_BYTES >> 20} MiB.`)
 
-  function unpacked(bytes: Uint8Array, place: Place): Uint8Array {
-    if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes
-    const parts: Uint8Array[] = []
-    let size = 0
-    const stream = new Gunzip(part => (size += parts[parts.push(part) - 1].length))
-    try {
-      for (let at = 0; at < bytes.length && size <= left.bytes; at += UNPACKED_AT_ONCE)
-        stream.push(bytes.subarray(at, at + UNPACKED_AT_ONCE), at + UNPACKED_AT_ONCE >= bytes.length)
-    } catch {
-      report.stop(place, 'This is compressed with gzip, and damaged.')
-    }
-    return size > left.bytes ? tooLarge(place) : concatBytes(...parts)
-  }
-
   /** `open` holds the files that led here, by their real paths. Rejects with `Unreadable`. */
   async function read(file: string, asked: Place, open: ReadonlyMap<string, string>): Promise<Node | undefined> {
     const real = await folder.identify(file)
@@ -60,7 +43,10 @@ export async function readFiles(
     }
     if (shared.has(real)) return shared.get(real)
     if (left.inlines-- < 0) report.stop(asked, `A scene inlines at most ${MAX_INLINES} files.`)
-    const bytes = unpacked((await folder.read(file, left.bytes)) ?? tooLarge(asked), { file, line: 1, column: 1 })
+    const bytes = unpacked((await folder.read(file, left.bytes)) ?? tooLarge(asked), left.bytes)
+    if (bytes === 'too-large') return tooLarge(asked)
+    if (bytes === 'damaged')
+      return report.stop({ file, line: 1, column: 1 }, 'This is compressed with gzip, and damaged.')
     left.bytes -= bytes.length
     const graph = graphOf(readXml(file, bytes, report), report)
     if ((left.nodes -= graph.count) < 0) report.stop(asked, `A scene has at most ${MAX_NODES} nodes.`)

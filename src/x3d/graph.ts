@@ -12,6 +12,9 @@ const CAVEATS: Record<string, string> = {
   LOD: "Only a LOD's first level is shown."
 }
 
+/** Children that are listed a second time, or are never drawn. */
+const UNSHOWN = /^(proxy|joints|segments|sites|viewpoints)$/i
+
 export interface Graph {
   root: Node
   routes: Route[]
@@ -64,7 +67,8 @@ export function graphOf({ root, placeOf }: Xml, report: Report): Graph {
     open.add(node)
     for (const inner of elementsIn(element)) {
       const child = read(inner, isLeftOut || !known)
-      if (child && !isRemark(child.type)) node.children.push(child)
+      if (child && !isRemark(child.type) && !UNSHOWN.test(fieldsOf(inner).get('containerfield') ?? ''))
+        node.children.push(child)
     }
     open.delete(node)
     return node

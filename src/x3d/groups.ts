@@ -12,6 +12,7 @@ import {
   rigid,
   rotationIn,
   stretched,
+  stretchIn,
   turned,
   unrigid,
   type Affine
@@ -49,8 +50,15 @@ function transformOf(node: Node, { fields }: Drafts): Transform {
 export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
   const { fields, animations } = drafts
   const transform = transformOf(node, drafts)
-  let inner = within(outer, transform.with())
-  const [animation, ...others] = animations.of(node, 'scale')
+  const scalings = animations.of(node, 'scale')
+  // Exporters key a scale that never changes.
+  const [animation, ...others] = scalings.filter(({ values }) =>
+    values.some((part, at) => Math.abs(part - values[at % 3]) > 1e-5)
+  )
+  let inner = within(
+    outer,
+    transform.with(animation ? undefined : (scalings.at(0)?.values.slice(0, 3) as Vector3 | undefined))
+  )
   if (others.length > 0 || (animation && outer.stretch))
     fields.report.warn(node.place, 'Only one animation scales a shape; the others are left out.')
   if (animation && !outer.stretch) {
@@ -74,6 +82,9 @@ export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
     return inner
   }
 
+  const [wide, ...rest] = stretchIn(outer.matrix) ?? [0, 1]
+  if (animations.of(node, 'rotation').length > 0 && rest.some(factor => Math.abs(factor - wide) > 1e-3 * wide))
+    fields.report.warn(node.place, 'It turns as a rigid body, without the uneven scale above it.')
   const pivot = add(transform.translation, transform.centre)
   const rotationOf = (own: Readonly<Quaternion>): Quaternion =>
     multiply(rotationIn(outer.matrix), mirrors(outer.matrix) ? [-own[0], -own[1], own[2], own[3]] : own)

@@ -1,5 +1,5 @@
 // Joins shapes that move as one into a model, so that a scene of many meshes takes few downloads and draw calls.
-import type { Document } from '@gltf-transform/core'
+import { TextureInfo, type Document } from '@gltf-transform/core'
 import { levelsOf } from '../models/convert.js'
 import { documentOf } from '../models/patches.js'
 import { checkTextures } from '../models/reduce.js'
@@ -13,7 +13,7 @@ import { forNormals, mirrors, placed, turned, type Affine } from './affine.js'
 import { boundsOf, pointAt } from './geometry/faces.js'
 import type { Mesh } from './geometry/mesh.js'
 import type { Node } from './nodes.js'
-import type { Paint } from './paints.js'
+import { hasAlpha, type Paint } from './paints.js'
 
 /** Points in a shape's own space, and the way from there to its object's. */
 export interface Stance {
@@ -119,6 +119,12 @@ export async function buildModel(
   const read = async (name: string): Promise<Uint8Array> =>
     groups[patches.findIndex(patch => patch.name === name)][0].picture!
   const document = await documentOf(patches, new Sources({ names, read }, 'scene'))
+  for (const [index, material] of document.getRoot().listMaterials().entries()) {
+    const [{ picture, paint, opacity }] = groups[index]
+    const [across, up] = paint.repeats.map(repeats => TextureInfo.WrapMode[repeats ? 'REPEAT' : 'CLAMP_TO_EDGE'])
+    material.getBaseColorTextureInfo()?.setWrapS(across).setWrapT(up)
+    if (picture && hasAlpha(picture) && opacity === 1) material.setAlphaMode('MASK')
+  }
   if (groups[0][0].morph) addMorph(document, groups[0][0])
   tidy(document, notes)
   checkTextures(document, notes)

@@ -14,6 +14,8 @@ const WHITE = [1, 1, 1] as const
 export interface Paint {
   material: Node | undefined
   texture: Node | undefined
+  /** Across and up the texture. */
+  repeats: boolean[]
   /** Applies the TextureTransform. */
   mapped(uv: readonly number[]): number[]
 }
@@ -29,9 +31,11 @@ export function paintOf(shape: Node, fields: Fields): Paint {
   const [sine, cosine] = [Math.sin(angle), Math.cos(angle)]
   const isBase = (node: Node): boolean =>
     TEXTURES.includes(node.type) && /^((diffuse|base|emissive)?texture)?$/i.test(fields.text(node, 'containerField'))
+  const texture = [...(appearance?.children ?? []), ...(material?.children ?? [])].find(isBase)
   return {
     material,
-    texture: [...(appearance?.children ?? []), ...(material?.children ?? [])].find(isBase),
+    texture,
+    repeats: ['repeatS', 'repeatT'].map(name => !texture || fields.flag(texture, name, true)),
     mapped(uv) {
       const [u, v] = uv.map((part, axis) => part + shift[axis] + centre[axis])
       return [u * cosine - v * sine, u * sine + v * cosine].map((part, axis) => part * scale[axis] - centre[axis])
@@ -55,34 +59,44 @@ export function opacityOf(material: Node | undefined, fields: Fields): number {
   return Math.max(0, Math.min(1, 1 - fields.number(material, 'transparency', 0)))
 }
 
+const isPng = (bytes: Uint8Array): boolean => bytes[0] === 0x89 && bytes[1] === 0x50
+
+/** By a PNG's colour type, or the chunk that makes some of a palette clear. */
+export function hasAlpha(picture: Uint8Array): boolean {
+  return (
+    isPng(picture) && ((picture[25] & 4) !== 0 || String.fromCharCode(...picture.subarray(0, 2048)).includes('tRNS'))
+  )
+}
+
 /** Returns a function that gives a texture's file, or warns why there is none. */
 export function createTextures(folder: Folder, fields: Fields): (texture: Node) => Promise<Uint8Array | undefined> {
   const beside = new Map<string, Promise<Sources>>()
   const pictures = new Map<Node | string, Promise<Uint8Array | undefined>>()
 
-  async function imageOf(node: Node): Promise<Uint8Array | undefined> {
-    const { file } = node.place
-    const urls = fields.texts(node, 'url')
-    for (const url of urls) {
-      const [, embedded] = /^data:[^,]*;base64,([\w+/=\s]*)$/.exec(url) ?? []
-      if (embedded)
-        return Uint8Array.from(atob(embedded.replace(/[^A-Za-z\d+/]/g, '').replace(/^((?:.{4})*).$/, '$1')), byte =>
-          byte.charCodeAt(0)
-        )
-      if (!beside.has(file))
-        beside.set(
-          file,
-          folder.around(file).then(({ files, main }) => new Sources(files, main))
-        )
-      const key = `${file} ${url}`
-      if (!pictures.has(key)) pictures.set(key, (await beside.get(file)!).read(pathOf(url)))
-      const bytes = await pictures.get(key)
-      if (bytes) return bytes
+  async function bytesAt(url: string, file: string): Promise<Uint8Array | undefined> {
+    if (/^data:[^,]{0,100};base64,/.test(url)) {
+      const text = url.slice(url.indexOf(',')).replace(/[^A-Za-z\d+/]/g, '')
+      return Uint8Array.from(atob(text.length % 4 === 1 ? text.slice(0, -1) : text), byte => byte.charCodeAt(0))
     }
-    return fields.report.warn(
-      node.place,
-      `The texture ${quoted(urls[0] ?? '')} is missing; it belongs beside this file, and is never fetched.`
-    )
+    if (!beside.has(file))
+      beside.set(
+        file,
+        folder.around(file).then(({ files, main }) => new Sources(files, main))
+      )
+    const key = `${file} ${url}`
+    if (!pictures.has(key)) pictures.set(key, (await beside.get(file)!).read(pathOf(url)))
+    return pictures.get(key)
+  }
+
+  async function imageOf(node: Node): Promise<Uint8Array | undefined> {
+    const urls = fields.texts(node, 'url')
+    let problem = `${quoted(urls[0] ?? '')} is missing; it belongs beside this file, and is never fetched`
+    for (const url of urls) {
+      const bytes = await bytesAt(url, node.place.file)
+      if (bytes && (isPng(bytes) || (bytes[0] === 0xff && bytes[1] === 0xd8))) return bytes
+      if (bytes) problem = `${quoted(url)} is left out; save it as PNG or JPEG`
+    }
+    return fields.report.warn(node.place, `The texture ${problem}.`)
   }
 
   async function pixelsOf(node: Node): Promise<Uint8Array | undefined> {

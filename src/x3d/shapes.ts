@@ -15,13 +15,16 @@ import type { Surface } from './models.js'
 import { childOf, COORDINATES, GEOMETRIES, PRIMITIVES, type Node } from './nodes.js'
 import { colourOf, opacityOf, paintOf, type Paint } from './paints.js'
 
+const STEP = 1e-4
 const MAX_TEXT_LENGTH = 400
 /** A letter's width, in heights of a line. */
 const LETTER_WIDTH = 0.45
 
 /** From 0 to 1 and rising, as a clip needs them. */
 export function shapeKeysOf({ keys }: Animation): number[] {
-  const inner = [...new Set([0, ...keys.filter(key => key > 0 && key < 1), 1])]
+  // A step has two keys at one time.
+  const apart = keys.map((key, index) => (key === keys[index + 1] ? key - STEP : key))
+  const inner = [...new Set([0, ...apart.filter(key => key > 0 && key < 1), 1])].sort((a, b) => a - b)
   return inner.length > MAX_SHAPE_KEYS ? evenKeys(MAX_SHAPE_KEYS) : inner
 }
 

@@ -11,8 +11,6 @@ import { childOf, GROUPS, LIGHTS, type Node } from './nodes.js'
 import { Shapes } from './shapes.js'
 
 const AHEAD: Vector3 = [0, 0, -1]
-/** Children that are listed a second time, or are never drawn. */
-const UNSHOWN = /^(proxy|joints|segments|sites|viewpoints)$/i
 
 export function walk(root: Node, start: Frame, drafts: Drafts): void {
   const { fields, animations } = drafts
@@ -24,7 +22,9 @@ export function walk(root: Node, start: Frame, drafts: Drafts): void {
       fields.report.stop(node.place, `With each USE spelt out, a scene has at most ${MAX_NODES} nodes.`)
     if (depth > MAX_NESTING) fields.report.stop(node.place, `Nodes nest at most ${MAX_NESTING} deep.`)
     const { type, units } = node
-    if (type === 'Shape') return fields.flag(node, 'visible', true) ? shapes.add(node, frame) : undefined
+    // X3DOM calls it `render`.
+    if (['visible', 'render'].some(name => /^false$/i.test(fields.text(node, name)))) return
+    if (type === 'Shape') return shapes.add(node, frame)
     if (LIGHTS.includes(type)) return addLight(node, frame, drafts)
     if (type === 'Viewpoint') return addViewpoint(node, frame, drafts)
     if (type === 'ProximitySensor') return addProximity(node, frame, drafts)
@@ -36,7 +36,7 @@ export function walk(root: Node, start: Frame, drafts: Drafts): void {
       })
       clocks.add(node)
     }
-    if (!GROUPS.includes(type) || !fields.flag(node, 'visible', true)) return
+    if (!GROUPS.includes(type)) return
     if (type === 'Billboard' && node.children.some(child => !childOf(child, 'Text')))
       fields.report.warn(node.place, 'A Billboard turns only its Text toward the viewer.')
     const factor = units.length / metres
@@ -47,8 +47,16 @@ export function walk(root: Node, start: Frame, drafts: Drafts): void {
 }
 
 function shownIn(node: Node, { fields }: Drafts): Node[] {
-  const { type } = node
-  const children = node.children.filter(child => !UNSHOWN.test(fields.text(child, 'containerField')))
+  const { type, children } = node
+  // A layer has a word for each of its children.
+  const layers =
+    type === 'CADLayer'
+      ? fields
+          .text(node, 'visible')
+          .toLowerCase()
+          .split(/[\s,]+/)
+      : []
+  if (layers.length > 1) return children.filter((_, index) => layers[index] !== 'false')
   if (type !== 'Switch' && type !== 'LOD') return children
   const choice = type === 'LOD' ? 0 : fields.number(node, 'whichChoice', -1)
   return children.filter((_, index) => index === choice)
@@ -91,7 +99,9 @@ function addViewpoint(node: Node, frame: Frame, drafts: Drafts): void {
     frame,
     rigid(fields.vector(node, 'position', [0, 0, 10]), fields.rotation(node, 'orientation'))
   )
-  const viewpoint = (fields.text(node, 'description') || node.def || 'Viewpoint').slice(0, 64).toWellFormed()
+  const viewpoint = drafts.viewpoints.unique(
+    (fields.text(node, 'description') || node.def || 'Viewpoint').slice(0, 52).toWellFormed()
+  )
   drafts.add(node, node.def, frame.parent, {
     position: [...matrix[3]],
     rotation: facing(turned(matrix, AHEAD)),

@@ -79,6 +79,13 @@ describe('coming in', () => {
     expect(named(viewer, TANK)[0].props).toMatchObject({ dis: { ...dis, appearance: 24 }, color: '#3a3a40' })
     expectNear(named(viewer, TANK)[0].position, [30, 0, 0])
     expectNear(rotate(named(viewer, 'gun')[0].worldRotation, [0, 0, -1]), [0, 0, -1])
+
+    const { id } = named(viewer, 'gun')[0]
+    update.writeUInt16BE(72, 8)
+    lan.send(update.subarray(0, 72).fill(0, 19, 20))
+    lan.send(stateAt([90, 0, 0], undefined, { exercise: 2 }))
+    stage.run(1)
+    expect([named(viewer, 'gun')[0].id, named(viewer, TANK)[0].position[0]]).toEqual([id, expect.closeTo(30)])
   })
 
   test('it goes when it is deactivated, or has been silent for 12 s', () => {
@@ -245,6 +252,21 @@ describe('going out', () => {
     expect(lan.sent.filter(one => one.type !== ENTITY_STATE || one.marking === 'Tank')).toEqual([])
   })
 
+  test('a site with two gateways and another origin gets all at its true place, and each shot once', () => {
+    const { stage, lan } = start()
+    const other = new Lan()
+    const [second] = [1, 2].map(index => stage.gateway(stage.peers[index], other, { origin: [36.63, -121.9, 0] }))
+    stage.run(40, seconds => {
+      if (Number.isInteger(seconds)) lan.send(stateAt([20, 0, 0]))
+      if (seconds === 10 || seconds === 30) lan.send(fireAt([20, 2, 0]))
+    })
+    expectNear(other.states('Tank').at(-1)!.location, stateAt([20, 0, 0]).location)
+    const shots = other.sent.filter(one => one.type === FIRE)
+    expect(shots).toHaveLength(2)
+    expectNear(shots[1].location, fireAt([20, 2, 0]).location)
+    expect([...second.warnings]).toEqual([expect.stringMatching(/same --origin/)])
+  })
+
   test('two gateways on one network double nothing and do not loop, and one takes over from the other', () => {
     const { stage, lan, viewer } = start()
     stage.sim.rename(viewer, 'Ada')
@@ -262,6 +284,9 @@ describe('going out', () => {
     expect(lan.sent.filter(one => one.type !== ENTITY_STATE)).toMatchObject([{ text: 'Hi' }])
     expect([lan.entities('Ada').length, lan.entities('Tank').length]).toEqual([1, 0])
 
+    lan.send(stateAt([20, 0, 0], undefined, { appearance: DEACTIVATED }))
+    stage.run(2)
+    expect(lan.entities('Tank')).toEqual([])
     stage.sim.crash(lan.gateways.find(({ gateway }) => !gateway.status.isStandingBy)!.peer)
     stage.run(20, drive)
     expect(named(viewer, /^dis:/).map(({ name }) => name)).toEqual([TANK])

@@ -7,6 +7,9 @@ import { isCapture, readCapture } from './pcap.js'
 /** Recorders cut long datagrams short. A shorter one whose length is wrong is another program's. */
 const LEAST_CUT_BYTES = 1000
 
+/** Of those that the standard defines. */
+const LAST = { type: 72, family: 13 }
+
 export interface Recording {
   /** False for PDUs that stand back to back, which come as one datagram. */
   isTimed: boolean
@@ -25,7 +28,17 @@ export function recordingOf(bytes: Uint8Array): Recording {
 
 function looksLikeDis(datagram: Uint8Array): boolean {
   const [first] = readPdus(datagram)
-  return first !== undefined && (first.kind !== 'damaged' || (!!first.head && datagram.length >= LEAST_CUT_BYTES))
+  if (first?.kind === 'known') return true
+  const [type, family, hasLength] = [datagram[2], datagram[3], datagram[8] + datagram[9] > 0]
+  if (first?.kind === 'unknown') return hasLength
+  return (
+    datagram.length >= LEAST_CUT_BYTES &&
+    !!first?.head &&
+    type > 0 &&
+    type <= LAST.type &&
+    family > 0 &&
+    family <= LAST.family
+  )
 }
 
 /** A capture holds other programs' datagrams too. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { MAX_COORDINATE, turnBetween } from '../../../overlay/index.js'
-import { add, inWorld, multiply, scaled, unit } from '../maths.js'
+import { add, inWorld, lerp, multiply, scaled, unit } from '../maths.js'
 import type { BehaviourContext, Json, ObjectMotion, Quaternion, Vector3 } from '../model.js'
 import { hexOf, valueAt } from './curve.js'
 import { define, duration } from './define.js'
@@ -46,12 +46,11 @@ interface Clock {
 type Self = BehaviourContext<{ clocks: Clock[] }, z.output<typeof schema>>
 type Change = (clock: Clock, loop: boolean) => Partial<Clock>
 
-/** Beyond 1 only while it looks ahead. */
-function shareOf(self: Self, index: number, aheadSeconds = 0): number {
+function shareOf(self: Self, index: number): number {
   const [{ since, at }, { seconds, loop }] = [self.state.clocks[index], self.settings.tracks[index]]
   if (since === null) return at ?? 0
   const rounds = (self.time - since) / seconds
-  return Math.min(1, (loop ? rounds % 1 : rounds) + aheadSeconds / seconds)
+  return loop ? rounds % 1 : Math.min(1, rounds)
 }
 
 /** Only a track with no field tells of itself, or every object that moves would. */
@@ -70,31 +69,51 @@ function change(self: Self, index: number, changes: Partial<Clock>): void {
   announce(self, index, ...(shouldRun ? ['started', 'cycled'] : ['stopped']))
 }
 
+/** A field's value now, and `seconds` later. Undefined until a track for it has run. */
+function sampled(
+  self: Self,
+  field: keyof typeof WIDTHS
+): { now: number[]; next: number[]; seconds: number } | undefined {
+  const [{ clocks }, { tracks }] = [self.state, self.settings]
+  const rank = (index: number): number => clocks[index].began + (clocks[index].since === null ? 0 : 1e12)
+  const [index] = [...tracks.keys()]
+    .filter(at => tracks[at].field === field && (clocks[at].since ?? clocks[at].at) !== null)
+    .sort((a, b) => rank(b) - rank(a))
+  if (index === undefined) return undefined
+  const [track, share] = [tracks[index], shareOf(self, index)]
+  const at = (when: number): number[] => valueAt(track, when, field === 'rotation')
+  // In a whole tick a propeller would be nearly round again, and seem to turn backward.
+  const seconds = Math.min(TICK_SECONDS, track.seconds / 8)
+  const later = clocks[index].since === null ? share : share + seconds / track.seconds
+  const isClosed = (): boolean =>
+    (field === 'rotation' ? [1, -1] : [1]).some(sign =>
+      at(0).every((part, axis) => Math.abs(part - sign * at(1)[axis]) < 0.01)
+    )
+  return { now: at(share), next: at(later > 1 && track.loop && isClosed() ? later - 1 : later), seconds }
+}
+
 function show(self: Self): void {
-  const { origin, state, settings } = self
-  const valuesOf = (field: keyof typeof WIDTHS, ...aheads: number[]): number[][] => {
-    const rank = (index: number): number => state.clocks[index].began + (state.clocks[index].since === null ? 0 : 1e12)
-    const [index] = [...settings.tracks.keys()]
-      .filter(at => settings.tracks[at].field === field && (state.clocks[at].since ?? state.clocks[at].at) !== null)
-      .sort((a, b) => rank(b) - rank(a))
-    return index === undefined
-      ? []
-      : aheads.map(ahead => valueAt(settings.tracks[index], shareOf(self, index, ahead), field === 'rotation'))
-  }
+  const [{ origin }, way, turn] = [self, sampled(self, 'position'), sampled(self, 'rotation')]
   const motion: ObjectMotion = {}
-  const [position, nextPosition] = valuesOf('position', 0, TICK_SECONDS).map(way =>
-    inWorld(add(origin.position, way as Vector3))
-  )
-  if (position) Object.assign(motion, { position, velocity: velocityBetween(position, nextPosition) })
-  const [rotation, nextRotation] = valuesOf('rotation', 0, TICK_SECONDS).map(turn =>
-    multiply(unit(turn as Quaternion), origin.rotation)
-  )
-  if (rotation)
-    Object.assign(motion, { rotation, angularVelocity: scaled(turnBetween(rotation, nextRotation), 1 / TICK_SECONDS) })
-  if (position || rotation) self.move(motion)
-  for (const field of PROPS)
-    for (const value of valuesOf(field, 0))
-      self.set({ [field]: field === 'color' ? hexOf(value) : Number(value[0].toFixed(2)) })
+  if (way) {
+    const [now, next] = [way.now, way.next].map(value => inWorld(add(origin.position, value as Vector3)))
+    Object.assign(motion, {
+      position: now,
+      velocity: velocityBetween(now, lerp(now, next, TICK_SECONDS / way.seconds))
+    })
+  }
+  if (turn) {
+    const [now, next] = [turn.now, turn.next].map(value => multiply(unit(value as Quaternion), origin.rotation))
+    Object.assign(motion, {
+      rotation: now,
+      angularVelocity: velocityBetween([0, 0, 0], scaled(turnBetween(now, next), TICK_SECONDS / turn.seconds))
+    })
+  }
+  if (way ?? turn) self.move(motion)
+  for (const field of PROPS) {
+    const value = sampled(self, field)?.now
+    if (value) self.set({ [field]: field === 'color' ? hexOf(value) : Number(value[0].toFixed(2)) })
+  }
 }
 
 /** A message for the tracks of the clock that its data names, or for all. */

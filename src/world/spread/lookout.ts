@@ -7,7 +7,7 @@ import { FOUND, SEEK } from './codes.js'
 import type { Sender } from './inbox.js'
 
 /** Sides of the widest and the narrowest square. */
-const WIDEST_TILES = 64
+const WIDEST_TILES = 1024
 const NARROWEST_TILES = 2
 const REFRESH_MS = 1500
 const FORGET_MS = 6000

@@ -46,13 +46,15 @@ export function meshOf(
 ): Mesh {
   const mesh: Mesh = { sources: [], normals: [], colours: [], uvs: [], indices: [] }
   const flats = faces.map(face => normalOf(points, isClockwise ? face.toReversed() : face))
-  const around = Array.from({ length: crease > 0 && !normals ? points.length / 3 : 0 }, (): Vector3[] => [])
-  flats.forEach((flat, at) => {
-    for (const point of faces[at]) if (flat && around[point]?.length < MAX_AROUND) around[point].push(flat)
-  })
+  const around = new Map<number, Vector3[]>()
+  for (const [at, flat] of crease > 0 && !normals ? flats.entries() : [])
+    for (const point of faces[at]) {
+      const others = around.get(point) ?? []
+      if (flat && others.length < MAX_AROUND) around.set(point, [...others, flat])
+    }
   const cosine = Math.cos(Math.min(Math.PI, crease))
   const smoothed = (flat: Vector3, point: number): Vector3 =>
-    (around[point] ?? []).reduce((sum, other) => (dotOf(flat, other) >= cosine ? add(sum, other) : sum), [0, 0, 0])
+    (around.get(point) ?? []).reduce((sum, other) => (dotOf(flat, other) >= cosine ? add(sum, other) : sum), [0, 0, 0])
   const made = new Map<number, number[]>()
 
   function vertexFor(face: number, corner: number): number {

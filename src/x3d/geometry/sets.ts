@@ -4,6 +4,9 @@ import type { Fields } from '../fields.js'
 import { childOf, COORDINATES, type Node } from '../nodes.js'
 import { boundsOf, gridOf, pointAt, type Faces, type Lookup } from './faces.js'
 
+/** Many shapes may share one list of points. */
+const bounds = new WeakMap<readonly number[], ReturnType<typeof boundsOf>>()
+
 /** The runs between each -1. */
 function runsOf(indices: readonly number[]): number[][] {
   const runs: number[][] = [[]]
@@ -73,10 +76,12 @@ export function setFaces(node: Node, fields: Fields): Faces | undefined {
     if (!Number.isInteger(index) || index < 0 || 3 * index >= points.length)
       return fields.mistake(node, 'list of indices', `holds ${index}, but its points are 0 to ${points.length / 3 - 1}`)
   // Without coordinates of its own, a picture lies along the two longest sides.
-  const { low, high } = boundsOf([points])
-  const [along, across] = [0, 1, 2].sort((a, b) => high[b] - low[b] - (high[a] - low[a]))
-  const uvs: Lookup = (_, __, point) =>
-    [along, across].map(axis => (pointAt(points, point)[axis] - low[axis]) / (high[along] - low[along] || 1))
+  const uvs: Lookup = (_, __, point) => {
+    if (!bounds.has(points)) bounds.set(points, boundsOf([points]))
+    const { low, high } = bounds.get(points)!
+    const [along, across] = [0, 1, 2].sort((a, b) => high[b] - low[b] - (high[a] - low[a]))
+    return [along, across].map(axis => (pointAt(points, point)[axis] - low[axis]) / (high[along] - low[along] || 1))
+  }
   return dressed(node, fields, { points, faces }, uvs)
 }
 
