@@ -18,6 +18,10 @@ function feed({ prefix }, program, lines) {
   execFileSync(command, args, { input: `${lines.join('\n')}\n`, stdio: ['pipe', 'inherit', 'inherit'] })
 }
 
+function tune({ prefix }, setting) {
+  execFileSync('nsenter', [...prefix.slice(1), 'sh', '-c', `[ ! -e /proc/sys/net/${setting} ] || echo 1 > /proc/sys/net/${setting}`])
+}
+
 /** Its input stays open, since some of these programs end with that. */
 export function start({ prefix }, ...words) {
   const [command, ...args] = [...prefix, ...words]
@@ -29,6 +33,8 @@ async function namespace() {
   while (readlinkSync(`/proc/${pid}/ns/net`) === readlinkSync('/proc/self/ns/net')) await sleep(5)
   const host = { pid, prefix: ['nsenter', '--target', String(pid), '--net'] }
   feed(host, 'ip', ['link set lo up'])
+  // An IPv6 address would appear seconds later, and Chromium drops its connections whenever the network changes.
+  tune(host, 'ipv6/conf/default/disable_ipv6')
   return host
 }
 
@@ -87,7 +93,7 @@ export async function addHost({ line, nat, forwards } = {}) {
     return { ...device, ip, nat, addDevice }
   }
   feed(edge, 'ip', ['link add name lan type bridge', `addr add 192.168.${number}.1/24 dev lan`, 'link set lan up'])
-  execFileSync('nsenter', [...edge.prefix.slice(1), 'sh', '-c', 'echo 1 > /proc/sys/net/ipv4/ip_forward'])
+  tune(edge, 'ipv4/ip_forward')
   const passing = forwards
     ? `iifname wan meta l4proto { tcp, udp } th dport ${forwards} dnat to 192.168.${number}.2;`
     : ''
