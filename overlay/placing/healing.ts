@@ -71,7 +71,8 @@ export class Healing {
     const { now, links, random, roster, probing, scouting } = this.core
     if (now >= this.nextProbeAt) {
       const gapMs = Math.min(MAX_PROBE_GAP_MS, (now - this.lostAt) * PROBE_GAP_SHARE)
-      const isAlone = links.active.length === 0
+      // A handful who have survived together are as cut off as one alone.
+      const isAlone = links.active.length === 0 || (scouting.isShaken && scouting.isLonely)
       this.nextProbeAt = now + Math.max(isAlone ? ALONE_GAP_MS : MIN_PROBE_GAP_MS, gapMs) * (0.5 + random())
       probing.probe(this.lostPeers, isAlone ? ALONE_PROBES : 1)
       if (isAlone) probing.probe(this.contacts, ALONE_PROBES)

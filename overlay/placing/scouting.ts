@@ -35,7 +35,7 @@ export class Scouting {
     return this.shakenRounds > 0
   }
 
-  private get isLonely(): boolean {
+  get isLonely(): boolean {
     return this.core.roster.all.length < LONELY_BELOW
   }
 

@@ -7,7 +7,7 @@ import { FOLDER } from '../rpc-peers.js'
 import { check } from './score.js'
 
 /** Without WebGL, since drawing in software would take the cores that the network's delays need. */
-export const LAB_FLAGS = [...FLAGS, '--disable-3d-apis']
+export const LAB_FLAGS = [...FLAGS, '--disable-3d-apis', '--disable-gpu', '--disable-software-rasterizer']
 
 export function startBrowser({ pid = 0, prefix = [] } = {}) {
   const executablePath = join(FOLDER, `chromium${pid}`)
@@ -45,7 +45,7 @@ export async function memberOf(page) {
 /** A new visitor, with storage of its own. */
 export async function visit(browser, url, options = {}) {
   const page = await (
-    await browser.newContext({ viewport: { width: 640, height: 480 }, permissions: ['microphone'], ...options })
+    await browser.newContext({ viewport: { width: 320, height: 240 }, permissions: ['microphone'], ...options })
   ).newPage()
   await page.goto(url, { timeout: 120_000 })
   return memberOf(page)

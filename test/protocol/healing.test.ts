@@ -30,6 +30,19 @@ describe.each(SEEDS)('seed %i', seed => {
     expect(checkSettled(sim)).toEqual([])
   })
 
+  test('two who survive together search as hard as one who survives alone', () => {
+    const dialsOf = (survivors: number): number => {
+      const sim = createSimulation({ seed, dht: false })
+      const [first, ...rest] = populate(sim, 40, 60)
+      for (const peer of rest.sort((a, b) => apart(first, a) - apart(first, b)).slice(survivors - 1)) sim.crash(peer)
+      sim.runFor(12_000)
+      const before = first.overlay.stats.dials
+      sim.runFor(18_000)
+      return first.overlay.stats.dials - before
+    }
+    expect(dialsOf(2)).toBeGreaterThan(0.8 * dialsOf(1))
+  })
+
   test('one who leaves is gone in a second and one who crashes in six, and late news brings neither back', () => {
     const sim = createSimulation({ seed, maxSpeed: 3.5, transport: 'webrtc' })
     const [leaver, crasher, ...rest] = populate(sim, 50, 40)
