@@ -4,8 +4,8 @@ import { defineConfig } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
 const PURE_TESTS = [
-  '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,src/dis}/**/*.test.ts',
-  'test/{behaviours,scene-manual,x3d}.test.ts'
+  '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/dis}/**/*.test.ts',
+  'test/{behaviours,scene-manual}.test.ts'
 ]
 const NOT_TESTS = ['node_modules', 'dist']
 

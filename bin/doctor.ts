@@ -5,7 +5,10 @@ import { printable, safeJson } from './printable.js'
 import { rethrow } from './wrong-calls.js'
 
 async function doctor({ json, ...flags }: Omit<PeerFlags, 'teleports'> & { json?: boolean }): Promise<void> {
-  const [{ examine }, { adviceFor }] = await Promise.all([import('./doctor/examine.js'), import('./doctor/advice.js')])
+  const [{ examine }, { adviceFor }] = await Promise.all([
+    import('../src/doctor/examine.js'),
+    import('../src/doctor/advice.js')
+  ])
   const findings = await examine(toEnterOptions({ ...flags, teleports: true })).catch(rethrow)
   const { verdict, lines } = adviceFor(findings)
   console.log(json ? safeJson({ verdict, ...findings }) : lines.map(printable).join('\n'))

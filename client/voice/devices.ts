@@ -53,7 +53,8 @@ export function offerDevices(): Devices {
     show()
   }
   const switchOn = async (medium: Medium): Promise<void> => {
-    if (!isSecureContext) throw new Error('a browser allows it only on HTTPS. Start the peer that serves this page with --https.')
+    if (!isSecureContext)
+      throw new Error('a browser allows it only on HTTPS. Start the peer that serves this page with --https.')
     const stream = await navigator.mediaDevices.getUserMedia({ [medium]: WISHES[medium] })
     const [track] = stream.getTracks()
     if (!isWanted(medium) || tracks[medium]) return track.stop()

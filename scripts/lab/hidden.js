@@ -14,8 +14,17 @@ const MINUTES = 6
 
 /** By Chromium's own protocol, since no page that Playwright drives is ever hidden. */
 async function openBrowser() {
-  const flags = ['--headless', '--no-first-run', '--remote-debugging-port=0', `--user-data-dir=${join(FOLDER, 'profile')}`]
-  const { stderr } = spawn(findChromium(), [...flags, ...LAB_FLAGS, ...(process.getuid() === 0 ? ['--no-sandbox'] : [])])
+  const flags = [
+    '--headless',
+    '--no-first-run',
+    '--remote-debugging-port=0',
+    `--user-data-dir=${join(FOLDER, 'profile')}`
+  ]
+  const { stderr } = spawn(findChromium(), [
+    ...flags,
+    ...LAB_FLAGS,
+    ...(process.getuid() === 0 ? ['--no-sandbox'] : [])
+  ])
   let log = ''
   stderr.setEncoding('utf8').on('data', text => (log += text))
   while (!/ws:\S+\n/.test(log)) await once(stderr, 'data')
@@ -48,4 +57,7 @@ for (let second = 1; second <= 60 * MINUTES; second++) {
 check(seen === 60 * MINUTES, `its neighbour saw it in ${seen} of ${60 * MINUTES} seconds`)
 await browser('Target.activateTarget', { targetId })
 const isCurrent = `vorld.object('${id}').props.minute === ${MINUTES} && vorld.stats().seen === 1`
-check((await settled(5, async () => ((await inTab(isCurrent)) ? [] : ['stale']))).length === 0, 'shown again, it has its neighbour and the latest edit')
+check(
+  (await settled(5, async () => ((await inTab(isCurrent)) ? [] : ['stale']))).length === 0,
+  'shown again, it has its neighbour and the latest edit'
+)

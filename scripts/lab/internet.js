@@ -19,7 +19,12 @@ function feed({ prefix }, program, lines) {
 }
 
 function tune({ prefix }, setting) {
-  execFileSync('nsenter', [...prefix.slice(1), 'sh', '-c', `[ ! -e /proc/sys/net/${setting} ] || echo 1 > /proc/sys/net/${setting}`])
+  execFileSync('nsenter', [
+    ...prefix.slice(1),
+    'sh',
+    '-c',
+    `[ ! -e /proc/sys/net/${setting} ] || echo 1 > /proc/sys/net/${setting}`
+  ])
 }
 
 /** Its input stays open, since some of these programs end with that. */

@@ -1,12 +1,12 @@
 // Starts a peer as the user would, and sees what can reach it. Nothing is contacted that the flags do not name.
-import type { EnterOptions } from '../../src/api.js'
-import { enterSteered } from '../../src/entry/enter.js'
-import { checkedOptions } from '../../src/entry/options.js'
-import { VorldError } from '../../src/errors.js'
-import { askCallBack, type CallBack } from '../../src/net/call-back.js'
-import { nodePlatform } from '../../src/node/platform.js'
-import { reachableHosts } from '../../src/node/ports.js'
-import { loadWebRtc } from '../../src/node/webrtc.js'
+import type { EnterOptions } from '../api.js'
+import { enterSteered } from '../entry/enter.js'
+import { checkedOptions } from '../entry/options.js'
+import { VorldError } from '../errors.js'
+import { askCallBack, type CallBack } from '../net/call-back.js'
+import { nodePlatform } from '../node/platform.js'
+import { reachableHosts } from '../node/ports.js'
+import { loadWebRtc } from '../node/webrtc.js'
 import { askStun } from './stun.js'
 
 export interface Findings {

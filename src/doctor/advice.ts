@@ -1,5 +1,5 @@
 // What the findings mean, and what to do about them.
-import { isPublic } from '../../src/net/reach.js'
+import { isPublic } from '../net/reach.js'
 import type { Findings } from './examine.js'
 
 export type Verdict =
