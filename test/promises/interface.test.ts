@@ -1,0 +1,37 @@
+// What programs may rely on. Lines may be added to these files; one that changes or goes breaks somebody's program.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { ROOT, vorld } from '../processes.js'
+import { startPeer } from '../rpc-peer.js'
+
+function declarationsOf(module: string): string {
+  const text = readFileSync(join(ROOT, `dist/src/${module}.d.ts`), 'utf8')
+  return text.replace(/^ *\/\*\*[^]*?\*\/\n/gm, '').replace(/^import .*\n/gm, '')
+}
+
+test("the library's types", async () => {
+  const [keeping] = /interface KeepingStats [^]*?^}\n/m.exec(declarationsOf('world/keepers/types'))!
+  const modules = ['index', 'api', 'world/model', 'errors', 'bots/bot'].map(declarationsOf)
+  await expect([...modules, keeping].join('')).toMatchFileSnapshot('library.txt')
+  expect(declarationsOf('browser')).toBe(modules[0])
+})
+
+async function flagsOf(command: string[]): Promise<string[]> {
+  const { stdout } = await vorld(...command, '--help')
+  const [options, commands = ''] = stdout.split('\nCommands:\n')
+  const lines = [...options.matchAll(/^ {2}(?:-\w, )?(--(?!help)[\w-]+(?: [<[]\S+)?)/gm)].map(([, flag]) => `  ${flag}`)
+  for (const [, name] of commands.matchAll(/^ {2}(?!help)(\w+)/gm)) lines.push(...(await flagsOf([...command, name])))
+  return [/^Usage: (.*)/.exec(stdout)![1], ...lines]
+}
+
+test('the commands and their flags', async () => {
+  await expect(`${(await flagsOf([])).join('\n')}\n`).toMatchFileSnapshot('commands.txt')
+})
+
+test('the methods of JSON-RPC', async () => {
+  const { error } = await (await startPeer([])).call('none')
+  await expect(`${error!.message.split('there are ')[1].split(', ').sort().join('\n')}\n`).toMatchFileSnapshot(
+    'methods.txt'
+  )
+})
