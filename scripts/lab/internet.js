@@ -9,7 +9,7 @@ import { FOLDER } from '../rpc-peers.js'
 const HERE = { prefix: [] }
 const macOf = number => `02:00:00:00:00:${number.toString(16).padStart(2, '0')}`
 const publicOf = number => `44.0.0.${number}`
-const MAX_HOSTS = 40
+const MAX_HOSTS = 128
 let count = 0
 
 /** Runs `program` there with these lines as its input. */
@@ -68,6 +68,7 @@ async function slowDown(number, { delayMs, jitterMs, lossPercent }) {
  */
 export async function addHost({ line, nat, forwards } = {}) {
   const number = ++count
+  if (number > MAX_HOSTS) throw new Error(`the lab has at most ${MAX_HOSTS} hosts`)
   const [edge, ip] = [await namespace(), publicOf(number)]
   feed(HERE, 'ip', [
     `link add name cable${number} type veth peer name wan address ${macOf(number)} netns ${edge.pid}`,

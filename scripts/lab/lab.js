@@ -2,9 +2,10 @@
 import { spawnSync } from 'node:child_process'
 import { provideChromium } from '../chromium.js'
 import { findOnPath, installWithApt } from '../programs.js'
-import { fail } from '../run.js'
+import { fail, npm } from '../run.js'
 
-const CASES = ['nat', 'doctor', 'devices', 'browsers', 'neighbours', 'hidden']
+const USUAL = ['nat', 'doctor', 'devices', 'browsers', 'neighbours', 'hidden', 'cost']
+const CASES = [...USUAL, 'soak', 'colyseus']
 const PACKAGES = {
   ip: 'iproute2',
   nft: 'nftables',
@@ -22,9 +23,14 @@ if (first === INSIDE) {
   process.exit(failures.length > 0 ? 1 : 0)
 }
 
-const wanted = first ? process.argv.slice(2) : CASES
+const wanted = first ? process.argv.slice(2) : USUAL
 for (const one of wanted) if (!CASES.includes(one)) fail(`the lab has no case ${one}; it has ${CASES.join(', ')}`)
 if (process.platform !== 'linux') fail('the lab needs Linux')
+if (wanted.includes('colyseus')) {
+  if (parseInt(process.versions.node) < 22) fail('Colyseus needs Node 22 or newer')
+  if (!npm(['install', '--prefix', 'scripts/lab/colyseus', '--no-package-lock']))
+    fail('Colyseus could not be installed')
+}
 process.env.PATH += ':/usr/sbin:/sbin'
 provideChromium()
 for (const [program, packageName] of Object.entries(PACKAGES)) {

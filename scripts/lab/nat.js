@@ -5,7 +5,7 @@ import { distance } from '../../dist/src/world/maths.js'
 import { settled, startPeer } from '../rpc-peers.js'
 import { addHost, addIceServer, partition, roundTripMs } from './internet.js'
 import { startBrowser, visit, withIce } from './pages.js'
-import { check, note } from './score.js'
+import { check, note, SEED } from './score.js'
 
 /** Each way through each of two cables: 100 ms a round trip, and 2% lost from end to end. */
 const LINE = { delayMs: 25, jitterMs: 3, lossPercent: 1 }
@@ -14,7 +14,7 @@ const PAGES = [undefined, 'cone', 'symmetric']
 const [AOI, REACH, SPEED] = [50, 40, 3]
 const [WATCH_SECONDS, SPLIT_SECONDS, HEAL_SECONDS] = [60, 30, 30]
 
-const random = seededRandom(Number(process.env.SEED ?? 1))
+const random = seededRandom(SEED)
 const ice = await addIceServer(LINE)
 const servers = [process.env.TURN ? ice.turn : ice.stun]
 const members = []

@@ -1,3 +1,4 @@
+export const SEED = Number(process.env.SEED ?? 1)
 export const failures = []
 
 /** Prints a finding, and notes whether it holds. */

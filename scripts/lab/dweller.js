@@ -1,0 +1,91 @@
+// One peer that walks, edits, makes and removes objects, and shares and reads models.
+import { readdirSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { seededRandom } from '../../dist/overlay/index.js'
+import { enterSteered } from '../../dist/src/entry/enter.js'
+import { importModel, VorldError } from '../../dist/src/index.js'
+import { nodePlatform } from '../../dist/src/node/platform.js'
+import { ownSettings, serve } from './members.js'
+import { AOI, onSteps, walkOf } from './walks.js'
+
+/** The world itself must level off: so many objects, which show so many models. */
+const [BOARDS, MODELS] = [60, 8]
+const settings = ownSettings()
+const { contact, data, index, size } = settings
+const [motionAt, random] = [walkOf(settings), seededRandom(index)]
+const way = contact ? { invite: contact } : { world: { aoi: AOI } }
+const { peer, node } = await enterSteered(
+  { ...way, data, host: '0.0.0.0', at: motionAt(Date.now()).position },
+  nodePlatform
+)
+onSteps(settings, nowMs => peer.move(motionAt(nowMs)))
+
+/** Rough ground of 3,000 triangles. */
+async function addModel() {
+  const [side, lines] = [40, []]
+  for (let at = 0; at < side * side; at++) lines.push(`v ${at % side} ${random()} ${Math.floor(at / side)}`)
+  for (let at = 1; at < side * (side - 1); at++)
+    if (at % side) lines.push(`f ${at} ${at + side} ${at + side + 1} ${at + 1}`)
+  const { levels } = await importModel({ 'ground.obj': new TextEncoder().encode(lines.join('\n')) })
+  return peer.addAsset(levels).id
+}
+
+if (!contact) {
+  const models = []
+  while (models.length < MODELS) models.push(await addModel())
+  for (let made = 0; made < BOARDS; made++)
+    await peer.spawn({
+      position: [size * random(), 0, size * random()],
+      shared: true,
+      props: { model: models[made % MODELS] }
+    })
+}
+
+const done = { edits: 0, passing: 0, models: 0, refused: 0 }
+const read = new Set()
+const anyBoard = () => {
+  const boards = peer.look().objects.filter(({ lasting }) => lasting)
+  return boards[Math.floor(random() * boards.length)]
+}
+
+function repeat(everyMs, name, act) {
+  const refuse = error => {
+    if (!(error instanceof VorldError)) throw error
+    done.refused++
+  }
+  setInterval(() => void act().then(isDone => (done[name] += Number(isDone)), refuse), everyMs)
+}
+
+repeat(1000, 'edits', async () => {
+  const board = anyBoard()
+  await board?.set({ props: { by: index, mark: random() } })
+  return board !== undefined
+})
+repeat(5000, 'passing', async () => {
+  const object = await peer.spawn({ position: peer.avatar.position, lasting: false })
+  await sleep(2000)
+  await object.remove()
+  return true
+})
+repeat(3000, 'models', async () => {
+  const model = anyBoard()?.props.model
+  if (!model || read.has(model)) return false
+  read.add(model)
+  await peer.readAsset(model)
+  return true
+})
+
+function held() {
+  globalThis.gc()
+  const [{ heapUsed, external, rss }, connections] = [process.memoryUsage(), node.getConnections()]
+  return {
+    heap: (heapUsed + external) / 1e6,
+    resident: rss / 1e6,
+    files: readdirSync('/proc/self/fd').length,
+    handles: process.getActiveResourcesInfo().length,
+    connections: connections.length,
+    streams: connections.flatMap(({ streams }) => streams).length,
+    topics: peer.stats().gossip.topics
+  }
+}
+serve({ invite: peer.invite }, { held, done: () => done, leave: () => peer.leave() })

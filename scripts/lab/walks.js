@@ -1,0 +1,23 @@
+// Walks that every process of a case can work out for itself, from a seed and the clock.
+import { seededRandom } from '../../dist/overlay/index.js'
+import { STEP_MS, Wanderer } from '../../dist/sim/movement/walkers.js'
+
+export const [AOI, SPEED] = [50, 3]
+
+/** Returns the motion at a time of `Date.now()`. No time may be asked for after a later one. */
+export function walkOf({ seed, index, size, beganMs }) {
+  const walker = new Wanderer(seededRandom(1000 * seed + index), size, SPEED)
+  let steppedMs = beganMs
+  return atMs => {
+    for (; steppedMs + STEP_MS <= atMs; steppedMs += STEP_MS) walker.step()
+    const { x, z, vx, vz } = walker
+    const seconds = (atMs - steppedMs) / 1000
+    return { position: [x + vx * seconds, 0, z + vz * seconds], velocity: [vx, 0, vz] }
+  }
+}
+
+/** Calls back just after each step of the walks. */
+export function onSteps({ beganMs }, step) {
+  const wait = () => setTimeout(() => (step(Date.now()), wait()), STEP_MS + 1 - ((Date.now() - beganMs) % STEP_MS))
+  wait()
+}
