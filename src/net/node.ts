@@ -4,7 +4,6 @@ import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import { identify } from '@libp2p/identify'
 import type { Libp2p } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
-import { noise } from '@libp2p/noise'
 import { ping } from '@libp2p/ping'
 import { yamux } from '@libp2p/yamux'
 import { createLibp2p } from 'libp2p'
@@ -16,6 +15,7 @@ import { guardDoor } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './arrivals.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { dhtService } from './dht.js'
+import { encryption } from './encryption.js'
 import { watchReach, type Reach } from './reach.js'
 import { relayServer, relayTransport } from './relay.js'
 
@@ -43,7 +43,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, endpoint: Endp
     privateKey: await generateKeyPairFromSeed('Ed25519', seed),
     addresses: { listen: endpoint.listen, announce: endpoint.addresses.map(String) },
     transports: [...transports, relayTransport()],
-    connectionEncrypters: [noise()],
+    connectionEncrypters: [encryption],
     // The overlay has heartbeats of its own, and libp2p's would cut off a peer that paused.
     streamMuxers: [yamux({ enableKeepAlive: false })],
     connectionMonitor: { enabled: false },
