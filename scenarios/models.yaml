@@ -5,13 +5,12 @@ description: >-
   For `vorld swarm`. A town alone, with shared objects under edit, which gossipsub carries, and with look-ups, which
   kad-dht answers.
 peers: 32
-duration: 80
-measureFrom: 40
 objects: { count: 0, editsPerSecond: 10 }
 seeds: 3
 sweep:
-  - { objects.count: [0, 200], lookUpsPerSecond: [0] }
-  - { objects.count: [0], lookUpsPerSecond: [2] }
+  - { objects.count: [0], lookUpsPerSecond: [0, 2], duration: [80], measureFrom: [40] }
+  # Spawns begin a quarter of the way to measureFrom. On two cores the joins must be over by then.
+  - { objects.count: [200], lookUpsPerSecond: [0], duration: [140], measureFrom: [100] }
 plots: [recall, up, gossipUp, objectRecall, lookUpRecall, lookUpRequests]
 quick:
   peers: 6

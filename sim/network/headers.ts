@@ -1,7 +1,7 @@
 // What the transports add to a frame. It is counted apart, and takes no room on a capped uplink.
 
-/** Noise and yamux, on each write. */
-const LIBP2P_BYTES = 66
+/** Noise, yamux and the frame's length, on each write. */
+const LIBP2P_BYTES = 32
 /** IPv4 with TCP and its timestamps, or with UDP, on each packet. */
 const TCP_BYTES = 52
 const UDP_BYTES = 28

@@ -5,7 +5,6 @@ import { identify } from '@libp2p/identify'
 import type { Libp2p } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
 import { ping } from '@libp2p/ping'
-import { yamux } from '@libp2p/yamux'
 import { createLibp2p } from 'libp2p'
 import { VorldError } from '../errors.js'
 import type { Endpoint } from '../platform.js'
@@ -16,6 +15,7 @@ import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_R
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { dhtService } from './dht.js'
 import { encryption } from './encryption.js'
+import { muxing } from './muxer.js'
 import { watchReach, type Reach } from './reach.js'
 import { relayServer, relayTransport } from './relay.js'
 
@@ -44,8 +44,8 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, endpoint: Endp
     addresses: { listen: endpoint.listen, announce: endpoint.addresses.map(String) },
     transports: [...transports, relayTransport()],
     connectionEncrypters: [encryption],
-    // The overlay has heartbeats of its own, and libp2p's would cut off a peer that paused.
-    streamMuxers: [yamux({ enableKeepAlive: false })],
+    streamMuxers: [muxing],
+    // It would cut off a peer that paused.
     connectionMonitor: { enabled: false },
     connectionManager: {
       maxConnections: MAX_CONNECTIONS,
