@@ -1,34 +1,14 @@
 // An object with its parts, saved as one GLB or as a zipped scene fragment.
 import { zipSync } from 'fflate'
-import {
-  Box3,
-  BoxGeometry,
-  Color,
-  ConeGeometry,
-  CylinderGeometry,
-  Group,
-  IcosahedronGeometry,
-  Mesh,
-  MeshStandardMaterial,
-  Vector3,
-  type BufferGeometry,
-  type Object3D
-} from 'three'
+import { Box3, Color, Group, Mesh, MeshStandardMaterial, Vector3, type Object3D } from 'three'
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import { openGlb } from '../objects/glb.js'
 import { titleOf } from '../objects/hand.js'
-import { pieceOf, type Piece, type Shape } from '../objects/survey.js'
+import { pieceOf, type Piece } from '../objects/survey.js'
 import { lineageOf } from '../objects/uses.js'
 import { make } from '../panels/element.js'
-
-const SHAPES: Record<Shape, () => BufferGeometry> = {
-  box: () => new BoxGeometry(),
-  sphere: () => new IcosahedronGeometry(0.5, 3),
-  cylinder: () => new CylinderGeometry(0.5, 0.5, 1, 24),
-  cone: () => new ConeGeometry(0.5, 1, 24),
-  tetrahedron: () => new ConeGeometry(0.5, 1, 3)
-}
+import { SHAPES } from '../scene/solid-shapes.js'
 
 function save(object: WorldObject, ending: string, bytes: Uint8Array): void {
   const href = URL.createObjectURL(new Blob([bytes.slice()]))
@@ -39,7 +19,7 @@ function save(object: WorldObject, ending: string, bytes: Uint8Array): void {
 function meshOf({ shape, size, appearance: { colour, opacity, glows } }: Piece): Mesh {
   const color = new Color(...colour).convertSRGBToLinear()
   const paint = { color, opacity, transparent: opacity < 1, metalness: 0, emissive: glows ? color : 0 }
-  return new Mesh(SHAPES[shape]().scale(...size), new MeshStandardMaterial(paint))
+  return new Mesh(SHAPES[shape](false).scale(...size), new MeshStandardMaterial(paint))
 }
 
 function fitted(model: Object3D, size: Piece['size']): Object3D {

@@ -1,11 +1,7 @@
 // Objects' shapes, in at most fifteen draw calls for each list of them. The graphics card turns, sizes and lights each copy.
 import {
-  BoxGeometry,
-  ConeGeometry,
-  CylinderGeometry,
   DynamicDrawUsage,
   Group,
-  IcosahedronGeometry,
   InstancedBufferGeometry,
   InstancedInterleavedBuffer,
   InterleavedBufferAttribute,
@@ -19,6 +15,7 @@ import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
 import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 import { assemble } from './shapes.js'
 import { SUN_DIRECTION } from './sky.js'
+import { SHAPES } from './solid-shapes.js'
 
 /** Floats for each copy, in this order. */
 const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
@@ -117,14 +114,6 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.#copies.addUpdateRange(0, STRIDE * this.geometry.instanceCount)
     this.#copies.needsUpdate = true
   }
-}
-
-const SHAPES: Record<Shape, (isCoarse: boolean) => BufferGeometry> = {
-  box: () => new BoxGeometry(),
-  sphere: isCoarse => new IcosahedronGeometry(0.5, isCoarse ? 0 : 2),
-  cylinder: isCoarse => new CylinderGeometry(0.5, 0.5, 1, isCoarse ? 6 : 24),
-  tetrahedron: () => new ConeGeometry(0.5, 1, 3),
-  cone: isCoarse => new ConeGeometry(0.5, 1, isCoarse ? 6 : 12)
 }
 
 export interface Solids {

@@ -4,7 +4,7 @@ import { personIn, type Member } from '../keepers/charters.js'
 import { covers } from '../keepers/ring.js'
 import type { Seat } from '../keepers/seat.js'
 import type { Sheet } from '../records/records.js'
-import { Recent } from '../spread/recent.js'
+import { Seen } from '../spread/seen.js'
 import type { Line, Proposal } from './certificates.js'
 import { holderIn, kindOf, thingIn, thingKey, valueOf } from './values.js'
 
@@ -19,7 +19,7 @@ const MAX_CLOCK_RATE = 1.05
 export class Credence {
   /** What is being asked of other sets, and whether that is over. */
   private readonly inquiries = new Map<string, boolean>()
-  private readonly traced = new Recent<string>()
+  private readonly traced = new Seen<string>()
 
   constructor(private readonly core: Core) {}
 

@@ -12,7 +12,7 @@ import { PUSH } from './codes.js'
 import type { Sender } from './inbox.js'
 import { MAX_AGE_MS, readAddress, writeAddress, type Address } from './mail.js'
 import { COPIES, FAR } from './plans.js'
-import { Recent } from './recent.js'
+import { Seen } from './seen.js'
 import { topicOf } from './topics.js'
 
 /** A gossiped message cannot count its own hops. */
@@ -32,7 +32,7 @@ interface Notice {
 export class Pushing {
   /** Gossip is not written before the goodbye, so the last sheets go on the links. */
   isLeaving = false
-  private readonly seen = new Recent<string>()
+  private readonly seen = new Seen<string>()
 
   constructor(private readonly core: Core) {}
 

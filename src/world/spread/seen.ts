@@ -3,7 +3,7 @@ const GENERATION_MS = 15_000
 const MAX_GENERATION = 16_384
 
 /** A bounded memory of what has passed lately. */
-export class Recent<Key> {
+export class Seen<Key> {
   private newer = new Set<Key>()
   private older = new Set<Key>()
   private since = 0
