@@ -5,7 +5,7 @@ import { addHost } from './internet.js'
 import { memberOf, startBrowser, visit } from './pages.js'
 import { check } from './score.js'
 
-const [COUNT, APART] = [7, 300]
+const [COUNT, APART] = [14, 300]
 const host = await startPeer(
   'host',
   ['--world', 'empty', '--aoi', '50', '--host', '0.0.0.0', '--port', '4400'],
@@ -13,7 +13,7 @@ const host = await startPeer(
 )
 const browsers = [await startBrowser(await addHost()), await startBrowser(await addHost())]
 const pages = []
-// Along a curve, so that few have links to each other.
+// In a row, and too many for all to have links to each other.
 const placeOf = index => [APART * index, 0, 40 * (index % 2)]
 for (let index = 0; index < COUNT; index++) {
   pages.push(await visit(browsers[index % 2], host.url))
@@ -33,7 +33,7 @@ const linksOf = ({ page }) =>
   )
 let strangers = 0
 const made = []
-for (const index of [5, 2, 4, 0]) {
+for (const index of [12, 1, 11, 0]) {
   const other = others[index]
   strangers += Number(!(await linksOf(rover)).includes(other.id))
   const [x, , z] = placeOf(index + 1)

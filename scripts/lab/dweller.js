@@ -18,7 +18,8 @@ const { peer, node } = await enterSteered(
   { ...way, data, host: '0.0.0.0', at: motionAt(Date.now()).position },
   nodePlatform
 )
-onSteps(settings, nowMs => peer.move(motionAt(nowMs)))
+let isLeaving = false
+onSteps(settings, nowMs => isLeaving || peer.move(motionAt(nowMs)))
 
 /** Rough ground of 3,000 triangles. */
 async function addModel() {
@@ -88,4 +89,9 @@ function held() {
     topics: peer.stats().gossip.topics
   }
 }
-serve({ invite: peer.invite }, { held, done: () => done, leave: () => peer.leave() })
+
+function leave() {
+  isLeaving = true
+  return peer.leave()
+}
+serve({ invite: peer.invite }, { held, done: () => done, leave })
