@@ -10,7 +10,7 @@ import { SEED } from './score.js'
 import { AOI, walkOf } from './walks.js'
 
 /** Until the joins are over, and V8 has compiled what is hot. */
-const WARM_SECONDS = 60
+const [WARM_SECONDS, START_SECONDS] = [45, 2]
 const WATCH_SECONDS = 60
 const hosts = []
 
@@ -55,7 +55,8 @@ export async function measureTown(count, program, settingsFor, servers = []) {
       motionAt: walkOf(walk)
     })
   }
-  await sleep(1000 * WARM_SECONDS)
+  // From the walks' beginning, so that every system is watched on the same stretch of them.
+  await sleep(beganMs + 1000 * (WARM_SECONDS + START_SECONDS * count) - Date.now())
   const all = [...users, ...servers]
   const before = all.map(spentBy)
   const sight = await watch(users)
