@@ -10,7 +10,7 @@ seeds: 3
 sweep:
   - { protocol: [vorld, server, grid, multicast, von], peers: [100, 300, 1000, 3000, 10000] }
   - { protocol: [broadcast, ring], peers: [100, 300, 1000] }
-  - { protocol: [mesh], peers: [100, 300] }
+  - { protocol: [mesh], peers: [100] }
 plots: [recall, drift, down, busiestUp, joinHops, joinSeconds]
 quick:
   duration: 14

@@ -2,7 +2,7 @@
 import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale'
 
 const [WIDTH, HEIGHT] = [640, 360]
-const MARGIN = { left: 76, right: 24, top: 14, bottom: 50 }
+const MARGIN = { left: 92, right: 24, top: 14, bottom: 50 }
 const LEGEND_LINE = 19
 const CHARACTER_WIDTH = 7.2
 /** Okabe and Ito's, which the colour-blind can tell apart; shapes and dashes serve in print. */

@@ -10,7 +10,7 @@ import { SEED } from './score.js'
 import { AOI, walkOf } from './walks.js'
 
 /** Until the joins are over, and V8 has compiled what is hot. */
-const [WARM_SECONDS, START_SECONDS] = [45, 2]
+const [WARM_SECONDS, START_SECONDS] = [45, 4]
 const WATCH_SECONDS = 60
 const hosts = []
 
