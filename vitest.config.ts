@@ -7,7 +7,7 @@ const PURE_TESTS = [
   '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/dis}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
 ]
-const NOT_TESTS = ['node_modules', 'dist']
+const NOT_TESTS = ['**/node_modules', 'dist']
 
 export default defineConfig(({ mode }) => ({
   test: {
