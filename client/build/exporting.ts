@@ -8,7 +8,7 @@ import { titleOf } from '../objects/hand.js'
 import { pieceOf, type Piece } from '../objects/survey.js'
 import { lineageOf } from '../objects/uses.js'
 import { make } from '../panels/element.js'
-import { SHAPES } from '../scene/solid-shapes.js'
+import { FACETS, SHAPES } from '../scene/solid-shapes.js'
 
 function save(object: WorldObject, ending: string, bytes: Uint8Array): void {
   const href = URL.createObjectURL(new Blob([bytes.slice()]))
@@ -19,7 +19,7 @@ function save(object: WorldObject, ending: string, bytes: Uint8Array): void {
 function meshOf({ shape, size, appearance: { colour, opacity, glows } }: Piece): Mesh {
   const color = new Color(...colour).convertSRGBToLinear()
   const paint = { color, opacity, transparent: opacity < 1, metalness: 0, emissive: glows ? color : 0 }
-  return new Mesh(SHAPES[shape](false).scale(...size), new MeshStandardMaterial(paint))
+  return new Mesh(SHAPES[shape](FACETS.saved).scale(...size), new MeshStandardMaterial(paint))
 }
 
 function fitted(model: Object3D, size: Piece['size']): Object3D {

@@ -15,7 +15,7 @@ import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
 import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 import { assemble } from './shapes.js'
 import { SUN_DIRECTION } from './sky.js'
-import { SHAPES } from './solid-shapes.js'
+import { FACETS, SHAPES } from './solid-shapes.js'
 
 /** Floats for each copy, in this order. */
 const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
@@ -142,7 +142,7 @@ export function createSolids(sight: number): Solids {
       group.add(batch)
       return batch
     }
-    return shape => (made[shape] ??= add(new Batch(SHAPES[shape](isCoarse), material)))
+    return shape => (made[shape] ??= add(new Batch(SHAPES[shape](isCoarse ? FACETS.far : FACETS.near), material)))
   }
   const [fine, coarse, clear] = [{}, { isCoarse: true }, { transparent: true }].map(batches)
   return {
