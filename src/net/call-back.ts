@@ -1,5 +1,5 @@
-// A peer asks another to dial it back, to learn whether it can be reached. Only the address that the question came from
-// is ever dialled, so nobody can be sent knocking at a stranger's door.
+// A peer asks another to dial it back, to learn whether it can be reached. The asker names only a port, at the address
+// that the question came from, so nobody can be sent knocking at a stranger's door.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
 import { Bucket, type Contact } from '../../overlay/index.js'

@@ -50,7 +50,8 @@ export function meshOf(
   for (const [at, flat] of crease > 0 && !normals ? flats.entries() : [])
     for (const point of faces[at]) {
       const others = around.get(point) ?? []
-      if (flat && others.length < MAX_AROUND) around.set(point, [...others, flat])
+      if (flat && others.length < MAX_AROUND) others.push(flat)
+      around.set(point, others)
     }
   const cosine = Math.cos(Math.min(Math.PI, crease))
   const smoothed = (flat: Vector3, point: number): Vector3 =>
