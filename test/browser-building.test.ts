@@ -105,9 +105,11 @@ test('two pages trade; the trade, a home and a look survive a reload', SLOW, asy
   await expect.poll(() => ann.textContent('#offers')).toContain('Bo offers the thing “sphere” for the thing “cone”.')
   await press(ann, 'Accept')
   await expect.poll(() => things(ann)).toEqual(['sphere'])
+  await expect.poll(() => things(bo)).toEqual(['cone'])
 
   await ann.evaluate(() => window.vorld.teleport([500, 0, 500]))
   await press(ann, 'Claim this plot')
+  await expect.poll(() => ann.textContent('#home-text')).toContain('guests: 0')
   await press(ann, 'You')
   await ann.selectOption('#hat', 'Halo')
   await ann.fill('#hue', '123')
