@@ -1,7 +1,7 @@
 // Checks what users and peers say of an object. A blueprint is the checked form that its owner signs.
 import { z } from 'zod'
 import { MAX_COORDINATE } from '../../overlay/index.js'
-import { checkedJson, jsonBytes } from './json.js'
+import { checkedJson, isMap, jsonBytes } from './json.js'
 import * as limit from './limits.js'
 import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion } from './model.js'
 import { Refusal } from './refusal.js'
@@ -132,7 +132,7 @@ export function checkTypes({ types }: Blueprint, props: Readonly<Record<string, 
 
 function isOfType(value: Json | undefined, type: NonNullable<Blueprint['types']>[string]): boolean {
   if (type === 'list') return Array.isArray(value)
-  if (type === 'map') return typeof value === 'object' && value !== null && !Array.isArray(value)
+  if (type === 'map') return isMap(value)
   if (type !== 'vector') return typeof value === type
   return Array.isArray(value) && value.length === 3 && value.every(part => typeof part === 'number')
 }

@@ -171,9 +171,10 @@ export class Pulling {
     const { now, plans, keepers } = this.core
     const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => {
       const search = this.searchFor(asset)
-      return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size) && (search.soughtAt = now) === now
+      return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size)
     })
     if (assets.length === 0) return
+    for (const asset of assets) this.searchFor(asset).soughtAt = now
     for (const { card, links } of plans.vicinity.others)
       if (card && links) keepers.post.send(card.id, { kind: 'seekAssets', assets })
   }

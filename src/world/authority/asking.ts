@@ -75,13 +75,7 @@ export class Asking {
     // Answering a request can make new ones, which wait for the next turn.
     for (const [entry, line] of Array.from(this.lines)) {
       if (now < line.sendAt) continue
-      const refusal = entry.isDead
-        ? new Refusal('unknown-object', 'The object was removed before it answered.')
-        : new Refusal(
-            'unreachable',
-            "The object's authority did not answer in time; nobody near may have its behaviours."
-          )
-      for (const { done } of this.take(entry, ({ endsAt }) => entry.isDead || now >= endsAt)) done?.(refusal)
+      for (const { done } of this.take(entry, ({ endsAt }) => entry.isDead || now >= endsAt)) done?.(silenceOf(entry))
       if (line.pending.length === 0) continue
       const [batch] = batchesOf(line.pending.slice(0, MAX_REQUESTS))
       line.sentAt = now
@@ -120,6 +114,12 @@ export class Asking {
     this.count -= chosen.length
     return chosen
   }
+}
+
+function silenceOf({ isDead }: Entry): Refusal {
+  return isDead
+    ? new Refusal('unknown-object', 'The object was removed before it answered.')
+    : new Refusal('unreachable', "The object's authority did not answer in time; nobody near may have its behaviours.")
 }
 
 export function refusalFor(outcome: number): Refusal | undefined {

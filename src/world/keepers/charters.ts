@@ -4,6 +4,7 @@ import { equalBytes, Malformed } from '../../../overlay/index.js'
 import { KEEPERS } from '../limits.js'
 import { ID_BYTES, idFrom, PERSON } from '../records/ids.js'
 import * as s from '../records/shapes.js'
+import { SIGNATURE_BYTES } from '../records/signed.js'
 import { RING, type Range } from './ring.js'
 
 /** Seals that a set remembers, and so the changes of membership that a transaction or an offer can outlast. */
@@ -42,7 +43,7 @@ export type Verifier = (person: string, statement: Uint8Array, signature: Uint8A
 
 export const member = s.text(80, new RegExp(`^${PERSON}(\\.\\d{1,10})?#[0-9a-z]{1,7}$`))
 export const { id } = s
-export const signature = s.fixed(64)
+export const signature = s.fixed(SIGNATURE_BYTES)
 
 const terms = s.struct({
   era: s.u48,

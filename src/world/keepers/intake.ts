@@ -6,7 +6,7 @@ import type { Sheet } from '../records/records.js'
 import { isObjectKey, type Item, type Omission } from './items.js'
 import type { Bundle } from './messages.js'
 
-export interface Taken {
+interface Taken {
   readonly item: Item
   /** As its sender has it. */
   readonly hash: number

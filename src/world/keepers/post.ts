@@ -6,6 +6,7 @@ import type { Core } from '../core.js'
 import { MAX_LINE_BYTES } from '../limits.js'
 import { clamped } from '../maths.js'
 import * as s from '../records/shapes.js'
+import { SIGNATURE_BYTES } from '../records/signed.js'
 import { LETTER, WORLD_MAIL } from '../spread/codes.js'
 import { MAX_AGE_MS, type Address } from '../spread/mail.js'
 import { peerOf, personIn, statement, type Member } from './charters.js'
@@ -24,12 +25,12 @@ const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 
 const READING: ReadonlyArray<Message['kind']> = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 
-export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(64)) })
+export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(SIGNATURE_BYTES)) })
 
 /** How a letter came: its sender's key on a line, its tag on a link, or its signature. */
 export type Proof = { key: Uint8Array } | { tag: number } | { signature: Uint8Array }
 
-export interface Correspondent {
+interface Correspondent {
   card: Card
   x: number
   z: number

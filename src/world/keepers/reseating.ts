@@ -1,5 +1,6 @@
 // A range that nobody answers for gets a new set. It stores at once, and commits only after a long wait.
 import type { Core } from '../core.js'
+import { KEEPERS } from '../limits.js'
 import type { Charter } from './charters.js'
 import { spokeOf } from './directory.js'
 import { covers, overlaps, RING } from './ring.js'
@@ -87,7 +88,7 @@ export class Reseating {
     const held = seats.covering(position)
     if (held.some(seat => !this.isHeadless(seat))) return
     const survived = held.findLast(seat => seat.stateTerm !== BLANK)
-    const turn = survived?.isMember ? survived.charter.members.indexOf(keepers.member) : 5
+    const turn = survived?.isMember ? survived.charter.members.indexOf(keepers.member) : KEEPERS
     if (now - since < keepers.patience * (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
     const covering = directory.covering(position)
     const lost = survived?.charter ?? covering.at(0)?.charter

@@ -1,6 +1,6 @@
 // Leaders make their sets known, and when two sets that share a range meet, the one that has run for less dissolves.
 import type { Core } from '../core.js'
-import type { Member } from './charters.js'
+import { SAFE_MEMBERS, type Member } from './charters.js'
 import { spokeOf, type KnownSet } from './directory.js'
 import type { Said } from './messages.js'
 import { overlaps } from './ring.js'
@@ -53,7 +53,7 @@ export class Rivalry {
         leadOf(clockMs - seat.clockMs) ||
         seat.charter.era - theirs.era
       // One modified peer cannot talk a sound set out of its range.
-      const isCredible = !seat.isOpen || theirs.members.length >= Math.min(3, seat.charter.members.length)
+      const isCredible = !seat.isOpen || theirs.members.length >= Math.min(SAFE_MEMBERS, seat.charter.members.length)
       if (lead > 0 && isCredible && !isUnbroken(seat)) {
         directory.served(known, from)
         seat.lead.staffing.dissolve()

@@ -8,7 +8,7 @@ import { spokeOf } from './directory.js'
 import type { Served } from './errands.js'
 import { inOrder, isObjectKey, type Item } from './items.js'
 import { MAX_BATCH } from './messages.js'
-import { covers } from './ring.js'
+import { covers, pointRange } from './ring.js'
 
 /** An item's author has usually saved it by then, and a hash is all that needs sending. */
 const SECOND_HAND_MS = 8000
@@ -86,14 +86,10 @@ export class Saving {
     this.note(item, true)
     const isKept = !isSafe || (item.isOwn && !items.isFull) || seats.covering(item.position).length > 0
     if (isKept) return
+    const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
-    if (
-      isObjectKey(item.key) &&
-      items.within({ low: item.position, high: item.position + 1 }).some(one => !one.isSaved)
-    )
-      return
-    for (const one of isObjectKey(item.key) ? items.within({ low: item.position, high: item.position + 1 }) : [item])
-      if (!one.isOwn || items.isFull) items.drop(one)
+    if (family.some(one => !one.isSaved)) return
+    for (const one of family) if (!one.isOwn || items.isFull) items.drop(one)
   }
 
   discard(item: Item): void {

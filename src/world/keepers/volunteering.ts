@@ -1,8 +1,8 @@
 // What this peer answers when a set looks for members, and the answers that it has had itself.
 import type { Core } from '../core.js'
-import { peerOf, type Member } from './charters.js'
+import { peerOf, personIn, type Member } from './charters.js'
 import type { Said } from './messages.js'
-import { covers, positionOf } from './ring.js'
+import { covers, startOf } from './ring.js'
 import type { Seat } from './seat.js'
 
 /** An answer counts for this long, and its peer is not asked again meanwhile. */
@@ -93,7 +93,7 @@ export class Volunteering {
     const againMs = isUrgent ? 6 * URGENT_MS : Infinity
     const sitting = [keepers.member, ...seat.lead!.followers.keys()].map(peerOf)
     const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
-    const order = (id: string): number => random() - Number(covers(seat.charter, positionOf(`home/${id.slice(0, 52)}`)))
+    const order = (id: string): number => random() - Number(covers(seat.charter, startOf(personIn(id))))
     const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
       .filter(id => !sitting.includes(id) && !this.answers.has(id))
       .filter(id => !this.calledAt.has(id) || (neighbours.includes(id) && now - this.calledAt.get(id)! > againMs))

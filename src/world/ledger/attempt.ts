@@ -22,7 +22,8 @@ const MAX_BACKOFF_MS = 1500
 
 const WAITING =
   'The keepers were lost, and their successors commit only after a wait: ' +
-  `${RESEAT_OWNER_MS / 60_000} minutes for one's own records, and ${RESEAT_ANYONE_MS / 60_000} for others'.`
+  `${RESEAT_OWNER_MS / 60_000} minutes for one's own records, and ${RESEAT_ANYONE_MS / 60_000} for others'`
+const SILENT = 'No majority of the keepers can be reached'
 
 export interface Committed<T> {
   result: T
@@ -78,8 +79,7 @@ export class Attempt<T> {
   }
 
   private fail(failure: Failure): void {
-    const silent = 'No majority of the keepers can be reached'
-    this.refuse('unreachable', `${failure === 'waiting' ? WAITING.slice(0, -1) : silent}; nothing was changed.`)
+    this.refuse('unreachable', `${failure === 'waiting' ? WAITING : SILENT}; nothing was changed.`)
   }
 
   private load({ unread, unfound, outdated }: Workspace): void {

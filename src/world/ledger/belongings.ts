@@ -13,7 +13,7 @@ import * as checked from './arguments.js'
 import { Attempt, type Committed } from './attempt.js'
 import type { Draft } from './draft.js'
 import { offerFrom, offerKey, signOffer, type Wares } from './offers.js'
-import { holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
+import { countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
 
 /** Below the ground, and so outside any container. */
 const MARKER_DEPTH = -1000
@@ -81,7 +81,7 @@ export class Belongings {
     })
     const sign = (draft: Draft): string => {
       const key = offerKey(from, slot)
-      draft.space.need(key, ...Object.keys(give.counters).map(counter => `count/${from}/${counter}`))
+      draft.space.need(key, ...Object.keys(give.counters).map(counter => countKey(from, counter)))
       for (const id of give.objects) draft.writing(() => draft.own(draft.space.possession(id), 'offer it'))
       for (const [counter, amount] of Object.entries(give.counters))
         if (draft.count(counter) < amount) throw new Refusal('insufficient', 'You have less than the offer gives.')

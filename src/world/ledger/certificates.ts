@@ -6,6 +6,7 @@ import { covers, positionOf } from '../keepers/ring.js'
 import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../limits.js'
 import { idFrom } from '../records/ids.js'
 import * as s from '../records/shapes.js'
+import { encodeSigned, splitSigned, type Sign } from '../records/signed.js'
 import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
 import { ledgerKey } from './values.js'
 
@@ -14,7 +15,6 @@ export const PROPOSAL = 2
 export const CERTIFICATE = 3
 /** The longest proposal, with a vote for each of its records and some seals. */
 export const MAX_CERTIFICATE_BYTES = 256_000
-const SIGNATURE_BYTES = 64
 
 export const json = s.text(MAX_TRANSACTION_BYTES)
 const line = s.struct({
@@ -48,19 +48,18 @@ export interface Proposal {
   readonly bytes: Uint8Array
 }
 
-export function signProposal(draft: s.Of<typeof body>, sign: (body: Uint8Array) => Uint8Array): Uint8Array {
-  const bytes = concatBytes(Uint8Array.of(PROPOSAL), s.encode(body, draft))
-  return concatBytes(bytes, sign(bytes))
+export function signProposal(draft: s.Of<typeof body>, sign: Sign): Uint8Array {
+  return encodeSigned(PROPOSAL, body, draft, sign)
 }
 
 /** Throws `Malformed`. It checks the signatures, and not the rules. */
 export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
   if (bytes[0] !== PROPOSAL || bytes.length > MAX_TRANSACTION_BYTES) throw new Malformed('no transaction')
-  const signed = bytes.subarray(0, -SIGNATURE_BYTES)
+  const { signed, signature } = splitSigned(bytes)
   const { by, lines, offer } = s.decode(body, signed.subarray(1))
   if (lines.length === 0 || new Set(lines.map(({ key }) => key)).size < lines.length)
     throw new Malformed('no records, or one twice')
-  if (!verify(by, signed, bytes.subarray(signed.length))) throw new Malformed('a wrong signature')
+  if (!verify(by, signed, signature)) throw new Malformed('a wrong signature')
   return {
     id: idFrom(signed),
     by,

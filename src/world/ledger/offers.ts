@@ -1,10 +1,10 @@
 // An offer is its maker's signed consent to one trade, so the maker need not be there when it is accepted.
-import { concatBytes } from '@noble/hashes/utils.js'
 import { base64url } from 'multiformats/bases/base64'
 import { Malformed } from '../../../overlay/index.js'
 import * as c from '../keepers/charters.js'
 import { MAX_OFFERS } from '../limits.js'
 import * as s from '../records/shapes.js'
+import { encodeSigned, splitSigned, type Sign } from '../records/signed.js'
 import { Refusal } from '../refusal.js'
 import { COUNTER } from './values.js'
 
@@ -41,16 +41,15 @@ export function offerKey(person: string, slot: number): string {
   return `offer/${person}/${slot}`
 }
 
-export function signOffer(terms: s.Of<typeof body>, sign: (body: Uint8Array) => Uint8Array): string {
-  const bytes = concatBytes(Uint8Array.of(OFFER), s.encode(body, terms))
-  return PREFIX + base64url.baseEncode(concatBytes(bytes, sign(bytes)))
+export function signOffer(terms: s.Of<typeof body>, sign: Sign): string {
+  return PREFIX + base64url.baseEncode(encodeSigned(OFFER, body, terms, sign))
 }
 
 /** Throws `Malformed`. */
 export function readOffer(bytes: Uint8Array, verify: c.Verifier): Offer {
-  const signed = bytes.subarray(0, -64)
+  const { signed, signature } = splitSigned(bytes)
   const terms = s.decode(body, signed.subarray(1))
-  if (bytes[0] !== OFFER || terms.slot >= MAX_OFFERS || !verify(terms.from, signed, bytes.subarray(signed.length)))
+  if (bytes[0] !== OFFER || terms.slot >= MAX_OFFERS || !verify(terms.from, signed, signature))
     throw new Malformed('no signed offer')
   return { ...terms, key: offerKey(terms.from, terms.slot), bytes }
 }

@@ -18,12 +18,12 @@ type ThingChange = Change<'thing'> & ReturnType<typeof thingIn> & { readonly aft
 
 /** Throws `Malformed` for a transaction that its signers had no right to. Returns what it says of objects. */
 export function checkRules(proposal: Proposal): Title[] {
-  const moves = checkThings(proposal)
+  const titles = checkThings(proposal)
   checkCounts(proposal)
-  checkOffer(proposal, moves)
+  checkOffer(proposal, titles)
   checkNames(proposal)
   checkHomes(proposal)
-  return moves
+  return titles
 }
 
 function demand(holds: unknown, what: string): asserts holds {

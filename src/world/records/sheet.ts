@@ -12,10 +12,10 @@ import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './c
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import type { OwnRecord, Sheet } from './records.js'
+import { SIGNATURE_BYTES, splitSigned } from './signed.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32
-const SIGNATURE_BYTES = 64
 export const MAX_SHEET_BYTES = 8000
 /** One live record keeps its whole sheet in memory and on the wire, so a sheet is closed at about this size. */
 const FULL_SHEET_BYTES = 2400
@@ -132,11 +132,11 @@ export class Sheets {
 
   private readRecords(bytes: Uint8Array, verify: Verifier): Content {
     if (bytes.length > MAX_SHEET_BYTES) throw new Malformed('a sheet that is too long')
-    const body = bytes.subarray(0, -SIGNATURE_BYTES)
+    const { signed: body, signature } = splitSigned(bytes)
     const reader = new Reader(body)
     if (reader.u8() !== FORMAT) throw new Malformed('a sheet of another format')
     const [person, tag] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
-    if (!verify(person, body, bytes.subarray(body.length))) throw new Malformed('a wrong signature')
+    if (!verify(person, body, signature)) throw new Malformed('a wrong signature')
     const signer = { header: body.subarray(0, reader.offset), person, tag }
     const isDeflated = reader.varint(1) === 1
     const content = body.subarray(reader.offset)

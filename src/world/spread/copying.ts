@@ -23,7 +23,7 @@ const MAX_STASHED_BYTES = 16 << 20
 const IS_REPLY = 1
 const IS_HANDED_ON = 2
 
-export interface Manner {
+interface Manner {
   /** Asks for a receipt. */
   token?: number
   /** It answers a copy, and so gets no answer. */

@@ -21,7 +21,7 @@ export class Store {
   filings = 0
   /** The same for those that are looked at in every tick: bodies, rooms, seats, the scene's, and whatever has parts. */
   fittings = 0
-  sceneSize = 0
+  private sceneSize = 0
   private readonly countsByCreator = new Map<string, number>()
   private readonly byStub = new Map<number, Entry[]>()
 

@@ -1,5 +1,4 @@
 // Bans and removals, signed by the founder or a moderator. There are few, so every peer has all, and neighbours compare them.
-import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed, mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { isMap } from '../json.js'
@@ -11,6 +10,7 @@ import type { Decree } from '../model.js'
 import { isId, PERSON } from '../records/ids.js'
 import * as s from '../records/shapes.js'
 import { markOf } from '../records/sheet.js'
+import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../records/signed.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 
@@ -33,9 +33,9 @@ const body = s.struct({
 type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly mark: number }
 
 export class Decrees {
-  moderators: ReadonlySet<string> = new Set()
   banned: ReadonlySet<string> = new Set()
   evicted: ReadonlySet<string> = new Set()
+  private moderators: ReadonlySet<string> = new Set()
   private removed: ReadonlySet<string> = new Set()
   /** Each signer's last word on each subject. */
   private readonly all = new Map<string, Signed>()
@@ -75,8 +75,8 @@ export class Decrees {
     }
     const rivals = [...this.all.values()].filter(one => one.kind === kind && one.subject === subject)
     const sequence = Math.min(2 ** 48, 1 + Math.max(0, ...rivals.map(one => one.sequence)))
-    const bytes = concatBytes(Uint8Array.of(DECREE), s.encode(body, { by, kind, subject, sequence, isInForce: !undo }))
-    if (!this.take([this.read(concatBytes(bytes, host.sign(bytes)), true)]))
+    const bytes = encodeSigned(DECREE, body, { by, kind, subject, sequence, isInForce: !undo }, one => host.sign(one))
+    if (!this.take([this.read(bytes, true)]))
       throw new Refusal(
         'too-large',
         `A world holds ${MAX_DECREES} decrees, and a quarter of them are kept for the founder.`
@@ -86,9 +86,9 @@ export class Decrees {
   /** Throws `Malformed`. */
   read(input: Uint8Array, isTrusted = false): Signed {
     const bytes = input.slice()
-    const signed = bytes.subarray(0, -64)
+    const { signed, signature } = splitSigned(bytes)
     const read = s.decode(body, signed.subarray(1))
-    if (bytes[0] !== DECREE || !(isTrusted || this.core.sheets.verify(read.by, signed, bytes.subarray(signed.length))))
+    if (bytes[0] !== DECREE || !(isTrusted || this.core.sheets.verify(read.by, signed, signature)))
       throw new Malformed('no signed decree')
     return { ...read, bytes, mark: markOf(bytes) }
   }
@@ -138,7 +138,8 @@ export class Decrees {
 
   onDecrees({ decrees }: Said<'decrees'>): void {
     const known = new Set([...this.all.values()].map(({ mark }) => mark))
-    this.take(decrees.filter(bytes => bytes.length <= 64 || !known.has(markOf(bytes))).map(bytes => this.read(bytes)))
+    const unknown = decrees.filter(bytes => bytes.length <= SIGNATURE_BYTES || !known.has(markOf(bytes)))
+    this.take(unknown.map(bytes => this.read(bytes)))
   }
 
   private mayDecree(
