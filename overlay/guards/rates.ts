@@ -7,7 +7,7 @@ const BUNCHING_SECONDS = 12
 export const CLOCK_MARGIN = 1.1
 
 /** What a receiver puts up with from a sender that keeps to `rate`. */
-export function tolerated({ perSecond, burst }: Rate): Rate {
+function tolerated({ perSecond, burst }: Rate): Rate {
   return { perSecond: CLOCK_MARGIN * perSecond, burst: burst + BUNCHING_SECONDS * perSecond }
 }
 

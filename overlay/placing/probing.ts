@@ -8,7 +8,7 @@ import { equalBytes, Reader } from '../wire/bytes.js'
 import { ESSENTIAL } from '../wire/codes.js'
 
 /** Dials under way, of any kind, at which no probe is added. A DHT answer is fresher than memory, and gets more room. */
-export const ROOM_FOR_REMEMBERED = 12
+const ROOM_FOR_REMEMBERED = 12
 export const ROOM_FOR_LISTED = 20
 const MAX_TRIED = 256
 
