@@ -1,5 +1,5 @@
 // How a board moves. Pure: a state, the rider's wishes and a span of time go in, and the next state comes out.
-import type { Motion, Vector3 } from '../src/browser.js'
+import type { Motion, Quaternion, Vector3 } from '../src/browser.js'
 
 /** A world refuses coordinates past 10,000 km. Short of that, so that a glide between two steps stays inside. */
 export const EDGE = 9_999_000
@@ -100,9 +100,17 @@ export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'
   return { ...board, position: held(board.position, actual.position), velocity: held(board.velocity, actual.velocity) }
 }
 
+export function rotationAlong(heading: number): Quaternion {
+  return [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
+}
+
+/** The way that the front of something so turned faces. */
+export function headingOf([x, y, z, w]: Readonly<Quaternion>): number {
+  return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
+}
+
 export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {
-  const orientation: Motion['orientation'] = [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
-  return { position, velocity, orientation, angularVelocity: [0, turnRate, 0] }
+  return { position, velocity, orientation: rotationAlong(heading), angularVelocity: [0, turnRate, 0] }
 }
 
 /** As `glide`, over hills: the board keeps to the ground, goes faster downhill, and slower up. */

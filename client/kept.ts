@@ -1,18 +1,23 @@
 /** The library's store, which holds this person's key and their share of each world. */
 export const STORE = 'vorld'
 
-// A browser that is set to keep nothing throws on any touch of its storage; a setting then lasts for one visit.
+/** Of the settings. It is part of their names, so a page of another version neither reads nor overwrites them. */
+const FORMAT = 1
+
 type Setting = 'name' | 'outfit' | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | `counters.${string}`
 
+const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
+
+/** A browser that is set to keep nothing throws on any touch of its storage; a setting then lasts for one visit. */
 export function keep(setting: Setting, value: string): void {
   try {
-    localStorage.setItem(`vorld.${setting}`, value)
+    localStorage.setItem(itemOf(setting), value)
   } catch {}
 }
 
 export function kept(setting: Setting): string | null {
   try {
-    return localStorage.getItem(`vorld.${setting}`)
+    return localStorage.getItem(itemOf(setting))
   } catch {
     return null
   }
@@ -30,7 +35,7 @@ export class KeptSet {
       this.#members = new Set(kept(setting)?.split('\n').filter(Boolean))
     }
     read()
-    addEventListener('storage', ({ key }) => key === `vorld.${setting}` && read())
+    addEventListener('storage', ({ key }) => key === itemOf(setting) && read())
   }
 
   get members(): string[] {

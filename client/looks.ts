@@ -39,7 +39,7 @@ export function isAssetId(value: unknown): value is string {
   return typeof value === 'string' && /^b[a-z2-7]{50,70}$/.test(value)
 }
 
-export function readOutfit(id: string, outfit: string): Looks {
+function readOutfit(id: string, outfit: string): Looks {
   const [fields, hash] = [new URLSearchParams(outfit), hashOf(personOf(id))]
   const whole = (name: string, otherwise: number): number =>
     /^\d{1,5}$/.test(fields.get(name) ?? '') ? Number(fields.get(name)) : otherwise

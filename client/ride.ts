@@ -1,7 +1,7 @@
-import type { Peer, Vector3, WorldObject } from '../src/browser.js'
-import { glideOver, heldTo, restingBoard, toMotion, type Board } from './board.js'
+import type { Peer, Vector3 } from '../src/browser.js'
+import { glideOver, headingOf, heldTo, restingBoard, toMotion, type Board } from './board.js'
 import type { Controls } from './controls.js'
-import { attempt, noteRefusal } from './panels/chat.js'
+import { attempt, noteRefusal } from './panels/log.js'
 import { nearestPeople } from './social/people.js'
 import { keptOutOf } from './streets.js'
 import type { Terrain } from './terrain.js'
@@ -20,11 +20,6 @@ function headingToCompany(peer: Peer): number {
   const nearest = nearestPeople(peer).at(0)?.position
   // A little aside, or one's own avatar would hide them.
   return nearest ? Math.atan2(x - nearest[0], z - nearest[2]) + 0.5 : 0
-}
-
-/** The way that its front faces. */
-export function headingOf({ worldRotation: [x, y, z, w] }: WorldObject): number {
-  return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
 }
 
 export interface Ride {
@@ -92,6 +87,8 @@ export function startRide(
   const arrival =
     Math.hypot(board.position[0], board.position[2]) < UNINVITED_METRES ? peer.object('arrival') : undefined
   if (arrival?.owner === peer.world.founder && peer.world.teleports)
-    attempt('You are not at the first viewpoint', () => goTo(arrival.worldPosition, 0, headingOf(arrival)))
+    attempt('You are not at the first viewpoint', () =>
+      goTo(arrival.worldPosition, 0, headingOf(arrival.worldRotation))
+    )
   return { advance, goTo }
 }

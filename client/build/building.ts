@@ -1,12 +1,13 @@
 // The Build panel: what is selected, and the buttons that make, change and save it.
 import type { Files, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
+import { rotationAlong } from '../board.js'
 import { onKey } from '../controls.js'
 import { isAssetId } from '../looks.js'
 import { titleOf } from '../objects/hand.js'
 import type { Surroundings } from '../objects/pointing.js'
 import { lineageOf, mayEdit, placeAhead } from '../objects/uses.js'
-import { attempt, note } from '../panels/chat.js'
 import { element, isTyping, makeButton, onPress, setText } from '../panels/element.js'
+import { attempt, note } from '../panels/log.js'
 import { isOpen, showSheet } from '../panels/sheets.js'
 import type { Stage } from '../scene/stage.js'
 import { Edits } from './edits.js'
@@ -65,9 +66,9 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
   }
   const place = async (options: (typeof PIECES)[number]): Promise<void> => {
     const [x, y, z] = placeFor(options.size[2])
-    const quarter = (Math.PI / 4) * Math.round(around.board.heading / (Math.PI / 2))
+    const squared = (Math.PI / 2) * Math.round(around.board.heading / (Math.PI / 2))
     const position: Vector3 = [Math.round(2 * x) / 2, y + options.size[1] / 2, Math.round(2 * z) / 2]
-    made([await peer.spawn({ ...options, position, rotation: [0, Math.sin(quarter), 0, Math.cos(quarter)] })])
+    made([await peer.spawn({ ...options, position, rotation: rotationAlong(squared) })])
   }
   const bring = (reading: Promise<Files>): void =>
     attempt('Not imported', async () => {

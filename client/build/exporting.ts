@@ -3,6 +3,7 @@ import { zipSync } from 'fflate'
 import { Box3, Color, Group, Mesh, MeshStandardMaterial, Vector3, type Object3D } from 'three'
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js'
 import type { Peer, WorldObject } from '../../src/browser.js'
+import { checkGlb } from '../objects/glb-check.js'
 import { openGlb } from '../objects/glb.js'
 import { titleOf } from '../objects/hand.js'
 import { pieceOf, type Piece } from '../objects/survey.js'
@@ -41,8 +42,8 @@ export async function saveGlb(peer: Peer, root: WorldObject): Promise<void> {
   const [whole, origin] = [new Group(), new Vector3(...root.worldPosition)]
   const animations = []
   for (const piece of family.map(pieceOf).filter(({ appearance }) => appearance.opacity > 0)) {
-    const model =
-      piece.appearance.model === '' ? undefined : await openGlb(await peer.readAsset(piece.appearance.model))
+    const asset = piece.appearance.model
+    const model = asset === '' ? undefined : await openGlb(checkGlb(await peer.readAsset(asset)))
     const part = new Group().add(model ? fitted(model.scene, piece.size) : meshOf(piece))
     if (model && animations.length === 0) animations.push(...model.animations)
     part.name = piece.object.name

@@ -2,7 +2,7 @@
 import { MathUtils, Object3D, type Vector3 as Point } from 'three'
 import { TransformControls } from 'three/addons/controls/TransformControls.js'
 import type { ObjectChanges, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
-import { attempt } from '../panels/chat.js'
+import { attempt } from '../panels/log.js'
 import type { Stage } from '../scene/stage.js'
 import { before, type Edits } from './edits.js'
 

@@ -2,7 +2,7 @@
 import { unzipSync } from 'fflate'
 import type { Files, Model, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { shortened } from '../objects/appearance.js'
-import { attempt, note } from '../panels/chat.js'
+import { attempt, note } from '../panels/log.js'
 import type { Answer } from './import-worker.js'
 
 /** As the importer's own limit. */

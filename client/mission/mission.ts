@@ -1,8 +1,8 @@
 // Plays the scene's mission. The levels that are done are a count in the world's ledger, so they follow the person.
 import type { Peer, Vector3 } from '../../src/browser.js'
 import { personOf } from '../looks.js'
-import { attempt, note } from '../panels/chat.js'
 import { element, onPress, setText } from '../panels/element.js'
+import { attempt, note } from '../panels/log.js'
 import { afterStep, levelsOf, type Level, type Progress } from './levels.js'
 
 export interface Mission {

@@ -1,5 +1,6 @@
 import type { Peer } from '../../src/browser.js'
-import { noteRefusal } from '../panels/chat.js'
+import { rotationAlong } from '../board.js'
+import { noteRefusal } from '../panels/log.js'
 import type { Surroundings } from './pointing.js'
 import { stopShort } from './rays.js'
 import { chestOf, forwardOf } from './uses.js'
@@ -24,7 +25,7 @@ export function offerCrates(peer: Peer, around: Surroundings): () => void {
       .spawn({
         name: 'crate',
         position: stopShort(chest, ahead, survey.obstacles, SIDE).toArray(),
-        rotation: [0, Math.sin(board.heading / 2), 0, Math.cos(board.heading / 2)],
+        rotation: rotationAlong(board.heading),
         size: [SIDE, SIDE, SIDE],
         body: 'dynamic',
         shared: true,

@@ -23,6 +23,7 @@ test.each([
   [glb({ images: [{ uri: 'http://127.0.0.1:9/a.png' }] }), 'URL'],
   [glb({ buffers: [{ uri: 'data.bin' }] }), 'URL'],
   [glb({ extensionsUsed: ['EXT_mesh_gpu_instancing'] }), 'extension'],
+  [glb({ ...mesh(3), nodes: [{ mesh: 0, extensions: { EXT_mesh_gpu_instancing: {} } }] }), 'extension'],
   [glb({ ...mesh(300_000), nodes: [{ mesh: 0 }, { mesh: 0 }, { mesh: 0 }] }), 'triangles'],
   [glb(mesh(1e9)), 'too large'],
   [glb({ nodes: [{ children: [1, 1] }, {}] }), 'tree'],

@@ -14,8 +14,14 @@ interface Gltf {
   materials?: unknown[]
   accessors?: Array<{ count: number; type: string }>
   meshes?: Array<{ primitives: Array<{ indices?: number; attributes: { POSITION: number } }> }>
-  nodes?: Array<{ mesh?: number; children?: number[] }>
+  nodes?: Array<{ mesh?: number; children?: number[]; extensions?: object }>
   scenes?: Array<{ nodes?: number[] }>
+}
+
+/** What has passed the check, with the pixels of its textures. */
+export interface CheckedGlb {
+  readonly bytes: Uint8Array
+  readonly pixels: number
 }
 
 const VALUES: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4 }
@@ -39,7 +45,7 @@ function pixelsOf(picture: DataView): number {
   return Infinity
 }
 
-function check(bytes: Uint8Array): number {
+function check(bytes: Uint8Array): CheckedGlb {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
   demand(view.getUint32(0, true) === MAGIC && view.getUint32(16, true) === JSON_CHUNK, 'it is no GLB file.')
   const jsonEnd = HEADER_BYTES + view.getUint32(12, true)
@@ -56,8 +62,10 @@ function check(bytes: Uint8Array): number {
     [...buffers, ...images].every(({ uri }) => uri === undefined),
     'it refers to a URL.'
   )
+  // The loader heeds a node's extension even if the file does not list it.
+  const extensions = [...extensionsUsed, ...nodes.flatMap(node => Object.keys(node.extensions ?? {}))]
   demand(
-    extensionsUsed.every(name => HARMLESS.test(name)),
+    extensions.every(name => HARMLESS.test(name)),
     'it needs an extension of glTF.'
   )
   demand(nodes.length <= MAX.nodes && materials.length <= MAX.materials, 'it has too many parts.')
@@ -80,11 +88,11 @@ function check(bytes: Uint8Array): number {
     return pixelsOf(new DataView(bytes.buffer, bytes.byteOffset + jsonEnd + 8 + byteOffset, byteLength))
   })
   demand(sum(pixels) <= MAX.pixels && textures.length <= 8 * MAX.materials, 'its textures are too large.')
-  return sum(pixels)
+  return { bytes, pixels: sum(pixels) }
 }
 
-/** Returns the pixels of its textures, or throws the reason why the model is not shown. */
-export function checkGlb(bytes: Uint8Array): number {
+/** Throws the reason why the model is not shown. */
+export function checkGlb(bytes: Uint8Array): CheckedGlb {
   try {
     return check(bytes)
   } catch (error) {

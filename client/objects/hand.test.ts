@@ -62,3 +62,13 @@ test('a swing throws at its last speed, and drops what had come to rest', () => 
   expect(swing.velocity(1010, forward).x).toBeCloseTo(10)
   expect(swing.velocity(1400, forward).length()).toBe(0)
 })
+
+test('a flick is as fast after a pause, and a slow page still throws', () => {
+  const speedOf = (...samples: Array<[x: number, ms: number]>): number => {
+    const swing = new Swing()
+    for (const [x, ms] of samples) swing.add(new Vector3(x, 1, 0), ms)
+    return swing.velocity(samples.at(-1)![1], new Vector3(0, 0, -1)).x
+  }
+  expect(speedOf([0, 0], [0, 5000], [0.3, 5030], [0.6, 5060])).toBeCloseTo(10)
+  expect(speedOf([0, 0], [2, 200], [4, 400])).toBeCloseTo(10)
+})

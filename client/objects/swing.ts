@@ -2,6 +2,8 @@ import { Vector3 } from 'three'
 
 /** A throw takes its speed from this last part of a drag. */
 const WINDOW_MS = 120
+/** Over less than this, the pointer's jitter would pass for speed. */
+const LEAST_MS = 40
 /** A screen has no depth to drag in, so a flick upward throws forward too, by this share of its speed. */
 const FORWARD_SHARE = 1.1
 
@@ -11,8 +13,9 @@ export class Swing {
 
   add(place: Vector3, atMs: number): void {
     this.#samples.push({ place, atMs })
-    // One older sample stays, since a slow page may hear of the pointer only once within the window.
-    while (this.#samples.length > 2 && this.#samples[1].atMs < atMs - WINDOW_MS) this.#samples.shift()
+    const age = (index: number): number => atMs - this.#samples[index].atMs
+    // An older sample stays only where a slow page heard too little within the window: it may be from before a pause.
+    while (this.#samples.length > 2 && age(0) > WINDOW_MS && age(1) >= LEAST_MS) this.#samples.shift()
   }
 
   /** Zero if the pointer had come to rest. */

@@ -1,7 +1,7 @@
 import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
 import { STORE } from '../kept.js'
 import { dialogOf } from './dialog.js'
-import { element, onPress } from './element.js'
+import { element, onPress, onSubmit } from './element.js'
 
 /** The panel that shows this person's key for a backup, and takes another's in its place. */
 export function offerIdentity(): void {
@@ -39,10 +39,7 @@ export function offerIdentity(): void {
 
   onPress(element('identity-open', HTMLButtonElement), () => dialog.showModal())
   element('identity-show', HTMLButtonElement).addEventListener('click', () => void show().catch(complain))
-  element('identity-form', HTMLFormElement).addEventListener('submit', event => {
-    event.preventDefault()
-    adopt().catch(complain)
-  })
+  onSubmit('identity-form', () => void adopt().catch(complain))
   other.addEventListener('input', disarm)
   dialog.addEventListener('close', () => {
     own.value = other.value = ''

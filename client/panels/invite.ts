@@ -1,7 +1,7 @@
 import type { Peer } from '../../src/browser.js'
-import { attempt } from './chat.js'
 import { dialogOf } from './dialog.js'
 import { element, onPress, setText } from './element.js'
+import { attempt } from './log.js'
 
 const PIXELS_PER_MODULE = 4
 

@@ -4,8 +4,8 @@ import { importChosen } from '../build/importing.js'
 import { keep, kept } from '../kept.js'
 import { inkOf, looksOf, writeOutfit, type Looks } from '../looks.js'
 import { HATS } from '../scene/figure.js'
-import { attempt, noteRefusal } from './chat.js'
 import { element, make, onPress } from './element.js'
+import { attempt, noteRefusal } from './log.js'
 
 const MOODS = ['Swift', 'Quiet', 'Sunny', 'Brave', 'Misty', 'Lucky', 'Merry', 'Nimble', 'Dusky', 'Keen']
 const ANIMALS = ['Otter', 'Heron', 'Fox', 'Lynx', 'Wren', 'Hare', 'Moth', 'Newt', 'Ibis', 'Stoat']
@@ -63,6 +63,7 @@ export function offerWardrobe(peer: Peer): (model: string) => void {
     show()
   }
   const show = (): void => {
+    // `inkOf` gives the colour that `looksOf` last saw.
     looksOf(peer.avatar)
     element('swatch', HTMLElement).style.background = inkOf(peer.id)
     undress.hidden = looks.model === ''

@@ -12,10 +12,9 @@ import {
   type BufferGeometry
 } from 'three'
 import type { Land } from '../../src/browser.js'
-import { assemble } from './shapes.js'
+import { assemble, type Part } from './shapes.js'
 
 type Point = [x: number, y: number, z: number]
-type Part = [shape: BufferGeometry, colour: string]
 
 const DARK = '#2d3552'
 export const HEAD: Point = [0, 1.52, -0.06]

@@ -2,7 +2,7 @@
 import type { Group } from 'three'
 import type { Peer, Vector3 } from '../../src/browser.js'
 import { checkGlb } from '../objects/glb-check.js'
-import { noteRefusal } from '../panels/chat.js'
+import { noteRefusal } from '../panels/log.js'
 import type { Mould } from './mould.js'
 
 const MAX_HELD = 64
@@ -83,11 +83,11 @@ export class ModelShelf {
     const loading = import('./mould.js')
     let [casting, isShown] = [Promise.resolve(), true]
     const cast = async (bytes: Uint8Array): Promise<void> => {
-      const pixels = checkGlb(bytes)
-      isShown = !signal.aborted && this.#makeRoom(one, pixels)
+      const glb = checkGlb(bytes)
+      isShown = !signal.aborted && this.#makeRoom(one, glb.pixels)
       if (!isShown) return
-      one.pixels = pixels
-      const mould = await (await loading).mouldOf(bytes)
+      one.pixels = glb.pixels
+      const mould = await (await loading).mouldOf(glb)
       if (signal.aborted) return mould.dispose()
       one.mould?.dispose()
       this.group.add((one.mould = mould).group)

@@ -23,6 +23,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
 import { hashOf } from '../looks.js'
 import type { Rgb } from '../objects/appearance.js'
+import type { CheckedGlb } from '../objects/glb-check.js'
 import { openGlb } from '../objects/glb.js'
 import { hazyMaterial } from './haze.js'
 import { Copies } from './shapes.js'
@@ -221,7 +222,7 @@ export class Mould {
 }
 
 /** Rejects with the reason why it is not shown. */
-export async function mouldOf(glb: Uint8Array): Promise<Mould> {
+export async function mouldOf(glb: CheckedGlb): Promise<Mould> {
   const { scene, animations } = await openGlb(glb)
   if (meshesOf(scene).length === 0) throw new Error('it has no surfaces.')
   return new Mould(scene, animations)

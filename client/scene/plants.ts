@@ -9,9 +9,7 @@ import {
 } from 'three'
 import type { Land } from '../../src/browser.js'
 import { BLOCK, isOpenBlock, PAVEMENT, ROAD } from '../streets.js'
-import { assemble } from './shapes.js'
-
-type Part = [shape: BufferGeometry, colour: string]
+import { assemble, type Part } from './shapes.js'
 
 export interface Kind {
   shape: BufferGeometry

@@ -1,5 +1,6 @@
 import { Color, Euler, Group, MathUtils, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Avatar } from '../../src/browser.js'
+import { headingOf } from '../board.js'
 import { poseOf, type Pose } from '../gestures.js'
 import { looksOf, type Looks } from '../looks.js'
 import type { Terrain } from '../terrain.js'
@@ -68,18 +69,16 @@ function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'b
 }
 
 /** By its orientation, or along its way if it has none. */
-function headingOf({ orientation, velocity }: Avatar, otherwise: number): number {
-  if (!orientation)
-    return Math.abs(velocity[0]) + Math.abs(velocity[2]) > 0.1 ? Math.atan2(-velocity[0], -velocity[2]) : otherwise
-  const [x, y, z, w] = orientation
-  return Math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))
+function facingOf({ orientation, velocity }: Avatar, otherwise: number): number {
+  if (orientation) return headingOf(orientation)
+  return Math.abs(velocity[0]) + Math.abs(velocity[2]) > 0.1 ? Math.atan2(-velocity[0], -velocity[2]) : otherwise
 }
 
 /** Turns the rider, leans it into the curve, and tips it with the slope. */
 function steer(rider: Rider, avatar: Avatar, { heightAt }: Terrain, seconds: number): void {
   const { position, velocity } = avatar
   const rest =
-    MathUtils.euclideanModulo(headingOf(avatar, rider.heading) - rider.heading + Math.PI, 2 * Math.PI) - Math.PI
+    MathUtils.euclideanModulo(facingOf(avatar, rider.heading) - rider.heading + Math.PI, 2 * Math.PI) - Math.PI
   const turn = rest * (1 - Math.exp(-18 * seconds))
   rider.heading += turn
   const speed = Math.sqrt(velocity[0] ** 2 + velocity[2] ** 2)
@@ -122,7 +121,7 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
     if (!rider) {
       rider = {
         ...paintOf(avatar),
-        heading: headingOf(avatar, 0),
+        heading: facingOf(avatar, 0),
         lean: 0,
         pitch: 0,
         bob: riders.size,
@@ -177,7 +176,7 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
       const { avatar, at, size, isSeated } = sightings[rank]
       const rider = riderOf(avatar)
       if (rank >= MAX_DETAILED) {
-        rider.heading = headingOf(avatar, rider.heading)
+        rider.heading = facingOf(avatar, rider.heading)
         const [sin, cos] = [size * Math.sin(rider.heading), size * Math.cos(rider.heading)]
         distant.put(
           matrix.set(cos, 0, sin, at.x, 0, size, 0, at.y + HOVER[land], -sin, 0, cos, at.z, 0, 0, 0, 1),

@@ -11,8 +11,10 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 
 const WHITE = new Color(1, 1, 1)
 
+export type Part = [shape: BufferGeometry, colour: string]
+
 /** Joins coloured parts into one faceted shape. */
-export function assemble(...parts: Array<[shape: BufferGeometry, colour: string]>): BufferGeometry {
+export function assemble(...parts: Part[]): BufferGeometry {
   const painted = parts.map(([shape, colour]) => {
     const facets = shape.index ? shape.toNonIndexed() : shape
     const rgb = new Color(colour).toArray()

@@ -1,9 +1,10 @@
 // Going to a person, to one of the scene's places, or to a name in the world's directory; and naming a place.
 import type { Peer, Vector3 } from '../../src/browser.js'
+import { headingOf } from '../board.js'
 import { isVector } from '../objects/survey.js'
-import { attempt, note } from '../panels/chat.js'
 import { element, make, onPress, onSubmit } from '../panels/element.js'
-import { headingOf, type Ride } from '../ride.js'
+import { attempt, note } from '../panels/log.js'
+import type { Ride } from '../ride.js'
 import { nearestPeople } from './people.js'
 
 const MAX_SUGGESTIONS = 60
@@ -17,7 +18,7 @@ function knownPlaces(peer: Peer): Place[] {
     .look()
     .objects.flatMap((object): Place[] =>
       typeof object.props.viewpoint === 'string'
-        ? [[object.props.viewpoint, object.worldPosition, headingOf(object)]]
+        ? [[object.props.viewpoint, object.worldPosition, headingOf(object.worldRotation)]]
         : []
     )
   return [

@@ -2,8 +2,8 @@
 import type { Belonging, Goods, Peer, Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../looks.js'
 import { titleOf } from '../objects/hand.js'
-import { attempt, note } from '../panels/chat.js'
 import { element, make, makeButton } from '../panels/element.js'
+import { attempt, note } from '../panels/log.js'
 import type { Post } from './post.js'
 import { makeOffer, unitOf, type Things } from './things.js'
 

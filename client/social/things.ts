@@ -6,9 +6,10 @@ import { shortened } from '../objects/appearance.js'
 import { titleOf } from '../objects/hand.js'
 import type { Surroundings } from '../objects/pointing.js'
 import { placeAhead } from '../objects/uses.js'
-import { attempt, note } from '../panels/chat.js'
 import { element, fillList, make, makeButton, setText } from '../panels/element.js'
+import { attempt, note } from '../panels/log.js'
 import { isOpen } from '../panels/sheets.js'
+import { Latest } from './latest.js'
 import { nearestPeople } from './people.js'
 import type { Post } from './post.js'
 import type { Shuns } from './shuns.js'
@@ -96,18 +97,19 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
     for (const option of list.options) setText(option, names.get(option.value)!)
   }
 
+  const latest = new Latest<[things: Belonging[], counts: Map<string, number>]>(([things, counts]) => {
+    fillList(element('inventory', HTMLElement), new Map(things.map(thing => [thing.id, thing])), rowOf)
+    const held = [...counts].flatMap(([counter, count]) => (count > 0 ? [`${count} ${unitOf(counter)}`] : []))
+    setText(element('purse', HTMLElement), held.join(' · '))
+    const units = new Map(['', ...counts.keys()].map(counter => [counter, counter]))
+    fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))
+  })
+
   async function refresh(): Promise<Belonging[]> {
     listPartners()
     const known = ['coins', ...counters.members]
-    const [things, counts] = await Promise.all([
-      peer.inventory(),
-      peer.transact(transaction => known.map(counter => transaction.count(counter)))
-    ])
-    fillList(element('inventory', HTMLElement), new Map(things.map(thing => [thing.id, thing])), rowOf)
-    const held = known.flatMap((counter, at) => (counts[at] > 0 ? [`${counts[at]} ${unitOf(counter)}`] : []))
-    setText(element('purse', HTMLElement), held.join(' · '))
-    const units = new Map(['', ...known].map(counter => [counter, counter]))
-    fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))
+    const counting = peer.transact(transaction => new Map(known.map(counter => [counter, transaction.count(counter)])))
+    const [things] = await latest.read(Promise.all([peer.inventory(), counting]))
     return things
   }
 

@@ -1,6 +1,6 @@
 // The microphone and the camera. Both are off at every visit until they are asked for.
-import { attempt } from '../panels/chat.js'
 import { element, isTyping, make, onPress } from '../panels/element.js'
+import { attempt } from '../panels/log.js'
 import { audioNow } from '../sound/ears.js'
 import { Level } from './level.js'
 

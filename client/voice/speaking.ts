@@ -1,5 +1,5 @@
 // Sends the microphone and the camera to the nearest who can hear, each on a connection of its own.
-import { note } from '../panels/chat.js'
+import { note } from '../panels/log.js'
 import type { Post } from '../social/post.js'
 import { connect, describe, keepToOneCodec, vetted } from './connection.js'
 import type { Devices, Medium } from './devices.js'

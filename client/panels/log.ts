@@ -1,0 +1,27 @@
+// The log, which holds chat and the page's own notes. What others wrote only ever becomes a text node.
+import { element, make } from './element.js'
+
+const MAX_LINES = 100
+
+export function addLine(className: string, ...parts: Array<Node | string>): void {
+  const log = element('log', HTMLElement)
+  const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
+  log.append(make('p', { className }, ...parts))
+  if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()
+  if (!isReadingBack) log.scrollTop = log.scrollHeight
+}
+
+/** A line in the log from the page itself. */
+export function note(...parts: Array<Node | string>): void {
+  addLine('note', ...parts)
+}
+
+/** Says in the log what did not happen, and why. */
+export function noteRefusal(outcome: string, error: unknown): void {
+  note(`${outcome}: ${error instanceof Error ? error.message : String(error)}`)
+}
+
+/** Runs `action`, and says in the log if it throws or rejects. */
+export function attempt(outcome: string, action: () => unknown): void {
+  new Promise(resolve => resolve(action())).catch((error: unknown) => noteRefusal(outcome, error))
+}
