@@ -15,6 +15,8 @@ const SLACK_MS = 150
 /** So that a large scene's heartbeats spread out. */
 const MAX_PER_TICK = 200
 const MAX_NUMBER = 65_533
+/** Any peer can claim any origin. */
+const MAX_MAPPINGS = 64
 
 export interface OutboundOptions {
   site: number
@@ -36,6 +38,8 @@ export class Outbound {
   private readonly sent = new Map<string, Sent>()
   private readonly numbers = new Set<number>()
   private number = 0
+  /** By origin, which all that one gateway brings have in common. */
+  private readonly mappings = new Map<string, Mapping>()
 
   constructor(
     private readonly mapping: Mapping,
@@ -53,7 +57,13 @@ export class Outbound {
 
   /** What another gateway has brought goes back to where on Earth it was. */
   mappingFor(origin: Origin | undefined): Mapping {
-    return Array.isArray(origin) && this.mapping.origin !== 'flat' ? mappingAbout(origin) : this.mapping
+    if (!Array.isArray(origin) || this.mapping.origin === 'flat') return this.mapping
+    const key = origin.join()
+    if (!this.mappings.has(key)) {
+      if (this.mappings.size === MAX_MAPPINGS) this.mappings.clear()
+      this.mappings.set(key, mappingAbout(origin))
+    }
+    return this.mappings.get(key)!
   }
 
   /** `isHeard` tells whether the network has an entity from its true source. */

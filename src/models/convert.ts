@@ -27,7 +27,11 @@ const endingOf = (name: string): string => name.split('.').at(-1)!.toLowerCase()
 export function mainOf(names: readonly string[]): string {
   const [main] = ENDINGS.flatMap(ending => names.filter(name => endingOf(name) === ending))
   if (main !== undefined) return main
-  throw badModel(`${names.length === 1 ? `${shown(names[0])} is not` : 'None of the files is'} glTF, GLB, OBJ or 3DS.`)
+  throw unknownFormat(names)
+}
+
+function unknownFormat(names: readonly string[]): VorldError {
+  return badModel(`${names.length === 1 ? `${shown(names[0])} is not` : 'None of the files is'} glTF, GLB, OBJ or 3DS.`)
 }
 
 export async function convertModel(
@@ -74,7 +78,8 @@ async function read(sources: Sources, tools: ModelTools): Promise<{ document: Do
   if (bytes.length === 0) throw badModel(`${file} is empty.`)
   if (isGlb(bytes) || ending === 'gltf' || ending === 'glb')
     return { document: await readGltf(bytes, sources, tools), usualUp: 'y' }
-  if (mainOf([file]) && ending === 'obj') return { document: await documentOf(await readObj(bytes, sources), sources) }
+  if (!ENDINGS.includes(ending)) throw unknownFormat([file])
+  if (ending === 'obj') return { document: await documentOf(await readObj(bytes, sources), sources) }
   if (!isThreeDs(bytes)) throw badModel(`${file} is not a 3DS file.`)
   return { document: await documentOf(readThreeDs(bytes, file), sources), usualUp: 'z' }
 }

@@ -65,11 +65,17 @@ function keepOnly(document: Document, primitive: Primitive, indices: Uint32Array
 }
 
 /** Undefined unless it is a PNG or a JPEG. */
+export function pictureTypeOf(bytes: Uint8Array): 'image/png' | 'image/jpeg' | undefined {
+  const type = ImageUtils.getMimeType(bytes)
+  return type === 'image/png' || type === 'image/jpeg' ? type : undefined
+}
+
+/** Undefined if it cannot be used. Else it also notes its type, which a GLB needs. */
 function sidesOf(texture: Texture): [width: number, height: number] | undefined {
   try {
     const image = texture.getImage()!
-    const type = ImageUtils.getMimeType(image)
-    if (type !== 'image/png' && type !== 'image/jpeg') return undefined
+    const type = pictureTypeOf(image)
+    if (!type) return undefined
     texture.setMimeType(type).setURI('')
     return ImageUtils.getSize(image, type) ?? undefined
   } catch {

@@ -13,7 +13,8 @@ import { forNormals, mirrors, placed, turned, type Affine } from './affine.js'
 import { boundsOf, pointAt } from './geometry/faces.js'
 import type { Mesh } from './geometry/mesh.js'
 import type { Node } from './nodes.js'
-import { hasAlpha, type Paint } from './paints.js'
+import type { Paint } from './paints.js'
+import { hasAlpha } from './textures.js'
 
 /** Points in a shape's own space, and the way from there to its object's. */
 export interface Stance {

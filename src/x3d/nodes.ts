@@ -20,7 +20,7 @@ export const GROUPS = [
   'HAnimSegment'
 ]
 export const PRIMITIVES = ['Box', 'Sphere', 'Cylinder', 'Cone']
-export const FACE_SETS = [
+const FACE_SETS = [
   'IndexedFaceSet',
   'IndexedTriangleSet',
   'IndexedQuadSet',
