@@ -95,20 +95,23 @@ test('a rider on the chairlift is seen on the chair, high over the slope', SLOW,
   const [host, newVisitor] = await Promise.all([startPeer(['--world', 'snow', '--at', '0,0,-20']), startBrowser()])
   const ann = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
   const bo = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
-  await ann.evaluate(() => window.vorld.teleport([15, 0, -23]))
+  // A seat drops a rider whose page has stalled for long, and she then takes the next chair.
   const board = () =>
     ann.evaluate(async () => {
+      if (window.vorld.riding) return window.vorld.riding.id
+      const [x, , z] = window.vorld.avatar.position
+      if (Math.hypot(x - 15, z + 23) > 1) await window.vorld.teleport([15, 0, -23])
       const isBoarding = ([x, , z]: readonly number[]) => x > 13 && z > -27
       const chair = window.vorld
         .look()
         .objects.find(({ behaviours, worldPosition }) => behaviours.includes('seat') && isBoarding(worldPosition))
       await chair?.tell('sit')
-      return window.vorld.riding?.id ?? ''
+      return undefined
     })
-  await expect.poll(board).not.toBe('')
-  const chair = await board()
 
   const sighting = async () => {
+    const chair = await board()
+    if (chair === undefined) return 'not on a chair'
     const [rider, seat] = await bo.evaluate(
       id =>
         [
@@ -120,7 +123,7 @@ test('a rider on the chairlift is seen on the chair, high over the slope', SLOW,
     const ground = await bo.evaluate(([x, , z]) => window.vorld.groundAt(x, z), rider)
     return { isOnChair: distance(rider, seat) < 1.5, isHigh: rider[1] - ground > 3 }
   }
-  await expect.poll(sighting).toEqual({ isOnChair: true, isHigh: true })
+  await expect.poll(sighting, { timeout: 90_000 }).toEqual({ isOnChair: true, isHigh: true })
   await ann.keyboard.press('w')
   const overGround = async () => {
     const [x, y, z] = await positionSeen(bo, 'Ann')
@@ -158,17 +161,24 @@ test(
       [[10, 0, -32], 'Ring 3 of 3'],
       [[0, 0, -44], 'Level 2 of 4']
     ] as const) {
-      await page.evaluate(place => window.vorld.teleport([...place]), gate)
-      await expect.poll(() => page.textContent('#mission-text')).toContain(next)
+      // Again and again: after a long frame, a board that still coasts takes a jump for its own glide, and undoes it.
+      const jump = () => page.evaluate(place => window.vorld.teleport([...place]), gate)
+      await expect
+        .poll(async () => (await jump(), page.textContent('#mission-text')), { interval: 500 })
+        .toContain(next)
     }
+    // The page shows the next level before the ledger has the last.
+    const levelsDone = () =>
+      page.evaluate(() => window.vorld.transact(ledger => ledger.count(`${window.vorld.id.split('.')[0]}/mission`)))
+    await expect.poll(levelsDone).toBe(1)
 
     await page.evaluate(() => window.vorld.teleport([0, 0, 3]))
     await expect.poll(async () => distance(await positionSeen(page, 'Trader (bot)'), [4, 0, -5])).toBeLessThan(1)
     await chat('Hello, trader')
     await expect.poll(() => page.textContent('#log')).toContain('Here are 10 shells')
-    await expect
-      .poll(async () => (await chat('trader, a pearl'), page.textContent('#offers')), { interval: 2000 })
-      .toContain('offers the thing “pearl” for 3 shells')
+    // A bot ignores a line that follows the last too closely. But a further offer would replace the card in mid-tap.
+    const offers = async () => (await page.textContent('#offers')) || (await chat('trader, a pearl'), '')
+    await expect.poll(offers, { interval: 2000 }).toContain('offers the thing “pearl” for 3 shells')
     await page.getByRole('button', { name: 'Accept' }).tap()
     await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
 

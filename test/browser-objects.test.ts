@@ -68,7 +68,7 @@ test('one page clicks a wired button, and another sees the door open and hears i
   await ann.mouse.click(button.x, button.y)
 
   await expect.poll(async () => (await patchOf(bo, 'blue')).pixels).toBe(0)
-  expect((await patchOf(bo, 'magenta')).pixels).toBeGreaterThan(200)
+  await expect.poll(async () => (await patchOf(bo, 'magenta')).pixels).toBeGreaterThan(200)
   await expect.poll(boHeard).toHaveLength(1)
   await expect.poll(async () => (await patchOf(ann, 'blue')).pixels).toBe(0)
   expect(await annHeard()).toEqual([])
@@ -95,7 +95,7 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
   const input = await page.context().newCDPSession(page)
   const nowSeconds = Date.now() / 1000
   for (const [step, type] of (['mouseMoved', 'mouseMoved', 'mouseMoved', 'mouseReleased'] as const).entries()) {
-    const place = { x: x + 20 + 15 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.03 * step }
+    const place = { x: x + 25 + 15 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.03 * step }
     await input.send('Input.dispatchMouseEvent', { type, button: 'left', ...place })
   }
   await expect.poll(async () => (await placeOf('box'))[1]).toBeLessThan(0.6)

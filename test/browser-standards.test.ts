@@ -1,5 +1,6 @@
 // DIS and X3D in a real page.
 import { createSocket } from 'node:dgram'
+import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -23,6 +24,9 @@ test(
         ${painted('1 0 0', '<Sphere/>')}
       </EspduTransform></Scene></X3D>`
     )
+    const socket = createSocket('udp4').bind(0, '127.0.0.1')
+    onTestFinished(() => void socket.close())
+    await once(socket, 'listening')
     const gateway = new Running([
       VORLD,
       'dis',
@@ -33,7 +37,7 @@ test(
       '--listen',
       '0',
       '--send',
-      '9',
+      String(socket.address().port),
       '--timeout',
       '600'
     ])
@@ -44,8 +48,6 @@ test(
     const page = await openWorld(await (await startBrowser())(), link)
     expect((await settledPatchOf(page, 'red')).x).toBeLessThan(200)
 
-    const socket = createSocket('udp4').bind(0, '127.0.0.1')
-    onTestFinished(() => void socket.close())
     // A ship, whose own hull would hide the sphere.
     socket.send(
       writePdu(stateAt([6, 3, 0], undefined, { entityType: [1, 3, 0, 0, 0, 0, 0] })),

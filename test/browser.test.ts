@@ -54,6 +54,7 @@ test('two tabs of one browser both work, and a reload keeps the name and leaves 
   await second.reload()
   await entered(second)
   expect(await second.inputValue('#name')).toBe('Second')
+  expect(await second.evaluate(() => localStorage.getItem('vorld.1.name'))).toBe('Second')
   await expect.poll(() => namesInView(second)).toEqual(['First', 'Host'])
   await expect.poll(() => host.namesInView()).toEqual(['First', 'Second'])
   await expect.poll(() => namesInView(first)).toEqual(['Host', 'Second'])
@@ -106,7 +107,7 @@ test('1,000 km out, the mouse steers, and a tab that is hidden comes to rest', S
   })
   expect(speedOnceHidden).toBe(0)
   await expect.poll(async () => Math.hypot(...(await seen()).velocity)).toBe(0)
-  expect(distance((await seen()).position, await ownPosition(page))).toBeLessThan(0.2)
+  await expect.poll(async () => distance((await seen()).position, await ownPosition(page))).toBeLessThan(0.2)
 })
 
 test('the panels keep apart on a phone, and a refused name is explained and put back', SLOW, async () => {
@@ -114,6 +115,7 @@ test('the panels keep apart on a phone, and a refused name is explained and put 
   const page = await openWorld(await newVisitor(), host.ready.url, 'Ann')
   for (const width of [320, 390, 480]) {
     await page.setViewportSize({ width, height: 760 })
+    await expect.poll(() => page.evaluate(() => innerWidth)).toBe(width)
     const [header, map, notice] = await page.evaluate(() =>
       ['header', '#map', '#no-webgl'].map(panel => document.querySelector(panel)?.getBoundingClientRect().toJSON())
     )

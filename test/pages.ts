@@ -85,6 +85,13 @@ export function distance(a: Vector3, b: Vector3): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2])
 }
 
+/** Keys and buttons act on what the page knew at its last frame. */
+function afterNextFrame(page: Page): Promise<void> {
+  return page.evaluate(async () => {
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame)
+  })
+}
+
 /** Puts the page's avatar there, and turns it to face -z with a drag across the sky. */
 export async function standAt(page: Page, position: Vector3): Promise<void> {
   await page.evaluate(place => window.vorld.teleport(place), position)
@@ -99,6 +106,7 @@ export async function standAt(page: Page, position: Vector3): Promise<void> {
   await page.mouse.move(240 + pixels, 4)
   await page.mouse.up()
   await expect.poll(heading).toBeCloseTo(0, 1)
+  await afterNextFrame(page)
 }
 
 /** Colours with every channel full or empty, which no landscape or avatar has. */
@@ -140,9 +148,7 @@ export async function settledPatchOf(page: Page, colour: keyof typeof PURE): Pro
   const drift = async (): Promise<number> => {
     const before = last
     // Two screenshots of one frame would agree, however fast the camera swings.
-    await page.evaluate(async () => {
-      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame)
-    })
+    await afterNextFrame(page)
     last = await patchOf(page, colour)
     return Math.hypot(last.x - before.x, last.y - before.y)
   }
