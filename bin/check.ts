@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { MAX_COORDINATE } from '../overlay/index.js'
 import { VorldError } from '../src/errors.js'
 import type { Behaviours, Scene, Vector3 } from '../src/world/index.js'
-import { numberIn, UsageError } from './flags.js'
+import { numberIn, paths, UsageError } from './flags.js'
 import { printable, safeJson } from './printable.js'
 
 interface CheckFlags {
@@ -34,11 +34,7 @@ export function addCheckCommand(program: Command): void {
       numberIn(0, MAX_PLAY_SECONDS)
     )
     .option('--json', 'print {objects: [{name, position}]}, with positions in the world')
-    .option(
-      '--behaviours <module>',
-      'a JavaScript module of your own behaviours; may be repeated',
-      (path: string, earlier?: string[]) => [...(earlier ?? []), path]
-    )
+    .option('--behaviours <module>', 'a JavaScript module of your own behaviours; may be repeated', paths)
     .action(check)
 }
 

@@ -33,15 +33,38 @@ export function integerIn(min: number, max: number): (text: string) => number {
   }
 }
 
+export type Range = [low: number, high: number]
+
+/** A parser for `LOW:HIGH`, where one number stands for both. */
+export function rangeOf(parse: (text: string) => number): (text: string) => Range {
+  return text => {
+    const ends = text.split(':')
+    if (ends.length > 2) throw new InvalidArgumentError('It must be two numbers with a colon between them.')
+    const [low, high = low] = ends.map(end => parse(end))
+    if (low > high) throw new InvalidArgumentError('The lower number comes first.')
+    return [low, high]
+  }
+}
+
 // An unset shell variable must not turn joining into founding.
 export function notEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.')
   return text
 }
 
+/** For a flag that may be repeated. */
+export function paths(text: string, earlier: string[] = []): string[] {
+  return [...earlier, notEmpty(text)]
+}
+
 export function ipAddress(text: string): string {
   if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address of this machine, or 0.0.0.0 for all.')
   return text
+}
+
+export function publicAddress(text: string): string {
+  if (isIP(text) !== 0 && !/^[0.:]+$/.test(text)) return text
+  throw new InvalidArgumentError('It must be the IP address at which others reach you; a name will not do.')
 }
 
 export const MEBIBYTE = 2 ** 20

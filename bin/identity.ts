@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { Command } from 'commander'
 import { regularFile, replaceNamed } from '../src/store/replace.js'
+import { decodeText } from '../src/text.js'
 import { notEmpty, UsageError } from './flags.js'
 import { rethrow } from './wrong-calls.js'
 
@@ -19,7 +20,7 @@ async function readText(file: string | undefined): Promise<string> {
     throw new UsageError(`cannot read ${file ?? 'standard input'} (${(error as Error).message})`)
   }
   // Windows PowerShell's `>` writes UTF-16.
-  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes)
+  return decodeText(bytes)
 }
 
 async function runExport(file: string | undefined, { data }: { data: string }): Promise<void> {

@@ -3,7 +3,7 @@ import { MAX_COORDINATE } from '../overlay/limits.js'
 import type { Model, ModelOptions, Vector3 } from '../src/api.js'
 import { notEmpty, pointWithin, UsageError } from './flags.js'
 import { printable, safeJson, warn } from './printable.js'
-import { rethrow } from './wrong-calls.js'
+import { rethrow, rethrowAbout } from './wrong-calls.js'
 
 interface Flags extends ModelOptions {
   out?: string
@@ -14,17 +14,12 @@ interface Flags extends ModelOptions {
 }
 
 async function read(file: string, { up, unit }: Flags): Promise<Model> {
-  const [{ importFrom }, { diskFolder }, { loadModelTools }, { Unreadable }] = await Promise.all([
+  const [{ importFrom }, { diskFolder }, { loadModelTools }] = await Promise.all([
     import('../src/models/import.js'),
     import('../src/node/disk-folder.js'),
-    import('../src/node/load-model-tools.js'),
-    import('../src/folder.js')
+    import('../src/node/load-model-tools.js')
   ])
-  return importFrom(diskFolder, file, { up, unit }, loadModelTools).catch((error: unknown) => {
-    if (!(error instanceof Unreadable)) return rethrow(error)
-    const problem = { ENOENT: 'does not exist', NOT_A_FILE: 'is not a file' }[error.code]
-    throw new UsageError(`${file} ${problem ?? `cannot be read (${error.code})`}`)
-  })
+  return importFrom(diskFolder, file, { up, unit }, loadModelTools).catch(rethrowAbout(file))
 }
 
 async function write(file: string, bytes: Uint8Array): Promise<void> {
@@ -39,8 +34,8 @@ async function place(
   { name, levels, size }: Model,
   { join: invite, data, at }: Flags
 ): Promise<{ id: string; asset: string }> {
-  const { enterWorld } = await import('../src/index.js')
-  const peer = await enterWorld({ invite, data, at, name: 'Importer', servePage: false }).catch(rethrow)
+  const { enterOnErrand } = await import('../src/entry/errand.js')
+  const { peer } = await enterOnErrand({ invite, data, at, name: 'Importer' }).catch(rethrow)
   try {
     const { id: asset, kept } = peer.addAsset(levels)
     const [x, y, z] = peer.avatar.position

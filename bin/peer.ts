@@ -8,7 +8,17 @@ import {
   MIN_UPLOAD_BUDGET
 } from '../overlay/limits.js'
 import type { EnterOptions, Vector3 } from '../src/api.js'
-import { integerIn, ipAddress, notEmpty, numberIn, pointWithin, quotaBytes, UsageError } from './flags.js'
+import {
+  integerIn,
+  ipAddress,
+  notEmpty,
+  numberIn,
+  paths,
+  pointWithin,
+  publicAddress,
+  quotaBytes,
+  UsageError
+} from './flags.js'
 import type { Extras } from './run-peer.js'
 
 /** Bots share one thread, and each links to every other. */
@@ -47,10 +57,6 @@ function iceServers(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }
 
-function modules(text: string, earlier: string[] = []): string[] {
-  return [...earlier, notEmpty(text)]
-}
-
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
   const wanted = { scene, aoi, maxSpeed, teleports: flags.teleports ? undefined : false, private: flags.private }
@@ -76,7 +82,7 @@ export function addReachFlags(command: Command): Command {
   return command
     .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
     .option('--port <n>', 'the port of the page, WebSockets and WebRTC (default: a free one)', integerIn(0, 65_535))
-    .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', ipAddress)
+    .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', publicAddress)
     .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
 }
 
@@ -114,7 +120,7 @@ export function addPeerFlags(command: Command): Command {
       'the most to send; distant avatars get fewer updates first',
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
-    .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', modules)
+    .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', paths)
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
     .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")

@@ -14,11 +14,9 @@ import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../sim/memory.js'
 import { MOVEMENT_MODELS } from '../sim/movement/wander.js'
 import { ProgressBar } from '../sim/progress.js'
 import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../sim/settings.js'
-import { integerIn, numberIn, UsageError } from './flags.js'
+import { integerIn, numberIn, rangeOf, UsageError, type Range } from './flags.js'
 import type { Word } from './sim-worker.js'
 import { addTraceFlags, checkTraceFlags } from './trace-flags.js'
-
-type Range = [number, number]
 
 export interface SimFlags extends TraceOptions {
   trace?: string
@@ -60,17 +58,6 @@ export interface SimFlags extends TraceOptions {
 
 /** A trace may carry Unix times. */
 const time = numberIn(-1e12, 1e12)
-
-/** A parser for `LOW:HIGH`, where one number stands for both. */
-export function rangeOf(parse: (text: string) => number): (text: string) => Range {
-  return text => {
-    const ends = text.split(':')
-    if (ends.length > 2) throw new InvalidArgumentError('It must be two numbers with a colon between them.')
-    const [low, high = low] = ends.map(end => parse(end))
-    if (low > high) throw new InvalidArgumentError('The lower number comes first.')
-    return [low, high]
-  }
-}
 
 export function addSimCommand(program: Command): void {
   const builtIn = (flags: string, help: string, parse: (text: string) => number, fallback?: number): Option =>

@@ -1,5 +1,6 @@
 import { renderUnicodeCompact } from 'uqr'
 import type { Avatar, Peer, Sender } from '../src/api.js'
+import { isLoopback } from '../src/node/ports.js'
 import { printable } from './printable.js'
 
 const REFRESH_MS = 1000
@@ -17,7 +18,7 @@ function kilobytesPerSecond(bytes: number, elapsedMs: number): string {
 
 /** For a phone, if one could reach the page. A public world's page finds the invite itself, which keeps the code small. */
 function codeFor({ hostname, href, origin }: URL, isPrivate: boolean): string {
-  if (/^(127\.|\[::1\])/.test(hostname)) return ''
+  if (isLoopback(hostname)) return ''
   const rows = renderUnicodeCompact(isPrivate ? href : origin, { border: 2 }).split('\n')
   return rows.map(row => `${WHITE_ON_BLACK}${row}\x1b[0m\n`).join('')
 }

@@ -1,13 +1,12 @@
 import { Option, type Command } from 'commander'
 import type { StormResult } from '../sim/index.js'
 import { DEFAULT_LEDGER_STORM, DEFAULT_STORM } from '../sim/storm/options.js'
-import { integerIn, numberIn } from './flags.js'
-import { rangeOf } from './sim.js'
+import { integerIn, numberIn, rangeOf, type Range } from './flags.js'
 
 interface StormFlags {
   runs: number
-  peers: [number, number]
-  objects?: [number, number]
+  peers: Range
+  objects?: Range
   ledger?: boolean
   duration: number
   settle: number

@@ -1,4 +1,5 @@
 import { VorldError } from '../src/errors.js'
+import { Unreadable } from '../src/folder.js'
 import { UsageError } from './flags.js'
 
 /** Refusals that the same call would meet anywhere, at any time. */
@@ -16,4 +17,13 @@ const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
 
 export function rethrow(error: unknown): never {
   throw error instanceof VorldError && WRONG_CALLS.has(error.code) ? new UsageError(error.message) : error
+}
+
+/** For reading a file that the user named. */
+export function rethrowAbout(file: string): (error: unknown) => never {
+  return error => {
+    if (!(error instanceof Unreadable)) return rethrow(error)
+    const problem = { ENOENT: 'does not exist', NOT_A_FILE: 'is not a file' }[error.code]
+    throw new UsageError(`${file} ${problem ?? `cannot be read (${error.code})`}`)
+  }
 }

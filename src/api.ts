@@ -1,5 +1,4 @@
 // The library's public types. Every name here is a promise to users, so add little.
-import type { KeepingStats } from './world/keepers/types.js'
 import type {
   Behaviour,
   Belonging,
@@ -74,7 +73,7 @@ export interface EnterOptions {
   signal?: AbortSignal
 }
 
-export interface ImportOptions {
+export interface IdentityOptions {
   /** Take the place of another person, or of damaged keys, which are set aside. Default false: that is refused. */
   replace?: boolean
 }
@@ -211,9 +210,23 @@ export interface Stats {
   objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
   /** Topics now, and totals of gossipsub's messages. */
   gossip: { topics: number; published: number; received: number; rejected: number }
-  keeping: KeepingStats & {
+  keeping: {
+    /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
+    seats: number
+    leads: number
+    /** What is on its disk, and how many of those items their keepers have not yet confirmed. */
+    objects: number
+    records: number
+    blocks: number
+    bytes: number
+    unsaved: number
+    /** Totals of its own transactions. */
+    commits: number
+    restarts: number
     /** Connections to keepers and from those who use this one. */
     lines: number
+    /** What keeps it from storing now. */
+    problem: 'disk' | 'quota' | null
   }
 }
 

@@ -1,5 +1,5 @@
 // The library in a browser. index.ts exports the same names.
-import type { EnterOptions, Files, ImportOptions, Model, ModelOptions, Peer } from './api.js'
+import type { EnterOptions, Files, IdentityOptions, Model, ModelOptions, Peer } from './api.js'
 import { enter } from './entry/enter.js'
 import { importHeld } from './models/import.js'
 import { exportFrom, importInto } from './store/identity.js'
@@ -20,7 +20,7 @@ export function exportIdentity(data: string): Promise<string> {
 }
 
 /** Makes an exported person the one who enters with `data`, and resolves to their id. */
-export function importIdentity(data: string, identity: string, options: ImportOptions = {}): Promise<string> {
+export function importIdentity(data: string, identity: string, options: IdentityOptions = {}): Promise<string> {
   return importInto(webPlatform, data, identity, options)
 }
 

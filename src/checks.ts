@@ -41,6 +41,10 @@ export function checkText(what: string, value: unknown): asserts value is string
   if (typeof value !== 'string' || value.trim() === '') refuse(what, 'some text', value)
 }
 
+export function checkFunction(what: string, value: unknown): void {
+  if (typeof value !== 'function') refuse(what, 'a function', value)
+}
+
 export function checkSize(what: string, bytes: Uint8Array, max: number): void {
   if (bytes.length > max) throw new VorldError('too-large', `${what} has ${bytes.length} bytes; the limit is ${max}.`)
 }

@@ -34,6 +34,7 @@ test.each<[string[], RegExp]>([
   [['peer', '--ice-server', 'nowhere'], /--ice-server/],
   [['peer', '--name', 'é'.repeat(65)], /name has 130 bytes/],
   [['peer', '--world', 'atlantis'], /atlantis/],
+  [['peer', '--announce', '0.0.0.0'], /--announce.*at which others reach you/],
   [['peer', '--behaviours', 'nowhere.js'], /--behaviours nowhere.js.*no such file/],
   [['peer', '--join', 'not an invite'], /invite/]
 ])('a wrong call exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))

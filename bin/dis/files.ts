@@ -1,16 +1,13 @@
 import { BadRecording } from '../../src/dis/captures/datagram.js'
 import { recordingOf, type Recording } from '../../src/dis/captures/recording.js'
 import { MAX_RECORDING_BYTES } from '../../src/dis/limits.js'
-import type { Unreadable } from '../../src/folder.js'
 import { diskFolder } from '../../src/node/disk-folder.js'
 import { UsageError } from '../flags.js'
+import { rethrowAbout } from '../wrong-calls.js'
 
 /** Damage that `use` meets is reported with the file's name. */
 export async function withRecording(file: string, use: (recording: Recording) => Promise<void>): Promise<void> {
-  const bytes = await diskFolder.read(file, MAX_RECORDING_BYTES).catch(({ code }: Unreadable) => {
-    const problem = { ENOENT: 'does not exist', NOT_A_FILE: 'is not a file' }[code] ?? `cannot be read (${code})`
-    throw new UsageError(`${file} ${problem}`)
-  })
+  const bytes = await diskFolder.read(file, MAX_RECORDING_BYTES).catch(rethrowAbout(file))
   if (!bytes) throw new UsageError(`${file} has over ${MAX_RECORDING_BYTES >> 30} GiB; split it, as with editcap`)
   try {
     await use(recordingOf(bytes))

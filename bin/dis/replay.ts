@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { BadRecording, type Captured } from '../../src/dis/captures/datagram.js'
 import { readPdus } from '../../src/dis/reading.js'
 import { openNetwork, textOf, type NetworkOptions } from '../../src/dis/udp.js'
+import { isLoopback } from '../../src/node/ports.js'
 import { warn } from '../printable.js'
 import { withRecording } from './files.js'
 
@@ -20,7 +21,7 @@ function* separately(bytes: Uint8Array): Generator<Captured> {
 
 export function replay(file: string, options: Omit<NetworkOptions, 'warn'>, speed: number): Promise<void> {
   return withRecording(file, async ({ isTimed, datagrams }) => {
-    const isLocal = options.targets.every(({ host }) => host.startsWith('127.'))
+    const isLocal = options.targets.every(({ host }) => isLoopback(host))
     const network = await openNetwork({
       ...options,
       listen: { host: isLocal ? '127.0.0.1' : '0.0.0.0', port: 0 },

@@ -1,7 +1,7 @@
 // The JSON-RPC methods that rest on keepers. Each method of a transaction is a call of its own, and a step of `transact`.
 import { z } from 'zod'
 import type { Decree, Json, NameTarget, OfferTerms, Peer, Transaction } from '../../src/index.js'
-import { method, Nothing, Vector } from './method.js'
+import { mapOf, method, Nothing, Vector } from './method.js'
 import type { Methods } from './server.js'
 
 const MAX_STEPS = 64
@@ -9,9 +9,6 @@ const MAX_STEPS = 64
 type Step = (transaction: Transaction) => unknown
 
 const text = z.string()
-/** The library checks what is in it. */
-const mapOf = <T>(): z.ZodType<T> =>
-  z.custom<T>(value => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected an object')
 
 function step<Shape extends z.ZodRawShape>(
   shape: Shape,

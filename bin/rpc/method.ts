@@ -6,6 +6,10 @@ import { INVALID_PARAMS, REFUSED, RpcError } from './errors.js'
 export const Vector = z.tuple([z.number(), z.number(), z.number()], 'expected [x, y, z]')
 export const Nothing = z.union([z.strictObject({}), z.tuple([])], 'expected none')
 
+/** The library checks what is in it. */
+export const mapOf = <T>(): z.ZodType<T> =>
+  z.custom<T>(value => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected an object')
+
 export function method<Params>(
   shape: z.ZodType<Params>,
   run: (params: Params) => unknown

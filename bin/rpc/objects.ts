@@ -1,21 +1,17 @@
 // The JSON-RPC methods for objects. The library checks options, changes and motions, and names a mistake.
 import { z } from 'zod'
 import { VorldError, type Json, type Peer, type WorldObject } from '../../src/index.js'
-import { method } from './method.js'
+import { mapOf, method } from './method.js'
 import type { Methods } from './server.js'
 
 const Named = z.strictObject({ id: z.string() })
 const NamedWithMore = z.looseObject({ id: z.string() })
 const Data = z.custom<Json>().optional()
 const Changes = NamedWithMore.extend({
-  props: z.custom<Record<string, Json>>(isMap, 'expected an object').optional(),
+  props: mapOf<Record<string, Json>>().optional(),
   /** JSON has no `undefined`, and null is a value like any other. */
   unset: z.array(z.string()).optional()
 })
-
-function isMap(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
 
 /** `position` and `rotation` are in the world, so that a client need not follow parents. */
 export function objectToJson(object: WorldObject): object {

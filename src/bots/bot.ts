@@ -1,6 +1,6 @@
 // Steers a peer's avatar, so that a program can say where to go and not how.
 import type { Avatar, Bot, Peer, Vector3 } from '../api.js'
-import { checkedVector, checkKeys, checkNumber } from '../checks.js'
+import { checkedVector, checkFunction, checkKeys, checkNumber } from '../checks.js'
 import { VorldError } from '../errors.js'
 
 const STEP_MS = 100
@@ -68,7 +68,10 @@ export function createBot(peer: Peer): Bot {
   }
 
   return {
-    steer: steering => begin({ steering }),
+    steer(steering) {
+      checkFunction('The steering', steering)
+      begin({ steering })
+    },
     stop: () => begin(),
 
     async goTo(target, options = {}) {

@@ -2,7 +2,7 @@
 import { access, constants, open, readFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { equalBytes } from '../../overlay/index.js'
-import { enterSteered } from '../entry/enter.js'
+import { enterOnErrand } from '../entry/errand.js'
 import { VorldError } from '../errors.js'
 import { nodePlatform } from '../node/platform.js'
 import { storageError } from '../store/disk.js'
@@ -43,23 +43,9 @@ async function checkGrowth(file: string, { scope, definition, objects, records }
 }
 
 async function collect({ data, invite, scope }: Source): Promise<Checkpoint> {
-  const noWorld = new VorldError(
-    'bad-option',
-    `The data folder ${data} holds no world; name another, or give an invite.`
-  )
-  const isNobody = data !== undefined && (await nodePlatform.readPerson(data)) === undefined
-  if (isNobody && invite === undefined) throw noWorld
-  if (isNobody && scope === 'inventory')
+  if (scope === 'inventory' && data !== undefined && !(await nodePlatform.readPerson(data)))
     throw new VorldError('bad-option', `The data folder ${data} holds no identity.`)
-  const options = { data, invite, servePage: false }
-  const { peer, calls, definition, secret, reach } = await enterSteered(options, nodePlatform, {
-    isErrand: true,
-    decide: (_store, _person, usual) => {
-      const intent = usual()
-      if (intent.kind === 'found') throw noWorld
-      return intent
-    }
-  })
+  const { peer, calls, definition, secret, reach } = await enterOnErrand({ data, invite })
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>

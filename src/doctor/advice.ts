@@ -1,11 +1,10 @@
 // What the findings mean, and what to do about them.
 import { isPublic } from '../net/reach.js'
+import { isLoopback } from '../node/ports.js'
 import type { Findings } from './examine.js'
 
 export type Verdict =
   'this-machine' | 'local-network' | 'behind-nat' | 'blocked' | 'unannounced' | 'untested' | 'reachable'
-
-const isLoopback = (host: string): boolean => host.startsWith('127.') || host === '::1'
 
 function verdictOn({ hosts, announce, joining, servers }: Findings): Verdict {
   if (hosts.every(isLoopback)) return 'this-machine'

@@ -1,5 +1,5 @@
 // The application's own behaviours, checked before a peer relies on them.
-import { checkKeys, refuse, shown } from '../checks.js'
+import { checkFunction, checkKeys, refuse, shown } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { MAX_KEY_LENGTH } from '../world/limits.js'
 import type { Behaviour } from '../world/model.js'
@@ -23,14 +23,8 @@ export function checkBehaviour(type: string, behaviour: unknown): asserts behavi
   if (!Array.isArray(drives) || !drives.every(isKey)) refuse(`${what}'s drives`, 'a list of property names', drives)
   if (typeof moves !== 'boolean') refuse(`${what}'s moves`, 'true or false', moves)
   if (!isMap(messages)) refuse(`${what}'s messages`, 'an object of functions', messages)
-  for (const name of FUNCTIONS) {
-    if (given[name] !== undefined && typeof given[name] !== 'function') {
-      refuse(`${what}'s ${name}`, 'a function', given[name])
-    }
-  }
-  for (const [name, handle] of Object.entries(messages)) {
-    if (typeof handle !== 'function') refuse(`${what}'s message ${shown(name)}`, 'a function', handle)
-  }
+  for (const name of FUNCTIONS) if (given[name] !== undefined) checkFunction(`${what}'s ${name}`, given[name])
+  for (const [name, handle] of Object.entries(messages)) checkFunction(`${what}'s message ${shown(name)}`, handle)
 }
 
 /** All that a peer can run. Peers must agree on what a type does, so a built-in one cannot be replaced. */

@@ -53,6 +53,9 @@ export async function choosePorts(host: string, asked: number | undefined, kept:
   }
 }
 
+/** An IPv6 address may stand in brackets, as in a URL. */
+export const isLoopback = (host: string): boolean => /^(127\.|\[?::1\]?$)/.test(host)
+
 /** For a wildcard, the machine's own addresses; loopback only if it has no other. */
 export function reachableHosts(host: string, interfaces = networkInterfaces): string[] {
   if (host !== '0.0.0.0' && host !== '::') return [host]

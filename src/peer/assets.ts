@@ -1,6 +1,6 @@
 // The part of a `Peer` that adds and reads assets.
 import type { Peer } from '../api.js'
-import { checkedVector, checkKeys, refuse } from '../checks.js'
+import { checkedVector, checkFunction, checkKeys, refuse } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
 import { translated, type Calls } from './calls.js'
@@ -26,7 +26,7 @@ export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'ad
     async readAsset(id, options = {}) {
       checkKeys('The options object', options, ['at', 'onLevel', 'signal'])
       const { onLevel, signal } = options
-      if (onLevel !== undefined && typeof onLevel !== 'function') refuse('onLevel', 'a function', onLevel)
+      if (onLevel !== undefined) checkFunction('onLevel', onLevel)
       if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
       const at = options.at === undefined ? undefined : checkedVector('The position', options.at)
       const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>()

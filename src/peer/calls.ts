@@ -1,6 +1,6 @@
 // Calls into the shared world, with its refusals as `VorldError`s and its answers as promises.
 import type { Transaction } from '../api.js'
-import { refuse } from '../checks.js'
+import { checkFunction } from '../checks.js'
 import { VorldError } from '../errors.js'
 import type { Driver } from '../net/driver.js'
 import { ignore } from '../timeout.js'
@@ -19,6 +19,11 @@ export function translated(error: unknown): unknown {
   return error.code === 'threw' ? translated(error.cause) : new VorldError(error.code, error.message)
 }
 
+/** Not the signal's own reason, whose stack shows who left rather than who called. */
+export function checkPresent(left: AbortSignal): void {
+  if (left.aborted) throw new VorldError('left', 'This peer has left the world.')
+}
+
 const mustBeSynchronous = (): VorldError =>
   new VorldError('bad-option', "A transaction's function must not be async: it may be run many times, and cannot wait.")
 
@@ -26,7 +31,7 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
   let isInTransaction = false
 
   function call<T>(input: (world: SharedWorld, now: number) => T): T {
-    left.throwIfAborted()
+    checkPresent(left)
     if (isInTransaction) {
       const remedy = 'use the methods of the transaction, or afterCommit'
       throw new VorldError('bad-option', `A transaction's function must not call its peer; ${remedy}.`)
@@ -46,7 +51,7 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
     )
 
   async function transact<T>(run: (transaction: Transaction) => T): Promise<T> {
-    if (typeof run !== 'function') refuse('A transaction', 'a function', run)
+    checkFunction('A transaction', run)
     if (run.constructor.name === 'AsyncFunction') throw mustBeSynchronous()
     const attempt = (transaction: Transaction): T => {
       isInTransaction = true

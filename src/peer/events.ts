@@ -1,6 +1,6 @@
 // A peer's listeners.
 import type { PeerEvents } from '../api.js'
-import { refuse } from '../checks.js'
+import { checkFunction, refuse } from '../checks.js'
 
 type Name = keyof PeerEvents
 const NAMES: Name[] = [
@@ -31,7 +31,7 @@ export function createEvents(): Events {
   return {
     on(name, listener) {
       const set = listeners.get(name) ?? refuse('The event', `one of ${NAMES.join(', ')}`, name)
-      if (typeof listener !== 'function') refuse('The listener', 'a function', listener)
+      checkFunction('The listener', listener)
       const entry = { call: listener }
       set.add(entry)
       return () => void set.delete(entry)

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Motion, Peer, Vector3 } from '../api.js'
+import { createBot } from '../bots/bot.js'
 import { enter } from '../entry/enter.js'
 import { nodePlatform } from '../node/platform.js'
 import { passingStore } from '../store/store.js'
@@ -157,6 +158,9 @@ test('bad calls are refused by name, and change nothing', async () => {
     [() => peer.send(5 as never), refusal('bad-option', /Uint8Array/)],
     [() => peer.send('x', { to: 'nobody' }), refusal('unknown-peer', /nobody/)],
     [() => peer.send('x', { to: [NaN, 0, 0] }), refusal('bad-coordinates')],
+    [() => peer.look({ smoth: true } as never), refusal('bad-option', /"smoth"/)],
+    [() => peer.groundAt(position as never, 0), refusal('bad-option', /x and z/)],
+    [() => createBot(peer).steer(position as never), refusal('bad-option', /steering/)],
     [() => peer.on('join' as never, () => {}), refusal('bad-option', /one of enter/)],
     [repeat(() => peer.chat('again')), refusal('too-fast', /chat/)],
     [repeat(() => peer.send('again')), refusal('too-fast', /messages/)],
@@ -176,5 +180,7 @@ test('bad calls are refused by name, and change nothing', async () => {
   ]) {
     expect(call).toThrow(refusal('left'))
   }
+  const lateCaller = (): void => peer.chat('x')
+  expect(lateCaller).toThrow(expect.objectContaining({ stack: expect.stringContaining('lateCaller') }))
   await expect(peer.teleport(position)).rejects.toEqual(refusal('left'))
 })

@@ -1,7 +1,7 @@
 // The `Peer` that users hold, over a running libp2p node.
 import type { Contact } from '../../overlay/index.js'
 import type { Avatar, Peer, PeerEvents, Vector3 } from '../api.js'
-import { checkedMotion, checkedVector, checkName, checkOutfit } from '../checks.js'
+import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../checks.js'
 import type { Definition } from '../entry/definition.js'
 import { encodeInvite } from '../entry/invite.js'
 import { VorldError } from '../errors.js'
@@ -19,7 +19,7 @@ import { ignore } from '../timeout.js'
 import { hillsOf, type Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
 import { createAssets } from './assets.js'
-import { createCalls, type Calls } from './calls.js'
+import { checkPresent, createCalls, type Calls } from './calls.js'
 import { createCards } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
 import { createEvents } from './events.js'
@@ -82,7 +82,10 @@ export function createPeer(parts: PeerParts): Entering {
     outfit: parts.outfit ?? ''
   })
   const hills = hillsOf(scene.land, seed)
-  const groundAt: Peer['groundAt'] = (x, z) => hills?.(x, z) ?? 0
+  const groundAt: Peer['groundAt'] = (x, z) => {
+    if (typeof x !== 'number' || typeof z !== 'number') refuse('The place', 'two numbers, x and z', [x, z])
+    return hills?.(x, z) ?? 0
+  }
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
@@ -156,7 +159,7 @@ export function createPeer(parts: PeerParts): Entering {
   }
 
   async function jump(target: Vector3): Promise<void> {
-    left.signal.throwIfAborted()
+    checkPresent(left.signal)
     const checked = checkedVector('The position', target)
     if (!world.teleports) throw new VorldError('forbidden', 'This world allows no teleports.')
     calls.call((_, now) => overlay.teleport(now, checked))
@@ -200,7 +203,7 @@ export function createPeer(parts: PeerParts): Entering {
     },
 
     move(motion) {
-      left.signal.throwIfAborted()
+      checkPresent(left.signal)
       const checked = checkedMotion(motion)
       calls.call((_, now) => driver.world.moveAvatar(now, checked))
     },
@@ -211,29 +214,29 @@ export function createPeer(parts: PeerParts): Entering {
       return arrival
     },
     rename(name) {
-      left.signal.throwIfAborted()
+      checkPresent(left.signal)
       checkName(name)
       revise('name', name)
     },
     dress(outfit) {
-      left.signal.throwIfAborted()
+      checkPresent(left.signal)
       checkOutfit(outfit)
       revise('outfit', outfit)
     },
     groundAt,
-    look: options => ({
-      peers: view(Boolean(options?.smooth)),
-      objects: options?.objects === false ? [] : objects.look()
-    }),
+    look(options = {}) {
+      checkKeys('The options object', options, ['smooth', 'objects'])
+      return { peers: view(Boolean(options.smooth)), objects: options.objects === false ? [] : objects.look() }
+    },
     spawn: (options = {}) => objects.spawn(options),
     object: idOrName => objects.find(idOrName),
     map: () => cellMap(peer.id, overlay.neighbourhood(), world.aoi),
     chat(text) {
-      left.signal.throwIfAborted()
+      checkPresent(left.signal)
       messages.chat(text)
     },
     send(data, options) {
-      left.signal.throwIfAborted()
+      checkPresent(left.signal)
       messages.send(data, options)
     },
     stats: () => ({ seen: view().length, ...driver.stats() }),
@@ -276,7 +279,7 @@ export function createPeer(parts: PeerParts): Entering {
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
-    left.signal.throwIfAborted()
+    checkPresent(left.signal)
     timers.push(
       setInterval(tell, EVENTS_EVERY_MS),
       setTimeout(arrivals.release, EVENTS_EVERY_MS),

@@ -1,6 +1,6 @@
 // The part of a `Peer` that carries objects between worlds as scene files. The parser and the writer load when needed.
 import type { ObjectOptions, Peer, Vector3, WorldObject } from '../api.js'
-import { checkedVector, checkKeys, checkText } from '../checks.js'
+import { checkedVector, checkFunction, checkKeys, checkText } from '../checks.js'
 import { heldFolder } from '../folder.js'
 import type { LoadTools } from '../models/import.js'
 import { ignore } from '../timeout.js'
@@ -33,6 +33,7 @@ export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnSce
     async spawnScene(files, position = here(), options = {}) {
       checkKeys('The options object', options, ['onWarning'])
       const { onWarning = console.warn } = options
+      checkFunction('onWarning', onWarning)
       const origin = checkedVector('The position', position)
       const folder = heldFolder(files)
       const [{ mainFileOf }, { compileScene }] = await Promise.all([

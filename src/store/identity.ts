@@ -3,7 +3,7 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { base58btc } from 'multiformats/bases/base58'
 import { equalBytes } from '../../overlay/index.js'
-import type { ImportOptions } from '../api.js'
+import type { IdentityOptions } from '../api.js'
 import { checkKeys, checkText, refuse } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { KEY_BYTES, personFrom, personOf } from '../keys.js'
@@ -51,7 +51,7 @@ export async function importInto(
   platform: Platform,
   data: string,
   text: string,
-  options: ImportOptions
+  options: IdentityOptions
 ): Promise<string> {
   checkText('The data option', data)
   if (typeof text !== 'string') refuse('The identity', 'text', typeof text)

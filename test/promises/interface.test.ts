@@ -11,9 +11,8 @@ function declarationsOf(module: string): string {
 }
 
 test("the library's types", async () => {
-  const [keeping] = /interface KeepingStats [^]*?^}\n/m.exec(declarationsOf('world/keepers/types'))!
   const modules = ['index', 'api', 'world/model', 'errors', 'bots/bot'].map(declarationsOf)
-  await expect([...modules, keeping].join('')).toMatchFileSnapshot('library.txt')
+  await expect(modules.join('')).toMatchFileSnapshot('library.txt')
   expect(declarationsOf('browser')).toBe(modules[0])
 })
 
