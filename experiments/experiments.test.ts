@@ -7,6 +7,7 @@ import { InputError } from '../sim/index.js'
 import { namedScenarios, planSweep, readScenario, writeReport } from './index.js'
 import type { Executor } from './jobs/job.js'
 import { runJob } from './jobs/run.js'
+import { drawPlot } from './report/plot.js'
 import { estimate } from './report/statistics.js'
 import { SCENARIO } from './scenario/schema.js'
 
@@ -52,6 +53,13 @@ describe('scenarios', () => {
     expect(scenarioOf(text, true).cases).toMatchObject([{ config: { peers: 3, network: { loss: 0, jitter: 5 } } }])
   })
 
+  test('swept files go by their names, with as many folders as tell them apart', () => {
+    const namesOf = (files: string): unknown[] =>
+      scenarioOf(`sweep: { movement.file: [${files}] }`).cases.map(({ swept }) => swept['movement.file'])
+    expect(namesOf('may/a.csv, may/b.csv')).toEqual(['a.csv', 'b.csv'])
+    expect(namesOf('all/may/a.csv, all/june/a.csv')).toEqual(['may/a.csv', 'june/a.csv'])
+  })
+
   test('UTF-16, CRLF, capitals and an empty heading read like a clean file', () => {
     const odd = Buffer.from('\uFEFFPeers: 12\r\nnetwork:\r\nMovement:\r\n  model: Flock\r\n', 'utf16le')
     expect(scenarioOf(odd).cases).toEqual(scenarioOf('peers: 12\nmovement: { model: flock }').cases)
@@ -66,6 +74,9 @@ describe('scenarios', () => {
     ['vorld: 2\nnovelty: 1', 'Upgrade Vorld'],
     ['seeds: 1000\nsweep: { peers: [1,2,3,4,5,6,7,8,9,10,11], duration: [1,2,3,4,5,6,7,8,9,10] }', 'limit is 100000'],
     ['sweep: { duration: [30, 5] }\ncrash: { at: 9 }', 'with duration 5: a crash at 9 s would do nothing'],
+    ['protocol: grid\nparameters: { side: 40 }', 'has 1 to 1024, not 1600'],
+    ['protocol: ring\nworld: { size: 200000 }', 'at most 160000 m square'],
+    ['run: physics\nsweep: { protocol: [vorld, von] }', 'with protocol von: only vorld can run physics'],
     ['protocol: ring\nobjects: { count: 5 }', 'only vorld has objects'],
     ['parameters: { threshold: 1 }', 'no parameter threshold; it has looseness']
   ])('%j is refused before any run', async (text, message) => {
@@ -82,7 +93,13 @@ test("intervals are Student's", () => {
   expect(high! - 5).toBeCloseTo(2.228, 2)
 })
 
-test('a sweep goes on from its saved runs, and repeats those whose trace or code has changed', async () => {
+test('a plot takes a point for each second of two days', () => {
+  const points = Array.from({ length: 2 * 86_400 }, (_, x) => ({ x, y: x % 2 }))
+  const series = [{ name: '', rank: 0, points }]
+  expect(drawPlot({ xLabel: 'time (s)', yLabel: 'up', style: 'curves', series })).not.toContain('NaN')
+})
+
+test('a sweep goes on from its saved runs, and repeats those whose format, code or trace has changed', async () => {
   const [out, trace] = [join(folder, 'out'), join(folder, '=walk.csv')]
   writeFileSync(trace, 't,id,x,z\n0,a,0,0\n0,b,9,0\n8,a,8,0\n8,b,9,4\n')
   const scenario = scenarioOf(
@@ -101,6 +118,9 @@ test('a sweep goes on from its saved runs, and repeats those whose trace or code
   ])
   expect(readFileSync(join(out, 'report.html'), 'utf8')).not.toContain('<b>')
   expect(readFileSync(join(out, 'plots/drift.svg'), 'utf8')).not.toMatch(/NaN|undefined/)
+  const saved = join(out, 'runs', `${rest.jobs[0].id}.json`)
+  writeFileSync(saved, readFileSync(saved, 'utf8').replace('{"vorld":1,', '{"vorld":2,'))
+  expect((await planSweep(scenario, out, 'code')).open).toEqual([rest.jobs[0]])
   expect((await planSweep(scenario, out, 'other code')).open).toHaveLength(4)
   writeFileSync(trace, 't,id,x,z\n0,a,0,0\n8,a,7,0\n')
   expect((await planSweep(scenario, out, 'code')).open).toHaveLength(4)

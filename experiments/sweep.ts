@@ -5,6 +5,10 @@ import { InputError, withFile } from '../sim/index.js'
 import { jobsFor, type Executor, type Job, type Result } from './jobs/job.js'
 import { setUp } from './jobs/setup.js'
 import type { Case, Scenario } from './scenario/read.js'
+import type { Config } from './scenario/schema.js'
+
+/** Of a saved run. */
+const FORMAT = 1
 
 export interface Outcome extends Case {
   /** In the order of the seeds. */
@@ -21,8 +25,7 @@ export interface Sweep {
 /** Refuses a configuration that cannot run, before any is begun. */
 export async function planSweep({ cases, seeds }: Scenario, folder: string, code: string): Promise<Sweep> {
   for (const { config, swept } of cases) {
-    if (config.run !== 'movement') continue
-    await setUp(config, seeds[0]).catch((error: Error) => {
+    await check(config, seeds[0]).catch((error: Error) => {
       const where = Object.entries(swept).flatMap(([path, value]) =>
         value === undefined ? [] : `${path} ${String(value)}`
       )
@@ -44,7 +47,7 @@ export async function planSweep({ cases, seeds }: Scenario, folder: string, code
       await executor(open, (job, result) => {
         const file = fileOf(job)
         withFile('write', file, () => {
-          writeFileSync(`${file}.new`, JSON.stringify({ job, result }))
+          writeFileSync(`${file}.new`, JSON.stringify({ vorld: FORMAT, job, result }))
           renameSync(`${file}.new`, file)
         })
         results.set(job.id, result)
@@ -58,10 +61,17 @@ export async function planSweep({ cases, seeds }: Scenario, folder: string, code
   }
 }
 
-/** One that is missing or damaged is run again. */
+async function check(config: Config, seed: number): Promise<void> {
+  if (config.run === 'movement') await setUp(config, seed)
+  // Or Vorld's figures would stand under the other's name.
+  else if (config.protocol !== 'vorld') throw new InputError(`only vorld can run ${config.run}`)
+}
+
+/** One that is missing, damaged or of another format is run again. */
 function savedResult(file: string): Result | undefined {
   try {
-    return (JSON.parse(readFileSync(file, 'utf8')) as { result?: Result }).result
+    const { vorld, result } = JSON.parse(readFileSync(file, 'utf8')) as { vorld?: number; result?: Result }
+    return vorld === FORMAT ? result : undefined
   } catch {
     return undefined
   }

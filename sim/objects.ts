@@ -1,7 +1,7 @@
 // The driver of one peer's shared world, and of the gossip router, disk and lines under it.
 import { seededRandom } from '../overlay/index.js'
 import { BUILT_IN } from '../src/world/behaviours/index.js'
-import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost, WorldStats } from '../src/world/index.js'
+import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../src/world/index.js'
 import type { Random } from './chance.js'
 import { sign, verify } from './digest.js'
 import { ModelDisk, type DiskHost } from './disk.js'
@@ -58,9 +58,9 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
       sheets: engine.sheets
     })
     if (peer.cpu === undefined) return
-    // The getter counts every object, but what it returns stays up to date in this.
-    const stats: WorldStats & { signatureChecks?: number } = this.world.stats
-    peer.cpu.checks = () => stats.signatureChecks ?? 0
+    // The getter counts every object, so it is called once. The count here moves only when someone calls it again.
+    const { stats } = this.world
+    peer.cpu.checks = () => stats.signatureChecks
   }
 
   leave(): void {

@@ -16,8 +16,7 @@ test('one seed gives the same bytes, with every fault on, and another seed does 
     partition: { from: 5, to: 7 },
     freeze: { from: 4, to: 6, share: 0.2 }
   }
-  const output = (seed: number): string =>
-    JSON.stringify(run(seed, options).views) + JSON.stringify(run(seed, options).summary)
+  const output = (seed: number): string => JSON.stringify(run(seed, options))
   const first = output(7)
   expect(output(7)).toBe(first)
   expect(output(8).replace('"seed":8', '"seed":7')).not.toBe(first)

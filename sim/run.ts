@@ -2,7 +2,7 @@
 import type { Vector3 } from '../overlay/index.js'
 import { Acts, STEP_MS, type Programme, type Scores } from './acts/acts.js'
 import { troupeOf } from './acts/troupe.js'
-import { engineFor, parametersOf } from './baselines/index.js'
+import { checkProtocol, engineFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './chance.js'
 import { Engine, type OverlayFactory } from './engine.js'
@@ -63,7 +63,8 @@ const VORLD = { parameters: { looseness: 1 } }
 /** Throws if the options do not fit the movement. */
 export function checkRun(movement: Movement, options: RunOptions): void {
   const { measureFrom, partition, freeze, crash, watch, protocol, parameters, objects, settings } = options
-  parametersOf(protocol ?? VORLD, parameters)
+  if (protocol) checkProtocol(protocol, parameters, movement.area)
+  else parametersOf(VORLD, parameters)
   if (protocol && objects) throw new InputError('only vorld has objects')
   if (options.lookUpsPerSecond && (protocol || settings?.dht === false))
     throw new InputError('look-ups need vorld with its DHT')

@@ -1,6 +1,5 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs'
-import { InputError } from './errors.js'
-import { withFile } from './traces/lines.js'
+import { InputError, withFile } from './errors.js'
 import type { View } from './run.js'
 
 const BUFFER_LENGTH = 1 << 16

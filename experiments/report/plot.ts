@@ -128,10 +128,14 @@ export function drawPlot(plot: Plot): string {
   return `<svg xmlns="http://www.w3.org/2000/svg" role="img" ${frame}>${title}\n${parts.join('\n')}\n</svg>\n`
 }
 
+// A long run has more points than a call can take as arguments.
+const leastOf = (values: readonly number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity)
+const mostOf = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity)
+
 /** An interval that reaches far beyond all the values is cut off. */
 function axisFor(values: number[], highs: number[], range: number[], mayBeLog: boolean, isFromZero = false): Scale {
-  const [least, most] = [Math.min(...values), Math.max(...values)]
-  const high = Math.min(1.5 * most, Math.max(most, ...highs))
+  const [least, most] = [leastOf(values), mostOf(values)]
+  const high = Math.min(1.5 * most, Math.max(most, mostOf(highs)))
   if (mayBeLog && least > 0 && most / least > LOG_SPAN)
     return scaleLog(isFromZero ? [least / 1.3, 1.3 * high] : [least, most], range)
   if (isFromZero) return scaleLinear([0, high || 1], range).nice(5)
@@ -139,7 +143,7 @@ function axisFor(values: number[], highs: number[], range: number[], mayBeLog: b
 }
 
 function shareAxis(points: readonly Point[], range: number[]): Scale {
-  const least = Math.min(...points.map(({ y }) => y))
+  const least = leastOf(points.map(({ y }) => y))
   const [low] = scaleLinear([Math.max(0, Math.min(0.99, 1 - 1.15 * (1 - least))), 1], range)
     .nice(5)
     .domain()

@@ -1,4 +1,5 @@
 // Means across seeds, with Student's 95% intervals.
+import { rounded } from '../../sim/index.js'
 
 /** The 97.5th percentile of Student's t, by degrees of freedom from 1. */
 const FEW = [12.706, 4.303, 3.182, 2.776, 2.571]
@@ -18,7 +19,6 @@ export function estimate(given: ReadonlyArray<number | null | undefined>): Estim
   const count = values.length
   if (count === 0) return undefined
   const mean = values.reduce((a, b) => a + b) / count
-  const rounded = (value: number): number => Number(value.toPrecision(6))
   if (count === 1) return { count, mean }
   const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1)
   const half = studentT(count - 1) * Math.sqrt(variance / count)

@@ -1,6 +1,6 @@
 // From a scenario's name or file to its configurations.
 import { readdirSync, readFileSync, statSync } from 'node:fs'
-import { basename, dirname, extname, join, resolve } from 'node:path'
+import { basename, dirname, extname, join, resolve, sep } from 'node:path'
 import { InputError, withFile } from '../../sim/index.js'
 import { encodingOf } from '../../src/text.js'
 import { fit } from '../../src/scene/fit.js'
@@ -75,16 +75,13 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     seedList.length * grids.reduce((sum, grid) => sum + Object.values(grid).reduce((n, { length }) => n * length, 1), 0)
   if (runs > MAX_RUNS) throw new InputError(`${file} has ${runs} runs, and the limit is ${MAX_RUNS}`)
   const paths = [...new Set(grids.flatMap(Object.keys))]
-  const cases = new Map<string, Case>()
+  const configs = new Map<string, Config>()
   for (const choice of grids.flatMap(choicesOf)) {
     const config = configOf(
       file,
       Object.entries(choice).reduce((all, [path, value]) => merged(all, nested(path, value)), base)
     )
-    cases.set(JSON.stringify(config), {
-      config,
-      swept: Object.fromEntries(paths.map(path => [path, valueAt(config, path)]))
-    })
+    configs.set(JSON.stringify(config), config)
   }
   const axes = [...paths, ...METRIC_NAMES]
   const isOverridden = typeof against === 'string' && against in overrides
@@ -94,7 +91,7 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     Scenario,
     'title' | 'description' | 'plots' | 'against'
   >
-  return { ...about, text, isQuick, cases: [...cases.values()], seeds: seedList }
+  return { ...about, text, isQuick, cases: casesOf([...configs.values()], paths), seeds: seedList }
 }
 
 function textOf(file: string): string {
@@ -156,10 +153,25 @@ function nested(path: string, value: Value): Settings {
   return { [key]: inner === undefined ? value : { [inner]: value } }
 }
 
-/** Of a file, only its name: so that results are the same wherever it lies. */
+function casesOf(configs: readonly Config[], paths: readonly string[]): Case[] {
+  const columns = paths.map(path => shortened(configs.map(config => valueAt(config, path))))
+  return configs.map((config, row) => ({
+    config,
+    swept: Object.fromEntries(paths.map((path, column) => [path, columns[column][row]]))
+  }))
+}
+
 function valueAt(config: Config, path: string): Value | undefined {
-  const value = path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config)
-  return typeof value === 'string' ? basename(value) : (value as Value | undefined)
+  return path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config) as Value | undefined
+}
+
+/** Of files, only as much of the end as tells them apart: so that results are the same wherever they lie. */
+function shortened(values: ReadonlyArray<Value | undefined>): Array<Value | undefined> {
+  const texts = [...new Set(values.filter(value => typeof value === 'string'))]
+  let parts = 1
+  const endOf = (text: string): string => text.split(sep).slice(-parts).join(sep)
+  while (new Set(texts.map(endOf)).size < texts.length) parts++
+  return values.map(value => (typeof value === 'string' ? endOf(value).replaceAll(sep, '/') : value))
 }
 
 /** Groups of settings are merged, and a sweep is replaced. */

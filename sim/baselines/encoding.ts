@@ -11,13 +11,16 @@ const NONE: readonly never[] = []
 
 const pose = new Pose()
 
+export function checkArea({ size }: World['area']): void {
+  if (size > MAX_AREA_METRES) throw new InputError(`other protocols run in at most ${MAX_AREA_METRES} m square`)
+}
+
 export class Encoding {
   private readonly tuning: Tuning
   private readonly middle = new Place()
 
   constructor(private readonly world: World) {
     const { x, z, size } = world.area
-    if (size > MAX_AREA_METRES) throw new InputError(`other protocols run in at most ${MAX_AREA_METRES} m square`)
     // With no sites to count from, a coordinate takes a third byte in all but a small world.
     this.tuning = { ...tune(world), positionBytes: size < 500 ? 2 : 3 }
     this.middle.gridX = Math.round((x + size / 2) / this.tuning.gridMetres)

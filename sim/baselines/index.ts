@@ -5,7 +5,7 @@ import type { Overlay } from '../../overlay/index.js'
 import { Engine } from '../engine.js'
 import { InputError } from '../errors.js'
 import type { Settings } from '../settings.js'
-import { Encoding } from './encoding.js'
+import { checkArea, Encoding } from './encoding.js'
 import { Groups } from './groups.js'
 import { mesh } from './mesh.js'
 import { broadcast, multicast } from './multicast.js'
@@ -59,6 +59,19 @@ export function parametersOf(protocol: Partial<Protocol>, given: Parameters = {}
   return all
 }
 
+/** Throws for what `engineFor` cannot run. */
+export function checkProtocol(protocol: Protocol, given: Parameters | undefined, area: World['area']): void {
+  serverCountOf(protocol, parametersOf(protocol, given))
+  checkArea(area)
+}
+
+function serverCountOf(protocol: Protocol, parameters: Parameters): number {
+  const count = protocol.countServers?.(parameters) ?? 0
+  if (!(count >= Number(protocol.countServers !== undefined) && count <= MAX_SERVERS))
+    throw new InputError(`a protocol with servers has 1 to ${MAX_SERVERS}, not ${count}`)
+  return count
+}
+
 export function engineFor(
   protocol: Protocol,
   given: Parameters | undefined,
@@ -66,9 +79,7 @@ export function engineFor(
   area: World['area']
 ): Engine {
   const parameters = parametersOf(protocol, given)
-  const count = protocol.countServers?.(parameters) ?? 0
-  if (!(count >= Number(protocol.countServers !== undefined) && count <= MAX_SERVERS))
-    throw new InputError(`a protocol with servers has 1 to ${MAX_SERVERS}, not ${count}`)
+  const count = serverCountOf(protocol, parameters)
   // The simulator itself calls only a participant's part of an overlay.
   const engine = new Engine(
     { ...settings, clockSkew: 0, dht: false },

@@ -16,7 +16,7 @@ export type Mischief = (liar: Liar) => Step | void
 
 /** The private methods that liars replace or call. */
 interface Insides {
-  outbox: { writeReport(report: Report): void; writeSamples?(link: ActiveLink): void }
+  outbox: { writeReport(report: Report): void; writeSamples(link: ActiveLink): void }
   duties: { confirm(link: ActiveLink, known: Known, delayMs: number): void }
 }
 
@@ -81,11 +81,11 @@ export class Liar {
   /** Its samples put everyone 8 m from where they are, which frames the links that report them truly. */
   bearFalseWitness(): void {
     const { outbox } = this.insides
-    const writeSamples = outbox.writeSamples?.bind(outbox)
+    const writeSamples = outbox.writeSamples.bind(outbox)
     outbox.writeSamples = link => {
       const { samples } = link
       for (const known of samples) known.pose.x += 800
-      writeSamples?.(link)
+      writeSamples(link)
       for (const known of samples) known.pose.x -= 800
     }
   }

@@ -118,10 +118,10 @@ function few({ random, world }: Scene): number {
 }
 
 /** From 0.3 s to 30 s, so that some faults end before any timeout and some outlast them all. */
-function span(random: Random): number {
+export function span(random: Random): number {
   return Math.round(300 * 100 ** random())
 }
 
-function names(peers: readonly SimulatedPeer[]): string {
+export function names(peers: readonly SimulatedPeer[]): string {
   return peers.map(peer => peer.id).join(',')
 }

@@ -1,7 +1,7 @@
 // Cuts a line of a table into cells, and reads the numbers in them.
 
 /** Stands for any run of spaces and tabs. */
-export const BLANKS = ' '
+const BLANKS = ' '
 export const DELIMITERS = [',', ';', '\t', '|', BLANKS]
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
 const ZERO = '0'.charCodeAt(0)

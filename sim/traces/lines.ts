@@ -1,7 +1,7 @@
 // Reads a text file line by line, in the encodings and with the line ends that editors and spreadsheets save.
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { InputError } from '../errors.js'
+import { InputError, withFile } from '../errors.js'
 
 const CHUNK_BYTES = 1 << 16
 const MAX_UNZIPPED_BYTES = 2 ** 30
@@ -10,24 +10,6 @@ export const MAX_LINE_LENGTH = 65_536
 export interface LineReader {
   take(text: string, line: number): void
   finish(): void
-}
-
-const CAUSES: Record<string, string> = {
-  ENOENT: 'there is no such file or folder',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-  ERR_BUFFER_TOO_LARGE: 'it unzips to over 1 GiB; unzip it first'
-}
-
-/** Turns the system's refusal into a message. */
-export function withFile<T>(verb: string, path: string, action: () => T): T {
-  try {
-    return action()
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException
-    throw new InputError(`cannot ${verb} ${path}: ${CAUSES[code ?? ''] ?? message}`)
-  }
 }
 
 /** Lines are numbered from 1. */

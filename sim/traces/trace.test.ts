@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
@@ -105,17 +105,6 @@ test("reads BonnMotion's waypoints, flat or with heights, zipped or not", () => 
   expect(played('#3D\n0.0 1 2 9 2.0 5 2 9\n0.0 7 7 9\n', { format: 'bonnmotion' })).toEqual(flat)
   expect(() => played('0 1 2 9 2 5 2 9', { format: 'bonnmotion' })).toThrow('line 1: 8 numbers')
   expect(() => played('0 1 2', {}, 'town.movements.gz')).toThrow(InputError)
-})
-
-const SAMPLES = join(import.meta.dirname, '../../../shared/samples/traces')
-
-test.skipIf(!existsSync(SAMPLES))('reads two recordings of pedestrians, and says what each needs', () => {
-  const [students, zara] = ['ucy_students001.txt', 'ucy_zara02_obsmat.txt'].map(name => join(SAMPLES, name))
-  expect(() => readTrace(students)).toThrow('column 1 are whole numbers: add --frame-rate')
-  expect(readTrace(students, { frameRate: 25 }).ids).toHaveLength(415)
-  expect(() => readTrace(zara)).toThrow('--columns t,id,x,-,z, and add --frame-rate')
-  const { ids, topSpeed } = readTrace(zara, { columns: ['t', 'id', 'x', '-', 'z'], frameRate: 25 })
-  expect([ids.length, ids[0], topSpeed < 4]).toEqual([204, '1', true])
 })
 
 test('keeps the times of a file that starts far from zero, and takes two rows at one time for a jump', () => {

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 import { chromium, type BrowserContext, type Page } from 'playwright-core'
 import { build, type Rolldown } from 'vite'
 import { expect, onTestFinished } from 'vitest'
-import { findChromium } from '../../scripts/chromium.js'
+import { findChromium, FLAGS } from '../../scripts/chromium.js'
 import type * as Library from '../browser.js'
 import { createCertificate } from '../node/webrtc.js'
 
@@ -17,14 +17,6 @@ declare global {
   /** Every RTCPeerConnection that the page has made. */
   var made: Array<WeakRef<RTCPeerConnection>>
 }
-
-const FLAGS = [
-  '--allow-loopback-in-peer-connection',
-  '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
-  '--disable-background-networking',
-  '--disable-quic',
-  '--host-resolver-rules=MAP plain.test 127.0.0.1'
-]
 
 let bundling: Promise<string> | undefined
 
@@ -59,7 +51,8 @@ export async function startChromium(origin: string): Promise<() => Promise<Page>
   const server = origin.startsWith('https') ? createSecureServer({ key, cert }, serve) : createServer(serve)
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS })
+  const args = [...FLAGS, '--host-resolver-rules=MAP plain.test 127.0.0.1']
+  const browser = await chromium.launch({ executablePath: findChromium(), args })
   const errors: string[] = []
   onTestFinished(async () => {
     await browser.close()

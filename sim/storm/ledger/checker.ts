@@ -107,7 +107,7 @@ function checkOffers(done: readonly Call[]): string[] {
 }
 
 /** No lock is left, and each point of the ring has one leader. */
-export function checkSets(witnesses: ReadonlyArray<Pick<Witness, 'name' | 'seats'>>): string[] {
+function checkSets(witnesses: ReadonlyArray<Pick<Witness, 'name' | 'seats'>>): string[] {
   const seats = witnesses.flatMap(({ name, seats }) => seats.map(seat => ({ ...seat, name })))
   const lines = seats
     .filter(({ inDoubt }) => inDoubt > 0)

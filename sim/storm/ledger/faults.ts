@@ -2,6 +2,7 @@
 import type { KeptState } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../chance.js'
 import type { SimulatedPeer } from '../../types.js'
+import { names, span } from '../faults.js'
 import type { Stage } from './stage.js'
 
 type Seat = KeptState['seats'][number] & { peer: SimulatedPeer }
@@ -108,7 +109,7 @@ export class Faults {
     if (victims.length === 0 || simulation.now < stage.lullUntilMs) return
     if (when !== undefined) stage.note(`${when}:`)
     const how = oneOf(random, ['crash', 'crash', 'crash', 'leave', 'freeze', 'cut', 'cut', 'depart'] as const)
-    const durationMs = this.span()
+    const durationMs = span(random)
     if (how === 'depart') this.depart(victims[0])
     else if (how === 'cut') this.cut(victims, durationMs)
     else if (how === 'freeze') {
@@ -178,13 +179,4 @@ export class Faults {
     simulation.setConditions(conditions)
     this.stage.note(`loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`)
   }
-
-  /** From 0.3 s to 30 s, so that some faults end before any timeout and some outlast them all. */
-  private span(): number {
-    return Math.round(300 * 100 ** this.stage.random())
-  }
-}
-
-function names(peers: readonly SimulatedPeer[]): string {
-  return peers.map(peer => peer.id).join(',')
 }
