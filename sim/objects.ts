@@ -57,10 +57,7 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
       random: stream(),
       sheets: engine.sheets
     })
-    if (peer.cpu === undefined) return
-    // The getter counts every object, so it is called once. The count here moves only when someone calls it again.
-    const { stats } = this.world
-    peer.cpu.checks = () => stats.signatureChecks
+    if (peer.cpu !== undefined) peer.cpu.checks = () => this.world.signatureChecks
   }
 
   leave(): void {

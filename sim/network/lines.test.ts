@@ -20,13 +20,13 @@ interface Probe extends KeepingOptions {
   /** The first byte of each message, and when it came. */
   got: Array<[byte: number, atMs: number]>
   written: Array<string | undefined>
-  stats: { signatureChecks: number }
+  checks: number
 }
 
 function stage(settings: Partial<Settings> = {}) {
   const probes = new Map<number, Probe>()
   const sim = createSimulation({ latencyMs: [50, 50], dht: false, objects: {}, ...settings }, undefined, options => {
-    const probe: Probe = { ...options.keeping, got: [], written: [], stats: { signatureChecks: 0 } }
+    const probe: Probe = { ...options.keeping, got: [], written: [], checks: 0 }
     probes.set(options.card.tag, probe)
     const keeping: Partial<Keeping> = {
       received: (_now, _key, message) => void probe.got.push([message[0], sim.now]),
@@ -34,7 +34,7 @@ function stage(settings: Partial<Settings> = {}) {
       retire: () => {}
     }
     const world = createSharedWorld({ ...options, keeping: { ...options.keeping, ...NOWHERE } })
-    return Object.defineProperties(world, { keeping: { value: keeping }, stats: { value: probe.stats } })
+    return Object.defineProperties(world, { keeping: { value: keeping }, signatureChecks: { get: () => probe.checks } })
   })
   const of = (peer: SimulatedPeer): Probe => probes.get(peer.card.tag)!
   const add = (entrance: Entrance & { isBrowser?: boolean } = {}) => sim.add([0, 0, 0], { via: 'found', ...entrance })
@@ -118,11 +118,22 @@ test('modelled work delays what is sent after it', () => {
   const { sim, of, send, ada, bo } = stage({ objects: { cpu: NODE_CPU } })
   send(ada, bo, 1)
   sim.runFor(1000)
-  of(ada).stats.signatureChecks += 100
+  of(ada).checks += 100
   send(ada, bo, 2)
   sim.runFor(1000)
   expect(of(bo).got.map(([, atMs]) => atMs)).toEqual([469, 1070])
   expect(ada.cpu?.busyMs).toBeCloseTo(9.5 + 20 + 0.4)
+})
+
+test("a real world's checks of signatures are charged to its processor", () => {
+  const sim = createSimulation({ objects: { cpu: { signMs: 0, verifyMs: 1, dialMs: 0, messageMs: 0 } } })
+  const [ada, bo] = [sim.add([0, 0, 0]), sim.add([5, 0, 0])]
+  sim.runFor(5000)
+  const before = bo.cpu!.busyMs
+  ada.world.spawn(ada.now, { position: [1, 0, 0] }, () => {})
+  sim.runFor(2000)
+  expect(bo.cpu!.busyMs).toBeGreaterThan(before)
+  expect(bo.cpu!.busyMs).toBe(bo.world.signatureChecks)
 })
 
 test('a write takes a sync, fails on a full disk, and outlasts a restart unless the disk is wiped', () => {

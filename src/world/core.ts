@@ -75,8 +75,7 @@ export class Core {
     written: 0,
     byGossip: 0,
     byNeighbour: 0,
-    byRepair: 0,
-    signatureChecks: 0
+    byRepair: 0
   }
 
   readonly sheets: Sheets

@@ -141,8 +141,6 @@ export interface WorldStats {
   byGossip: number
   byNeighbour: number
   byRepair: number
-  /** Signatures checked, or that would have been without a shared cache. */
-  signatureChecks: number
 }
 
 /** How gladly a peer runs behaviours and physics. */
@@ -158,6 +156,8 @@ export type Done = (refusal?: Refusal) => void
 export interface SharedWorld {
   readonly deadline: number
   readonly stats: Readonly<WorldStats>
+  /** Signatures checked, or that would have been without a shared cache. Unlike `stats`, it costs nothing to read. */
+  readonly signatureChecks: number
   readonly keeping: Keeping
   /** The id of the object that carries this peer's avatar. */
   readonly riding: string | null

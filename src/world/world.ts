@@ -39,9 +39,12 @@ class PureWorld implements api.SharedWorld {
     for (const { entries } of store.stocked)
       for (const entry of entries) if (entry.hash !== 0 && !entry.isDead) stats.held++
     stats.running = authority.running.size
-    stats.signatureChecks = this.core.sheets.checks
     stats.topics = topics.count
     return stats
+  }
+
+  get signatureChecks(): number {
+    return this.core.sheets.checks
   }
 
   get riding(): string | null {
