@@ -19,6 +19,11 @@ import {
 
 /** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
 const ACK_PATIENCE_MS = 200
+/** An overloaded peer finds every link late, and copies would keep it so. So it waits some times its usual wait. */
+const LAG_MARGIN = 4
+const LAG_GAIN = 1 / 4
+const MAX_LAG_MS = 1000
+const MAX_DETOURS = 2
 /** Beyond this, the oldest parcels can no longer be sent another way. */
 const MAX_UNACKNOWLEDGED_BYTES = 256 * 1024
 
@@ -32,6 +37,8 @@ export interface Way {
 
 export class Routing {
   private isWaiting = false
+  /** How long recent acknowledgements took beyond their link's round trip. */
+  private lagMs = 0
 
   constructor(private readonly core: Core) {}
 
@@ -83,7 +90,10 @@ export class Routing {
   acknowledged(link: Link, total: number): void {
     const count = ((total - link.parcelsAcknowledged) << 16) >> 16
     if (count > link.unacknowledged.length) throw new Malformed('an acknowledgement of nothing')
-    if (count > 0) release(link, count)
+    if (count <= 0) return
+    const lagMs = this.core.now - link.unacknowledged[0].sentAt - link.clock.roundTripMs
+    this.lagMs += Math.round(LAG_GAIN * (Math.min(lagMs, MAX_LAG_MS) - this.lagMs))
+    release(link, count)
   }
 
   linkClosed(link: Link): void {
@@ -98,19 +108,22 @@ export class Routing {
       this.isWaiting ||= link.unacknowledged.length > 0
       if (!this.isLate(link)) continue
       for (const waiting of link.unacknowledged) {
-        if (waiting.isRerouted) continue
+        const { parcel } = waiting
+        if (waiting.isRerouted || parcel.detours === MAX_DETOURS) continue
         // A lead does no harm if it ends early. An application's parcel waits for another way, or for the link to end.
-        const mayEndHere = !(waiting.parcel.content instanceof Uint8Array)
-        if (mayEndHere || this.nextHop(waiting.parcel, link, true)) {
+        const mayEndHere = !(parcel.content instanceof Uint8Array)
+        if (mayEndHere || this.nextHop(parcel, link, true)) {
           waiting.isRerouted = true
-          this.forward(waiting.parcel, link)
+          parcel.detours = (parcel.detours ?? 0) + 1
+          this.forward(parcel, link)
         }
       }
     }
   }
 
   private isLate({ unacknowledged, clock }: Link): boolean {
-    return unacknowledged.length > 0 && this.core.now - unacknowledged[0].sentAt > clock.roundTripMs + ACK_PATIENCE_MS
+    const patienceMs = clock.roundTripMs + Math.max(ACK_PATIENCE_MS, LAG_MARGIN * this.lagMs)
+    return unacknowledged.length > 0 && this.core.now - unacknowledged[0].sentAt > patienceMs
   }
 
   private forward(parcel: Parcel, via: Link | undefined): boolean {

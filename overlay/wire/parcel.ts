@@ -45,6 +45,8 @@ export interface Parcel {
   targetX: number
   targetZ: number
   content: Uint8Array | Lead
+  /** How often this peer has sent it another way. It is not on the wire. */
+  detours?: number
 }
 
 /** As read, before the signature of its card is checked. The card is a view into the frame. */

@@ -9,7 +9,7 @@ const PATCH_MS = 100
 const programOf = name => new URL(`colyseus/${name}.js`, import.meta.url)
 const host = await addHost()
 
-for (const count of (process.env.USERS ?? '15,30,60').split(',').map(Number)) {
+for (const count of (process.env.USERS ?? '15,40').split(',').map(Number)) {
   const server = await startMember(host, programOf('server'), { port: PORT, patchMs: PATCH_MS })
   const settings = { contact: `ws://${host.ip}:${PORT}`, patchMs: PATCH_MS }
   note(`${count} on Colyseus: ${described(await measureTown(count, programOf('client'), () => settings, [server]))}`)

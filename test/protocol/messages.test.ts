@@ -52,6 +52,19 @@ describe.each(SEEDS)('seed %i', seed => {
     sim.runFor(2000)
     expect(sim.peers.flatMap(firstBytes).sort((a, b) => a - b)).toEqual([1, 2])
   })
+
+  test('when every acknowledgement is late, a peer sends a message on only a few times', () => {
+    const sim = createSimulation({ seed })
+    const peers = populate(sim, 30, 150).sort((a, b) => a.position[0] - b.position[0])
+    const [west, east] = [peers[0], peers[29]]
+    sim.setConditions({ jitterMs: 800 })
+    const before = peers.map(({ traffic }) => traffic.sent)
+    west.overlay.sendToPeer(west.now, east.card.tag, new Uint8Array(MAX_PAYLOAD_BYTES), groundOf(east))
+    sim.runFor(8000)
+    expect(east.deliveries).toHaveLength(1)
+    const copies = peers.map(({ traffic }, at) => (traffic.sent - before[at]) / MAX_PAYLOAD_BYTES)
+    expect(Math.max(...copies)).toBeLessThan(4)
+  })
 })
 
 test('messages sent together share a frame and keep their order; too large or too many are refused', () => {
