@@ -40,6 +40,7 @@ import { createStorage } from './storage.js'
 const FADE_MS = 150
 /** Also keeps a far deadline within what a timer can hold. */
 const MAX_SLEEP_MS = 60_000
+export const PULSE_MS = 100
 /** Both ends may dial at once, while earlier links are still closing. */
 const MAX_LINK_STREAMS = 8
 /** How long a clean leave waits to hand over its seats, and then for the disk. */
@@ -67,11 +68,13 @@ export interface DriverOptions
   readCard: OverlayHost['readCard']
   reviseCard: OverlayHost['reviseCard']
   carries: boolean
-  /** These four run outside the calls of the overlay and the world, so they may drive them. */
+  /** These five run outside the calls of the overlay and the world, so they may drive them. */
   placed: () => void
   deliver: (message: Arrival) => void
   offended: (offence: Offence, card: Card | undefined) => void
   news: (news: News) => void
+  /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its chores. */
+  pulse: () => void
 }
 
 export interface Driver {
@@ -106,6 +109,7 @@ export function createDriver(options: DriverOptions): Driver {
   const stopping = new AbortController()
   let timer: ReturnType<typeof setTimeout> | undefined
   let wakeAt = Infinity
+  let pulseAt = 0
   let inputs = 0
   let load = idleLoad(clock())
   let isHidden = false
@@ -117,20 +121,37 @@ export function createDriver(options: DriverOptions): Driver {
     const result = input(overlay, now)
     if (stopping.signal.aborted) return result
     // A hidden tab's timers are late by up to a minute, but its inputs are not.
-    if (overlay.deadline <= now) overlay.advance(now)
+    advanceOverlay(now)
     const wanted = isHidden || now < load.shedsUntil ? 'sheds' : options.carries ? 'carries' : 'shares'
     if (wanted !== eagerness) world.setEagerness(now, (eagerness = wanted))
     if (world.deadline <= now) {
       weigh(() => world.advance(now))
-      if (overlay.deadline <= now) overlay.advance(now)
+      advanceOverlay(now)
     }
-    const deadline = Math.min(overlay.deadline, world.deadline)
-    if (deadline < wakeAt) {
+    // A deadline that has moved later counts too, or each move would be followed by a waking for nothing.
+    const deadline = Math.min(overlay.deadline, world.deadline, now + MAX_SLEEP_MS)
+    if (deadline !== wakeAt) {
       clearTimeout(timer)
-      wakeAt = Math.min(deadline, now + MAX_SLEEP_MS)
+      wakeAt = deadline
       timer = setTimeout(wake, Math.max(0, wakeAt - clock()))
     }
     return result
+  }
+
+  function advanceOverlay(now: number): void {
+    if (overlay.deadline > now) return
+    overlay.advance(now)
+    if (now < pulseAt) return
+    const dueAt = pulseAt
+    pulseAt = Infinity
+    queueMicrotask(() => {
+      try {
+        if (!stopping.signal.aborted) options.pulse()
+      } finally {
+        // From its end, so that a slow listener that drives this peer leaves time for the sockets.
+        pulseAt = Math.max(dueAt + PULSE_MS, clock() + PULSE_MS / 2)
+      }
+    })
   }
 
   function weigh<T>(work: () => T): T {

@@ -8,7 +8,7 @@ import { VorldError } from '../errors.js'
 import { isSigned, personOf, type Person } from '../keys.js'
 import { keyOf } from '../net/addresses.js'
 import { offerCallBack } from '../net/call-back.js'
-import { clock, createDriver, type Arrival, type Driver, type News } from '../net/driver.js'
+import { clock, createDriver, PULSE_MS, type Arrival, type Driver, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
 import type { Reach } from '../net/reach.js'
 import { offerWelcome } from '../net/welcome.js'
@@ -32,7 +32,6 @@ import { createPlacement } from './placement.js'
 import { createScenes } from './scenes.js'
 import { watchTroubles } from './troubles.js'
 
-const EVENTS_EVERY_MS = 100
 const NOTES_EVERY_MS = 1000
 const TELEPORT_MS = 20_000
 const MAX_EARLY_MESSAGES = 256
@@ -119,7 +118,8 @@ export function createPeer(parts: PeerParts): Entering {
     placed: placement.check,
     deliver: arrivals.take,
     offended: (offence, card) => cheats.take({ id: card?.id ?? null, offence }),
-    news: happenings.take
+    news: happenings.take,
+    pulse
   })
   const { overlay, drive } = driver
   const messages = createMessages({ world: hash, person, cards, driver, events })
@@ -131,13 +131,21 @@ export function createPeer(parts: PeerParts): Entering {
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
   const assets = createAssets(calls, left.signal)
-  const timers: Array<ReturnType<typeof setInterval>> = []
+  let opening: ReturnType<typeof setTimeout> | undefined
+  let isOpen = false
+  let notedAt = -Infinity
   let linksMet = 0
   let leaving: Promise<void> | undefined
 
   const self = (): Avatar => avatarOf(cards.own, overlay.self(clock()))
   const view = (smooth = false): Avatar[] =>
     leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.card, sighting))
+
+  function pulse(): void {
+    if (!isOpen || leaving) return
+    tell()
+    if (clock() - notedAt >= NOTES_EVERY_MS && !leaving) takeNotes()
+  }
 
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
@@ -154,6 +162,7 @@ export function createPeer(parts: PeerParts): Entering {
   }
 
   function takeNotes(): void {
+    notedAt = clock()
     for (const { card, position } of overlay.look(clock())) messages.saw(card, position[0], position[2])
     remember()
   }
@@ -244,9 +253,9 @@ export function createPeer(parts: PeerParts): Entering {
 
     leave() {
       if (leaving) return leaving
-      if (timers.length > 0) remember(true)
+      if (opening) remember(true)
       left.abort(new VorldError('left', 'This peer has left the world.'))
-      timers.forEach(clearInterval)
+      clearTimeout(opening)
       events.clear()
       unwatch?.()
       leaving = driver
@@ -258,7 +267,7 @@ export function createPeer(parts: PeerParts): Entering {
     }
   }
   const unhook = platform.onDiscard?.(() => {
-    if (timers.length > 0) remember(true)
+    if (opening) remember(true)
     driver.depart()
     void peer.leave()
   })
@@ -280,13 +289,12 @@ export function createPeer(parts: PeerParts): Entering {
     const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
     checkPresent(left.signal)
-    timers.push(
-      setInterval(tell, EVENTS_EVERY_MS),
-      setTimeout(arrivals.release, EVENTS_EVERY_MS),
-      setTimeout(happenings.release, EVENTS_EVERY_MS),
-      setTimeout(cheats.release, EVENTS_EVERY_MS),
-      setInterval(takeNotes, NOTES_EVERY_MS)
-    )
+    // The caller gets a moment to add its listeners.
+    opening = setTimeout(() => {
+      isOpen = true
+      tell()
+      for (const held of [arrivals, happenings, cheats]) held.release()
+    }, PULSE_MS)
   }
 
   return { peer, calls, driver, settle }
