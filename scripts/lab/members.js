@@ -9,9 +9,9 @@ export async function startMember({ prefix }, url, settings) {
   const [command, ...args] = [...prefix, process.execPath, '--expose-gc', fileURLToPath(url), JSON.stringify(settings)]
   const child = spawn(command, args, { stdio: ['ignore', 'ignore', 'pipe', 'ipc'] })
   child.stderr.on('data', text => check(false, `a member complained: ${text}`))
-  const ended = once(child, 'close').then(([code]) =>
-    code ? check(false, `a member ended with code ${code}`) : undefined
-  )
+  const ended = once(child, 'close').then(([code, signal]) => {
+    if (code || (signal && !child.killed)) check(false, `a member ended with ${signal ?? `code ${code}`}`)
+  })
   const answer = async () => (await Promise.race([once(child, 'message'), ended]))?.[0]
   const ready = await answer()
   if (!ready) throw new Error('a member did not start')

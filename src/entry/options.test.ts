@@ -26,6 +26,7 @@ test.each<[unknown, string, RegExp]>([
   [{ at: [1, 2] }, 'bad-coordinates', /3 finite numbers/],
   [{ data: '' }, 'bad-option', /data/],
   [{ host: 'localhost' }, 'bad-option', /IP address/],
+  [{ host: '127.0.0.1', port: 4400, announce: '0.0.0.0' }, 'bad-option', /others reach you/],
   [{ port: 1.5 }, 'bad-option', /port must be a whole number/],
   [{ servePage: 'no' }, 'bad-option', /servePage/],
   [{ uploadBudget: 5 }, 'bad-option', /at least 1000/],

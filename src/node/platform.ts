@@ -30,7 +30,8 @@ export const nodePlatform: Platform = {
   async prepare(settings, kept, invite) {
     const { host = '127.0.0.1', port, servePage: hasPage = true, https = false, announce, iceServers } = settings
     if (!isAddress(host)) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
-    if (announce !== undefined && !isAddress(announce)) refuse('The announced address', 'an IP address', announce)
+    if (announce !== undefined && (!isAddress(announce) || /^[0.:]+$/.test(announce)))
+      refuse('The announced address', 'the IP address at which others reach you', announce)
     if (announce !== undefined && (!port || settings.host === undefined))
       throw new VorldError(
         'bad-option',
