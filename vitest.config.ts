@@ -1,4 +1,5 @@
-import { defineConfig } from 'vitest/config'
+import { dirname, join, relative, resolve } from 'node:path'
+import { defineConfig, type Plugin } from 'vitest/config'
 
 /** Needs the package installed in fresh folders first, so only `npm run test:package` runs it. */
 const PACKAGE_TEST = 'test/package.test.ts'
@@ -7,7 +8,22 @@ const PURE_TESTS = [
   '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/dis}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
 ]
+/** These replace a module, which vitest can do only in code that it loads itself. */
+const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/store/local.test.ts']
 const NOT_TESTS = ['**/node_modules', 'dist']
+
+const ROOT = import.meta.dirname
+const IS_BUILT = /^(overlay|sim|experiments|bin|src(?!.testing))\b.*\.js$/
+
+/** Node runs the build itself, which is what ships, and is much faster than vitest's rewriting of each import. */
+const fromBuild: Plugin = {
+  name: 'from-build',
+  enforce: 'pre',
+  resolveId(name, importer) {
+    const path = importer && name.startsWith('.') ? relative(ROOT, resolve(dirname(importer), name)) : ''
+    return IS_BUILT.test(path) ? join(ROOT, 'dist', path) : undefined
+  }
+}
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -16,15 +32,26 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
+    server: { deps: { external: [/\/dist\//] } },
     ...(mode === 'package'
       ? { include: [PACKAGE_TEST] }
       : {
           projects: [
-            { extends: true, test: { name: 'pure', include: PURE_TESTS, exclude: NOT_TESTS, isolate: false } },
             {
               extends: true,
-              test: { name: 'real', include: ['**/*.test.ts'], exclude: [...NOT_TESTS, ...PURE_TESTS, PACKAGE_TEST] }
-            }
+              plugins: [fromBuild],
+              test: { name: 'pure', include: PURE_TESTS, exclude: NOT_TESTS, isolate: false }
+            },
+            {
+              extends: true,
+              plugins: [fromBuild],
+              test: {
+                name: 'real',
+                include: ['**/*.test.ts'],
+                exclude: [...NOT_TESTS, ...PURE_TESTS, ...MOCKING_TESTS, PACKAGE_TEST]
+              }
+            },
+            { extends: true, test: { name: 'mocking', include: MOCKING_TESTS } }
           ]
         })
   }

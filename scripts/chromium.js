@@ -27,10 +27,18 @@ export function provideChromium() {
   return findChromium()
 }
 
+/** This list replaces Playwright's own. */
+const UNWANTED = [
+  // These send multicast, or call home.
+  ['WebRtcHideLocalIpsWithMdns', 'MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'AimEnabled'],
+  // Each window would spend a second of CPU on an address bar that nobody sees.
+  ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'SpareRendererForSitePerProcess']
+].flat()
+
 /** For WebRTC on loopback, WebGL in software, a microphone that beeps, and no calls home. */
 export const FLAGS = [
   '--allow-loopback-in-peer-connection',
-  '--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter',
+  `--disable-features=${UNWANTED.join()}`,
   '--disable-background-networking',
   '--disable-quic',
   '--enable-unsafe-swiftshader',
