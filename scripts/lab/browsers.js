@@ -5,7 +5,7 @@ import { addHost } from './internet.js'
 import { memberOf, startBrowser, visit } from './pages.js'
 import { check } from './score.js'
 
-const [COUNT, APART] = [14, 300]
+const [COUNT, APART, JUMPS] = [14, 300, 4]
 const host = await startPeer(
   'host',
   ['--world', 'empty', '--aoi', '50', '--host', '0.0.0.0', '--port', '4400'],
@@ -23,7 +23,6 @@ await sleep(30_000)
 await host.kill()
 await sleep(10_000)
 
-const [rover, ...others] = pages
 const linksOf = ({ page }) =>
   page.evaluate(() =>
     window.vorld
@@ -31,12 +30,26 @@ const linksOf = ({ page }) =>
       .cells.filter(({ linked }) => linked)
       .map(({ id }) => id)
   )
-let strangers = 0
+const unused = new Set(pages)
+
+/** Pages keep links that they no longer need, so who is a stranger to whom differs from run to run. */
+async function takeStrangers() {
+  for (const rover of [...unused].reverse()) {
+    const linked = await linksOf(rover)
+    const other = [...unused].find(page => page !== rover && !linked.includes(page.id))
+    if (!other) continue
+    unused.delete(rover)
+    unused.delete(other)
+    return [rover, other]
+  }
+  throw new Error('all pages have links to each other, so none can meet a stranger')
+}
+
 const made = []
-for (const index of [12, 1, 11, 0]) {
-  const other = others[index]
-  strangers += Number(!(await linksOf(rover)).includes(other.id))
-  const [x, , z] = placeOf(index + 1)
+for (let jump = 0; jump < JUMPS; jump++) {
+  const [rover, other] = await takeStrangers()
+  const index = pages.indexOf(other)
+  const [x, , z] = placeOf(index)
   await rover.call('teleport', { position: [x + 5, 0, z] })
   const { id } = await rover.call('spawn', { position: [x, 1, z], shared: true })
   const faults = await settled(30, async () => {
@@ -45,10 +58,12 @@ for (const index of [12, 1, 11, 0]) {
     const isMet = peers.some(({ id }) => id === other.id) && (await linksOf(rover)).includes(other.id)
     return isMet && objects.some(object => object.id === id && object.props.by === index) ? [] : ['not yet']
   })
-  check(faults.length === 0, `a page jumps to another, links to it, and they edit one object ${faults.join()}`)
+  check(
+    faults.length === 0,
+    `a page jumps to one that it has no link to, links to it, and they edit one object ${faults.join()}`
+  )
   made.push({ id, index })
 }
-check(strangers > 0, `${strangers} of those had no link to it before`)
 const unsaved = await settled(60, async () => {
   const all = await Promise.all(pages.map(({ call }) => call('stats')))
   return all.some(({ keeping }) => keeping.unsaved > 0) ? [all.map(({ keeping }) => keeping.unsaved).join()] : []
@@ -60,7 +75,7 @@ const back = await startPeer('host', ['--host', '0.0.0.0', '--port', '4400'], ho
 await Promise.all(pages.map(({ page }) => page.reload()))
 const [returned] = await Promise.all(pages.map(({ page }) => memberOf(page)))
 for (const { id, index } of made) {
-  await returned.call('teleport', { position: placeOf(index + 1) })
+  await returned.call('teleport', { position: placeOf(index) })
   const faults = await settled(60, async () =>
     (await returned.call('object', { id })).props.by === index ? [] : ['stale']
   )
