@@ -1,3 +1,12 @@
+import { setMaxListeners } from '@libp2p/interface'
+
+/** For a signal that many calls wait on at once, which Node would otherwise report as a leak from the eleventh on. */
+export function sharedController(): AbortController {
+  const controller = new AbortController()
+  setMaxListeners(Infinity, controller.signal)
+  return controller
+}
+
 /**
  * Runs `work` with a signal that aborts after `ms`, or with `outer`, and rejects at that moment even if `work` ignores
  * the signal. `AbortSignal.any` will not do: Node 20 may collect its timeout before it fires.
@@ -8,7 +17,7 @@ export async function within<T>(
   work: (signal: AbortSignal) => Promise<T>
 ): Promise<T> {
   outer?.throwIfAborted()
-  const controller = new AbortController()
+  const controller = sharedController()
   const { signal } = controller
   const follow = (): void => controller.abort(outer?.reason)
   const timer = setTimeout(() => controller.abort(new DOMException(`no answer in ${ms} ms`, 'TimeoutError')), ms)

@@ -11,7 +11,7 @@ import {
 } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
 import type { OpenDisk } from '../store/disk.js'
-import { ignore, within } from '../timeout.js'
+import { ignore, sharedController, within } from '../timeout.js'
 import {
   createSharedWorld,
   type Eagerness,
@@ -106,7 +106,7 @@ export function clock(): number {
 
 export function createDriver(options: DriverOptions): Driver {
   const { node, worldId, rules, card, position, uploadBudget, founder, scene, behaviours, sign, verify } = options
-  const stopping = new AbortController()
+  const stopping = sharedController()
   let timer: ReturnType<typeof setTimeout> | undefined
   let wakeAt = Infinity
   let pulseAt = 0

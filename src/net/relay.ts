@@ -8,6 +8,7 @@ import {
 } from '@libp2p/circuit-relay-v2'
 import type { Connection, PeerId } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
+import { sharedController } from '../timeout.js'
 
 /** Enough to exchange an offer and its candidates; links never run on a circuit. */
 const CIRCUIT_LIMIT = { data: 65_536n, duration: 20_000 }
@@ -27,7 +28,7 @@ export function relayTransport(): ReturnType<typeof circuitRelayTransport> {
 
 /** Lets others reach the far end of `connection` through this peer. */
 export function signalFor(relay: CircuitRelayService, connection: Connection): void {
-  const signal = Object.assign(new AbortController().signal, { reset() {}, clear() {} })
+  const signal = Object.assign(sharedController().signal, { reset() {}, clear() {} })
   const reservation: RelayReservation = {
     addr: connection.remoteAddr,
     expiry: new Date(8e15),

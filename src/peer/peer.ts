@@ -15,7 +15,7 @@ import { offerWelcome } from '../net/welcome.js'
 import type { Endpoint, Platform } from '../platform.js'
 import type { OpenDisk } from '../store/disk.js'
 import type { Store } from '../store/store.js'
-import { ignore } from '../timeout.js'
+import { ignore, sharedController } from '../timeout.js'
 import { hillsOf, type Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
 import { createAssets } from './assets.js'
@@ -127,7 +127,7 @@ export function createPeer(parts: PeerParts): Entering {
   const compare = watchComings(world.aoi)
   const tellTrouble = watchTroubles(events)
   const chargeRename = limiter('new names and outfits', RENAME_RATE)
-  const left = new AbortController()
+  const left = sharedController()
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
   const assets = createAssets(calls, left.signal)
