@@ -1,7 +1,9 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import type { Transaction } from '../../src/world/index.js'
+import { isObjectKey } from '../../src/world/keepers/items.js'
 import { covers, positionOf } from '../../src/world/keepers/ring.js'
-import { Bank } from './bank.js'
+import { markOf } from '../../src/world/records/sheet.js'
+import { Bank, coreOf } from './bank.js'
 
 /** Nine peers are too few for two sets, so someone sits in both. */
 function twoSets(): Bank {
@@ -31,6 +33,74 @@ describe('sets in use', () => {
       bank.until(() => results.every(({ code }) => code === 'ok'))
       expect(restarts() - before).toBe(1)
     }
+  })
+
+  test('of two transactions that meet in one set only, the later is refused without a wait', () => {
+    const bank = new Bank(7, { latencyMs: [50, 50] })
+    const [{ leader }] = bank.sets()
+    const rivals = bank.peers.filter(peer => peer !== leader).slice(0, 2)
+    const id = bank.spawn(leader, { shared: true, props: { n: 0 } })
+    const increment = (t: Transaction): void => t.set(id, { n: (t.get(id).props.n as number) + 1 })
+    const prepare = vi.spyOn(coreOf(leader).keepers.voting, 'prepare')
+    for (let round = 0; round < 8; round++) {
+      const results = rivals.map(peer => bank.start(peer, increment))
+      bank.until(() => results.every(({ code }) => code === 'ok'))
+      bank.wait(2)
+    }
+    expect(rivals[0].world.keeping.stats.restarts + rivals[1].world.keeping.stats.restarts).toBeGreaterThanOrEqual(8)
+    expect(prepare).not.toHaveReturnedWith(false)
+  })
+
+  test("send a new member an object's past once, though it keeps changing hands", () => {
+    const bank = new Bank(6, { latencyMs: [200, 200] })
+    const [{ leader, peers }] = bank.sets()
+    const ids = Array.from({ length: 8 }, () => bank.spawn(leader))
+    const traders = [leader, peers.find(peer => peer !== leader)!]
+    const handOver = (turn: number): void => {
+      const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].card.id)))
+      bank.until(() => gifts.every(({ code }) => code === 'ok'))
+    }
+    for (let turn = 0; turn < 12; turn++) handOver(turn)
+    const send = vi.spyOn(coreOf(leader).keepers.post, 'send')
+    // Batches then stay small, so that objects change between them.
+    vi.spyOn(coreOf(leader).keepers.post, 'hasLine').mockReturnValue(false)
+    bank.sim.crash(peers.find(peer => !traders.includes(peer))!)
+    for (let turn = 0; turn < 14; turn++) handOver(turn)
+    const stocks = send.mock.calls.flatMap(([to, said]) => (said.kind === 'stock' ? [{ to, ...said }] : []))
+    const batches = stocks.filter(({ to }) => to === stocks[0].to).map(({ bundle }) => bundle)
+    const given = new Set<string>()
+    const isResent = batches.flatMap(({ items, proofs }) => {
+      const listed = items.flatMap(({ key, marks }) => marks.map(mark => ({ key, mark, name: `${key} ${mark}` })))
+      // One certificate also proves ledger records, which are sent whole.
+      const needed = listed.filter(({ key, name }) => !isObjectKey(key) || !given.has(name)).map(({ mark }) => mark)
+      for (const { name } of listed) given.add(name)
+      return listed.filter(({ mark }) => !needed.includes(mark)).map(({ mark }) => proofs.map(markOf).includes(mark))
+    })
+    expect(new Set(isResent)).toEqual(new Set([false]))
+  })
+
+  test("leave a busy set's leader alone, unless they have lost a member", () => {
+    const bank = twoSets()
+    const busy = bank.join([0, 20], 0)
+    const { post } = coreOf(busy).keepers
+    const send = post.send.bind(post)
+    post.send = (to, said) => send(to, said.kind === 'volunteer' ? { ...said, isServing: true } : said)
+    bank.wait(60)
+    expect(bank.seats(busy)).toEqual([])
+    for (const peer of bank.sets()[0].peers.slice(-2)) bank.sim.crash(peer)
+    bank.until(() => bank.seats(busy).length > 0)
+  })
+
+  test('have a leader that says so when it is called', () => {
+    const bank = new Bank(6)
+    const [{ leader }] = bank.sets()
+    const { post, volunteering, member } = coreOf(leader).keepers
+    const send = vi.spyOn(post, 'send')
+    const answer = () => (volunteering.onCall(member), send.mock.lastCall![1])
+    bank.wait(10)
+    expect(answer()).toMatchObject({ isServing: false })
+    bank.wait(9, step => bank.peers.forEach(peer => bank.start(peer, t => t.resolve(`/place${step}`))))
+    expect(answer()).toMatchObject({ isServing: true })
   })
 
   test('keep a member that sits in both, and let it go to a newcomer once they are idle', () => {

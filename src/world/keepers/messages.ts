@@ -138,7 +138,7 @@ const message = s.union({
 
   call: {},
   /** A rank of 0 declines. */
-  volunteer: { load: s.wide, rank: s.count, upMs: s.wide },
+  volunteer: { load: s.wide, rank: s.count, upMs: s.wide, isServing: s.flag },
 
   decreeSum: { sum: s.i32 },
   decreeMarks: { marks: s.list(s.u48, MAX_DECREES) },

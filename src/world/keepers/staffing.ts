@@ -54,6 +54,11 @@ export class Staffing {
     return this.dissolveAt === undefined
   }
 
+  /** A new set counts as in use until its requests have been counted. */
+  get isInUse(): boolean {
+    return (this.perSecond ?? Infinity) > IN_USE_PER_SECOND
+  }
+
   noteRequest(): void {
     this.requests++
   }
@@ -135,8 +140,7 @@ export class Staffing {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
       .sort((a, b) => a.rank - b.rank || b.load - a.load)
-    const isInUse = (this.perSecond ?? Infinity) > IN_USE_PER_SECOND
-    const relief = isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
+    const relief = this.isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
     const isPoor = fit.some(one => this.stateOf(one).rank > rank) || rank < 3
     if (relief <= 0 && !isPoor) return undefined
     return { member, isBetter: one => one.rank > rank || (one.rank === rank && one.load < relief) }
@@ -146,7 +150,8 @@ export class Staffing {
     const { volunteering } = this.core.keepers
     const { followers, stocking, seat } = this.leader
     if (most <= 0) return
-    const suitable = volunteering.available().filter(one => !followers.has(one.member) && suits(one))
+    const isFree = ({ member, isServing }: Volunteer): boolean => !followers.has(member) && (isUrgent || !isServing)
+    const suitable = volunteering.available().filter(one => isFree(one) && suits(one))
     if (suitable.length < most) volunteering.call(seat, isUrgent)
     for (const volunteer of suitable.length < least ? [] : suitable.slice(0, most)) {
       volunteering.engage(volunteer)

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
 import type { Member } from './charters.js'
-import { bucketOf, inOrder, type Item } from './items.js'
+import { bucketOf, inOrder, isObjectKey, type Item } from './items.js'
 import type { Leader } from './leader.js'
 import { BATCH_BYTES, BUCKETS, type Op, type Said } from './messages.js'
 
@@ -16,6 +16,8 @@ const MAX_STOCK_BYTES = 16 * BATCH_BYTES
 interface Session {
   /** Keys still to send. */
   readonly queue: Set<string>
+  /** The proofs that each object had when it was last sent. */
+  readonly given: Map<string, Item['proofs']>
   readonly buckets: number[]
   last: Said<'stock'> | undefined
   sentAt: number
@@ -70,6 +72,7 @@ export class Stocking {
     const differing = items.filter(item => buckets.includes(bucketOf(item))).sort(inOrder)
     const session = {
       queue: new Set(differing.map(({ key }) => key)),
+      given: new Map(),
       buckets,
       last: undefined,
       sentAt: 0,
@@ -114,7 +117,7 @@ export class Stocking {
 
   private sendNext(member: Member, session: Session): void {
     const { items, intake } = this.core.keepers
-    const { queue, buckets } = session
+    const { queue, given, buckets } = session
     const queued: Item[] = []
     for (const key of queue) {
       const item = items.get(key)
@@ -124,8 +127,13 @@ export class Stocking {
     // Whatever a follower is given, it takes for the whole set's.
     this.leader.replicate(queued)
     const { charter, term, standing, docket } = this.leader.seat
-    const bundle = intake.pack(queued, undefined, session.batchBytes)
-    for (const { key } of bundle.items) queue.delete(key)
+    // An object that keeps changing hands would otherwise be sent whole each time, and the follower never catch up.
+    const isGiven = ({ key }: Item, mark: number): boolean => given.get(key)?.some(one => one.mark === mark) ?? false
+    const bundle = intake.pack(queued, isGiven, session.batchBytes)
+    for (const { key } of bundle.items) {
+      queue.delete(key)
+      if (isObjectKey(key)) given.set(key, items.get(key)!.proofs)
+    }
     const size = bundle.proofs.reduce((sum, { length }) => sum + length, docket.bytes)
     const last =
       queue.size === 0 && size < MAX_ITEM_BYTES

@@ -23,6 +23,8 @@ export interface Volunteer {
   readonly load: number
   readonly rank: number
   readonly upMs: number
+  /** It leads a set that is in use, whose requests would wait while it checks all that another set holds. */
+  readonly isServing: boolean
 }
 
 export class Volunteering {
@@ -112,11 +114,13 @@ export class Volunteering {
 
   onCall(from: Member): void {
     const { load, rank, core } = this
-    core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs: core.now - (this.startedAt ?? core.now) })
+    const upMs = core.now - (this.startedAt ?? core.now)
+    const isServing = core.keepers.seats.all.some(({ lead }) => lead?.staffing.isInUse)
+    core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
   }
 
-  onVolunteer(member: Member, { load, rank, upMs }: Said<'volunteer'>): void {
+  onVolunteer(member: Member, { load, rank, upMs, isServing }: Said<'volunteer'>): void {
     const id = peerOf(member)
-    if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs })
+    if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs, isServing })
   }
 }

@@ -74,7 +74,7 @@ export class Voting {
     const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
     // A no must be remembered for as long as a yes could follow.
     if (stampMs > seat.clockMs + CLOCK_SLACK_MS) return false
-    if (!filed && this.outwaits(seat.docket, id, lines)) return false
+    if (!filed && this.outwaits(seat, proposal, lines)) return false
     let reason = filed ? undefined : this.objection(leader, proposal, lines, births)
     if (!filed && !reason) {
       const isVouched = keepers.credence.vouches(seat, proposal)
@@ -188,11 +188,16 @@ export class Voting {
     return !docket.isFull && this.allowance.take(this.core.now, personIn(from))
   }
 
-  /** Two that have each locked one set would both fail, time and again. So the lower id waits, and the higher gives way. */
-  private outwaits({ locks, cases }: Docket, id: string, lines: readonly Line[]): boolean {
-    const rivals = lines.flatMap(({ key }) => cases.get(locks.get(key) ?? '') ?? [])
+  /**
+   * Two that have each locked one set would both fail, time and again. So the lower id waits, and the higher gives way.
+   * A rival that meets this one in no other set has nothing to give way to, and waiting would only put off the no.
+   */
+  private outwaits({ docket, charter }: Seat, { id, lines: all }: Proposal, lines: readonly Line[]): boolean {
+    const rivals = lines.flatMap(({ key }) => docket.cases.get(docket.locks.get(key) ?? '') ?? [])
+    const isSharedElsewhere = ({ key, position }: Proposal['lines'][number]): boolean =>
+      !covers(charter, position) && all.some(line => line.key === key)
     const yields = ({ proposal, touchedAt }: Case): boolean =>
-      id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS
+      id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
     return rivals.length > 0 && rivals.every(yields)
   }
 
