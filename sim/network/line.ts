@@ -75,7 +75,9 @@ export class LineEnd implements Alarm {
   private post(message: Uint8Array | typeof CLOSED): void {
     const { peer, network } = this.lines
     const departureMs = network.departureMs(peer, message?.length ?? 0)
-    this.lastArrivalMs = Math.max(this.lastArrivalMs, departureMs + network.paths.reliableTransitMs(this.latencyMs))
+    const transitMs = network.paths.reliableTransitMs(this.latencyMs)
+    if (transitMs > GIVE_UP_MS) network.wheel.after(departureMs - network.wheel.now + GIVE_UP_MS, () => this.giveUp())
+    this.lastArrivalMs = Math.max(this.lastArrivalMs, departureMs + transitMs)
     this.outgoing.push(message)
     network.wheel.schedule(this.lastArrivalMs, this, 0)
   }
@@ -100,10 +102,13 @@ export class LineEnd implements Alarm {
     if (this.stalledSinceMs !== undefined) return
     const sinceMs = (this.stalledSinceMs = wheel.now)
     wheel.after(GIVE_UP_MS, () => {
-      if (this.stalledSinceMs !== sinceMs) return
-      this.far = undefined
-      this.abandon()
+      if (this.stalledSinceMs === sinceMs) this.giveUp()
     })
+  }
+
+  private giveUp(): void {
+    this.far = undefined
+    this.abandon()
   }
 
   take(message: Uint8Array | typeof CLOSED): void {

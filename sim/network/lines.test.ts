@@ -71,6 +71,19 @@ test('messages keep their order through loss, jitter, a partition and a freeze',
   expect(bytesAt(bo)).toEqual(bytes)
 })
 
+test('a line whose message is lost again and again is given up, and does not hold up later ones', () => {
+  const { sim, send, bytesAt, ada, bo } = stage()
+  send(ada, bo, 1)
+  sim.runFor(1000)
+  sim.setConditions({ loss: 1 })
+  send(ada, bo, 2)
+  sim.setConditions({ loss: 0 })
+  sim.runFor(13_000)
+  send(ada, bo, 3)
+  sim.runFor(1000)
+  expect(bytesAt(bo)).toEqual([1, 3])
+})
+
 test('a browser or a blocked peer cannot be dialled, but a browser can dial', () => {
   const { sim, add, send, bytesAt, ada, bo } = stage()
   const browser = add({ isBrowser: true })
