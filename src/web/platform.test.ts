@@ -1,13 +1,19 @@
 import type { Page } from 'playwright-core'
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import type { Stats } from '../api.js'
-import { exportIdentity } from '../index.js'
+import { enterWorld, exportIdentity } from '../index.js'
 import { enterIn, startChromium } from '../testing/chromium.js'
 import { eventually, heard, namesSeenBy, scratchFolder, startPeer } from '../testing/peers.js'
 
 const statsOf = (page: Page): Promise<Stats> => page.evaluate(() => peer.stats())
 const openConnections = (page: Page): Promise<number> =>
   page.evaluate(() => made.filter(each => each.deref()?.connectionState === 'connected').length)
+
+// Once a process's last peer has left, a stray STUN request crashes it (see node/webrtc.ts). So one peer stays throughout.
+beforeAll(async () => {
+  const bystander = await enterWorld()
+  return () => bystander.leave()
+})
 
 test('with the Node peer gone, tabs signal for each other, send poses unreliably and free what they close', async () => {
   const host = await startPeer()
