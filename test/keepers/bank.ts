@@ -1,13 +1,10 @@
 // A stage whose calls on the ledger run the simulation until they are answered.
 import type { Settings, SimulatedPeer } from '../../sim/index.js'
-import type { Core } from '../../src/world/core.js'
 import type { Answer, KeptState, Transaction } from '../../src/world/index.js'
 import { Stage, type Spot } from '../objects/stage.js'
 
 export const circle = (count: number, metres = 12): Spot[] =>
   Array.from({ length: count }, (_, i) => [metres * Math.cos(i * 2.4), metres * Math.sin(i * 2.4) + i / 10])
-
-export const coreOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'core') as Core
 
 export type Result<T> = { code: string; value?: T; message?: string }
 

@@ -3,7 +3,8 @@ import type { Transaction } from '../../src/world/index.js'
 import { isObjectKey } from '../../src/world/keepers/items.js'
 import { covers, positionOf } from '../../src/world/keepers/ring.js'
 import { markOf } from '../../src/world/records/sheet.js'
-import { Bank, coreOf } from './bank.js'
+import { coreOf } from '../objects/stage.js'
+import { Bank } from './bank.js'
 
 /** Nine peers are too few for two sets, so someone sits in both. */
 function twoSets(): Bank {

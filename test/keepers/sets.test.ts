@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest'
 import { RESEAT_OWNER_MS } from '../../src/world/index.js'
 import { charterOf } from '../../src/world/keepers/charters.js'
-import { outcome } from '../objects/stage.js'
-import { Bank, coreOf } from './bank.js'
+import { coreOf, outcome } from '../objects/stage.js'
+import { Bank } from './bank.js'
 
 describe('keeper sets', () => {
   test('the first set grows to five, and replaces its members one by one until none of them is left', () => {

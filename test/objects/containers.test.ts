@@ -1,9 +1,8 @@
 // A container hides its inside from outside, and the outside from inside.
 import { expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import type { Core } from '../../src/world/core.js'
 import { circle } from '../protocol/scenes.js'
-import { expectNear, inSight, Stage, view, type Spot } from './stage.js'
+import { coreOf, expectNear, inSight, Stage, view, type Spot } from './stage.js'
 
 const OUTSIDE: Spot[] = [
   [0, 0],
@@ -124,7 +123,7 @@ test('keepers list what rests in a container to one who enters it, and not to on
   stage.join([20, -3], 2)
   const id = cy.world.spawn(cy.now, { position: [20, 1, 1] })
   stage.wait(4)
-  const { restoring, borrowing } = (Reflect.get(bo.world, 'core') as Core).keepers
+  const { restoring, borrowing } = coreOf(bo).keepers
   const [bringBack, list] = [vi.spyOn(restoring, 'bringBack'), vi.spyOn(borrowing, 'list')]
   stage.sim.teleport(bo, [18.75, 0, 6.25])
   stage.wait(3)

@@ -1,10 +1,9 @@
 // Ordinary calls in unusual orders.
 import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
-import type { Core } from '../../src/world/core.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
-import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
+import { coreOf, answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
 
 const physics = await loadPhysics()
 
@@ -225,7 +224,7 @@ test('an object that was signed at speed is signed again on the spot, though it 
   ada.world.pin(ada.now, id)
   stage.wait(1)
   ada.world.move(ada.now, id, { velocity: [4, 0, 0] })
-  const [own, other] = [ada, bo].map(({ world }) => Reflect.get(world, 'core') as Core)
+  const [own, other] = [ada, bo].map(coreOf)
   own.authority.checkpoint(own.store.entries.get(id)!)
   ada.world.move(ada.now, id, { angularVelocity: [0, 1, 0] })
   stage.wait(3)

@@ -1,10 +1,13 @@
 // Small shared worlds, with a record of what reaches each peer and a way to lose some of it.
 import { expect } from 'vitest'
 import { createSimulation, type Settings, type SimulatedPeer, type Simulation } from '../../sim/index.js'
+import type { Core } from '../../src/world/core.js'
 import { createSharedWorld, Refusal } from '../../src/world/index.js'
 import type { Done, Holding, ObjectOptions, ObjectView, SharedWorldOptions, Vector3 } from '../../src/world/index.js'
 import { add, distance, scaled } from '../../src/world/maths.js'
 import { PUSH, WORLD_MAIL } from '../../src/world/spread/codes.js'
+
+export const coreOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'core') as Core
 
 export type Spot = readonly [x: number, z: number]
 
