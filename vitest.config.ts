@@ -3,7 +3,7 @@ import { defineConfig, type Plugin } from 'vitest/config'
 
 /** Needs the package installed in fresh folders first, so only `npm run test:package` runs it. */
 const PACKAGE_TEST = 'test/package.test.ts'
-/** These hold no socket, timer or mock, so they can share a process and the code that it has warmed up. */
+/** These hold no socket or timer. */
 const PURE_TESTS = [
   '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/dis}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
@@ -14,16 +14,18 @@ const NOT_TESTS = ['**/node_modules', 'dist']
 
 const ROOT = import.meta.dirname
 const IS_BUILT = /^(overlay|sim|experiments|bin|src(?!.testing))\b.*\.js$/
+/** A thread's script exists only in the build. */
+const STARTS_A_THREAD = /^src.node.stun\.js$/
 
 /** Node runs the build itself, which is what ships, and is much faster than vitest's rewriting of each import. */
-const fromBuild: Plugin = {
+const fromBuild = (isBuilt: RegExp): Plugin => ({
   name: 'from-build',
   enforce: 'pre',
   resolveId(name, importer) {
     const path = importer && name.startsWith('.') ? relative(ROOT, resolve(dirname(importer), name)) : ''
-    return IS_BUILT.test(path) ? join(ROOT, 'dist', path) : undefined
+    return isBuilt.test(path) ? join(ROOT, 'dist', path) : undefined
   }
-}
+})
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -39,19 +41,22 @@ export default defineConfig(({ mode }) => ({
           projects: [
             {
               extends: true,
-              plugins: [fromBuild],
+              plugins: [fromBuild(IS_BUILT)],
               test: { name: 'pure', include: PURE_TESTS, exclude: NOT_TESTS, isolate: false }
             },
             {
               extends: true,
-              plugins: [fromBuild],
+              plugins: [fromBuild(IS_BUILT)],
               test: {
                 name: 'real',
+                // Loading libp2p anew would cost each file seconds.
+                isolate: false,
+                restoreMocks: true,
                 include: ['**/*.test.ts'],
                 exclude: [...NOT_TESTS, ...PURE_TESTS, ...MOCKING_TESTS, PACKAGE_TEST]
               }
             },
-            { extends: true, test: { name: 'mocking', include: MOCKING_TESTS } }
+            { extends: true, plugins: [fromBuild(STARTS_A_THREAD)], test: { name: 'mocking', include: MOCKING_TESTS } }
           ]
         })
   }

@@ -11,7 +11,7 @@ import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from './web-port.js'
-import { createCertificate, loadWebRtc, withMutedClose } from './webrtc.js'
+import { createCertificate, loadWebRtc, withSafeClose } from './webrtc.js'
 
 const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
 
@@ -54,7 +54,7 @@ export const nodePlatform: Platform = {
       const rtcConfiguration = hosts[0] === host ? { iceServers, bindAddress: host } : { iceServers }
       transports.push(
         webRtc.webRTC({ rtcConfiguration }),
-        withMutedClose(webRtc.webRTCDirect({ rtcConfiguration, certificate }))
+        withSafeClose(webRtc.webRTCDirect({ rtcConfiguration, certificate }))
       )
     }
     const addressesAt = (ip: string, suffix: string): string[] => {

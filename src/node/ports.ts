@@ -5,6 +5,7 @@ import { createServer, isIPv6, type AddressInfo } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { VorldError } from '../errors.js'
 import type { Ports } from '../store/store.js'
+import { isMuted } from './stun.js'
 
 /** Cards are gossiped, and every address that fails costs a dialler seconds. */
 const MAX_HOSTS = 2
@@ -34,6 +35,7 @@ async function probe(kind: 'tcp' | 'udp', host: string, port: number): Promise<P
 export async function choosePorts(host: string, asked: number | undefined, kept: Ports | undefined): Promise<Ports> {
   const held: Probe[] = []
   const hold = async (kind: 'tcp' | 'udp', port: number): Promise<number> => {
+    if (kind === 'udp' && isMuted(host, port)) return port
     held.push(await probe(kind, host, port))
     return held[held.length - 1].port
   }

@@ -2,6 +2,9 @@
 import { createHash, KeyObject, randomBytes } from 'node:crypto'
 import type * as WebRtc from '@libp2p/webrtc'
 import type { Certificate } from '../store/store.js'
+import { ignore } from '../timeout.js'
+import type { StunRequest } from './stun-thread.js'
+import { listenForStun } from './stun.js'
 
 let loading: Promise<typeof WebRtc | undefined> | undefined
 
@@ -16,38 +19,34 @@ export function loadWebRtc(): Promise<typeof WebRtc | undefined> {
 
 /** The private part of a WebRTC-direct listener. */
 interface DirectListener {
-  startUDPMuxServer(...where: unknown[]): { server: Promise<{ close(): Promise<void> }> }
-  incomingConnection(): Promise<void>
+  shutdownController: AbortController
+  startUDPMuxServer(host: string, port: number, family: 4 | 6): object
+  incomingConnection(ufrag: string, host: string, port: number, signal: AbortSignal): Promise<void>
 }
 
-const muted: Array<{ close(): Promise<void> }> = []
-let listening = 0
-
-/**
- * node-datachannel frees a stopped listener but leaves its socket registered, so the next STUN request to that port
- * crashes the process. So a listener is only muted, until the last one closes: an open one keeps the process alive.
- */
-export function withMutedClose(create: ReturnType<typeof WebRtc.webRTCDirect>): typeof create {
+/** Makes the transport listen through `listenForStun`, whose ports are safe to close. */
+export function withSafeClose(create: ReturnType<typeof WebRtc.webRTCDirect>): typeof create {
   return components => {
     const transport = create(components)
     const createListener = transport.createListener.bind(transport)
     transport.createListener = options => {
       const listener = createListener(options)
       const inner = listener as unknown as DirectListener
-      const start = inner.startUDPMuxServer.bind(inner)
-      inner.startUDPMuxServer = (...where) => {
-        const started = start(...where)
-        const server = started.server.then(real => {
-          listening++
-          const close = async (): Promise<void> => {
-            inner.incomingConnection = async () => {}
-            muted.push(real)
-            if (--listening === 0) await Promise.all(muted.splice(0).map(one => one.close()))
-          }
-          return { ...real, close }
-        })
-        return { ...started, server }
+      const answer = ({ ufrag, host, port }: StunRequest): void => {
+        const signal = components.upgrader.createInboundAbortSignal(inner.shutdownController.signal)
+        void inner
+          .incomingConnection(ufrag, host, port, signal)
+          .catch(ignore)
+          .finally(() => signal.clear())
       }
+      inner.startUDPMuxServer = (host, port, family) => ({
+        peerId: components.peerId,
+        owner: listener,
+        port,
+        isIPv4: family === 4,
+        isIPv6: family === 6,
+        server: listenForStun(host, port, answer)
+      })
       return listener
     }
     return transport

@@ -1,19 +1,13 @@
 import type { Page } from 'playwright-core'
-import { beforeAll, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import type { Stats } from '../api.js'
-import { enterWorld, exportIdentity } from '../index.js'
+import { exportIdentity } from '../index.js'
 import { enterIn, startChromium } from '../testing/chromium.js'
 import { eventually, heard, namesSeenBy, scratchFolder, startPeer } from '../testing/peers.js'
 
 const statsOf = (page: Page): Promise<Stats> => page.evaluate(() => peer.stats())
 const openConnections = (page: Page): Promise<number> =>
   page.evaluate(() => made.filter(each => each.deref()?.connectionState === 'connected').length)
-
-// Once a process's last peer has left, a stray STUN request crashes it (see node/webrtc.ts). So one peer stays throughout.
-beforeAll(async () => {
-  const bystander = await enterWorld()
-  return () => bystander.leave()
-})
 
 test('with the Node peer gone, tabs signal for each other, send poses unreliably and free what they close', async () => {
   const host = await startPeer()
@@ -54,10 +48,11 @@ test('with the Node peer gone, tabs signal for each other, send poses unreliably
       expect(await other.evaluate(() => peer.look().peers.map(({ animation }) => animation))).toContain(9)
     }
   })
-  await eventually(async () => {
+  const uncollected = async (): Promise<number> => {
     await page.requestGC()
-    expect(await page.evaluate(() => made.filter(each => each.deref()).length)).toBe(2)
-  }, 30_000)
+    return page.evaluate(() => made.filter(each => each.deref()).length)
+  }
+  await expect.poll(uncollected, { interval: 1000 }).toBe(2)
 }, 120_000)
 
 test('tabs are seats of one person, a reload keeps its id, and the store follows an invite to another world', async () => {
