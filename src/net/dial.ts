@@ -19,6 +19,8 @@ export interface Dial {
   transports: readonly Transport[]
   /** Peers that can signal for the contact, best first. */
   via?: readonly PeerId[]
+  /** Tries them before the contact's addresses. */
+  signalsFirst?: boolean
   signal: AbortSignal
 }
 
@@ -36,10 +38,11 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   const existing = (): Connection | undefined =>
     node.getConnections(peer).findLast(connection => connection.status === 'open' && !isCircuit(connection))
 
-  const routes: Array<Multiaddr | undefined> = existing() ? [undefined] : []
-  routes.push(...addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`)))
+  const direct = addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`))
   // Twice even with one neighbour: signalling fails when both ends dial at once, or just after a connection closed.
-  if (via.length > 0) routes.push(signalledAddress(via[0], peer), signalledAddress(via[1] ?? via[0], peer))
+  const signalled = via.length > 0 ? [via[0], via[1] ?? via[0]].map(relay => signalledAddress(relay, peer)) : []
+  const routes: Array<Multiaddr | undefined> = dial.signalsFirst ? [...signalled, ...direct] : [...direct, ...signalled]
+  if (existing()) routes.unshift(undefined)
 
   let failure: unknown = new Error('no route')
   for (const [index, route] of routes.entries()) {

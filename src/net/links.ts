@@ -1,12 +1,15 @@
 // The overlay's links as libp2p streams: dials, arrivals, writes and closes.
 import type { Connection, Stream } from '@libp2p/interface'
 import type { LinkId, Overlay, OverlayHost } from '../../overlay/index.js'
+import { Recent } from '../peer/recent.js'
 import { keyOf, transportOf, type Transport } from './addresses.js'
 import { carriesLink, hangUp } from './connections.js'
 import { openStream, type Opened } from './dial.js'
 import { createLink, type Link } from './link.js'
 import type { Libp2pNode } from './node.js'
 import { signalFor } from './relay.js'
+
+const MAX_UNANSWERED = 256
 
 /** Gives the overlay an input at the present time, and sees to its next deadline. */
 export type Drive = <T>(input: (overlay: Overlay, now: number) => T) => T
@@ -39,13 +42,16 @@ export function createLinks(
   watcher: LinkWatcher
 ): Links {
   const links = new Map<LinkId, Link>()
-  const dials = new Map<LinkId, AbortController>()
+  const dials = new Map<LinkId, { abort: () => void; timedOut: () => void }>()
+  /** Addresses behind a firewall use up a dial's whole time, so the next dial to these peers begins with signalling. */
+  const unanswered = new Recent<string, true>(MAX_UNANSWERED)
   const closing = new Set<Promise<unknown>>()
   const counts = { unreliable: 0 }
   let speaker: Uint8Array | undefined
 
   function attach(id: LinkId, opened: Opened): void {
     const key = keyOf(opened.connection.remotePeer)
+    unanswered.delete(String(key))
     const events = {
       frame: (frame: Uint8Array) =>
         drive((overlay, now) => {
@@ -73,9 +79,14 @@ export function createLinks(
 
     dial(id, contact, viaLinks) {
       const controller = new AbortController()
-      dials.set(id, controller)
       const via = viaLinks.flatMap(link => links.get(link)?.connection.remotePeer ?? [])
-      openStream(node, { contact, protocol, transports, via, signal: controller.signal }).then(
+      const name = String(contact.key)
+      const signalsFirst = unanswered.delete(name)
+      dials.set(id, {
+        abort: () => controller.abort(),
+        timedOut: () => via.length > 0 && !signalsFirst && unanswered.set(name, true)
+      })
+      openStream(node, { contact, protocol, transports, via, signalsFirst, signal: controller.signal }).then(
         opened => {
           if (!dials.delete(id)) return opened.stream.abort(new Error('dial given up'))
           attach(id, opened)
@@ -99,6 +110,7 @@ export function createLinks(
     send: (id, frame, reliable) => links.get(id)?.send(frame, reliable) ?? true,
 
     close(id, reason) {
+      if (reason === 'timeout') dials.get(id)?.timedOut()
       dials.get(id)?.abort()
       dials.delete(id)
       const link = links.get(id)
