@@ -33,6 +33,9 @@ test('two peers see, follow, hear and lose each other', async () => {
     data: { reason: 'too-large' }
   })
 
+  await bo.call('rename', { name: 'Bob' })
+  await expect.poll(() => ann.namesInView()).toEqual(['Bob'])
+
   expect(await bo.call('teleport', { position: [-1e6, 0, 1e6] })).toMatchObject({ result: null })
   await expect.poll(() => ann.notifications('leave')).toMatchObject([{ id: bo.ready.id }])
   expect(bo.messages.filter(({ method }) => method !== undefined)).toHaveLength(1)

@@ -59,6 +59,7 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['teleport', method(z.strictObject({ position: Vector }), ({ position }) => peer.teleport(position))],
     ['chat', method(z.strictObject({ text: z.string() }), ({ text }) => peer.chat(text))],
     ['send', method(Send, ({ text, base64 = '', to }) => peer.send(text ?? Buffer.from(base64, 'base64'), { to }))],
+    ['rename', method(z.strictObject({ name: z.string() }), ({ name }) => peer.rename(name))],
     ['dress', method(z.strictObject({ outfit: z.string() }), ({ outfit }) => peer.dress(outfit))],
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
