@@ -43,7 +43,10 @@ function averaged({ channels, data, full, ...from }: Pixels, width: number, heig
       sums[4 * target + 3] += hasAlpha ? data[source + channels - 1] : full
     }
   }
-  return Uint8Array.from(sums, (sum, at) => Math.round((255 * sum) / full / counts[at >> 2]))
+  // `Uint8Array.from` would take seconds over a large picture.
+  const means = new Uint8Array(sums.length)
+  for (let at = 0; at < sums.length; at++) means[at] = Math.round((255 * sums[at]) / full / counts[at >> 2])
+  return means
 }
 
 export const modelTools: ModelTools = {
