@@ -190,15 +190,18 @@ export class Voting {
 
   /**
    * Two that have each locked one set would both fail, time and again. So the lower id waits, and the higher gives way.
-   * A rival that meets this one in no other set has nothing to give way to, and waiting would only put off the no.
+   * A rival that meets this one in no other set will not give way to it, so waiting would mostly put off the no.
+   * Three that lock each other in a ring are thus all refused, and their authors' random pauses part them.
    */
   private outwaits({ docket, charter }: Seat, { id, lines: all }: Proposal, lines: readonly Line[]): boolean {
-    const rivals = lines.flatMap(({ key }) => docket.cases.get(docket.locks.get(key) ?? '') ?? [])
+    const rivals = new Set(lines.flatMap(({ key }) => docket.cases.get(docket.locks.get(key) ?? '') ?? []))
+    if (rivals.size === 0) return false
+    const keys = new Set(all.map(({ key }) => key))
     const isSharedElsewhere = ({ key, position }: Proposal['lines'][number]): boolean =>
-      !covers(charter, position) && all.some(line => line.key === key)
+      !covers(charter, position) && keys.has(key)
     const yields = ({ proposal, touchedAt }: Case): boolean =>
       id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
-    return rivals.length > 0 && rivals.every(yields)
+    return [...rivals].every(yields)
   }
 
   private close(leader: Leader, filing: Filing, state: 'refused' | 'finished'): void {
