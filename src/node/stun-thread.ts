@@ -1,6 +1,6 @@
 // Holds the UDP ports of WebRTC-direct until the process ends, and passes each one's STUN requests on.
 import { createRequire } from 'node:module'
-import { parentPort, type MessagePort } from 'node:worker_threads'
+import { parentPort, workerData, type MessagePort } from 'node:worker_threads'
 
 export interface StunOrder {
   host: string
@@ -17,6 +17,7 @@ export interface StunRequest {
 
 interface Listener {
   onUnhandledStunRequest(hear: (request: StunRequest) => void): void
+  stop(): void
 }
 
 // The very copy that libp2p uses, since its connections share these sockets.
@@ -26,7 +27,14 @@ const { IceUdpMuxListener } = createRequire(import.meta.resolve('@libp2p/webrtc'
 /** By host and port. Collecting a listener would stop it. */
 const held = new Map<string, { listener: Listener; channel: MessagePort }>()
 
-parentPort?.on('message', ({ host, port, channel }: StunOrder) => {
+function stopAll(): void {
+  const stopped = workerData as Int32Array
+  for (const { listener } of held.values()) listener.stop()
+  Atomics.store(stopped, 0, 1)
+  Atomics.notify(stopped, 0)
+}
+
+function listen({ host, port, channel }: StunOrder): void {
   try {
     const where = `${host} ${port}`
     const earlier = held.get(where)
@@ -37,4 +45,6 @@ parentPort?.on('message', ({ host, port, channel }: StunOrder) => {
   } catch (error) {
     channel.postMessage(error)
   }
-})
+}
+
+parentPort?.on('message', (order: StunOrder | 'exit') => (order === 'exit' ? stopAll() : listen(order)))

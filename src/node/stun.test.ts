@@ -34,7 +34,8 @@ test('a port passes on well-formed requests, and once closed serves the next pee
 })
 
 test('a request to a closed port harms nothing, and the process ends by itself', async () => {
-  const { udp } = await choosePorts(HOST, undefined, undefined)
+  const chosen = await Promise.all([1, 2, 3].map(() => choosePorts(HOST, undefined, undefined)))
+  const [udp, ...spare] = chosen.map(({ udp }) => udp)
   const script = `
     import { createSocket } from 'node:dgram'
     import { listenForStun } from ${JSON.stringify(new URL('../../dist/src/node/stun.js', import.meta.url))}
@@ -42,6 +43,8 @@ test('a request to a closed port harms nothing, and the process ends by itself',
     const ask = () => new Promise(sent => socket.send(Buffer.from(process.argv[1], 'hex'), ${udp}, '${HOST}', sent))
     await (await listenForStun('${HOST}', ${udp}, () => {})).close()
     await ask()
+    // With several listeners, a thread that ends before it has stopped them aborts the process.
+    for (const port of [${spare.join()}]) await (await listenForStun('${HOST}', port, () => {})).close()
     const { port1, port2 } = new MessageChannel()
     const again = await listenForStun('${HOST}', ${udp}, () => port1.postMessage('heard'))
     port2.once('message', message => (console.log(message), socket.close(), again.close()))

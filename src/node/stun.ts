@@ -1,5 +1,5 @@
 // node-datachannel's `stop` reads a flag that it never set, so it often frees a listener whose socket lives on, and the
-// next STUN request meets freed memory. So none is ever stopped. They sit in a thread that lets the process end.
+// next STUN request meets freed memory. So none is stopped before the process exits. They sit in a thread that lets the process end.
 import { once } from 'node:events'
 import { isIPv6, type AddressInfo } from 'node:net'
 import { MessageChannel, Worker } from 'node:worker_threads'
@@ -7,6 +7,7 @@ import type { StunOrder, StunRequest } from './stun-thread.js'
 
 /** It serves as the ICE password too, and the native code aborts on one that RFC 8445 does not allow. */
 const UFRAG = /^[a-zA-Z0-9+/]{22,256}$/
+const STOP_MS = 5000
 
 export interface StunServer {
   address(): AddressInfo
@@ -17,8 +18,14 @@ const muted = new Set<string>()
 let thread: { worker: Worker; failed: Promise<never> } | undefined
 
 function startThread(): NonNullable<typeof thread> {
-  const worker = new Worker(new URL('./stun-thread.js', import.meta.url), { execArgv: [] })
+  const stopped = new Int32Array(new SharedArrayBuffer(4))
+  const worker = new Worker(new URL('./stun-thread.js', import.meta.url), { execArgv: [], workerData: stopped })
   worker.unref()
+  // A listener that is left to the thread's end may abort the process.
+  process.once('exit', () => {
+    worker.postMessage('exit')
+    Atomics.wait(stopped, 0, 0, STOP_MS)
+  })
   return { worker, failed: new Promise((_, reject) => worker.on('error', reject)) }
 }
 
