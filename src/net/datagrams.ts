@@ -28,7 +28,10 @@ function open(connection: Connection): Datagrams | undefined {
   const peerConnection = (connection as { maConn?: { peerConnection?: RTCPeerConnection } }).maConn?.peerConnection
   if (!peerConnection) return undefined
   // @libp2p/webrtc holds each RTCPeerConnection until this event, which no browser fires, and Chromium allows 500.
-  connection.addEventListener('close', () => peerConnection.dispatchEvent(new Event('close')), { once: true })
+  // It begins to listen only after a connection has opened, and one may close as it opens.
+  const free = (): void => void setTimeout(() => peerConnection.dispatchEvent(new Event('close')))
+  if (connection.timeline.close === undefined) connection.addEventListener('close', free, { once: true })
+  else free()
   try {
     const options = { negotiated: true, id: CHANNEL_ID, ordered: false, maxRetransmits: 0 }
     const channel = peerConnection.createDataChannel('', options)
