@@ -56,7 +56,8 @@ export function startRide(
       return board
     }
     const gap = Math.hypot(...avatar.position.map((part, axis) => part - board.position[axis]))
-    const wasTeleported = gap > Math.hypot(...board.velocity) * seconds + TELEPORT_METRES
+    // The avatar's speed and not the board's: a teleport stops it, so that even a short one shows after a long frame.
+    const wasTeleported = gap > Math.hypot(...avatar.velocity) * seconds + TELEPORT_METRES
     // A hidden page's timers may stop at any moment, which would leave the avatar gliding for ever.
     if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = standing(avatar.position, heading)
     else {
