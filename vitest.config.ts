@@ -31,6 +31,9 @@ export default defineConfig(({ mode }) => ({
   test: {
     // On two cores the default is one, and most tests of real peers spend their time waiting.
     maxWorkers: 3,
+    // The simulator makes much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
+    setupFiles: ['src/testing/setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },

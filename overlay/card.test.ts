@@ -34,10 +34,13 @@ test('the tag follows the start and its signer, and the id follows the person an
   expect(cardWith({ seat: 2 }).id).toBe(`${card.id}.2`)
 })
 
-test('the largest card fits its bound, surplus addresses are left out, and a longer name is refused', () => {
+test('the largest card fits its bound, surplus addresses are left out, and a longer name or outfit is refused', () => {
   const addresses = [new Uint8Array(161), ...Array.from({ length: 20 }, () => new Uint8Array(160))]
-  const card = cardWith({ addresses, name: 'x'.repeat(128), seat: 2 ** 32 - 1, revision: 2 ** 26 - 1 })
+  const texts = { name: 'x'.repeat(128), outfit: 'y'.repeat(160) }
+  const card = cardWith({ addresses, ...texts, seat: 2 ** 32 - 1, revision: 2 ** 26 - 1 })
   expect(card.addresses.map(address => address.length)).toEqual(Array(8).fill(160))
   expect(card.bytes.length).toBeLessThanOrEqual(MAX_CARD_BYTES)
+  expect(decodeCard(card.bytes, verify)).toMatchObject(texts)
   expect(() => cardWith({ name: 'é'.repeat(65) })).toThrow('128 bytes')
+  expect(() => cardWith({ outfit: 'é'.repeat(81) })).toThrow('160 bytes')
 })

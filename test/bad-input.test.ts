@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from 'vitest'
 import { encodeInvite } from '../src/entry/invite.js'
 import { WELCOME_PROTOCOL } from '../src/net/protocols.js'
 import { startBareNode } from '../src/testing/nodes.js'
+import { startPeer } from '../src/testing/peers.js'
 import { scratchFolder, vorld } from './processes.js'
-import { startPeer } from './rpc-peer.js'
 
 async function expectRefusal(args: string[], code: number, cause: RegExp): Promise<void> {
   const outcome = await vorld(...args)
@@ -52,15 +52,15 @@ test.each<[flag: string, file: string, text: string, cause: RegExp]>([
 
 test('a mangled invite, a foreign invite and an unreachable contact', async () => {
   const data = scratchFolder()
-  await (await startPeer(['--data', data, '--world', 'empty'])).stop('SIGTERM')
-  const other = await startPeer(['--world', 'empty'])
-  const { invite } = other.ready
+  await (await startPeer({ data })).leave()
+  const other = await startPeer()
+  const { invite } = other
 
   await expectRefusal(['peer', '--join', invite.slice(0, -7)], 2, /invite/)
   const altered = invite.slice(0, 20) + (invite[20] === 'a' ? 'b' : 'a') + invite.slice(21)
   await expectRefusal(['peer', '--join', altered], 2, /invite/)
   await expectRefusal(['peer', '--join', invite, '--data', data], 2, /(another|different) world/)
-  await other.stop('SIGKILL')
+  await other.leave()
   await expectRefusal(['peer', '--join', invite, '--rpc'], 1, /reach|answer/)
 })
 
@@ -86,7 +86,8 @@ test('a taken port', async () => {
 
 test('a data folder in use', async () => {
   const data = scratchFolder()
-  const owner = await startPeer(['--data', data])
+  const owner = await startPeer({ data })
   await expectRefusal(['peer', '--data', data], 1, /in use/)
-  expect(await owner.look()).toEqual([])
+  await owner.spawn({ name: 'unharmed' })
+  expect(owner.object('unharmed')?.owner).toBe(owner.id)
 })

@@ -285,8 +285,10 @@ describe('across a handover', () => {
       { type: 'seat', offset: [-15, 0, 0], reach: 20 }
     ])
     const rider = stage.guest([-15, 0, 0])
-    stage.tell('sit', null, rider).handOver()
-    expect(rider.events.filter(({ name, by }) => name === 'entered' && by === rider.card.id).length).toBeLessThan(2)
+    stage.tell('sit', null, rider)
+    rider.events.length = 0
+    stage.handOver()
+    expect(rider.events.filter(({ name }) => name === 'entered').map(({ by }) => by)).toEqual([stage.peer.card.id])
     expect(stage.peer.events.map(({ name }) => name)).not.toContain('first-in')
     expect(stage.tell('sit').it.props.riders).toEqual({ [rider.card.id]: [-15, 0, 0] })
   })

@@ -4,7 +4,7 @@ import { unzipSync } from 'fflate'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import { importModel } from '../src/index.js'
-import { entered, openWorld, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
+import { entered, newVisitor, openWorld, patchOf, settledPatchOf, standAt } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
@@ -31,7 +31,7 @@ async function saved(page: Page, button: string): Promise<Uint8Array> {
 const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click()
 
 test('a dropped model appears in a second page, and in a third after both have closed', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
+  const host = await startPeer(WORLD)
   const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
   await Promise.all([standAt(ann, [0, 0, 0]), standAt(bo, [2, 0, 3])])
   const blue = async (page: Page) => (await patchOf(page, 'blue')).pixels
@@ -52,7 +52,7 @@ test('a dropped model appears in a second page, and in a third after both have c
 })
 
 test('the gizmo moves a box, and each step is undone, a deletion too', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
+  const host = await startPeer(WORLD)
   const page = await openWorld(await newVisitor({ viewport: { width: 900, height: 480 } }), host.ready.url)
   const seen = async () => (await host.call<{ objects: object[] }>('look')).result.objects
   await standAt(page, [0, 0, 0])
@@ -81,8 +81,8 @@ test('the gizmo moves a box, and each step is undone, a deletion too', SLOW, asy
 })
 
 test('two pages trade; the trade, a home and a look survive a reload', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser('--disable-3d-apis')])
-  const roomy = { viewport: { width: 900, height: 700 } }
+  const host = await startPeer(WORLD)
+  const roomy = { hasWebGl: false, viewport: { width: 900, height: 700 } }
   const [ann, bo] = await Promise.all(
     ['Ann', 'Bo'].map(async name => openWorld(await newVisitor(roomy), host.ready.url, name))
   )

@@ -2,7 +2,7 @@
 import type { BrowserContext, Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../src/api.js'
-import { distance, entered, openWorld, positionSeen, say, standAt, startBrowser } from './pages.js'
+import { distance, entered, newVisitor, openWorld, positionSeen, say, standAt } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
@@ -45,9 +45,9 @@ async function heard(page: Page): Promise<'left' | 'right' | 'both' | 'nothing'>
 }
 
 test('a voice comes from its side, and not from far away, unpushed, muted or blocked', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(['--name', 'Host']), startBrowser('--disable-3d-apis')])
+  const host = await startPeer(['--name', 'Host'])
   const [speaker, listener] = await Promise.all(
-    [0, 1].map(() => newVisitor({ ...ROOMY, permissions: ['microphone', 'camera'] }))
+    [0, 1].map(() => newVisitor({ hasWebGl: false, ...ROOMY, permissions: ['microphone', 'camera'] }))
   )
   await tapLoudspeakers(listener)
   const [ann, bo] = await Promise.all([
@@ -92,7 +92,7 @@ test('a voice comes from its side, and not from far away, unpushed, muted or blo
 })
 
 test('a rider on the chairlift is seen on the chair, high over the slope', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(['--world', 'snow', '--at', '0,0,-20']), startBrowser()])
+  const host = await startPeer(['--world', 'snow', '--at', '0,0,-20'])
   const ann = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
   const bo = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
   // A seat drops a rider whose page has stalled for long, and she then takes the next chair.
@@ -136,12 +136,9 @@ test(
   'on a phone: the stick rides through a mission that lasts, the trader sells, and the guide leads',
   SLOW,
   async () => {
-    const [host, newVisitor] = await Promise.all([
-      startPeer(['--world', 'ocean', '--guide', '--trader']),
-      startBrowser('--disable-3d-apis')
-    ])
+    const host = await startPeer(['--world', 'ocean', '--guide', '--trader'])
     const page = await openWorld(
-      await newVisitor({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true }),
+      await newVisitor({ hasWebGl: false, viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true }),
       host.ready.url,
       'Ann'
     )
@@ -161,11 +158,8 @@ test(
       [[10, 0, -32], 'Ring 3 of 3'],
       [[0, 0, -44], 'Level 2 of 4']
     ] as const) {
-      // Again and again: after a long frame, a board that still coasts takes a jump for its own glide, and undoes it.
-      const jump = () => page.evaluate(place => window.vorld.teleport([...place]), gate)
-      await expect
-        .poll(async () => (await jump(), page.textContent('#mission-text')), { interval: 500 })
-        .toContain(next)
+      await page.evaluate(place => window.vorld.teleport([...place]), gate)
+      await expect.poll(() => page.textContent('#mission-text')).toContain(next)
     }
     // The page shows the next level before the ledger has the last.
     const levelsDone = () =>

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { Vector3 } from '../src/api.js'
-import { distance, openWorld, ownPosition, patchOf, settledPatchOf, standAt, startBrowser } from './pages.js'
+import { distance, newVisitor, openWorld, ownPosition, patchOf, settledPatchOf, standAt } from './pages.js'
 import { scratchFolder } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 
@@ -42,8 +42,7 @@ async function watch(page: Page, kind: 'CanvasRenderingContext2D' | 'OscillatorN
 }
 
 test('one page clicks a wired button, and another sees the door open and hears it', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([
-    startWorld(`
+  const host = await startWorld(`
   - { name: door, position: [2, 2, -7], size: [4, 4, 0.2], color: blue, body: fixed,
       behaviours: { type: interpolator, slide: [0, -4.5, 0], seconds: 0.5 } }
   - { name: prize, position: [2.5, 1.5, -8], size: 1.5, color: magenta }
@@ -52,9 +51,7 @@ test('one page clicks a wired button, and another sees the door open and hears i
     position: [-4, 1.5, -5]
     behaviours: [button, sound]
     on: { pressed: { tell: door, message: open } }
-    children: [{ shape: sphere, size: 1.5, color: red }]`),
-    startBrowser()
-  ])
+    children: [{ shape: sphere, size: 1.5, color: red }]`)
   const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
   await Promise.all([standAt(ann, [-1, 0, 0]), standAt(bo, [0.5, 0, 0])])
   const [button, door] = await Promise.all([settledPatchOf(ann, 'red'), settledPatchOf(bo, 'blue')])
@@ -76,10 +73,9 @@ test('one page clicks a wired button, and another sees the door open and hears i
 
 test('a page drags a crate, then throws another by keyboard, and a peer sees both land elsewhere', SLOW, async () => {
   const start: Vector3 = [-3, 0.5, -5]
-  const [host, newVisitor] = await Promise.all([
-    startWorld(`\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`),
-    startBrowser()
-  ])
+  const host = await startWorld(
+    `\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`
+  )
   const page = await openWorld(await newVisitor(), host.ready.url)
   const placeOf = async (name: string): Promise<Vector3> => (await placesOf(host, name))[0] ?? [NaN, NaN, NaN]
   await standAt(page, [0, 0, 0])
@@ -116,29 +112,32 @@ test('a page drags a crate, then throws another by keyboard, and a peer sees bot
 })
 
 test('markup on a sign stays text, a wall stops the board and the camera, and a tap takes a seat', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([
-    startWorld(`
+  const host = await startWorld(`
   - { name: board, position: [-3, 2, -6], size: [4, 2, 0.2], color: red }
   - { position: [0, 5, 4], size: [30, 10, 0.3], color: blue, body: fixed }
-  - { name: bench, position: [2.5, 0.4, -5], size: [1.5, 0.8, 1.5], color: magenta, behaviours: seat }`),
-    startBrowser()
-  ])
-  const page = await openWorld(await newVisitor({ hasTouch: true }), host.ready.url)
+  - { name: bench, position: [2.5, 0.4, -5], size: [1.5, 0.8, 1.5], color: magenta, behaviours: seat }`)
+  const page = await openWorld(await newVisitor({ hasTouch: true, deviceScaleFactor: 2 }), host.ready.url)
   await standAt(page, [0, 0, 0])
   // The camera would stand 8 m back, and see nothing but the wall.
   const board = await settledPatchOf(page, 'red')
   expect((await patchOf(page, 'blue')).pixels).toBe(0)
 
   const painted = await watch(page, 'CanvasRenderingContext2D', 'fillText')
-  await host.call('set', { id: await page.evaluate(() => window.vorld.object('board')?.id), props: { text: MARKUP } })
+  const id = await page.evaluate(() => window.vorld.object('board')?.id)
+  await host.call('set', { id, props: { text: MARKUP } })
   await expect.poll(async () => (await painted()).join('').replaceAll(' ', '')).toBe(MARKUP.replaceAll(' ', ''))
-  await expect.poll(async () => (await patchOf(page, 'red')).pixels).toBeLessThan(0.95 * board.pixels)
+  const red = async (): Promise<number> => (await patchOf(page, 'red')).pixels
+  await expect.poll(red).toBeLessThan(0.95 * board.pixels)
   await page.mouse.move(board.x, board.y)
   await expect.poll(() => page.textContent('#tip-text')).toBe(MARKUP)
   expect(await page.locator('body :is(img, b, script)').count()).toBe(0)
 
   // Out of the way, or the hint would cover the bench.
   await page.mouse.move(240, 4)
+  // A slow page also blurs its picture, so the red must come back as the text goes.
+  const written = (await settledPatchOf(page, 'red')).pixels
+  await host.call('set', { id, props: { text: '' } })
+  await expect.poll(red).toBeGreaterThan(1.05 * written)
   const bench = await settledPatchOf(page, 'magenta')
   await page.touchscreen.tap(bench.x, bench.y)
   await expect.poll(() => page.textContent('#prompt')).toContain('stand up')

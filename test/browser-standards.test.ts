@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { writePdu } from '../src/dis/writing.js'
 import { ORIGIN, stateAt } from '../src/testing/pdus.js'
-import { openWorld, patchOf, settledPatchOf, startBrowser } from './pages.js'
+import { newVisitor, openWorld, patchOf, settledPatchOf } from './pages.js'
 import { Running, scratchFolder, VORLD } from './processes.js'
 
 const painted = (colour: string, geometry: string): string =>
@@ -45,7 +45,7 @@ test(
       (await gateway.printed(/listening on [\d.]+:\d+/)).split(':')[1],
       await gateway.printed(/http\S+/)
     ]
-    const page = await openWorld(await (await startBrowser())(), link)
+    const page = await openWorld(await newVisitor(), link)
     expect((await settledPatchOf(page, 'red')).x).toBeLessThan(200)
 
     // A ship, whose own hull would hide the sphere.

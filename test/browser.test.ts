@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
-import { distance, entered, namesInView, openWorld, ownPosition, positionSeen, say, startBrowser } from './pages.js'
+import { distance, entered, namesInView, newVisitor, openWorld, ownPosition, positionSeen, say } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
@@ -17,7 +17,7 @@ async function expectSeenMoving(rider: Page, name: string, watcher: Page): Promi
 }
 
 test('two pages join through a Node peer, and go on moving and chatting after it is killed', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser()])
+  const host = await startPeer(WORLD)
   const ann = await openWorld(await newVisitor(), host.ready.url, 'Ann')
   const bo = await openWorld(await newVisitor(), host.ready.url, 'Bo')
   await expect.poll(() => namesInView(ann)).toEqual(['Bo', 'Host'])
@@ -43,8 +43,8 @@ test('two pages join through a Node peer, and go on moving and chatting after it
 })
 
 test('two tabs of one browser both work, and a reload keeps the name and leaves no ghost', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser('--disable-3d-apis')])
-  const visitor = await newVisitor()
+  const host = await startPeer(WORLD)
+  const visitor = await newVisitor({ hasWebGl: false })
   const first = await openWorld(visitor, host.ready.url, 'First')
   const second = await openWorld(visitor, host.ready.url, 'Second')
   await expect.poll(() => host.namesInView()).toEqual(['First', 'Second'])
@@ -63,7 +63,7 @@ test('two tabs of one browser both work, and a reload keeps the name and leaves 
 
 test('markup in names and chat stays text, and typing does not ride', SLOW, async () => {
   const [name, text] = ['<img src=x onerror=alert(1)>', '<b>bold</b><script>alert(2)</script>']
-  const [host, newVisitor] = await Promise.all([startPeer(['--name', name]), startBrowser()])
+  const host = await startPeer(['--name', name])
   const page = await openWorld(await newVisitor(), host.ready.url)
   // Said again and again, since a bubble lasts only a few seconds.
   await expect
@@ -85,8 +85,8 @@ test('markup in names and chat stays text, and typing does not ride', SLOW, asyn
   expect(await ownPosition(page)).toEqual(before)
 })
 
-test('1,000 km out, the mouse steers, and a tab that is hidden comes to rest', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer([...WORLD, '--at', '1e6,0,-1e6']), startBrowser()])
+test('1,000 km out, the mouse steers, a jump in a long frame holds, and a hidden tab rests', SLOW, async () => {
+  const host = await startPeer([...WORLD, '--at', '1e6,0,-1e6'])
   const page = await openWorld(await newVisitor(), host.ready.url)
   const seen = async () => (await host.look())[0]
   await expect.poll(async () => (await seen())?.orientation).toBeTruthy()
@@ -99,6 +99,23 @@ test('1,000 km out, the mouse steers, and a tab that is hidden comes to rest', S
 
   await page.keyboard.down('ArrowUp')
   await expect.poll(async () => Math.hypot(...(await seen()).velocity)).toBeGreaterThan(1)
+  const metresUndone = await page.evaluate(async () => {
+    const [x, y, z] = window.vorld.avatar.position
+    // A frame so long that the board could have glided as far as it now jumps.
+    for (const until = performance.now() + 1200; performance.now() < until;);
+    const [vx, , vz] = window.vorld.avatar.velocity
+    const [toX, toZ] = [x - 0.9 * vx, z - 0.9 * vz]
+    void window.vorld.teleport([toX, y, toZ])
+    // This steps the ride at once.
+    document.dispatchEvent(new Event('visibilitychange'))
+    const [nowX, , nowZ] = window.vorld.avatar.position
+    return Math.hypot(nowX - toX, nowZ - toZ)
+  })
+  expect(metresUndone).toBeLessThan(0.2)
+
+  await page.keyboard.up('ArrowUp')
+  await page.keyboard.down('ArrowUp')
+  await page.waitForFunction(() => Math.hypot(...window.vorld.avatar.velocity) > 1)
   // A page under automation is never hidden, so the browser's two signs of it are given by hand.
   const speedOnceHidden = await page.evaluate(() => {
     Object.defineProperty(document, 'hidden', { value: true })
@@ -111,8 +128,8 @@ test('1,000 km out, the mouse steers, and a tab that is hidden comes to rest', S
 })
 
 test('the panels keep apart on a phone, and a refused name is explained and put back', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(WORLD), startBrowser('--disable-3d-apis')])
-  const page = await openWorld(await newVisitor(), host.ready.url, 'Ann')
+  const host = await startPeer(WORLD)
+  const page = await openWorld(await newVisitor({ hasWebGl: false }), host.ready.url, 'Ann')
   for (const width of [320, 390, 480]) {
     await page.setViewportSize({ width, height: 760 })
     await expect.poll(() => page.evaluate(() => innerWidth)).toBe(width)

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { importIdentity } from '../src/index.js'
 import { personFrom, personOf } from '../src/keys.js'
 import { encodeIdentity } from '../src/store/identity.js'
-import { entered, namesInView, openWorld, startBrowser } from './pages.js'
+import { entered, namesInView, newVisitor, openWorld } from './pages.js'
 import { ROOT, scratchFolder } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 
@@ -24,12 +24,7 @@ async function startStaticHost(): Promise<string> {
 }
 
 test('on a static host the page asks for an invite, explains bad ones, and then joins', SLOW, async () => {
-  const [host, gone, site, newVisitor] = await Promise.all([
-    startPeer(['--name', 'Host']),
-    startPeer([]),
-    startStaticHost(),
-    startBrowser()
-  ])
+  const [host, gone, site] = await Promise.all([startPeer(['--name', 'Host']), startPeer([]), startStaticHost()])
   await gone.stop('SIGKILL')
   const page = await (await newVisitor()).newPage()
   const requested = new Set<string>()
@@ -53,8 +48,8 @@ test('on a static host the page asks for an invite, explains bad ones, and then 
 })
 
 test('with no fragment and no WebGL the page joins, its invite works, and its identity moves', SLOW, async () => {
-  const [host, newVisitor] = await Promise.all([startPeer(['--name', 'Host']), startBrowser('--disable-3d-apis')])
-  const visitor = await newVisitor()
+  const host = await startPeer(['--name', 'Host'])
+  const visitor = await newVisitor({ hasWebGl: false })
   await visitor.grantPermissions(['clipboard-read', 'clipboard-write'])
   const page = await openWorld(visitor, new URL(host.ready.url).origin, 'Ann')
   expect(await page.isVisible('#no-webgl')).toBe(true)
@@ -82,10 +77,7 @@ test('with no fragment and no WebGL the page joins, its invite works, and its id
 
 test('on plain HTTP from another host the page joins, and shows the invite to copy by hand', SLOW, async () => {
   // Only localhost and HTTPS get crypto.subtle, locks and a clipboard; this name leads to loopback without them.
-  const [host, newVisitor] = await Promise.all([
-    startPeer(['--name', 'Host']),
-    startBrowser('--host-resolver-rules=MAP vorld.test 127.0.0.1', '--no-proxy-server')
-  ])
+  const host = await startPeer(['--name', 'Host'])
   const page = await openWorld(await newVisitor(), host.ready.url.replace('127.0.0.1', 'vorld.test'))
   expect(await page.evaluate(() => isSecureContext)).toBe(false)
   await expect.poll(() => namesInView(page)).toEqual(['Host'])

@@ -2,7 +2,7 @@
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { openWorld, startBrowser } from './pages.js'
+import { newVisitor, openWorld } from './pages.js'
 import { ROOT, Running } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 
@@ -11,7 +11,7 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
   const program = join(folder, 'node_modules/.bin/vorld')
 
   test('vorld peer serves a page that joins', async () => {
-    const [host, newVisitor] = await Promise.all([startPeer([], program), startBrowser()])
+    const host = await startPeer([], program)
     await openWorld(await newVisitor(), host.ready.url, 'Ann')
     await expect.poll(() => host.namesInView()).toEqual(['Ann'])
   })

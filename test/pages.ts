@@ -1,49 +1,52 @@
 // Real Chromium for tests.
-import { chromium, type BrowserContext, type BrowserContextOptions, type Page } from 'playwright-core'
-import { expect, onTestFinished } from 'vitest'
+import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core'
+import { expect } from 'vitest'
 import { RADIANS_PER_PIXEL } from '../client/controls.js'
-import { findChromium, FLAGS } from '../scripts/chromium.js'
 import type { Peer, Vector3 } from '../src/api.js'
+import { newProfile } from '../src/testing/browser.js'
 
 declare global {
   interface Window {
     vorld: Peer
+    /** Whether WebGL carries out what it is told to draw. */
+    isWatched?: boolean
   }
 }
 
 const FRAME_PAUSE_MS = 100
 
-/** Starts Chromium, and returns a function that makes a visitor: a profile with storage of its own. */
-export async function startBrowser(
-  ...flags: string[]
-): Promise<(options?: BrowserContextOptions) => Promise<BrowserContext>> {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] })
-  const errors: string[] = []
-  onTestFinished(async () => {
-    await browser.close()
-    expect(errors, 'uncaught errors in pages').toEqual([])
-  })
-  return async options => {
-    // Small and blurry, since WebGL runs in software. With the microphone allowed, WebRTC offers its loopback address.
-    const visitor = await browser.newContext({
-      viewport: { width: 480, height: 320 },
-      deviceScaleFactor: 0.5,
-      permissions: ['microphone'],
-      ...options
+/** Drawing in software would take most of these tests' time. Shaders still compile, and all of the page's own code still runs. */
+function drawOnlyWhenWatched(): void {
+  const { prototype } = WebGL2RenderingContext
+  for (const name of ['clear', 'drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced']) {
+    const draw = Reflect.get(prototype, name)
+    Reflect.set(prototype, name, function (this: unknown, ...args: unknown[]) {
+      if (window.isWatched) draw.apply(this, args)
     })
-    // Drawing in software takes most of these tests' time, and a few frames a second show as much.
-    await visitor.addInitScript(pauseMs => {
-      const request = window.requestAnimationFrame
-      window.requestAnimationFrame = draw => window.setTimeout(() => request(draw), pauseMs)
-    }, FRAME_PAUSE_MS)
-    visitor.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
-    // three.js only logs a shader that does not compile.
-    visitor.on(
-      'console',
-      line => line.type() === 'error' && line.text().startsWith('THREE.') && errors.push(line.text())
-    )
-    return visitor
   }
+}
+
+function refuseWebGl(): void {
+  const getContext = Reflect.get(HTMLCanvasElement.prototype, 'getContext') as (...args: unknown[]) => unknown
+  Reflect.set(HTMLCanvasElement.prototype, 'getContext', function (this: unknown, kind: string, options: unknown) {
+    return kind.startsWith('webgl') ? null : getContext.call(this, kind, options)
+  })
+}
+
+/** A profile with storage of its own. */
+export async function newVisitor({
+  hasWebGl = true,
+  ...options
+}: BrowserContextOptions & { hasWebGl?: boolean } = {}): Promise<BrowserContext> {
+  // Small and blurry, since WebGL runs in software.
+  const visitor = await newProfile({ viewport: { width: 480, height: 320 }, deviceScaleFactor: 0.5, ...options })
+  // A few frames a second show as much.
+  await visitor.addInitScript(pauseMs => {
+    const request = window.requestAnimationFrame
+    window.requestAnimationFrame = draw => window.setTimeout(() => request(draw), pauseMs)
+  }, FRAME_PAUSE_MS)
+  await visitor.addInitScript(hasWebGl ? drawOnlyWhenWatched : refuseWebGl)
+  return visitor
 }
 
 export async function entered(page: Page): Promise<void> {
@@ -120,9 +123,12 @@ export interface Patch {
 
 /** How much of a screenshot has this colour, and its middle, in the page's pixels. */
 export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
+  await page.evaluate(() => void (window.isWatched = true))
+  await afterNextFrame(page)
   const png = (await page.screenshot()).toString('base64')
   return page.evaluate(
     async ({ png, channels }) => {
+      window.isWatched = false
       const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), byte => byte.charCodeAt(0))]))
       const pen = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true })
       if (!pen) throw new Error('no canvas to read the screenshot with')
@@ -147,8 +153,6 @@ export async function settledPatchOf(page: Page, colour: keyof typeof PURE): Pro
   let last: Patch = { pixels: 0, x: NaN, y: NaN }
   const drift = async (): Promise<number> => {
     const before = last
-    // Two screenshots of one frame would agree, however fast the camera swings.
-    await afterNextFrame(page)
     last = await patchOf(page, colour)
     return Math.hypot(last.x - before.x, last.y - before.y)
   }

@@ -2,13 +2,16 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
+import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { expect, onTestFinished } from 'vitest'
+import { onTestFinished } from 'vitest'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
 export const VORLD = join(ROOT, 'dist/bin/vorld.js')
+
+const PRINT_LIMIT_MS = 30_000
 
 export class Running {
   stdout = ''
@@ -17,10 +20,16 @@ export class Running {
   /** The exit code, or the signal that ended it. */
   readonly ended: Promise<number | string>
   #hasEnded = false
+  /** Resolves when standard output next grows. */
+  #more: Promise<unknown>
 
   constructor(args: string[], cwd = ROOT) {
     this.child = spawn(process.execPath, args, { cwd })
-    this.child.stdout.setEncoding('utf8').on('data', (text: string) => (this.stdout += text))
+    this.child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      this.stdout += text
+      this.#more = once(this.child.stdout, 'data')
+    })
+    this.#more = once(this.child.stdout, 'data')
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => (this.stderr += text))
     this.child.stdin.on('error', () => {})
     this.ended = once(this.child, 'close').then(([code, signal]) => {
@@ -32,10 +41,14 @@ export class Running {
 
   /** Waits until standard output matches, and returns the match. */
   async printed(pattern: RegExp): Promise<string> {
-    await expect.poll(() => this.#hasEnded || pattern.test(this.stdout), { interval: 10 }).toBe(true)
-    const match = pattern.exec(this.stdout)
-    if (!match) throw new Error(`ended without printing ${pattern}: ${this.stdout}${this.stderr}`)
-    return match[0]
+    const deadline = AbortSignal.timeout(PRINT_LIMIT_MS)
+    const late = once(deadline, 'abort')
+    for (;;) {
+      const match = pattern.exec(this.stdout)
+      if (match) return match[0]
+      if (this.#hasEnded || deadline.aborted) throw new Error(`did not print ${pattern}: ${this.stdout}${this.stderr}`)
+      await Promise.race([this.#more, this.ended, late])
+    }
   }
 
   stop(signal: NodeJS.Signals): Promise<number | string> {
@@ -49,6 +62,14 @@ export async function vorld(...args: string[]): Promise<{ code: number | string;
   const running = new Running([VORLD, ...args])
   running.child.stdin.end()
   return { code: await running.ended, stdout: running.stdout, stderr: running.stderr }
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address() as AddressInfo
+  await once(server.close(), 'close')
+  return port
 }
 
 export function scratchFolder(): string {

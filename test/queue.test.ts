@@ -2,11 +2,11 @@
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { findOnPath } from '../scripts/programs.js'
+import { freePort } from './processes.js'
 
 const CLI = join(import.meta.dirname, '../dist/bin/vorld.js')
 const REDIS = findOnPath(['redis-server'])
@@ -27,14 +27,6 @@ function start(program: string, args: string[]) {
 }
 
 const vorld = (line: string) => start(process.execPath, [CLI, ...line.split(' ')])
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address() as AddressInfo
-  await once(server.close(), 'close')
-  return port
-}
 
 test.skipIf(!REDIS)(
   'two workers, one killed in the middle of a run, give the same tables as a local sweep',

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { adviceFor } from '../src/doctor/advice.js'
 import type { Findings } from '../src/doctor/examine.js'
-import { vorld } from './processes.js'
+import { freePort, vorld } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 
 /** Tells every asker that it comes from 192.0.2.1:32853, in the bytes of RFC 5769's sample. */
@@ -59,9 +59,7 @@ test('with --https the link is secure, and its port serves the invite', async ()
 })
 
 test('an announced address goes into the link, and needs a port', async () => {
-  const first = await startPeer([])
-  await first.stop('SIGTERM')
-  const { port } = new URL(first.ready.url)
+  const port = String(await freePort())
   const flags = ['--host', '127.0.0.1', '--announce', '127.0.0.2']
   expect(new URL((await startPeer([...flags, '--port', port])).ready.url).host).toBe(`127.0.0.2:${port}`)
   expect(await vorld('peer', ...flags)).toMatchObject({ code: 2, stderr: expect.stringContaining('needs the port') })

@@ -173,7 +173,9 @@ describe('glTF', () => {
 test('a mangled file is read or refused in words', async () => {
   const chunk = (kind: number, ...parts: Uint8Array[]) => {
     const bytes = Buffer.concat([new Uint8Array(6), ...parts])
-    return bytes.writeUInt16LE(kind) && bytes.writeUInt32LE(bytes.length, 2) ? bytes : bytes
+    bytes.writeUInt16LE(kind)
+    bytes.writeUInt32LE(bytes.length, 2)
+    return bytes
   }
   const raw = (array: Uint16Array | Float32Array) => new Uint8Array(array.buffer)
   const mesh = chunk(

@@ -84,10 +84,16 @@ test('a connection that only the DHT used is closed and not redialled, and one w
     signal: never
   })
   await hub.tiles.lookUp('t')
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
   onTestFinished(sweepConnections(hub.node))
   const closed = vi.fn()
   hub.node.addEventListener('peer:disconnect', ({ detail }) => closed(detail.toString()))
-  await eventually(() => expect(closed.mock.calls).toEqual([[idle.node.peerId.toString()]]), 30_000)
+  const kept = hub.node.getConnections(linked.node.peerId)
+  // Past the minute that a stream of any other kind would earn.
+  vi.advanceTimersByTime(80_000)
+  await eventually(() => expect(closed.mock.calls).toEqual([[idle.node.peerId.toString()]]))
+  expect(kept.map(({ status }) => status)).toContain('open')
   // libp2p redials whoever has such a tag.
   const tags = (await hub.node.peerStore.all()).flatMap(peer => [...peer.tags.keys()])
   expect(tags.filter(tag => tag.startsWith('keep-alive'))).toEqual([])

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { decodeInvite } from '../entry/invite.js'
 import { never, startBareNode } from '../testing/nodes.js'
@@ -25,6 +25,10 @@ test('garbage costs its sender the stream, and the peer and its neighbour nothin
     ...[1, 20, 300, 30_000].map((length): [string, Uint8Array] => [link, encodeFrame(noise(length))]),
     [dhtProtocol(peer.world.id), new Uint8Array(300).fill(7)]
   ]
+  // While the clock stands, no link ends for lack of a greeting.
+  const now = performance.now.bind(performance)
+  const stoppedAt = now()
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(stoppedAt)
   for (const [protocol, bytes] of cases) {
     // The peer shuns a key that has sent garbage.
     const { node } = await startBareNode()
@@ -36,6 +40,8 @@ test('garbage costs its sender the stream, and the peer and its neighbour nothin
     await node.stop()
   }
 
+  const lostMs = now() - stoppedAt
+  clock.mockImplementation(() => now() - lostMs)
   friend.chat('still here')
   await eventually(() => expect(chats.map(({ text }) => text)).toEqual(['still here']))
   await eventually(() => expect(peer.stats().transports).toEqual({ tcp: 1 }))

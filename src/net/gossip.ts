@@ -1,9 +1,8 @@
 // The shared world's `Gossip`, on gossipsub between linked peers. Nothing runs until this peer or a link has a topic.
 import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossipsub'
 import type { Libp2p, PeerId } from '@libp2p/interface'
-import { MAX_PAYLOAD_BYTES, type Offence } from '../../overlay/index.js'
+import { Bucket, MAX_PAYLOAD_BYTES, type Offence, type Rate } from '../../overlay/index.js'
 import type { Stats } from '../api.js'
-import { Bucket, type Rate } from '../../overlay/index.js'
 import { ignore } from '../timeout.js'
 import type { Gossip, Verdict } from '../world/types.js'
 import { peerIdOf } from './addresses.js'

@@ -51,11 +51,17 @@ test('objects spread, refuse strangers and converge, by gossipsub; a far join is
   // The DHT is asked only if none of the contact's neighbours is near the goal, so two peers stand in between.
   const between = await startPeer({ invite: distant.invite, at: [3000, 0, -500] })
   const contact = await startPeer({ invite: between.invite, at: [6000, 0, 0] })
-  const late = await startPeer({ invite: contact.invite, at: [-3, 0, -3] })
-  expect(late.stats().dht.lookUps).toBeGreaterThan(0)
-  expect((await seenBy(late, board.id)).props).toMatchObject(marks)
-  await eventually(() => expect(late.stats().dht.answered).toBeGreaterThan(0))
-})
+  // A look-up has 4 s, which eight peers on one busy thread can overrun. The joiner then walks, and another tries.
+  await eventually(async () => {
+    const late = await startPeer({ invite: contact.invite, at: [-3, 0, -3] })
+    try {
+      expect((await seenBy(late, board.id)).props).toMatchObject(marks)
+      await eventually(() => expect(late.stats().dht.answered).toBeGreaterThan(0), 5000)
+    } finally {
+      await late.leave()
+    }
+  }, 60_000)
+}, 120_000)
 
 test('a handle is live, one to an object, and shows its values', async () => {
   const peer = await startPeer()

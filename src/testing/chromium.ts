@@ -4,12 +4,12 @@ import { createServer, type RequestListener } from 'node:http'
 import { createServer as createSecureServer } from 'node:https'
 import type { AddressInfo } from 'node:net'
 import { fileURLToPath } from 'node:url'
-import { chromium, type BrowserContext, type Page } from 'playwright-core'
+import type { Page } from 'playwright-core'
 import { build, type Rolldown } from 'vite'
-import { expect, onTestFinished } from 'vitest'
-import { findChromium, FLAGS } from '../../scripts/chromium.js'
+import { onTestFinished } from 'vitest'
 import type * as Library from '../browser.js'
 import { createCertificate } from '../node/webrtc.js'
+import { newProfile } from './browser.js'
 
 declare global {
   const library: typeof Library
@@ -51,17 +51,8 @@ export async function startChromium(origin: string): Promise<() => Promise<Page>
   const server = origin.startsWith('https') ? createSecureServer({ key, cert }, serve) : createServer(serve)
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
-  const args = [...FLAGS, '--host-resolver-rules=MAP plain.test 127.0.0.1']
-  const browser = await chromium.launch({ executablePath: findChromium(), args })
-  const errors: string[] = []
-  onTestFinished(async () => {
-    await browser.close()
-    server.close()
-    expect(errors).toEqual([])
-  })
-  // With the microphone allowed, WebRTC offers its loopback address.
-  const profile: BrowserContext = await browser.newContext({ permissions: ['microphone'], ignoreHTTPSErrors: true })
-  profile.on('weberror', error => errors.push(error.error().stack ?? error.error().message))
+  onTestFinished(() => void server.close())
+  const profile = await newProfile({ ignoreHTTPSErrors: true })
   await profile.addInitScript(watchPeerConnections)
   return async () => {
     const page = await profile.newPage()

@@ -48,11 +48,11 @@ test('with the Node peer gone, tabs signal for each other, send poses unreliably
       expect(await other.evaluate(() => peer.look().peers.map(({ animation }) => animation))).toContain(9)
     }
   })
-  const uncollected = async (): Promise<number> => {
+  const uncollected = async (): Promise<string[]> => {
     await page.requestGC()
-    return page.evaluate(() => made.filter(each => each.deref()).length)
+    return page.evaluate(() => made.flatMap(each => each.deref()?.connectionState ?? []))
   }
-  await expect.poll(uncollected, { interval: 1000 }).toBe(2)
+  await expect.poll(uncollected, { interval: 1000 }).toEqual(['connected', 'connected'])
 }, 120_000)
 
 test('tabs are seats of one person, a reload keeps its id, and the store follows an invite to another world', async () => {

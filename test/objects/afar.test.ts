@@ -64,6 +64,7 @@ test('one who missed a move, and goes on hearing the states, is put right when i
   const id = stage.spawn(ada, timer(0.5))
   // This makes it join the topic of the cell that the timer goes to.
   stage.spawn(east, { position: [145, 0, 3] })
+  expect(holding(bo, id)).toBeDefined()
   stage.tap(bo).drops = () => true
   stage.sim.teleport(bo, [100, 0, 0])
   stage.wait(1.5)
@@ -80,6 +81,7 @@ test('a far peer that knows too few others hands its copy on once, and does not 
   })
   const [ada, bo] = stage.peers
   const id = stage.spawn(ada, timer(3))
+  expect(holding(bo, id)).toBeDefined()
   stage.sim.teleport(bo, [300, 0, 0])
   stage.wait(20)
   let held = 0

@@ -97,7 +97,7 @@ describe.each(SEEDS)('seed %i', seed => {
     expect(hidden.linked).toEqual(links)
   })
 
-  test.each(['tcp', 'webrtc'] as const)('with 10%% loss and jitter on %s nobody drops out of view', transport => {
+  test.each(['tcp', 'webrtc'] as const)('on %s, with loss and jitter, nobody drops out of view', transport => {
     const sim = createSimulation({ seed, transport, maxSpeed: 3.5 })
     const peers = populate(sim, 30, 28)
     sim.setConditions({ loss: 0.1, jitterMs: 40 })
