@@ -197,6 +197,24 @@ describe('keeper sets', () => {
     expect(bank.transact(bob, t => t.give(id, ann.card.id)).code).toBe('ok')
   })
 
+  test('a commit that no leader heard of outlasts its author and a majority, on the disks of the other keepers', () => {
+    const bank = new Bank(8)
+    bank.until(() => bank.sets().at(0)?.peers.length === 5)
+    bank.wait(2)
+    const [{ leader, peers }] = bank.sets()
+    const [ann, bob] = bank.peers.filter(peer => !peers.includes(peer))
+    const marks = `${ann.card.id}/marks`
+    const issue = bank.start(ann, t => t.issue(marks, 7))
+    while (issue.code === 'pending') bank.sim.runFor(1)
+    expect(issue.code).toBe('ok')
+    for (const peer of [leader, ...peers.filter(peer => peer !== leader).slice(0, 2)]) bank.sim.crash(peer)
+    bank.wait(6)
+    bank.sim.crash(ann)
+    bank.wait(RESEAT_OWNER_MS / 1000 + 50)
+    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([1])
+    expect(bank.transact(bob, t => t.count(marks, ann.card.id))).toMatchObject({ value: 7 })
+  })
+
   test("a gift to someone who is away outlasts the loss of all its keepers, on its giver's disk", () => {
     const bank = new Bank(8)
     const [{ peers }] = bank.sets()

@@ -21,6 +21,7 @@ export class Desk {
       led.find(({ isOpen }) => isOpen) ??
       led.at(0)
     )?.lead
+    if (!leader && ask.request.kind === 'commit') keepers.voting.witness(ask.position, ask.request)
     if (!leader) return this.redirect(from, ask)
     const retry = (): boolean => {
       if (leader.seat.lead === leader) return this.serve(leader, from, ask)

@@ -123,6 +123,21 @@ export class Voting {
     return true
   }
 
+  /** A member that does not lead keeps the certificate for its own lock, or the author's disk might be the only one. */
+  witness(position: number, { certificate: bytes }: Asked<'commit'>): void {
+    const { sheets, keepers } = this.core
+    const { seats, records, saving } = keepers
+    const locking = seats.covering(position).filter(({ docket }) => docket.locks.size > 0)
+    const certificate = locking.length > 0 ? sheets.readProof(bytes) : undefined
+    if (!certificate?.votes) return
+    const { id, lines } = certificate.proposal!
+    for (const { key } of lines) {
+      const isAwaited = locking.some(({ docket }) => docket.locks.get(key) === id) && records.isNews(key, certificate)
+      const item = isAwaited ? records.store(key, certificate) : undefined
+      if (item) saving.note(item, false)
+    }
+  }
+
   abort(leader: Leader, from: Member, { id, vote, seals }: Asked<'abort'>, reply: Reply): true {
     const { sheets, keepers } = this.core
     const open = leader.seat.docket.cases.get(id)
