@@ -180,7 +180,8 @@ export interface SharedWorld {
   look(now: number): ObjectView[]
   /** By id, else the nearest by name. Also finds what this peer holds out of sight, but nothing that was removed. */
   find(now: number, idOrName: string): ObjectView | undefined
-  holdings(now: number): Holding[]
+  /** `withHandedOn` adds the copies that it keeps in case whoever took them has crashed. */
+  holdings(now: number, withHandedOn?: boolean): Holding[]
   /** Its motion relative to its parent, by the latest word and not as it is shown. */
   latestPose(now: number, id: string): Pose
   /**

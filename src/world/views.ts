@@ -53,10 +53,10 @@ export class Views {
     return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)
   }
 
-  holdings(): Holding[] {
+  holdings(withHandedOn: boolean): Holding[] {
     const { store, stewarding } = this.core
     return [...store.entries.values()]
-      .filter(entry => entry.parkedAt === undefined)
+      .filter(entry => entry.parkedAt === undefined || (withHandedOn && entry.isInDoubt && !entry.hasVanished))
       .map(entry => ({
         view: this.of(entry),
         isRemoved: entry.isDead,

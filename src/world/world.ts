@@ -116,8 +116,8 @@ class PureWorld implements api.SharedWorld {
     return entry && this.core.views.of(entry)
   }
 
-  holdings(now: number): api.Holding[] {
-    return this.reach(now) ? this.core.views.holdings() : []
+  holdings(now: number, withHandedOn = false): api.Holding[] {
+    return this.reach(now) ? this.core.views.holdings(withHandedOn) : []
   }
 
   latestPose(now: number, id: string): Pose {

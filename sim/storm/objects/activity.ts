@@ -86,7 +86,8 @@ export class Activity {
   /** Runs a fault, and notes what went with the peers that it took. */
   suffer<T>(fault: () => T): T {
     const { peers } = this.simulation
-    const census = takeCensus(peers)
+    // A copy that was just handed on may be the last, and its peer is bound to bring it back.
+    const census = takeCensus(peers, true)
     const outcome = fault()
     markForfeits(this.stage.ledger, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
     return outcome

@@ -32,11 +32,14 @@ export function nameOf({ id, card }: SimulatedPeer): string {
   return `${id}/${card.incarnation.toString(36).slice(-3)}`
 }
 
-export function takeCensus(peers: readonly SimulatedPeer[]): Census {
+export function takeCensus(peers: readonly SimulatedPeer[], withHandedOn = false): Census {
   const census = new Map<string, Copy[]>()
   for (const peer of peers) {
     const name = nameOf(peer)
-    for (const { view, isRemoved, authority, isRunning, epoch, hash, lagMs } of peer.world.holdings(peer.now)) {
+    for (const { view, isRemoved, authority, isRunning, epoch, hash, lagMs } of peer.world.holdings(
+      peer.now,
+      withHandedOn
+    )) {
       const isSteward = authority === peer.card.tag
       const copy = { view, isRemoved, authority, isRunning, epoch, hash, lagMs, peer: name, isSteward }
       if (census.get(view.id)?.push(copy) === undefined) census.set(view.id, [copy])
