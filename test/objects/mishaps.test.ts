@@ -232,3 +232,23 @@ test('an object that was signed at speed is signed again on the spot, though it 
   expect(anchor.velocity).toEqual([0, 0, 0])
   expectNear(anchor.position, view(cy, id).position)
 })
+
+test('a peer whose old copy is corrected tells those who still have it, though its shelf is now empty', () => {
+  const stage = new Stage([...TRIO, [400, 0], [410, 0], [420, 5], [430, 0]])
+  const [ada, bo, cy, dee] = stage.peers
+  const id = stage.spawn(dee, { position: [410, 0, 0], shared: true })
+  dee.world.set(dee.now, id, { position: [5, 0, 5] })
+  stage.wait(12)
+  expect(inSight(ada)).toEqual([id])
+  // The edit reaches nobody but Bo, and only as a repair.
+  stage.sim.partition({ inside: [cy] })
+  cy.world.set(cy.now, id, { position: [420, 0, 20] })
+  coreOf(cy).writing.seal()
+  const { hash, sheets } = coreOf(cy).store.entries.get(id)!
+  const { copying } = coreOf(bo)
+  for (const sheet of sheets) copying['stash'].set(sheet.mark, { sheet, bornAt: bo.now, at: bo.now })
+  copying['take']({ id, hash, marks: sheets.map(({ mark }) => mark) }, false)
+  expect(inSight(ada)).toEqual([id])
+  stage.wait(2)
+  expect(inSight(ada)).toEqual([])
+})

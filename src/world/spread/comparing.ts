@@ -87,6 +87,14 @@ export class Comparing {
     ledger.rest = { plan, hash: shelf.hash, until }
   }
 
+  /** An empty shelf is not reviewed, but partners may still have the old copy that a repair has just taken off it. */
+  noteRepaired(shelf: Shelf): void {
+    const { plans, mail } = this.core
+    if (shelf.count > 0 || !this.ledgers.delete(shelf) || plans.of(shelf).isRemote) return
+    for (const partner of plans.partners(shelf))
+      mail.send(partner, COMPARE, writer => writeCompare(writer, shelf, '', shelf.hash), LAZY_MS)
+  }
+
   /** For a shelf that it no longer keeps. */
   forget(shelf: Shelf): void {
     this.ledgers.delete(shelf)
