@@ -3,7 +3,19 @@ import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
-import { coreOf, answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
+import {
+  coreOf,
+  answers,
+  expectNear,
+  holding,
+  inSight,
+  justHandedOn,
+  outcome,
+  Stage,
+  TRIO,
+  view,
+  type Spot
+} from './stage.js'
 
 const physics = await loadPhysics()
 
@@ -90,20 +102,7 @@ test('a behaviour that only one peer has keeps running among twenty that are nea
 })
 
 test('an object outlasts the crash of the only peer that it was handed on to', () => {
-  const stage = new Stage([
-    [0, 0],
-    [400, 0],
-    [410, 0],
-    [420, 5],
-    [430, 0],
-    [440, 5]
-  ])
-  const [ada] = stage.peers
-  const id = stage.spawn(ada)
-  // All who take it from the first to walk off go at the moment when that one lets go.
-  stage.sim.teleport(ada, [470, 0, 0])
-  for (let step = 0; step < 200 && holding(ada, id); step++) stage.wait(0.1)
-  expect(holding(ada, id)).toBeUndefined()
+  const { stage, id } = justHandedOn()
   for (const peer of stage.holders(id)) stage.sim.crash(peer)
   stage.wait(20)
   expect(stage.holders(id)).not.toEqual([])

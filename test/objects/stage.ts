@@ -159,3 +159,21 @@ export function outcome(call: () => unknown): string {
 export function expectNear(actual: Readonly<Vector3>, expected: Readonly<Vector3>, metres = 0.01): void {
   expect(distance(actual, expected), `${actual.join()} is not near ${expected.join()}`).toBeLessThan(metres)
 }
+
+/** Stops at the moment when Ada, who has walked off, lets go of the object that she has handed on. */
+export function justHandedOn() {
+  const stage = new Stage([
+    [0, 0],
+    [400, 0],
+    [410, 0],
+    [420, 5],
+    [430, 0],
+    [440, 5]
+  ])
+  const [ada] = stage.peers
+  const id = stage.spawn(ada)
+  stage.sim.teleport(ada, [470, 0, 0])
+  for (let step = 0; step < 200 && holding(ada, id); step++) stage.wait(0.1)
+  expect(holding(ada, id)).toBeUndefined()
+  return { stage, ada, id }
+}
