@@ -1,6 +1,7 @@
 // Ordinary calls in unusual orders.
 import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
+import { keyOfEntry } from '../../src/world/archive/keys.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
 import {
@@ -232,7 +233,7 @@ test('an object that was signed at speed is signed again on the spot, though it 
   expectNear(anchor.position, view(cy, id).position)
 })
 
-test('a peer whose old copy is corrected tells those who still have it, though its shelf is now empty', () => {
+test.each(['a neighbour', 'a keeper'])('a peer whose shelf is emptied by a copy from %s tells its partners', source => {
   const stage = new Stage([...TRIO, [400, 0], [410, 0], [420, 5], [430, 0]])
   const [ada, bo, cy, dee] = stage.peers
   const id = stage.spawn(dee, { position: [410, 0, 0], shared: true })
@@ -244,9 +245,10 @@ test('a peer whose old copy is corrected tells those who still have it, though i
   cy.world.set(cy.now, id, { position: [420, 0, 20] })
   coreOf(cy).writing.seal()
   const { hash, sheets } = coreOf(cy).store.entries.get(id)!
-  const { copying } = coreOf(bo)
+  const { copying, keepers, store } = coreOf(bo)
   for (const sheet of sheets) copying['stash'].set(sheet.mark, { sheet, bornAt: bo.now, at: bo.now })
-  copying['take']({ id, hash, marks: sheets.map(({ mark }) => mark) }, false)
+  if (source === 'a keeper') keepers.restoring['adopt'](keyOfEntry(store, store.entries.get(id)!), sheets)
+  else copying['take']({ id, hash, marks: sheets.map(({ mark }) => mark) }, false)
   expect(inSight(ada)).toEqual([id])
   stage.wait(2)
   expect(inSight(ada)).toEqual([])

@@ -138,9 +138,7 @@ export class Copying {
     const stashed = known?.hash === hash ? [] : marks.map(mark => this.stash.get(mark))
     if (!stashed.every(one => one !== undefined)) return undefined
     const sheets = stashed.map(({ sheet }) => sheet)
-    const former = known?.shelf
     const { entry, isChanged } = store.absorb(id, sheets, index => stashed[index].bornAt)
-    if (former && entry?.shelf !== former) this.core.comparing.noteRepaired(former)
     if (isChanged) stats.byRepair++
     if (entry && !known) this.core.keepers.restoring.complete(entry)
     if (entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)) store.list(entry)

@@ -83,6 +83,7 @@ export class Store {
     bornAt: (index: number) => number
   ): { entry?: Entry; isChanged: boolean } {
     let entry = this.entries.get(id)
+    const former = entry?.shelf
     let isChanged = false
     for (const record of entry ? [] : sheets.flatMap(({ records }) => records)) {
       if (entry || record.kind !== 'definition' || record.id !== id || !(entry = this.define(record))) continue
@@ -92,6 +93,7 @@ export class Store {
     if (entry)
       for (const { record, index } of layersOf(id, sheets))
         isChanged = this.offer(entry, record, bornAt(index)) || isChanged
+    if (former && entry?.shelf !== former) this.core.comparing.noteRepaired(former)
     return { entry, isChanged }
   }
 
