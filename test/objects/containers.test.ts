@@ -1,6 +1,7 @@
 // A container hides its inside from outside, and the outside from inside.
 import { expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
+import { zoneOf } from '../../src/world/records/ids.js'
 import { circle } from '../protocol/scenes.js'
 import { coreOf, expectNear, inSight, Stage, view, type Spot } from './stage.js'
 
@@ -118,18 +119,50 @@ test('avatars that move about inside cost an outsider no more than if they stood
 })
 
 test('keepers list what rests in a container to one who enters it, and not to one who passes by', () => {
-  const { stage } = house()
+  const { stage, room } = house()
   const [, bo, cy] = stage.peers
   stage.join([20, -3], 2)
   const id = cy.world.spawn(cy.now, { position: [20, 1, 1] })
   stage.wait(4)
-  const { restoring, borrowing } = coreOf(bo).keepers
+  const { restoring, borrowing, visiting } = coreOf(bo).keepers
   const [bringBack, list] = [vi.spyOn(restoring, 'bringBack'), vi.spyOn(borrowing, 'list')]
   stage.sim.teleport(bo, [18.75, 0, 6.25])
+  // It listed these tiles before the house was built.
+  visiting['visits'].clear()
   stage.wait(3)
+  const asked = () => list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones])
+  expect(asked()).toContainEqual(['o/0,0/', { only: 0, skipped: [zoneOf(room)] }])
   expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(id))).toEqual([])
   list.mockClear()
   stage.sim.teleport(bo, [18.75, 0, 4])
   stage.wait(3)
-  expect(list.mock.calls.map(([{ prefix, skippedZones }]) => [prefix, skippedZones])).toContainEqual(['o/0,0/', []])
+  expect(asked()).toContainEqual(['o/0,0/', { only: zoneOf(room), skipped: [] }])
+})
+
+test('one who saw a container built asks for its inside on entering', () => {
+  const { stage, room } = house()
+  const [, bo] = stage.peers
+  stage.sim.teleport(bo, [18.75, 0, 6.25])
+  stage.wait(3)
+  const list = vi.spyOn(coreOf(bo).keepers.borrowing, 'list')
+  stage.sim.teleport(bo, [18.75, 0, 4])
+  stage.wait(3)
+  expect(list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones?.only])).toContainEqual(['o/0,0/', zoneOf(room)])
+})
+
+test('one who is inside fetches nothing that rests outside, where those who are outside look after it', () => {
+  const { stage } = house()
+  const [ada] = stage.peers
+  stage.join([-5, 5], 2)
+  stage.join([5, -5], 2)
+  const tree = stage.spawn(ada, { position: [-20, 0, -20] })
+  stage.wait(5)
+  const guest = stage.join([16, -4])
+  // A newcomer is outside until it has learnt of the house. Then it hands the tree on, and forgets it.
+  stage.wait(70)
+  expect(coreOf(guest).store.entries.has(tree)).toBe(false)
+  const bringBack = vi.spyOn(coreOf(guest).keepers.restoring, 'bringBack')
+  stage.wait(300)
+  expect(bringBack).toHaveBeenCalled()
+  expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(tree))).toEqual([])
 })

@@ -6,11 +6,12 @@ import { covers, positionOf, type Range } from '../keepers/ring.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
 import { unlessMalformed } from '../records/shapes.js'
+import { ALL_ZONES, type Zones } from './zones.js'
 
 export interface Query extends Range {
   prefix?: string
   tiles?: number
-  skippedZones?: readonly number[]
+  zones?: Zones
   /** For each page. Default `CALL_TIMEOUT_MS`. */
   patienceMs?: number
 }
@@ -36,22 +37,17 @@ export class Borrowing {
   /** The next page is asked for when `page` calls back with true. */
   list(query: Query, page: (page: Page, next: Finished) => void, done: Finished, afterKey = ''): void {
     const { now, keepers } = this.core
-    const { low, high, prefix = '', tiles = 0, skippedZones = [], patienceMs = CALL_TIMEOUT_MS } = query
-    keepers.errands.ask(
-      low,
-      { kind: 'list', high, afterKey, prefix, tiles, skippedZones },
-      now + patienceMs,
-      outcome => {
-        if (typeof outcome === 'string' || outcome.response.kind !== 'listed') return done(false)
-        const { response, charter } = outcome
-        const last = response.isEnd ? undefined : response.hashes.at(-1)?.key
-        const next = last === undefined ? charter.high : positionOf(last)
-        if (last !== undefined && !(next > low || (next === low && last > afterKey))) return done(false)
-        page({ ...response, charter }, isWhole =>
-          isWhole && next < high ? this.list({ ...query, low: next }, page, done, last) : done(isWhole)
-        )
-      }
-    )
+    const { low, high, prefix = '', tiles = 0, zones = ALL_ZONES, patienceMs = CALL_TIMEOUT_MS } = query
+    keepers.errands.ask(low, { kind: 'list', high, afterKey, prefix, tiles, zones }, now + patienceMs, outcome => {
+      if (typeof outcome === 'string' || outcome.response.kind !== 'listed') return done(false)
+      const { response, charter } = outcome
+      const last = response.isEnd ? undefined : response.hashes.at(-1)?.key
+      const next = last === undefined ? charter.high : positionOf(last)
+      if (last !== undefined && !(next > low || (next === low && last > afterKey))) return done(false)
+      page({ ...response, charter }, isWhole =>
+        isWhole && next < high ? this.list({ ...query, low: next }, page, done, last) : done(isWhole)
+      )
+    })
   }
 
   /** `take` gets parents before their parts, and nothing for a key that does not exist. */

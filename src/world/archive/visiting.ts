@@ -1,4 +1,4 @@
-// The peer that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
+// The peer of each zone that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
 import { Bucket } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { inOrder, type Item } from '../keepers/items.js'
@@ -11,6 +11,7 @@ import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import type { Finished, Page } from './borrowing.js'
 import { bitOf, centreOf, isOnTiles, parseKey, regionOf, type Tile } from './keys.js'
+import { ALL_ZONES, isAmong, isWider, type Zones } from './zones.js'
 
 const SURVEY_MS = 1000
 const AGAIN_MS = 300_000
@@ -30,14 +31,16 @@ interface Charge extends Tile {
   /** Of its distance. */
   readonly square: number
   readonly isCrowded: boolean
+  /** Its own container's, where another peer asks for the rest; otherwise 0. */
+  readonly onlyZone: number
 }
 
 interface Visit extends Tile {
   nearestSince: number
   seenAt: number
   dueAt: number
-  /** Those that its last listing left out. */
-  skippedZones: readonly number[]
+  /** Those of its last listing, less any that this peer has stopped looking after since. */
+  zones: Zones
 }
 
 export class Visiting {
@@ -54,8 +57,12 @@ export class Visiting {
     const { now, overlay } = this.core
     if (!overlay.isPlaced || now < this.surveyAt) return
     this.surveyAt = now + SURVEY_MS
-    for (const [region, visits] of groupBy(this.dueVisits(), regionOf))
-      if (this.allowance.take(now)) this.visit(region, visits)
+    for (const due of groupBy(this.dueVisits(), ({ visit, zones }) => `${regionOf(visit)} ${zones.only}`).values())
+      if (this.allowance.take(now))
+        this.visit(
+          due.map(({ visit }) => visit),
+          due[0].zones
+        )
     // What a peer has left, it forgets within a minute, so it must ask again when it is back.
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
@@ -67,32 +74,37 @@ export class Visiting {
     return zones.filter(zone => zone !== plans.self.zone)
   }
 
-  private dueVisits(): Visit[] {
+  private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
     const { now } = this.core
-    const hidden = new Set(this.hiddenZones())
-    const due: Visit[] = []
-    for (const { key, tileX, tileZ, isCrowded } of this.nearestTiles()) {
+    const hidden = this.hiddenZones()
+    const due = []
+    for (const { key, tileX, tileZ, isCrowded, onlyZone } of this.nearestTiles()) {
       let visit = this.visits.get(key)
       if (!visit)
-        this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, skippedZones: [] }))
+        this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, zones: ALL_ZONES }))
       if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
       visit.seenAt = now
-      // This peer has gone in, or the container has gone and spilled what it held.
-      if (visit.dueAt < Infinity && !visit.skippedZones.every(zone => hidden.has(zone))) visit.dueAt = now
-      if (visit.dueAt <= now && (!isCrowded || now - visit.nearestSince >= CROWD_WAIT_MS)) due.push(visit)
+      const zones = { only: onlyZone, skipped: onlyZone === 0 ? hidden : [] }
+      if (visit.dueAt < Infinity) {
+        // This peer has gone in or out, or a container has gone and spilled what it held.
+        if (isWider(zones, visit.zones)) visit.dueAt = now
+        visit.zones = zones
+      }
+      if (visit.dueAt <= now && (!isCrowded || now - visit.nearestSince >= CROWD_WAIT_MS)) due.push({ visit, zones })
     }
     return due
   }
 
-  /** Those to which no other peer is nearer, the nearest first. In a container, only those who are in it too count. */
+  /**
+   * Those to which no peer of its zone is nearer, the nearest first. From inside a container it asks for the outside
+   * only where it would keep that too, or it would fetch the same objects and hand them on at every visit.
+   */
   private nearestTiles(): readonly Charge[] {
     const { plans, store, rules, tileMetres } = this.core
     const { self, others } = plans.vicinity
     if (this.charges.survey === plans.survey) return this.charges.tiles
     const reach = plans.followMetres
-    const rivals = others
-      .filter(({ zone }) => self.zone === 0 || zone === self.zone)
-      .sort((a, b) => squareTo(a, self) - squareTo(b, self))
+    const rivals = others.filter(({ zone }) => zone === self.zone).sort((a, b) => squareTo(a, self) - squareTo(b, self))
     const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
     const tiles: Charge[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
@@ -101,24 +113,29 @@ export class Visiting {
         const square = squareTo(self, centre)
         if (square > reach ** 2 || rivals.some(peer => squareTo(peer, centre) < square)) continue
         const isCrowded = rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
-        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded })
+        const isServed =
+          self.zone !== 0 && others.some(peer => squareTo(peer, centre) < (peer.zone === 0 ? reach ** 2 : square))
+        const onlyZone = isServed ? self.zone : 0
+        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, onlyZone })
       }
     }
     this.charges = { survey: plans.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
     return tiles
   }
 
-  private visit(region: string, visits: readonly Visit[]): void {
+  private visit(visits: readonly Visit[], { only, skipped }: Zones): void {
     const { keepers, store, plans } = this.core
     const { borrowing, items, archive, restoring } = keepers
+    const region = regionOf(visits[0])
     const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
     const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
-    const skippedZones = this.hiddenZones().slice(0, MAX_SKIPPED_ZONES)
-    for (const visit of visits) Object.assign(visit, { dueAt: Infinity, skippedZones })
+    const zones = { only, skipped: skipped.slice(0, MAX_SKIPPED_ZONES) }
+    for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     keepers.later(OWN_COPIES_MS, () => {
-      const isHere = (item: Item): boolean => archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
+      const isHere = (item: Item): boolean =>
+        isAmong(zones, archive.zoneOf(item)) && archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
       if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
@@ -136,22 +153,17 @@ export class Visiting {
       const keys = differing.map(({ key }) => key)
       restoring.bringBack(keys, next)
     }
-    borrowing.list({ ...range, prefix: `o/${region}/`, tiles, skippedZones }, compare, isWhole => {
+    borrowing.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
       for (const visit of visits) visit.dueAt = this.core.now + (isWhole ? againMs : 0)
-      if (isWhole) this.repair(region, tiles, skippedZones, listed)
+      if (isWhole) this.repair(region, tiles, zones, listed)
     })
   }
 
   /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
-  private repair(
-    region: string,
-    tiles: number,
-    skippedZones: readonly number[],
-    listed: ReadonlySet<Entry | undefined>
-  ): void {
+  private repair(region: string, tiles: number, zones: Zones, listed: ReadonlySet<Entry | undefined>): void {
     const { store, keepers } = this.core
     for (const shelf of store.stocked) {
-      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || skippedZones.includes(shelf.zone)) continue
+      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || !isAmong(zones, shelf.zone)) continue
       for (const entry of Array.from(shelf.entries)) {
         // Keepers list nothing that is out of the world.
         const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)

@@ -73,7 +73,13 @@ const request = s.union({
   abort: { id, vote: s.optional(vote), seals },
   forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
-  list: { high: s.u48, afterKey: key, prefix: key, tiles: s.count, skippedZones: s.list(s.i32, MAX_SKIPPED_ZONES) },
+  list: {
+    high: s.u48,
+    afterKey: key,
+    prefix: key,
+    tiles: s.count,
+    zones: s.struct({ only: s.i32, skipped: s.list(s.i32, MAX_SKIPPED_ZONES) })
+  },
   fetch: { keys: s.list(key, MAX_BATCH) },
   save: { hashes, bundle }
 })
