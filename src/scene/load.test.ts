@@ -209,6 +209,7 @@ parts: { lamp: { children: [{ colr: red }] } }`
     ['vorld: 2\nnovelty: 1', /:1:8: .*Upgrade/],
     ['objects: []\n---\nobjects: []', /:2:1: A second document/],
     ['objects: &a [*a]', /:1:14: No anchor "a"/],
+    ['objects: [{ on: { pressed: door } }]', /:1:28: .*such as \{ tell: door, message: open \}/],
     ['just words', /:1:1: A scene must be keys and values/],
     [Buffer.from('objects:\n  - name: café', 'latin1'), /:2:14: .*Save the file as UTF-8/],
     ['include: gone.yaml\nobjects: [{ part: p }]', /:1:10: .*does not exist/],

@@ -20,11 +20,13 @@ function oneOrList(item: z.ZodType, max?: number): z.ZodType {
   return z.union([max === undefined ? z.array(item) : z.array(item).max(max), item])
 }
 
-const wire = z.strictObject({
-  tell: name.optional().describe('The name of the object to tell. Default: this one.'),
-  message: key,
-  data: anything.optional().describe("Default: the event's data.")
-})
+const wire = z
+  .strictObject({
+    tell: name.optional().describe('The name of the object to tell. Default: this one.'),
+    message: key,
+    data: anything.optional().describe("Default: the event's data.")
+  })
+  .meta({ title: 'a wire such as { tell: door, message: open }' })
 
 const placing = z
   .strictObject({

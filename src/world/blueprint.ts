@@ -20,7 +20,7 @@ type Catalogue = Readonly<
 
 const triple = (min: number, max: number): z.ZodTuple<[z.ZodNumber, z.ZodNumber, z.ZodNumber], null> => {
   const part = z.number().min(min).max(max)
-  return z.tuple([part, part, part])
+  return z.tuple([part, part, part], 'it must be three numbers, such as [1, 0.5, 2]')
 }
 // `checkedJson` has been over the whole value before any of these schemas sees it.
 const json = z.custom<Json>()
@@ -29,8 +29,8 @@ const objectName = z.string().min(1).max(limit.MAX_OBJECT_NAME_LENGTH)
 const position = triple(-MAX_COORDINATE, MAX_COORDINATE)
 const speed = triple(-limit.MAX_OBJECT_SPEED, limit.MAX_OBJECT_SPEED)
 const rotation = z
-  .tuple([z.number(), z.number(), z.number(), z.number()])
-  .refine(parts => Math.hypot(...parts) > 1e-6 && Math.hypot(...parts) < 1e6, 'must be a quaternion of some length')
+  .tuple([z.number(), z.number(), z.number(), z.number()], 'it must be a quaternion, such as [0, 0, 0, 1]')
+  .refine(parts => Math.hypot(...parts) > 1e-6 && Math.hypot(...parts) < 1e6, 'it must be a quaternion of some length')
   .transform(normalised)
 
 const looks = {
@@ -59,7 +59,9 @@ const optionsSchema = z
     mass: z.number().min(0.001).max(1e9),
     friction: z.number().min(0).max(2),
     bounce: z.number().min(0).max(1),
-    behaviours: z.array(z.object({ type: key }).catchall(json)).max(limit.MAX_BEHAVIOURS),
+    behaviours: z
+      .array(z.object({ type: key }, 'it must be an object, such as {"type": "spinner"}').catchall(json))
+      .max(limit.MAX_BEHAVIOURS),
     on: z.record(key, z.array(z.strictObject({ tell: objectName, message: key, data: json.optional() })))
   })
   .partial()
@@ -139,7 +141,7 @@ function isOfType(value: Json | undefined, type: NonNullable<Blueprint['types']>
 
 const COORDINATES: unknown[] = ['position', 'rotation', 'velocity', 'angularVelocity']
 
-function parse<T>(what: string, schema: z.ZodType<T>, given: unknown): T {
+function parse<T>(what: string, schema: z.ZodType<T> & { shape: object }, given: unknown): T {
   let value: Json
   try {
     value = checkedJson(what, given)
@@ -155,7 +157,9 @@ function parse<T>(what: string, schema: z.ZodType<T>, given: unknown): T {
   const [issue] = result.error.issues
   const path = [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])] as string[]
   const subject = path.length === 0 ? what : `${what}'s ${JSON.stringify(path.join('.'))}`
-  const message = issue.code === 'unrecognized_keys' ? 'is not an option' : `is wrong: ${issue.message}`
+  const isProperty = path.length === 1 && 'props' in schema.shape
+  const unknown = `is not an option${isProperty ? '; properties go in "props"' : ''}`
+  const message = issue.code === 'unrecognized_keys' ? unknown : `is wrong: ${issue.message}`
   throw new Refusal(COORDINATES.includes(path[0]) ? 'bad-coordinates' : 'bad-option', `${subject} ${message}.`, path)
 }
 

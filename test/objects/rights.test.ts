@@ -299,6 +299,16 @@ describe('the library', () => {
     expect(world.holdings(now)).toEqual([])
   })
 
+  test.each([
+    [{ size: 2 }, /"size" .* three numbers/],
+    [{ rotation: 90 }, /"rotation" .* a quaternion/],
+    [{ behaviours: ['spinner'] }, /"behaviours.0" .* {"type": "spinner"}/],
+    [{ color: 'red' }, /"color" is not an option; properties go in "props"/]
+  ])("says what it wants in place of a scene file's %j", (options, advice) => {
+    const [{ world, now }] = new Stage([[0, 0]]).peers
+    expect(() => world.spawn(now, options as ObjectOptions)).toThrow(advice)
+  })
+
   test('takes an object at its limits, and nothing beyond them', () => {
     const stage = new Stage()
     const [ada, bo] = stage.peers
