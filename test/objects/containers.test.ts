@@ -131,12 +131,12 @@ test('keepers list what rests in a container to one who enters it, and not to on
   visiting['visits'].clear()
   stage.wait(3)
   const asked = () => list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones])
-  expect(asked()).toContainEqual(['o/0,0/', { only: 0, skipped: [zoneOf(room)] }])
+  expect(asked()).toContainEqual(['o/0,0/', { only: [], skipped: [zoneOf(room)] }])
   expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(id))).toEqual([])
   list.mockClear()
   stage.sim.teleport(bo, [18.75, 0, 4])
   stage.wait(3)
-  expect(asked()).toContainEqual(['o/0,0/', { only: zoneOf(room), skipped: [] }])
+  expect(asked()).toContainEqual(['o/0,0/', { only: [zoneOf(room)], skipped: [] }])
 })
 
 test('one who saw a container built asks for its inside on entering', () => {
@@ -147,7 +147,7 @@ test('one who saw a container built asks for its inside on entering', () => {
   const list = vi.spyOn(coreOf(bo).keepers.borrowing, 'list')
   stage.sim.teleport(bo, [18.75, 0, 4])
   stage.wait(3)
-  expect(list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones?.only])).toContainEqual(['o/0,0/', zoneOf(room)])
+  expect(list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones?.only])).toContainEqual(['o/0,0/', [zoneOf(room)]])
 })
 
 test('one who is inside fetches nothing that rests outside, where those who are outside look after it', () => {

@@ -19,6 +19,7 @@ import {
   type ObjectKey,
   type Tile
 } from './keys.js'
+import { isAmong, type Zones } from './zones.js'
 
 /** The leader sends an object on to where it rests. The other members only make sure of that. */
 const LEADER_MS = 300
@@ -59,7 +60,18 @@ export class Archive {
   zoneOf({ key, zone }: Item): number {
     if (zone !== undefined) return zone
     const { region, root } = parseKey(key)!
-    return this.core.keepers.items.get(rootKey(region, root))?.zone ?? 0
+    const { store, keepers } = this.core
+    // A root that is not stored is the scene's, and untouched.
+    return keepers.items.get(rootKey(region, root))?.zone ?? store.entries.get(root)?.home.zone ?? 0
+  }
+
+  /** A scene's object also counts as in the open and where it first stood: all who show it there must hear of a change. */
+  isIn(item: Item, zones: Zones): boolean {
+    const known = this.core.store.entries.get(parseKey(item.key)?.id ?? '')
+    return (
+      isAmong(zones, this.zoneOf(item)) ||
+      (!!known?.isOfScene && [0, known.home.zone].some(zone => isAmong(zones, zone)))
+    )
   }
 
   parentOf(key: string): string | undefined {
@@ -123,9 +135,7 @@ export class Archive {
   }
 }
 
-/** A scene's object counts as in the open, since everyone must hear that it has left its place. */
 function ownZoneOf(entry: Entry): number | undefined {
-  if (entry.isOfScene) return 0
   for (let above = entry.parent; above; above = above.parent) if (above.blueprint.container) return zoneOf(above.id)
   return entry.leads ? entry.zone : undefined
 }

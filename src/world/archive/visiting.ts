@@ -2,7 +2,7 @@
 import { Bucket } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { inOrder, type Item } from '../keepers/items.js'
-import { MAX_SKIPPED_ZONES } from '../keepers/messages.js'
+import { MAX_LISTED_ZONES } from '../keepers/messages.js'
 import { HOME_SPAN, startOf } from '../keepers/ring.js'
 import { groupBy } from '../lists.js'
 import { keyOf } from '../records/fields.js'
@@ -31,8 +31,8 @@ interface Charge extends Tile {
   /** Of its distance. */
   readonly square: number
   readonly isCrowded: boolean
-  /** Its own container's, where another peer asks for the rest; otherwise 0. */
-  readonly onlyZone: number
+  /** This peer is in a container, and another asks for what lies outside it. */
+  readonly isServed: boolean
 }
 
 interface Visit extends Tile {
@@ -57,7 +57,10 @@ export class Visiting {
     const { now, overlay } = this.core
     if (!overlay.isPlaced || now < this.surveyAt) return
     this.surveyAt = now + SURVEY_MS
-    for (const due of groupBy(this.dueVisits(), ({ visit, zones }) => `${regionOf(visit)} ${zones.only}`).values())
+    for (const due of groupBy(
+      this.dueVisits(),
+      ({ visit, zones }) => `${regionOf(visit)} ${zones.only.length}`
+    ).values())
       if (this.allowance.take(now))
         this.visit(
           due.map(({ visit }) => visit),
@@ -74,17 +77,25 @@ export class Visiting {
     return zones.filter(zone => zone !== plans.self.zone)
   }
 
+  /** That of this peer's container, and those of removed ones that stood in it, whose contents fall to it. */
+  private ownZones(): number[] {
+    const { store, plans } = this.core
+    const removed = [...store.containers].filter(({ isDead, shelf }) => isDead && shelf.zone === plans.self.zone)
+    return [plans.self.zone, ...removed.map(({ id }) => zoneOf(id))]
+  }
+
   private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
     const { now } = this.core
-    const hidden = this.hiddenZones()
+    const indoors: Zones = { only: this.ownZones().slice(0, MAX_LISTED_ZONES), skipped: [] }
+    const anywhere: Zones = { only: [], skipped: this.hiddenZones() }
     const due = []
-    for (const { key, tileX, tileZ, isCrowded, onlyZone } of this.nearestTiles()) {
+    for (const { key, tileX, tileZ, isCrowded, isServed } of this.nearestTiles()) {
       let visit = this.visits.get(key)
       if (!visit)
         this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, zones: ALL_ZONES }))
       if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
       visit.seenAt = now
-      const zones = { only: onlyZone, skipped: onlyZone === 0 ? hidden : [] }
+      const zones = isServed ? indoors : anywhere
       if (visit.dueAt < Infinity) {
         // This peer has gone in or out, or a container has gone and spilled what it held.
         if (isWider(zones, visit.zones)) visit.dueAt = now
@@ -115,8 +126,7 @@ export class Visiting {
         const isCrowded = rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
         const isServed =
           self.zone !== 0 && others.some(peer => squareTo(peer, centre) < (peer.zone === 0 ? reach ** 2 : square))
-        const onlyZone = isServed ? self.zone : 0
-        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, onlyZone })
+        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, isServed })
       }
     }
     this.charges = { survey: plans.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
@@ -131,11 +141,11 @@ export class Visiting {
     const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
-    const zones = { only, skipped: skipped.slice(0, MAX_SKIPPED_ZONES) }
+    const zones = { only, skipped: skipped.slice(0, MAX_LISTED_ZONES) }
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     keepers.later(OWN_COPIES_MS, () => {
       const isHere = (item: Item): boolean =>
-        isAmong(zones, archive.zoneOf(item)) && archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
+        archive.isIn(item, zones) && archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
       if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {

@@ -1,19 +1,19 @@
-// The zones for which a peer asks a region's keepers: one container's, or all but some.
+// The zones for which a peer asks a region's keepers: a few, or all but a few.
 
 export interface Zones {
-  /** 0 for any. */
-  readonly only: number
+  /** Empty for all. */
+  readonly only: readonly number[]
   readonly skipped: readonly number[]
 }
 
-export const ALL_ZONES: Zones = { only: 0, skipped: [] }
+export const ALL_ZONES: Zones = { only: [], skipped: [] }
 
 export function isAmong({ only, skipped }: Zones, zone: number): boolean {
-  return (only === 0 || zone === only) && !skipped.includes(zone)
+  return (only.length === 0 || only.includes(zone)) && !skipped.includes(zone)
 }
 
 /** Whether they include any that the others do not. */
 export function isWider(zones: Zones, others: Zones): boolean {
-  if (others.only !== 0) return zones.only !== others.only
-  return others.skipped.some(zone => isAmong(zones, zone))
+  if (zones.only.length > 0) return zones.only.some(zone => !isAmong(others, zone))
+  return others.only.length > 0 || others.skipped.some(zone => isAmong(zones, zone))
 }

@@ -1,6 +1,5 @@
 // A leader's answers about stored items: what it has, the items themselves, and taking in new ones.
 import { isOnTiles } from '../archive/keys.js'
-import { isAmong } from '../archive/zones.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { peerOf, SAFE_MEMBERS, type Member } from './charters.js'
@@ -25,7 +24,7 @@ export class Lending {
       if (!item.key.startsWith(prefix) || (item.position === low && item.key <= afterKey)) return false
       if (tiles === 0) return true
       if (!archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
-      if (!isAmong(zones, archive.zoneOf(item))) return false
+      if (!archive.isIn(item, zones)) return false
       const isMoving = item.isRunning && now - item.changedAt < SETTLING_MS
       isSettling ||= isMoving
       return !isMoving

@@ -12,7 +12,7 @@ export const MAX_BATCH = 512
 /** A batch of items is closed at about this size. */
 export const BATCH_BYTES = 48_000
 export const MAX_LISTINGS = 6
-export const MAX_SKIPPED_ZONES = 64
+export const MAX_LISTED_ZONES = 64
 /** Assets, or blocks, in one message. */
 export const MAX_SOUGHT = 32
 export const MAX_OPS = 256
@@ -78,7 +78,7 @@ const request = s.union({
     afterKey: key,
     prefix: key,
     tiles: s.count,
-    zones: s.struct({ only: s.i32, skipped: s.list(s.i32, MAX_SKIPPED_ZONES) })
+    zones: s.struct({ only: s.list(s.i32, MAX_LISTED_ZONES), skipped: s.list(s.i32, MAX_LISTED_ZONES) })
   },
   fetch: { keys: s.list(key, MAX_BATCH) },
   save: { hashes, bundle }
