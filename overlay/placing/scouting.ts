@@ -11,6 +11,8 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 const ROUTINE_MS = 60_000
 const LONELY_MS = 15_000
 const SHAKEN_MS = 10_000
+/** Where most of the DHT has died, most look-ups fail, and one who has no link left may have no other way back. */
+const STRANDED_MS = 2500
 const SHAKEN_ROUNDS = 5
 const FIRST_ROUND_MS = 2000
 /** Anyone inside a larger world knows a ring of about six, and some beyond it. */
@@ -21,6 +23,7 @@ const URGENT_PROBES = 6
 export class Scouting {
   private nextRoundAt = FOREVER
   private lastRoundAt = NEVER
+  private lookedAt = NEVER
   private listedAt = NEVER
   private listedLevels = 0
   private lookUps = 0
@@ -61,7 +64,11 @@ export class Scouting {
     const gapMs = this.isShaken ? SHAKEN_MS : this.isLonely && this.lastRoundAt !== NEVER ? LONELY_MS : FOREVER
     // A walk does its own asking, unless it has broken off.
     const isWalking = !self.place.isPlaced && (held > 0 || !this.isShaken)
-    if (isWalking || (now < this.nextRoundAt && now - this.lastRoundAt < gapMs)) return
+    if (isWalking) return
+    if (now < this.nextRoundAt && now - this.lastRoundAt < gapMs) {
+      if (hasDht && held === 0 && this.isShaken && now - this.lookedAt >= STRANDED_MS) this.lookUp(TILE_LEVELS - 1)
+      return
+    }
     if (hasDht) this.visit()
     this.nextRoundAt = now + Math.round(ROUTINE_MS * (0.75 + random() / 2))
     this.lastRoundAt = now
@@ -70,7 +77,7 @@ export class Scouting {
   }
 
   private visit(): void {
-    const { now, self, card, duties, roster, tuning, host, stats } = this.core
+    const { now, self, card, duties, roster, tuning, host } = this.core
     const isListening = listens(card)
     const outranks = (other: Known): boolean =>
       other.isCurrent &&
@@ -92,7 +99,13 @@ export class Scouting {
     const turn = this.lookUps++
     const isUrgent = this.isShaken || this.isLonely
     const level = !isUrgent ? turn : turn % 2 === 0 ? levels - 1 : turn >> 1
+    this.lookUp(level % levels)
+  }
+
+  private lookUp(level: number): void {
+    const { now, self, tuning, host, stats } = this.core
+    this.lookedAt = now
     stats.lookUps++
-    host.lookUp(tileAt(level % levels, self, tuning))
+    host.lookUp(tileAt(level, self, tuning))
   }
 }

@@ -142,3 +142,18 @@ test('a browser that jumps just as all whom it knows crash finds the rest throug
   sim.runFor(40_000)
   expect(errorOf(peers[100], jumper)).toBeLessThan(0.02)
 })
+
+test('a peer with no link left asks the DHT every few seconds, and after some minutes rarely', () => {
+  const sim = createSimulation()
+  const [survivor, ...rest] = populate(sim, 30, 200)
+  for (const peer of rest) sim.crash(peer)
+  const lookUpsIn = (seconds: number): number => {
+    const before = survivor.overlay.stats.lookUps
+    sim.runFor(1000 * seconds)
+    return survivor.overlay.stats.lookUps - before
+  }
+  sim.runFor(10_000)
+  expect(lookUpsIn(30)).toBeGreaterThanOrEqual(10)
+  sim.runFor(120_000)
+  expect(lookUpsIn(60)).toBeLessThanOrEqual(4)
+})
