@@ -190,6 +190,8 @@ export class Hearing {
     const { now, outbox } = this.core
     if (now - known.repeatAskedAt < REPEAT_GAP_MS || source.isBackedUp) return
     known.repeatAskedAt = now
+    // To the back of the queue, or one whose word is refused each time would take every turn.
+    known.unheard = [source, ...minus(known.unheard, source)]
     source.notices.push(REPEAT, source.heard.indexOf(known))
     outbox.flushWithin(source, 1)
   }
