@@ -24,3 +24,13 @@ test('a pause of the other clock is taken for delay only until the next echo', (
   clock.echoed(5050, 4950, 0)
   expect(clock.arrive(5150, 3600)).toBe(0)
 })
+
+test.each([5000, 17_000, 50_000])('the frames of a backlog of %i ms are dated right, after an echo too', lateMs => {
+  const clock = new LinkClock()
+  clock.arrive(1050, 1000)
+  clock.echoed(1050, 950, 0)
+  const now = 3050 + lateMs
+  clock.arrive(now, 3000)
+  clock.echoed(now, 2950, 0)
+  expect(Math.abs(clock.arrive(now, 5000) - (lateMs - 2000))).toBeLessThan(150)
+})

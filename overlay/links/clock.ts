@@ -5,9 +5,14 @@ const ASSUMED_ROUND_TRIP_MS = 60
 /** The quickest transit is let rise by 1 ms in this time, which follows clocks that differ by up to 0.2%. */
 const CREEP_MS = 500
 const STEP_SLACK_MS = 20
+const MAX_ROUND_TRIP_MS = 4000
 /** Echoes come quickly at first, since the first sample may have been held up. */
 const FIRST_ECHO_GAP_MS = 500
 const LAST_ECHO_GAP_MS = 16_000
+/** A frame is early only by what held up the first ones, but late by all that a reliable channel has waited. */
+const MAX_EARLY_MS = 12_000
+
+const unwrapped = (ms: number): number => ((ms + MAX_EARLY_MS) & 0xffff) - MAX_EARLY_MS
 
 export class LinkClock {
   /** The quickest round trip of late. */
@@ -30,7 +35,7 @@ export class LinkClock {
     this.lastArrivedAt = now
     const creep = ((now - this.creptAt) / CREEP_MS) | 0
     this.creptAt += creep * CREEP_MS
-    const delayMs = ((now - stamp - this.quickest - creep) << 16) >> 16
+    const delayMs = unwrapped(now - stamp - this.quickest - creep)
     if (this.quickest < 0 || delayMs < 0) {
       this.quickest = (now - stamp) & 0xffff
       return (this.lastDelayMs = 0)
@@ -41,7 +46,7 @@ export class LinkClock {
 
   /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
   echoed(now: number, stamp: number, heldMs: number): void {
-    const sampleMs = Math.max(0, Math.min(4000, ((now - stamp - heldMs) << 16) >> 16))
+    const sampleMs = Math.max(0, unwrapped(now - stamp - heldMs))
     this.confirmedAt = now - ((now - stamp) & 0xffff)
     // One way cannot take longer than both, so the other clock has stood still, as in a suspend.
     if (this.lastDelayMs > sampleMs + STEP_SLACK_MS) {
@@ -49,7 +54,8 @@ export class LinkClock {
       this.lastDelayMs = 0
     }
     // A slow sample is nearly always a queue or a resend, so it raises the estimate only a little.
-    this.roundTripMs = this.hasRoundTrip ? Math.min(sampleMs, this.roundTripMs + 2 + (this.roundTripMs >> 4)) : sampleMs
+    const raisedMs = this.hasRoundTrip ? this.roundTripMs + 2 + (this.roundTripMs >> 4) : Infinity
+    this.roundTripMs = Math.min(sampleMs, raisedMs, MAX_ROUND_TRIP_MS)
     this.hasRoundTrip = true
   }
 
