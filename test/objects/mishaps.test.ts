@@ -4,6 +4,8 @@ import { loadPhysics } from '../../sim/index.js'
 import { keyOfEntry } from '../../src/world/archive/keys.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
+import { keyAt } from '../../src/world/motion/key.js'
+import { Track } from '../../src/world/motion/track.js'
 import {
   coreOf,
   answers,
@@ -252,4 +254,19 @@ test.each(['a neighbour', 'a keeper'])('a peer whose shelf is emptied by a copy 
   expect(inSight(ada)).toEqual([id])
   stage.wait(2)
   expect(inSight(ada)).toEqual([])
+})
+
+test('one who takes over does not undo an edit with motion that was sent before it and came after', () => {
+  const stage = new Stage()
+  const [ada, bo, cy] = stage.peers
+  const id = stage.spawn(ada, { position: [1, 0.5, 1], behaviours: [{ type: 'spinner' }] })
+  const { store, authority } = coreOf(bo)
+  const entry = store.entries.get(id)!
+  const before = authority.latestPose(entry)
+  ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
+  stage.wait(0.5)
+  entry.track = new Track(undefined, keyAt(bo.now, before), 0)
+  authority.seize(entry, 'stewarded', 0)
+  stage.wait(5)
+  expectNear(view(cy, id).position, [1, 0.5, -4])
 })
