@@ -270,3 +270,12 @@ test('one who takes over does not undo an edit with motion that was sent before 
   stage.wait(5)
   expectNear(view(cy, id).position, [1, 0.5, -4])
 })
+
+test('a plot counts as near at once after a teleport to it', () => {
+  const stage = new Stage()
+  const [ada] = stage.peers
+  const { plans, keepers } = coreOf(ada)
+  expect(plans.self.x).toBeLessThan(50)
+  stage.sim.teleport(ada, [500, 0, 500])
+  expect(outcome(() => keepers.plots.checkVacant(keepers.plots.at([500, 0, 500]), []))).toBe(outcome(() => {}))
+})
