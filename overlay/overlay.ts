@@ -27,6 +27,14 @@ class PureOverlay implements api.Overlay {
     return this.core.self.place.isPlaced && !this.core.presence.isTeleportOwed
   }
 
+  get jumps(): number {
+    return this.core.presence.jumps
+  }
+
+  get losses(): number {
+    return this.core.links.losses
+  }
+
   get stats(): api.OverlayStats {
     const { stats, links, roster, budget } = this.core
     stats.links = 0
@@ -173,8 +181,8 @@ class PureOverlay implements api.Overlay {
     this.core.outbox.flushWithin(link, 0)
   }
 
-  lookedUp(now: number, tile: string, contacts: readonly api.Contact[]): void {
-    if (this.reach(now) && !this.core.joining.lookedUp(tile, contacts)) this.core.scouting.lookedUp(contacts)
+  lookedUp(now: number, tile: string, contacts: readonly api.Contact[], servers: readonly api.Contact[]): void {
+    if (this.reach(now) && !this.core.joining.lookedUp(tile, contacts)) this.core.scouting.lookedUp(contacts, servers)
   }
 
   private takes(now: number, payload: Uint8Array): boolean {

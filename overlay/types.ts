@@ -200,6 +200,10 @@ export interface Overlay {
   /** False from the start, and from a long jump, until `host.placed`. */
   readonly isPlaced: boolean
   readonly stats: Readonly<OverlayStats>
+  /** Rises whenever the avatar jumps. */
+  readonly jumps: number
+  /** Rises whenever a link ends with no goodbye. */
+  readonly losses: number
   advance(now: number): void
 
   /** Be placed at once, alone: for a founder, or a reopened world. `join` may follow. */
@@ -249,5 +253,6 @@ export interface Overlay {
   /** `frame` is not kept beyond the call. Never throws, whatever it holds. */
   receive(now: number, link: LinkId, frame: Uint8Array): void
   drained(now: number, link: LinkId): void
-  lookedUp(now: number, tile: string, contacts: readonly Contact[]): void
+  /** `servers` are the peers that answered, wherever they stand. */
+  lookedUp(now: number, tile: string, contacts: readonly Contact[], servers: readonly Contact[]): void
 }

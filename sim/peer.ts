@@ -15,6 +15,7 @@ import type { Random } from './chance.js'
 import { drawClock, type Clock } from './clock.js'
 import { Cpu } from './cpu.js'
 import type { Volume } from './disk.js'
+import type { Found } from './dht/dht.js'
 import type { Engine } from './engine.js'
 import { record } from './log.js'
 import { headersFor } from './network/headers.js'
@@ -319,12 +320,13 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   }
 
   lookUp(tile: string): void {
-    const answer = (contacts: readonly Contact[], rounds: number): void =>
+    const answer = ({ contacts, servers, rounds }: Found): void =>
       this.whenAwake((overlay, now) => {
         this.engine.joins.lookedUp(this, rounds)
-        overlay.lookedUp(now, tile, contacts)
+        overlay.lookedUp(now, tile, contacts, servers)
       })
-    if (this.engine.dht === undefined) this.engine.wheel.after(1, () => answer([], 0))
+    if (this.engine.dht === undefined)
+      this.engine.wheel.after(1, () => answer({ contacts: [], servers: [], rounds: 0, requests: 0 }))
     else this.engine.dht.lookUp(this, tile, answer)
   }
 

@@ -111,7 +111,7 @@ async function follow(order: Order): Promise<Answers[keyof Answers] | void> {
       return driver.tiles.register(order.key)
     case 'lookUp': {
       let requests = 0
-      const contacts = await driver.tiles.lookUp(order.key, () => requests++)
+      const { contacts } = await driver.tiles.lookUp(order.key, () => requests++)
       return { contacts: contacts.length, requests }
     }
   }

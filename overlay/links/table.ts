@@ -27,6 +27,8 @@ export class LinkTable {
   readonly bySlot: Array<Link | undefined> = []
   /** Rises whenever a link is listed or unlisted. */
   listVersion = 0
+  /** Active links that have ended with no goodbye. */
+  losses = 0
   private opened = 0
   private readonly pool = new Pool(POOLED, blankLink)
 
@@ -135,6 +137,7 @@ export class LinkTable {
     core.duties.linkClosed(link)
     const isOnPurpose = reason === 'unneeded' || reason === 'full'
     for (const known of link.heard) if (known) core.roster.removeSource(known, link, isOnPurpose)
+    if (reason === 'timeout') this.losses++
     if (reason === 'left') core.roster.bury(peer)
     else if (reason === 'timeout' && peer.card) core.healing.lost(peer.card)
     core.routing.linkClosed(link)

@@ -22,6 +22,7 @@ export class Presence {
   private readonly pacing: Pacing
   /** The application has asked for a teleport, which waits for the ration. */
   isTeleportOwed = false
+  jumps = 0
 
   constructor(private readonly core: Core) {
     this.pacing = new Pacing(core.tuning)
@@ -102,6 +103,7 @@ export class Presence {
     const distance = Math.hypot(self.pose.x / 100 - self.siteX, self.pose.z / 100 - self.siteZ)
     const wasAskedFor = this.isTeleportOwed
     this.isTeleportOwed = false
+    this.jumps++
     this.pacing.tell(self.pose, true)
     self.place.teleports = (self.place.teleports + 1) & 7
     if (this.isWatched) this.setCard(host.reviseCard())

@@ -51,8 +51,11 @@ export class Scouting {
     this.listedAt = NEVER
   }
 
-  lookedUp(contacts: readonly Contact[]): void {
-    this.core.probing.probe(contacts, this.isShaken || this.isLonely ? URGENT_PROBES : ROUTINE_PROBES, ROOM_FOR_LISTED)
+  lookedUp(contacts: readonly Contact[], servers: readonly Contact[]): void {
+    const { probing } = this.core
+    // After a mass crash most of the listed are dead, but whoever has just answered is not.
+    if (this.isShaken) probing.probe(servers, ROUTINE_PROBES, ROOM_FOR_LISTED)
+    probing.probe(contacts, this.isShaken || this.isLonely ? URGENT_PROBES : ROUTINE_PROBES, ROOM_FOR_LISTED)
   }
 
   sweep(): void {

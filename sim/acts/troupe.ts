@@ -48,6 +48,6 @@ export function troupeOf(engine: Engine): Troupe<Peer> {
     },
     list: (peer, key) => peer.register(key),
     lookUp: (peer, key, answer) =>
-      engine.dht?.lookUp(peer, key, (contacts, _, requests) => answer(contacts.length, requests))
+      engine.dht?.lookUp(peer, key, ({ contacts, requests }) => answer(contacts.length, requests))
   }
 }

@@ -20,7 +20,7 @@ function swarm(count: number) {
   const lookUp = (peer: Peer, tile: string) => {
     const startMs = engine.now
     const answers: Array<{ found: Peer[]; rounds: number; tookMs: number }> = []
-    dht.lookUp(peer, tile, (contacts, rounds) => {
+    dht.lookUp(peer, tile, ({ contacts, rounds }) => {
       answers.push({
         found: contacts.map(({ key }) => engine.network.peerAt(key)!),
         rounds,

@@ -40,6 +40,14 @@ interface Arrival {
   completeMs: number
 }
 
+export interface Found {
+  contacts: Contact[]
+  /** Those that answered in the last round. */
+  servers: Contact[]
+  rounds: number
+  requests: number
+}
+
 export class Dht {
   counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
   private readonly nodes = new Map<Peer, Node>()
@@ -83,7 +91,7 @@ export class Dht {
     )
   }
 
-  lookUp(peer: Peer, tile: string, answer: (contacts: Contact[], rounds: number, requests: number) => void): void {
+  lookUp(peer: Peer, tile: string, answer: (found: Found) => void): void {
     this.counts.lookUps++
     const node = this.nodeOf(peer)
     this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }) => {
@@ -95,10 +103,11 @@ export class Dht {
         }
       }
       const cards = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
-      const contacts = cards.map(({ key, addresses }) => ({ key, addresses }))
+      const contacts = cards.map(contactOf)
+      const servers = holders.map(({ peer: { card } }) => contactOf(card))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
       const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
-      this.network.wheel.after(Math.max(1, waitMs), () => answer(contacts, rounds, requests))
+      this.network.wheel.after(Math.max(1, waitMs), () => answer({ contacts, servers, rounds, requests }))
     })
   }
 
@@ -160,6 +169,10 @@ export class Dht {
     this.counts.messages += 2
     return paths.roundTripsMs(paths.latencyMs(peer.index, node.peer.index), settings.dialRtts + 1)
   }
+}
+
+function contactOf({ key, addresses }: Card): Contact {
+  return { key, addresses }
 }
 
 function store({ providers }: Node, tile: string, card: Card, nowMs: number): void {

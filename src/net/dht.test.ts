@@ -29,7 +29,7 @@ test('a tile leads to a peer never met, for servers and clients of one world, bu
   ]
   for (const { tiles } of [server, client]) {
     await eventually(async () =>
-      expect(await tiles.lookUp('0/1/2')).toEqual([
+      expect((await tiles.lookUp('0/1/2')).contacts).toEqual([
         { ...listed.contact, addresses: expect.arrayContaining([...listed.contact.addresses]) }
       ])
     )
@@ -37,7 +37,23 @@ test('a tile leads to a peer never met, for servers and clients of one world, bu
   }
   expect(
     await Promise.all([server.tiles.lookUp('0/9/9'), listed.tiles.lookUp('0/1/2'), stranger.tiles.lookUp('0/1/2')])
-  ).toEqual([[], [], []])
+  ).toMatchObject([{ contacts: [] }, { contacts: [] }, { contacts: [] }])
+})
+
+test('a look-up that finds nobody listed still names the servers that answered', async () => {
+  const first = await member()
+  const second = await member(first)
+  const asker = await member(first, unlistening)
+  const dialable = ({ contact }: typeof first) => ({
+    ...contact,
+    addresses: expect.arrayContaining([...contact.addresses])
+  })
+  await eventually(async () =>
+    expect(await asker.tiles.lookUp('empty')).toEqual({
+      contacts: [],
+      servers: expect.arrayContaining([first, second].map(dialable))
+    })
+  )
 })
 
 test('the only server of a world lists itself under every tile, without waiting for another', async () => {
@@ -46,7 +62,9 @@ test('the only server of a world lists itself under every tile, without waiting 
   for (const tile of tiles) only.tiles.register(tile)
   await eventually(() => expect(only.tiles.stats.registrations).toBe(tiles.length))
   const later = await member(only)
-  await eventually(async () => expect(await later.tiles.lookUp('2/0/0')).toMatchObject([{ key: only.contact.key }]))
+  await eventually(async () =>
+    expect((await later.tiles.lookUp('2/0/0')).contacts).toMatchObject([{ key: only.contact.key }])
+  )
 })
 
 test('a peer lists itself under its tile, and a joiner that is far from its contact asks', async () => {
@@ -54,7 +72,9 @@ test('a peer lists itself under its tile, and a joiner that is far from its cont
   const [contact] = decodeInvite(founder.invite).contacts
   const asker = await member(undefined, unlistening, founder.world.id)
   await asker.node.dial(addressesOf(contact, ['websockets']))
-  await eventually(async () => expect(await asker.tiles.lookUp('0/0/0')).toMatchObject([{ key: contact.key }]))
+  await eventually(async () =>
+    expect((await asker.tiles.lookUp('0/0/0')).contacts).toMatchObject([{ key: contact.key }])
+  )
   await eventually(() => expect(founder.stats().dht.registrations).toBeGreaterThan(0))
 
   const distant = await startPeer({ invite: founder.invite, at: [1e6, 0, 0] })
@@ -69,7 +89,7 @@ test('a server that died is dropped from the routing table, and the rest still a
   await eventually(() => expect(table.size).toBe(2))
   await stopNode(doomed.node)
   listed.tiles.register('t')
-  await eventually(async () => expect(await first.tiles.lookUp('t')).toHaveLength(1))
+  await eventually(async () => expect((await first.tiles.lookUp('t')).contacts).toHaveLength(1))
   await eventually(() => expect(table.size).toBe(1))
 })
 

@@ -55,8 +55,8 @@ export function dhtService(worldId: string, isServer: boolean): ReturnType<typeo
 export interface TileIndex {
   readonly stats: Stats['dht']
   register: (tile: string) => void
-  /** Never rejects. */
-  lookUp(tile: string, onRequest?: () => void): Promise<Contact[]>
+  /** Those who are listed there, and the servers that answered. Never rejects. */
+  lookUp(tile: string, onRequest?: () => void): Promise<{ contacts: Contact[]; servers: Contact[] }>
 }
 
 export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
@@ -95,6 +95,11 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
     dht.cancelReprovide(cidOf(tile)).catch(ignore)
   }
 
+  async function storedContact(peer: PeerId): Promise<Contact | []> {
+    const stored = await node.peerStore.get(peer).catch(ignore)
+    return contactOf(peer, stored?.addresses.map(({ multiaddr }) => multiaddr) ?? []) ?? []
+  }
+
   async function registerAll(): Promise<void> {
     for (const tile of waiting) {
       await within(REGISTER_MS, stopped, async signal => {
@@ -122,14 +127,16 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
 
     async lookUp(tile, onRequest) {
       stats.lookUps++
-      if (lookUps >= MAX_LOOK_UPS) return []
+      if (lookUps >= MAX_LOOK_UPS) return { contacts: [], servers: [] }
       lookUps++
       retryOneLost()
       const found: Array<{ contact: Contact; rank: number }> = []
+      const servers: PeerId[] = []
       await within(LOOK_UP_MS, stopped, async signal => {
         for await (const event of dht.findProviders(cidOf(tile), { signal })) {
           learnFrom(event)
           if (event.name === 'SEND_QUERY') onRequest?.()
+          if (event.name === 'PEER_RESPONSE' && !event.from.equals(node.peerId)) servers.push(event.from)
           for (const { id, multiaddrs } of event.name === 'PROVIDER' ? event.providers : []) {
             const contact = id.equals(node.peerId) ? undefined : contactOf(id, multiaddrs)
             // At random, so that look-ups for one tile do not all name the same few, who may be dead.
@@ -139,10 +146,11 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       }).catch(ignore)
       lookUps--
       if (found.length > 0) stats.answered++
-      return found
+      const contacts = found
         .sort((a, b) => a.rank - b.rank)
         .slice(0, DHT_MAX_ANSWERS)
         .map(({ contact }) => contact)
+      return { contacts, servers: (await Promise.all(servers.slice(-DHT_REPLICAS).map(storedContact))).flat() }
     }
   }
 }

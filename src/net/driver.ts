@@ -192,7 +192,9 @@ export function createDriver(options: DriverOptions): Driver {
     reviseCard: options.reviseCard,
     register: tiles.register,
     lookUp(tile) {
-      void tiles.lookUp(tile).then(contacts => drive((_, now) => overlay.lookedUp(now, tile, contacts)))
+      void tiles
+        .lookUp(tile)
+        .then(({ contacts, servers }) => drive((_, now) => overlay.lookedUp(now, tile, contacts, servers)))
     },
     placed: () => queueMicrotask(options.placed),
     deliver(message) {

@@ -1,6 +1,7 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import type { Vector3 } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
+import type { Peer } from '../../sim/peer.js'
 import { apart, bytesSentDuring, circle, errorOf, mean, populate, SEEDS, sighting, stop } from './scenes.js'
 
 describe.each(SEEDS)('seed %i', seed => {
@@ -156,4 +157,16 @@ test('a peer with no link left asks the DHT every few seconds, and after some mi
   expect(lookUpsIn(30)).toBeGreaterThanOrEqual(10)
   sim.runFor(120_000)
   expect(lookUpsIn(60)).toBeLessThanOrEqual(4)
+})
+
+test.each(SEEDS)('two survivors who never met find each other as servers of the DHT, with nobody listed (%i)', seed => {
+  const sim = createSimulation({ seed })
+  const peers = populate(sim, 30, 3000)
+  const westFirst = peers.toSorted((a, b) => a.position[0] - b.position[0])
+  for (const peer of peers) vi.spyOn(peer as Peer, 'register').mockReturnValue()
+  // Long enough for every listing to lapse.
+  sim.runFor(200_000)
+  for (const peer of westFirst.slice(1, -1)) sim.crash(peer)
+  sim.runFor(40_000)
+  expect(checkSettled(sim)).toEqual([])
 })
