@@ -10,6 +10,7 @@ import { restingFrame } from '../store/frames.js'
 import { layersOf } from '../store/layers.js'
 import {
   homeTileOf,
+  isOnTiles,
   keyOfEntry,
   objectKey,
   parseKey,
@@ -66,7 +67,8 @@ export class Archive {
   }
 
   /** A scene's object also counts as in the open and where it first stood: all who show it there must hear of a change. */
-  isIn(item: Item, zones: Zones): boolean {
+  liesOn(item: Item, tiles: number, zones: Zones): boolean {
+    if (!this.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
     const known = this.core.store.entries.get(parseKey(item.key)?.id ?? '')
     return (
       isAmong(zones, this.zoneOf(item)) ||

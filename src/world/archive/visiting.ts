@@ -10,7 +10,7 @@ import { zoneOf } from '../records/ids.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import type { Finished, Page } from './borrowing.js'
-import { bitOf, centreOf, isOnTiles, parseKey, regionOf, type Tile } from './keys.js'
+import { bitOf, centreOf, parseKey, regionOf, type Tile } from './keys.js'
 import { ALL_ZONES, isAmong, isWider, type Zones } from './zones.js'
 
 const SURVEY_MS = 1000
@@ -87,7 +87,7 @@ export class Visiting {
   private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
     const { now } = this.core
     const indoors: Zones = { only: this.ownZones().slice(0, MAX_LISTED_ZONES), skipped: [] }
-    const anywhere: Zones = { only: [], skipped: this.hiddenZones() }
+    const anywhere: Zones = { only: [], skipped: this.hiddenZones().slice(0, MAX_LISTED_ZONES) }
     const due = []
     for (const { key, tileX, tileZ, isCrowded, isServed } of this.nearestTiles()) {
       let visit = this.visits.get(key)
@@ -133,7 +133,7 @@ export class Visiting {
     return tiles
   }
 
-  private visit(visits: readonly Visit[], { only, skipped }: Zones): void {
+  private visit(visits: readonly Visit[], zones: Zones): void {
     const { keepers, store, plans } = this.core
     const { borrowing, items, archive, restoring } = keepers
     const region = regionOf(visits[0])
@@ -141,11 +141,9 @@ export class Visiting {
     const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
-    const zones = { only, skipped: skipped.slice(0, MAX_LISTED_ZONES) }
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     keepers.later(OWN_COPIES_MS, () => {
-      const isHere = (item: Item): boolean =>
-        archive.isIn(item, zones) && archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))
+      const isHere = (item: Item): boolean => archive.liesOn(item, tiles, zones)
       if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {

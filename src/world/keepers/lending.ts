@@ -1,5 +1,4 @@
 // A leader's answers about stored items: what it has, the items themselves, and taking in new ones.
-import { isOnTiles } from '../archive/keys.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { peerOf, SAFE_MEMBERS, type Member } from './charters.js'
@@ -23,8 +22,7 @@ export class Lending {
     const isListed = (item: Item): boolean => {
       if (!item.key.startsWith(prefix) || (item.position === low && item.key <= afterKey)) return false
       if (tiles === 0) return true
-      if (!archive.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
-      if (!archive.isIn(item, zones)) return false
+      if (!archive.liesOn(item, tiles, zones)) return false
       const isMoving = item.isRunning && now - item.changedAt < SETTLING_MS
       isSettling ||= isMoving
       return !isMoving
