@@ -36,6 +36,7 @@ const ringIndices = new Int32Array(MAX_RING)
 export class Plans {
   private current: Vicinity | undefined = undefined
   private surveyedAt = 0
+  private surveyedJumps = 0
   /** Rises whenever the picture of the peers around has changed. */
   survey = 0
   private byTag = new Map<number, Neighbour>()
@@ -47,9 +48,10 @@ export class Plans {
 
   get vicinity(): Vicinity {
     const { now, overlay, rules, tileMetres } = this.core
-    if (this.current && now - this.surveyedAt < FRESH_MS) return this.current
+    if (this.current && now - this.surveyedAt < FRESH_MS && overlay.jumps === this.surveyedJumps) return this.current
     const vicinity = overlay.vicinity()
     this.surveyedAt = now
+    this.surveyedJumps = overlay.jumps
     if (this.current && isSamePicture(this.current, vicinity)) {
       for (const [index, peer] of this.current.others.entries()) peer.roundTripMs = vicinity.others[index].roundTripMs
       return this.current

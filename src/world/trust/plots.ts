@@ -42,8 +42,6 @@ export class Plots {
   /** A claim must not hide what others have built. */
   checkVacant(plot: string, guests: readonly string[]): void {
     const { person, plans, store } = this.core
-    // The last survey may be from before a teleport.
-    plans.outdate()
     if (!plans.follows(store.shelfAt(store.spotOf(this.describe(person, { plot, guests }).position, plans.self.zone))))
       throw new Refusal('forbidden', 'A plot can be claimed only from near it.')
     const isOthers = (entry: Entry): boolean =>
