@@ -20,7 +20,7 @@ import { Bodies } from './physics/bodies.js'
 import { reviewClusters } from './physics/clusters.js'
 import { Waking } from './physics/waking.js'
 import { personOf } from './records/ids.js'
-import type { Happening, Pose } from './records/records.js'
+import type { Happening } from './records/records.js'
 import { Sheets } from './records/sheet.js'
 import { Rounds } from './rounds.js'
 import { Comparing } from './spread/comparing.js'
@@ -204,15 +204,10 @@ export class Core {
   }
 
   /** Called in the middle of a merge, so it must write nothing. */
-  merged(entry: Entry, record: Layer, formerAnchor: Pose): void {
+  merged(entry: Entry, record: Layer, formerBasis: number): void {
     this.touch(entry)
     if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
-    if (
-      record.kind !== 'edit' ||
-      !(record.changes.position || record.changes.rotation) ||
-      entry.anchor === formerAnchor
-    )
-      return
+    if (entry.placeBasis === formerBasis || entry.removal) return
     this.tracking.drop(entry)
     if (entry.run) entry.run.isAsleep = false
     if (entry.drive && !this.hands.has(entry)) this.authority.startDrive(entry, entry.anchor, this.now)
@@ -266,6 +261,7 @@ export class Core {
   private review(): void {
     this.reviewAt = this.now + REVIEW_MS
     this.surroundings.review()
+    this.custody.sweep()
     for (const entry of Array.from(this.authority.running))
       if (!this.bodies.isOwn(entry)) this.stewarding.reviewRun(entry)
     reviewClusters(this)

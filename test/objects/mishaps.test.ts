@@ -5,7 +5,7 @@ import { keyOfEntry } from '../../src/world/archive/keys.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/world/limits.js'
 import { keyAt } from '../../src/world/motion/key.js'
-import { Track } from '../../src/world/motion/track.js'
+import { basisOf } from '../../src/world/motion/packet.js'
 import {
   coreOf,
   answers,
@@ -106,6 +106,16 @@ test('a behaviour that only one peer has keeps running among twenty that are nea
 
 test('an object outlasts the crash of the only peer that it was handed on to', () => {
   const { stage, id } = justHandedOn()
+  for (const peer of stage.holders(id)) stage.sim.crash(peer)
+  stage.wait(20)
+  expect(stage.holders(id)).not.toEqual([])
+})
+
+test('an object outlasts the crash of all that had it, just after they last said so', () => {
+  const { stage, ada, id } = justHandedOn()
+  const entry = coreOf(ada).store.entries.get(id)!
+  for (let step = 0; step < 100 && entry.isInDoubt; step++) stage.wait(0.1)
+  expect(entry.isInDoubt).toBe(false)
   for (const peer of stage.holders(id)) stage.sim.crash(peer)
   stage.wait(20)
   expect(stage.holders(id)).not.toEqual([])
@@ -260,15 +270,31 @@ test('one who takes over does not undo an edit with motion that was sent before 
   const stage = new Stage()
   const [ada, bo, cy] = stage.peers
   const id = stage.spawn(ada, { position: [1, 0.5, 1], behaviours: [{ type: 'spinner' }] })
-  const { store, authority } = coreOf(bo)
+  const { store, authority, tracking } = coreOf(bo)
   const entry = store.entries.get(id)!
-  const before = authority.latestPose(entry)
+  const [before, basis] = [authority.latestPose(entry), basisOf(entry)]
   ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
   stage.wait(0.5)
-  entry.track = new Track(undefined, keyAt(bo.now, before), 0)
+  tracking.hear([{ name: id, sequence: entry.state!.sequence, basis, key: keyAt(bo.now, before) }], 0)
+  expectNear(authority.latestPose(entry).position, [1, 0.5, -4])
   authority.seize(entry, 'stewarded', 0)
   stage.wait(5)
   expectNear(view(cy, id).position, [1, 0.5, -4])
+})
+
+test('motion that overtakes the edit that it follows counts once the edit is there', () => {
+  const stage = new Stage()
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada, { shared: true })
+  const { store, authority, tracking } = coreOf(bo)
+  const entry = store.entries.get(id)!
+  ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
+  const edited = coreOf(ada).store.entries.get(id)!
+  const key = keyAt(bo.now, { ...edited.anchor, position: [2, 0.5, -4] })
+  tracking.hear([{ name: id, sequence: 0, basis: basisOf(edited), key }], 0)
+  expectNear(authority.latestPose(entry).position, [3, 0.5, 3])
+  stage.wait(1)
+  expectNear(authority.latestPose(entry).position, [2, 0.5, -4])
 })
 
 test('a plot counts as near at once after a teleport to it', () => {
@@ -277,5 +303,5 @@ test('a plot counts as near at once after a teleport to it', () => {
   const { plans, keepers } = coreOf(ada)
   expect(plans.self.x).toBeLessThan(50)
   stage.sim.teleport(ada, [500, 0, 500])
-  expect(outcome(() => keepers.plots.checkVacant(keepers.plots.at([500, 0, 500]), []))).toBe(outcome(() => {}))
+  expect(outcome(() => keepers.plots.checkVacant(keepers.plots.at([500, 0, 500]), []))).toBe('ok')
 })

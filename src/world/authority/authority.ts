@@ -128,9 +128,7 @@ export class Authority {
     const { rooms, person, hands } = this.core
     const movesItself = entry.isDynamic || entry.blueprint.moves === true
     if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
-    // Motion is unsigned, so it may be from before an edit that no state has followed yet, and must not undo that.
-    const isEditedSince = !entry.drive && !entry.statePlace && entry.placeBasis !== 0
-    const { position, rotation, ...motion } = isEditedSince ? entry.anchor : this.latestPose(entry)
+    const { position, rotation, ...motion } = this.latestPose(entry)
     const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
     const isUnmoved = !entry.state && !entry.drive && !entry.track

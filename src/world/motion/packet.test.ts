@@ -12,6 +12,7 @@ const vector = (max: number) => fc.tuple(real(max), real(max), real(max))
 const item = fc.record({
   name: fc.nat().map(stub => stub.toString(16).padEnd(24, 'a')),
   sequence: fc.nat(255),
+  basis: fc.oneof(fc.constant(0), fc.nat(0xffff)),
   key: fc.record({
     at: fc.constant(0),
     position: fc.oneof(vector(10), vector(MAX_COORDINATE)),
@@ -47,8 +48,13 @@ test.each([
   fc.assert(
     fc.property(items, fc.boolean(), (sent, hasIds) => {
       const read = readPacket(writePacket(sent, isCoarse, hasIds), 0)
-      expect(read.map(({ name, sequence, key }) => [name, sequence, key.isFalling])).toEqual(
-        sent.map(({ name, sequence, key }) => [hasIds ? name : parseInt(name.slice(0, 6), 16), sequence, key.isFalling])
+      expect(read.map(({ name, sequence, basis, key }) => [name, sequence, basis, key.isFalling])).toEqual(
+        sent.map(({ name, sequence, basis, key }) => [
+          hasIds ? name : parseInt(name.slice(0, 6), 16),
+          sequence,
+          basis,
+          key.isFalling
+        ])
       )
       const worst = (error: (a: Item['key'], b: Item['key']) => number): number =>
         Math.max(...read.map(({ key }, row) => error(key, sent[row].key)))

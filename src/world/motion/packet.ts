@@ -5,6 +5,7 @@ import { clamped, unit } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import { encoded } from '../records/fields.js'
 import { readId, writeId } from '../records/ids.js'
+import type { Entry } from '../store/entry.js'
 import { stubOf } from '../store/store.js'
 import { readColumn, writeColumn } from './columns.js'
 import type { Key } from './key.js'
@@ -23,7 +24,14 @@ export interface Item {
   name: string | number
   /** The low byte of the sequence of the source's running state. */
   sequence: number
+  /** From `basisOf`. */
+  basis: number
   key: Key
+}
+
+/** Which edits of its position and rotation an object's motion follows. Mostly none, which is 0. */
+export function basisOf({ placeBasis }: Entry): number {
+  return placeBasis & 0xffff
 }
 
 export function writePacket(
@@ -45,6 +53,11 @@ export function writePacket(
       writer,
       items.map(({ sequence, key }) => 2 * (sequence & 255) + Number(key.isFalling))
     )
+    writeColumn(
+      writer,
+      items.map(({ basis }) => Number(basis !== 0))
+    )
+    for (const { basis } of items) if (basis !== 0) writer.u16(basis)
     writeVectors(
       writer,
       keys.map(({ position }) => position),
@@ -83,6 +96,7 @@ export function readPacket(bytes: Uint8Array, at: number): Item[] {
   const steps = flags & IS_COARSE ? COARSE : FINE
   const names = Array.from({ length: rows }, () => (flags & HAS_IDS ? readId(reader) : reader.u24()))
   const marks = readColumn(reader, rows, 511)
+  const bases = readColumn(reader, rows, 1).map(isEdited => (isEdited ? reader.u16() : 0))
   const positions = readVectors(reader, rows, steps.position, MAX_COORDINATE)
   const largest = readColumn(reader, rows, 3)
   const rests = readVectors(reader, rows, steps.rotation, 1)
@@ -92,6 +106,7 @@ export function readPacket(bytes: Uint8Array, at: number): Item[] {
   return names.map((name, row) => ({
     name,
     sequence: marks[row] >> 1,
+    basis: bases[row],
     key: {
       at,
       position: positions[row],

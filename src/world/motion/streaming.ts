@@ -11,7 +11,7 @@ import type { Shelf } from '../store/shelf.js'
 import { stubOf } from '../store/store.js'
 import type { Drive } from './drive.js'
 import { isStill, keyAt, reckon, type Key } from './key.js'
-import { MAX_ITEMS, readPacket, writePacket } from './packet.js'
+import { basisOf, MAX_ITEMS, readPacket, writePacket } from './packet.js'
 import { HEARTBEAT_MS, STREAM_MS } from './track.js'
 
 /** What receivers may be wrong by, in a light stream and in a heavy one. */
@@ -133,7 +133,12 @@ export class Streaming {
       (isHeavy && entry.isDynamic && !hands.has(entry) ? 1 : 0) + (store.withStub(stubOf(entry.id)) === entry ? 0 : 2)
     for (const [kind, alike] of groupBy(due, kindOf)) {
       for (const some of chunks(alike, Math.ceil(alike.length / Math.ceil(alike.length / MAX_ITEMS)))) {
-        const items = some.map(({ entry, key }) => ({ name: entry.id, sequence: entry.state?.sequence ?? 0, key }))
+        const items = some.map(({ entry, key }) => ({
+          name: entry.id,
+          sequence: entry.state?.sequence ?? 0,
+          basis: basisOf(entry),
+          key
+        }))
         const packet = writePacket(items, kind % 2 === 1, kind >= 2)
         readPacket(packet, now).forEach(({ key }, index) => some[index].entry.drive!.wasSent(key))
         stripes.send(audience, packet, isHeavy)

@@ -6,7 +6,7 @@ import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { stubOf } from '../store/store.js'
 import { keyAt } from './key.js'
-import type { Item } from './packet.js'
+import { basisOf, type Item } from './packet.js'
 import { HEARTBEAT_MS, LIGHT_LAG_MS, Track } from './track.js'
 
 const MAX_EARLY = 8192
@@ -15,7 +15,7 @@ const ANYONE = ''
 
 export class Tracking {
   private readonly tracked = new Set<Entry>()
-  /** Keys that have overtaken their objects' definitions. */
+  /** Keys that have overtaken their objects' definitions, or an edit. One from before an edit waits here in vain. */
   private readonly early = new Map<Item['name'], { item: Item; lagMs: number }>()
 
   constructor(private readonly core: Core) {}
@@ -28,7 +28,7 @@ export class Tracking {
       const { name } = item
       const entry = typeof name === 'string' ? store.entries.get(name) : store.withStub(name)
       shelf ??= entry?.shelf
-      if (entry) this.take(entry, item, lagMs)
+      if (entry && basisOf(entry) === item.basis) this.take(entry, item, lagMs)
       else if (this.early.size < MAX_EARLY) this.early.set(name, { item, lagMs })
     }
     return shelf
@@ -39,7 +39,7 @@ export class Tracking {
     const { state, statePlace: place, stateAt, track } = entry
     for (const name of this.early.size > 0 ? [stubOf(entry.id), entry.id] : []) {
       const early = this.early.get(name)
-      if (!early) continue
+      if (!early || early.item.basis !== basisOf(entry)) continue
       this.early.delete(name)
       return this.take(entry, early.item, early.lagMs)
     }

@@ -22,6 +22,9 @@ const KEEP_MS = 3000
 const HAND_ON_EVERY_MS = 3000
 /** By then whoever took it has passed it to two others, or is known to have gone. */
 const DOUBT_MS = 5000
+/** How long an answer may have been on its way, and how long a crash may go unnoticed. */
+const IN_FLIGHT_MS = 3000
+const UNNOTICED_MS = 12_000
 const HOME_EVERY_MS = 8000
 /** Old copies are flushed out long before this. */
 const PARKED_MS = 60_000
@@ -39,8 +42,23 @@ function lastWantedAt({ parkedAt, soughtAt, parent }: Entry): number {
 
 export class Custody {
   private readonly times = new WeakMap<Shelf, Times>()
+  /** When the doubt about each was lately laid to rest. */
+  private readonly assuredAt = new Map<Entry, number>()
+  private losses = 0
+  private lostAt = -Infinity
 
   constructor(private readonly core: Core) {}
+
+  /** Whoever said that it had an object may have crashed since. Neighbours crash together, so a lost link is a sign. */
+  sweep(): void {
+    const { overlay, now } = this.core
+    if (overlay.losses !== this.losses) [this.losses, this.lostAt] = [overlay.losses, now]
+    for (const [entry, at] of this.assuredAt) {
+      const isShaken = this.lostAt >= at - IN_FLIGHT_MS
+      if (isShaken && entry.parkedAt !== undefined) entry.isInDoubt = true
+      if (isShaken || now - at >= UNNOTICED_MS) this.assuredAt.delete(entry)
+    }
+  }
 
   review(shelf: Shelf): void {
     const { plans, store, now } = this.core
@@ -129,12 +147,14 @@ export class Custody {
   }
 
   readHave(reader: Reader): void {
-    const { store, plans, tending } = this.core
+    const { store, plans, tending, now } = this.core
     for (const [id, hash] of readLines(reader)) {
       const entry = store.entries.get(id)
       if (entry?.hash !== hash) continue
-      if (entry.parkedAt !== undefined) entry.isInDoubt &&= !this.isDoubted(entry)
-      else if (!plans.of(entry.shelf).isKept && !tending.isOwn(entry)) {
+      if (this.isDoubted(entry)) {
+        entry.isInDoubt = false
+        this.assuredAt.set(entry, now)
+      } else if (entry.parkedAt === undefined && !plans.of(entry.shelf).isKept && !tending.isOwn(entry)) {
         entry.isInDoubt = true
         store.park(entry)
       }
