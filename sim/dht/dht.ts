@@ -42,7 +42,7 @@ interface Arrival {
 
 export interface Found {
   contacts: Contact[]
-  /** Those that answered in the last round. */
+  /** The last few that answered. */
   servers: Contact[]
   rounds: number
   requests: number
@@ -94,7 +94,7 @@ export class Dht {
   lookUp(peer: Peer, tile: string, answer: (found: Found) => void): void {
     this.counts.lookUps++
     const node = this.nodeOf(peer)
-    this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }) => {
+    this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }, passed) => {
       const found = new Map<string, Card>()
       for (const holder of [...holders, node]) {
         if (found.size > MAX_PROVIDERS_PER_TILE) break
@@ -104,7 +104,7 @@ export class Dht {
       }
       const cards = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
       const contacts = cards.map(contactOf)
-      const servers = holders.map(({ peer: { card } }) => contactOf(card))
+      const servers = [...new Set([...passed, ...holders])].slice(-DHT_REPLICAS).map(({ peer }) => contactOf(peer.card))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
       const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
       this.network.wheel.after(Math.max(1, waitMs), () => answer({ contacts, servers, rounds, requests }))
@@ -120,23 +120,27 @@ export class Dht {
     return node
   }
 
-  private query(asker: Node, tile: string, arrive: (arrival: Arrival) => void): void {
+  /** `passed` are the nodes that answered on the way. */
+  private query(asker: Node, tile: string, arrive: (arrival: Arrival, passed: readonly Node[]) => void): void {
     const key = saltFor(this.network.settings.seed, tile)
+    const passed: Node[] = []
     let requests = 0
     const round = (bits: number, rounds: number): void => {
       if (!asker.peer.isAlive) return
       if (!asker.isConnected || rounds === MAX_ROUNDS)
-        return arrive({ holders: [], rounds, requests, answersMs: 0, completeMs: 0 })
+        return arrive({ holders: [], rounds, requests, answersMs: 0, completeMs: 0 }, passed)
       if (asker.peer.isFrozen) return this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds))
       if (bits > TRIE_DEPTH || this.keyspace.countNear(key, bits) <= DHT_REPLICAS) {
-        return arrive(this.askClosest(asker, key, rounds + 1, requests))
+        return arrive(this.askClosest(asker, key, rounds + 1, requests), passed)
       }
       let fastestMs = Infinity
       for (let i = 0; i < PARALLEL; i++) {
         const node = this.keyspace.drawNear(key, bits, this.random)
         if (node === asker) continue
         requests++
-        fastestMs = Math.min(fastestMs, this.ask(asker, node))
+        const tookMs = this.ask(asker, node)
+        if (tookMs !== Infinity) passed.push(node)
+        fastestMs = Math.min(fastestMs, tookMs)
       }
       if (fastestMs === Infinity) this.network.wheel.after(TIMEOUT_MS, () => round(bits, rounds + 1))
       else this.network.wheel.after(fastestMs, () => round(bits + BITS_PER_ROUND, rounds + 1))
