@@ -13,6 +13,7 @@ const LONELY_MS = 15_000
 const SHAKEN_MS = 10_000
 /** Where most of the DHT has died, most look-ups fail, and one who has no link left may have no other way back. */
 const STRANDED_MS = 2500
+const STRANDED_FOR_MS = 60_000
 const SHAKEN_ROUNDS = 5
 const FIRST_ROUND_MS = 2000
 /** Anyone inside a larger world knows a ring of about six, and some beyond it. */
@@ -30,6 +31,7 @@ export class Scouting {
   private losses = 0
   private shakenRounds = 0
   private hadLinks = false
+  private linkedAt = NEVER
 
   constructor(private readonly core: Core) {}
 
@@ -64,12 +66,14 @@ export class Scouting {
     const isStranded = held === 0 && (this.hadLinks || (this.isShaken && !self.place.isPlaced))
     if (this.losses > held || isStranded) this.shakenRounds = SHAKEN_ROUNDS
     this.hadLinks = held > 0
+    if (this.hadLinks) this.linkedAt = now
     const gapMs = this.isShaken ? SHAKEN_MS : this.isLonely && this.lastRoundAt !== NEVER ? LONELY_MS : FOREVER
     // A walk does its own asking, unless it has broken off.
     const isWalking = !self.place.isPlaced && (held > 0 || !this.isShaken)
     if (isWalking) return
     if (now < this.nextRoundAt && now - this.lastRoundAt < gapMs) {
-      if (hasDht && held === 0 && this.isShaken && now - this.lookedAt >= STRANDED_MS) this.lookUp(TILE_LEVELS - 1)
+      const isNewlyAlone = held === 0 && now - this.linkedAt < STRANDED_FOR_MS
+      if (hasDht && isNewlyAlone && now - this.lookedAt >= STRANDED_MS) this.lookUp(TILE_LEVELS - 1)
       return
     }
     if (hasDht) this.visit()

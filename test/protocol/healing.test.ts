@@ -170,3 +170,16 @@ test.each(SEEDS)('two survivors who never met find each other as servers of the 
   sim.runFor(40_000)
   expect(checkSettled(sim)).toEqual([])
 })
+
+test('a peer that loses its last link during a jump does not ask the DHT every few seconds for ever', () => {
+  const sim = createSimulation()
+  const [survivor, ...rest] = populate(sim, 30, 200)
+  for (const peer of rest) sim.crash(peer)
+  sim.runFor(3500)
+  sim.teleport(survivor, [5000, 0, 0])
+  sim.runFor(120_000)
+  expect(survivor.overlay.isPlaced).toBe(false)
+  const before = survivor.overlay.stats.lookUps
+  sim.runFor(60_000)
+  expect(survivor.overlay.stats.lookUps - before).toBeLessThanOrEqual(10)
+})
