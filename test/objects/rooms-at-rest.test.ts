@@ -45,13 +45,19 @@ test("one who appears in a scene's room sees its objects as they were left", () 
   expect(view(stage.join([19, 1], 4), lamp).props.lit).toBe(true)
 })
 
-test('one who is in a hall finds what stood in a booth that is removed', () => {
+test.each([
+  ['a booth', []],
+  ['a closet of a booth', [room('closet', 5, { parent: 'booth' })]]
+])('one who is in a hall finds what stood in %s that is removed', (_, closets) => {
   const hall: Spot[] = [
     [14, 6],
     [13, -6],
     [27, 6]
   ]
-  const stage = staged([...hall, OUTDOORS], [room('hall', 20), room('booth', 5, { parent: 'hall', shared: true })])
+  const stage = staged(
+    [...hall, OUTDOORS],
+    [room('hall', 20), room('booth', 8, { parent: 'hall', shared: true }), ...closets]
+  )
   const [founder] = stage.peers
   const chair = abandon(stage, peer => stage.spawn(peer, { position: [20, 1, 1] }))
   expect(stage.holders(chair)).toEqual([])

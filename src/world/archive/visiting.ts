@@ -77,11 +77,13 @@ export class Visiting {
     return zones.filter(zone => zone !== plans.self.zone)
   }
 
-  /** That of this peer's container, and those of removed ones that stood in it, whose contents fall to it. */
+  /** That of this peer's container, and those of removed ones that stood in it at any depth, whose contents fall to it. */
   private ownZones(): number[] {
     const { store, plans } = this.core
-    const removed = [...store.containers].filter(({ isDead, shelf }) => isDead && shelf.zone === plans.self.zone)
-    return [plans.self.zone, ...removed.map(({ id }) => zoneOf(id))]
+    const removed = [...store.containers].filter(({ isDead }) => isDead)
+    const zones = new Set([plans.self.zone])
+    for (const zone of zones) for (const { id, shelf } of removed) if (shelf.zone === zone) zones.add(zoneOf(id))
+    return [...zones]
   }
 
   private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
