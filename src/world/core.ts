@@ -210,7 +210,10 @@ export class Core {
     if (entry.placeBasis === formerBasis || entry.removal) return
     this.tracking.drop(entry)
     if (entry.run) entry.run.isAsleep = false
-    if (entry.drive && !this.hands.has(entry)) this.authority.startDrive(entry, entry.anchor, this.now)
+    if (!entry.drive) return
+    // A hand keeps its course, but viewers have dropped the motion that they knew.
+    if (this.hands.has(entry)) entry.drive.sent = undefined
+    else this.authority.startDrive(entry, entry.anchor, this.now)
   }
 
   happened(event: Happening): void {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import type { ObjectOptions } from '../../src/world/index.js'
 import { encoded, writeSpot } from '../../src/world/records/fields.js'
 import { COMPARE, LIST, WORLD_MAIL } from '../../src/world/spread/codes.js'
-import { holding, inSight, Stage, TRIO, type Spot } from './stage.js'
+import { expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
 
 const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer', seconds }] })
 
@@ -109,3 +109,24 @@ test('a comparison that names an earlier hash of a busy shelf is answered', () =
   stage.wait(1)
   expect(isListed()).toBe(true)
 })
+
+test.each([
+  ['holds', 'grab', 2, 0],
+  ['has pinned from afar', 'pin', 6, 0],
+  ['has pinned from afar', 'pin', 6, 1.2]
+] as const)(
+  'an object that someone %s keeps moving for viewers when its place is edited',
+  (_, take, mover, seconds) => {
+    const stage = new Stage([...TRIO, [5, 5], ...village(400)])
+    const [editor, viewer] = stage.peers
+    const ada = stage.peers[mover]
+    const id = stage.spawn(ada, { shared: true })
+    ada.world[take](ada.now, id)
+    stage.wait(3)
+    ada.world.move(ada.now, id, { position: [1, 0.5, 1], velocity: [1, 0, 0] })
+    stage.wait(3.8 + seconds)
+    editor.world.set(editor.now, id, { rotation: [0, 0.6, 0, 0.8] })
+    stage.wait(0.8)
+    stage.wait(1.5, () => expectNear(view(viewer, id).position, view(ada, id).position, 0.5))
+  }
+)

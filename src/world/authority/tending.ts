@@ -44,13 +44,16 @@ export class Tending {
     else if (entry.state?.mode === 'pinned' && hasGone(entry.state.authority)) authority.free(entry)
   }
 
-  /** Those who keep an object of the sheet alive from afar. They report to the root, which sends them its news. */
-  farCreators({ records }: Sheet, shelf: Shelf): Address[] {
+  /** Those who keep an object of the sheet alive, or move it, from afar. They report to the root, which sends them its news. */
+  farTenders({ records }: Sheet, shelf: Shelf): Address[] {
     const { store, plans, presence } = this.core
     if (!plans.of(shelf).isRoot) return []
     const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.entries.get(id) ?? [])))
-    const tied = changed.flatMap(tiedIn)
-    return [...new Set(tied.map(({ definition }) => definition.tag))].flatMap(tag => {
+    const creators = changed.flatMap(tiedIn).map(({ definition }) => definition.tag)
+    const movers = changed.flatMap(({ state }) =>
+      state?.mode === 'held' || state?.mode === 'pinned' ? state.authority : []
+    )
+    return [...new Set([...creators, ...movers])].flatMap(tag => {
       const peer = plans.peer(tag)
       const isServed = peer && (plans.tierOf(peer, shelf) !== FAR || plans.partners(shelf).includes(peer))
       return isServed ? [] : (presence.addressOf(tag) ?? [])

@@ -133,7 +133,7 @@ export class Pushing {
         continue
       push(partner)
     }
-    for (const creator of this.core.tending.farCreators(sheet, shelf)) if (creator.tag !== sheet.tag) push(creator)
+    for (const tender of this.core.tending.farTenders(sheet, shelf)) if (tender.tag !== sheet.tag) push(tender)
   }
 
   private parse(bytes: Uint8Array): Notice {
