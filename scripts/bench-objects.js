@@ -22,9 +22,17 @@ const benchmarks = {
       print(`1,350 blocks, ${viewers} viewers`, dropBlocks({ blocks: 1350, viewers, seed, physics }))
   },
   elsewhere() {
-    for (const beyond of /** @type {const} */ (['container', 2, 1.6, 1])) {
-      const [few, many] = [100, 1000].map(hidden => watcherTraffic({ seed, walkers: 120, seconds: 40, hidden, beyond }))
-      const where = beyond === 'container' ? 'in a container' : `beyond ${beyond} radii`
+    const places = /** @type {const} */ ({
+      'in a container': { beyond: 'container' },
+      'beyond 2 radii': { beyond: 2 },
+      'beyond 1.6 radii': { beyond: 1.6 },
+      'beyond the radius, unedited': { beyond: 1, areHiddenStill: true },
+      'beyond the radius': { beyond: 1 }
+    })
+    for (const [where, place] of Object.entries(places)) {
+      const [few, many] = [100, 1000].map(hidden =>
+        watcherTraffic({ seed, walkers: 120, seconds: 40, hidden, ...place })
+      )
       print(`100 and 1,000 objects ${where}`, { few, many, change: many.watcher / few.watcher - 1 })
     }
   },

@@ -21,9 +21,11 @@ export interface ElsewhereOptions {
   /** How many objects the watcher cannot see, and where: beyond so many radii, or in a container beside it. */
   hidden: number
   beyond: number | 'container'
+  /** Nobody edits those. */
+  areHiddenStill?: boolean
 }
 
-/** Bytes a second, sent and received, while every object is edited now and then. */
+/** Bytes a second, sent and received, while objects are edited now and then. */
 export interface ElsewhereResult {
   /** Of a peer that stands in the middle. */
   watcher: number
@@ -31,7 +33,8 @@ export interface ElsewhereResult {
   keeping: number
 }
 
-export function watcherTraffic({ seed, walkers: count, seconds, hidden, beyond }: ElsewhereOptions): ElsewhereResult {
+export function watcherTraffic(options: ElsewhereOptions): ElsewhereResult {
+  const { seed, walkers: count, seconds, hidden, beyond, areHiddenStill } = options
   const simulation = createSimulation({ seed, aoi: AOI, maxSpeed: MAX_SPEED, objects: {} })
   const watcher = simulation.add([0, 0, 0])
   const walkers = new Walkers(simulation, streamFor(seed, 'walkers'), SIDE)
@@ -53,7 +56,7 @@ export function watcherTraffic({ seed, walkers: count, seconds, hidden, beyond }
   const unseen = new Things(streamFor(seed, 'hidden'), indoors ? insiders : others, hidden, point =>
     indoors ? isInRoom(point) : Math.hypot(...point) > beyond * AOI
   )
-  const edit = (): void => [seen, unseen].forEach(things => things.edit(simulation))
+  const edit = (): void => (areHiddenStill ? [seen] : [seen, unseen]).forEach(things => things.edit(simulation))
   walkers.walk(10_000, edit)
   const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
   return { watcher: rates[0].sent + rates[0].received, keeping: mean(rates.map(({ onLines }) => onLines)) }
