@@ -207,11 +207,12 @@ export class Core {
   merged(entry: Entry, record: Layer, formerBasis: number): void {
     this.touch(entry)
     if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
-    if (entry.placeBasis === formerBasis || entry.removal) return
-    this.tracking.drop(entry)
+    if (entry.removal) return
+    this.tracking.dropOutdated(entry)
+    if (entry.placeBasis === formerBasis) return
     if (entry.run) entry.run.isAsleep = false
     if (!entry.drive) return
-    // A hand keeps its course, but viewers have dropped the motion that they knew.
+    // A hand keeps its course, and says so: a successor would start from the edit.
     if (this.hands.has(entry)) entry.drive.sent = undefined
     else this.authority.startDrive(entry, entry.anchor, this.now)
   }

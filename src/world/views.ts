@@ -119,7 +119,7 @@ export class Views {
     const { hands, peerId, plans, tag } = this.core
     const { state } = entry
     if (hands.isHolding(entry)) return peerId
-    if ((state?.mode !== 'held' && state?.mode !== 'pinned') || state.authority === tag) return null
+    if (!state || !entry.isInHand || state.authority === tag) return null
     return plans.peer(state.authority)?.card?.id ?? (state.tag === state.authority ? state.person : null)
   }
 

@@ -84,8 +84,8 @@ export class Authority {
 
   /** Where it is by the latest word, not as it is shown. */
   latestPose(entry: Entry): Pose {
-    const { now, gravity } = this.core
-    return entry.drive?.poseAt(now, gravity) ?? entry.track?.latestPose(now, gravity) ?? entry.anchor
+    const { now, gravity, tracking } = this.core
+    return entry.drive?.poseAt(now, gravity) ?? tracking.current(entry)?.latestPose(now, gravity) ?? entry.anchor
   }
 
   startDrive(entry: Entry, pose: Pose, at: number): void {

@@ -85,14 +85,13 @@ export class Hands {
 
   reconcile(entry: Entry): void {
     const { tag, authority, host } = this.core
-    const { state, run } = entry
+    const { state, run, isInHand } = entry
     const hand = this.hands.get(entry)
-    const isInHand = state?.mode === 'held' || state?.mode === 'pinned'
     if (!hand) return run && isInHand ? this.letGo(entry) : undefined
     if (entry.isDead) return this.drop(entry, new Refusal('unknown-object', 'The object was removed.'))
     if (hand.mode === 'pinned' && state?.mode !== 'pinned') {
       if (hand.isGranted || run) authority.seize(entry, 'pinned', 0)
-    } else if (isInHand && state.authority === tag) {
+    } else if (isInHand && state?.authority === tag) {
       if (hand.isGranted) return
       hand.isGranted = true
       run!.isAsleep = false

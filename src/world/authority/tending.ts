@@ -50,9 +50,7 @@ export class Tending {
     if (!plans.of(shelf).isRoot) return []
     const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.entries.get(id) ?? [])))
     const creators = changed.flatMap(tiedIn).map(({ definition }) => definition.tag)
-    const movers = changed.flatMap(({ state }) =>
-      state?.mode === 'held' || state?.mode === 'pinned' ? state.authority : []
-    )
+    const movers = changed.flatMap(({ state, isInHand }) => (state && isInHand ? state.authority : []))
     return [...new Set([...creators, ...movers])].flatMap(tag => {
       const peer = plans.peer(tag)
       const isServed = peer && (plans.tierOf(peer, shelf) !== FAR || plans.partners(shelf).includes(peer))

@@ -21,6 +21,8 @@ export class Track {
   private readonly keys: Key[]
   /** The low byte of the sequence of the state that was in force at the last key's source. */
   sequence = 0
+  /** The last key's. */
+  basis = 0
   /** Of the state in force when its last key came. Sequences of two epochs say nothing of each other. */
   epoch: number | undefined = undefined
 

@@ -28,7 +28,7 @@ export class Tracking {
       const { name } = item
       const entry = typeof name === 'string' ? store.entries.get(name) : store.withStub(name)
       shelf ??= entry?.shelf
-      if (entry && basisOf(entry) === item.basis) this.take(entry, item, lagMs)
+      if (entry && counts(item, entry)) this.take(entry, item, lagMs)
       else if (this.early.size < MAX_EARLY) this.early.set(name, { item, lagMs })
     }
     return shelf
@@ -46,11 +46,20 @@ export class Tracking {
     if (!state || !place || entry.drive) return
     if (state.mode !== 'free' && isMoving(place)) {
       if (!track && this.core.now - stateAt < HEARTBEAT_MS)
-        this.start(entry, new Track(undefined, keyAt(stateAt, place), LIGHT_LAG_MS), state.sequence)
+        this.start(entry, new Track(undefined, keyAt(stateAt, place), LIGHT_LAG_MS), state.sequence, basisOf(entry))
     } else if (track && isBefore(track.sequence, state.sequence)) {
       track.add(keyAt(Math.max(stateAt, track.last.at + 1), { ...place, velocity: ZERO, spin: ZERO }))
-      track.sequence = state.sequence
+      Object.assign(track, { sequence: state.sequence, basis: basisOf(entry) })
     }
+  }
+
+  /** The motion that is known to follow the latest edit of its place. */
+  current(entry: Entry): Track | undefined {
+    return entry.track?.basis === basisOf(entry) ? entry.track : undefined
+  }
+
+  dropOutdated(entry: Entry): void {
+    if (entry.track && !counts(entry.track, entry)) this.drop(entry)
   }
 
   drop(entry: Entry): void {
@@ -66,6 +75,7 @@ export class Tracking {
       // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
       const isLatest =
         track &&
+        this.current(entry) &&
         state &&
         state.mode !== 'free' &&
         track.epoch === state.epoch &&
@@ -77,22 +87,27 @@ export class Tracking {
     for (const [name, { item }] of this.early) if (now - item.key.at > HEARTBEAT_MS) this.early.delete(name)
   }
 
-  private take(entry: Entry, { key, sequence }: Item, lagMs: number): void {
+  private take(entry: Entry, { key, sequence, basis }: Item, lagMs: number): void {
     const { state, track } = entry
-    const mayMove = entry.mayMove(ANYONE) || state?.mode === 'held' || state?.mode === 'pinned'
+    const mayMove = entry.mayMove(ANYONE) || entry.isInHand
     const hasStopped =
       state !== undefined && isBefore(sequence, state.sequence) && (state.mode === 'free' || !isMoving(entry.anchor))
     if (!mayMove || hasStopped || entry.drive || entry.isDead) return
-    if (!track) return this.start(entry, new Track(entry.anchor, key, lagMs), sequence)
+    if (!track) return this.start(entry, new Track(entry.anchor, key, lagMs), sequence, basis)
     track.add(key, lagMs)
-    if (track.last === key) Object.assign(track, { sequence, epoch: state?.epoch })
+    if (track.last === key) Object.assign(track, { sequence, basis, epoch: state?.epoch })
   }
 
-  private start(entry: Entry, track: Track, sequence: number): void {
-    Object.assign(track, { sequence, epoch: entry.state?.epoch })
+  private start(entry: Entry, track: Track, sequence: number, basis: number): void {
+    Object.assign(track, { sequence, basis, epoch: entry.state?.epoch })
     entry.track = track
     this.tracked.add(entry)
   }
+}
+
+/** An edit of an object's place ends its motion, except in a hand, which keeps its course. */
+function counts({ basis }: Pick<Item, 'basis'>, entry: Entry): boolean {
+  return entry.isInHand || basis === basisOf(entry)
 }
 
 /** By their low bytes. */

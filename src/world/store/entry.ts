@@ -137,6 +137,11 @@ export class Entry {
     return (this.state?.mode ?? 'free') === 'free'
   }
 
+  /** Its signed state says that someone holds it or has pinned it. */
+  get isInHand(): boolean {
+    return this.state?.mode === 'held' || this.state?.mode === 'pinned'
+  }
+
   get isAsleep(): boolean {
     return this.state?.isAsleep === true && this.statePlace !== undefined
   }
