@@ -36,7 +36,7 @@ import { Pushing } from './spread/pushing.js'
 import { Receipts } from './spread/receipts.js'
 import { Topics } from './spread/topics.js'
 import { Writing } from './spread/writing.js'
-import type { Entry, Layer } from './store/entry.js'
+import type { Entry, Layer, Placing } from './store/entry.js'
 import { Rooms } from './store/rooms.js'
 import { definitionsOf } from './store/scene.js'
 import { Store } from './store/store.js'
@@ -204,15 +204,16 @@ export class Core {
   }
 
   /** Called in the middle of a merge, so it must write nothing. */
-  merged(entry: Entry, record: Layer, formerBasis: number): void {
+  merged(entry: Entry, record: Layer, former: Placing): void {
     this.touch(entry)
     if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
     if (entry.removal) return
     this.tracking.dropOutdated(entry)
-    if (entry.placeBasis === formerBasis) return
+    if (entry.placeBasis === former.basis) return
+    this.tracking.holdStill(entry, former)
     if (entry.run) entry.run.isAsleep = false
     if (!entry.drive) return
-    // A hand keeps its course, and says so: a successor would start from the edit.
+    // A hand keeps its course, and says so at once.
     if (this.hands.has(entry)) entry.drive.sent = undefined
     else this.authority.startDrive(entry, entry.anchor, this.now)
   }

@@ -87,7 +87,7 @@ export class Editing {
     if (isBounded && (looks.size || looks.scale)) this.checkWidth({ ...present, ...looks }, entry.parent)
     if (changed.length > 0) changes.props = Object.fromEntries(changed)
     // Either half sets aside the whole running pose, so the other half must say where that had got to.
-    if ((changes.position || changes.rotation) && entry.statePlace && !entry.blueprint.moves) {
+    if ((changes.position || changes.rotation) && (entry.statePlace || entry.isInHand) && !entry.blueprint.moves) {
       changes.position ??= [...current.position]
       changes.rotation ??= [...current.rotation]
     }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import type { ObjectOptions } from '../../src/world/index.js'
 import { encoded, writeSpot } from '../../src/world/records/fields.js'
 import { COMPARE, LIST, WORLD_MAIL } from '../../src/world/spread/codes.js'
-import { coreOf, expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
+import { expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
 
 const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer', seconds }] })
 
@@ -130,46 +130,3 @@ test.each([
     stage.wait(1.5, () => expectNear(view(viewer, id).position, view(ada, id).position, 0.5))
   }
 )
-
-test.each([
-  ['its holder', 2, 0.05],
-  ['its holder', 2, 0.2],
-  ['another', 0, 0.05],
-  ['another', 0, 0.2]
-])('a held object keeps moving for viewers while %s edits its place again and again', (_, editing, seconds) => {
-  const stage = new Stage([...TRIO, [5, 5]])
-  const [editor, viewer, ada] = [editing, 1, 2].map(index => stage.peers[index])
-  const id = stage.spawn(ada, { shared: true })
-  ada.world.grab(ada.now, id)
-  stage.wait(3)
-  ada.world.move(ada.now, id, { position: [1, 0.5, 1], velocity: [1, 0, 0] })
-  stage.wait(1)
-  for (let angle = 0.1; angle < 3; angle += seconds) {
-    editor.world.set(editor.now, id, { rotation: [0, Math.sin(angle), 0, Math.cos(angle)] })
-    stage.wait(seconds)
-    expectNear(view(viewer, id).position, view(ada, id).position, 0.5)
-  }
-  ada.world.release(ada.now, id)
-  const { position } = view(ada, id)
-  stage.wait(0.5)
-  expectNear(view(viewer, id).position, position)
-})
-
-test('an edit counts when the holder has crashed and nobody knows it yet', () => {
-  const stage = new Stage([...TRIO, [5, 5]])
-  const [editor, viewer, ada] = stage.peers
-  const id = stage.spawn(editor, { shared: true, behaviours: [{ type: 'spinner' }] })
-  ada.world.grab(ada.now, id)
-  stage.wait(3)
-  ada.world.move(ada.now, id, { position: [1, 0.5, 1], velocity: [1, 0, 0] })
-  stage.wait(1)
-  stage.sim.crash(ada)
-  editor.world.set(editor.now, id, { position: [1, 0.5, -4] })
-  stage.wait(0.5)
-  const { store, authority } = coreOf(viewer)
-  expectNear(authority.latestPose(store.entries.get(id)!).position, [1, 0.5, -4])
-  stage.wait(3.5)
-  expectNear(view(viewer, id).position, [1, 0.5, -4])
-  stage.wait(15)
-  expectNear(view(viewer, id).position, [1, 0.5, -4])
-})

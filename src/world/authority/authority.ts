@@ -84,8 +84,8 @@ export class Authority {
 
   /** Where it is by the latest word, not as it is shown. */
   latestPose(entry: Entry): Pose {
-    const { now, gravity, tracking } = this.core
-    return entry.drive?.poseAt(now, gravity) ?? tracking.current(entry)?.latestPose(now, gravity) ?? entry.anchor
+    const { now, gravity } = this.core
+    return entry.drive?.poseAt(now, gravity) ?? entry.track?.latestPose(now, gravity) ?? entry.anchor
   }
 
   startDrive(entry: Entry, pose: Pose, at: number): void {
@@ -125,10 +125,11 @@ export class Authority {
   }
 
   private placeFor(entry: Entry, mode: Mode): State['place'] {
-    const { rooms, person, hands } = this.core
+    const { rooms, person, hands, tracking } = this.core
     const movesItself = entry.isDynamic || entry.blueprint.moves === true
     if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
-    const { position, rotation, ...motion } = this.latestPose(entry)
+    // A hand that never heard of the last edit must not undo it.
+    const { position, rotation, ...motion } = tracking.isBehindEdit(entry) ? entry.anchor : this.latestPose(entry)
     const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
     const isUnmoved = !entry.state && !entry.drive && !entry.track

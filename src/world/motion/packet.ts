@@ -29,9 +29,11 @@ export interface Item {
   key: Key
 }
 
+export const BASIS_MASK = 0xffff
+
 /** Which edits of its position and rotation an object's motion follows. Mostly none, which is 0. */
 export function basisOf({ placeBasis }: Entry): number {
-  return placeBasis & 0xffff
+  return placeBasis & BASIS_MASK
 }
 
 export function writePacket(

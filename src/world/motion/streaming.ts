@@ -93,7 +93,7 @@ export class Streaming {
 
   /** The signed place trails the object as a site trails an avatar, and catches up when it stops. */
   private checkpoint(entry: Entry, key: Key): void {
-    const { now, store, rooms, authority, tileMetres, hands } = this.core
+    const { now, store, rooms, authority, tileMetres, hands, person } = this.core
     const { anchor, run } = entry
     const drive = entry.drive!
     if (!run || !(entry.isDynamic || entry.blueprint.moves || hands.has(entry))) return
@@ -103,7 +103,9 @@ export class Streaming {
     const hasStopped =
       now - (drive.restingKey?.at ?? now) >= (entry.isDynamic && run.mode === 'stewarded' ? BODY_STILL_MS : STILL_MS)
     const isSigned = restsAt(key, anchor) && (isStill(key) ? !isMoving(anchor) : length(anchor.velocity) === 0)
-    if (hasStopped && !isSigned) return authority.checkpoint(entry)
+    // Else an edit that the hand has overridden would take effect if this peer crashed.
+    const overridesEdit = hands.has(entry) && !entry.statePlace && entry.placeBasis !== 0 && entry.mayMove(person)
+    if ((hasStopped || overridesEdit) && !isSigned) return authority.checkpoint(entry)
     if (!entry.leads) return
     const hasStrayed =
       Math.hypot(key.position[0] - anchor.position[0], key.position[2] - anchor.position[2]) > STRAY_TILES * tileMetres

@@ -2,11 +2,11 @@
 import type { Core } from '../core.js'
 import { ZERO } from '../maths.js'
 import { isMoving } from '../records/fields.js'
-import type { Entry } from '../store/entry.js'
+import type { Entry, Placing } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { stubOf } from '../store/store.js'
 import { keyAt } from './key.js'
-import { basisOf, type Item } from './packet.js'
+import { BASIS_MASK, basisOf, type Item } from './packet.js'
 import { HEARTBEAT_MS, LIGHT_LAG_MS, Track } from './track.js'
 
 const MAX_EARLY = 8192
@@ -53,9 +53,17 @@ export class Tracking {
     }
   }
 
-  /** The motion that is known to follow the latest edit of its place. */
-  current(entry: Entry): Track | undefined {
-    return entry.track?.basis === basisOf(entry) ? entry.track : undefined
+  /** Whether it is shown by a hand's keys that follow other edits of its place than those known here. */
+  isBehindEdit(entry: Entry): boolean {
+    return entry.track !== undefined && entry.track.basis !== basisOf(entry)
+  }
+
+  /** What a hand holds still has no keys, and would be shown at an edit's place until the hand has answered. */
+  holdStill(entry: Entry, { pose, basis }: Placing): void {
+    const { state, track, drive, statePlace, isInHand } = entry
+    if (!state || !isInHand || track || drive || statePlace) return
+    const key = keyAt(this.core.now - LIGHT_LAG_MS, { ...pose, velocity: ZERO, spin: ZERO })
+    this.start(entry, new Track(undefined, key, LIGHT_LAG_MS), state.sequence, basis & BASIS_MASK)
   }
 
   dropOutdated(entry: Entry): void {
@@ -75,7 +83,7 @@ export class Tracking {
       // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
       const isLatest =
         track &&
-        this.current(entry) &&
+        !this.isBehindEdit(entry) &&
         state &&
         state.mode !== 'free' &&
         track.epoch === state.epoch &&

@@ -23,6 +23,12 @@ export type Layer = Edit | Removal | State | Title
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
 type Look = (typeof LOOKS)[number]
 
+/** An anchor, with the basis that it had. */
+export interface Placing {
+  pose: Pose
+  basis: number
+}
+
 export class Entry {
   /** The winning edit of each field. A property's field is its name after a dot. */
   private edits: Map<string, Edit> | undefined = undefined

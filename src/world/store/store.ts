@@ -115,7 +115,7 @@ export class Store {
 
   /** Says whether anything changed. The record must have met no objection. */
   merge(entry: Entry, record: Layer, at: number): boolean {
-    const [basis, wasDead] = [entry.placeBasis, entry.isDead]
+    const [former, wasDead] = [{ pose: entry.anchor, basis: entry.placeBasis }, entry.isDead]
     const solids = this.core.waking.unsettledBy(entry, record)
     if (!entry.merge(record, at)) return false
     this.core.waking.disturb(solids)
@@ -125,7 +125,7 @@ export class Store {
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(entry)
     if (wasDead && !entry.isDead) this.revive(entry)
     if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.noteFiling(entry)
-    this.core.merged(entry, record, basis)
+    this.core.merged(entry, record, former)
     return true
   }
 
