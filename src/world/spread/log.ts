@@ -11,23 +11,35 @@ import { LAZY_MS, type Address } from './mail.js'
 
 export const LOG_MS = 30_000
 const MAX_SHEETS = 8192
+const MAX_RUMOURS = 8192
 const MAX_HEADS = 256
 /** Sheets in one answer; the asker goes on from there. */
 const MAX_FETCHED = 64
 /** The event itself has usually arrived by then. */
 const TELL_AFTER_MS = 700
 
-interface Item {
-  sheet: Sheet
-  /** Of its last event on this shelf. */
+/** How far a sender has got on a shelf. */
+interface Head {
+  tag: number
   sequence: number
   bornAt: number
   keptAt: number
 }
 
+interface Item extends Head {
+  sheet: Sheet
+}
+
+/** An event from before this peer came. It is fetched only for a partner, who may have no other way to it. */
+interface Rumour extends Head {
+  teller: Address
+}
+
 interface Page {
   spot: Spot
   items: Item[]
+  /** By sender. */
+  rumours: Map<number, Rumour>
   /** For each partner: it has been told of all that was kept until then. */
   told: Map<number, number>
 }
@@ -35,6 +47,7 @@ interface Page {
 export class Log {
   private readonly pages = new Map<string, Page>()
   private size = 0
+  private rumourCount = 0
 
   constructor(private readonly core: Core) {}
 
@@ -43,13 +56,11 @@ export class Log {
     for (const record of sheet.records) {
       if (record.kind !== 'event') continue
       ordering.arrive(record, bornAt, isFetched)
-      const key = keyOf(record.spot)
-      if (!this.pages.has(key)) this.pages.set(key, { spot: record.spot, items: [], told: new Map() })
-      const { items } = this.pages.get(key)!
+      const { items } = this.pageAt(record.spot)
       const item = items.findLast(item => item.sheet.mark === sheet.mark)
       if (item) item.sequence = Math.max(item.sequence, record.sequence)
       else if (this.size < MAX_SHEETS) {
-        items.push({ sheet, sequence: record.sequence, bornAt, keptAt: now })
+        items.push({ sheet, tag: sheet.tag, sequence: record.sequence, bornAt, keptAt: now })
         this.size++
       }
     }
@@ -61,7 +72,10 @@ export class Log {
       const fresh = page.items.filter(({ bornAt }) => now - bornAt < LOG_MS)
       this.size -= page.items.length - fresh.length
       page.items = fresh
-      if (fresh.length === 0) this.pages.delete(key)
+      for (const [tag, { bornAt }] of page.rumours) {
+        if (now - bornAt >= LOG_MS && page.rumours.delete(tag)) this.rumourCount--
+      }
+      if (fresh.length + page.rumours.size === 0) this.pages.delete(key)
       else this.tellHeads(store.shelfAt(page.spot), page)
     }
   }
@@ -75,23 +89,29 @@ export class Log {
   }
 
   readHeads(reader: Reader, sender: Sender): void {
-    const { store, ordering, now } = this.core
+    const { store, ordering, plans, surroundings, now } = this.core
     const shelf = store.shelfAt(readSpot(reader))
     for (const [tag, sequence, ageMs] of readList(reader, MAX_HEADS, () => [
       reader.u48(),
       reader.varint(),
       reader.varint()
     ])) {
-      ordering.expect({ tag, sequence, shelf, bornAt: now - ageMs - sender.transitMs }, sender)
+      const bornAt = now - ageMs - sender.transitMs
+      if (surroundings.hasFollowed(shelf, bornAt)) ordering.expect({ tag, sequence, shelf, bornAt }, sender)
+      else if (plans.of(shelf).isKept) this.noteRumour(shelf, { tag, sequence, bornAt, keptAt: now, teller: sender })
     }
   }
 
   readFetch(reader: Reader, sender: Sender): void {
-    const { mail, now } = this.core
-    const [key, tag, after] = [keyOf(readSpot(reader)), reader.u48(), reader.varint()]
-    const items = (this.pages.get(key)?.items ?? []).filter(
-      ({ sheet, sequence }) => sheet.tag === tag && sequence > after
-    )
+    const { mail, store, now } = this.core
+    const [spot, tag, after] = [readSpot(reader), reader.u48(), reader.varint()]
+    const page = this.pages.get(keyOf(spot))
+    if (!page) return
+    const rumour = page.rumours.get(tag)
+    // The asker tries again, and by then it is here.
+    if (rumour && rumour.sequence > after && rumour.teller.tag !== sender.tag && !holds(page, rumour))
+      this.fetch(rumour.teller, store.shelfAt(spot), tag, after)
+    const items = page.items.filter(item => item.tag === tag && item.sequence > after)
     // The latest are the ones that a newcomer is waiting for; any gap before them shows in turn.
     const latest = items.sort((a, b) => a.sequence - b.sequence).slice(after === 0 ? -MAX_FETCHED : 0)
     for (const { sheet, bornAt } of latest.slice(0, MAX_FETCHED)) {
@@ -107,6 +127,21 @@ export class Log {
     this.keep(this.core.sheets.read(reader.sized(MAX_SHEET_BYTES)), bornAt, true)
   }
 
+  private pageAt(spot: Spot): Page {
+    const key = keyOf(spot)
+    if (!this.pages.has(key)) this.pages.set(key, { spot, items: [], rumours: new Map(), told: new Map() })
+    return this.pages.get(key)!
+  }
+
+  private noteRumour(spot: Spot, rumour: Rumour): void {
+    if (this.rumourCount >= MAX_RUMOURS || this.core.now - rumour.bornAt >= LOG_MS) return
+    const page = this.pageAt(spot)
+    const known = page.rumours.get(rumour.tag)
+    if (holds(page, rumour) || (known && known.sequence >= rumour.sequence)) return
+    if (!known) this.rumourCount++
+    page.rumours.set(rumour.tag, rumour)
+  }
+
   private tellHeads(shelf: Shelf, page: Page): void {
     const { plans, mail, now } = this.core
     const former = page.told
@@ -116,10 +151,11 @@ export class Log {
       const tag = 'tag' in target ? target.tag : 0
       const since = former.get(tag) ?? -Infinity
       page.told.set(tag, upTo)
-      const heads = new Map<number, Item>()
-      for (const item of page.items) {
-        const isNews = item.keptAt > since && item.keptAt <= upTo && item.sheet.tag !== tag
-        if (isNews && item.sequence > (heads.get(item.sheet.tag)?.sequence ?? 0)) heads.set(item.sheet.tag, item)
+      const heads = new Map<number, Head>()
+      const rumours = [...page.rumours.values()].filter(({ teller }) => teller.tag !== tag)
+      for (const head of [...page.items, ...rumours]) {
+        const isNews = head.keptAt > since && head.keptAt <= upTo && head.tag !== tag
+        if (isNews && head.sequence > (heads.get(head.tag)?.sequence ?? 0)) heads.set(head.tag, head)
       }
       if (heads.size === 0) continue
       mail.send(
@@ -127,14 +163,18 @@ export class Log {
         HEADS,
         writer => {
           writeSpot(writer, shelf)
-          writeList(writer, [...heads.values()].slice(-MAX_HEADS), ({ sheet, sequence, bornAt }) => {
-            writer.u48(sheet.tag)
-            writer.varint(sequence)
-            writer.varint(now - bornAt)
+          writeList(writer, [...heads.values()].slice(-MAX_HEADS), head => {
+            writer.u48(head.tag)
+            writer.varint(head.sequence)
+            writer.varint(now - head.bornAt)
           })
         },
         LAZY_MS
       )
     }
   }
+}
+
+function holds({ items }: Page, { tag, sequence }: Head): boolean {
+  return items.some(item => item.tag === tag && item.sequence >= sequence)
 }
