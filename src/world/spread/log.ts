@@ -146,15 +146,15 @@ export class Log {
     const { plans, mail, now } = this.core
     const former = page.told
     const upTo = now - TELL_AFTER_MS
+    const known: Array<Head & { teller?: Address }> = [...page.items, ...page.rumours.values()]
     page.told = new Map()
     for (const target of plans.contacts(shelf)) {
       const tag = 'tag' in target ? target.tag : 0
       const since = former.get(tag) ?? -Infinity
       page.told.set(tag, upTo)
       const heads = new Map<number, Head>()
-      const rumours = [...page.rumours.values()].filter(({ teller }) => teller.tag !== tag)
-      for (const head of [...page.items, ...rumours]) {
-        const isNews = head.keptAt > since && head.keptAt <= upTo && head.tag !== tag
+      for (const head of known) {
+        const isNews = head.keptAt > since && head.keptAt <= upTo && head.tag !== tag && head.teller?.tag !== tag
         if (isNews && head.sequence > (heads.get(head.tag)?.sequence ?? 0)) heads.set(head.tag, head)
       }
       if (heads.size === 0) continue
