@@ -110,6 +110,22 @@ describe('the archive', () => {
     expect(inSight(visitor)).toEqual(ids.sort())
   })
 
+  test('a set that is seated anew does not wait again for an object that stopped running long ago', () => {
+    const bank = new Bank()
+    const ann = bank.peers[5]
+    const id = bank.spawn(ann, { behaviours: [{ type: 'spinner' }] })
+    bank.wait(20)
+    const author = bank.storers(id).filter(peer => bank.seats(peer).length === 0)
+    expect(author).toHaveLength(1)
+    restartAll(bank, [])
+    const visitor = bank.join([0, 0])
+    bank.until(() => bank.sets().length > 0, 60)
+    bank.sim.restart(author[0], { position: [2000, 0, 0] })
+    bank.until(() => bank.storers(id).includes(visitor))
+    bank.wait(12)
+    expect(visitor.world.look(visitor.now).map(one => one.id)).toEqual([id])
+  })
+
   test('a checkpoint restores objects, owners and counts, and a damaged page changes nothing', () => {
     const bank = new Bank()
     const [founder, ann] = bank.peers

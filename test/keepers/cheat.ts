@@ -65,7 +65,7 @@ export class Cheat {
     const certificate = sheets.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
       const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }
-      keepers.errands.ask(positionOf(key), { kind: 'save', hashes: [], bundle }, now + 5000, () => {})
+      keepers.errands.ask(positionOf(key), { kind: 'save', hashes: [], bundle, stalled: [] }, now + 5000, () => {})
       keepers.errands.ask(positionOf(key), { kind: 'commit', certificate: certificate.bytes }, now + 5000, () => {})
     }
     return certificate

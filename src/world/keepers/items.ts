@@ -12,6 +12,8 @@ import { covers, HOME_SPAN, positionOf, type Range } from './ring.js'
 
 const ITEM = 'item/'
 const PROOF = 'proof/'
+/** A running object is saved again within this time, if it still runs. */
+const SETTLING_MS = 20_000
 
 const stored = s.struct({
   key: s.text(MAX_KEY_BYTES),
@@ -221,6 +223,11 @@ export function isObjectKey(key: string): boolean {
 
 export function isRecordKey(key: string): boolean {
   return !isObjectKey(key) && !isBlockKey(key)
+}
+
+/** Whether its stored place may be out of date. */
+export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolean {
+  return isRunning && now - changedAt < SETTLING_MS
 }
 
 export function bucketOf({ key }: Item): number {

@@ -3,13 +3,10 @@ import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { peerOf, SAFE_MEMBERS, type Member } from './charters.js'
 import type { Reply } from './desk.js'
-import { inOrder, isRecordKey, type Item } from './items.js'
+import { inOrder, isRecordKey, mayBeMoving, type Item } from './items.js'
 import type { Leader } from './leader.js'
 import { MAX_BATCH, type Asked } from './messages.js'
 import { covers, positionOf } from './ring.js'
-
-/** A running object is saved again within this time, if it still runs. Until then, its stored place may be out of date. */
-const SETTLING_MS = 20_000
 
 export class Lending {
   constructor(private readonly core: Core) {}
@@ -23,7 +20,7 @@ export class Lending {
       if (!item.key.startsWith(prefix) || (item.position === low && item.key <= afterKey)) return false
       if (tiles === 0) return true
       if (!archive.liesOn(item, tiles, zones)) return false
-      const isMoving = item.isRunning && now - item.changedAt < SETTLING_MS
+      const isMoving = mayBeMoving(item, now)
       isSettling ||= isMoving
       return !isMoving
     }
@@ -43,7 +40,7 @@ export class Lending {
     return true
   }
 
-  save(leader: Leader, from: Member, { hashes, bundle }: Asked<'save'>, reply: Reply): true {
+  save(leader: Leader, from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): true {
     const { items, intake, credence } = this.core.keepers
     const { seat } = leader
     const isOwn = ({ key }: { key: string }): boolean => covers(seat.charter, positionOf(key))
@@ -52,6 +49,10 @@ export class Lending {
       if (items.isFull && !items.get(key)) continue
       if (!isRecordKey(key) || (sheets.length === 1 && credence.believes(seat, from, key, sheets[0])))
         intake.merge(key, sheets, false)
+    }
+    for (const { key, hash } of stalled.filter(isOwn)) {
+      const item = items.get(key)
+      if (item?.hash === hash) item.changedAt = -Infinity
     }
     const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
     // All readers of an asset offer its blocks. Those that the leader has, it saves itself, a few at a time.

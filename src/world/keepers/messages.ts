@@ -81,7 +81,8 @@ const request = s.union({
     zones: s.struct({ only: s.list(s.i32, MAX_LISTED_ZONES), skipped: s.list(s.i32, MAX_LISTED_ZONES) })
   },
   fetch: { keys: s.list(key, MAX_BATCH) },
-  save: { hashes, bundle }
+  /** `stalled`: running objects that the sender has had unchanged for so long that they have stopped. */
+  save: { hashes, bundle, stalled: hashes }
 })
 
 const response = s.union({

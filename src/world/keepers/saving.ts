@@ -6,7 +6,7 @@ import { groupBy } from '../lists.js'
 import { unlessMalformed } from '../records/shapes.js'
 import { spokeOf } from './directory.js'
 import type { Served } from './errands.js'
-import { inOrder, isObjectKey, type Item } from './items.js'
+import { inOrder, isObjectKey, mayBeMoving, type Item } from './items.js'
 import { MAX_BATCH } from './messages.js'
 import { covers, pointRange } from './ring.js'
 
@@ -141,7 +141,8 @@ export class Saving {
     const hasBlocks = sent.some(({ key }) => isBlockKey(key))
     this.isSendingBlocks ||= hasBlocks
     this.errands++
-    const request = { kind: 'save', hashes: hashes.map(({ key, hash }) => ({ key, hash })), bundle } as const
+    const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
+    const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
     const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
     errands.ask(sent[0].position, request, now + CALL_TIMEOUT_MS, outcome => {
       this.errands--
@@ -173,6 +174,10 @@ export class Saving {
       this.settle(item, response.isSafe)
     }
   }
+}
+
+function nameOf({ key, hash }: Item): { key: string; hash: number } {
+  return { key, hash }
 }
 
 /** Blocks keep the order in which they were added, which has the coarse ones first. */
