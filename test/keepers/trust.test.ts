@@ -1,7 +1,8 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Decree, Home } from '../../src/world/index.js'
-import { inSight, outcome } from '../objects/stage.js'
+import { ASK, EVENTS } from '../../src/world/spread/codes.js'
+import { coreOf, inSight, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 function claim(
@@ -75,5 +76,30 @@ describe('decrees', () => {
     expect(bank.sim.peers.map(peer => bank.sim.look(peer).length).sort((a, b) => a - b)).toEqual([0, 5, 5, 5, 5, 5, 5])
     expect(bank.sets().find(({ reseats }) => reseats === 0)!.peers).not.toContain(vandal)
     expect([founder, back].flatMap(inSight)).toEqual([])
+  })
+
+  test.each([false, true])("a neighbour can bring in a person's events and requests, unless banned (%s)", isBanned => {
+    const bank = new Bank(3)
+    const [founder, vandal, accomplice] = bank.peers
+    const id = bank.spawn(founder, { shared: true, behaviours: [{ type: 'counter' }] })
+    founder.world.pin(founder.now, id)
+    bank.wait(2)
+    const keep = vi.spyOn(coreOf(vandal).log, 'keep').mockReturnValue([])
+    const post = vi.spyOn(coreOf(vandal).mail, 'post').mockReturnValue()
+    vi.spyOn(coreOf(vandal).pushing, 'send').mockReturnValue()
+    vandal.world.emit(vandal.now, id, 'abuse', null)
+    vandal.world.tell(vandal.now, id, 'add')
+    bank.wait(0.2)
+    bank.sim.crash(vandal)
+    if (isBanned) decree(bank, founder, { ban: vandal.card.id })
+    const [{ mail }, to] = [coreOf(accomplice), coreOf(founder).plans.self]
+    mail.post(to, post.mock.calls.find(([, part]) => part[0] === ASK)![1])
+    mail.send(to, EVENTS, writer => {
+      writer.varint(0)
+      writer.sized(keep.mock.calls[0][0].bytes)
+    })
+    bank.wait(2)
+    expect(founder.events.some(({ name }) => name === 'abuse')).toBe(!isBanned)
+    expect(view(founder, id).props.count ?? 0).toBe(isBanned ? 0 : 1)
   })
 })

@@ -23,3 +23,18 @@ test.each([1, 2, 3])('a newcomer passes on a lost event, and does not get it its
   expect(stage.peers.map(({ events }) => events.length)).toEqual([1, 1, 1])
   expect(newcomer.events).toEqual([])
 })
+
+test.each([1, 2, 3])('once a lost event is found, it crosses a crowd as fast as a new one (seed %s)', seed => {
+  const stage = new Stage(
+    Array.from({ length: 12 }, (_, i): Spot => [6 + 4 * i, 6 + (i % 2)]),
+    { seed }
+  )
+  const sender = stage.peers.at(-1)!
+  const id = stage.spawn(sender, { position: [6, 0.5, 6] })
+  for (const peer of stage.peers) stage.tap(peer).drops = () => true
+  sender.world.emit(sender.now, id, 'ring', null)
+  const counts: number[] = []
+  stage.wait(6, () => counts.push(stage.peers.filter(({ events }) => events.length === 1).length))
+  expect(counts.at(-1)).toBe(12)
+  expect(counts.filter(count => count > 1 && count < 12).length).toBeLessThan(6)
+})

@@ -28,7 +28,7 @@ export class Serving {
   constructor(private readonly core: Core) {}
 
   readAsk(reader: Reader): void {
-    const { sheets, store, plans } = this.core
+    const { sheets, store, plans, keepers } = this.core
     const [asker, hops, sheet] = [
       readAddress(reader),
       reader.varint(MAX_HOPS),
@@ -40,7 +40,7 @@ export class Serving {
       throw new Malformed('not the requests of one peer to one object')
     }
     const entry = store.entries.get(id)
-    if (entry && !entry.isDead && !plans.isImpostor(asker.tag, person))
+    if (entry && !entry.isDead && !plans.isImpostor(asker.tag, person) && !keepers.decrees.banned.has(person))
       this.handle({ entry, requests, asker, hops, seal: () => sheet })
   }
 

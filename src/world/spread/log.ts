@@ -51,8 +51,10 @@ export class Log {
 
   constructor(private readonly core: Core) {}
 
-  keep(sheet: Sheet, bornAt: number, isFetched = false): void {
+  /** Returns the spots to whose pages it was new. */
+  keep(sheet: Sheet, bornAt: number, isFetched = false): Spot[] {
     const { now, ordering } = this.core
+    const spots: Spot[] = []
     for (const record of sheet.records) {
       if (record.kind !== 'event') continue
       ordering.arrive(record, bornAt, isFetched)
@@ -62,8 +64,10 @@ export class Log {
       else if (this.size < MAX_SHEETS) {
         items.push({ sheet, tag: sheet.tag, sequence: record.sequence, bornAt, keptAt: now })
         this.size++
+        spots.push(record.spot)
       }
     }
+    return spots
   }
 
   review(): void {
@@ -103,28 +107,37 @@ export class Log {
   }
 
   readFetch(reader: Reader, sender: Sender): void {
-    const { mail, store, now } = this.core
+    const { store } = this.core
     const [spot, tag, after] = [readSpot(reader), reader.u48(), reader.varint()]
     const page = this.pages.get(keyOf(spot))
     if (!page) return
     const rumour = page.rumours.get(tag)
-    // The asker tries again, and by then it is here.
     if (rumour && rumour.sequence > after && rumour.teller.tag !== sender.tag && !holds(page, rumour))
       this.fetch(rumour.teller, store.shelfAt(spot), tag, after)
     const items = page.items.filter(item => item.tag === tag && item.sequence > after)
     // The latest are the ones that a newcomer is waiting for; any gap before them shows in turn.
     const latest = items.sort((a, b) => a.sequence - b.sequence).slice(after === 0 ? -MAX_FETCHED : 0)
-    for (const { sheet, bornAt } of latest.slice(0, MAX_FETCHED)) {
-      mail.send(sender, EVENTS, writer => {
-        writer.varint(now - bornAt)
-        writer.sized(sheet.bytes)
-      })
-    }
+    for (const { sheet, bornAt } of latest.slice(0, MAX_FETCHED)) this.send(sender, sheet, bornAt)
   }
 
   readEvents(reader: Reader, sender: Sender): void {
-    const bornAt = this.core.now - reader.varint() - sender.transitMs
-    this.keep(this.core.sheets.read(reader.sized(MAX_SHEET_BYTES)), bornAt, true)
+    const { now, sheets, store, plans, keepers } = this.core
+    const bornAt = now - reader.varint() - sender.transitMs
+    const sheet = sheets.read(reader.sized(MAX_SHEET_BYTES))
+    if (keepers.decrees.banned.has(sheet.records[0].person)) return
+    const spots = this.keep(sheet, bornAt, true)
+    if (now - bornAt >= LOG_MS) return
+    // Those whom this peer serves have missed it too, and heads take over a second for each step.
+    const shelves = spots.map(spot => store.shelfAt(spot)).filter(shelf => plans.of(shelf).isKept)
+    for (const partner of new Set(shelves.flatMap(shelf => plans.partners(shelf))))
+      if (partner.tag !== sender.tag && partner.tag !== sheet.tag) this.send(partner, sheet, bornAt)
+  }
+
+  private send(to: Address, sheet: Sheet, bornAt: number): void {
+    this.core.mail.send(to, EVENTS, writer => {
+      writer.varint(this.core.now - bornAt)
+      writer.sized(sheet.bytes)
+    })
   }
 
   private pageAt(spot: Spot): Page {
