@@ -90,12 +90,18 @@ export class Surroundings {
 
   /** Whether this peer has followed the shelf without a break since then. */
   hasFollowed(shelf: Shelf, since: number): boolean {
-    for (let i = this.trail.length - 1; i >= 0; i--) {
-      const { self } = this.trail[i]
-      if (!self || this.core.plans.tierOf(self, shelf) === FAR) return false
-      if (this.trail[i].since <= since) return true
+    return this.followedSince(shelf, since) <= since
+  }
+
+  /** Infinity if it does not follow the shelf. It looks no further back than it takes to pass `enough`. */
+  followedSince(shelf: Shelf, enough = -Infinity): number {
+    let start = Infinity
+    for (let i = this.trail.length - 1; i >= 0 && start > enough; i--) {
+      const { self, since } = this.trail[i]
+      if (!self || this.core.plans.tierOf(self, shelf) === FAR) break
+      start = since
     }
-    return false
+    return start
   }
 
   /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */

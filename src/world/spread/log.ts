@@ -13,7 +13,7 @@ export const LOG_MS = 30_000
 const MAX_SHEETS = 8192
 const MAX_RUMOURS = 8192
 const MAX_HEADS = 256
-/** Sheets in one answer; the asker goes on from there. */
+/** Sheets in one answer. */
 const MAX_FETCHED = 64
 /** The event itself has usually arrived by then. */
 const TELL_AFTER_MS = 700
@@ -33,6 +33,14 @@ interface Item extends Head {
 /** An event from before this peer came. It is fetched only for a partner, who may have no other way to it. */
 interface Rumour extends Head {
   teller: Address
+}
+
+/** One of a sender's events, with those before it that came after another and since some time. */
+interface Wish {
+  tag: number
+  sequence: number
+  after: number
+  since: number
 }
 
 interface Page {
@@ -84,11 +92,13 @@ export class Log {
     }
   }
 
-  fetch(from: Address, shelf: Shelf, tag: number, after: number): void {
+  fetch(from: Address, shelf: Shelf, { tag, sequence, after, since }: Wish): void {
     this.core.mail.send(from, FETCH, writer => {
       writeSpot(writer, shelf)
       writer.u48(tag)
+      writer.varint(sequence)
       writer.varint(after)
+      writer.varint(Math.max(0, Math.min(LOG_MS, this.core.now - since)))
     })
   }
 
@@ -107,17 +117,20 @@ export class Log {
   }
 
   readFetch(reader: Reader, sender: Sender): void {
-    const { store } = this.core
-    const [spot, tag, after] = [readSpot(reader), reader.u48(), reader.varint()]
+    const { store, now } = this.core
+    const [spot, tag, sequence, after] = [readSpot(reader), reader.u48(), reader.varint(), reader.varint()]
+    const since = now - reader.varint() - sender.transitMs
     const page = this.pages.get(keyOf(spot))
     if (!page) return
     const rumour = page.rumours.get(tag)
-    if (rumour && rumour.sequence > after && rumour.teller.tag !== sender.tag && !holds(page, rumour))
-      this.fetch(rumour.teller, store.shelfAt(spot), tag, after)
-    const items = page.items.filter(item => item.tag === tag && item.sequence > after)
-    // The latest are the ones that a newcomer is waiting for; any gap before them shows in turn.
-    const latest = items.sort((a, b) => a.sequence - b.sequence).slice(after === 0 ? -MAX_FETCHED : 0)
-    for (const { sheet, bornAt } of latest.slice(0, MAX_FETCHED)) this.send(sender, sheet, bornAt)
+    if (rumour && rumour.sequence >= sequence && rumour.teller.tag !== sender.tag && !holds(page, rumour))
+      this.fetch(rumour.teller, store.shelfAt(spot), { tag, sequence, after, since })
+    const items = page.items.filter(item => item.tag === tag && item.sequence > after).sort(bySequence)
+    const wanted = items.find(item => item.sequence >= sequence)
+    if (!wanted?.sheet.records.some(record => record.kind === 'event' && record.sequence === sequence)) return
+    // A longer gap shows again before the first of these.
+    const before = items.filter(item => item.sequence < sequence && item.bornAt >= since).slice(1 - MAX_FETCHED)
+    for (const { sheet, bornAt } of [...before, wanted]) this.send(sender, sheet, bornAt)
   }
 
   readEvents(reader: Reader, sender: Sender): void {
@@ -190,4 +203,8 @@ export class Log {
 
 function holds({ items }: Page, { tag, sequence }: Head): boolean {
   return items.some(item => item.tag === tag && item.sequence >= sequence)
+}
+
+function bySequence(a: Head, b: Head): number {
+  return a.sequence - b.sequence
 }

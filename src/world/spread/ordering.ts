@@ -103,15 +103,15 @@ export class Ordering {
   }
 
   tick(): void {
-    const { now, plans, log, store } = this.core
+    const { now, plans, log, store, surroundings } = this.core
     for (const [key, gap] of this.gaps) {
       if (now >= gap.endsAt || this.has(gap.tag, gap.sequence)) this.gaps.delete(key)
       else if (now >= gap.fetchAt) {
         const shelf = store.shelfAt(gap.shelf)
         const holders = [gap.teller, plans.peer(gap.tag), ...plans.partners(shelf)].filter(peer => peer !== undefined)
         gap.fetchAt = now + FETCH_EVERY_MS
-        if (holders.length > 0)
-          log.fetch(holders[gap.tries++ % holders.length], shelf, gap.tag, this.sources.get(gap.tag)?.last ?? 0)
+        const wish = { ...gap, after: this.sources.get(gap.tag)?.last ?? 0, since: surroundings.followedSince(shelf) }
+        if (holders.length > 0) log.fetch(holders[gap.tries++ % holders.length], shelf, wish)
       }
     }
   }
