@@ -2,18 +2,24 @@
 import { blueprintOf, checkedChanges } from './blueprint.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
-import { KIN, MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
 import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
+import type { Track } from './motion/track.js'
 import { MAX_COUNT } from './records/codec.js'
 import type { Pose, Sheet } from './records/records.js'
 import { Refusal } from './refusal.js'
 import type { Entry } from './store/entry.js'
 import { restingFrame } from './store/frames.js'
 import type { Done } from './types.js'
+import { connectWires } from './wiring.js'
+
+type Place = Pick<ObjectChanges, 'position' | 'rotation'>
 
 export class Editing {
   private serial = 0
+  /** What this peer has asked of a held object's place, and the basis of the hand's keys at the time. */
+  private readonly wishes = new WeakMap<Track, { basis: number; place: Place }>()
 
   constructor(private readonly core: Core) {}
 
@@ -45,8 +51,7 @@ export class Editing {
     if (parent) this.checkKept(parent)
     else this.core.keepers.plots.checkPlace(blueprint.position ?? ZERO)
     if (parent) blueprint.parent = parent.id
-    for (const wire of Object.values(blueprint.on ?? {}).flat())
-      if (!wire.tell.startsWith(KIN)) wire.tell = this.entryOf(wire.tell).id
+    connectWires(blueprint, behaviours, name => this.entryOf(name))
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
     const entry = writing.define({ kind: 'definition', serial: ++this.serial, zone, blueprint })
     if (entry.isTied) tending.tie(entry)
@@ -70,7 +75,7 @@ export class Editing {
         `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
       )
     if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
-    const current = authority.latestPose(entry)
+    const current = { ...authority.latestPose(entry), ...this.unansweredWish(entry) }
     const changed = Object.entries(props).filter(
       ([name, value]) => !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
     )
@@ -95,6 +100,7 @@ export class Editing {
       const zone = changes.position ? rooms.zoneAt(changes.position, entry) : 0
       writing.change(entry, { kind: 'edit', id: entry.id, clock: entry.clock + 1, zone, changes, deleted })
     }
+    if (looks.position || looks.rotation) this.tellHand(entry, looks)
     writing.await(entry, done)
     if (Object.keys(changes).some(field => field !== 'props')) this.start(entry)
   }
@@ -129,6 +135,23 @@ export class Editing {
     this.checkKept(entry)
     writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
     writing.await(entry, done)
+  }
+
+  /** The caller's own hand follows its edit. Another's overrides it, if it is still there to hear of it. */
+  private tellHand(entry: Entry, { position, rotation }: Place): void {
+    const { hands, authority } = this.core
+    const place = { ...(position && { position }), ...(rotation && { rotation }) }
+    if (hands.isHolding(entry)) {
+      const { velocity, spin } = authority.latestPose(entry)
+      hands.move(entry, { ...place, velocity: [...velocity], angularVelocity: [...spin] })
+    } else if (entry.track) {
+      this.wishes.set(entry.track, { basis: entry.track.basis, place: { ...this.unansweredWish(entry), ...place } })
+    }
+  }
+
+  private unansweredWish(entry: Entry): Place | undefined {
+    const wish = entry.track && this.wishes.get(entry.track)
+    return wish?.basis === entry.track?.basis && this.core.tracking.isBehindEdit(entry) ? wish?.place : undefined
   }
 
   /** A gift names the edits that it keeps, so a later one would be lost. */

@@ -95,3 +95,35 @@ test.each([false, true])('an edit counts if the holder had crashed (taken over a
     expectNear(view(viewer, id).position, [1, 0.5, -4])
   }
 })
+
+test.each(['crash', 'release'])('a move outlasts the turn that follows it, after a %s of the holder', end => {
+  const { stage, other, viewer, holder, id } = held()
+  if (end === 'crash') stage.sim.crash(holder)
+  else holder.world.release(holder.now, id)
+  other.world.set(other.now, id, { position: [1, 0.5, -4] })
+  other.world.set(other.now, id, { rotation: [0, 1, 0, 0] })
+  stage.wait(20)
+  expectNear(view(viewer, id).position, [1, 0.5, -4])
+  expect(Math.abs(view(viewer, id).rotation[1])).toBeCloseTo(1)
+})
+
+test('an owner pins it where an edit has put it, after a crash of the holder', () => {
+  const { stage, other, viewer, holder, id } = held()
+  stage.sim.crash(holder)
+  other.world.set(other.now, id, { position: [1, 0.5, -4] })
+  stage.wait(0.5)
+  other.world.pin(other.now, id)
+  stage.wait(20)
+  expectNear(view(viewer, id).position, [1, 0.5, -4])
+})
+
+test("it follows its holder's own edit", () => {
+  const { stage, viewer, holder, id } = held()
+  holder.world.set(holder.now, id, { position: [1, 0.5, -4] })
+  expectNear(view(holder, id).position, [1, 0.5, -4])
+  stage.wait(1)
+  expectNear(view(viewer, id).position, [1, 0.5, -4])
+  holder.world.release(holder.now, id)
+  stage.wait(1)
+  expectNear(view(viewer, id).position, [1, 0.5, -4])
+})

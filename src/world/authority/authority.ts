@@ -88,6 +88,11 @@ export class Authority {
     return entry.drive?.poseAt(now, gravity) ?? entry.track?.latestPose(now, gravity) ?? entry.anchor
   }
 
+  /** For whoever takes it over: a hand that never heard of the last edit must not undo it. */
+  startingPose(entry: Entry): Pose {
+    return this.core.tracking.isBehindEdit(entry) ? entry.anchor : this.latestPose(entry)
+  }
+
   startDrive(entry: Entry, pose: Pose, at: number): void {
     this.core.streaming.startDrive(entry, new Drive(keyAt(at, pose)))
   }
@@ -125,11 +130,10 @@ export class Authority {
   }
 
   private placeFor(entry: Entry, mode: Mode): State['place'] {
-    const { rooms, person, hands, tracking } = this.core
+    const { rooms, person, hands } = this.core
     const movesItself = entry.isDynamic || entry.blueprint.moves === true
     if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
-    // A hand that never heard of the last edit must not undo it.
-    const { position, rotation, ...motion } = tracking.isBehindEdit(entry) ? entry.anchor : this.latestPose(entry)
+    const { position, rotation, ...motion } = this.startingPose(entry)
     const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
     const isUnmoved = !entry.state && !entry.drive && !entry.track

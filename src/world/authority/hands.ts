@@ -115,7 +115,7 @@ export class Hands {
     const { authority, waking, now } = this.core
     waking.disturb(waking.boundsOf(entry))
     const hand = { mode, isGranted: false, isOpen: false, dones: [], before: entry.state }
-    authority.startDrive(entry, { ...authority.latestPose(entry), velocity: ZERO, spin: ZERO }, now)
+    authority.startDrive(entry, { ...authority.startingPose(entry), velocity: ZERO, spin: ZERO }, now)
     this.hands.set(entry, hand)
     return hand
   }
