@@ -1,19 +1,36 @@
 // Loads the modules that --behaviours names.
+import { spawnSync } from 'node:child_process'
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { checkBehaviour } from '../src/entry/behaviours.js'
+import { isMap } from '../src/world/json.js'
 import type { Behaviours } from '../src/world/types.js'
 import { UsageError } from './flags.js'
 
+const WANTED = 'must export behaviours by type, as in: export default { counter: { tick(self) {} } }'
+
+async function importModule(file: string): Promise<Record<string, unknown>> {
+  try {
+    return await import(pathToFileURL(file).href)
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error
+    // Node tells where a module's syntax is wrong only in what it prints.
+    const { stderr } = spawnSync(process.execPath, ['--check', file], { encoding: 'utf8' })
+    const line = /:(\d+)$/m.exec(stderr)?.[1]
+    throw line === undefined ? error : new Error(`line ${line}: ${error.message}`)
+  }
+}
+
 async function loadModule(path: string): Promise<Behaviours> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error('there is no such file')
-  const { default: main, ...named }: Record<string, unknown> = await import(pathToFileURL(resolve(path)).href)
+  const { default: main, ...named } = await importModule(resolve(path))
   const exported = main ?? named
-  if (typeof exported !== 'object' || Array.isArray(exported) || Object.keys(exported).length === 0) {
-    throw new Error('it must export behaviours by type, as in: export default { counter: { tick(self) {} } }')
+  if (!isMap(exported) || Object.keys(exported).length === 0) throw new Error(`it ${WANTED}`)
+  for (const [type, behaviour] of Object.entries(exported)) {
+    if (!isMap(behaviour)) throw new Error(`${JSON.stringify(type)} is no behaviour; the module ${WANTED}`)
+    checkBehaviour(type, behaviour)
   }
-  for (const [type, behaviour] of Object.entries(exported)) checkBehaviour(type, behaviour)
   return exported as Behaviours
 }
 

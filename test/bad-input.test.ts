@@ -42,7 +42,8 @@ test.each<[string[], RegExp]>([
 test.each<[flag: string, file: string, text: string, cause: RegExp]>([
   ['--behaviours', 'cut.mjs', 'export default {', /cut.mjs: .*end of input/],
   ['--behaviours', 'bare.mjs', 'export default () => {}', /bare.mjs: .*export behaviours by type/],
-  ['--behaviours', 'one.mjs', 'export default { tick() {} }', /one.mjs: .*"tick" must be an object/],
+  ['--behaviours', 'one.mjs', 'export default { tick() {} }', /one.mjs: "tick" is no behaviour.*by type/],
+  ['--behaviours', 'typo.mjs', 'export default {\n  a: {},\n  b: ( }', /typo.mjs: line 3: /],
   ['--world', 'yard.yaml', 'objects:\n  - shap: box\n', /yard.yaml:2.*shap/]
 ])('a file with a mistake exits 2 with one line: %s %s', (flag, file, text, cause) => {
   const path = join(scratchFolder(), file)

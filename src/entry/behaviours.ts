@@ -23,8 +23,15 @@ export function checkBehaviour(type: string, behaviour: unknown): asserts behavi
   if (!Array.isArray(drives) || !drives.every(isKey)) refuse(`${what}'s drives`, 'a list of property names', drives)
   if (typeof moves !== 'boolean') refuse(`${what}'s moves`, 'true or false', moves)
   if (!isMap(messages)) refuse(`${what}'s messages`, 'an object of functions', messages)
-  for (const name of FUNCTIONS) if (given[name] !== undefined) checkFunction(`${what}'s ${name}`, given[name])
-  for (const [name, handle] of Object.entries(messages)) checkFunction(`${what}'s message ${shown(name)}`, handle)
+  for (const name of FUNCTIONS) if (given[name] !== undefined) checkHandler(`${what}'s ${name}`, given[name])
+  for (const [name, handle] of Object.entries(messages)) checkHandler(`${what}'s message ${shown(name)}`, handle)
+}
+
+/** After an `await`, another peer may be running the object. */
+function checkHandler(what: string, handler: unknown): void {
+  checkFunction(what, handler)
+  if (Object.prototype.toString.call(handler) !== '[object AsyncFunction]') return
+  throw new VorldError('bad-option', `${what} must not be async. Emit an event, and await in a listener for it.`)
 }
 
 /** All that a peer can run. Peers must agree on what a type does, so a built-in one cannot be replaced. */

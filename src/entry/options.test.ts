@@ -15,6 +15,8 @@ test.each<[unknown, string, RegExp]>([
   [{ carry: 'yes' }, 'bad-option', /carry/],
   [{ behaviours: [] }, 'bad-option', /behaviours/],
   [{ behaviours: { timer: {} } }, 'bad-option', /"timer" is built in/],
+  [{ behaviours: { door: { async tick() {} } } }, 'bad-option', /tick must not be async/],
+  [{ behaviours: { door: { messages: { open: async () => {} } } } }, 'bad-option', /"open" must not be async/],
   [{ behaviours: { door: { tik() {} } } }, 'bad-option', /"door" has no "tik"/],
   [{ behaviours: { door: { messages: { open: 1 } } } }, 'bad-option', /"open" must be a function/],
   [{ world: { scene: 'castle' } }, 'unknown-scene', /"castle".*empty/],

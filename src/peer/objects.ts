@@ -137,7 +137,9 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
       if (left.aborted) return
       if (news.kind === 'failed') {
         if (!logLines.take(clock())) return
-        return console.error(`The behaviour ${shown(news.behaviour)} of the object ${news.id} threw:`, news.error)
+        const name = byId(news.id)?.name
+        const object = name ? `${shown(name)} (${news.id})` : news.id
+        return console.error(`The behaviour ${shown(news.behaviour)} of the object ${object} threw:`, news.error)
       }
       const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined
       if (!view) return

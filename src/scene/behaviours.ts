@@ -1,13 +1,14 @@
 // An object's list of behaviours, checked against those that are registered.
 import { isBuiltIn } from '../world/behaviours/define.js'
+import { BUILT_IN } from '../world/behaviours/index.js'
 import type { Behaviour, Json } from '../world/model.js'
 import type { Behaviours } from '../world/types.js'
 import type { Draft } from './drafts.js'
 import { fit } from './fit.js'
 import { quoted, type Mistakes } from './mistakes.js'
-import { jsonSchemaOf, type JsonSchema } from './schema.js'
+import { jsonSchemaOf, OBJECT, type JsonSchema } from './schema.js'
 import { respelt, suggestion } from './suggest.js'
-import { entriesOf, field, itemsOf, jsonOf, textOf, type Mapping, type Tree } from './tree.js'
+import { entriesOf, field, isBlank, itemsOf, jsonOf, textOf, type Mapping, type Tree } from './tree.js'
 
 export interface Attached {
   type: string
@@ -15,6 +16,7 @@ export interface Attached {
   settings: Record<string, Json>
 }
 
+const OBJECT_KEYS = Object.keys(OBJECT.properties ?? {})
 const schemas = new WeakMap<object, JsonSchema>()
 
 export function behavioursOf(draft: Draft, known: Behaviours, mistakes: Mistakes): Attached[] {
@@ -34,6 +36,27 @@ export function behavioursOf(draft: Draft, known: Behaviours, mistakes: Mistakes
   return attached
 }
 
+/** Takes out, and reports, the settings of a built-in behaviour that were written beside it as the object's keys. */
+export function withoutStraySettings(object: Tree, mistakes: Mistakes): Tree {
+  const types = itemsOf(field(object, 'behaviours')).map(one => textOf(field(one, 'type') ?? one) ?? '')
+  if (object.kind !== 'map' || types.length === 0) return object
+  const entries = new Map(object.entries)
+  for (const [key, { place, value }] of object.entries) {
+    // An object's `on` holds wires, and a switch's is true or false.
+    const isOwn = key === 'on' ? value.kind !== 'scalar' || isBlank(value) : respelt(key, OBJECT_KEYS) !== undefined
+    const type = isOwn ? undefined : types.find(name => hasSetting(name, key))
+    if (type === undefined) continue
+    mistakes.add(place, `${quoted(key)} is a setting of the ${type}. Write "behaviours: { type: ${type}, ${key}: … }".`)
+    entries.delete(key)
+  }
+  return { ...object, entries }
+}
+
+function hasSetting(type: string, key: string): boolean {
+  const behaviour = Object.hasOwn(BUILT_IN, type) ? BUILT_IN[type] : undefined
+  return behaviour !== undefined && isBuiltIn(behaviour) && Object.hasOwn(behaviour.schema.shape, key)
+}
+
 /** An application's own behaviours may have been written to share the work. */
 function isMover({ behaviour }: Attached): boolean {
   return behaviour.moves === true && isBuiltIn(behaviour)
@@ -51,7 +74,8 @@ function attach(written: Tree, known: Behaviours, mistakes: Mistakes): Attached 
   }
   const type = respelt(name, types)
   if (type === undefined) {
-    return mistakes.add(named.place, `No behaviour is named ${quoted(name)}. ${suggestion(name, types)}`)
+    const advice = suggestion(name, types, 'For one of your own, name its module with --behaviours.')
+    return mistakes.add(named.place, `No behaviour is named ${quoted(name)}. ${advice}`)
   }
   entries.delete(typeKey)
   const behaviour = known[type]

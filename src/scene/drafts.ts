@@ -1,5 +1,6 @@
 // Spells out children and parts as one list of named objects.
 import { MAX_OBJECT_NAME_LENGTH, MAX_SCENE_OBJECTS } from '../world/limits.js'
+import { withoutStraySettings } from './behaviours.js'
 import type { Contents } from './files.js'
 import { fit } from './fit.js'
 import { MAX_PART_DEPTH, MAX_VALUES } from './limits.js'
@@ -72,7 +73,7 @@ class Drafter {
       this.mistakes.stop(written.place, `A scene holds at most ${MAX_SCENE_OBJECTS} objects. Use fewer.`)
     }
     const before = this.mistakes.count
-    const own = fit(written, OBJECT, 'An object', this.mistakes)
+    const own = fit(withoutStraySettings(written, this.mistakes), OBJECT, 'An object', this.mistakes)
     if (own?.kind !== 'map') return
     const name = this.nameOf(own)
     const tree = this.withPart(own, name)

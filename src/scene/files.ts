@@ -51,6 +51,10 @@ class Reader {
     const text = await this.text(file, asked)
     const parsed = text === undefined ? undefined : parseTree(file, text, this.mistakes)
     if (!parsed) return void (this.isIncomplete = true)
+    if (parsed.kind === 'list') {
+      this.isIncomplete = true
+      return this.mistakes.add(parsed.place, 'A scene must be keys and values. Write "objects:" above this list.')
+    }
     this.checkVersion(parsed)
     const tree = fit(parsed, FILE, 'A scene', this.mistakes)
     for (const include of itemsOf(field(tree, 'include'))) {

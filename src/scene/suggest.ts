@@ -5,13 +5,13 @@ const MAX_LISTED = 30
 /** A longer word is compared by its end, where the names of a part's objects differ. */
 const MAX_COMPARED = 40
 
-/** A sentence: the likeliest choice, or else the choices. */
-export function suggestion(word: string, choices: Iterable<string>): string {
+/** The likeliest choice, or else the choices and any other advice. */
+export function suggestion(word: string, choices: Iterable<string>, otherwise = ''): string {
   const all = [...choices]
   const best = likeliest(word, all)
   if (best !== undefined) return `Did you mean ${quoted(best)}?`
   if (all.length === 0) return 'There are none.'
-  return `Choose from: ${all.slice(0, MAX_LISTED).join(', ')}${all.length > MAX_LISTED ? ', …' : '.'}`
+  return `Choose from: ${all.slice(0, MAX_LISTED).join(', ')}${all.length > MAX_LISTED ? ', …' : '.'} ${otherwise}`.trim()
 }
 
 /** The choice that differs from `word` only in letter case or in British or American spelling, if any. */

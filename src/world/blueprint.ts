@@ -26,6 +26,11 @@ const triple = (min: number, max: number): z.ZodTuple<[z.ZodNumber, z.ZodNumber,
 const json = z.custom<Json>()
 const key = z.string().min(1).max(limit.MAX_KEY_LENGTH)
 const objectName = z.string().min(1).max(limit.MAX_OBJECT_NAME_LENGTH)
+const reference = z.string("it must be an object's id or name").min(1).max(limit.MAX_OBJECT_NAME_LENGTH)
+const wires = z.array(
+  z.strictObject({ tell: reference, message: key, data: json.optional() }),
+  'it must be a list, such as [{"tell": "door", "message": "open"}]'
+)
 const position = triple(-MAX_COORDINATE, MAX_COORDINATE)
 const speed = triple(-limit.MAX_OBJECT_SPEED, limit.MAX_OBJECT_SPEED)
 const rotation = z
@@ -50,7 +55,7 @@ const optionsSchema = z
   .strictObject({
     ...looks,
     name: objectName,
-    parent: objectName,
+    parent: reference,
     types: z.record(key, z.enum(['boolean', 'number', 'string', 'vector', 'list', 'map'])),
     shared: z.boolean(),
     lasting: z.boolean(),
@@ -62,7 +67,7 @@ const optionsSchema = z
     behaviours: z
       .array(z.object({ type: key }, 'it must be an object, such as {"type": "spinner"}').catchall(json))
       .max(limit.MAX_BEHAVIOURS),
-    on: z.record(key, z.array(z.strictObject({ tell: objectName, message: key, data: json.optional() })))
+    on: z.record(key, wires)
   })
   .partial()
 const blueprintSchema = optionsSchema.extend({ drives: z.array(key).optional(), moves: z.boolean().optional() })

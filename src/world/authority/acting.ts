@@ -18,7 +18,7 @@ export interface Actor {
   behaviour: Behaviour<unknown, unknown>
   self: BehaviourContext<unknown, unknown>
   /** Makes its first state, and starts it. */
-  begin(): void
+  begin(): unknown
 }
 
 export class Acting {
@@ -33,12 +33,12 @@ export class Acting {
   }
 
   tell(entry: Entry, { message, data, by, chain }: Request): void {
-    this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) => {
-      if (Object.hasOwn(messages, message)) messages[message](self, { data, by })
-    })
+    this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) =>
+      Object.hasOwn(messages, message) ? messages[message](self, { data, by }) : undefined
+    )
   }
 
-  private act(entry: Entry, by: string | null, chain: number, step: (actor: Actor) => void): void {
+  private act(entry: Entry, by: string | null, chain: number, step: (actor: Actor) => unknown): void {
     const run = entry.run!
     this.turn = { by, chain, events: [], messages: [] }
     const isFirst = run.states === undefined
@@ -57,9 +57,9 @@ export class Acting {
         const behaviour = this.core.behaviours[type]
         const settings = behaviour.settings ? behaviour.settings(structuredClone(given)) : given
         const self = createContext(this.core, entry, index, behaviour, settings, () => this.turn)
-        const begin = (): void => {
+        const begin = (): unknown => {
           entry.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
-          behaviour.start?.(self)
+          return behaviour.start?.(self)
         }
         actors.push({ type, behaviour, self, begin })
       })
@@ -118,11 +118,14 @@ export class Acting {
       asking.ask(target, { verb: 'tell', ...message, chain })
   }
 
-  private guarded(entry: Entry, type: string, call: () => void): void {
+  private guarded(entry: Entry, type: string, call: () => unknown): void {
+    const report = (error: unknown): void => this.core.host.failed(entry.id, type, error)
     try {
-      call()
+      const result = call()
+      // An unhandled rejection would end the process.
+      if (result instanceof Promise) result.catch(report)
     } catch (error) {
-      this.core.host.failed(entry.id, type, error)
+      report(error)
     }
   }
 }
