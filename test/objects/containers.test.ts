@@ -166,3 +166,15 @@ test('one who is inside fetches nothing that rests outside, where those who are 
   expect(bringBack).toHaveBeenCalled()
   expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(tree))).toEqual([])
 })
+
+test('a grab that is never granted does not put an object indoors', () => {
+  const { stage, things } = house()
+  const [ada, bob] = stage.peers
+  const id = stage.spawn(ada, { position: [13, 0.5, 0], shared: true })
+  stage.wait(5)
+  vi.spyOn(coreOf(bob).asking, 'ask').mockReturnValue()
+  bob.world.grab(bob.now, id)
+  bob.world.move(bob.now, id, { position: [17, 0.5, 0], velocity: [0.1, 0, 0] })
+  stage.wait(6, () => expect(stage.peers.slice(2).flatMap(things)).toEqual([]))
+  expect(coreOf(ada).store.entries.get(id)!.state).toBeUndefined()
+})

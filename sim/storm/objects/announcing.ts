@@ -36,7 +36,8 @@ export class Announcing {
     const event = { sender: nameOf(peer), number: (this.counts.get(peer) ?? 0) + 1, object: entry.id }
     if (stage.attempt(() => peer.world.emit(peer.now, entry.id, EVENT, event)) !== undefined) return
     this.counts.set(peer, event.number)
-    if (!isSound || !isPortable(target)) return
+    // A room hides its events, also from one who still holds a copy of the object from before it was carried in.
+    if (!isSound || !isPortable(target) || !this.isOutside(target.view.position)) return
     const listeners = stage.actors.filter(each => this.isListening(each, entry, target.view.position))
     const untilMs = stage.simulation.now + STAY_MS
     for (const each of someOf(stage.random, listeners, FOLLOWED))

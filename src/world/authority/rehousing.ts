@@ -20,6 +20,8 @@ export function rehouse(core: Core, shelf: Shelf): void {
     : radii <= 1.2 || container?.isDead
   for (const entry of isSure ? Array.from(shelf.entries) : []) {
     if (entry.parent || entry.isFixture || entry.isDead || (!entry.run && !entry.isFree)) continue
+    // A hand moves it before the grab is granted, and signs its place afterwards.
+    if (!entry.run && (entry.track || entry.drive)) continue
     const zone = rooms.zoneAt(authority.latestPose(entry).position, entry)
     // From outside a house, the rooms in it are not known either.
     if (zone !== shelf.zone && !(isUnknown && zone !== 0)) authority.rehouse(entry, zone)
