@@ -126,8 +126,10 @@ export class Log {
     if (rumour && rumour.sequence >= sequence && rumour.teller.tag !== sender.tag && !holds(page, rumour))
       this.fetch(rumour.teller, store.shelfAt(spot), { tag, sequence, after, since })
     const items = page.items.filter(item => item.tag === tag && item.sequence > after).sort(bySequence)
-    const wanted = items.find(item => item.sequence >= sequence)
-    if (!wanted?.sheet.records.some(record => record.kind === 'event' && record.sequence === sequence)) return
+    const wanted = items.find(({ sheet }) =>
+      sheet.records.some(one => one.kind === 'event' && one.sequence === sequence)
+    )
+    if (!wanted) return
     // A longer gap shows again before the first of these.
     const before = items.filter(item => item.sequence < sequence && item.bornAt >= since).slice(1 - MAX_FETCHED)
     for (const { sheet, bornAt } of [...before, wanted]) this.send(sender, sheet, bornAt)
