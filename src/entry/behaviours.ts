@@ -1,15 +1,13 @@
 // The application's own behaviours, checked before a peer relies on them.
 import { checkFunction, checkKeys, refuse, shown } from '../checks.js'
 import { VorldError } from '../errors.js'
+import { isMap } from '../world/json.js'
 import { MAX_KEY_LENGTH } from '../world/limits.js'
 import type { Behaviour } from '../world/model.js'
 import type { Behaviours } from '../world/types.js'
 
 const FUNCTIONS = ['settings', 'state', 'start', 'tick'] as const
 const KEYS = ['drives', 'moves', ...FUNCTIONS, 'messages'] satisfies Array<keyof Behaviour>
-
-const isMap = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
 
 const isKey = (value: unknown): boolean =>
   typeof value === 'string' && value !== '' && value.length <= MAX_KEY_LENGTH && value !== '__proto__'
