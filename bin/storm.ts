@@ -90,7 +90,7 @@ async function storm({ runs, peers, objects, ledger, duration, settle, seed, jso
       `${totals.committed} calls committed, with ${totals.transfers} transfers and ${totals.trades} trades; ${totals.refused} refused, ${totals.unknown} unknown`
     )
     print(
-      `${totals.sets} keeper sets and ${totals.newKeepers} new keepers; sets split in ${totals.split} storms, and lost a majority for good in ${totals.lostMajority}`
+      `${totals.sets} ledger groups and ${totals.newKeepers} new voters; groups split in ${totals.split} storms, and ${totals.recoveries} had a recovery`
     )
   }
   const outcome = { runs, passed, failures, tally: objects || ledger ? totals : undefined }

@@ -166,7 +166,9 @@ export class Engine implements Simulation {
     const entrance = { ...latest.storage, ...options }
     const keepsDisk = latest.disk.isLasting && entrance.hasLastingDisk !== false && !options.wipe
     const position = options.position ?? latest.position
-    return this.start(peer.index, peer.id, card, position, entrance, keepsDisk ? latest.disk : undefined)
+    const restored = options.backup && new Volume(true)
+    restored?.apply(options.backup!)
+    return this.start(peer.index, peer.id, card, position, entrance, restored ?? (keepsDisk ? latest.disk : undefined))
   }
 
   freeze(peer: Peer, durationMs?: number): void {

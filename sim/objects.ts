@@ -50,6 +50,9 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
         lines: this.lines,
         stored: new Map(peer.disk.stored),
         isFounding: engine.network.directory.length === 0,
+        worldId: 'simulated',
+        keepers: objects?.keepers ?? ((engine.network.directory.at(0) ?? peer).disk.isLasting ? 'named' : 'anyone'),
+        worldFormat: 2,
         quotaBytes: peer.storage.quotaBytes,
         keepsAll: peer.storage.keepsAll,
         readCard: bytes => engine.cards.read(bytes)

@@ -7,7 +7,7 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/index.js'
-import type { Behaviours, PhysicsEngine, Scene } from '../src/world/index.js'
+import type { Behaviours, KeeperPolicy, PhysicsEngine, Scene } from '../src/world/index.js'
 
 /** The part of the network that a script may change while it runs. */
 export interface Conditions {
@@ -53,6 +53,8 @@ export interface ObjectSettings {
   behaviours?: Behaviours
   /** From `loadPhysics`. Without it, every peer declines bodies. */
   physics?: PhysicsEngine
+  /** Who may vote in the ledger. Default `named`, if the first peer has a lasting disk. */
+  keepers?: KeeperPolicy
   /** What a synced write takes. Default `DEFAULT_SYNC_MS`. */
   syncMs?: number
   /** Such as `NODE_CPU`. Without it, computing takes no time. */

@@ -84,6 +84,8 @@ export interface Reentrance extends Entrance {
   position?: Readonly<Vector3>
   /** It starts with an empty disk. */
   wipe?: boolean
+  /** It starts with this on its disk: a copy of an earlier `disk.stored`. */
+  backup?: ReadonlyMap<string, Uint8Array>
 }
 
 export interface Seen {

@@ -130,8 +130,9 @@ export class Core {
     this.tag = card.tag
     this.peerId = card.id
     this.person = personOf(card.person)
-    this.sheets = new Sheets(card, host, sheets)
     this.founder = personOf(founder)
+    const isStrict = keeping.keepers === 'named' && keeping.worldFormat > 1
+    this.sheets = new Sheets(card, host, { founder: this.founder, isStrict }, sheets)
     this.keepers = new Keepers(this, keeping)
     for (const definition of definitionsOf(scene, this.founder)) this.store.define(definition, true)
     this.touched.clear()

@@ -49,9 +49,6 @@ export const DEFAULT_QUOTA_BYTES = 128 << 20
 export const MIN_QUOTA_BYTES = 1 << 20
 /** Members of a keeper set, when the world has that many peers. */
 export const KEEPERS = 5
-/** How long a set that was seated anew waits before it commits what a record's owner has signed, and all else. */
-export const RESEAT_OWNER_MS = 120_000
-export const RESEAT_ANYONE_MS = 600_000
 /** Records that one transaction reads or writes. A gift takes two. */
 export const MAX_TRANSACTION_KEYS = 64
 /** Changes of owner in one object's life. */
@@ -74,3 +71,7 @@ export const MAX_PULLS = 1024
 
 /** Before a name in a wire: the object of that name in the sender's family, or else the nearest by the same creator. */
 export const KIN = './'
+
+/** One saved value as JSON, and the keys of one person. */
+export const MAX_SAVED_BYTES = 4000
+export const MAX_SAVED_KEYS = 256

@@ -190,7 +190,29 @@ export interface Transaction {
   afterCommit(effect: () => void): void
 }
 
-/** What the founder, or for the last three a moderator, can sign. Each `undo` lifts the earlier one. */
-export type Decree = ({ moderator: string } | { ban: string } | { remove: string } | { evict: string }) & {
+/**
+ * What the founder can sign. A majority of keepers can also name a `keeper`, and a moderator can sign the last three.
+ * Each `undo` lifts the earlier one.
+ */
+export type Decree = (
+  { keeper: string } | { moderator: string } | { ban: string } | { remove: string } | { evict: string }
+) & {
   undo?: boolean
+}
+
+/** Who may vote in a world's ledger: the founder and the keepers that were named, or any peer. */
+export type KeeperPolicy = 'named' | 'anyone'
+
+/**
+ * Why the ledger is paused:
+ * - `no-quorum`: no majority of its voters can be reached. It resumes when they are back.
+ * - `handover`: the world was stored by version 0.1, and its old keepers have not yet handed it to the founder.
+ * - `forked`: a voter was put back from a backup, and two histories contradict each other. It takes `vorld recover`.
+ */
+export type PauseReason = 'no-quorum' | 'handover' | 'forked'
+
+export interface LedgerStatus {
+  readonly running: boolean
+  readonly why: PauseReason | null
+  readonly message: string
 }

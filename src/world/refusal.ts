@@ -1,3 +1,5 @@
+import type { PauseReason } from './model.js'
+
 /** Why the world refuses a call. The library passes the code on as a `VorldError`'s. */
 export type RefusalCode =
   | 'bad-option'
@@ -19,6 +21,8 @@ export type RefusalCode =
 
 export class Refusal extends Error {
   override readonly name = 'Refusal'
+  /** With `unreachable`, if the ledger is paused. */
+  why: PauseReason | undefined = undefined
 
   /** `path` leads to the option at fault. */
   constructor(

@@ -1,8 +1,9 @@
 // People come, build and go for good, in a town that drifts away from what was built. Is anything lost?
-import { CALL_TIMEOUT_MS, RESEAT_OWNER_MS, type Vector3 } from '../../../src/world/index.js'
+import { CALL_TIMEOUT_MS, type Vector3 } from '../../../src/world/index.js'
 import { between, oneOf, streamFor, type Random } from '../../chance.js'
 import { createSimulation } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'
+import { GATHERING_MS } from '../../../src/world/archive/seat.js'
 import { seatsOf } from '../../storm/ledger/faults.js'
 import type { SimulatedPeer, Simulation } from '../../types.js'
 import { mean } from '../rates.js'
@@ -73,7 +74,7 @@ class Churn {
   private driftMetres = 0
 
   constructor(private readonly options: ChurnOptions) {
-    this.simulation = createSimulation({ seed: options.seed, aoi: AOI, objects: {} })
+    this.simulation = createSimulation({ seed: options.seed, aoi: AOI, objects: { keepers: 'anyone' } })
     this.random = streamFor(options.seed, 'churn')
     this.side = sizeFor(options.peers, AOI)
   }
@@ -193,9 +194,8 @@ class Churn {
   private settle(): number {
     const { simulation } = this
     const startMs = simulation.now
-    const isWaiting = (): boolean => seatsOf(simulation.peers).some(({ isOpen, reseats }) => reseats > 0 && !isOpen)
-    do simulation.runFor(SETTLE_MS)
-    while (isWaiting() && simulation.now - startMs < 2 * RESEAT_OWNER_MS)
+    simulation.runFor(SETTLE_MS)
+    if (seatsOf(simulation.peers).some(({ reseats }) => reseats > 0)) simulation.runFor(GATHERING_MS)
     return simulation.now - startMs
   }
 
@@ -209,8 +209,7 @@ class Churn {
       () => {},
       answer => (outcome = answer.refusal ? answer.refusal.code : answer.value.objects)
     )
-    for (let waitedMs = 0; outcome === undefined && waitedMs < RESEAT_OWNER_MS; waitedMs += 1000)
-      simulation.runFor(1000)
+    for (let waitedMs = 0; outcome === undefined && waitedMs < GATHERING_MS; waitedMs += 1000) simulation.runFor(1000)
     return outcome ?? 'unanswered'
   }
 

@@ -5,7 +5,7 @@ import { oneOf, someOf, streamFor, type Random } from '../../chance.js'
 import { Engine } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'
 import { NODE_CPU } from '../../settings.js'
-import { seatsOf } from '../../storm/ledger/faults.js'
+import { ledgerSeatsOf } from '../../storm/ledger/faults.js'
 import type { SimulatedPeer } from '../../types.js'
 import { mean } from '../rates.js'
 import { AOI } from '../walking.js'
@@ -90,7 +90,12 @@ class Market {
 
   constructor(private readonly options: CommitsOptions) {
     const { seed } = options
-    this.engine = new Engine({ seed, aoi: AOI, latencyMs: [ONE_WAY_MS, ONE_WAY_MS], objects: { cpu: NODE_CPU } })
+    this.engine = new Engine({
+      seed,
+      aoi: AOI,
+      latencyMs: [ONE_WAY_MS, ONE_WAY_MS],
+      objects: { cpu: NODE_CPU, keepers: 'anyone' }
+    })
     this.random = streamFor(seed, 'market')
   }
 
@@ -152,8 +157,10 @@ class Market {
     }
   }
 
-  private leaders(): ReturnType<typeof seatsOf> {
-    return seatsOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(seat => seat.isLeader)
+  private leaders(): ReturnType<typeof ledgerSeatsOf> {
+    return ledgerSeatsOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+      seat => seat.isLeader
+    )
   }
 
   private runFor(seconds: number): void {

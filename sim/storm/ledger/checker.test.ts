@@ -30,7 +30,8 @@ function sound() {
       trade,
       call('claim', 'committed', [{ kind: 'name', path: '/inn', owner: 'bo' }]),
       call('gift', 'forbidden', [move('ada', 'cy')])
-    ]
+    ],
+    reads: [{ label: 'a read of the trade', times: 1 }]
   }
   const values: Record<string, unknown> = {
     'thing/ada/hat/0': { held: false },
@@ -47,7 +48,8 @@ function sound() {
     inventory: [],
     objects: ['hat'],
     records: [],
-    seats: [
+    seats: [{ charter: 'a', low: 0, high: RING, members: [], reseats: 0, isLeader: person === 'ada' }],
+    ledgerSeats: [
       {
         charter: 'c',
         low: 0,
@@ -55,7 +57,6 @@ function sound() {
         members: [],
         reseats: 0,
         isLeader: person === 'ada',
-        isOpen: true,
         inDoubt: 0
       }
     ]
@@ -172,8 +173,9 @@ test.each<[string, (world: World) => unknown, RegExp]>([
     ({ bo }) => bo.records.push({ key: 'count/bo/ada/coins', value: 7, version: 2, transaction: 's' }),
     /two transactions wrote/
   ],
-  ['a lock', ({ bo }) => (bo.seats[0].inDoubt = 1), /still holds the locks/],
-  ['two leaders', ({ bo }) => (bo.seats[0].isLeader = true), /two leaders/],
+  ['a lock', ({ bo }) => (bo.ledgerSeats[0].inDoubt = 1), /still holds the locks/],
+  ['a stale read', ({ history }) => (history.reads[0].times = 0), /and gets 0/],
+  ['two leaders', ({ bo }) => (bo.ledgerSeats[0].isLeader = true), /two leaders/],
   ['half a ring', ({ ada }) => (ada.seats[0].high /= 2), /no leader from 0.5000 on/],
   ['no answer', ({ trade }) => (trade.answers = []), /never answered/],
   ['two answers', ({ trade }) => trade.answers.push('committed'), /answered 2 times/],

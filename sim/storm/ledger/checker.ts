@@ -29,7 +29,8 @@ export function checkHistory(history: History, audit: Audit): string[] {
     if (fewest === undefined || lines.length < fewest.length) fewest = lines
   }
   const answers = history.calls.flatMap(call => checkAnswer(call, records))
-  return [...forks, ...answers, ...fewest!, ...checkSets(audit.witnesses)]
+  const misreads = history.reads.flatMap(({ label, times }) => (times === 1 ? [] : `${label}, and gets ${times}`))
+  return [...forks, ...answers, ...misreads, ...fewest!, ...checkSets(audit.witnesses)]
 }
 
 /** Former keepers may still hold older versions, but no two copies of one version may differ. */
@@ -106,18 +107,34 @@ function checkOffers(done: readonly Call[]): string[] {
   })
 }
 
-/** No lock is left, and each point of the ring has one leader. */
-function checkSets(witnesses: ReadonlyArray<Pick<Witness, 'name' | 'seats'>>): string[] {
-  const seats = witnesses.flatMap(({ name, seats }) => seats.map(seat => ({ ...seat, name })))
-  const lines = seats
-    .filter(({ inDoubt }) => inDoubt > 0)
-    .map(({ name, inDoubt, charter }) => `${name} still holds the locks of ${inDoubt} transactions in ${charter}`)
+/** No lock is left, and each point of either ring has one leader. */
+function checkSets(witnesses: readonly Witness[]): string[] {
+  const locks = witnesses.flatMap(({ name, ledgerSeats }) =>
+    ledgerSeats.flatMap(({ inDoubt, charter }) =>
+      inDoubt > 0 ? `${name} still holds the locks of ${inDoubt} transactions in ${charter}` : []
+    )
+  )
+  return [
+    ...locks,
+    ...checkRing(
+      'ledger',
+      witnesses.flatMap(({ ledgerSeats }) => ledgerSeats)
+    ),
+    ...checkRing(
+      'archive',
+      witnesses.flatMap(({ seats }) => seats)
+    )
+  ]
+}
+
+function checkRing(ring: string, seats: Witness['seats']): string[] {
+  const lines: string[] = []
   const at = (point: number): string => (point / RING).toFixed(4)
   let reached = 0
   for (const { low, high } of seats.filter(({ isLeader }) => isLeader).sort((a, b) => a.low - b.low)) {
-    if (low > reached) lines.push(`the ring has no leader from ${at(reached)} to ${at(low)}`)
-    if (low < reached) lines.push(`the ring has two leaders from ${at(low)} to ${at(Math.min(high, reached))}`)
+    if (low > reached) lines.push(`the ${ring} has no leader from ${at(reached)} to ${at(low)}`)
+    if (low < reached) lines.push(`the ${ring} has two leaders from ${at(low)} to ${at(Math.min(high, reached))}`)
     reached = Math.max(reached, high)
   }
-  return reached < RING ? [...lines, `the ring has no leader from ${at(reached)} on`] : lines
+  return reached < RING ? [...lines, `the ${ring} has no leader from ${at(reached)} on`] : lines
 }

@@ -22,12 +22,15 @@ export class Dealing {
 
   /** One transaction for each person. */
   issueCoins(founder: SimulatedPeer): void {
-    const counter = (this.coins = `${founder.card.id}/coins`)
-    for (const to of this.stage.names.keys()) {
-      const effects: Effect[] = [{ kind: 'pay', counter, amount: FIRST_COINS, to }]
-      const run = (transaction: Transaction): void => transaction.issue('coins', FIRST_COINS, to)
-      this.stage.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
-    }
+    this.coins = `${founder.card.id}/coins`
+    for (const to of this.stage.names.keys()) this.issue(founder, to)
+  }
+
+  /** It must commit. */
+  issue(founder: SimulatedPeer, to: string): void {
+    const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount: FIRST_COINS, to }]
+    const run = (transaction: Transaction): void => transaction.issue('coins', FIRST_COINS, to)
+    this.stage.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
   }
 
   /** `bytes` of text that does not deflate much make the sets split. */
@@ -54,6 +57,7 @@ export class Dealing {
       () => this.trade(peer),
       () => this.pay(peer),
       () => this.stow(peer),
+      () => this.stage.recheck(peer),
       () => (this.stage.random() < 0.5 ? this.raceForName() : this.readInventory(peer))
     ]
     if (this.stage.names.size > 1) oneOf(this.stage.random, acts)()

@@ -3,23 +3,24 @@ import type { KeptState } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../chance.js'
 import type { SimulatedPeer } from '../../types.js'
 import { names, span } from '../faults.js'
-import type { Stage } from './stage.js'
+import { canAct, type Stage } from './stage.js'
 
-type Seat = KeptState['seats'][number] & { peer: SimulatedPeer }
+type Seat<Ring extends 'seats' | 'ledgerSeats'> = KeptState[Ring][number] & { peer: SimulatedPeer }
 
 const MIN_PEERS = 5
-/** Time for every follower to catch up, in a healed network. */
-const LULL_MS = 8000
 const AMBUSH_TRIES = 30
 const AMBUSH_GAP_MS = 30
 
-export function seatsOf(peers: readonly SimulatedPeer[]): Seat[] {
+export function ledgerSeatsOf(peers: readonly SimulatedPeer[]): Array<Seat<'ledgerSeats'>> {
+  return peers.flatMap(peer => peer.world.keeping.inspect().ledgerSeats.map(seat => ({ ...seat, peer })))
+}
+
+/** In the archive. */
+export function seatsOf(peers: readonly SimulatedPeer[]): Array<Seat<'seats'>> {
   return peers.flatMap(peer => peer.world.keeping.inspect().seats.map(seat => ({ ...seat, peer })))
 }
 
 export class Faults {
-  /** Some set has lost its majority for good, so its survivors hold the only copies. */
-  hasLostMajority = false
   /** Crashed or left, and due to restart. */
   private readonly down = new Set<SimulatedPeer>()
   private partitions = 0
@@ -40,30 +41,18 @@ export class Faults {
       () => stage.random() < 0.3 && stage.onCommit.push(() => this.stop(stage.simulation.peers, 'crash', 5000)),
       () => this.depart(oneOf(stage.random, this.victims())),
       () => this.join(),
-      () => this.weather()
+      () => this.weather(),
+      () => this.rename()
     ]
     oneOf(stage.random, faults)()
   }
 
-  /** After a lull, so that a copy of everything survives. */
-  destroyMajority(): void {
-    const { stage } = this
-    this.calm()
-    stage.lullUntilMs = stage.simulation.now + LULL_MS
-    stage.later(LULL_MS, () => {
-      const seats = seatsOf(stage.simulation.peers)
-      const { members = [] } = oneOf<Seat | undefined>(stage.random, seats) ?? {}
-      const doomed = someOf(stage.random, members, Math.ceil(members.length / 2))
-      const survives = (person: string): boolean => !doomed.includes(person) && !stage.departed.has(person)
-      if (doomed.length === 0 || !seats.every(seat => seat.members.some(survives))) return
-      const victims = stage.simulation.peers.filter(({ card }) => doomed.includes(card.id))
-      this.hasLostMajority = true
-      for (const peer of victims) {
-        stage.departed.add(peer.card.id)
-        stage.simulation.crash(peer)
-      }
-      stage.note(`crash ${names(victims)} for good: a set's majority`)
-    })
+  /** Until the next calm, or their restart. */
+  takeDown(peers: readonly SimulatedPeer[]): void {
+    for (const peer of peers.filter(({ isAlive }) => isAlive)) {
+      this.stage.simulation.crash(peer)
+      if (!this.stage.departed.has(peer.card.id)) this.down.add(peer)
+    }
   }
 
   calm(): void {
@@ -79,7 +68,7 @@ export class Faults {
   private victims(): SimulatedPeer[] {
     const { random, simulation } = this.stage
     const { peers } = simulation
-    const leaders = seatsOf(peers).filter(({ isLeader }) => isLeader)
+    const leaders = (random() < 0.75 ? ledgerSeatsOf(peers) : seatsOf(peers)).filter(({ isLeader }) => isLeader)
     const aim = random()
     if (leaders.length === 0 || aim < 0.25) return someOf(random, peers, oneOf(random, [1, 2]))
     const { peer: leader, members } = oneOf(random, leaders)
@@ -91,7 +80,7 @@ export class Faults {
   /** Waits for a transaction to hold locks, then hits a keeper of them or the latest caller. */
   private ambush(tries: number): void {
     const { stage } = this
-    const locked = seatsOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+    const locked = ledgerSeatsOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
       ({ isLeader, inDoubt }) => isLeader && inDoubt > 0
     )
     if (locked.length === 0 && tries > 0) stage.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
@@ -106,7 +95,7 @@ export class Faults {
     const { stage } = this
     const { simulation, random } = stage
     const victims = [...new Set(aimedAt)].filter(peer => peer.isAlive)
-    if (victims.length === 0 || simulation.now < stage.lullUntilMs) return
+    if (victims.length === 0) return
     if (when !== undefined) stage.note(`${when}:`)
     const how = oneOf(random, ['crash', 'crash', 'crash', 'leave', 'freeze', 'cut', 'cut', 'depart'] as const)
     const durationMs = span(random)
@@ -120,7 +109,6 @@ export class Faults {
 
   private stop(victims: readonly SimulatedPeer[], how: 'crash' | 'leave', withinMs: number): void {
     const { stage } = this
-    if (stage.simulation.now < stage.lullUntilMs) return
     for (const peer of victims) {
       stage.simulation[how](peer)
       if (stage.departed.has(peer.card.id)) continue
@@ -130,7 +118,7 @@ export class Faults {
     stage.note(`${how} ${names(victims)}`)
   }
 
-  private restart(peer: SimulatedPeer): void {
+  restart(peer: SimulatedPeer): void {
     if (!this.down.delete(peer)) return
     this.stage.simulation.restart(peer)
     this.stage.note(`restart ${peer.id}`)
@@ -153,18 +141,40 @@ export class Faults {
     })
   }
 
-  /** For good, but only if each set that anyone believes in keeps a majority. */
-  private depart(peer: SimulatedPeer | undefined): void {
+  /** For good, but only if each set that anyone believes in keeps a majority. The founder stays, to recover. */
+  depart(peer: SimulatedPeer | undefined): void {
     const { simulation, departed, names: persons, random } = this.stage
-    if (!peer?.isAlive || departed.has(peer.card.id) || this.hasLostMajority) return
+    if (!peer?.isAlive || departed.has(peer.card.id) || peer.id === '0') return
     // The seats of a peer that is down cannot be seen.
     if (persons.size - departed.size <= MIN_PEERS || this.down.size > 1) return
     const stays = (person: string): boolean => person !== peer.card.id && !departed.has(person)
-    if (seatsOf(simulation.peers).some(({ members }) => 2 * members.filter(stays).length <= members.length)) return
+    const seats = [...seatsOf(simulation.peers), ...ledgerSeatsOf(simulation.peers)]
+    if (seats.some(({ members }) => 2 * members.filter(stays).length <= members.length)) return
     const how = oneOf(random, ['crash', 'leave', 'retire'] as const)
     departed.add(peer.card.id)
     simulation[how](peer)
     this.stage.note(`${how} ${peer.id} for good`)
+  }
+
+  /** The founder names a keeper in the place of another. */
+  private rename(): void {
+    const { stage } = this
+    const founder = stage.simulation.peers.find(({ id }) => id === '0')
+    if (stage.keepers === 'anyone' || stage.keepers === 1 || !founder || !canAct(founder) || stage.random() < 0.5)
+      return
+    const { voters } = founder.world.keeping.stats
+    const named = oneOf<SimulatedPeer | undefined>(
+      stage.random,
+      stage.actors.filter(({ card }) => !voters.includes(card.id))
+    )
+    const dropped = oneOf<string | undefined>(
+      stage.random,
+      voters.filter(person => person !== founder.card.id)
+    )
+    if (!named || !dropped) return
+    founder.world.keeping.decree(founder.now, { keeper: named.card.id }, () => {})
+    founder.world.keeping.decree(founder.now, { keeper: dropped, undo: true }, () => {})
+    stage.note(`name ${named.id} in the place of ${stage.names.get(dropped)}`)
   }
 
   private join(): void {

@@ -38,6 +38,8 @@ export interface Item {
 export interface History {
   items: Item[]
   calls: Call[]
+  /** Of marks, each begun after its call was answered as committed. */
+  reads: Array<{ label: string; times: number }>
 }
 
 export interface Witness extends KeptState {

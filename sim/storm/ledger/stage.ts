@@ -1,6 +1,6 @@
 // What a ledger storm's acts and faults share: the peers, an agenda, and the history of their calls.
 import { Refusal, type Transaction, type Vector3 } from '../../../src/world/index.js'
-import { between, type Random } from '../../chance.js'
+import { between, oneOf, type Random } from '../../chance.js'
 import type { SimulatedPeer, Simulation } from '../../types.js'
 import { MAX_UNMARKED_UNKNOWNS } from './checker.js'
 import { countKey, outcomeOf, type Call, type Effect, type History } from './history.js'
@@ -21,7 +21,7 @@ export interface Deed {
 }
 
 export class Stage {
-  readonly history: History = { items: [], calls: [] }
+  readonly history: History = { items: [], calls: [], reads: [] }
   /** What was done to the world, and when. */
   readonly faults: string[] = []
   /** The script's name for every person who has entered, by id. */
@@ -30,8 +30,9 @@ export class Stage {
   readonly departed = new Set<string>()
   /** Each runs once, after the next commit. */
   readonly onCommit: Array<(caller: SimulatedPeer) => void> = []
-  /** No calls begin until then. */
-  lullUntilMs = 0
+  /** How many keepers are named, the founder included. */
+  keepers: number | 'anyone' = 1
+  recoveries = 0
   private isOver = false
   private readonly pending = new Map<Call, SimulatedPeer>()
   private agenda: Array<{ atMs: number; step: () => void }> = []
@@ -40,7 +41,8 @@ export class Stage {
     readonly simulation: Simulation,
     readonly random: Random,
     /** Of the square that everyone stands in. */
-    private readonly side: number
+    private readonly side: number,
+    private readonly tabShare: number
   ) {}
 
   get actors(): SimulatedPeer[] {
@@ -57,7 +59,8 @@ export class Stage {
   }
 
   enter(): SimulatedPeer {
-    const peer = this.simulation.add([this.random() * this.side, 0, this.random() * this.side])
+    const isBrowser = this.names.size > 0 && this.random() < this.tabShare
+    const peer = this.simulation.add([this.random() * this.side, 0, this.random() * this.side], { isBrowser })
     this.names.set(peer.card.id, peer.id)
     return peer
   }
@@ -76,17 +79,25 @@ export class Stage {
   /** Nothing that was planned happens, and nothing more is. */
   dropAgenda(): void {
     this.isOver = true
+    this.pauseAgenda()
+  }
+
+  /** Nothing that was planned happens. */
+  pauseAgenda(): void {
     this.agenda = []
     this.onCommit.length = 0
   }
 
-  runFor(durationMs: number): void {
+  /** `idleStepMs` is the longest step while nothing is planned. */
+  runFor(durationMs: number, idleStepMs = STEP_MS): void {
     const { simulation } = this
-    for (const endMs = simulation.now + durationMs; simulation.now < endMs;) {
+    for (const endMs = Math.round(simulation.now + durationMs); simulation.now < endMs;) {
       const due = this.agenda.filter(({ atMs }) => atMs <= simulation.now)
       this.agenda = this.agenda.filter(({ atMs }) => atMs > simulation.now)
       for (const { step } of due) step()
-      simulation.runUntil(this.isOver ? endMs : Math.min(endMs, simulation.now + STEP_MS))
+      simulation.runUntil(
+        this.isOver ? endMs : Math.min(endMs, simulation.now + (this.agenda.length > 0 ? STEP_MS : idleStepMs))
+      )
     }
     for (const [call, peer] of this.pending) call.isOrphan = !peer.isAlive
   }
@@ -106,6 +117,23 @@ export class Stage {
 
   note(text: string): void {
     this.faults.push(this.stamped(text))
+  }
+
+  /** Reads the mark of a call that was answered, which no read may miss from then on. */
+  recheck(peer: SimulatedPeer): void {
+    const { reads, calls } = this.history
+    const call = oneOf<Call | undefined>(
+      this.random,
+      calls.filter(one => one.mark && outcomeOf(one) === 'committed').slice(-3)
+    )
+    if (!call || !canAct(peer)) return
+    const [, person, ...counter] = call.mark!.split('/')
+    const label = this.stamped(`${peer.id} reads the mark of ${call.label}`)
+    peer.world.keeping.transact(
+      peer.now,
+      transaction => transaction.count(counter.join('/'), person),
+      answer => answer.refusal ?? reads.push({ label, times: answer.value.result })
+    )
   }
 
   transact(peer: SimulatedPeer, deed: Deed, committed?: () => void): void {

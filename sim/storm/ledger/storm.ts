@@ -1,19 +1,20 @@
-// One ledger storm: a calm start, deals under faults, healing, the checks, and a last round of gifts.
-import { CALL_TIMEOUT_MS, KEEPERS, RESEAT_ANYONE_MS } from '../../../src/world/index.js'
-import { between, oneOf, streamFor } from '../../chance.js'
+// One ledger storm: a calm start, deals under short faults, one ordeal, short faults again, healing, the checks, and a last round of gifts.
+import { CALL_TIMEOUT_MS, KEEPERS } from '../../../src/world/index.js'
+import { between, oneOf, someOf, streamFor } from '../../chance.js'
 import { createSimulation, type WorldFactory } from '../../engine.js'
 import type { Settings } from '../../settings.js'
 import type { StormOptions } from '../options.js'
 import { takeAudit } from './audit.js'
 import { checkHistory } from './checker.js'
 import { Dealing } from './dealing.js'
-import { Faults, seatsOf } from './faults.js'
+import { ORDEALS, Ordeals, type Ordeal } from './ordeals.js'
+import { Faults, ledgerSeatsOf, seatsOf } from './faults.js'
 import { outcomeOf, type Audit } from './history.js'
 import { Stage } from './stage.js'
 
 /** How much the checks had to work on. */
 export type LedgerTally = Record<
-  'committed' | 'refused' | 'unknown' | 'transfers' | 'trades' | 'sets' | 'split' | 'newKeepers' | 'lostMajority',
+  'committed' | 'refused' | 'unknown' | 'transfers' | 'trades' | 'sets' | 'split' | 'newKeepers' | 'recoveries',
   number
 >
 
@@ -23,7 +24,6 @@ const START_MS = 40_000
 const FAULT_GAP_MS = [300, 4000] as const
 /** The mean time between one peer's acts. */
 const ACT_GAP_MS = 2500
-const LOST_MAJORITY_SHARE = 0.1
 /** For news of the last gifts to reach their viewers. */
 const SPREAD_MS = 5000
 
@@ -33,12 +33,13 @@ export class LedgerStorm {
   private readonly dealing: Dealing
   private readonly harm: Faults
   private readonly population: number
+  private readonly ordeal: Ordeal
   /** Of objects: spawned before the faults, and during them. */
   private readonly bytes: readonly [before: number, during: number]
   private readonly firstKeepers = new Set<string>()
   private lastKeepers: string[][] = []
 
-  constructor(seed: number, { peers: [min, max] }: StormOptions, createWorld?: WorldFactory) {
+  constructor(seed: number, { peers: [min, max], ordeal, keepers: given }: StormOptions, createWorld?: WorldFactory) {
     const random = streamFor(seed, 'ledger')
     this.population = min + Math.floor(random() * (max - min + 1))
     const side = AOI * oneOf(random, [0.3, 1, 3])
@@ -56,12 +57,19 @@ export class LedgerStorm {
       [50_000, 100_000],
       [150_000, 0]
     ] as const)
-    const settings = { seed, aoi: AOI, latencyMs, clockSkew, objects: { syncMs } }
-    this.stage = new Stage(createSimulation(settings, undefined, createWorld), random, side)
+    const [drawn, keepers] = [oneOf(random, ORDEALS), oneOf(random, [1, 3, 5, 'anyone', 'anyone'] as const)]
+    const kind = given ?? keepers
+    const tabShare = oneOf(random, [0, 0, 0.5])
+    const objects = { syncMs, keepers: kind === 'anyone' ? kind : 'named' } as const
+    const settings = { seed, aoi: AOI, latencyMs, clockSkew, objects }
+    this.ordeal = ordeal ?? drawn
+    this.stage = new Stage(createSimulation(settings, undefined, createWorld), random, side, tabShare)
+    this.stage.keepers = kind
     this.dealing = new Dealing(this.stage)
     this.harm = new Faults(this.stage, this.population)
     this.description =
-      `${this.population} peers in ${side} m; latency ${latencyMs.join(':')} ms, syncs of ${syncMs} ms, ` +
+      `${this.population} peers in ${side} m, ${100 * tabShare}% tabs; keepers: ${kind}; ordeal: ${this.ordeal}; ` +
+      `latency ${latencyMs.join(':')} ms, syncs of ${syncMs} ms, ` +
       `skew ${clockSkew}; ${this.bytes[0] / 1000} kB of objects, then ${this.bytes[1] / 1000} kB more`
   }
 
@@ -82,7 +90,7 @@ export class LedgerStorm {
       sets: this.lastKeepers.length,
       split: Number(this.lastKeepers.length > 1),
       newKeepers: [...new Set(this.lastKeepers.flat())].filter(person => !this.firstKeepers.has(person)).length,
-      lostMajority: Number(this.harm.hasLostMajority)
+      recoveries: this.stage.recoveries
     }
   }
 
@@ -91,7 +99,7 @@ export class LedgerStorm {
   }
 
   run(durationMs: number, settleMs: number): string[] {
-    const lines = this.begin() ? this.weather(durationMs, settleMs) : ['the first keeper set did not fill']
+    const lines = this.begin() ? this.weather(durationMs, settleMs) : ['the first keeper sets did not fill']
     const { names } = this.stage
     return lines.map(line => line.replace(/[a-z2-7]{52}/g, person => `P${names.get(person) ?? person}`))
   }
@@ -106,23 +114,34 @@ export class LedgerStorm {
     const isFull = (): boolean =>
       stage.actors.length === population &&
       seatsOf(peers).some(({ isLeader, members }) => isLeader && members.length >= Math.min(KEEPERS, population))
-    if (!stage.runUntil(isFull, START_MS)) return false
+    if (!stage.runUntil(isFull, START_MS) || !this.nameKeepers()) return false
     const bytes = Math.min(5000, Math.ceil(this.bytes[0] / (ITEMS_EACH * population)))
     for (const peer of peers) for (let i = 0; i < ITEMS_EACH; i++) dealing.spawn(peer, bytes)
     dealing.issueCoins(peers[0])
     stage.runFor(3000)
     stage.runUntil(() => !stage.isBusy, CALL_TIMEOUT_MS)
     dealing.promise(true)
-    for (const { members } of seatsOf(peers)) for (const person of members) this.firstKeepers.add(person)
+    for (const { members } of ledgerSeatsOf(peers)) for (const person of members) this.firstKeepers.add(person)
     return true
   }
 
-  private weather(durationMs: number, settleMs: number): string[] {
+  private nameKeepers(): boolean {
+    const { stage } = this
+    const { keepers } = stage
+    const [founder, ...others] = stage.simulation.peers
+    if (keepers === 'anyone') return true
+    for (const { card } of someOf(stage.random, others, keepers - 1))
+      founder.world.keeping.decree(founder.now, { keeper: card.id }, () => {})
+    return stage.runUntil(() => founder.world.keeping.stats.voters.length === keepers, START_MS)
+  }
+
+  /** Deals under short faults. */
+  private gust(durationMs: number): void {
     const { stage, dealing, harm } = this
-    const { random, simulation } = stage
+    const { random } = stage
     const repeat = (gapMs: () => number, step: () => void): void =>
       stage.later(gapMs(), () => {
-        if (simulation.now >= stage.lullUntilMs && stage.actors.length > 0) step()
+        if (stage.actors.length > 0) step()
         repeat(gapMs, step)
       })
     repeat(
@@ -135,35 +154,32 @@ export class LedgerStorm {
     )
     if (this.bytes[1] > 0)
       repeat(
-        () => (durationMs * 4000) / this.bytes[1],
+        () => (durationMs * 8000) / this.bytes[1],
         () => dealing.spawn(oneOf(random, stage.actors), 4000)
       )
-    if (random() < LOST_MAJORITY_SHARE) stage.later((random() * durationMs) / 2, () => harm.destroyMajority())
     stage.runFor(durationMs)
+  }
+
+  private weather(durationMs: number, settleMs: number): string[] {
+    const { stage, dealing, harm } = this
+    this.gust(durationMs / 2)
+    new Ordeals(stage, dealing, harm).undergo(this.ordeal)
+    harm.calm()
+    this.gust(durationMs / 2)
     stage.dropAgenda()
     harm.calm()
-    this.settle(settleMs)
+    stage.runFor(settleMs)
     dealing.promise(false)
 
     const audit = takeAudit(stage, dealing.coins)
     const lines = [...audit.failures, ...checkHistory(stage.history, audit)]
-    this.lastKeepers = audit.witnesses.flatMap(({ seats }) =>
-      seats.flatMap(seat => (seat.isLeader ? [seat.members] : []))
+    this.lastKeepers = audit.witnesses.flatMap(({ ledgerSeats }) =>
+      ledgerSeats.flatMap(seat => (seat.isLeader ? [seat.members] : []))
     )
     if (lines.length > 0) return lines
     this.giveAll(audit)
     const last = takeAudit(stage, dealing.coins)
     return [...last.failures, ...checkHistory(stage.history, last)].map(line => `after the last gifts, ${line}`)
-  }
-
-  /** Longer only for a set that was seated anew, which has its waits to sit out. */
-  private settle(settleMs: number): void {
-    const { stage } = this
-    const isAnew = (): boolean => seatsOf(stage.simulation.peers).some(({ reseats }) => reseats > 0)
-    stage.runFor(settleMs)
-    if (!this.harm.hasLostMajority || !isAnew()) return
-    stage.note('a set was seated anew')
-    stage.runFor(RESEAT_ANYONE_MS + settleMs)
   }
 
   private giveAll({ witnesses }: Audit): void {

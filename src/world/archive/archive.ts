@@ -122,15 +122,15 @@ export class Archive {
 
   /** Its home's keepers tell the region in which it rests, and the one that it has left. */
   private spread(item: Item, { region: home, root, depth }: ObjectKey, tiles: readonly Tile[]): void {
-    const { items, seats, saving, intake } = this.core.keepers
+    const { items, sets, saving, intake } = this.core.keepers
     const regions = new Set(tiles.map(regionOf))
     regions.delete(home)
-    const seated = regions.size > 0 ? seats.covering(item.position) : []
+    const seated = regions.size > 0 ? sets.seats.covering(item.position) : []
     for (const region of seated.length > 0 ? regions : []) {
       for (const one of depth === 0 ? this.familyOf(home, root) : intake.withAncestors([item])) {
         const copy = this.merge(objectKey({ ...parseKey(one.key)!, region }), items.sheetsOf(one), true)
         if (!copy || copy.isSaved) continue
-        if (seated.some(({ lead }) => lead)) saving.noteWritten(copy, LEADER_MS)
+        if (seated.some(({ raft }) => raft.lead)) saving.noteWritten(copy, LEADER_MS)
         else saving.note(copy, false)
       }
     }

@@ -5,7 +5,7 @@ import { pointRange, positionOf } from '../keepers/ring.js'
 import type { Sheet } from '../records/records.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
-import type { Fetched, Finished, Page } from './borrowing.js'
+import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
 import { centreOf, keyOfEntry, parseKey, type Tile } from './keys.js'
 
 /** For the home of an object that rests elsewhere. Then it is shown as it was found. */
@@ -16,12 +16,8 @@ export class Restoring {
 
   /** Its keepers have confirmed or corrected an item, and the live world may be behind. */
   refresh(item: Item): void {
-    const { store, plans, keepers, tileMetres, now } = this.core
-    if (!isObjectKey(item.key)) {
-      const sheets = keepers.items.sheetsOf(item)
-      for (const { id } of sheets[0].records) if (store.entries.has(id)) store.absorb(id, sheets, () => now)
-      return
-    }
+    const { store, plans, keepers, tileMetres } = this.core
+    if (!isObjectKey(item.key)) return
     const known = store.entries.get(parseKey(item.key)!.id)
     const isNear = (tile: Tile): boolean => squareTo(plans.self, centreOf(tile, tileMetres)) <= plans.followMetres ** 2
     if (known ? known.hash === item.hash : item.isRunning || !keepers.archive.tilesOf(item).some(isNear)) return
@@ -36,15 +32,16 @@ export class Restoring {
     if (item && item.hash !== entry.hash) this.adoptItems([item], false)
   }
 
-  /** Brings an object and its parts up to date here, wherever they are. */
+  /** Brings an object and its parts up to date here, wherever they are. A new set's lack of it proves nothing. */
   recall(id: string, region: string, patienceMs: number, done: Finished): void {
     const { store, keepers } = this.core
     const { archive, borrowing } = keepers
     const prefix = `o/${region}/${id}/`
-    const compare = ({ hashes }: Page, next: Finished): void => {
+    const compare = ({ hashes, isGathering }: Page, next: Finished): void => {
+      if (isGathering && hashes.length === 0 && !store.entries.has(id)) return next(false)
       const differing = hashes.filter(({ key, hash }) => store.entries.get(parseKey(key)?.id ?? '')?.hash !== hash)
       const keys = differing.map(({ key }) => key)
-      borrowing.fetch(keys, this.adoptFetched, next, patienceMs)
+      borrowing.fetch(keys, this.adoptFetched, next, { patienceMs })
     }
     this.adoptItems(archive.familyOf(region, id), false)
     this.retain(id)
@@ -76,7 +73,7 @@ export class Restoring {
         done(isWhole)
       }
       const homeKeys = visitors.map(entry => keyOfEntry(store, entry))
-      keepers.borrowing.fetch(homeKeys, this.adoptFetched, show, HOME_MS)
+      keepers.borrowing.fetch(homeKeys, this.adoptFetched, show, { patienceMs: HOME_MS })
     })
   }
 

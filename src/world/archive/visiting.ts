@@ -9,7 +9,7 @@ import { keyOf } from '../records/fields.js'
 import { zoneOf } from '../records/ids.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
-import type { Finished, Page } from './borrowing.js'
+import type { Finished, Page } from '../keepers/shards/borrowing.js'
 import { bitOf, centreOf, parseKey, regionOf, type Tile } from './keys.js'
 import { ALL_ZONES, isAmong, isWider, type Zones } from './zones.js'
 

@@ -1,6 +1,6 @@
 // The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
 import type { Core } from '../core.js'
-import type { Item } from '../keepers/items.js'
+import { summaryOf, type Item } from '../keepers/items.js'
 import type { Answer } from '../keepers/types.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
@@ -32,14 +32,14 @@ export class Holdings {
   store(key: string, sheet: Sheet): Item | undefined {
     const { items } = this.core.keepers
     if (!sheet.block || sheet.block.digest !== digestIn(key)) return items.get(key)
-    return items.put(key, { hash: sheet.mark | 1, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [sheet])
+    return items.put(key, summaryOf(sheet.mark | 1), [sheet])
   }
 
   /** Whoever has used a block offers it to its keepers, should they lack it. */
   cache(asset: string, sheet: Sheet): void {
     const { items, saving } = this.core.keepers
     this.makeRoom()
-    const item = items.isFull ? undefined : this.store(prefixOf(asset) + sheet.block!.digest, sheet)
+    const item = this.core.keepers.isFull ? undefined : this.store(prefixOf(asset) + sheet.block!.digest, sheet)
     if (!item) return
     items.mark(item, { isOwn: true })
     saving.noteWitnessed(item)
@@ -51,7 +51,8 @@ export class Holdings {
     const { items, saving, journal } = keepers
     const bytes = checkedSize(levels)
     this.makeRoom()
-    if (items.bytes + bytes > keepers.quotaBytes) throw new Refusal('full', "The asset does not fit this peer's quota.")
+    if (keepers.storedBytes + bytes > keepers.quotaBytes)
+      throw new Refusal('full', "The asset does not fit this peer's quota.")
     const { id, blocks } = cut(levels)
     const prefix = prefixOf(assetIn(id)!)
     const added = blocks.map(block => {
@@ -77,14 +78,14 @@ export class Holdings {
 
   private makeRoom(): void {
     const { now, keepers } = this.core
-    const { items, seats, saving, quotaBytes, options } = keepers
-    if (options.keepsAll || items.bytes < CACHE_SHARE * quotaBytes || now < this.evictAt) return
+    const { items, sets, saving, quotaBytes, options } = keepers
+    if (options.keepsAll || keepers.storedBytes < CACHE_SHARE * quotaBytes || now < this.evictAt) return
     const spare = [...items.all].filter(
-      ({ key, isSaved, position }) => isBlockKey(key) && isSaved && seats.covering(position).length === 0
+      ({ key, isSaved, position }) => isBlockKey(key) && isSaved && sets.seats.covering(position).length === 0
     )
     if (spare.length === 0) this.evictAt = now + CALL_TIMEOUT_MS
     for (const item of spare.sort((a, b) => a.changedAt - b.changedAt || 0)) {
-      if (items.bytes < (CACHE_SHARE - EVICTED_SHARE) * quotaBytes) break
+      if (keepers.storedBytes < (CACHE_SHARE - EVICTED_SHARE) * quotaBytes) break
       saving.discard(item)
     }
   }

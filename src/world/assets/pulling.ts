@@ -211,12 +211,17 @@ export class Pulling {
   private turnToKeepers(asset: string, search: Search): void {
     const { now, keepers, peerId } = this.core
     search.isEnquiring = true
-    keepers.errands.ask(positionOf(prefixOf(asset) + asset), { kind: 'fetch', keys: [] }, now + KEEPERS_MS, outcome => {
-      const members = typeof outcome === 'string' ? [] : outcome.charter.members.map(peerOf)
-      for (const member of members) if (member !== peerId) noteHolder(search, member)
-      search.isEnquiring = false
-      search.restsUntil = this.core.now + REST_MS
-      this.planSoon()
-    })
+    keepers.sets.errands.ask(
+      positionOf(prefixOf(asset) + asset),
+      { kind: 'fetch', keys: [] },
+      { endsAt: now + KEEPERS_MS },
+      outcome => {
+        const members = typeof outcome === 'string' ? [] : outcome.charter.members.map(peerOf)
+        for (const member of members) if (member !== peerId) noteHolder(search, member)
+        search.isEnquiring = false
+        search.restsUntil = this.core.now + REST_MS
+        this.planSoon()
+      }
+    )
   }
 }

@@ -5,13 +5,14 @@ import { KEEPERS } from '../limits.js'
 import { ID_BYTES, idFrom, PERSON } from '../records/ids.js'
 import * as s from '../records/shapes.js'
 import { SIGNATURE_BYTES } from '../records/signed.js'
+import type { Signatures } from './raft/types.js'
 import { RING, type Range } from './ring.js'
 
-/** Seals that a set remembers, and so the changes of membership that a transaction or an offer can outlast. */
+/** Seals that a set remembers at least, and so the changes of membership that a read or an offer can outlast. */
 export const MAX_SEALS = 24
 /** A smaller set may be down to one disk, so whoever saves with it keeps a copy. */
 export const SAFE_MEMBERS = 3
-export const NO_PARENT = '0'.repeat(2 * ID_BYTES)
+const NO_PARENT = '0'.repeat(2 * ID_BYTES)
 const MAX_INTERNED = 4096
 /** As far as a charter's range, which with its era and number tells it from the others. */
 const HEAD_BYTES = 24
@@ -20,9 +21,9 @@ const HEAD_BYTES = 24
 export type Member = string
 
 export interface Terms extends Range {
-  /** Drawn when its range was seated, and inherited by all its successors. */
+  /** Drawn for a first charter, and inherited by all its successors. The ledger has one for each epoch. */
   readonly era: number
-  /** 0 in the founder's era. */
+  /** How often the archive's range has been seated anew. The ledger's never is. */
   readonly reseats: number
   /** The charter that it follows, so that no other can claim to have led to it. */
   readonly parent: string
@@ -85,7 +86,6 @@ export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPER
 export const seal = s.struct({ charter, term: s.count, successors: s.list(id, 2), signatures })
 export const seals = s.list(seal, 16 * MAX_SEALS)
 
-export type Signatures = s.Of<typeof signatures>
 export type Seal = s.Of<typeof seal>
 
 /** Every letter is looked up by its peer, and a string that is used again keeps its hash. */
@@ -104,17 +104,42 @@ export function personIn(peerOrMember: string): string {
   return peerOrMember.slice(0, 52)
 }
 
-export function majorityOf({ members }: Terms): number {
-  return Math.floor(members.length / 2) + 1
-}
-
 /** All that is signed besides sheets is text, so it never begins as a sheet does. */
 export function statement(...words: ReadonlyArray<string | number | boolean>): Uint8Array {
   return utf8ToBytes(words.join(' '))
 }
 
-export function sealStatement({ id }: Charter, term: number, successors: readonly string[]): Uint8Array {
-  return statement('seal', id, term, ...successors)
+/** Visitors can have the founder sign for the archive, and that must prove nothing of the ledger. */
+export function sealStatement(
+  { id }: Charter,
+  term: number,
+  successors: readonly string[],
+  isLedger = true
+): Uint8Array {
+  return statement(isLedger ? 'seal' : 'archive seal', id, term, ...successors)
+}
+
+/** None, for a set that dissolves; else one or two that cover exactly its range. */
+export function areSuccessors(charter: Charter, successors: readonly Charter[]): boolean {
+  return successors.every(
+    ({ era, reseats, parent, number, low, high }, index) =>
+      parent === charter.id &&
+      era === charter.era &&
+      reseats === charter.reseats &&
+      number === charter.number + 1 &&
+      low === (successors[index - 1]?.high ?? charter.low) &&
+      high === (successors[index + 1]?.low ?? charter.high)
+  )
+}
+
+/** The first of an era, with one member. */
+export function firstCharter(era: number, founder: Member, terms: Partial<Terms> = {}): Charter {
+  const whole = { reseats: 0, splits: 0, low: 0, high: RING }
+  return charterOf({ ...whole, ...terms, era, number: 0, parent: NO_PARENT, members: [founder] })
+}
+
+export function drawEra(random: () => number): number {
+  return Math.floor(random() * 2 ** 24) * 2 ** 24 + Math.floor(random() * 2 ** 24)
 }
 
 export function isByMajority(verify: Verifier, { members }: Charter, said: Uint8Array, given: Signatures): boolean {
@@ -124,8 +149,8 @@ export function isByMajority(verify: Verifier, { members }: Charter, said: Uint8
   )
 }
 
-export function isSealed(verify: Verifier, { charter, term, successors, signatures }: Seal): boolean {
-  return isByMajority(verify, charter, sealStatement(charter, term, successors), signatures)
+export function isSealed(verify: Verifier, { charter, term, successors, signatures }: Seal, isLedger = true): boolean {
+  return isByMajority(verify, charter, sealStatement(charter, term, successors, isLedger), signatures)
 }
 
 /** The seals that lead from one charter to another, oldest first; undefined if these do not. They are not verified. */

@@ -1,41 +1,26 @@
 // Hands each message to the part that it is for.
 import type { Member } from './charters.js'
 import type { Keepers } from './keepers.js'
-import type { Leader } from './leader.js'
 import type { Message } from './messages.js'
 
 /** Throws `Malformed`. */
 export function dispatch(keepers: Keepers, from: Member, said: Message): void {
-  const { directory, following, electing, volunteering, decrees, giving, pulling } = keepers
+  const { ledger, saves, volunteering, decrees, giving, pulling } = keepers
   switch (said.kind) {
-    case 'ask':
-      return keepers.desk.onAsk(from, said)
-    case 'reply':
-      return keepers.errands.onReply(from, said)
-    case 'where':
-      return directory.onWhere(from, said)
-    case 'news':
-      return directory.onNews(from, said)
-    case 'register':
-      return directory.onRegister(from, said)
+    case 'shard':
+      return (said.isLedger ? ledger.groups : keepers.sets).receive(from, said.said)
     case 'challenge':
       return keepers.rivalry.onChallenge(from, said)
-    case 'append':
-      return following.onAppend(from, said)
-    case 'invite':
-      return following.onInvite(from, said)
-    case 'stock':
-      return following.onStock(from, said)
-    case 'ack':
-      return leaderFor(keepers, from, said)?.onAck(from, said)
-    case 'digest':
-      return leaderFor(keepers, from, said)?.stocking.onDigest(from, said)
-    case 'stocked':
-      return leaderFor(keepers, from, said)?.stocking.onStocked(from, said)
-    case 'canvass':
-      return electing.onCanvass(from, said)
-    case 'ballot':
-      return electing.onBallot(from, said)
+    case 'epoch':
+      return ledger.epochs.take(said.bytes)
+    case 'survey':
+      return ledger.recovery.onSurvey(from, said)
+    case 'surveyed':
+      return ledger.recovery.onAnswer(from, said)
+    case 'holdSaved':
+      return saves.onHold(from, said)
+    case 'heldSaved':
+      return saves.onHeld(from, said)
     case 'call':
       return volunteering.onCall(from)
     case 'volunteer':
@@ -59,15 +44,4 @@ export function dispatch(keepers: Keepers, from: Member, said: Message): void {
     case 'gotBlock':
       return giving.onGot(from, said)
   }
-}
-
-/** A member's word of a later term ends this one. */
-function leaderFor(
-  keepers: Keepers,
-  from: Member,
-  { charter, term }: { charter: string; term: number }
-): Leader | undefined {
-  const seat = keepers.seats.get(charter)
-  if (seat && term > seat.term && seat.charter.members.includes(from)) seat.enterTerm(term)
-  return seat?.term === term ? seat.lead : undefined
 }

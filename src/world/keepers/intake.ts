@@ -1,8 +1,9 @@
-// Merges what arrives into what is stored, by the rules of each kind of item.
+// Merges what arrives into the archive's items, by the rules of each kind of item.
 import { ancestorKeysOf } from '../archive/keys.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import type { Sheet } from '../records/records.js'
+import { storeSaved } from '../saves/saved.js'
 import { isObjectKey, type Item, type Omission } from './items.js'
 import type { Bundle } from './messages.js'
 
@@ -26,10 +27,10 @@ export class Intake {
   }
 
   merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
-    const { archive, records, holdings, items } = this.core.keepers
+    const { archive, holdings, items } = this.core.keepers
     if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
     if (sheets.length !== 1) return items.get(key)
-    return isBlockKey(key) ? holdings.store(key, sheets[0]) : records.store(key, sheets[0], isFromKeepers)
+    return isBlockKey(key) ? holdings.store(key, sheets[0]) : storeSaved(items, key, sheets[0])
   }
 
   /** A part proves nothing without the objects above it. */

@@ -1,4 +1,4 @@
-// What this peer stores: objects, ledger records and assets' blocks, each a key with the sheets that prove it.
+// A part of this peer's disk. An item is a key with the sheets that prove it: an object, a record, a block or a saved value.
 import { Malformed, mix } from '../../../overlay/index.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
@@ -10,8 +10,6 @@ import { markOf } from '../records/sheet.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from './messages.js'
 import { covers, HOME_SPAN, positionOf, type Range } from './ring.js'
 
-const ITEM = 'item/'
-const PROOF = 'proof/'
 /** A running object is saved again within this time, if it still runs. */
 const SETTLING_MS = 20_000
 
@@ -65,23 +63,23 @@ export class Items {
   private readonly byHome = new Map<number, Set<Item>>()
   private readonly proofs = new Map<number, Proof>()
 
-  constructor(private readonly core: Core) {}
+  /** `space` begins the keys of its part of the disk. */
+  constructor(
+    private readonly core: Core,
+    private readonly space = ''
+  ) {}
 
   load(disk: ReadonlyMap<string, Uint8Array>): void {
     for (const [key, bytes] of disk) {
-      if (!key.startsWith(ITEM)) continue
+      if (!key.startsWith(this.itemKey(''))) continue
       const { marks, ...read } = s.decode(stored, bytes)
-      const proofs = marks.map(mark => this.use(mark, disk.get(PROOF + mark.toString(36)), undefined))
+      const proofs = marks.map(mark => this.use(mark, disk.get(this.proofKey(mark)), undefined))
       this.index({ ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity })
     }
   }
 
   get all(): Iterable<Item> {
     return this.byKey.values()
-  }
-
-  get isFull(): boolean {
-    return this.bytes >= this.core.keepers.quotaBytes
   }
 
   get(key: string): Item | undefined {
@@ -107,10 +105,21 @@ export class Items {
     let item = this.byKey.get(key)
     if (item?.hash === summary.hash) return item
     const proofs = sheets.map(sheet => {
-      if (!this.proofs.has(sheet.mark)) this.core.keepers.journal.set(PROOF + sheet.mark.toString(36), sheet.bytes)
+      if (!this.proofs.has(sheet.mark)) this.core.keepers.journal.set(this.proofKey(sheet.mark), sheet.bytes)
       return this.use(sheet.mark, sheet.bytes, sheet)
     })
-    const fields = { ...summary, proofs, weight: weightOf(proofs), isSaved: false, changedAt: this.core.now }
+    const { hash, isRemoved, isRunning, tiles, zone } = summary
+    const fields = {
+      hash,
+      isRemoved,
+      isRunning,
+      tiles,
+      zone,
+      proofs,
+      weight: weightOf(proofs),
+      isSaved: false,
+      changedAt: this.core.now
+    }
     if (item) {
       this.release(item)
       Object.assign(item, fields, item.isSaved && { savedProofs: item.proofs })
@@ -132,7 +141,7 @@ export class Items {
     if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
     this.bytes -= overheadOf(item)
     this.release(item)
-    this.core.keepers.journal.set(diskKey(item.key), undefined)
+    this.core.keepers.journal.set(this.itemKey(item.key), undefined)
   }
 
   /** As many of the items as make a batch, at least one, each behind those that it needs. */
@@ -164,6 +173,14 @@ export class Items {
       }
     }
     return { items: [...packed.values()], proofs: [...proofs.values()] }
+  }
+
+  /** All of them, each batch whole in itself. */
+  packAll(items: readonly Item[]): Bundle[] {
+    const bundles: Bundle[] = []
+    for (let at = 0; at < items.length; at += bundles.at(-1)!.items.length)
+      bundles.push(this.pack(items.slice(at, at + MAX_BATCH)))
+    return bundles
   }
 
   /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
@@ -199,7 +216,7 @@ export class Items {
       if (--proof.users > 0) continue
       this.proofs.delete(proof.mark)
       this.bytes -= proof.bytes.length
-      this.core.keepers.journal.set(PROOF + proof.mark.toString(36), undefined)
+      this.core.keepers.journal.set(this.proofKey(proof.mark), undefined)
     }
   }
 
@@ -210,8 +227,16 @@ export class Items {
     this.bytes += overheadOf(item)
   }
 
+  private itemKey(key: string): string {
+    return `${this.space}item/${key.replace(/[^ -~]+/gu, encodeURIComponent)}`
+  }
+
+  private proofKey(mark: number): string {
+    return `${this.space}proof/${mark.toString(36)}`
+  }
+
   private write(item: Item): void {
-    this.core.keepers.journal.set(diskKey(item.key), () =>
+    this.core.keepers.journal.set(this.itemKey(item.key), () =>
       s.encode(stored, { ...item, marks: item.proofs.map(({ mark }) => mark) })
     )
   }
@@ -221,13 +246,23 @@ export function isObjectKey(key: string): boolean {
   return key.startsWith('o/')
 }
 
+export function isSavedKey(key: string): boolean {
+  return key.startsWith('saved/')
+}
+
+/** Of the ledger. */
 export function isRecordKey(key: string): boolean {
-  return !isObjectKey(key) && !isBlockKey(key)
+  return !isObjectKey(key) && !isBlockKey(key) && !isSavedKey(key)
 }
 
 /** Whether its stored place may be out of date. */
 export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolean {
   return isRunning && now - changedAt < SETTLING_MS
+}
+
+/** For an item that is one proof, and lies nowhere. */
+export function summaryOf(hash: number): Summary {
+  return { hash: hash || 1, isRemoved: false, isRunning: false, tiles: [], zone: 0 }
 }
 
 export function bucketOf({ key }: Item): number {
@@ -247,10 +282,6 @@ export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {
 
 function homeOf(position: number): number {
   return Math.floor(position / HOME_SPAN)
-}
-
-function diskKey(key: string): string {
-  return ITEM + key.replace(/[^ -~]+/gu, encodeURIComponent)
 }
 
 function overheadOf({ key }: Item): number {

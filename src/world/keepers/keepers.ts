@@ -2,8 +2,8 @@
 import { Malformed } from '../../../overlay/index.js'
 import { Archive } from '../archive/archive.js'
 import { Archiving } from '../archive/archiving.js'
-import { Borrowing } from '../archive/borrowing.js'
-import { Checkpoints } from '../archive/checkpoints.js'
+import { Borrowing } from './shards/borrowing.js'
+import { Checkpoints } from './checkpoints.js'
 import { Restoring } from '../archive/restoring.js'
 import { Visiting } from '../archive/visiting.js'
 import { Giving } from '../assets/giving.js'
@@ -12,39 +12,35 @@ import { Pulling } from '../assets/pulling.js'
 import type { Core } from '../core.js'
 import { Belongings } from '../ledger/belongings.js'
 import { Births } from '../ledger/births.js'
-import { Credence } from '../ledger/credence.js'
 import { Disputes } from '../ledger/disputes.js'
 import { Publishing } from '../ledger/publishing.js'
-import { Records } from '../ledger/records.js'
-import { Voting } from '../ledger/voting.js'
 import { DEFAULT_QUOTA_BYTES } from '../limits.js'
 import * as s from '../records/shapes.js'
 import type { Refusal } from '../refusal.js'
 import { Decrees } from '../trust/decrees.js'
 import { Plots } from '../trust/plots.js'
-import { Admitting } from './admitting.js'
-import type { Member } from './charters.js'
-import { Desk } from './desk.js'
-import { Directory } from './directory.js'
+import { Mirror } from '../archive/mirror.js'
+import { ArchiveSeat } from '../archive/seat.js'
+import { Ledger } from '../ledger/ledger.js'
+import { Saves } from '../saves/saves.js'
+import { migrate } from './migration.js'
+import type { Seat } from './shards/seat.js'
+import { Shards } from './shards/shards.js'
+import { drawEra, firstCharter, type Member } from './charters.js'
 import { dispatch } from './dispatch.js'
-import { Electing } from './electing.js'
-import { Errands } from './errands.js'
-import { Following } from './following.js'
 import { Intake } from './intake.js'
-import { Items } from './items.js'
+import { isRecordKey, Items } from './items.js'
 import { Journal } from './journal.js'
-import { Lending } from './lending.js'
 import type { Message } from './messages.js'
 import { Post, type Proof } from './post.js'
-import { Reseating } from './reseating.js'
-import { Rivalry } from './rivalry.js'
+import { Reseating } from '../archive/reseating.js'
+import { Rivalry } from '../archive/rivalry.js'
 import { Saving } from './saving.js'
-import { Seats } from './seats.js'
 import type { KeepingOptions } from './types.js'
-import { Volunteering } from './volunteering.js'
+import { Volunteering } from './shards/volunteering.js'
 
 const TICK_MS = 250
-/** For a peer that sits in no set. */
+/** For a peer that sits in no set, and awaits nothing of the ledger. */
 const IDLE_TICK_MS = 500
 const MAX_PATIENCE = 4
 /** Of the added patience, what is left after each tick that is on time. */
@@ -69,26 +65,20 @@ export class Keepers {
 
   readonly journal: Journal
   readonly post: Post
-  readonly directory: Directory
-  readonly errands: Errands
+  /** The archive's: objects, assets' blocks and saved values. */
   readonly items: Items
   readonly intake: Intake
   readonly saving: Saving
 
-  readonly seats: Seats
-  readonly admitting: Admitting
-  readonly following: Following
-  readonly electing: Electing
+  /** The archive's. */
+  readonly sets: Shards<ArchiveSeat>
   readonly volunteering: Volunteering
   readonly reseating: Reseating
   readonly rivalry: Rivalry
-  readonly desk: Desk
-  readonly lending: Lending
 
-  readonly records: Records
+  readonly ledger: Ledger
+  readonly saves: Saves
   readonly births: Births
-  readonly credence: Credence
-  readonly voting: Voting
   readonly belongings: Belongings
   readonly publishing: Publishing
   readonly disputes: Disputes
@@ -98,6 +88,7 @@ export class Keepers {
   readonly borrowing: Borrowing
   readonly restoring: Restoring
   readonly visiting: Visiting
+  readonly mirror: Mirror
   readonly checkpoints: Checkpoints
 
   readonly holdings: Holdings
@@ -119,32 +110,32 @@ export class Keepers {
     this.journal = new Journal(options.disk)
     if (!volume) this.journal.set(VOLUME, s.encode(s.count, this.volume))
     this.post = new Post(core)
-    this.directory = new Directory(core)
-    this.errands = new Errands(core)
     this.items = new Items(core)
     this.intake = new Intake(core)
     this.saving = new Saving(core)
-    this.seats = new Seats(core)
-    this.admitting = new Admitting(core)
-    this.following = new Following(core)
-    this.electing = new Electing(core)
+    this.sets = new Shards<ArchiveSeat>(core, {
+      isLedger: false,
+      isProven: false,
+      seatIn: charter => new ArchiveSeat(core, charter),
+      descentOf: () => [],
+      answered: charter => this.reseating.answered(charter),
+      unanswered: position => this.reseating.unanswered(position)
+    })
     this.volunteering = new Volunteering(core)
     this.reseating = new Reseating(core)
     this.rivalry = new Rivalry(core)
-    this.desk = new Desk(core)
-    this.lending = new Lending(core)
-    this.records = new Records(core)
+    this.ledger = new Ledger(core, options.keepers === 'named')
+    this.saves = new Saves(core)
     this.births = new Births(core)
-    this.credence = new Credence(core)
-    this.voting = new Voting(core)
     this.belongings = new Belongings(core)
     this.publishing = new Publishing(core)
     this.disputes = new Disputes(core)
     this.archive = new Archive(core)
     this.archiving = new Archiving(core)
-    this.borrowing = new Borrowing(core)
+    this.borrowing = new Borrowing(core, this.sets.errands, this.items)
     this.restoring = new Restoring(core)
     this.visiting = new Visiting(core)
+    this.mirror = new Mirror(core)
     this.checkpoints = new Checkpoints(core)
     this.holdings = new Holdings(core)
     this.giving = new Giving(core)
@@ -160,17 +151,41 @@ export class Keepers {
     return deadline
   }
 
+  /** In the archive and in the ledger. */
+  get seats(): Seat[] {
+    return [...this.sets.seats.all, ...this.ledger.groups.seats.all]
+  }
+
+  get storedBytes(): number {
+    return this.ledger.stores.reduce((sum, { bytes }) => sum + bytes, this.items.bytes)
+  }
+
+  get isFull(): boolean {
+    return this.storedBytes >= this.quotaBytes
+  }
+
   /** Throws `Malformed` for a disk that holds what this code never wrote. */
   load(stored: KeepingOptions['stored']): void {
-    for (const part of [this.items, this.directory, this.seats, this.decrees]) part.load(stored)
+    const { items, ledger } = this
+    const { changes = new Map<string, Uint8Array | undefined>(), former } = migrate(stored) ?? {}
+    for (const [key, value] of changes) this.journal.set(key, value)
+    for (const part of [items, ledger, this.decrees]) part.load(stored)
+    this.sets.load(former ? new Map([...changes].flatMap(([key, value]) => (value ? [[key, value]] : []))) : stored)
+    if (former) ledger.former.setMeta(former)
+    for (const item of [...items.all].filter(({ key }) => isRecordKey(key))) {
+      ledger.former.records.items.put(item.key, item, items.sheetsOf(item))
+      items.drop(item)
+    }
   }
 
   /** When the world is first given the time. */
   start(): void {
     if (this.isStarted) return
     this.isStarted = true
-    for (const seat of this.seats.all) seat.heardAt = this.core.now
-    if (this.options.isFounding && this.seats.all.length === 0) this.seats.found()
+    for (const { raft } of this.seats) raft.heardAt = this.core.now
+    if (!this.options.isFounding || this.seats.length > 0) return
+    this.sets.seats.found(firstCharter(drawEra(this.core.random), this.member))
+    this.ledger.found()
   }
 
   later(delayMs: number, ring: () => void): void {
@@ -199,7 +214,8 @@ export class Keepers {
       for (const { ring } of due) ring()
     }
     if (now >= this.tickAt) this.tick()
-    for (const seat of this.seats.all) if (seat.lead) s.unlessMalformed(() => seat.lead!.flush())
+    this.sets.flush()
+    this.ledger.groups.flush()
   }
 
   flush(): void {
@@ -210,16 +226,17 @@ export class Keepers {
   leave(farewell: Refusal): void {
     this.belongings.abandon(farewell)
     this.pulling.abandon(farewell)
-    this.errands.abandon()
+    for (const { errands } of [this.ledger.groups, this.sets, this.ledger.groups]) errands.abandon()
     this.archiving.tick(Infinity)
-    this.directory.remember()
+    for (const { directory } of [this.sets, this.ledger.groups]) directory.remember()
     this.journal.flush(Infinity)
   }
 
   private open(body: Uint8Array, proof: Proof): void {
     const { overlay, now } = this.core
     try {
-      const { from = '', messages = [] } = this.post.open(body, proof) ?? {}
+      const { from = '', messages = [], epoch = Infinity } = this.post.open(body, proof) ?? {}
+      if (epoch < this.ledger.epochs.rank) this.ledger.epochs.tell(from)
       for (const message of messages) dispatch(this, from, message)
     } catch (error) {
       if (!(error instanceof Malformed)) throw error
@@ -230,21 +247,15 @@ export class Keepers {
 
   private tick(): void {
     const { now } = this.core
-    const seats = this.seats.all
-    const lateness = this.tickAt === -Infinity ? 0 : (now - this.tickAt) / TICK_MS
-    this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateness))
-    this.tickAt = now + (seats.length > 0 ? TICK_MS : IDLE_TICK_MS)
+    const { sets, ledger, reseating, rivalry, archiving, saving, visiting, mirror, decrees } = this
+    const lateMs = this.tickAt === -Infinity ? 0 : now - this.tickAt
+    const isIdle = this.seats.length + ledger.groups.errands.count === 0
+    this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateMs / TICK_MS))
+    this.tickAt = now + (isIdle ? IDLE_TICK_MS : TICK_MS)
     this.volunteering.tick()
-    for (const seat of seats) {
-      if (!seat.lead) this.electing.tick(seat)
-      seat.lead?.tick()
-      seat.docket.sweep(seat.clockMs)
-      if (!seat.lead) continue
-      this.rivalry.tick(seat)
-      this.voting.recover(seat.lead)
-    }
-    const { reseating, errands, archiving, saving, visiting, checkpoints, decrees, directory } = this
-    for (const part of [reseating, errands, archiving, saving, visiting, checkpoints, decrees, directory]) part.tick()
+    sets.tick(lateMs)
+    ledger.tick(lateMs)
+    for (const part of [rivalry, reseating, archiving, saving, visiting, mirror, decrees]) part.tick()
     this.giving.tick()
     this.pulling.tick()
     this.plots.sweep()

@@ -4,16 +4,22 @@ import type { Core } from '../core.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model.js'
 import { ID_BYTES } from '../records/ids.js'
 import { diskRefusal, notStored, type Refusal } from '../refusal.js'
+import { LedgerSeat } from '../ledger/seat.js'
+import type { Seat } from './shards/seat.js'
 import { peerOf } from './charters.js'
-import { isObjectKey, isRecordKey } from './items.js'
+import { isObjectKey } from './items.js'
 import type { Answer, Keeping, KeepingStats, KeptState, Page } from './types.js'
 
 const RETIRE_CHECK_MS = 50
+const ROLLED_BACK_MS = 5000
+const ROLLED_BACK =
+  'This keeper has met a transaction that it certified and no longer had, so its folder was put back from a backup. ' +
+  'It has taken that one; others are missing until a peer that holds them comes.'
 
 /** `enter` moves the clock, and gives the refusal for a peer that has left. */
 export function createKeeping(core: Core, enter: (now: number) => Refusal | undefined): Keeping {
   const { keepers } = core
-  const { items, seats, belongings, journal } = keepers
+  const { items, ledger, belongings, journal } = keepers
 
   function call<T>(now: number, work: () => T): T {
     const farewell = enter(now)
@@ -28,7 +34,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
   function trouble(): Keeping['trouble'] {
     if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
-    if (!items.isFull) return undefined
+    if (core.now - ledger.voting.rolledBackAt < ROLLED_BACK_MS) return { problem: 'rolled-back', message: ROLLED_BACK }
+    if (!keepers.isFull) return undefined
     const quota = `This peer has reached its quota of ${Math.round(keepers.quotaBytes / 2 ** 20)} MiB`
     const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
     return { problem: 'quota', message: `${quota}, and ${effect}.` }
@@ -44,15 +51,16 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     get stats(): KeepingStats {
       const all = [...items.all]
       return {
-        seats: seats.all.filter(({ isMember }) => isMember).length,
-        leads: seats.all.filter(({ lead }) => lead).length,
+        seats: keepers.seats.filter(({ raft }) => raft.isVoter).length,
+        leads: keepers.seats.filter(({ raft }) => raft.lead).length,
         objects: objectIds().length,
-        records: all.filter(({ key }) => isRecordKey(key)).length,
+        records: new Set([ledger.table, ledger.copies.records, ledger.former.records].flatMap(({ keys }) => keys)).size,
         blocks: all.filter(({ key }) => isBlockKey(key)).length,
-        bytes: items.bytes,
+        bytes: keepers.storedBytes,
         unsaved: all.filter(({ isSaved }) => !isSaved).length,
         ...keepers.counts,
-        problem: trouble()?.problem ?? null
+        problem: journal.failure !== undefined ? 'disk' : keepers.isFull ? 'quota' : null,
+        voters: ledger.voters
       }
     },
 
@@ -60,25 +68,26 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       return trouble()
     },
 
+    get ledger() {
+      return ledger.status.current
+    },
+
+    watchLedger(now: number, isWatched: boolean): void {
+      if (!enter(now)) ledger.status.watch(isWatched)
+    },
+
     inspect: (): KeptState => ({
-      seats: seats.all
-        .filter(({ isMember }) => isMember)
-        .map(({ charter: { id, low, high, members, reseats }, lead, isOpen, docket }) => ({
-          charter: id,
-          low,
-          high,
-          members: members.map(peerOf),
-          reseats,
-          isLeader: lead !== undefined,
-          isOpen,
-          inDoubt: new Set(docket.locks.values()).size
-        })),
+      seats: keepers.sets.seats.all.flatMap(describe),
+      ledgerSeats: ledger.groups.seats.all.flatMap(seat =>
+        describe(seat).map(one => ({ ...one, inDoubt: new Set(seat.docket.locks.values()).size }))
+      ),
       objects: objectIds(),
-      records: [...items.all].flatMap(({ key }) => {
-        if (!isRecordKey(key)) return []
-        const { version, value, certificate } = keepers.records.read(key)
-        return [{ key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }]
-      })
+      records: [ledger.table, ledger.copies.records].flatMap(records =>
+        records.keys.map(key => {
+          const { version, value, certificate } = records.read(key)
+          return { key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }
+        })
+      )
     }),
 
     written(now: number, failure?: string): void {
@@ -98,9 +107,12 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       keepers.volunteering.isRetiring = true
       keepers.archiving.tick(Infinity)
       keepers.saving.hurry()
-      keepers.following.announceRank()
+      for (const { raft } of keepers.seats) raft.report()
+      // A named keeper comes back, and keeps its vote.
+      const isPassedOn = (seat: Seat): boolean =>
+        seat.raft.isVoter && !(seat instanceof LedgerSeat && ledger.groups.rules.isProven)
       const check = (): void => {
-        const isNeeded = seats.all.some(({ isMember }) => isMember) || keepers.saving.isBusy
+        const isNeeded = keepers.seats.some(isPassedOn) || keepers.saving.isBusy
         if (isNeeded && core.plans.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
         else journal.afterSync(done)
       }
@@ -125,6 +137,11 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       })
     },
 
+    save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
+    saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
+    survey: (now, done) => call(now, () => ledger.recovery.survey(done)),
+    recover: (now, done) => call(now, () => ledger.recovery.recover(done)),
+
     addAsset: (now, levels, kept) => call(now, () => keepers.holdings.add(levels, kept)),
     readAsset: (now, id, reader) => call(now, () => keepers.pulling.start(id, reader)),
 
@@ -133,4 +150,9 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
     sync: (now, done) => call(now, () => sync(done, diskRefusal))
   }
+}
+
+function describe({ charter: { id, low, high, members, reseats }, raft }: Seat): KeptState['seats'] {
+  const isLeader = raft.lead !== undefined
+  return raft.isVoter ? [{ charter: id, low, high, members: members.map(peerOf), reseats, isLeader }] : []
 }

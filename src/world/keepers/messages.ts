@@ -5,7 +5,8 @@ import { json, MAX_CERTIFICATE_BYTES, vote } from '../ledger/certificates.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
 import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_SHEETS, MAX_TRANSACTION_KEYS } from '../limits.js'
 import * as s from '../records/shapes.js'
-import { charter, id, member, seals, signature } from './charters.js'
+import { charter, id, member, seals, signature, type Charter } from './charters.js'
+import { MAX_ENTRIES } from './raft/leader.js'
 
 /** Items or keys in one message. */
 export const MAX_BATCH = 512
@@ -15,7 +16,6 @@ export const MAX_LISTINGS = 6
 export const MAX_LISTED_ZONES = 64
 /** Assets, or blocks, in one message. */
 export const MAX_SOUGHT = 32
-export const MAX_OPS = 256
 export const MAX_FILINGS = 32_768
 /** A follower's items are compared with its leader's in this many parts. */
 export const BUCKETS = 64
@@ -30,12 +30,14 @@ export const bundle = s.struct({
   proofs: s.list(proof, 8 * MAX_SHEETS)
 })
 
+export const whereabouts = s.struct({ card: s.bytes(MAX_CARD_BYTES), x: s.wide, z: s.wide, ageMs: s.count })
+
 /** A charter, how it came about, and where its members were last heard of. */
 export const listing = s.struct({
   charter,
   seals,
   leader: s.optional(member),
-  whereabouts: s.list(s.struct({ card: s.bytes(MAX_CARD_BYTES), x: s.wide, z: s.wide, ageMs: s.count }), KEEPERS)
+  whereabouts: s.list(whereabouts, KEEPERS)
 })
 const listings = s.list(listing, MAX_LISTINGS)
 
@@ -45,32 +47,77 @@ export const filing = s.struct({
   state: s.choice(['locked', 'committed', 'finished', 'refused']),
   /** By the set's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
   untilMs: s.wide,
-  proof
+  proof,
+  /** Of a lock that has lasted: the set's yes, which its successors could not give once they had forgotten its seals. */
+  yes: s.optional(s.struct({ vote, seals }))
 })
 
-/** All of a set's state but its items. */
-export const standing = s.struct({
-  sequence: s.wide,
-  clockMs: s.wide,
-  trustsUntilMs: s.wide,
-  seals,
-  /** Once there are any, even none, the set takes no more operations. */
-  successors: s.optional(s.list(charter, 2))
-})
+/** What the group has made of the decrees that name keepers, up to `sequence`. `isDue`: named, and not seated since. */
+const roster = s.list(s.struct({ person: s.person, sequence: s.wide, isKeeper: s.flag, isDue: s.flag }), MAX_DECREES)
+/** A ledger group's state beside its records and filings. `isForked`: it has met two histories, and serves no more. */
+export const ledgerState = s.struct({ roster, isForked: s.flag })
 
-const op = s.union({
-  file: { filing, isVote: s.flag },
+export const successors = s.optional(s.list(charter, 2))
+
+const command = s.union({
   put: { bundle },
-  succeed: { successors: s.list(charter, 2) }
+  file: { filing, isVote: s.flag },
+  /** Also sent unchanged, to bring the group's clock to its voters' disks. */
+  state: { state: s.optional(ledgerState) }
+})
+
+const chunk = s.struct({
+  bundle,
+  /** With the last: the buckets that were sent, and all of the set's state but its items. */
+  rest: s.optional(
+    s.struct({
+      buckets: s.list(s.count, BUCKETS),
+      seals,
+      ledger: s.optional(s.struct({ state: ledgerState, filings: s.list(filing, MAX_FILINGS) }))
+    })
+  )
+})
+
+const term = s.count
+const raft = s.union({
+  requestVote: { term, stateTerm: s.wide, sequence: s.wide, isPreVote: s.flag },
+  vote: { term, isPreVote: s.flag },
+  append: {
+    term,
+    after: s.wide,
+    clockMs: s.wide,
+    round: s.wide,
+    entries: s.list(s.union({ command: { command }, reconfigure: { successors: s.list(charter, 2) } }), MAX_ENTRIES)
+  },
+  ack: {
+    term,
+    result: s.choice(['ok', 'gap', 'lost']),
+    sequence: s.wide,
+    round: s.wide,
+    attestations: s.list(s.struct({ sequence: s.wide, signature }), MAX_ENTRIES),
+    seal: s.optional(signature),
+    status: s.struct({ load: s.wide, rank: s.count })
+  },
+  invite: { term },
+  digest: { term, digest: s.list(s.i32, BUCKETS) },
+  install: {
+    term,
+    transfer: s.count,
+    index: s.count,
+    chunk,
+    last: s.optional(s.struct({ sequence: s.wide, clockMs: s.wide, successors }))
+  },
+  installed: { term, transfer: s.count, index: s.count }
 })
 
 const request = s.union({
   ping: {},
-  read: { keys: s.list(key, MAX_TRANSACTION_KEYS) },
+  /** Unless `isStrict`, a leader that was deposed a moment ago may answer: that will do where a vote follows. */
+  read: { keys: s.list(key, MAX_TRANSACTION_KEYS), isStrict: s.flag },
   /** `births` prove who made the objects that have no record yet. */
   prepare: { proposal: proof, births: s.list(s.bytes(2 * MAX_RECORD_BYTES), MAX_TRANSACTION_KEYS) },
   commit: { certificate: proof },
-  abort: { id, vote: s.optional(vote), seals },
+  abort: { id, vote, seals },
   forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
   list: {
@@ -89,17 +136,26 @@ const response = s.union({
   done: {},
   /** The receiver does not lead the set that was asked for. */
   elsewhere: { listings },
-  /** The set was seated anew, and does not commit yet. */
-  waiting: {},
-  values: { stamp: s.count, records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS) },
-  vote: { vote, seals, reason: s.choice(['conflict', 'waiting', 'full', 'forbidden']) },
+  /** To a repeated request: it waits its turn here. */
+  held: {},
+  /** The group is forked, or the record is locked by a transaction whose other group has no quorum. */
+  stopped: { why: s.choice(['forked', 'no-quorum']) },
+  values: {
+    stamp: s.count,
+    isStrict: s.flag,
+    records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS)
+  },
+  vote: { vote, seals, reason: s.choice(['conflict', 'full', 'forbidden']) },
   /** The certificate is missing once every set has applied it. */
   committed: { certificate: s.optional(proof) },
-  /** The set does not descend from the one that the transaction names. */
-  foreign: { isOpen: s.flag },
+  /** The certificate is not this group's. */
+  disowned: {},
   applied: { signature },
-  /** `isEnd` of the set's range, or of the request's. `isSettling`: some objects were left out, as they may still move. */
-  listed: { hashes, isEnd: s.flag, isSettling: s.flag },
+  /**
+   * `isEnd` of the set's range, or of the request's. `isSettling`: some objects were left out, as they may still move.
+   * `isGathering`: the set is new, and may lack much.
+   */
+  listed: { hashes, isEnd: s.flag, isSettling: s.flag, isGathering: s.flag },
   /** The first `count` keys were looked for. */
   fetched: { bundle, count: s.count },
   /** The set's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
@@ -107,41 +163,57 @@ const response = s.union({
 })
 
 const digests = s.list(digest, MAX_SOUGHT)
-const session = { charter: id, term: s.count }
 
-const message = s.union({
-  ask: { serial: s.count, position: s.u48, known: s.optional(id), request },
+/** The same for the archive's sets and for the ledger's. */
+const shardMessage = s.union({
+  ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
   /** The listing is left out if the asker knew it. */
   reply: { serial: s.count, listing: s.optional(listing), charter: s.optional(id), response },
-
   where: { position: s.u48 },
   news: { listings },
   register: { listing },
-  challenge: { listing, clockMs: s.wide, isUnyielding: s.flag, isReply: s.flag },
+  /** With a listing where the receiver may have to take up a seat first. */
+  raft: { charter: id, listing: s.optional(listing), message: raft }
+})
 
-  append: { ...session, after: s.wide, clockMs: s.wide, ops: s.list(op, MAX_OPS) },
-  ack: {
-    ...session,
-    sequence: s.wide,
-    status: s.choice(['ok', 'gap', 'lost']),
-    votes: s.list(s.struct({ sequence: s.wide, signature }), MAX_OPS),
-    seal: s.optional(signature),
-    load: s.wide,
-    rank: s.count
-  },
-  /** `isSound`: the set knows that it has missed nothing. */
-  invite: { listing, term: s.count, isSound: s.flag },
-  digest: { ...session, sums: s.list(s.i32, BUCKETS) },
-  stock: {
-    ...session,
-    serial: s.count,
-    isFirst: s.flag,
-    bundle,
-    last: s.optional(s.struct({ standing, filings: s.list(filing, MAX_FILINGS), buckets: s.list(s.count, BUCKETS) }))
-  },
-  stocked: { ...session, serial: s.count },
-  canvass: { ...session, stateTerm: s.wide, sequence: s.wide, isTrial: s.flag },
-  ballot: { ...session, isTrial: s.flag, isWaking: s.flag },
+/** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed filings. */
+export const replica = s.struct({
+  charter,
+  seals,
+  stateTerm: s.wide,
+  sequence: s.wide,
+  successors,
+  cases: s.list(filing, MAX_FILINGS)
+})
+export const MAX_SEATS = 512
+export const MAX_NEIGHBOURS = 64
+export const replicas = s.list(replica, MAX_SEATS)
+/** Ids of charters in which a peer has voted, and no longer sits. */
+export const retired = s.list(id, MAX_SEATS)
+
+const summary = s.struct({
+  /** In this epoch, and in the last before it. */
+  replicas,
+  formerReplicas: replicas,
+  retired,
+  /** The era, if its own copies are of the whole ledger. */
+  wholeCopyOf: s.optional(s.u48),
+  neighbours: s.list(whereabouts, MAX_NEIGHBOURS)
+})
+/** `titles` has only proofs: the certificates that stored objects carry. */
+const surveyPage = s.struct({ source: s.choice(['table', 'former', 'copies', 'titles']), bundle })
+
+const message = s.union({
+  shard: { isLedger: s.flag, said: shardMessage },
+  challenge: { listing, isReply: s.flag },
+
+  epoch: { bytes: s.bytes(1024) },
+  /** Index 0 asks for the summary, and the rest for pages. */
+  survey: { serial: s.count, index: s.count },
+  surveyed: { serial: s.count, index: s.count, summary: s.optional(summary), page: s.optional(surveyPage) },
+
+  holdSaved: { proof },
+  heldSaved: { mark: s.u48, isOnDisk: s.flag },
 
   call: {},
   /** A rank of 0 declines. */
@@ -161,9 +233,12 @@ const message = s.union({
 })
 
 export const MAX_MESSAGES = 1024
-export const KEEPER_PROTOCOL = 1
+export const KEEPER_PROTOCOL = 2
 
-/** `knownTag` is the receiver's tag as the sender knows it; until that is right, the receiver sends its card along. */
+/**
+ * `knownTag` is the receiver's tag as the sender knows it; until that is right, the receiver sends its card along.
+ * `epoch` ranks the sender's epoch of the ledger; a receiver that knows a later one sends it.
+ */
 export const letter = s.struct({
   version: s.count,
   tag: s.u48,
@@ -171,6 +246,7 @@ export const letter = s.struct({
   x: s.wide,
   z: s.wide,
   knownTag: s.u48,
+  epoch: s.wide,
   card: s.optional(s.bytes(MAX_CARD_BYTES)),
   messages: s.list(s.bytes(4 << 20), MAX_MESSAGES)
 })
@@ -179,11 +255,26 @@ export { message }
 export type Bundle = s.Of<typeof bundle>
 export type Listing = s.Of<typeof listing>
 export type Filing = s.Of<typeof filing>
-export type Standing = s.Of<typeof standing>
-export type Op = s.Of<typeof op>
+export type Whereabouts = s.Of<typeof whereabouts>
+export type LedgerState = s.Of<typeof ledgerState>
+export type Command = s.Of<typeof command>
+export type Chunk = s.Of<typeof chunk>
+export type ReplicaReport = s.Of<typeof replica>
+export type Summary = s.Of<typeof summary>
+export type SurveyPage = s.Of<typeof surveyPage>
+export type ShardMessage = s.Of<typeof shardMessage>
 export type Request = s.Of<typeof request>
 export type Response = s.Of<typeof response>
 export type Message = s.Of<typeof message>
-export type Said<Kind extends Message['kind']> = Extract<Message, { kind: Kind }>
+export type Said<Kind extends (Message | ShardMessage)['kind']> = Extract<Message | ShardMessage, { kind: Kind }>
 export type Asked<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>
 export type Hashes = s.Of<typeof hashes>
+
+/** What the keepers' Raft groups carry. */
+export interface Carried {
+  config: Charter
+  command: Command
+  digest: readonly number[]
+  chunk: Chunk
+  status: { load: number; rank: number }
+}

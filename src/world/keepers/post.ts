@@ -10,7 +10,17 @@ import { SIGNATURE_BYTES } from '../records/signed.js'
 import { LETTER, WORLD_MAIL } from '../spread/codes.js'
 import { MAX_AGE_MS, type Address } from '../spread/mail.js'
 import { peerOf, personIn, statement, type Member } from './charters.js'
-import { BATCH_BYTES, KEEPER_PROTOCOL, letter, MAX_MESSAGES, message, type Listing, type Message } from './messages.js'
+import {
+  BATCH_BYTES,
+  KEEPER_PROTOCOL,
+  letter,
+  MAX_MESSAGES,
+  message,
+  type Listing,
+  type Message,
+  type ShardMessage,
+  type Whereabouts
+} from './messages.js'
 
 const MAX_CORRESPONDENTS = 2048
 /** A restart makes a peer forget cards, and takes longer than this. */
@@ -23,9 +33,11 @@ const REDIAL_MS = 30_000
 /** From one peer. A busy leader sends a follower a few hundred. */
 const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 
-const READING: ReadonlyArray<Message['kind']> = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
+const READING: ReadonlyArray<Kind> = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 
 export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(SIGNATURE_BYTES)) })
+
+type Kind = (Message | ShardMessage)['kind']
 
 /** How a letter came: its sender's key on a line, its tag on a link, or its signature. */
 export type Proof = { key: Uint8Array } | { tag: number } | { signature: Uint8Array }
@@ -66,6 +78,11 @@ export class Post {
     return one !== undefined && this.core.keepers.options.lines.isOpen(one.card.key)
   }
 
+  /** Differs after each restart of that peer. Undefined if it is unknown. */
+  tagOf(member: Member): number | undefined {
+    return this.find(peerOf(member))?.card.tag
+  }
+
   /** To a member or a peer; or to whoever's cell holds a point, given as an address whose tag is 0. */
   send(to: Member | Address, said: Message): void {
     const key = typeof to === 'string' ? peerOf(to) : to
@@ -79,7 +96,7 @@ export class Post {
     this.core.keepers.journal.afterSync(failure => {
       for (const [to, messages] of outbox) {
         // A peer that cannot write must promise nothing, but may still read from others.
-        const sent = failure === undefined ? messages : messages.filter(({ kind }) => READING.includes(kind))
+        const sent = failure === undefined ? messages : messages.filter(said => READING.includes(kindOf(said)))
         if (to === this.core.peerId) this.core.keepers.loopBack(sent)
         else for (const some of lettersOf(sent)) this.dispatch(to, some)
       }
@@ -87,7 +104,7 @@ export class Post {
   }
 
   /** Throws `Malformed`. Undefined if its sender cannot be told, or is not listened to. */
-  open(body: Uint8Array, proof: Proof): { from: Member; messages: Message[] } | undefined {
+  open(body: Uint8Array, proof: Proof): { from: Member; epoch: number; messages: Message[] } | undefined {
     const { now, tag, peerId, overlay, keepers, sheets } = this.core
     if (body[0] !== KEEPER_PROTOCOL) return undefined
     const read = s.decode(letter, body)
@@ -109,7 +126,7 @@ export class Post {
     const one = this.note(card, read.x, read.z, now)
     one.heardAt = now
     one.knowsMeUntil = read.knownTag === tag ? now + KNOWN_MS : -Infinity
-    return { from: `${card.id}#${read.volume.toString(36)}`, messages }
+    return { from: `${card.id}#${read.volume.toString(36)}`, epoch: read.epoch, messages }
   }
 
   /** Who has said something first-hand, if that is known. */
@@ -120,7 +137,7 @@ export class Post {
       : undefined
   }
 
-  whereaboutsOf(members: readonly Member[]): Listing['whereabouts'] {
+  whereaboutsOf(members: readonly Member[]): Whereabouts[] {
     const { now, peerId, plans } = this.core
     return members.flatMap(member => {
       const one = peerOf(member) === peerId ? { ...plans.self, knownAt: now } : this.find(peerOf(member))
@@ -131,14 +148,20 @@ export class Post {
   }
 
   learn({ charter, whereabouts }: Listing, extraAgeMs = 0): void {
-    const known = charter.members.map(member => this.book.get(peerOf(member))?.card)
-    for (const { card: bytes, x, z, ageMs } of whereabouts) {
+    this.locate(whereabouts, charter.members.map(peerOf), extraAgeMs)
+  }
+
+  /** Notes where these peers are, or only those that are `among` some. Returns their ids. */
+  locate(whereabouts: readonly Whereabouts[], among?: readonly string[], extraAgeMs = 0): string[] {
+    const known = among?.map(id => this.book.get(id)?.card) ?? []
+    return whereabouts.flatMap(({ card: bytes, x, z, ageMs }) => {
       const card = this.cardFrom(bytes, ...known)
       const knownAt = this.core.now - ageMs - extraAgeMs
-      if (!card || !charter.members.some(member => peerOf(member) === card.id)) continue
+      if (!card || among?.includes(card.id) === false) return []
       // A second of slack, or hearsay of one's own news would always look the fresher.
       if (knownAt - 1000 > (this.book.get(card.id)?.knownAt ?? -Infinity)) this.note(card, x, z, knownAt)
-    }
+      return card.id
+    })
   }
 
   private cardFrom(bytes: Uint8Array, ...known: Array<Card | undefined>): Card | undefined {
@@ -189,6 +212,7 @@ export class Post {
       x: Math.round(x),
       z: Math.round(z),
       knownTag: one?.card.tag ?? 0,
+      epoch: keepers.ledger.epochs.rank,
       card: one && now < one.knowsMeUntil ? undefined : card!.bytes
     }
     const body = s.encode(letter, { ...head, messages })
@@ -231,8 +255,12 @@ interface Letter {
   isOpen: boolean
 }
 
-function isForAnyone({ kind }: Message): boolean {
-  return kind === 'where' || kind === 'register'
+function kindOf(message: Message): Kind {
+  return message.kind === 'shard' ? message.said.kind : message.kind
+}
+
+function isForAnyone(message: Message): boolean {
+  return kindOf(message) === 'where' || kindOf(message) === 'register'
 }
 
 function lettersOf(messages: readonly Message[]): Letter[] {

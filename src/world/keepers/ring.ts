@@ -38,6 +38,18 @@ export function overlaps(a: Range, b: Range): boolean {
   return a.low < b.high && b.low < a.high
 }
 
+export const WHOLE_RING: Range = { low: 0, high: RING }
+
+/** Of the ring, from 0 to 1. */
+export function shareCoveredBy(ranges: readonly Range[]): number {
+  let [covered, reached] = [0, 0]
+  for (const { low, high } of ranges.toSorted((a, b) => a.low - b.low)) {
+    covered += Math.max(0, high - Math.max(low, reached))
+    reached = Math.max(reached, high)
+  }
+  return covered / RING
+}
+
 export function pointRange(position: number): Range {
   return { low: position, high: position + 1 }
 }

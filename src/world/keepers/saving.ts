@@ -4,9 +4,9 @@ import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
 import { groupBy } from '../lists.js'
 import { unlessMalformed } from '../records/shapes.js'
-import { spokeOf } from './directory.js'
-import type { Served } from './errands.js'
-import { inOrder, isObjectKey, mayBeMoving, type Item } from './items.js'
+import { spokeOf } from './shards/directory.js'
+import type { Served } from './shards/errands.js'
+import { inOrder, isObjectKey, isSavedKey, mayBeMoving, type Item } from './items.js'
 import { MAX_BATCH } from './messages.js'
 import { covers, pointRange } from './ring.js'
 
@@ -82,14 +82,14 @@ export class Saving {
 
   /** Its keepers have confirmed it, so this peer may let go. */
   settle(item: Item, isSafe: boolean): void {
-    const { items, seats } = this.core.keepers
+    const { items, sets, isFull } = this.core.keepers
     this.note(item, true)
-    const isKept = !isSafe || (item.isOwn && !items.isFull) || seats.covering(item.position).length > 0
+    const isKept = !isSafe || (item.isOwn && !isFull) || sets.seats.covering(item.position).length > 0
     if (isKept) return
     const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
     if (family.some(one => !one.isSaved)) return
-    for (const one of family) if (!one.isOwn || items.isFull) items.drop(one)
+    for (const one of family) if (!one.isOwn || isFull) items.drop(one)
   }
 
   discard(item: Item): void {
@@ -99,7 +99,8 @@ export class Saving {
 
   tick(): void {
     const { now, keepers, overlay } = this.core
-    const { directory, items, seats } = keepers
+    const { items, sets } = keepers
+    const { directory, seats } = sets
     if (now >= (this.recheckAt ?? now)) {
       const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
       this.recheckAt = now + RECHECK_MS
@@ -119,11 +120,11 @@ export class Saving {
 
   private offer(due: readonly Item[]): void {
     const { now, keepers } = this.core
-    const { items, intake, errands } = keepers
+    const { items, intake, sets } = keepers
     const levelOf = (item: Item): number =>
       this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
     const isOld = (item: Item, mark: number): boolean => {
-      if (levelOf(item) === WHOLE) return false
+      if (levelOf(item) === WHOLE || isSavedKey(item.key)) return false
       const sheets = items.sheetsOf(item)
       const titles = sheets.filter(({ votes }) => votes).slice(-RECENT_TITLES)
       const isFresh = sheets.some(
@@ -144,7 +145,7 @@ export class Saving {
     const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
     const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
     const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
-    errands.ask(sent[0].position, request, now + CALL_TIMEOUT_MS, outcome => {
+    sets.errands.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       this.errands--
       if (hasBlocks) this.isSendingBlocks = false
       for (const item of sent)

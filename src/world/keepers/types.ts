@@ -1,7 +1,17 @@
 // What a driver hands to the part of the world that lasts, and what it gets back.
 import type { Card, Contact } from '../../../overlay/index.js'
 import type { Reader } from '../assets/pull.js'
-import type { Belonging, Decree, Home, OfferTerms, Transaction, Vector3 } from '../model.js'
+import type {
+  Belonging,
+  Decree,
+  Home,
+  Json,
+  KeeperPolicy,
+  LedgerStatus,
+  OfferTerms,
+  Transaction,
+  Vector3
+} from '../model.js'
 import type { Refusal } from '../refusal.js'
 
 /** Keys are short ASCII text. The world reads everything once, at its start. */
@@ -30,8 +40,13 @@ export interface KeepingOptions {
   lines: Lines
   /** All that the disk holds. */
   stored: ReadonlyMap<string, Uint8Array>
-  /** Only at the start in which the founder makes the world: it then seats the first keeper set. */
+  /** Only at the start in which the founder makes the world: it then founds the ledger and the archive. */
   isFounding: boolean
+  /** Unlike what signatures are made under, it differs between a world and its reset. */
+  worldId: string
+  keepers: KeeperPolicy
+  /** Of the world's definition. Under format 1, certificates were made without proof of their group's descent. */
+  worldFormat: number
   /** Bytes that this peer stores at most. Default `DEFAULT_QUOTA_BYTES`. */
   quotaBytes?: number
   /** It holds a copy of the whole world, within its quota. */
@@ -59,26 +74,49 @@ export interface KeepingStats {
   restarts: number
   /** What keeps it from storing now: its last write failed, or it is at its quota. */
   problem: 'disk' | 'quota' | null
+  /** The persons who vote in the ledger, as far as this peer knows. */
+  voters: string[]
+}
+
+/** What a recovery finds on the disks that it reaches. */
+export interface RecoveryReport {
+  /** Every group of the ledger still answers, so nothing calls for a recovery. */
+  isRunning: boolean
+  /** Peers that answered, this one included. */
+  peers: number
+  /** Persons who voted in the last known groups, and whose disks were not reached. */
+  absentVoters: string[]
+  /** A majority of each group answered, and all agree: so every answered commit was found. */
+  isComplete: boolean
+  /** The share of the keys, from 0 to 1, of which no disk had a whole copy. Counts there may not add up. */
+  uncovered: number
+  /** Records that the new ledger begins with. */
+  records: number
+  /** Certified transactions that are left out, since they contradict others, or build on ones that were not found. */
+  leftOut: number
+  /** Transactions that were under way, and are dropped. */
+  dropped: number
+}
+
+export interface KeptSeat {
+  /** Names the set's present membership. */
+  charter: string
+  /** Its range of the ring, from `low` up to but not including `high`. */
+  low: number
+  high: number
+  /** Ids of peers. */
+  members: string[]
+  /** 0 for a set that descends from the founder's; else how many times its range has been seated anew. */
+  reseats: number
+  isLeader: boolean
 }
 
 /** For checkers and metrics. */
 export interface KeptState {
-  seats: Array<{
-    /** Names the set's present membership. */
-    charter: string
-    /** Its range of the ring, from `low` up to but not including `high`. */
-    low: number
-    high: number
-    /** Ids of peers. */
-    members: string[]
-    /** 0 for a set that descends from the founder's; else how many times its range has been seated anew. */
-    reseats: number
-    isLeader: boolean
-    /** Whether a set that was seated anew has waited long enough to commit. */
-    isOpen: boolean
-    /** Transactions that hold locks there. */
-    inDoubt: number
-  }>
+  /** In the archive. */
+  seats: KeptSeat[]
+  /** `inDoubt` counts the transactions that hold locks there. */
+  ledgerSeats: Array<KeptSeat & { inDoubt: number }>
   /** Ids of the objects on its disk, removed ones aside. */
   objects: string[]
   /**
@@ -95,7 +133,7 @@ export type Page = Uint8Array
 
 /**
  * `now` is the world's clock, and after any call its deadline may have moved. Every answer comes within
- * `CALL_TIMEOUT_MS`, but for `collect`'s. A transaction's refusal is one of these, beside those for bad arguments:
+ * `CALL_TIMEOUT_MS`, but for `collect`, `survey` and `recover`. A transaction's refusal is one of these, beside those for bad arguments:
  * - `forbidden`, `taken` (a name, plot or offer), `insufficient` (a count), `unknown-object`: nothing was changed
  * - `unreachable` (no majority), `conflict` (it never got its turn), `full` (a disk or quota): nothing was changed
  * - `outcome-unknown`: it may yet commit, whole, or not at all
@@ -103,7 +141,11 @@ export type Page = Uint8Array
 export interface Keeping {
   readonly stats: Readonly<KeepingStats>
   /** The `problem` of `stats`, in words too, and cheap to read. */
-  readonly trouble: { problem: NonNullable<KeepingStats['problem']>; message: string } | undefined
+  readonly trouble: { problem: NonNullable<KeepingStats['problem']> | 'rolled-back'; message: string } | undefined
+  /** Undefined until the ledger has answered or failed to. It is the same object for as long as nothing changes. */
+  readonly ledger: LedgerStatus | undefined
+  /** While watched, the ledger is asked every few seconds whether it runs; otherwise only calls tell. */
+  watchLedger(now: number, isWatched: boolean): void
   inspect(): KeptState
 
   /** The disk has finished a write. After a failure it is tried again, with what has come since. */
@@ -135,6 +177,16 @@ export interface Keeping {
    * `full` it has no effect, and after `not-stored` it stands.
    */
   decree(now: number, decree: Decree, done: Answer<undefined>): void
+
+  /** Of two values for one key, that with the later `wallClockMs` stands, and always this peer's own last. */
+  save(now: number, key: string, value: Json, wallClockMs: number, done: Answer<undefined>): void
+  /** Null if there is none, and `unreachable` if that cannot be told. By default this peer's person's. */
+  saved(now: number, key: string, person: string | undefined, done: Answer<Json>): void
+
+  /** What `recover` would find. It changes nothing. Both throw `forbidden` unless this is the founder, with a disk. */
+  survey(now: number, done: Answer<RecoveryReport>): void
+  /** Fences the ledger's epoch, and starts the next with this peer as its one voter. Answered once that is on disk. */
+  recover(now: number, done: Answer<RecoveryReport>): void
 
   /** Returns its id. `kept` may take longer than other answers, for as long as the keepers go on taking blocks. */
   addAsset(now: number, levels: readonly Uint8Array[], kept: Answer<undefined>): string

@@ -8,7 +8,7 @@ import { MAX_AMOUNT, MAX_GOODS } from './offers.js'
 import { COUNTER, MAX_PATH_PARTS, PATH, targetSchema } from './values.js'
 
 const PEER = new RegExp(`^(${PERSON})(\\.\\d+)?$`)
-const WORD_RULE = `1 to ${MAX_KEY_LENGTH} letters, digits or any of "_.~-"`
+export const WORD_RULE = `1 to ${MAX_KEY_LENGTH} letters, digits or any of "_.~-"`
 
 export function shown(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 80)) : `a value of the type ${typeof value}`

@@ -1,15 +1,17 @@
 // One call of `transact`: runs its function until that has all it reads, proposes what it wrote, and restarts on a conflict.
 import { Malformed } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import type { Failure } from '../keepers/errands.js'
+import type { Deadline, Failure } from '../keepers/shards/errands.js'
 import { positionOf } from '../keepers/ring.js'
 import type { Answer } from '../keepers/types.js'
-import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES, RESEAT_ANYONE_MS, RESEAT_OWNER_MS } from '../limits.js'
+import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../limits.js'
 import type { Sheet } from '../records/records.js'
 import { unlessMalformed } from '../records/shapes.js'
 import { diskRefusal, Refusal } from '../refusal.js'
 import { signProposal, type Line } from './certificates.js'
 import { Draft } from './draft.js'
+import { eraOf } from './records.js'
+import type { Entry } from '../store/entry.js'
 import { Settlement, type Outcome } from './settlement.js'
 import { thingKey } from './values.js'
 import { Workspace, type Knowledge, type Read } from './workspace.js'
@@ -20,10 +22,10 @@ const VOTING_MS = 4000
 const BACKOFF_MS = 40
 const MAX_BACKOFF_MS = 1500
 
-const WAITING =
-  'The keepers were lost, and their successors commit only after a wait: ' +
-  `${RESEAT_OWNER_MS / 60_000} minutes for one's own records, and ${RESEAT_ANYONE_MS / 60_000} for others'`
-const SILENT = 'No majority of the keepers can be reached'
+const UNFOUND = 'Those who store the object cannot be reached; nothing was changed.'
+
+/** `stale`: what was read must be read again. */
+type Setback = Failure | 'unfound' | 'stale'
 
 export interface Committed<T> {
   result: T
@@ -32,7 +34,7 @@ export interface Committed<T> {
 }
 
 export class Attempt<T> {
-  private readonly knowledge: Knowledge = { reads: new Map(), recalled: new Set() }
+  private readonly knowledge: Knowledge = { reads: new Map(), recalled: new Set(), isWriting: false }
   private readonly endsAt: number
   private restarts = 0
   /** Replies since the reads were last forgotten. With more than one, they may be of different moments. */
@@ -66,8 +68,9 @@ export class Attempt<T> {
     if (space.isIncomplete) return this.load(space)
     if ('refusal' in outcome) return this.confirm(space, () => this.answer(outcome))
     const value = { result: outcome.result, effects: draft.effects, id: '' }
-    if (outcome.lines.length === 0) this.confirm(space, () => this.answer({ value }))
-    else this.propose(draft, outcome.lines, value)
+    if (outcome.lines.length > 0) this.propose(draft, outcome.lines, value)
+    else if (draft.isSelfChecking) this.answer({ value })
+    else this.confirm(space, () => this.answer({ value }))
   }
 
   abandon(farewell: Refusal): void {
@@ -78,66 +81,101 @@ export class Attempt<T> {
     this.answer({ refusal: new Refusal(code, message) })
   }
 
-  private fail(failure: Failure): void {
-    this.refuse('unreachable', `${failure === 'waiting' ? WAITING : SILENT}; nothing was changed.`)
+  private get readDeadline(): Deadline {
+    return { endsAt: this.endsAt - VOTING_MS, isImpatient: true }
+  }
+
+  private recoverFrom(setback: Setback): void {
+    if (setback === 'stale') this.restart()
+    else if (setback === 'unfound') this.refuse('unreachable', UNFOUND)
+    else this.answer({ refusal: this.core.keepers.ledger.status.refusal(setback) })
   }
 
   private load({ unread, unfound, outdated }: Workspace): void {
-    const { keepers } = this.core
-    const endsAt = this.endsAt - VOTING_MS
-    let left = 1 + unfound.size + outdated.size
-    let failure: Failure | undefined
-    const finish = (failed?: Failure): void => {
-      failure ??= failed
-      if (--left > 0) return
-      if (failure) this.fail(failure)
-      else if (outdated.size > 0) this.restart()
+    const { belongings, ledger } = this.core.keepers
+    const { readDeadline, knowledge } = this
+    let [left, isStale] = [1 + unfound.size + outdated.size, outdated.size > 0]
+    const finish = (setback?: Setback): void => {
+      const isFailure = setback !== undefined && setback !== 'stale'
+      isStale ||= setback === 'stale'
+      if (left === 0 || (left = isFailure ? 0 : left - 1) > 0) return
+      if (isFailure || isStale) this.recoverFrom(isFailure ? setback : 'stale')
       else this.step()
     }
     for (const [id, region] of unfound) {
-      this.knowledge.recalled.add(id)
-      keepers.belongings.find(id, region, endsAt, isWhole => finish(isWhole ? undefined : 'silent'))
+      knowledge.recalled.add(id)
+      belongings.find(id, region, readDeadline, finish)
     }
-    for (const entry of outdated) {
-      const key = thingKey(entry.owner, entry.id, entry.deeds.tenure)
-      const { sheet, version = 0 } = entry.deeds.latest ?? {}
-      // A set that was seated anew may lack what the object itself can prove.
-      const item =
-        sheet && this.knowledge.reads.get(key)!.version < version ? keepers.records.store(key, sheet) : undefined
-      if (item) keepers.saving.note(item, false, 0)
-      keepers.publishing.catchUp(entry, endsAt, isWhole => finish(isWhole ? undefined : 'silent'))
-    }
-    this.read([...unread], this.knowledge.reads, finish)
+    for (const entry of outdated) this.reconcile(entry, finish)
+    // A pause is told at once, and not after the search for an object.
+    if (left > 1 && unread.size === 0)
+      ledger.groups.errands.ask(ledger.copies.ownRange.low, { kind: 'ping' }, readDeadline, outcome => {
+        if (typeof outcome === 'string') finish(outcome)
+      })
+    this.read([...unread], knowledge.reads, !knowledge.isWriting, finish)
   }
 
-  private read(keys: readonly string[], into: Map<string, Read>, done: (failure?: Failure) => void): void {
-    let failure: Failure | undefined
-    this.core.keepers.errands.askEach(
+  /** For an object whose titles here are ahead of the ledger's record, or behind it. */
+  private reconcile(entry: Entry, done: (setback?: Setback) => void): void {
+    const { store, keepers } = this.core
+    const { ledger, publishing } = keepers
+    const key = thingKey(entry.owner, entry.id, entry.deeds.tenure)
+    const title = entry.deeds.latest
+    if (!title || this.knowledge.reads.get(key)!.version >= title.version)
+      return publishing.catchUp(entry, this.readDeadline, isWhole => done(isWhole ? undefined : 'no-quorum'))
+    const heed = (outcome: 'applied' | 'disowned' | Failure): void => {
+      // A recovery has left it out, or it was never the true keepers'.
+      if (outcome === 'disowned' && entry.deeds.latest === title) store.revoke(entry, title)
+      done(outcome === 'applied' || outcome === 'disowned' ? undefined : outcome)
+    }
+    if (eraOf(title.sheet) === ledger.epochs.era) ledger.copies.show(key, title.sheet!, heed, this.readDeadline)
+    else heed('disowned')
+  }
+
+  private read(
+    keys: readonly string[],
+    into: Map<string, Read>,
+    isStrict: boolean,
+    done: (setback?: Setback) => void
+  ): void {
+    const { groups, copies } = this.core.keepers.ledger
+    const known = new Map(keys.map(key => [key, copies.latest(key)]))
+    let [left, setback] = [1, undefined as Setback | undefined]
+    const finish = (): void => (--left === 0 ? done(setback) : undefined)
+    groups.errands.askEach(
       keys.map(key => ({ key, position: positionOf(key) })),
-      some => ({ kind: 'read', keys: some.map(({ key }) => key) }),
-      this.endsAt - VOTING_MS,
+      some => ({ kind: 'read', keys: some.map(({ key }) => key), isStrict }),
+      this.readDeadline,
       (some, outcome) => {
-        if (typeof outcome === 'string') return void (failure ??= outcome)
+        if (typeof outcome === 'string') return void (setback = outcome)
         const { response, charter } = outcome
         this.replies++
         for (const { key } of some) {
           const record = response.kind === 'values' && response.records.find(one => one.key === key)
-          if (record) into.set(key, { ...record, charter, stamp: response.stamp })
-          else failure ??= 'silent'
+          if (!record) return void (setback = 'no-quorum')
+          into.set(key, { ...record, charter, stamp: response.stamp, isStrict: response.isStrict })
+          const own = known.get(key)
+          if (!own || own.version < record.version || (own.version === record.version && own.value === record.value))
+            continue
+          // This peer has seen a later commit, so the group must have been put back from a backup.
+          setback ??= 'stale'
+          left++
+          copies.show(key, own.certificate!, finish, this.readDeadline)
         }
       },
-      () => done(failure)
+      finish
     )
   }
 
-  /** What writes nothing is not voted on. Its reads were of one moment if they are still the same. */
+  /** What writes nothing is not voted on. Its reads were of one moment, and a present one, if they are still the same. */
   private confirm({ used }: Workspace, then: () => void): void {
-    if (this.replies <= 1 || used.size <= 1) return then()
+    const { reads } = this.knowledge
+    if ((this.replies <= 1 || used.size <= 1) && [...used].every(key => reads.get(key)!.isStrict)) return then()
     const again = new Map<string, Read>()
-    this.read([...used], again, failure => {
-      if (failure) return this.fail(failure)
-      if ([...again].every(([key, { version }]) => version === this.knowledge.reads.get(key)!.version)) then()
-      else this.restart()
+    this.read([...used], again, true, setback => {
+      const isSame = [...again].every(([key, { version }]) => version === reads.get(key)!.version)
+      if (setback || !isSame) this.recoverFrom(setback ?? 'stale')
+      else then()
     })
   }
 
@@ -154,6 +192,8 @@ export class Attempt<T> {
 
   private propose({ space, offer, drops }: Draft, lines: readonly Line[], value: Committed<T>): void {
     const { person: by, random, host, sheets, keepers, editing } = this.core
+    if ([...this.knowledge.reads.values()].some(({ charter }) => charter.era !== keepers.ledger.epochs.era))
+      return this.restart()
     if (keepers.journal.failure !== undefined) return this.answer({ refusal: diskRefusal(keepers.journal.failure) })
     const size = lines.reduce((sum, { key, before, after = '' }) => sum + key.length + before.length + after.length, 0)
     const anchored = lines.map(line => (line.key === offer?.key ? { ...line, anchor: offer.anchor } : line))
@@ -171,11 +211,11 @@ export class Attempt<T> {
       this.giving = []
       this.isProposed = false
       if (outcome === 'conflict') return this.restart()
-      if (outcome === 'waiting') return this.fail('waiting')
       if (outcome === 'full') return this.refuse('full', 'The keepers are at their quota; nothing was changed.')
       if (outcome === 'forbidden') return this.refuse('forbidden', 'The keepers found no proof of who made the object.')
       if (outcome === 'unknown') return this.answer({ refusal: unknownOutcome() })
       keepers.counts.commits++
+      keepers.ledger.copies.keep(certificate!)
       for (const [entry, position] of drops) editing.drop(entry, position, certificate)
       const committed = (this.committed = { ...value, id: proposal.id })
       // The votes are on the keepers' disks, so it is committed even if this one fails, which `trouble` then tells.
@@ -183,7 +223,7 @@ export class Attempt<T> {
     }
     this.giving = [...space.possessions.values()].flatMap(({ entry, heir }) => (heir ? [entry.id] : []))
     this.isProposed = true
-    new Settlement(this.core, proposal, undefined, decided).decide(space.births(), this.endsAt)
+    new Settlement(this.core, proposal, undefined, decided).decide(space.births(), { endsAt: this.endsAt })
   }
 }
 

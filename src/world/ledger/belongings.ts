@@ -1,10 +1,9 @@
 // A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
-import type { Finished } from '../archive/borrowing.js'
 import { homeTileOf, parseKey, regionOf } from '../archive/keys.js'
 import { checkedChanges } from '../blueprint.js'
 import type { Core } from '../core.js'
 import { isMap } from '../json.js'
-import { pointRange, startOf } from '../keepers/ring.js'
+import type { Deadline, Failure } from '../keepers/shards/errands.js'
 import type { Answer, Keeping } from '../keepers/types.js'
 import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../limits.js'
 import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../model.js'
@@ -19,6 +18,10 @@ import { countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from './valu
 const MARKER_DEPTH = -1000
 /** By then a proposal whose author has given up is too old for a yes. */
 const DOUBT_MS = 12_000
+/** For the archive to correct an object of which this peer has a copy. Who owns it is the ledger's word either way. */
+const ARCHIVE_MS = 1500
+
+type Found = (setback?: Failure | 'unfound') => void
 
 export class Belongings {
   private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
@@ -81,6 +84,7 @@ export class Belongings {
     })
     const sign = (draft: Draft): string => {
       const key = offerKey(from, slot)
+      draft.space.knowledge.isWriting = draft.isSelfChecking = true
       draft.space.need(key, ...Object.keys(give.counters).map(counter => countKey(from, counter)))
       for (const id of give.objects) draft.writing(() => draft.own(draft.space.possession(id), 'offer it'))
       for (const [counter, amount] of Object.entries(give.counters))
@@ -105,42 +109,48 @@ export class Belongings {
 
   inventory(done: Answer<Belonging[]>): void {
     const { now, store, person: owner, keepers } = this.core
+    const { copies, status } = keepers.ledger
     const endsAt = now + CALL_TIMEOUT_MS - 1000
-    const refuse = (): void =>
-      done({ refusal: new Refusal('unreachable', 'The keepers of the inventory do not answer.') })
-    this.copyOwn(endsAt - CALL_TIMEOUT_MS / 2, isWhole => {
+    copies.refresh(copies.ownRange, { endsAt: endsAt - CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
+      if (failure) return done({ refusal: status.refusal(failure) })
       const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
       for (const { id } of stowed) keepers.restoring.retain(id)
       const absent = stowed.filter(({ id }) => !store.entries.has(id))
-      let left = 1 + absent.length
-      const finish: Finished = isFound => {
-        isWhole &&= isFound
+      let [left, isWhole] = [1 + absent.length, true]
+      const finish: Found = setback => {
+        isWhole &&= !setback
         if (--left > 0) return
-        if (!isWhole) return refuse()
+        if (!isWhole)
+          return done({
+            refusal: new Refusal('unreachable', "Those who store the inventory's objects cannot be reached.")
+          })
         const value = stowed.flatMap(({ id, thing }) => {
           const entry = store.entries.get(id)
-          if (!entry || entry.removal || keepers.decrees.bars(entry)) return []
+          if (entry && (entry.removal || keepers.decrees.bars(entry))) return []
+          // So that it is at hand next time, whoever else is there.
+          if (entry) keepers.archiving.store(entry, 'author')
           return [
-            { id, name: entry.blueprint.name ?? '', owner, props: { ...entry.props, ...thing.props }, stowed: true }
+            { id, name: entry?.blueprint.name ?? '', owner, props: { ...entry?.props, ...thing.props }, stowed: true }
           ]
         })
         done({ value })
       }
-      for (const { id, thing } of absent) keepers.restoring.recall(id, thing.region, endsAt - this.core.now, finish)
-      finish(true)
+      for (const { id, thing } of absent) this.recall(id, thing.region, endsAt, finish)
+      finish()
     })
   }
 
   /** Brings an object here from afar. Without a region, it must be one that this person has made or been given. */
-  find(id: string, given: string | undefined, endsAt: number, done: Finished, hasCopied = false): void {
-    const { now, keepers } = this.core
-    const { items, restoring } = keepers
+  find(id: string, given: string | undefined, deadline: Deadline, done: Found, hasCopied = false): void {
+    const { items, ledger } = this.core.keepers
     const stored = (): string | undefined => [...items.all].find(({ key }) => key.endsWith(`/00/${id}`))?.key
     const region =
       given ?? this.ownThings().find(own => own.id === id)?.thing.region ?? parseKey(stored() ?? '')?.region
-    if (region !== undefined) restoring.recall(id, region, endsAt - now, done)
-    else if (hasCopied) done(true)
-    else this.copyOwn(endsAt, isWhole => (isWhole ? this.find(id, undefined, endsAt, done, true) : done(false)))
+    if (region !== undefined) return this.recall(id, region, deadline.endsAt, done)
+    if (hasCopied) return done()
+    ledger.copies.refresh(ledger.copies.ownRange, deadline, failure =>
+      failure ? done(failure) : this.find(id, undefined, deadline, done, true)
+    )
   }
 
   claimHome(claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void {
@@ -197,21 +207,26 @@ export class Belongings {
       if (entry?.owner === person && !entry.removal) editing.remove(entry)
     }
     if (store.entries.has(marker)) remove()
-    else this.find(marker, region, now + CALL_TIMEOUT_MS, remove)
+    else this.find(marker, region, { endsAt: now + CALL_TIMEOUT_MS }, remove)
   }
 
-  private copyOwn(endsAt: number, done: Finished): void {
-    const { now, person, keepers } = this.core
-    keepers.borrowing.copy({ ...pointRange(startOf(person)), patienceMs: endsAt - now }, done)
+  private recall(id: string, region: string, endsAt: number, done: Found): void {
+    const { now, store, keepers } = this.core
+    let isOver = false
+    const finish = (isFound: boolean): void => {
+      if (!isOver) done(isFound ? undefined : 'unfound')
+      isOver = true
+    }
+    keepers.restoring.recall(id, region, endsAt - now, isWhole => finish(isWhole || store.entries.has(id)))
+    if (store.entries.has(id)) keepers.later(ARCHIVE_MS, () => finish(true))
   }
 
   private ownThings(): Array<{ id: string; thing: Thing }> {
     const { person, keepers } = this.core
-    return keepers.items.within(pointRange(startOf(person))).flatMap(({ key }) => {
+    const { records, ownRange } = keepers.ledger.copies
+    return records.items.within(ownRange).flatMap(({ key }) => {
       const thing =
-        kindOf(key) === 'thing' && holderIn(key) === person
-          ? valueOf('thing', keepers.records.read(key).value)
-          : undefined
+        kindOf(key) === 'thing' && holderIn(key) === person ? valueOf('thing', records.read(key).value) : undefined
       return thing?.held ? [{ id: thingIn(key).object, thing }] : []
     })
   }

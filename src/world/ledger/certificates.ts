@@ -7,6 +7,8 @@ import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../limits.js'
 import { idFrom } from '../records/ids.js'
 import * as s from '../records/shapes.js'
 import { encodeSigned, splitSigned, type Sign } from '../records/signed.js'
+import type { Sheet } from '../records/records.js'
+import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
 import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
 import { ledgerKey } from './values.js'
 
@@ -73,12 +75,16 @@ export function voteStatement(id: string, charter: c.Charter, term: number, isYe
   return c.statement('vote', id, charter.id, term, isYes)
 }
 
-/** The lines that the vote decides. A set speaks for a line only if it descends from the one that the author named. */
+/**
+ * The lines that the vote decides. A group speaks for a line only if it descends from the one that the author named. The
+ * founder alone also speaks for an epoch that it has ended.
+ */
 export function linesDecidedBy(
   proposal: Proposal,
   given: Vote,
   seals: readonly c.Seal[],
-  verify: c.Verifier
+  verify: c.Verifier,
+  founder: string
 ): Proposal['lines'] {
   const { charter, term, isYes, signatures } = given
   const checked = new Map<string, boolean>()
@@ -88,7 +94,29 @@ export function linesDecidedBy(
     return checked.get(anchor)!
   }
   if (!c.isByMajority(verify, charter, voteStatement(proposal.id, charter, term, isYes), signatures)) return []
-  return proposal.lines.filter(one => covers(charter, one.position) && descends(one))
+  return proposal.lines.filter(one => covers(charter, one.position) && (isFounders(charter, founder) || descends(one)))
+}
+
+/** The seals that show a vote to be of the founder's line; undefined if these do not. */
+export function descentOfVote(
+  { charter, signatures }: Vote,
+  seals: readonly c.Seal[],
+  founder: string,
+  verify?: c.Verifier
+): c.Seal[] | undefined {
+  return isSignedByFounder(charter, signatures, founder) ? [] : descentOf(charter, seals, founder, verify)
+}
+
+/** For a certificate that was read where that was not asked of it. */
+export function provesDescent({ bytes }: Sheet, founder: string, verify: c.Verifier): boolean {
+  const { votes, seals } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
+  return votes.every(one => descentOfVote(one, seals, founder, verify))
+}
+
+/** Of the seals, those that a certificate with this vote needs. */
+export function sealsFor(given: Vote, decided: readonly Line[], seals: readonly c.Seal[], founder: string): c.Seal[] {
+  const paths = decided.flatMap(({ anchor }) => c.pathBetween(anchor, given.charter.id, seals) ?? [])
+  return [...new Set([...paths, ...(descentOfVote(given, seals, founder) ?? [])])]
 }
 
 /** The proposal comes last, so that a certificate ends in a signature as a sheet does. */
@@ -101,19 +129,20 @@ export function certify(proposal: Proposal, votes: readonly Vote[], seals: reado
 export function readCertificate(
   bytes: Uint8Array,
   proposalOf: (bytes: Uint8Array) => Proposal,
-  verify: c.Verifier
+  verify: c.Verifier,
+  { founder, isStrict }: Provenance
 ): { proposal: Proposal; votes: readonly Vote[] } {
   if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
   const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
   const { votes, seals } = s.decode(certified, head)
   const proposal = proposalOf(rest)
-  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify) : []))
+  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify, founder) : []))
   if (decided.some(lines => lines.length === 0) || new Set(decided.flat()).size < proposal.lines.length)
     throw new Malformed('a transaction that its keepers have not certified')
-  const paths = decided.flatMap((lines, index) =>
-    lines.flatMap(({ anchor }) => c.pathBetween(anchor, votes[index].charter.id, seals)!)
-  )
-  if (seals.some(({ charter }) => !paths.some(step => step.charter.id === charter.id)))
+  if (isStrict && !votes.every(one => descentOfVote(one, seals, founder, verify)))
+    throw new Malformed('a certificate by keepers that nobody has named')
+  const needed = votes.flatMap((one, index) => sealsFor(one, decided[index], seals, founder))
+  if (seals.some(({ charter }) => !needed.some(step => step.charter.id === charter.id)))
     throw new Malformed('a seal of no use')
   return { proposal, votes }
 }

@@ -14,9 +14,9 @@ export class Disputes {
   /** For a transfer that contradicts the one held: in the live world, or in the item with this key. */
   raise({ id, giver, tenure }: Title, key?: string): void {
     const { now, store, keepers } = this.core
-    const { borrowing, archive, saving } = keepers
+    const { ledger, archive, saving } = keepers
     if (!this.allowance.take(now, key ?? id)) return
-    borrowing.fetch(
+    ledger.borrowing.fetch(
       [thingKey(giver!, id, tenure - 1)],
       fetched => {
         const certificate = fetched.at(0)?.sheets.at(0)

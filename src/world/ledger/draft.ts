@@ -18,6 +18,8 @@ export class Draft implements Transaction {
   readonly drops = new Map<Entry, Vector3>()
   offer: Offer | undefined = undefined
   isOver = false
+  /** Its result is void by itself if what it read is out of date. */
+  isSelfChecking = false
 
   constructor(
     private readonly core: Core,
@@ -174,6 +176,7 @@ export class Draft implements Transaction {
   /** A write that lacks a record lets the function go on, so that all of them are read in one round. */
   writing(write: () => unknown): void {
     this.checkRunning()
+    this.space.knowledge.isWriting = true
     try {
       write()
     } catch (error) {

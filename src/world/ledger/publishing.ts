@@ -1,5 +1,6 @@
 // Tells an object's viewers and its archive what a transaction has made of it.
-import type { Finished } from '../archive/borrowing.js'
+import type { Finished } from '../keepers/shards/borrowing.js'
+import type { Deadline } from '../keepers/shards/errands.js'
 import { keyOfEntry } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
@@ -41,14 +42,14 @@ export class Publishing {
   }
 
   /** Follows an object from owner to owner through the ledger, for as far as it has gone. */
-  catchUp(entry: Entry, endsAt: number, done: Finished): void {
+  catchUp(entry: Entry, deadline: Deadline, done: Finished): void {
     const { now, store, keepers } = this.core
     const { tenure } = entry.deeds
-    keepers.borrowing.fetch(
+    keepers.ledger.borrowing.fetch(
       [thingKey(entry.owner, entry.id, tenure)],
       fetched => fetched.forEach(({ sheets }) => store.absorb(entry.id, sheets, () => this.core.now)),
-      isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, endsAt, done) : done(isWhole)),
-      endsAt - now
+      isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, deadline, done) : done(isWhole)),
+      { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient }
     )
   }
 
@@ -77,7 +78,7 @@ export class Publishing {
       const entry = store.entries.get(id)
       if (!entry) return then(isWhole ? null : undefined)
       if (isReady(entry)) return then(entry)
-      this.catchUp(entry, this.core.now + CALL_TIMEOUT_MS, isCaughtUp =>
+      this.catchUp(entry, { endsAt: this.core.now + CALL_TIMEOUT_MS }, isCaughtUp =>
         then(isReady(entry) ? entry : isCaughtUp ? null : undefined)
       )
     }

@@ -1,7 +1,6 @@
-// The ledger's records on this peer's disk. Each is the certificate that last wrote it.
+// Ledger records on this peer's disk. Each is the certificate that last wrote it.
 import { mix } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
-import type { Item } from '../keepers/items.js'
+import { isRecordKey, summaryOf, type Items } from '../keepers/items.js'
 import type { Sheet } from '../records/records.js'
 import type { Line } from './certificates.js'
 import { NOTHING } from './values.js'
@@ -13,33 +12,47 @@ export interface Reading {
   readonly certificate?: Sheet
 }
 
-const UNWRITTEN: Reading = { version: 0, value: NOTHING }
+export const UNWRITTEN: Reading = { version: 0, value: NOTHING }
 
 export class Records {
-  constructor(private readonly core: Core) {}
+  constructor(readonly items: Items) {}
+
+  get keys(): string[] {
+    return [...this.items.all].map(({ key }) => key).filter(isRecordKey)
+  }
 
   read(key: string): Reading {
-    const { items } = this.core.keepers
-    const [certificate] = items.sheetsOf(items.get(key))
-    const line = certificate && writtenLine(certificate, key)
-    return line ? { version: line.version + 1, value: line.after!, certificate } : UNWRITTEN
+    const [certificate] = this.items.sheetsOf(this.items.get(key))
+    return readingIn(certificate, key)
   }
 
-  /** Whether the certificate says something later of the record than what is stored. */
-  isNews(key: string, certificate: Sheet): boolean {
-    return (writtenLine(certificate, key)?.version ?? -1) >= this.read(key).version
+  /** If the certificate says something later of the record than what is stored. */
+  advance(key: string, certificate: Sheet): void {
+    if (readingIn(certificate, key).version > this.read(key).version) this.replace(key, certificate)
   }
 
-  /** Two certificates of one version come only from rival sets; `winsTie` is for the word of the set that remains. */
-  store(key: string, certificate: Sheet, winsTie = false): Item | undefined {
-    const { items } = this.core.keepers
-    const line = writtenLine(certificate, key)
-    if (!line || line.version + Number(winsTie) < this.read(key).version) return items.get(key)
-    const hash = mix((certificate.mark | 0) + line.version) || 1
-    return items.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [certificate])
+  replace(key: string, certificate: Sheet): void {
+    const { version } = readingIn(certificate, key)
+    if (version > 0) this.items.put(key, summaryOf(mix((certificate.mark | 0) + version - 1)), [certificate])
+  }
+
+  drop(key: string): void {
+    const item = this.items.get(key)
+    if (item) this.items.drop(item)
   }
 }
 
-function writtenLine({ proposal, votes }: Sheet, key: string): Line | undefined {
-  return votes && proposal?.lines.find(line => line.key === key && line.after !== undefined)
+/** What a record is once the certificate has written it. */
+export function readingIn(certificate: Sheet | undefined, key: string): Reading {
+  const line = certificate?.votes && certificate.proposal!.lines.find(one => one.key === key)
+  return line?.after === undefined ? UNWRITTEN : { version: line.version + 1, value: line.after, certificate }
+}
+
+export function writtenBy({ proposal }: Sheet): Line[] {
+  return proposal!.lines.filter(({ after }) => after !== undefined)
+}
+
+/** All its votes are of one era. */
+export function eraOf(certificate: Sheet | undefined): number | undefined {
+  return certificate?.votes?.[0].charter.era
 }

@@ -14,7 +14,7 @@ export const NOTHING = 'null'
 export const MAX_KEPT_MARKS = 512
 
 const ID = '[0-9a-f]{24}'
-const WORD = `[\\p{L}\\p{M}\\p{N}_.~-]{1,${MAX_KEY_LENGTH}}`
+export const WORD = `[\\p{L}\\p{M}\\p{N}_.~-]{1,${MAX_KEY_LENGTH}}`
 const PLOT = '(0|-?[1-9]\\d{0,8}),(0|-?[1-9]\\d{0,8})'
 export const MAX_PATH_PARTS = 8
 export const COUNTER = new RegExp(`^${PERSON}/${WORD}$`, 'u')

@@ -1,18 +1,18 @@
-// A leader's part in transactions: it locks what is as the author read it, and applies what all sets have certified.
+// A leader's part in two-phase commit: it locks what is as the author read it, and applies what all groups have certified.
 import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { pathBetween, personIn, statement, type Member, type Seal } from '../keepers/charters.js'
-import type { Reply } from '../keepers/desk.js'
-import type { Case, Docket } from '../keepers/docket.js'
-import type { Leader } from '../keepers/leader.js'
-import type { Asked, Filing, Response } from '../keepers/messages.js'
+import { pathBetween, personIn, statement, type Member } from '../keepers/charters.js'
+import type { Asked, Filing, Request, Response } from '../keepers/messages.js'
 import { covers, positionOf, type Range } from '../keepers/ring.js'
-import type { Seat } from '../keepers/seat.js'
-import { RESEAT_ANYONE_MS } from '../limits.js'
-import { linesDecidedBy, type Line, type Proposal } from './certificates.js'
-import { CLOCK_SLACK_MS } from './credence.js'
+import type { Reply } from '../keepers/shards/desk.js'
+import type { Sheet } from '../records/records.js'
+import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
+import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from './certificates.js'
+import type { Case } from './docket.js'
+import { examine } from './rollback.js'
+import type { LedgerSeat } from './seat.js'
 import { Settlement } from './settlement.js'
-import { holderIn, kindOf, thingIn, valueOf } from './values.js'
+import { kindOf, thingIn, valueOf } from './values.js'
 
 /** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
 const FRESH_MS = 30_000
@@ -26,37 +26,61 @@ const COMMITTED_MS = 12_000
 const OUTWAIT_MS = 600
 const RECOVERY_MS = 10_000
 const MAX_RECOVERIES = 16
+/** A majority that has answered this lately is most likely still there. */
+const FRESH_QUORUM_MS = 250
 const NO_PROOF = new Uint8Array(0)
 
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
 
 export class Voting {
+  /** When this peer last took a certificate that its own group had made and forgotten. */
+  rolledBackAt = -Infinity
   private readonly allowance = new KeyedBuckets<string>(FILING_RATE)
-  private readonly recovering = new Set<string>()
+  private readonly finishing = new Set<string>()
+  private readonly missed = new WeakSet<Sheet>()
+  private readonly anchors: Anchors
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.anchors = new Anchors(core)
+  }
 
-  read({ seat }: Leader, { keys }: Asked<'read'>, reply: Reply): boolean {
-    const own = keys.filter(key => covers(seat.charter, positionOf(key)))
-    if (!seat.isOpen) reply({ kind: 'waiting' })
+  /** False if the request must wait. Throws `Malformed`. */
+  serve(seat: LedgerSeat, from: Member, request: Request, reply: Reply): boolean {
+    if (request.kind === 'read') return this.read(seat, request, reply)
+    if (request.kind === 'prepare') return this.prepare(seat, from, request, reply)
+    if (request.kind === 'commit') return this.commit(seat, from, request, reply)
+    if (request.kind === 'abort') this.abort(seat, from, request)
+    if (request.kind === 'forget') this.forget(seat, from, request)
+    reply({ kind: 'done' })
+    return true
+  }
+
+  read(seat: LedgerSeat, request: Asked<'read'>, reply: Reply): boolean {
+    const { charter, docket, records: table, raft } = seat
+    const own = request.keys.filter(key => covers(charter, positionOf(key)))
     // What is locked may be committed already.
-    else if (own.some(key => seat.docket.locks.has(key))) return false
+    const lockers = own.flatMap(key => docket.cases.get(docket.locks.get(key) ?? '') ?? [])
+    if (lockers.some(({ isStuck }) => isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
+    else if (lockers.length > 0) return false
     else {
-      const records = own.map(key => ({ key, ...this.core.keepers.records.read(key) }))
-      reply({ kind: 'values', stamp: Math.floor(seat.clockMs / 1000), records })
+      const records = own.map(key => ({ key, ...table.read(key) }))
+      // Without a quorum it is better to refuse the read than to leave the proposal in doubt.
+      const isStrict = request.isStrict || charter.members.length === 1 || !raft.lead!.hasQuorum(FRESH_QUORUM_MS)
+      const stamp = Math.floor(raft.clockMs / 1000)
+      seat.afterConfirmation(isStrict, () => reply({ kind: 'values', stamp, isStrict, records }))
     }
     return true
   }
 
-  prepare(leader: Leader, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
-    const { sheets, keepers } = this.core
-    const { seat } = leader
+  prepare(seat: LedgerSeat, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
+    const { sheets, founder } = this.core
+    const { charter, docket, records, raft } = seat
     const { proposal, votes } = sheets.readProof(bytes)
-    const lines = proposal?.lines.filter(({ position }) => covers(seat.charter, position)) ?? []
+    const lines = proposal?.lines.filter(({ position }) => covers(charter, position)) ?? []
     if (!proposal || votes || lines.length === 0) return true
     const { id } = proposal
-    const filed = seat.docket.filings.get(id)
-    const applied = lines.map(({ key }) => keepers.records.read(key).certificate).find(one => one?.proposal!.id === id)
+    const filed = docket.filings.get(id)
+    const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal!.id === id)
     if (applied || filed?.state === 'committed' || filed?.state === 'finished') {
       reply({
         kind: 'committed',
@@ -64,22 +88,23 @@ export class Voting {
       })
       return true
     }
-    const paths = [...new Set(lines.map(({ anchor }) => anchor))].map(anchor =>
-      pathBetween(anchor, seat.charter.id, seat.seals)
-    )
-    if (paths.includes(undefined)) {
-      reply({ kind: 'foreign', isOpen: seat.isOpen })
+    if (filed?.yes) {
+      reply({ kind: 'vote', ...filed.yes, reason: 'conflict' })
       return true
     }
     const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
     // A no must be remembered for as long as a yes could follow.
-    if (stampMs > seat.clockMs + CLOCK_SLACK_MS) return false
-    if (!filed && this.outwaits(seat, proposal, lines)) return false
-    let reason = filed ? undefined : this.objection(leader, proposal, lines, births)
+    if (!filed && (stampMs > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(seat, proposal, lines))) return false
+    const paths = lines.map(({ anchor }) => pathBetween(anchor, charter.id, seat.seals))
+    let reason = filed
+      ? undefined
+      : paths.includes(undefined)
+        ? 'conflict'
+        : this.objection(seat, proposal, lines, births)
     if (!filed && !reason) {
-      const isVouched = keepers.credence.vouches(seat, proposal)
-      if (isVouched === undefined) return false
-      if (!isVouched) reason = 'conflict'
+      const areSound = this.anchors.areSound(charter, proposal)
+      if (areSound === undefined) return false
+      if (!areSound) reason = 'conflict'
     }
     if (!filed && !this.hasRoom(seat, from)) return false
     const isYes = !reason && filed?.state !== 'refused'
@@ -87,76 +112,102 @@ export class Voting {
       id,
       state: isYes ? 'locked' : 'refused',
       untilMs: stampMs + REMEMBER_MS,
-      proof: isYes ? bytes : NO_PROOF
+      proof: isYes ? bytes : NO_PROOF,
+      yes: undefined
     }
-    const seals = [...new Set(paths.flat())] as Seal[]
-    leader.vote(filing, vote => reply({ kind: 'vote', vote, seals, reason: reason ?? 'conflict' }))
+    const { term, lead } = raft
+    lead!.proposeAttested(
+      { kind: 'file', filing, isVote: true },
+      voteStatement(id, charter, term, isYes),
+      signatures => {
+        const vote = { charter, term, isYes, signatures }
+        const descent =
+          this.core.keepers.options.keepers === 'named' ? descentOfVote(vote, seat.seals, founder) : undefined
+        const seals = [...new Set([...paths.flatMap(path => path ?? []), ...(descent ?? [])])]
+        reply({ kind: 'vote', vote, seals, reason: reason ?? 'conflict' })
+        const isLasting = filed && isYes && docket.filings.get(id)?.state === 'locked' && !raft.successors
+        if (isLasting) this.file(seat, { ...filing, yes: { vote, seals } })
+      }
+    )
     return true
   }
 
-  commit(leader: Leader, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
-    const { sheets, host, keepers } = this.core
-    const { seat } = leader
+  /** Takes up the transactions that their authors have left unfinished. */
+  finishCases({ docket }: LedgerSeat): void {
+    const { now, sheets } = this.core
+    for (const [id, open] of docket.cases) {
+      const isLocked = open.filing.state === 'locked'
+      if (this.finishing.size >= MAX_RECOVERIES) return
+      if (now - open.touchedAt < (isLocked ? LOCKED_MS : COMMITTED_MS) || this.finishing.has(id)) continue
+      this.finishing.add(id)
+      const ended = (): void => {
+        this.finishing.delete(id)
+        Object.assign(docket.cases.get(id) ?? open, { touchedAt: this.core.now })
+      }
+      const decided = (outcome: string): void =>
+        void Object.assign(docket.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
+      const settlement = new Settlement(this.core, open.proposal, ended, decided)
+      if (isLocked) settlement.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
+      else settlement.commit(sheets.readProof(open.filing.proof))
+    }
+  }
+
+  /** A record changes only through a lock that its own group holds, or once held. */
+  private commit(seat: LedgerSeat, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
+    const { sheets, host } = this.core
+    const { charter, docket, raft } = seat
+    const leader = raft.lead!
     const certificate = sheets.readProof(bytes)
-    const own = certificate.proposal?.lines.filter(({ position }) => covers(seat.charter, position)) ?? []
-    if (!certificate.votes || own.length === 0) return true
+    if (!certificate.votes || !certificate.proposal!.lines.some(({ position }) => covers(charter, position)))
+      return true
     const { id } = certificate.proposal!
-    const filed = seat.docket.filings.get(id)
-    // The set that voted may only be cut off, and still needs the certificate.
-    if (!seat.isOpen) {
-      reply({ kind: 'waiting' })
+    const filed = docket.filings.get(id)
+    const apply = (untilMs: number): void =>
+      this.file(seat, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
+    const confirm = (): void =>
+      leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, charter)) }))
+    if (filed?.state === 'locked') apply(filed.untilMs)
+    if (filed && filed.state !== 'refused') {
+      confirm()
       return true
     }
-    if (filed?.state !== 'committed' && filed?.state !== 'finished') {
-      if (
-        filed?.state !== 'locked' &&
-        !own.every(({ key }) => keepers.credence.believes(seat, from, key, certificate))
-      ) {
-        reply({ kind: 'foreign', isOpen: true })
-        return true
+    if (!this.hasRoom(seat, from)) return false
+    // A leader that has been deposed would find that it has missed certificates, too.
+    leader.confirm(() => {
+      if (raft.successors || docket.cases.has(id)) return
+      const finding = examine(seat, certificate, this.missed)
+      if (finding === 'disowned') return reply({ kind: 'disowned' })
+      if (finding === 'conflict') {
+        leader.propose({ kind: 'state', state: { ...seat.state, isForked: true } })
+        return leader.afterCommit(() => reply({ kind: 'stopped', why: 'forked' }))
       }
-      if (filed?.state !== 'locked' && !this.hasRoom(seat, from)) return false
-      const untilMs = filed?.untilMs ?? seat.clockMs + REMEMBER_MS
-      leader.propose({ kind: 'file', filing: { id, state: 'committed', untilMs, proof: bytes }, isVote: false })
-    }
-    leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, seat.charter)) }))
+      if (finding === 'missed') {
+        this.missed.add(certificate)
+        this.rolledBackAt = this.core.now
+        apply(raft.clockMs + REMEMBER_MS)
+      }
+      confirm()
+    })
     return true
   }
 
-  /** A member that does not lead keeps the certificate for its own lock, or the author's disk might be the only one. */
-  witness(position: number, { certificate: bytes }: Asked<'commit'>): void {
-    const { sheets, keepers } = this.core
-    const { seats, records, saving } = keepers
-    const locking = seats.covering(position).filter(({ docket }) => docket.locks.size > 0)
-    const certificate = locking.length > 0 ? sheets.readProof(bytes) : undefined
-    if (!certificate?.votes) return
-    const { id, lines } = certificate.proposal!
-    for (const { key } of lines) {
-      const isAwaited = locking.some(({ docket }) => docket.locks.get(key) === id) && records.isNews(key, certificate)
-      const item = isAwaited ? records.store(key, certificate) : undefined
-      if (item) saving.note(item, false)
-    }
-  }
-
-  abort(leader: Leader, from: Member, { id, vote, seals }: Asked<'abort'>, reply: Reply): true {
-    const { sheets, keepers } = this.core
-    const open = leader.seat.docket.cases.get(id)
+  private abort(seat: LedgerSeat, from: Member, { id, vote, seals }: Asked<'abort'>): void {
+    const { sheets, keepers, founder } = this.core
+    const open = seat.docket.cases.get(id)
     const isProven = (proposal: Proposal): boolean =>
       from === keepers.member ||
-      (vote?.isYes === false && linesDecidedBy(proposal, vote, seals, sheets.verify).length > 0)
-    if (open?.filing.state === 'locked' && isProven(open.proposal)) {
-      this.close(leader, open.filing, 'refused')
-      // The rival that waited goes first, or the loser would read what is about to change, and lose again.
-      leader.retryHeld()
-    }
-    reply({ kind: 'done' })
-    return true
+      (!vote.isYes &&
+        vote.charter.era === seat.charter.era &&
+        linesDecidedBy(proposal, vote, seals, sheets.verify, founder).length > 0)
+    if (open?.filing.state !== 'locked' || !isProven(open.proposal)) return
+    this.close(seat, open.filing, 'refused')
+    // The rival that waited goes first, or the loser would read what is about to change, and lose again.
+    seat.retryHeld()
   }
 
   /** A set keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
-  forget(leader: Leader, from: Member, { id, receipts }: Asked<'forget'>, reply: Reply): true {
+  private forget(seat: LedgerSeat, from: Member, { id, receipts }: Asked<'forget'>): void {
     const { sheets, keepers } = this.core
-    const { seat } = leader
     const open = seat.docket.cases.get(id)
     if (open?.filing.state === 'committed') {
       const { votes } = sheets.readProof(open.filing.proof)
@@ -170,36 +221,11 @@ export class Voting {
             covers(one, position) &&
             votes!.some(({ charter }) => covers(charter, position) && charter.members.includes(one.member))
         )
-      if (from === keepers.member || open.proposal.lines.every(isApplied)) this.close(leader, open.filing, 'finished')
-    }
-    reply({ kind: 'done' })
-    return true
-  }
-
-  /** Whether the record is as its author read it, and no other transaction holds it. */
-  isFree(docket: Docket, id: string, { key, version, before }: Line): boolean {
-    const stored = this.core.keepers.records.read(key)
-    return (docket.locks.get(key) ?? id) === id && stored.version === version && stored.value === before
-  }
-
-  /** Takes up the transactions that their authors have left unfinished. */
-  recover({ seat }: Leader): void {
-    const { now, sheets } = this.core
-    for (const [id, open] of seat.docket.cases) {
-      const isLocked = open.filing.state === 'locked'
-      if (this.recovering.size >= MAX_RECOVERIES) return
-      if (now - open.touchedAt < (isLocked ? LOCKED_MS : COMMITTED_MS) || this.recovering.has(id)) continue
-      this.recovering.add(id)
-      const settlement = new Settlement(this.core, open.proposal, () => {
-        this.recovering.delete(id)
-        open.touchedAt = this.core.now
-      })
-      if (isLocked) settlement.decide([], now + RECOVERY_MS)
-      else settlement.commit(sheets.readProof(open.filing.proof))
+      if (from === keepers.member || open.proposal.lines.every(isApplied)) this.close(seat, open.filing, 'finished')
     }
   }
 
-  private hasRoom({ docket }: Seat, from: Member): boolean {
+  private hasRoom({ docket }: LedgerSeat, from: Member): boolean {
     return !docket.isFull && this.allowance.take(this.core.now, personIn(from))
   }
 
@@ -208,7 +234,7 @@ export class Voting {
    * A rival that meets this one in no other set will not give way to it, so waiting would mostly put off the no.
    * Three that lock each other in a ring are thus all refused, and their authors' random pauses part them.
    */
-  private outwaits({ docket, charter }: Seat, { id, lines: all }: Proposal, lines: readonly Line[]): boolean {
+  private outwaits({ docket, charter }: LedgerSeat, { id, lines: all }: Proposal, lines: readonly Line[]): boolean {
     const rivals = new Set(lines.flatMap(({ key }) => docket.cases.get(docket.locks.get(key) ?? '') ?? []))
     if (rivals.size === 0) return false
     const keys = new Set(all.map(({ key }) => key))
@@ -219,28 +245,25 @@ export class Voting {
     return [...rivals].every(yields)
   }
 
-  private close(leader: Leader, filing: Filing, state: 'refused' | 'finished'): void {
-    leader.propose({ kind: 'file', filing: { ...filing, state, proof: NO_PROOF }, isVote: false })
+  private file({ raft }: LedgerSeat, filing: Filing): void {
+    raft.lead!.propose({ kind: 'file', filing, isVote: false })
+  }
+
+  private close(seat: LedgerSeat, filing: Filing, state: 'refused' | 'finished'): void {
+    this.file(seat, { ...filing, state, proof: NO_PROOF, yes: undefined })
   }
 
   private objection(
-    leader: Leader,
+    { docket, raft }: LedgerSeat,
     proposal: Proposal,
     lines: readonly Line[],
     births: readonly Uint8Array[]
   ): Reason | undefined {
-    const { items, births: registry } = this.core.keepers
-    const { seat } = leader
+    const { isFull, births: registry } = this.core.keepers
     const written = lines.filter(({ after }) => after !== undefined)
-    const isSignersOwn = ({ key, version }: Line): boolean =>
-      [proposal.by, proposal.offer?.from].includes(holderIn(key)) ||
-      (kindOf(key) === 'thing' && version === 0 && thingIn(key).tenure > 0)
-    const isEarly = seat.charter.reseats > 0 && seat.clockMs < RESEAT_ANYONE_MS && proposal.by !== this.core.founder
-    if (!seat.isOpen || (isEarly && !written.every(isSignersOwn))) return 'waiting'
-    if (!leader.staffing.takesNewCases || lines.some(({ stamp }) => seat.clockMs - 1000 * stamp > FRESH_MS))
+    if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !docket.isFree(proposal.id, line)))
       return 'conflict'
-    if (!lines.every(line => this.isFree(seat.docket, proposal.id, line))) return 'conflict'
-    if (items.isFull && written.some(({ version }) => version === 0)) return 'full'
+    if (isFull && written.some(({ version }) => version === 0)) return 'full'
     const isUnproven = ({ key, version, after }: Line): boolean =>
       kindOf(key) === 'thing' &&
       version === 0 &&

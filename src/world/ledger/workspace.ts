@@ -19,6 +19,8 @@ export interface Read {
   readonly value: string
   readonly charter: Charter
   readonly stamp: number
+  /** A majority has confirmed the leader that answered. */
+  readonly isStrict: boolean
 }
 
 /** What the runs of one attempt share. */
@@ -26,6 +28,8 @@ export interface Knowledge {
   readonly reads: Map<string, Read>
   /** Ids of objects that their keepers were asked for. */
   readonly recalled: Set<string>
+  /** A vote is likely to follow, which checks the reads anyway. */
+  isWriting: boolean
 }
 
 export interface Possession {
@@ -51,7 +55,7 @@ export class Workspace {
 
   constructor(
     private readonly core: Core,
-    private readonly knowledge: Knowledge
+    readonly knowledge: Knowledge
   ) {}
 
   get isIncomplete(): boolean {

@@ -2,6 +2,7 @@
 import type { Block } from '../assets/blocks.js'
 import type { Blueprint } from '../blueprint.js'
 import type { Proposal, Vote } from '../ledger/certificates.js'
+import type { Saved } from '../saves/saved.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model.js'
 
 /** A batch of records under one signature. Whoever holds a record holds its sheet, to prove it to others. */
@@ -16,6 +17,7 @@ export interface Sheet {
   readonly votes?: readonly Vote[]
   /** A piece of an asset has no signature, and nothing but this. */
   readonly block?: Block
+  readonly saved?: Saved
   /** Signatures that reading it checks. */
   readonly checks: number
 }

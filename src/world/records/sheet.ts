@@ -5,6 +5,8 @@ import { equalBytes, Malformed, Reader, type Card } from '../../../overlay/index
 import { BLOCK, unwrap } from '../assets/blocks.js'
 import type { Verifier } from '../keepers/charters.js'
 import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from '../ledger/certificates.js'
+import type { Provenance } from '../ledger/descent.js'
+import { readSaved, SAVED } from '../saves/saved.js'
 import { checkRules } from '../ledger/rules.js'
 import { Refusal } from '../refusal.js'
 import type { SheetCache, WorldHost } from '../types.js'
@@ -51,6 +53,7 @@ export class Sheets {
   constructor(
     card: Card,
     private readonly host: Pick<WorldHost, 'sign' | 'verify'>,
+    readonly provenance: Provenance,
     shared?: SheetCache
   ) {
     this.cache = shared ?? createSheetCache()
@@ -96,7 +99,7 @@ export class Sheets {
     return sheet
   }
 
-  /** Also reads transactions and blocks. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  /** Also reads transactions, blocks and saved values. `isTrusted` skips the signatures, for what this peer has made or checked before. */
   readProof(input: Uint8Array, isTrusted = false): Sheet {
     if (input[0] === BLOCK) {
       const bytes = new Uint8Array(input)
@@ -112,6 +115,7 @@ export class Sheets {
     const isTransaction = bytes[0] === PROPOSAL || bytes[0] === CERTIFICATE
     let checks = 0
     const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
+    if (bytes[0] === SAVED) return this.bind(bytes, { tag: 0, records: [], saved: readSaved(bytes, verify), checks: 1 })
     const content = isTransaction ? this.readTransaction(bytes, verify, isTrusted) : this.readRecords(bytes, verify)
     return this.bind(bytes, { ...content, checks })
   }
@@ -126,7 +130,7 @@ export class Sheets {
       if (inner[0] !== PROPOSAL) throw new Malformed('a certificate of no transaction')
       return this.readProof(inner, isTrusted).proposal!
     }
-    const { proposal, votes } = readCertificate(bytes, proposalOf, verify)
+    const { proposal, votes } = readCertificate(bytes, proposalOf, verify, this.provenance)
     return { tag: 0, records: checkRules(proposal), proposal, votes }
   }
 

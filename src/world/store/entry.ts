@@ -276,8 +276,13 @@ export class Entry {
   /** Back to the bare definition. */
   reset(): void {
     this.edits = this.state = this.removal = this.track = undefined
-    this.deeds.retract({ tenure: 1 })
     this.clock = 0
+    this.retract(1)
+  }
+
+  /** Back to before that change of owner. */
+  retract(tenure: number): void {
+    this.deeds.retract({ tenure })
     this.forgetDerived()
   }
 

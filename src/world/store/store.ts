@@ -5,7 +5,7 @@ import { clamped } from '../maths.js'
 import type { Vector3 } from '../model.js'
 import { keyOf } from '../records/fields.js'
 import { zoneOf } from '../records/ids.js'
-import type { Definition, Sheet, Spot } from '../records/records.js'
+import type { Definition, Sheet, Spot, Title } from '../records/records.js'
 import { Entry, type Layer } from './entry.js'
 import { compose, restingFrame } from './frames.js'
 import { layersOf } from './layers.js'
@@ -127,6 +127,16 @@ export class Store {
     if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.noteFiling(entry)
     this.core.merged(entry, record, former)
     return true
+  }
+
+  /** For the object's latest title, which the ledger does not know. */
+  revoke(entry: Entry, { tenure, giver }: Title): void {
+    const wasDead = entry.isDead
+    entry.retract(giver === undefined ? tenure + 1 : tenure)
+    this.refile(entry, entry.parkedAt)
+    if (wasDead && !entry.isDead) this.revive(entry)
+    this.noteFiling(entry)
+    this.core.touch(entry)
   }
 
   park(entry: Entry): void {

@@ -1,4 +1,4 @@
-// Bans and removals, signed by the founder or a moderator. There are few, so every peer has all, and neighbours compare them.
+// Bans, removals and the naming of keepers and moderators. There are few, so every peer has all, and neighbours compare them.
 import { Malformed, mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { isMap } from '../json.js'
@@ -6,6 +6,7 @@ import type { Member } from '../keepers/charters.js'
 import type { Said } from '../keepers/messages.js'
 import { checkedPerson } from '../ledger/arguments.js'
 import { MAX_DECREES } from '../limits.js'
+import { groupBy } from '../lists.js'
 import type { Decree } from '../model.js'
 import { isId, PERSON } from '../records/ids.js'
 import * as s from '../records/shapes.js'
@@ -19,7 +20,7 @@ const DISK_KEY = 'decree/'
 /** So that no moderator can leave the founder without room. */
 const MODERATORS_SHARE = 3 / 4
 const TELL_AGAIN_MS = 60_000
-const KINDS = ['moderator', 'ban', 'remove', 'evict'] as const
+const KINDS = ['moderator', 'ban', 'remove', 'evict', 'keeper'] as const
 
 const body = s.struct({
   by: s.person,
@@ -39,6 +40,8 @@ export class Decrees {
   private removed: ReadonlySet<string> = new Set()
   /** Each signer's last word on each subject. */
   private readonly all = new Map<string, Signed>()
+  private namedKeepers: ReadonlySet<string> = new Set()
+  private namings: readonly Signed[] = []
   private sum = 0
   private told = new Map<number, number>()
 
@@ -59,6 +62,28 @@ export class Decrees {
     return this.all.size > 0 && (this.removed.has(entry.id) || (!entry.isOfScene && this.banned.has(entry.owner)))
   }
 
+  /** The last word on each person, by the founder or by a majority of these voters. */
+  keepersBy(voters: readonly string[]): Array<{ person: string; sequence: number; isKeeper: boolean }> {
+    return [...groupBy(this.namings, ({ subject }) => subject)].flatMap(([person, decrees]) => {
+      const words = [true, false].flatMap(isKeeper => {
+        const same = decrees.filter(({ isInForce }) => isInForce === isKeeper)
+        const votes = same.filter(({ by }) => voters.includes(by))
+        const carried = 2 * votes.length > voters.length ? votes : []
+        return [...same.filter(({ by }) => by === this.core.founder), ...carried].map(({ sequence }) => ({
+          person,
+          sequence,
+          isKeeper
+        }))
+      })
+      return words.sort((a, b) => b.sequence - a.sequence).slice(0, 1)
+    })
+  }
+
+  /** By person: the highest sequence of any decree that names or drops them as a keeper. */
+  keeperSequences(): Map<string, number> {
+    return new Map(this.namings.map(one => [one.subject, one.sequence]))
+  }
+
   issue(given: Decree): void {
     const { person: by, host } = this.core
     const { undo = false, ...rest } = isMap(given) ? (given as Record<string, unknown>) : {}
@@ -68,9 +93,10 @@ export class Decrees {
     if (kind === 'remove' && !(typeof named === 'string' && isId(named)))
       throw new Refusal('bad-option', 'A removal names an object by its id.')
     const subject = kind === 'remove' ? (named as string) : checkedPerson(named)
-    if (!this.mayDecree({ by, kind, subject }, this.moderators)) {
+    if (kind === 'keeper') this.checkNaming()
+    else if (!this.mayDecree({ by, kind, subject }, this.moderators)) {
       const message =
-        'Only the founder names moderators; they ban, remove and evict, but not the founder or each other.'
+        'Only the founder names moderators; they ban, remove and evict, but not the founder, a keeper or each other.'
       throw new Refusal('forbidden', message)
     }
     const rivals = [...this.all.values()].filter(one => one.kind === kind && one.subject === subject)
@@ -97,12 +123,11 @@ export class Decrees {
   take(decrees: readonly Signed[], isStored = false): boolean {
     const { founder, keepers } = this.core
     let isChanged = false
-    for (const decree of decrees.toSorted((a, b) => Number(b.by === founder) - Number(a.by === founder))) {
+    for (const decree of this.withStanding(decrees)) {
       const { by, kind, subject, sequence, mark, bytes } = decree
       const key = `${by}/${kind}/${subject}`
       const former = this.all.get(key)
       const hasRoom = this.all.size < MAX_DECREES * (by === founder ? 1 : MODERATORS_SHARE)
-      if (by !== founder && !this.all.has(`${founder}/moderator/${by}`)) continue
       if (former ? (sequence - former.sequence || mark - former.mark) <= 0 : !hasRoom) continue
       this.all.set(key, decree)
       if (!isStored) keepers.journal.set(DISK_KEY + key, bytes)
@@ -142,13 +167,36 @@ export class Decrees {
     this.take(unknown.map(bytes => this.read(bytes)))
   }
 
+  /** Those whose signers have ever had the office, the founder's first. Keepers name keepers, who may name more. */
+  private withStanding(decrees: readonly Signed[]): Signed[] {
+    const { founder } = this.core
+    const bySigner = groupBy([...this.all.values(), ...decrees], ({ by }) => by)
+    const subjectsOf = (by: string, office: Signed['kind']): string[] =>
+      bySigner.get(by)?.flatMap(({ kind, subject }) => (kind === office ? subject : [])) ?? []
+    const [moderators, keepers] = [new Set(subjectsOf(founder, 'moderator')), new Set([founder])]
+    for (const keeper of keepers) for (const named of subjectsOf(keeper, 'keeper')) keepers.add(named)
+    return decrees
+      .filter(({ by, kind }) => by === founder || (kind === 'keeper' ? keepers : moderators).has(by))
+      .sort((a, b) => Number(b.by === founder) - Number(a.by === founder))
+  }
+
+  private checkNaming(): void {
+    const { person, founder, keepers } = this.core
+    if (keepers.options.keepers !== 'named')
+      throw new Refusal('forbidden', "Anyone may vote in this world's ledger, so it has no named keepers.")
+    if (person !== founder && !keepers.ledger.voters.includes(person))
+      throw new Refusal('forbidden', 'Only the founder, or a majority of the voting keepers, names and drops keepers.')
+  }
+
   private mayDecree(
     { by, kind, subject }: Pick<Signed, 'by' | 'kind' | 'subject'>,
     moderators: ReadonlySet<string>
   ): boolean {
     const { founder } = this.core
     if (subject === founder) return false
-    return by === founder || (kind !== 'moderator' && moderators.has(by) && !moderators.has(subject))
+    // A ban would cut a voter off, and so could stop the ledger.
+    const isKeeper = kind === 'ban' && this.namedKeepers.has(subject)
+    return by === founder || (kind !== 'moderator' && moderators.has(by) && !moderators.has(subject) && !isKeeper)
   }
 
   /** A moderator's decrees stand for as long as it is one. */
@@ -162,6 +210,9 @@ export class Decrees {
       const last = new Map(valid.map(({ subject, isInForce }) => [subject, isInForce]))
       return new Set([...last].filter(([, isInForce]) => isInForce).map(([subject]) => subject))
     }
+    this.namings = all.filter(({ kind, subject }) => kind === 'keeper' && !isId(subject)).sort(order)
+    const lastWords = new Map(this.namings.map(({ subject, isInForce }) => [subject, isInForce]))
+    this.namedKeepers = new Set([...lastWords.keys()].filter(subject => lastWords.get(subject)))
     const moderators = (this.moderators = subjectsOf('moderator', new Set()))
     ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
       subjectsOf(kind, moderators)

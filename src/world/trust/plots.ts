@@ -61,10 +61,13 @@ export class Plots {
     const plot = this.at(position)
     if (this.admits(position, entry.placer) || (!entry.blueprint.shared && this.admits(position, entry.owner)))
       return false
-    // Anyone can certify a marker with keepers of its own, so the true ones are asked before it hides anything.
+    // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
     const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
     if (!isConfirmed) this.confirm(plot)
-    return isConfirmed
+    return (
+      isConfirmed ||
+      (this.core.sheets.provenance.isStrict && this.core.keepers.ledger.status.current?.running === false)
+    )
   }
 
   /** For any object that has changed. */
@@ -115,7 +118,8 @@ export class Plots {
     const { now, keepers } = this.core
     if (!this.allowance.take(now, plot)) return
     const [key, claimants] = [`plot/${plot}`, this.claimants(plot)]
-    keepers.errands.ask(positionOf(key), { kind: 'read', keys: [key] }, now + CALL_TIMEOUT_MS, outcome => {
+    const request = { kind: 'read', keys: [key], isStrict: true } as const
+    keepers.ledger.groups.errands.ask(positionOf(key), request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       const record = typeof outcome !== 'string' && outcome.response.kind === 'values' && outcome.response.records.at(0)
       const named = record && unlessMalformed(() => valueOf('plot', record.value))?.marker
       for (const marker of record ? claimants : []) this.verdicts.set(marker, marker.id === named)

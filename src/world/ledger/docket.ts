@@ -1,14 +1,15 @@
-// The transactions that a set has voted on: which hold locks, and how the others ended.
+// A group's lock table: the transactions that it has voted on, which of them hold locks, and how the others ended.
 import { Malformed } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import type { Proposal } from '../ledger/certificates.js'
+import type { Line, Proposal } from './certificates.js'
+import type { Records } from './records.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
 import * as s from '../records/shapes.js'
-import type { Charter } from './charters.js'
-import { filing as filingShape, MAX_FILINGS, type Filing } from './messages.js'
-import { covers } from './ring.js'
+import type { Charter } from '../keepers/charters.js'
+import { filing as filingShape, MAX_FILINGS, type Filing } from '../keepers/messages.js'
+import { covers } from '../keepers/ring.js'
 
-export const FILING = 'filing/'
+export const FILING = 'ledger/filing/'
 
 /** Locked or committed, and so still someone's duty. */
 export interface Case {
@@ -16,6 +17,8 @@ export interface Case {
   readonly filing: Filing
   /** When it was filed, or when a leader last took it up. */
   touchedAt: number
+  /** Another of its groups did not answer when this one last asked. */
+  isStuck?: boolean
 }
 
 export class Docket {
@@ -27,16 +30,19 @@ export class Docket {
 
   constructor(
     private readonly core: Core,
-    private readonly charter: Charter
+    private readonly charter: Charter,
+    private readonly records: Records
   ) {}
 
-  /** About what it takes in a message. */
-  get bytes(): number {
-    return this.caseBytes + 24 * this.filings.size
+  /** It must fit into a snapshot's last message. */
+  get isFull(): boolean {
+    return this.filings.size >= MAX_FILINGS || this.caseBytes + 24 * this.filings.size >= MAX_ITEM_BYTES / 2
   }
 
-  get isFull(): boolean {
-    return this.filings.size >= MAX_FILINGS || this.bytes >= MAX_ITEM_BYTES / 2
+  /** Whether the record is as its author read it, and no other transaction holds it. */
+  isFree(id: string, { key, version, before }: Line): boolean {
+    const stored = this.records.read(key)
+    return (this.locks.get(key) ?? id) === id && stored.version === version && stored.value === before
   }
 
   /** Throws `Malformed`, and then nothing has changed. */
@@ -58,23 +64,25 @@ export class Docket {
     this.cases.set(id, {
       proposal: sheet.proposal!,
       filing: kept,
-      touchedAt: former?.filing.state === state ? former.touchedAt : now
+      ...(former?.filing.state === state
+        ? { touchedAt: former.touchedAt, isStuck: former.isStuck }
+        : { touchedAt: now })
     })
     this.caseBytes += kept.proof.length
-    for (const { key, after } of lines) {
+    for (const { key } of lines)
       if (state === 'locked') this.locks.set(key, id)
-      const item = state === 'committed' && after !== undefined ? keepers.records.store(key, sheet) : undefined
-      if (item?.proofs[0].mark === sheet.mark) keepers.saving.note(item, true)
-    }
+      else this.records.advance(key, sheet)
   }
 
-  /** Verdicts are filed in about the order in which they lapse. */
-  sweep(clockMs: number): void {
+  /** Verdicts are filed in about the order in which they lapse. Says whether any was forgotten. */
+  sweep(clockMs: number): boolean {
+    const { size } = this.filings
     for (const [id, { untilMs }] of this.filings) {
       if (this.cases.has(id)) continue
       if (untilMs > clockMs) break
       this.forget(id)
     }
+    return this.filings.size < size
   }
 
   clear(): void {

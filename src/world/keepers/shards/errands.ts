@@ -1,10 +1,13 @@
 // Brings a request to whoever leads the set for a position, however often that changes meanwhile.
-import type { Core } from '../core.js'
-import { groupBy } from '../lists.js'
-import type { Charter, Member } from './charters.js'
+import type { Core } from '../../core.js'
+import { groupBy } from '../../lists.js'
+import type { Charter, Member } from '../charters.js'
+import type { PauseReason } from '../../model.js'
+import { majorityOf } from '../raft/types.js'
+import type { Shards } from './shards.js'
 import { hasEndedAmong, spokeOf, type KnownSet } from './directory.js'
-import type { Request, Response, Said } from './messages.js'
-import { covers } from './ring.js'
+import type { Request, Response, Said } from '../messages.js'
+import { covers } from '../ring.js'
 
 /** A dial and a round trip, or a set's own round of signatures behind one. */
 const PATIENCE_MS = 1500
@@ -13,6 +16,9 @@ const MAX_PATIENCE_MS = 3000
 const QUICK_TRIES = 4
 /** Members of a set that has ended know what followed it. */
 const SUPERSEDED_TRIES = 3
+/** An impatient errand asks all members this often, and fails when no majority of them has replied for this long. */
+const ROLL_CALL_MS = 1000
+const NO_QUORUM_MS = 2600
 
 export interface Served {
   readonly response: Response
@@ -20,15 +26,20 @@ export interface Served {
   readonly leader: Member
 }
 
-/** `waiting`: the only set that answered was seated anew. */
-export type Failure = 'silent' | 'waiting'
+export type Failure = Exclude<PauseReason, 'handover'>
 
-interface Errand {
+/** An errand that `isImpatient` does not wait until `endsAt` for a set that has no quorum. */
+export interface Deadline {
+  readonly endsAt: number
+  readonly isImpatient?: boolean
+}
+
+interface Errand extends Deadline {
   readonly position: number
   readonly request: Request
-  readonly endsAt: number
   readonly answer: (outcome: Served | Failure) => void
-  failure: Failure
+  /** Its start, later by the time for which this peer itself has stalled. */
+  waitsFrom: number
   target: KnownSet | undefined
   /** The leader that it was last sent to. */
   sentTo: Member | undefined
@@ -38,9 +49,8 @@ interface Errand {
   retryAt: number
   misses: number
   quickTries: number
-  /** Sets that it was sent to, and those that have told it to wait. */
+  /** Sets that it was sent to. */
   readonly tried: Set<KnownSet>
-  readonly closed: Set<KnownSet>
 }
 
 export class Errands {
@@ -48,20 +58,23 @@ export class Errands {
   /** A reply to an earlier start of this peer must not fit. */
   private serial: number | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(
+    private readonly core: Core,
+    private readonly shards: Shards
+  ) {}
 
   get count(): number {
     return this.open.size
   }
 
   /** `answer` is called once, and never before this returns. */
-  ask(position: number, request: Request, endsAt: number, answer: Errand['answer']): void {
+  ask(position: number, request: Request, deadline: Deadline, answer: Errand['answer']): void {
     const errand: Errand = {
       position,
       request,
-      endsAt,
+      ...deadline,
       answer,
-      failure: 'silent',
+      waitsFrom: this.core.now,
       target: undefined,
       sentTo: undefined,
       sentAt: 0,
@@ -69,8 +82,7 @@ export class Errands {
       retryAt: 0,
       misses: 0,
       quickTries: 0,
-      tried: new Set(),
-      closed: new Set()
+      tried: new Set()
     }
     this.serial = ((this.serial ?? Math.floor(this.core.random() * 2 ** 20)) + 1) % 2 ** 28
     this.open.set(this.serial, errand)
@@ -81,17 +93,17 @@ export class Errands {
   askEach<T extends { readonly position: number }>(
     things: readonly T[],
     requestFor: (some: T[]) => Request,
-    endsAt: number,
+    deadline: Deadline,
     each: (some: T[], outcome: Served | Failure) => void,
     done: () => void
   ): void {
-    const { directory } = this.core.keepers
+    const { directory } = this.shards
     let left = things.length
     const dispatch = (rest: readonly T[]): void => {
       const byPosition = [...groupBy(rest, ({ position }) => position)]
       for (const group of groupBy(byPosition, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
         const some = group.flatMap(([, same]) => same)
-        this.ask(some[0].position, requestFor(some), endsAt, outcome => {
+        this.ask(some[0].position, requestFor(some), deadline, outcome => {
           const isAnswered = ({ position }: T): boolean =>
             typeof outcome === 'string' || covers(outcome.charter, position)
           const answered = some.filter(isAnswered)
@@ -106,11 +118,14 @@ export class Errands {
   }
 
   onReply(from: Member, { serial, listing, charter: id, response }: Said<'reply'>): void {
-    const { now, keepers } = this.core
-    const { directory } = keepers
+    const { now } = this.core
+    const { directory, rules } = this.shards
     const errand = this.open.get(serial)
     if (!errand) return
     const { target, position } = errand
+    if (response.kind === 'elsewhere' || response.kind === 'held')
+      for (const known of errand.tried) if (known.charter.members.includes(from)) known.repliedAt.set(from, now)
+    if (response.kind === 'held') return
     if (response.kind === 'elsewhere') {
       if (!target?.charter.members.includes(from)) return
       if (target.leader === from) target.leader = undefined
@@ -128,19 +143,15 @@ export class Errands {
       Object.assign(known, { leader: from, failedAt: undefined })
       return this.redirect(serial, errand)
     }
-    keepers.reseating.answered(known.charter)
+    rules.answered?.(known.charter)
     known.answeredAt = now
-    if (response.kind === 'waiting') {
-      errand.failure = 'waiting'
-      errand.closed.add(known)
-      known.leader = from
-      return this.redirect(serial, errand)
-    }
     const hadFailed = known.failedAt !== undefined
     directory.served(known, from)
     this.open.delete(serial)
     if (hadFailed) this.resume()
-    errand.answer({ response, charter: known.charter, leader: from })
+    if (response.kind === 'stopped') rules.failed?.(position, response.why)
+    else rules.served?.(known.charter)
+    errand.answer(response.kind === 'stopped' ? response.why : { response, charter: known.charter, leader: from })
   }
 
   /** The directory has news. */
@@ -148,33 +159,48 @@ export class Errands {
     for (const [serial, errand] of this.open) this.redirect(serial, errand)
   }
 
-  tick(): void {
-    const { now, keepers } = this.core
+  /** `stalledMs`: by how much this tick is late. */
+  tick(stalledMs: number): void {
+    const { now } = this.core
     this.resume()
     // The one that has waited longest is the next to try a failed set.
     for (const [serial, errand] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
       if (!this.open.has(serial)) continue
-      if (now >= errand.endsAt) {
+      errand.waitsFrom = Math.min(now, errand.waitsFrom + stalledMs)
+      if (now >= errand.endsAt || (errand.isImpatient && this.lacksQuorum(errand))) {
         this.open.delete(serial)
-        errand.answer(errand.failure)
+        if (errand.isImpatient) this.shards.rules.failed?.(errand.position, 'no-quorum')
+        errand.answer('no-quorum')
       } else if (now >= errand.retryAt) {
         const { target } = errand
         // A leader may hold a request for a while, and then its members speak for it.
         const isSilent = target && now - target.servedAt > PATIENCE_MS && now - target.ledAt > MAX_PATIENCE_MS
         if (target && ++errand.misses > 1 && isSilent) target.failedAt ??= now
-        if (errand.failure === 'silent') keepers.reseating.unanswered(errand.position)
+        this.shards.rules.unanswered?.(errand.position)
         errand.quickTries = 0
         this.send(serial, errand, true)
       }
     }
   }
 
+  /** Those that are open now. */
+  failAll(): void {
+    const open = [...this.open.values()]
+    this.open.clear()
+    for (const { answer } of open) answer('no-quorum')
+  }
+
+  /** An answer may start another errand, which must end too. */
   abandon(): void {
-    // An answer may start another errand, which must end too.
-    for (const [serial, errand] of this.open) {
-      this.open.delete(serial)
-      errand.answer(errand.failure)
-    }
+    while (this.open.size > 0) this.failAll()
+  }
+
+  /** A majority that replies, though it names no leader, is about to elect one. */
+  private lacksQuorum(errand: Errand): boolean {
+    const since = this.core.now - NO_QUORUM_MS
+    const isLively = ({ charter, answeredAt, repliedAt }: KnownSet): boolean =>
+      answeredAt > since || [...repliedAt.values()].filter(at => at > since).length >= majorityOf(charter)
+    return errand.waitsFrom <= since && !this.shards.rules.isComing?.() && !this.candidates(errand).some(isLively)
   }
 
   private resume(): void {
@@ -184,15 +210,15 @@ export class Errands {
 
   private redirect(serial: number, errand: Errand): void {
     const best = this.candidates(errand).at(0)
-    if (!best) return errand.closed.size === 0 ? this.core.keepers.directory.lookUp(errand.position) : undefined
+    if (!best) return this.shards.directory.lookUp(errand.position)
     if (best.failedAt !== undefined || errand.quickTries >= QUICK_TRIES) return
     if (best === errand.target && (!best.leader || best.leader === errand.sentTo)) return
     errand.quickTries++
     this.send(serial, errand)
   }
 
-  private candidates({ position, closed }: Errand): KnownSet[] {
-    return this.core.keepers.directory.covering(position).filter(known => !closed.has(known))
+  private candidates({ position }: Errand): KnownSet[] {
+    return this.shards.directory.covering(position)
   }
 
   private send(serial: number, errand: Errand, isRepeat = false): void {
@@ -204,28 +230,27 @@ export class Errands {
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates
-          .filter((known, rank) => rank < SUPERSEDED_TRIES || !hasEnded(known))
+          .filter((known, rank) => rank < (errand.isImpatient ? 1 : SUPERSEDED_TRIES) || !hasEnded(known))
           .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
           .at(0)
     if (target !== errand.target) errand.misses = 0
     errand.target = target
-    const patienceMs = keepers.patience * PATIENCE_MS
+    const patienceMs = errand.isImpatient ? ROLL_CALL_MS : keepers.patience * PATIENCE_MS
     // Repeats of every request would keep a set that is merely overloaded from ever catching up.
     errand.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
-    if (isRepeat) errand.closed.clear()
     if (errand.isParked) return void (errand.retryAt = target!.probedAt + patienceMs)
     errand.sentTo = target?.leader
     errand.sentAt = now
-    errand.retryAt = now + keepers.patience * Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 1.25 ** errand.misses)
-    if (isRepeat || !isSound(target)) keepers.directory.lookUp(position, target !== undefined)
+    errand.retryAt = now + patienceMs * (errand.isImpatient ? 1 : Math.min(2, 1.25 ** errand.misses))
+    if (isRepeat || !isSound(target)) this.shards.directory.lookUp(position, target !== undefined)
     if (!target) return
     target.triedAt = now
     if (isRepeat) target.probedAt = now
     errand.tried.add(target)
     const { charter, leader } = target
-    const isLed = !isRepeat || now - target.answeredAt < patienceMs
+    const isLed = (!isRepeat && target.failedAt === undefined) || now - target.answeredAt < patienceMs
     for (const member of leader && isLed ? [leader] : charter.members)
-      keepers.post.send(member, { kind: 'ask', serial, position, known: charter.id, request })
+      this.shards.send(member, { kind: 'ask', serial, position, known: charter.id, isRepeat, request })
   }
 }
 

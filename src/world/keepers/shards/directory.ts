@@ -1,11 +1,12 @@
 // Which keeper set holds which range, as far as this peer has heard.
-import type { Core } from '../core.js'
-import { MAX_COORDINATE } from '../../../overlay/index.js'
-import * as s from '../records/shapes.js'
-import type { Address } from '../spread/mail.js'
-import { isSealed, type Charter, type Member, type Seal } from './charters.js'
-import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from './messages.js'
-import { covers, overlaps, RING, type Range } from './ring.js'
+import type { Core } from '../../core.js'
+import { MAX_COORDINATE } from '../../../../overlay/index.js'
+import * as s from '../../records/shapes.js'
+import type { Address } from '../../spread/mail.js'
+import { isSealed, MAX_SEALS, type Charter, type Member, type Seal } from '../charters.js'
+import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from '../messages.js'
+import type { Shards } from './shards.js'
+import { covers, overlaps, RING, type Range } from '../ring.js'
 
 const MAX_KNOWN = 1024
 const MAX_REMEMBERED = 48
@@ -18,10 +19,9 @@ const LOOK_AGAIN_EVERY_MS = 2000
 /** Listings are taken only this soon after asking, or from a set's own members. */
 const ASKED_MS = 10_000
 const REMEMBER_EVERY_MS = 2000
-const DISK_KEY = 'sets'
 const ANCIENT_MS = 600_000
 
-const remembered = s.list(listingShape, MAX_REMEMBERED)
+export const remembered = s.list(listingShape, MAX_REMEMBERED)
 const spokes: Address[] = Array.from({ length: SPOKES }, (_, index) => {
   // Off the axes, along which worlds are often laid out.
   const angle = (2 * Math.PI * (index + 0.3)) / SPOKES
@@ -32,6 +32,8 @@ export interface KnownSet {
   readonly charter: Charter
   /** The one that names it, if known. */
   seal: Seal | undefined
+  /** The seals that prove it to a stranger, where that is needed. */
+  descent: readonly Seal[]
   leader: Member | undefined
   /** When it last registered here, and when it, or a set that it is sealed to follow, last served this peer. */
   registeredAt: number
@@ -44,6 +46,8 @@ export interface KnownSet {
   answeredAt: number
   /** When a member last said that it has a leader. */
   ledAt: number
+  /** When each member last replied to this peer, with anything. */
+  readonly repliedAt: Map<Member, number>
   isSuperseded: boolean
   /** This peer has sat in it, or in a set that it is sealed to follow. */
   isHeir: boolean
@@ -60,14 +64,27 @@ export class Directory {
   private readonly lookedUpAt = new Array<number>(SPOKES).fill(-Infinity)
   private rememberAt = Infinity
 
-  constructor(private readonly core: Core) {}
+  constructor(
+    private readonly core: Core,
+    private readonly shards: Shards
+  ) {}
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
-    const bytes = stored.get(DISK_KEY)
+    const bytes = stored.get(`${this.shards.space}sets`)
     for (const listing of bytes ? s.decode(remembered, bytes) : []) {
       this.core.keepers.post.learn(listing, ANCIENT_MS)
-      this.note(listing.charter).leader = listing.leader
+      this.recall(listing.charter, listing.seals).leader = listing.leader
     }
+  }
+
+  get all(): Iterable<KnownSet> {
+    return this.sets.values()
+  }
+
+  /** For a new epoch. */
+  clear(): void {
+    this.sets.clear()
+    this.changed()
   }
 
   get(id: string): KnownSet | undefined {
@@ -110,6 +127,7 @@ export class Directory {
     known = {
       charter,
       seal: undefined,
+      descent: [],
       leader: undefined,
       registeredAt: never,
       servedAt: never,
@@ -118,6 +136,7 @@ export class Directory {
       probedAt: never,
       answeredAt: never,
       ledAt: never,
+      repliedAt: new Map(),
       isSuperseded: false,
       isHeir: false
     }
@@ -125,19 +144,24 @@ export class Directory {
     return known
   }
 
-  learn(listing: Listing): KnownSet {
+  /** Undefined for a set that does not prove what it must. */
+  learn(listing: Listing): KnownSet | undefined {
     const { keepers, sheets } = this.core
     const { charter, seals, leader } = listing
-    const known = this.note(charter)
+    const { rules } = this.shards
+    const descent = this.sets.get(charter.id)?.descent ?? rules.descentOf(charter, seals, sheets.verify)
+    if (!descent) return undefined
+    const known = Object.assign(this.note(charter), { descent })
     keepers.post.learn(listing)
     if (leader && charter.members.includes(leader)) known.leader = leader
     for (const [index, seal] of seals.entries()) {
       const before = this.sets.get(seal.charter.id)
       const next = seals.at(index + 1)?.charter ?? charter
-      const after =
-        before && next.parent === seal.charter.id && seal.successors.includes(next.id) ? this.note(next) : undefined
-      const isNews = before && (!before.isSuperseded || (after && !after.seal) || keepers.seats.get(seal.charter.id))
-      if (isNews && isSealed(sheets.verify, seal)) this.succeed(seal, after ? [next] : [])
+      const after = before && next.parent === seal.charter.id && seal.successors.includes(next.id) ? next : undefined
+      const isNews =
+        before &&
+        (!before.isSuperseded || (after && !this.sets.get(after.id)?.seal) || this.shards.seats.get(seal.charter.id))
+      if (isNews && isSealed(sheets.verify, seal, rules.isLedger)) this.succeed(seal, after ? [next] : [])
     }
     return known
   }
@@ -147,21 +171,23 @@ export class Directory {
     const before = this.note(seal.charter)
     before.isSuperseded = true
     for (const successor of successors) {
-      const known = this.note(successor)
-      known.seal = seal
+      const known = this.recall(successor, [...before.descent, seal])
       known.servedAt = Math.max(known.servedAt, before.servedAt)
       known.isHeir ||= before.isHeir
       known.clock ??= before.clock
       known.leader ??= successor.members[0]
     }
     this.changed()
-    this.core.keepers.seats.succeed(seal)
+    this.shards.seats.succeed(seal)
   }
 
-  /** For a seal from this peer's own disk, so that it can tell those who missed it. */
-  recall(seal: Seal, successor: Charter): void {
+  /** For seals that were verified, or are from this peer's own disk: it can then tell those who missed them. */
+  recall(charter: Charter, seals: readonly Seal[]): KnownSet {
+    const known = this.note(charter)
+    const seal = seals.at(-1)
+    if (!seal?.successors.includes(charter.id)) return known
     this.note(seal.charter).isSuperseded = true
-    this.note(successor).seal = seal
+    return Object.assign(known, { seal, descent: this.shards.rules.descentOf(charter, seals) ?? known.descent })
   }
 
   served(known: KnownSet, leader: Member): void {
@@ -180,11 +206,17 @@ export class Directory {
     if (charter.id === since)
       return { charter, seals: [], leader, whereabouts: post.whereaboutsOf(leader ? [leader] : []) }
     const seals: Seal[] = []
-    for (let at: KnownSet | undefined = known; at?.seal && seals.length < 4; at = this.sets.get(at.seal.charter.id)) {
+    const most = since === undefined || !this.sets.get(since)?.isSuperseded ? 4 : MAX_SEALS
+    for (
+      let at: KnownSet | undefined = known;
+      at?.seal && seals.length < most;
+      at = this.sets.get(at.seal.charter.id)
+    ) {
       seals.unshift(at.seal)
       if (since === undefined || at.seal.charter.id === since) break
     }
-    return { charter, seals, leader, whereabouts: post.whereaboutsOf(charter.members) }
+    const longer = seals.length < known.descent.length ? known.descent : seals
+    return { charter, seals: longer, leader, whereabouts: post.whereaboutsOf(charter.members) }
   }
 
   listingsFor(position: number, since?: string): Listing[] {
@@ -195,7 +227,7 @@ export class Directory {
 
   /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
   lookUp(position: number, isKnown = false): void {
-    const { now, plans, random, keepers } = this.core
+    const { now, plans, random } = this.core
     const spoke = spokeOf(position)
     // A newcomer wants many positions at once, and the first answer often covers them all.
     const lastAt = this.sets.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
@@ -204,7 +236,7 @@ export class Directory {
     const linked = plans.vicinity.others.filter(({ links, card }) => links && card)
     const first = Math.floor(random() * linked.length)
     const asked = [linked.at(first), linked.at(first - 1)].flatMap(peer => peer?.card?.id ?? [])
-    for (const to of [...new Set(asked), spokes[spoke]]) keepers.post.send(to, { kind: 'where', position })
+    for (const to of [...new Set(asked), spokes[spoke]]) this.shards.send(to, { kind: 'where', position })
   }
 
   expectNews(spoke: number): void {
@@ -213,12 +245,12 @@ export class Directory {
 
   register(known: KnownSet, spoke: number): void {
     this.expectNews(spoke)
-    this.core.keepers.post.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
+    this.shards.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
   }
 
   onWhere(from: Member, { position }: Said<'where'>): void {
     const listings = this.listingsFor(position)
-    if (listings.length > 0) this.core.keepers.post.send(from, { kind: 'news', listings })
+    if (listings.length > 0) this.shards.send(from, { kind: 'news', listings })
   }
 
   onNews(from: Member, { listings }: Said<'news'>): void {
@@ -230,19 +262,22 @@ export class Directory {
       )
       if (this.core.now - askedAt < ASKED_MS || isSealedNews) this.learn(listing)
     }
-    this.core.keepers.errands.reconsider()
+    this.shards.errands.reconsider()
   }
 
-  /** Sets that share a range are told of each other. */
+  /** A set is told of its rivals, and of its own successors: its leader may have been put back from a backup. */
   onRegister(from: Member, { listing }: Said<'register'>): void {
-    const { now, keepers } = this.core
-    if (!listing.charter.members.includes(from)) return
-    Object.assign(this.learn(listing), { registeredAt: now, failedAt: undefined })
-    const rivals = this.overlapping(listing.charter).filter(
-      ({ charter, registeredAt }) => charter.era !== listing.charter.era && now - registeredAt < REGISTERED_MS
+    const { now } = this.core
+    const { id, era, number, members } = listing.charter
+    const registered = members.includes(from) ? this.learn(listing) : undefined
+    if (!registered) return
+    Object.assign(registered, { registeredAt: now, failedAt: undefined })
+    const others = this.overlapping(listing.charter).filter(
+      ({ charter, registeredAt }) =>
+        (charter.era !== era || charter.number > number) && now - registeredAt < REGISTERED_MS
     )
-    const listings = rivals.slice(0, MAX_LISTINGS).map(known => this.listingOf(known))
-    if (listings.length > 0) keepers.post.send(from, { kind: 'news', listings })
+    const listings = others.slice(0, MAX_LISTINGS).map(known => this.listingOf(known, id))
+    if (listings.length > 0) this.shards.send(from, { kind: 'news', listings })
   }
 
   tick(): void {
@@ -250,17 +285,20 @@ export class Directory {
   }
 
   remember(): void {
-    const { seats, journal } = this.core.keepers
+    const { seats } = this.shards
     const worth = (known: KnownSet): number => (seats.get(known.charter.id) ? 2 ** 50 : freshness(known))
     const living = [...this.sets.values()].filter(({ isSuperseded }) => !isSuperseded)
     const best = living.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_REMEMBERED)
-    const listings = best.map(known => ({ ...this.listingOf(known), seals: [] }))
+    // Those who missed the ledger's last seal may have nobody else to hear it from.
+    const sealsOf = ({ seal, descent }: KnownSet): readonly Seal[] =>
+      descent.length === 0 && seal && this.shards.rules.isLedger ? [seal] : descent
+    const listings = best.map(known => ({ ...this.listingOf(known), seals: sealsOf(known) }))
     this.rememberAt = Infinity
-    journal.set(DISK_KEY, s.encode(remembered, listings))
+    this.core.keepers.journal.set(`${this.shards.space}sets`, s.encode(remembered, listings))
   }
 
   private thin(): void {
-    const { seats } = this.core.keepers
+    const { seats } = this.shards
     const worth = (known: KnownSet): number => freshness(known) - (known.isSuperseded ? ANCIENT_MS : 0)
     const spare = [...this.sets.values()].filter(({ charter }) => !seats.get(charter.id))
     for (const { charter } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))

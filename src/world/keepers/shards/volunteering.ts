@@ -1,8 +1,8 @@
 // What this peer answers when a set looks for members, and the answers that it has had itself.
-import type { Core } from '../core.js'
-import { peerOf, personIn, type Member } from './charters.js'
-import type { Said } from './messages.js'
-import { covers, startOf } from './ring.js'
+import type { Core } from '../../core.js'
+import { peerOf, personIn, type Member } from '../charters.js'
+import type { Said } from '../messages.js'
+import { covers, startOf } from '../ring.js'
 import type { Seat } from './seat.js'
 
 /** An answer counts for this long, and its peer is not asked again meanwhile. */
@@ -11,12 +11,16 @@ const FRESH_MS = 15_000
 const SILENT_MS = 60_000
 const CALLS_AT_ONCE = 8
 const URGENT_MS = 500
+const SEEK_MS = 3000
 /** Calls that bring no recruit come ever more slowly. */
 const MIN_PAUSE_MS = 1000
 const MAX_PAUSE_MS = 10_000
 /** Everyone asks its own set something about this often. */
 const CORRESPONDENT_MS = 360_000
 const WEIGH_EVERY_MS = 3000
+
+/** Of a peer that has a disk and room on it; one more if it can be dialled too. */
+export const DISK_RANK = 4
 
 export interface Volunteer {
   readonly member: Member
@@ -40,15 +44,15 @@ export class Volunteering {
 
   /** 0 declines. A disk counts for more than an address to be dialled at. */
   get rank(): number {
-    const { options, items, journal } = this.core.keepers
+    const { options, isFull, journal } = this.core.keepers
     if (this.isRetiring || journal.failure !== undefined) return 0
-    if (items.isFull) return 1
+    if (isFull) return 1
     return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.plans.self.card!.addresses.length > 0)
   }
 
   /** What it stores for its sets, and would once it has learnt all. */
   get load(): number {
-    return this.core.keepers.seats.all.reduce((sum, seat) => sum + this.weightOf(seat), 0)
+    return this.core.keepers.seats.reduce((sum, seat) => sum + this.weightOf(seat), 0)
   }
 
   reweigh(seat: Seat): void {
@@ -56,11 +60,11 @@ export class Volunteering {
   }
 
   weightOf(seat: Seat): number {
-    const { now, keepers } = this.core
+    const { now } = this.core
     if (now - this.weights.at > WEIGH_EVERY_MS) this.weights = { at: now, bySeat: new WeakMap() }
     let weight = this.weights.bySeat.get(seat)
     if (weight === undefined) {
-      weight = Math.ceil(keepers.items.within(seat.charter).reduce((sum, item) => sum + item.weight, 4000))
+      weight = Math.ceil(seat.items.within(seat.charter).reduce((sum, item) => sum + item.weight, 4000))
       this.weights.bySeat.set(seat, weight)
     }
     return weight
@@ -93,7 +97,7 @@ export class Volunteering {
     const { now, plans, keepers, random } = this.core
     if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
     const againMs = isUrgent ? 6 * URGENT_MS : Infinity
-    const sitting = [keepers.member, ...seat.lead!.followers.keys()].map(peerOf)
+    const sitting = [keepers.member, ...seat.raft.lead!.followers.keys()].map(peerOf)
     const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
     const order = (id: string): number => random() - Number(covers(seat.charter, startOf(personIn(id))))
     const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
@@ -106,21 +110,30 @@ export class Volunteering {
     const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
     this.lastCallAt = now
     this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
-    for (const { id } of called) {
-      this.calledAt.set(id, now)
-      keepers.post.send(id, { kind: 'call' })
-    }
+    for (const { id } of called) this.callOne(id)
+  }
+
+  /** For a peer that is wanted by name. */
+  seek(id: string): Volunteer | undefined {
+    const answer = this.answers.get(id)
+    if (!answer && this.core.now - (this.calledAt.get(id) ?? -Infinity) > SEEK_MS) this.callOne(id)
+    return answer
   }
 
   onCall(from: Member): void {
     const { load, rank, core } = this
     const upMs = core.now - (this.startedAt ?? core.now)
-    const isServing = core.keepers.seats.all.some(({ lead }) => lead?.staffing.isInUse)
+    const isServing = core.keepers.seats.some(({ isInUse }) => isInUse)
     core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
   }
 
   onVolunteer(member: Member, { load, rank, upMs, isServing }: Said<'volunteer'>): void {
     const id = peerOf(member)
     if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs, isServing })
+  }
+
+  private callOne(id: string): void {
+    this.calledAt.set(id, this.core.now)
+    this.core.keepers.post.send(id, { kind: 'call' })
   }
 }

@@ -1,0 +1,171 @@
+// The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
+import type { Core } from '../core.js'
+import { drawEra, firstCharter, personIn, type Charter, type Seal, type Verifier } from '../keepers/charters.js'
+import { isSavedKey, Items } from '../keepers/items.js'
+import { filing } from '../keepers/messages.js'
+import { covers, positionOf } from '../keepers/ring.js'
+import { Borrowing } from '../keepers/shards/borrowing.js'
+import { Shards } from '../keepers/shards/shards.js'
+import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../limits.js'
+import { groupBy } from '../lists.js'
+import type { Sheet } from '../records/records.js'
+import * as s from '../records/shapes.js'
+import { storeSaved } from '../saves/saved.js'
+import { Copies } from './copies.js'
+import { descentOf } from './descent.js'
+import { FILING } from './docket.js'
+import { Epochs, type Epoch } from './epochs.js'
+import { Records, type Reading } from './records.js'
+import { Former } from './recovery/former.js'
+import { Recovery } from './recovery/recovery.js'
+import { LedgerSeat } from './seat.js'
+import { Status } from './status.js'
+import { Voting } from './voting.js'
+
+const SWEEP_MS = 60_000
+
+export class Ledger {
+  readonly epochs: Epochs
+  readonly groups: Shards<LedgerSeat>
+  /** The records of the groups in which this peer sits. Nothing but those groups writes to it. */
+  readonly table: Records
+  readonly copies: Copies
+  readonly former: Former
+  readonly borrowing: Borrowing
+  readonly status: Status
+  readonly voting: Voting
+  readonly recovery: Recovery
+  private sweepAt: number | undefined = undefined
+
+  constructor(
+    private readonly core: Core,
+    private readonly isNamed: boolean
+  ) {
+    this.epochs = new Epochs(core, (epoch, former) => this.enter(epoch, former))
+    this.groups = new Shards<LedgerSeat>(core, {
+      isLedger: true,
+      isProven: isNamed,
+      seatIn: charter => new LedgerSeat(core, charter),
+      descentOf: (charter, seals, verify) => this.descentOf(charter, seals, verify),
+      isComing: () => this.recovery.isAboutToHandOver,
+      served: charter => this.status.served(position => covers(charter, position)),
+      failed: (position, failure) => this.status.failed(position, failure)
+    })
+    this.table = new Records(new Items(core, 'ledger/'))
+    this.copies = new Copies(core)
+    this.former = new Former(core)
+    this.borrowing = new Borrowing(core, this.groups.errands, this.copies.records.items)
+    this.status = new Status(core, () => this.copies.doubt())
+    this.voting = new Voting(core)
+    this.recovery = new Recovery(core)
+  }
+
+  get stores(): Items[] {
+    return [this.table.items, this.copies.records.items, this.former.records.items]
+  }
+
+  /** The world was stored before ledgers had epochs, and this peer knows of none. */
+  get awaitsHandover(): boolean {
+    return this.core.keepers.options.worldFormat === 1 && !this.epochs.current
+  }
+
+  /** Of the group that holds this peer's person's records. */
+  get voters(): string[] {
+    const known = this.groups.directory.covering(this.copies.ownRange.low).at(0)
+    return known?.charter.members.map(personIn) ?? []
+  }
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    for (const part of [this.epochs, this.table.items, this.copies, this.former, this.groups]) part.load(stored)
+    const filed = [...stored].filter(([key]) => key.startsWith(FILING))
+    const filings = groupBy(filed, ([key]) => key.slice(FILING.length).split('/')[0])
+    for (const seat of this.groups.seats.all)
+      seat.load(stored, filings.get(seat.charter.id)?.map(([, bytes]) => s.decode(filing, bytes)) ?? [])
+  }
+
+  /** In the start that makes the world. */
+  found(): void {
+    const { random, keepers } = this.core
+    this.epochs.begin(1, firstCharter(drawEra(random), keepers.member))
+    this.open([])
+  }
+
+  /** For the founder, in an epoch that it has just begun. */
+  open(items: Iterable<[key: string, proof: Sheet]>): void {
+    for (const [key, proof] of items) this.seed(key, proof)
+    this.groups.seats.found(this.epochs.current!.first)
+    this.dismissKeepers()
+  }
+
+  /** An epoch begins with the founder as its one keeper, whoever was named before. */
+  dismissKeepers(): void {
+    const { founder, keepers } = this.core
+    const [seat] = this.groups.seats.all
+    const decreed = new Map([[founder, 0], ...keepers.decrees.keeperSequences()])
+    const roster = [...decreed].map(([person, sequence]) => ({
+      person,
+      sequence,
+      isKeeper: person === founder,
+      isDue: false
+    }))
+    seat?.setState({ roster, isForked: false })
+  }
+
+  /** Only before the epoch's first transaction. */
+  seed(key: string, proof: Sheet): void {
+    if (isSavedKey(key)) storeSaved(this.table.items, key, proof)
+    else this.table.advance(key, proof)
+  }
+
+  /** Reads many records in the background, a request at a time. It ends at the first that fails. */
+  readInTurn(keys: readonly string[], each: (key: string, reading: Reading) => void, done?: () => void): void {
+    const sorted = keys.map(key => ({ key, position: positionOf(key) })).sort((a, b) => a.position - b.position)
+    const readFrom = (at: number): void => {
+      if (at >= sorted.length) return done?.()
+      const asked = sorted.slice(at, at + MAX_TRANSACTION_KEYS).map(({ key }) => key)
+      const deadline = { endsAt: this.core.now + CALL_TIMEOUT_MS }
+      this.groups.errands.ask(sorted[at].position, { kind: 'read', keys: asked, isStrict: true }, deadline, outcome => {
+        const read = typeof outcome !== 'string' && outcome.response.kind === 'values' ? outcome.response.records : []
+        const answered = read.filter(({ key }) => asked.includes(key))
+        for (const record of answered) each(record.key, record)
+        if (answered.length > 0) readFrom(at + answered.length)
+      })
+    }
+    readFrom(0)
+  }
+
+  tick(stalledMs: number): void {
+    this.groups.tick(stalledMs)
+    for (const part of [this.status, this.copies, this.recovery]) part.tick()
+    if (this.core.now >= (this.sweepAt ??= this.core.now + SWEEP_MS)) this.sweep()
+  }
+
+  private descentOf(charter: Charter, seals: readonly Seal[], verify?: Verifier): readonly Seal[] | undefined {
+    const first = this.epochs.current?.first
+    if (charter.era !== first?.era) return undefined
+    // Where anyone votes, the chain would grow with every visitor, and prove nothing against free keys.
+    return !this.isNamed || charter.id === first.id ? [] : descentOf(charter, seals, this.core.founder, verify)
+  }
+
+  /** Fences the epoch before: this peer never votes in it again, and keeps its replicas only for a recovery. */
+  private enter({ first }: Epoch, former: Epoch | undefined): void {
+    const { seats, directory, errands } = this.groups
+    this.former.takeOver(seats.all, this.table)
+    for (const seat of seats.all) seats.retire(seat)
+    for (const item of [...this.table.items.all]) this.table.items.drop(item)
+    directory.clear()
+    directory.note(first)
+    // A proposal that went to the old epoch may have been carried over, so it must not be tried in the new one.
+    if (former) errands.failAll()
+    else errands.reconsider()
+    this.copies.doubt()
+  }
+
+  /** What is left of a seat stays while the ledger is paused, since it may be the last copy. */
+  private sweep(): void {
+    this.sweepAt = undefined
+    if (!this.status.current?.running) return
+    for (const item of [...this.table.items.all])
+      if (this.groups.seats.covering(item.position).length === 0) this.table.items.drop(item)
+  }
+}
