@@ -1,12 +1,11 @@
 // What each version stored must open whole. scripts/make-fixtures.js says what is in it.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { unzipSync } from 'fflate'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { enterWorld, importIdentity, type EnterOptions, type Peer } from '../../src/index.js'
-import { ROOT, scratchFolder, vorld } from '../processes.js'
-
-const STORED = join(ROOT, 'test/promises/stored')
+import { scratchFolder, vorld } from '../processes.js'
+import { STORED, unpacked } from './fixtures.js'
 
 async function entered(options: EnterOptions): Promise<Peer> {
   const peer = await enterWorld(options)
@@ -37,15 +36,10 @@ describe.each(readdirSync(STORED))('of version %s', version => {
   const unzipped = (name: string) => unzipSync(readFileSync(pathOf(name)))
 
   test('a data folder', async () => {
-    const data = scratchFolder()
-    for (const [name, bytes] of Object.entries(unzipped('folder.zip'))) {
-      mkdirSync(dirname(join(data, name)), { recursive: true })
-      writeFileSync(join(data, name), bytes)
-    }
-    await expectWorld(await entered({ data }))
+    await expectWorld(await entered({ data: unpacked(pathOf('folder.zip')) }))
   })
 
-  // Without a reset it would wait minutes for the world's old keepers.
+  // Without a reset the folder would be no voter, and the ledger would wait for the old ones.
   test('an identity and a checkpoint', async () => {
     const data = scratchFolder()
     await importIdentity(data, readFileSync(pathOf('identity.txt'), 'utf8'))
