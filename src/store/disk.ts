@@ -7,7 +7,8 @@ import { Reader, Writer } from '../../overlay/index.js'
 import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
 
-const FORMAT = 1
+/** Format 1 is sealed alike and opens as it is. The world rewrites its keys, so the first write shuts version 0.1 out. */
+const FORMAT = 2
 /** Its value begins with the format, in every version. The world's own keys are printable. */
 const TALLY_KEY = '\0'
 const CHECKSUM_BYTES = 4
@@ -46,9 +47,9 @@ const sealed = (key: string, value: Uint8Array): Uint8Array => concatBytes(check
 const checksumIn = (bytes: Uint8Array): number => new Reader(bytes).i32()
 const sumOf = (checksums: Map<string, number>): number => [...checksums.values()].reduce((a, b) => (a + b) | 0, 0)
 
-function tallyOf(sum: number): Uint8Array {
+function tallyOf(sum: number, format = FORMAT): Uint8Array {
   const writer = new Writer(5)
-  writer.u8(FORMAT)
+  writer.u8(format)
   writer.u32(sum)
   return writer.view()
 }
@@ -86,7 +87,8 @@ export async function readContents(database: Database, source: string): Promise<
       throw new VorldError('version', `A newer version of Vorld wrote the database ${source}; upgrade to open it.`)
     } else tally = value
   }
-  const isWhole = tally ? tally.join() === tallyOf(sumOf(contents.checksums)).join() : contents.values.size === 0
+  const sum = sumOf(contents.checksums)
+  const isWhole = tally ? tally[0] > 0 && tally.join() === tallyOf(sum, tally[0]).join() : contents.values.size === 0
   if (!isWhole) throw damaged(source, new Error('values are missing'))
   return contents
 }

@@ -85,8 +85,24 @@ test('a creation that was cut short before it had a log is finished', async () =
   expect(await session(folder)).toEqual(entries('a'))
 })
 
+const sealedTally = (tally: Uint8Array): Uint8Array =>
+  Buffer.concat([createHash('sha256').update('\0\n').update(tally).digest().subarray(0, 4), tally])
+
+test('a database of format 1 opens as it is, and has format 2 from its first write', async () => {
+  const folder = await filledFolder()
+  const tallyIn = async (database: Database): Promise<Uint8Array> => (await database.get('\0')).subarray(4)
+  const expectFormat = (format: number): Promise<void> =>
+    behindItsBack(folder, async database => expect((await tallyIn(database))[0]).toBe(format))
+  await behindItsBack(folder, async database => database.put('\0', sealedTally((await tallyIn(database)).with(0, 1))))
+  expect(await session(folder)).toEqual(entries('a', 'b', 'c', 'd'))
+  await expectFormat(1)
+  await session(folder, entries('e'))
+  await expectFormat(2)
+  expect(await session(folder)).toEqual(entries('a', 'b', 'c', 'd', 'e'))
+})
+
 const DAMAGED = refusal('data-damaged', /database .*world is damaged/)
-const newer = Buffer.concat([createHash('sha256').update('\0\n\x02').digest().subarray(0, 4), Buffer.of(2)])
+const newer = sealedTally(Buffer.of(3))
 
 test.each<[string, (folder: string) => Promise<void>, Error]>([
   ['a flipped bit in a table', folder => flipValue(folder, /\.ldb$/, 'a'), DAMAGED],
