@@ -7,7 +7,7 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/limits.js'
-import type { EnterOptions, Vector3 } from '../src/api.js'
+import type { EnterOptions, KeeperPolicy, Vector3 } from '../src/api.js'
 import {
   integerIn,
   ipAddress,
@@ -32,6 +32,7 @@ export interface PeerFlags {
   /** False with `--no-teleports`, else true. */
   teleports: boolean
   private?: boolean
+  keepers?: KeeperPolicy
   join?: string
   at?: Vector3
   name?: string
@@ -59,11 +60,12 @@ function iceServers(text: string, earlier: string[] = []): string[] {
 
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
-  const wanted = { scene, aoi, maxSpeed, teleports: flags.teleports ? undefined : false, private: flags.private }
+  const teleports = flags.teleports ? undefined : false
+  const wanted = { scene, aoi, maxSpeed, teleports, private: flags.private, keepers: flags.keepers }
   const founds = Object.values(wanted).some(value => value !== undefined)
   if (founds && scene === undefined && data !== undefined) {
     throw new UsageError(
-      '--aoi, --max-speed, --no-teleports and --private describe a new world: add --world, or leave them out to reopen --data'
+      '--aoi, --max-speed, --no-teleports, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
     )
   }
   const { keep, quota, https, announce, iceServer: iceServers } = flags
@@ -102,9 +104,15 @@ export function addPeerFlags(command: Command): Command {
     .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
     .option('--private', 'the new world admits only holders of its secret, which each invite carries')
     .addOption(
+      new Option(
+        '--keepers <who>',
+        "who may vote in the new world's ledger (default: named with --data, else anyone)"
+      ).choices(['named', 'anyone'])
+    )
+    .addOption(
       new Option('--join <invite>', 'join through the peer that gave this invite or link')
         .argParser(notEmpty)
-        .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private'])
+        .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
     )
     .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', pointWithin(MAX_COORDINATE))
     .option('--name <text>', "the avatar's display name")

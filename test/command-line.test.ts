@@ -44,3 +44,13 @@ test('a data folder keeps the person, the world and the port through SIGKILL', a
   await guest.printed(/radius 30 m/)
   expect(await guest.stop('SIGTERM')).toBe(0)
 })
+
+test('--keepers takes one of two words, and only for a new world', async () => {
+  for (const [flags, cause] of [
+    [['--keepers', 'all'], /named, anyone/],
+    [['--keepers', 'named', '--join', 'x'], /cannot be used with/],
+    [['--keepers', 'named', '--data', scratchFolder()], /add --world/]
+  ] as const) {
+    expect(await vorld('peer', ...flags)).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) })
+  }
+})

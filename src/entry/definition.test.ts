@@ -1,6 +1,7 @@
+import { sha256 } from '@noble/hashes/sha2.js'
 import { expect, test } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
-import { personFrom, personOf } from '../keys.js'
+import { personFrom, personOf, SIGNATURE_BYTES } from '../keys.js'
 import { decodeKept, encodeKept } from '../store/format.js'
 import { refusal } from '../testing/peers.js'
 import type { Scene } from '../world/index.js'
@@ -23,9 +24,28 @@ test('a definition holds its rules and founder, and equal rules still make anoth
     aoi: 12.5,
     maxSpeed: 3.3,
     teleports: true,
-    private: false
+    private: false,
+    keepers: 'named'
   })
   expect(createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 }).world.id).not.toBe(world.id)
+})
+
+test('format 2 says who keeps the ledger, and format 1 has named keepers and stays as it was', () => {
+  /** Format 1 differs only in its first byte. */
+  const inFormat = (format: number, { bytes }: { bytes: Uint8Array }): Uint8Array => {
+    const body = bytes.slice(0, -SIGNATURE_BYTES).with(0, format)
+    return Uint8Array.of(...body, ...founder.sign('world', body))
+  }
+  const open = createDefinition(founder, { keepers: 'anyone' })
+  expect(decodeDefinition(open.bytes)).toMatchObject({ format: 2, world: { keepers: 'anyone' } })
+  expect(() => decodeDefinition(inFormat(1, open))).toThrow(Malformed)
+  expect(() => decodeDefinition(inFormat(0, createDefinition(founder, {})))).toThrow(Malformed)
+
+  const bytes = inFormat(1, createDefinition(founder, {}))
+  const old = decodeDefinition(bytes)
+  const hash = sha256(bytes.subarray(0, -SIGNATURE_BYTES)).slice(0, 20)
+  expect(old).toMatchObject({ format: 1, bytes, hash, world: { keepers: 'named' } })
+  expect(resetDefinition(founder, old, newSecret())).toMatchObject({ format: 1, context: hash })
 })
 
 test('no byte of a definition can be changed, dropped or added', () => {
@@ -35,7 +55,7 @@ test('no byte of a definition can be changed, dropped or added', () => {
     expect(() => decodeDefinition(bytes.subarray(0, index))).toThrow(Malformed)
   }
   expect(() => decodeDefinition(Uint8Array.of(...bytes, 0))).toThrow(Malformed)
-  expect(() => decodeDefinition(bytes.with(0, 2))).toThrow(refusal('version'))
+  expect(() => decodeDefinition(bytes.with(0, 3))).toThrow(refusal('version'))
 })
 
 test("a founder's signature does not excuse impossible rules or an impossible scene", () => {

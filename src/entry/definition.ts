@@ -20,11 +20,12 @@ import type { Compiled } from '../scene/compiled.js'
 import { checkedScene, MAX_SCENE_BYTES, Refusal, type Scene } from '../world/index.js'
 import { jsonBytes, parseJson } from '../world/json.js'
 
-const FORMAT = 1
+const FORMAT = 2
 const NONCE_BYTES = 16
 export const SECRET_BYTES = 32
 const LOCK_BYTES = 32
-const [PRIVATE, NO_TELEPORTS] = [1, 2]
+/** Format 1 lacks the last, so its keepers are named. */
+const [PRIVATE, NO_TELEPORTS, ANYONE_KEEPS] = [1, 2, 4]
 const MAX_SCENE_NAME_BYTES = 64
 /** All but the scene's JSON. */
 const MAX_HEAD_BYTES = 320
@@ -40,6 +41,8 @@ export const EMPTY: NamedScene = { name: 'empty', scene: { gravity: 9.81, object
 
 export interface Definition {
   readonly world: World
+  /** That of the version which founded the world. A reset keeps it. */
+  readonly format: number
   /** `world.founder` as bytes. */
   readonly founder: Uint8Array
   readonly scene: Scene
@@ -78,7 +81,7 @@ export function createDefinition(
   named = EMPTY,
   secret = newSecret()
 ): Definition {
-  const { aoi = 100, maxSpeed = 20, teleports = true } = rules
+  const { aoi = 100, maxSpeed = 20, teleports = true, keepers = 'named' } = rules
   const json = named === EMPTY ? new Uint8Array(0) : jsonBytes(named.scene)
   checkSize('The scene', json, MAX_SCENE_BYTES)
   const numbers = new DataView(new ArrayBuffer(16))
@@ -89,7 +92,7 @@ export function createDefinition(
   writer.raw(founder.key)
   writer.raw(randomBytes(NONCE_BYTES))
   writer.raw(new Uint8Array(numbers.buffer))
-  writer.u8((rules.private ? PRIVATE : 0) | (teleports ? 0 : NO_TELEPORTS))
+  writer.u8((rules.private ? PRIVATE : 0) | (teleports ? 0 : NO_TELEPORTS) | (keepers === 'anyone' ? ANYONE_KEEPS : 0))
   writer.raw(sha256(secret))
   writer.sized(utf8ToBytes(named.name))
   writer.sized(json)
@@ -115,7 +118,7 @@ export function decodeDefinition(input: Uint8Array): Definition {
   reader.raw(NONCE_BYTES)
   const numbers = new DataView(reader.raw(16).slice().buffer)
   const [aoi, maxSpeed] = [numbers.getFloat64(0, true), numbers.getFloat64(8, true)]
-  const flags = reader.varint(PRIVATE | NO_TELEPORTS)
+  const flags = reader.varint(PRIVATE | NO_TELEPORTS | (format > 1 ? ANYONE_KEEPS : 0))
   const firstLock = reader.raw(LOCK_BYTES)
   const name = new TextDecoder().decode(reader.sized(MAX_SCENE_NAME_BYTES))
   const json = reader.sized(MAX_SCENE_BYTES)
@@ -123,7 +126,7 @@ export function decodeDefinition(input: Uint8Array): Definition {
   const lock = bytes.length - reader.offset > SIGNATURE_BYTES ? reader.raw(LOCK_BYTES) : firstLock
   const signature = reader.raw(SIGNATURE_BYTES)
   const body = bytes.subarray(0, -SIGNATURE_BYTES)
-  if (format !== FORMAT || !reader.isDone || !isSigned(founder, signature, 'world', body)) {
+  if (format < 1 || !reader.isDone || !isSigned(founder, signature, 'world', body)) {
     throw new Malformed('not signed by its founder')
   }
   if (!(aoi >= MIN_AOI && aoi <= MAX_AOI && maxSpeed >= MIN_SPEED_LIMIT && maxSpeed <= MAX_SPEED_LIMIT)) {
@@ -132,15 +135,16 @@ export function decodeDefinition(input: Uint8Array): Definition {
   const scene = json.length === 0 ? EMPTY.scene : decodeScene(json)
   const hash = hashOf(body)
   const rules = { aoi, maxSpeed, teleports: !(flags & NO_TELEPORTS), private: Boolean(flags & PRIVATE) }
-  const world = Object.freeze({
+  const world = Object.freeze<World>({
     id: worldId(hash),
     founder: personOf(founder),
     scene: name,
     land: scene.land ?? 'meadow',
-    ...rules
+    ...rules,
+    keepers: flags & ANYONE_KEEPS ? 'anyone' : 'named'
   })
   const context = hashOf(origin)
-  return { world, founder, scene, seed: new Reader(context).i32(), hash, context, lock, origin, bytes }
+  return { world, format, founder, scene, seed: new Reader(context).i32(), hash, context, lock, origin, bytes }
 }
 
 function decodeScene(json: Uint8Array): Scene {

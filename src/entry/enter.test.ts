@@ -23,10 +23,26 @@ test('a joiner learns the world from a link, and appears a few metres from its g
     aoi: 40,
     maxSpeed: 7,
     teleports: true,
-    private: false
+    private: false,
+    keepers: 'anyone'
   })
   const [x, y, z] = joiner.avatar.position
   expect([Math.hypot(x - 500, z + 300), y]).toEqual([expect.closeTo(4, 1), 2])
+})
+
+test('keepers are named if the founder has a disk, unless it says otherwise, and stay as founded', async () => {
+  const [data, other] = [await scratchFolder(), await scratchFolder()]
+  expect((await startPeer({ data: other })).world.keepers).toBe('named')
+  expect((await startPeer({ world: { keepers: 'named' } })).world.keepers).toBe('named')
+  const founder = await startPeer({ data, world: { keepers: 'anyone' } })
+  expect(founder.world.keepers).toBe('anyone')
+  await founder.leave()
+  await expect(startPeer({ data, world: { keepers: 'named' } })).rejects.toEqual(refusal('foreign-world'))
+  for (const world of [{ keepers: 'anyone' } as const, {}]) {
+    const again = await startPeer({ data, world })
+    expect(again.world).toEqual(founder.world)
+    await again.leave()
+  }
 })
 
 test('the invite of a peer that cannot listen leads through its neighbours to its side', async () => {
@@ -140,7 +156,7 @@ const welcome = encodeWelcome({ definition, position: [0, 0, 0] })
 test.each([
   ['another version', welcome.with(0, 99), refusal('version', /version 99/)],
   ['altered rules', welcome.with(57, welcome[57] ^ 1), refusal('unreachable', /no valid definition/)],
-  ['a flood', new Uint8Array(100_000).fill(1), refusal('unreachable', /no valid definition/)]
+  ['a flood', new Uint8Array(100_000).fill(welcome[0]), refusal('unreachable', /no valid definition/)]
 ])('a contact that answers with %s is refused', async (_, answer, error) => {
   const { node, contact } = await startBareNode()
   await node.handle(WELCOME_PROTOCOL, async stream => {

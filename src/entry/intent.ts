@@ -59,7 +59,9 @@ export function decideIntent(
   }
   makeRoom('found a new one')
   const secret = newSecret()
-  return founding(createDefinition(person, wanted ?? {}, scene, secret), secret)
+  // A founder with no lasting disk never comes back, and as the only voter would take the ledger with it.
+  const keepers = wanted?.keepers ?? (store.isLasting ? 'named' : 'anyone')
+  return founding(createDefinition(person, { ...wanted, keepers }, scene, secret), secret)
 }
 
 export function founding(definition: Definition, secret: Uint8Array): Intent {
@@ -78,6 +80,6 @@ function changedScene(folder: string, kept: string, wanted: string): VorldError 
 
 /** So that the call that founded a world also reopens it. */
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
-  const rules = ['aoi', 'maxSpeed', 'teleports', 'private'] as const
+  const rules = ['aoi', 'maxSpeed', 'teleports', 'private', 'keepers'] as const
   return world.founder === personOf(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
 }

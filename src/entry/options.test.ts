@@ -12,6 +12,7 @@ test.each<[unknown, string, RegExp]>([
   [{ world: { aoi: 0 } }, 'bad-option', /radius.*from 1 to/],
   [{ world: { maxSpeed: NaN } }, 'bad-option', /speed limit.*not NaN/],
   [{ world: { radius: 5 } }, 'bad-option', /no "radius"/],
+  [{ world: { keepers: 'all' } }, 'bad-option', /"named" or "anyone", not "all"/],
   [{ carry: 'yes' }, 'bad-option', /carry/],
   [{ behaviours: [] }, 'bad-option', /behaviours/],
   [{ behaviours: { timer: {} } }, 'bad-option', /"timer" is built in/],

@@ -86,9 +86,10 @@ function checkSwitches(switches: Record<string, unknown>): void {
 }
 
 function checkWorld(world: WorldOptions): void {
-  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed', 'teleports', 'private'])
+  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
   checkSwitches({ teleports: world.teleports, private: world.private })
-  const { scene, aoi, maxSpeed } = world
+  const { scene, aoi, maxSpeed, keepers } = world
+  if (keepers !== undefined && !['named', 'anyone'].includes(keepers)) refuse('keepers', '"named" or "anyone"', keepers)
   if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
   if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
   if (scene !== undefined) checkText('The scene', scene)

@@ -59,11 +59,10 @@ export interface DriverOptions
   extends
     Pick<OverlayOptions, 'rules' | 'card' | 'position' | 'uploadBudget'>,
     Pick<SharedWorldOptions, 'founder' | 'scene' | 'seed' | 'behaviours'>,
-    Pick<KeepingOptions, 'isFounding' | 'quotaBytes' | 'keepsAll'>,
+    Pick<KeepingOptions, 'isFounding' | 'worldId' | 'keepers' | 'worldFormat' | 'quotaBytes' | 'keepsAll'>,
     Pick<WorldHost, 'sign' | 'verify'> {
   disk: OpenDisk
   node: Libp2pNode
-  worldId: string
   transports: readonly Transport[]
   readCard: OverlayHost['readCard']
   reviseCard: OverlayHost['reviseCard']
@@ -219,7 +218,8 @@ export function createDriver(options: DriverOptions): Driver {
     lost: id => report({ kind: 'lost', id }),
     failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
   }
-  const { isFounding, quotaBytes, keepsAll, readCard } = options
+  const { isFounding, keepers, worldFormat, quotaBytes, keepsAll, readCard } = options
+  const stored = options.disk.takeStored()
   const world = createSharedWorld({
     overlay,
     card,
@@ -229,7 +229,7 @@ export function createDriver(options: DriverOptions): Driver {
     seed: options.seed,
     behaviours,
     host: worldHost,
-    keeping: { disk, lines, stored: options.disk.takeStored(), isFounding, quotaBytes, keepsAll, readCard },
+    keeping: { disk, lines, stored, isFounding, worldId, keepers, worldFormat, quotaBytes, keepsAll, readCard },
     random: Math.random
   })
   const stopSweeping = sweepConnections(node)

@@ -35,6 +35,7 @@ export async function openFolder(path: string): Promise<Store> {
   return {
     secrets,
     seat: 0,
+    isLasting: true,
     kept,
     folder,
     keep(changes) {

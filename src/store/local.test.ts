@@ -25,10 +25,13 @@ beforeEach(() => {
 afterEach(() => void vi.unstubAllGlobals())
 
 test('a database counts as lasting only where Web Locks let a later tab find it', async () => {
-  const isLasting = async (): Promise<boolean> => (await (await openLocalStore('test')).openDisk('world')).isLasting
-  expect(await isLasting()).toBe(true)
+  const isLasting = async (): Promise<boolean[]> => {
+    const store = await openLocalStore('test')
+    return [store.isLasting, (await store.openDisk('world')).isLasting]
+  }
+  expect(await isLasting()).toEqual([true, true])
   vi.stubGlobal('navigator', {})
-  expect(await isLasting()).toBe(false)
+  expect(await isLasting()).toEqual([false, false])
 })
 
 test('exposure is remembered for its own world, and for no other', async () => {

@@ -52,10 +52,13 @@ export async function openLocalStore(name: string): Promise<Store> {
     const kept: Kept = state === null ? { contacts: [] } : decodeKept(state, `the browser's item "${stateItem}"`)
     localStorage.setItem(keysItem, keys)
     const seat = await takeSeat(prefix)
+    // A drawn seat outlasts a reload, but ends with its tab, so others must not count on its disk.
+    const isLasting = seat.number < MAX_SEATS
     let latest = kept
     return {
       secrets: { ...newSecrets(), person },
       seat: seat.number,
+      isLasting,
       kept,
       async keep(changes) {
         latest = { ...latest, ...changes }
@@ -69,10 +72,9 @@ export async function openLocalStore(name: string): Promise<Store> {
       wasExposed: worldId => localStorage.getItem(exposedItem(worldId)) !== null,
       async openDisk(worldId) {
         const database = `${prefix}:${seat.number}:${diskName(worldId, person)}`
-        if (seat.number < MAX_SEATS) return openIndexedDisk(database)
+        if (isLasting) return openIndexedDisk(database)
         notePassingDatabase(`${prefix}:databases`, database)
-        // A drawn seat outlasts a reload, but ends with its tab, so others must not count on this disk.
-        return { ...(await openIndexedDisk(database)), isLasting: false }
+        return { ...(await openIndexedDisk(database)), isLasting }
       },
       close: async () => seat.release()
     }

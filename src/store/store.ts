@@ -44,6 +44,8 @@ export interface Kept {
 export interface Store {
   readonly secrets: Secrets
   readonly seat: number
+  /** Whether a later start finds its disks again. */
+  readonly isLasting: boolean
   /** What was kept when the store was opened. */
   readonly kept: Kept
   /** Set for a store that belongs to one world for good, and names it in messages. */
@@ -71,6 +73,7 @@ export function passingStore(): Store {
   return {
     secrets: newSecrets(),
     seat: 0,
+    isLasting: false,
     kept: { contacts: [] },
     keep: async () => {},
     wasExposed: () => false,
