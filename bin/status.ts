@@ -67,7 +67,10 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
     peer.on('leave', avatar => print(`- ${nameOf(avatar)}`)),
     peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`)),
     peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`)),
-    peer.on('storage', ({ message }) => print(`! ${message}`))
+    peer.on('storage', ({ message }) => print(`! ${message}`)),
+    peer.on('ledger', ({ running, message }) =>
+      print(running ? 'The ledger has resumed.' : `! The ledger is paused. ${message}`)
+    )
   ]
   signal.addEventListener('abort', () => {
     clearInterval(timer)

@@ -1,4 +1,5 @@
 // The library's public types. Every name here is a promise to users, so add little.
+import type { Stats } from './stats.js'
 import type {
   Behaviour,
   Belonging,
@@ -6,7 +7,9 @@ import type {
   Goods,
   Home,
   Json,
+  KeeperPolicy,
   Land,
+  LedgerStatus,
   NameTarget,
   ObjectChanges,
   ObjectMotion,
@@ -17,6 +20,7 @@ import type {
   Vector3
 } from './world/model.js'
 
+export type * from './stats.js'
 export type * from './world/model.js'
 
 export interface WorldOptions {
@@ -30,6 +34,11 @@ export interface WorldOptions {
   teleports?: boolean
   /** Admit only holders of the world's secret, which every invite then carries. Default false. */
   private?: boolean
+  /**
+   * Who may vote in the ledger: the founder and the keepers that `decree` names, or any peer. Default `named` if the
+   * founder has a lasting disk (`data`, and in a browser a secure context), else `anyone`.
+   */
+  keepers?: KeeperPolicy
 }
 
 export interface EnterOptions {
@@ -88,6 +97,7 @@ export interface World {
   readonly maxSpeed: number
   readonly teleports: boolean
   readonly private: boolean
+  readonly keepers: KeeperPolicy
 }
 
 export interface Motion {
@@ -191,45 +201,6 @@ export interface CellMap {
   }>
 }
 
-export interface Stats {
-  /** Avatars that `look` lists. */
-  seen: number
-  links: number
-  /** Links by transport, such as `tcp`, `websockets`, `webrtc` and `webrtc-direct`. */
-  transports: Record<string, number>
-  /** Totals since entering, before transport headers. */
-  bytesSent: number
-  bytesReceived: number
-  framesSent: number
-  framesReceived: number
-  /** Of `framesSent`, those that took WebRTC's unreliable channel. */
-  unreliableFramesSent: number
-  dials: number
-  dht: { lookUps: number; answered: number; registrations: number }
-  /** Objects held and run here, and totals of signed batches: written here, and first received in each way. */
-  objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
-  /** Topics now, and totals of gossipsub's messages. */
-  gossip: { topics: number; published: number; received: number; rejected: number }
-  keeping: {
-    /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
-    seats: number
-    leads: number
-    /** What is on its disk, and how many of those items their keepers have not yet confirmed. */
-    objects: number
-    records: number
-    blocks: number
-    bytes: number
-    unsaved: number
-    /** Totals of its own transactions. */
-    commits: number
-    restarts: number
-    /** Connections to keepers and from those who use this one. */
-    lines: number
-    /** What keeps it from storing now. */
-    problem: 'disk' | 'quota' | null
-  }
-}
-
 /** What a peer was caught at, by what it said or did first-hand. */
 export type Offence = 'garbage' | 'forgery' | 'speed' | 'teleport' | 'phantom' | 'flood' | 'banned'
 
@@ -264,8 +235,16 @@ export interface PeerEvents {
   lost: WorldObject
   /** A peer was dropped, and is refused for a while. `id` is null if it never said who it was. */
   cheat: { id: string | null; offence: Offence }
-  /** A write to the disk failed, or the quota is reached. It comes once, and again only after a minute without. */
-  storage: { problem: 'disk' | 'quota'; message: string }
+  /**
+   * A write to the disk failed, the quota is reached, or this voter's folder turns out to be an old copy. It comes once,
+   * and again only after a minute without.
+   */
+  storage: { problem: 'disk' | 'quota' | 'rolled-back'; message: string }
+  /**
+   * The ledger has paused, or resumed. A first listener hears of a pause that is already on. While anyone listens, this
+   * peer asks the keepers every few seconds.
+   */
+  ledger: LedgerStatus
 }
 
 export interface SendOptions {
@@ -364,8 +343,19 @@ export interface Peer {
   resolve(path: string): Promise<(NameTarget & { owner: string }) | undefined>
   /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
   claimHome(claim?: { position?: Vector3; guests?: string[] } | null): Promise<Home | undefined>
-  /** The founder's or a moderator's word. Resolves once it is on this peer's disk; it spreads by itself. */
+  /**
+   * The founder's or a moderator's word. `{ keeper }` names a person to vote in the ledger, which the founder can do, or
+   * a majority of keepers who each decree it. Resolves once it is on this peer's disk; it spreads by itself.
+   */
   decree(decree: Decree): Promise<void>
+
+  /**
+   * Stores a small value of this person's with the world; null clears it. It needs no quorum, and resolves when it is
+   * acknowledged, as an edit is. A key is 1 to 64 letters, digits or `_.~-`. Between devices, the later save stands.
+   */
+  save(key: string, value: Json): Promise<void>
+  /** Null if there is none. If that cannot be told, it rejects with `unreachable`. Default person: oneself. */
+  saved(key: string, person?: string): Promise<Json>
 
   /**
    * Shares bytes, or up to four levels of detail from coarse to fine, under an IPFS content id. Neighbours can read them

@@ -1,3 +1,5 @@
+import type { PauseReason } from './world/model.js'
+
 /** Why a call was refused. These strings are stable; messages are for people and may change. */
 export type VorldErrorCode =
   /** An option or argument is of the wrong type, out of range, unknown, or at odds with another. */
@@ -55,9 +57,12 @@ export type VorldErrorCode =
 export class VorldError extends Error {
   override readonly name = 'VorldError'
   readonly code: VorldErrorCode
+  /** Only with `unreachable`, and only if the cause is that the ledger is paused. */
+  declare readonly why?: PauseReason
 
-  constructor(code: VorldErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: VorldErrorCode, message: string, options?: ErrorOptions & { why?: PauseReason }) {
     super(message, options)
     this.code = code
+    if (options?.why) this.why = options.why
   }
 }

@@ -6,7 +6,7 @@ export interface Message<Result = unknown> {
   method?: string
   params?: unknown
   result: Result
-  error?: { code: number; message: string; data?: { reason: string } }
+  error?: { code: number; message: string; data?: { reason: string; why?: string } }
 }
 
 /** A `vorld peer --rpc` process. */

@@ -25,7 +25,7 @@ export function method<Params>(
     } catch (error) {
       if (!(error instanceof VorldError)) throw error
       const code = error.code === 'bad-option' || error.code === 'bad-coordinates' ? INVALID_PARAMS : REFUSED
-      throw new RpcError(code, error.message, { reason: error.code })
+      throw new RpcError(code, error.message, { reason: error.code, why: error.why })
     }
   }
 }

@@ -1,6 +1,6 @@
 // What a JSON-RPC client can ask of a peer.
 import { z } from 'zod'
-import type { Peer, PeerEvents } from '../../src/index.js'
+import type { Json, Peer, PeerEvents } from '../../src/index.js'
 import { ledgerMethods } from './ledger.js'
 import { method, Nothing, Vector } from './method.js'
 import { objectMethods, objectToJson } from './objects.js'
@@ -21,6 +21,11 @@ const Send = z
     to: z.union([z.string(), Vector], "expected a peer's id or [x, y, z]").optional()
   })
   .refine(({ text, base64 }) => (text === undefined) !== (base64 === undefined), 'expected either text or base64')
+const Save = z.strictObject({
+  key: z.string(),
+  value: z.custom<Json>(value => value !== undefined, 'expected a value, or null to clear it')
+})
+const Saved = z.strictObject({ key: z.string(), person: z.string().optional() })
 
 /** The params of each event's notification. */
 const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => object } = {
@@ -36,7 +41,8 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   event: event => ({ ...event, object: objectToJson(event.object) }),
   lost: objectToJson,
   cheat: cheat => cheat,
-  storage: trouble => trouble
+  storage: trouble => trouble,
+  ledger: status => status
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
 
@@ -61,6 +67,8 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['send', method(Send, ({ text, base64 = '', to }) => peer.send(text ?? Buffer.from(base64, 'base64'), { to }))],
     ['rename', method(z.strictObject({ name: z.string() }), ({ name }) => peer.rename(name))],
     ['dress', method(z.strictObject({ outfit: z.string() }), ({ outfit }) => peer.dress(outfit))],
+    ['save', method(Save, ({ key, value }) => peer.save(key, value))],
+    ['saved', method(Saved, ({ key, person }) => peer.saved(key, person))],
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],

@@ -16,7 +16,8 @@ export interface Calls {
 
 export function translated(error: unknown): unknown {
   if (!(error instanceof Refusal)) return error
-  return error.code === 'threw' ? translated(error.cause) : new VorldError(error.code, error.message)
+  const { code, message, why } = error
+  return code === 'threw' ? translated(error.cause) : new VorldError(code, message, { why })
 }
 
 /** Not the signal's own reason, whose stack shows who left rather than who called. */

@@ -15,7 +15,8 @@ const NAMES: Name[] = [
   'event',
   'lost',
   'cheat',
-  'storage'
+  'storage',
+  'ledger'
 ]
 
 export interface Events {

@@ -28,7 +28,9 @@ import { createLedger } from './ledger.js'
 import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages.js'
 import { createObjects } from './objects.js'
+import { watchPauses } from './pauses.js'
 import { createPlacement } from './placement.js'
+import { createSaves } from './saves.js'
 import { createScenes } from './scenes.js'
 import { watchTroubles } from './troubles.js'
 
@@ -111,6 +113,8 @@ export function createPeer(parts: PeerParts): Entering {
     carries: parts.carry ?? false,
     disk,
     isFounding,
+    keepers: world.keepers,
+    worldFormat: definition.format,
     keepsAll: keep,
     quotaBytes: quota,
     sign: body => person.sign('objects', context, body),
@@ -126,6 +130,9 @@ export function createPeer(parts: PeerParts): Entering {
   const acquaintances = createAcquaintances(store, reach, contacts)
   const compare = watchComings(world.aoi)
   const tellTrouble = watchTroubles(events)
+  const tellPause = watchPauses(events, isWatched =>
+    drive((_, now) => driver.world.keeping.watchLedger(now, isWatched))
+  )
   const chargeRename = limiter('new names and outfits', RENAME_RATE)
   const left = sharedController()
   const calls = createCalls(driver, left.signal)
@@ -151,6 +158,7 @@ export function createPeer(parts: PeerParts): Entering {
   function tell(): void {
     objects.tell()
     tellTrouble(clock(), driver.world.keeping.trouble)
+    tellPause(driver.world.keeping.ledger)
     if (overlay.stats.links !== linksMet) remember()
     if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
     for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)
@@ -194,6 +202,7 @@ export function createPeer(parts: PeerParts): Entering {
       here: () => self().position
     }),
     ...createLedger(calls, () => self().position),
+    ...createSaves(calls),
     id: cards.own.id,
     world,
     get avatar() {

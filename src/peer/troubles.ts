@@ -1,4 +1,4 @@
-// Tells the application, or else the console, when its peer can store no more.
+// Tells the application, or else the console, when its peer can store no more, or has lost what it stored.
 import type { PeerEvents } from '../api.js'
 import type { Events } from './events.js'
 
@@ -6,7 +6,7 @@ import type { Events } from './events.js'
 const QUIET_MS = 60_000
 
 export function watchTroubles(events: Events): (now: number, trouble: PeerEvents['storage'] | undefined) => void {
-  const seenAt = { disk: -Infinity, quota: -Infinity }
+  const seenAt = { disk: -Infinity, quota: -Infinity, 'rolled-back': -Infinity }
   return (now, trouble) => {
     if (!trouble) return
     const isNews = now - seenAt[trouble.problem] > QUIET_MS
