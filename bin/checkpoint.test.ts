@@ -9,3 +9,8 @@ test('the command that follows a restore joins unless the world is new, and has 
   expect(adviceAfterRestore('new', 'world', 3 * 2 ** 30, true)).toMatch(/--quota 4096$/)
   expect(adviceAfterRestore("Bo's", 'inventory', 1000, false)).toContain(`--data 'Bo'\\''s' --join LINK`)
 })
+
+test('only a restore into the same world warns that the folder has no vote', () => {
+  expect(adviceAfterRestore('new', 'world', 1000, false)).toMatch(/no voter.*gone for good.*vorld recover/)
+  expect(adviceAfterRestore('new', 'world', 1000, true)).not.toContain('voter')
+})

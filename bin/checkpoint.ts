@@ -3,7 +3,7 @@ import type { Checkpoint } from '../src/checkpoint/format.js'
 import { MAX_QUOTA_BYTES } from '../src/store/limits.js'
 import { DEFAULT_QUOTA_BYTES } from '../src/world/limits.js'
 import { MEBIBYTE, notEmpty, UsageError } from './flags.js'
-import { printable } from './printable.js'
+import { counted, printable, shellWord } from './printable.js'
 import { rethrow } from './wrong-calls.js'
 
 interface Flags {
@@ -13,8 +13,6 @@ interface Flags {
   reset?: boolean
   json?: boolean
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 
 function report(flags: Flags, { objects, records }: Checkpoint, world: string, say: (counts: string) => string): void {
   const counts = `${counted(objects, 'object')} and ${counted(records, 'ledger record')}`
@@ -34,12 +32,15 @@ async function runExport(file: string, flags: Flags): Promise<void> {
 
 /** How to open a folder into which `bytes` were restored. It knows of no peer, so by itself it would fork a living world. */
 export function adviceAfterRestore(data: string, scope: Checkpoint['scope'], bytes: number, reset: boolean): string {
-  const folder = /^[\w./:-]+$/.test(data) ? data : `'${data.replaceAll("'", "'\\''")}'`
+  const folder = shellWord(data)
   const room = Math.min(MAX_QUOTA_BYTES, 2 * bytes)
   const quota = room > DEFAULT_QUOTA_BYTES ? ` --quota ${Math.ceil(room / MEBIBYTE)}` : ''
   const command = `vorld peer --data ${folder}${scope === 'world' ? ' --keep' : ''}${quota}`
   if (reset) return `Open it with: ${command}`
-  return `Bring it to the world with: ${command} --join LINK (without --join only if no peer of the world runs, or the two would part)`
+  return (
+    `Bring it to the world with: ${command} --join LINK (without --join only if no peer of the world runs, or the two would part). ` +
+    `The restored folder is no voter in the ledger. If the voters are gone for good, the founder runs: vorld recover --data DIR`
+  )
 }
 
 async function runRestore(file: string, flags: Flags & { data: string }): Promise<void> {

@@ -14,3 +14,10 @@ export function safeJson(value: unknown): string {
 export function warn(text: string): void {
   process.stderr.write(`vorld: ${printable(text)}\n`)
 }
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+
+/** For a command that the reader may paste. */
+export function shellWord(text: string): string {
+  return /^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}

@@ -11,6 +11,7 @@ import { addIdentityCommand } from './identity.js'
 import { addImportCommand } from './import.js'
 import { addPeerCommand } from './peer.js'
 import { warn } from './printable.js'
+import { addRecoverCommand } from './recover.js'
 import { addSimCommand } from './sim.js'
 import { addStormCommand } from './storm.js'
 import { addSwarmCommand } from './swarm.js'
@@ -33,6 +34,7 @@ function createProgram(): Command {
   addPeerCommand(program)
   addDoctorCommand(program)
   addCheckpointCommands(program)
+  addRecoverCommand(program)
   addIdentityCommand(program)
   addCheckCommand(program)
   addImportCommand(program)
