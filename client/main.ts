@@ -17,6 +17,7 @@ import { offerInvite } from './panels/invite.js'
 import { createLabels } from './panels/labels.js'
 import { drawMinimap } from './panels/minimap.js'
 import { offerInspector } from './panels/network.js'
+import { showPauses } from './panels/pauses.js'
 import { offerSheets } from './panels/sheets.js'
 import { offerWardrobe, showName, visitor } from './panels/you.js'
 import { startRide } from './ride.js'
@@ -57,6 +58,7 @@ function inhabit(peer: Peer): void {
   const ride = startRide(peer, controls, terrain, floorOf, visit.signal)
   const voice = startVoice(peer, post, shuns, around, startSpeaker(peer, around))
   const labels = createLabels(element('labels', HTMLElement), voice.isSpeaking)
+  const onResume = showPauses(peer)
 
   const screen = openScreen(canvas)
   element('no-webgl', HTMLElement).hidden = screen !== undefined
@@ -65,7 +67,7 @@ function inhabit(peer: Peer): void {
   const handle = startHandling(peer, canvas, around, building, stage && ((x, y) => stage.camera.rayThrough(x, y)))
   const [help, mission, showPeople] = [
     offerHelp(),
-    offerMission(peer),
+    offerMission(peer, onResume),
     listPeople(peer, shuns, place => ride.goTo(place), voice.isSpeaking)
   ]
   let scriptMs = 0
@@ -73,13 +75,13 @@ function inhabit(peer: Peer): void {
   element('hud', HTMLElement).hidden = false
   showName(peer)
   showChat(peer, shuns, (id, text) => labels.speak(id, text))
-  showOffers(peer, post, showThings(peer, post, shuns, around))
+  showOffers(peer, post, showThings(peer, post, shuns, around, onResume))
   offerSheets()
   offerInvite(peer)
   offerIdentity()
   offerGestures(peer)
   offerGoing(peer, ride)
-  offerHome(peer, ride)
+  offerHome(peer, ride, onResume)
   offerInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
 
   let seen: Avatar[] = []

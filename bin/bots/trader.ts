@@ -1,5 +1,5 @@
 // Gives each newcomer some of its shells, and offers trinkets for them.
-import type { ObjectOptions, Peer, Sender } from '../../src/index.js'
+import { VorldError, type ObjectOptions, type PauseReason, type Peer, type Sender } from '../../src/index.js'
 import { onAddressed, say } from './talk.js'
 
 const GIFT = 10
@@ -16,6 +16,11 @@ const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }>
     options: { name: 'crystal', shape: 'cone', size: [0.5, 1.1, 0.5], props: { color: '#7dd3fc', opacity: 0.8 } }
   }
 ]
+const PAUSES: Record<PauseReason, string> = {
+  'no-quorum': 'Trading is paused until the host is back. Your things are safe.',
+  handover: 'Trading is paused while the world moves to a new version. Your things are safe.',
+  forked: "Trading is paused until the host has repaired the world's records."
+}
 
 export function beTrader(peer: Peer, warn: (text: string) => void): void {
   const [shells, greeted] = [`${peer.id}/shells`, `${peer.id}/greetings`]
@@ -64,6 +69,9 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
   onAddressed(peer, 'trader', (from, text) => {
     serving = serving
       .then(() => serve(from, text))
-      .catch((error: Error) => warn(`the trader cannot trade: ${error.message}`))
+      .catch((error: Error) => {
+        if (error instanceof VorldError && error.why) say(peer, `Sorry, ${from.name}. ${PAUSES[error.why]}`)
+        else warn(`the trader cannot trade: ${error.message}`)
+      })
   })
 }

@@ -1,4 +1,5 @@
 // The log, which holds chat and the page's own notes. What others wrote only ever becomes a text node.
+import { inVisitorsWords } from '../refusals.js'
 import { element, make } from './element.js'
 
 const MAX_LINES = 100
@@ -18,7 +19,7 @@ export function note(...parts: Array<Node | string>): void {
 
 /** Says in the log what did not happen, and why. */
 export function noteRefusal(outcome: string, error: unknown): void {
-  note(`${outcome}: ${error instanceof Error ? error.message : String(error)}`)
+  note(`${outcome}: ${inVisitorsWords(error)}`)
 }
 
 /** Runs `action`, and says in the log if it throws or rejects. */

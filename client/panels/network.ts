@@ -26,6 +26,7 @@ function rowsOf(now: Stats, before: Stats, seconds: number, page: PageFigures): 
     Gossip: `${gossip.topics} topics; ${gossip.published} sent, ${gossip.received} received, ${gossip.rejected} rejected`,
     Objects: `${objects.held} held, ${objects.running} run here`,
     Keeping: `${keeping.seats} seats, ${keeping.leads} led, ${keeping.lines} lines`,
+    Voters: String(keeping.voters.length),
     Stored: `${(keeping.bytes / 1e6).toFixed(2)} MB: ${keeping.objects} objects, ${keeping.records} records, ${keeping.blocks} blocks`,
     Unsaved: `${keeping.unsaved}${keeping.problem ? `; the ${keeping.problem} is full or failing` : ''}`,
     Voices: `to ${page.voices.sent}, from ${page.voices.heard}`,

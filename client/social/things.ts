@@ -8,7 +8,9 @@ import type { Surroundings } from '../objects/pointing.js'
 import { placeAhead } from '../objects/uses.js'
 import { element, fillList, make, makeButton, setText } from '../panels/element.js'
 import { attempt, note } from '../panels/log.js'
+import type { OnResume } from '../panels/pauses.js'
 import { isOpen } from '../panels/sheets.js'
+import { pauseOf } from '../refusals.js'
 import { Latest } from './latest.js'
 import { nearestPeople } from './people.js'
 import type { Post } from './post.js'
@@ -18,6 +20,8 @@ const MAX_COUNTERS = 16
 const MAX_PARTNERS = 30
 /** An offer may be taken at any time, with no word to its maker. */
 const REFRESH_MS = 3000
+
+type Holdings = [things: Belonging[], counts: Map<string, number>]
 
 export interface Things {
   /** Reads the inventory and the counts from the ledger. */
@@ -50,9 +54,13 @@ export async function makeOffer(peer: Peer, post: Post, to: Sender, terms: Offer
   note(`You made ${to.name} an offer. `, button)
 }
 
-export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings): Things {
+export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, onResume: OnResume): Things {
   const counters = new KeptSet(`counters.${peer.world.id}`, MAX_COUNTERS)
   const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
+  const [inventory, remark] = [element('inventory', HTMLElement), element('things-note', HTMLElement)]
+  /** Counters that the page was told of while it could not read them. */
+  const unread = new Set<string>()
+  let hasAnswer = false
 
   const drop = async ({ id }: Belonging): Promise<void> => {
     const place = placeAhead(peer, around.board, 3)
@@ -97,8 +105,19 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
     for (const option of list.options) setText(option, names.get(option.value)!)
   }
 
-  const latest = new Latest<[things: Belonging[], counts: Map<string, number>]>(([things, counts]) => {
-    fillList(element('inventory', HTMLElement), new Map(things.map(thing => [thing.id, thing])), rowOf)
+  /** A list that is bare because the ledger did not answer must not pass for an empty inventory. */
+  const showUnknown = (): void => {
+    inventory.dataset.empty = ''
+    setText(remark, `Your things cannot be looked up just now.${hasAnswer ? ' This may be out of date.' : ''}`)
+  }
+
+  const latest = new Latest<Holdings | undefined>(holdings => {
+    if (!holdings) return showUnknown()
+    const [things, counts] = holdings
+    hasAnswer = true
+    inventory.dataset.empty = 'Select a thing of yours in Build, and take it.'
+    setText(remark, '')
+    fillList(inventory, new Map(things.map(thing => [thing.id, thing])), rowOf)
     const held = [...counts].flatMap(([counter, count]) => (count > 0 ? [`${count} ${unitOf(counter)}`] : []))
     setText(element('purse', HTMLElement), held.join(' · '))
     const units = new Map(['', ...counts.keys()].map(counter => [counter, counter]))
@@ -109,17 +128,26 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
     listPartners()
     const known = ['coins', ...counters.members]
     const counting = peer.transact(transaction => new Map(known.map(counter => [counter, transaction.count(counter)])))
-    const [things] = await latest.read(Promise.all([peer.inventory(), counting]))
+    const asking = Promise.all([peer.inventory(), counting])
+    await latest.read(asking.catch(() => undefined))
+    const [things] = await asking
     return things
   }
 
   const learn = async (counter: string): Promise<void> => {
     if (counter === 'coins' || counters.has(counter)) return
-    if ((await peer.transact(transaction => transaction.count(counter))) > 0) counters.set(counter, true)
+    try {
+      if ((await peer.transact(transaction => transaction.count(counter))) > 0) counters.set(counter, true)
+      unread.delete(counter)
+    } catch (error) {
+      if (pauseOf(error) && unread.size < MAX_COUNTERS) unread.add(counter)
+      throw error
+    }
   }
 
   unit.addEventListener('change', () => (price.hidden = unit.value === ''))
   element('things', HTMLElement).addEventListener('open', () => attempt('Your things are not known', refresh))
   setInterval(() => void (isOpen('things') && refresh().catch(() => {})), REFRESH_MS)
+  onResume(() => Promise.allSettled([...unread].map(learn)).then(refresh))
   return { refresh, learn }
 }
