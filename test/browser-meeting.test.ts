@@ -161,10 +161,8 @@ test(
       await page.evaluate(place => window.vorld.teleport([...place]), gate)
       await expect.poll(() => page.textContent('#mission-text')).toContain(next)
     }
-    // The page shows the next level before the ledger has the last.
-    const levelsDone = () =>
-      page.evaluate(() => window.vorld.transact(ledger => ledger.count(`${window.vorld.id.split('.')[0]}/mission`)))
-    await expect.poll(levelsDone).toBe(1)
+    // The page shows the next level before the last is saved.
+    await expect.poll(() => page.evaluate(() => window.vorld.saved('mission.1'))).toBe(true)
 
     await page.evaluate(() => window.vorld.teleport([0, 0, 3]))
     await expect.poll(async () => distance(await positionSeen(page, 'Trader (bot)'), [4, 0, -5])).toBeLessThan(1)

@@ -1,9 +1,13 @@
-// Plays the scene's mission. The levels that are done are a count in the world's ledger, so they follow the person.
+// Plays the scene's mission.
 import type { Peer, Vector3 } from '../../src/browser.js'
-import { personOf } from '../looks.js'
 import { element, onPress, setText } from '../panels/element.js'
 import { attempt, note } from '../panels/log.js'
+import type { OnResume } from '../panels/pauses.js'
 import { afterStep, levelsOf, type Level, type Progress } from './levels.js'
+import { MissionRecord } from './record.js'
+
+/** For the saved progress. After that the mission starts from what is known, and catches up if an answer comes. */
+const PATIENCE_MS = 2000
 
 export interface Mission {
   /** Call it with the avatar's position in each frame. Returns the gates that are left. */
@@ -11,11 +15,12 @@ export interface Mission {
   showProgress(): void
 }
 
-export function offerMission(peer: Peer): Mission {
+export function offerMission(peer: Peer, onResume: OnResume): Mission {
   const levels = levelsOf(peer.object('mission')?.props.levels)
-  const counter = `${personOf(peer.id)}/mission`
+  const record = new MissionRecord(peer, levels.length)
   const [line, button] = [element('mission-text', HTMLElement), element('mission-play', HTMLButtonElement)]
   let playing: { index: number; level: Level; progress: Progress } | undefined
+  let isStarting = false
   let position = peer.avatar.position
   const now = (): number => performance.now() / 1000
 
@@ -29,22 +34,35 @@ export function offerMission(peer: Peer): Mission {
     const isLast = index + 1 === levels.length
     note(isLast ? 'The mission is complete. Well ridden!' : `Level ${index + 1} is done.`)
     play(isLast ? undefined : index + 1)
-    attempt('Your progress is not saved', () =>
-      peer.transact(transaction => {
-        const gain = index + 1 - transaction.count(counter)
-        if (gain > 0) transaction.issue(counter, gain)
-      })
-    )
+    attempt('Your progress is not saved', () => record.reach(index + 1))
   }
 
-  const resume = async (): Promise<void> => {
-    const done = await peer.transact(transaction => transaction.count(counter))
-    if (done >= levels.length) note('You have completed this mission before. Here it is again.')
-    play(done < levels.length ? done : 0)
+  const resume = (): void => {
+    if (record.done === levels.length) note('You have completed this mission before. Here it is again.')
+    play(record.done % levels.length)
+  }
+
+  const start = async (): Promise<void> => {
+    if (isStarting) return
+    isStarting = true
+    setText(line, 'Starting…')
+    const reading = record.read()
+    await Promise.race([reading, new Promise(resolve => setTimeout(resolve, PATIENCE_MS))])
+    isStarting = false
+    resume()
+    const [begun, assumed] = [playing, record.done]
+    const isKnown = await reading
+    if (playing !== begun) return
+    if (record.done > assumed && playing?.progress.passed === 0) resume()
+    else if (!isKnown && assumed === 0) note('Your earlier progress cannot be looked up just now. None of it is lost.')
   }
 
   element('mission', HTMLElement).hidden = levels.length === 0
-  onPress(button, () => (playing ? play() : attempt('Your progress is not known', resume)))
+  onPress(button, () => (playing ? play() : void start()))
+  if (levels.length > 0) {
+    void record.read()
+    onResume(() => record.read())
+  }
   peer.on('event', ({ object, name, by, source }) => {
     if (!playing || playing.progress.passed < playing.level.gates.length || by !== peer.id || source !== 'behaviour')
       return
