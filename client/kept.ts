@@ -4,7 +4,10 @@ export const STORE = 'vorld'
 /** Of the settings. It is part of their names, so a page of another version neither reads nor overwrites them. */
 const FORMAT = 1
 
-type Setting = 'name' | 'outfit' | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | `counters.${string}`
+export type Trait = 'name' | 'outfit'
+
+type Setting =
+  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | `counters.${string}`
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 

@@ -1,5 +1,6 @@
 import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
 import { STORE } from '../kept.js'
+import { disownTraits } from '../profile.js'
 import { dialogOf } from './dialog.js'
 import { element, onPress, onSubmit } from './element.js'
 
@@ -27,6 +28,7 @@ export function offerIdentity(): void {
   const adopt = async (): Promise<void> => {
     try {
       await importIdentity(STORE, other.value, { replace: isWarned })
+      if (isWarned) disownTraits()
       location.reload()
     } catch (error) {
       if (!(error instanceof VorldError && error.code === 'taken')) throw error

@@ -1,8 +1,8 @@
-// The visitor's name and look, which last between visits.
+// The visitor's name and look, which last between visits and follow their identity.
 import type { Peer } from '../../src/browser.js'
 import { importChosen } from '../build/importing.js'
-import { keep, kept } from '../kept.js'
 import { inkOf, looksOf, writeOutfit, type Looks } from '../looks.js'
+import { followTrait, localTrait } from '../profile.js'
 import { HATS } from '../scene/figure.js'
 import { element, make, onPress } from './element.js'
 import { attempt, noteRefusal } from './log.js'
@@ -16,26 +16,34 @@ const chance = (count: number): number => Math.floor(Math.random() * count)
 
 /** Those of the last visit, or new ones, so that nobody has to fill in a form before joining. */
 export function visitor(): { name: string; outfit: string } {
-  const name = kept('name') || `${MOODS[chance(MOODS.length)]} ${ANIMALS[chance(ANIMALS.length)]}`
-  const outfit =
-    kept('outfit') || writeOutfit({ hue: chance(360), board: chance(360), hat: chance(HATS.length), model: '' })
-  keep('name', name)
-  keep('outfit', outfit)
-  return { name, outfit }
+  const name = `${MOODS[chance(MOODS.length)]} ${ANIMALS[chance(ANIMALS.length)]}`
+  const outfit = writeOutfit({ hue: chance(360), board: chance(360), hat: chance(HATS.length), model: '' })
+  return { name: localTrait('name', name), outfit: localTrait('outfit', outfit) }
 }
 
 export function showName(peer: Peer): void {
   const field = element('name', HTMLInputElement)
   field.value = peer.avatar.name
+  const choose = followTrait(peer, 'name', {
+    adopt(name) {
+      // Not over what is being typed.
+      const isUntouched = field.value === peer.avatar.name
+      peer.rename(name)
+      if (isUntouched) field.value = name
+    },
+    unsaved: error => noteRefusal('Your name is not saved with the world', error)
+  })
   field.addEventListener('change', () => {
     const name = field.value.toWellFormed().trim()
     try {
-      if (name !== '') peer.rename(name)
+      if (name !== '') {
+        peer.rename(name)
+        choose(name)
+      }
     } catch (error) {
       noteRefusal('Not renamed', error)
     }
     field.value = peer.avatar.name
-    keep('name', field.value)
   })
   field.addEventListener('keydown', ({ key, isComposing }) => {
     if (key === 'Escape') field.value = peer.avatar.name
@@ -68,14 +76,25 @@ export function offerWardrobe(peer: Peer): (model: string) => void {
     element('swatch', HTMLElement).style.background = inkOf(peer.id)
     undress.hidden = looks.model === ''
   }
+  const setFields = (): void => {
+    ;[hue.valueAsNumber, board.valueAsNumber, hat.selectedIndex] = [looks.hue, looks.board, looks.hat % HATS.length]
+  }
+  const choose = followTrait(peer, 'outfit', {
+    adopt(outfit) {
+      looks = looksOf({ id: peer.id, outfit })
+      setFields()
+      dress()
+    },
+    unsaved: error => noteRefusal('Your look is not saved with the world', error)
+  })
   const change = (changes: Partial<Looks>): void => {
     looks = { ...looks, ...changes }
-    keep('outfit', writeOutfit(looks))
+    choose(writeOutfit(looks))
     dress()
   }
 
   hat.append(...HATS.map(name => make('option', {}, name)))
-  ;[hue.valueAsNumber, board.valueAsNumber, hat.selectedIndex] = [looks.hue, looks.board, looks.hat % HATS.length]
+  setFields()
   for (const field of [hue, board, hat])
     field.addEventListener('input', () =>
       change({ hue: hue.valueAsNumber, board: board.valueAsNumber, hat: hat.selectedIndex })
