@@ -112,7 +112,7 @@ describe('the archive', () => {
 
   test('a set that is seated anew does not wait again for an object that stopped running long ago', () => {
     const bank = new Bank()
-    const ann = bank.peers[5]
+    const [ann] = bank.outsiders()
     const id = bank.spawn(ann, { behaviours: [{ type: 'spinner' }] })
     bank.wait(20)
     const author = bank.storers(id).filter(peer => bank.seats(peer).length === 0)
@@ -136,14 +136,21 @@ describe('the archive', () => {
     const { value } = bank.finish(done => ann.world.keeping.collect(ann.now, 'world', page => pages.push(page), done))
     expect(value).toEqual({ objects: 1, records: 3 })
     for (const peer of bank.peers) bank.sim.crash(peer)
-    const heir = bank.sim.restart(ann, { wipe: true })
+    const heir = bank.sim.restart(founder, { wipe: true })
     const damaged = pages[0].with(pages[0].length - 20, pages[0].at(-20)! ^ 1)
     expect(outcome(() => heir.world.keeping.restore(heir.now, damaged))).toBe('bad-option')
     expect(heir.world.keeping.stats).toMatchObject({ objects: 0, records: 0 })
     for (const page of pages) heir.world.keeping.restore(heir.now, page)
-    bank.wait(170)
+    bank.wait(50)
     expect(view(heir, id).owner).toBe(ann.card.id)
-    expect(bank.transact(heir, t => t.count('coins')).value).toBe(3)
+    // A restored folder is no voter, whoever's it is.
+    expect(bank.count(heir, ann)).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
+    expect(bank.finish(done => heir.world.keeping.recover(heir.now, done)).value).toMatchObject({
+      records: 3,
+      uncovered: 1,
+      isComplete: false
+    })
+    expect(bank.count(heir, ann).value).toBe(3)
   })
 
   test('a full disk refuses the acknowledgement, its peer leaves its set, and nothing is lost once there is room', () => {

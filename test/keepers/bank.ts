@@ -1,12 +1,15 @@
 // A stage whose calls on the ledger run the simulation until they are answered.
 import type { Settings, SimulatedPeer } from '../../sim/index.js'
-import type { Answer, KeptState, Transaction } from '../../src/world/index.js'
+import type { Answer, Decree, KeptSeat, KeptState, Transaction } from '../../src/world/index.js'
 import { Stage, type Spot } from '../objects/stage.js'
 
 export const circle = (count: number, metres = 12): Spot[] =>
   Array.from({ length: count }, (_, i) => [metres * Math.cos(i * 2.4), metres * Math.sin(i * 2.4) + i / 10])
 
-export type Result<T> = { code: string; value?: T; message?: string }
+export type Result<T> = { code: string; value?: T; message?: string; why?: string }
+type Led<Seat> = Seat & { leader: SimulatedPeer; peers: SimulatedPeer[] }
+
+export const ANYONE = { objects: { keepers: 'anyone' } } as const
 
 export class Bank extends Stage {
   constructor(count = 6, settings: Partial<Settings> = {}) {
@@ -16,7 +19,7 @@ export class Bank extends Stage {
   begin<T>(call: (done: Answer<T>) => void): Result<T> {
     const result: Result<T> = { code: 'pending' }
     call(({ refusal, ...rest }) =>
-      Object.assign(result, { code: refusal?.code ?? 'ok', message: refusal?.message }, rest)
+      Object.assign(result, { code: refusal?.code ?? 'ok', message: refusal?.message, why: refusal?.why }, rest)
     )
     return result
   }
@@ -48,14 +51,60 @@ export class Bank extends Stage {
     return result
   }
 
+  count(reader: SimulatedPeer, holder = reader): Result<number> {
+    return this.transact(reader, t => t.count('coins', holder.card.id))
+  }
+
+  pay(payer: SimulatedPeer, amount: number, to: SimulatedPeer): Result<void> {
+    return this.transact(payer, t => t.pay('coins', amount, to.card.id))
+  }
+
+  /** Gives everyone coins. */
+  fund(amount = 100): this {
+    this.transact(this.peers[0], t => this.peers.forEach(({ card }) => t.issue('coins', amount, card.id)))
+    return this
+  }
+
+  decree(by: SimulatedPeer, decree: Decree): string {
+    return this.finish(done => by.world.keeping.decree(by.now, decree, done)).code
+  }
+
+  /** Returns once they vote beside the founder. */
+  name(...keepers: SimulatedPeer[]): void {
+    for (const { card } of keepers) this.decree(this.peers[0], { keeper: card.id })
+    this.until(() => this.groups().at(0)?.peers.length === keepers.length + 1)
+    this.wait(2)
+  }
+
+  /** The ids of those that vote in the first group. */
+  voters(): string[] {
+    const { members = [] } = this.groups().at(0) ?? {}
+    return members.map(person => [...this.peers, ...this.sim.peers].find(({ card }) => card.id === person)!.id).sort()
+  }
+
+  /** In the archive. */
   seats(peer: SimulatedPeer): KeptState['seats'] {
     return peer.world.keeping.inspect().seats
   }
 
-  /** Those that have a leader. */
-  sets(): Array<KeptState['seats'][number] & { leader: SimulatedPeer; peers: SimulatedPeer[] }> {
+  /** Those that vote nowhere. */
+  outsiders(): SimulatedPeer[] {
+    return this.sim.peers.filter(peer => peer.world.keeping.stats.seats === 0)
+  }
+
+  /** The archive's that have a leader. */
+  sets(): Array<Led<KeptState['seats'][number]>> {
+    return this.led(peer => this.seats(peer))
+  }
+
+  /** The ledger's that have a leader. */
+  groups(): Array<Led<KeptState['ledgerSeats'][number]>> {
+    return this.led(peer => peer.world.keeping.inspect().ledgerSeats)
+  }
+
+  private led<Seat extends KeptSeat>(seatsOf: (peer: SimulatedPeer) => Seat[]): Array<Led<Seat>> {
     return this.sim.peers.flatMap(leader =>
-      this.seats(leader)
+      seatsOf(leader)
         .filter(({ isLeader }) => isLeader)
         .map(seat => ({ ...seat, leader, peers: this.sim.peers.filter(({ card }) => seat.members.includes(card.id)) }))
     )
@@ -69,4 +118,14 @@ export class Bank extends Stage {
   owners(id: string): Array<string | undefined> {
     return [...new Set(this.sim.peers.map(peer => peer.world.find(peer.now, id)?.owner))]
   }
+}
+
+/** Nine peers are too few for two groups, so someone sits in both. Everyone has coins. */
+export function twoGroups(): Bank {
+  const bank = new Bank(9, { ...ANYONE, latencyMs: [50, 50] }).fund()
+  for (const { card } of bank.peers)
+    for (let i = 0; i < 10; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, card.id))
+  bank.until(() => bank.groups().length > 1, 60)
+  bank.wait(30)
+  return bank
 }

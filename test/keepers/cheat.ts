@@ -2,10 +2,12 @@
 import { vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import { Core } from '../../src/world/core.js'
-import { charterOf, NO_PARENT } from '../../src/world/keepers/charters.js'
-import { positionOf, RING } from '../../src/world/keepers/ring.js'
+import { firstCharter } from '../../src/world/keepers/charters.js'
+import { positionOf } from '../../src/world/keepers/ring.js'
 import { certify, signProposal, voteStatement, type Line } from '../../src/world/ledger/certificates.js'
 import type { Sheet } from '../../src/world/records/records.js'
+import type { KeeperPolicy } from '../../src/world/index.js'
+import { Sheets } from '../../src/world/records/sheet.js'
 import { Bank } from './bank.js'
 
 export type Row = [key: string, version: number, before: unknown, after: unknown]
@@ -20,18 +22,10 @@ export class Cheat {
     spy.mockRestore()
   }
 
-  /** A set of its own for the whole ring. */
+  /** A group of its own for the whole ring, in the true epoch. */
   get charter() {
-    return charterOf({
-      era: 1,
-      reseats: 0,
-      number: 0,
-      splits: 0,
-      parent: NO_PARENT,
-      low: 0,
-      high: RING,
-      members: [this.core.keepers.member]
-    })
+    const { ledger, member } = this.core.keepers
+    return firstCharter(ledger.epochs.era!, member)
   }
 
   propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Sheet {
@@ -48,8 +42,8 @@ export class Cheat {
 
   /** Anchored at the one true set, by its clock. */
   proposeTo(bank: Bank, rows: Row[]): Sheet {
-    const [{ leader, charter }] = bank.sets()
-    const stamp = Math.floor(new Cheat(leader).core.keepers.seats.get(charter)!.clockMs / 1000)
+    const [{ leader, charter }] = bank.groups()
+    const stamp = Math.floor(new Cheat(leader).core.keepers.ledger.groups.seats.get(charter)!.raft.clockMs / 1000)
     return this.propose(rows, () => ({ anchor: charter, stamp }))
   }
 
@@ -60,20 +54,34 @@ export class Cheat {
 
   /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
   certify(rows: Row[], isSent = true): Sheet {
-    const { sheets, keepers, now } = this.core
+    const { keepers, now } = this.core
     const proposal = this.propose(rows, () => ({ anchor: this.charter.id, stamp: 0 }))
-    const certificate = sheets.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
+    // As its own reader would have it, which asks for no descent.
+    const lax = new Sheets(this.peer.card, this.core.host, { founder: this.core.founder, isStrict: false })
+    const certificate = lax.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
       const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }
-      keepers.errands.ask(positionOf(key), { kind: 'save', hashes: [], bundle, stalled: [] }, now + 5000, () => {})
-      keepers.errands.ask(positionOf(key), { kind: 'commit', certificate: certificate.bytes }, now + 5000, () => {})
+      for (const { errands } of [keepers.sets, keepers.ledger.groups])
+        errands.ask(
+          positionOf(key),
+          { kind: 'save', hashes: [], bundle, stalled: [] },
+          { endsAt: now + 5000 },
+          () => {}
+        )
+      for (const { errands } of [keepers.sets, keepers.ledger.groups])
+        errands.ask(
+          positionOf(key),
+          { kind: 'commit', certificate: certificate.bytes },
+          { endsAt: now + 5000 },
+          () => {}
+        )
     }
     return certificate
   }
 }
 
-export function stage(count = 8): { bank: Bank; eve: Cheat; bob: SimulatedPeer } {
-  const bank = new Bank(count)
-  const [peer, bob] = bank.peers.filter(one => bank.seats(one).length === 0)
+export function stage(keepers: KeeperPolicy = 'anyone'): { bank: Bank; eve: Cheat; bob: SimulatedPeer } {
+  const bank = new Bank(12, { objects: { keepers } })
+  const [peer, bob] = bank.outsiders()
   return { bank, eve: new Cheat(peer), bob }
 }

@@ -1,12 +1,13 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
 import { sealStatement } from '../../src/world/keepers/charters.js'
 import { positionOf } from '../../src/world/keepers/ring.js'
 import { certify, signProposal } from '../../src/world/ledger/certificates.js'
+import { descentOf } from '../../src/world/ledger/descent.js'
 import { Settlement } from '../../src/world/ledger/settlement.js'
 import { MAX_COUNT } from '../../src/world/records/codec.js'
-import { inSight, view } from '../objects/stage.js'
-import { Bank } from './bank.js'
+import { inSight, outcome, view } from '../objects/stage.js'
+import { ANYONE, Bank } from './bank.js'
 import { Cheat, stage, type Row } from './cheat.js'
 
 const held = { held: true, shared: false, region: '0,0' }
@@ -73,9 +74,14 @@ test("nobody can pad another's record, or keep it locked by asking again", () =>
   )
   expect(() => sheets.readProof(padded)).toThrow(Malformed)
   const locks = Array.from({ length: 5 }, () => {
-    keepers.errands.ask(positionOf(key), { kind: 'prepare', proposal, births: [] }, eve.peer.now + 1000, () => {})
+    keepers.ledger.groups.errands.ask(
+      positionOf(key),
+      { kind: 'prepare', proposal, births: [] },
+      { endsAt: eve.peer.now + 1000 },
+      () => {}
+    )
     bank.wait(1)
-    return bank.sets()[0].inDoubt
+    return bank.groups()[0].inDoubt
   })
   expect([locks[0], locks[4]]).toEqual([1, 0])
 })
@@ -92,59 +98,70 @@ test('a seller cannot pass off an object whose edits it has used up', () => {
 })
 
 describe('a peer with keepers of its own', () => {
-  test("makes no coins, and takes nobody's name or count", () => {
-    const { bank, eve, bob } = stage()
-    const [founder] = bank.peers
-    const count = (holder: string): string => `count/${holder}/${founder.card.id}/coins`
-    const name = { owner: eve.core.person, target: { position: [0, 0, 0] } }
-    bank.transact(founder, t => t.issue('coins', 50, bob.card.id))
-    bank.transact(bob, t => t.name('/bob', { home: bob.card.id }))
-    for (const version of [0, 1, 9]) {
+  test.each(['named', 'anyone'] as const)(
+    "makes no coins, and takes nobody's name or count, just after a full restart (%s)",
+    keepers => {
+      const { bank, eve: before, bob: first } = stage(keepers)
+      for (const peer of bank.peers) bank.sim.crash(peer)
+      const back = bank.peers.map(peer => bank.sim.restart(peer))
+      bank.wait(10)
+      const [eve, bob] = [new Cheat(back[bank.peers.indexOf(before.peer)]), back[bank.peers.indexOf(first)]]
+      const [founder] = back
+      const count = (holder: string): string => `count/${holder}/${founder.card.id}/coins`
+      const name = { owner: eve.core.person, target: { position: [0, 0, 0] } }
+      bank.transact(founder, t => t.issue('coins', 50, bob.card.id))
+      bank.transact(bob, t => t.name('/bob', { home: bob.card.id }))
+      for (const version of [0, 1, 9]) {
+        eve.certify([
+          [count(eve.core.person), version, 100, 99],
+          [count(bob.card.id), version, 0, 1]
+        ])
+        eve.certify([['name/bob', version, version === 0 ? null : name, name]])
+      }
       eve.certify([
-        [count(eve.core.person), version, 100, 99],
-        [count(bob.card.id), version, 0, 1]
+        ['name/bob', 1, name, undefined],
+        ['name/bob/shop', 0, null, name]
       ])
-      eve.certify([['name/bob', version, version === 0 ? null : name, name]])
+      bank.wait(6)
+      expect(bank.transact(bob, t => t.resolve('/bob/shop'))).toMatchObject({ code: 'ok', value: undefined })
+      const read = bank.transact(bob, t => [
+        t.count('coins'),
+        t.count('coins', eve.core.person),
+        t.resolve('/bob')?.owner
+      ])
+      expect(read.value).toEqual([50, 0, bob.card.id])
     }
-    eve.certify([
-      ['name/bob', 1, name, undefined],
-      ['name/bob/shop', 0, null, name]
-    ])
-    bank.wait(6)
-    expect(bank.transact(bob, t => t.resolve('/bob/shop'))).toMatchObject({ code: 'ok', value: undefined })
-    const read = bank.transact(bob, t => [
-      t.count('coins'),
-      t.count('coins', eve.core.person),
-      t.resolve('/bob')?.owner
-    ])
-    expect(read.value).toEqual([50, 0, bob.card.id])
-  })
+  )
 
   test('gets no yes from a true set for a debit with its own set, or with one that cannot vote yet', () => {
-    const bank = new Bank(12)
+    const bank = new Bank(12, ANYONE)
     for (const { card } of bank.peers)
       for (let i = 0; i < 8; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, card.id))
-    bank.until(() => bank.sets().length > 1)
+    bank.until(() => bank.groups().length > 1)
     bank.wait(3)
-    const eve = new Cheat(bank.peers.findLast(peer => bank.sets().every(({ leader }) => leader !== peer))!)
+    const eve = new Cheat(bank.peers.findLast(peer => bank.groups().every(({ leader }) => leader !== peer))!)
     const count = (holder: string): string => `count/${holder}/${bank.peers[0].card.id}/coins`
     const isIn = ({ low, high }: { low: number; high: number }, key: string): boolean =>
       low <= positionOf(key) && positionOf(key) < high
-    const set = bank.sets().find(one => !isIn(one, count(eve.core.person)))!
+    const set = bank.groups().find(one => !isIn(one, count(eve.core.person)))!
     const credit = bank.peers.map(({ card }) => count(card.id)).find(key => isIn(set, key))!
-    const stamp = Math.floor(new Cheat(set.leader).core.keepers.seats.get(set.charter)!.clockMs / 1000)
+    const stamp = Math.floor(
+      new Cheat(set.leader).core.keepers.ledger.groups.seats.get(set.charter)!.raft.clockMs / 1000
+    )
     const rows: Row[] = [
       [count(eve.core.person), 1, 100, 0],
       [credit, 0, null, 100]
     ]
-    const own = bank.sets().find(one => isIn(one, count(eve.core.person)))!
+    const own = bank.groups().find(one => isIn(one, count(eve.core.person)))!
     const outcomes: string[] = []
     for (const debit of [
       { anchor: eve.charter.id, stamp },
       { anchor: own.charter, stamp: stamp + 3600 }
     ]) {
       const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.charter, stamp } : debit))
-      new Settlement(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], eve.core.now + 8000)
+      new Settlement(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], {
+        endsAt: eve.core.now + 8000
+      })
     }
     bank.wait(9)
     expect(outcomes).toEqual(['conflict', 'conflict'])
@@ -152,7 +169,7 @@ describe('a peer with keepers of its own', () => {
 
   test("cannot pass its certificate off as the true set's with a vote that nobody signed", () => {
     const { bank, eve } = stage()
-    const [{ charter }] = new Cheat(bank.sets()[0].leader).core.keepers.seats.all
+    const [{ charter }] = new Cheat(bank.groups()[0].leader).core.keepers.ledger.groups.seats.all
     const proposal = eve.propose([[`count/${eve.core.person}/${bank.peers[0].card.id}/coins`, 5, 99, 99]], () => ({
       anchor: eve.charter.id,
       stamp: 0
@@ -161,46 +178,44 @@ describe('a peer with keepers of its own', () => {
     expect(() => eve.core.sheets.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
   })
 
-  test('cannot write to keepers by inviting them, nor pose as an ancestor of their set', () => {
-    const { bank, eve, bob } = stage()
-    const [founder] = bank.peers
-    bank.transact(founder, t => t.issue('coins', 9, bob.card.id))
-    const key = `count/${bob.card.id}/${founder.card.id}/coins`
-    const { bytes, mark } = eve.certify([[key, 50, 0, 0]], false)
-    const { post } = eve.core.keepers
-    const { charter } = eve
-    const leader = new Cheat(bank.sets()[0].leader).core.keepers
-    const [{ charter: real }] = leader.seats.all
-    const listing = { charter, seals: [], leader: undefined, whereabouts: [] }
-    const bundle = { items: [{ key, hash: 1, marks: [mark] }], proofs: [bytes] }
-    for (let round = 0; round < 8; round++) {
-      for (const { card } of bank.peers.filter(peer => peer !== eve.peer)) {
-        post.send(card.id, { kind: 'invite', listing, term: 0, isSound: true })
-        post.send(card.id, {
-          kind: 'stock',
-          charter: charter.id,
-          term: 0,
-          serial: 1,
-          isFirst: true,
-          bundle,
-          last: undefined
-        })
+  test.each(['named', 'anyone'] as const)(
+    'cannot write to keepers by inviting them, nor pose as an ancestor of their set (%s)',
+    keepers => {
+      const { bank, eve, bob } = stage(keepers)
+      const [founder] = bank.peers
+      bank.transact(founder, t => t.issue('coins', 9, bob.card.id))
+      const key = `count/${bob.card.id}/${founder.card.id}/coins`
+      const { bytes, mark } = eve.certify([[key, 50, 0, 0]], false)
+      const { groups } = eve.core.keepers.ledger
+      const { charter } = eve
+      const leader = new Cheat(bank.groups()[0].leader).core.keepers
+      const [{ charter: real }] = leader.ledger.groups.seats.all
+      const listing = { charter, seals: [], leader: undefined, whereabouts: [] }
+      const bundle = { items: [{ key, hash: 1, marks: [mark] }], proofs: [bytes] }
+      for (let round = 0; round < 8; round++) {
+        for (const { card } of bank.peers.filter(peer => peer !== eve.peer)) {
+          const chunk = { bundle, rest: { buckets: [], seals: [], ledger: undefined } }
+          const last = { sequence: 1, clockMs: 0, successors: undefined }
+          groups.send(card.id, { kind: 'raft', charter: charter.id, listing, message: { kind: 'invite', term: 0 } })
+          const message = { kind: 'install', term: 0, transfer: 1, index: 0, chunk, last } as const
+          groups.send(card.id, { kind: 'raft', charter: charter.id, listing, message })
+        }
+        bank.wait(1)
       }
+      const signatures = [{ index: 0, signature: eve.core.host.sign(sealStatement(charter, 0, [real.id])) }]
+      const seals = [
+        { charter, term: 0, successors: [real.id], signatures },
+        { charter: real, term: 0, successors: [], signatures: [] }
+      ]
+      groups.send(leader.member, { kind: 'register', listing: { ...listing, seals } })
       bank.wait(1)
+      expect(leader.ledger.groups.directory.heirOf(charter.id, 0)).toBeUndefined()
+      expect(
+        bank.peers.flatMap(peer => peer.world.keeping.inspect().records).filter(({ value }) => value !== 9)
+      ).toEqual([])
+      expect(bank.transact(bob, t => t.count('coins')).value).toBe(9)
     }
-    const signatures = [{ index: 0, signature: eve.core.host.sign(sealStatement(charter, 0, [real.id])) }]
-    const seals = [
-      { charter, term: 0, successors: [real.id], signatures },
-      { charter: real, term: 0, successors: [], signatures: [] }
-    ]
-    post.send(leader.member, { kind: 'register', listing: { ...listing, seals } })
-    bank.wait(1)
-    expect(leader.directory.heirOf(charter.id, 0)).toBeUndefined()
-    expect(bank.peers.flatMap(peer => peer.world.keeping.inspect().records).filter(({ value }) => value !== 9)).toEqual(
-      []
-    )
-    expect(bank.transact(bob, t => t.count('coins')).value).toBe(9)
-  })
+  )
 
   test('hides nothing with a home that it has granted itself', () => {
     const { bank, eve, bob } = stage()
@@ -216,16 +231,63 @@ describe('a peer with keepers of its own', () => {
     expect(new Cheat(bob).core.store.entries.get(marker)!.deeds.latest?.home).toBeDefined()
     expect(() => bob.world.spawn(bob.now, { position: [3, 0, 3] })).not.toThrow()
   })
+})
 
-  test('does not unseat the true set by claiming to be older', () => {
-    const { bank, eve, bob } = stage()
-    const [{ charter }] = bank.sets()
-    eve.core.keepers.seats.found()
-    eve.core.keepers.seats.all[0].clockMs = 2 ** 40
-    bank.wait(30)
-    expect(bank.sets().filter(({ leader }) => leader !== eve.peer)).toMatchObject([{ charter }])
-    const late = bank.join([0, 0])
-    expect(bank.transact(bob, t => t.name('/bob', { home: bob.card.id })).code).toBe('ok')
-    expect(bank.transact(late, t => t.resolve('/bob')?.owner).value).toBe(bob.card.id)
+describe('where keepers are named, a visitor', () => {
+  /** It leads a group of its own in the true epoch, which says that everyone has nothing. */
+  function pose(eve: Cheat): void {
+    const { groups } = eve.core.keepers.ledger
+    groups.directory.clear()
+    vi.spyOn(groups.rules, 'descentOf').mockImplementation(charter => (charter.id === eve.charter.id ? [] : undefined))
+    groups.seats.found(eve.charter)
+  }
+
+  test('cannot pose as the keepers toward a newcomer who meets nobody else, for however long', () => {
+    const { bank, eve, bob } = stage('named')
+    bank.fund()
+    pose(eve)
+    expect(bank.count(eve.peer, bob).value).toBe(0)
+    for (const peer of bank.peers) if (peer !== eve.peer) bank.sim.crash(peer)
+    const late = bank.join([0, 0], 700)
+    expect(bank.count(late, bob)).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
+    bank.sim.restart(bank.peers[0])
+    bank.wait(10)
+    expect(bank.count(late, bob).value).toBe(100)
   })
+
+  test('gets no vote by numbers, nor by naming itself', () => {
+    const { bank, eve } = stage('named')
+    const { decrees, ledger } = eve.core.keepers
+    vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.core.person])
+    expect(outcome(() => decrees.issue({ keeper: eve.core.person }))).not.toBe('ok')
+    bank.wait(60)
+    expect(bank.voters()).toEqual(['0'])
+  })
+
+  test('shows no viewer a transfer that it has certified itself', () => {
+    const { bank, eve, bob } = stage('named')
+    const id = bank.spawn(eve.peer)
+    const rows: Row[] = [
+      [`thing/${eve.core.person}/${id}/0`, 0, null, { ...held, held: false }],
+      [`thing/${bob.card.id}/${id}/1`, 0, null, held]
+    ]
+    eve.core.keepers.publishing.publish(eve.certify(rows, false), () => {})
+    bank.wait(5, () => expect(view(bob, id).owner).toBe(eve.core.person))
+    expect(view(eve.peer, id).owner).toBe(bob.card.id)
+  })
+
+  test("proves nothing of the ledger with the founder's signature on a seal of the archive", () => {
+    const { bank, eve } = stage('named')
+    const { sheets, founder, keepers } = new Cheat(bank.peers[0]).core
+    const [{ charter, seals }] = keepers.sets.seats.all
+    expect(descentOf(charter, seals, founder)).toBeDefined()
+    expect(descentOf(charter, seals, founder, sheets.verify)).toBeUndefined()
+    expect(() => keepers.ledger.epochs.take(forgedEpoch(eve))).toThrow(Malformed)
+  })
+
+  function forgedEpoch(eve: Cheat): Uint8Array {
+    const { epochs } = eve.core.keepers.ledger
+    epochs.begin(9, eve.charter)
+    return epochs.current!.bytes
+  }
 })

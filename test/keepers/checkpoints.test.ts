@@ -1,26 +1,29 @@
 import { expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { RESEAT_OWNER_MS } from '../../src/world/index.js'
+import { GATHERING_MS } from '../../src/world/archive/seat.js'
 import { Bank, type Result } from './bank.js'
 
 const collect = (bank: Bank, peer: SimulatedPeer): Result<{ objects: number; records: number }> =>
   bank.finish(done => peer.world.keeping.collect(peer.now, 'world', () => {}, done))
 
 test('a world is not read from a set that is still gathering it, be that its own or another, until it has had time', () => {
-  const bank = new Bank(3)
-  const [ann, , early] = bank.peers
-  bank.spawn(ann)
-  bank.sim.crash(early)
-  bank.spawn(ann)
+  const bank = new Bank(5)
+  const [founder] = bank.peers
+  bank.spawn(founder)
   for (const peer of bank.sim.peers) bank.sim.crash(peer)
-  const back = bank.sim.restart(early)
+  const back = bank.sim.restart(founder)
   const refusal = { code: 'unreachable', message: expect.stringContaining('gathered') }
   expect(collect(bank, back)).toMatchObject(refusal)
   const stranger = bank.join([0, 0])
   expect(collect(bank, stranger)).toMatchObject(refusal)
-  bank.sim.restart(ann, { wipe: true })
-  bank.wait(RESEAT_OWNER_MS / 1000)
+  bank.wait(GATHERING_MS / 1000)
   expect(collect(bank, stranger).value).toEqual({ objects: 1, records: 0 })
+})
+
+test('a world is not read without its ledger', () => {
+  const bank = new Bank(6).fund()
+  bank.sim.crash(bank.peers[0])
+  expect(collect(bank, bank.peers[1])).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
 })
 
 test('a peer that keeps everything gives it all, alone or beside a new set that has nothing', () => {

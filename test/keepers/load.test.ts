@@ -4,7 +4,7 @@ import { isObjectKey } from '../../src/world/keepers/items.js'
 import { covers, positionOf } from '../../src/world/keepers/ring.js'
 import { markOf } from '../../src/world/records/sheet.js'
 import { coreOf } from '../objects/stage.js'
-import { Bank } from './bank.js'
+import { ANYONE, Bank, twoGroups } from './bank.js'
 
 /** Nine peers are too few for two sets, so someone sits in both. */
 function twoSets(): Bank {
@@ -19,8 +19,8 @@ function twoSets(): Bank {
 
 describe('sets in use', () => {
   test('of two transactions that have each locked one set, the loser restarts only once', () => {
-    const bank = twoSets()
-    const sets = bank.sets()
+    const bank = twoGroups()
+    const sets = bank.groups()
     const owners = sets.map(set => bank.peers.find(({ card }) => covers(set, positionOf(`count/${card.id}`)))!)
     const ids = owners.map(owner => bank.spawn(owner, { shared: true, props: { n: 0 } }))
     const increment = (t: Transaction): void => ids.forEach(id => t.set(id, { n: (t.get(id).props.n as number) + 1 }))
@@ -37,12 +37,12 @@ describe('sets in use', () => {
   })
 
   test('of two transactions that meet in one set only, the later is refused without a wait', () => {
-    const bank = new Bank(7, { latencyMs: [50, 50] })
-    const [{ leader }] = bank.sets()
+    const bank = new Bank(7, { ...ANYONE, latencyMs: [50, 50] })
+    const [{ leader }] = bank.groups()
     const rivals = bank.peers.filter(peer => peer !== leader).slice(0, 2)
     const id = bank.spawn(leader, { shared: true, props: { n: 0 } })
     const increment = (t: Transaction): void => t.set(id, { n: (t.get(id).props.n as number) + 1 })
-    const prepare = vi.spyOn(coreOf(leader).keepers.voting, 'prepare')
+    const prepare = vi.spyOn(coreOf(leader).keepers.ledger.voting, 'prepare')
     for (let round = 0; round < 8; round++) {
       const results = rivals.map(peer => bank.start(peer, increment))
       bank.until(() => results.every(({ code }) => code === 'ok'))
@@ -61,13 +61,17 @@ describe('sets in use', () => {
       const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].card.id)))
       bank.until(() => gifts.every(({ code }) => code === 'ok'))
     }
-    for (let turn = 0; turn < 12; turn++) handOver(turn)
+    for (let turn = 0; turn < 24; turn++) handOver(turn)
     const send = vi.spyOn(coreOf(leader).keepers.post, 'send')
     // Batches then stay small, so that objects change between them.
     vi.spyOn(coreOf(leader).keepers.post, 'hasLine').mockReturnValue(false)
     bank.sim.crash(peers.find(peer => !traders.includes(peer))!)
     for (let turn = 0; turn < 14; turn++) handOver(turn)
-    const stocks = send.mock.calls.flatMap(([to, said]) => (said.kind === 'stock' ? [{ to, ...said }] : []))
+    const stocks = send.mock.calls.flatMap(([to, said]) =>
+      said.kind === 'shard' && !said.isLedger && said.said.kind === 'raft' && said.said.message.kind === 'install'
+        ? [{ to, ...said.said.message.chunk }]
+        : []
+    )
     const batches = stocks.filter(({ to }) => to === stocks[0].to).map(({ bundle }) => bundle)
     const given = new Set<string>()
     const isResent = batches.flatMap(({ items, proofs }) => {
@@ -88,13 +92,16 @@ describe('sets in use', () => {
     post.send = (to, said) => send(to, said.kind === 'volunteer' ? { ...said, isServing: true } : said)
     bank.wait(60)
     expect(bank.seats(busy)).toEqual([])
-    for (const peer of bank.sets()[0].peers.slice(-2)) bank.sim.crash(peer)
+    // So that it is needed for a fifth member.
+    const [{ peers }] = bank.sets()
+    for (const peer of bank.peers.filter(one => !peers.includes(one))) bank.sim.freeze(peer)
+    bank.sim.crash(peers.at(-1)!)
     bank.until(() => bank.seats(busy).length > 0)
   })
 
   test('have a leader that says so when it is called', () => {
     const bank = new Bank(6)
-    const [{ leader }] = bank.sets()
+    const [{ leader }] = bank.groups()
     const { post, volunteering, member } = coreOf(leader).keepers
     const send = vi.spyOn(post, 'send')
     const answer = () => (volunteering.onCall(member), send.mock.lastCall![1])
@@ -105,11 +112,12 @@ describe('sets in use', () => {
   })
 
   test('keep a member that sits in both, and let it go to a newcomer once they are idle', () => {
-    const bank = twoSets()
-    const charters = (): string[] => bank.sets().map(({ charter }) => charter)
-    const seatsOfBusiest = (): number => Math.max(...bank.sim.peers.map(peer => bank.seats(peer).length))
-    const read = (step: number): void => {
-      for (const peer of bank.peers) bank.start(peer, t => t.resolve(`/place${step}of${peer.id}`))
+    const bank = twoGroups()
+    const charters = (): string[] => bank.groups().map(({ charter }) => charter)
+    const seatsOfBusiest = (): number =>
+      Math.max(...bank.sim.peers.map(peer => peer.world.keeping.inspect().ledgerSeats.length))
+    const read = (): void => {
+      for (const peer of bank.peers) bank.start(peer, t => t.count('coins'))
     }
     bank.wait(5, read)
     const before = charters()

@@ -1,19 +1,49 @@
 // Ledger storms, on the real keepers and on ones with a bug planted.
 import { afterEach, expect, test, vi } from 'vitest'
 import { runStorm } from '../../sim/index.js'
-import { Voting } from '../../src/world/ledger/voting.js'
+import { firstCharter } from '../../src/world/keepers/charters.js'
+import { Copies } from '../../src/world/ledger/copies.js'
+import { Docket } from '../../src/world/ledger/docket.js'
+import { Ledger } from '../../src/world/ledger/ledger.js'
+import type { Core } from '../../src/world/core.js'
 
 const SMALL = { ledger: true, peers: [6, 8], durationSeconds: 15, settleSeconds: 25 } as const
 
 afterEach(() => void vi.restoreAllMocks())
 
-test.each([1, 2])('the ledger weathers storm %i', seed => {
-  const { violations, replay, dealings } = runStorm(seed, SMALL)
-  expect(violations, replay).toEqual([])
+test.each([
+  ['partition', 3],
+  ['evening', 1],
+  ['tabs', 'anyone'],
+  ['backup', 1],
+  ['recovery', 3],
+  ['recovery', 'anyone']
+] as const)('the ledger weathers a storm with the ordeal %s, and %s as keepers', (ordeal, keepers) => {
+  const { violations, dealings } = runStorm(1, { ...SMALL, ordeal, keepers })
+  expect(violations).toEqual([])
   expect(dealings?.transfers).toBeGreaterThan(20)
 })
 
 test('a storm fails keepers that ignore locks and versions', () => {
-  vi.spyOn(Voting.prototype, 'isFree').mockReturnValue(true)
-  expect(runStorm(1, SMALL).violations).toContainEqual(expect.stringMatching(/doubled|went to|payments/))
+  vi.spyOn(Docket.prototype, 'isFree').mockReturnValue(true)
+  // Or the ledger would notice by itself, and stop.
+  vi.spyOn(Copies.prototype, 'show').mockImplementation((_key, _certificate, done) => done('applied'))
+  const { violations } = runStorm(1, { ...SMALL, ordeal: 'backup', keepers: 3 })
+  expect(violations).toContainEqual(expect.stringMatching(/doubled|went to|payments|two transactions/))
+})
+
+test('a storm fails keepers that seat a silent group anew, as the archive does, and commit after ten minutes', () => {
+  const { tick } = Ledger.prototype
+  vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
+    const { now, keepers } = Reflect.get(this, 'core') as Core
+    const { seats } = this.groups
+    const lost = seats.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
+    if (lost) {
+      seats.retire(lost)
+      seats.found(firstCharter(lost.charter.era, keepers.member, { ...lost.charter, reseats: 1 }))
+    }
+    tick.call(this, stalledMs)
+  })
+  const { violations } = runStorm(1, { ...SMALL, ordeal: 'partition', keepers: 'anyone' })
+  expect(violations).toContainEqual(expect.stringMatching(/two transactions wrote|is undone|payments|went to/))
 })

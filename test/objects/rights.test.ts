@@ -12,7 +12,7 @@ import type { State } from '../../src/world/records/records.js'
 import { Sheets } from '../../src/world/records/sheet.js'
 import { PUSH, SHEET, TAKE, WORLD_MAIL } from '../../src/world/spread/codes.js'
 import { topicOf } from '../../src/world/spread/topics.js'
-import { answers, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
+import { answers, coreOf, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
 
 const spot = { zone: 0, tileX: 0, tileZ: 0 }
 const place = { position: [9, 9, 9], rotation: UPRIGHT, velocity: ZERO, spin: ZERO, zone: 0, basis: 0 } as const
@@ -41,7 +41,11 @@ function forge(
   victims = stage.peers.slice(0, -1)
 ): string[] {
   const forger = stage.peers.at(-1)!
-  const sheets = new Sheets({ ...forger.card, tag: tag ?? forger.card.tag }, stage.tap(forger).options.host)
+  const sheets = new Sheets(
+    { ...forger.card, tag: tag ?? forger.card.tag },
+    stage.tap(forger).options.host,
+    coreOf(forger).sheets.provenance
+  )
   const sheet = sheets.seal([sheets.write(draft)])
   const notice = encoded(writer => {
     writeSpot(writer, spot)

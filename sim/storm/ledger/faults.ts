@@ -20,6 +20,8 @@ export function seatsOf(peers: readonly SimulatedPeer[]): Array<Seat<'seats'>> {
   return peers.flatMap(peer => peer.world.keeping.inspect().seats.map(seat => ({ ...seat, peer })))
 }
 
+const isTab = ({ card }: SimulatedPeer): boolean => card.addresses.length === 0
+
 export class Faults {
   /** Crashed or left, and due to restart. */
   private readonly down = new Set<SimulatedPeer>()
@@ -60,7 +62,7 @@ export class Faults {
     simulation.heal()
     simulation.setConditions({ loss: 0, jitterMs: 0 })
     for (const peer of simulation.peers) simulation.thaw(peer)
-    for (const peer of this.down) this.restart(peer)
+    for (const peer of [...this.down].sort((a, b) => Number(isTab(a)) - Number(isTab(b)))) this.restart(peer)
     this.stage.note('all heals')
   }
 
@@ -119,8 +121,12 @@ export class Faults {
   }
 
   restart(peer: SimulatedPeer): void {
+    const { simulation } = this.stage
+    const hasWayIn = simulation.peers.some(other => !isTab(other) && other.overlay.isPlaced)
+    // A tab gets in only through a Node peer. A Node peer opens its world, whoever else is there.
+    if (isTab(peer) && !hasWayIn) return this.stage.later(1000, () => this.restart(peer))
     if (!this.down.delete(peer)) return
-    this.stage.simulation.restart(peer)
+    simulation.restart(peer, hasWayIn ? {} : { via: 'found' })
     this.stage.note(`restart ${peer.id}`)
   }
 

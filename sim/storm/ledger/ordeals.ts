@@ -121,7 +121,10 @@ export class Ordeals {
     this.dealFor(LONG_MS)
     let outcome: string | undefined
     const { world, now } = this.founder
-    world.keeping.recover(now, answer => (outcome = answer.refusal ? answer.refusal.message : JSON.stringify(answer.value)))
+    world.keeping.recover(
+      now,
+      answer => (outcome = answer.refusal ? answer.refusal.message : JSON.stringify(answer.value))
+    )
     for (const endMs = simulation.now + RECOVERY_MS; outcome === undefined && simulation.now < endMs;)
       this.dealFor(1000, 3)
     stage.note(`recover: ${outcome}`)

@@ -24,7 +24,8 @@ export function dispatch(keepers: Keepers, from: Member, said: Message): void {
     case 'call':
       return volunteering.onCall(from)
     case 'volunteer':
-      return volunteering.onVolunteer(from, said)
+      for (const { recruits } of [keepers.sets, ledger.groups]) recruits.onVolunteer({ ...said, member: from })
+      return
     case 'decreeSum':
       return decrees.onSum(from, said)
     case 'decreeMarks':

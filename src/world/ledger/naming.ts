@@ -56,21 +56,20 @@ export class Naming {
   }
 
   private recruit(named: readonly string[]): void {
-    const { member: self, volunteering } = this.core.keepers
+    const { member: self } = this.core.keepers
+    const { recruits } = this.seat.shards
     const { seat, leader } = this
     const learners = [...leader.followers.keys()].filter(member => !seat.charter.members.includes(member))
     const present = new Set([self, ...learners, ...seat.charter.members.filter(one => this.isUp(one))].map(peerOf))
     // A person's first peer has the person's id. A second tab has another, and may never be opened again.
-    const wanted = named.filter(person => !present.has(person)).flatMap(person => volunteering.seek(person) ?? [])
+    const wanted = named.filter(person => !present.has(person)).flatMap(person => recruits.seek(person) ?? [])
     if (learners.filter(member => !named.includes(peerOf(member))).length < COPIES) {
-      const visitor = volunteering
-        .available()
-        .find(({ member, rank }) => rank >= DISK_RANK && !present.has(peerOf(member)))
+      const visitor = recruits.available().find(({ member, rank }) => rank >= DISK_RANK && !present.has(peerOf(member)))
       if (visitor) wanted.push(visitor)
-      else volunteering.call(seat, false)
+      else recruits.call(seat, false)
     }
     for (const volunteer of wanted) {
-      volunteering.engage(volunteer)
+      recruits.engage(volunteer)
       if (volunteer.rank >= DISK_RANK && !leader.followers.has(volunteer.member)) leader.addLearner(volunteer.member)
     }
   }

@@ -18,7 +18,8 @@ function sheetsOf(who: number): Sheets {
   const fields = { key: person, person, addresses: [], seat: 0, name: '', incarnation: 1, revision: 0 }
   return new Sheets(
     createCard(fields, () => new Uint8Array(64)),
-    { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) }
+    { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) },
+    { founder: '', isStrict: false }
   )
 }
 

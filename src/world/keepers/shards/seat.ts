@@ -53,7 +53,7 @@ export abstract class Seat implements StateMachine<Carried> {
 
   constructor(
     protected readonly core: Core,
-    protected readonly shards: Shards,
+    readonly shards: Shards,
     readonly charter: Charter,
     /** Shared with this peer's other seats in the same ring. */
     readonly items: Items

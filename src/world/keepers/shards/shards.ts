@@ -9,6 +9,7 @@ import { Admitting } from './admitting.js'
 import { Desk } from './desk.js'
 import { Directory } from './directory.js'
 import { Errands, type Failure } from './errands.js'
+import { Recruits } from './recruits.js'
 import type { Seat } from './seat.js'
 import { Seats } from './seats.js'
 
@@ -37,6 +38,7 @@ export class Shards<S extends Seat = Seat> {
   readonly errands: Errands
   readonly seats: Seats<S>
   readonly admitting: Admitting
+  readonly recruits: Recruits
   private readonly desk: Desk
 
   constructor(
@@ -48,6 +50,7 @@ export class Shards<S extends Seat = Seat> {
     this.errands = new Errands(core, this)
     this.seats = new Seats(core, this)
     this.admitting = new Admitting(core, this)
+    this.recruits = new Recruits(core)
     this.desk = new Desk(this)
   }
 
@@ -80,6 +83,7 @@ export class Shards<S extends Seat = Seat> {
 
   /** `stalledMs`: by how much this tick is late. */
   tick(stalledMs: number): void {
+    this.recruits.tick()
     for (const seat of this.seats.all) seat.tick()
     this.seats.tick()
     this.errands.tick(stalledMs)

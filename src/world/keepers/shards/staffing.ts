@@ -6,7 +6,7 @@ import { inOrder } from '../items.js'
 import type { Carried } from '../messages.js'
 import type { Leader, Progress } from '../raft/leader.js'
 import type { Seat } from './seat.js'
-import type { Volunteer } from './volunteering.js'
+import type { Volunteer } from './recruits.js'
 
 const DEAD_MS = 3500
 /** A learner that has answered is busy with what it is sent, and to begin again with another would cost as much. */
@@ -151,16 +151,16 @@ export class Staffing {
   }
 
   private recruit(most: number, least: number, suits: (one: Volunteer) => boolean, isUrgent: boolean): void {
-    const { volunteering } = this.core.keepers
+    const { recruits } = this.seat.shards
     const { followers } = this.leader
     if (most <= 0) return
     const isFree = ({ member, isServing }: Volunteer): boolean => !followers.has(member) && (isUrgent || !isServing)
-    const suitable = volunteering
+    const suitable = recruits
       .available()
       .filter(one => isFree(one) && suits({ ...one, rank: this.preferences.rankOf(one.rank) }))
-    if (suitable.length < most) volunteering.call(this.seat, isUrgent)
+    if (suitable.length < most) recruits.call(this.seat, isUrgent)
     for (const volunteer of suitable.length < least ? [] : suitable.slice(0, most)) {
-      volunteering.engage(volunteer)
+      recruits.engage(volunteer)
       this.leader.addLearner(volunteer.member)
     }
   }

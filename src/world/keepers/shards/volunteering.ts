@@ -1,42 +1,15 @@
-// What this peer answers when a set looks for members, and the answers that it has had itself.
+// What this peer answers when a set looks for members.
 import type { Core } from '../../core.js'
-import { peerOf, personIn, type Member } from '../charters.js'
-import type { Said } from '../messages.js'
-import { covers, startOf } from '../ring.js'
+import type { Member } from '../charters.js'
 import type { Seat } from './seat.js'
 
-/** An answer counts for this long, and its peer is not asked again meanwhile. */
-const FRESH_MS = 15_000
-/** A peer that has not answered is left alone for longer. */
-const SILENT_MS = 60_000
-const CALLS_AT_ONCE = 8
-const URGENT_MS = 500
-const SEEK_MS = 3000
-/** Calls that bring no recruit come ever more slowly. */
-const MIN_PAUSE_MS = 1000
-const MAX_PAUSE_MS = 10_000
-/** Everyone asks its own set something about this often. */
-const CORRESPONDENT_MS = 360_000
 const WEIGH_EVERY_MS = 3000
 
 /** Of a peer that has a disk and room on it; one more if it can be dialled too. */
 export const DISK_RANK = 4
 
-export interface Volunteer {
-  readonly member: Member
-  readonly load: number
-  readonly rank: number
-  readonly upMs: number
-  /** It leads a set that is in use, whose requests would wait while it checks all that another set holds. */
-  readonly isServing: boolean
-}
-
 export class Volunteering {
   isRetiring = false
-  private readonly answers = new Map<string, Volunteer>()
-  private readonly calledAt = new Map<string, number>()
-  private lastCallAt = -Infinity
-  private pauseMs = MIN_PAUSE_MS
   private startedAt: number | undefined = undefined
   private weights = { at: -Infinity, bySeat: new WeakMap<Seat, number>() }
 
@@ -71,53 +44,7 @@ export class Volunteering {
   }
 
   tick(): void {
-    const { now } = this.core
-    this.startedAt ??= now
-    for (const [id, at] of this.calledAt) {
-      if (now - at <= (this.answers.has(id) ? FRESH_MS : SILENT_MS)) continue
-      this.calledAt.delete(id)
-      this.answers.delete(id)
-    }
-  }
-
-  /** The best first: by rank, then the idle, then those that have stayed longest. */
-  available(): Volunteer[] {
-    const magnitude = ({ load }: Volunteer): number => Math.round(Math.log2(1 + load))
-    return [...this.answers.values()].sort((a, b) => b.rank - a.rank || magnitude(a) - magnitude(b) || b.upMs - a.upMs)
-  }
-
-  engage({ member }: Volunteer): void {
-    this.answers.delete(peerOf(member))
-    this.calledAt.set(peerOf(member), this.core.now - SILENT_MS + FRESH_MS / 2)
-    this.pauseMs = MIN_PAUSE_MS
-  }
-
-  /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
-  call(seat: Seat, isUrgent: boolean): void {
-    const { now, plans, keepers, random } = this.core
-    if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
-    const againMs = isUrgent ? 6 * URGENT_MS : Infinity
-    const sitting = [keepers.member, ...seat.raft.lead!.followers.keys()].map(peerOf)
-    const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
-    const order = (id: string): number => random() - Number(covers(seat.charter, startOf(personIn(id))))
-    const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
-      .filter(id => !sitting.includes(id) && !this.answers.has(id))
-      .filter(id => !this.calledAt.has(id) || (neighbours.includes(id) && now - this.calledAt.get(id)! > againMs))
-      .map(id => ({ id, order: order(id) }))
-      .sort((a, b) => a.order - b.order)
-    // Correspondents may be long gone, so half of the calls go to neighbours.
-    const near = fresh.filter(({ id }) => neighbours.includes(id)).slice(0, CALLS_AT_ONCE / 2)
-    const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
-    this.lastCallAt = now
-    this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
-    for (const { id } of called) this.callOne(id)
-  }
-
-  /** For a peer that is wanted by name. */
-  seek(id: string): Volunteer | undefined {
-    const answer = this.answers.get(id)
-    if (!answer && this.core.now - (this.calledAt.get(id) ?? -Infinity) > SEEK_MS) this.callOne(id)
-    return answer
+    this.startedAt ??= this.core.now
   }
 
   onCall(from: Member): void {
@@ -125,15 +52,5 @@ export class Volunteering {
     const upMs = core.now - (this.startedAt ?? core.now)
     const isServing = core.keepers.seats.some(({ isInUse }) => isInUse)
     core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
-  }
-
-  onVolunteer(member: Member, { load, rank, upMs, isServing }: Said<'volunteer'>): void {
-    const id = peerOf(member)
-    if (this.calledAt.has(id) && rank > 0) this.answers.set(id, { member, load, rank, upMs, isServing })
-  }
-
-  private callOne(id: string): void {
-    this.calledAt.set(id, this.core.now)
-    this.core.keepers.post.send(id, { kind: 'call' })
   }
 }

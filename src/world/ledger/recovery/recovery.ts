@@ -13,7 +13,7 @@ import { certify, voteStatement } from '../certificates.js'
 import { isQuorateThroughout, replicasOf } from './census.js'
 import { Disclosure } from './disclosure.js'
 import { censusOf, findingsOf, type Findings, type Past } from './findings.js'
-import { Survey, type Holdings, type SurveyOptions } from './survey.js'
+import { Survey, type Holdings } from './survey.js'
 
 /** For a peer that has just entered to meet its neighbours. */
 const MEETING_MS = 3000
@@ -37,10 +37,8 @@ export class Recovery {
   }
 
   survey(done: Answer<RecoveryReport>): void {
-    this.begin(done, (_, isRunning, answer) =>
-      this.ask({ withPages: true }, holdings =>
-        answer({ ...findingsOf(holdings, this.pastIn(holdings)).report, isRunning })
-      )
+    this.begin(done, (summaries, isRunning, answer) =>
+      this.gather(summaries, holdings => answer({ ...findingsOf(holdings, this.pastIn(holdings)).report, isRunning }))
     )
   }
 
@@ -50,10 +48,9 @@ export class Recovery {
     this.begin(done, (summaries, isRunning, answer) => {
       const past = this.pastIn(summaries)
       const first = firstCharter(drawEra(random), keepers.member)
-      const peers = [...this.acquaintances(), ...summaries.map(({ member }) => peerOf(member))]
       // Above 1 even if no epoch was heard of, since the world's first may be running somewhere.
       epochs.begin(Math.max(1, epochs.current?.number ?? 0) + 1, first, past.era)
-      this.ask({ withPages: true, peers: () => peers }, holdings => {
+      this.gather(summaries, holdings => {
         if (epochs.current?.first !== first)
           return answer(new Refusal('conflict', 'Another recovery has overtaken this one.'))
         const findings = findingsOf(holdings, past)
@@ -106,9 +103,7 @@ export class Recovery {
       this.isAsked = false
       done(outcome instanceof Refusal ? { refusal: outcome } : { value: outcome })
     }
-    this.ask({ withPages: false, leastMs: MEETING_MS }, summaries =>
-      this.pingFrom(0, isRunning => then(summaries, isRunning, answer))
-    )
+    this.canvass(MEETING_MS, summaries => this.pingFrom(0, isRunning => then(summaries, isRunning, answer)))
   }
 
   private handOver(): void {
@@ -130,29 +125,32 @@ export class Recovery {
       ledger.epochs.begin(1, first)
       this.open(findings, first)
     }
-    const gather = (summaries: readonly Holdings[]): void => {
-      const peers = summaries.map(one => peerOf(one.member))
-      if (ledger.awaitsHandover && this.isQuorate(summaries))
-        this.ask({ withPages: true, peers: () => peers, isCrawling: false }, take, true)
+    const counted = (summaries: readonly Holdings[]): void => {
+      if (ledger.awaitsHandover && this.isQuorate(summaries)) this.gather(summaries, take, true)
       else retry(HANDOVER_RETRY_MS)
     }
-    this.ask({ withPages: false }, gather, true)
+    this.canvass(0, counted, true)
   }
 
   private isQuorate(holdings: readonly Holdings[]): boolean {
     return isQuorateThroughout(censusOf(holdings, this.pastIn(holdings)))
   }
 
-  /** It takes the place of any survey that is under way. */
-  private ask(options: Partial<SurveyOptions> & { withPages: boolean }, then: Then, isHandover = false): void {
-    const survey = new Survey(this.core, {
-      peers: () => this.acquaintances(),
-      leastMs: 0,
-      isCrawling: true,
-      ...options
-    })
-    this.isAboutToHandOver &&= isHandover
+  /** Gets a summary from all who can be reached. It takes the place of any survey that is under way. */
+  private canvass(leastMs: number, then: Then, isHandover = false): void {
+    const survey = new Survey(this.core, { withPages: false, peers: () => this.acquaintances(), leastMs })
+    this.isAboutToHandOver = false
     this.running = { survey, then, isHandover }
+  }
+
+  /** Gets all that those hold who have given a summary. */
+  private gather(summaries: readonly Holdings[], then: Then, isHandover = false): void {
+    const peers = summaries.map(({ member }) => peerOf(member))
+    this.running = {
+      survey: new Survey(this.core, { withPages: true, peers: () => peers, leastMs: 0 }),
+      then,
+      isHandover
+    }
   }
 
   private conclude(): void {

@@ -29,12 +29,10 @@ interface Asking {
 }
 
 export interface SurveyOptions {
-  /** Otherwise only summaries. */
+  /** Otherwise only summaries, and from the peers that those name too. */
   withPages: boolean
   /** Ids of peers to ask. It is called again and again, since more may become known. */
   peers: () => Iterable<string>
-  /** Whether to go on to the peers that those name. */
-  isCrawling: boolean
   /** For links that are still being made. */
   leastMs: number
 }
@@ -79,7 +77,7 @@ export class Survey {
     if (index === 0 && summary) {
       const stores = { table: new Map(), former: new Map(), copies: new Map() }
       asking.holdings = { member: from, summary, stores, titles: [] }
-      if (this.options.isCrawling) this.add(this.core.keepers.post.locate(summary.neighbours))
+      if (!this.options.withPages) this.add(this.core.keepers.post.locate(summary.neighbours))
     }
     const { holdings } = asking
     if (holdings?.member !== from) return
