@@ -60,6 +60,7 @@ export class Election<P extends Payloads> {
     if (!isPreVote) {
       replica.enterTerm(term)
       replica.votedFor = host.self
+      host.persist()
     }
     this.retryAt = host.now + Math.min(MAX_RETRY_MS, RETRY_MS + (host.now - heardAt) / 30) * (1 + host.random())
     this.campaign = { term, isPreVote, backers: new Set([host.self]) }

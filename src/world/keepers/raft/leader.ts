@@ -47,7 +47,7 @@ export class Leader<P extends Payloads> {
   /** The latest entries; the last has the replica's sequence. */
   private readonly log: Array<Entry<P>> = []
   private readonly committing: Array<{ sequence: number; next: () => void }> = []
-  private readonly confirming: Array<{ round: number; next: () => void }> = []
+  private readonly confirming: Array<{ round: number; sequence: number; next: () => void }> = []
   private readonly tallies = new Map<number, Tally>()
   private round = 0
   private endingAt: number
@@ -106,9 +106,12 @@ export class Leader<P extends Payloads> {
     this.committing.push({ sequence: this.replica.sequence, next })
   }
 
-  /** ReadIndex: once a majority has shown that no other had been elected by now. No clock counts in this. */
+  /**
+   * ReadIndex: once a majority has shown that no other had been elected by now. No clock counts in this.
+   * It also waits as `afterCommit` does, since a read sees entries that are not committed yet.
+   */
   confirm(next: () => void): void {
-    this.confirming.push({ round: this.round + 1, next })
+    this.confirming.push({ round: this.round + 1, sequence: this.replica.sequence, next })
   }
 
   onAck(from: Member, ack: Said<P, 'ack'>): void {
@@ -116,10 +119,17 @@ export class Leader<P extends Payloads> {
     const follower = this.followers.get(from)
     if (!follower) return
     follower.status = ack.status
+    const index = config.members.indexOf(from)
+    for (const { sequence, signature } of ack.attestations) {
+      const tally = this.tallies.get(sequence)
+      if (index < 0 || !tally || tally.signatures.length >= majorityOf(config)) continue
+      if (tally.signatures.every(one => one.index !== index) && host.verify(from, tally.statement, signature))
+        tally.signatures.push({ index, signature })
+    }
     // One that has given up its replica says `lost` for ever, and must count as gone.
     if (ack.result !== 'lost' || this.snapshots.serves(from)) follower.heardAt = host.now
     if (ack.result === 'lost' || ack.sequence < this.logStart || ack.sequence > sequence) {
-      // An acknowledgement that a later one has overtaken says nothing.
+      // An acknowledgement that a later one has overtaken says nothing more.
       if (ack.result !== 'lost' && follower.acked !== undefined) return
       follower.acked = undefined
       return this.snapshots.invite(from)
@@ -129,16 +139,8 @@ export class Leader<P extends Payloads> {
     if (follower.acked === undefined) follower.sent = ack.sequence
     if (ack.sequence > (follower.acked ?? -1)) Object.assign(follower, { acked: ack.sequence, movedAt: host.now })
     this.snapshots.end(from)
-    const index = config.members.indexOf(from)
-    if (index < 0) return
-    const statement = ack.seal && !follower.seal ? this.sealStatement() : undefined
+    const statement = index >= 0 && ack.seal && !follower.seal ? this.sealStatement() : undefined
     if (statement && host.verify(from, statement, ack.seal!)) follower.seal = ack.seal
-    for (const { sequence, signature } of ack.attestations) {
-      const tally = this.tallies.get(sequence)
-      if (!tally || tally.signatures.length >= majorityOf(config)) continue
-      if (tally.signatures.every(one => one.index !== index) && host.verify(from, tally.statement, signature))
-        tally.signatures.push({ index, signature })
-    }
   }
 
   /** After any input: answers what has its majority, and sends what is new. */
@@ -147,8 +149,9 @@ export class Leader<P extends Payloads> {
     const { config, host } = replica
     const isNewRound = (confirming.at(-1)?.round ?? 0) > this.round
     if (isNewRound) this.round++
-    while (confirming[0]?.round <= this.round && this.isBacked(config, ({ round }) => round >= confirming[0].round))
-      confirming.shift()!.next()
+    const confirms = ({ round, acked = -1 }: Progress<P>): boolean =>
+      round >= confirming[0].round && acked >= confirming[0].sequence
+    while (confirming[0]?.round <= this.round && this.isBacked(config, confirms)) confirming.shift()!.next()
     for (const [sequence, { signatures, at, next }] of this.tallies) {
       const isCarried = signatures.length >= majorityOf(config)
       if (isCarried || host.now - at > MAX_TALLY_MS) this.tallies.delete(sequence)
@@ -182,8 +185,7 @@ export class Leader<P extends Payloads> {
       if (Math.floor(now / HEARTBEAT_MS) > Math.floor(follower.sentAt / HEARTBEAT_MS)) this.append(member, follower)
     }
     // A follower that is being sent a snapshot goes on from the moment of its last chunk.
-    if (this.snapshots.isIdle || this.log.length > 2 * MAX_LOG)
-      this.log.splice(0, Math.max(needed, sequence - MAX_LOG) - this.logStart)
+    this.log.splice(0, Math.max(this.snapshots.isIdle ? needed : 0, sequence - MAX_LOG) - this.logStart)
     this.snapshots.tick()
   }
 

@@ -87,6 +87,10 @@ export interface StateMachine<P extends Payloads> {
   sizeOf(command: P['command']): number
   /** What a voter signs to end the group with these successors; undefined if they may not follow it. */
   sealOf(successors: ReadonlyArray<P['config']>, term: number): Uint8Array | undefined
+  /**
+   * A snapshot may be cut against a digest that the follower's state has since passed. So a part of the state that
+   * has changed must never have its earlier digest again: give values versions, and leave a mark of what is deleted.
+   */
   digest(): P['digest']
   snapshot(theirs: P['digest']): Snapshot<P>
   /** Returns a function that takes the chunks in their order. The state counts as the leader's only after the last. */
