@@ -61,12 +61,12 @@ describe('sets in use', () => {
       const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].card.id)))
       bank.until(() => gifts.every(({ code }) => code === 'ok'))
     }
-    for (let turn = 0; turn < 24; turn++) handOver(turn)
+    for (let turn = 0; turn < 12; turn++) handOver(turn)
     const send = vi.spyOn(coreOf(leader).keepers.post, 'send')
     // Batches then stay small, so that objects change between them.
     vi.spyOn(coreOf(leader).keepers.post, 'hasLine').mockReturnValue(false)
     bank.sim.crash(peers.find(peer => !traders.includes(peer))!)
-    for (let turn = 0; turn < 14; turn++) handOver(turn)
+    for (let turn = 0, endsAt = bank.sim.now + 15_000; bank.sim.now < endsAt; turn++) handOver(turn)
     const stocks = send.mock.calls.flatMap(([to, said]) =>
       said.kind === 'shard' && !said.isLedger && said.said.kind === 'raft' && said.said.message.kind === 'install'
         ? [{ to, ...said.said.message.chunk }]

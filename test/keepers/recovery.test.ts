@@ -146,6 +146,20 @@ describe('a voter that is put back from a backup', () => {
     ])
   })
 
+  test("gets its own commits back from visitors' copies, whoever it asks to follow it next", () => {
+    const bank = new Bank(12).fund()
+    const [host] = bank.peers
+    const backup = new Map(host.disk.stored)
+    bank.transact(host, t => t.issue('medals', 3))
+    bank.wait(1)
+    // They lose their seats before they have noticed the restart.
+    for (const peer of bank.peers) Object.assign(coreOf(peer).keepers.ledger.copies, { tick() {} })
+    const back = bank.sim.restart(host, { backup })
+    Object.assign(coreOf(back).keepers.ledger.groups.recruits, { available: () => [] })
+    bank.wait(20)
+    expect(bank.transact(back, t => t.count('medals')).value).toBe(3)
+  })
+
   test('is never believed by a peer that has seen more', () => {
     const bank = new Bank(2).fund()
     const [host, ann] = bank.peers

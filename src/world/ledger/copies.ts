@@ -3,6 +3,7 @@
 import { COPY_AGAIN_MS } from '../archive/mirror.js'
 import type { Core } from '../core.js'
 import { isRecordKey, Items } from '../keepers/items.js'
+import { BLANK } from '../keepers/raft/types.js'
 import { pointRange, positionOf, RING, startOf, WHOLE_RING, type Range } from '../keepers/ring.js'
 import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
 import type { Deadline, Failure } from '../keepers/shards/errands.js'
@@ -65,9 +66,9 @@ export class Copies {
     return this.isOfEpoch(reading) ? reading : undefined
   }
 
-  /** For a record that this peer held as a replica, and its leader has otherwise. */
-  rescue(key: string, ours: Reading, theirs: Sheet | undefined): void {
-    if (!this.isAhead(ours, readingIn(theirs, key))) return
+  /** For a record that this peer is about to lose as a replica. If it is ahead of the ledger's, the ledger is shown it. */
+  rescue(key: string, ours: Reading, theirs: Reading): void {
+    if (!this.isAhead(ours, theirs)) return
     this.records.advance(key, ours.certificate!)
     this.show(key, ours.certificate!, () => {})
   }
@@ -92,6 +93,12 @@ export class Copies {
         done('disowned')
       }
     )
+  }
+
+  /** Rescues those of these records that are ahead of the ledger. `done` follows only if all could be read. */
+  compare(records: Records, keys: readonly string[], done?: () => void): void {
+    const held = new Map(keys.map(key => [key, records.read(key)] as const).filter(([, ours]) => this.isOfEpoch(ours)))
+    this.core.keepers.ledger.readInTurn([...held.keys()], (key, theirs) => this.rescue(key, held.get(key)!, theirs), done)
   }
 
   /** The ledger has resumed, or its leader has restarted. */
@@ -163,38 +170,25 @@ export class Copies {
     return certificate !== undefined && eraOf(certificate) === this.core.keepers.ledger.epochs.era
   }
 
-  private isAhead(ours: Reading, theirs: Reading): boolean {
-    return this.isOfEpoch(ours) && ours.version >= theirs.version && ours.certificate!.mark !== theirs.certificate?.mark
+  /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
+  private isAhead(ours: Reading, { version, value, certificate }: Reading): boolean {
+    const differs = certificate ? certificate.mark !== ours.certificate?.mark : value !== ours.value
+    return this.isOfEpoch(ours) && (ours.version > version || (ours.version === version && differs))
   }
 
-  /** Holds all that this peer has against the ledger, beyond the range that it has just refreshed. */
+  /** Holds what else this peer has against the ledger. */
   private audit(isWhole: boolean): void {
     const { person, keepers } = this.core
-    const { former, groups, table } = keepers.ledger
-    former.prune()
-    if (!isWhole)
-      this.showLater(
-        this.records,
-        this.records.keys.filter(key => holderIn(key) !== person)
-      )
+    const { ledger, post } = keepers
+    const { seats } = ledger.groups
+    ledger.former.prune()
+    this.compare(this.records, isWhole ? [] : this.records.keys.filter(key => holderIn(key) !== person))
     // A sole voter that was put back begins terms that its learners have seen before, so they start afresh.
-    for (const seat of groups.seats.all)
-      if (
-        !seat.raft.isVoter &&
-        seat.charter.members.length === 1 &&
-        seat.snapshotTag !== keepers.post.tagOf(seat.charter.members[0])
-      )
-        this.showLater(table, table.keys, () => groups.seats.retire(seat))
-  }
-
-  private showLater(records: Records, keys: readonly string[], done?: () => void): void {
-    const asked = new Map(keys.map(key => [key, records.read(key)] as const).filter(([, ours]) => this.isOfEpoch(ours)))
-    const compare = (key: string, { version, value }: Reading): void => {
-      const ours = asked.get(key)!
-      if (ours.version > version || (ours.version === version && ours.value !== value))
-        this.show(key, ours.certificate!, () => {})
+    for (const seat of seats.all) {
+      const [first, ...others] = seat.charter.members
+      const isStale = seat.raft.stateTerm !== BLANK && seat.snapshotTag !== post.tagOf(first)
+      if (!seat.raft.isVoter && others.length === 0 && isStale) seats.retire(seat)
     }
-    this.core.keepers.ledger.readInTurn([...asked.keys()], compare, done)
   }
 
   private noticeRestart(): void {

@@ -1,7 +1,7 @@
 // The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
 import type { Core } from '../core.js'
 import { drawEra, firstCharter, personIn, type Charter, type Seal, type Verifier } from '../keepers/charters.js'
-import { isSavedKey, Items } from '../keepers/items.js'
+import { isRecordKey, isSavedKey, Items, type Item } from '../keepers/items.js'
 import { filing } from '../keepers/messages.js'
 import { covers, positionOf } from '../keepers/ring.js'
 import { Borrowing } from '../keepers/shards/borrowing.js'
@@ -22,7 +22,9 @@ import { LedgerSeat } from './seat.js'
 import { Status } from './status.js'
 import { Voting } from './voting.js'
 
-const SWEEP_MS = 60_000
+/** A peer that has lost a seat is often asked to follow its successor, and then needs no new copy. */
+const SWEEP_MS = 3000
+const SWEEP_AGAIN_MS = 60_000
 
 export class Ledger {
   readonly epochs: Epochs
@@ -35,7 +37,7 @@ export class Ledger {
   readonly status: Status
   readonly voting: Voting
   readonly recovery: Recovery
-  private sweepAt: number | undefined = undefined
+  private sweepAt = -Infinity
 
   constructor(
     private readonly core: Core,
@@ -134,10 +136,14 @@ export class Ledger {
     readFrom(0)
   }
 
+  sweepSoon(): void {
+    this.sweepAt = Math.min(this.sweepAt, this.core.now + SWEEP_MS)
+  }
+
   tick(stalledMs: number): void {
     this.groups.tick(stalledMs)
     for (const part of [this.status, this.copies, this.recovery]) part.tick()
-    if (this.core.now >= (this.sweepAt ??= this.core.now + SWEEP_MS)) this.sweep()
+    if (this.core.now >= this.sweepAt) this.sweep()
   }
 
   private descentOf(charter: Charter, seals: readonly Seal[], verify?: Verifier): readonly Seal[] | undefined {
@@ -161,11 +167,15 @@ export class Ledger {
     this.copies.doubt()
   }
 
-  /** What is left of a seat stays while the ledger is paused, since it may be the last copy. */
+  /** What is left of a seat may be the last copy, so it goes only once the ledger is seen to have it. */
   private sweep(): void {
-    this.sweepAt = undefined
-    if (!this.status.current?.running) return
-    for (const item of [...this.table.items.all])
-      if (this.groups.seats.covering(item.position).length === 0) this.table.items.drop(item)
+    const { table, groups, copies, status } = this
+    const leftOver = (): Item[] => [...table.items.all].filter(({ position }) => groups.seats.covering(position).length === 0)
+    const found = new Map(leftOver().map(item => [item, item.hash]))
+    this.sweepAt = found.size > 0 ? this.core.now + SWEEP_AGAIN_MS : Infinity
+    if (found.size === 0 || !status.current?.running) return
+    copies.compare(table, [...found.keys()].map(({ key }) => key).filter(isRecordKey), () => {
+      for (const item of leftOver()) if (found.get(item) === item.hash) table.items.drop(item)
+    })
   }
 }

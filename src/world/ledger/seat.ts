@@ -17,7 +17,7 @@ import { voteStatement } from './certificates.js'
 import { Docket } from './docket.js'
 import { Naming } from './naming.js'
 import { volunteerVoters } from './volunteers.js'
-import type { Records } from './records.js'
+import { readingIn, type Records } from './records.js'
 
 /** Under `CLOCK_SLACK_MS`: a time that a reader was told must not lie in the future after a restart. */
 const STORE_CLOCK_MS = 3000
@@ -120,7 +120,7 @@ export class LedgerSeat extends Seat {
       for (const item of this.items.within(this.charter)) {
         const isDropped = !sent.has(item.key) && rest.buckets.includes(bucketOf(item))
         if (isSavedKey(item.key) || !(isDropped || sent.has(item.key))) continue
-        ledger.copies.rescue(item.key, this.records.read(item.key), sent.get(item.key))
+        ledger.copies.rescue(item.key, this.records.read(item.key), readingIn(sent.get(item.key), item.key))
         if (isDropped) this.items.drop(item)
       }
       for (const [key, sheet] of sent)
@@ -138,8 +138,10 @@ export class LedgerSeat extends Seat {
   }
 
   vacate(): void {
+    const { journal, ledger } = this.core.keepers
     this.docket.clear()
-    this.core.keepers.journal.set(this.stateKey, undefined)
+    journal.set(this.stateKey, undefined)
+    ledger.sweepSoon()
   }
 
   override tick(): void {
