@@ -1,8 +1,9 @@
 import { describe, expect, test, vi } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
+import type { SimulatedPeer } from '../../sim/index.js'
 import { sealStatement } from '../../src/world/keepers/charters.js'
 import { positionOf } from '../../src/world/keepers/ring.js'
-import { certify, signProposal } from '../../src/world/ledger/certificates.js'
+import { certify, PROPOSAL, signProposal } from '../../src/world/ledger/certificates.js'
 import { descentOf } from '../../src/world/ledger/descent.js'
 import { Settlement } from '../../src/world/ledger/settlement.js'
 import { MAX_COUNT } from '../../src/world/records/codec.js'
@@ -84,6 +85,41 @@ test("nobody can pad another's record, or keep it locked by asking again", () =>
     return bank.groups()[0].inDoubt
   })
   expect([locks[0], locks[4]]).toEqual([1, 0])
+})
+
+test('a payer that gives its transactions one signature still pays for each, on every voter', () => {
+  const { bank, eve, bob } = stage('named')
+  const [founder, ...keepers] = bank
+    .fund()
+    .peers.filter(peer => peer !== eve.peer)
+    .slice(0, 3)
+  bank.name(...keepers)
+  // With Ed25519 it would repeat its nonce, and so the signature's first half.
+  const { sign } = eve.core.host
+  vi.spyOn(eve.core.host, 'sign').mockImplementation(body =>
+    body[0] === PROPOSAL ? new Uint8Array(64) : sign.call(eve.core.host, body)
+  )
+  const believe = (peer: SimulatedPeer): SimulatedPeer => {
+    const { host } = new Cheat(peer).core
+    const { verify } = host
+    Object.assign(host, {
+      verify: (...given: Parameters<typeof verify>) => given[1][0] === PROPOSAL || verify(...given)
+    })
+    return peer
+  }
+  bank.peers.forEach(believe)
+  bank.pay(eve.peer, 10, bob)
+  bank.sim.crash(keepers[0])
+  expect([bank.pay(eve.peer, 20, founder).code, bank.pay(eve.peer, 30, keepers[1]).code]).toEqual(['ok', 'ok'])
+  const back = believe(bank.sim.restart(keepers[0]))
+  bank.wait(10)
+  for (const voter of [founder, bank.sim.restart(back)]) {
+    const { table } = new Cheat(voter).core.keepers.ledger
+    const counts = [eve.peer, bob, founder].map(
+      ({ card }) => table.read(`count/${card.id}/${founder.card.id}/coins`).value
+    )
+    expect(counts).toEqual(['40', '110', '120'])
+  }
 })
 
 test('a seller cannot pass off an object whose edits it has used up', () => {
@@ -237,7 +273,9 @@ describe('where keepers are named, a visitor', () => {
   /** It leads a group of its own in the true epoch, which says that everyone has nothing. */
   function pose(eve: Cheat): void {
     const { groups } = eve.core.keepers.ledger
+    for (const seat of groups.seats.all) groups.seats.retire(seat)
     groups.directory.clear()
+    eve.core.keepers.ledger.table.keys.forEach(key => eve.core.keepers.ledger.table.drop(key))
     vi.spyOn(groups.rules, 'descentOf').mockImplementation(charter => (charter.id === eve.charter.id ? [] : undefined))
     groups.seats.found(eve.charter)
   }

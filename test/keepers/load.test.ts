@@ -53,7 +53,9 @@ describe('sets in use', () => {
   })
 
   test("send a new member an object's past once, though it keeps changing hands", () => {
-    const bank = new Bank(6, { latencyMs: [200, 200] })
+    const bank = new Bank(5, { latencyMs: [200, 200] })
+    // From afar it has seen none of the objects.
+    bank.join([3000, 0], 10)
     const [{ leader, peers }] = bank.sets()
     const ids = Array.from({ length: 8 }, () => bank.spawn(leader))
     const traders = [leader, peers.find(peer => peer !== leader)!]

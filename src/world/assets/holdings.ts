@@ -1,6 +1,6 @@
 // The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
 import type { Core } from '../core.js'
-import { summaryOf, type Item } from '../keepers/items.js'
+import type { Item } from '../keepers/items.js'
 import type { Answer } from '../keepers/types.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../limits.js'
 import type { Sheet } from '../records/records.js'
@@ -32,7 +32,7 @@ export class Holdings {
   store(key: string, sheet: Sheet): Item | undefined {
     const { items } = this.core.keepers
     if (!sheet.block || sheet.block.digest !== digestIn(key)) return items.get(key)
-    return items.put(key, summaryOf(sheet.mark | 1), [sheet])
+    return items.replace(key, sheet.mark | 1, sheet)
   }
 
   /** Whoever has used a block offers it to its keepers, should they lack it. */

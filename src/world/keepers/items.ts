@@ -1,9 +1,10 @@
 // A part of this peer's disk. An item is a key with the sheets that prove it: an object, a record, a block or a saved value.
-import { Malformed, mix } from '../../../overlay/index.js'
+import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
 import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
+import { idFrom } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
 import * as s from '../records/shapes.js'
 import { markOf } from '../records/sheet.js'
@@ -32,7 +33,10 @@ const stored = s.struct({
 export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles' | 'zone'>
 
 interface Proof {
+  /** Its signer can choose it, so two proofs may have the same. */
   readonly mark: number
+  /** Its place on the disk: its mark, unless another proof has that place. */
+  readonly slot: number
   readonly bytes: Uint8Array
   /** Parsed when it is first needed. */
   sheet: Sheet | undefined
@@ -73,7 +77,7 @@ export class Items {
     for (const [key, bytes] of disk) {
       if (!key.startsWith(this.itemKey(''))) continue
       const { marks, ...read } = s.decode(stored, bytes)
-      const proofs = marks.map(mark => this.use(mark, disk.get(this.proofKey(mark)), undefined))
+      const proofs = marks.map(slot => this.use(slot, disk.get(this.proofKey(slot)), undefined))
       this.index({ ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity })
     }
   }
@@ -100,13 +104,21 @@ export class Items {
     return item?.proofs.map(proof => this.sheetOf(proof)) ?? []
   }
 
+  /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
+  replace(key: string, hash: number, sheet: Sheet): Item {
+    const former = this.byKey.get(key)
+    if (former?.hash === hash && !equalBytes(former.proofs[0].bytes, sheet.bytes)) this.drop(former)
+    return this.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [sheet])
+  }
+
   /** The item is then unsaved, unless it is as it was. */
   put(key: string, summary: Summary, sheets: readonly Sheet[]): Item {
     let item = this.byKey.get(key)
     if (item?.hash === summary.hash) return item
     const proofs = sheets.map(sheet => {
-      if (!this.proofs.has(sheet.mark)) this.core.keepers.journal.set(this.proofKey(sheet.mark), sheet.bytes)
-      return this.use(sheet.mark, sheet.bytes, sheet)
+      const slot = this.slotFor(sheet)
+      if (!this.proofs.has(slot)) this.core.keepers.journal.set(this.proofKey(slot), sheet.bytes)
+      return this.use(slot, sheet.bytes, sheet)
     })
     const { hash, isRemoved, isRunning, tiles, zone } = summary
     const fields = {
@@ -159,6 +171,9 @@ export class Items {
     for (const item of items) {
       let chain = [...needs(item), item].filter(one => !packed.has(one))
       const added = bytesOf(chain.flatMap(unsent))
+      // A batch tells its proofs apart by their marks.
+      const isAmbiguous = item.proofs.some(({ mark, bytes }) => !equalBytes(proofs.get(mark) ?? bytes, bytes))
+      if (isAmbiguous && item.proofs.length === 1) break
       if (
         packed.size > 0 &&
         (size >= fullBytes || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
@@ -189,7 +204,7 @@ export class Items {
     const read = new Map<number, Sheet>()
     const sheetWith = (mark: number): Sheet | [] => {
       const [own, bytes] = [this.proofs.get(mark), sent.get(mark)]
-      if (own) return this.sheetOf(own)
+      if (own?.mark === mark && (!bytes || equalBytes(bytes, own.bytes))) return this.sheetOf(own)
       if (bytes && !read.has(mark)) read.set(mark, this.core.sheets.readProof(bytes))
       return read.get(mark) ?? []
     }
@@ -200,11 +215,18 @@ export class Items {
     return (proof.sheet ??= this.core.sheets.readProof(proof.bytes, true))
   }
 
-  private use(mark: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
-    let proof = this.proofs.get(mark)
+  private slotFor({ mark, bytes }: Sheet): number {
+    const isFree = (slot: number): boolean => equalBytes(this.proofs.get(slot)?.bytes ?? bytes, bytes)
+    let slot = mark
+    while (!isFree(slot)) slot = slot === mark ? Number.parseInt(idFrom(bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
+    return slot
+  }
+
+  private use(slot: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
+    let proof = this.proofs.get(slot)
     if (!proof) {
       if (!bytes) throw new Malformed('an item without its proof')
-      this.proofs.set(mark, (proof = { mark, bytes, sheet, users: 0 }))
+      this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: 0 }))
       this.bytes += bytes.length
     }
     proof.users++
@@ -214,9 +236,9 @@ export class Items {
   private release({ proofs }: Item): void {
     for (const proof of proofs) {
       if (--proof.users > 0) continue
-      this.proofs.delete(proof.mark)
+      this.proofs.delete(proof.slot)
       this.bytes -= proof.bytes.length
-      this.core.keepers.journal.set(this.proofKey(proof.mark), undefined)
+      this.core.keepers.journal.set(this.proofKey(proof.slot), undefined)
     }
   }
 
@@ -231,13 +253,13 @@ export class Items {
     return `${this.space}item/${key.replace(/[^ -~]+/gu, encodeURIComponent)}`
   }
 
-  private proofKey(mark: number): string {
-    return `${this.space}proof/${mark.toString(36)}`
+  private proofKey(slot: number): string {
+    return `${this.space}proof/${slot.toString(36)}`
   }
 
   private write(item: Item): void {
     this.core.keepers.journal.set(this.itemKey(item.key), () =>
-      s.encode(stored, { ...item, marks: item.proofs.map(({ mark }) => mark) })
+      s.encode(stored, { ...item, marks: item.proofs.map(({ slot }) => slot) })
     )
   }
 }
@@ -260,13 +282,8 @@ export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolea
   return isRunning && now - changedAt < SETTLING_MS
 }
 
-/** For an item that is one proof, and lies nowhere. */
-export function summaryOf(hash: number): Summary {
-  return { hash: hash || 1, isRemoved: false, isRunning: false, tiles: [], zone: 0 }
-}
-
-export function bucketOf({ key }: Item): number {
-  let hash = 0
+export function bucketOf({ key, position }: Item): number {
+  let hash = homeOf(position)
   for (let i = Math.max(0, key.length - 32); i < key.length; i++) hash = mix(hash + key.charCodeAt(i))
   return (hash >>> 0) % BUCKETS
 }

@@ -99,7 +99,7 @@ const raft = s.union({
     status: s.struct({ load: s.wide, rank: s.count })
   },
   invite: { term },
-  digest: { term, digest: s.list(s.i32, BUCKETS) },
+  digest: { term, digest: s.struct({ salt: s.i32, sums: s.list(s.i32, BUCKETS) }) },
   install: {
     term,
     transfer: s.count,
@@ -274,7 +274,7 @@ export type Hashes = s.Of<typeof hashes>
 export interface Carried {
   config: Charter
   command: Command
-  digest: readonly number[]
+  digest: { salt: number; sums: readonly number[] }
   chunk: Chunk
   status: { load: number; rank: number }
 }

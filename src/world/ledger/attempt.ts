@@ -42,17 +42,20 @@ export class Attempt<T> {
   /** The objects that it may be giving away. */
   giving: readonly string[] = []
   private isProposed = false
+  /** Until it is first proposed, any one failure ends it, whatever else is under way. */
+  private phase: 'reading' | 'voting' | 'over' = 'reading'
   private committed: Committed<T> | undefined = undefined
 
   constructor(
     private readonly core: Core,
     private readonly run: (draft: Draft) => T,
-    private readonly answer: Answer<Committed<T>>
+    private readonly done: Answer<Committed<T>>
   ) {
     this.endsAt = core.now + CALL_TIMEOUT_MS - 1000
   }
 
   step(): void {
+    if (this.phase === 'over') return
     const draft = new Draft(this.core, new Workspace(this.core, this.knowledge))
     const { space } = draft
     let outcome: { result: T; lines: Line[] } | { refusal: Refusal }
@@ -75,6 +78,12 @@ export class Attempt<T> {
 
   abandon(farewell: Refusal): void {
     this.answer(this.committed ? { value: this.committed } : { refusal: this.isProposed ? unknownOutcome() : farewell })
+  }
+
+  private answer(outcome: Parameters<Answer<Committed<T>>>[0]): void {
+    if (this.phase === 'over') return
+    this.phase = 'over'
+    this.done(outcome)
   }
 
   private refuse(code: Refusal['code'], message: string): void {
@@ -110,7 +119,7 @@ export class Attempt<T> {
     // A pause is told at once, and not after the search for an object.
     if (left > 1 && unread.size === 0)
       ledger.groups.errands.ask(ledger.copies.ownRange.low, { kind: 'ping' }, readDeadline, outcome => {
-        if (typeof outcome === 'string') finish(outcome)
+        if (typeof outcome === 'string' && this.phase === 'reading') this.recoverFrom(outcome)
       })
     this.read([...unread], knowledge.reads, !knowledge.isWriting, finish)
   }
@@ -223,6 +232,7 @@ export class Attempt<T> {
     }
     this.giving = [...space.possessions.values()].flatMap(({ entry, heir }) => (heir ? [entry.id] : []))
     this.isProposed = true
+    this.phase = 'voting'
     new Settlement(this.core, proposal, undefined, decided).decide(space.births(), { endsAt: this.endsAt })
   }
 }

@@ -58,7 +58,8 @@ export class Belongings {
     if (this.attempts.size >= MAX_OPEN_TRANSACTIONS)
       throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} transactions await their answers.`)
     const attempt: Attempt<T> = new Attempt(this.core, run, answer => {
-      if (this.attempts.delete(attempt)) done(answer)
+      this.attempts.delete(attempt)
+      done(answer)
     })
     this.attempts.add(attempt)
     attempt.step()

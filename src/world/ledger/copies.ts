@@ -98,7 +98,11 @@ export class Copies {
   /** Rescues those of these records that are ahead of the ledger. `done` follows only if all could be read. */
   compare(records: Records, keys: readonly string[], done?: () => void): void {
     const held = new Map(keys.map(key => [key, records.read(key)] as const).filter(([, ours]) => this.isOfEpoch(ours)))
-    this.core.keepers.ledger.readInTurn([...held.keys()], (key, theirs) => this.rescue(key, held.get(key)!, theirs), done)
+    this.core.keepers.ledger.readInTurn(
+      [...held.keys()],
+      (key, theirs) => this.rescue(key, held.get(key)!, theirs),
+      done
+    )
   }
 
   /** The ledger has resumed, or its leader has restarted. */
@@ -172,7 +176,7 @@ export class Copies {
 
   /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
   private isAhead(ours: Reading, { version, value, certificate }: Reading): boolean {
-    const differs = certificate ? certificate.mark !== ours.certificate?.mark : value !== ours.value
+    const differs = certificate ? certificate.proposal!.id !== ours.certificate?.proposal!.id : value !== ours.value
     return this.isOfEpoch(ours) && (ours.version > version || (ours.version === version && differs))
   }
 

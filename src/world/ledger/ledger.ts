@@ -170,7 +170,8 @@ export class Ledger {
   /** What is left of a seat may be the last copy, so it goes only once the ledger is seen to have it. */
   private sweep(): void {
     const { table, groups, copies, status } = this
-    const leftOver = (): Item[] => [...table.items.all].filter(({ position }) => groups.seats.covering(position).length === 0)
+    const leftOver = (): Item[] =>
+      [...table.items.all].filter(({ position }) => groups.seats.covering(position).length === 0)
     const found = new Map(leftOver().map(item => [item, item.hash]))
     this.sweepAt = found.size > 0 ? this.core.now + SWEEP_AGAIN_MS : Infinity
     if (found.size === 0 || !status.current?.running) return

@@ -1,6 +1,6 @@
 // Ledger records on this peer's disk. Each is the certificate that last wrote it.
 import { mix } from '../../../overlay/index.js'
-import { isRecordKey, summaryOf, type Items } from '../keepers/items.js'
+import { isRecordKey, type Items } from '../keepers/items.js'
 import type { Sheet } from '../records/records.js'
 import type { Line } from './certificates.js'
 import { NOTHING } from './values.js'
@@ -33,7 +33,7 @@ export class Records {
 
   replace(key: string, certificate: Sheet): void {
     const { version } = readingIn(certificate, key)
-    if (version > 0) this.items.put(key, summaryOf(mix((certificate.mark | 0) + version - 1)), [certificate])
+    if (version > 0) this.items.replace(key, mix((certificate.mark | 0) + version), certificate)
   }
 
   drop(key: string): void {

@@ -28,7 +28,8 @@ export class LedgerSeat extends Seat {
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
   snapshotTag: number | undefined = undefined
-  private storedClockMs = -Infinity
+  /** In the leader: the group's clock at the last entry that a majority is known to hold. */
+  storedClockMs = -Infinity
   /** The transactions that held locks in a listing's range when it was asked for. */
   private readonly awaited = new WeakMap<Request, string[]>()
 
@@ -55,11 +56,7 @@ export class LedgerSeat extends Seat {
     if (this.state.isForked) reply({ kind: 'stopped', why: 'forked' })
     else if (request.kind === 'ping') reply({ kind: 'done' })
     else if (request.kind === 'list') return this.list(position, request, reply)
-    else if (request.kind === 'fetch')
-      this.answerSurely(
-        fetched(this, request, some => this.items.pack(some)),
-        reply
-      )
+    else if (request.kind === 'fetch') this.fetch(request, reply)
     else if (request.kind === 'save') this.takeSaved(request, reply)
     else return voting.serve(this, from, request, reply)
     return true
@@ -176,8 +173,11 @@ export class LedgerSeat extends Seat {
       .flatMap(({ key, sheets }) => sheets.map(sheet => ({ key, sheet })))
   }
 
-  private answerSurely(response: m.Response, reply: Reply): void {
-    this.raft.lead!.confirm(() => reply(response))
+  /** A certificate proves itself, but that a saved value is missing must be sure. */
+  private fetch(request: Asked<'fetch'>, reply: Reply): void {
+    const response = fetched(this, request, some => this.items.pack(some))
+    if (request.keys.some(isSavedKey)) this.raft.lead!.confirm(() => reply(response))
+    else reply(response)
   }
 
   /** What is locked may be committed already. Later locks are not waited for, or a busy range would never be listed. */
@@ -193,7 +193,9 @@ export class LedgerSeat extends Seat {
     else {
       const { hashes, isEnd } = listing(this, low, request)
       const copied = hashes.map(({ key, hash }) => ({ key, hash }))
-      this.answerSurely({ kind: 'listed', hashes: copied, isEnd, isSettling: false, isGathering: false }, reply)
+      this.raft.lead!.confirm(() =>
+        reply({ kind: 'listed', hashes: copied, isEnd, isSettling: false, isGathering: false })
+      )
     }
     return true
   }

@@ -8,6 +8,8 @@ const NODE = 4
 
 export function volunteerVoters({ splits }: Charter): Preferences {
   return {
+    // Most of its requests take a round among the voters, which few of the archive's do.
+    busyPerSecond: 100,
     rankOf: rank => RANKS[rank] ?? 1,
     // Until the load calls for more groups, the best kind of Node peer keeps the majority, so closing tabs stalls nothing.
     votersAmong(pool, rankOf, isBusy) {

@@ -115,12 +115,13 @@ export class Voting {
       proof: isYes ? bytes : NO_PROOF,
       yes: undefined
     }
-    const { term, lead } = raft
+    const { term, lead, clockMs } = raft
     lead!.proposeAttested(
       { kind: 'file', filing, isVote: true },
       voteStatement(id, charter, term, isYes),
       signatures => {
         const vote = { charter, term, isYes, signatures }
+        seat.storedClockMs = clockMs
         const descent =
           this.core.keepers.options.keepers === 'named' ? descentOfVote(vote, seat.seals, founder) : undefined
         const seals = [...new Set([...paths.flatMap(path => path ?? []), ...(descent ?? [])])]

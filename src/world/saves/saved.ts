@@ -1,8 +1,8 @@
 // A saved value is one person's alone: they sign it, and of two for one key the later stands. So it needs no quorum.
-import { Malformed } from '../../../overlay/index.js'
+import { Malformed, mix } from '../../../overlay/index.js'
 import { checkedJson } from '../json.js'
 import type { Verifier } from '../keepers/charters.js'
-import { isSavedKey, summaryOf, type Item, type Items } from '../keepers/items.js'
+import { isSavedKey, type Item, type Items } from '../keepers/items.js'
 import { pointRange, startOf } from '../keepers/ring.js'
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../limits.js'
 import type { Json } from '../model.js'
@@ -61,5 +61,5 @@ export function storeSaved(items: Items, key: string, sheet: Sheet): Item | unde
   const former = items.get(key)
   if (former ? !isLater(sheet, items.sheetsOf(former)[0]) : savedBy(items, sheet.saved.by).length >= MAX_SAVED_KEYS)
     return former
-  return items.put(key, summaryOf(sheet.mark | 0), [sheet])
+  return items.replace(key, mix((sheet.mark | 0) + (sheet.saved.stamp | 0)), sheet)
 }

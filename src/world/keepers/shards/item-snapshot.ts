@@ -1,4 +1,5 @@
 // A set's items for a follower: those in the buckets whose sums differ, and those that change meanwhile.
+import { mix } from '../../../../overlay/index.js'
 import { MAX_ITEM_BYTES } from '../../limits.js'
 import { bucketOf, inOrder, isObjectKey, type Item } from '../items.js'
 import { BUCKETS, type Carried, type Chunk, type Command } from '../messages.js'
@@ -7,10 +8,15 @@ import type { Seat } from './seat.js'
 
 const MAX_QUEUED = 1024
 
-export function sumsOf(items: readonly Item[]): number[] {
+/** The salt is drawn for each digest, so that no author can make two states that add up alike. */
+export function digestOf(items: readonly Item[], salt: number): Carried['digest'] {
   const sums = new Array<number>(BUCKETS).fill(0)
-  for (const item of items) sums[bucketOf(item)] = (sums[bucketOf(item)] + item.hash) | 0
-  return sums
+  for (const item of items) {
+    // An object's hash is of its state, which different proofs may show.
+    const mark = isObjectKey(item.key) ? 0 : item.proofs[0].mark | 0
+    sums[bucketOf(item)] = (sums[bucketOf(item)] + mix(mix(item.hash ^ salt) + mark)) | 0
+  }
+  return { salt, sums }
 }
 
 export class ItemSnapshot implements Snapshot<Carried> {
@@ -22,10 +28,12 @@ export class ItemSnapshot implements Snapshot<Carried> {
 
   constructor(
     private readonly seat: Seat,
-    theirSums: readonly number[]
+    theirs: Carried['digest']
   ) {
     const items = seat.items.within(seat.charter)
-    this.buckets = sumsOf(items).flatMap((sum, bucket) => (sum === theirSums[bucket] ? [] : [bucket]))
+    this.buckets = digestOf(items, theirs.salt).sums.flatMap((sum, bucket) =>
+      sum === theirs.sums[bucket] ? [] : [bucket]
+    )
     const differing = items.filter(item => this.buckets.includes(bucketOf(item))).sort(inOrder)
     this.queue = new Set(differing.map(({ key }) => key))
   }

@@ -10,7 +10,7 @@ import { Replica } from '../raft/replica.js'
 import type { Snapshot, StateMachine } from '../raft/types.js'
 import type { Reply } from './desk.js'
 import { spokeOf } from './directory.js'
-import { ItemSnapshot, sumsOf } from './item-snapshot.js'
+import { digestOf, ItemSnapshot } from './item-snapshot.js'
 import { raftHost } from './raft-host.js'
 import type { Shards } from './shards.js'
 
@@ -108,11 +108,11 @@ export abstract class Seat implements StateMachine<Carried> {
     return c.areSuccessors(this.charter, next) ? c.sealStatement(this.charter, term, ids, isLedger) : undefined
   }
 
-  digest(): number[] {
-    return sumsOf(this.items.within(this.charter))
+  digest(): Carried['digest'] {
+    return digestOf(this.items.within(this.charter), (this.core.random() * 2 ** 32) | 0)
   }
 
-  snapshot(theirs: readonly number[]): Snapshot<Carried> {
+  snapshot(theirs: Carried['digest']): Snapshot<Carried> {
     return new ItemSnapshot(this, theirs)
   }
 

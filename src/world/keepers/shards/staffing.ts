@@ -18,7 +18,6 @@ const GATHER_MS = 2500
 /** A set splits at this weight, doubled for each split before: so the sets grow in number as they do in size. */
 const FIRST_SPLIT_BYTES = 32_000
 const MAX_SET_BYTES = 8_000_000
-const BUSY_PER_SECOND = 200
 const PARTABLE_MS = 4000
 /** Fewer newcomers would leave most members with both halves. */
 const SPLIT_RECRUITS = 3
@@ -34,13 +33,15 @@ type State = Pick<Progress<Carried>, 'heardAt'> & Carried['status']
 
 /** How a kind of set chooses among those who would sit in it. */
 export interface Preferences {
+  /** The requests at which it splits. */
+  readonly busyPerSecond: number
   /** In place of a volunteer's own, from 0 to 5. */
   rankOf(rank: number): number
   /** Those who may vote together, of a pool in which the leader comes first. */
   votersAmong(pool: readonly Member[], rankOf: (member: Member) => number, isBusy: boolean): Member[]
 }
 
-const ANY: Preferences = { rankOf: rank => rank, votersAmong: pool => [...pool] }
+const ANY: Preferences = { busyPerSecond: 200, rankOf: rank => rank, votersAmong: pool => [...pool] }
 
 /** A learner that has fallen silent, and is not just busy with a snapshot, is dropped. */
 export function isLostLearner(
@@ -114,7 +115,7 @@ export class Staffing {
   }
 
   private get isBusy(): boolean {
-    return (this.seat.requestsPerSecond ?? 0) > BUSY_PER_SECOND
+    return (this.seat.requestsPerSecond ?? 0) > this.preferences.busyPerSecond
   }
 
   private stateOf(member: Member): State {

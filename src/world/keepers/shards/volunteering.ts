@@ -23,9 +23,11 @@ export class Volunteering {
     return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.plans.self.card!.addresses.length > 0)
   }
 
-  /** What it stores for its sets, and would once it has learnt all. */
+  /** What it stores for its sets, and would once it has learnt all. A ledger in one piece is no reason to spare a host. */
   get load(): number {
-    return this.core.keepers.seats.reduce((sum, seat) => sum + this.weightOf(seat), 0)
+    return this.core.keepers.seats
+      .filter(({ shards, charter }) => !shards.rules.isLedger || charter.splits > 0)
+      .reduce((sum, seat) => sum + this.weightOf(seat), 0)
   }
 
   reweigh(seat: Seat): void {

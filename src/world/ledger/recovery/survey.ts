@@ -2,8 +2,8 @@
 import type { Core } from '../../core.js'
 import { peerOf, type Member } from '../../keepers/charters.js'
 import type { Said, Summary, SurveyPage } from '../../keepers/messages.js'
+import { idFrom } from '../../records/ids.js'
 import type { Sheet } from '../../records/records.js'
-import { markOf } from '../../records/sheet.js'
 
 const RETRY_MS = 1000
 /** Of silence. A peer that has begun to answer is busy, and gets longer. */
@@ -45,7 +45,7 @@ export class Survey {
   private readonly open = new Map<string, Asking>()
   private readonly met = new Set<string>()
   /** Most peers send the same proofs, and each is checked once. */
-  private readonly proofs = new Map<number, Sheet>()
+  private readonly proofs = new Map<string, Sheet>()
 
   constructor(
     private readonly core: Core,
@@ -105,11 +105,14 @@ export class Survey {
   }
 
   private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {
-    const sheets = bundle.proofs.map(bytes => this.proofs.get(markOf(bytes)) ?? this.core.sheets.readProof(bytes))
-    for (const sheet of sheets) this.proofs.set(sheet.mark, sheet)
+    const sheets = bundle.proofs.map(bytes => {
+      const id = idFrom(bytes)
+      if (!this.proofs.has(id)) this.proofs.set(id, this.core.sheets.readProof(bytes))
+      return this.proofs.get(id)!
+    })
     if (source === 'titles') return void titles.push(...sheets)
     for (const { key, marks } of bundle.items) {
-      const sheet = this.proofs.get(marks[0])
+      const sheet = sheets.find(({ mark }) => mark === marks[0])
       if (sheet) stores[source].set(key, sheet)
     }
   }
