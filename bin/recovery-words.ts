@@ -5,7 +5,7 @@ import { counted, shellWord } from './printable.js'
 const bulleted = (heading: string, items: string[]): string => [heading, ...items.map(item => `  - ${item}`)].join('\n')
 
 export function findingsOf(heading: string, report: RecoveryReport): string {
-  const { isRunning, peers, absentVoters, isComplete, uncovered, records, leftOut, dropped } = report
+  const { isRunning, peers, absentVoters, isComplete, uncovered, records, hearsay, leftOut, dropped } = report
   return bulleted(heading, [
     isRunning ? 'The ledger was running.' : 'The ledger was paused, in whole or in part.',
     peers === 1 ? 'No peer answered but this one.' : `${peers} peers answered, this one included.`,
@@ -20,6 +20,9 @@ export function findingsOf(heading: string, report: RecoveryReport): string {
       : // Rounded up, so that a gap never reads as none.
         `For ${Math.ceil(100 * uncovered)}% of the ledger no disk has a whole copy, so counts there may not add up.`,
     `${counted(records, 'record')} to begin the new ledger with.`,
+    ...(hearsay > 0
+      ? [`${hearsay} of them are only in visitors' copies, which are trusted to leave nothing out.`]
+      : []),
     `${counted(leftOut, 'committed transaction')} left out, for contradicting others or building on ones that were not found.`,
     `${counted(dropped, 'unfinished transaction')} dropped.`
   ])

@@ -31,7 +31,9 @@ export async function recoverLedger(
     }
     const found = await calls.askKeeping<RecoveryReport>((keeping, now, done) => keeping.survey(now, done))
     if (!(await approve(found))) return { world, report: found, isRecovered: false }
-    const report = await calls.askKeeping<RecoveryReport>((keeping, now, done) => keeping.recover(now, done))
+    const report = await calls.askKeeping<RecoveryReport>((keeping, now, done) =>
+      keeping.recover(now, Date.now(), done)
+    )
     return { world, report, isRecovered: true }
   } finally {
     await peer.leave()

@@ -131,8 +131,9 @@ export class Core {
     this.peerId = card.id
     this.person = personOf(card.person)
     this.founder = personOf(founder)
-    const isStrict = keeping.keepers === 'named' && keeping.worldFormat > 1
-    this.sheets = new Sheets(card, host, { founder: this.founder, isStrict }, sheets)
+    const hasShortVotes = keeping.worldFormat === 1
+    const needsDescent = keeping.keepers === 'named' && !hasShortVotes
+    this.sheets = new Sheets(card, host, { founder: this.founder, needsDescent, hasShortVotes }, sheets)
     this.keepers = new Keepers(this, keeping)
     for (const definition of definitionsOf(scene, this.founder)) this.store.define(definition, true)
     this.touched.clear()

@@ -145,7 +145,7 @@ describe('the archive', () => {
     expect(view(heir, id).owner).toBe(ann.card.id)
     // A restored folder is no voter, whoever's it is.
     expect(bank.count(heir, ann)).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
-    expect(bank.finish(done => heir.world.keeping.recover(heir.now, done)).value).toMatchObject({
+    expect(bank.finish(done => heir.world.keeping.recover(heir.now, 0, done)).value).toMatchObject({
       records: 3,
       uncovered: 1,
       isComplete: false

@@ -48,7 +48,7 @@ export class Cheat {
   }
 
   vote({ proposal }: Sheet) {
-    const signature = this.core.host.sign(voteStatement(proposal!.id, this.charter, 0, true))
+    const signature = this.core.host.sign(voteStatement(proposal!.hash, this.charter, 0, true))
     return { charter: this.charter, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
   }
 
@@ -57,7 +57,7 @@ export class Cheat {
     const { keepers, now } = this.core
     const proposal = this.propose(rows, () => ({ anchor: this.charter.id, stamp: 0 }))
     // As its own reader would have it, which asks for no descent.
-    const lax = new Sheets(this.peer.card, this.core.host, { founder: this.core.founder, isStrict: false })
+    const lax = new Sheets(this.peer.card, this.core.host, { ...this.core.sheets.provenance, needsDescent: false })
     const certificate = lax.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
       const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }

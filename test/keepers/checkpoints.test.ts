@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
+import type { Page } from '../../src/world/index.js'
 import { GATHERING_MS } from '../../src/world/archive/seat.js'
 import { Bank, type Result } from './bank.js'
 
@@ -18,6 +19,27 @@ test('a world is not read from a set that is still gathering it, be that its own
   expect(collect(bank, stranger)).toMatchObject(refusal)
   bank.wait(GATHERING_MS / 1000)
   expect(collect(bank, stranger).value).toEqual({ objects: 1, records: 0 })
+})
+
+test('the ledger is read as of one moment, however many pages it has and whatever is paid meanwhile', () => {
+  const bank = new Bank(8).fund(1000)
+  const [founder, reader] = bank.peers
+  for (const { card } of bank.peers)
+    for (const round of [0, 1])
+      bank.transact(founder, t => Array.from({ length: 50 }, (_, i) => t.issue(`pad${round}-${i}`, 1, card.id)))
+  const pages: Page[] = []
+  const read = bank.begin(done => reader.world.keeping.collect(reader.now, 'world', page => pages.push(page), done))
+  for (let n = 1; read.code === 'pending'; n++) {
+    bank.start(bank.peers[(3 * n) % 8], t => t.pay('coins', 1 + (n % 7), bank.peers[(3 * n + 1 + (n % 5)) % 8].card.id))
+    bank.sim.runFor(30)
+  }
+  const { world, now } = bank.sim.add([0, 0, 0])
+  for (const page of pages) world.keeping.restore(now, page)
+  const coins = world.keeping.inspect().records.filter(({ key }) => key.endsWith('/coins'))
+  expect([read.value, coins.reduce((sum, { value }) => sum + (value as number), 0)]).toEqual([
+    { objects: 0, records: 808 },
+    8000
+  ])
 })
 
 test('a world is not read without its ledger', () => {

@@ -63,7 +63,7 @@ describe('sets in use', () => {
       const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].card.id)))
       bank.until(() => gifts.every(({ code }) => code === 'ok'))
     }
-    for (let turn = 0; turn < 12; turn++) handOver(turn)
+    for (let turn = 0; turn < 40; turn++) handOver(turn)
     const send = vi.spyOn(coreOf(leader).keepers.post, 'send')
     // Batches then stay small, so that objects change between them.
     vi.spyOn(coreOf(leader).keepers.post, 'hasLine').mockReturnValue(false)

@@ -1,5 +1,5 @@
 // The ledger where keepers are named.
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { coreOf, outcome } from '../objects/stage.js'
 import { ANYONE, Bank } from './bank.js'
 
@@ -69,6 +69,24 @@ describe('the host as the only keeper', () => {
     bank.until(() => ann.world.keeping.ledger!.running, 6)
   })
 
+  test('an author whose clock has stood still does not pay again for a commit that the keeper has forgotten', () => {
+    const bank = new Bank(3).fund()
+    const [host, ann, bob] = bank.peers
+    const { errands } = coreOf(ann).keepers.ledger.groups
+    const payment = bank.start(ann, t => t.pay('coins', 1, bob.card.id))
+    while (bank.groups()[0].inDoubt === 0) bank.sim.runFor(1)
+    const asleep = [vi.spyOn(errands, 'onReply').mockReturnValue(), vi.spyOn(errands, 'tick').mockReturnValue()]
+    bank.wait(20)
+    bank.transact(host, t => [ann, bob].forEach(({ card }) => t.issue('coins', 10, card.id)))
+    bank.wait(60)
+    for (const errand of errands['open'].values()) Object.assign(errand, { endsAt: ann.now + 10_000 })
+    for (const attempt of coreOf(ann).keepers.belongings['attempts'])
+      Object.assign(attempt, { endsAt: ann.now + 10_000 })
+    for (const spy of asleep) spy.mockRestore()
+    bank.wait(10)
+    expect([payment.code, bank.count(bob).value]).toEqual(['outcome-unknown', 111])
+  })
+
   test('a read that was long ago does not lie in the future of a keeper that has restarted', () => {
     const bank = new Bank(3).fund()
     const [host, ann, bob] = bank.peers
@@ -118,6 +136,25 @@ describe('naming keepers', () => {
     // A newcomer follows the chain of seals from the founder's signature.
     const late = bank.join([0, 0])
     expect([bank.count(late, heir).value, bank.pay(heir, 1, late).code]).toEqual([105, 'ok'])
+  })
+
+  test('votes that the founder has overruled are used up', () => {
+    const bank = new Bank(5)
+    const [founder, ann, bob, cy] = bank.peers
+    bank.name(ann, bob)
+    const isNamedAfter = (by: typeof ann, undo = false): boolean | undefined => {
+      bank.decree(by, { keeper: cy.card.id, undo })
+      bank.wait(3)
+      return coreOf(founder).keepers.ledger.groups.seats.all[0].state.roster.find(one => one.person === cy.card.id)
+        ?.isKeeper
+    }
+    expect([
+      isNamedAfter(ann),
+      isNamedAfter(bob),
+      isNamedAfter(founder, true),
+      isNamedAfter(ann),
+      isNamedAfter(bob)
+    ]).toEqual([undefined, true, false, false, true])
   })
 
   test("a keeper's key on another disk is no voter until it is named again", () => {

@@ -6,7 +6,7 @@ import { coreOf, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 const recover = (bank: Bank, peer: SimulatedPeer): RecoveryReport =>
-  bank.finish<RecoveryReport>(done => peer.world.keeping.recover(peer.now, done)).value!
+  bank.finish<RecoveryReport>(done => peer.world.keeping.recover(peer.now, bank.sim.now, done)).value!
 const counts = (bank: Bank, reader: SimulatedPeer): Array<number | undefined> =>
   bank.peers.map(holder => bank.count(reader, holder).value)
 
@@ -23,7 +23,7 @@ describe('a recovery', () => {
   test("is the founder's alone, and a survey changes nothing", () => {
     const bank = new Bank(3).fund()
     const [founder, ann] = bank.peers
-    expect(outcome(() => ann.world.keeping.recover(ann.now, () => {}))).toBe('forbidden')
+    expect(outcome(() => ann.world.keeping.recover(ann.now, 0, () => {}))).toBe('forbidden')
     const [{ charter }] = bank.groups()
     const { value } = bank.finish(done => founder.world.keeping.survey(founder.now, done))
     expect(value).toEqual({
@@ -31,6 +31,7 @@ describe('a recovery', () => {
       isComplete: true,
       peers: 3,
       records: 3,
+      hearsay: 0,
       absentVoters: [],
       uncovered: 0,
       leftOut: 0,
@@ -114,12 +115,41 @@ describe('a recovery', () => {
     expect([bank.count(dee).value, view(dee, id).owner]).toEqual([105, dee.card.id])
   })
 
+  test('outranks earlier recoveries that its founder has not heard of', () => {
+    const bank = new Bank(3).fund()
+    const [first, ann] = bank.peers
+    const backup = new Map(first.disk.stored)
+    for (let i = 0; i < 2; i++) recover(bank, first)
+    bank.wait(8)
+    for (const peer of bank.peers) bank.sim.crash(peer)
+    const founder = bank.sim.restart(first, { backup })
+    recover(bank, founder)
+    bank.pay(founder, 50, ann)
+    const visitor = bank.sim.restart(ann)
+    bank.wait(10)
+    expect(bank.count(visitor).value).toBe(150)
+  })
+
+  test('does not take a copy for whole that its own payments have run ahead of', () => {
+    const bank = new Bank(5).fund()
+    const [host, ann] = bank.peers
+    const archivist = bank.sim.add([0, 0, 0], { keepsAll: true })
+    bank.wait(5)
+    bank.pay(ann, 50, archivist)
+    Object.assign(coreOf(archivist).keepers.ledger.copies, { tick() {} })
+    bank.pay(archivist, 50, host)
+    for (const peer of bank.peers) bank.sim.crash(peer)
+    const heir = bank.sim.restart(host, { wipe: true, via: archivist })
+    bank.wait(8)
+    expect(recover(bank, heir).uncovered).toBe(1)
+  })
+
   test('can be made again after the founder has crashed in the middle of it', () => {
     const bank = new Bank(4).fund()
     const [first, ann, bob, cy] = bank.peers
     bank.name(ann, bob)
     for (const peer of [ann, bob]) bank.sim.crash(peer)
-    first.world.keeping.recover(first.now, () => {})
+    first.world.keeping.recover(first.now, 0, () => {})
     while (coreOf(cy).keepers.ledger.epochs.current!.number === 1) bank.sim.runFor(1)
     const founder = bank.sim.restart(first)
     bank.wait(5)

@@ -43,7 +43,9 @@ export class Ordeals {
     const { stage } = this
     const { simulation, random } = stage
     this.harm.calm()
-    const inside = someOf(random, simulation.peers, oneOf(random, [1, Math.floor(simulation.peers.length / 2)]))
+    const { peer: voter } = oneOf(random, ledgerSeatsOf(simulation.peers))
+    const company = someOf(random, simulation.peers, oneOf(random, [0, Math.floor(simulation.peers.length / 2)]))
+    const inside = [...new Set([voter, ...company])]
     simulation.partition({ inside })
     stage.note(`cut off ${names(inside)} for an hour`)
     this.dealFor(60 * MINUTE_MS)
@@ -105,11 +107,7 @@ export class Ordeals {
     const { simulation, random } = stage
     this.lull()
     const { founder } = this
-    const { members } = oneOf(random, ledgerSeatsOf(simulation.peers))
-    const voters = simulation.peers.filter(({ card }) => members.includes(card.id))
-    const sets = [...seatsOf(simulation.peers), ...(members.length > 1 ? ledgerSeatsOf(simulation.peers) : [])]
-    const doomed = someOf(random, voters, Math.ceil(voters.length / 2))
-    if (sets.some(set => set.members.every(person => doomed.some(({ card }) => card.id === person)))) return
+    const doomed = this.majorityToLose()
     for (const peer of doomed) {
       if (peer === founder) simulation.restart(peer, { wipe: true })
       else {
@@ -123,6 +121,7 @@ export class Ordeals {
     const { world, now } = this.founder
     world.keeping.recover(
       now,
+      simulation.now,
       answer => (outcome = answer.refusal ? answer.refusal.message : JSON.stringify(answer.value))
     )
     for (const endMs = simulation.now + RECOVERY_MS; outcome === undefined && simulation.now < endMs;)
@@ -131,6 +130,20 @@ export class Ordeals {
     stage.recoveries++
     // The founder is now the only keeper.
     if (stage.keepers !== 'anyone') stage.keepers = 1
+  }
+
+  /** Each set of the archive keeps a member, and so does each group but one of a sole voter, who has learners. */
+  private majorityToLose(): SimulatedPeer[] {
+    const { simulation, random } = this.stage
+    const groups = ledgerSeatsOf(simulation.peers)
+    const sets = [...seatsOf(simulation.peers), ...groups.filter(({ members }) => members.length > 1)]
+    for (let tries = 0; tries < 100; tries++) {
+      const { members } = oneOf(random, groups)
+      const persons = someOf(random, members, Math.ceil(members.length / 2))
+      if (sets.every(set => set.members.some(person => !persons.includes(person))))
+        return simulation.peers.filter(({ card }) => persons.includes(card.id))
+    }
+    throw new Error('no majority can be lost with a copy of everything left')
   }
 
   private lull(): void {

@@ -38,7 +38,8 @@ export class ArchiveSeat extends Seat {
 
   serve(from: Member, position: number, request: Request, reply: Reply): true {
     if (request.kind === 'list') this.list(position, request, reply)
-    else if (request.kind === 'fetch') reply(fetched(this, request, some => this.core.keepers.intake.pack(some)))
+    else if (request.kind === 'fetch')
+      reply(fetched(this.items, this.charter, request, some => this.core.keepers.intake.pack(some)))
     else if (request.kind === 'save') this.take(from, request, reply)
     else reply({ kind: 'done' })
     return true

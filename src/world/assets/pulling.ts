@@ -213,7 +213,7 @@ export class Pulling {
     search.isEnquiring = true
     keepers.sets.errands.ask(
       positionOf(prefixOf(asset) + asset),
-      { kind: 'fetch', keys: [] },
+      { kind: 'ping' },
       { endsAt: now + KEEPERS_MS },
       outcome => {
         const members = typeof outcome === 'string' ? [] : outcome.charter.members.map(peerOf)

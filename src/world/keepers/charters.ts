@@ -144,7 +144,8 @@ export function drawEra(random: () => number): number {
 
 export function isByMajority(verify: Verifier, { members }: Charter, said: Uint8Array, given: Signatures): boolean {
   return (
-    2 * new Set(given.map(({ index }) => index)).size > members.length &&
+    2 * given.length > members.length &&
+    new Set(given.map(({ index }) => index)).size === given.length &&
     given.every(({ index, signature }) => index < members.length && verify(personIn(members[index]), said, signature))
   )
 }

@@ -10,7 +10,7 @@ import * as s from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
 import { inOrder, isObjectKey, isRecordKey, isSavedKey, type Item } from './items.js'
 import { bundle, type Bundle } from './messages.js'
-import { pointRange, positionOf, RING, WHOLE_RING, type Range } from './ring.js'
+import { pointRange, positionOf, WHOLE_RING, type Range } from './ring.js'
 import type { Fetched, Finished, Page as Listed, Query } from './shards/borrowing.js'
 import type { Answer, Page } from './types.js'
 
@@ -18,13 +18,15 @@ import type { Answer, Page } from './types.js'
 const FORMAT = 2
 /** Long enough for a range without a majority to be seated anew. */
 const RESEATING_MS = 60_000
-/** The ledger is read again while it changes, so that the copy is of one moment. */
+/** A ledger of several groups is read again while it changes, so that the copy is of one moment. */
 const LEDGER_PASSES = 8
 
 const SILENT = 'The keepers of a part of the world do not answer.'
 const GATHERING =
   'A part of the world has lost its keepers, and their successors may not have gathered it all yet; try again when ' +
   `the world's peers have run for ${GATHERING_MS / 60_000} minutes, or use the folder of one that keeps the whole world.`
+
+const RESTLESS = "The ledger's groups kept trading with each other while they were read; try again at a quieter time."
 
 const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
 
@@ -80,12 +82,9 @@ export class Checkpoints {
       if (scope === 'world') write({ items: [], proofs: [] }, decrees.signed)
       done({ value: { objects: objects.size, records: records.size } })
     }
-    this.readLedger(range, take, LEDGER_PASSES, new Map(), isWhole => {
-      const own = isWhole ? undefined : this.wholeCopy()
-      if (!isWhole && !own)
-        return done({
-          refusal: ledger.status.refusal(ledger.status.current?.why === 'forked' ? 'forked' : 'no-quorum')
-        })
+    this.readLedger(range, take, refusal => {
+      const own = refusal?.why && this.wholeCopy()
+      if (refusal && !own) return done({ refusal })
       for (const packed of own?.items.packAll(own.items.within(range)) ?? []) take(own!.items.unpack(packed))
       next(true)
     })
@@ -128,34 +127,39 @@ export class Checkpoints {
     for (const records of [ledger.former.records, ledger.copies.records]) records.advance(key, certificate)
   }
 
-  private readLedger(
-    range: Range,
-    take: (fetched: Fetched[]) => void,
-    passes: number,
-    known: Map<string, number>,
-    done: Finished
-  ): void {
-    const { borrowing } = this.core.keepers.ledger
-    let isChanged = false
-    const fetch = ({ hashes }: Listed, then: Finished): void => {
-      const differing = hashes.filter(({ key, hash }) => known.get(key) !== hash)
-      for (const { key, hash } of differing) known.set(key, hash)
-      isChanged ||= differing.length > 0
-      const keys = differing.map(({ key }) => key)
-      borrowing.fetch(keys, take, then)
+  /** `done` gets the refusal, if any. */
+  private readLedger(range: Range, take: (fetched: Fetched[]) => void, done: (refusal?: Refusal) => void): void {
+    const { random, keepers } = this.core
+    const { borrowing, status } = keepers.ledger
+    const known = new Map<string, number>()
+    const pass = (left: number): void => {
+      const wait = { patienceMs: CALL_TIMEOUT_MS / 2, view: Math.floor(random() * 2 ** 28) }
+      const groups = new Set<string>()
+      let isChanged = false
+      const fetch = ({ hashes, charter }: Listed, then: Finished): void => {
+        const differing = hashes.filter(({ key, hash }) => known.get(key) !== hash)
+        for (const { key, hash } of differing) known.set(key, hash)
+        isChanged ||= differing.some(({ key }) => isRecordKey(key))
+        groups.add(charter.id)
+        const keys = differing.map(({ key }) => key)
+        borrowing.fetch(keys, take, then, wait)
+      }
+      borrowing.list({ ...range, ...wait }, fetch, isWhole => {
+        if (!isWhole) done(status.refusal(status.failure))
+        else if (!isChanged || groups.size === 1) done()
+        else if (left > 1) pass(left - 1)
+        else done(new Refusal('conflict', RESTLESS))
+      })
     }
-    borrowing.list({ ...range, patienceMs: CALL_TIMEOUT_MS / 2 }, fetch, isWhole =>
-      isWhole && isChanged && passes > 1 ? this.readLedger(range, take, passes - 1, known, done) : done(isWhole)
-    )
+    pass(LEDGER_PASSES)
   }
 
   /** While the ledger is paused, a peer that keeps the whole world gives what it had last. */
   private wholeCopy(): Records | undefined {
     const { ledger, options, isFull } = this.core.keepers
-    const { groups, table, copies, former } = ledger
+    const { table, copies, former } = ledger
     if (!options.keepsAll || isFull) return undefined
-    if (groups.seats.all.some(({ charter, raft }) => charter.high - charter.low === RING && raft.stateTerm >= 0))
-      return table
+    if (ledger.hasWholeReplica) return table
     return copies.wholeOf !== undefined ? copies.records : former.records.keys.length > 0 ? former.records : undefined
   }
 }

@@ -7,6 +7,7 @@ import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
 import { idFrom } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
 import * as s from '../records/shapes.js'
+import { SAVED } from '../records/signed.js'
 import { markOf } from '../records/sheet.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from './messages.js'
 import { covers, HOME_SPAN, positionOf, type Range } from './ring.js'
@@ -63,6 +64,8 @@ export type Omission = (item: Item, mark: number) => boolean
 
 export class Items {
   bytes = 0
+  /** Of those, the proofs of saved values. */
+  savedBytes = 0
   private readonly byKey = new Map<string, Item>()
   private readonly byHome = new Map<number, Set<Item>>()
   private readonly proofs = new Map<number, Proof>()
@@ -227,7 +230,7 @@ export class Items {
     if (!proof) {
       if (!bytes) throw new Malformed('an item without its proof')
       this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: 0 }))
-      this.bytes += bytes.length
+      this.weigh(bytes, 1)
     }
     proof.users++
     return proof
@@ -237,9 +240,14 @@ export class Items {
     for (const proof of proofs) {
       if (--proof.users > 0) continue
       this.proofs.delete(proof.slot)
-      this.bytes -= proof.bytes.length
+      this.weigh(proof.bytes, -1)
       this.core.keepers.journal.set(this.proofKey(proof.slot), undefined)
     }
+  }
+
+  private weigh(proof: Uint8Array, sign: number): void {
+    this.bytes += sign * proof.length
+    if (proof[0] === SAVED) this.savedBytes += sign * proof.length
   }
 
   private index(item: Item): void {

@@ -140,7 +140,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
     saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
     survey: (now, done) => call(now, () => ledger.recovery.survey(done)),
-    recover: (now, done) => call(now, () => ledger.recovery.recover(done)),
+    recover: (now, wallClockMs, done) => call(now, () => ledger.recovery.recover(wallClockMs, done)),
 
     addAsset: (now, levels, kept) => call(now, () => keepers.holdings.add(levels, kept)),
     readAsset: (now, id, reader) => call(now, () => keepers.pulling.start(id, reader)),

@@ -52,8 +52,17 @@ export const filing = s.struct({
   yes: s.optional(s.struct({ vote, seals }))
 })
 
-/** What the group has made of the decrees that name keepers, up to `sequence`. `isDue`: named, and not seated since. */
-const roster = s.list(s.struct({ person: s.person, sequence: s.wide, isKeeper: s.flag, isDue: s.flag }), MAX_DECREES)
+/** What the group has made of the decrees that name keepers. `isDue`: named, and not seated since. */
+const roster = s.list(
+  s.struct({
+    person: s.person,
+    isKeeper: s.flag,
+    isDue: s.flag,
+    /** Each signer's last decree on the person that is used up. */
+    heeded: s.list(s.struct({ by: s.person, sequence: s.wide }), MAX_DECREES)
+  }),
+  MAX_DECREES
+)
 /** A ledger group's state beside its records and filings. `isForked`: it has met two histories, and serves no more. */
 export const ledgerState = s.struct({ roster, isForked: s.flag })
 
@@ -62,8 +71,9 @@ export const successors = s.optional(s.list(charter, 2))
 const command = s.union({
   put: { bundle },
   file: { filing, isVote: s.flag },
-  /** Also sent unchanged, to bring the group's clock to its voters' disks. */
-  state: { state: s.optional(ledgerState) }
+  state: { state: ledgerState },
+  /** Brings the group's clock to its voters' disks. */
+  noop: {}
 })
 
 const chunk = s.struct({
@@ -110,6 +120,9 @@ const raft = s.union({
   installed: { term, transfer: s.count, index: s.count }
 })
 
+/** Names a view of the ledger as it was at the first `list` that had this number. */
+const view = s.optional(s.count)
+
 const request = s.union({
   ping: {},
   /** Unless `isStrict`, a leader that was deposed a moment ago may answer: that will do where a vote follows. */
@@ -124,12 +137,15 @@ const request = s.union({
     high: s.u48,
     afterKey: key,
     prefix: key,
+    view,
     tiles: s.count,
     zones: s.struct({ only: s.list(s.i32, MAX_LISTED_ZONES), skipped: s.list(s.i32, MAX_LISTED_ZONES) })
   },
-  fetch: { keys: s.list(key, MAX_BATCH) },
+  fetch: { keys: s.list(key, MAX_BATCH), view },
   /** `stalled`: running objects that the sender has had unchanged for so long that they have stopped. */
-  save: { hashes, bundle, stalled: hashes }
+  save: { hashes, bundle, stalled: hashes },
+  /** Saved values, for the ledger's voters. */
+  hold: { bundle }
 })
 
 const response = s.union({
@@ -145,7 +161,8 @@ const response = s.union({
     isStrict: s.flag,
     records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS)
   },
-  vote: { vote, seals, reason: s.choice(['conflict', 'full', 'forbidden']) },
+  /** `lapsed`: it is so old that the group may have committed and forgotten it. */
+  vote: { vote, seals, reason: s.choice(['conflict', 'full', 'forbidden', 'lapsed']) },
   /** The certificate is missing once every set has applied it. */
   committed: { certificate: s.optional(proof) },
   /** The certificate is not this group's. */
@@ -209,7 +226,7 @@ const message = s.union({
 
   epoch: { bytes: s.bytes(1024) },
   /** Index 0 asks for the summary, and the rest for pages. */
-  survey: { serial: s.count, index: s.count },
+  survey: { serial: s.count, withPages: s.flag, index: s.count },
   surveyed: { serial: s.count, index: s.count, summary: s.optional(summary), page: s.optional(surveyPage) },
 
   holdSaved: { proof },

@@ -68,6 +68,11 @@ export class Post {
     return this.outbox.size === 0
   }
 
+  /** Ids of the peers to which the overlay has links. */
+  get linked(): string[] {
+    return this.core.plans.vicinity.others.flatMap(({ links, card }) => (links && card ? card.id : []))
+  }
+
   /** Ids of the peers that have spoken here since then, the latest last. */
   heardSince(since: number): string[] {
     return [...this.book].filter(([, { heardAt }]) => heardAt > since).map(([id]) => id)

@@ -92,6 +92,8 @@ export interface RecoveryReport {
   uncovered: number
   /** Records that the new ledger begins with. */
   records: number
+  /** Of those, the ones that no voter had. They are from visitors' copies, which are trusted to leave nothing out. */
+  hearsay: number
   /** Certified transactions that are left out, since they contradict others, or build on ones that were not found. */
   leftOut: number
   /** Transactions that were under way, and are dropped. */
@@ -185,8 +187,11 @@ export interface Keeping {
 
   /** What `recover` would find. It changes nothing. Both throw `forbidden` unless this is the founder, with a disk. */
   survey(now: number, done: Answer<RecoveryReport>): void
-  /** Fences the ledger's epoch, and starts the next with this peer as its one voter. Answered once that is on disk. */
-  recover(now: number, done: Answer<RecoveryReport>): void
+  /**
+   * Fences the ledger's epoch, and starts the next with this peer as its one voter. Answered once that is on disk. The
+   * wall clock orders it after epochs that this peer has not heard of.
+   */
+  recover(now: number, wallClockMs: number, done: Answer<RecoveryReport>): void
 
   /** Returns its id. `kept` may take longer than other answers, for as long as the keepers go on taking blocks. */
   addAsset(now: number, levels: readonly Uint8Array[], kept: Answer<undefined>): string

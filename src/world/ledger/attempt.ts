@@ -216,13 +216,14 @@ export class Attempt<T> {
     const proposal = unlessMalformed(() => sheets.readProof(bytes, true))?.proposal
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
     const decided = (outcome: Outcome, certificate?: Sheet): void => {
-      if (outcome === 'unknown') keepers.belongings.doubt(this.giving)
+      const isInDoubt = outcome === 'unknown' || outcome === 'lapsed'
+      if (isInDoubt) keepers.belongings.doubt(this.giving)
       this.giving = []
       this.isProposed = false
       if (outcome === 'conflict') return this.restart()
       if (outcome === 'full') return this.refuse('full', 'The keepers are at their quota; nothing was changed.')
       if (outcome === 'forbidden') return this.refuse('forbidden', 'The keepers found no proof of who made the object.')
-      if (outcome === 'unknown') return this.answer({ refusal: unknownOutcome() })
+      if (isInDoubt) return this.answer({ refusal: unknownOutcome() })
       keepers.counts.commits++
       keepers.ledger.copies.keep(certificate!)
       for (const [entry, position] of drops) editing.drop(entry, position, certificate)

@@ -1,10 +1,11 @@
 // A proposal is a transaction as its author signed it. With a yes from each of its keeper sets, it is a certificate.
-import { concatBytes } from '@noble/hashes/utils.js'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { bytesToHex, concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../../overlay/index.js'
 import * as c from '../keepers/charters.js'
 import { covers, positionOf } from '../keepers/ring.js'
 import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../limits.js'
-import { idFrom } from '../records/ids.js'
+import { ID_BYTES } from '../records/ids.js'
 import * as s from '../records/shapes.js'
 import { encodeSigned, splitSigned, type Sign } from '../records/signed.js'
 import type { Sheet } from '../records/records.js'
@@ -43,7 +44,9 @@ export type Line = s.Of<typeof line>
 export type Vote = s.Of<typeof vote>
 
 export interface Proposal {
+  /** The start of its hash. An author could find two that share it, so a yes signs the whole. */
   readonly id: string
+  readonly hash: string
   readonly by: string
   readonly lines: ReadonlyArray<Line & { readonly position: number }>
   readonly offer: Offer | undefined
@@ -62,8 +65,10 @@ export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
   if (lines.length === 0 || new Set(lines.map(({ key }) => key)).size < lines.length)
     throw new Malformed('no records, or one twice')
   if (!verify(by, signed, signature)) throw new Malformed('a wrong signature')
+  const hash = bytesToHex(sha256(signed))
   return {
-    id: idFrom(signed),
+    id: hash.slice(0, 2 * ID_BYTES),
+    hash,
     by,
     lines: lines.map(one => ({ ...one, position: positionOf(one.key) })),
     offer: offer && readOffer(offer, verify),
@@ -71,8 +76,9 @@ export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
   }
 }
 
-export function voteStatement(id: string, charter: c.Charter, term: number, isYes: boolean): Uint8Array {
-  return c.statement('vote', id, charter.id, term, isYes)
+/** `subject` is a transaction's hash for a yes, and its id for a no. */
+export function voteStatement(subject: string, charter: c.Charter, term: number, isYes: boolean): Uint8Array {
+  return c.statement('vote', subject, charter.id, term, isYes)
 }
 
 /**
@@ -84,7 +90,7 @@ export function linesDecidedBy(
   given: Vote,
   seals: readonly c.Seal[],
   verify: c.Verifier,
-  founder: string
+  { founder, hasShortVotes }: Provenance
 ): Proposal['lines'] {
   const { charter, term, isYes, signatures } = given
   const checked = new Map<string, boolean>()
@@ -93,7 +99,9 @@ export function linesDecidedBy(
       checked.set(anchor, c.pathBetween(anchor, charter.id, seals)?.every(one => c.isSealed(verify, one)) ?? false)
     return checked.get(anchor)!
   }
-  if (!c.isByMajority(verify, charter, voteStatement(proposal.id, charter, term, isYes), signatures)) return []
+  const subjects = [...(isYes ? [proposal.hash] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
+  if (!subjects.some(one => c.isByMajority(verify, charter, voteStatement(one, charter, term, isYes), signatures)))
+    return []
   return proposal.lines.filter(one => covers(charter, one.position) && (isFounders(charter, founder) || descends(one)))
 }
 
@@ -130,19 +138,23 @@ export function readCertificate(
   bytes: Uint8Array,
   proposalOf: (bytes: Uint8Array) => Proposal,
   verify: c.Verifier,
-  { founder, isStrict }: Provenance
+  provenance: Provenance
 ): { proposal: Proposal; votes: readonly Vote[] } {
+  const { founder, needsDescent } = provenance
   if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
   const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
   const { votes, seals } = s.decode(certified, head)
   const proposal = proposalOf(rest)
-  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify, founder) : []))
-  if (decided.some(lines => lines.length === 0) || new Set(decided.flat()).size < proposal.lines.length)
+  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify, provenance) : []))
+  const agreed = new Set<Line>()
+  const addsLines = (lines: readonly Line[]): boolean =>
+    agreed.size < lines.reduce((set, one) => set.add(one), agreed).size
+  if (!decided.every(addsLines) || agreed.size < proposal.lines.length)
     throw new Malformed('a transaction that its keepers have not certified')
-  if (isStrict && !votes.every(one => descentOfVote(one, seals, founder, verify)))
+  if (needsDescent && !votes.every(one => descentOfVote(one, seals, founder, verify)))
     throw new Malformed('a certificate by keepers that nobody has named')
   const needed = votes.flatMap((one, index) => sealsFor(one, decided[index], seals, founder))
-  if (seals.some(({ charter }) => !needed.some(step => step.charter.id === charter.id)))
+  if (seals.length > needed.length || seals.some(({ charter }) => !needed.some(step => step.charter.id === charter.id)))
     throw new Malformed('a seal of no use')
   return { proposal, votes }
 }

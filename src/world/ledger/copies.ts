@@ -4,7 +4,7 @@ import { COPY_AGAIN_MS } from '../archive/mirror.js'
 import type { Core } from '../core.js'
 import { isRecordKey, Items } from '../keepers/items.js'
 import { BLANK } from '../keepers/raft/types.js'
-import { pointRange, positionOf, RING, startOf, WHOLE_RING, type Range } from '../keepers/ring.js'
+import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../keepers/ring.js'
 import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
 import type { Deadline, Failure } from '../keepers/shards/errands.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
@@ -22,9 +22,10 @@ const WHOLE_KEY = 'copies/whole'
 
 export class Copies {
   readonly records: Records
-  /** The era, once all its records have been copied. */
+  /** The era, while they are all its records as of one moment. */
   wholeOf: number | undefined = undefined
   private copyAt = Infinity
+  private isCopying = false
   private lookAt = -Infinity
   /** Whether the ledger may have lost something since the copies were last held against it. */
   private isInDoubt = true
@@ -45,9 +46,10 @@ export class Copies {
     this.wholeOf = whole && s.decode(s.u48, whole)
   }
 
-  /** For a transaction of this peer's, or a checkpoint's. */
+  /** For a transaction of this peer's. */
   keep(certificate: Sheet): void {
     const { keepers, person } = this.core
+    if (certificate.proposal!.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
     for (const { key } of writtenBy(certificate)) {
       if (eraOf(this.records.read(key).certificate) === eraOf(certificate)) this.records.advance(key, certificate)
       else this.records.replace(key, certificate)
@@ -69,6 +71,7 @@ export class Copies {
   /** For a record that this peer is about to lose as a replica. If it is ahead of the ledger's, the ledger is shown it. */
   rescue(key: string, ours: Reading, theirs: Reading): void {
     if (!this.isAhead(ours, theirs)) return
+    if (this.records.read(key).version < ours.version) this.tear()
     this.records.advance(key, ours.certificate!)
     this.show(key, ours.certificate!, () => {})
   }
@@ -113,61 +116,75 @@ export class Copies {
 
   tick(): void {
     const { now, keepers } = this.core
-    const { groups, status } = keepers.ledger
     if (now >= this.lookAt) this.noticeRestart()
-    if (now < this.copyAt || !status.current?.running) return
-    const hasAll = groups.seats.all.some(({ charter }) => charter.high - charter.low === RING)
-    const isWhole = Boolean(keepers.options.keepsAll) && !hasAll
+    if (now < this.copyAt || this.isCopying || !keepers.ledger.status.current?.running) return
+    const isWhole = Boolean(keepers.options.keepsAll) && !keepers.ledger.hasWholeReplica
     const { isInDoubt } = this
-    ;[this.copyAt, this.isInDoubt] = [Infinity, false]
+    ;[this.copyAt, this.isInDoubt, this.isCopying] = [Infinity, false, true]
     this.refresh(isWhole ? WHOLE_RING : this.ownRange, { endsAt: now + CALL_TIMEOUT_MS }, failure => {
+      this.isCopying = false
       const againMs = isWhole ? COPY_AGAIN_MS + 4 * (this.core.now - now) : OWN_AGAIN_MS
       this.copyAt = Math.min(this.copyAt, this.core.now + (failure ? RETRY_MS : againMs))
       this.isInDoubt ||= isInDoubt && failure !== undefined
       if (failure) return
-      this.noteWhole(isWhole && !keepers.isFull ? keepers.ledger.epochs.era : undefined)
+      if (!isWhole) this.noteWhole(undefined)
       if (isInDoubt) this.audit(isWhole)
     })
   }
 
   /** Makes the copies of a range what its groups have, once those have seen any that are later. */
-  refresh(range: Range, { endsAt, isImpatient }: Deadline, done: (failure?: Failure) => void): void {
-    const { now, store, keepers } = this.core
+  refresh(range: Range, deadline: Deadline, done: (failure?: Failure) => void): void {
+    const { now, random, keepers } = this.core
     const { ledger, saves } = keepers
+    const { items } = this.records
+    const before = new Map(items.within(range).map(({ key, hash }) => [key, hash]))
+    const [listed, fetched] = [new Map<string, number>(), new Map<string, Sheet | undefined>()]
+    const view = range === WHOLE_RING ? Math.floor(random() * 2 ** 28) : undefined
+    const wait = { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient, view }
+    const take = (some: Fetched[]): void => some.forEach(({ key, sheets }) => fetched.set(key, sheets[0]))
+    const compare = ({ hashes }: Page, next: Finished): void => {
+      for (const { key, hash } of hashes) listed.set(key, hash)
+      const keys = hashes.flatMap(({ key, hash }) => (isRecordKey(key) && before.get(key) !== hash ? key : []))
+      ledger.borrowing.fetch(keys, take, next, wait)
+    }
+    ledger.borrowing.list({ ...range, ...wait }, compare, isWhole => {
+      if (!isWhole) return done(ledger.status.failure)
+      for (const key of before.keys()) if (!listed.has(key)) fetched.set(key, undefined)
+      saves.offerToLedger(range, listed)
+      this.adopt(fetched, before, deadline, done)
+      const isExact = (): boolean => items.within(range).every(({ key, hash }) => listed.get(key) === hash)
+      if (view !== undefined) this.noteWhole(isExact() && !keepers.isFull ? ledger.epochs.era : undefined)
+    })
+  }
+
+  /** `before` has the hashes of the copies when these were asked for. */
+  private adopt(
+    fetched: ReadonlyMap<string, Sheet | undefined>,
+    before: ReadonlyMap<string, number>,
+    deadline: Deadline,
+    done: (failure?: Failure) => void
+  ): void {
+    const { now, store, person, keepers } = this.core
     const { records } = this
-    const before = new Map(records.items.within(range).map(({ key }) => [key, records.read(key)]))
-    const listed = new Map<string, number>()
     let [left, failure] = [1, undefined as Failure | undefined]
     const finish = (outcome?: string): void => {
       if (outcome === 'no-quorum' || outcome === 'forked') failure ??= outcome
       if (--left === 0) done(failure)
     }
-    const settle = (key: string, theirs: Sheet | undefined): void => {
+    if (fetched.size > 0) this.noteWhole(undefined)
+    for (const [key, theirs] of fetched) {
       const ours = records.read(key)
-      // A commit of this peer's has overtaken the answer.
-      if (ours.certificate !== before.get(key)?.certificate) return theirs && records.advance(key, theirs)
-      if (this.isAhead(ours, readingIn(theirs, key))) {
+      // A commit of this peer's may have overtaken the answer.
+      if (records.items.get(key)?.hash !== before.get(key)) {
+        if (theirs) records.advance(key, theirs)
+      } else if (this.isAhead(ours, readingIn(theirs, key))) {
         left++
-        return this.show(key, ours.certificate!, finish, { endsAt, isImpatient })
-      }
-      if (!theirs) return records.drop(key)
-      if (!keepers.isFull || holderIn(key) === this.core.person || ours.version > 0) records.replace(key, theirs)
-      for (const { id } of theirs.records) if (store.entries.has(id)) store.absorb(id, [theirs], () => this.core.now)
+        this.show(key, ours.certificate!, finish, { ...deadline, endsAt: Math.max(deadline.endsAt, now + RETRY_MS) })
+      } else if (!theirs) records.drop(key)
+      else if (!keepers.isFull || holderIn(key) === person || ours.version > 0) records.replace(key, theirs)
+      for (const { id } of theirs?.records ?? []) if (store.entries.has(id)) store.absorb(id, [theirs!], () => now)
     }
-    const take = (fetched: Fetched[]): void => fetched.forEach(({ key, sheets }) => settle(key, sheets[0]))
-    const wait = { patienceMs: endsAt - now, isImpatient }
-    const compare = ({ hashes }: Page, next: Finished): void => {
-      for (const { key, hash } of hashes) listed.set(key, hash)
-      const differing = hashes.filter(({ key, hash }) => isRecordKey(key) && records.items.get(key)?.hash !== hash)
-      const keys = differing.map(({ key }) => key)
-      ledger.borrowing.fetch(keys, take, next, wait)
-    }
-    ledger.borrowing.list({ ...range, ...wait }, compare, isWhole => {
-      if (!isWhole) return finish(ledger.status.current?.why === 'forked' ? 'forked' : 'no-quorum')
-      for (const key of before.keys()) if (!listed.has(key)) settle(key, undefined)
-      saves.offerToLedger(range, listed)
-      finish()
-    })
+    finish()
   }
 
   private isOfEpoch({ certificate }: Reading): boolean {
@@ -204,6 +221,12 @@ export class Copies {
     if (!tag || tag === this.leaderTag) return
     if (this.leaderTag !== undefined) this.doubt()
     this.leaderTag = tag
+  }
+
+  /** They are about to hold something later than the rest. */
+  private tear(): void {
+    if (this.wholeOf !== undefined) this.copyAt = this.core.now
+    this.noteWhole(undefined)
   }
 
   private noteWhole(era: number | undefined): void {

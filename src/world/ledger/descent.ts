@@ -8,8 +8,10 @@ export const MAX_DESCENT = 64
 /** Whose word a certificate must rest on. */
 export interface Provenance {
   readonly founder: string
-  /** Every vote proves its descent. */
-  readonly isStrict: boolean
+  /** Every vote must prove its descent. */
+  readonly needsDescent: boolean
+  /** The world has certificates of format 1, whose votes signed a transaction's id and not its hash. */
+  readonly hasShortVotes: boolean
 }
 
 /** The founder is its one member, so nobody else can sign for it. */

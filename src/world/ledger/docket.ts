@@ -21,6 +21,13 @@ export interface Case {
   isStuck?: boolean
 }
 
+/** A vote or a seal takes at most about this. */
+const SIGNED_BYTES = 800
+
+function sizeOf({ proof, yes }: Filing): number {
+  return proof.length + (yes ? SIGNED_BYTES * (1 + yes.seals.length) : 0)
+}
+
 export class Docket {
   readonly filings = new Map<string, Filing>()
   readonly cases = new Map<string, Case>()
@@ -34,9 +41,19 @@ export class Docket {
     private readonly records: Records
   ) {}
 
-  /** It must fit into a snapshot's last message. */
+  /** No more transactions for now. */
   get isFull(): boolean {
-    return this.filings.size >= MAX_FILINGS || this.caseBytes + 24 * this.filings.size >= MAX_ITEM_BYTES / 2
+    return this.filings.size >= MAX_FILINGS || this.bytes >= MAX_ITEM_BYTES / 2
+  }
+
+  /** Nor may those grow that are here, since all must fit into a snapshot's last message. */
+  get isOverfull(): boolean {
+    return this.bytes >= (2 * MAX_ITEM_BYTES) / 3
+  }
+
+  /** Whether another transaction with the same id is open here. */
+  holdsTwinOf({ id, hash }: Proposal): boolean {
+    return (this.cases.get(id)?.proposal.hash ?? hash) !== hash
   }
 
   /** Whether the record is as its author read it, and no other transaction holds it. */
@@ -68,7 +85,7 @@ export class Docket {
         ? { touchedAt: former.touchedAt, isStuck: former.isStuck }
         : { touchedAt: now })
     })
-    this.caseBytes += kept.proof.length
+    this.caseBytes += sizeOf(kept)
     for (const { key } of lines)
       if (state === 'locked') this.locks.set(key, id)
       else this.records.advance(key, sheet)
@@ -89,10 +106,14 @@ export class Docket {
     for (const id of this.filings.keys()) this.forget(id)
   }
 
+  private get bytes(): number {
+    return this.caseBytes + 24 * this.filings.size
+  }
+
   private close(id: string): void {
     for (const { key } of this.cases.get(id)?.proposal.lines ?? [])
       if (this.locks.get(key) === id) this.locks.delete(key)
-    this.caseBytes -= this.cases.get(id)?.filing.proof.length ?? 0
+    if (this.cases.has(id)) this.caseBytes -= sizeOf(this.cases.get(id)!.filing)
     this.cases.delete(id)
   }
 

@@ -141,7 +141,9 @@ export class Draft implements Transaction {
     this.writing(() => {
       const { version, charter } = this.space.readOf(key)
       if (version !== offer.version) throw new Refusal('taken', 'The offer was taken or withdrawn.')
-      if (charter.era !== offer.era || charter.number - offer.number > MAX_SEALS / 2)
+      if (charter.era !== offer.era)
+        throw new Refusal('taken', 'The offer has lapsed, since the ledger has been upgraded or recovered.')
+      if (charter.number - offer.number > MAX_SEALS / 2)
         throw new Refusal('taken', "The offer has lapsed, since its maker's keepers have changed too often.")
       this.space.put('offer', key, true)
     })

@@ -12,6 +12,7 @@ const TIE_BREAKS = 2 ** 16
 
 const body = s.struct({
   world: s.text(64),
+  /** 1 for a world's first. A recovery's is its time in seconds, or else one more than the last. */
   number: s.count,
   first: charter,
   /** The era that it was recovered from, in case its founder crashes before it has a replica. */

@@ -3,7 +3,8 @@ import type { Core } from '../core.js'
 import { drawEra, firstCharter, personIn, type Charter, type Seal, type Verifier } from '../keepers/charters.js'
 import { isRecordKey, isSavedKey, Items, type Item } from '../keepers/items.js'
 import { filing } from '../keepers/messages.js'
-import { covers, positionOf } from '../keepers/ring.js'
+import { BLANK } from '../keepers/raft/types.js'
+import { covers, positionOf, RING } from '../keepers/ring.js'
 import { Borrowing } from '../keepers/shards/borrowing.js'
 import { Shards } from '../keepers/shards/shards.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../limits.js'
@@ -25,6 +26,10 @@ import { Voting } from './voting.js'
 /** A peer that has lost a seat is often asked to follow its successor, and then needs no new copy. */
 const SWEEP_MS = 3000
 const SWEEP_AGAIN_MS = 60_000
+
+/** Of the quota: what records may always take, and what saved values may at most. */
+const RECORDS_SHARE = 1 / 8
+const SAVED_SHARE = 1 / 8
 
 export class Ledger {
   readonly epochs: Epochs
@@ -66,6 +71,22 @@ export class Ledger {
     return [this.table.items, this.copies.records.items, this.former.records.items]
   }
 
+  get hasWholeReplica(): boolean {
+    return this.groups.seats.all.some(
+      ({ charter, raft }) => charter.high - charter.low === RING && raft.stateTerm !== BLANK
+    )
+  }
+
+  /** Whatever else fills the disk, records have a share of it. */
+  get isFull(): boolean {
+    const { isFull, quotaBytes } = this.core.keepers
+    return isFull && this.table.items.bytes - this.table.items.savedBytes >= RECORDS_SHARE * quotaBytes
+  }
+
+  get hasRoomForSaved(): boolean {
+    return this.table.items.savedBytes < SAVED_SHARE * this.core.keepers.quotaBytes
+  }
+
   /** The world was stored before ledgers had epochs, and this peer knows of none. */
   get awaitsHandover(): boolean {
     return this.core.keepers.options.worldFormat === 1 && !this.epochs.current
@@ -103,12 +124,12 @@ export class Ledger {
   dismissKeepers(): void {
     const { founder, keepers } = this.core
     const [seat] = this.groups.seats.all
-    const decreed = new Map([[founder, 0], ...keepers.decrees.keeperSequences()])
-    const roster = [...decreed].map(([person, sequence]) => ({
+    const { namings } = keepers.decrees
+    const roster = [...new Set([founder, ...namings.keys()])].map(person => ({
       person,
-      sequence,
       isKeeper: person === founder,
-      isDue: false
+      isDue: false,
+      heeded: namings.get(person) ?? []
     }))
     seat?.setState({ roster, isForked: false })
   }

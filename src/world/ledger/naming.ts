@@ -43,10 +43,22 @@ export class Naming {
   /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
   private revised(roster: Roster): Roster {
     const { members } = this.seat.charter
+    const { founder, keepers } = this.core
+    const voters = members.map(personIn)
     const entries = new Map(roster.map(entry => [entry.person, entry]))
-    for (const { person, sequence, isKeeper } of this.core.keepers.decrees.keepersBy(members.map(personIn)))
-      if (sequence > (entries.get(person)?.sequence ?? 0))
-        entries.set(person, { person, sequence, isKeeper, isDue: isKeeper })
+    for (const [person, decrees] of keepers.decrees.namings) {
+      const { heeded = [] } = entries.get(person) ?? {}
+      const fresh = decrees.filter(({ by, sequence }) => sequence > (heeded.find(one => one.by === by)?.sequence ?? 0))
+      const votesFor = (isKeeper: boolean): number =>
+        fresh.filter(({ by, isInForce }) => isInForce === isKeeper && voters.includes(by)).length
+      const isKeeper =
+        fresh.find(({ by }) => by === founder)?.isInForce ??
+        [true, false].find(word => votesFor(word) >= majorityOf({ members }))
+      if (isKeeper === undefined) continue
+      // A decision uses up all the votes so far, for it or against.
+      const unseen = heeded.filter(one => !fresh.some(({ by }) => by === one.by))
+      entries.set(person, { person, isKeeper, isDue: isKeeper, heeded: [...unseen, ...fresh] })
+    }
     for (const member of members) {
       const entry = entries.get(personIn(member))
       if (entry?.isDue && this.isUp(member)) entries.set(entry.person, { ...entry, isDue: false })

@@ -3,7 +3,17 @@ import type { Core } from '../core.js'
 import type { Charter, Member } from '../keepers/charters.js'
 import { bucketOf, isSavedKey, type Item, type Omission } from '../keepers/items.js'
 import * as m from '../keepers/messages.js'
-import type { Asked, Bundle, Carried, Chunk, Command, Filing, LedgerState, Request } from '../keepers/messages.js'
+import type {
+  Asked,
+  Bundle,
+  Carried,
+  Chunk,
+  Command,
+  Filing,
+  Hashes,
+  LedgerState,
+  Request
+} from '../keepers/messages.js'
 import type { Leader } from '../keepers/raft/leader.js'
 import { covers, positionOf } from '../keepers/ring.js'
 import type { Reply } from '../keepers/shards/desk.js'
@@ -16,6 +26,7 @@ import { storeSaved } from '../saves/saved.js'
 import { voteStatement } from './certificates.js'
 import { Docket } from './docket.js'
 import { Naming } from './naming.js'
+import { Views } from './views.js'
 import { volunteerVoters } from './volunteers.js'
 import { readingIn, type Records } from './records.js'
 
@@ -30,6 +41,7 @@ export class LedgerSeat extends Seat {
   snapshotTag: number | undefined = undefined
   /** In the leader: the group's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
+  private readonly views: Views
   /** The transactions that held locks in a listing's range when it was asked for. */
   private readonly awaited = new WeakMap<Request, string[]>()
 
@@ -37,6 +49,7 @@ export class LedgerSeat extends Seat {
     const { groups, table } = core.keepers.ledger
     super(core, groups, charter, table.items)
     this.records = table
+    this.views = new Views(table.items)
     this.docket = new Docket(core, charter, table)
   }
 
@@ -55,9 +68,9 @@ export class LedgerSeat extends Seat {
     const { voting } = this.core.keepers.ledger
     if (this.state.isForked) reply({ kind: 'stopped', why: 'forked' })
     else if (request.kind === 'ping') reply({ kind: 'done' })
-    else if (request.kind === 'list') return this.list(position, request, reply)
-    else if (request.kind === 'fetch') this.fetch(request, reply)
-    else if (request.kind === 'save') this.takeSaved(request, reply)
+    else if (request.kind === 'list') return this.list(from, position, request, reply)
+    else if (request.kind === 'fetch') this.fetch(from, request, reply)
+    else if (request.kind === 'hold') this.hold(request, reply)
     else return voting.serve(this, from, request, reply)
     return true
   }
@@ -66,7 +79,7 @@ export class LedgerSeat extends Seat {
   afterConfirmation(isStrict: boolean, next: () => void): void {
     const { clockMs, lead } = this.raft
     if (Math.abs(clockMs - this.storedClockMs) <= STORE_CLOCK_MS) return isStrict ? lead!.confirm(next) : next()
-    lead!.propose({ kind: 'state', state: undefined })
+    lead!.propose({ kind: 'noop' })
     lead!.afterCommit(() => {
       this.storedClockMs = clockMs
       next()
@@ -75,8 +88,9 @@ export class LedgerSeat extends Seat {
 
   apply(command: Command): void {
     if (command.kind === 'file') this.docket.file(command.filing)
-    else if (command.kind === 'state') this.setState(command.state ?? this.state)
-    else for (const { key, sheet } of this.unpack(command.bundle)) storeSaved(this.items, key, sheet)
+    else if (command.kind === 'state') this.setState(command.state)
+    else if (command.kind === 'put')
+      for (const { key, sheet } of this.unpack(command.bundle)) storeSaved(this.items, key, sheet)
   }
 
   /** A leader's word alone does not make a yes. */
@@ -90,7 +104,7 @@ export class LedgerSeat extends Seat {
         docket.filings.get(id)?.state !== 'refused' &&
         proposal.lines.every(line => !covers(charter, line.position) || docket.isFree(id, line))
       : state === 'refused' && !docket.cases.has(id)
-    return isSound ? voteStatement(id, charter, term, state === 'locked') : undefined
+    return isSound ? voteStatement(proposal?.hash ?? id, charter, term, state === 'locked') : undefined
   }
 
   changedBy(command: Command): ReadonlyArray<{ key: string }> {
@@ -143,6 +157,7 @@ export class LedgerSeat extends Seat {
 
   override tick(): void {
     super.tick()
+    this.views.sweep(this.core.now)
     // A no may be forgotten only with the clock that makes its transaction too old for a yes.
     if (this.docket.sweep(this.raft.clockMs)) this.save()
     if (this.raft.lead && !this.state.isForked) this.core.keepers.ledger.voting.finishCases(this)
@@ -174,41 +189,50 @@ export class LedgerSeat extends Seat {
   }
 
   /** A certificate proves itself, but that a saved value is missing must be sure. */
-  private fetch(request: Asked<'fetch'>, reply: Reply): void {
-    const response = fetched(this, request, some => this.items.pack(some))
-    if (request.keys.some(isSavedKey)) this.raft.lead!.confirm(() => reply(response))
+  private fetch(from: Member, request: Asked<'fetch'>, reply: Reply): void {
+    const { items, charter } = this
+    const source = request.view === undefined ? items : this.views.find(this.core.now, from, request.view)
+    const isAboutSaved = request.view === undefined && request.keys.some(isSavedKey)
+    const mayLack =
+      isAboutSaved && !this.core.keepers.ledger.hasRoomForSaved && request.keys.some(key => !items.get(key))
+    if (!source || mayLack) return reply({ kind: 'done' })
+    const response = fetched(source, charter, request, some => items.pack(some))
+    if (isAboutSaved) this.raft.lead!.confirm(() => reply(response))
     else reply(response)
   }
 
   /** What is locked may be committed already. Later locks are not waited for, or a busy range would never be listed. */
-  private list(low: number, request: Asked<'list'>, reply: Reply): boolean {
+  private list(from: Member, low: number, request: Asked<'list'>, reply: Reply): boolean {
+    const { now } = this.core
     const { locks, cases } = this.docket
-    const isAsked = (key: string): boolean =>
-      key.startsWith(request.prefix) && covers({ ...request, low }, positionOf(key))
-    const awaited = this.awaited.get(request) ?? [...locks].flatMap(([key, id]) => (isAsked(key) ? id : []))
-    const locked = awaited.map(id => cases.get(id)).filter(open => open?.filing.state === 'locked')
-    this.awaited.set(request, awaited)
-    if (locked.some(open => open!.isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
-    else if (locked.length > 0) return false
-    else {
-      const { hashes, isEnd } = listing(this, low, request)
+    const range = { low, high: Math.min(request.high, this.charter.high) }
+    const answer = ({ hashes, isEnd }: { hashes: Hashes; isEnd: boolean }): void => {
       const copied = hashes.map(({ key, hash }) => ({ key, hash }))
       this.raft.lead!.confirm(() =>
         reply({ kind: 'listed', hashes: copied, isEnd, isSettling: false, isGathering: false })
       )
     }
+    const view = request.view === undefined ? undefined : this.views.find(now, from, request.view)
+    const awaited =
+      this.awaited.get(request) ?? [...locks].flatMap(([key, id]) => (covers(range, positionOf(key)) ? id : []))
+    const locked = awaited.flatMap(id => (cases.get(id)?.filing.state === 'locked' ? cases.get(id)! : []))
+    this.awaited.set(request, awaited)
+    if (view) answer(view.page(request))
+    else if (request.view !== undefined && request.afterKey !== '') reply({ kind: 'done' })
+    else if (locked.some(({ isStuck }) => isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
+    else if (locked.length > 0) return false
+    else if (request.view === undefined) answer(listing(this, low, request))
+    else answer(this.views.open(now, from, request.view, range).page(request))
     return true
   }
 
   /** Voters have promised to come back, so they also hold people's saved values. Those merge, and take no lock. */
-  private takeSaved({ bundle }: Asked<'save'>, reply: Reply): void {
-    const { keepers } = this.core
-    const leader = this.raft.lead!
+  private hold({ bundle }: Asked<'hold'>, reply: Reply): void {
+    const { items, raft } = this
     const taken = this.unpack(bundle).flatMap(({ key, sheet }) =>
-      keepers.isFull && !this.items.get(key) ? [] : (storeSaved(this.items, key, sheet) ?? [])
+      this.core.keepers.ledger.hasRoomForSaved || items.get(key) ? (storeSaved(items, key, sheet) ?? []) : []
     )
-    if (taken.length > 0)
-      leader.propose({ kind: 'put', bundle: this.items.pack(taken, undefined, undefined, Infinity) })
-    leader.afterCommit(() => reply({ kind: 'done' }))
+    for (const some of items.packAll(taken)) raft.lead!.propose({ kind: 'put', bundle: some })
+    raft.lead!.afterCommit(() => reply({ kind: 'done' }))
   }
 }

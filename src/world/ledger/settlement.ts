@@ -87,12 +87,12 @@ export class Settlement {
     if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, charter.id)
     if (response.kind !== 'committed' || this.isDecided) return
     const certificate = unlessMalformed(() => response.certificate && sheets.readProof(response.certificate))
-    if (certificate?.votes && certificate.proposal!.id === this.proposal.id) this.commit(certificate)
+    if (certificate?.votes && certificate.proposal!.hash === this.proposal.hash) this.commit(certificate)
   }
 
   private agree({ vote, seals }: Voted): void {
     const { sheets, founder } = this.core
-    const decided = linesDecidedBy(this.proposal, vote, seals, sheets.verify, founder)
+    const decided = linesDecidedBy(this.proposal, vote, seals, sheets.verify, sheets.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
     for (const seal of sealsFor(vote, decided, seals, founder)) this.seals.add(seal)

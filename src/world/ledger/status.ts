@@ -42,6 +42,11 @@ export class Status {
     private readonly resumed: () => void
   ) {}
 
+  /** For a request that has failed without saying why. */
+  get failure(): Failure {
+    return this.current?.why === 'forked' ? 'forked' : 'no-quorum'
+  }
+
   watch(isWatched: boolean): void {
     this.isWatched = isWatched
   }

@@ -73,63 +73,27 @@ export class Voting {
   }
 
   prepare(seat: LedgerSeat, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
-    const { sheets, founder } = this.core
     const { charter, docket, records, raft } = seat
-    const { proposal, votes } = sheets.readProof(bytes)
+    const { proposal, votes } = this.core.sheets.readProof(bytes)
     const lines = proposal?.lines.filter(({ position }) => covers(charter, position)) ?? []
-    if (!proposal || votes || lines.length === 0) return true
-    const { id } = proposal
-    const filed = docket.filings.get(id)
-    const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal!.id === id)
-    if (applied || filed?.state === 'committed' || filed?.state === 'finished') {
+    if (!proposal || votes || lines.length === 0 || docket.holdsTwinOf(proposal)) return true
+    const filed = docket.filings.get(proposal.id)
+    const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal!.id === proposal.id)
+    if (applied || filed?.state === 'committed' || filed?.state === 'finished')
       reply({
         kind: 'committed',
         certificate: applied?.bytes ?? (filed!.state === 'committed' ? filed!.proof : undefined)
       })
-      return true
-    }
-    if (filed?.yes) {
-      reply({ kind: 'vote', ...filed.yes, reason: 'conflict' })
-      return true
-    }
-    const stampMs = 1000 * Math.max(...lines.map(({ stamp }) => stamp))
+    else if (filed?.yes) reply({ kind: 'vote', ...filed.yes, reason: 'conflict' })
+    else if (filed) this.vote(seat, proposal, lines, filed.state === 'refused' ? 'conflict' : undefined, reply)
     // A no must be remembered for as long as a yes could follow.
-    if (!filed && (stampMs > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(seat, proposal, lines))) return false
-    const paths = lines.map(({ anchor }) => pathBetween(anchor, charter.id, seat.seals))
-    let reason = filed
-      ? undefined
-      : paths.includes(undefined)
-        ? 'conflict'
-        : this.objection(seat, proposal, lines, births)
-    if (!filed && !reason) {
-      const areSound = this.anchors.areSound(charter, proposal)
-      if (areSound === undefined) return false
-      if (!areSound) reason = 'conflict'
+    else if (stampMsOf(lines) > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(seat, proposal, lines)) return false
+    else {
+      const objection = this.objection(seat, proposal, lines, births)
+      const areSound = objection !== undefined || this.anchors.areSound(charter, proposal)
+      if (areSound === undefined || !this.hasRoom(seat, from)) return false
+      this.vote(seat, proposal, lines, areSound ? objection : 'conflict', reply)
     }
-    if (!filed && !this.hasRoom(seat, from)) return false
-    const isYes = !reason && filed?.state !== 'refused'
-    const filing: Filing = {
-      id,
-      state: isYes ? 'locked' : 'refused',
-      untilMs: stampMs + REMEMBER_MS,
-      proof: isYes ? bytes : NO_PROOF,
-      yes: undefined
-    }
-    const { term, lead, clockMs } = raft
-    lead!.proposeAttested(
-      { kind: 'file', filing, isVote: true },
-      voteStatement(id, charter, term, isYes),
-      signatures => {
-        const vote = { charter, term, isYes, signatures }
-        seat.storedClockMs = clockMs
-        const descent =
-          this.core.keepers.options.keepers === 'named' ? descentOfVote(vote, seat.seals, founder) : undefined
-        const seals = [...new Set([...paths.flatMap(path => path ?? []), ...(descent ?? [])])]
-        reply({ kind: 'vote', vote, seals, reason: reason ?? 'conflict' })
-        const isLasting = filed && isYes && docket.filings.get(id)?.state === 'locked' && !raft.successors
-        if (isLasting) this.file(seat, { ...filing, yes: { vote, seals } })
-      }
-    )
     return true
   }
 
@@ -153,6 +117,39 @@ export class Voting {
     }
   }
 
+  /** Files the transaction as locked, or with an objection as refused, and has a majority sign that. */
+  private vote(
+    seat: LedgerSeat,
+    proposal: Proposal,
+    lines: readonly Line[],
+    objection: Reason | undefined,
+    reply: Reply
+  ): void {
+    const { founder, keepers } = this.core
+    const { charter, docket, raft } = seat
+    const { term, clockMs } = raft
+    const { id, hash, bytes } = proposal
+    const [isYes, isRepeat, untilMs] = [!objection, docket.filings.has(id), stampMsOf(lines) + REMEMBER_MS]
+    const filing: Filing = {
+      id,
+      state: isYes ? 'locked' : 'refused',
+      untilMs,
+      proof: isYes ? bytes : NO_PROOF,
+      yes: undefined
+    }
+    const statement = voteStatement(isYes ? hash : id, charter, term, isYes)
+    raft.lead!.proposeAttested({ kind: 'file', filing, isVote: true }, statement, signatures => {
+      const vote = { charter, term, isYes, signatures }
+      const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, charter.id, seat.seals) ?? [])
+      const descent = keepers.options.keepers === 'named' ? descentOfVote(vote, seat.seals, founder) : undefined
+      const seals = [...new Set([...paths, ...(descent ?? [])])]
+      seat.storedClockMs = clockMs
+      reply({ kind: 'vote', vote, seals, reason: clockMs >= untilMs ? 'lapsed' : (objection ?? 'conflict') })
+      const isLasting = isRepeat && isYes && docket.filings.get(id)?.state === 'locked'
+      if (isLasting && !raft.successors && !docket.isOverfull) this.file(seat, { ...filing, yes: { vote, seals } })
+    })
+  }
+
   /** A record changes only through a lock that its own group holds, or once held. */
   private commit(seat: LedgerSeat, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
     const { sheets, host } = this.core
@@ -167,6 +164,8 @@ export class Voting {
       this.file(seat, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
     const confirm = (): void =>
       leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, charter)) }))
+    if (docket.holdsTwinOf(certificate.proposal!)) return true
+    if (filed?.state === 'locked' && docket.isOverfull) return false
     if (filed?.state === 'locked') apply(filed.untilMs)
     if (filed && filed.state !== 'refused') {
       confirm()
@@ -193,13 +192,13 @@ export class Voting {
   }
 
   private abort(seat: LedgerSeat, from: Member, { id, vote, seals }: Asked<'abort'>): void {
-    const { sheets, keepers, founder } = this.core
+    const { sheets, keepers } = this.core
     const open = seat.docket.cases.get(id)
     const isProven = (proposal: Proposal): boolean =>
       from === keepers.member ||
       (!vote.isYes &&
         vote.charter.era === seat.charter.era &&
-        linesDecidedBy(proposal, vote, seals, sheets.verify, founder).length > 0)
+        linesDecidedBy(proposal, vote, seals, sheets.verify, sheets.provenance).length > 0)
     if (open?.filing.state !== 'locked' || !isProven(open.proposal)) return
     this.close(seat, open.filing, 'refused')
     // The rival that waited goes first, or the loser would read what is about to change, and lose again.
@@ -255,16 +254,17 @@ export class Voting {
   }
 
   private objection(
-    { docket, raft }: LedgerSeat,
+    { charter, docket, raft, seals }: LedgerSeat,
     proposal: Proposal,
     lines: readonly Line[],
     births: readonly Uint8Array[]
   ): Reason | undefined {
-    const { isFull, births: registry } = this.core.keepers
+    const { ledger, births: registry } = this.core.keepers
     const written = lines.filter(({ after }) => after !== undefined)
+    if (lines.some(({ anchor }) => !pathBetween(anchor, charter.id, seals))) return 'conflict'
     if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !docket.isFree(proposal.id, line)))
       return 'conflict'
-    if (isFull && written.some(({ version }) => version === 0)) return 'full'
+    if (ledger.isFull && written.some(({ version }) => version === 0)) return 'full'
     const isUnproven = ({ key, version, after }: Line): boolean =>
       kindOf(key) === 'thing' &&
       version === 0 &&
@@ -272,6 +272,10 @@ export class Voting {
       !registry.proves(births, key, valueOf('thing', after!)!)
     return written.some(isUnproven) ? 'forbidden' : undefined
   }
+}
+
+function stampMsOf(lines: readonly Line[]): number {
+  return 1000 * Math.max(...lines.map(({ stamp }) => stamp))
 }
 
 function appliedStatement(id: string, { low, high }: Range): Uint8Array {

@@ -19,7 +19,7 @@ function sheetsOf(who: number): Sheets {
   return new Sheets(
     createCard(fields, () => new Uint8Array(64)),
     { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) },
-    { founder: '', isStrict: false }
+    { founder: '', needsDescent: false, hasShortVotes: false }
   )
 }
 

@@ -6,7 +6,7 @@ import { BLOCK, unwrap } from '../assets/blocks.js'
 import type { Verifier } from '../keepers/charters.js'
 import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from '../ledger/certificates.js'
 import type { Provenance } from '../ledger/descent.js'
-import { readSaved, SAVED } from '../saves/saved.js'
+import { readSaved } from '../saves/saved.js'
 import { checkRules } from '../ledger/rules.js'
 import { Refusal } from '../refusal.js'
 import type { SheetCache, WorldHost } from '../types.js'
@@ -14,7 +14,7 @@ import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './c
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import type { OwnRecord, Sheet } from './records.js'
-import { SIGNATURE_BYTES, splitSigned } from './signed.js'
+import { SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32

@@ -4,6 +4,9 @@ import { encode, type Shape } from './shapes.js'
 
 export const SIGNATURE_BYTES = 64
 
+/** The first byte of a saved value. */
+export const SAVED = 7
+
 export type Sign = (signed: Uint8Array) => Uint8Array
 
 export function encodeSigned<T>(kind: number, shape: Shape<T>, body: T, sign: Sign): Uint8Array {

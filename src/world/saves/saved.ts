@@ -8,10 +8,9 @@ import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../limits.js'
 import type { Json } from '../model.js'
 import type { Sheet } from '../records/records.js'
 import * as s from '../records/shapes.js'
-import { encodeSigned, splitSigned, type Sign } from '../records/signed.js'
+import { encodeSigned, SAVED, splitSigned, type Sign } from '../records/signed.js'
 import { WORD } from '../ledger/values.js'
 
-export const SAVED = 7
 export const SAVED_NAME = new RegExp(`^${WORD}$`, 'u')
 export const MAX_STAMP = 2 ** 47
 

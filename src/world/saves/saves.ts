@@ -38,7 +38,7 @@ export class Saves {
   constructor(private readonly core: Core) {}
 
   save(given: string, value: Json, wallClockMs: number, done: Answer<undefined>): void {
-    const { now, person, plans, keepers } = this.core
+    const { now, person, keepers } = this.core
     const { items, journal } = keepers
     const name = checkedName(given)
     const checked = checkedJson('The value', value)
@@ -51,8 +51,7 @@ export class Saves {
       throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} saves await their answers.`)
     if (journal.failure !== undefined) throw diskRefusal(journal.failure)
 
-    const linked = plans.vicinity.others.flatMap(({ links, card }) => (links && card ? card.id : []))
-    const witnesses = linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
+    const witnesses = keepers.post.linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
     const write = (): Saving => {
       const saving = {
         sheet: this.write(name, checked, wallClockMs),
@@ -171,7 +170,7 @@ export class Saves {
       for (const bundle of keepers.items.packAll(same))
         keepers.ledger.groups.errands.ask(
           position,
-          { kind: 'save', hashes: [], bundle, stalled: [] },
+          { kind: 'hold', bundle },
           { endsAt: now + CALL_TIMEOUT_MS, isImpatient: true },
           outcome => typeof outcome !== 'string' && given()
         )

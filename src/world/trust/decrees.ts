@@ -33,15 +33,17 @@ const body = s.struct({
 
 type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly mark: number }
 
+export type Naming = Pick<Signed, 'by' | 'sequence' | 'isInForce'>
+
 export class Decrees {
   banned: ReadonlySet<string> = new Set()
   evicted: ReadonlySet<string> = new Set()
+  /** By person: each signer's last decree that names or drops them as a keeper. The ledger's leader counts them. */
+  namings: ReadonlyMap<string, readonly Naming[]> = new Map()
   private moderators: ReadonlySet<string> = new Set()
   private removed: ReadonlySet<string> = new Set()
   /** Each signer's last word on each subject. */
   private readonly all = new Map<string, Signed>()
-  private namedKeepers: ReadonlySet<string> = new Set()
-  private namings: readonly Signed[] = []
   private sum = 0
   private told = new Map<number, number>()
 
@@ -62,28 +64,6 @@ export class Decrees {
     return this.all.size > 0 && (this.removed.has(entry.id) || (!entry.isOfScene && this.banned.has(entry.owner)))
   }
 
-  /** The last word on each person, by the founder or by a majority of these voters. */
-  keepersBy(voters: readonly string[]): Array<{ person: string; sequence: number; isKeeper: boolean }> {
-    return [...groupBy(this.namings, ({ subject }) => subject)].flatMap(([person, decrees]) => {
-      const words = [true, false].flatMap(isKeeper => {
-        const same = decrees.filter(({ isInForce }) => isInForce === isKeeper)
-        const votes = same.filter(({ by }) => voters.includes(by))
-        const carried = 2 * votes.length > voters.length ? votes : []
-        return [...same.filter(({ by }) => by === this.core.founder), ...carried].map(({ sequence }) => ({
-          person,
-          sequence,
-          isKeeper
-        }))
-      })
-      return words.sort((a, b) => b.sequence - a.sequence).slice(0, 1)
-    })
-  }
-
-  /** By person: the highest sequence of any decree that names or drops them as a keeper. */
-  keeperSequences(): Map<string, number> {
-    return new Map(this.namings.map(one => [one.subject, one.sequence]))
-  }
-
   issue(given: Decree): void {
     const { person: by, host } = this.core
     const { undo = false, ...rest } = isMap(given) ? (given as Record<string, unknown>) : {}
@@ -99,7 +79,10 @@ export class Decrees {
         'Only the founder names moderators; they ban, remove and evict, but not the founder, a keeper or each other.'
       throw new Refusal('forbidden', message)
     }
-    const rivals = [...this.all.values()].filter(one => one.kind === kind && one.subject === subject)
+    // Namings are counted for each signer, so nobody can use up another's numbers.
+    const rivals = [...this.all.values()].filter(
+      one => one.kind === kind && one.subject === subject && (kind !== 'keeper' || one.by === by)
+    )
     const sequence = Math.min(2 ** 48, 1 + Math.max(0, ...rivals.map(one => one.sequence)))
     const bytes = encodeSigned(DECREE, body, { by, kind, subject, sequence, isInForce: !undo }, one => host.sign(one))
     if (!this.take([this.read(bytes, true)]))
@@ -195,7 +178,7 @@ export class Decrees {
     const { founder } = this.core
     if (subject === founder) return false
     // A ban would cut a voter off, and so could stop the ledger.
-    const isKeeper = kind === 'ban' && this.namedKeepers.has(subject)
+    const isKeeper = kind === 'ban' && !!this.namings.get(subject)?.some(one => one.by === founder && one.isInForce)
     return by === founder || (kind !== 'moderator' && moderators.has(by) && !moderators.has(subject) && !isKeeper)
   }
 
@@ -210,9 +193,8 @@ export class Decrees {
       const last = new Map(valid.map(({ subject, isInForce }) => [subject, isInForce]))
       return new Set([...last].filter(([, isInForce]) => isInForce).map(([subject]) => subject))
     }
-    this.namings = all.filter(({ kind, subject }) => kind === 'keeper' && !isId(subject)).sort(order)
-    const lastWords = new Map(this.namings.map(({ subject, isInForce }) => [subject, isInForce]))
-    this.namedKeepers = new Set([...lastWords.keys()].filter(subject => lastWords.get(subject)))
+    const namings = all.filter(({ kind, subject }) => kind === 'keeper' && !isId(subject))
+    this.namings = groupBy(namings, ({ subject }) => subject)
     const moderators = (this.moderators = subjectsOf('moderator', new Set()))
     ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
       subjectsOf(kind, moderators)

@@ -66,7 +66,7 @@ export class Plots {
     if (!isConfirmed) this.confirm(plot)
     return (
       isConfirmed ||
-      (this.core.sheets.provenance.isStrict && this.core.keepers.ledger.status.current?.running === false)
+      (this.core.sheets.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
     )
   }
 

@@ -14,6 +14,8 @@ export interface Wait {
   /** For each page. Default `CALL_TIMEOUT_MS`. */
   patienceMs?: number
   isImpatient?: boolean
+  /** Any number, the same in a `list` and its `fetch`es: each group of the ledger then answers them as of one moment. */
+  view?: number
 }
 
 export interface Query extends Range, Wait {
@@ -49,10 +51,19 @@ export class Borrowing {
   /** The next page is asked for when `page` calls back with true. */
   list(query: Query, page: (page: Page, next: Finished) => void, done: Finished, afterKey = ''): void {
     const { now } = this.core
-    const { low, high, prefix = '', tiles = 0, zones = ALL_ZONES, patienceMs = CALL_TIMEOUT_MS, isImpatient } = query
+    const {
+      low,
+      high,
+      prefix = '',
+      tiles = 0,
+      zones = ALL_ZONES,
+      patienceMs = CALL_TIMEOUT_MS,
+      isImpatient,
+      view
+    } = query
     this.errands.ask(
       low,
-      { kind: 'list', high, afterKey, prefix, tiles, zones },
+      { kind: 'list', high, afterKey, prefix, view, tiles, zones },
       { endsAt: now + patienceMs, isImpatient },
       outcome => {
         if (typeof outcome === 'string' || outcome.response.kind !== 'listed') return done(false)
@@ -74,13 +85,13 @@ export class Borrowing {
     done: Finished,
     wait: Wait = {}
   ): void {
-    const { patienceMs = CALL_TIMEOUT_MS, isImpatient } = wait
+    const { patienceMs = CALL_TIMEOUT_MS, isImpatient, view } = wait
     const { now } = this.core
     if (keys.length === 0) return done(true)
     const asked = keys.slice(0, MAX_BATCH)
     this.errands.ask(
       positionOf(keys[0]),
-      { kind: 'fetch', keys: asked },
+      { kind: 'fetch', keys: asked, view },
       { endsAt: now + patienceMs, isImpatient },
       outcome => {
         if (typeof outcome === 'string' || outcome.response.kind !== 'fetched') return done(false)

@@ -227,15 +227,15 @@ export class Directory {
 
   /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
   lookUp(position: number, isKnown = false): void {
-    const { now, plans, random } = this.core
+    const { now, random, keepers } = this.core
     const spoke = spokeOf(position)
     // A newcomer wants many positions at once, and the first answer often covers them all.
     const lastAt = this.sets.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
     if (now - lastAt < (isKnown ? LOOK_AGAIN_EVERY_MS : LOOK_UP_EVERY_MS)) return
     this.lookedUpAt[spoke] = now
-    const linked = plans.vicinity.others.filter(({ links, card }) => links && card)
+    const { linked } = keepers.post
     const first = Math.floor(random() * linked.length)
-    const asked = [linked.at(first), linked.at(first - 1)].flatMap(peer => peer?.card?.id ?? [])
+    const asked = [linked.at(first), linked.at(first - 1)].filter(id => id !== undefined)
     for (const to of [...new Set(asked), spokes[spoke]]) this.shards.send(to, { kind: 'where', position })
   }
 

@@ -1,7 +1,7 @@
 // A leader's answers about stored items: which it has, and the items themselves.
-import { inOrder, type Item } from '../items.js'
+import { inOrder, type Item, type Items } from '../items.js'
 import { MAX_BATCH, type Asked, type Bundle, type Response } from '../messages.js'
-import { covers, positionOf } from '../ring.js'
+import { covers, positionOf, type Range } from '../ring.js'
 import type { Seat } from './seat.js'
 
 export function listing(
@@ -21,7 +21,12 @@ export function listing(
   return { hashes: found.sort(inOrder).slice(0, MAX_BATCH), isEnd: found.length <= MAX_BATCH }
 }
 
-export function fetched({ items, charter }: Seat, { keys }: Asked<'fetch'>, pack: (items: Item[]) => Bundle): Response {
+export function fetched(
+  items: Pick<Items, 'get'>,
+  charter: Range,
+  { keys }: Asked<'fetch'>,
+  pack: (items: Item[]) => Bundle
+): Response {
   const found = keys.map(key => (covers(charter, positionOf(key)) ? items.get(key) : undefined))
   const bundle = pack(found.filter(item => item !== undefined))
   const packed = new Set(bundle.items.map(({ key }) => key))

@@ -41,7 +41,7 @@ export function takeCensus(
   const found = all.filter(isCredible)
   // A group's last state is its successors' first.
   const heirs = found.flatMap(replica =>
-    (replica.successors ?? []).map(charter => ({
+    (replica.isVoters ? (replica.successors ?? []) : []).map(charter => ({
       ...replica,
       charter,
       stateTerm: 0,

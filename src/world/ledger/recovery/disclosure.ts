@@ -16,11 +16,11 @@ export class Disclosure {
 
   constructor(private readonly core: Core) {}
 
-  onSurvey(from: Member, { serial, index }: Said<'survey'>): void {
+  onSurvey(from: Member, { serial, withPages, index }: Said<'survey'>): void {
     const { now, founder, keepers } = this.core
     if (personIn(from) !== founder) return
     if (index === 0 && this.last?.serial !== serial)
-      this.last = { serial, summary: this.summary(), pages: this.pages(), at: now }
+      this.last = { serial, summary: this.summary(), pages: withPages ? this.pages() : [], at: now }
     const { last } = this
     if (last?.serial !== serial) return
     last.at = now
@@ -33,16 +33,17 @@ export class Disclosure {
   }
 
   private summary(): Summary {
-    const { plans, keepers } = this.core
+    const { keepers } = this.core
     const { groups, former, copies } = keepers.ledger
     const fellows = [...groups.seats.all, ...former.meta.replicas].flatMap(({ charter }) => charter.members)
-    const linked = plans.vicinity.others.flatMap(({ links, card }) => (links && card ? card.id : []))
     return {
       replicas: groups.seats.all.map(reportOf),
       formerReplicas: former.meta.replicas,
       retired: [...groups.seats.retired, ...former.meta.retired],
       wholeCopyOf: copies.wholeOf,
-      neighbours: keepers.post.whereaboutsOf([...new Set([...fellows, ...linked])]).slice(0, MAX_NEIGHBOURS)
+      neighbours: keepers.post
+        .whereaboutsOf([...new Set([...fellows, ...keepers.post.linked])])
+        .slice(0, MAX_NEIGHBOURS)
     }
   }
 

@@ -36,8 +36,10 @@ export interface Findings {
 
 export function censusOf(holdings: readonly Holdings[], { era, known, founder, isNamed, verify }: Past): Census {
   const oldSets = era === undefined ? credibleOldSets(replicasOf(holdings), known, verify) : undefined
-  const isCredible = ({ charter, seals }: Replica): boolean => {
-    if (oldSets || charter.era !== era) return oldSets?.has(charter.id) ?? false
+  const isCredible = ({ charter, seals, isVoters }: Replica): boolean => {
+    // Nothing tells an old set's certificates from forged ones, so only its members are believed.
+    if (oldSets) return isVoters && oldSets.has(charter.id)
+    if (charter.era !== era) return false
     return (
       !isNamed || (charter.number === 0 ? isFounders(charter, founder) : !!descentOf(charter, seals, founder, verify))
     )
@@ -53,9 +55,11 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
   const { era, laterEra, founder, isNamed, readProof } = past
   const census = censusOf(holdings, past)
   const wholeCopies = holdings.filter(({ summary }) => era !== undefined && summary.wholeCopyOf === era)
+  // Where a majority has answered, it holds all that was committed.
+  const isQuorate = isQuorateThroughout(census)
   const bases: Base[] = [
-    ...census.credible.map(({ charter, proofs }) => ({ range: charter, era: charter.era, proofs })),
-    ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies }))
+    ...census.credible.map(({ charter, proofs, isVoters }) => ({ range: charter, era: charter.era, proofs, isVoters })),
+    ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies, isVoters: false }))
   ]
   const stored = holdings.flatMap(({ stores }) => Object.values(stores).flatMap(store => [...store]))
   const casesOf = (replicas: readonly Replica[]): Sheet[] =>
@@ -78,7 +82,7 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
     sheet.votes !== undefined && (isGenuine(sheet) || sheet.proposal!.lines.some(({ position }) => !bestAt(position)))
   const proofs = new Set([...stored.map(([, proof]) => proof), ...holdings.flatMap(({ titles }) => titles), ...cases])
   const { records, ...losses } = salvage({
-    bases,
+    bases: bases.filter(({ isVoters }) => isVoters || !isQuorate),
     loose: [...proofs].filter(isCandidate),
     isGenuine,
     locked: new Map(locked.values())
@@ -91,7 +95,7 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
       ...losses,
       peers: holdings.length,
       absentVoters: census.absentVoters,
-      isComplete: isQuorateThroughout(census) && losses.leftOut === 0,
+      isComplete: isQuorate && losses.leftOut === 0,
       records: records.size
     }
   }

@@ -5,7 +5,7 @@ import { isSavedKey, Items } from '../../keepers/items.js'
 import { MAX_SEATS, replicas, retired, type ReplicaReport } from '../../keepers/messages.js'
 import { BLANK } from '../../keepers/raft/types.js'
 import * as s from '../../records/shapes.js'
-import { Records } from '../records.js'
+import { Records, type Reading } from '../records.js'
 import type { LedgerSeat } from '../seat.js'
 
 const DISK_KEY = 'former/replicas'
@@ -53,30 +53,28 @@ export class Former {
     this.core.keepers.journal.set(DISK_KEY, given === NONE ? undefined : s.encode(meta, given))
   }
 
-  /** At the end of an epoch. If this peer had no replica in it, what is here stays. */
+  /** At the end of an epoch. Unless this peer had a replica in it, what is here stays, and what it had left is added. */
   takeOver(seats: readonly LedgerSeat[], table: Records): void {
     const { items } = this.records
-    if (seats.every(({ raft }) => raft.stateTerm === BLANK)) return
-    for (const item of [...items.all]) items.drop(item)
-    for (const item of table.items.all) items.put(item.key, item, table.items.sheetsOf(item))
-    this.setMeta({ ...NONE, replicas: seats.map(reportOf) })
+    if (seats.some(({ raft }) => raft.stateTerm !== BLANK)) {
+      for (const item of [...items.all]) items.drop(item)
+      this.setMeta({ ...NONE, replicas: seats.map(reportOf) })
+    }
+    for (const item of table.items.all) items.replace(item.key, item.hash, table.items.sheetsOf(item)[0])
   }
 
-  /** Drops what the running ledger has too. A replica that has more stays whole, for a later recovery. */
+  /** Once the next epoch runs. What that lacks stays, for a later recovery to add if it fits. */
   prune(): void {
     const { records, meta: before } = this
     const passed: string[] = []
-    const { keys } = records
-    const finish = (): void => {
-      if (this.meta !== before || (passed.length < keys.length && before.replicas.length > 0)) return
+    const note = (key: string, { version }: Reading): void => {
+      if (version >= records.read(key).version) passed.push(key)
+    }
+    this.core.keepers.ledger.readInTurn(records.keys, note, () => {
+      if (this.meta !== before) return
       for (const key of passed) records.drop(key)
       for (const item of [...records.items.all]) if (isSavedKey(item.key)) records.items.drop(item)
       if (before !== NONE) this.setMeta(NONE)
-    }
-    this.core.keepers.ledger.readInTurn(
-      keys,
-      (key, { version }) => version >= records.read(key).version && passed.push(key),
-      finish
-    )
+    })
   }
 }

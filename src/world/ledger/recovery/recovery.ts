@@ -42,14 +42,14 @@ export class Recovery {
     )
   }
 
-  recover(done: Answer<RecoveryReport>): void {
+  recover(wallClockMs: number, done: Answer<RecoveryReport>): void {
     const { random, keepers } = this.core
     const { epochs } = keepers.ledger
     this.begin(done, (summaries, isRunning, answer) => {
       const past = this.pastIn(summaries)
       const first = firstCharter(drawEra(random), keepers.member)
-      // Above 1 even if no epoch was heard of, since the world's first may be running somewhere.
-      epochs.begin(Math.max(1, epochs.current?.number ?? 0) + 1, first, past.era)
+      const after = Math.max(epochs.current?.number ?? 1, Math.floor(wallClockMs / 1000))
+      epochs.begin(after + 1, first, past.era)
       this.gather(summaries, holdings => {
         if (epochs.current?.first !== first)
           return answer(new Refusal('conflict', 'Another recovery has overtaken this one.'))
@@ -204,8 +204,8 @@ export class Recovery {
     const { sheets, host, keepers } = this.core
     const certificates = new Map<Sheet, Sheet>()
     for (const commit of new Set(records.values())) {
-      const { id } = commit.proposal!
-      const signatures = commit.votes ? [] : [{ index: 0, signature: host.sign(voteStatement(id, first, 0, true)) }]
+      const { hash } = commit.proposal!
+      const signatures = commit.votes ? [] : [{ index: 0, signature: host.sign(voteStatement(hash, first, 0, true)) }]
       const vote = { charter: first, term: 0, isYes: true, signatures }
       certificates.set(commit, commit.votes ? commit : sheets.readProof(certify(commit.proposal!, [vote], []), true))
     }

@@ -14,6 +14,8 @@ export type Commit = Sheet
 export interface Base {
   readonly range: Range
   readonly era: number
+  /** Otherwise it is a visitor's, who could have left something out. */
+  readonly isVoters: boolean
   readonly proofs: ReadonlyMap<string, Sheet>
 }
 
@@ -30,6 +32,7 @@ export interface Finds {
 export interface Salvaged {
   readonly records: ReadonlyMap<string, Commit>
   readonly uncovered: number
+  readonly hearsay: number
   readonly leftOut: number
   readonly dropped: number
 }
@@ -62,11 +65,19 @@ export function salvage({ bases, loose, isGenuine, locked }: Finds): Salvaged {
   }
   for (const { votes, proposal } of left) if (votes) contradicted.add(proposal!.id)
   const dropped = [...locked.keys()].filter(proposal => state.lacks(proposal)).length
-  return { records: state.records, uncovered: 1 - state.covered, leftOut: contradicted.size + torn, dropped }
+  return {
+    records: state.records,
+    uncovered: 1 - state.covered,
+    hearsay: state.hearsay,
+    leftOut: contradicted.size + torn,
+    dropped
+  }
 }
 
 class State {
   readonly records = new Map<string, Commit>()
+  /** Records that only a visitor's base had. */
+  hearsay = 0
   private readonly bases: Base[] = []
 
   get covered(): number {
@@ -85,6 +96,7 @@ class State {
   /** Two moments of one history add up to the later. Rival sets that have each gone on do not. */
   agreesWith(base: Base, records: ReadonlyArray<[string, Sheet]>, isGenuine: Finds['isGenuine']): boolean {
     if (records.some(([key, proof]) => this.isTied(key, proof))) return false
+    if (!base.isVoters && !isClosed(base, records)) return false
     const news = records.filter(
       ([key, proof]) => this.isBased(positionOf(key)) && versionIn(proof, key) > this.version(key)
     )
@@ -96,7 +108,9 @@ class State {
   }
 
   merge(base: Base, records: ReadonlyArray<[string, Sheet]>): void {
-    for (const [key, proof] of records) if (versionIn(proof, key) > this.version(key)) this.records.set(key, proof)
+    const news = records.filter(([key, proof]) => versionIn(proof, key) > this.version(key))
+    for (const [key, proof] of news) this.records.set(key, proof)
+    if (!base.isVoters) this.hearsay += news.length
     this.bases.push(base)
   }
 
@@ -146,6 +160,13 @@ class State {
   private value(key: string): string {
     return lineIn(this.records.get(key), key)?.after ?? NOTHING
   }
+}
+
+/** Whether it has each of its transactions whole, with all that those read. */
+function isClosed({ range, proofs }: Base, records: ReadonlyArray<[string, Sheet]>): boolean {
+  const isThere = ({ key, position, version, after }: Line): boolean =>
+    !covers(range, position) || versionIn(proofs.get(key), key) >= version + Number(after !== undefined)
+  return records.every(([, { proposal }]) => proposal!.lines.every(isThere))
 }
 
 function lineIn(commit: Commit | undefined, key: string): Line | undefined {

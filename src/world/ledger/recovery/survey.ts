@@ -9,6 +9,9 @@ const RETRY_MS = 1000
 /** Of silence. A peer that has begun to answer is busy, and gets longer. */
 const SUMMARY_TRIES = 5
 const PAGE_TRIES = 15
+/** A peer has this long for its pages, and more for each byte, so that none can keep a recovery from ending. */
+const GRACE_MS = 20_000
+const MS_PER_BYTE = 1 / 100
 const AT_ONCE = 64
 const MAX_PEERS = 4096
 
@@ -25,6 +28,9 @@ interface Asking {
   index: number
   tries: number
   askAt: number
+  /** Of its pages, and when it has had its time for so many. */
+  bytes: number
+  endsAt: number
   holdings?: Holdings
 }
 
@@ -77,11 +83,19 @@ export class Survey {
     if (index === 0 && summary) {
       const stores = { table: new Map(), former: new Map(), copies: new Map() }
       asking.holdings = { member: from, summary, stores, titles: [] }
+      asking.endsAt = this.core.now + GRACE_MS
       if (!this.options.withPages) this.add(this.core.keepers.post.locate(summary.neighbours))
     }
     const { holdings } = asking
     if (holdings?.member !== from) return
-    if (page) this.take(holdings, page)
+    if (page) {
+      const bytes = page.bundle.proofs.reduce((sum, { length }) => sum + length, 0)
+      Object.assign(asking, { bytes: asking.bytes + bytes, endsAt: asking.endsAt + bytes * MS_PER_BYTE })
+      // It may hold each record as a replica, a former one, a copy and a title.
+      if (this.core.now > asking.endsAt || asking.bytes > 4 * this.core.keepers.quotaBytes)
+        return void this.open.delete(id)
+      this.take(holdings, page)
+    }
     if (this.options.withPages && (page || index === 0))
       return this.ask(id, Object.assign(asking, { index: index + 1, tries: 0 }))
     this.open.delete(id)
@@ -92,7 +106,7 @@ export class Survey {
     for (const id of ids) {
       if (this.met.has(id) || this.met.size >= MAX_PEERS) continue
       this.met.add(id)
-      this.open.set(id, { index: 0, tries: 0, askAt: -Infinity })
+      this.open.set(id, { index: 0, tries: 0, askAt: -Infinity, bytes: 0, endsAt: Infinity })
     }
   }
 
@@ -101,7 +115,12 @@ export class Survey {
     Object.assign(asking, { tries: asking.tries + 1, askAt: now + RETRY_MS })
     // In the same letter, so that it has stopped voting before it says what it holds.
     if (asking.index === 0) keepers.ledger.epochs.tell(id)
-    keepers.post.send(id, { kind: 'survey', serial: this.serial, index: asking.index })
+    keepers.post.send(id, {
+      kind: 'survey',
+      serial: this.serial,
+      withPages: this.options.withPages,
+      index: asking.index
+    })
   }
 
   private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {
