@@ -23,6 +23,7 @@ await peer.transact(transaction => {
   transaction.name('/harbour', { object: boat.id })
 })
 await peer.claimHome()
+await peer.save('level', { reached: 3 })
 await kept
 writeFileSync(join(out, 'scene.zip'), zipSync(await peer.exportScene(boat.id)))
 await peer.leave()

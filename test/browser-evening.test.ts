@@ -14,6 +14,8 @@ const startHost = (data: string): Promise<RpcPeer> =>
 
 async function tellTrader(page: Page, text: string): Promise<void> {
   await expect.poll(() => namesInView(page)).toContain('Trader (bot)')
+  // A line that is said before the first link is up reaches nobody.
+  await expect.poll(() => page.evaluate(() => window.vorld.stats().links)).toBeGreaterThan(1)
   await page.fill('#say', `Trader, ${text}`)
   await page.press('#say', 'Enter')
 }
@@ -39,6 +41,7 @@ test('trade goes on after the visitors left and the host restarted, and a missio
   await page.click('#things-open')
   await expect.poll(() => page.textContent('#purse')).toMatch(/^10 shells/)
   await tellTrader(page, 'a pearl')
+  await expect.poll(() => page.textContent('#log')).toContain('A pearl for 3 shells')
   await page.getByRole('button', { name: 'Accept' }).click()
   await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
   await page.evaluate(() => window.vorld.teleport([70, 0, 70]))

@@ -70,8 +70,9 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
     serving = serving
       .then(() => serve(from, text))
       .catch((error: Error) => {
-        if (error instanceof VorldError && error.why) say(peer, `Sorry, ${from.name}. ${PAUSES[error.why]}`)
-        else warn(`the trader cannot trade: ${error.message}`)
+        const why = error instanceof VorldError ? error.why : undefined
+        say(peer, `Sorry, ${from.name}. ${why ? PAUSES[why] : 'That did not work; please ask me again.'}`)
+        if (!why) warn(`the trader cannot trade: ${error.message}`)
       })
   })
 }

@@ -129,7 +129,7 @@ describe('groups of volunteers', () => {
     )
     const seatsOf = ({ low }: { low: number }) =>
       bank.sim.peers.flatMap(peer => coreOf(peer).keepers.ledger.groups.seats.covering(low))
-    const { prepare } = Voting.prototype
+    const prepare = Reflect.get(Voting.prototype, 'prepare')
     // The far group locks too, but nobody hears its vote.
     const mute = vi.spyOn(Voting.prototype, 'prepare').mockImplementation(function (
       this: Voting,

@@ -95,13 +95,11 @@ test('a payer that gives its transactions one signature still pays for each, on 
     .slice(0, 3)
   bank.name(...keepers)
   // With Ed25519 it would repeat its nonce, and so the signature's first half.
-  const { sign } = eve.core.host
-  vi.spyOn(eve.core.host, 'sign').mockImplementation(body =>
-    body[0] === PROPOSAL ? new Uint8Array(64) : sign.call(eve.core.host, body)
-  )
+  const sign = eve.core.host.sign.bind(eve.core.host)
+  vi.spyOn(eve.core.host, 'sign').mockImplementation(body => (body[0] === PROPOSAL ? new Uint8Array(64) : sign(body)))
   const believe = (peer: SimulatedPeer): SimulatedPeer => {
     const { host } = new Cheat(peer).core
-    const { verify } = host
+    const verify = host.verify.bind(host)
     Object.assign(host, {
       verify: (...given: Parameters<typeof verify>) => given[1][0] === PROPOSAL || verify(...given)
     })

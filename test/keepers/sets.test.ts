@@ -154,7 +154,7 @@ describe("the archive's sets", () => {
       bank
         .sets()
         .map(({ reseats }) => reseats)
-        .sort()
+        .sort((a, b) => a - b)
     ).toEqual([0, 1])
     bank.sim.heal()
     bank.wait(45)

@@ -33,7 +33,7 @@ test('a storm fails keepers that ignore locks and versions', () => {
 })
 
 test('a storm fails keepers that seat a silent group anew, as the archive does, and commit after ten minutes', () => {
-  const { tick } = Ledger.prototype
+  const tick = Reflect.get(Ledger.prototype, 'tick')
   vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
     const { now, keepers } = Reflect.get(this, 'core') as Core
     const { seats } = this.groups

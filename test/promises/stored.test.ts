@@ -20,9 +20,10 @@ async function expectBoat(peer: Peer): Promise<void> {
   expect(Buffer.from(await peer.readAsset(props.model as string)).toString('latin1', 0, 4)).toBe('glTF')
 }
 
-async function expectWorld(peer: Peer): Promise<void> {
+async function expectWorld(peer: Peer, version: string): Promise<void> {
   expect(peer.world).toMatchObject({ founder: peer.id, scene: 'garden', private: true })
   await expectBoat(peer)
+  expect(await peer.saved('level')).toEqual(version === '0.1.0' ? null : { reached: 3 })
   const boat = peer.object('boat')!
   expect([boat.position, boat.owner, peer.object('wreck')]).toEqual([[3, 1, 4], peer.id, undefined])
   expect(await peer.inventory()).toMatchObject([{ name: 'sword' }])
@@ -44,7 +45,7 @@ describe.each(readdirSync(STORED))('of version %s', version => {
     const data = scratchFolder()
     await importIdentity(data, readFileSync(pathOf('identity.txt'), 'utf8'))
     expect(await vorld('restore', pathOf('world.vorld'), '--data', data, '--reset')).toMatchObject({ code: 0 })
-    await expectWorld(await entered({ data, keep: true }))
+    await expectWorld(await entered({ data, keep: true }), version)
   })
 
   test('a saved scene', async () => {

@@ -39,7 +39,7 @@ export class Ordeals {
   }
 
   /** Both sides go on dealing for an hour. */
-  private partition(): void {
+  partition(): void {
     const { stage } = this
     const { simulation, random } = stage
     this.harm.calm()
@@ -52,7 +52,7 @@ export class Ordeals {
   }
 
   /** All lids close at once. Next day the founder is back with a few and a stranger, and the rest come late. */
-  private evening(): void {
+  evening(): void {
     const { stage, harm } = this
     const { simulation, random } = stage
     harm.calm()
@@ -69,7 +69,7 @@ export class Ordeals {
   }
 
   /** Most close within ten seconds. Those whom the ledger and the archive can spare never come back. */
-  private tabs(): void {
+  tabs(): void {
     const { stage, harm } = this
     const { simulation, random } = stage
     harm.calm()
@@ -88,7 +88,7 @@ export class Ordeals {
   }
 
   /** A voter forgets a quarter of a minute of deals. The others are there, so nothing need be lost. */
-  private backup(): void {
+  backup(): void {
     const { stage } = this
     const { simulation, random } = stage
     this.lull()
@@ -102,9 +102,9 @@ export class Ordeals {
   }
 
   /** A group loses its majority for good. A copy of everything survives, so the recovery may lose nothing. */
-  private recovery(): void {
+  recovery(): void {
     const { stage } = this
-    const { simulation, random } = stage
+    const { simulation } = stage
     this.lull()
     const { founder } = this
     const doomed = this.majorityToLose()

@@ -159,6 +159,11 @@ export class Items {
     this.core.keepers.journal.set(this.itemKey(item.key), undefined)
   }
 
+  /** All, or those that pass the test. */
+  dropAll(isDropped: (item: Item) => boolean = () => true): void {
+    for (const item of this.byKey.values()) if (isDropped(item)) this.drop(item)
+  }
+
   /** As many of the items as make a batch, at least one, each behind those that it needs. */
   pack(
     items: readonly Item[],

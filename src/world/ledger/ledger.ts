@@ -179,7 +179,7 @@ export class Ledger {
     const { seats, directory, errands } = this.groups
     this.former.takeOver(seats.all, this.table)
     for (const seat of seats.all) seats.retire(seat)
-    for (const item of [...this.table.items.all]) this.table.items.drop(item)
+    this.table.items.dropAll()
     directory.clear()
     directory.note(first)
     // A proposal that went to the old epoch may have been carried over, so it must not be tried in the new one.

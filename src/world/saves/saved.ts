@@ -2,7 +2,7 @@
 import { Malformed, mix } from '../../../overlay/index.js'
 import { checkedJson } from '../json.js'
 import type { Verifier } from '../keepers/charters.js'
-import { isSavedKey, type Item, type Items } from '../keepers/items.js'
+import type { Item, Items } from '../keepers/items.js'
 import { pointRange, startOf } from '../keepers/ring.js'
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../limits.js'
 import type { Json } from '../model.js'
@@ -49,9 +49,7 @@ export function isLater(a: Sheet, b: Sheet | undefined): boolean {
 }
 
 export function savedBy(items: Items, person: string): Item[] {
-  return items
-    .within(pointRange(startOf(person)))
-    .filter(({ key }) => isSavedKey(key) && key.startsWith(savedKey(person, '')))
+  return items.within(pointRange(startOf(person))).filter(({ key }) => key.startsWith(savedKey(person, '')))
 }
 
 /** Returns what is then stored, unless the sheet is no value for that key. */

@@ -1,7 +1,7 @@
 // The other tests rely on these faults happening, and on these checks failing.
 import { expect, test } from 'vitest'
-import { Cluster } from './.testing/cluster.ts'
-import { History } from './.testing/history.ts'
+import { Cluster } from '../../../testing/raft/cluster.js'
+import { History } from '../../../testing/raft/history.js'
 
 test('a crash loses the write under way, and the messages that waited for it', () => {
   const cluster = new Cluster('abc')

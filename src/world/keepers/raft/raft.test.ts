@@ -1,6 +1,6 @@
 // The properties of the Raft paper and dissertation. The cluster also checks those of safety in every test.
 import { describe, expect, test } from 'vitest'
-import { bytesOf, Cluster, type Packet, type Seat } from './.testing/cluster.ts'
+import { bytesOf, Cluster, type Packet, type Seat } from '../../../testing/raft/cluster.js'
 import type { Signatures } from './types.js'
 
 const ELECTION_MS = 10_000

@@ -1,6 +1,6 @@
 // Random faults. The cluster checks safety throughout, and once they end every group must serve again.
 import { expect, test } from 'vitest'
-import { Cluster, groupOf, type Seat } from './.testing/cluster.ts'
+import { Cluster, groupOf, type Seat } from '../../../testing/raft/cluster.js'
 import type { Config } from './types.js'
 
 const PEERS = 'abcdefg'

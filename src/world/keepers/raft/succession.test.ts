@@ -1,6 +1,6 @@
 // Membership changes: a group ends with a seal, and its successors begin with its state.
 import { expect, test } from 'vitest'
-import { Cluster, groupOf } from './.testing/cluster.ts'
+import { Cluster, groupOf } from '../../../testing/raft/cluster.js'
 import type { Config } from './types.js'
 
 const [LEFT, RIGHT] = [groupOf('abd'), groupOf('cef')]

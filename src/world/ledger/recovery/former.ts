@@ -57,7 +57,7 @@ export class Former {
   takeOver(seats: readonly LedgerSeat[], table: Records): void {
     const { items } = this.records
     if (seats.some(({ raft }) => raft.stateTerm !== BLANK)) {
-      for (const item of [...items.all]) items.drop(item)
+      items.dropAll()
       this.setMeta({ ...NONE, replicas: seats.map(reportOf) })
     }
     for (const item of table.items.all) items.replace(item.key, item.hash, table.items.sheetsOf(item)[0])
@@ -73,7 +73,7 @@ export class Former {
     this.core.keepers.ledger.readInTurn(records.keys, note, () => {
       if (this.meta !== before) return
       for (const key of passed) records.drop(key)
-      for (const item of [...records.items.all]) if (isSavedKey(item.key)) records.items.drop(item)
+      records.items.dropAll(({ key }) => isSavedKey(key))
       if (before !== NONE) this.setMeta(NONE)
     })
   }

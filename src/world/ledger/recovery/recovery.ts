@@ -22,13 +22,13 @@ const HANDOVER_RETRY_MS = 1000
 /** After one that found contradictions, which only a person can settle, or another disk. */
 const CONTRADICTED_RETRY_MS = 60_000
 
-type Then = (holdings: readonly Holdings[]) => void
+type Next = (holdings: readonly Holdings[]) => void
 
 export class Recovery {
   /** A majority of each old set has answered, so calls had better wait for the rest. */
   isAboutToHandOver = false
   private readonly disclosure: Disclosure
-  private running: { survey: Survey; then: Then; isHandover: boolean } | undefined = undefined
+  private running: { survey: Survey; next: Next; isHandover: boolean } | undefined = undefined
   private isAsked = false
   private handOverAt = -Infinity
 
@@ -90,7 +90,7 @@ export class Recovery {
   /** A first round of summaries brings word of the latest epoch, and of all who can be reached. */
   private begin(
     done: Answer<RecoveryReport>,
-    then: (
+    next: (
       summaries: readonly Holdings[],
       isRunning: boolean,
       answer: (outcome: RecoveryReport | Refusal) => void
@@ -103,7 +103,7 @@ export class Recovery {
       this.isAsked = false
       done(outcome instanceof Refusal ? { refusal: outcome } : { value: outcome })
     }
-    this.canvass(MEETING_MS, summaries => this.pingFrom(0, isRunning => then(summaries, isRunning, answer)))
+    this.canvass(MEETING_MS, summaries => this.pingFrom(0, isRunning => next(summaries, isRunning, answer)))
   }
 
   private handOver(): void {
@@ -137,18 +137,18 @@ export class Recovery {
   }
 
   /** Gets a summary from all who can be reached. It takes the place of any survey that is under way. */
-  private canvass(leastMs: number, then: Then, isHandover = false): void {
+  private canvass(leastMs: number, next: Next, isHandover = false): void {
     const survey = new Survey(this.core, { withPages: false, peers: () => this.acquaintances(), leastMs })
     this.isAboutToHandOver = false
-    this.running = { survey, then, isHandover }
+    this.running = { survey, next, isHandover }
   }
 
   /** Gets all that those hold who have given a summary. */
-  private gather(summaries: readonly Holdings[], then: Then, isHandover = false): void {
+  private gather(summaries: readonly Holdings[], next: Next, isHandover = false): void {
     const peers = summaries.map(({ member }) => peerOf(member))
     this.running = {
       survey: new Survey(this.core, { withPages: true, peers: () => peers, leastMs: 0 }),
-      then,
+      next,
       isHandover
     }
   }
@@ -157,7 +157,7 @@ export class Recovery {
     const { running } = this
     if (!running?.survey.isOver) return
     this.running = undefined
-    running.then(running.survey.holdings)
+    running.next(running.survey.holdings)
   }
 
   private acquaintances(): string[] {
@@ -171,14 +171,14 @@ export class Recovery {
     ]
   }
 
-  private pingFrom(position: number, then: (isRunning: boolean) => void): void {
+  private pingFrom(position: number, next: (isRunning: boolean) => void): void {
     const { now, keepers } = this.core
-    if (position >= RING) return then(true)
+    if (position >= RING) return next(true)
     keepers.ledger.groups.errands.ask(
       position,
       { kind: 'ping' },
       { endsAt: now + PING_MS, isImpatient: true },
-      outcome => (typeof outcome === 'string' ? then(false) : this.pingFrom(outcome.charter.high, then))
+      outcome => (typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.charter.high, next))
     )
   }
 

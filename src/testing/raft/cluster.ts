@@ -1,10 +1,17 @@
 // Raft groups in memory, with virtual time, a faulty network and disks. It checks the safety properties as it runs.
-// The folder's dot keeps it out of the build. Import it as `.ts`: a `.js` import is looked for in the build.
-import { seededRandom } from '../../../../../overlay/index.js'
-import { check, follows, History, type Cells, type Seal } from './history.ts'
-import { absentReply, Replica } from '../replica.js'
-import { BLANK, majorityOf, type Config, type HardState, type Host, type Member, type Message } from '../types.js'
-import type { Signatures, Snapshot, StateMachine } from '../types.js'
+import { seededRandom } from '../../../overlay/index.js'
+import { check, follows, History, type Cells, type Seal } from './history.js'
+import { absentReply, Replica } from '../../world/keepers/raft/replica.js'
+import {
+  BLANK,
+  majorityOf,
+  type Config,
+  type HardState,
+  type Host,
+  type Member,
+  type Message
+} from '../../world/keepers/raft/types.js'
+import type { Signatures, Snapshot, StateMachine } from '../../world/keepers/raft/types.js'
 
 const STEP_MS = 50
 const TICK_MS = 250
