@@ -110,6 +110,16 @@ describe('groups of volunteers', () => {
     expect(bank.transact(host, t => t.issue('coins', 1)).code).toBe('ok')
   })
 
+  test("a Node peer that comes late takes a tab's place among the learners, and then votes", () => {
+    const bank = new Bank(2, ANYONE)
+    for (const x of [1, 2, 3, 4, 5]) bank.sim.add([x, 0, 0], { isBrowser: true })
+    bank.wait(30)
+    expect(bank.voters()).toHaveLength(3)
+    const late = bank.join([0, 0], 90)
+    expect(bank.voters()).toHaveLength(5)
+    expect(bank.voters()).toContain(late.id)
+  })
+
   test('peers with a disk keep the majority, so a restart of everyone loses nothing', () => {
     const bank = new Bank(2, ANYONE).fund()
     for (const x of [1, 2, 3, 4]) bank.sim.add([x, 0, 0], { hasLastingDisk: false })

@@ -220,6 +220,19 @@ describe('a voter that is put back from a backup', () => {
     expect(counts(bank, visitor)).toEqual([99, 100, 101])
   })
 
+  test('catches up from the other two of three, and counts for the majority again', () => {
+    const bank = new Bank(4).fund()
+    const [, ann, bob, cy] = bank.peers
+    bank.name(ann, bob)
+    const backup = new Map(ann.disk.stored)
+    bank.pay(cy, 30, ann)
+    bank.wait(3)
+    bank.sim.restart(ann, { backup })
+    bank.wait(5)
+    bank.sim.crash(bob)
+    expect([bank.pay(cy, 1, ann).code, bank.count(cy).value]).toEqual(['ok', 69])
+  })
+
   test('gives way to the keepers that were named since', () => {
     const bank = new Bank(4).fund()
     const [host, ann, bob, cy] = bank.peers

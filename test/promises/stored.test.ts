@@ -37,7 +37,7 @@ describe.each(readdirSync(STORED))('of version %s', version => {
   const unzipped = (name: string) => unzipSync(readFileSync(pathOf(name)))
 
   test('a data folder', async () => {
-    await expectWorld(await entered({ data: unpacked(pathOf('folder.zip')) }))
+    await expectWorld(await entered({ data: unpacked(pathOf('folder.zip')) }), version)
   })
 
   // Without a reset the folder would be no voter, and the ledger would wait for the old ones.

@@ -5,7 +5,7 @@ import { pointRange, positionOf } from '../keepers/ring.js'
 import type { Sheet } from '../records/records.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
-import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
+import type { Fetched, Finished, Page, Wait } from '../keepers/shards/borrowing.js'
 import { centreOf, keyOfEntry, parseKey, type Tile } from './keys.js'
 
 /** For the home of an object that rests elsewhere. Then it is shown as it was found. */
@@ -33,7 +33,7 @@ export class Restoring {
   }
 
   /** Brings an object and its parts up to date here, wherever they are. A new set's lack of it proves nothing. */
-  recall(id: string, region: string, patienceMs: number, done: Finished): void {
+  recall(id: string, region: string, wait: Wait, done: Finished): void {
     const { store, keepers } = this.core
     const { archive, borrowing } = keepers
     const prefix = `o/${region}/${id}/`
@@ -41,11 +41,11 @@ export class Restoring {
       if (isGathering && hashes.length === 0 && !store.entries.has(id)) return next(false)
       const differing = hashes.filter(({ key, hash }) => store.entries.get(parseKey(key)?.id ?? '')?.hash !== hash)
       const keys = differing.map(({ key }) => key)
-      borrowing.fetch(keys, this.adoptFetched, next, { patienceMs })
+      borrowing.fetch(keys, this.adoptFetched, next, wait)
     }
     this.adoptItems(archive.familyOf(region, id), false)
     this.retain(id)
-    borrowing.list({ ...pointRange(positionOf(prefix)), prefix, patienceMs }, compare, done)
+    borrowing.list({ ...pointRange(positionOf(prefix)), prefix, ...wait }, compare, done)
   }
 
   retain(id: string): void {

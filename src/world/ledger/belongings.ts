@@ -18,8 +18,6 @@ import { countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from './valu
 const MARKER_DEPTH = -1000
 /** By then a proposal whose author has given up is too old for a yes. */
 const DOUBT_MS = 12_000
-/** For the archive to correct an object of which this peer has a copy. Who owns it is the ledger's word either way. */
-const ARCHIVE_MS = 1500
 
 type Found = (setback?: Failure | 'unfound') => void
 
@@ -211,15 +209,13 @@ export class Belongings {
     else this.find(marker, region, { endsAt: now + CALL_TIMEOUT_MS }, remove)
   }
 
+  /** A copy of this peer's own will do if the archive has no quorum. Who owns the object is the ledger's word either way. */
   private recall(id: string, region: string, endsAt: number, done: Found): void {
     const { now, store, keepers } = this.core
-    let isOver = false
-    const finish = (isFound: boolean): void => {
-      if (!isOver) done(isFound ? undefined : 'unfound')
-      isOver = true
-    }
-    keepers.restoring.recall(id, region, endsAt - now, isWhole => finish(isWhole || store.entries.has(id)))
-    if (store.entries.has(id)) keepers.later(ARCHIVE_MS, () => finish(true))
+    const isImpatient = store.entries.has(id) || keepers.archive.familyOf(region, id).length > 0
+    keepers.restoring.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
+      done(isWhole || store.entries.has(id) ? undefined : 'unfound')
+    )
   }
 
   private ownThings(): Array<{ id: string; thing: Thing }> {

@@ -83,6 +83,6 @@ export class Publishing {
       )
     }
     if (store.entries.has(id)) follow(true)
-    else keepers.restoring.recall(id, region, CALL_TIMEOUT_MS, follow)
+    else keepers.restoring.recall(id, region, {}, follow)
   }
 }

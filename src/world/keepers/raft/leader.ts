@@ -128,9 +128,11 @@ export class Leader<P extends Payloads> {
     }
     // One that has given up its replica says `lost` for ever, and must count as gone.
     if (ack.result !== 'lost' || this.snapshots.serves(from)) follower.heardAt = host.now
-    if (ack.result === 'lost' || ack.sequence < this.logStart || ack.sequence > sequence) {
+    // One whose disk was put back lacks what it has acknowledged, and would never be sent that again.
+    const isLost = ack.result === 'lost' || (ack.result === 'gap' && ack.sequence < (follower.acked ?? 0))
+    if (isLost || ack.sequence < this.logStart || ack.sequence > sequence) {
       // An acknowledgement that a later one has overtaken says nothing more.
-      if (ack.result !== 'lost' && follower.acked !== undefined) return
+      if (!isLost && follower.acked !== undefined) return
       follower.acked = undefined
       return this.snapshots.invite(from)
     }

@@ -92,7 +92,7 @@ export class Staffing {
     else if (wantsSplit) this.recruit(KEEPERS - learners.length, SPLIT_RECRUITS - learners.length, isSpare, false)
     if (worst && followers.size < KEEPERS) this.recruit(1, 1, worst.isBetter, false)
 
-    const ready = lively.filter(member => followers.get(member)!.acked !== undefined)
+    const ready = lively.filter(member => followers.get(member)?.acked !== undefined)
     this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
     if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
     if (isShort) return this.refill(fit, ready)
