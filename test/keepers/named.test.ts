@@ -19,7 +19,7 @@ describe('the host as the only keeper', () => {
       bank.transact(back, t => [t.give(id, ann.card.id), t.name('/morning', { object: id }), t.count('coins')])
         .value?.[2]
     ).toBe(106)
-    expect(bank.sim.now - startedAt).toBeLessThan(5000)
+    expect(bank.sim.now - startedAt).toBeLessThan(3500)
   })
 
   test('while it is away every kind of call is refused within 3 s, and building goes on', () => {

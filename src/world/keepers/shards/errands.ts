@@ -195,12 +195,15 @@ export class Errands {
     while (this.open.size > 0) this.failAll()
   }
 
-  /** A majority that replies, though it names no leader, is about to elect one. */
+  /** A majority that replies, though it names no leader, is about to elect one, unless a later set has taken its place. */
   private lacksQuorum(errand: Errand): boolean {
     const since = this.core.now - NO_QUORUM_MS
-    const isLively = ({ charter, answeredAt, repliedAt }: KnownSet): boolean =>
-      answeredAt > since || [...repliedAt.values()].filter(at => at > since).length >= majorityOf(charter)
-    return errand.waitsFrom <= since && !this.shards.rules.isComing?.() && !this.candidates(errand).some(isLively)
+    if (errand.waitsFrom > since || this.shards.rules.isComing?.()) return false
+    const candidates = this.candidates(errand)
+    const isElecting = ({ charter, repliedAt }: KnownSet): boolean =>
+      [...repliedAt.values()].filter(at => at > since).length >= majorityOf(charter) &&
+      !candidates.some(({ charter: { era, number } }) => era === charter.era && number > charter.number)
+    return !candidates.some(known => known.answeredAt > since || isElecting(known))
   }
 
   private resume(): void {
