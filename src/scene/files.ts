@@ -1,6 +1,6 @@
 // Reads a scene's file and those that it includes.
 import type { Folder, Unreadable } from '../folder.js'
-import { encodingOf } from '../text.js'
+import { decodeText } from '../text.js'
 import type { Land } from '../world/model.js'
 import { fit } from './fit.js'
 import { MAX_FILE_BYTES, MAX_FILES } from './limits.js'
@@ -94,11 +94,7 @@ class Reader {
     }
     if (!bytes) this.mistakes.stop(asked, `A scene's files take at most ${MAX_FILE_BYTES} bytes. Use parts.`)
     this.bytes += bytes.length
-    const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
-    const before = /^[^\ufffd\0]*(?=[\ufffd\0])/.exec(text)?.[0].split('\n')
-    if (!before) return text
-    const place = { file, line: before.length, column: before[before.length - 1].length + 1 }
-    return this.mistakes.add(place, 'This is not UTF-8 or UTF-16 text. Save the file as UTF-8.')
+    return decodeText(bytes)
   }
 }
 
