@@ -89,13 +89,10 @@ export function addImportCommand(program: Command): void {
     .option('--out <file.glb>', 'write it here', notEmpty)
     .addOption(new Option('--up <axis>', 'the axis that points up in the file (default: guessed)').choices(['y', 'z']))
     .addOption(
-      new Option('--unit <unit>', "the file's unit, which decides its size (default: guessed)").choices([
-        'm',
-        'cm',
-        'mm',
-        'in',
-        'ft'
-      ])
+      new Option(
+        '--unit <unit>',
+        "the file's unit, which decides its size (default: m for glTF, else guessed)"
+      ).choices(['m', 'cm', 'mm', 'in', 'ft'])
     )
     .option('--join <invite>', 'place it in the world of this invite or link', notEmpty)
     .option('--data <dir>', 'place it as the person kept here, whose peer must not be running', notEmpty)

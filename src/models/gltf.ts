@@ -1,28 +1,31 @@
 // glTF 2 and GLB. Every file that it refers to is handed to the library, which so never looks for one itself.
 import { GLB_BUFFER, Logger, WebIO, type Document, type GLTF, type JSONDocument } from '@gltf-transform/core'
 import {
+  EXTMeshGPUInstancing,
   EXTMeshoptCompression,
-  EXTTextureWebP,
   KHRDracoMeshCompression,
-  KHRMaterialsPBRSpecularGlossiness,
   KHRMaterialsUnlit,
   KHRMeshQuantization,
+  KHRNodeVisibility,
   KHRTextureTransform,
-  type PBRSpecularGlossiness
+  type Visibility
 } from '@gltf-transform/extensions'
 import { MeshoptDecoder } from 'meshoptimizer/decoder'
 import { shown } from '../checks.js'
 import { VorldError } from '../errors.js'
 import { decodeText } from '../text.js'
-import { badModel, checkLimit, MAX_INPUT_BYTES, MAX_INPUT_TRIANGLES, MAX_NODES } from './limits.js'
+import { rewriteExtensions } from './gltf-rewrite.js'
+import { EXTENSIONS, keepSubset } from './gltf-subset.js'
+import { badModel, checkLimit, MAX_INPUT_BYTES, MAX_INPUT_MATERIALS, MAX_INPUT_VALUES, MAX_NODES } from './limits.js'
 import { baseName, type Sources } from './sources.js'
 import type { ModelTools } from './types.js'
+import { Unread } from './unread.js'
 
 const KEPT = [KHRMaterialsUnlit, KHRMeshQuantization, KHRTextureTransform]
-const SPELT_OUT = [KHRDracoMeshCompression, EXTMeshoptCompression, KHRMaterialsPBRSpecularGlossiness, EXTTextureWebP]
-const KNOWN = [...KEPT, ...SPELT_OUT]
-/** A model is whole without them, whatever it says. */
-const DISPENSABLE = /^KHR_(materials_|lights_|texture_basisu)|^EXT_texture_/
+const SPELT_OUT = [KHRDracoMeshCompression, EXTMeshoptCompression, KHRNodeVisibility]
+const KNOWN = [...KEPT, ...SPELT_OUT, EXTMeshGPUInstancing]
+/** A model has its shape without them, whatever it says. */
+const DISPENSABLE = /_(materials?|lights?|texture|animation|xmp|audio|physics)_|^VRM/
 const GLB_HEAD_BYTES = 12
 const BIN_CHUNK = 0x004e4942
 
@@ -31,19 +34,24 @@ export function createIo(): WebIO {
 }
 
 export function isGlb(bytes: Uint8Array): boolean {
-  return new TextDecoder().decode(bytes.subarray(0, 4)) === 'glTF'
+  return String.fromCharCode(...bytes.subarray(0, 4)) === 'glTF'
 }
 
 export async function readGltf(bytes: Uint8Array, sources: Sources, tools: ModelTools): Promise<Document> {
   const file = baseName(sources.main)
   try {
     const parsed = isGlb(bytes) ? splitGlb(bytes) : { json: JSON.parse(decodeText(bytes)) as GLTF.IGLTF, resources: {} }
-    checkClaims(parsed.json, file)
+    const unread = new Unread(file)
+    checkKind(parsed.json, file)
+    rewriteExtensions(parsed.json, sources.notes)
+    keepSubset(parsed.json, unread)
+    unread.noteIn(sources.notes)
+    checkClaims(parsed.json)
     await gather(parsed, sources)
     const isPacked = parsed.json.extensionsUsed?.includes(KHRDracoMeshCompression.EXTENSION_NAME)
     await MeshoptDecoder.ready
     const decoders = { 'meshopt.decoder': MeshoptDecoder, 'draco3d.decoder': isPacked && (await tools.dracoDecoder()) }
-    return spellOut(await createIo().registerDependencies(decoders).readJSON(parsed))
+    return spellOut(await createIo().registerDependencies(decoders).readJSON(parsed), sources.notes)
   } catch (error) {
     if (error instanceof VorldError) throw error
     throw badModel(`${file} is cut short or damaged: ${(error as Error).message?.slice(0, 100)}.`, error)
@@ -64,17 +72,22 @@ function splitGlb(bytes: Uint8Array): JSONDocument {
   return { json: JSON.parse(decodeText(chunks[0].data)) as GLTF.IGLTF, resources: resources ?? {} }
 }
 
-/** Before anything is unpacked, since a small file can claim any size. */
-function checkClaims(json: GLTF.IGLTF, file: string): void {
+function checkKind(json: GLTF.IGLTF, file: string): void {
   if (!String(json.asset?.version).startsWith('2')) throw badModel(`${file} is not glTF 2.`)
   json.asset.version = '2.0'
-  const isKnown = (name: string): boolean => KNOWN.some(({ EXTENSION_NAME }) => EXTENSION_NAME === name)
-  const lacking = json.extensionsRequired?.find(name => !isKnown(name) && !DISPENSABLE.test(name))
+  const required = json.extensionsRequired?.splice(0) ?? []
+  const lacking = required.find(name => !EXTENSIONS.has(name) && !DISPENSABLE.test(name))
   if (lacking) throw badModel(`${file} needs the extension ${shown(lacking)}; export it without.`)
-  json.extensionsRequired = json.extensionsRequired?.filter(isKnown)
+  json.extensionsUsed = [...(json.extensionsUsed ?? []), ...required]
+  json.extensionsRequired = required.filter(name => KEPT.some(({ EXTENSION_NAME }) => EXTENSION_NAME === name))
+}
+
+/** Before anything is unpacked, since a small file can claim any size. */
+function checkClaims(json: GLTF.IGLTF): void {
   checkLimit(json.nodes?.length ?? 0, MAX_NODES, 'nodes')
+  checkLimit(json.materials?.length ?? 0, MAX_INPUT_MATERIALS, 'materials')
   const sum = (counts: number[] = []): number => counts.reduce((total, count) => total + Math.abs(count), 0)
-  checkLimit(sum(json.accessors?.map(({ count }) => count)), 8 * MAX_INPUT_TRIANGLES, 'values')
+  checkLimit(sum(json.accessors?.map(({ count }) => count)), MAX_INPUT_VALUES, 'values')
   const packed = json.bufferViews?.map(view => view.extensions?.[EXTMeshoptCompression.EXTENSION_NAME] ?? {})
   const unpacked = (packed as Array<{ count?: number; byteStride?: number }> | undefined)?.map(
     ({ count = 0, byteStride = 0 }) => count * byteStride
@@ -108,11 +121,12 @@ function unescaped(uri: string): string {
   }
 }
 
-function spellOut(document: Document): Document {
+function spellOut(document: Document, notes: Set<string>): Document {
   const root = document.getRoot()
-  for (const material of root.listMaterials()) {
-    const old = material.getExtension<PBRSpecularGlossiness>(KHRMaterialsPBRSpecularGlossiness.EXTENSION_NAME)
-    if (old) material.setBaseColorFactor(old.getDiffuseFactor()).setBaseColorTexture(old.getDiffuseTexture())
+  for (const node of root.listNodes()) {
+    if (node.getExtension<Visibility>(KHRNodeVisibility.EXTENSION_NAME)?.getVisible() !== false) continue
+    node.traverse(part => part.setMesh(null))
+    notes.add('Its hidden parts are left out.')
   }
   for (const extension of root.listExtensionsUsed())
     if (SPELT_OUT.some(kind => extension instanceof kind)) extension.dispose()

@@ -3,11 +3,14 @@ import { VorldError } from '../errors.js'
 /** A model's file, with all those that it refers to. */
 export const MAX_INPUT_BYTES = 256 << 20
 export const MAX_INPUT_TRIANGLES = 4_000_000
+/** Elements of all accessors: positions, normals, indices, keys. */
+export const MAX_INPUT_VALUES = 8 * MAX_INPUT_TRIANGLES
+export const MAX_INPUT_MATERIALS = 4096
 /** Corners of one face. Cutting a concave one up takes up to their square. */
 export const MAX_CORNERS = 10_000
 export const MAX_INPUT_PIXELS = 8192 * 8192
 export const MAX_NODES = 4096
-/** Each is a draw call. */
+/** After those that can be one are merged. Each is a draw call. */
 export const MAX_MATERIALS = 64
 
 /** Beyond these, a model is reduced. */

@@ -1,12 +1,16 @@
 // A model's extent, and the guesses at which way is up and what its unit is.
-import type { Document, Primitive } from '@gltf-transform/core'
+import type { Document } from '@gltf-transform/core'
 import type { Vector3 } from '../api.js'
+import { MAX_SIZE, MIN_SIZE } from '../world/limits.js'
 import { badModel } from './limits.js'
+import { posed } from './pose.js'
 import { nodesOf } from './tidy.js'
 
 export const UNITS = { m: 1, cm: 0.01, mm: 0.001, in: 0.0254, ft: 0.3048 }
 /** Metres that the longest side of a thing in a world may well have. */
 const LIKELY = { least: 0.05, most: 40 }
+/** From this many metres on, the size that a file states is pointed out. */
+const DOUBTFUL = 100
 /** For one whose unit must be guessed. */
 const GUESSED = { least: 0.3, most: 10, otherwise: 2 }
 
@@ -16,44 +20,14 @@ export interface Extent {
   high: Vector3
 }
 
-export function positionsOf(primitive: Primitive): Float32Array {
-  const accessor = primitive.getAttribute('POSITION')!
-  const positions = new Float32Array(3 * accessor.getCount())
-  for (let at = 0, point = [0, 0, 0]; 3 * at < positions.length; at++)
-    positions.set(accessor.getElement(at, point), 3 * at)
-  return positions
-}
-
 export function measure(document: Document): Extent {
   const extent: Extent = { area: 0, low: [Infinity, Infinity, Infinity], high: [-Infinity, -Infinity, -Infinity] }
-  for (const node of nodesOf(document)) {
-    const skin = node.getSkin()
-    const joint = skin?.listJoints().at(0)
-    // A skinned mesh stands where its joints put it, whatever its own node says.
-    const bind = joint && skin?.getInverseBindMatrices()?.getElement(0, [])
-    const matrices = [...(bind ? [bind] : []), (joint ?? node).getWorldMatrix()]
+  for (const node of nodesOf(document))
     for (const primitive of node.getMesh()?.listPrimitives() ?? [])
-      include(
-        extent,
-        matrices.reduce(transformed, Float64Array.from(positionsOf(primitive))),
-        primitive.getIndices()!.getArray()!
-      )
-  }
+      include(extent, posed(node, primitive), primitive.getIndices()!.getArray()!)
   if (!Number.isFinite(extent.area)) throw badModel('The model is damaged: some of its positions are not numbers.')
   if (extent.area === 0) throw badModel('The model has no faces.')
   return extent
-}
-
-function transformed(points: Float64Array<ArrayBuffer>, matrix: readonly number[]): Float64Array<ArrayBuffer> {
-  return points.map((_, at) => {
-    const [axis, first] = [at % 3, at - (at % 3)]
-    return (
-      matrix[axis] * points[first] +
-      matrix[4 + axis] * points[first + 1] +
-      matrix[8 + axis] * points[first + 2] +
-      matrix[12 + axis]
-    )
-  })
 }
 
 function include(extent: Extent, points: Float64Array, indices: ArrayLike<number>): void {
@@ -90,6 +64,23 @@ export function standUp(document: Document): void {
   const turned = document.createNode().setRotation([-Math.SQRT1_2, 0, 0, Math.SQRT1_2])
   for (const node of scene.listChildren()) turned.addChild(node)
   scene.addChild(turned)
+}
+
+/** In metres. One that no object could hold keeps its proportions. */
+export function sizeOf(extent: Extent, metres: number, notes: Set<string>): Vector3 {
+  const longest = metres * Math.max(...sidesOf(extent))
+  const fitted = Math.max(MIN_SIZE, Math.min(MAX_SIZE, longest))
+  if (fitted !== longest)
+    notes.add(`It is ${Number(longest.toPrecision(3))} m across, which no object can be, and is made ${fitted} m.`)
+  const sides = sidesOf(extent).map(side => Math.max(MIN_SIZE, (side * metres * fitted) / longest))
+  return sides.map(side => Number(side.toPrecision(4))) as Vector3
+}
+
+/** For a format that is in metres, which not all of its writers heed. */
+export function trustMetres(extent: Extent, notes: Set<string>): number {
+  const longest = Math.max(...sidesOf(extent))
+  if (longest > DOUBTFUL) notes.add(`It is ${Number(longest.toPrecision(3))} m across, since its format is in metres.`)
+  return 1
 }
 
 /** Metres for each of the file's units. */

@@ -1,7 +1,9 @@
 // From the patches of an OBJ or 3DS file to a glTF document.
-import { Document, type Accessor, type Material, type Texture } from '@gltf-transform/core'
+import { Document, TextureInfo, type Accessor, type Material, type Texture, type vec3 } from '@gltf-transform/core'
+import { KHRTextureTransform } from '@gltf-transform/extensions'
+import { shown } from '../checks.js'
 import { baseName, type Sources } from './sources.js'
-import type { Patch } from './types.js'
+import { SLOTS, type Layout, type Patch } from './types.js'
 
 const PLAIN = 0.8
 
@@ -35,7 +37,8 @@ export async function documentOf(patches: readonly Patch[], sources: Sources): P
     )
     const units = unitNormals(normals)
     if (units) primitive.setAttribute('NORMAL', accessor('VEC3', units))
-    if (material.getBaseColorTexture())
+    else if (normals.length > 0) sources.notes.add('Some normals have no direction, so their part is shaded flat.')
+    if (uvs.length > 0 && SLOTS.some(slot => patch.paint[slot] !== undefined))
       primitive.setAttribute(
         'TEXCOORD_0',
         accessor(
@@ -64,23 +67,46 @@ async function materialOf(
   sources: Sources,
   textures: Map<string, Texture | undefined>
 ): Promise<Material> {
-  const { texture: reference, opacity = 1 } = paint
-  if (reference !== undefined && uvs.length > 0 && !textures.has(reference)) {
-    const image = await sources.read(reference)
-    if (!image) sources.noteMissing('texture', reference)
-    textures.set(reference, image && document.createTexture(baseName(reference)).setImage(image))
+  const textureOf = async (reference: string | undefined): Promise<Texture | null> => {
+    if (reference === undefined || uvs.length === 0) return null
+    if (!textures.has(reference)) {
+      const image = await sources.read(reference)
+      if (!image) sources.noteMissing('texture', reference)
+      textures.set(reference, image && document.createTexture(baseName(reference)).setImage(image))
+    }
+    return textures.get(reference) ?? null
   }
-  const texture = uvs.length > 0 ? textures.get(reference ?? '') : undefined
+  for (const reference of uvs.length === 0 ? SLOTS.flatMap(slot => paint[slot] ?? []) : [])
+    sources.notes.add(`The texture ${shown(baseName(reference))} is left out: its faces have no texture coordinates.`)
+  const { opacity = 1, glow = [0, 0, 0], layouts } = paint
+  const [texture, glowTexture] = [await textureOf(paint.texture), await textureOf(paint.glowTexture)]
   // Beside a texture the colour is a leftover, and often black.
   const [red, green, blue] =
     texture || colours.length > 0 ? [1, 1, 1] : (paint.colour ?? [PLAIN, PLAIN, PLAIN]).map(linear)
-  return document
+  const light = glowTexture && !glow.some(Boolean) ? [1, 1, 1] : glow.map(linear)
+  const material = document
     .createMaterial(name)
     .setBaseColorFactor([red, green, blue, share(opacity)])
-    .setBaseColorTexture(texture ?? null)
+    .setBaseColorTexture(texture)
+    .setEmissiveFactor(light as vec3)
+    .setEmissiveTexture(glowTexture)
     .setAlphaMode(opacity < 1 ? 'BLEND' : 'OPAQUE')
     .setMetallicFactor(0)
     .setDoubleSided(true)
+  layOut(document, material.getBaseColorTextureInfo(), layouts?.texture)
+  layOut(document, material.getEmissiveTextureInfo(), layouts?.glowTexture)
+  return material
+}
+
+export function layOut(document: Document, info: TextureInfo | null, layout: Layout | undefined): void {
+  if (!info || !layout) return
+  const { scale, offset, wrap } = layout
+  info.setWrapS(TextureInfo.WrapMode[wrap]).setWrapT(TextureInfo.WrapMode[wrap])
+  if (scale.every(part => part === 1) && offset.every(part => part === 0)) return
+  // In glTF, v runs downward.
+  const transform = document.createExtension(KHRTextureTransform).createTransform()
+  transform.setScale(scale).setOffset([offset[0], 1 - scale[1] - offset[1]])
+  info.setExtension(KHRTextureTransform.EXTENSION_NAME, transform)
 }
 
 /** A model in a map's coordinates would lose its detail in 32 bits, so it is brought to the origin. */

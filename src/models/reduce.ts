@@ -3,7 +3,7 @@ import { ImageUtils, type Document, type Primitive, type Texture } from '@gltf-t
 import { MeshoptSimplifier } from 'meshoptimizer/simplifier'
 import { shown } from '../checks.js'
 import { MAX_INPUT_PIXELS } from './limits.js'
-import { positionsOf } from './measure.js'
+import { floatsOf } from './pose.js'
 import { countTriangles, primitivesOf, setIndices } from './tidy.js'
 import type { ModelTools } from './types.js'
 
@@ -17,7 +17,8 @@ export async function thin(document: Document, triangles: number): Promise<void>
   if (share >= 1) return
   await MeshoptSimplifier.ready
   for (const primitive of primitivesOf(document)) {
-    const [indices, positions] = [Uint32Array.from(primitive.getIndices()!.getArray()!), positionsOf(primitive)]
+    const indices = Uint32Array.from(primitive.getIndices()!.getArray()!)
+    const positions = floatsOf(primitive.getAttribute('POSITION')!)
     const target = 3 * Math.max(LEAST_TRIANGLES, Math.floor((share * indices.length) / 3))
     if (target >= indices.length) continue
     let [left] = MeshoptSimplifier.simplify(indices, positions, 3, target, ANY_ERROR)
@@ -71,7 +72,7 @@ export function pictureTypeOf(bytes: Uint8Array): 'image/png' | 'image/jpeg' | u
 }
 
 /** Undefined if it cannot be used. Else it also notes its type, which a GLB needs. */
-function sidesOf(texture: Texture): [width: number, height: number] | undefined {
+export function sidesOf(texture: Texture): [width: number, height: number] | undefined {
   try {
     const image = texture.getImage()!
     const type = pictureTypeOf(image)
@@ -105,7 +106,7 @@ export function countPixels(document: Document, side: number): number {
     .reduce((sum, [width, height]) => sum + width * height, 0)
 }
 
-function fitted(sides: readonly number[], side: number): number[] {
+export function fitted(sides: readonly number[], side: number): number[] {
   return sides.map(own => Math.max(1, Math.round(own * Math.min(1, side / Math.max(...sides)))))
 }
 

@@ -1,9 +1,9 @@
 // Leaves in a document only what a world shows: one scene of indexed triangles, with colours, skins and clips.
 import { Primitive, PropertyType, type Document, type Node, type Property } from '@gltf-transform/core'
-import { badModel, checkLimit, MAX_INPUT_TRIANGLES, MAX_MATERIALS } from './limits.js'
+import { badModel, checkLimit, MAX_INPUT_TRIANGLES } from './limits.js'
+import { mergeMaterials } from './materials.js'
 
 const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode
-const SHOWN = /^(POSITION|NORMAL|TEXCOORD_[01]|COLOR_0|JOINTS_0|WEIGHTS_0)$/
 
 export function nodesOf(document: Document): Node[] {
   const nodes: Node[] = []
@@ -34,25 +34,18 @@ export function tidy(document: Document, notes: Set<string>): void {
     for (const node of root.listNodes()) if (!node.getParentNode()) scene.addChild(node)
   root.setDefaultScene(scene)
   const kept = new Set<Property>([scene, ...nodesOf(document), ...root.listSkins().flatMap(skin => skin.listJoints())])
-  for (const part of [...root.listScenes(), ...root.listNodes(), ...root.listCameras()])
-    if (!kept.has(part)) part.dispose()
+  if (root.listNodes().some(node => node.getMesh() && !kept.has(node)))
+    notes.add('Meshes outside its main scene are left out.')
+  for (const part of [...root.listScenes(), ...root.listNodes()]) if (!kept.has(part)) part.dispose()
   for (const animation of root.listAnimations()) {
     for (const channel of animation.listChannels()) if (!channel.getTargetNode()) channel.dispose()
     if (animation.listChannels().length === 0) animation.dispose()
   }
-  for (const primitive of primitivesOf(document)) {
+  for (const primitive of primitivesOf(document))
     if (!toTriangles(document, primitive)) notes.add('Lines and points are left out.')
-    for (const name of primitive.listSemantics()) if (!SHOWN.test(name)) primitive.setAttribute(name, null)
-  }
-  for (const material of root.listMaterials()) {
-    if (material.getNormalTexture() ?? material.getOcclusionTexture() ?? material.getMetallicRoughnessTexture())
-      notes.add('Normal, occlusion and roughness maps are left out, since worlds are not lit by them.')
-    if (material.getMetallicRoughnessTexture()) material.setMetallicFactor(0)
-    material.setNormalTexture(null).setOcclusionTexture(null).setMetallicRoughnessTexture(null)
-  }
   prune(document)
-  checkLimit(root.listMaterials().length, MAX_MATERIALS, 'materials')
   checkLimit(countTriangles(document), MAX_INPUT_TRIANGLES, 'triangles')
+  mergeMaterials(document, primitivesOf(document), notes)
 }
 
 /** Drops what nothing uses, and puts all data into the one buffer that a GLB has. */

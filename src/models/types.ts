@@ -17,15 +17,29 @@ export interface Picture {
 export interface ModelTools {
   /** A JPEG stays one, and a PNG too. Rejects if it cannot be decoded. */
   shrink(picture: Picture, width: number, height: number): Promise<Picture>
+  /** As RGBA, no larger than it is. Rejects if it cannot be decoded. */
+  pixels(picture: Picture, width: number, height: number): Promise<Uint8Array>
   dracoDecoder(): Promise<unknown>
 }
 
-export interface Paint {
+/** The pictures of a paint: for its colour, its own light and its opacity. */
+export const SLOTS = ['texture', 'glowTexture', 'mask'] as const
+export type Slot = (typeof SLOTS)[number]
+
+/** A point of the picture is a vertex's (u, v) times `scale`, plus `offset`, with v upward. */
+export interface Layout {
+  scale: [number, number]
+  offset: [number, number]
+  wrap: 'REPEAT' | 'MIRRORED_REPEAT' | 'CLAMP_TO_EDGE'
+}
+
+/** Each picture is named as the file refers to it. */
+export interface Paint extends Partial<Record<Slot, string>> {
   /** As a screen shows it, from 0 to 1. */
   colour?: Vector3
+  glow?: Vector3
   opacity?: number
-  /** As the file refers to it. */
-  texture?: string
+  layouts?: Partial<Record<Slot, Layout>>
 }
 
 /** Triangles of one paint. The other lists are empty, or as long as `positions` calls for. */

@@ -1,7 +1,7 @@
 // Pictures and Draco for the importer, in plain JavaScript and WebAssembly.
 import { convertIndexedToRgb, decode as decodePng, encode as encodePng } from 'fast-png'
 import jpeg from 'jpeg-js'
-import type { ModelTools } from '../models/types.js'
+import type { ModelTools, Picture } from '../models/types.js'
 
 const JPEG_QUALITY = 88
 
@@ -49,13 +49,19 @@ function averaged({ channels, data, full, ...from }: Pixels, width: number, heig
   return means
 }
 
+function pixelsOf({ bytes, type }: Picture): Pixels {
+  if (type === 'image/png') return pngPixels(bytes)
+  return { ...jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 }), channels: 4, full: 255 }
+}
+
 export const modelTools: ModelTools = {
-  async shrink({ bytes, type }, width, height) {
-    if (type === 'image/png')
-      return { type, bytes: encodePng({ width, height, data: averaged(pngPixels(bytes), width, height) }) }
-    const decoded = jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 })
-    const data = averaged({ ...decoded, channels: 4, full: 255 }, width, height)
-    return { type, bytes: new Uint8Array(jpeg.encode({ width, height, data }, JPEG_QUALITY).data) }
+  async shrink(picture, width, height) {
+    const [{ type }, image] = [picture, { width, height, data: averaged(pixelsOf(picture), width, height) }]
+    return {
+      type,
+      bytes: type === 'image/png' ? encodePng(image) : new Uint8Array(jpeg.encode(image, JPEG_QUALITY).data)
+    }
   },
+  pixels: async (picture, width, height) => averaged(pixelsOf(picture), width, height),
   dracoDecoder: async () => (await import('draco3dgltf')).default.createDecoderModule()
 }
