@@ -75,6 +75,15 @@ test("it runs an application's behaviours, and reports one that throws", async (
   expect(bad).toMatchObject({ code: 1, stderr: expect.stringMatching(/^.*palette of "light" threw: out of paint\n$/) })
 })
 
+test.each([
+  ['use-in-metadata', { Crate: near(4, 0, 0), '#2': near(4, 0, 0) }],
+  ['back-face', { '#2': near(1, 1, 0) }],
+  ['chain', { Follow: near(4, 0, 0) }],
+  ['import', { Leaf: near(4, 0, 0) }]
+])('%s.x3d is played with all its shapes, and no warning', async (name, expected) => {
+  expect(await positions(`test/x3d/faults/${name}.x3d`, '--time', '4')).toMatchObject(expected)
+})
+
 test('a scene that does not exist is a wrong call', async () => {
   const stderr = expect.stringMatching(/^.*"nowhere.yaml" is unknown.*\n$/)
   expect(await vorld('check', 'nowhere.yaml')).toMatchObject({ code: 2, stderr })

@@ -39,6 +39,7 @@ const CLOCK_MESSAGES = {
 const LIGHT_MESSAGES = { on: ['turn-on', 'turn-off'] }
 /** For a curve that is played through another. */
 const RESAMPLED_KEYS = 48
+const MAX_IN_SERIES = 8
 const STEPS_PER_COLOUR = 6
 /** Seconds since 1970. A later start is how files say "not yet". */
 const LATEST_START = 4e9
@@ -145,7 +146,8 @@ export class Animations {
   private along(route: Route, after: readonly Node[]): Animation[] {
     const { from } = route
     if (from.type === 'TimeSensor') return [{ clock: from, keys: [0, 1], values: [0, 1] }]
-    if (after.includes(from) || after.length > 8) return []
+    if (after.includes(from) || after.length > MAX_IN_SERIES)
+      return this.fields.report.warn(route.place, 'Interpolators in a ring or so long a row are left out.') ?? []
     if (!this.found.has(route)) {
       const curve = this.curveOf(from)
       const animations = (this.into.get(from) ?? []).flatMap(inner =>

@@ -11,16 +11,18 @@ import { cut } from '../world/assets/blocks.js'
 import { jsonBytes } from '../world/json.js'
 import { MAX_SCENE_BYTES, MIN_SIZE } from '../world/limits.js'
 import { chunks, groupBy } from '../world/lists.js'
-import { add, ZERO } from '../world/maths.js'
+import { add, rotate, UPRIGHT, ZERO } from '../world/maths.js'
 import type { Vector3 } from '../world/model.js'
 import { chain, IDENTITY, placed, rigid, rotationIn } from './affine.js'
 import { Animations } from './animations.js'
 import { Drafts, rounded, type Draft } from './drafts.js'
 import { Fields } from './fields.js'
-import { readFiles } from './files.js'
 import { boundsOf, pointAt } from './geometry/faces.js'
-import { buildModel, byMaterial, type Pictured, type Surface } from './models.js'
+import { readGraph } from './graph.js'
+import { createInlinedModels } from './inlined-models.js'
+import { buildModel, byMaterial, type Built, type Pictured, type Surface } from './models.js'
 import type { Node } from './nodes.js'
+import { warnOfFields, warnOfNodes } from './omissions.js'
 import { Report } from './report.js'
 import { createTextures } from './textures.js'
 import { walk } from './walk.js'
@@ -40,12 +42,13 @@ export async function compileX3d(
 ): Promise<Compiled> {
   const report = new Report()
   const fields = new Fields(report)
-  const { root, routes } = await readFiles(folder, file, fields)
+  const { root, routes, linked } = await readGraph(folder, file, report)
   const drafts = new Drafts(fields, new Animations(routes, fields))
   const group = isFragment
     ? drafts.add(root, baseName(file).replace(/\.\w*$/, '') || undefined, undefined, {})
     : undefined
   walk(root, { parent: group, matrix: IDENTITY }, drafts)
+  warnOfNodes(fields.understood, linked, report)
   report.throwIfAny()
   const assets = await addModels(drafts, folder, loadTools)
   if (group) standOnGround(drafts.all, group)
@@ -53,6 +56,9 @@ export async function compileX3d(
   const scene = { gravity: EARTH_GRAVITY, land: 'glass' as const, objects: blueprintsOf(drafts) }
   if (jsonBytes(scene).length > MAX_SCENE_BYTES)
     report.add(root.place, `As objects, the scene takes over ${MAX_SCENE_BYTES} bytes.`)
+  // Clocks are read last of all.
+  warnOfNodes(fields.understood, [], report)
+  warnOfFields(fields.understood, report)
   report.throwIfAny()
   return { scene, assets, warnings: report.warnings }
 }
@@ -60,6 +66,7 @@ export async function compileX3d(
 async function addModels(drafts: Drafts, folder: Folder, loadTools: LoadTools): Promise<Uint8Array[][]> {
   const { report } = drafts.fields
   const [pictureOf, assets] = [createTextures(folder, drafts.fields), new Map<string, Uint8Array[]>()]
+  const ids = new WeakMap<Uint8Array[], string>()
   let bytes = 0
 
   const guarded = <Result>({ place }: Node, work: Promise<Result>): Promise<Result> =>
@@ -76,28 +83,37 @@ async function addModels(drafts: Drafts, folder: Folder, loadTools: LoadTools): 
       const [{ shape }, notes] = [groups[0][0], new Set<string>()]
       const built = await guarded(shape, buildModel(groups, await loadTools(), notes))
       for (const note of notes) report.warn(shape.place, `Of the model that this Shape is in: ${note}`)
-      if (!built) continue
-      const [model, draft] = [cut(built.levels).id, draftFor(shape)]
-      for (const { length } of assets.has(model) ? [] : built.levels) bytes += length
-      assets.set(model, built.levels)
-      if (assets.size > MAX_MODELS || bytes > MAX_MODEL_BYTES)
-        report.stop(
-          shape.place,
-          `A scene has at most ${MAX_MODELS} models, of ${MAX_MODEL_BYTES >> 20} MiB in all. Each part that moves has its own.`
-        )
-      // Rounded up, since the model is fitted within it.
-      const size = built.size.map(side => Math.max(MIN_SIZE, side + 1e-5)) as Vector3
-      Object.assign(draft.options, {
-        shape: undefined,
-        position: built.centre,
-        size,
-        props: { ...draft.options.props, model }
-      })
-      draft.inWorld = chain(draft.inWorld, rigid(built.centre))
+      if (built) dress(draftFor(shape), built)
     }
   }
 
+  function dress(draft: Draft, { levels, centre, size }: Built): void {
+    if (!ids.has(levels)) ids.set(levels, cut(levels).id)
+    const model = ids.get(levels)!
+    for (const { length } of assets.has(model) ? [] : levels) bytes += length
+    assets.set(model, levels)
+    if (assets.size > MAX_MODELS || bytes > MAX_MODEL_BYTES)
+      report.stop(
+        draft.node.place,
+        `A scene has at most ${MAX_MODELS} models, of ${MAX_MODEL_BYTES >> 20} MiB in all. Each part that moves has its own.`
+      )
+    const { position = ZERO, rotation = UPRIGHT, props } = draft.options
+    Object.assign(draft.options, {
+      shape: undefined,
+      position: add(position, rotate(rotation, centre)),
+      // Rounded up, since the model is fitted within it.
+      size: size.map(side => Math.max(MIN_SIZE, side + 1e-5)),
+      props: { ...props, model }
+    })
+    draft.inWorld = chain(draft.inWorld, rigid(centre))
+  }
+
   for (const draft of drafts.all.filter(({ surface }) => surface)) await show([draft.surface!], () => draft)
+  const inlinedModel = createInlinedModels(folder, loadTools, report)
+  for (const draft of drafts.all.filter(({ factors }) => factors)) {
+    const built = await guarded(draft.node, inlinedModel(draft.node, draft.factors!))
+    if (built) dress(draft, built)
+  }
   const regionOf = ({ matrix, points, mesh }: Surface): string =>
     placed(matrix, pointAt(points, mesh.sources[0]))
       .map(part => Math.round(part / REGION_METRES) + 0)
@@ -127,7 +143,10 @@ function standOnGround(drafts: readonly Draft[], group: Draft): void {
 
 /** Visitors can go to each Viewpoint from anywhere, and arrive at the first. */
 function addPlaces(drafts: Drafts, root: Node): void {
-  const viewpoints = drafts.all.filter(({ node }) => node.type === 'Viewpoint').slice(0, MAX_PLACES)
+  const all = drafts.all.filter(({ node }) => node.type === 'Viewpoint')
+  const viewpoints = all.slice(0, MAX_PLACES)
+  for (const { node } of all.slice(MAX_PLACES))
+    drafts.fields.report.warn(node.place, `Only ${MAX_PLACES} Viewpoints are listed as places to go to.`)
   if (viewpoints.length === 0) return
   const { inWorld } = viewpoints.find(({ node }) => node.place.file === root.place.file) ?? viewpoints[0]
   const places = viewpoints.map(({ options, inWorld }) => [options.props!.viewpoint, rounded(inWorld[3], 2)])

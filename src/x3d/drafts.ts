@@ -2,7 +2,7 @@
 import { valueAt } from '../world/behaviours/curve.js'
 import { MAX_TRACKS, type Track } from '../world/behaviours/keyframes.js'
 import { MAX_OBJECT_NAME_LENGTH, MAX_SCENE_OBJECTS } from '../world/limits.js'
-import type { Json, ObjectOptions } from '../world/model.js'
+import type { Json, ObjectOptions, Vector3 } from '../world/model.js'
 import { chain, IDENTITY, rigid, type Affine } from './affine.js'
 import { evenKeys, type Animation, type Animations } from './animations.js'
 import type { Fields } from './fields.js'
@@ -26,6 +26,8 @@ export interface Draft {
   sensors: Node[]
   /** It shows the model of this, and takes its position and size from that. */
   surface?: Surface
+  /** It shows its node's glTF file, stretched by these along its axes. */
+  factors?: Vector3
 }
 
 /** Where a node stands: under which object, and how within that. */

@@ -3,7 +3,8 @@ import { spun } from '../../overlay/index.js'
 import { quoted } from '../scene/mistakes.js'
 import { directionOf, UPRIGHT } from '../world/maths.js'
 import type { Quaternion, Vector3 } from '../world/model.js'
-import type { Node } from './nodes.js'
+import { BACKSTAGE, type Node, type Value } from './nodes.js'
+import { Understood } from './omissions.js'
 import type { Report } from './report.js'
 
 /** Beyond what a 32-bit float holds, products would overflow. */
@@ -16,31 +17,51 @@ export interface Override {
   values: readonly number[]
 }
 
-export function rotationOf([x, y, z, angle]: readonly number[], { units }: Node): Quaternion {
-  return spun(UPRIGHT, directionOf([x, y, z]) ?? [0, 0, 0], angle * units.angle)
+export function rotationOf([x, y, z, angle]: readonly number[], { header }: Node): Quaternion {
+  return spun(UPRIGHT, directionOf([x, y, z]) ?? [0, 0, 0], angle * header.angle)
+}
+
+/** One that stands alone may lack its quotes. */
+export function textsIn(written: string): string[] {
+  const text = written.trim()
+  if (!text.startsWith('"')) return text === '' ? [] : [text]
+  return text
+    .replace(/\\(["\\])/g, (_, escaped: string) => (escaped === '"' ? '\0' : '\\'))
+    .split('"')
+    .filter((_, index) => index % 2 === 1)
+    .map(one => one.replaceAll('\0', '"'))
 }
 
 export class Fields {
   constructor(
     readonly report: Report,
+    readonly understood = new Understood(),
     private readonly override?: Override,
-    private readonly parsed = new Map<Node, Map<string, readonly number[]>>()
+    private readonly parsed = new Map<Value, readonly number[]>()
   ) {}
 
   with(override: Override): Fields {
-    return new Fields(this.report, override, this.parsed)
+    return new Fields(this.report, this.understood, override, this.parsed)
+  }
+
+  /** The first of one of these types, in a role that fits. */
+  child(parent: Node | undefined, types: readonly string[], roles = /^/): Node | undefined {
+    const child = parent?.children.find(
+      ({ node, role }) => types.includes(node.type) && role !== BACKSTAGE && role !== 'metadata' && roles.test(role)
+    )
+    if (!child) return undefined
+    this.understood.children.add(child)
+    this.understood.open(child.node)
+    return child.node
   }
 
   /** A multiple of `width` numbers. */
   list(node: Node | undefined, name: string, width: number, usual: readonly number[] = []): readonly number[] {
-    const key = name.toLowerCase()
-    if (node && this.override?.node === node && this.override.name === key) return this.override.values
-    const text = node?.fields.get(key)
-    if (!node || text === undefined) return usual
-    const known = this.parsed.get(node) ?? new Map<string, readonly number[]>()
-    this.parsed.set(node, known)
-    if (!known.has(key)) known.set(key, this.parse(node, name, text))
-    const values = known.get(key)!
+    const value = this.value(node, name)
+    if (node && this.override?.node === node && this.override.name === name.toLowerCase()) return this.override.values
+    if (!node || !value) return usual
+    if (!this.parsed.has(value)) this.parsed.set(value, this.parse(node, name, value.text))
+    const values = this.parsed.get(value)!
     if (values.length % width === 0) return values.length > 0 ? values : usual
     this.mistake(node, name, `has ${values.length} numbers, which is no multiple of ${width}`)
     return usual
@@ -78,22 +99,20 @@ export class Fields {
   }
 
   text(node: Node | undefined, name: string): string {
-    return node?.fields.get(name.toLowerCase())?.trim() ?? ''
+    return this.value(node, name)?.text.trim() ?? ''
   }
 
-  /** One that stands alone may lack its quotes. */
   texts(node: Node | undefined, name: string): string[] {
-    const text = this.text(node, name)
-    if (!text.startsWith('"')) return text === '' ? [] : [text]
-    return text
-      .replace(/\\(["\\])/g, (_, escaped: string) => (escaped === '"' ? '\0' : '\\'))
-      .split('"')
-      .filter((_, index) => index % 2 === 1)
-      .map(one => one.replaceAll('\0', '"'))
+    return textsIn(this.text(node, name))
   }
 
   mistake(node: Node, name: string, problem: string): undefined {
-    return this.report.add(node.place, `The ${node.type}'s ${name} ${problem}.`)
+    return this.report.add((this.value(node, name) ?? node).place, `The ${node.type}'s ${name} ${problem}.`)
+  }
+
+  private value(node: Node | undefined, name: string): Value | undefined {
+    if (node) this.understood.open(node).add(name.toLowerCase())
+    return node?.fields.get(name.toLowerCase())
   }
 
   private parse(node: Node, name: string, text: string): number[] {

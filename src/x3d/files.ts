@@ -1,14 +1,19 @@
-// Reads an X3D file and those that it inlines. Only relative paths are followed, so no address in a file is contacted.
+// The files of a scene, each read once. Only relative paths are followed, so no address in a file is contacted.
 import { Unreadable, type Folder } from '../folder.js'
 import { isX3d } from '../scene/compiled.js'
 import { isRelative, problemWith } from '../scene/files.js'
-import { quoted, ring, type Place } from '../scene/mistakes.js'
-import type { Fields } from './fields.js'
-import { graphOf } from './graph.js'
+import { quoted, type Place } from '../scene/mistakes.js'
+import { textsIn } from './fields.js'
 import { unpacked } from './gzip.js'
-import { MAX_BYTES, MAX_INLINES, MAX_NODES } from './limits.js'
-import type { Node, Route } from './nodes.js'
-import { readXml } from './xml.js'
+import { MAX_BYTES, MAX_FILES } from './limits.js'
+import { knownType, type Element, type Header, type Value } from './nodes.js'
+import type { Report } from './report.js'
+import { childrenNamed, readXml, textOf } from './xml.js'
+
+export interface Document {
+  root: Element
+  header: Header
+}
 
 /** Without its query or fragment, and with `%20` and the like spelt out. */
 export function pathOf(url: string): string {
@@ -20,73 +25,82 @@ export function pathOf(url: string): string {
   }
 }
 
-/** An Inline gets the root of its file as a child. */
-export async function readFiles(
-  folder: Folder,
-  main: string,
-  fields: Fields
-): Promise<{ root: Node; routes: Route[] }> {
-  const { report } = fields
-  const routes: Route[] = []
-  /** Files without routes, whose copies cannot be told apart. */
-  const shared = new Map<string, Node>()
-  const left = { bytes: MAX_BYTES, nodes: MAX_NODES, inlines: MAX_INLINES }
-  const tooLarge = (place: Place): never =>
-    report.stop(place, `A scene's X3D files take at most ${MAX_BYTES >> 20} MiB.`)
-
-  /** `open` holds the files that led here, by their real paths. Rejects with `Unreadable`. */
-  async function read(file: string, asked: Place, open: ReadonlyMap<string, string>): Promise<Node | undefined> {
-    const real = await folder.identify(file)
-    if (open.has(real)) {
-      const files = [...open.values()].slice([...open.keys()].indexOf(real))
-      return report.add(asked, `These files inline each other: ${ring(files)}.`)
-    }
-    if (shared.has(real)) return shared.get(real)
-    if (left.inlines-- < 0) report.stop(asked, `A scene inlines at most ${MAX_INLINES} files.`)
-    const bytes = unpacked((await folder.read(file, left.bytes)) ?? tooLarge(asked), left.bytes)
-    if (bytes === 'too-large') return tooLarge(asked)
-    if (bytes === 'damaged')
-      return report.stop({ file, line: 1, column: 1 }, 'This is compressed with gzip, and damaged.')
-    left.bytes -= bytes.length
-    const graph = graphOf(readXml(file, bytes, report), report)
-    if ((left.nodes -= graph.count) < 0) report.stop(asked, `A scene has at most ${MAX_NODES} nodes.`)
-    const before = routes.length
-    for (const route of graph.routes) routes.push(route)
-    for (const inline of graph.inlines)
-      if (fields.flag(inline, 'load', true)) await fill(inline, new Map(open).set(real, file))
-    if (routes.length === before) shared.set(real, graph.root)
-    return graph.root
-  }
-
-  async function fill(inline: Node, open: ReadonlyMap<string, string>): Promise<void> {
-    const problems: string[] = []
-    for (const url of fields.texts(inline, 'url')) {
-      if (!isRelative(pathOf(url))) problems.push(`${quoted(url)} is not a relative path, and is never fetched.`)
-      else if (!isX3d(pathOf(url)) || /\.(x3d[vbj]z?|wr[lz])$/i.test(pathOf(url)))
-        problems.push(`${quoted(url)} is not X3D in XML.`)
-      else {
-        const file = folder.beside(inline.place.file, pathOf(url))
-        try {
-          const root = await read(file, inline.place, open)
-          if (root) inline.children.push(root)
-          return
-        } catch (error) {
-          problems.push(problemWith(file, unreadable(error)))
-        }
-      }
-    }
-    if (problems.length > 0) report.warn(inline.place, `This Inline is left out. ${problems[0]}`)
-  }
-
-  const start = { file: main, line: 1, column: 1 }
-  const root = await read(main, start, new Map()).catch((error: unknown) =>
-    report.stop(start, problemWith(main, unreadable(error)))
-  )
-  report.throwIfAny()
-  return { root: root!, routes }
+export function isXml(file: string): boolean {
+  return isX3d(file) && !/\.(x3d[vbj]z?|wr[lz])$/i.test(file)
 }
 
-function unreadable(error: unknown): Unreadable {
-  if (error instanceof Unreadable) return error
+export class Files {
+  private readonly byPath = new Map<string, Promise<Document>>()
+  private readonly byRealPath = new Map<string, Document>()
+  private bytesLeft = MAX_BYTES
+
+  constructor(
+    readonly folder: Folder,
+    private readonly report: Report
+  ) {}
+
+  /** The same object for all paths to one file. Rejects with `Unreadable`. */
+  document(file: string, asked: Place): Promise<Document> {
+    if (!this.byPath.has(file)) this.byPath.set(file, this.read(file, asked))
+    return this.byPath.get(file)!
+  }
+
+  /**
+   * What `open` makes of the first of some URLs that will do, or else what is wrong with them. It may reject with
+   * `Unreadable`, or give a sentence that says why a file will not do.
+   */
+  async firstOf<Found extends object>(
+    urls: Value | undefined,
+    open: (file: string, url: string) => Promise<Found | string>
+  ): Promise<Found | string> {
+    let problem: string | undefined
+    let remote = 'It names no file.'
+    for (const url of textsIn(urls?.text ?? '')) {
+      const [path, from] = [pathOf(url), urls!.place.file]
+      if (!isRelative(path)) {
+        remote = `${quoted(url)} is not a relative path, and is never fetched.`
+        continue
+      }
+      const file = path === '' ? from : this.folder.beside(from, path)
+      const found = await open(file, url).catch((error: unknown) => problemIn(file, error))
+      if (typeof found !== 'string') return found
+      problem ??= found
+    }
+    return problem ?? remote
+  }
+
+  private async read(file: string, asked: Place): Promise<Document> {
+    const { folder, report } = this
+    const real = await folder.identify(file)
+    if (this.byRealPath.has(real)) return this.byRealPath.get(real)!
+    if (this.byRealPath.size > MAX_FILES) report.stop(asked, `A scene refers to at most ${MAX_FILES} X3D files.`)
+    const packed = await folder.read(file, this.bytesLeft)
+    const bytes = packed ? unpacked(packed, this.bytesLeft) : 'too-large'
+    if (bytes === 'too-large') return report.stop(asked, `A scene's X3D files take at most ${MAX_BYTES >> 20} MiB.`)
+    if (bytes === 'damaged')
+      return report.stop({ file, line: 1, column: 1 }, 'This is compressed with gzip, and damaged.')
+    this.bytesLeft -= bytes.length
+    const root = readXml(file, bytes, report)
+    if (knownType(root.tag) !== 'X3D') report.stop(root.place, `This is not X3D: its root is ${quoted(root.tag)}.`)
+    const document = { root, header: headerOf(root, report) }
+    this.byRealPath.set(real, document)
+    return document
+  }
+}
+
+/** Throws the error again unless it is `Unreadable`. */
+export function problemIn(file: string, error: unknown): string {
+  if (error instanceof Unreadable) return problemWith(file, error)
   throw error
+}
+
+function headerOf(root: Element, report: Report): Header {
+  const statements = childrenNamed(root, 'head').flatMap(head => childrenNamed(head, 'unit'))
+  const factorOf = (category: string): number => {
+    const unit = statements.find(one => textOf(one, 'category').toLowerCase() === category)
+    const factor = unit ? Number(textOf(unit, 'conversionFactor')) : 1
+    if (factor > 0 && factor < Infinity) return factor
+    return report.add(unit!.place, "A unit's conversionFactor must be a number over 0, such as 0.01.") ?? 1
+  }
+  return { length: factorOf('length'), angle: factorOf('angle'), version: Number(textOf(root, 'version')) || 3 }
 }

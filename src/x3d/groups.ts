@@ -18,7 +18,7 @@ import {
   type Affine
 } from './affine.js'
 import { within, type Draft, type Drafts, type Frame } from './drafts.js'
-import { TRANSFORMS, type Node } from './nodes.js'
+import { membersOf, TRANSFORMS, type Node } from './nodes.js'
 import { shapeKeysOf } from './shapes.js'
 
 /** An entity faces -z, and X3D's models of them +x. */
@@ -67,10 +67,12 @@ export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
     )
     inner = { ...inner, stretch: { animation, matrices } }
   }
-  const sensors = node.children.filter(
-    child =>
-      child.type === 'TouchSensor' && animations.signalsFrom(child).length > 0 && fields.flag(child, 'enabled', true)
-  )
+  const sensors = membersOf(node)
+    .map(child => child.node)
+    .filter(
+      child =>
+        child.type === 'TouchSensor' && animations.signalsFrom(child).length > 0 && fields.flag(child, 'enabled', true)
+    )
   const follows = node.type === 'EspduTransform' ? entityOf(node, drafts) : undefined
   const isLive =
     follows || sensors.length + animations.of(node, 'translation').length + animations.of(node, 'rotation').length > 0
@@ -143,7 +145,7 @@ function entityOf(node: Node, { fields }: Drafts): string | undefined {
     fields.number(node, 'applicationID', 1),
     fields.number(node, 'entityID', 0)
   ]
-  return mode === 'networkreader' && fields.flag(node, 'enabled', true) ? `dis:${numbers.join(':')}` : undefined
+  return fields.flag(node, 'enabled', true) && mode === 'networkreader' ? `dis:${numbers.join(':')}` : undefined
 }
 
 /** It has no parent, since it goes wherever in the world its entity does. */

@@ -7,14 +7,14 @@ import { Sources } from '../models/sources.js'
 import { primitivesOf, tidy } from '../models/tidy.js'
 import type { ModelTools, Patch } from '../models/types.js'
 import { groupBy } from '../world/lists.js'
-import { add, directionOf, lerp } from '../world/maths.js'
+import { add, directionOf, lerp, scaled } from '../world/maths.js'
 import type { Vector3 } from '../world/model.js'
 import { forNormals, mirrors, placed, turned, type Affine } from './affine.js'
 import { boundsOf, pointAt } from './geometry/faces.js'
 import type { Mesh } from './geometry/mesh.js'
 import type { Node } from './nodes.js'
 import type { Paint } from './paints.js'
-import { hasAlpha } from './textures.js'
+import { hasAlpha, isGrey } from './textures.js'
 
 /** Points in a shape's own space, and the way from there to its object's. */
 export interface Stance {
@@ -27,7 +27,6 @@ export interface Surface extends Stance {
   mesh: Mesh
   paint: Paint
   colour: readonly number[]
-  opacity: number
   /** For a shape that changes. It is then alone in its model. */
   morph?: { keys: readonly number[]; stances: Stance[] }
 }
@@ -48,11 +47,22 @@ function positionsOf({ sources }: Mesh, { points, matrix }: Stance): number[] {
 /** Those of one group share a material. */
 export function byMaterial(surfaces: readonly Pictured[]): Pictured[][] {
   const byPicture = [...groupBy(surfaces, ({ picture }) => picture).values()]
-  return byPicture.flatMap(alike => [...groupBy(alike, ({ opacity }) => Math.round(20 * opacity)).values()])
+  return byPicture.flatMap(alike => [
+    ...groupBy(alike, ({ paint }) =>
+      [Math.round(20 * paint.opacity), paint.side === 'both', paint.repeats].join()
+    ).values()
+  ])
 }
 
 function patchOf(alike: readonly Pictured[], name: string): Patch {
-  const [{ picture, opacity }] = alike
+  const [
+    {
+      picture,
+      paint: { opacity }
+    }
+  ] = alike
+  const isTinted = ({ paint }: Pictured): boolean => !picture || paint.tintsTexture || isGrey(picture)
+  const hasColours = alike.some(isTinted)
   const patch: Patch = {
     name,
     paint: { opacity, texture: picture && name },
@@ -64,20 +74,18 @@ function patchOf(alike: readonly Pictured[], name: string): Patch {
   }
   for (const surface of alike) {
     const { mesh, matrix, paint, colour, morph } = surface
+    const isBack = paint.side === 'back'
     const [first, turn] = [patch.positions.length / 3, forNormals(matrix)]
-    for (const index of mirrors(matrix) ? mesh.indices.toReversed() : mesh.indices) patch.indices.push(first + index)
+    for (const index of mirrors(matrix) !== isBack ? mesh.indices.toReversed() : mesh.indices)
+      patch.indices.push(first + index)
     for (const [vertex, point] of mesh.sources.entries()) {
       patch.positions.push(...placed(matrix, pointAt(surface.points, point)))
+      const normal = scaled(pointAt(mesh.normals, vertex), isBack ? -1 : 1)
       // Without normals it is shaded face by face, which is right at every key.
-      if (!morph)
-        patch.normals.push(
-          ...(directionOf(turned(turn, pointAt(mesh.normals, vertex))) ?? pointAt(mesh.normals, vertex))
-        )
+      if (!morph) patch.normals.push(...(directionOf(turned(turn, normal)) ?? normal))
       if (picture) patch.uvs.push(...paint.mapped(mesh.uvs.slice(2 * vertex, 2 * vertex + 2)))
-      else
-        patch.colours.push(
-          ...(mesh.colours.length > 0 ? pointAt(mesh.colours, vertex).map(part => Math.min(1, part)) : colour)
-        )
+      const own = mesh.colours.length > 0 ? pointAt(mesh.colours, vertex).map(part => Math.min(1, part)) : colour
+      if (hasColours) patch.colours.push(...(isTinted(surface) ? own : [1, 1, 1]))
     }
   }
   return patch
@@ -121,10 +129,11 @@ export async function buildModel(
     groups[patches.findIndex(patch => patch.name === name)][0].picture!
   const document = await documentOf(patches, new Sources({ names, read }, 'scene'))
   for (const [index, material] of document.getRoot().listMaterials().entries()) {
-    const [{ picture, paint, opacity }] = groups[index]
+    const [{ picture, paint }] = groups[index]
+    material.setDoubleSided(paint.side === 'both')
     const [across, up] = paint.repeats.map(repeats => TextureInfo.WrapMode[repeats ? 'REPEAT' : 'CLAMP_TO_EDGE'])
     material.getBaseColorTextureInfo()?.setWrapS(across).setWrapT(up)
-    if (picture && hasAlpha(picture) && opacity === 1) material.setAlphaMode('MASK')
+    if (picture && hasAlpha(picture) && paint.opacity === 1) material.setAlphaMode('MASK')
   }
   if (groups[0][0].morph) addMorph(document, groups[0][0])
   tidy(document, notes)

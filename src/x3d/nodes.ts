@@ -54,8 +54,7 @@ const OTHERS = [
   'Viewpoint',
   'TimeSensor',
   'TouchSensor',
-  'ProximitySensor',
-  'ROUTE'
+  'ProximitySensor'
 ]
 
 const KNOWN = [GROUPS, GEOMETRIES, MATERIALS, TEXTURES, LIGHTS, COORDINATES, INTERPOLATORS, OTHERS].flat()
@@ -68,24 +67,72 @@ export function knownType(tag: string): string | undefined {
 
 /** They say nothing of what is seen, so nothing is lost with them. */
 export function isRemark(tag: string): boolean {
-  return /^(head|WorldInfo|Metadata\w+|EXPORT)$/i.test(tag)
+  return /^(head|WorldInfo|Metadata\w+)$/i.test(tag)
 }
 
-/** What a file's own `unit` statements multiply by. */
-export interface Units {
+/** Attributes that any element may have, and that are no fields. */
+export function isCommon(attribute: string): boolean {
+  return /^(DEF|USE|containerField|class|id|style|xmlns(:.*)?)$/i.test(attribute)
+}
+
+/** A file's version of X3D, and what its `unit` statements multiply by. */
+export interface Header {
+  version: number
   length: number
   angle: number
 }
 
-/** A node that is USEd stands in the tree more than once. */
-export interface Node {
-  readonly type: string
-  readonly def: string | undefined
+export const METRES: Header = { version: 4, length: 1, angle: 1 }
+
+/** One that a prototype is given keeps the place where it was written. */
+export interface Value {
+  /** Of its field, as the file spells it. */
+  readonly name: string
+  readonly text: string
   readonly place: Place
-  readonly units: Units
+}
+
+export interface Element {
+  readonly tag: string
+  readonly place: Place
   /** By their names in small letters. */
-  readonly fields: ReadonlyMap<string, string>
-  readonly children: Node[]
+  readonly fields: ReadonlyMap<string, Value>
+  readonly children: readonly Element[]
+}
+
+/** A node that is USEd stands in the tree more than once, and may even stand inside itself. */
+export interface Node extends Pick<Element, 'place' | 'fields'> {
+  readonly type: string
+  def: string | undefined
+  readonly header: Header
+  readonly children: Child[]
+  /** Of the type `glTF`, which is what an Inline of a model holds. */
+  readonly file?: string
+  /** Of one that could not be had: reports why. */
+  readonly explain?: () => void
+}
+
+export interface Child {
+  readonly node: Node
+  readonly place: Place
+  /** The parent's field that holds it, in small letters; empty for the usual one. */
+  readonly role: string
+}
+
+/** The role of all but the first node of a prototype's body. They run, and are not shown. */
+export const BACKSTAGE = '(backstage)'
+
+/** Keeps the place of a node that could not be had, as a Switch needs it. */
+export function absent(tag: string, place: Place, explain: () => void): Node {
+  return {
+    type: isRemark(tag) ? tag : '',
+    def: undefined,
+    place,
+    header: METRES,
+    fields: new Map(),
+    children: [],
+    explain
+  }
 }
 
 export interface Route {
@@ -97,6 +144,12 @@ export interface Route {
   input: string
 }
 
-export function childOf(node: Node | undefined, ...types: string[]): Node | undefined {
-  return node?.children.find(({ type }) => types.includes(type))
+/** A group's children in the standard's sense, without what its other fields hold. */
+export function membersOf({ children }: Node): Child[] {
+  return children.filter(
+    ({ node, role }) =>
+      role !== BACKSTAGE &&
+      !/^(metadata|proxy|joints|segments|sites|viewpoints)$/.test(role) &&
+      !/^Metadata/i.test(node.type)
+  )
 }

@@ -12,8 +12,8 @@ import { facesOf, meshOf, type Mesh } from './geometry/mesh.js'
 import { primitiveOf } from './geometry/primitives.js'
 import { MAX_CORNERS, MAX_SHAPE_KEYS } from './limits.js'
 import type { Surface } from './models.js'
-import { childOf, COORDINATES, GEOMETRIES, PRIMITIVES, type Node } from './nodes.js'
-import { colourOf, opacityOf, paintOf, type Paint } from './paints.js'
+import { COORDINATES, GEOMETRIES, PRIMITIVES, type Node } from './nodes.js'
+import { colourOf, paintsOf, type Paint } from './paints.js'
 
 const STEP = 1e-4
 const MAX_TEXT_LENGTH = 400
@@ -37,19 +37,35 @@ export class Shapes {
 
   add(shape: Node, frame: Frame): void {
     const { drafts } = this
-    const geometry = childOf(shape, ...GEOMETRIES)
-    if (!geometry) return drafts.mark(shape, frame)
+    const { fields } = drafts
+    const geometry = fields.child(shape, GEOMETRIES)
+    if (!geometry) {
+      // There is nothing to paint.
+      for (const child of shape.children) if (child.node.type === 'Appearance') fields.understood.children.add(child)
+      return drafts.mark(shape, frame)
+    }
     if (geometry.type === 'Text') return this.addText(shape, geometry, frame)
-    const paint = paintOf(shape, drafts.fields)
-    const plays = this.playsOf(paint)
-    if (PRIMITIVES.includes(geometry.type) && this.addPrimitive(shape, geometry, frame, paint, plays)) return
+    const paints = paintsOf(shape, fields.flag(geometry, 'solid', true), fields)
+    if (
+      PRIMITIVES.includes(geometry.type) &&
+      paints.length === 1 &&
+      this.addPrimitive(shape, geometry, frame, paints[0])
+    )
+      return
     drafts.mark(shape, frame)
+    for (const paint of paints) this.addSurface(shape, geometry, frame, paint)
+  }
+
+  private addSurface(shape: Node, geometry: Node, frame: Frame, paint: Paint): void {
+    const { drafts } = this
+    const plays = this.playsOf(paint)
+    const colours = plays.filter(({ field }) => field === 'color')
+    if (colours.length < plays.length)
+      drafts.fields.report.warn(shape.place, "Only a primitive's transparency is animated.")
     const surface = this.surfaceOf(shape, geometry, frame, paint)
     if (!surface) return
     const { parent } = frame
-    const [colours, { animation, ...still }] = [plays.filter(({ field }) => field === 'color'), surface]
-    if (colours.length < plays.length)
-      drafts.fields.report.warn(shape.place, "Only a primitive's transparency is animated.")
+    const { animation, ...still } = surface
     if (!animation && colours.length === 0) {
       if (!drafts.surfaces.has(parent)) drafts.surfaces.set(parent, [])
       return void drafts.surfaces.get(parent)!.push(still)
@@ -65,12 +81,13 @@ export class Shapes {
       drafts.fields.report.warn(shape.place, 'A shape that changes keeps its colour.')
   }
 
-  private playsOf({ material }: Paint): Draft['plays'] {
+  private playsOf({ material, prefix }: Paint): Draft['plays'] {
+    if (prefix) return []
     const { fields, animations } = this.drafts
     const colours = ['diffusecolor', 'emissivecolor', 'basecolor'].flatMap(name =>
       animations.of(material, name).map(animation => {
         const values = chunks(animation.values, 3).flatMap(
-          values => colourOf(material, fields.with({ node: material!, name, values })).colour
+          values => colourOf({ material, prefix }, fields.with({ node: material!, name, values })).colour
         )
         return { field: 'color' as const, animation: { ...animation, values } }
       })
@@ -81,18 +98,16 @@ export class Shapes {
     return [...colours, ...fades.map(animation => ({ field: 'opacity' as const, animation }))]
   }
 
-  private addPrimitive(
-    shape: Node,
-    geometry: Node,
-    frame: Frame,
-    { material, texture }: Paint,
-    plays: Draft['plays']
-  ): boolean {
-    const { drafts } = this
+  private addPrimitive(shape: Node, geometry: Node, frame: Frame, paint: Paint): boolean {
+    const [{ drafts }, { colour, glows, opacity, texture, side }, plays] = [this, paint, this.playsOf(paint)]
     const [primitive, factors] = [primitiveOf(geometry, drafts.fields), stretchIn(frame.matrix)]
     if (!factors || !primitive.isWhole || texture || frame.stretch || (drafts.isCrowded && plays.length === 0))
       return false
-    const [{ colour, glows }, opacity] = [colourOf(material, drafts.fields), opacityOf(material, drafts.fields)]
+    // A plain shape is not seen from inside, and a model does not fade.
+    if (side === 'both') {
+      if (!plays.some(({ field }) => field === 'opacity')) return false
+      drafts.fields.report.warn(geometry.place, 'A primitive that fades is seen only from outside.')
+    }
     drafts.add(shape, shape.def, frame.parent, {
       shape: primitive.shape,
       position: [...frame.matrix[3]],
@@ -106,7 +121,7 @@ export class Shapes {
   /** A sign always faces its reader, so only its middle is placed. */
   private addText(shape: Node, text: Node, { parent, matrix }: Frame): void {
     const { fields } = this.drafts
-    const [lines, style] = [fields.texts(text, 'string'), childOf(text, 'FontStyle')]
+    const [lines, style] = [fields.texts(text, 'string'), fields.child(text, ['FontStyle'])]
     const [size, [along = 'BEGIN', across = 'FIRST']] = [
       fields.number(style, 'size', 1),
       fields.texts(style, 'justify')
@@ -117,6 +132,13 @@ export class Shapes {
     ]
     const x = { MIDDLE: 0, END: -width / 2 }[along.toUpperCase()] ?? width / 2
     const y = { MIDDLE: 0, END: height / 2, BEGIN: -height / 2 }[across.toUpperCase()] ?? size - height / 2
+    const appearance = shape.children.find(({ node }) => node.type === 'Appearance')
+    if (appearance) {
+      fields.understood.children.add(appearance)
+      fields.report.warn(appearance.place, "A Text's Appearance is left out; it has the page's own colours.")
+    }
+    if (lines.join('\n').length > MAX_TEXT_LENGTH)
+      fields.report.warn(text.place, `Only the first ${MAX_TEXT_LENGTH} characters of a Text are shown.`)
     const props = { text: lines.join('\n').slice(0, MAX_TEXT_LENGTH).toWellFormed() }
     this.drafts.add(shape, shape.def, parent, { position: placed(matrix, [x, y, 0]), props })
   }
@@ -128,12 +150,7 @@ export class Shapes {
     paint: Paint
   ): (Surface & { animation?: Animation }) | undefined {
     const { fields } = this.drafts
-    const looks = {
-      shape,
-      paint,
-      colour: colourOf(paint.material, fields).colour,
-      opacity: opacityOf(paint.material, fields)
-    }
+    const looks = { shape, paint, colour: paint.colour }
     const change = this.changeOf(geometry, frame)
     if (change) {
       const { animation, keys, stances } = change
@@ -149,7 +166,7 @@ export class Shapes {
     }
     if (!this.made.has(geometry)) this.made.set(geometry, { faces: facesOf(geometry, fields), meshes: [] })
     const { faces, meshes } = this.made.get(geometry)!
-    if (!faces || looks.opacity === 0) return undefined
+    if (!faces || paint.opacity === 0) return undefined
     this.count(
       shape,
       faces.faces.reduce((sum, { length }) => sum + length, 0)
@@ -164,7 +181,7 @@ export class Shapes {
     { matrix, stretch }: Frame
   ): { animation: Animation; keys: number[]; stances: Array<Faces & Pick<Surface, 'matrix'>> } | undefined {
     const { fields, animations } = this.drafts
-    const node = childOf(geometry, ...COORDINATES) ?? geometry
+    const node = fields.child(geometry, COORDINATES) ?? geometry
     const changes = ['point', 'crosssection', 'spine', 'scale'].flatMap(name =>
       animations.of(node, name).map(animation => ({ name, animation }))
     )

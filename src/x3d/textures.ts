@@ -17,6 +17,11 @@ export function hasAlpha(picture: Uint8Array): boolean {
   )
 }
 
+/** By a PNG's colour type. Every version of X3D tints such a texture with its shape's colour. */
+export function isGrey(picture: Uint8Array): boolean {
+  return pictureTypeOf(picture) === 'image/png' && (picture[25] & 2) === 0
+}
+
 /** Returns a function that gives a texture's file, or warns why there is none. */
 export function createTextures(folder: Folder, fields: Fields): (texture: Node) => Promise<Uint8Array | undefined> {
   const beside = new Map<string, Promise<Sources>>()
@@ -41,7 +46,7 @@ export function createTextures(folder: Folder, fields: Fields): (texture: Node) 
     const urls = fields.texts(node, 'url')
     let problem = `${quoted(urls[0] ?? '')} is missing; it belongs beside this file, and is never fetched`
     for (const url of urls) {
-      const bytes = await bytesAt(url, node.place.file)
+      const bytes = await bytesAt(url, node.fields.get('url')!.place.file)
       if (bytes && pictureTypeOf(bytes)) return bytes
       if (bytes) problem = `${quoted(url)} is left out; save it as PNG or JPEG`
     }

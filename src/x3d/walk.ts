@@ -1,65 +1,94 @@
 // Goes through a scene's nodes, and drafts an object for each that needs one.
+import { quoted } from '../scene/mistakes.js'
 import { hexOf } from '../world/behaviours/curve.js'
 import { MAX_SIZE, MIN_SIZE } from '../world/limits.js'
 import { directionOf, length, swing } from '../world/maths.js'
 import type { Quaternion, Vector3 } from '../world/model.js'
-import { placed, rigid, rotationIn, stretched, turned } from './affine.js'
+import { mirrors, placed, rigid, rotationIn, stretched, stretchIn, turned } from './affine.js'
 import { within, type Drafts, type Frame } from './drafts.js'
 import { enter } from './groups.js'
-import { MAX_NESTING, MAX_NODES } from './limits.js'
-import { childOf, GROUPS, LIGHTS, type Node } from './nodes.js'
+import { MAX_NESTING, MAX_VISITS } from './limits.js'
+import { BACKSTAGE, GROUPS, INTERPOLATORS, LIGHTS, membersOf, type Child, type Node } from './nodes.js'
 import { Shapes } from './shapes.js'
 
 const AHEAD: Vector3 = [0, 0, -1]
 
+/** What a group may hold. The first act only through routes. */
+const UNPLACED = [...INTERPOLATORS, 'TimeSensor', 'TouchSensor']
+const PLACED = [...GROUPS, ...LIGHTS, 'Shape', 'Viewpoint', 'ProximitySensor']
+
 export function walk(root: Node, start: Frame, drafts: Drafts): void {
   const { fields, animations } = drafts
-  const [shapes, clocks] = [new Shapes(drafts), new Set<Node>()]
+  const { report, understood } = fields
+  const [shapes, clocks, open] = [new Shapes(drafts), new Set<Node>(), new Set<Node>()]
   let visits = 0
 
-  function visit(node: Node, frame: Frame, depth: number, metres: number): void {
-    if (++visits > MAX_NODES)
-      fields.report.stop(node.place, `With each USE spelt out, a scene has at most ${MAX_NODES} nodes.`)
-    if (depth > MAX_NESTING) fields.report.stop(node.place, `Nodes nest at most ${MAX_NESTING} deep.`)
-    const { type, units } = node
+  /** A clock whose events go somewhere needs an object to send them. */
+  function addClock(node: Node, { parent, matrix }: Frame): void {
+    if (node.type !== 'TimeSensor' || clocks.has(node) || animations.signalsFrom(node).length === 0) return
+    Object.assign(drafts.add(node, node.def, parent, { position: [...matrix[3]] }), {
+      sensors: [node],
+      plays: [{ field: undefined, animation: { clock: node, keys: [], values: [] } }]
+    })
+    clocks.add(node)
+  }
+
+  function visit(node: Node, outer: Frame, metres: number): void {
+    const { type, header, place } = node
+    if ((visits += node.children.length) > MAX_VISITS)
+      report.stop(place, `With each USE spelt out, a scene has at most ${MAX_VISITS} nodes.`)
+    if (open.size > MAX_NESTING) report.stop(place, `Nodes nest at most ${MAX_NESTING} deep.`)
+    for (const child of node.children) if (child.role === BACKSTAGE) addClock(child.node, outer)
+    if (UNPLACED.includes(type)) return addClock(node, outer)
     // X3DOM calls it `render`.
-    if (['visible', 'render'].some(name => /^false$/i.test(fields.text(node, name)))) return
+    if (['visible', 'render'].some(name => /^false$/i.test(fields.text(node, name)))) return understood.dismiss(node)
+    const factor = header.length / metres
+    const frame = factor === 1 ? outer : within(outer, stretched([factor, factor, factor]))
+    if (node.file) return addModel(node, frame, drafts)
     if (type === 'Shape') return shapes.add(node, frame)
     if (LIGHTS.includes(type)) return addLight(node, frame, drafts)
     if (type === 'Viewpoint') return addViewpoint(node, frame, drafts)
     if (type === 'ProximitySensor') return addProximity(node, frame, drafts)
-    if (type === 'TimeSensor' && animations.signalsFrom(node).length > 0 && !clocks.has(node)) {
-      const draft = drafts.add(node, node.def, frame.parent, { position: [...frame.matrix[3]] })
-      Object.assign(draft, {
-        sensors: [node],
-        plays: [{ field: undefined, animation: { clock: node, keys: [], values: [] } }]
-      })
-      clocks.add(node)
+    const members = membersOf(node)
+    const hasText = ({ node }: Child): boolean => node.children.some(child => child.node.type === 'Text')
+    if (type === 'Billboard' && !members.every(hasText))
+      report.warn(place, 'A Billboard turns only its Text toward the viewer.')
+    if (type === 'LOD' && members.length > 1) report.warn(place, "Only a LOD's first level is shown.")
+    const [inner, isShown] = [enter(node, frame, drafts), choiceOf(node, drafts)]
+    open.add(node)
+    for (const [index, child] of members.entries()) {
+      const { type, def, file } = child.node
+      if (isShown(index) && !file && !PLACED.includes(type) && !UNPLACED.includes(type)) continue
+      understood.children.add(child)
+      if (!isShown(index)) continue
+      if (open.has(child.node)) report.add(child.place, `${quoted(def ?? type)} is used inside itself.`)
+      else visit(child.node, inner, header.length)
     }
-    if (!GROUPS.includes(type)) return
-    if (type === 'Billboard' && node.children.some(child => !childOf(child, 'Text')))
-      fields.report.warn(node.place, 'A Billboard turns only its Text toward the viewer.')
-    const factor = units.length / metres
-    const inner = enter(node, factor === 1 ? frame : within(frame, stretched([factor, factor, factor])), drafts)
-    for (const child of shownIn(node, drafts)) visit(child, inner, depth + 1, units.length)
+    open.delete(node)
   }
-  visit(root, start, 0, 1)
+  visit(root, start, 1)
+  // Time also passes in what is not shown.
+  for (const { from } of animations.signals) addClock(from, start)
 }
 
-function shownIn(node: Node, { fields }: Drafts): Node[] {
-  const { type, children } = node
-  // A layer has a word for each of its children.
-  const layers =
-    type === 'CADLayer'
-      ? fields
-          .text(node, 'visible')
-          .toLowerCase()
-          .split(/[\s,]+/)
-      : []
-  if (layers.length > 1) return children.filter((_, index) => layers[index] !== 'false')
-  if (type !== 'Switch' && type !== 'LOD') return children
-  const choice = type === 'LOD' ? 0 : fields.number(node, 'whichChoice', -1)
-  return children.filter((_, index) => index === choice)
+/** Whether the group shows its child of an index. */
+function choiceOf(node: Node, { fields }: Drafts): (index: number) => boolean {
+  if (node.type === 'CADLayer') {
+    const words = fields.text(node, 'visible').split(/[\s,]+/)
+    return index => !/^false$/i.test(words[index] ?? '')
+  }
+  if (node.type !== 'Switch' && node.type !== 'LOD') return () => true
+  const choice = node.type === 'LOD' ? 0 : fields.number(node, 'whichChoice', -1)
+  return index => index === choice
+}
+
+function addModel(node: Node, { parent, matrix, stretch }: Frame, drafts: Drafts): void {
+  const { report } = drafts.fields
+  if (stretch) report.warn(node.place, 'An animation does not scale an inlined model.')
+  if (!stretchIn(matrix)) report.warn(node.place, 'An inlined model is shown without its shear.')
+  const factors: Vector3 = [length(matrix[0]), length(matrix[1]), length(matrix[2]) * (mirrors(matrix) ? -1 : 1)]
+  if (factors.filter(Boolean).length < 2) return
+  drafts.add(node, undefined, parent, { position: [...matrix[3]], rotation: rotationIn(matrix) }).factors = factors
 }
 
 function facing(direction: Readonly<Vector3>): Quaternion {
@@ -79,7 +108,7 @@ function addLight(node: Node, { parent, matrix }: Frame, drafts: Drafts): void {
     ...(light !== 'directional' && { range: fields.number(node, 'radius', 100) * length(matrix[0]) }),
     ...(light === 'spot' && {
       angle: Math.round(
-        (180 / Math.PI) * fields.number(node, 'cutOffAngle', Math.PI / 4 / node.units.angle) * node.units.angle
+        (180 / Math.PI) * fields.number(node, 'cutOffAngle', Math.PI / 4 / node.header.angle) * node.header.angle
       )
     })
   }
@@ -113,7 +142,7 @@ function addProximity(node: Node, { parent, matrix }: Frame, drafts: Drafts): vo
   const { fields, animations } = drafts
   const size = fields.vector(node, 'size').map((side, axis) => side * length(matrix[axis]))
   if (animations.signalsFrom(node).length === 0 || !fields.flag(node, 'enabled', true) || size.some(side => side <= 0))
-    return
+    return fields.understood.dismiss(node)
   drafts.add(node, node.def, parent, {
     position: placed(matrix, fields.vector(node, 'center')),
     rotation: rotationIn(matrix),

@@ -32,6 +32,47 @@ describe('what is wrong or left out', () => {
     expect(scene.objects.find(({ name }) => name === 'Words')!.props).toEqual({ text: '&secret;' })
   })
 
+  test.each([
+    ['<Group wobble="2"/>', /Group's "wobble"/],
+    ['<Group>words</Group>', /Group's "loose text"/],
+    ['<Anchor url="b.html"/>', /Anchor's "url"/],
+    ['<Group><Box/></Group>', /Box in this Group/],
+    ['<Shape><Box radius="3"/></Shape>', /Box's "radius"/],
+    ['<Shape><Box/><Cone/></Shape>', /Cone in this Shape/],
+    ['<Shape><LineSet/></Shape>', /"LineSet" is not supported/],
+    ['<Viewpoint fieldOfView="0.2"/>', /Viewpoint's "fieldOfView"/],
+    ['<Shape><Appearance><Material specularColor="1 1 1"/></Appearance><Box/></Shape>', /"specularColor"/],
+    [
+      '<Shape><Appearance><Material><PixelTexture containerField="normalTexture"/></Material></Appearance><Box/></Shape>',
+      /PixelTexture in this Material's "normaltexture"/
+    ],
+    [
+      '<Shape><TriangleSet><Coordinate point="0 0 0 1 0 0 0 1 0"/><ColorRGBA color="1 0 0 .5 1 0 0 1 1 0 0 1"/></TriangleSet></Shape>',
+      /alpha/
+    ],
+    [
+      `<Shape><Appearance><Material DEF="M" transparency="1"/></Appearance><Extrusion/></Shape>${animating('M.transparency', 'ScalarInterpolator', '1 0')}`,
+      /Only a primitive's transparency/
+    ],
+    ['<MetadataSet><Fog DEF="F"/></MetadataSet><Fog USE="F"/>', /"Fog"/],
+    [`<Inline DEF="In" url="gone.x3d" load="false"/><IMPORT inlineDEF="In" importedDEF="A"/>`, /IMPORT is left out/],
+    ['<Fog/>'.repeat(500), /"Fog".* The same in 499 more places/]
+  ])('whatever is not taken up gets a warning: %#', async (body, expected) => {
+    expect((await compile(x3d(body))).warnings).toEqual([expect.stringMatching(expected)])
+  })
+
+  test('defaults that are spelt out, remarks, and what the file itself hides get none', async () => {
+    const { warnings } = await compile(
+      x3d(`<WorldInfo title="t"/><Viewpoint fieldOfView="0.7854" jump="true" centerOfRotation="0,0,0"/>
+      <Transform bboxSize="-1 -1 -1" class="c"><MetadataString USE="gone"/><Shape>
+        <Appearance><Material shininess=".2" specularColor="0 0 0"/></Appearance>
+        <IndexedFaceSet convex="false" colorPerVertex="false" texCoordIndex="0 1 2" coordIndex="0 1 2"><Coordinate point="0 0 0 1 0 0 0 1 0"/></IndexedFaceSet>
+      </Shape></Transform>
+      <Switch><Fog/></Switch><Transform visible="false" scale="2 2 2"><Fog/></Transform><TimeSensor loop="true"/>`)
+    )
+    expect(warnings).toEqual([])
+  })
+
   const doubling = Array.from(
     { length: 40 },
     (_, at) => `<Group DEF="g${at + 1}"><Group USE="g${at}"/><Group USE="g${at}"/></Group>`
@@ -45,6 +86,8 @@ describe('what is wrong or left out', () => {
     [x3d('<Transform translation="1 2"/>'), /:2:1: The Transform's translation needs 3 numbers, and has 2/],
     [x3d('<Transform scale="1 1 big"/>'), /holds "big"/],
     [x3d('<Group DEF="Lamp"/><Group USE="Lamb"/>'), /No node is named "Lamb". Did you mean "Lamp"/],
+    [x3d('<Group USE="A"/><Group DEF="A"/>'), /used before its DEF/],
+    ['<X3D><head><unit category="length" conversionFactor="0,01"/></head></X3D>', /conversionFactor must be a number/],
     [x3d('<Group DEF="A"><Group USE="A"/></Group>'), /used inside itself/],
     [x3d('<Inline url="a.x3d"/>'), /inline each other/],
     [
@@ -76,9 +119,9 @@ test('the example loads with no warning', async () => {
 })
 
 describe.skipIf(lacksSamples)('sample scenes', () => {
-  const sample = async (name: string) => {
+  const sample = async (name: string, ...warnings: RegExp[]) => {
     const loaded = await loadScene(join(SAMPLES, 'x3d', name), BUILT_IN)
-    expect(loaded.warnings).toEqual([])
+    expect(loaded.warnings).toEqual(warnings.map(pattern => expect.stringMatching(pattern)))
     return play(loaded)
   }
 
@@ -89,7 +132,7 @@ describe.skipIf(lacksSamples)('sample scenes', () => {
   })
 
   test('an extrusion that a touch animates', async () => {
-    const stage = (await sample('AnimatedExtrusionSimple.x3d')).wait(1)
+    const stage = (await sample('AnimatedExtrusionSimple.x3d', /FontStyle's "family"/, /Text's Appearance/)).wait(1)
     const { id, parent, props } = stage.all().find(({ props }) => props.model)!
     expect(props.phase).toBe(0)
     expect(stage.click(parent!).wait(2).find(id).props.phase).toBeCloseTo(0.4, 1)

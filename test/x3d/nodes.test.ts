@@ -1,10 +1,13 @@
 import { gzipSync } from 'node:zlib'
+import { Document } from '@gltf-transform/core'
 import { encode } from 'fast-png'
 import { describe, expect, test } from 'vitest'
+import { createIo } from '../../src/models/gltf.js'
 import { measure } from '../../src/models/measure.js'
 import { mainFileOf } from '../../src/scene/main-file.js'
 import { type Vector3 } from '../../src/world/index.js'
-import { cross, dotOf, rotate } from '../../src/world/maths.js'
+import { chunks } from '../../src/world/lists.js'
+import { add, cross, dotOf, rotate } from '../../src/world/maths.js'
 import { expectNear } from '../objects/stage.js'
 import { x3d, BOX, animating, folderOf, compile, play, played, documentOf } from './stage.js'
 
@@ -88,6 +91,93 @@ describe('nodes', () => {
       expect(enclosed / volume).toBeCloseTo(1, 1)
       expect(outward / area).toBeGreaterThan(0.9)
     }
+  })
+
+  const RED = 'diffuseColor="1 0 0"'
+  test.each([
+    ['true', `<Material ${RED}/>`, ['front 1,0,0']],
+    ['false', `<Material ${RED}/>`, ['both 1,0,0']],
+    ['true', `<TwoSidedMaterial ${RED} separateBackColor="true" backDiffuseColor="0 0 1"/>`, ['front 1,0,0']],
+    ['false', `<TwoSidedMaterial ${RED} backDiffuseColor="0 0 1"/>`, ['both 1,0,0']],
+    [
+      'false',
+      `<TwoSidedMaterial ${RED} separateBackColor="true" backDiffuseColor="0 0 1"/>`,
+      ['front 1,0,0', 'back 0,0,1']
+    ],
+    ['false', '<TwoSidedMaterial transparency="1" separateBackColor="true" backDiffuseColor="0 0 1"/>', ['back 0,0,1']],
+    [
+      'false',
+      `<Material containerField="backMaterial" diffuseColor="0 0 1"/><Material ${RED}/>`,
+      ['front 1,0,0', 'back 0,0,1']
+    ]
+  ])('with solid=%s and %s, each side has its colour', async (solid, materials, expected) => {
+    const face = `<TriangleSet solid="${solid}"><Coordinate point="0 0 0 1 0 0 0 1 0"/></TriangleSet>`
+    const compiled = await compile(x3d(`<Shape><Appearance>${materials}</Appearance>${face}</Shape>`))
+    const [primitive] = (await documentOf(compiled)).getRoot().listMeshes()[0].listPrimitives()
+    const sides = chunks(Array.from(primitive.getIndices()!.getArray()!), 3).map(corners => {
+      const at = (name: string) =>
+        corners.map(corner => primitive.getAttribute(name)!.getElement(corner, []) as Vector3)
+      const [a, b, c] = at('POSITION')
+      const facing = cross(add(b, a, -1), add(c, a, -1))[2]
+      expect(at('NORMAL')[0][2]).toBeCloseTo(facing)
+      return `${primitive.getMaterial()!.getDoubleSided() ? 'both' : facing > 0 ? 'front' : 'back'} ${at('COLOR_0')[0].join()}`
+    })
+    expect([sides, compiled.warnings]).toEqual([expected, []])
+  })
+
+  test('a sphere that is not solid is seen from inside', async () => {
+    const document = await documentOf(await compile(x3d('<Shape><Sphere radius="50" solid="false"/></Shape>')))
+    expect(document.getRoot().listMaterials()[0].getDoubleSided()).toBe(true)
+  })
+
+  test.each([
+    ['3.3', '3 0xffffff', undefined],
+    ['3.3', '1 0xff', [1, 0, 0]],
+    ['4.0', '3 0xffffff', [1, 0, 0]]
+  ])('in X3D %s the colour of a shape with the texture %s is %j', async (version, pixel, colour) => {
+    const shape = `<Shape><Appearance><Material ${RED}/><PixelTexture image="1 1 ${pixel}"/></Appearance><Box/></Shape>`
+    const document = await documentOf(await compile(`<X3D version="${version}"><Scene>${shape}</Scene></X3D>`))
+    const [primitive] = document.getRoot().listMeshes()[0].listPrimitives()
+    expect(primitive.getAttribute('COLOR_0')?.getElement(0, [])).toEqual(colour)
+  })
+
+  test('a Switch counts every child, even one that shows nothing, but not its metadata', async () => {
+    const stage = await played(
+      '<Switch whichChoice="2"><MetadataString/><WorldInfo/><ProtoInstance name="Gone"/><Group DEF="Yes"/><Group/></Switch>'
+    )
+    expect(stage.find('Yes')).toBeDefined()
+  })
+
+  test.each([
+    ['1 1 1', [10, 1, -150], [100, 2, 0]],
+    ['.5 .5 .5', [10, 0.5, -75], [50, 1, 0]],
+    ['-1 3 1', [10, 3, 150], [100, 6, 0]]
+  ])('an Inline of glTF keeps its origin and its metres, with the scale %s', async (scale, centre, size) => {
+    const positions = [100, 0, 0, 200, 0, 0, 200, 2, 0]
+    const document = new Document()
+    const accessor = document
+      .createAccessor('', document.createBuffer())
+      .setType('VEC3')
+      .setArray(Float32Array.from(positions))
+    const mesh = document.createMesh().addPrimitive(document.createPrimitive().setAttribute('POSITION', accessor))
+    document.createScene().addChild(document.createNode().setMesh(mesh))
+    const compiled = await compile(
+      x3d(
+        `<Transform translation="10 0 0" rotation="0 1 0 1.5707963" scale="${scale}"><Inline url='"gone.glb" "m/a.GLB"'/></Transform>`
+      ),
+      { 'm/a.GLB': await createIo().writeBinary(document) }
+    )
+    const [shown] = compiled.scene.objects
+    expectNear(shown.position!, centre as Vector3)
+    expect(shown.size).toEqual(size.map(side => expect.closeTo(side, 1)))
+    const { low, high } = measure(await documentOf(compiled))
+    expect((high[0] - low[0]) / (high[1] - low[1])).toBeCloseTo(size[0] / size[1], 2)
+    expect(compiled.warnings).toEqual([])
+  })
+
+  test('an Inline of a damaged glTF file says so', async () => {
+    const { warnings } = await compile(x3d('<Inline url="b.gltf"/>'), { 'b.gltf': '{' })
+    expect(warnings).toEqual([expect.stringMatching(/:2:1: .*Inline is left out\. b\.gltf/)])
   })
 
   test('many still meshes make one model, where they stood', async () => {

@@ -16,6 +16,39 @@ describe('routes', () => {
     expectNear(swung.wait(1).find('Tip').worldPosition, [0, 2 + 4 * Math.cos(0.5), -4 * Math.sin(0.5)])
   })
 
+  test('events pass through fields, round a ring too', async () => {
+    const chain = ['A B', 'B C', 'C A'].map(pair =>
+      route(`${pair[0]}.translation_changed`, `${pair[2]}.set_translation`)
+    )
+    const stage = await played(
+      `<Transform DEF="B"/><Transform DEF="C"/><TimeSensor DEF="First"/>${door('')}${chain.join('')}` +
+        route('K.touchTime', 'First.startTime') +
+        route('First.startTime_changed', 'T.startTime')
+    )
+    expect(stage.wait(1).click('A').wait(1).find('C').position[0]).toBeCloseTo(1, 1)
+  })
+
+  test('each Inline of a file exports nodes of its own, under the names that it gives them', async () => {
+    const files = {
+      'leaf.x3d': x3d('<EXPORT localDEF="A" AS="Out"/><Transform DEF="A"/>'),
+      'frame.x3d': x3d(
+        '<Inline DEF="L" url="leaf.x3d"/><IMPORT inlineDEF="L" importedDEF="Out"/><EXPORT localDEF="Out"/>'
+      )
+    }
+    const main = `<Inline url="frame.x3d"/><IMPORT inlineDEF="F" exportedDEF="Out" AS="Mine"/><Inline DEF="F" url="frame.x3d"/>`
+    const compiled = await compile(
+      x3d(main + animating('Mine.translation', 'PositionInterpolator', '0 0 0 4 0 0')),
+      files
+    )
+    const stage = play(compiled).wait(1)
+    expect([xOf(stage), stage.find('A (2)').position[0], compiled.warnings]).toEqual([0, 1, []])
+  })
+
+  test('a clock in a branch that is not shown still sends its events', async () => {
+    const hidden = '<Switch><TimeSensor DEF="H" loop="true"/></Switch>'
+    expect(xOf((await played(door('') + hidden + route('H.cycleTime', 'T.startTime'))).wait(2))).toBeGreaterThan(0.9)
+  })
+
   test('colour goes round the wheel, and a scalar fades', async () => {
     const shape = '<Shape DEF="S"><Appearance><Material DEF="M"/></Appearance><Box/></Shape>'
     expect(

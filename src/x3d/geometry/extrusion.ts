@@ -85,7 +85,7 @@ export function extrusionFaces(node: Node, fields: Fields): Faces | undefined {
     points,
     faces: [...sides, ...caps],
     isClockwise: !fields.flag(node, 'ccw', true),
-    crease: fields.number(node, 'creaseAngle', 0) * node.units.angle,
+    crease: fields.number(node, 'creaseAngle', 0) * node.header.angle,
     uvs: (face, _, point) =>
       face < sides.length
         ? [round[point % columns], along[Math.floor(point / columns)]]

@@ -31,16 +31,13 @@ export interface Primitive {
 
 export function primitiveOf(node: Node, fields: Fields): Primitive {
   const shape = node.type.toLowerCase() as Primitive['shape']
-  const width = 2 * fields.number(node, shape === 'cone' ? 'bottomRadius' : 'radius', 1)
+  const width = shape === 'box' ? 0 : 2 * fields.number(node, shape === 'cone' ? 'bottomRadius' : 'radius', 1)
   const size =
     shape === 'box'
       ? fields.vector(node, 'size', [2, 2, 2])
       : [width, shape === 'sphere' ? width : fields.number(node, 'height', 2), width]
-  return {
-    shape,
-    size: size.map(Math.abs) as Vector3,
-    isWhole: ['side', 'top', 'bottom'].every(part => fields.flag(node, part, true))
-  }
+  const parts = shape === 'cylinder' ? ['side', 'top', 'bottom'] : shape === 'cone' ? ['side', 'bottom'] : []
+  return { shape, size: size.map(Math.abs) as Vector3, isWhole: parts.every(part => fields.flag(node, part, true)) }
 }
 
 export function primitiveFaces(node: Node, fields: Fields): Faces {
@@ -69,7 +66,7 @@ export function primitiveFaces(node: Node, fields: Fields): Faces {
       -radius * Math.cos(angle)
     ])
   )
-  const sides = fields.flag(node, 'side', true) ? gridOf(rings.length, AROUND + 1) : []
+  const sides = shape === 'sphere' || fields.flag(node, 'side', true) ? gridOf(rings.length, AROUND + 1) : []
   const rim = [...Array(AROUND).keys()]
   const lids = [
     ...(shape !== 'sphere' && fields.flag(node, 'bottom', true) ? [rim.toReversed()] : []),

@@ -1,7 +1,7 @@
 // Sets of faces, triangles and quads, and the grid of heights.
 import { chunks } from '../../world/lists.js'
 import type { Fields } from '../fields.js'
-import { childOf, COORDINATES, type Node } from '../nodes.js'
+import { COORDINATES, type Node } from '../nodes.js'
 import { boundsOf, gridOf, pointAt, type Faces, type Lookup } from './faces.js'
 
 /** Many shapes may share one list of points. */
@@ -39,10 +39,10 @@ function lookupOf(
   values: readonly number[],
   width: number
 ): Lookup | undefined {
-  if (values.length === 0) return undefined
   const isByCorner =
     fields.flag(node, `${field}PerVertex`, true) || (node.type !== 'IndexedFaceSet' && node.type !== 'ElevationGrid')
   const indices = fields.list(node, `${field}Index`, 1)
+  if (values.length === 0) return undefined
   const runs = isByCorner && indices.length > 0 ? runsOf(indices) : undefined
   return (face, corner, point) => {
     const index = isByCorner ? (runs ? runs[face]?.[corner] : point) : indices.length > 0 ? indices[face] : face
@@ -54,24 +54,28 @@ function lookupOf(
 }
 
 function dressed(node: Node, fields: Fields, shape: Pick<Faces, 'points' | 'faces'>, usualUvs: Lookup): Faces {
-  const colour = childOf(node, 'Color', 'ColorRGBA')
+  const colour = fields.child(node, ['Color', 'ColorRGBA'])
   const width = colour?.type === 'ColorRGBA' ? 4 : 3
   const isSmooth =
     node.type !== 'IndexedFaceSet' && node.type !== 'ElevationGrid' && fields.flag(node, 'normalPerVertex', true)
+  const colours = fields.list(colour, 'color', width)
+  if (width === 4 && colours.some((part, at) => at % 4 === 3 && part < 1))
+    fields.report.warn(colour!.place, "A ColorRGBA's alpha is left out.")
   return {
     ...shape,
     isClockwise: !fields.flag(node, 'ccw', true),
-    crease: isSmooth ? Math.PI : fields.number(node, 'creaseAngle', 0) * node.units.angle,
-    colours: lookupOf(node, fields, 'color', fields.list(colour, 'color', width), width),
-    normals: lookupOf(node, fields, 'normal', fields.list(childOf(node, 'Normal'), 'vector', 3), 3),
-    uvs: lookupOf(node, fields, 'texCoord', fields.list(childOf(node, 'TextureCoordinate'), 'point', 2), 2) ?? usualUvs
+    crease: isSmooth ? Math.PI : fields.number(node, 'creaseAngle', 0) * node.header.angle,
+    colours: lookupOf(node, fields, 'color', colours, width),
+    normals: lookupOf(node, fields, 'normal', fields.list(fields.child(node, ['Normal']), 'vector', 3), 3),
+    uvs:
+      lookupOf(node, fields, 'texCoord', fields.list(fields.child(node, ['TextureCoordinate']), 'point', 2), 2) ??
+      usualUvs
   }
 }
 
 export function setFaces(node: Node, fields: Fields): Faces | undefined {
-  const points = fields.list(childOf(node, ...COORDINATES), 'point', 3)
-  if (points.length === 0) return undefined
-  const faces = polygonsOf(node, fields, points.length / 3)
+  const points = fields.list(fields.child(node, COORDINATES), 'point', 3)
+  const faces = polygonsOf(node, fields, points.length / 3).filter(() => points.length > 0)
   for (const index of faces.flat())
     if (!Number.isInteger(index) || index < 0 || 3 * index >= points.length)
       return fields.mistake(node, 'list of indices', `holds ${index}, but its points are 0 to ${points.length / 3 - 1}`)
