@@ -49,7 +49,7 @@ export class Editing {
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
     if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
     if (parent) this.checkKept(parent)
-    else this.core.keepers.plots.checkPlace(blueprint.position ?? ZERO)
+    this.core.keepers.plots.checkSpawn(blueprint, parent)
     if (parent) blueprint.parent = parent.id
     connectWires(blueprint, behaviours, name => this.entryOf(name))
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
@@ -67,7 +67,7 @@ export class Editing {
     if (!entry.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
     this.checkKept(entry)
-    if (looks.position && !entry.parent) this.core.keepers.plots.checkPlace(looks.position)
+    this.core.keepers.plots.checkChange(entry, looks)
     const ledgered = Object.keys(wanted.props ?? {}).find(name => Object.hasOwn(entry.deeds.latest?.props ?? {}, name))
     if (ledgered !== undefined)
       throw new Refusal(
@@ -110,8 +110,8 @@ export class Editing {
     const { writing, rooms, person } = this.core
     if (!entry.mayEdit(person) || entry.isFixture || entry.clock >= MAX_COUNT) return
     const position = inWorld(pose.position)
-    if (!entry.parent && !this.core.keepers.plots.admits(position, person)) return
     const changes = { position, rotation: unit(pose.rotation) }
+    if (!this.core.keepers.plots.allows(entry, changes)) return
     writing.change(entry, {
       kind: 'edit',
       id: entry.id,

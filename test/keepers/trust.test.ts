@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import type { Decree, Home } from '../../src/world/index.js'
+import type { Decree, Home, ObjectChanges, ObjectOptions } from '../../src/world/index.js'
 import { ASK, EVENTS } from '../../src/world/spread/codes.js'
 import { coreOf, inSight, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
@@ -34,6 +34,47 @@ describe('homes', () => {
     expect(claim(bank, ann, { position: [-5, 0, -5] }).code).toBe('ok')
     expect(build(stranger)).toBe('ok')
     expect(claim(bank, guest, { position: [1, 0, 1] }).code).toBe('taken')
+  })
+
+  test('nothing is stretched, turned or extended across a plot; what a modified peer puts there is hidden', () => {
+    const bank = new Bank()
+    const [, ann, bo] = bank.peers
+    claim(bank, ann, { position: [1, 0, 1] })
+    const spawn = (options: ObjectOptions): string => bo.world.spawn(bo.now, options)
+    const set = (id: string, changes: ObjectChanges): string => outcome(() => bo.world.set(bo.now, id, changes))
+    const post = spawn({ shape: 'cylinder', position: [-3, 1, -3], body: 'fixed' })
+    expect(set(post, { size: [40, 2, 40] })).toBe('forbidden')
+    expect(set(post, { scale: 40 })).toBe('forbidden')
+    // Its box would reach over the corner, but it is round.
+    expect(set(post, { size: [9, 2, 9] })).toBe('ok')
+    expect(set(post, { shape: 'box' })).toBe('forbidden')
+    const wall = spawn({ position: [-0.01, 1, 6], size: [0.25, 2, 10] })
+    expect(set(wall, { rotation: [0, Math.SQRT1_2, 0, Math.SQRT1_2] })).toBe('forbidden')
+    expect(outcome(() => spawn({ position: [-3, 1, 6], size: [20, 1, 1] }))).toBe('forbidden')
+    const hut = spawn({ shape: 'none', position: [-12, 0, 6] })
+    const porch = spawn({ parent: hut, position: [8, 0, 0] })
+    expect(outcome(() => spawn({ parent: hut, position: [18, 0, 0] }))).toBe('forbidden')
+    expect(set(hut, { position: [-2, 0, 6] })).toBe('forbidden')
+    bank.wait(3)
+    const seen = (): boolean[] => [post, wall, porch].map(id => inSight(ann).includes(id))
+    expect(seen()).toEqual([true, true, true])
+
+    vi.spyOn(coreOf(bo).keepers.plots, 'checkChange').mockReturnValue()
+    set(post, { size: [40, 2, 40] })
+    set(hut, { position: [-2, 0, 6] })
+    bank.wait(5)
+    expect(seen()).toEqual([false, true, false])
+    set(hut, { position: [-12, 0, 6] })
+    bank.wait(5)
+    expect(seen()).toEqual([false, true, true])
+  })
+
+  test("a plot that another's shape reaches over is not vacant", () => {
+    const bank = new Bank()
+    const [, ann, bo] = bank.peers
+    bo.world.spawn(bo.now, { position: [-3, 1, 6], size: [20, 1, 1] })
+    bank.wait(3)
+    expect(claim(bank, ann, { position: [1, 0, 1] }).code).toBe('taken')
   })
 
   test('what a former guest has built is hidden from everyone, until the home is given up', () => {

@@ -75,7 +75,7 @@ export class Draft implements Transaction {
     this.writing(() => {
       const possession = this.own(this.space.possession(object), 'drop it', true)
       if (!possession.thing.stowed) throw new Refusal('forbidden', 'The object is not in the inventory.')
-      if (!possession.entry.parent) this.core.keepers.plots.checkPlace(position!)
+      this.core.keepers.plots.checkChange(possession.entry, { position })
       this.drops.set(possession.entry, position!)
       const { entry, thing } = possession
       const [zone, clock] = [this.core.rooms.zoneAt(position!, entry), Math.min(MAX_COUNT, entry.clock + 1)]

@@ -1,15 +1,46 @@
-// A home is one tile. Every viewer hides what anyone but its owner and their guests has put there.
+// A home is one tile. Every viewer hides what anyone but its owner and their guests has put there, or over it.
 import { KeyedBuckets } from '../../../overlay/index.js'
+import type { Blueprint } from '../blueprint.js'
 import type { Core } from '../core.js'
 import { positionOf } from '../keepers/ring.js'
 import { valueOf } from '../ledger/values.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
-import type { Home, Vector3 } from '../model.js'
+import { length, UPRIGHT, ZERO } from '../maths.js'
+import type { Home, ObjectChanges, Vector3 } from '../model.js'
 import { unlessMalformed } from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
+import { compose, frameOf, type Frame } from '../store/frames.js'
+import { covers, type Solid } from './footprint.js'
 
 const ASK_RATE = { burst: 3, perSecond: 0.1 }
+/** A shape may reach this far over a plot's edge, so that a wall can stand on the boundary. */
+const OVERHANG_METRES = 0.5
+
+type Looks = Omit<ObjectChanges, 'props'>
+
+/** An object where it was put. One with no parent also stands on the plot of its centre, whatever its shape. */
+interface Placed extends Solid {
+  readonly isRoot: boolean
+}
+
+const frameAsPut = (entry: Entry): Frame => frameOf(entry, ({ origin }) => origin)
+
+function placed(entry: Entry, above = entry.parent && frameAsPut(entry.parent), looks: Looks = {}): Placed {
+  const { shape = entry.shape, size = entry.size, scale = entry.scale } = looks
+  return { frame: compose(above, { ...entry.origin, ...looks }, scale), shape, size, isRoot: !entry.parent }
+}
+
+/** A part is there by the right of the whole that it belongs to, unless that is the scene's. */
+function wholeOf(entry: Entry): Entry {
+  return entry.parent && !entry.parent.isOfScene ? wholeOf(entry.parent) : entry
+}
+
+/** It may stand wherever one of these may build. */
+function buildersOf(entry: Entry): string[] {
+  const { placer, owner, blueprint } = wholeOf(entry)
+  return blueprint.shared ? [placer] : [placer, owner]
+}
 
 export class Plots {
   /** The objects that claim to mark each plot, the first seen first. */
@@ -17,6 +48,8 @@ export class Plots {
   private readonly marked = new WeakMap<Entry, { plot: string; hash: number; isDead: boolean }>()
   /** Whether its keepers have named it as its plot's. */
   private readonly verdicts = new WeakMap<Entry, boolean>()
+  /** Where each object with parts was when those were last judged. */
+  private readonly framed = new WeakMap<Entry, string>()
   private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
   constructor(private readonly core: Core) {}
@@ -32,11 +65,22 @@ export class Plots {
     return { owner, position: [x, 0, z], size, guests: [...guests] }
   }
 
-  /** Throws unless this peer's person may build there. */
-  checkPlace(position: Readonly<Vector3>): void {
-    if (this.admits(position, this.core.person)) return
-    if (!this.verdicts.has(this.markerOf(this.at(position))!)) this.confirm(this.at(position))
-    throw new Refusal('forbidden', "That place is another person's home, where only they and their guests build.")
+  /** Throws unless this peer's person may build that there. */
+  checkSpawn(blueprint: Blueprint, parent: Entry | undefined): void {
+    if (this.markers.size === 0) return
+    const { position = ZERO, rotation = UPRIGHT, scale = 1, shape = 'box', size = [1, 1, 1] } = blueprint
+    const frame = compose(parent && frameAsPut(parent), { position, rotation }, scale)
+    const builders = parent && !parent.isOfScene ? buildersOf(parent) : [this.core.person]
+    this.refuse(this.trespassed({ frame, shape, size, isRoot: !parent }, builders))
+  }
+
+  /** Throws if the change would leave the object, or a part of it, where viewers hide it. */
+  checkChange(entry: Entry, looks: Looks): void {
+    this.refuse(this.trespassedAfter(entry, looks))
+  }
+
+  allows(entry: Entry, looks: Looks): boolean {
+    return this.trespassedAfter(entry, looks).length === 0
   }
 
   /** A claim must not hide what others have built. */
@@ -45,33 +89,27 @@ export class Plots {
     if (!plans.follows(store.shelfAt(store.spotOf(this.describe(person, { plot, guests }).position, plans.self.zone))))
       throw new Refusal('forbidden', 'A plot can be claimed only from near it.')
     const isOthers = (entry: Entry): boolean =>
-      ![person, ...guests].includes(entry.placer) && !entry.isDead && entry.isLasting
+      ![person, ...guests].includes(wholeOf(entry).placer) && !entry.isDead && entry.isLasting
     if (this.standingOn(plot).some(isOthers)) throw new Refusal('taken', 'Others have built on that plot.')
-  }
-
-  admits(position: Readonly<Vector3>, person: string): boolean {
-    const marker = this.markers.size > 0 ? this.markerOf(this.at(position)) : undefined
-    return !marker || person === marker.owner || marker.deeds.latest!.home!.guests.includes(person)
   }
 
   /** By where it was put, so that what merely rolls or is carried in stays. */
   bars(entry: Entry): boolean {
-    if (this.markers.size === 0 || entry.parent || entry.isOfScene) return false
-    const { position } = entry.origin
-    const plot = this.at(position)
-    if (this.admits(position, entry.placer) || (!entry.blueprint.shared && this.admits(position, entry.owner)))
-      return false
-    // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
-    const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
-    if (!isConfirmed) this.confirm(plot)
-    return (
-      isConfirmed ||
-      (this.core.sheets.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
-    )
+    if (this.markers.size === 0 || entry.isOfScene) return false
+    return this.trespassed(placed(entry), buildersOf(entry)).some(plot => {
+      // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
+      const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
+      if (!isConfirmed) this.confirm(plot)
+      return (
+        isConfirmed ||
+        (this.core.sheets.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
+      )
+    })
   }
 
   /** For any object that has changed. */
   notice(entry: Entry): void {
+    this.reviewParts(entry)
     const [former, plot] = [this.marked.get(entry), entry.deeds.latest?.home?.plot]
     const { hash, isDead } = entry
     if (former ? former.hash === hash && former.isDead === isDead : !plot) return
@@ -105,9 +143,65 @@ export class Plots {
     return this.claimants(plot).at(0)
   }
 
+  private isOn(object: Placed, plot: string): boolean {
+    if (object.isRoot && this.at(object.frame.position) === plot) return true
+    const { position, size } = this.describe('', { plot, guests: [] })
+    return covers(object, position, Math.max(0, size / 2 - OVERHANG_METRES))
+  }
+
+  /** The plots within its reach, or all that are marked if those are fewer. */
+  private plotsNear({ frame, size }: Placed): string[] {
+    const { tileMetres } = this.core
+    const radius = (length(size) * frame.scale) / 2
+    const [[west, east], [north, south]] = [0, 2].map(axis =>
+      [-radius, radius].map(side => Math.floor((frame.position[axis] + side) / tileMetres))
+    )
+    if ((east - west + 1) * (south - north + 1) > this.markers.size) return [...this.markers.keys()]
+    const plots: string[] = []
+    for (let x = 0; x <= east - west; x++)
+      for (let z = 0; z <= south - north; z++) plots.push(`${west + x},${north + z}`)
+    return plots
+  }
+
+  /** The homes that it is on, and where none of the builders may build. */
+  private trespassed(object: Placed, builders: readonly string[]): string[] {
+    return this.plotsNear(object).filter(plot => {
+      const marker = this.markerOf(plot)
+      const isWelcome = (person: string): boolean =>
+        person === marker!.owner || marker!.deeds.latest!.home!.guests.includes(person)
+      return marker !== undefined && !builders.some(isWelcome) && this.isOn(object, plot)
+    })
+  }
+
+  private trespassedAfter(entry: Entry, looks: Looks): string[] {
+    if (this.markers.size === 0 || Object.keys(looks).length === 0) return []
+    const isPlacing = looks.position !== undefined && wholeOf(entry) === entry
+    if (entry.isOfScene && !isPlacing) return []
+    const builders = isPlacing ? [this.core.person] : buildersOf(entry)
+    const withParts = ({ children }: Entry, object: Placed): string[] => [
+      ...this.trespassed(object, builders),
+      ...children.flatMap(part => (part.removal ? [] : withParts(part, placed(part, object.frame))))
+    ]
+    return withParts(entry, placed(entry, undefined, looks))
+  }
+
+  private refuse([plot]: string[]): void {
+    if (plot === undefined) return
+    if (!this.verdicts.has(this.markerOf(plot)!)) this.confirm(plot)
+    throw new Refusal('forbidden', "It would be on another person's home, where only they and their guests build.")
+  }
+
   private standingOn(plot: string): Entry[] {
-    const isOn = (entry: Entry): boolean => !entry.parent && !entry.isOfScene && this.at(entry.origin.position) === plot
-    return [...this.core.store.entries.values()].filter(isOn)
+    return [...this.core.store.entries.values()].filter(entry => !entry.isOfScene && this.isOn(placed(entry), plot))
+  }
+
+  /** Parts move with their parent, though their own records stay as they are. */
+  private reviewParts(entry: Entry): void {
+    if (this.markers.size === 0 || entry.children.length === 0 || entry.isFixture) return
+    const state = JSON.stringify([frameAsPut(entry), buildersOf(entry)])
+    if (this.framed.get(entry) === state) return
+    this.framed.set(entry, state)
+    for (const part of entry.children) this.core.touch(part)
   }
 
   private review(plot: string): void {
