@@ -2,11 +2,20 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { createBot, type Peer, type Sender, type Vector3 } from '../../src/index.js'
 import { metresBetween, onAddressed, say } from './talk.js'
+import { namedIn } from './words.js'
 
 /** It goes this far, and then waits until its guest is no farther behind. */
 const STRETCH_METRES = 15
 const PATIENCE_MS = 20_000
 const LINGER_MS = 8000
+const TOPICS: Array<[word: RegExp, advice: string]> = [
+  [/^(build|building|model)$/, 'Open Build to place things, or drop a model file on the page.'],
+  [/^(voice|talk|talking|microphone)$/, 'Open People to switch your microphone on.'],
+  [/^(trade|trader|trading|shell|buy|buying)$/, 'Greet the trader, who has shells for every newcomer.']
+]
+
+const adviceOn = (words: string[]): string | undefined =>
+  TOPICS.find(([topic]) => words.some(word => topic.test(word)))?.[1]
 
 function placesOf(peer: Peer): Array<[name: string, position: Vector3]> {
   return Object.entries(peer.object('places')?.props ?? {}).filter(
@@ -50,22 +59,18 @@ export function beGuide(peer: Peer): void {
     if (tour === tours) await bot.goTo(home)
   }
 
-  onAddressed(peer, 'guide', (from, text) => {
-    const places = placesOf(peer)
-    const wanted = places.find(([name]) =>
-      name
-        .toLowerCase()
-        .split(' ')
-        .some(word => word.length > 3 && text.includes(word))
-    )
-    const offer =
-      places.length > 0
-        ? `Where to? ${places.map(([name]) => name).join(', ')}`
-        : 'Ask me about building, voice or trade.'
-    if (wanted) void lead(from, ...wanted)
-    else if (/build|model/.test(text)) say(peer, 'Open Build to place things, or drop a model file on the page.')
-    else if (/voice|talk|microphone/.test(text)) say(peer, 'Open People to switch your microphone on.')
-    else if (/trade|shell|buy/.test(text)) say(peer, 'Greet the trader, who has shells for every newcomer.')
-    else say(peer, `Hello, ${from.name}! ${offer}`)
+  const placeNames = (): string[] => placesOf(peer).map(([name]) => name)
+
+  onAddressed(peer, {
+    name: 'guide',
+    isReply: words => (placeNames().length > 0 ? namedIn(words, placeNames()) : adviceOn(words)) !== undefined,
+    answer(from, words) {
+      const names = placeNames()
+      const wanted = namedIn(words, names)
+      const place = placesOf(peer).find(([name]) => name === wanted)
+      const offer = names.length > 0 ? `Where to? ${names.join(', ')}` : 'Ask me about building, voice or trade.'
+      if (place) void lead(from, ...place)
+      else say(peer, adviceOn(words) ?? `Hello, ${from.name}! ${offer}`)
+    }
   })
 }

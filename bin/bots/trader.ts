@@ -1,6 +1,7 @@
 // Gives each newcomer some of its shells, and offers trinkets for them.
 import { VorldError, type ObjectOptions, type PauseReason, type Peer, type Sender } from '../../src/index.js'
 import { onAddressed, say } from './talk.js'
+import { namedIn } from './words.js'
 
 const GIFT = 10
 /** As many offers as one person can have open. */
@@ -20,6 +21,14 @@ const PAUSES: Record<PauseReason, string> = {
   'no-quorum': 'Trading is paused until the host is back. Your things are safe.',
   handover: 'Trading is paused while the world moves to a new version. Your things are safe.',
   forked: "Trading is paused until the host has repaired the world's records."
+}
+
+function wareIn(words: string[]): (typeof WARES)[number] | undefined {
+  const name = namedIn(
+    words,
+    WARES.map(({ options }) => options.name)
+  )
+  return WARES.find(({ options }) => options.name === name)
 }
 
 export function beTrader(peer: Peer, warn: (text: string) => void): void {
@@ -52,8 +61,8 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
     return id
   }
 
-  async function serve(customer: Sender, text: string): Promise<void> {
-    const ware = WARES.find(({ options }) => text.includes(options.name))
+  async function serve(customer: Sender, words: string[]): Promise<void> {
+    const ware = wareIn(words)
     await greet(customer)
     if (!ware)
       return say(peer, `I sell ${WARES.map(({ options, price }) => `a ${options.name} for ${price}`).join(', ')}.`)
@@ -66,13 +75,17 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
     say(peer, `A ${ware.options.name} for ${ware.price} shells, ${customer.name}.`)
   }
 
-  onAddressed(peer, 'trader', (from, text) => {
-    serving = serving
-      .then(() => serve(from, text))
-      .catch((error: Error) => {
-        const why = error instanceof VorldError ? error.why : undefined
-        say(peer, `Sorry, ${from.name}. ${why ? PAUSES[why] : 'That did not work; please ask me again.'}`)
-        if (!why) warn(`the trader cannot trade: ${error.message}`)
-      })
+  onAddressed(peer, {
+    name: 'trader',
+    isReply: words => wareIn(words) !== undefined,
+    answer(from, words) {
+      serving = serving
+        .then(() => serve(from, words))
+        .catch((error: Error) => {
+          const why = error instanceof VorldError ? error.why : undefined
+          say(peer, `Sorry, ${from.name}. ${why ? PAUSES[why] : 'That did not work; please ask me again.'}`)
+          if (!why) warn(`the trader cannot trade: ${error.message}`)
+        })
+    }
   })
 }

@@ -2,6 +2,7 @@
 import type { Avatar, Bot, Peer, Vector3 } from '../api.js'
 import { checkedVector, checkFunction, checkKeys, checkNumber } from '../checks.js'
 import { VorldError } from '../errors.js'
+import { metresBetween, Terrain } from './route.js'
 
 const STEP_MS = 100
 /** After a stall a bot rides on from where it was, rather than leap. */
@@ -11,8 +12,9 @@ const LAG_SECONDS = 0.4
 const REST_SPEED = 0.1
 /** A way is given up when it has not got a metre shorter in this time. */
 const STUCK_SECONDS = 8
-/** Against a wall, it tries this far to the side. */
-const DETOUR = { afterSeconds: 1.5, radians: 1.2 }
+const REPLAN_SECONDS = 1
+/** It heads for the farthest of so many points of its route that it can reach in a straight line. */
+const POINTS_AHEAD = 16
 
 type Steering = Parameters<Bot['steer']>[0]
 
@@ -81,22 +83,31 @@ export function createBot(peer: Peer): Bot {
       checkNumber('within', within, 0.1, Infinity)
       const fixed = typeof target === 'string' ? undefined : checkedVector('The target', target)
       const { promise, resolve } = Promise.withResolvers<boolean>()
-      let [shortest, stuckSeconds] = [Infinity, 0]
+      let [shortest, stuckSeconds, plannedSeconds] = [Infinity, 0, Infinity]
+      let terrain: Terrain
+      let route: Vector3[] = []
+      const end = (hasArrived: boolean): Vector3 => {
+        resolve(hasArrived)
+        task = undefined
+        return [0, 0, 0]
+      }
       const steering = ({ position }: Avatar, seconds: number): Vector3 => {
         const goal = fixed ?? peer.look({ objects: false }).peers.find(({ id }) => id === target)?.position
-        const [dx, dz] = [0, 2].map(axis => (goal ?? position)[axis] - position[axis])
-        const metres = Math.hypot(dx, dz)
-        if (metres < shortest - Math.min(1, speed)) [shortest, stuckSeconds] = [metres, 0]
-        if (metres <= within || (stuckSeconds += seconds) > STUCK_SECONDS) {
-          resolve(goal !== undefined && metres <= within)
-          task = undefined
-          return [0, 0, 0]
+        if (!goal || metresBetween(position, goal) <= within) return end(goal !== undefined)
+        if ((plannedSeconds += seconds) > REPLAN_SECONDS) {
+          terrain = new Terrain(peer)
+          ;[route, plannedSeconds] = [terrain.route(position, goal, within), 0]
         }
-        const isDetour = Math.floor(stuckSeconds / DETOUR.afterSeconds) % 2 === 1
-        const [angle, pace] = [
-          Math.atan2(dx, dz) + (isDetour ? DETOUR.radians : 0),
-          Math.min(speed, metres + REST_SPEED)
-        ]
+        const reachable = route.slice(0, POINTS_AHEAD).findLastIndex(point => terrain.isClear(position, point))
+        route = route.slice(Math.max(0, reachable))
+        const way = [position, ...route, goal]
+        const metres = way.slice(1).reduce((sum, point, index) => sum + metresBetween(way[index], point), 0)
+        if (metres < shortest - Math.min(1, speed)) [shortest, stuckSeconds] = [metres, 0]
+        if ((stuckSeconds += seconds) > STUCK_SECONDS) return end(false)
+        const aim = route.length === 1 && metresBetween(position, route[0]) < 1 ? goal : way[1]
+        const angle = Math.atan2(aim[0] - position[0], aim[2] - position[2])
+        // Slower toward a corner, which it would overshoot.
+        const pace = Math.min(speed, metres + REST_SPEED, 1 + metresBetween(position, aim) / LAG_SECONDS)
         return [pace * Math.sin(angle), 0, pace * Math.cos(angle)]
       }
       begin({ steering, end: resolve })
