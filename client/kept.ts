@@ -7,7 +7,7 @@ const FORMAT = 1
 export type Trait = 'name' | 'outfit'
 
 type Setting =
-  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | `counters.${string}`
+  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names' | `counters.${string}`
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 

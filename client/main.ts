@@ -25,6 +25,7 @@ import { openScreen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
 import { offerGoing } from './social/going.js'
 import { offerHome } from './social/home.js'
+import { Names } from './social/names.js'
 import { showOffers } from './social/offers.js'
 import { listPeople, offerGestures } from './social/people.js'
 import { openPost } from './social/post.js'
@@ -65,10 +66,11 @@ function inhabit(peer: Peer): void {
   const stage = screen && createStage(screen, peer, terrain, voice.videoOf)
   const building = offerBuilding({ peer, around, surface: canvas, stage, wear: offerWardrobe(peer) })
   const handle = startHandling(peer, canvas, around, building, stage && ((x, y) => stage.camera.rayThrough(x, y)))
+  const names = new Names(peer)
   const [help, mission, showPeople] = [
     offerHelp(),
     offerMission(peer, onResume),
-    listPeople(peer, shuns, place => ride.goTo(place), voice.isSpeaking)
+    listPeople(peer, shuns, names, place => ride.goTo(place), voice.isSpeaking)
   ]
   let scriptMs = 0
 
@@ -76,12 +78,12 @@ function inhabit(peer: Peer): void {
   showName(peer)
   showChat(peer, shuns, (id, text) => labels.speak(id, text))
   showOffers(peer, post, showThings(peer, post, shuns, around, onResume))
-  offerSheets()
+  const covered = offerSheets()
   offerInvite(peer)
   offerIdentity()
   offerGestures(peer)
   offerGoing(peer, ride)
-  offerHome(peer, ride, onResume)
+  const showGuests = offerHome(peer, ride, names, onResume)
   offerInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
 
   let seen: Avatar[] = []
@@ -94,9 +96,10 @@ function inhabit(peer: Peer): void {
     around.survey = survey(self.position)
     const [selected, handled, gates] = [building.follow(), handle(seconds), mission.step(self.position)]
     const chase = { heading: around.board.heading, ...controls.camera }
+    const lit = selected.length > 0 || !handled ? selected : [handled]
     if (stage)
       labels.place(
-        stage.draw({ self, others: seen, survey: around.survey, lit: selected ?? handled, chase, gates }, seconds)
+        stage.draw({ self, others: seen, survey: around.survey, lit, chase, gates, covered: covered() }, seconds)
       )
     scriptMs += (performance.now() - beganMs - scriptMs) / 20
   }
@@ -107,10 +110,11 @@ function inhabit(peer: Peer): void {
     const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
     const cells = peer.map()
     showCompany({ seen: seen.length, links: cells.cells.slice(1).filter(({ linked }) => linked).length }, isIndoors)
-    drawMinimap(element('minimap', HTMLCanvasElement), cells, peer.world.aoi, around.board, seen)
+    const gate = mission.showProgress(around.board.heading)
+    drawMinimap(element('minimap', HTMLCanvasElement), cells, peer.world.aoi, around.board, seen, gate)
     showPeople()
     building.showSelected()
-    mission.showProgress()
+    showGuests()
     if (Math.hypot(around.board.velocity[0], around.board.velocity[2]) > 2) help.hasRidden()
   }, PANEL_REFRESH_MS)
 

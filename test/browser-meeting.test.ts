@@ -149,11 +149,14 @@ test(
     await page.tap('#mission-play')
     await expect.poll(() => page.textContent('#mission-text')).toContain('Level 1 of 4')
     await standAt(page, [0, 0, -12])
+    const way = () => page.locator('#mission-way').evaluate(({ style }) => parseFloat(style.rotate))
+    await expect.poll(way).toBeCloseTo(0, 0)
     const { x, y, width } = (await page.locator('#stick').boundingBox())!
     await page.mouse.move(x + width / 2, y + 35)
     await page.mouse.down()
     await expect.poll(() => page.textContent('#mission-text')).toContain('Ring 2 of 3')
     await page.mouse.up()
+    expect(await way()).toBeGreaterThan(0.5)
     for (const [gate, next] of [
       [[10, 0, -32], 'Ring 3 of 3'],
       [[0, 0, -44], 'Level 2 of 4']
@@ -168,9 +171,9 @@ test(
     await expect.poll(async () => distance(await positionSeen(page, 'Trader (bot)'), [4, 0, -5])).toBeLessThan(1)
     await chat('Hello, trader')
     await expect.poll(() => page.textContent('#log')).toContain('Here are 10 shells')
-    // A bot ignores a line that follows the last too closely. But a further offer would replace the card in mid-tap.
-    const offers = async () => (await page.textContent('#offers')) || (await chat('trader, a pearl'), '')
-    await expect.poll(offers, { interval: 2000 }).toContain('offers the thing “pearl” for 3 shells')
+    // A reply needs no name.
+    await chat('a pearl')
+    await expect.poll(() => page.textContent('#offers')).toContain('offers the thing “pearl” for 3 shells')
     await page.getByRole('button', { name: 'Accept' }).tap()
     await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
 

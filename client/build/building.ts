@@ -1,19 +1,20 @@
 // The Build panel: what is selected, and the buttons that make, change and save it.
-import type { Files, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
+import type { ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { rotationAlong } from '../board.js'
 import { onKey } from '../controls.js'
 import { isAssetId } from '../looks.js'
 import { titleOf } from '../objects/hand.js'
 import type { Surroundings } from '../objects/pointing.js'
 import { lineageOf, mayEdit, placeAhead } from '../objects/uses.js'
-import { element, isTyping, makeButton, onPress, setText } from '../panels/element.js'
+import { commitFieldIn, element, isTyping, makeButton, onPress, setText } from '../panels/element.js'
 import { attempt, note } from '../panels/log.js'
 import { isOpen, showSheet } from '../panels/sheets.js'
 import type { Stage } from '../scene/stage.js'
+import type { Batch } from './batches.js'
 import { Edits } from './edits.js'
 import { showFields } from './fields.js'
 import type { Gizmo, Mode } from './gizmo.js'
-import { readChosen, readDropped, spawnFiles } from './importing.js'
+import { readChosen, readDropped, spawnBatches } from './importing.js'
 
 const PIECES: Array<ObjectOptions & { name: string; size: Vector3 }> = [
   { name: 'box', size: [1, 1, 1], body: 'fixed', props: { color: '#e9c46a' } },
@@ -36,10 +37,10 @@ const MODES: Array<[Mode, caption: string, code: string]> = [
 ]
 
 export interface Building {
-  /** While the panel is open, a click selects rather than uses. */
-  select(object: WorldObject | undefined): void
-  /** Call it before each frame is drawn. Returns the selected object. */
-  follow(): WorldObject | undefined
+  /** While the panel is open, a click selects rather than uses. With `adds` it joins the selection, or leaves it. */
+  select(object: WorldObject | undefined, adds?: boolean): void
+  /** Call it before each frame is drawn. Returns the selected objects. */
+  follow(): WorldObject[]
   showSelected(): void
 }
 
@@ -52,29 +53,40 @@ interface Parts {
 }
 
 export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Building {
-  let selected: WorldObject | undefined
+  let selected: WorldObject[] = []
   let mode: Mode = 'translate'
   let gizmo: Gizmo | undefined
-  const edits = new Edits(peer, object => (selected = object))
-  const snap = element('snap', HTMLInputElement)
-  const current = (): WorldObject | undefined => (isOpen('build') ? selected && peer.object(selected.id) : undefined)
-  const placeFor = (metres: number): Vector3 => placeAhead(peer, around.board, 3.5 + metres / 2).toArray()
-
-  const made = (objects: WorldObject[]): void => {
-    edits.noteMade(objects)
-    ;[selected] = objects
+  const [snap, several] = ['snap', 'several'].map(id => element(id, HTMLInputElement))
+  const editing = element('editing', HTMLFieldSetElement)
+  const chosen = (): WorldObject[] => (isOpen('build') ? selected.flatMap(({ id }) => peer.object(id) ?? []) : [])
+  const current = (): WorldObject | undefined => (chosen().length === 1 ? chosen()[0] : undefined)
+  const choose = (objects: WorldObject[]): void => {
+    commitFieldIn(editing)
+    selected = objects
+    showSelected()
   }
-  const place = async (options: (typeof PIECES)[number]): Promise<void> => {
+  const edits = new Edits(peer, object => choose([object]))
+  const placeFor = (metres: number, aside = 0): Vector3 =>
+    placeAhead(peer, around.board, 3.5 + metres / 2, aside).toArray()
+
+  const place = (options: ObjectOptions): void => attempt('Not placed', () => edits.place(options))
+  const placePiece = (options: (typeof PIECES)[number]): void => {
     const [x, y, z] = placeFor(options.size[2])
     const squared = (Math.PI / 2) * Math.round(around.board.heading / (Math.PI / 2))
     const position: Vector3 = [Math.round(2 * x) / 2, y + options.size[1] / 2, Math.round(2 * z) / 2]
-    made([await peer.spawn({ ...options, position, rotation: rotationAlong(squared) })])
+    place({ ...options, position, rotation: rotationAlong(squared) })
   }
-  const bring = (reading: Promise<Files>): void =>
+  const bring = (reading: Promise<Batch[]>): void =>
     attempt('Not imported', async () => {
-      made(await spawnFiles(peer, await reading, placeFor))
-      showSheet('build')
+      choose([])
+      await spawnBatches(peer, await reading, { placeFor, place, made: objects => edits.noteMade(objects) })
+      if (selected.length > 0) showSheet('build')
     })
+  const group = async (members: WorldObject[]): Promise<void> => {
+    several.checked = false
+    choose([])
+    await edits.replace(members, async () => (await import('./grouping.js')).spawnGroup(peer, members))
+  }
   const withSelected = (failure: string, act: (object: WorldObject) => unknown) => (): void => {
     const object = current()
     if (object) attempt(failure, () => act(object))
@@ -82,16 +94,19 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
 
   const undo = (): void => attempt('Not undone', () => edits.history.undo())
   const redo = (): void => attempt('Not redone', () => edits.history.redo())
-  const remove = withSelected('Not deleted', object => edits.remove(object))
+  const remove = (): void => void (chosen().length > 0 && attempt('Not deleted', () => edits.remove(chosen())))
   const file = element('import-file', HTMLInputElement)
   const buttons: Record<string, () => void> = {
     undo,
     redo,
     delete: remove,
     import: () => file.click(),
-    take: withSelected('Not taken', object =>
-      object.take().then(() => note(`You put ${titleOf(object)} among your things.`))
-    ),
+    group: () => attempt('Not grouped', () => group(chosen())),
+    ungroup: withSelected('Not ungrouped', object => edits.ungroup(object)),
+    take: withSelected('Not taken', async object => {
+      await edits.take(object, () => note(`You put ${titleOf(object)} back.`))
+      note(`You put ${titleOf(object)} among your things.`)
+    }),
     wear: withSelected('Not worn', ({ props }) => isAssetId(props.model) && wear(props.model)),
     'save-glb': withSelected('Not saved', async object => (await import('./exporting.js')).saveGlb(peer, object)),
     'save-fragment': withSelected('Not saved', async object =>
@@ -100,10 +115,10 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
   }
   for (const [id, action] of Object.entries(buttons)) onPress(element(id, HTMLButtonElement), action)
   for (const options of PIECES)
-    element('pieces', HTMLElement).append(makeButton(options.name, () => attempt('Not placed', () => place(options))))
-  const modeButtons = MODES.map(([chosen, caption, code]) => {
-    onKey(code, () => (mode = chosen))
-    return makeButton(caption, () => (mode = chosen), { title: `Key ${code.at(-1)}` })
+    element('pieces', HTMLElement).append(makeButton(options.name, () => placePiece(options)))
+  const modeButtons = MODES.map(([wanted, caption, code]) => {
+    onKey(code, () => (mode = wanted))
+    return makeButton(caption, () => (mode = wanted), { title: `Key ${code.at(-1)}` })
   })
   element('modes', HTMLElement).prepend(...modeButtons)
   const fill = showFields(changesOf => withSelected('Not changed', object => edits.change(object, changesOf(object)))())
@@ -128,26 +143,41 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
   }
   element('build', HTMLElement).addEventListener('open', () => attempt('No gizmo', loadGizmo), { once: true })
 
+  /** What does not apply is disabled, never hidden: no button may move under a pointer that is about to press again. */
+  function showSelected(): void {
+    if (!isOpen('build')) return
+    const [objects, object] = [chosen(), current()]
+    const isEditable = object !== undefined && mayEdit(peer, object)
+    const isGroup =
+      isEditable && object.shape === 'none' && peer.look().objects.some(({ parent }) => parent === object.id)
+    const usable = {
+      group: objects.length > 1,
+      ungroup: isGroup,
+      take: isEditable,
+      delete: objects.length > 0 && objects.every(one => mayEdit(peer, one)),
+      wear: isAssetId(object?.props.model),
+      'save-glb': object,
+      'save-fragment': object
+    }
+    for (const [id, isUsable] of Object.entries(usable)) element(id, HTMLButtonElement).disabled = !isUsable
+    editing.disabled = !isEditable
+    const title = `${objects.map(titleOf).join(', ')}${object && !isEditable ? ': not yours, but you can save a copy' : ''}`
+    setText(element('selection', HTMLElement), title || 'Select a thing, or drop a model on the page.')
+    for (const [index, button] of modeButtons.entries()) button.ariaPressed = String(MODES[index][0] === mode)
+    fill(object)
+  }
+
   return {
-    select(object) {
-      selected = object && lineageOf(peer, object).at(-1)
+    select(object, adds = false) {
+      const root = object && lineageOf(peer, object).at(-1)
+      const kept = adds || several.checked ? chosen() : []
+      choose(root && !kept.includes(root) ? [...kept, root] : kept.filter(other => other !== root))
     },
     follow() {
       const object = current()
       gizmo?.follow(object && mayEdit(peer, object) ? object : undefined, mode, snap.checked)
-      return object
+      return chosen()
     },
-    showSelected() {
-      if (!isOpen('build')) return
-      const object = current()
-      const isEditable = object !== undefined && mayEdit(peer, object)
-      element('selected', HTMLElement).hidden = !object
-      element('editing', HTMLElement).hidden = !isEditable
-      element('wear', HTMLElement).hidden = !isAssetId(object?.props.model)
-      const title = object && `${titleOf(object)}${isEditable ? '' : ': it is not yours, but you can save a copy'}`
-      setText(element('selection', HTMLElement), title ?? 'Click a thing to select it, or drop a model on the page.')
-      for (const [index, button] of modeButtons.entries()) button.ariaPressed = String(MODES[index][0] === mode)
-      if (isEditable) fill(object)
-    }
+    showSelected
   }
 }

@@ -3,11 +3,11 @@ import { zipSync } from 'fflate'
 import { Box3, Color, Group, Mesh, MeshStandardMaterial, Vector3, type Object3D } from 'three'
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js'
 import type { Peer, WorldObject } from '../../src/browser.js'
+import { familyOf } from '../objects/family.js'
 import { checkGlb } from '../objects/glb-check.js'
 import { openGlb } from '../objects/glb.js'
 import { titleOf } from '../objects/hand.js'
 import { pieceOf, type Piece } from '../objects/survey.js'
-import { lineageOf } from '../objects/uses.js'
 import { make } from '../panels/element.js'
 import { FACETS, SHAPES } from '../scene/solid-shapes.js'
 
@@ -38,7 +38,7 @@ function fitted(model: Object3D, size: Piece['size']): Object3D {
 }
 
 export async function saveGlb(peer: Peer, root: WorldObject): Promise<void> {
-  const family = peer.look().objects.filter(object => lineageOf(peer, object).includes(root))
+  const family = familyOf(peer, [root])
   const [whole, origin] = [new Group(), new Vector3(...root.worldPosition)]
   const animations = []
   for (const piece of family.map(pieceOf).filter(({ appearance }) => appearance.opacity > 0)) {

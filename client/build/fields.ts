@@ -4,6 +4,10 @@ import type { ObjectChanges, Quaternion as Rotation, Vector3, WorldObject } from
 import { appearanceOf } from '../objects/appearance.js'
 import { element, make } from '../panels/element.js'
 
+/** Metres, as the library allows. */
+const [MIN_SIDE, MAX_SIDE] = [0.001, 10_000]
+const MAX_SCALE = 1000
+
 interface Triple {
   name: string
   step: number
@@ -30,17 +34,23 @@ const TRIPLES: Triple[] = [
     step: 0.25,
     read: ({ size, scale }) => size.map(side => side * scale),
     write(sides, { size, scale, shape, props }) {
-      if (shape !== 'none' && props.model === undefined) return { size: sides.map(side => side / scale) as Vector3 }
+      const isShape = shape !== 'none' && props.model === undefined
       const axis = sides.findIndex((side, at) => side !== size[at] * scale)
-      return { scale: axis < 0 ? scale : sides[axis] / size[axis] }
+      if (axis < 0) return {}
+      const [least, most] = isShape
+        ? [MIN_SIDE * scale, MAX_SIDE * scale]
+        : [size[axis] / MAX_SCALE, size[axis] * MAX_SCALE]
+      if (sides[axis] < least) throw new Error(`a side must be at least ${Number(least.toPrecision(2))} m.`)
+      if (sides[axis] > most) throw new Error(`a side can be at most ${Number(most.toPrecision(2))} m.`)
+      return isShape ? { size: sides.map(side => side / scale) as Vector3 } : { scale: sides[axis] / size[axis] }
     }
   }
 ]
 
-/** Returns a function that fills them from an object, but for the one that is being typed in. */
+/** Returns a function that fills them from an object, or empties them, but for the one that is being typed in. */
 export function showFields(
   change: (changesOf: (object: WorldObject) => ObjectChanges) => void
-): (object: WorldObject) => void {
+): (object: WorldObject | undefined) => void {
   const [colour, text] = [element('colour', HTMLInputElement), element('lettering', HTMLInputElement)]
   const rows = TRIPLES.map(({ name, step, read, write }) => {
     const fields = ['x', 'y', 'z'].map((axis, at) => {
@@ -60,6 +70,7 @@ export function showFields(
     if (field !== document.activeElement && field.value !== value) field.value = value
   }
   return object => {
+    if (!object) return [text, ...rows.flatMap(({ fields }) => fields)].forEach(field => fill(field, ''))
     const appearance = appearanceOf(object.props)
     for (const { read, fields } of rows)
       for (const [at, value] of read(object).entries()) fill(fields[at], String(Number(value.toFixed(2))))

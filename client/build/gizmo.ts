@@ -68,7 +68,7 @@ export function createGizmo({ scene, camera }: Stage, surface: HTMLElement, edit
     if (performance.now() - drag.sentMs < SEND_EVERY_MS) return
     drag.sentMs = performance.now()
     // The last change of the drag tells of a refusal.
-    void drag.object.set(drag.last)
+    drag.object.set(drag.last).catch(() => {})
   }
   const end = (event: PointerEvent): void => {
     if (drag?.id !== event.pointerId) return

@@ -17,6 +17,11 @@ export class History {
     this.#undone = []
   }
 
+  /** For a step that turned out to be refused. */
+  forget(step: Step): void {
+    this.#done = this.#done.filter(other => other !== step)
+  }
+
   undo(): Promise<void> {
     return this.inTurn(async () => {
       const step = this.#done.pop()

@@ -1,30 +1,33 @@
-// Files that a visitor drops on the page or chooses: a model with its materials and textures, or a scene fragment.
+// Files that a visitor drops on the page or chooses: models with their materials and textures, or a scene fragment.
 import { unzipSync } from 'fflate'
-import type { Files, Model, Peer, Vector3, WorldObject } from '../../src/browser.js'
+import type { Files, Model, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { shortened } from '../objects/appearance.js'
-import { attempt, note } from '../panels/log.js'
+import { attempt, note, noteRefusal } from '../panels/log.js'
+import { batchesOf, type Batch } from './batches.js'
 import type { Answer } from './import-worker.js'
 
 /** As the importer's own limit. */
 const MAX_BYTES = 256 << 20
 const MAX_FILES = 1000
+const MAX_IMPORTS = 32
+/** Metres between models that are imported together. */
+const GAP = 1
 
 function checkAmount(count: number, bytes: number): void {
   if (count > MAX_FILES || bytes > MAX_BYTES)
     throw new Error(`that is over ${MAX_FILES} files or ${MAX_BYTES >> 20} MiB.`)
 }
 
-function unzipped(zip: Uint8Array): Files {
-  let [count, bytes] = [0, 0]
+function unzipped(zip: Uint8Array, tally: { count: number; bytes: number }): Files {
   return unzipSync(zip, {
     filter({ name, originalSize }) {
-      checkAmount(++count, (bytes += originalSize))
+      checkAmount(++tally.count, (tally.bytes += originalSize))
       return !name.endsWith('/') && !name.startsWith('__MACOSX/')
     }
   })
 }
 
-async function read(found: Array<[path: string, file: File]>): Promise<Files> {
+async function read(found: Array<[path: string, file: File]>): Promise<Batch[]> {
   checkAmount(
     found.length,
     found.reduce((sum, [, { size }]) => sum + size, 0)
@@ -32,9 +35,13 @@ async function read(found: Array<[path: string, file: File]>): Promise<Files> {
   const contents = await Promise.all(
     found.map(async ([path, file]) => [path, new Uint8Array(await file.arrayBuffer())] as const)
   )
-  return contents.length === 1 && /\.zip$/i.test(contents[0][0])
-    ? unzipped(contents[0][1])
-    : Object.fromEntries(contents)
+  const isZip = ([path]: (typeof contents)[number]): boolean => /\.zip$/i.test(path)
+  const tally = { count: 0, bytes: 0 }
+  const zipped = contents.filter(isZip).flatMap(([, zip]) => batchesOf(unzipped(zip, tally)))
+  const loose = batchesOf(Object.fromEntries(contents.filter(file => !isZip(file))))
+  const batches = [...loose.filter(({ model, isScene }) => model ?? (isScene || zipped.length === 0)), ...zipped]
+  if (batches.length > MAX_IMPORTS) throw new Error(`that is over ${MAX_IMPORTS} models at once.`)
+  return batches
 }
 
 async function gather(entry: FileSystemEntry, into: Array<[string, File]>): Promise<void> {
@@ -50,7 +57,7 @@ async function gather(entry: FileSystemEntry, into: Array<[string, File]>): Prom
 }
 
 /** Call it during the event, after which a browser withdraws the files. */
-export async function readDropped({ items, files }: DataTransfer): Promise<Files> {
+export async function readDropped({ items, files }: DataTransfer): Promise<Batch[]> {
   const entries = Array.from(items).flatMap(item => item.webkitGetAsEntry() ?? [])
   if (!entries.some(entry => entry.isDirectory)) return read(Array.from(files, file => [file.name, file]))
   const found: Array<[string, File]> = []
@@ -58,7 +65,7 @@ export async function readDropped({ items, files }: DataTransfer): Promise<Files
   return read(found)
 }
 
-export function readChosen(field: HTMLInputElement): Promise<Files> {
+export function readChosen(field: HTMLInputElement): Promise<Batch[]> {
   const chosen = Array.from(field.files ?? [], (file): [string, File] => [file.name, file])
   // Or choosing the same file again would be no change.
   field.value = ''
@@ -87,18 +94,36 @@ async function share(peer: Peer, files: Files): Promise<Model & { asset: string 
 }
 
 export async function importChosen(peer: Peer, field: HTMLInputElement): Promise<{ asset: string }> {
-  return share(peer, await readChosen(field))
+  const batches = await readChosen(field)
+  if (batches.length > 1) throw new Error(`those are ${batches.length} models; choose one.`)
+  return share(peer, batches[0].files)
 }
 
-/** `placeFor` gives a spot on the ground with room for something of that width. */
-export async function spawnFiles(
-  peer: Peer,
-  files: Files,
-  placeFor: (metres: number) => Vector3
-): Promise<WorldObject[]> {
-  if (Object.keys(files).some(name => /(\.(ya?ml|x3d[vbj]?z?|wr[lz])|(^|\/)scene\.json)$/i.test(name)))
-    return peer.spawnScene(files, placeFor(4), { onWarning: note })
-  const { name, size, asset } = await share(peer, files)
-  const [x, y, z] = placeFor(Math.max(size[0], size[2]))
-  return [await peer.spawn({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })]
+export interface Site {
+  /** A spot on the ground with room for something of that width, so many metres to the right. */
+  placeFor(metres: number, aside: number): Vector3
+  place(options: ObjectOptions): void
+  made(objects: WorldObject[]): void
+}
+
+/** They stand in a row. One that fails is named, and does not stop the others. */
+export async function spawnBatches(peer: Peer, batches: Batch[], site: Site): Promise<void> {
+  let edge: number | undefined
+  const nextPlace = (metres: number): Vector3 => {
+    const aside = edge === undefined ? 0 : edge + GAP + metres / 2
+    edge = aside + metres / 2
+    return site.placeFor(metres, aside)
+  }
+  for (const { model, isScene, files } of batches) {
+    try {
+      if (isScene) site.made(await peer.spawnScene(files, nextPlace(4), { onWarning: note }))
+      else {
+        const { name, size, asset } = await share(peer, files)
+        const [x, y, z] = nextPlace(Math.max(size[0], size[2]))
+        site.place({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })
+      }
+    } catch (error) {
+      noteRefusal(model && batches.length > 1 ? `${shortened(model, 48)} is not imported` : 'Not imported', error)
+    }
+  }
 }

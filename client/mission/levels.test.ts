@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { afterStep, levelsOf } from './levels.js'
+import { bearingOf, afterStep, levelsOf } from './levels.js'
 
 const [level] = levelsOf([7, { task: 'No goal' }, { task: 'Ride', gates: [[0, 0, 0], 'x', [20, 0, 0]], seconds: 10 }])
 
@@ -13,4 +13,11 @@ test('a gate is passed in its turn, between two frames too, but not by a telepor
 test('too late, it begins again', () => {
   expect(afterStep(level, { passed: 1, since: 3 }, [19, 0, 0], [20, 0, 0], 12).passed).toBe(2)
   expect(afterStep(level, { passed: 1, since: 3 }, [19, 0, 0], [20, 0, 0], 14)).toEqual({ passed: 0 })
+})
+
+test('the way to a gate is told from where the rider faces', () => {
+  const east = (heading: number): number => bearingOf([15, 0, 5], [5, 0, 5], heading)
+  expect(east(0)).toBeCloseTo(Math.PI / 2)
+  expect(east(-Math.PI / 2)).toBeCloseTo(0)
+  expect(east(5 * Math.PI)).toBeCloseTo(-Math.PI / 2)
 })

@@ -56,3 +56,9 @@ export function afterStep(
   if (now - since > seconds) return { passed: 0 }
   return passes(gates[passed], from, to) ? { passed: passed + 1, since } : progress
 }
+
+/** Radians to the right of the heading, from -π to π. */
+export function bearingOf(gate: Vector3, position: Readonly<Vector3>, heading: number): number {
+  const angle = Math.atan2(gate[0] - position[0], position[2] - gate[2]) + heading
+  return Math.atan2(Math.sin(angle), Math.cos(angle))
+}

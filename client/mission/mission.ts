@@ -3,7 +3,7 @@ import type { Peer, Vector3 } from '../../src/browser.js'
 import { element, onPress, setText } from '../panels/element.js'
 import { attempt, note } from '../panels/log.js'
 import type { OnResume } from '../panels/pauses.js'
-import { afterStep, levelsOf, type Level, type Progress } from './levels.js'
+import { afterStep, bearingOf, levelsOf, type Level, type Progress } from './levels.js'
 import { MissionRecord } from './record.js'
 
 /** For the saved progress. After that the mission starts from what is known, and catches up if an answer comes. */
@@ -12,13 +12,15 @@ const PATIENCE_MS = 2000
 export interface Mission {
   /** Call it with the avatar's position in each frame. Returns the gates that are left. */
   step(position: Vector3): readonly Vector3[]
-  showProgress(): void
+  /** Returns the next gate. */
+  showProgress(heading: number): Vector3 | undefined
 }
 
 export function offerMission(peer: Peer, onResume: OnResume): Mission {
   const levels = levelsOf(peer.object('mission')?.props.levels)
   const record = new MissionRecord(peer, levels.length)
   const [line, button] = [element('mission-text', HTMLElement), element('mission-play', HTMLButtonElement)]
+  const arrow = element('mission-way', HTMLElement)
   let playing: { index: number; level: Level; progress: Progress } | undefined
   let isStarting = false
   let position = peer.avatar.position
@@ -78,10 +80,12 @@ export function offerMission(peer: Peer, onResume: OnResume): Mission {
       position = next
       return playing?.level.gates.slice(playing.progress.passed) ?? []
     },
-    showProgress() {
-      if (!playing) return
+    showProgress(heading) {
+      const gate = playing?.level.gates.at(playing.progress.passed)
+      arrow.hidden = !gate
+      if (gate) arrow.style.rotate = `${bearingOf(gate, position, heading).toFixed(2)}rad`
+      if (!playing) return undefined
       const { index, level, progress } = playing
-      const gate = level.gates.at(progress.passed)
       const metres = gate && Math.round(Math.hypot(gate[0] - position[0], gate[2] - position[2]))
       const left = level.seconds - (now() - (progress.since ?? now()))
       const way = gate ? ` Ring ${progress.passed + 1} of ${level.gates.length}: ${metres} m.` : ''
@@ -89,6 +93,7 @@ export function offerMission(peer: Peer, onResume: OnResume): Mission {
         line,
         `Level ${index + 1} of ${levels.length}: ${level.task}${way}${gate && left < Infinity ? ` ${Math.ceil(left)} s left.` : ''}`
       )
+      return gate
     }
   }
 }

@@ -1,6 +1,7 @@
 // Holding one object: it follows a goal, stays above the ground and on this side of walls, and is let go or thrown.
 import { Vector3 } from 'three'
 import { VorldError, type ObjectMotion, type Peer, type WorldObject } from '../../src/browser.js'
+import { inVisitorsWords } from '../refusals.js'
 import { shortened } from './appearance.js'
 import { halfHeight, stopShort } from './rays.js'
 import type { Piece } from './survey.js'
@@ -46,7 +47,7 @@ export function createHand(peer: Peer, say: (text: string) => void): Hand {
   }
   const explain = (error: unknown): string => {
     if (error instanceof VorldError && error.code === 'taken') return 'Someone else got hold of it first.'
-    return `You cannot hold it: ${error instanceof Error ? error.message : String(error)}`
+    return `You cannot hold it: ${inVisitorsWords(error)}`
   }
   const attempt = (object: WorldObject, action: () => void): void => {
     try {

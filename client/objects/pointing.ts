@@ -97,7 +97,7 @@ export function listenToPointing({ peer, surface, hand, around, rayThrough, use,
     const isMeant = event.type === 'pointerup'
     const drag = dragNow()
     if (drag) hand.release(isMeant ? drag.swing.velocity(event.timeStamp, forwardOf(around.board)) : undefined)
-    else if (isMeant && isOpen('build')) building.select(press.target?.piece.object)
+    else if (isMeant && isOpen('build')) building.select(press.target?.piece.object, event.shiftKey)
     else if (isMeant && !press.drag && press.target?.usable) use(press.target.usable)
     press = undefined
   }

@@ -57,9 +57,10 @@ export function lineageOf(peer: Peer, object: WorldObject): WorldObject[] {
   return parent ? [object, ...lineageOf(peer, parent)] : [object]
 }
 
-/** On the ground in front of the avatar. */
-export function placeAhead(peer: Peer, board: Board, metres: number): Vector3 {
+/** On the ground in front of the avatar, and `aside` metres to its right. */
+export function placeAhead(peer: Peer, board: Board, metres: number, aside = 0): Vector3 {
   const place = new Vector3(...board.position).addScaledVector(forwardOf(board), metres)
+  place.addScaledVector(forwardOf({ heading: board.heading - Math.PI / 2 }), aside)
   const overGround = board.position[1] - peer.groundAt(board.position[0], board.position[2])
   return place.setY(peer.groundAt(place.x, place.z) + overGround)
 }
@@ -67,7 +68,9 @@ export function placeAhead(peer: Peer, board: Board, metres: number): Vector3 {
 function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
   const lineage = lineageOf(peer, piece.object)
   const root = lineage.at(-1)!
-  const isMovable = mayEdit(peer, root) && root.parent === null && root.body !== 'fixed' && root.id !== peer.riding?.id
+  // A group has no body of its own, and stays put if the part that is touched does.
+  const isFixed = root.body === 'fixed' || (root.shape === 'none' && piece.isObstacle)
+  const isMovable = mayEdit(peer, root) && root.parent === null && !isFixed && root.id !== peer.riding?.id
   const usable = lineage.find(object => object.behaviours.some(type => !DEAF.has(type)))
   return { piece, point, usable, movable: isMovable ? root : undefined }
 }

@@ -1,8 +1,8 @@
 import type { Peer, Sender } from '../../src/browser.js'
 import { inkOf, nameOf } from '../looks.js'
 import type { Shuns } from '../social/shuns.js'
-import { element, make, onSubmit } from './element.js'
-import { addLine, note, noteRefusal } from './log.js'
+import { element, isTyping, make, onSubmit } from './element.js'
+import { addLine, followLog, note, noteRefusal } from './log.js'
 
 /** Chat, both ways. `onSpeech` hears every line, this peer's own too. */
 export function showChat(peer: Peer, shuns: Shuns, onSpeech: (id: string, text: string) => void): void {
@@ -16,12 +16,14 @@ export function showChat(peer: Peer, shuns: Shuns, onSpeech: (id: string, text: 
     onSpeech(from.id, text)
   }
 
+  followLog()
   peer.on('chat', ({ from, text }) => shuns.isSilenced(from.id) || addSpeech(from, text))
   peer.on('storage', ({ message }) => note(message))
   onSubmit('chat-form', () => {
     const text = field.value.toWellFormed().trim()
     try {
       if (text !== '') {
+        if (peer.stats().links === 0) throw new Error('you have no link to anyone just now.')
         peer.chat(text)
         addSpeech(peer.avatar, text)
       }
@@ -33,7 +35,7 @@ export function showChat(peer: Peer, shuns: Shuns, onSpeech: (id: string, text: 
   })
   addEventListener('keydown', event => {
     if (event.key === 'Escape') field.blur()
-    if (event.key !== 'Enter' || (event.target as Element).matches('input, select, button') || event.repeat) return
+    if (event.key !== 'Enter' || isTyping(event) || event.target instanceof HTMLButtonElement || event.repeat) return
     event.preventDefault()
     field.focus()
   })

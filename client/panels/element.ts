@@ -10,11 +10,14 @@ export function setText(node: Node, text: string): void {
   if (node.textContent !== text) node.textContent = text
 }
 
-/** After a real click the button gives up the focus, or the space bar would press it again rather than hop. */
+/**
+ * After a real click the button gives up the focus, or Space and Enter would press it again. It does so first, since a
+ * dialog hands the focus back to what had it.
+ */
 export function onPress(button: HTMLButtonElement, action: () => void): void {
   button.addEventListener('click', ({ detail }) => {
-    action()
     if (detail > 0) button.blur()
+    action()
   })
 }
 
@@ -44,6 +47,12 @@ export function onSubmit(id: string, action: () => void): void {
     event.preventDefault()
     action()
   })
+}
+
+/** A field that is being edited takes effect when it loses the focus, which hiding it or a tap elsewhere brings too late. */
+export function commitFieldIn(container: HTMLElement): void {
+  const field = document.activeElement
+  if (field instanceof HTMLInputElement && container.contains(field)) field.blur()
 }
 
 /** Whether the key is meant for the field that has the focus. A slider or a list has use for arrows, but not for letters. */

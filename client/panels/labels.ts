@@ -8,6 +8,7 @@ const MAX_BUBBLES = 100
 const BUBBLE_MS = 7000
 /** Each costs a ray against every wall. */
 const WALL_CHECKS_PER_FRAME = 2
+const MARGIN_PIXELS = 4
 
 /** Where an avatar's head is on the page. */
 export interface Anchor {
@@ -34,6 +35,14 @@ interface Label {
   /** What the page was last told, since telling it again is not free. */
   shown: { name: string; bubble: string; ink: string; opacity: string; zIndex: string; isSpeaking: boolean }
   isHidden: boolean
+  /** In pixels, while it has a bubble. */
+  size?: [width: number, height: number]
+}
+
+/** The nearest place for the middle of a label's lower edge at which all of it shows. */
+function onScreen(x: number, y: number, width: number, height: number): [number, number] {
+  const side = width / 2 + MARGIN_PIXELS
+  return [Math.max(side, Math.min(innerWidth - side, x)), Math.max(height + MARGIN_PIXELS, Math.min(innerHeight, y))]
 }
 
 export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boolean): Labels {
@@ -76,13 +85,17 @@ export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boo
           isSpeaking: isSpeaking(id)
         })
         if (is.name !== was.name) label.name.textContent = is.name
-        if (is.bubble !== was.bubble) label.bubble.textContent = is.bubble
+        if (is.bubble !== was.bubble) {
+          label.bubble.textContent = is.bubble
+          label.size = is.bubble === '' ? undefined : [box.offsetWidth, box.offsetHeight]
+        }
         if (is.ink !== was.ink) label.name.style.color = is.ink
         if (is.opacity !== was.opacity) box.style.opacity = is.opacity
         if (is.zIndex !== was.zIndex) box.style.zIndex = is.zIndex
         if (is.isSpeaking !== was.isSpeaking) label.name.classList.toggle('speaking', is.isSpeaking)
-        const scale = Math.max(0.75, Math.min(1, 20 / distance)).toFixed(2)
-        box.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${scale})`
+        const scale = Math.max(0.75, Math.min(1, 20 / distance))
+        const [left, top] = label.size ? onScreen(x, y, scale * label.size[0], scale * label.size[1]) : [x, y]
+        box.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${scale.toFixed(2)})`
       }
       for (const [id, { box }] of unused) {
         box.remove()

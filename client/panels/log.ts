@@ -4,6 +4,12 @@ import { element, make } from './element.js'
 
 const MAX_LINES = 100
 
+/** Keeps the latest line in view when the log changes its size, as it does beside a panel. */
+export function followLog(): void {
+  const log = element('log', HTMLElement)
+  new ResizeObserver(() => (log.scrollTop = log.scrollHeight)).observe(log)
+}
+
 export function addLine(className: string, ...parts: Array<Node | string>): void {
   const log = element('log', HTMLElement)
   const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8

@@ -1,5 +1,5 @@
 // This peer's own picture of the overlay: cells, links, the radius and avatars. Up is -z.
-import type { Avatar, CellMap } from '../../src/browser.js'
+import type { Avatar, CellMap, Vector3 } from '../../src/browser.js'
 import type { Board } from '../board.js'
 import { inkOf } from '../looks.js'
 
@@ -12,7 +12,8 @@ export function drawMinimap(
   { cells }: CellMap,
   aoi: number,
   { position, heading }: Board,
-  others: Avatar[]
+  others: Avatar[],
+  gate: Vector3 | undefined
 ): void {
   const pen = canvas.getContext('2d')
   const width = canvas.clientWidth
@@ -61,6 +62,17 @@ export function drawMinimap(
     pen.fillStyle = inkOf(avatar.id)
     circle(place(avatar.position[0], avatar.position[2]), 2.8)
     pen.fill()
+  }
+
+  if (gate) {
+    const [x, y] = place(gate[0], gate[2])
+    // One that is off the map shows at its edge.
+    const shrink = Math.min(1, (width / 2 - 6) / Math.max(Math.abs(x), Math.abs(y)))
+    circle([x * shrink, y * shrink], 4)
+    pen.strokeStyle = '#ffb21e'
+    pen.lineWidth = 2
+    pen.stroke()
+    pen.lineWidth = 1
   }
 
   pen.rotate(-heading)

@@ -40,6 +40,7 @@ export class ChaseCamera extends PerspectiveCamera {
   boom = Infinity
   #lagging: Chase | undefined
   #ceiling = Infinity
+  #covered = [0, 0]
   /** Where in the world the scene's origin is. */
   readonly origin = new Vector3()
 
@@ -79,6 +80,13 @@ export class ChaseCamera extends PerspectiveCamera {
     const cramp = 1 - MathUtils.smoothstep(this.boom / lagging.distance, 0.3, 0.9)
     const field = MathUtils.lerp(FIELD.open, FIELD.cramped, this.aspect < 1 ? 1 : cramp)
     this.fov = MathUtils.damp(this.fov, field, 5, seconds)
+  }
+
+  /** Slides the picture, so that its middle is that of what a panel leaves free. */
+  avoid(covered: readonly number[], seconds: number): void {
+    this.#covered = this.#covered.map((pixels, side) => MathUtils.damp(pixels, covered[side], 12, seconds))
+    const [right, bottom] = this.#covered
+    this.setViewOffset(innerWidth, innerHeight, right / 2, bottom / 2, innerWidth, innerHeight)
   }
 
   /** The ray through a point of the page, in the world's coordinates. */

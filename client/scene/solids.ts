@@ -119,8 +119,8 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
 export interface Solids {
   /** Its origin is the ground under the last `origin`. */
   group: Group
-  /** `lit` and its children are drawn lighter. */
-  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined): void
+  /** Those of `lit` and their children are drawn lighter. */
+  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void
 }
 
 export function createSolids(sight: number): Solids {
@@ -148,9 +148,9 @@ export function createSolids(sight: number): Solids {
   return {
     group,
     show(pieces, origin, lit) {
-      const litId = lit?.id
+      const litIds = lit.map(({ id }) => id)
       const put = (into: typeof fine, piece: Piece): void =>
-        into(piece.shape).put(piece, origin, litId !== undefined && (piece.object === lit || piece.parent === litId))
+        into(piece.shape).put(piece, origin, lit.includes(piece.object) || litIds.includes(piece.parent ?? ''))
       for (const batch of all) batch.restart()
       const glass: Piece[] = []
       for (const piece of pieces) {

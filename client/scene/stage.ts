@@ -37,7 +37,9 @@ export interface Frame {
   others: Avatar[]
   survey: Survey
   /** The object that the visitor holds, or is about to act on. */
-  lit: WorldObject | undefined
+  lit: readonly WorldObject[]
+  /** Pixels that a panel takes from the right, and from the bottom. */
+  covered: readonly number[]
   chase: Chase
   /** Those of the mission that are still to pass, the next first. */
   gates: readonly Position[]
@@ -115,6 +117,7 @@ export function createStage(
       const origin = placeOf(self, survey)?.position ?? self.position
       const [x, , z] = origin
       camera.follow(origin, chase, survey, seconds)
+      camera.avoid(frame.covered, seconds)
       sky.position.copy(camera.position)
       // Nearest first, but for those in one ring, which is much quicker than a sort.
       const rings = Array.from({ length: RINGS }, (): Sighting[] => [])

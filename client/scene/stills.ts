@@ -8,17 +8,17 @@ import { createSolids } from './solids.js'
 
 export interface Stills {
   group: Group
-  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: WorldObject | undefined): void
+  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void
 }
 
 export function createStills(terrain: Terrain): Stills {
   const [solids, shadows] = [createSolids(terrain.sight), createShadows(terrain)]
   const group = new Group().add(solids.group, shadows.group)
-  let laid: { pieces: readonly Piece[]; origin: Readonly<Vector3>; lit: WorldObject | undefined } | undefined
+  let laid: { pieces: readonly Piece[]; origin: Readonly<Vector3>; lit: readonly WorldObject[] } | undefined
   return {
     group,
     show(pieces, origin, lit) {
-      if (laid?.pieces !== pieces || laid.lit !== lit) {
+      if (laid?.pieces !== pieces || laid.lit.length !== lit.length || laid.lit.some((one, at) => one !== lit[at])) {
         laid = { pieces, origin, lit }
         solids.show(pieces, origin, lit)
         shadows.restart(origin)

@@ -1,11 +1,11 @@
 // Offers and gifts that come in. What a card says of the goods is read from the ledger, never from the sender.
-import type { Belonging, Goods, Peer, Sender } from '../../src/browser.js'
+import { VorldError, type Belonging, type Goods, type Peer, type Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../looks.js'
 import { titleOf } from '../objects/hand.js'
 import { element, make, makeButton } from '../panels/element.js'
 import { attempt, note } from '../panels/log.js'
 import type { Post } from './post.js'
-import { makeOffer, unitOf, type Things } from './things.js'
+import { unitOf, type Things } from './things.js'
 
 const MAX_CARDS = 3
 /** Each letter costs a read from the keepers. */
@@ -42,12 +42,24 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
       card.remove()
       if (cards.get(from.id) === card) cards.delete(from.id)
     }
-    const yes = makeButton(caption, () => attempt('No trade', () => (close(), agree())), { className: 'main' })
+    /** After a failure the card stays for another try, unless the offer is void. */
+    const tryToAgree = async (): Promise<void> => {
+      yes.disabled = true
+      try {
+        await agree()
+        close()
+      } catch (error) {
+        if (error instanceof VorldError && error.code === 'taken') close()
+        yes.disabled = false
+        throw error
+      }
+    }
+    const yes = makeButton(caption, () => attempt('No trade', tryToAgree), { className: 'main' })
     const text = make('p', {}, make('bdi', {}, nameOf(from)), ...words)
     const card = make('div', { className: 'panel' }, text, yes, makeButton('Decline', close))
     // Not under a pointer that was about to agree to the last one.
     yes.disabled = cards.size > 0
-    setTimeout(() => (yes.disabled = false), 1000)
+    if (yes.disabled) setTimeout(() => (yes.disabled = false), 1000)
     const [replaced] = cards.has(from.id) || cards.size < MAX_CARDS ? [from.id] : cards.keys()
     cards.get(replaced)?.remove()
     cards.delete(replaced)
@@ -66,6 +78,7 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
         await Promise.all(Object.keys(offer.give.counters ?? {}).map(counter => things.learn(counter)))
         await things.refresh()
         for (const object of offer.want.objects ?? []) post.send(from.id, 'gift', { object })
+        for (const counter of Object.keys(offer.want.counters ?? {})) post.send(from.id, 'counter', { counter })
       })
     })
   }
@@ -80,7 +93,7 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
       ...own.map(thing => make('option', { value: thing.id }, titleOf(thing)))
     )
     showCard(from, [' would swap ', make('bdi', {}, titleOf(theirs)), ' for your ', choice], 'Offer it', () =>
-      makeOffer(peer, post, from, { give: { objects: [choice.value] }, want: { objects: [id] } })
+      things.makeOffer(from, own[choice.selectedIndex], { objects: [id] })
     )
   }
 

@@ -1,12 +1,12 @@
-// The list of who is near, and the gestures that one can make to them.
+// The lists of who is near and of who is shunned, and the gestures that one can make.
 import type { Avatar, Peer } from '../../src/browser.js'
 import { onKey } from '../controls.js'
 import { animationAfter, GESTURES } from '../gestures.js'
-import type { KeptSet } from '../kept.js'
 import { inkOf, nameOf, personOf } from '../looks.js'
 import { element, fillList, make, makeButton, setText } from '../panels/element.js'
 import { attempt } from '../panels/log.js'
 import { isOpen } from '../panels/sheets.js'
+import type { Names } from './names.js'
 import type { Shuns } from './shuns.js'
 
 const MAX_LISTED = 50
@@ -30,22 +30,30 @@ export function offerGestures(peer: Peer): void {
   }
 }
 
-/** Returns a function that brings the list up to date. */
+/** Returns a function that brings the lists up to date. */
 export function listPeople(
   peer: Peer,
   shuns: Shuns,
+  names: Names,
   goTo: (place: Avatar['position']) => Promise<void>,
   isSpeaking: (id: string) => boolean
 ): () => void {
-  const list = element('near', HTMLElement)
+  const [list, shunnedList] = [element('near', HTMLElement), element('shunned', HTMLElement)]
+  const switches = { Mute: shuns.muted, Block: shuns.blocked }
 
-  const switchFor = (caption: string, shunned: KeptSet, person: string): HTMLButtonElement => {
-    const toggle = (): void => {
-      shunned.set(person, !shunned.has(person))
-      button.ariaPressed = String(shunned.has(person))
-    }
-    const button = makeButton(caption, toggle, { ariaPressed: String(shunned.has(person)) })
-    return button
+  const switchesFor = (person: string): HTMLButtonElement[] =>
+    Object.entries(switches).map(([caption, shunned]) => {
+      const toggle = (): void => {
+        const avatar = nearestPeople(peer).find(({ id }) => personOf(id) === person)
+        if (avatar) names.remember(avatar)
+        shunned.set(person, !shunned.has(person))
+        show()
+      }
+      return makeButton(caption, toggle, { name: caption })
+    })
+  const showSwitches = (row: Element, person: string): void => {
+    for (const [caption, shunned] of Object.entries(switches))
+      row.querySelector(`[name=${caption}]`)!.ariaPressed = String(shunned.has(person))
   }
 
   const rowOf = ({ id, position }: Avatar): HTMLElement => {
@@ -57,12 +65,11 @@ export function listPeople(
       make('bdi'),
       make('small'),
       makeButton('Go', () => attempt('You cannot go there', () => goTo(where()))),
-      switchFor('Mute', shuns.muted, personOf(id)),
-      switchFor('Block', shuns.blocked, personOf(id))
+      ...switchesFor(personOf(id))
     )
   }
 
-  return () => {
+  function show(): void {
     if (!isOpen('people')) return
     const self = peer.avatar
     const near = new Map(
@@ -78,6 +85,19 @@ export function listPeople(
       name.style.color = inkOf(avatar.id)
       name.classList.toggle('speaking', isSpeaking(avatar.id))
       setText(row.querySelector('small')!, `${Math.round(metresBetween(avatar, self))} m`)
+      showSwitches(row, personOf(avatar.id))
+    }
+
+    const listed = new Set([...near.keys()].map(personOf))
+    const away = [...shuns.blocked.members, ...shuns.muted.members].filter(person => !listed.has(person))
+    fillList(shunnedList, new Map(away.map(person => [person, person])), person =>
+      make('li', {}, make('bdi'), ...switchesFor(person))
+    )
+    for (const row of shunnedList.children) {
+      const person = row.getAttribute('data-key')!
+      setText(row.querySelector('bdi')!, names.of(person))
+      showSwitches(row, person)
     }
   }
+  return show
 }

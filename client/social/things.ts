@@ -1,8 +1,8 @@
 // The inventory, and what one can do with each thing in it.
-import type { Belonging, OfferTerms, Peer, Sender } from '../../src/browser.js'
-import { KeptSet } from '../kept.js'
+import type { Belonging, Peer, Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../looks.js'
 import { shortened } from '../objects/appearance.js'
+import { boundsOf, familyOf } from '../objects/family.js'
 import { titleOf } from '../objects/hand.js'
 import type { Surroundings } from '../objects/pointing.js'
 import { placeAhead } from '../objects/uses.js'
@@ -14,9 +14,10 @@ import { pauseOf } from '../refusals.js'
 import { Latest } from './latest.js'
 import { nearestPeople } from './people.js'
 import type { Post } from './post.js'
+import { MAX_COUNTERS, Purse } from './purse.js'
+import { offerSelling, type MakeOffer } from './selling.js'
 import type { Shuns } from './shuns.js'
 
-const MAX_COUNTERS = 16
 const MAX_PARTNERS = 30
 /** An offer may be taken at any time, with no word to its maker. */
 const REFRESH_MS = 3000
@@ -26,8 +27,9 @@ type Holdings = [things: Belonging[], counts: Map<string, number>]
 export interface Things {
   /** Reads the inventory and the counts from the ledger. */
   refresh(): Promise<Belonging[]>
-  /** The ledger cannot list a person's counters, so the page remembers those that it has been paid in. */
+  /** Adds a counter to the purse, if the visitor has any of it. */
   learn(counter: string): Promise<void>
+  makeOffer: MakeOffer
 }
 
 /** Anyone can issue a counter of any name, so all but the founder's show their issuer. */
@@ -42,20 +44,9 @@ export function chosenPartner(): Sender {
   return { id: value, name: selectedOptions[0].text }
 }
 
-/** The line in the log has a button that takes it back. */
-export async function makeOffer(peer: Peer, post: Post, to: Sender, terms: OfferTerms): Promise<void> {
-  const offer = await peer.offer({ ...terms, to: to.id })
-  post.send(to.id, 'offer', { offer })
-  const withdraw = async (): Promise<void> => {
-    await peer.transact(transaction => transaction.withdraw(offer))
-    button.replaceWith('It is withdrawn.')
-  }
-  const button = makeButton('Withdraw', () => attempt('Not withdrawn', withdraw))
-  note(`You made ${to.name} an offer. `, button)
-}
-
 export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, onResume: OnResume): Things {
-  const counters = new KeptSet(`counters.${peer.world.id}`, MAX_COUNTERS)
+  const purse = new Purse(peer)
+  const makeOffer = offerSelling(peer, post, () => void refresh().catch(() => {}))
   const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
   const [inventory, remark] = [element('inventory', HTMLElement), element('things-note', HTMLElement)]
   /** Counters that the page was told of while it could not read them. */
@@ -65,6 +56,11 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   const drop = async ({ id }: Belonging): Promise<void> => {
     const place = placeAhead(peer, around.board, 3)
     await peer.drop(id, [place.x, place.y + 0.6, place.z])
+    // Its size is known only once it is in the world.
+    const object = peer.object(id)
+    if (!object) return
+    const [x, y, z] = object.position
+    await object.set({ position: [x, y + place.y - boundsOf(familyOf(peer, [object])).min.y, z] })
   }
   const give = async (thing: Belonging, to: Sender): Promise<void> => {
     await peer.transact(transaction => transaction.give(thing.id, to.id))
@@ -76,8 +72,9 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
       post.send(to.id, 'swap', { object: thing.id })
       return note(`You asked ${to.name} what they would give for ${titleOf(thing)}.`)
     }
-    const terms = { give: { objects: [thing.id] }, want: { counters: { [unit.value]: price.valueAsNumber } } }
-    await makeOffer(peer, post, to, terms)
+    if (!Number.isInteger(price.valueAsNumber) || !price.checkValidity())
+      throw new Error('give a price, as a whole number from 1 to a billion.')
+    await makeOffer(to, thing, { counters: { [unit.value]: price.valueAsNumber } })
   }
 
   const rowOf = (thing: Belonging): HTMLElement => {
@@ -126,7 +123,11 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
 
   async function refresh(): Promise<Belonging[]> {
     listPartners()
-    const known = ['coins', ...counters.members]
+    const known = purse.counters
+    purse
+      .merge()
+      .then(() => (purse.counters.join() === known.join() ? undefined : refresh()))
+      .catch(() => {})
     const counting = peer.transact(transaction => new Map(known.map(counter => [counter, transaction.count(counter)])))
     const asking = Promise.all([peer.inventory(), counting])
     await latest.read(asking.catch(() => undefined))
@@ -135,9 +136,9 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   }
 
   const learn = async (counter: string): Promise<void> => {
-    if (counter === 'coins' || counters.has(counter)) return
+    if (purse.counters.includes(counter)) return
     try {
-      if ((await peer.transact(transaction => transaction.count(counter))) > 0) counters.set(counter, true)
+      if ((await peer.transact(transaction => transaction.count(counter))) > 0) void purse.add(counter)
       unread.delete(counter)
     } catch (error) {
       if (pauseOf(error) && unread.size < MAX_COUNTERS) unread.add(counter)
@@ -149,5 +150,6 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   element('things', HTMLElement).addEventListener('open', () => attempt('Your things are not known', refresh))
   setInterval(() => void (isOpen('things') && refresh().catch(() => {})), REFRESH_MS)
   onResume(() => Promise.allSettled([...unread].map(learn)).then(refresh))
-  return { refresh, learn }
+  void purse.merge()
+  return { refresh, learn, makeOffer }
 }

@@ -1,5 +1,5 @@
 // The microphone and the camera. Both are off at every visit until they are asked for.
-import { element, isTyping, make, onPress } from '../panels/element.js'
+import { element, isTyping, make, onPress, setText } from '../panels/element.js'
 import { attempt } from '../panels/log.js'
 import { audioNow } from '../sound/ears.js'
 import { Level } from './level.js'
@@ -43,7 +43,8 @@ export function offerDevices(): Devices {
     talk.hidden = !tracks.audio
     filming.hidden = !tracks.video
     talk.ariaPressed = String(isLive)
-    talk.textContent = mode.value === 'open' ? 'Microphone on: press to stop' : 'Hold to talk (V)'
+    const hold = matchMedia('(pointer: coarse)').matches ? 'Hold to talk' : 'Hold to talk (V)'
+    setText(talk, mode.value === 'open' ? 'Microphone on: press to stop' : hold)
   }
   const switchOff = (medium: Medium): void => {
     tracks[medium]?.stop()
@@ -94,10 +95,7 @@ export function offerDevices(): Devices {
   talk.addEventListener('pointerdown', ({ pointerId }) => (talk.setPointerCapture(pointerId), push(true)))
   talk.addEventListener('lostpointercapture', () => push(false))
   onPress(filming, () => switchOff('video'))
-  onPress(talk, () => {
-    if (mode.value === 'open') mode.value = 'push'
-    show()
-  })
+  onPress(talk, () => mode.value === 'open' && switchOff('audio'))
   talk.addEventListener('contextmenu', event => event.preventDefault())
   return devices
 }

@@ -1,0 +1,26 @@
+// An object with its parts, and the room that they take.
+import { Box3, Matrix4, Quaternion, Vector3 } from 'three'
+import type { Peer, WorldObject } from '../../src/browser.js'
+import { halfHeight } from './rays.js'
+import { pieceOf } from './survey.js'
+
+/** The roots and all their parts, parents first. */
+export function familyOf(peer: Peer, roots: readonly WorldObject[]): WorldObject[] {
+  const family = new Map(roots.map(root => [root.id, root]))
+  for (const object of peer.look().objects) if (family.has(object.parent ?? '')) family.set(object.id, object)
+  return [...family.values()]
+}
+
+/** Along the world's axes. What has no shape counts only if nothing has one. */
+export function boundsOf(objects: readonly WorldObject[]): Box3 {
+  const shaped = objects.filter(({ shape }) => shape !== 'none')
+  const bounds = new Box3()
+  for (const piece of (shaped.length > 0 ? shaped : objects).map(pieceOf)) {
+    const [centre, size] = [new Vector3(...piece.position), new Vector3(...piece.size)]
+    const frame = new Matrix4().compose(centre, new Quaternion(...piece.rotation), size)
+    const box = new Box3().setFromCenterAndSize(new Vector3(), new Vector3(1, 1, 1)).applyMatrix4(frame)
+    ;[box.min.y, box.max.y] = [centre.y - halfHeight(piece), centre.y + halfHeight(piece)]
+    bounds.union(box)
+  }
+  return bounds
+}
