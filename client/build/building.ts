@@ -94,7 +94,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
 
   const undo = (): void => attempt('Not undone', () => edits.history.undo())
   const redo = (): void => attempt('Not redone', () => edits.history.redo())
-  const remove = (): void => void (chosen().length > 0 && attempt('Not deleted', () => edits.remove(chosen())))
+  const remove = (): void => attempt('Not deleted', () => chosen().length > 0 && edits.remove(chosen()))
   const file = element('import-file', HTMLInputElement)
   const buttons: Record<string, () => void> = {
     undo,
