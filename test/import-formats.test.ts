@@ -226,6 +226,10 @@ describe('OBJ', () => {
     ])
   })
 
+  test('a material that an empty file lacks is noted', async () => {
+    expect((await painted('', { 'a.mtl': text('') })).notes).toEqual([naming('in no material file')])
+  })
+
   test.each(['nan', '-nan(ind)', '1.#QNAN', 'inf'])('%s spoils only what has it', async word => {
     const model = await obj(`${SQUARE}vt ${word} ${word}\nv 0 ${word} 0\n${FACE}f 1/5 2/5 3/5\nf 1 2 5`)
     expect(model).toMatchObject({

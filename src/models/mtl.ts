@@ -21,7 +21,10 @@ const GLOSSARY = {
 const unquoted = (text: string): string => text.replace(/^"(.*)"$/, '$1')
 
 /** Each of `lines` is what follows one `mtllib`: names that may hold blanks, so each is taken to end at its ".mtl". */
-export async function readPaints(lines: ReadonlySet<string>, sources: Sources): Promise<Map<string, Paint>> {
+export async function readPaints(
+  lines: ReadonlySet<string>,
+  sources: Sources
+): Promise<{ paints: Map<string, Paint>; isAnyMissing: boolean }> {
   const paints = new Map<string, Paint>()
   const read = async (name: string): Promise<boolean> => {
     const bytes = /\.mtl$/i.test(name) ? await sources.read(name) : undefined
@@ -37,7 +40,7 @@ export async function readPaints(lines: ReadonlySet<string>, sources: Sources): 
   const isRenamed =
     missing.length > 0 && paints.size === 0 && (await read(baseName(sources.main).replace(/\.\w*$/, '.mtl')))
   if (!isRenamed) for (const name of missing) sources.noteMissing('material file', name)
-  return paints
+  return { paints, isAnyMissing: missing.length > 0 && !isRenamed }
 }
 
 /** Undefined for the other forms of a statement, such as `Kd spectral` and `d -halo`. */

@@ -59,13 +59,12 @@ export async function readObj(bytes: Uint8Array, sources: Sources): Promise<Patc
   readStatements(file, text, readers, unread)
   if (badVertex && byMaterial.size === 0) throw badVertex
   unread.noteIn(notes)
-  const paints = await readPaints(libraries, sources)
+  const { paints, isAnyMissing } = await readPaints(libraries, sources)
   const inAnyCase = new Map([...paints].map(([name, paint]) => [name.toLowerCase(), paint]))
   return [...byMaterial].map(([name, corners]) => {
     const paint = paints.get(name) ?? inAnyCase.get(name.toLowerCase())
     // A missing file has its note already.
-    if (!paint && name !== '' && (paints.size > 0 || libraries.size === 0))
-      notes.add('Faces whose material is in no material file are grey.')
+    if (!paint && name !== '' && !isAnyMissing) notes.add('Faces whose material is in no material file are grey.')
     return { name, paint: paint ?? {}, ...indexed(corners, lists) }
   })
 }
