@@ -99,6 +99,8 @@ function complaint(tree: Tree, options: JsonSchema[], what: string): string {
     return `${what} must be ${wanted}, not keys and values.${advice}`
   }
   if (tree.kind === 'list') return `${what} must be ${wanted}, not a list of ${tree.items.length}.`
+  if (tree.value === null && tree.text !== '')
+    return `${what} must be ${wanted}, not ${tree.text}. Give one, or leave it out.`
   if (tree.value === null) return `${what} is empty, and must be ${wanted}. Outside quotes, "#" begins a comment.`
   const words = options[0].enum
   if (words) return `${what} cannot be ${quoted(tree.text)}. ${suggestion(tree.text, words.map(String))}`

@@ -136,6 +136,7 @@ describe('reading', () => {
     ['CR', clean.replaceAll('\n', '\r')],
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
     ['big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
+    ['Windows-1252', Buffer.from(clean, 'latin1')],
     ['no-break spaces', clean.replaceAll(' ', '\u00a0')],
     ['capitals', clean.replace(/\w+:|cone|timer/g, word => word.toUpperCase())],
     ['a quoted number', clean.replace('2', '"2"')],
@@ -145,6 +146,12 @@ describe('reading', () => {
   ])('%s reads like a clean file', async (_, content) => {
     const behaviours = [{ type: 'timer', seconds: 2 }]
     expect((await load(content)).objects).toEqual([{ name: 'café', shape: 'cone', behaviours }])
+  })
+
+  test('JSON may have comments', async () => {
+    const json = '// a\n{ "objects": [{ "name": "a", /* b */ "props": { // c "\n "link": "x://y/*z" } }] }'
+    const { scene } = await loadScene(join(write({ 'a.json': json }), 'a.json'), BUILT_IN)
+    expect(scene.objects).toEqual([{ name: 'a', props: { link: 'x://y/*z' } }])
   })
 
   test.each(['', ' \n\n', '# later\n'])('the blank file %j is an empty scene', async content => {
@@ -214,6 +221,9 @@ parts: { lamp: { children: [{ colr: red }] } }`
     ['objects:\n  - behaviours: [{ type: switch }]\n    on: true', /:3:5: "on" is a setting of the switch/],
     ['objects:\n  - behaviours: blink', /:2:17: .*--behaviours/],
     ['- name: a', /:1:1: .*Write "objects:" above/],
+    ['```yaml\nobjects: []\n```', /:1:1: .*fence of Markdown/],
+    ['objects:\n  - name: a\0b', /:2:12: This is not text/],
+    ['gravity: null', /:1:10: .*not null/],
     ['just words', /:1:1: A scene must be keys and values/],
     ['include: gone.yaml\nobjects: [{ part: p }]', /:1:10: .*does not exist/],
     ['include: .', /:1:10: .*is not a file/],

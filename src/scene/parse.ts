@@ -16,9 +16,28 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: `This line lacks a colon and a space after its key, or is indented wrongly. ${LINE_UP}`
 }
 
+const NOT_YAML: Array<[RegExp, string]> = [
+  [/\0/, 'This is not text. Save the file as UTF-8.'],
+  [/^```/m, 'This line is a fence of Markdown. Remove it, and the one at the other end.']
+]
+
+const blanked = (text: string): string => text.replace(/[^\n]/g, ' ')
+
+/** Editors allow them in JSON, where YAML would take them for a part of the next key. */
+function withoutComments(json: string): string {
+  return json.replace(/"(?:[^"\\\n]|\\.)*"?|(?<!\w:)\/\/.*|\/\*[^]*?(?:\*\/|$)/g, part =>
+    part.startsWith('"') ? part : blanked(part)
+  )
+}
+
 /** Undefined if the text is not YAML. */
 export function parseTree(file: string, written: string, mistakes: Mistakes): Tree | undefined {
-  const text = written.replace(/\r\n?/g, '\n').replace(LAYOUT, spaces => ' '.repeat(spaces.length))
+  const spaced = written.replace(/\r\n?/g, '\n').replace(LAYOUT, blanked)
+  const text = /\.jsonc?$/i.test(file) ? withoutComments(spaced) : spaced
+  for (const [pattern, problem] of NOT_YAML) {
+    const before = pattern.test(text) && text.slice(0, text.search(pattern)).split('\n')
+    if (before) return mistakes.add({ file, line: before.length, column: before.at(-1)!.length + 1 }, problem)
+  }
   const lines = new LineCounter()
   const placeOf = (offset: number): Place => {
     const { line, col } = lines.linePos(offset)

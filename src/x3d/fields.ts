@@ -21,15 +21,25 @@ export function rotationOf([x, y, z, angle]: readonly number[], { header }: Node
   return spun(UPRIGHT, directionOf([x, y, z]) ?? [0, 0, 0], angle * header.angle)
 }
 
-/** One that stands alone may lack its quotes. */
+/** One that stands alone may lack its quotes, and pages for X3DOM often have single ones. */
 export function textsIn(written: string): string[] {
   const text = written.trim()
+  if (text.startsWith("'") && /^[\s,]*$/.test(text.replace(/'[^']*'/g, '')))
+    return text.split("'").filter((_, index) => index % 2 === 1)
   if (!text.startsWith('"')) return text === '' ? [] : [text]
   return text
     .replace(/\\(["\\])/g, (_, escaped: string) => (escaped === '"' ? '\0' : '\\'))
     .split('"')
     .filter((_, index) => index % 2 === 1)
     .map(one => one.replaceAll('\0', '"'))
+}
+
+/** To X3D a comma is a space, so `1,5 0,0 2,5` would pass for two points. Those that part points fall between them. */
+function hasDecimalCommas(text: string, width: number): boolean {
+  if (/\.|,[^\s,]+,\S/.test(text)) return false
+  let count = 0
+  for (const [word] of text.matchAll(/[^\s,]+(,(?=\d))?/g)) if (++count % width !== 0 && word.endsWith(',')) return true
+  return false
 }
 
 export class Fields {
@@ -60,7 +70,7 @@ export class Fields {
     const value = this.value(node, name)
     if (node && this.override?.node === node && this.override.name === name.toLowerCase()) return this.override.values
     if (!node || !value) return usual
-    if (!this.parsed.has(value)) this.parsed.set(value, this.parse(node, name, value.text))
+    if (!this.parsed.has(value)) this.parsed.set(value, this.parse(node, name, value.text, width))
     const values = this.parsed.get(value)!
     if (values.length % width === 0) return values.length > 0 ? values : usual
     this.mistake(node, name, `has ${values.length} numbers, which is no multiple of ${width}`)
@@ -115,7 +125,9 @@ export class Fields {
     return node?.fields.get(name.toLowerCase())
   }
 
-  private parse(node: Node, name: string, text: string): number[] {
+  private parse(node: Node, name: string, text: string, width: number): number[] {
+    if (width >= 3 && hasDecimalCommas(text, width))
+      return this.mistake(node, name, 'seems to have decimal commas. Write 1.5, not 1,5') ?? []
     const values: number[] = []
     for (const [word] of text.matchAll(/[^\s,]+/g)) {
       // Exporters write NaN for the normal of a face that has no area. One that points nowhere is worked out anew.

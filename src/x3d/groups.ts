@@ -137,7 +137,7 @@ export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
 
 /** The name of the object that a gateway makes for its entity. Its address and port are never used. */
 function entityOf(node: Node, { fields }: Drafts): string | undefined {
-  const mode = fields.text(node, 'networkMode').toLowerCase()
+  const mode = fields.texts(node, 'networkMode').at(0)?.toLowerCase()
   if (mode === 'networkwriter')
     fields.report.warn(node.place, 'An EspduTransform does not write; a gateway sends the objects around it by itself.')
   const numbers = [

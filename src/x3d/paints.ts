@@ -4,6 +4,8 @@ import { MATERIALS, TEXTURES, type Node } from './nodes.js'
 
 const GREY = [0.8, 0.8, 0.8] as const
 const WHITE = [1, 1, 1] as const
+/** Editors give every ProtoInstance the role `children`. */
+const BASE_TEXTURE = /^((diffuse|base)?texture|children)?$/
 
 export interface Paint {
   material: Node | undefined
@@ -52,8 +54,8 @@ function paintOf(
   ]
   const [sine, cosine] = [Math.sin(angle), Math.cos(angle)]
   const texture =
-    fields.child(material, TEXTURES, /^((diffuse|base)?texture)?$/) ??
-    fields.child(appearance, TEXTURES, /^((diffuse|base)?texture)?$/) ??
+    fields.child(material, TEXTURES, BASE_TEXTURE) ??
+    fields.child(appearance, TEXTURES, BASE_TEXTURE) ??
     fields.child(material, TEXTURES, /^emissivetexture$/)
   return {
     material,

@@ -124,7 +124,7 @@ export class Shapes {
     const [lines, style] = [fields.texts(text, 'string'), fields.child(text, ['FontStyle'])]
     const [size, [along = 'BEGIN', across = 'FIRST']] = [
       fields.number(style, 'size', 1),
-      fields.texts(style, 'justify')
+      fields.text(style, 'justify').match(/\w+/g) ?? []
     ]
     const [width, height] = [
       LETTER_WIDTH * size * lines.reduce((most, { length }) => Math.max(most, length), 0),

@@ -86,6 +86,10 @@ describe('what is wrong or left out', () => {
     [x3d('<Transform translation="1 2"/>'), /:2:1: The Transform's translation needs 3 numbers, and has 2/],
     [x3d('<Transform scale="1 1 big"/>'), /holds "big"/],
     [x3d('<Group DEF="Lamp"/><Group USE="Lamb"/>'), /No node is named "Lamb". Did you mean "Lamp"/],
+    [
+      x3d('<Shape><TriangleSet><Coordinate point="0,0 0,0 0,0 1,5 0,0 0,0 0,0 1,5 0,0"/></TriangleSet></Shape>'),
+      /decimal commas/
+    ],
     [x3d('<Group USE="A"/><Group DEF="A"/>'), /used before its DEF/],
     ['<X3D><head><unit category="length" conversionFactor="0,01"/></head></X3D>', /conversionFactor must be a number/],
     [x3d('<Group DEF="A"><Group USE="A"/></Group>'), /used inside itself/],
@@ -100,6 +104,18 @@ describe('what is wrong or left out', () => {
     [x3d(`<Group DEF="g0"/>${doubling.join('')}`), /each USE spelt out/]
   ])('mistake %#', async (text, expected) => {
     expect(await mistakesIn(text)).toEqual([expect.stringMatching(expected)])
+  })
+
+  test('commas and quotes read the same however they are set', async () => {
+    const sceneWith = async (points: string, lines: string, justify: string) => {
+      const face = `<Shape><TriangleSet><Coordinate point="${points}"/></TriangleSet></Shape>`
+      return (
+        await compile(x3d(`${face}<Shape><Text string=${lines}><FontStyle justify='${justify}'/></Text></Shape>`))
+      ).scene
+    }
+    const clean = await sceneWith('0 0 0 1 0 0 0 1 0', `'"a" "b"'`, '"END" "MIDDLE"')
+    for (const points of ['0 0 0,1 0 0,0 1 0', '0,0,0 1,0,0 0,1,0', '0, 0, 0, 1, 0, 0, 0, 1, 0,'])
+      expect(await sceneWith(points, `"'a', 'b'"`, 'END MIDDLE')).toEqual(clean)
   })
 
   test('other encodings, line ends and letter cases read the same', async () => {
