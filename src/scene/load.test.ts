@@ -148,6 +148,11 @@ describe('reading', () => {
     expect((await load(content)).objects).toEqual([{ name: 'café', shape: 'cone', behaviours }])
   })
 
+  test('a number with too many digits keeps them', async () => {
+    const { objects } = await load('objects: [{ props: { id: 12345678901234567891, count: 12, far: 1e30 } }]')
+    expect(objects[0].props).toEqual({ id: '12345678901234567891', count: 12, far: 1e30 })
+  })
+
   test('JSON may have comments', async () => {
     const json = '// a\n{ "objects": [{ "name": "a", /* b */ "props": { // c "\n "link": "x://y/*z" } }] }'
     const { scene } = await loadScene(join(write({ 'a.json': json }), 'a.json'), BUILT_IN)

@@ -98,6 +98,11 @@ export function bounded<T extends Tree>(tree: T, mistakes: Mistakes): T {
   return tree
 }
 
+/** So long a number is an id, and is kept as text. */
+function losesDigits(source: string, value: unknown): boolean {
+  return typeof value === 'number' && /^\d+$/.test(source) && !Number.isSafeInteger(value)
+}
+
 class Converter {
   private readonly anchors = new Map<string, Tree>()
   private mergedCount = 0
@@ -118,7 +123,12 @@ class Converter {
       return this.mistakes.stop(place, `No anchor ${quoted(node.source)} ends before this alias. ${advice}`)
     }
     let tree: Tree
-    if (isScalar(node)) tree = { ...blank, value: node.value as Scalar['value'], text: node.source }
+    if (isScalar(node))
+      tree = {
+        ...blank,
+        value: losesDigits(node.source, node.value) ? node.source : (node.value as Scalar['value']),
+        text: node.source
+      }
     else if (isSeq(node))
       tree = { kind: 'list', place, items: node.items.map(item => this.convert(item, node.range[0])) }
     else tree = { kind: 'map', place, entries: this.entries(node) }
