@@ -11,6 +11,16 @@ export interface Batch {
   files: Files
 }
 
+/** The models among a scene's files whose names do not show in it. */
+export function straysAmong(files: Files): string[] {
+  const names = Object.keys(files)
+  const text = names
+    .filter(name => SCENE.test(name))
+    .map(name => new TextDecoder().decode(files[name]))
+    .join()
+  return names.filter(name => MODEL.test(name) && !text.includes(name.split('/').at(-1)!))
+}
+
 /** Models that come with a scene are its parts. */
 export function batchesOf(files: Files): Batch[] {
   const names = Object.keys(files)

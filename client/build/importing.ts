@@ -3,7 +3,7 @@ import { unzipSync } from 'fflate'
 import type { Files, Model, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { shortened } from '../objects/appearance.js'
 import { attempt, note, noteRefusal } from '../panels/log.js'
-import { batchesOf, type Batch } from './batches.js'
+import { batchesOf, straysAmong, type Batch } from './batches.js'
 import type { Answer } from './import-worker.js'
 
 /** As the importer's own limit. */
@@ -116,8 +116,12 @@ export async function spawnBatches(peer: Peer, batches: Batch[], site: Site): Pr
   }
   for (const { model, isScene, files } of batches) {
     try {
-      if (isScene) site.made(await peer.spawnScene(files, nextPlace(4), { onWarning: note }))
-      else {
+      if (isScene) {
+        const strays = shortened(straysAmong(files).join(', '), 160)
+        if (strays)
+          note(`A scene places only the models that it names. If these are missing, import them apart: ${strays}`)
+        site.made(await peer.spawnScene(files, nextPlace(4), { onWarning: note }))
+      } else {
         const { name, size, asset } = await share(peer, files)
         const [x, y, z] = nextPlace(Math.max(size[0], size[2]))
         site.place({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })
