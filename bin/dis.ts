@@ -143,7 +143,11 @@ export function addDisCommand(program: Command): void {
     )
     .option('--site <n>', "of the world's entities (default: 1)", integerIn(1, 65_534))
     .option('--application <n>', "of the world's entities (default: from this peer's id)", integerIn(1, 65_534))
-    .option('--timeout <s>', 'forget an entity that has been silent for this long (default: 12)', numberIn(0.5, 86_400))
+    .option(
+      '--timeout <s>',
+      'forget an entity that has been silent for this long (default: 12, or 144 at rest in version 7)',
+      numberIn(0.5, 86_400)
+    )
     .option('--threshold <m>', 'send when dead reckoning is this far off (default: 1)', numberIn(0, 10_000))
     .option('--turn-threshold <degrees>', 'or turned this much (default: 3)', numberIn(0, 180))
   addPeerFlags(bridge).action(runBridge)

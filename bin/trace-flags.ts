@@ -7,7 +7,7 @@ const ROLES = ['t', 'frame', 'id', 'x', 'y', 'z', '-']
 
 export function addTraceFlags(command: Command): void {
   command
-    .option('--trace <file>', 'a table with the columns t,id,x,z, or an ns-2 or BonnMotion movement file')
+    .option('--trace <file>', 'a table with the columns t,id,x,z, or a movement file of ns-2, BonnMotion or SUMO')
     .addOption(new Option('--format <name>', 'default: told by its name and content').choices(TRACE_FORMATS))
     .option('--columns <roles>', `what each column holds, from the left: ${ROLES.join(' ')}`, columns)
     .option('--frame-rate <n>', 'times are frame numbers, at this many a second', numberIn(1e-3, 1e6))

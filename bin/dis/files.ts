@@ -3,6 +3,7 @@ import { recordingOf, type Recording } from '../../src/dis/captures/recording.js
 import { MAX_RECORDING_BYTES } from '../../src/dis/limits.js'
 import { diskFolder } from '../../src/node/disk-folder.js'
 import { UsageError } from '../flags.js'
+import { warn } from '../printable.js'
 import { rethrowAbout } from '../wrong-calls.js'
 
 /** Damage that `use` meets is reported with the file's name. */
@@ -10,7 +11,7 @@ export async function withRecording(file: string, use: (recording: Recording) =>
   const bytes = await diskFolder.read(file, MAX_RECORDING_BYTES).catch(rethrowAbout(file))
   if (!bytes) throw new UsageError(`${file} has over ${MAX_RECORDING_BYTES >> 30} GiB; split it, as with editcap`)
   try {
-    await use(recordingOf(bytes))
+    await use(recordingOf(bytes, text => warn(`${file}: ${text}`)))
   } catch (error) {
     throw error instanceof BadRecording ? new Error(`${file}: ${error.message}`) : error
   }

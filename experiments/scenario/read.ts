@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, extname, join, resolve, sep } from 'node:path'
 import { InputError, withFile } from '../../sim/index.js'
-import { encodingOf } from '../../src/text.js'
+import { decodeText } from '../../src/text.js'
 import { fit } from '../../src/scene/fit.js'
 import { lineOf, Mistakes, quoted, SceneError } from '../../src/scene/mistakes.js'
 import { parseTree } from '../../src/scene/parse.js'
@@ -99,8 +99,8 @@ function textOf(file: string): string {
   if (!info.isFile() || info.size > MAX_FILE_BYTES)
     throw new InputError(`${file} must be a file of at most ${MAX_FILE_BYTES} bytes`)
   const bytes = withFile('read', file, () => readFileSync(file))
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes)
-  if (/[\ufffd\0]/.test(text)) throw new InputError(`${file} is not UTF-8 or UTF-16 text: save it as UTF-8`)
+  const text = decodeText(bytes)
+  if (/[\ufffd\0]/.test(text)) throw new InputError(`${file} is not plain text: save it as UTF-8`)
   return text
 }
 

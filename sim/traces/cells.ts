@@ -1,4 +1,5 @@
 // Cuts a line of a table into cells, and reads the numbers in them.
+import Papa from 'papaparse'
 
 /** Stands for any run of spaces and tabs. */
 const BLANKS = ' '
@@ -6,30 +7,36 @@ export const DELIMITERS = [',', ';', '\t', '|', BLANKS]
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
 const ZERO = '0'.charCodeAt(0)
 const MAX_EXACT_DIGITS = 15
+const CLOCK = /^(?:(\d+):)?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$/
+const MISSING = /^(|\?|-|#?n\/?a|nan|null|none)$/i
+const PARSERS = new Map(DELIMITERS.map(delimiter => [delimiter, new Papa.Parser({ delimiter, newline: '\r' })]))
 
 /** Undefined when the text ends inside quotes. */
 export function split(text: string, delimiter: string): string[] | undefined {
   if (delimiter === BLANKS) return text.match(/"[^"]*"|\S+/g)?.map(cell => cell.replace(/^"(.*)"$/, '$1')) ?? []
-  const cells: string[] = []
-  const hasQuotes = text.includes('"')
-  for (let at = 0; at <= text.length;) {
-    let quoted = ''
-    if (hasQuotes) {
-      while (text[at] === ' ') at++
-      // A doubled quote ends one quoted run and begins the next.
-      for (let runs = 0; text[at] === '"'; runs++) {
-        const close = text.indexOf('"', at + 1)
-        if (close < 0) return undefined
-        quoted += text.slice(runs === 0 ? at + 1 : at, close)
-        at = close + 1
-      }
-    }
-    const found = text.indexOf(delimiter, at)
-    const end = found < 0 ? text.length : found
-    cells.push(quoted + text.slice(at, end))
-    at = end + 1
-  }
-  return cells
+  // People put spaces around quoted cells, where CSV allows none.
+  const tight = text.includes('"')
+    ? text.replace(/ +"?/g, (run, at: number) => tightened(text, run, at, delimiter))
+    : text
+  const { data, errors } = PARSERS.get(delimiter)!.parse(tight, 0, false) as Papa.ParseResult<string[]>
+  return errors.some(({ code }) => code === 'MissingQuotes') ? undefined : (data[0] ?? [''])
+}
+
+function tightened(text: string, spaces: string, at: number, delimiter: string): string {
+  if (spaces.endsWith('"')) return at === 0 || text[at - 1] === delimiter ? '"' : spaces
+  return at + spaces.length === text.length ? '' : spaces
+}
+
+/** As programs write that they have no value. */
+export function isMissing(cell: string | undefined): boolean {
+  return cell !== undefined && !startsWithDigit(cell) && MISSING.test(cell.trim())
+}
+
+/** Of `H:MM:SS.S`, with or without days before it. */
+export function clockSeconds(cell: string): number | undefined {
+  const [all, days = '0', hours, minutes, seconds] = CLOCK.exec(cell) ?? []
+  if (all === undefined) return undefined
+  return 3600 * (24 * Number(days) + Number(hours)) + 60 * Number(minutes) + Number(seconds.replace(',', '.'))
 }
 
 /** NaN for anything but a plain number with a decimal point. */

@@ -1,5 +1,5 @@
 // Tells the columns of a table without a header by their numbers: each agent's times step evenly, and its places little.
-import { decimal } from './cells.js'
+import { clockSeconds, decimal } from './cells.js'
 
 /** Of an agent's steps in time, at least this share are the usual one. */
 const EVEN_SHARE = 0.5
@@ -55,7 +55,7 @@ export function usualRows(rows: readonly string[][]): string[][] {
 }
 
 export function numberIn(cell: string): number {
-  return decimal(cell.trim().replace(',', '.'))
+  return clockSeconds(cell.trim()) ?? decimal(cell.trim().replace(',', '.'))
 }
 
 function rowsByAgent(rows: ReadonlyArray<readonly string[]>, id: number): number[][] {

@@ -1,8 +1,8 @@
 // Finds from the first lines of a table where its rows begin, what parts their cells, and which columns hold what.
 import { InputError } from '../errors.js'
-import { DELIMITERS, isBlank, shown, split } from './cells.js'
+import { DELIMITERS, isBlank, isMissing, shown, split } from './cells.js'
 import { guessColumns, numberIn, spreadOf, usualRows } from './guess.js'
-import { readName, type Name, type Role } from './names.js'
+import { readName, scaleOf, type Name, type Role } from './names.js'
 import { metresIn, secondsIn, type TraceOptions } from './options.js'
 
 /** Titles and notes may stand above the table. */
@@ -17,7 +17,10 @@ export interface Column {
   name: string
   /** Seconds or metres in one of its units. */
   scale: number
+  kind: string | undefined
 }
+
+export type Columns = readonly [time: Column, id: Column, x: Column, z: Column]
 
 export interface Layout {
   delimiter: string
@@ -25,7 +28,8 @@ export interface Layout {
   linesAbove: number
   header: readonly string[] | undefined
   width: number
-  columns: readonly [time: Column, id: Column, x: Column, z: Column]
+  /** One set, or one for each kind of agent that has columns of its own. */
+  kinds: readonly Columns[]
   /** For the user to check, if the file has no header. */
   guess: string | undefined
 }
@@ -45,7 +49,8 @@ export function findLayout(path: string, lines: readonly string[], options: Trac
   const fail = (problem: string): never => {
     throw new InputError(`${path}, line ${start.line}: ${problem}`)
   }
-  const linesAbove = heading ? start.line : start.line - 1
+  const units = findUnits(lines, start, heading !== undefined)
+  const linesAbove = heading ? (units ?? start).line : start.line - 1
   const rows = (): string[][] =>
     lines
       .slice(linesAbove)
@@ -57,11 +62,13 @@ export function findLayout(path: string, lines: readonly string[], options: Trac
   if (labels.length > start.cells.length) fail(`--columns names ${labels.length} columns, but there are only ${width}`)
   const names = labels.map((label, place) => {
     const [name, headed] = [readName(label), heading && readName(heading.cells[place])]
+    const unit = units?.cells[place] ?? ''
     // A unit in the header holds, however the column was picked.
-    return name && { scale: headed?.scale, ...name }
+    const below = name && name.role !== 'frame' && !isMissing(unit) ? (scaleOf(name.role, unit) ?? NaN) : undefined
+    return name && { scale: headed?.scale ?? below, ...name }
   })
-  const columns = columnsOf(names, labels, rows, options, fail)
-  return { delimiter, linesAbove, header: heading?.cells, width, columns, guess: guess?.join() }
+  const kinds = byKind(names, labels).map(some => columnsOf(some, labels, rows, options, fail))
+  return { delimiter, linesAbove, header: heading?.cells, width, kinds, guess: guess?.join() }
 }
 
 function findFirstRow(lines: readonly string[]): Start | undefined {
@@ -108,9 +115,42 @@ function findHeader(above: readonly string[], first: Start | undefined, { column
   return isHeader && first.delimiter !== ' ' && !cells[0].startsWith('#') ? { ...first, line, cells } : undefined
 }
 
+/** A row with no number and with a unit, right below the header, or else right above the first row. */
+function findUnits(
+  lines: readonly string[],
+  { line, delimiter, cells: named }: Start,
+  isHeader: boolean
+): Start | undefined {
+  const isFilled = (text: string): boolean => !isBlank(split(text, delimiter) ?? [text])
+  const index = isHeader
+    ? lines.findIndex((text, at) => at >= line && isFilled(text))
+    : lines.slice(0, line - 1).findLastIndex(isFilled)
+  const cells = split(lines[index]?.replace(/^[#%]\s*/, '') ?? '', delimiter) ?? []
+  // Among blanks, the id's empty cell leaves no trace.
+  const id = named.findIndex(cell => readName(cell)?.role === 'id')
+  if (delimiter === ' ' && id >= 0 && cells.length === named.length - 1) cells.splice(id, 0, '')
+  const isUnit = (cell: string): boolean => !readName(cell) && (scaleOf('t', cell) ?? scaleOf('x', cell)) !== undefined
+  const fits = delimiter === ' ' ? cells.length === named.length : cells.length > 1
+  const isUnits = fits && cells.some(isUnit) && cells.every(cell => Number.isNaN(numberIn(cell)))
+  return isUnits ? { delimiter, line: index + 1, cells } : undefined
+}
+
+/** SUMO gives vehicles and persons columns of their own, and its z is the height. */
+function byKind(names: ReadonlyArray<Name | undefined>, labels: readonly string[]): Array<typeof names> {
+  const isSumo = labels.some(label => label.toLowerCase() === 'timestep_time')
+  const level = names.map(name => (isSumo && name?.role === 'z' ? undefined : name))
+  const has = (kind: string, role: Role): boolean => names.some(name => name?.kind === kind && name.role === role)
+  const kinds = [...new Set(names.flatMap(name => name?.kind ?? []))].filter(kind => has(kind, 'id') && has(kind, 'x'))
+  const isOf = (kind: string, name?: Name): boolean =>
+    name?.kind === kind || name?.role === 't' || name?.role === 'frame'
+  return kinds.length < 2 ? [level] : kinds.map(kind => level.map(name => (isOf(kind, name) ? name : undefined)))
+}
+
 function guessFor(rows: string[][], width: number, options: TraceOptions, fail: (problem: string) => never): string[] {
   if (width > MAX_GUESSED_COLUMNS) fail(`there is no header: ${NAME_THEM} t,id,x,z`)
-  const { columns, doubt } = guessColumns(usualRows(rows.map(cells => cells.slice(0, width))))
+  const cut = rows.map(cells => cells.slice(0, width))
+  const whole = cut.filter(cells => !cells.some(isMissing))
+  const { columns, doubt } = guessColumns(usualRows(whole.length > 0 ? whole : cut))
   const time = columns.indexOf('t')
   const mayBeFrames =
     secondsIn(options) === undefined && rows.every(cells => Number.isInteger(numberIn(cells[time] ?? '')))
@@ -129,9 +169,12 @@ function columnsOf(
   rows: () => string[][],
   options: TraceOptions,
   fail: (problem: string) => never
-): Layout['columns'] {
-  const lacking = (role: string): never =>
-    fail(options.columns ? `--columns lacks ${role}` : `no column ${role}: ${NAME_THEM} t,id,x,z`)
+): Columns {
+  const lacking = (role: string): never => {
+    if (options.columns) return fail(`--columns lacks ${role}`)
+    const known = names.map(name => name?.role ?? '-').join()
+    return fail(`no column ${role}: ${NAME_THEM} ${known}, with ${role} in place of its column's -`)
+  }
   const find = (role: Role): number | undefined => {
     const all = names.flatMap((name, place) => (name?.role === role ? [place] : []))
     const exact = all.filter(place => names[place]!.isExact)
@@ -143,7 +186,7 @@ function columnsOf(
   const columnAt = (place: number, given: number | undefined, flag: string): Column => {
     const scale = given ?? names[place]!.scale ?? 1
     if (Number.isNaN(scale)) fail(`${shown(labels[place])} is in an unknown unit: give it with ${flag}`)
-    return { place, name: labels[place].toLowerCase(), scale }
+    return { place, name: labels[place].toLowerCase(), scale, kind: names[place]!.kind }
   }
   const [t, frame] = [find('t'), find('frame')]
   const time = (options.frameRate === undefined ? (t ?? frame) : (frame ?? t)) ?? lacking('t')

@@ -9,13 +9,16 @@ export interface Name {
   isExact: boolean
   /** Seconds or metres in its unit; NaN for one that is not known here. */
   scale?: number
+  /** Whose id or place it is, as in `vehicle_x`. */
+  kind?: string
 }
 
-const AGENT = '(agent|node|ped|pedestrian|person|peer|player|user|avatar|vehicle|veh|track|object|entity)'
+const AGENT = '(agent|node|ped|pedestrian|person|peer|player|user|avatar|vehicle|veh|container|track|object|entity)'
+const KIND = new RegExp(`^${AGENT}$`)
 const axis = (letter: string): RegExp =>
-  new RegExp(`^((pos|position|loc|location|coord|world|local) ?)?${letter}( ?(pos|position|coord))?$`)
+  new RegExp(`^(${AGENT} ?)?((pos|position|loc|location|coord|world|local) ?)?${letter}( ?(pos|position|coord))?$`)
 const PATTERNS: Array<[Role, RegExp]> = [
-  ['t', /^(t|ts|time|time ?stamp|seconds|secs?)$/],
+  ['t', /^(t|ts|((time ?step|sim|simulation|elapsed) ?)?time|time ?stamp|seconds|secs?)$/],
   ['frame', /^frame( ?(id|no|nr|num|number|index))?$/],
   ['id', new RegExp(`^(id|${AGENT}( ?(id|no|nr|number))?)$`)],
   ['x', axis('x')],
@@ -30,7 +33,10 @@ const SPELLINGS: Record<string, string> = {
   millis: 'ms',
   milliseconds: 'ms',
   µs: 'us',
+  second: 's',
   minutes: 'min',
+  metre: 'm',
+  meter: 'm',
   metres: 'm',
   meters: 'm',
   feet: 'ft'
@@ -45,14 +51,20 @@ export function readName(cell: string): Name | undefined {
   const roleOf = (some: readonly string[]): Role | undefined =>
     PATTERNS.find(([, pattern]) => pattern.test(some.join(' ')))?.[0]
   const plain = roleOf(words)
-  if (plain) return { role: plain, isExact: words[0] === plain }
+  const kind = KIND.test(words[0]) ? words[0] : undefined
+  if (plain) return { role: plain, isExact: words[0] === plain, kind }
   const role = roleOf(words.slice(0, -1))
   if (!role || role === 'id' || role === 'frame') return undefined
-  const units = new Map(Object.entries(role === 't' ? SECONDS_IN : METRES_IN))
-  const unit = words.at(-1)!
-  const scale = units.get(Object.hasOwn(SPELLINGS, unit) ? SPELLINGS[unit] : unit)
+  const scale = scaleOf(role, words.at(-1)!)
   // Outside brackets, the last word may be anything, as in `x_velocity`.
   return scale === undefined && !/[([]/.test(cell)
     ? undefined
-    : { role, isExact: words[0] === role, scale: scale ?? NaN }
+    : { role, isExact: words[0] === role, scale: scale ?? NaN, kind }
+}
+
+/** Seconds or metres in a unit, which may stand in brackets. */
+export function scaleOf(role: Role, written: string): number | undefined {
+  const unit = written.toLowerCase().replace(/[\s()[\]]/g, '')
+  const units = new Map(Object.entries(role === 't' ? SECONDS_IN : METRES_IN))
+  return units.get(Object.hasOwn(SPELLINGS, unit) ? SPELLINGS[unit] : unit)
 }

@@ -48,12 +48,12 @@ export class Ns2 implements LineReader {
     this.lastSeconds = Math.max(this.lastSeconds, seconds)
   }
 
-  /** The file does not say when the run ends: so with its last order, or if all are given at once, the last arrival. */
+  /** The file does not say when the run ends: so when the last order has been carried out. */
   finish(): void {
     const courses = [...this.nodes].map(([id, orders]) => ({ id, orders, points: this.courseOf(id, orders) }))
     const lastArrival = courses.reduce((latest, { points }) => Math.max(latest, points.at(-1)![0]), 0)
-    const end = this.lastSeconds || Math.min(MAX_RUN_SECONDS, lastArrival)
     const [seconds, metres] = [secondsIn(this.options) ?? 1, metresIn(this.options) ?? 1]
+    const end = Math.max(this.lastSeconds, Math.min(MAX_RUN_SECONDS / seconds, lastArrival))
     for (const { id, orders, points } of courses) {
       cutAt(points, end)
       for (const [t, x, y] of points) {

@@ -1,5 +1,5 @@
 // What a user can say about a trace that the file does not.
-export const TRACE_FORMATS = ['table', 'ns2', 'bonnmotion'] as const
+export const TRACE_FORMATS = ['table', 'ns2', 'bonnmotion', 'sumo'] as const
 export const SECONDS_IN = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1, min: 60 }
 export const METRES_IN = { mm: 1e-3, cm: 1e-2, m: 1, km: 1e3, in: 0.0254, ft: 0.3048 }
 

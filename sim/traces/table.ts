@@ -1,7 +1,7 @@
 // Reads the rows of a table one by one, without holding the file.
 import { InputError } from '../errors.js'
-import { decimal, isBlank, shortDecimal, shown, split, startsWithDigit } from './cells.js'
-import type { Column, Layout } from './layout.js'
+import { clockSeconds, decimal, isBlank, isMissing, shortDecimal, shown, split, startsWithDigit } from './cells.js'
+import type { Column, Columns, Layout } from './layout.js'
 import { MAX_LINE_LENGTH, type LineReader } from './lines.js'
 import type { Recording } from './recording.js'
 
@@ -19,7 +19,7 @@ export class Table implements LineReader {
   ) {}
 
   take(text: string, line: number): void {
-    const { delimiter, linesAbove, width, header, columns } = this.layout
+    const { delimiter, linesAbove, width, header, kinds } = this.layout
     if (line <= linesAbove) return
     if (this.unfinished === undefined) this.line = line
     else text = `${this.unfinished}\n${text}`
@@ -35,33 +35,40 @@ export class Table implements LineReader {
     }
     this.cells = cells
     if (this.isHeaderAgain()) return
-    const seconds = this.number(columns[0]) * columns[0].scale
-    const id = this.text(columns[1])
-    const x = this.number(columns[2]) * columns[2].scale
-    const problem = this.recording.add(seconds, id, x, this.number(columns[3]) * columns[3].scale)
-    if (problem !== undefined) this.fail(problem)
+    for (const columns of kinds) this.add(columns)
   }
 
   finish(): void {
     if (this.unfinished !== undefined) this.fail('a quote is never closed')
   }
 
+  private add([t, id, x, z]: Columns): void {
+    // A time step with nobody in it, or an agent that was not seen then.
+    if (isMissing(this.cells[x.place]) && isMissing(this.cells[z.place])) return
+    const seconds = clockSeconds(this.text(t)) ?? this.number(t)
+    const isFirstKind = id === this.layout.kinds[0][1]
+    const name = isFirstKind ? this.text(id) : `${id.kind} ${this.text(id)}`
+    const problem = this.recording.add(seconds, name, this.number(x), this.number(z))
+    if (problem !== undefined) this.fail(problem)
+  }
+
   private text({ place, name }: Column): string {
     return this.cells[place]?.trim() || this.fail(`${name} is missing`)
   }
 
+  /** In seconds or metres. */
   private number(column: Column): number {
     const cell = this.text(column)
     const { delimiter } = this.layout
     const quick = delimiter === ',' || this.decimalMark === '.' ? shortDecimal(cell) : NaN
-    if (!Number.isNaN(quick)) return quick
+    if (!Number.isNaN(quick)) return quick * column.scale
     // Where commas part the cells, a comma in a quoted number may as well group thousands.
     const mark = delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
     if (mark !== undefined && mark !== (this.decimalMark ??= mark)) {
       this.fail(`${column.name} is ${shown(cell)}, but earlier numbers have "${this.decimalMark}" for decimals`)
     }
     const value = decimal(mark === ',' ? cell.replace(',', '.') : cell)
-    if (!Number.isNaN(value)) return value
+    if (!Number.isNaN(value)) return value * column.scale
     return this.fail(`${column.name} is ${shown(cell)}, which is not a plain number such as -1234.5`)
   }
 
@@ -71,7 +78,10 @@ export class Table implements LineReader {
 
   /** As in files that were joined end to end. */
   private isHeaderAgain(): boolean {
-    const { header, columns } = this.layout
+    const {
+      header,
+      kinds: [columns]
+    } = this.layout
     if (!header || startsWithDigit(this.cells[columns[0].place] ?? '')) return false
     const plain = (cell = ''): string => cell.trim().toLowerCase()
     return columns.every(({ place }) => plain(this.cells[place]) === plain(header[place]))

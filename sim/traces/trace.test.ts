@@ -50,6 +50,15 @@ test.each(
     'other names, and y for z': PLAIN.replace('t,id,x,z', 'Time,Agent ID,pos_x,pos_y'),
     'units in the header': 'time (ms),id,x [cm],z_cm\n0,Zoë,0,0\n0,b,-150,200\n500,Zoë,100,-200\n',
     'a height that stays the same': 't,id,x,y,z\n0,Zoë,0,0,1\n0,b,-1.5,2,1\n0.5,Zoë,1,-2,1\n',
+    'a row of units': 't,id,x,z\n[ms],,[cm],[cm]\n0,Zoë,0,0\n0,b,-150,200\n500,Zoë,100,-200\n',
+    'a row of units among blanks': 't id x z\n# ms cm cm\n0 Zoë 0 0\n0 b -150 200\n500 Zoë 100 -200\n',
+    'places that are missing': `${PLAIN}0.2,Zoë,?,?\n0.3,,,\n9,b,NA,NA\n`,
+    'times of a clock': PLAIN.replaceAll('\n0', '\n0:00:00'),
+    "SUMO's table":
+      'timestep_time;vehicle_angle;vehicle_id;vehicle_speed;vehicle_x;vehicle_y;vehicle_z\n0.00;90;Zoë;2;0;0;1\n0.00;90;b;3;-1.5;2;2\n0.25;;;;;;\n0.50;90;Zoë;2;1;-2;3\n',
+    "SUMO's XML": `<?xml version="1.0"?>\n<!-- <vehicle id="c" x="1" y="1"/> -->\n<fcd-export>
+      <timestep time="0.00"><vehicle id="Zo&#235;" x="0" y="0" z="4"/><vehicle y='2'\n x='-1.5' id='b'/></timestep>
+      <timestep time="0.25"/><timestep time="00:00:00.50"><vehicle id="Zoë" x="1" y="-2"/></timestep></fcd-export>`,
     'rows out of order': 't,id,x,z\n0.5,Zoë,1,-2\n0,Zoë,0,0\n0,b,-1.5,2\n',
     'other columns, order and case': 'Z,Note,ID,T,X\n0,"a, ""b""\nc",Zoë,0,0\n2,,b,0,-1.5\n-2e0,,Zoë,.5,+1\n'
   })
@@ -70,7 +79,7 @@ test.each(['t,id,x,z', 'id,t,x,z', 'x,z,id,t', 'id,x,t,z'])('tells the columns %
   expect(played(rows).at(-1)).toBe('15.6 4 exits')
 })
 
-test('follows the orders of an ns-2 file, and ends with the last', () => {
+test('follows the orders of an ns-2 file, and ends when the last is carried out', () => {
   const file = `# nodes: 2
     $node_(0) set X_ 0.0
     $node_(0) set Y_ 0.0
@@ -82,7 +91,7 @@ test('follows the orders of an ns-2 file, and ends with the last', () => {
     $ns_ at 3.0 "$node_(0) setdest 6 9 1"
     $ns_ at 2.0 "$node_(1) set X_ 7"
     $ns_ at 2.0 "$node_(1) set Y_ 8"
-    $ns_ at 6.0 "$node_(1) setdest 0 0 1"`
+    $ns_ at 6.0 "$node_(1) setdest 7 0 4"`
   expect(played(file)).toEqual([
     '0 0 at 0,0 going 0,0',
     '0 1 at 5,5 going 0,0',
@@ -91,11 +100,43 @@ test('follows the orders of an ns-2 file, and ends with the last', () => {
     '2 1 at 7,8 going 0,0',
     '3 0 at 6,8 going 0,1',
     '4 0 at 6,9 going 0,0',
-    '6 0 at 6,9 going 0,0',
-    '6 0 exits',
-    '6 1 at 7,8 going 0,0',
-    '6 1 exits'
+    '6 1 at 7,8 going 0,-4',
+    '8 0 at 6,9 going 0,0',
+    '8 0 exits',
+    '8 1 at 7,0 going 0,0',
+    '8 1 exits'
   ])
+})
+
+test("SUMO's persons are agents beside its vehicles, even with the same ids", () => {
+  const xml = '<fcd-export><timestep time="1"><vehicle id="0" x="1" y="2"/><person id="0" x="3" y="4"/></timestep>'
+  const steps = ['1 0 at 1,2 going 0,0', '1 0 exits', '1 person 0 at 3,4 going 0,0', '1 person 0 exits']
+  expect(played(`${xml}</fcd-export>`)).toEqual(steps)
+  expect(() => played(xml)).toThrow('cut short')
+  const header = 'timestep_time;vehicle_id;vehicle_x;vehicle_y;person_id;person_x;person_y'
+  expect(played(`${header}\n1;0;1;2;;;\n1;;;;0;3;4\n`)).toEqual(steps)
+})
+
+test("SUMO's longitudes and latitudes become metres", () => {
+  const steps = played(`<!-- <fcd-output.geo value="true"/> --><fcd-export><timestep time="0">
+    <vehicle id="a" x="10" y="45"/><vehicle id="b" x="10.01" y="45"/><vehicle id="c" x="10" y="45.01"/>
+    </timestep></fcd-export>`)
+  expect(steps[2]).toMatch(/ b at 788\.4\d*,0 /)
+  expect(steps[4]).toMatch(/ c at 0,1111\.3/)
+})
+
+test('a table without a header is read even if most of its places are missing', () => {
+  const rows = Array.from({ length: 100 }, (_, row) => {
+    const [frame, id] = [10 * Math.floor(row / 5), row % 5]
+    return `${frame} ${id} ${frame < 80 ? `${7.5 * id + frame / 100} ${3.25 * id - frame / 200}` : '? ?'}\n`
+  })
+  const options = { frameRate: 25 }
+  expect(played(rows.join(''), options)).toEqual(played(`frame id x z\n${rows.slice(0, 40).join('')}`, options))
+})
+
+test('a row of units holds under names that mean nothing here', () => {
+  const file = 'when,who,east,north\nms,,cm,cm\n0,Zoë,0,0\n0,b,-150,200\n500,Zoë,100,-200\n'
+  expect(played(file, { columns: ['t', 'id', 'x', 'z'] })).toEqual(STEPS)
 })
 
 test("reads BonnMotion's waypoints, flat or with heights, zipped or not", () => {
@@ -126,6 +167,10 @@ test.each([
   ['t,id,x,w\n0,a,0,0', 'line 1: no column z'],
   ['t,id,x,z,x\n', 'line 1: two columns could be x'],
   ['when,who,east,north\n0,1,0,0', 'line 1: no column t: name the columns from the left, as in --columns'],
+  ['when,angle,id,x,y\n0,9,1,0,0', '--columns -,-,id,x,y, with t in place'],
+  ['t,id,x,z\ns,,px,px\n0,a,0,0', '"x" is in an unknown unit'],
+  ['t,id,x,z\n0,a,?,0', 'line 2: x is "?"'],
+  ['<?xml version="1.0"?>\n<routes/>', 'line 2: "routes" is not floating-car data'],
   ['frame,id,x,z\n0,a,0,0', 'add --frame-rate'],
   ['t,id,x (px),z (px)\n0,a,0,0', '"x (px)" is in an unknown unit: give it with --unit'],
   ['t,id,x,y,z\n0,a,0,0,0\n1,a,1,1,1', '--columns t,id,x,-,z if y is up, or --columns t,id,x,z,- if z is'],

@@ -6,6 +6,7 @@ import { MAX_LINE_LENGTH, readLines, type LineReader } from './lines.js'
 import { isNs2, Ns2 } from './ns2.js'
 import type { TraceOptions } from './options.js'
 import { Recording, type Trace } from './recording.js'
+import { isXml, Sumo } from './sumo.js'
 import { Table } from './table.js'
 
 /** Enough to tell a format and its columns by. */
@@ -18,10 +19,12 @@ export function readTrace(path: string, options: TraceOptions = {}, onGuess?: (c
   const head: string[] = []
   let reader: LineReader | undefined = format === 'bonnmotion' ? new BonnMotion(path, options, recording) : undefined
   const begin = (): LineReader => {
-    const isTable = format === 'table' || (format === undefined && !isNs2(head))
-    const layout = isTable ? findLayout(path, head, options) : undefined
+    const told = format ?? (isXml(head) ? 'sumo' : isNs2(head) ? 'ns2' : 'table')
+    const layout = told === 'table' ? findLayout(path, head, options) : undefined
     if (layout?.guess) onGuess?.(layout.guess)
-    const begun = layout ? new Table(path, layout, recording) : new Ns2(path, options, recording)
+    const begun = layout
+      ? new Table(path, layout, recording)
+      : new (told === 'sumo' ? Sumo : Ns2)(path, options, recording)
     for (const [index, line] of head.entries()) begun.take(line, index + 1)
     return begun
   }

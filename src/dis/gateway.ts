@@ -17,7 +17,7 @@ import { timestampOf, writePdu } from './writing.js'
 
 export const TICK_MS = 100
 const MAX_WARNINGS = 20
-export const DEFAULTS = { site: 1, timeoutSeconds: 12, thresholdMetres: 1, thresholdDegrees: 3 }
+export const DEFAULTS = { site: 1, thresholdMetres: 1, thresholdDegrees: 3 }
 
 export interface GatewaySettings extends Partial<typeof DEFAULTS> {
   /** Default: at the first entity heard. */
@@ -26,6 +26,8 @@ export interface GatewaySettings extends Partial<typeof DEFAULTS> {
   exercise?: number
   /** Of what goes out. Default: as the first PDU heard, or 7. */
   version?: number
+  /** An entity that is silent for this long is forgotten. Default: as its version of the standard says. */
+  timeoutSeconds?: number
   /** Default: one that follows from the peer's id. */
   application?: number
 }
@@ -227,7 +229,7 @@ export class Gateway {
     const thresholds = { thresholdMetres, thresholdRadians: (thresholdDegrees * Math.PI) / 180 }
     this.sides = {
       mapping,
-      inbound: new Inbound(this.shore.world, mapping, hallmark.gateway, 1000 * timeoutSeconds),
+      inbound: new Inbound(this.shore.world, mapping, hallmark.gateway, timeoutSeconds),
       outbound: new Outbound(mapping, this.fellows, {
         site,
         application,

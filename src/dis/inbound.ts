@@ -3,6 +3,7 @@ import { Refusal, type Pose, type SharedWorld } from '../world/index.js'
 import { length } from '../world/maths.js'
 import type { Mapping } from './earth.js'
 import { Figure } from './figure.js'
+import { readHallmark } from './hallmark.js'
 import { MAX_ENTITIES, MAX_PARTS, MAX_SHOWN } from './limits.js'
 import {
   DEACTIVATED,
@@ -25,10 +26,13 @@ const MAX_NEW_PER_TICK = 40
 /** A PDU was overtaken if a later one came first, and no longer ago than this. A larger step back is a restart. */
 const OVERTAKEN_MS = 1000
 const TIMESTAMPS_PER_MS = 2 ** 32 / 3_600_000
+/** The standard's: 2.4 heartbeats, which are 5 s apart, or in version 7 up to 60 s for an entity at rest. */
+const TIMEOUT_SECONDS = { usual: 12, atRest: 144 }
 
 interface Entity {
   state: EntityState
   heardAt: number
+  timeoutSeconds: number
   reviewAt: number
   watchedAt: number
   figure: Figure | undefined
@@ -44,6 +48,12 @@ function updated(state: EntityState, update: EntityUpdate): EntityState {
   return { ...state, ...update, type: state.type, records }
 }
 
+function timeoutOf({ version, velocity, parameters }: EntityState): number {
+  // A gateway sends every 5 s, whatever its entities do.
+  const mayBeQuiet = version >= 7 && length(velocity) === 0 && !readHallmark(parameters)
+  return mayBeQuiet ? TIMEOUT_SECONDS.atRest : TIMEOUT_SECONDS.usual
+}
+
 export class Inbound {
   private readonly entities = new Map<string, Entity>()
   private readonly figures = new Set<string>()
@@ -54,7 +64,7 @@ export class Inbound {
     private readonly world: SharedWorld,
     private readonly mapping: Mapping,
     private readonly gateway: number,
-    private readonly timeoutMs: number
+    private readonly timeoutSeconds: number | undefined
   ) {}
 
   get counts(): { entities: number; shown: number } {
@@ -88,21 +98,29 @@ export class Inbound {
     }
     const state = pdu.type === ENTITY_STATE ? pdu : known && updated(known.state, pdu)
     if (!state) return 'unintroduced'
+    const timeoutSeconds = timeoutOf(state)
     if (known) {
-      Object.assign(known, { state, heardAt: now })
+      Object.assign(known, { state, heardAt: now, timeoutSeconds })
       if (known.figure) this.show(now, known)
       return 'taken'
     }
     if (this.entities.size >= MAX_ENTITIES) return 'surplus'
     if (!this.mapping.toWorld(reckon(state, 0))) return 'unplaced'
-    this.entities.set(key, { state, heardAt: now, reviewAt: now, watchedAt: -Infinity, figure: undefined })
+    this.entities.set(key, {
+      state,
+      heardAt: now,
+      timeoutSeconds,
+      reviewAt: now,
+      watchedAt: -Infinity,
+      figure: undefined
+    })
     return 'taken'
   }
 
   tick(now: number): void {
     const most = Math.min(MAX_SHOWN, this.figures.size + MAX_NEW_PER_TICK)
     for (const [key, entity] of this.entities) {
-      if (now - entity.heardAt > this.timeoutMs) this.forget(now, key)
+      if (now - entity.heardAt > 1000 * (this.timeoutSeconds ?? entity.timeoutSeconds)) this.forget(now, key)
       else if (now >= entity.reviewAt) this.review(now, entity, this.figures.size < most)
       else if (entity.figure && isCurved(entity.state)) this.show(now, entity)
     }

@@ -18,6 +18,15 @@ const VERSIONS = { oldest: 4, newest: 7 }
 const OF_AN_ENTITY = { first: 23, last: 28 }
 const SIGNAL_BYTES = 32
 const EXPLOSION = 2
+/** Of those that the standard defines. */
+const LAST = { type: 72, family: 13 }
+const LAYOUTS = new Map<number, { bytes: number; countAt?: number }>([
+  [pdu.ENTITY_STATE, FIXED.state],
+  [pdu.ENTITY_UPDATE, FIXED.update],
+  [pdu.FIRE, FIXED.fire],
+  [pdu.DETONATION, FIXED.detonation],
+  [pdu.COLLISION, FIXED.collision]
+])
 
 // Making one of these redefines all of its class's methods, so each is made once.
 const raws = {
@@ -45,8 +54,7 @@ export function* readPdus(bytes: Uint8Array): Generator<Reading> {
         at,
         problem: `it is no DIS PDU of versions ${VERSIONS.oldest} to ${VERSIONS.newest}`
       }
-    // Some senders leave the length at 0.
-    const length = left < HEADER_BYTES ? HEADER_BYTES : view.getUint16(at + 8) || left
+    const length = left < HEADER_BYTES ? HEADER_BYTES : view.getUint16(at + 8) || impliedLength(bytes.subarray(at))
     if (length < HEADER_BYTES) return yield { kind: 'damaged', at, problem: `it claims a length of ${length} bytes` }
     const own = new DataView(bytes.buffer, bytes.byteOffset + at, Math.min(length, left))
     if (length > left) {
@@ -56,6 +64,21 @@ export function* readPdus(bytes: Uint8Array): Generator<Reading> {
     yield readOne(own, at)
     at += length
   }
+}
+
+export function isStandard(type: number, family: number): boolean {
+  return type > 0 && type <= LAST.type && family > 0 && family <= LAST.family
+}
+
+/** Some senders leave the length at 0. A PDU then ends where its layout says, or else at its sender's next header. */
+function impliedLength(bytes: Uint8Array): number {
+  const layout = LAYOUTS.get(bytes[2])
+  if (layout) return layout.bytes + RECORD_BYTES * (layout.countAt ? (bytes[layout.countAt] ?? 0) : 0)
+  for (let at = HEADER_BYTES; at + HEADER_BYTES <= bytes.length; at++) {
+    const isAlike = bytes[at] === bytes[0] && bytes[at + 1] === bytes[1] && bytes[at + 8] + bytes[at + 9] === 0
+    if (isAlike && isStandard(bytes[at + 2], bytes[at + 3])) return at
+  }
+  return bytes.length
 }
 
 function headOf(view: DataView): pdu.Unknown {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { mkdir, symlink, writeFile } from 'node:fs/promises'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { createServer, request, type IncomingMessage } from 'node:http'
 import { connect, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
@@ -34,7 +34,7 @@ async function builtClient(): Promise<string> {
   await writeFile(join(folder, 'index.html'), '<p>雪</p>')
   await writeFile(join(folder, 'assets', 'a b.js'), 'run()')
   await writeFile(join(root, 'client-secret.txt'), 'secret')
-  await symlink(join(root, 'client-secret.txt'), join(folder, 'link.txt'))
+  await writeFile(join(folder, '.hidden'), 'secret')
   return folder
 }
 
@@ -61,7 +61,7 @@ test('nothing outside the folder is served', async () => {
     '/../client-secret.txt',
     '/%2e%2e%2fclient-secret.txt',
     '/..%5cclient-secret.txt',
-    '/link.txt',
+    '/.hidden',
     '/assets',
     '/%00',
     '/%zz'

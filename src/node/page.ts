@@ -1,29 +1,10 @@
 // Serves the browser client's static files and a public world's invite, and nothing else.
-import { createReadStream, existsSync } from 'node:fs'
-import { realpath, stat } from 'node:fs/promises'
-import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
-import { dirname, extname, join, sep } from 'node:path'
-import { pipeline } from 'node:stream/promises'
+import { existsSync } from 'node:fs'
+import type { RequestListener } from 'node:http'
+import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import serveStatic from 'serve-static'
 
-const TEXT = 'text/plain; charset=utf-8'
-const TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.txt': TEXT,
-  '.json': 'application/json',
-  '.map': 'application/json',
-  '.webmanifest': 'application/manifest+json',
-  '.wasm': 'application/wasm',
-  '.svg': 'image/svg+xml',
-  '.png': 'image/png',
-  '.jpg': 'image/jpeg',
-  '.webp': 'image/webp',
-  '.ico': 'image/x-icon',
-  '.woff2': 'font/woff2',
-  '.glb': 'model/gltf-binary'
-}
 const HEADERS = { 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff', 'referrer-policy': 'no-referrer' }
 const NOT_BUILT = 'This peer is running, but the browser client is not built. Run "npm run build", then reload.\n'
 
@@ -35,55 +16,22 @@ export function clientFolder(): string {
 }
 
 export function servePage(folder: string, invite: () => string | undefined): RequestListener {
+  const serveFile = serveStatic(folder, { acceptRanges: false, redirect: false })
   return (request, response) => {
-    answer(request, response, folder, invite()).catch(() => response.destroy())
-  }
-}
-
-async function answer(
-  request: IncomingMessage,
-  response: ServerResponse,
-  folder: string,
-  invite?: string
-): Promise<void> {
-  const say = (status: number, text: string, headers = {}): void => {
-    response.writeHead(status, {
-      ...HEADERS,
-      ...headers,
-      'content-type': TEXT,
-      'content-length': Buffer.byteLength(text)
-    })
-    response.end(text)
-  }
-  if (request.method !== 'GET' && request.method !== 'HEAD')
-    return say(405, 'Only GET and HEAD.\n', { allow: 'GET, HEAD' })
-  const [path] = (request.url ?? '/').split('?')
-  if (path === '/invite') return invite ? say(200, invite) : say(404, 'This peer has no invite for everyone.\n')
-  const file = await findFile(folder, path === '/' ? '/index.html' : path)
-  if (!file) return path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')
-
-  const headers = { ...HEADERS, etag: file.etag }
-  if (request.headers['if-none-match'] === file.etag) return void response.writeHead(304, headers).end()
-  const type = TYPES[extname(file.path)] ?? 'application/octet-stream'
-  response.writeHead(200, { ...headers, 'content-type': type, 'content-length': file.size })
-  if (request.method === 'HEAD') response.end()
-  else await pipeline(createReadStream(file.path), response)
-}
-
-/** Undefined unless the path, with symbolic links followed, names a plain file inside the folder. */
-async function findFile(
-  folder: string,
-  urlPath: string
-): Promise<{ path: string; size: number; etag: string } | undefined> {
-  try {
-    const root = await realpath(folder)
-    const parts = decodeURIComponent(urlPath).split(/[/\\]/)
-    if (parts.some(part => part.startsWith('.'))) return undefined
-    const path = await realpath(join(root, ...parts))
-    const info = await stat(path)
-    if (!path.startsWith(root + sep) || !info.isFile()) return undefined
-    return { path, size: info.size, etag: `"${info.size}-${info.mtimeMs}"` }
-  } catch {
-    return undefined
+    const say = (status: number, text: string): void => {
+      if (response.headersSent) return void response.destroy()
+      const headers = { 'content-type': 'text/plain; charset=utf-8', 'content-length': Buffer.byteLength(text) }
+      response.writeHead(status, headers).end(text)
+    }
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value)
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      response.setHeader('allow', 'GET, HEAD')
+      return say(405, 'Only GET and HEAD.\n')
+    }
+    const [path] = (request.url ?? '/').split('?')
+    if (path !== '/invite')
+      return serveFile(request, response, () => (path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')))
+    const text = invite()
+    return text ? say(200, text) : say(404, 'This peer has no invite for everyone.\n')
   }
 }

@@ -91,13 +91,24 @@ describe('coming in', () => {
   test('it goes when it is deactivated, or has been silent for 12 s', () => {
     const { stage, lan, viewer } = start()
     lan.send(stateAt([20, 0, 0]))
-    lan.send(stateAt([30, 0, 0], undefined, { entity: [7, 8, 10] }))
+    lan.send(stateAt([30, 0, 0], undefined, { entity: [7, 8, 10], version: 6 }))
     stage.run(2)
     lan.send(stateAt([20, 0, 0], undefined, { appearance: DEACTIVATED }))
     stage.run(9)
     expect(named(viewer, /^dis:/).map(({ name }) => name)).toEqual(['dis:7:8:10'])
     stage.run(2)
     expect(viewer.world.look(viewer.now)).toEqual([])
+  })
+
+  test('in version 7, one at rest outlasts its heartbeat of 60 s, unless a timeout is given', () => {
+    const left = (seconds: number, timeoutSeconds?: number): number => {
+      const { stage, lan, viewer } = start(undefined, { timeoutSeconds })
+      lan.send(stateAt([20, 0, 0]))
+      lan.send(stateAt([30, 0, 0], [0.1, 0, 0], { entity: [7, 8, 10] }))
+      stage.run(seconds)
+      return named(viewer, /^dis:/).length
+    }
+    expect([left(11), left(14), left(140), left(146), left(14, 12)]).toEqual([2, 1, 1, 0, 0])
   })
 
   test('what cannot be used is counted, and harms nothing beside it', () => {

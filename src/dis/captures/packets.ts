@@ -1,6 +1,5 @@
 // UDP datagrams in and out of captured packets.
 import type { Endpoint } from '../udp.js'
-import { BadRecording } from './datagram.js'
 
 export const RAW_IP = 101
 const ETHERNET = 1
@@ -20,6 +19,8 @@ const IP_TYPES = [0x0800, 0x86dd]
 const UDP = 17
 const [IPV4_BYTES, IPV6_BYTES, UDP_BYTES] = [20, 40, 8]
 const MAX_UNFINISHED = 256
+
+export const isKnownLink = (linkType: number): boolean => linkType === ETHERNET || LINK_BYTES.has(linkType)
 
 /** Returns a function that gives a packet's UDP payload, if it has one or completes one. */
 export function createUnwrapper(): (linkType: number, packet: Buffer) => Buffer | undefined {
@@ -41,8 +42,6 @@ export function createUnwrapper(): (linkType: number, packet: Buffer) => Buffer 
 
   return (linkType, packet) => {
     const ip = packet.subarray(linkType === ETHERNET ? ethernetBytes(packet) : LINK_BYTES.get(linkType))
-    if (linkType !== ETHERNET && !LINK_BYTES.has(linkType))
-      throw new BadRecording(`its link type ${linkType} is neither Ethernet, loopback nor plain IP`)
     if (ip.length < IPV4_BYTES) return undefined
     const version = ip[0] >> 4
     const udp =

@@ -1,17 +1,31 @@
 // Packet captures: pcap both ways, and Wireshark's pcapng for reading.
 import type { Endpoint } from '../udp.js'
 import { BadRecording, type Captured } from './datagram.js'
-import { createUnwrapper, RAW_IP, wrapped } from './packets.js'
+import { createUnwrapper, isKnownLink, RAW_IP, wrapped } from './packets.js'
 
 const [IN_MICROSECONDS, IN_NANOSECONDS] = [0xa1b2c3d4, 0xa1b23c4d]
 const [FILE_HEAD_BYTES, PACKET_HEAD_BYTES] = [24, 16]
-const [SECTION, INTERFACE, PACKET] = [0x0a0d0d0a, 1, 6]
+const [SECTION, INTERFACE, OLD_PACKET, SIMPLE_PACKET, PACKET] = [0x0a0d0d0a, 1, 2, 3, 6]
+const LEAST_BLOCK_BYTES = new Map([
+  [INTERFACE, 20],
+  [OLD_PACKET, 32],
+  [SIMPLE_PACKET, 16],
+  [PACKET, 32]
+])
 const BYTE_ORDER = 0x1a2b3c4d
-const RESOLUTION_OPTION = 9
+const [RESOLUTION_OPTION, OFFSET_OPTION] = [9, 14]
 
 interface Packet extends Captured {
   bytes: Buffer
   linkType: number
+}
+
+interface Interface {
+  linkType: number
+  /** Packets are cut to this length. */
+  snapBytes: number
+  stepsPerMs: number
+  offsetMs: number
 }
 
 const cutOff = (at: number): BadRecording => new BadRecording(`the packet at byte ${at} is cut off`)
@@ -27,12 +41,23 @@ export function isCapture(file: Buffer): boolean {
 }
 
 /** Every UDP datagram, whatever its port. */
-export function* readCapture(file: Buffer): Generator<Captured> {
+export function* readCapture(file: Buffer, warn?: (text: string) => void): Generator<Captured> {
   const unwrap = createUnwrapper()
+  const skipped = new Set<number>()
+  let hasKnownLink = false
   for (const { ms, linkType, bytes: packet } of file.readUInt32BE() === SECTION ? blocksOf(file) : packetsOf(file)) {
+    if (!isKnownLink(linkType)) {
+      skipped.add(linkType)
+      continue
+    }
+    hasKnownLink = true
     const bytes = unwrap(linkType, packet)
     if (bytes) yield { ms, bytes }
   }
+  if (skipped.size === 0) return
+  const problem = `link type ${[...skipped].slice(0, 10).join(' or ')} is neither Ethernet, loopback nor plain IP`
+  if (!hasKnownLink) throw new BadRecording(`its ${problem}`)
+  warn?.(`some packets were skipped, since ${problem}`)
 }
 
 function* packetsOf(file: Buffer): Generator<Packet> {
@@ -52,7 +77,10 @@ function* packetsOf(file: Buffer): Generator<Packet> {
 
 function* blocksOf(file: Buffer): Generator<Packet> {
   const view = new DataView(file.buffer, file.byteOffset, file.length)
-  let interfaces: Array<{ linkType: number; stepsPerMs: number }> = []
+  let interfaces: Interface[] = []
+  // A simple packet has no time, and takes that of the one before. If the file begins with one, times count from 0.
+  let ms: number | undefined
+  let originMs: number | undefined
   let isLittle = true
   const [half, word] = [
     (at: number): number => view.getUint16(at, isLittle),
@@ -62,18 +90,30 @@ function* blocksOf(file: Buffer): Generator<Packet> {
     if (at + 12 > file.length) throw cutOff(at)
     if (word(at) === SECTION) [interfaces, isLittle] = [[], view.getUint32(at + 8, true) === BYTE_ORDER]
     const [type, end] = [word(at), at + word(at + 4)]
-    if (end < at + (type === PACKET ? 32 : type === INTERFACE ? 20 : 12) || end > file.length) throw cutOff(at)
+    if (end < at + (LEAST_BLOCK_BYTES.get(type) ?? 12) || end > file.length) throw cutOff(at)
+    const sourceOf = (index: number): Interface => {
+      if (index >= interfaces.length) throw new BadRecording(`the packet at byte ${at} is of an unknown interface`)
+      return interfaces[index]
+    }
+    const bytesAt = (start: number, length: number): Buffer => file.subarray(start, Math.min(end - 4, start + length))
     if (type === INTERFACE) {
-      let resolution = 6
-      for (let option = at + 16; option + 8 < end; option += 4 + 4 * Math.ceil(half(option + 2) / 4))
+      let [resolution, offsetMs] = [6, 0]
+      for (let option = at + 16; option + 8 < end; option += 4 + 4 * Math.ceil(half(option + 2) / 4)) {
         if (half(option) === RESOLUTION_OPTION) resolution = file[option + 4]
-      const stepsPerSecond = resolution & 128 ? 2 ** (resolution & 127) : 10 ** resolution
-      interfaces.push({ linkType: half(at + 8), stepsPerMs: stepsPerSecond / 1000 })
-    } else if (type === PACKET) {
-      const source = interfaces.at(word(at + 8))
-      if (!source) throw new BadRecording(`the packet at byte ${at} is of an unknown interface`)
-      const ms = (word(at + 12) * 2 ** 32 + word(at + 16)) / source.stepsPerMs
-      yield { ms, linkType: source.linkType, bytes: file.subarray(at + 28, Math.min(end, at + 28 + word(at + 20))) }
+        if (half(option) === OFFSET_OPTION && option + 12 < end)
+          offsetMs = 1000 * Number(view.getBigInt64(option + 4, isLittle))
+      }
+      const stepsPerMs = (resolution & 128 ? 2 ** (resolution & 127) : 10 ** resolution) / 1000
+      interfaces.push({ linkType: half(at + 8), snapBytes: word(at + 12) || Infinity, stepsPerMs, offsetMs })
+    } else if (type === SIMPLE_PACKET) {
+      const { linkType, snapBytes } = sourceOf(0)
+      yield { ms: (ms ??= 0), linkType, bytes: bytesAt(at + 12, Math.min(snapBytes, word(at + 8))) }
+    } else if (type === PACKET || type === OLD_PACKET) {
+      const { linkType, stepsPerMs, offsetMs } = sourceOf(type === PACKET ? word(at + 8) : half(at + 8))
+      const stampMs = offsetMs + (word(at + 12) * 2 ** 32 + word(at + 16)) / stepsPerMs
+      originMs ??= ms === undefined ? 0 : stampMs
+      ms = stampMs - originMs
+      yield { ms, linkType, bytes: bytesAt(at + 28, word(at + 20)) }
     }
     at = end
   }

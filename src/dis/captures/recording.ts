@@ -1,14 +1,11 @@
 // A file of DIS traffic, in whichever format it has.
-import { readPdus } from '../reading.js'
+import { isStandard, readPdus } from '../reading.js'
 import { BadRecording, type Captured } from './datagram.js'
 import { isLog, readLog } from './log.js'
 import { isCapture, readCapture } from './pcap.js'
 
 /** Recorders cut long datagrams short. A shorter one whose length is wrong is another program's. */
 const LEAST_CUT_BYTES = 1000
-
-/** Of those that the standard defines. */
-const LAST = { type: 72, family: 13 }
 
 export interface Recording {
   /** False for PDUs that stand back to back, which come as one datagram. */
@@ -17,10 +14,11 @@ export interface Recording {
   datagrams: Iterable<Captured>
 }
 
-export function recordingOf(bytes: Uint8Array): Recording {
+/** `warn` hears of packets that could not be looked into. */
+export function recordingOf(bytes: Uint8Array, warn?: (text: string) => void): Recording {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   if (file.length === 0) throw new BadRecording('it is empty')
-  if (isCapture(file)) return { isTimed: true, datagrams: onlyDis(readCapture(file)) }
+  if (isCapture(file)) return { isTimed: true, datagrams: onlyDis(readCapture(file, warn)) }
   return !looksLikeDis(file) && isLog(file)
     ? { isTimed: true, datagrams: readLog(file) }
     : { isTimed: false, datagrams: [{ ms: 0, bytes }] }
@@ -31,14 +29,7 @@ function looksLikeDis(datagram: Uint8Array): boolean {
   if (first?.kind === 'known') return true
   const [type, family, hasLength] = [datagram[2], datagram[3], datagram[8] + datagram[9] > 0]
   if (first?.kind === 'unknown') return hasLength
-  return (
-    datagram.length >= LEAST_CUT_BYTES &&
-    !!first?.head &&
-    type > 0 &&
-    type <= LAST.type &&
-    family > 0 &&
-    family <= LAST.family
-  )
+  return datagram.length >= LEAST_CUT_BYTES && !!first?.head && isStandard(type, family)
 }
 
 /** A capture holds other programs' datagrams too. */
