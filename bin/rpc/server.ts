@@ -1,6 +1,7 @@
 // JSON-RPC 2.0, one message a line. Knows nothing of worlds.
 import { once } from 'node:events'
 import type { Writable } from 'node:stream'
+import { LosslessNumber, parse as parseExactly } from 'lossless-json'
 import { z } from 'zod'
 import { INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, RpcError, TIMED_OUT } from './errors.js'
 import { readLines } from './lines.js'
@@ -17,13 +18,14 @@ const CALL_LIMIT_MS = 25_000
 /** Legal in a JSON string, but some line readers split at them and terminals obey them. */
 const RISKY_CHARACTERS = /[\u007f-\u009f\u2028\u2029]/g
 
-const Id = z.union([z.string(), z.number(), z.null()])
+const Id = z.union([z.string(), z.number(), z.instanceof(LosslessNumber), z.null()])
 const HasId = z.object({ id: Id })
 const Request = z.object({
   jsonrpc: z.literal('2.0'),
   method: z.string(),
   id: Id.optional(),
-  params: z.unknown().optional()
+  // Some clients send null for none.
+  params: z.custom(value => typeof value === 'object').optional()
 })
 
 export type Methods = ReadonlyMap<string, (params: unknown) => unknown>
@@ -35,9 +37,30 @@ export interface Channel {
   warn: (text: string) => void
 }
 
+function jsonOf(message: object): string {
+  if (Array.isArray(message)) return `[${message.map(jsonOf).join()}]`
+  const { jsonrpc, id, ...rest } = message as { jsonrpc: string; id?: unknown }
+  if (!(id instanceof LosslessNumber)) return JSON.stringify(message)
+  return `{"jsonrpc":"${jsonrpc}","id":${id.value},${JSON.stringify(rest).slice(1)}`
+}
+
+/** An id that a double may not hold keeps its digits. Parameters stay plain numbers. */
+function parse(text: string): unknown {
+  const message: unknown = JSON.parse(text)
+  const requestsOf = (parsed: unknown): Array<{ id?: unknown } | null> =>
+    [parsed].flat() as Array<{ id?: unknown } | null>
+  let exact: ReturnType<typeof requestsOf> | undefined
+  for (const [index, request] of requestsOf(message).entries()) {
+    if (typeof request?.id !== 'number' || Number.isSafeInteger(request.id)) continue
+    exact ??= requestsOf(parseExactly(text, null, { onDuplicateKey: ({ newValue }) => newValue }))
+    request.id = exact[index]!.id
+  }
+  return message
+}
+
 function write(output: Writable, message: object): void {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  output.write(`${JSON.stringify(message).replace(RISKY_CHARACTERS, escape)}\n`)
+  output.write(`${jsonOf(message).replace(RISKY_CHARACTERS, escape)}\n`)
 }
 
 function failure(id: z.infer<typeof Id>, { code, message, data }: RpcError): object {
@@ -70,7 +93,8 @@ async function call(methods: Methods, name: string, params: unknown): Promise<un
 async function answerMessage(message: unknown, methods: Methods, { warn }: Channel): Promise<object | undefined> {
   const request = Request.safeParse(message).data
   if (!request) {
-    const why = 'a request is an object with "jsonrpc": "2.0", a "method" string, and a string or number as "id"'
+    const why =
+      'a request is an object with "jsonrpc": "2.0", a "method" string, a string or number as "id", and an object or list as "params"'
     return invalid(why, HasId.safeParse(message).data?.id)
   }
   const { id, method, params } = request
@@ -92,9 +116,9 @@ async function answerLine(line: Buffer | null, methods: Methods, channel: Channe
     // The decoder drops a byte order mark, and JSON counts a carriage return as white space.
     const text = new TextDecoder('utf-8', { fatal: true }).decode(line)
     if (text.trim() === '') return undefined
-    message = JSON.parse(text)
+    message = parse(text)
   } catch (error) {
-    const why = error instanceof SyntaxError ? `JSON: ${error.message}` : 'UTF-8'
+    const why = error instanceof TypeError ? 'UTF-8' : `JSON: ${(error as Error).message}`
     return failure(null, new RpcError(PARSE_ERROR, `the line is not ${why}`))
   }
   if (!Array.isArray(message)) return answerMessage(message, methods, channel)
