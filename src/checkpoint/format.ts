@@ -53,10 +53,13 @@ export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
   return [...pieces, checksumOf(pieces)]
 }
 
-/** `file` names it, for messages. */
-export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
+/** Enough for `checkHead`. */
+export const HEAD_BYTES = 16
+
+/** Throws unless the file begins as a checkpoint of a known format does. */
+export function checkHead(bytes: Uint8Array, file: string): void {
   if (!equalBytes(bytes.subarray(0, MAGIC.length), MAGIC)) {
-    const isMangled = Buffer.from(bytes.subarray(0, 16)).includes('VORLD')
+    const isMangled = Buffer.from(bytes.subarray(0, HEAD_BYTES)).includes('VORLD')
     const what =
       bytes.length === 0 ? 'is empty' : isMangled ? 'was cut short, or copied as text' : 'is not a checkpoint'
     throw new VorldError('bad-option', `The file ${file} ${what}; "vorld export" writes one.`)
@@ -64,6 +67,11 @@ export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
   if (bytes[MAGIC.length] > FORMAT) {
     throw new VorldError('version', `A newer version of Vorld wrote the checkpoint ${file}; upgrade to restore it.`)
   }
+}
+
+/** `file` names it, for messages. */
+export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
+  checkHead(bytes, file)
   try {
     const body = bytes.subarray(0, -CHECKSUM_BYTES)
     if (!equalBytes(checksumOf([body]), bytes.subarray(-CHECKSUM_BYTES))) throw new Malformed('a wrong checksum')

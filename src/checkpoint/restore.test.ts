@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { readFile, stat, writeFile } from 'node:fs/promises'
+import { readFile, stat, truncate, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { exportIdentity, importIdentity, VorldError, type Peer } from '../index.js'
@@ -67,3 +67,14 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   expect(await reset.transact(transaction => transaction.count('coins'))).toBe(7)
   await reset.transact(transaction => transaction.give(lamp.id, FRIEND))
 })
+
+test.runIf(process.platform !== 'win32')(
+  'a file too large to be read is known for no checkpoint by its start',
+  async () => {
+    const scratch = await scratchFolder()
+    const [file, data] = ['film', 'data'].map(name => join(scratch, name))
+    await writeFile(file, 'a film')
+    await truncate(file, 3e9)
+    await expect(restoreCheckpoint(file, data, false)).rejects.toEqual(refusal('bad-option', /is not a checkpoint/))
+  }
+)

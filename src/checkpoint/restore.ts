@@ -1,5 +1,5 @@
 // `vorld restore`: a checkpoint's pages go into a data folder, whose peer then brings them to the world's keepers.
-import { readFile } from 'node:fs/promises'
+import { open, type FileHandle } from 'node:fs/promises'
 import { equalBytes } from '../../overlay/index.js'
 import type { World } from '../api.js'
 import { newSecret, resetDefinition } from '../entry/definition.js'
@@ -11,7 +11,7 @@ import { nodePlatform } from '../node/platform.js'
 import { storageError } from '../store/disk.js'
 import { MAX_QUOTA_BYTES } from '../store/limits.js'
 import type { Store } from '../store/store.js'
-import { decodeCheckpoint, type Checkpoint } from './format.js'
+import { checkHead, decodeCheckpoint, HEAD_BYTES, type Checkpoint } from './format.js'
 
 const MOVE_IDENTITY = '"vorld identity export --data OLD | vorld identity import --data NEW"'
 
@@ -41,6 +41,25 @@ async function checkRightToReset({ scope, definition }: Checkpoint, data: string
   throw new VorldError('forbidden', `${lack}; bring it there with ${MOVE_IDENTITY}.`)
 }
 
+/** A file that is no checkpoint is refused by its first bytes, however large it is. */
+async function readChecked(file: string): Promise<Uint8Array> {
+  let handle: FileHandle | undefined
+  try {
+    handle = await open(file)
+    // Only a regular file can be read twice.
+    const isRegular = (await handle.stat()).isFile()
+    const { buffer, bytesRead } = await handle.read(new Uint8Array(HEAD_BYTES), 0, HEAD_BYTES, isRegular ? 0 : null)
+    const head = buffer.subarray(0, bytesRead)
+    checkHead(head, file)
+    return isRegular ? await handle.readFile() : Buffer.concat([head, await handle.readFile()])
+  } catch (cause) {
+    if (cause instanceof VorldError) throw cause
+    throw new VorldError('bad-option', storageError(`The file ${file}`, cause).message, { cause })
+  } finally {
+    await handle?.close()
+  }
+}
+
 export interface Restored {
   checkpoint: Checkpoint
   /** The one that now holds it: with `reset`, a new one. */
@@ -50,10 +69,7 @@ export interface Restored {
 }
 
 export async function restoreCheckpoint(file: string, data: string, reset: boolean): Promise<Restored> {
-  const bytes = await readFile(file).catch((cause: unknown) => {
-    throw new VorldError('bad-option', storageError(`The file ${file}`, cause).message, { cause })
-  })
-  const checkpoint = decodeCheckpoint(bytes, file)
+  const checkpoint = decodeCheckpoint(await readChecked(file), file)
   if (reset) await checkRightToReset(checkpoint, data)
   await tryOut(checkpoint, file)
 
