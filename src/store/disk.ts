@@ -94,7 +94,12 @@ export async function readContents(database: Database, source: string): Promise<
 }
 
 /** `open` is called now, and again after each failure: LevelDB would append to a torn log, and lose what follows. */
-export async function createDisk(open: () => Promise<Database>, source: string, known?: Contents): Promise<OpenDisk> {
+export async function createDisk(
+  open: () => Promise<Database>,
+  source: string,
+  known?: Contents,
+  flush?: () => Promise<void>
+): Promise<OpenDisk> {
   let database: Database | undefined = await open()
   const shut = async (): Promise<void> => {
     await database?.close().catch(ignore)
@@ -127,6 +132,7 @@ export async function createDisk(open: () => Promise<Database>, source: string, 
     )
     database ??= await open()
     await database.batch(operations, { sync: true })
+    await flush?.()
     unwritten.clear()
   }
 

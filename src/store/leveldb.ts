@@ -1,7 +1,7 @@
 // Node's disk. Opening LevelDB rewrites its files and throws away what it cannot read, so a copy is checked first.
-import { copyFile, link, mkdir, readdir, readFile, rm } from 'node:fs/promises'
+import { copyFile, link, mkdir, open, readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Level } from 'level'
+import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
 import { createDisk, damaged, ENCODINGS, readContents, storageError } from './disk.js'
 import type { Contents, Database, OpenDisk } from './disk.js'
@@ -17,7 +17,23 @@ function hasLostLog(files: string[]): boolean {
   return own.length > 0 && !isUnfinished && !own.some(name => name.endsWith('.log'))
 }
 
+/** Only a peer with a data folder needs its binary, which some systems lack. */
+function loadLevel(): Promise<typeof import('level')> {
+  return import('level').catch((cause: unknown) => {
+    const lack = `A data folder needs LevelDB, which does not load on ${process.platform} ${process.arch}`
+    const remedy = 'use Node for x64, or build it with "npm rebuild classic-level", or run without a data folder'
+    throw new VorldError('data-unusable', `${lack}; ${remedy}.`, { cause })
+  })
+}
+
+/** On macOS LevelDB's `fsync` ends in the drive's cache. Node's sync of any file there empties that cache. */
+async function flushDrive(folder: string): Promise<void> {
+  const file = await open(join(folder, 'CURRENT'), 'r')
+  await file.sync().finally(() => file.close())
+}
+
 async function openLevel(folder: string, createIfMissing: boolean): Promise<Database> {
+  const { Level } = await loadLevel()
   const database: Database = new Level(folder, { ...ENCODINGS, createIfMissing })
   await database.open()
   return database
@@ -58,7 +74,8 @@ export async function openLevelDisk(folder: string): Promise<OpenDisk> {
     const files = await readdir(folder)
     if (hasLostLog(files)) throw damaged(folder, new Error('its log is missing'))
     const contents = files.some(name => DATA_FILE.test(name)) ? await readCopy(folder, files) : undefined
-    return await createDisk(() => openLevel(folder, true), folder, contents)
+    const flush = process.platform === 'darwin' ? () => flushDrive(folder) : undefined
+    return await createDisk(() => openLevel(folder, true), folder, contents, flush)
   } catch (error) {
     throw storageError(`The database ${folder}`, error)
   }

@@ -2,13 +2,18 @@
 import { randomBytes } from 'node:crypto'
 import { open, readlink, realpath, rename, rm, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, sep } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { VorldError } from '../errors.js'
 import { ignore } from '../timeout.js'
+
+/** On Windows, a virus scanner or an indexer holds a file for a moment after it was written. */
+const HELD_CODES = ['EPERM', 'EACCES', 'EBUSY']
+const HELD_PAUSES_MS = [10, 30, 100, 300, 1000, 2000, 3000]
 
 /** For a file in a data folder. Its draft has a fixed name, so crashes leave one at most. */
 export async function replace(file: string, content: string | Uint8Array): Promise<void> {
   // A draft that is there already may have another mode, or be a link to elsewhere.
-  await rm(`${file}.new`, { force: true })
+  await onceFree(() => rm(`${file}.new`, { force: true }))
   await writeThrough(`${file}.new`, file, content)
 }
 
@@ -30,13 +35,25 @@ export async function regularFile(path: string): Promise<string> {
   return link ? regularFile(isAbsolute(link) ? link : dirname(path) + sep + link) : path
 }
 
+async function onceFree(change: () => Promise<void>): Promise<void> {
+  for (const pauseMs of process.platform === 'win32' ? HELD_PAUSES_MS : []) {
+    try {
+      return await change()
+    } catch (error) {
+      if (!HELD_CODES.includes((error as NodeJS.ErrnoException).code ?? '')) throw error
+      await sleep(pauseMs)
+    }
+  }
+  return change()
+}
+
 async function writeThrough(name: string, file: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
   const draft = await open(name, 'wx', mode)
   try {
     await draft.writeFile(content)
     await draft.sync()
     await draft.close()
-    await rename(name, file)
+    await onceFree(() => rename(name, file))
   } catch (error) {
     await draft.close().catch(ignore)
     await rm(name, { force: true }).catch(ignore)
