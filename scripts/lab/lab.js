@@ -1,7 +1,7 @@
 // The network lab: `npm run lab -- [CASE...]`. It runs in namespaces of its own, which end with it and all in them.
 import { spawnSync } from 'node:child_process'
 import { provideChromium } from '../chromium.js'
-import { findOnPath, installWithApt } from '../programs.js'
+import { findOnPath } from '../programs.js'
 import { fail, npm } from '../run.js'
 
 const USUAL = ['nat', 'doctor', 'devices', 'browsers', 'neighbours', 'hidden', 'cost']
@@ -32,11 +32,13 @@ if (wanted.includes('colyseus')) {
     fail('Colyseus could not be installed')
 }
 process.env.PATH += ':/usr/sbin:/sbin'
-provideChromium()
-for (const [program, packageName] of Object.entries(PACKAGES)) {
-  if (!findOnPath([program])) installWithApt(packageName)
-  if (!findOnPath([program])) fail(`the lab needs ${program}, which Debian has in ${packageName}`)
+// The user installs these: Debian's coturn starts a TURN service, now and at every boot.
+const lacking = Object.entries(PACKAGES).flatMap(([program, packageName]) => (findOnPath([program]) ? [] : packageName))
+if (lacking.length > 0) {
+  const masking = lacking.includes('coturn') ? 'systemctl mask coturn (or it runs as a service), and then ' : ''
+  fail(`the lab needs more programs. On Debian, run as root: ${masking}apt-get install ${lacking.join(' ')}`)
 }
+provideChromium()
 const namespaces = [
   '--net',
   '--pid',
