@@ -1,9 +1,9 @@
 // Bodies in the real Rapier.
 import { describe, expect, test, vi } from 'vitest'
 import { loadPhysics, type SimulatedPeer } from '../../sim/index.js'
-import { hillsOf, type ObjectOptions, type Vector3 } from '../../src/world/index.js'
+import { hillsOf, type ObjectOptions, type Pose, type Vector3 } from '../../src/world/index.js'
 import { MOTION } from '../../src/world/spread/codes.js'
-import { Space } from '../../src/world/physics/space.js'
+import { Body, Space } from '../../src/world/physics/space.js'
 import { expectNear, Stage, TRIO, view } from './stage.js'
 
 const physics = await loadPhysics()
@@ -179,4 +179,24 @@ test('on hills a crate rests on the slope, and a ball rolls down it', () => {
   expect(resting[2]).toBeLessThan(-73)
   expect(rolling[2]).toBeGreaterThan(-68)
   for (const [x, y, z] of [resting, rolling]) expect(Math.abs(y - ground(x, z) - 0.55)).toBeLessThan(0.15)
+})
+
+test.each([900, 9000])('a body that is thrown at %i m/s keeps that speed, and a wall stops it', speed => {
+  const stepsOf = (wall?: ObjectOptions): number[] => {
+    const stage = newStage()
+    const [ada] = stage.peers
+    if (wall) stage.spawn(ada, wall)
+    const id = stage.spawn(ada, crate([2, 0.5, 5]))
+    ada.world.grab(ada.now, id)
+    stage.wait(2)
+    const pose = vi.spyOn(Body.prototype, 'pose')
+    ada.world.release(ada.now, id, { position: [2, 8, 5], velocity: [speed, 0, 0] })
+    stage.wait(0.5)
+    const xs = pose.mock.results.map(({ value }) => (value as Pose).position[0])
+    pose.mockRestore()
+    return xs
+  }
+  const free = stepsOf()
+  expect(30 * (free[4] - free[3])).toBeCloseTo(speed, 0)
+  expect(Math.max(...stepsOf({ position: [20.5, 10, 5], size: [1, 20, 10], body: 'fixed' }))).toBeLessThan(20.5)
 })

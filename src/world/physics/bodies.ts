@@ -106,14 +106,15 @@ export class Bodies {
     const wanted = new Set<Entry | string>()
     for (const entry of own) {
       const frame = this.frameOf(entry)
-      const { velocity } = entry.drive!.key
-      for (const point of [frame.position, add(frame.position, velocity, 0.3)]) {
+      // The engine goes on from the key, which a fast body has left far behind.
+      const { position: start, velocity } = entry.drive!.key
+      for (const point of [start, add(frame.position, velocity, 0.3)]) {
         for (let axis = 0; axis < 3; axis++) {
           low[axis] = Math.min(low[axis], point[axis] - radiusOf(entry, frame))
           high[axis] = Math.max(high[axis], point[axis] + radiusOf(entry, frame))
         }
       }
-      this.slopes?.lay(frame.position, add(frame.position, velocity, 0.3), radiusOf(entry, frame))
+      this.slopes?.lay(start, add(frame.position, velocity, 0.3), radiusOf(entry, frame))
       wanted.add(entry)
       if (this.place(space, entry, frame, 'dynamic') || !this.own.has(entry)) this.own.set(entry, undefined)
     }

@@ -1,5 +1,6 @@
 // Rapier, in the world's own terms.
 import type { Collider, ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
+import { MAX_OBJECT_SPEED } from '../limits.js'
 import { add, distance, UPRIGHT, ZERO } from '../maths.js'
 import type { Quaternion, Vector3 } from '../model.js'
 import type { Pose } from '../records/records.js'
@@ -23,9 +24,25 @@ const THIN_METRES = 0.7
 const ITERATIONS = 8
 const QUICK_ITERATIONS = 4
 const MANY_BODIES = 300
+/** Metres a second. */
+const RAPIER_MAX_SPEED = 400
 
 const xyz = ([x, y, z]: Readonly<Vector3>): { x: number; y: number; z: number } => ({ x, y, z })
 const xyzw = ([x, y, z, w]: Readonly<Quaternion>): { x: number; y: number; z: number; w: number } => ({ x, y, z, w })
+
+/**
+ * Rapier's binding has no setter for its speed limit, and its `lengthUnit` would also put moving bodies to sleep. So the
+ * limit is changed in the snapshot of an empty world, where no other number equals it.
+ */
+function emptyWorld(engine: PhysicsEngine): World {
+  const blank = new engine.World(xyz(ZERO))
+  const snapshot = blank.takeSnapshot()
+  blank.free()
+  const view = new DataView(snapshot.buffer, snapshot.byteOffset, snapshot.length)
+  for (let at = 0; at + 4 <= snapshot.length; at++)
+    if (view.getFloat32(at, true) === RAPIER_MAX_SPEED) view.setFloat32(at, MAX_OBJECT_SPEED, true)
+  return engine.World.restoreSnapshot(snapshot)
+}
 
 export class Space {
   readonly origin: Readonly<Vector3>
@@ -38,7 +55,8 @@ export class Space {
     stepSeconds: number
   ) {
     this.origin = near.map(Math.round) as Vector3
-    this.world = new engine.World({ x: 0, y: -gravity, z: 0 })
+    this.world = emptyWorld(engine)
+    this.world.gravity = { x: 0, y: -gravity, z: 0 }
     this.world.timestep = stepSeconds
     const ground = engine.ColliderDesc.cuboid(GROUND_HALF_METRES, GROUND_DEPTH_METRES, GROUND_HALF_METRES)
     this.world.createCollider(
