@@ -17,6 +17,49 @@ test.each(Object.keys(BASELINES))('%s sees its neighbours, and none who have cra
   expect(joins.unfinished).toBe(0)
 })
 
+const CONDITIONS: Record<string, RunOptions & { staySeconds?: number }> = {
+  'a rush of arrivals': {},
+  '10% loss': { settings: { loss: 0.1 } },
+  'a partition of 3 s': { partition: { from: 5, to: 8 } },
+  'a freeze of 7 s': { freeze: { from: 4, to: 11, share: 0.2 } },
+  'crashes and arrivals': { staySeconds: 40, exit: 'crash' }
+}
+
+/** The peers of each run, and the least recall in each of the conditions. */
+const KNOWN: Record<string, [peers: number, recalls: number[]]> = {
+  mesh: [12, [1, 0.995, 1, 1, 0.995]],
+  broadcast: [40, [1, 0.995, 1, 1, 0.995]],
+  ring: [30, [0.995, 0.98, 0.995, 0.98, 0.8]],
+  server: [60, [1, 0.995, 1, 1, 0.995]],
+  grid: [60, [1, 0.99, 1, 1, 0.995]],
+  multicast: [60, [1, 0.995, 1, 1, 0.995]],
+  von: [60, [1, 0.995, 1, 0.995, 0.98]],
+  'von-shrinking': [60, [1, 0.995, 1, 0.995, 0.98]]
+}
+
+test.each(Object.keys(BASELINES))('%s reaches the recall that it is known for', name => {
+  const [peers, recalls] = KNOWN[name]
+  for (const [rank, [condition, { staySeconds, settings, ...options }]] of Object.entries(CONDITIONS).entries()) {
+    const size = sizeFor(peers, 50, 8)
+    const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
+    const { consistency } = runMovement(movement, {
+      protocol: BASELINES[name],
+      settings: { maxSpeed: 3.5, ...settings },
+      measureFrom: 16,
+      ...options
+    })
+    expect.soft(consistency.recall, condition).toBeGreaterThanOrEqual(recalls[rank])
+  }
+})
+
+test('von finds every neighbour after a hundred arrivals a second, on links that do not grow with the town', () => {
+  const movement = wander({ peers: 300, durationSeconds: 12, speed: 3, size: sizeFor(300, 50, 15), seed: 1 })
+  const options = { protocol: BASELINES.von, settings: { maxSpeed: 3.5 }, measureFrom: 9 }
+  const { consistency, links } = runMovement(movement, options)
+  expect(consistency.recall).toBeGreaterThanOrEqual(0.995)
+  expect(links.mean).toBeLessThan(25)
+})
+
 test("a broadcast's download grows with the world, and a grid of groups stops that", () => {
   const growthOf = (name: string): number => {
     const [small, large] = [30, 120].map(peers => run(BASELINES[name], peers).bytesDownPerPeerSecond.mean!)
