@@ -1,11 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { format, resolveConfig } from 'prettier'
-import { afterAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { InputError } from '../sim/index.js'
 import { namedScenarios, planSweep, readScenario, writeReport } from './index.js'
 import type { Executor } from './jobs/job.js'
+import { Pool } from './jobs/pool.js'
 import { runJob } from './jobs/run.js'
 import { drawPlot } from './report/plot.js'
 import { estimate } from './report/statistics.js'
@@ -124,6 +125,56 @@ test('a sweep goes on from its saved runs, and repeats those whose format, code 
   expect((await planSweep(scenario, out, 'other code')).open).toHaveLength(4)
   writeFileSync(trace, 't,id,x,z\n0,a,0,0\n8,a,7,0\n')
   expect((await planSweep(scenario, out, 'code')).open).toHaveLength(4)
+})
+
+describe('a protocol that is made of several files', () => {
+  const files = {
+    'main.mjs': `
+      import { tickMs } from './lib/rate.mjs'
+      import './old.cjs'
+      import 'library'
+      await import('./' + 'late.mjs')
+      const createPeer = host => ({
+        join: () => host.placed(0),
+        tick: () => host.multicast(0, { type: 0 }),
+        receive() {},
+        look: () => []
+      })
+      export default { parameters: { tickMs }, createPeer }`,
+    'lib/rate.mjs': "export { tickMs } from '../deep.mjs'",
+    'deep.mjs': 'export const tickMs = 100',
+    'late.mjs': '',
+    'old.cjs': "require('./table.json')",
+    'table.json': '[1]',
+    'node_modules/library/index.js': ''
+  }
+  const write = (name: string, text: string): void => {
+    mkdirSync(dirname(join(folder, 'parts', name)), { recursive: true })
+    writeFileSync(join(folder, 'parts', name), text)
+  }
+  const plan = () =>
+    planSweep(scenarioOf('protocol: parts/main.mjs\npeers: 2\nduration: 4\nseeds: 1'), join(folder, 'parted'), 'code')
+  beforeEach(() => Object.entries(files).forEach(([name, text]) => write(name, text)))
+
+  test('is run again when any of them has changed, and only then', async () => {
+    await (await plan()).run(inProcess, () => {})
+    for (const [name, text] of Object.entries(files)) {
+      write(name, `${text}\n`)
+      expect((await plan()).open, name).toHaveLength(1)
+      write(name, text)
+    }
+    write('notes.mjs', '')
+    expect((await plan()).open).toHaveLength(0)
+  })
+
+  test('is loaded afresh by a worker that has run it before', async () => {
+    const pool = new Pool()
+    onTestFinished(() => pool.close())
+    const framesOf = async () => (await pool.run((await plan()).jobs[0])).metrics.frames
+    expect(await framesOf()).toBe(10)
+    write('deep.mjs', 'export const tickMs = 200')
+    expect(await framesOf()).toBe(5)
+  })
 })
 
 test('objects are seen and up to date, but not across a partition; and looser reckoning trades error for bytes', async () => {

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { InputError, withFile } from '../sim/index.js'
-import { jobsFor, type Executor, type Job, type Result } from './jobs/job.js'
+import { filesHash, jobsFor, type Executor, type Job, type Result } from './jobs/job.js'
 import { setUp } from './jobs/setup.js'
 import type { Case, Scenario } from './scenario/read.js'
 import type { Config } from './scenario/schema.js'
@@ -36,7 +36,12 @@ export async function planSweep({ cases, seeds }: Scenario, folder: string, code
   }
   withFile('write', folder, () => mkdirSync(join(folder, 'runs'), { recursive: true }))
   const fileOf = ({ id }: Job): string => join(folder, 'runs', `${id}.json`)
-  const byCase = cases.map(({ config }) => jobsFor(config, seeds, code))
+  const hashes = new Map<string, string>()
+  const byCase = cases.map(({ config }) => {
+    const files = JSON.stringify([config.movement.file, config.protocol])
+    if (!hashes.has(files)) hashes.set(files, filesHash(config))
+    return jobsFor(config, seeds, code, hashes.get(files)!)
+  })
   const jobs = byCase.flat()
   const results = new Map(jobs.map(job => [job.id, savedResult(fileOf(job))]))
   const open = jobs.filter(({ id }) => !results.get(id))

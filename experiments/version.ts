@@ -3,16 +3,18 @@ import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { moduleHash } from './imports/hash.js'
 
 /** Above `dist`, or above this source. */
 export const PACKAGE_ROOT = [1, 2]
   .map(levels => join(import.meta.dirname, '../'.repeat(levels)))
   .find(folder => existsSync(join(folder, 'package.json')))!
+/** Hashed whole, since a run may import some of their files only when it needs them. */
 const SIMULATING_FOLDERS = ['overlay', 'src/world', 'sim', 'experiments/jobs']
 
-/** A hash of all the code that a run goes through. Results of other code are not reused, nor are its workers. */
+/** A hash of the code that a run goes through, libraries included. Results and workers of other code are not used. */
 export function codeHash(): string {
-  const hash = createHash('sha256')
+  const hash = createHash('sha256').update(moduleHash(join(import.meta.dirname, 'jobs/run.js')))
   for (const folder of SIMULATING_FOLDERS.map(name => join(dirname(import.meta.dirname), name))) {
     const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(file => file.endsWith('.js'))
     for (const file of files.map(name => name.replaceAll('\\', '/')).sort())

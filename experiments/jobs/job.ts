@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { withFile, type Distributions, type Sample } from '../../sim/index.js'
+import { moduleHash } from '../imports/hash.js'
 import type { MetricName } from '../metrics.js'
 import type { Config } from '../scenario/schema.js'
 
@@ -12,7 +13,7 @@ export interface Job {
   config: Config
   seed: number
   code: string
-  /** A hash of the trace and the module that it names. */
+  /** A hash of the trace and the module that it names, with all that the module imports. */
   files: string
 }
 
@@ -28,14 +29,14 @@ export interface Result {
 /** Runs jobs somewhere, and hands over each result as it comes. */
 export type Executor = (jobs: readonly Job[], onResult: (job: Job, result: Result) => void) => Promise<void>
 
-export function jobsFor(config: Config, seeds: readonly number[], code: string): Job[] {
-  const files = filesHash(config)
+export function jobsFor(config: Config, seeds: readonly number[], code: string, files: string): Job[] {
   return seeds.map(seed => ({ id: hashOf([JSON.stringify([config, seed, code, files])]), config, seed, code, files }))
 }
 
 export function filesHash({ movement, protocol }: Config): string {
-  const paths = [movement.file ?? '', protocol].filter(path => isAbsolute(path))
-  return hashOf(paths.map(path => withFile('read', path, () => readFileSync(path))))
+  const { file } = movement
+  const trace = file === undefined ? '' : withFile('read', file, () => readFileSync(file))
+  return hashOf([trace, isAbsolute(protocol) ? moduleHash(protocol) : ''])
 }
 
 function hashOf(parts: ReadonlyArray<string | Uint8Array>): string {

@@ -1,5 +1,6 @@
 // Processes on this machine that run jobs, each with as much memory as a run may need.
 import { fork, type ChildProcess } from 'node:child_process'
+import { isAbsolute } from 'node:path'
 import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
 import type { Report } from './child.js'
 import type { Executor, Job, Result } from './job.js'
@@ -7,13 +8,15 @@ import type { Executor, Job, Result } from './job.js'
 export class Pool {
   private readonly all = new Set<ChildProcess>()
   private idle: ChildProcess[] = []
+  /** The files of the job for which each process has loaded a module. */
+  private readonly loaded = new WeakMap<ChildProcess, string>()
 
   constructor() {
     process.once('exit', () => this.close())
   }
 
   run(job: Job, onProgress?: (share: number) => void): Promise<Result> {
-    const child = this.idle.pop() ?? this.start()
+    const child = this.childFor(job)
     return new Promise((resolve, reject) => {
       const onExit = (code: number | null, signal: string | null): void =>
         reject(new Error(`a run's process ended by ${signal ?? `status ${code}`}; if memory ran out, lower --jobs`))
@@ -30,6 +33,18 @@ export class Pool {
 
   close(): void {
     for (const child of this.all) child.kill('SIGKILL')
+  }
+
+  /** Node keeps a module as it first loaded it, so a process that may hold an older one is replaced. */
+  private childFor({ config, files }: Job): ChildProcess {
+    let child = this.idle.pop() ?? this.start()
+    if (!isAbsolute(config.protocol)) return child
+    if ((this.loaded.get(child) ?? files) !== files) {
+      child.kill('SIGKILL')
+      child = this.start()
+    }
+    this.loaded.set(child, files)
+    return child
   }
 
   private start(): ChildProcess {
