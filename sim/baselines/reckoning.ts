@@ -20,7 +20,7 @@ export function metresApart(a: State, b: State, now: number): number {
 /** Whether a receiver that has `sent` needs `latest`. */
 export function isDue(sent: State | undefined, latest: State, now: number, metres: number): boolean {
   if (!sent) return true
-  return sent !== latest && (now - sent.at >= HEARTBEAT_MS || metresApart(sent, latest, now + LEAD_MS) > metres)
+  return sent !== latest && (now - sent.at >= HEARTBEAT_MS || metresApart(sent, latest, now + LEAD_MS) >= metres)
 }
 
 /** The latest state of each avatar that has been heard of lately. */
