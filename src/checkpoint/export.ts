@@ -30,27 +30,28 @@ async function checkTarget(path: string): Promise<void> {
   throw new VorldError('bad-option', `The file ${path} exists and is not a checkpoint; name another.`)
 }
 
-/** Keepers delete nothing, not even what was removed, so a world that has shrunk has lost something. */
-async function checkGrowth(file: string, { scope, definition, objects, records }: Checkpoint): Promise<void> {
-  if (scope !== 'world') return
+async function collect({ data, invite, scope }: Source, file: string): Promise<Checkpoint> {
+  if (scope === 'inventory' && data !== undefined && !(await nodePlatform.readPerson(data)))
+    throw new VorldError('bad-option', `The data folder ${data} holds no identity.`)
   const earlier = await readFile(file)
     .then(bytes => decodeCheckpoint(bytes, file))
     .catch(ignore)
-  if (!earlier || earlier.scope !== scope || !equalBytes(earlier.definition.hash, definition.hash)) return
-  if (objects >= earlier.objects && records >= earlier.records) return
-  const remedy = 'start more of its peers, restore that file to it, or name another file'
-  throw new VorldError('unreachable', `Less of this world can be reached than ${file} already holds; ${remedy}.`)
-}
-
-async function collect({ data, invite, scope }: Source): Promise<Checkpoint> {
-  if (scope === 'inventory' && data !== undefined && !(await nodePlatform.readPerson(data)))
-    throw new VorldError('bad-option', `The data folder ${data} holds no identity.`)
   const { peer, calls, definition, secret, reach } = await enterOnErrand({ data, invite })
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>
       keeping.collect(now, scope, page => void pages.push(page), done)
     )
+    const isSuccessor =
+      scope === 'world' && earlier?.scope === scope && equalBytes(earlier.definition.hash, definition.hash)
+    // The ledger deletes no record, and an object goes only by a removal.
+    if (
+      isSuccessor &&
+      (counts.records < earlier.records || calls.call(({ keeping }) => keeping.countLost(earlier.pages, pages)) > 0)
+    ) {
+      const remedy = 'start more of its peers, restore that file to it, or name another file'
+      throw new VorldError('unreachable', `Less of this world can be reached than ${file} already holds; ${remedy}.`)
+    }
     return { ...counts, scope, definition, secret, isExposed: reach.isExposed, pages }
   } finally {
     await peer.leave()
@@ -62,8 +63,7 @@ export async function exportCheckpoint(file: string, source: Source): Promise<Ch
     throw storageError(`The file ${file}`, cause)
   }
   await checkTarget(file).catch(explain)
-  const checkpoint = await collect(source)
-  await checkGrowth(file, checkpoint)
+  const checkpoint = await collect(source, file)
   const pieces = encodeCheckpoint(checkpoint)
   if (pieces.reduce((sum, { length }) => sum + length, 0) > MAX_CHECKPOINT_BYTES) {
     throw new VorldError('too-large', 'The checkpoint would be larger than 2 GiB.')

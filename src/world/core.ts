@@ -268,6 +268,7 @@ export class Core {
   private review(): void {
     this.reviewAt = this.now + REVIEW_MS
     this.surroundings.review()
+    this.store.sweep()
     this.custody.sweep()
     for (const entry of Array.from(this.authority.running))
       if (!this.bodies.isOwn(entry)) this.stewarding.reviewRun(entry)

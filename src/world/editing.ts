@@ -2,7 +2,7 @@
 import { blueprintOf, checkedChanges } from './blueprint.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
-import { MAX_DEPTH, MAX_OBJECTS, MAX_PENDING } from './limits.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
 import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import type { Track } from './motion/track.js'
@@ -17,7 +17,8 @@ import { connectWires } from './wiring.js'
 type Place = Pick<ObjectChanges, 'position' | 'rotation'>
 
 export class Editing {
-  private serial = 0
+  /** Lasting objects count by themselves, so that those which merely expire leave no gaps in a range tombstone. */
+  private readonly serials = { lasting: 0, tied: 0 }
   /** What this peer has asked of a held object's place, and the basis of the hand's keys at the time. */
   private readonly wishes = new WeakMap<Track, { basis: number; place: Place }>()
 
@@ -40,8 +41,12 @@ export class Editing {
   spawn(options: ObjectOptions, done?: Done): Entry {
     const { store, behaviours, writing, rooms, tending, person } = this.core
     this.checkRoom()
-    if (!store.hasRoomFor(person))
-      throw new Refusal('too-large', `This peer holds ${MAX_OBJECTS} objects already, removed ones included.`)
+    if (!store.hasRoomFor(person)) throw new Refusal('too-large', `There are ${MAX_OBJECTS} objects around already.`)
+    if (store.countBy(person) >= MAX_OBJECTS_PER_PERSON)
+      throw new Refusal(
+        'too-large',
+        `One person may have made at most ${MAX_OBJECTS_PER_PERSON} of the objects around.`
+      )
     const blueprint = blueprintOf(options, behaviours)
     const parent = blueprint.parent === undefined ? undefined : this.entryOf(blueprint.parent)
     if (parent && !parent.mayEdit(person))
@@ -53,7 +58,8 @@ export class Editing {
     if (parent) blueprint.parent = parent.id
     connectWires(blueprint, behaviours, name => this.entryOf(name))
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
-    const entry = writing.define({ kind: 'definition', serial: ++this.serial, zone, blueprint })
+    const serial = ++this.serials[blueprint.lasting !== false && parent?.isLasting !== false ? 'lasting' : 'tied']
+    const entry = writing.define({ kind: 'definition', serial, zone, blueprint })
     if (entry.isTied) tending.tie(entry)
     writing.await(entry, done)
     this.start(entry)

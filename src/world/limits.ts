@@ -1,8 +1,8 @@
 // Bounds that users meet. Numbers that only tune stand beside their use.
 
-/** Objects that one peer holds at once, removed ones included, beside those of the scene. */
+/** Objects that one peer holds at once, beside those of the scene. */
 export const MAX_OBJECTS = 50_000
-/** Of those, made by any one other person. */
+/** Of those, made by any one person. */
 export const MAX_OBJECTS_PER_PERSON = 20_000
 export const MAX_SCENE_OBJECTS = 10_000
 /** A scene as JSON. */

@@ -38,7 +38,8 @@ export class Rounds {
     for (const entry of active) this.watch(entry)
     if (isRoot) rehouse(this.core, shelf)
     store.tidy(shelf)
-    if (plan.isRemote || active.length + shelf.parked.size > 0 || now - shelf.changedAt < SETTLED_MS) return
+    const hasParked = [...shelf.parked].some(entry => !entry.hasVanished)
+    if (plan.isRemote || active.length > 0 || hasParked || now - shelf.changedAt < SETTLED_MS) return
     shelf.restingPlan = plan
     // All wake together, so that most rounds find nothing to do.
     shelf.restsUntil = (Math.floor(now / REST_MS) + 1) * REST_MS

@@ -1,7 +1,7 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
 import type { Core } from '../core.js'
 import { bytesOf, type Item } from '../keepers/items.js'
-import { pointRange, positionOf } from '../keepers/ring.js'
+import { HOME_SPAN, pointRange, positionOf } from '../keepers/ring.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
 import { zoneOf } from '../records/ids.js'
 import type { Definition, Sheet, Title } from '../records/records.js'
@@ -39,6 +39,8 @@ export class Archive {
     const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
     const entry = this.assemble(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
     if (!entry || entry.hash === 0 || !entry.isLasting || keyOfEntry(store, entry, parsed.region) !== key) return former
+    const ending = keepers.tombstones.ending(entry, key)
+    if (ending) return void keepers.tombstones.erase(new Map([[key, ending]]))
     if (entry.hash === former?.hash || bytesOf(entry.sheets) > MAX_ITEM_BYTES) return former
     const home = homeTileOf(store, entry)
     const rest = store.spotOf(restingFrame(rootOf(entry)).position, 0)
@@ -47,6 +49,7 @@ export class Archive {
     const formerRest = former && this.tilesOf(former).at(0)
     const summary = { hash: entry.hash, isRemoved: entry.removal !== undefined, isRunning: !entry.isFree, tiles }
     const item = items.put(key, { ...summary, zone: ownZoneOf(entry) }, entry.sheets)
+    keepers.compaction.notice(item)
     if (parsed.region === regionOf(home)) this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
   }
@@ -79,6 +82,27 @@ export class Archive {
   parentOf(key: string): string | undefined {
     const { items } = this.core.keepers
     return this.definitionOf(parseKey(key)!.id, items.sheetsOf(items.get(key)))?.blueprint.parent
+  }
+
+  definitionIn(item: Item): Definition | undefined {
+    return this.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.sheetsOf(item))
+  }
+
+  /** As its proofs make it, apart from the live world. */
+  entryOf(item: Item): Entry | undefined {
+    return this.assemble(parseKey(item.key)!, this.core.keepers.items.sheetsOf(item))
+  }
+
+  /** All but the roots of the families that these are in. */
+  partsOf(some: readonly Item[]): Item[] {
+    const roots = new Set(some.map(({ key }) => parseKey(key)!.root))
+    const homes = new Set(some.map(({ position }) => position - (position % HOME_SPAN)))
+    return [...homes]
+      .flatMap(low => this.core.keepers.items.within({ low, high: low + HOME_SPAN }))
+      .filter(({ key }) => {
+        const parsed = parseKey(key)
+        return parsed && parsed.depth > 0 && roots.has(parsed.root)
+      })
   }
 
   /** An object with its parts, parents first. */

@@ -22,7 +22,7 @@ export class Archiving {
   store(entry: Entry, role: Role): void {
     const { store, keepers } = this.core
     const { archive, items, saving } = keepers
-    if (!entry.isLasting) return
+    if (!entry.isLasting || entry.removal?.sheet?.removed) return
     if (!entry.leads) this.store(entry.parent!, role === 'author' ? role : 'witness')
     const item = entry.hash === 0 ? undefined : archive.merge(keyOfEntry(store, entry), entry.sheets, false)
     if (!item) return

@@ -7,6 +7,9 @@ import type { Store } from '../store/store.js'
 /** Along each side. A region is about one radius across, and a bit for each of its tiles fits a small number. */
 const REGION_TILES = 4
 const KEY = /^o\/(-?\d{1,9},-?\d{1,9})\/([0-9a-f]{24})\/([0-9a-f]{2})\/([0-9a-f]{24})$/
+const TOMBSTONE_KEY = /^removed\/(-?\d{1,9},-?\d{1,9})\//
+
+export const TOMBSTONES = 'removed/'
 
 export interface Tile {
   readonly tileX: number
@@ -45,6 +48,16 @@ export function rootKey(region: string, root: string): string {
 export function parseKey(key: string): ObjectKey | undefined {
   const match = KEY.exec(key)
   return match ? { region: match[1], root: match[2], depth: Number.parseInt(match[3], 16), id: match[4] } : undefined
+}
+
+/** For the range tombstones of what one peer has defined. */
+export function tombstoneKey(region: string, { person, tag }: { person: string; tag: number }): string {
+  return `${TOMBSTONES}${region}/${person}/${tag.toString(36)}`
+}
+
+/** Of such a key. */
+export function regionIn(key: string): string | undefined {
+  return TOMBSTONE_KEY.exec(key)?.[1]
 }
 
 export function rootOf(entry: Entry): Entry {

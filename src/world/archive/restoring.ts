@@ -10,6 +10,8 @@ import { centreOf, keyOfEntry, parseKey, type Tile } from './keys.js'
 
 /** For the home of an object that rests elsewhere. Then it is shown as it was found. */
 const HOME_MS = 3000
+/** By then a follower has had its shelf's snapshot. */
+const SETTLED_MS = 10_000
 
 export class Restoring {
   constructor(private readonly core: Core) {}
@@ -25,11 +27,17 @@ export class Restoring {
     this.adoptItems(keepers.intake.withAncestors([item]), !known)
   }
 
-  /** A neighbour's copy may be older than the one on this peer's disk. */
-  complete(entry: Entry): void {
-    const { store, keepers } = this.core
-    const item = entry.isLasting ? keepers.items.get(keyOfEntry(store, entry)) : undefined
-    if (item && item.hash !== entry.hash) this.adoptItems([item], false)
+  /** For a neighbour's copy of an object that is new here. It may be older than what the disk or the keepers have. */
+  complete(entry: Entry, isExpected: boolean): void {
+    const { store, surroundings, keepers, now } = this.core
+    if (!entry.isLasting) return
+    const key = keyOfEntry(store, entry)
+    const [item, ending] = [keepers.items.get(key), keepers.tombstones.ending(entry, key)]
+    if (ending) this.adopt(key, [ending])
+    else if (item && item.hash !== entry.hash) this.adoptItems([item], false)
+    // This peer would have heard of an object that was made here, or that came here.
+    if (!isExpected && !entry.isDead && entry.isFree && surroundings.hasFollowed(entry.shelf, now - SETTLED_MS))
+      keepers.vetting.add(entry)
   }
 
   /** Brings an object and its parts up to date here, wherever they are. A new set's lack of it proves nothing. */
@@ -68,12 +76,19 @@ export class Restoring {
     }
     // One that was made elsewhere may have moved on, and only its home is sure to know.
     keepers.borrowing.fetch(keys, take, isWhole => {
-      const show = (): void => {
-        for (const entry of visitors) if (store.entries.get(entry.id) === entry) store.list(entry)
+      const unknown = new Set(visitors)
+      const confirm = (fetched: readonly Fetched[]): void => {
+        for (const { key, sheets } of fetched) unknown.delete(this.adopt(key, sheets)!)
+      }
+      const show = (isAnswered: boolean): void => {
+        for (const entry of visitors) {
+          if (isAnswered && unknown.has(entry)) keepers.vetting.add(entry)
+          else if (store.entries.get(entry.id) === entry) store.list(entry)
+        }
         done(isWhole)
       }
       const homeKeys = visitors.map(entry => keyOfEntry(store, entry))
-      keepers.borrowing.fetch(homeKeys, this.adoptFetched, show, { patienceMs: HOME_MS })
+      keepers.borrowing.fetch(homeKeys, confirm, show, { patienceMs: HOME_MS })
     })
   }
 

@@ -12,9 +12,10 @@ import { inOrder, isObjectKey, isRecordKey, isSavedKey, type Item } from './item
 import { bundle, type Bundle } from './messages.js'
 import { pointRange, positionOf, WHOLE_RING, type Range } from './ring.js'
 import type { Fetched, Finished, Page as Listed, Query } from './shards/borrowing.js'
+import { countLost } from './shrinkage.js'
 import type { Answer, Page } from './types.js'
 
-/** Format 2 may hold saved values and decrees that name keepers. */
+/** Format 2 may hold saved values, range tombstones, and decrees that name keepers. */
 const FORMAT = 2
 /** Long enough for a range without a majority to be seated anew. */
 const RESEATING_MS = 60_000
@@ -88,6 +89,11 @@ export class Checkpoints {
       for (const packed of own?.items.packAll(own.items.within(range)) ?? []) take(own!.items.unpack(packed))
       next(true)
     })
+  }
+
+  countLost(earlier: readonly Page[], later: readonly Page[]): number {
+    const bundlesOf = (pages: readonly Page[]): Bundle[] => pages.map(page => s.decode(pageShape, page).bundle)
+    return s.unlessMalformed(() => countLost(this.core.keepers.items, bundlesOf(earlier), bundlesOf(later))) ?? 0
   }
 
   restore(page: Page, isTrial: boolean): void {

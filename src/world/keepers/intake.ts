@@ -4,7 +4,7 @@ import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import type { Sheet } from '../records/records.js'
 import { storeSaved } from '../saves/saved.js'
-import { isObjectKey, type Item, type Omission } from './items.js'
+import { isObjectKey, isTombstoneKey, type Item, type Omission } from './items.js'
 import type { Bundle } from './messages.js'
 
 interface Taken {
@@ -27,8 +27,9 @@ export class Intake {
   }
 
   merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
-    const { archive, holdings, items } = this.core.keepers
+    const { archive, tombstones, holdings, items } = this.core.keepers
     if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
+    if (isTombstoneKey(key)) return tombstones.merge(key, sheets)
     if (sheets.length !== 1) return items.get(key)
     return isBlockKey(key) ? holdings.store(key, sheets[0]) : storeSaved(items, key, sheets[0])
   }

@@ -1,5 +1,6 @@
-// A part of this peer's disk. An item is a key with the sheets that prove it: an object, a record, a block or a saved value.
+// A part of this peer's disk. An item is a key with the sheets that prove it: an object, a ledger's record, a block, and so on.
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
+import { TOMBSTONES } from '../archive/keys.js'
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
@@ -281,13 +282,17 @@ export function isObjectKey(key: string): boolean {
   return key.startsWith('o/')
 }
 
+export function isTombstoneKey(key: string): boolean {
+  return key.startsWith(TOMBSTONES)
+}
+
 export function isSavedKey(key: string): boolean {
   return key.startsWith('saved/')
 }
 
 /** Of the ledger. */
 export function isRecordKey(key: string): boolean {
-  return !isObjectKey(key) && !isBlockKey(key) && !isSavedKey(key)
+  return !isObjectKey(key) && !isBlockKey(key) && !isSavedKey(key) && !isTombstoneKey(key)
 }
 
 /** Whether its stored place may be out of date. */

@@ -4,7 +4,10 @@ import { Archive } from '../archive/archive.js'
 import { Archiving } from '../archive/archiving.js'
 import { Borrowing } from './shards/borrowing.js'
 import { Checkpoints } from './checkpoints.js'
+import { Compaction } from '../archive/compaction.js'
+import { Tombstones } from '../archive/tombstones.js'
 import { Restoring } from '../archive/restoring.js'
+import { Vetting } from '../archive/vetting.js'
 import { Visiting } from '../archive/visiting.js'
 import { Giving } from '../assets/giving.js'
 import { Holdings } from '../assets/holdings.js'
@@ -85,8 +88,11 @@ export class Keepers {
 
   readonly archive: Archive
   readonly archiving: Archiving
+  readonly tombstones: Tombstones
+  readonly compaction: Compaction
   readonly borrowing: Borrowing
   readonly restoring: Restoring
+  readonly vetting: Vetting
   readonly visiting: Visiting
   readonly mirror: Mirror
   readonly checkpoints: Checkpoints
@@ -132,8 +138,11 @@ export class Keepers {
     this.disputes = new Disputes(core)
     this.archive = new Archive(core)
     this.archiving = new Archiving(core)
+    this.tombstones = new Tombstones(core)
+    this.compaction = new Compaction(core)
     this.borrowing = new Borrowing(core, this.sets.errands, this.items)
     this.restoring = new Restoring(core)
+    this.vetting = new Vetting(core)
     this.visiting = new Visiting(core)
     this.mirror = new Mirror(core)
     this.checkpoints = new Checkpoints(core)
@@ -182,6 +191,7 @@ export class Keepers {
   start(): void {
     if (this.isStarted) return
     this.isStarted = true
+    for (const item of this.items.all) this.compaction.notice(item)
     for (const { raft } of this.seats) raft.heardAt = this.core.now
     if (!this.options.isFounding || this.seats.length > 0) return
     this.sets.seats.found(firstCharter(drawEra(this.core.random), this.member))
@@ -247,7 +257,8 @@ export class Keepers {
 
   private tick(): void {
     const { now } = this.core
-    const { sets, ledger, reseating, rivalry, archiving, saving, visiting, mirror, decrees } = this
+    const { sets, ledger, reseating, rivalry, archiving, compaction, tombstones, saving, visiting, mirror, decrees } =
+      this
     const lateMs = this.tickAt === -Infinity ? 0 : now - this.tickAt
     const isIdle = this.seats.length + ledger.groups.errands.count === 0
     this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateMs / TICK_MS))
@@ -255,7 +266,8 @@ export class Keepers {
     this.volunteering.tick()
     sets.tick(lateMs)
     ledger.tick(lateMs)
-    for (const part of [rivalry, reseating, archiving, saving, visiting, mirror, decrees]) part.tick()
+    for (const part of [rivalry, reseating, archiving, compaction, tombstones, saving, visiting, mirror, decrees])
+      part.tick()
     this.giving.tick()
     this.pulling.tick()
     this.plots.sweep()

@@ -112,6 +112,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       const isPassedOn = (seat: Seat): boolean =>
         seat.raft.isVoter && !(seat instanceof LedgerSeat && ledger.groups.rules.isProven)
       const check = (): void => {
+        keepers.compaction.tick(true)
+        keepers.saving.hurry()
         const isNeeded = keepers.seats.some(isPassedOn) || keepers.saving.isBusy
         if (isNeeded && core.plans.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
         else journal.afterSync(done)
@@ -147,6 +149,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
     collect: (now, scope, page: (page: Page) => void, done) =>
       call(now, () => keepers.checkpoints.collect(scope, page, done)),
+    countLost: (earlier, later) => keepers.checkpoints.countLost(earlier, later),
     restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
     sync: (now, done) => call(now, () => sync(done, diskRefusal))
   }

@@ -6,7 +6,7 @@ import { groupBy } from '../lists.js'
 import { unlessMalformed } from '../records/shapes.js'
 import { spokeOf } from './shards/directory.js'
 import type { Served } from './shards/errands.js'
-import { inOrder, isObjectKey, isSavedKey, mayBeMoving, type Item } from './items.js'
+import { inOrder, isObjectKey, isSavedKey, isTombstoneKey, mayBeMoving, type Item } from './items.js'
 import { MAX_BATCH } from './messages.js'
 import { covers, pointRange } from './ring.js'
 
@@ -82,10 +82,10 @@ export class Saving {
 
   /** Its keepers have confirmed it, so this peer may let go. */
   settle(item: Item, isSafe: boolean): void {
-    const { items, sets, isFull } = this.core.keepers
+    const { items, sets, tombstones, isFull } = this.core.keepers
     this.note(item, true)
     const isKept = !isSafe || (item.isOwn && !isFull) || sets.seats.covering(item.position).length > 0
-    if (isKept) return
+    if (isKept || (isTombstoneKey(item.key) && tombstones.isNeeded(item))) return
     const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
     if (family.some(one => !one.isSaved)) return
@@ -125,12 +125,14 @@ export class Saving {
       this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
     const isOld = (item: Item, mark: number): boolean => {
       if (levelOf(item) === WHOLE || isSavedKey(item.key)) return false
+      const isSaved = item.savedProofs?.some(proof => proof.mark === mark) ?? false
+      if (isTombstoneKey(item.key)) return isSaved
       const sheets = items.sheetsOf(item)
       const titles = sheets.filter(({ votes }) => votes).slice(-RECENT_TITLES)
       const isFresh = sheets.some(
         sheet => sheet.mark === mark && (sheet.tag === this.core.tag || titles.includes(sheet))
       )
-      return !isFresh || (item.savedProofs?.some(proof => proof.mark === mark) ?? false)
+      return !isFresh || isSaved
     }
     const bundle = intake.pack(
       due.filter(item => levelOf(item) > HASH),
@@ -157,7 +159,7 @@ export class Saving {
 
   private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, charter }: Served): void {
     const { now, keepers } = this.core
-    const { intake, items, restoring } = keepers
+    const { intake, items, restoring, tombstones } = keepers
     const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
     const answered = sent.filter(item => covers(charter, item.position) && items.get(item.key) === item)
     for (const item of answered) {
@@ -168,6 +170,7 @@ export class Saving {
       task.level = Math.min(WHOLE, task.level + 1)
     }
     if (response.kind !== 'saved') return
+    tombstones.consult(answered.filter(({ key }) => !theirs.has(key)))
     for (const { item } of intake.take(response.bundle, key => offered.has(key))) restoring.refresh(item)
     for (const item of answered) {
       if (item.hash !== theirs.get(item.key)) continue

@@ -208,6 +208,8 @@ export interface Keeping {
     page: (page: Page) => void,
     done: Answer<{ objects: number; records: number }>
   ): void
+  /** Of the objects in a world's earlier pages, those that the later ones neither hold nor show to be removed. */
+  countLost(earlier: readonly Page[], later: readonly Page[]): number
   /** Throws `bad-option` for a page that is damaged or of another world. With `isTrial`, it only checks. */
   restore(now: number, page: Page, isTrial?: boolean): void
   /** Calls back when all that was stored so far is on this peer's disk. */

@@ -4,6 +4,7 @@ import type { Blueprint } from '../blueprint.js'
 import type { Proposal, Vote } from '../ledger/certificates.js'
 import type { Saved } from '../saves/saved.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model.js'
+import type { RangeTombstone } from './range-tombstone.js'
 
 /** A batch of records under one signature. Whoever holds a record holds its sheet, to prove it to others. */
 export interface Sheet {
@@ -18,6 +19,7 @@ export interface Sheet {
   /** A piece of an asset has no signature, and nothing but this. */
   readonly block?: Block
   readonly saved?: Saved
+  readonly removed?: RangeTombstone
   /** Signatures that reading it checks. */
   readonly checks: number
 }

@@ -13,8 +13,9 @@ import type { SheetCache, WorldHost } from '../types.js'
 import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './codec.js'
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
+import { readRangeTombstone } from './range-tombstone.js'
 import type { OwnRecord, Sheet } from './records.js'
-import { SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
+import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32
@@ -99,7 +100,7 @@ export class Sheets {
     return sheet
   }
 
-  /** Also reads transactions, blocks and saved values. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  /** Also reads transactions, blocks, saved values and range tombstones. `isTrusted` skips the signatures, for what this peer has made or checked before. */
   readProof(input: Uint8Array, isTrusted = false): Sheet {
     if (input[0] === BLOCK) {
       const bytes = new Uint8Array(input)
@@ -116,6 +117,8 @@ export class Sheets {
     let checks = 0
     const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
     if (bytes[0] === SAVED) return this.bind(bytes, { tag: 0, records: [], saved: readSaved(bytes, verify), checks: 1 })
+    if (bytes[0] === RANGE_TOMBSTONE)
+      return this.bind(bytes, { tag: 0, records: [], removed: readRangeTombstone(bytes, verify), checks: 1 })
     const content = isTransaction ? this.readTransaction(bytes, verify, isTrusted) : this.readRecords(bytes, verify)
     return this.bind(bytes, { ...content, checks })
   }

@@ -6,6 +6,7 @@ export const SIGNATURE_BYTES = 64
 
 /** The first byte of a saved value. */
 export const SAVED = 7
+export const RANGE_TOMBSTONE = 9
 
 export type Sign = (signed: Uint8Array) => Uint8Array
 

@@ -87,7 +87,7 @@ export class Comparing {
     ledger.rest = { plan, hash: shelf.hash, until }
   }
 
-  /** An empty shelf is not reviewed, but partners may still have the old copy that a repair has just taken off it. */
+  /** An empty shelf is not reviewed, but partners may still have the old copy that a repair or a removal has just taken off it. */
   noteRepaired(shelf: Shelf): void {
     const { plans, mail } = this.core
     if (shelf.count > 0 || !this.ledgers.delete(shelf) || plans.of(shelf).isRemote) return

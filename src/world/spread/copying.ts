@@ -7,6 +7,7 @@ import { chunks } from '../lists.js'
 import { readList, writeList } from '../records/fields.js'
 import { ID_BYTES, readId, writeId } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
+import { RANGE_TOMBSTONE } from '../records/signed.js'
 import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
@@ -95,7 +96,8 @@ export class Copying {
   readSheet(reader: Reader, sender: Sender): void {
     const { now, sheets } = this.core
     const bornAt = now - reader.varint(MAX_AGE_MS) - sender.transitMs
-    const sheet = sheets.read(reader.sized(MAX_CERTIFICATE_BYTES))
+    const bytes = reader.sized(MAX_CERTIFICATE_BYTES)
+    const sheet = bytes[0] === RANGE_TOMBSTONE ? sheets.readProof(bytes) : sheets.read(bytes)
     this.unstash(sheet.mark)
     this.stash.set(sheet.mark, { sheet, bornAt, at: now })
     this.stashedBytes += sheet.bytes.length
@@ -133,15 +135,16 @@ export class Copying {
 
   /** All of an object or nothing. */
   private take({ id, hash, marks }: Offer, isEntrusted: boolean): Entry | undefined {
-    const { store, plans, stats } = this.core
+    const { store, plans, keepers, stats } = this.core
     const known = store.entries.get(id)
     const stashed = known?.hash === hash ? [] : marks.map(mark => this.stash.get(mark))
     if (!stashed.every(one => one !== undefined)) return undefined
     const sheets = stashed.map(({ sheet }) => sheet)
     const { entry, isChanged } = store.absorb(id, sheets, index => stashed[index].bornAt)
     if (isChanged) stats.byRepair++
-    if (entry && !known) this.core.keepers.restoring.complete(entry)
-    if (entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)) store.list(entry)
+    if (entry && !known) keepers.restoring.complete(entry, isEntrusted)
+    const isWanted = entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)
+    if (isWanted && !keepers.vetting.has(entry)) store.list(entry)
     return entry
   }
 

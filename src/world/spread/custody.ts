@@ -28,6 +28,8 @@ const UNNOTICED_MS = 12_000
 const HOME_EVERY_MS = 8000
 /** Old copies are flushed out long before this. */
 const PARKED_MS = 60_000
+/** A tombstone outlasts most partitions, after which the archive may be slow to refute an old copy. */
+const TOMBSTONE_MS = 3_600_000
 
 interface Times {
   /** Infinite while it is kept. */
@@ -69,7 +71,11 @@ export class Custody {
     for (const entry of shelf.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
       if (entry.isOfScene ? isKept : !isRemote && entry.isInDoubt && !entry.hasVanished) store.list(entry)
-      else if (now - lastWantedAt(entry) > PARKED_MS && !this.isRemembered(entry)) store.evict(entry)
+      else if (
+        now - lastWantedAt(entry) > (isKept && entry.hasVanished && entry.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
+        !this.isRemembered(entry)
+      )
+        store.evict(entry)
     }
     if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
       const isLetGo = now - times.keptAt >= KEEP_MS

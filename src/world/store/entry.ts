@@ -10,6 +10,7 @@ import type { Json, ObjectChanges, Vector3 } from '../model.js'
 import type { Drive } from '../motion/drive.js'
 import type { Track } from '../motion/track.js'
 import { hashOfId } from '../records/ids.js'
+import { names } from '../records/range-tombstone.js'
 import type { Definition, Edit, Pose, Removal, Sheet, State, Title } from '../records/records.js'
 import type { Refusal } from '../refusal.js'
 import type { ObjectView } from '../types.js'
@@ -129,9 +130,15 @@ export class Entry {
     return isAway || this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
   }
 
-  /** Dead with no need of a tombstone, since its creator's absence would end any copy that came back. */
+  /** Dead, and on no shelf's list: the archive, or its creator's absence, would end any copy that came back. */
   get hasVanished(): boolean {
-    return (this.isTied && this.isDead) || this.parent?.hasVanished === true
+    if (this.isTied ? this.isDead : this.removal && !this.isOfScene) return true
+    return !this.isOfScene && this.parent !== undefined && (this.parent.hasVanished || !!this.parent.removal)
+  }
+
+  /** No transaction has touched it, so its definition alone shows who may remove it. */
+  get isCreatorsAlone(): boolean {
+    return !this.isOfScene && this.isLasting && !this.holder.deeds.latest && this.owner === this.definition.person
   }
 
   /** Whether its own position decides its shelf; other objects lie with their parents. */
@@ -240,6 +247,11 @@ export class Entry {
   mayHave(part: Definition): boolean {
     const isOfScene = part.birth === undefined
     return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH
+  }
+
+  /** Whether the sheet is a range tombstone that counts for it. */
+  isEndedBy(sheet: Sheet): boolean {
+    return names(sheet, this.definition) && this.isCreatorsAlone
   }
 
   /** Why its signer may not write this record, if so. Every receiver asks. */

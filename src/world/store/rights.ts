@@ -20,7 +20,8 @@ export function objectionTo(entry: Entry, record: Layer): Refusal | undefined {
   const signer = record.person !== entry.owner && mayBeKept && entry.keeps(record) ? entry.owner : record.person
   const isOwner = signer === entry.owner
   if (record.kind === 'removal') {
-    if (!isOwner) return forbidden('Only its owner may remove an object.')
+    if (!isOwner || (record.sheet?.removed && !entry.isCreatorsAlone))
+      return forbidden('Only its owner may remove an object.')
     return isFixture ? forbidden('Scenery that is not shared cannot be removed.') : undefined
   }
   if (record.kind === 'state') {

@@ -11,6 +11,9 @@ import { compose, restingFrame } from './frames.js'
 import { layersOf } from './layers.js'
 import { awayHash, Shelf } from './shelf.js'
 
+/** Of those that have vanished, the latest are held to refute older copies without asking the archive. */
+const MAX_VANISHED = 4096
+
 export class Store {
   readonly entries = new Map<string, Entry>()
   readonly shelves = new Map<string, Shelf>()
@@ -22,6 +25,8 @@ export class Store {
   /** The same for those that are looked at in every tick: bodies, rooms, seats, the scene's, and whatever has parts. */
   fittings = 0
   private sceneSize = 0
+  /** Oldest first. They count toward no limit. */
+  private readonly vanished = new Set<Entry>()
   private readonly countsByCreator = new Map<string, number>()
   private readonly byStub = new Map<number, Entry[]>()
 
@@ -29,8 +34,20 @@ export class Store {
 
   /** One person's flood leaves room for everyone else's objects. */
   hasRoomFor(creator: string): boolean {
-    const isFlood = creator !== this.core.person && (this.countsByCreator.get(creator) ?? 0) >= MAX_OBJECTS_PER_PERSON
-    return this.entries.size - this.sceneSize < MAX_OBJECTS && !isFlood
+    const isFlood = creator !== this.core.person && this.countBy(creator) >= MAX_OBJECTS_PER_PERSON
+    return this.entries.size - this.sceneSize - this.vanished.size < MAX_OBJECTS && !isFlood
+  }
+
+  countBy(creator: string): number {
+    return this.countsByCreator.get(creator) ?? 0
+  }
+
+  /** Forgets the oldest of those that have vanished. */
+  sweep(): void {
+    for (const entry of this.vanished) {
+      if (this.vanished.size <= MAX_VANISHED) return
+      this.evict(entry)
+    }
   }
 
   /** The only object whose id begins with these 24 bits. */
@@ -93,6 +110,15 @@ export class Store {
     if (entry)
       for (const { record, index } of layersOf(id, sheets))
         isChanged = this.offer(entry, record, bornAt(index)) || isChanged
+    const ending = sheets.find(sheet => entry && !entry.removal && entry.isEndedBy(sheet))
+    if (entry && ending) {
+      const { person, tag } = entry.definition
+      isChanged = this.merge(
+        entry,
+        { kind: 'removal', id, person, tag, spot: entry.shelf, sheet: ending },
+        this.core.now
+      )
+    }
     if (former && entry?.shelf !== former) this.core.comparing.noteRepaired(former)
     return { entry, isChanged }
   }
@@ -122,6 +148,7 @@ export class Store {
     if (entry.blueprint.container || entry.children.length > 0) this.core.rooms.outdate()
     const { shelf } = entry
     this.refile(entry, entry.parkedAt)
+    if (record.kind === 'removal') this.core.comparing.noteRepaired(shelf)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(entry)
     if (wasDead && !entry.isDead) this.revive(entry)
     if (entry.shelf !== shelf || entry.isDead !== wasDead || entry.blueprint.body) this.noteFiling(entry)
@@ -161,7 +188,7 @@ export class Store {
     } else if (entry.children.length === 0) {
       this.unshelve(entry)
       this.entries.delete(entry.id)
-      this.tallyCreator(entry.definition.person, -1)
+      if (!this.vanished.delete(entry)) this.tallyCreator(entry.definition.person, -1)
       this.containers.delete(entry)
       entry.parent?.children.splice(entry.parent.children.indexOf(entry), 1)
       const namesakes = this.byStub.get(stubOf(entry.id))!.filter(other => other !== entry)
@@ -185,7 +212,7 @@ export class Store {
   }
 
   private tallyCreator(person: string, change: number): void {
-    const count = (this.countsByCreator.get(person) ?? 0) + change
+    const count = this.countBy(person) + change
     if (count > 0) this.countsByCreator.set(person, count)
     else this.countsByCreator.delete(person)
   }
@@ -224,14 +251,18 @@ export class Store {
 
   private shelve(entry: Entry): void {
     const { now } = this.core
-    const { shelf } = entry
-    if (entry.hasVanished) entry.parkedAt ??= now
+    const { shelf, hasVanished } = entry
+    if (hasVanished) entry.parkedAt ??= now
+    if (hasVanished !== this.vanished.has(entry)) {
+      if (!this.vanished.delete(entry)) this.vanished.add(entry)
+      this.tallyCreator(entry.definition.person, hasVanished ? -1 : 1)
+    }
     if (entry.parkedAt === undefined) {
       shelf.entries.add(entry)
       shelf.tally((entry.listedHash = entry.hash), 1, now)
     } else shelf.parked.add(entry)
     if (entry.hash !== 0) this.stocked.add(shelf)
-    if (!entry.leads || entry.hasVanished) return
+    if (!entry.leads || hasVanished) return
     // Its home may have been swept while it was not away.
     entry.home = this.shelfAt(entry.home)
     if (entry.home === shelf) return

@@ -1,7 +1,7 @@
 // A set's items for a follower: those in the buckets whose sums differ, and those that change meanwhile.
 import { mix } from '../../../../overlay/index.js'
 import { MAX_ITEM_BYTES } from '../../limits.js'
-import { bucketOf, inOrder, isObjectKey, type Item } from '../items.js'
+import { bucketOf, inOrder, isObjectKey, isTombstoneKey, type Item } from '../items.js'
 import { BUCKETS, type Carried, type Chunk, type Command } from '../messages.js'
 import type { Snapshot } from '../raft/types.js'
 import type { Seat } from './seat.js'
@@ -13,7 +13,7 @@ export function digestOf(items: readonly Item[], salt: number): Carried['digest'
   const sums = new Array<number>(BUCKETS).fill(0)
   for (const item of items) {
     // An object's hash is of its state, which different proofs may show.
-    const mark = isObjectKey(item.key) ? 0 : item.proofs[0].mark | 0
+    const mark = isObjectKey(item.key) || isTombstoneKey(item.key) ? 0 : item.proofs[0].mark | 0
     sums[bucketOf(item)] = (sums[bucketOf(item)] + mix(mix(item.hash ^ salt) + mark)) | 0
   }
   return { salt, sums }

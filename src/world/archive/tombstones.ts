@@ -1,0 +1,139 @@
+// Range tombstones in the archive. Each stands in for the objects that it names, so their items are deleted.
+import { mix } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { bytesOf, isObjectKey, isTombstoneKey, type Item } from '../keepers/items.js'
+import { HOME_SPAN, overlaps, pointRange, type Range } from '../keepers/ring.js'
+import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
+import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
+import { groupBy } from '../lists.js'
+import { names } from '../records/range-tombstone.js'
+import type { Definition, Sheet } from '../records/records.js'
+import { sizeOf, unionOf, type Runs } from '../records/runs.js'
+import type { Entry } from '../store/entry.js'
+import { keyOfEntry, parseKey, regionIn, tombstoneKey, TOMBSTONES } from './keys.js'
+
+const BORROW_AGAIN_MS = 10_000
+
+export class Tombstones {
+  private borrowAt = -Infinity
+  /** So that a region's proofs are read once, and not for each tombstone. */
+  private readonly definitions = new WeakMap<Item, Definition | undefined>()
+
+  constructor(private readonly core: Core) {}
+
+  merge(key: string, sheets: readonly Sheet[]): Item | undefined {
+    const { items, compaction } = this.core.keepers
+    const [region, former] = [regionIn(key), items.get(key)]
+    const given = sheets.filter(
+      ({ removed }) => removed && region !== undefined && tombstoneKey(region, removed) === key
+    )
+    const { proofs, serials } = leanest([...items.sheetsOf(former), ...given])
+    if (sizeOf(serials) === sizeOf(serialsOf(items.sheetsOf(former)))) return former
+    if (proofs.length > MAX_SHEETS || bytesOf(proofs) > MAX_ITEM_BYTES) return former
+    const hash = serials.reduce((sum, [first, end]) => mix(mix(sum ^ first) + end), 0)
+    const item = items.put(key, { hash, isRemoved: true, isRunning: false, tiles: [], zone: 0 }, proofs)
+    compaction.notice(item)
+    this.sweep(item, proofs)
+    return item
+  }
+
+  /** The one on this disk that ends the object, in the region of `key`. */
+  ending(entry: Entry, key = keyOfEntry(this.core.store, entry)): Sheet | undefined {
+    const { items } = this.core.keepers
+    const sheets = items.sheetsOf(items.get(tombstoneKey(parseKey(key)!.region, entry.definition)))
+    return sheets.find(sheet => entry.isEndedBy(sheet))
+  }
+
+  /** Deletes the items with their parts', and tells the live world. */
+  erase(ended: ReadonlyMap<string, Sheet>): void {
+    const { store, keepers, now } = this.core
+    const { items, archive, intake, saving } = keepers
+    for (const [key, sheet] of ended) store.absorb(parseKey(key)!.id, [sheet], () => now)
+    const stored = [...ended.keys()].flatMap(key => items.get(key) ?? [])
+    const parts = archive.partsOf(stored).filter(part => intake.withAncestors([part]).some(({ key }) => ended.has(key)))
+    for (const item of [...stored, ...parts]) saving.discard(item)
+  }
+
+  /** They stay on this disk until their keepers are known to have them. */
+  readonly take = (fetched: ReadonlyArray<Pick<Fetched, 'key' | 'sheets'>>): void => {
+    for (const { key, sheets } of fetched) {
+      const item = isTombstoneKey(key) ? this.merge(key, sheets) : undefined
+      if (item && !item.isSaved) this.core.keepers.saving.note(item, false)
+    }
+  }
+
+  /** For items that their keepers lack, perhaps because they were removed. */
+  consult(lacked: readonly Item[]): void {
+    const { intake, borrowing } = this.core.keepers
+    const keys = intake.withAncestors(lacked).flatMap(item => {
+      const definition = isObjectKey(item.key) ? this.definitionOf(item) : undefined
+      return definition?.birth ? tombstoneKey(parseKey(item.key)!.region, definition) : []
+    })
+    for (const some of groupBy([...new Set(keys)], regionIn).values()) borrowing.fetch(some, this.take, () => {})
+  }
+
+  /** A set that holds any of a region needs its tombstones, which lie at the region's start. */
+  isNeeded({ position }: Item): boolean {
+    return this.core.keepers.sets.seats.all.some(({ charter }) => overlaps(charter, regionAt(position)))
+  }
+
+  tick(): void {
+    const { now, keepers } = this.core
+    const { sets, borrowing, items } = keepers
+    if (now < this.borrowAt) return
+    this.borrowAt = now + BORROW_AGAIN_MS
+    const compare = ({ hashes }: Page, next: Finished): void => {
+      const keys = hashes.flatMap(({ key, hash }) => (items.get(key)?.hash === hash ? [] : key))
+      borrowing.fetch(keys, this.take, next)
+    }
+    const starts = sets.seats.all
+      .filter(({ charter }) => this.holdsObjects(charter))
+      .map(({ charter }) => regionAt(charter.low).low)
+    for (const start of new Set(starts))
+      if (sets.seats.covering(start).length === 0)
+        borrowing.list({ ...pointRange(start), prefix: TOMBSTONES }, compare, () => {})
+  }
+
+  /** Of the region in which the range begins. */
+  private holdsObjects({ low, high }: Range): boolean {
+    return this.core.keepers.items.within({ low, high: Math.min(high, regionAt(low).high) }).length > 0
+  }
+
+  private sweep({ key, position }: Item, sheets: readonly Sheet[]): void {
+    const { items, archive } = this.core.keepers
+    const prefix = `o/${regionIn(key)}/`
+    const ended = new Map<string, Sheet>()
+    for (const item of items.within(regionAt(position))) {
+      const definition = item.key.startsWith(prefix) ? this.definitionOf(item) : undefined
+      const sheet = definition && sheets.find(one => names(one, definition))
+      if (sheet && archive.entryOf(item)?.isEndedBy(sheet)) ended.set(item.key, sheet)
+    }
+    this.erase(ended)
+  }
+
+  private definitionOf(item: Item): Definition | undefined {
+    if (!this.definitions.has(item)) this.definitions.set(item, this.core.keepers.archive.definitionIn(item))
+    return this.definitions.get(item)
+  }
+}
+
+export function serialsOf(sheets: readonly Sheet[]): Runs {
+  return unionOf(...sheets.map(({ removed }) => removed!.serials))
+}
+
+/** Without those that add nothing to larger ones. */
+function leanest(sheets: readonly Sheet[]): { proofs: Sheet[]; serials: Runs } {
+  const proofs: Sheet[] = []
+  let serials: Runs = []
+  for (const sheet of sheets.toSorted((a, b) => sizeOf(b.removed!.serials) - sizeOf(a.removed!.serials))) {
+    const wider = unionOf(serials, sheet.removed!.serials)
+    if (sizeOf(wider) > sizeOf(serials)) proofs.push(sheet)
+    serials = wider
+  }
+  return { proofs, serials }
+}
+
+function regionAt(position: number): Range {
+  const low = position - (position % HOME_SPAN)
+  return { low, high: low + HOME_SPAN }
+}
