@@ -168,3 +168,25 @@ test('a scene file reaches joiners, reopens while it is unchanged, and is refuse
   await expect(startPeer({ world: { scene }, data })).rejects.toEqual(refused)
   expect((await startPeer({ data })).object('gate')?.position).toEqual([3, 0, 0])
 })
+
+test('a mistake that nobody awaits is logged, and one that is awaited is not', async () => {
+  const [peer] = await gather(1)
+  const log = vi.spyOn(console, 'error').mockImplementation(() => {})
+  onTestFinished(() => log.mockRestore())
+  await expect(peer.spawn({ colour: 'red' } as never)).rejects.toEqual(refusal('bad-option'))
+  void peer.spawn({ shap: 'box' } as never)
+  await eventually(() => expect(log).toHaveBeenCalled())
+  expect(log.mock.calls).toEqual([
+    [expect.any(String), expect.objectContaining({ message: expect.stringContaining('shap') })]
+  ])
+})
+
+test('a reopened world has its objects when it is entered', async () => {
+  const data = await scratchFolder()
+  for (const world of [{ aoi: 50 }, undefined, undefined]) {
+    const peer = await startPeer({ data, world })
+    if (!peer.object('board')) await peer.spawn({ name: 'board', position: [20, 0, 20] })
+    await eventually(() => expect(peer.stats().keeping).toMatchObject({ objects: 1, unsaved: 0 }))
+    await peer.leave()
+  }
+})

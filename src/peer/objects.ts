@@ -9,6 +9,7 @@ import { translated, type Calls } from './calls.js'
 import { watchChanges } from './changes.js'
 import type { Events } from './events.js'
 import { Handle, refresh, type Source } from './handle.js'
+import { rejection } from './rejection.js'
 
 /** A broken behaviour throws ten times a second, for each of its objects. */
 const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
@@ -63,14 +64,17 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   }
 
   function ask<T>(input: Input<T>): Promise<T> {
-    const answer = (async () => {
+    try {
       const { result, acknowledged } = start(input)
-      await acknowledged
-      return result
-    })()
-    // A lost race or a departure must not end a process that did not wait for the answer.
-    answer.catch(ignore)
-    return answer
+      const answer = acknowledged.then(() => result)
+      // A lost race or a departure must not end a process that did not wait for the answer.
+      answer.catch(ignore)
+      return answer
+    } catch (error) {
+      return rejection(error, () => {
+        if (!left.aborted && logLines.take(clock())) console.error('A call that nobody awaits was refused:', error)
+      })
+    }
   }
 
   const source: Source = { moment, find: byId, call, ask, transact }

@@ -15,7 +15,7 @@ import { offerWelcome } from '../net/welcome.js'
 import type { Endpoint, Platform } from '../platform.js'
 import type { OpenDisk } from '../store/disk.js'
 import type { Store } from '../store/store.js'
-import { ignore, sharedController } from '../timeout.js'
+import { ignore, sharedController, within } from '../timeout.js'
 import { hillsOf, type Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
 import { createAssets } from './assets.js'
@@ -181,6 +181,15 @@ export function createPeer(parts: PeerParts): Entering {
     if (!world.teleports) throw new VorldError('forbidden', 'This world allows no teleports.')
     calls.call((_, now) => overlay.teleport(now, checked))
     await placement.wait(TELEPORT_MS, left.signal)
+    await loaded(left.signal)
+  }
+
+  function loaded(signal: AbortSignal): Promise<void> {
+    return within(
+      TELEPORT_MS,
+      signal,
+      () => new Promise(resolve => calls.call((world, now) => world.whenLoaded(now, resolve)))
+    )
   }
 
   function revise(field: 'name' | 'outfit', value: string): void {
@@ -297,6 +306,7 @@ export function createPeer(parts: PeerParts): Entering {
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
+    await loaded(signal)
     checkPresent(left.signal)
     // The caller gets a moment to add its listeners.
     opening = setTimeout(() => {

@@ -23,6 +23,7 @@ import { personOf } from './records/ids.js'
 import type { Happening } from './records/records.js'
 import { Sheets } from './records/sheet.js'
 import { Rounds } from './rounds.js'
+import { Arrival } from './spread/arrival.js'
 import { Comparing } from './spread/comparing.js'
 import { Copying } from './spread/copying.js'
 import { Custody } from './spread/custody.js'
@@ -32,6 +33,7 @@ import { Lookout } from './spread/lookout.js'
 import { Mail } from './spread/mail.js'
 import { Ordering } from './spread/ordering.js'
 import { Plans } from './spread/plans.js'
+import { Precedence } from './spread/precedence.js'
 import { Pushing } from './spread/pushing.js'
 import { Receipts } from './spread/receipts.js'
 import { Topics } from './spread/topics.js'
@@ -94,11 +96,13 @@ export class Core {
   readonly pushing = new Pushing(this)
   readonly topics = new Topics(this)
   readonly receipts = new Receipts(this)
+  readonly precedence = new Precedence(this)
   readonly comparing = new Comparing(this)
   readonly copying = new Copying(this)
   readonly custody = new Custody(this)
   readonly log = new Log(this)
   readonly ordering = new Ordering(this)
+  readonly arrival = new Arrival(this)
   readonly lookout = new Lookout(this)
 
   readonly presence = new Presence(this)
@@ -208,6 +212,7 @@ export class Core {
   /** Called in the middle of a merge, so it must write nothing. */
   merged(entry: Entry, record: Layer, former: Placing): void {
     this.touch(entry)
+    if (record.kind === 'edit') this.precedence.noteArrival(record)
     if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
     if (entry.removal) return
     this.tracking.dropOutdated(entry)

@@ -4,7 +4,7 @@ import type { Core } from './core.js'
 import { isMap } from './json.js'
 import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
-import type { ObjectChanges, ObjectOptions, Vector3 } from './model.js'
+import type { Json, ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import type { Track } from './motion/track.js'
 import { MAX_COUNT } from './records/codec.js'
 import type { Pose, Sheet } from './records/records.js'
@@ -15,6 +15,12 @@ import type { Done } from './types.js'
 import { connectWires } from './wiring.js'
 
 type Place = Pick<ObjectChanges, 'position' | 'rotation'>
+
+interface Wish {
+  readonly looks: Omit<ObjectChanges, 'props'>
+  readonly props: Record<string, Json>
+  readonly deleted: readonly string[]
+}
 
 export class Editing {
   /** Lasting objects count by themselves, so that those which merely expire leave no gaps in a range tombstone. */
@@ -52,13 +58,15 @@ export class Editing {
     if (parent && !parent.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
+    const isLasting = blueprint.lasting !== false && parent?.isLasting !== false
+    if (isLasting) this.checkQuota()
     if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
     if (parent) this.checkKept(parent)
     this.core.keepers.plots.checkSpawn(blueprint, parent)
     if (parent) blueprint.parent = parent.id
     connectWires(blueprint, behaviours, name => this.entryOf(name))
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
-    const serial = ++this.serials[blueprint.lasting !== false && parent?.isLasting !== false ? 'lasting' : 'tied']
+    const serial = ++this.serials[isLasting ? 'lasting' : 'tied']
     const entry = writing.define({ kind: 'definition', serial, zone, blueprint })
     if (entry.isTied) tending.tie(entry)
     writing.await(entry, done)
@@ -67,31 +75,56 @@ export class Editing {
   }
 
   set(entry: Entry, wanted: ObjectChanges, done?: Done): void {
-    const { writing, rooms, authority, person } = this.core
+    const { precedence } = this.core
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
+    const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(name => !Object.hasOwn(props, name))
+    const wish = { looks, props, deleted }
+    this.checkEdit(entry, wish)
+    if (!precedence.isStale(entry)) return this.edit(entry, wish, done)
+    precedence.afterRead(entry, refusal => {
+      try {
+        if (refusal) throw refusal
+        this.checkEdit(this.entryOf(entry.id), wish)
+        this.edit(entry, wish, done)
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        done?.(error)
+      }
+    })
+  }
+
+  private checkEdit(entry: Entry, { looks, props, deleted }: Wish): void {
+    const { person } = this.core
     if (!entry.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
     this.checkKept(entry)
     this.core.keepers.plots.checkChange(entry, looks)
-    const ledgered = Object.keys(wanted.props ?? {}).find(name => Object.hasOwn(entry.deeds.latest?.props ?? {}, name))
+    if (entry.isLasting) this.checkQuota()
+    const ledgered = [...Object.keys(props), ...deleted].find(name =>
+      Object.hasOwn(entry.deeds.latest?.props ?? {}, name)
+    )
     if (ledgered !== undefined)
       throw new Refusal(
         'forbidden',
         `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
       )
     if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
+  }
+
+  private edit(entry: Entry, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
+    const { writing, rooms, authority } = this.core
+    // What seems to be so already may have been changed by an edit that is still on its way here.
+    const isShared = entry.blueprint.shared === true
     const current = { ...authority.latestPose(entry), ...this.unansweredWish(entry) }
     const changed = Object.entries(props).filter(
-      ([name, value]) => !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
+      ([name, value]) => isShared || !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
     )
-    const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(
-      name => !Object.hasOwn(props, name) && Object.hasOwn(entry.props, name)
-    )
+    const deleted = unwanted.filter(name => isShared || Object.hasOwn(entry.props, name))
     const present = { ...entry.origin, scale: entry.scale, shape: entry.shape, size: entry.size }
     const changes: ObjectChanges & { props?: typeof props } = Object.fromEntries(
       Object.entries(looks).filter(
-        ([field, value]) => entry.statePlace || !isSame(value, present[field as keyof typeof looks])
+        ([field, value]) => isShared || entry.statePlace || !isSame(value, present[field as keyof typeof looks])
       )
     ) as typeof looks
     const isBounded = (entry.blueprint.container || entry.blueprint.body) && !entry.isOfScene
@@ -104,7 +137,15 @@ export class Editing {
     }
     if (Object.keys(changes).length + deleted.length > 0) {
       const zone = changes.position ? rooms.zoneAt(changes.position, entry) : 0
-      writing.change(entry, { kind: 'edit', id: entry.id, clock: entry.clock + 1, zone, changes, deleted })
+      writing.change(entry, {
+        kind: 'edit',
+        id: entry.id,
+        clock: entry.clock + 1,
+        zone,
+        changes,
+        deleted,
+        purge: entry.purgeFor({ changes, deleted })
+      })
     }
     if (looks.position || looks.rotation) this.tellHand(entry, looks)
     writing.await(entry, done)
@@ -158,6 +199,16 @@ export class Editing {
   private unansweredWish(entry: Entry): Place | undefined {
     const wish = entry.track && this.wishes.get(entry.track)
     return wish?.basis === entry.track?.basis && this.core.tracking.isBehindEdit(entry) ? wish?.place : undefined
+  }
+
+  private checkQuota(): void {
+    const { isOverfull, quotaBytes } = this.core.keepers
+    if (!isOverfull) return
+    const quota = `This peer is past its quota of ${Math.round(quotaBytes / 2 ** 20)} MiB`
+    throw new Refusal(
+      'full',
+      `${quota}, and no other has taken over what it stores; remove objects, or raise the quota.`
+    )
   }
 
   /** A gift names the edits that it keeps, so a later one would be lost. */

@@ -14,7 +14,7 @@ export const MAX_STATE_BYTES = 4000
 /** The data of a message or an event, as JSON. */
 export const MAX_DATA_BYTES = 1024
 export const MAX_JSON_DEPTH = 16
-/** Properties of one object, deleted ones included. */
+/** Properties of one object. Deleted ones count until a purge frees their places. */
 export const MAX_PROPS = 256
 export const MAX_BEHAVIOURS = 16
 /** Characters in the name of a property, behaviour, event or message. */

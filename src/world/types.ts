@@ -189,6 +189,8 @@ export interface SharedWorld {
    * soon could be. Undefined while that is being found out: ask again.
    */
   isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined
+  /** For a peer that has just been placed: when what is stored around it is here, as far as anyone reachable has it. */
+  whenLoaded(now: number, done: () => void): void
   /** An object and its parts, parents first. */
   describe(now: number, id: string): Described[]
 

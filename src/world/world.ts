@@ -61,6 +61,8 @@ class PureWorld implements api.SharedWorld {
     const farewell = new Refusal('left', 'This peer has left the world.')
     core.pushing.isLeaving = true
     core.advance()
+    core.arrival.leave()
+    core.precedence.leave(farewell)
     core.hands.leave(farewell)
     core.tending.leave()
     core.settle()
@@ -126,6 +128,12 @@ class PureWorld implements api.SharedWorld {
 
   isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined {
     return this.reach(now) && this.core.lookout.isWatched(position, metres)
+  }
+
+  whenLoaded(now: number, done: () => void): void {
+    if (!this.reach(now)) return done()
+    this.core.arrival.await(done)
+    this.core.hurry(true)
   }
 
   describe(now: number, id: string): api.Described[] {

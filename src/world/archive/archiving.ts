@@ -23,6 +23,7 @@ export class Archiving {
     const { store, keepers } = this.core
     const { archive, items, saving } = keepers
     if (!entry.isLasting || entry.removal?.sheet?.removed) return
+    if (role !== 'author' && keepers.isOverfull && !entry.removal) return
     if (!entry.leads) this.store(entry.parent!, role === 'author' ? role : 'witness')
     const item = entry.hash === 0 ? undefined : archive.merge(keyOfEntry(store, entry), entry.sheets, false)
     if (!item) return

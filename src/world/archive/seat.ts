@@ -2,7 +2,7 @@
 import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { peerOf, SAFE_MEMBERS, type Charter, type Member } from '../keepers/charters.js'
-import { bucketOf, mayBeMoving, type Item, type Omission } from '../keepers/items.js'
+import { bucketOf, isTombstoneKey, mayBeMoving, type Item, type Omission } from '../keepers/items.js'
 import {
   MAX_BATCH,
   type Asked,
@@ -140,7 +140,8 @@ export class ArchiveSeat extends Seat {
     const { items, charter } = this
     const isOwn = ({ key }: { key: string }): boolean => covers(charter, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
-    for (const { key, sheets } of sent) if (!keepers.isFull || items.get(key)) keepers.intake.merge(key, sheets, false)
+    for (const { key, sheets } of sent)
+      if (!keepers.isFull || items.get(key) || isTombstoneKey(key)) keepers.intake.merge(key, sheets, false)
     for (const { key, hash } of stalled.filter(isOwn)) {
       const item = items.get(key)
       if (item?.hash === hash) item.changedAt = -Infinity

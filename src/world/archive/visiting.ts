@@ -39,6 +39,8 @@ interface Visit extends Tile {
   nearestSince: number
   seenAt: number
   dueAt: number
+  /** Its keepers have been heard, or this peer's own copies stand in. */
+  isLoaded: boolean
   /** Those of its last listing, less any that this peer has stopped looking after since. */
   zones: Zones
 }
@@ -70,6 +72,17 @@ export class Visiting {
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
 
+  hurry(): void {
+    this.surveyAt = -Infinity
+    this.tick()
+  }
+
+  /** Whether it falls to this peer to bring back what rests on the tile, and that is still to be done. */
+  isLoading({ tileX, tileZ }: Tile): boolean {
+    const key = keyOf({ zone: 0, tileX, tileZ })
+    return !this.visits.get(key)?.isLoaded && this.nearestTiles().some(tile => tile.key === key && !tile.isCrowded)
+  }
+
   /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
   hiddenZones(): number[] {
     const { store, plans } = this.core
@@ -94,7 +107,10 @@ export class Visiting {
     for (const { key, tileX, tileZ, isCrowded, isServed } of this.nearestTiles()) {
       let visit = this.visits.get(key)
       if (!visit)
-        this.visits.set(key, (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, zones: ALL_ZONES }))
+        this.visits.set(
+          key,
+          (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, isLoaded: false, zones: ALL_ZONES })
+        )
       if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
       visit.seenAt = now
       const zones = isServed ? indoors : anywhere
@@ -146,7 +162,9 @@ export class Visiting {
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     keepers.later(OWN_COPIES_MS, () => {
       const isHere = (item: Item): boolean => archive.liesOn(item, tiles, zones)
-      if (!isAnswered) restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
+      if (isAnswered) return
+      restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
+      for (const visit of visits) visit.isLoaded = true
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
       const { now } = this.core
@@ -164,7 +182,8 @@ export class Visiting {
       restoring.bringBack(keys, next)
     }
     borrowing.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
-      for (const visit of visits) visit.dueAt = this.core.now + (isWhole ? againMs : 0)
+      for (const visit of visits)
+        Object.assign(visit, { dueAt: this.core.now + (isWhole ? againMs : 0), isLoaded: true })
       if (isWhole) this.repair(region, tiles, zones, listed)
     })
   }

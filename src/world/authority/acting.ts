@@ -32,6 +32,12 @@ export class Acting {
     this.act(entry, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
   }
 
+  takes({ blueprint }: Entry, message: string): boolean {
+    return (blueprint.behaviours ?? []).some(({ type }) =>
+      Object.hasOwn(this.core.behaviours[type].messages ?? {}, message)
+    )
+  }
+
   tell(entry: Entry, { message, data, by, chain }: Request): void {
     this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) =>
       Object.hasOwn(messages, message) ? messages[message](self, { data, by }) : undefined

@@ -13,6 +13,7 @@ import type { Done } from '../types.js'
 export const DONE = 0
 export const TAKEN = 1
 export const FORBIDDEN = 2
+export const UNHANDLED = 3
 /** Requests in one sheet. */
 export const MAX_REQUESTS = 64
 
@@ -88,7 +89,7 @@ export class Asking {
 
   readAnswer(reader: Reader): void {
     const entry = this.core.store.entries.get(readId(reader))
-    const answers = readList(reader, MAX_REQUESTS, () => [reader.varint(), reader.varint(FORBIDDEN)] as const)
+    const answers = readList(reader, MAX_REQUESTS, () => [reader.varint(), reader.varint(UNHANDLED)] as const)
     if (entry) this.answered(entry, answers)
   }
 
@@ -124,6 +125,7 @@ function silenceOf({ isDead }: Entry): Refusal {
 
 export function refusalFor(outcome: number): Refusal | undefined {
   if (outcome === TAKEN) return new Refusal('taken', 'Another peer has the object in hand, or has pinned it.')
+  if (outcome === UNHANDLED) return new Refusal('bad-option', "None of the object's behaviours takes that message.")
   return outcome === FORBIDDEN
     ? new Refusal('forbidden', 'Only its owner may grab an object that is not shared.')
     : undefined

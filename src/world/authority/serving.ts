@@ -8,7 +8,7 @@ import { MAX_SHEET_BYTES } from '../records/sheet.js'
 import { ANSWER, ASK } from '../spread/codes.js'
 import { readAddress, writeAddress, type Address } from '../spread/mail.js'
 import type { Entry } from '../store/entry.js'
-import { DONE, FORBIDDEN, MAX_REQUESTS, TAKEN } from './asking.js'
+import { DONE, FORBIDDEN, MAX_REQUESTS, TAKEN, UNHANDLED } from './asking.js'
 
 /** Two peers may each think that the other is the authority, for a moment. */
 const MAX_HOPS = 3
@@ -93,7 +93,7 @@ export class Serving {
       }
       if (isNew && verb === 'tell') acting.tell(entry, request)
       if (isNew && verb === 'wake') waking.wake(entry)
-      answers.push([serial, DONE])
+      answers.push([serial, verb !== 'tell' || acting.takes(entry, request.message) ? DONE : UNHANDLED])
     }
     if (answers.length === 0) return
     if (asker.tag === tag) return asking.answered(entry, answers)

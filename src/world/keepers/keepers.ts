@@ -49,6 +49,8 @@ const MAX_PATIENCE = 4
 /** Of the added patience, what is left after each tick that is on time. */
 const CALMING = 0.93
 const MAX_INBOX_BYTES = 32 << 20
+/** Room for what is on its way to other keepers. */
+const QUOTA_SLACK = 0.25
 const VOLUME = 'volume'
 
 export class Keepers {
@@ -171,6 +173,11 @@ export class Keepers {
 
   get isFull(): boolean {
     return this.storedBytes >= this.quotaBytes
+  }
+
+  /** Handing things on has not helped, so this peer stores no more at all. */
+  get isOverfull(): boolean {
+    return this.storedBytes >= (1 + QUOTA_SLACK) * this.quotaBytes
   }
 
   /** Throws `Malformed` for a disk that holds what this code never wrote. */

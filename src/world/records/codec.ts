@@ -10,6 +10,7 @@ import { Refusal } from '../refusal.js'
 import * as field from './fields.js'
 import { ID_BYTES, idFrom, readId, writeId } from './ids.js'
 import { MODES, VERBS, type OwnRecord, type Memory, type State } from './records.js'
+import * as s from './shapes.js'
 
 export const MAX_SERVED = 80
 export const MAX_DECLINED = 16
@@ -26,6 +27,8 @@ const MAX_JSON_BYTES = MAX_RECORD_BYTES + 1000
 
 /** In a record's first byte: it is about the same object as the one before, and leaves out the id. */
 const HAS_SAME_ID = 128
+/** In an edit's first byte. */
+const HAS_PURGE = 64
 
 const MODE_BITS = 3
 const IS_ASLEEP = 4
@@ -50,6 +53,7 @@ const memorySchema = z
     declined: z.array(tag).max(MAX_DECLINED)
   })
   .partial()
+const purgeShape = s.struct({ clock: s.count, spared: s.list(s.i32, MAX_PROPS) })
 const NO_MEMORY: Memory = Object.freeze({})
 
 const encoder = new TextEncoder()
@@ -70,7 +74,7 @@ export type Draft = OwnRecord extends infer R
   : never
 
 export function writeRecord(writer: Writer, record: Draft, signer: Signer): void {
-  writer.u8(KINDS.indexOf(record.kind))
+  writer.u8(KINDS.indexOf(record.kind) | (record.kind === 'edit' && record.purge ? HAS_PURGE : 0))
   if (record.kind !== 'definition') writeId(writer, record.id)
   switch (record.kind) {
     case 'definition':
@@ -81,6 +85,7 @@ export function writeRecord(writer: Writer, record: Draft, signer: Signer): void
       writer.varint(record.clock)
       writer.zigzag(record.zone)
       writer.sized(jsonBytes(record.changes))
+      if (record.purge) purgeShape.write(writer, record.purge)
       return field.writeList(writer, record.deleted, name => writer.sized(encoder.encode(name)))
     case 'removal':
       return field.writeSpot(writer, record.spot)
@@ -114,8 +119,9 @@ export function withoutId(bytes: Uint8Array): Uint8Array {
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
 export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: OwnRecord): OwnRecord {
   const code = reader.u8()
-  const kind = KINDS.at(code & ~HAS_SAME_ID)
-  if (!kind || (code & HAS_SAME_ID && !previous)) throw new Malformed('an unknown record')
+  const kind = KINDS.at(code & ~HAS_SAME_ID & ~HAS_PURGE)
+  if (!kind || (code & HAS_PURGE && kind !== 'edit') || (code & HAS_SAME_ID && !previous))
+    throw new Malformed('an unknown record')
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
     const birth = concatBytes(header, encoder.encode(`${serial}/${zone}/`), json)
@@ -126,9 +132,10 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
     case 'edit': {
       const [clock, zone] = [reader.varint(), field.readSigned(reader)]
       const changes = checkedChanges(readJson(reader))
+      const purge = code & HAS_PURGE ? purgeShape.read(reader) : undefined
       const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
-      return { kind, id, person, tag, clock, zone, changes, deleted }
+      return { kind, id, person, tag, clock, zone, changes, deleted, ...(purge && { purge }) }
     }
     case 'removal':
       return { kind, id, person, tag, spot: field.readSpot(reader) }

@@ -57,6 +57,13 @@ export interface Edit extends Signed {
   readonly zone: number
   readonly changes: ObjectChanges & { props?: Record<string, Json> }
   readonly deleted: readonly string[]
+  readonly purge?: Purge
+}
+
+/** Voids all edits of properties up to this clock, but for those whose fields have these hashes. */
+export interface Purge {
+  readonly clock: number
+  readonly spared: readonly number[]
 }
 
 export interface Removal extends Signed {

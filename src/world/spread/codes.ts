@@ -29,3 +29,5 @@ export const PIECE = 20
 export const LETTER = 21
 export const SEEK = 22
 export const FOUND = 23
+export const COUNT = 24
+export const COUNTED = 25

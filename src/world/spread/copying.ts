@@ -105,7 +105,7 @@ export class Copying {
   }
 
   readTake(reader: Reader, sender: Sender): void {
-    const { custody, receipts } = this.core
+    const { custody, precedence, receipts } = this.core
     const [flags, token] = [reader.u8(), reader.varint()]
     const offers = readList(reader, MAX_IDS, () => ({
       id: readId(reader),
@@ -121,7 +121,14 @@ export class Copying {
         offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
       )
     if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
-    if (token !== 0 && taken.length > 0 && taken.every(Boolean)) receipts.confirm(sender, token, taken as Entry[])
+    if (token === 0 || taken.length === 0 || !taken.every(entry => entry !== undefined)) return
+    const rivals = taken.flatMap((entry, index) => {
+      const { hash, marks } = offers[index]
+      const unknown =
+        entry.hash === hash ? [] : entry.winners.filter(({ sheet }) => !sheet || !marks.includes(sheet.mark))
+      return precedence.describe(entry, unknown)
+    })
+    receipts.confirm(sender, token, taken, rivals)
   }
 
   sweep(): void {

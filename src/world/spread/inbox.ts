@@ -87,6 +87,10 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
       return core.lookout.readSeek(reader, sender)
     case code.FOUND:
       return core.lookout.readFound(reader, sender)
+    case code.COUNT:
+      return core.arrival.readCount(reader, sender)
+    case code.COUNTED:
+      return core.arrival.readCounted(reader, sender)
     case code.MOTION:
       return core.stripes.readMotion(reader, sender)
     case code.PIECE:

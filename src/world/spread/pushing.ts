@@ -94,7 +94,7 @@ export class Pushing {
   }
 
   private apply({ sheet, shelf, receipt }: Notice, ageMs: number): void {
-    const { store, plans, log, receipts, now, tag } = this.core
+    const { store, plans, log, now, tag } = this.core
     const { isKept } = plans.of(shelf)
     const held = new Set<Entry>()
     let isComplete = isKept
@@ -112,7 +112,25 @@ export class Pushing {
     }
     if (isKept) log.keep(sheet, now - ageMs)
     const isWitness = receipt?.witnesses.includes(tag) && [...held].some(entry => entry.shelf === shelf)
-    if (isComplete && isWitness) receipts.confirm(receipt!.author, receipt!.token, [...held])
+    if (isComplete && isWitness) this.witness(receipt!, sheet, [...held])
+  }
+
+  private witness({ author, token }: NonNullable<Notice['receipt']>, sheet: Sheet, entries: readonly Entry[]): void {
+    const { store, precedence, copying, receipts } = this.core
+    const rivals = sheet.records.flatMap(record => {
+      const entry = store.entries.get(record.id)
+      if (!entry || record.kind !== 'edit') return []
+      return precedence.describe(
+        entry,
+        entry.winnersOver(record).filter(({ tag }) => tag !== sheet.tag)
+      )
+    })
+    copying.send(
+      author,
+      rivals.map(({ id }) => store.entries.get(id)!),
+      { isReply: true }
+    )
+    receipts.confirm(author, token, entries, rivals)
   }
 
   private forward(notice: Notice, ageMs: number, from: Sender | undefined, wasGossiped: boolean): void {

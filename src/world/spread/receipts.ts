@@ -3,13 +3,17 @@ import type { Neighbour, Reader } from '../../../overlay/index.js'
 import { keyOfEntry } from '../archive/keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../limits.js'
+import type { Edit } from '../records/records.js'
+import * as s from '../records/shapes.js'
 import { notStored, Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 import type { Done } from '../types.js'
 import { RECEIPT } from './codes.js'
+import { MAX_IDS } from './copying.js'
 import type { Sender } from './inbox.js'
 import { readAddress, writeAddress, type Address } from './mail.js'
 import { COPIES, squareTo } from './plans.js'
+import type { Rivals } from './precedence.js'
 
 /** Gossip has had its chance by then, and the witnesses are sent the whole object. */
 const FIRST_WAIT_MS = 600
@@ -23,9 +27,14 @@ const ON_DISK = 0
 const IN_MEMORY = 1
 const NOWHERE = 2
 
+const HAS_RIVALS = 8
+const rivalsShape = s.list(s.struct({ id: s.id, clock: s.count, heldMs: s.count }), MAX_IDS)
+
 interface Awaited {
   entries: readonly Entry[]
   dones: readonly Done[]
+  /** This peer's own, oldest first. */
+  edits: readonly Edit[]
   /** What each has answered, by tag. */
   witnesses: Map<number, number>
   /** The stand-ins that were asked since the last retry. */
@@ -49,12 +58,13 @@ export class Receipts {
     return this.awaited.size === 0
   }
 
-  open(entries: readonly Entry[], dones: readonly Done[]): number {
+  open(entries: readonly Entry[], dones: readonly Done[], edits: readonly Edit[] = []): number {
     const { now, keepers } = this.core
     for (const entry of entries) keepers.archiving.store(entry, 'author')
     const awaited = {
       entries,
       dones,
+      edits,
       witnesses: new Map<number, number>(),
       asked: new Set<number>(),
       openedAt: now,
@@ -78,17 +88,20 @@ export class Receipts {
     for (const target of targets) copying.send(target, awaited.entries, { token })
   }
 
-  confirm(author: Address, token: number, entries: readonly Entry[]): void {
+  /** The author must have been sent the objects that have rivals. */
+  confirm(author: Address, token: number, entries: readonly Entry[], rivals: readonly Rivals[]): void {
     const { plans, mail, tag, keepers } = this.core
     // An author that is far away cannot know who else is near.
     const next = plans.of(entries.at(-1)!.shelf).ranked.find(peer => peer.tag !== tag && peer.tag !== author.tag)
+    const isStored = !keepers.isOverfull
     for (const entry of entries) keepers.archiving.store(entry, 'witness')
     const answer = (failure?: string): void => {
-      const place = failure !== undefined ? NOWHERE : keepers.options.disk.isLasting ? ON_DISK : IN_MEMORY
+      const place = failure !== undefined ? NOWHERE : keepers.options.disk.isLasting && isStored ? ON_DISK : IN_MEMORY
       mail.send(author, RECEIPT, writer => {
         writer.varint(token)
-        writer.u8(2 * place + (next ? 1 : 0))
+        writer.u8(2 * place + (next ? 1 : 0) + (rivals.length > 0 ? HAS_RIVALS : 0))
         if (next) writeAddress(writer, next)
+        if (rivals.length > 0) rivalsShape.write(writer, rivals.slice(0, MAX_IDS))
       })
     }
     // A disk that has failed is tried again only after a pause, which the author should not sit out.
@@ -98,13 +111,14 @@ export class Receipts {
 
   readReceipt(reader: Reader, sender: Sender): void {
     const { plans, copying, tag } = this.core
-    const [token, flags] = [reader.varint(), reader.varint(2 * NOWHERE + 1)]
-    const [place, next] = [flags >> 1, flags & 1 ? readAddress(reader) : undefined]
+    const [token, flags] = [reader.varint(), reader.varint(HAS_RIVALS + 2 * NOWHERE + 1)]
+    const [place, next] = [Math.min(NOWHERE, (flags & ~HAS_RIVALS) >> 1), flags & 1 ? readAddress(reader) : undefined]
+    const rivals = flags & HAS_RIVALS ? rivalsShape.read(reader) : []
     if (this.hasDisk.size >= MAX_REMEMBERED) this.hasDisk.clear()
     if (place === NOWHERE) this.hasDisk.delete(sender.tag)
     else this.hasDisk.set(sender.tag, place === ON_DISK)
     const awaited = this.awaited.get(token)
-    if (!awaited || sender.tag === tag) return
+    if (!awaited || sender.tag === tag || !this.heed(token, awaited, rivals)) return
     awaited.witnesses.set(sender.tag, place)
     if (this.settle(token, awaited) || !next || plans.follows(awaited.entries[0].shelf)) return
     if (!awaited.witnesses.has(next.tag)) copying.send(next, awaited.entries, { token })
@@ -133,6 +147,40 @@ export class Receipts {
       this.insist(token)
       this.close(token, refusal)
     }
+  }
+
+  /** Says whether the receipt counts. */
+  private heed(token: number, awaited: Awaited, all: readonly Rivals[]): boolean {
+    const { precedence, writing, now } = this.core
+    const named = all.flatMap(rivals =>
+      awaited.entries.filter(({ id }) => id === rivals.id).map(entry => ({ entry, rivals }))
+    )
+    // A witness's word raises no clock: the edits themselves must have come.
+    if (named.some(({ entry, rivals }) => entry.clock < rivals.clock && !entry.isDead)) return false
+    const repeated = named.filter(({ entry, rivals }) => {
+      const isOwn = ({ id }: Edit): boolean => id === entry.id
+      if (!awaited.edits.some(edit => isOwn(edit) && precedence.precede(rivals, edit, now - awaited.openedAt)))
+        return false
+      writing.seal()
+      const open = [...this.awaited.values()].flatMap(({ edits }) => edits.filter(isOwn))
+      return precedence.repeat(
+        entry,
+        open.sort((a, b) => a.clock - b.clock),
+        rivals
+      )
+    })
+    if (repeated.length === 0) return true
+    // Its calls are answered when all its objects are confirmed as they are now.
+    let left = awaited.entries.length
+    let failure: Refusal | undefined
+    const done: Done = refusal => {
+      failure ??= refusal
+      if (--left === 0) for (const one of awaited.dones) one(failure)
+    }
+    this.awaited.delete(token)
+    this.count -= awaited.dones.length
+    for (const entry of awaited.entries) writing.await(entry, done)
+    return false
   }
 
   private settle(token: number, awaited: Awaited): boolean {

@@ -1,7 +1,9 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
 import type { Core } from '../core.js'
+import { MAX_PROPS } from '../limits.js'
+import { groupBy } from '../lists.js'
 import type { Draft } from '../records/codec.js'
-import type { Definition, Happening, Title } from '../records/records.js'
+import type { Definition, Edit, Happening, Title } from '../records/records.js'
 import { batchesOf, type Written } from '../records/sheet.js'
 import { Refusal } from '../refusal.js'
 import type { Entry, Layer } from '../store/entry.js'
@@ -40,18 +42,21 @@ export class Writing {
   }
 
   /** Throws the `Refusal` that every receiver would meet it with. */
-  change(entry: Entry, draft: Extract<Draft, { kind: Layer['kind'] }>): void {
+  change<D extends Extract<Draft, { kind: Layer['kind'] }>>(
+    entry: Entry,
+    draft: D
+  ): Extract<Layer, { kind: D['kind'] }> {
     const { sheets, store, now } = this.core
-    const written = sheets.write(draft)
+    const written = sheets.write<Extract<Draft, { kind: Layer['kind'] }>>(draft)
     const { record } = written
     const objection = entry.objection(record)
     if (objection) throw objection
-    if (record.kind === 'edit' && !entry.hasRoomFor(record)) {
-      throw new Refusal('too-large', 'The object has no room for more properties; deleted ones count too.')
-    }
+    if (record.kind === 'edit' && entry.excessOf(record) > 0)
+      throw new Refusal('too-large', `An object has at most ${MAX_PROPS} properties.`)
     this.unsealed.push({ ...written, entry, from: entry.shelf })
     store.list(entry)
     store.merge(entry, record, now)
+    return record as Extract<Layer, { kind: D['kind'] }>
   }
 
   emit(entry: Entry, draft: Extract<Draft, { kind: 'event' }>): void {
@@ -87,6 +92,9 @@ export class Writing {
     const awaited = new Map(this.awaited)
     this.awaited.clear()
     this.sealedAt = now
+    const edits = sealed.flatMap(({ sheet }) => sheet.records.filter(record => record.kind === 'edit'))
+    const editsById = groupBy(edits, ({ id }) => id)
+    const editsOf = ({ id }: Entry): Edit[] => editsById.get(id) ?? []
     const sheetCounts = new Map<Entry, number>()
     for (const { entries } of sealed)
       for (const entry of entries) sheetCounts.set(entry, (sheetCounts.get(entry) ?? 0) + 1)
@@ -97,7 +105,8 @@ export class Writing {
         witnessed.length > 0
           ? receipts.open(
               witnessed,
-              witnessed.flatMap(entry => awaited.get(entry)!)
+              witnessed.flatMap(entry => awaited.get(entry)!),
+              witnessed.flatMap(editsOf)
             )
           : 0
       for (const entry of witnessed) awaited.delete(entry)
@@ -106,7 +115,7 @@ export class Writing {
       shelves.forEach((shelf, index) => pushing.send(sheet, store.shelfAt(shelf), index === 0 ? token : 0))
     }
     // A witness of one sheet says nothing of another, so an object in several, or in none, is confirmed as a whole.
-    for (const [entry, dones] of awaited) receipts.insist(receipts.open([entry], dones))
+    for (const [entry, dones] of awaited) receipts.insist(receipts.open([entry], dones, editsOf(entry)))
   }
 
   /** By the shelves that must hear of them, and without those that later ones have replaced. */

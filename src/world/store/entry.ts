@@ -11,17 +11,22 @@ import type { Drive } from '../motion/drive.js'
 import type { Track } from '../motion/track.js'
 import { hashOfId } from '../records/ids.js'
 import { names } from '../records/range-tombstone.js'
-import type { Definition, Edit, Pose, Removal, Sheet, State, Title } from '../records/records.js'
+import type { Definition, Edit, Pose, Purge, Removal, Sheet, State, Title } from '../records/records.js'
 import type { Refusal } from '../refusal.js'
 import type { ObjectView } from '../types.js'
 import type { Shown } from '../views.js'
 import { Deeds } from './deeds.js'
+import { hashOfText, purgeOf, voids } from './purges.js'
 import { LOOKS, objectionTo } from './rights.js'
 import type { Shelf } from './shelf.js'
+
+type Changing = Pick<Edit, 'changes' | 'deleted' | 'purge'>
 
 export type Layer = Edit | Removal | State | Title
 
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
+/** The field of the latest edit that has a purge. */
+const PURGE = 'purge'
 type Look = (typeof LOOKS)[number]
 
 /** An anchor, with the basis that it had. */
@@ -271,11 +276,37 @@ export class Entry {
     this.forgetDerived()
   }
 
-  /** Whether the edit's new properties all find room. */
-  hasRoomFor(edit: Edit): boolean {
-    const names = new Set([...Object.keys(this.blueprint.props ?? {}).map(name => `.${name}`), ...this.propFields()])
+  /** How many of an edit's new properties find no room. */
+  excessOf(edit: Changing): number {
+    const { purge } = edit
+    const held = this.propFields().filter(field => !purge || !voids(purge, field, this.edits!.get(field)!))
+    const names = new Set([...Object.keys(this.blueprint.props ?? {}).map(name => `.${name}`), ...held])
     const added = fieldsOf(edit).filter(field => field.startsWith('.') && !names.has(field))
-    return added.length === 0 || names.size + added.length <= MAX_PROPS
+    return added.length === 0 ? 0 : Math.max(0, names.size + added.length - MAX_PROPS)
+  }
+
+  /** The one that makes room for an edit, if it needs any and deleted properties can give it. */
+  purgeFor(edit: Changing): Purge | undefined {
+    const needed = this.excessOf(edit)
+    if (needed === 0) return undefined
+    const { props = {}, drives = [] } = this.blueprint
+    const written = fieldsOf(edit)
+    const fields = this.propFields().map(field => {
+      const [name, winner] = [field.slice(1), this.edits!.get(field)!]
+      // Without its deletion, the definition's value or a behaviour's would be back.
+      const isNeeded = Object.hasOwn(props, name) || drives.includes(name) || written.includes(field)
+      return { field, edit: winner, isDeleted: !isNeeded && !Object.hasOwn(winner.changes.props ?? {}, name) }
+    })
+    return purgeOf(fields, needed, this.edits?.get(PURGE)?.purge)
+  }
+
+  /** The edits that hold this one's fields, itself included where it does. */
+  winnersOver(edit: Edit): Edit[] {
+    return fieldsOf(edit).flatMap(field => this.edits?.get(field) ?? [])
+  }
+
+  get winners(): Edit[] {
+    return [...new Set(this.edits?.values())]
   }
 
   /** Says whether anything changed. `at` is when the record was written. */
@@ -352,6 +383,8 @@ export class Entry {
       edits.set(field, edit)
       isChanged = true
     }
+    const purge = isChanged ? edits.get(PURGE)?.purge : undefined
+    if (purge) for (const [field, one] of edits) if (voids(purge, field, one)) edits.delete(field)
     // Racing edits can overfill it. Everyone then drops the same fields, whatever the order in which they came.
     if (edits.size > MAX_PROPS) for (const field of this.propFields().sort().slice(MAX_PROPS)) edits.delete(field)
     return isChanged && this.uses(edit)
@@ -390,21 +423,19 @@ function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[
   return [...new Set(records.flatMap(record => record?.sheet ?? []))]
 }
 
-function fieldsOf({ changes, deleted }: Edit): string[] {
+function fieldsOf({ changes, deleted, purge }: Changing): string[] {
   const props = [...Object.keys(changes.props ?? {}), ...deleted].map(name => `.${name}`)
-  return [...LOOKS.filter(field => field in changes), ...props]
+  return [...LOOKS.filter(field => field in changes), ...props, ...(purge ? [PURGE] : [])]
 }
 
 const digests = new WeakMap<Edit, number>()
 
 /** Tells apart two edits that one peer has signed under one clock. */
 function digestOf(edit: Edit): number {
-  if (!digests.has(edit)) digests.set(edit, hashOfText(JSON.stringify([edit.zone, edit.changes, edit.deleted])))
+  if (!digests.has(edit))
+    digests.set(
+      edit,
+      hashOfText(JSON.stringify([edit.zone, edit.changes, edit.deleted, ...(edit.purge ? [edit.purge] : [])]))
+    )
   return digests.get(edit)!
-}
-
-function hashOfText(text: string): number {
-  let hash = 0
-  for (let i = 0; i < text.length; i++) hash = mix(hash + text.charCodeAt(i))
-  return hash
 }

@@ -2,7 +2,7 @@
 import type { Sheet } from '../records/records.js'
 import type { Layer } from './entry.js'
 
-/** Titles come first, since they say who may sign the rest. `index` is that of the record's sheet. */
+/** Titles come first, since they say who may sign the rest, and then what makes room for edits. `index` is that of the record's sheet. */
 export function layersOf(id: string, sheets: readonly Sheet[]): Array<{ record: Layer; index: number }> {
   const layers: Array<{ record: Layer; index: number }> = []
   for (const [index, { records }] of sheets.entries())
@@ -10,6 +10,8 @@ export function layersOf(id: string, sheets: readonly Sheet[]): Array<{ record: 
       if (record.id === id && record.kind !== 'definition' && record.kind !== 'event' && record.kind !== 'request')
         layers.push({ record, index })
   const rank = ({ record }: { record: Layer }): number =>
-    record.kind === 'title' ? 2 * record.tenure + Number(record.giver === undefined) : Number.MAX_SAFE_INTEGER
+    record.kind === 'title'
+      ? 2 * record.tenure + Number(record.giver === undefined)
+      : Number.MAX_SAFE_INTEGER - Number(record.kind === 'edit' && !!record.purge)
   return layers.sort((a, b) => rank(a) - rank(b))
 }

@@ -17,8 +17,8 @@ export class Volunteering {
 
   /** 0 declines. A disk counts for more than an address to be dialled at. */
   get rank(): number {
-    const { options, isFull, journal } = this.core.keepers
-    if (this.isRetiring || journal.failure !== undefined) return 0
+    const { options, isFull, isOverfull, journal } = this.core.keepers
+    if (this.isRetiring || isOverfull || journal.failure !== undefined) return 0
     if (isFull) return 1
     return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.plans.self.card!.addresses.length > 0)
   }
