@@ -69,7 +69,7 @@ function repainted(material: Material): MeshLambertMaterial {
   const { side, transparent, opacity, alphaTest, vertexColors } = material
   for (const texture of [map, emissiveMap]) if (texture) texture.colorSpace = NoColorSpace
   const paint = { color: color.clone().convertLinearToSRGB(), map, side, transparent, opacity, alphaTest }
-  const glow = emissiveMap ? { emissive, emissiveMap } : {}
+  const glow = 'emissive' in material ? { emissive: emissive.clone().convertLinearToSRGB(), emissiveMap } : {}
   return hazyMaterial({ ...paint, ...glow, vertexColors, flatShading: flatShading ?? false, forceSinglePass: true })
 }
 

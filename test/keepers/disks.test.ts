@@ -1,7 +1,7 @@
 // Peers that have no disk, and disks that fail.
 import { describe, expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { answers, inSight } from '../objects/stage.js'
+import { answers, coreOf, inSight, outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 /** Well before any retry, and before the keepers are offered the object. */
@@ -83,4 +83,19 @@ describe('a disk that fails', () => {
     expect(bank.transact(ann, t => t.issue(coins, 4)).code).toBe('full')
     expect(bank.transact(bank.peers[0], t => t.count(coins, ann.card.id)).value).toBe(3)
   })
+})
+
+test.each([1, 6])('among %i peers, none stores much more than its quota, and an author is told', count => {
+  const quotaBytes = 1 << 20
+  const bank = new Bank(count)
+  for (const peer of bank.peers) Object.assign(coreOf(peer).keepers, { quotaBytes })
+  const [ann] = bank.peers
+  const noise = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(3000))).toString('base64')
+  const codes = new Set<string>()
+  for (let round = 0; round < 40; round++) {
+    for (let i = 0; i < 25; i++) codes.add(outcome(() => ann.world.spawn(ann.now, { props: { noise: noise() } })))
+    bank.wait(1)
+    for (const { world } of bank.peers) expect(world.keeping.stats.bytes).toBeLessThan(1.5 * quotaBytes)
+  }
+  expect([...codes]).toEqual(['ok', 'full'])
 })
