@@ -40,7 +40,10 @@ export class Archive {
     const entry = this.assemble(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
     if (!entry || entry.hash === 0 || !entry.isLasting || keyOfEntry(store, entry, parsed.region) !== key) return former
     const ending = keepers.tombstones.ending(entry, key)
-    if (ending) return void keepers.tombstones.erase(new Map([[key, ending]]))
+    if (ending) {
+      keepers.tombstones.erase(new Map([[key, ending]]))
+      return undefined
+    }
     if (entry.hash === former?.hash || bytesOf(entry.sheets) > MAX_ITEM_BYTES) return former
     const home = homeTileOf(store, entry)
     const rest = store.spotOf(restingFrame(rootOf(entry)).position, 0)

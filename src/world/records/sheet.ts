@@ -26,6 +26,8 @@ const MIN_DEFLATED_BYTES = 300
 const MAX_CACHED = 2048
 /** In a cache that many peers share. */
 const MAX_SHARED = 32_768
+/** A sheet may hold hundreds, and each takes far more memory than its bytes. */
+const MAX_CACHED_RECORDS = 16_384
 const MAX_KEYS = 4096
 
 /** A record of this peer's that awaits its sheet. It was read back from `bytes`, so it is what others will read. */
@@ -41,6 +43,7 @@ export function createSheetCache(): SheetCache {
 }
 
 const keys = new Map<string, Uint8Array>()
+const cachedRecords = new WeakMap<SheetCache, number>()
 const trust: Verifier = () => true
 
 export class Sheets {
@@ -161,10 +164,20 @@ export class Sheets {
   private bind(bytes: Uint8Array, content: Omit<Sheet, 'bytes' | 'mark'>): Sheet {
     const sheet = { bytes, mark: markOf(bytes), ...content }
     for (const record of sheet.records) record.sheet = sheet
-    if (this.cache.size >= (this.met ? MAX_SHARED : MAX_CACHED)) halve(this.cache)
-    this.cache.set(sheet.mark, sheet)
+    this.remember(sheet)
     this.meet(sheet.mark)
     return sheet
+  }
+
+  private remember(sheet: Sheet): void {
+    const { cache } = this
+    let records = cachedRecords.get(cache) ?? 0
+    if (cache.size >= (this.met ? MAX_SHARED : MAX_CACHED) || records - cache.size >= MAX_CACHED_RECORDS) {
+      halve(cache)
+      records = [...cache.values()].reduce((sum, one) => sum + one.records.length, 0)
+    }
+    cache.set(sheet.mark, sheet)
+    cachedRecords.set(cache, records + sheet.records.length)
   }
 
   /** True if only the shared cache knew it. */

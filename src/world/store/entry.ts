@@ -4,7 +4,7 @@ import type { Run } from '../authority/run.js'
 import { supersedes } from '../authority/succession.js'
 import type { Blueprint } from '../blueprint.js'
 import { frozen } from '../json.js'
-import { MAX_DEPTH, MAX_PROPS } from '../limits.js'
+import { MAX_DEPTH } from '../limits.js'
 import { UPRIGHT, ZERO } from '../maths.js'
 import type { Json, ObjectChanges, Vector3 } from '../model.js'
 import type { Drive } from '../motion/drive.js'
@@ -16,17 +16,13 @@ import type { Refusal } from '../refusal.js'
 import type { ObjectView } from '../types.js'
 import type { Shown } from '../views.js'
 import { Deeds } from './deeds.js'
-import { hashOfText, purgeOf, voids } from './purges.js'
-import { LOOKS, objectionTo } from './rights.js'
+import { digestOf, excessOf, fieldsOf, hashOfText, purgeFor, takeEdit, type Changing, type Edits } from './edits.js'
+import { objectionTo, type LOOKS } from './rights.js'
 import type { Shelf } from './shelf.js'
-
-type Changing = Pick<Edit, 'changes' | 'deleted' | 'purge'>
 
 export type Layer = Edit | Removal | State | Title
 
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
-/** The field of the latest edit that has a purge. */
-const PURGE = 'purge'
 type Look = (typeof LOOKS)[number]
 
 /** An anchor, with the basis that it had. */
@@ -36,8 +32,7 @@ export interface Placing {
 }
 
 export class Entry {
-  /** The winning edit of each field. A property's field is its name after a dot. */
-  private edits: Map<string, Edit> | undefined = undefined
+  private edits: Edits | undefined = undefined
   /** The highest of any edit's. */
   clock = 0
   state: State | undefined = undefined
@@ -278,26 +273,12 @@ export class Entry {
 
   /** How many of an edit's new properties find no room. */
   excessOf(edit: Changing): number {
-    const { purge } = edit
-    const held = this.propFields().filter(field => !purge || !voids(purge, field, this.edits!.get(field)!))
-    const names = new Set([...Object.keys(this.blueprint.props ?? {}).map(name => `.${name}`), ...held])
-    const added = fieldsOf(edit).filter(field => field.startsWith('.') && !names.has(field))
-    return added.length === 0 ? 0 : Math.max(0, names.size + added.length - MAX_PROPS)
+    return excessOf(this.edits ?? new Map(), this.blueprint, edit)
   }
 
   /** The one that makes room for an edit, if it needs any and deleted properties can give it. */
   purgeFor(edit: Changing): Purge | undefined {
-    const needed = this.excessOf(edit)
-    if (needed === 0) return undefined
-    const { props = {}, drives = [] } = this.blueprint
-    const written = fieldsOf(edit)
-    const fields = this.propFields().map(field => {
-      const [name, winner] = [field.slice(1), this.edits!.get(field)!]
-      // Without its deletion, the definition's value or a behaviour's would be back.
-      const isNeeded = Object.hasOwn(props, name) || drives.includes(name) || written.includes(field)
-      return { field, edit: winner, isDeleted: !isNeeded && !Object.hasOwn(winner.changes.props ?? {}, name) }
-    })
-    return purgeOf(fields, needed, this.edits?.get(PURGE)?.purge)
+    return this.edits && purgeFor(this.edits, this.blueprint, edit)
   }
 
   /** The edits that hold this one's fields, itself included where it does. */
@@ -374,24 +355,8 @@ export class Entry {
   }
 
   private takeEdit(edit: Edit): boolean {
-    const edits = (this.edits ??= new Map())
     this.clock = Math.max(this.clock, edit.clock)
-    let isChanged = false
-    for (const field of fieldsOf(edit)) {
-      const rival = edits.get(field)
-      if (rival && (edit.clock - rival.clock || edit.tag - rival.tag || digestOf(edit) - digestOf(rival)) <= 0) continue
-      edits.set(field, edit)
-      isChanged = true
-    }
-    const purge = isChanged ? edits.get(PURGE)?.purge : undefined
-    if (purge) for (const [field, one] of edits) if (voids(purge, field, one)) edits.delete(field)
-    // Racing edits can overfill it. Everyone then drops the same fields, whatever the order in which they came.
-    if (edits.size > MAX_PROPS) for (const field of this.propFields().sort().slice(MAX_PROPS)) edits.delete(field)
-    return isChanged && this.uses(edit)
-  }
-
-  private propFields(): string[] {
-    return [...(this.edits?.keys() ?? [])].filter(field => field.startsWith('.'))
+    return takeEdit((this.edits ??= new Map()), edit) && this.uses(edit)
   }
 
   private editOf(field: string): Edit | undefined {
@@ -421,21 +386,4 @@ export class Entry {
 
 function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
   return [...new Set(records.flatMap(record => record?.sheet ?? []))]
-}
-
-function fieldsOf({ changes, deleted, purge }: Changing): string[] {
-  const props = [...Object.keys(changes.props ?? {}), ...deleted].map(name => `.${name}`)
-  return [...LOOKS.filter(field => field in changes), ...props, ...(purge ? [PURGE] : [])]
-}
-
-const digests = new WeakMap<Edit, number>()
-
-/** Tells apart two edits that one peer has signed under one clock. */
-function digestOf(edit: Edit): number {
-  if (!digests.has(edit))
-    digests.set(
-      edit,
-      hashOfText(JSON.stringify([edit.zone, edit.changes, edit.deleted, ...(edit.purge ? [edit.purge] : [])]))
-    )
-  return digests.get(edit)!
 }
