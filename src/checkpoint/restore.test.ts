@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { readFile, stat, truncate, writeFile } from 'node:fs/promises'
+import { cp, readFile, stat, truncate, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { exportIdentity, importIdentity, VorldError, type Peer } from '../index.js'
@@ -35,7 +35,7 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   await expect(exportCheckpoint(old, source)).rejects.toEqual(refusal('bad-option', /not a regular file/))
   const checkpoint = await exportCheckpoint(file, source)
   expect([checkpoint.objects, (await stat(file)).mode & 0o777]).toEqual([2, 0o600])
-  const fuller = Buffer.concat(encodeCheckpoint({ ...checkpoint, objects: 3 }))
+  const fuller = Buffer.concat(encodeCheckpoint({ ...checkpoint, records: checkpoint.records + 1 }))
   await writeFile(bad, fuller)
   await expect(exportCheckpoint(bad, source)).rejects.toEqual(refusal('unreachable', /Less of this world/))
   expect(fuller.equals(await readFile(bad))).toBe(true)
@@ -78,3 +78,20 @@ test.runIf(process.platform !== 'win32')(
     await expect(restoreCheckpoint(file, data, false)).rejects.toEqual(refusal('bad-option', /is not a checkpoint/))
   }
 )
+
+test('an export replaces a checkpoint whose objects were removed, but not one whose objects are merely out of reach', async () => {
+  const scratch = await scratchFolder()
+  const [data, backup, file] = ['data', 'backup', 'file'].map(name => join(scratch, name))
+  await (await startPeer({ data, world: {} })).leave()
+  await cp(data, backup, { recursive: true })
+  const founder = await startPeer({ data })
+  const source = { invite: founder.invite, scope: 'world' } as const
+  const [lamp] = await Promise.all(['lamp', 'house'].map(name => founder.spawn({ name })))
+  await expect.poll(async () => (await exportCheckpoint(file, source)).objects).toBe(2)
+  await lamp.remove()
+  await expect.poll(async () => (await exportCheckpoint(file, source)).objects).toBe(1)
+  await founder.leave()
+  await expect(exportCheckpoint(file, { data: backup, scope: 'world' })).rejects.toEqual(
+    refusal('unreachable', /Less of this world/)
+  )
+})

@@ -4,7 +4,7 @@ import { eventually, refusal, scratchFolder, startPeer } from '../testing/peers.
 
 test('a bad key, and a missing value, are refused', async () => {
   const peer = await startPeer()
-  for (const key of ['', 'a/b', 'é', 'x'.repeat(65), 7 as never]) {
+  for (const key of ['', 'a/b', 'a b', 'x'.repeat(65), 7 as never]) {
     await expect(peer.save(key, 1)).rejects.toEqual(refusal('bad-option', /1 to 64 letters/))
     await expect(peer.saved(key)).rejects.toEqual(refusal('bad-option', /1 to 64 letters/))
   }

@@ -29,7 +29,7 @@ export class Archiving {
     if (!item) return
     entry.archivedHash = entry.hash
     if (role === 'author') items.mark(item, { isOwn: true })
-    if (role !== 'witness') saving.noteWritten(item)
+    if (role !== 'witness') saving.noteWritten(item, item.isRemoved ? 0 : undefined)
     else saving.noteWitnessed(item)
   }
 

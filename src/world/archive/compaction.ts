@@ -47,8 +47,9 @@ export class Compaction {
   tick(isLeaving = false): void {
     const { now, keepers } = this.core
     if (this.isIdle || (now < this.compactAt && !isLeaving)) return
-    this.compactAt = now + EVERY_MS
     const due = [...this.tombstones].flatMap(([item, at]) => (item.isSaved || now >= at ? item : []))
+    if (due.length === 0) return
+    this.compactAt = now + EVERY_MS
     for (const item of due) this.tombstones.delete(item)
     const removed = [...due, ...keepers.archive.partsOf(due)].flatMap(item => this.removedIn(item))
     for (const [tag, some] of groupBy(removed, ({ tag }) => tag)) this.compact(tag, some)

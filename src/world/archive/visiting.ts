@@ -51,13 +51,17 @@ export class Visiting {
   /** When each era that is not the founder's first answered. */
   private readonly eras = new Map<number, number>()
   private surveyAt = -Infinity
+  private linkedAt: number | undefined = undefined
   private charges = { survey: -1, tiles: new Array<Charge>() }
 
   constructor(private readonly core: Core) {}
 
   tick(): void {
-    const { now, overlay } = this.core
+    const { now, overlay, plans, presence } = this.core
     if (!overlay.isPlaced || now < this.surveyAt) return
+    // A link comes before the vicinity shows its peer, and until then a request to that peer would be lost.
+    if (presence.company <= plans.vicinity.others.length) this.linkedAt = undefined
+    else if (now - (this.linkedAt ??= now) < SURVEY_MS) return
     this.surveyAt = now + SURVEY_MS
     for (const due of groupBy(
       this.dueVisits(),
@@ -74,7 +78,6 @@ export class Visiting {
 
   hurry(): void {
     this.surveyAt = -Infinity
-    this.tick()
   }
 
   /** Whether it falls to this peer to bring back what rests on the tile, and that is still to be done. */

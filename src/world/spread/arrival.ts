@@ -26,7 +26,8 @@ export class Arrival {
   constructor(private readonly core: Core) {}
 
   await(done: () => void): void {
-    const { now, keepers } = this.core
+    const { now, keepers, plans } = this.core
+    plans.outdate()
     this.counts.clear()
     this.neighbours.clear()
     keepers.visiting.hurry()
@@ -57,7 +58,9 @@ export class Arrival {
   }
 
   private poll(): void {
-    const { now, keepers, overlay } = this.core
+    const { now, keepers, overlay, plans } = this.core
+    if (plans.vicinity.others.length === 0) plans.outdate()
+    keepers.visiting.tick()
     const spots = this.spotsInView()
     const isThere = overlay.isPlaced && this.askAbout(spots) && !spots.some(spot => keepers.visiting.isLoading(spot))
     const over = this.waiting.filter(({ endsAt }) => isThere || now >= endsAt)
