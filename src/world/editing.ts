@@ -1,8 +1,8 @@
 // Turns what an application or a behaviour wants into definitions, edits and removals.
-import { blueprintOf, checkedChanges } from './blueprint.js'
+import { blueprintOf, checkedChanges, checkKey } from './blueprint.js'
 import type { Core } from './core.js'
 import { isMap } from './json.js'
-import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING } from './limits.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from './limits.js'
 import { inWorld, unit, ZERO } from './maths.js'
 import type { Json, ObjectChanges, ObjectOptions, Vector3 } from './model.js'
 import type { Track } from './motion/track.js'
@@ -39,8 +39,8 @@ export class Editing {
   }
 
   checkRoom(): void {
-    const { receipts, asking, writing } = this.core
-    if (receipts.count + asking.count + writing.count < MAX_PENDING) return
+    const { receipts, asking, writing, precedence } = this.core
+    if (receipts.count + asking.count + writing.count + precedence.count < MAX_PENDING) return
     throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
   }
 
@@ -79,6 +79,8 @@ export class Editing {
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
     const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(name => !Object.hasOwn(props, name))
+    if (deleted.length > MAX_PROPS) throw new Refusal('too-large', `One edit deletes at most ${MAX_PROPS} properties.`)
+    for (const name of deleted) checkKey('A property', name)
     const wish = { looks, props, deleted }
     this.checkEdit(entry, wish)
     if (!precedence.isStale(entry)) return this.edit(entry, wish, done)

@@ -153,3 +153,31 @@ test('an author hears of the limit on living objects, which others would enforce
   ann.world.remove(ann.now, ids[0])
   expect(outcome(() => ann.world.spawn(ann.now, {}))).toBe('ok')
 }, 60_000)
+
+test('a far peer that still has a copy of a removed object can neither edit it nor revive it by a transaction', () => {
+  const bank = new Bank(7)
+  const [ann, bob] = [bank.peers[0], bank.sim.peers.find(peer => bank.seats(peer).length === 0)!]
+  const [edited, transacted] = [0, 1].map(() => bank.spawn(ann, { shared: true }))
+  bank.sim.teleport(bob, [1000, 0, 0])
+  bank.wait(10)
+  for (const id of [edited, transacted]) ann.world.remove(ann.now, id)
+  bank.wait(15)
+  const { all, done } = answers()
+  bob.world.set(bob.now, edited, { props: { n: 1 } }, done)
+  expect(bank.transact(bob, t => t.set(transacted, { n: 1 })).code).toBe('unknown-object')
+  bank.wait(20)
+  expect([all, bank.peers.flatMap(inSight)]).toEqual([['unknown-object'], []])
+})
+
+test('an item that is marked after it was dropped is not written without its proofs', () => {
+  const bank = new Bank(1)
+  const [ann] = bank.peers
+  bank.spawn(ann)
+  const { items, saving } = coreOf(ann).keepers
+  const [item] = items.all
+  saving.discard(item)
+  saving.note(item, false)
+  bank.wait(1)
+  bank.sim.crash(ann)
+  expect(bank.sim.restart(ann).world.keeping.stats.objects).toBe(0)
+})

@@ -113,3 +113,21 @@ test('a peer is told when the objects around it are there: after a join, a telep
   for (const peer of stage.sim.peers) stage.sim.crash(peer)
   expect(seenOnArrival(stage.sim.restart(ann))).toEqual(near)
 })
+
+test("an edit that is written again leaves its author's later ones alone", () => {
+  const stage = new Stage(SIX)
+  const id = stage.spawn(stage.peers[0], { shared: true })
+  for (let turn = 0; turn < 8; turn++) {
+    const [first, second] = [stage.peers[turn % 3], stage.peers[5 - (turn % 2)]]
+    stage.tap(second).drops = () => true
+    set(stage, first, id, { props: { b: 'first' } })
+    stage.tap(second).drops = () => false
+    second.world.set(second.now, id, { props: { a: 'early', b: turn } })
+    stage.sim.runFor(1)
+    second.world.set(second.now, id, { props: { a: turn } })
+    stage.wait(3)
+    expect(view(first, id).props).toEqual({ a: turn, b: turn })
+  }
+  const all = Object.fromEntries(Array.from({ length: MAX_PROPS + 1 }, (_, i) => [`p${i}`, undefined]))
+  expect(outcome(() => stage.peers[0].world.set(stage.peers[0].now, id, { props: all }))).toBe('too-large')
+})

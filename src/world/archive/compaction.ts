@@ -60,8 +60,9 @@ export class Compaction {
     let entry = keepers.archive.entryOf(item)
     if (entry?.definition.person !== person || !entry.isCreatorsAlone) return []
     const { tag, serial } = entry.definition
-    while (entry && !entry.removal) entry = entry.parent
-    if (!entry) return []
+    // The ledger would go on listing one that it knows. A part of a shared object could outlive a gift that races with this.
+    while (entry && !entry.removal) entry = entry.isOwnedWithParent ? entry.parent : undefined
+    if (!entry || entry.deeds.latest) return []
     return [{ tag, serial, regions: [parseKey(item.key)!.region, regionOf(entry.removal!.spot)] }]
   }
 

@@ -6,7 +6,7 @@ import type { Sheet } from '../records/records.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import type { Fetched, Finished, Page, Wait } from '../keepers/shards/borrowing.js'
-import { centreOf, keyOfEntry, parseKey, type Tile } from './keys.js'
+import { centreOf, keyOfEntry, parseKey, rootKey, tombstoneKey, type Tile } from './keys.js'
 
 /** For the home of an object that rests elsewhere. Then it is shown as it was found. */
 const HOME_MS = 3000
@@ -49,7 +49,12 @@ export class Restoring {
       if (isGathering && hashes.length === 0 && !store.entries.has(id)) return next(false)
       const differing = hashes.filter(({ key, hash }) => store.entries.get(parseKey(key)?.id ?? '')?.hash !== hash)
       const keys = differing.map(({ key }) => key)
-      borrowing.fetch(keys, this.adoptFetched, next, wait)
+      const unlisted = hashes.length === 0 ? store.entries.get(id) : undefined
+      if (unlisted?.isCreatorsAlone) keys.push(tombstoneKey(region, unlisted.definition))
+      const adopt = (fetched: readonly Fetched[]): void => {
+        for (const { key, sheets } of fetched) this.adopt(isObjectKey(key) ? key : rootKey(region, id), sheets)
+      }
+      borrowing.fetch(keys, adopt, next, wait)
     }
     this.adoptItems(archive.familyOf(region, id), false)
     this.retain(id)
@@ -100,10 +105,6 @@ export class Restoring {
       const entry = this.adopt(item.key, keepers.items.sheetsOf(item))
       if (entry && isNew && isShown) store.list(entry)
     }
-  }
-
-  private readonly adoptFetched = (fetched: readonly Fetched[]): void => {
-    for (const { key, sheets } of fetched) this.adopt(key, sheets)
   }
 
   private adopt(key: string, sheets: readonly Sheet[]): Entry | undefined {

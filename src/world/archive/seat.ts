@@ -141,7 +141,8 @@ export class ArchiveSeat extends Seat {
     const isOwn = ({ key }: { key: string }): boolean => covers(charter, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
     for (const { key, sheets } of sent)
-      if (!keepers.isFull || items.get(key) || isTombstoneKey(key)) keepers.intake.merge(key, sheets, false)
+      if (!keepers.isFull || items.get(key) || (isTombstoneKey(key) && !keepers.isOverfull))
+        keepers.intake.merge(key, sheets, false)
     for (const { key, hash } of stalled.filter(isOwn)) {
       const item = items.get(key)
       if (item?.hash === hash) item.changedAt = -Infinity

@@ -1,10 +1,9 @@
 // Range tombstones in the archive. Each stands in for the objects that it names, so their items are deleted.
 import { mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { bytesOf, isObjectKey, isTombstoneKey, type Item } from '../keepers/items.js'
+import { isObjectKey, isTombstoneKey, type Item } from '../keepers/items.js'
 import { HOME_SPAN, overlaps, pointRange, type Range } from '../keepers/ring.js'
 import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
-import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
 import { groupBy } from '../lists.js'
 import { names } from '../records/range-tombstone.js'
 import type { Definition, Sheet } from '../records/records.js'
@@ -13,6 +12,8 @@ import type { Entry } from '../store/entry.js'
 import { keyOfEntry, parseKey, regionIn, tombstoneKey, TOMBSTONES } from './keys.js'
 
 const BORROW_AGAIN_MS = 10_000
+/** Under one key: room for more gaps than a person may have living objects. Merging costs the square of it. */
+const MAX_PIECES = 96
 
 export class Tombstones {
   private borrowAt = -Infinity
@@ -27,9 +28,11 @@ export class Tombstones {
     const given = sheets.filter(
       ({ removed }) => removed && region !== undefined && tombstoneKey(region, removed) === key
     )
-    const { proofs, serials } = leanest([...items.sheetsOf(former), ...given])
-    if (sizeOf(serials) === sizeOf(serialsOf(items.sheetsOf(former)))) return former
-    if (proofs.length > MAX_SHEETS || bytesOf(proofs) > MAX_ITEM_BYTES) return former
+    const held = items.sheetsOf(former)
+    const added = given.filter(({ mark }) => !held.some(one => one.mark === mark)).slice(0, MAX_PIECES)
+    if (added.length === 0) return former
+    const { proofs, serials } = leanest([...held, ...added])
+    if (proofs.length > MAX_PIECES || sizeOf(serials) === sizeOf(serialsOf(held))) return former
     const hash = serials.reduce((sum, [first, end]) => mix(mix(sum ^ first) + end), 0)
     const item = items.put(key, { hash, isRemoved: true, isRunning: false, tiles: [], zone: 0 }, proofs)
     compaction.notice(item)

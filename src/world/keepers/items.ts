@@ -145,6 +145,8 @@ export class Items {
   }
 
   mark(item: Item, marks: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
+    // One that was dropped meanwhile would be written without its proofs.
+    if (this.byKey.get(item.key) !== item) return
     if ((marks.isOwn ?? item.isOwn) === item.isOwn && (marks.isSaved ?? item.isSaved) === item.isSaved) return
     this.write(Object.assign(item, marks, marks.isSaved && { savedProofs: undefined }))
   }

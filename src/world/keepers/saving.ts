@@ -60,7 +60,7 @@ export class Saving {
   note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
     const { now, keepers } = this.core
     keepers.items.mark(item, { isSaved })
-    if (isSaved) return void this.tasks.delete(item)
+    if (isSaved || keepers.items.get(item.key) !== item) return void this.tasks.delete(item)
     const { dueAt = Infinity, level = HASH, since = now } = this.tasks.get(item) ?? {}
     this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, since })
   }
@@ -77,7 +77,8 @@ export class Saving {
   noteWritten(item: Item, delayMs = AUTHOR_MS): void {
     if (item.isSaved) return
     this.note(item, false, delayMs)
-    this.tasks.get(item)!.level ||= RECENT
+    const task = this.tasks.get(item)
+    if (task) task.level ||= RECENT
   }
 
   /** Its keepers have confirmed it, so this peer may let go. */

@@ -8,17 +8,19 @@ import type { Bundle } from './messages.js'
 export function countLost(reader: Pick<Items, 'unpack'>, earlier: Bundle[], later: Bundle[]): number {
   const unpack = (bundles: Bundle[], isWanted: (key: string) => boolean): ReturnType<Items['unpack']> =>
     bundles.flatMap(({ items, proofs }) => reader.unpack({ proofs, items: items.filter(({ key }) => isWanted(key)) }))
-  const present = new Set(later.flatMap(({ items }) => items.flatMap(({ key }) => parseKey(key)?.id ?? [])))
+  const keys = new Set(later.flatMap(({ items }) => items.map(({ key }) => key)))
+  const present = new Set([...keys].map(key => parseKey(key)?.id))
   const tombstones = new Map(unpack(later, isTombstoneKey).map(({ key, sheets }) => [key, sheets]))
   const [missing, removed] = [new Set<string>(), new Set<string | undefined>()]
-  const absent = unpack(earlier, key => isObjectKey(key) && !present.has(parseKey(key)!.id))
+  const absent = unpack(earlier, key => isObjectKey(key) && !keys.has(key))
   for (const { key, sheets } of absent.sort((a, b) => parseKey(a.key)!.depth - parseKey(b.key)!.depth)) {
     const { id, region } = parseKey(key)!
     const definition = sheets.flatMap(({ records }) => records).find(one => one.kind === 'definition' && one.id === id)
-    missing.add(id)
+    // A copy in another region will do.
+    if (!present.has(id)) missing.add(id)
     if (definition?.kind !== 'definition') continue
     const isNamed = tombstones.get(tombstoneKey(region, definition))?.some(sheet => names(sheet, definition))
     if (isNamed || removed.has(definition.blueprint.parent)) removed.add(id)
   }
-  return missing.size - removed.size
+  return [...missing].filter(id => !removed.has(id)).length
 }

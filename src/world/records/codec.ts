@@ -133,6 +133,7 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
       const [clock, zone] = [reader.varint(), field.readSigned(reader)]
       const changes = checkedChanges(readJson(reader))
       const purge = code & HAS_PURGE ? purgeShape.read(reader) : undefined
+      if (purge && purge.clock >= clock) throw new Malformed('a purge of later edits')
       const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
       return { kind, id, person, tag, clock, zone, changes, deleted, ...(purge && { purge }) }

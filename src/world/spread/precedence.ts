@@ -4,6 +4,7 @@ import { MAX_COUNT } from '../records/codec.js'
 import type { Edit } from '../records/records.js'
 import { Refusal } from '../refusal.js'
 import { homeTileOf, regionOf, rootOf } from '../archive/keys.js'
+import { fieldsOf, partOf } from '../store/edits.js'
 import type { Entry } from '../store/entry.js'
 import type { Done } from '../types.js'
 
@@ -25,19 +26,20 @@ export class Precedence {
   private readonly reads = new Set<Done>()
   private readonly arrivals = new WeakMap<Edit, number>()
   private readonly repeats = new WeakSet<Edit>()
+  /** Of those edits, and the ones whose read is under way. */
+  count = 0
 
   constructor(private readonly core: Core) {}
 
   /** Others may have edited it, and no news of that comes here. */
   isStale(entry: Entry): boolean {
-    const { plans, presence } = this.core
-    const isUnheard = entry.parkedAt !== undefined || !plans.follows(entry.shelf)
-    return this.queues.has(entry) || (entry.blueprint.shared === true && isUnheard && presence.company > 0)
+    return this.queues.has(entry) || this.isUnheard(entry)
   }
 
   /** Calls back, in order, once the object is as new here as any acknowledged edit. */
   afterRead(entry: Entry, then: Done): void {
     const queue = this.queues.get(entry)
+    this.count++
     if (queue) queue.push(then)
     else this.read(entry, [then])
   }
@@ -62,13 +64,17 @@ export class Precedence {
     return !this.repeats.has(edit) && (clock === edit.clock || (clock > edit.clock && heldMs >= ageMs))
   }
 
-  /** Writes this peer's unacknowledged edits again, above the rivals. Says whether any was needed. */
+  /** Writes again what the rivals have taken from this peer's unacknowledged edits. Says whether there was any. */
   repeat(entry: Entry, edits: readonly Edit[], { clock }: Rivals): boolean {
-    const outvoted = edits.findIndex(edit => entry.winnersOver(edit).every(winner => winner.clock <= clock))
-    const again = outvoted < 0 || entry.isDead ? [] : edits.slice(outvoted)
-    for (const { id, zone, changes, deleted, purge } of again) {
-      if (entry.clock >= MAX_COUNT) break
-      const draft = { kind: 'edit', id, clock: entry.clock + 1, zone, changes, deleted, purge } as const
+    const formerClock = entry.clock
+    // The latest first, so that an earlier one leaves its fields alone.
+    for (const edit of entry.isDead ? [] : edits.toSorted((a, b) => b.clock - a.clock)) {
+      const lost = partOf(edit, field => {
+        const winner = entry.winnerOf(field)
+        return !!winner && winner.clock <= clock && (winner === edit || winner.tag !== edit.tag)
+      })
+      if (fieldsOf(lost).length === 0 || entry.clock >= MAX_COUNT) continue
+      const draft = { kind: 'edit', id: edit.id, clock: entry.clock + 1, zone: edit.zone, ...lost } as const
       try {
         this.repeats.add(this.core.writing.change(entry, draft))
       } catch (error) {
@@ -76,7 +82,12 @@ export class Precedence {
         if (!(error instanceof Refusal)) throw error
       }
     }
-    return again.length > 0
+    return entry.clock > formerClock
+  }
+
+  private isUnheard({ blueprint, parkedAt, shelf }: Entry): boolean {
+    const { plans, presence } = this.core
+    return blueprint.shared === true && (parkedAt !== undefined || !plans.follows(shelf)) && presence.company > 0
   }
 
   private read(entry: Entry, batch: readonly Done[]): void {
@@ -85,8 +96,10 @@ export class Precedence {
     const finish: Done = refusal => {
       if (!this.reads.delete(finish)) return
       this.queues.delete(entry)
+      const over = [...batch, ...(this.isUnheard(entry) ? [] : queue.splice(0))]
       if (queue.length > 0) this.read(entry, queue)
-      for (const then of batch) then(refusal)
+      this.count -= over.length
+      for (const then of over) then(refusal)
     }
     this.queues.set(entry, queue)
     this.reads.add(finish)

@@ -163,11 +163,7 @@ export class Receipts {
         return false
       writing.seal()
       const open = [...this.awaited.values()].flatMap(({ edits }) => edits.filter(isOwn))
-      return precedence.repeat(
-        entry,
-        open.sort((a, b) => a.clock - b.clock),
-        rivals
-      )
+      return precedence.repeat(entry, open, rivals)
     })
     if (repeated.length === 0) return true
     // Its calls are answered when all its objects are confirmed as they are now.

@@ -17,6 +17,17 @@ export function fieldsOf({ changes, deleted, purge }: Changing): string[] {
   return [...LOOKS.filter(field => field in changes), ...props, ...(purge ? [PURGE] : [])]
 }
 
+/** Its changes to the fields that pass the test. */
+export function partOf({ changes, deleted }: Changing, isTaken: (field: string) => boolean): Changing {
+  const { props = {}, ...looks } = changes
+  const taken = Object.entries(props).filter(([name]) => isTaken(`.${name}`))
+  const part = Object.fromEntries(Object.entries(looks).filter(([field]) => isTaken(field)))
+  return {
+    changes: { ...part, ...(taken.length > 0 && { props: Object.fromEntries(taken) }) },
+    deleted: deleted.filter(name => isTaken(`.${name}`))
+  }
+}
+
 /** Says whether it won any field, if only for a moment. */
 export function takeEdit(edits: Edits, edit: Edit): boolean {
   let isChanged = false

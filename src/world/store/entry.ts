@@ -136,9 +136,9 @@ export class Entry {
     return !this.isOfScene && this.parent !== undefined && (this.parent.hasVanished || !!this.parent.removal)
   }
 
-  /** No transaction has touched it, so its definition alone shows who may remove it. */
+  /** It has never changed hands, so its definition alone shows who may remove it. */
   get isCreatorsAlone(): boolean {
-    return !this.isOfScene && this.isLasting && !this.holder.deeds.latest && this.owner === this.definition.person
+    return !this.isOfScene && this.isLasting && this.holder.deeds.tenure === 0 && this.owner === this.definition.person
   }
 
   /** Whether its own position decides its shelf; other objects lie with their parents. */
@@ -284,6 +284,10 @@ export class Entry {
   /** The edits that hold this one's fields, itself included where it does. */
   winnersOver(edit: Edit): Edit[] {
     return fieldsOf(edit).flatMap(field => this.edits?.get(field) ?? [])
+  }
+
+  winnerOf(field: string): Edit | undefined {
+    return this.edits?.get(field)
   }
 
   get winners(): Edit[] {
