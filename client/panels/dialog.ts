@@ -4,10 +4,13 @@ import { element } from './element.js'
 export function dialogOf(id: string): HTMLDialogElement {
   const dialog = element(id, HTMLDialogElement)
   // Or keys pressed here would also steer the avatar.
-  dialog.addEventListener('keydown', event => event.stopPropagation())
+  dialog.addEventListener('keydown', event => dialog.open && event.stopPropagation())
   dialog.addEventListener('click', ({ target, offsetX, offsetY }) => {
     const isBeside = offsetX < 0 || offsetY < 0 || offsetX > dialog.offsetWidth || offsetY > dialog.offsetHeight
-    if (target === dialog ? isBeside : target instanceof Element && target.matches('.close')) dialog.close()
+    if (!(target === dialog ? isBeside : target instanceof Element && target.matches('.close'))) return
+    dialog.close()
+    // The browser would leave the focus on a hidden button until the next frame.
+    dialog.querySelector<HTMLElement>(':focus')?.blur()
   })
   return dialog
 }

@@ -92,9 +92,12 @@ describe("the archive's sets", () => {
     bank.wait(5)
     const send = vi.spyOn(coreOf(asker).keepers.post, 'send')
     bank.wait(4.5)
-    expect(
-      send.mock.calls.filter(([, message]) => message.kind === 'shard' && message.said.kind === 'ask').length
-    ).toBeLessThan(50)
+    const asked = send.mock.calls.flatMap(([, message]) =>
+      message.kind === 'shard' && message.said.kind === 'ask' ? message.said.request : []
+    )
+    const repeats = asked.filter(request => request.kind === 'list' && request.prefix === '').length
+    expect(repeats).toBeGreaterThan(0)
+    expect(repeats).toBeLessThan(50)
     bank.wait(6)
     expect(new Set(reads.map(({ code }) => code))).toEqual(new Set(['ok']))
   })
