@@ -212,7 +212,6 @@ export class Core {
   /** Called in the middle of a merge, so it must write nothing. */
   merged(entry: Entry, record: Layer, former: Placing): void {
     this.touch(entry)
-    if (record.kind === 'edit') this.precedence.noteArrival(record)
     if (record.kind === 'state') this.keepers.archiving.noteState(entry, record)
     if (entry.removal) return
     this.tracking.dropOutdated(entry)

@@ -29,6 +29,8 @@ const MAX_JSON_BYTES = MAX_RECORD_BYTES + 1000
 const HAS_SAME_ID = 128
 /** In an edit's first byte. */
 const HAS_PURGE = 64
+const IS_REPEAT = 32
+const EDIT_FLAGS = HAS_PURGE | IS_REPEAT
 
 const MODE_BITS = 3
 const IS_ASLEEP = 4
@@ -74,7 +76,8 @@ export type Draft = OwnRecord extends infer R
   : never
 
 export function writeRecord(writer: Writer, record: Draft, signer: Signer): void {
-  writer.u8(KINDS.indexOf(record.kind) | (record.kind === 'edit' && record.purge ? HAS_PURGE : 0))
+  const flags = record.kind === 'edit' ? (record.purge ? HAS_PURGE : 0) | (record.isRepeat ? IS_REPEAT : 0) : 0
+  writer.u8(KINDS.indexOf(record.kind) | flags)
   if (record.kind !== 'definition') writeId(writer, record.id)
   switch (record.kind) {
     case 'definition':
@@ -119,8 +122,8 @@ export function withoutId(bytes: Uint8Array): Uint8Array {
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
 export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: OwnRecord): OwnRecord {
   const code = reader.u8()
-  const kind = KINDS.at(code & ~HAS_SAME_ID & ~HAS_PURGE)
-  if (!kind || (code & HAS_PURGE && kind !== 'edit') || (code & HAS_SAME_ID && !previous))
+  const kind = KINDS.at(code & ~HAS_SAME_ID & ~EDIT_FLAGS)
+  if (!kind || (code & EDIT_FLAGS && kind !== 'edit') || (code & HAS_SAME_ID && !previous))
     throw new Malformed('an unknown record')
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
@@ -136,7 +139,7 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
       if (purge && purge.clock >= clock) throw new Malformed('a purge of later edits')
       const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
-      return { kind, id, person, tag, clock, zone, changes, deleted, ...(purge && { purge }) }
+      return { kind, id, person, tag, clock, zone, changes, deleted, purge, isRepeat: (code & IS_REPEAT) !== 0 }
     }
     case 'removal':
       return { kind, id, person, tag, spot: field.readSpot(reader) }

@@ -58,6 +58,8 @@ export interface Edit extends Signed {
   readonly changes: ObjectChanges & { props?: Record<string, Json> }
   readonly deleted: readonly string[]
   readonly purge?: Purge
+  /** It beats others of its clock, which a witness already had when the first writing came. */
+  readonly isRepeat?: boolean
 }
 
 /** Voids all edits of properties up to this clock, but for those whose fields have these hashes. */

@@ -13,6 +13,7 @@ import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
 import type { Sender } from './inbox.js'
 import { MAX_AGE_MS, type Address } from './mail.js'
+import { rivalsIn } from './precedence.js'
 
 /** Ids in one message. */
 export const MAX_IDS = 256
@@ -105,7 +106,7 @@ export class Copying {
   }
 
   readTake(reader: Reader, sender: Sender): void {
-    const { custody, precedence, receipts } = this.core
+    const { custody, receipts } = this.core
     const [flags, token] = [reader.u8(), reader.varint()]
     const offers = readList(reader, MAX_IDS, () => ({
       id: readId(reader),
@@ -126,7 +127,7 @@ export class Copying {
       const { hash, marks } = offers[index]
       const unknown =
         entry.hash === hash ? [] : entry.winners.filter(({ sheet }) => !sheet || !marks.includes(sheet.mark))
-      return precedence.describe(entry, unknown)
+      return rivalsIn(entry, unknown)
     })
     receipts.confirm(sender, token, taken, rivals)
   }

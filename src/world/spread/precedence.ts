@@ -1,6 +1,5 @@
 // An edit that is made after another was acknowledged must win, though its author may not have heard of that one yet.
 import type { Core } from '../core.js'
-import { MAX_COUNT } from '../records/codec.js'
 import type { Edit } from '../records/records.js'
 import { Refusal } from '../refusal.js'
 import { homeTileOf, regionOf, rootOf } from '../archive/keys.js'
@@ -16,16 +15,16 @@ const PEERS_MS = 6000
 export interface Rivals {
   readonly id: string
   readonly clock: number
-  /** How long it has had them all. */
-  readonly heldMs: number
+}
+
+export function rivalsIn({ id }: Entry, edits: readonly Edit[]): Rivals[] {
+  return edits.length > 0 ? [{ id, clock: Math.max(...edits.map(({ clock }) => clock)) }] : []
 }
 
 export class Precedence {
   /** Edits that wait for the next read of their object. */
   private readonly queues = new Map<Entry, Done[]>()
   private readonly reads = new Set<Done>()
-  private readonly arrivals = new WeakMap<Edit, number>()
-  private readonly repeats = new WeakSet<Edit>()
   /** Of those edits, and the ones whose read is under way. */
   count = 0
 
@@ -48,41 +47,25 @@ export class Precedence {
     for (const finish of this.reads) finish(farewell)
   }
 
-  noteArrival(edit: Edit): void {
-    this.arrivals.set(edit, this.core.now)
-  }
-
-  describe({ id }: Entry, rivals: readonly Edit[]): Rivals[] {
-    if (rivals.length === 0) return []
-    const arrivedAt = Math.max(...rivals.map(edit => this.arrivals.get(edit) ?? 0))
-    const heldMs = Math.min(MAX_COUNT, Math.floor(this.core.now - arrivedAt))
-    return [{ id, clock: Math.max(...rivals.map(({ clock }) => clock)), heldMs }]
-  }
-
-  /** Whether they cannot be an answer to the edit. To write over an answer would make the edit happen twice. */
-  precede({ clock, heldMs }: Rivals, edit: Edit, ageMs: number): boolean {
-    return !this.repeats.has(edit) && (clock === edit.clock || (clock > edit.clock && heldMs >= ageMs))
-  }
-
-  /** Writes again what the rivals have taken from this peer's unacknowledged edits. Says whether there was any. */
-  repeat(entry: Entry, edits: readonly Edit[], { clock }: Rivals): boolean {
-    const formerClock = entry.clock
-    // The latest first, so that an earlier one leaves its fields alone.
-    for (const edit of entry.isDead ? [] : edits.toSorted((a, b) => b.clock - a.clock)) {
-      const lost = partOf(edit, field => {
-        const winner = entry.winnerOf(field)
-        return !!winner && winner.clock <= clock && (winner === edit || winner.tag !== edit.tag)
-      })
-      if (fieldsOf(lost).length === 0 || entry.clock >= MAX_COUNT) continue
-      const draft = { kind: 'edit', id: edit.id, clock: entry.clock + 1, zone: edit.zone, ...lost } as const
-      try {
-        this.repeats.add(this.core.writing.change(entry, draft))
-      } catch (error) {
-        // The object has changed hands, or filled up.
-        if (!(error instanceof Refusal)) throw error
-      }
+  /**
+   * Writes again what an unacknowledged edit may have lost to one of the same clock, and says whether there was any. The
+   * clock stays: with a higher one it could beat an edit whose author had seen it.
+   */
+  repeat(entry: Entry, edit: Edit): boolean {
+    const { id, clock, zone, tag, isRepeat } = edit
+    const lost = partOf(edit, field => {
+      const winner = entry.winnerOf(field)
+      return winner?.clock === clock && !winner.isRepeat && (winner === edit || winner.tag !== tag)
+    })
+    if (isRepeat || fieldsOf(lost).length === 0) return false
+    try {
+      this.core.writing.change(entry, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
+      return true
+    } catch (error) {
+      // The object has changed hands, or filled up.
+      if (error instanceof Refusal) return false
+      throw error
     }
-    return entry.clock > formerClock
   }
 
   private isUnheard({ blueprint, parkedAt, shelf }: Entry): boolean {

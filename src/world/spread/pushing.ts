@@ -12,6 +12,7 @@ import { PUSH } from './codes.js'
 import type { Sender } from './inbox.js'
 import { MAX_AGE_MS, readAddress, writeAddress, type Address } from './mail.js'
 import { COPIES, FAR } from './plans.js'
+import { rivalsIn } from './precedence.js'
 import { Seen } from './seen.js'
 import { topicOf } from './topics.js'
 
@@ -116,11 +117,11 @@ export class Pushing {
   }
 
   private witness({ author, token }: NonNullable<Notice['receipt']>, sheet: Sheet, entries: readonly Entry[]): void {
-    const { store, precedence, copying, receipts } = this.core
+    const { store, copying, receipts } = this.core
     const rivals = sheet.records.flatMap(record => {
       const entry = store.entries.get(record.id)
       if (!entry || record.kind !== 'edit') return []
-      return precedence.describe(
+      return rivalsIn(
         entry,
         entry.winnersOver(record).filter(({ tag }) => tag !== sheet.tag)
       )

@@ -28,12 +28,12 @@ const IN_MEMORY = 1
 const NOWHERE = 2
 
 const HAS_RIVALS = 8
-const rivalsShape = s.list(s.struct({ id: s.id, clock: s.count, heldMs: s.count }), MAX_IDS)
+const rivalsShape = s.list(s.struct({ id: s.id, clock: s.count }), MAX_IDS)
 
 interface Awaited {
   entries: readonly Entry[]
   dones: readonly Done[]
-  /** This peer's own, oldest first. */
+  /** This peer's own. */
   edits: readonly Edit[]
   /** What each has answered, by tag. */
   witnesses: Map<number, number>
@@ -151,20 +151,15 @@ export class Receipts {
 
   /** Says whether the receipt counts. */
   private heed(token: number, awaited: Awaited, all: readonly Rivals[]): boolean {
-    const { precedence, writing, now } = this.core
+    const { precedence, writing } = this.core
     const named = all.flatMap(rivals =>
       awaited.entries.filter(({ id }) => id === rivals.id).map(entry => ({ entry, rivals }))
     )
     // A witness's word raises no clock: the edits themselves must have come.
     if (named.some(({ entry, rivals }) => entry.clock < rivals.clock && !entry.isDead)) return false
-    const repeated = named.filter(({ entry, rivals }) => {
-      const isOwn = ({ id }: Edit): boolean => id === entry.id
-      if (!awaited.edits.some(edit => isOwn(edit) && precedence.precede(rivals, edit, now - awaited.openedAt)))
-        return false
-      writing.seal()
-      const open = [...this.awaited.values()].flatMap(({ edits }) => edits.filter(isOwn))
-      return precedence.repeat(entry, open, rivals)
-    })
+    const repeated = named.flatMap(({ entry, rivals }) =>
+      awaited.edits.filter(edit => edit.id === entry.id && edit.clock <= rivals.clock && precedence.repeat(entry, edit))
+    )
     if (repeated.length === 0) return true
     // Its calls are answered when all its objects are confirmed as they are now.
     let left = awaited.entries.length

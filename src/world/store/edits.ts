@@ -33,7 +33,7 @@ export function takeEdit(edits: Edits, edit: Edit): boolean {
   let isChanged = false
   for (const field of fieldsOf(edit)) {
     const rival = edits.get(field)
-    if (rival && (edit.clock - rival.clock || edit.tag - rival.tag || digestOf(edit) - digestOf(rival)) <= 0) continue
+    if (rival && compare(edit, rival) <= 0) continue
     edits.set(field, edit)
     isChanged = true
   }
@@ -77,9 +77,12 @@ const digests = new WeakMap<Edit, number>()
 
 /** Tells apart two edits that one peer has signed under one clock. */
 export function digestOf(edit: Edit): number {
-  const { zone, changes, deleted, purge } = edit
+  const { zone, changes, deleted, purge, isRepeat } = edit
   if (!digests.has(edit))
-    digests.set(edit, hashOfText(JSON.stringify([zone, changes, deleted, ...(purge ? [purge] : [])])))
+    digests.set(
+      edit,
+      hashOfText(JSON.stringify([zone, changes, deleted, ...(purge || isRepeat ? [purge, isRepeat] : [])]))
+    )
   return digests.get(edit)!
 }
 
@@ -87,6 +90,10 @@ export function hashOfText(text: string): number {
   let hash = 0
   for (let i = 0; i < text.length; i++) hash = mix(hash + text.charCodeAt(i))
   return hash
+}
+
+function compare(a: Edit, b: Edit): number {
+  return a.clock - b.clock || Number(!!a.isRepeat) - Number(!!b.isRepeat) || a.tag - b.tag || digestOf(a) - digestOf(b)
 }
 
 function propFields(edits: Edits): string[] {
