@@ -10,6 +10,7 @@ import { zoneOf } from '../records/ids.js'
 import { squareTo } from '../spread/plans.js'
 import type { Entry } from '../store/entry.js'
 import type { Finished, Page } from '../keepers/shards/borrowing.js'
+import type { KnownSet } from '../keepers/shards/directory.js'
 import { bitOf, centreOf, parseKey, regionOf, type Tile } from './keys.js'
 import { ALL_ZONES, isAmong, isWider, type Zones } from './zones.js'
 
@@ -22,6 +23,7 @@ const CROWD = 8
 const CROWD_WAIT_MS = 15_000
 /** Then this peer shows its own copies, though they may be out of date. */
 const OWN_COPIES_MS = 3000
+const SILENT_MS = 10_000
 /** Regions. Each may cost a dial. */
 const VISIT_RATE = { burst: 32, perSecond: 1 }
 const MAX_ERAS = 1024
@@ -50,6 +52,7 @@ export class Visiting {
   private readonly allowance = new Bucket(VISIT_RATE)
   /** When each era that is not the founder's first answered. */
   private readonly eras = new Map<number, number>()
+  private readonly silentAt = new WeakMap<KnownSet, number>()
   private surveyAt = -Infinity
   private linkedAt: number | undefined = undefined
   private charges = { survey: -1, tiles: new Array<Charge>() }
@@ -154,6 +157,11 @@ export class Visiting {
     return tiles
   }
 
+  private isSilent(known: KnownSet | undefined): boolean {
+    const at = known && this.silentAt.get(known)
+    return at !== undefined && known!.answeredAt < at && this.core.now - at < SILENT_MS
+  }
+
   private visit(visits: readonly Visit[], zones: Zones): void {
     const { keepers, store, plans } = this.core
     const { borrowing, items, archive, restoring } = keepers
@@ -163,10 +171,15 @@ export class Visiting {
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
+    const ownCopies = (): Item[] => items.within(range).filter(item => archive.liesOn(item, tiles, zones))
+    const asked = (): KnownSet | undefined => keepers.sets.directory.covering(range.low).at(0)
+    // Nobody should wait again for a set that has just been waited for in vain.
+    if (this.isSilent(asked()) && ownCopies().length === 0) for (const visit of visits) visit.isLoaded = true
     keepers.later(OWN_COPIES_MS, () => {
-      const isHere = (item: Item): boolean => archive.liesOn(item, tiles, zones)
       if (isAnswered) return
-      restoring.adoptItems(items.within(range).filter(isHere).sort(inOrder), true)
+      const known = asked()
+      if (known) this.silentAt.set(known, this.core.now)
+      restoring.adoptItems(ownCopies().sort(inOrder), true)
       for (const visit of visits) visit.isLoaded = true
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
