@@ -26,8 +26,8 @@ export class Archiving {
     if (role !== 'author' && keepers.isOverfull && !entry.removal) return
     if (!entry.leads) this.store(entry.parent!, role === 'author' ? role : 'witness')
     const item = entry.hash === 0 ? undefined : archive.merge(keyOfEntry(store, entry), entry.sheets, false)
+    if (item || entry.removal) entry.archivedHash = entry.hash
     if (!item) return
-    entry.archivedHash = entry.hash
     if (role === 'author') items.mark(item, { isOwn: true })
     if (role !== 'witness') saving.noteWritten(item, item.isRemoved ? 0 : undefined)
     else saving.noteWitnessed(item)

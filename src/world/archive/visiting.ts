@@ -209,7 +209,7 @@ export class Visiting {
     const { store, keepers } = this.core
     for (const shelf of store.stocked) {
       if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || !isAmong(zones, shelf.zone)) continue
-      for (const entry of Array.from(shelf.entries)) {
+      for (const entry of [...shelf.entries, ...[...shelf.parked].filter(({ removal }) => removal)]) {
         // Keepers list nothing that is out of the world.
         const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)
         if (isInDoubt && entry.isFree) keepers.archiving.check(entry)
