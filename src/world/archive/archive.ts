@@ -1,7 +1,7 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
 import type { Core } from '../core.js'
 import { bytesOf, type Item } from '../keepers/items.js'
-import { HOME_SPAN, pointRange, positionOf } from '../keepers/ring.js'
+import { homeRange, pointRange, positionOf } from '../keepers/ring.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
 import { zoneOf } from '../records/ids.js'
 import type { Definition, Sheet, Title } from '../records/records.js'
@@ -99,9 +99,9 @@ export class Archive {
   /** All but the roots of the families that these are in. */
   partsOf(some: readonly Item[]): Item[] {
     const roots = new Set(some.map(({ key }) => parseKey(key)!.root))
-    const homes = new Set(some.map(({ position }) => position - (position % HOME_SPAN)))
+    const homes = new Set(some.map(({ position }) => homeRange(position).low))
     return [...homes]
-      .flatMap(low => this.core.keepers.items.within({ low, high: low + HOME_SPAN }))
+      .flatMap(low => this.core.keepers.items.within(homeRange(low)))
       .filter(({ key }) => {
         const parsed = parseKey(key)
         return parsed && parsed.depth > 0 && roots.has(parsed.root)

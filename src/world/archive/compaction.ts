@@ -28,10 +28,6 @@ export class Compaction {
 
   constructor(private readonly core: Core) {}
 
-  get isIdle(): boolean {
-    return this.tombstones.size === 0
-  }
-
   /** For any item that has come to this disk, or changed. */
   notice(item: Item): void {
     const { person, now, keepers } = this.core
@@ -46,7 +42,7 @@ export class Compaction {
 
   tick(isLeaving = false): void {
     const { now, keepers } = this.core
-    if (this.isIdle || (now < this.compactAt && !isLeaving)) return
+    if (now < this.compactAt && !isLeaving) return
     const due = [...this.tombstones].flatMap(([item, at]) => (item.isSaved || now >= at ? item : []))
     if (due.length === 0) return
     this.compactAt = now + EVERY_MS

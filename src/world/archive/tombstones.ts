@@ -2,7 +2,7 @@
 import { mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { isObjectKey, isTombstoneKey, type Item } from '../keepers/items.js'
-import { HOME_SPAN, overlaps, pointRange, type Range } from '../keepers/ring.js'
+import { homeRange, overlaps, pointRange, type Range } from '../keepers/ring.js'
 import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
 import { groupBy } from '../lists.js'
 import { names } from '../records/range-tombstone.js'
@@ -77,7 +77,7 @@ export class Tombstones {
 
   /** A set that holds any of a region needs its tombstones, which lie at the region's start. */
   isNeeded({ position }: Item): boolean {
-    return this.core.keepers.sets.seats.all.some(({ charter }) => overlaps(charter, regionAt(position)))
+    return this.core.keepers.sets.seats.all.some(({ charter }) => overlaps(charter, homeRange(position)))
   }
 
   tick(): void {
@@ -91,7 +91,7 @@ export class Tombstones {
     }
     const starts = sets.seats.all
       .filter(({ charter }) => this.holdsObjects(charter))
-      .map(({ charter }) => regionAt(charter.low).low)
+      .map(({ charter }) => homeRange(charter.low).low)
     for (const start of new Set(starts))
       if (sets.seats.covering(start).length === 0)
         borrowing.list({ ...pointRange(start), prefix: TOMBSTONES }, compare, () => {})
@@ -99,14 +99,14 @@ export class Tombstones {
 
   /** Of the region in which the range begins. */
   private holdsObjects({ low, high }: Range): boolean {
-    return this.core.keepers.items.within({ low, high: Math.min(high, regionAt(low).high) }).length > 0
+    return this.core.keepers.items.within({ low, high: Math.min(high, homeRange(low).high) }).length > 0
   }
 
   private sweep({ key, position }: Item, sheets: readonly Sheet[]): void {
     const { items, archive } = this.core.keepers
     const prefix = `o/${regionIn(key)}/`
     const ended = new Map<string, Sheet>()
-    for (const item of items.within(regionAt(position))) {
+    for (const item of items.within(homeRange(position))) {
       const definition = item.key.startsWith(prefix) ? this.definitionOf(item) : undefined
       const sheet = definition && sheets.find(one => names(one, definition))
       if (sheet && archive.entryOf(item)?.isEndedBy(sheet)) ended.set(item.key, sheet)
@@ -134,9 +134,4 @@ function leanest(sheets: readonly Sheet[]): { proofs: Sheet[]; serials: Runs } {
     serials = wider
   }
   return { proofs, serials }
-}
-
-function regionAt(position: number): Range {
-  const low = position - (position % HOME_SPAN)
-  return { low, high: low + HOME_SPAN }
 }

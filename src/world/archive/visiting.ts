@@ -3,7 +3,7 @@ import { Bucket } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { inOrder, type Item } from '../keepers/items.js'
 import { MAX_LISTED_ZONES } from '../keepers/messages.js'
-import { HOME_SPAN, startOf } from '../keepers/ring.js'
+import { homeRange, startOf } from '../keepers/ring.js'
 import { groupBy } from '../lists.js'
 import { keyOf } from '../records/fields.js'
 import { zoneOf } from '../records/ids.js'
@@ -167,7 +167,7 @@ export class Visiting {
     const { borrowing, items, archive, restoring } = keepers
     const region = regionOf(visits[0])
     const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
-    const range = { low: startOf(region), high: startOf(region) + HOME_SPAN }
+    const range = homeRange(startOf(region))
     const listed = new Set<Entry | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })

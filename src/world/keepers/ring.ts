@@ -50,6 +50,12 @@ export function shareCoveredBy(ranges: readonly Range[]): number {
   return covered / RING
 }
 
+/** All positions of the home that this one is in. */
+export function homeRange(position: number): Range {
+  const low = position - (position % HOME_SPAN)
+  return { low, high: low + HOME_SPAN }
+}
+
 export function pointRange(position: number): Range {
   return { low: position, high: position + 1 }
 }
