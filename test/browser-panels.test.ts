@@ -64,6 +64,13 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   expect(await overlap(page, '#build', '#map')).toBe(false)
   const layout = () => Promise.all(['#undo', '#redo', '#delete'].map(id => page.locator(id).boundingBox()))
   const unselected = await layout()
+  const tops = await page.locator('#selection').evaluate(line =>
+    ['', 'wall', '家 😀 '.repeat(80)].map(text => {
+      line.textContent = text
+      return document.getElementById('delete')!.offsetTop
+    })
+  )
+  expect(new Set(tops).size).toBe(1)
   await press(page, 'cylinder')
   expect([await page.textContent('#selection'), await layout()]).toEqual(['cylinder', unselected])
   await enter(page, 'Size y', '0')

@@ -142,6 +142,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     gizmo = stage && (await import('./gizmo.js')).createGizmo(stage, surface, edits)
   }
   element('build', HTMLElement).addEventListener('open', () => attempt('No gizmo', loadGizmo), { once: true })
+  element('build', HTMLElement).addEventListener('open', showSelected)
 
   /** What does not apply is disabled, never hidden: no button may move under a pointer that is about to press again. */
   function showSelected(): void {
