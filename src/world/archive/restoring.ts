@@ -24,7 +24,11 @@ export class Restoring {
     const isNear = (tile: Tile): boolean => squareTo(plans.self, centreOf(tile, tileMetres)) <= plans.followMetres ** 2
     if (known ? known.hash === item.hash : item.isRunning || !keepers.archive.tilesOf(item).some(isNear)) return
     if (!known && keepers.visiting.hiddenZones().includes(keepers.archive.zoneOf(item))) return
-    this.adoptItems(keepers.intake.withAncestors([item]), !known)
+    for (const { entry, key } of this.adoptItems(keepers.intake.withAncestors([item]))) {
+      // A region that the object has left hears no more of it, not even of its removal.
+      if (key === keyOfEntry(store, entry)) store.list(entry)
+      else keepers.vetting.add(entry)
+    }
   }
 
   /** For a neighbour's copy of an object that is new here. It may be older than what the disk or the keepers have. */
@@ -34,7 +38,7 @@ export class Restoring {
     const key = keyOfEntry(store, entry)
     const [item, ending] = [keepers.items.get(key), keepers.tombstones.ending(entry, key)]
     if (ending) this.adopt(key, [ending])
-    else if (item && item.hash !== entry.hash) this.adoptItems([item], false)
+    else if (item && item.hash !== entry.hash) this.adoptItems([item])
     // This peer would have heard of an object that was made here, or that came here.
     if (!isExpected && !entry.isDead && entry.isFree && surroundings.hasFollowed(entry.shelf, now - SETTLED_MS))
       keepers.vetting.add(entry)
@@ -56,7 +60,7 @@ export class Restoring {
       }
       borrowing.fetch(keys, adopt, next, wait)
     }
-    this.adoptItems(archive.familyOf(region, id), false)
+    this.adoptItems(archive.familyOf(region, id))
     this.retain(id)
     borrowing.list({ ...pointRange(positionOf(prefix)), prefix, ...wait }, compare, done)
   }
@@ -97,14 +101,14 @@ export class Restoring {
     })
   }
 
-  /** An object that is new here stays out of sight unless `isShown`. */
-  adoptItems(some: readonly Item[], isShown: boolean): void {
+  /** Returns the objects that are new here, which are not shown yet. */
+  adoptItems(some: readonly Item[]): Array<{ entry: Entry; key: string }> {
     const { store, keepers } = this.core
-    for (const item of some) {
+    return some.flatMap(item => {
       const isNew = !store.entries.has(parseKey(item.key)!.id)
       const entry = this.adopt(item.key, keepers.items.sheetsOf(item))
-      if (entry && isNew && isShown) store.list(entry)
-    }
+      return entry && isNew ? { entry, key: item.key } : []
+    })
   }
 
   private adopt(key: string, sheets: readonly Sheet[]): Entry | undefined {

@@ -179,7 +179,7 @@ export class Visiting {
       if (isAnswered) return
       const known = asked()
       if (known) this.silentAt.set(known, this.core.now)
-      restoring.adoptItems(ownCopies().sort(inOrder), true)
+      for (const { entry } of restoring.adoptItems(ownCopies().sort(inOrder))) store.list(entry)
       for (const visit of visits) visit.isLoaded = true
     })
     const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {

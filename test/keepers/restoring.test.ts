@@ -1,0 +1,26 @@
+// Which stored copies may be shown without asking anyone.
+import { expect, test } from 'vitest'
+import { keyOfEntry } from '../../src/world/archive/keys.js'
+import { coreOf, inSight } from '../objects/stage.js'
+import { Bank } from './bank.js'
+
+test.each([true, false])("a copy from outside its object's home waits for the home's word (removed: %s)", isRemoved => {
+  const bank = new Bank(7)
+  const [ann] = bank.peers
+  const id = bank.spawn(ann, { position: [-5, 1, -5] })
+  ann.world.set(ann.now, id, { position: [5, 1, 5] })
+  bank.wait(5)
+  const entry = coreOf(ann).store.entries.get(id)!
+  const [key, { sheets }] = [keyOfEntry(coreOf(ann).store, entry, '0,0'), entry]
+  expect(key).not.toBe(keyOfEntry(coreOf(ann).store, entry))
+  if (isRemoved) ann.world.remove(ann.now, id)
+  bank.wait(25)
+  const late = bank.join([6, 6], 5)
+  const { store, keepers } = coreOf(late)
+  if (store.entries.has(id)) store.evict(store.entries.get(id)!)
+
+  keepers.restoring.refresh(keepers.intake.merge(key, sheets, true)!)
+  expect(inSight(late)).toEqual([])
+  bank.wait(5)
+  expect(inSight(late)).toEqual(isRemoved ? [] : [id])
+})
