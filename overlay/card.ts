@@ -14,7 +14,7 @@ export const MAX_CARD_BYTES =
 export interface CardFields extends Contact {
   /** The person's lasting 32-byte Ed25519 public key. */
   readonly person: Uint8Array
-  /** Tells apart the peers that one person runs at once, such as two tabs. Up to 32 bits. */
+  /** Tells apart the peers that one person runs at once, such as two tabs or two folders. Up to 32 bits. */
   readonly seat: number
   /** 32 random bits, drawn at each start. */
   readonly incarnation: number

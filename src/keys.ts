@@ -8,7 +8,7 @@ export { personOf } from './world/records/ids.js'
 export const KEY_BYTES = 32
 export const SIGNATURE_BYTES = 64
 
-export type Purpose = 'world' | 'card' | 'message' | 'objects'
+export type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat'
 
 export interface Person {
   readonly key: Uint8Array

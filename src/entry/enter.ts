@@ -1,19 +1,21 @@
 // From options to a peer that is in its world; on any failure, back to nothing held.
-import { MAX_COORDINATE, type Contact } from '../../overlay/index.js'
+import { equalBytes, MAX_COORDINATE, type Contact } from '../../overlay/index.js'
 import type { EnterOptions, Peer, Vector3 } from '../api.js'
 import { VorldError } from '../errors.js'
 import { personFrom, type Person } from '../keys.js'
 import { clock, type Driver } from '../net/driver.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
 import { createReach, type Reach } from '../net/reach.js'
+import { createRollCall } from '../net/roll-call.js'
 import { askWelcome, type Asking, type Welcome } from '../net/welcome.js'
 import type { Calls } from '../peer/calls.js'
 import { createPeer } from '../peer/peer.js'
-import type { Platform } from '../platform.js'
-import { passingStore, type Kept, type Store } from '../store/store.js'
+import type { Endpoint, Platform } from '../platform.js'
+import { newSecrets, passingStore, type Kept, type Store } from '../store/store.js'
 import { EMPTY, type Definition } from './definition.js'
 import { decideIntent, type Intent } from './intent.js'
 import { checkedOptions } from './options.js'
+import { findSeat, formerSelf } from './seating.js'
 
 /** From the first dial to having a place, without the time that the database takes. */
 const ENTER_MS = 20_000
@@ -62,6 +64,7 @@ export async function enterSteered(
   const { name, outfit, uploadBudget, behaviours, carry } = settings
   let undo = async (): Promise<void> => {}
   let everyones: Peer | undefined
+  let scout: Libp2pNode | undefined
   try {
     signal.throwIfAborted()
     const named = settings.world?.scene
@@ -77,16 +80,41 @@ export async function enterSteered(
     const reach = createReach(store.wasExposed(worldId))
     reach.vouch(intent.remembered)
     if (intent.kind === 'join') reach.invited(intent.invite.contacts)
-    const endpoint = await platform.prepare(settings, store.kept, () => everyones?.invite)
-    const node = await startNode(store.secrets.peer, { worldId, secret, reach }, endpoint)
-    undo = () => stopNode(node).then(store.close)
+    const bounds = { worldId, secret, reach }
+    const prepare = (): Promise<Endpoint> => platform.prepare(settings, store.kept, () => everyones?.invite)
+    let endpoint = await prepare()
+    const ownKey = personFrom(store.secrets.peer).key
+    const selves = [
+      ...(settings.invite?.contacts.filter(({ key }) => equalBytes(key, ownKey)) ?? []),
+      ...formerSelf(store, endpoint)
+    ]
+    reach.vouch(selves)
 
     const deadline = clock() + ENTER_MS
-    const { role, definition, position, contacts } =
-      intent.kind === 'join'
-        ? await approach(node, intent, { transports: endpoint.dials, signal })
-        : alone(intent.definition, intent.remembered)
+    const begin = (node: Libp2pNode): Promise<Start> =>
+      findStart(node, intent, {
+        store,
+        person,
+        isKnown: data !== undefined,
+        selves,
+        transports: endpoint.dials,
+        signal
+      })
+    let start: Start | undefined
+    // A copied folder has its original's peer key, which must not go on the network twice. So a folder asks under a
+    // passing key, and that node answers for it until it is in.
+    const hasContacts = intent.kind === 'join' || intent.remembered.length + selves.length > 0
+    if (store.folder !== undefined && hasContacts) {
+      scout = await startNode(newSecrets().peer, bounds, { ...endpoint, listen: [], addresses: [] })
+      start = await begin(scout)
+      // Its ports were not held meanwhile.
+      endpoint = await prepare()
+    }
+    const node = await startNode(store.secrets.peer, bounds, endpoint)
+    undo = () => stopNode(node).then(store.close)
+    const { role, definition, position, contacts } = start ?? (await begin(node))
     const remainingMs = deadline - clock()
+    if (store.folder !== undefined && store.seat > 0) console.warn(furtherSeat(store.folder, store.seat))
     const disk = await store.openDisk(worldId)
     undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
     const last: Partial<Kept> = steering.isErrand ? store.kept : {}
@@ -115,7 +143,40 @@ export async function enterSteered(
     throw signal.aborted
       ? new VorldError('aborted', 'Entering the world was given up.', { cause: signal.reason })
       : error
+  } finally {
+    if (scout) await stopNode(scout)
   }
+}
+
+function furtherSeat(folder: string, seat: number): string {
+  return (
+    `The identity in ${folder} is in use elsewhere, or the folder is a copy (it then holds copy.json). This peer takes ` +
+    `seat ${seat}, with a database of its own, and has none of that person's duties as a named keeper.`
+  )
+}
+
+interface Starting extends Pick<Asking, 'transports' | 'signal'> {
+  store: Store
+  person: Person
+  /** Whether the person can be anywhere else: one without a store is new. */
+  isKnown: boolean
+  /** Where another peer with this one's key may be. */
+  selves: readonly Contact[]
+}
+
+/** Learns the world, and leaves the store in a free seat. */
+async function findStart(node: Libp2pNode, intent: Intent, how: Starting): Promise<Start> {
+  const { store, person, selves, transports, signal } = how
+  const start =
+    intent.kind === 'join'
+      ? await approach(node, intent, { transports, signal })
+      : alone(intent.definition, intent.remembered)
+  if (!how.isKnown) return start
+  const rollCall = createRollCall(node, intent.worldId, person, transports)
+  const present = await findSeat(store, rollCall, [...start.contacts, ...selves], signal)
+  if (store.seat === 0 || present.length === 0) return start
+  // The world is running, and a further seat's database may be empty.
+  return { ...start, role: 'joiner', contacts: [...new Set([...present, ...start.contacts])] }
 }
 
 function alone(definition: Definition, contacts: readonly Contact[]): Start {

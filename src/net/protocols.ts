@@ -10,6 +10,7 @@ export const CALL_BACK_PROTOCOL = '/vorld/call-back/1'
 export const lineProtocol = (worldId: string): string => `/vorld/${worldId}/line/1`
 export const linkProtocol = (worldId: string): string => `/vorld/${worldId}/link/1`
 export const gossipProtocol = (worldId: string): string => `/vorld/${worldId}/gossip/1`
+export const rollCallProtocol = (worldId: string): string => `/vorld/${worldId}/roll-call/1`
 export const dhtProtocol = (worldId: string): string => `/vorld/${worldId}/kad/1`
 
 export const isLinkProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/link\//.test(protocol)

@@ -11,6 +11,7 @@ import { offerCallBack } from '../net/call-back.js'
 import { clock, createDriver, PULSE_MS, type Arrival, type Driver, type News } from '../net/driver.js'
 import type { Libp2pNode } from '../net/node.js'
 import type { Reach } from '../net/reach.js'
+import { createRollCall } from '../net/roll-call.js'
 import { offerWelcome } from '../net/welcome.js'
 import type { Endpoint, Platform } from '../platform.js'
 import type { OpenDisk } from '../store/disk.js'
@@ -87,6 +88,7 @@ export function createPeer(parts: PeerParts): Entering {
     if (typeof x !== 'number' || typeof z !== 'number') refuse('The place', 'two numbers, x and z', [x, z])
     return hills?.(x, z) ?? 0
   }
+  const rollCall = createRollCall(node, world.id, person, endpoint.dials)
   const events = createEvents()
   const placement = createPlacement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
@@ -101,7 +103,11 @@ export function createPeer(parts: PeerParts): Entering {
     card: cards.own,
     position,
     uploadBudget,
-    readCard: cards.read,
+    readCard(bytes) {
+      const card = cards.read(bytes)
+      if (card) rollCall.meet(card)
+      return card
+    },
     reviseCard() {
       cards.revise()
       return cards.own
@@ -142,6 +148,7 @@ export function createPeer(parts: PeerParts): Entering {
   let isOpen = false
   let notedAt = -Infinity
   let linksMet = 0
+  let hasMetTwin = false
   let leaving: Promise<void> | undefined
 
   const self = (): Avatar => avatarOf(cards.own, overlay.self(clock()))
@@ -173,6 +180,15 @@ export function createPeer(parts: PeerParts): Entering {
     notedAt = clock()
     for (const { card, position } of overlay.look(clock())) messages.saw(card, position[0], position[2])
     remember()
+    tellTwin()
+  }
+
+  /** One that the roll call missed, since no contact knew it or could reach it. */
+  function tellTwin(): void {
+    if (hasMetTwin) return
+    hasMetTwin = overlay.neighbourhood().peers.some(({ card, link }) => link !== undefined && card?.id === peer.id)
+    if (!hasMetTwin) return
+    console.error(`Another peer runs as ${peer.id}, and others see only one of you; restart either to part the two.`)
   }
 
   async function jump(target: Vector3): Promise<void> {
@@ -292,6 +308,7 @@ export function createPeer(parts: PeerParts): Entering {
   const unwatch = platform.watchHidden?.(driver.setHidden)
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
+    await rollCall.offer(() => (leaving ? undefined : cards.own))
     await driver.listen()
     // A world that the store remembers must have its first keeper set, which no later start would seat.
     if (isFounding) await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))

@@ -51,15 +51,22 @@ export async function openLocalStore(name: string): Promise<Store> {
     const state = localStorage.getItem(stateItem)
     const kept: Kept = state === null ? { contacts: [] } : decodeKept(state, `the browser's item "${stateItem}"`)
     localStorage.setItem(keysItem, keys)
-    const seat = await takeSeat(prefix)
+    let seat = await takeSeat(prefix)
     // A drawn seat outlasts a reload, but ends with its tab, so others must not count on its disk.
     const isLasting = seat.number < MAX_SEATS
     let latest = kept
     return {
       secrets: { ...newSecrets(), person },
-      seat: seat.number,
+      get seat() {
+        return seat.number
+      },
       isLasting,
       kept,
+      async reseat(isFree) {
+        const former = seat
+        seat = await takeSeat(prefix, isFree)
+        former.release()
+      },
       async keep(changes) {
         latest = { ...latest, ...changes }
         try {

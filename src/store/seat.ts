@@ -10,13 +10,15 @@ export interface Seat {
   release(): void
 }
 
-export function takeSeat(prefix: string): Promise<Seat> {
-  return 'locks' in navigator ? lowestFreeSeat(prefix) : Promise.resolve(randomSeat(prefix))
+/** `isFree` rules out the seats that the person holds outside this browser. */
+export function takeSeat(prefix: string, isFree: (seat: number) => boolean = () => true): Promise<Seat> {
+  return 'locks' in navigator ? lowestFreeSeat(prefix, isFree) : Promise.resolve(randomSeat(prefix))
 }
 
 /** The browser frees a Web Lock however its tab ends. */
-async function lowestFreeSeat(prefix: string): Promise<Seat> {
+async function lowestFreeSeat(prefix: string, isFree: (seat: number) => boolean): Promise<Seat> {
   for (let number = 0; number < MAX_SEATS; number++) {
+    if (!isFree(number)) continue
     const seat = await new Promise<Seat | undefined>((resolve, reject) => {
       const hold = (lock: Lock | null): Promise<void> | void =>
         lock ? new Promise<void>(release => resolve({ number, release })) : resolve(undefined)

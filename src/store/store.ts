@@ -50,6 +50,8 @@ export interface Store {
   readonly kept: Kept
   /** Set for a store that belongs to one world for good, and names it in messages. */
   readonly folder?: string
+  /** Moves to the lowest seat that is free, before a disk is opened. `isCopy` if another peer runs on this peer's key. */
+  reseat(isFree: (seat: number) => boolean, isCopy: boolean): Promise<void>
   keep(changes: Partial<Kept>): Promise<void>
   /** Whether `isExposed` was ever kept with this world. */
   wasExposed(worldId: string): boolean
@@ -75,6 +77,7 @@ export function passingStore(): Store {
     seat: 0,
     isLasting: false,
     kept: { contacts: [] },
+    reseat: async () => {},
     keep: async () => {},
     wasExposed: () => false,
     openDisk: async () => passingDisk(),

@@ -127,6 +127,18 @@ test('pages on plain HTTP gossip and run physics, and a hidden one hands its beh
   })
 }, 120_000)
 
+test('a page whose person runs in Node takes the next seat, and each sees the other', async () => {
+  const data = await scratchFolder()
+  const host = await startPeer({ data, name: 'host' })
+  const page = await (await startChromium('https://127.0.0.1'))()
+  await page.evaluate(identity => library.importIdentity('test', identity), await exportIdentity(data))
+  expect(await enterIn(page, { invite: host.invite, data: 'test' })).toBe(`${host.id}.1`)
+  await eventually(async () => {
+    expect(host.look().peers.map(({ id }) => id)).toEqual([`${host.id}.1`])
+    expect(await page.evaluate(() => peer.look().peers.map(({ id }) => id))).toEqual([host.id])
+  })
+})
+
 test('a page enters a private world as a person from Node, and alone after a reload still has what it made', async () => {
   const home = await scratchFolder()
   const [host, person] = [await startPeer({ world: { private: true } }), await startPeer({ data: home })]
