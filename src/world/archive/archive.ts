@@ -1,13 +1,13 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
+import { equalBytes } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { bytesOf, type Item } from '../keepers/items.js'
 import { homeRange, pointRange, positionOf } from '../keepers/ring.js'
 import { MAX_ITEM_BYTES } from '../limits.js'
 import { zoneOf } from '../records/ids.js'
 import type { Definition, Sheet, Title } from '../records/records.js'
-import { Entry } from '../store/entry.js'
-import { restingFrame } from '../store/frames.js'
-import { layersOf } from '../store/layers.js'
+import type { Entry } from '../store/entry.js'
+import { Assembly, isBare, isBuried, lineageOf, tombstoneOf } from './assembly.js'
 import {
   homeTileOf,
   isOnTiles,
@@ -15,8 +15,8 @@ import {
   objectKey,
   parseKey,
   regionOf,
+  restTileOf,
   rootKey,
-  rootOf,
   type ObjectKey,
   type Tile
 } from './keys.js'
@@ -26,35 +26,47 @@ import { isAmong, type Zones } from './zones.js'
 const LEADER_MS = 300
 
 export class Archive {
-  constructor(private readonly core: Core) {}
+  private readonly assembly: Assembly
+
+  constructor(private readonly core: Core) {
+    this.assembly = new Assembly(core.store, key => core.keepers.items.sheetsOf(core.keepers.items.get(objectKey(key))))
+  }
 
   /** Of two chains of owners, the first given stands; `isFinal` puts these sheets first. */
   merge(key: string, sheets: readonly Sheet[], isFinal: boolean): Item | undefined {
     const { store, keepers } = this.core
     const { items } = keepers
     const [parsed, former] = [parseKey(key), items.get(key)]
-    const held = new Set(former?.proofs.map(({ mark }) => mark))
-    if (!parsed || sheets.every(({ mark }) => held.has(mark))) return former
     const stored = items.sheetsOf(former)
+    const isHeld = (sheet: Sheet): boolean =>
+      stored.some(one => one === sheet || (one.mark === sheet.mark && equalBytes(one.bytes, sheet.bytes)))
+    if (!parsed || sheets.every(isHeld)) return former
     const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
-    const entry = this.assemble(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
-    if (!entry || entry.hash === 0 || !entry.isLasting || keyOfEntry(store, entry, parsed.region) !== key) return former
+    const entry = this.assembly.entryOf(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
+    if (!entry || entry.hash === 0 || !entry.isLasting || lineageOf(entry.parent).some(isBuried)) return former
+    if (!isBare(entry) && keyOfEntry(store, entry, parsed.region) !== key) return former
     const ending = keepers.tombstones.ending(entry, key)
     if (ending) {
       keepers.tombstones.erase(new Map([[key, ending]]))
       return undefined
     }
     if (entry.hash === former?.hash || bytesOf(entry.sheets) > MAX_ITEM_BYTES) return former
-    const home = homeTileOf(store, entry)
-    const rest = store.spotOf(restingFrame(rootOf(entry)).position, 0)
-    // The scene shows its own objects at home, unless a visitor is told otherwise.
-    const tiles = [...(entry.isDead ? [] : [rest]), ...(entry.isOfScene ? [home] : [])]
+    const rest = restTileOf(store, entry)
     const formerRest = former && this.tilesOf(former).at(0)
-    const summary = { hash: entry.hash, isRemoved: entry.removal !== undefined, isRunning: !entry.isFree, tiles }
-    const item = items.put(key, { ...summary, zone: ownZoneOf(entry) }, entry.sheets)
-    keepers.compaction.notice(item)
-    if (parsed.region === regionOf(home)) this.spread(item, parsed, [rest, formerRest ?? rest])
+    const item = this.put(key, entry)
+    if (!isBare(entry) && parsed.region === regionOf(homeTileOf(store, entry)))
+      this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
+  }
+
+  /** For an item that was on the disk at the start. */
+  review(item: Item): void {
+    const { items, compaction, strays } = this.core.keepers
+    const entry = item.isRemoved && parseKey(item.key) ? this.entryOf(item) : undefined
+    const { isSaved } = item
+    if (entry && isBuried(entry) && !isBare(entry)) return items.mark(this.put(item.key, entry), { isSaved })
+    compaction.notice(item)
+    strays.notice(item)
   }
 
   /** A part lies wherever its root does. */
@@ -84,24 +96,25 @@ export class Archive {
 
   parentOf(key: string): string | undefined {
     const { items } = this.core.keepers
-    return this.definitionOf(parseKey(key)!.id, items.sheetsOf(items.get(key)))?.blueprint.parent
+    return this.assembly.definitionOf(parseKey(key)!.id, items.sheetsOf(items.get(key)))?.blueprint.parent
   }
 
   definitionIn(item: Item): Definition | undefined {
-    return this.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.sheetsOf(item))
+    return this.assembly.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.sheetsOf(item))
   }
 
   /** As its proofs make it, apart from the live world. */
   entryOf(item: Item): Entry | undefined {
-    return this.assemble(parseKey(item.key)!, this.core.keepers.items.sheetsOf(item))
+    return this.assembly.entryOf(parseKey(item.key)!)
   }
 
   /** All but the roots of the families that these are in. */
   partsOf(some: readonly Item[]): Item[] {
     const roots = new Set(some.map(({ key }) => parseKey(key)!.root))
     const homes = new Set(some.map(({ position }) => homeRange(position).low))
-    return [...homes]
-      .flatMap(low => this.core.keepers.items.within(homeRange(low)))
+    const ranges = some.length === 1 ? [pointRange(some[0].position)] : [...homes].map(homeRange)
+    return ranges
+      .flatMap(range => this.core.keepers.items.within(range))
       .filter(({ key }) => {
         const parsed = parseKey(key)
         return parsed && parsed.depth > 0 && roots.has(parsed.root)
@@ -117,34 +130,33 @@ export class Archive {
     return found.sort((a, b) => (a.key < b.key ? -1 : 1))
   }
 
-  private definitionOf(id: string, sheets: readonly Sheet[]): Definition | undefined {
-    const known = this.core.store.entries.get(id)
-    if (known?.isOfScene) return known.definition
-    for (const { records } of sheets)
-      for (const record of records) if (record.kind === 'definition' && record.id === id) return record
-    return undefined
+  /** The parts of these objects, at any depth. */
+  below(some: readonly Item[]): Item[] {
+    const above = new Set(some)
+    const { intake } = this.core.keepers
+    return this.partsOf(some).filter(part => intake.withAncestors([part]).some(one => one !== part && above.has(one)))
   }
 
-  private assemble(key: ObjectKey, sheets: readonly Sheet[], dispute?: (title: Title) => void): Entry | undefined {
+  private put(key: string, entry: Entry): Item {
     const { store, keepers } = this.core
-    const definition = this.definitionOf(key.id, sheets)
-    if (!definition) return undefined
-    const { parent: parentId } = definition.blueprint
-    let parent: Entry | undefined
-    if (parentId !== undefined) {
-      const above = { ...key, depth: key.depth - 1, id: parentId }
-      parent =
-        key.depth > 0
-          ? this.assemble(above, keepers.items.sheetsOf(keepers.items.get(objectKey(above))))
-          : store.entries.get(parentId)
-      if (!parent?.mayHave(definition) || (key.depth === 0 && !parent.isFixture)) return undefined
+    const { items, saving, compaction, strays } = keepers
+    // The scene shows its own objects at home, unless a visitor is told otherwise.
+    const tiles = [
+      ...(entry.isDead ? [] : [restTileOf(store, entry)]),
+      ...(entry.isOfScene ? [homeTileOf(store, entry)] : [])
+    ]
+    const summary = {
+      hash: entry.hash,
+      isRemoved: !!entry.removal,
+      isRunning: !entry.isFree,
+      tiles,
+      zone: ownZoneOf(entry)
     }
-    const entry = new Entry(definition, parent, definition.birth === undefined)
-    for (const { record } of layersOf(key.id, sheets)) {
-      if (!entry.objection(record)) entry.merge(record, 0)
-      else if (record.kind === 'title' && entry.deeds.disputes(record)) dispute?.(record)
-    }
-    return entry
+    const item = items.putRecords(key, summary, isBuried(entry) ? tombstoneOf(entry) : entry.records)
+    if (isBuried(entry)) for (const part of this.below([item])) saving.discard(part)
+    compaction.notice(item)
+    strays.notice(item)
+    return item
   }
 
   /** Its home's keepers tell the region in which it rests, and the one that it has left. */

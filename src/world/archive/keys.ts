@@ -70,6 +70,10 @@ export function homeTileOf(store: Store, entry: Entry): Tile {
   return store.spotOf(compose(parent && restingFrame(parent), placement, 1).position, 0)
 }
 
+export function restTileOf(store: Store, entry: Entry): Tile {
+  return store.spotOf(restingFrame(rootOf(entry)).position, 0)
+}
+
 export function keyOfEntry(store: Store, entry: Entry, region = regionOf(homeTileOf(store, entry))): string {
   const root = rootOf(entry)
   return objectKey({ region, root: root.id, depth: entry.depth - root.depth, id: entry.id })

@@ -60,14 +60,19 @@ export class ArchiveSeat extends Seat {
   }
 
   restore(): (chunk: Chunk) => void {
-    const { saving, volunteering } = this.core.keepers
+    const { saving, strays, volunteering } = this.core.keepers
     const sent = new Set<Item>()
     return ({ bundle, rest }) => {
       for (const item of this.merge(bundle)) sent.add(item)
       if (!rest) return
       // What only this peer has, the set should have.
-      for (const item of this.items.within(this.charter))
-        if (!sent.has(item) && rest.buckets.includes(bucketOf(item))) saving.note(item, false)
+      const extra = this.items
+        .within(this.charter)
+        .filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
+      const left = new Set(extra.filter(item => strays.hasLeft(item)))
+      for (const item of extra)
+        if (left.has(item)) saving.discard(item)
+        else saving.note(item, false)
       this.seals = rest.seals
       volunteering.reweigh(this)
     }
@@ -152,12 +157,12 @@ export class ArchiveSeat extends Seat {
     const isPassedOn = ({ key }: Item): boolean =>
       !isBlockKey(key) || peerOf(from) === peerId || sent.some(one => one.key === key)
     this.replicate(asked.filter(isPassedOn))
-    const theirs = new Set(bundle.items.flatMap(({ marks }) => marks))
+    const theirs = new Map(bundle.items.map(({ key, marks }) => [key, new Set(marks)]))
     const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
     const response = {
       kind: 'saved',
       hashes: asked.slice(0, MAX_BATCH).map(({ key, hash }) => ({ key, hash })),
-      bundle: items.pack(differing, (_, mark) => theirs.has(mark)),
+      bundle: items.pack(differing, ({ key }, mark) => theirs.get(key)!.has(mark)),
       isSafe: charter.members.length >= SAFE_MEMBERS
     } as const
     this.raft.lead!.afterCommit(() => reply(response))

@@ -50,11 +50,10 @@ export class Tombstones {
   /** Deletes the items with their parts', and tells the live world. */
   erase(ended: ReadonlyMap<string, Sheet>): void {
     const { store, keepers, now } = this.core
-    const { items, archive, intake, saving } = keepers
+    const { items, archive, saving } = keepers
     for (const [key, sheet] of ended) store.absorb(parseKey(key)!.id, [sheet], () => now)
     const stored = [...ended.keys()].flatMap(key => items.get(key) ?? [])
-    const parts = archive.partsOf(stored).filter(part => intake.withAncestors([part]).some(({ key }) => ended.has(key)))
-    for (const item of [...stored, ...parts]) saving.discard(item)
+    for (const item of [...stored, ...archive.below(stored)]) saving.discard(item)
   }
 
   /** They stay on this disk until their keepers are known to have them. */

@@ -1,5 +1,6 @@
 // A world, or one person's things, as pages that prove themselves.
 import { GATHERING_MS } from '../archive/seat.js'
+import { Sifting } from '../archive/sifting.js'
 import { assetIn, prefixOf } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { readingIn, type Records } from '../ledger/records.js'
@@ -15,7 +16,7 @@ import type { Fetched, Finished, Page as Listed, Query } from './shards/borrowin
 import { countLost } from './shrinkage.js'
 import type { Answer, Page } from './types.js'
 
-/** Format 2 may hold saved values, range tombstones, and decrees that name keepers. */
+/** Format 2 may hold saved values, excerpts, tombstones without definitions, and decrees that name keepers. */
 const FORMAT = 2
 /** Long enough for a range without a majority to be seated anew. */
 const RESEATING_MS = 60_000
@@ -45,20 +46,24 @@ export class Checkpoints {
     const patienceMs = hasCopy ? RESEATING_MS : CALL_TIMEOUT_MS
     let isGathering = false
     const written = new Map<string, number>()
-    const [objects, records, assets] = [new Set<string>(), new Set<string>(), new Set<string>()]
+    const [records, assets] = [new Set<string>(), new Set<string>()]
+    const sifting = new Sifting(this.core)
     const queries: Query[] = [range]
-    const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void => {
-      for (const { key, hash } of packed.items) {
-        written.set(key, hash)
-        if (isObjectKey(key)) objects.add(key.slice(-24))
-        else if (isRecordKey(key)) records.add(key)
-      }
+    const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void =>
       emit(s.encode(pageShape, { format: FORMAT, bundle: packed, decrees: signed }))
+    const add = (fetched: readonly Fetched[]): void => {
+      for (const { key, hash, sheets } of fetched) {
+        written.set(key, hash)
+        sifting.add(key, sheets)
+        if (isRecordKey(key)) records.add(key)
+      }
+      const others = fetched.filter(({ key }) => !isObjectKey(key))
+      const proofs = new Map(others.flatMap(({ sheets }) => sheets.map(({ mark, bytes }) => [mark, bytes])))
+      const packed = others.map(({ key, hash, sheets }) => ({ key, hash, marks: sheets.map(({ mark }) => mark) }))
+      if (packed.length > 0) write({ items: packed, proofs: [...proofs.values()] })
     }
     const take = (fetched: Fetched[]): void => {
-      const proofs = new Map(fetched.flatMap(({ sheets }) => sheets.map(({ mark, bytes }) => [mark, bytes])))
-      const packed = fetched.map(({ key, hash, sheets }) => ({ key, hash, marks: sheets.map(({ mark }) => mark) }))
-      write({ items: packed, proofs: [...proofs.values()] })
+      add(fetched)
       if (scope !== 'inventory') return
       queries.push(...fetched.flatMap(familyQueryOf))
       for (const prefix of fetched.flatMap(assetPrefixesOf)) {
@@ -79,9 +84,11 @@ export class Checkpoints {
       const query = queries.shift()
       if (query) return borrowing.list({ ...query, patienceMs }, fetch, next)
       for (const packed of items.packAll(intake.withAncestors(items.within(range).filter(isLacking).sort(inOrder))))
-        write(packed)
+        add(items.unpack(packed))
+      const { bundles, objects } = sifting.finish()
+      for (const packed of bundles) write(packed)
       if (scope === 'world') write({ items: [], proofs: [] }, decrees.signed)
-      done({ value: { objects: objects.size, records: records.size } })
+      done({ value: { objects, records: records.size } })
     }
     this.readLedger(range, take, refusal => {
       const own = refusal?.why && this.wholeCopy()

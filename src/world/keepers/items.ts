@@ -5,11 +5,14 @@ import { isBlockKey } from '../assets/blocks.js'
 import type { Core } from '../core.js'
 import { MAX_KEY_BYTES } from '../ledger/values.js'
 import { MAX_ITEM_BYTES, MAX_SHEETS } from '../limits.js'
+import { excerptOf, isSameBatch } from '../records/excerpts.js'
 import { idFrom } from '../records/ids.js'
-import type { Sheet } from '../records/records.js'
+import type { AnyRecord, Sheet } from '../records/records.js'
 import * as s from '../records/shapes.js'
 import { SAVED } from '../records/signed.js'
-import { markOf } from '../records/sheet.js'
+import { isDivisible, markOf } from '../records/sheet.js'
+import { sheetsOf } from '../store/entry.js'
+import type { Journal } from './journal.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from './messages.js'
 import { covers, HOME_SPAN, positionOf, type Range } from './ring.js'
 
@@ -39,16 +42,21 @@ interface Proof {
   readonly mark: number
   /** Its place on the disk: its mark, unless another proof has that place. */
   readonly slot: number
-  readonly bytes: Uint8Array
+  /** Of a batch, only the records that its users have. */
+  bytes: Uint8Array
   /** Parsed when it is first needed. */
   sheet: Sheet | undefined
-  users: number
+  readonly users: Set<Item>
+  /** A batch's users have changed since `bytes` were made. */
+  isStale: boolean
 }
 
 export interface Item extends Summary {
   readonly key: string
   readonly position: number
   proofs: Proof[]
+  /** Of an object. Until it changes, one that was loaded has all that its proofs say of it. */
+  records?: readonly AnyRecord[]
   /** Its share of its proofs' bytes, roughly. */
   weight: number
   /** This peer wrote it or owns it, and so keeps it after its keepers have it. */
@@ -74,15 +82,18 @@ export class Items {
   /** `space` begins the keys of its part of the disk. */
   constructor(
     private readonly core: Core,
-    private readonly space = ''
+    private readonly space = '',
+    private readonly otherJournal?: Pick<Journal, 'set'>
   ) {}
 
   load(disk: ReadonlyMap<string, Uint8Array>): void {
     for (const [key, bytes] of disk) {
       if (!key.startsWith(this.itemKey(''))) continue
       const { marks, ...read } = s.decode(stored, bytes)
-      const proofs = marks.map(slot => this.use(slot, disk.get(this.proofKey(slot)), undefined))
-      this.index({ ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity })
+      const proofs = marks.map(slot => this.proofAt(slot, disk.get(this.proofKey(slot)), undefined))
+      const item = { ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity }
+      for (const { users } of proofs) users.add(item)
+      this.index(item)
     }
   }
 
@@ -105,7 +116,7 @@ export class Items {
   }
 
   sheetsOf(item: Item | undefined): Sheet[] {
-    return item?.proofs.map(proof => this.sheetOf(proof)) ?? []
+    return item?.records ? sheetsOf(item.records) : (item?.proofs.map(proof => this.sheetOf(proof)) ?? [])
   }
 
   /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
@@ -117,13 +128,24 @@ export class Items {
 
   /** The item is then unsaved, unless it is as it was. */
   put(key: string, summary: Summary, sheets: readonly Sheet[]): Item {
+    const item = this.byKey.get(key)
+    return item?.hash === summary.hash ? item : this.store(key, summary, sheets)
+  }
+
+  /** For an object, which is then unsaved. The rest of these records' batches stays off the disk. */
+  putRecords(key: string, summary: Summary, records: readonly AnyRecord[]): Item {
+    return this.store(key, summary, sheetsOf(records), records)
+  }
+
+  private store(key: string, summary: Summary, sheets: readonly Sheet[], records?: readonly AnyRecord[]): Item {
     let item = this.byKey.get(key)
-    if (item?.hash === summary.hash) return item
-    const proofs = sheets.map(sheet => {
+    const formerProofs = item?.proofs ?? []
+    const all = sheets.map(sheet => {
       const slot = this.slotFor(sheet)
-      if (!this.proofs.has(slot)) this.core.keepers.journal.set(this.proofKey(slot), sheet.bytes)
-      return this.use(slot, sheet.bytes, sheet)
+      if (!this.proofs.has(slot)) this.journal.set(this.proofKey(slot), sheet.bytes)
+      return this.proofAt(slot, sheet.bytes, sheet)
     })
+    const proofs = [...new Set(all)]
     const { hash, isRemoved, isRunning, tiles, zone } = summary
     const fields = {
       hash,
@@ -132,14 +154,21 @@ export class Items {
       tiles,
       zone,
       proofs,
+      records,
       weight: weightOf(proofs),
       isSaved: false,
       changedAt: this.core.now
     }
-    if (item) {
-      this.release(item)
-      Object.assign(item, fields, item.isSaved && { savedProofs: item.proofs })
-    } else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
+    if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
+    else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
+    for (const proof of proofs) {
+      proof.users.add(item)
+      this.outdate(proof)
+    }
+    this.release(
+      item,
+      formerProofs.filter(proof => !proofs.includes(proof))
+    )
     this.write(item)
     return item
   }
@@ -158,8 +187,8 @@ export class Items {
     neighbours.delete(item)
     if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
     this.bytes -= overheadOf(item)
-    this.release(item)
-    this.core.keepers.journal.set(this.itemKey(item.key), undefined)
+    this.release(item, item.proofs)
+    this.journal.set(this.itemKey(item.key), undefined)
   }
 
   /** All, or those that pass the test. */
@@ -181,6 +210,7 @@ export class Items {
       item.proofs.filter(({ mark }) => !proofs.has(mark) && !isOmitted?.(item, mark))
     for (const item of items) {
       let chain = [...needs(item), item].filter(one => !packed.has(one))
+      for (const proof of chain.flatMap(one => one.proofs)) this.trim(proof)
       const added = bytesOf(chain.flatMap(unsent))
       // A batch tells its proofs apart by their marks.
       const isAmbiguous = item.proofs.some(({ mark, bytes }) => !equalBytes(proofs.get(mark) ?? bytes, bytes))
@@ -215,42 +245,74 @@ export class Items {
     const read = new Map<number, Sheet>()
     const sheetWith = (mark: number): Sheet | [] => {
       const [own, bytes] = [this.proofs.get(mark), sent.get(mark)]
-      if (own?.mark === mark && (!bytes || equalBytes(bytes, own.bytes))) return this.sheetOf(own)
+      if (own?.mark === mark && (!bytes || equalBytes(bytes, own.bytes)))
+        return this.sheetOf(bytes ? own : this.trim(own))
       if (bytes && !read.has(mark)) read.set(mark, this.core.sheets.readProof(bytes))
       return read.get(mark) ?? []
     }
     return items.map(({ key, hash, marks }) => ({ key, hash, sheets: marks.flatMap(sheetWith) }))
   }
 
+  private get journal(): Pick<Journal, 'set'> {
+    return this.otherJournal ?? this.core.keepers.journal
+  }
+
   private sheetOf(proof: Proof): Sheet {
     return (proof.sheet ??= this.core.sheets.readProof(proof.bytes, true))
   }
 
-  private slotFor({ mark, bytes }: Sheet): number {
-    const isFree = (slot: number): boolean => equalBytes(this.proofs.get(slot)?.bytes ?? bytes, bytes)
+  private slotFor(sheet: Sheet): number {
+    const { mark, bytes, batch } = sheet
+    const isFree = (slot: number): boolean => {
+      const held = this.proofs.get(slot)
+      return !held || (batch ? isSameBatch(this.sheetOf(held), sheet) : equalBytes(held.bytes, bytes))
+    }
     let slot = mark
-    while (!isFree(slot)) slot = slot === mark ? Number.parseInt(idFrom(bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
+    while (!isFree(slot))
+      slot = slot === mark ? Number.parseInt(idFrom(batch?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
     return slot
   }
 
-  private use(slot: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
+  private proofAt(slot: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
     let proof = this.proofs.get(slot)
     if (!proof) {
       if (!bytes) throw new Malformed('an item without its proof')
-      this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: 0 }))
+      this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: new Set(), isStale: false }))
       this.weigh(bytes, 1)
     }
-    proof.users++
     return proof
   }
 
-  private release({ proofs }: Item): void {
+  private release(item: Item, proofs: readonly Proof[]): void {
     for (const proof of proofs) {
-      if (--proof.users > 0) continue
-      this.proofs.delete(proof.slot)
-      this.weigh(proof.bytes, -1)
-      this.core.keepers.journal.set(this.proofKey(proof.slot), undefined)
+      if (!proof.users.delete(item)) continue
+      if (proof.users.size > 0) this.outdate(proof)
+      else {
+        this.proofs.delete(proof.slot)
+        this.weigh(proof.bytes, -1)
+        this.journal.set(this.proofKey(proof.slot), undefined)
+      }
     }
+  }
+
+  /** Its users come and go one by one, so it is trimmed only when its bytes are needed. */
+  private outdate(proof: Proof): void {
+    if (!isDivisible(proof.bytes)) return
+    proof.isStale = true
+    this.journal.set(this.proofKey(proof.slot), () => this.trim(proof).bytes)
+  }
+
+  private trim(proof: Proof): Proof {
+    if (!proof.isStale) return proof
+    const held = this.sheetOf(proof)
+    const used = [...proof.users].flatMap(
+      ({ key, records }) =>
+        records?.filter(({ sheet }) => sheet && isSameBatch(sheet, held)) ??
+        held.records.filter(({ id }) => key.endsWith(id))
+    )
+    const bytes = excerptOf(used)
+    this.bytes += bytes.length - proof.bytes.length
+    return Object.assign(proof, { bytes, isStale: false, sheet: equalBytes(bytes, held.bytes) ? held : undefined })
   }
 
   private weigh(proof: Uint8Array, sign: number): void {
@@ -274,7 +336,7 @@ export class Items {
   }
 
   private write(item: Item): void {
-    this.core.keepers.journal.set(this.itemKey(item.key), () =>
+    this.journal.set(this.itemKey(item.key), () =>
       s.encode(stored, { ...item, marks: item.proofs.map(({ slot }) => slot) })
     )
   }

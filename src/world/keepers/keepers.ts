@@ -5,6 +5,7 @@ import { Archiving } from '../archive/archiving.js'
 import { Borrowing } from './shards/borrowing.js'
 import { Checkpoints } from './checkpoints.js'
 import { Compaction } from '../archive/compaction.js'
+import { Strays } from '../archive/strays.js'
 import { Tombstones } from '../archive/tombstones.js'
 import { Restoring } from '../archive/restoring.js'
 import { Vetting } from '../archive/vetting.js'
@@ -92,6 +93,7 @@ export class Keepers {
   readonly archiving: Archiving
   readonly tombstones: Tombstones
   readonly compaction: Compaction
+  readonly strays: Strays
   readonly borrowing: Borrowing
   readonly restoring: Restoring
   readonly vetting: Vetting
@@ -142,6 +144,7 @@ export class Keepers {
     this.archiving = new Archiving(core)
     this.tombstones = new Tombstones(core)
     this.compaction = new Compaction(core)
+    this.strays = new Strays(core)
     this.borrowing = new Borrowing(core, this.sets.errands, this.items)
     this.restoring = new Restoring(core)
     this.vetting = new Vetting(core)
@@ -198,7 +201,7 @@ export class Keepers {
   start(): void {
     if (this.isStarted) return
     this.isStarted = true
-    for (const item of this.items.all) this.compaction.notice(item)
+    for (const item of this.items.all) this.archive.review(item)
     for (const { raft } of this.seats) raft.heardAt = this.core.now
     if (!this.options.isFounding || this.seats.length > 0) return
     this.sets.seats.found(firstCharter(drawEra(this.core.random), this.member))
@@ -275,6 +278,7 @@ export class Keepers {
     ledger.tick(lateMs)
     for (const part of [rivalry, reseating, archiving, compaction, tombstones, saving, visiting, mirror, decrees])
       part.tick()
+    this.strays.tick()
     this.giving.tick()
     this.pulling.tick()
     this.plots.sweep()

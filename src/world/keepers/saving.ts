@@ -41,6 +41,7 @@ export class Saving {
   private errands = 0
   /** Blocks go one batch at a time, or an asset would fill the uplink. */
   private isSendingBlocks = false
+  private isTickDue = false
   private recheckAt: number | undefined = undefined
 
   constructor(private readonly core: Core) {}
@@ -79,6 +80,7 @@ export class Saving {
     this.note(item, false, delayMs)
     const task = this.tasks.get(item)
     if (task) task.level ||= RECENT
+    if (delayMs === 0) this.tickSoon()
   }
 
   /** Its keepers have confirmed it, so this peer may let go. */
@@ -119,6 +121,15 @@ export class Saving {
     }
   }
 
+  private tickSoon(): void {
+    if (this.isTickDue) return
+    this.isTickDue = true
+    this.core.keepers.later(0, () => {
+      this.isTickDue = false
+      this.tick()
+    })
+  }
+
   private offer(due: readonly Item[]): void {
     const { now, keepers } = this.core
     const { items, intake, sets } = keepers
@@ -154,13 +165,13 @@ export class Saving {
       for (const item of sent)
         if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
       if (typeof outcome !== 'string') unlessMalformed(() => this.hear(sent, offered, outcome))
-      if (this.errands === 0) keepers.later(0, () => this.tick())
+      if (this.errands === 0) this.tickSoon()
     })
   }
 
   private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, charter }: Served): void {
     const { now, keepers } = this.core
-    const { intake, items, restoring, tombstones } = keepers
+    const { intake, items, restoring, tombstones, strays } = keepers
     const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
     const answered = sent.filter(item => covers(charter, item.position) && items.get(item.key) === item)
     for (const item of answered) {
@@ -171,7 +182,9 @@ export class Saving {
       task.level = Math.min(WHOLE, task.level + 1)
     }
     if (response.kind !== 'saved') return
-    tombstones.consult(answered.filter(({ key }) => !theirs.has(key)))
+    const lacked = answered.filter(({ key }) => !theirs.has(key))
+    tombstones.consult(lacked)
+    strays.consult(lacked)
     for (const { item } of intake.take(response.bundle, key => offered.has(key))) restoring.refresh(item)
     for (const item of answered) {
       if (item.hash !== theirs.get(item.key)) continue

@@ -175,7 +175,8 @@ export class Belongings {
       const home = { plot, guests: guests ?? former?.guests ?? [] }
       if (!stays) plots.checkVacant(plot, home.guests)
       const [x, , z] = plots.describe(person, home).position
-      const isMarked = stays && !store.entries.get(former.marker)?.removal
+      const known = former && store.entries.get(former.marker)
+      const isMarked = stays && (known ? !known.removal : !space.knowledge.recalled.has(former.marker))
       const marker = isMarked
         ? former.marker
         : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z] }).id)

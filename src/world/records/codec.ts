@@ -1,5 +1,5 @@
 // One record to bytes and back. docs/object-protocol.md gives the layouts.
-import { concatBytes } from '@noble/hashes/utils.js'
+import { concatBytes, hexToBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
 import { Malformed, type Reader, type Writer } from '../../../overlay/index.js'
 import { checkedBlueprint, checkedChanges, checkKey } from '../blueprint.js'
@@ -119,11 +119,17 @@ export function withoutId(bytes: Uint8Array): Uint8Array {
   return shorter
 }
 
+/** A record as it would stand by itself. */
+export function withId(bytes: Uint8Array, id: string): Uint8Array {
+  if (!(bytes[0] & HAS_SAME_ID)) return bytes
+  return concatBytes(Uint8Array.of(bytes[0] & ~HAS_SAME_ID), hexToBytes(id), bytes.subarray(1))
+}
+
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
 export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: OwnRecord): OwnRecord {
   const code = reader.u8()
   const kind = KINDS.at(code & ~HAS_SAME_ID & ~EDIT_FLAGS)
-  if (!kind || (code & EDIT_FLAGS && kind !== 'edit') || (code & HAS_SAME_ID && !previous))
+  if (!kind || (code & EDIT_FLAGS && kind !== 'edit') || (code & HAS_SAME_ID && (!previous || kind === 'definition')))
     throw new Malformed('an unknown record')
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]

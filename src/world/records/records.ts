@@ -4,6 +4,7 @@ import type { Blueprint } from '../blueprint.js'
 import type { Proposal, Vote } from '../ledger/certificates.js'
 import type { Saved } from '../saves/saved.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model.js'
+import type { Batch } from './excerpts.js'
 import type { RangeTombstone } from './range-tombstone.js'
 
 /** A batch of records under one signature. Whoever holds a record holds its sheet, to prove it to others. */
@@ -13,6 +14,7 @@ export interface Sheet {
   readonly mark: number
   readonly tag: number
   readonly records: readonly AnyRecord[]
+  readonly batch?: Batch
   /** In a transaction, which becomes a certificate with its votes. Only then does it have records: its titles. */
   readonly proposal?: Proposal
   readonly votes?: readonly Vote[]

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { createCard, equalBytes, Malformed, MAX_COORDINATE, Reader } from '../../../overlay/index.js'
 import type { Json, Vector3 } from '../model.js'
 import type { Draft } from './codec.js'
+import { excerptOf } from './excerpts.js'
 import { encoded, readWide, writeWide } from './fields.js'
 import { MODES, VERBS } from './records.js'
 import { batchesOf, MAX_SHEET_BYTES, Sheets } from './sheet.js'
@@ -181,4 +182,36 @@ test('a wide number comes back, unless it is beyond the bound', () => {
     }),
     { seed: 1, numRuns: 300 }
   )
+})
+
+test('an excerpt proves the records that it keeps, under the same mark, and holds no others', () => {
+  const batches = fc.array(fc.tuple(draft, fc.boolean()), { minLength: 2, maxLength: 12 })
+  fc.assert(
+    fc.property(batches, chosen => {
+      const sheet = ada.seal(chosen.map(([one]) => ada.write(one)))
+      const [kept, others] = [true, false].map(side => sheet.records.filter((_, at) => chosen[at][1] === side))
+      fc.pre(kept.length > 0 && others.length > 0)
+      const contentOf = (records: typeof sheet.records) => records.map(record => ({ ...record, sheet: undefined }))
+      const [excerpt, rest] = [kept, others].map(records => sheetsOf(2).readProof(excerptOf(records)))
+      expect([excerpt.mark, contentOf(excerpt.records)]).toEqual([sheet.mark, contentOf(kept)])
+      expect(contentOf(sheetsOf(3).read(ada.join(excerpt, rest).bytes).records)).toEqual(contentOf(sheet.records))
+      expect(() => sheetsOf(2).read(excerpt.bytes)).toThrow('an excerpt in place of a sheet')
+    })
+  )
+})
+
+test('an excerpt with any bit changed is refused', () => {
+  const edit = (clock: number): Draft => ({
+    kind: 'edit',
+    id: 'ab'.repeat(12),
+    clock,
+    zone: 0,
+    changes: {},
+    deleted: []
+  })
+  const bytes = excerptOf([ada.seal([1, 2, 3].map(clock => ada.write(edit(clock)))).records[1]])
+  for (let bit = 0; bit < 8 * bytes.length; bit++) {
+    const changed = bytes.with(bit >> 3, bytes[bit >> 3] ^ (1 << (bit & 7)))
+    expect(() => sheetsOf(2).readProof(changed), `bit ${bit}`).toThrow(Malformed)
+  }
 })

@@ -1,6 +1,5 @@
 // Records are signed in batches: a signature outweighs two running states, and checking it outweighs a hundred.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader, type Card } from '../../../overlay/index.js'
 import { BLOCK, unwrap } from '../assets/blocks.js'
 import type { Verifier } from '../keepers/charters.js'
@@ -10,31 +9,36 @@ import { readSaved } from '../saves/saved.js'
 import { checkRules } from '../ledger/rules.js'
 import { Refusal } from '../refusal.js'
 import type { SheetCache, WorldHost } from '../types.js'
-import { readRecord, withoutId, writeRecord, type Draft, type Signer } from './codec.js'
+import { readRecord, writeRecord, type Draft, type Signer } from './codec.js'
+import {
+  excerptOf,
+  hasDigests,
+  isExcerpt,
+  isSameBatch,
+  MAX_CONTENT_BYTES,
+  MAX_SHEET_BYTES,
+  readBody,
+  writeBody,
+  type Written
+} from './excerpts.js'
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import { readRangeTombstone } from './range-tombstone.js'
 import type { OwnRecord, Sheet } from './records.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 
+export { MAX_SHEET_BYTES, type Written }
+
 const FORMAT = 1
 const KEY_BYTES = 32
-export const MAX_SHEET_BYTES = 8000
 /** One live record keeps its whole sheet in memory and on the wire, so a sheet is closed at about this size. */
 const FULL_SHEET_BYTES = 2400
-const MIN_DEFLATED_BYTES = 300
 const MAX_CACHED = 2048
 /** In a cache that many peers share. */
 const MAX_SHARED = 32_768
 /** A sheet may hold hundreds, and each takes far more memory than its bytes. */
 const MAX_CACHED_RECORDS = 16_384
 const MAX_KEYS = 4096
-
-/** A record of this peer's that awaits its sheet. It was read back from `bytes`, so it is what others will read. */
-export interface Written<R extends OwnRecord = OwnRecord> {
-  readonly record: R
-  readonly bytes: Uint8Array
-}
 
 type Content = Omit<Sheet, 'bytes' | 'mark' | 'checks'>
 
@@ -79,31 +83,34 @@ export class Sheets {
 
   write<D extends Draft>(draft: D): Written<Extract<OwnRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
-    if (bytes.length > MAX_SHEET_BYTES - this.signer.header.length - 1 - SIGNATURE_BYTES) {
+    if (bytes.length > MAX_CONTENT_BYTES) {
       throw new Refusal('too-large', `A record takes over ${MAX_SHEET_BYTES} bytes.`)
     }
     return { record: readRecord(new Reader(bytes), this.signer) as Extract<OwnRecord, { kind: D['kind'] }>, bytes }
   }
 
-  seal(batch: readonly Written[]): Sheet {
-    const plain = concatBytes(
-      ...batch.map(({ record, bytes }, index) => (record.id === batch[index - 1]?.record.id ? withoutId(bytes) : bytes))
-    )
-    const deflated = plain.length >= MIN_DEFLATED_BYTES ? deflateSync(plain, { mem: 1 }) : plain
-    const isDeflated = deflated.length < plain.length
-    const body = concatBytes(this.signer.header, Uint8Array.of(Number(isDeflated)), isDeflated ? deflated : plain)
-    const records = batch.map(({ record }) => record)
-    return this.bind(concatBytes(body, this.host.sign(body)), { tag: this.signer.tag, records, checks: 1 })
+  seal(written: readonly Written[]): Sheet {
+    const { header, tag } = this.signer
+    const { body, batch } = writeBody(header, written)
+    const records = written.map(({ record }) => record)
+    return this.bind(concatBytes(body, this.host.sign(batch?.signed ?? body)), { tag, records, batch, checks: 1 })
   }
 
-  /** For what is about objects. Throws `Malformed`. The result shares nothing with `input`. */
+  /** For what is about objects, as its author sent it. Throws `Malformed`. The result shares nothing with `input`. */
   read(input: Uint8Array): Sheet {
     const sheet = this.readProof(input)
     if (sheet.records.length === 0) throw new Malformed('a sheet about no object')
+    if (isExcerpt(sheet)) throw new Malformed('an excerpt in place of a sheet')
     return sheet
   }
 
-  /** Also reads transactions, blocks, saved values and range tombstones. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  /** With the records of the other too, if both are of one batch. */
+  join(sheet: Sheet, other: Sheet | undefined): Sheet {
+    if (!other || !isExcerpt(sheet) || !isSameBatch(sheet, other)) return sheet
+    return this.readProof(excerptOf([...sheet.records, ...other.records]), true)
+  }
+
+  /** Also reads excerpts, transactions, blocks, saved values and range tombstones. `isTrusted` skips the signatures, for what this peer has made or checked before. */
   readProof(input: Uint8Array, isTrusted = false): Sheet {
     if (input[0] === BLOCK) {
       const bytes = new Uint8Array(input)
@@ -146,19 +153,14 @@ export class Sheets {
     const reader = new Reader(body)
     if (reader.u8() !== FORMAT) throw new Malformed('a sheet of another format')
     const [person, tag] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
-    if (!verify(person, body, signature)) throw new Malformed('a wrong signature')
     const signer = { header: body.subarray(0, reader.offset), person, tag }
-    const isDeflated = reader.varint(1) === 1
-    const content = body.subarray(reader.offset)
-    reader.reset(isDeflated ? inflated(content) : content)
-    const records: OwnRecord[] = []
     try {
-      do records.push(readRecord(reader, signer, records.at(-1)))
-      while (!reader.isDone)
+      const { records, batch } = readBody(body, signer)
+      if (!verify(person, batch?.signed ?? body, signature)) throw new Malformed('a wrong signature')
+      return { tag, records, batch }
     } catch (error) {
       throw error instanceof Refusal ? new Malformed(error.message) : error
     }
-    return { tag, records }
   }
 
   private bind(bytes: Uint8Array, content: Omit<Sheet, 'bytes' | 'mark'>): Sheet {
@@ -209,15 +211,9 @@ export function batchesOf<W extends Written>(written: readonly W[]): W[][] {
   return batches
 }
 
-function inflated(bytes: Uint8Array): Uint8Array {
-  try {
-    // What does not fit is not written, so a bomb takes no memory.
-    const plain = inflateSync(bytes, { out: new Uint8Array(MAX_SHEET_BYTES + 1) })
-    if (plain.length <= MAX_SHEET_BYTES) return plain
-  } catch {
-    // Malformed, like one that is too long.
-  }
-  throw new Malformed('records that do not inflate')
+/** Whether records can be left out of a proof. */
+export function isDivisible(bytes: Uint8Array): boolean {
+  return bytes[0] === FORMAT && hasDigests(bytes)
 }
 
 /** A certificate ends in its proposal's signature, and must not be taken for that. */

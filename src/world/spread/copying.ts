@@ -7,7 +7,6 @@ import { chunks } from '../lists.js'
 import { readList, writeList } from '../records/fields.js'
 import { ID_BYTES, readId, writeId } from '../records/ids.js'
 import type { Sheet } from '../records/records.js'
-import { RANGE_TOMBSTONE } from '../records/signed.js'
 import type { Entry } from '../store/entry.js'
 import type { Shelf } from '../store/shelf.js'
 import { SHEET, TAKE, WANT } from './codes.js'
@@ -43,7 +42,7 @@ interface Offer {
 export class Copying {
   private readonly stash = new Map<number, { sheet: Sheet; bornAt: number; at: number }>()
   private stashedBytes = 0
-  private readonly sent = new Map<number, { marks: Set<number>; since: number }>()
+  private readonly sent = new Map<number, { sheets: Set<Sheet>; since: number }>()
 
   constructor(private readonly core: Core) {}
 
@@ -62,8 +61,8 @@ export class Copying {
         ;[offers, size] = [[], 0]
       }
       for (const sheet of sheets) {
-        if (sent.has(sheet.mark)) continue
-        sent.add(sheet.mark)
+        if (sent.has(sheet)) continue
+        sent.add(sheet)
         mail.send(to, SHEET, writer => {
           writer.varint(sheet === state?.sheet ? Math.max(0, Math.min(MAX_AGE_MS, now - stateAt)) : MAX_AGE_MS)
           writer.sized(sheet.bytes)
@@ -97,8 +96,8 @@ export class Copying {
   readSheet(reader: Reader, sender: Sender): void {
     const { now, sheets } = this.core
     const bornAt = now - reader.varint(MAX_AGE_MS) - sender.transitMs
-    const bytes = reader.sized(MAX_CERTIFICATE_BYTES)
-    const sheet = bytes[0] === RANGE_TOMBSTONE ? sheets.readProof(bytes) : sheets.read(bytes)
+    const read = sheets.readProof(reader.sized(MAX_CERTIFICATE_BYTES))
+    const sheet = sheets.join(read, this.stash.get(read.mark)?.sheet)
     this.unstash(sheet.mark)
     this.stash.set(sheet.mark, { sheet, bornAt, at: now })
     this.stashedBytes += sheet.bytes.length
@@ -169,10 +168,10 @@ export class Copying {
   }
 
   /** The sheets that need not go again. Only a link is sure to have delivered them. */
-  private sentTo(to: Address | Shelf, { token }: Manner): Set<number> {
+  private sentTo(to: Address | Shelf, { token }: Manner): Set<Sheet> {
     if (!('tag' in to) || token || !this.core.plans.peer(to.tag)?.links) return new Set()
-    if (!this.sent.has(to.tag)) this.sent.set(to.tag, { marks: new Set(), since: this.core.now })
-    return this.sent.get(to.tag)!.marks
+    if (!this.sent.has(to.tag)) this.sent.set(to.tag, { sheets: new Set(), since: this.core.now })
+    return this.sent.get(to.tag)!.sheets
   }
 
   private unstash(mark: number): void {

@@ -321,9 +321,14 @@ export class Entry {
     return fieldsOf(record).some(field => this.edits?.get(field) === record)
   }
 
-  /** The proof of all that it is, its definition first. */
+  /** All that it is, its definition first. */
+  get records(): Array<Definition | Layer> {
+    const { definition, deeds, edits, state, removal } = this
+    return [definition, ...deeds.all, ...(edits?.values() ?? []), state, removal].filter(record => record !== undefined)
+  }
+
   get sheets(): Sheet[] {
-    return sheetsOf([this.definition, ...this.deeds.all, ...(this.edits?.values() ?? []), this.state, this.removal])
+    return sheetsOf(this.records)
   }
 
   /** The sheets that stand only by its owner's right. */
@@ -388,6 +393,6 @@ export class Entry {
   }
 }
 
-function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
+export function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
   return [...new Set(records.flatMap(record => record?.sheet ?? []))]
 }
