@@ -1,4 +1,4 @@
-// Cuts a line of a table into cells, and reads the numbers in them.
+// Cuts the lines of a table into cells, and reads the numbers in them.
 import Papa from 'papaparse'
 
 /** Stands for any run of spaces and tabs. */
@@ -8,23 +8,36 @@ const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
 const ZERO = '0'.charCodeAt(0)
 const MAX_EXACT_DIGITS = 15
 const CLOCK = /^(?:(\d+):)?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$/
+const DATE = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:[.,]\d+)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$/
 const MISSING = /^(|\?|-|#?n\/?a|nan|null|none)$/i
-const PARSERS = new Map(DELIMITERS.map(delimiter => [delimiter, new Papa.Parser({ delimiter, newline: '\r' })]))
+/** Lines hold none, and a quoted cell that runs over several has line feeds. */
+const ROW_END = '\r'
+
+const unquoted = (cell: string): string => cell.replace(/^ *"(.*)" *$/, '$1')
 
 /** Undefined when the text ends inside quotes. */
 export function split(text: string, delimiter: string): string[] | undefined {
-  if (delimiter === BLANKS) return text.match(/"[^"]*"|\S+/g)?.map(cell => cell.replace(/^"(.*)"$/, '$1')) ?? []
-  // People put spaces around quoted cells, where CSV allows none.
-  const tight = text.includes('"')
-    ? text.replace(/ +"?/g, (run, at: number) => tightened(text, run, at, delimiter))
-    : text
-  const { data, errors } = PARSERS.get(delimiter)!.parse(tight, 0, false) as Papa.ParseResult<string[]>
-  return errors.some(({ code }) => code === 'MissingQuotes') ? undefined : (data[0] ?? [''])
+  if (delimiter === BLANKS) return text.match(/"[^"]*"|\S+/g)?.map(unquoted) ?? []
+  const { data, errors } = parse([text], delimiter)
+  // In `"big" one` the quotes are a part of the text. Taken for a cell's start, they would swallow the rows below.
+  if (errors.some(({ code }) => code === 'InvalidQuotes')) return text.split(delimiter).map(unquoted)
+  return errors.length > 0 ? undefined : data[0]
 }
 
-function tightened(text: string, spaces: string, at: number, delimiter: string): string {
-  if (spaces.endsWith('"')) return at === 0 || text[at - 1] === delimiter ? '"' : spaces
-  return at + spaces.length === text.length ? '' : spaces
+/** As `split` gives for each. The parser is slow to start, so it gets them together wherever each is a row. */
+export function splitAll(lines: readonly string[], delimiter: string): Array<string[] | undefined> {
+  const all = delimiter === BLANKS ? undefined : parse(lines, delimiter)
+  return all?.errors.length === 0 && all.data.length > lines.length
+    ? all.data
+    : lines.map(line => split(line, delimiter))
+}
+
+/** An empty row follows the last. */
+function parse(lines: readonly string[], delimiter: string): Papa.ParseResult<string[]> {
+  const text = lines.join(ROW_END) + ROW_END
+  // People put spaces before quoted cells, where CSV allows none.
+  const tight = text.includes(' "') ? text.replace(new RegExp(`(^|[${delimiter}]) +"`, 'gm'), '$1"') : text
+  return new Papa.Parser({ delimiter, newline: ROW_END, fastMode: false }).parse(tight, 0, false)
 }
 
 /** As programs write that they have no value. */
@@ -32,8 +45,12 @@ export function isMissing(cell: string | undefined): boolean {
   return cell !== undefined && !startsWithDigit(cell) && MISSING.test(cell.trim())
 }
 
-/** Of `H:MM:SS.S`, with or without days before it. */
+/** Of `H:MM:SS.S`, with or without days before it, or of a date with its time, which is UTC unless it has a zone. */
 export function clockSeconds(cell: string): number | undefined {
+  if (!cell.includes(':')) return undefined
+  const [, day, time, zoneHours = '+00', zoneMinutes = '00'] = DATE.exec(cell) ?? []
+  const ms = day === undefined ? NaN : Date.parse(`${day}T${time.replace(',', '.')}${zoneHours}:${zoneMinutes}`)
+  if (!Number.isNaN(ms)) return ms / 1000
   const [all, days = '0', hours, minutes, seconds] = CLOCK.exec(cell) ?? []
   if (all === undefined) return undefined
   return 3600 * (24 * Number(days) + Number(hours)) + 60 * Number(minutes) + Number(seconds.replace(',', '.'))

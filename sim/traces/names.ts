@@ -18,7 +18,7 @@ const KIND = new RegExp(`^${AGENT}$`)
 const axis = (letter: string): RegExp =>
   new RegExp(`^(${AGENT} ?)?((pos|position|loc|location|coord|world|local) ?)?${letter}( ?(pos|position|coord))?$`)
 const PATTERNS: Array<[Role, RegExp]> = [
-  ['t', /^(t|ts|((time ?step|sim|simulation|elapsed) ?)?time|time ?stamp|seconds|secs?)$/],
+  ['t', /^(t|ts|((time ?step|date|sim|simulation|elapsed) ?)?time|time ?stamp|seconds|secs?)$/],
   ['frame', /^frame( ?(id|no|nr|num|number|index))?$/],
   ['id', new RegExp(`^(id|${AGENT}( ?(id|no|nr|number))?)$`)],
   ['x', axis('x')],

@@ -6,8 +6,10 @@ import type { LineReader } from './lines.js'
 import { metresIn, secondsIn, type TraceOptions } from './options.js'
 import type { Recording } from './recording.js'
 
+/** Tcl parts them with semicolons, outside quotes and braces. */
+const STATEMENT = /("[^"]*"?|\{[^}]*\}?|[^;])+/g
 const TIMED = /^\$ns_?\s+at\s+(\S+)\s+["{]\s*(.*?)\s*["}]/
-const COMMAND = /^\\?\$node_?\((\w+)\)\s+(.*?)\s*(;.*)?$/
+const COMMAND = /^\\?\$node_?\((\w+)\)\s+(.*)/
 const MAX_ORDERS = 10_000_000
 
 type Point = [x: number, y: number]
@@ -16,6 +18,13 @@ type Order = { line: number; seconds: number } & ({ axis: number; value: number 
 
 export function isNs2(lines: readonly string[]): boolean {
   return lines.some(line => /^\s*\$(node_?\(|ns_?\s+at\s)/.test(line))
+}
+
+/** A comment runs to the end of its line. */
+function statementsIn(text: string): string[] {
+  const statements = (text.match(STATEMENT) ?? []).map(statement => statement.trim())
+  const comment = statements.findIndex(statement => statement.startsWith('#'))
+  return comment < 0 ? statements : statements.slice(0, comment)
 }
 
 export class Ns2 implements LineReader {
@@ -30,16 +39,21 @@ export class Ns2 implements LineReader {
   ) {}
 
   take(text: string, line: number): void {
-    const [, time = '0', command = text.trim()] = TIMED.exec(text.trim()) ?? []
+    for (const statement of statementsIn(text)) {
+      const [, time = '0', script = statement] = TIMED.exec(statement) ?? []
+      for (const command of statementsIn(script)) this.takeCommand(command, time, line, statement)
+    }
+  }
+
+  private takeCommand(command: string, time: string, line: number, statement: string): void {
     const [, id, rest] = COMMAND.exec(command) ?? []
-    if (id === undefined)
-      return command.includes('setdest') && !command.startsWith('#') ? this.misread(line, command) : undefined
+    if (id === undefined) return command.includes('setdest') ? this.misread(line, command) : undefined
     const [verb, ...words] = rest.split(/\s+/)
     const axis = verb === 'set' ? ['X_', 'Y_'].indexOf(words.shift() ?? '') : -1
     if (verb !== 'setdest' && axis < 0) return
     const [seconds, ...numbers] = [time, ...words].map(decimal)
     if (numbers.length !== (axis < 0 ? 3 : 1) || numbers.some(Number.isNaN) || !(seconds >= 0) || numbers[2] < 0)
-      this.misread(line, text.trim())
+      this.misread(line, statement)
     if (++this.orders > MAX_ORDERS || this.nodes.size > MAX_PEERS)
       this.fail(line, `a movement file has at most ${MAX_ORDERS} orders, for ${MAX_PEERS} nodes`)
     const what = axis < 0 ? { to: [numbers[0], numbers[1]] as Point, speed: numbers[2] } : { axis, value: numbers[0] }

@@ -1,11 +1,25 @@
-// Reads the rows of a table one by one, without holding the file.
+// Reads the rows of a table as its lines come.
 import { InputError } from '../errors.js'
-import { clockSeconds, decimal, isBlank, isMissing, shortDecimal, shown, split, startsWithDigit } from './cells.js'
+import {
+  clockSeconds,
+  decimal,
+  isBlank,
+  isMissing,
+  shortDecimal,
+  shown,
+  split,
+  splitAll,
+  startsWithDigit
+} from './cells.js'
 import type { Column, Columns, Layout } from './layout.js'
 import { MAX_LINE_LENGTH, type LineReader } from './lines.js'
 import type { Recording } from './recording.js'
 
+const BATCH_LINES = 500
+
 export class Table implements LineReader {
+  private readonly waiting: string[] = []
+  private linesRead = 0
   private cells: string[] = []
   private line = 0
   /** The start of a row whose quoted cell runs on into the next line. */
@@ -19,14 +33,34 @@ export class Table implements LineReader {
   ) {}
 
   take(text: string, line: number): void {
-    const { delimiter, linesAbove, width, header, kinds } = this.layout
-    if (line <= linesAbove) return
-    if (this.unfinished === undefined) this.line = line
-    else text = `${this.unfinished}\n${text}`
+    if (line > this.layout.linesAbove && this.waiting.push(text) === BATCH_LINES) this.flush()
+  }
+
+  finish(): void {
+    this.flush()
+    if (this.unfinished !== undefined) this.fail('a quote is never closed')
+  }
+
+  private flush(): void {
+    const lines = this.waiting.splice(0)
+    const rows = splitAll(lines, this.layout.delimiter)
+    for (const [at, text] of lines.entries()) {
+      this.linesRead++
+      if (this.unfinished === undefined) {
+        this.line = this.layout.linesAbove + this.linesRead
+        this.takeRow(text, rows[at])
+      } else {
+        const whole = `${this.unfinished}\n${text}`
+        this.takeRow(whole, split(whole, this.layout.delimiter))
+      }
+    }
+  }
+
+  private takeRow(text: string, cells: string[] | undefined): void {
+    const { delimiter, width, header, kinds } = this.layout
     if (text.startsWith('#') && (delimiter === ' ' || !text.includes(delimiter))) return
-    const cells = split(text, delimiter)
     this.unfinished = cells === undefined ? text : undefined
-    if (cells === undefined) return text.length > MAX_LINE_LENGTH ? this.finish() : undefined
+    if (cells === undefined) return text.length > MAX_LINE_LENGTH ? this.fail('a quote is never closed') : undefined
     if (isBlank(cells)) return
     // A delimiter inside a value, or a blank cell among blanks, has shifted the columns after it.
     if (!isBlank(cells, width) || (delimiter === ' ' && cells.length < width)) {
@@ -36,10 +70,6 @@ export class Table implements LineReader {
     this.cells = cells
     if (this.isHeaderAgain()) return
     for (const columns of kinds) this.add(columns)
-  }
-
-  finish(): void {
-    if (this.unfinished !== undefined) this.fail('a quote is never closed')
   }
 
   private add([t, id, x, z]: Columns): void {

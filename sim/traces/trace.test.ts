@@ -59,6 +59,8 @@ test.each(
     "SUMO's XML": `<?xml version="1.0"?>\n<!-- <vehicle id="c" x="1" y="1"/> -->\n<fcd-export>
       <timestep time="0.00"><vehicle id="Zo&#235;" x="0" y="0" z="4"/><vehicle y='2'\n x='-1.5' id='b'/></timestep>
       <timestep time="0.25"/><timestep time="00:00:00.50"><vehicle id="Zoë" x="1" y="-2"/></timestep></fcd-export>`,
+    'a note that begins with a quoted word': 't,id,x,z,note\n0,Zoë,0,0,"big" one\n0,b,-1.5,2,\n0.5,Zoë,1,-2,"c"\n',
+    'quotes within quotes': PLAIN.replaceAll('\n', ',say "hi" twice\n').replace(/[^,\n]+/g, '"$&"'),
     'rows out of order': 't,id,x,z\n0.5,Zoë,1,-2\n0,Zoë,0,0\n0,b,-1.5,2\n',
     'other columns, order and case': 'Z,Note,ID,T,X\n0,"a, ""b""\nc",Zoë,0,0\n2,,b,0,-1.5\n-2e0,,Zoë,.5,+1\n'
   })
@@ -106,6 +108,35 @@ test('follows the orders of an ns-2 file, and ends when the last is carried out'
     '8 1 at 7,0 going 0,0',
     '8 1 exits'
   ])
+})
+
+test('reads every command on a line of an ns-2 file, up to a comment', () => {
+  const [start, orders] = [
+    ['$node_(0) set X_ 1', '$node_(0) set Y_ 2'],
+    ['$ns_ at 1 "$node_(0) setdest 5 2 1"', '$ns_ at 9 "$node_(0) set X_ 7"', '$ns_ at 9 "$node_(0) set Y_ 8"']
+  ]
+  const steps = played([...start, ...orders].join('\n'))
+  expect(steps.at(-2)).toBe('9 0 at 7,8 going 0,0')
+  expect(played(`${start.join('; ')} ;# or; $node_(0) set X_ 3\n${orders.join('; ')}`)).toEqual(steps)
+  expect(played([...start, orders[0], '$ns_ at 9 {$node_(0) set X_ 7; $node_(0) set Y_ 8}'].join('\n'))).toEqual(steps)
+})
+
+test.each([
+  ['2023-12-31 23:59:59.5', '2024-01-01 00:00:00'],
+  ['2023-12-31T23:59:59.500000Z', '2024-01-01T05:30:00+05:30'],
+  ['2023-12-31 22:59:59.5-01', '2024-01-01 00:00:00 UTC']
+])('reads the times %s and %s', (first, second) => {
+  expect(played(`datetime,id,x,z\n${first},a,0,0\n${second},a,1,0`).slice(0, 2)).toEqual([
+    '1704067199.5 a at 0,0 going 2,0',
+    '1704067200 a at 1,0 going 0,0'
+  ])
+})
+
+test('a cell may run over several lines anywhere in a long table', () => {
+  const rows = Array.from({ length: 700 }, (_, t) => `${t},a,${t},0,"one\n9,b,9,9,two\nthree"\n`).join('')
+  const steps = played(`t,id,x,z,note\n${rows}`)
+  expect([steps.length, steps.at(-1)]).toEqual([701, '699 a exits'])
+  expect(() => played(`t,id,x,z,note\n${rows}700,a,0`)).toThrow('line 2102: z is missing')
 })
 
 test("SUMO's persons are agents beside its vehicles, even with the same ids", () => {
@@ -188,6 +219,8 @@ test.each([
   ['t,id,x,z\n0,a,1e9,0', 'line 2: the place 1000000000, 0 is beyond the limit'],
   ['t,id,x,z\n0,a,0,0\n100000,a,0,0', 'line 3: a trace spans at most'],
   ['t,id,x,z\n0,"a,0,0\n1,a,0,0', 'line 2: a quote is never closed'],
+  ['t,id,x,z,note\n0,a,0,0,"open\n1,a,0,0,\n2,a,0,0,"c"', 'line 2: 13 cells'],
+  ['t,id,x,z\n2024-13-01 10:00:00,a,0,0', 'line 2: t is "2024-13-01 10:00:00"'],
   ['PK\x03\x04\0\0', 'is not a text file']
 ])('refuses %j', (content, message) => {
   expect(() => played(content)).toThrow(InputError)
