@@ -17,7 +17,7 @@ import { decodeText } from '../text.js'
 import { rewriteExtensions } from './gltf-rewrite.js'
 import { EXTENSIONS, keepSubset } from './gltf-subset.js'
 import { badModel, checkLimit, MAX_INPUT_BYTES, MAX_INPUT_MATERIALS, MAX_INPUT_VALUES, MAX_NODES } from './limits.js'
-import { baseName, type Sources } from './sources.js'
+import { baseName, unescaped, type Sources } from './sources.js'
 import type { ModelTools } from './types.js'
 import { Unread } from './unread.js'
 
@@ -110,14 +110,6 @@ async function gather({ json, resources }: JSONDocument, sources: Sources): Prom
     if (!bytes) sources.noteMissing('texture', reference)
     part.name = baseName(reference)
     resources[(part.uri = `file-${index}`)] = new Uint8Array(bytes ?? [])
-  }
-}
-
-function unescaped(uri: string): string {
-  try {
-    return decodeURIComponent(uri)
-  } catch {
-    return uri
   }
 }
 

@@ -14,6 +14,15 @@ export function baseName(path: string): string {
   return path.split(/[/\\]/).at(-1)!
 }
 
+/** With `%20` and the like spelt out. Exporters also leave a bare `%` in a name. */
+export function unescaped(uri: string): string {
+  try {
+    return decodeURIComponent(uri)
+  } catch {
+    return uri
+  }
+}
+
 export class Sources {
   readonly notes = new Set<string>()
   private bytes = 0

@@ -1,5 +1,6 @@
 // The files of a scene, each read once. Only relative paths are followed, so no address in a file is contacted.
 import { Unreadable, type Folder } from '../folder.js'
+import { unescaped } from '../models/sources.js'
 import { isX3d } from '../scene/compiled.js'
 import { isRelative, problemWith } from '../scene/files.js'
 import { quoted, type Place } from '../scene/mistakes.js'
@@ -17,12 +18,7 @@ export interface Document {
 
 /** Without its query or fragment, and with `%20` and the like spelt out. */
 export function pathOf(url: string): string {
-  const path = url.replace(/[?#].*/s, '').replaceAll('\\', '/')
-  try {
-    return decodeURIComponent(path)
-  } catch {
-    return path
-  }
+  return unescaped(url.replace(/[?#].*/s, '').replaceAll('\\', '/'))
 }
 
 export function isXml(file: string): boolean {

@@ -7,10 +7,10 @@ import { MAX_CHARACTERS, MAX_NESTING, MAX_NODES, MAX_PROTO_DEPTH } from './limit
 import { Names, type Named } from './names.js'
 import { absent, BACKSTAGE, isCommon, knownType, METRES } from './nodes.js'
 import type { Child, Element, Header, Node, Route, Value } from './nodes.js'
-import { isDeclaration, Libraries, Prototypes, type Prototype } from './prototypes.js'
+import { asStandardNode, isDeclaration, Libraries, partsOf, Prototypes, valueOf, type Prototype } from './prototypes.js'
 import type { Report } from './report.js'
-import { Links } from './routes.js'
-import { childrenNamed, textOf } from './xml.js'
+import { Links, plainName } from './routes.js'
+import { textOf } from './xml.js'
 
 export interface Graph {
   root: Node
@@ -70,7 +70,7 @@ class Builder {
     for (const element of elements) {
       const { tag, place } = element
       this.spend(place, /^IS$/i.test(tag) ? 1 + element.children.length : 1, depth)
-      if (isDeclaration(element)) scope.prototypes.declare(element, scope.header)
+      if (isDeclaration(element)) scope.prototypes.declare(element, scope.header, scope.names)
       else if (!scope.names.take(element) && !(scope.fields && /^IS$/i.test(tag))) {
         const used = textOf(element, 'USE')
         const isInstance = /^ProtoInstance$/i.test(tag) || (!knownType(tag) && scope.prototypes.find(tag))
@@ -92,7 +92,7 @@ class Builder {
     scope.names.define(def, named)
     const connected = scope.fields?.connect(element, name => this.links.portOf(node, name), this.links) ?? []
     for (const { name, value, nodes } of connected) {
-      const role = name.toLowerCase()
+      const role = plainName(name)
       fields.set(role, { ...value, name })
       this.spend(place, nodes.length, depth)
       for (const child of nodes) node.children.push({ node: child, place: child.place, role })
@@ -133,6 +133,7 @@ class Builder {
     const prototype = declared && (await this.libraries.resolve(declared))
     const def = textOf(element, 'DEF') || undefined
     if (typeof prototype !== 'object') {
+      if (declared && knownType(name)) return this.node(asStandardNode(element), scope, depth)
       // For the names that are defined in it.
       await this.children(element.children, scope, depth)
       const node = absent(tag, place, () =>
@@ -143,8 +144,7 @@ class Builder {
     }
     const inner = await this.bodyScope(prototype, name, place, scope, depth)
     await this.setFields(element, inner, scope, depth)
-    const body = childrenNamed(prototype.declaration, 'ProtoBody').flatMap(({ children }) => children)
-    const [first, ...others] = await this.children(body, inner, depth)
+    const [first, ...others] = await this.children(partsOf(prototype.declaration).body, inner, depth)
     inner.names.close()
     const node = first?.node ?? absent(tag, place, () => undefined)
     node.def = def ?? node.def
@@ -155,7 +155,7 @@ class Builder {
 
   /** With its fields at their defaults. */
   private async bodyScope(
-    { declaration, header, around }: Prototype,
+    { declaration, header, around, names }: Prototype,
     name: string,
     place: Place,
     { inlining, expanding }: Scope,
@@ -166,14 +166,14 @@ class Builder {
     if (expanding.length >= MAX_PROTO_DEPTH) report.stop(place, `Prototypes nest at most ${MAX_PROTO_DEPTH} deep.`)
     const scope = {
       header,
-      names: new Names(links, report),
+      names: new Names(links, report, names),
       prototypes: new Prototypes(around),
       fields: new Interface(name, report),
       inlining,
       expanding: [...expanding, declaration]
     }
     this.spend(place, declaration.children.length, depth)
-    for (const field of childrenNamed(declaration, 'ProtoInterface').flatMap(({ children }) => children)) {
+    for (const field of partsOf(declaration).fields) {
       this.spend(place, 1, depth)
       scope.fields.declare(field, nodesOf(await this.children(field.children, scope, depth)))
     }
@@ -186,7 +186,7 @@ class Builder {
     const hasOtherUnits = header.length !== scope.header.length || header.angle !== scope.header.angle
     const set = (name: string, place: Place, value: Value | undefined, nodes: Node[] = []): void => {
       const parameter = fields.find(name, place)
-      if (parameter) parameter.held = { value: value ?? { name, text: '', place }, nodes }
+      if (parameter) parameter.held = { value: value ?? parameter.held?.value ?? { name, text: '', place }, nodes }
       if (value && hasOtherUnits) this.report.warn(place, "This value is taken in the units of its prototype's file.")
     }
     // X3D 4's browsers also take a prototype's name as a tag, with its fields written like any node's.
@@ -199,7 +199,7 @@ class Builder {
       if (/^fieldValue$/i.test(child.tag)) {
         this.spend(child.place, 1, depth)
         const nodes = nodesOf(await this.children(child.children, scope, depth))
-        set(textOf(child, 'name'), child.place, child.fields.get('value'), nodes)
+        set(textOf(child, 'name'), child.place, valueOf(child), nodes)
         continue
       }
       for (const { node, role } of await this.children([child], scope, depth)) {

@@ -1,7 +1,7 @@
 // The fields of one instance of a prototype, and the IS statements that connect its body to them.
 import { quoted, type Place } from '../scene/mistakes.js'
 import type { Element, Node, Value } from './nodes.js'
-import { zeroOf } from './prototypes.js'
+import { valueOf, zeroOf } from './prototypes.js'
 import type { Report } from './report.js'
 import { plainName, type Links, type Port } from './routes.js'
 import { childrenNamed, textOf } from './xml.js'
@@ -30,7 +30,7 @@ export class Interface {
       /^(outputOnly|eventOut)$/i,
       /^(initializeOnly|field)$/i
     ].map(kind => kind.test(access))
-    const value = element.fields.get('value') ?? { name: 'value', text: zeroOf(element), place: element.place }
+    const value = valueOf(element) ?? { name: 'value', text: zeroOf(element), place: element.place }
     const parameter: Parameter = {
       field,
       takesEvents: !isOutput && !isFixed,

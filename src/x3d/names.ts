@@ -23,7 +23,9 @@ export class Names {
 
   constructor(
     private readonly links: Links,
-    private readonly report: Report
+    private readonly report: Report,
+    /** Around a prototype's declaration. It may USE their nodes. */
+    private readonly outer?: Names
   ) {}
 
   define(name: string | undefined, named: Named): void {
@@ -34,7 +36,7 @@ export class Names {
   use({ place, tag }: Element, name: string): Node {
     const explain = (): void =>
       this.report.add(place, this.named.has(name) ? `${quoted(name)} is used before its DEF.` : this.lacks(name))
-    return this.named.get(name)?.node ?? absent(tag, place, explain)
+    return this.find(name)?.node ?? absent(tag, place, explain)
   }
 
   /** False if it is no statement about names. A name that is not defined yet is looked up by `close`. */
@@ -68,6 +70,10 @@ export class Names {
       else this.report.warn(statement.place, `This EXPORT is left out: no node is named ${quoted(name)}.`)
     }
     return exported
+  }
+
+  private find(name: string): Named | undefined {
+    return this.named.get(name) ?? this.outer?.find(name)
   }
 
   private import(statement: Element): void {

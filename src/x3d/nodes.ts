@@ -67,7 +67,7 @@ export function knownType(tag: string): string | undefined {
 
 /** They say nothing of what is seen, so nothing is lost with them. */
 export function isRemark(tag: string): boolean {
-  return /^(head|WorldInfo|Metadata\w+)$/i.test(tag)
+  return /^(head|NULL|WorldInfo|Metadata\w+)$/i.test(tag)
 }
 
 /** Attributes that any element may have, and that are no fields. */

@@ -19,6 +19,7 @@ const HARMLESS: Array<[types: RegExp, fields: RegExp, value: RegExp | readonly n
   [/^Inline$/, /^(url|load|global)$/i, ANY],
   [/^(Image|Pixel)Texture$/, /^(url|image)$/i, ANY],
   [/^(IndexedFaceSet|Extrusion)$/, /^convex$/i, ANY],
+  [/(Interpolator|Sensor)$/, /^(set_fraction|\w+_changed|is(Active|Over)|(touch|enter|exit|cycle)Time)$/i, ANY],
   [/^Collision$/, /^enabled$/i, ANY],
   [/^(LOD|Billboard)$/, /^(range|center|forceTransitions|axisOfRotation)$/i, ANY],
   [/^HAnim/, /^(version|info|loa|mass|centerOfMass|momentsOfInertia|[ul]limit|limitOrientation|stiffness)$/i, ANY],
@@ -99,7 +100,7 @@ function isHarmless(type: string, { name, text }: Value): boolean {
     return words.length === numbers.length && numbers.every((part, at) => Math.abs(part - Number(words[at])) < 1e-3)
   }
   return (
-    given === '' ||
+    /^(NULL)?$/.test(given) ||
     HARMLESS.some(
       ([types, fields, value]) =>
         types.test(type) &&

@@ -1,10 +1,12 @@
 // The prototypes that a scene has declared, and the files in which its external ones are found.
 import { quoted } from '../scene/mistakes.js'
 import { suggestion } from '../scene/suggest.js'
+import { unescaped } from '../models/sources.js'
 import { isXml, type Document, type Files } from './files.js'
 import { MAX_PROTO_DEPTH } from './limits.js'
-import type { Element, Header } from './nodes.js'
-import { childrenNamed, textOf } from './xml.js'
+import type { Names } from './names.js'
+import type { Element, Header, Value } from './nodes.js'
+import { textOf } from './xml.js'
 
 /** What a field holds if its declaration gives no value. Lists, text and nodes are empty. */
 const ZEROS: Array<[type: RegExp, value: string]> = [
@@ -20,6 +22,8 @@ export interface Prototype {
   header: Header
   /** Those that its body may use. */
   around: Prototypes
+  /** Of where it is declared, unless that is a library. */
+  names?: Names
 }
 
 export const isDeclaration = ({ tag }: Element): boolean => /^(Extern)?ProtoDeclare$/i.test(tag)
@@ -29,14 +33,42 @@ export function zeroOf(field: Element): string {
   return ZEROS.find(([type]) => type.test(textOf(field, 'type')))?.[1] ?? ''
 }
 
+/** Of a `field` or a `fieldValue`. */
+export function valueOf({ fields }: Element): Value | undefined {
+  return fields.get('value') ?? fields.get('loose text')
+}
+
+/** Early files lack the ProtoInterface and the ProtoBody around them. */
+export function partsOf(declaration: Element): { fields: Element[]; body: Element[] } {
+  const parts = declaration.children.flatMap(part => (/^Proto(Interface|Body)$/i.test(part.tag) ? part.children : part))
+  const isField = ({ tag }: Element): boolean => /^field$/i.test(tag)
+  return { fields: parts.filter(isField), body: parts.filter(part => !isField(part)) }
+}
+
+/** A ProtoInstance, written as the standard's node of that name. Files declare those for browsers that lack them. */
+export function asStandardNode(instance: Element): Element {
+  const fields = new Map([...instance.fields].filter(([key]) => key !== 'name'))
+  const children = instance.children.flatMap(child => {
+    if (!/^fieldValue$/i.test(child.tag)) return child
+    const [name, value] = [textOf(child, 'name'), valueOf(child)]
+    if (value) fields.set(name.toLowerCase(), { ...value, name })
+    const role = { name: 'containerField', text: name, place: child.place }
+    return child.children.map(one => ({ ...one, fields: new Map(one.fields).set('containerfield', role) }))
+  })
+  return { ...instance, tag: textOf(instance, 'name'), fields, children }
+}
+
+const declarationsIn = ({ children }: Element): Element[] =>
+  children.flatMap(child => (isDeclaration(child) ? child : declarationsIn(child)))
+
 /** Those of one file, or of one prototype's body. */
 export class Prototypes {
   readonly own = new Map<string, Prototype>()
 
   constructor(private readonly outer?: Prototypes) {}
 
-  declare(declaration: Element, header: Header): void {
-    this.own.set(textOf(declaration, 'name'), { declaration, header, around: this })
+  declare(declaration: Element, header: Header, names?: Names): void {
+    this.own.set(textOf(declaration, 'name'), { declaration, header, around: this, names })
   }
 
   find(name: string): Prototype | undefined {
@@ -64,7 +96,8 @@ export class Libraries {
     const found = await this.files.firstOf(declaration.fields.get('url'), async (file, url) => {
       if (!isXml(file)) return `${quoted(url)} is not X3D in XML.`
       if (depth >= MAX_PROTO_DEPTH) return `It is declared by way of over ${MAX_PROTO_DEPTH} files.`
-      const [library, name] = [this.of(await this.files.document(file, declaration.place)), /#(.+)/.exec(url)?.[1]]
+      const library = this.of(await this.files.document(file, declaration.place))
+      const name = unescaped(/#(.+)/.exec(url)?.[1] ?? '')
       const named = name ? library.find(name) : [...library.own.values()].find(one => !isExternal(one.declaration))
       if (named) return this.resolve(named, depth + 1)
       return `${quoted(file)} declares no prototype${name ? ` ${quoted(name)}` : ''}.`
@@ -77,8 +110,7 @@ export class Libraries {
   private of(document: Document): Prototypes {
     if (!this.declared.has(document)) {
       const prototypes = new Prototypes()
-      for (const scene of childrenNamed(document.root, 'Scene'))
-        for (const one of scene.children.filter(isDeclaration)) prototypes.declare(one, document.header)
+      for (const one of declarationsIn(document.root)) prototypes.declare(one, document.header)
       this.declared.set(document, prototypes)
     }
     return this.declared.get(document)!

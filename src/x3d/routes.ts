@@ -15,6 +15,14 @@ export function plainName(field: string): string {
   return field.toLowerCase().replace(/^set_|_changed$/g, '')
 }
 
+/** Events arise there, even if a prototype's field that goes both ways leads back to it. */
+function isOutput({ node, field }: Port): boolean {
+  return (
+    /^(value|is(active|over)|(touch|enter|exit|cycle)time)$/.test(field) ||
+    (node?.type === 'TimeSensor' && field === 'fraction')
+  )
+}
+
 export class Links {
   count = 0
   private readonly ports = new Map<Node, Map<string, Port>>()
@@ -45,7 +53,7 @@ export class Links {
     const routes: Route[] = []
     let hops = 0
     for (const source of this.outOf.keys()) {
-      if (!source.node || this.fed.has(source)) continue
+      if (!source.node || (this.fed.has(source) && !isOutput(source))) continue
       // A set's loop goes on to what is added meanwhile.
       const reached = new Set([source])
       for (const port of reached) {

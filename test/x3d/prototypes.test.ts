@@ -86,7 +86,44 @@ describe('values', () => {
   })
 })
 
+describe('as other programs write them', () => {
+  const kids = (nodes: string): string => `<field name="kids" type="MFNode">${nodes}</field>`
+  const shifted = `<Transform translation="4 0 0">${is({ children: 'kids' })}</Transform>`
+  test.each(
+    Object.entries({
+      'without a ProtoInterface or a ProtoBody':
+        CRATE.replace(/<\/?Proto(Interface|Body)>/g, '') + instance('Crate', 'A', { at: '4 0 0' }),
+      'a value as text': CRATE + instance('Crate', 'A', {}, '<fieldValue name="at">4 0 0</fieldValue>'),
+      "a field under its event's name":
+        CRATE.replace('"translation"', '"set_translation"') + instance('Crate', 'A', { at: '4 0 0' }),
+      'no value': CRATE.replace('1 2 3', '4 0 0') + instance('Crate', 'A', {}, '<fieldValue name="at"/>'),
+      'no nodes':
+        proto('P', field('kids', 'SFNode', 'NULL'), shifted) + instance('P') + instance('P', 'A', { kids: '<NULL/>' }),
+      'a default from the scene around it':
+        '<Switch><Group DEF="A"/></Switch>' + proto('P', kids('<Group USE="A"/>'), shifted) + instance('P'),
+      'in a group of a library': extern('P', 'lib.x3d#Crate') + instance('P', 'A', { at: '4 0 0' }),
+      'an escaped name': extern('P', 'lib.x3d#W%C3%BCrfel') + instance('P', 'A', { at: '4 0 0' }),
+      'a node of the standard, declared for browsers that lack it':
+        extern('CADPart', 'https://127.0.0.1:9/cad.x3d#CADPart') +
+        instance('CADPart', '', { translation: '4 0 0', children: '<Group DEF="A"/>' })
+    })
+  )('%s', async (_, body) => {
+    const stage = await played(body, { 'lib.x3d': x3d(`<Group>${CRATE}</Group>${CRATE.replace('Crate', 'Würfel')}`) })
+    expect(stage.find('A').worldPosition).toEqual([4, 0, 0])
+  })
+})
+
 describe('events', () => {
+  test('an output reaches the scene through a field that goes both ways', async () => {
+    const clock = `<TimeSensor loop="true" cycleInterval="4">${is({ fraction_changed: 'share' })}</TimeSensor>`
+    const path = `<PositionInterpolator key="0 1" keyValue="0 0 0 4 0 0">${is({ set_fraction: 'share', value_changed: 'at' })}</PositionInterpolator>`
+    const stage = await played(
+      proto('Path', field('share', 'SFFloat') + field('at', 'SFVec3f'), path + clock) +
+        `${instance('Path', 'P')}<Transform DEF="A"/>${route('P.at', 'A.translation')}`
+    )
+    expect(stage.wait(3).find('A').position).toEqual([3, 0, 0])
+  })
+
   test('a route leads into one instance, and out of it again', async () => {
     const stage = await played(
       `${CRATE}${instance('Crate', 'A')}${instance('Crate', 'B')}<Transform DEF="After"/>` +
