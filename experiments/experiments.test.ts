@@ -40,6 +40,14 @@ describe('scenarios', () => {
         )
   })
 
+  test('JSON may name its schema, and is told how to sweep a setting of a group', () => {
+    const json = (sweep: object): string => JSON.stringify({ $schema: 'scenario.schema.json', sweep }, null, '\t')
+    expect(scenarioOf(json({ 'network.loss': [0, 0.1] })).cases.map(({ config }) => config.network.loss)).toEqual([
+      0, 0.1
+    ])
+    expect(() => scenarioOf(json({ network: { loss: [0, 0.1] } }))).toThrow('in full, as in "network.loss"')
+  })
+
   test('a list of grids is their union, and quick replaces only what it names', () => {
     const text = `
       network: { loss: 0.1, jitter: 5 }

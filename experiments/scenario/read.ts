@@ -7,7 +7,7 @@ import { fit } from '../../src/scene/fit.js'
 import { lineOf, Mistakes, quoted, SceneError } from '../../src/scene/mistakes.js'
 import { parseTree } from '../../src/scene/parse.js'
 import { suggestion } from '../../src/scene/suggest.js'
-import { entriesOf, field, itemsOf, jsonOf, type Tree } from '../../src/scene/tree.js'
+import { entriesOf, field, itemsOf, jsonOf, type Entry, type Tree } from '../../src/scene/tree.js'
 import { METRIC_NAMES, type MetricName } from '../metrics.js'
 import { PACKAGE_ROOT } from '../version.js'
 import { config as configSchema, FORMAT, SCENARIO, SWEPT_PATHS, type Config } from './schema.js'
@@ -57,6 +57,7 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     against,
     quick,
     vorld: _,
+    $schema: __,
     ...full
   } = checked(file, text)
   const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
@@ -111,8 +112,13 @@ function checked(file: string, text: string): Settings {
     const version = field(tree, 'vorld')
     if (version?.kind === 'scalar' && Number(version.value) > FORMAT)
       mistakes.stop(version.place, `This is format ${version.text}, and this Vorld reads ${FORMAT}. Upgrade Vorld.`)
+    for (const [group, { place, value }] of sweptIn(tree))
+      for (const key of entriesOf(value).keys())
+        mistakes.stop(place, `A sweep names each setting in full, as in ${quoted(`${group}.${key}`)}.`)
     const fitted = tree && fit(tree, SCENARIO, 'A scenario', mistakes)
-    for (const plan of [fitted, field(fitted, 'quick')]) checkSwept(field(plan, 'sweep'), mistakes)
+    for (const [path, { place }] of sweptIn(fitted))
+      if (!SWEPT_PATHS.includes(path) && !/^parameters\.\w+$/.test(path))
+        mistakes.add(place, `There is no setting ${quoted(path)} to sweep. ${suggestion(path, SWEPT_PATHS)}`)
     mistakes.throwIfAny()
     // A heading with nothing under it says nothing.
     const settings: unknown = JSON.parse(JSON.stringify(jsonOf(fitted!)), (_, value: unknown) => value ?? undefined)
@@ -123,11 +129,9 @@ function checked(file: string, text: string): Settings {
   }
 }
 
-function checkSwept(sweep: Tree | undefined, mistakes: Mistakes): void {
-  for (const grid of sweep?.kind === 'list' ? itemsOf(sweep) : [sweep])
-    for (const [path, { place }] of entriesOf(grid))
-      if (!SWEPT_PATHS.includes(path) && !/^parameters\.\w+$/.test(path))
-        mistakes.add(place, `There is no setting ${quoted(path)} to sweep. ${suggestion(path, SWEPT_PATHS)}`)
+function sweptIn(scenario: Tree | undefined): Array<[path: string, values: Entry]> {
+  const grids = [scenario, field(scenario, 'quick')].flatMap(plan => itemsOf(field(plan, 'sweep')))
+  return grids.flatMap(grid => [...entriesOf(grid)])
 }
 
 /** Paths in it count from the scenario's own folder. */

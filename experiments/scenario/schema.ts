@@ -123,6 +123,7 @@ export const SCENARIO: JsonSchema = {
   title: 'a scenario, as keys and values',
   type: 'object',
   properties: {
+    $schema: { type: 'string' },
     vorld: { type: 'integer', minimum: 1, maximum: FORMAT, description: 'The version of the format.' },
     title: { type: 'string', minLength: 1, maxLength: 200 },
     description: { type: 'string', minLength: 1, maxLength: 4000 },
