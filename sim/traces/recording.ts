@@ -45,7 +45,7 @@ export class Recording {
       if (id.length > MAX_ID_LENGTH) return `an id has at most ${MAX_ID_LENGTH} characters`
       // Programs that hold everything in one array of numbers write the id 7 as 7.0 or 7.0e+00. The copy lets go of the file's chunk.
       const isWhole = /^\d+\.(0*|\d+e\+?\d+)$/i.test(id) && Number.isSafeInteger(Number(id))
-      const [copy, name] = [id, isWhole ? String(Number(id)) : id].map(text => Buffer.from(text).toString())
+      const [copy, name] = [id, isWhole ? String(Number(id)) : id.normalize()].map(text => Buffer.from(text).toString())
       if (!this.agents.has(name) && this.ids.length === MAX_PEERS) return `a trace has at most ${MAX_PEERS} ids`
       agent = this.agents.get(name) ?? this.ids.push(name) - 1
       this.agents.set(copy, agent).set(name, agent)

@@ -61,6 +61,7 @@ test.each(
       <timestep time="0.25"/><timestep time="00:00:00.50"><vehicle id="Zoë" x="1" y="-2"/></timestep></fcd-export>`,
     'a note that begins with a quoted word': 't,id,x,z,note\n0,Zoë,0,0,"big" one\n0,b,-1.5,2,\n0.5,Zoë,1,-2,"c"\n',
     'quotes within quotes': PLAIN.replaceAll('\n', ',say "hi" twice\n').replace(/[^,\n]+/g, '"$&"'),
+    'an accent as a character of its own': PLAIN.replace('ë', 'e\u0308'),
     'rows out of order': 't,id,x,z\n0.5,Zoë,1,-2\n0,Zoë,0,0\n0,b,-1.5,2\n',
     'other columns, order and case': 'Z,Note,ID,T,X\n0,"a, ""b""\nc",Zoë,0,0\n2,,b,0,-1.5\n-2e0,,Zoë,.5,+1\n'
   })
