@@ -4,7 +4,7 @@ import type { Vector3 } from '../api.js'
 import { MAX_SIZE, MIN_SIZE } from '../world/limits.js'
 import { badModel } from './limits.js'
 import { posed } from './pose.js'
-import { nodesOf } from './tidy.js'
+import { addRoot, nodesOf } from './tidy.js'
 
 export const UNITS = { m: 1, cm: 0.01, mm: 0.001, in: 0.0254, ft: 0.3048 }
 /** Metres that the longest side of a thing in a world may well have. */
@@ -60,10 +60,7 @@ export function standsOnZ(extent: Extent): boolean {
 
 /** Turns the document so that what was z is y. */
 export function standUp(document: Document): void {
-  const scene = document.getRoot().getDefaultScene()!
-  const turned = document.createNode().setRotation([-Math.SQRT1_2, 0, 0, Math.SQRT1_2])
-  for (const node of scene.listChildren()) turned.addChild(node)
-  scene.addChild(turned)
+  addRoot(document).setRotation([-Math.SQRT1_2, 0, 0, Math.SQRT1_2])
 }
 
 /** In metres. One that no object could hold keeps its proportions. */

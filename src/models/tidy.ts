@@ -14,6 +14,14 @@ export function nodesOf(document: Document): Node[] {
   return nodes
 }
 
+/** A new node that holds the whole scene. */
+export function addRoot(document: Document): Node {
+  const [scene, root] = [document.getRoot().getDefaultScene()!, document.createNode()]
+  for (const node of scene.listChildren()) root.addChild(node)
+  scene.addChild(root)
+  return root
+}
+
 export function primitivesOf(document: Document): Primitive[] {
   return document
     .getRoot()

@@ -6,6 +6,7 @@ import { createIo } from '../models/gltf.js'
 import { importFrom, type LoadTools } from '../models/import.js'
 import { measure } from '../models/measure.js'
 import { baseName } from '../models/sources.js'
+import { addRoot } from '../models/tidy.js'
 import { quoted } from '../scene/mistakes.js'
 import { add, lerp, scaled } from '../world/maths.js'
 import type { Vector3 } from '../world/model.js'
@@ -39,11 +40,7 @@ export function createInlinedModels(
   async function reshape(levels: Uint8Array[], proportions: Vector3): Promise<Built> {
     const document = await createIo().readBinary(levels.at(-1)!)
     const isChanged = proportions.some(factor => factor !== 1)
-    if (isChanged) {
-      const [scene, holder] = [document.getRoot().getDefaultScene()!, document.createNode().setScale(proportions)]
-      for (const node of scene.listChildren()) holder.addChild(node)
-      scene.addChild(holder)
-    }
+    if (isChanged) addRoot(document).setScale(proportions)
     const { low, high } = measure(document)
     return {
       levels: isChanged ? await levelsOf(document, await loadTools(), new Set()) : levels,
