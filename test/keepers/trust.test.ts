@@ -69,6 +69,48 @@ describe('homes', () => {
     expect(seen()).toEqual([false, true, true])
   })
 
+  test('a builder sees what reaches over a plot and is hidden from others, and mends it step by step', () => {
+    const bank = new Bank()
+    const [, ann, bo] = bank.peers
+    claim(bank, ann, { position: [1, 0, 1], guests: [bo.card.id] })
+    const [floor, beam] = [1, 2].map(y => bo.world.spawn(bo.now, { position: [-3, y, -3], size: [20, 1, 20] }))
+    claim(bank, ann, { position: [1, 0, 1], guests: [] })
+    bank.wait(5)
+    const seen = (): boolean[] => [ann, bo].flatMap(peer => [floor, beam].map(id => inSight(peer).includes(id)))
+    expect(seen()).toEqual([false, false, true, true])
+    const set = (changes: ObjectChanges): string => outcome(() => bo.world.set(bo.now, floor, changes))
+    expect([set({ size: [24, 1, 20] }), set({ position: [1, 1, 1], size: [1, 1, 1] })]).toEqual([
+      'forbidden',
+      'forbidden'
+    ])
+    expect([set({ size: [10, 1, 20] }), set({ size: [10, 1, 4] })]).toEqual(['ok', 'ok'])
+    bo.world.remove(bo.now, beam)
+    bank.wait(5)
+    expect(seen()).toEqual([true, false, true, false])
+  })
+
+  test('what reached over a plot before a claim that did not look for it stays in sight', () => {
+    const bank = new Bank()
+    const [founder, ann, bo] = bank.peers
+    const floor = bo.world.spawn(bo.now, { position: [-3, 1, 6], size: [20, 1, 1] })
+    const hut = bo.world.spawn(bo.now, { shape: 'none', position: [-12, 0, 6] })
+    const porch = bo.world.spawn(bo.now, { parent: hut, position: [18, 0, 0] })
+    const inside = bo.world.spawn(bo.now, { position: [6, 1, 6] })
+    // As version 0.1 claims.
+    const { editing, keepers } = coreOf(ann)
+    const spawn = editing.spawn.bind(editing)
+    vi.spyOn(editing, 'spawn').mockImplementation(options => spawn({ ...options, size: undefined }))
+    vi.spyOn(keepers.plots, 'checkVacant').mockReturnValue()
+    expect(claim(bank, ann, { position: [1, 0, 1] }).code).toBe('ok')
+    bank.wait(5)
+    for (const peer of [founder, ann, bo])
+      expect([floor, porch, inside].map(id => inSight(peer).includes(id))).toEqual([true, true, false])
+    expect([30, 10].map(x => outcome(() => bo.world.set(bo.now, floor, { size: [x, 1, 1] })))).toEqual([
+      'forbidden',
+      'ok'
+    ])
+  })
+
   test("a plot that another's shape reaches over is not vacant", () => {
     const bank = new Bank()
     const [, ann, bo] = bank.peers

@@ -174,12 +174,15 @@ export class Belongings {
       if (!stays && space.get('plot', `plot/${plot}`)) throw new Refusal('taken', "The plot is another person's home.")
       const home = { plot, guests: guests ?? former?.guests ?? [] }
       if (!stays) plots.checkVacant(plot, home.guests)
-      const [x, , z] = plots.describe(person, home).position
+      const { position: centre, size: side } = plots.describe(person, home)
+      const [x, , z] = centre
+      // The size tells viewers that no shape of another's reached over the plot when it was claimed.
+      const size: Vector3 | undefined = stays ? undefined : [side, 1, side]
       const known = former && store.entries.get(former.marker)
       const isMarked = stays && (known ? !known.removal : !space.knowledge.recalled.has(former.marker))
       const marker = isMarked
         ? former.marker
-        : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z] }).id)
+        : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z], size }).id)
       const possession = space.possession(marker, undefined, former?.region)
       Object.assign(possession, { thing: { ...possession.thing, home }, isChanged: true })
       space.put('plot', `plot/${plot}`, { owner: person, marker })

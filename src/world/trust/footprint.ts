@@ -3,6 +3,13 @@ import { dotOf, rotate } from '../maths.js'
 import type { ObjectOptions, Vector3 } from '../model.js'
 import type { Frame } from '../store/frames.js'
 
+const CELLS_ACROSS = 16
+
+export interface Square {
+  readonly centre: Readonly<Vector3>
+  readonly half: number
+}
+
 export interface Solid {
   readonly frame: Frame
   readonly shape: NonNullable<ObjectOptions['shape']>
@@ -10,7 +17,7 @@ export interface Solid {
 }
 
 /** By separating axes, which is exact for boxes and for what is round from above. A cone counts as a cylinder. */
-export function covers({ frame, shape, size }: Solid, [x, , z]: Readonly<Vector3>, half: number): boolean {
+export function covers({ frame, shape, size }: Solid, { centre: [x, , z], half }: Square): boolean {
   if (shape === 'none') return false
   const arms = size.map((side, axis) => {
     const arm: Vector3 = [0, 0, 0]
@@ -31,4 +38,13 @@ export function covers({ frame, shape, size }: Solid, [x, , z]: Readonly<Vector3
     const reach = shape === 'box' ? across + up + deep : round
     return Math.abs(dotOf(offset, axis)) <= reach + half * (Math.abs(axis[0]) + Math.abs(axis[2]))
   })
+}
+
+/** A measure of the area that they cover together: the cells that they touch, of a grid over the square. */
+export function cellsCovered(solids: readonly Solid[], square: Square): number {
+  const [near, half] = [solids.filter(solid => covers(solid, square)), square.half / CELLS_ACROSS]
+  const [xs, zs] = [0, 2].map(axis =>
+    Array.from({ length: CELLS_ACROSS }, (_, at) => square.centre[axis] - square.half + (2 * at + 1) * half)
+  )
+  return xs.flatMap(x => zs.filter(z => near.some(solid => covers(solid, { centre: [x, 0, z], half })))).length
 }

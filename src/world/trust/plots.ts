@@ -11,7 +11,7 @@ import { unlessMalformed } from '../records/shapes.js'
 import { Refusal } from '../refusal.js'
 import type { Entry } from '../store/entry.js'
 import { compose, frameOf, type Frame } from '../store/frames.js'
-import { covers, type Solid } from './footprint.js'
+import { cellsCovered, covers, type Solid, type Square } from './footprint.js'
 
 const ASK_RATE = { burst: 3, perSecond: 0.1 }
 /** A shape may reach this far over a plot's edge, so that a wall can stand on the boundary. */
@@ -29,6 +29,10 @@ const frameAsPut = (entry: Entry): Frame => frameOf(entry, ({ origin }) => origi
 function placed(entry: Entry, above = entry.parent && frameAsPut(entry.parent), looks: Looks = {}): Placed {
   const { shape = entry.shape, size = entry.size, scale = entry.scale } = looks
   return { frame: compose(above, { ...entry.origin, ...looks }, scale), shape, size, isRoot: !entry.parent }
+}
+
+function withParts({ children }: Entry, object: Placed): Placed[] {
+  return [object, ...children.flatMap(part => (part.removal ? [] : withParts(part, placed(part, object.frame))))]
 }
 
 /** A part is there by the right of the whole that it belongs to, unless that is the scene's. */
@@ -74,7 +78,7 @@ export class Plots {
     this.refuse(this.trespassed({ frame, shape, size, isRoot: !parent }, builders))
   }
 
-  /** Throws if the change would leave the object, or a part of it, where viewers hide it. */
+  /** Throws if the change would put the object, or a part of it, on another's plot, or on more of one. */
   checkChange(entry: Entry, looks: Looks): void {
     this.refuse(this.trespassedAfter(entry, looks))
   }
@@ -96,7 +100,11 @@ export class Plots {
   /** By where it was put, so that what merely rolls or is carried in stays. */
   bars(entry: Entry): boolean {
     if (this.markers.size === 0 || entry.isOfScene) return false
-    return this.trespassed(placed(entry), buildersOf(entry)).some(plot => {
+    const [object, builders] = [placed(entry), buildersOf(entry)]
+    return this.trespassed(object, builders).some(plot => {
+      // What only reaches over may have been there before a claim that did not look for it. Its builder must see it to mend it.
+      const isCleared = this.markerOf(plot)!.blueprint.size !== undefined
+      if (!this.isCentredOn(object, plot) && (!isCleared || builders.includes(this.core.person))) return false
       // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
       const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
       if (!isConfirmed) this.confirm(plot)
@@ -143,10 +151,17 @@ export class Plots {
     return this.claimants(plot).at(0)
   }
 
+  private isCentredOn({ isRoot, frame }: Placed, plot: string): boolean {
+    return isRoot && this.at(frame.position) === plot
+  }
+
   private isOn(object: Placed, plot: string): boolean {
-    if (object.isRoot && this.at(object.frame.position) === plot) return true
+    return this.isCentredOn(object, plot) || covers(object, this.interiorOf(plot))
+  }
+
+  private interiorOf(plot: string): Square {
     const { position, size } = this.describe('', { plot, guests: [] })
-    return covers(object, position, Math.max(0, size / 2 - OVERHANG_METRES))
+    return { centre: position, half: Math.max(0, size / 2 - OVERHANG_METRES) }
   }
 
   /** The plots within its reach, or all that are marked if those are fewer. */
@@ -178,11 +193,13 @@ export class Plots {
     const isPlacing = looks.position !== undefined && wholeOf(entry) === entry
     if (entry.isOfScene && !isPlacing) return []
     const builders = isPlacing ? [this.core.person] : buildersOf(entry)
-    const withParts = ({ children }: Entry, object: Placed): string[] => [
-      ...this.trespassed(object, builders),
-      ...children.flatMap(part => (part.removal ? [] : withParts(part, placed(part, object.frame))))
-    ]
-    return withParts(entry, placed(entry, undefined, looks))
+    const [before, after] = [{}, looks].map(some => withParts(entry, placed(entry, undefined, some)))
+    // Mending can take several steps, so what reaches over already may go on covering as much.
+    return [...new Set(after.flatMap(object => this.trespassed(object, builders)))].filter(plot => {
+      const over = before.filter(object => this.trespassed(object, buildersOf(entry)).includes(plot))
+      if (over.length === 0 || this.isCentredOn(after[0], plot)) return true
+      return cellsCovered(after, this.interiorOf(plot)) > cellsCovered(over, this.interiorOf(plot))
+    })
   }
 
   private refuse([plot]: string[]): void {
