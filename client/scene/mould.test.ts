@@ -5,9 +5,12 @@ import {
   BufferAttribute,
   Group,
   Matrix4,
+  Mesh,
   MeshStandardMaterial,
+  PlaneGeometry,
   Skeleton,
   SkinnedMesh,
+  Texture,
   Vector3,
   VectorKeyframeTrack
 } from 'three'
@@ -43,4 +46,16 @@ test('copies of a skinned model fit their boxes, and each plays its own clip, on
     if (part instanceof SkinnedMesh) tops.push(part.localToWorld(part.getVertexPosition(0, new Vector3())).y)
   })
   expect(tops).toEqual([3, 1, 7].map(y => expect.closeTo(y)))
+})
+
+test('a still copy keeps each set of texture coordinates that its material reads', () => {
+  const second = [0.25, 0.5, 0.75, 0.5, 0.25, 0, 0.75, 0]
+  const shape = new PlaneGeometry().setAttribute('uv1', new BufferAttribute(Float32Array.from(second), 2))
+  const material = new MeshStandardMaterial({
+    map: new Texture(),
+    emissiveMap: Object.assign(new Texture(), { channel: 1 })
+  })
+  const [{ geometry }] = new Mould(new Mesh(shape, material), []).group.children as Mesh[]
+  expect([...geometry.attributes.uv1.array]).toEqual(second)
+  expect(geometry.attributes.uv.array).toEqual(shape.attributes.uv.array)
 })

@@ -85,13 +85,15 @@ function recolour(geometry: BufferGeometry): void {
   geometry.setAttribute('color', shown)
 }
 
-/** As it stands in its file, with the same attributes whatever the file has, so that any two can be joined. */
-function baked(mesh: Mesh): BufferGeometry {
+/** As it stands in its file, with the attributes that the material reads, so that any two which share it can be joined. */
+function baked(mesh: Mesh, { map, emissiveMap }: MeshLambertMaterial): BufferGeometry {
   const { attributes, index } = mesh.geometry
   const { count } = attributes.position
   const shape = new BufferGeometry().setIndex(index ? Array.from(index.array) : [...Array(count).keys()])
   const point = new Vector3()
-  for (const [name, floats] of Object.entries({ position: 3, normal: 3, color: 3, uv: 2 })) {
+  const sizes: Record<string, number> = { position: 3, normal: 3, color: 3 }
+  for (const texture of [map, emissiveMap]) if (texture) sizes[`uv${texture.channel || ''}`] = 2
+  for (const [name, floats] of Object.entries(sizes)) {
     const [given, made] = [attributes[name] as BufferAttribute | undefined, new Float32Array(floats * count)]
     for (let i = 0; given && i < count; i++) {
       if (name === 'position') mesh.getVertexPosition(i, point).toArray(made, 3 * i)
@@ -127,7 +129,8 @@ export class Mould {
     const bounds = new Box3()
     this.#stills = [...new Set(meshes.map(({ material }) => material))].map(given => {
       const alike = meshes.filter(({ material }) => material === given)
-      const [shape, material] = [mergeGeometries(alike.map(baked)), repainted(given)]
+      const material = repainted(given)
+      const shape = mergeGeometries(alike.map(mesh => baked(mesh, material)))
       for (const mesh of alike) Object.assign(mesh, { material, frustumCulled: false })
       bounds.union(new Box3().setFromBufferAttribute(shape.getAttribute('position') as BufferAttribute))
       return new Copies(shape, material, MAX_COPIES)
