@@ -85,7 +85,7 @@ test('the trader tells its customer that trading is paused', async () => {
   await stall.call('subscribe', { events: ['chat'] })
   await founder.stop('SIGKILL')
   await stall.call('chat', { text: 'trader, a pearl' })
-  await stall.printed(/Trading is paused until the host is back/)
+  await stall.printed(/I cannot sell while trading is paused/)
 })
 
 test('JSON-RPC tells a missing value from null, which clears', async () => {

@@ -1,5 +1,5 @@
 // Gives each newcomer some of its shells, and offers trinkets for them.
-import { VorldError, type ObjectOptions, type PauseReason, type Peer, type Sender } from '../../src/index.js'
+import { VorldError, type ObjectOptions, type Peer, type Sender } from '../../src/index.js'
 import { onAddressed, say } from './talk.js'
 import { namedIn } from './words.js'
 
@@ -17,11 +17,6 @@ const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }>
     options: { name: 'crystal', shape: 'cone', size: [0.5, 1.1, 0.5], props: { color: '#7dd3fc', opacity: 0.8 } }
   }
 ]
-const PAUSES: Record<PauseReason, string> = {
-  'no-quorum': 'Trading is paused until the host is back. Your things are safe.',
-  handover: 'Trading is paused while the world moves to a new version. Your things are safe.',
-  forked: "Trading is paused until the host has repaired the world's records."
-}
 
 function wareIn(words: string[]): (typeof WARES)[number] | undefined {
   const name = namedIn(
@@ -83,7 +78,10 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
         .then(() => serve(from, words))
         .catch((error: Error) => {
           const why = error instanceof VorldError ? error.why : undefined
-          say(peer, `Sorry, ${from.name}. ${why ? PAUSES[why] : 'That did not work; please ask me again.'}`)
+          say(
+            peer,
+            `Sorry, ${from.name}. ${why ? 'I cannot sell while trading is paused.' : 'That did not work; please ask me again.'}`
+          )
           if (!why) warn(`the trader cannot trade: ${error.message}`)
         })
     }
