@@ -6,8 +6,7 @@ const FORMAT = 1
 
 export type Trait = 'name' | 'outfit'
 
-type Setting =
-  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names' | `counters.${string}`
+type Setting = Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names'
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 

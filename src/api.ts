@@ -4,6 +4,7 @@ import type {
   Behaviour,
   Belonging,
   Decree,
+  Described,
   Goods,
   Home,
   Json,
@@ -332,6 +333,8 @@ export interface Peer {
   transact<T>(run: (transaction: Transaction) => T): Promise<T>
   /** All that this person has taken. */
   inventory(): Promise<Belonging[]>
+  /** What this person has of each counter that they have ever held. */
+  balances(): Promise<Record<string, number>>
   /** Puts an object from the inventory back into the world. Default: where the avatar is. */
   drop(id: string, position?: Vector3): Promise<void>
   /** Signs one side of a trade, as text to hand to the other. Nothing moves until it is accepted. */
@@ -364,6 +367,8 @@ export interface Peer {
   addAsset(data: Uint8Array | Uint8Array[]): { id: string; kept: Promise<void> }
   /** Resolves to its finest level, from this peer's disk, its neighbours or the keepers. */
   readAsset(id: string, options?: AssetOptions): Promise<Uint8Array>
+  /** An object and its parts, parents first, without what behaviours have done. The first is in the world's coordinates. */
+  describe(idOrName: string): Described[]
   /** An object with its parts, behaviours and models, as `scene.yaml` and the GLB files that it names. */
   exportScene(idOrName: string): Promise<Files>
   /** Spawns a scene file's objects around a position, or the avatar. Resolves to those that have no parent. */

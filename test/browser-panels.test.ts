@@ -140,7 +140,6 @@ test('selling, guests and the purse, on a phone and then in a new browser', SLOW
   const [shells, letters] = [`${bo.id}/shells`, heard(bo, 'message')]
   const post = (letter: object): void => bo.send(JSON.stringify({ page: 1, ...letter }), { to: ann })
   await bo.transact(transaction => [ann, bo.id].forEach(person => transaction.issue(shells, 10, person)))
-  post({ kind: 'counter', counter: shells })
 
   await press(page, 'People')
   await page.selectOption('#microphone', 'push')
@@ -191,6 +190,7 @@ test('selling, guests and the purse, on a phone and then in a new browser', SLOW
   await expect.poll(() => page.inputValue('#identity-own')).not.toBe('')
   const identity = await page.inputValue('#identity-own')
   await page.close()
+  await host.call('issue', { counter: 'gems', amount: 3, to: ann })
   const other = await openWorld(await newVisitor({ hasWebGl: false, ...SMALL }), host.ready.url)
   for (const name of ['You', 'Identity']) await press(other, name)
   await other.fill('#identity-other', identity)
@@ -198,7 +198,7 @@ test('selling, guests and the purse, on a phone and then in a new browser', SLOW
   await Promise.all([other.waitForEvent('load'), press(other, 'Replace me')])
   await entered(other)
   await press(other, 'Things')
-  await expect.poll(() => other.textContent('#purse')).toMatch(/^12 shells/)
+  await expect.poll(() => other.textContent('#purse')).toMatch(/^3 gems · 12 shells/)
   await expect.poll(() => other.inputValue('#name')).toBe('Ann')
   await expect.poll(() => other.locator('#guests bdi').allTextContents()).toEqual(['Bo'])
   await press(other, 'Remove')

@@ -1,49 +1,67 @@
 // The page's grouping, on a real peer.
 import { expect, test } from 'vitest'
 import { Edits } from '../client/build/edits.js'
-import { spawnGroup } from '../client/build/grouping.js'
-import type { WorldObject } from '../src/index.js'
+import { grouped, ungrouped } from '../client/build/grouping.js'
+import type { Peer, WorldObject } from '../src/api.js'
 import { startPeer } from '../src/testing/peers.js'
 
-const rounded = (values: readonly number[]): string => values.map(value => Number(value.toFixed(3)) + 0).join()
-
-test('a group keeps what its members were, nests, scales as one, and comes apart where it stands', async () => {
-  const peer = await startPeer({ world: { scene: 'empty' } })
-  let selected!: WorldObject
-  const edits = new Edits(peer, object => (selected = object))
-  const wall = { name: 'wall', size: [4, 3, 0.25], body: 'fixed' } as const
-  await edits.place({ ...wall, size: [...wall.size], position: [0, 1.5, -4], props: { text: '$5 a night' } })
-  expect(selected.name).toBe('wall')
-  await edits.place({
-    ...wall,
-    size: [...wall.size],
-    position: [2, 1.5, -2],
-    rotation: [0, Math.SQRT1_2, 0, Math.SQRT1_2]
+const roots = (peer: Peer): WorldObject[] => peer.look().objects.filter(({ parent }) => parent === null)
+const tally = (peer: Peer, x: number): Promise<WorldObject> =>
+  peer.spawn({ name: 'tally', position: [x, 1, 0], behaviours: [{ type: 'counter' }] })
+const button = (peer: Peer, x: number, ...targets: string[]): Promise<WorldObject> =>
+  peer.spawn({
+    name: 'button',
+    position: [x, 1, 2],
+    behaviours: [{ type: 'button', seconds: 0 }],
+    on: { pressed: targets.map(tell => ({ tell, message: 'add' })) }
   })
-  await edits.place({ name: 'bench', position: [0, 0.5, -2], behaviours: [{ type: 'seat', capacity: 2 }] })
-  const roots = (): WorldObject[] => peer.look().objects.filter(({ parent }) => parent === null)
-  const shapes = (): string[] =>
-    peer
-      .look()
-      .objects.filter(({ shape }) => shape !== 'none')
-      .map(({ worldPosition, worldRotation, worldSize, body, behaviours, props }) =>
-        JSON.stringify([[worldSize, worldPosition, worldRotation].map(rounded), body, behaviours, props.text])
-      )
-      .sort()
-  const group = (members: WorldObject[]): Promise<void> => edits.replace(members, () => spawnGroup(peer, members))
-  const built = shapes()
 
-  await group(roots().filter(({ name }) => name === 'wall'))
-  await group(roots())
-  expect([roots(), shapes()]).toEqual([[selected], built])
-  await edits.change(selected, { scale: 2, position: [5, 3, 5], rotation: [0, 1, 0, 0] })
-  const moved = shapes().map(shape => JSON.parse(shape)[0].slice(0, 2).join())
-  expect(moved.map(shape => shape.slice(0, 3))).toEqual(['2,2', '8,6', '8,6'])
-  await edits.ungroup(selected)
-  expect(roots()).toHaveLength(2)
-  expect(shapes().map(shape => JSON.parse(shape)[0].slice(0, 2).join())).toEqual(moved)
+/** Presses the button at that x, and expects the tallies at these, and no others, to count. */
+async function expectWires(peer: Peer, x: number, targets: number[]): Promise<void> {
+  const counts = (): Record<number, number> =>
+    Object.fromEntries(
+      peer
+        .look()
+        .objects.filter(({ behaviours }) => behaviours.includes('counter'))
+        .map(({ worldPosition, props }) => [Math.round(worldPosition[0]), Number(props.count ?? 0)])
+    )
+  const expected = counts()
+  for (const target of targets) expected[target]++
+  const { objects } = peer.look()
+  await objects
+    .find(({ name, worldPosition }) => name === 'button' && Math.round(worldPosition[0]) === x)!
+    .tell('click')
+  await expect.poll(counts).toEqual(expected)
+}
 
-  for (let step = 0; step < 4; step++) await edits.history.undo()
-  expect(roots()).toHaveLength(3)
-  expect(shapes()).toEqual(built)
+test('wires by id and by name outlast grouping, ungrouping and the undoing of both', async () => {
+  const peer = await startPeer()
+  const edits = new Edits(peer, () => {})
+  const [first, second, outside] = await Promise.all([1, 11, 31].map(x => tally(peer, x)))
+  const buttons = await Promise.all([button(peer, 1, second.id, outside.id), button(peer, 11, './tally')])
+  const members = [...buttons, first, second]
+  const group = (): WorldObject => peer.object('group')!
+  for (const [step, count] of [
+    [() => edits.replace(members, () => grouped(peer, members)), 2],
+    [() => edits.replace([group()], () => ungrouped(peer, group())), 5],
+    [() => edits.history.undo(), 2],
+    [() => edits.history.undo(), 5],
+    [() => edits.history.redo(), 2]
+  ] as const) {
+    await step()
+    expect(roots(peer)).toHaveLength(count)
+    await expectWires(peer, 1, [11, 31])
+    await expectWires(peer, 11, [11])
+  }
+})
+
+test('what an outsider is wired to is not grouped, and a wire follows a deletion that is undone', async () => {
+  const peer = await startPeer()
+  const edits = new Edits(peer, () => {})
+  const members = await Promise.all([1, 11].map(x => tally(peer, x)))
+  const sender = await button(peer, 1, members[1].id)
+  await expect(edits.replace(members, () => grouped(peer, members))).rejects.toThrow('button is wired to it')
+  for (const object of [sender, members[1]]) await edits.remove([object])
+  for (let step = 0; step < 2; step++) await edits.history.undo()
+  await expectWires(peer, 1, [11])
 })

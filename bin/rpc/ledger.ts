@@ -47,6 +47,7 @@ export function ledgerMethods(peer: Peer): Methods {
     ...Object.entries(steps).map(([name, params]) => [name, method(params, run => peer.transact(run))] as const),
     ['transact', method(Transact, ({ steps }) => peer.transact(t => steps.map(({ params: run }) => run(t))))],
     ['inventory', method(Nothing, () => peer.inventory())],
+    ['balances', method(Nothing, () => peer.balances())],
     ['offer', method(mapOf<OfferTerms>(), async terms => ({ offer: await peer.offer(terms) }))],
     ['readOffer', method(z.strictObject({ offer: text }), ({ offer }) => peer.readOffer(offer))],
     ['claimHome', method(Claim, claim => peer.claimHome(claim))],

@@ -14,6 +14,7 @@ import type { Batch } from './batches.js'
 import { Edits } from './edits.js'
 import { showFields } from './fields.js'
 import type { Gizmo, Mode } from './gizmo.js'
+import { grouped, ungrouped } from './grouping.js'
 import { readChosen, readDropped, spawnBatches } from './importing.js'
 
 const PIECES: Array<ObjectOptions & { name: string; size: Vector3 }> = [
@@ -85,7 +86,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
   const group = async (members: WorldObject[]): Promise<void> => {
     several.checked = false
     choose([])
-    await edits.replace(members, async () => (await import('./grouping.js')).spawnGroup(peer, members))
+    await edits.replace(members, () => grouped(peer, members))
   }
   const withSelected = (failure: string, act: (object: WorldObject) => unknown) => (): void => {
     const object = current()
@@ -102,7 +103,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     delete: remove,
     import: () => file.click(),
     group: () => attempt('Not grouped', () => group(chosen())),
-    ungroup: withSelected('Not ungrouped', object => edits.ungroup(object)),
+    ungroup: withSelected('Not ungrouped', object => edits.replace([object], () => ungrouped(peer, object))),
     take: withSelected('Not taken', async object => {
       await edits.take(object, () => note(`You put ${titleOf(object)} back.`))
       note(`You put ${titleOf(object)} among your things.`)
@@ -150,7 +151,10 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     const [objects, object] = [chosen(), current()]
     const isEditable = object !== undefined && mayEdit(peer, object)
     const isGroup =
-      isEditable && object.shape === 'none' && peer.look().objects.some(({ parent }) => parent === object.id)
+      isEditable &&
+      object.shape === 'none' &&
+      object.behaviours.length === 0 &&
+      peer.look().objects.some(({ parent }) => parent === object.id)
     const usable = {
       group: objects.length > 1,
       ungroup: isGroup,

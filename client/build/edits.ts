@@ -1,14 +1,15 @@
 // The changes that building makes, each with its undoing.
-import type { ObjectChanges, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
+import type { Described, ObjectChanges, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
 import { personOf } from '../looks.js'
 import { titleOf } from '../objects/hand.js'
+import { spawnCopies } from './copies.js'
 import { History, type Step } from './history.js'
 
 /** An object as the history knows it. One that is deleted and brought back is a new object in the same slot. */
 interface Slot {
   object: WorldObject
   /** While it is deleted: what makes it again. */
-  remake?: () => Promise<WorldObject>
+  family?: Described[]
 }
 
 /** What the changes would overwrite. */
@@ -18,19 +19,6 @@ export function before(object: WorldObject, changes: ObjectChanges): ObjectChang
       ? Object.fromEntries(Object.keys(changes.props ?? {}).map(name => [name, object.props[name]]))
       : object[field as keyof ObjectChanges]
   return Object.fromEntries(Object.keys(changes).map(field => [field, valueOf(field)]))
-}
-
-/** A plain object needs no more than its handle tells, which spares the wait for its model. A part comes back on its own. */
-async function remakerOf(peer: Peer, object: WorldObject): Promise<() => Promise<WorldObject>> {
-  const { id, name, shape, size, shared, lasting, container, body, behaviours } = object
-  const { worldPosition: position, worldRotation: rotation } = object
-  const scale = object.parent === null ? object.scale : object.worldSize[0] / size[0]
-  if (behaviours.length === 0 && body !== 'dynamic' && !peer.look().objects.some(({ parent }) => parent === id)) {
-    const options = { position, rotation, scale, shape, size, shared, lasting, container, props: { ...object.props } }
-    return () => peer.spawn({ ...options, name: name || undefined, body: body ?? undefined } as ObjectOptions)
-  }
-  const [files, [x, , z]] = [await peer.exportScene(id), position]
-  return async () => (await peer.spawnScene(files, [x, peer.groundAt(x, z), z]))[0]
 }
 
 /** A new object is here at once, but `spawn` gives its handle only when others have acknowledged it. */
@@ -43,6 +31,8 @@ function beginSpawn(peer: Peer, options: ObjectOptions): { object?: WorldObject;
 export class Edits {
   readonly history = new History()
   readonly #slots = new WeakMap<WorldObject, Slot>()
+  /** By the id of an object that was deleted: the id of its latest copy. */
+  readonly #successors = new Map<string, string>()
 
   constructor(
     private readonly peer: Peer,
@@ -76,27 +66,18 @@ export class Edits {
   }
 
   remove(objects: WorldObject[]): Promise<void> {
-    return this.replace(objects, async () => [])
+    return this.replace(objects, () => [])
   }
 
-  /** One step that removes the objects, once `make` has made those that take their place. */
-  replace(objects: WorldObject[], make: () => Promise<WorldObject[]>): Promise<void> {
+  /** One step that removes the objects, once those that `describe` gives have been made to take their place. */
+  replace(objects: WorldObject[], describe: () => Described[]): Promise<void> {
     return this.history.inTurn(async () => {
       const others = objects.find(({ owner }) => owner !== personOf(this.peer.id))
       if (others) throw new Error(`${titleOf(others)} is not yours.`)
-      const made = await make()
+      const made = await this.#copy(describe())
       if (made.length > 0) this.touched(made[0])
       await Promise.all(objects.map(object => this.#bury(this.#slotOf(object))))
       this.history.add(this.#exchange(objects, made))
-    })
-  }
-
-  /** Copies of a group's parts take its place. */
-  ungroup(group: WorldObject): Promise<void> {
-    return this.replace([group], async () => {
-      const parts = this.peer.look().objects.filter(({ parent }) => parent === group.id)
-      const makers = await Promise.all(parts.map(part => remakerOf(this.peer, part)))
-      return Promise.all(makers.map(make => make()))
     })
   }
 
@@ -118,7 +99,7 @@ export class Edits {
   #exchange(former: WorldObject[], made: WorldObject[]): Step {
     const [old, fresh] = [former, made].map(objects => objects.map(object => this.#slotOf(object)))
     const swap = (going: Slot[], coming: Slot[]) => async (): Promise<void> => {
-      await Promise.all(coming.map(slot => this.#revive(slot)))
+      await this.#revive(coming)
       await Promise.all(going.map(slot => this.#bury(slot)))
     }
     return { undo: swap(fresh, old), redo: swap(old, fresh) }
@@ -130,15 +111,26 @@ export class Edits {
   }
 
   async #bury(slot: Slot): Promise<void> {
-    // What cannot be written down must still be deletable.
-    slot.remake = await remakerOf(this.peer, slot.object).catch(() => undefined)
+    slot.family = this.peer.describe(slot.object.id)
     await slot.object.remove()
   }
 
-  async #revive(slot: Slot): Promise<void> {
-    if (!slot.remake) throw new Error('no copy of it could be kept.')
-    slot.object = await slot.remake()
-    this.#slots.set(slot.object, slot)
-    this.touched(slot.object)
+  /** Together, so that the wires among them stay. */
+  async #revive(slots: Slot[]): Promise<void> {
+    const roots = await this.#copy(slots.flatMap(({ family }) => family!))
+    for (const [index, slot] of slots.entries()) {
+      slot.object = roots[index]
+      this.#slots.set(slot.object, slot)
+      this.touched(slot.object)
+    }
+  }
+
+  /** Resolves to the copies that have no parent, in order. */
+  async #copy(described: Described[]): Promise<WorldObject[]> {
+    const latest = (id: string): WorldObject | undefined =>
+      this.#successors.has(id) ? latest(this.#successors.get(id)!) : this.peer.object(id)
+    const copies = await spawnCopies(this.peer, described, latest)
+    for (const [id, copy] of copies) this.#successors.set(id, copy.id)
+    return described.map(({ id }) => copies.get(id)!).filter(({ parent }) => parent === null)
   }
 }

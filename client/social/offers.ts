@@ -75,7 +75,6 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
       await peer.accept(text)
       note(`You traded ${wanted} for ${given}.`)
       quietly(async () => {
-        await Promise.all(Object.keys(offer.give.counters ?? {}).map(counter => things.learn(counter)))
         await things.refresh()
         for (const object of offer.want.objects ?? []) post.send(from.id, 'gift', { object })
         for (const counter of Object.keys(offer.want.counters ?? {})) post.send(from.id, 'counter', { counter })
@@ -107,5 +106,5 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
   post.on('offer', (from, { offer }) => quietly(() => onOffer(from, offer)))
   post.on('swap', (from, { object }) => quietly(() => onSwap(from, object)))
   post.on('gift', (from, { object }) => quietly(() => onGift(from, object)))
-  post.on('counter', (_, { counter }) => quietly(() => things.learn(counter).then(() => things.refresh())))
+  post.on('counter', () => quietly(() => things.refresh()))
 }

@@ -10,11 +10,10 @@ import { element, fillList, make, makeButton, setText } from '../panels/element.
 import { attempt, note } from '../panels/log.js'
 import type { OnResume } from '../panels/pauses.js'
 import { isOpen } from '../panels/sheets.js'
-import { pauseOf } from '../refusals.js'
 import { Latest } from './latest.js'
 import { nearestPeople } from './people.js'
 import type { Post } from './post.js'
-import { MAX_COUNTERS, Purse } from './purse.js'
+import { purseOf } from './purse.js'
 import { offerSelling, type MakeOffer } from './selling.js'
 import type { Shuns } from './shuns.js'
 
@@ -27,8 +26,6 @@ type Holdings = [things: Belonging[], counts: Map<string, number>]
 export interface Things {
   /** Reads the inventory and the counts from the ledger. */
   refresh(): Promise<Belonging[]>
-  /** Adds a counter to the purse, if the visitor has any of it. */
-  learn(counter: string): Promise<void>
   makeOffer: MakeOffer
 }
 
@@ -45,12 +42,9 @@ export function chosenPartner(): Sender {
 }
 
 export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, onResume: OnResume): Things {
-  const purse = new Purse(peer)
   const makeOffer = offerSelling(peer, post, () => void refresh().catch(() => {}))
   const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
   const [inventory, remark] = [element('inventory', HTMLElement), element('things-note', HTMLElement)]
-  /** Counters that the page was told of while it could not read them. */
-  const unread = new Set<string>()
   let hasAnswer = false
 
   const drop = async ({ id }: Belonging): Promise<void> => {
@@ -123,33 +117,15 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
 
   async function refresh(): Promise<Belonging[]> {
     listPartners()
-    const known = purse.counters
-    purse
-      .merge()
-      .then(() => (purse.counters.join() === known.join() ? undefined : refresh()))
-      .catch(() => {})
-    const counting = peer.transact(transaction => new Map(known.map(counter => [counter, transaction.count(counter)])))
-    const asking = Promise.all([peer.inventory(), counting])
+    const asking = Promise.all([peer.inventory(), peer.balances().then(purseOf)])
     await latest.read(asking.catch(() => undefined))
     const [things] = await asking
     return things
   }
 
-  const learn = async (counter: string): Promise<void> => {
-    if (purse.counters.includes(counter)) return
-    try {
-      if ((await peer.transact(transaction => transaction.count(counter))) > 0) void purse.add(counter)
-      unread.delete(counter)
-    } catch (error) {
-      if (pauseOf(error) && unread.size < MAX_COUNTERS) unread.add(counter)
-      throw error
-    }
-  }
-
   unit.addEventListener('change', () => (price.hidden = unit.value === ''))
   element('things', HTMLElement).addEventListener('open', () => attempt('Your things are not known', refresh))
   setInterval(() => void (isOpen('things') && refresh().catch(() => {})), REFRESH_MS)
-  onResume(() => Promise.allSettled([...unread].map(learn)).then(refresh))
-  void purse.merge()
-  return { refresh, learn, makeOffer }
+  onResume(refresh)
+  return { refresh, makeOffer }
 }

@@ -33,12 +33,18 @@ test('gifts, inventories, names and homes outlast the stop of every peer', async
   await Promise.all([gift.give(bo.id), lamp.take(), junk.remove()])
   await expect(gift.give(ann.id)).rejects.toEqual(refusal('forbidden'))
   await ann.transact(transaction => transaction.name('/gift', { object: gift.id }))
+  await bo.transact(transaction => transaction.issue(`${bo.id}/shells`, 4, ann.id))
+  await ann.transact(transaction => [ann, bo].forEach(({ id }, at) => transaction.issue('coins', 2 + at, id)))
   const home = await bo.claimHome()
   await Promise.all([ann.leave(), bo.leave()])
 
   const boAgain = await startPeer({ data: folders[1] })
   const annAgain = await startPeer({ data: folders[0] })
   expect(await annAgain.inventory()).toMatchObject([{ id: lamp.id, stowed: true }])
+  expect([await annAgain.balances(), await boAgain.balances()]).toEqual([
+    { coins: 2, [`${bo.id}/shells`]: 4 },
+    { coins: 3 }
+  ])
   expect(await boAgain.resolve('/gift')).toEqual({ object: gift.id, owner: ann.id })
   expect(await annAgain.transact(transaction => transaction.home(bo.id))).toEqual(home)
   await annAgain.drop(lamp.id, [3, 0, 0])

@@ -4,13 +4,14 @@ import type { Calls } from './calls.js'
 
 export type Ledger = Pick<
   Peer,
-  'transact' | 'inventory' | 'drop' | 'offer' | 'readOffer' | 'accept' | 'resolve' | 'claimHome' | 'decree'
+  'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept' | 'resolve' | 'claimHome' | 'decree'
 >
 
 export function createLedger({ call, askKeeping, transact }: Calls, here: () => Vector3): Ledger {
   return {
     transact,
     inventory: () => askKeeping((keeping, now, done) => keeping.inventory(now, done)),
+    balances: () => askKeeping((keeping, now, done) => keeping.balances(now, done)),
     drop: (id, position = here()) => transact(transaction => transaction.drop(id, position)),
     offer: terms => askKeeping((keeping, now, done) => keeping.offer(now, terms, done)),
     readOffer: offer => call(({ keeping }) => keeping.readOffer(offer)),

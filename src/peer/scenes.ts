@@ -19,12 +19,17 @@ interface Parts {
   groundAt: Peer['groundAt']
 }
 
-export function createScenes(parts: Parts): Pick<Peer, 'exportScene' | 'spawnScene'> {
+export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene' | 'spawnScene'> {
   const { calls, objects, assets, behaviours, loadTools, here, groundAt } = parts
+  const describe: Peer['describe'] = object => {
+    checkText("An object's id or name", object)
+    return calls.call((world, now) => world.describe(now, object))
+  }
   return {
+    describe,
+
     async exportScene(object) {
-      checkText("An object's id or name", object)
-      const family = calls.call((world, now) => world.describe(now, object))
+      const family = describe(object)
       const { writeScene } = await import('../scene/write.js')
       const [x, , z] = family[0].options.position ?? [0, 0, 0]
       return writeScene(family, groundAt(x, z), id => assets.readAsset(id))

@@ -49,6 +49,12 @@ export interface ObjectOptions {
   on?: Record<string, Array<{ tell: string; message: string; data?: Json }>>
 }
 
+/** The options that would make an object again. Its wires and its parent name the ids of the originals. */
+export interface Described {
+  readonly id: string
+  readonly options: ObjectOptions
+}
+
 export interface ObjectChanges extends Pick<ObjectOptions, 'position' | 'rotation' | 'scale' | 'shape' | 'size'> {
   /** Merged into the properties; `undefined` deletes one. */
   props?: Record<string, Json | undefined>

@@ -3,10 +3,21 @@ import type Rapier from '@dimforge/rapier3d-compat'
 import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
 import type { Blueprint } from './blueprint.js'
 import type { Keeping, KeepingOptions } from './keepers/types.js'
-import type { Behaviour, Json, Land, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './model.js'
+import type {
+  Behaviour,
+  Described,
+  Json,
+  Land,
+  ObjectChanges,
+  ObjectMotion,
+  ObjectOptions,
+  Quaternion,
+  Vector3
+} from './model.js'
 import type { Pose, Sheet } from './records/records.js'
 import type { Refusal } from './refusal.js'
 
+export type { Described }
 export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>
 export type PhysicsEngine = typeof Rapier
 
@@ -106,12 +117,6 @@ export interface ObjectView {
   readonly behaviours: readonly string[]
   /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
   readonly holder: string | null
-}
-
-/** The options that would make an object again. Its wires and its parent name ids. */
-export interface Described {
-  readonly id: string
-  readonly options: ObjectOptions
 }
 
 /** For checkers and metrics: what one peer has of an object, near or far. */

@@ -129,6 +129,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => belongings.offer(terms, done)),
     readOffer: (offer: string) => belongings.readOffer(offer),
     inventory: (now, done) => call(now, () => belongings.inventory(done)),
+    balances: (now, done) => call(now, () => belongings.balances(done)),
     claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
       call(now, () => belongings.claimHome(claim, done)),
     decree(now: number, decree: Decree, done: Answer<undefined>): void {

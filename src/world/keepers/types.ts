@@ -172,6 +172,8 @@ export interface Keeping {
   readOffer(offer: string): Required<Pick<OfferTerms, 'give' | 'want'>> & { from: string; to?: string }
   /** All that this peer's person has stowed. */
   inventory(now: number, done: Answer<Belonging[]>): void
+  /** What this peer's person has of each counter that they have ever held. */
+  balances(now: number, done: Answer<Record<string, number>>): void
   /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
   claimHome(now: number, claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void
   /**

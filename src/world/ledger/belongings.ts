@@ -12,7 +12,7 @@ import * as checked from './arguments.js'
 import { Attempt, type Committed } from './attempt.js'
 import type { Draft } from './draft.js'
 import { offerFrom, offerKey, signOffer, type Wares } from './offers.js'
-import { countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
+import { counterIn, countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from './values.js'
 
 /** Below the ground, and so outside any container. */
 const MARKER_DEPTH = -1000
@@ -136,6 +136,19 @@ export class Belongings {
       }
       for (const { id, thing } of absent) this.recall(id, thing.region, endsAt, finish)
       finish()
+    })
+  }
+
+  balances(done: Answer<Record<string, number>>): void {
+    const { now, person, founder, keepers } = this.core
+    const { copies, status } = keepers.ledger
+    copies.refresh(copies.ownRange, { endsAt: now + CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
+      if (failure) return done({ refusal: status.refusal(failure) })
+      const keys = copies.records.items.within(copies.ownRange).map(({ key }) => key)
+      const counts = keys
+        .filter(key => kindOf(key) === 'count' && holderIn(key) === person)
+        .map(key => [counterIn(key).replace(`${founder}/`, ''), valueOf('count', copies.records.read(key).value) ?? 0])
+      done({ value: Object.fromEntries(counts) })
     })
   }
 
