@@ -1,5 +1,6 @@
 // Names and speech bubbles over heads. They are page elements, so they stay sharp and are only ever text.
 import { inkOf } from '../looks.js'
+import { placeBubble, type Bubble } from './bubbles.js'
 import { make } from './element.js'
 
 /** The nearest get labels; more would hide the crowd that they name. */
@@ -8,7 +9,6 @@ const MAX_BUBBLES = 100
 const BUBBLE_MS = 7000
 /** Each costs a ray against every wall. */
 const WALL_CHECKS_PER_FRAME = 2
-const MARGIN_PIXELS = 4
 
 /** Where an avatar's head is on the page. */
 export interface Anchor {
@@ -39,12 +39,6 @@ interface Label {
   size?: [width: number, height: number]
 }
 
-/** The nearest place for the middle of a label's lower edge at which all of it shows. */
-function onScreen(x: number, y: number, width: number, height: number): [number, number] {
-  const side = width / 2 + MARGIN_PIXELS
-  return [Math.max(side, Math.min(innerWidth - side, x)), Math.max(height + MARGIN_PIXELS, Math.min(innerHeight, y))]
-}
-
 export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boolean): Labels {
   const labels = new Map<string, Label>()
   const bubbles = new Map<string, { text: string; untilMs: number }>()
@@ -69,6 +63,7 @@ export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boo
     place(anchors) {
       const nowMs = performance.now()
       const unused = new Map(labels)
+      const placed: Bubble[] = []
       frame++
       for (const [rank, { id, name, x, y, distance, opacity, isHidden }] of anchors.entries()) {
         const label = labels.get(id) ?? addLabel(id, isHidden())
@@ -94,7 +89,9 @@ export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boo
         if (is.zIndex !== was.zIndex) box.style.zIndex = is.zIndex
         if (is.isSpeaking !== was.isSpeaking) label.name.classList.toggle('speaking', is.isSpeaking)
         const scale = Math.max(0.75, Math.min(1, 20 / distance))
-        const [left, top] = label.size ? onScreen(x, y, scale * label.size[0], scale * label.size[1]) : [x, y]
+        const wish = label.size && !label.isHidden && { x, y, width: scale * label.size[0], height: scale * label.size[1] }
+        if (wish) placed.push(placeBubble(wish, placed, [innerWidth, innerHeight]))
+        const { x: left, y: top } = wish ? placed.at(-1)! : { x, y }
         box.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${scale.toFixed(2)})`
       }
       for (const [id, { box }] of unused) {

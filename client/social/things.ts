@@ -110,7 +110,7 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
     setText(remark, '')
     fillList(inventory, new Map(things.map(thing => [thing.id, thing])), rowOf)
     const held = [...counts].flatMap(([counter, count]) => (count > 0 ? [`${count} ${unitOf(counter)}`] : []))
-    setText(element('purse', HTMLElement), held.join(' · '))
+    setText(element('purse', HTMLElement), held.join(' · ') || 'Your purse is empty.')
     const units = new Map(['', ...counts.keys()].map(counter => [counter, counter]))
     fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))
   })
