@@ -59,7 +59,7 @@ export async function passDoor(visitor: { name: string; outfit: string }): Promi
       say('Paste an invite to join a world. Anyone who is in it can give you one.')
       continue
     }
-    say('Connecting…')
+    say('Connecting, and loading what stands around you…')
     try {
       const peer = await enterWorld({ invite, ...visitor, iceServers: iceServers(), data: STORE })
       element('door', HTMLElement).hidden = true
