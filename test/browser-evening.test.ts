@@ -43,6 +43,7 @@ test('trade goes on after the visitors left and the host restarted, and a missio
   await expect.poll(() => page.textContent('#log')).toContain('A pearl for 3 shells')
   await page.getByRole('button', { name: 'Accept' }).click()
   await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
+  await expect.poll(() => page.locator('#inventory bdi').allTextContents()).toEqual(['pearl'])
   await page.evaluate(() => window.vorld.teleport([70, 0, 70]))
   await page.click('#home-claim')
   await expect.poll(() => page.textContent('#home-text')).toContain('m wide')

@@ -177,7 +177,11 @@ test(
     await page.getByRole('button', { name: 'Accept' }).tap()
     await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
 
-    await chat('Guide, show me the forum')
+    await expect.poll(async () => distance(await positionSeen(page, 'Guide (bot)'), [0, 0, 3])).toBeGreaterThan(7)
+    await chat('guide')
+    await expect.poll(() => page.textContent('#log')).toContain('Where to?')
+    await chat('please bring me to the forum')
+    await expect.poll(() => page.textContent('#log')).toContain('Follow me to the forum')
     await expect.poll(async () => (await positionSeen(page, 'Guide (bot)'))[2]).toBeLessThan(-9)
     await page.reload()
     await entered(page)

@@ -61,7 +61,10 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   expect(await objects(page)).toEqual([])
 
   await press(page, 'Build')
-  expect(await overlap(page, '#build', '#map')).toBe(false)
+  for (const width of [460, 461, 639, 640, 800]) {
+    await page.setViewportSize({ ...SMALL.viewport, width })
+    expect(await overlap(page, '#build', '#map'), `at a width of ${width}`).toBe(false)
+  }
   const layout = () => Promise.all(['#undo', '#redo', '#delete'].map(id => page.locator(id).boundingBox()))
   const unselected = await layout()
   const tops = await page.locator('#selection').evaluate(line =>
@@ -75,6 +78,11 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   expect([await page.textContent('#selection'), await layout()]).toEqual(['cylinder', unselected])
   await enter(page, 'Size y', '0')
   await logged(page, 'Not changed: a side must be at least 0.001 m.')
+  await host.call('claimHome')
+  await expect.poll(() => page.evaluate(() => window.vorld.object('home')?.name)).toBe('home')
+  await enter(page, 'Size z', '40')
+  await logged(page, "Not changed: It would be on another person's home")
+  await host.call('leaveHome')
   await enter(page, 'Size y', '6')
   for (const [name, after] of [
     ['Undo', []],
@@ -105,13 +113,14 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   await press(page, 'Build')
   await press(page, 'cone')
   await page.check('#several')
+  await expect.poll(() => page.textContent('#prompt')).toContain('select wall')
   await page.keyboard.press('e')
   await press(page, 'Group')
   await expect.poll(() => page.textContent('#selection')).toBe('group')
   await press(page, 'Take')
   await expect.poll(() => objects(page)).toEqual([])
   await press(page, 'Things')
-  await press(page, 'Drop')
+  await page.getByRole('listitem').filter({ hasText: 'group' }).getByText('Drop').click()
   await expect.poll(async () => (await objects(page)).filter(({ name }) => name === 'wall')).toMatchObject(wall)
 
   const files = ['one', 'two'].map(name => ({
@@ -123,6 +132,17 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   await expect
     .poll(async () => (await objects(page)).map(({ name }) => name).sort())
     .toEqual(['cone', 'group', 'one', 'two', 'wall'])
+
+  // While the host is frozen, nothing is acknowledged by it.
+  host.child.kill('SIGSTOP')
+  for (const name of ['box', 'sphere']) {
+    await press(page, name)
+    expect(await page.textContent('#selection')).toBe(name)
+  }
+  await enter(page, 'Size y', '7')
+  expect((await objects(page)).filter(({ size }) => size[1] === 7)).toMatchObject([{ name: 'sphere' }])
+  host.child.kill('SIGCONT')
+  await page.keyboard.press('Escape')
 
   await host.stop('SIGINT')
   await expect.poll(() => page.evaluate(() => window.vorld.stats().links)).toBe(0)
