@@ -89,7 +89,8 @@ export function createLabels(layer: HTMLElement, isSpeaking: (id: string) => boo
         if (is.zIndex !== was.zIndex) box.style.zIndex = is.zIndex
         if (is.isSpeaking !== was.isSpeaking) label.name.classList.toggle('speaking', is.isSpeaking)
         const scale = Math.max(0.75, Math.min(1, 20 / distance))
-        const wish = label.size && !label.isHidden && { x, y, width: scale * label.size[0], height: scale * label.size[1] }
+        const wish = label.size &&
+          !label.isHidden && { x, y, width: scale * label.size[0], height: scale * label.size[1] }
         if (wish) placed.push(placeBubble(wish, placed, [innerWidth, innerHeight]))
         const { x: left, y: top } = wish ? placed.at(-1)! : { x, y }
         box.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${scale.toFixed(2)})`
