@@ -78,8 +78,11 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   expect([await page.textContent('#selection'), await layout()]).toEqual(['cylinder', unselected])
   await enter(page, 'Size y', '0')
   await logged(page, 'Not changed: a side must be at least 0.001 m.')
-  await host.call('claimHome')
-  await expect.poll(() => page.evaluate(() => window.vorld.object('home')?.name)).toBe('home')
+  expect(await host.call('claimHome')).toMatchObject({ result: { position: [12.5, 0, 12.5] } })
+  // The page learns of the claim a moment after it sees the marker.
+  const trespass = async (): Promise<void> =>
+    (await window.vorld.spawn({ position: [9, 0, 9], lasting: false })).remove()
+  await expect.poll(() => page.evaluate(trespass).catch(String)).toContain("another person's home")
   await enter(page, 'Size z', '40')
   await logged(page, "Not changed: It would be on another person's home")
   await host.call('leaveHome')
