@@ -1,6 +1,7 @@
-// Storage and transactions on real peers with data folders. Arguments: `shares`, `commits`, or both.
+// Storage and transactions: `shares` and `commits` on real peers with data folders, and `cycles` in the simulator.
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { createSimulation } from '../dist/sim/index.js'
 import { exportCheckpoint } from '../dist/src/checkpoint/export.js'
 import { enterWorld } from '../dist/src/index.js'
 import { FOLDER, gather, settled } from './rpc-peers.js'
@@ -103,8 +104,45 @@ async function commits() {
   await Promise.all(peers.map(peer => peer.kill()))
 }
 
-/** @type {Record<string, () => Promise<void>>} */
-const benchmarks = { shares, commits }
+/** Among three peers and 200 objects that stay, one peer spawns and removes 1,000 objects a second. */
+function cycles() {
+  const heapMB = () => {
+    if (!globalThis.gc) return fail('run it with --expose-gc')
+    globalThis.gc()
+    const { heapUsed, arrayBuffers } = process.memoryUsage()
+    return (heapUsed + arrayBuffers) / 1e6
+  }
+  const idleMB = heapMB()
+  const simulation = createSimulation({ objects: {}, seed: 5 })
+  const peers = [0, 5, 10].map(x => {
+    simulation.runFor(50)
+    return simulation.add([x, 0, 3])
+  })
+  simulation.runFor(8000)
+  const [host] = peers
+  let [made, refused] = [0, 0]
+  const done = (/** @type {unknown} */ refusal) => void (refused += Number(Boolean(refusal)))
+  const spawn = (/** @type {unknown} */ _, /** @type {number} */ at) =>
+    host.world.spawn(host.now, { position: [(((made + at) * 37) % 60) - 30, 1, (((made + at) * 53) % 59) - 29] }, done)
+  const staying = Array.from({ length: 200 }, spawn).length
+  for (const count of [3000, 30_000, 300_000]) {
+    for (; made < count; made += 500) {
+      const ids = Array.from({ length: 500 }, spawn)
+      simulation.runFor(500)
+      for (const id of ids) host.world.remove(host.now, id, done)
+    }
+    simulation.runFor(90_000)
+    const diskBytes = peers.map(({ disk }) =>
+      [...disk.stored].reduce((sum, [key, value]) => sum + key.length + value.length, 0)
+    )
+    print(`${count} cycles`, { heapMB: rounded(heapMB() - idleMB), diskBytes, refused })
+    if (refused > 0 || peers.some(({ world, now }) => world.look(now).length !== staying))
+      fail('a call was refused, or a peer does not see just the objects that stay')
+  }
+}
+
+/** @type {Record<string, () => Promise<void> | void>} */
+const benchmarks = { shares, commits, cycles }
 const names = process.argv.slice(2)
 const unknown = names.find(name => !Object.hasOwn(benchmarks, name))
 if (unknown !== undefined) fail(`there is no benchmark ${unknown}; there are ${Object.keys(benchmarks).join(', ')}`)

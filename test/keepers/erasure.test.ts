@@ -3,13 +3,11 @@ import { inflateSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Page, Vector3 } from '../../src/world/index.js'
-import { bundle } from '../../src/world/keepers/messages.js'
-import * as s from '../../src/world/records/shapes.js'
 import { coreOf, inSight, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
+import { pagesOf, proofsIn } from './pages.js'
 
 const props = { text: 'secret' }
-const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), 10) })
 
 /** A search of the bare bytes would miss what is deflated. */
 function textOf(proof: Uint8Array): string {
@@ -23,15 +21,8 @@ function disksWith(bank: Bank, text: string): string[] {
   return bank.sim.peers.filter(({ disk }) => [...disk.stored].some(holds)).map(({ id }) => id)
 }
 
-function pagesOf(bank: Bank, peer: SimulatedPeer): Page[] {
-  const pages: Page[] = []
-  const { code } = bank.finish(done => peer.world.keeping.collect(peer.now, 'world', page => pages.push(page), done))
-  expect(code).toBe('ok')
-  return pages
-}
-
 function isIn(pages: readonly Page[], text: string): boolean {
-  return pages.some(page => s.decode(pageShape, page).bundle.proofs.some(proof => textOf(proof).includes(text)))
+  return proofsIn(pages).some(proof => textOf(proof).includes(text))
 }
 
 function move(bank: Bank, peer: SimulatedPeer, id: string, ...places: Vector3[]): void {
@@ -171,4 +162,23 @@ test('an object comes back whole to a region that has deleted its copy', () => {
     `o/-1,0/${id}/00/${id}`,
     `o/-1,0/${id}/01/${part}`
   ])
+})
+
+test('a home whose marker was removed long ago gets a new one', () => {
+  const bank = new Bank(3)
+  const claim = (peer: SimulatedPeer): string =>
+    bank.finish(done => peer.world.keeping.claimHome(peer.now, {}, done)).code
+  const markers = (peer: SimulatedPeer): string[] =>
+    [...coreOf(peer).store.entries.values()].flatMap(({ id, blueprint, isDead }) =>
+      blueprint.name === 'home' && !isDead ? id : []
+    )
+  const ann = bank.peers[1]
+  expect(claim(ann)).toBe('ok')
+  bank.wait(3)
+  ann.world.remove(ann.now, markers(ann)[0])
+  bank.wait(15)
+  for (const peer of bank.peers) bank.sim.crash(peer)
+  const [, back] = bank.peers.map(peer => bank.sim.restart(peer))
+  bank.wait(20)
+  expect([claim(back), markers(back).length]).toEqual(['ok', 1])
 })

@@ -1,13 +1,14 @@
 // What a removed object costs, and that it stays removed.
 import { expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import type { ObjectOptions, Page } from '../../src/world/index.js'
+import type { ObjectOptions } from '../../src/world/index.js'
 import { HOME_SPAN } from '../../src/world/keepers/ring.js'
 import { MAX_OBJECTS_PER_PERSON } from '../../src/world/limits.js'
 import { signRangeTombstone } from '../../src/world/records/range-tombstone.js'
 import { keyOfEntry, parseKey, tombstoneKey } from '../../src/world/archive/keys.js'
 import { answers, coreOf, inSight, outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
+import { pagesOf } from './pages.js'
 
 const spot = (i: number): ObjectOptions => ({ position: [((i * 37) % 60) - 30, 1, ((i * 53) % 59) - 29] })
 const bytesOf = ({ world }: SimulatedPeer) => world.keeping.stats.bytes
@@ -23,14 +24,6 @@ function cycle(bank: Bank, peer: SimulatedPeer, count: number): string[] {
   }
   bank.wait(30)
   return [...new Set(all)]
-}
-
-function pagesOf(bank: Bank, peer: SimulatedPeer): Page[] {
-  const pages: Page[] = []
-  expect(bank.finish(done => peer.world.keeping.collect(peer.now, 'world', page => pages.push(page), done)).code).toBe(
-    'ok'
-  )
-  return pages
 }
 
 function remove(bank: Bank, peer: SimulatedPeer, id: string): void {

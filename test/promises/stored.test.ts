@@ -1,10 +1,14 @@
 // What each version stored must open whole. scripts/make-fixtures.js says what is in it.
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { unzipSync } from 'fflate'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { enterWorld, importIdentity, type EnterOptions, type Peer } from '../../src/index.js'
+import { decodeCheckpoint } from '../../src/checkpoint/format.js'
+import { enterWorld, exportIdentity, importIdentity, type EnterOptions, type Peer } from '../../src/index.js'
+import { isExcerpt } from '../../src/world/records/excerpts.js'
+import { Stage, coreOf } from '../objects/stage.js'
 import { scratchFolder, vorld } from '../processes.js'
+import { proofsIn } from '../keepers/pages.js'
 import { STORED, unpacked } from './fixtures.js'
 
 async function entered(options: EnterOptions): Promise<Peer> {
@@ -52,5 +56,43 @@ describe.each(readdirSync(STORED))('of version %s', version => {
     const peer = await entered({})
     await peer.spawnScene(unzipped('scene.zip'))
     await expectBoat(peer)
+  })
+})
+
+async function expectWorn(peer: Peer): Promise<void> {
+  const propsOf = (name: string) => peer.look().objects.flatMap(one => (one.name === name ? one.props : []))
+  await expect.poll(() => peer.look().objects.length).toBe(12)
+  expect(new Set(propsOf('coin').map(props => props.at))).toEqual(new Set([5, 15, 25]))
+  expect(propsOf('list')).toEqual([{ at: 0, line298: 298, line299: 299 }])
+  expect(propsOf('board').filter(({ by, settled }) => by !== undefined && by === settled)).toHaveLength(8)
+}
+
+const worn = readdirSync(STORED).filter(version => existsSync(join(STORED, version, 'worn.zip')))
+
+describe.each(worn)('a worn world of version %s', version => {
+  const checkpoint = join(STORED, version, 'worn.vorld')
+
+  test('holds all that wear leaves, in pages that version 0.1 refuses as newer', () => {
+    const { pages } = decodeCheckpoint(readFileSync(checkpoint), checkpoint)
+    const { sheets } = coreOf(new Stage([[0, 0]]).peers[0])
+    const proofs = proofsIn(pages).filter(([kind]) => kind === 1 || kind === 9)
+    const read = proofs.map(bytes => sheets.readProof(bytes, true))
+    const records = read.flatMap(sheet => sheet.records)
+    expect(read.some(({ removed }) => removed) && read.some(isExcerpt)).toBe(true)
+    expect(records.some(one => one.kind === 'edit' && one.purge)).toBe(true)
+    expect(records.some(one => one.kind === 'edit' && one.isRepeat)).toBe(true)
+    expect(records.some(({ kind }) => kind === 'removal')).toBe(true)
+    expect(Math.min(...pages.map(([format]) => format))).toBeGreaterThan(1)
+  })
+
+  test('a data folder', async () => {
+    await expectWorn(await entered({ data: unpacked(join(STORED, version, 'worn.zip')) }))
+  })
+
+  test('a checkpoint', async () => {
+    const data = scratchFolder()
+    await importIdentity(data, await exportIdentity(unpacked(join(STORED, version, 'worn.zip'))))
+    expect(await vorld('restore', checkpoint, '--data', data, '--reset')).toMatchObject({ code: 0 })
+    await expectWorn(await entered({ data, keep: true }))
   })
 })

@@ -1,7 +1,7 @@
 // A peer that keeps the whole world copies the archive, again and again, and offers the keepers what they lack.
 import type { Core } from '../core.js'
 import { WHOLE_RING } from '../keepers/ring.js'
-import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
+import type { Fetched, Finished } from '../keepers/shards/borrowing.js'
 
 export const COPY_AGAIN_MS = 20_000
 const RETRY_MS = 2000
@@ -34,17 +34,13 @@ export class Mirror {
         restoring.refresh(item)
       }
     }
-    const compare = ({ hashes }: Page, next: Finished): void => {
-      const differing = hashes.filter(({ key, hash }) => {
-        const item = items.get(key)
-        listed.add(key)
-        if (item) items.mark(item, { isOwn: true })
-        return item ? item.hash !== hash : !keepers.isFull
-      })
-      const keys = differing.map(({ key }) => key)
-      borrowing.fetch(keys, take, next)
+    const isWanted = ({ key, hash }: Pick<Fetched, 'key' | 'hash'>): boolean => {
+      const item = items.get(key)
+      listed.add(key)
+      if (item) items.mark(item, { isOwn: true })
+      return item ? item.hash !== hash : !keepers.isFull
     }
-    borrowing.list(WHOLE_RING, compare, isWhole => {
+    borrowing.copy(WHOLE_RING, isWanted, take, isWhole => {
       for (const item of isWhole ? items.all : []) if (item.isOwn && !listed.has(item.key)) saving.note(item, false, 0)
       done(isWhole)
     })

@@ -3,7 +3,7 @@ import { mix } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { isObjectKey, isTombstoneKey, type Item } from '../keepers/items.js'
 import { homeRange, overlaps, pointRange, type Range } from '../keepers/ring.js'
-import type { Fetched, Finished, Page } from '../keepers/shards/borrowing.js'
+import type { Fetched } from '../keepers/shards/borrowing.js'
 import { groupBy } from '../lists.js'
 import { names } from '../records/range-tombstone.js'
 import type { Definition, Sheet } from '../records/records.js'
@@ -84,16 +84,13 @@ export class Tombstones {
     const { sets, borrowing, items } = keepers
     if (now < this.borrowAt) return
     this.borrowAt = now + BORROW_AGAIN_MS
-    const compare = ({ hashes }: Page, next: Finished): void => {
-      const keys = hashes.flatMap(({ key, hash }) => (items.get(key)?.hash === hash ? [] : key))
-      borrowing.fetch(keys, this.take, next)
-    }
+    const isWanted = ({ key, hash }: Pick<Fetched, 'key' | 'hash'>): boolean => items.get(key)?.hash !== hash
     const starts = sets.seats.all
       .filter(({ charter }) => this.holdsObjects(charter))
       .map(({ charter }) => homeRange(charter.low).low)
     for (const start of new Set(starts))
       if (sets.seats.covering(start).length === 0)
-        borrowing.list({ ...pointRange(start), prefix: TOMBSTONES }, compare, () => {})
+        borrowing.copy({ ...pointRange(start), prefix: TOMBSTONES }, isWanted, this.take, () => {})
   }
 
   /** Of the region in which the range begins. */

@@ -30,7 +30,7 @@ const GATHERING =
 
 const RESTLESS = "The ledger's groups kept trading with each other while they were read; try again at a quieter time."
 
-const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
+export const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
 
 type Scope = 'world' | 'inventory'
 

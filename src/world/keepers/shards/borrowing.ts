@@ -79,6 +79,17 @@ export class Borrowing {
   }
 
   /** `take` gets parents before their parts, and nothing for a key that does not exist. */
+  /** Fetches those of the listed items that are wanted. */
+  copy(
+    query: Query,
+    isWanted: (listed: Hashes[number]) => boolean,
+    take: (items: Fetched[]) => void,
+    done: Finished
+  ): void {
+    const keysOf = ({ hashes }: Page): string[] => hashes.filter(isWanted).map(({ key }) => key)
+    this.list(query, (page, next) => this.fetch(keysOf(page), take, next), done)
+  }
+
   fetch(
     keys: readonly string[],
     take: (items: Fetched[], from: Charter) => void,
