@@ -27,7 +27,8 @@ function wareIn(words: string[]): (typeof WARES)[number] | undefined {
 }
 
 export function beTrader(peer: Peer, warn: (text: string) => void): void {
-  const [shells, greeted] = [`${peer.id}/shells`, `${peer.id}/greetings`]
+  const [person] = peer.id.split('.')
+  const [shells, greeted] = [`${person}/shells`, `${person}/greetings`]
   /** Customers, by the trinkets that they were offered. */
   const promised = new Map<string, string>()
   let serving = Promise.resolve()

@@ -25,6 +25,8 @@ export async function recoverLedger(
   const { peer, calls } = await enterOnErrand(source)
   try {
     const { world } = peer
+    if (peer.id.startsWith(`${world.founder}.`))
+      throw new VorldError('data-in-use', 'The founder is running in another place. Stop that peer, and try again.')
     if (peer.id !== world.founder) {
       const lack = `Only the founder (${world.founder}) may recover this world's ledger, and ${data} does not hold that identity.`
       throw new VorldError('forbidden', lack)
