@@ -7,7 +7,9 @@ import { startPeer } from '../rpc-peer.js'
 
 function declarationsOf(module: string): string {
   const text = readFileSync(join(ROOT, `dist/src/${module}.d.ts`), 'utf8')
-  return text.replace(/^ *\/\*\*[^]*?\*\/\n/gm, '').replace(/^import .*\n/gm, '')
+  const declarations = text.replace(/^ *\/\*\*[^]*?\*\/\n/gm, '').replace(/^import .*\n/gm, '')
+  // The package exports no path, so no program can rely on one.
+  return declarations.replace(/ from '.*'/g, '')
 }
 
 test("the library's types", async () => {
