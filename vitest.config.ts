@@ -5,17 +5,17 @@ import { defineConfig, type Plugin } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket or timer. */
 const PURE_TESTS = [
-  '{overlay,sim,experiments,client,src/world,src/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/dis}/**/*.test.ts',
+  '{overlay,sim,experiments,client,src/{model,wire,crdt,messaging,sync,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
 ]
 /** These replace a module, which vitest can do only in code that it loads itself. */
-const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/store/local.test.ts']
+const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/storage/local.test.ts']
 const NOT_TESTS = ['**/node_modules', 'dist']
 
 const ROOT = import.meta.dirname
 const IS_BUILT = /^(overlay|sim|experiments|bin|src(?!.testing))\b.*\.js$/
 /** A thread's script exists only in the build. */
-const STARTS_A_THREAD = /^src.node.stun\.js$/
+const STARTS_A_THREAD = /^src.platform.node.stun\.js$/
 
 /** Node runs the build itself, which is what ships, and is much faster than vitest's rewriting of each import. */
 const fromBuild = (isBuilt: RegExp): Plugin => ({

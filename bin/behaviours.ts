@@ -4,7 +4,7 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { checkBehaviour } from '../src/entry/behaviours.js'
-import { isMap } from '../src/world/json.js'
+import { isMap } from '../src/model/json.js'
 import type { Behaviours } from '../src/world/types.js'
 import { UsageError } from './flags.js'
 

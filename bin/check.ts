@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { MAX_COORDINATE } from '../overlay/index.js'
-import { VorldError } from '../src/errors.js'
+import { VorldError } from '../src/api/errors.js'
 import type { Behaviours, Scene, Vector3 } from '../src/world/index.js'
 import { numberIn, paths, UsageError } from './flags.js'
 import { printable, safeJson } from './printable.js'
@@ -44,8 +44,8 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
       import('./behaviours.js'),
       import('../src/entry/behaviours.js'),
       import('../src/world/behaviours/index.js'),
-      import('../src/scene/load.js'),
-      import('../src/scene/mistakes.js')
+      import('../src/formats/scene/load.js'),
+      import('../src/formats/scene/mistakes.js')
     ])
   const own = await loadBehaviours(modules)
   let scene: Scene

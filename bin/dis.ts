@@ -1,8 +1,8 @@
 import { isIPv4 } from 'node:net'
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import type { Origin } from '../src/dis/earth.js'
-import type { GatewaySettings } from '../src/dis/gateway.js'
-import type { Endpoint, NetworkOptions } from '../src/dis/udp.js'
+import type { Origin } from '../src/gateways/dis/earth.js'
+import type { GatewaySettings } from '../src/gateways/dis/gateway.js'
+import type { Endpoint, NetworkOptions } from '../src/gateways/dis/udp.js'
 import { integerIn, notEmpty, numberIn, pointWithin, UsageError } from './flags.js'
 import { addPeerFlags, extrasOf, toEnterOptions, type PeerFlags } from './peer.js'
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net'
 import { InvalidArgumentError } from 'commander'
-import { MAX_QUOTA_BYTES } from '../src/store/limits.js'
-import { MIN_QUOTA_BYTES } from '../src/world/limits.js'
+import { MAX_QUOTA_BYTES } from '../src/storage/limits.js'
+import { MIN_QUOTA_BYTES } from '../src/model/limits.js'
 
 /** A wrong call: the command exits 2 with this message. */
 export class UsageError extends Error {

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { Command } from 'commander'
-import { regularFile, replaceNamed } from '../src/store/replace.js'
-import { decodeText } from '../src/text.js'
+import { regularFile, replaceNamed } from '../src/storage/replace.js'
+import { decodeText } from '../src/formats/text/text.js'
 import { notEmpty, UsageError } from './flags.js'
 import { rethrow } from './wrong-calls.js'
 

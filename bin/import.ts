@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander'
 import { MAX_COORDINATE } from '../overlay/limits.js'
-import type { Model, ModelOptions, Vector3 } from '../src/api.js'
+import type { Model, ModelOptions, Vector3 } from '../src/api/peer.js'
 import { notEmpty, pointWithin, UsageError } from './flags.js'
 import { printable, safeJson, warn } from './printable.js'
 import { rethrow, rethrowAbout } from './wrong-calls.js'
@@ -15,15 +15,15 @@ interface Flags extends ModelOptions {
 
 async function read(file: string, { up, unit }: Flags): Promise<Model> {
   const [{ importFrom }, { diskFolder }, { loadModelTools }] = await Promise.all([
-    import('../src/models/import.js'),
-    import('../src/node/disk-folder.js'),
-    import('../src/node/load-model-tools.js')
+    import('../src/formats/models/import.js'),
+    import('../src/platform/node/disk-folder.js'),
+    import('../src/platform/node/load-model-tools.js')
   ])
   return importFrom(diskFolder, file, { up, unit }, loadModelTools).catch(rethrowAbout(file))
 }
 
 async function write(file: string, bytes: Uint8Array): Promise<void> {
-  const { replaceNamed } = await import('../src/store/replace.js')
+  const { replaceNamed } = await import('../src/storage/replace.js')
   await replaceNamed(file, bytes, 0o666).catch((error: NodeJS.ErrnoException) => {
     throw new UsageError(`cannot write ${file} (${error.code ?? error.message})`)
   })

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
 import { isDeepStrictEqual } from 'node:util'
 import type { Command } from 'commander'
-import { VorldError } from '../src/errors.js'
+import { VorldError } from '../src/api/errors.js'
 import type { RecoveryReport } from '../src/world/index.js'
 import { notEmpty, UsageError } from './flags.js'
 import { printable } from './printable.js'

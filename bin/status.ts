@@ -1,6 +1,6 @@
 import { renderUnicodeCompact } from 'uqr'
-import type { Avatar, Peer, Sender } from '../src/api.js'
-import { isLoopback } from '../src/node/ports.js'
+import type { Avatar, Peer, Sender } from '../src/api/peer.js'
+import { isLoopback } from '../src/platform/node/ports.js'
 import { printable } from './printable.js'
 
 const REFRESH_MS = 1000

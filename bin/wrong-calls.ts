@@ -1,5 +1,5 @@
-import { VorldError } from '../src/errors.js'
-import { Unreadable } from '../src/folder.js'
+import { VorldError } from '../src/api/errors.js'
+import { Unreadable } from '../src/formats/text/folder.js'
 import { UsageError } from './flags.js'
 
 /** Refusals that the same call would meet anywhere, at any time. */

@@ -10,7 +10,8 @@ export const PACKAGE_ROOT = [1, 2]
   .map(levels => join(import.meta.dirname, '../'.repeat(levels)))
   .find(folder => existsSync(join(folder, 'package.json')))!
 /** Hashed whole, since a run may import some of their files only when it needs them. */
-const SIMULATING_FOLDERS = ['overlay', 'src/world', 'sim', 'experiments/jobs']
+const PURE_FOLDERS = ['model', 'wire', 'crdt', 'messaging', 'keepers', 'world'].map(name => `src/${name}`)
+const SIMULATING_FOLDERS = ['overlay', ...PURE_FOLDERS, 'sim', 'experiments/jobs']
 
 /** A hash of the code that a run goes through, libraries included. Results and workers of other code are not used. */
 export function codeHash(): string {

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { signalFor } from './net/relay.js'
 import { startBareNode } from './testing/nodes.js'
 import { startPeer } from './testing/peers.js'
-import { within } from './timeout.js'
+import { within } from './api/timeout.js'
 
 const DOZEN = Array.from({ length: 12 }, (_, index) => index)
 

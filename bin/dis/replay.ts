@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { BadRecording, type Captured } from '../../src/dis/captures/datagram.js'
-import { readPdus } from '../../src/dis/reading.js'
-import { openNetwork, textOf, type NetworkOptions } from '../../src/dis/udp.js'
-import { isLoopback } from '../../src/node/ports.js'
+import { BadRecording, type Captured } from '../../src/gateways/dis/captures/datagram.js'
+import { readPdus } from '../../src/gateways/dis/reading.js'
+import { openNetwork, textOf, type NetworkOptions } from '../../src/gateways/dis/udp.js'
+import { isLoopback } from '../../src/platform/node/ports.js'
 import { warn } from '../printable.js'
 import { withRecording } from './files.js'
 

@@ -1,7 +1,7 @@
 // The scenario format. Files are checked against the JSON Schema that is made of this, which editors can use too.
 import { z } from 'zod'
 import { LIMITS, METRES_IN, MOVEMENT_MODELS, SECONDS_IN, TRACE_FORMATS } from '../../sim/index.js'
-import type { JsonSchema } from '../../src/scene/schema.js'
+import type { JsonSchema } from '../../src/formats/scene/schema.js'
 import { METRIC_NAMES } from '../metrics.js'
 
 export const FORMAT = 1

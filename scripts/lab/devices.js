@@ -55,7 +55,7 @@ execFileSync(
   { stdio: 'ignore' }
 )
 const serving = `const { readFileSync: read } = await import('node:fs')
-  const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/node/page.js'))})
+  const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
   const tls = { key: read(${JSON.stringify(key)}), cert: read(${JSON.stringify(cert)}) }
   ;(await import('node:https')).createServer(tls, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
 start(shelf, process.execPath, '--input-type=module', '-e', serving)

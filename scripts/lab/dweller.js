@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { seededRandom } from '../../dist/overlay/index.js'
 import { enterSteered } from '../../dist/src/entry/enter.js'
 import { importModel, VorldError } from '../../dist/src/index.js'
-import { nodePlatform } from '../../dist/src/node/platform.js'
+import { nodePlatform } from '../../dist/src/platform/node/platform.js'
 import { ownSettings, serve } from './members.js'
 import { AOI, onSteps, walkOf } from './walks.js'
 

@@ -1,7 +1,7 @@
 // 12 peers and 3 pages on slow, lossy lines, a third of them behind NAT; then a partition with edits on both sides.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { seededRandom } from '../../dist/overlay/index.js'
-import { distance } from '../../dist/src/world/maths.js'
+import { distance } from '../../dist/src/model/maths.js'
 import { settled, startPeer } from '../rpc-peers.js'
 import { addHost, addIceServer, partition, roundTripMs } from './internet.js'
 import { startBrowser, visit, withIce } from './pages.js'

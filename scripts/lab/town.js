@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { sizeFor } from '../../dist/sim/index.js'
-import { distance } from '../../dist/src/world/maths.js'
+import { distance } from '../../dist/src/model/maths.js'
 import { cpuSecondsOf } from '../rpc-peers.js'
 import { addHost } from './internet.js'
 import { startMember } from './members.js'

@@ -1,6 +1,6 @@
 // Drops a tower of blocks before a ring of viewers, and measures what they are sent and how wrong they see it.
 import type { PhysicsEngine, Quaternion, Vector3 } from '../../src/world/index.js'
-import { angleBetween, blend, distance, lerp } from '../../src/world/maths.js'
+import { angleBetween, blend, distance, lerp } from '../../src/model/maths.js'
 import { between, streamFor, type Random } from '../chance.js'
 import { createSimulation } from '../engine.js'
 import type { SimulatedPeer, Simulation } from '../types.js'

@@ -1,6 +1,6 @@
 // What objects cost a peer that cannot see them: the same town twice, the second time with ten times as many.
 import type { Vector3 } from '../../src/world/index.js'
-import { distance } from '../../src/world/maths.js'
+import { distance } from '../../src/model/maths.js'
 import { between, oneOf, streamFor, type Random } from '../chance.js'
 import { createSimulation } from '../engine.js'
 import { STEP_MS } from '../movement/walkers.js'

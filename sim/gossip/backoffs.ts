@@ -1,5 +1,5 @@
 // Who may not be grafted to which topic. A backoff belongs to a peer, so it outlasts a link.
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 
 export class Backoffs {
   private readonly endsMs = new Map<string, Map<number, number>>()

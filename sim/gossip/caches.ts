@@ -1,5 +1,5 @@
 // What a router remembers of messages: that it has seen them, and for a few heartbeats the messages themselves.
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 import type { Message } from './rpc.js'
 
 export class SeenCache {

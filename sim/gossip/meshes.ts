@@ -1,5 +1,5 @@
 // Who has announced which topic, and which of them a router sends whole messages to.
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 import { someOf, type Random } from '../chance.js'
 import { Backoffs } from './backoffs.js'
 import type { Rpc } from './rpc.js'

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import type { Verdict } from '../../src/world/index.js'
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 import { idOf } from '../digest.js'
 import { Wheel } from '../wheel.js'
 import { Router } from './router.js'

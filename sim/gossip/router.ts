@@ -1,6 +1,6 @@
 // One peer's gossipsub, RPC by RPC. It knows only what its neighbours have written to it.
 import type { Gossip, Verdict } from '../../src/world/index.js'
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 import { indexOfKey } from '../cards.js'
 import { someOf, type Random } from '../chance.js'
 import { idOf } from '../digest.js'

@@ -1,7 +1,7 @@
 import { RPC } from '@libp2p/gossipsub/message'
 import { varint } from 'multiformats'
 import { expect, test } from 'vitest'
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 import { bytesOf, type Rpc } from './rpc.js'
 
 function encoded({ subscriptions = [], messages = [], ...control }: Rpc): Uint8Array {

@@ -1,5 +1,5 @@
 // What one router writes to another, and how many bytes that is in gossipsub's protobuf.
-import { MESH } from '../../src/world/mesh.js'
+import { MESH } from '../../src/world/replication/mesh.js'
 
 export interface Message {
   readonly id: number

@@ -1,7 +1,7 @@
 // Reads a text file line by line.
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { decodeLines, decodeText } from '../../src/text.js'
+import { decodeLines, decodeText } from '../../src/formats/text/text.js'
 import { InputError, withFile } from '../errors.js'
 
 const HEAD_BYTES = 1 << 16

@@ -1,7 +1,7 @@
 // Steers a peer's avatar, so that a program can say where to go and not how.
-import type { Avatar, Bot, Peer, Vector3 } from '../api.js'
-import { checkedVector, checkFunction, checkKeys, checkNumber } from '../checks.js'
-import { VorldError } from '../errors.js'
+import type { Avatar, Bot, Peer, Vector3 } from '../api/peer.js'
+import { checkedVector, checkFunction, checkKeys, checkNumber } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
 import { metresBetween, Terrain } from './route.js'
 
 const STEP_MS = 100

@@ -1,6 +1,6 @@
 // Finds a way round fixed bodies, by A* on a grid. A step is free if the rule that stops avatars lets it pass.
-import type { Peer, Vector3 } from '../api.js'
-import { length, lerp, scaled } from '../world/maths.js'
+import type { Peer, Vector3 } from '../api/peer.js'
+import { length, lerp, scaled } from '../model/maths.js'
 import { AVATAR_RADIUS, slide, type Wall } from '../world/physics/walls.js'
 
 /** Fine enough for a door 1.3 m wide. */

@@ -1,6 +1,6 @@
 // What the findings mean, and what to do about them.
 import { isPublic } from '../net/reach.js'
-import { isLoopback } from '../node/ports.js'
+import { isLoopback } from '../platform/node/ports.js'
 import type { Findings } from './examine.js'
 
 export type Verdict =

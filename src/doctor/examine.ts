@@ -1,12 +1,12 @@
 // Starts a peer as the user would, and sees what can reach it. Nothing is contacted that the flags do not name.
-import type { EnterOptions } from '../api.js'
+import type { EnterOptions } from '../api/peer.js'
 import { enterSteered } from '../entry/enter.js'
 import { checkedOptions } from '../entry/options.js'
-import { VorldError } from '../errors.js'
+import { VorldError } from '../api/errors.js'
 import { askCallBack, type CallBack } from '../net/call-back.js'
-import { nodePlatform } from '../node/platform.js'
-import { reachableHosts } from '../node/ports.js'
-import { loadWebRtc } from '../node/webrtc.js'
+import { nodePlatform } from '../platform/node/platform.js'
+import { reachableHosts } from '../platform/node/ports.js'
+import { loadWebRtc } from '../platform/node/webrtc.js'
 import { askStun } from './stun.js'
 
 export interface Findings {

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto'
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { ignore } from '../timeout.js'
+import { ignore } from '../api/timeout.js'
 
 const COOKIE = Buffer.from('2112a442', 'hex')
 const [BINDING_REQUEST, BINDING_ANSWER, MAPPED_ADDRESS] = [0x0001, 0x0101, 0x0020]

@@ -1,9 +1,9 @@
 // The application's own behaviours, checked before a peer relies on them.
-import { checkFunction, checkKeys, refuse, shown } from '../checks.js'
-import { VorldError } from '../errors.js'
-import { isMap } from '../world/json.js'
-import { MAX_KEY_LENGTH } from '../world/limits.js'
-import type { Behaviour } from '../world/model.js'
+import { checkFunction, checkKeys, refuse, shown } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
+import { isMap } from '../model/json.js'
+import { MAX_KEY_LENGTH } from '../model/limits.js'
+import type { Behaviour } from '../model/objects.js'
 import type { Behaviours } from '../world/types.js'
 
 const FUNCTIONS = ['settings', 'state', 'start', 'tick'] as const

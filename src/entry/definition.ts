@@ -12,13 +12,13 @@ import {
   Reader,
   Writer
 } from '../../overlay/index.js'
-import type { World, WorldOptions } from '../api.js'
-import { checkSize } from '../checks.js'
-import { VorldError } from '../errors.js'
-import { isSigned, KEY_BYTES, personOf, SIGNATURE_BYTES, type Person } from '../keys.js'
-import type { Compiled } from '../scene/compiled.js'
+import type { World, WorldOptions } from '../api/peer.js'
+import { checkSize } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
+import { isSigned, KEY_BYTES, personOf, SIGNATURE_BYTES, type Person } from '../api/keys.js'
+import type { Compiled } from '../formats/scene/compiled.js'
 import { checkedScene, MAX_SCENE_BYTES, Refusal, type Scene } from '../world/index.js'
-import { jsonBytes, parseJson } from '../world/json.js'
+import { jsonBytes, parseJson } from '../model/json.js'
 
 const FORMAT = 2
 const NONCE_BYTES = 16

@@ -1,7 +1,7 @@
 // A command's short visit to a world that exists already.
-import type { EnterOptions } from '../api.js'
-import { VorldError } from '../errors.js'
-import { nodePlatform } from '../node/platform.js'
+import type { EnterOptions } from '../api/peer.js'
+import { VorldError } from '../api/errors.js'
+import { nodePlatform } from '../platform/node/platform.js'
 import { enterSteered, type Entered } from './enter.js'
 
 /** It founds nothing, so a mistyped folder is refused, and not even made. */

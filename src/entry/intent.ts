@@ -1,9 +1,9 @@
 // Whether to found, reopen or join, from the options and from what the store holds.
 import { equalBytes, type Contact } from '../../overlay/index.js'
-import type { World, WorldOptions } from '../api.js'
-import { VorldError } from '../errors.js'
-import { personFrom, personOf, type Person } from '../keys.js'
-import type { Store } from '../store/store.js'
+import type { World, WorldOptions } from '../api/peer.js'
+import { VorldError } from '../api/errors.js'
+import { personFrom, personOf, type Person } from '../api/keys.js'
+import type { Store } from '../storage/store.js'
 import { checkedScene } from '../world/index.js'
 import { createDefinition, isOpenedBy, newSecret, worldId, type Definition, type NamedScene } from './definition.js'
 import type { Invite } from './invite.js'

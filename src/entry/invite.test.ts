@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import type { Vector3 } from '../api.js'
+import type { Vector3 } from '../api/peer.js'
 import { runs } from '../testing/fuzz.js'
 import { refusal } from '../testing/peers.js'
 import { decodeInvite, encodeInvite, type Invite } from './invite.js'

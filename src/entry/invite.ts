@@ -10,9 +10,9 @@ import {
   Writer,
   type Contact
 } from '../../overlay/index.js'
-import type { Vector3 } from '../api.js'
-import { VorldError } from '../errors.js'
-import { KEY_BYTES } from '../keys.js'
+import type { Vector3 } from '../api/peer.js'
+import { VorldError } from '../api/errors.js'
+import { KEY_BYTES } from '../api/keys.js'
 import { readPlace, writePlace } from '../net/place.js'
 import { SECRET_BYTES, WORLD_ID_BYTES } from './definition.js'
 

@@ -1,6 +1,6 @@
 // The options of `enterWorld`, checked before anything is opened.
 import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../overlay/index.js'
-import type { EnterOptions, WorldOptions } from '../api.js'
+import type { EnterOptions, WorldOptions } from '../api/peer.js'
 import {
   checkedVector,
   checkInteger,
@@ -10,11 +10,11 @@ import {
   checkOutfit,
   checkText,
   refuse
-} from '../checks.js'
-import { VorldError } from '../errors.js'
+} from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
 import { BUILT_IN } from '../world/behaviours/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../world/index.js'
-import { MAX_QUOTA_BYTES } from '../store/limits.js'
+import { MAX_QUOTA_BYTES } from '../storage/limits.js'
 import { allBehaviours } from './behaviours.js'
 import { decodeInvite, type Invite } from './invite.js'
 

@@ -1,9 +1,9 @@
 import { cp, readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import type { Peer } from '../api.js'
+import type { Peer } from '../api/peer.js'
 import { exportIdentity, importIdentity } from '../index.js'
-import { nodePlatform } from '../node/platform.js'
+import { nodePlatform } from '../platform/node/platform.js'
 import { eventually, heard, namesSeenBy, scratchFolder, startPeer } from '../testing/peers.js'
 import { enterSteered } from './enter.js'
 

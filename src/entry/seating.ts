@@ -1,12 +1,12 @@
 // Moves a store to a seat, and a peer key, that no running peer of its person has.
 import { multiaddr } from '@multiformats/multiaddr'
 import { equalBytes, type Contact } from '../../overlay/index.js'
-import { VorldError } from '../errors.js'
-import { personFrom } from '../keys.js'
+import { VorldError } from '../api/errors.js'
+import { personFrom } from '../api/keys.js'
 import { transportOf } from '../net/addresses.js'
 import type { Claim, RollCall } from '../net/roll-call.js'
-import type { Endpoint } from '../platform.js'
-import type { Store } from '../store/store.js'
+import type { Endpoint } from '../platform/platform.js'
+import type { Store } from '../storage/store.js'
 
 const MAX_ROUNDS = 8
 /** Peers that start together would move in step, so from the second move on each skips up to this many seats. */

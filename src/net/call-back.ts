@@ -3,7 +3,7 @@
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
 import { Bucket, type Contact } from '../../overlay/index.js'
-import { within } from '../timeout.js'
+import { within } from '../api/timeout.js'
 import { hangUp } from './connections.js'
 import { openStream } from './dial.js'
 import { CALL_BACK_PROTOCOL } from './protocols.js'

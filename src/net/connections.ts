@@ -1,6 +1,6 @@
 // Closes the connections that nothing uses. libp2p would keep them, and a browser has few to spare.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
-import { ignore, within } from '../timeout.js'
+import { ignore, within } from '../api/timeout.js'
 import { isLineProtocol, isLinkProtocol } from './protocols.js'
 
 /** Beyond this, libp2p refuses arrivals. Links take at most 48, and lines 256. */

@@ -9,9 +9,9 @@ import {
   type OverlayHost,
   type OverlayOptions
 } from '../../overlay/index.js'
-import type { Stats } from '../api.js'
-import type { OpenDisk } from '../store/disk.js'
-import { ignore, sharedController, within } from '../timeout.js'
+import type { Stats } from '../api/peer.js'
+import type { OpenDisk } from '../storage/disk.js'
+import { ignore, sharedController, within } from '../api/timeout.js'
 import {
   createSharedWorld,
   type Eagerness,

@@ -1,6 +1,6 @@
 // One gossip stream for each linked peer, opened once either end has a topic and closed with their last link.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
-import { ignore, within } from '../timeout.js'
+import { ignore, within } from '../api/timeout.js'
 
 const OPEN_MS = 5000
 /** A stream may overtake the link that it belongs to, or lose its connection to a doubled link. */

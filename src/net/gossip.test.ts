@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
 import { startBareNode, type BareNode } from '../testing/nodes.js'
 import { eventually } from '../testing/peers.js'
-import { MAX_TOPICS } from '../world/limits.js'
+import { MAX_TOPICS } from '../model/limits.js'
 import { createGossip, SUBSCRIPTION_RATE, type LinkGossip } from './gossip.js'
 import { gossipProtocol } from './protocols.js'
 

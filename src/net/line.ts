@@ -2,8 +2,8 @@
 import type { Connection, StreamMessageEvent } from '@libp2p/interface'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../overlay/index.js'
-import { ignore, within } from '../timeout.js'
-import { MAX_LINE_BYTES } from '../world/limits.js'
+import { ignore, within } from '../api/timeout.js'
+import { MAX_LINE_BYTES } from '../model/limits.js'
 import type { Opened } from './dial.js'
 
 const HEAD_BYTES = 4

@@ -1,7 +1,7 @@
 // One link of the overlay, on one libp2p stream.
 import type { Connection, StreamMessageEvent } from '@libp2p/interface'
 import { Malformed, MAX_UNRELIABLE_FRAME_BYTES } from '../../overlay/index.js'
-import { ignore, within } from '../timeout.js'
+import { ignore, within } from '../api/timeout.js'
 import { datagramsOf } from './datagrams.js'
 import type { Opened } from './dial.js'
 import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from './framing.js'

@@ -1,6 +1,6 @@
 // A position to the centimetre, as invites and welcomes carry it.
 import { MAX_COORDINATE, type Reader, type Writer } from '../../overlay/index.js'
-import type { Vector3 } from '../api.js'
+import type { Vector3 } from '../api/peer.js'
 
 const MAX_CENTIMETRES = 100 * MAX_COORDINATE
 export const MAX_PLACE_BYTES = 15

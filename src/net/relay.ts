@@ -8,7 +8,7 @@ import {
 } from '@libp2p/circuit-relay-v2'
 import type { Connection, PeerId } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
-import { sharedController } from '../timeout.js'
+import { sharedController } from '../api/timeout.js'
 
 /** Enough to exchange an offer and its candidates; links never run on a circuit. */
 const CIRCUIT_LIMIT = { data: 65_536n, duration: 20_000 }

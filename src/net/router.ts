@@ -3,9 +3,9 @@
 import { gossipsub, StrictNoSign, type GossipSub, type GossipSubComponents } from '@libp2p/gossipsub'
 import type { Connection, Libp2p, Stream, StreamHandler, Topology } from '@libp2p/interface'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { ignore } from '../timeout.js'
-import { MAX_TOPICS } from '../world/limits.js'
-import { MESH } from '../world/mesh.js'
+import { ignore } from '../api/timeout.js'
+import { MAX_TOPICS } from '../model/limits.js'
+import { MESH } from '../world/replication/mesh.js'
 import type { Channel } from './gossip-streams.js'
 
 /** Version 1.2 adds only IDONTWANT, which in so small a mesh seldom arrives before the copy that it would save. */

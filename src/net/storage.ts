@@ -1,5 +1,5 @@
 // The world's `Disk`, over a database that answers with promises.
-import type { OpenDisk } from '../store/disk.js'
+import type { OpenDisk } from '../storage/disk.js'
 import type { Disk } from '../world/index.js'
 
 export interface Storage extends Disk {

@@ -2,8 +2,8 @@
 import { bytesToHex } from '@noble/hashes/utils.js'
 import { Bucket, type Card, type Contact, type Neighbourhood } from '../../overlay/index.js'
 import type { Reach } from '../net/reach.js'
-import { MAX_KEPT_CONTACTS } from '../store/format.js'
-import type { Store } from '../store/store.js'
+import { MAX_KEPT_CONTACTS } from '../storage/format.js'
+import type { Store } from '../storage/store.js'
 import { Recent } from './recent.js'
 
 /** The first meetings are written at once. In a crowd the list changes every second, and each write waits for the disk. */

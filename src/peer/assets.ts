@@ -1,8 +1,8 @@
 // The part of a `Peer` that adds and reads assets.
-import type { Peer } from '../api.js'
-import { checkedVector, checkFunction, checkKeys, refuse } from '../checks.js'
-import { VorldError } from '../errors.js'
-import { ignore } from '../timeout.js'
+import type { Peer } from '../api/peer.js'
+import { checkedVector, checkFunction, checkKeys, refuse } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
+import { ignore } from '../api/timeout.js'
 import { translated, type Calls } from './calls.js'
 
 export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'addAsset' | 'readAsset'> {

@@ -1,9 +1,9 @@
 // Calls into the shared world, with its refusals as `VorldError`s and its answers as promises.
-import type { Transaction } from '../api.js'
-import { checkFunction } from '../checks.js'
-import { VorldError } from '../errors.js'
+import type { Transaction } from '../api/peer.js'
+import { checkFunction } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
 import type { Driver } from '../net/driver.js'
-import { ignore } from '../timeout.js'
+import { ignore } from '../api/timeout.js'
 import { Refusal, type Answer, type Keeping, type SharedWorld } from '../world/index.js'
 
 export interface Calls {

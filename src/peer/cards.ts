@@ -1,7 +1,7 @@
 // This peer's card and others', signed for one world only.
 import { randomBytes } from '@noble/hashes/utils.js'
 import { createCard, decodeCard, type Card, type Contact } from '../../overlay/index.js'
-import { isSigned, type Person } from '../keys.js'
+import { isSigned, type Person } from '../api/keys.js'
 
 type Appearance = Pick<Card, 'name' | 'outfit'>
 

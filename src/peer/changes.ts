@@ -1,5 +1,5 @@
 // Turns successive views into `add`, `change` and `remove`.
-import type { WorldObject } from '../api.js'
+import type { WorldObject } from '../api/peer.js'
 import type { ObjectView } from '../world/types.js'
 import type { Events } from './events.js'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { Avatar } from '../api.js'
+import type { Avatar } from '../api/peer.js'
 import { watchComings } from './comings.js'
 
 const at = (x: number, more: Partial<Avatar> = {}): Avatar[] => [

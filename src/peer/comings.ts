@@ -1,6 +1,6 @@
 // Turns successive views into `enter`, `move` and `leave`.
 import type { AvatarState, Card } from '../../overlay/index.js'
-import type { Avatar, Vector3 } from '../api.js'
+import type { Avatar, Vector3 } from '../api/peer.js'
 
 /** A millimetre, or about a tenth of a degree. */
 const LEAST_CHANGE = 0.001

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { MAX_PAYLOAD_BYTES, type Delivery } from '../../overlay/index.js'
-import { personFrom } from '../keys.js'
+import { personFrom } from '../api/keys.js'
 import { createCards } from './cards.js'
 import { MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
 import { createInbox, PATIENCE } from './inbox.js'

@@ -1,7 +1,7 @@
 // Chat and application messages pass through other peers, so each is signed by the person who sent it.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed, MAX_CARD_BYTES, Reader, Writer, type Card, type Delivery } from '../../overlay/index.js'
-import { isSigned, SIGNATURE_BYTES, type Person } from '../keys.js'
+import { isSigned, SIGNATURE_BYTES, type Person } from '../api/keys.js'
 
 const KINDS = ['chat', 'text', 'bytes'] as const
 const SCOPES: Array<Delivery['scope']> = ['range', 'peer', 'point']

@@ -1,6 +1,6 @@
 // A peer's listeners.
-import type { PeerEvents } from '../api.js'
-import { checkFunction, refuse } from '../checks.js'
+import type { PeerEvents } from '../api/peer.js'
+import { checkFunction, refuse } from '../api/checks.js'
 
 type Name = keyof PeerEvents
 const NAMES: Name[] = [

@@ -1,6 +1,6 @@
 // The `WorldObject` that users hold: an id, and the latest view of it.
-import type { Json, ObjectChanges, ObjectMotion, Transaction, WorldObject } from '../api.js'
-import { refuse } from '../checks.js'
+import type { Json, ObjectChanges, ObjectMotion, Transaction, WorldObject } from '../api/peer.js'
+import { refuse } from '../api/checks.js'
 import type { Done, ObjectView, SharedWorld } from '../world/types.js'
 
 const INSPECT = Symbol.for('nodejs.util.inspect.custom')

@@ -1,5 +1,5 @@
 // The part of a `Peer` that rests on its world's keepers. The world checks the arguments.
-import type { Peer, Vector3 } from '../api.js'
+import type { Peer, Vector3 } from '../api/peer.js'
 import type { Calls } from './calls.js'
 
 export type Ledger = Pick<

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { inspect } from 'node:util'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import type { EnterOptions, Peer, WorldObject } from '../api.js'
+import type { EnterOptions, Peer, WorldObject } from '../api/peer.js'
 import { eventually, heard, refusal, scratchFolder, startPeer } from '../testing/peers.js'
 
 async function gather(count: number, options: EnterOptions = {}): Promise<Peer[]> {

@@ -1,9 +1,9 @@
 // The shared world as users meet it: handles, promises and events.
 import { Bucket } from '../../overlay/index.js'
-import type { ObjectOptions, WorldObject } from '../api.js'
-import { checkText, shown } from '../checks.js'
+import type { ObjectOptions, WorldObject } from '../api/peer.js'
+import { checkText, shown } from '../api/checks.js'
 import { clock, type Driver, type News } from '../net/driver.js'
-import { ignore } from '../timeout.js'
+import { ignore } from '../api/timeout.js'
 import type { Done, ObjectView, SharedWorld } from '../world/index.js'
 import { translated, type Calls } from './calls.js'
 import { watchChanges } from './changes.js'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { LedgerStatus } from '../api.js'
+import type { LedgerStatus } from '../api/peer.js'
 import { createEvents } from './events.js'
 import { watchPauses } from './pauses.js'
 

@@ -1,5 +1,5 @@
 // Tells the application when the ledger pauses and resumes.
-import type { LedgerStatus } from '../api.js'
+import type { LedgerStatus } from '../api/peer.js'
 import type { Events } from './events.js'
 
 /** Watching costs the keepers a request every few seconds, so `setWatched` follows whether anyone listens. */

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import type { Motion, Peer, Vector3 } from '../api.js'
+import type { Motion, Peer, Vector3 } from '../api/peer.js'
 import { createBot } from '../bots/bot.js'
 import { enter } from '../entry/enter.js'
-import { nodePlatform } from '../node/platform.js'
-import { passingStore } from '../store/store.js'
+import { nodePlatform } from '../platform/node/platform.js'
+import { passingStore } from '../storage/store.js'
 import { eventually, heard, namesSeenBy, refusal, startPeer, unlistening } from '../testing/peers.js'
 
 const near = (position: number[]): unknown[] => position.map(value => expect.closeTo(value, 1))

@@ -1,6 +1,6 @@
 // Waiting for the overlay to reach its place, after a join or a teleport.
-import { VorldError } from '../errors.js'
-import { ignore, within } from '../timeout.js'
+import { VorldError } from '../api/errors.js'
+import { ignore, within } from '../api/timeout.js'
 
 export interface Placement {
   /** Rejects with `unreachable` after `timeoutMs`, or with the signal's reason. */

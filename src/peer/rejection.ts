@@ -1,5 +1,5 @@
 // A rejected promise that does not end the process if it is left alone, but does not pass in silence either.
-import { ignore } from '../timeout.js'
+import { ignore } from '../api/timeout.js'
 
 /** `await` skips the `then` of a plain promise, but not that of a subclass. */
 class Watched extends Promise<never> {

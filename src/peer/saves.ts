@@ -1,6 +1,6 @@
 // A person's own lasting values, which need no quorum. The world checks the arguments.
-import type { Peer } from '../api.js'
-import { refuse } from '../checks.js'
+import type { Peer } from '../api/peer.js'
+import { refuse } from '../api/checks.js'
 import type { Calls } from './calls.js'
 
 export function createSaves({ askKeeping }: Calls): Pick<Peer, 'save' | 'saved'> {

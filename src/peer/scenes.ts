@@ -1,11 +1,11 @@
 // The part of a `Peer` that carries objects between worlds as scene files. The parser and the writer load when needed.
-import type { ObjectOptions, Peer, Vector3, WorldObject } from '../api.js'
-import { checkedVector, checkFunction, checkKeys, checkText } from '../checks.js'
-import { heldFolder } from '../folder.js'
-import type { LoadTools } from '../models/import.js'
-import { ignore } from '../timeout.js'
+import type { ObjectOptions, Peer, Vector3, WorldObject } from '../api/peer.js'
+import { checkedVector, checkFunction, checkKeys, checkText } from '../api/checks.js'
+import { heldFolder } from '../formats/text/folder.js'
+import type { LoadTools } from '../formats/models/import.js'
+import { ignore } from '../api/timeout.js'
 import type { Behaviours } from '../world/index.js'
-import { KIN } from '../world/limits.js'
+import { KIN } from '../model/limits.js'
 import type { Calls } from './calls.js'
 import type { Objects } from './objects.js'
 
@@ -30,7 +30,7 @@ export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene
 
     async exportScene(object) {
       const family = describe(object)
-      const { writeScene } = await import('../scene/write.js')
+      const { writeScene } = await import('../formats/scene/write.js')
       const [x, , z] = family[0].options.position ?? [0, 0, 0]
       return writeScene(family, groundAt(x, z), id => assets.readAsset(id))
     },
@@ -42,8 +42,8 @@ export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene
       const origin = checkedVector('The position', position)
       const folder = heldFolder(files)
       const [{ mainFileOf }, { compileScene }] = await Promise.all([
-        import('../scene/main-file.js'),
-        import('../scene/compile.js')
+        import('../formats/scene/main-file.js'),
+        import('../formats/scene/compile.js')
       ])
       const main = await mainFileOf(folder)
       const compiled = await compileScene(folder, main, behaviours, loadTools, true)

@@ -1,5 +1,5 @@
 // Tells the application, or else the console, when its peer can store no more, or has lost what it stored.
-import type { PeerEvents } from '../api.js'
+import type { PeerEvents } from '../api/peer.js'
 import type { Events } from './events.js'
 
 /** A disk or a quota that is nearly full comes and goes. */

@@ -1,8 +1,8 @@
 // `vorld recover`: the founder's peer enters the world, surveys what is left of its ledger, and may start it anew.
-import type { World } from '../api.js'
+import type { World } from '../api/peer.js'
 import { enterOnErrand } from '../entry/errand.js'
-import { VorldError } from '../errors.js'
-import { nodePlatform } from '../node/platform.js'
+import { VorldError } from '../api/errors.js'
+import { nodePlatform } from '../platform/node/platform.js'
 import type { RecoveryReport } from '../world/index.js'
 
 export interface Recovery {

@@ -8,7 +8,7 @@ import type { Page } from 'playwright-core'
 import { build, type Rolldown } from 'vite'
 import { onTestFinished } from 'vitest'
 import type * as Library from '../browser.js'
-import { createCertificate } from '../node/webrtc.js'
+import { createCertificate } from '../platform/node/webrtc.js'
 import { newProfile } from './browser.js'
 
 declare global {

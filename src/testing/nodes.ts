@@ -6,8 +6,8 @@ import type { Contact } from '../../overlay/index.js'
 import { contactOf, keyOf } from '../net/addresses.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node.js'
 import { createReach, type Reach } from '../net/reach.js'
-import { nodePlatform } from '../node/platform.js'
-import { newSecrets } from '../store/store.js'
+import { nodePlatform } from '../platform/node/platform.js'
+import { newSecrets } from '../storage/store.js'
 import type { Adapt } from './peers.js'
 
 export interface BareNode {

@@ -1,9 +1,9 @@
 // PDUs for tests.
-import { UPRIGHT, ZERO } from '../world/maths.js'
+import { UPRIGHT, ZERO } from '../model/maths.js'
 import type { Vector3 } from '../world/index.js'
-import { mappingAbout, type Geodetic } from '../dis/earth.js'
-import { ENTITY_STATE, type EntityState, type Fire } from '../dis/pdu.js'
-import { orientationOf } from '../dis/reckoning.js'
+import { mappingAbout, type Geodetic } from '../gateways/dis/earth.js'
+import { ENTITY_STATE, type EntityState, type Fire } from '../gateways/dis/pdu.js'
+import { orientationOf } from '../gateways/dis/reckoning.js'
 
 export const ORIGIN: Geodetic = [36.6, -121.9, 20]
 export const HEADER = { version: 7, exercise: 1, timestamp: 0, status: 0 }

@@ -3,10 +3,10 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
-import type { EnterOptions, Peer, PeerEvents } from '../api.js'
+import type { EnterOptions, Peer, PeerEvents } from '../api/peer.js'
 import { enter } from '../entry/enter.js'
-import { nodePlatform } from '../node/platform.js'
-import type { Endpoint } from '../platform.js'
+import { nodePlatform } from '../platform/node/platform.js'
+import type { Endpoint } from '../platform/platform.js'
 
 export type Adapt = (endpoint: Endpoint) => Endpoint
 

@@ -1,13 +1,13 @@
 // What objects do to this peer's own avatar: walls stop it, seats carry it, and teleporters send it elsewhere.
 import { MAX_COORDINATE, type Motion } from '../../overlay/index.js'
 import type { Core } from './core.js'
-import { isMap } from './json.js'
-import { add, distance, inWorld, length, rotate, scaled } from './maths.js'
-import type { Json, Vector3 } from './model.js'
+import { isMap } from '../model/json.js'
+import { add, distance, inWorld, length, rotate, scaled } from '../model/maths.js'
+import type { Json, Vector3 } from '../model/objects.js'
 import { AVATAR_HEIGHT, slide, type Wall } from './physics/walls.js'
-import type { Happening } from './records/records.js'
-import type { Entry } from './store/entry.js'
-import { frameOf, halfSize, radiusOf, type Frame } from './store/frames.js'
+import type { Happening } from '../wire/records.js'
+import type { Entry } from './objects/live-object.js'
+import { frameOf, halfSize, radiusOf, type Frame } from '../crdt/frames.js'
 
 /** Further than the avatar glides before the next tick. */
 const GLIDE_SECONDS = 0.15

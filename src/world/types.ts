@@ -1,8 +1,8 @@
 // What a driver (libp2p or the simulator) hands to the shared world, and what it gets back.
 import type Rapier from '@dimforge/rapier3d-compat'
 import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
-import type { Blueprint } from './blueprint.js'
-import type { Keeping, KeepingOptions } from './keepers/types.js'
+import type { Blueprint } from '../model/blueprint.js'
+import type { Keeping, KeepingOptions } from '../model/keeping.js'
 import type {
   Behaviour,
   Described,
@@ -13,9 +13,9 @@ import type {
   ObjectOptions,
   Quaternion,
   Vector3
-} from './model.js'
-import type { Pose, Sheet } from './records/records.js'
-import type { Refusal } from './refusal.js'
+} from '../model/objects.js'
+import type { Pose, Sheet } from '../wire/records.js'
+import type { Refusal } from '../model/refusal.js'
 
 export type { Described }
 export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>

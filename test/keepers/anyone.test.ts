@@ -1,8 +1,8 @@
 // The ledger where anyone may vote.
 import { describe, expect, test, vi } from 'vitest'
-import { MAX_SEALS } from '../../src/world/keepers/charters.js'
-import { covers, positionOf } from '../../src/world/keepers/ring.js'
-import { Voting } from '../../src/world/ledger/voting.js'
+import { MAX_SEALS } from '../../src/wire/configurations.js'
+import { covers, positionOf } from '../../src/wire/ring.js'
+import { Voting } from '../../src/keepers/ledger/participant.js'
 import { coreOf, outcome } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 

@@ -3,7 +3,7 @@ import { sha256 } from 'multiformats/hashes/sha2'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { BLOCK_BYTES, cut, readManifest, unwrap } from '../../src/world/assets/blocks.js'
+import { BLOCK_BYTES, cut, readManifest, unwrap } from '../../src/wire/blocks.js'
 import type { Page, Vector3 } from '../../src/world/index.js'
 import { Bank } from './bank.js'
 

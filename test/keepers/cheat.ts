@@ -2,12 +2,12 @@
 import { vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import { Core } from '../../src/world/core.js'
-import { firstCharter } from '../../src/world/keepers/charters.js'
-import { positionOf } from '../../src/world/keepers/ring.js'
-import { certify, signProposal, voteStatement, type Line } from '../../src/world/ledger/certificates.js'
-import type { Sheet } from '../../src/world/records/records.js'
+import { firstCharter } from '../../src/wire/configurations.js'
+import { positionOf } from '../../src/wire/ring.js'
+import { certify, signProposal, voteStatement, type Line } from '../../src/wire/certificates.js'
+import type { Sheet } from '../../src/wire/records.js'
 import type { KeeperPolicy } from '../../src/world/index.js'
-import { Sheets } from '../../src/world/records/sheet.js'
+import { Sheets } from '../../src/wire/proofs.js'
 import { Bank } from './bank.js'
 
 export type Row = [key: string, version: number, before: unknown, after: unknown]

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Page } from '../../src/world/index.js'
-import { GATHERING_MS } from '../../src/world/archive/seat.js'
+import { GATHERING_MS } from '../../src/keepers/archive/replica.js'
 import { Bank, type Result } from './bank.js'
 
 const collect = (bank: Bank, peer: SimulatedPeer): Result<{ objects: number; records: number }> =>

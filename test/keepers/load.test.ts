@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest'
 import type { Transaction } from '../../src/world/index.js'
-import { isObjectKey } from '../../src/world/keepers/items.js'
-import { covers, positionOf } from '../../src/world/keepers/ring.js'
-import { markOf } from '../../src/world/records/sheet.js'
+import { isObjectKey } from '../../src/keepers/disk/items.js'
+import { covers, positionOf } from '../../src/wire/ring.js'
+import { markOf } from '../../src/wire/proofs.js'
 import { coreOf } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 

@@ -2,8 +2,8 @@
 import { expect } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Page } from '../../src/world/index.js'
-import { pageShape } from '../../src/world/keepers/checkpoints.js'
-import { decode } from '../../src/world/records/shapes.js'
+import { pageShape } from '../../src/keepers/checkpoints/checkpoints.js'
+import { decode } from '../../src/wire/schema.js'
 import type { Bank } from './bank.js'
 
 export function pagesOf(bank: Bank, peer: SimulatedPeer): Page[] {

@@ -1,6 +1,6 @@
 // Which stored copies may be shown without asking anyone.
 import { expect, test } from 'vitest'
-import { keyOfEntry } from '../../src/world/archive/keys.js'
+import { keyOfEntry } from '../../src/keepers/disk/object-keys.js'
 import { coreOf, inSight } from '../objects/stage.js'
 import { Bank } from './bank.js'
 

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest'
-import { charterOf, firstCharter } from '../../src/world/keepers/charters.js'
+import { charterOf, firstCharter } from '../../src/wire/configurations.js'
 import { coreOf } from '../objects/stage.js'
 import type { SimulatedPeer } from '../../sim/index.js'
-import type { Seat } from '../../src/world/keepers/shards/seat.js'
+import type { Seat } from '../../src/keepers/shards/replica.js'
 import { Bank, type Result } from './bank.js'
 
 function list(asker: SimulatedPeer, low = 0): Result<undefined> {

@@ -1,10 +1,10 @@
 // Ledger storms, on the real keepers and on ones with a bug planted.
 import { afterEach, expect, test, vi } from 'vitest'
 import { runStorm } from '../../sim/index.js'
-import { firstCharter } from '../../src/world/keepers/charters.js'
-import { Copies } from '../../src/world/ledger/copies.js'
-import { Docket } from '../../src/world/ledger/docket.js'
-import { Ledger } from '../../src/world/ledger/ledger.js'
+import { firstCharter } from '../../src/wire/configurations.js'
+import { Copies } from '../../src/keepers/ledger/copies.js'
+import { Docket } from '../../src/keepers/ledger/lock-table.js'
+import { Ledger } from '../../src/keepers/ledger/ledger.js'
 import type { Core } from '../../src/world/core.js'
 
 const SMALL = { ledger: true, peers: [6, 8], durationSeconds: 15, settleSeconds: 25 } as const

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Decree, Home, ObjectChanges, ObjectOptions } from '../../src/world/index.js'
-import { ASK, EVENTS } from '../../src/world/spread/codes.js'
+import { ASK, EVENTS } from '../../src/messaging/codes.js'
 import { coreOf, inSight, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 

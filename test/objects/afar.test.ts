@@ -1,8 +1,8 @@
 // Copies and creators that are far from their objects, as they often are in a sparse world.
 import { expect, test } from 'vitest'
 import type { ObjectOptions } from '../../src/world/index.js'
-import { encoded, writeSpot } from '../../src/world/records/fields.js'
-import { COMPARE, LIST, WORLD_MAIL } from '../../src/world/spread/codes.js'
+import { encoded, writeSpot } from '../../src/wire/fields.js'
+import { COMPARE, LIST, WORLD_MAIL } from '../../src/messaging/codes.js'
 import { expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
 
 const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer', seconds }] })

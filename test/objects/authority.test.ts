@@ -1,7 +1,7 @@
 // Who runs an object: its steward, whoever has it in hand, or an owner that has pinned it.
 import { describe, expect, test } from 'vitest'
 import type { Behaviours, ObjectOptions, Vector3 } from '../../src/world/index.js'
-import { distance } from '../../src/world/maths.js'
+import { distance } from '../../src/model/maths.js'
 import { answers, expectNear, inSight, outcome, Stage, TRIO, view } from './stage.js'
 
 const COUNTER: ObjectOptions = { position: [1, 0, 1], behaviours: [{ type: 'counter' }] }

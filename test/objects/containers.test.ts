@@ -1,7 +1,7 @@
 // A container hides its inside from outside, and the outside from inside.
 import { expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { zoneOf } from '../../src/world/records/ids.js'
+import { zoneOf } from '../../src/wire/ids.js'
 import { circle } from '../protocol/scenes.js'
 import { coreOf, expectNear, inSight, Stage, view, type Spot } from './stage.js'
 

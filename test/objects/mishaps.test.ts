@@ -1,10 +1,10 @@
 // Ordinary calls in unusual orders.
 import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
-import { keyOfEntry } from '../../src/world/archive/keys.js'
+import { keyOfEntry } from '../../src/keepers/disk/object-keys.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
-import { MAX_PROPS } from '../../src/world/limits.js'
-import { keyAt } from '../../src/world/motion/key.js'
+import { MAX_PROPS } from '../../src/model/limits.js'
+import { keyAt } from '../../src/world/motion/keyframe.js'
 import { basisOf } from '../../src/world/motion/packet.js'
 import {
   coreOf,

@@ -2,7 +2,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import { loadPhysics, type SimulatedPeer } from '../../sim/index.js'
 import { hillsOf, type ObjectOptions, type Pose, type Vector3 } from '../../src/world/index.js'
-import { MOTION } from '../../src/world/spread/codes.js'
+import { MOTION } from '../../src/messaging/codes.js'
 import { Body, Space } from '../../src/world/physics/space.js'
 import { expectNear, Stage, TRIO, view } from './stage.js'
 

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { ObjectChanges } from '../../src/world/index.js'
-import { MAX_PROPS } from '../../src/world/limits.js'
+import { MAX_PROPS } from '../../src/model/limits.js'
 import { answers, inSight, outcome, Stage, view, type Spot } from './stage.js'
 
 const SIX: Spot[] = [0, 1, 2, 3, 4, 5].map(i => [4 * i, (7 * i) % 5])

@@ -1,6 +1,6 @@
 // What only keepers still hold comes back to those who are inside a container.
 import { expect, test } from 'vitest'
-import { sceneObjectId } from '../../src/world/records/ids.js'
+import { sceneObjectId } from '../../src/wire/ids.js'
 import { inSight, Stage, view, type Spot } from './stage.js'
 
 /** Keepers that outlive the crashes. */

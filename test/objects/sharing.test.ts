@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { CALL_TIMEOUT_MS, type Scene } from '../../src/world/index.js'
 import { circle } from '../protocol/scenes.js'
-import { LETTER, PIECE } from '../../src/world/spread/codes.js'
+import { LETTER, PIECE } from '../../src/messaging/codes.js'
 import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
 
 const row = (count: number, metres: number): Spot[] =>

@@ -4,8 +4,8 @@ import { createSimulation, type Settings, type SimulatedPeer, type Simulation } 
 import type { Core } from '../../src/world/core.js'
 import { createSharedWorld, Refusal } from '../../src/world/index.js'
 import type { Done, Holding, ObjectOptions, ObjectView, SharedWorldOptions, Vector3 } from '../../src/world/index.js'
-import { add, distance, scaled } from '../../src/world/maths.js'
-import { PUSH, WORLD_MAIL } from '../../src/world/spread/codes.js'
+import { add, distance, scaled } from '../../src/model/maths.js'
+import { PUSH, WORLD_MAIL } from '../../src/messaging/codes.js'
 
 export const coreOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'core') as Core
 

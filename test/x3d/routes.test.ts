@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { rotate } from '../../src/world/maths.js'
+import { rotate } from '../../src/model/maths.js'
 import { expectNear } from '../objects/stage.js'
 import { x3d, BOX, route, animating, compile, play, played, documentOf } from './stage.js'
 

@@ -1,13 +1,13 @@
 // X3D as text, compiled and then played by the real shared world on a simulated peer.
 import { expect } from 'vitest'
 import { createSimulation } from '../../sim/index.js'
-import { heldFolder } from '../../src/folder.js'
-import { createIo } from '../../src/models/gltf.js'
-import { loadModelTools } from '../../src/node/load-model-tools.js'
-import type { Compiled } from '../../src/scene/compiled.js'
-import { lineOf, type SceneError } from '../../src/scene/mistakes.js'
+import { heldFolder } from '../../src/formats/text/folder.js'
+import { createIo } from '../../src/formats/models/gltf.js'
+import { loadModelTools } from '../../src/platform/node/load-model-tools.js'
+import type { Compiled } from '../../src/formats/scene/compiled.js'
+import { lineOf, type SceneError } from '../../src/formats/scene/mistakes.js'
 import { checkedScene, type Vector3 } from '../../src/world/index.js'
-import { compileX3d } from '../../src/x3d/compile.js'
+import { compileX3d } from '../../src/formats/x3d/compile.js'
 
 export const x3d = (body: string): string => `<X3D><Scene>\n${body}\n</Scene></X3D>`
 export const BOX = '<Shape><Box/></Shape>'

@@ -1,6 +1,6 @@
 // Everyone trades with neighbours as fast as answers come. How many trades commit, and how soon?
 import type { Goods } from '../../../src/world/index.js'
-import { positionOf } from '../../../src/world/keepers/ring.js'
+import { positionOf } from '../../../src/wire/ring.js'
 import { oneOf, someOf, streamFor, type Random } from '../../chance.js'
 import { Engine } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'

@@ -1,6 +1,6 @@
 // The checker, on made-up histories: a sound one, and that one spoiled in each way.
 import { expect, test } from 'vitest'
-import { RING } from '../../../src/world/keepers/ring.js'
+import { RING } from '../../../src/wire/ring.js'
 import { checkHistory } from './checker.js'
 import type { Audit, Call, Effect, History, Witness } from './history.js'
 

@@ -1,5 +1,5 @@
 // Judges a history against what the world holds afterwards. It shares no logic with the ledger.
-import { RING } from '../../../src/world/keepers/ring.js'
+import { RING } from '../../../src/wire/ring.js'
 import { countKey, outcomeOf, type Audit, type Call, type Effect, type History, type Witness } from './history.js'
 import { checkItems } from './items.js'
 

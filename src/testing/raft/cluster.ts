@@ -1,7 +1,7 @@
 // Raft groups in memory, with virtual time, a faulty network and disks. It checks the safety properties as it runs.
 import { seededRandom } from '../../../overlay/index.js'
 import { check, follows, History, type Cells, type Seal } from './history.js'
-import { absentReply, Replica } from '../../world/keepers/raft/replica.js'
+import { absentReply, Replica } from '../../keepers/raft/node.js'
 import {
   BLANK,
   majorityOf,
@@ -10,8 +10,8 @@ import {
   type Host,
   type Member,
   type Message
-} from '../../world/keepers/raft/types.js'
-import type { Signatures, Snapshot, StateMachine } from '../../world/keepers/raft/types.js'
+} from '../../keepers/raft/types.js'
+import type { Signatures, Snapshot, StateMachine } from '../../keepers/raft/types.js'
 
 const STEP_MS = 50
 const TICK_MS = 250

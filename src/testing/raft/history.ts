@@ -1,5 +1,5 @@
 // Checks Raft's safety properties against all that a group has done.
-import { BLANK, type Config, type Member, type Signatures } from '../../world/keepers/raft/types.js'
+import { BLANK, type Config, type Member, type Signatures } from '../../keepers/raft/types.js'
 
 /** Each cell lists the writes to it, so one state follows from another if each cell begins with the other's. */
 export type Cells = Readonly<Record<string, string>>

@@ -1,14 +1,14 @@
 // Writes running states, and starts and ends this peer's runs as the states in force name it or another.
 import type { Core } from '../core.js'
-import { ZERO } from '../maths.js'
+import { ZERO } from '../../model/maths.js'
 import { Drive } from '../motion/drive.js'
-import { keyAt } from '../motion/key.js'
-import { MAX_SECONDS } from '../records/codec.js'
-import type { Mode, Pose, State } from '../records/records.js'
-import type { Entry } from '../store/entry.js'
-import type { Address } from '../spread/mail.js'
+import { keyAt } from '../motion/keyframe.js'
+import { MAX_SECONDS } from '../../wire/record-codec.js'
+import type { Mode, Pose, State } from '../../wire/records.js'
+import type { Entry } from '../objects/live-object.js'
+import type { Address } from '../../messaging/mail.js'
 import { Run } from './run.js'
-import { nextCount } from './succession.js'
+import { nextCount } from '../../crdt/succession.js'
 
 /** A state that is older was not meant for a handover, and its object has stood still for all who saw it. */
 const MAX_CATCH_UP_MS = 2000

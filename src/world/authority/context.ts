@@ -1,12 +1,12 @@
 // What a behaviour sees of the world, and all that it can do to it.
-import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../blueprint.js'
+import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../../model/blueprint.js'
 import type { Core } from '../core.js'
-import { checkedData, frozen } from '../json.js'
-import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../maths.js'
-import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../model.js'
-import { Refusal } from '../refusal.js'
-import type { Entry } from '../store/entry.js'
-import { frameOf, within, type Frame } from '../store/frames.js'
+import { checkedData, frozen } from '../../model/json.js'
+import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
+import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Entry } from '../objects/live-object.js'
+import { frameOf, within, type Frame } from '../../crdt/frames.js'
 
 const MAX_SAYINGS = 256
 const WORLD: Frame = { position: ZERO, rotation: UPRIGHT, scale: 1 }

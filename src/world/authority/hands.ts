@@ -1,12 +1,12 @@
 // Objects that this peer has in hand or has pinned. A grab moves its object at once, and the authority's word follows.
 import type { Core } from '../core.js'
-import { ZERO } from '../maths.js'
-import type { ObjectMotion } from '../model.js'
-import type { State } from '../records/records.js'
-import { Refusal } from '../refusal.js'
-import type { Entry } from '../store/entry.js'
+import { ZERO } from '../../model/maths.js'
+import type { ObjectMotion } from '../../model/objects.js'
+import type { State } from '../../wire/records.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Entry } from '../objects/live-object.js'
 import type { Done } from '../types.js'
-import { FORBIDDEN, refusalFor, TAKEN } from './asking.js'
+import { FORBIDDEN, refusalFor, TAKEN } from './request-queue.js'
 
 interface Hand {
   mode: 'held' | 'pinned'

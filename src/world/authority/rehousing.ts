@@ -1,8 +1,8 @@
 // A root is in the container that it stands in. When that comes, goes or moves, the shelf's root says so for it.
 import type { Core } from '../core.js'
-import { zoneOf } from '../records/ids.js'
-import { squareTo } from '../spread/plans.js'
-import type { Shelf } from '../store/shelf.js'
+import { zoneOf } from '../../wire/ids.js'
+import { squareTo } from '../objects/interest.js'
+import type { Shelf } from '../objects/tile.js'
 
 /** A container that shared its creator's fate leaves no trace. A peer this long and this near would know of a living one. */
 const SURE_MS = 6000

@@ -1,10 +1,10 @@
 // What an authority holds of an object beyond its records.
-import { checkedJson } from '../json.js'
-import type { Json } from '../model.js'
-import { checkStateSize, MAX_DECLINED, MAX_SECONDS, MAX_SERVED } from '../records/codec.js'
-import type { Memory, Mode, State } from '../records/records.js'
-import type { Actor } from './acting.js'
-import type { Call } from './serving.js'
+import { checkedJson } from '../../model/json.js'
+import type { Json } from '../../model/objects.js'
+import { checkStateSize, MAX_DECLINED, MAX_SECONDS, MAX_SERVED } from '../../wire/record-codec.js'
+import type { Memory, Mode, State } from '../../wire/records.js'
+import type { Actor } from './behaviour-runner.js'
+import type { Call } from './request-server.js'
 
 /** Longer than any request is tried. */
 const SERVED_MS = 25_000

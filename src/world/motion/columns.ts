@@ -1,6 +1,6 @@
 // A table of integers, a column at a time: its least value, and each row's excess in as few bits as the largest needs.
 import { Malformed, type Reader, type Writer } from '../../../overlay/index.js'
-import { readWide, writeWide } from '../records/fields.js'
+import { readWide, writeWide } from '../../wire/fields.js'
 
 /** Eight more still fit a double exactly. */
 const MAX_BITS = 44

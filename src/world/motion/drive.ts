@@ -1,8 +1,8 @@
 // An object's motion at its source.
-import { ZERO } from '../maths.js'
-import type { ObjectMotion } from '../model.js'
-import type { Pose } from '../records/records.js'
-import { keyAt, reckon, type Key } from './key.js'
+import { ZERO } from '../../model/maths.js'
+import type { ObjectMotion } from '../../model/objects.js'
+import type { Pose } from '../../wire/records.js'
+import { keyAt, reckon, type Key } from './keyframe.js'
 import { HEARTBEAT_MS } from './track.js'
 
 /** The first key may overtake the state that lets receivers take it, so the next one follows soon. */

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Malformed, MAX_COORDINATE, Reader } from '../../../overlay/index.js'
-import { MAX_OBJECT_SPEED } from '../limits.js'
-import { angleBetween, distance, unit } from '../maths.js'
-import { encoded } from '../records/fields.js'
+import { MAX_OBJECT_SPEED } from '../../model/limits.js'
+import { angleBetween, distance, unit } from '../../model/maths.js'
+import { encoded } from '../../wire/fields.js'
 import { readColumn, writeColumn } from './columns.js'
 import { MAX_ITEMS, readPacket, writePacket, type Item } from './packet.js'
 

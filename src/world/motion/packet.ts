@@ -1,14 +1,14 @@
 // Keys of one moment, packed for the wire: about 15 bytes each in a heavy stream.
 import { Malformed, MAX_COORDINATE, Reader, type Writer } from '../../../overlay/index.js'
-import { MAX_OBJECT_SPEED } from '../limits.js'
-import { clamped, unit } from '../maths.js'
-import type { Quaternion, Vector3 } from '../model.js'
-import { encoded } from '../records/fields.js'
-import { readId, writeId } from '../records/ids.js'
-import type { Entry } from '../store/entry.js'
-import { stubOf } from '../store/store.js'
+import { MAX_OBJECT_SPEED } from '../../model/limits.js'
+import { clamped, unit } from '../../model/maths.js'
+import type { Quaternion, Vector3 } from '../../model/objects.js'
+import { encoded } from '../../wire/fields.js'
+import { readId, writeId } from '../../wire/ids.js'
+import type { Entry } from '../objects/live-object.js'
+import { stubOf } from '../objects/store.js'
 import { readColumn, writeColumn } from './columns.js'
-import type { Key } from './key.js'
+import type { Key } from './keyframe.js'
 
 export const MAX_ITEMS = 64
 

@@ -2,11 +2,11 @@
 // take different ways, so a heavy stream leaves its source about once, and every viewer forwards a share.
 import { stubOf, type Neighbour, type Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { readList, writeList } from '../records/fields.js'
-import { MOTION } from '../spread/codes.js'
-import type { Sender } from '../spread/inbox.js'
-import { squareTo } from '../spread/plans.js'
-import { Shelf } from '../store/shelf.js'
+import { readList, writeList } from '../../wire/fields.js'
+import { MOTION } from '../../messaging/codes.js'
+import type { Sender } from '../inbox.js'
+import { squareTo } from '../objects/interest.js'
+import { Shelf } from '../objects/tile.js'
 import { readPacket } from './packet.js'
 import { HEAVY_LAG_MS, LIGHT_LAG_MS } from './track.js'
 

@@ -1,7 +1,7 @@
 // An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
-import { blend, lerp } from '../maths.js'
-import type { Pose } from '../records/records.js'
-import { isStill, reckon, type Key } from './key.js'
+import { blend, lerp } from '../../model/maths.js'
+import type { Pose } from '../../wire/records.js'
+import { isStill, reckon, type Key } from './keyframe.js'
 
 /** Each source sends at most this often. */
 export const STREAM_MS = 100

@@ -2,9 +2,9 @@
 // asleep together.
 import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import { add, ZERO } from '../maths.js'
-import type { Entry } from '../store/entry.js'
-import { radiusOf, restingFrame } from '../store/frames.js'
+import { add, ZERO } from '../../model/maths.js'
+import type { Entry } from '../objects/live-object.js'
+import { radiusOf, restingFrame } from '../../crdt/frames.js'
 import { Spheres, type Sphere } from './spheres.js'
 
 const MARGIN_METRES = 0.2

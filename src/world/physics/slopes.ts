@@ -1,7 +1,7 @@
 // The facets of the ground that lie under moving bodies, as solids. A mere surface would let a fast body through.
 import type { Collider } from '@dimforge/rapier3d-compat'
-import { FACET_METRES, type Ground } from '../land.js'
-import type { Vector3 } from '../model.js'
+import { FACET_METRES, type Ground } from '../../model/land.js'
+import type { Vector3 } from '../../model/objects.js'
 import type { Space } from './space.js'
 
 const DEPTH_METRES = 8

@@ -1,11 +1,11 @@
 // Rapier, in the world's own terms.
 import type { Collider, ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
-import { MAX_OBJECT_SPEED } from '../limits.js'
-import { add, distance, UPRIGHT, ZERO } from '../maths.js'
-import type { Quaternion, Vector3 } from '../model.js'
-import type { Pose } from '../records/records.js'
-import type { Entry } from '../store/entry.js'
-import { halfSize, type Frame, type Placement } from '../store/frames.js'
+import { MAX_OBJECT_SPEED } from '../../model/limits.js'
+import { add, distance, UPRIGHT, ZERO } from '../../model/maths.js'
+import type { Quaternion, Vector3 } from '../../model/objects.js'
+import type { Pose } from '../../wire/records.js'
+import type { Entry } from '../objects/live-object.js'
+import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
 import type { PhysicsEngine } from '../types.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS } from './walls.js'
 

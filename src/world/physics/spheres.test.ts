@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../overlay/index.js'
-import { distance } from '../maths.js'
-import type { Vector3 } from '../model.js'
+import { distance } from '../../model/maths.js'
+import type { Vector3 } from '../../model/objects.js'
 import { Spheres, type Sphere } from './spheres.js'
 
 const touch = (a: Sphere<number>, b: Sphere<number>): boolean => distance(a.centre, b.centre) <= a.radius + b.radius

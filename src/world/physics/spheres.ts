@@ -1,6 +1,6 @@
 // Finds what is near what, among bounding spheres.
-import { distance } from '../maths.js'
-import type { Vector3 } from '../model.js'
+import { distance } from '../../model/maths.js'
+import type { Vector3 } from '../../model/objects.js'
 
 export interface Sphere<T> {
   readonly item: T

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { distance, rotate, UPRIGHT } from '../maths.js'
-import type { Quaternion, Vector3 } from '../model.js'
+import { distance, rotate, UPRIGHT } from '../../model/maths.js'
+import type { Quaternion, Vector3 } from '../../model/objects.js'
 import { AVATAR_RADIUS, slide, type Wall } from './walls.js'
 
 const between = (min: number, max: number) => fc.nat(1000).map(share => min + ((max - min) * share) / 1000)

@@ -1,7 +1,7 @@
 // Stops an avatar at fixed bodies. This needs no engine, so a peer that never runs a body never loads one.
-import { add, distance, rotate } from '../maths.js'
-import type { Vector3 } from '../model.js'
-import { within, type Placement } from '../store/frames.js'
+import { add, distance, rotate } from '../../model/maths.js'
+import type { Vector3 } from '../../model/objects.js'
+import { within, type Placement } from '../../crdt/frames.js'
 
 export const AVATAR_RADIUS = 0.4
 export const AVATAR_HEIGHT = 1.8

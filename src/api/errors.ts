@@ -1,0 +1,68 @@
+import type { PauseReason } from '../model/objects.js'
+
+/** Why a call was refused. These strings are stable; messages are for people and may change. */
+export type VorldErrorCode =
+  /** An option or argument is of the wrong type, out of range, unknown, or at odds with another. */
+  | 'bad-option'
+  /** A position, velocity or orientation is not finite, or is too large. */
+  | 'bad-coordinates'
+  /** The text is not an invite, or was cut short or altered. */
+  | 'bad-invite'
+  /** The text is not an exported identity, or was cut short or altered. */
+  | 'bad-identity'
+  /** The data folder or the contact belongs to another world than the one asked for. */
+  | 'foreign-world'
+  | 'unknown-scene'
+  /** A scene file holds a mistake; the message gives its file and line. */
+  | 'bad-scene'
+  /** A model's file is damaged, or of a kind that is not read; the message says which. */
+  | 'bad-model'
+  /** No contact answered, or the peer could not reach its place, an object's authority or most of its keepers in time. */
+  | 'unreachable'
+  /** An invite, an identity, a world, a contact or the kept data is of another version of Vorld. */
+  | 'version'
+  | 'port-taken'
+  | 'data-in-use'
+  | 'data-damaged'
+  /** The data folder cannot be made, read or written. */
+  | 'data-unusable'
+  /** A disk or a quota takes no more. Nothing was changed. */
+  | 'full'
+  /** An edit or a decree stands, but this peer's disk has failed to take it. The write is tried again. */
+  | 'not-stored'
+  | 'too-large'
+  | 'too-fast'
+  /** `send` names a peer that this one has not met lately. */
+  | 'unknown-peer'
+  /** This peer holds no such object, or it was removed. */
+  | 'unknown-object'
+  /** An object names a behaviour that is neither built in nor registered here. */
+  | 'unknown-behaviour'
+  /** The object is another's and not shared, or only its owner or its holder may do that. */
+  | 'forbidden'
+  /** Another has the object in hand or pinned, or has the name, the plot, the offer or the store. */
+  | 'taken'
+  /** A count is too low for a payment. */
+  | 'insufficient'
+  /** Others kept changing what a transaction read, so it never got its turn. Nothing was changed. */
+  | 'conflict'
+  /** The keepers fell silent in mid-commit: the transaction may yet take effect, whole, or not at all. */
+  | 'outcome-unknown'
+  /** The caller's signal gave up. */
+  | 'aborted'
+  /** The peer has left the world. */
+  | 'left'
+
+/** Every refusal by the library. The message is one sentence that names the cause. */
+export class VorldError extends Error {
+  override readonly name = 'VorldError'
+  readonly code: VorldErrorCode
+  /** Only with `unreachable`, and only if the cause is that the ledger is paused. */
+  declare readonly why?: PauseReason
+
+  constructor(code: VorldErrorCode, message: string, options?: ErrorOptions & { why?: PauseReason }) {
+    super(message, options)
+    this.code = code
+    if (options?.why) this.why = options.why
+  }
+}

@@ -1,0 +1,43 @@
+// Ed25519 signatures, each under a purpose, so that what was signed as one thing never passes for another.
+import { ed25519 } from '@noble/curves/ed25519.js'
+import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { base64url } from 'multiformats/bases/base64'
+
+export { personOf } from '../wire/ids.js'
+
+export const KEY_BYTES = 32
+export const SIGNATURE_BYTES = 64
+
+export type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat'
+
+export interface Person {
+  readonly key: Uint8Array
+  sign(purpose: Purpose, ...parts: Uint8Array[]): Uint8Array
+}
+
+/** Node signs and checks ten times faster than JavaScript does; a browser's own functions cannot be called in line. */
+const native = globalThis.process?.getBuiltinModule?.('node:crypto')
+
+function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
+  return concatBytes(utf8ToBytes(`vorld ${purpose}\n`), ...parts)
+}
+
+export function personFrom(seed: Uint8Array): Person {
+  const key = ed25519.getPublicKey(seed)
+  if (!native) return { key, sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed) }
+  const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key), d: base64url.baseEncode(seed) }
+  const secret = native.createPrivateKey({ format: 'jwk', key: jwk })
+  return { key, sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret)) }
+}
+
+export function isSigned(key: Uint8Array, signature: Uint8Array, purpose: Purpose, ...parts: Uint8Array[]): boolean {
+  const bytes = signedBytes(purpose, parts)
+  try {
+    if (!native) return ed25519.verify(signature, bytes, key, { zip215: false })
+    const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key) }
+    return native.verify(null, bytes, { format: 'jwk', key: jwk }, signature)
+  } catch {
+    // A key that is no point on the curve.
+    return false
+  }
+}

@@ -1,0 +1,388 @@
+// The library's public types. Every name here is a promise to users, so add little.
+import type { Stats } from './stats.js'
+import type {
+  Behaviour,
+  Belonging,
+  Decree,
+  Described,
+  Goods,
+  Home,
+  Json,
+  KeeperPolicy,
+  Land,
+  LedgerStatus,
+  NameTarget,
+  ObjectChanges,
+  ObjectMotion,
+  ObjectOptions,
+  OfferTerms,
+  Quaternion,
+  Transaction,
+  Vector3
+} from '../model/objects.js'
+
+export type * from './stats.js'
+export type * from '../model/objects.js'
+
+export interface WorldOptions {
+  /** The name of a built-in scene or, in Node, the path of a scene file. Default `empty`. */
+  scene?: string
+  /** Radius of the area of interest, in metres. Default 100. */
+  aoi?: number
+  /** Speed limit, in metres a second. Default 20. */
+  maxSpeed?: number
+  /** Whether avatars may jump further than their speed allows. Default true. */
+  teleports?: boolean
+  /** Admit only holders of the world's secret, which every invite then carries. Default false. */
+  private?: boolean
+  /**
+   * Who may vote in the ledger: the founder and the keepers that `decree` names, or any peer. Default `named` if the
+   * founder has a lasting disk (`data`, and in a browser a secure context), else `anyone`.
+   */
+  keepers?: KeeperPolicy
+}
+
+export interface EnterOptions {
+  /** An invite or a link, to join a world. */
+  invite?: string
+  /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
+  world?: WorldOptions
+  name?: string
+  /** As for `dress`. */
+  outfit?: string
+  /** Default: near the peer that gave the invite, else the origin. */
+  at?: Vector3
+  /**
+   * Where identity, world, objects and ports are kept: a folder in Node, the name of a store in a browser. Left out, nothing
+   * is kept and this is a new person.
+   */
+  data?: string
+  /** Node only: the IP address to listen on. Default `127.0.0.1`. */
+  host?: string
+  /** Node only: the port for WebSockets and the page. Default: the one kept in `data`, else a free one. */
+  port?: number
+  /** Node only: serve the browser client, so that `url` is set. Default true. */
+  servePage?: boolean
+  /** Node only: serve it over HTTPS too, under a certificate of the peer's own, and give that `url`. Default false. */
+  https?: boolean
+  /** Node only: the public IP address from which `port` is forwarded to this peer, for TCP and UDP. */
+  announce?: string
+  /** STUN or TURN URLs for WebRTC. Default none. */
+  iceServers?: string[]
+  /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */
+  uploadBudget?: number
+  /** The application's own behaviours, by type. A peer runs only those that it was given here, and the built-in ones. */
+  behaviours?: Record<string, Behaviour<unknown, unknown>>
+  /** Volunteer to run the behaviours and physics of all that is near, as a headless peer in a busy place may. */
+  carry?: boolean
+  /** Store a copy of the whole world in `data`, and not only this peer's share. */
+  keep?: boolean
+  /** Bytes of the world that this peer stores at most. Default 128 MiB. */
+  quota?: number
+  /** Gives up entering. It has no effect afterwards. */
+  signal?: AbortSignal
+}
+
+export interface IdentityOptions {
+  /** Take the place of another person, or of damaged keys, which are set aside. Default false: that is refused. */
+  replace?: boolean
+}
+
+export interface World {
+  readonly id: string
+  /** The founder's person id. */
+  readonly founder: string
+  readonly scene: string
+  readonly land: Land
+  readonly aoi: number
+  readonly maxSpeed: number
+  readonly teleports: boolean
+  readonly private: boolean
+  readonly keepers: KeeperPolicy
+}
+
+export interface Motion {
+  position: Vector3
+  /** Left out, it is estimated from the last few positions. Clamped to the world's speed limit. */
+  velocity?: Vector3
+  /** Applies for one second at most, then the velocity holds. */
+  acceleration?: Vector3
+  /** Left out, it stays as it was. */
+  orientation?: Quaternion
+  /** Radians a second about the world's axes. */
+  angularVelocity?: Vector3
+  /** Your own number from 0 to 65535 for what the avatar does. Left out, it stays as it was. */
+  animation?: number
+}
+
+export interface Avatar {
+  id: string
+  name: string
+  /** What its peer gave to `dress`; else empty. */
+  outfit: string
+  position: Vector3
+  velocity: Vector3
+  /** Null until the avatar has given one. */
+  orientation: Quaternion | null
+  animation: number
+  /** Seconds since `animation` last changed. */
+  animationSeconds: number
+}
+
+/** A live handle: it always reads the latest, and assigning to it is a `set` whose answer nobody awaits. */
+export interface WorldObject {
+  readonly id: string
+  /** Empty if it was given none. */
+  readonly name: string
+  /** A person's id. */
+  readonly owner: string
+  /** The parent's id. */
+  readonly parent: string | null
+  /** Relative to the parent. */
+  position: Readonly<Vector3>
+  rotation: Readonly<Quaternion>
+  scale: number
+  shape: NonNullable<ObjectOptions['shape']>
+  size: Readonly<Vector3>
+  /** Assign to a property, or delete it. What a property holds is frozen: replace it whole. */
+  readonly props: Record<string, Json>
+  readonly worldPosition: Readonly<Vector3>
+  readonly worldRotation: Readonly<Quaternion>
+  /** `size` with its own scale and its parents' applied. */
+  readonly worldSize: Readonly<Vector3>
+  readonly shared: boolean
+  readonly lasting: boolean
+  readonly container: boolean
+  readonly body: 'fixed' | 'dynamic' | null
+  /** The types of its behaviours. */
+  readonly behaviours: readonly string[]
+  /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
+  readonly holder: string | null
+
+  /** These two take effect here at once, and resolve when the change is acknowledged. */
+  set(changes: ObjectChanges): Promise<void>
+  remove(): Promise<void>
+  /** To a person, by their own or a peer's id. Resolves once the change of owner is committed. */
+  give(to: string): Promise<void>
+  /** Puts one's own object into one's inventory, and so out of the world. */
+  take(): Promise<void>
+  /** A message for its behaviours. Resolves when its authority has handled it. */
+  tell(message: string, data?: Json): Promise<void>
+  /** An event for everyone near it, this peer included. */
+  emit(event: string, data?: Json): void
+  /** This peer may `move` it at once. Rejects with `taken` if another was first. */
+  grab(): Promise<void>
+  /** Makes this peer, which must be the owner's, its authority at any distance. */
+  pin(): void
+  /** While it is held or pinned: it glides on from here until the next call. */
+  move(motion: ObjectMotion): void
+  /** Ends a grab or a pin. A dynamic body flies on with `motion`, else as it was last moved. */
+  release(motion?: ObjectMotion): void
+}
+
+export interface View {
+  peers: Avatar[]
+  /** Parents come before their children. */
+  objects: WorldObject[]
+}
+
+export interface Sender {
+  id: string
+  name: string
+}
+
+/** This peer's picture of the overlay, on the ground plane (x, z). */
+export interface CellMap {
+  /** This peer's own comes first. `id` is null for a peer whose identity has not arrived yet. */
+  cells: Array<{
+    id: string | null
+    site: [x: number, z: number]
+    polygon: Array<[x: number, z: number]>
+    linked: boolean
+  }>
+}
+
+/** What a peer was caught at, by what it said or did first-hand. */
+export type Offence = 'garbage' | 'forgery' | 'speed' | 'teleport' | 'phantom' | 'flood' | 'banned'
+
+/** What `from` gives to whoever accepts, and wants in return. */
+export interface Offer {
+  from: string
+  /** The only person who may accept it, if there is one. */
+  to?: string
+  give: Goods
+  want: Goods
+}
+
+export interface PeerEvents {
+  /** An avatar came within the radius. */
+  enter: Avatar
+  /** An avatar in view moved, turned, or changed its animation, name or outfit; at most ten times a second for each. */
+  move: Avatar
+  /** An avatar went a fifth beyond the radius, left the world or crashed. */
+  leave: Avatar
+  chat: { from: Sender; text: string }
+  /** What another peer's application sent with `send`. */
+  message: { from: Sender; data: Uint8Array | string }
+  /** An object came into view. */
+  add: WorldObject
+  /** An object in view changed or moved; at most ten times a second for each. `props` names those that changed. */
+  change: { object: WorldObject; props: string[] }
+  /** An object was removed, or went out of view. It keeps its last values. */
+  remove: WorldObject
+  /** `by` is the peer that called `emit`; or for a behaviour's event, the avatar that caused it, if one did. */
+  event: { object: WorldObject; name: string; data: Json; by: string | null; source: 'behaviour' | 'peer' }
+  /** An object that this peer held or had pinned has passed to another. */
+  lost: WorldObject
+  /** A peer was dropped, and is refused for a while. `id` is null if it never said who it was. */
+  cheat: { id: string | null; offence: Offence }
+  /**
+   * A write to the disk failed, the quota is reached, or this voter's folder turns out to be an old copy. It comes once,
+   * and again only after a minute without.
+   */
+  storage: { problem: 'disk' | 'quota' | 'rolled-back'; message: string }
+  /**
+   * The ledger has paused, or resumed. A first listener hears of a pause that is already on. While anyone listens, this
+   * peer asks the keepers every few seconds.
+   */
+  ledger: LedgerStatus
+}
+
+export interface SendOptions {
+  /** A peer's id, or a point, which reaches the peer whose cell holds it. Default: everyone in range. */
+  to?: string | Vector3
+}
+
+/** By path. */
+export type Files = Record<string, Uint8Array>
+
+export interface ModelOptions {
+  /** The axis that points up in the file. Default: what its format or its shape suggests. */
+  up?: 'y' | 'z'
+  /** The file's unit, which decides `size`. Default: metres, unless that gives an unlikely size. */
+  unit?: 'm' | 'cm' | 'mm' | 'in' | 'ft'
+}
+
+export interface Model {
+  /** Its file's, without the ending. */
+  name: string
+  /** GLB files for `addAsset`. The last is the model, and any before it is a coarse one. */
+  levels: Uint8Array[]
+  /** Metres, for the object that shows it. */
+  size: Vector3
+  /** These two are of the file as it was, in its own unit. */
+  triangles: number
+  area: number
+  clips: string[]
+  /** What was missing, reduced, left out or guessed, in a sentence each. */
+  notes: string[]
+}
+
+/** Moves an avatar along the ground. Each call ends the one before. */
+export interface Bot {
+  /** To a place, or after the avatar with that id. False if it was stopped, lost sight of the avatar, or is stuck. */
+  goTo(target: Vector3 | string, options?: { speed?: number; within?: number }): Promise<boolean>
+  /** Asks ten times a second for the velocity that it should have. */
+  steer(steering: (self: Avatar, seconds: number) => Vector3): void
+  stop(): void
+}
+
+export interface AssetOptions {
+  /** Where it is shown: the nearest assets are read first. Default: at the avatar. */
+  at?: Vector3
+  /** Gets each level as it is whole, the last one too. Those coarser than one that is here already are left out. */
+  onLevel?: (bytes: Uint8Array) => void
+  signal?: AbortSignal
+}
+
+export interface Peer {
+  readonly id: string
+  readonly world: World
+  /** This peer's own avatar, now. */
+  readonly avatar: Avatar
+  /** Lets another peer join through this one, or through its neighbours where this one cannot listen. */
+  readonly invite: string
+  /** The page that this peer serves; opening it joins the world. */
+  readonly url: string | undefined
+  /** The object that carries the avatar. Meanwhile `move` changes only its orientation and animation. */
+  readonly riding: WorldObject | null
+
+  /** The avatar glides on from here until the next call. Fixed bodies stop it: `avatar` tells where it really is. */
+  move(motion: Motion): void
+  /** Resolves once the peer has its new neighbours. */
+  teleport(position: Vector3): Promise<void>
+  rename(name: string): void
+  /** Your own text for how the avatar looks, of up to 160 bytes. Everyone who sees the avatar gets it. */
+  dress(outfit: string): void
+  /** The height of the land there. */
+  groundAt(x: number, z: number): number
+  /**
+   * Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. With
+   * `objects: false` it lists none, which is quicker where there are thousands.
+   */
+  look(options?: { smooth?: boolean; objects?: boolean }): View
+  /** The object is here at once; the promise resolves when it is acknowledged. */
+  spawn(options?: ObjectOptions): Promise<WorldObject>
+  /** By id, else the nearest with that name. */
+  object(idOrName: string): WorldObject | undefined
+
+  /**
+   * Commits all that `run` writes, or none of it, and resolves to what it returned. `run` is synchronous and may be run
+   * many times, so its side effects belong in `afterCommit`. What it throws is thrown here, and nothing has changed.
+   */
+  transact<T>(run: (transaction: Transaction) => T): Promise<T>
+  /** All that this person has taken. */
+  inventory(): Promise<Belonging[]>
+  /** What this person has of each counter that they have ever held. */
+  balances(): Promise<Record<string, number>>
+  /** Puts an object from the inventory back into the world. Default: where the avatar is. */
+  drop(id: string, position?: Vector3): Promise<void>
+  /** Signs one side of a trade, as text to hand to the other. Nothing moves until it is accepted. */
+  offer(terms: OfferTerms): Promise<string>
+  readOffer(offer: string): Offer
+  /** Both sides change hands in one transaction. */
+  accept(offer: string): Promise<void>
+  /** What a name such as `/campus/library` leads to, and who owns the name. */
+  resolve(path: string): Promise<(NameTarget & { owner: string }) | undefined>
+  /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
+  claimHome(claim?: { position?: Vector3; guests?: string[] } | null): Promise<Home | undefined>
+  /**
+   * The founder's or a moderator's word. `{ keeper }` names a person to vote in the ledger, which the founder can do, or
+   * a majority of keepers who each decree it. Resolves once it is on this peer's disk; it spreads by itself.
+   */
+  decree(decree: Decree): Promise<void>
+
+  /**
+   * Stores a small value of this person's with the world; null clears it. It needs no quorum, and resolves when it is
+   * acknowledged, as an edit is. A key is 1 to 64 letters, digits or `_.~-`. Between devices, the later save stands.
+   */
+  save(key: string, value: Json): Promise<void>
+  /** Null if there is none. If that cannot be told, it rejects with `unreachable`. Default person: oneself. */
+  saved(key: string, person?: string): Promise<Json>
+
+  /**
+   * Shares bytes, or up to four levels of detail from coarse to fine, under an IPFS content id. Neighbours can read them
+   * at once. When `kept` resolves, the world's keepers have them, and this peer may go.
+   */
+  addAsset(data: Uint8Array | Uint8Array[]): { id: string; kept: Promise<void> }
+  /** Resolves to its finest level, from this peer's disk, its neighbours or the keepers. */
+  readAsset(id: string, options?: AssetOptions): Promise<Uint8Array>
+  /** An object and its parts, parents first, without what behaviours have done. The first is in the world's coordinates. */
+  describe(idOrName: string): Described[]
+  /** An object with its parts, behaviours and models, as `scene.yaml` and the GLB files that it names. */
+  exportScene(idOrName: string): Promise<Files>
+  /** Spawns a scene file's objects around a position, or the avatar. Resolves to those that have no parent. */
+  spawnScene(
+    files: Files,
+    position?: Vector3,
+    options?: { onWarning?: (warning: string) => void }
+  ): Promise<WorldObject[]>
+
+  map(): CellMap
+  chat(text: string): void
+  send(data: Uint8Array | string, options?: SendOptions): void
+  stats(): Stats
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof PeerEvents>(name: Name, listener: (event: PeerEvents[Name]) => void): () => void
+  leave(): Promise<void>
+}

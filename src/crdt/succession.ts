@@ -1,0 +1,18 @@
+// Which running state follows which. Anyone may sign one, so the counters wrap round: none is beyond an answer.
+import type { State } from '../wire/records.js'
+
+const HALF_WAY = -(2 ** 31)
+
+export function nextCount(count = 0, step = 1): number {
+  return (count + step) >>> 0
+}
+
+export function supersedes(state: State, rival: State): boolean {
+  return (lead(state.epoch, rival.epoch) || lead(state.sequence, rival.sequence) || rival.tag - state.tag) > 0
+}
+
+/** By the shorter way round. Of two that are opposite, one must still win. */
+function lead(count: number, rival: number): number {
+  const steps = (count - rival) | 0
+  return steps === HALF_WAY ? count - rival : steps
+}

@@ -1,0 +1,53 @@
+// From a scene's files to its objects, and the assets that they show.
+import type { Model } from '../../api/peer.js'
+import { VorldError } from '../../api/errors.js'
+import { Unreadable, type Folder } from '../text/folder.js'
+import { importFrom, type LoadTools } from '../models/import.js'
+import { cut } from '../../wire/blocks.js'
+import type { Behaviours } from '../../world/types.js'
+import { buildScene, type Shown } from './build.js'
+import { isX3d, type Compiled } from './compiled.js'
+import { draftsOf, type Draft } from './drafts.js'
+import { pathBeside, problemWith, readScene } from './files.js'
+import { MAX_MODEL_BYTES, MAX_MODELS } from './limits.js'
+import { Mistakes } from './mistakes.js'
+import { field } from './tree.js'
+
+/** Throws a `SceneError`. `isFragment` if its objects are to be spawned in a world, rather than found one. */
+export async function compileScene(
+  folder: Folder,
+  file: string,
+  behaviours: Behaviours,
+  loadTools: LoadTools,
+  isFragment = false
+): Promise<Compiled> {
+  if (isX3d(file)) return (await import('../x3d/compile.js')).compileX3d(folder, file, loadTools, isFragment)
+  const mistakes = new Mistakes()
+  const contents = await readScene(folder, file, mistakes)
+  const drafts = draftsOf(contents, mistakes)
+  const models = new Map<string, (Model & Shown) | undefined>()
+  const shown = new Map<Draft, Shown | undefined>()
+  let bytes = 0
+  for (const draft of drafts.values()) {
+    const written = field(draft.tree, 'model')
+    const path = written && pathBeside(folder, written, mistakes)
+    if (!written || !path) continue
+    if (!models.has(path)) {
+      const model = await importFrom(folder, path, {}, loadTools).catch((error: unknown) => {
+        if (error instanceof Unreadable) return mistakes.add(written.place, problemWith(path, error))
+        if (error instanceof VorldError) return mistakes.add(written.place, error.message)
+        throw error
+      })
+      models.set(path, model && { ...model, id: cut(model.levels).id })
+      for (const { length } of model?.levels ?? []) bytes += length
+      if (models.size > MAX_MODELS || bytes > MAX_MODEL_BYTES)
+        mistakes.stop(
+          written.place,
+          `A scene has at most ${MAX_MODELS} models, of ${MAX_MODEL_BYTES >> 20} MiB in all.`
+        )
+    }
+    shown.set(draft, models.get(path))
+  }
+  const scene = buildScene(contents, drafts, shown, behaviours, mistakes)
+  return { scene, ...(models.size > 0 && { assets: [...models.values()].map(model => model!.levels) }) }
+}

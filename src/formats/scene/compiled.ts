@@ -1,0 +1,15 @@
+// What a scene's file becomes, whichever format it has.
+import type { Scene } from '../../world/types.js'
+
+export interface Compiled {
+  scene: Scene
+  /** The levels of each model that it shows. */
+  assets?: Uint8Array[][]
+  /** A line for each thing that was left out. */
+  warnings?: string[]
+}
+
+/** X3D's other encodings count, so that they are refused by name. */
+export function isX3d(file: string): boolean {
+  return /\.(x3d[vbj]?z?|xml|wr[lz])$/i.test(file)
+}

@@ -1,0 +1,248 @@
+// Bridges one DIS network and a world. It is handed time and datagrams, so it runs in the simulator as it does on UDP.
+import type { Json, Pose, SharedWorld, Vector3 } from '../../world/index.js'
+import { add, rotate, UPRIGHT, ZERO } from '../../model/maths.js'
+import { geodeticOf, mappingAbout, type Mapping, type Origin } from './earth.js'
+import { Fellows } from './fellows.js'
+import { Flashes } from './flashes.js'
+import { hashOf, readHallmark } from './hallmark.js'
+import { Inbound, type Outcome } from './inbound.js'
+import { Incidents } from './incidents.js'
+import { isAloft } from './looks.js'
+import { HEARTBEAT_MS, Outbound } from './outbound.js'
+import * as pdu from './pdu.js'
+import { incidentData, nameOf } from './props.js'
+import { readPdus } from './reading.js'
+import { thingsAround, type Person, type Thing } from './things.js'
+import { timestampOf, writePdu } from './writing.js'
+
+export const TICK_MS = 100
+const MAX_WARNINGS = 20
+export const DEFAULTS = { site: 1, thresholdMetres: 1, thresholdDegrees: 3 }
+
+export interface GatewaySettings extends Partial<typeof DEFAULTS> {
+  /** Default: at the first entity heard. */
+  origin?: Origin
+  /** The only one that is taken in. Default: all are, and what goes out is of the first heard, or 1. */
+  exercise?: number
+  /** Of what goes out. Default: as the first PDU heard, or 7. */
+  version?: number
+  /** An entity that is silent for this long is forgotten. Default: as its version of the standard says. */
+  timeoutSeconds?: number
+  /** Default: one that follows from the peer's id. */
+  application?: number
+}
+
+/** The peer that a gateway is. */
+export interface Shore {
+  world: SharedWorld
+  worldId: string
+  peerId: string
+  /** Its own first. */
+  avatars(): Person[]
+  /** False if it is refused. */
+  chat(text: string): boolean
+  send(datagram: Uint8Array): void
+}
+
+/** Totals of PDUs, by what became of them. */
+export type Tally = Record<Outcome | 'unknown' | 'damaged' | 'echoed' | 'sent', number>
+
+type Headless<One> = One extends pdu.Pdu ? Omit<One, keyof pdu.Header> & { status?: number } : never
+
+export class Gateway {
+  readonly tally: Tally = {
+    taken: 0,
+    overtaken: 0,
+    unintroduced: 0,
+    surplus: 0,
+    unplaced: 0,
+    unknown: 0,
+    damaged: 0,
+    otherExercise: 0,
+    echoed: 0,
+    sent: 0
+  }
+  /** Totals of `unknown`, by type. */
+  readonly unknownTypes = new Map<number, number>()
+  private readonly settings: GatewaySettings & typeof DEFAULTS & { application: number }
+  private readonly hallmark: { world: number; gateway: number }
+  private readonly fellows: Fellows
+  private readonly flashes: Flashes
+  private readonly incidents = new Incidents()
+  /** Lines for the user, each of which is told once. */
+  readonly warnings = new Set<string>()
+  private startedAt: number | undefined = undefined
+  private first: pdu.Header | undefined = undefined
+  /** Once the origin is known. */
+  private sides: { mapping: Mapping; inbound: Inbound; outbound: Outbound } | undefined = undefined
+  private now = 0
+
+  constructor(
+    private readonly shore: Shore,
+    settings: GatewaySettings = {}
+  ) {
+    const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
+    this.hallmark = { world: hashOf(shore.worldId), gateway: hashOf(shore.peerId) }
+    this.settings = { ...DEFAULTS, application: 1 + (this.hallmark.gateway % 65_534), ...given }
+    this.fellows = new Fellows(this.hallmark.gateway)
+    this.flashes = new Flashes(shore.world)
+    if (settings.origin) this.settle(settings.origin)
+  }
+
+  get status(): { origin?: Origin; entities: number; shown: number; exported: number; isStandingBy: boolean } {
+    const { mapping, inbound, outbound } = this.sides ?? {}
+    const counts = { entities: 0, shown: 0, ...inbound?.counts, exported: outbound?.count ?? 0 }
+    return { origin: mapping?.origin, ...counts, isStandingBy: !this.fellows.isFirst }
+  }
+
+  /** Never throws, whatever the datagram holds. */
+  receive(now: number, datagram: Uint8Array): void {
+    const { exercise } = this.settings
+    this.now = now
+    for (const reading of readPdus(datagram)) {
+      if (reading.kind === 'damaged') this.tally.damaged++
+      else if (exercise !== undefined && reading.pdu.exercise !== exercise) this.tally.otherExercise++
+      else if (reading.kind === 'known') this.tally[this.take(reading.pdu)]++
+      else {
+        this.tally.unknown++
+        this.unknownTypes.set(reading.pdu.type, (this.unknownTypes.get(reading.pdu.type) ?? 0) + 1)
+      }
+    }
+  }
+
+  /** Call it every `TICK_MS`. */
+  tick(now: number): void {
+    const { world } = this.shore
+    this.now = now
+    this.startedAt ??= now
+    const views = world.look(now)
+    const others = views.filter(({ id }) => !this.sides?.inbound.owns(id))
+    const things = thingsAround(world, now, this.shore.avatars(), others)
+    const origin = this.sides ? undefined : things.find(({ from }) => from)?.from?.origin
+    if (origin) this.settle(origin)
+    if (!this.sides) return
+    const { inbound, outbound } = this.sides
+    this.fellows.sweep(now)
+    inbound.isShowing = this.fellows.isFirst
+    inbound.tick(now)
+    this.flashes.tick(now)
+    // Until each gateway of this network has been heard, an entity in the world may be this network's own.
+    const hasListened = now - this.startedAt! > HEARTBEAT_MS
+    const wanted = things.filter(({ from }) => !from || (hasListened && !this.fellows.has(from.gateway)))
+    for (const { from } of wanted) if (from) this.checkForeign(from)
+    outbound.tick(now, wanted, entity => inbound.stateOf(entity) !== undefined)
+  }
+
+  /** A chat line in the world. */
+  hearChat(now: number, speaker: string, text: string): void {
+    const entity = this.sides?.outbound.entityOf(speaker)
+    this.now = now
+    if (entity) this.send({ type: pdu.COMMENT, entity, text })
+  }
+
+  /** An object's event. Those of another gateway's incidents go out. */
+  hearEvent(now: number, position: Readonly<Vector3>, given: Json): void {
+    const { data } = incidentData.safeParse(given)
+    this.now = now
+    if (!data || !this.sides || !this.incidents.mayGoOut(now, data)) return
+    const [{ outbound }, firer] = [this.sides, nameOf(data.entity)]
+    const isOwnDuty =
+      outbound.entityOf(firer) !== undefined || (this.fellows.isFirst && !this.fellows.sends(hashOf(firer)))
+    const pose = outbound
+      .mappingFor(data.origin)
+      .toEarth({ position, velocity: data.velocity, rotation: UPRIGHT, spin: ZERO })
+    if (!pose || !isOwnDuty) return
+    this.send({
+      ...data,
+      location: [...pose.position],
+      velocity: [...pose.velocity],
+      records: []
+    } as Headless<pdu.Incident>)
+  }
+
+  /** Tells the network that its entities are gone. */
+  leave(now: number): void {
+    this.now = now
+    this.sides?.outbound.tick(now, [], () => false)
+  }
+
+  private checkForeign({ entity, origin }: NonNullable<Thing['from']>): void {
+    const { mapping, inbound } = this.sides!
+    if (this.warnings.size >= MAX_WARNINGS) return
+    if (inbound.stateOf(entity))
+      this.warnings.add(`${pdu.keyOf(entity)} is the id of an entity on another network too, so neither crosses.`)
+    if (String(origin) !== String(mapping.origin))
+      this.warnings.add(
+        `another gateway's origin is ${String(origin)}; give both the same --origin, or the world mixes two maps.`
+      )
+  }
+
+  private take(one: pdu.Pdu): keyof Tally {
+    const { now, fellows, settings } = this
+    const hallmark = one.type === pdu.ENTITY_STATE ? readHallmark(one.parameters) : undefined
+    if (one.type === pdu.ENTITY_STATE && hallmark?.world === this.hallmark.world) {
+      fellows.heard(now, hallmark, one.entity, !(one.appearance & pdu.DEACTIVATED))
+      return 'echoed'
+    }
+    this.first ??= one
+    if (one.type === pdu.COMMENT) {
+      const isOwn = one.entity[0] === settings.site && one.entity[1] === settings.application
+      const state = this.sides?.inbound.stateOf(one.entity)
+      // What another world's gateway only passes on could go round between two worlds.
+      const { gateway, thing = NaN } = readHallmark(state?.parameters ?? []) ?? {}
+      if (isOwn || fellows.numbers(one.entity) || gateway === thing) return 'echoed'
+      const speaker = state?.marking || pdu.keyOf(one.entity)
+      return one.text === '' || !fellows.isFirst || this.shore.chat(`${speaker}: ${one.text}`) ? 'taken' : 'surplus'
+    }
+    if (!this.sides && one.type === pdu.ENTITY_STATE) this.settleAt(one)
+    if (!this.sides) return 'unplaced'
+    if (one.type === pdu.ENTITY_STATE || one.type === pdu.ENTITY_UPDATE) return this.sides.inbound.take(now, one)
+    return this.incidents.mayComeIn(now, one) ? this.showIncident(one) : 'echoed'
+  }
+
+  private showIncident(incident: pdu.Incident): Outcome {
+    const { now } = this
+    const { mapping, inbound } = this.sides!
+    const at = (position: Readonly<Vector3>): Pose | undefined =>
+      mapping.toWorld({ position, velocity: incident.velocity, rotation: UPRIGHT, spin: ZERO })
+    const struck = inbound.poseOf(now, incident.entity)
+    const pose =
+      incident.type === pdu.COLLISION
+        ? struck && at(add(struck.position, rotate(struck.rotation, incident.offset)))
+        : at(incident.location)
+    const data = pose && incidentData.safeParse({ ...incident, velocity: pose.velocity, origin: mapping.origin }).data
+    if (!data) return 'unplaced'
+    const isDone =
+      !this.fellows.isFirst || this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
+    return isDone ? 'taken' : 'surplus'
+  }
+
+  /** Under an aircraft, since all else would be underground. */
+  private settleAt(state: pdu.EntityState): void {
+    const place = geodeticOf(state.location)
+    if (place) this.settle([place[0], place[1], isAloft(state) ? 0 : place[2]])
+  }
+
+  private settle(origin: Origin): void {
+    const { site, application, timeoutSeconds, thresholdMetres, thresholdDegrees } = this.settings
+    const [mapping, { hallmark }] = [mappingAbout(origin), this]
+    const thresholds = { thresholdMetres, thresholdRadians: (thresholdDegrees * Math.PI) / 180 }
+    this.sides = {
+      mapping,
+      inbound: new Inbound(this.shore.world, mapping, hallmark.gateway, timeoutSeconds),
+      outbound: new Outbound(mapping, this.fellows, {
+        site,
+        application,
+        ...thresholds,
+        hallmark,
+        send: state => this.send(state)
+      })
+    }
+  }
+
+  private send(one: Headless<Exclude<pdu.Pdu, pdu.EntityUpdate>>): void {
+    const { version = Math.max(6, this.first?.version ?? 7), exercise = this.first?.exercise ?? 1 } = this.settings
+    this.tally.sent++
+    this.shore.send(writePdu({ status: 0, ...one, version, exercise, timestamp: timestampOf(this.now) }))
+  }
+}

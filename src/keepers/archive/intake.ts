@@ -1,0 +1,51 @@
+// Merges what arrives into the archive's items, by the rules of each kind of item.
+import { ancestorKeysOf } from '../disk/object-keys.js'
+import { isBlockKey } from '../../wire/blocks.js'
+import type { Core } from '../../world/core.js'
+import type { Sheet } from '../../wire/records.js'
+import { storeSaved } from '../../wire/saved-values.js'
+import { isObjectKey, isTombstoneKey, type Item, type Omission } from '../disk/items.js'
+import type { Bundle } from '../../messaging/keeper-messages.js'
+
+interface Taken {
+  readonly item: Item
+  /** As its sender has it. */
+  readonly hash: number
+}
+
+export class Intake {
+  constructor(private readonly core: Core) {}
+
+  /** Throws `Malformed`. For a set's own word, which settles any dispute. */
+  take(bundle: Bundle, isWanted: (key: string) => boolean): Taken[] {
+    const { items } = this.core.keepers
+    const wanted = { ...bundle, items: bundle.items.filter(({ key }) => isWanted(key)) }
+    return items.unpack(wanted).flatMap(({ key, hash, sheets }) => {
+      const item = this.merge(key, sheets, true)
+      return item ? [{ item, hash }] : []
+    })
+  }
+
+  merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
+    const { archive, tombstones, holdings, items } = this.core.keepers
+    if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
+    if (isTombstoneKey(key)) return tombstones.merge(key, sheets)
+    if (sheets.length !== 1) return items.get(key)
+    return isBlockKey(key) ? holdings.store(key, sheets[0]) : storeSaved(items, key, sheets[0])
+  }
+
+  /** A part proves nothing without the objects above it. */
+  pack(some: readonly Item[], isOmitted?: Omission, fullBytes?: number): Bundle {
+    return this.core.keepers.items.pack(some, isOmitted, item => this.ancestorsOf(item), fullBytes)
+  }
+
+  withAncestors(some: readonly Item[]): Item[] {
+    return [...new Set(some.flatMap(item => [...this.ancestorsOf(item), item]))]
+  }
+
+  private ancestorsOf({ key }: Item): Item[] {
+    const { items, archive } = this.core.keepers
+    const keys = isObjectKey(key) ? ancestorKeysOf(key, one => archive.parentOf(one)) : []
+    return keys.flatMap(one => items.get(one) ?? [])
+  }
+}

@@ -1,0 +1,170 @@
+// A seat in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
+import { isBlockKey } from '../../wire/blocks.js'
+import type { Core } from '../../world/core.js'
+import { peerOf, SAFE_MEMBERS, type Charter, type Member } from '../../wire/configurations.js'
+import { bucketOf, isTombstoneKey, mayBeMoving, type Item, type Omission } from '../disk/items.js'
+import {
+  MAX_BATCH,
+  type Asked,
+  type Bundle,
+  type Carried,
+  type Chunk,
+  type Command,
+  type Request
+} from '../../messaging/keeper-messages.js'
+import type { Leader } from '../raft/leader.js'
+import { covers, positionOf } from '../../wire/ring.js'
+import type { Reply } from '../shards/handler.js'
+import { fetched, listing } from '../shards/item-reads.js'
+import { Seat } from '../shards/replica.js'
+import { Staffing } from '../shards/membership.js'
+
+/** For those who hold a lost set's items to find the new one, and offer them. */
+export const GATHERING_MS = 120_000
+/** A set that was just seated anew most likely has a rival. */
+const GATHERING_REGISTER_MS = 3000
+const SAVE_CLOCK_MS = 10_000
+
+export class ArchiveSeat extends Seat {
+  private savedClockMs = 0
+
+  constructor(core: Core, charter: Charter) {
+    super(core, core.keepers.sets, charter, core.keepers.items)
+  }
+
+  get isGathering(): boolean {
+    return this.charter.reseats > 0 && this.raft.clockMs < GATHERING_MS
+  }
+
+  serve(from: Member, position: number, request: Request, reply: Reply): true {
+    if (request.kind === 'list') this.list(position, request, reply)
+    else if (request.kind === 'fetch')
+      reply(fetched(this.items, this.charter, request, some => this.core.keepers.intake.pack(some)))
+    else if (request.kind === 'save') this.take(from, request, reply)
+    else reply({ kind: 'done' })
+    return true
+  }
+
+  apply(command: Command): void {
+    if (command.kind === 'put' && !this.raft.lead) this.merge(command.bundle)
+  }
+
+  changedBy(command: Command): Bundle['items'] {
+    return command.kind === 'put' ? command.bundle.items : []
+  }
+
+  packForFollower(some: readonly Item[], isGiven: Omission, bytes: number): Bundle {
+    // Whatever a follower is given, it takes for the whole set's.
+    this.replicate(some)
+    return this.core.keepers.intake.pack(some, isGiven, bytes)
+  }
+
+  restore(): (chunk: Chunk) => void {
+    const { saving, strays, volunteering } = this.core.keepers
+    const sent = new Set<Item>()
+    return ({ bundle, rest }) => {
+      for (const item of this.merge(bundle)) sent.add(item)
+      if (!rest) return
+      // What only this peer has, the set should have.
+      const extra = this.items
+        .within(this.charter)
+        .filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
+      const left = new Set(extra.filter(item => strays.hasLeft(item)))
+      for (const item of extra)
+        if (left.has(item)) saving.discard(item)
+        else saving.note(item, false)
+      this.seals = rest.seals
+      volunteering.reweigh(this)
+    }
+  }
+
+  vacate(): void {
+    const { charter, items, raft } = this
+    const heirs = this.shards.seats.all.filter(other => other.charter.era === charter.era)
+    for (const item of items.within(charter)) {
+      // The set that has talked it into dissolving may not be what it claims.
+      if (raft.successors?.length === 0 && !this.isGathering) items.mark(item, { isOwn: true })
+      if (!heirs.some(heir => covers(heir.charter, item.position))) this.core.keepers.saving.note(item, false)
+    }
+  }
+
+  override tick(): void {
+    const { charter, raft } = this
+    super.tick()
+    if (charter.reseats === 0 || this.savedClockMs >= GATHERING_MS || raft.clockMs - this.savedClockMs < SAVE_CLOCK_MS)
+      return
+    this.savedClockMs = raft.clockMs
+    this.save()
+  }
+
+  protected override get registerMs(): number {
+    return this.isGathering ? GATHERING_REGISTER_MS : super.registerMs
+  }
+
+  protected staffingUnder(leader: Leader<Carried>): Staffing {
+    return new Staffing(this.core, this, leader)
+  }
+
+  private merge(bundle: Bundle): Item[] {
+    const { intake, saving } = this.core.keepers
+    const taken = intake.take(bundle, key => covers(this.charter, positionOf(key)))
+    for (const { item, hash } of taken) saving.note(item, item.hash === hash)
+    return taken.map(({ item }) => item)
+  }
+
+  /** Gives the followers what this peer has of these items and they may not. */
+  private replicate(some: readonly Item[]): void {
+    const { saving, intake } = this.core.keepers
+    const isKnown = ({ savedProofs }: Item, mark: number): boolean =>
+      savedProofs?.some(proof => proof.mark === mark) ?? false
+    const changed = intake.withAncestors(some).filter(({ isSaved }) => !isSaved)
+    while (changed.length > 0 && !this.raft.successors) {
+      const bundle = this.items.pack(changed, isKnown)
+      for (const item of changed.splice(0, bundle.items.length)) saving.note(item, true)
+      this.raft.lead!.propose({ kind: 'put', bundle })
+    }
+  }
+
+  private list(low: number, request: Asked<'list'>, reply: Reply): void {
+    const { now, keepers } = this.core
+    const { tiles, zones } = request
+    let isSettling = false
+    const isListed = (item: Item): boolean => {
+      if (tiles === 0) return true
+      if (!keepers.archive.liesOn(item, tiles, zones)) return false
+      const isMoving = mayBeMoving(item, now)
+      isSettling ||= isMoving
+      return !isMoving
+    }
+    const listed = listing(this, low, request, isListed)
+    reply({ kind: 'listed', ...listed, isSettling, isGathering: this.isGathering })
+  }
+
+  private take(from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): void {
+    const { keepers, peerId } = this.core
+    const { items, charter } = this
+    const isOwn = ({ key }: { key: string }): boolean => covers(charter, positionOf(key))
+    const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
+    for (const { key, sheets } of sent)
+      if (!keepers.isFull || items.get(key) || (isTombstoneKey(key) && !keepers.isOverfull))
+        keepers.intake.merge(key, sheets, false)
+    for (const { key, hash } of stalled.filter(isOwn)) {
+      const item = items.get(key)
+      if (item?.hash === hash) item.changedAt = -Infinity
+    }
+    const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
+    // All readers of an asset offer its blocks. Those that the leader has, it saves itself, a few at a time.
+    const isPassedOn = ({ key }: Item): boolean =>
+      !isBlockKey(key) || peerOf(from) === peerId || sent.some(one => one.key === key)
+    this.replicate(asked.filter(isPassedOn))
+    const theirs = new Map(bundle.items.map(({ key, marks }) => [key, new Set(marks)]))
+    const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
+    const response = {
+      kind: 'saved',
+      hashes: asked.slice(0, MAX_BATCH).map(({ key, hash }) => ({ key, hash })),
+      bundle: items.pack(differing, ({ key }, mark) => theirs.get(key)!.has(mark)),
+      isSafe: charter.members.length >= SAFE_MEMBERS
+    } as const
+    this.raft.lead!.afterCommit(() => reply(response))
+  }
+}

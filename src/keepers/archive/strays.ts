@@ -1,0 +1,69 @@
+// Copies of an object outside its home region. No removal reaches one that the object has left, so that one is deleted.
+import type { Core } from '../../world/core.js'
+import type { Item } from '../disk/items.js'
+import type { Fetched } from '../shards/reader.js'
+import { isBare } from './assembly.js'
+import { homeTileOf, parseKey, regionOf, rootKey, tombstoneKey } from '../disk/object-keys.js'
+
+/** So that all of its set hear that it has left, and so do the keepers at home, who check on that. */
+const LINGER_MS = 20_000
+
+export class Strays {
+  /** Roots, the earliest first. */
+  private readonly due = new Map<Item, number>()
+
+  constructor(private readonly core: Core) {}
+
+  /** For any item that has come to this disk, or changed. */
+  notice(item: Item): void {
+    this.due.delete(item)
+    if (parseKey(item.key)?.depth === 0 && this.hasLeft(item)) this.due.set(item, this.core.now + LINGER_MS)
+  }
+
+  hasLeft({ key }: Item): boolean {
+    const { region, root } = parseKey(key) ?? {}
+    const item = region && this.core.keepers.items.get(rootKey(region, root!))
+    return !!item && !item.tiles.some(tile => regionOf(tile) === region) && this.homeOf(item) !== undefined
+  }
+
+  /** For items that their keepers lack, perhaps because the object has left. Its home knows. */
+  consult(lacked: readonly Item[]): void {
+    const { archive, borrowing, saving, tombstones } = this.core.keepers
+    for (const item of lacked) {
+      const { region, root, depth } = parseKey(item.key) ?? {}
+      const home = depth === 0 ? this.homeOf(item) : undefined
+      if (home === undefined) continue
+      const definition = archive.definitionIn(item)!
+      const take = (fetched: readonly Fetched[]): void => {
+        for (const { key, sheets } of fetched) {
+          const copy = parseKey(key) && archive.merge(item.key, sheets, true)
+          if (copy) saving.noteWritten(copy)
+          else tombstones.take([{ key: tombstoneKey(region!, definition), sheets }])
+        }
+      }
+      borrowing.fetch([rootKey(home, root!), tombstoneKey(home, definition)], take, () => {})
+    }
+  }
+
+  tick(): void {
+    const { now, keepers } = this.core
+    const { archive, items, saving, sets } = keepers
+    for (const [item, at] of this.due) {
+      if (at > now) return
+      this.due.delete(item)
+      if (items.get(item.key) !== item) continue
+      const { region, root } = parseKey(item.key)!
+      const isUndelivered = !item.isSaved && sets.seats.covering(item.position).length === 0
+      if (isUndelivered) this.due.set(item, now + LINGER_MS)
+      else for (const one of archive.familyOf(region, root)) saving.discard(one)
+    }
+  }
+
+  /** Unless it is there. */
+  private homeOf(root: Item): string | undefined {
+    const { store, keepers } = this.core
+    const entry = keepers.archive.entryOf(root)
+    const home = entry && !isBare(entry) ? regionOf(homeTileOf(store, entry)) : undefined
+    return home === parseKey(root.key)!.region ? undefined : home
+  }
+}

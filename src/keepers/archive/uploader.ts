@@ -1,0 +1,205 @@
+// Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
+import { isBlockKey } from '../../wire/blocks.js'
+import type { Core } from '../../world/core.js'
+import { CALL_TIMEOUT_MS } from '../../model/limits.js'
+import { groupBy } from '../../model/lists.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import { spokeOf } from '../shards/directory.js'
+import type { Served } from '../shards/client.js'
+import { inOrder, isObjectKey, isSavedKey, isTombstoneKey, mayBeMoving, type Item } from '../disk/items.js'
+import { MAX_BATCH } from '../../messaging/keeper-messages.js'
+import { covers, pointRange } from '../../wire/ring.js'
+
+/** An item's author has usually saved it by then, and a hash is all that needs sending. */
+const SECOND_HAND_MS = 8000
+/** One that keeps changing is still offered by then. */
+const MAX_SECOND_HAND_MS = 60_000
+/** Edits come in bursts, and two neighbours have them meanwhile. */
+const AUTHOR_MS = 1000
+const RETRY_MS = 2000
+const MAX_REFUSED_MS = 600_000
+/** Own items are offered again now and then, since a set can be lost with all its members. */
+const RECHECK_MS = 600_000
+const MAX_ERRANDS = 6
+const BLOCKS_AT_ONCE = 3
+/** Of an object's changes of owner: its keepers should have the earlier ones. */
+const RECENT_TITLES = 1
+
+/** How much of an item is sent: its hash, the proofs that only this peer can be sure to have, or all of them. */
+const HASH = 0
+const RECENT = 1
+const WHOLE = 2
+
+interface Task {
+  dueAt: number
+  level: number
+  readonly since: number
+}
+
+export class Saving {
+  private readonly tasks = new Map<Item, Task>()
+  private errands = 0
+  /** Blocks go one batch at a time, or an asset would fill the uplink. */
+  private isSendingBlocks = false
+  private isTickDue = false
+  private recheckAt: number | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether something that this peer has written is still on its way. */
+  get isBusy(): boolean {
+    return [...this.tasks.values()].some(({ level }) => level > HASH)
+  }
+
+  /** For a peer that is about to leave. */
+  hurry(): void {
+    for (const task of this.tasks.values()) if (task.level > HASH && task.dueAt < Infinity) task.dueAt = this.core.now
+    this.tick()
+  }
+
+  /** An item's keepers have it, or may not. */
+  note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
+    const { now, keepers } = this.core
+    keepers.items.mark(item, { isSaved })
+    if (isSaved || keepers.items.get(item.key) !== item) return void this.tasks.delete(item)
+    const { dueAt = Infinity, level = HASH, since = now } = this.tasks.get(item) ?? {}
+    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, since })
+  }
+
+  /** For what another peer has just written, and is saving itself. */
+  noteWitnessed(item: Item): void {
+    const { now } = this.core
+    const task = this.tasks.get(item)
+    if (task?.level === HASH) task.dueAt = Math.min(task.since + MAX_SECOND_HAND_MS, now + SECOND_HAND_MS)
+    else if (!item.isSaved) this.note(item, false)
+  }
+
+  /** For what this peer has just written, which its keepers cannot have. */
+  noteWritten(item: Item, delayMs = AUTHOR_MS): void {
+    if (item.isSaved) return
+    this.note(item, false, delayMs)
+    const task = this.tasks.get(item)
+    if (task) task.level ||= RECENT
+    if (delayMs === 0) this.tickSoon()
+  }
+
+  /** Its keepers have confirmed it, so this peer may let go. */
+  settle(item: Item, isSafe: boolean): void {
+    const { items, sets, tombstones, isFull } = this.core.keepers
+    this.note(item, true)
+    const isKept = !isSafe || (item.isOwn && !isFull) || sets.seats.covering(item.position).length > 0
+    if (isKept || (isTombstoneKey(item.key) && tombstones.isNeeded(item))) return
+    const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
+    // A part that is still to be saved needs the objects above it.
+    if (family.some(one => !one.isSaved)) return
+    for (const one of family) if (!one.isOwn || isFull) items.drop(one)
+  }
+
+  discard(item: Item): void {
+    this.tasks.delete(item)
+    this.core.keepers.items.drop(item)
+  }
+
+  tick(): void {
+    const { now, keepers, overlay } = this.core
+    const { items, sets } = keepers
+    const { directory, seats } = sets
+    if (now >= (this.recheckAt ?? now)) {
+      const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
+      this.recheckAt = now + RECHECK_MS
+      for (const item of items.all)
+        if (!item.isSaved || seats.covering(item.position).length === 0) this.note(item, false, delayMs)
+    }
+    if (this.tasks.size === 0 || this.errands >= MAX_ERRANDS || !overlay.isPlaced) return
+    const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
+    const byHome = [...groupBy(due, ({ position }) => position)]
+    for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
+      let blocks = this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE
+      const all = group.flatMap(([, some]) => some).sort(blocksLast)
+      const ready = all.filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
+      if (this.errands < MAX_ERRANDS && ready.length > 0) this.offer(ready)
+    }
+  }
+
+  private tickSoon(): void {
+    if (this.isTickDue) return
+    this.isTickDue = true
+    this.core.keepers.later(0, () => {
+      this.isTickDue = false
+      this.tick()
+    })
+  }
+
+  private offer(due: readonly Item[]): void {
+    const { now, keepers } = this.core
+    const { items, intake, sets } = keepers
+    const levelOf = (item: Item): number =>
+      this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
+    const isOld = (item: Item, mark: number): boolean => {
+      if (levelOf(item) === WHOLE || isSavedKey(item.key)) return false
+      const isSaved = item.savedProofs?.some(proof => proof.mark === mark) ?? false
+      if (isTombstoneKey(item.key)) return isSaved
+      const sheets = items.sheetsOf(item)
+      const titles = sheets.filter(({ votes }) => votes).slice(-RECENT_TITLES)
+      const isFresh = sheets.some(
+        sheet => sheet.mark === mark && (sheet.tag === this.core.tag || titles.includes(sheet))
+      )
+      return !isFresh || isSaved
+    }
+    const bundle = intake.pack(
+      due.filter(item => levelOf(item) > HASH),
+      isOld
+    )
+    const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
+    const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
+    for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
+    const hasBlocks = sent.some(({ key }) => isBlockKey(key))
+    this.isSendingBlocks ||= hasBlocks
+    this.errands++
+    const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
+    const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
+    const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
+    sets.errands.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
+      this.errands--
+      if (hasBlocks) this.isSendingBlocks = false
+      for (const item of sent)
+        if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
+      if (typeof outcome !== 'string') unlessMalformed(() => this.hear(sent, offered, outcome))
+      if (this.errands === 0) this.tickSoon()
+    })
+  }
+
+  private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, charter }: Served): void {
+    const { now, keepers } = this.core
+    const { intake, items, restoring, tombstones, strays } = keepers
+    const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
+    const answered = sent.filter(item => covers(charter, item.position) && items.get(item.key) === item)
+    for (const item of answered) {
+      const task = this.tasks.get(item)
+      if (!task || item.hash !== offered.get(item.key) || item.hash === theirs.get(item.key)) continue
+      // Keepers may be looking into it, so the first refusals are short.
+      task.dueAt = now + (task.level === WHOLE ? Math.min(MAX_REFUSED_MS, RETRY_MS + (now - task.since) / 4) : 0)
+      task.level = Math.min(WHOLE, task.level + 1)
+    }
+    if (response.kind !== 'saved') return
+    const lacked = answered.filter(({ key }) => !theirs.has(key))
+    tombstones.consult(lacked)
+    strays.consult(lacked)
+    for (const { item } of intake.take(response.bundle, key => offered.has(key))) restoring.refresh(item)
+    for (const item of answered) {
+      if (item.hash !== theirs.get(item.key)) continue
+      restoring.refresh(item)
+      this.settle(item, response.isSafe)
+    }
+  }
+}
+
+function nameOf({ key, hash }: Item): { key: string; hash: number } {
+  return { key, hash }
+}
+
+/** Blocks keep the order in which they were added, which has the coarse ones first. */
+function blocksLast(a: Item, b: Item): number {
+  const [isBlock, isOtherBlock] = [isBlockKey(a.key), isBlockKey(b.key)]
+  return isBlock || isOtherBlock ? Number(isBlock) - Number(isOtherBlock) : inOrder(a, b)
+}

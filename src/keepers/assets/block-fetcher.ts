@@ -1,0 +1,227 @@
+// Gathers assets from the neighbours who have them, or else from their keepers: coarse before fine, and nearest first.
+import type { Core } from '../../world/core.js'
+import { peerOf, type Member } from '../../wire/configurations.js'
+import { MAX_SOUGHT, type Said } from '../../messaging/keeper-messages.js'
+import { positionOf } from '../../wire/ring.js'
+import { CALL_TIMEOUT_MS, MAX_PULLS } from '../../model/limits.js'
+import { groupBy } from '../../model/lists.js'
+import type { Sheet } from '../../wire/records.js'
+import { Refusal } from '../../model/refusal.js'
+import { assetIn, prefixOf } from '../../wire/blocks.js'
+import { Pull, type Reader } from './download.js'
+
+/** Assets that are gathered at once. */
+const ACTIVE = 4
+/** Blocks that are asked for at once, in all and of one neighbour. */
+const MAX_ASKED = 32
+const MAX_ASKED_OF_ONE = 12
+/** A neighbour that lacked a block is left alone for this long, and given up after so many times in a row. */
+const LACKING = { ms: 500, times: 4 }
+/** A giver that has sent nothing for this long is passed over. */
+const SILENT_MS = 4000
+const SEEK_EVERY_MS = 2000
+/** For neighbours to say that they have it, before the keepers are troubled. */
+const ANSWER_MS = 400
+const KEEPERS_MS = 5000
+/** Before its keepers are sought again. If nobody has it, the assets behind it get its turn meanwhile. */
+const REST_MS = 2500
+
+interface Holder {
+  /** Refusals since its last block. */
+  lacks: number
+  /** Never, if it has had all that it was asked for. */
+  lackedAt: number
+}
+
+interface Search {
+  readonly holders: Map<string, Holder>
+  soughtAt: number
+  readonly since: number
+  restsUntil: number
+  isEnquiring: boolean
+}
+
+/**
+ * Each reader gathers from its own place in the digests' order. So those who read together get different blocks from
+ * the first giver, and know which ones to ask each other for.
+ */
+function fromPlaceOf(id: string, sorted: readonly string[]): string[] {
+  const start = Math.max(
+    0,
+    sorted.findIndex(digest => digest >= id)
+  )
+  return [...sorted.slice(start), ...sorted.slice(0, start)]
+}
+
+function noteHolder({ holders }: Search, id: string): void {
+  if (!holders.has(id)) holders.set(id, { lacks: 0, lackedAt: -Infinity })
+}
+
+/** Nobody has been found to have any of it, though its keepers were asked. */
+function isMissed({ holders, restsUntil }: Search, now: number): boolean {
+  return now < restsUntil && [...holders.values()].every(({ lacks }) => lacks > 0)
+}
+
+export class Pulling {
+  private pulls: Pull[] = []
+  private readonly searches = new Map<string, Search>()
+  /** By digest. */
+  private readonly asked = new Map<string, { asset: string; from: string; at: number }>()
+  private isPlanned = false
+
+  constructor(private readonly core: Core) {}
+
+  /** Returns a function that gives up, after which the reader hears no more. */
+  start(id: string, reader: Reader): () => void {
+    const { now, keepers } = this.core
+    const asset = assetIn(id)
+    if (!asset) throw new Refusal('bad-option', "That is not an asset's id.")
+    this.pulls = this.pulls.filter(({ isOver }) => !isOver)
+    if (this.pulls.length >= MAX_PULLS) throw new Refusal('too-fast', `At most ${MAX_PULLS} assets are read at once.`)
+    const pull = new Pull(keepers.holdings, asset, reader, now)
+    this.pulls.push(pull)
+    this.planSoon()
+    return () => (pull.isOver = true)
+  }
+
+  onHold(from: Member, { assets }: Said<'holdAssets'>): void {
+    for (const asset of assets) {
+      const search = this.searches.get(asset)
+      if (search) noteHolder(search, peerOf(from))
+    }
+    this.planSoon()
+  }
+
+  onLack(from: Member, { asset, digests }: Said<'lackBlocks'>): void {
+    for (const digest of digests) if (this.asked.get(digest)?.from === peerOf(from)) this.asked.delete(digest)
+    const holders = this.searches.get(asset)?.holders
+    const holder = holders?.get(peerOf(from))
+    if (holder) holder.lackedAt = this.core.now
+    if (holder && ++holder.lacks === LACKING.times) holders?.delete(peerOf(from))
+    this.planSoon()
+  }
+
+  /** Throws `Malformed`. */
+  onBlock(from: Member, { bytes }: Said<'block'>): void {
+    const { now, sheets, keepers } = this.core
+    const sheet = sheets.readProof(bytes)
+    if (!sheet.block) return
+    keepers.post.send(from, { kind: 'gotBlock', digest: sheet.block.digest })
+    const holder = this.searches.get(this.asked.get(sheet.block.digest)?.asset ?? '')?.holders.get(peerOf(from))
+    if (!this.take(sheet)) return
+    if (holder) holder.lacks = 0
+    for (const one of this.asked.values()) if (one.from === peerOf(from)) one.at = now
+  }
+
+  tick(): void {
+    if (this.pulls.length + this.searches.size > 0) this.plan()
+  }
+
+  abandon(farewell: Refusal): void {
+    for (const pull of this.pulls.splice(0)) pull.end(farewell)
+  }
+
+  private take(sheet: Sheet): boolean {
+    const { digest, data } = sheet.block!
+    const waiting = this.pulls.filter(({ isOver, missing }) => !isOver && missing.has(digest))
+    this.asked.delete(digest)
+    for (const asset of new Set(waiting.map(pull => pull.asset))) this.core.keepers.holdings.cache(asset, sheet)
+    for (const pull of waiting) pull.take(digest, data, this.core.now)
+    this.planSoon()
+    return waiting.length > 0
+  }
+
+  private planSoon(): void {
+    if (!this.isPlanned) this.core.keepers.later(0, () => this.plan())
+    this.isPlanned = true
+  }
+
+  private plan(): void {
+    const { now, overlay } = this.core
+    this.isPlanned = false
+    for (const [digest, { asset, from, at }] of this.asked) {
+      if (now - at < SILENT_MS) continue
+      this.asked.delete(digest)
+      this.searches.get(asset)?.holders.delete(from)
+    }
+    for (const pull of this.pulls) {
+      if (now - pull.movedAt < CALL_TIMEOUT_MS) continue
+      pull.end(new Refusal('unreachable', 'Neither the peers around nor its keepers have given that asset.'))
+    }
+    const [x, , z] = overlay.self(now).position
+    const away = ({ reader: { at } }: Pull): number => (at ? (at[0] - x) ** 2 + (at[2] - z) ** 2 : -1)
+    this.pulls = this.pulls.filter(({ isOver }) => !isOver).sort((a, b) => a.level - b.level || away(a) - away(b))
+    const byAsset = groupBy(this.pulls, ({ asset }) => asset)
+    for (const asset of this.searches.keys()) if (!byAsset.has(asset)) this.searches.delete(asset)
+    const [active, missed]: Pull[][] = [[], []]
+    for (const [asset, pulls] of byAsset) {
+      const search = this.searches.get(asset)
+      if (search && isMissed(search, now)) missed.push(pulls[0])
+      else if (active.length < ACTIVE) active.push(pulls[0])
+      else if (!search?.restsUntil || pulls[0].hasManifest) for (const pull of pulls) pull.movedAt = now
+    }
+    this.seek([...byAsset.keys()])
+    // Finer blocks would stand in a giver's queue before the coarse ones that it is asked for next.
+    const level = active.at(0)?.level
+    for (const pull of active) if (pull.level !== level) pull.movedAt = now
+    for (const pull of [...active.filter(one => one.level === level), ...missed].slice(0, ACTIVE)) this.ask(pull)
+  }
+
+  private seek(wanted: readonly string[]): void {
+    const { now, plans, keepers } = this.core
+    const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => {
+      const search = this.searchFor(asset)
+      return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size)
+    })
+    if (assets.length === 0) return
+    for (const asset of assets) this.searchFor(asset).soughtAt = now
+    for (const { card, links } of plans.vicinity.others)
+      if (card && links) keepers.post.send(card.id, { kind: 'seekAssets', assets })
+  }
+
+  private searchFor(asset: string): Search {
+    if (!this.searches.has(asset)) {
+      const since = this.core.now
+      this.searches.set(asset, { holders: new Map(), soughtAt: -Infinity, since, restsUntil: 0, isEnquiring: false })
+    }
+    return this.searches.get(asset)!
+  }
+
+  private ask({ asset, missing }: Pull): void {
+    const { now, keepers, peerId } = this.core
+    const search = this.searchFor(asset)
+    const sorted = [...missing].sort()
+    const openFor = (id: string): string[] => fromPlaceOf(id, sorted).filter(digest => !this.asked.has(digest))
+    const pending = groupBy([...this.asked.values()], ({ from }) => from)
+    const loadOf = (holder: string): number => pending.get(holder)?.length ?? 0
+    const holders = [...search.holders].filter(([, { lackedAt }]) => now - lackedAt >= LACKING.ms)
+    const share = Math.ceil(missing.size / holders.length)
+    for (const [from, { lackedAt }] of holders.sort(([a], [b]) => loadOf(a) - loadOf(b))) {
+      const room = Math.min(MAX_ASKED - this.asked.size, Math.min(MAX_ASKED_OF_ONE, share) - loadOf(from))
+      const digests = room > 0 ? openFor(lackedAt === -Infinity ? peerId : from).slice(0, room) : []
+      for (const digest of digests) this.asked.set(digest, { asset, from, at: now })
+      if (digests.length > 0) keepers.post.send(from, { kind: 'wantBlocks', asset, digests })
+    }
+    const isAwaited = [...this.asked.values()].some(one => one.asset === asset)
+    if (!isAwaited && !search.isEnquiring && now >= search.restsUntil && now - search.since >= ANSWER_MS)
+      this.turnToKeepers(asset, search)
+  }
+
+  /** They give blocks as any neighbour does, at their own pace. */
+  private turnToKeepers(asset: string, search: Search): void {
+    const { now, keepers, peerId } = this.core
+    search.isEnquiring = true
+    keepers.sets.errands.ask(
+      positionOf(prefixOf(asset) + asset),
+      { kind: 'ping' },
+      { endsAt: now + KEEPERS_MS },
+      outcome => {
+        const members = typeof outcome === 'string' ? [] : outcome.charter.members.map(peerOf)
+        for (const member of members) if (member !== peerId) noteHolder(search, member)
+        search.isEnquiring = false
+        search.restsUntil = this.core.now + REST_MS
+        this.planSoon()
+      }
+    )
+  }
+}

@@ -1,0 +1,101 @@
+// The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
+import type { Core } from '../../world/core.js'
+import type { Item } from '../disk/items.js'
+import type { Answer } from '../../model/keeping.js'
+import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
+import type { Sheet } from '../../wire/records.js'
+import { notStored, Refusal } from '../../model/refusal.js'
+import { assetIn, cut, digestIn, isBlockKey, prefixOf } from '../../wire/blocks.js'
+
+const CHECK_MS = 100
+/** Of the quota. Beyond this, blocks that their keepers have make room, the longest unused first. */
+const CACHE_SHARE = 0.5
+const EVICTED_SHARE = 0.05
+
+export class Holdings {
+  private evictAt = -Infinity
+
+  constructor(private readonly core: Core) {}
+
+  sheetOf(asset: string, digest: string): Sheet | undefined {
+    const { items } = this.core.keepers
+    return items.sheetsOf(items.get(prefixOf(asset) + digest)).at(0)
+  }
+
+  /** Marks it as used, too. */
+  read(asset: string, digest: string): Uint8Array | undefined {
+    const item = this.core.keepers.items.get(prefixOf(asset) + digest)
+    if (item) item.changedAt = this.core.now
+    return item && this.sheetOf(asset, digest)!.block!.data
+  }
+
+  store(key: string, sheet: Sheet): Item | undefined {
+    const { items } = this.core.keepers
+    if (!sheet.block || sheet.block.digest !== digestIn(key)) return items.get(key)
+    return items.replace(key, sheet.mark | 1, sheet)
+  }
+
+  /** Whoever has used a block offers it to its keepers, should they lack it. */
+  cache(asset: string, sheet: Sheet): void {
+    const { items, saving } = this.core.keepers
+    this.makeRoom()
+    const item = this.core.keepers.isFull ? undefined : this.store(prefixOf(asset) + sheet.block!.digest, sheet)
+    if (!item) return
+    items.mark(item, { isOwn: true })
+    saving.noteWitnessed(item)
+  }
+
+  /** Returns the id. `kept` is answered when the keepers have it all. */
+  add(levels: readonly Uint8Array[], kept: Answer<undefined>): string {
+    const { sheets, keepers } = this.core
+    const { items, saving, journal } = keepers
+    const bytes = checkedSize(levels)
+    this.makeRoom()
+    if (keepers.storedBytes + bytes > keepers.quotaBytes)
+      throw new Refusal('full', "The asset does not fit this peer's quota.")
+    const { id, blocks } = cut(levels)
+    const prefix = prefixOf(assetIn(id)!)
+    const added = blocks.map(block => {
+      const sheet = sheets.readProof(block, true)
+      const item = this.store(prefix + sheet.block!.digest, sheet)!
+      items.mark(item, { isOwn: true })
+      saving.noteWritten(item, 0)
+      return item
+    })
+    journal.afterSync(failure => (failure ? kept({ refusal: notStored(failure) }) : this.awaitKeepers(added, kept)))
+    return id
+  }
+
+  private awaitKeepers(unsaved: readonly Item[], kept: Answer<undefined>, movedAt = this.core.now): void {
+    const { now, keepers } = this.core
+    const left = unsaved.filter(({ isSaved }) => !isSaved)
+    if (left.length === 0) return kept({ value: undefined })
+    if (now - movedAt < CALL_TIMEOUT_MS)
+      return keepers.later(CHECK_MS, () => this.awaitKeepers(left, kept, left.length < unsaved.length ? now : movedAt))
+    const message = "The asset's keepers do not answer, or are full. This peer has it, and goes on offering it."
+    kept({ refusal: new Refusal('unreachable', message) })
+  }
+
+  private makeRoom(): void {
+    const { now, keepers } = this.core
+    const { items, sets, saving, quotaBytes, options } = keepers
+    if (options.keepsAll || keepers.storedBytes < CACHE_SHARE * quotaBytes || now < this.evictAt) return
+    const spare = [...items.all].filter(
+      ({ key, isSaved, position }) => isBlockKey(key) && isSaved && sets.seats.covering(position).length === 0
+    )
+    if (spare.length === 0) this.evictAt = now + CALL_TIMEOUT_MS
+    for (const item of spare.sort((a, b) => a.changedAt - b.changedAt || 0)) {
+      if (keepers.storedBytes < (CACHE_SHARE - EVICTED_SHARE) * quotaBytes) break
+      saving.discard(item)
+    }
+  }
+}
+
+function checkedSize(levels: readonly Uint8Array[]): number {
+  const isList = Array.isArray(levels) && levels.length > 0 && levels.length <= MAX_ASSET_LEVELS
+  if (!isList || !levels.every(level => level instanceof Uint8Array))
+    throw new Refusal('bad-option', `An asset is a Uint8Array, or a list of 1 to ${MAX_ASSET_LEVELS} of them.`)
+  const bytes = levels.reduce((sum, { length }) => sum + length, 0)
+  if (bytes > MAX_ASSET_BYTES) throw new Refusal('too-large', `An asset has at most ${MAX_ASSET_BYTES >> 20} MiB.`)
+  return bytes
+}

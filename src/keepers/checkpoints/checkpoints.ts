@@ -1,0 +1,194 @@
+// A world, or one person's things, as pages that prove themselves.
+import { GATHERING_MS } from '../archive/replica.js'
+import { Sifting } from './sieve.js'
+import { assetIn, prefixOf } from '../../wire/blocks.js'
+import type { Core } from '../../world/core.js'
+import { readingIn, type Records } from '../ledger/records.js'
+import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
+import { CALL_TIMEOUT_MS, MAX_DECREES } from '../../model/limits.js'
+import type { Sheet } from '../../wire/records.js'
+import * as s from '../../wire/schema.js'
+import { Refusal } from '../../model/refusal.js'
+import { inOrder, isObjectKey, isRecordKey, isSavedKey, type Item } from '../disk/items.js'
+import { bundle, type Bundle } from '../../messaging/keeper-messages.js'
+import { pointRange, positionOf, WHOLE_RING, type Range } from '../../wire/ring.js'
+import type { Fetched, Finished, Page as Listed, Query } from '../shards/reader.js'
+import { countLost } from './shrinkage.js'
+import type { Answer, Page } from '../../model/keeping.js'
+
+/** Format 2 may hold saved values, excerpts, tombstones without definitions, and decrees that name keepers. */
+const FORMAT = 2
+/** Long enough for a range without a majority to be seated anew. */
+const RESEATING_MS = 60_000
+/** A ledger of several groups is read again while it changes, so that the copy is of one moment. */
+const LEDGER_PASSES = 8
+
+const SILENT = 'The keepers of a part of the world do not answer.'
+const GATHERING =
+  'A part of the world has lost its keepers, and their successors may not have gathered it all yet; try again when ' +
+  `the world's peers have run for ${GATHERING_MS / 60_000} minutes, or use the folder of one that keeps the whole world.`
+
+const RESTLESS = "The ledger's groups kept trading with each other while they were read; try again at a quieter time."
+
+export const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
+
+type Scope = 'world' | 'inventory'
+
+export class Checkpoints {
+  constructor(private readonly core: Core) {}
+
+  collect(scope: Scope, emit: (page: Page) => void, done: Answer<{ objects: number; records: number }>): void {
+    const { keepers } = this.core
+    const { borrowing, items, intake, decrees, options, ledger } = keepers
+    const range = scope === 'world' ? WHOLE_RING : ledger.copies.ownRange
+    // A new set begins with next to nothing, so only a peer that has a copy of its own can do with one.
+    const hasCopy = Boolean(options.keepsAll) && !keepers.isFull
+    const patienceMs = hasCopy ? RESEATING_MS : CALL_TIMEOUT_MS
+    let isGathering = false
+    const written = new Map<string, number>()
+    const [records, assets] = [new Set<string>(), new Set<string>()]
+    const sifting = new Sifting(this.core)
+    const queries: Query[] = [range]
+    const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void =>
+      emit(s.encode(pageShape, { format: FORMAT, bundle: packed, decrees: signed }))
+    const add = (fetched: readonly Fetched[]): void => {
+      for (const { key, hash, sheets } of fetched) {
+        written.set(key, hash)
+        sifting.add(key, sheets)
+        if (isRecordKey(key)) records.add(key)
+      }
+      const others = fetched.filter(({ key }) => !isObjectKey(key))
+      const proofs = new Map(others.flatMap(({ sheets }) => sheets.map(({ mark, bytes }) => [mark, bytes])))
+      const packed = others.map(({ key, hash, sheets }) => ({ key, hash, marks: sheets.map(({ mark }) => mark) }))
+      if (packed.length > 0) write({ items: packed, proofs: [...proofs.values()] })
+    }
+    const take = (fetched: Fetched[]): void => {
+      add(fetched)
+      if (scope !== 'inventory') return
+      queries.push(...fetched.flatMap(familyQueryOf))
+      for (const prefix of fetched.flatMap(assetPrefixesOf)) {
+        if (!assets.has(prefix)) queries.push({ ...pointRange(positionOf(prefix)), prefix })
+        assets.add(prefix)
+      }
+    }
+    const fetch = (listed: Listed, then: Finished): void => {
+      const keys = listed.hashes.map(({ key }) => key)
+      isGathering ||= listed.isGathering && !hasCopy
+      if (isGathering) then(false)
+      else borrowing.fetch(keys, take, then, { patienceMs })
+    }
+    // A new set may have been given an item only after its range was read.
+    const isLacking = ({ key, hash, isSaved }: Item): boolean => !isSaved || (hasCopy && written.get(key) !== hash)
+    const next: Finished = isWhole => {
+      if (!isWhole) return done({ refusal: new Refusal('unreachable', isGathering ? GATHERING : SILENT) })
+      const query = queries.shift()
+      if (query) return borrowing.list({ ...query, patienceMs }, fetch, next)
+      for (const packed of items.packAll(intake.withAncestors(items.within(range).filter(isLacking).sort(inOrder))))
+        add(items.unpack(packed))
+      const { bundles, objects } = sifting.finish()
+      for (const packed of bundles) write(packed)
+      if (scope === 'world') write({ items: [], proofs: [] }, decrees.signed)
+      done({ value: { objects, records: records.size } })
+    }
+    this.readLedger(range, take, refusal => {
+      const own = refusal?.why && this.wholeCopy()
+      if (refusal && !own) return done({ refusal })
+      for (const packed of own?.items.packAll(own.items.within(range)) ?? []) take(own!.items.unpack(packed))
+      next(true)
+    })
+  }
+
+  countLost(earlier: readonly Page[], later: readonly Page[]): number {
+    const bundlesOf = (pages: readonly Page[]): Bundle[] => pages.map(page => s.decode(pageShape, page).bundle)
+    return s.unlessMalformed(() => countLost(this.core.keepers.items, bundlesOf(earlier), bundlesOf(later))) ?? 0
+  }
+
+  restore(page: Page, isTrial: boolean): void {
+    const { items, intake, saving, decrees, ledger, options } = this.core.keepers
+    if (page[0] > FORMAT)
+      throw new Refusal('bad-option', 'A newer version of Vorld wrote this checkpoint; upgrade to read it.')
+    const read = s.unlessMalformed(() => {
+      const decoded = s.decode(pageShape, page)
+      const unpacked = items.unpack(decoded.bundle)
+      const isWhole = unpacked.every(({ sheets }, index) => sheets.length === decoded.bundle.items[index].marks.length)
+      return decoded.format > 0 && isWhole
+        ? { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) }
+        : undefined
+    })
+    if (!read) throw new Refusal('bad-option', 'The checkpoint is damaged, or is of another world.')
+    if (isTrial) return
+    decrees.take(read.signed)
+    if (options.isFounding && read.signed.length > 0) ledger.dismissKeepers()
+    for (const { key, sheets } of read.unpacked) {
+      if (options.isFounding && isSavedKey(key) && sheets[0]) ledger.seed(key, sheets[0])
+      if (isRecordKey(key)) {
+        this.restoreRecord(key, sheets[0])
+        continue
+      }
+      const item = intake.merge(key, sheets, false)
+      if (!item) continue
+      items.mark(item, { isOwn: true })
+      saving.noteWritten(item)
+    }
+  }
+
+  /** A reset begins its ledger with them. Otherwise they are evidence for a recovery, and make nobody a voter. */
+  private restoreRecord(key: string, certificate: Sheet | undefined): void {
+    const { ledger, options } = this.core.keepers
+    if (!certificate || readingIn(certificate, key).version === 0) return
+    if (options.isFounding) return ledger.seed(key, certificate)
+    for (const records of [ledger.former.records, ledger.copies.records]) records.advance(key, certificate)
+  }
+
+  /** `done` gets the refusal, if any. */
+  private readLedger(range: Range, take: (fetched: Fetched[]) => void, done: (refusal?: Refusal) => void): void {
+    const { random, keepers } = this.core
+    const { borrowing, status } = keepers.ledger
+    const known = new Map<string, number>()
+    const pass = (left: number): void => {
+      const wait = { patienceMs: CALL_TIMEOUT_MS / 2, view: Math.floor(random() * 2 ** 28) }
+      const groups = new Set<string>()
+      let isChanged = false
+      const fetch = ({ hashes, charter }: Listed, then: Finished): void => {
+        const differing = hashes.filter(({ key, hash }) => known.get(key) !== hash)
+        for (const { key, hash } of differing) known.set(key, hash)
+        isChanged ||= differing.some(({ key }) => isRecordKey(key))
+        groups.add(charter.id)
+        const keys = differing.map(({ key }) => key)
+        borrowing.fetch(keys, take, then, wait)
+      }
+      borrowing.list({ ...range, ...wait }, fetch, isWhole => {
+        if (!isWhole) done(status.refusal(status.failure))
+        else if (!isChanged || groups.size === 1) done()
+        else if (left > 1) pass(left - 1)
+        else done(new Refusal('conflict', RESTLESS))
+      })
+    }
+    pass(LEDGER_PASSES)
+  }
+
+  /** While the ledger is paused, a peer that keeps the whole world gives what it had last. */
+  private wholeCopy(): Records | undefined {
+    const { ledger, options, isFull } = this.core.keepers
+    const { table, copies, former } = ledger
+    if (!options.keepsAll || isFull) return undefined
+    if (ledger.hasWholeReplica) return table
+    return copies.wholeOf !== undefined ? copies.records : former.records.keys.length > 0 ? former.records : undefined
+  }
+}
+
+function familyQueryOf({ key, sheets }: Fetched): Query[] {
+  const line = kindOf(key) === 'thing' ? sheets.at(0)?.proposal?.lines.find(one => one.key === key) : undefined
+  const thing = line?.after === undefined ? undefined : valueOf('thing', line.after)
+  if (!thing?.held) return []
+  const prefix = `o/${thing.region}/${thingIn(key).object}/`
+  return [{ ...pointRange(positionOf(prefix)), prefix }]
+}
+
+/** Of the assets that an object's properties name. */
+function assetPrefixesOf({ key, sheets }: Fetched): string[] {
+  const props = sheets
+    .flatMap(({ records }) => records.filter(({ id }) => key.endsWith(id)))
+    .map(one => (one.kind === 'definition' ? one.blueprint.props : one.kind === 'edit' ? one.changes.props : undefined))
+  return props.flatMap(some => Object.values(some ?? {}).flatMap(value => assetIn(value) ?? [])).map(prefixOf)
+}

@@ -1,0 +1,208 @@
+// Bans, removals and the naming of keepers and moderators. There are few, so every peer has all, and neighbours compare them.
+import { Malformed, mix } from '../../../overlay/index.js'
+import type { Core } from '../../world/core.js'
+import { isMap } from '../../model/json.js'
+import type { Member } from '../../wire/configurations.js'
+import type { Said } from '../../messaging/keeper-messages.js'
+import { checkedPerson } from '../ledger/arguments.js'
+import { MAX_DECREES } from '../../model/limits.js'
+import { groupBy } from '../../model/lists.js'
+import type { Decree } from '../../model/objects.js'
+import { isId, PERSON } from '../../wire/ids.js'
+import * as s from '../../wire/schema.js'
+import { markOf } from '../../wire/proofs.js'
+import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../../wire/signed.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Entry } from '../../world/objects/live-object.js'
+
+const DECREE = 5
+const DISK_KEY = 'decree/'
+/** So that no moderator can leave the founder without room. */
+const MODERATORS_SHARE = 3 / 4
+const TELL_AGAIN_MS = 60_000
+const KINDS = ['moderator', 'ban', 'remove', 'evict', 'keeper'] as const
+
+const body = s.struct({
+  by: s.person,
+  kind: s.choice(KINDS),
+  subject: s.text(52, new RegExp(`^(${PERSON}|[0-9a-f]{24})$`)),
+  /** Above that of any decree on the same subject that its signer had seen. */
+  sequence: s.wide,
+  isInForce: s.flag
+})
+
+type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly mark: number }
+
+export type Naming = Pick<Signed, 'by' | 'sequence' | 'isInForce'>
+
+export class Decrees {
+  banned: ReadonlySet<string> = new Set()
+  evicted: ReadonlySet<string> = new Set()
+  /** By person: each signer's last decree that names or drops them as a keeper. The ledger's leader counts them. */
+  namings: ReadonlyMap<string, readonly Naming[]> = new Map()
+  private moderators: ReadonlySet<string> = new Set()
+  private removed: ReadonlySet<string> = new Set()
+  /** Each signer's last word on each subject. */
+  private readonly all = new Map<string, Signed>()
+  private sum = 0
+  private told = new Map<number, number>()
+
+  constructor(private readonly core: Core) {}
+
+  get signed(): Uint8Array[] {
+    return [...this.all.values()].map(({ bytes }) => bytes)
+  }
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    this.take(
+      [...stored].filter(([key]) => key.startsWith(DISK_KEY)).map(([, bytes]) => this.read(bytes, true)),
+      true
+    )
+  }
+
+  bars(entry: Entry): boolean {
+    return this.all.size > 0 && (this.removed.has(entry.id) || (!entry.isOfScene && this.banned.has(entry.owner)))
+  }
+
+  issue(given: Decree): void {
+    const { person: by, host } = this.core
+    const { undo = false, ...rest } = isMap(given) ? (given as Record<string, unknown>) : {}
+    const [[kind, named] = [], ...more] = Object.entries(rest) as Array<[(typeof KINDS)[number], unknown]>
+    if (!kind || !KINDS.includes(kind) || more.length > 0 || typeof undo !== 'boolean')
+      throw new Refusal('bad-option', `A decree names one of ${KINDS.join(', ')}, and may have undo: true.`)
+    if (kind === 'remove' && !(typeof named === 'string' && isId(named)))
+      throw new Refusal('bad-option', 'A removal names an object by its id.')
+    const subject = kind === 'remove' ? (named as string) : checkedPerson(named)
+    if (kind === 'keeper') this.checkNaming()
+    else if (!this.mayDecree({ by, kind, subject }, this.moderators)) {
+      const message =
+        'Only the founder names moderators; they ban, remove and evict, but not the founder, a keeper or each other.'
+      throw new Refusal('forbidden', message)
+    }
+    // Namings are counted for each signer, so nobody can use up another's numbers.
+    const rivals = [...this.all.values()].filter(
+      one => one.kind === kind && one.subject === subject && (kind !== 'keeper' || one.by === by)
+    )
+    const sequence = Math.min(2 ** 48, 1 + Math.max(0, ...rivals.map(one => one.sequence)))
+    const bytes = encodeSigned(DECREE, body, { by, kind, subject, sequence, isInForce: !undo }, one => host.sign(one))
+    if (!this.take([this.read(bytes, true)]))
+      throw new Refusal(
+        'too-large',
+        `A world holds ${MAX_DECREES} decrees, and a quarter of them are kept for the founder.`
+      )
+  }
+
+  /** Throws `Malformed`. */
+  read(input: Uint8Array, isTrusted = false): Signed {
+    const bytes = input.slice()
+    const { signed, signature } = splitSigned(bytes)
+    const read = s.decode(body, signed.subarray(1))
+    if (bytes[0] !== DECREE || !(isTrusted || this.core.sheets.verify(read.by, signed, signature)))
+      throw new Malformed('no signed decree')
+    return { ...read, bytes, mark: markOf(bytes) }
+  }
+
+  /** Says whether any was news. */
+  take(decrees: readonly Signed[], isStored = false): boolean {
+    const { founder, keepers } = this.core
+    let isChanged = false
+    for (const decree of this.withStanding(decrees)) {
+      const { by, kind, subject, sequence, mark, bytes } = decree
+      const key = `${by}/${kind}/${subject}`
+      const former = this.all.get(key)
+      const hasRoom = this.all.size < MAX_DECREES * (by === founder ? 1 : MODERATORS_SHARE)
+      if (former ? (sequence - former.sequence || mark - former.mark) <= 0 : !hasRoom) continue
+      this.all.set(key, decree)
+      if (!isStored) keepers.journal.set(DISK_KEY + key, bytes)
+      isChanged = true
+    }
+    if (isChanged) this.enforce()
+    return isChanged
+  }
+
+  tick(): void {
+    const { now, plans, keepers } = this.core
+    if (this.all.size === 0) return
+    const former = this.told
+    this.told = new Map()
+    for (const { tag, links, card } of plans.vicinity.others) {
+      if (!links || !card) continue
+      const isDue = now - (former.get(tag) ?? -Infinity) > TELL_AGAIN_MS
+      this.told.set(tag, isDue ? now : former.get(tag)!)
+      if (isDue) keepers.post.send(card.id, { kind: 'decreeSum', sum: this.sum })
+    }
+  }
+
+  onSum(from: Member, { sum }: Said<'decreeSum'>): void {
+    if (sum !== this.sum)
+      this.core.keepers.post.send(from, { kind: 'decreeMarks', marks: [...this.all.values()].map(({ mark }) => mark) })
+  }
+
+  onMarks(from: Member, { marks }: Said<'decreeMarks'>): void {
+    const theirs = new Set(marks)
+    const decrees = [...this.all.values()].filter(({ mark }) => !theirs.has(mark)).map(({ bytes }) => bytes)
+    if (decrees.length > 0) this.core.keepers.post.send(from, { kind: 'decrees', decrees })
+  }
+
+  onDecrees({ decrees }: Said<'decrees'>): void {
+    const known = new Set([...this.all.values()].map(({ mark }) => mark))
+    const unknown = decrees.filter(bytes => bytes.length <= SIGNATURE_BYTES || !known.has(markOf(bytes)))
+    this.take(unknown.map(bytes => this.read(bytes)))
+  }
+
+  /** Those whose signers have ever had the office, the founder's first. Keepers name keepers, who may name more. */
+  private withStanding(decrees: readonly Signed[]): Signed[] {
+    const { founder } = this.core
+    const bySigner = groupBy([...this.all.values(), ...decrees], ({ by }) => by)
+    const subjectsOf = (by: string, office: Signed['kind']): string[] =>
+      bySigner.get(by)?.flatMap(({ kind, subject }) => (kind === office ? subject : [])) ?? []
+    const [moderators, keepers] = [new Set(subjectsOf(founder, 'moderator')), new Set([founder])]
+    for (const keeper of keepers) for (const named of subjectsOf(keeper, 'keeper')) keepers.add(named)
+    return decrees
+      .filter(({ by, kind }) => by === founder || (kind === 'keeper' ? keepers : moderators).has(by))
+      .sort((a, b) => Number(b.by === founder) - Number(a.by === founder))
+  }
+
+  private checkNaming(): void {
+    const { person, founder, keepers } = this.core
+    if (keepers.options.keepers !== 'named')
+      throw new Refusal('forbidden', "Anyone may vote in this world's ledger, so it has no named keepers.")
+    if (person !== founder && !keepers.ledger.voters.includes(person))
+      throw new Refusal('forbidden', 'Only the founder, or a majority of the voting keepers, names and drops keepers.')
+  }
+
+  private mayDecree(
+    { by, kind, subject }: Pick<Signed, 'by' | 'kind' | 'subject'>,
+    moderators: ReadonlySet<string>
+  ): boolean {
+    const { founder } = this.core
+    if (subject === founder) return false
+    // A ban would cut a voter off, and so could stop the ledger.
+    const isKeeper = kind === 'ban' && !!this.namings.get(subject)?.some(one => one.by === founder && one.isInForce)
+    return by === founder || (kind !== 'moderator' && moderators.has(by) && !moderators.has(subject) && !isKeeper)
+  }
+
+  /** A moderator's decrees stand for as long as it is one. */
+  private enforce(): void {
+    const { founder, overlay, store } = this.core
+    const all = [...this.all.values()]
+    const order = (a: Signed, b: Signed): number =>
+      a.sequence - b.sequence || Number(a.by === founder) - Number(b.by === founder) || a.mark - b.mark
+    const subjectsOf = (kind: Signed['kind'], moderators: ReadonlySet<string>): Set<string> => {
+      const valid = all.filter(one => one.kind === kind && this.mayDecree(one, moderators)).sort(order)
+      const last = new Map(valid.map(({ subject, isInForce }) => [subject, isInForce]))
+      return new Set([...last].filter(([, isInForce]) => isInForce).map(([subject]) => subject))
+    }
+    const namings = all.filter(({ kind, subject }) => kind === 'keeper' && !isId(subject))
+    this.namings = groupBy(namings, ({ subject }) => subject)
+    const moderators = (this.moderators = subjectsOf('moderator', new Set()))
+    ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
+      subjectsOf(kind, moderators)
+    )
+    this.sum = all.reduce((sum, { mark }) => (sum + mix(mark | 0)) | 0, 0)
+    this.told.clear()
+    // The overlay may not be called while the world is being made.
+    this.core.keepers.later(0, () => overlay.setBanned(this.core.now, this.banned))
+    for (const entry of store.entries.values()) this.core.touch(entry)
+  }
+}

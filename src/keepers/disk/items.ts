@@ -1,0 +1,393 @@
+// A part of this peer's disk. An item is a key with the sheets that prove it: an object, a ledger's record, a block, and so on.
+import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
+import { TOMBSTONES } from './object-keys.js'
+import { isBlockKey } from '../../wire/blocks.js'
+import type { Core } from '../../world/core.js'
+import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
+import { MAX_ITEM_BYTES, MAX_SHEETS } from '../../model/limits.js'
+import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
+import { idFrom } from '../../wire/ids.js'
+import type { AnyRecord, Sheet } from '../../wire/records.js'
+import * as s from '../../wire/schema.js'
+import { SAVED } from '../../wire/signed.js'
+import { isDivisible, markOf } from '../../wire/proofs.js'
+import { sheetsOf } from '../../world/objects/live-object.js'
+import type { Journal } from './journal.js'
+import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/keeper-messages.js'
+import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
+
+/** A running object is saved again within this time, if it still runs. */
+const SETTLING_MS = 20_000
+
+const stored = s.struct({
+  key: s.text(MAX_KEY_BYTES),
+  hash: s.i32,
+  marks: s.list(s.u48, MAX_SHEETS),
+  isOwn: s.flag,
+  isSaved: s.flag,
+  isRemoved: s.flag,
+  isRunning: s.flag,
+  zone: s.optional(s.i32),
+  tiles: s.list(s.struct({ tileX: s.wide, tileZ: s.wide }), 2)
+})
+
+/**
+ * For an object: `tiles` are where a visitor must be given it, and `isRunning` says that it may be moving. `zone` is
+ * missing for a part that is in its root's.
+ */
+export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles' | 'zone'>
+
+interface Proof {
+  /** Its signer can choose it, so two proofs may have the same. */
+  readonly mark: number
+  /** Its place on the disk: its mark, unless another proof has that place. */
+  readonly slot: number
+  /** Of a batch, only the records that its users have. */
+  bytes: Uint8Array
+  /** Parsed when it is first needed. */
+  sheet: Sheet | undefined
+  readonly users: Set<Item>
+  /** A batch's users have changed since `bytes` were made. */
+  isStale: boolean
+}
+
+export interface Item extends Summary {
+  readonly key: string
+  readonly position: number
+  proofs: Proof[]
+  /** Of an object. Until it changes, one that was loaded has all that its proofs say of it. */
+  records?: readonly AnyRecord[]
+  /** Its share of its proofs' bytes, roughly. */
+  weight: number
+  /** This peer wrote it or owns it, and so keeps it after its keepers have it. */
+  isOwn: boolean
+  /** Its keepers have all of it. */
+  isSaved: boolean
+  changedAt: number
+  /** Its proofs when it was last saved, while it is not. */
+  savedProofs?: readonly Proof[]
+}
+
+/** Whether the receiver should have this proof of the item already. */
+export type Omission = (item: Item, mark: number) => boolean
+
+export class Items {
+  bytes = 0
+  /** Of those, the proofs of saved values. */
+  savedBytes = 0
+  private readonly byKey = new Map<string, Item>()
+  private readonly byHome = new Map<number, Set<Item>>()
+  private readonly proofs = new Map<number, Proof>()
+
+  /** `space` begins the keys of its part of the disk. */
+  constructor(
+    private readonly core: Core,
+    private readonly space = '',
+    private readonly otherJournal?: Pick<Journal, 'set'>
+  ) {}
+
+  load(disk: ReadonlyMap<string, Uint8Array>): void {
+    for (const [key, bytes] of disk) {
+      if (!key.startsWith(this.itemKey(''))) continue
+      const { marks, ...read } = s.decode(stored, bytes)
+      const proofs = marks.map(slot => this.proofAt(slot, disk.get(this.proofKey(slot)), undefined))
+      const item = { ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity }
+      for (const { users } of proofs) users.add(item)
+      this.index(item)
+    }
+  }
+
+  get all(): Iterable<Item> {
+    return this.byKey.values()
+  }
+
+  get(key: string): Item | undefined {
+    return this.byKey.get(key)
+  }
+
+  within(range: Range): Item[] {
+    const [first, last] = [homeOf(range.low), homeOf(range.high - 1)]
+    const found: Item[] = []
+    for (const home of first === last ? [first] : this.byHome.keys()) {
+      if (home < first || home > last) continue
+      for (const item of this.byHome.get(home) ?? []) if (covers(range, item.position)) found.push(item)
+    }
+    return found
+  }
+
+  sheetsOf(item: Item | undefined): Sheet[] {
+    return item?.records ? sheetsOf(item.records) : (item?.proofs.map(proof => this.sheetOf(proof)) ?? [])
+  }
+
+  /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
+  replace(key: string, hash: number, sheet: Sheet): Item {
+    const former = this.byKey.get(key)
+    if (former?.hash === hash && !equalBytes(former.proofs[0].bytes, sheet.bytes)) this.drop(former)
+    return this.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [sheet])
+  }
+
+  /** The item is then unsaved, unless it is as it was. */
+  put(key: string, summary: Summary, sheets: readonly Sheet[]): Item {
+    const item = this.byKey.get(key)
+    return item?.hash === summary.hash ? item : this.store(key, summary, sheets)
+  }
+
+  /** For an object, which is then unsaved. The rest of these records' batches stays off the disk. */
+  putRecords(key: string, summary: Summary, records: readonly AnyRecord[]): Item {
+    return this.store(key, summary, sheetsOf(records), records)
+  }
+
+  private store(key: string, summary: Summary, sheets: readonly Sheet[], records?: readonly AnyRecord[]): Item {
+    let item = this.byKey.get(key)
+    const formerProofs = item?.proofs ?? []
+    const all = sheets.map(sheet => {
+      const slot = this.slotFor(sheet)
+      if (!this.proofs.has(slot)) this.journal.set(this.proofKey(slot), sheet.bytes)
+      return this.proofAt(slot, sheet.bytes, sheet)
+    })
+    const proofs = [...new Set(all)]
+    const { hash, isRemoved, isRunning, tiles, zone } = summary
+    const fields = {
+      hash,
+      isRemoved,
+      isRunning,
+      tiles,
+      zone,
+      proofs,
+      records,
+      weight: weightOf(proofs),
+      isSaved: false,
+      changedAt: this.core.now
+    }
+    if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
+    else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
+    for (const proof of proofs) {
+      proof.users.add(item)
+      this.outdate(proof)
+    }
+    this.release(
+      item,
+      formerProofs.filter(proof => !proofs.includes(proof))
+    )
+    this.write(item)
+    return item
+  }
+
+  mark(item: Item, marks: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
+    // One that was dropped meanwhile would be written without its proofs.
+    if (this.byKey.get(item.key) !== item) return
+    if ((marks.isOwn ?? item.isOwn) === item.isOwn && (marks.isSaved ?? item.isSaved) === item.isSaved) return
+    this.write(Object.assign(item, marks, marks.isSaved && { savedProofs: undefined }))
+  }
+
+  drop(item: Item): void {
+    if (this.byKey.get(item.key) !== item) return
+    const neighbours = this.byHome.get(homeOf(item.position))!
+    this.byKey.delete(item.key)
+    neighbours.delete(item)
+    if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
+    this.bytes -= overheadOf(item)
+    this.release(item, item.proofs)
+    this.journal.set(this.itemKey(item.key), undefined)
+  }
+
+  /** All, or those that pass the test. */
+  dropAll(isDropped: (item: Item) => boolean = () => true): void {
+    for (const item of this.byKey.values()) if (isDropped(item)) this.drop(item)
+  }
+
+  /** As many of the items as make a batch, at least one, each behind those that it needs. */
+  pack(
+    items: readonly Item[],
+    isOmitted?: Omission,
+    needs: (item: Item) => Item[] = () => [],
+    fullBytes = BATCH_BYTES
+  ): Bundle {
+    const proofs = new Map<number, Uint8Array>()
+    const packed = new Map<Item, Bundle['items'][number]>()
+    let [size, total] = [0, 0]
+    const unsent = (item: Item): Proof[] =>
+      item.proofs.filter(({ mark }) => !proofs.has(mark) && !isOmitted?.(item, mark))
+    for (const item of items) {
+      let chain = [...needs(item), item].filter(one => !packed.has(one))
+      for (const proof of chain.flatMap(one => one.proofs)) this.trim(proof)
+      const added = bytesOf(chain.flatMap(unsent))
+      // A batch tells its proofs apart by their marks.
+      const isAmbiguous = item.proofs.some(({ mark, bytes }) => !equalBytes(proofs.get(mark) ?? bytes, bytes))
+      if (isAmbiguous && item.proofs.length === 1) break
+      if (
+        packed.size > 0 &&
+        (size >= fullBytes || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
+      )
+        break
+      if (added > MAX_ITEM_BYTES) chain = [item]
+      size += bytesOf(unsent(item)) + overheadOf(item) + 6 * item.proofs.length
+      total += added
+      for (const one of chain) {
+        for (const { mark, bytes } of unsent(one)) proofs.set(mark, bytes)
+        packed.set(one, { key: one.key, hash: one.hash, marks: one.proofs.map(({ mark }) => mark) })
+      }
+    }
+    return { items: [...packed.values()], proofs: [...proofs.values()] }
+  }
+
+  /** All of them, each batch whole in itself. */
+  packAll(items: readonly Item[]): Bundle[] {
+    const bundles: Bundle[] = []
+    for (let at = 0; at < items.length; at += bundles.at(-1)!.items.length)
+      bundles.push(this.pack(items.slice(at, at + MAX_BATCH)))
+    return bundles
+  }
+
+  /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
+  unpack({ items, proofs }: Bundle): Array<{ key: string; hash: number; sheets: Sheet[] }> {
+    const sent = new Map(proofs.map(bytes => [markOf(bytes), bytes]))
+    const read = new Map<number, Sheet>()
+    const sheetWith = (mark: number): Sheet | [] => {
+      const [own, bytes] = [this.proofs.get(mark), sent.get(mark)]
+      if (own?.mark === mark && (!bytes || equalBytes(bytes, own.bytes)))
+        return this.sheetOf(bytes ? own : this.trim(own))
+      if (bytes && !read.has(mark)) read.set(mark, this.core.sheets.readProof(bytes))
+      return read.get(mark) ?? []
+    }
+    return items.map(({ key, hash, marks }) => ({ key, hash, sheets: marks.flatMap(sheetWith) }))
+  }
+
+  private get journal(): Pick<Journal, 'set'> {
+    return this.otherJournal ?? this.core.keepers.journal
+  }
+
+  private sheetOf(proof: Proof): Sheet {
+    return (proof.sheet ??= this.core.sheets.readProof(proof.bytes, true))
+  }
+
+  private slotFor(sheet: Sheet): number {
+    const { mark, bytes, batch } = sheet
+    const isFree = (slot: number): boolean => {
+      const held = this.proofs.get(slot)
+      return !held || (batch ? isSameBatch(this.sheetOf(held), sheet) : equalBytes(held.bytes, bytes))
+    }
+    let slot = mark
+    while (!isFree(slot))
+      slot = slot === mark ? Number.parseInt(idFrom(batch?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
+    return slot
+  }
+
+  private proofAt(slot: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
+    let proof = this.proofs.get(slot)
+    if (!proof) {
+      if (!bytes) throw new Malformed('an item without its proof')
+      this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: new Set(), isStale: false }))
+      this.weigh(bytes, 1)
+    }
+    return proof
+  }
+
+  private release(item: Item, proofs: readonly Proof[]): void {
+    for (const proof of proofs) {
+      if (!proof.users.delete(item)) continue
+      if (proof.users.size > 0) this.outdate(proof)
+      else {
+        this.proofs.delete(proof.slot)
+        this.weigh(proof.bytes, -1)
+        this.journal.set(this.proofKey(proof.slot), undefined)
+      }
+    }
+  }
+
+  /** Its users come and go one by one, so it is trimmed only when its bytes are needed. */
+  private outdate(proof: Proof): void {
+    if (!isDivisible(proof.bytes)) return
+    proof.isStale = true
+    this.journal.set(this.proofKey(proof.slot), () => this.trim(proof).bytes)
+  }
+
+  private trim(proof: Proof): Proof {
+    if (!proof.isStale) return proof
+    const held = this.sheetOf(proof)
+    const used = [...proof.users].flatMap(
+      ({ key, records }) =>
+        records?.filter(({ sheet }) => sheet && isSameBatch(sheet, held)) ??
+        held.records.filter(({ id }) => key.endsWith(id))
+    )
+    const bytes = excerptOf(used)
+    this.bytes += bytes.length - proof.bytes.length
+    return Object.assign(proof, { bytes, isStale: false, sheet: equalBytes(bytes, held.bytes) ? held : undefined })
+  }
+
+  private weigh(proof: Uint8Array, sign: number): void {
+    this.bytes += sign * proof.length
+    if (proof[0] === SAVED) this.savedBytes += sign * proof.length
+  }
+
+  private index(item: Item): void {
+    const home = homeOf(item.position)
+    this.byKey.set(item.key, item)
+    this.byHome.set(home, (this.byHome.get(home) ?? new Set()).add(item))
+    this.bytes += overheadOf(item)
+  }
+
+  private itemKey(key: string): string {
+    return `${this.space}item/${key.replace(/[^ -~]+/gu, encodeURIComponent)}`
+  }
+
+  private proofKey(slot: number): string {
+    return `${this.space}proof/${slot.toString(36)}`
+  }
+
+  private write(item: Item): void {
+    this.journal.set(this.itemKey(item.key), () =>
+      s.encode(stored, { ...item, marks: item.proofs.map(({ slot }) => slot) })
+    )
+  }
+}
+
+export function isObjectKey(key: string): boolean {
+  return key.startsWith('o/')
+}
+
+export function isTombstoneKey(key: string): boolean {
+  return key.startsWith(TOMBSTONES)
+}
+
+export function isSavedKey(key: string): boolean {
+  return key.startsWith('saved/')
+}
+
+/** Of the ledger. */
+export function isRecordKey(key: string): boolean {
+  return !isObjectKey(key) && !isBlockKey(key) && !isSavedKey(key) && !isTombstoneKey(key)
+}
+
+/** Whether its stored place may be out of date. */
+export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolean {
+  return isRunning && now - changedAt < SETTLING_MS
+}
+
+export function bucketOf({ key, position }: Item): number {
+  let hash = homeOf(position)
+  for (let i = Math.max(0, key.length - 32); i < key.length; i++) hash = mix(hash + key.charCodeAt(i))
+  return (hash >>> 0) % BUCKETS
+}
+
+/** In the order of the ring, and an object before its parts. */
+export function inOrder(a: Item, b: Item): number {
+  return a.position - b.position || (a.key < b.key ? -1 : 1)
+}
+
+export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {
+  return proofs.reduce((sum, { bytes }) => sum + bytes.length, 0)
+}
+
+function homeOf(position: number): number {
+  return Math.floor(position / HOME_SPAN)
+}
+
+function overheadOf({ key }: Item): number {
+  return 2 * key.length + 32
+}
+
+/** A batch of many objects counts for little in each. */
+function weightOf(proofs: readonly Proof[]): number {
+  return proofs.reduce((sum, { bytes }) => sum + (bytes[0] === 1 ? Math.min(bytes.length, 200) : bytes.length / 4), 150)
+}

@@ -1,0 +1,25 @@
+// An object's id is the hash of its definition. So that proves its creator to keepers who have never seen the object.
+import type { Core } from '../../world/core.js'
+import { isMap, parseJson } from '../../model/json.js'
+import { idFrom, personOf } from '../../wire/ids.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import { thingIn, type Thing } from '../../wire/ledger-values.js'
+
+/** A sheet's format, key and tag. The serial, the zone and the JSON follow as text. */
+const HEADER_BYTES = 39
+const OPEN_BRACE = 123
+
+export class Births {
+  constructor(private readonly core: Core) {}
+
+  /** For the record of an object's first owner. */
+  proves(births: readonly Uint8Array[], key: string, { shared }: Thing): boolean {
+    const { store, founder } = this.core
+    const { owner, object } = thingIn(key)
+    const known = store.entries.get(object)
+    if (known?.isOfScene) return owner === founder && !known.isFixture && shared === (known.blueprint.shared ?? false)
+    const birth = births.find(bytes => bytes.length > HEADER_BYTES && bytes[0] === 1 && idFrom(bytes) === object)
+    const blueprint = birth && unlessMalformed(() => parseJson(birth.subarray(birth.indexOf(OPEN_BRACE, HEADER_BYTES))))
+    return isMap(blueprint) && personOf(birth!.subarray(1, 33)) === owner && shared === (blueprint.shared ?? false)
+  }
+}

@@ -1,0 +1,237 @@
+// A peer's own copies of ledger records: its person's, those that it wrote last, or all. They are evidence, and never an
+// answer: a recovery gathers them, and they show a voter what its backup lacks.
+import { COPY_AGAIN_MS } from '../archive/mirror.js'
+import type { Core } from '../../world/core.js'
+import { isRecordKey, Items } from '../disk/items.js'
+import { BLANK } from '../raft/types.js'
+import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../wire/ring.js'
+import type { Fetched, Finished, Page } from '../shards/reader.js'
+import type { Deadline, Failure } from '../shards/client.js'
+import { CALL_TIMEOUT_MS } from '../../model/limits.js'
+import type { Sheet } from '../../wire/records.js'
+import * as s from '../../wire/schema.js'
+import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js'
+import { holderIn } from '../../wire/ledger-values.js'
+
+const OWN_AGAIN_MS = 300_000
+const RETRY_MS = 5000
+const LOOK_MS = 1000
+/** Records of others that this peer has written. Past the second number it keeps the latest of them. */
+const FOREIGN = { kept: 256, most: 320 }
+const WHOLE_KEY = 'copies/whole'
+
+export class Copies {
+  readonly records: Records
+  /** The era, while they are all its records as of one moment. */
+  wholeOf: number | undefined = undefined
+  private copyAt = Infinity
+  private isCopying = false
+  private lookAt = -Infinity
+  /** Whether the ledger may have lost something since the copies were last held against it. */
+  private isInDoubt = true
+  private leaderTag: number | undefined = undefined
+  private foreignWrites = 0
+
+  constructor(private readonly core: Core) {
+    this.records = new Records(new Items(core, 'copies/'))
+  }
+
+  get ownRange(): Range {
+    return pointRange(startOf(this.core.person))
+  }
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    const whole = stored.get(WHOLE_KEY)
+    this.records.items.load(stored)
+    this.wholeOf = whole && s.decode(s.u48, whole)
+  }
+
+  /** For a transaction of this peer's. */
+  keep(certificate: Sheet): void {
+    const { keepers, person } = this.core
+    if (certificate.proposal!.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
+    for (const { key } of writtenBy(certificate)) {
+      if (eraOf(this.records.read(key).certificate) === eraOf(certificate)) this.records.advance(key, certificate)
+      else this.records.replace(key, certificate)
+      if (holderIn(key) !== person) this.foreignWrites++
+    }
+    if (this.foreignWrites < FOREIGN.most - FOREIGN.kept || keepers.options.keepsAll) return
+    const foreign = [...this.records.items.all].filter(({ key }) => holderIn(key) !== person)
+    for (const item of foreign.sort((a, b) => b.changedAt - a.changedAt || 0).slice(FOREIGN.kept))
+      this.records.items.drop(item)
+    this.foreignWrites = 0
+  }
+
+  /** What this peer has of the record in the present epoch. A read that comes back older is wrong. */
+  latest(key: string): Reading | undefined {
+    const reading = this.records.read(key)
+    return this.isOfEpoch(reading) ? reading : undefined
+  }
+
+  /** For a record that this peer is about to lose as a replica. If it is ahead of the ledger's, the ledger is shown it. */
+  rescue(key: string, ours: Reading, theirs: Reading): void {
+    if (!this.isAhead(ours, theirs)) return
+    if (this.records.read(key).version < ours.version) this.tear()
+    this.records.advance(key, ours.certificate!)
+    this.show(key, ours.certificate!, () => {})
+  }
+
+  /** Shows a certificate to the record's group, which takes it, stops, or disowns it. */
+  show(
+    key: string,
+    certificate: Sheet,
+    done: (outcome: 'applied' | 'disowned' | Failure) => void,
+    deadline?: Deadline
+  ): void {
+    const { now, keepers } = this.core
+    const request = { kind: 'commit', certificate: certificate.bytes } as const
+    keepers.ledger.groups.errands.ask(
+      positionOf(key),
+      request,
+      deadline ?? { endsAt: now + CALL_TIMEOUT_MS },
+      outcome => {
+        if (typeof outcome === 'string') return done(outcome)
+        if (outcome.response.kind === 'applied') return done('applied')
+        if (this.records.read(key).certificate === certificate) this.records.drop(key)
+        done('disowned')
+      }
+    )
+  }
+
+  /** Rescues those of these records that are ahead of the ledger. `done` follows only if all could be read. */
+  compare(records: Records, keys: readonly string[], done?: () => void): void {
+    const held = new Map(keys.map(key => [key, records.read(key)] as const).filter(([, ours]) => this.isOfEpoch(ours)))
+    this.core.keepers.ledger.readInTurn(
+      [...held.keys()],
+      (key, theirs) => this.rescue(key, held.get(key)!, theirs),
+      done
+    )
+  }
+
+  /** The ledger has resumed, or its leader has restarted. */
+  doubt(): void {
+    this.isInDoubt = true
+    this.copyAt = this.core.now
+  }
+
+  tick(): void {
+    const { now, keepers } = this.core
+    if (now >= this.lookAt) this.noticeRestart()
+    if (now < this.copyAt || this.isCopying || !keepers.ledger.status.current?.running) return
+    const isWhole = Boolean(keepers.options.keepsAll) && !keepers.ledger.hasWholeReplica
+    const { isInDoubt } = this
+    ;[this.copyAt, this.isInDoubt, this.isCopying] = [Infinity, false, true]
+    this.refresh(isWhole ? WHOLE_RING : this.ownRange, { endsAt: now + CALL_TIMEOUT_MS }, failure => {
+      this.isCopying = false
+      const againMs = isWhole ? COPY_AGAIN_MS + 4 * (this.core.now - now) : OWN_AGAIN_MS
+      this.copyAt = Math.min(this.copyAt, this.core.now + (failure ? RETRY_MS : againMs))
+      this.isInDoubt ||= isInDoubt && failure !== undefined
+      if (failure) return
+      if (!isWhole) this.noteWhole(undefined)
+      if (isInDoubt) this.audit(isWhole)
+    })
+  }
+
+  /** Makes the copies of a range what its groups have, once those have seen any that are later. */
+  refresh(range: Range, deadline: Deadline, done: (failure?: Failure) => void): void {
+    const { now, random, keepers } = this.core
+    const { ledger, saves } = keepers
+    const { items } = this.records
+    const before = new Map(items.within(range).map(({ key, hash }) => [key, hash]))
+    const [listed, fetched] = [new Map<string, number>(), new Map<string, Sheet | undefined>()]
+    const view = range === WHOLE_RING ? Math.floor(random() * 2 ** 28) : undefined
+    const wait = { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient, view }
+    const take = (some: Fetched[]): void => some.forEach(({ key, sheets }) => fetched.set(key, sheets[0]))
+    const compare = ({ hashes }: Page, next: Finished): void => {
+      for (const { key, hash } of hashes) listed.set(key, hash)
+      const keys = hashes.flatMap(({ key, hash }) => (isRecordKey(key) && before.get(key) !== hash ? key : []))
+      ledger.borrowing.fetch(keys, take, next, wait)
+    }
+    ledger.borrowing.list({ ...range, ...wait }, compare, isWhole => {
+      if (!isWhole) return done(ledger.status.failure)
+      for (const key of before.keys()) if (!listed.has(key)) fetched.set(key, undefined)
+      saves.offerToLedger(range, listed)
+      this.adopt(fetched, before, deadline, done)
+      const isExact = (): boolean => items.within(range).every(({ key, hash }) => listed.get(key) === hash)
+      if (view !== undefined) this.noteWhole(isExact() && !keepers.isFull ? ledger.epochs.era : undefined)
+    })
+  }
+
+  /** `before` has the hashes of the copies when these were asked for. */
+  private adopt(
+    fetched: ReadonlyMap<string, Sheet | undefined>,
+    before: ReadonlyMap<string, number>,
+    deadline: Deadline,
+    done: (failure?: Failure) => void
+  ): void {
+    const { now, store, person, keepers } = this.core
+    const { records } = this
+    let [left, failure] = [1, undefined as Failure | undefined]
+    const finish = (outcome?: string): void => {
+      if (outcome === 'no-quorum' || outcome === 'forked') failure ??= outcome
+      if (--left === 0) done(failure)
+    }
+    if (fetched.size > 0) this.noteWhole(undefined)
+    for (const [key, theirs] of fetched) {
+      const ours = records.read(key)
+      // A commit of this peer's may have overtaken the answer.
+      if (records.items.get(key)?.hash !== before.get(key)) {
+        if (theirs) records.advance(key, theirs)
+      } else if (this.isAhead(ours, readingIn(theirs, key))) {
+        left++
+        this.show(key, ours.certificate!, finish, { ...deadline, endsAt: Math.max(deadline.endsAt, now + RETRY_MS) })
+      } else if (!theirs) records.drop(key)
+      else if (!keepers.isFull || holderIn(key) === person || ours.version > 0) records.replace(key, theirs)
+      for (const { id } of theirs?.records ?? []) if (store.entries.has(id)) store.absorb(id, [theirs!], () => now)
+    }
+    finish()
+  }
+
+  private isOfEpoch({ certificate }: Reading): boolean {
+    return certificate !== undefined && eraOf(certificate) === this.core.keepers.ledger.epochs.era
+  }
+
+  /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
+  private isAhead(ours: Reading, { version, value, certificate }: Reading): boolean {
+    const differs = certificate ? certificate.proposal!.id !== ours.certificate?.proposal!.id : value !== ours.value
+    return this.isOfEpoch(ours) && (ours.version > version || (ours.version === version && differs))
+  }
+
+  /** Holds what else this peer has against the ledger. */
+  private audit(isWhole: boolean): void {
+    const { person, keepers } = this.core
+    const { ledger, post } = keepers
+    const { seats } = ledger.groups
+    ledger.former.prune()
+    this.compare(this.records, isWhole ? [] : this.records.keys.filter(key => holderIn(key) !== person))
+    // A sole voter that was put back begins terms that its learners have seen before, so they start afresh.
+    for (const seat of seats.all) {
+      const [first, ...others] = seat.charter.members
+      const isStale = seat.raft.stateTerm !== BLANK && seat.snapshotTag !== post.tagOf(first)
+      if (!seat.raft.isVoter && others.length === 0 && isStale) seats.retire(seat)
+    }
+  }
+
+  private noticeRestart(): void {
+    const { now, keepers } = this.core
+    this.lookAt = now + LOOK_MS
+    if (this.records.items.bytes + keepers.ledger.table.items.bytes === 0) return
+    const leader = keepers.ledger.groups.directory.covering(this.ownRange.low).at(0)?.leader
+    const tag = leader && keepers.post.tagOf(leader)
+    if (!tag || tag === this.leaderTag) return
+    if (this.leaderTag !== undefined) this.doubt()
+    this.leaderTag = tag
+  }
+
+  /** They are about to hold something later than the rest. */
+  private tear(): void {
+    if (this.wholeOf !== undefined) this.copyAt = this.core.now
+    this.noteWhole(undefined)
+  }
+
+  private noteWhole(era: number | undefined): void {
+    if (era === this.wholeOf) return
+    this.wholeOf = era
+    this.core.keepers.journal.set(WHOLE_KEY, era === undefined ? undefined : s.encode(s.u48, era))
+  }
+}

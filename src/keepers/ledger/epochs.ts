@@ -1,0 +1,79 @@
+// An epoch is one life of the ledger, begun by the founder's signature. Whoever hears of a later one is done with the last.
+import { Malformed } from '../../../overlay/index.js'
+import type { Core } from '../../world/core.js'
+import { charter, type Charter, type Member } from '../../wire/configurations.js'
+import * as s from '../../wire/schema.js'
+import { encodeSigned, splitSigned } from '../../wire/signed.js'
+
+const EPOCH = 8
+const DISK_KEY = 'ledger/epoch'
+/** Two recoveries that knew nothing of each other have one number, and a part of the era decides between them. */
+const TIE_BREAKS = 2 ** 16
+
+const body = s.struct({
+  world: s.text(64),
+  /** 1 for a world's first. A recovery's is its time in seconds, or else one more than the last. */
+  number: s.count,
+  first: charter,
+  /** The era that it was recovered from, in case its founder crashes before it has a replica. */
+  formerEra: s.optional(s.u48)
+})
+
+export type Epoch = s.Of<typeof body> & { readonly bytes: Uint8Array }
+
+export class Epochs {
+  current: Epoch | undefined = undefined
+
+  /** `began` is called for each later epoch. */
+  constructor(
+    private readonly core: Core,
+    private readonly began: (epoch: Epoch, former: Epoch | undefined) => void
+  ) {}
+
+  /** Orders epochs; 0 for none. */
+  get rank(): number {
+    return this.current ? rankOf(this.current) : 0
+  }
+
+  get era(): number | undefined {
+    return this.current?.first.era
+  }
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    const bytes = stored.get(DISK_KEY)
+    this.current = bytes && { ...s.decode(body, splitSigned(bytes).signed.subarray(1)), bytes }
+  }
+
+  /** Only for the founder. */
+  begin(number: number, first: Charter, formerEra?: number): void {
+    const { host, keepers } = this.core
+    const terms = { world: keepers.options.worldId, number, first, formerEra }
+    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, one => host.sign(one)) })
+  }
+
+  tell(to: Member): void {
+    if (this.current) this.core.keepers.post.send(to, { kind: 'epoch', bytes: this.current.bytes })
+  }
+
+  /** Throws `Malformed`. */
+  take(input: Uint8Array): void {
+    const { sheets, founder, keepers } = this.core
+    const { signed, signature } = splitSigned(input)
+    const epoch = { ...s.decode(body, signed.subarray(1)), bytes: input.slice() }
+    if (rankOf(epoch) <= this.rank) return
+    if (input[0] !== EPOCH || epoch.world !== keepers.options.worldId || !sheets.verify(founder, signed, signature))
+      throw new Malformed('an epoch that the founder has not begun')
+    this.adopt(epoch)
+  }
+
+  private adopt(epoch: Epoch): void {
+    const former = this.current
+    this.current = epoch
+    this.core.keepers.journal.set(DISK_KEY, epoch.bytes)
+    this.began(epoch, former)
+  }
+}
+
+function rankOf({ number, first }: Epoch): number {
+  return number * TIE_BREAKS + (first.era % TIE_BREAKS)
+}

@@ -1,0 +1,80 @@
+// What this peer held of the ledger before the present epoch. It is frozen, and kept for as long as it has something more.
+import type { Core } from '../../world/core.js'
+import { charter, type Charter } from '../../wire/configurations.js'
+import { isSavedKey, Items } from '../disk/items.js'
+import { MAX_SEATS, replicas, retired, type ReplicaReport } from '../../messaging/keeper-messages.js'
+import { BLANK } from '../raft/types.js'
+import * as s from '../../wire/schema.js'
+import { Records, type Reading } from './records.js'
+import type { LedgerSeat } from './replica.js'
+
+const DISK_KEY = 'former/replicas'
+
+/** `known` and `retired` are from before there were epochs: the sets that this peer had heard of, and had left. */
+const meta = s.struct({ replicas, known: s.list(charter, MAX_SEATS), retired })
+
+export type FormerMeta = s.Of<typeof meta>
+
+const NONE: FormerMeta = { replicas: [], known: [], retired: [] }
+
+export function reportOf({ charter, seals, raft, docket }: LedgerSeat): ReplicaReport {
+  const { stateTerm, sequence, successors } = raft
+  return {
+    charter,
+    seals,
+    stateTerm,
+    sequence,
+    successors,
+    cases: [...docket.cases.values()].map(({ filing }) => filing)
+  }
+}
+
+export class Former {
+  readonly records: Records
+  meta = NONE
+
+  constructor(private readonly core: Core) {
+    this.records = new Records(new Items(core, 'former/'))
+  }
+
+  get charters(): Charter[] {
+    const { known, replicas } = this.meta
+    return [...known, ...replicas.flatMap(one => [one.charter, ...one.seals.map(seal => seal.charter)])]
+  }
+
+  load(stored: ReadonlyMap<string, Uint8Array>): void {
+    const bytes = stored.get(DISK_KEY)
+    this.records.items.load(stored)
+    if (bytes) this.meta = s.decode(meta, bytes)
+  }
+
+  setMeta(given: FormerMeta): void {
+    this.meta = given
+    this.core.keepers.journal.set(DISK_KEY, given === NONE ? undefined : s.encode(meta, given))
+  }
+
+  /** At the end of an epoch. Unless this peer had a replica in it, what is here stays, and what it had left is added. */
+  takeOver(seats: readonly LedgerSeat[], table: Records): void {
+    const { items } = this.records
+    if (seats.some(({ raft }) => raft.stateTerm !== BLANK)) {
+      items.dropAll()
+      this.setMeta({ ...NONE, replicas: seats.map(reportOf) })
+    }
+    for (const item of table.items.all) items.replace(item.key, item.hash, table.items.sheetsOf(item)[0])
+  }
+
+  /** Once the next epoch runs. What that lacks stays, for a later recovery to add if it fits. */
+  prune(): void {
+    const { records, meta: before } = this
+    const passed: string[] = []
+    const note = (key: string, { version }: Reading): void => {
+      if (version >= records.read(key).version) passed.push(key)
+    }
+    this.core.keepers.ledger.readInTurn(records.keys, note, () => {
+      if (this.meta !== before) return
+      for (const key of passed) records.drop(key)
+      records.items.dropAll(({ key }) => isSavedKey(key))
+      if (before !== NONE) this.setMeta(NONE)
+    })
+  }
+}

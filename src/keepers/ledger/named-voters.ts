@@ -1,0 +1,132 @@
+// Where keepers are named, the leader makes voters of them, and gives copies to a few visitors.
+import type { Core } from '../../world/core.js'
+import { peerOf, personIn, type Member } from '../../wire/configurations.js'
+import type { Carried, LedgerState } from '../../messaging/keeper-messages.js'
+import type { Leader } from '../raft/leader.js'
+import { majorityOf } from '../raft/types.js'
+import { isLostLearner } from '../shards/membership.js'
+import { DISK_RANK } from '../shards/candidacy.js'
+import { KEEPERS } from '../../model/limits.js'
+import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
+import type { LedgerSeat } from './replica.js'
+
+/** Of silence, before a voter makes way for a keeper who was named since. */
+const ABSENT_MS = 5000
+/** Visitors with a disk that follow as learners, so that a recovery finds the ledger whole. */
+const COPIES = 2
+
+type Roster = LedgerState['roster']
+
+export class Naming {
+  constructor(
+    private readonly core: Core,
+    private readonly seat: LedgerSeat,
+    private readonly leader: Leader<Carried>
+  ) {}
+
+  tick(): void {
+    const { now, keepers } = this.core
+    const { seat, leader } = this
+    const { members } = seat.charter
+    for (const [member, follower] of leader.followers)
+      if (!members.includes(member) && isLostLearner(follower, now, keepers.patience)) leader.followers.delete(member)
+    const roster = this.revised(seat.state.roster)
+    if (roster !== seat.state.roster) leader.propose({ kind: 'state', state: { ...seat.state, roster } })
+    const named = roster.filter(({ isKeeper }) => isKeeper)
+    this.recruit(named.map(({ person }) => person))
+    const chosen = this.choose(named)
+    const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
+    const isViable = chosen.filter(member => this.isUp(member)).length >= majorityOf({ members: chosen })
+    if (!isSame && isViable && this.mayChange()) seat.reconfigure([{ members: chosen }])
+  }
+
+  /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
+  private revised(roster: Roster): Roster {
+    const { members } = this.seat.charter
+    const { founder, keepers } = this.core
+    const voters = members.map(personIn)
+    const entries = new Map(roster.map(entry => [entry.person, entry]))
+    for (const [person, decrees] of keepers.decrees.namings) {
+      const { heeded = [] } = entries.get(person) ?? {}
+      const fresh = decrees.filter(({ by, sequence }) => sequence > (heeded.find(one => one.by === by)?.sequence ?? 0))
+      const votesFor = (isKeeper: boolean): number =>
+        fresh.filter(({ by, isInForce }) => isInForce === isKeeper && voters.includes(by)).length
+      const isKeeper =
+        fresh.find(({ by }) => by === founder)?.isInForce ??
+        [true, false].find(word => votesFor(word) >= majorityOf({ members }))
+      if (isKeeper === undefined) continue
+      // A decision uses up all the votes so far, for it or against.
+      const unseen = heeded.filter(one => !fresh.some(({ by }) => by === one.by))
+      entries.set(person, { person, isKeeper, isDue: isKeeper, heeded: [...unseen, ...fresh] })
+    }
+    for (const member of members) {
+      const entry = entries.get(personIn(member))
+      if (entry?.isDue && this.isUp(member)) entries.set(entry.person, { ...entry, isDue: false })
+    }
+    const revised = [...entries.values()]
+    return revised.every((entry, index) => entry === roster[index]) ? roster : revised
+  }
+
+  private recruit(named: readonly string[]): void {
+    const { member: self } = this.core.keepers
+    const { recruits } = this.seat.shards
+    const { seat, leader } = this
+    const learners = [...leader.followers.keys()].filter(member => !seat.charter.members.includes(member))
+    const present = new Set([self, ...learners, ...seat.charter.members.filter(one => this.isUp(one))].map(peerOf))
+    // A person's first peer has the person's id. A second tab has another, and may never be opened again.
+    const wanted = named.filter(person => !present.has(person)).flatMap(person => recruits.seek(person) ?? [])
+    if (learners.filter(member => !named.includes(peerOf(member))).length < COPIES) {
+      const visitor = recruits.available().find(({ member, rank }) => rank >= DISK_RANK && !present.has(peerOf(member)))
+      if (visitor) wanted.push(visitor)
+      else recruits.call(seat, false)
+    }
+    for (const volunteer of wanted) {
+      recruits.engage(volunteer)
+      if (volunteer.rank >= DISK_RANK && !leader.followers.has(volunteer.member)) leader.addLearner(volunteer.member)
+    }
+  }
+
+  /** One, three or five. An absent voter makes way only for someone who was named since, so flapping changes nothing. */
+  private choose(named: Roster): Member[] {
+    const { founder, keepers } = this.core
+    const { members } = this.seat.charter
+    const entryOf = (member: Member): Roster[number] | undefined =>
+      named.find(({ person }) => person === peerOf(member))
+    const isNamed = (member: Member): boolean => named.some(({ person }) => person === personIn(member))
+    const ready = [...this.leader.followers.keys()].filter(
+      one => !members.includes(one) && entryOf(one) && this.isUp(one)
+    )
+    const order = (member: Member): number => (personIn(member) === founder ? 0 : member === keepers.member ? 1 : 2)
+    const staying = members.filter(isNamed).sort((a, b) => order(a) - order(b))
+    const pool = [
+      ...staying.filter(member => !this.isAbsent(member)),
+      ...ready.filter(member => entryOf(member)!.isDue),
+      ...staying,
+      ...ready
+    ].filter((member, index, all) => all.findIndex(other => personIn(other) === personIn(member)) === index)
+    const chosen = pool.slice(0, Math.min(KEEPERS, pool.length - 1 + (pool.length % 2)))
+    // The first leads, and must be there to do so.
+    return chosen.sort((a, b) => Number(this.isUp(b)) - Number(this.isUp(a)) || order(a) - order(b))
+  }
+
+  /** A change that the founder signs shortens the proof of descent again. */
+  private mayChange(): boolean {
+    const { founder } = this.core
+    const { charter, seals } = this.seat
+    const length = descentOf(charter, seals, founder)?.length ?? 0
+    const hasFounder = charter.members.some(member => personIn(member) === founder && this.isUp(member))
+    return length < MAX_DESCENT * (hasFounder ? 2 : 1)
+  }
+
+  /** It answers, and has caught up. */
+  private isUp(member: Member): boolean {
+    const { now, keepers } = this.core
+    const follower = this.leader.followers.get(member)
+    return follower ? follower.acked !== undefined && now - follower.ackedAt < ABSENT_MS / 2 : member === keepers.member
+  }
+
+  private isAbsent(member: Member): boolean {
+    const { now, keepers } = this.core
+    return now - (this.leader.followers.get(member)?.heardAt ?? now) >= ABSENT_MS * keepers.patience
+  }
+}

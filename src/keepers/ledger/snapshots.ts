@@ -1,0 +1,53 @@
+// Listing a ledger takes many requests, and a copy that mixed two moments could hold a credit without its debit.
+import type { Member } from '../../wire/configurations.js'
+import { inOrder, type Item, type Items } from '../disk/items.js'
+import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/keeper-messages.js'
+import type { Range } from '../../wire/ring.js'
+
+const MAX_VIEWS = 8
+const IDLE_MS = 30_000
+
+/** The items of a range as they were at one moment. */
+export class View {
+  usedAt = 0
+  private readonly sorted: Item[]
+  private readonly indices: Map<string, number>
+
+  constructor(items: readonly Item[]) {
+    this.sorted = items.map(item => ({ ...item })).sort(inOrder)
+    this.indices = new Map(this.sorted.map(({ key }, index) => [key, index]))
+  }
+
+  get(key: string): Item | undefined {
+    return this.sorted[this.indices.get(key) ?? -1]
+  }
+
+  page({ afterKey }: Asked<'list'>): { hashes: Hashes; isEnd: boolean } {
+    const start = (this.indices.get(afterKey) ?? -1) + 1
+    return { hashes: this.sorted.slice(start, start + MAX_BATCH), isEnd: start + MAX_BATCH >= this.sorted.length }
+  }
+}
+
+/** By asker and number. */
+export class Views {
+  private readonly views = new Map<string, View>()
+
+  constructor(private readonly items: Items) {}
+
+  find(now: number, asker: Member, id: number): View | undefined {
+    const view = this.views.get(`${asker} ${id}`)
+    return view && Object.assign(view, { usedAt: now })
+  }
+
+  open(now: number, asker: Member, id: number, range: Range): View {
+    const view = Object.assign(new View(this.items.within(range)), { usedAt: now })
+    if (this.views.size >= MAX_VIEWS)
+      this.views.delete([...this.views].sort(([, a], [, b]) => a.usedAt - b.usedAt)[0][0])
+    this.views.set(`${asker} ${id}`, view)
+    return view
+  }
+
+  sweep(now: number): void {
+    for (const [key, { usedAt }] of this.views) if (now - usedAt > IDLE_MS) this.views.delete(key)
+  }
+}

@@ -1,0 +1,66 @@
+// What a peer answers to the founder's survey: a summary of its replicas, and then all its records, as of one moment.
+import type { Core } from '../../world/core.js'
+import { personIn, type Member } from '../../wire/configurations.js'
+import { isObjectKey, type Items } from '../disk/items.js'
+import { MAX_NEIGHBOURS, type Said, type Summary, type SurveyPage } from '../../messaging/keeper-messages.js'
+import { chunks } from '../../model/lists.js'
+import { CERTIFICATE } from '../../wire/certificates.js'
+import { reportOf } from '../ledger/former.js'
+
+const KEPT_MS = 60_000
+/** So many of the longest still fit a message. */
+const TITLES_PER_PAGE = 14
+
+export class Disclosure {
+  private last: { serial: number; summary: Summary; pages: SurveyPage[]; at: number } | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  onSurvey(from: Member, { serial, withPages, index }: Said<'survey'>): void {
+    const { now, founder, keepers } = this.core
+    if (personIn(from) !== founder) return
+    if (index === 0 && this.last?.serial !== serial)
+      this.last = { serial, summary: this.summary(), pages: withPages ? this.pages() : [], at: now }
+    const { last } = this
+    if (last?.serial !== serial) return
+    last.at = now
+    const summary = index === 0 ? last.summary : undefined
+    keepers.post.send(from, { kind: 'surveyed', serial, index, summary, page: last.pages[index - 1] })
+  }
+
+  tick(): void {
+    if (this.last && this.core.now - this.last.at > KEPT_MS) this.last = undefined
+  }
+
+  private summary(): Summary {
+    const { keepers } = this.core
+    const { groups, former, copies } = keepers.ledger
+    const fellows = [...groups.seats.all, ...former.meta.replicas].flatMap(({ charter }) => charter.members)
+    return {
+      replicas: groups.seats.all.map(reportOf),
+      formerReplicas: former.meta.replicas,
+      retired: [...groups.seats.retired, ...former.meta.retired],
+      wholeCopyOf: copies.wholeOf,
+      neighbours: keepers.post
+        .whereaboutsOf([...new Set([...fellows, ...keepers.post.linked])])
+        .slice(0, MAX_NEIGHBOURS)
+    }
+  }
+
+  private pages(): SurveyPage[] {
+    const { ledger, items } = this.core.keepers
+    const pagesOf = (source: SurveyPage['source'], store: Items): SurveyPage[] =>
+      store.packAll([...store.all]).map(bundle => ({ source, bundle }))
+    const proofs = [...items.all].flatMap(({ key, proofs }) => (isObjectKey(key) ? proofs : []))
+    const titles = [...new Set(proofs)].map(({ bytes }) => bytes).filter(bytes => bytes[0] === CERTIFICATE)
+    return [
+      ...pagesOf('table', ledger.table.items),
+      ...pagesOf('former', ledger.former.records.items),
+      ...pagesOf('copies', ledger.copies.records.items),
+      ...chunks(titles, TITLES_PER_PAGE).map(some => ({
+        source: 'titles' as const,
+        bundle: { items: [], proofs: some }
+      }))
+    ]
+  }
+}

@@ -1,0 +1,219 @@
+// The founder begins a new epoch from what the disks hold: by `recover`, or by itself for a world that had no epochs yet,
+// once nothing can be lost by that.
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import type { Core } from '../../world/core.js'
+import { drawEra, firstCharter, peerOf, type Charter, type Member } from '../../wire/configurations.js'
+import type { Said } from '../../messaging/keeper-messages.js'
+import { RING } from '../../wire/ring.js'
+import type { Answer, RecoveryReport } from '../../model/keeping.js'
+import { idFrom } from '../../wire/ids.js'
+import type { Sheet } from '../../wire/records.js'
+import { diskRefusal, Refusal } from '../../model/refusal.js'
+import { certify, voteStatement } from '../../wire/certificates.js'
+import { isQuorateThroughout, replicasOf } from './census.js'
+import { Disclosure } from './disclosure.js'
+import { censusOf, findingsOf, type Findings, type Past } from './findings.js'
+import { Survey, type Holdings } from './survey.js'
+
+/** For a peer that has just entered to meet its neighbours. */
+const MEETING_MS = 3000
+const PING_MS = 6000
+const HANDOVER_RETRY_MS = 1000
+/** After one that found contradictions, which only a person can settle, or another disk. */
+const CONTRADICTED_RETRY_MS = 60_000
+
+type Next = (holdings: readonly Holdings[]) => void
+
+export class Recovery {
+  /** A majority of each old set has answered, so calls had better wait for the rest. */
+  isAboutToHandOver = false
+  private readonly disclosure: Disclosure
+  private running: { survey: Survey; next: Next; isHandover: boolean } | undefined = undefined
+  private isAsked = false
+  private handOverAt = -Infinity
+
+  constructor(private readonly core: Core) {
+    this.disclosure = new Disclosure(core)
+  }
+
+  survey(done: Answer<RecoveryReport>): void {
+    this.begin(done, (summaries, isRunning, answer) =>
+      this.gather(summaries, holdings => answer({ ...findingsOf(holdings, this.pastIn(holdings)).report, isRunning }))
+    )
+  }
+
+  recover(wallClockMs: number, done: Answer<RecoveryReport>): void {
+    const { random, keepers } = this.core
+    const { epochs } = keepers.ledger
+    this.begin(done, (summaries, isRunning, answer) => {
+      const past = this.pastIn(summaries)
+      const first = firstCharter(drawEra(random), keepers.member)
+      const after = Math.max(epochs.current?.number ?? 1, Math.floor(wallClockMs / 1000))
+      epochs.begin(after + 1, first, past.era)
+      this.gather(summaries, holdings => {
+        if (epochs.current?.first !== first)
+          return answer(new Refusal('conflict', 'Another recovery has overtaken this one.'))
+        const findings = findingsOf(holdings, past)
+        this.open(findings, first)
+        keepers.journal.afterSync(failure => answer(failure ? diskRefusal(failure) : { ...findings.report, isRunning }))
+      })
+    })
+  }
+
+  onSurvey(from: Member, said: Said<'survey'>): void {
+    this.disclosure.onSurvey(from, said)
+  }
+
+  /** Throws `Malformed`. */
+  onAnswer(from: Member, said: Said<'surveyed'>): void {
+    const { running } = this
+    if (!running) return
+    running.survey.onAnswer(from, said)
+    if (running.isHandover && said.index === 0) this.isAboutToHandOver ||= this.isQuorate(running.survey.holdings)
+    this.conclude()
+  }
+
+  tick(): void {
+    const { now, overlay, keepers } = this.core
+    this.disclosure.tick()
+    this.running?.survey.tick()
+    this.conclude()
+    const isDue = keepers.ledger.awaitsHandover && now >= this.handOverAt && overlay.isPlaced
+    if (isDue && this.isFounders && !this.running && !this.isAsked) this.handOver()
+  }
+
+  private get isFounders(): boolean {
+    const { peerId, founder, keepers } = this.core
+    return peerId === founder && keepers.options.disk.isLasting
+  }
+
+  /** A first round of summaries brings word of the latest epoch, and of all who can be reached. */
+  private begin(
+    done: Answer<RecoveryReport>,
+    next: (
+      summaries: readonly Holdings[],
+      isRunning: boolean,
+      answer: (outcome: RecoveryReport | Refusal) => void
+    ) => void
+  ): void {
+    if (!this.isFounders) throw new Refusal('forbidden', 'Only the founder recovers a ledger, with a data folder.')
+    if (this.isAsked) throw new Refusal('conflict', 'A recovery is under way.')
+    this.isAsked = true
+    const answer = (outcome: RecoveryReport | Refusal): void => {
+      this.isAsked = false
+      done(outcome instanceof Refusal ? { refusal: outcome } : { value: outcome })
+    }
+    this.canvass(MEETING_MS, summaries => this.pingFrom(0, isRunning => next(summaries, isRunning, answer)))
+  }
+
+  private handOver(): void {
+    const { keepers } = this.core
+    const { ledger, member, options } = keepers
+    const retry = (afterMs: number): void => {
+      this.isAboutToHandOver = false
+      this.handOverAt = this.core.now + afterMs
+    }
+    const take = (holdings: readonly Holdings[]): void => {
+      const findings = ledger.awaitsHandover ? findingsOf(holdings, this.pastIn(holdings)) : undefined
+      retry(findings?.report.leftOut ? CONTRADICTED_RETRY_MS : HANDOVER_RETRY_MS)
+      if (!findings?.report.isComplete) return
+      // If the founder's old folder is put back and hands over again, that is the same epoch, and fences nobody.
+      const first = firstCharter(
+        Number.parseInt(idFrom(utf8ToBytes(options.worldId + member)).slice(0, 12), 16),
+        member
+      )
+      ledger.epochs.begin(1, first)
+      this.open(findings, first)
+    }
+    const counted = (summaries: readonly Holdings[]): void => {
+      if (ledger.awaitsHandover && this.isQuorate(summaries)) this.gather(summaries, take, true)
+      else retry(HANDOVER_RETRY_MS)
+    }
+    this.canvass(0, counted, true)
+  }
+
+  private isQuorate(holdings: readonly Holdings[]): boolean {
+    return isQuorateThroughout(censusOf(holdings, this.pastIn(holdings)))
+  }
+
+  /** Gets a summary from all who can be reached. It takes the place of any survey that is under way. */
+  private canvass(leastMs: number, next: Next, isHandover = false): void {
+    const survey = new Survey(this.core, { withPages: false, peers: () => this.acquaintances(), leastMs })
+    this.isAboutToHandOver = false
+    this.running = { survey, next, isHandover }
+  }
+
+  /** Gets all that those hold who have given a summary. */
+  private gather(summaries: readonly Holdings[], next: Next, isHandover = false): void {
+    const peers = summaries.map(({ member }) => peerOf(member))
+    this.running = {
+      survey: new Survey(this.core, { withPages: true, peers: () => peers, leastMs: 0 }),
+      next,
+      isHandover
+    }
+  }
+
+  private conclude(): void {
+    const { running } = this
+    if (!running?.survey.isOver) return
+    this.running = undefined
+    running.next(running.survey.holdings)
+  }
+
+  private acquaintances(): string[] {
+    const { plans, keepers } = this.core
+    const { groups, former } = keepers.ledger
+    const living = [...groups.directory.all].flatMap(known => (known.isSuperseded ? [] : known.charter))
+    const voters = [...living, ...former.meta.known, ...former.meta.replicas.map(({ charter }) => charter)]
+    return [
+      ...voters.flatMap(({ members }) => members.map(peerOf)),
+      ...plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
+    ]
+  }
+
+  private pingFrom(position: number, next: (isRunning: boolean) => void): void {
+    const { now, keepers } = this.core
+    if (position >= RING) return next(true)
+    keepers.ledger.groups.errands.ask(
+      position,
+      { kind: 'ping' },
+      { endsAt: now + PING_MS, isImpatient: true },
+      outcome => (typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.charter.high, next))
+    )
+  }
+
+  private pastIn(holdings: readonly Holdings[]): Past {
+    const { founder, sheets, keepers } = this.core
+    const { epochs, groups, former } = keepers.ledger
+    const { era, current } = epochs
+    const hasTraces =
+      replicasOf(holdings).some(({ charter }) => charter.era === era) ||
+      holdings.some(({ summary }) => summary.wholeCopyOf === era)
+    return {
+      era: hasTraces || current?.number === 1 ? era : current?.formerEra,
+      laterEra: era,
+      known: [...former.charters, ...[...groups.directory.all].map(({ charter }) => charter)],
+      founder,
+      isNamed: keepers.options.keepers === 'named',
+      verify: sheets.verify,
+      readProof: bytes => sheets.readProof(bytes)
+    }
+  }
+
+  private open({ records, savedValues, unannounced }: Findings, first: Charter): void {
+    const { sheets, host, keepers } = this.core
+    const certificates = new Map<Sheet, Sheet>()
+    for (const commit of new Set(records.values())) {
+      const { hash } = commit.proposal!
+      const signatures = commit.votes ? [] : [{ index: 0, signature: host.sign(voteStatement(hash, first, 0, true)) }]
+      const vote = { charter: first, term: 0, isYes: true, signatures }
+      certificates.set(commit, commit.votes ? commit : sheets.readProof(certify(commit.proposal!, [vote], []), true))
+    }
+    keepers.ledger.open([
+      ...[...records].map(([key, commit]): [string, Sheet] => [key, certificates.get(commit)!]),
+      ...savedValues
+    ])
+    for (const certificate of certificates.values())
+      if (unannounced.has(certificate.proposal!.id)) keepers.publishing.publish(certificate, () => {})
+  }
+}

@@ -1,0 +1,138 @@
+// The founder asks every peer that it can reach what that holds of the ledger, and each names more peers.
+import type { Core } from '../../world/core.js'
+import { peerOf, type Member } from '../../wire/configurations.js'
+import type { Said, Summary, SurveyPage } from '../../messaging/keeper-messages.js'
+import { idFrom } from '../../wire/ids.js'
+import type { Sheet } from '../../wire/records.js'
+
+const RETRY_MS = 1000
+/** Of silence. A peer that has begun to answer is busy, and gets longer. */
+const SUMMARY_TRIES = 5
+const PAGE_TRIES = 15
+/** A peer has this long for its pages, and more for each byte, so that none can keep a recovery from ending. */
+const GRACE_MS = 20_000
+const MS_PER_BYTE = 1 / 100
+const AT_ONCE = 64
+const MAX_PEERS = 4096
+
+/** What one peer has answered. */
+export interface Holdings {
+  readonly member: Member
+  readonly summary: Summary
+  /** Proofs by their keys. */
+  readonly stores: Record<Exclude<SurveyPage['source'], 'titles'>, Map<string, Sheet>>
+  readonly titles: Sheet[]
+}
+
+interface Asking {
+  index: number
+  tries: number
+  askAt: number
+  /** Of its pages, and when it has had its time for so many. */
+  bytes: number
+  endsAt: number
+  holdings?: Holdings
+}
+
+export interface SurveyOptions {
+  /** Otherwise only summaries, and from the peers that those name too. */
+  withPages: boolean
+  /** Ids of peers to ask. It is called again and again, since more may become known. */
+  peers: () => Iterable<string>
+  /** For links that are still being made. */
+  leastMs: number
+}
+
+export class Survey {
+  /** Of those that have answered in full. */
+  readonly holdings: Holdings[] = []
+  private readonly serial: number
+  private readonly startedAt: number
+  private readonly open = new Map<string, Asking>()
+  private readonly met = new Set<string>()
+  /** Most peers send the same proofs, and each is checked once. */
+  private readonly proofs = new Map<string, Sheet>()
+
+  constructor(
+    private readonly core: Core,
+    private readonly options: SurveyOptions
+  ) {
+    this.serial = Math.floor(core.random() * 2 ** 28)
+    this.startedAt = core.now
+    this.tick()
+  }
+
+  get isOver(): boolean {
+    return this.open.size === 0 && this.core.now - this.startedAt >= this.options.leastMs
+  }
+
+  tick(): void {
+    this.add([this.core.peerId, ...this.options.peers()])
+    for (const [id, asking] of [...this.open].slice(0, AT_ONCE)) {
+      if (this.core.now < asking.askAt) continue
+      if (asking.tries < (asking.holdings ? PAGE_TRIES : SUMMARY_TRIES)) this.ask(id, asking)
+      else this.open.delete(id)
+    }
+  }
+
+  /** Throws `Malformed`. */
+  onAnswer(from: Member, { serial, index, summary, page }: Said<'surveyed'>): void {
+    const id = peerOf(from)
+    const asking = this.open.get(id)
+    if (serial !== this.serial || asking?.index !== index) return
+    if (index === 0 && summary) {
+      const stores = { table: new Map(), former: new Map(), copies: new Map() }
+      asking.holdings = { member: from, summary, stores, titles: [] }
+      asking.endsAt = this.core.now + GRACE_MS
+      if (!this.options.withPages) this.add(this.core.keepers.post.locate(summary.neighbours))
+    }
+    const { holdings } = asking
+    if (holdings?.member !== from) return
+    if (page) {
+      const bytes = page.bundle.proofs.reduce((sum, { length }) => sum + length, 0)
+      Object.assign(asking, { bytes: asking.bytes + bytes, endsAt: asking.endsAt + bytes * MS_PER_BYTE })
+      // It may hold each record as a replica, a former one, a copy and a title.
+      if (this.core.now > asking.endsAt || asking.bytes > 4 * this.core.keepers.quotaBytes)
+        return void this.open.delete(id)
+      this.take(holdings, page)
+    }
+    if (this.options.withPages && (page || index === 0))
+      return this.ask(id, Object.assign(asking, { index: index + 1, tries: 0 }))
+    this.open.delete(id)
+    this.holdings.push(holdings)
+  }
+
+  private add(ids: Iterable<string>): void {
+    for (const id of ids) {
+      if (this.met.has(id) || this.met.size >= MAX_PEERS) continue
+      this.met.add(id)
+      this.open.set(id, { index: 0, tries: 0, askAt: -Infinity, bytes: 0, endsAt: Infinity })
+    }
+  }
+
+  private ask(id: string, asking: Asking): void {
+    const { now, keepers } = this.core
+    Object.assign(asking, { tries: asking.tries + 1, askAt: now + RETRY_MS })
+    // In the same letter, so that it has stopped voting before it says what it holds.
+    if (asking.index === 0) keepers.ledger.epochs.tell(id)
+    keepers.post.send(id, {
+      kind: 'survey',
+      serial: this.serial,
+      withPages: this.options.withPages,
+      index: asking.index
+    })
+  }
+
+  private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {
+    const sheets = bundle.proofs.map(bytes => {
+      const id = idFrom(bytes)
+      if (!this.proofs.has(id)) this.proofs.set(id, this.core.sheets.readProof(bytes))
+      return this.proofs.get(id)!
+    })
+    if (source === 'titles') return void titles.push(...sheets)
+    for (const { key, marks } of bundle.items) {
+      const sheet = sheets.find(({ mark }) => mark === marks[0])
+      if (sheet) stores[source].set(key, sheet)
+    }
+  }
+}

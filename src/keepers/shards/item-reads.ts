@@ -1,0 +1,35 @@
+// A leader's answers about stored items: which it has, and the items themselves.
+import { inOrder, type Item, type Items } from '../disk/items.js'
+import { MAX_BATCH, type Asked, type Bundle, type Response } from '../../messaging/keeper-messages.js'
+import { covers, positionOf, type Range } from '../../wire/ring.js'
+import type { Seat } from './replica.js'
+
+export function listing(
+  { items, charter }: Seat,
+  low: number,
+  { high, afterKey, prefix }: Asked<'list'>,
+  isListed: (item: Item) => boolean = () => true
+): { hashes: Item[]; isEnd: boolean } {
+  const isAsked = ({ key, position }: Item): boolean => key.startsWith(prefix) && (position > low || key > afterKey)
+  const found =
+    high > low
+      ? items
+          .within({ low, high: Math.min(high, charter.high) })
+          .filter(isAsked)
+          .filter(isListed)
+      : []
+  return { hashes: found.sort(inOrder).slice(0, MAX_BATCH), isEnd: found.length <= MAX_BATCH }
+}
+
+export function fetched(
+  items: Pick<Items, 'get'>,
+  charter: Range,
+  { keys }: Asked<'fetch'>,
+  pack: (items: Item[]) => Bundle
+): Response {
+  const found = keys.map(key => (covers(charter, positionOf(key)) ? items.get(key) : undefined))
+  const bundle = pack(found.filter(item => item !== undefined))
+  const packed = new Set(bundle.items.map(({ key }) => key))
+  const firstLeft = found.findIndex(item => item && !packed.has(item.key))
+  return { kind: 'fetched', bundle, count: firstLeft < 0 ? keys.length : firstLeft }
+}

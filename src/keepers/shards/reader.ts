@@ -1,0 +1,122 @@
+// Reads items from their keepers, across as many sets and pages as it takes.
+import type { Core } from '../../world/core.js'
+import type { Items } from '../disk/items.js'
+import type { Errands } from './client.js'
+import type { Charter } from '../../wire/configurations.js'
+import { MAX_BATCH, type Hashes } from '../../messaging/keeper-messages.js'
+import { covers, positionOf, type Range } from '../../wire/ring.js'
+import { CALL_TIMEOUT_MS } from '../../model/limits.js'
+import type { Sheet } from '../../wire/records.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import { ALL_ZONES, type Zones } from './zones.js'
+
+export interface Wait {
+  /** For each page. Default `CALL_TIMEOUT_MS`. */
+  patienceMs?: number
+  isImpatient?: boolean
+  /** Any number, the same in a `list` and its `fetch`es: each group of the ledger then answers them as of one moment. */
+  view?: number
+}
+
+export interface Query extends Range, Wait {
+  prefix?: string
+  tiles?: number
+  zones?: Zones
+}
+
+export interface Page {
+  readonly hashes: Hashes
+  readonly charter: Charter
+  readonly isSettling: boolean
+  readonly isGathering: boolean
+}
+
+export interface Fetched {
+  readonly key: string
+  readonly hash: number
+  readonly sheets: Sheet[]
+}
+
+/** False: some of the keepers did not answer. */
+export type Finished = (isWhole: boolean) => void
+
+export class Borrowing {
+  /** `items` has the proofs that need not be checked again. */
+  constructor(
+    private readonly core: Core,
+    private readonly errands: Pick<Errands, 'ask'>,
+    private readonly items: Items
+  ) {}
+
+  /** The next page is asked for when `page` calls back with true. */
+  list(query: Query, page: (page: Page, next: Finished) => void, done: Finished, afterKey = ''): void {
+    const { now } = this.core
+    const {
+      low,
+      high,
+      prefix = '',
+      tiles = 0,
+      zones = ALL_ZONES,
+      patienceMs = CALL_TIMEOUT_MS,
+      isImpatient,
+      view
+    } = query
+    this.errands.ask(
+      low,
+      { kind: 'list', high, afterKey, prefix, view, tiles, zones },
+      { endsAt: now + patienceMs, isImpatient },
+      outcome => {
+        if (typeof outcome === 'string' || outcome.response.kind !== 'listed') return done(false)
+        const { response, charter } = outcome
+        const last = response.isEnd ? undefined : response.hashes.at(-1)?.key
+        const next = last === undefined ? charter.high : positionOf(last)
+        if (last !== undefined && !(next > low || (next === low && last > afterKey))) return done(false)
+        page({ ...response, charter }, isWhole =>
+          isWhole && next < high ? this.list({ ...query, low: next }, page, done, last) : done(isWhole)
+        )
+      }
+    )
+  }
+
+  /** `take` gets parents before their parts, and nothing for a key that does not exist. */
+  /** Fetches those of the listed items that are wanted. */
+  copy(
+    query: Query,
+    isWanted: (listed: Hashes[number]) => boolean,
+    take: (items: Fetched[]) => void,
+    done: Finished
+  ): void {
+    const keysOf = ({ hashes }: Page): string[] => hashes.filter(isWanted).map(({ key }) => key)
+    this.list(query, (page, next) => this.fetch(keysOf(page), take, next), done)
+  }
+
+  fetch(
+    keys: readonly string[],
+    take: (items: Fetched[], from: Charter) => void,
+    done: Finished,
+    wait: Wait = {}
+  ): void {
+    const { patienceMs = CALL_TIMEOUT_MS, isImpatient, view } = wait
+    const { now } = this.core
+    if (keys.length === 0) return done(true)
+    const asked = keys.slice(0, MAX_BATCH)
+    this.errands.ask(
+      positionOf(keys[0]),
+      { kind: 'fetch', keys: asked, view },
+      { endsAt: now + patienceMs, isImpatient },
+      outcome => {
+        if (typeof outcome === 'string' || outcome.response.kind !== 'fetched') return done(false)
+        const { response, charter } = outcome
+        const fetched = unlessMalformed(() => this.items.unpack(response.bundle))
+        if (!fetched || response.count === 0) return done(false)
+        take(
+          fetched.filter(({ key }) => covers(charter, positionOf(key))),
+          charter
+        )
+        const count = Math.min(asked.length, response.count)
+        const left = keys.filter((key, index) => index >= count || !covers(charter, positionOf(key)))
+        this.fetch(left, take, done, wait)
+      }
+    )
+  }
+}

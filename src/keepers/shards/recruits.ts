@@ -1,0 +1,95 @@
+// The peers that have offered to sit in one ring's sets, and the calls that find them.
+import type { Core } from '../../world/core.js'
+import { peerOf, personIn, type Member } from '../../wire/configurations.js'
+import { covers, startOf } from '../../wire/ring.js'
+import type { Seat } from './replica.js'
+
+/** An answer counts for this long, and its peer is not asked again meanwhile. */
+const FRESH_MS = 15_000
+/** A peer that has not answered is left alone for longer. */
+const SILENT_MS = 60_000
+const CALLS_AT_ONCE = 8
+const URGENT_MS = 500
+const SEEK_MS = 3000
+/** Calls that bring no recruit come ever more slowly. */
+const MIN_PAUSE_MS = 1000
+const MAX_PAUSE_MS = 10_000
+/** Everyone asks its own set something about this often. */
+const CORRESPONDENT_MS = 360_000
+
+export interface Volunteer {
+  readonly member: Member
+  readonly load: number
+  readonly rank: number
+  readonly upMs: number
+  /** It leads a set that is in use, whose requests would wait while it checks all that another set holds. */
+  readonly isServing: boolean
+}
+
+export class Recruits {
+  private readonly answers = new Map<string, Volunteer>()
+  private readonly calledAt = new Map<string, number>()
+  private lastCallAt = -Infinity
+  private pauseMs = MIN_PAUSE_MS
+
+  constructor(private readonly core: Core) {}
+
+  tick(): void {
+    const { now } = this.core
+    for (const [id, at] of this.calledAt) {
+      if (now - at <= (this.answers.has(id) ? FRESH_MS : SILENT_MS)) continue
+      this.calledAt.delete(id)
+      this.answers.delete(id)
+    }
+  }
+
+  /** The best first: by rank, then the idle, then those that have stayed longest. */
+  available(): Volunteer[] {
+    const magnitude = ({ load }: Volunteer): number => Math.round(Math.log2(1 + load))
+    return [...this.answers.values()].sort((a, b) => b.rank - a.rank || magnitude(a) - magnitude(b) || b.upMs - a.upMs)
+  }
+
+  engage({ member }: Volunteer): void {
+    this.answers.delete(peerOf(member))
+    this.calledAt.set(peerOf(member), this.core.now - SILENT_MS + FRESH_MS / 2)
+    this.pauseMs = MIN_PAUSE_MS
+  }
+
+  /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
+  call(seat: Seat, isUrgent: boolean): void {
+    const { now, plans, keepers, random } = this.core
+    if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
+    const againMs = isUrgent ? 6 * URGENT_MS : Infinity
+    const sitting = [keepers.member, ...seat.raft.lead!.followers.keys()].map(peerOf)
+    const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
+    const order = (id: string): number => random() - Number(covers(seat.charter, startOf(personIn(id))))
+    const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
+      .filter(id => !sitting.includes(id) && !this.answers.has(id))
+      .filter(id => !this.calledAt.has(id) || (neighbours.includes(id) && now - this.calledAt.get(id)! > againMs))
+      .map(id => ({ id, order: order(id) }))
+      .sort((a, b) => a.order - b.order)
+    // Correspondents may be long gone, so half of the calls go to neighbours.
+    const near = fresh.filter(({ id }) => neighbours.includes(id)).slice(0, CALLS_AT_ONCE / 2)
+    const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
+    this.lastCallAt = now
+    this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
+    for (const { id } of called) this.callOne(id)
+  }
+
+  /** For a peer that is wanted by name. */
+  seek(id: string): Volunteer | undefined {
+    const answer = this.answers.get(id)
+    if (!answer && this.core.now - (this.calledAt.get(id) ?? -Infinity) > SEEK_MS) this.callOne(id)
+    return answer
+  }
+
+  onVolunteer(volunteer: Volunteer): void {
+    const id = peerOf(volunteer.member)
+    if (this.calledAt.has(id) && volunteer.rank > 0) this.answers.set(id, volunteer)
+  }
+
+  private callOne(id: string): void {
+    this.calledAt.set(id, this.core.now)
+    this.core.keepers.post.send(id, { kind: 'call' })
+  }
+}

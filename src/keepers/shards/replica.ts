@@ -1,0 +1,197 @@
+// This peer's place in one keeper set, as a member or as a learner: a Raft replica, and the state machine under it.
+import type { Core } from '../../world/core.js'
+import * as s from '../../wire/schema.js'
+import * as c from '../../wire/configurations.js'
+import type { Charter, Member, Seal, Terms } from '../../wire/configurations.js'
+import type { Item, Items, Omission } from '../disk/items.js'
+import {
+  successors,
+  type Bundle,
+  type Carried,
+  type Chunk,
+  type Command,
+  type Request
+} from '../../messaging/keeper-messages.js'
+import type { Leader } from '../raft/leader.js'
+import { Replica } from '../raft/node.js'
+import type { Snapshot, StateMachine } from '../raft/types.js'
+import type { Reply } from './handler.js'
+import { spokeOf } from './directory.js'
+import { digestOf, ItemSnapshot } from './item-snapshot.js'
+import { raftHost } from './raft-host.js'
+import type { Shards } from './shards.js'
+
+/** The asker repeats a request sooner than this. */
+const HOLD_MS = 3000
+const MAX_HELD = 4096
+const RATE_MS = 4000
+const IN_USE_PER_SECOND = 20
+const REGISTER_MS = 10_000
+
+export const storedSeat = s.struct({
+  charter: c.charter,
+  seals: c.seals,
+  raft: s.struct({
+    term: s.count,
+    votedFor: s.optional(c.member),
+    stateTerm: s.wide,
+    sequence: s.wide,
+    clockMs: s.wide,
+    successors
+  })
+})
+
+/** What a leader has for as long as it leads. */
+interface Office {
+  readonly staffing: { tick(): void }
+  /** Requests that wait for a lock, for a quorum or for a succession. Each says whether it is done. */
+  held: Array<{ retry: () => boolean; endsAt: number }>
+  requests: number
+  countedAt: number
+  perSecond?: number
+  registered?: { at: number; spoke: number }
+}
+
+export abstract class Seat implements StateMachine<Carried> {
+  readonly raft: Replica<Carried>
+  /** Those that led to it, oldest first. */
+  seals: readonly Seal[] = []
+  private office: Office | undefined = undefined
+
+  constructor(
+    protected readonly core: Core,
+    readonly shards: Shards,
+    readonly charter: Charter,
+    /** Shared with this peer's other seats in the same ring. */
+    readonly items: Items
+  ) {
+    this.raft = new Replica(charter, this, raftHost(core, shards, this))
+  }
+
+  /** Undefined unless this peer leads, and has counted them once. */
+  get requestsPerSecond(): number | undefined {
+    return this.raft.lead && this.office?.perSecond
+  }
+
+  /** A new set counts as in use until its requests have been counted. */
+  get isInUse(): boolean {
+    return this.raft.lead !== undefined && (this.requestsPerSecond ?? Infinity) > IN_USE_PER_SECOND
+  }
+
+  protected get registerMs(): number {
+    return REGISTER_MS
+  }
+
+  /** For a leader with a quorum. False if the request must wait. Throws `Malformed`. */
+  abstract serve(from: Member, position: number, request: Request, reply: Reply): boolean
+  /** Throws `Malformed`. */
+  abstract apply(command: Command): void
+  abstract restore(): (chunk: Chunk, isLast: boolean) => void
+  abstract changedBy(command: Command): ReadonlyArray<{ key: string }>
+  abstract packForFollower(items: readonly Item[], isGiven: Omission, bytes: number): Bundle
+  /** This peer sits in it no longer. Any successors have their state. */
+  abstract vacate(): void
+  protected abstract staffingUnder(leader: Leader<Carried>): Office['staffing']
+
+  attest(_command: Command, _term: number): Uint8Array | undefined {
+    return undefined
+  }
+
+  ledgerPart(): NonNullable<Chunk['rest']>['ledger'] {
+    return undefined
+  }
+
+  /** Takes up the state of the seat before it, but for the items, which they share. */
+  inherit(_predecessor: this): void {}
+
+  sizeOf(command: Command): number {
+    if (command.kind !== 'put') return command.kind === 'file' ? command.filing.proof.length + 24 : 0
+    return command.bundle.proofs.reduce((sum, { length }) => sum + length, 100 * command.bundle.items.length)
+  }
+
+  sealOf(next: readonly Charter[], term: number): Uint8Array | undefined {
+    const ids = next.map(({ id }) => id)
+    const { isLedger } = this.shards.rules
+    return c.areSuccessors(this.charter, next) ? c.sealStatement(this.charter, term, ids, isLedger) : undefined
+  }
+
+  digest(): Carried['digest'] {
+    return digestOf(this.items.within(this.charter), (this.core.random() * 2 ** 32) | 0)
+  }
+
+  snapshot(theirs: Carried['digest']): Snapshot<Carried> {
+    return new ItemSnapshot(this, theirs)
+  }
+
+  takeOffice(): void {
+    this.office = { staffing: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.core.now }
+  }
+
+  /** Serves a request now, or holds it for a while. Says which. */
+  accept(serve: () => boolean): boolean {
+    const office = this.office!
+    office.requests++
+    if (serve()) return true
+    if (office.held.length < MAX_HELD) office.held.push({ retry: serve, endsAt: this.core.now + HOLD_MS })
+    return false
+  }
+
+  retryHeld(): void {
+    const { office } = this
+    if (!office?.held.length) return
+    office.held = office.held.splice(0).filter(({ retry, endsAt }) => this.core.now < endsAt && !retry())
+  }
+
+  /** One change for each successor; none dissolves the set. */
+  reconfigure(changes: ReadonlyArray<Partial<Terms>>): void {
+    const { charter } = this
+    const next = { ...charter, parent: charter.id, number: charter.number + 1 }
+    this.raft.lead!.reconfigure(changes.map(change => c.charterOf({ ...next, ...change })))
+  }
+
+  flush(): void {
+    this.retryHeld()
+    this.raft.lead?.flush()
+  }
+
+  tick(): void {
+    const { now } = this.core
+    const { raft } = this
+    raft.tick()
+    if (!raft.lead) return
+    const office = this.office!
+    if (now - office.countedAt >= RATE_MS) {
+      office.perSecond = (1000 * office.requests) / (now - office.countedAt)
+      Object.assign(office, { requests: 0, countedAt: now })
+    }
+    if (!raft.lead.hasQuorum()) return
+    if (!raft.successors) office.staffing.tick()
+    this.register(office)
+  }
+
+  save(): void {
+    this.core.keepers.journal.set(this.diskKey, () => s.encode(storedSeat, this))
+  }
+
+  erase(): void {
+    this.raft.stepDown()
+    this.core.keepers.journal.set(this.diskKey, undefined)
+  }
+
+  private get diskKey(): string {
+    return `${this.shards.space}seat/${this.charter.id}`
+  }
+
+  private register(office: Office): void {
+    const { now, plans } = this.core
+    const { directory } = this.shards
+    const { charter } = this
+    const [first, last] = [spokeOf(charter.low), spokeOf(charter.high - 1)]
+    const former = office.registered
+    if (plans.vicinity.others.length === 0 || (former && now - former.at < this.registerMs)) return
+    // A wide range takes its spokes in turn, but a new leader is news to all of them.
+    const spoke = former && former.spoke < last ? former.spoke + 1 : first
+    for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(directory.note(charter), one)
+    office.registered = { at: now, spoke }
+  }
+}

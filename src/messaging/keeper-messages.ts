@@ -1,0 +1,297 @@
+// All that peers say to keepers, and keepers to each other. docs/keeper-protocol.md explains each.
+import { MAX_CARD_BYTES } from '../../overlay/index.js'
+import { digest, MAX_BLOCK_BYTES } from '../wire/blocks.js'
+import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
+import { MAX_KEY_BYTES } from '../wire/ledger-values.js'
+import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_SHEETS, MAX_TRANSACTION_KEYS } from '../model/limits.js'
+import * as s from '../wire/schema.js'
+import { charter, id, member, seals, signature, type Charter } from '../wire/configurations.js'
+import { MAX_ENTRIES } from '../keepers/raft/leader.js'
+
+/** Items or keys in one message. */
+export const MAX_BATCH = 512
+/** A batch of items is closed at about this size. */
+export const BATCH_BYTES = 48_000
+export const MAX_LISTINGS = 6
+export const MAX_LISTED_ZONES = 64
+/** Assets, or blocks, in one message. */
+export const MAX_SOUGHT = 32
+export const MAX_FILINGS = 32_768
+/** A follower's items are compared with its leader's in this many parts. */
+export const BUCKETS = 64
+
+const key = s.text(MAX_KEY_BYTES)
+const proof = s.bytes(MAX_CERTIFICATE_BYTES)
+const hashes = s.list(s.struct({ key, hash: s.i32 }), MAX_BATCH)
+
+/** Items, and those of their proofs that the receiver may lack. */
+export const bundle = s.struct({
+  items: s.list(s.struct({ key, hash: s.i32, marks: s.list(s.u48, MAX_SHEETS) }), 2 * MAX_BATCH),
+  proofs: s.list(proof, 8 * MAX_SHEETS)
+})
+
+export const whereabouts = s.struct({ card: s.bytes(MAX_CARD_BYTES), x: s.wide, z: s.wide, ageMs: s.count })
+
+/** A charter, how it came about, and where its members were last heard of. */
+export const listing = s.struct({
+  charter,
+  seals,
+  leader: s.optional(member),
+  whereabouts: s.list(whereabouts, KEEPERS)
+})
+const listings = s.list(listing, MAX_LISTINGS)
+
+/** What a set has on file of a transaction: its proposal while locked, and its certificate while committed. */
+export const filing = s.struct({
+  id,
+  state: s.choice(['locked', 'committed', 'finished', 'refused']),
+  /** By the set's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
+  untilMs: s.wide,
+  proof,
+  /** Of a lock that has lasted: the set's yes, which its successors could not give once they had forgotten its seals. */
+  yes: s.optional(s.struct({ vote, seals }))
+})
+
+/** What the group has made of the decrees that name keepers. `isDue`: named, and not seated since. */
+const roster = s.list(
+  s.struct({
+    person: s.person,
+    isKeeper: s.flag,
+    isDue: s.flag,
+    /** Each signer's last decree on the person that is used up. */
+    heeded: s.list(s.struct({ by: s.person, sequence: s.wide }), MAX_DECREES)
+  }),
+  MAX_DECREES
+)
+/** A ledger group's state beside its records and filings. `isForked`: it has met two histories, and serves no more. */
+export const ledgerState = s.struct({ roster, isForked: s.flag })
+
+export const successors = s.optional(s.list(charter, 2))
+
+const command = s.union({
+  put: { bundle },
+  file: { filing, isVote: s.flag },
+  state: { state: ledgerState },
+  /** Brings the group's clock to its voters' disks. */
+  noop: {}
+})
+
+const chunk = s.struct({
+  bundle,
+  /** With the last: the buckets that were sent, and all of the set's state but its items. */
+  rest: s.optional(
+    s.struct({
+      buckets: s.list(s.count, BUCKETS),
+      seals,
+      ledger: s.optional(s.struct({ state: ledgerState, filings: s.list(filing, MAX_FILINGS) }))
+    })
+  )
+})
+
+const term = s.count
+const raft = s.union({
+  requestVote: { term, stateTerm: s.wide, sequence: s.wide, isPreVote: s.flag },
+  vote: { term, isPreVote: s.flag },
+  append: {
+    term,
+    after: s.wide,
+    clockMs: s.wide,
+    round: s.wide,
+    entries: s.list(s.union({ command: { command }, reconfigure: { successors: s.list(charter, 2) } }), MAX_ENTRIES)
+  },
+  ack: {
+    term,
+    result: s.choice(['ok', 'gap', 'lost']),
+    sequence: s.wide,
+    round: s.wide,
+    attestations: s.list(s.struct({ sequence: s.wide, signature }), MAX_ENTRIES),
+    seal: s.optional(signature),
+    status: s.struct({ load: s.wide, rank: s.count })
+  },
+  invite: { term },
+  digest: { term, digest: s.struct({ salt: s.i32, sums: s.list(s.i32, BUCKETS) }) },
+  install: {
+    term,
+    transfer: s.count,
+    index: s.count,
+    chunk,
+    last: s.optional(s.struct({ sequence: s.wide, clockMs: s.wide, successors }))
+  },
+  installed: { term, transfer: s.count, index: s.count }
+})
+
+/** Names a view of the ledger as it was at the first `list` that had this number. */
+const view = s.optional(s.count)
+
+const request = s.union({
+  ping: {},
+  /** Unless `isStrict`, a leader that was deposed a moment ago may answer: that will do where a vote follows. */
+  read: { keys: s.list(key, MAX_TRANSACTION_KEYS), isStrict: s.flag },
+  /** `births` prove who made the objects that have no record yet. */
+  prepare: { proposal: proof, births: s.list(s.bytes(2 * MAX_RECORD_BYTES), MAX_TRANSACTION_KEYS) },
+  commit: { certificate: proof },
+  abort: { id, vote, seals },
+  forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
+  /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
+  list: {
+    high: s.u48,
+    afterKey: key,
+    prefix: key,
+    view,
+    tiles: s.count,
+    zones: s.struct({ only: s.list(s.i32, MAX_LISTED_ZONES), skipped: s.list(s.i32, MAX_LISTED_ZONES) })
+  },
+  fetch: { keys: s.list(key, MAX_BATCH), view },
+  /** `stalled`: running objects that the sender has had unchanged for so long that they have stopped. */
+  save: { hashes, bundle, stalled: hashes },
+  /** Saved values, for the ledger's voters. */
+  hold: { bundle }
+})
+
+const response = s.union({
+  done: {},
+  /** The receiver does not lead the set that was asked for. */
+  elsewhere: { listings },
+  /** To a repeated request: it waits its turn here. */
+  held: {},
+  /** The group is forked, or the record is locked by a transaction whose other group has no quorum. */
+  stopped: { why: s.choice(['forked', 'no-quorum']) },
+  values: {
+    stamp: s.count,
+    isStrict: s.flag,
+    records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS)
+  },
+  /** `lapsed`: it is so old that the group may have committed and forgotten it. */
+  vote: { vote, seals, reason: s.choice(['conflict', 'full', 'forbidden', 'lapsed']) },
+  /** The certificate is missing once every set has applied it. */
+  committed: { certificate: s.optional(proof) },
+  /** The certificate is not this group's. */
+  disowned: {},
+  applied: { signature },
+  /**
+   * `isEnd` of the set's range, or of the request's. `isSettling`: some objects were left out, as they may still move.
+   * `isGathering`: the set is new, and may lack much.
+   */
+  listed: { hashes, isEnd: s.flag, isSettling: s.flag, isGathering: s.flag },
+  /** The first `count` keys were looked for. */
+  fetched: { bundle, count: s.count },
+  /** The set's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
+  saved: { hashes, bundle, isSafe: s.flag }
+})
+
+const digests = s.list(digest, MAX_SOUGHT)
+
+/** The same for the archive's sets and for the ledger's. */
+const shardMessage = s.union({
+  ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
+  /** The listing is left out if the asker knew it. */
+  reply: { serial: s.count, listing: s.optional(listing), charter: s.optional(id), response },
+  where: { position: s.u48 },
+  news: { listings },
+  register: { listing },
+  /** With a listing where the receiver may have to take up a seat first. */
+  raft: { charter: id, listing: s.optional(listing), message: raft }
+})
+
+/** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed filings. */
+export const replica = s.struct({
+  charter,
+  seals,
+  stateTerm: s.wide,
+  sequence: s.wide,
+  successors,
+  cases: s.list(filing, MAX_FILINGS)
+})
+export const MAX_SEATS = 512
+export const MAX_NEIGHBOURS = 64
+export const replicas = s.list(replica, MAX_SEATS)
+/** Ids of charters in which a peer has voted, and no longer sits. */
+export const retired = s.list(id, MAX_SEATS)
+
+const summary = s.struct({
+  /** In this epoch, and in the last before it. */
+  replicas,
+  formerReplicas: replicas,
+  retired,
+  /** The era, if its own copies are of the whole ledger. */
+  wholeCopyOf: s.optional(s.u48),
+  neighbours: s.list(whereabouts, MAX_NEIGHBOURS)
+})
+/** `titles` has only proofs: the certificates that stored objects carry. */
+const surveyPage = s.struct({ source: s.choice(['table', 'former', 'copies', 'titles']), bundle })
+
+const message = s.union({
+  shard: { isLedger: s.flag, said: shardMessage },
+  challenge: { listing, isReply: s.flag },
+
+  epoch: { bytes: s.bytes(1024) },
+  /** Index 0 asks for the summary, and the rest for pages. */
+  survey: { serial: s.count, withPages: s.flag, index: s.count },
+  surveyed: { serial: s.count, index: s.count, summary: s.optional(summary), page: s.optional(surveyPage) },
+
+  holdSaved: { proof },
+  heldSaved: { mark: s.u48, isOnDisk: s.flag },
+
+  call: {},
+  /** A rank of 0 declines. */
+  volunteer: { load: s.wide, rank: s.count, upMs: s.wide, isServing: s.flag },
+
+  decreeSum: { sum: s.i32 },
+  decreeMarks: { marks: s.list(s.u48, MAX_DECREES) },
+  decrees: { decrees: s.list(s.bytes(512), MAX_DECREES) },
+
+  seekAssets: { assets: digests },
+  holdAssets: { assets: digests },
+  wantBlocks: { asset: digest, digests },
+  /** The sender does not have them, or is too busy. */
+  lackBlocks: { asset: digest, digests },
+  block: { bytes: s.bytes(MAX_BLOCK_BYTES + 33) },
+  gotBlock: { digest }
+})
+
+export const MAX_MESSAGES = 1024
+export const KEEPER_PROTOCOL = 2
+
+/**
+ * `knownTag` is the receiver's tag as the sender knows it; until that is right, the receiver sends its card along.
+ * `epoch` ranks the sender's epoch of the ledger; a receiver that knows a later one sends it.
+ */
+export const letter = s.struct({
+  version: s.count,
+  tag: s.u48,
+  volume: s.count,
+  x: s.wide,
+  z: s.wide,
+  knownTag: s.u48,
+  epoch: s.wide,
+  card: s.optional(s.bytes(MAX_CARD_BYTES)),
+  messages: s.list(s.bytes(4 << 20), MAX_MESSAGES)
+})
+
+export { message }
+export type Bundle = s.Of<typeof bundle>
+export type Listing = s.Of<typeof listing>
+export type Filing = s.Of<typeof filing>
+export type Whereabouts = s.Of<typeof whereabouts>
+export type LedgerState = s.Of<typeof ledgerState>
+export type Command = s.Of<typeof command>
+export type Chunk = s.Of<typeof chunk>
+export type ReplicaReport = s.Of<typeof replica>
+export type Summary = s.Of<typeof summary>
+export type SurveyPage = s.Of<typeof surveyPage>
+export type ShardMessage = s.Of<typeof shardMessage>
+export type Request = s.Of<typeof request>
+export type Response = s.Of<typeof response>
+export type Message = s.Of<typeof message>
+export type Said<Kind extends (Message | ShardMessage)['kind']> = Extract<Message | ShardMessage, { kind: Kind }>
+export type Asked<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>
+export type Hashes = s.Of<typeof hashes>
+
+/** What the keepers' Raft groups carry. */
+export interface Carried {
+  config: Charter
+  command: Command
+  digest: { salt: number; sums: readonly number[] }
+  chunk: Chunk
+  status: { load: number; rank: number }
+}

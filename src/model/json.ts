@@ -1,0 +1,71 @@
+// JSON that is safe to keep and to compare: plain, finite and shallow.
+import { Malformed } from '../../overlay/index.js'
+import { MAX_DATA_BYTES, MAX_JSON_DEPTH, MAX_RECORD_BYTES } from './limits.js'
+import type { Json } from './objects.js'
+import { Refusal } from './refusal.js'
+
+const encoder = new TextEncoder()
+const decoder = new TextDecoder()
+
+/** A deep copy, without the keys whose value is `undefined`. */
+export function checkedJson(what: string, given: unknown): Json {
+  const path: Array<string | number> = []
+  // Each value takes a byte at least, so this ends the copy of a huge one early.
+  let room = MAX_RECORD_BYTES
+  const refuse = (problem: string): never => {
+    const subject = path.length === 0 ? what : `${what}'s ${JSON.stringify(path.join('.'))}`
+    throw new Refusal('bad-option', `${subject} ${problem}.`, path)
+  }
+  const copyAt = (key: string | number, value: unknown): Json => {
+    path.push(key)
+    const result = copy(value)
+    path.pop()
+    return result
+  }
+  const copy = (value: unknown): Json => {
+    if (--room < 0) throw new Refusal('too-large', `${what} takes over ${MAX_RECORD_BYTES} bytes as JSON.`)
+    if (value === null || typeof value === 'boolean' || typeof value === 'string') return value
+    // Adding zero turns -0 into 0, as JSON will.
+    if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : refuse('must be a finite number')
+    if (path.length >= MAX_JSON_DEPTH) refuse(`is nested more than ${MAX_JSON_DEPTH} deep`)
+    if (Array.isArray(value)) return Array.from(value, (item, index) => copyAt(index, item))
+    if (Object.prototype.toString.call(value) !== '[object Object]') refuse('must be JSON')
+    const map: Record<string, Json> = {}
+    for (const [key, item] of Object.entries(value as object)) {
+      if (key === '__proto__') refuse('cannot have the key __proto__')
+      if (item !== undefined) map[key] = copyAt(key, item)
+    }
+    return map
+  }
+  return copy(given)
+}
+
+/** What goes with a message or an event. */
+export function checkedData(given: unknown): Json {
+  const data = checkedJson('The data', given ?? null)
+  if (jsonBytes(data).length <= MAX_DATA_BYTES) return data
+  throw new Refusal('too-large', `The data takes over ${MAX_DATA_BYTES} bytes as JSON.`)
+}
+
+export function jsonBytes(value: unknown): Uint8Array {
+  return encoder.encode(JSON.stringify(value))
+}
+
+export function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(decoder.decode(bytes))
+  } catch {
+    throw new Malformed('not JSON')
+  }
+}
+
+export function isMap(value: unknown): value is Record<string, Json> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** So that no user or behaviour can change what is shared behind the world's back. */
+export function frozen<T>(value: T): T {
+  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
+  for (const item of Object.values(value)) frozen(item)
+  return Object.freeze(value)
+}

@@ -1,0 +1,156 @@
+// What a peer keeps of a world, in a `level` database. Each value carries a checksum, and each write a tally of them
+// all, since LevelDB skips a damaged stretch of its log without a word.
+import { sha256 } from '@noble/hashes/sha2.js'
+import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import type { Level } from 'level'
+import { Reader, Writer } from '../../overlay/index.js'
+import { VorldError } from '../api/errors.js'
+import { ignore } from '../api/timeout.js'
+
+/** Format 1 is sealed alike and opens as it is. The world rewrites its keys, so the first write shuts version 0.1 out. */
+const FORMAT = 2
+/** Its value begins with the format, in every version. The world's own keys are printable. */
+const TALLY_KEY = '\0'
+const CHECKSUM_BYTES = 4
+export const ENCODINGS = { keyEncoding: 'utf8', valueEncoding: 'view' }
+
+export type Database = Level<string, Uint8Array>
+export type Changes = ReadonlyMap<string, Uint8Array | undefined>
+
+export interface OpenDisk {
+  readonly isLasting: boolean
+  /** Hands over all that the disk held when it was opened, once. */
+  takeStored(): Map<string, Uint8Array>
+  /** All or nothing, and synced. Rejects with a `VorldError`. One at a time. */
+  write(changes: Changes): Promise<void>
+  /** Waits for a write that is under way. */
+  close(): Promise<void>
+}
+
+export interface Contents {
+  values: Map<string, Uint8Array>
+  checksums: Map<string, number>
+}
+
+export function passingDisk(): OpenDisk {
+  return { isLasting: false, takeStored: () => new Map(), write: async () => {}, close: async () => {} }
+}
+
+const checksumOf = (key: string, value: Uint8Array): Uint8Array =>
+  sha256
+    .create()
+    .update(utf8ToBytes(`${key}\n`))
+    .update(value)
+    .digest()
+    .subarray(0, CHECKSUM_BYTES)
+const sealed = (key: string, value: Uint8Array): Uint8Array => concatBytes(checksumOf(key, value), value)
+const checksumIn = (bytes: Uint8Array): number => new Reader(bytes).i32()
+const sumOf = (checksums: Map<string, number>): number => [...checksums.values()].reduce((a, b) => (a + b) | 0, 0)
+
+function tallyOf(sum: number, format = FORMAT): Uint8Array {
+  const writer = new Writer(5)
+  writer.u8(format)
+  writer.u32(sum)
+  return writer.view()
+}
+
+export function damaged(source: string, cause: unknown): VorldError {
+  const remedy = 'restore it from a backup, or remove it to fetch the world from its other keepers'
+  return new VorldError('data-damaged', `The database ${source} is damaged; ${remedy}.`, { cause })
+}
+
+/** Names the cause of a failure to read or write `what`, which begins a sentence. */
+export function storageError(what: string, error: unknown): VorldError {
+  if (error instanceof VorldError) return error
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error
+  const why = cause instanceof Error ? cause.message || cause.name : String(cause)
+  // LevelDB passes on only the system's text, and no code.
+  return /no space left|not enough space|quota ?exceeded|file too large/i.test(String(cause))
+    ? new VorldError('full', `${what} cannot be written, since the disk is full (${why}).`, { cause })
+    : new VorldError('data-unusable', `${what} cannot be used (${why}).`, { cause })
+}
+
+/** Reads and checks everything. `source` names the database, for messages. */
+export async function readContents(database: Database, source: string): Promise<Contents> {
+  const contents: Contents = { values: new Map(), checksums: new Map() }
+  let tally: Uint8Array | undefined
+  // In order of keys, so the format is known before any value that another format may seal otherwise.
+  for (const [key, bytes] of await database.iterator().all()) {
+    const value = new Uint8Array(bytes.subarray(CHECKSUM_BYTES))
+    if (bytes.length < CHECKSUM_BYTES || checksumIn(bytes) !== checksumIn(checksumOf(key, value))) {
+      throw damaged(source, new Error('a wrong checksum'))
+    }
+    if (key !== TALLY_KEY) {
+      contents.values.set(key, value)
+      contents.checksums.set(key, checksumIn(bytes))
+    } else if (value[0] > FORMAT) {
+      throw new VorldError('version', `A newer version of Vorld wrote the database ${source}; upgrade to open it.`)
+    } else tally = value
+  }
+  const sum = sumOf(contents.checksums)
+  const isWhole = tally ? tally[0] > 0 && tally.join() === tallyOf(sum, tally[0]).join() : contents.values.size === 0
+  if (!isWhole) throw damaged(source, new Error('values are missing'))
+  return contents
+}
+
+/** `open` is called now, and again after each failure: LevelDB would append to a torn log, and lose what follows. */
+export async function createDisk(
+  open: () => Promise<Database>,
+  source: string,
+  known?: Contents,
+  flush?: () => Promise<void>
+): Promise<OpenDisk> {
+  let database: Database | undefined = await open()
+  const shut = async (): Promise<void> => {
+    await database?.close().catch(ignore)
+    database = undefined
+  }
+  const fail = async (error: unknown): Promise<never> => {
+    await shut()
+    throw storageError(`The database ${source}`, error)
+  }
+  const { checksums, values } = known ?? (await readContents(database, source).catch(fail))
+  let stored: Map<string, Uint8Array> | undefined = values
+  let sum = sumOf(checksums)
+  /** A write that failed may have landed all the same, so the tally holds only if the next one repeats it. */
+  const unwritten = new Map<string, Uint8Array | undefined>()
+  let writing: Promise<unknown> = Promise.resolve()
+  let isClosed = false
+
+  async function write(changes: Changes): Promise<void> {
+    if (isClosed) throw new VorldError('left', 'This peer has left the world.')
+    for (const [key, value] of changes) {
+      const bytes = value && sealed(key, value)
+      sum = (sum - (checksums.get(key) ?? 0) + (bytes ? checksumIn(bytes) : 0)) | 0
+      if (bytes) checksums.set(key, checksumIn(bytes))
+      else checksums.delete(key)
+      unwritten.set(key, bytes)
+    }
+    unwritten.set(TALLY_KEY, sealed(TALLY_KEY, tallyOf(sum)))
+    const operations = [...unwritten].map(([key, value]) =>
+      value ? { type: 'put' as const, key, value } : { type: 'del' as const, key }
+    )
+    database ??= await open()
+    await database.batch(operations, { sync: true })
+    await flush?.()
+    unwritten.clear()
+  }
+
+  return {
+    isLasting: true,
+    takeStored() {
+      const taken = stored ?? new Map()
+      stored = undefined
+      return taken
+    },
+    write(changes) {
+      const written = write(changes).catch(fail)
+      writing = written.catch(ignore)
+      return written
+    },
+    close() {
+      isClosed = true
+      return writing.then(shut)
+    }
+  }
+}

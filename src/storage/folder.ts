@@ -1,0 +1,126 @@
+// Node's store: a folder that is sound whenever its process is killed.
+import { mkdir, readFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { equalBytes } from '../../overlay/index.js'
+import { VorldError } from '../api/errors.js'
+import { personFrom, personOf } from '../api/keys.js'
+import { ignore } from '../api/timeout.js'
+import { storageError } from './disk.js'
+import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from './format.js'
+import type { Succession } from './identity.js'
+import { openLevelDisk } from './leveldb.js'
+import { lockFolder } from './lock.js'
+import { replace } from './replace.js'
+import { diskName, newSecrets, type Kept, type Secrets, type Store } from './store.js'
+
+const KEYS_FILE = 'keys.json'
+const STATE_FILE = 'state.json'
+/** The keys of a folder that has found its original running. */
+const COPY_FILE = 'copy.json'
+
+const explaining =
+  (folder: string) =>
+  (cause: unknown): never => {
+    throw storageError(`The data folder ${folder}`, cause)
+  }
+
+export async function openFolder(path: string): Promise<Store> {
+  const folder = resolve(path)
+  const explain = explaining(folder)
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch(explain)
+  const unlock = await lockFolder(folder).catch(explain)
+  const { secrets, kept, copy } = await load(folder).catch(async (error: unknown) => {
+    await unlock()
+    return explain(error)
+  })
+
+  let own = copy ?? secrets
+  // The database of seat 0 may be a voter's, so a copy never goes back to it.
+  const lowestSeat = (): number => (own === secrets ? 0 : 1)
+  let seat = lowestSeat()
+  let latest = kept
+  let writing = Promise.resolve()
+  return {
+    get secrets() {
+      return own
+    },
+    get seat() {
+      return seat
+    },
+    isLasting: true,
+    kept,
+    folder,
+    async reseat(isFree, isCopy) {
+      if (isCopy) own = { ...newSecrets(), person: secrets.person }
+      seat = lowestSeat()
+      while (!isFree(seat)) seat++
+      if (isCopy) await replace(join(folder, COPY_FILE), encodeSecrets(own)).catch(explain)
+    },
+    keep(changes) {
+      latest = { ...latest, ...changes }
+      const written = writing.then(() => replace(join(folder, STATE_FILE), encodeKept(latest))).catch(explain)
+      writing = written.catch(ignore)
+      return written
+    },
+    wasExposed: worldId => kept.world?.world.id === worldId && Boolean(kept.isExposed),
+    openDisk(worldId) {
+      const further = seat === 0 ? '' : `.${seat}-${personOf(personFrom(own.peer).key).slice(0, 8)}`
+      return openLevelDisk(join(folder, 'worlds', diskName(worldId, own.person) + further))
+    },
+    close: () => writing.then(unlock).catch(ignore)
+  }
+}
+
+/** Takes no lock, so the folder's peer may be running. */
+export async function readFolderPerson(path: string): Promise<Uint8Array | undefined> {
+  const file = resolve(path, KEYS_FILE)
+  const keys = await readIfThere(file).catch(explaining(resolve(path)))
+  return keys === undefined ? undefined : decodeSecrets(keys, file).person
+}
+
+export async function writeFolderPerson(path: string, person: Uint8Array, succeed: Succession): Promise<void> {
+  const [folder, file] = [resolve(path), resolve(path, KEYS_FILE)]
+  const explain = explaining(folder)
+  const write = async (): Promise<void> => {
+    const keys = await readIfThere(file)
+    if (keys !== undefined) {
+      const former = succeed(() => decodeSecrets(keys, file).person)
+      if (former === undefined) return
+      await replace(join(folder, `keys-${former}.json`), keys)
+    }
+    await replace(file, encodeSecrets({ ...newSecrets(), person }))
+  }
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch(explain)
+  const unlock = await lockFolder(folder).catch(explain)
+  await write().finally(unlock).catch(explain)
+}
+
+async function load(folder: string): Promise<{ secrets: Secrets; kept: Kept; copy?: Secrets }> {
+  const [keysFile, stateFile] = [join(folder, KEYS_FILE), join(folder, STATE_FILE)]
+  const [keys, state] = await Promise.all([readIfThere(keysFile), readIfThere(stateFile)])
+  const kept = state === undefined ? { contacts: [] } : decodeKept(state, stateFile)
+  if (keys !== undefined) {
+    const secrets = decodeSecrets(keys, keysFile)
+    return { secrets, kept, copy: await loadCopy(join(folder, COPY_FILE), secrets.person) }
+  }
+  if (state !== undefined) {
+    throw new VorldError('data-damaged', `The data folder ${folder} has lost ${KEYS_FILE}; restore it or start afresh.`)
+  }
+  const secrets = newSecrets()
+  await replace(keysFile, encodeSecrets(secrets))
+  return { secrets, kept }
+}
+
+/** It does not count for a person who was imported since. */
+async function loadCopy(file: string, person: Uint8Array): Promise<Secrets | undefined> {
+  const text = await readIfThere(file)
+  const copy = text === undefined ? undefined : decodeSecrets(text, file)
+  return copy && equalBytes(copy.person, person) ? copy : undefined
+}
+
+function readIfThere(file: string): Promise<string | undefined> {
+  return readFile(file, 'utf8').catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return undefined
+    throw error
+  })
+}

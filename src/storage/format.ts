@@ -1,0 +1,87 @@
+// The two JSON records of a store, the same in a folder and in a browser. Keys stand apart and are written only once.
+import { sha256 } from '@noble/hashes/sha2.js'
+import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import * as z from 'zod/mini'
+import { MAX_ADDRESS_BYTES, MAX_ADDRESSES } from '../../overlay/index.js'
+import { decodeDefinition, MAX_DEFINITION_BYTES } from '../entry/definition.js'
+import { VorldError } from '../api/errors.js'
+import { KEY_BYTES } from '../api/keys.js'
+import type { Kept, Secrets } from './store.js'
+
+const FORMAT = 1
+export const MAX_KEPT_CONTACTS = 16
+
+const bytes = (
+  min: number,
+  max: number
+): z.ZodMiniCodec<z.ZodMiniString<string>, z.ZodMiniCustom<Uint8Array, Uint8Array>> =>
+  z.codec(
+    z.string().check(z.minLength(2 * min), z.maxLength(2 * max), z.regex(/^[0-9a-f]*$/)),
+    z.custom<Uint8Array>(),
+    {
+      decode: hex => hexToBytes(hex),
+      encode: value => bytesToHex(value)
+    }
+  )
+const key = bytes(KEY_BYTES, KEY_BYTES)
+const port = z.int().check(z.gte(1), z.lte(65_535))
+const contact = z.object({ key, addresses: z.array(bytes(0, MAX_ADDRESS_BYTES)).check(z.maxLength(MAX_ADDRESSES)) })
+
+const envelope = z.object({
+  format: z.int().check(z.gte(1)),
+  checksum: z.optional(z.unknown()),
+  data: z.optional(z.unknown())
+})
+const secretsSchema = z.object({ person: key, peer: key })
+const keptSchema = z.object({
+  world: z.optional(bytes(1, MAX_DEFINITION_BYTES)),
+  secret: z.optional(key),
+  isExposed: z.optional(z.boolean()),
+  keep: z.optional(z.boolean()),
+  quota: z.optional(z.int()),
+  contacts: z.array(contact).check(z.maxLength(MAX_KEPT_CONTACTS)),
+  ports: z.optional(z.object({ tcp: port, web: port, udp: port })),
+  certificate: z.optional(z.object({ privateKey: z.string(), pem: z.string(), certhash: z.string() }))
+})
+
+/** Any 32 bytes are a key, so without this a flipped bit would silently make its owner someone else. */
+const checksumOf = (data: unknown): string => bytesToHex(sha256(utf8ToBytes(JSON.stringify(data)))).slice(0, 16)
+
+function seal(data: unknown): string {
+  return `${JSON.stringify({ format: FORMAT, checksum: checksumOf(data), data }, null, 2)}\n`
+}
+
+function unseal<T>(text: string, source: string, read: (data: unknown) => T): T {
+  try {
+    const { format, checksum, data } = envelope.parse(JSON.parse(text))
+    if (format > FORMAT) {
+      throw new VorldError('version', `A newer version of Vorld wrote ${source}; upgrade to open it.`)
+    }
+    if (checksum !== checksumOf(data)) throw new Error('wrong checksum')
+    return read(data)
+  } catch (cause) {
+    if (cause instanceof VorldError) throw cause
+    throw new VorldError('data-damaged', `The data in ${source} is damaged; restore it or start afresh.`, { cause })
+  }
+}
+
+export function encodeSecrets(secrets: Secrets): string {
+  return seal(z.encode(secretsSchema, secrets))
+}
+
+/** `source` names the file or the store, for messages. */
+export function decodeSecrets(text: string, source: string): Secrets {
+  return unseal(text, source, data => secretsSchema.parse(data))
+}
+
+export function encodeKept(kept: Kept): string {
+  const contacts = kept.contacts.map(({ key, addresses }) => ({ key, addresses: [...addresses] }))
+  return seal(z.encode(keptSchema, { ...kept, world: kept.world?.bytes, contacts }))
+}
+
+export function decodeKept(text: string, source: string): Kept {
+  return unseal(text, source, data => {
+    const kept = keptSchema.parse(data)
+    return { ...kept, world: kept.world && decodeDefinition(kept.world) }
+  })
+}

@@ -1,0 +1,86 @@
+// What a peer remembers from one start to the next.
+import { randomBytes } from '@noble/hashes/utils.js'
+import type { Contact } from '../../overlay/index.js'
+import type { Definition } from '../entry/definition.js'
+import { KEY_BYTES, personFrom, personOf } from '../api/keys.js'
+import { passingDisk, type OpenDisk } from './disk.js'
+
+/** Ed25519 seeds. */
+export interface Secrets {
+  person: Uint8Array
+  peer: Uint8Array
+}
+
+export interface Ports {
+  tcp: number
+  /** WebSockets and the page. */
+  web: number
+  /** WebRTC-direct. */
+  udp: number
+}
+
+/** What WebRTC-direct proves itself with; its hash is part of the peer's address. */
+export interface Certificate {
+  privateKey: string
+  pem: string
+  certhash: string
+}
+
+export interface Kept {
+  world?: Definition
+  /** What admits to `world`, if that is private. */
+  secret?: Uint8Array
+  /** Whether `world` has had a peer beyond the local network. */
+  isExposed?: boolean
+  /** The options of these names, as they were at the last start. */
+  keep?: boolean
+  quota?: number
+  /** Peers of `world` that can be dialled, the most recently met first. */
+  contacts: readonly Contact[]
+  ports?: Ports
+  certificate?: Certificate
+}
+
+export interface Store {
+  readonly secrets: Secrets
+  readonly seat: number
+  /** Whether a later start finds its disks again. */
+  readonly isLasting: boolean
+  /** What was kept when the store was opened. */
+  readonly kept: Kept
+  /** Set for a store that belongs to one world for good, and names it in messages. */
+  readonly folder?: string
+  /** Moves to the lowest seat that is free, before a disk is opened. `isCopy` if another peer runs on this peer's key. */
+  reseat(isFree: (seat: number) => boolean, isCopy: boolean): Promise<void>
+  keep(changes: Partial<Kept>): Promise<void>
+  /** Whether `isExposed` was ever kept with this world. */
+  wasExposed(worldId: string): boolean
+  /** What this person's peer keeps of a world. Close it before the store. */
+  openDisk(worldId: string): Promise<OpenDisk>
+  /** Waits for writes, then lets another peer open the store. */
+  close: () => Promise<void>
+}
+
+export function newSecrets(): Secrets {
+  return { person: randomBytes(KEY_BYTES), peer: randomBytes(KEY_BYTES) }
+}
+
+/** It names the person too: a keeper's promises must not pass to one who is imported in its place. */
+export function diskName(worldId: string, person: Uint8Array): string {
+  return `${worldId}-${personOf(personFrom(person).key).slice(0, 8)}`
+}
+
+/** For a peer that keeps nothing: a new person each time. */
+export function passingStore(): Store {
+  return {
+    secrets: newSecrets(),
+    seat: 0,
+    isLasting: false,
+    kept: { contacts: [] },
+    reseat: async () => {},
+    keep: async () => {},
+    wasExposed: () => false,
+    openDisk: async () => passingDisk(),
+    close: async () => {}
+  }
+}

@@ -1,0 +1,160 @@
+// A proposal is a transaction as its author signed it. With a yes from each of its keeper sets, it is a certificate.
+import { sha256 } from '@noble/hashes/sha2.js'
+import { bytesToHex, concatBytes } from '@noble/hashes/utils.js'
+import { Malformed } from '../../overlay/index.js'
+import * as c from './configurations.js'
+import { covers, positionOf } from './ring.js'
+import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
+import { ID_BYTES } from './ids.js'
+import * as s from './schema.js'
+import { encodeSigned, splitSigned, type Sign } from './signed.js'
+import type { Sheet } from './records.js'
+import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
+import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
+import { ledgerKey } from './ledger-values.js'
+
+/** The first byte of each, where a sheet has 1. */
+export const PROPOSAL = 2
+export const CERTIFICATE = 3
+/** The longest proposal, with a vote for each of its records and some seals. */
+export const MAX_CERTIFICATE_BYTES = 256_000
+
+export const json = s.text(MAX_TRANSACTION_BYTES)
+const line = s.struct({
+  key: ledgerKey,
+  version: s.count,
+  before: json,
+  /** Missing for a record that is only read. */
+  after: s.optional(json),
+  /** The charter that it was read from, and that set's clock in seconds. */
+  anchor: c.id,
+  stamp: s.count
+})
+const body = s.struct({
+  by: s.person,
+  nonce: s.u48,
+  lines: s.list(line, MAX_TRANSACTION_KEYS),
+  offer: s.optional(s.bytes(MAX_OFFER_BYTES))
+})
+export const vote = s.struct({ charter: c.charter, term: s.count, isYes: s.flag, signatures: c.signatures })
+const certified = s.struct({ votes: s.list(vote, MAX_TRANSACTION_KEYS), seals: c.seals })
+const wrapping = s.bytes(MAX_CERTIFICATE_BYTES)
+
+export type Line = s.Of<typeof line>
+export type Vote = s.Of<typeof vote>
+
+export interface Proposal {
+  /** The start of its hash. An author could find two that share it, so a yes signs the whole. */
+  readonly id: string
+  readonly hash: string
+  readonly by: string
+  readonly lines: ReadonlyArray<Line & { readonly position: number }>
+  readonly offer: Offer | undefined
+  readonly bytes: Uint8Array
+}
+
+export function signProposal(draft: s.Of<typeof body>, sign: Sign): Uint8Array {
+  return encodeSigned(PROPOSAL, body, draft, sign)
+}
+
+/** Throws `Malformed`. It checks the signatures, and not the rules. */
+export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
+  if (bytes[0] !== PROPOSAL || bytes.length > MAX_TRANSACTION_BYTES) throw new Malformed('no transaction')
+  const { signed, signature } = splitSigned(bytes)
+  const { by, lines, offer } = s.decode(body, signed.subarray(1))
+  if (lines.length === 0 || new Set(lines.map(({ key }) => key)).size < lines.length)
+    throw new Malformed('no records, or one twice')
+  if (!verify(by, signed, signature)) throw new Malformed('a wrong signature')
+  const hash = bytesToHex(sha256(signed))
+  return {
+    id: hash.slice(0, 2 * ID_BYTES),
+    hash,
+    by,
+    lines: lines.map(one => ({ ...one, position: positionOf(one.key) })),
+    offer: offer && readOffer(offer, verify),
+    bytes
+  }
+}
+
+/** `subject` is a transaction's hash for a yes, and its id for a no. */
+export function voteStatement(subject: string, charter: c.Charter, term: number, isYes: boolean): Uint8Array {
+  return c.statement('vote', subject, charter.id, term, isYes)
+}
+
+/**
+ * The lines that the vote decides. A group speaks for a line only if it descends from the one that the author named. The
+ * founder alone also speaks for an epoch that it has ended.
+ */
+export function linesDecidedBy(
+  proposal: Proposal,
+  given: Vote,
+  seals: readonly c.Seal[],
+  verify: c.Verifier,
+  { founder, hasShortVotes }: Provenance
+): Proposal['lines'] {
+  const { charter, term, isYes, signatures } = given
+  const checked = new Map<string, boolean>()
+  const descends = ({ anchor }: Line): boolean => {
+    if (!checked.has(anchor))
+      checked.set(anchor, c.pathBetween(anchor, charter.id, seals)?.every(one => c.isSealed(verify, one)) ?? false)
+    return checked.get(anchor)!
+  }
+  const subjects = [...(isYes ? [proposal.hash] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
+  if (!subjects.some(one => c.isByMajority(verify, charter, voteStatement(one, charter, term, isYes), signatures)))
+    return []
+  return proposal.lines.filter(one => covers(charter, one.position) && (isFounders(charter, founder) || descends(one)))
+}
+
+/** The seals that show a vote to be of the founder's line; undefined if these do not. */
+export function descentOfVote(
+  { charter, signatures }: Vote,
+  seals: readonly c.Seal[],
+  founder: string,
+  verify?: c.Verifier
+): c.Seal[] | undefined {
+  return isSignedByFounder(charter, signatures, founder) ? [] : descentOf(charter, seals, founder, verify)
+}
+
+/** For a certificate that was read where that was not asked of it. */
+export function provesDescent({ bytes }: Sheet, founder: string, verify: c.Verifier): boolean {
+  const { votes, seals } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
+  return votes.every(one => descentOfVote(one, seals, founder, verify))
+}
+
+/** Of the seals, those that a certificate with this vote needs. */
+export function sealsFor(given: Vote, decided: readonly Line[], seals: readonly c.Seal[], founder: string): c.Seal[] {
+  const paths = decided.flatMap(({ anchor }) => c.pathBetween(anchor, given.charter.id, seals) ?? [])
+  return [...new Set([...paths, ...(descentOfVote(given, seals, founder) ?? [])])]
+}
+
+/** The proposal comes last, so that a certificate ends in a signature as a sheet does. */
+export function certify(proposal: Proposal, votes: readonly Vote[], seals: readonly c.Seal[]): Uint8Array {
+  const head = s.encode(wrapping, s.encode(certified, { votes, seals }))
+  return concatBytes(Uint8Array.of(CERTIFICATE), head, proposal.bytes)
+}
+
+/** Throws `Malformed`. */
+export function readCertificate(
+  bytes: Uint8Array,
+  proposalOf: (bytes: Uint8Array) => Proposal,
+  verify: c.Verifier,
+  provenance: Provenance
+): { proposal: Proposal; votes: readonly Vote[] } {
+  const { founder, needsDescent } = provenance
+  if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
+  const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
+  const { votes, seals } = s.decode(certified, head)
+  const proposal = proposalOf(rest)
+  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify, provenance) : []))
+  const agreed = new Set<Line>()
+  const addsLines = (lines: readonly Line[]): boolean =>
+    agreed.size < lines.reduce((set, one) => set.add(one), agreed).size
+  if (!decided.every(addsLines) || agreed.size < proposal.lines.length)
+    throw new Malformed('a transaction that its keepers have not certified')
+  if (needsDescent && !votes.every(one => descentOfVote(one, seals, founder, verify)))
+    throw new Malformed('a certificate by keepers that nobody has named')
+  const needed = votes.flatMap((one, index) => sealsFor(one, decided[index], seals, founder))
+  if (seals.length > needed.length || seals.some(({ charter }) => !needed.some(step => step.charter.id === charter.id)))
+    throw new Malformed('a seal of no use')
+  return { proposal, votes }
+}

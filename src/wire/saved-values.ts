@@ -1,0 +1,62 @@
+// A saved value is one person's alone: they sign it, and of two for one key the later stands. So it needs no quorum.
+import { Malformed, mix } from '../../overlay/index.js'
+import { checkedJson } from '../model/json.js'
+import type { Verifier } from './configurations.js'
+import type { Item, Items } from '../keepers/disk/items.js'
+import { pointRange, startOf } from './ring.js'
+import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../model/limits.js'
+import type { Json } from '../model/objects.js'
+import type { Sheet } from './records.js'
+import * as s from './schema.js'
+import { encodeSigned, SAVED, splitSigned, type Sign } from './signed.js'
+import { WORD } from './ledger-values.js'
+
+export const SAVED_NAME = new RegExp(`^${WORD}$`, 'u')
+export const MAX_STAMP = 2 ** 47
+
+const body = s.struct({ by: s.person, name: s.text(256, SAVED_NAME), stamp: s.u48, json: s.text(MAX_SAVED_BYTES) })
+
+export interface Saved {
+  readonly by: string
+  readonly key: string
+  /** The time on its author's clock, or just after the last that the author knew. */
+  readonly stamp: number
+  readonly value: Json
+}
+
+export function savedKey(person: string, name: string): string {
+  return `saved/${person}/${name}`
+}
+
+export function signSaved(terms: s.Of<typeof body>, sign: Sign): Uint8Array {
+  return encodeSigned(SAVED, body, terms, sign)
+}
+
+/** Throws `Malformed`. */
+export function readSaved(bytes: Uint8Array, verify: Verifier): Saved {
+  const { signed, signature } = splitSigned(bytes)
+  const { by, name, stamp, json } = s.decode(body, signed.subarray(1))
+  if (stamp > MAX_STAMP || !verify(by, signed, signature)) throw new Malformed('no signed value')
+  try {
+    return { by, key: savedKey(by, name), stamp, value: checkedJson('The value', JSON.parse(json)) }
+  } catch {
+    throw new Malformed('a saved value that is not JSON')
+  }
+}
+
+export function isLater(a: Sheet, b: Sheet | undefined): boolean {
+  return !b || (a.saved!.stamp - b.saved!.stamp || a.mark - b.mark) > 0
+}
+
+export function savedBy(items: Items, person: string): Item[] {
+  return items.within(pointRange(startOf(person))).filter(({ key }) => key.startsWith(savedKey(person, '')))
+}
+
+/** Returns what is then stored, unless the sheet is no value for that key. */
+export function storeSaved(items: Items, key: string, sheet: Sheet): Item | undefined {
+  if (sheet.saved?.key !== key) return undefined
+  const former = items.get(key)
+  if (former ? !isLater(sheet, items.sheetsOf(former)[0]) : savedBy(items, sheet.saved.by).length >= MAX_SAVED_KEYS)
+    return former
+  return items.replace(key, mix((sheet.mark | 0) + (sheet.saved.stamp | 0)), sheet)
+}

@@ -1,0 +1,137 @@
+// Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
+import type { Core } from '../core.js'
+import { KIN, MAX_CHAIN } from '../../model/limits.js'
+import { distance } from '../../model/maths.js'
+import type { Behaviour, BehaviourContext, Json } from '../../model/objects.js'
+import type { Request } from '../../wire/records.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Entry } from '../objects/live-object.js'
+import { familyOf } from '../objects/family.js'
+import { restingFrame } from '../../crdt/frames.js'
+import { createContext, type Turn } from './context.js'
+
+/** Wires can multiply messages. Past this many unanswered, more are dropped. */
+const MAX_WIRED = 2000
+
+export interface Actor {
+  type: string
+  behaviour: Behaviour<unknown, unknown>
+  self: BehaviourContext<unknown, unknown>
+  /** Makes its first state, and starts it. */
+  begin(): unknown
+}
+
+export class Acting {
+  private turn: Turn = { by: null, chain: 0, events: [], messages: [] }
+
+  constructor(private readonly core: Core) {}
+
+  tick(entry: Entry): void {
+    const { authority, now } = this.core
+    if (!entry.blueprint.behaviours?.length || now < entry.run!.servesFrom || !authority.canRun(entry)) return
+    this.act(entry, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
+  }
+
+  takes({ blueprint }: Entry, message: string): boolean {
+    return (blueprint.behaviours ?? []).some(({ type }) =>
+      Object.hasOwn(this.core.behaviours[type].messages ?? {}, message)
+    )
+  }
+
+  tell(entry: Entry, { message, data, by, chain }: Request): void {
+    this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) =>
+      Object.hasOwn(messages, message) ? messages[message](self, { data, by }) : undefined
+    )
+  }
+
+  private act(entry: Entry, by: string | null, chain: number, step: (actor: Actor) => unknown): void {
+    const run = entry.run!
+    this.turn = { by, chain, events: [], messages: [] }
+    const isFirst = run.states === undefined
+    const actors = (run.actors ??= this.cast(entry))
+    if (isFirst) run.states = (entry.blueprint.behaviours ?? []).map(() => null)
+    for (const actor of isFirst ? actors : []) this.guarded(entry, actor.type, () => actor.begin())
+    for (const actor of actors) this.guarded(entry, actor.type, () => step(actor))
+    if (entry.run === run) this.guarded(entry, actors.map(({ type }) => type).join(', '), () => this.commit(entry))
+  }
+
+  /** A behaviour that refuses its settings is left out. */
+  private cast(entry: Entry): Actor[] {
+    const actors: Actor[] = []
+    entry.blueprint.behaviours?.forEach(({ type, ...given }, index) =>
+      this.guarded(entry, type, () => {
+        const behaviour = this.core.behaviours[type]
+        const settings = behaviour.settings ? behaviour.settings(structuredClone(given)) : given
+        const self = createContext(this.core, entry, index, behaviour, settings, () => this.turn)
+        const begin = (): unknown => {
+          entry.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
+          return behaviour.start?.(self)
+        }
+        actors.push({ type, behaviour, self, begin })
+      })
+    )
+    return actors
+  }
+
+  private commit(entry: Entry): void {
+    const { authority, ordering } = this.core
+    const run = entry.run!
+    const { events, messages } = this.turn
+    try {
+      if (run.json !== run.written) {
+        run.vouch()
+        authority.checkpoint(entry)
+      }
+    } catch (error) {
+      run.rollBack()
+      throw error
+    }
+    for (const { name, data, by } of events) {
+      ordering.emit(entry, name, data, by, true)
+      const { on = {} } = entry.blueprint
+      for (const wire of Object.hasOwn(on, name) ? on[name] : []) {
+        const id = wire.tell.startsWith(KIN) ? this.kinOf(entry, wire.tell.slice(KIN.length)) : wire.tell
+        messages.push({ id, message: wire.message, data: wire.data === undefined ? data : wire.data, by })
+      }
+    }
+    for (const { id, ...message } of messages) this.send(id, message)
+  }
+
+  /** Its id, or nothing. */
+  private kinOf(entry: Entry, name: string): string {
+    let root = entry
+    while (root.parent) root = root.parent
+    const fits = ({ blueprint, definition }: Entry): boolean =>
+      blueprint.name === name && definition.person === entry.definition.person
+    const away = (other: Entry): number => distance(restingFrame(other).position, restingFrame(entry).position)
+    const found =
+      familyOf(root).find(fits) ??
+      this.core.surroundings.entries
+        .filter(fits)
+        .sort((a, b) => away(a) - away(b))
+        .at(0)
+    return found?.id ?? ''
+  }
+
+  private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {
+    const { store, asking } = this.core
+    const chain = this.turn.chain + 1
+    if (chain > MAX_CHAIN)
+      throw new Refusal('too-fast', `Over ${MAX_CHAIN} messages followed from each other: the wires form a loop.`)
+    if (asking.count >= MAX_WIRED) throw new Refusal('too-fast', `Over ${MAX_WIRED} messages await their answers.`)
+    const target = store.entries.get(id)
+    if (target && !target.isDead && target.blueprint.behaviours?.length)
+      asking.ask(target, { verb: 'tell', ...message, chain })
+  }
+
+  private guarded(entry: Entry, type: string, call: () => unknown): void {
+    const report = (error: unknown): void => this.core.host.failed(entry.id, type, error)
+    try {
+      const result = call()
+      // An unhandled rejection would end the process.
+      if (result instanceof Promise) result.catch(report)
+    } catch (error) {
+      report(error)
+    }
+  }
+}

@@ -1,0 +1,246 @@
+// Turns what an application or a behaviour wants into definitions, edits and removals.
+import { blueprintOf, checkedChanges, checkKey } from '../model/blueprint.js'
+import type { Core } from './core.js'
+import { isMap } from '../model/json.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from '../model/limits.js'
+import { inWorld, unit, ZERO } from '../model/maths.js'
+import type { Json, ObjectChanges, ObjectOptions, Vector3 } from '../model/objects.js'
+import type { Track } from './motion/track.js'
+import { MAX_COUNT } from '../wire/record-codec.js'
+import type { Pose, Sheet } from '../wire/records.js'
+import { Refusal } from '../model/refusal.js'
+import type { Entry } from './objects/live-object.js'
+import { restingFrame } from '../crdt/frames.js'
+import type { Done } from './types.js'
+import { connectWires } from './wires.js'
+
+type Place = Pick<ObjectChanges, 'position' | 'rotation'>
+
+interface Wish {
+  readonly looks: Omit<ObjectChanges, 'props'>
+  readonly props: Record<string, Json>
+  readonly deleted: readonly string[]
+}
+
+export class Editing {
+  /** Lasting objects count by themselves, so that those which merely expire leave no gaps in a range tombstone. */
+  private readonly serials = { lasting: 0, tied: 0 }
+  /** What this peer has asked of a held object's place, and the basis of the hand's keys at the time. */
+  private readonly wishes = new WeakMap<Track, { basis: number; place: Place }>()
+
+  constructor(private readonly core: Core) {}
+
+  /** Throws for an object that this peer does not hold, or that was removed. */
+  entryOf(idOrName: unknown): Entry {
+    const entry = typeof idOrName === 'string' ? this.core.views.resolve(idOrName) : undefined
+    if (entry) return entry
+    const name = typeof idOrName === 'string' ? JSON.stringify(idOrName.slice(0, 80)) : 'that is not named by text'
+    throw new Refusal('unknown-object', `The object ${name} is unknown here: it is too far away, or was removed.`)
+  }
+
+  checkRoom(): void {
+    const { receipts, asking, writing, precedence } = this.core
+    if (receipts.count + asking.count + writing.count + precedence.count < MAX_PENDING) return
+    throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
+  }
+
+  spawn(options: ObjectOptions, done?: Done): Entry {
+    const { store, behaviours, writing, rooms, tending, person } = this.core
+    this.checkRoom()
+    if (!store.hasRoomFor(person)) throw new Refusal('too-large', `There are ${MAX_OBJECTS} objects around already.`)
+    if (store.countBy(person) >= MAX_OBJECTS_PER_PERSON)
+      throw new Refusal(
+        'too-large',
+        `One person may have made at most ${MAX_OBJECTS_PER_PERSON} of the objects around.`
+      )
+    const blueprint = blueprintOf(options, behaviours)
+    const parent = blueprint.parent === undefined ? undefined : this.entryOf(blueprint.parent)
+    if (parent && !parent.mayEdit(person))
+      throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
+    if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
+    const isLasting = blueprint.lasting !== false && parent?.isLasting !== false
+    if (isLasting) this.checkQuota()
+    if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
+    if (parent) this.checkKept(parent)
+    this.core.keepers.plots.checkSpawn(blueprint, parent)
+    if (parent) blueprint.parent = parent.id
+    connectWires(blueprint, behaviours, name => this.entryOf(name))
+    const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
+    const serial = ++this.serials[isLasting ? 'lasting' : 'tied']
+    const entry = writing.define({ kind: 'definition', serial, zone, blueprint })
+    if (entry.isTied) tending.tie(entry)
+    writing.await(entry, done)
+    this.start(entry)
+    return entry
+  }
+
+  set(entry: Entry, wanted: ObjectChanges, done?: Done): void {
+    const { precedence } = this.core
+    this.checkRoom()
+    const { props = {}, ...looks } = checkedChanges(wanted)
+    const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(name => !Object.hasOwn(props, name))
+    if (deleted.length > MAX_PROPS) throw new Refusal('too-large', `One edit deletes at most ${MAX_PROPS} properties.`)
+    for (const name of deleted) checkKey('A property', name)
+    const wish = { looks, props, deleted }
+    this.checkEdit(entry, wish)
+    if (!precedence.isStale(entry)) return this.edit(entry, wish, done)
+    precedence.afterRead(entry, refusal => {
+      try {
+        if (refusal) throw refusal
+        this.checkEdit(this.entryOf(entry.id), wish)
+        this.edit(entry, wish, done)
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        done?.(error)
+      }
+    })
+  }
+
+  private checkEdit(entry: Entry, { looks, props, deleted }: Wish): void {
+    const { person } = this.core
+    if (!entry.mayEdit(person))
+      throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
+    this.checkKept(entry)
+    this.core.keepers.plots.checkChange(entry, looks)
+    if (entry.isLasting) this.checkQuota()
+    const ledgered = [...Object.keys(props), ...deleted].find(name =>
+      Object.hasOwn(entry.deeds.latest?.props ?? {}, name)
+    )
+    if (ledgered !== undefined)
+      throw new Refusal(
+        'forbidden',
+        `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
+      )
+    if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
+  }
+
+  private edit(entry: Entry, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
+    const { writing, rooms, authority } = this.core
+    // What seems to be so already may have been changed by an edit that is still on its way here.
+    const isShared = entry.blueprint.shared === true
+    const current = { ...authority.latestPose(entry), ...this.unansweredWish(entry) }
+    const changed = Object.entries(props).filter(
+      ([name, value]) => isShared || !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
+    )
+    const deleted = unwanted.filter(name => isShared || Object.hasOwn(entry.props, name))
+    const present = { ...entry.origin, scale: entry.scale, shape: entry.shape, size: entry.size }
+    const changes: ObjectChanges & { props?: typeof props } = Object.fromEntries(
+      Object.entries(looks).filter(
+        ([field, value]) => isShared || entry.statePlace || !isSame(value, present[field as keyof typeof looks])
+      )
+    ) as typeof looks
+    const isBounded = (entry.blueprint.container || entry.blueprint.body) && !entry.isOfScene
+    if (isBounded && (looks.size || looks.scale)) this.checkWidth({ ...present, ...looks }, entry.parent)
+    if (changed.length > 0) changes.props = Object.fromEntries(changed)
+    // Either half sets aside the whole running pose, so the other half must say where that had got to.
+    if ((changes.position || changes.rotation) && (entry.statePlace || entry.isInHand) && !entry.blueprint.moves) {
+      changes.position ??= [...current.position]
+      changes.rotation ??= [...current.rotation]
+    }
+    if (Object.keys(changes).length + deleted.length > 0) {
+      const zone = changes.position ? rooms.zoneAt(changes.position, entry) : 0
+      writing.change(entry, {
+        kind: 'edit',
+        id: entry.id,
+        clock: entry.clock + 1,
+        zone,
+        changes,
+        deleted,
+        purge: entry.purgeFor({ changes, deleted })
+      })
+    }
+    if (looks.position || looks.rotation) this.tellHand(entry, looks)
+    writing.await(entry, done)
+    if (Object.keys(changes).some(field => field !== 'props')) this.start(entry)
+  }
+
+  /** Where a hand has left it. Nobody is there to be refused. */
+  put(entry: Entry, pose: Pose): void {
+    const { writing, rooms, person } = this.core
+    if (!entry.mayEdit(person) || entry.isFixture || entry.clock >= MAX_COUNT) return
+    const position = inWorld(pose.position)
+    const changes = { position, rotation: unit(pose.rotation) }
+    if (!this.core.keepers.plots.allows(entry, changes)) return
+    writing.change(entry, {
+      kind: 'edit',
+      id: entry.id,
+      clock: entry.clock + 1,
+      zone: rooms.zoneAt(position, entry),
+      changes,
+      deleted: []
+    })
+    writing.await(entry, undefined)
+  }
+
+  /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
+  drop(entry: Entry, position: Vector3, certificate: Sheet | undefined): void {
+    const { store, now } = this.core
+    if (certificate && entry.owner !== this.core.person) store.absorb(entry.id, [certificate], () => now)
+    this.put(entry, { ...entry.origin, position })
+  }
+
+  remove(entry: Entry, done?: Done): void {
+    const { writing } = this.core
+    this.checkKept(entry)
+    writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
+    writing.await(entry, done)
+  }
+
+  /** The caller's own hand follows its edit. Another's overrides it, if it is still there to hear of it. */
+  private tellHand(entry: Entry, { position, rotation }: Place): void {
+    const { hands, authority } = this.core
+    const place = { ...(position && { position }), ...(rotation && { rotation }) }
+    if (hands.isHolding(entry)) {
+      const { velocity, spin } = authority.latestPose(entry)
+      hands.move(entry, { ...place, velocity: [...velocity], angularVelocity: [...spin] })
+    } else if (entry.track) {
+      this.wishes.set(entry.track, { basis: entry.track.basis, place: { ...this.unansweredWish(entry), ...place } })
+    }
+  }
+
+  private unansweredWish(entry: Entry): Place | undefined {
+    const wish = entry.track && this.wishes.get(entry.track)
+    return wish?.basis === entry.track?.basis && this.core.tracking.isBehindEdit(entry) ? wish?.place : undefined
+  }
+
+  private checkQuota(): void {
+    const { isOverfull, quotaBytes } = this.core.keepers
+    if (!isOverfull) return
+    const quota = `This peer is past its quota of ${Math.round(quotaBytes / 2 ** 20)} MiB`
+    throw new Refusal(
+      'full',
+      `${quota}, and no other has taken over what it stores; remove objects, or raise the quota.`
+    )
+  }
+
+  /** A gift names the edits that it keeps, so a later one would be lost. */
+  private checkKept(entry: Entry): void {
+    if (entry.isOwnedWithParent) return this.checkKept(entry.parent!)
+    if (!entry.blueprint.shared && this.core.keepers.belongings.isGiving(entry.id))
+      throw new Refusal('conflict', 'The object is changing hands.')
+  }
+
+  /** An object is known by its centre, which all who are in it or on it must have in range. */
+  private checkWidth(
+    { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
+    parent: Entry | undefined
+  ): void {
+    const { aoi } = this.core.rules
+    if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
+    throw new Refusal(
+      'too-large',
+      `Outside a scene file, a container or a body is at most one radius (${aoi} m) across.`
+    )
+  }
+
+  /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */
+  private start(entry: Entry): void {
+    const { authority, plans } = this.core
+    if (entry.isFree && entry.isLively && plans.follows(entry.shelf) && authority.canRun(entry))
+      authority.seize(entry, 'stewarded', 0)
+  }
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b)
+}

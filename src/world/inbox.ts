@@ -1,0 +1,114 @@
+// Reads the world's messages. What is malformed is dropped with the rest of its payload.
+import { Malformed, Reader, type Delivery } from '../../overlay/index.js'
+import type { Core } from './core.js'
+import { sealedLetter } from '../messaging/post.js'
+import { readSpot } from '../wire/fields.js'
+import * as code from '../messaging/codes.js'
+import { readAddress, type Address } from '../messaging/mail.js'
+
+/** A parcel does not count its time. */
+const USUAL_HOP_MS = 50
+
+export interface Sender extends Address {
+  /** How long the payload was under way. */
+  readonly transitMs: number
+  /** It was meant for a shelf's root, and so comes from outside the shelf's tree. */
+  readonly isFromAfar: boolean
+  /** It came over the sender's own link, so the sender is who it says. */
+  readonly isFirstHand: boolean
+}
+
+export function receive(core: Core, { from, card, origin, hops, ageMs, payload }: Delivery): void {
+  const { mail, store } = core
+  const transitMs = ageMs ?? hops * USUAL_HOP_MS
+  let sender: Sender = {
+    tag: from,
+    x: origin[0],
+    z: origin[1],
+    transitMs,
+    isFromAfar: false,
+    isFirstHand: ageMs !== undefined
+  }
+  const reader = new Reader(payload)
+  try {
+    reader.u8()
+    while (!reader.isDone) {
+      const kind = reader.u8()
+      if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true, isFirstHand: false }
+      else if (kind === code.FOR_SHELF) {
+        const [shelf, relays] = [store.shelfAt(readSpot(reader)), reader.u8()]
+        sender = { ...sender, isFromAfar: true }
+        if (mail.relay(shelf, relays, sender, payload.subarray(reader.offset))) return
+      } else read(core, kind, reader, sender)
+    }
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error
+    if (sender.isFirstHand && card) core.overlay.shun(core.now, card, 'forgery')
+  }
+}
+
+function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
+  switch (kind) {
+    case code.PUSH:
+      return core.pushing.readPush(reader, sender)
+    case code.RECEIPT:
+      return core.receipts.readReceipt(reader, sender)
+    case code.COMPARE:
+      return core.comparing.readCompare(reader, sender)
+    case code.SPARE:
+      return core.comparing.readSpare(reader)
+    case code.LIST:
+      return core.comparing.readList(reader, sender)
+    case code.WANT:
+      return core.copying.readWant(reader, sender)
+    case code.SHEET:
+      return core.copying.readSheet(reader, sender)
+    case code.TAKE:
+      return core.copying.readTake(reader, sender)
+    case code.CHECK:
+      return core.custody.readCheck(reader, sender)
+    case code.HAVE:
+      return core.custody.readHave(reader)
+    case code.HEADS:
+      return core.log.readHeads(reader, sender)
+    case code.FETCH:
+      return core.log.readFetch(reader, sender)
+    case code.EVENTS:
+      return core.log.readEvents(reader, sender)
+    case code.ASK:
+      return core.serving.readAsk(reader)
+    case code.ANSWER:
+      return core.asking.readAnswer(reader)
+    case code.PROBE:
+      return core.presence.answer(sender)
+    case code.HERE:
+      return core.presence.heard(sender)
+    case code.SEEK:
+      return core.lookout.readSeek(reader, sender)
+    case code.FOUND:
+      return core.lookout.readFound(reader, sender)
+    case code.COUNT:
+      return core.arrival.readCount(reader, sender)
+    case code.COUNTED:
+      return core.arrival.readCounted(reader, sender)
+    case code.MOTION:
+      return core.stripes.readMotion(reader, sender)
+    case code.PIECE:
+      return readPiece(core, reader, sender)
+    case code.LETTER: {
+      const { body, signature } = sealedLetter.read(reader)
+      if (signature || sender.isFirstHand) core.keepers.receive(body, signature ? { signature } : { tag: sender.tag })
+      return
+    }
+    default:
+      throw new Malformed('an unknown message')
+  }
+}
+
+function readPiece(core: Core, reader: Reader, sender: Sender): void {
+  const whole = core.mail.pieces.read(core.now, `${sender.tag} ${sender.isFirstHand}`, reader)
+  if (!whole) return
+  if (whole[0] === code.PIECE) throw new Malformed('pieces of pieces')
+  const inner = new Reader(whole)
+  read(core, inner.u8(), inner, sender)
+}

@@ -1,0 +1,162 @@
+// The lasting world's face to its drivers.
+import { isBlockKey } from '../wire/blocks.js'
+import type { Core } from './core.js'
+import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
+import { ID_BYTES } from '../wire/ids.js'
+import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
+import { LedgerSeat } from '../keepers/ledger/replica.js'
+import type { Seat } from '../keepers/shards/replica.js'
+import { peerOf } from '../wire/configurations.js'
+import { isObjectKey } from '../keepers/disk/items.js'
+import type { Answer, Keeping, KeepingStats, KeptState, Page } from '../model/keeping.js'
+
+const RETIRE_CHECK_MS = 50
+const ROLLED_BACK_MS = 5000
+const ROLLED_BACK =
+  'This keeper has met a transaction that it certified and no longer had, so its folder was put back from a backup. ' +
+  'It has taken that one; others are missing until a peer that holds them comes.'
+
+/** `enter` moves the clock, and gives the refusal for a peer that has left. */
+export function createKeeping(core: Core, enter: (now: number) => Refusal | undefined): Keeping {
+  const { keepers } = core
+  const { items, ledger, belongings, journal } = keepers
+
+  function call<T>(now: number, work: () => T): T {
+    const farewell = enter(now)
+    if (farewell) throw farewell
+    core.hurry()
+    return work()
+  }
+
+  function sync(done: Answer<undefined>, refusalFor: (failure: string) => Refusal): void {
+    journal.afterSync(failure => done(failure === undefined ? { value: undefined } : { refusal: refusalFor(failure) }))
+  }
+
+  function trouble(): Keeping['trouble'] {
+    if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
+    if (core.now - ledger.voting.rolledBackAt < ROLLED_BACK_MS) return { problem: 'rolled-back', message: ROLLED_BACK }
+    if (!keepers.isFull) return undefined
+    const quota = `This peer has reached its quota of ${Math.round(keepers.quotaBytes / 2 ** 20)} MiB`
+    const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
+    return { problem: 'quota', message: `${quota}, and ${effect}.` }
+  }
+
+  function objectIds(): string[] {
+    const ids = new Set<string>()
+    for (const { key, isRemoved } of items.all) if (!isRemoved && isObjectKey(key)) ids.add(key.slice(-2 * ID_BYTES))
+    return [...ids]
+  }
+
+  return {
+    get stats(): KeepingStats {
+      const all = [...items.all]
+      return {
+        seats: keepers.seats.filter(({ raft }) => raft.isVoter).length,
+        leads: keepers.seats.filter(({ raft }) => raft.lead).length,
+        objects: objectIds().length,
+        records: new Set([ledger.table, ledger.copies.records, ledger.former.records].flatMap(({ keys }) => keys)).size,
+        blocks: all.filter(({ key }) => isBlockKey(key)).length,
+        bytes: keepers.storedBytes,
+        unsaved: all.filter(({ isSaved }) => !isSaved).length,
+        ...keepers.counts,
+        problem: journal.failure !== undefined ? 'disk' : keepers.isFull ? 'quota' : null,
+        voters: ledger.voters
+      }
+    },
+
+    get trouble() {
+      return trouble()
+    },
+
+    get ledger() {
+      return ledger.status.current
+    },
+
+    watchLedger(now: number, isWatched: boolean): void {
+      if (!enter(now)) ledger.status.watch(isWatched)
+    },
+
+    inspect: (): KeptState => ({
+      seats: keepers.sets.seats.all.flatMap(describe),
+      ledgerSeats: ledger.groups.seats.all.flatMap(seat =>
+        describe(seat).map(one => ({ ...one, inDoubt: new Set(seat.docket.locks.values()).size }))
+      ),
+      objects: objectIds(),
+      records: [ledger.table, ledger.copies.records].flatMap(records =>
+        records.keys.map(key => {
+          const { version, value, certificate } = records.read(key)
+          return { key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }
+        })
+      )
+    }),
+
+    written(now: number, failure?: string): void {
+      const hasLeft = enter(now) !== undefined
+      journal.written(now, failure)
+      // After leaving, what is still to be written follows at once.
+      if (hasLeft) journal.flush(now)
+      else core.hurry()
+    },
+
+    received(now: number, key: Uint8Array, message: Uint8Array): void {
+      if (!enter(now)) keepers.receive(message, { key })
+    },
+
+    retire(now: number, done: () => void): void {
+      if (enter(now)) return done()
+      keepers.volunteering.isRetiring = true
+      keepers.archiving.tick(Infinity)
+      keepers.saving.hurry()
+      for (const { raft } of keepers.seats) raft.report()
+      // A named keeper comes back, and keeps its vote.
+      const isPassedOn = (seat: Seat): boolean =>
+        seat.raft.isVoter && !(seat instanceof LedgerSeat && ledger.groups.rules.isProven)
+      const check = (): void => {
+        keepers.compaction.tick(true)
+        keepers.saving.hurry()
+        const isNeeded = keepers.seats.some(isPassedOn) || keepers.saving.isBusy
+        if (isNeeded && core.plans.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
+        else journal.afterSync(done)
+      }
+      keepers.later(0, check)
+    },
+
+    transact: <T>(
+      now: number,
+      run: (transaction: Transaction) => T,
+      done: Parameters<typeof belongings.transact<T>>[1]
+    ) => call(now, () => belongings.transact(run, done)),
+    offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => belongings.offer(terms, done)),
+    readOffer: (offer: string) => belongings.readOffer(offer),
+    inventory: (now, done) => call(now, () => belongings.inventory(done)),
+    balances: (now, done) => call(now, () => belongings.balances(done)),
+    claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
+      call(now, () => belongings.claimHome(claim, done)),
+    decree(now: number, decree: Decree, done: Answer<undefined>): void {
+      call(now, () => {
+        if (journal.failure !== undefined) return done({ refusal: diskRefusal(journal.failure) })
+        keepers.decrees.issue(decree)
+        sync(done, notStored)
+      })
+    },
+
+    save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
+    saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
+    survey: (now, done) => call(now, () => ledger.recovery.survey(done)),
+    recover: (now, wallClockMs, done) => call(now, () => ledger.recovery.recover(wallClockMs, done)),
+
+    addAsset: (now, levels, kept) => call(now, () => keepers.holdings.add(levels, kept)),
+    readAsset: (now, id, reader) => call(now, () => keepers.pulling.start(id, reader)),
+
+    collect: (now, scope, page: (page: Page) => void, done) =>
+      call(now, () => keepers.checkpoints.collect(scope, page, done)),
+    countLost: (earlier, later) => keepers.checkpoints.countLost(earlier, later),
+    restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
+    sync: (now, done) => call(now, () => sync(done, diskRefusal))
+  }
+}
+
+function describe({ charter: { id, low, high, members, reseats }, raft }: Seat): KeptState['seats'] {
+  const isLeader = raft.lead !== undefined
+  return raft.isVoter ? [{ charter: id, low, high, members: members.map(peerOf), reseats, isLeader }] : []
+}

@@ -1,0 +1,407 @@
+// All that one peer holds of one object. Records merge in any order to the same result.
+import { mix } from '../../../overlay/index.js'
+import type { Run } from '../authority/run.js'
+import { supersedes } from '../../crdt/succession.js'
+import type { Blueprint } from '../../model/blueprint.js'
+import { frozen } from '../../model/json.js'
+import { MAX_DEPTH } from '../../model/limits.js'
+import { UPRIGHT, ZERO } from '../../model/maths.js'
+import type { Json, ObjectChanges, Vector3 } from '../../model/objects.js'
+import type { Drive } from '../motion/drive.js'
+import type { Track } from '../motion/track.js'
+import { hashOfId } from '../../wire/ids.js'
+import { names } from '../../wire/range-tombstone.js'
+import type { Definition, Edit, Pose, Purge, Removal, Sheet, State, Title } from '../../wire/records.js'
+import type { Refusal } from '../../model/refusal.js'
+import type { ObjectView } from '../types.js'
+import type { Shown } from './views.js'
+import { Deeds } from '../../crdt/ownership.js'
+import {
+  digestOf,
+  excessOf,
+  fieldsOf,
+  hashOfText,
+  purgeFor,
+  takeEdit,
+  type Changing,
+  type Edits
+} from '../../crdt/edits.js'
+import { objectionTo, type LOOKS } from '../../crdt/rights.js'
+import type { Shelf } from './tile.js'
+
+export type Layer = Edit | Removal | State | Title
+
+const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
+type Look = (typeof LOOKS)[number]
+
+/** An anchor, with the basis that it had. */
+export interface Placing {
+  pose: Pose
+  basis: number
+}
+
+export class Entry {
+  private edits: Edits | undefined = undefined
+  /** The highest of any edit's. */
+  clock = 0
+  state: State | undefined = undefined
+  /** When the state was written, by this peer's clock. */
+  stateAt = 0
+  removal: Removal | undefined = undefined
+  readonly deeds: Deeds
+  /** A decree, or a home in which it stands, hides it. */
+  isBarred = false
+  /** Its hash when it was last known to be in the archive, or on its way there. */
+  archivedHash = 0
+  /** Of all its records. 0 for a scene's object that has none, which therefore nobody needs to be told of. */
+  hash: number
+
+  readonly children: Entry[] = []
+  readonly depth: number
+  /** Scenery that nothing can move, so that each of its parts can lie on a shelf of its own. */
+  readonly isFixture: boolean
+  shelf!: Shelf
+  /** Where its definition put it. That shelf remembers it when it has moved away. */
+  home!: Shelf
+  /** Since when it has been off its shelf, kept only to refute older copies. */
+  parkedAt: number | undefined = undefined
+  /** When a call on the ledger last asked for it. It is not forgotten while that call may be running. */
+  soughtAt: number | undefined = undefined
+  /** It was handed on, and has not been heard of since: the peer that took it may have crashed with it. */
+  isInDoubt = false
+  /** What it has added to its shelf's hash. */
+  listedHash = 0
+
+  run: Run | undefined = undefined
+  /** Its motion, while this peer is the source of it; else `track`, while it is heard to move. */
+  drive: Drive | undefined = undefined
+  track: Track | undefined = undefined
+  /** Since when it has needed an authority and had none that answers. */
+  orphanedAt: number | undefined = undefined
+
+  shown: Shown | undefined = undefined
+  private mergedProps: Readonly<Record<string, Json>> | undefined = undefined
+  private restingPose: Pose | undefined = undefined
+
+  constructor(
+    readonly definition: Definition,
+    readonly parent: Entry | undefined,
+    readonly isOfScene: boolean
+  ) {
+    const { shared, moves, body } = definition.blueprint
+    this.deeds = new Deeds(definition.person)
+    this.depth = parent ? parent.depth + 1 : 0
+    this.isFixture = isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
+    this.hash = this.computeHash()
+  }
+
+  get id(): string {
+    return this.definition.id
+  }
+
+  /** Only its owner can have added a part to an object that is not shared, so the part changes hands with it. */
+  get isOwnedWithParent(): boolean {
+    return !this.leads && !this.parent!.blueprint.shared
+  }
+
+  get owner(): string {
+    return this.isOwnedWithParent ? this.parent!.owner : this.deeds.owner
+  }
+
+  /** Who put it where it is. */
+  get placer(): string {
+    const { person } = this.editOf('position') ?? this.definition
+    // A drop's author has not signed it here, and a made-up certificate could name anyone.
+    const isDropped = this.editOf('position') !== this.edits?.get('position')
+    return !isDropped || this.deeds.transfers.some(({ giver }) => giver === person) ? person : this.owner
+  }
+
+  get blueprint(): Blueprint {
+    return this.definition.blueprint
+  }
+
+  get isDynamic(): boolean {
+    return this.blueprint.body === 'dynamic'
+  }
+
+  /** It shares the fate of the peer that made it. */
+  get isTied(): boolean {
+    return this.blueprint.lasting === false
+  }
+
+  get isLasting(): boolean {
+    return !this.isTied && (this.parent?.isLasting ?? true)
+  }
+
+  /** Out of the world, for good or for now. */
+  get isDead(): boolean {
+    const isAway = this.isBarred || this.deeds.latest?.isStowed === true
+    return isAway || this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
+  }
+
+  /** Dead, and on no shelf's list: the archive, or its creator's absence, would end any copy that came back. */
+  get hasVanished(): boolean {
+    if (this.isTied ? this.isDead : this.removal && !this.isOfScene) return true
+    return !this.isOfScene && this.parent !== undefined && (this.parent.hasVanished || !!this.parent.removal)
+  }
+
+  /** It has never changed hands, so its definition alone shows who may remove it. */
+  get isCreatorsAlone(): boolean {
+    return !this.isOfScene && this.isLasting && this.holder.deeds.tenure === 0 && this.owner === this.definition.person
+  }
+
+  /** Whether its own position decides its shelf; other objects lie with their parents. */
+  get leads(): boolean {
+    return this.parent?.isFixture ?? true
+  }
+
+  get isFree(): boolean {
+    return (this.state?.mode ?? 'free') === 'free'
+  }
+
+  /** Its signed state says that someone holds it or has pinned it. */
+  get isInHand(): boolean {
+    return this.state?.mode === 'held' || this.state?.mode === 'pinned'
+  }
+
+  get isAsleep(): boolean {
+    return this.state?.isAsleep === true && this.statePlace !== undefined
+  }
+
+  /** Whether someone must run it while anyone is near. */
+  get isLively(): boolean {
+    return (this.blueprint.behaviours?.length ?? 0) > 0 || (this.isDynamic && !this.isAsleep)
+  }
+
+  get scale(): number {
+    return this.look('scale') ?? 1
+  }
+
+  get shape(): ObjectView['shape'] {
+    return this.look('shape') ?? 'box'
+  }
+
+  get size(): Readonly<Vector3> {
+    return this.look('size') ?? METRE_CUBE
+  }
+
+  /** Where its definition or its edits put it. */
+  get origin(): Pose {
+    return {
+      position: this.look('position') ?? ZERO,
+      rotation: this.look('rotation') ?? UPRIGHT,
+      velocity: ZERO,
+      spin: ZERO
+    }
+  }
+
+  /** Where its signed records put it. */
+  get anchor(): Pose {
+    return (this.restingPose ??= this.statePlace ?? this.origin)
+  }
+
+  /** The zone that its own records name. */
+  get zone(): number {
+    const [basis, zone] = this.state?.memory.rehoused ?? []
+    const placed = basis === this.placeBasis ? zone! : (this.editOf('position') ?? this.definition).zone
+    return this.statePlace?.zone ?? placed
+  }
+
+  /** The running state's pose, unless an edit has moved the object since. */
+  get statePlace(): State['place'] {
+    const place = this.state?.place
+    return place?.basis === this.placeBasis ? place : undefined
+  }
+
+  get placeBasis(): number {
+    return (this.stampOf('position') + this.stampOf('rotation')) | 0
+  }
+
+  get props(): Readonly<Record<string, Json>> {
+    if (this.mergedProps) return this.mergedProps
+    const props = { ...this.blueprint.props }
+    for (const [field, { changes }] of this.edits ?? []) {
+      if (!field.startsWith('.')) continue
+      const name = field.slice(1)
+      if (changes.props && Object.hasOwn(changes.props, name)) props[name] = changes.props[name]
+      else delete props[name]
+    }
+    for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
+      if (basis === this.stampOf(`.${name}`)) props[name] = value
+    }
+    return (this.mergedProps = frozen(Object.assign(props, this.deeds.latest?.props)))
+  }
+
+  /** 0 for a field that was never edited. */
+  stampOf(field: string): number {
+    const edit = this.editOf(field)
+    return edit ? mix(mix(digestOf(edit) + edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
+  }
+
+  mayEdit(person: string): boolean {
+    return person === this.owner || this.blueprint.shared === true
+  }
+
+  /** Whether a running state by this person may hold a pose. */
+  mayMove(person: string): boolean {
+    return !this.isFixture && (this.isDynamic || this.blueprint.moves === true || this.mayEdit(person))
+  }
+
+  /** Whether the last change of owner vouches for a record that a former owner signed. */
+  keeps({ sheet }: Layer | Definition): boolean {
+    const { deeds } = this.holder
+    return sheet !== undefined && deeds.transfers.at(-1)?.kept.includes(sheet.mark) === true
+  }
+
+  mayHave(part: Definition): boolean {
+    const isOfScene = part.birth === undefined
+    return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH
+  }
+
+  /** Whether the sheet is a range tombstone that counts for it. */
+  isEndedBy(sheet: Sheet): boolean {
+    return names(sheet, this.definition) && this.isCreatorsAlone
+  }
+
+  /** Why its signer may not write this record, if so. Every receiver asks. */
+  objection(record: Layer): Refusal | undefined {
+    return objectionTo(this, record)
+  }
+
+  /** After a change of owner: drops what only the former one had a right to. */
+  purge(): void {
+    for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
+    this.clock = Math.max(
+      this.deeds.latest?.drop?.clock ?? 0,
+      ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock)
+    )
+    if (this.state && this.objection(this.state)) this.state = undefined
+    if (this.removal && this.objection(this.removal)) this.removal = undefined
+    this.forgetDerived()
+  }
+
+  /** How many of an edit's new properties find no room. */
+  excessOf(edit: Changing): number {
+    return excessOf(this.edits ?? new Map(), this.blueprint, edit)
+  }
+
+  /** The one that makes room for an edit, if it needs any and deleted properties can give it. */
+  purgeFor(edit: Changing): Purge | undefined {
+    return this.edits && purgeFor(this.edits, this.blueprint, edit)
+  }
+
+  /** The edits that hold this one's fields, itself included where it does. */
+  winnersOver(edit: Edit): Edit[] {
+    return fieldsOf(edit).flatMap(field => this.edits?.get(field) ?? [])
+  }
+
+  winnerOf(field: string): Edit | undefined {
+    return this.edits?.get(field)
+  }
+
+  get winners(): Edit[] {
+    return [...new Set(this.edits?.values())]
+  }
+
+  /** Says whether anything changed. `at` is when the record was written. */
+  merge(record: Layer, at: number): boolean {
+    if (!this.take(record, at)) return false
+    this.forgetDerived()
+    return true
+  }
+
+  /** Back to the bare definition. */
+  reset(): void {
+    this.edits = this.state = this.removal = this.track = undefined
+    this.clock = 0
+    this.retract(1)
+  }
+
+  /** Back to before that change of owner. */
+  retract(tenure: number): void {
+    this.deeds.retract({ tenure })
+    this.forgetDerived()
+  }
+
+  /** Whether the record still counts for anything. */
+  uses(record: Layer): boolean {
+    if (record.kind === 'title') return this.deeds.all.includes(record)
+    if (record.kind !== 'edit') return record === this.state || record === this.removal
+    return fieldsOf(record).some(field => this.edits?.get(field) === record)
+  }
+
+  /** All that it is, its definition first. */
+  get records(): Array<Definition | Layer> {
+    const { definition, deeds, edits, state, removal } = this
+    return [definition, ...deeds.all, ...(edits?.values() ?? []), state, removal].filter(record => record !== undefined)
+  }
+
+  get sheets(): Sheet[] {
+    return sheetsOf(this.records)
+  }
+
+  /** The sheets that stand only by its owner's right. */
+  get ownersSheets(): Sheet[] {
+    const edits = this.blueprint.shared ? [] : [...(this.edits?.values() ?? [])]
+    return sheetsOf([this.isOwnedWithParent ? this.definition : undefined, ...edits, this.state, this.removal])
+  }
+
+  /** The object whose deeds say who owns this one. */
+  private get holder(): Entry {
+    return this.isOwnedWithParent ? this.parent!.holder : this
+  }
+
+  private take(record: Layer, at: number): boolean {
+    if (record.kind === 'title') {
+      const isTaken = this.deeds.take(record)
+      if (isTaken) this.clock = Math.max(this.clock, record.drop?.clock ?? 0)
+      if (isTaken && record.giver !== undefined) this.purge()
+      return isTaken
+    }
+    if (record.kind === 'removal') {
+      if (this.removal && this.removal.tag <= record.tag) return false
+      this.removal = record
+      this.edits = this.state = undefined
+      return true
+    }
+    if (this.removal) return false
+    if (record.kind === 'edit') return this.takeEdit(record)
+    if (this.state && !supersedes(record, this.state)) return false
+    this.state = record
+    this.stateAt = at
+    return true
+  }
+
+  private takeEdit(edit: Edit): boolean {
+    this.clock = Math.max(this.clock, edit.clock)
+    return takeEdit((this.edits ??= new Map()), edit) && this.uses(edit)
+  }
+
+  private editOf(field: string): Edit | undefined {
+    const edit = this.edits?.get(field)
+    const drop = field === 'position' ? this.deeds.latest?.drop : undefined
+    return drop && drop.clock > (edit?.clock ?? 0) ? drop : edit
+  }
+
+  private look<Field extends Look>(field: Field): ObjectChanges[Field] {
+    return (this.editOf(field)?.changes ?? this.blueprint)[field]
+  }
+
+  private forgetDerived(): void {
+    this.mergedProps = this.restingPose = undefined
+    this.hash = this.computeHash()
+  }
+
+  private computeHash(): number {
+    const { edits, state, removal } = this
+    if (this.isOfScene && !edits?.size && !state && !removal && !this.deeds.latest) return 0
+    let sum = this.deeds.hash + (removal ? mix(removal.tag | 0) + 1 : 0)
+    for (const field of edits?.keys() ?? []) sum += this.stampOf(field)
+    if (state) sum += mix(mix(mix(state.epoch) + state.sequence) ^ state.tag)
+    return mix(mix(sum | 0) ^ hashOfId(this.id)) || 1
+  }
+}
+
+export function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
+  return [...new Set(records.flatMap(record => record?.sheet ?? []))]
+}

@@ -1,0 +1,75 @@
+// The objects that every peer derives from the world's definition.
+import { checkedBlueprint, type Blueprint } from '../../model/blueprint.js'
+import { isMap, jsonBytes } from '../../model/json.js'
+import { LANDS } from '../../model/land.js'
+import { MAX_DEPTH, MAX_SCENE_BYTES, MAX_SCENE_OBJECTS } from '../../model/limits.js'
+import { sceneObjectId, zoneOf } from '../../wire/ids.js'
+import type { Definition } from '../../wire/records.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Scene } from '../types.js'
+import { Entry } from './live-object.js'
+import { innermost } from './containers.js'
+import { restingFrame } from '../../crdt/frames.js'
+
+const MAX_GRAVITY = 1000
+
+/** For a scene that came from elsewhere. */
+export function checkedScene(value: unknown): Scene {
+  const refuse = (problem: string): never => {
+    throw new Refusal('bad-option', `The scene ${problem}.`)
+  }
+  if (!isMap(value) || !Array.isArray(value.objects)) return refuse('has no list of objects')
+  const { gravity } = value
+  if (typeof gravity !== 'number' || !(Math.abs(gravity) <= MAX_GRAVITY))
+    return refuse(`needs a gravity within ±${MAX_GRAVITY}`)
+  const land = LANDS.find(name => name === value.land)
+  if (land !== value.land) refuse(`has another land than ${LANDS.join(', ')}`)
+  if (value.objects.length > MAX_SCENE_OBJECTS) refuse(`has over ${MAX_SCENE_OBJECTS} objects`)
+  const depths = new Map<string, number>()
+  const objects = value.objects.map(given => {
+    const blueprint = checkedBlueprint(given)
+    const { name = refuse('has an object without a name'), parent } = blueprint
+    if (depths.has(name)) refuse(`has two objects named ${JSON.stringify(name)}`)
+    const depth =
+      parent === undefined ? 0 : (depths.get(parent) ?? refuse(`has ${JSON.stringify(name)} before its parent`)) + 1
+    if (depth > MAX_DEPTH) refuse(`nests objects more than ${MAX_DEPTH} deep`)
+    if (blueprint.lasting === false) refuse('has an object that does not last')
+    depths.set(name, depth)
+    return { ...blueprint, name }
+  })
+  if (jsonBytes({ gravity, objects }).length > MAX_SCENE_BYTES) refuse(`takes over ${MAX_SCENE_BYTES} bytes as JSON`)
+  return { gravity, ...(land && { land }), objects }
+}
+
+/** The peers of one process share them. */
+const derived = new WeakMap<Scene, { founder: string; definitions: Definition[] }>()
+
+export function definitionsOf(scene: Scene, founder: string): Definition[] {
+  const known = derived.get(scene)
+  if (known?.founder === founder) return known.definitions
+  const entries = new Map<string, Entry>()
+  for (const object of scene.objects) {
+    const blueprint = withIds(object)
+    const id = sceneObjectId(object.name)
+    const definition: Definition = { kind: 'definition', id, person: founder, tag: 0, serial: 0, zone: 0, blueprint }
+    const entry = new Entry(definition, entries.get(blueprint.parent ?? ''), true)
+    entry.parent?.children.push(entry)
+    entries.set(id, entry)
+  }
+  const rooms = [...entries.values()]
+    .filter(({ blueprint }) => blueprint.container)
+    .map(entry => ({ entry, frame: restingFrame(entry) }))
+  const definitions = [...entries.values()].map(entry => {
+    const room = innermost(rooms, entry.anchor.position, entry)
+    return room ? { ...entry.definition, zone: zoneOf(room.id) } : entry.definition
+  })
+  derived.set(scene, { founder, definitions })
+  return definitions
+}
+
+function withIds(object: Blueprint): Blueprint {
+  const blueprint = structuredClone(object)
+  if (blueprint.parent !== undefined) blueprint.parent = sceneObjectId(blueprint.parent)
+  for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = sceneObjectId(wire.tell)
+  return blueprint
+}

@@ -1,0 +1,80 @@
+// The objects of one tile of one zone: the unit in which peers follow objects and compare what they hold.
+import { mix } from '../../../overlay/index.js'
+import { hashOfId } from '../../wire/ids.js'
+import type { Spot } from '../../wire/records.js'
+import type { Plan } from './interest.js'
+import type { Entry } from './live-object.js'
+
+/** An id, and what it adds to a shelf's hash. */
+export type Line = readonly [id: string, hash: number]
+
+export class Shelf implements Spot {
+  readonly zone: number
+  readonly tileX: number
+  readonly tileZ: number
+  /** Its centre. */
+  readonly x: number
+  readonly z: number
+
+  readonly entries = new Set<Entry>()
+  /** Those that were defined here and lie elsewhere. */
+  readonly away = new Set<Entry>()
+  /** Those that lie here but are not listed. */
+  readonly parked = new Set<Entry>()
+  /** The sum of its lines' hashes, and their number. */
+  hash = 0
+  count = 0
+  changedAt = 0
+  /** Since when this peer has been its root. */
+  rootSince = Infinity
+  /** Its root has said that this peer need not keep it from afar, and has not turned to it since. */
+  isSpare = false
+  /** Zones that are in use and whose containers' walls lie here. */
+  shellOf: readonly number[] = []
+  plan: Plan | undefined = undefined
+  /** Under this plan, and while its lines stay as they are, it needs no review until then. */
+  restingPlan: Plan | undefined = undefined
+  restsUntil = -Infinity
+
+  constructor(
+    readonly key: string,
+    spot: Spot,
+    tileMetres: number
+  ) {
+    this.zone = spot.zone
+    this.tileX = spot.tileX
+    this.tileZ = spot.tileZ
+    this.x = (spot.tileX + 0.5) * tileMetres
+    this.z = (spot.tileZ + 0.5) * tileMetres
+  }
+
+  get isEmpty(): boolean {
+    return this.entries.size + this.away.size + this.parked.size === 0
+  }
+
+  /** Adds a line, or with a `sign` of -1 takes it out. A hash of 0 is no line. */
+  tally(hash: number, sign: 1 | -1, now: number): void {
+    if (hash === 0) return
+    this.hash = (this.hash + sign * hash) | 0
+    this.count += sign
+    this.changedAt = now
+    this.restsUntil = -Infinity
+  }
+
+  lines(prefix = ''): Line[] {
+    const lines: Line[] = []
+    for (const { id, listedHash } of this.entries)
+      if (listedHash !== 0 && id.startsWith(prefix)) lines.push([id, listedHash])
+    for (const { id } of this.away) if (id.startsWith(prefix)) lines.push([id, awayHash(id)])
+    return lines
+  }
+}
+
+/** The same wherever the object has gone, so that its home's followers hear nothing more of it. */
+export function awayHash(id: string): number {
+  return mix(hashOfId(id) + 1) || 1
+}
+
+export function sumOf(lines: readonly Line[]): number {
+  return lines.reduce((sum, [, hash]) => (sum + hash) | 0, 0)
+}

@@ -1,0 +1,36 @@
+// An owner who has signed an object over twice has had at most one of those certified by its true keepers. They are asked.
+import { KeyedBuckets } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import type { Title } from '../../wire/records.js'
+import { thingKey } from '../../wire/ledger-values.js'
+
+const ASK_RATE = { burst: 2, perSecond: 0.1 }
+
+export class Disputes {
+  private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
+
+  constructor(private readonly core: Core) {}
+
+  /** For a transfer that contradicts the one held: in the live world, or in the item with this key. */
+  raise({ id, giver, tenure }: Title, key?: string): void {
+    const { now, store, keepers } = this.core
+    const { ledger, archive, saving } = keepers
+    if (!this.allowance.take(now, key ?? id)) return
+    ledger.borrowing.fetch(
+      [thingKey(giver!, id, tenure - 1)],
+      fetched => {
+        const certificate = fetched.at(0)?.sheets.at(0)
+        const truth = certificate?.records.filter(record => record.kind === 'title').find(title => title.id === id)
+        if (!certificate || !truth) return
+        const entry = store.entries.get(id)
+        if (entry?.deeds.disputes(truth)) {
+          entry.deeds.retract(truth)
+          store.merge(entry, truth, this.core.now)
+        }
+        const item = key === undefined ? undefined : archive.merge(key, [certificate], true)
+        if (item) saving.noteWritten(item)
+      },
+      () => {}
+    )
+  }
+}

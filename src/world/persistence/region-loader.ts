@@ -1,0 +1,219 @@
+// The peer of each zone that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
+import { Bucket } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { inOrder, type Item } from '../../keepers/disk/items.js'
+import { MAX_LISTED_ZONES } from '../../messaging/keeper-messages.js'
+import { homeRange, startOf } from '../../wire/ring.js'
+import { groupBy } from '../../model/lists.js'
+import { keyOf } from '../../wire/fields.js'
+import { zoneOf } from '../../wire/ids.js'
+import { squareTo } from '../objects/interest.js'
+import type { Entry } from '../objects/live-object.js'
+import type { Finished, Page } from '../../keepers/shards/reader.js'
+import type { KnownSet } from '../../keepers/shards/directory.js'
+import { bitOf, centreOf, parseKey, regionOf, type Tile } from '../../keepers/disk/object-keys.js'
+import { ALL_ZONES, isAmong, isWider, type Zones } from '../../keepers/shards/zones.js'
+
+const SURVEY_MS = 1000
+const AGAIN_MS = 300_000
+/** A set that was seated anew is still gathering what it holds; and some objects are left out as still moving. */
+const MIN_AGAIN_MS = 5000
+/** Among so many, a tile's objects are at hand already, and its nearest peer changes every few seconds. */
+const CROWD = 8
+const CROWD_WAIT_MS = 15_000
+/** Then this peer shows its own copies, though they may be out of date. */
+const OWN_COPIES_MS = 3000
+const SILENT_MS = 10_000
+/** Regions. Each may cost a dial. */
+const VISIT_RATE = { burst: 32, perSecond: 1 }
+const MAX_ERAS = 1024
+
+interface Charge extends Tile {
+  readonly key: string
+  /** Of its distance. */
+  readonly square: number
+  readonly isCrowded: boolean
+  /** This peer is in a container, and another asks for what lies outside it. */
+  readonly isServed: boolean
+}
+
+interface Visit extends Tile {
+  nearestSince: number
+  seenAt: number
+  dueAt: number
+  /** Its keepers have been heard, or this peer's own copies stand in. */
+  isLoaded: boolean
+  /** Those of its last listing, less any that this peer has stopped looking after since. */
+  zones: Zones
+}
+
+export class Visiting {
+  private readonly visits = new Map<string, Visit>()
+  private readonly allowance = new Bucket(VISIT_RATE)
+  /** When each era that is not the founder's first answered. */
+  private readonly eras = new Map<number, number>()
+  private readonly silentAt = new WeakMap<KnownSet, number>()
+  private surveyAt = -Infinity
+  private linkedAt: number | undefined = undefined
+  private charges = { survey: -1, tiles: new Array<Charge>() }
+
+  constructor(private readonly core: Core) {}
+
+  tick(): void {
+    const { now, overlay, plans, presence } = this.core
+    if (!overlay.isPlaced || now < this.surveyAt) return
+    // A link comes before the vicinity shows its peer, and until then a request to that peer would be lost.
+    if (presence.company <= plans.vicinity.others.length) this.linkedAt = undefined
+    else if (now - (this.linkedAt ??= now) < SURVEY_MS) return
+    this.surveyAt = now + SURVEY_MS
+    for (const due of groupBy(
+      this.dueVisits(),
+      ({ visit, zones }) => `${regionOf(visit)} ${zones.only.length}`
+    ).values())
+      if (this.allowance.take(now))
+        this.visit(
+          due.map(({ visit }) => visit),
+          due[0].zones
+        )
+    // What a peer has left, it forgets within a minute, so it must ask again when it is back.
+    for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
+  }
+
+  hurry(): void {
+    this.surveyAt = -Infinity
+  }
+
+  /** Whether it falls to this peer to bring back what rests on the tile, and that is still to be done. */
+  isLoading({ tileX, tileZ }: Tile): boolean {
+    const key = keyOf({ zone: 0, tileX, tileZ })
+    return !this.visits.get(key)?.isLoaded && this.nearestTiles().some(tile => tile.key === key && !tile.isCrowded)
+  }
+
+  /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
+  hiddenZones(): number[] {
+    const { store, plans } = this.core
+    const zones = [...store.containers].flatMap(({ id, isDead }) => (isDead ? [] : zoneOf(id)))
+    return zones.filter(zone => zone !== plans.self.zone)
+  }
+
+  /** That of this peer's container, and those of removed ones that stood in it at any depth, whose contents fall to it. */
+  private ownZones(): number[] {
+    const { store, plans } = this.core
+    const removed = [...store.containers].filter(({ isDead }) => isDead)
+    const zones = new Set([plans.self.zone])
+    for (const zone of zones) for (const { id, shelf } of removed) if (shelf.zone === zone) zones.add(zoneOf(id))
+    return [...zones]
+  }
+
+  private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
+    const { now } = this.core
+    const indoors: Zones = { only: this.ownZones().slice(0, MAX_LISTED_ZONES), skipped: [] }
+    const anywhere: Zones = { only: [], skipped: this.hiddenZones().slice(0, MAX_LISTED_ZONES) }
+    const due = []
+    for (const { key, tileX, tileZ, isCrowded, isServed } of this.nearestTiles()) {
+      let visit = this.visits.get(key)
+      if (!visit)
+        this.visits.set(
+          key,
+          (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, isLoaded: false, zones: ALL_ZONES })
+        )
+      if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
+      visit.seenAt = now
+      const zones = isServed ? indoors : anywhere
+      if (visit.dueAt < Infinity) {
+        // This peer has gone in or out, or a container has gone and spilled what it held.
+        if (isWider(zones, visit.zones)) visit.dueAt = now
+        visit.zones = zones
+      }
+      if (visit.dueAt <= now && (!isCrowded || now - visit.nearestSince >= CROWD_WAIT_MS)) due.push({ visit, zones })
+    }
+    return due
+  }
+
+  /**
+   * Those to which no peer of its zone is nearer, the nearest first. From inside a container it asks for the outside
+   * only where it would keep that too, or it would fetch the same objects and hand them on at every visit.
+   */
+  private nearestTiles(): readonly Charge[] {
+    const { plans, store, rules, tileMetres } = this.core
+    const { self, others } = plans.vicinity
+    if (this.charges.survey === plans.survey) return this.charges.tiles
+    const reach = plans.followMetres
+    const rivals = others.filter(({ zone }) => zone === self.zone).sort((a, b) => squareTo(a, self) - squareTo(b, self))
+    const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
+    const tiles: Charge[] = []
+    for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
+      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
+        const centre = centreOf({ tileX, tileZ }, tileMetres)
+        const square = squareTo(self, centre)
+        if (square > reach ** 2 || rivals.some(peer => squareTo(peer, centre) < square)) continue
+        const isCrowded = rivals.filter(peer => squareTo(peer, centre) < rules.aoi ** 2).length > CROWD
+        const isServed =
+          self.zone !== 0 && others.some(peer => squareTo(peer, centre) < (peer.zone === 0 ? reach ** 2 : square))
+        tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, isServed })
+      }
+    }
+    this.charges = { survey: plans.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
+    return tiles
+  }
+
+  private isSilent(known: KnownSet | undefined): boolean {
+    const at = known && this.silentAt.get(known)
+    return at !== undefined && known!.answeredAt < at && this.core.now - at < SILENT_MS
+  }
+
+  private visit(visits: readonly Visit[], zones: Zones): void {
+    const { keepers, store, plans } = this.core
+    const { borrowing, items, archive, restoring } = keepers
+    const region = regionOf(visits[0])
+    const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
+    const range = homeRange(startOf(region))
+    const listed = new Set<Entry | undefined>()
+    let [againMs, isAnswered] = [AGAIN_MS, false]
+    for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
+    const ownCopies = (): Item[] => items.within(range).filter(item => archive.liesOn(item, tiles, zones))
+    const asked = (): KnownSet | undefined => keepers.sets.directory.covering(range.low).at(0)
+    // Nobody should wait again for a set that has just been waited for in vain.
+    if (this.isSilent(asked()) && ownCopies().length === 0) for (const visit of visits) visit.isLoaded = true
+    keepers.later(OWN_COPIES_MS, () => {
+      if (isAnswered) return
+      const known = asked()
+      if (known) this.silentAt.set(known, this.core.now)
+      for (const { entry } of restoring.adoptItems(ownCopies().sort(inOrder))) store.list(entry)
+      for (const visit of visits) visit.isLoaded = true
+    })
+    const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
+      const { now } = this.core
+      isAnswered = true
+      if (charter.reseats > 0 && !this.eras.has(charter.era) && this.eras.size < MAX_ERAS)
+        this.eras.set(charter.era, now)
+      const youthMs = now - (this.eras.get(charter.era) ?? -Infinity)
+      againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
+      const differing = hashes.filter(({ key, hash }) => {
+        const entry = store.entries.get(parseKey(key)?.id ?? '')
+        if (entry?.hash === hash) listed.add(Object.assign(entry, { archivedHash: hash }))
+        return entry?.hash !== hash || (entry.parkedAt !== undefined && plans.follows(entry.shelf))
+      })
+      const keys = differing.map(({ key }) => key)
+      restoring.bringBack(keys, next)
+    }
+    borrowing.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
+      for (const visit of visits)
+        Object.assign(visit, { dueAt: this.core.now + (isWhole ? againMs : 0), isLoaded: true })
+      if (isWhole) this.repair(region, tiles, zones, listed)
+    })
+  }
+
+  /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
+  private repair(region: string, tiles: number, zones: Zones, listed: ReadonlySet<Entry | undefined>): void {
+    const { store, keepers } = this.core
+    for (const shelf of store.stocked) {
+      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || !isAmong(zones, shelf.zone)) continue
+      for (const entry of [...shelf.entries, ...[...shelf.parked].filter(({ removal }) => removal)]) {
+        // Keepers list nothing that is out of the world.
+        const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)
+        if (isInDoubt && entry.isFree) keepers.archiving.check(entry)
+      }
+    }
+  }
+}

@@ -1,0 +1,247 @@
+// A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
+import { homeTileOf, parseKey, regionOf } from '../../../keepers/disk/object-keys.js'
+import { checkedChanges } from '../../../model/blueprint.js'
+import type { Core } from '../../core.js'
+import { isMap } from '../../../model/json.js'
+import type { Deadline, Failure } from '../../../keepers/shards/client.js'
+import type { Answer, Keeping } from '../../../model/keeping.js'
+import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
+import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../../../model/objects.js'
+import { Refusal } from '../../../model/refusal.js'
+import * as checked from '../../../keepers/ledger/arguments.js'
+import { Attempt, type Committed } from './attempt.js'
+import type { Draft } from './draft.js'
+import { offerFrom, offerKey, signOffer, type Wares } from '../../../wire/offers.js'
+import { counterIn, countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from '../../../wire/ledger-values.js'
+
+/** Below the ground, and so outside any container. */
+const MARKER_DEPTH = -1000
+/** By then a proposal whose author has given up is too old for a yes. */
+const DOUBT_MS = 12_000
+
+type Found = (setback?: Failure | 'unfound') => void
+
+export class Belongings {
+  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
+  private readonly doubted = new Set<string>()
+  private nextSlot: number | undefined = undefined
+
+  constructor(private readonly core: Core) {}
+
+  /** An edit that came after the gift's list of edits would be void. */
+  isGiving(id: string): boolean {
+    for (const { giving } of this.attempts) if (giving.includes(id)) return true
+    return this.doubted.has(id)
+  }
+
+  /** A gift whose outcome is unknown holds up edits until its keepers have answered a read. */
+  doubt(ids: readonly string[]): void {
+    const { keepers } = this.core
+    for (const id of ids) {
+      const ask = (): void =>
+        new Attempt(
+          this.core,
+          draft => draft.get(id),
+          ({ refusal }) => {
+            if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') keepers.later(DOUBT_MS, ask)
+            else this.doubted.delete(id)
+          }
+        ).step()
+      if (!this.doubted.has(id)) keepers.later(DOUBT_MS, ask)
+      this.doubted.add(id)
+    }
+  }
+
+  transact<T>(run: (draft: Draft) => T, done: Answer<Committed<T>>): void {
+    if (this.attempts.size >= MAX_OPEN_TRANSACTIONS)
+      throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} transactions await their answers.`)
+    const attempt: Attempt<T> = new Attempt(this.core, run, answer => {
+      this.attempts.delete(attempt)
+      done(answer)
+    })
+    this.attempts.add(attempt)
+    attempt.step()
+  }
+
+  abandon(farewell: Refusal): void {
+    for (const attempt of this.attempts) attempt.abandon(farewell)
+  }
+
+  offer(terms: OfferTerms, done: Answer<string>): void {
+    const { person: from, founder, random, host, store } = this.core
+    if (!isMap(terms) || Object.keys(terms).some(key => !['give', 'want', 'to'].includes(key)))
+      throw new Refusal('bad-option', 'The terms of an offer are {give, want, to}.')
+    const [give, want] = [checked.checkedGoods(terms.give, founder), checked.checkedGoods(terms.want, founder)]
+    const to = terms.to === undefined ? undefined : checked.checkedPerson(terms.to)
+    const slot = (this.nextSlot = ((this.nextSlot ?? Math.floor(random() * MAX_OFFERS)) + 1) % MAX_OFFERS)
+    const waresOf = ({ objects, counters }: Required<Goods>): Wares => ({
+      objects: objects.map(id => {
+        const entry = store.entries.get(id)
+        return { id, region: entry ? regionOf(homeTileOf(store, entry)) : '' }
+      }),
+      counters: Object.entries(counters).map(([counter, amount]) => ({ counter, amount }))
+    })
+    const sign = (draft: Draft): string => {
+      const key = offerKey(from, slot)
+      draft.space.knowledge.isWriting = draft.isSelfChecking = true
+      draft.space.need(key, ...Object.keys(give.counters).map(counter => countKey(from, counter)))
+      for (const id of give.objects) draft.writing(() => draft.own(draft.space.possession(id), 'offer it'))
+      for (const [counter, amount] of Object.entries(give.counters))
+        if (draft.count(counter) < amount) throw new Refusal('insufficient', 'You have less than the offer gives.')
+      const { version, charter } = draft.space.readOf(key)
+      const { id: anchor, era, number } = charter
+      const body = { from, to, give: waresOf(give), want: waresOf(want), slot, version, anchor, era, number }
+      return draft.space.isIncomplete ? '' : signOffer(body, bytes => host.sign(bytes))
+    }
+    this.transact(sign, answer => done(answer.refusal ? answer : { value: answer.value.result }))
+  }
+
+  readOffer(text: string): ReturnType<Keeping['readOffer']> {
+    const { sheets, founder } = this.core
+    const { from, to, give, want } = offerFrom(text, sheets.verify)
+    const goodsOf = ({ objects, counters }: Wares): Goods => ({
+      objects: objects.map(({ id }) => id),
+      counters: Object.fromEntries(counters.map(({ counter, amount }) => [counter.replace(`${founder}/`, ''), amount]))
+    })
+    return { from, ...(to === undefined ? {} : { to }), give: goodsOf(give), want: goodsOf(want) }
+  }
+
+  inventory(done: Answer<Belonging[]>): void {
+    const { now, store, person: owner, keepers } = this.core
+    const { copies, status } = keepers.ledger
+    const endsAt = now + CALL_TIMEOUT_MS - 1000
+    copies.refresh(copies.ownRange, { endsAt: endsAt - CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
+      if (failure) return done({ refusal: status.refusal(failure) })
+      const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
+      for (const { id } of stowed) keepers.restoring.retain(id)
+      const absent = stowed.filter(({ id }) => !store.entries.has(id))
+      let [left, isWhole] = [1 + absent.length, true]
+      const finish: Found = setback => {
+        isWhole &&= !setback
+        if (--left > 0) return
+        if (!isWhole)
+          return done({
+            refusal: new Refusal('unreachable', "Those who store the inventory's objects cannot be reached.")
+          })
+        const value = stowed.flatMap(({ id, thing }) => {
+          const entry = store.entries.get(id)
+          if (entry && (entry.removal || keepers.decrees.bars(entry))) return []
+          // So that it is at hand next time, whoever else is there.
+          if (entry) keepers.archiving.store(entry, 'author')
+          return [
+            { id, name: entry?.blueprint.name ?? '', owner, props: { ...entry?.props, ...thing.props }, stowed: true }
+          ]
+        })
+        done({ value })
+      }
+      for (const { id, thing } of absent) this.recall(id, thing.region, endsAt, finish)
+      finish()
+    })
+  }
+
+  balances(done: Answer<Record<string, number>>): void {
+    const { now, person, founder, keepers } = this.core
+    const { copies, status } = keepers.ledger
+    copies.refresh(copies.ownRange, { endsAt: now + CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
+      if (failure) return done({ refusal: status.refusal(failure) })
+      const keys = copies.records.items.within(copies.ownRange).map(({ key }) => key)
+      const counts = keys
+        .filter(key => kindOf(key) === 'count' && holderIn(key) === person)
+        .map(key => [counterIn(key).replace(`${founder}/`, ''), valueOf('count', copies.records.read(key).value) ?? 0])
+      done({ value: Object.fromEntries(counts) })
+    })
+  }
+
+  /** Brings an object here from afar. Without a region, it must be one that this person has made or been given. */
+  find(id: string, given: string | undefined, deadline: Deadline, done: Found, hasCopied = false): void {
+    const { items, ledger } = this.core.keepers
+    const stored = (): string | undefined => [...items.all].find(({ key }) => key.endsWith(`/00/${id}`))?.key
+    const region =
+      given ?? this.ownThings().find(own => own.id === id)?.thing.region ?? parseKey(stored() ?? '')?.region
+    if (region !== undefined) return this.recall(id, region, deadline.endsAt, done)
+    if (hasCopied) return done()
+    ledger.copies.refresh(ledger.copies.ownRange, deadline, failure =>
+      failure ? done(failure) : this.find(id, undefined, deadline, done, true)
+    )
+  }
+
+  claimHome(claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void {
+    const { person, overlay, now, editing, store, keepers } = this.core
+    const { plots } = keepers
+    if (claim !== null && (!isMap(claim) || Object.keys(claim).some(key => key !== 'position' && key !== 'guests')))
+      throw new Refusal('bad-option', 'A claim is {position, guests}, or null to give up a home.')
+    const { position = overlay.self(now).position } = checkedChanges({ position: claim?.position })
+    const guests = claim?.guests === undefined ? undefined : checked.checkedGuests(claim.guests)
+    const plot = claim && plots.at(position)
+    let spawned: string | undefined
+    const move = (draft: Draft): { home: Home | undefined; obsolete: string | undefined } => {
+      const { space } = draft
+      if (plot) space.need(`plot/${plot}`)
+      const former = space.get('home', `home/${person}`)
+      const stays = former?.plot === plot
+      if (former && !stays) space.put('plot', `plot/${former.plot}`, undefined)
+      if (!plot) {
+        if (former) space.put('home', `home/${person}`, undefined)
+        return { home: undefined, obsolete: former?.marker }
+      }
+      if (!stays && space.get('plot', `plot/${plot}`)) throw new Refusal('taken', "The plot is another person's home.")
+      const home = { plot, guests: guests ?? former?.guests ?? [] }
+      if (!stays) plots.checkVacant(plot, home.guests)
+      const { position: centre, size: side } = plots.describe(person, home)
+      const [x, , z] = centre
+      // The size tells viewers that no shape of another's reached over the plot when it was claimed.
+      const size: Vector3 | undefined = stays ? undefined : [side, 1, side]
+      const known = former && store.entries.get(former.marker)
+      const isMarked = stays && (known ? !known.removal : !space.knowledge.recalled.has(former.marker))
+      const marker = isMarked
+        ? former.marker
+        : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z], size }).id)
+      const possession = space.possession(marker, undefined, former?.region)
+      Object.assign(possession, { thing: { ...possession.thing, home }, isChanged: true })
+      space.put('plot', `plot/${plot}`, { owner: person, marker })
+      space.put('home', `home/${person}`, { ...home, marker, region: possession.thing.region })
+      return { home: plots.describe(person, home), obsolete: isMarked ? undefined : former?.marker }
+    }
+    let region: string | undefined
+    const run = (draft: Draft): ReturnType<typeof move> => {
+      const result = move(draft)
+      region = valueOf('home', draft.space.readOf(`home/${person}`).value)?.region
+      return result
+    }
+    this.transact(run, answer => {
+      if (answer.refusal?.code !== 'outcome-unknown')
+        this.discard(answer.refusal ? spawned : answer.value.result.obsolete, region)
+      done(answer.refusal ? answer : { value: answer.value.result.home })
+    })
+  }
+
+  private discard(marker: string | undefined, region: string | undefined): void {
+    const { now, store, editing, person } = this.core
+    if (marker === undefined) return
+    const remove = (): void => {
+      const entry = store.entries.get(marker)
+      if (entry?.owner === person && !entry.removal) editing.remove(entry)
+    }
+    if (store.entries.has(marker)) remove()
+    else this.find(marker, region, { endsAt: now + CALL_TIMEOUT_MS }, remove)
+  }
+
+  /** A copy of this peer's own will do if the archive has no quorum. Who owns the object is the ledger's word either way. */
+  private recall(id: string, region: string, endsAt: number, done: Found): void {
+    const { now, store, keepers } = this.core
+    const isImpatient = store.entries.has(id) || keepers.archive.familyOf(region, id).length > 0
+    keepers.restoring.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
+      done(isWhole || store.entries.has(id) ? undefined : 'unfound')
+    )
+  }
+
+  private ownThings(): Array<{ id: string; thing: Thing }> {
+    const { person, keepers } = this.core
+    const { records, ownRange } = keepers.ledger.copies
+    return records.items.within(ownRange).flatMap(({ key }) => {
+      const thing =
+        kindOf(key) === 'thing' && holderIn(key) === person ? valueOf('thing', records.read(key).value) : undefined
+      return thing?.held ? [{ id: thingIn(key).object, thing }] : []
+    })
+  }
+}

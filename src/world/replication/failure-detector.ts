@@ -1,0 +1,76 @@
+// Whether a peer that something depends on is still there, even if it is out of sight.
+import type { Core } from '../core.js'
+import { HERE, PROBE } from '../../messaging/codes.js'
+import { LAZY_MS, type Address } from '../../messaging/mail.js'
+import type { Shelf } from '../objects/tile.js'
+
+/** A far owner reports this often, and one report outlasts the wait for the next. */
+export const TEND_MS = 2500
+const HEARD_MS = 4000
+const PROBE_EVERY_MS = 900
+/** After a stall or a jump, everyone seems to have gone until the links are back. */
+const RECOVERY_MS = 4000
+/** An absence is continuous only if it was looked at this often. */
+const WATCH_MS = 1600
+const MAX_HEARD = 4096
+
+export class Presence {
+  private readonly heardOf = new Map<number, { address: Address; at: number }>()
+  private readonly absences = new Map<number, { since: number; checkedAt: number; probedAt: number }>()
+  private recoversAt = -Infinity
+
+  constructor(private readonly core: Core) {}
+
+  /** Whether this peer's picture of who is there can be trusted. */
+  get isSettled(): boolean {
+    return this.core.overlay.isPlaced && this.core.now >= this.recoversAt
+  }
+
+  /** How many others are known to be there. A peer that has just joined has a link before its vicinity shows anyone. */
+  get company(): number {
+    const { plans, overlay } = this.core
+    return Math.max(plans.vicinity.others.length, Math.min(1, overlay.stats.links))
+  }
+
+  stalled(): void {
+    this.recoversAt = this.core.now + RECOVERY_MS
+  }
+
+  addressOf(tag: number): Address | undefined {
+    const heard = this.heardOf.get(tag)
+    return this.core.plans.peer(tag) ?? (heard && this.core.now - heard.at < HEARD_MS ? heard.address : undefined)
+  }
+
+  /** For how long this peer has been missing it; 0 if it is there. Given a place, it is also sought there. */
+  absenceMs(tag: number, near?: Shelf): number {
+    const { now, mail } = this.core
+    if (this.addressOf(tag) || !this.isSettled) {
+      this.absences.delete(tag)
+      return 0
+    }
+    let absence = this.absences.get(tag)
+    if (!absence || now - absence.checkedAt > WATCH_MS)
+      this.absences.set(tag, (absence = { since: now, checkedAt: now, probedAt: -Infinity }))
+    absence.checkedAt = now
+    if (near && now - absence.probedAt >= PROBE_EVERY_MS) {
+      absence.probedAt = now
+      mail.send({ tag, x: near.x, z: near.z }, PROBE, () => {})
+    }
+    return Math.max(1, now - absence.since)
+  }
+
+  answer(to: Address | Shelf): void {
+    this.core.mail.send(to, HERE, () => {}, LAZY_MS)
+  }
+
+  heard({ tag, x, z }: Address): void {
+    if (this.heardOf.has(tag) || this.heardOf.size < MAX_HEARD)
+      this.heardOf.set(tag, { address: { tag, x, z }, at: this.core.now })
+  }
+
+  sweep(): void {
+    const { now } = this.core
+    for (const [tag, { at }] of this.heardOf) if (now - at > HEARD_MS) this.heardOf.delete(tag)
+    for (const [tag, { checkedAt }] of this.absences) if (now - checkedAt > WATCH_MS) this.absences.delete(tag)
+  }
+}

@@ -1,0 +1,99 @@
+// Finds out whether anyone is near a place. The peer that is nearest to a square's middle answers for the whole square:
+// nobody is nearer than it, so one answer clears a wide area, and only squares with someone in reach are split.
+import { Bucket, LOOK_REACH, type Reader } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import type { Vector3 } from '../../model/objects.js'
+import { FOUND, SEEK } from '../../messaging/codes.js'
+import type { Sender } from '../inbox.js'
+
+/** Sides of the widest and the narrowest square. */
+const WIDEST_TILES = 1024
+const NARROWEST_TILES = 2
+const REFRESH_MS = 1500
+const FORGET_MS = 6000
+/** For an answer to be renewed, and for what is then made to arrive. */
+const LEAD_SECONDS = 3
+const SEEKS = { burst: 100, perSecond: 300 }
+
+interface Square {
+  readonly token: number
+  readonly x: number
+  readonly z: number
+  nearest: { x: number; z: number } | undefined
+  askedAt: number
+  usedAt: number
+}
+
+export class Lookout {
+  private readonly squares = new Map<string, Square>()
+  private readonly byToken = new Map<number, Square>()
+  /** In the order in which they fell due, so that each gets its turn. */
+  private readonly due = new Set<Square>()
+  private readonly seeks = new Bucket(SEEKS)
+  private tokens = 0
+
+  constructor(private readonly core: Core) {}
+
+  isWatched([x, , z]: Readonly<Vector3>, metres: number): boolean | undefined {
+    const { rules, plans, tileMetres } = this.core
+    const reach = metres + LOOK_REACH * rules.aoi + plans.vicinity.strayMetres + LEAD_SECONDS * rules.maxSpeed
+    for (let tiles = WIDEST_TILES; tiles >= NARROWEST_TILES; tiles /= 2) {
+      const square = this.squareAt(Math.floor(x / tileMetres / tiles), Math.floor(z / tileMetres / tiles), tiles)
+      const { nearest } = square
+      if (!nearest) return undefined
+      if (Math.hypot(nearest.x - x, nearest.z - z) <= reach) return true
+      const clearMetres = Math.hypot(nearest.x - square.x, nearest.z - square.z)
+      if (clearMetres - Math.hypot(x - square.x, z - square.z) > reach) return false
+    }
+    return true
+  }
+
+  readSeek(reader: Reader, sender: Sender): void {
+    const token = reader.varint()
+    this.core.mail.send(sender, FOUND, writer => writer.varint(token))
+  }
+
+  readFound(reader: Reader, { x, z }: Sender): void {
+    const square = this.byToken.get(reader.varint())
+    if (square) square.nearest = { x, z }
+  }
+
+  sweep(): void {
+    for (const [key, square] of this.squares) {
+      if (this.core.now - square.usedAt < FORGET_MS) continue
+      this.squares.delete(key)
+      this.byToken.delete(square.token)
+      this.due.delete(square)
+    }
+  }
+
+  private squareAt(column: number, row: number, tiles: number): Square {
+    const { now, tileMetres } = this.core
+    const key = `${tiles} ${column} ${row}`
+    let square = this.squares.get(key)
+    if (!square) {
+      // The centre of a tile, since that is where a message for a shelf goes.
+      const [x, z] = [column, row].map(index => ((index + 0.5) * tiles + 0.5) * tileMetres)
+      this.tokens = (this.tokens + 1) % 2 ** 21
+      square = { token: this.tokens, x, z, nearest: undefined, askedAt: -Infinity, usedAt: now }
+      this.squares.set(key, square)
+      this.byToken.set(square.token, square)
+    }
+    square.usedAt = now
+    if (now - square.askedAt >= REFRESH_MS) this.due.add(square)
+    if (this.due.size > 0) this.seek()
+    return square
+  }
+
+  private seek(): void {
+    const { now, store, plans, mail } = this.core
+    for (const square of this.due) {
+      const shelf = store.shelfAt(store.spotOf([square.x, 0, square.z], 0))
+      if (plans.of(shelf).isRoot) square.nearest = plans.self
+      else if (this.seeks.take(now)) mail.send(shelf, SEEK, writer => writer.varint(square.token))
+      else return
+      square.askedAt = now
+      this.due.delete(square)
+    }
+  }
+}

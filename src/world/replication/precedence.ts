@@ -1,0 +1,103 @@
+// An edit that is made after another was acknowledged must win, though its author may not have heard of that one yet.
+import type { Core } from '../core.js'
+import type { Edit } from '../../wire/records.js'
+import { Refusal } from '../../model/refusal.js'
+import { homeTileOf, regionOf, rootOf } from '../../keepers/disk/object-keys.js'
+import { fieldsOf, partOf } from '../../crdt/edits.js'
+import type { Entry } from '../objects/live-object.js'
+import type { Done } from '../types.js'
+
+/** For the archive, and then for the peers near the object. */
+const ARCHIVE_MS = 3000
+const PEERS_MS = 6000
+
+/** What a witness says of edits that it holds and their object's author did not know. */
+export interface Rivals {
+  readonly id: string
+  readonly clock: number
+}
+
+export function rivalsIn({ id }: Entry, edits: readonly Edit[]): Rivals[] {
+  return edits.length > 0 ? [{ id, clock: Math.max(...edits.map(({ clock }) => clock)) }] : []
+}
+
+export class Precedence {
+  /** Edits that wait for the next read of their object. */
+  private readonly queues = new Map<Entry, Done[]>()
+  private readonly reads = new Set<Done>()
+  /** Of those edits, and the ones whose read is under way. */
+  count = 0
+
+  constructor(private readonly core: Core) {}
+
+  /** Others may have edited it, and no news of that comes here. */
+  isStale(entry: Entry): boolean {
+    return this.queues.has(entry) || this.isUnheard(entry)
+  }
+
+  /** Calls back, in order, once the object is as new here as any acknowledged edit. */
+  afterRead(entry: Entry, then: Done): void {
+    const queue = this.queues.get(entry)
+    this.count++
+    if (queue) queue.push(then)
+    else this.read(entry, [then])
+  }
+
+  leave(farewell: Refusal): void {
+    for (const finish of this.reads) finish(farewell)
+  }
+
+  /**
+   * Writes again what an unacknowledged edit may have lost to one of the same clock, and says whether there was any. The
+   * clock stays: with a higher one it could beat an edit whose author had seen it.
+   */
+  repeat(entry: Entry, edit: Edit): boolean {
+    const { id, clock, zone, tag, isRepeat } = edit
+    const lost = partOf(edit, field => {
+      const winner = entry.winnerOf(field)
+      return winner?.clock === clock && !winner.isRepeat && (winner === edit || winner.tag !== tag)
+    })
+    if (isRepeat || fieldsOf(lost).length === 0) return false
+    try {
+      this.core.writing.change(entry, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
+      return true
+    } catch (error) {
+      // The object has changed hands, or filled up.
+      if (error instanceof Refusal) return false
+      throw error
+    }
+  }
+
+  private isUnheard({ blueprint, parkedAt, shelf }: Entry): boolean {
+    const { plans, presence } = this.core
+    return blueprint.shared === true && (parkedAt !== undefined || !plans.follows(shelf)) && presence.company > 0
+  }
+
+  private read(entry: Entry, batch: readonly Done[]): void {
+    const { store, keepers, receipts } = this.core
+    const queue: Done[] = []
+    const finish: Done = refusal => {
+      if (!this.reads.delete(finish)) return
+      this.queues.delete(entry)
+      const over = [...batch, ...(this.isUnheard(entry) ? [] : queue.splice(0))]
+      if (queue.length > 0) this.read(entry, queue)
+      this.count -= over.length
+      for (const then of over) then(refusal)
+    }
+    this.queues.set(entry, queue)
+    this.reads.add(finish)
+    const wait = { patienceMs: ARCHIVE_MS, isImpatient: true }
+    keepers.restoring.recall(rootOf(entry).id, regionOf(homeTileOf(store, entry)), wait, () => {
+      if (!this.reads.has(finish)) return
+      keepers.later(PEERS_MS, () => finish(unread()))
+      receipts.insist(receipts.open([entry], [refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)]))
+    })
+  }
+}
+
+function unread(): Refusal {
+  return new Refusal(
+    'unreachable',
+    'The object is out of view, and the peers near it do not answer; nothing was changed.'
+  )
+}

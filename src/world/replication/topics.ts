@@ -1,0 +1,68 @@
+// One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
+import type { Neighbour } from '../../../overlay/index.js'
+import type { Core } from '../core.js'
+import { MAX_TOPICS } from '../../model/limits.js'
+import { NEAR, squareTo } from '../objects/interest.js'
+
+/** Each change is announced to every link and rebuilds a mesh. In a crowd, cells change hands faster than this. */
+const JOINS_PER_SECOND = 0.5
+const JOIN_BURST = 12
+/** Cells shift to and fro, and others may not have noticed yet. */
+const LINGER_MS = 5000
+
+export function topicOf(cell: number, zone: number): string {
+  return zone === 0 ? cell.toString(36) : `${cell.toString(36)}/${(zone >>> 0).toString(36)}`
+}
+
+export class Topics {
+  /** When each was last wanted. */
+  private readonly joined = new Map<string, number>()
+  private credit = JOIN_BURST
+  private creditedAt = 0
+  private lastWanted: readonly string[] = []
+
+  constructor(private readonly core: Core) {}
+
+  get count(): number {
+    return this.joined.size
+  }
+
+  has(topic: string): boolean {
+    return this.joined.has(topic)
+  }
+
+  /** `isAtRest`: no shelf has changed, nor has its plan. */
+  review(isAtRest: boolean): void {
+    const { host, now } = this.core
+    this.credit = Math.min(JOIN_BURST, this.credit + (JOINS_PER_SECOND * (now - this.creditedAt)) / 1000)
+    this.creditedAt = now
+    const wanted = isAtRest ? this.lastWanted : (this.lastWanted = this.wanted())
+    for (const topic of wanted) if (this.joined.has(topic)) this.joined.set(topic, now)
+    for (const [topic, wantedAt] of this.joined) {
+      if (now - wantedAt < LINGER_MS) continue
+      this.joined.delete(topic)
+      host.gossip.unsubscribe(topic)
+    }
+    for (const topic of wanted) {
+      if (this.joined.has(topic) || this.joined.size >= MAX_TOPICS || this.credit < 1) continue
+      this.credit--
+      this.joined.set(topic, now)
+      host.gossip.subscribe(topic)
+    }
+  }
+
+  /** Nearest first. */
+  private wanted(): string[] {
+    const { store, plans, rules } = this.core
+    const { self, others } = plans.vicinity
+    if (others.length === 0) return []
+    const squares = new Map<Neighbour, number>()
+    for (const shelf of store.stocked) {
+      const square = squareTo(self, shelf)
+      if (shelf.count <= shelf.away.size || square > rules.aoi ** 2 || plans.of(shelf).tier !== NEAR) continue
+      const [root] = plans.of(shelf).ranked
+      if (square < (squares.get(root) ?? Infinity)) squares.set(root, square)
+    }
+    return [...squares].sort(([, a], [, b]) => a - b).map(([{ tag }]) => topicOf(tag, self.zone))
+  }
+}
