@@ -1,4 +1,4 @@
-// A card says who a running peer is and how to reach it, under the signature of the person behind it.
+// A peer record says who a running peer is and how to reach it, under the signature of the person behind it.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { base32 } from 'multiformats/bases/base32'
 import { MAX_ADDRESS_BYTES, MAX_ADDRESSES, MAX_NAME_BYTES, MAX_OUTFIT_BYTES } from './limits.js'
@@ -8,47 +8,47 @@ import { Malformed, Reader, Writer } from './wire/bytes.js'
 const KEY_BYTES = 32
 const SIGNATURE_BYTES = 64
 export const MAX_REVISION = 0x3ffffff
-export const MAX_CARD_BYTES =
+export const MAX_PEER_RECORD_BYTES =
   2 * KEY_BYTES + 26 + MAX_NAME_BYTES + MAX_OUTFIT_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
 
-export interface CardFields extends Contact {
+export interface PeerRecordFields extends Contact {
   /** The person's lasting 32-byte Ed25519 public key. */
   readonly person: Uint8Array
   /** Tells apart the peers that one person runs at once, such as two tabs or two folders. Up to 32 bits. */
   readonly seat: number
   /** 32 random bits, drawn at each start. */
-  readonly incarnation: number
-  /** Starts at 0, and rises by one with each new card of this incarnation. */
+  readonly nonce: number
+  /** Starts at 0, and rises by one with each new peer record of this incarnation. */
   readonly revision: number
   readonly name: string
   /** The application's own text for how the avatar looks. */
   readonly outfit?: string
 }
 
-export interface Card extends CardFields {
+export interface PeerRecord extends PeerRecordFields {
   readonly outfit: string
   /** What users call this peer: the person's key in base 32, then `.seat` unless the seat is 0. */
   readonly id: string
-  /** 48 bits that name this start of this peer on the wire. Another person cannot sign a card with the same. */
-  readonly tag: number
-  /** 48 bits of the signature, by which two peers find that they hold the same card. */
+  /** 48 bits that name this start of this peer on the wire. Another person cannot sign a peer record with the same. */
+  readonly incarnation: number
+  /** 48 bits of the signature, by which two peers find that they hold the same peer record. */
   readonly fingerprint: number
   readonly bytes: Uint8Array
 }
 
-/** Both get the card's body; the real ones put the world's id before it, so that a card is good in one world only. */
+/** Both get the peer record's body; the real ones put the world's id before it, so that a peer record is good in one world only. */
 export type Sign = (body: Uint8Array) => Uint8Array
 export type Verify = (person: Uint8Array, body: Uint8Array, signature: Uint8Array) => boolean
 
-export function createCard(fields: CardFields, sign: Sign): Card {
+export function createPeerRecord(fields: PeerRecordFields, sign: Sign): PeerRecord {
   const name = new TextEncoder().encode(fields.name)
   if (name.length > MAX_NAME_BYTES) throw new RangeError(`a name has at most ${MAX_NAME_BYTES} bytes`)
   const outfit = new TextEncoder().encode(fields.outfit)
   if (outfit.length > MAX_OUTFIT_BYTES) throw new RangeError(`an outfit has at most ${MAX_OUTFIT_BYTES} bytes`)
   const addresses = fields.addresses.filter(address => address.length <= MAX_ADDRESS_BYTES).slice(0, MAX_ADDRESSES)
-  const writer = new Writer(MAX_CARD_BYTES)
+  const writer = new Writer(MAX_PEER_RECORD_BYTES)
   writer.raw(fields.key)
-  writer.u32(fields.incarnation)
+  writer.u32(fields.nonce)
   writer.raw(fields.person)
   writer.varint(fields.seat)
   writer.varint(fields.revision)
@@ -60,20 +60,20 @@ export function createCard(fields: CardFields, sign: Sign): Card {
   return parse(writer.view())
 }
 
-/** Undefined when the card is malformed or its signature is wrong. The result shares nothing with `bytes`. */
-export function decodeCard(bytes: Uint8Array, verify: Verify): Card | undefined {
+/** Undefined when the peer record is malformed or its signature is wrong. The result shares nothing with `bytes`. */
+export function decodePeerRecord(bytes: Uint8Array, verify: Verify): PeerRecord | undefined {
   try {
-    const card = parse(bytes)
-    const body = card.bytes.subarray(0, -SIGNATURE_BYTES)
-    return verify(card.person, body, card.bytes.subarray(-SIGNATURE_BYTES)) ? card : undefined
+    const peerRecord = parse(bytes)
+    const body = peerRecord.bytes.subarray(0, -SIGNATURE_BYTES)
+    return verify(peerRecord.person, body, peerRecord.bytes.subarray(-SIGNATURE_BYTES)) ? peerRecord : undefined
   } catch (error) {
     if (error instanceof Malformed) return undefined
     throw error
   }
 }
 
-/** The id of the person behind a card, without the seat. */
-export function personOf({ id, seat }: Card): string {
+/** The id of the person behind a peer record, without the seat. */
+export function personOf({ id, seat }: PeerRecord): string {
   return seat === 0 ? id : id.slice(0, id.indexOf('.'))
 }
 
@@ -82,14 +82,14 @@ export function listens({ addresses }: Contact): boolean {
   return addresses.length > 0
 }
 
-function parse(input: Uint8Array): Card {
+function parse(input: Uint8Array): PeerRecord {
   const bytes = new Uint8Array(input)
   const reader = new Reader(bytes)
   const key = reader.raw(KEY_BYTES)
-  const incarnation = reader.i32() >>> 0
+  const nonce = reader.i32() >>> 0
   const person = reader.raw(KEY_BYTES)
   const seat = reader.varint()
-  const tag = new Reader(sha256(bytes.subarray(0, reader.offset))).u48()
+  const incarnation = new Reader(sha256(bytes.subarray(0, reader.offset))).u48()
   const revision = reader.varint(MAX_REVISION)
   const name = new TextDecoder().decode(reader.sized(MAX_NAME_BYTES))
   const outfit = new TextDecoder().decode(reader.sized(MAX_OUTFIT_BYTES))
@@ -97,5 +97,5 @@ function parse(input: Uint8Array): Card {
   const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
   if (!reader.isDone) throw new Malformed('bytes after the signature')
   const id = base32.baseEncode(person) + (seat === 0 ? '' : `.${seat}`)
-  return { key, addresses, person, seat, incarnation, revision, name, outfit, id, tag, fingerprint, bytes }
+  return { key, addresses, person, seat, nonce, revision, name, outfit, id, incarnation, fingerprint, bytes }
 }

@@ -1,5 +1,5 @@
 // One peer's state, shared by the parts that each do one job on it, and the order in which they run.
-import type { Card } from './card.js'
+import type { PeerRecord } from './card.js'
 import { Door } from './guards/door.js'
 import { Doubts } from './guards/doubts.js'
 import { Inquiries } from './guards/inquiries.js'
@@ -41,7 +41,7 @@ export class Core {
   private isHurried = false
   private nextSweepAt = 0
 
-  card: Card
+  peerRecord: PeerRecord
   readonly tuning: Tuning
   readonly host: OverlayHost
   readonly random: () => number
@@ -85,17 +85,17 @@ export class Core {
   readonly introductions = new Introductions(this)
 
   constructor(options: OverlayOptions) {
-    this.card = options.card
+    this.peerRecord = options.peerRecord
     this.tuning = tune(options.rules, options.looseness)
     this.host = options.host
     this.random = options.random
     this.hasDht = options.dht ?? true
     this.fadeMs = options.fadeMs ?? 0
-    this.self = new Known(options.card.tag)
+    this.self = new Known(options.peerRecord.incarnation)
     this.avatar = new Avatar(options.position, options.rules.maxSpeed)
     this.budget = new Budget(options.uploadBudget ?? Infinity)
     this.presence = new Presence(this)
-    this.presence.setCard(options.card)
+    this.presence.setPeerRecord(options.peerRecord)
     this.presence.sample()
   }
 

@@ -1,5 +1,13 @@
 // The protocol as its drivers see it.
-export { createCard, decodeCard, MAX_CARD_BYTES, type Card, type CardFields, type Sign, type Verify } from './card.js'
+export {
+  createPeerRecord,
+  decodePeerRecord,
+  MAX_PEER_RECORD_BYTES,
+  type PeerRecord,
+  type PeerRecordFields,
+  type Sign,
+  type Verify
+} from './card.js'
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'
 export { Bucket, type Rate } from './guards/bucket.js'
@@ -9,7 +17,7 @@ export { Place } from './motion/place.js'
 export { Pose } from './motion/pose.js'
 export { spun, turnBetween } from './motion/rotation.js'
 export { createOverlay } from './overlay.js'
-export { stubOf } from './peers/known.js'
+export { shortIdOf } from './peers/known.js'
 export { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS } from './placing/tiles.js'
 export { mix, seededRandom } from './random.js'
 export { DIAL_TIMEOUT_MS, EXPIRY_MS, HEARTBEAT_MS, LINK_TIMEOUT_MS, STALL_MS, tune, type Tuning } from './tuning.js'

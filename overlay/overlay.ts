@@ -1,5 +1,5 @@
 // The protocol's face to its drivers.
-import type { Card } from './card.js'
+import type { PeerRecord } from './card.js'
 import { Core } from './core.js'
 import { MAX_PAYLOAD_BYTES } from './limits.js'
 import { receive } from './links/inbox.js'
@@ -74,8 +74,8 @@ class PureOverlay implements api.Overlay {
     while (links.all.length > 0) links.close(links.all[0], 'left')
   }
 
-  setCard(now: number, card: Card): void {
-    if (this.reach(now)) this.core.presence.setCard(card)
+  setPeerRecord(now: number, peerRecord: PeerRecord): void {
+    if (this.reach(now)) this.core.presence.setPeerRecord(peerRecord)
   }
 
   move(now: number, motion: api.Motion): void {
@@ -111,8 +111,8 @@ class PureOverlay implements api.Overlay {
     if (this.reach(now)) this.core.presence.setRole(zone | 0, mark & 255)
   }
 
-  sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {
-    const link = this.takes(now, payload) ? this.core.roster.get(tag)?.link : undefined
+  sendToLink(now: number, incarnation: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {
+    const link = this.takes(now, payload) ? this.core.roster.get(incarnation)?.link : undefined
     if (!link || link.isSuspect) return 'unlinked'
     return this.core.post.queue(
       link,
@@ -127,24 +127,24 @@ class PureOverlay implements api.Overlay {
     return this.takes(now, payload) && this.core.shouting.send(new Uint8Array(payload))
   }
 
-  sendToPeer(now: number, tag: number, payload: Uint8Array, near?: readonly [number, number]): boolean {
+  sendToPeer(now: number, incarnation: number, payload: Uint8Array, near?: readonly [number, number]): boolean {
     if (!this.takes(now, payload)) return false
     const { roster, routing, self } = this.core
-    const known = tag === self.tag ? self : roster.get(tag)
+    const known = incarnation === self.incarnation ? self : roster.get(incarnation)
     const target = known?.hasPlace ? known : near && { siteX: near[0], siteZ: near[1] }
-    return target !== undefined && routing.send(target, tag, new Uint8Array(payload))
+    return target !== undefined && routing.send(target, incarnation, new Uint8Array(payload))
   }
 
   sendToPoint(now: number, [siteX, siteZ]: readonly [number, number], payload: Uint8Array): boolean {
     return this.takes(now, payload) && this.core.routing.send({ siteX, siteZ }, undefined, new Uint8Array(payload))
   }
 
-  shun(now: number, card: Card, offence: api.Offence): void {
-    if (this.reach(now)) this.core.shunning.shun(card, offence)
+  shun(now: number, peerRecord: PeerRecord, offence: api.Offence): void {
+    if (this.reach(now)) this.core.shunning.shun(peerRecord, offence)
   }
 
-  isShunned(card: Card): boolean {
-    return this.core.shunning.refuses(card)
+  isShunned(peerRecord: PeerRecord): boolean {
+    return this.core.shunning.refuses(peerRecord)
   }
 
   setBanned(now: number, persons: ReadonlySet<string>): void {

@@ -47,8 +47,8 @@ export interface Tuning extends Required<WorldRules> {
   readonly strayMetres: number
   /** Peers hear of each other when their sites are this close. */
   readonly rangeMetres: number
-  /** An avatar this near may be in view by the time that its card has been fetched. */
-  readonly cardMetres: number
+  /** An avatar this near may be in view by the time that its peer record has been fetched. */
+  readonly peerRecordMetres: number
   /** The error allowed in a pose, next to the receiver and at the edge of its area of interest. */
   readonly nearErrorMetres: number
   readonly farErrorMetres: number
@@ -65,7 +65,7 @@ export interface Tuning extends Required<WorldRules> {
 /** News of a peer needs about this long to arrive over two or three hops. */
 const LOOK_AHEAD_SECONDS = 0.45
 /** A sweep, and a request that two relays may have to pass on. */
-const CARD_SECONDS = 1.5
+const PEER_RECORD_SECONDS = 1.5
 
 let latest: { key: string; tuning: Tuning } | undefined
 
@@ -89,7 +89,7 @@ function derive({ aoi, maxSpeed, teleports }: Required<WorldRules>, looseness: n
     gridMetres: strayMetres / 16,
     strayMetres,
     rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
-    cardMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * CARD_SECONDS),
+    peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * PEER_RECORD_SECONDS),
     nearErrorMetres: looseness * nearErrorMetres,
     farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.009),
     tickMs: crossingMs < 1000 ? 50 : 100,

@@ -1,5 +1,5 @@
 // What a driver (libp2p or the simulator) hands to the protocol, and what it gets back.
-import type { Card } from './card.js'
+import type { PeerRecord } from './card.js'
 
 /** Metres, or metres a second; y is up. */
 export type Vector3 = [x: number, y: number, z: number]
@@ -50,7 +50,7 @@ export interface AvatarState {
 }
 
 export interface Sighting extends AvatarState {
-  card: Card
+  peerRecord: PeerRecord
   /** False when the avatar is seen through a neighbour. */
   linked: boolean
   /** How long ago its owner produced the pose that this estimate rests on. */
@@ -74,10 +74,10 @@ export type CloseReason =
 /** An application's message. The overlay does not authenticate `from`: sign the payload where that matters. */
 export interface Delivery {
   scope: 'range' | 'peer' | 'point'
-  /** The sender's `Card.tag`. */
+  /** The sender's `PeerRecord.incarnation`. */
   from: number
   /** Known for every sender in view. */
-  card: Card | undefined
+  peerRecord: PeerRecord | undefined
   /** Where the sender's site was, on the ground plane: the place to send an answer. */
   origin: [x: number, z: number]
   payload: Uint8Array
@@ -104,10 +104,10 @@ export interface OverlayHost {
   send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean
   /** Close the link after what was sent, or give up its dial. The overlay has already forgotten it. */
   close(link: LinkId, reason: CloseReason): void
-  /** Parse and verify a card, with `decodeCard`. `bytes` is valid only during the call. */
-  readCard(bytes: Uint8Array): Card | undefined
-  /** Sign this peer's card again under the next revision, which is how a teleport is signed. */
-  reviseCard(): Card
+  /** Parse and verify a peer record, with `decodePeerRecord`. `bytes` is valid only during the call. */
+  readPeerRecord(bytes: Uint8Array): PeerRecord | undefined
+  /** Sign this peer's peer record again under the next revision, which is how a teleport is signed. */
+  revisePeerRecord(): PeerRecord
   /** List this peer in the DHT under a map tile. */
   register(tile: string): void
   /** Ask the DHT who is listed under a tile, then call `lookedUp` exactly once. */
@@ -115,15 +115,15 @@ export interface OverlayHost {
   /** The peer has reached its place, after a join or a long jump. `hops` counts the dials that led there. */
   placed(hops: number): void
   /** For metrics: the routed lead of a joiner has ended at this peer, `hops` from the joiner's start. */
-  guided?(joiner: Card, hops: number): void
+  guided?(joiner: PeerRecord, hops: number): void
   deliver(message: Delivery): void
-  /** A peer was dropped, and is refused for a while. Its card is missing if it never showed one. */
-  offended?(offence: Offence, card: Card | undefined, key: Uint8Array): void
+  /** A peer was dropped, and is refused for a while. Its peer record is missing if it never showed one. */
+  offended?(offence: Offence, peerRecord: PeerRecord | undefined, key: Uint8Array): void
 }
 
 export interface OverlayOptions {
   rules: WorldRules
-  card: Card
+  peerRecord: PeerRecord
   position: Readonly<Vector3>
   host: OverlayHost
   /** Uniform in [0, 1). */
@@ -158,8 +158,8 @@ export interface OverlayStats {
 export interface Neighbourhood {
   site: [x: number, z: number]
   peers: Array<{
-    tag: number
-    card: Card | undefined
+    incarnation: number
+    peerRecord: PeerRecord | undefined
     site: [x: number, z: number]
     /** Set when there is a working link. */
     link: LinkId | undefined
@@ -170,8 +170,8 @@ export interface Neighbourhood {
 
 /** A placed peer, by its site. */
 export interface Neighbour {
-  tag: number
-  card: Card | undefined
+  incarnation: number
+  peerRecord: PeerRecord | undefined
   x: number
   z: number
   zone: number
@@ -212,8 +212,8 @@ export interface Overlay {
   join(now: number, contacts: readonly Contact[]): void
   /** Say goodbye and close every link. Later calls do nothing. */
   leave(now: number): void
-  /** Replace this peer's card with a higher revision, as when its name or addresses change. */
-  setCard(now: number, card: Card): void
+  /** Replace this peer's peer record with a higher revision, as when its name or addresses change. */
+  setPeerRecord(now: number, peerRecord: PeerRecord): void
 
   /**
    * A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. While the
@@ -223,7 +223,7 @@ export interface Overlay {
   /** Waits for the ration, and then `host.placed` follows. In a world without teleports, the avatar stays. */
   teleport(now: number, position: Readonly<Vector3>): void
   self(now: number): AvatarState
-  /** Everyone within `LOOK_REACH` radii, one for each `card.id`. `smooth` fades corrections in, for display. */
+  /** Everyone within `LOOK_REACH` radii, one for each `peerRecord.id`. `smooth` fades corrections in, for display. */
   look(now: number, smooth?: boolean, everyZone?: boolean): Sighting[]
   neighbourhood(): Neighbourhood
   vicinity(): Vicinity
@@ -233,15 +233,15 @@ export interface Overlay {
   /** Each returns false when the message cannot be taken: too large, too many at once, or nowhere to send it. */
   sendToRange(now: number, payload: Uint8Array): boolean
   /** `near` is where to look for a peer that is not in view. */
-  sendToPeer(now: number, tag: number, payload: Uint8Array, near?: readonly [x: number, z: number]): boolean
+  sendToPeer(now: number, incarnation: number, payload: Uint8Array, near?: readonly [x: number, z: number]): boolean
   /** Only over that peer's own link, with no second try. It may wait `patienceMs` for a frame to ride in. */
-  sendToLink(now: number, tag: number, payload: Uint8Array, patienceMs?: number): 'sent' | 'full' | 'unlinked'
+  sendToLink(now: number, incarnation: number, payload: Uint8Array, patienceMs?: number): 'sent' | 'full' | 'unlinked'
   /** Reaches the peer whose cell holds the point, which may be this one. */
   sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
 
   /** Drops a peer that a layer above has caught, and tells the host. */
-  shun(now: number, card: Card, offence: Offence): void
-  isShunned(card: Card): boolean
+  shun(now: number, peerRecord: PeerRecord, offence: Offence): void
+  isShunned(peerRecord: PeerRecord): boolean
   /** Ids of persons whose peers get no link and are not shown. */
   setBanned(now: number, persons: ReadonlySet<string>): void
 

@@ -21,7 +21,7 @@ function instrument() {
     const draw = WebGL2RenderingContext.prototype[name]
     WebGL2RenderingContext.prototype[name] = function (...given) {
       bench.drawCalls++
-      // Without a graphics card, the pixels would take the very cores on which the script is timed.
+      // Without a graphics peer record, the pixels would take the very cores on which the script is timed.
       if (!bench.skipsPixels) draw.apply(this, given)
     }
   }

@@ -1,50 +1,50 @@
-// Cards of a real peer's size. A signature is 64 random bytes, and a card is valid if it was issued here.
-import { createCard, equalBytes, mix, type Card, type CardFields } from '../overlay/index.js'
+// Peer records of a real peer's size. A signature is 64 random bytes, and a peer record is valid if it was issued here.
+import { createPeerRecord, equalBytes, mix, type PeerRecord, type PeerRecordFields } from '../overlay/index.js'
 import type { Random } from './chance.js'
 
 /** The binary multiaddrs of a Node peer on IPv4: TCP, WebSocket, and WebRTC-direct with its certificate hash. */
 const ADDRESS_BYTES = [8, 10, 48]
 
-export class Cards {
+export class PeerRecords {
   /** By the last bytes of the signature; a taken number passes to the next. */
-  private readonly issued = new Map<number, Card>()
+  private readonly issued = new Map<number, PeerRecord>()
 
   constructor(private readonly random: Random) {}
 
   /** The key ends in the scrambled `index`, so that finding the peer behind a key needs no table. */
-  first(index: number, name: string, isBrowser = false): Card {
+  first(index: number, name: string, isBrowser = false): PeerRecord {
     const key = this.bytes(32)
     new DataView(key.buffer).setInt32(28, index ^ mix(word(key, 0)), true)
     const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => this.bytes(length))
     return this.issue({ key, addresses, person: this.bytes(32), seat: 0, name, ...this.start() })
   }
 
-  restarted(card: Card): Card {
-    return this.issue({ ...card, ...this.start() })
+  restarted(peerRecord: PeerRecord): PeerRecord {
+    return this.issue({ ...peerRecord, ...this.start() })
   }
 
-  renamed(card: Card, name: string): Card {
-    return this.issue({ ...card, name, revision: card.revision + 1 })
+  renamed(peerRecord: PeerRecord, name: string): PeerRecord {
+    return this.issue({ ...peerRecord, name, revision: peerRecord.revision + 1 })
   }
 
-  /** Equal bytes give the same object, so a card costs its memory once however many peers hold it. */
-  read(bytes: Uint8Array): Card | undefined {
+  /** Equal bytes give the same object, so a peer record costs its memory once however many peers hold it. */
+  read(bytes: Uint8Array): PeerRecord | undefined {
     for (let slot = slotOf(bytes); ; slot++) {
-      const card = this.issued.get(slot)
-      if (card === undefined || equalBytes(card.bytes, bytes)) return card
+      const peerRecord = this.issued.get(slot)
+      if (peerRecord === undefined || equalBytes(peerRecord.bytes, bytes)) return peerRecord
     }
   }
 
-  private start(): Pick<CardFields, 'incarnation' | 'revision'> {
-    return { incarnation: Math.floor(this.random() * 2 ** 32), revision: 0 }
+  private start(): Pick<PeerRecordFields, 'nonce' | 'revision'> {
+    return { nonce: Math.floor(this.random() * 2 ** 32), revision: 0 }
   }
 
-  private issue(fields: CardFields): Card {
-    const card = createCard(fields, () => this.bytes(64))
-    let slot = slotOf(card.bytes)
+  private issue(fields: PeerRecordFields): PeerRecord {
+    const peerRecord = createPeerRecord(fields, () => this.bytes(64))
+    let slot = slotOf(peerRecord.bytes)
     while (this.issued.has(slot)) slot++
-    this.issued.set(slot, card)
-    return card
+    this.issued.set(slot, peerRecord)
+    return peerRecord
   }
 
   private bytes(length: number): Uint8Array {
@@ -54,7 +54,7 @@ export class Cards {
   }
 }
 
-/** The index that `Cards.first` hid in a key. */
+/** The index that `PeerRecords.first` hid in a key. */
 export function indexOfKey(key: Uint8Array): number {
   return word(key, 28) ^ mix(word(key, 0))
 }

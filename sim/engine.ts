@@ -2,7 +2,7 @@
 import {
   createOverlay as createRealOverlay,
   seededRandom,
-  type Card,
+  type PeerRecord,
   type Motion,
   type Overlay,
   type OverlayOptions,
@@ -10,12 +10,12 @@ import {
 } from '../overlay/index.js'
 import {
   createSharedWorld,
-  createSheetCache,
+  createProofCache,
   type SharedWorld,
   type SharedWorldOptions,
-  type SheetCache
+  type ProofCache
 } from '../src/world/index.js'
-import { Cards, indexOfKey } from './cards.js'
+import { PeerRecords, indexOfKey } from './cards.js'
 import { streamFor, type Random } from './chance.js'
 import { Dht } from './dht/dht.js'
 import { Volume } from './disk.js'
@@ -48,11 +48,11 @@ export class Engine implements Simulation {
   readonly settings: Settings
   readonly wheel = new Wheel()
   readonly network: Network
-  readonly cards: Cards
+  readonly peerRecords: PeerRecords
   readonly dht: Dht | undefined
   readonly joins: Joins
   readonly traffic: Traffic
-  readonly sheets: SheetCache | undefined
+  readonly proofs: ProofCache | undefined
   /** Decides which writes survive a crash. */
   readonly mishaps: Random
   readonly servers: Peer[] = []
@@ -72,11 +72,11 @@ export class Engine implements Simulation {
     this.kinds = streamFor(seed, 'kinds')
     this.mishaps = streamFor(seed, 'disks')
     this.network = new Network(this.settings, this.wheel)
-    this.cards = new Cards(streamFor(seed, 'cards'))
+    this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
     this.joins = new Joins(this.network)
     this.traffic = new Traffic(this.wheel, this.alive, this.servers)
-    this.sheets = this.settings.objects && createSheetCache()
+    this.proofs = this.settings.objects && createProofCache()
   }
 
   get now(): number {
@@ -105,15 +105,15 @@ export class Engine implements Simulation {
     if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
     this.ids.add(id)
     const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
-    return this.start(index, id, this.cards.first(index, `Peer ${index}`, isBrowser), position, options)
+    return this.start(index, id, this.peerRecords.first(index, `Peer ${index}`, isBrowser), position, options)
   }
 
   /** Before any peer. It never fails, and is in none of the peers' figures. */
   addServer(): void {
     const index = this.network.paths.servers++
-    const card = this.cards.first(index, `Server ${index}`)
-    const random = streamFor(this.settings.seed, card.name)
-    const server = new Peer(this, index, card.name, card, STILL, random, {}, new Volume(false))
+    const peerRecord = this.peerRecords.first(index, `Server ${index}`)
+    const random = streamFor(this.settings.seed, peerRecord.name)
+    const server = new Peer(this, index, peerRecord.name, peerRecord, STILL, random, {}, new Volume(false))
     this.servers.push((this.network.directory[index] = server))
     server.whenAwake((overlay, now) => overlay.found(now))
   }
@@ -132,8 +132,8 @@ export class Engine implements Simulation {
   }
 
   rename(peer: Peer, name: string): void {
-    const card = (peer.card = this.cards.renamed(peer.card, name))
-    peer.whenAwake((overlay, now) => overlay.setCard(now, card))
+    const peerRecord = (peer.peerRecord = this.peerRecords.renamed(peer.peerRecord, name))
+    peer.whenAwake((overlay, now) => overlay.setPeerRecord(now, peerRecord))
   }
 
   leave(peer: Peer): void {
@@ -162,13 +162,20 @@ export class Engine implements Simulation {
   restart(peer: Peer, options: Reentrance = {}): Peer {
     const latest = this.network.directory[peer.index]
     this.crash(latest)
-    const card = this.cards.restarted(latest.card)
+    const peerRecord = this.peerRecords.restarted(latest.peerRecord)
     const entrance = { ...latest.storage, ...options }
     const keepsDisk = latest.disk.isLasting && entrance.hasLastingDisk !== false && !options.wipe
     const position = options.position ?? latest.position
     const restored = options.backup && new Volume(true)
     restored?.apply(options.backup!)
-    return this.start(peer.index, peer.id, card, position, entrance, restored ?? (keepsDisk ? latest.disk : undefined))
+    return this.start(
+      peer.index,
+      peer.id,
+      peerRecord,
+      position,
+      entrance,
+      restored ?? (keepsDisk ? latest.disk : undefined)
+    )
   }
 
   freeze(peer: Peer, durationMs?: number): void {
@@ -216,18 +223,23 @@ export class Engine implements Simulation {
   look(peer: Peer): Seen[] {
     const sightings = peer.overlay.look(peer.now)
     peer.arm()
-    return sightings.map(({ card, position, linked }) => ({ id: this.ownerOf(card).id, card, position, linked }))
+    return sightings.map(({ peerRecord, position, linked }) => ({
+      id: this.ownerOf(peerRecord).id,
+      peerRecord,
+      position,
+      linked
+    }))
   }
 
   viewOf(watcher: Peer): Array<Glimpse<Peer>> {
     const sightings = watcher.overlay.look(watcher.now)
     watcher.arm()
-    return sightings.map(({ card, position, ageMs }) => ({ peer: this.ownerOf(card), position, ageMs }))
+    return sightings.map(({ peerRecord, position, ageMs }) => ({ peer: this.ownerOf(peerRecord), position, ageMs }))
   }
 
-  /** The latest start of the identity on a card. */
-  ownerOf(card: Card): Peer {
-    return this.network.directory[indexOfKey(card.key)]
+  /** The latest start of the identity on a peer record. */
+  ownerOf(peerRecord: PeerRecord): Peer {
+    return this.network.directory[indexOfKey(peerRecord.key)]
   }
 
   startMeasuring(): void {
@@ -242,13 +254,13 @@ export class Engine implements Simulation {
   private start(
     index: number,
     id: string,
-    card: Card,
+    peerRecord: PeerRecord,
     position: Readonly<Vector3>,
     entrance: Entrance,
     disk = new Volume(entrance.hasLastingDisk ?? true)
   ): Peer {
     const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
-    const peer = new Peer(this, index, id, card, position, random, entrance, disk)
+    const peer = new Peer(this, index, id, peerRecord, position, random, entrance, disk)
     this.network.directory[index] = peer
     this.alive.add(peer)
     this.joins.begin(peer, entrance.via)

@@ -48,7 +48,7 @@ export class Joins {
     this.pending.set(peer, join)
     if (via === undefined) this.check(peer, join)
     else if (via === 'found') this.found(peer, join)
-    else peer.whenAwake((overlay, now) => overlay.join(now, [via.card]))
+    else peer.whenAwake((overlay, now) => overlay.join(now, [via.peerRecord]))
   }
 
   lookedUp(peer: Peer, rounds: number): void {
@@ -97,7 +97,7 @@ export class Joins {
       // Other newcomers do not count: if the last member went while two were joining, both would wait for ever.
       if (this.members.length === 0) return this.found(peer, join)
       const contact = (join.contact = this.findContact(peer))
-      if (contact !== undefined) peer.whenAwake((overlay, now) => overlay.join(now, [contact.card]))
+      if (contact !== undefined) peer.whenAwake((overlay, now) => overlay.join(now, [contact.peerRecord]))
     }
     this.network.wheel.after(CHECK_MS, () => this.check(peer, join))
   }

@@ -21,14 +21,14 @@ test("objects and events reach a neighbour, and only the application's messages 
   ada.world.emit(ada.now, id, 'rang', 7)
   ada.overlay.sendToRange(ada.now, Uint8Array.of(0))
   sim.runFor(1000)
-  expect(bo.world.look(bo.now)).toMatchObject([{ id, owner: ada.card.id, props: { colour: 'red' } }])
-  expect(bo.events).toMatchObject([{ object: id, name: 'rang', data: 7, sender: ada.card.id }])
+  expect(bo.world.look(bo.now)).toMatchObject([{ id, owner: ada.peerRecord.id, props: { colour: 'red' } }])
+  expect(bo.events).toMatchObject([{ object: id, name: 'rang', data: 7, sender: ada.peerRecord.id }])
   expect(bo.deliveries).toHaveLength(1)
 })
 
 test("the scene belongs to the first peer's person", () => {
   const { ada, bo } = pair({ scene: { gravity: 9.81, objects: [{ name: 'door' }] } })
-  expect(bo.world.find(bo.now, 'door')?.owner).toBe(ada.card.id)
+  expect(bo.world.find(bo.now, 'door')?.owner).toBe(ada.peerRecord.id)
 })
 
 test('a body falls, in the real Rapier', async () => {

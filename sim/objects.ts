@@ -39,9 +39,9 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
     })
     this.world = engine.createWorld({
       overlay: peer.overlay,
-      card: peer.card,
+      peerRecord: peer.peerRecord,
       rules: { aoi, maxSpeed },
-      founder: (engine.network.directory.at(0) ?? peer).card.person,
+      founder: (engine.network.directory.at(0) ?? peer).peerRecord.person,
       scene: objects?.scene ?? EMPTY_SCENE,
       behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
@@ -55,10 +55,10 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
         worldFormat: 2,
         quotaBytes: peer.storage.quotaBytes,
         keepsAll: peer.storage.keepsAll,
-        readCard: bytes => engine.cards.read(bytes)
+        readPeerRecord: bytes => engine.peerRecords.read(bytes)
       },
       random: stream(),
-      sheets: engine.sheets
+      proofs: engine.proofs
     })
     if (peer.cpu !== undefined) peer.cpu.checks = () => this.world.signatureChecks
   }
@@ -98,7 +98,7 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
 
   sign(body: Uint8Array): Uint8Array {
     this.peer.cpu?.spend('signMs')
-    return sign(this.peer.card.person, body)
+    return sign(this.peer.peerRecord.person, body)
   }
 
   loadPhysics(): void {

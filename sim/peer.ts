@@ -1,6 +1,6 @@
 // The driver of one overlay, and of the shared world beside it, from one start to its end.
 import type {
-  Card,
+  PeerRecord,
   CloseReason,
   Contact,
   Delivery,
@@ -98,7 +98,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     private readonly engine: Engine,
     readonly index: number,
     readonly id: string,
-    public card: Card,
+    public peerRecord: PeerRecord,
     position: Readonly<Vector3>,
     random: Random,
     entrance: Entrance,
@@ -114,7 +114,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     const rules = { aoi, maxSpeed }
     this.running = engine.createOverlay({
       rules,
-      card,
+      peerRecord,
       position,
       host: this,
       random,
@@ -142,7 +142,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   }
 
   get isBrowser(): boolean {
-    return this.card.addresses.length === 0
+    return this.peerRecord.addresses.length === 0
   }
 
   get now(): number {
@@ -303,16 +303,16 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     ;(this.ends.get(link) ?? this.admitting)?.close()
   }
 
-  offended(offence: Offence, card: Card | undefined, key: Uint8Array): void {
-    record(this.offences, { offence, card, key })
+  offended(offence: Offence, peerRecord: PeerRecord | undefined, key: Uint8Array): void {
+    record(this.offences, { offence, peerRecord, key })
   }
 
-  readCard(bytes: Uint8Array): Card | undefined {
-    return this.engine.cards.read(bytes)
+  readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
+    return this.engine.peerRecords.read(bytes)
   }
 
-  reviseCard(): Card {
-    return (this.card = this.engine.cards.renamed(this.card, this.card.name))
+  revisePeerRecord(): PeerRecord {
+    return (this.peerRecord = this.engine.peerRecords.renamed(this.peerRecord, this.peerRecord.name))
   }
 
   register(tile: string): void {
@@ -334,7 +334,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.engine.joins.placed(this, hops)
   }
 
-  guided(joiner: Card, hops: number): void {
+  guided(joiner: PeerRecord, hops: number): void {
     this.engine.joins.guided(this.engine.ownerOf(joiner), hops)
   }
 

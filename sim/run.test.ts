@@ -64,12 +64,12 @@ test('a script reaches each overlay, and the network counts what the overlay cou
   sim.runFor(5000)
   expect(a.overlay.sendToRange(a.now, Uint8Array.of(42))).toBe(true)
   sim.runFor(1000)
-  expect(b.deliveries.map(({ from, payload }) => [from, [...payload]])).toEqual([[a.card.tag, [42]]])
+  expect(b.deliveries.map(({ from, payload }) => [from, [...payload]])).toEqual([[a.peerRecord.incarnation, [42]]])
   const sent = a.overlay.stats.bytesSent + b.overlay.stats.bytesSent
   expect(sim.usage().bytesPerPeerSecond.mean).toBeCloseTo(sent / 12, 2)
 
   const again = sim.restart(b, { position: [20, 0, 0] })
   sim.runFor(15_000)
-  expect(sim.look(a).map(({ card }) => card)).toEqual([again.card])
+  expect(sim.look(a).map(({ peerRecord }) => peerRecord)).toEqual([again.peerRecord])
   expect(() => b.overlay).toThrow('has gone')
 })

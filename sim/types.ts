@@ -1,5 +1,5 @@
 // A simulation as a script sees it. Times are whole milliseconds of true time, from 0.
-import type { Card, Delivery, Motion, Offence, Overlay, Vector3 } from '../overlay/index.js'
+import type { PeerRecord, Delivery, Motion, Offence, Overlay, Vector3 } from '../overlay/index.js'
 import type { Behaviours, ObjectEvent, SharedWorld } from '../src/world/index.js'
 import type { Usage } from './metrics/traffic.js'
 import type { Conditions, Settings } from './settings.js'
@@ -7,7 +7,7 @@ import type { Conditions, Settings } from './settings.js'
 export interface SimulatedPeer {
   /** The script's own name for it, which a restart keeps. */
   readonly id: string
-  readonly card: Card
+  readonly peerRecord: PeerRecord
   /** Throws once the peer has gone. Give its methods `now`. */
   readonly overlay: Overlay
   /** Likewise, and throws without the `objects` setting. */
@@ -25,7 +25,7 @@ export interface SimulatedPeer {
   /** How many of its links were closed for garbage, by either end. */
   readonly garbageCloses: number
   /** Whom it has dropped, and for what: the last 10,000. */
-  readonly offences: Array<{ offence: Offence; card: Card | undefined; key: Uint8Array }>
+  readonly offences: Array<{ offence: Offence; peerRecord: PeerRecord | undefined; key: Uint8Array }>
   /** What its join took, as `joins.hops` counts; NaN until it is placed. */
   readonly joinHops: number
   /** The application messages that reached it: the last 10,000. */
@@ -90,7 +90,7 @@ export interface Reentrance extends Entrance {
 
 export interface Seen {
   id: string
-  card: Card
+  peerRecord: PeerRecord
   position: Vector3
   /** False when it is seen through a neighbour. */
   linked: boolean
@@ -109,7 +109,7 @@ export interface Simulation {
   /** The avatar glides on at the velocity. A frozen peer learns of it when it thaws. */
   move(peer: SimulatedPeer, motion: Motion): void
   teleport(peer: SimulatedPeer, position: Readonly<Vector3>): void
-  /** Gives the peer a card of the next revision. */
+  /** Gives the peer a peer record of the next revision. */
   rename(peer: SimulatedPeer, name: string): void
   /** All that it was writing reaches its disk. */
   leave(peer: SimulatedPeer): void

@@ -82,7 +82,7 @@ describe('each behaviour', () => {
     expect(stage.tell('stop').wait(3).names()).toEqual([])
     const once = new Stage({ type: 'timer', repeat: false, running: false })
     expect(once.wait(2).names()).toEqual([])
-    expect(once.tell('start').wait(5).events()).toMatchObject([{ name: 'fired', by: once.peer.card.id }])
+    expect(once.tell('start').wait(5).events()).toMatchObject([{ name: 'fired', by: once.peer.peerRecord.id }])
   })
 
   test('a trigger tells of each avatar, and of the first and the last', () => {
@@ -93,7 +93,7 @@ describe('each behaviour', () => {
       return stage
         .wait(2)
         .events()
-        .map(({ name, by }) => `${name}${by === peer.card.id ? '' : ' by another'}`)
+        .map(({ name, by }) => `${name}${by === peer.peerRecord.id ? '' : ' by another'}`)
     }
     expect(step(guest, -1)).toEqual(['entered', 'first-in'])
     expect(step(stage.peer, 1.9)).toEqual(['entered'])
@@ -106,7 +106,7 @@ describe('each behaviour', () => {
     const stage = new Stage([{ type: 'button' }, { type: 'sound', pitch: 880 }]).tell('click')
     expect(stage.it.props.glow).toBe(true)
     expect(stage.events()).toMatchObject([
-      { name: 'pressed', by: stage.peer.card.id },
+      { name: 'pressed', by: stage.peer.peerRecord.id },
       { name: 'sound', data: { pitch: 880, seconds: 0.3, wave: 'sine', volume: 0.5, range: 30 } }
     ])
     expect(stage.wait(0.5).it.props.glow).toBe(false)
@@ -184,7 +184,10 @@ describe('each behaviour', () => {
     const stage = new Stage({ type: 'seat', capacity: 2 })
     const [far, second, third] = [30, -4, -6].map(x => stage.guest([x, 0, 0]))
     for (const peer of [far, stage.peer, second, third]) stage.tell('click', null, peer).wait(0.5)
-    expect(stage.it.props.riders).toEqual({ [stage.peer.card.id]: [-0.45, 0.5, 0], [second.card.id]: [0.45, 0.5, 0] })
+    expect(stage.it.props.riders).toEqual({
+      [stage.peer.peerRecord.id]: [-0.45, 0.5, 0],
+      [second.peerRecord.id]: [0.45, 0.5, 0]
+    })
     stage.sim.leave(second)
     expect(stage.wait(3).tell('click').wait(1).it.props.riders).toEqual({})
   })
@@ -288,9 +291,11 @@ describe('across a handover', () => {
     stage.tell('sit', null, rider)
     rider.events.length = 0
     stage.handOver()
-    expect(rider.events.filter(({ name }) => name === 'entered').map(({ by }) => by)).toEqual([stage.peer.card.id])
+    expect(rider.events.filter(({ name }) => name === 'entered').map(({ by }) => by)).toEqual([
+      stage.peer.peerRecord.id
+    ])
     expect(stage.peer.events.map(({ name }) => name)).not.toContain('first-in')
-    expect(stage.tell('sit').it.props.riders).toEqual({ [rider.card.id]: [-15, 0, 0] })
+    expect(stage.tell('sit').it.props.riders).toEqual({ [rider.peerRecord.id]: [-15, 0, 0] })
   })
 })
 

@@ -62,8 +62,8 @@ function observe(agent: number, entered: Entered, atMs: number): Observation {
   return {
     agent,
     position: after(seconds, position, velocity),
-    sees: sightings.map(({ card, position, velocity, ageMs }) => ({
-      id: card.id,
+    sees: sightings.map(({ peerRecord, position, velocity, ageMs }) => ({
+      id: peerRecord.id,
       position: after(seconds, position, velocity),
       ageMs
     })),

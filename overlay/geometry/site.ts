@@ -1,14 +1,14 @@
-// A site stands in a grid square, at an offset that follows from its peer's tag. So it takes few bytes, everyone
+// A site stands in a grid square, at an offset that follows from its peer's incarnation id. So it takes few bytes, everyone
 // computes the very same point, and peers on one spot or one line still have sites in general position.
 
-const HALF_TAG = 0x1000000
+const HALF_INCARNATION = 0x1000000
 
-export function siteX(gridX: number, tag: number, gridMetres: number): number {
-  return (gridX + (tag % HALF_TAG) / HALF_TAG) * gridMetres
+export function siteX(gridX: number, incarnation: number, gridMetres: number): number {
+  return (gridX + (incarnation % HALF_INCARNATION) / HALF_INCARNATION) * gridMetres
 }
 
-export function siteZ(gridZ: number, tag: number, gridMetres: number): number {
-  return (gridZ + Math.floor(tag / HALF_TAG) / HALF_TAG) * gridMetres
+export function siteZ(gridZ: number, incarnation: number, gridMetres: number): number {
+  return (gridZ + Math.floor(incarnation / HALF_INCARNATION) / HALF_INCARNATION) * gridMetres
 }
 
 export interface Sited {
@@ -16,8 +16,8 @@ export interface Sited {
   readonly siteZ: number
 }
 
-export function siteOf(tag: number, gridX: number, gridZ: number, gridMetres: number): Sited {
-  return { siteX: siteX(gridX, tag, gridMetres), siteZ: siteZ(gridZ, tag, gridMetres) }
+export function siteOf(incarnation: number, gridX: number, gridZ: number, gridMetres: number): Sited {
+  return { siteX: siteX(gridX, incarnation, gridMetres), siteZ: siteZ(gridZ, incarnation, gridMetres) }
 }
 
 export function squareApart(a: Sited, b: Sited): number {

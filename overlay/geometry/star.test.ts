@@ -38,11 +38,16 @@ test.each<[string, (i: number) => Point]>([
 ])('peers on %s of the grid get sites whose stars agree with d3-delaunay', (_, square) => {
   for (let seed = 0; seed < 30; seed++) {
     const random = seededRandom(seed)
-    const tags = Array.from(
+    const incarnations = Array.from(
       { length: 36 },
       () => Math.floor(random() * 2 ** 24) * 2 ** 24 + Math.floor(random() * 2 ** 24)
     )
-    expectDelaunay(tags.map((tag, i) => [siteX(square(i)[0], tag, 0.78125), siteZ(square(i)[1], tag, 0.78125)]))
+    expectDelaunay(
+      incarnations.map((incarnation, i) => [
+        siteX(square(i)[0], incarnation, 0.78125),
+        siteZ(square(i)[1], incarnation, 0.78125)
+      ])
+    )
   }
 })
 

@@ -17,7 +17,7 @@ export class Conduct implements Fix {
   y = 0
   z = 0
   private teleports = 0
-  private cardRevision = 0
+  private peerRecordRevision = 0
   private metresAhead = 0
   private ration: Bucket | undefined = undefined
 
@@ -27,7 +27,7 @@ export class Conduct implements Fix {
     this.y = pose.y
     this.z = pose.z
     this.teleports = place.teleports
-    this.cardRevision = place.cardRevision
+    this.peerRecordRevision = place.peerRecordRevision
   }
 
   /** For each place after the hello's. Throws `Offended`. */
@@ -35,7 +35,7 @@ export class Conduct implements Fix {
     checkSite(tuning, pose, place)
     this.metresAhead = aheadAfter(this.metresAhead, this, pose, CLOCK_MARGIN * withRounding(tuning.maxSpeed))
     const isTooFast = this.metresAhead > LEEWAY_SECONDS * tuning.maxSpeed + tuning.strayMetres
-    const isRevised = place.cardRevision > this.cardRevision
+    const isRevised = place.peerRecordRevision > this.peerRecordRevision
     // The count wraps, so a jump with a new revision is a teleport whatever the count says.
     const isTeleport = place.teleports !== this.teleports || (isTooFast && isRevised)
     this.begin(pose, place)

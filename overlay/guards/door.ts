@@ -48,7 +48,7 @@ export class Door {
     return true
   }
 
-  /** Made-up cards can bear a real key, and must not make this peer a nuisance to its holder. */
+  /** Made-up peer records can bear a real key, and must not make this peer a nuisance to its holder. */
   mayDial(key: Uint8Array): boolean {
     return this.called.take(this.core.now, nameOf(key))
   }

@@ -30,9 +30,9 @@ interface Inquiry {
 }
 
 export class Inquiries {
-  /** By stub, oldest first. */
+  /** By short id, oldest first. */
   private readonly all = new Map<number, Inquiry>()
-  /** The stubs of the peers over which a link was doubted of late, and when; oldest first. */
+  /** The short ids of the peers over which a link was doubted of late, and when; oldest first. */
   private readonly grounds = new Map<number, number>()
   private readonly ration = new Bucket(INQUIRIES)
 
@@ -43,80 +43,80 @@ export class Inquiries {
     return this.all.size === 0
   }
 
-  open(stub: number, known?: Known, witness?: Link): Inquiry | undefined {
+  open(shortId: number, known?: Known, witness?: Link): Inquiry | undefined {
     const { now, sampling } = this.core
-    if (this.all.has(stub) || !sampling.mayAsk || known?.listedLink || !this.ration.take(now)) return undefined
+    if (this.all.has(shortId) || !sampling.mayAsk || known?.listedLink || !this.ration.take(now)) return undefined
     const awaited = sampling.witnesses(OPINIONS, link => link !== witness && !known?.sources.includes(link))
-    for (const link of awaited) sampling.ask(link, ASK_ABOUT, stub)
+    for (const link of awaited) sampling.ask(link, ASK_ABOUT, shortId)
     const inquiry = { openedAt: now, awaited, opinions: [], claims: [] }
-    this.all.set(stub, inquiry)
+    this.all.set(shortId, inquiry)
     return inquiry
   }
 
   /** `source` tells another story than the one that is held. */
   contest(known: Known, source: Link, pose: Pose): void {
-    const claims = this.open(known.stub, known)?.claims
+    const claims = this.open(known.shortId, known)?.claims
     claims?.push({ source, pose: copyOf(pose) })
     if (known.speaker && known.speaker !== source) claims?.push({ source: known.speaker, pose: copyOf(known.pose) })
   }
 
   hear(witness: Link, sample: Sample): void {
     const { now, roster } = this.core
-    const known = roster.byStub(sample.stub)
+    const known = roster.byShortId(sample.shortId)
     const opinion = { witness, sample, at: now }
-    const inquiry = this.all.get(sample.stub)
+    const inquiry = this.all.get(sample.shortId)
     if (inquiry?.awaited.includes(witness)) {
       inquiry.opinions.push(opinion)
       inquiry.awaited = inquiry.awaited.filter(link => link !== witness)
-      if (inquiry.awaited.length === 0) this.close(sample.stub, inquiry)
+      if (inquiry.awaited.length === 0) this.close(sample.shortId, inquiry)
     } else if (!this.isServed(known) || !this.agrees(known.pose, opinion)) {
-      this.open(sample.stub, known, witness)?.opinions.push(opinion)
+      this.open(sample.shortId, known, witness)?.opinions.push(opinion)
     }
   }
 
   tick(): void {
     if (this.all.size + this.grounds.size === 0) return
-    for (const [stub, at] of this.grounds) {
+    for (const [shortId, at] of this.grounds) {
       if (this.core.now - at < GROUNDS_MS) break
-      this.grounds.delete(stub)
+      this.grounds.delete(shortId)
     }
-    for (const [stub, inquiry] of this.all) {
+    for (const [shortId, inquiry] of this.all) {
       const ageMs = this.core.now - inquiry.openedAt
       if (ageMs < PATIENCE_MS) return
-      if (inquiry.awaited.length > 0) this.close(stub, inquiry)
-      if (ageMs > REST_MS) this.all.delete(stub)
+      if (inquiry.awaited.length > 0) this.close(shortId, inquiry)
+      if (ageMs > REST_MS) this.all.delete(shortId)
     }
   }
 
-  private close(stub: number, inquiry: Inquiry): void {
+  private close(shortId: number, inquiry: Inquiry): void {
     const { roster, doubts, hearing } = this.core
-    const known = roster.byStub(stub)
+    const known = roster.byShortId(shortId)
     const opinions = inquiry.opinions.filter(({ witness }) => !witness.isDoubted)
     inquiry.awaited = []
     if (opinions.length < 2 || known?.listedLink) return
-    if (!this.isServed(known)) return this.convict(this.answerableFor(known, opinions), stub)
+    if (!this.isServed(known)) return this.convict(this.answerableFor(known, opinions), shortId)
     const dissent = (pose: Pose): Inquiry['opinions'] => opinions.filter(opinion => !this.agrees(pose, opinion))
     const isWrong = (pose: Pose): boolean => 2 * dissent(pose).length > opinions.length
-    for (const { source, pose } of inquiry.claims) if (isWrong(pose)) this.convict(source, stub)
+    for (const { source, pose } of inquiry.claims) if (isWrong(pose)) this.convict(source, shortId)
     if (2 * dissent(known.pose).length < opinions.length) {
       for (const { witness } of dissent(known.pose)) doubts.slipped(witness)
     } else if (isWrong(known.pose)) {
       // A speaker that has tried to put it right is not to blame.
-      if (known.speaker && !known.unheard.includes(known.speaker)) this.convict(known.speaker, stub)
+      if (known.speaker && !known.unheard.includes(known.speaker)) this.convict(known.speaker, shortId)
       known.isRefuted = true
       hearing.turnToAnother(known)
     }
   }
 
   /** The link may have been lied to itself, so it is told, and the inquiry goes on upstream. */
-  private convict(link: Link | undefined, stub: number): void {
+  private convict(link: Link | undefined, shortId: number): void {
     const { now, doubts, sampling } = this.core
     if (link?.state !== 'active' || now - link.since < SETTLING_MS) return
-    sampling.ask(link, DISPUTE, stub)
+    sampling.ask(link, DISPUTE, shortId)
     if (link.isDoubted) return
     // A peer that tells each link another story of itself must not get them all doubted.
-    if (this.grounds.has(stub)) return doubts.slipped(link)
-    this.grounds.set(stub, now)
+    if (this.grounds.has(shortId)) return doubts.slipped(link)
+    this.grounds.set(shortId, now)
     doubts.convict(link)
   }
 
@@ -124,8 +124,8 @@ export class Inquiries {
   private answerableFor(known: Known | undefined, opinions: Inquiry['opinions']): Link | undefined {
     const { doubts, tuning } = this.core
     if (known?.isCurrent && known.speaker?.isTrusted && known.sources.includes(known.speaker)) return known.speaker
-    const links = opinions.map(({ sample: { stub, gridX, gridZ } }) =>
-      doubts.answerableFor(siteOf(known?.tag ?? stub, gridX, gridZ, tuning.gridMetres))
+    const links = opinions.map(({ sample: { shortId, gridX, gridZ } }) =>
+      doubts.answerableFor(siteOf(known?.incarnation ?? shortId, gridX, gridZ, tuning.gridMetres))
     )
     return links.find((link, index) => links.indexOf(link) < index)
   }
@@ -134,8 +134,9 @@ export class Inquiries {
   private isServed(known: Known | undefined): known is Known {
     const { now, self } = this.core
     if (!known?.isCurrent || known.place.zone !== self.place.zone) return false
-    const lacksCard = !known.isCardCurrent && known.lackedSince !== NEVER && now - known.lackedSince > SPREADING_MS
-    return !lacksCard && known.sources.some(source => source.isTrusted || source === known.speaker)
+    const lacksPeerRecord =
+      !known.isPeerRecordCurrent && known.lackedSince !== NEVER && now - known.lackedSince > SPREADING_MS
+    return !lacksPeerRecord && known.sources.some(source => source.isTrusted || source === known.speaker)
   }
 
   private agrees(pose: Pose, { sample, at }: Inquiry['opinions'][number]): boolean {

@@ -1,4 +1,4 @@
-// Cards cost nothing, so one link may vouch for only so many peers that no other link has named. The rest are withheld:
+// Peer records cost nothing, so one link may vouch for only so many peers that no other link has named. The rest are withheld:
 // not shown, dialled or passed on. The link is then doubted, so that others report its cell and name those who are real.
 import type { Core } from '../core.js'
 import type { Link } from '../links/link.js'

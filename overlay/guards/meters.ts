@@ -5,7 +5,7 @@ export class Meters {
   leads = 0
   whos = 0
   // Most links never need the rest.
-  cards: Bucket | undefined = undefined
+  peerRecords: Bucket | undefined = undefined
   shouts: Bucket | undefined = undefined
   strayShouts: Bucket | undefined = undefined
   parcels: Bucket | undefined = undefined

@@ -11,7 +11,7 @@ function tolerated({ perSecond, burst }: Rate): Rate {
   return { perSecond: CLOCK_MARGIN * perSecond, burst: burst + BUNCHING_SECONDS * perSecond }
 }
 
-/** All that goes over one link, in the units of `workOf`. A joiner's thousand cards are half of the burst. */
+/** All that goes over one link, in the units of `workOf`. A joiner's thousand peer records are half of the burst. */
 export const WORK: Rate = { perSecond: 2_000_000, burst: 8_000_000 }
 export const TOLERATED_WORK = tolerated(WORK)
 
@@ -35,8 +35,8 @@ export function weightOf(payloadBytes: number): number {
   return 1000 + payloadBytes
 }
 
-/** Signatures that are checked for one link. Cards and leads beyond these are skipped unread. */
-export const CARDS: Rate = { perSecond: 50, burst: 2048 }
+/** Signatures that are checked for one link. Peer records and leads beyond these are skipped unread. */
+export const PEER_RECORDS: Rate = { perSecond: 50, burst: 2048 }
 export const ROUTED_LEADS: Rate = { perSecond: 20, burst: 256 }
 /** A link is given leads only as it ends, four at a time. */
 export const MAX_LEADS_PER_LINK = 16

@@ -13,7 +13,7 @@ import { MAX_SAMPLES, type Sample } from '../wire/sample.js'
 const CALM = { links: 1, gapMs: 2 * SWEEP_MS, crowdPerSample: 100 }
 const ALERT = { links: 4, gapMs: SWEEP_MS, crowdPerSample: 50 }
 const ALERT_MS = 10_000
-/** News of a newcomer, and its card, may take this long to get everywhere. */
+/** News of a newcomer, and its peer record, may take this long to get everywhere. */
 export const SPREADING_MS = 2500
 /** A witness speaks only of those whose heartbeat is not overdue. */
 const FRESH_MS = HEARTBEAT_MS + 400
@@ -50,8 +50,8 @@ export class Sampling {
   }
 
   /** Answers `ASK_ABOUT`, at once. */
-  answer(link: ActiveLink, stub: number): void {
-    const known = this.core.roster.byStub(stub)
+  answer(link: ActiveLink, shortId: number): void {
+    const known = this.core.roster.byShortId(shortId)
     if (known && this.offer(link, known)) this.core.outbox.flushWithin(link, 1)
   }
 
@@ -59,8 +59,8 @@ export class Sampling {
     const { roster, inquiries, introductions, self } = this.core
     if (witness.samplesAsked === 0) return
     witness.samplesAsked--
-    const known = roster.byStub(sample.stub)
-    if (witness.isDoubted || sample.stub === self.stub || known?.link) return
+    const known = roster.byShortId(sample.shortId)
+    if (witness.isDoubted || sample.shortId === self.shortId || known?.link) return
     if (known) introductions.confirm(known, witness)
     inquiries.hear(witness, sample)
   }

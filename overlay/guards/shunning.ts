@@ -1,6 +1,6 @@
 // Who is refused: offenders for a while, and banned persons for as long as they are banned.
 import { base32 } from 'multiformats/bases/base32'
-import { personOf, type Card } from '../card.js'
+import { personOf, type PeerRecord } from '../card.js'
 import type { Core } from '../core.js'
 import { MAX_SHUNNED, SHUN_MS } from '../limits.js'
 import type { Link } from '../links/link.js'
@@ -15,7 +15,7 @@ interface Sentence {
 const nameOfKey = (key: Uint8Array): string => `key ${base32.baseEncode(key)}`
 
 export class Shunning {
-  /** By person, which outlasts a restart, and by link key, which is known before any card. Oldest first. */
+  /** By person, which outlasts a restart, and by link key, which is known before any peer record. Oldest first. */
   private sentences: Map<string, Sentence> | undefined
   private banned: ReadonlySet<string> | undefined
 
@@ -25,9 +25,9 @@ export class Shunning {
     return this.sentences?.size ?? 0
   }
 
-  refuses(card: Card | undefined): boolean {
-    if (!card || (!this.sentences && !this.banned)) return false
-    return this.isBanned(card) || this.sentences?.has(personOf(card)) === true
+  refuses(peerRecord: PeerRecord | undefined): boolean {
+    if (!peerRecord || (!this.sentences && !this.banned)) return false
+    return this.isBanned(peerRecord) || this.sentences?.has(personOf(peerRecord)) === true
   }
 
   refusesKey(key: Uint8Array): boolean {
@@ -38,36 +38,36 @@ export class Shunning {
   blame(key: Uint8Array, offence: Offence): void {
     const own = this.core.links.all.filter(link => equalBytes(link.key, key))
     // Until a greeting is over, `link.peer` is only whom hearsay made this peer expect.
-    const card = own.find(link => link.state === 'active')?.peer?.card
+    const peerRecord = own.find(link => link.state === 'active')?.peer?.peerRecord
     this.sentence(nameOfKey(key), offence)
-    if (card) this.shun(card, offence)
+    if (peerRecord) this.shun(peerRecord, offence)
     else this.core.host.offended?.(offence, undefined, key)
     for (const link of own) this.core.links.close(link, 'garbage')
   }
 
-  /** The key on a card is refused only if a link has proved it: anyone can sign a card with another's key. */
-  shun(card: Card, offence: Offence): void {
+  /** The key on a peer record is refused only if a link has proved it: anyone can sign a peer record with another's key. */
+  shun(peerRecord: PeerRecord, offence: Offence): void {
     const { links, host } = this.core
-    const person = personOf(card)
-    if (card.tag === this.core.card.tag) return
-    const isNew = !this.refuses(card)
+    const person = personOf(peerRecord)
+    if (peerRecord.incarnation === this.core.peerRecord.incarnation) return
+    const isNew = !this.refuses(peerRecord)
     this.sentence(person, offence)
-    for (const link of links.active.filter(({ peer }) => this.refuses(peer.card))) this.expel(link, offence)
-    if (isNew) host.offended?.(offence, card, card.key)
+    for (const link of links.active.filter(({ peer }) => this.refuses(peer.peerRecord))) this.expel(link, offence)
+    if (isNew) host.offended?.(offence, peerRecord, peerRecord.key)
   }
 
-  /** For a link whose greeting showed a card that is refused. */
-  turnAway(link: Link, card: Card): void {
-    const isBanned = this.isBanned(card)
-    this.expel(link, isBanned ? 'banned' : (this.sentences?.get(personOf(card))?.offence ?? 'banned'))
-    if (isBanned) this.core.host.offended?.('banned', card, link.key)
+  /** For a link whose greeting showed a peer record that is refused. */
+  turnAway(link: Link, peerRecord: PeerRecord): void {
+    const isBanned = this.isBanned(peerRecord)
+    this.expel(link, isBanned ? 'banned' : (this.sentences?.get(personOf(peerRecord))?.offence ?? 'banned'))
+    if (isBanned) this.core.host.offended?.('banned', peerRecord, link.key)
   }
 
   setBanned(persons: ReadonlySet<string>): void {
     this.banned = persons.size > 0 ? new Set(persons) : undefined
     for (const [name, { offence }] of this.sentences ?? []) if (offence === 'banned') this.sentences?.delete(name)
-    for (const link of this.core.links.active.filter(({ peer }) => this.refuses(peer.card))) {
-      if (link.peer.card) this.turnAway(link, link.peer.card)
+    for (const link of this.core.links.active.filter(({ peer }) => this.refuses(peer.peerRecord))) {
+      if (link.peer.peerRecord) this.turnAway(link, link.peer.peerRecord)
     }
   }
 
@@ -80,8 +80,8 @@ export class Shunning {
     this.sentences = undefined
   }
 
-  private isBanned(card: Card): boolean {
-    return this.banned?.has(personOf(card)) === true
+  private isBanned(peerRecord: PeerRecord): boolean {
+    return this.banned?.has(personOf(peerRecord)) === true
   }
 
   private expel(link: Link, offence: Offence): void {

@@ -1,40 +1,40 @@
-// Cards are fetched, not pushed: only the receiver knows which it has already, and many in range never come into view.
+// Peer records are fetched, not pushed: only the receiver knows which it has already, and many in range never come into view.
 import type { Core } from '../core.js'
 import type { Known } from '../peers/known.js'
 import { NEVER } from '../tuning.js'
-import { ASK_CARD } from '../wire/codes.js'
+import { ASK_PEER_RECORD } from '../wire/codes.js'
 import type { Link } from './link.js'
 
 /** Then the next source to speak of the peer is asked. */
 const PATIENCE_MS = 1000
 
-/** Asks for a card that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
-export function considerCard(core: Core, known: Known, source?: Link): void {
-  if (known.isCardCurrent || !known.hasPlace) return
+/** Asks for a peer record that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
+export function considerPeerRecord(core: Core, known: Known, source?: Link): void {
+  if (known.isPeerRecordCurrent || !known.hasPlace) return
   const { now, avatar, tuning } = core
   const { pose } = known
   const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
-  const isWanted = square <= tuning.cardMetres ** 2 || known.isAdjacent || known.isCardOwed
-  if (isWanted || known.link) askForCard(core, known, source)
+  const isWanted = square <= tuning.peerRecordMetres ** 2 || known.isAdjacent || known.isPeerRecordOwed
+  if (isWanted || known.link) askForPeerRecord(core, known, source)
 }
 
-export function askForCard(core: Core, known: Known, speaker?: Link): void {
+export function askForPeerRecord(core: Core, known: Known, speaker?: Link): void {
   const { now, self, tuning, outbox } = core
   const source = known.link ?? speaker ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
-  if (!source || source.isBackedUp || (known.cardAskedOf && now - known.cardAskedAt < PATIENCE_MS)) return
-  known.cardAskedAt = now
+  if (!source || source.isBackedUp || (known.peerRecordAskedOf && now - known.peerRecordAskedAt < PATIENCE_MS)) return
+  known.peerRecordAskedAt = now
   if (known.lackedSince === NEVER) known.lackedSince = now
-  known.cardAskedOf = source
-  source.notices.push(ASK_CARD, source.heard.indexOf(known))
-  // In a slow world a card is fetched well before it is needed, so the request can share a frame.
+  known.peerRecordAskedOf = source
+  source.notices.push(ASK_PEER_RECORD, source.heard.indexOf(known))
+  // In a slow world a peer record is fetched well before it is needed, so the request can share a frame.
   const isSlow = tuning.reviewMs > tuning.tickMs
-  const mayWait = isSlow && known.place.isPlaced && self.place.isPlaced && !known.isCardOwed
+  const mayWait = isSlow && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
   outbox.flushWithin(source, mayWait ? tuning.reviewMs : 0)
 }
 
 /** A source that has stopped will not answer, so another is asked at once. */
 export function sourceStopped(core: Core, known: Known, source: Link): void {
-  if (known.cardAskedOf !== source) return
-  known.cardAskedOf = undefined
-  considerCard(core, known)
+  if (known.peerRecordAskedOf !== source) return
+  known.peerRecordAskedOf = undefined
+  considerPeerRecord(core, known)
 }

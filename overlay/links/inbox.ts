@@ -1,22 +1,22 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
-import { MAX_CARD_BYTES } from '../card.js'
+import { MAX_PEER_RECORD_BYTES } from '../card.js'
 import type { Core } from '../core.js'
 import { Bucket } from '../guards/bucket.js'
 import { Offended } from '../guards/offended.js'
-import { CARDS, MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
+import { PEER_RECORDS, MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { reaching } from '../lists.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
-import { MAX_STUB, NO_STUB } from '../peers/known.js'
+import { MAX_SHORT_ID, NO_SHORT_ID } from '../peers/known.js'
 import { relayAsked } from '../reports/zones.js'
 import { PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import { equalBytes, Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { checkCard, MAX_HELD_MS, payloadBytesOf, readLead, readParcel, readShout } from '../wire/parcel.js'
+import { checkPeerRecord, MAX_HELD_MS, payloadBytesOf, readLead, readParcel, readShout } from '../wire/parcel.js'
 import { readPose } from '../wire/pose.js'
 import { MAX_SAMPLES, readSample } from '../wire/sample.js'
-import { considerCard } from './asking.js'
+import { considerPeerRecord } from './asking.js'
 import { readHello } from './greeting.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 
@@ -56,8 +56,8 @@ function readGreeting(core: Core, link: Link, delayMs: number): void {
     }
     if (kind === code.BYE) return readBye(core, link)
     if (kind === code.LEAD) followLead(core, link, core.now)
-    else if (kind === code.WHO && link.isOutgoing && !link.theirCardIsOld) {
-      link.theirCardIsOld = true
+    else if (kind === code.WHO && link.isOutgoing && !link.theirPeerRecordIsOld) {
+      link.theirPeerRecordIsOld = true
       core.outbox.sendHello(link)
     }
     // An unreliable frame can overtake the hello that it follows.
@@ -101,10 +101,10 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.UNBIND:
     case code.GONE:
       return readUnbind(core, link, kind === code.GONE)
-    case code.ASK_CARD:
-      return readAskCard(core, link)
-    case code.CARD:
-      return readCard(core, link)
+    case code.ASK_PEER_RECORD:
+      return readAskPeerRecord(core, link)
+    case code.PEER_RECORD:
+      return readPeerRecord(core, link)
     case code.LEAD:
       return followLead(core, link, sentAt)
     case code.SHOUT: {
@@ -125,10 +125,10 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.ASK_SAMPLES:
       return core.sampling.draw(link, reader.varint(MAX_SAMPLES))
     case code.ASK_ABOUT:
-      return core.sampling.answer(link, reader.varint(MAX_STUB))
+      return core.sampling.answer(link, reader.varint(MAX_SHORT_ID))
     case code.DISPUTE: {
-      const stub = reader.varint(MAX_STUB)
-      if (link.isTrusted) core.inquiries.open(stub, core.roster.byStub(stub), link)
+      const shortId = reader.varint(MAX_SHORT_ID)
+      if (link.isTrusted) core.inquiries.open(shortId, core.roster.byShortId(shortId), link)
       return
     }
     case code.SAMPLE:
@@ -155,8 +155,8 @@ function readNote(core: Core, { peer }: ActiveLink, sentAt: number): void {
   const ageMs = core.now - sentAt + reader.varint(MAX_HELD_MS)
   const payload = reader.sized(MAX_PAYLOAD_BYTES)
   payloadBytes += payload.length
-  const { tag: from, card, siteX, siteZ } = peer
-  core.host.deliver({ scope: 'peer', from, card, origin: [siteX, siteZ], payload, hops: 1, ageMs })
+  const { incarnation: from, peerRecord, siteX, siteZ } = peer
+  core.host.deliver({ scope: 'peer', from, peerRecord, origin: [siteX, siteZ], payload, hops: 1, ageMs })
 }
 
 function readLinks(core: Core, link: ActiveLink): void {
@@ -166,8 +166,8 @@ function readLinks(core: Core, link: ActiveLink): void {
     entry = reader.u8()
     const slot = entry & code.SLOT_MASK
     if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
-    const stub = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_STUB
-    const known = core.listings.set(link, slot, stub)
+    const shortId = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_SHORT_ID
+    const known = core.listings.set(link, slot, shortId)
     if (known) core.introductions.confirm(known, link)
   } while (entry & code.SLOT_HAS_NEXT)
 }
@@ -176,9 +176,9 @@ function readBind(core: Core, link: ActiveLink, sentAt: number): void {
   const reference = readOthersReference()
   if (link.heard[reference]) throw new Malformed('a reference that is in use')
   if (link.heardCount >= MAX_REPORTS) throw new Offended('phantom', 'too many peers')
-  const tag = reader.u48()
-  const isStranger = !core.roster.get(tag)
-  const known = core.roster.meet(tag)
+  const incarnation = reader.u48()
+  const isStranger = !core.roster.get(incarnation)
+  const known = core.roster.meet(incarnation)
   if (known?.sources.includes(link)) throw new Malformed('a peer bound twice')
   link.heard = reaching(link.heard, reference, undefined)
   link.heard[reference] = known
@@ -203,7 +203,7 @@ function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   if (hasLeft && !link.isDoubted) core.roster.bury(known, link)
   // Another link should have taken over by now.
   else if (core.now - known.pose.time < PING_AFTER_MS && core.sampling.isInSight(known))
-    core.inquiries.open(known.stub, known)
+    core.inquiries.open(known.shortId, known)
 }
 
 function readOthersReference(): number {
@@ -212,31 +212,31 @@ function readOthersReference(): number {
   return reference
 }
 
-/** A signature is dear, so only a card that could be of use is checked, and only so many. */
-function readCard(core: Core, link: ActiveLink): void {
+/** A signature is dear, so only a peer record that could be of use is checked, and only so many. */
+function readPeerRecord(core: Core, link: ActiveLink): void {
   const known = link.heard[reader.varint(code.MAX_REFERENCE)]
-  const bytes = reader.sized(MAX_CARD_BYTES)
-  if (!known || known.isWithheld || (known.card && equalBytes(known.card.bytes, bytes))) return
-  if (!(link.meters.cards ??= new Bucket(CARDS)).take(core.now)) return
-  const card = checkCard(bytes, core.host)
-  if (card.tag !== known.tag) throw new Offended('forgery', 'a card for another tag')
-  core.roster.takeCard(known, card, known === link.peer)
+  const bytes = reader.sized(MAX_PEER_RECORD_BYTES)
+  if (!known || known.isWithheld || (known.peerRecord && equalBytes(known.peerRecord.bytes, bytes))) return
+  if (!(link.meters.peerRecords ??= new Bucket(PEER_RECORDS)).take(core.now)) return
+  const peerRecord = checkPeerRecord(bytes, core.host)
+  if (peerRecord.incarnation !== known.incarnation) throw new Offended('forgery', 'a card for another tag')
+  core.roster.takePeerRecord(known, peerRecord, known === link.peer)
 }
 
 function followLead(core: Core, link: Link, sentAt: number): void {
   if (++link.meters.leads > MAX_LEADS_PER_LINK) throw new Offended('flood', 'too many leads')
   const lead = readLead(reader, core.tuning, sentAt)
-  core.roster.follow({ ...lead, card: checkCard(lead.card, core.host) })
+  core.roster.follow({ ...lead, peerRecord: checkPeerRecord(lead.peerRecord, core.host) })
 }
 
-function readAskCard(core: Core, link: ActiveLink): void {
+function readAskPeerRecord(core: Core, link: ActiveLink): void {
   const reference = reader.varint(code.MAX_REFERENCE)
   const report = link.reportUnder(reference)
   if (!report) return
-  report.owesCard = true
+  report.owesPeerRecord = true
   report.touch()
-  if (report.subject.isCardCurrent) core.outbox.flushWithin(link, 0)
-  else considerCard(core, report.subject)
+  if (report.subject.isPeerRecordCurrent) core.outbox.flushWithin(link, 0)
+  else considerPeerRecord(core, report.subject)
 }
 
 function readReport(core: Core, link: ActiveLink, reference: number, sentAt: number, isFirst: boolean): void {
@@ -247,5 +247,5 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   if (!known) return
   if (hasPlace && known === link.peer) link.conduct.check(core.now, core.tuning, pose, place)
   core.hearing.hear(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
-  considerCard(core, known, link)
+  considerPeerRecord(core, known, link)
 }

@@ -4,7 +4,7 @@ import { Standing } from '../guards/doubts.js'
 import { Meters } from '../guards/meters.js'
 import { TOLERATED_WORK, WORK } from '../guards/rates.js'
 import { clear, NONE, withRoom, type Listable } from '../lists.js'
-import { NO_STUB, type Known } from '../peers/known.js'
+import { NO_SHORT_ID, type Known } from '../peers/known.js'
 import type { Reusable } from '../pool.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
@@ -64,7 +64,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
   need = USEFUL
   toldNeed = USEFUL
   owed = 0
-  /** Messages of one number, such as `UNBIND` and `ASK_CARD`, as pairs of code and number, waiting for a frame. */
+  /** Messages of one number, such as `UNBIND` and `ASK_PEER_RECORD`, as pairs of code and number, waiting for a frame. */
   notices = withRoom<number>(USUAL_NOTICES)
   /** Those that wait to be sent to it. */
   samples: readonly Known[] = NONE
@@ -82,7 +82,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
   /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
   guides: readonly Known[] = NONE
   /** The other end's links, by its slots. */
-  neighbourStubs = new Array<number>(USUAL_SLOTS).fill(NO_STUB)
+  neighbourShortIds = new Array<number>(USUAL_SLOTS).fill(NO_SHORT_ID)
   theirNeed = USEFUL
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER
@@ -92,7 +92,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
 
   /** Whether the dial was a blind one: to an invite, a DHT record or a peer that was lost. */
   isProbe = false
-  theirCardIsOld = false
+  theirPeerRecordIsOld = false
   /** Peers that it alone has named, and since when those are too many. */
   introduced = 0
   excessiveSince = NEVER
@@ -149,14 +149,14 @@ export class Link implements Listable<Link>, Reusable<Link> {
   empty(): void {
     if (this.heard.length > 2 * USUAL_HEARD) this.heard.length = USUAL_HEARD
     this.heard.fill(undefined)
-    this.neighbourStubs.fill(NO_STUB)
+    this.neighbourShortIds.fill(NO_SHORT_ID)
     clear(this.reports)
     this.upstream = NONE
   }
 
   become(fresh: Link): void {
-    const { reports, clock, heard, workOut, workIn, notices, neighbourStubs, references, alone } = this
-    const parts = { reports, clock, heard, workOut, workIn, notices, neighbourStubs, references, alone }
+    const { reports, clock, heard, workOut, workIn, notices, neighbourShortIds, references, alone } = this
+    const parts = { reports, clock, heard, workOut, workIn, notices, neighbourShortIds, references, alone }
     this.empty()
     clear(notices)
     references.reset()

@@ -7,7 +7,7 @@ import { mix } from '../random.js'
 import * as tuning from '../tuning.js'
 import { NEVER } from '../tuning.js'
 import { ESSENTIAL, EVICTED, UNNEEDED, USEFUL } from '../wire/codes.js'
-import { askForCard } from './asking.js'
+import { askForPeerRecord } from './asking.js'
 import type { ActiveLink, Link } from './link.js'
 
 /** A new link is kept at least this long: it was dear, and a walk or a probe may be using it. */
@@ -15,7 +15,7 @@ const YOUTH_MS = 3000
 /** Optional dials a second, and how many may be saved up for a join. */
 const DIAL_RATE = 0.3
 const DIAL_BURST = 8
-/** Of two peers that want each other, the higher tag waits this long for the other's dial. */
+/** Of two peers that want each other, the higher incarnation id waits this long for the other's dial. */
 const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
 const MAX_PENDING_DIALS = 16
@@ -57,7 +57,7 @@ export class Linking {
     for (let i = 0; i < ring.length && i < tuning.MAX_ADJACENT_LINKS; i++) {
       const known = ring[i]
       if (known.link) this.setNeed(known.link, ESSENTIAL)
-      else if (!known.card) askForCard(core, known)
+      else if (!known.peerRecord) askForPeerRecord(core, known)
       else if (this.mayDial(known) && (this.listedCount() < tuning.EVICT_ABOVE || this.evict())) {
         this.dialInTurn(known, ESSENTIAL)
       }
@@ -83,8 +83,8 @@ export class Linking {
 
   mayDial(known: Known): boolean {
     const { now, shunning } = this.core
-    const { card, link, isBeingDialled, retryAt } = known
-    return card !== undefined && !link && !isBeingDialled && now >= retryAt && !shunning.refuses(card)
+    const { peerRecord, link, isBeingDialled, retryAt } = known
+    return peerRecord !== undefined && !link && !isBeingDialled && now >= retryAt && !shunning.refuses(peerRecord)
   }
 
   private needFor(link: ActiveLink): number {
@@ -99,13 +99,13 @@ export class Linking {
     return this.earnsLink(peer, STICKINESS) || this.isBridge(link) ? USEFUL : UNNEEDED
   }
 
-  /** A neighbour that cannot be dialled is seen through a common link. Both keep the same one: that of the lowest tag. */
+  /** A neighbour that cannot be dialled is seen through a common link. Both keep the same one: that of the lowest incarnation id. */
   private isBridge(link: ActiveLink): boolean {
     const { duties, links, listings } = this.core
     for (const known of duties.ring) {
       if (known.link || !listings.has(link, known)) continue
       const isBefore = (other: ActiveLink): boolean =>
-        other.isListed && other.peer.tag < link.peer.tag && listings.has(other, known)
+        other.isListed && other.peer.incarnation < link.peer.incarnation && listings.has(other, known)
       if (!links.active.some(isBefore)) return true
     }
     return false
@@ -133,7 +133,7 @@ export class Linking {
     if (square <= this.nearSquare * slack ** 2) return true
     if (this.farShare === 0 || square > (this.core.tuning.aoi * slack) ** 2) return false
     // Both ends draw the same lot.
-    return (mix(known.tag ^ this.core.self.tag) >>> 0) / 2 ** 32 < this.farShare * slack
+    return (mix(known.incarnation ^ this.core.self.incarnation) >>> 0) / 2 ** 32 < this.farShare * slack
   }
 
   private measureCrowd(): void {
@@ -171,15 +171,16 @@ export class Linking {
   }
 
   private dialInTurn(known: Known, need: number): boolean {
-    const { now, self, card, links } = this.core
-    if (!known.card || links.all.length - links.active.length >= MAX_PENDING_DIALS) return false
+    const { now, self, peerRecord, links } = this.core
+    if (!known.peerRecord || links.all.length - links.active.length >= MAX_PENDING_DIALS) return false
     if (known.wantedSince === NEVER) known.wantedSince = now
     // One that cannot listen dials first; so does one that the other cannot have heard of yet.
     const goesFirst =
-      !known.place.isPlaced || (listens(card) === listens(known.card) ? self.tag < known.tag : !listens(card))
+      !known.place.isPlaced ||
+      (listens(peerRecord) === listens(known.peerRecord) ? self.incarnation < known.incarnation : !listens(peerRecord))
     if (!goesFirst && now - known.wantedSince < (need === ESSENTIAL ? YIELD_ESSENTIAL_MS : YIELD_USEFUL_MS))
       return false
-    const link = links.dial(known.card, known)
+    const link = links.dial(known.peerRecord, known)
     if (link) link.need = need
     return link !== undefined
   }

@@ -1,8 +1,8 @@
-// Whom each link says that it is linked to. A link holds their stubs; here stands the same the other way round, as one
+// Whom each link says that it is linked to. A link holds their short ids; here stands the same the other way round, as one
 // bit for each record and link, so that no question about it has to visit either.
 import type { Core } from '../core.js'
 import { reaching } from '../lists.js'
-import { NO_STUB, type Known } from '../peers/known.js'
+import { NO_SHORT_ID, type Known } from '../peers/known.js'
 import type { Link } from './link.js'
 
 /** A set of slots takes two words, each of which stays a small integer. */
@@ -27,24 +27,24 @@ export class Listings {
   }
 
   /** What `link` now has in one of its own slots. Returns that peer's record, if there is one. */
-  set(link: Link, theirSlot: number, stub: number): Known | undefined {
-    const stubs = (link.neighbourStubs = reaching(link.neighbourStubs, theirSlot, NO_STUB))
-    // A stub stands in one slot only, so that emptying a slot can clear its bit.
-    const earlier = stub === NO_STUB ? -1 : stubs.indexOf(stub)
-    if (earlier >= 0) stubs[earlier] = NO_STUB
-    this.mark(link, stubs[theirSlot], false)
-    stubs[theirSlot] = stub
-    return this.mark(link, stub, true)
+  set(link: Link, theirSlot: number, shortId: number): Known | undefined {
+    const shortIds = (link.neighbourShortIds = reaching(link.neighbourShortIds, theirSlot, NO_SHORT_ID))
+    // A short id stands in one slot only, so that emptying a slot can clear its bit.
+    const earlier = shortId === NO_SHORT_ID ? -1 : shortIds.indexOf(shortId)
+    if (earlier >= 0) shortIds[earlier] = NO_SHORT_ID
+    this.mark(link, shortIds[theirSlot], false)
+    shortIds[theirSlot] = shortId
+    return this.mark(link, shortId, true)
   }
 
   /** For a record that is new, or that has gained or lost a namesake. */
   resolve(known: Known): void {
     const { links, roster } = this.core
-    const isNamed = roster.byStub(known.stub) === known
+    const isNamed = roster.byShortId(known.shortId) === known
     if (known.isCurrent) this.outdateCells(known)
     this.words[2 * known.index] = this.words[2 * known.index + 1] = 0
-    for (const { slot, neighbourStubs } of isNamed ? links.active : []) {
-      if (neighbourStubs.includes(known.stub)) this.words[2 * known.index + wordOf(slot)] |= bitOf(slot)
+    for (const { slot, neighbourShortIds } of isNamed ? links.active : []) {
+      if (neighbourShortIds.includes(known.shortId)) this.words[2 * known.index + wordOf(slot)] |= bitOf(slot)
     }
     if (known.isCurrent) this.outdateCells(known)
   }
@@ -69,8 +69,8 @@ export class Listings {
     for (let at = wordOf(slot); at < words.length; at += 2) words[at] &= ~bitOf(slot)
   }
 
-  private mark({ slot }: Link, stub: number, isListed: boolean): Known | undefined {
-    const known = stub === NO_STUB ? undefined : this.core.roster.byStub(stub)
+  private mark({ slot }: Link, shortId: number, isListed: boolean): Known | undefined {
+    const known = shortId === NO_SHORT_ID ? undefined : this.core.roster.byShortId(shortId)
     if (!known) return undefined
     const at = 2 * known.index + wordOf(slot)
     this.words[at] = isListed ? this.words[at] | bitOf(slot) : this.words[at] & ~bitOf(slot)

@@ -1,11 +1,11 @@
 // Writes frames. Nothing is encoded before it is sent, so a link that is backed up holds no old poses.
-import type { Card } from '../card.js'
+import type { PeerRecord } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
-import { CARDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
+import { PEER_RECORDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
 import { HEARTBEAT_MS, NEVER } from '../tuning.js'
@@ -94,8 +94,8 @@ export class Outbox {
   sendLeads(link: Link, receiver: Sited): void {
     const { duties, tuning, now } = this.core
     const strangers = duties.ring
-      .filter(known => known.card && known.isCurrent && known.stub !== link.peer?.stub)
-      .filter(known => !link.neighbourStubs.includes(known.stub))
+      .filter(known => known.peerRecord && known.isCurrent && known.shortId !== link.peer?.shortId)
+      .filter(known => !link.neighbourShortIds.includes(known.shortId))
       .sort((a, b) => squareApart(a, receiver) - squareApart(b, receiver))
     this.begin(true)
     for (const known of strangers.slice(0, MAX_LEADS)) {
@@ -143,9 +143,9 @@ export class Outbox {
           duties.end(report)
           continue
         }
-        const urgency = (report.urgency = this.cardFor(report) ? VITAL : urgencyOf(core, report))
-        if (urgency === SETTLED && !report.owesCard && report.subject !== self) report.weighAt = report.endsAt
-        else if (urgency >= DUE || report.owesCard) report.weighAt = now
+        const urgency = (report.urgency = this.peerRecordFor(report) ? VITAL : urgencyOf(core, report))
+        if (urgency === SETTLED && !report.owesPeerRecord && report.subject !== self) report.weighAt = report.endsAt
+        else if (urgency >= DUE || report.owesPeerRecord) report.weighAt = now
         else if (isEnding) report.weighAt = Math.min(report.endsAt, report.weighAt)
         if (urgency > highest && this.affords(report, urgency)) highest = urgency
       }
@@ -190,7 +190,7 @@ export class Outbox {
       else writer.bytes[entryAt] |= code.SLOT_HAS_NEXT
       entryAt = writer.length
       writer.u8(peer ? slot | code.SLOT_IS_TAKEN : slot)
-      if (peer) writer.u24(peer.stub)
+      if (peer) writer.u24(peer.shortId)
     }
     link.toldVersion = links.listVersion
     link.toldLowSlots = lowSlots
@@ -252,20 +252,20 @@ export class Outbox {
 
   /** False when the link takes no more. */
   private tell(report: Report): boolean {
-    const card = this.cardFor(report)
-    if (!this.makeRoom(report.link, MAX_POSE_BYTES + 16 + (card?.bytes.length ?? 0))) return false
+    const peerRecord = this.peerRecordFor(report)
+    if (!this.makeRoom(report.link, MAX_POSE_BYTES + 16 + (peerRecord?.bytes.length ?? 0))) return false
     if (!this.affords(report, report.urgency)) return true
-    // A card needs its reference to be bound, and a teleport needs its card.
-    if (!report.isOpen || !card) this.writeReport(report)
-    if (card) {
-      writer.u8(code.CARD)
+    // A peer record needs its reference to be bound, and a teleport needs its peer record.
+    if (!report.isOpen || !peerRecord) this.writeReport(report)
+    if (peerRecord) {
+      writer.u8(code.PEER_RECORD)
       writer.varint(report.reference)
-      writer.sized(card.bytes)
-      report.owesCard = false
+      writer.sized(peerRecord.bytes)
+      report.owesPeerRecord = false
       if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
     }
     report.urgency = SETTLED
-    if (card || report.owesCard) report.touch()
+    if (peerRecord || report.owesPeerRecord) report.touch()
     else report.weighAt = report.subject === this.core.self ? agesAt(report) : report.endsAt
     return true
   }
@@ -291,18 +291,19 @@ export class Outbox {
     return budget.affords(urgency < VITAL ? DETAIL : isGuide(report) ? STRUCTURE : PRESENCE)
   }
 
-  /** The card that was asked for, if it can go now. */
-  private cardFor(report: Report): Card | undefined {
-    if (!report.owesCard || !this.core.budget.affords(isGuide(report) ? STRUCTURE : CARDS)) return undefined
-    return report.subject.isCardCurrent ? report.subject.card : undefined
+  /** The peer record that was asked for, if it can go now. */
+  private peerRecordFor(report: Report): PeerRecord | undefined {
+    if (!report.owesPeerRecord || !this.core.budget.affords(isGuide(report) ? STRUCTURE : PEER_RECORDS))
+      return undefined
+    return report.subject.isPeerRecordCurrent ? report.subject.peerRecord : undefined
   }
 
   private writeReport(report: Report): void {
-    const { pose, place, tag } = report.subject
+    const { pose, place, incarnation } = report.subject
     if (!report.isOpen && report.reference !== code.OWN_REFERENCE) {
       writer.u8(code.BIND)
       writer.varint(report.reference)
-      writer.u48(tag)
+      writer.u48(incarnation)
     } else writer.varint(code.FIRST_POSE + report.reference)
     writePose(writer, this.core.tuning, this.core.now, pose, report.sentPlace === place.version ? undefined : place)
     report.sent.copy(pose)

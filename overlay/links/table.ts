@@ -45,7 +45,7 @@ export class LinkTable {
   }
 
   hasKey(key: Uint8Array): boolean {
-    return equalBytes(key, this.core.card.key) || this.all.some(link => equalBytes(link.key, key))
+    return equalBytes(key, this.core.peerRecord.key) || this.all.some(link => equalBytes(link.key, key))
   }
 
   accept(key: Uint8Array): Link | undefined {
@@ -139,7 +139,7 @@ export class LinkTable {
     for (const known of link.heard) if (known) core.roster.removeSource(known, link, isOnPurpose)
     if (reason === 'timeout') this.losses++
     if (reason === 'left') core.roster.bury(peer)
-    else if (reason === 'timeout' && peer.card) core.healing.lost(peer.card)
+    else if (reason === 'timeout' && peer.peerRecord) core.healing.lost(peer.peerRecord)
     core.routing.linkClosed(link)
     link.empty()
   }

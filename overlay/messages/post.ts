@@ -28,7 +28,7 @@ export class Post {
     // The content counts too, or a neighbour could mute a sender by using its next serial numbers first.
     const content = mail.kind === 'shout' ? mail.payload : mail.content
     let hash = mail.from | 0
-    const signed = content instanceof Uint8Array ? content : content.card
+    const signed = content instanceof Uint8Array ? content : content.peerRecord
     for (const byte of signed instanceof Uint8Array ? signed : signed.bytes) hash = mix(hash + byte)
     const key = (hash >>> 3) * 2 ** 24 + mail.serial
     if (this.recent?.has(key) || this.older?.has(key) || !isWelcome()) return false

@@ -4,10 +4,10 @@ import { squareApart, type Sited } from '../geometry/site.js'
 import { Bucket } from '../guards/bucket.js'
 import { MODEST, PARCELS, ROUTED_LEADS, weightOf } from '../guards/rates.js'
 import type { ActiveLink, Link } from '../links/link.js'
-import { stubOf, type Known } from '../peers/known.js'
+import { shortIdOf, type Known } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
 import {
-  checkCard,
+  checkPeerRecord,
   MAX_HOPS,
   payloadBytesOf,
   SHORT_HOPS,
@@ -47,7 +47,7 @@ export class Routing {
     const { self, post } = this.core
     const parcel: Parcel = {
       kind: 'parcel',
-      from: self.tag,
+      from: self.incarnation,
       serial: post.nextSerial(),
       hops,
       isShort,
@@ -71,11 +71,12 @@ export class Routing {
     const isWelcome = (): boolean => {
       if (!(content instanceof Uint8Array)) return (meters.routedLeads ??= new Bucket(ROUTED_LEADS)).take(now)
       const isModest = (meters.modestParcels ??= new Bucket(MODEST)).take(now, weight)
-      if (!isModest && outbox.isCongested && parcel.to !== self.tag) return false
+      if (!isModest && outbox.isCongested && parcel.to !== self.incarnation) return false
       return (meters.parcels ??= new Bucket(PARCELS)).take(now, weight)
     }
     if (parcel.hops > (parcel.isShort ? SHORT_HOPS : MAX_HOPS) || !post.isNew(parcel, isWelcome)) return
-    const checked = content instanceof Uint8Array ? content : { ...content, card: checkCard(content.card, host) }
+    const checked =
+      content instanceof Uint8Array ? content : { ...content, peerRecord: checkPeerRecord(content.peerRecord, host) }
     this.forward({ ...parcel, content: checked }, via)
   }
 
@@ -128,7 +129,7 @@ export class Routing {
 
   private forward(parcel: Parcel, via: Link | undefined): boolean {
     const { self, post } = this.core
-    if (parcel.to === self.tag) return this.arrive(parcel)
+    if (parcel.to === self.incarnation) return this.arrive(parcel)
     const isLead = !(parcel.content instanceof Uint8Array)
     const next = this.nextHop(parcel, via, true) ?? (isLead ? undefined : this.nextHop(parcel, via, false))
     if (next) return post.queue(next, parcel)
@@ -145,10 +146,13 @@ export class Routing {
     const target = addressee?.isCurrent ? addressee : { siteX: parcel.targetX, siteZ: parcel.targetZ }
     // A peer that looks for its own place is not an answer to its own question.
     const seeker =
-      parcel.to === undefined && !(parcel.content instanceof Uint8Array) ? parcel.content.card.tag : undefined
-    let bestSquare = self.tag === seeker || !self.place.isPlaced ? Infinity : squareApart(self, target)
+      parcel.to === undefined && !(parcel.content instanceof Uint8Array)
+        ? parcel.content.peerRecord.incarnation
+        : undefined
+    let bestSquare = self.incarnation === seeker || !self.place.isPlaced ? Infinity : squareApart(self, target)
     const isBest = (known: Known): boolean => {
-      if (!known.place.isPlaced || known.tag === seeker || !(squareApart(known, target) < bestSquare)) return false
+      if (!known.place.isPlaced || known.incarnation === seeker || !(squareApart(known, target) < bestSquare))
+        return false
       bestSquare = squareApart(known, target)
       return true
     }
@@ -157,7 +161,7 @@ export class Routing {
     if (best) return best
     // No link is nearer, but a cell's neighbour that cannot be dialled may be.
     for (const known of this.core.duties.ring) {
-      const way = known.link ? undefined : wayTo(known.tag, known, usable)
+      const way = known.link ? undefined : wayTo(known.incarnation, known, usable)
       if (!way || !isBest(known)) continue
       best = way
     }
@@ -168,19 +172,22 @@ export class Routing {
     const { roster, host, self, shunning } = this.core
     const { content, from, hops, to } = parcel
     if (content instanceof Uint8Array) {
-      const card = from === self.tag ? self.card : (roster.get(from)?.card ?? roster.acquaintances.cardOf(from))
-      if (from !== self.tag && shunning.refuses(card)) return true
+      const peerRecord =
+        from === self.incarnation
+          ? self.peerRecord
+          : (roster.get(from)?.peerRecord ?? roster.acquaintances.peerRecordOf(from))
+      if (from !== self.incarnation && shunning.refuses(peerRecord)) return true
       host.deliver({
         scope: to === undefined ? 'point' : 'peer',
         from,
-        card,
+        peerRecord,
         origin: [parcel.originX, parcel.originZ],
         payload: content,
         hops
       })
     } else {
       roster.follow(content)
-      if (!content.place.isPlaced && content.card.tag === from) host.guided?.(content.card, hops)
+      if (!content.place.isPlaced && content.peerRecord.incarnation === from) host.guided?.(content.peerRecord, hops)
     }
     return true
   }
@@ -192,10 +199,10 @@ function release(link: Link, count: number): void {
 }
 
 /** The peer's own link, else one that is linked to it, else one that tells of it. */
-function wayTo(tag: number, known: Known | undefined, usable: readonly ActiveLink[]): Link | undefined {
+function wayTo(incarnation: number, known: Known | undefined, usable: readonly ActiveLink[]): Link | undefined {
   return (
     usable.find(link => link.peer === known) ??
-    usable.find(link => link.neighbourStubs.includes(stubOf(tag))) ??
+    usable.find(link => link.neighbourShortIds.includes(shortIdOf(incarnation))) ??
     usable.find(link => known?.isCurrent && known.sources.includes(link))
   )
 }

@@ -20,7 +20,11 @@ export class Shouting {
   send(payload: Uint8Array): boolean {
     const { self, post, now } = this.core
     if (!this.own.take(now, weightOf(payload.length))) return false
-    return this.spread({ kind: 'shout', from: self.tag, serial: post.nextSerial(), hops: 0, payload }, self, undefined)
+    return this.spread(
+      { kind: 'shout', from: self.incarnation, serial: post.nextSerial(), hops: 0, payload },
+      self,
+      undefined
+    )
   }
 
   receive(shout: Shout, via: Link): void {
@@ -33,12 +37,12 @@ export class Shouting {
     if (!sender || !roster.isVisible(sender) || !post.isNew(shout, () => this.isWelcome(sender, via, weight))) return
     const isModest = sender.shouts?.modest.take(now, weight) ?? true
     if (shout.hops < MAX_SHOUT_HOPS && (isModest || !outbox.isCongested)) this.spread(shout, sender, via)
-    const { pose, card, siteX, siteZ } = sender
+    const { pose, peerRecord, siteX, siteZ } = sender
     const distance = Math.hypot(pose.xAt(now) - avatar.positionAt(now, 0), pose.zAt(now) - avatar.positionAt(now, 2))
     if (distance > tuning.aoi * LOOK_REACH || sender.place.zone !== self.place.zone) return
-    if (shunning.refuses(card)) return
+    if (shunning.refuses(peerRecord)) return
     const { from, payload, hops } = shout
-    host.deliver({ scope: 'range', from, card, origin: [siteX, siteZ], payload, hops })
+    host.deliver({ scope: 'range', from, peerRecord, origin: [siteX, siteZ], payload, hops })
   }
 
   /** Anyone can put a name on a shout, so only the link that this peer follows may use up that sender's rate. */

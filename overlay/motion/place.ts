@@ -8,8 +8,8 @@ export class Place {
   isPlaced = false
   /** Teleports so far, modulo 8. */
   teleports = 0
-  /** The revision of the peer's card. */
-  cardRevision = 0
+  /** The revision of the peer's peer record. */
+  peerRecordRevision = 0
   /** Avatars in different zones do not see each other. 0 is the open world. */
   zone = 0
   /** A byte for the layer above, which all who know the peer get to see. */
@@ -21,7 +21,7 @@ export class Place {
     this.gridZ = from.gridZ
     this.isPlaced = from.isPlaced
     this.teleports = from.teleports
-    this.cardRevision = from.cardRevision
+    this.peerRecordRevision = from.peerRecordRevision
     this.zone = from.zone
     this.mark = from.mark
   }
@@ -33,7 +33,7 @@ export class Place {
       this.gridZ === other.gridZ &&
       this.isPlaced === other.isPlaced &&
       this.teleports === other.teleports &&
-      this.cardRevision === other.cardRevision &&
+      this.peerRecordRevision === other.peerRecordRevision &&
       this.zone === other.zone &&
       this.mark === other.mark
     )

@@ -1,5 +1,5 @@
-// Peers that were known once. Meeting one again costs no card, and each is a way back into the world.
-import type { Card } from '../card.js'
+// Peers that were known once. Meeting one again costs no peer record, and each is a way back into the world.
+import type { PeerRecord } from '../card.js'
 import { NEVER } from '../tuning.js'
 import type { Known } from './known.js'
 
@@ -7,36 +7,36 @@ import type { Known } from './known.js'
 const MAX_REMEMBERED = 128
 
 interface Acquaintance {
-  card: Card | undefined
+  peerRecord: PeerRecord | undefined
   goneAt: number
   buriedBy: Known['buriedBy']
   failedDials: number
   retryAt: number
 }
 
-const cardIn = (remembered: Acquaintance | Card): Card | undefined =>
-  'goneAt' in remembered ? remembered.card : remembered
+const peerRecordIn = (remembered: Acquaintance | PeerRecord): PeerRecord | undefined =>
+  'goneAt' in remembered ? remembered.peerRecord : remembered
 
 export class Acquaintances {
-  /** Oldest first. Of most there is nothing to remember but the card. */
-  private readonly byTag = new Map<number, Acquaintance | Card>()
+  /** Oldest first. Of most there is nothing to remember but the peer record. */
+  private readonly byIncarnation = new Map<number, Acquaintance | PeerRecord>()
 
-  remember({ tag, card, goneAt, buriedBy, failedDials, retryAt }: Known, now: number): void {
-    const isPlain = card && goneAt === NEVER && buriedBy === undefined && failedDials === 0 && retryAt <= now
-    this.byTag.set(tag, isPlain ? card : { card, goneAt, buriedBy, failedDials, retryAt })
-    if (this.byTag.size <= MAX_REMEMBERED) return
-    for (const oldest of this.byTag.keys()) {
-      this.byTag.delete(oldest)
+  remember({ incarnation, peerRecord, goneAt, buriedBy, failedDials, retryAt }: Known, now: number): void {
+    const isPlain = peerRecord && goneAt === NEVER && buriedBy === undefined && failedDials === 0 && retryAt <= now
+    this.byIncarnation.set(incarnation, isPlain ? peerRecord : { peerRecord, goneAt, buriedBy, failedDials, retryAt })
+    if (this.byIncarnation.size <= MAX_REMEMBERED) return
+    for (const oldest of this.byIncarnation.keys()) {
+      this.byIncarnation.delete(oldest)
       break
     }
   }
 
   /** Moves what is remembered of a peer into its new record. */
   recall(known: Known): void {
-    const remembered = this.byTag.get(known.tag)
+    const remembered = this.byIncarnation.get(known.incarnation)
     if (!remembered) return
-    this.byTag.delete(known.tag)
-    known.card = cardIn(remembered)
+    this.byIncarnation.delete(known.incarnation)
+    known.peerRecord = peerRecordIn(remembered)
     if (!('goneAt' in remembered)) return
     known.goneAt = remembered.goneAt
     known.buriedBy = remembered.buriedBy
@@ -44,12 +44,12 @@ export class Acquaintances {
     known.retryAt = remembered.retryAt
   }
 
-  cardOf(tag: number): Card | undefined {
-    const remembered = this.byTag.get(tag)
-    return remembered && cardIn(remembered)
+  peerRecordOf(incarnation: number): PeerRecord | undefined {
+    const remembered = this.byIncarnation.get(incarnation)
+    return remembered && peerRecordIn(remembered)
   }
 
-  cards(): Card[] {
-    return [...this.byTag.values()].flatMap(remembered => cardIn(remembered) ?? [])
+  peerRecords(): PeerRecord[] {
+    return [...this.byIncarnation.values()].flatMap(remembered => peerRecordIn(remembered) ?? [])
   }
 }

@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { siteOf } from '../geometry/site.js'
 import { strayOf } from '../guards/conduct.js'
 import { CLOCK_MARGIN } from '../guards/rates.js'
-import { askForCard } from '../links/asking.js'
+import { askForPeerRecord } from '../links/asking.js'
 import type { Link } from '../links/link.js'
 import { minus, plus } from '../lists.js'
 import { aheadAfter, withRounding } from '../motion/leash.js'
@@ -115,7 +115,8 @@ export class Hearing {
     const isOutOfTurn = isRival && sampling.mayAsk && (isDisputed || !this.answersFor(known, place, from))
     if (isOutOfTurn || ahead > this.leashMetres) {
       if (isDisputed && !from.isDoubted) inquiries.contest(known, from, pose)
-      if (place && place.cardRevision > (known.card?.revision ?? Infinity)) askForCard(this.core, known, from)
+      if (place && place.peerRecordRevision > (known.peerRecord?.revision ?? Infinity))
+        askForPeerRecord(this.core, known, from)
       return false
     }
     if (isDisputed && succeeds && !speaker?.isDoubted) inquiries.contest(known, from, pose)
@@ -128,10 +129,10 @@ export class Hearing {
   }
 
   /** Whether a peer's site lies in a link's cell. While one link speaks of a peer, only such a one may take over. */
-  private answersFor({ tag, place: held }: Known, place: Place | undefined, link: Link): boolean {
+  private answersFor({ incarnation, place: held }: Known, place: Place | undefined, link: Link): boolean {
     const { gridX, gridZ } = place ?? held
     const { doubts, tuning } = this.core
-    return doubts.answerableFor(siteOf(tag, gridX, gridZ, tuning.gridMetres)) === link
+    return doubts.answerableFor(siteOf(incarnation, gridX, gridZ, tuning.gridMetres)) === link
   }
 
   /** A doubted link is heard only for want of a better one. */
@@ -153,10 +154,14 @@ export class Hearing {
     return !speaker || speaker.isSuspect || !sources.includes(speaker) || (speaker.isDoubted && !from.isDoubted)
   }
 
-  /** A teleport comes with a new revision of the card, which only its owner can sign. */
-  private isSigned({ card, place: former }: Known, place: Place): boolean {
-    const { cardRevision } = place
-    return this.core.tuning.teleports && cardRevision > former.cardRevision && cardRevision <= (card?.revision ?? -1)
+  /** A teleport comes with a new revision of the peer record, which only its owner can sign. */
+  private isSigned({ peerRecord, place: former }: Known, place: Place): boolean {
+    const { peerRecordRevision } = place
+    return (
+      this.core.tuning.teleports &&
+      peerRecordRevision > former.peerRecordRevision &&
+      peerRecordRevision <= (peerRecord?.revision ?? -1)
+    )
   }
 
   /** Whether honest accounts must agree. After a teleport, one of two may simply not have heard of it yet. */

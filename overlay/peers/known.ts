@@ -1,4 +1,4 @@
-import type { Card } from '../card.js'
+import type { PeerRecord } from '../card.js'
 import { siteX, siteZ } from '../geometry/site.js'
 import type { Bucket } from '../guards/bucket.js'
 import type { Link } from '../links/link.js'
@@ -11,12 +11,12 @@ import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
 
-export const NO_STUB = -1
-export const MAX_STUB = 0xffffff
+export const NO_SHORT_ID = -1
+export const MAX_SHORT_ID = 0xffffff
 
-/** The low 24 bits of a tag: enough to pick a peer out of one roster. */
-export function stubOf(tag: number): number {
-  return tag & MAX_STUB
+/** The low 24 bits of an incarnation id: enough to pick a peer out of one roster. */
+export function shortIdOf(incarnation: number): number {
+  return incarnation & MAX_SHORT_ID
 }
 
 /** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
@@ -52,9 +52,9 @@ export class Known implements Reusable<Known> {
   releasedAt = NEVER
   /** Poses from before this moment are late news of someone who has left. */
   goneAt = NEVER
-  /** The card's revision stands here too, since each pose asks for it. */
+  /** The peer record's revision stands here too, since each pose asks for it. */
   private heldRevision = -1
-  private heldCard: Card | undefined = undefined
+  private heldPeerRecord: PeerRecord | undefined = undefined
   /** Waits for the next review of who reports whom. */
   isChanged = false
   isAdjacent = false
@@ -70,22 +70,22 @@ export class Known implements Reusable<Known> {
   /** The link that said that it has left, if that was not its own. */
   buriedBy: LinkId | undefined = undefined
 
-  /** Since when its card has been asked for in vain, else `NEVER`. */
+  /** Since when its peer record has been asked for in vain, else `NEVER`. */
   lackedSince = NEVER
-  cardAskedAt = NEVER
-  cardAskedOf: Link | undefined = undefined
+  peerRecordAskedAt = NEVER
+  peerRecordAskedOf: Link | undefined = undefined
   relayAskedAt = NEVER
   isBeingDialled = false
   wantedSince = NEVER
   failedDials = 0
   retryAt = NEVER
 
-  readonly stub: number
+  readonly shortId: number
   /** The next record in its chain of the roster's index. */
   nextInChain: Known | undefined = undefined
 
-  constructor(readonly tag: number) {
-    this.stub = stubOf(tag)
+  constructor(readonly incarnation: number) {
+    this.shortId = shortIdOf(incarnation)
   }
 
   get hasPlace(): boolean {
@@ -97,23 +97,23 @@ export class Known implements Reusable<Known> {
     return this.link?.isListed ? this.link : undefined
   }
 
-  get card(): Card | undefined {
-    return this.heldCard
+  get peerRecord(): PeerRecord | undefined {
+    return this.heldPeerRecord
   }
 
-  set card(card: Card | undefined) {
-    this.heldCard = card
-    this.heldRevision = card?.revision ?? -1
+  set peerRecord(peerRecord: PeerRecord | undefined) {
+    this.heldPeerRecord = peerRecord
+    this.heldRevision = peerRecord?.revision ?? -1
   }
 
-  /** Whether its card is of the revision that it last announced, or of a later one. */
-  get isCardCurrent(): boolean {
-    return this.heldRevision >= this.place.cardRevision
+  /** Whether its peer record is of the revision that it last announced, or of a later one. */
+  get isPeerRecordCurrent(): boolean {
+    return this.heldRevision >= this.place.peerRecordRevision
   }
 
-  /** Some link has asked for its card, and waits. */
-  get isCardOwed(): boolean {
-    return this.reports.some(report => report.owesCard)
+  /** Some link has asked for its peer record, and waits. */
+  get isPeerRecordOwed(): boolean {
+    return this.reports.some(report => report.owesPeerRecord)
   }
 
   /** For a record that has no reports. */
@@ -126,7 +126,7 @@ export class Known implements Reusable<Known> {
 
   /** Call after a change to `place`. */
   locate(gridMetres: number): void {
-    this.siteX = siteX(this.place.gridX, this.tag, gridMetres)
-    this.siteZ = siteZ(this.place.gridZ, this.tag, gridMetres)
+    this.siteX = siteX(this.place.gridX, this.incarnation, gridMetres)
+    this.siteZ = siteZ(this.place.gridZ, this.incarnation, gridMetres)
   }
 }

@@ -1,27 +1,27 @@
-// Finds a roster's records by tag or stub. A `Map` would take five times the memory.
-import { stubOf, type Known } from './known.js'
+// Finds a roster's records by incarnation id or short id. A `Map` would take five times the memory.
+import { shortIdOf, type Known } from './known.js'
 
 const FIRST_CHAINS = 64
 
 export class RecordIndex {
   private chains = new Array<Known | undefined>(FIRST_CHAINS).fill(undefined)
 
-  /** The first of a chain that holds every record with this stub, and some others. */
-  chainOf(stub: number): Known | undefined {
-    return this.chains[this.placeOf(stub)]
+  /** The first of a chain that holds every record with this short id, and some others. */
+  chainOf(shortId: number): Known | undefined {
+    return this.chains[this.placeOf(shortId)]
   }
 
-  byTag(tag: number): Known | undefined {
-    let known = this.chainOf(stubOf(tag))
-    while (known && known.tag !== tag) known = known.nextInChain
+  byIncarnation(incarnation: number): Known | undefined {
+    let known = this.chainOf(shortIdOf(incarnation))
+    while (known && known.incarnation !== incarnation) known = known.nextInChain
     return known
   }
 
   /** Only if just one record has it. */
-  byStub(stub: number): Known | undefined {
+  byShortId(shortId: number): Known | undefined {
     let found: Known | undefined
-    for (let known = this.chainOf(stub); known; known = known.nextInChain) {
-      if (known.stub !== stub) continue
+    for (let known = this.chainOf(shortId); known; known = known.nextInChain) {
+      if (known.shortId !== shortId) continue
       if (found) return undefined
       found = known
     }
@@ -36,19 +36,19 @@ export class RecordIndex {
   }
 
   remove(known: Known): void {
-    let before = this.chainOf(known.stub)
+    let before = this.chainOf(known.shortId)
     while (before && before.nextInChain !== known) before = before.nextInChain
     if (before) before.nextInChain = known.nextInChain
-    else this.chains[this.placeOf(known.stub)] = known.nextInChain
+    else this.chains[this.placeOf(known.shortId)] = known.nextInChain
     known.nextInChain = undefined
   }
 
   private link(known: Known): void {
-    known.nextInChain = this.chainOf(known.stub)
-    this.chains[this.placeOf(known.stub)] = known
+    known.nextInChain = this.chainOf(known.shortId)
+    this.chains[this.placeOf(known.shortId)] = known
   }
 
-  private placeOf(stub: number): number {
-    return stub & (this.chains.length - 1)
+  private placeOf(shortId: number): number {
+    return shortId & (this.chains.length - 1)
   }
 }

@@ -1,11 +1,11 @@
 // Everyone that this peer knows of, and how news of them expires.
-import type { Card } from '../card.js'
+import type { PeerRecord } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { Bucket } from '../guards/bucket.js'
 import { STRANGERS } from '../guards/rates.js'
 import { MAX_KNOWN } from '../limits.js'
-import { considerCard, sourceStopped } from '../links/asking.js'
+import { considerPeerRecord, sourceStopped } from '../links/asking.js'
 import type { Link } from '../links/link.js'
 import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
@@ -39,21 +39,21 @@ export class Roster {
 
   constructor(private readonly core: Core) {}
 
-  get(tag: number): Known | undefined {
-    return this.index.byTag(tag)
+  get(incarnation: number): Known | undefined {
+    return this.index.byIncarnation(incarnation)
   }
 
-  /** A stub that fits two peers names neither, which costs only some reports sent twice. */
-  byStub(stub: number): Known | undefined {
-    return this.index.byStub(stub)
+  /** A short id that fits two peers names neither, which costs only some reports sent twice. */
+  byShortId(shortId: number): Known | undefined {
+    return this.index.byShortId(shortId)
   }
 
   /** Finds or starts a record. A full roster may turn hearsay away, but not a peer that is here itself. */
-  meet(tag: number, isFirstHand = false): Known | undefined {
-    if (tag === this.core.self.tag) return undefined
-    let known = this.get(tag)
+  meet(incarnation: number, isFirstHand = false): Known | undefined {
+    if (incarnation === this.core.self.incarnation) return undefined
+    let known = this.get(incarnation)
     if (known || (this.all.length >= MAX_KNOWN && !this.makeRoom() && !isFirstHand)) return known
-    known = this.pool.house(new Known(tag), spare => this.isForgotten(spare))
+    known = this.pool.house(new Known(incarnation), spare => this.isForgotten(spare))
     known.metAt = this.core.now
     known.index = this.all.push(known) - 1
     if (this.sites.length < 2 * this.all.length) {
@@ -64,7 +64,7 @@ export class Roster {
     this.writeSite(known)
     this.index.add(known, this.all)
     this.acquaintances.recall(known)
-    this.resolve(known.stub)
+    this.resolve(known.shortId)
     return known
   }
 
@@ -74,13 +74,15 @@ export class Roster {
     if (known.hasPlace && known.place.equals(place)) return
     if (known.link && place.zone !== known.place.zone) for (const report of known.link.reports) report.touch()
     const isSigned =
-      known.hasPlace && place.teleports !== known.place.teleports && place.cardRevision === known.card?.revision
+      known.hasPlace &&
+      place.teleports !== known.place.teleports &&
+      place.peerRecordRevision === known.peerRecord?.revision
     if (isSigned) known.jumpedAt = core.now
     for (const report of known.reports) {
       // A false place may have gone out under the true one's version.
       report.repeat()
-      // Nobody believes a teleport without its card.
-      if (isSigned && report.isOpen) report.owesCard = true
+      // Nobody believes a teleport without its peer record.
+      if (isSigned && report.isOpen) report.owesPeerRecord = true
     }
     known.place.copy(place)
     known.locate(core.tuning.gridMetres)
@@ -97,22 +99,22 @@ export class Roster {
   }
 
   follow(lead: Lead): void {
-    if (!this.get(lead.card.tag) && !this.strangers.take(this.core.now)) return
-    const known = this.meet(lead.card.tag)
+    if (!this.get(lead.peerRecord.incarnation) && !this.strangers.take(this.core.now)) return
+    const known = this.meet(lead.peerRecord.incarnation)
     if (!known) return
-    this.takeCard(known, lead.card)
+    this.takePeerRecord(known, lead.peerRecord)
     known.releasedAt = NEVER
     this.core.hearing.hearLead(known, lead.pose, lead.place)
     this.reassess(known)
   }
 
-  takeCard(known: Known, card: Card, isFirstHand = false): void {
-    if (!isFirstHand && known.card && (known.link || known.card.revision >= card.revision)) return
-    known.card = card
+  takePeerRecord(known: Known, peerRecord: PeerRecord, isFirstHand = false): void {
+    if (!isFirstHand && known.peerRecord && (known.link || known.peerRecord.revision >= peerRecord.revision)) return
+    known.peerRecord = peerRecord
     known.lackedSince = NEVER
     this.core.linking.reconsider()
     for (const report of known.reports) {
-      if (!report.owesCard) continue
+      if (!report.owesPeerRecord) continue
       report.touch()
       this.core.outbox.flushWithin(report.link, 0)
     }
@@ -173,13 +175,13 @@ export class Roster {
       const ageMs = core.blameAt - known.pose.time
       if (known.isCurrent && !known.introducer) confirmed++
       if (known.unheard.length > 0) core.hearing.sweep(known)
-      if (known.card === undefined && known.isCurrent) considerCard(core, known)
+      if (known.peerRecord === undefined && known.isCurrent) considerPeerRecord(core, known)
       if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
       if (ageMs > EXPIRY_MS) {
         core.duties.withdraw(known, false)
-        if (known.card && known.pose.time !== NEVER) core.healing.lost(known.card)
+        if (known.peerRecord && known.pose.time !== NEVER) core.healing.lost(known.peerRecord)
         known.pose.time = NEVER
       }
       if (known.sources.length > 0 || known.isBeingDialled) continue
@@ -194,7 +196,7 @@ export class Roster {
     let victim: Known | undefined
     for (let draw = 0; draw < EVICTION_DRAWS; draw++) {
       const known = this.all[Math.floor(this.core.random() * this.all.length)]
-      if (known.link || known.isBeingDialled || (known.card && this.isVisible(known))) continue
+      if (known.link || known.isBeingDialled || (known.peerRecord && this.isVisible(known))) continue
       if (!victim || load(known) > load(victim)) victim = known
     }
     if (!victim) return false
@@ -245,15 +247,15 @@ export class Roster {
     known.speaker = undefined
     this.core.introductions.forget(known)
     this.index.remove(known)
-    this.resolve(known.stub)
+    this.resolve(known.shortId)
     // Withheld peers must not push out those worth remembering.
     if (known.hasPlace) this.acquaintances.remember(known, this.core.now)
     this.pool.release(known)
   }
 
-  private resolve(stub: number): void {
-    for (let known = this.index.chainOf(stub); known; known = known.nextInChain) {
-      if (known.stub === stub) this.core.listings.resolve(known)
+  private resolve(shortId: number): void {
+    for (let known = this.index.chainOf(shortId); known; known = known.nextInChain) {
+      if (known.shortId === shortId) this.core.listings.resolve(known)
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { LOOK_REACH } from '../limits.js'
 import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
-import { NO_STUB, type Known } from './known.js'
+import { NO_SHORT_ID, type Known } from './known.js'
 
 /** A start that has ended can seem this much later than its successor, by errors in estimates of clocks. */
 const OVERLAP_MS = 500
@@ -15,22 +15,22 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
   // After a restart or a reload, two starts of one peer overlap for a while.
   const latest = new Map<string, Known>()
   for (const known of roster.all) {
-    if (!known.card || known.card.id === core.card.id || !roster.isVisible(known)) continue
-    if (core.shunning.refuses(known.card)) continue
+    if (!known.peerRecord || known.peerRecord.id === core.peerRecord.id || !roster.isVisible(known)) continue
+    if (core.shunning.refuses(known.peerRecord)) continue
     if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
-    const rival = latest.get(known.card.id)
-    if (!rival || displaces(known, rival)) latest.set(known.card.id, known)
+    const rival = latest.get(known.peerRecord.id)
+    if (!rival || displaces(known, rival)) latest.set(known.peerRecord.id, known)
   }
   const sightings: Sighting[] = []
-  for (const { card, pose, fade, link } of latest.values()) {
-    if (!card || (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 > reachSquare) continue
+  for (const { peerRecord, pose, fade, link } of latest.values()) {
+    if (!peerRecord || (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 > reachSquare) continue
     const state = isSmooth && fade ? fade.apply(now, pose.stateAt(now)) : pose.stateAt(now)
-    sightings.push(Object.assign(state, { card, linked: link !== undefined, ageMs: now - pose.time }))
+    sightings.push(Object.assign(state, { peerRecord, linked: link !== undefined, ageMs: now - pose.time }))
   }
   return sightings
 }
 
-/** The one heard from last is the real one, unless both go on: then one is an old card that a liar has revived. */
+/** The one heard from last is the real one, unless both go on: then one is an old peer record that a liar has revived. */
 function displaces(known: Known, rival: Known): boolean {
   const bothGoOn = Math.min(known.pose.time, rival.pose.time) > Math.max(known.metAt, rival.metAt) + OVERLAP_MS
   if (!bothGoOn) return known.pose.time > rival.pose.time
@@ -42,9 +42,9 @@ export function neighbourhood({ self, roster }: Core): Neighbourhood {
     site: [self.siteX, self.siteZ],
     peers: roster.all
       .filter(known => known.isCurrent)
-      .map(({ tag, card, siteX, siteZ, link, isAdjacent }) => ({
-        tag,
-        card,
+      .map(({ incarnation, peerRecord, siteX, siteZ, link, isAdjacent }) => ({
+        incarnation,
+        peerRecord,
         site: [siteX, siteZ],
         link: link && !link.isSuspect ? link.id : undefined,
         adjacent: isAdjacent
@@ -54,13 +54,13 @@ export function neighbourhood({ self, roster }: Core): Neighbourhood {
 
 export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
   const byIndex = roster.all.map(known => (known.isCurrent && known.place.isPlaced ? neighbourOf(known) : undefined))
-  for (const { peer, neighbourStubs, clock, isSuspect } of links.active) {
+  for (const { peer, neighbourShortIds, clock, isSuspect } of links.active) {
     const neighbour = byIndex[peer.index]
     if (!neighbour || isSuspect) continue
     neighbour.roundTripMs = clock.roundTripMs
     neighbour.links = []
-    for (const stub of neighbourStubs) {
-      const other = stub === NO_STUB ? undefined : roster.byStub(stub)
+    for (const shortId of neighbourShortIds) {
+      const other = shortId === NO_SHORT_ID ? undefined : roster.byShortId(shortId)
       if (other && byIndex[other.index]) neighbour.links.push(byIndex[other.index]!)
     }
   }
@@ -68,6 +68,15 @@ export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
   return { self: neighbourOf(self), others: byIndex.filter(one => one !== undefined), strayMetres, rangeMetres }
 }
 
-function neighbourOf({ tag, card, siteX, siteZ, place }: Known): Neighbour {
-  return { tag, card, x: siteX, z: siteZ, zone: place.zone, mark: place.mark, links: undefined, roundTripMs: 0 }
+function neighbourOf({ incarnation, peerRecord, siteX, siteZ, place }: Known): Neighbour {
+  return {
+    incarnation,
+    peerRecord,
+    x: siteX,
+    z: siteZ,
+    zone: place.zone,
+    mark: place.mark,
+    links: undefined,
+    roundTripMs: 0
+  }
 }

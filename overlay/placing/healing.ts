@@ -49,19 +49,19 @@ export class Healing {
   }
 
   linked(link: ActiveLink): void {
-    const { self, joining, tuning, card, routing, presence } = this.core
+    const { self, joining, tuning, peerRecord, routing, presence } = this.core
     if (this.lostPeers.length > 0) this.lostPeers = this.lostPeers.filter(old => !equalBytes(old.key, link.key))
     const isFar = squareApart(link.peer, self) > tuning.aoi ** 2
     if (!link.isProbe || !self.place.isPlaced || !isFar) return
     // The two may be of different islands. Whichever can be dialled is made known to its nearest in the other.
-    if (listens(card)) joining.seek({ through: link })
+    if (listens(peerRecord)) joining.seek({ through: link })
     else routing.send(link.peer, undefined, presence.lead(link.peer))
   }
 
   /** After a long stall, the cell's old neighbours are the way back, and what was known of them is no longer news. */
   resume(): void {
     const { duties, roster, now } = this.core
-    const neighbours = duties.ring.flatMap(known => known.card ?? [])
+    const neighbours = duties.ring.flatMap(known => known.peerRecord ?? [])
     roster.outdate()
     this.core.probing.probe(neighbours, RESUME_PROBES)
     this.nextProbeAt = now + ALONE_GAP_MS
@@ -78,7 +78,7 @@ export class Healing {
       if (isAlone) probing.probe(this.contacts, ALONE_PROBES)
       // After heavy losses the lost are mostly dead, and older acquaintances further off are as good a bet.
       if (isAlone || scouting.isShaken) {
-        probing.probe(roster.acquaintances.cards(), isAlone ? ALONE_PROBES : 1)
+        probing.probe(roster.acquaintances.peerRecords(), isAlone ? ALONE_PROBES : 1)
       }
     }
     scouting.sweep()
@@ -94,9 +94,9 @@ export class Healing {
       if (neighbour.link || neighbour.failedDials === 0) continue
       for (const corner of [self, flank(self, neighbour, duties.ring, 1), flank(self, neighbour, duties.ring, -1)]) {
         // Within range, it hears of them anyway.
-        if (!corner?.card || squareApart(corner, neighbour) <= tuning.rangeMetres ** 2) continue
+        if (!corner?.peerRecord || squareApart(corner, neighbour) <= tuning.rangeMetres ** 2) continue
         if (corner.link && this.core.listings.has(corner.link, neighbour)) continue
-        routing.send(neighbour, neighbour.tag, presence.lead(corner))
+        routing.send(neighbour, neighbour.incarnation, presence.lead(corner))
       }
     }
   }

@@ -3,7 +3,7 @@
 import { listens } from '../card.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
-import { askForCard } from '../links/asking.js'
+import { askForPeerRecord } from '../links/asking.js'
 import type { ActiveLink } from '../links/link.js'
 import type { Way } from '../messages/routing.js'
 import type { Known } from '../peers/known.js'
@@ -16,8 +16,8 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 
 /** A dial that takes longer may be to a peer that is dead or blocked, so the next best is tried beside it. */
 const STEP_PATIENCE_MS = 800
-/** A peer whose card does not come may have been made up. */
-const CARD_PATIENCE_MS = 2000
+/** A peer whose peer record does not come may have been made up. */
+const PEER_RECORD_PATIENCE_MS = 2000
 const SEEK_PATIENCE_MS = 1500
 const LOOK_UP_PATIENCE_MS = 4000
 /** With links but no placed peer among them for this long, everyone here is lost together, and one must begin. */
@@ -98,8 +98,8 @@ export class Joining {
 
   /** Sends word of this peer toward its own site; whoever is nearest there will dial it. */
   seek(way: Way): void {
-    const { self, routing, presence, card } = this.core
-    if (listens(card)) routing.send(self, undefined, presence.lead(), way)
+    const { self, routing, presence, peerRecord } = this.core
+    if (listens(peerRecord)) routing.send(self, undefined, presence.lead(), way)
   }
 
   tick(): void {
@@ -109,9 +109,9 @@ export class Joining {
     // A link's word on who is nearer counts only once it has heard of the jump.
     if (next?.link && Math.max(next.link.since, next.link.clock.confirmedAt) >= this.beganAt) return this.finish()
     if (next && next.wantedSince < this.beganAt) next.wantedSince = core.now
-    if (next && !next.card) askForCard(core, next)
-    if (next?.card && core.linking.mayDial(next)) {
-      const link = core.links.dial(next.card, next)
+    if (next && !next.peerRecord) askForPeerRecord(core, next)
+    if (next?.peerRecord && core.linking.mayDial(next)) {
+      const link = core.links.dial(next.peerRecord, next)
       if (link) link.need = ESSENTIAL
       next.wantedSince = core.now
     }
@@ -154,17 +154,17 @@ export class Joining {
     return best
   }
 
-  private isHope({ link, card, isBeingDialled, wantedSince, retryAt }: Known): boolean {
+  private isHope({ link, peerRecord, isBeingDialled, wantedSince, retryAt }: Known): boolean {
     const { now, links, shunning } = this.core
     if (link) return !link.isSuspect
     if (isBeingDialled) return now - wantedSince < STEP_PATIENCE_MS
-    if (!card) return wantedSince < this.beganAt || now - wantedSince < CARD_PATIENCE_MS
-    return now >= retryAt && !links.hasKey(card.key) && !shunning.refuses(card)
+    if (!peerRecord) return wantedSince < this.beganAt || now - wantedSince < PEER_RECORD_PATIENCE_MS
+    return now >= retryAt && !links.hasKey(peerRecord.key) && !shunning.refuses(peerRecord)
   }
 
   private shortCut(rangesAway: number): void {
-    const { now, card, hasDht } = this.core
-    const isFar = rangesAway > (listens(card) ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
+    const { now, peerRecord, hasDht } = this.core
+    const isFar = rangesAway > (listens(peerRecord) ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
     if (hasDht && isFar && this.level < 0) this.lookUp()
     if (now - this.soughtAt < SEEK_PATIENCE_MS || rangesAway < 0.5) return
     this.soughtAt = now

@@ -1,5 +1,5 @@
 // How this peer appears to others: the pose sampled from its avatar, and the site that trails it.
-import type { Card } from '../card.js'
+import type { PeerRecord } from '../card.js'
 import type { Core } from '../core.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -73,16 +73,16 @@ export class Presence {
     this.core.hurry()
   }
 
-  setCard(card: Card): void {
+  setPeerRecord(peerRecord: PeerRecord): void {
     const { core } = this
-    core.card = core.self.card = card
-    core.self.place.cardRevision = card.revision
+    core.peerRecord = core.self.peerRecord = peerRecord
+    core.self.place.peerRecordRevision = peerRecord.revision
     this.publish()
   }
 
   /** A copy that later changes leave alone, as it may wait in a queue. */
   lead(known: Known = this.core.self): Lead {
-    const lead = { card: known.card ?? this.core.card, pose: new Pose(), place: new Place() }
+    const lead = { peerRecord: known.peerRecord ?? this.core.peerRecord, pose: new Pose(), place: new Place() }
     lead.pose.copy(known.pose)
     lead.place.copy(known.place)
     return lead
@@ -97,7 +97,7 @@ export class Presence {
     return !this.isWatched || this.pacing.mayTeleport(this.core.now)
   }
 
-  /** Announces that the avatar is now at `self.pose`, under a new revision of the card. */
+  /** Announces that the avatar is now at `self.pose`, under a new revision of the peer record. */
   private jump(): void {
     const { self, tuning, links, joining, host } = this.core
     const distance = Math.hypot(self.pose.x / 100 - self.siteX, self.pose.z / 100 - self.siteZ)
@@ -106,8 +106,8 @@ export class Presence {
     this.jumps++
     this.pacing.tell(self.pose, true)
     self.place.teleports = (self.place.teleports + 1) & 7
-    if (this.isWatched) this.setCard(host.reviseCard())
-    for (const report of self.reports) report.owesCard ||= report.isOpen
+    if (this.isWatched) this.setPeerRecord(host.revisePeerRecord())
+    for (const report of self.reports) report.owesPeerRecord ||= report.isOpen
     this.moveSite()
     if (distance > tuning.rangeMetres && links.active.length > 0) joining.begin()
     // Whoever asked for the jump waits to hear that it is over, however short it was.

@@ -44,6 +44,8 @@ export class Probing {
   }
 
   private isStranger({ key }: Contact): boolean {
-    return !this.core.roster.all.some(known => known.isCurrent && known.card && equalBytes(known.card.key, key))
+    return !this.core.roster.all.some(
+      known => known.isCurrent && known.peerRecord && equalBytes(known.peerRecord.key, key)
+    )
   }
 }

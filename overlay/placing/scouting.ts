@@ -84,11 +84,13 @@ export class Scouting {
   }
 
   private visit(): void {
-    const { now, self, card, duties, roster, tuning, host } = this.core
-    const isListening = listens(card)
+    const { now, self, peerRecord, duties, roster, tuning, host } = this.core
+    const isListening = listens(peerRecord)
     const outranks = (other: Known): boolean =>
       other.isCurrent &&
-      (other.card && listens(other.card) ? !isListening || other.tag < self.tag : !isListening && other.tag < self.tag)
+      (other.peerRecord && listens(other.peerRecord)
+        ? !isListening || other.incarnation < self.incarnation
+        : !isListening && other.incarnation < self.incarnation)
     if (self.place.isPlaced && duties.ring.some(outranks)) return
     const levels = roster.all.some(outranks) && !this.isShaken ? 1 : TILE_LEVELS
     if (

@@ -12,7 +12,7 @@ const MAIL_SHARE = 0.4
 /** Ranks of traffic. What keeps links alive comes before them all, and is never held back. */
 export const STRUCTURE = 0
 export const PRESENCE = 1
-export const CARDS = 2
+export const PEER_RECORDS = 2
 export const DETAIL = 3
 /** Each rank leaves this much credit to those before it. Structure may borrow, or a rush of joins would form islands. */
 const RESERVE_SECONDS = [-1, 0, 0.15, 0.3]

@@ -203,7 +203,7 @@ export class Duties {
       if (delayMs > 0) report.opensAt = this.core.now + delayMs
     }
     // A joiner hangs by this one link, so it gets the means to dial others without having to ask.
-    if (!report.isOpen && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesCard = true
+    if (!report.isOpen && !link.peer.place.isPlaced && link.guides.includes(known)) report.owesPeerRecord = true
     if (delayMs === 0 && report.opensAt !== 0) {
       report.opensAt = 0
       report.touch()

@@ -24,7 +24,7 @@ export class Report implements Reusable<Report> {
   endsAt = NEVER
   /** The number of the last review that found it a duty. */
   confirmed = 0
-  owesCard = false
+  owesPeerRecord = false
   /** Until when the other end passes these poses on to someone in the subject's zone. */
   relayedUntil = NEVER
 

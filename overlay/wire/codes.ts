@@ -11,8 +11,8 @@ export const LINKS = 6
 export const BIND = 7
 export const UNBIND = 8
 export const GONE = 9
-export const ASK_CARD = 10
-export const CARD = 11
+export const ASK_PEER_RECORD = 10
+export const PEER_RECORD = 11
 export const LEAD = 12
 export const SHOUT = 13
 export const PARCEL = 14
@@ -33,8 +33,8 @@ export const FIRST_POSE = 24
 export const OWN_REFERENCE = 0
 export const MAX_REFERENCE = 16_000
 
-export const HELLO_HAS_CARD = 1
-export const HELLO_WANTS_CARD = 2
+export const HELLO_HAS_PEER_RECORD = 1
+export const HELLO_WANTS_PEER_RECORD = 2
 export const HELLO_HAS_ECHO = 4
 export const HELLO_NEED_SHIFT = 4
 

@@ -1,5 +1,5 @@
 // Messages that carry something for others: leads, shouts, parcels and notes.
-import { MAX_CARD_BYTES, type Card } from '../card.js'
+import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../card.js'
 import { Offended } from '../guards/offended.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'
@@ -16,7 +16,7 @@ export const MAX_HELD_MS = 16_383
 
 /** All that it takes to dial a peer and to put it on the map, told once. */
 export interface Lead {
-  card: Card
+  peerRecord: PeerRecord
   pose: Pose
   place: Place
 }
@@ -40,7 +40,7 @@ export interface Parcel {
   isShort: boolean
   originX: number
   originZ: number
-  /** A peer's tag, with its last known site as the target; undefined when the target is a point. */
+  /** A peer's incarnation id, with its last known site as the target; undefined when the target is a point. */
   to: number | undefined
   targetX: number
   targetZ: number
@@ -49,8 +49,8 @@ export interface Parcel {
   detours?: number
 }
 
-/** As read, before the signature of its card is checked. The card is a view into the frame. */
-export type UncheckedLead = Omit<Lead, 'card'> & { card: Uint8Array }
+/** As read, before the signature of its peer record is checked. The peer record is a view into the frame. */
+export type UncheckedLead = Omit<Lead, 'peerRecord'> & { peerRecord: Uint8Array }
 export type UncheckedParcel = Omit<Parcel, 'content'> & { content: Uint8Array | UncheckedLead }
 
 /** For the other end of one link. */
@@ -68,7 +68,7 @@ const IS_SHORT = 4
 
 export function sizeOf(mail: Mail): number {
   const content = mail.kind === 'parcel' ? mail.content : mail.payload
-  return 48 + (content instanceof Uint8Array ? content.length : content.card.bytes.length + MAX_POSE_BYTES)
+  return 48 + (content instanceof Uint8Array ? content.length : content.peerRecord.bytes.length + MAX_POSE_BYTES)
 }
 
 /** The bytes that the overlay only copies. */
@@ -78,21 +78,21 @@ export function payloadBytesOf(mail: Mail | UncheckedParcel): number {
 }
 
 export function writeLead(writer: Writer, tuning: Tuning, now: number, lead: Lead): void {
-  writer.sized(lead.card.bytes)
+  writer.sized(lead.peerRecord.bytes)
   writePose(writer, tuning, now, lead.pose, lead.place)
 }
 
 export function readLead(reader: Reader, tuning: Tuning, sentAt: number): UncheckedLead {
-  const lead = { card: reader.sized(MAX_CARD_BYTES), pose: new Pose(), place: new Place() }
+  const lead = { peerRecord: reader.sized(MAX_PEER_RECORD_BYTES), pose: new Pose(), place: new Place() }
   readPose(reader, tuning, sentAt, lead.pose, lead.place, undefined)
   return lead
 }
 
-/** Honest peers verify a card before they pass it on, so a bad one is the sender's own doing. */
-export function checkCard(bytes: Uint8Array, host: OverlayHost): Card {
-  const card = host.readCard(bytes)
-  if (!card) throw new Offended('forgery', 'a card that does not verify')
-  return card
+/** Honest peers verify a peer record before they pass it on, so a bad one is the sender's own doing. */
+export function checkPeerRecord(bytes: Uint8Array, host: OverlayHost): PeerRecord {
+  const peerRecord = host.readPeerRecord(bytes)
+  if (!peerRecord) throw new Offended('forgery', 'a card that does not verify')
+  return peerRecord
 }
 
 export function writeNote(writer: Writer, now: number, note: Note): void {

@@ -118,7 +118,7 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
   const role = place.zone !== 0 || place.mark !== 0 ? HAS_ROLE : 0
-  writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.cardRevision << 5))
+  writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.peerRecordRevision << 5))
   if (role) {
     writer.u32(place.zone)
     writer.u8(place.mark)
@@ -132,7 +132,7 @@ function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   const standing = reader.varint(32 * MAX_REVISION + 31)
   place.isPlaced = (standing & 1) !== 0
   place.teleports = (standing >> 1) & 7
-  place.cardRevision = standing >> 5
+  place.peerRecordRevision = standing >> 5
   place.zone = standing & HAS_ROLE ? reader.i32() : 0
   place.mark = standing & HAS_ROLE ? reader.u8() : 0
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1

@@ -11,7 +11,7 @@ export const MAX_SAMPLE_BYTES = 16
 const STEPS_PER_SQUARE = 4
 
 export interface Sample {
-  stub: number
+  shortId: number
   gridX: number
   gridZ: number
   /** The avatar, in metres. */
@@ -24,7 +24,7 @@ export function writeSample(writer: Writer, tuning: Tuning, now: number, known: 
   const { place, pose } = known
   const offset = (metres: number, grid: number): number =>
     Math.max(-128, Math.min(127, Math.round(STEPS_PER_SQUARE * (metres / tuning.gridMetres - grid))))
-  writer.u24(known.stub)
+  writer.u24(known.shortId)
   writer.zigzag(place.gridX - origin.gridX)
   writer.zigzag(place.gridZ - origin.gridZ)
   writer.u8(offset(pose.xAt(now), place.gridX))
@@ -32,10 +32,10 @@ export function writeSample(writer: Writer, tuning: Tuning, now: number, known: 
 }
 
 export function readSample(reader: Reader, tuning: Tuning, origin: Place): Sample {
-  const stub = reader.u24()
+  const shortId = reader.u24()
   const gridX = origin.gridX + reader.zigzag()
   const gridZ = origin.gridZ + reader.zigzag()
   const x = (gridX + reader.i8() / STEPS_PER_SQUARE) * tuning.gridMetres
   const z = (gridZ + reader.i8() / STEPS_PER_SQUARE) * tuning.gridMetres
-  return { stub, gridX, gridZ, x, z }
+  return { shortId, gridX, gridZ, x, z }
 }

@@ -36,7 +36,7 @@ export class Channels {
   dial(address: Address, now: number): Channel {
     const channel = this.add(address, true, now)
     this.inUse.set(address, channel)
-    this.peer.dial(channel.id, this.directory[address].card, [])
+    this.peer.dial(channel.id, this.directory[address].peerRecord, [])
     return channel
   }
 

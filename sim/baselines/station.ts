@@ -41,7 +41,7 @@ export class Station implements Participant, Host, Subscriber {
   readonly random: () => number
   private readonly channels: Channels
   private readonly outboxes = new Map<Address, Outbox>()
-  /** Those whose cards it has. */
+  /** Those whose peer records it has. */
   private readonly known = new Set<Address>()
   private course: State
   private running: Server | undefined = undefined
@@ -156,8 +156,15 @@ export class Station implements Participant, Host, Subscriber {
       if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
       const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
       const still = { orientation: null, animation: 0, animationSeconds: 0 }
-      const [{ card }, linked] = [this.shared.network.directory[state.id], this.isWritable(state.id)]
-      sightings.push({ card, position, velocity: [state.vx, 0, state.vz], linked, ageMs: now - state.at, ...still })
+      const [{ peerRecord }, linked] = [this.shared.network.directory[state.id], this.isWritable(state.id)]
+      sightings.push({
+        peerRecord,
+        position,
+        velocity: [state.vx, 0, state.vz],
+        linked,
+        ageMs: now - state.at,
+        ...still
+      })
     }
     return sightings
   }
@@ -217,12 +224,12 @@ export class Station implements Participant, Host, Subscriber {
     this.flushAll()
   }
 
-  /** Whoever first names a peer sends its card along. That is charged, and takes no time. */
+  /** Whoever first names a peer sends its peer record along. That is charged, and takes no time. */
   private meet(id: Address, from: Address): void {
     if (id === this.address || this.known.has(id)) return
     const { directory } = this.shared.network
     this.known.add(id)
-    directory[from].lent(directory[id].card.bytes.length, this.peer)
+    directory[from].lent(directory[id].peerRecord.bytes.length, this.peer)
   }
 
   private isWritable(to: Address): boolean {

@@ -1,5 +1,5 @@
 // The ways in which a modified peer misbehaves.
-import type { Card } from '../../overlay/index.js'
+import type { PeerRecord } from '../../overlay/index.js'
 import type { ActiveLink } from '../../overlay/links/link.js'
 import { Place } from '../../overlay/motion/place.js'
 import { Pose } from '../../overlay/motion/pose.js'
@@ -14,7 +14,7 @@ import type { Liar, Mischief } from './liars-tools.js'
 /** Above those that the liar's own overlay hands out. */
 const FIRST_FALSE_REFERENCE = 8000
 const HEARTBEAT_STEPS = 20
-/** No simulated peer answers to the keys of made-up cards. */
+/** No simulated peer answers to the keys of made-up peer records. */
 const NOBODY = MAX_PEERS
 const PAYLOAD = new Uint8Array(400)
 
@@ -27,17 +27,17 @@ function phantom({ engine, core, random }: Liar, metres: number): Lead {
   place.gridX = Math.floor(pose.x / 100 / core.tuning.gridMetres)
   place.gridZ = Math.floor(pose.z / 100 / core.tuning.gridMetres)
   place.isPlaced = true
-  return { card: engine.cards.first(NOBODY, 'Phantom'), pose, place }
+  return { peerRecord: engine.peerRecords.first(NOBODY, 'Phantom'), pose, place }
 }
 
-/** Tells every link of the same made-up peers, with their cards, and keeps them alive. */
+/** Tells every link of the same made-up peers, with their peer records, and keeps them alive. */
 function haunt(count: number): Mischief {
   return liar => {
     const { core } = liar
     const phantoms = Array.from({ length: count }, () => phantom(liar, core.tuning.aoi / 2))
-    const tags = new Set(phantoms.map(({ card }) => card.tag))
+    const incarnations = new Set(phantoms.map(({ peerRecord }) => peerRecord.incarnation))
     // To bind one twice would give it away.
-    liar.filterReports(known => !tags.has(known.tag))
+    liar.filterReports(known => !incarnations.has(known.incarnation))
     const haunted = new WeakSet<ActiveLink>()
     return step => {
       const isBeat = step % HEARTBEAT_STEPS === 0
@@ -46,16 +46,16 @@ function haunt(count: number): Mischief {
         const isNew = !haunted.has(link)
         haunted.add(link)
         liar.inject(link, isNew || isBeat ? count : 0, (writer, index) => {
-          const { card, pose, place } = phantoms[index]
+          const { peerRecord, pose, place } = phantoms[index]
           const reference = FIRST_FALSE_REFERENCE + index
           if (isNew) writer.u8(code.BIND)
           writer.varint(isNew ? reference : code.FIRST_POSE + reference)
-          if (isNew) writer.u48(card.tag)
+          if (isNew) writer.u48(peerRecord.incarnation)
           writePose(writer, core.tuning, core.now, pose, place)
           if (!isNew) return
-          writer.u8(code.CARD)
+          writer.u8(code.PEER_RECORD)
           writer.varint(reference)
-          writer.sized(card.bytes)
+          writer.sized(peerRecord.bytes)
         })
       }
     }
@@ -98,7 +98,7 @@ function bolt(announces: boolean): Mischief {
       const squares = 16 * (jumps % 2)
       pose.x += Math.round(100 * squares * core.tuning.gridMetres)
       place.gridX += squares
-      if (announces) [place.teleports, place.cardRevision] = [jumps & 7, jumps]
+      if (announces) [place.teleports, place.peerRecordRevision] = [jumps & 7, jumps]
       return { withPlace: true }
     })
     return () => {
@@ -110,7 +110,7 @@ function bolt(announces: boolean): Mischief {
 
 function parcel({ core, random }: Liar, content: Parcel['content']): Parcel {
   const { siteX, siteZ } = oneOf(random, core.roster.all)
-  const [from, serial] = [core.self.tag, Math.floor(random() * 2 ** 24)]
+  const [from, serial] = [core.self.incarnation, Math.floor(random() * 2 ** 24)]
   const way = { originX: 0, originZ: 0, to: undefined, targetX: siteX || 0, targetZ: siteZ || 0 }
   return { kind: 'parcel', from, serial, hops: 0, isShort: false, ...way, content }
 }
@@ -146,11 +146,11 @@ export const KINDS = {
   /** High sequence numbers for poses that stand still. */
   freeze: slander((pose, _, first) => Object.assign(pose, { x: first.x, z: first.z, vx: 0, vz: 0 })),
 
-  /** High versions for a teleport to far away, under a card that does not exist. */
+  /** High versions for a teleport to far away, under a peer record that does not exist. */
   banish: slander((pose, place) => {
     place.gridX += 256
     place.teleports = (place.teleports + 1) & 7
-    place.cardRevision++
+    place.peerRecordRevision++
     pose.x += 20_000
   }),
 
@@ -169,11 +169,11 @@ export const KINDS = {
   speed: bolt(false),
   teleport: bolt(true),
 
-  /** Alters a byte of its own name on its card. */
+  /** Alters a byte of its own name on its peer record. */
   forge: toEachLink((liar, link) =>
     liar.inject(link, 1, writer => {
-      const { bytes }: Card = liar.core.card
-      writer.u8(code.CARD)
+      const { bytes }: PeerRecord = liar.core.peerRecord
+      writer.u8(code.PEER_RECORD)
       writer.varint(code.OWN_REFERENCE)
       writer.sized(bytes.with(72, bytes[72] ^ 1))
     })
@@ -190,7 +190,7 @@ export const KINDS = {
   /** Ten shouts a second, every other one under another's name. It is not enough to be dropped for. */
   shouts: liar => step => {
     const { core, random } = liar
-    const from = step % 2 === 0 ? core.self.tag : (oneOf(random, core.roster.all)?.tag ?? 0)
+    const from = step % 2 === 0 ? core.self.incarnation : (oneOf(random, core.roster.all)?.incarnation ?? 0)
     const shout = { kind: 'shout', from, serial: step, hops: 0, payload: PAYLOAD } as const
     for (const link of core.links.active) {
       liar.inject(link, 1, writer => {
@@ -222,7 +222,7 @@ export const KINDS = {
 
   /** Connects to each of ten peers 20 times a second, and never says hello. */
   dials({ core, engine, peer }) {
-    const targets = core.roster.all.flatMap(({ card }) => card ?? []).slice(0, 10)
+    const targets = core.roster.all.flatMap(({ peerRecord }) => peerRecord ?? []).slice(0, 10)
     // Its own overlay knows no link of these numbers.
     let id = 2 ** 30
     return () => {

@@ -21,7 +21,7 @@ interface Insides {
 }
 
 const writer = new Writer(MAX_FRAME_BYTES)
-/** Room for one message with a card. */
+/** Room for one message with a peer record. */
 const MESSAGE_BYTES = 512
 
 export class Liar {
@@ -44,7 +44,7 @@ export class Liar {
 
   /** One in `every` of the other peers. All liars pick the same ones. */
   isVictim(known: Known, every: number): boolean {
-    return known !== this.core.self && (mix(known.stub) >>> 0) % every === 0
+    return known !== this.core.self && (mix(known.shortId) >>> 0) % every === 0
   }
 
   /** Reports only those whom `keeps` keeps. */

@@ -126,12 +126,12 @@ function score(honest: readonly Peer[], engine: Engine): Score {
   const positions = honest.map(peer => peer.position)
   for (const [i, watcher] of honest.entries()) {
     const sightings = watcher.overlay.look(watcher.now)
-    const seen = new Map(sightings.map(({ card, position }) => [card.tag, position]))
-    sums.phantoms += sightings.filter(({ card }) => !engine.network.peerAt(card.key)).length
+    const seen = new Map(sightings.map(({ peerRecord, position }) => [peerRecord.incarnation, position]))
+    sums.phantoms += sightings.filter(({ peerRecord }) => !engine.network.peerAt(peerRecord.key)).length
     for (const [j, [x, , z]] of positions.entries()) {
       if (i === j || Math.hypot(x - positions[i][0], z - positions[i][2]) > AOI) continue
       sums.pairs++
-      const shown = seen.get(honest[j].card.tag)
+      const shown = seen.get(honest[j].peerRecord.incarnation)
       if (!shown) continue
       const metres = Math.hypot(shown[0] - x, shown[2] - z)
       sums.shown++

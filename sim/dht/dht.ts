@@ -1,6 +1,13 @@
 // A model of Kademlia. Queries take rounds of dials to peers that may be dead or out of reach, and records live on
 // the peers that were closest to their key when they were written. Routing tables are taken to be full.
-import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, mix, type Card, type Contact } from '../../overlay/index.js'
+import {
+  DHT_MAX_ANSWERS,
+  DHT_RECORD_MS,
+  DHT_REPLICAS,
+  mix,
+  type PeerRecord,
+  type Contact
+} from '../../overlay/index.js'
 import { saltFor, someOf, streamFor, type Random } from '../chance.js'
 import type { Network } from '../network/network.js'
 import type { Peer } from '../peer.js'
@@ -26,7 +33,7 @@ interface Node {
   /** Others know of it, and it of them, from its first link on. */
   isConnected: boolean
   /** By tile, each provider and when it was listed. One that has moved away or gone stays until that lapses. */
-  readonly providers: Map<string, Map<Card, number>>
+  readonly providers: Map<string, Map<PeerRecord, number>>
 }
 
 /** The end of a query: the closest nodes that answered. */
@@ -80,13 +87,13 @@ export class Dht {
   register(peer: Peer, tile: string): void {
     this.counts.registrations++
     const node = this.nodeOf(peer)
-    store(node, tile, peer.card, this.network.wheel.now)
+    store(node, tile, peer.peerRecord, this.network.wheel.now)
     this.query(node, tile, ({ holders, completeMs }) =>
       this.network.wheel.after(completeMs, () => {
         if (!peer.isAlive) return
         this.counts.messages += holders.length
         for (const holder of holders)
-          if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.card, this.network.wheel.now)
+          if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.peerRecord, this.network.wheel.now)
       })
     )
   }
@@ -95,16 +102,19 @@ export class Dht {
     this.counts.lookUps++
     const node = this.nodeOf(peer)
     this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }, passed) => {
-      const found = new Map<string, Card>()
+      const found = new Map<string, PeerRecord>()
       for (const holder of [...holders, node]) {
         if (found.size > MAX_PROVIDERS_PER_TILE) break
-        for (const [card, listedAtMs] of holder.providers.get(tile) ?? []) {
-          if (card.id !== peer.card.id && this.network.wheel.now - listedAtMs < DHT_RECORD_MS) found.set(card.id, card)
+        for (const [peerRecord, listedAtMs] of holder.providers.get(tile) ?? []) {
+          if (peerRecord.id !== peer.peerRecord.id && this.network.wheel.now - listedAtMs < DHT_RECORD_MS)
+            found.set(peerRecord.id, peerRecord)
         }
       }
-      const cards = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
-      const contacts = cards.map(contactOf)
-      const servers = [...new Set([...passed, ...holders])].slice(-DHT_REPLICAS).map(({ peer }) => contactOf(peer.card))
+      const peerRecords = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
+      const contacts = peerRecords.map(contactOf)
+      const servers = [...new Set([...passed, ...holders])]
+        .slice(-DHT_REPLICAS)
+        .map(({ peer }) => contactOf(peer.peerRecord))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
       const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
       this.network.wheel.after(Math.max(1, waitMs), () => answer({ contacts, servers, rounds, requests }))
@@ -175,17 +185,17 @@ export class Dht {
   }
 }
 
-function contactOf({ key, addresses }: Card): Contact {
+function contactOf({ key, addresses }: PeerRecord): Contact {
   return { key, addresses }
 }
 
-function store({ providers }: Node, tile: string, card: Card, nowMs: number): void {
-  let cards = providers.get(tile)
-  if (cards === undefined) {
+function store({ providers }: Node, tile: string, peerRecord: PeerRecord, nowMs: number): void {
+  let peerRecords = providers.get(tile)
+  if (peerRecords === undefined) {
     if (providers.size === MAX_TILES_PER_NODE) providers.delete(providers.keys().next().value!)
-    providers.set(tile, (cards = new Map()))
+    providers.set(tile, (peerRecords = new Map()))
   }
-  cards.delete(card)
-  if (cards.size === MAX_PROVIDERS_PER_TILE) cards.delete(cards.keys().next().value!)
-  cards.set(card, nowMs)
+  peerRecords.delete(peerRecord)
+  if (peerRecords.size === MAX_PROVIDERS_PER_TILE) peerRecords.delete(peerRecords.keys().next().value!)
+  peerRecords.set(peerRecord, nowMs)
 }

@@ -42,7 +42,7 @@ test('every other subscriber gets each message once, through loss and skew', () 
 
 test('a subscription is known only once its announcement has arrived', () => {
   const { sim, peers } = crowd(2, { latencyMs: [50, 50] })
-  const isKnown = (): boolean => listenerOf(peers[1]).gossip.isSubscribed(TOPIC, peers[0].card.key)
+  const isKnown = (): boolean => listenerOf(peers[1]).gossip.isSubscribed(TOPIC, peers[0].peerRecord.key)
   listenerOf(peers[0]).gossip.unsubscribe(TOPIC)
   sim.runFor(49)
   expect(isKnown()).toBe(true)

@@ -35,8 +35,13 @@ test('recovery is timed to the start of three good samples in a row', () => {
 
 test('consistency counts the missed, the misplaced, the distant and the long gone', () => {
   const views = new Map<string, Array<[Peer, Vector3]>>()
-  const engine = new Engine({ aoi: 50 }, ({ card }) => {
-    const look = () => (views.get(card.id) ?? []).map(([peer, position]) => ({ card: peer.card, position, ageMs: 250 }))
+  const engine = new Engine({ aoi: 50 }, ({ peerRecord }) => {
+    const look = () =>
+      (views.get(peerRecord.id) ?? []).map(([peer, position]) => ({
+        peerRecord: peer.peerRecord,
+        position,
+        ageMs: 250
+      }))
     return { deadline: Infinity, found() {}, look } as unknown as Overlay
   })
   const [a, b, distant, gone, justGone] = [0, 10, 500, 5, 5].map(x => engine.add([x, 0, 0], { via: 'found' }))
@@ -45,7 +50,7 @@ test('consistency counts the missed, the misplaced, the distant and the long gon
   engine.crash(justGone)
   engine.add([1, 0, 0], { id: 'newcomer', via: 'found' })
   views.set(
-    a.card.id,
+    a.peerRecord.id,
     [b, distant, gone, justGone].map(peer => [peer, [10, 0, 2]])
   )
   const consistency = new Consistency(engine)

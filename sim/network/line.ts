@@ -117,6 +117,6 @@ export class LineEnd implements Alarm {
     peer.cpu?.spend('messageMs')
     peer.lineTraffic.received += message.length
     this.usedAtMs = network.wheel.now
-    receive(this.farPeer.card.key, message)
+    receive(this.farPeer.peerRecord.key, message)
   }
 }

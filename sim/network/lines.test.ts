@@ -27,7 +27,7 @@ function stage(settings: Partial<Settings> = {}) {
   const probes = new Map<number, Probe>()
   const sim = createSimulation({ latencyMs: [50, 50], dht: false, objects: {}, ...settings }, undefined, options => {
     const probe: Probe = { ...options.keeping, got: [], written: [], checks: 0 }
-    probes.set(options.card.tag, probe)
+    probes.set(options.peerRecord.incarnation, probe)
     const keeping: Partial<Keeping> = {
       received: (_now, _key, message) => void probe.got.push([message[0], sim.now]),
       written: (_now, failure) => void probe.written.push(failure),
@@ -36,10 +36,10 @@ function stage(settings: Partial<Settings> = {}) {
     const world = createSharedWorld({ ...options, keeping: { ...options.keeping, ...NOWHERE } })
     return Object.defineProperties(world, { keeping: { value: keeping }, signatureChecks: { get: () => probe.checks } })
   })
-  const of = (peer: SimulatedPeer): Probe => probes.get(peer.card.tag)!
+  const of = (peer: SimulatedPeer): Probe => probes.get(peer.peerRecord.incarnation)!
   const add = (entrance: Entrance & { isBrowser?: boolean } = {}) => sim.add([0, 0, 0], { via: 'found', ...entrance })
   const send = (from: SimulatedPeer, to: SimulatedPeer, byte: number) =>
-    of(from).lines.send(to.card, Uint8Array.of(byte))
+    of(from).lines.send(to.peerRecord, Uint8Array.of(byte))
   const bytesAt = (peer: SimulatedPeer): number[] => of(peer).got.map(([byte]) => byte)
   const write = (peer: SimulatedPeer, ...keys: string[]) =>
     of(peer).disk.write(new Map(keys.map(key => [key, Uint8Array.of(1)])))
@@ -104,7 +104,7 @@ test('a crash is silent, and a restarted peer resets the old line', () => {
   sim.crash(bo)
   send(ada, bo, 2)
   sim.runFor(5000)
-  expect(of(ada).lines.isOpen(bo.card.key)).toBe(true)
+  expect(of(ada).lines.isOpen(bo.peerRecord.key)).toBe(true)
   const again = sim.restart(bo, { via: 'found' })
   for (const byte of [3, 4]) {
     send(ada, again, byte)
@@ -116,7 +116,7 @@ test('a crash is silent, and a restarted peer resets the old line', () => {
 test('the least recently used line makes room, and idle ones close', () => {
   const { sim, of, add, send, ada, bo } = stage()
   const others = Array.from({ length: MAX_DIALLED_LINES }, () => add())
-  const closed = () => [bo, ...others].filter(peer => !of(ada).lines.isOpen(peer.card.key))
+  const closed = () => [bo, ...others].filter(peer => !of(ada).lines.isOpen(peer.peerRecord.key))
   for (const other of others) {
     send(ada, bo, 0)
     send(ada, other, 0)

@@ -54,7 +54,7 @@ function pair(settings: Partial<Settings> = {}) {
   const [a, b] = [sim.add([0, 0, 0], { via: 'found' }), sim.add([0, 0, 0], { via: 'found' })]
   const [from, to] = [recorderOf(a), recorderOf(b)]
   const scratch = new Uint8Array(30_000)
-  const dial = (): void => from.host.dial(OUT, b.card, [])
+  const dial = (): void => from.host.dial(OUT, b.peerRecord, [])
   const send = (value: number, { reliable = true, bytes = 2 } = {}): boolean => {
     scratch.set([value % 256, value >> 8])
     return from.host.send(OUT, scratch.subarray(0, bytes), reliable)

@@ -30,7 +30,7 @@ export class Network {
 
   peerAt(key: Uint8Array): Peer | undefined {
     const peer: Peer | undefined = this.directory[indexOfKey(key)]
-    return peer !== undefined && equalBytes(peer.card.key, key) ? peer : undefined
+    return peer !== undefined && equalBytes(peer.peerRecord.key, key) ? peer : undefined
   }
 
   /** Whether `target` would answer a handshake from `peer` now. */
@@ -86,7 +86,7 @@ export class Network {
     const far = new LinkEnd(this, target, UNNAMED, peer.index, end.latencyMs, false)
     far.far = end
     end.far = far
-    if (!target.admit(far, peer.card.key)) {
+    if (!target.admit(far, peer.peerRecord.key)) {
       end.far = undefined
       end.turnAway()
     }

@@ -11,15 +11,15 @@ export function snapshotOf(simulation: Simulation): Snapshot {
   }
   const peers = simulation.peers.map((peer): PeerSnapshot => ({
     id: peer.id,
-    incarnation: peer.card.incarnation,
+    incarnation: peer.peerRecord.nonce,
     isPlaced: peer.overlay.isPlaced,
     position: truthOf(peer),
     site: peer.overlay.neighbourhood().site,
     zone: simulation.settings.objects && peer.overlay.vicinity().self.zone,
     linked: peer.linked,
-    sees: simulation.look(peer).map(({ id, card, position: [x, , z] }) => ({
+    sees: simulation.look(peer).map(({ id, peerRecord, position: [x, , z] }) => ({
       id,
-      incarnation: card.incarnation,
+      incarnation: peerRecord.nonce,
       position: [x, z]
     }))
   }))

@@ -93,7 +93,12 @@ export function hashOfText(text: string): number {
 }
 
 function compare(a: Edit, b: Edit): number {
-  return a.clock - b.clock || Number(!!a.isRepeat) - Number(!!b.isRepeat) || a.tag - b.tag || digestOf(a) - digestOf(b)
+  return (
+    a.clock - b.clock ||
+    Number(!!a.isRepeat) - Number(!!b.isRepeat) ||
+    a.incarnation - b.incarnation ||
+    digestOf(a) - digestOf(b)
+  )
 }
 
 function propFields(edits: Edits): string[] {

@@ -1,7 +1,7 @@
 // Where an object is in the world, given where its parents are.
 import { add, inverse, length, multiply, rotate, scaled } from '../model/maths.js'
 import type { Quaternion, Vector3 } from '../model/objects.js'
-import type { Entry } from '../world/objects/live-object.js'
+import type { LiveObject } from '../world/objects/live-object.js'
 
 export interface Placement {
   readonly position: Readonly<Vector3>
@@ -21,13 +21,13 @@ export function compose(parent: Frame | undefined, { position, rotation }: Place
   }
 }
 
-export function frameOf(entry: Entry, poseOf: (entry: Entry) => Placement): Frame {
-  return compose(entry.parent && frameOf(entry.parent, poseOf), poseOf(entry), entry.scale)
+export function frameOf(object: LiveObject, poseOf: (object: LiveObject) => Placement): Frame {
+  return compose(object.parent && frameOf(object.parent, poseOf), poseOf(object), object.scale)
 }
 
 /** By the signed records alone. */
-export function restingFrame(entry: Entry): Frame {
-  return frameOf(entry, ({ anchor }) => anchor)
+export function restingFrame(object: LiveObject): Frame {
+  return frameOf(object, ({ anchor }) => anchor)
 }
 
 /** A point of the world along the frame's own axes, still in metres. */
@@ -35,16 +35,16 @@ export function within({ position, rotation }: Placement, point: Readonly<Vector
   return rotate(inverse(rotation), add(point, position, -1))
 }
 
-export function halfSize(entry: Entry, { scale }: Frame): Vector3 {
-  return scaled(entry.size, scale / 2)
+export function halfSize(object: LiveObject, { scale }: Frame): Vector3 {
+  return scaled(object.size, scale / 2)
 }
 
 /** Of a sphere around all of it. */
-export function radiusOf(entry: Entry, { scale }: Frame): number {
-  return (length(entry.size) * scale) / 2
+export function radiusOf(object: LiveObject, { scale }: Frame): number {
+  return (length(object.size) * scale) / 2
 }
 
-export function contains(entry: Entry, frame: Frame, point: Readonly<Vector3>): boolean {
-  const half = halfSize(entry, frame)
+export function contains(object: LiveObject, frame: Frame, point: Readonly<Vector3>): boolean {
+  const half = halfSize(object, frame)
   return within(frame, point).every((part, axis) => Math.abs(part) <= half[axis])
 }

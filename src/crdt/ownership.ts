@@ -3,7 +3,7 @@ import { mix } from '../../overlay/index.js'
 import { hashOfId } from '../wire/ids.js'
 import type { Title } from '../wire/records.js'
 
-export class Deeds {
+export class Ownership {
   /** Each is signed by the owner before it, and certified by keepers. */
   transfers: readonly Title[] = []
   latest: Title | undefined = undefined

@@ -8,7 +8,10 @@ export function nextCount(count = 0, step = 1): number {
 }
 
 export function supersedes(state: State, rival: State): boolean {
-  return (lead(state.epoch, rival.epoch) || lead(state.sequence, rival.sequence) || rival.tag - state.tag) > 0
+  return (
+    (lead(state.epoch, rival.epoch) || lead(state.sequence, rival.sequence) || rival.incarnation - state.incarnation) >
+    0
+  )
 }
 
 /** By the shorter way round. Of two that are opposite, one must still win. */

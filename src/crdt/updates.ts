@@ -1,17 +1,17 @@
-// The records that some sheets hold of one object, in an order in which each can be judged.
-import type { Sheet } from '../wire/records.js'
-import type { Layer } from '../world/objects/live-object.js'
+// The records that some proofs hold of one object, in an order in which each can be judged.
+import type { Proof } from '../wire/records.js'
+import type { Update } from '../world/objects/live-object.js'
 
-/** Titles come first, since they say who may sign the rest, and then what makes room for edits. `index` is that of the record's sheet. */
-export function layersOf(id: string, sheets: readonly Sheet[]): Array<{ record: Layer; index: number }> {
-  const layers: Array<{ record: Layer; index: number }> = []
-  for (const [index, { records }] of sheets.entries())
+/** Titles come first, since they say who may sign the rest, and then what makes room for edits. `index` is that of the record's proof. */
+export function updatesOf(id: string, proofs: readonly Proof[]): Array<{ record: Update; index: number }> {
+  const updates: Array<{ record: Update; index: number }> = []
+  for (const [index, { records }] of proofs.entries())
     for (const record of records)
       if (record.id === id && record.kind !== 'definition' && record.kind !== 'event' && record.kind !== 'request')
-        layers.push({ record, index })
-  const rank = ({ record }: { record: Layer }): number =>
+        updates.push({ record, index })
+  const rank = ({ record }: { record: Update }): number =>
     record.kind === 'title'
       ? 2 * record.tenure + Number(record.giver === undefined)
       : Number.MAX_SAFE_INTEGER - Number(record.kind === 'edit' && !!record.purge)
-  return layers.sort((a, b) => rank(a) - rank(b))
+  return updates.sort((a, b) => rank(a) - rank(b))
 }

@@ -5,12 +5,12 @@ import type { Message } from '../messaging/keeper-messages.js'
 
 /** Throws `Malformed`. */
 export function dispatch(keepers: Keepers, from: Member, said: Message): void {
-  const { ledger, saves, volunteering, decrees, giving, pulling } = keepers
+  const { ledger, saves, candidacy, decrees, blockServer, blockFetcher } = keepers
   switch (said.kind) {
     case 'shard':
-      return (said.isLedger ? ledger.groups : keepers.sets).receive(from, said.said)
+      return (said.isLedger ? ledger.shards : keepers.archiveShards).receive(from, said.said)
     case 'challenge':
-      return keepers.rivalry.onChallenge(from, said)
+      return keepers.shardMerger.onChallenge(from, said)
     case 'epoch':
       return ledger.epochs.take(said.bytes)
     case 'survey':
@@ -22,27 +22,27 @@ export function dispatch(keepers: Keepers, from: Member, said: Message): void {
     case 'heldSaved':
       return saves.onHeld(from, said)
     case 'call':
-      return volunteering.onCall(from)
+      return candidacy.onCall(from)
     case 'volunteer':
-      for (const { recruits } of [keepers.sets, ledger.groups]) recruits.onVolunteer({ ...said, member: from })
+      for (const { recruits } of [keepers.archiveShards, ledger.shards]) recruits.onVolunteer({ ...said, member: from })
       return
     case 'decreeSum':
       return decrees.onSum(from, said)
-    case 'decreeMarks':
-      return decrees.onMarks(from, said)
+    case 'decreeFingerprints':
+      return decrees.onFingerprints(from, said)
     case 'decrees':
       return decrees.onDecrees(said)
     case 'seekAssets':
-      return giving.onSeek(from, said)
+      return blockServer.onSeek(from, said)
     case 'holdAssets':
-      return pulling.onHold(from, said)
+      return blockFetcher.onHold(from, said)
     case 'wantBlocks':
-      return giving.onWant(from, said)
+      return blockServer.onWant(from, said)
     case 'lackBlocks':
-      return pulling.onLack(from, said)
+      return blockFetcher.onLack(from, said)
     case 'block':
-      return pulling.onBlock(from, said)
+      return blockFetcher.onBlock(from, said)
     case 'gotBlock':
-      return giving.onGot(from, said)
+      return blockServer.onGot(from, said)
   }
 }

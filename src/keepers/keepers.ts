@@ -1,47 +1,47 @@
 // All that makes the world last, shared by the parts that each do one job on it, and the order in which those run.
 import { Malformed } from '../../overlay/index.js'
 import { Archive } from './archive/archive.js'
-import { Archiving } from '../world/persistence/archiver.js'
-import { Borrowing } from './shards/reader.js'
+import { Archiver } from '../world/persistence/archiver.js'
+import { ShardReader } from './shards/reader.js'
 import { Checkpoints } from './checkpoints/checkpoints.js'
 import { Compaction } from './archive/compaction.js'
 import { Strays } from './archive/strays.js'
 import { Tombstones } from './archive/tombstones.js'
-import { Restoring } from '../world/persistence/restorer.js'
-import { Vetting } from '../world/persistence/quarantine.js'
-import { Visiting } from '../world/persistence/region-loader.js'
-import { Giving } from './assets/block-server.js'
-import { Holdings } from './assets/block-store.js'
-import { Pulling } from './assets/block-fetcher.js'
+import { Restorer } from '../world/persistence/restorer.js'
+import { Quarantine } from '../world/persistence/quarantine.js'
+import { RegionLoader } from '../world/persistence/region-loader.js'
+import { BlockServer } from './assets/block-server.js'
+import { BlockStore } from './assets/block-store.js'
+import { BlockFetcher } from './assets/block-fetcher.js'
 import type { Core } from '../world/core.js'
-import { Belongings } from '../world/persistence/transactions/transactions.js'
+import { Transactions } from '../world/persistence/transactions/transactions.js'
 import { Births } from './ledger/births.js'
 import { Disputes } from '../world/persistence/disputes.js'
-import { Publishing } from '../world/persistence/publisher.js'
+import { Publisher } from '../world/persistence/publisher.js'
 import { DEFAULT_QUOTA_BYTES } from '../model/limits.js'
 import * as s from '../wire/schema.js'
 import type { Refusal } from '../model/refusal.js'
 import { Decrees } from './decrees/decrees.js'
 import { Plots } from '../world/moderation/plots.js'
 import { Mirror } from './archive/mirror.js'
-import { ArchiveSeat } from './archive/replica.js'
+import { ArchiveReplica } from './archive/replica.js'
 import { Ledger } from './ledger/ledger.js'
 import { Saves } from './saves/saves.js'
 import { migrate } from './migration.js'
-import type { Seat } from './shards/replica.js'
+import type { Replica } from './shards/replica.js'
 import { Shards } from './shards/shards.js'
-import { drawEra, firstCharter, type Member } from '../wire/configurations.js'
+import { drawEra, firstConfig, type Member } from '../wire/configurations.js'
 import { dispatch } from './dispatch.js'
 import { Intake } from './archive/intake.js'
 import { isRecordKey, Items } from './disk/items.js'
 import { Journal } from './disk/journal.js'
 import type { Message } from '../messaging/keeper-messages.js'
-import { Post, type Proof } from '../messaging/post.js'
-import { Reseating } from './archive/shard-repair.js'
-import { Rivalry } from './archive/shard-merger.js'
-import { Saving } from './archive/uploader.js'
+import { Post, type Credential } from '../messaging/post.js'
+import { ShardRepair } from './archive/shard-repair.js'
+import { ShardMerger } from './archive/shard-merger.js'
+import { Uploader } from './archive/uploader.js'
 import type { KeepingOptions } from '../model/keeping.js'
-import { Volunteering } from './shards/candidacy.js'
+import { Candidacy } from './shards/candidacy.js'
 
 const TICK_MS = 250
 /** For a peer that sits in no set, and awaits nothing of the ledger. */
@@ -63,7 +63,7 @@ export class Keepers {
   /** Stretches the waits after which others count as gone. A peer that is itself behind must not blame them, and so add work. */
   patience = 1
   private tickAt = -Infinity
-  private inbox: Array<{ body: Uint8Array; proof: Proof }> = []
+  private inbox: Array<{ body: Uint8Array; credential: Credential }> = []
   private inboxBytes = 0
   private ownMessages: Message[] = []
   private alarms: Array<{ at: number; ring: () => void }> = []
@@ -74,36 +74,36 @@ export class Keepers {
   /** The archive's: objects, assets' blocks and saved values. */
   readonly items: Items
   readonly intake: Intake
-  readonly saving: Saving
+  readonly uploader: Uploader
 
   /** The archive's. */
-  readonly sets: Shards<ArchiveSeat>
-  readonly volunteering: Volunteering
-  readonly reseating: Reseating
-  readonly rivalry: Rivalry
+  readonly archiveShards: Shards<ArchiveReplica>
+  readonly candidacy: Candidacy
+  readonly shardRepair: ShardRepair
+  readonly shardMerger: ShardMerger
 
   readonly ledger: Ledger
   readonly saves: Saves
   readonly births: Births
-  readonly belongings: Belongings
-  readonly publishing: Publishing
+  readonly transactions: Transactions
+  readonly publisher: Publisher
   readonly disputes: Disputes
 
   readonly archive: Archive
-  readonly archiving: Archiving
+  readonly archiver: Archiver
   readonly tombstones: Tombstones
   readonly compaction: Compaction
   readonly strays: Strays
-  readonly borrowing: Borrowing
-  readonly restoring: Restoring
-  readonly vetting: Vetting
-  readonly visiting: Visiting
+  readonly shardReader: ShardReader
+  readonly restorer: Restorer
+  readonly quarantine: Quarantine
+  readonly regionLoader: RegionLoader
   readonly mirror: Mirror
   readonly checkpoints: Checkpoints
 
-  readonly holdings: Holdings
-  readonly giving: Giving
-  readonly pulling: Pulling
+  readonly blockStore: BlockStore
+  readonly blockServer: BlockServer
+  readonly blockFetcher: BlockFetcher
 
   readonly decrees: Decrees
   readonly plots: Plots
@@ -122,38 +122,38 @@ export class Keepers {
     this.post = new Post(core)
     this.items = new Items(core)
     this.intake = new Intake(core)
-    this.saving = new Saving(core)
-    this.sets = new Shards<ArchiveSeat>(core, {
+    this.uploader = new Uploader(core)
+    this.archiveShards = new Shards<ArchiveReplica>(core, {
       isLedger: false,
       isProven: false,
-      seatIn: charter => new ArchiveSeat(core, charter),
+      replicaIn: config => new ArchiveReplica(core, config),
       descentOf: () => [],
-      answered: charter => this.reseating.answered(charter),
-      unanswered: position => this.reseating.unanswered(position)
+      answered: config => this.shardRepair.answered(config),
+      unanswered: position => this.shardRepair.unanswered(position)
     })
-    this.volunteering = new Volunteering(core)
-    this.reseating = new Reseating(core)
-    this.rivalry = new Rivalry(core)
+    this.candidacy = new Candidacy(core)
+    this.shardRepair = new ShardRepair(core)
+    this.shardMerger = new ShardMerger(core)
     this.ledger = new Ledger(core, options.keepers === 'named')
     this.saves = new Saves(core)
     this.births = new Births(core)
-    this.belongings = new Belongings(core)
-    this.publishing = new Publishing(core)
+    this.transactions = new Transactions(core)
+    this.publisher = new Publisher(core)
     this.disputes = new Disputes(core)
     this.archive = new Archive(core)
-    this.archiving = new Archiving(core)
+    this.archiver = new Archiver(core)
     this.tombstones = new Tombstones(core)
     this.compaction = new Compaction(core)
     this.strays = new Strays(core)
-    this.borrowing = new Borrowing(core, this.sets.errands, this.items)
-    this.restoring = new Restoring(core)
-    this.vetting = new Vetting(core)
-    this.visiting = new Visiting(core)
+    this.shardReader = new ShardReader(core, this.archiveShards.shardClient, this.items)
+    this.restorer = new Restorer(core)
+    this.quarantine = new Quarantine(core)
+    this.regionLoader = new RegionLoader(core)
     this.mirror = new Mirror(core)
     this.checkpoints = new Checkpoints(core)
-    this.holdings = new Holdings(core)
-    this.giving = new Giving(core)
-    this.pulling = new Pulling(core)
+    this.blockStore = new BlockStore(core)
+    this.blockServer = new BlockServer(core)
+    this.blockFetcher = new BlockFetcher(core)
     this.decrees = new Decrees(core)
     this.plots = new Plots(core)
   }
@@ -166,8 +166,8 @@ export class Keepers {
   }
 
   /** In the archive and in the ledger. */
-  get seats(): Seat[] {
-    return [...this.sets.seats.all, ...this.ledger.groups.seats.all]
+  get replicas(): Replica[] {
+    return [...this.archiveShards.replicas.all, ...this.ledger.shards.replicas.all]
   }
 
   get storedBytes(): number {
@@ -189,10 +189,12 @@ export class Keepers {
     const { changes = new Map<string, Uint8Array | undefined>(), former } = migrate(stored) ?? {}
     for (const [key, value] of changes) this.journal.set(key, value)
     for (const part of [items, ledger, this.decrees]) part.load(stored)
-    this.sets.load(former ? new Map([...changes].flatMap(([key, value]) => (value ? [[key, value]] : []))) : stored)
+    this.archiveShards.load(
+      former ? new Map([...changes].flatMap(([key, value]) => (value ? [[key, value]] : []))) : stored
+    )
     if (former) ledger.former.setMeta(former)
     for (const item of [...items.all].filter(({ key }) => isRecordKey(key))) {
-      ledger.former.records.items.put(item.key, item, items.sheetsOf(item))
+      ledger.former.records.items.put(item.key, item, items.proofsOf(item))
       items.drop(item)
     }
   }
@@ -202,9 +204,9 @@ export class Keepers {
     if (this.isStarted) return
     this.isStarted = true
     for (const item of this.items.all) this.archive.review(item)
-    for (const { raft } of this.seats) raft.heardAt = this.core.now
-    if (!this.options.isFounding || this.seats.length > 0) return
-    this.sets.seats.found(firstCharter(drawEra(this.core.random), this.member))
+    for (const { raft } of this.replicas) raft.heardAt = this.core.now
+    if (!this.options.isFounding || this.replicas.length > 0) return
+    this.archiveShards.replicas.found(firstConfig(drawEra(this.core.random), this.member))
     this.ledger.found()
   }
 
@@ -212,10 +214,10 @@ export class Keepers {
     this.alarms.push({ at: this.core.now + Math.floor(delayMs), ring })
   }
 
-  receive(body: Uint8Array, proof: Proof): void {
+  receive(body: Uint8Array, credential: Credential): void {
     if (this.inboxBytes > MAX_INBOX_BYTES) return
     this.inboxBytes += body.length + 256
-    this.inbox.push({ body, proof })
+    this.inbox.push({ body, credential })
   }
 
   loopBack(messages: readonly Message[]): void {
@@ -226,7 +228,7 @@ export class Keepers {
     const { now } = this.core
     const { inbox, ownMessages, alarms } = this
     ;[this.inbox, this.ownMessages, this.inboxBytes] = [[], [], 0]
-    for (const { body, proof } of inbox) this.open(body, proof)
+    for (const { body, credential } of inbox) this.open(body, credential)
     for (const message of ownMessages) s.unlessMalformed(() => dispatch(this, this.member, message))
     if (alarms.some(({ at }) => at <= now)) {
       const due = this.alarms.filter(({ at }) => at <= now)
@@ -234,8 +236,8 @@ export class Keepers {
       for (const { ring } of due) ring()
     }
     if (now >= this.tickAt) this.tick()
-    this.sets.flush()
-    this.ledger.groups.flush()
+    this.archiveShards.flush()
+    this.ledger.shards.flush()
   }
 
   flush(): void {
@@ -244,43 +246,64 @@ export class Keepers {
   }
 
   leave(farewell: Refusal): void {
-    this.belongings.abandon(farewell)
-    this.pulling.abandon(farewell)
-    for (const { errands } of [this.ledger.groups, this.sets, this.ledger.groups]) errands.abandon()
-    this.archiving.tick(Infinity)
-    for (const { directory } of [this.sets, this.ledger.groups]) directory.remember()
+    this.transactions.abandon(farewell)
+    this.blockFetcher.abandon(farewell)
+    for (const { shardClient } of [this.ledger.shards, this.archiveShards, this.ledger.shards]) shardClient.abandon()
+    this.archiver.tick(Infinity)
+    for (const { directory } of [this.archiveShards, this.ledger.shards]) directory.remember()
     this.journal.flush(Infinity)
   }
 
-  private open(body: Uint8Array, proof: Proof): void {
+  private open(body: Uint8Array, credential: Credential): void {
     const { overlay, now } = this.core
     try {
-      const { from = '', messages = [], epoch = Infinity } = this.post.open(body, proof) ?? {}
+      const { from = '', messages = [], epoch = Infinity } = this.post.open(body, credential) ?? {}
       if (epoch < this.ledger.epochs.rank) this.ledger.epochs.tell(from)
       for (const message of messages) dispatch(this, from, message)
     } catch (error) {
       if (!(error instanceof Malformed)) throw error
-      const card = this.post.senderBy(proof)
-      if (card) overlay.shun(now, card, 'forgery')
+      const peerRecord = this.post.senderBy(credential)
+      if (peerRecord) overlay.shun(now, peerRecord, 'forgery')
     }
   }
 
   private tick(): void {
     const { now } = this.core
-    const { sets, ledger, reseating, rivalry, archiving, compaction, tombstones, saving, visiting, mirror, decrees } =
-      this
+    const {
+      archiveShards,
+      ledger,
+      shardRepair,
+      shardMerger,
+      archiver,
+      compaction,
+      tombstones,
+      uploader,
+      regionLoader,
+      mirror,
+      decrees
+    } = this
     const lateMs = this.tickAt === -Infinity ? 0 : now - this.tickAt
-    const isIdle = this.seats.length + ledger.groups.errands.count === 0
+    const isIdle = this.replicas.length + ledger.shards.shardClient.count === 0
     this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateMs / TICK_MS))
     this.tickAt = now + (isIdle ? IDLE_TICK_MS : TICK_MS)
-    this.volunteering.tick()
-    sets.tick(lateMs)
+    this.candidacy.tick()
+    archiveShards.tick(lateMs)
     ledger.tick(lateMs)
-    for (const part of [rivalry, reseating, archiving, compaction, tombstones, saving, visiting, mirror, decrees])
+    for (const part of [
+      shardMerger,
+      shardRepair,
+      archiver,
+      compaction,
+      tombstones,
+      uploader,
+      regionLoader,
+      mirror,
+      decrees
+    ])
       part.tick()
     this.strays.tick()
-    this.giving.tick()
-    this.pulling.tick()
+    this.blockServer.tick()
+    this.blockFetcher.tick()
     this.plots.sweep()
   }
 }

@@ -4,19 +4,19 @@ import { MAX_CERTIFICATE_BYTES } from '../wire/certificates.js'
 import type { FormerMeta } from './ledger/former.js'
 import { groupBy } from '../model/lists.js'
 import * as s from '../wire/schema.js'
-import { charter, id, member, seals } from '../wire/configurations.js'
+import { config, id, member, reconfigurations } from '../wire/configurations.js'
 import { retired, successors, type ReplicaReport } from '../messaging/keeper-messages.js'
 import { remembered } from './shards/directory.js'
-import { storedSeat } from './shards/replica.js'
+import { storedReplica } from './shards/replica.js'
 
-const oldSeat = s.struct({
-  charter,
+const oldReplica = s.struct({
+  config,
   term: s.count,
   votedFor: s.optional(member),
   stateTerm: s.wide,
-  standing: s.struct({ sequence: s.wide, clockMs: s.wide, trustsUntilMs: s.wide, seals, successors })
+  standing: s.struct({ sequence: s.wide, clockMs: s.wide, trustsUntilMs: s.wide, reconfigurations, successors })
 })
-const oldFiling = s.struct({
+const oldTransactionRecord = s.struct({
   id,
   state: s.choice(['locked', 'committed', 'finished', 'refused']),
   untilMs: s.wide,
@@ -31,25 +31,31 @@ export function migrate(
   const old = [...stored].filter(([key]) => OLD_KEY.test(key))
   if (old.length === 0) return undefined
   const changes = new Map<string, Uint8Array | undefined>(old.map(([key]) => [key, undefined]))
-  const filings = groupBy(
+  const transactionRecords = groupBy(
     old.filter(([key]) => key.startsWith('filing/')),
     ([key]) => key.split('/')[1]
   )
   const replicas: ReplicaReport[] = []
   for (const [key, bytes] of old.filter(([key]) => key.startsWith('seat/'))) {
-    const { charter, standing, ...raft } = s.decode(oldSeat, bytes)
-    const filed = filings.get(charter.id)?.map(([, value]) => ({ ...s.decode(oldFiling, value), yes: undefined })) ?? []
+    const { config, standing, ...raft } = s.decode(oldReplica, bytes)
+    const filed =
+      transactionRecords
+        .get(config.id)
+        ?.map(([, value]) => ({ ...s.decode(oldTransactionRecord, value), yes: undefined })) ?? []
     replicas.push({
       ...standing,
-      charter,
+      config,
       stateTerm: raft.stateTerm,
       cases: filed.filter(({ proof }) => proof.length > 0)
     })
-    // The archive's seals are signed under another word now.
-    changes.set(`archive/${key}`, s.encode(storedSeat, { charter, seals: [], raft: { ...raft, ...standing } }))
+    // The archive's reconfigurations are signed under another word now.
+    changes.set(
+      `archive/${key}`,
+      s.encode(storedReplica, { config, reconfigurations: [], raft: { ...raft, ...standing } })
+    )
   }
-  const [sets, left] = [stored.get('sets'), stored.get('retired')]
-  changes.set('archive/sets', sets).set('archive/retired', left)
-  const known = sets ? s.decode(remembered, sets).map(listing => listing.charter) : []
+  const [archiveShards, left] = [stored.get('sets'), stored.get('retired')]
+  changes.set('archive/sets', archiveShards).set('archive/retired', left)
+  const known = archiveShards ? s.decode(remembered, archiveShards).map(listing => listing.config) : []
   return { changes, former: { replicas, known, retired: left ? s.decode(retired, left) : [] } }
 }

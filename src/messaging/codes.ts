@@ -5,14 +5,14 @@ export const WORLD_MAIL = 3
 
 /** Who the rest is from, when that is not the overlay's sender. */
 export const FROM = 0
-/** The rest is for a shelf's root, and is passed on by a peer that knows of a better one. */
-export const FOR_SHELF = 1
+/** The rest is for a tile's root, and is passed on by a peer that knows of a better one. */
+export const FOR_TILE = 1
 export const PUSH = 2
 export const RECEIPT = 3
 export const COMPARE = 4
 export const LIST = 5
 export const WANT = 6
-export const SHEET = 7
+export const PROOF = 7
 export const TAKE = 8
 export const CHECK = 9
 export const HAVE = 10

@@ -17,7 +17,7 @@ interface Partial {
   bytes: number
 }
 
-export class Pieces {
+export class Fragments {
   private serial = 0
   private readonly partials = new Map<string, Partial>()
   private heldBytes = 0

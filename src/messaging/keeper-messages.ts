@@ -1,11 +1,11 @@
 // All that peers say to keepers, and keepers to each other. docs/keeper-protocol.md explains each.
-import { MAX_CARD_BYTES } from '../../overlay/index.js'
+import { MAX_PEER_RECORD_BYTES } from '../../overlay/index.js'
 import { digest, MAX_BLOCK_BYTES } from '../wire/blocks.js'
 import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
 import { MAX_KEY_BYTES } from '../wire/ledger-values.js'
-import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_SHEETS, MAX_TRANSACTION_KEYS } from '../model/limits.js'
+import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_PROOFS, MAX_TRANSACTION_KEYS } from '../model/limits.js'
 import * as s from '../wire/schema.js'
-import { charter, id, member, seals, signature, type Charter } from '../wire/configurations.js'
+import { config, id, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
 import { MAX_ENTRIES } from '../keepers/raft/leader.js'
 
 /** Items or keys in one message. */
@@ -16,7 +16,7 @@ export const MAX_LISTINGS = 6
 export const MAX_LISTED_ZONES = 64
 /** Assets, or blocks, in one message. */
 export const MAX_SOUGHT = 32
-export const MAX_FILINGS = 32_768
+export const MAX_TRANSACTION_RECORDS = 32_768
 /** A follower's items are compared with its leader's in this many parts. */
 export const BUCKETS = 64
 
@@ -26,30 +26,35 @@ const hashes = s.list(s.struct({ key, hash: s.i32 }), MAX_BATCH)
 
 /** Items, and those of their proofs that the receiver may lack. */
 export const bundle = s.struct({
-  items: s.list(s.struct({ key, hash: s.i32, marks: s.list(s.u48, MAX_SHEETS) }), 2 * MAX_BATCH),
-  proofs: s.list(proof, 8 * MAX_SHEETS)
+  items: s.list(s.struct({ key, hash: s.i32, fingerprints: s.list(s.u48, MAX_PROOFS) }), 2 * MAX_BATCH),
+  proofs: s.list(proof, 8 * MAX_PROOFS)
 })
 
-export const whereabouts = s.struct({ card: s.bytes(MAX_CARD_BYTES), x: s.wide, z: s.wide, ageMs: s.count })
+export const whereabouts = s.struct({
+  peerRecord: s.bytes(MAX_PEER_RECORD_BYTES),
+  x: s.wide,
+  z: s.wide,
+  ageMs: s.count
+})
 
-/** A charter, how it came about, and where its members were last heard of. */
+/** A configuration, how it came about, and where its members were last heard of. */
 export const listing = s.struct({
-  charter,
-  seals,
+  config,
+  reconfigurations,
   leader: s.optional(member),
   whereabouts: s.list(whereabouts, KEEPERS)
 })
 const listings = s.list(listing, MAX_LISTINGS)
 
 /** What a set has on file of a transaction: its proposal while locked, and its certificate while committed. */
-export const filing = s.struct({
+export const transactionRecord = s.struct({
   id,
   state: s.choice(['locked', 'committed', 'finished', 'refused']),
   /** By the set's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
   untilMs: s.wide,
   proof,
-  /** Of a lock that has lasted: the set's yes, which its successors could not give once they had forgotten its seals. */
-  yes: s.optional(s.struct({ vote, seals }))
+  /** Of a lock that has lasted: the set's yes, which its successors could not give once they had forgotten its reconfigurations. */
+  yes: s.optional(s.struct({ vote, reconfigurations }))
 })
 
 /** What the group has made of the decrees that name keepers. `isDue`: named, and not seated since. */
@@ -63,14 +68,14 @@ const roster = s.list(
   }),
   MAX_DECREES
 )
-/** A ledger group's state beside its records and filings. `isForked`: it has met two histories, and serves no more. */
+/** A ledger group's state beside its records and transaction records. `isForked`: it has met two histories, and serves no more. */
 export const ledgerState = s.struct({ roster, isForked: s.flag })
 
-export const successors = s.optional(s.list(charter, 2))
+export const successors = s.optional(s.list(config, 2))
 
 const command = s.union({
   put: { bundle },
-  file: { filing, isVote: s.flag },
+  file: { transactionRecord, isVote: s.flag },
   state: { state: ledgerState },
   /** Brings the group's clock to its voters' disks. */
   noop: {}
@@ -82,8 +87,10 @@ const chunk = s.struct({
   rest: s.optional(
     s.struct({
       buckets: s.list(s.count, BUCKETS),
-      seals,
-      ledger: s.optional(s.struct({ state: ledgerState, filings: s.list(filing, MAX_FILINGS) }))
+      reconfigurations,
+      ledger: s.optional(
+        s.struct({ state: ledgerState, transactionRecords: s.list(transactionRecord, MAX_TRANSACTION_RECORDS) })
+      )
     })
   )
 })
@@ -97,7 +104,7 @@ const raft = s.union({
     after: s.wide,
     clockMs: s.wide,
     round: s.wide,
-    entries: s.list(s.union({ command: { command }, reconfigure: { successors: s.list(charter, 2) } }), MAX_ENTRIES)
+    entries: s.list(s.union({ command: { command }, reconfigure: { successors: s.list(config, 2) } }), MAX_ENTRIES)
   },
   ack: {
     term,
@@ -105,7 +112,7 @@ const raft = s.union({
     sequence: s.wide,
     round: s.wide,
     attestations: s.list(s.struct({ sequence: s.wide, signature }), MAX_ENTRIES),
-    seal: s.optional(signature),
+    reconfiguration: s.optional(signature),
     status: s.struct({ load: s.wide, rank: s.count })
   },
   invite: { term },
@@ -130,7 +137,7 @@ const request = s.union({
   /** `births` prove who made the objects that have no record yet. */
   prepare: { proposal: proof, births: s.list(s.bytes(2 * MAX_RECORD_BYTES), MAX_TRANSACTION_KEYS) },
   commit: { certificate: proof },
-  abort: { id, vote, seals },
+  abort: { id, vote, reconfigurations },
   forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
   list: {
@@ -162,7 +169,7 @@ const response = s.union({
     records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS)
   },
   /** `lapsed`: it is so old that the group may have committed and forgotten it. */
-  vote: { vote, seals, reason: s.choice(['conflict', 'full', 'forbidden', 'lapsed']) },
+  vote: { vote, reconfigurations, reason: s.choice(['conflict', 'full', 'forbidden', 'lapsed']) },
   /** The certificate is missing once every set has applied it. */
   committed: { certificate: s.optional(proof) },
   /** The certificate is not this group's. */
@@ -185,28 +192,28 @@ const digests = s.list(digest, MAX_SOUGHT)
 const shardMessage = s.union({
   ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
   /** The listing is left out if the asker knew it. */
-  reply: { serial: s.count, listing: s.optional(listing), charter: s.optional(id), response },
+  reply: { serial: s.count, listing: s.optional(listing), config: s.optional(id), response },
   where: { position: s.u48 },
   news: { listings },
   register: { listing },
-  /** With a listing where the receiver may have to take up a seat first. */
-  raft: { charter: id, listing: s.optional(listing), message: raft }
+  /** With a listing where the receiver may have to take up a replica first. */
+  raft: { config: id, listing: s.optional(listing), message: raft }
 })
 
-/** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed filings. */
-export const replica = s.struct({
-  charter,
-  seals,
+/** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed transaction records. */
+export const replicaReport = s.struct({
+  config,
+  reconfigurations,
   stateTerm: s.wide,
   sequence: s.wide,
   successors,
-  cases: s.list(filing, MAX_FILINGS)
+  cases: s.list(transactionRecord, MAX_TRANSACTION_RECORDS)
 })
-export const MAX_SEATS = 512
+export const MAX_REPLICAS = 512
 export const MAX_NEIGHBOURS = 64
-export const replicas = s.list(replica, MAX_SEATS)
-/** Ids of charters in which a peer has voted, and no longer sits. */
-export const retired = s.list(id, MAX_SEATS)
+export const replicas = s.list(replicaReport, MAX_REPLICAS)
+/** Ids of configurations in which a peer has voted, and no longer sits. */
+export const retired = s.list(id, MAX_REPLICAS)
 
 const summary = s.struct({
   /** In this epoch, and in the last before it. */
@@ -230,14 +237,14 @@ const message = s.union({
   surveyed: { serial: s.count, index: s.count, summary: s.optional(summary), page: s.optional(surveyPage) },
 
   holdSaved: { proof },
-  heldSaved: { mark: s.u48, isOnDisk: s.flag },
+  heldSaved: { fingerprint: s.u48, isOnDisk: s.flag },
 
   call: {},
   /** A rank of 0 declines. */
   volunteer: { load: s.wide, rank: s.count, upMs: s.wide, isServing: s.flag },
 
   decreeSum: { sum: s.i32 },
-  decreeMarks: { marks: s.list(s.u48, MAX_DECREES) },
+  decreeFingerprints: { fingerprints: s.list(s.u48, MAX_DECREES) },
   decrees: { decrees: s.list(s.bytes(512), MAX_DECREES) },
 
   seekAssets: { assets: digests },
@@ -253,30 +260,30 @@ export const MAX_MESSAGES = 1024
 export const KEEPER_PROTOCOL = 2
 
 /**
- * `knownTag` is the receiver's tag as the sender knows it; until that is right, the receiver sends its card along.
+ * `knownIncarnation` is the receiver's incarnation id as the sender knows it; until that is right, the receiver sends its peer record along.
  * `epoch` ranks the sender's epoch of the ledger; a receiver that knows a later one sends it.
  */
 export const letter = s.struct({
   version: s.count,
-  tag: s.u48,
+  incarnation: s.u48,
   volume: s.count,
   x: s.wide,
   z: s.wide,
-  knownTag: s.u48,
+  knownIncarnation: s.u48,
   epoch: s.wide,
-  card: s.optional(s.bytes(MAX_CARD_BYTES)),
+  peerRecord: s.optional(s.bytes(MAX_PEER_RECORD_BYTES)),
   messages: s.list(s.bytes(4 << 20), MAX_MESSAGES)
 })
 
 export { message }
 export type Bundle = s.Of<typeof bundle>
 export type Listing = s.Of<typeof listing>
-export type Filing = s.Of<typeof filing>
+export type TransactionRecord = s.Of<typeof transactionRecord>
 export type Whereabouts = s.Of<typeof whereabouts>
 export type LedgerState = s.Of<typeof ledgerState>
 export type Command = s.Of<typeof command>
 export type Chunk = s.Of<typeof chunk>
-export type ReplicaReport = s.Of<typeof replica>
+export type ReplicaReport = s.Of<typeof replicaReport>
 export type Summary = s.Of<typeof summary>
 export type SurveyPage = s.Of<typeof surveyPage>
 export type ShardMessage = s.Of<typeof shardMessage>
@@ -289,7 +296,7 @@ export type Hashes = s.Of<typeof hashes>
 
 /** What the keepers' Raft groups carry. */
 export interface Carried {
-  config: Charter
+  config: Configuration
   command: Command
   digest: { salt: number; sums: readonly number[] }
   chunk: Chunk

@@ -1,7 +1,7 @@
 // Carries keepers' messages: on a line, else on a link, else signed through the overlay. None leaves before the disk
 // holds all that led to it, so a restarted peer never contradicts what it has said.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { equalBytes, KeyedBuckets, Malformed, type Card } from '../../overlay/index.js'
+import { equalBytes, KeyedBuckets, Malformed, type PeerRecord } from '../../overlay/index.js'
 import type { Core } from '../world/core.js'
 import { MAX_LINE_BYTES } from '../model/limits.js'
 import { clamped } from '../model/maths.js'
@@ -23,7 +23,7 @@ import {
 } from './keeper-messages.js'
 
 const MAX_CORRESPONDENTS = 2048
-/** A restart makes a peer forget cards, and takes longer than this. */
+/** A restart makes a peer forget peer records, and takes longer than this. */
 const KNOWN_MS = 3000
 /** A dial that has not come through by then may never. */
 const DIAL_MS = 1200
@@ -39,11 +39,11 @@ export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature:
 
 type Kind = (Message | ShardMessage)['kind']
 
-/** How a letter came: its sender's key on a line, its tag on a link, or its signature. */
-export type Proof = { key: Uint8Array } | { tag: number } | { signature: Uint8Array }
+/** How a letter came: its sender's key on a line, its incarnation id on a link, or its signature. */
+export type Credential = { key: Uint8Array } | { incarnation: number } | { signature: Uint8Array }
 
 interface Correspondent {
-  card: Card
+  peerRecord: PeerRecord
   x: number
   z: number
   /** When this was true of it, and when it last spoke here. */
@@ -57,10 +57,10 @@ interface Correspondent {
 
 export class Post {
   private readonly book = new Map<string, Correspondent>()
-  private readonly byTag = new Map<number, Correspondent>()
+  private readonly byIncarnation = new Map<number, Correspondent>()
   private outbox = new Map<string | Address, Message[]>()
   private readonly allowance = new KeyedBuckets<string>(MESSAGE_RATE)
-  private nearby = { survey: -1, tags: new Map<string, number>() }
+  private nearby = { survey: -1, incarnations: new Map<string, number>() }
 
   constructor(private readonly core: Core) {}
 
@@ -70,7 +70,9 @@ export class Post {
 
   /** Ids of the peers to which the overlay has links. */
   get linked(): string[] {
-    return this.core.plans.vicinity.others.flatMap(({ links, card }) => (links && card ? card.id : []))
+    return this.core.interest.vicinity.others.flatMap(({ links, peerRecord }) =>
+      links && peerRecord ? peerRecord.id : []
+    )
   }
 
   /** Ids of the peers that have spoken here since then, the latest last. */
@@ -80,15 +82,15 @@ export class Post {
 
   hasLine(to: Member): boolean {
     const one = this.book.get(peerOf(to))
-    return one !== undefined && this.core.keepers.options.lines.isOpen(one.card.key)
+    return one !== undefined && this.core.keepers.options.lines.isOpen(one.peerRecord.key)
   }
 
   /** Differs after each restart of that peer. Undefined if it is unknown. */
-  tagOf(member: Member): number | undefined {
-    return this.find(peerOf(member))?.card.tag
+  incarnationOf(member: Member): number | undefined {
+    return this.find(peerOf(member))?.peerRecord.incarnation
   }
 
-  /** To a member or a peer; or to whoever's cell holds a point, given as an address whose tag is 0. */
+  /** To a member or a peer; or to whoever's cell holds a point, given as an address whose incarnation id is 0. */
   send(to: Member | Address, said: Message): void {
     const key = typeof to === 'string' ? peerOf(to) : to
     if (this.outbox.get(key)?.push(said) === undefined) this.outbox.set(key, [said])
@@ -109,137 +111,153 @@ export class Post {
   }
 
   /** Throws `Malformed`. Undefined if its sender cannot be told, or is not listened to. */
-  open(body: Uint8Array, proof: Proof): { from: Member; epoch: number; messages: Message[] } | undefined {
-    const { now, tag, peerId, overlay, keepers, sheets } = this.core
+  open(body: Uint8Array, credential: Credential): { from: Member; epoch: number; messages: Message[] } | undefined {
+    const { now, incarnation, peerId, overlay, keepers, proofs } = this.core
     if (body[0] !== KEEPER_PROTOCOL) return undefined
     const read = s.decode(letter, body)
-    const known = this.byTag.get(read.tag)?.card
-    const card = read.card ? this.cardFrom(read.card, known) : known
-    if (!card || card.tag !== read.tag || card.id === peerId || overlay.isShunned(card)) return undefined
-    if (keepers.decrees.banned.has(personIn(card.id))) return undefined
-    if ('key' in proof ? !equalBytes(proof.key, card.key) : 'tag' in proof && proof.tag !== card.tag)
+    const known = this.byIncarnation.get(read.incarnation)?.peerRecord
+    const peerRecord = read.peerRecord ? this.peerRecordFrom(read.peerRecord, known) : known
+    if (
+      !peerRecord ||
+      peerRecord.incarnation !== read.incarnation ||
+      peerRecord.id === peerId ||
+      overlay.isShunned(peerRecord)
+    )
+      return undefined
+    if (keepers.decrees.banned.has(personIn(peerRecord.id))) return undefined
+    if (
+      'key' in credential
+        ? !equalBytes(credential.key, peerRecord.key)
+        : 'incarnation' in credential && credential.incarnation !== peerRecord.incarnation
+    )
       throw new Malformed("a letter in another's name")
     const isSigned = (to: string): boolean =>
-      !('signature' in proof) || sheets.verify(personIn(card.id), signedPart(to, body), proof.signature)
+      !('signature' in credential) || proofs.verify(personIn(peerRecord.id), signedPart(to, body), credential.signature)
     const messages = read.messages.map(bytes => s.decode(message, bytes))
     if (!isSigned(messages.every(isForAnyone) ? '' : peerId)) return undefined
-    if (!this.allowance.take(now, `${card.id} ${'signature' in proof}`, messages.length)) {
+    if (!this.allowance.take(now, `${peerRecord.id} ${'signature' in credential}`, messages.length)) {
       // Whoever relays a signed letter can repeat it.
-      if (!('signature' in proof)) overlay.shun(now, card, 'flood')
+      if (!('signature' in credential)) overlay.shun(now, peerRecord, 'flood')
       return undefined
     }
-    const one = this.note(card, read.x, read.z, now)
+    const one = this.note(peerRecord, read.x, read.z, now)
     one.heardAt = now
-    one.knowsMeUntil = read.knownTag === tag ? now + KNOWN_MS : -Infinity
-    return { from: `${card.id}#${read.volume.toString(36)}`, epoch: read.epoch, messages }
+    one.knowsMeUntil = read.knownIncarnation === incarnation ? now + KNOWN_MS : -Infinity
+    return { from: `${peerRecord.id}#${read.volume.toString(36)}`, epoch: read.epoch, messages }
   }
 
   /** Who has said something first-hand, if that is known. */
-  senderBy(proof: Proof): Card | undefined {
-    if ('tag' in proof) return this.core.plans.peer(proof.tag)?.card
-    return 'key' in proof
-      ? [...this.book.values()].find(({ card }) => equalBytes(card.key, proof.key))?.card
+  senderBy(credential: Credential): PeerRecord | undefined {
+    if ('incarnation' in credential) return this.core.interest.peer(credential.incarnation)?.peerRecord
+    return 'key' in credential
+      ? [...this.book.values()].find(({ peerRecord }) => equalBytes(peerRecord.key, credential.key))?.peerRecord
       : undefined
   }
 
   whereaboutsOf(members: readonly Member[]): Whereabouts[] {
-    const { now, peerId, plans } = this.core
+    const { now, peerId, interest } = this.core
     return members.flatMap(member => {
-      const one = peerOf(member) === peerId ? { ...plans.self, knownAt: now } : this.find(peerOf(member))
-      if (!one?.card) return []
+      const one = peerOf(member) === peerId ? { ...interest.self, knownAt: now } : this.find(peerOf(member))
+      if (!one?.peerRecord) return []
       const ageMs = Math.min(MAX_AGE_MS, now - one.knownAt)
-      return [{ card: one.card.bytes, x: Math.round(one.x), z: Math.round(one.z), ageMs }]
+      return [{ peerRecord: one.peerRecord.bytes, x: Math.round(one.x), z: Math.round(one.z), ageMs }]
     })
   }
 
-  learn({ charter, whereabouts }: Listing, extraAgeMs = 0): void {
-    this.locate(whereabouts, charter.members.map(peerOf), extraAgeMs)
+  learn({ config, whereabouts }: Listing, extraAgeMs = 0): void {
+    this.locate(whereabouts, config.members.map(peerOf), extraAgeMs)
   }
 
   /** Notes where these peers are, or only those that are `among` some. Returns their ids. */
   locate(whereabouts: readonly Whereabouts[], among?: readonly string[], extraAgeMs = 0): string[] {
-    const known = among?.map(id => this.book.get(id)?.card) ?? []
-    return whereabouts.flatMap(({ card: bytes, x, z, ageMs }) => {
-      const card = this.cardFrom(bytes, ...known)
+    const known = among?.map(id => this.book.get(id)?.peerRecord) ?? []
+    return whereabouts.flatMap(({ peerRecord: bytes, x, z, ageMs }) => {
+      const peerRecord = this.peerRecordFrom(bytes, ...known)
       const knownAt = this.core.now - ageMs - extraAgeMs
-      if (!card || among?.includes(card.id) === false) return []
+      if (!peerRecord || among?.includes(peerRecord.id) === false) return []
       // A second of slack, or hearsay of one's own news would always look the fresher.
-      if (knownAt - 1000 > (this.book.get(card.id)?.knownAt ?? -Infinity)) this.note(card, x, z, knownAt)
-      return card.id
+      if (knownAt - 1000 > (this.book.get(peerRecord.id)?.knownAt ?? -Infinity)) this.note(peerRecord, x, z, knownAt)
+      return peerRecord.id
     })
   }
 
-  private cardFrom(bytes: Uint8Array, ...known: Array<Card | undefined>): Card | undefined {
-    return known.find(card => card && equalBytes(card.bytes, bytes)) ?? this.core.keepers.options.readCard(bytes)
+  private peerRecordFrom(bytes: Uint8Array, ...known: Array<PeerRecord | undefined>): PeerRecord | undefined {
+    return (
+      known.find(peerRecord => peerRecord && equalBytes(peerRecord.bytes, bytes)) ??
+      this.core.keepers.options.readPeerRecord(bytes)
+    )
   }
 
-  private note(card: Card, x: number, z: number, knownAt: number): Correspondent {
+  private note(peerRecord: PeerRecord, x: number, z: number, knownAt: number): Correspondent {
     const never = -Infinity
-    const former = this.book.get(card.id)
+    const former = this.book.get(peerRecord.id)
     const one =
-      former?.card.tag === card.tag
+      former?.peerRecord.incarnation === peerRecord.incarnation
         ? former
-        : { card, x, z, knownAt, heardAt: never, knowsMeUntil: never, diallingSince: never, dialledAt: never }
-    Object.assign(one, { card, x: clamped(x), z: clamped(z), knownAt })
+        : { peerRecord, x, z, knownAt, heardAt: never, knowsMeUntil: never, diallingSince: never, dialledAt: never }
+    Object.assign(one, { peerRecord, x: clamped(x), z: clamped(z), knownAt })
     if (former) this.forget(former)
     else if (this.book.size >= MAX_CORRESPONDENTS) this.forget(this.book.values().next().value!)
-    this.book.set(card.id, one)
-    this.byTag.set(card.tag, one)
+    this.book.set(peerRecord.id, one)
+    this.byIncarnation.set(peerRecord.incarnation, one)
     return one
   }
 
-  private forget({ card }: Correspondent): void {
-    this.book.delete(card.id)
-    this.byTag.delete(card.tag)
+  private forget({ peerRecord }: Correspondent): void {
+    this.book.delete(peerRecord.id)
+    this.byIncarnation.delete(peerRecord.incarnation)
   }
 
   /** What the overlay sees is fresher than any letter. */
   private find(id: string): Correspondent | undefined {
-    const { plans, now } = this.core
-    const { others } = plans.vicinity
-    if (this.nearby.survey !== plans.survey)
-      this.nearby = { survey: plans.survey, tags: new Map(others.map(({ card, tag }) => [card?.id ?? '', tag])) }
-    const seen = plans.peer(this.nearby.tags.get(id) ?? -1)
+    const { interest, now } = this.core
+    const { others } = interest.vicinity
+    if (this.nearby.survey !== interest.survey)
+      this.nearby = {
+        survey: interest.survey,
+        incarnations: new Map(others.map(({ peerRecord, incarnation }) => [peerRecord?.id ?? '', incarnation]))
+      }
+    const seen = interest.peer(this.nearby.incarnations.get(id) ?? -1)
     const known = this.book.get(id)
-    const isRestarted = known && known.card.tag !== seen?.tag && now - known.heardAt < KNOWN_MS
-    return seen?.card && !isRestarted ? this.note(seen.card, seen.x, seen.z, now) : known
+    const isRestarted = known && known.peerRecord.incarnation !== seen?.incarnation && now - known.heardAt < KNOWN_MS
+    return seen?.peerRecord && !isRestarted ? this.note(seen.peerRecord, seen.x, seen.z, now) : known
   }
 
   private dispatch(to: string | Address, { messages, isOpen }: Letter): void {
-    const { now, plans, keepers, tag, overlay } = this.core
+    const { now, interest, keepers, incarnation, overlay } = this.core
     const { lines } = keepers.options
     const one = typeof to === 'string' ? this.find(to) : undefined
-    const { x, z, card } = plans.self
+    const { x, z, peerRecord } = interest.self
     const head = {
       version: KEEPER_PROTOCOL,
-      tag,
+      incarnation,
       volume: keepers.volume,
       x: Math.round(x),
       z: Math.round(z),
-      knownTag: one?.card.tag ?? 0,
+      knownIncarnation: one?.peerRecord.incarnation ?? 0,
       epoch: keepers.ledger.epochs.rank,
-      card: one && now < one.knowsMeUntil ? undefined : card!.bytes
+      peerRecord: one && now < one.knowsMeUntil ? undefined : peerRecord!.bytes
     }
     const body = s.encode(letter, { ...head, messages })
     if (typeof to !== 'string') return void overlay.sendToPoint(now, [to.x, to.z], this.parcel(body))
     if (!one) return
-    if (lines.isOpen(one.card.key)) {
+    if (lines.isOpen(one.peerRecord.key)) {
       one.dialledAt = -Infinity
-      return lines.send(one.card, body)
+      return lines.send(one.peerRecord, body)
     }
-    const address = { tag: one.card.tag, x: one.x, z: one.z }
-    const canDial = one.card.addresses.length > 0
+    const address = { incarnation: one.peerRecord.incarnation, x: one.x, z: one.z }
+    const canDial = one.peerRecord.addresses.length > 0
     const isFirst = now - one.dialledAt > REDIAL_MS
     if (isFirst) one.diallingSince = now
     one.dialledAt = now
     const awaitsLine = canDial && now - one.diallingSince < DIAL_MS * keepers.patience
-    if (awaitsLine && body.length > MAX_WORD_BYTES) return lines.send(one.card, body)
-    if (plans.peer(address.tag)?.links) {
+    if (awaitsLine && body.length > MAX_WORD_BYTES) return lines.send(one.peerRecord, body)
+    if (interest.peer(address.incarnation)?.links) {
       // A link will do for a word, but a conversation should not hold up its poses.
-      if (canDial && !isFirst) lines.send(one.card, s.encode(letter, { ...head, messages: [] }))
+      if (canDial && !isFirst) lines.send(one.peerRecord, s.encode(letter, { ...head, messages: [] }))
       return this.mail(address, body, undefined)
     }
-    if (canDial) lines.send(one.card, body)
+    if (canDial) lines.send(one.peerRecord, body)
     if (awaitsLine) return
     this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
   }

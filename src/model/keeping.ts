@@ -1,5 +1,5 @@
 // What a driver hands to the part of the world that lasts, and what it gets back.
-import type { Card, Contact } from '../../overlay/index.js'
+import type { PeerRecord, Contact } from '../../overlay/index.js'
 import type { Reader } from '../keepers/assets/download.js'
 import type {
   Belonging,
@@ -51,8 +51,8 @@ export interface KeepingOptions {
   quotaBytes?: number
   /** It holds a copy of the whole world, within its quota. */
   keepsAll?: boolean
-  /** Parses and verifies a card, as for the overlay. */
-  readCard(bytes: Uint8Array): Card | undefined
+  /** Parses and verifies a peer record, as for the overlay. */
+  readPeerRecord(bytes: Uint8Array): PeerRecord | undefined
 }
 
 /** Called once, perhaps before the call that took it returns. It must not call the world. */
@@ -100,25 +100,25 @@ export interface RecoveryReport {
   dropped: number
 }
 
-export interface KeptSeat {
+export interface KeptReplica {
   /** Names the set's present membership. */
-  charter: string
+  config: string
   /** Its range of the ring, from `low` up to but not including `high`. */
   low: number
   high: number
   /** Ids of peers. */
   members: string[]
   /** 0 for a set that descends from the founder's; else how many times its range has been seated anew. */
-  reseats: number
+  repairs: number
   isLeader: boolean
 }
 
 /** For checkers and metrics. */
 export interface KeptState {
   /** In the archive. */
-  seats: KeptSeat[]
+  replicas: KeptReplica[]
   /** `inDoubt` counts the transactions that hold locks there. */
-  ledgerSeats: Array<KeptSeat & { inDoubt: number }>
+  ledgerReplicas: Array<KeptReplica & { inDoubt: number }>
   /** Ids of the objects on its disk, removed ones aside. */
   objects: string[]
   /**
@@ -154,7 +154,7 @@ export interface Keeping {
   written(now: number, failure?: string): void
   /** A message on a line, from the peer that proved to hold `key`. Never throws. `message` is kept. */
   received(now: number, key: Uint8Array, message: Uint8Array): void
-  /** Hands this peer's seats to others, before the world's `leave`. A driver waits a second or two at most. */
+  /** Hands this peer's replicas to others, before the world's `leave`. A driver waits a second or two at most. */
   retire(now: number, done: () => void): void
 
   /**

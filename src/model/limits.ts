@@ -57,7 +57,7 @@ export const MAX_TRANSFERS = 500
 export const MAX_TRANSACTION_BYTES = 32_000
 export const MAX_OPEN_TRANSACTIONS = 1024
 /** Signed batches that prove one object: one for each field, and one for each owner. */
-export const MAX_SHEETS = MAX_PROPS + MAX_TRANSFERS + 16
+export const MAX_PROOFS = MAX_PROPS + MAX_TRANSFERS + 16
 export const MAX_GUESTS = 32
 /** Offers that one person has open; a further one shares a record with the oldest, so only one of them can be taken. */
 export const MAX_OFFERS = 16

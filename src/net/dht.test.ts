@@ -114,7 +114,7 @@ test('a connection that only the DHT used is closed and not redialled, and one w
   vi.advanceTimersByTime(80_000)
   await eventually(() => expect(closed.mock.calls).toEqual([[idle.node.peerId.toString()]]))
   expect(kept.map(({ status }) => status)).toContain('open')
-  // libp2p redials whoever has such a tag.
-  const tags = (await hub.node.peerStore.all()).flatMap(peer => [...peer.tags.keys()])
-  expect(tags.filter(tag => tag.startsWith('keep-alive'))).toEqual([])
+  // libp2p redials whoever has such an incarnation id.
+  const incarnations = (await hub.node.peerStore.all()).flatMap(peer => [...peer.tags.keys()])
+  expect(incarnations.filter(incarnation => incarnation.startsWith('keep-alive'))).toEqual([])
 })

@@ -2,7 +2,7 @@
 import {
   createOverlay,
   equalBytes,
-  type Card,
+  type PeerRecord,
   type Offence,
   type Delivery,
   type Overlay,
@@ -57,20 +57,20 @@ export type News = { id: string } & (
 
 export interface DriverOptions
   extends
-    Pick<OverlayOptions, 'rules' | 'card' | 'position' | 'uploadBudget'>,
+    Pick<OverlayOptions, 'rules' | 'peerRecord' | 'position' | 'uploadBudget'>,
     Pick<SharedWorldOptions, 'founder' | 'scene' | 'seed' | 'behaviours'>,
     Pick<KeepingOptions, 'isFounding' | 'worldId' | 'keepers' | 'worldFormat' | 'quotaBytes' | 'keepsAll'>,
     Pick<WorldHost, 'sign' | 'verify'> {
   disk: OpenDisk
   node: Libp2pNode
   transports: readonly Transport[]
-  readCard: OverlayHost['readCard']
-  reviseCard: OverlayHost['reviseCard']
+  readPeerRecord: OverlayHost['readPeerRecord']
+  revisePeerRecord: OverlayHost['revisePeerRecord']
   carries: boolean
   /** These five run outside the calls of the overlay and the world, so they may drive them. */
   placed: () => void
   deliver: (message: Arrival) => void
-  offended: (offence: Offence, card: Card | undefined) => void
+  offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
   news: (news: News) => void
   /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its chores. */
   pulse: () => void
@@ -104,7 +104,7 @@ export function clock(): number {
 }
 
 export function createDriver(options: DriverOptions): Driver {
-  const { node, worldId, rules, card, position, uploadBudget, founder, scene, behaviours, sign, verify } = options
+  const { node, worldId, rules, peerRecord, position, uploadBudget, founder, scene, behaviours, sign, verify } = options
   const stopping = sharedController()
   let timer: ReturnType<typeof setTimeout> | undefined
   let wakeAt = Infinity
@@ -173,8 +173,9 @@ export function createDriver(options: DriverOptions): Driver {
     (peer, offence) => {
       const key = keyOf(peer)
       const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
-      const card = key && linked.find(({ card }) => card && equalBytes(card.key, key))?.card
-      if (card) drive((_, now) => overlay.shun(now, card, offence))
+      const peerRecord =
+        key && linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
+      if (peerRecord) drive((_, now) => overlay.shun(now, peerRecord, offence))
     }
   )
   const lines = createLines(node, lineProtocol(worldId), options.transports, (key, message) =>
@@ -187,8 +188,8 @@ export function createDriver(options: DriverOptions): Driver {
     dial: links.dial,
     send: links.send,
     close: links.close,
-    readCard: options.readCard,
-    reviseCard: options.reviseCard,
+    readPeerRecord: options.readPeerRecord,
+    revisePeerRecord: options.revisePeerRecord,
     register: tiles.register,
     lookUp(tile) {
       void tiles
@@ -200,12 +201,21 @@ export function createDriver(options: DriverOptions): Driver {
       const copy = { ...message, payload: new Uint8Array(message.payload) }
       if (weigh(() => world.deliver(copy))) return
       const { speaker } = links
-      const isFirstHand = speaker !== undefined && copy.card !== undefined && equalBytes(speaker, copy.card.key)
+      const isFirstHand =
+        speaker !== undefined && copy.peerRecord !== undefined && equalBytes(speaker, copy.peerRecord.key)
       queueMicrotask(() => options.deliver({ ...copy, isFirstHand }))
     },
-    offended: (offence, card) => queueMicrotask(() => options.offended(offence, card))
+    offended: (offence, peerRecord) => queueMicrotask(() => options.offended(offence, peerRecord))
   }
-  const overlay = createOverlay({ rules, card, position, uploadBudget, host, random: Math.random, fadeMs: FADE_MS })
+  const overlay = createOverlay({
+    rules,
+    peerRecord,
+    position,
+    uploadBudget,
+    host,
+    random: Math.random,
+    fadeMs: FADE_MS
+  })
   const report = (news: News): void => queueMicrotask(() => options.news(news))
   const worldHost: WorldHost = {
     gossip,
@@ -218,18 +228,18 @@ export function createDriver(options: DriverOptions): Driver {
     lost: id => report({ kind: 'lost', id }),
     failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
   }
-  const { isFounding, keepers, worldFormat, quotaBytes, keepsAll, readCard } = options
+  const { isFounding, keepers, worldFormat, quotaBytes, keepsAll, readPeerRecord } = options
   const stored = options.disk.takeStored()
   const world = createSharedWorld({
     overlay,
-    card,
+    peerRecord,
     rules,
     founder,
     scene,
     seed: options.seed,
     behaviours,
     host: worldHost,
-    keeping: { disk, lines, stored, isFounding, worldId, keepers, worldFormat, quotaBytes, keepsAll, readCard },
+    keeping: { disk, lines, stored, isFounding, worldId, keepers, worldFormat, quotaBytes, keepsAll, readPeerRecord },
     random: Math.random
   })
   const stopSweeping = sweepConnections(node)

@@ -1,4 +1,4 @@
-// Which addresses a peer may dial. Cards and DHT answers pass from hand to hand, so nobody can tell who first named an
+// Which addresses a peer may dial. Peer records and DHT answers pass from hand to hand, so nobody can tell who first named an
 // address. Hence one rule for all: once a world has a peer beyond the local network, only public addresses are dialled,
 // and those local ones that the user gave or that a local peer gave for itself.
 import type { Connection, Libp2p } from '@libp2p/interface'

@@ -81,7 +81,7 @@ export function createRollCall(
     const others = [...known.values()]
       .filter(one => equalBytes(one.person, whose) && !equalBytes(one.key, asker) && isReachable(one))
       .slice(-MAX_PASSED_ON)
-    // Two that start together have no cards yet.
+    // Two that start together have no peer records yet.
     meet({ key: asker, addresses: [], person: whose })
     const question = concatBytes(Uint8Array.of(0), whose, nonce)
     return others

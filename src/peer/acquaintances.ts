@@ -1,6 +1,6 @@
 // The dialable peers that this one met last: the way back in after a restart, and what a browser's invite names.
 import { bytesToHex } from '@noble/hashes/utils.js'
-import { Bucket, type Card, type Contact, type Neighbourhood } from '../../overlay/index.js'
+import { Bucket, type PeerRecord, type Contact, type Neighbourhood } from '../../overlay/index.js'
 import type { Reach } from '../net/reach.js'
 import { MAX_KEPT_CONTACTS } from '../storage/format.js'
 import type { Store } from '../storage/store.js'
@@ -12,7 +12,7 @@ const SAVE_RATE = { burst: MAX_KEPT_CONTACTS, perSecond: 0.2 }
 export interface Acquaintances {
   /** The most recently linked first, with only the addresses that may be dialled. */
   list(): Contact[]
-  /** Returns how many linked peers have shown their cards. */
+  /** Returns how many linked peers have shown their peer records. */
   meet(neighbourhood: Neighbourhood): number
   /** Writes the list if its members changed. A failure costs only the short cut, so it is not reported. */
   save(now: number, isLast?: boolean): void
@@ -37,9 +37,11 @@ export function createAcquaintances(store: Store, reach: Reach, initial: readonl
   return {
     list,
     meet({ peers }) {
-      const cards = peers.flatMap(({ card, link }): Card[] => (card && link !== undefined ? [card] : []))
-      for (const card of cards) if (card.addresses.length > 0) add(card)
-      return cards.length
+      const peerRecords = peers.flatMap(({ peerRecord, link }): PeerRecord[] =>
+        peerRecord && link !== undefined ? [peerRecord] : []
+      )
+      for (const peerRecord of peerRecords) if (peerRecord.addresses.length > 0) add(peerRecord)
+      return peerRecords.length
     },
     save(now, isLast = false) {
       const latest = summary()

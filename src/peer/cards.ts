@@ -1,27 +1,27 @@
-// This peer's card and others', signed for one world only.
+// This peer's peer record and others', signed for one world only.
 import { randomBytes } from '@noble/hashes/utils.js'
-import { createCard, decodeCard, type Card, type Contact } from '../../overlay/index.js'
+import { createPeerRecord, decodePeerRecord, type PeerRecord, type Contact } from '../../overlay/index.js'
 import { isSigned, type Person } from '../api/keys.js'
 
-type Appearance = Pick<Card, 'name' | 'outfit'>
+type Appearance = Pick<PeerRecord, 'name' | 'outfit'>
 
-export interface Cards {
-  readonly own: Card
+export interface PeerRecords {
+  readonly own: PeerRecord
   /** Replaces `own` with its next revision. */
   revise(changes?: Partial<Appearance>): void
-  read: (bytes: Uint8Array) => Card | undefined
+  read: (bytes: Uint8Array) => PeerRecord | undefined
 }
 
-export function createCards(
+export function createPeerRecords(
   world: Uint8Array,
   person: Person,
   seat: number,
   contact: Contact,
   first: Appearance
-): Cards {
-  const incarnation = new DataView(randomBytes(4).buffer).getUint32(0)
-  const issue = ({ name, outfit }: Appearance, revision: number): Card =>
-    createCard({ ...contact, person: person.key, seat, incarnation, revision, name, outfit }, body =>
+): PeerRecords {
+  const nonce = new DataView(randomBytes(4).buffer).getUint32(0)
+  const issue = ({ name, outfit }: Appearance, revision: number): PeerRecord =>
+    createPeerRecord({ ...contact, person: person.key, seat, nonce, revision, name, outfit }, body =>
       person.sign('card', world, body)
     )
   let own = issue(first, 0)
@@ -32,6 +32,6 @@ export function createCards(
     revise(changes) {
       own = issue({ ...own, ...changes }, own.revision + 1)
     },
-    read: bytes => decodeCard(bytes, (key, body, signature) => isSigned(key, signature, 'card', world, body))
+    read: bytes => decodePeerRecord(bytes, (key, body, signature) => isSigned(key, signature, 'card', world, body))
   }
 }

@@ -1,5 +1,5 @@
 // Turns successive views into `enter`, `move` and `leave`.
-import type { AvatarState, Card } from '../../overlay/index.js'
+import type { AvatarState, PeerRecord } from '../../overlay/index.js'
 import type { Avatar, Vector3 } from '../api/peer.js'
 
 /** A millimetre, or about a tenth of a degree. */
@@ -7,7 +7,7 @@ const LEAST_CHANGE = 0.001
 
 export type Change = [name: 'enter' | 'move' | 'leave', avatar: Avatar]
 
-export function avatarOf({ id, name, outfit }: Pick<Card, 'id' | 'name' | 'outfit'>, state: AvatarState): Avatar {
+export function avatarOf({ id, name, outfit }: Pick<PeerRecord, 'id' | 'name' | 'outfit'>, state: AvatarState): Avatar {
   const { position, velocity, orientation, animation, animationSeconds } = state
   return {
     id,

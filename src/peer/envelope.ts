@@ -1,12 +1,19 @@
 // Chat and application messages pass through other peers, so each is signed by the person who sent it.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { Malformed, MAX_CARD_BYTES, Reader, Writer, type Card, type Delivery } from '../../overlay/index.js'
+import {
+  Malformed,
+  MAX_PEER_RECORD_BYTES,
+  Reader,
+  Writer,
+  type PeerRecord,
+  type Delivery
+} from '../../overlay/index.js'
 import { isSigned, SIGNATURE_BYTES, type Person } from '../api/keys.js'
 
 const KINDS = ['chat', 'text', 'bytes'] as const
 const SCOPES: Array<Delivery['scope']> = ['range', 'peer', 'point']
 export const MAX_CHAT_BYTES = 1024
-/** With a card and a signature, it fits the overlay's payload. */
+/** With a peer record and a signature, it fits the overlay's payload. */
 export const MAX_MESSAGE_BYTES = 7168
 
 export interface Letter {
@@ -28,48 +35,58 @@ function address(scope: Delivery['scope'], from: number, to: number): Uint8Array
 export interface Sealing {
   world: Uint8Array
   person: Person
-  card: Card
+  peerRecord: PeerRecord
   scope: Delivery['scope']
-  /** The recipient's tag, for the scope `peer`. */
+  /** The recipient's incarnation id, for the scope `peer`. */
   to: number
   /** For a recipient that may not know the sender. */
-  withCard: boolean
+  withPeerRecord: boolean
 }
 
 export function seal(
   { kind, sequence, body }: Letter,
-  { world, person, card, scope, to, withCard }: Sealing
+  { world, person, peerRecord, scope, to, withPeerRecord }: Sealing
 ): Uint8Array {
-  const writer = new Writer(16 + card.bytes.length + body.length)
+  const writer = new Writer(16 + peerRecord.bytes.length + body.length)
   writer.u8(KINDS.indexOf(kind))
   writer.varint(sequence)
-  writer.sized(withCard ? card.bytes : new Uint8Array(0))
+  writer.sized(withPeerRecord ? peerRecord.bytes : new Uint8Array(0))
   writer.sized(body)
-  return concatBytes(writer.view(), person.sign('message', world, address(scope, card.tag, to), writer.view()))
+  return concatBytes(
+    writer.view(),
+    person.sign('message', world, address(scope, peerRecord.incarnation, to), writer.view())
+  )
 }
 
 export interface Unsealing {
   world: Uint8Array
-  ownTag: number
-  readCard(bytes: Uint8Array): Card | undefined
+  ownIncarnation: number
+  readPeerRecord(bytes: Uint8Array): PeerRecord | undefined
 }
 
-/** Undefined for anything malformed, forged, or from a sender whose card is not to hand. */
-export function unseal(delivery: Delivery, unsealing: Unsealing): { letter: Letter; card: Card } | undefined {
+/** Undefined for anything malformed, forged, or from a sender whose peer record is not to hand. */
+export function unseal(
+  delivery: Delivery,
+  unsealing: Unsealing
+): { letter: Letter; peerRecord: PeerRecord } | undefined {
   const { scope, from, payload } = delivery
   try {
     const reader = new Reader(payload)
     const kind = KINDS[reader.varint(KINDS.length - 1)]
     const sequence = reader.varint()
-    const enclosed = reader.sized(MAX_CARD_BYTES)
+    const enclosed = reader.sized(MAX_PEER_RECORD_BYTES)
     const body = reader.sized(kind === 'chat' ? MAX_CHAT_BYTES : MAX_MESSAGE_BYTES)
     const signature = reader.raw(SIGNATURE_BYTES)
     if (!reader.isDone || (kind === 'chat' && scope !== 'range')) return undefined
-    const card = delivery.card ?? unsealing.readCard(enclosed)
-    if (card?.tag !== from) return undefined
-    const signed = [unsealing.world, address(scope, from, unsealing.ownTag), payload.subarray(0, -SIGNATURE_BYTES)]
-    return isSigned(card.person, signature, 'message', ...signed)
-      ? { letter: { kind, sequence, body }, card }
+    const peerRecord = delivery.peerRecord ?? unsealing.readPeerRecord(enclosed)
+    if (peerRecord?.incarnation !== from) return undefined
+    const signed = [
+      unsealing.world,
+      address(scope, from, unsealing.ownIncarnation),
+      payload.subarray(0, -SIGNATURE_BYTES)
+    ]
+    return isSigned(peerRecord.person, signature, 'message', ...signed)
+      ? { letter: { kind, sequence, body }, peerRecord }
       : undefined
   } catch (error) {
     if (error instanceof Malformed) return undefined

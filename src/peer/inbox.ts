@@ -26,17 +26,17 @@ const lenient = ({ burst, perSecond }: Rate): Bucket => new Bucket({ burst: SLAC
 
 export type Admission = 'admitted' | 'refused' | 'flood'
 
-export function createInbox(): (now: number, tag: number, letter: Letter, isFirstHand?: boolean) => Admission {
+export function createInbox(): (now: number, incarnation: number, letter: Letter, isFirstHand?: boolean) => Admission {
   const senders = new Recent<number, Sender>(MAX_SENDERS)
-  return (now, tag, { kind, sequence }, isFirstHand = false) => {
-    const sender = senders.get(tag) ?? {
+  return (now, incarnation, { kind, sequence }, isFirstHand = false) => {
+    const sender = senders.get(incarnation) ?? {
       newest: 0,
       arrived: 0n,
       chats: lenient(CHAT_RATE),
       sends: lenient(SEND_RATE),
       excess: new Bucket({ burst: PATIENCE, perSecond: 1 })
     }
-    senders.set(tag, sender)
+    senders.set(incarnation, sender)
     if (sequence > sender.newest) {
       sender.arrived = BigInt.asUintN(WINDOW, sender.arrived << BigInt(Math.min(sequence - sender.newest, WINDOW)))
       sender.newest = sequence

@@ -5,7 +5,7 @@ import type { CellMap } from '../api/peer.js'
 export function cellMap(ownId: string, { site, peers }: Neighbourhood, aoi: number): CellMap {
   const cells = [
     { id: ownId, site, linked: false },
-    ...peers.map(peer => ({ id: peer.card?.id ?? null, site: peer.site, linked: peer.link !== undefined }))
+    ...peers.map(peer => ({ id: peer.peerRecord?.id ?? null, site: peer.site, linked: peer.link !== undefined }))
   ]
   const sites = cells.map(cell => cell.site)
   const spread = sites.reduce((most, [x, z]) => Math.max(most, Math.abs(x - site[0]), Math.abs(z - site[1])), 0)

@@ -1,12 +1,12 @@
 // `chat` and `send`, and their arrival.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import { Bucket, type Card, type Delivery, type Offence, type Rate } from '../../overlay/index.js'
+import { Bucket, type PeerRecord, type Delivery, type Offence, type Rate } from '../../overlay/index.js'
 import type { SendOptions } from '../api/peer.js'
 import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../api/checks.js'
 import { VorldError } from '../api/errors.js'
 import type { Person } from '../api/keys.js'
 import { clock, type Arrival, type Driver } from '../net/driver.js'
-import type { Cards } from './cards.js'
+import type { PeerRecords } from './cards.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
 import type { Events } from './events.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
@@ -19,13 +19,13 @@ export interface Messages {
   send(data: Uint8Array | string, options?: SendOptions): void
   receive(delivery: Arrival): void
   /** Notes where a peer is, so that a message can follow it once it is out of view. */
-  saw(card: Card, x: number, z: number): void
+  saw(peerRecord: PeerRecord, x: number, z: number): void
 }
 
 interface Parts {
   world: Uint8Array
   person: Person
-  cards: Cards
+  peerRecords: PeerRecords
   driver: Driver
   events: Events
 }
@@ -41,8 +41,8 @@ export function limiter(what: string, rate: Rate): () => void {
   }
 }
 
-export function createMessages({ world, person, cards, driver, events }: Parts): Messages {
-  const whereabouts = new Recent<string, { card: Card; near: [number, number] }>(MAX_WHEREABOUTS)
+export function createMessages({ world, person, peerRecords, driver, events }: Parts): Messages {
+  const whereabouts = new Recent<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
   const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE), limiter('messages', SEND_RATE)]
   const admit = createInbox()
   let sequence = 0
@@ -51,9 +51,13 @@ export function createMessages({ world, person, cards, driver, events }: Parts):
     kind: Letter['kind'],
     body: Uint8Array,
     scope: Delivery['scope'],
-    withCard: boolean,
+    withPeerRecord: boolean,
     to = 0
-  ): Uint8Array => seal({ kind, sequence: sequence++, body }, { world, person, card: cards.own, scope, to, withCard })
+  ): Uint8Array =>
+    seal(
+      { kind, sequence: sequence++, body },
+      { world, person, peerRecord: peerRecords.own, scope, to, withPeerRecord }
+    )
 
   function check(isTaken: boolean, mayBeAlone: boolean): void {
     if (isTaken) return
@@ -72,24 +76,24 @@ export function createMessages({ world, person, cards, driver, events }: Parts):
   }
 
   function toPeer(kind: Letter['kind'], body: Uint8Array, id: string): void {
-    const seen = driver.overlay.look(clock()).find(({ card }) => card.id === id)
-    if (seen) saw(seen.card, seen.position[0], seen.position[2])
-    const known = id === cards.own.id ? undefined : whereabouts.get(id)
+    const seen = driver.overlay.look(clock()).find(({ peerRecord }) => peerRecord.id === id)
+    if (seen) saw(seen.peerRecord, seen.position[0], seen.position[2])
+    const known = id === peerRecords.own.id ? undefined : whereabouts.get(id)
     if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
     chargeSend()
-    const payload = sealed(kind, body, 'peer', !seen?.linked, known.card.tag)
+    const payload = sealed(kind, body, 'peer', !seen?.linked, known.peerRecord.incarnation)
     check(
-      driver.drive((overlay, now) => overlay.sendToPeer(now, known.card.tag, payload, known.near)),
+      driver.drive((overlay, now) => overlay.sendToPeer(now, known.peerRecord.incarnation, payload, known.near)),
       false
     )
   }
 
-  function blame({ card, isFirstHand }: Arrival, offence: Offence): void {
-    if (card && isFirstHand) driver.drive((overlay, now) => overlay.shun(now, card, offence))
+  function blame({ peerRecord, isFirstHand }: Arrival, offence: Offence): void {
+    if (peerRecord && isFirstHand) driver.drive((overlay, now) => overlay.shun(now, peerRecord, offence))
   }
 
-  function saw(card: Card, x: number, z: number): void {
-    whereabouts.set(card.id, { card, near: [x, z] })
+  function saw(peerRecord: PeerRecord, x: number, z: number): void {
+    whereabouts.set(peerRecord.id, { peerRecord, near: [x, z] })
   }
 
   return {
@@ -121,14 +125,18 @@ export function createMessages({ world, person, cards, driver, events }: Parts):
     },
 
     receive(delivery) {
-      const opened = unseal(delivery, { world, ownTag: cards.own.tag, readCard: cards.read })
+      const opened = unseal(delivery, {
+        world,
+        ownIncarnation: peerRecords.own.incarnation,
+        readPeerRecord: peerRecords.read
+      })
       if (!opened) return blame(delivery, 'forgery')
-      const { card, letter } = opened
+      const { peerRecord, letter } = opened
       const admission = admit(clock(), delivery.from, letter, delivery.isFirstHand)
       if (admission === 'flood') blame(delivery, 'flood')
       if (admission !== 'admitted') return
-      saw(card, ...delivery.origin)
-      const from = { id: card.id, name: card.name }
+      saw(peerRecord, ...delivery.origin)
+      const from = { id: peerRecord.id, name: peerRecord.name }
       const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(letter.body)
       if (letter.kind === 'chat') events.emit('chat', { from, text: text() })
       else events.emit('message', { from, data: letter.kind === 'text' ? text() : letter.body.slice() })

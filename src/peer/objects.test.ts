@@ -43,7 +43,7 @@ test('objects spread, refuse strangers and converge, by gossipsub; a far join is
   })
   expect(maker.stats().gossip.published).toBeGreaterThan(0)
 
-  // Only the lowest tag of a patch lists itself, and only some seconds after it was placed.
+  // Only the lowest incarnation id of a patch lists itself, and only some seconds after it was placed.
   await eventually(() => expect(peers.some(peer => peer.stats().dht.registrations > 0)).toBe(true))
   const distant = await startPeer({ invite: maker.invite, at: [3000, 0, 500] })
   expect(distant.look().objects).toEqual([])
@@ -65,7 +65,7 @@ test('objects spread, refuse strangers and converge, by gossipsub; a far join is
 
 test('a handle is live, one to an object, and shows its values', async () => {
   const peer = await startPeer()
-  const table = await peer.spawn({ name: 'table', position: [10, 0, 0], props: { legs: 4, tags: ['oak'] } })
+  const table = await peer.spawn({ name: 'table', position: [10, 0, 0], props: { legs: 4, incarnations: ['oak'] } })
   const cup = await peer.spawn({ parent: table.id, position: [0, 1, 0] })
   expect(peer.object('table')).toBe(table)
   expect(peer.look().objects[1]).toBe(cup)
@@ -76,14 +76,14 @@ test('a handle is live, one to an object, and shows its values', async () => {
   props.colour = 'red'
   delete props.legs
   expect(cup.worldPosition).toEqual([20, 1, 0])
-  expect({ ...props }).toEqual({ tags: ['oak'], colour: 'red' })
+  expect({ ...props }).toEqual({ incarnations: ['oak'], colour: 'red' })
   expect(JSON.parse(JSON.stringify(table))).toMatchObject({ name: 'table', props: { colour: 'red' } })
   expect(inspect(table)).toMatch(/position: \[ 20, 0, 0 \][^]*colour: 'red'/)
   expect(inspect(props)).toContain("colour: 'red'")
 
   expect(() => (table.position = [NaN, 0, 0])).toThrow(refusal('bad-coordinates'))
   expect(() => (table.scale = undefined as never)).toThrow(refusal('bad-option', /scale/))
-  expect(() => (props.tags as string[]).push('elm')).toThrow(TypeError)
+  expect(() => (props.incarnations as string[]).push('elm')).toThrow(TypeError)
   await expect(peer.spawn({ postion: [0, 0, 0] } as never)).rejects.toEqual(refusal('bad-option', /postion/))
   await expect(peer.spawn({ behaviours: [{ type: 'fly' }] })).rejects.toEqual(refusal('unknown-behaviour', /fly/))
 

@@ -21,7 +21,7 @@ import { hillsOf, type Behaviours } from '../world/index.js'
 import { createAcquaintances } from './acquaintances.js'
 import { createAssets } from './assets.js'
 import { checkPresent, createCalls, type Calls } from './calls.js'
-import { createCards } from './cards.js'
+import { createPeerRecords } from './cards.js'
 import { avatarOf, watchComings } from './comings.js'
 import { createEvents } from './events.js'
 import { holdBack } from './held.js'
@@ -38,7 +38,7 @@ import { watchTroubles } from './troubles.js'
 const NOTES_EVERY_MS = 1000
 const TELEPORT_MS = 20_000
 const MAX_EARLY_MESSAGES = 256
-/** Each new name or outfit is a signed card to everyone in view. */
+/** Each new name or outfit is a signed peer record to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
 export interface PeerParts {
@@ -79,7 +79,7 @@ export function createPeer(parts: PeerParts): Entering {
   const { disk, reach, secret, isFounding, keep, quota } = parts
   const { world, hash, context, founder, scene, seed } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
-  const cards = createCards(hash, person, store.seat, contact, {
+  const peerRecords = createPeerRecords(hash, person, store.seat, contact, {
     name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
     outfit: parts.outfit ?? ''
   })
@@ -100,17 +100,17 @@ export function createPeer(parts: PeerParts): Entering {
     worldId: world.id,
     transports: endpoint.dials,
     rules: world,
-    card: cards.own,
+    peerRecord: peerRecords.own,
     position,
     uploadBudget,
-    readCard(bytes) {
-      const card = cards.read(bytes)
-      if (card) rollCall.meet(card)
-      return card
+    readPeerRecord(bytes) {
+      const peerRecord = peerRecords.read(bytes)
+      if (peerRecord) rollCall.meet(peerRecord)
+      return peerRecord
     },
-    reviseCard() {
-      cards.revise()
-      return cards.own
+    revisePeerRecord() {
+      peerRecords.revise()
+      return peerRecords.own
     },
     founder,
     scene,
@@ -127,12 +127,12 @@ export function createPeer(parts: PeerParts): Entering {
     verify: (key, body, signature) => isSigned(key, signature, 'objects', context, body),
     placed: placement.check,
     deliver: arrivals.take,
-    offended: (offence, card) => cheats.take({ id: card?.id ?? null, offence }),
+    offended: (offence, peerRecord) => cheats.take({ id: peerRecord?.id ?? null, offence }),
     news: happenings.take,
     pulse
   })
   const { overlay, drive } = driver
-  const messages = createMessages({ world: hash, person, cards, driver, events })
+  const messages = createMessages({ world: hash, person, peerRecords, driver, events })
   const acquaintances = createAcquaintances(store, reach, contacts)
   const compare = watchComings(world.aoi)
   const tellTrouble = watchTroubles(events)
@@ -151,9 +151,9 @@ export function createPeer(parts: PeerParts): Entering {
   let hasMetTwin = false
   let leaving: Promise<void> | undefined
 
-  const self = (): Avatar => avatarOf(cards.own, overlay.self(clock()))
+  const self = (): Avatar => avatarOf(peerRecords.own, overlay.self(clock()))
   const view = (smooth = false): Avatar[] =>
-    leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.card, sighting))
+    leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
 
   function pulse(): void {
     if (!isOpen || leaving) return
@@ -178,7 +178,7 @@ export function createPeer(parts: PeerParts): Entering {
 
   function takeNotes(): void {
     notedAt = clock()
-    for (const { card, position } of overlay.look(clock())) messages.saw(card, position[0], position[2])
+    for (const { peerRecord, position } of overlay.look(clock())) messages.saw(peerRecord, position[0], position[2])
     remember()
     tellTwin()
   }
@@ -186,7 +186,9 @@ export function createPeer(parts: PeerParts): Entering {
   /** One that the roll call missed, since no contact knew it or could reach it. */
   function tellTwin(): void {
     if (hasMetTwin) return
-    hasMetTwin = overlay.neighbourhood().peers.some(({ card, link }) => link !== undefined && card?.id === peer.id)
+    hasMetTwin = overlay
+      .neighbourhood()
+      .peers.some(({ peerRecord, link }) => link !== undefined && peerRecord?.id === peer.id)
     if (!hasMetTwin) return
     console.error(`Another peer runs as ${peer.id}, and others see only one of you; restart either to part the two.`)
   }
@@ -209,10 +211,10 @@ export function createPeer(parts: PeerParts): Entering {
   }
 
   function revise(field: 'name' | 'outfit', value: string): void {
-    if (value === cards.own[field]) return
+    if (value === peerRecords.own[field]) return
     chargeRename()
-    cards.revise({ [field]: value })
-    drive((_, now) => overlay.setCard(now, cards.own))
+    peerRecords.revise({ [field]: value })
+    drive((_, now) => overlay.setPeerRecord(now, peerRecords.own))
   }
 
   const peer: Peer = {
@@ -228,7 +230,7 @@ export function createPeer(parts: PeerParts): Entering {
     }),
     ...createLedger(calls, () => self().position),
     ...createSaves(calls),
-    id: cards.own.id,
+    id: peerRecords.own.id,
     world,
     get avatar() {
       return self()
@@ -308,7 +310,7 @@ export function createPeer(parts: PeerParts): Entering {
   const unwatch = platform.watchHidden?.(driver.setHidden)
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
-    await rollCall.offer(() => (leaving ? undefined : cards.own))
+    await rollCall.offer(() => (leaving ? undefined : peerRecords.own))
     await driver.listen()
     // A world that the store remembers must have its first keeper set, which no later start would seat.
     if (isFounding) await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))

@@ -8,15 +8,15 @@ import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
 import { ID_BYTES } from './ids.js'
 import * as s from './schema.js'
 import { encodeSigned, splitSigned, type Sign } from './signed.js'
-import type { Sheet } from './records.js'
+import type { Proof } from './records.js'
 import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
 import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
 import { ledgerKey } from './ledger-values.js'
 
-/** The first byte of each, where a sheet has 1. */
+/** The first byte of each, where a proof has 1. */
 export const PROPOSAL = 2
 export const CERTIFICATE = 3
-/** The longest proposal, with a vote for each of its records and some seals. */
+/** The longest proposal, with a vote for each of its records and some reconfigurations. */
 export const MAX_CERTIFICATE_BYTES = 256_000
 
 export const json = s.text(MAX_TRANSACTION_BYTES)
@@ -26,7 +26,7 @@ const line = s.struct({
   before: json,
   /** Missing for a record that is only read. */
   after: s.optional(json),
-  /** The charter that it was read from, and that set's clock in seconds. */
+  /** The configuration that it was read from, and that set's clock in seconds. */
   anchor: c.id,
   stamp: s.count
 })
@@ -36,8 +36,8 @@ const body = s.struct({
   lines: s.list(line, MAX_TRANSACTION_KEYS),
   offer: s.optional(s.bytes(MAX_OFFER_BYTES))
 })
-export const vote = s.struct({ charter: c.charter, term: s.count, isYes: s.flag, signatures: c.signatures })
-const certified = s.struct({ votes: s.list(vote, MAX_TRANSACTION_KEYS), seals: c.seals })
+export const vote = s.struct({ config: c.config, term: s.count, isYes: s.flag, signatures: c.signatures })
+const certified = s.struct({ votes: s.list(vote, MAX_TRANSACTION_KEYS), reconfigurations: c.reconfigurations })
 const wrapping = s.bytes(MAX_CERTIFICATE_BYTES)
 
 export type Line = s.Of<typeof line>
@@ -77,8 +77,8 @@ export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
 }
 
 /** `subject` is a transaction's hash for a yes, and its id for a no. */
-export function voteStatement(subject: string, charter: c.Charter, term: number, isYes: boolean): Uint8Array {
-  return c.statement('vote', subject, charter.id, term, isYes)
+export function voteStatement(subject: string, config: c.Configuration, term: number, isYes: boolean): Uint8Array {
+  return c.statement('vote', subject, config.id, term, isYes)
 }
 
 /**
@@ -88,48 +88,60 @@ export function voteStatement(subject: string, charter: c.Charter, term: number,
 export function linesDecidedBy(
   proposal: Proposal,
   given: Vote,
-  seals: readonly c.Seal[],
+  reconfigurations: readonly c.Reconfiguration[],
   verify: c.Verifier,
   { founder, hasShortVotes }: Provenance
 ): Proposal['lines'] {
-  const { charter, term, isYes, signatures } = given
+  const { config, term, isYes, signatures } = given
   const checked = new Map<string, boolean>()
   const descends = ({ anchor }: Line): boolean => {
     if (!checked.has(anchor))
-      checked.set(anchor, c.pathBetween(anchor, charter.id, seals)?.every(one => c.isSealed(verify, one)) ?? false)
+      checked.set(
+        anchor,
+        c.pathBetween(anchor, config.id, reconfigurations)?.every(one => c.isCertified(verify, one)) ?? false
+      )
     return checked.get(anchor)!
   }
   const subjects = [...(isYes ? [proposal.hash] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
-  if (!subjects.some(one => c.isByMajority(verify, charter, voteStatement(one, charter, term, isYes), signatures)))
+  if (!subjects.some(one => c.isByMajority(verify, config, voteStatement(one, config, term, isYes), signatures)))
     return []
-  return proposal.lines.filter(one => covers(charter, one.position) && (isFounders(charter, founder) || descends(one)))
+  return proposal.lines.filter(one => covers(config, one.position) && (isFounders(config, founder) || descends(one)))
 }
 
-/** The seals that show a vote to be of the founder's line; undefined if these do not. */
+/** The reconfigurations that show a vote to be of the founder's line; undefined if these do not. */
 export function descentOfVote(
-  { charter, signatures }: Vote,
-  seals: readonly c.Seal[],
+  { config, signatures }: Vote,
+  reconfigurations: readonly c.Reconfiguration[],
   founder: string,
   verify?: c.Verifier
-): c.Seal[] | undefined {
-  return isSignedByFounder(charter, signatures, founder) ? [] : descentOf(charter, seals, founder, verify)
+): c.Reconfiguration[] | undefined {
+  return isSignedByFounder(config, signatures, founder) ? [] : descentOf(config, reconfigurations, founder, verify)
 }
 
 /** For a certificate that was read where that was not asked of it. */
-export function provesDescent({ bytes }: Sheet, founder: string, verify: c.Verifier): boolean {
-  const { votes, seals } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
-  return votes.every(one => descentOfVote(one, seals, founder, verify))
+export function provesDescent({ bytes }: Proof, founder: string, verify: c.Verifier): boolean {
+  const { votes, reconfigurations } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
+  return votes.every(one => descentOfVote(one, reconfigurations, founder, verify))
 }
 
-/** Of the seals, those that a certificate with this vote needs. */
-export function sealsFor(given: Vote, decided: readonly Line[], seals: readonly c.Seal[], founder: string): c.Seal[] {
-  const paths = decided.flatMap(({ anchor }) => c.pathBetween(anchor, given.charter.id, seals) ?? [])
-  return [...new Set([...paths, ...(descentOfVote(given, seals, founder) ?? [])])]
+/** Of the reconfigurations, those that a certificate with this vote needs. */
+export function reconfigurationsFor(
+  given: Vote,
+  decided: readonly Line[],
+  reconfigurations: readonly c.Reconfiguration[],
+  founder: string
+): c.Reconfiguration[] {
+  const paths = decided.flatMap(({ anchor }) => c.pathBetween(anchor, given.config.id, reconfigurations) ?? [])
+  return [...new Set([...paths, ...(descentOfVote(given, reconfigurations, founder) ?? [])])]
 }
 
-/** The proposal comes last, so that a certificate ends in a signature as a sheet does. */
-export function certify(proposal: Proposal, votes: readonly Vote[], seals: readonly c.Seal[]): Uint8Array {
-  const head = s.encode(wrapping, s.encode(certified, { votes, seals }))
+/** The proposal comes last, so that a certificate ends in a signature as a proof does. */
+export function certify(
+  proposal: Proposal,
+  votes: readonly Vote[],
+  reconfigurations: readonly c.Reconfiguration[]
+): Uint8Array {
+  const head = s.encode(wrapping, s.encode(certified, { votes, reconfigurations }))
   return concatBytes(Uint8Array.of(CERTIFICATE), head, proposal.bytes)
 }
 
@@ -143,18 +155,23 @@ export function readCertificate(
   const { founder, needsDescent } = provenance
   if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
   const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
-  const { votes, seals } = s.decode(certified, head)
+  const { votes, reconfigurations } = s.decode(certified, head)
   const proposal = proposalOf(rest)
-  const decided = votes.map(one => (one.isYes ? linesDecidedBy(proposal, one, seals, verify, provenance) : []))
+  const decided = votes.map(one =>
+    one.isYes ? linesDecidedBy(proposal, one, reconfigurations, verify, provenance) : []
+  )
   const agreed = new Set<Line>()
   const addsLines = (lines: readonly Line[]): boolean =>
     agreed.size < lines.reduce((set, one) => set.add(one), agreed).size
   if (!decided.every(addsLines) || agreed.size < proposal.lines.length)
     throw new Malformed('a transaction that its keepers have not certified')
-  if (needsDescent && !votes.every(one => descentOfVote(one, seals, founder, verify)))
+  if (needsDescent && !votes.every(one => descentOfVote(one, reconfigurations, founder, verify)))
     throw new Malformed('a certificate by keepers that nobody has named')
-  const needed = votes.flatMap((one, index) => sealsFor(one, decided[index], seals, founder))
-  if (seals.length > needed.length || seals.some(({ charter }) => !needed.some(step => step.charter.id === charter.id)))
+  const needed = votes.flatMap((one, index) => reconfigurationsFor(one, decided[index], reconfigurations, founder))
+  if (
+    reconfigurations.length > needed.length ||
+    reconfigurations.some(({ config }) => !needed.some(step => step.config.id === config.id))
+  )
     throw new Malformed('a seal of no use')
   return { proposal, votes }
 }

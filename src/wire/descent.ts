@@ -1,5 +1,5 @@
 // Where keepers are named, a group proves that it descends from the founder, whose signature needs no proof.
-import { isSealed, personIn, type Charter, type Seal, type Verifier } from './configurations.js'
+import { isCertified, personIn, type Configuration, type Reconfiguration, type Verifier } from './configurations.js'
 import type { Signatures } from '../keepers/raft/types.js'
 
 /** Changes of voters in a row that the founder has not signed. Each adds about 500 bytes to every certificate. */
@@ -15,30 +15,32 @@ export interface Provenance {
 }
 
 /** The founder is its one member, so nobody else can sign for it. */
-export function isFounders({ members }: Charter, founder: string): boolean {
+export function isFounders({ members }: Configuration, founder: string): boolean {
   return members.length === 1 && personIn(members[0]) === founder
 }
 
-export function isSignedByFounder({ members }: Charter, signatures: Signatures, founder: string): boolean {
+export function isSignedByFounder({ members }: Configuration, signatures: Signatures, founder: string): boolean {
   return signatures.some(({ index }) => personIn(members[index] ?? '') === founder)
 }
 
 /**
- * The seals that lead to a charter from the last one that the founder signed, oldest first; undefined if these do not.
+ * The reconfigurations that lead to a configuration from the last one that the founder signed, oldest first; undefined if these do not.
  * Without `verify` their signatures are taken as good.
  */
 export function descentOf(
-  charter: Charter,
-  seals: readonly Seal[],
+  config: Configuration,
+  reconfigurations: readonly Reconfiguration[],
   founder: string,
   verify?: Verifier
-): Seal[] | undefined {
-  const chain: Seal[] = []
-  for (let at = charter; ; at = chain[0].charter) {
-    const step = seals.find(seal => seal.charter.id === at.parent && seal.successors.includes(at.id))
+): Reconfiguration[] | undefined {
+  const chain: Reconfiguration[] = []
+  for (let at = config; ; at = chain[0].config) {
+    const step = reconfigurations.find(
+      reconfiguration => reconfiguration.config.id === at.parent && reconfiguration.successors.includes(at.id)
+    )
     if (!step) return undefined
     chain.unshift(step)
-    if (isSignedByFounder(step.charter, step.signatures, founder))
-      return !verify || chain.every(seal => isSealed(verify, seal)) ? chain : undefined
+    if (isSignedByFounder(step.config, step.signatures, founder))
+      return !verify || chain.every(reconfiguration => isCertified(verify, reconfiguration)) ? chain : undefined
   }
 }

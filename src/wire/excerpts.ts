@@ -4,13 +4,13 @@ import { concatBytes } from '@noble/hashes/utils.js'
 import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader } from '../../overlay/index.js'
 import { readRecord, withId, withoutId, type Signer } from './record-codec.js'
-import type { AnyRecord, OwnRecord, Sheet } from './records.js'
+import type { AnyRecord, OwnRecord, Proof } from './records.js'
 import { SIGNATURE_BYTES } from './signed.js'
 
-export const MAX_SHEET_BYTES = 8000
-/** The format, the key and the tag. */
+export const MAX_PROOF_BYTES = 8000
+/** The format, the key and the incarnation id. */
 const HEADER_BYTES = 39
-export const MAX_CONTENT_BYTES = MAX_SHEET_BYTES - HEADER_BYTES - 1 - SIGNATURE_BYTES
+export const MAX_CONTENT_BYTES = MAX_PROOF_BYTES - HEADER_BYTES - 1 - SIGNATURE_BYTES
 const MIN_DEFLATED_BYTES = 300
 
 /** In the byte after the header. */
@@ -21,7 +21,7 @@ const IS_DIVISIBLE = 2
 const OMITTED = 31
 const STAND_IN_BYTES = 19
 
-/** Of a sheet that can be divided. */
+/** Of a proof that can be divided. */
 export interface Batch {
   /** The same in all of its excerpts. */
   readonly signed: Uint8Array
@@ -29,13 +29,13 @@ export interface Batch {
   readonly ends: readonly number[]
 }
 
-/** A record of this peer's that awaits its sheet. It was read back from `bytes`, so it is what others will read. */
+/** A record of this peer's that awaits its proof. It was read back from `bytes`, so it is what others will read. */
 export interface Written<R extends OwnRecord = OwnRecord> {
   readonly record: R
   readonly bytes: Uint8Array
 }
 
-/** `body` is a sheet without its signature. That is of `batch.signed`, or of the body if there is only one record. */
+/** `body` is a proof without its signature. That is of `batch.signed`, or of the body if there is only one record. */
 export function writeBody(header: Uint8Array, written: readonly Written[]): { body: Uint8Array; batch?: Batch } {
   const parts = written.map(({ record, bytes }, at) =>
     record.id === written[at - 1]?.record.id ? withoutId(bytes) : bytes
@@ -69,34 +69,34 @@ export function readBody(body: Uint8Array, signer: Signer): { records: OwnRecord
   return { records, batch: { signed: concatBytes(signer.header, Uint8Array.of(IS_DIVISIBLE), ...standIns), ends } }
 }
 
-export function hasDigests(sheet: Uint8Array): boolean {
-  return (sheet[HEADER_BYTES] & IS_DIVISIBLE) !== 0
+export function hasDigests(proof: Uint8Array): boolean {
+  return (proof[HEADER_BYTES] & IS_DIVISIBLE) !== 0
 }
 
-export function isExcerpt({ batch, records }: Sheet): boolean {
+export function isExcerpt({ batch, records }: Proof): boolean {
   return batch !== undefined && records.length < batch.ends.length
 }
 
-/** Whether both are, or are excerpts of, the same sheet. */
-export function isSameBatch(a: Sheet, b: Sheet): boolean {
+/** Whether both are, or are excerpts of, the same proof. */
+export function isSameBatch(a: Proof, b: Proof): boolean {
   if (!a.batch || !b.batch) return equalBytes(a.bytes, b.bytes)
-  return a === b || (a.mark === b.mark && equalBytes(a.batch.signed, b.batch.signed))
+  return a === b || (a.fingerprint === b.fingerprint && equalBytes(a.batch.signed, b.batch.signed))
 }
 
-/** The sheet with these records alone. They are all of one batch that can be divided, and at least one. */
+/** The proof with these records alone. They are all of one batch that can be divided, and at least one. */
 export function excerptOf(records: readonly AnyRecord[]): Uint8Array {
   const wanted = new Set(records)
-  const sheets = [...new Set(records.map(({ sheet }) => sheet!))]
-  const ready = sheets.find(sheet => sheet.records.every(one => wanted.has(one)))
-  if (ready && (sheets.length === 1 || !isExcerpt(ready))) return ready.bytes
-  const [{ bytes, batch }] = sheets
+  const proofs = [...new Set(records.map(({ proof }) => proof!))]
+  const ready = proofs.find(proof => proof.records.every(one => wanted.has(one)))
+  if (ready && (proofs.length === 1 || !isExcerpt(ready))) return ready.bytes
+  const [{ bytes, batch }] = proofs
   const standIns = batch!.signed.subarray(HEADER_BYTES + 1)
   const parts = batch!.ends.map((_, at) => standIns.subarray(at * STAND_IN_BYTES, (at + 1) * STAND_IN_BYTES))
-  for (const sheet of sheets) {
-    const content = contentOf(sheet.bytes.subarray(0, -SIGNATURE_BYTES))
+  for (const proof of proofs) {
+    const content = contentOf(proof.bytes.subarray(0, -SIGNATURE_BYTES))
     let [start, index] = [0, 0]
-    for (const [at, end] of sheet.batch!.ends.entries()) {
-      const record = content[start] === OMITTED ? undefined : sheet.records[index++]
+    for (const [at, end] of proof.batch!.ends.entries()) {
+      const record = content[start] === OMITTED ? undefined : proof.records[index++]
       if (record && wanted.has(record)) parts[at] = withId(content.subarray(start, end), record.id)
       start = end
     }
@@ -123,8 +123,8 @@ function contentOf(body: Uint8Array): Uint8Array {
   if (!(body[HEADER_BYTES] & IS_DEFLATED)) return content
   try {
     // What does not fit is not written, so a bomb takes no memory.
-    const plain = inflateSync(content, { out: new Uint8Array(MAX_SHEET_BYTES + 1) })
-    if (plain.length <= MAX_SHEET_BYTES) return plain
+    const plain = inflateSync(content, { out: new Uint8Array(MAX_PROOF_BYTES + 1) })
+    if (plain.length <= MAX_PROOF_BYTES) return plain
   } catch {
     // Malformed, like one that is too long.
   }

@@ -3,7 +3,7 @@ import { Malformed, MAX_COORDINATE, Writer, type Reader } from '../../overlay/in
 import { MAX_OBJECT_SPEED } from '../model/limits.js'
 import { clamped, length, unit, ZERO } from '../model/maths.js'
 import type { Quaternion, Vector3 } from '../model/objects.js'
-import type { Pose, Spot } from './records.js'
+import type { Pose, TileId } from './records.js'
 
 /** Steps in a metre, a metre a second or a radian a second. */
 const STEPS = 1000
@@ -40,13 +40,13 @@ export function readWide(reader: Reader, maxMagnitude: number): number {
   throw new Malformed('number out of range')
 }
 
-export function writeSpot(writer: Writer, { zone, tileX, tileZ }: Spot): void {
+export function writeTileId(writer: Writer, { zone, tileX, tileZ }: TileId): void {
   writer.zigzag(zone)
   writer.zigzag(tileX)
   writer.zigzag(tileZ)
 }
 
-export function readSpot(reader: Reader): Spot {
+export function readTileId(reader: Reader): TileId {
   return { zone: readSigned(reader), tileX: reader.zigzag(MAX_TILE), tileZ: reader.zigzag(MAX_TILE) }
 }
 
@@ -56,7 +56,7 @@ export function readSigned(reader: Reader): number {
   return (coded >>> 1) ^ -(coded & 1)
 }
 
-export function keyOf({ zone, tileX, tileZ }: Spot): string {
+export function keyOf({ zone, tileX, tileZ }: TileId): string {
   return `${zone}/${tileX}/${tileZ}`
 }
 

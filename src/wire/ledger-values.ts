@@ -10,8 +10,8 @@ import { text } from './schema.js'
 import { Refusal } from '../model/refusal.js'
 
 export const NOTHING = 'null'
-/** Sheets of an object and its parts that one change of owner can vouch for. */
-export const MAX_KEPT_MARKS = 512
+/** Proofs of an object and its parts that one change of owner can vouch for. */
+export const MAX_KEPT_FINGERPRINTS = 512
 
 const ID = '[0-9a-f]{24}'
 export const WORD = `[\\p{L}\\p{M}\\p{N}_.~-]{1,${MAX_KEY_LENGTH}}`
@@ -54,8 +54,8 @@ const SCHEMAS = {
       .record(z.string().min(1).max(MAX_KEY_LENGTH), z.custom<Json>())
       .refine(props => Object.keys(props).length <= MAX_PROPS)
       .optional(),
-    /** Only as it changes hands: the marks of the sheets that stay valid, though their signer no longer owns it. */
-    kept: z.array(z.int().min(0)).max(MAX_KEPT_MARKS).optional(),
+    /** Only as it changes hands: the fingerprints of the proofs that stay valid, though their signer no longer owns it. */
+    kept: z.array(z.int().min(0)).max(MAX_KEPT_FINGERPRINTS).optional(),
     /** The object marks its owner's home. */
     home: z.strictObject({ plot, guests }).optional()
   }),

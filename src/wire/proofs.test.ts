@@ -3,28 +3,28 @@ import { concatBytes } from '@noble/hashes/utils.js'
 import fc from 'fast-check'
 import { deflateSync } from 'fflate'
 import { expect, test } from 'vitest'
-import { createCard, equalBytes, Malformed, MAX_COORDINATE, Reader } from '../../overlay/index.js'
+import { createPeerRecord, equalBytes, Malformed, MAX_COORDINATE, Reader } from '../../overlay/index.js'
 import type { Json, Vector3 } from '../model/objects.js'
 import type { Draft } from './record-codec.js'
 import { excerptOf } from './excerpts.js'
 import { encoded, readWide, writeWide } from './fields.js'
 import { MODES, VERBS } from './records.js'
-import { batchesOf, MAX_SHEET_BYTES, Sheets } from './proofs.js'
+import { batchesOf, MAX_PROOF_BYTES, Proofs } from './proofs.js'
 
 const sign = (person: Uint8Array, body: Uint8Array): Uint8Array => sha512(concatBytes(person, body))
 const keyOf = (who: number): Uint8Array => new Uint8Array(32).fill(who)
 
-function sheetsOf(who: number): Sheets {
+function proofsOf(who: number): Proofs {
   const person = keyOf(who)
-  const fields = { key: person, person, addresses: [], seat: 0, name: '', incarnation: 1, revision: 0 }
-  return new Sheets(
-    createCard(fields, () => new Uint8Array(64)),
+  const fields = { key: person, person, addresses: [], seat: 0, name: '', nonce: 1, revision: 0 }
+  return new Proofs(
+    createPeerRecord(fields, () => new Uint8Array(64)),
     { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) },
     { founder: '', needsDescent: false, hasShortVotes: false }
   )
 }
 
-const ada = sheetsOf(1)
+const ada = proofsOf(1)
 const signedByAda = (body: Uint8Array): Uint8Array => concatBytes(body, sign(keyOf(1), body))
 
 const count = fc.integer({ min: 0, max: 0xffffffff })
@@ -42,19 +42,19 @@ const vector = (max: number): fc.Arbitrary<Vector3> => {
 }
 const looks = fc.record({ position: vector(MAX_COORDINATE), props: fc.dictionary(key, json) })
 const tile = fc.integer({ min: -MAX_COORDINATE, max: MAX_COORDINATE })
-const spot = fc.record({ zone: fc.integer(), tileX: tile, tileZ: tile })
+const tileId = fc.record({ zone: fc.integer(), tileX: tile, tileZ: tile })
 const kind = <Kind extends string>(name: Kind) => fc.constant(name)
 const draft: fc.Arbitrary<Draft> = fc.oneof(
   fc.record({ kind: kind('definition'), serial: count, zone: fc.integer(), blueprint: looks }),
   fc.record({ kind: kind('edit'), id, clock: count, zone: fc.integer(), changes: looks, deleted: fc.array(key) }),
-  fc.record({ kind: kind('removal'), id, spot }),
+  fc.record({ kind: kind('removal'), id, tileId }),
   fc.record({
     kind: kind('state'),
     id,
     epoch: count,
     sequence: count,
     mode: fc.constantFrom(...MODES.slice(1)),
-    authority: fc.constantFrom(ada.signer.tag, 1, 2 ** 48 - 1),
+    authority: fc.constantFrom(ada.signer.incarnation, 1, 2 ** 48 - 1),
     isAsleep: fc.boolean(),
     isExpired: fc.boolean(),
     place: fc.option(
@@ -74,8 +74,8 @@ const draft: fc.Arbitrary<Draft> = fc.oneof(
     kind: kind('event'),
     id,
     sequence: fc.integer({ min: 100 }),
-    spot,
-    after: fc.array(fc.record({ spot, sequence: fc.nat(99), agoMs: fc.nat() })),
+    tileId,
+    after: fc.array(fc.record({ tileId, sequence: fc.nat(99), agoMs: fc.nat() })),
     name: key,
     data: json,
     by: fc.option(key),
@@ -93,22 +93,24 @@ const draft: fc.Arbitrary<Draft> = fc.oneof(
   })
 )
 const drafts = fc.array(draft, { minLength: 1, maxLength: 8 })
-const sealed = (some: Draft[]): Uint8Array => ada.seal(some.map(one => ada.write(one))).bytes
+const signed = (some: Draft[]): Uint8Array => ada.sign(some.map(one => ada.write(one))).bytes
 
 test('another peer reads what was written, under the name of its signer', () => {
   fc.assert(
     fc.property(drafts, some => {
-      const { records } = sheetsOf(2).read(sealed(some))
-      expect(records).toMatchObject(some.map(one => ({ ...one, person: ada.signer.person, tag: ada.signer.tag })))
+      const { records } = proofsOf(2).read(signed(some))
+      expect(records).toMatchObject(
+        some.map(one => ({ ...one, person: ada.signer.person, incarnation: ada.signer.incarnation }))
+      )
     }),
     { seed: 1, numRuns: 60 }
   )
 })
 
-test('a sheet with any bit changed, or cut short, is malformed, even for a peer that has the true one', () => {
+test('a proof with any bit changed, or cut short, is malformed, even for a peer that has the true one', () => {
   fc.assert(
     fc.property(drafts, fc.nat(), fc.nat(7), (some, at, bit) => {
-      const [bo, bytes] = [sheetsOf(2), sealed(some)]
+      const [bo, bytes] = [proofsOf(2), signed(some)]
       bo.read(bytes)
       expect(() => bo.read(bytes.subarray(0, at % bytes.length))).toThrow(Malformed)
       const changed = bytes.slice()
@@ -120,7 +122,7 @@ test('a sheet with any bit changed, or cut short, is malformed, even for a peer 
 })
 
 test('nonsense under a good signature is read or found malformed, and nothing else', () => {
-  const bo = sheetsOf(2)
+  const bo = proofsOf(2)
   let malformed = 0
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 3 })
   fc.assert(
@@ -139,34 +141,34 @@ test('nonsense under a good signature is read or found malformed, and nothing el
   expect(malformed).toBeGreaterThan(100)
 })
 
-test('good records that inflate beyond the size of a sheet are malformed', () => {
-  const { bytes } = ada.write({ kind: 'removal', id: '00'.repeat(12), spot: { zone: 0, tileX: 0, tileZ: 0 } })
+test('good records that inflate beyond the size of a proof are malformed', () => {
+  const { bytes } = ada.write({ kind: 'removal', id: '00'.repeat(12), tileId: { zone: 0, tileX: 0, tileZ: 0 } })
   const inflatingTo = (size: number): Uint8Array => {
     const plain = Uint8Array.from({ length: size - (size % bytes.length) }, (_, at) => bytes[at % bytes.length])
     return signedByAda(concatBytes(ada.signer.header, Uint8Array.of(1), deflateSync(plain)))
   }
-  expect(sheetsOf(2).read(inflatingTo(MAX_SHEET_BYTES)).records.length).toBeGreaterThan(400)
-  for (const size of [MAX_SHEET_BYTES + bytes.length, 1_000_000]) {
+  expect(proofsOf(2).read(inflatingTo(MAX_PROOF_BYTES)).records.length).toBeGreaterThan(400)
+  for (const size of [MAX_PROOF_BYTES + bytes.length, 1_000_000]) {
     const bomb = inflatingTo(size)
-    expect(bomb.length).toBeLessThan(MAX_SHEET_BYTES)
-    expect(() => sheetsOf(2).read(bomb)).toThrow(Malformed)
+    expect(bomb.length).toBeLessThan(MAX_PROOF_BYTES)
+    expect(() => proofsOf(2).read(bomb)).toThrow(Malformed)
   }
 })
 
 test('nobody else can define an object under the same id', () => {
   const definition = { kind: 'definition', serial: 1, zone: 0, blueprint: {} } as const
-  const idBy = (who: number, serial = 1): string => sheetsOf(who).write({ ...definition, serial }).record.id
+  const idBy = (who: number, serial = 1): string => proofsOf(who).write({ ...definition, serial }).record.id
   expect(new Set([idBy(1), idBy(2), idBy(1, 2)]).size).toBe(3)
-  expect(sheetsOf(2).read(sealed([definition])).records[0].id).toBe(idBy(1))
+  expect(proofsOf(2).read(signed([definition])).records[0].id).toBe(idBy(1))
 })
 
-test('batches keep the order of their records, and each fits a sheet', () => {
+test('batches keep the order of their records, and each fits a proof', () => {
   fc.assert(
     fc.property(fc.array(fc.nat(5900), { maxLength: 12 }), sizes => {
       const written = sizes.map((size, serial) =>
         ada.write({ kind: 'definition', serial, zone: 0, blueprint: { props: { text: 'x'.repeat(size) } } })
       )
-      const read = batchesOf(written).flatMap(batch => sheetsOf(2).read(ada.seal(batch).bytes).records)
+      const read = batchesOf(written).flatMap(batch => proofsOf(2).read(ada.sign(batch).bytes).records)
       expect(read.map(({ id }) => id)).toEqual(written.map(({ record }) => record.id))
     }),
     { seed: 1, numRuns: 20 }
@@ -184,18 +186,18 @@ test('a wide number comes back, unless it is beyond the bound', () => {
   )
 })
 
-test('an excerpt proves the records that it keeps, under the same mark, and holds no others', () => {
+test('an excerpt proves the records that it keeps, under the same fingerprint, and holds no others', () => {
   const batches = fc.array(fc.tuple(draft, fc.boolean()), { minLength: 2, maxLength: 12 })
   fc.assert(
     fc.property(batches, chosen => {
-      const sheet = ada.seal(chosen.map(([one]) => ada.write(one)))
-      const [kept, others] = [true, false].map(side => sheet.records.filter((_, at) => chosen[at][1] === side))
+      const proof = ada.sign(chosen.map(([one]) => ada.write(one)))
+      const [kept, others] = [true, false].map(side => proof.records.filter((_, at) => chosen[at][1] === side))
       fc.pre(kept.length > 0 && others.length > 0)
-      const contentOf = (records: typeof sheet.records) => records.map(record => ({ ...record, sheet: undefined }))
-      const [excerpt, rest] = [kept, others].map(records => sheetsOf(2).readProof(excerptOf(records)))
-      expect([excerpt.mark, contentOf(excerpt.records)]).toEqual([sheet.mark, contentOf(kept)])
-      expect(contentOf(sheetsOf(3).read(ada.join(excerpt, rest).bytes).records)).toEqual(contentOf(sheet.records))
-      expect(() => sheetsOf(2).read(excerpt.bytes)).toThrow('an excerpt in place of a sheet')
+      const contentOf = (records: typeof proof.records) => records.map(record => ({ ...record, proof: undefined }))
+      const [excerpt, rest] = [kept, others].map(records => proofsOf(2).readProof(excerptOf(records)))
+      expect([excerpt.fingerprint, contentOf(excerpt.records)]).toEqual([proof.fingerprint, contentOf(kept)])
+      expect(contentOf(proofsOf(3).read(ada.join(excerpt, rest).bytes).records)).toEqual(contentOf(proof.records))
+      expect(() => proofsOf(2).read(excerpt.bytes)).toThrow('an excerpt in place of a sheet')
     })
   )
 })
@@ -209,9 +211,9 @@ test('an excerpt with any bit changed is refused', () => {
     changes: {},
     deleted: []
   })
-  const bytes = excerptOf([ada.seal([1, 2, 3].map(clock => ada.write(edit(clock)))).records[1]])
+  const bytes = excerptOf([ada.sign([1, 2, 3].map(clock => ada.write(edit(clock)))).records[1]])
   for (let bit = 0; bit < 8 * bytes.length; bit++) {
     const changed = bytes.with(bit >> 3, bytes[bit >> 3] ^ (1 << (bit & 7)))
-    expect(() => sheetsOf(2).readProof(changed), `bit ${bit}`).toThrow(Malformed)
+    expect(() => proofsOf(2).readProof(changed), `bit ${bit}`).toThrow(Malformed)
   }
 })

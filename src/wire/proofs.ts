@@ -1,6 +1,6 @@
 // Records are signed in batches: a signature outweighs two running states, and checking it outweighs a hundred.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { equalBytes, Malformed, Reader, type Card } from '../../overlay/index.js'
+import { equalBytes, Malformed, Reader, type PeerRecord } from '../../overlay/index.js'
 import { BLOCK, unwrap } from './blocks.js'
 import type { Verifier } from './configurations.js'
 import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from './certificates.js'
@@ -8,7 +8,7 @@ import type { Provenance } from './descent.js'
 import { readSaved } from './saved-values.js'
 import { checkRules } from './transaction-rules.js'
 import { Refusal } from '../model/refusal.js'
-import type { SheetCache, WorldHost } from '../world/types.js'
+import type { ProofCache, WorldHost } from '../world/types.js'
 import { readRecord, writeRecord, type Draft, type Signer } from './record-codec.js'
 import {
   excerptOf,
@@ -16,7 +16,7 @@ import {
   isExcerpt,
   isSameBatch,
   MAX_CONTENT_BYTES,
-  MAX_SHEET_BYTES,
+  MAX_PROOF_BYTES,
   readBody,
   writeBody,
   type Written
@@ -24,54 +24,54 @@ import {
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import { readRangeTombstone } from './range-tombstone.js'
-import type { OwnRecord, Sheet } from './records.js'
+import type { OwnRecord, Proof } from './records.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 
-export { MAX_SHEET_BYTES, type Written }
+export { MAX_PROOF_BYTES, type Written }
 
 const FORMAT = 1
 const KEY_BYTES = 32
-/** One live record keeps its whole sheet in memory and on the wire, so a sheet is closed at about this size. */
-const FULL_SHEET_BYTES = 2400
+/** One live record keeps its whole proof in memory and on the wire, so a proof is closed at about this size. */
+const FULL_PROOF_BYTES = 2400
 const MAX_CACHED = 2048
 /** In a cache that many peers share. */
 const MAX_SHARED = 32_768
-/** A sheet may hold hundreds, and each takes far more memory than its bytes. */
+/** A proof may hold hundreds, and each takes far more memory than its bytes. */
 const MAX_CACHED_RECORDS = 16_384
 const MAX_KEYS = 4096
 
-type Content = Omit<Sheet, 'bytes' | 'mark' | 'checks'>
+type Content = Omit<Proof, 'bytes' | 'fingerprint' | 'checks'>
 
-export function createSheetCache(): SheetCache {
+export function createProofCache(): ProofCache {
   return new Map()
 }
 
 const keys = new Map<string, Uint8Array>()
-const cachedRecords = new WeakMap<SheetCache, number>()
+const cachedRecords = new WeakMap<ProofCache, number>()
 const trust: Verifier = () => true
 
-export class Sheets {
+export class Proofs {
   readonly signer: Signer
   /** Signatures checked, those that a shared cache has spared this peer included. */
   checks = 0
-  private readonly cache: SheetCache
-  /** With a shared cache: the marks that one of this peer's own would hold. */
+  private readonly cache: ProofCache
+  /** With a shared cache: the fingerprints that one of this peer's own would hold. */
   private readonly met: Set<number> | undefined
 
   constructor(
-    card: Card,
+    peerRecord: PeerRecord,
     private readonly host: Pick<WorldHost, 'sign' | 'verify'>,
     readonly provenance: Provenance,
-    shared?: SheetCache
+    shared?: ProofCache
   ) {
-    this.cache = shared ?? createSheetCache()
+    this.cache = shared ?? createProofCache()
     this.met = shared && new Set()
     const header = encoded(writer => {
       writer.u8(FORMAT)
-      writer.raw(card.person)
-      writer.u48(card.tag)
+      writer.raw(peerRecord.person)
+      writer.u48(peerRecord.incarnation)
     })
-    this.signer = { header, person: personOf(card.person), tag: card.tag }
+    this.signer = { header, person: personOf(peerRecord.person), incarnation: peerRecord.incarnation }
   }
 
   readonly verify: Verifier = (person, body, signature) => {
@@ -84,51 +84,64 @@ export class Sheets {
   write<D extends Draft>(draft: D): Written<Extract<OwnRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
     if (bytes.length > MAX_CONTENT_BYTES) {
-      throw new Refusal('too-large', `A record takes over ${MAX_SHEET_BYTES} bytes.`)
+      throw new Refusal('too-large', `A record takes over ${MAX_PROOF_BYTES} bytes.`)
     }
     return { record: readRecord(new Reader(bytes), this.signer) as Extract<OwnRecord, { kind: D['kind'] }>, bytes }
   }
 
-  seal(written: readonly Written[]): Sheet {
-    const { header, tag } = this.signer
+  sign(written: readonly Written[]): Proof {
+    const { header, incarnation } = this.signer
     const { body, batch } = writeBody(header, written)
     const records = written.map(({ record }) => record)
-    return this.bind(concatBytes(body, this.host.sign(batch?.signed ?? body)), { tag, records, batch, checks: 1 })
+    return this.bind(concatBytes(body, this.host.sign(batch?.signed ?? body)), {
+      incarnation,
+      records,
+      batch,
+      checks: 1
+    })
   }
 
   /** For what is about objects, as its author sent it. Throws `Malformed`. The result shares nothing with `input`. */
-  read(input: Uint8Array): Sheet {
-    const sheet = this.readProof(input)
-    if (sheet.records.length === 0) throw new Malformed('a sheet about no object')
-    if (isExcerpt(sheet)) throw new Malformed('an excerpt in place of a sheet')
-    return sheet
+  read(input: Uint8Array): Proof {
+    const proof = this.readProof(input)
+    if (proof.records.length === 0) throw new Malformed('a sheet about no object')
+    if (isExcerpt(proof)) throw new Malformed('an excerpt in place of a sheet')
+    return proof
   }
 
   /** With the records of the other too, if both are of one batch. */
-  join(sheet: Sheet, other: Sheet | undefined): Sheet {
-    if (!other || !isExcerpt(sheet) || !isSameBatch(sheet, other)) return sheet
-    return this.readProof(excerptOf([...sheet.records, ...other.records]), true)
+  join(proof: Proof, other: Proof | undefined): Proof {
+    if (!other || !isExcerpt(proof) || !isSameBatch(proof, other)) return proof
+    return this.readProof(excerptOf([...proof.records, ...other.records]), true)
   }
 
   /** Also reads excerpts, transactions, blocks, saved values and range tombstones. `isTrusted` skips the signatures, for what this peer has made or checked before. */
-  readProof(input: Uint8Array, isTrusted = false): Sheet {
+  readProof(input: Uint8Array, isTrusted = false): Proof {
     if (input[0] === BLOCK) {
       const bytes = new Uint8Array(input)
-      return { bytes, block: unwrap(bytes, isTrusted), mark: markOf(bytes), tag: 0, records: [], checks: 0 }
+      return {
+        bytes,
+        block: unwrap(bytes, isTrusted),
+        fingerprint: fingerprintOf(bytes),
+        incarnation: 0,
+        records: [],
+        checks: 0
+      }
     }
     if (input.length <= this.signer.header.length + SIGNATURE_BYTES) throw new Malformed('an empty sheet')
-    const known = this.cache.get(markOf(input))
+    const known = this.cache.get(fingerprintOf(input))
     if (known && equalBytes(known.bytes, input)) {
-      if (this.meet(known.mark) && !isTrusted) this.checks += known.checks
+      if (this.meet(known.fingerprint) && !isTrusted) this.checks += known.checks
       return known
     }
     const bytes = new Uint8Array(input)
     const isTransaction = bytes[0] === PROPOSAL || bytes[0] === CERTIFICATE
     let checks = 0
     const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
-    if (bytes[0] === SAVED) return this.bind(bytes, { tag: 0, records: [], saved: readSaved(bytes, verify), checks: 1 })
+    if (bytes[0] === SAVED)
+      return this.bind(bytes, { incarnation: 0, records: [], saved: readSaved(bytes, verify), checks: 1 })
     if (bytes[0] === RANGE_TOMBSTONE)
-      return this.bind(bytes, { tag: 0, records: [], removed: readRangeTombstone(bytes, verify), checks: 1 })
+      return this.bind(bytes, { incarnation: 0, records: [], removed: readRangeTombstone(bytes, verify), checks: 1 })
     const content = isTransaction ? this.readTransaction(bytes, verify, isTrusted) : this.readRecords(bytes, verify)
     return this.bind(bytes, { ...content, checks })
   }
@@ -137,71 +150,71 @@ export class Sheets {
     if (bytes[0] === PROPOSAL) {
       const proposal = readProposal(bytes, verify)
       checkRules(proposal)
-      return { tag: 0, records: [], proposal }
+      return { incarnation: 0, records: [], proposal }
     }
     const proposalOf = (inner: Uint8Array): Proposal => {
       if (inner[0] !== PROPOSAL) throw new Malformed('a certificate of no transaction')
       return this.readProof(inner, isTrusted).proposal!
     }
     const { proposal, votes } = readCertificate(bytes, proposalOf, verify, this.provenance)
-    return { tag: 0, records: checkRules(proposal), proposal, votes }
+    return { incarnation: 0, records: checkRules(proposal), proposal, votes }
   }
 
   private readRecords(bytes: Uint8Array, verify: Verifier): Content {
-    if (bytes.length > MAX_SHEET_BYTES) throw new Malformed('a sheet that is too long')
+    if (bytes.length > MAX_PROOF_BYTES) throw new Malformed('a sheet that is too long')
     const { signed: body, signature } = splitSigned(bytes)
     const reader = new Reader(body)
     if (reader.u8() !== FORMAT) throw new Malformed('a sheet of another format')
-    const [person, tag] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
-    const signer = { header: body.subarray(0, reader.offset), person, tag }
+    const [person, incarnation] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
+    const signer = { header: body.subarray(0, reader.offset), person, incarnation }
     try {
       const { records, batch } = readBody(body, signer)
       if (!verify(person, batch?.signed ?? body, signature)) throw new Malformed('a wrong signature')
-      return { tag, records, batch }
+      return { incarnation, records, batch }
     } catch (error) {
       throw error instanceof Refusal ? new Malformed(error.message) : error
     }
   }
 
-  private bind(bytes: Uint8Array, content: Omit<Sheet, 'bytes' | 'mark'>): Sheet {
-    const sheet = { bytes, mark: markOf(bytes), ...content }
-    for (const record of sheet.records) record.sheet = sheet
-    this.remember(sheet)
-    this.meet(sheet.mark)
-    return sheet
+  private bind(bytes: Uint8Array, content: Omit<Proof, 'bytes' | 'fingerprint'>): Proof {
+    const proof = { bytes, fingerprint: fingerprintOf(bytes), ...content }
+    for (const record of proof.records) record.proof = proof
+    this.remember(proof)
+    this.meet(proof.fingerprint)
+    return proof
   }
 
-  private remember(sheet: Sheet): void {
+  private remember(proof: Proof): void {
     const { cache } = this
     let records = cachedRecords.get(cache) ?? 0
     if (cache.size >= (this.met ? MAX_SHARED : MAX_CACHED) || records - cache.size >= MAX_CACHED_RECORDS) {
       halve(cache)
       records = [...cache.values()].reduce((sum, one) => sum + one.records.length, 0)
     }
-    cache.set(sheet.mark, sheet)
-    cachedRecords.set(cache, records + sheet.records.length)
+    cache.set(proof.fingerprint, proof)
+    cachedRecords.set(cache, records + proof.records.length)
   }
 
   /** True if only the shared cache knew it. */
-  private meet(mark: number): boolean {
-    if (!this.met || this.met.has(mark)) return false
+  private meet(fingerprint: number): boolean {
+    if (!this.met || this.met.has(fingerprint)) return false
     if (this.met.size >= MAX_CACHED) halve(this.met)
-    this.met.add(mark)
+    this.met.add(fingerprint)
     return true
   }
 }
 
 /** Forgets the older half. */
-function halve(memory: Set<number> | SheetCache): void {
-  for (const mark of [...memory.keys()].slice(0, memory.size / 2)) memory.delete(mark)
+function halve(memory: Set<number> | ProofCache): void {
+  for (const fingerprint of [...memory.keys()].slice(0, memory.size / 2)) memory.delete(fingerprint)
 }
 
-/** Cuts records into batches of about one sheet each, in their order. */
+/** Cuts records into batches of about one proof each, in their order. */
 export function batchesOf<W extends Written>(written: readonly W[]): W[][] {
   const batches: W[][] = []
   let size = Infinity
   for (const one of written) {
-    if (size + one.bytes.length > FULL_SHEET_BYTES) {
+    if (size + one.bytes.length > FULL_PROOF_BYTES) {
       batches.push([])
       size = 0
     }
@@ -217,7 +230,7 @@ export function isDivisible(bytes: Uint8Array): boolean {
 }
 
 /** A certificate ends in its proposal's signature, and must not be taken for that. */
-export function markOf(bytes: Uint8Array): number {
+export function fingerprintOf(bytes: Uint8Array): number {
   if (bytes[0] === BLOCK) return new Reader(bytes.subarray(1)).u48()
   return (new Reader(bytes.subarray(-SIGNATURE_BYTES)).u48() + Number(bytes[0] === CERTIFICATE)) % 2 ** 48
 }

@@ -1,7 +1,7 @@
 // A creator's word that it has removed the objects with these serials. Its size follows the living objects between them.
 import { Malformed } from '../../overlay/index.js'
 import type { Verifier } from './configurations.js'
-import type { Definition, Sheet } from './records.js'
+import type { Definition, Proof } from './records.js'
 import { includes, type Run, type Runs } from './runs.js'
 import * as s from './schema.js'
 import { encodeSigned, RANGE_TOMBSTONE, splitSigned, type Sign } from './signed.js'
@@ -10,31 +10,36 @@ export const MAX_RUNS = 512
 
 const body = s.struct({
   person: s.person,
-  tag: s.u48,
+  incarnation: s.u48,
   steps: s.list(s.struct({ kept: s.count, removed: s.count }), MAX_RUNS)
 })
 
 export interface RangeTombstone {
   readonly person: string
   /** The peer that defined the objects: each counts its serials from 1. */
-  readonly tag: number
+  readonly incarnation: number
   readonly serials: Runs
 }
 
-export function signRangeTombstone({ person, tag, serials }: RangeTombstone, sign: Sign): Uint8Array {
+export function signRangeTombstone({ person, incarnation, serials }: RangeTombstone, sign: Sign): Uint8Array {
   const steps = serials.map(([first, end], at) => ({ kept: first - (serials[at - 1]?.[1] ?? 0), removed: end - first }))
-  return encodeSigned(RANGE_TOMBSTONE, body, { person, tag, steps }, sign)
+  return encodeSigned(RANGE_TOMBSTONE, body, { person, incarnation, steps }, sign)
 }
 
 /** Throws `Malformed`. */
 export function readRangeTombstone(bytes: Uint8Array, verify: Verifier): RangeTombstone {
   const { signed, signature } = splitSigned(bytes)
-  const { person, tag, steps } = s.decode(body, signed.subarray(1))
+  const { person, incarnation, steps } = s.decode(body, signed.subarray(1))
   if (!verify(person, signed, signature)) throw new Malformed('no signed range tombstone')
   let end = 0
-  return { person, tag, serials: steps.map(({ kept, removed }): Run => [(end += kept), (end += removed)]) }
+  return { person, incarnation, serials: steps.map(({ kept, removed }): Run => [(end += kept), (end += removed)]) }
 }
 
-export function names({ removed }: Sheet, { person, tag, serial, birth }: Definition): boolean {
-  return birth !== undefined && removed?.person === person && removed.tag === tag && includes(removed.serials, serial)
+export function names({ removed }: Proof, { person, incarnation, serial, birth }: Definition): boolean {
+  return (
+    birth !== undefined &&
+    removed?.person === person &&
+    removed.incarnation === incarnation &&
+    includes(removed.serials, serial)
+  )
 }

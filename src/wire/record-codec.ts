@@ -48,7 +48,7 @@ const HAS_MEMORY = 64
 const NAMES_ANOTHER = 128
 
 const json = z.custom<Json>()
-const tag = z
+const incarnation = z
   .int()
   .min(0)
   .max(2 ** 48)
@@ -57,9 +57,9 @@ const memorySchema = z
     time: z.number().min(0).max(MAX_SECONDS),
     states: z.array(json).max(MAX_BEHAVIOURS),
     props: z.record(z.string(), z.tuple([z.int32(), json])),
-    served: z.array(z.tuple([tag, z.uint32()])).max(MAX_SERVED),
+    served: z.array(z.tuple([incarnation, z.uint32()])).max(MAX_SERVED),
     rehoused: z.tuple([z.int32(), z.int32()]),
-    declined: z.array(tag).max(MAX_DECLINED)
+    declined: z.array(incarnation).max(MAX_DECLINED)
   })
   .partial()
 const purgeShape = s.struct({ clock: s.count, spared: s.list(s.i32, MAX_PROPS) })
@@ -69,16 +69,16 @@ const encoder = new TextEncoder()
 const decoder = new TextDecoder()
 
 export interface Signer {
-  /** The sheet's format, key and tag. */
+  /** The proof's format, key and incarnation id. */
   readonly header: Uint8Array
   readonly person: string
-  readonly tag: number
+  readonly incarnation: number
 }
 
-/** A record as its author puts it: the rest follows from the sheet. A definition's id follows from all of it. */
+/** A record as its author puts it: the rest follows from the proof. A definition's id follows from all of it. */
 export type Draft = OwnRecord extends infer R
   ? R extends OwnRecord
-    ? Omit<R, 'person' | 'tag' | 'sheet' | (R['kind'] extends 'definition' ? 'id' : never)>
+    ? Omit<R, 'person' | 'incarnation' | 'proof' | (R['kind'] extends 'definition' ? 'id' : never)>
     : never
   : never
 
@@ -98,14 +98,14 @@ export function writeRecord(writer: Writer, record: Draft, signer: Signer): void
       if (record.purge) purgeShape.write(writer, record.purge)
       return field.writeList(writer, record.deleted, name => writer.sized(encoder.encode(name)))
     case 'removal':
-      return field.writeSpot(writer, record.spot)
+      return field.writeTileId(writer, record.tileId)
     case 'state':
       return writeState(writer, record, signer)
     case 'event':
       writer.varint(record.sequence)
-      field.writeSpot(writer, record.spot)
-      field.writeList(writer, record.after, ({ spot, sequence, agoMs }) => {
-        field.writeSpot(writer, spot)
+      field.writeTileId(writer, record.tileId)
+      field.writeList(writer, record.after, ({ tileId, sequence, agoMs }) => {
+        field.writeTileId(writer, tileId)
         writer.varint(record.sequence - sequence)
         writer.varint(agoMs)
       })
@@ -133,7 +133,7 @@ export function withId(bytes: Uint8Array, id: string): Uint8Array {
 }
 
 /** Throws `Malformed`, or the `Refusal` that its author should have got. */
-export function readRecord(reader: Reader, { header, person, tag }: Signer, previous?: OwnRecord): OwnRecord {
+export function readRecord(reader: Reader, { header, person, incarnation }: Signer, previous?: OwnRecord): OwnRecord {
   const code = reader.u8()
   const kind = KINDS.at(code & ~HAS_SAME_ID & ~EDIT_FLAGS)
   if (!kind || (code & EDIT_FLAGS && kind !== 'edit') || (code & HAS_SAME_ID && (!previous || kind === 'definition')))
@@ -141,7 +141,16 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
     const birth = concatBytes(header, encoder.encode(`${serial}/${zone}/`), json)
-    return { kind, id: idFrom(birth), person, tag, serial, zone, birth, blueprint: checkedBlueprint(parseJson(json)) }
+    return {
+      kind,
+      id: idFrom(birth),
+      person,
+      incarnation,
+      serial,
+      zone,
+      birth,
+      blueprint: checkedBlueprint(parseJson(json))
+    }
   }
   const id = code & HAS_SAME_ID ? previous!.id : readId(reader)
   switch (kind) {
@@ -152,27 +161,27 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
       if (purge && purge.clock >= clock) throw new Malformed('a purge of later edits')
       const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
-      return { kind, id, person, tag, clock, zone, changes, deleted, purge, isRepeat: (code & IS_REPEAT) !== 0 }
+      return { kind, id, person, incarnation, clock, zone, changes, deleted, purge, isRepeat: (code & IS_REPEAT) !== 0 }
     }
     case 'removal':
-      return { kind, id, person, tag, spot: field.readSpot(reader) }
+      return { kind, id, person, incarnation, tileId: field.readTileId(reader) }
     case 'state':
-      return readState(reader, id, person, tag)
+      return readState(reader, id, person, incarnation)
     case 'event': {
-      const [sequence, spot] = [reader.varint(), field.readSpot(reader)]
+      const [sequence, tileId] = [reader.varint(), field.readTileId(reader)]
       const after = field.readList(reader, MAX_AFTER, () => ({
-        spot: field.readSpot(reader),
+        tileId: field.readTileId(reader),
         sequence: sequence - reader.varint(sequence),
         agoMs: reader.varint()
       }))
       const isOfBehaviour = reader.varint(1) === 1
       const [name, data, by] = readSaying(reader)
-      return { kind, id, person, tag, sequence, spot, after, isOfBehaviour, name, data, by }
+      return { kind, id, person, incarnation, sequence, tileId, after, isOfBehaviour, name, data, by }
     }
     case 'request': {
       const [serial, verb, chain] = [reader.varint(), VERBS[reader.varint(VERBS.length - 1)], reader.varint(MAX_CHAIN)]
       const [message, data, by] = readSaying(reader)
-      return { kind, id, person, tag, serial, verb, chain, message, data, by }
+      return { kind, id, person, incarnation, serial, verb, chain, message, data, by }
     }
   }
 }
@@ -180,7 +189,7 @@ export function readRecord(reader: Reader, { header, person, tag }: Signer, prev
 function writeState(writer: Writer, state: Extract<Draft, { kind: 'state' }>, signer: Signer): void {
   const { place, memory, mode, authority } = state
   const hasMemory = Object.values(memory).some(part => part !== undefined)
-  const namesAnother = mode !== 'free' && authority !== signer.tag
+  const namesAnother = mode !== 'free' && authority !== signer.incarnation
   writer.varint(state.epoch)
   writer.varint(state.sequence)
   writer.u8(
@@ -201,10 +210,10 @@ function writeState(writer: Writer, state: Extract<Draft, { kind: 'state' }>, si
   if (hasMemory) writer.sized(jsonBytes(memory))
 }
 
-function readState(reader: Reader, id: string, person: string, tag: number): State {
+function readState(reader: Reader, id: string, person: string, incarnation: number): State {
   const [epoch, sequence, flags] = [reader.varint(), reader.varint(), reader.u8()]
   const mode = MODES[flags & MODE_BITS]
-  const named = flags & NAMES_ANOTHER ? reader.u48() : tag
+  const named = flags & NAMES_ANOTHER ? reader.u48() : incarnation
   const place =
     flags & HAS_PLACE
       ? {
@@ -217,7 +226,7 @@ function readState(reader: Reader, id: string, person: string, tag: number): Sta
     kind: 'state',
     id,
     person,
-    tag,
+    incarnation,
     epoch,
     sequence,
     mode,

@@ -7,12 +7,12 @@ import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model/objects.
 import type { Batch } from './excerpts.js'
 import type { RangeTombstone } from './range-tombstone.js'
 
-/** A batch of records under one signature. Whoever holds a record holds its sheet, to prove it to others. */
-export interface Sheet {
+/** A batch of records under one signature. Whoever holds a record holds its proof, to prove it to others. */
+export interface Proof {
   readonly bytes: Uint8Array
   /** 48 bits of the signature. */
-  readonly mark: number
-  readonly tag: number
+  readonly fingerprint: number
+  readonly incarnation: number
   readonly records: readonly AnyRecord[]
   readonly batch?: Batch
   /** In a transaction, which becomes a certificate with its votes. Only then does it have records: its titles. */
@@ -30,13 +30,13 @@ interface Signed {
   readonly id: string
   readonly person: string
   /** The peer that wrote it. */
-  readonly tag: number
+  readonly incarnation: number
   /** Missing in what the scene defines, and in this peer's own records until their batch is sealed. */
-  sheet?: Sheet
+  proof?: Proof
 }
 
 /** A tile of one zone. */
-export interface Spot {
+export interface TileId {
   readonly zone: number
   readonly tileX: number
   readonly tileZ: number
@@ -73,7 +73,7 @@ export interface Purge {
 export interface Removal extends Signed {
   readonly kind: 'removal'
   /** Where its tombstone lies. */
-  readonly spot: Spot
+  readonly tileId: TileId
 }
 
 export const MODES = ['free', 'stewarded', 'held', 'pinned'] as const
@@ -95,7 +95,7 @@ export interface Memory {
   /** Each value, with the stamp of the edit that it overrides; a later edit overrides it in turn. */
   props?: Record<string, [basis: number, value: Json]>
   /** The last request handled for each recent sender. Only in a handover. */
-  served?: Array<[tag: number, serial: number]>
+  served?: Array<[incarnation: number, serial: number]>
   /** A container has come or gone around the place that the edits with this stamp gave it. */
   rehoused?: [basis: number, zone: number]
   /** Peers that have passed it on because they cannot run it. */
@@ -119,13 +119,13 @@ export interface State extends Signed {
   readonly memory: Memory
 }
 
-export interface Happening extends Signed {
+export interface EventRecord extends Signed {
   readonly kind: 'event'
   /** Counts all of its peer's events, from 1. */
   readonly sequence: number
-  readonly spot: Spot
+  readonly tileId: TileId
   /** That peer's last event in each place where it had one lately: a receiver waits only for those that it follows. */
-  readonly after: ReadonlyArray<{ spot: Spot; sequence: number; agoMs: number }>
+  readonly after: ReadonlyArray<{ tileId: TileId; sequence: number; agoMs: number }>
   readonly name: string
   readonly data: Json
   readonly by: string | null
@@ -161,12 +161,12 @@ export interface Title extends Signed {
   readonly drop: Edit | undefined
   /** They override any edit. */
   readonly props: Readonly<Record<string, Json>>
-  /** As it changes hands: the marks of former owners' sheets that stay valid. */
+  /** As it changes hands: the fingerprints of former owners' proofs that stay valid. */
   readonly kept: readonly number[]
   readonly home: { readonly plot: string; readonly guests: readonly string[] } | undefined
   readonly region: string
 }
 
 /** What a peer can write by itself. */
-export type OwnRecord = Definition | Edit | Removal | State | Happening | Request
+export type OwnRecord = Definition | Edit | Removal | State | EventRecord | Request
 export type AnyRecord = OwnRecord | Title

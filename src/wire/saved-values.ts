@@ -6,7 +6,7 @@ import type { Item, Items } from '../keepers/disk/items.js'
 import { pointRange, startOf } from './ring.js'
 import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../model/limits.js'
 import type { Json } from '../model/objects.js'
-import type { Sheet } from './records.js'
+import type { Proof } from './records.js'
 import * as s from './schema.js'
 import { encodeSigned, SAVED, splitSigned, type Sign } from './signed.js'
 import { WORD } from './ledger-values.js'
@@ -44,19 +44,19 @@ export function readSaved(bytes: Uint8Array, verify: Verifier): Saved {
   }
 }
 
-export function isLater(a: Sheet, b: Sheet | undefined): boolean {
-  return !b || (a.saved!.stamp - b.saved!.stamp || a.mark - b.mark) > 0
+export function isLater(a: Proof, b: Proof | undefined): boolean {
+  return !b || (a.saved!.stamp - b.saved!.stamp || a.fingerprint - b.fingerprint) > 0
 }
 
 export function savedBy(items: Items, person: string): Item[] {
   return items.within(pointRange(startOf(person))).filter(({ key }) => key.startsWith(savedKey(person, '')))
 }
 
-/** Returns what is then stored, unless the sheet is no value for that key. */
-export function storeSaved(items: Items, key: string, sheet: Sheet): Item | undefined {
-  if (sheet.saved?.key !== key) return undefined
+/** Returns what is then stored, unless the proof is no value for that key. */
+export function storeSaved(items: Items, key: string, proof: Proof): Item | undefined {
+  if (proof.saved?.key !== key) return undefined
   const former = items.get(key)
-  if (former ? !isLater(sheet, items.sheetsOf(former)[0]) : savedBy(items, sheet.saved.by).length >= MAX_SAVED_KEYS)
+  if (former ? !isLater(proof, items.proofsOf(former)[0]) : savedBy(items, proof.saved.by).length >= MAX_SAVED_KEYS)
     return former
-  return items.replace(key, mix((sheet.mark | 0) + (sheet.saved.stamp | 0)), sheet)
+  return items.replace(key, mix((proof.fingerprint | 0) + (proof.saved.stamp | 0)), proof)
 }

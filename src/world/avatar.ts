@@ -5,8 +5,8 @@ import { isMap } from '../model/json.js'
 import { add, distance, inWorld, length, rotate, scaled } from '../model/maths.js'
 import type { Json, Vector3 } from '../model/objects.js'
 import { AVATAR_HEIGHT, slide, type Wall } from './physics/walls.js'
-import type { Happening } from '../wire/records.js'
-import type { Entry } from './objects/live-object.js'
+import type { EventRecord } from '../wire/records.js'
+import type { LiveObject } from './objects/live-object.js'
 import { frameOf, halfSize, radiusOf, type Frame } from '../crdt/frames.js'
 
 /** Further than the avatar glides before the next tick. */
@@ -17,7 +17,7 @@ const REACH_METRES = 10
 const MAX_WAY_SECONDS = 1
 
 export class Avatar {
-  seat: Entry | undefined = undefined
+  seat: LiveObject | undefined = undefined
   /** The glide that was last held against the walls. */
   private glide?: { position: Readonly<Vector3>; velocity: Readonly<Vector3>; at: number }
 
@@ -55,15 +55,15 @@ export class Avatar {
   }
 
   /** The place comes from the signed definition, so an event can only set off what the owner built. */
-  obey({ name, by, isOfBehaviour }: Happening, entry: Entry): void {
-    if (name !== 'teleported' || !isOfBehaviour || by !== this.core.peerId || !this.isWithinReach(entry)) return
-    const to = entry.blueprint.behaviours?.find(({ type }) => type === 'teleporter')?.to
+  obey({ name, by, isOfBehaviour }: EventRecord, object: LiveObject): void {
+    if (name !== 'teleported' || !isOfBehaviour || by !== this.core.peerId || !this.isWithinReach(object)) return
+    const to = object.blueprint.behaviours?.find(({ type }) => type === 'teleporter')?.to
     if (!isVector(to, MAX_COORDINATE)) return
     this.seat = undefined
     this.core.overlay.teleport(this.core.now, to)
   }
 
-  private ride(seat: Entry, { orientation, animation }: Partial<Motion>): void {
+  private ride(seat: LiveObject, { orientation, animation }: Partial<Motion>): void {
     const { overlay, now } = this.core
     const offset = this.offsetOn(seat)
     if (!offset) return
@@ -76,16 +76,16 @@ export class Avatar {
     overlay.move(now, { position, velocity, orientation, animation })
   }
 
-  private offsetOn(seat: Entry): Vector3 | undefined {
+  private offsetOn(seat: LiveObject): Vector3 | undefined {
     const { riders } = seat.props
     const offset = isMap(riders) && !seat.isDead ? riders[this.core.peerId] : undefined
     return isVector(offset, MAX_COORDINATE) && this.isWithinReach(seat, offset) ? offset : undefined
   }
 
-  private isWithinReach(entry: Entry, offset?: Vector3): boolean {
+  private isWithinReach(object: LiveObject, offset?: Vector3): boolean {
     const { overlay, now } = this.core
-    const frame = this.shown(entry, now)
-    const reach = radiusOf(entry, frame) + REACH_METRES
+    const frame = this.shown(object, now)
+    const reach = radiusOf(object, frame) + REACH_METRES
     return distance(overlay.self(now).position, frame.position) <= reach && (!offset || length(offset) <= reach)
   }
 
@@ -115,16 +115,16 @@ export class Avatar {
   private slid(from: Readonly<Vector3>, to: Readonly<Vector3>): Readonly<Vector3> {
     const reach = distance(from, to) + AVATAR_HEIGHT
     const walls: Wall[] = []
-    for (const entry of this.core.surroundings.walls) {
-      const frame = (entry.isFixture && entry.shown?.frame) || this.shown(entry, this.core.now)
-      if (distance(frame.position, from) > reach + radiusOf(entry, frame) || this.core.hands.has(entry)) continue
-      walls.push({ ...frame, half: halfSize(entry, frame), isRound: entry.shape !== 'box' })
+    for (const object of this.core.surroundings.walls) {
+      const frame = (object.isFixture && object.shown?.frame) || this.shown(object, this.core.now)
+      if (distance(frame.position, from) > reach + radiusOf(object, frame) || this.core.hands.has(object)) continue
+      walls.push({ ...frame, half: halfSize(object, frame), isRound: object.shape !== 'box' })
     }
     return slide(walls, from, to)
   }
 
-  private shown(entry: Entry, at: number): Frame {
-    return frameOf(entry, one => this.core.views.poseOf(one, at))
+  private shown(object: LiveObject, at: number): Frame {
+    return frameOf(object, one => this.core.views.poseOf(one, at))
   }
 }
 

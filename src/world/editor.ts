@@ -7,9 +7,9 @@ import { inWorld, unit, ZERO } from '../model/maths.js'
 import type { Json, ObjectChanges, ObjectOptions, Vector3 } from '../model/objects.js'
 import type { Track } from './motion/track.js'
 import { MAX_COUNT } from '../wire/record-codec.js'
-import type { Pose, Sheet } from '../wire/records.js'
+import type { Pose, Proof } from '../wire/records.js'
 import { Refusal } from '../model/refusal.js'
-import type { Entry } from './objects/live-object.js'
+import type { LiveObject } from './objects/live-object.js'
 import { restingFrame } from '../crdt/frames.js'
 import type { Done } from './types.js'
 import { connectWires } from './wires.js'
@@ -22,7 +22,7 @@ interface Wish {
   readonly deleted: readonly string[]
 }
 
-export class Editing {
+export class Editor {
   /** Lasting objects count by themselves, so that those which merely expire leave no gaps in a range tombstone. */
   private readonly serials = { lasting: 0, tied: 0 }
   /** What this peer has asked of a held object's place, and the basis of the hand's keys at the time. */
@@ -31,21 +31,21 @@ export class Editing {
   constructor(private readonly core: Core) {}
 
   /** Throws for an object that this peer does not hold, or that was removed. */
-  entryOf(idOrName: unknown): Entry {
-    const entry = typeof idOrName === 'string' ? this.core.views.resolve(idOrName) : undefined
-    if (entry) return entry
+  objectOf(idOrName: unknown): LiveObject {
+    const object = typeof idOrName === 'string' ? this.core.views.resolve(idOrName) : undefined
+    if (object) return object
     const name = typeof idOrName === 'string' ? JSON.stringify(idOrName.slice(0, 80)) : 'that is not named by text'
     throw new Refusal('unknown-object', `The object ${name} is unknown here: it is too far away, or was removed.`)
   }
 
   checkRoom(): void {
-    const { receipts, asking, writing, precedence } = this.core
-    if (receipts.count + asking.count + writing.count + precedence.count < MAX_PENDING) return
+    const { receipts, requestQueue, batcher, precedence } = this.core
+    if (receipts.count + requestQueue.count + batcher.count + precedence.count < MAX_PENDING) return
     throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
   }
 
-  spawn(options: ObjectOptions, done?: Done): Entry {
-    const { store, behaviours, writing, rooms, tending, person } = this.core
+  spawn(options: ObjectOptions, done?: Done): LiveObject {
+    const { store, behaviours, batcher, rooms, leases, person } = this.core
     this.checkRoom()
     if (!store.hasRoomFor(person)) throw new Refusal('too-large', `There are ${MAX_OBJECTS} objects around already.`)
     if (store.countBy(person) >= MAX_OBJECTS_PER_PERSON)
@@ -54,7 +54,7 @@ export class Editing {
         `One person may have made at most ${MAX_OBJECTS_PER_PERSON} of the objects around.`
       )
     const blueprint = blueprintOf(options, behaviours)
-    const parent = blueprint.parent === undefined ? undefined : this.entryOf(blueprint.parent)
+    const parent = blueprint.parent === undefined ? undefined : this.objectOf(blueprint.parent)
     if (parent && !parent.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
     if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
@@ -64,17 +64,17 @@ export class Editing {
     if (parent) this.checkKept(parent)
     this.core.keepers.plots.checkSpawn(blueprint, parent)
     if (parent) blueprint.parent = parent.id
-    connectWires(blueprint, behaviours, name => this.entryOf(name))
+    connectWires(blueprint, behaviours, name => this.objectOf(name))
     const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
     const serial = ++this.serials[isLasting ? 'lasting' : 'tied']
-    const entry = writing.define({ kind: 'definition', serial, zone, blueprint })
-    if (entry.isTied) tending.tie(entry)
-    writing.await(entry, done)
-    this.start(entry)
-    return entry
+    const object = batcher.define({ kind: 'definition', serial, zone, blueprint })
+    if (object.isTied) leases.tie(object)
+    batcher.await(object, done)
+    this.start(object)
+    return object
   }
 
-  set(entry: Entry, wanted: ObjectChanges, done?: Done): void {
+  set(object: LiveObject, wanted: ObjectChanges, done?: Done): void {
     const { precedence } = this.core
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
@@ -82,13 +82,13 @@ export class Editing {
     if (deleted.length > MAX_PROPS) throw new Refusal('too-large', `One edit deletes at most ${MAX_PROPS} properties.`)
     for (const name of deleted) checkKey('A property', name)
     const wish = { looks, props, deleted }
-    this.checkEdit(entry, wish)
-    if (!precedence.isStale(entry)) return this.edit(entry, wish, done)
-    precedence.afterRead(entry, refusal => {
+    this.checkEdit(object, wish)
+    if (!precedence.isStale(object)) return this.edit(object, wish, done)
+    precedence.afterRead(object, refusal => {
       try {
         if (refusal) throw refusal
-        this.checkEdit(this.entryOf(entry.id), wish)
-        this.edit(entry, wish, done)
+        this.checkEdit(this.objectOf(object.id), wish)
+        this.edit(object, wish, done)
       } catch (error) {
         if (!(error instanceof Refusal)) throw error
         done?.(error)
@@ -96,111 +96,113 @@ export class Editing {
     })
   }
 
-  private checkEdit(entry: Entry, { looks, props, deleted }: Wish): void {
+  private checkEdit(object: LiveObject, { looks, props, deleted }: Wish): void {
     const { person } = this.core
-    if (!entry.mayEdit(person))
+    if (!object.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
-    this.checkKept(entry)
-    this.core.keepers.plots.checkChange(entry, looks)
-    if (entry.isLasting) this.checkQuota()
+    this.checkKept(object)
+    this.core.keepers.plots.checkChange(object, looks)
+    if (object.isLasting) this.checkQuota()
     const ledgered = [...Object.keys(props), ...deleted].find(name =>
-      Object.hasOwn(entry.deeds.latest?.props ?? {}, name)
+      Object.hasOwn(object.ownership.latest?.props ?? {}, name)
     )
     if (ledgered !== undefined)
       throw new Refusal(
         'forbidden',
         `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
       )
-    if (entry.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
+    if (object.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
   }
 
-  private edit(entry: Entry, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
-    const { writing, rooms, authority } = this.core
+  private edit(object: LiveObject, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
+    const { batcher, rooms, authority } = this.core
     // What seems to be so already may have been changed by an edit that is still on its way here.
-    const isShared = entry.blueprint.shared === true
-    const current = { ...authority.latestPose(entry), ...this.unansweredWish(entry) }
+    const isShared = object.blueprint.shared === true
+    const current = { ...authority.latestPose(object), ...this.unansweredWish(object) }
     const changed = Object.entries(props).filter(
-      ([name, value]) => isShared || !isSame(value, Object.hasOwn(entry.props, name) ? entry.props[name] : undefined)
+      ([name, value]) => isShared || !isSame(value, Object.hasOwn(object.props, name) ? object.props[name] : undefined)
     )
-    const deleted = unwanted.filter(name => isShared || Object.hasOwn(entry.props, name))
-    const present = { ...entry.origin, scale: entry.scale, shape: entry.shape, size: entry.size }
+    const deleted = unwanted.filter(name => isShared || Object.hasOwn(object.props, name))
+    const present = { ...object.origin, scale: object.scale, shape: object.shape, size: object.size }
     const changes: ObjectChanges & { props?: typeof props } = Object.fromEntries(
       Object.entries(looks).filter(
-        ([field, value]) => isShared || entry.statePlace || !isSame(value, present[field as keyof typeof looks])
+        ([field, value]) => isShared || object.statePlace || !isSame(value, present[field as keyof typeof looks])
       )
     ) as typeof looks
-    const isBounded = (entry.blueprint.container || entry.blueprint.body) && !entry.isOfScene
-    if (isBounded && (looks.size || looks.scale)) this.checkWidth({ ...present, ...looks }, entry.parent)
+    const isBounded = (object.blueprint.container || object.blueprint.body) && !object.isOfScene
+    if (isBounded && (looks.size || looks.scale)) this.checkWidth({ ...present, ...looks }, object.parent)
     if (changed.length > 0) changes.props = Object.fromEntries(changed)
     // Either half sets aside the whole running pose, so the other half must say where that had got to.
-    if ((changes.position || changes.rotation) && (entry.statePlace || entry.isInHand) && !entry.blueprint.moves) {
+    if ((changes.position || changes.rotation) && (object.statePlace || object.isInHand) && !object.blueprint.moves) {
       changes.position ??= [...current.position]
       changes.rotation ??= [...current.rotation]
     }
     if (Object.keys(changes).length + deleted.length > 0) {
-      const zone = changes.position ? rooms.zoneAt(changes.position, entry) : 0
-      writing.change(entry, {
+      const zone = changes.position ? rooms.zoneAt(changes.position, object) : 0
+      batcher.change(object, {
         kind: 'edit',
-        id: entry.id,
-        clock: entry.clock + 1,
+        id: object.id,
+        clock: object.clock + 1,
         zone,
         changes,
         deleted,
-        purge: entry.purgeFor({ changes, deleted })
+        purge: object.purgeFor({ changes, deleted })
       })
     }
-    if (looks.position || looks.rotation) this.tellHand(entry, looks)
-    writing.await(entry, done)
-    if (Object.keys(changes).some(field => field !== 'props')) this.start(entry)
+    if (looks.position || looks.rotation) this.tellHand(object, looks)
+    batcher.await(object, done)
+    if (Object.keys(changes).some(field => field !== 'props')) this.start(object)
   }
 
   /** Where a hand has left it. Nobody is there to be refused. */
-  put(entry: Entry, pose: Pose): void {
-    const { writing, rooms, person } = this.core
-    if (!entry.mayEdit(person) || entry.isFixture || entry.clock >= MAX_COUNT) return
+  put(object: LiveObject, pose: Pose): void {
+    const { batcher, rooms, person } = this.core
+    if (!object.mayEdit(person) || object.isFixture || object.clock >= MAX_COUNT) return
     const position = inWorld(pose.position)
     const changes = { position, rotation: unit(pose.rotation) }
-    if (!this.core.keepers.plots.allows(entry, changes)) return
-    writing.change(entry, {
+    if (!this.core.keepers.plots.allows(object, changes)) return
+    batcher.change(object, {
       kind: 'edit',
-      id: entry.id,
-      clock: entry.clock + 1,
-      zone: rooms.zoneAt(position, entry),
+      id: object.id,
+      clock: object.clock + 1,
+      zone: rooms.zoneAt(position, object),
       changes,
       deleted: []
     })
-    writing.await(entry, undefined)
+    batcher.await(object, undefined)
   }
 
   /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
-  drop(entry: Entry, position: Vector3, certificate: Sheet | undefined): void {
+  drop(object: LiveObject, position: Vector3, certificate: Proof | undefined): void {
     const { store, now } = this.core
-    if (certificate && entry.owner !== this.core.person) store.absorb(entry.id, [certificate], () => now)
-    this.put(entry, { ...entry.origin, position })
+    if (certificate && object.owner !== this.core.person) store.absorb(object.id, [certificate], () => now)
+    this.put(object, { ...object.origin, position })
   }
 
-  remove(entry: Entry, done?: Done): void {
-    const { writing } = this.core
-    this.checkKept(entry)
-    writing.change(entry, { kind: 'removal', id: entry.id, spot: entry.shelf })
-    writing.await(entry, done)
+  remove(object: LiveObject, done?: Done): void {
+    const { batcher } = this.core
+    this.checkKept(object)
+    batcher.change(object, { kind: 'removal', id: object.id, tileId: object.tile })
+    batcher.await(object, done)
   }
 
   /** The caller's own hand follows its edit. Another's overrides it, if it is still there to hear of it. */
-  private tellHand(entry: Entry, { position, rotation }: Place): void {
+  private tellHand(object: LiveObject, { position, rotation }: Place): void {
     const { hands, authority } = this.core
     const place = { ...(position && { position }), ...(rotation && { rotation }) }
-    if (hands.isHolding(entry)) {
-      const { velocity, spin } = authority.latestPose(entry)
-      hands.move(entry, { ...place, velocity: [...velocity], angularVelocity: [...spin] })
-    } else if (entry.track) {
-      this.wishes.set(entry.track, { basis: entry.track.basis, place: { ...this.unansweredWish(entry), ...place } })
+    if (hands.isHolding(object)) {
+      const { velocity, spin } = authority.latestPose(object)
+      hands.move(object, { ...place, velocity: [...velocity], angularVelocity: [...spin] })
+    } else if (object.track) {
+      this.wishes.set(object.track, { basis: object.track.basis, place: { ...this.unansweredWish(object), ...place } })
     }
   }
 
-  private unansweredWish(entry: Entry): Place | undefined {
-    const wish = entry.track && this.wishes.get(entry.track)
-    return wish?.basis === entry.track?.basis && this.core.tracking.isBehindEdit(entry) ? wish?.place : undefined
+  private unansweredWish(object: LiveObject): Place | undefined {
+    const wish = object.track && this.wishes.get(object.track)
+    return wish?.basis === object.track?.basis && this.core.motionReceiver.isBehindEdit(object)
+      ? wish?.place
+      : undefined
   }
 
   private checkQuota(): void {
@@ -214,16 +216,16 @@ export class Editing {
   }
 
   /** A gift names the edits that it keeps, so a later one would be lost. */
-  private checkKept(entry: Entry): void {
-    if (entry.isOwnedWithParent) return this.checkKept(entry.parent!)
-    if (!entry.blueprint.shared && this.core.keepers.belongings.isGiving(entry.id))
+  private checkKept(object: LiveObject): void {
+    if (object.isOwnedWithParent) return this.checkKept(object.parent!)
+    if (!object.blueprint.shared && this.core.keepers.transactions.isGiving(object.id))
       throw new Refusal('conflict', 'The object is changing hands.')
   }
 
   /** An object is known by its centre, which all who are in it or on it must have in range. */
   private checkWidth(
     { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
-    parent: Entry | undefined
+    parent: LiveObject | undefined
   ): void {
     const { aoi } = this.core.rules
     if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
@@ -234,10 +236,10 @@ export class Editing {
   }
 
   /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */
-  private start(entry: Entry): void {
-    const { authority, plans } = this.core
-    if (entry.isFree && entry.isLively && plans.follows(entry.shelf) && authority.canRun(entry))
-      authority.seize(entry, 'stewarded', 0)
+  private start(object: LiveObject): void {
+    const { authority, interest } = this.core
+    if (object.isFree && object.isLively && interest.follows(object.tile) && authority.canRun(object))
+      authority.seize(object, 'stewarded', 0)
   }
 }
 

@@ -2,7 +2,7 @@
 import { Malformed, Reader, type Delivery } from '../../overlay/index.js'
 import type { Core } from './core.js'
 import { sealedLetter } from '../messaging/post.js'
-import { readSpot } from '../wire/fields.js'
+import { readTileId } from '../wire/fields.js'
 import * as code from '../messaging/codes.js'
 import { readAddress, type Address } from '../messaging/mail.js'
 
@@ -12,17 +12,17 @@ const USUAL_HOP_MS = 50
 export interface Sender extends Address {
   /** How long the payload was under way. */
   readonly transitMs: number
-  /** It was meant for a shelf's root, and so comes from outside the shelf's tree. */
+  /** It was meant for a tile's root, and so comes from outside the tile's tree. */
   readonly isFromAfar: boolean
   /** It came over the sender's own link, so the sender is who it says. */
   readonly isFirstHand: boolean
 }
 
-export function receive(core: Core, { from, card, origin, hops, ageMs, payload }: Delivery): void {
+export function receive(core: Core, { from, peerRecord, origin, hops, ageMs, payload }: Delivery): void {
   const { mail, store } = core
   const transitMs = ageMs ?? hops * USUAL_HOP_MS
   let sender: Sender = {
-    tag: from,
+    incarnation: from,
     x: origin[0],
     z: origin[1],
     transitMs,
@@ -35,40 +35,40 @@ export function receive(core: Core, { from, card, origin, hops, ageMs, payload }
     while (!reader.isDone) {
       const kind = reader.u8()
       if (kind === code.FROM) sender = { ...readAddress(reader), transitMs, isFromAfar: true, isFirstHand: false }
-      else if (kind === code.FOR_SHELF) {
-        const [shelf, relays] = [store.shelfAt(readSpot(reader)), reader.u8()]
+      else if (kind === code.FOR_TILE) {
+        const [tile, relays] = [store.tileAt(readTileId(reader)), reader.u8()]
         sender = { ...sender, isFromAfar: true }
-        if (mail.relay(shelf, relays, sender, payload.subarray(reader.offset))) return
+        if (mail.relay(tile, relays, sender, payload.subarray(reader.offset))) return
       } else read(core, kind, reader, sender)
     }
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
-    if (sender.isFirstHand && card) core.overlay.shun(core.now, card, 'forgery')
+    if (sender.isFirstHand && peerRecord) core.overlay.shun(core.now, peerRecord, 'forgery')
   }
 }
 
 function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
   switch (kind) {
     case code.PUSH:
-      return core.pushing.readPush(reader, sender)
+      return core.multicast.readPush(reader, sender)
     case code.RECEIPT:
       return core.receipts.readReceipt(reader, sender)
     case code.COMPARE:
-      return core.comparing.readCompare(reader, sender)
+      return core.antiEntropy.readCompare(reader, sender)
     case code.SPARE:
-      return core.comparing.readSpare(reader)
+      return core.antiEntropy.readSpare(reader)
     case code.LIST:
-      return core.comparing.readList(reader, sender)
+      return core.antiEntropy.readList(reader, sender)
     case code.WANT:
-      return core.copying.readWant(reader, sender)
-    case code.SHEET:
-      return core.copying.readSheet(reader, sender)
+      return core.stateTransfer.readWant(reader, sender)
+    case code.PROOF:
+      return core.stateTransfer.readProof(reader, sender)
     case code.TAKE:
-      return core.copying.readTake(reader, sender)
+      return core.stateTransfer.readTake(reader, sender)
     case code.CHECK:
-      return core.custody.readCheck(reader, sender)
+      return core.handoff.readCheck(reader, sender)
     case code.HAVE:
-      return core.custody.readHave(reader)
+      return core.handoff.readHave(reader)
     case code.HEADS:
       return core.log.readHeads(reader, sender)
     case code.FETCH:
@@ -76,13 +76,13 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
     case code.EVENTS:
       return core.log.readEvents(reader, sender)
     case code.ASK:
-      return core.serving.readAsk(reader)
+      return core.requestServer.readAsk(reader)
     case code.ANSWER:
-      return core.asking.readAnswer(reader)
+      return core.requestQueue.readAnswer(reader)
     case code.PROBE:
-      return core.presence.answer(sender)
+      return core.failureDetector.answer(sender)
     case code.HERE:
-      return core.presence.heard(sender)
+      return core.failureDetector.heard(sender)
     case code.SEEK:
       return core.lookout.readSeek(reader, sender)
     case code.FOUND:
@@ -97,7 +97,8 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
       return readPiece(core, reader, sender)
     case code.LETTER: {
       const { body, signature } = sealedLetter.read(reader)
-      if (signature || sender.isFirstHand) core.keepers.receive(body, signature ? { signature } : { tag: sender.tag })
+      if (signature || sender.isFirstHand)
+        core.keepers.receive(body, signature ? { signature } : { incarnation: sender.incarnation })
       return
     }
     default:
@@ -106,7 +107,7 @@ function read(core: Core, kind: number, reader: Reader, sender: Sender): void {
 }
 
 function readPiece(core: Core, reader: Reader, sender: Sender): void {
-  const whole = core.mail.pieces.read(core.now, `${sender.tag} ${sender.isFirstHand}`, reader)
+  const whole = core.mail.pieces.read(core.now, `${sender.incarnation} ${sender.isFirstHand}`, reader)
   if (!whole) return
   if (whole[0] === code.PIECE) throw new Malformed('pieces of pieces')
   const inner = new Reader(whole)

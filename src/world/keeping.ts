@@ -4,8 +4,8 @@ import type { Core } from './core.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
 import { ID_BYTES } from '../wire/ids.js'
 import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
-import { LedgerSeat } from '../keepers/ledger/replica.js'
-import type { Seat } from '../keepers/shards/replica.js'
+import { LedgerReplica } from '../keepers/ledger/replica.js'
+import type { Replica } from '../keepers/shards/replica.js'
 import { peerOf } from '../wire/configurations.js'
 import { isObjectKey } from '../keepers/disk/items.js'
 import type { Answer, Keeping, KeepingStats, KeptState, Page } from '../model/keeping.js'
@@ -19,7 +19,7 @@ const ROLLED_BACK =
 /** `enter` moves the clock, and gives the refusal for a peer that has left. */
 export function createKeeping(core: Core, enter: (now: number) => Refusal | undefined): Keeping {
   const { keepers } = core
-  const { items, ledger, belongings, journal } = keepers
+  const { items, ledger, transactions, journal } = keepers
 
   function call<T>(now: number, work: () => T): T {
     const farewell = enter(now)
@@ -34,7 +34,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
   function trouble(): Keeping['trouble'] {
     if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
-    if (core.now - ledger.voting.rolledBackAt < ROLLED_BACK_MS) return { problem: 'rolled-back', message: ROLLED_BACK }
+    if (core.now - ledger.participant.rolledBackAt < ROLLED_BACK_MS)
+      return { problem: 'rolled-back', message: ROLLED_BACK }
     if (!keepers.isFull) return undefined
     const quota = `This peer has reached its quota of ${Math.round(keepers.quotaBytes / 2 ** 20)} MiB`
     const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
@@ -51,8 +52,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     get stats(): KeepingStats {
       const all = [...items.all]
       return {
-        seats: keepers.seats.filter(({ raft }) => raft.isVoter).length,
-        leads: keepers.seats.filter(({ raft }) => raft.lead).length,
+        seats: keepers.replicas.filter(({ raft }) => raft.isVoter).length,
+        leads: keepers.replicas.filter(({ raft }) => raft.lead).length,
         objects: objectIds().length,
         records: new Set([ledger.table, ledger.copies.records, ledger.former.records].flatMap(({ keys }) => keys)).size,
         blocks: all.filter(({ key }) => isBlockKey(key)).length,
@@ -77,9 +78,9 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     },
 
     inspect: (): KeptState => ({
-      seats: keepers.sets.seats.all.flatMap(describe),
-      ledgerSeats: ledger.groups.seats.all.flatMap(seat =>
-        describe(seat).map(one => ({ ...one, inDoubt: new Set(seat.docket.locks.values()).size }))
+      replicas: keepers.archiveShards.replicas.all.flatMap(describe),
+      ledgerReplicas: ledger.shards.replicas.all.flatMap(replica =>
+        describe(replica).map(one => ({ ...one, inDoubt: new Set(replica.lockTable.locks.values()).size }))
       ),
       objects: objectIds(),
       records: [ledger.table, ledger.copies.records].flatMap(records =>
@@ -104,18 +105,18 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
     retire(now: number, done: () => void): void {
       if (enter(now)) return done()
-      keepers.volunteering.isRetiring = true
-      keepers.archiving.tick(Infinity)
-      keepers.saving.hurry()
-      for (const { raft } of keepers.seats) raft.report()
+      keepers.candidacy.isRetiring = true
+      keepers.archiver.tick(Infinity)
+      keepers.uploader.hurry()
+      for (const { raft } of keepers.replicas) raft.report()
       // A named keeper comes back, and keeps its vote.
-      const isPassedOn = (seat: Seat): boolean =>
-        seat.raft.isVoter && !(seat instanceof LedgerSeat && ledger.groups.rules.isProven)
+      const isPassedOn = (replica: Replica): boolean =>
+        replica.raft.isVoter && !(replica instanceof LedgerReplica && ledger.shards.rules.isProven)
       const check = (): void => {
         keepers.compaction.tick(true)
-        keepers.saving.hurry()
-        const isNeeded = keepers.seats.some(isPassedOn) || keepers.saving.isBusy
-        if (isNeeded && core.plans.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
+        keepers.uploader.hurry()
+        const isNeeded = keepers.replicas.some(isPassedOn) || keepers.uploader.isBusy
+        if (isNeeded && core.interest.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
         else journal.afterSync(done)
       }
       keepers.later(0, check)
@@ -124,14 +125,14 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     transact: <T>(
       now: number,
       run: (transaction: Transaction) => T,
-      done: Parameters<typeof belongings.transact<T>>[1]
-    ) => call(now, () => belongings.transact(run, done)),
-    offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => belongings.offer(terms, done)),
-    readOffer: (offer: string) => belongings.readOffer(offer),
-    inventory: (now, done) => call(now, () => belongings.inventory(done)),
-    balances: (now, done) => call(now, () => belongings.balances(done)),
+      done: Parameters<typeof transactions.transact<T>>[1]
+    ) => call(now, () => transactions.transact(run, done)),
+    offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => transactions.offer(terms, done)),
+    readOffer: (offer: string) => transactions.readOffer(offer),
+    inventory: (now, done) => call(now, () => transactions.inventory(done)),
+    balances: (now, done) => call(now, () => transactions.balances(done)),
     claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
-      call(now, () => belongings.claimHome(claim, done)),
+      call(now, () => transactions.claimHome(claim, done)),
     decree(now: number, decree: Decree, done: Answer<undefined>): void {
       call(now, () => {
         if (journal.failure !== undefined) return done({ refusal: diskRefusal(journal.failure) })
@@ -145,8 +146,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     survey: (now, done) => call(now, () => ledger.recovery.survey(done)),
     recover: (now, wallClockMs, done) => call(now, () => ledger.recovery.recover(wallClockMs, done)),
 
-    addAsset: (now, levels, kept) => call(now, () => keepers.holdings.add(levels, kept)),
-    readAsset: (now, id, reader) => call(now, () => keepers.pulling.start(id, reader)),
+    addAsset: (now, levels, kept) => call(now, () => keepers.blockStore.add(levels, kept)),
+    readAsset: (now, id, reader) => call(now, () => keepers.blockFetcher.start(id, reader)),
 
     collect: (now, scope, page: (page: Page) => void, done) =>
       call(now, () => keepers.checkpoints.collect(scope, page, done)),
@@ -156,7 +157,7 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
   }
 }
 
-function describe({ charter: { id, low, high, members, reseats }, raft }: Seat): KeptState['seats'] {
+function describe({ config: { id, low, high, members, repairs }, raft }: Replica): KeptState['replicas'] {
   const isLeader = raft.lead !== undefined
-  return raft.isVoter ? [{ charter: id, low, high, members: members.map(peerOf), reseats, isLeader }] : []
+  return raft.isVoter ? [{ config: id, low, high, members: members.map(peerOf), repairs, isLeader }] : []
 }

@@ -1,57 +1,57 @@
-// The round of the shelves, twice a second. One on which nothing has happened of late is passed over most times.
+// The round of the tiles, twice a second. One on which nothing has happened of late is passed over most times.
 import { rehouse } from './authority/rehousing.js'
 import type { Core } from './core.js'
-import type { Entry } from './objects/live-object.js'
-import type { Shelf } from './objects/tile.js'
+import type { LiveObject } from './objects/live-object.js'
+import type { Tile } from './objects/tile.js'
 
 /** All that follows from a change has been set going by then. */
 const SETTLED_MS = 5000
 const REST_MS = 2000
 
-export class Rounds {
+export class TileReview {
   constructor(private readonly core: Core) {}
 
-  /** Says whether every shelf was passed over. */
+  /** Says whether every tile was passed over. */
   review(): boolean {
-    const { overlay, store, plans, surroundings, now } = this.core
+    const { overlay, store, interest, surroundings, now } = this.core
     let isAtRest = overlay.isPlaced
-    for (const shelf of overlay.isPlaced ? Array.from(store.stocked) : []) {
-      if (now < shelf.restsUntil && shelf.restingPlan === plans.of(shelf)) continue
+    for (const tile of overlay.isPlaced ? Array.from(store.stocked) : []) {
+      if (now < tile.restsUntil && tile.restingPlan === interest.of(tile)) continue
       isAtRest = false
-      this.visit(shelf)
+      this.visit(tile)
     }
-    for (const entry of surroundings.ofScene) if (entry.hash === 0) this.watch(entry)
+    for (const object of surroundings.ofScene) if (object.hash === 0) this.watch(object)
     return isAtRest
   }
 
-  private visit(shelf: Shelf): void {
-    const { plans, store, comparing, custody, now } = this.core
-    const plan = plans.of(shelf)
+  private visit(tile: Tile): void {
+    const { interest, store, antiEntropy, handoff, now } = this.core
+    const plan = interest.of(tile)
     const { isKept, isRoot } = plan
-    shelf.rootSince = isRoot ? Math.min(shelf.rootSince, now) : Infinity
-    if (isKept && shelf.count > 0) comparing.review(shelf)
-    else comparing.forget(shelf)
-    custody.review(shelf)
-    // Watching may move an object to another shelf.
-    const active: Entry[] = []
-    if (isKept) for (const entry of shelf.entries) if (entry.hash !== 0 && !isInert(entry)) active.push(entry)
-    for (const entry of active) this.watch(entry)
-    if (isRoot) rehouse(this.core, shelf)
-    store.tidy(shelf)
-    const hasParked = [...shelf.parked].some(entry => !entry.hasVanished)
-    if (plan.isRemote || active.length > 0 || hasParked || now - shelf.changedAt < SETTLED_MS) return
-    shelf.restingPlan = plan
+    tile.rootSince = isRoot ? Math.min(tile.rootSince, now) : Infinity
+    if (isKept && tile.count > 0) antiEntropy.review(tile)
+    else antiEntropy.forget(tile)
+    handoff.review(tile)
+    // Watching may move an object to another tile.
+    const active: LiveObject[] = []
+    if (isKept) for (const object of tile.objects) if (object.hash !== 0 && !isInert(object)) active.push(object)
+    for (const object of active) this.watch(object)
+    if (isRoot) rehouse(this.core, tile)
+    store.tidy(tile)
+    const hasParked = [...tile.parked].some(object => !object.hasVanished)
+    if (plan.isRemote || active.length > 0 || hasParked || now - tile.changedAt < SETTLED_MS) return
+    tile.restingPlan = plan
     // All wake together, so that most rounds find nothing to do.
-    shelf.restsUntil = (Math.floor(now / REST_MS) + 1) * REST_MS
+    tile.restsUntil = (Math.floor(now / REST_MS) + 1) * REST_MS
   }
 
-  private watch(entry: Entry): void {
-    if (isInert(entry) || entry.isDead) return
-    this.core.tending.watch(entry)
-    if (!entry.isDead) this.core.stewarding.watch(entry)
+  private watch(object: LiveObject): void {
+    if (isInert(object) || object.isDead) return
+    this.core.leases.watch(object)
+    if (!object.isDead) this.core.stewards.watch(object)
   }
 }
 
-function isInert(entry: Entry): boolean {
-  return !entry.isLively && !entry.isTied && entry.isFree
+function isInert(object: LiveObject): boolean {
+  return !object.isLively && !object.isTied && object.isFree
 }

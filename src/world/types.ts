@@ -1,6 +1,6 @@
 // What a driver (libp2p or the simulator) hands to the shared world, and what it gets back.
 import type Rapier from '@dimforge/rapier3d-compat'
-import type { Card, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
+import type { PeerRecord, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
 import type { Blueprint } from '../model/blueprint.js'
 import type { Keeping, KeepingOptions } from '../model/keeping.js'
 import type {
@@ -14,7 +14,7 @@ import type {
   Quaternion,
   Vector3
 } from '../model/objects.js'
-import type { Pose, Sheet } from '../wire/records.js'
+import type { Pose, Proof } from '../wire/records.js'
 import type { Refusal } from '../model/refusal.js'
 
 export type { Described }
@@ -73,7 +73,7 @@ export interface WorldHost {
 export interface SharedWorldOptions {
   /** The world calls it, so after any call to the world its deadline may have moved too. */
   overlay: Overlay
-  card: Card
+  peerRecord: PeerRecord
   rules: WorldRules
   /** The key of the person who owns the scene's objects. */
   founder: Uint8Array
@@ -86,11 +86,11 @@ export interface SharedWorldOptions {
   keeping: KeepingOptions
   /** Uniform in [0, 1). */
   random: () => number
-  /** From `createSheetCache`: lets the peers of one process share what they have parsed and verified. */
-  sheets?: SheetCache
+  /** From `createProofCache`: lets the peers of one process share what they have parsed and verified. */
+  proofs?: ProofCache
 }
 
-export type SheetCache = Map<number, Sheet>
+export type ProofCache = Map<number, Proof>
 
 /** An object at one moment. It is frozen, and the same one is returned for as long as nothing in it changes. */
 export interface ObjectView {
@@ -123,7 +123,7 @@ export interface ObjectView {
 export interface Holding {
   readonly view: ObjectView
   readonly isRemoved: boolean
-  /** The tag of the peer that runs it or would be asked to, as this peer sees it. */
+  /** The incarnation id of the peer that runs it or would be asked to, as this peer sees it. */
   readonly authority: number
   /** Whether this peer runs its behaviours or its physics, or drives it. */
   readonly isRunning: boolean

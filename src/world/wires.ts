@@ -4,11 +4,11 @@ import type { Blueprint } from '../model/blueprint.js'
 import { KIN } from '../model/limits.js'
 import type { Behaviour } from '../model/objects.js'
 import { Refusal } from '../model/refusal.js'
-import type { Entry } from './objects/live-object.js'
+import type { LiveObject } from './objects/live-object.js'
 import type { Behaviours } from './types.js'
 
 /** Turns names into ids, and refuses a wire that can never do anything. */
-export function connectWires(blueprint: Blueprint, known: Behaviours, find: (idOrName: string) => Entry): void {
+export function connectWires(blueprint: Blueprint, known: Behaviours, find: (idOrName: string) => LiveObject): void {
   const own = behavioursOf(blueprint, known)
   for (const [event, wires] of Object.entries(blueprint.on ?? {})) {
     // An application's own behaviour may emit anything.

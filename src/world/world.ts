@@ -9,7 +9,7 @@ import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '
 import type { Pose } from '../wire/records.js'
 import { Refusal } from '../model/refusal.js'
 import { WORLD_MAIL } from '../messaging/codes.js'
-import type { Entry } from './objects/live-object.js'
+import type { LiveObject } from './objects/live-object.js'
 import { describe } from './objects/family.js'
 import type * as api from './types.js'
 
@@ -36,15 +36,15 @@ class PureWorld implements api.SharedWorld {
   get stats(): api.WorldStats {
     const { stats, store, authority, topics } = this.core
     stats.held = 0
-    for (const { entries } of store.stocked)
-      for (const entry of entries) if (entry.hash !== 0 && !entry.isDead) stats.held++
+    for (const { objects } of store.stocked)
+      for (const object of objects) if (object.hash !== 0 && !object.isDead) stats.held++
     stats.running = authority.running.size
     stats.topics = topics.count
     return stats
   }
 
   get signatureChecks(): number {
-    return this.core.sheets.checks
+    return this.core.proofs.checks
   }
 
   get riding(): string | null {
@@ -59,18 +59,18 @@ class PureWorld implements api.SharedWorld {
     if (!this.reach(now)) return
     const { core } = this
     const farewell = new Refusal('left', 'This peer has left the world.')
-    core.pushing.isLeaving = true
+    core.multicast.isLeaving = true
     core.advance()
     core.arrival.leave()
     core.precedence.leave(farewell)
     core.hands.leave(farewell)
-    core.tending.leave()
+    core.leases.leave()
     core.settle()
-    core.stewarding.leave()
-    core.writing.seal()
+    core.stewards.leave()
+    core.batcher.sign()
     core.receipts.leave(farewell)
-    core.asking.abandon(farewell)
-    core.custody.leave()
+    core.requestQueue.abandon(farewell)
+    core.handoff.leave()
     core.keepers.leave(farewell)
     core.mail.flush()
     core.bodies.close()
@@ -86,7 +86,7 @@ class PureWorld implements api.SharedWorld {
 
   gossiped(now: number, topic: string, data: Uint8Array): api.Verdict {
     if (!this.reach(now)) return 'ignore'
-    const verdict = this.core.pushing.gossiped(topic, data)
+    const verdict = this.core.multicast.gossiped(topic, data)
     // The rest may publish, which a validator must not: so it waits for `advance`.
     this.core.hurry()
     return verdict
@@ -105,17 +105,17 @@ class PureWorld implements api.SharedWorld {
 
   moveAvatar(now: number, motion: Motion): void {
     if (!this.reach(now)) return
-    if (this.core.store.entries.size === 0) this.core.overlay.move(now, motion)
+    if (this.core.store.objects.size === 0) this.core.overlay.move(now, motion)
     else this.core.avatar.move(motion)
   }
 
   look(now: number): api.ObjectView[] {
-    return this.reach(now) && this.core.store.entries.size > 0 ? this.core.views.look() : []
+    return this.reach(now) && this.core.store.objects.size > 0 ? this.core.views.look() : []
   }
 
   find(now: number, idOrName: string): api.ObjectView | undefined {
-    const entry = this.reach(now) ? this.core.views.resolve(idOrName) : undefined
-    return entry && this.core.views.of(entry)
+    const object = this.reach(now) ? this.core.views.resolve(idOrName) : undefined
+    return object && this.core.views.of(object)
   }
 
   holdings(now: number, withHandedOn = false): api.Holding[] {
@@ -123,7 +123,7 @@ class PureWorld implements api.SharedWorld {
   }
 
   latestPose(now: number, id: string): Pose {
-    return this.core.authority.latestPose(this.entryOf(now, id))
+    return this.core.authority.latestPose(this.objectOf(now, id))
   }
 
   isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined {
@@ -137,58 +137,58 @@ class PureWorld implements api.SharedWorld {
   }
 
   describe(now: number, id: string): api.Described[] {
-    return describe(this.entryOf(now, id))
+    return describe(this.objectOf(now, id))
   }
 
   spawn(now: number, options: ObjectOptions, done?: api.Done): string {
     if (!this.reach(now)) throw this.farewell
-    return this.core.editing.spawn(options, done).id
+    return this.core.editor.spawn(options, done).id
   }
 
   set(now: number, id: string, changes: ObjectChanges, done?: api.Done): void {
-    this.core.editing.set(this.entryOf(now, id), changes, done)
+    this.core.editor.set(this.objectOf(now, id), changes, done)
   }
 
   remove(now: number, id: string, done?: api.Done): void {
-    this.core.editing.remove(this.entryOf(now, id), done)
+    this.core.editor.remove(this.objectOf(now, id), done)
   }
 
   tell(now: number, id: string, message: string, data?: Json, done?: api.Done): void {
-    const { asking, editing, peerId } = this.core
-    const entry = this.entryOf(now, id)
+    const { requestQueue, editor, peerId } = this.core
+    const object = this.objectOf(now, id)
     checkKey('A message', message)
-    editing.checkRoom()
-    if (!entry.blueprint.behaviours?.length)
+    editor.checkRoom()
+    if (!object.blueprint.behaviours?.length)
       throw new Refusal('bad-option', 'The object has no behaviours to tell anything.')
-    asking.ask(entry, { verb: 'tell', message, data: checkedData(data), by: peerId }, done)
+    requestQueue.ask(object, { verb: 'tell', message, data: checkedData(data), by: peerId }, done)
   }
 
   emit(now: number, id: string, event: string, data?: Json): void {
-    const entry = this.entryOf(now, id)
+    const object = this.objectOf(now, id)
     checkKey('An event', event)
-    this.core.editing.checkRoom()
-    this.core.ordering.emit(entry, event, checkedData(data), this.core.peerId, false)
+    this.core.editor.checkRoom()
+    this.core.eventOrder.emit(object, event, checkedData(data), this.core.peerId, false)
   }
 
   grab(now: number, id: string, done?: api.Done): void {
-    this.core.hands.grab(this.entryOf(now, id), done)
+    this.core.hands.grab(this.objectOf(now, id), done)
   }
 
   pin(now: number, id: string): void {
-    this.core.hands.pin(this.entryOf(now, id))
+    this.core.hands.pin(this.objectOf(now, id))
   }
 
   move(now: number, id: string, motion: ObjectMotion): void {
-    this.core.hands.move(this.entryOf(now, id), checkedObjectMotion(motion))
+    this.core.hands.move(this.objectOf(now, id), checkedObjectMotion(motion))
   }
 
   release(now: number, id: string, motion?: ObjectMotion): void {
-    this.core.hands.release(this.entryOf(now, id), motion === undefined ? undefined : checkedObjectMotion(motion))
+    this.core.hands.release(this.objectOf(now, id), motion === undefined ? undefined : checkedObjectMotion(motion))
   }
 
-  private entryOf(now: number, id: string): Entry {
+  private objectOf(now: number, id: string): LiveObject {
     if (!this.reach(now)) throw this.farewell
-    return this.core.editing.entryOf(id)
+    return this.core.editor.objectOf(id)
   }
 
   /** Moves the clock; false once the peer has left. */

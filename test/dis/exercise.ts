@@ -34,17 +34,17 @@ export class Exercise extends Stage {
   private readonly lans = new Set<Lan>()
 
   gateway(peer: SimulatedPeer, lan: Lan, settings: GatewaySettings = { origin: ORIGIN }): Gateway {
-    const { overlay, world, card } = peer
+    const { overlay, world, peerRecord } = peer
     const gateway = new Gateway(
       {
         world,
         worldId: 'world',
-        peerId: card.id,
+        peerId: peerRecord.id,
         avatars: () =>
-          [{ card, ...overlay.self(peer.now) }, ...overlay.look(peer.now)].map(({ card, ...rest }) => ({
+          [{ peerRecord, ...overlay.self(peer.now) }, ...overlay.look(peer.now)].map(({ peerRecord, ...rest }) => ({
             ...rest,
-            id: card.id,
-            name: card.name
+            id: peerRecord.id,
+            name: peerRecord.name
           })),
         send: bytes => lan.queue.push(bytes),
         chat: text => this.say(peer, text)
@@ -58,7 +58,7 @@ export class Exercise extends Stage {
 
   say(speaker: SimulatedPeer, text: string): boolean {
     for (const { peer, gateway } of [...this.lans].flatMap(({ gateways }) => gateways))
-      if (peer !== speaker) gateway.hearChat(peer.now, speaker.card.id, text)
+      if (peer !== speaker) gateway.hearChat(peer.now, speaker.peerRecord.id, text)
     return this.chat.push(text) > 0
   }
 

@@ -50,7 +50,7 @@ describe('coming in', () => {
       if (Math.abs(placeAt(seconds)[0] - 3000) > 60) return
       const [jet] = named(viewer, TANK)
       const { lagMs, authority } = holding(viewer, jet.id)!
-      expect(authority).toBe(stage.peers[0].card.tag)
+      expect(authority).toBe(stage.peers[0].peerRecord.incarnation)
       errors.push(distance(jet.position, placeAt(seconds - lagMs / 1000)) / 150)
     })
     expect(errors.length).toBeGreaterThan(5)

@@ -5,7 +5,7 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base58btc } from 'multiformats/bases/base58'
 import { describe, expect, test } from 'vitest'
-import { decodeCard, Malformed } from '../../overlay/index.js'
+import { decodePeerRecord, Malformed } from '../../overlay/index.js'
 import { decodeCheckpoint, encodeCheckpoint } from '../../src/formats/checkpoint/format.js'
 import { createDefinition, decodeDefinition } from '../../src/entry/definition.js'
 import { decodeInvite, encodeInvite } from '../../src/entry/invite.js'
@@ -15,7 +15,7 @@ import { addressesOf, describe as describeAddress } from '../../src/net/addresse
 import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from '../../src/net/framing.js'
 import { framed, messageReader } from '../../src/net/line.js'
 import { decodeWelcome, encodeWelcome } from '../../src/net/welcome.js'
-import { createCards } from '../../src/peer/cards.js'
+import { createPeerRecords } from '../../src/peer/cards.js'
 import { seal, unseal } from '../../src/peer/envelope.js'
 import { createDisk, readContents, type Database } from '../../src/storage/disk.js'
 import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from '../../src/storage/format.js'
@@ -39,7 +39,7 @@ const scene = {
   ]
 }
 const definition = createDefinition(person, { private: true }, undefined, key)
-const cards = createCards(definition.hash, person, 2, contact, 'Ada')
+const peerRecords = createPeerRecords(definition.hash, person, 2, contact, 'Ada')
 const welcome = encodeWelcome({ definition, position: [1, 2, 3] })
 const invite = encodeInvite({ world: definition.hash, secret: key, contacts: [contact], near: [1, 2, 3] })
 const inviteBody = base58btc.baseDecode(invite.slice(invite.indexOf('-') + 1)).subarray(0, -4)
@@ -54,9 +54,21 @@ const checkpoint = concatBytes(
     records: 2
   })
 )
-const sealing = { world: definition.hash, person, card: cards.own, scope: 'range', to: 0, withCard: true } as const
+const sealing = {
+  world: definition.hash,
+  person,
+  peerRecord: peerRecords.own,
+  scope: 'range',
+  to: 0,
+  withPeerRecord: true
+} as const
 const envelope = seal({ kind: 'chat', sequence: 300, body: key }, sealing)
-const stream = concatBytes(encodeFrame(key), encodeWord(CREDIT), encodeWord(TOKEN + 3), encodeFrame(cards.own.bytes))
+const stream = concatBytes(
+  encodeFrame(key),
+  encodeWord(CREDIT),
+  encodeWord(TOKEN + 3),
+  encodeFrame(peerRecords.own.bytes)
+)
 
 /** A store's record with one value changed, mostly under a checksum that fits. */
 function record(mangler: Mangler, text: string): string {
@@ -98,7 +110,7 @@ type Refusals = ReadonlyArray<new (...args: never[]) => Error>
 
 /** A decoder that refuses without throwing returns undefined. */
 const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
-  ['a card', [], mangler => decodeCard(mangler.bytes([cards.own.bytes]), () => true)],
+  ['a card', [], mangler => decodePeerRecord(mangler.bytes([peerRecords.own.bytes]), () => true)],
   [
     'an invite',
     [VorldError],
@@ -148,10 +160,10 @@ const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
     [],
     mangler => {
       const payload = mostly(mangler, mangler.bytes([envelope]), envelope)
-      const readCard = (bytes: Uint8Array) => decodeCard(bytes, () => true)
+      const readPeerRecord = (bytes: Uint8Array) => decodePeerRecord(bytes, () => true)
       const opened = unseal(
-        { scope: 'range', from: cards.own.tag, card: undefined, origin: [0, 0], hops: 1, payload },
-        { world: definition.hash, ownTag: 1, readCard }
+        { scope: 'range', from: peerRecords.own.incarnation, peerRecord: undefined, origin: [0, 0], hops: 1, payload },
+        { world: definition.hash, ownIncarnation: 1, readPeerRecord }
       )
       if (opened) expect(payload).toEqual(envelope)
       return opened

@@ -61,6 +61,8 @@ test.each(SEEDS)('mangled frames throw nothing, and get no honest link blamed (s
   })
   expect(blamed.size).toBeGreaterThan(0)
   expect([...blamed].filter(key => !vandals.has(key))).toEqual([])
-  const guilty = new Set(sim.peers.filter(({ card }) => [...vandals].some(key => key.join() === card.key.join())))
+  const guilty = new Set(
+    sim.peers.filter(({ peerRecord }) => [...vandals].some(key => key.join() === peerRecord.key.join()))
+  )
   expect(sim.peers.filter(peer => !guilty.has(peer)).flatMap(peer => peer.offences)).toEqual([])
 })

@@ -39,14 +39,14 @@ function busyWorld(seed: number): { bank: Bank; lines: Line[]; offer: string; pa
     bob.world.move(bob.now, id, { position: [step % 3, 1, 0] })
   })
   bob.world.release(bob.now, id)
-  bank.transact(founder, t => t.issue('coins', 5, bob.card.id))
-  bank.transact(ann, t => t.give(gift, bob.card.id))
+  bank.transact(founder, t => t.issue('coins', 5, bob.peerRecord.id))
+  bank.transact(ann, t => t.give(gift, bob.peerRecord.id))
   const offer = bank.finish<string>(done =>
     bob.world.keeping.offer(bob.now, { give: { objects: [gift] } }, done)
   ).value!
   bank.transact(cy, t => t.accept(offer))
   bank.finish(done => cy.world.keeping.claimHome(cy.now, { position: [500, 0, 0] }, done))
-  founder.world.keeping.decree(founder.now, { moderator: ann.card.id }, () => {})
+  founder.world.keeping.decree(founder.now, { moderator: ann.peerRecord.id }, () => {})
   const pages: Page[] = []
   bank.finish(done => ann.world.keeping.collect(ann.now, 'world', page => pages.push(page), done))
   // An election, and a new member to be stocked.
@@ -81,12 +81,12 @@ test.each(SEEDS)('mangled gossip, mail, keeper messages, pages and offers throw 
   const terms = base64url.baseDecode(offer.slice(prefix.length))
   const outcomes = { page: new Set<string>(), offer: new Set<string>(), gossip: new Set<string>() }
   bank.wait(6, () => {
-    const [{ world, now }, { card }] = [mangler.oneOf(peers), mangler.oneOf(peers)]
+    const [{ world, now }, { peerRecord }] = [mangler.oneOf(peers), mangler.oneOf(peers)]
     for (let i = 0; i < 10; i++) {
       const { topic, data } = mangler.oneOf(gossip)
       outcomes.gossip.add(world.gossiped(now, topic, mangler.bytes([data])))
       const payload = mangler.bytes(mangler.oneOf(mail))
-      world.deliver({ scope: 'peer', from: card.tag, card, origin: [10, 0], hops: 1, payload })
+      world.deliver({ scope: 'peer', from: peerRecord.incarnation, peerRecord, origin: [10, 0], hops: 1, payload })
       const { to, key, message } = mangler.oneOf(mangler.oneOf(said))
       to.world.keeping.received(to.now, key, mangler.bytes([message]))
     }

@@ -1,8 +1,8 @@
 // The ledger where anyone may vote.
 import { describe, expect, test, vi } from 'vitest'
-import { MAX_SEALS } from '../../src/wire/configurations.js'
+import { MAX_RECONFIGURATIONS } from '../../src/wire/configurations.js'
 import { covers, positionOf } from '../../src/wire/ring.js'
-import { Voting } from '../../src/keepers/ledger/participant.js'
+import { Participant } from '../../src/keepers/ledger/participant.js'
 import { coreOf, outcome } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 
@@ -17,8 +17,8 @@ describe('groups of volunteers', () => {
       else bank.sim.retire(peer)
       bank.wait(9)
     }
-    expect(bank.groups().map(({ peers, reseats }) => [peers.length, reseats])).toEqual([[5, 0]])
-    expect(bank.transact(bank.sim.peers[0], t => t.count('coins', founder.card.id)).value).toBe(9)
+    expect(bank.groups().map(({ peers, repairs }) => [peers.length, repairs])).toEqual([[5, 0]])
+    expect(bank.transact(bank.sim.peers[0], t => t.count('coins', founder.peerRecord.id)).value).toBe(9)
   })
 
   test('a drop keeps its place when its author crashes before hearing of the commit', () => {
@@ -44,22 +44,22 @@ describe('groups of volunteers', () => {
     bank.sim.partition({ inside })
     bank.wait(4)
     const gifts = [
-      bank.start(leader, t => t.give(ids[0], outsider.card.id)),
-      bank.start(outsider, t => t.give(ids[1], leader.card.id))
+      bank.start(leader, t => t.give(ids[0], outsider.peerRecord.id)),
+      bank.start(outsider, t => t.give(ids[1], leader.peerRecord.id))
     ]
     bank.wait(25)
     expect(gifts.map(({ code }) => code)).toEqual(['unreachable', 'ok'])
     bank.sim.heal()
     bank.wait(30)
-    expect(bank.groups().map(({ reseats }) => reseats)).toEqual([0])
-    expect(ids.map(id => bank.owners(id))).toEqual([[leader.card.id], [leader.card.id]])
+    expect(bank.groups().map(({ repairs }) => repairs)).toEqual([0])
+    expect(ids.map(id => bank.owners(id))).toEqual([[leader.peerRecord.id], [leader.peerRecord.id]])
   })
 
   test('while a gift is in doubt its object takes no edit, which the gift would void', () => {
     const bank = new Bank(8, ANYONE)
     const [ann, bob] = bank.peers.filter(peer => !bank.groups()[0].peers.includes(peer))
     const id = bank.spawn(ann)
-    const gift = bank.start(ann, t => t.give(id, bob.card.id))
+    const gift = bank.start(ann, t => t.give(id, bob.peerRecord.id))
     while (bank.groups()[0].inDoubt === 0) bank.sim.runFor(1)
     bank.sim.partition({ inside: [ann] })
     bank.wait(22)
@@ -67,7 +67,7 @@ describe('groups of volunteers', () => {
     expect([gift.code, edit()]).toEqual(['outcome-unknown', 'conflict'])
     bank.sim.heal()
     bank.wait(40)
-    expect([edit(), ...bank.owners(id)]).toEqual(['forbidden', bob.card.id])
+    expect([edit(), ...bank.owners(id)]).toEqual(['forbidden', bob.peerRecord.id])
   })
 
   test('the leaders finish a gift whose author crashes at any moment of it, whole or not at all', () => {
@@ -76,14 +76,14 @@ describe('groups of volunteers', () => {
       const bank = new Bank(8, ANYONE)
       const [ann, bob] = bank.peers.filter(peer => !bank.groups()[0].peers.includes(peer))
       const id = bank.spawn(ann)
-      bank.start(ann, t => t.give(id, bob.card.id))
+      bank.start(ann, t => t.give(id, bob.peerRecord.id))
       bank.sim.runFor(crashMs)
       bank.sim.crash(ann)
       bank.wait(18)
       const { owner } = bank.transact(bob, t => t.get(id)).value!
       expect(bank.owners(id)).toEqual([owner])
       expect(bank.groups().map(({ inDoubt }) => inDoubt)).toEqual([0])
-      owners.add(owner === bob.card.id)
+      owners.add(owner === bob.peerRecord.id)
     }
     expect(owners.size).toBe(2)
   })
@@ -135,24 +135,24 @@ describe('groups of volunteers', () => {
     const bank = twoGroups()
     const [own, far] = bank.groups()
     const [payer, payee] = [own, far].map(group =>
-      bank.peers.find(({ card }) => covers(group, positionOf(`count/${card.id}`)))!
+      bank.peers.find(({ peerRecord }) => covers(group, positionOf(`count/${peerRecord.id}`)))!
     )
-    const seatsOf = ({ low }: { low: number }) =>
-      bank.sim.peers.flatMap(peer => coreOf(peer).keepers.ledger.groups.seats.covering(low))
-    const prepare = Reflect.get(Voting.prototype, 'prepare')
+    const replicasOf = ({ low }: { low: number }) =>
+      bank.sim.peers.flatMap(peer => coreOf(peer).keepers.ledger.shards.replicas.covering(low))
+    const prepare = Reflect.get(Participant.prototype, 'prepare')
     // The far group locks too, but nobody hears its vote.
-    const mute = vi.spyOn(Voting.prototype, 'prepare').mockImplementation(function (
-      this: Voting,
-      seat,
+    const mute = vi.spyOn(Participant.prototype, 'prepare').mockImplementation(function (
+      this: Participant,
+      replica,
       from,
       request,
       reply
     ) {
-      return prepare.call(this, seat, from, request, covers(seat.charter, far.low) ? () => {} : reply)
+      return prepare.call(this, replica, from, request, covers(replica.config, far.low) ? () => {} : reply)
     })
     expect(bank.pay(payer, 7, payee).code).toBe('outcome-unknown')
-    for (let change = 0; change < MAX_SEALS + 2; change++) {
-      seatsOf(own)
+    for (let change = 0; change < MAX_RECONFIGURATIONS + 2; change++) {
+      replicasOf(own)
         .find(({ raft }) => raft.lead && !raft.successors)
         ?.reconfigure([{}])
       bank.wait(1.5)

@@ -68,7 +68,7 @@ describe('the archive', () => {
 
   test('an object that was stowed while its last viewer was frozen goes out of that view', () => {
     const bank = new Bank(7)
-    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const [ann, bob] = bank.peers.filter(peer => bank.replicas(peer).length === 0)
     const id = bank.spawn(ann)
     bank.wait(3)
     bank.sim.freeze(bob)
@@ -85,7 +85,7 @@ describe('the archive', () => {
 
   test('a removed object stays removed when an old copy comes back', () => {
     const bank = new Bank(7)
-    const [ann, bob] = bank.peers.filter(peer => bank.seats(peer).length === 0)
+    const [ann, bob] = bank.peers.filter(peer => bank.replicas(peer).length === 0)
     const id = bank.spawn(ann, { shared: true })
     bob.world.set(bob.now, id, { props: { by: 'bob' } })
     bank.wait(2)
@@ -115,7 +115,7 @@ describe('the archive', () => {
     const [ann] = bank.outsiders()
     const id = bank.spawn(ann, { behaviours: [{ type: 'spinner' }] })
     bank.wait(20)
-    const author = bank.storers(id).filter(peer => bank.seats(peer).length === 0)
+    const author = bank.storers(id).filter(peer => bank.replicas(peer).length === 0)
     expect(author).toHaveLength(1)
     restartAll(bank, [])
     const visitor = bank.join([0, 0])
@@ -130,7 +130,7 @@ describe('the archive', () => {
     const bank = new Bank()
     const [founder, ann] = bank.peers
     const id = bank.spawn(founder)
-    bank.transact(founder, t => [t.give(id, ann.card.id), t.issue('coins', 3, ann.card.id)])
+    bank.transact(founder, t => [t.give(id, ann.peerRecord.id), t.issue('coins', 3, ann.peerRecord.id)])
     bank.wait(2)
     const pages: Page[] = []
     const { value } = bank.finish(done => ann.world.keeping.collect(ann.now, 'world', page => pages.push(page), done))
@@ -142,7 +142,7 @@ describe('the archive', () => {
     expect(heir.world.keeping.stats).toMatchObject({ objects: 0, records: 0 })
     for (const page of pages) heir.world.keeping.restore(heir.now, page)
     bank.wait(50)
-    expect(view(heir, id).owner).toBe(ann.card.id)
+    expect(view(heir, id).owner).toBe(ann.peerRecord.id)
     // A restored folder is no voter, whoever's it is.
     expect(bank.count(heir, ann)).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
     expect(bank.finish(done => heir.world.keeping.recover(heir.now, 0, done)).value).toMatchObject({

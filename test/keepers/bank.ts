@@ -1,13 +1,13 @@
 // A stage whose calls on the ledger run the simulation until they are answered.
 import type { Settings, SimulatedPeer } from '../../sim/index.js'
-import type { Answer, Decree, KeptSeat, KeptState, Transaction } from '../../src/world/index.js'
+import type { Answer, Decree, KeptReplica, KeptState, Transaction } from '../../src/world/index.js'
 import { Stage, type Spot } from '../objects/stage.js'
 
 export const circle = (count: number, metres = 12): Spot[] =>
   Array.from({ length: count }, (_, i) => [metres * Math.cos(i * 2.4), metres * Math.sin(i * 2.4) + i / 10])
 
 export type Result<T> = { code: string; value?: T; message?: string; why?: string }
-type Led<Seat> = Seat & { leader: SimulatedPeer; peers: SimulatedPeer[] }
+type Led<Replica> = Replica & { leader: SimulatedPeer; peers: SimulatedPeer[] }
 
 export const ANYONE = { objects: { keepers: 'anyone' } } as const
 
@@ -52,16 +52,16 @@ export class Bank extends Stage {
   }
 
   count(reader: SimulatedPeer, holder = reader): Result<number> {
-    return this.transact(reader, t => t.count('coins', holder.card.id))
+    return this.transact(reader, t => t.count('coins', holder.peerRecord.id))
   }
 
   pay(payer: SimulatedPeer, amount: number, to: SimulatedPeer): Result<void> {
-    return this.transact(payer, t => t.pay('coins', amount, to.card.id))
+    return this.transact(payer, t => t.pay('coins', amount, to.peerRecord.id))
   }
 
   /** Gives everyone coins. */
   fund(amount = 100): this {
-    this.transact(this.peers[0], t => this.peers.forEach(({ card }) => t.issue('coins', amount, card.id)))
+    this.transact(this.peers[0], t => this.peers.forEach(({ peerRecord }) => t.issue('coins', amount, peerRecord.id)))
     return this
   }
 
@@ -71,7 +71,7 @@ export class Bank extends Stage {
 
   /** Returns once they vote beside the founder. */
   name(...keepers: SimulatedPeer[]): void {
-    for (const { card } of keepers) this.decree(this.peers[0], { keeper: card.id })
+    for (const { peerRecord } of keepers) this.decree(this.peers[0], { keeper: peerRecord.id })
     this.until(() => this.groups().at(0)?.peers.length === keepers.length + 1)
     this.wait(2)
   }
@@ -79,12 +79,14 @@ export class Bank extends Stage {
   /** The ids of those that vote in the first group. */
   voters(): string[] {
     const { members = [] } = this.groups().at(0) ?? {}
-    return members.map(person => [...this.peers, ...this.sim.peers].find(({ card }) => card.id === person)!.id).sort()
+    return members
+      .map(person => [...this.peers, ...this.sim.peers].find(({ peerRecord }) => peerRecord.id === person)!.id)
+      .sort()
   }
 
   /** In the archive. */
-  seats(peer: SimulatedPeer): KeptState['seats'] {
-    return peer.world.keeping.inspect().seats
+  replicas(peer: SimulatedPeer): KeptState['replicas'] {
+    return peer.world.keeping.inspect().replicas
   }
 
   /** Those that vote nowhere. */
@@ -93,20 +95,24 @@ export class Bank extends Stage {
   }
 
   /** The archive's that have a leader. */
-  sets(): Array<Led<KeptState['seats'][number]>> {
-    return this.led(peer => this.seats(peer))
+  sets(): Array<Led<KeptState['replicas'][number]>> {
+    return this.led(peer => this.replicas(peer))
   }
 
   /** The ledger's that have a leader. */
-  groups(): Array<Led<KeptState['ledgerSeats'][number]>> {
-    return this.led(peer => peer.world.keeping.inspect().ledgerSeats)
+  groups(): Array<Led<KeptState['ledgerReplicas'][number]>> {
+    return this.led(peer => peer.world.keeping.inspect().ledgerReplicas)
   }
 
-  private led<Seat extends KeptSeat>(seatsOf: (peer: SimulatedPeer) => Seat[]): Array<Led<Seat>> {
+  private led<Replica extends KeptReplica>(replicasOf: (peer: SimulatedPeer) => Replica[]): Array<Led<Replica>> {
     return this.sim.peers.flatMap(leader =>
-      seatsOf(leader)
+      replicasOf(leader)
         .filter(({ isLeader }) => isLeader)
-        .map(seat => ({ ...seat, leader, peers: this.sim.peers.filter(({ card }) => seat.members.includes(card.id)) }))
+        .map(replica => ({
+          ...replica,
+          leader,
+          peers: this.sim.peers.filter(({ peerRecord }) => replica.members.includes(peerRecord.id))
+        }))
     )
   }
 
@@ -123,8 +129,8 @@ export class Bank extends Stage {
 /** Nine peers are too few for two groups, so someone sits in both. Everyone has coins. */
 export function twoGroups(): Bank {
   const bank = new Bank(9, { ...ANYONE, latencyMs: [50, 50] }).fund()
-  for (const { card } of bank.peers)
-    for (let i = 0; i < 10; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, card.id))
+  for (const { peerRecord } of bank.peers)
+    for (let i = 0; i < 10; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, peerRecord.id))
   bank.until(() => bank.groups().length > 1, 60)
   bank.wait(30)
   return bank

@@ -2,12 +2,12 @@
 import { vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import { Core } from '../../src/world/core.js'
-import { firstCharter } from '../../src/wire/configurations.js'
+import { firstConfig } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, signProposal, voteStatement, type Line } from '../../src/wire/certificates.js'
-import type { Sheet } from '../../src/wire/records.js'
+import type { Proof } from '../../src/wire/records.js'
 import type { KeeperPolicy } from '../../src/world/index.js'
-import { Sheets } from '../../src/wire/proofs.js'
+import { Proofs } from '../../src/wire/proofs.js'
 import { Bank } from './bank.js'
 
 export type Row = [key: string, version: number, before: unknown, after: unknown]
@@ -23,13 +23,13 @@ export class Cheat {
   }
 
   /** A group of its own for the whole ring, in the true epoch. */
-  get charter() {
+  get config() {
     const { ledger, member } = this.core.keepers
-    return firstCharter(ledger.epochs.era!, member)
+    return firstConfig(ledger.epochs.era!, member)
   }
 
-  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Sheet {
-    const { sheets, host, person: by } = this.core
+  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Proof {
+    const { proofs, host, person: by } = this.core
     const lines = rows.map(([key, version, before, after]) => ({
       key,
       version,
@@ -37,39 +37,42 @@ export class Cheat {
       after: JSON.stringify(after),
       ...anchorOf(key)
     }))
-    return sheets.readProof(signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body)))
+    return proofs.readProof(signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body)))
   }
 
   /** Anchored at the one true set, by its clock. */
-  proposeTo(bank: Bank, rows: Row[]): Sheet {
-    const [{ leader, charter }] = bank.groups()
-    const stamp = Math.floor(new Cheat(leader).core.keepers.ledger.groups.seats.get(charter)!.raft.clockMs / 1000)
-    return this.propose(rows, () => ({ anchor: charter, stamp }))
+  proposeTo(bank: Bank, rows: Row[]): Proof {
+    const [{ leader, config }] = bank.groups()
+    const stamp = Math.floor(new Cheat(leader).core.keepers.ledger.shards.replicas.get(config)!.raft.clockMs / 1000)
+    return this.propose(rows, () => ({ anchor: config, stamp }))
   }
 
-  vote({ proposal }: Sheet) {
-    const signature = this.core.host.sign(voteStatement(proposal!.hash, this.charter, 0, true))
-    return { charter: this.charter, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
+  vote({ proposal }: Proof) {
+    const signature = this.core.host.sign(voteStatement(proposal!.hash, this.config, 0, true))
+    return { config: this.config, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
   }
 
   /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
-  certify(rows: Row[], isSent = true): Sheet {
+  certify(rows: Row[], isSent = true): Proof {
     const { keepers, now } = this.core
-    const proposal = this.propose(rows, () => ({ anchor: this.charter.id, stamp: 0 }))
+    const proposal = this.propose(rows, () => ({ anchor: this.config.id, stamp: 0 }))
     // As its own reader would have it, which asks for no descent.
-    const lax = new Sheets(this.peer.card, this.core.host, { ...this.core.sheets.provenance, needsDescent: false })
+    const lax = new Proofs(this.peer.peerRecord, this.core.host, {
+      ...this.core.proofs.provenance,
+      needsDescent: false
+    })
     const certificate = lax.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
-      const bundle = { items: [{ key, hash: 1, marks: [certificate.mark] }], proofs: [certificate.bytes] }
-      for (const { errands } of [keepers.sets, keepers.ledger.groups])
-        errands.ask(
+      const bundle = { items: [{ key, hash: 1, fingerprints: [certificate.fingerprint] }], proofs: [certificate.bytes] }
+      for (const { shardClient } of [keepers.archiveShards, keepers.ledger.shards])
+        shardClient.ask(
           positionOf(key),
           { kind: 'save', hashes: [], bundle, stalled: [] },
           { endsAt: now + 5000 },
           () => {}
         )
-      for (const { errands } of [keepers.sets, keepers.ledger.groups])
-        errands.ask(
+      for (const { shardClient } of [keepers.archiveShards, keepers.ledger.shards])
+        shardClient.ask(
           positionOf(key),
           { kind: 'commit', certificate: certificate.bytes },
           { endsAt: now + 5000 },

@@ -1,11 +1,11 @@
 import { describe, expect, test, vi } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { sealStatement } from '../../src/wire/configurations.js'
+import { reconfigurationStatement } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, PROPOSAL, signProposal } from '../../src/wire/certificates.js'
 import { descentOf } from '../../src/wire/descent.js'
-import { Settlement } from '../../src/keepers/ledger/two-phase-commit.js'
+import { TwoPhaseCommit } from '../../src/keepers/ledger/two-phase-commit.js'
 import { MAX_COUNT } from '../../src/wire/record-codec.js'
 import { inSight, outcome, view } from '../objects/stage.js'
 import { ANYONE, Bank } from './bank.js'
@@ -17,17 +17,18 @@ describe('a former owner', () => {
   test('can no longer edit or remove, though its peer ignores the gift', () => {
     const { bank, eve, bob } = stage()
     const id = bank.spawn(eve.peer, { props: { paint: 'red' } })
-    bank.transact(eve.peer, t => t.give(id, bob.card.id))
+    bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
     bank.wait(2)
-    const entry = eve.core.store.entries.get(id)!
-    entry.objection = () => undefined
-    entry.mayEdit = () => true
+    const object = eve.core.store.objects.get(id)!
+    object.objection = () => undefined
+    object.mayEdit = () => true
     eve.peer.world.set(eve.peer.now, id, { props: { paint: 'black' } })
     bank.wait(1)
     eve.peer.world.remove(eve.peer.now, id)
     bank.wait(12)
     const honest = [bank.join([0, 0]), ...bank.peers.filter(peer => peer !== eve.peer)]
-    for (const peer of honest) expect(view(peer, id)).toMatchObject({ owner: bob.card.id, props: { paint: 'red' } })
+    for (const peer of honest)
+      expect(view(peer, id)).toMatchObject({ owner: bob.peerRecord.id, props: { paint: 'red' } })
   })
 
   test.each([0, 5])(
@@ -36,46 +37,46 @@ describe('a former owner', () => {
       const { bank, eve, bob } = stage()
       const id = bank.spawn(eve.peer)
       const [accomplice, fooled] = bank.peers.filter(peer => peer !== eve.peer && peer !== bob)
-      bank.transact(eve.peer, t => t.give(id, bob.card.id))
+      bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
       const forged = eve.certify([
         [`thing/${eve.core.person}/${id}/0`, version, version === 0 ? null : held, { ...held, held: false }],
-        [`thing/${accomplice.card.id}/${id}/1`, 0, null, held]
+        [`thing/${accomplice.peerRecord.id}/${id}/1`, 0, null, held]
       ])
       new Cheat(fooled).core.store.absorb(id, [forged], () => fooled.now)
-      expect(view(fooled, id).owner).toBe(accomplice.card.id)
+      expect(view(fooled, id).owner).toBe(accomplice.peerRecord.id)
       bank.wait(25)
-      expect(bank.owners(id)).toEqual([bob.card.id])
-      expect(bank.transact(accomplice, t => t.give(id, fooled.card.id)).code).toBe('forbidden')
+      expect(bank.owners(id)).toEqual([bob.peerRecord.id])
+      expect(bank.transact(accomplice, t => t.give(id, fooled.peerRecord.id)).code).toBe('forbidden')
     }
   )
 
   test('cannot play a removal that it has held back', () => {
     const { bank, eve, bob } = stage()
     const id = bank.spawn(eve.peer)
-    const { sheets, store, pushing } = eve.core
-    const entry = store.entries.get(id)!
-    const removal = sheets.seal([sheets.write({ kind: 'removal', id, spot: entry.shelf })])
-    Object.defineProperty(entry, 'ownersSheets', { get: () => [removal] })
-    bank.transact(eve.peer, t => t.give(id, bob.card.id))
+    const { proofs, store, multicast } = eve.core
+    const object = store.objects.get(id)!
+    const removal = proofs.sign([proofs.write({ kind: 'removal', id, tileId: object.tile })])
+    Object.defineProperty(object, 'ownersSheets', { get: () => [removal] })
+    bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
     bank.wait(2)
-    pushing.send(removal, entry.shelf, 0)
+    multicast.send(removal, object.tile, 0)
     bank.wait(3)
-    expect(view(bob, id).owner).toBe(bob.card.id)
+    expect(view(bob, id).owner).toBe(bob.peerRecord.id)
   })
 })
 
 test("nobody can pad another's record, or keep it locked by asking again", () => {
   const { bank, eve, bob } = stage()
-  const key = `count/${bob.card.id}/${bank.peers[0].card.id}/coins`
-  const { keepers, sheets, host, person: by } = eve.core
+  const key = `count/${bob.peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
+  const { keepers, proofs, host, person: by } = eve.core
   const { bytes: proposal, proposal: parsed } = eve.proposeTo(bank, [[key, 0, null, undefined]])
   const padded = signProposal(
     { by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] },
     body => host.sign(body)
   )
-  expect(() => sheets.readProof(padded)).toThrow(Malformed)
+  expect(() => proofs.readProof(padded)).toThrow(Malformed)
   const locks = Array.from({ length: 5 }, () => {
-    keepers.ledger.groups.errands.ask(
+    keepers.ledger.shards.shardClient.ask(
       positionOf(key),
       { kind: 'prepare', proposal, births: [] },
       { endsAt: eve.peer.now + 1000 },
@@ -114,7 +115,7 @@ test('a payer that gives its transactions one signature still pays for each, on 
   for (const voter of [founder, bank.sim.restart(back)]) {
     const { table } = new Cheat(voter).core.keepers.ledger
     const counts = [eve.peer, bob, founder].map(
-      ({ card }) => table.read(`count/${card.id}/${founder.card.id}/coins`).value
+      ({ peerRecord }) => table.read(`count/${peerRecord.id}/${founder.peerRecord.id}/coins`).value
     )
     expect(counts).toEqual(['40', '110', '120'])
   }
@@ -125,7 +126,7 @@ test('a seller cannot pass off an object whose edits it has used up', () => {
   const id = bank.spawn(eve.peer)
   const terms = { give: { objects: [id] } }
   const offer = bank.finish<string>(done => eve.peer.world.keeping.offer(eve.peer.now, terms, done)).value!
-  eve.core.store.entries.get(id)!.clock = MAX_COUNT - 1
+  eve.core.store.objects.get(id)!.clock = MAX_COUNT - 1
   eve.peer.world.set(eve.peer.now, id, { props: { frozen: true } })
   bank.wait(2)
   expect(bank.transact(bob, t => t.accept(offer)).code).toBe('forbidden')
@@ -141,14 +142,14 @@ describe('a peer with keepers of its own', () => {
       bank.wait(10)
       const [eve, bob] = [new Cheat(back[bank.peers.indexOf(before.peer)]), back[bank.peers.indexOf(first)]]
       const [founder] = back
-      const count = (holder: string): string => `count/${holder}/${founder.card.id}/coins`
+      const count = (holder: string): string => `count/${holder}/${founder.peerRecord.id}/coins`
       const name = { owner: eve.core.person, target: { position: [0, 0, 0] } }
-      bank.transact(founder, t => t.issue('coins', 50, bob.card.id))
-      bank.transact(bob, t => t.name('/bob', { home: bob.card.id }))
+      bank.transact(founder, t => t.issue('coins', 50, bob.peerRecord.id))
+      bank.transact(bob, t => t.name('/bob', { home: bob.peerRecord.id }))
       for (const version of [0, 1, 9]) {
         eve.certify([
           [count(eve.core.person), version, 100, 99],
-          [count(bob.card.id), version, 0, 1]
+          [count(bob.peerRecord.id), version, 0, 1]
         ])
         eve.certify([['name/bob', version, version === 0 ? null : name, name]])
       }
@@ -163,24 +164,24 @@ describe('a peer with keepers of its own', () => {
         t.count('coins', eve.core.person),
         t.resolve('/bob')?.owner
       ])
-      expect(read.value).toEqual([50, 0, bob.card.id])
+      expect(read.value).toEqual([50, 0, bob.peerRecord.id])
     }
   )
 
   test('gets no yes from a true set for a debit with its own set, or with one that cannot vote yet', () => {
     const bank = new Bank(12, ANYONE)
-    for (const { card } of bank.peers)
-      for (let i = 0; i < 8; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, card.id))
+    for (const { peerRecord } of bank.peers)
+      for (let i = 0; i < 8; i++) bank.start(bank.peers[0], t => t.issue(`pad${i}`, 1, peerRecord.id))
     bank.until(() => bank.groups().length > 1)
     bank.wait(3)
     const eve = new Cheat(bank.peers.findLast(peer => bank.groups().every(({ leader }) => leader !== peer))!)
-    const count = (holder: string): string => `count/${holder}/${bank.peers[0].card.id}/coins`
+    const count = (holder: string): string => `count/${holder}/${bank.peers[0].peerRecord.id}/coins`
     const isIn = ({ low, high }: { low: number; high: number }, key: string): boolean =>
       low <= positionOf(key) && positionOf(key) < high
     const set = bank.groups().find(one => !isIn(one, count(eve.core.person)))!
-    const credit = bank.peers.map(({ card }) => count(card.id)).find(key => isIn(set, key))!
+    const credit = bank.peers.map(({ peerRecord }) => count(peerRecord.id)).find(key => isIn(set, key))!
     const stamp = Math.floor(
-      new Cheat(set.leader).core.keepers.ledger.groups.seats.get(set.charter)!.raft.clockMs / 1000
+      new Cheat(set.leader).core.keepers.ledger.shards.replicas.get(set.config)!.raft.clockMs / 1000
     )
     const rows: Row[] = [
       [count(eve.core.person), 1, 100, 0],
@@ -189,11 +190,11 @@ describe('a peer with keepers of its own', () => {
     const own = bank.groups().find(one => isIn(one, count(eve.core.person)))!
     const outcomes: string[] = []
     for (const debit of [
-      { anchor: eve.charter.id, stamp },
-      { anchor: own.charter, stamp: stamp + 3600 }
+      { anchor: eve.config.id, stamp },
+      { anchor: own.config, stamp: stamp + 3600 }
     ]) {
-      const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.charter, stamp } : debit))
-      new Settlement(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], {
+      const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.config, stamp } : debit))
+      new TwoPhaseCommit(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], {
         endsAt: eve.core.now + 8000
       })
     }
@@ -203,13 +204,16 @@ describe('a peer with keepers of its own', () => {
 
   test("cannot pass its certificate off as the true set's with a vote that nobody signed", () => {
     const { bank, eve } = stage()
-    const [{ charter }] = new Cheat(bank.groups()[0].leader).core.keepers.ledger.groups.seats.all
-    const proposal = eve.propose([[`count/${eve.core.person}/${bank.peers[0].card.id}/coins`, 5, 99, 99]], () => ({
-      anchor: eve.charter.id,
-      stamp: 0
-    }))
-    const votes = [eve.vote(proposal), { charter, term: 0, isYes: false, signatures: [] }]
-    expect(() => eve.core.sheets.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
+    const [{ config }] = new Cheat(bank.groups()[0].leader).core.keepers.ledger.shards.replicas.all
+    const proposal = eve.propose(
+      [[`count/${eve.core.person}/${bank.peers[0].peerRecord.id}/coins`, 5, 99, 99]],
+      () => ({
+        anchor: eve.config.id,
+        stamp: 0
+      })
+    )
+    const votes = [eve.vote(proposal), { config, term: 0, isYes: false, signatures: [] }]
+    expect(() => eve.core.proofs.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
   })
 
   test.each(['named', 'anyone'] as const)(
@@ -217,33 +221,33 @@ describe('a peer with keepers of its own', () => {
     keepers => {
       const { bank, eve, bob } = stage(keepers)
       const [founder] = bank.peers
-      bank.transact(founder, t => t.issue('coins', 9, bob.card.id))
-      const key = `count/${bob.card.id}/${founder.card.id}/coins`
-      const { bytes, mark } = eve.certify([[key, 50, 0, 0]], false)
-      const { groups } = eve.core.keepers.ledger
-      const { charter } = eve
+      bank.transact(founder, t => t.issue('coins', 9, bob.peerRecord.id))
+      const key = `count/${bob.peerRecord.id}/${founder.peerRecord.id}/coins`
+      const { bytes, fingerprint } = eve.certify([[key, 50, 0, 0]], false)
+      const { shards: groups } = eve.core.keepers.ledger
+      const { config } = eve
       const leader = new Cheat(bank.groups()[0].leader).core.keepers
-      const [{ charter: real }] = leader.ledger.groups.seats.all
-      const listing = { charter, seals: [], leader: undefined, whereabouts: [] }
-      const bundle = { items: [{ key, hash: 1, marks: [mark] }], proofs: [bytes] }
+      const [{ config: real }] = leader.ledger.shards.replicas.all
+      const listing = { config, reconfigurations: [], leader: undefined, whereabouts: [] }
+      const bundle = { items: [{ key, hash: 1, fingerprints: [fingerprint] }], proofs: [bytes] }
       for (let round = 0; round < 8; round++) {
-        for (const { card } of bank.peers.filter(peer => peer !== eve.peer)) {
-          const chunk = { bundle, rest: { buckets: [], seals: [], ledger: undefined } }
+        for (const { peerRecord } of bank.peers.filter(peer => peer !== eve.peer)) {
+          const chunk = { bundle, rest: { buckets: [], reconfigurations: [], ledger: undefined } }
           const last = { sequence: 1, clockMs: 0, successors: undefined }
-          groups.send(card.id, { kind: 'raft', charter: charter.id, listing, message: { kind: 'invite', term: 0 } })
+          groups.send(peerRecord.id, { kind: 'raft', config: config.id, listing, message: { kind: 'invite', term: 0 } })
           const message = { kind: 'install', term: 0, transfer: 1, index: 0, chunk, last } as const
-          groups.send(card.id, { kind: 'raft', charter: charter.id, listing, message })
+          groups.send(peerRecord.id, { kind: 'raft', config: config.id, listing, message })
         }
         bank.wait(1)
       }
-      const signatures = [{ index: 0, signature: eve.core.host.sign(sealStatement(charter, 0, [real.id])) }]
-      const seals = [
-        { charter, term: 0, successors: [real.id], signatures },
-        { charter: real, term: 0, successors: [], signatures: [] }
+      const signatures = [{ index: 0, signature: eve.core.host.sign(reconfigurationStatement(config, 0, [real.id])) }]
+      const reconfigurations = [
+        { config, term: 0, successors: [real.id], signatures },
+        { config: real, term: 0, successors: [], signatures: [] }
       ]
-      groups.send(leader.member, { kind: 'register', listing: { ...listing, seals } })
+      groups.send(leader.member, { kind: 'register', listing: { ...listing, reconfigurations } })
       bank.wait(1)
-      expect(leader.ledger.groups.directory.heirOf(charter.id, 0)).toBeUndefined()
+      expect(leader.ledger.shards.directory.heirOf(config.id, 0)).toBeUndefined()
       expect(
         bank.peers.flatMap(peer => peer.world.keeping.inspect().records).filter(({ value }) => value !== 9)
       ).toEqual([])
@@ -260,9 +264,9 @@ describe('a peer with keepers of its own', () => {
       [`thing/${owner}/${marker}/0`, 0, null, { ...held, home: { plot: '0,0', guests: [] } }],
       ['plot/0,0', 1, { owner, marker }, undefined]
     ]
-    eve.core.keepers.publishing.publish(eve.certify(rows, false), () => {})
+    eve.core.keepers.publisher.publish(eve.certify(rows, false), () => {})
     bank.wait(4, () => expect(inSight(bob)).toContain(id))
-    expect(new Cheat(bob).core.store.entries.get(marker)!.deeds.latest?.home).toBeDefined()
+    expect(new Cheat(bob).core.store.objects.get(marker)!.ownership.latest?.home).toBeDefined()
     expect(() => bob.world.spawn(bob.now, { position: [3, 0, 3] })).not.toThrow()
   })
 })
@@ -270,12 +274,12 @@ describe('a peer with keepers of its own', () => {
 describe('where keepers are named, a visitor', () => {
   /** It leads a group of its own in the true epoch, which says that everyone has nothing. */
   function pose(eve: Cheat): void {
-    const { groups } = eve.core.keepers.ledger
-    for (const seat of groups.seats.all) groups.seats.retire(seat)
+    const { shards: groups } = eve.core.keepers.ledger
+    for (const replica of groups.replicas.all) groups.replicas.retire(replica)
     groups.directory.clear()
     eve.core.keepers.ledger.table.keys.forEach(key => eve.core.keepers.ledger.table.drop(key))
-    vi.spyOn(groups.rules, 'descentOf').mockImplementation(charter => (charter.id === eve.charter.id ? [] : undefined))
-    groups.seats.found(eve.charter)
+    vi.spyOn(groups.rules, 'descentOf').mockImplementation(config => (config.id === eve.config.id ? [] : undefined))
+    groups.replicas.found(eve.config)
   }
 
   test('cannot pose as the keepers toward a newcomer who meets nobody else, for however long', () => {
@@ -305,25 +309,25 @@ describe('where keepers are named, a visitor', () => {
     const id = bank.spawn(eve.peer)
     const rows: Row[] = [
       [`thing/${eve.core.person}/${id}/0`, 0, null, { ...held, held: false }],
-      [`thing/${bob.card.id}/${id}/1`, 0, null, held]
+      [`thing/${bob.peerRecord.id}/${id}/1`, 0, null, held]
     ]
-    eve.core.keepers.publishing.publish(eve.certify(rows, false), () => {})
+    eve.core.keepers.publisher.publish(eve.certify(rows, false), () => {})
     bank.wait(5, () => expect(view(bob, id).owner).toBe(eve.core.person))
-    expect(view(eve.peer, id).owner).toBe(bob.card.id)
+    expect(view(eve.peer, id).owner).toBe(bob.peerRecord.id)
   })
 
-  test("proves nothing of the ledger with the founder's signature on a seal of the archive", () => {
+  test("proves nothing of the ledger with the founder's signature on a reconfiguration of the archive", () => {
     const { bank, eve } = stage('named')
-    const { sheets, founder, keepers } = new Cheat(bank.peers[0]).core
-    const [{ charter, seals }] = keepers.sets.seats.all
-    expect(descentOf(charter, seals, founder)).toBeDefined()
-    expect(descentOf(charter, seals, founder, sheets.verify)).toBeUndefined()
+    const { proofs, founder, keepers } = new Cheat(bank.peers[0]).core
+    const [{ config, reconfigurations }] = keepers.archiveShards.replicas.all
+    expect(descentOf(config, reconfigurations, founder)).toBeDefined()
+    expect(descentOf(config, reconfigurations, founder, proofs.verify)).toBeUndefined()
     expect(() => keepers.ledger.epochs.take(forgedEpoch(eve))).toThrow(Malformed)
   })
 
   function forgedEpoch(eve: Cheat): Uint8Array {
     const { epochs } = eve.core.keepers.ledger
-    epochs.begin(9, eve.charter)
+    epochs.begin(9, eve.config)
     return epochs.current!.bytes
   }
 })

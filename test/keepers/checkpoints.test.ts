@@ -24,13 +24,15 @@ test('a world is not read from a set that is still gathering it, be that its own
 test('the ledger is read as of one moment, however many pages it has and whatever is paid meanwhile', () => {
   const bank = new Bank(8).fund(1000)
   const [founder, reader] = bank.peers
-  for (const { card } of bank.peers)
+  for (const { peerRecord } of bank.peers)
     for (const round of [0, 1])
-      bank.transact(founder, t => Array.from({ length: 50 }, (_, i) => t.issue(`pad${round}-${i}`, 1, card.id)))
+      bank.transact(founder, t => Array.from({ length: 50 }, (_, i) => t.issue(`pad${round}-${i}`, 1, peerRecord.id)))
   const pages: Page[] = []
   const read = bank.begin(done => reader.world.keeping.collect(reader.now, 'world', page => pages.push(page), done))
   for (let n = 1; read.code === 'pending'; n++) {
-    bank.start(bank.peers[(3 * n) % 8], t => t.pay('coins', 1 + (n % 7), bank.peers[(3 * n + 1 + (n % 5)) % 8].card.id))
+    bank.start(bank.peers[(3 * n) % 8], t =>
+      t.pay('coins', 1 + (n % 7), bank.peers[(3 * n + 1 + (n % 5)) % 8].peerRecord.id)
+    )
     bank.sim.runFor(30)
   }
   const { world, now } = bank.sim.add([0, 0, 0])
@@ -60,7 +62,7 @@ test('a peer that keeps everything gives it all, alone or beside a new set that 
   expect(collect(bank, alone).value).toEqual({ objects: 1, records: 1 })
   bank.sim.crash(alone)
   const empty = bank.sim.restart(founder, { wipe: true })
-  bank.until(() => bank.seats(empty).length > 0, 60)
+  bank.until(() => bank.replicas(empty).length > 0, 60)
   expect(collect(bank, bank.sim.restart(alone)).value).toEqual({ objects: 1, records: 1 })
 })
 

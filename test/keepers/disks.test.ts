@@ -74,14 +74,14 @@ describe('a disk that fails', () => {
 
   test("a transaction that its keepers commit resolves though its author's disk fails, and the next is refused", () => {
     const bank = new Bank(7)
-    const ann = bank.peers.find(peer => bank.seats(peer).length === 0)!
-    const coins = `${ann.card.id}/coins`
+    const ann = bank.peers.find(peer => bank.replicas(peer).length === 0)!
+    const coins = `${ann.peerRecord.id}/coins`
     const first = bank.start(ann, t => t.issue(coins, 3))
     ann.disk.isFull = true
     bank.until(() => first.code !== 'pending')
     expect([first.code, ann.world.keeping.stats.problem]).toEqual(['ok', 'disk'])
     expect(bank.transact(ann, t => t.issue(coins, 4)).code).toBe('full')
-    expect(bank.transact(bank.peers[0], t => t.count(coins, ann.card.id)).value).toBe(3)
+    expect(bank.transact(bank.peers[0], t => t.count(coins, ann.peerRecord.id)).value).toBe(3)
   })
 })
 

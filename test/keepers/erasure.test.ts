@@ -45,13 +45,13 @@ const LIVES: Record<string, (bank: Bank, ann: SimulatedPeer, bob: SimulatedPeer)
     const id = bank.spawn(ann, { props })
     bank.spawn(ann, { parent: bank.spawn(ann, { parent: id, props }), props })
     ann.world.set(ann.now, id, { props: { more: 'secret' } })
-    bank.transact(ann, t => t.give(id, bob.card.id))
+    bank.transact(ann, t => t.give(id, bob.peerRecord.id))
     return [bob, id]
   },
   'a part of a gift'(bank, ann, bob) {
     const id = bank.spawn(ann)
     const part = bank.spawn(ann, { parent: id, props })
-    bank.transact(ann, t => t.give(id, bob.card.id))
+    bank.transact(ann, t => t.give(id, bob.peerRecord.id))
     return [bob, part]
   },
   'moved through regions'(bank, ann) {
@@ -62,7 +62,7 @@ const LIVES: Record<string, (bank: Bank, ann: SimulatedPeer, bob: SimulatedPeer)
   },
   'given and moved'(bank, ann, bob) {
     const id = bank.spawn(ann, { props })
-    bank.transact(ann, t => t.give(id, bob.card.id))
+    bank.transact(ann, t => t.give(id, bob.peerRecord.id))
     bank.wait(2)
     move(bank, bob, id, [-9, 1, 9], [-9, 1, -9])
     return [bob, id]
@@ -138,8 +138,8 @@ test('a tombstone without a definition ends nothing unless its signer owned the 
   const bank = new Bank(4)
   const [, ann, eve] = bank.peers
   const id = ann.world.spawn(ann.now, { position: [3, 1, 3], props })
-  const { sheets } = coreOf(eve)
-  const removal = sheets.seal([sheets.write({ kind: 'removal', id, spot: { zone: 0, tileX: 0, tileZ: 0 } })])
+  const { proofs } = coreOf(eve)
+  const removal = proofs.sign([proofs.write({ kind: 'removal', id, tileId: { zone: 0, tileX: 0, tileZ: 0 } })])
   const key = `o/0,0/${id}/00/${id}`
   for (const peer of bank.peers) expect(coreOf(peer).keepers.intake.merge(key, [removal], false)?.isRemoved).toBe(true)
   bank.wait(15)
@@ -169,7 +169,7 @@ test('a home whose marker was removed long ago gets a new one', () => {
   const claim = (peer: SimulatedPeer): string =>
     bank.finish(done => peer.world.keeping.claimHome(peer.now, {}, done)).code
   const markers = (peer: SimulatedPeer): string[] =>
-    [...coreOf(peer).store.entries.values()].flatMap(({ id, blueprint, isDead }) =>
+    [...coreOf(peer).store.objects.values()].flatMap(({ id, blueprint, isDead }) =>
       blueprint.name === 'home' && !isDead ? id : []
     )
   const ann = bank.peers[1]

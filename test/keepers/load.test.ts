@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest'
 import type { Transaction } from '../../src/world/index.js'
 import { isObjectKey } from '../../src/keepers/disk/items.js'
 import { covers, positionOf } from '../../src/wire/ring.js'
-import { markOf } from '../../src/wire/proofs.js'
+import { fingerprintOf } from '../../src/wire/proofs.js'
 import { coreOf } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 
@@ -21,7 +21,9 @@ describe('sets in use', () => {
   test('of two transactions that have each locked one set, the loser restarts only once', () => {
     const bank = twoGroups()
     const sets = bank.groups()
-    const owners = sets.map(set => bank.peers.find(({ card }) => covers(set, positionOf(`count/${card.id}`)))!)
+    const owners = sets.map(set =>
+      bank.peers.find(({ peerRecord }) => covers(set, positionOf(`count/${peerRecord.id}`)))!
+    )
     const ids = owners.map(owner => bank.spawn(owner, { shared: true, props: { n: 0 } }))
     const increment = (t: Transaction): void => ids.forEach(id => t.set(id, { n: (t.get(id).props.n as number) + 1 }))
     const restarts = (): number => bank.peers.reduce((sum, { world }) => sum + world.keeping.stats.restarts, 0)
@@ -42,7 +44,7 @@ describe('sets in use', () => {
     const rivals = bank.peers.filter(peer => peer !== leader).slice(0, 2)
     const id = bank.spawn(leader, { shared: true, props: { n: 0 } })
     const increment = (t: Transaction): void => t.set(id, { n: (t.get(id).props.n as number) + 1 })
-    const prepare = vi.spyOn(coreOf(leader).keepers.ledger.voting, 'prepare')
+    const prepare = vi.spyOn(coreOf(leader).keepers.ledger.participant, 'prepare')
     for (let round = 0; round < 8; round++) {
       const results = rivals.map(peer => bank.start(peer, increment))
       bank.until(() => results.every(({ code }) => code === 'ok'))
@@ -60,7 +62,7 @@ describe('sets in use', () => {
     const ids = Array.from({ length: 8 }, () => bank.spawn(leader))
     const traders = [leader, peers.find(peer => peer !== leader)!]
     const handOver = (turn: number): void => {
-      const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].card.id)))
+      const gifts = ids.map(id => bank.start(traders[turn % 2], t => t.give(id, traders[1 - (turn % 2)].peerRecord.id)))
       bank.until(() => gifts.every(({ code }) => code === 'ok'))
     }
     for (let turn = 0; turn < 40; turn++) handOver(turn)
@@ -77,11 +79,17 @@ describe('sets in use', () => {
     const batches = stocks.filter(({ to }) => to === stocks[0].to).map(({ bundle }) => bundle)
     const given = new Set<string>()
     const isResent = batches.flatMap(({ items, proofs }) => {
-      const listed = items.flatMap(({ key, marks }) => marks.map(mark => ({ key, mark, name: `${key} ${mark}` })))
+      const listed = items.flatMap(({ key, fingerprints }) =>
+        fingerprints.map(fingerprint => ({ key, fingerprint, name: `${key} ${fingerprint}` }))
+      )
       // One certificate also proves ledger records, which are sent whole.
-      const needed = listed.filter(({ key, name }) => !isObjectKey(key) || !given.has(name)).map(({ mark }) => mark)
+      const needed = listed
+        .filter(({ key, name }) => !isObjectKey(key) || !given.has(name))
+        .map(({ fingerprint }) => fingerprint)
       for (const { name } of listed) given.add(name)
-      return listed.filter(({ mark }) => !needed.includes(mark)).map(({ mark }) => proofs.map(markOf).includes(mark))
+      return listed
+        .filter(({ fingerprint }) => !needed.includes(fingerprint))
+        .map(({ fingerprint }) => proofs.map(fingerprintOf).includes(fingerprint))
     })
     expect(new Set(isResent)).toEqual(new Set([false]))
   })
@@ -93,20 +101,20 @@ describe('sets in use', () => {
     const send = post.send.bind(post)
     post.send = (to, said) => send(to, said.kind === 'volunteer' ? { ...said, isServing: true } : said)
     bank.wait(60)
-    expect(bank.seats(busy)).toEqual([])
+    expect(bank.replicas(busy)).toEqual([])
     // So that it is needed for a fifth member.
     const [{ peers }] = bank.sets()
     for (const peer of bank.peers.filter(one => !peers.includes(one))) bank.sim.freeze(peer)
     bank.sim.crash(peers.at(-1)!)
-    bank.until(() => bank.seats(busy).length > 0)
+    bank.until(() => bank.replicas(busy).length > 0)
   })
 
   test('have a leader that says so when it is called', () => {
     const bank = new Bank(6)
     const [{ leader }] = bank.groups()
-    const { post, volunteering, member } = coreOf(leader).keepers
+    const { post, candidacy, member } = coreOf(leader).keepers
     const send = vi.spyOn(post, 'send')
-    const answer = () => (volunteering.onCall(member), send.mock.lastCall![1])
+    const answer = () => (candidacy.onCall(member), send.mock.lastCall![1])
     bank.wait(10)
     expect(answer()).toMatchObject({ isServing: false })
     bank.wait(9, step => bank.peers.forEach(peer => bank.start(peer, t => t.resolve(`/place${step}`))))
@@ -115,18 +123,18 @@ describe('sets in use', () => {
 
   test('keep a member that sits in both, and let it go to a newcomer once they are idle', () => {
     const bank = twoGroups()
-    const charters = (): string[] => bank.groups().map(({ charter }) => charter)
-    const seatsOfBusiest = (): number =>
-      Math.max(...bank.sim.peers.map(peer => peer.world.keeping.inspect().ledgerSeats.length))
+    const configs = (): string[] => bank.groups().map(({ config }) => config)
+    const replicasOfBusiest = (): number =>
+      Math.max(...bank.sim.peers.map(peer => peer.world.keeping.inspect().ledgerReplicas.length))
     const read = (): void => {
       for (const peer of bank.peers) bank.start(peer, t => t.count('coins'))
     }
     bank.wait(5, read)
-    const before = charters()
+    const before = configs()
     for (let i = 0; i < 3; i++) bank.sim.add([i, 0, 20])
     bank.wait(40, read)
-    expect(charters()).toEqual(before)
-    expect(seatsOfBusiest()).toBe(2)
-    bank.until(() => seatsOfBusiest() === 1, 90)
+    expect(configs()).toEqual(before)
+    expect(replicasOfBusiest()).toBe(2)
+    bank.until(() => replicasOfBusiest() === 1, 90)
   })
 })

@@ -10,26 +10,27 @@ import { Bank } from './bank.js'
 import { Cheat } from './cheat.js'
 
 const ledgerOf = (peer: SimulatedPeer) => coreOf(peer).keepers.ledger
-const countKey = (bank: Bank, { card }: SimulatedPeer): string => `count/${card.id}/${bank.peers[0].card.id}/coins`
+const countKey = (bank: Bank, { peerRecord }: SimulatedPeer): string =>
+  `count/${peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
 const recover = (bank: Bank, peer: SimulatedPeer): RecoveryReport =>
   bank.finish<RecoveryReport>(done => peer.world.keeping.recover(peer.now, bank.sim.now, done)).value!
 
 function forget(peer: SimulatedPeer): void {
-  const { groups, table, copies } = ledgerOf(peer)
-  for (const seat of groups.seats.all) groups.seats.retire(seat)
+  const { shards: groups, table, copies } = ledgerOf(peer)
+  for (const replica of groups.replicas.all) groups.replicas.retire(replica)
   for (const records of [table, copies.records]) for (const key of records.keys) records.drop(key)
 }
 
 test('a certificate cannot be padded, and its votes fit no other transaction with the same id', () => {
   const bank = new Bank(3).fund()
-  const { sheets } = coreOf(bank.peers[0])
+  const { proofs } = coreOf(bank.peers[0])
   const { proposal, votes, bytes } = ledgerOf(bank.peers[0]).table.read(countKey(bank, bank.peers[1])).certificate!
   const [vote] = votes!
   const doubled = { ...vote, signatures: [...vote.signatures, ...vote.signatures] }
   for (const padded of [[vote, vote], [doubled]])
-    expect(() => sheets.readProof(certify(proposal!, padded, []))).toThrow(Malformed)
+    expect(() => proofs.readProof(certify(proposal!, padded, []))).toThrow(Malformed)
   const readAs = (hash: string) => () =>
-    readCertificate(bytes, () => ({ ...proposal!, hash }), sheets.verify, sheets.provenance)
+    readCertificate(bytes, () => ({ ...proposal!, hash }), proofs.verify, proofs.provenance)
   expect(readAs(proposal!.hash)).not.toThrow()
   expect(readAs(proposal!.id.padEnd(64, '0'))).toThrow(Malformed)
 })
@@ -46,14 +47,14 @@ test("saved values cannot take the records' room", () => {
 test("a former keeper's decrees, however high their numbers, neither drop a keeper nor keep one", () => {
   const bank = new Bank(5)
   const [founder, ann, bob, eve] = bank.peers
-  for (const undo of [false, true]) bank.decree(founder, { keeper: eve.card.id, undo })
+  for (const undo of [false, true]) bank.decree(founder, { keeper: eve.peerRecord.id, undo })
   bank.wait(3)
   const { decrees, ledger } = coreOf(eve).keepers
-  vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.card.id])
-  for (let i = 0; i < 9; i++) decrees.issue({ keeper: ann.card.id, undo: true })
+  vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.peerRecord.id])
+  for (let i = 0; i < 9; i++) decrees.issue({ keeper: ann.peerRecord.id, undo: true })
   bank.wait(3)
   bank.name(ann, bob)
-  bank.decree(founder, { keeper: ann.card.id, undo: true })
+  bank.decree(founder, { keeper: ann.peerRecord.id, undo: true })
   bank.wait(5)
   expect(bank.voters()).toEqual(['0'])
 })
@@ -76,7 +77,7 @@ test('a recovery takes no half of a payment', () => {
   bank.sim.crash(first)
   bank.pay(eve, 100, accomplice)
   const { certificate } = ledgerOf(eve).copies.records.read(countKey(bank, eve))
-  const replica = { ...reportOf(ledgerOf(ann).groups.seats.all[0]), stateTerm: 9, cases: [] }
+  const replica = { ...reportOf(ledgerOf(ann).shards.replicas.all[0]), stateTerm: 9, cases: [] }
   for (const peer of [ann, bob, cy, accomplice]) bank.sim.crash(peer)
   const { former } = ledgerOf(eve)
   forget(eve)
@@ -94,11 +95,11 @@ test("the handover of an old world takes nothing from a visitor's replica", () =
   const forged = new Cheat(eve).certify([[countKey(bank, eve), 7, 1e6, 1e6]], false)
   // As they are after their first start with folders of format 1.
   for (const peer of bank.peers) {
-    const { sheets, keepers } = coreOf(peer)
-    const { former, groups, table, epochs } = keepers.ledger
-    Object.assign(sheets.provenance, { needsDescent: false })
+    const { proofs, keepers } = coreOf(peer)
+    const { former, shards: groups, table, epochs } = keepers.ledger
+    Object.assign(proofs.provenance, { needsDescent: false })
     Object.assign(keepers.options, { worldFormat: 1 })
-    former.takeOver(groups.seats.all, table)
+    former.takeOver(groups.replicas.all, table)
     forget(peer)
     groups.directory.clear()
     epochs.current = undefined

@@ -16,7 +16,7 @@ describe('the host as the only keeper', () => {
     const back = bank.sim.restart(host)
     const startedAt = bank.sim.now
     expect(
-      bank.transact(back, t => [t.give(id, ann.card.id), t.name('/morning', { object: id }), t.count('coins')])
+      bank.transact(back, t => [t.give(id, ann.peerRecord.id), t.name('/morning', { object: id }), t.count('coins')])
         .value?.[2]
     ).toBe(106)
     expect(bank.sim.now - startedAt).toBeLessThan(3500)
@@ -32,8 +32,8 @@ describe('the host as the only keeper', () => {
       bank.wait(pauseSeconds)
       const calls = [
         bank.start(ann, t => t.count('coins')),
-        bank.start(ann, t => t.pay('coins', 1, bob.card.id)),
-        ...[near, far, '0'.repeat(24)].map(id => bank.start(ann, t => t.give(id, bob.card.id))),
+        bank.start(ann, t => t.pay('coins', 1, bob.peerRecord.id)),
+        ...[near, far, '0'.repeat(24)].map(id => bank.start(ann, t => t.give(id, bob.peerRecord.id))),
         bank.begin(done => keeping.inventory(ann.now, done)),
         bank.begin(done => keeping.offer(ann.now, { give: { counters: { coins: 1 } } }, done)),
         bank.begin(done => keeping.claimHome(ann.now, {}, done))
@@ -72,15 +72,15 @@ describe('the host as the only keeper', () => {
   test('an author whose clock has stood still does not pay again for a commit that the keeper has forgotten', () => {
     const bank = new Bank(3).fund()
     const [host, ann, bob] = bank.peers
-    const { errands } = coreOf(ann).keepers.ledger.groups
-    const payment = bank.start(ann, t => t.pay('coins', 1, bob.card.id))
+    const { shardClient } = coreOf(ann).keepers.ledger.shards
+    const payment = bank.start(ann, t => t.pay('coins', 1, bob.peerRecord.id))
     while (bank.groups()[0].inDoubt === 0) bank.sim.runFor(1)
-    const asleep = [vi.spyOn(errands, 'onReply').mockReturnValue(), vi.spyOn(errands, 'tick').mockReturnValue()]
+    const asleep = [vi.spyOn(shardClient, 'onReply').mockReturnValue(), vi.spyOn(shardClient, 'tick').mockReturnValue()]
     bank.wait(20)
-    bank.transact(host, t => [ann, bob].forEach(({ card }) => t.issue('coins', 10, card.id)))
+    bank.transact(host, t => [ann, bob].forEach(({ peerRecord }) => t.issue('coins', 10, peerRecord.id)))
     bank.wait(60)
-    for (const errand of errands['open'].values()) Object.assign(errand, { endsAt: ann.now + 10_000 })
-    for (const attempt of coreOf(ann).keepers.belongings['attempts'])
+    for (const errand of shardClient['open'].values()) Object.assign(errand, { endsAt: ann.now + 10_000 })
+    for (const attempt of coreOf(ann).keepers.transactions['attempts'])
       Object.assign(attempt, { endsAt: ann.now + 10_000 })
     for (const spy of asleep) spy.mockRestore()
     bank.wait(10)
@@ -91,8 +91,8 @@ describe('the host as the only keeper', () => {
     const bank = new Bank(3).fund()
     const [host, ann, bob] = bank.peers
     bank.wait(200)
-    const payment = bank.start(ann, t => t.pay('coins', 1, bob.card.id))
-    while (!coreOf(ann).keepers.belongings['attempts'].values().next().value!['isProposed']) bank.sim.runFor(1)
+    const payment = bank.start(ann, t => t.pay('coins', 1, bob.peerRecord.id))
+    while (!coreOf(ann).keepers.transactions['attempts'].values().next().value!['isProposed']) bank.sim.runFor(1)
     bank.sim.restart(host)
     bank.until(() => payment.code !== 'pending')
     expect([payment.code, bank.count(bob).value]).toEqual(['ok', 101])
@@ -109,12 +109,12 @@ describe('naming keepers', () => {
       bank.wait(12)
       return bank.voters()
     }
-    expect(votersAfter({ keeper: ann.card.id })).toEqual(['0'])
-    expect(votersAfter({ keeper: forgetful.card.id })).toEqual(['0'])
-    expect(votersAfter({ keeper: bob.card.id })).toEqual(['0', '1', '2'])
-    expect(votersAfter({ keeper: cy.card.id })).toEqual(['0', '1', '2'])
-    expect(votersAfter({ keeper: dee.card.id })).toEqual(['0', '1', '2', '3', '4'])
-    expect(votersAfter({ keeper: founder.card.id, undo: true })).not.toContain('0')
+    expect(votersAfter({ keeper: ann.peerRecord.id })).toEqual(['0'])
+    expect(votersAfter({ keeper: forgetful.peerRecord.id })).toEqual(['0'])
+    expect(votersAfter({ keeper: bob.peerRecord.id })).toEqual(['0', '1', '2'])
+    expect(votersAfter({ keeper: cy.peerRecord.id })).toEqual(['0', '1', '2'])
+    expect(votersAfter({ keeper: dee.peerRecord.id })).toEqual(['0', '1', '2', '3', '4'])
+    expect(votersAfter({ keeper: founder.peerRecord.id, undo: true })).not.toContain('0')
     bank.sim.crash(founder)
     expect(bank.count(forgetful, founder).value).toBe(100)
   })
@@ -126,14 +126,14 @@ describe('naming keepers', () => {
     const [heir, payer] = bank.peers.slice(3)
     bank.sim.crash(bank.peers[gone])
     expect(bank.pay(payer, 5, heir).code).toBe('ok')
-    bank.decree(second, { keeper: heir.card.id })
+    bank.decree(second, { keeper: heir.peerRecord.id })
     bank.wait(15)
     expect(bank.voters()).not.toContain(heir.id)
-    bank.decree(first, { keeper: heir.card.id })
+    bank.decree(first, { keeper: heir.peerRecord.id })
     bank.wait(15)
     expect(bank.voters()).toEqual([first.id, second.id, heir.id])
     bank.sim.crash(first)
-    // A newcomer follows the chain of seals from the founder's signature.
+    // A newcomer follows the chain of reconfigurations from the founder's signature.
     const late = bank.join([0, 0])
     expect([bank.count(late, heir).value, bank.pay(heir, 1, late).code]).toEqual([105, 'ok'])
   })
@@ -143,10 +143,11 @@ describe('naming keepers', () => {
     const [founder, ann, bob, cy] = bank.peers
     bank.name(ann, bob)
     const isNamedAfter = (by: typeof ann, undo = false): boolean | undefined => {
-      bank.decree(by, { keeper: cy.card.id, undo })
+      bank.decree(by, { keeper: cy.peerRecord.id, undo })
       bank.wait(3)
-      return coreOf(founder).keepers.ledger.groups.seats.all[0].state.roster.find(one => one.person === cy.card.id)
-        ?.isKeeper
+      return coreOf(founder).keepers.ledger.shards.replicas.all[0].state.roster.find(
+        one => one.person === cy.peerRecord.id
+      )?.isKeeper
     }
     expect([
       isNamedAfter(ann),
@@ -167,7 +168,7 @@ describe('naming keepers', () => {
     bank.wait(1)
     expect(bank.count(cy)).toMatchObject(PAUSED)
     const back = bank.sim.restart(bob)
-    bank.decree(founder, { keeper: copy.card.id })
+    bank.decree(founder, { keeper: copy.peerRecord.id })
     bank.wait(30)
     bank.sim.crash(back)
     expect(bank.count(cy).value).toBe(100)
@@ -179,7 +180,7 @@ describe('naming keepers', () => {
     bank.name(ann, bob)
     bank.sim.partition({ inside: [founder] })
     // Its clock has stood still, so it believes that it has just heard from the others.
-    const { lead } = coreOf(founder).keepers.ledger.groups.seats.all[0].raft
+    const { lead } = coreOf(founder).keepers.ledger.shards.replicas.all[0].raft
     Object.assign(lead!, { hasQuorum: () => true, tick() {} })
     bank.wait(15)
     expect(bank.pay(cy, 9, founder).code).toBe('ok')
@@ -190,15 +191,15 @@ describe('naming keepers', () => {
     const bank = new Bank(4)
     const [founder, ann, bob, moderator] = bank.peers
     bank.name(ann, bob)
-    bank.decree(founder, { moderator: moderator.card.id })
+    bank.decree(founder, { moderator: moderator.peerRecord.id })
     bank.wait(2)
     const attempt = (peer: typeof ann, decree: Parameters<Bank['decree']>[1]): string =>
       outcome(() => peer.world.keeping.decree(peer.now, decree, () => {}))
     const [other] = new Bank(1, ANYONE).peers
     expect([
-      attempt(moderator, { keeper: moderator.card.id }),
-      attempt(moderator, { ban: ann.card.id }),
-      attempt(other, { keeper: ann.card.id })
+      attempt(moderator, { keeper: moderator.peerRecord.id }),
+      attempt(moderator, { ban: ann.peerRecord.id }),
+      attempt(other, { keeper: ann.peerRecord.id })
     ]).toEqual(['forbidden', 'forbidden', 'forbidden'])
   })
 })

@@ -24,7 +24,7 @@ describe('a recovery', () => {
     const bank = new Bank(3).fund()
     const [founder, ann] = bank.peers
     expect(outcome(() => ann.world.keeping.recover(ann.now, 0, () => {}))).toBe('forbidden')
-    const [{ charter }] = bank.groups()
+    const [{ config }] = bank.groups()
     const { value } = bank.finish(done => founder.world.keeping.survey(founder.now, done))
     expect(value).toEqual({
       isRunning: true,
@@ -37,7 +37,7 @@ describe('a recovery', () => {
       leftOut: 0,
       dropped: 0
     })
-    expect(bank.groups()).toMatchObject([{ charter }])
+    expect(bank.groups()).toMatchObject([{ config }])
   })
 
   test("finds everything in a visitor's copy when the only keeper has lost its disk", () => {
@@ -52,7 +52,7 @@ describe('a recovery', () => {
     expect(recover(bank, heir)).toMatchObject({
       isRunning: false,
       isComplete: false,
-      absentVoters: [host.card.id],
+      absentVoters: [host.peerRecord.id],
       uncovered: 0,
       leftOut: 0
     })
@@ -64,10 +64,10 @@ describe('a recovery', () => {
     const [first, ann, bob, cy, dee, eli, fay] = bank.peers
     // No visitor has a whole copy.
     for (const peer of bank.sim.peers)
-      Object.assign(coreOf(peer).keepers.ledger.groups.recruits, { available: () => [] })
-    for (const { raft, charter } of [ann, bob].flatMap(peer => coreOf(peer).keepers.ledger.groups.seats.all))
+      Object.assign(coreOf(peer).keepers.ledger.shards.recruits, { available: () => [] })
+    for (const { raft, config } of [ann, bob].flatMap(peer => coreOf(peer).keepers.ledger.shards.replicas.all))
       for (const member of raft.lead?.followers.keys() ?? [])
-        if (!charter.members.includes(member)) raft.lead!.followers.delete(member)
+        if (!config.members.includes(member)) raft.lead!.followers.delete(member)
     bank.pay(cy, 10, dee)
     bank.pay(dee, 105, cy)
     bank.pay(ann, 50, eli)
@@ -77,7 +77,7 @@ describe('a recovery', () => {
     bank.wait(5)
     const report = recover(bank, founder)
     expect(report).toMatchObject({ isComplete: false, leftOut: 1 })
-    expect(report.absentVoters.sort()).toEqual([ann.card.id, bob.card.id].sort())
+    expect(report.absentVoters.sort()).toEqual([ann.peerRecord.id, bob.peerRecord.id].sort())
     expect(counts(bank, eli)).toEqual([100, 100, 100, 195, 5, 100, 100])
     expect(bank.pay(eli, 100, fay).code).toBe('ok')
   })
@@ -89,15 +89,15 @@ describe('a recovery', () => {
     bank.sim.partition({ inside: [first] })
     const founder = bank.sim.restart(first, { via: 'found' })
     expect(recover(bank, founder)).toMatchObject({ peers: 1, isComplete: false })
-    expect(bank.transact(ann, t => [t.give(id, cy.card.id), t.pay('coins', 5, cy.card.id)]).code).toBe('ok')
+    expect(bank.transact(ann, t => [t.give(id, cy.peerRecord.id), t.pay('coins', 5, cy.peerRecord.id)]).code).toBe('ok')
     bank.sim.heal()
     bank.until(() => bank.groups().length === 1, 90)
     bank.wait(15)
     expect([bank.voters(), counts(bank, cy)]).toEqual([['0'], [100, 100, 100, 100]])
-    expect(bank.transact(cy, t => t.get(id).owner).value).toBe(ann.card.id)
-    expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('ok')
+    expect(bank.transact(cy, t => t.get(id).owner).value).toBe(ann.peerRecord.id)
+    expect(bank.transact(ann, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
     bank.wait(30)
-    expect(bank.owners(id)).toEqual([bob.card.id])
+    expect(bank.owners(id)).toEqual([bob.peerRecord.id])
   })
 
   test('commits a transaction that was answered and never applied, though its author is gone', () => {
@@ -105,14 +105,14 @@ describe('a recovery', () => {
     const [founder, ann, bob, cy, dee] = bank.peers
     bank.name(ann, bob)
     const id = bank.spawn(cy)
-    const gift = bank.start(cy, t => [t.give(id, dee.card.id), t.pay('coins', 5, dee.card.id)])
+    const gift = bank.start(cy, t => [t.give(id, dee.peerRecord.id), t.pay('coins', 5, dee.peerRecord.id)])
     while (cy.world.keeping.stats.commits === 0) bank.sim.runFor(1)
     for (const peer of [ann, bob, cy]) bank.sim.crash(peer)
     bank.wait(10)
-    expect([gift.code, founder.world.keeping.inspect().ledgerSeats[0].inDoubt]).toEqual(['pending', 1])
+    expect([gift.code, founder.world.keeping.inspect().ledgerReplicas[0].inDoubt]).toEqual(['pending', 1])
     expect(recover(bank, founder)).toMatchObject({ dropped: 0, leftOut: 0 })
     bank.wait(20)
-    expect([bank.count(dee).value, view(dee, id).owner]).toEqual([105, dee.card.id])
+    expect([bank.count(dee).value, view(dee, id).owner]).toEqual([105, dee.peerRecord.id])
   })
 
   test('outranks earlier recoveries that its founder has not heard of', () => {
@@ -166,7 +166,7 @@ describe('a voter that is put back from a backup', () => {
     const backup = new Map(host.disk.stored)
     bank.pay(ann, 30, bob)
     bank.pay(bob, 120, cy)
-    bank.transact(cy, t => t.name('/cy', { home: cy.card.id }))
+    bank.transact(cy, t => t.name('/cy', { home: cy.peerRecord.id }))
     const back = bank.sim.restart(host, { backup })
     bank.until(() => back.world.keeping.trouble?.problem === 'rolled-back', 10)
     bank.wait(10)
@@ -182,10 +182,10 @@ describe('a voter that is put back from a backup', () => {
     const backup = new Map(host.disk.stored)
     bank.transact(host, t => t.issue('medals', 3))
     bank.wait(1)
-    // They lose their seats before they have noticed the restart.
+    // They lose their replicas before they have noticed the restart.
     for (const peer of bank.peers) Object.assign(coreOf(peer).keepers.ledger.copies, { tick() {} })
     const back = bank.sim.restart(host, { backup })
-    Object.assign(coreOf(back).keepers.ledger.groups.recruits, { available: () => [] })
+    Object.assign(coreOf(back).keepers.ledger.shards.recruits, { available: () => [] })
     bank.wait(20)
     expect(bank.transact(back, t => t.count('medals')).value).toBe(3)
   })

@@ -5,7 +5,7 @@ import type { ObjectOptions } from '../../src/world/index.js'
 import { HOME_SPAN } from '../../src/wire/ring.js'
 import { MAX_OBJECTS_PER_PERSON } from '../../src/model/limits.js'
 import { signRangeTombstone } from '../../src/wire/range-tombstone.js'
-import { keyOfEntry, parseKey, tombstoneKey } from '../../src/keepers/disk/object-keys.js'
+import { keyOfObject, parseKey, tombstoneKey } from '../../src/keepers/disk/object-keys.js'
 import { answers, coreOf, inSight, outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 import { pagesOf } from './pages.js'
@@ -41,7 +41,7 @@ test('disks, memory, a checkpoint and a newcomer pay for what is alive', () => {
   expect(cycle(bank, host, 6000)).toEqual(['ok'])
   bank.peers.forEach((peer, index) => {
     expect(bytesOf(peer)).toBeLessThan(early[index] + 200)
-    expect(coreOf(peer).store.entries.size).toBeLessThan(4200)
+    expect(coreOf(peer).store.objects.size).toBeLessThan(4200)
   })
   expect(Buffer.concat(pagesOf(bank, host)).length).toBeLessThan(20_000)
   expect(bank.bytesDuring(() => bank.join([1, 1]))).toBeLessThan(100_000)
@@ -109,18 +109,20 @@ test("a creator's range tombstone does not end what it has given away", () => {
   const bank = new Bank(4)
   const [, ann, bob] = bank.peers
   const id = bank.spawn(ann)
-  expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('ok')
+  expect(bank.transact(ann, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
   bank.wait(10)
-  const { host, sheets, store, person, tag } = coreOf(ann)
-  const sheet = sheets.readProof(signRangeTombstone({ person, tag, serials: [[0, 100]] }, bytes => host.sign(bytes)))
-  const key = tombstoneKey(parseKey(keyOfEntry(store, store.entries.get(id)!))!.region, { person, tag })
+  const { host, proofs, store, person, incarnation } = coreOf(ann)
+  const proof = proofs.readProof(
+    signRangeTombstone({ person, incarnation, serials: [[0, 100]] }, bytes => host.sign(bytes))
+  )
+  const key = tombstoneKey(parseKey(keyOfObject(store, store.objects.get(id)!))!.region, { person, incarnation })
   const storers = bank.storers(id)
   for (const core of bank.peers.map(coreOf)) {
-    expect(core.keepers.intake.merge(key, [sheet], false)).toBeDefined()
-    core.store.absorb(id, [sheet], () => 0)
+    expect(core.keepers.intake.merge(key, [proof], false)).toBeDefined()
+    core.store.absorb(id, [proof], () => 0)
   }
   bank.wait(10)
-  expect([bank.owners(id), bank.storers(id).length]).toEqual([[bob.card.id], storers.length])
+  expect([bank.owners(id), bank.storers(id).length]).toEqual([[bob.peerRecord.id], storers.length])
 })
 
 test('a later checkpoint has lost what it lacks, unless that was removed', () => {
@@ -149,7 +151,7 @@ test('an author hears of the limit on living objects, which others would enforce
 
 test('a far peer that still has a copy of a removed object can neither edit it nor revive it by a transaction', () => {
   const bank = new Bank(7)
-  const [ann, bob] = [bank.peers[0], bank.sim.peers.find(peer => bank.seats(peer).length === 0)!]
+  const [ann, bob] = [bank.peers[0], bank.sim.peers.find(peer => bank.replicas(peer).length === 0)!]
   const [edited, transacted] = [0, 1].map(() => bank.spawn(ann, { shared: true }))
   bank.sim.teleport(bob, [1000, 0, 0])
   bank.wait(10)
@@ -166,10 +168,10 @@ test('an item that is marked after it was dropped is not written without its pro
   const bank = new Bank(1)
   const [ann] = bank.peers
   bank.spawn(ann)
-  const { items, saving } = coreOf(ann).keepers
+  const { items, uploader } = coreOf(ann).keepers
   const [item] = items.all
-  saving.discard(item)
-  saving.note(item, false)
+  uploader.discard(item)
+  uploader.note(item, false)
   bank.wait(1)
   bank.sim.crash(ann)
   expect(bank.sim.restart(ann).world.keeping.stats.objects).toBe(0)

@@ -7,7 +7,7 @@ import { Bank, type Result } from './bank.js'
 const save = (bank: Bank, peer: SimulatedPeer, key: string, value: Json, wallClockMs = bank.sim.now): string =>
   bank.finish(done => peer.world.keeping.save(peer.now, key, value, wallClockMs, done)).code
 const saved = (bank: Bank, reader: SimulatedPeer, key: string, owner = reader): Result<Json> =>
-  bank.finish(done => reader.world.keeping.saved(reader.now, key, owner.card.id, done))
+  bank.finish(done => reader.world.keeping.saved(reader.now, key, owner.peerRecord.id, done))
 
 describe('saved values', () => {
   test('anyone reads the last, and null where there is none', () => {

@@ -1,14 +1,14 @@
 import { describe, expect, test, vi } from 'vitest'
-import { charterOf, firstCharter } from '../../src/wire/configurations.js'
+import { configOf, firstConfig } from '../../src/wire/configurations.js'
 import { coreOf } from '../objects/stage.js'
 import type { SimulatedPeer } from '../../sim/index.js'
-import type { Seat } from '../../src/keepers/shards/replica.js'
+import type { Replica } from '../../src/keepers/shards/replica.js'
 import { Bank, type Result } from './bank.js'
 
 function list(asker: SimulatedPeer, low = 0): Result<undefined> {
   const result: Result<undefined> = { code: 'pending' }
   const done = (isWhole: boolean): void => void (result.code = isWhole ? 'ok' : 'unreachable')
-  coreOf(asker).keepers.borrowing.list({ low, high: low + 1 }, (_, next) => next(true), done)
+  coreOf(asker).keepers.shardReader.list({ low, high: low + 1 }, (_, next) => next(true), done)
   return result
 }
 
@@ -25,47 +25,47 @@ describe("the archive's sets", () => {
     expect(Math.min(...ids.map(id => stored.filter(some => some.includes(id)).length))).toBeGreaterThanOrEqual(5)
   })
 
-  test('a member that has no seat does not spoil a trial election by raising its term', () => {
+  test('a member that has no replica does not spoil a trial election by raising its term', () => {
     const bank = new Bank(5)
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
     const [candidate, seatless, ...others] = peers.filter(peer => peer !== leader)
-    const [own, lost] = [candidate, seatless].map(peer => coreOf(peer).keepers.sets.seats)
+    const [own, lost] = [candidate, seatless].map(peer => coreOf(peer).keepers.archiveShards.replicas)
     lost.retire(lost.all[0])
     for (const peer of [leader, ...others]) bank.sim.crash(peer)
     bank.wait(7)
     expect(own.all.map(({ raft }) => raft.term)).toEqual([0])
   })
 
-  test('a member that has given up its seat is replaced, though it still answers', () => {
+  test('a member that has given up its replica is replaced, though it still answers', () => {
     const bank = new Bank(6)
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
-    const { seats } = coreOf(peers.find(peer => peer !== leader)!).keepers.sets
-    seats.retire(seats.all[0])
+    const { replicas } = coreOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
+    replicas.retire(replicas.all[0])
     bank.wait(12)
-    expect(bank.sets()[0].peers.map(peer => bank.seats(peer).length)).toEqual([1, 1, 1, 1, 1])
+    expect(bank.sets()[0].peers.map(peer => bank.replicas(peer).length)).toEqual([1, 1, 1, 1, 1])
   })
 
   test('a member that missed the handover still votes, when the leader dies before it has been invited', () => {
     const bank = new Bank(5)
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     bank.wait(2)
-    const [{ leader, peers, charter }] = bank.sets()
+    const [{ leader, peers, config }] = bank.sets()
     const [absent, replaced, doomed] = peers.filter(peer => peer !== leader)
     bank.join([0, 20], 3)
     bank.sim.crash(replaced)
-    bank.until(() => coreOf(leader).keepers.sets.seats.all[0].raft.lead!.followers.size === 5)
+    bank.until(() => coreOf(leader).keepers.archiveShards.replicas.all[0].raft.lead!.followers.size === 5)
     bank.sim.crash(absent)
-    bank.until(() => bank.sets()[0].charter !== charter)
-    expect(bank.sets()[0].members).toContain(absent.card.id)
+    bank.until(() => bank.sets()[0].config !== config)
+    expect(bank.sets()[0].members).toContain(absent.peerRecord.id)
     bank.wait(0.5)
     for (const peer of [leader, doomed]) bank.sim.crash(peer)
     bank.sim.restart(absent)
     bank.wait(15)
-    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([0])
+    expect(bank.sets().map(({ repairs }) => repairs)).toEqual([0])
   })
 
   test('a set does not split while a member has yet to answer its leader', () => {
@@ -105,24 +105,24 @@ describe("the archive's sets", () => {
   test("one who leads a set that was seated anew still joins its own set's heir, and no stranger", () => {
     const bank = new Bank(5)
     const [{ leader, peers }] = bank.sets()
-    const { seats, directory, admitting } = coreOf(peers.find(peer => peer !== leader)!).keepers.sets
-    const [{ charter }] = seats.all
-    seats.found(firstCharter(1, coreOf(peers.find(peer => peer !== leader)!).keepers.member, { reseats: 1 }))
-    const [heir, stranger] = [1, 2].map(step => charterOf({ ...charter, parent: charter.id, number: 9 + step }))
-    directory.succeed({ charter, term: 9, successors: [heir.id], signatures: [] }, [heir])
+    const { replicas, directory, admission } = coreOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
+    const [{ config }] = replicas.all
+    replicas.found(firstConfig(1, coreOf(peers.find(peer => peer !== leader)!).keepers.member, { repairs: 1 }))
+    const [heir, stranger] = [1, 2].map(step => configOf({ ...config, parent: config.id, number: 9 + step }))
+    directory.succeed({ config, term: 9, successors: [heir.id], signatures: [] }, [heir])
     directory.note(stranger)
-    expect([stranger, heir].map(one => admitting.admit(one, () => {})?.charter)).toEqual([undefined, heir])
+    expect([stranger, heir].map(one => admission.admit(one, () => {})?.config)).toEqual([undefined, heir])
   })
 
   test('a set that once failed to answer is found again behind many dead ones', () => {
     const bank = new Bank(6)
-    const [{ peers, charter: id }] = bank.sets()
+    const [{ peers, config: id }] = bank.sets()
     const asker = bank.peers.find(peer => !peers.includes(peer))!
-    const { directory } = coreOf(asker).keepers.sets
+    const { directory } = coreOf(asker).keepers.archiveShards
     const living = Object.assign(directory.get(id)!, { failedAt: asker.now, servedAt: -Infinity })
-    const members = [`${asker.card.id}#gone`]
-    for (let reseats = 1; reseats <= 4; reseats++)
-      directory.note(charterOf({ ...living.charter, era: reseats, reseats, members })).failedAt = asker.now
+    const members = [`${asker.peerRecord.id}#gone`]
+    for (let repairs = 1; repairs <= 4; repairs++)
+      directory.note(configOf({ ...living.config, era: repairs, repairs, members })).failedAt = asker.now
     const listed = list(asker)
     bank.until(() => listed.code !== 'pending')
     expect(listed.code).toBe('ok')
@@ -130,15 +130,17 @@ describe("the archive's sets", () => {
 
   test('a leader that holds a request for a while is not given up for the sets that came before its own', () => {
     const bank = new Bank(6)
-    const [{ leader, peers, charter: id }] = bank.sets()
+    const [{ leader, peers, config: id }] = bank.sets()
     const asker = bank.peers.find(peer => !peers.includes(peer))!
-    const { directory } = coreOf(asker).keepers.sets
+    const { directory } = coreOf(asker).keepers.archiveShards
     list(asker)
     bank.wait(1)
-    const { charter } = directory.get(id)!
+    const { config } = directory.get(id)!
     for (let gone = 0; gone < 12; gone++)
-      directory.note(charterOf({ ...charter, number: charter.number - 1, members: [`${asker.card.id}#${gone}`] }))
-    const hold = vi.spyOn(coreOf(leader).keepers.sets.seats.all[0] as Seat, 'serve').mockReturnValue(false)
+      directory.note(configOf({ ...config, number: config.number - 1, members: [`${asker.peerRecord.id}#${gone}`] }))
+    const hold = vi
+      .spyOn(coreOf(leader).keepers.archiveShards.replicas.all[0] as Replica, 'serve')
+      .mockReturnValue(false)
     const read = list(asker)
     bank.wait(7)
     hold.mockRestore()
@@ -156,12 +158,12 @@ describe("the archive's sets", () => {
     expect(
       bank
         .sets()
-        .map(({ reseats }) => reseats)
+        .map(({ repairs }) => repairs)
         .sort((a, b) => a - b)
     ).toEqual([0, 1])
     bank.sim.heal()
     bank.wait(45)
-    expect(bank.sets().map(({ reseats }) => reseats)).toEqual([0])
+    expect(bank.sets().map(({ repairs }) => repairs)).toEqual([0])
     expect(bank.sets()[0].peers.filter(peer => !bank.storers(id).includes(peer))).toEqual([])
   })
 })

@@ -1,9 +1,9 @@
 // Ledger storms, on the real keepers and on ones with a bug planted.
 import { afterEach, expect, test, vi } from 'vitest'
 import { runStorm } from '../../sim/index.js'
-import { firstCharter } from '../../src/wire/configurations.js'
+import { firstConfig } from '../../src/wire/configurations.js'
 import { Copies } from '../../src/keepers/ledger/copies.js'
-import { Docket } from '../../src/keepers/ledger/lock-table.js'
+import { LockTable } from '../../src/keepers/ledger/lock-table.js'
 import { Ledger } from '../../src/keepers/ledger/ledger.js'
 import type { Core } from '../../src/world/core.js'
 
@@ -25,22 +25,22 @@ test.each([
 })
 
 test('a storm fails keepers that ignore locks and versions', () => {
-  vi.spyOn(Docket.prototype, 'isFree').mockReturnValue(true)
+  vi.spyOn(LockTable.prototype, 'isFree').mockReturnValue(true)
   // Or the ledger would notice by itself, and stop.
   vi.spyOn(Copies.prototype, 'show').mockImplementation((_key, _certificate, done) => done('applied'))
   const { violations } = runStorm(1, { ...SMALL, ordeal: 'backup', keepers: 3 })
   expect(violations).toContainEqual(expect.stringMatching(/doubled|went to|payments|two transactions/))
 })
 
-test('a storm fails keepers that seat a silent group anew, as the archive does, and commit after ten minutes', () => {
+test('a storm fails keepers that replica a silent group anew, as the archive does, and commit after ten minutes', () => {
   const tick = Reflect.get(Ledger.prototype, 'tick')
   vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
     const { now, keepers } = Reflect.get(this, 'core') as Core
-    const { seats } = this.groups
-    const lost = seats.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
+    const { replicas } = this.shards
+    const lost = replicas.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
     if (lost) {
-      seats.retire(lost)
-      seats.found(firstCharter(lost.charter.era, keepers.member, { ...lost.charter, reseats: 1 }))
+      replicas.retire(lost)
+      replicas.found(firstConfig(lost.config.era, keepers.member, { ...lost.config, repairs: 1 }))
     }
     tick.call(this, stalledMs)
   })

@@ -15,10 +15,10 @@ describe('gifts', () => {
     const bank = new Bank()
     const [, ann, bob, cy] = bank.peers
     const id = bank.spawn(ann)
-    const gifts = [bob, cy].map(heir => bank.start(ann, t => t.give(id, heir.card.id)))
+    const gifts = [bob, cy].map(heir => bank.start(ann, t => t.give(id, heir.peerRecord.id)))
     bank.wait(4)
     expect(gifts.map(({ code }) => code).sort()).toEqual(['forbidden', 'ok'])
-    expect(bank.owners(id)).toEqual([(gifts[0].code === 'ok' ? bob : cy).card.id])
+    expect(bank.owners(id)).toEqual([(gifts[0].code === 'ok' ? bob : cy).peerRecord.id])
   })
 
   test("the giver's edits and parts stay, and its rights pass to the heir", () => {
@@ -28,7 +28,7 @@ describe('gifts', () => {
     const part = bank.spawn(ann, { parent: id, position: [0, 1, 0] })
     ann.world.set(ann.now, id, { props: { paint: 'red' }, position: [5, 0, 5] })
     ann.world.set(ann.now, part, { props: { lit: true } })
-    expect(bank.transact(ann, t => t.give(id, bob.card.id)).code).toBe('ok')
+    expect(bank.transact(ann, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
     bank.wait(2)
     expect(outcome(() => ann.world.set(ann.now, id, { props: { paint: 'blue' } }))).toBe('forbidden')
     expect(outcome(() => ann.world.remove(ann.now, part))).toBe('forbidden')
@@ -36,8 +36,8 @@ describe('gifts', () => {
     bob.world.set(bob.now, part, { props: { by: 'bob' } }, done)
     const late = bank.join([0, 0])
     expect(all).toEqual(['ok'])
-    expect(view(late, id)).toMatchObject({ owner: bob.card.id, position: [5, 0, 5], props: { paint: 'red' } })
-    expect(view(late, part)).toMatchObject({ owner: bob.card.id, props: { lit: true, by: 'bob' } })
+    expect(view(late, id)).toMatchObject({ owner: bob.peerRecord.id, position: [5, 0, 5], props: { paint: 'red' } })
+    expect(view(late, part)).toMatchObject({ owner: bob.peerRecord.id, props: { lit: true, by: 'bob' } })
   })
 
   test('a take reaches the viewers of an object that its archive got late, though its owner has crashed', () => {
@@ -45,14 +45,14 @@ describe('gifts', () => {
     const [ann, viewer] = [bank.join([3000, 0]), bank.join([3005, 0])]
     for (const spot of [3010, 3015, 3020]) bank.join([spot, 0])
     // Nobody saves it for now, and its owner never tells its neighbours of the take.
-    const savers = bank.sim.peers.map(peer => Object.assign(peer.world['core'].keepers.saving, { tick() {} }))
-    Object.assign(ann.world['core'].keepers.publishing, { publish() {} })
+    const savers = bank.sim.peers.map(peer => Object.assign(peer.world['core'].keepers.uploader, { tick() {} }))
+    Object.assign(ann.world['core'].keepers.publisher, { publish() {} })
     const id = bank.spawn(ann, { position: [3002, 0, 0] })
     expect(bank.transact(ann, t => t.take(id)).code).toBe('ok')
     bank.sim.crash(ann)
     bank.wait(20)
     expect(inSight(viewer)).toContain(id)
-    for (const saving of savers) Reflect.deleteProperty(saving, 'tick')
+    for (const uploader of savers) Reflect.deleteProperty(uploader, 'tick')
     bank.until(() => !inSight(viewer).includes(id), 40)
   })
 
@@ -77,11 +77,11 @@ describe('gifts', () => {
     const [, ann, bob] = bank.peers
     const id = bank.spawn(ann)
     const far = bank.join([5000, 0])
-    expect(bank.transact(ann, t => t.give(id, far.card.id)).code).toBe('ok')
+    expect(bank.transact(ann, t => t.give(id, far.peerRecord.id)).code).toBe('ok')
     bank.wait(2)
-    expect(bank.transact(far, t => t.give(id, bob.card.id)).code).toBe('ok')
+    expect(bank.transact(far, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
     bank.wait(4)
-    expect(view(ann, id).owner).toBe(bob.card.id)
+    expect(view(ann, id).owner).toBe(bob.peerRecord.id)
   })
 
   test('an inventory outlasts a restart, and what is dropped is back in the world', () => {
@@ -95,7 +95,7 @@ describe('gifts', () => {
     const ann = bank.sim.restart(first, { wipe: true, position: [3000, 0, 0] })
     const neighbour = bank.join([3005, 0], 8)
     expect(bank.finish<Belonging[]>(done => ann.world.keeping.inventory(ann.now, done)).value).toEqual([
-      { id, name: 'key', owner: ann.card.id, props: { opens: 'door' }, stowed: true }
+      { id, name: 'key', owner: ann.peerRecord.id, props: { opens: 'door' }, stowed: true }
     ])
     expect(bank.transact(ann, t => t.drop(id, [3001, 0, 1])).code).toBe('ok')
     bank.wait(4)
@@ -135,21 +135,21 @@ describe('transactions', () => {
     const [founder, ann] = bank.peers
     const id = bank.spawn(founder)
     const failing = [
-      (t: Transaction) => t.pay('coins', 1, ann.card.id),
+      (t: Transaction) => t.pay('coins', 1, ann.peerRecord.id),
       () => {
         throw new Error('no')
       }
     ]
-    const codes = failing.map(fail => bank.transact(founder, t => [t.give(id, ann.card.id), fail(t)]).code)
+    const codes = failing.map(fail => bank.transact(founder, t => [t.give(id, ann.peerRecord.id), fail(t)]).code)
     expect(codes).toEqual(['insufficient', 'threw'])
     bank.wait(2)
-    expect(bank.owners(id)).toEqual([founder.card.id])
+    expect(bank.owners(id)).toEqual([founder.peerRecord.id])
   })
 
   test('a peer that leaves just after a commit is told of the commit', () => {
     const bank = new Bank()
     const ann = bank.peers[5]
-    const claim = bank.start(ann, t => t.name('/ann', { home: ann.card.id }))
+    const claim = bank.start(ann, t => t.name('/ann', { home: ann.peerRecord.id }))
     while (ann.world.keeping.stats.commits === 0) bank.sim.runFor(1)
     expect(claim.code).toBe('pending')
     bank.sim.leave(ann)
@@ -159,20 +159,20 @@ describe('transactions', () => {
   test('only its issuer makes a counter', () => {
     const bank = new Bank()
     const [, ann, bob] = bank.peers
-    const score = `${ann.card.id}/score`
+    const score = `${ann.peerRecord.id}/score`
     expect(bank.transact(ann, t => t.issue('coins', 5)).code).toBe('forbidden')
-    expect(bank.transact(ann, t => [t.issue(score, 5), t.pay(score, 2, bob.card.id)]).code).toBe('ok')
-    expect(bank.transact(bob, t => [t.count(score), t.count(score, ann.card.id)]).value).toEqual([2, 3])
+    expect(bank.transact(ann, t => [t.issue(score, 5), t.pay(score, 2, bob.peerRecord.id)]).code).toBe('ok')
+    expect(bank.transact(bob, t => [t.count(score), t.count(score, ann.peerRecord.id)]).value).toEqual([2, 3])
   })
 
   test('an offer is taken once, whole, while its maker is away', () => {
     const bank = new Bank(8)
     const [founder, ann, bob, cy, poor] = bank.peers
     const sword = bank.spawn(ann)
-    bank.transact(founder, t => [bob, cy].forEach(({ card }) => t.issue('coins', 10, card.id)))
+    bank.transact(founder, t => [bob, cy].forEach(({ peerRecord }) => t.issue('coins', 10, peerRecord.id)))
     const terms = { give: { objects: [sword] }, want: { counters: { coins: 7 } } }
     const offer = bank.finish<string>(done => ann.world.keeping.offer(ann.now, terms, done)).value!
-    expect(bob.world.keeping.readOffer(offer)).toMatchObject({ from: ann.card.id, ...terms })
+    expect(bob.world.keeping.readOffer(offer)).toMatchObject({ from: ann.peerRecord.id, ...terms })
     bank.sim.retire(ann)
     bank.wait(3)
     expect(bank.transact(poor, t => t.accept(offer)).code).toBe('insufficient')
@@ -181,9 +181,9 @@ describe('transactions', () => {
     bank.wait(5)
     expect(takers.map(({ code }) => code).sort()).toEqual(['ok', 'taken'])
     const [winner, loser] = takers[0].code === 'ok' ? [bob, cy] : [cy, bob]
-    expect(bank.owners(sword)).toEqual([winner.card.id])
+    expect(bank.owners(sword)).toEqual([winner.peerRecord.id])
     expect(
-      bank.transact(founder, t => [ann, winner, loser].map(({ card }) => t.count('coins', card.id))).value
+      bank.transact(founder, t => [ann, winner, loser].map(({ peerRecord }) => t.count('coins', peerRecord.id))).value
     ).toEqual([7, 3, 10])
   })
 
@@ -203,12 +203,12 @@ describe('transactions', () => {
     expect(claims.map(({ code }) => code).sort()).toEqual(['ok', ...new Array(5).fill('taken')])
     const owner = bank.peers[claims.findIndex(({ code }) => code === 'ok')]
     const other = bank.peers.find(peer => peer !== owner)!
-    const library = (t: Transaction): void => t.name('/campus/bibliothèque', { home: other.card.id })
+    const library = (t: Transaction): void => t.name('/campus/bibliothèque', { home: other.peerRecord.id })
     expect(bank.transact(other, library).code).toBe('forbidden')
     expect(bank.transact(owner, library).code).toBe('ok')
     expect(bank.transact(other, t => t.resolve('/campus/Bibliothèque/')).value).toEqual({
-      home: other.card.id,
-      owner: owner.card.id
+      home: other.peerRecord.id,
+      owner: owner.peerRecord.id
     })
     expect(bank.transact(other, t => t.resolve('campus')).code).toBe('bad-option')
   })

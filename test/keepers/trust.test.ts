@@ -26,9 +26,14 @@ describe('homes', () => {
     const bank = new Bank()
     const [, ann, guest, stranger] = bank.peers
     const build = (peer: SimulatedPeer): string => outcome(() => peer.world.spawn(peer.now, { position: [3, 0, 3] }))
-    const { value } = claim(bank, ann, { position: [1, 0, 1], guests: [guest.card.id] })
-    expect(value).toEqual({ owner: ann.card.id, position: [6.25, 0, 6.25], size: 12.5, guests: [guest.card.id] })
-    expect(bank.transact(stranger, t => t.home(ann.card.id)).value).toEqual(value)
+    const { value } = claim(bank, ann, { position: [1, 0, 1], guests: [guest.peerRecord.id] })
+    expect(value).toEqual({
+      owner: ann.peerRecord.id,
+      position: [6.25, 0, 6.25],
+      size: 12.5,
+      guests: [guest.peerRecord.id]
+    })
+    expect(bank.transact(stranger, t => t.home(ann.peerRecord.id)).value).toEqual(value)
     expect(claim(bank, stranger, { position: [2, 0, 2] }).code).toBe('taken')
     expect([ann, guest, stranger].map(build)).toEqual(['ok', 'ok', 'forbidden'])
     expect(claim(bank, ann, { position: [-5, 0, -5] }).code).toBe('ok')
@@ -72,7 +77,7 @@ describe('homes', () => {
   test('a builder sees what reaches over a plot and is hidden from others, and mends it step by step', () => {
     const bank = new Bank()
     const [, ann, bo] = bank.peers
-    claim(bank, ann, { position: [1, 0, 1], guests: [bo.card.id] })
+    claim(bank, ann, { position: [1, 0, 1], guests: [bo.peerRecord.id] })
     const [floor, beam] = [1, 2].map(y => bo.world.spawn(bo.now, { position: [-3, y, -3], size: [20, 1, 20] }))
     claim(bank, ann, { position: [1, 0, 1], guests: [] })
     bank.wait(5)
@@ -97,9 +102,9 @@ describe('homes', () => {
     const porch = bo.world.spawn(bo.now, { parent: hut, position: [18, 0, 0] })
     const inside = bo.world.spawn(bo.now, { position: [6, 1, 6] })
     // As version 0.1 claims.
-    const { editing, keepers } = coreOf(ann)
-    const spawn = editing.spawn.bind(editing)
-    vi.spyOn(editing, 'spawn').mockImplementation(options => spawn({ ...options, size: undefined }))
+    const { editor, keepers } = coreOf(ann)
+    const spawn = editor.spawn.bind(editor)
+    vi.spyOn(editor, 'spawn').mockImplementation(options => spawn({ ...options, size: undefined }))
     vi.spyOn(keepers.plots, 'checkVacant').mockReturnValue()
     expect(claim(bank, ann, { position: [1, 0, 1] }).code).toBe('ok')
     bank.wait(5)
@@ -122,7 +127,7 @@ describe('homes', () => {
   test('what a former guest has built is hidden from everyone, until the home is given up', () => {
     const bank = new Bank()
     const [, ann, guest] = bank.peers
-    claim(bank, ann, { position: [1, 0, 1], guests: [guest.card.id] })
+    claim(bank, ann, { position: [1, 0, 1], guests: [guest.peerRecord.id] })
     const id = bank.spawn(guest)
     const viewers = (): number => bank.sim.peers.filter(peer => inSight(peer).includes(id)).length
     claim(bank, ann, { position: [1, 0, 1], guests: [] })
@@ -139,25 +144,25 @@ describe('decrees', () => {
     const [founder, moderator, ann] = bank.peers
     const id = bank.spawn(ann)
     expect(decree(bank, moderator, { remove: id })).toBe('forbidden')
-    expect(decree(bank, founder, { moderator: moderator.card.id })).toBe('ok')
-    expect(decree(bank, moderator, { ban: founder.card.id })).toBe('forbidden')
+    expect(decree(bank, founder, { moderator: moderator.peerRecord.id })).toBe('ok')
+    expect(decree(bank, moderator, { ban: founder.peerRecord.id })).toBe('forbidden')
     expect(decree(bank, moderator, { remove: id })).toBe('ok')
     bank.join([0, 0])
     expect(bank.sim.peers.flatMap(inSight)).toEqual([])
-    decree(bank, founder, { moderator: moderator.card.id, undo: true })
+    decree(bank, founder, { moderator: moderator.peerRecord.id, undo: true })
     expect(bank.sim.peers.flatMap(inSight)).toHaveLength(7)
   })
 
-  test('a banned person loses its links, its seat and its objects, also after a restart', () => {
+  test('a banned person loses its links, its replica and its objects, also after a restart', () => {
     const bank = new Bank(7)
     const [founder] = bank.peers
     const vandal = bank.sets()[0].peers.find(peer => peer !== founder)!
     bank.spawn(vandal)
-    decree(bank, founder, { ban: vandal.card.id })
+    decree(bank, founder, { ban: vandal.peerRecord.id })
     const back = bank.sim.restart(bank.peers.findLast(peer => peer !== vandal)!)
     bank.wait(10)
     expect(bank.sim.peers.map(peer => bank.sim.look(peer).length).sort((a, b) => a - b)).toEqual([0, 5, 5, 5, 5, 5, 5])
-    expect(bank.sets().find(({ reseats }) => reseats === 0)!.peers).not.toContain(vandal)
+    expect(bank.sets().find(({ repairs }) => repairs === 0)!.peers).not.toContain(vandal)
     expect([founder, back].flatMap(inSight)).toEqual([])
   })
 
@@ -169,13 +174,13 @@ describe('decrees', () => {
     bank.wait(2)
     const keep = vi.spyOn(coreOf(vandal).log, 'keep').mockReturnValue([])
     const post = vi.spyOn(coreOf(vandal).mail, 'post').mockReturnValue()
-    vi.spyOn(coreOf(vandal).pushing, 'send').mockReturnValue()
+    vi.spyOn(coreOf(vandal).multicast, 'send').mockReturnValue()
     vandal.world.emit(vandal.now, id, 'abuse', null)
     vandal.world.tell(vandal.now, id, 'add')
     bank.wait(0.2)
     bank.sim.crash(vandal)
-    if (isBanned) decree(bank, founder, { ban: vandal.card.id })
-    const [{ mail }, to] = [coreOf(accomplice), coreOf(founder).plans.self]
+    if (isBanned) decree(bank, founder, { ban: vandal.peerRecord.id })
+    const [{ mail }, to] = [coreOf(accomplice), coreOf(founder).interest.self]
     mail.post(to, post.mock.calls.find(([, part]) => part[0] === ASK)![1])
     mail.send(to, EVENTS, writer => {
       writer.varint(0)

@@ -1,7 +1,7 @@
 // Copies and creators that are far from their objects, as they often are in a sparse world.
 import { expect, test } from 'vitest'
 import type { ObjectOptions } from '../../src/world/index.js'
-import { encoded, writeSpot } from '../../src/wire/fields.js'
+import { encoded, writeTileId } from '../../src/wire/fields.js'
 import { COMPARE, LIST, WORLD_MAIL } from '../../src/messaging/codes.js'
 import { expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
 
@@ -10,7 +10,7 @@ const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer
 /** So many that none of them needs a link to anyone further off. */
 const village = (x: number): Spot[] => Array.from({ length: 10 }, (_, i) => [x + 9 * Math.cos(i), 14 * Math.sin(i)])
 
-/** Whether it answers a comparison of the shelf at the origin that differed. */
+/** Whether it answers a comparison of the tile at the origin that differed. */
 const hasList = (payload: Uint8Array): boolean => payload.join().includes([LIST, 0, 0, 0, 1].join())
 
 test('an object lasts while its creator follows it from further off than the root can see', () => {
@@ -45,7 +45,7 @@ test("a far creator hears that its object's parent was removed", () => {
   expect(stage.holders(id).map(({ id }) => id)).toEqual([])
 })
 
-test('a newcomer comes to agree on a shelf where a part has gone with its parent', () => {
+test('a newcomer comes to agree on a tile where a part has gone with its parent', () => {
   const stage = new Stage()
   const [ada] = stage.peers
   const parent = stage.spawn(ada)
@@ -89,23 +89,23 @@ test('a far peer that knows too few others hands its copy on once, and does not 
   expect(held).toBe(0)
 })
 
-test('a comparison that names an earlier hash of a busy shelf is answered', () => {
+test('a comparison that names an earlier hash of a busy tile is answered', () => {
   const stage = new Stage(TRIO.slice(0, 2))
   const [ada, bo] = stage.peers
   const id = stage.spawn(ada)
   const comparison = encoded(writer => {
     writer.raw(Uint8Array.of(WORLD_MAIL, COMPARE))
-    writeSpot(writer, { zone: 0, tileX: 0, tileZ: 0 })
+    writeTileId(writer, { zone: 0, tileX: 0, tileZ: 0 })
     writer.varint(1)
     writer.u32(holding(ada, id)!.hash)
   })
   const isListed = (): boolean => stage.tap(bo).payloads.splice(0).some(hasList)
   isListed()
-  bo.overlay.sendToLink(bo.now, ada.card.tag, comparison)
+  bo.overlay.sendToLink(bo.now, ada.peerRecord.incarnation, comparison)
   stage.wait(1)
   expect(isListed()).toBe(false)
   ada.world.set(ada.now, id, { props: { lit: true } })
-  bo.overlay.sendToLink(bo.now, ada.card.tag, comparison)
+  bo.overlay.sendToLink(bo.now, ada.peerRecord.incarnation, comparison)
   stage.wait(1)
   expect(isListed()).toBe(true)
 })

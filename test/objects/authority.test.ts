@@ -53,7 +53,7 @@ describe('a steward', () => {
     const { all, done } = answers()
     stage.wait(25, step => step % 50 === 0 && ada.world.tell(ada.now, id, 'ping', null, done))
     expect([stage.runners(id), all]).toEqual([[able.id], Array(5).fill('ok')])
-    expect(ada.events.map(({ sender }) => sender)).toEqual(Array(5).fill(able.card.id))
+    expect(ada.events.map(({ sender }) => sender)).toEqual(Array(5).fill(able.peerRecord.id))
     stage.sim.leave(able)
     ada.world.tell(ada.now, id, 'ping', null, done)
     stage.wait(21)
@@ -84,12 +84,12 @@ describe('a grab', () => {
     const { all, done } = answers()
     bo.world.grab(bo.now, id, done)
     bo.world.move(bo.now, id, { position: [8, 1, 0] })
-    expect([view(bo, id).position, view(bo, id).holder, all]).toEqual([[8, 1, 0], bo.card.id, []])
+    expect([view(bo, id).position, view(bo, id).holder, all]).toEqual([[8, 1, 0], bo.peerRecord.id, []])
     stage.wait(2)
     expectNear(view(cy, id).position, [8, 1, 0])
     cy.world.grab(cy.now, id, done)
     stage.wait(1)
-    expect([all, view(cy, id).holder]).toEqual([['ok', 'taken'], bo.card.id])
+    expect([all, view(cy, id).holder]).toEqual([['ok', 'taken'], bo.peerRecord.id])
     stage.carry(bo, id, [20, 1, 5], 2)
     bo.world.release(bo.now, id)
     stage.wait(2)
@@ -126,7 +126,7 @@ describe('a grab', () => {
     expect(results.flat().sort()).toEqual(['ok', 'taken', 'taken', 'taken'])
     const winner = racers[results.findIndex(([result]) => result === 'ok')]
     for (const peer of stage.peers) {
-      expect(view(peer, id).holder).toBe(winner.card.id)
+      expect(view(peer, id).holder).toBe(winner.peerRecord.id)
       expectNear(view(peer, id).position, winner.position)
       expect(outcome(() => peer.world.move(peer.now, id, {}))).toBe(peer === winner ? 'ok' : 'forbidden')
     }
@@ -160,7 +160,7 @@ describe('a pin', () => {
     stage.wait(2)
     ada.world.pin(ada.now, id)
     stage.wait(2)
-    expect([bo.lost, stage.runners(id), view(bo, id).holder]).toEqual([[id], [ada.id], ada.card.id])
+    expect([bo.lost, stage.runners(id), view(bo, id).holder]).toEqual([[id], [ada.id], ada.peerRecord.id])
   })
 
   test('lets an owner drive from 2 km away, smoothly for those near, and ends with its crash', () => {

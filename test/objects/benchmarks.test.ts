@@ -1,4 +1,4 @@
-// The benchmarks at a tiny size, held to their marks on bytes and errors.
+// The benchmarks at a tiny size, held to their fingerprints on bytes and errors.
 import { expect, test } from 'vitest'
 import { dropBlocks } from '../../sim/bench/blocks.js'
 import { editInCrowd } from '../../sim/bench/crowd.js'

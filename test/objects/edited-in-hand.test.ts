@@ -89,7 +89,7 @@ test.each([false, true])('an edit counts if the holder had crashed (taken over a
   other.world.set(other.now, id, { position: [1, 0.5, -4] })
   const { store, authority } = coreOf(viewer)
   stage.wait(0.5)
-  if (isSeized) authority.seize(store.entries.get(id)!, 'stewarded', 0)
+  if (isSeized) authority.seize(store.objects.get(id)!, 'stewarded', 0)
   for (const wait of [4, 15]) {
     stage.wait(wait)
     expectNear(view(viewer, id).position, [1, 0.5, -4])

@@ -1,10 +1,10 @@
 // Ordinary calls in unusual orders.
 import { describe, expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
-import { keyOfEntry } from '../../src/keepers/disk/object-keys.js'
+import { keyOfObject } from '../../src/keepers/disk/object-keys.js'
 import type { Behaviour, ObjectOptions } from '../../src/world/index.js'
 import { MAX_PROPS } from '../../src/model/limits.js'
-import { keyAt } from '../../src/world/motion/keyframe.js'
+import { keyframeAt } from '../../src/world/motion/keyframe.js'
 import { basisOf } from '../../src/world/motion/packet.js'
 import {
   coreOf,
@@ -85,7 +85,7 @@ test('a pin loses no count that the steward was just adding', () => {
   stage.wait(5)
   expect(all).toEqual(['ok'])
   expect(stage.runners(id)).toEqual([ada.id])
-  expect(view(bo, id)).toMatchObject({ props: { count: 1 }, holder: ada.card.id })
+  expect(view(bo, id)).toMatchObject({ props: { count: 1 }, holder: ada.peerRecord.id })
 })
 
 test('a behaviour that only one peer has keeps running among twenty that are nearer', () => {
@@ -113,9 +113,9 @@ test('an object outlasts the crash of the only peer that it was handed on to', (
 
 test('an object outlasts the crash of all that had it, just after they last said so', () => {
   const { stage, ada, id } = justHandedOn()
-  const entry = coreOf(ada).store.entries.get(id)!
-  for (let step = 0; step < 100 && entry.isInDoubt; step++) stage.wait(0.1)
-  expect(entry.isInDoubt).toBe(false)
+  const object = coreOf(ada).store.objects.get(id)!
+  for (let step = 0; step < 100 && object.isInDoubt; step++) stage.wait(0.1)
+  expect(object.isInDoubt).toBe(false)
   for (const peer of stage.holders(id)) stage.sim.crash(peer)
   stage.wait(20)
   expect(stage.holders(id)).not.toEqual([])
@@ -148,7 +148,7 @@ test('two outsiders who know only the insiders between them agree on the steward
   stage.sim.block(west, east)
   stage.wait(15)
   expect(stage.holders(id)).toHaveLength(5)
-  expect(stage.sim.peers.filter(peer => holding(peer, id)?.authority === peer.card.tag)).toHaveLength(1)
+  expect(stage.sim.peers.filter(peer => holding(peer, id)?.authority === peer.peerRecord.incarnation)).toHaveLength(1)
 })
 
 test('a sender hears all of a burst of its own events', () => {
@@ -229,7 +229,7 @@ describe('a crate that sleeps on a table falls', () => {
   })
 })
 
-test('an object that was signed at speed is signed again on the spot, though it never stops turning', () => {
+test('an object that was signed at speed is signed again on the tile id, though it never stops turning', () => {
   const stage = new Stage()
   const [ada, bo, cy] = stage.peers
   const id = stage.spawn(ada, { behaviours: [{ type: 'spinner' }] })
@@ -237,15 +237,15 @@ test('an object that was signed at speed is signed again on the spot, though it 
   stage.wait(1)
   ada.world.move(ada.now, id, { velocity: [4, 0, 0] })
   const [own, other] = [ada, bo].map(coreOf)
-  own.authority.checkpoint(own.store.entries.get(id)!)
+  own.authority.checkpoint(own.store.objects.get(id)!)
   ada.world.move(ada.now, id, { angularVelocity: [0, 1, 0] })
   stage.wait(3)
-  const { anchor } = other.store.entries.get(id)!
+  const { anchor } = other.store.objects.get(id)!
   expect(anchor.velocity).toEqual([0, 0, 0])
   expectNear(anchor.position, view(cy, id).position)
 })
 
-test.each(['a neighbour', 'a keeper'])('a peer whose shelf is emptied by a copy from %s tells its partners', source => {
+test.each(['a neighbour', 'a keeper'])('a peer whose tile is emptied by a copy from %s tells its partners', source => {
   const stage = new Stage([...TRIO, [400, 0], [410, 0], [420, 5], [430, 0]])
   const [ada, bo, cy, dee] = stage.peers
   const id = stage.spawn(dee, { position: [410, 0, 0], shared: true })
@@ -255,12 +255,12 @@ test.each(['a neighbour', 'a keeper'])('a peer whose shelf is emptied by a copy 
   // The edit reaches nobody but Bo, and only as a repair.
   stage.sim.partition({ inside: [cy] })
   cy.world.set(cy.now, id, { position: [420, 0, 20] })
-  coreOf(cy).writing.seal()
-  const { hash, sheets } = coreOf(cy).store.entries.get(id)!
-  const { copying, keepers, store } = coreOf(bo)
-  for (const sheet of sheets) copying['stash'].set(sheet.mark, { sheet, bornAt: bo.now, at: bo.now })
-  if (source === 'a keeper') keepers.restoring['adopt'](keyOfEntry(store, store.entries.get(id)!), sheets)
-  else copying['take']({ id, hash, marks: sheets.map(({ mark }) => mark) }, false)
+  coreOf(cy).batcher.sign()
+  const { hash, proofs } = coreOf(cy).store.objects.get(id)!
+  const { stateTransfer, keepers, store } = coreOf(bo)
+  for (const proof of proofs) stateTransfer['stash'].set(proof.fingerprint, { proof, bornAt: bo.now, at: bo.now })
+  if (source === 'a keeper') keepers.restorer['adopt'](keyOfObject(store, store.objects.get(id)!), proofs)
+  else stateTransfer['take']({ id, hash, fingerprints: proofs.map(({ fingerprint }) => fingerprint) }, false)
   expect(inSight(ada)).toEqual([id])
   stage.wait(2)
   expect(inSight(ada)).toEqual([])
@@ -270,14 +270,14 @@ test('one who takes over does not undo an edit with motion that was sent before 
   const stage = new Stage()
   const [ada, bo, cy] = stage.peers
   const id = stage.spawn(ada, { position: [1, 0.5, 1], behaviours: [{ type: 'spinner' }] })
-  const { store, authority, tracking } = coreOf(bo)
-  const entry = store.entries.get(id)!
-  const [before, basis] = [authority.latestPose(entry), basisOf(entry)]
+  const { store, authority, motionReceiver } = coreOf(bo)
+  const object = store.objects.get(id)!
+  const [before, basis] = [authority.latestPose(object), basisOf(object)]
   ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
   stage.wait(0.5)
-  tracking.hear([{ name: id, sequence: entry.state!.sequence, basis, key: keyAt(bo.now, before) }], 0)
-  expectNear(authority.latestPose(entry).position, [1, 0.5, -4])
-  authority.seize(entry, 'stewarded', 0)
+  motionReceiver.hear([{ name: id, sequence: object.state!.sequence, basis, key: keyframeAt(bo.now, before) }], 0)
+  expectNear(authority.latestPose(object).position, [1, 0.5, -4])
+  authority.seize(object, 'stewarded', 0)
   stage.wait(5)
   expectNear(view(cy, id).position, [1, 0.5, -4])
 })
@@ -286,22 +286,22 @@ test('motion that overtakes the edit that it follows counts once the edit is the
   const stage = new Stage()
   const [ada, bo] = stage.peers
   const id = stage.spawn(ada, { shared: true })
-  const { store, authority, tracking } = coreOf(bo)
-  const entry = store.entries.get(id)!
+  const { store, authority, motionReceiver } = coreOf(bo)
+  const object = store.objects.get(id)!
   ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
-  const edited = coreOf(ada).store.entries.get(id)!
-  const key = keyAt(bo.now, { ...edited.anchor, position: [2, 0.5, -4] })
-  tracking.hear([{ name: id, sequence: 0, basis: basisOf(edited), key }], 0)
-  expectNear(authority.latestPose(entry).position, [3, 0.5, 3])
+  const edited = coreOf(ada).store.objects.get(id)!
+  const key = keyframeAt(bo.now, { ...edited.anchor, position: [2, 0.5, -4] })
+  motionReceiver.hear([{ name: id, sequence: 0, basis: basisOf(edited), key }], 0)
+  expectNear(authority.latestPose(object).position, [3, 0.5, 3])
   stage.wait(1)
-  expectNear(authority.latestPose(entry).position, [2, 0.5, -4])
+  expectNear(authority.latestPose(object).position, [2, 0.5, -4])
 })
 
 test('a plot counts as near at once after a teleport to it', () => {
   const stage = new Stage()
   const [ada] = stage.peers
-  const { plans, keepers } = coreOf(ada)
-  expect(plans.self.x).toBeLessThan(50)
+  const { interest, keepers } = coreOf(ada)
+  expect(interest.self.x).toBeLessThan(50)
   stage.sim.teleport(ada, [500, 0, 500])
   expect(outcome(() => keepers.plots.checkVacant(keepers.plots.at([500, 0, 500]), []))).toBe('ok')
 })

@@ -53,13 +53,15 @@ test('two outsiders see and hear each other as well through an insider as throug
 
 test('a message for a link goes only over that link, in order, and is refused when the link is full', () => {
   const { sim, ada, bo, cy } = line()
-  expect(ada.overlay.sendToLink(ada.now, cy.card.tag, Uint8Array.of(0))).toBe('unlinked')
+  expect(ada.overlay.sendToLink(ada.now, cy.peerRecord.incarnation, Uint8Array.of(0))).toBe('unlinked')
   const payload = new Uint8Array(MAX_PAYLOAD_BYTES)
-  const outcomes = Array.from({ length: 250 }, (_, n) => ada.overlay.sendToLink(ada.now, bo.card.tag, payload.fill(n)))
+  const outcomes = Array.from({ length: 250 }, (_, n) =>
+    ada.overlay.sendToLink(ada.now, bo.peerRecord.incarnation, payload.fill(n))
+  )
   expect(new Set(outcomes)).toEqual(new Set(['sent', 'full']))
   sim.runFor(5000)
   expect(bo.deliveries.map(({ from, payload }) => [from, payload[0]])).toEqual(
-    outcomes.flatMap((outcome, n) => (outcome === 'sent' ? [[ada.card.tag, n]] : []))
+    outcomes.flatMap((outcome, n) => (outcome === 'sent' ? [[ada.peerRecord.incarnation, n]] : []))
   )
   expect(cy.deliveries).toEqual([])
 })
@@ -68,7 +70,7 @@ test('a patient message waits for a frame, but no longer than it said', () => {
   const { sim, ada, bo } = line()
   const { framesSent } = ada.overlay.stats
   for (let n = 0; n < 10; n++) {
-    ada.overlay.sendToLink(ada.now, bo.card.tag, Uint8Array.of(n), 300)
+    ada.overlay.sendToLink(ada.now, bo.peerRecord.incarnation, Uint8Array.of(n), 300)
     sim.runFor(20)
   }
   sim.runFor(400)
@@ -82,13 +84,13 @@ test("the vicinity shows each peer's site, role and links, until it leaves", () 
   sim.runFor(3000)
   const { self, others } = ada.overlay.vicinity()
   const [near, far] = others.sort((a, b) => a.x - b.x)
-  expect([self, near, far].map(({ tag, x }) => [tag, Math.round(x) + 0])).toEqual(
-    [ada, bo, cy].map(({ card, position }) => [card.tag, position[0]])
+  expect([self, near, far].map(({ incarnation, x }) => [incarnation, Math.round(x) + 0])).toEqual(
+    [ada, bo, cy].map(({ peerRecord, position }) => [peerRecord.incarnation, position[0]])
   )
   expect(near.links).toEqual([far])
   expect(near.roundTripMs).toBeGreaterThanOrEqual(40)
-  expect(far).toMatchObject({ zone: -7, mark: 2, links: undefined })
+  expect(far).toMatchObject({ zone: -7, fingerprint: 2, links: undefined })
   sim.leave(cy)
   sim.runFor(3000)
-  expect(ada.overlay.vicinity().others).toMatchObject([{ tag: bo.card.tag, links: [] }])
+  expect(ada.overlay.vicinity().others).toMatchObject([{ incarnation: bo.peerRecord.incarnation, links: [] }])
 })

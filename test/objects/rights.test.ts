@@ -6,11 +6,11 @@ import * as limit from '../../src/model/limits.js'
 import { UPRIGHT, ZERO } from '../../src/model/maths.js'
 import type { Json, ObjectOptions } from '../../src/model/objects.js'
 import { MAX_COUNT, MAX_SECONDS, type Draft } from '../../src/wire/record-codec.js'
-import { encoded, writeSpot } from '../../src/wire/fields.js'
+import { encoded, writeTileId } from '../../src/wire/fields.js'
 import { writeId } from '../../src/wire/ids.js'
 import type { State } from '../../src/wire/records.js'
-import { Sheets } from '../../src/wire/proofs.js'
-import { PUSH, SHEET, TAKE, WORLD_MAIL } from '../../src/messaging/codes.js'
+import { Proofs } from '../../src/wire/proofs.js'
+import { PUSH, PROOF, TAKE, WORLD_MAIL } from '../../src/messaging/codes.js'
 import { topicOf } from '../../src/world/replication/topics.js'
 import { answers, coreOf, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
 
@@ -32,39 +32,39 @@ function state(id: string, fields: Partial<State>): Draft {
   return { kind: 'state', id, epoch: 50, sequence: 50, mode: 'free', authority: 0, memory: {}, ...flags, ...fields }
 }
 
-/** Signs the record as the last peer, under any tag, and hands it to the others. Gives their verdicts on gossip. */
+/** Signs the record as the last peer, under any incarnation id, and hands it to the others. Gives their verdicts on gossip. */
 function forge(
   stage: Stage,
   draft: Draft,
   way: (typeof WAYS)[number],
-  tag?: number,
+  incarnation?: number,
   victims = stage.peers.slice(0, -1)
 ): string[] {
   const forger = stage.peers.at(-1)!
-  const sheets = new Sheets(
-    { ...forger.card, tag: tag ?? forger.card.tag },
+  const proofs = new Proofs(
+    { ...forger.peerRecord, incarnation: incarnation ?? forger.peerRecord.incarnation },
     stage.tap(forger).options.host,
-    coreOf(forger).sheets.provenance
+    coreOf(forger).proofs.provenance
   )
-  const sheet = sheets.seal([sheets.write(draft)])
+  const proof = proofs.sign([proofs.write(draft)])
   const notice = encoded(writer => {
-    writeSpot(writer, spot)
+    writeTileId(writer, spot)
     writer.u48(1)
     writer.varint(0)
-    writer.sized(sheet.bytes)
+    writer.sized(proof.bytes)
   })
   if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), notice))
   const payload = encoded(writer => {
-    writer.raw(Uint8Array.of(WORLD_MAIL, way === 'push' ? PUSH : SHEET, 0))
-    writer.sized(way === 'push' ? notice : sheet.bytes)
+    writer.raw(Uint8Array.of(WORLD_MAIL, way === 'push' ? PUSH : PROOF, 0))
+    writer.sized(way === 'push' ? notice : proof.bytes)
     if (way === 'push') return
     writer.raw(Uint8Array.of(TAKE, 0, 0, 1))
-    writeId(writer, sheet.records[0].id)
+    writeId(writer, proof.records[0].id)
     writer.u32(1)
     writer.varint(1)
-    writer.u48(sheet.mark)
+    writer.u48(proof.fingerprint)
   })
-  for (const peer of victims) forger.overlay.sendToLink(forger.now, peer.card.tag, payload)
+  for (const peer of victims) forger.overlay.sendToLink(forger.now, peer.peerRecord.incarnation, payload)
   return []
 }
 
@@ -86,7 +86,7 @@ describe('a modified peer', () => {
 
   test.each<[string, ObjectOptions, (id: string) => Draft]>([
     ['edit what is not shared', {}, id => edit(id, { n: 2 })],
-    ['remove what is shared', { shared: true }, id => ({ kind: 'removal', id, spot })],
+    ['remove what is shared', { shared: true }, id => ({ kind: 'removal', id, tileId: spot })],
     ['move what no behaviour moves', counter, id => state(id, { place })],
     ['set what no behaviour drives', counter, id => state(id, { memory: { props: { other: [0, 1] } } })],
     ['break a type by a state', counter, id => state(id, { memory: { props: { count: [0, 'text'] } } })],
@@ -161,7 +161,8 @@ describe('a modified peer', () => {
     const stage = new Stage()
     const [ada] = stage.peers
     const id = stage.spawn(ada, counter)
-    const handover = (memory: State['memory']) => state(id, { mode: 'stewarded', authority: ada.card.tag, memory })
+    const handover = (memory: State['memory']) =>
+      state(id, { mode: 'stewarded', authority: ada.peerRecord.incarnation, memory })
     expect(() => forge(stage, handover({ time: 1e308, states: [] }), 'push')).toThrow(/another form/)
     forge(stage, handover({ time: MAX_SECONDS, states: [{}], served: [[2 ** 48, MAX_COUNT]] }), 'push')
     stage.wait(3)
@@ -174,16 +175,21 @@ describe('a modified peer', () => {
     const stage = new Stage()
     const [ada, , eve] = stage.peers
     const id = stage.spawn(ada)
-    forge(stage, state(id, { mode: 'held', authority: eve.card.tag }), 'gossip')
+    forge(stage, state(id, { mode: 'held', authority: eve.peerRecord.incarnation }), 'gossip')
     expect(view(ada, id).holder).toBeNull()
   })
 
-  test("cannot silence another's events by signing one under that peer's tag", () => {
+  test("cannot silence another's events by signing one under that peer's incarnation id", () => {
     const stage = new Stage()
     const [ada, bo] = stage.peers
     const id = stage.spawn(ada)
     const saying = { name: 'forged', data: null, by: null, isOfBehaviour: false }
-    forge(stage, { kind: 'event', id, sequence: 1, spot, after: [], ...saying }, 'gossip', ada.card.tag)
+    forge(
+      stage,
+      { kind: 'event', id, sequence: 1, tileId: spot, after: [], ...saying },
+      'gossip',
+      ada.peerRecord.incarnation
+    )
     ada.world.emit(ada.now, id, 'true')
     stage.wait(5)
     expect(bo.events.map(({ name }) => name)).toContain('true')
@@ -200,7 +206,7 @@ test('an object that was handed to a peer who is far off, and never heard of it,
   ])
   const [ada, far] = stage.peers
   const id = stage.spawn(ada, { behaviours: [{ type: 'spinner' }] })
-  forge(stage, state(id, { mode: 'stewarded', authority: far.card.tag }), 'gossip')
+  forge(stage, state(id, { mode: 'stewarded', authority: far.peerRecord.incarnation }), 'gossip')
   stage.wait(1)
   expect(stage.runners(id)).toEqual([])
   stage.wait(8)
@@ -240,7 +246,14 @@ test('mangled gossip and payloads throw nothing and change no object', () => {
       const { topic, data } = gossip[below(gossip.length)]
       late.world.gossiped(late.now, topic, mangled(data))
       const payload = mangled(payloads[below(payloads.length)])
-      late.world.deliver({ scope: 'peer', from: bo.card.tag, card: bo.card, origin: [10, 0], hops: 1, payload })
+      late.world.deliver({
+        scope: 'peer',
+        from: bo.peerRecord.incarnation,
+        peerRecord: bo.peerRecord,
+        origin: [10, 0],
+        hops: 1,
+        payload
+      })
     }
   })
   stage.wait(5)

@@ -293,8 +293,8 @@ describe('events', () => {
     stage.wait(4, n => senders.forEach(peer => peer.world.emit(peer.now, ids[n % 3], 'rang', n)))
     stage.wait(8)
     for (const { events } of stage.peers) {
-      for (const { card } of senders)
-        expect(events.filter(({ sender }) => sender === card.id).map(({ data }) => data)).toEqual(upTo(40))
+      for (const { peerRecord } of senders)
+        expect(events.filter(({ sender }) => sender === peerRecord.id).map(({ data }) => data)).toEqual(upTo(40))
     }
   })
 

@@ -34,7 +34,7 @@ export class Stage {
   constructor(spots: readonly Spot[] = TRIO, settings: Partial<Settings> = {}) {
     this.sim = createSimulation({ objects: {}, ...settings }, undefined, options => {
       const tap: Tap = { options, gossip: [], payloads: [], drops: () => false }
-      this.taps.set(options.card.tag, tap)
+      this.taps.set(options.peerRecord.incarnation, tap)
       const world = createSharedWorld(options)
       const [gossiped, deliver] = [world.gossiped.bind(world), world.deliver.bind(world)]
       world.gossiped = (now, topic, data) => {
@@ -57,7 +57,7 @@ export class Stage {
   }
 
   tap(peer: SimulatedPeer): Tap {
-    return this.taps.get(peer.card.tag)!
+    return this.taps.get(peer.peerRecord.incarnation)!
   }
 
   /** `each` runs after every tenth of a second. */

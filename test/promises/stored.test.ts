@@ -74,10 +74,10 @@ describe.each(worn)('a worn world of version %s', version => {
 
   test('holds all that wear leaves, in pages that version 0.1 refuses as newer', () => {
     const { pages } = decodeCheckpoint(readFileSync(checkpoint), checkpoint)
-    const { sheets } = coreOf(new Stage([[0, 0]]).peers[0])
-    const proofs = proofsIn(pages).filter(([kind]) => kind === 1 || kind === 9)
-    const read = proofs.map(bytes => sheets.readProof(bytes, true))
-    const records = read.flatMap(sheet => sheet.records)
+    const { proofs } = coreOf(new Stage([[0, 0]]).peers[0])
+    const raw = proofsIn(pages).filter(([kind]) => kind === 1 || kind === 9)
+    const read = raw.map(bytes => proofs.readProof(bytes, true))
+    const records = read.flatMap(proof => proof.records)
     expect(read.some(({ removed }) => removed) && read.some(isExcerpt)).toBe(true)
     expect(records.some(one => one.kind === 'edit' && one.purge)).toBe(true)
     expect(records.some(one => one.kind === 'edit' && one.isRepeat)).toBe(true)

@@ -122,7 +122,7 @@ test('a peer that is cut off from all who are nearer to another still sees it', 
     [far, subject]
   ])
     sim.block(a, b)
-  for (const peer of [near, watcher]) peer.overlay.join(peer.now, [far.card])
+  for (const peer of [near, watcher]) peer.overlay.join(peer.now, [far.peerRecord])
   sim.runFor(30_000)
   expect(errorOf(watcher, subject)).toBeLessThan(0.02)
 })

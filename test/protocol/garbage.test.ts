@@ -50,7 +50,9 @@ test.each(Array.from({ length: Number(process.env.VORLD_FUZZ_RUNS ?? 16) }, (_, 
     })
     const forGarbage = closes.filter(({ reason }) => reason === 'garbage')
     expect(forGarbage).not.toEqual([])
-    expect(forGarbage.filter(({ by, to }) => by !== 'Peer 3' && to && !equalBytes(to, vandal.card.key))).toEqual([])
+    expect(forGarbage.filter(({ by, to }) => by !== 'Peer 3' && to && !equalBytes(to, vandal.peerRecord.key))).toEqual(
+      []
+    )
     sim.crash(vandal)
     stop(sim)
     sim.runFor(12_000)
@@ -111,7 +113,7 @@ test("a message under a sender's next serial number does not mute it", () => {
   const [sender, , listener] = populate(sim, 3, 10)
   const writer = new Writer(32)
   writer.u8(13)
-  writer.u48(sender.card.tag)
+  writer.u48(sender.peerRecord.incarnation)
   writer.raw(Uint8Array.of(1, 0, 0, 0, 1, 66))
   forged = [...writer.view()]
   sim.runFor(3000)

@@ -127,7 +127,7 @@ test.each([1, 10, 16])('a peer that was renamed %i times while away is seen by i
   for (let i = 1; i <= times; i++) sim.rename(mover, `Name ${i}`)
   sim.teleport(mover, [15, 0, 15])
   sim.runFor(4000)
-  expect(rest.map(peer => sighting(peer, mover)?.card.name)).toEqual(Array(29).fill(`Name ${times}`))
+  expect(rest.map(peer => sighting(peer, mover)?.peerRecord.name)).toEqual(Array(29).fill(`Name ${times}`))
 })
 
 test('a browser that jumps just as all whom it knows crash finds the rest through the DHT', () => {

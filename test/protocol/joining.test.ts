@@ -142,7 +142,7 @@ test('a walk that ended early, at a peer with no links yet, is taken up again', 
   const loner = sim.add(near.position, { via: 'found' })
   const joiner = sim.add(far.position, { via: loner })
   sim.runFor(2000)
-  loner.overlay.join(loner.now, [near.card])
+  loner.overlay.join(loner.now, [near.peerRecord])
   sim.runFor(4000)
   expect(errorOf(far, joiner)).toBeLessThan(0.02)
 })

@@ -45,10 +45,10 @@ describe.each(SEEDS)('seed %i', seed => {
     const peers = populate(sim, 80, 500).sort((a, b) => a.position[0] - b.position[0])
     const [west, east] = [peers[0], peers[79]]
     for (let i = 10; i < 70; i += 4) sim.crash(peers[i])
-    west.overlay.sendToPeer(west.now, east.card.tag, Uint8Array.of(1), groundOf(east))
+    west.overlay.sendToPeer(west.now, east.peerRecord.incarnation, Uint8Array.of(1), groundOf(east))
     sim.runFor(8000)
-    expect(east.deliveries).toMatchObject([{ scope: 'peer', from: west.card.tag }])
-    east.overlay.sendToPeer(east.now, west.card.tag, Uint8Array.of(2), east.deliveries[0].origin)
+    expect(east.deliveries).toMatchObject([{ scope: 'peer', from: west.peerRecord.incarnation }])
+    east.overlay.sendToPeer(east.now, west.peerRecord.incarnation, Uint8Array.of(2), east.deliveries[0].origin)
     sim.runFor(2000)
     expect(sim.peers.flatMap(firstBytes).sort((a, b) => a - b)).toEqual([1, 2])
   })
@@ -59,7 +59,7 @@ describe.each(SEEDS)('seed %i', seed => {
     const [west, east] = [peers[0], peers[29]]
     sim.setConditions({ jitterMs: 800 })
     const before = peers.map(({ traffic }) => traffic.sent)
-    west.overlay.sendToPeer(west.now, east.card.tag, new Uint8Array(MAX_PAYLOAD_BYTES), groundOf(east))
+    west.overlay.sendToPeer(west.now, east.peerRecord.incarnation, new Uint8Array(MAX_PAYLOAD_BYTES), groundOf(east))
     sim.runFor(8000)
     expect(east.deliveries).toHaveLength(1)
     const copies = peers.map(({ traffic }, at) => (traffic.sent - before[at]) / MAX_PAYLOAD_BYTES)
@@ -73,7 +73,7 @@ test('messages sent together share a frame and keep their order; too large or to
     [0, 0, 0],
     [5, 0, 0]
   ])
-  const send = (payload: Uint8Array): boolean => a.overlay.sendToPeer(a.now, b.card.tag, payload)
+  const send = (payload: Uint8Array): boolean => a.overlay.sendToPeer(a.now, b.peerRecord.incarnation, payload)
   const numbers = Array.from({ length: 100 }, (_, i) => i)
   const before = a.overlay.stats.framesSent
   for (const number of numbers) send(Uint8Array.of(number))

@@ -18,8 +18,8 @@ test('an avatar on a fast ride teleports within its ration, and is seen where it
     sim.move(rider, { position: [20 * Math.cos(step / 25), 0, 20 * Math.sin(step / 25)], velocity: [0, 0, 0] })
     sim.runFor(20)
   }
-  expect(rider.card.revision).toBeGreaterThan(40)
-  expect(rider.card.revision).toBeLessThanOrEqual(TELEPORTS.burst + 20.2 * TELEPORTS.perSecond)
+  expect(rider.peerRecord.revision).toBeGreaterThan(40)
+  expect(rider.peerRecord.revision).toBeLessThanOrEqual(TELEPORTS.burst + 20.2 * TELEPORTS.perSecond)
   sim.setConditions({ loss: 0 })
   sim.runFor(3000)
   expect(Math.max(errorOf(relay, rider), errorOf(watcher, rider))).toBeLessThan(0.1)
@@ -37,7 +37,7 @@ test('a teleport beyond the ration waits for it', () => {
 
 test('in a world without teleports, an honest avatar runs, and one that jumps is dropped', () => {
   const sim = createSimulation({ maxSpeed: 5 }, options =>
-    createOverlay({ ...options, rules: { ...options.rules, teleports: options.card.name === 'Peer 2' } })
+    createOverlay({ ...options, rules: { ...options.rules, teleports: options.peerRecord.name === 'Peer 2' } })
   )
   const [watcher, runner, jumper] = populate(sim, 3, 1)
   sim.teleport(runner, [0, 0, 30])
@@ -50,7 +50,9 @@ test('in a world without teleports, an honest avatar runs, and one that jumps is
   expect([errorOf(watcher, runner), offences(sim)]).toEqual([0, []])
   sim.teleport(jumper, [0, 0, 30])
   sim.runFor(500)
-  expect(watcher.offences).toMatchObject([{ offence: 'teleport', card: { tag: jumper.card.tag } }])
+  expect(watcher.offences).toMatchObject([
+    { offence: 'teleport', peerRecord: { incarnation: jumper.peerRecord.incarnation } }
+  ])
 })
 
 test('notes and shouts as fast as they are taken all arrive, through a stall too', () => {
@@ -61,7 +63,7 @@ test('notes and shouts as fast as they are taken all arrive, through a stall too
   let taken = 0
   for (let step = 0; step < 800; step++) {
     if (step === 400) sim.freeze(receiver, 1500)
-    while (overlay.sendToLink(sender.now, receiver.card.tag, payload) === 'sent') taken++
+    while (overlay.sendToLink(sender.now, receiver.peerRecord.incarnation, payload) === 'sent') taken++
     sim.runFor(10)
   }
   sim.runFor(1000)

@@ -15,7 +15,7 @@ function faultsOf({ links, roster, listings, self }: Core): string[] {
   const demand = (holds: boolean, what: string) => holds || faults.push(what)
   for (const link of links.active) {
     for (const known of roster.all) {
-      const isListed = link.neighbourStubs.includes(known.stub) && roster.byStub(known.stub) === known
+      const isListed = link.neighbourShortIds.includes(known.shortId) && roster.byShortId(known.shortId) === known
       demand(listings.has(link, known) === isListed, 'a bit differs from the list')
       demand(known.sources.includes(link) === link.heard.includes(known), 'a source does not tell of its peer')
     }

@@ -39,7 +39,7 @@ export function stop(sim: Simulation): void {
 }
 
 export function sighting(watcher: SimulatedPeer, other: SimulatedPeer, smooth = false): Sighting | undefined {
-  return watcher.overlay.look(watcher.now, smooth).find(({ card }) => card.id === other.card.id)
+  return watcher.overlay.look(watcher.now, smooth).find(({ peerRecord }) => peerRecord.id === other.peerRecord.id)
 }
 
 export function apart(a: Readonly<Vector3>, b: Readonly<Vector3>): number {
@@ -71,15 +71,15 @@ export function tapped(tap: (host: OverlayHost, name: string) => Partial<Overlay
         dial: (...args) => host.dial(...args),
         send: (...args) => host.send(...args),
         close: (...args) => host.close(...args),
-        readCard: bytes => host.readCard(bytes),
-        reviseCard: () => host.reviseCard(),
+        readPeerRecord: bytes => host.readPeerRecord(bytes),
+        revisePeerRecord: () => host.revisePeerRecord(),
         register: tile => host.register(tile),
         lookUp: tile => host.lookUp(tile),
         placed: hops => host.placed(hops),
         guided: (...args) => host.guided?.(...args),
         offended: (...args) => host.offended?.(...args),
         deliver: message => host.deliver(message),
-        ...tap(host, options.card.name)
+        ...tap(host, options.peerRecord.name)
       }
     })
 }

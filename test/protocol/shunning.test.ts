@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest'
 import { MAX_SHUNNED, SHUN_MS } from '../../overlay/index.js'
-import { Cards } from '../../sim/cards.js'
+import { PeerRecords } from '../../sim/cards.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
 import { populate, sighting } from './scenes.js'
 
 test('a shunned peer is dropped and hidden, also after its restart, and taken back in time', () => {
   const sim = createSimulation({ seed: 1 })
   const [judge, first] = populate(sim, 3, 20)
-  judge.overlay.shun(judge.now, first.card, 'flood')
-  judge.overlay.shun(judge.now, first.card, 'flood')
-  expect(judge.offences).toEqual([{ offence: 'flood', card: first.card, key: first.card.key }])
+  judge.overlay.shun(judge.now, first.peerRecord, 'flood')
+  judge.overlay.shun(judge.now, first.peerRecord, 'flood')
+  expect(judge.offences).toEqual([{ offence: 'flood', peerRecord: first.peerRecord, key: first.peerRecord.key }])
   const second = sim.restart(first)
   sim.runFor(20_000)
-  expect([judge.overlay.isShunned(second.card), judge.linked, sighting(judge, second)]).toEqual([
+  expect([judge.overlay.isShunned(second.peerRecord), judge.linked, sighting(judge, second)]).toEqual([
     true,
     ['2'],
     undefined
@@ -21,10 +21,14 @@ test('a shunned peer is dropped and hidden, also after its restart, and taken ba
   expect(checkSettled(sim)).toEqual([])
 })
 
-test("shunning a card that bears another peer's key leaves that peer alone", () => {
+test("shunning a peer record that bears another peer's key leaves that peer alone", () => {
   const sim = createSimulation({ seed: 1 })
   const [judge, innocent] = populate(sim, 2, 20)
-  judge.overlay.shun(judge.now, { ...new Cards(() => 0.5).first(9, 'Framer'), key: innocent.card.key }, 'forgery')
+  judge.overlay.shun(
+    judge.now,
+    { ...new PeerRecords(() => 0.5).first(9, 'Framer'), key: innocent.peerRecord.key },
+    'forgery'
+  )
   sim.restart(innocent)
   sim.runFor(10_000)
   expect(judge.linked).toEqual(['1'])
@@ -33,7 +37,7 @@ test("shunning a card that bears another peer's key leaves that peer alone", () 
 test('a banned person gets no link and is not shown, until the ban is lifted', () => {
   const sim = createSimulation({ seed: 1 })
   const [judge, banned] = populate(sim, 3, 20)
-  judge.overlay.setBanned(judge.now, new Set([banned.card.id]))
+  judge.overlay.setBanned(judge.now, new Set([banned.peerRecord.id]))
   sim.runFor(90_000)
   expect([judge.linked, sighting(judge, banned)]).toEqual([['2'], undefined])
   expect(judge.offences.map(({ offence }) => offence)).toEqual(['banned'])
@@ -45,7 +49,11 @@ test('a banned person gets no link and is not shown, until the ban is lifted', (
 
 test('beyond the bound, the oldest offender is forgiven', () => {
   const judge = createSimulation({ seed: 1 }).add([0, 0, 0])
-  const cards = Array.from({ length: MAX_SHUNNED + 1 }, (_, i) => ({ ...judge.card, tag: i, id: `person${i}` }))
-  for (const card of cards) judge.overlay.shun(judge.now, card, 'flood')
-  expect(cards.filter(card => !judge.overlay.isShunned(card))).toEqual([cards[0]])
+  const peerRecords = Array.from({ length: MAX_SHUNNED + 1 }, (_, i) => ({
+    ...judge.peerRecord,
+    incarnation: i,
+    id: `person${i}`
+  }))
+  for (const peerRecord of peerRecords) judge.overlay.shun(judge.now, peerRecord, 'flood')
+  expect(peerRecords.filter(peerRecord => !judge.overlay.isShunned(peerRecord))).toEqual([peerRecords[0]])
 })

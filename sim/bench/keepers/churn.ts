@@ -4,7 +4,7 @@ import { between, oneOf, streamFor, type Random } from '../../chance.js'
 import { createSimulation } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'
 import { GATHERING_MS } from '../../../src/keepers/archive/replica.js'
-import { seatsOf } from '../../storm/ledger/faults.js'
+import { replicasOf } from '../../storm/ledger/faults.js'
 import type { SimulatedPeer, Simulation } from '../../types.js'
 import { mean } from '../rates.js'
 import { AOI } from '../walking.js'
@@ -89,7 +89,7 @@ class Churn {
     const perPeerSecond = (count: number): number => count / simulation.usage().peerSeconds
     const total = (of: 'sent' | 'dials'): number => everyone.reduce((sum, peer) => sum + peer.lineTraffic[of], 0)
     const lines = { bytes: perPeerSecond(total('sent')), dials: perPeerSecond(total('dials')) }
-    const leaders = seatsOf(simulation.peers).filter(({ isLeader }) => isLeader)
+    const leaders = replicasOf(simulation.peers).filter(({ isLeader }) => isLeader)
     const settleSeconds = this.settle() / 1000
     const disks = simulation.peers.map(({ world }) => world.keeping.inspect().objects)
     const kept = new Set(disks.flat())
@@ -109,7 +109,7 @@ class Churn {
       collected,
       gifts: this.gifts,
       lastGifts: this.giveAll(seen),
-      sets: { all: leaders.length, anew: leaders.filter(({ reseats }) => reseats > 0).length },
+      sets: { all: leaders.length, anew: leaders.filter(({ repairs }) => repairs > 0).length },
       settleSeconds,
       share: { mean: mean(shares), most: Math.max(...shares) },
       lines
@@ -152,8 +152,8 @@ class Churn {
   }
 
   private progress(elapsedMs: number): string {
-    const leaders = seatsOf(this.simulation.peers).filter(({ isLeader }) => isLeader)
-    const anew = leaders.filter(({ reseats }) => reseats > 0).length
+    const leaders = replicasOf(this.simulation.peers).filter(({ isLeader }) => isLeader)
+    const anew = leaders.filter(({ repairs }) => repairs > 0).length
     return `${elapsedMs / 60_000} min: ${this.things.size} objects, ${leaders.length} sets, ${anew} seated anew`
   }
 
@@ -165,7 +165,7 @@ class Churn {
       this.answers.push(() => {
         this.spawning.splice(this.spawning.indexOf(peer), 1)
         if (refusal !== undefined) return
-        this.things.set(id, { position, owners: [peer.card.id] })
+        this.things.set(id, { position, owners: [peer.peerRecord.id] })
         if (random() < GIFT_SHARE) this.give(peer, id, oneOf(random, this.simulation.peers), this.gifts)
       })
     )
@@ -176,16 +176,16 @@ class Churn {
     if (!peer.isAlive || to === peer) return
     const thing = this.things.get(id)!
     const add = (answer: string, by = 1): void => void (answers[answer] = (answers[answer] ?? 0) + by)
-    thing.owners = [peer.card.id, to.card.id]
+    thing.owners = [peer.peerRecord.id, to.peerRecord.id]
     add('unanswered')
     peer.world.keeping.transact(
       peer.now,
-      transaction => transaction.give(id, to.card.id),
+      transaction => transaction.give(id, to.peerRecord.id),
       ({ refusal }) => {
         add('unanswered', -1)
         add(refusal?.code ?? 'committed')
-        if (refusal === undefined) thing.owners = [to.card.id]
-        else if (refusal.code !== 'outcome-unknown' && refusal.code !== 'left') thing.owners = [peer.card.id]
+        if (refusal === undefined) thing.owners = [to.peerRecord.id]
+        else if (refusal.code !== 'outcome-unknown' && refusal.code !== 'left') thing.owners = [peer.peerRecord.id]
       }
     )
   }
@@ -195,7 +195,7 @@ class Churn {
     const { simulation } = this
     const startMs = simulation.now
     simulation.runFor(SETTLE_MS)
-    if (seatsOf(simulation.peers).some(({ reseats }) => reseats > 0)) simulation.runFor(GATHERING_MS)
+    if (replicasOf(simulation.peers).some(({ repairs }) => repairs > 0)) simulation.runFor(GATHERING_MS)
     return simulation.now - startMs
   }
 
@@ -239,7 +239,7 @@ class Churn {
   private giveAll(seen: ReadonlyMap<string, string>): Record<string, number> {
     const { peers } = this.simulation
     const answers: Record<string, number> = {}
-    const ranks = new Map(peers.map(({ card }, rank) => [card.id, rank]))
+    const ranks = new Map(peers.map(({ peerRecord }, rank) => [peerRecord.id, rank]))
     for (const [id, { owners }] of this.things) {
       const rank = ranks.get(owners.length === 1 ? owners[0] : (seen.get(id) ?? ''))
       if (rank !== undefined) this.give(peers[rank], id, peers[(rank + 1) % peers.length], answers)

@@ -5,7 +5,7 @@ import { oneOf, someOf, streamFor, type Random } from '../../chance.js'
 import { Engine } from '../../engine.js'
 import { sizeFor } from '../../movement/wander.js'
 import { NODE_CPU } from '../../settings.js'
-import { ledgerSeatsOf } from '../../storm/ledger/faults.js'
+import { ledgerReplicasOf } from '../../storm/ledger/faults.js'
 import type { SimulatedPeer } from '../../types.js'
 import { mean } from '../rates.js'
 import { AOI } from '../walking.js'
@@ -157,9 +157,9 @@ class Market {
     }
   }
 
-  private leaders(): ReturnType<typeof ledgerSeatsOf> {
-    return ledgerSeatsOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
-      seat => seat.isLeader
+  private leaders(): ReturnType<typeof ledgerReplicasOf> {
+    return ledgerReplicasOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+      replica => replica.isLeader
     )
   }
 
@@ -176,7 +176,7 @@ class Market {
   /** Outside the world's own call, once the peer's processor has got to it. */
   private soon(peer: SimulatedPeer, step: () => void, delayMs = 0): void {
     const { engine } = this
-    engine.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () => engine.ownerOf(peer.card).whenAwake(step))
+    engine.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () => engine.ownerOf(peer.peerRecord).whenAwake(step))
   }
 
   private open(peer: SimulatedPeer, index: number): void {
@@ -187,13 +187,14 @@ class Market {
       .sort((a, b) => a.metres - b.metres)
       .slice(0, PARTNERS)
       .map(({ other }) => other)
-    const counter = `${peer.card.id}/coins${index}`
+    const counter = `${peer.peerRecord.id}/coins${index}`
     const spawn = (): Ware => ({ id: peer.world.spawn(peer.now, { position: [x, 0.5, z] }), holder: peer })
     const loop: Loop = { peer, partners, counter, wares: [spawn(), spawn()] }
     const fund = (): void =>
       peer.world.keeping.transact(
         peer.now,
-        transaction => [peer, ...partners].forEach(({ card }) => transaction.issue(counter, COINS, card.id)),
+        transaction =>
+          [peer, ...partners].forEach(({ peerRecord }) => transaction.issue(counter, COINS, peerRecord.id)),
         ({ refusal }) => this.soon(peer, refusal ? fund : () => this.read(loop), refusal ? PAUSE_MS : 0)
       )
     this.soon(peer, fund, 1000)
@@ -203,10 +204,10 @@ class Market {
     const { peer, partners, counter } = loop
     if (this.engine.now >= this.tradesFromMs) return this.turn(loop)
     let open = READS_AT_ONCE
-    for (const { card } of someOf(this.random, [peer, ...partners], READS_AT_ONCE))
+    for (const { peerRecord } of someOf(this.random, [peer, ...partners], READS_AT_ONCE))
       peer.world.keeping.transact(
         peer.now,
-        transaction => transaction.count(counter, card.id),
+        transaction => transaction.count(counter, peerRecord.id),
         () => --open === 0 && this.soon(peer, () => this.read(loop), 2 * this.random() * READ_GAP_MS)
       )
   }
@@ -230,7 +231,7 @@ class Market {
       for (const { ware, maker, taker, offer } of deals) {
         const trade = {
           startedAtMs: this.engine.now,
-          persons: [maker.card.id, taker.card.id],
+          persons: [maker.peerRecord.id, taker.peerRecord.id],
           isContended,
           latencyMs: Infinity
         }
@@ -251,7 +252,7 @@ class Market {
       const [item, coin]: Goods[] = [{ objects: [ware.id] }, { counters: { [counter]: 1 } }]
       const [give, want] = ware.holder === maker ? [item, coin] : [coin, item]
       this.soon(maker, () =>
-        maker.world.keeping.offer(maker.now, { give, want, to: taker.card.id }, answer => {
+        maker.world.keeping.offer(maker.now, { give, want, to: taker.peerRecord.id }, answer => {
           if (answer.refusal === undefined) deal.offer = answer.value
           // The offer's text takes one way across the network, as it would by chat.
           this.soon(maker, signed, ONE_WAY_MS)
@@ -281,7 +282,7 @@ class Market {
     const { peer, partners } = loop
     for (const ware of loop.wares) {
       const owner = peer.world.find(peer.now, ware.id)?.owner
-      ware.holder = partners.find(({ card }) => card.id === owner) ?? peer
+      ware.holder = partners.find(({ peerRecord }) => peerRecord.id === owner) ?? peer
     }
     this.turn(loop)
   }

@@ -42,10 +42,10 @@ export function takeAudit(stage: Stage, coins: string): Audit & { failures: stri
   }
   if (!stage.runUntil(() => waiting === 0, CALL_TIMEOUT_MS + 1000))
     failures.push(`${waiting} reads were never answered`)
-  const witnesses = peers.map(({ id, card, position, world, now }): Witness => ({
+  const witnesses = peers.map(({ id, peerRecord, position, world, now }): Witness => ({
     ...world.keeping.inspect(),
     name: `peer ${id}`,
-    person: card.id,
+    person: peerRecord.id,
     position,
     sees: world.look(now),
     inventory: inventories.get(id) ?? 'no answer'

@@ -48,14 +48,14 @@ function sound() {
     inventory: [],
     objects: ['hat'],
     records: [],
-    seats: [{ charter: 'a', low: 0, high: RING, members: [], reseats: 0, isLeader: person === 'ada' }],
-    ledgerSeats: [
+    replicas: [{ config: 'a', low: 0, high: RING, members: [], repairs: 0, isLeader: person === 'ada' }],
+    ledgerReplicas: [
       {
-        charter: 'c',
+        config: 'c',
         low: 0,
         high: RING,
         members: [],
-        reseats: 0,
+        repairs: 0,
         isLeader: person === 'ada',
         inDoubt: 0
       }
@@ -173,10 +173,10 @@ test.each<[string, (world: World) => unknown, RegExp]>([
     ({ bo }) => bo.records.push({ key: 'count/bo/ada/coins', value: 7, version: 2, transaction: 's' }),
     /two transactions wrote/
   ],
-  ['a lock', ({ bo }) => (bo.ledgerSeats[0].inDoubt = 1), /still holds the locks/],
+  ['a lock', ({ bo }) => (bo.ledgerReplicas[0].inDoubt = 1), /still holds the locks/],
   ['a stale read', ({ history }) => (history.reads[0].times = 0), /and gets 0/],
-  ['two leaders', ({ bo }) => (bo.ledgerSeats[0].isLeader = true), /two leaders/],
-  ['half a ring', ({ ada }) => (ada.seats[0].high /= 2), /no leader from 0.5000 on/],
+  ['two leaders', ({ bo }) => (bo.ledgerReplicas[0].isLeader = true), /two leaders/],
+  ['half a ring', ({ ada }) => (ada.replicas[0].high /= 2), /no leader from 0.5000 on/],
   ['no answer', ({ trade }) => (trade.answers = []), /never answered/],
   ['two answers', ({ trade }) => trade.answers.push('committed'), /answered 2 times/],
   ['an owner who cannot give', ({ calls }) => (calls[3].mustCommit = true), /failed in a settled world/]

@@ -109,29 +109,29 @@ function checkOffers(done: readonly Call[]): string[] {
 
 /** No lock is left, and each point of either ring has one leader. */
 function checkSets(witnesses: readonly Witness[]): string[] {
-  const locks = witnesses.flatMap(({ name, ledgerSeats }) =>
-    ledgerSeats.flatMap(({ inDoubt, charter }) =>
-      inDoubt > 0 ? `${name} still holds the locks of ${inDoubt} transactions in ${charter}` : []
+  const locks = witnesses.flatMap(({ name, ledgerReplicas }) =>
+    ledgerReplicas.flatMap(({ inDoubt, config }) =>
+      inDoubt > 0 ? `${name} still holds the locks of ${inDoubt} transactions in ${config}` : []
     )
   )
   return [
     ...locks,
     ...checkRing(
       'ledger',
-      witnesses.flatMap(({ ledgerSeats }) => ledgerSeats)
+      witnesses.flatMap(({ ledgerReplicas }) => ledgerReplicas)
     ),
     ...checkRing(
       'archive',
-      witnesses.flatMap(({ seats }) => seats)
+      witnesses.flatMap(({ replicas }) => replicas)
     )
   ]
 }
 
-function checkRing(ring: string, seats: Witness['seats']): string[] {
+function checkRing(ring: string, replicas: Witness['replicas']): string[] {
   const lines: string[] = []
   const at = (point: number): string => (point / RING).toFixed(4)
   let reached = 0
-  for (const { low, high } of seats.filter(({ isLeader }) => isLeader).sort((a, b) => a.low - b.low)) {
+  for (const { low, high } of replicas.filter(({ isLeader }) => isLeader).sort((a, b) => a.low - b.low)) {
     if (low > reached) lines.push(`the ${ring} has no leader from ${at(reached)} to ${at(low)}`)
     if (low < reached) lines.push(`the ${ring} has two leaders from ${at(low)} to ${at(Math.min(high, reached))}`)
     reached = Math.max(reached, high)

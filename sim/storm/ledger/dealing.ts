@@ -22,7 +22,7 @@ export class Dealing {
 
   /** One transaction for each person. */
   issueCoins(founder: SimulatedPeer): void {
-    this.coins = `${founder.card.id}/coins`
+    this.coins = `${founder.peerRecord.id}/coins`
     for (const to of this.stage.names.keys()) this.issue(founder, to)
   }
 
@@ -37,7 +37,7 @@ export class Dealing {
   spawn(peer: SimulatedPeer, bytes: number): void {
     const { stage } = this
     const text = Array.from({ length: bytes }, () => String.fromCharCode(40 + Math.floor(50 * stage.random()))).join('')
-    const item: Item = { id: '', creator: peer.card.id, position: stage.placeNear(peer), isPromised: false }
+    const item: Item = { id: '', creator: peer.peerRecord.id, position: stage.placeNear(peer), isPromised: false }
     item.id = peer.world.spawn(peer.now, { position: item.position, props: { text } }, refusal => {
       if (refusal === undefined) this.acknowledged.add(item)
     })
@@ -64,13 +64,13 @@ export class Dealing {
   }
 
   gift(peer: SimulatedPeer, item: string, to: string): Deed {
-    const effects: Effect[] = [{ kind: 'move', item, from: peer.card.id, to }]
+    const effects: Effect[] = [{ kind: 'move', item, from: peer.peerRecord.id, to }]
     return { what: `gives ${item} to ${to}`, effects, run: transaction => transaction.give(item, to) }
   }
 
   /** One item, to several at once. */
   private give(peer: SimulatedPeer, times: number): void {
-    const item = this.itemOf(peer, peer.card.id)
+    const item = this.itemOf(peer, peer.peerRecord.id)
     if (item === undefined) return
     for (let i = 0; i < times; i++) this.race(peer, this.gift(peer, item, this.other(peer)))
   }
@@ -79,7 +79,7 @@ export class Dealing {
   private pay(peer: SimulatedPeer): void {
     for (let times = oneOf(this.stage.random, [1, 1, 3]); times > 0; times--) {
       const [amount, to] = [this.amount(), this.other(peer)]
-      const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount, from: peer.card.id, to }]
+      const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount, from: peer.peerRecord.id, to }]
       this.race(peer, { what: `pays ${amount} to ${to}`, effects, run: t => t.pay('coins', amount, to) })
     }
   }
@@ -88,22 +88,22 @@ export class Dealing {
   private trade(maker: SimulatedPeer): void {
     const { stage } = this
     const { random } = stage
-    const from = maker.card.id
+    const from = maker.peerRecord.id
     const rivals = stage.actors.filter(peer => peer !== maker)
     const takers = someOf(random, rivals, oneOf(random, [1, 1, 2, 3]))
     const item = this.itemOf(maker, from)
     if (takers.length === 0) return
-    const wanted = random() < 0.5 || item === undefined ? this.itemOf(maker, takers[0].card.id) : undefined
+    const wanted = random() < 0.5 || item === undefined ? this.itemOf(maker, takers[0].peerRecord.id) : undefined
     const goodsOf = (id?: string): Goods => (id ? { objects: [id] } : { counters: { coins: this.amount() } })
     if (item === undefined && wanted === undefined) return
     const [give, want, offer] = [goodsOf(item), goodsOf(wanted), this.offers++]
-    const to = takers.length === 1 && random() < 0.5 ? takers[0].card.id : undefined
+    const to = takers.length === 1 && random() < 0.5 ? takers[0].peerRecord.id : undefined
     const hand = (text: string): void => {
       for (const taker of takers) {
         const effects: Effect[] = [
           { kind: 'accept', offer },
-          ...this.effectsOf(give, from, taker.card.id),
-          ...this.effectsOf(want, taker.card.id, from)
+          ...this.effectsOf(give, from, taker.peerRecord.id),
+          ...this.effectsOf(want, taker.peerRecord.id, from)
         ]
         const what = `accepts offer ${offer} of ${from}: ${JSON.stringify(give)} for ${JSON.stringify(want)}`
         this.race(taker, { what, effects, run: transaction => transaction.accept(text) })
@@ -120,9 +120,9 @@ export class Dealing {
 
   private stow(peer: SimulatedPeer): void {
     const { stage } = this
-    const item = this.itemOf(peer, peer.card.id)
+    const item = this.itemOf(peer, peer.peerRecord.id)
     if (item === undefined) return
-    const stowed = this.stowedBy(peer.card.id)
+    const stowed = this.stowedBy(peer.peerRecord.id)
     const isDrop = stowed.has(item)
     const position = stage.placeNear(peer)
     const run = (transaction: Transaction): void => {
@@ -138,7 +138,7 @@ export class Dealing {
 
   private readInventory(peer: SimulatedPeer): void {
     peer.world.keeping.inventory(peer.now, answer => {
-      if (answer.refusal === undefined) this.stowed.set(peer.card.id, new Set(answer.value.map(({ id }) => id)))
+      if (answer.refusal === undefined) this.stowed.set(peer.peerRecord.id, new Set(answer.value.map(({ id }) => id)))
     })
   }
 
@@ -146,7 +146,7 @@ export class Dealing {
     const { random, actors } = this.stage
     const path = `/place${this.races++}`
     for (const peer of someOf(random, actors, oneOf(random, [2, 3, 4]))) {
-      const effects: Effect[] = [{ kind: 'name', path, owner: peer.card.id }]
+      const effects: Effect[] = [{ kind: 'name', path, owner: peer.peerRecord.id }]
       this.race(peer, { what: `claims ${path}`, effects, run: t => t.name(path, { position: [0, 0, 0] }) })
     }
   }
@@ -162,7 +162,7 @@ export class Dealing {
     const seen = peer.world.look(peer.now).flatMap(view => (view.owner === owner ? [view.id] : []))
     return oneOf<string | undefined>(this.stage.random, [
       ...seen,
-      ...(owner === peer.card.id ? this.stowedBy(owner) : [])
+      ...(owner === peer.peerRecord.id ? this.stowedBy(owner) : [])
     ])
   }
 
@@ -180,7 +180,7 @@ export class Dealing {
 
   /** Anyone else who has ever entered. */
   private other(peer: SimulatedPeer): string {
-    const others = [...this.stage.names.keys()].filter(person => person !== peer.card.id)
+    const others = [...this.stage.names.keys()].filter(person => person !== peer.peerRecord.id)
     return oneOf(this.stage.random, others)
   }
 

@@ -5,22 +5,22 @@ import type { SimulatedPeer } from '../../types.js'
 import { names, span } from '../faults.js'
 import { canAct, type Stage } from './stage.js'
 
-type Seat<Ring extends 'seats' | 'ledgerSeats'> = KeptState[Ring][number] & { peer: SimulatedPeer }
+type Replica<Ring extends 'replicas' | 'ledgerReplicas'> = KeptState[Ring][number] & { peer: SimulatedPeer }
 
 const MIN_PEERS = 5
 const AMBUSH_TRIES = 30
 const AMBUSH_GAP_MS = 30
 
-export function ledgerSeatsOf(peers: readonly SimulatedPeer[]): Array<Seat<'ledgerSeats'>> {
-  return peers.flatMap(peer => peer.world.keeping.inspect().ledgerSeats.map(seat => ({ ...seat, peer })))
+export function ledgerReplicasOf(peers: readonly SimulatedPeer[]): Array<Replica<'ledgerReplicas'>> {
+  return peers.flatMap(peer => peer.world.keeping.inspect().ledgerReplicas.map(replica => ({ ...replica, peer })))
 }
 
 /** In the archive. */
-export function seatsOf(peers: readonly SimulatedPeer[]): Array<Seat<'seats'>> {
-  return peers.flatMap(peer => peer.world.keeping.inspect().seats.map(seat => ({ ...seat, peer })))
+export function replicasOf(peers: readonly SimulatedPeer[]): Array<Replica<'replicas'>> {
+  return peers.flatMap(peer => peer.world.keeping.inspect().replicas.map(replica => ({ ...replica, peer })))
 }
 
-const isTab = ({ card }: SimulatedPeer): boolean => card.addresses.length === 0
+const isTab = ({ peerRecord }: SimulatedPeer): boolean => peerRecord.addresses.length === 0
 
 export class Faults {
   /** Crashed or left, and due to restart. */
@@ -53,7 +53,7 @@ export class Faults {
   takeDown(peers: readonly SimulatedPeer[]): void {
     for (const peer of peers.filter(({ isAlive }) => isAlive)) {
       this.stage.simulation.crash(peer)
-      if (!this.stage.departed.has(peer.card.id)) this.down.add(peer)
+      if (!this.stage.departed.has(peer.peerRecord.id)) this.down.add(peer)
     }
   }
 
@@ -70,19 +70,19 @@ export class Faults {
   private victims(): SimulatedPeer[] {
     const { random, simulation } = this.stage
     const { peers } = simulation
-    const leaders = (random() < 0.75 ? ledgerSeatsOf(peers) : seatsOf(peers)).filter(({ isLeader }) => isLeader)
+    const leaders = (random() < 0.75 ? ledgerReplicasOf(peers) : replicasOf(peers)).filter(({ isLeader }) => isLeader)
     const aim = random()
     if (leaders.length === 0 || aim < 0.25) return someOf(random, peers, oneOf(random, [1, 2]))
     const { peer: leader, members } = oneOf(random, leaders)
     if (aim < 0.65) return [leader]
-    const set = peers.filter(({ card }) => members.includes(card.id))
+    const set = peers.filter(({ peerRecord }) => members.includes(peerRecord.id))
     return someOf(random, set, oneOf(random, [1, 2, 2, 3]))
   }
 
   /** Waits for a transaction to hold locks, then hits a keeper of them or the latest caller. */
   private ambush(tries: number): void {
     const { stage } = this
-    const locked = ledgerSeatsOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+    const locked = ledgerReplicasOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
       ({ isLeader, inDoubt }) => isLeader && inDoubt > 0
     )
     if (locked.length === 0 && tries > 0) stage.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
@@ -113,7 +113,7 @@ export class Faults {
     const { stage } = this
     for (const peer of victims) {
       stage.simulation[how](peer)
-      if (stage.departed.has(peer.card.id)) continue
+      if (stage.departed.has(peer.peerRecord.id)) continue
       this.down.add(peer)
       stage.later(between(stage.random, 0.3, 1) * withinMs, () => this.restart(peer))
     }
@@ -150,14 +150,14 @@ export class Faults {
   /** For good, but only if each set that anyone believes in keeps a majority. The founder stays, to recover. */
   depart(peer: SimulatedPeer | undefined): void {
     const { simulation, departed, names: persons, random } = this.stage
-    if (!peer?.isAlive || departed.has(peer.card.id) || peer.id === '0') return
-    // The seats of a peer that is down cannot be seen.
+    if (!peer?.isAlive || departed.has(peer.peerRecord.id) || peer.id === '0') return
+    // The replicas of a peer that is down cannot be seen.
     if (persons.size - departed.size <= MIN_PEERS || this.down.size > 1) return
-    const stays = (person: string): boolean => person !== peer.card.id && !departed.has(person)
-    const seats = [...seatsOf(simulation.peers), ...ledgerSeatsOf(simulation.peers)]
-    if (seats.some(({ members }) => 2 * members.filter(stays).length <= members.length)) return
+    const stays = (person: string): boolean => person !== peer.peerRecord.id && !departed.has(person)
+    const replicas = [...replicasOf(simulation.peers), ...ledgerReplicasOf(simulation.peers)]
+    if (replicas.some(({ members }) => 2 * members.filter(stays).length <= members.length)) return
     const how = oneOf(random, ['crash', 'leave', 'retire'] as const)
-    departed.add(peer.card.id)
+    departed.add(peer.peerRecord.id)
     simulation[how](peer)
     this.stage.note(`${how} ${peer.id} for good`)
   }
@@ -171,14 +171,14 @@ export class Faults {
     const { voters } = founder.world.keeping.stats
     const named = oneOf<SimulatedPeer | undefined>(
       stage.random,
-      stage.actors.filter(({ card }) => !voters.includes(card.id))
+      stage.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
     )
     const dropped = oneOf<string | undefined>(
       stage.random,
-      voters.filter(person => person !== founder.card.id)
+      voters.filter(person => person !== founder.peerRecord.id)
     )
     if (!named || !dropped) return
-    founder.world.keeping.decree(founder.now, { keeper: named.card.id }, () => {})
+    founder.world.keeping.decree(founder.now, { keeper: named.peerRecord.id }, () => {})
     founder.world.keeping.decree(founder.now, { keeper: dropped, undo: true }, () => {})
     stage.note(`name ${named.id} in the place of ${stage.names.get(dropped)}`)
   }

@@ -38,7 +38,7 @@ export interface Item {
 export interface History {
   items: Item[]
   calls: Call[]
-  /** Of marks, each begun after its call was answered as committed. */
+  /** Of fingerprints, each begun after its call was answered as committed. */
   reads: Array<{ label: string; times: number }>
 }
 

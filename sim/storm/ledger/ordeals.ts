@@ -4,7 +4,7 @@ import { between, oneOf, someOf } from '../../chance.js'
 import type { SimulatedPeer } from '../../types.js'
 import { names } from '../faults.js'
 import type { Dealing } from './dealing.js'
-import { ledgerSeatsOf, seatsOf, type Faults } from './faults.js'
+import { ledgerReplicasOf, replicasOf, type Faults } from './faults.js'
 import type { Stage } from './stage.js'
 
 export const ORDEALS = ['partition', 'evening', 'tabs', 'backup', 'recovery'] as const
@@ -43,7 +43,7 @@ export class Ordeals {
     const { stage } = this
     const { simulation, random } = stage
     this.harm.calm()
-    const { peer: voter } = oneOf(random, ledgerSeatsOf(simulation.peers))
+    const { peer: voter } = oneOf(random, ledgerReplicasOf(simulation.peers))
     const company = someOf(random, simulation.peers, oneOf(random, [0, Math.floor(simulation.peers.length / 2)]))
     const inside = [...new Set([voter, ...company])]
     simulation.partition({ inside })
@@ -64,7 +64,7 @@ export class Ordeals {
     for (const peer of new Set([founder, ...someOf(random, all, oneOf(random, [0, 1, 3]))])) harm.restart(peer)
     stage.note(`join ${stage.enter().id}`)
     stage.runFor(BACK_MS)
-    if (isOnlyKeeper) this.dealing.issue(this.founder, founder.card.id)
+    if (isOnlyKeeper) this.dealing.issue(this.founder, founder.peerRecord.id)
     this.dealFor(LONG_MS)
   }
 
@@ -83,7 +83,7 @@ export class Ordeals {
     }
     stage.note(`the tabs of ${names(closing)} have closed`)
     stage.runFor(CALL_TIMEOUT_MS)
-    if (stage.keepers === 1) this.dealing.issue(this.founder, founder.card.id)
+    if (stage.keepers === 1) this.dealing.issue(this.founder, founder.peerRecord.id)
     this.dealFor(LONG_MS)
   }
 
@@ -92,7 +92,7 @@ export class Ordeals {
     const { stage } = this
     const { simulation, random } = stage
     this.lull()
-    const { peer } = oneOf(random, ledgerSeatsOf(simulation.peers))
+    const { peer } = oneOf(random, ledgerReplicasOf(simulation.peers))
     const backup = new Map(peer.disk.stored)
     this.dealFor(15_000, 60)
     this.lull()
@@ -111,7 +111,7 @@ export class Ordeals {
     for (const peer of doomed) {
       if (peer === founder) simulation.restart(peer, { wipe: true })
       else {
-        stage.departed.add(peer.card.id)
+        stage.departed.add(peer.peerRecord.id)
         simulation.crash(peer)
       }
     }
@@ -135,13 +135,13 @@ export class Ordeals {
   /** Each set of the archive keeps a member, and so does each group but one of a sole voter, who has learners. */
   private majorityToLose(): SimulatedPeer[] {
     const { simulation, random } = this.stage
-    const groups = ledgerSeatsOf(simulation.peers)
-    const sets = [...seatsOf(simulation.peers), ...groups.filter(({ members }) => members.length > 1)]
+    const groups = ledgerReplicasOf(simulation.peers)
+    const sets = [...replicasOf(simulation.peers), ...groups.filter(({ members }) => members.length > 1)]
     for (let tries = 0; tries < 100; tries++) {
       const { members } = oneOf(random, groups)
       const persons = someOf(random, members, Math.ceil(members.length / 2))
       if (sets.every(set => set.members.some(person => !persons.includes(person))))
-        return simulation.peers.filter(({ card }) => persons.includes(card.id))
+        return simulation.peers.filter(({ peerRecord }) => persons.includes(peerRecord.id))
     }
     throw new Error('no majority can be lost with a copy of everything left')
   }

@@ -7,7 +7,7 @@ import { countKey, outcomeOf, type Call, type Effect, type History } from './his
 
 /** How soon a fault can follow an answer. */
 const STEP_MS = 10
-/** A mark is one more record, often in one more set, so some calls go without. */
+/** A fingerprint is one more record, often in one more set, so some calls go without. */
 const UNMARKED_SHARE = 0.3
 
 /** What a transaction throws when it finds that it has nothing to do. */
@@ -61,7 +61,7 @@ export class Stage {
   enter(): SimulatedPeer {
     const isBrowser = this.names.size > 0 && this.random() < this.tabShare
     const peer = this.simulation.add([this.random() * this.side, 0, this.random() * this.side], { isBrowser })
-    this.names.set(peer.card.id, peer.id)
+    this.names.set(peer.peerRecord.id, peer.id)
     return peer
   }
 
@@ -119,7 +119,7 @@ export class Stage {
     this.faults.push(this.stamped(text))
   }
 
-  /** Reads the mark of a call that was answered, which no read may miss from then on. */
+  /** Reads the fingerprint of a call that was answered, which no read may miss from then on. */
   recheck(peer: SimulatedPeer): void {
     const { reads, calls } = this.history
     const call = oneOf<Call | undefined>(
@@ -143,8 +143,8 @@ export class Stage {
     const label = `call ${history.calls.length} (${this.stamped(`${peer.id} ${what}`)})`
     const open = history.calls.filter(call => call.mark === undefined && outcomeOf(call) === 'unknown')
     const isMarked = this.random() >= UNMARKED_SHARE || open.length >= MAX_UNMARKED_UNKNOWNS
-    const counter = isMarked ? `${peer.card.id}/mark${history.calls.length}` : undefined
-    const mark = counter && countKey(peer.card.id, counter)
+    const counter = isMarked ? `${peer.peerRecord.id}/mark${history.calls.length}` : undefined
+    const mark = counter && countKey(peer.peerRecord.id, counter)
     const call: Call = { label, effects, mark, startedAtMs: simulation.now, answers: [], mustCommit }
     history.calls.push(call)
     this.pending.set(call, peer)

@@ -8,7 +8,7 @@ import { takeAudit } from './audit.js'
 import { checkHistory } from './checker.js'
 import { Dealing } from './dealing.js'
 import { ORDEALS, Ordeals, type Ordeal } from './ordeals.js'
-import { Faults, ledgerSeatsOf, seatsOf } from './faults.js'
+import { Faults, ledgerReplicasOf, replicasOf } from './faults.js'
 import { outcomeOf, type Audit } from './history.js'
 import { Stage } from './stage.js'
 
@@ -113,7 +113,7 @@ export class LedgerStorm {
     }
     const isFull = (): boolean =>
       stage.actors.length === population &&
-      seatsOf(peers).some(({ isLeader, members }) => isLeader && members.length >= Math.min(KEEPERS, population))
+      replicasOf(peers).some(({ isLeader, members }) => isLeader && members.length >= Math.min(KEEPERS, population))
     if (!stage.runUntil(isFull, START_MS) || !this.nameKeepers()) return false
     const bytes = Math.min(5000, Math.ceil(this.bytes[0] / (ITEMS_EACH * population)))
     for (const peer of peers) for (let i = 0; i < ITEMS_EACH; i++) dealing.spawn(peer, bytes)
@@ -121,7 +121,7 @@ export class LedgerStorm {
     stage.runFor(3000)
     stage.runUntil(() => !stage.isBusy, CALL_TIMEOUT_MS)
     dealing.promise(true)
-    for (const { members } of ledgerSeatsOf(peers)) for (const person of members) this.firstKeepers.add(person)
+    for (const { members } of ledgerReplicasOf(peers)) for (const person of members) this.firstKeepers.add(person)
     return true
   }
 
@@ -130,8 +130,8 @@ export class LedgerStorm {
     const { keepers } = stage
     const [founder, ...others] = stage.simulation.peers
     if (keepers === 'anyone') return true
-    for (const { card } of someOf(stage.random, others, keepers - 1))
-      founder.world.keeping.decree(founder.now, { keeper: card.id }, () => {})
+    for (const { peerRecord } of someOf(stage.random, others, keepers - 1))
+      founder.world.keeping.decree(founder.now, { keeper: peerRecord.id }, () => {})
     return stage.runUntil(() => founder.world.keeping.stats.voters.length === keepers, START_MS)
   }
 
@@ -173,8 +173,8 @@ export class LedgerStorm {
 
     const audit = takeAudit(stage, dealing.coins)
     const lines = [...audit.failures, ...checkHistory(stage.history, audit)]
-    this.lastKeepers = audit.witnesses.flatMap(({ ledgerSeats }) =>
-      ledgerSeats.flatMap(seat => (seat.isLeader ? [seat.members] : []))
+    this.lastKeepers = audit.witnesses.flatMap(({ ledgerReplicas }) =>
+      ledgerReplicas.flatMap(replica => (replica.isLeader ? [replica.members] : []))
     )
     if (lines.length > 0) return lines
     this.giveAll(audit)
@@ -197,8 +197,8 @@ export class LedgerStorm {
     for (const [index, peer] of peers.entries()) {
       const to = peers[(index + 1) % peers.length]
       for (const [id, owner] of owners)
-        if (owner === peer.card.id && to !== peer)
-          stage.transact(peer, { ...dealing.gift(peer, id, to.card.id), mustCommit: true })
+        if (owner === peer.peerRecord.id && to !== peer)
+          stage.transact(peer, { ...dealing.gift(peer, id, to.peerRecord.id), mustCommit: true })
     }
     stage.runUntil(() => !stage.isBusy, CALL_TIMEOUT_MS + 1000)
     stage.runFor(SPREAD_MS)

@@ -28,8 +28,8 @@ export interface ObjectsSnapshot {
 }
 
 /** Tells a restarted peer from its earlier starts. */
-export function nameOf({ id, card }: SimulatedPeer): string {
-  return `${id}/${card.incarnation.toString(36).slice(-3)}`
+export function nameOf({ id, peerRecord }: SimulatedPeer): string {
+  return `${id}/${peerRecord.nonce.toString(36).slice(-3)}`
 }
 
 export function takeCensus(peers: readonly SimulatedPeer[], withHandedOn = false): Census {
@@ -40,7 +40,7 @@ export function takeCensus(peers: readonly SimulatedPeer[], withHandedOn = false
       peer.now,
       withHandedOn
     )) {
-      const isSteward = authority === peer.card.tag
+      const isSteward = authority === peer.peerRecord.incarnation
       const copy = { view, isRemoved, authority, isRunning, epoch, hash, lagMs, peer: name, isSteward }
       if (census.get(view.id)?.push(copy) === undefined) census.set(view.id, [copy])
     }

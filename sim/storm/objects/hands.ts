@@ -144,8 +144,8 @@ export class Hands {
       return false
     }
     for (const { hand, racer } of living) {
-      const { world, now: ownNow, card } = hand.peer
-      racer.isHolding = world.find(ownNow, contest.id)?.holder === card.id
+      const { world, now: ownNow, peerRecord } = hand.peer
+      racer.isHolding = world.find(ownNow, contest.id)?.holder === peerRecord.id
     }
     if (living.some(({ hand }) => !hand.isAnswered) && now - contest.startMs <= CALL_TIMEOUT_MS) contest.openAtMs = now
     return now - contest.openAtMs >= QUIET_MS && living.filter(({ racer }) => racer.isHolding).length < 2

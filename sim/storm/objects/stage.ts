@@ -79,7 +79,7 @@ export class Stage {
 }
 
 export function isOwner(peer: SimulatedPeer, { owner }: ObjectView): boolean {
-  return owner === peer.card.id
+  return owner === peer.peerRecord.id
 }
 
 export function mayEdit(peer: SimulatedPeer, view: ObjectView): boolean {

@@ -5,20 +5,20 @@ import { bytesOf, type Item } from '../disk/items.js'
 import { homeRange, pointRange, positionOf } from '../../wire/ring.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { zoneOf } from '../../wire/ids.js'
-import type { Definition, Sheet, Title } from '../../wire/records.js'
-import type { Entry } from '../../world/objects/live-object.js'
+import type { Definition, Proof, Title } from '../../wire/records.js'
+import type { LiveObject } from '../../world/objects/live-object.js'
 import { Assembly, isBare, isBuried, lineageOf, tombstoneOf } from './assembly.js'
 import {
   homeTileOf,
   isOnTiles,
-  keyOfEntry,
+  keyOfObject,
   objectKey,
   parseKey,
   regionOf,
   restTileOf,
   rootKey,
   type ObjectKey,
-  type Tile
+  type TileIndex
 } from '../disk/object-keys.js'
 import { isAmong, type Zones } from '../shards/zones.js'
 
@@ -29,32 +29,32 @@ export class Archive {
   private readonly assembly: Assembly
 
   constructor(private readonly core: Core) {
-    this.assembly = new Assembly(core.store, key => core.keepers.items.sheetsOf(core.keepers.items.get(objectKey(key))))
+    this.assembly = new Assembly(core.store, key => core.keepers.items.proofsOf(core.keepers.items.get(objectKey(key))))
   }
 
-  /** Of two chains of owners, the first given stands; `isFinal` puts these sheets first. */
-  merge(key: string, sheets: readonly Sheet[], isFinal: boolean): Item | undefined {
+  /** Of two chains of owners, the first given stands; `isFinal` puts these proofs first. */
+  merge(key: string, proofs: readonly Proof[], isFinal: boolean): Item | undefined {
     const { store, keepers } = this.core
     const { items } = keepers
     const [parsed, former] = [parseKey(key), items.get(key)]
-    const stored = items.sheetsOf(former)
-    const isHeld = (sheet: Sheet): boolean =>
-      stored.some(one => one === sheet || (one.mark === sheet.mark && equalBytes(one.bytes, sheet.bytes)))
-    if (!parsed || sheets.every(isHeld)) return former
+    const stored = items.proofsOf(former)
+    const isHeld = (proof: Proof): boolean =>
+      stored.some(one => one === proof || (one.fingerprint === proof.fingerprint && equalBytes(one.bytes, proof.bytes)))
+    if (!parsed || proofs.every(isHeld)) return former
     const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
-    const entry = this.assembly.entryOf(parsed, isFinal ? [...sheets, ...stored] : [...stored, ...sheets], dispute)
-    if (!entry || entry.hash === 0 || !entry.isLasting || lineageOf(entry.parent).some(isBuried)) return former
-    if (!isBare(entry) && keyOfEntry(store, entry, parsed.region) !== key) return former
-    const ending = keepers.tombstones.ending(entry, key)
+    const object = this.assembly.objectOf(parsed, isFinal ? [...proofs, ...stored] : [...stored, ...proofs], dispute)
+    if (!object || object.hash === 0 || !object.isLasting || lineageOf(object.parent).some(isBuried)) return former
+    if (!isBare(object) && keyOfObject(store, object, parsed.region) !== key) return former
+    const ending = keepers.tombstones.ending(object, key)
     if (ending) {
       keepers.tombstones.erase(new Map([[key, ending]]))
       return undefined
     }
-    if (entry.hash === former?.hash || bytesOf(entry.sheets) > MAX_ITEM_BYTES) return former
-    const rest = restTileOf(store, entry)
+    if (object.hash === former?.hash || bytesOf(object.proofs) > MAX_ITEM_BYTES) return former
+    const rest = restTileOf(store, object)
     const formerRest = former && this.tilesOf(former).at(0)
-    const item = this.put(key, entry)
-    if (!isBare(entry) && parsed.region === regionOf(homeTileOf(store, entry)))
+    const item = this.put(key, object)
+    if (!isBare(object) && parsed.region === regionOf(homeTileOf(store, object)))
       this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
   }
@@ -62,15 +62,15 @@ export class Archive {
   /** For an item that was on the disk at the start. */
   review(item: Item): void {
     const { items, compaction, strays } = this.core.keepers
-    const entry = item.isRemoved && parseKey(item.key) ? this.entryOf(item) : undefined
+    const object = item.isRemoved && parseKey(item.key) ? this.objectOf(item) : undefined
     const { isSaved } = item
-    if (entry && isBuried(entry) && !isBare(entry)) return items.mark(this.put(item.key, entry), { isSaved })
+    if (object && isBuried(object) && !isBare(object)) return items.mark(this.put(item.key, object), { isSaved })
     compaction.notice(item)
     strays.notice(item)
   }
 
   /** A part lies wherever its root does. */
-  tilesOf(item: Item): readonly Tile[] {
+  tilesOf(item: Item): readonly TileIndex[] {
     const { region, root } = parseKey(item.key) ?? {}
     const above = item.tiles.length > 0 && region ? this.core.keepers.items.get(rootKey(region, root!)) : undefined
     return (above ?? item).tiles
@@ -81,13 +81,13 @@ export class Archive {
     const { region, root } = parseKey(key)!
     const { store, keepers } = this.core
     // A root that is not stored is the scene's, and untouched.
-    return keepers.items.get(rootKey(region, root))?.zone ?? store.entries.get(root)?.home.zone ?? 0
+    return keepers.items.get(rootKey(region, root))?.zone ?? store.objects.get(root)?.home.zone ?? 0
   }
 
   /** A scene's object also counts as in the open and where it first stood: all who show it there must hear of a change. */
   liesOn(item: Item, tiles: number, zones: Zones): boolean {
-    if (!this.tilesOf(item).some(tile => isOnTiles(item.key, tiles, tile))) return false
-    const known = this.core.store.entries.get(parseKey(item.key)?.id ?? '')
+    if (!this.tilesOf(item).some(tileIndex => isOnTiles(item.key, tiles, tileIndex))) return false
+    const known = this.core.store.objects.get(parseKey(item.key)?.id ?? '')
     return (
       isAmong(zones, this.zoneOf(item)) ||
       (!!known?.isOfScene && [0, known.home.zone].some(zone => isAmong(zones, zone)))
@@ -96,16 +96,16 @@ export class Archive {
 
   parentOf(key: string): string | undefined {
     const { items } = this.core.keepers
-    return this.assembly.definitionOf(parseKey(key)!.id, items.sheetsOf(items.get(key)))?.blueprint.parent
+    return this.assembly.definitionOf(parseKey(key)!.id, items.proofsOf(items.get(key)))?.blueprint.parent
   }
 
   definitionIn(item: Item): Definition | undefined {
-    return this.assembly.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.sheetsOf(item))
+    return this.assembly.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.proofsOf(item))
   }
 
   /** As its proofs make it, apart from the live world. */
-  entryOf(item: Item): Entry | undefined {
-    return this.assembly.entryOf(parseKey(item.key)!)
+  objectOf(item: Item): LiveObject | undefined {
+    return this.assembly.objectOf(parseKey(item.key)!)
   }
 
   /** All but the roots of the families that these are in. */
@@ -137,46 +137,46 @@ export class Archive {
     return this.partsOf(some).filter(part => intake.withAncestors([part]).some(one => one !== part && above.has(one)))
   }
 
-  private put(key: string, entry: Entry): Item {
+  private put(key: string, object: LiveObject): Item {
     const { store, keepers } = this.core
-    const { items, saving, compaction, strays } = keepers
+    const { items, uploader, compaction, strays } = keepers
     // The scene shows its own objects at home, unless a visitor is told otherwise.
     const tiles = [
-      ...(entry.isDead ? [] : [restTileOf(store, entry)]),
-      ...(entry.isOfScene ? [homeTileOf(store, entry)] : [])
+      ...(object.isDead ? [] : [restTileOf(store, object)]),
+      ...(object.isOfScene ? [homeTileOf(store, object)] : [])
     ]
     const summary = {
-      hash: entry.hash,
-      isRemoved: !!entry.removal,
-      isRunning: !entry.isFree,
+      hash: object.hash,
+      isRemoved: !!object.removal,
+      isRunning: !object.isFree,
       tiles,
-      zone: ownZoneOf(entry)
+      zone: ownZoneOf(object)
     }
-    const item = items.putRecords(key, summary, isBuried(entry) ? tombstoneOf(entry) : entry.records)
-    if (isBuried(entry)) for (const part of this.below([item])) saving.discard(part)
+    const item = items.putRecords(key, summary, isBuried(object) ? tombstoneOf(object) : object.records)
+    if (isBuried(object)) for (const part of this.below([item])) uploader.discard(part)
     compaction.notice(item)
     strays.notice(item)
     return item
   }
 
   /** Its home's keepers tell the region in which it rests, and the one that it has left. */
-  private spread(item: Item, { region: home, root, depth }: ObjectKey, tiles: readonly Tile[]): void {
-    const { items, sets, saving, intake } = this.core.keepers
+  private spread(item: Item, { region: home, root, depth }: ObjectKey, tiles: readonly TileIndex[]): void {
+    const { items, archiveShards, uploader, intake } = this.core.keepers
     const regions = new Set(tiles.map(regionOf))
     regions.delete(home)
-    const seated = regions.size > 0 ? sets.seats.covering(item.position) : []
+    const seated = regions.size > 0 ? archiveShards.replicas.covering(item.position) : []
     for (const region of seated.length > 0 ? regions : []) {
       for (const one of depth === 0 ? this.familyOf(home, root) : intake.withAncestors([item])) {
-        const copy = this.merge(objectKey({ ...parseKey(one.key)!, region }), items.sheetsOf(one), true)
+        const copy = this.merge(objectKey({ ...parseKey(one.key)!, region }), items.proofsOf(one), true)
         if (!copy || copy.isSaved) continue
-        if (seated.some(({ raft }) => raft.lead)) saving.noteWritten(copy, LEADER_MS)
-        else saving.note(copy, false)
+        if (seated.some(({ raft }) => raft.lead)) uploader.noteWritten(copy, LEADER_MS)
+        else uploader.note(copy, false)
       }
     }
   }
 }
 
-function ownZoneOf(entry: Entry): number | undefined {
-  for (let above = entry.parent; above; above = above.parent) if (above.blueprint.container) return zoneOf(above.id)
-  return entry.leads ? entry.zone : undefined
+function ownZoneOf(object: LiveObject): number | undefined {
+  for (let above = object.parent; above; above = above.parent) if (above.blueprint.container) return zoneOf(above.id)
+  return object.leads ? object.zone : undefined
 }

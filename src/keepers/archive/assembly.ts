@@ -1,74 +1,78 @@
 // An object as its stored proofs make it, apart from the live world, and which of its records are worth storing.
-import type { AnyRecord, Definition, Sheet, Title } from '../../wire/records.js'
-import { Entry } from '../../world/objects/live-object.js'
-import { layersOf } from '../../crdt/updates.js'
+import type { AnyRecord, Definition, Proof, Title } from '../../wire/records.js'
+import { LiveObject } from '../../world/objects/live-object.js'
+import { updatesOf } from '../../crdt/updates.js'
 import type { Store } from '../../world/objects/store.js'
 import type { ObjectKey } from '../disk/object-keys.js'
 
 export class Assembly {
   constructor(
-    private readonly store: Pick<Store, 'entries'>,
-    private readonly sheetsAt: (key: ObjectKey) => readonly Sheet[]
+    private readonly store: Pick<Store, 'objects'>,
+    private readonly proofsAt: (key: ObjectKey) => readonly Proof[]
   ) {}
 
-  definitionOf(id: string, sheets: readonly Sheet[]): Definition | undefined {
-    const known = this.store.entries.get(id)
+  definitionOf(id: string, proofs: readonly Proof[]): Definition | undefined {
+    const known = this.store.objects.get(id)
     if (known?.isOfScene) return known.definition
-    for (const { records } of sheets)
+    for (const { records } of proofs)
       for (const record of records) if (record.kind === 'definition' && record.id === id) return record
     return undefined
   }
 
-  entryOf(key: ObjectKey, sheets = this.sheetsAt(key), dispute?: (title: Title) => void): Entry | undefined {
-    const definition = this.definitionOf(key.id, sheets)
-    const layers = layersOf(key.id, sheets).map(({ record }) => record)
-    const entry = definition ? this.defined(key, definition) : supposed(key.id, sheets)
-    if (!entry) return undefined
-    for (const record of layers) {
-      if (!entry.objection(record)) entry.merge(record, 0)
-      else if (definition && record.kind === 'title' && entry.deeds.disputes(record)) dispute?.(record)
+  objectOf(key: ObjectKey, proofs = this.proofsAt(key), dispute?: (title: Title) => void): LiveObject | undefined {
+    const definition = this.definitionOf(key.id, proofs)
+    const updates = updatesOf(key.id, proofs).map(({ record }) => record)
+    const object = definition ? this.defined(key, definition) : supposed(key.id, proofs)
+    if (!object) return undefined
+    for (const record of updates) {
+      if (!object.objection(record)) object.merge(record, 0)
+      else if (definition && record.kind === 'title' && object.ownership.disputes(record)) dispute?.(record)
     }
-    return definition || entry.removal ? entry : undefined
+    return definition || object.removal ? object : undefined
   }
 
-  private defined(key: ObjectKey, definition: Definition): Entry | undefined {
+  private defined(key: ObjectKey, definition: Definition): LiveObject | undefined {
     const { parent: id } = definition.blueprint
-    let parent: Entry | undefined
+    let parent: LiveObject | undefined
     if (id !== undefined) {
-      parent = key.depth > 0 ? this.entryOf({ ...key, depth: key.depth - 1, id }) : this.store.entries.get(id)
+      parent = key.depth > 0 ? this.objectOf({ ...key, depth: key.depth - 1, id }) : this.store.objects.get(id)
       if (!parent?.mayHave(definition) || (key.depth === 0 && !parent.isFixture)) return undefined
     }
-    return new Entry(definition, parent, definition.birth === undefined)
+    return new LiveObject(definition, parent, definition.birth === undefined)
   }
 }
 
 /** A tombstone without its definition. It is only a claim, which counts once it meets a copy whose creator fits. */
-export function isBare({ isOfScene, definition }: Entry): boolean {
+export function isBare({ isOfScene, definition }: LiveObject): boolean {
   return !isOfScene && !definition.birth
 }
 
 /** It is removed, and no range tombstone will need its definition or those of its parts. */
-export function isBuried(entry: Entry): boolean {
-  const { latest } = entry.deeds
+export function isBuried(object: LiveObject): boolean {
+  const { latest } = object.ownership
   // An inventory must find the object that the ledger lists, to see that it is gone.
-  return !!entry.removal && (isBare(entry) || (latest ? !latest.isStowed : !entry.isCreatorsAlone))
+  return !!object.removal && (isBare(object) || (latest ? !latest.isStowed : !object.isCreatorsAlone))
 }
 
 /** Who owned it, and that this owner has removed it. */
-export function tombstoneOf({ deeds, removal }: Entry): AnyRecord[] {
-  return [...deeds.all, removal!]
+export function tombstoneOf({ ownership, removal }: LiveObject): AnyRecord[] {
+  return [...ownership.all, removal!]
 }
 
 /** Itself first. */
-export function lineageOf(entry: Entry | undefined): Entry[] {
-  return entry ? [entry, ...lineageOf(entry.parent)] : []
+export function lineageOf(object: LiveObject | undefined): LiveObject[] {
+  return object ? [object, ...lineageOf(object.parent)] : []
 }
 
-function supposed(id: string, sheets: readonly Sheet[]): Entry | undefined {
-  const records = sheets.flatMap(sheet => sheet.records.filter(record => record.id === id))
+function supposed(id: string, proofs: readonly Proof[]): LiveObject | undefined {
+  const records = proofs.flatMap(proof => proof.records.filter(record => record.id === id))
   const title = records.find(record => record.kind === 'title')
   const person = title ? (title.giver ?? title.owner) : records.find(({ kind }) => kind === 'removal')?.person
   if (person === undefined) return undefined
   const blueprint = { shared: true }
-  return new Entry({ kind: 'definition', id, person, tag: 0, serial: 0, zone: 0, blueprint }, undefined, false)
+  return new LiveObject(
+    { kind: 'definition', id, person, incarnation: 0, serial: 0, zone: 0, blueprint },
+    undefined,
+    false
+  )
 }

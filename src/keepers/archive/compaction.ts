@@ -3,7 +3,7 @@ import type { Core } from '../../world/core.js'
 import { isTombstoneKey, type Item } from '../disk/items.js'
 import { groupBy } from '../../model/lists.js'
 import { MAX_RUNS, signRangeTombstone } from '../../wire/range-tombstone.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { piecesOf, unionOf, type Run, type Runs } from '../../wire/runs.js'
 import { parseKey, regionOf, tombstoneKey } from '../disk/object-keys.js'
 import { serialsOf } from './tombstones.js'
@@ -14,7 +14,7 @@ const EVERY_MS = 1000
 const PATIENCE_MS = 30_000
 
 interface Removed {
-  readonly tag: number
+  readonly incarnation: number
   readonly serial: number
   readonly regions: readonly string[]
 }
@@ -32,10 +32,11 @@ export class Compaction {
   notice(item: Item): void {
     const { person, now, keepers } = this.core
     if (!item.isRemoved) return
-    const sheets = keepers.items.sheetsOf(item)
+    const proofs = keepers.items.proofsOf(item)
     if (isTombstoneKey(item.key)) {
-      const { person: signer, tag } = sheets[0].removed!
-      if (signer === person) this.serials.set(tag, unionOf(this.serials.get(tag) ?? [], serialsOf(sheets)))
+      const { person: signer, incarnation } = proofs[0].removed!
+      if (signer === person)
+        this.serials.set(incarnation, unionOf(this.serials.get(incarnation) ?? [], serialsOf(proofs)))
     } else if (keepers.archive.definitionIn(item)?.person === person && !this.tombstones.has(item))
       this.tombstones.set(item, now + PATIENCE_MS)
   }
@@ -48,35 +49,36 @@ export class Compaction {
     this.compactAt = now + EVERY_MS
     for (const item of due) this.tombstones.delete(item)
     const removed = [...due, ...keepers.archive.partsOf(due)].flatMap(item => this.removedIn(item))
-    for (const [tag, some] of groupBy(removed, ({ tag }) => tag)) this.compact(tag, some)
+    for (const [incarnation, some] of groupBy(removed, ({ incarnation }) => incarnation))
+      this.compact(incarnation, some)
   }
 
   private removedIn(item: Item): Removed[] {
     const { person, keepers } = this.core
-    let entry = keepers.archive.entryOf(item)
-    if (entry?.definition.person !== person || !entry.isCreatorsAlone) return []
-    const { tag, serial } = entry.definition
+    let object = keepers.archive.objectOf(item)
+    if (object?.definition.person !== person || !object.isCreatorsAlone) return []
+    const { incarnation, serial } = object.definition
     // The ledger would go on listing one that it knows. A part of a shared object could outlive a gift that races with this.
-    while (entry && !entry.removal) entry = entry.isOwnedWithParent ? entry.parent : undefined
-    if (!entry || entry.deeds.latest) return []
-    return [{ tag, serial, regions: [parseKey(item.key)!.region, regionOf(entry.removal!.spot)] }]
+    while (object && !object.removal) object = object.isOwnedWithParent ? object.parent : undefined
+    if (!object || object.ownership.latest) return []
+    return [{ incarnation, serial, regions: [parseKey(item.key)!.region, regionOf(object.removal!.tileId)] }]
   }
 
-  private compact(tag: number, removed: readonly Removed[]): void {
-    const { person, host, sheets, keepers } = this.core
-    const { intake, items, saving } = keepers
+  private compact(incarnation: number, removed: readonly Removed[]): void {
+    const { person, host, proofs, keepers } = this.core
+    const { intake, items, uploader } = keepers
     const added = removed.map(({ serial }): Run => [serial, serial + 1])
-    const sign = (serials: Runs): Sheet =>
-      sheets.readProof(
-        signRangeTombstone({ person, tag, serials }, bytes => host.sign(bytes)),
+    const sign = (serials: Runs): Proof =>
+      proofs.readProof(
+        signRangeTombstone({ person, incarnation, serials }, bytes => host.sign(bytes)),
         true
       )
-    const signed = piecesOf(unionOf(this.serials.get(tag) ?? [], added), MAX_RUNS).map(sign)
+    const signed = piecesOf(unionOf(this.serials.get(incarnation) ?? [], added), MAX_RUNS).map(sign)
     for (const region of new Set(removed.flatMap(({ regions }) => regions))) {
-      const item = intake.merge(tombstoneKey(region, { person, tag }), signed, false)
+      const item = intake.merge(tombstoneKey(region, { person, incarnation }), signed, false)
       if (!item) continue
       items.mark(item, { isOwn: true })
-      saving.noteWritten(item, 0)
+      uploader.noteWritten(item, 0)
     }
   }
 }

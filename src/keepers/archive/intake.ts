@@ -2,7 +2,7 @@
 import { ancestorKeysOf } from '../disk/object-keys.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import type { Core } from '../../world/core.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { storeSaved } from '../../wire/saved-values.js'
 import { isObjectKey, isTombstoneKey, type Item, type Omission } from '../disk/items.js'
 import type { Bundle } from '../../messaging/keeper-messages.js'
@@ -20,18 +20,18 @@ export class Intake {
   take(bundle: Bundle, isWanted: (key: string) => boolean): Taken[] {
     const { items } = this.core.keepers
     const wanted = { ...bundle, items: bundle.items.filter(({ key }) => isWanted(key)) }
-    return items.unpack(wanted).flatMap(({ key, hash, sheets }) => {
-      const item = this.merge(key, sheets, true)
+    return items.unpack(wanted).flatMap(({ key, hash, proofs }) => {
+      const item = this.merge(key, proofs, true)
       return item ? [{ item, hash }] : []
     })
   }
 
-  merge(key: string, sheets: readonly Sheet[], isFromKeepers: boolean): Item | undefined {
-    const { archive, tombstones, holdings, items } = this.core.keepers
-    if (isObjectKey(key)) return archive.merge(key, sheets, isFromKeepers)
-    if (isTombstoneKey(key)) return tombstones.merge(key, sheets)
-    if (sheets.length !== 1) return items.get(key)
-    return isBlockKey(key) ? holdings.store(key, sheets[0]) : storeSaved(items, key, sheets[0])
+  merge(key: string, proofs: readonly Proof[], isFromKeepers: boolean): Item | undefined {
+    const { archive, tombstones, blockStore, items } = this.core.keepers
+    if (isObjectKey(key)) return archive.merge(key, proofs, isFromKeepers)
+    if (isTombstoneKey(key)) return tombstones.merge(key, proofs)
+    if (proofs.length !== 1) return items.get(key)
+    return isBlockKey(key) ? blockStore.store(key, proofs[0]) : storeSaved(items, key, proofs[0])
   }
 
   /** A part proves nothing without the objects above it. */

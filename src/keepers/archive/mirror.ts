@@ -22,16 +22,19 @@ export class Mirror {
 
   private copy(done: Finished): void {
     const { keepers } = this.core
-    const { items, intake, saving, restoring, sets, borrowing } = keepers
+    const { items, intake, uploader, restorer, archiveShards, shardReader } = keepers
     const listed = new Set<string>()
     const take = (fetched: Fetched[]): void => {
-      for (const { key, hash, sheets } of fetched) {
-        const item = keepers.isFull && !items.get(key) ? undefined : intake.merge(key, sheets, true)
+      for (const { key, hash, proofs } of fetched) {
+        const item = keepers.isFull && !items.get(key) ? undefined : intake.merge(key, proofs, true)
         if (!item) continue
         items.mark(item, { isOwn: true })
         // A member learns that from its leader alone.
-        saving.note(item, item.isSaved || (item.hash === hash && sets.seats.covering(item.position).length === 0))
-        restoring.refresh(item)
+        uploader.note(
+          item,
+          item.isSaved || (item.hash === hash && archiveShards.replicas.covering(item.position).length === 0)
+        )
+        restorer.refresh(item)
       }
     }
     const isWanted = ({ key, hash }: Pick<Fetched, 'key' | 'hash'>): boolean => {
@@ -40,8 +43,9 @@ export class Mirror {
       if (item) items.mark(item, { isOwn: true })
       return item ? item.hash !== hash : !keepers.isFull
     }
-    borrowing.copy(WHOLE_RING, isWanted, take, isWhole => {
-      for (const item of isWhole ? items.all : []) if (item.isOwn && !listed.has(item.key)) saving.note(item, false, 0)
+    shardReader.copy(WHOLE_RING, isWanted, take, isWhole => {
+      for (const item of isWhole ? items.all : [])
+        if (item.isOwn && !listed.has(item.key)) uploader.note(item, false, 0)
       done(isWhole)
     })
   }

@@ -1,7 +1,7 @@
-// A seat in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
+// A replica in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
 import { isBlockKey } from '../../wire/blocks.js'
 import type { Core } from '../../world/core.js'
-import { peerOf, SAFE_MEMBERS, type Charter, type Member } from '../../wire/configurations.js'
+import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
 import { bucketOf, isTombstoneKey, mayBeMoving, type Item, type Omission } from '../disk/items.js'
 import {
   MAX_BATCH,
@@ -16,8 +16,8 @@ import type { Leader } from '../raft/leader.js'
 import { covers, positionOf } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import { fetched, listing } from '../shards/item-reads.js'
-import { Seat } from '../shards/replica.js'
-import { Staffing } from '../shards/membership.js'
+import { Replica } from '../shards/replica.js'
+import { Membership } from '../shards/membership.js'
 
 /** For those who hold a lost set's items to find the new one, and offer them. */
 export const GATHERING_MS = 120_000
@@ -25,21 +25,21 @@ export const GATHERING_MS = 120_000
 const GATHERING_REGISTER_MS = 3000
 const SAVE_CLOCK_MS = 10_000
 
-export class ArchiveSeat extends Seat {
+export class ArchiveReplica extends Replica {
   private savedClockMs = 0
 
-  constructor(core: Core, charter: Charter) {
-    super(core, core.keepers.sets, charter, core.keepers.items)
+  constructor(core: Core, config: Configuration) {
+    super(core, core.keepers.archiveShards, config, core.keepers.items)
   }
 
   get isGathering(): boolean {
-    return this.charter.reseats > 0 && this.raft.clockMs < GATHERING_MS
+    return this.config.repairs > 0 && this.raft.clockMs < GATHERING_MS
   }
 
   serve(from: Member, position: number, request: Request, reply: Reply): true {
     if (request.kind === 'list') this.list(position, request, reply)
     else if (request.kind === 'fetch')
-      reply(fetched(this.items, this.charter, request, some => this.core.keepers.intake.pack(some)))
+      reply(fetched(this.items, this.config, request, some => this.core.keepers.intake.pack(some)))
     else if (request.kind === 'save') this.take(from, request, reply)
     else reply({ kind: 'done' })
     return true
@@ -60,38 +60,36 @@ export class ArchiveSeat extends Seat {
   }
 
   restore(): (chunk: Chunk) => void {
-    const { saving, strays, volunteering } = this.core.keepers
+    const { uploader, strays, candidacy } = this.core.keepers
     const sent = new Set<Item>()
     return ({ bundle, rest }) => {
       for (const item of this.merge(bundle)) sent.add(item)
       if (!rest) return
       // What only this peer has, the set should have.
-      const extra = this.items
-        .within(this.charter)
-        .filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
+      const extra = this.items.within(this.config).filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
       const left = new Set(extra.filter(item => strays.hasLeft(item)))
       for (const item of extra)
-        if (left.has(item)) saving.discard(item)
-        else saving.note(item, false)
-      this.seals = rest.seals
-      volunteering.reweigh(this)
+        if (left.has(item)) uploader.discard(item)
+        else uploader.note(item, false)
+      this.reconfigurations = rest.reconfigurations
+      candidacy.reweigh(this)
     }
   }
 
   vacate(): void {
-    const { charter, items, raft } = this
-    const heirs = this.shards.seats.all.filter(other => other.charter.era === charter.era)
-    for (const item of items.within(charter)) {
+    const { config, items, raft } = this
+    const heirs = this.shards.replicas.all.filter(other => other.config.era === config.era)
+    for (const item of items.within(config)) {
       // The set that has talked it into dissolving may not be what it claims.
       if (raft.successors?.length === 0 && !this.isGathering) items.mark(item, { isOwn: true })
-      if (!heirs.some(heir => covers(heir.charter, item.position))) this.core.keepers.saving.note(item, false)
+      if (!heirs.some(heir => covers(heir.config, item.position))) this.core.keepers.uploader.note(item, false)
     }
   }
 
   override tick(): void {
-    const { charter, raft } = this
+    const { config, raft } = this
     super.tick()
-    if (charter.reseats === 0 || this.savedClockMs >= GATHERING_MS || raft.clockMs - this.savedClockMs < SAVE_CLOCK_MS)
+    if (config.repairs === 0 || this.savedClockMs >= GATHERING_MS || raft.clockMs - this.savedClockMs < SAVE_CLOCK_MS)
       return
     this.savedClockMs = raft.clockMs
     this.save()
@@ -101,26 +99,26 @@ export class ArchiveSeat extends Seat {
     return this.isGathering ? GATHERING_REGISTER_MS : super.registerMs
   }
 
-  protected staffingUnder(leader: Leader<Carried>): Staffing {
-    return new Staffing(this.core, this, leader)
+  protected staffingUnder(leader: Leader<Carried>): Membership {
+    return new Membership(this.core, this, leader)
   }
 
   private merge(bundle: Bundle): Item[] {
-    const { intake, saving } = this.core.keepers
-    const taken = intake.take(bundle, key => covers(this.charter, positionOf(key)))
-    for (const { item, hash } of taken) saving.note(item, item.hash === hash)
+    const { intake, uploader } = this.core.keepers
+    const taken = intake.take(bundle, key => covers(this.config, positionOf(key)))
+    for (const { item, hash } of taken) uploader.note(item, item.hash === hash)
     return taken.map(({ item }) => item)
   }
 
   /** Gives the followers what this peer has of these items and they may not. */
   private replicate(some: readonly Item[]): void {
-    const { saving, intake } = this.core.keepers
-    const isKnown = ({ savedProofs }: Item, mark: number): boolean =>
-      savedProofs?.some(proof => proof.mark === mark) ?? false
+    const { uploader, intake } = this.core.keepers
+    const isKnown = ({ savedProofs }: Item, fingerprint: number): boolean =>
+      savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
     const changed = intake.withAncestors(some).filter(({ isSaved }) => !isSaved)
     while (changed.length > 0 && !this.raft.successors) {
       const bundle = this.items.pack(changed, isKnown)
-      for (const item of changed.splice(0, bundle.items.length)) saving.note(item, true)
+      for (const item of changed.splice(0, bundle.items.length)) uploader.note(item, true)
       this.raft.lead!.propose({ kind: 'put', bundle })
     }
   }
@@ -142,12 +140,12 @@ export class ArchiveSeat extends Seat {
 
   private take(from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): void {
     const { keepers, peerId } = this.core
-    const { items, charter } = this
-    const isOwn = ({ key }: { key: string }): boolean => covers(charter, positionOf(key))
+    const { items, config } = this
+    const isOwn = ({ key }: { key: string }): boolean => covers(config, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
-    for (const { key, sheets } of sent)
+    for (const { key, proofs } of sent)
       if (!keepers.isFull || items.get(key) || (isTombstoneKey(key) && !keepers.isOverfull))
-        keepers.intake.merge(key, sheets, false)
+        keepers.intake.merge(key, proofs, false)
     for (const { key, hash } of stalled.filter(isOwn)) {
       const item = items.get(key)
       if (item?.hash === hash) item.changedAt = -Infinity
@@ -157,13 +155,13 @@ export class ArchiveSeat extends Seat {
     const isPassedOn = ({ key }: Item): boolean =>
       !isBlockKey(key) || peerOf(from) === peerId || sent.some(one => one.key === key)
     this.replicate(asked.filter(isPassedOn))
-    const theirs = new Map(bundle.items.map(({ key, marks }) => [key, new Set(marks)]))
+    const theirs = new Map(bundle.items.map(({ key, fingerprints }) => [key, new Set(fingerprints)]))
     const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
     const response = {
       kind: 'saved',
       hashes: asked.slice(0, MAX_BATCH).map(({ key, hash }) => ({ key, hash })),
-      bundle: items.pack(differing, ({ key }, mark) => theirs.get(key)!.has(mark)),
-      isSafe: charter.members.length >= SAFE_MEMBERS
+      bundle: items.pack(differing, ({ key }, fingerprint) => theirs.get(key)!.has(fingerprint)),
+      isSafe: config.members.length >= SAFE_MEMBERS
     } as const
     this.raft.lead!.afterCommit(() => reply(response))
   }

@@ -1,13 +1,13 @@
 // A range of the archive that nobody answers for gets a new set, to which all who hold its items then offer them.
 import type { Core } from '../../world/core.js'
 import { KEEPERS } from '../../model/limits.js'
-import { drawEra, firstCharter, type Charter } from '../../wire/configurations.js'
+import { drawEra, firstConfig, type Configuration } from '../../wire/configurations.js'
 import { spokeOf } from '../shards/directory.js'
 import { covers, overlaps, RING } from '../../wire/ring.js'
 import { BLANK } from '../raft/types.js'
-import type { ArchiveSeat } from './replica.js'
+import type { ArchiveReplica } from './replica.js'
 
-/** Of silence, before a survivor seats a new set; each of the others then gets a turn. Anyone else waits longer. */
+/** Of silence, before a survivor replicas a new set; each of the others then gets a turn. Anyone else waits longer. */
 const SURVIVOR_MS = 4000
 const TURN_MS = 2000
 const STRANGER_MS = 20_000
@@ -21,62 +21,63 @@ interface Silence {
   askedAt: number
 }
 
-export class Reseating {
+export class ShardRepair {
   private readonly silences = new Map<number, Silence>()
-  /** The era to which a seat's items were last offered. */
-  private readonly offeredTo = new WeakMap<ArchiveSeat, number>()
+  /** The era to which a replica's items were last offered. */
+  private readonly offeredTo = new WeakMap<ArchiveReplica, number>()
 
   constructor(private readonly core: Core) {}
 
   unanswered(position: number): void {
     const { now, random, keepers } = this.core
-    const key = keepers.sets.directory.covering(position).at(0)?.charter.low ?? -1 - spokeOf(position)
+    const key = keepers.archiveShards.directory.covering(position).at(0)?.config.low ?? -1 - spokeOf(position)
     const silence = this.silences.get(key)
     if (silence) silence.askedAt = now
     else this.silences.set(key, { position, since: now, strangerMs: STRANGER_MS * (1 + random()), askedAt: now })
   }
 
   /** Someone leads this set. */
-  answered(charter: Charter): void {
-    const { sets, items, saving } = this.core.keepers
-    const { seats } = sets
-    for (const [key, { position }] of this.silences) if (covers(charter, position)) this.silences.delete(key)
-    for (const seat of seats.all) {
-      if (seat.charter.era === charter.era || !seats.isHeadless(seat) || !overlaps(seat.charter, charter)) continue
-      if (this.offeredTo.get(seat) !== charter.era)
-        for (const item of items.within(seat.charter)) saving.note(item, false)
-      this.offeredTo.set(seat, charter.era)
+  answered(config: Configuration): void {
+    const { archiveShards, items, uploader } = this.core.keepers
+    const { replicas } = archiveShards
+    for (const [key, { position }] of this.silences) if (covers(config, position)) this.silences.delete(key)
+    for (const replica of replicas.all) {
+      if (replica.config.era === config.era || !replicas.isHeadless(replica) || !overlaps(replica.config, config))
+        continue
+      if (this.offeredTo.get(replica) !== config.era)
+        for (const item of items.within(replica.config)) uploader.note(item, false)
+      this.offeredTo.set(replica, config.era)
     }
   }
 
   tick(): void {
-    const { now, presence, keepers } = this.core
-    if (!presence.isSettled) return this.silences.clear()
+    const { now, failureDetector, keepers } = this.core
+    if (!failureDetector.isSettled) return this.silences.clear()
     for (const [key, silence] of this.silences) {
       if (now - silence.askedAt > ASKING_MS) this.silences.delete(key)
-      else if (!keepers.volunteering.isRetiring) this.consider(silence)
+      else if (!keepers.candidacy.isRetiring) this.consider(silence)
     }
   }
 
   private consider({ position, since, strangerMs }: Silence): void {
     const { now, random, keepers } = this.core
-    const { seats, directory } = keepers.sets
-    const held = seats.covering(position)
-    if (held.some(seat => !seats.isHeadless(seat))) return
-    const survived = held.findLast(seat => seat.raft.stateTerm !== BLANK)
-    const turn = survived?.raft.isVoter ? survived.charter.members.indexOf(keepers.member) : KEEPERS
+    const { replicas, directory } = keepers.archiveShards
+    const held = replicas.covering(position)
+    if (held.some(replica => !replicas.isHeadless(replica))) return
+    const survived = held.findLast(replica => replica.raft.stateTerm !== BLANK)
+    const turn = survived?.raft.isVoter ? survived.config.members.indexOf(keepers.member) : KEEPERS
     if (now - since < keepers.patience * (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
     const covering = directory.covering(position)
-    const lost = survived?.charter ?? covering.at(0)?.charter
+    const lost = survived?.config ?? covering.at(0)?.config
     let { low, high } = lost ?? { low: 0, high: RING }
-    for (const { charter, failedAt } of directory.overlapping({ low, high })) {
-      if (failedAt !== undefined || covers(charter, position)) continue
-      if (charter.high <= position) low = Math.max(low, charter.high)
-      else high = Math.min(high, charter.low)
+    for (const { config, failedAt } of directory.overlapping({ low, high })) {
+      if (failedAt !== undefined || covers(config, position)) continue
+      if (config.high <= position) low = Math.max(low, config.high)
+      else high = Math.min(high, config.low)
     }
-    const reseats = 1 + Math.max(0, ...covering.map(({ charter }) => Math.min(charter.reseats, 2 ** 30)))
-    const charter = firstCharter(drawEra(random), keepers.member, { low, high, reseats, splits: lost?.splits ?? 0 })
-    seats.found(charter)
-    this.answered(charter)
+    const repairs = 1 + Math.max(0, ...covering.map(({ config }) => Math.min(config.repairs, 2 ** 30)))
+    const config = firstConfig(drawEra(random), keepers.member, { low, high, repairs, splits: lost?.splits ?? 0 })
+    replicas.found(config)
+    this.answered(config)
   }
 }

@@ -23,47 +23,47 @@ export class Strays {
   hasLeft({ key }: Item): boolean {
     const { region, root } = parseKey(key) ?? {}
     const item = region && this.core.keepers.items.get(rootKey(region, root!))
-    return !!item && !item.tiles.some(tile => regionOf(tile) === region) && this.homeOf(item) !== undefined
+    return !!item && !item.tiles.some(tileIndex => regionOf(tileIndex) === region) && this.homeOf(item) !== undefined
   }
 
   /** For items that their keepers lack, perhaps because the object has left. Its home knows. */
   consult(lacked: readonly Item[]): void {
-    const { archive, borrowing, saving, tombstones } = this.core.keepers
+    const { archive, shardReader, uploader, tombstones } = this.core.keepers
     for (const item of lacked) {
       const { region, root, depth } = parseKey(item.key) ?? {}
       const home = depth === 0 ? this.homeOf(item) : undefined
       if (home === undefined) continue
       const definition = archive.definitionIn(item)!
       const take = (fetched: readonly Fetched[]): void => {
-        for (const { key, sheets } of fetched) {
-          const copy = parseKey(key) && archive.merge(item.key, sheets, true)
-          if (copy) saving.noteWritten(copy)
-          else tombstones.take([{ key: tombstoneKey(region!, definition), sheets }])
+        for (const { key, proofs } of fetched) {
+          const copy = parseKey(key) && archive.merge(item.key, proofs, true)
+          if (copy) uploader.noteWritten(copy)
+          else tombstones.take([{ key: tombstoneKey(region!, definition), proofs }])
         }
       }
-      borrowing.fetch([rootKey(home, root!), tombstoneKey(home, definition)], take, () => {})
+      shardReader.fetch([rootKey(home, root!), tombstoneKey(home, definition)], take, () => {})
     }
   }
 
   tick(): void {
     const { now, keepers } = this.core
-    const { archive, items, saving, sets } = keepers
+    const { archive, items, uploader, archiveShards } = keepers
     for (const [item, at] of this.due) {
       if (at > now) return
       this.due.delete(item)
       if (items.get(item.key) !== item) continue
       const { region, root } = parseKey(item.key)!
-      const isUndelivered = !item.isSaved && sets.seats.covering(item.position).length === 0
+      const isUndelivered = !item.isSaved && archiveShards.replicas.covering(item.position).length === 0
       if (isUndelivered) this.due.set(item, now + LINGER_MS)
-      else for (const one of archive.familyOf(region, root)) saving.discard(one)
+      else for (const one of archive.familyOf(region, root)) uploader.discard(one)
     }
   }
 
   /** Unless it is there. */
   private homeOf(root: Item): string | undefined {
     const { store, keepers } = this.core
-    const entry = keepers.archive.entryOf(root)
-    const home = entry && !isBare(entry) ? regionOf(homeTileOf(store, entry)) : undefined
+    const object = keepers.archive.objectOf(root)
+    const home = object && !isBare(object) ? regionOf(homeTileOf(store, object)) : undefined
     return home === parseKey(root.key)!.region ? undefined : home
   }
 }

@@ -20,7 +20,7 @@ const RETRY_MS = 2000
 const MAX_REFUSED_MS = 600_000
 /** Own items are offered again now and then, since a set can be lost with all its members. */
 const RECHECK_MS = 600_000
-const MAX_ERRANDS = 6
+const MAX_CALLS = 6
 const BLOCKS_AT_ONCE = 3
 /** Of an object's changes of owner: its keepers should have the earlier ones. */
 const RECENT_TITLES = 1
@@ -36,9 +36,9 @@ interface Task {
   readonly since: number
 }
 
-export class Saving {
+export class Uploader {
   private readonly tasks = new Map<Item, Task>()
-  private errands = 0
+  private calls = 0
   /** Blocks go one batch at a time, or an asset would fill the uplink. */
   private isSendingBlocks = false
   private isTickDue = false
@@ -85,9 +85,9 @@ export class Saving {
 
   /** Its keepers have confirmed it, so this peer may let go. */
   settle(item: Item, isSafe: boolean): void {
-    const { items, sets, tombstones, isFull } = this.core.keepers
+    const { items, archiveShards, tombstones, isFull } = this.core.keepers
     this.note(item, true)
-    const isKept = !isSafe || (item.isOwn && !isFull) || sets.seats.covering(item.position).length > 0
+    const isKept = !isSafe || (item.isOwn && !isFull) || archiveShards.replicas.covering(item.position).length > 0
     if (isKept || (isTombstoneKey(item.key) && tombstones.isNeeded(item))) return
     const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
@@ -102,22 +102,22 @@ export class Saving {
 
   tick(): void {
     const { now, keepers, overlay } = this.core
-    const { items, sets } = keepers
-    const { directory, seats } = sets
+    const { items, archiveShards } = keepers
+    const { directory, replicas } = archiveShards
     if (now >= (this.recheckAt ?? now)) {
       const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
       this.recheckAt = now + RECHECK_MS
       for (const item of items.all)
-        if (!item.isSaved || seats.covering(item.position).length === 0) this.note(item, false, delayMs)
+        if (!item.isSaved || replicas.covering(item.position).length === 0) this.note(item, false, delayMs)
     }
-    if (this.tasks.size === 0 || this.errands >= MAX_ERRANDS || !overlay.isPlaced) return
+    if (this.tasks.size === 0 || this.calls >= MAX_CALLS || !overlay.isPlaced) return
     const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
     const byHome = [...groupBy(due, ({ position }) => position)]
     for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
       let blocks = this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE
       const all = group.flatMap(([, some]) => some).sort(blocksLast)
       const ready = all.filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
-      if (this.errands < MAX_ERRANDS && ready.length > 0) this.offer(ready)
+      if (this.calls < MAX_CALLS && ready.length > 0) this.offer(ready)
     }
   }
 
@@ -132,17 +132,18 @@ export class Saving {
 
   private offer(due: readonly Item[]): void {
     const { now, keepers } = this.core
-    const { items, intake, sets } = keepers
+    const { items, intake, archiveShards } = keepers
     const levelOf = (item: Item): number =>
       this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
-    const isOld = (item: Item, mark: number): boolean => {
+    const isOld = (item: Item, fingerprint: number): boolean => {
       if (levelOf(item) === WHOLE || isSavedKey(item.key)) return false
-      const isSaved = item.savedProofs?.some(proof => proof.mark === mark) ?? false
+      const isSaved = item.savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
       if (isTombstoneKey(item.key)) return isSaved
-      const sheets = items.sheetsOf(item)
-      const titles = sheets.filter(({ votes }) => votes).slice(-RECENT_TITLES)
-      const isFresh = sheets.some(
-        sheet => sheet.mark === mark && (sheet.tag === this.core.tag || titles.includes(sheet))
+      const proofs = items.proofsOf(item)
+      const titles = proofs.filter(({ votes }) => votes).slice(-RECENT_TITLES)
+      const isFresh = proofs.some(
+        proof =>
+          proof.fingerprint === fingerprint && (proof.incarnation === this.core.incarnation || titles.includes(proof))
       )
       return !isFresh || isSaved
     }
@@ -155,25 +156,25 @@ export class Saving {
     for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
     const hasBlocks = sent.some(({ key }) => isBlockKey(key))
     this.isSendingBlocks ||= hasBlocks
-    this.errands++
+    this.calls++
     const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
     const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
     const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
-    sets.errands.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
-      this.errands--
+    archiveShards.shardClient.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
+      this.calls--
       if (hasBlocks) this.isSendingBlocks = false
       for (const item of sent)
         if (this.tasks.has(item)) this.note(item, false, typeof outcome === 'string' ? RETRY_MS : 0)
       if (typeof outcome !== 'string') unlessMalformed(() => this.hear(sent, offered, outcome))
-      if (this.errands === 0) this.tickSoon()
+      if (this.calls === 0) this.tickSoon()
     })
   }
 
-  private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, charter }: Served): void {
+  private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, config }: Served): void {
     const { now, keepers } = this.core
-    const { intake, items, restoring, tombstones, strays } = keepers
+    const { intake, items, restorer, tombstones, strays } = keepers
     const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
-    const answered = sent.filter(item => covers(charter, item.position) && items.get(item.key) === item)
+    const answered = sent.filter(item => covers(config, item.position) && items.get(item.key) === item)
     for (const item of answered) {
       const task = this.tasks.get(item)
       if (!task || item.hash !== offered.get(item.key) || item.hash === theirs.get(item.key)) continue
@@ -185,10 +186,10 @@ export class Saving {
     const lacked = answered.filter(({ key }) => !theirs.has(key))
     tombstones.consult(lacked)
     strays.consult(lacked)
-    for (const { item } of intake.take(response.bundle, key => offered.has(key))) restoring.refresh(item)
+    for (const { item } of intake.take(response.bundle, key => offered.has(key))) restorer.refresh(item)
     for (const item of answered) {
       if (item.hash !== theirs.get(item.key)) continue
-      restoring.refresh(item)
+      restorer.refresh(item)
       this.settle(item, response.isSafe)
     }
   }

@@ -5,10 +5,10 @@ import { MAX_SOUGHT, type Said } from '../../messaging/keeper-messages.js'
 import { positionOf } from '../../wire/ring.js'
 import { CALL_TIMEOUT_MS, MAX_PULLS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
 import { assetIn, prefixOf } from '../../wire/blocks.js'
-import { Pull, type Reader } from './download.js'
+import { Download, type Reader } from './download.js'
 
 /** Assets that are gathered at once. */
 const ACTIVE = 4
@@ -62,8 +62,8 @@ function isMissed({ holders, restsUntil }: Search, now: number): boolean {
   return now < restsUntil && [...holders.values()].every(({ lacks }) => lacks > 0)
 }
 
-export class Pulling {
-  private pulls: Pull[] = []
+export class BlockFetcher {
+  private pulls: Download[] = []
   private readonly searches = new Map<string, Search>()
   /** By digest. */
   private readonly asked = new Map<string, { asset: string; from: string; at: number }>()
@@ -78,10 +78,10 @@ export class Pulling {
     if (!asset) throw new Refusal('bad-option', "That is not an asset's id.")
     this.pulls = this.pulls.filter(({ isOver }) => !isOver)
     if (this.pulls.length >= MAX_PULLS) throw new Refusal('too-fast', `At most ${MAX_PULLS} assets are read at once.`)
-    const pull = new Pull(keepers.holdings, asset, reader, now)
-    this.pulls.push(pull)
+    const download = new Download(keepers.blockStore, asset, reader, now)
+    this.pulls.push(download)
     this.planSoon()
-    return () => (pull.isOver = true)
+    return () => (download.isOver = true)
   }
 
   onHold(from: Member, { assets }: Said<'holdAssets'>): void {
@@ -103,12 +103,12 @@ export class Pulling {
 
   /** Throws `Malformed`. */
   onBlock(from: Member, { bytes }: Said<'block'>): void {
-    const { now, sheets, keepers } = this.core
-    const sheet = sheets.readProof(bytes)
-    if (!sheet.block) return
-    keepers.post.send(from, { kind: 'gotBlock', digest: sheet.block.digest })
-    const holder = this.searches.get(this.asked.get(sheet.block.digest)?.asset ?? '')?.holders.get(peerOf(from))
-    if (!this.take(sheet)) return
+    const { now, proofs, keepers } = this.core
+    const proof = proofs.readProof(bytes)
+    if (!proof.block) return
+    keepers.post.send(from, { kind: 'gotBlock', digest: proof.block.digest })
+    const holder = this.searches.get(this.asked.get(proof.block.digest)?.asset ?? '')?.holders.get(peerOf(from))
+    if (!this.take(proof)) return
     if (holder) holder.lacks = 0
     for (const one of this.asked.values()) if (one.from === peerOf(from)) one.at = now
   }
@@ -118,15 +118,16 @@ export class Pulling {
   }
 
   abandon(farewell: Refusal): void {
-    for (const pull of this.pulls.splice(0)) pull.end(farewell)
+    for (const download of this.pulls.splice(0)) download.end(farewell)
   }
 
-  private take(sheet: Sheet): boolean {
-    const { digest, data } = sheet.block!
+  private take(proof: Proof): boolean {
+    const { digest, data } = proof.block!
     const waiting = this.pulls.filter(({ isOver, missing }) => !isOver && missing.has(digest))
     this.asked.delete(digest)
-    for (const asset of new Set(waiting.map(pull => pull.asset))) this.core.keepers.holdings.cache(asset, sheet)
-    for (const pull of waiting) pull.take(digest, data, this.core.now)
+    for (const asset of new Set(waiting.map(download => download.asset)))
+      this.core.keepers.blockStore.cache(asset, proof)
+    for (const download of waiting) download.take(digest, data, this.core.now)
     this.planSoon()
     return waiting.length > 0
   }
@@ -144,39 +145,40 @@ export class Pulling {
       this.asked.delete(digest)
       this.searches.get(asset)?.holders.delete(from)
     }
-    for (const pull of this.pulls) {
-      if (now - pull.movedAt < CALL_TIMEOUT_MS) continue
-      pull.end(new Refusal('unreachable', 'Neither the peers around nor its keepers have given that asset.'))
+    for (const download of this.pulls) {
+      if (now - download.movedAt < CALL_TIMEOUT_MS) continue
+      download.end(new Refusal('unreachable', 'Neither the peers around nor its keepers have given that asset.'))
     }
     const [x, , z] = overlay.self(now).position
-    const away = ({ reader: { at } }: Pull): number => (at ? (at[0] - x) ** 2 + (at[2] - z) ** 2 : -1)
+    const away = ({ reader: { at } }: Download): number => (at ? (at[0] - x) ** 2 + (at[2] - z) ** 2 : -1)
     this.pulls = this.pulls.filter(({ isOver }) => !isOver).sort((a, b) => a.level - b.level || away(a) - away(b))
     const byAsset = groupBy(this.pulls, ({ asset }) => asset)
     for (const asset of this.searches.keys()) if (!byAsset.has(asset)) this.searches.delete(asset)
-    const [active, missed]: Pull[][] = [[], []]
+    const [active, missed]: Download[][] = [[], []]
     for (const [asset, pulls] of byAsset) {
       const search = this.searches.get(asset)
       if (search && isMissed(search, now)) missed.push(pulls[0])
       else if (active.length < ACTIVE) active.push(pulls[0])
-      else if (!search?.restsUntil || pulls[0].hasManifest) for (const pull of pulls) pull.movedAt = now
+      else if (!search?.restsUntil || pulls[0].hasManifest) for (const download of pulls) download.movedAt = now
     }
     this.seek([...byAsset.keys()])
     // Finer blocks would stand in a giver's queue before the coarse ones that it is asked for next.
     const level = active.at(0)?.level
-    for (const pull of active) if (pull.level !== level) pull.movedAt = now
-    for (const pull of [...active.filter(one => one.level === level), ...missed].slice(0, ACTIVE)) this.ask(pull)
+    for (const download of active) if (download.level !== level) download.movedAt = now
+    for (const download of [...active.filter(one => one.level === level), ...missed].slice(0, ACTIVE))
+      this.ask(download)
   }
 
   private seek(wanted: readonly string[]): void {
-    const { now, plans, keepers } = this.core
+    const { now, interest, keepers } = this.core
     const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => {
       const search = this.searchFor(asset)
       return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size)
     })
     if (assets.length === 0) return
     for (const asset of assets) this.searchFor(asset).soughtAt = now
-    for (const { card, links } of plans.vicinity.others)
-      if (card && links) keepers.post.send(card.id, { kind: 'seekAssets', assets })
+    for (const { peerRecord, links } of interest.vicinity.others)
+      if (peerRecord && links) keepers.post.send(peerRecord.id, { kind: 'seekAssets', assets })
   }
 
   private searchFor(asset: string): Search {
@@ -187,7 +189,7 @@ export class Pulling {
     return this.searches.get(asset)!
   }
 
-  private ask({ asset, missing }: Pull): void {
+  private ask({ asset, missing }: Download): void {
     const { now, keepers, peerId } = this.core
     const search = this.searchFor(asset)
     const sorted = [...missing].sort()
@@ -211,12 +213,12 @@ export class Pulling {
   private turnToKeepers(asset: string, search: Search): void {
     const { now, keepers, peerId } = this.core
     search.isEnquiring = true
-    keepers.sets.errands.ask(
+    keepers.archiveShards.shardClient.ask(
       positionOf(prefixOf(asset) + asset),
       { kind: 'ping' },
       { endsAt: now + KEEPERS_MS },
       outcome => {
-        const members = typeof outcome === 'string' ? [] : outcome.charter.members.map(peerOf)
+        const members = typeof outcome === 'string' ? [] : outcome.config.members.map(peerOf)
         for (const member of members) if (member !== peerId) noteHolder(search, member)
         search.isEnquiring = false
         search.restsUntil = this.core.now + REST_MS

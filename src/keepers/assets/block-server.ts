@@ -18,7 +18,7 @@ interface Gift {
   readonly digest: string
 }
 
-export class Giving {
+export class BlockServer {
   /** By asker. They take turns, in this order. */
   private readonly queues = new Map<string, Gift[]>()
   private flying: Array<Gift & { sentAt: number }> = []
@@ -29,19 +29,19 @@ export class Giving {
   constructor(private readonly core: Core) {}
 
   onSeek(from: Member, { assets }: Said<'seekAssets'>): void {
-    const { holdings, post } = this.core.keepers
-    const held = assets.filter(asset => holdings.sheetOf(asset, asset))
+    const { blockStore, post } = this.core.keepers
+    const held = assets.filter(asset => blockStore.proofOf(asset, asset))
     if (held.length > 0) post.send(from, { kind: 'holdAssets', assets: held })
   }
 
   onWant(from: Member, { asset, digests }: Said<'wantBlocks'>): void {
-    const { holdings, post } = this.core.keepers
+    const { blockStore, post } = this.core.keepers
     const to = peerOf(from)
     const queue = this.queues.get(to) ?? []
     const isServed = queue.length > 0 || this.queues.size < ASKERS_PER_WINDOW * this.window
     const refused: string[] = []
     for (const digest of digests) {
-      if (!isServed || queue.length === MAX_QUEUED_FOR_ONE || !holdings.sheetOf(asset, digest)) refused.push(digest)
+      if (!isServed || queue.length === MAX_QUEUED_FOR_ONE || !blockStore.proofOf(asset, digest)) refused.push(digest)
       else if (!queue.some(gift => gift.digest === digest)) queue.push({ to, asset, digest })
     }
     if (queue.length > 0) this.queues.set(to, queue)
@@ -76,7 +76,7 @@ export class Giving {
       const [[to, [gift, ...rest]]] = this.queues
       this.queues.delete(to)
       if (rest.length > 0) this.queues.set(to, rest)
-      const bytes = keepers.holdings.sheetOf(gift.asset, gift.digest)?.bytes
+      const bytes = keepers.blockStore.proofOf(gift.asset, gift.digest)?.bytes
       if (!bytes) continue
       this.flying.push({ ...gift, sentAt: now })
       keepers.post.send(gift.to, { kind: 'block', bytes })
@@ -84,7 +84,7 @@ export class Giving {
   }
 
   private roundTripTo(id: string, confirmedMs: number): number {
-    const linked = this.core.plans.vicinity.others.find(({ card, links }) => links && card?.id === id)
+    const linked = this.core.interest.vicinity.others.find(({ peerRecord, links }) => links && peerRecord?.id === id)
     if (linked?.roundTripMs !== undefined) return linked.roundTripMs
     if (this.quickest.size === MAX_REMEMBERED) this.quickest.clear()
     this.quickest.set(id, Math.min(confirmedMs, this.quickest.get(id) ?? Infinity))

@@ -3,7 +3,7 @@ import type { Core } from '../../world/core.js'
 import type { Item } from '../disk/items.js'
 import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { notStored, Refusal } from '../../model/refusal.js'
 import { assetIn, cut, digestIn, isBlockKey, prefixOf } from '../../wire/blocks.js'
 
@@ -12,43 +12,43 @@ const CHECK_MS = 100
 const CACHE_SHARE = 0.5
 const EVICTED_SHARE = 0.05
 
-export class Holdings {
+export class BlockStore {
   private evictAt = -Infinity
 
   constructor(private readonly core: Core) {}
 
-  sheetOf(asset: string, digest: string): Sheet | undefined {
+  proofOf(asset: string, digest: string): Proof | undefined {
     const { items } = this.core.keepers
-    return items.sheetsOf(items.get(prefixOf(asset) + digest)).at(0)
+    return items.proofsOf(items.get(prefixOf(asset) + digest)).at(0)
   }
 
-  /** Marks it as used, too. */
+  /** Fingerprints it as used, too. */
   read(asset: string, digest: string): Uint8Array | undefined {
     const item = this.core.keepers.items.get(prefixOf(asset) + digest)
     if (item) item.changedAt = this.core.now
-    return item && this.sheetOf(asset, digest)!.block!.data
+    return item && this.proofOf(asset, digest)!.block!.data
   }
 
-  store(key: string, sheet: Sheet): Item | undefined {
+  store(key: string, proof: Proof): Item | undefined {
     const { items } = this.core.keepers
-    if (!sheet.block || sheet.block.digest !== digestIn(key)) return items.get(key)
-    return items.replace(key, sheet.mark | 1, sheet)
+    if (!proof.block || proof.block.digest !== digestIn(key)) return items.get(key)
+    return items.replace(key, proof.fingerprint | 1, proof)
   }
 
   /** Whoever has used a block offers it to its keepers, should they lack it. */
-  cache(asset: string, sheet: Sheet): void {
-    const { items, saving } = this.core.keepers
+  cache(asset: string, proof: Proof): void {
+    const { items, uploader } = this.core.keepers
     this.makeRoom()
-    const item = this.core.keepers.isFull ? undefined : this.store(prefixOf(asset) + sheet.block!.digest, sheet)
+    const item = this.core.keepers.isFull ? undefined : this.store(prefixOf(asset) + proof.block!.digest, proof)
     if (!item) return
     items.mark(item, { isOwn: true })
-    saving.noteWitnessed(item)
+    uploader.noteWitnessed(item)
   }
 
   /** Returns the id. `kept` is answered when the keepers have it all. */
   add(levels: readonly Uint8Array[], kept: Answer<undefined>): string {
-    const { sheets, keepers } = this.core
-    const { items, saving, journal } = keepers
+    const { proofs, keepers } = this.core
+    const { items, uploader, journal } = keepers
     const bytes = checkedSize(levels)
     this.makeRoom()
     if (keepers.storedBytes + bytes > keepers.quotaBytes)
@@ -56,10 +56,10 @@ export class Holdings {
     const { id, blocks } = cut(levels)
     const prefix = prefixOf(assetIn(id)!)
     const added = blocks.map(block => {
-      const sheet = sheets.readProof(block, true)
-      const item = this.store(prefix + sheet.block!.digest, sheet)!
+      const proof = proofs.readProof(block, true)
+      const item = this.store(prefix + proof.block!.digest, proof)!
       items.mark(item, { isOwn: true })
-      saving.noteWritten(item, 0)
+      uploader.noteWritten(item, 0)
       return item
     })
     journal.afterSync(failure => (failure ? kept({ refusal: notStored(failure) }) : this.awaitKeepers(added, kept)))
@@ -78,15 +78,16 @@ export class Holdings {
 
   private makeRoom(): void {
     const { now, keepers } = this.core
-    const { items, sets, saving, quotaBytes, options } = keepers
+    const { items, archiveShards, uploader, quotaBytes, options } = keepers
     if (options.keepsAll || keepers.storedBytes < CACHE_SHARE * quotaBytes || now < this.evictAt) return
     const spare = [...items.all].filter(
-      ({ key, isSaved, position }) => isBlockKey(key) && isSaved && sets.seats.covering(position).length === 0
+      ({ key, isSaved, position }) =>
+        isBlockKey(key) && isSaved && archiveShards.replicas.covering(position).length === 0
     )
     if (spare.length === 0) this.evictAt = now + CALL_TIMEOUT_MS
     for (const item of spare.sort((a, b) => a.changedAt - b.changedAt || 0)) {
       if (keepers.storedBytes < (CACHE_SHARE - EVICTED_SHARE) * quotaBytes) break
-      saving.discard(item)
+      uploader.discard(item)
     }
   }
 }

@@ -5,7 +5,7 @@ import { MAX_ASSET_BYTES } from '../../model/limits.js'
 import type { Vector3 } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
 import { readManifest } from '../../wire/blocks.js'
-import type { Holdings } from './block-store.js'
+import type { BlockStore } from './block-store.js'
 
 export interface Reader {
   /** Where it is shown. Left out, it goes before all others of its level. */
@@ -15,7 +15,7 @@ export interface Reader {
   readonly done: Answer<undefined>
 }
 
-export class Pull {
+export class Download {
   /** The one being gathered; 0 for the manifest too. */
   level = 0
   /** Digests, in their order. */
@@ -26,7 +26,7 @@ export class Pull {
   private readonly blocks = new Map<string, Uint8Array>()
 
   constructor(
-    private readonly holdings: Holdings,
+    private readonly blockStore: BlockStore,
     readonly asset: string,
     readonly reader: Reader,
     /** When it last got a block, or had to leave its turn to others. */
@@ -54,7 +54,7 @@ export class Pull {
 
   private gather(digests: readonly string[]): void {
     for (const digest of digests) {
-      const data = this.blocks.get(digest) ?? this.holdings.read(this.asset, digest)
+      const data = this.blocks.get(digest) ?? this.blockStore.read(this.asset, digest)
       if (data) this.blocks.set(digest, data)
       else this.missing.add(digest)
     }
@@ -65,7 +65,8 @@ export class Pull {
     if (!this.levels) {
       const levels = (this.levels = readManifest(this.blocks.get(this.asset)!))
       if (!levels) return this.end(new Refusal('bad-option', 'That id is not of an asset that this version can read.'))
-      const isHeld = (digests: string[]): boolean => digests.every(digest => this.holdings.sheetOf(this.asset, digest))
+      const isHeld = (digests: string[]): boolean =>
+        digests.every(digest => this.blockStore.proofOf(this.asset, digest))
       this.level = Math.max(0, levels.findLastIndex(isHeld))
       return this.gather(levels[this.level])
     }

@@ -1,12 +1,12 @@
 // A world, or one person's things, as pages that prove themselves.
 import { GATHERING_MS } from '../archive/replica.js'
-import { Sifting } from './sieve.js'
+import { Sieve } from './sieve.js'
 import { assetIn, prefixOf } from '../../wire/blocks.js'
 import type { Core } from '../../world/core.js'
 import { readingIn, type Records } from '../ledger/records.js'
 import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
 import { CALL_TIMEOUT_MS, MAX_DECREES } from '../../model/limits.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { Refusal } from '../../model/refusal.js'
 import { inOrder, isObjectKey, isRecordKey, isSavedKey, type Item } from '../disk/items.js'
@@ -19,7 +19,7 @@ import type { Answer, Page } from '../../model/keeping.js'
 /** Format 2 may hold saved values, excerpts, tombstones without definitions, and decrees that name keepers. */
 const FORMAT = 2
 /** Long enough for a range without a majority to be seated anew. */
-const RESEATING_MS = 60_000
+const REPAIR_MS = 60_000
 /** A ledger of several groups is read again while it changes, so that the copy is of one moment. */
 const LEDGER_PASSES = 8
 
@@ -39,27 +39,33 @@ export class Checkpoints {
 
   collect(scope: Scope, emit: (page: Page) => void, done: Answer<{ objects: number; records: number }>): void {
     const { keepers } = this.core
-    const { borrowing, items, intake, decrees, options, ledger } = keepers
+    const { shardReader, items, intake, decrees, options, ledger } = keepers
     const range = scope === 'world' ? WHOLE_RING : ledger.copies.ownRange
     // A new set begins with next to nothing, so only a peer that has a copy of its own can do with one.
     const hasCopy = Boolean(options.keepsAll) && !keepers.isFull
-    const patienceMs = hasCopy ? RESEATING_MS : CALL_TIMEOUT_MS
+    const patienceMs = hasCopy ? REPAIR_MS : CALL_TIMEOUT_MS
     let isGathering = false
     const written = new Map<string, number>()
     const [records, assets] = [new Set<string>(), new Set<string>()]
-    const sifting = new Sifting(this.core)
+    const sieve = new Sieve(this.core)
     const queries: Query[] = [range]
     const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void =>
       emit(s.encode(pageShape, { format: FORMAT, bundle: packed, decrees: signed }))
     const add = (fetched: readonly Fetched[]): void => {
-      for (const { key, hash, sheets } of fetched) {
+      for (const { key, hash, proofs } of fetched) {
         written.set(key, hash)
-        sifting.add(key, sheets)
+        sieve.add(key, proofs)
         if (isRecordKey(key)) records.add(key)
       }
       const others = fetched.filter(({ key }) => !isObjectKey(key))
-      const proofs = new Map(others.flatMap(({ sheets }) => sheets.map(({ mark, bytes }) => [mark, bytes])))
-      const packed = others.map(({ key, hash, sheets }) => ({ key, hash, marks: sheets.map(({ mark }) => mark) }))
+      const proofs = new Map(
+        others.flatMap(({ proofs }) => proofs.map(({ fingerprint, bytes }) => [fingerprint, bytes]))
+      )
+      const packed = others.map(({ key, hash, proofs }) => ({
+        key,
+        hash,
+        fingerprints: proofs.map(({ fingerprint }) => fingerprint)
+      }))
       if (packed.length > 0) write({ items: packed, proofs: [...proofs.values()] })
     }
     const take = (fetched: Fetched[]): void => {
@@ -75,17 +81,17 @@ export class Checkpoints {
       const keys = listed.hashes.map(({ key }) => key)
       isGathering ||= listed.isGathering && !hasCopy
       if (isGathering) then(false)
-      else borrowing.fetch(keys, take, then, { patienceMs })
+      else shardReader.fetch(keys, take, then, { patienceMs })
     }
     // A new set may have been given an item only after its range was read.
     const isLacking = ({ key, hash, isSaved }: Item): boolean => !isSaved || (hasCopy && written.get(key) !== hash)
     const next: Finished = isWhole => {
       if (!isWhole) return done({ refusal: new Refusal('unreachable', isGathering ? GATHERING : SILENT) })
       const query = queries.shift()
-      if (query) return borrowing.list({ ...query, patienceMs }, fetch, next)
+      if (query) return shardReader.list({ ...query, patienceMs }, fetch, next)
       for (const packed of items.packAll(intake.withAncestors(items.within(range).filter(isLacking).sort(inOrder))))
         add(items.unpack(packed))
-      const { bundles, objects } = sifting.finish()
+      const { bundles, objects } = sieve.finish()
       for (const packed of bundles) write(packed)
       if (scope === 'world') write({ items: [], proofs: [] }, decrees.signed)
       done({ value: { objects, records: records.size } })
@@ -104,13 +110,15 @@ export class Checkpoints {
   }
 
   restore(page: Page, isTrial: boolean): void {
-    const { items, intake, saving, decrees, ledger, options } = this.core.keepers
+    const { items, intake, uploader, decrees, ledger, options } = this.core.keepers
     if (page[0] > FORMAT)
       throw new Refusal('bad-option', 'A newer version of Vorld wrote this checkpoint; upgrade to read it.')
     const read = s.unlessMalformed(() => {
       const decoded = s.decode(pageShape, page)
       const unpacked = items.unpack(decoded.bundle)
-      const isWhole = unpacked.every(({ sheets }, index) => sheets.length === decoded.bundle.items[index].marks.length)
+      const isWhole = unpacked.every(
+        ({ proofs }, index) => proofs.length === decoded.bundle.items[index].fingerprints.length
+      )
       return decoded.format > 0 && isWhole
         ? { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) }
         : undefined
@@ -119,21 +127,21 @@ export class Checkpoints {
     if (isTrial) return
     decrees.take(read.signed)
     if (options.isFounding && read.signed.length > 0) ledger.dismissKeepers()
-    for (const { key, sheets } of read.unpacked) {
-      if (options.isFounding && isSavedKey(key) && sheets[0]) ledger.seed(key, sheets[0])
+    for (const { key, proofs } of read.unpacked) {
+      if (options.isFounding && isSavedKey(key) && proofs[0]) ledger.seed(key, proofs[0])
       if (isRecordKey(key)) {
-        this.restoreRecord(key, sheets[0])
+        this.restoreRecord(key, proofs[0])
         continue
       }
-      const item = intake.merge(key, sheets, false)
+      const item = intake.merge(key, proofs, false)
       if (!item) continue
       items.mark(item, { isOwn: true })
-      saving.noteWritten(item)
+      uploader.noteWritten(item)
     }
   }
 
   /** A reset begins its ledger with them. Otherwise they are evidence for a recovery, and make nobody a voter. */
-  private restoreRecord(key: string, certificate: Sheet | undefined): void {
+  private restoreRecord(key: string, certificate: Proof | undefined): void {
     const { ledger, options } = this.core.keepers
     if (!certificate || readingIn(certificate, key).version === 0) return
     if (options.isFounding) return ledger.seed(key, certificate)
@@ -143,21 +151,21 @@ export class Checkpoints {
   /** `done` gets the refusal, if any. */
   private readLedger(range: Range, take: (fetched: Fetched[]) => void, done: (refusal?: Refusal) => void): void {
     const { random, keepers } = this.core
-    const { borrowing, status } = keepers.ledger
+    const { shardReader, status } = keepers.ledger
     const known = new Map<string, number>()
     const pass = (left: number): void => {
       const wait = { patienceMs: CALL_TIMEOUT_MS / 2, view: Math.floor(random() * 2 ** 28) }
       const groups = new Set<string>()
       let isChanged = false
-      const fetch = ({ hashes, charter }: Listed, then: Finished): void => {
+      const fetch = ({ hashes, config }: Listed, then: Finished): void => {
         const differing = hashes.filter(({ key, hash }) => known.get(key) !== hash)
         for (const { key, hash } of differing) known.set(key, hash)
         isChanged ||= differing.some(({ key }) => isRecordKey(key))
-        groups.add(charter.id)
+        groups.add(config.id)
         const keys = differing.map(({ key }) => key)
-        borrowing.fetch(keys, take, then, wait)
+        shardReader.fetch(keys, take, then, wait)
       }
-      borrowing.list({ ...range, ...wait }, fetch, isWhole => {
+      shardReader.list({ ...range, ...wait }, fetch, isWhole => {
         if (!isWhole) done(status.refusal(status.failure))
         else if (!isChanged || groups.size === 1) done()
         else if (left > 1) pass(left - 1)
@@ -177,8 +185,8 @@ export class Checkpoints {
   }
 }
 
-function familyQueryOf({ key, sheets }: Fetched): Query[] {
-  const line = kindOf(key) === 'thing' ? sheets.at(0)?.proposal?.lines.find(one => one.key === key) : undefined
+function familyQueryOf({ key, proofs }: Fetched): Query[] {
+  const line = kindOf(key) === 'thing' ? proofs.at(0)?.proposal?.lines.find(one => one.key === key) : undefined
   const thing = line?.after === undefined ? undefined : valueOf('thing', line.after)
   if (!thing?.held) return []
   const prefix = `o/${thing.region}/${thingIn(key).object}/`
@@ -186,8 +194,8 @@ function familyQueryOf({ key, sheets }: Fetched): Query[] {
 }
 
 /** Of the assets that an object's properties name. */
-function assetPrefixesOf({ key, sheets }: Fetched): string[] {
-  const props = sheets
+function assetPrefixesOf({ key, proofs }: Fetched): string[] {
+  const props = proofs
     .flatMap(({ records }) => records.filter(({ id }) => key.endsWith(id)))
     .map(one => (one.kind === 'definition' ? one.blueprint.props : one.kind === 'edit' ? one.changes.props : undefined))
   return props.flatMap(some => Object.values(some ?? {}).flatMap(value => assetIn(value) ?? [])).map(prefixOf)

@@ -6,8 +6,8 @@ import { isObjectKey, isTombstoneKey, type Items } from '../disk/items.js'
 import type { Bundle } from '../../messaging/keeper-messages.js'
 import type { Fetched } from '../shards/reader.js'
 
-function isTombstone({ key, sheets }: Pick<Fetched, 'key' | 'sheets'>): boolean {
-  return sheets.some(({ records }) => records.some(({ kind, id }) => kind === 'removal' && key.endsWith(id)))
+function isTombstone({ key, proofs }: Pick<Fetched, 'key' | 'proofs'>): boolean {
+  return proofs.some(({ records }) => records.some(({ kind, id }) => kind === 'removal' && key.endsWith(id)))
 }
 
 /** Throws `Malformed`. */
@@ -16,18 +16,18 @@ export function countLost(reader: Pick<Items, 'unpack'>, earlier: Bundle[], late
     bundles.flatMap(({ items, proofs }) => reader.unpack({ proofs, items: items.filter(({ key }) => isWanted(key)) }))
   const keys = new Set(later.flatMap(({ items }) => items.map(({ key }) => key)))
   const present = new Set([...keys].map(key => parseKey(key)?.id))
-  const ranges = unpack(later, isTombstoneKey).flatMap(({ sheets }) => sheets)
+  const ranges = unpack(later, isTombstoneKey).flatMap(({ proofs }) => proofs)
   const tombstones = groupBy(ranges, ({ removed }) => removed && tombstoneKey('', removed))
   const [missing, removed] = [new Set<string>(), new Set<string | undefined>()]
   for (const item of unpack(later, isObjectKey)) if (isTombstone(item)) removed.add(parseKey(item.key)?.id)
   const absent = unpack(earlier, key => isObjectKey(key) && !keys.has(key))
-  for (const { key, sheets } of absent.sort((a, b) => parseKey(a.key)!.depth - parseKey(b.key)!.depth)) {
+  for (const { key, proofs } of absent.sort((a, b) => parseKey(a.key)!.depth - parseKey(b.key)!.depth)) {
     const { id } = parseKey(key)!
-    const definition = sheets.flatMap(({ records }) => records).find(one => one.kind === 'definition' && one.id === id)
+    const definition = proofs.flatMap(({ records }) => records).find(one => one.kind === 'definition' && one.id === id)
     // A copy in another region will do.
-    if (!present.has(id) && !isTombstone({ key, sheets })) missing.add(id)
+    if (!present.has(id) && !isTombstone({ key, proofs })) missing.add(id)
     if (definition?.kind !== 'definition') continue
-    const isNamed = tombstones.get(tombstoneKey('', definition))?.some(sheet => names(sheet, definition))
+    const isNamed = tombstones.get(tombstoneKey('', definition))?.some(proof => names(proof, definition))
     if (isNamed || removed.has(definition.blueprint.parent)) removed.add(id)
   }
   return [...missing].filter(id => !removed.has(id)).length

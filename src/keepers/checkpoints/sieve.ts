@@ -2,54 +2,54 @@
 import type { Core } from '../../world/core.js'
 import { inOrder, Items } from '../disk/items.js'
 import type { Bundle } from '../../messaging/keeper-messages.js'
-import type { AnyRecord, Sheet } from '../../wire/records.js'
-import type { Entry } from '../../world/objects/live-object.js'
+import type { AnyRecord, Proof } from '../../wire/records.js'
+import type { LiveObject } from '../../world/objects/live-object.js'
 import { Assembly, lineageOf, tombstoneOf } from '../archive/assembly.js'
-import { keyOfEntry, parseKey, regionOf, restTileOf, tombstoneKey } from '../disk/object-keys.js'
+import { keyOfObject, parseKey, regionOf, restTileOf, tombstoneKey } from '../disk/object-keys.js'
 
-export class Sifting {
+export class Sieve {
   /** By id: the copies from all regions together. */
-  private readonly objects = new Map<string, { keys: Set<string>; sheets: Sheet[] }>()
+  private readonly objects = new Map<string, { keys: Set<string>; proofs: Proof[] }>()
   /** By the key that they would have in no region. */
-  private readonly tombstones = new Map<string, Set<Sheet>>()
+  private readonly tombstones = new Map<string, Set<Proof>>()
 
   constructor(private readonly core: Core) {}
 
   /** For any item. */
-  add(key: string, sheets: readonly Sheet[]): void {
-    for (const sheet of sheets) {
-      const creator = sheet.removed && tombstoneKey('', sheet.removed)
-      if (creator) this.tombstones.set(creator, (this.tombstones.get(creator) ?? new Set()).add(sheet))
+  add(key: string, proofs: readonly Proof[]): void {
+    for (const proof of proofs) {
+      const creator = proof.removed && tombstoneKey('', proof.removed)
+      if (creator) this.tombstones.set(creator, (this.tombstones.get(creator) ?? new Set()).add(proof))
     }
     const { id } = parseKey(key) ?? {}
     if (id === undefined) return
     const known = this.objects.get(id)
-    this.objects.set(id, { keys: (known?.keys ?? new Set()).add(key), sheets: [...(known?.sheets ?? []), ...sheets] })
+    this.objects.set(id, { keys: (known?.keys ?? new Set()).add(key), proofs: [...(known?.proofs ?? []), ...proofs] })
   }
 
   /** `objects` counts the living. */
   finish(): { bundles: Bundle[]; objects: number } {
     const { store } = this.core
-    const assembly = new Assembly(store, ({ id }) => this.objects.get(id)?.sheets ?? [])
+    const assembly = new Assembly(store, ({ id }) => this.objects.get(id)?.proofs ?? [])
     const kept = new Items(this.core, '', { set: () => {} })
     let objects = 0
     for (const { keys } of this.objects.values()) {
-      const entry = [...keys].flatMap(key => assembly.entryOf(parseKey(key)!) ?? []).at(0)
-      if (!entry || lineageOf(entry).some(one => this.isEnded(one) || (one !== entry && one.removal))) continue
-      const summary = { hash: entry.hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }
+      const object = [...keys].flatMap(key => assembly.objectOf(parseKey(key)!) ?? []).at(0)
+      if (!object || lineageOf(object).some(one => this.isEnded(one) || (one !== object && one.removal))) continue
+      const summary = { hash: object.hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }
       const keep = (key: string, records: readonly AnyRecord[]): unknown => kept.putRecords(key, summary, records)
-      if (entry.removal) for (const key of keys) keep(key, tombstoneOf(entry))
+      if (object.removal) for (const key of keys) keep(key, tombstoneOf(object))
       else {
-        const away = keyOfEntry(store, entry, regionOf(restTileOf(store, entry)))
+        const away = keyOfObject(store, object, regionOf(restTileOf(store, object)))
         objects++
-        keep(keyOfEntry(store, entry), entry.records)
-        if (keys.has(away)) keep(away, entry.records)
+        keep(keyOfObject(store, object), object.records)
+        if (keys.has(away)) keep(away, object.records)
       }
     }
     return { bundles: kept.packAll([...kept.all].sort(inOrder)), objects }
   }
 
-  private isEnded(entry: Entry): boolean {
-    return [...(this.tombstones.get(tombstoneKey('', entry.definition)) ?? [])].some(sheet => entry.isEndedBy(sheet))
+  private isEnded(object: LiveObject): boolean {
+    return [...(this.tombstones.get(tombstoneKey('', object.definition)) ?? [])].some(proof => object.isEndedBy(proof))
   }
 }

@@ -10,10 +10,10 @@ import { groupBy } from '../../model/lists.js'
 import type { Decree } from '../../model/objects.js'
 import { isId, PERSON } from '../../wire/ids.js'
 import * as s from '../../wire/schema.js'
-import { markOf } from '../../wire/proofs.js'
+import { fingerprintOf } from '../../wire/proofs.js'
 import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../../wire/signed.js'
 import { Refusal } from '../../model/refusal.js'
-import type { Entry } from '../../world/objects/live-object.js'
+import type { LiveObject } from '../../world/objects/live-object.js'
 
 const DECREE = 5
 const DISK_KEY = 'decree/'
@@ -31,7 +31,7 @@ const body = s.struct({
   isInForce: s.flag
 })
 
-type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly mark: number }
+type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly fingerprint: number }
 
 export type Naming = Pick<Signed, 'by' | 'sequence' | 'isInForce'>
 
@@ -60,8 +60,8 @@ export class Decrees {
     )
   }
 
-  bars(entry: Entry): boolean {
-    return this.all.size > 0 && (this.removed.has(entry.id) || (!entry.isOfScene && this.banned.has(entry.owner)))
+  bars(object: LiveObject): boolean {
+    return this.all.size > 0 && (this.removed.has(object.id) || (!object.isOfScene && this.banned.has(object.owner)))
   }
 
   issue(given: Decree): void {
@@ -97,9 +97,9 @@ export class Decrees {
     const bytes = input.slice()
     const { signed, signature } = splitSigned(bytes)
     const read = s.decode(body, signed.subarray(1))
-    if (bytes[0] !== DECREE || !(isTrusted || this.core.sheets.verify(read.by, signed, signature)))
+    if (bytes[0] !== DECREE || !(isTrusted || this.core.proofs.verify(read.by, signed, signature)))
       throw new Malformed('no signed decree')
-    return { ...read, bytes, mark: markOf(bytes) }
+    return { ...read, bytes, fingerprint: fingerprintOf(bytes) }
   }
 
   /** Says whether any was news. */
@@ -107,11 +107,11 @@ export class Decrees {
     const { founder, keepers } = this.core
     let isChanged = false
     for (const decree of this.withStanding(decrees)) {
-      const { by, kind, subject, sequence, mark, bytes } = decree
+      const { by, kind, subject, sequence, fingerprint, bytes } = decree
       const key = `${by}/${kind}/${subject}`
       const former = this.all.get(key)
       const hasRoom = this.all.size < MAX_DECREES * (by === founder ? 1 : MODERATORS_SHARE)
-      if (former ? (sequence - former.sequence || mark - former.mark) <= 0 : !hasRoom) continue
+      if (former ? (sequence - former.sequence || fingerprint - former.fingerprint) <= 0 : !hasRoom) continue
       this.all.set(key, decree)
       if (!isStored) keepers.journal.set(DISK_KEY + key, bytes)
       isChanged = true
@@ -121,32 +121,37 @@ export class Decrees {
   }
 
   tick(): void {
-    const { now, plans, keepers } = this.core
+    const { now, interest, keepers } = this.core
     if (this.all.size === 0) return
     const former = this.told
     this.told = new Map()
-    for (const { tag, links, card } of plans.vicinity.others) {
-      if (!links || !card) continue
-      const isDue = now - (former.get(tag) ?? -Infinity) > TELL_AGAIN_MS
-      this.told.set(tag, isDue ? now : former.get(tag)!)
-      if (isDue) keepers.post.send(card.id, { kind: 'decreeSum', sum: this.sum })
+    for (const { incarnation, links, peerRecord } of interest.vicinity.others) {
+      if (!links || !peerRecord) continue
+      const isDue = now - (former.get(incarnation) ?? -Infinity) > TELL_AGAIN_MS
+      this.told.set(incarnation, isDue ? now : former.get(incarnation)!)
+      if (isDue) keepers.post.send(peerRecord.id, { kind: 'decreeSum', sum: this.sum })
     }
   }
 
   onSum(from: Member, { sum }: Said<'decreeSum'>): void {
     if (sum !== this.sum)
-      this.core.keepers.post.send(from, { kind: 'decreeMarks', marks: [...this.all.values()].map(({ mark }) => mark) })
+      this.core.keepers.post.send(from, {
+        kind: 'decreeFingerprints',
+        fingerprints: [...this.all.values()].map(({ fingerprint }) => fingerprint)
+      })
   }
 
-  onMarks(from: Member, { marks }: Said<'decreeMarks'>): void {
-    const theirs = new Set(marks)
-    const decrees = [...this.all.values()].filter(({ mark }) => !theirs.has(mark)).map(({ bytes }) => bytes)
+  onFingerprints(from: Member, { fingerprints }: Said<'decreeFingerprints'>): void {
+    const theirs = new Set(fingerprints)
+    const decrees = [...this.all.values()]
+      .filter(({ fingerprint }) => !theirs.has(fingerprint))
+      .map(({ bytes }) => bytes)
     if (decrees.length > 0) this.core.keepers.post.send(from, { kind: 'decrees', decrees })
   }
 
   onDecrees({ decrees }: Said<'decrees'>): void {
-    const known = new Set([...this.all.values()].map(({ mark }) => mark))
-    const unknown = decrees.filter(bytes => bytes.length <= SIGNATURE_BYTES || !known.has(markOf(bytes)))
+    const known = new Set([...this.all.values()].map(({ fingerprint }) => fingerprint))
+    const unknown = decrees.filter(bytes => bytes.length <= SIGNATURE_BYTES || !known.has(fingerprintOf(bytes)))
     this.take(unknown.map(bytes => this.read(bytes)))
   }
 
@@ -187,7 +192,7 @@ export class Decrees {
     const { founder, overlay, store } = this.core
     const all = [...this.all.values()]
     const order = (a: Signed, b: Signed): number =>
-      a.sequence - b.sequence || Number(a.by === founder) - Number(b.by === founder) || a.mark - b.mark
+      a.sequence - b.sequence || Number(a.by === founder) - Number(b.by === founder) || a.fingerprint - b.fingerprint
     const subjectsOf = (kind: Signed['kind'], moderators: ReadonlySet<string>): Set<string> => {
       const valid = all.filter(one => one.kind === kind && this.mayDecree(one, moderators)).sort(order)
       const last = new Map(valid.map(({ subject, isInForce }) => [subject, isInForce]))
@@ -199,10 +204,10 @@ export class Decrees {
     ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
       subjectsOf(kind, moderators)
     )
-    this.sum = all.reduce((sum, { mark }) => (sum + mix(mark | 0)) | 0, 0)
+    this.sum = all.reduce((sum, { fingerprint }) => (sum + mix(fingerprint | 0)) | 0, 0)
     this.told.clear()
     // The overlay may not be called while the world is being made.
     this.core.keepers.later(0, () => overlay.setBanned(this.core.now, this.banned))
-    for (const entry of store.entries.values()) this.core.touch(entry)
+    for (const object of store.objects.values()) this.core.touch(object)
   }
 }

@@ -1,17 +1,17 @@
-// A part of this peer's disk. An item is a key with the sheets that prove it: an object, a ledger's record, a block, and so on.
+// A part of this peer's disk. An item is a key with the proofs that prove it: an object, a ledger's record, a block, and so on.
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
 import { TOMBSTONES } from './object-keys.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import type { Core } from '../../world/core.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
-import { MAX_ITEM_BYTES, MAX_SHEETS } from '../../model/limits.js'
+import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
-import type { AnyRecord, Sheet } from '../../wire/records.js'
+import type { AnyRecord, Proof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
-import { isDivisible, markOf } from '../../wire/proofs.js'
-import { sheetsOf } from '../../world/objects/live-object.js'
+import { isDivisible, fingerprintOf } from '../../wire/proofs.js'
+import { proofsOf } from '../../world/objects/live-object.js'
 import type { Journal } from './journal.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/keeper-messages.js'
 import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
@@ -19,10 +19,10 @@ import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 /** A running object is saved again within this time, if it still runs. */
 const SETTLING_MS = 20_000
 
-const stored = s.struct({
+const storedItem = s.struct({
   key: s.text(MAX_KEY_BYTES),
   hash: s.i32,
-  marks: s.list(s.u48, MAX_SHEETS),
+  fingerprints: s.list(s.u48, MAX_PROOFS),
   isOwn: s.flag,
   isSaved: s.flag,
   isRemoved: s.flag,
@@ -35,17 +35,17 @@ const stored = s.struct({
  * For an object: `tiles` are where a visitor must be given it, and `isRunning` says that it may be moving. `zone` is
  * missing for a part that is in its root's.
  */
-export type Summary = Pick<s.Of<typeof stored>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles' | 'zone'>
+export type Summary = Pick<s.Of<typeof storedItem>, 'hash' | 'isRemoved' | 'isRunning' | 'tiles' | 'zone'>
 
-interface Proof {
+interface StoredProof {
   /** Its signer can choose it, so two proofs may have the same. */
-  readonly mark: number
-  /** Its place on the disk: its mark, unless another proof has that place. */
+  readonly fingerprint: number
+  /** Its place on the disk: its fingerprint, unless another proof has that place. */
   readonly slot: number
   /** Of a batch, only the records that its users have. */
   bytes: Uint8Array
   /** Parsed when it is first needed. */
-  sheet: Sheet | undefined
+  proof: Proof | undefined
   readonly users: Set<Item>
   /** A batch's users have changed since `bytes` were made. */
   isStale: boolean
@@ -54,7 +54,7 @@ interface Proof {
 export interface Item extends Summary {
   readonly key: string
   readonly position: number
-  proofs: Proof[]
+  proofs: StoredProof[]
   /** Of an object. Until it changes, one that was loaded has all that its proofs say of it. */
   records?: readonly AnyRecord[]
   /** Its share of its proofs' bytes, roughly. */
@@ -65,11 +65,11 @@ export interface Item extends Summary {
   isSaved: boolean
   changedAt: number
   /** Its proofs when it was last saved, while it is not. */
-  savedProofs?: readonly Proof[]
+  savedProofs?: readonly StoredProof[]
 }
 
 /** Whether the receiver should have this proof of the item already. */
-export type Omission = (item: Item, mark: number) => boolean
+export type Omission = (item: Item, fingerprint: number) => boolean
 
 export class Items {
   bytes = 0
@@ -77,7 +77,7 @@ export class Items {
   savedBytes = 0
   private readonly byKey = new Map<string, Item>()
   private readonly byHome = new Map<number, Set<Item>>()
-  private readonly proofs = new Map<number, Proof>()
+  private readonly proofs = new Map<number, StoredProof>()
 
   /** `space` begins the keys of its part of the disk. */
   constructor(
@@ -89,8 +89,8 @@ export class Items {
   load(disk: ReadonlyMap<string, Uint8Array>): void {
     for (const [key, bytes] of disk) {
       if (!key.startsWith(this.itemKey(''))) continue
-      const { marks, ...read } = s.decode(stored, bytes)
-      const proofs = marks.map(slot => this.proofAt(slot, disk.get(this.proofKey(slot)), undefined))
+      const { fingerprints, ...read } = s.decode(storedItem, bytes)
+      const proofs = fingerprints.map(slot => this.proofAt(slot, disk.get(this.proofKey(slot)), undefined))
       const item = { ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity }
       for (const { users } of proofs) users.add(item)
       this.index(item)
@@ -115,37 +115,37 @@ export class Items {
     return found
   }
 
-  sheetsOf(item: Item | undefined): Sheet[] {
-    return item?.records ? sheetsOf(item.records) : (item?.proofs.map(proof => this.sheetOf(proof)) ?? [])
+  proofsOf(item: Item | undefined): Proof[] {
+    return item?.records ? proofsOf(item.records) : (item?.proofs.map(stored => this.parsed(stored)) ?? [])
   }
 
   /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
-  replace(key: string, hash: number, sheet: Sheet): Item {
+  replace(key: string, hash: number, proof: Proof): Item {
     const former = this.byKey.get(key)
-    if (former?.hash === hash && !equalBytes(former.proofs[0].bytes, sheet.bytes)) this.drop(former)
-    return this.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [sheet])
+    if (former?.hash === hash && !equalBytes(former.proofs[0].bytes, proof.bytes)) this.drop(former)
+    return this.put(key, { hash, isRemoved: false, isRunning: false, tiles: [], zone: 0 }, [proof])
   }
 
   /** The item is then unsaved, unless it is as it was. */
-  put(key: string, summary: Summary, sheets: readonly Sheet[]): Item {
+  put(key: string, summary: Summary, proofs: readonly Proof[]): Item {
     const item = this.byKey.get(key)
-    return item?.hash === summary.hash ? item : this.store(key, summary, sheets)
+    return item?.hash === summary.hash ? item : this.store(key, summary, proofs)
   }
 
   /** For an object, which is then unsaved. The rest of these records' batches stays off the disk. */
   putRecords(key: string, summary: Summary, records: readonly AnyRecord[]): Item {
-    return this.store(key, summary, sheetsOf(records), records)
+    return this.store(key, summary, proofsOf(records), records)
   }
 
-  private store(key: string, summary: Summary, sheets: readonly Sheet[], records?: readonly AnyRecord[]): Item {
+  private store(key: string, summary: Summary, proofs: readonly Proof[], records?: readonly AnyRecord[]): Item {
     let item = this.byKey.get(key)
     const formerProofs = item?.proofs ?? []
-    const all = sheets.map(sheet => {
-      const slot = this.slotFor(sheet)
-      if (!this.proofs.has(slot)) this.journal.set(this.proofKey(slot), sheet.bytes)
-      return this.proofAt(slot, sheet.bytes, sheet)
+    const all = proofs.map(proof => {
+      const slot = this.slotFor(proof)
+      if (!this.proofs.has(slot)) this.journal.set(this.proofKey(slot), proof.bytes)
+      return this.proofAt(slot, proof.bytes, proof)
     })
-    const proofs = [...new Set(all)]
+    const storedProofs = [...new Set(all)]
     const { hash, isRemoved, isRunning, tiles, zone } = summary
     const fields = {
       hash,
@@ -153,31 +153,32 @@ export class Items {
       isRunning,
       tiles,
       zone,
-      proofs,
+      proofs: storedProofs,
       records,
-      weight: weightOf(proofs),
+      weight: weightOf(storedProofs),
       isSaved: false,
       changedAt: this.core.now
     }
     if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
     else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
-    for (const proof of proofs) {
-      proof.users.add(item)
-      this.outdate(proof)
+    for (const stored of storedProofs) {
+      stored.users.add(item)
+      this.outdate(stored)
     }
     this.release(
       item,
-      formerProofs.filter(proof => !proofs.includes(proof))
+      formerProofs.filter(stored => !storedProofs.includes(stored))
     )
     this.write(item)
     return item
   }
 
-  mark(item: Item, marks: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
+  mark(item: Item, fingerprints: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
     // One that was dropped meanwhile would be written without its proofs.
     if (this.byKey.get(item.key) !== item) return
-    if ((marks.isOwn ?? item.isOwn) === item.isOwn && (marks.isSaved ?? item.isSaved) === item.isSaved) return
-    this.write(Object.assign(item, marks, marks.isSaved && { savedProofs: undefined }))
+    if ((fingerprints.isOwn ?? item.isOwn) === item.isOwn && (fingerprints.isSaved ?? item.isSaved) === item.isSaved)
+      return
+    this.write(Object.assign(item, fingerprints, fingerprints.isSaved && { savedProofs: undefined }))
   }
 
   drop(item: Item): void {
@@ -206,14 +207,16 @@ export class Items {
     const proofs = new Map<number, Uint8Array>()
     const packed = new Map<Item, Bundle['items'][number]>()
     let [size, total] = [0, 0]
-    const unsent = (item: Item): Proof[] =>
-      item.proofs.filter(({ mark }) => !proofs.has(mark) && !isOmitted?.(item, mark))
+    const unsent = (item: Item): StoredProof[] =>
+      item.proofs.filter(({ fingerprint }) => !proofs.has(fingerprint) && !isOmitted?.(item, fingerprint))
     for (const item of items) {
       let chain = [...needs(item), item].filter(one => !packed.has(one))
-      for (const proof of chain.flatMap(one => one.proofs)) this.trim(proof)
+      for (const stored of chain.flatMap(one => one.proofs)) this.trim(stored)
       const added = bytesOf(chain.flatMap(unsent))
-      // A batch tells its proofs apart by their marks.
-      const isAmbiguous = item.proofs.some(({ mark, bytes }) => !equalBytes(proofs.get(mark) ?? bytes, bytes))
+      // A batch tells its proofs apart by their fingerprints.
+      const isAmbiguous = item.proofs.some(
+        ({ fingerprint, bytes }) => !equalBytes(proofs.get(fingerprint) ?? bytes, bytes)
+      )
       if (isAmbiguous && item.proofs.length === 1) break
       if (
         packed.size > 0 &&
@@ -224,8 +227,12 @@ export class Items {
       size += bytesOf(unsent(item)) + overheadOf(item) + 6 * item.proofs.length
       total += added
       for (const one of chain) {
-        for (const { mark, bytes } of unsent(one)) proofs.set(mark, bytes)
-        packed.set(one, { key: one.key, hash: one.hash, marks: one.proofs.map(({ mark }) => mark) })
+        for (const { fingerprint, bytes } of unsent(one)) proofs.set(fingerprint, bytes)
+        packed.set(one, {
+          key: one.key,
+          hash: one.hash,
+          fingerprints: one.proofs.map(({ fingerprint }) => fingerprint)
+        })
       }
     }
     return { items: [...packed.values()], proofs: [...proofs.values()] }
@@ -240,84 +247,88 @@ export class Items {
   }
 
   /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
-  unpack({ items, proofs }: Bundle): Array<{ key: string; hash: number; sheets: Sheet[] }> {
-    const sent = new Map(proofs.map(bytes => [markOf(bytes), bytes]))
-    const read = new Map<number, Sheet>()
-    const sheetWith = (mark: number): Sheet | [] => {
-      const [own, bytes] = [this.proofs.get(mark), sent.get(mark)]
-      if (own?.mark === mark && (!bytes || equalBytes(bytes, own.bytes)))
-        return this.sheetOf(bytes ? own : this.trim(own))
-      if (bytes && !read.has(mark)) read.set(mark, this.core.sheets.readProof(bytes))
-      return read.get(mark) ?? []
+  unpack({ items, proofs }: Bundle): Array<{ key: string; hash: number; proofs: Proof[] }> {
+    const sent = new Map(proofs.map(bytes => [fingerprintOf(bytes), bytes]))
+    const read = new Map<number, Proof>()
+    const proofWith = (fingerprint: number): Proof | [] => {
+      const [own, bytes] = [this.proofs.get(fingerprint), sent.get(fingerprint)]
+      if (own?.fingerprint === fingerprint && (!bytes || equalBytes(bytes, own.bytes)))
+        return this.parsed(bytes ? own : this.trim(own))
+      if (bytes && !read.has(fingerprint)) read.set(fingerprint, this.core.proofs.readProof(bytes))
+      return read.get(fingerprint) ?? []
     }
-    return items.map(({ key, hash, marks }) => ({ key, hash, sheets: marks.flatMap(sheetWith) }))
+    return items.map(({ key, hash, fingerprints }) => ({ key, hash, proofs: fingerprints.flatMap(proofWith) }))
   }
 
   private get journal(): Pick<Journal, 'set'> {
     return this.otherJournal ?? this.core.keepers.journal
   }
 
-  private sheetOf(proof: Proof): Sheet {
-    return (proof.sheet ??= this.core.sheets.readProof(proof.bytes, true))
+  private parsed(stored: StoredProof): Proof {
+    return (stored.proof ??= this.core.proofs.readProof(stored.bytes, true))
   }
 
-  private slotFor(sheet: Sheet): number {
-    const { mark, bytes, batch } = sheet
+  private slotFor(proof: Proof): number {
+    const { fingerprint, bytes, batch } = proof
     const isFree = (slot: number): boolean => {
       const held = this.proofs.get(slot)
-      return !held || (batch ? isSameBatch(this.sheetOf(held), sheet) : equalBytes(held.bytes, bytes))
+      return !held || (batch ? isSameBatch(this.parsed(held), proof) : equalBytes(held.bytes, bytes))
     }
-    let slot = mark
+    let slot = fingerprint
     while (!isFree(slot))
-      slot = slot === mark ? Number.parseInt(idFrom(batch?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
+      slot =
+        slot === fingerprint ? Number.parseInt(idFrom(batch?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
     return slot
   }
 
-  private proofAt(slot: number, bytes: Uint8Array | undefined, sheet: Sheet | undefined): Proof {
-    let proof = this.proofs.get(slot)
-    if (!proof) {
+  private proofAt(slot: number, bytes: Uint8Array | undefined, proof: Proof | undefined): StoredProof {
+    let stored = this.proofs.get(slot)
+    if (!stored) {
       if (!bytes) throw new Malformed('an item without its proof')
-      this.proofs.set(slot, (proof = { mark: markOf(bytes), slot, bytes, sheet, users: new Set(), isStale: false }))
+      this.proofs.set(
+        slot,
+        (stored = { fingerprint: fingerprintOf(bytes), slot, bytes, proof, users: new Set(), isStale: false })
+      )
       this.weigh(bytes, 1)
     }
-    return proof
+    return stored
   }
 
-  private release(item: Item, proofs: readonly Proof[]): void {
-    for (const proof of proofs) {
-      if (!proof.users.delete(item)) continue
-      if (proof.users.size > 0) this.outdate(proof)
+  private release(item: Item, proofs: readonly StoredProof[]): void {
+    for (const stored of proofs) {
+      if (!stored.users.delete(item)) continue
+      if (stored.users.size > 0) this.outdate(stored)
       else {
-        this.proofs.delete(proof.slot)
-        this.weigh(proof.bytes, -1)
-        this.journal.set(this.proofKey(proof.slot), undefined)
+        this.proofs.delete(stored.slot)
+        this.weigh(stored.bytes, -1)
+        this.journal.set(this.proofKey(stored.slot), undefined)
       }
     }
   }
 
   /** Its users come and go one by one, so it is trimmed only when its bytes are needed. */
-  private outdate(proof: Proof): void {
-    if (!isDivisible(proof.bytes)) return
-    proof.isStale = true
-    this.journal.set(this.proofKey(proof.slot), () => this.trim(proof).bytes)
+  private outdate(stored: StoredProof): void {
+    if (!isDivisible(stored.bytes)) return
+    stored.isStale = true
+    this.journal.set(this.proofKey(stored.slot), () => this.trim(stored).bytes)
   }
 
-  private trim(proof: Proof): Proof {
-    if (!proof.isStale) return proof
-    const held = this.sheetOf(proof)
-    const used = [...proof.users].flatMap(
+  private trim(stored: StoredProof): StoredProof {
+    if (!stored.isStale) return stored
+    const held = this.parsed(stored)
+    const used = [...stored.users].flatMap(
       ({ key, records }) =>
-        records?.filter(({ sheet }) => sheet && isSameBatch(sheet, held)) ??
+        records?.filter(({ proof }) => proof && isSameBatch(proof, held)) ??
         held.records.filter(({ id }) => key.endsWith(id))
     )
     const bytes = excerptOf(used)
-    this.bytes += bytes.length - proof.bytes.length
-    return Object.assign(proof, { bytes, isStale: false, sheet: equalBytes(bytes, held.bytes) ? held : undefined })
+    this.bytes += bytes.length - stored.bytes.length
+    return Object.assign(stored, { bytes, isStale: false, proof: equalBytes(bytes, held.bytes) ? held : undefined })
   }
 
-  private weigh(proof: Uint8Array, sign: number): void {
-    this.bytes += sign * proof.length
-    if (proof[0] === SAVED) this.savedBytes += sign * proof.length
+  private weigh(stored: Uint8Array, sign: number): void {
+    this.bytes += sign * stored.length
+    if (stored[0] === SAVED) this.savedBytes += sign * stored.length
   }
 
   private index(item: Item): void {
@@ -337,7 +348,7 @@ export class Items {
 
   private write(item: Item): void {
     this.journal.set(this.itemKey(item.key), () =>
-      s.encode(stored, { ...item, marks: item.proofs.map(({ slot }) => slot) })
+      s.encode(storedItem, { ...item, fingerprints: item.proofs.map(({ slot }) => slot) })
     )
   }
 }
@@ -388,6 +399,6 @@ function overheadOf({ key }: Item): number {
 }
 
 /** A batch of many objects counts for little in each. */
-function weightOf(proofs: readonly Proof[]): number {
+function weightOf(proofs: readonly StoredProof[]): number {
   return proofs.reduce((sum, { bytes }) => sum + (bytes[0] === 1 ? Math.min(bytes.length, 200) : bytes.length / 4), 150)
 }

@@ -1,6 +1,6 @@
 // An object is archived under the region in which it was made, and again under any other in which it comes to rest.
 import { UPRIGHT, ZERO } from '../../model/maths.js'
-import type { Entry } from '../../world/objects/live-object.js'
+import type { LiveObject } from '../../world/objects/live-object.js'
 import { compose, restingFrame } from '../../crdt/frames.js'
 import type { Store } from '../../world/objects/store.js'
 
@@ -11,7 +11,7 @@ const TOMBSTONE_KEY = /^removed\/(-?\d{1,9},-?\d{1,9})\//
 
 export const TOMBSTONES = 'removed/'
 
-export interface Tile {
+export interface TileIndex {
   readonly tileX: number
   readonly tileZ: number
 }
@@ -25,16 +25,16 @@ export interface ObjectKey {
   readonly id: string
 }
 
-export function regionOf({ tileX, tileZ }: Tile): string {
+export function regionOf({ tileX, tileZ }: TileIndex): string {
   return `${Math.floor(tileX / REGION_TILES)},${Math.floor(tileZ / REGION_TILES)}`
 }
 
-export function bitOf({ tileX, tileZ }: Tile): number {
+export function bitOf({ tileX, tileZ }: TileIndex): number {
   return 1 << (REGION_TILES * (tileX & (REGION_TILES - 1)) + (tileZ & (REGION_TILES - 1)))
 }
 
-export function isOnTiles(key: string, tiles: number, tile: Tile): boolean {
-  return (tiles & bitOf(tile)) !== 0 && key.startsWith(`o/${regionOf(tile)}/`)
+export function isOnTiles(key: string, tiles: number, tileIndex: TileIndex): boolean {
+  return (tiles & bitOf(tileIndex)) !== 0 && key.startsWith(`o/${regionOf(tileIndex)}/`)
 }
 
 export function objectKey({ region, root, depth, id }: ObjectKey): string {
@@ -51,8 +51,8 @@ export function parseKey(key: string): ObjectKey | undefined {
 }
 
 /** For the range tombstones of what one peer has defined. */
-export function tombstoneKey(region: string, { person, tag }: { person: string; tag: number }): string {
-  return `${TOMBSTONES}${region}/${person}/${tag.toString(36)}`
+export function tombstoneKey(region: string, { person, incarnation }: { person: string; incarnation: number }): string {
+  return `${TOMBSTONES}${region}/${person}/${incarnation.toString(36)}`
 }
 
 /** Of such a key. */
@@ -60,23 +60,23 @@ export function regionIn(key: string): string | undefined {
   return TOMBSTONE_KEY.exec(key)?.[1]
 }
 
-export function rootOf(entry: Entry): Entry {
-  return entry.leads ? entry : rootOf(entry.parent!)
+export function rootOf(object: LiveObject): LiveObject {
+  return object.leads ? object : rootOf(object.parent!)
 }
 
-export function homeTileOf(store: Store, entry: Entry): Tile {
-  const { parent, blueprint } = rootOf(entry)
+export function homeTileOf(store: Store, object: LiveObject): TileIndex {
+  const { parent, blueprint } = rootOf(object)
   const placement = { position: blueprint.position ?? ZERO, rotation: UPRIGHT }
-  return store.spotOf(compose(parent && restingFrame(parent), placement, 1).position, 0)
+  return store.tileIdOf(compose(parent && restingFrame(parent), placement, 1).position, 0)
 }
 
-export function restTileOf(store: Store, entry: Entry): Tile {
-  return store.spotOf(restingFrame(rootOf(entry)).position, 0)
+export function restTileOf(store: Store, object: LiveObject): TileIndex {
+  return store.tileIdOf(restingFrame(rootOf(object)).position, 0)
 }
 
-export function keyOfEntry(store: Store, entry: Entry, region = regionOf(homeTileOf(store, entry))): string {
-  const root = rootOf(entry)
-  return objectKey({ region, root: root.id, depth: entry.depth - root.depth, id: entry.id })
+export function keyOfObject(store: Store, object: LiveObject, region = regionOf(homeTileOf(store, object))): string {
+  const root = rootOf(object)
+  return objectKey({ region, root: root.id, depth: object.depth - root.depth, id: object.id })
 }
 
 /** Root first. */
@@ -88,6 +88,6 @@ export function ancestorKeysOf(key: string, parentOf: (key: string) => string | 
   return [...ancestorKeysOf(above, parentOf), above]
 }
 
-export function centreOf({ tileX, tileZ }: Tile, tileMetres: number): { x: number; z: number } {
+export function centreOf({ tileX, tileZ }: TileIndex, tileMetres: number): { x: number; z: number } {
   return { x: (tileX + 0.5) * tileMetres, z: (tileZ + 0.5) * tileMetres }
 }

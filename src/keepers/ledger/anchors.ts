@@ -21,7 +21,7 @@ export class Anchors {
   areSound(own: Range, { lines }: Proposal): boolean | undefined {
     const { now, keepers } = this.core
     const isSound = ({ anchor, position, stamp }: Proposal['lines'][number]): boolean => {
-      const clock = keepers.ledger.groups.directory.heirOf(anchor, position)?.clock
+      const clock = keepers.ledger.shards.directory.heirOf(anchor, position)?.clock
       // A group does not vote on a read from its future, and the locks here would wait for that.
       return !!clock && 1000 * stamp <= clock.ms + MAX_CLOCK_RATE * (now - clock.at) + CLOCK_SLACK_MS
     }
@@ -32,12 +32,12 @@ export class Anchors {
 
   private inquire(anchor: string, position: number): void {
     const { now, keepers } = this.core
-    const { directory, errands } = keepers.ledger.groups
+    const { directory, shardClient } = keepers.ledger.shards
     if (this.inquiries.has(anchor) || this.inquiries.size >= MAX_INQUIRIES) return
     this.inquiries.set(anchor, false)
-    errands.ask(position, { kind: 'read', keys: [], isStrict: false }, { endsAt: now + INQUIRY_MS }, outcome => {
+    shardClient.ask(position, { kind: 'read', keys: [], isStrict: false }, { endsAt: now + INQUIRY_MS }, outcome => {
       if (typeof outcome !== 'string' && outcome.response.kind === 'values')
-        directory.note(outcome.charter).clock = { ms: 1000 * outcome.response.stamp, at: now }
+        directory.note(outcome.config).clock = { ms: 1000 * outcome.response.stamp, at: now }
       this.inquiries.set(anchor, true)
       keepers.later(ANSWERED_MS, () => this.inquiries.delete(anchor))
     })

@@ -5,7 +5,7 @@ import { idFrom, personOf } from '../../wire/ids.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { thingIn, type Thing } from '../../wire/ledger-values.js'
 
-/** A sheet's format, key and tag. The serial, the zone and the JSON follow as text. */
+/** A proof's format, key and incarnation id. The serial, the zone and the JSON follow as text. */
 const HEADER_BYTES = 39
 const OPEN_BRACE = 123
 
@@ -16,7 +16,7 @@ export class Births {
   proves(births: readonly Uint8Array[], key: string, { shared }: Thing): boolean {
     const { store, founder } = this.core
     const { owner, object } = thingIn(key)
-    const known = store.entries.get(object)
+    const known = store.objects.get(object)
     if (known?.isOfScene) return owner === founder && !known.isFixture && shared === (known.blueprint.shared ?? false)
     const birth = births.find(bytes => bytes.length > HEADER_BYTES && bytes[0] === 1 && idFrom(bytes) === object)
     const blueprint = birth && unlessMalformed(() => parseJson(birth.subarray(birth.indexOf(OPEN_BRACE, HEADER_BYTES))))

@@ -8,7 +8,7 @@ import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../w
 import type { Fetched, Finished, Page } from '../shards/reader.js'
 import type { Deadline, Failure } from '../shards/client.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js'
 import { holderIn } from '../../wire/ledger-values.js'
@@ -29,7 +29,7 @@ export class Copies {
   private lookAt = -Infinity
   /** Whether the ledger may have lost something since the copies were last held against it. */
   private isInDoubt = true
-  private leaderTag: number | undefined = undefined
+  private leaderIncarnation: number | undefined = undefined
   private foreignWrites = 0
 
   constructor(private readonly core: Core) {
@@ -47,7 +47,7 @@ export class Copies {
   }
 
   /** For a transaction of this peer's. */
-  keep(certificate: Sheet): void {
+  keep(certificate: Proof): void {
     const { keepers, person } = this.core
     if (certificate.proposal!.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
     for (const { key } of writtenBy(certificate)) {
@@ -79,13 +79,13 @@ export class Copies {
   /** Shows a certificate to the record's group, which takes it, stops, or disowns it. */
   show(
     key: string,
-    certificate: Sheet,
+    certificate: Proof,
     done: (outcome: 'applied' | 'disowned' | Failure) => void,
     deadline?: Deadline
   ): void {
     const { now, keepers } = this.core
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    keepers.ledger.groups.errands.ask(
+    keepers.ledger.shards.shardClient.ask(
       positionOf(key),
       request,
       deadline ?? { endsAt: now + CALL_TIMEOUT_MS },
@@ -138,16 +138,16 @@ export class Copies {
     const { ledger, saves } = keepers
     const { items } = this.records
     const before = new Map(items.within(range).map(({ key, hash }) => [key, hash]))
-    const [listed, fetched] = [new Map<string, number>(), new Map<string, Sheet | undefined>()]
+    const [listed, fetched] = [new Map<string, number>(), new Map<string, Proof | undefined>()]
     const view = range === WHOLE_RING ? Math.floor(random() * 2 ** 28) : undefined
     const wait = { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient, view }
-    const take = (some: Fetched[]): void => some.forEach(({ key, sheets }) => fetched.set(key, sheets[0]))
+    const take = (some: Fetched[]): void => some.forEach(({ key, proofs }) => fetched.set(key, proofs[0]))
     const compare = ({ hashes }: Page, next: Finished): void => {
       for (const { key, hash } of hashes) listed.set(key, hash)
       const keys = hashes.flatMap(({ key, hash }) => (isRecordKey(key) && before.get(key) !== hash ? key : []))
-      ledger.borrowing.fetch(keys, take, next, wait)
+      ledger.shardReader.fetch(keys, take, next, wait)
     }
-    ledger.borrowing.list({ ...range, ...wait }, compare, isWhole => {
+    ledger.shardReader.list({ ...range, ...wait }, compare, isWhole => {
       if (!isWhole) return done(ledger.status.failure)
       for (const key of before.keys()) if (!listed.has(key)) fetched.set(key, undefined)
       saves.offerToLedger(range, listed)
@@ -159,7 +159,7 @@ export class Copies {
 
   /** `before` has the hashes of the copies when these were asked for. */
   private adopt(
-    fetched: ReadonlyMap<string, Sheet | undefined>,
+    fetched: ReadonlyMap<string, Proof | undefined>,
     before: ReadonlyMap<string, number>,
     deadline: Deadline,
     done: (failure?: Failure) => void
@@ -182,7 +182,7 @@ export class Copies {
         this.show(key, ours.certificate!, finish, { ...deadline, endsAt: Math.max(deadline.endsAt, now + RETRY_MS) })
       } else if (!theirs) records.drop(key)
       else if (!keepers.isFull || holderIn(key) === person || ours.version > 0) records.replace(key, theirs)
-      for (const { id } of theirs?.records ?? []) if (store.entries.has(id)) store.absorb(id, [theirs!], () => now)
+      for (const { id } of theirs?.records ?? []) if (store.objects.has(id)) store.absorb(id, [theirs!], () => now)
     }
     finish()
   }
@@ -201,14 +201,14 @@ export class Copies {
   private audit(isWhole: boolean): void {
     const { person, keepers } = this.core
     const { ledger, post } = keepers
-    const { seats } = ledger.groups
+    const { replicas } = ledger.shards
     ledger.former.prune()
     this.compare(this.records, isWhole ? [] : this.records.keys.filter(key => holderIn(key) !== person))
     // A sole voter that was put back begins terms that its learners have seen before, so they start afresh.
-    for (const seat of seats.all) {
-      const [first, ...others] = seat.charter.members
-      const isStale = seat.raft.stateTerm !== BLANK && seat.snapshotTag !== post.tagOf(first)
-      if (!seat.raft.isVoter && others.length === 0 && isStale) seats.retire(seat)
+    for (const replica of replicas.all) {
+      const [first, ...others] = replica.config.members
+      const isStale = replica.raft.stateTerm !== BLANK && replica.snapshotIncarnation !== post.incarnationOf(first)
+      if (!replica.raft.isVoter && others.length === 0 && isStale) replicas.retire(replica)
     }
   }
 
@@ -216,11 +216,11 @@ export class Copies {
     const { now, keepers } = this.core
     this.lookAt = now + LOOK_MS
     if (this.records.items.bytes + keepers.ledger.table.items.bytes === 0) return
-    const leader = keepers.ledger.groups.directory.covering(this.ownRange.low).at(0)?.leader
-    const tag = leader && keepers.post.tagOf(leader)
-    if (!tag || tag === this.leaderTag) return
-    if (this.leaderTag !== undefined) this.doubt()
-    this.leaderTag = tag
+    const leader = keepers.ledger.shards.directory.covering(this.ownRange.low).at(0)?.leader
+    const incarnation = leader && keepers.post.incarnationOf(leader)
+    if (!incarnation || incarnation === this.leaderIncarnation) return
+    if (this.leaderIncarnation !== undefined) this.doubt()
+    this.leaderIncarnation = incarnation
   }
 
   /** They are about to hold something later than the rest. */

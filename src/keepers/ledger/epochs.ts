@@ -1,7 +1,7 @@
 // An epoch is one life of the ledger, begun by the founder's signature. Whoever hears of a later one is done with the last.
 import { Malformed } from '../../../overlay/index.js'
 import type { Core } from '../../world/core.js'
-import { charter, type Charter, type Member } from '../../wire/configurations.js'
+import { config, type Configuration, type Member } from '../../wire/configurations.js'
 import * as s from '../../wire/schema.js'
 import { encodeSigned, splitSigned } from '../../wire/signed.js'
 
@@ -14,7 +14,7 @@ const body = s.struct({
   world: s.text(64),
   /** 1 for a world's first. A recovery's is its time in seconds, or else one more than the last. */
   number: s.count,
-  first: charter,
+  first: config,
   /** The era that it was recovered from, in case its founder crashes before it has a replica. */
   formerEra: s.optional(s.u48)
 })
@@ -45,7 +45,7 @@ export class Epochs {
   }
 
   /** Only for the founder. */
-  begin(number: number, first: Charter, formerEra?: number): void {
+  begin(number: number, first: Configuration, formerEra?: number): void {
     const { host, keepers } = this.core
     const terms = { world: keepers.options.worldId, number, first, formerEra }
     this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, one => host.sign(one)) })
@@ -57,11 +57,11 @@ export class Epochs {
 
   /** Throws `Malformed`. */
   take(input: Uint8Array): void {
-    const { sheets, founder, keepers } = this.core
+    const { proofs, founder, keepers } = this.core
     const { signed, signature } = splitSigned(input)
     const epoch = { ...s.decode(body, signed.subarray(1)), bytes: input.slice() }
     if (rankOf(epoch) <= this.rank) return
-    if (input[0] !== EPOCH || epoch.world !== keepers.options.worldId || !sheets.verify(founder, signed, signature))
+    if (input[0] !== EPOCH || epoch.world !== keepers.options.worldId || !proofs.verify(founder, signed, signature))
       throw new Malformed('an epoch that the founder has not begun')
     this.adopt(epoch)
   }

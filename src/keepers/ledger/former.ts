@@ -1,31 +1,31 @@
 // What this peer held of the ledger before the present epoch. It is frozen, and kept for as long as it has something more.
 import type { Core } from '../../world/core.js'
-import { charter, type Charter } from '../../wire/configurations.js'
+import { config, type Configuration } from '../../wire/configurations.js'
 import { isSavedKey, Items } from '../disk/items.js'
-import { MAX_SEATS, replicas, retired, type ReplicaReport } from '../../messaging/keeper-messages.js'
+import { MAX_REPLICAS, replicas, retired, type ReplicaReport } from '../../messaging/keeper-messages.js'
 import { BLANK } from '../raft/types.js'
 import * as s from '../../wire/schema.js'
 import { Records, type Reading } from './records.js'
-import type { LedgerSeat } from './replica.js'
+import type { LedgerReplica } from './replica.js'
 
 const DISK_KEY = 'former/replicas'
 
 /** `known` and `retired` are from before there were epochs: the sets that this peer had heard of, and had left. */
-const meta = s.struct({ replicas, known: s.list(charter, MAX_SEATS), retired })
+const meta = s.struct({ replicas, known: s.list(config, MAX_REPLICAS), retired })
 
 export type FormerMeta = s.Of<typeof meta>
 
 const NONE: FormerMeta = { replicas: [], known: [], retired: [] }
 
-export function reportOf({ charter, seals, raft, docket }: LedgerSeat): ReplicaReport {
+export function reportOf({ config, reconfigurations, raft, lockTable }: LedgerReplica): ReplicaReport {
   const { stateTerm, sequence, successors } = raft
   return {
-    charter,
-    seals,
+    config,
+    reconfigurations,
     stateTerm,
     sequence,
     successors,
-    cases: [...docket.cases.values()].map(({ filing }) => filing)
+    cases: [...lockTable.cases.values()].map(({ transactionRecord }) => transactionRecord)
   }
 }
 
@@ -37,9 +37,12 @@ export class Former {
     this.records = new Records(new Items(core, 'former/'))
   }
 
-  get charters(): Charter[] {
+  get configs(): Configuration[] {
     const { known, replicas } = this.meta
-    return [...known, ...replicas.flatMap(one => [one.charter, ...one.seals.map(seal => seal.charter)])]
+    return [
+      ...known,
+      ...replicas.flatMap(one => [one.config, ...one.reconfigurations.map(reconfiguration => reconfiguration.config)])
+    ]
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
@@ -54,13 +57,13 @@ export class Former {
   }
 
   /** At the end of an epoch. Unless this peer had a replica in it, what is here stays, and what it had left is added. */
-  takeOver(seats: readonly LedgerSeat[], table: Records): void {
+  takeOver(replicas: readonly LedgerReplica[], table: Records): void {
     const { items } = this.records
-    if (seats.some(({ raft }) => raft.stateTerm !== BLANK)) {
+    if (replicas.some(({ raft }) => raft.stateTerm !== BLANK)) {
       items.dropAll()
-      this.setMeta({ ...NONE, replicas: seats.map(reportOf) })
+      this.setMeta({ ...NONE, replicas: replicas.map(reportOf) })
     }
-    for (const item of table.items.all) items.replace(item.key, item.hash, table.items.sheetsOf(item)[0])
+    for (const item of table.items.all) items.replace(item.key, item.hash, table.items.proofsOf(item)[0])
   }
 
   /** Once the next epoch runs. What that lacks stays, for a later recovery to add if it fits. */

@@ -1,29 +1,36 @@
 // The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
 import type { Core } from '../../world/core.js'
-import { drawEra, firstCharter, personIn, type Charter, type Seal, type Verifier } from '../../wire/configurations.js'
+import {
+  drawEra,
+  firstConfig,
+  personIn,
+  type Configuration,
+  type Reconfiguration,
+  type Verifier
+} from '../../wire/configurations.js'
 import { isRecordKey, isSavedKey, Items, type Item } from '../disk/items.js'
-import { filing } from '../../messaging/keeper-messages.js'
+import { transactionRecord } from '../../messaging/keeper-messages.js'
 import { BLANK } from '../raft/types.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
-import { Borrowing } from '../shards/reader.js'
+import { ShardReader } from '../shards/reader.js'
 import { Shards } from '../shards/shards.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { storeSaved } from '../../wire/saved-values.js'
 import { Copies } from './copies.js'
 import { descentOf } from '../../wire/descent.js'
-import { FILING } from './lock-table.js'
+import { TRANSACTION_RECORD } from './lock-table.js'
 import { Epochs, type Epoch } from './epochs.js'
 import { Records, type Reading } from './records.js'
 import { Former } from './former.js'
 import { Recovery } from '../recovery/recovery.js'
-import { LedgerSeat } from './replica.js'
+import { LedgerReplica } from './replica.js'
 import { Status } from './status.js'
-import { Voting } from './participant.js'
+import { Participant } from './participant.js'
 
-/** A peer that has lost a seat is often asked to follow its successor, and then needs no new copy. */
+/** A peer that has lost a replica is often asked to follow its successor, and then needs no new copy. */
 const SWEEP_MS = 3000
 const SWEEP_AGAIN_MS = 60_000
 
@@ -33,14 +40,14 @@ const SAVED_SHARE = 1 / 8
 
 export class Ledger {
   readonly epochs: Epochs
-  readonly groups: Shards<LedgerSeat>
+  readonly shards: Shards<LedgerReplica>
   /** The records of the groups in which this peer sits. Nothing but those groups writes to it. */
   readonly table: Records
   readonly copies: Copies
   readonly former: Former
-  readonly borrowing: Borrowing
+  readonly shardReader: ShardReader
   readonly status: Status
-  readonly voting: Voting
+  readonly participant: Participant
   readonly recovery: Recovery
   private sweepAt = -Infinity
 
@@ -49,21 +56,21 @@ export class Ledger {
     private readonly isNamed: boolean
   ) {
     this.epochs = new Epochs(core, (epoch, former) => this.enter(epoch, former))
-    this.groups = new Shards<LedgerSeat>(core, {
+    this.shards = new Shards<LedgerReplica>(core, {
       isLedger: true,
       isProven: isNamed,
-      seatIn: charter => new LedgerSeat(core, charter),
-      descentOf: (charter, seals, verify) => this.descentOf(charter, seals, verify),
+      replicaIn: config => new LedgerReplica(core, config),
+      descentOf: (config, reconfigurations, verify) => this.descentOf(config, reconfigurations, verify),
       isComing: () => this.recovery.isAboutToHandOver,
-      served: charter => this.status.served(position => covers(charter, position)),
+      served: config => this.status.served(position => covers(config, position)),
       failed: (position, failure) => this.status.failed(position, failure)
     })
     this.table = new Records(new Items(core, 'ledger/'))
     this.copies = new Copies(core)
     this.former = new Former(core)
-    this.borrowing = new Borrowing(core, this.groups.errands, this.copies.records.items)
+    this.shardReader = new ShardReader(core, this.shards.shardClient, this.copies.records.items)
     this.status = new Status(core, () => this.copies.doubt())
-    this.voting = new Voting(core)
+    this.participant = new Participant(core)
     this.recovery = new Recovery(core)
   }
 
@@ -72,8 +79,8 @@ export class Ledger {
   }
 
   get hasWholeReplica(): boolean {
-    return this.groups.seats.all.some(
-      ({ charter, raft }) => charter.high - charter.low === RING && raft.stateTerm !== BLANK
+    return this.shards.replicas.all.some(
+      ({ config, raft }) => config.high - config.low === RING && raft.stateTerm !== BLANK
     )
   }
 
@@ -94,36 +101,39 @@ export class Ledger {
 
   /** Of the group that holds this peer's person's records. */
   get voters(): string[] {
-    const known = this.groups.directory.covering(this.copies.ownRange.low).at(0)
-    return known?.charter.members.map(personIn) ?? []
+    const known = this.shards.directory.covering(this.copies.ownRange.low).at(0)
+    return known?.config.members.map(personIn) ?? []
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
-    for (const part of [this.epochs, this.table.items, this.copies, this.former, this.groups]) part.load(stored)
-    const filed = [...stored].filter(([key]) => key.startsWith(FILING))
-    const filings = groupBy(filed, ([key]) => key.slice(FILING.length).split('/')[0])
-    for (const seat of this.groups.seats.all)
-      seat.load(stored, filings.get(seat.charter.id)?.map(([, bytes]) => s.decode(filing, bytes)) ?? [])
+    for (const part of [this.epochs, this.table.items, this.copies, this.former, this.shards]) part.load(stored)
+    const filed = [...stored].filter(([key]) => key.startsWith(TRANSACTION_RECORD))
+    const transactionRecords = groupBy(filed, ([key]) => key.slice(TRANSACTION_RECORD.length).split('/')[0])
+    for (const replica of this.shards.replicas.all)
+      replica.load(
+        stored,
+        transactionRecords.get(replica.config.id)?.map(([, bytes]) => s.decode(transactionRecord, bytes)) ?? []
+      )
   }
 
   /** In the start that makes the world. */
   found(): void {
     const { random, keepers } = this.core
-    this.epochs.begin(1, firstCharter(drawEra(random), keepers.member))
+    this.epochs.begin(1, firstConfig(drawEra(random), keepers.member))
     this.open([])
   }
 
   /** For the founder, in an epoch that it has just begun. */
-  open(items: Iterable<[key: string, proof: Sheet]>): void {
+  open(items: Iterable<[key: string, proof: Proof]>): void {
     for (const [key, proof] of items) this.seed(key, proof)
-    this.groups.seats.found(this.epochs.current!.first)
+    this.shards.replicas.found(this.epochs.current!.first)
     this.dismissKeepers()
   }
 
   /** An epoch begins with the founder as its one keeper, whoever was named before. */
   dismissKeepers(): void {
     const { founder, keepers } = this.core
-    const [seat] = this.groups.seats.all
+    const [replica] = this.shards.replicas.all
     const { namings } = keepers.decrees
     const roster = [...new Set([founder, ...namings.keys()])].map(person => ({
       person,
@@ -131,11 +141,11 @@ export class Ledger {
       isDue: false,
       heeded: namings.get(person) ?? []
     }))
-    seat?.setState({ roster, isForked: false })
+    replica?.setState({ roster, isForked: false })
   }
 
   /** Only before the epoch's first transaction. */
-  seed(key: string, proof: Sheet): void {
+  seed(key: string, proof: Proof): void {
     if (isSavedKey(key)) storeSaved(this.table.items, key, proof)
     else this.table.advance(key, proof)
   }
@@ -147,12 +157,17 @@ export class Ledger {
       if (at >= sorted.length) return done?.()
       const asked = sorted.slice(at, at + MAX_TRANSACTION_KEYS).map(({ key }) => key)
       const deadline = { endsAt: this.core.now + CALL_TIMEOUT_MS }
-      this.groups.errands.ask(sorted[at].position, { kind: 'read', keys: asked, isStrict: true }, deadline, outcome => {
-        const read = typeof outcome !== 'string' && outcome.response.kind === 'values' ? outcome.response.records : []
-        const answered = read.filter(({ key }) => asked.includes(key))
-        for (const record of answered) each(record.key, record)
-        if (answered.length > 0) readFrom(at + answered.length)
-      })
+      this.shards.shardClient.ask(
+        sorted[at].position,
+        { kind: 'read', keys: asked, isStrict: true },
+        deadline,
+        outcome => {
+          const read = typeof outcome !== 'string' && outcome.response.kind === 'values' ? outcome.response.records : []
+          const answered = read.filter(({ key }) => asked.includes(key))
+          for (const record of answered) each(record.key, record)
+          if (answered.length > 0) readFrom(at + answered.length)
+        }
+      )
     }
     readFrom(0)
   }
@@ -162,37 +177,41 @@ export class Ledger {
   }
 
   tick(stalledMs: number): void {
-    this.groups.tick(stalledMs)
+    this.shards.tick(stalledMs)
     for (const part of [this.status, this.copies, this.recovery]) part.tick()
     if (this.core.now >= this.sweepAt) this.sweep()
   }
 
-  private descentOf(charter: Charter, seals: readonly Seal[], verify?: Verifier): readonly Seal[] | undefined {
+  private descentOf(
+    config: Configuration,
+    reconfigurations: readonly Reconfiguration[],
+    verify?: Verifier
+  ): readonly Reconfiguration[] | undefined {
     const first = this.epochs.current?.first
-    if (charter.era !== first?.era) return undefined
+    if (config.era !== first?.era) return undefined
     // Where anyone votes, the chain would grow with every visitor, and prove nothing against free keys.
-    return !this.isNamed || charter.id === first.id ? [] : descentOf(charter, seals, this.core.founder, verify)
+    return !this.isNamed || config.id === first.id ? [] : descentOf(config, reconfigurations, this.core.founder, verify)
   }
 
   /** Fences the epoch before: this peer never votes in it again, and keeps its replicas only for a recovery. */
   private enter({ first }: Epoch, former: Epoch | undefined): void {
-    const { seats, directory, errands } = this.groups
-    this.former.takeOver(seats.all, this.table)
-    for (const seat of seats.all) seats.retire(seat)
+    const { replicas, directory, shardClient } = this.shards
+    this.former.takeOver(replicas.all, this.table)
+    for (const replica of replicas.all) replicas.retire(replica)
     this.table.items.dropAll()
     directory.clear()
     directory.note(first)
     // A proposal that went to the old epoch may have been carried over, so it must not be tried in the new one.
-    if (former) errands.failAll()
-    else errands.reconsider()
+    if (former) shardClient.failAll()
+    else shardClient.reconsider()
     this.copies.doubt()
   }
 
-  /** What is left of a seat may be the last copy, so it goes only once the ledger is seen to have it. */
+  /** What is left of a replica may be the last copy, so it goes only once the ledger is seen to have it. */
   private sweep(): void {
-    const { table, groups, copies, status } = this
+    const { table, shards, copies, status } = this
     const leftOver = (): Item[] =>
-      [...table.items.all].filter(({ position }) => groups.seats.covering(position).length === 0)
+      [...table.items.all].filter(({ position }) => shards.replicas.covering(position).length === 0)
     const found = new Map(leftOver().map(item => [item, item.hash]))
     this.sweepAt = found.size > 0 ? this.core.now + SWEEP_AGAIN_MS : Infinity
     if (found.size === 0 || !status.current?.running) return

@@ -5,31 +5,35 @@ import type { Line, Proposal } from '../../wire/certificates.js'
 import type { Records } from './records.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import * as s from '../../wire/schema.js'
-import type { Charter } from '../../wire/configurations.js'
-import { filing as filingShape, MAX_FILINGS, type Filing } from '../../messaging/keeper-messages.js'
+import type { Configuration } from '../../wire/configurations.js'
+import {
+  transactionRecord as transactionRecordShape,
+  MAX_TRANSACTION_RECORDS,
+  type TransactionRecord
+} from '../../messaging/keeper-messages.js'
 import { covers } from '../../wire/ring.js'
 
-export const FILING = 'ledger/filing/'
+export const TRANSACTION_RECORD = 'ledger/filing/'
 
 /** Locked or committed, and so still someone's duty. */
 export interface Case {
   readonly proposal: Proposal
-  readonly filing: Filing
+  readonly transactionRecord: TransactionRecord
   /** When it was filed, or when a leader last took it up. */
   touchedAt: number
   /** Another of its groups did not answer when this one last asked. */
   isStuck?: boolean
 }
 
-/** A vote or a seal takes at most about this. */
+/** A vote or a reconfiguration takes at most about this. */
 const SIGNED_BYTES = 800
 
-function sizeOf({ proof, yes }: Filing): number {
-  return proof.length + (yes ? SIGNED_BYTES * (1 + yes.seals.length) : 0)
+function sizeOf({ proof, yes }: TransactionRecord): number {
+  return proof.length + (yes ? SIGNED_BYTES * (1 + yes.reconfigurations.length) : 0)
 }
 
-export class Docket {
-  readonly filings = new Map<string, Filing>()
+export class LockTable {
+  readonly transactionRecords = new Map<string, TransactionRecord>()
   readonly cases = new Map<string, Case>()
   /** The id of the transaction that holds each key. */
   readonly locks = new Map<string, string>()
@@ -37,13 +41,13 @@ export class Docket {
 
   constructor(
     private readonly core: Core,
-    private readonly charter: Charter,
+    private readonly config: Configuration,
     private readonly records: Records
   ) {}
 
   /** No more transactions for now. */
   get isFull(): boolean {
-    return this.filings.size >= MAX_FILINGS || this.bytes >= MAX_ITEM_BYTES / 2
+    return this.transactionRecords.size >= MAX_TRANSACTION_RECORDS || this.bytes >= MAX_ITEM_BYTES / 2
   }
 
   /** Nor may those grow that are here, since all must fit into a snapshot's last message. */
@@ -63,67 +67,68 @@ export class Docket {
   }
 
   /** Throws `Malformed`, and then nothing has changed. */
-  file(filing: Filing, isStored = false): void {
-    const { sheets, keepers, now } = this.core
-    const { id, state } = filing
-    const sheet = state === 'locked' || state === 'committed' ? sheets.readProof(filing.proof, isStored) : undefined
-    if (sheet && (sheet.proposal?.id !== id || (state === 'committed') !== (sheet.votes !== undefined)))
+  file(transactionRecord: TransactionRecord, isStored = false): void {
+    const { proofs, keepers, now } = this.core
+    const { id, state } = transactionRecord
+    const proof =
+      state === 'locked' || state === 'committed' ? proofs.readProof(transactionRecord.proof, isStored) : undefined
+    if (proof && (proof.proposal?.id !== id || (state === 'committed') !== (proof.votes !== undefined)))
       throw new Malformed('a filing of something else')
     const former = this.cases.get(id)
-    const lines = sheet?.proposal?.lines.filter(({ position }) => covers(this.charter, position)) ?? []
+    const lines = proof?.proposal?.lines.filter(({ position }) => covers(this.config, position)) ?? []
     this.close(id)
     // After a split, a transaction may be the other half's alone.
-    if (sheet && lines.length === 0) return
-    const kept = { ...filing, proof: sheet?.bytes ?? new Uint8Array(0) }
-    this.filings.set(id, kept)
-    if (!isStored) keepers.journal.set(this.diskKey(id), () => s.encode(filingShape, kept))
-    if (!sheet) return
+    if (proof && lines.length === 0) return
+    const kept = { ...transactionRecord, proof: proof?.bytes ?? new Uint8Array(0) }
+    this.transactionRecords.set(id, kept)
+    if (!isStored) keepers.journal.set(this.diskKey(id), () => s.encode(transactionRecordShape, kept))
+    if (!proof) return
     this.cases.set(id, {
-      proposal: sheet.proposal!,
-      filing: kept,
-      ...(former?.filing.state === state
+      proposal: proof.proposal!,
+      transactionRecord: kept,
+      ...(former?.transactionRecord.state === state
         ? { touchedAt: former.touchedAt, isStuck: former.isStuck }
         : { touchedAt: now })
     })
     this.caseBytes += sizeOf(kept)
     for (const { key } of lines)
       if (state === 'locked') this.locks.set(key, id)
-      else this.records.advance(key, sheet)
+      else this.records.advance(key, proof)
   }
 
   /** Verdicts are filed in about the order in which they lapse. Says whether any was forgotten. */
   sweep(clockMs: number): boolean {
-    const { size } = this.filings
-    for (const [id, { untilMs }] of this.filings) {
+    const { size } = this.transactionRecords
+    for (const [id, { untilMs }] of this.transactionRecords) {
       if (this.cases.has(id)) continue
       if (untilMs > clockMs) break
       this.forget(id)
     }
-    return this.filings.size < size
+    return this.transactionRecords.size < size
   }
 
   clear(): void {
-    for (const id of this.filings.keys()) this.forget(id)
+    for (const id of this.transactionRecords.keys()) this.forget(id)
   }
 
   private get bytes(): number {
-    return this.caseBytes + 24 * this.filings.size
+    return this.caseBytes + 24 * this.transactionRecords.size
   }
 
   private close(id: string): void {
     for (const { key } of this.cases.get(id)?.proposal.lines ?? [])
       if (this.locks.get(key) === id) this.locks.delete(key)
-    if (this.cases.has(id)) this.caseBytes -= sizeOf(this.cases.get(id)!.filing)
+    if (this.cases.has(id)) this.caseBytes -= sizeOf(this.cases.get(id)!.transactionRecord)
     this.cases.delete(id)
   }
 
   private forget(id: string): void {
     this.close(id)
-    this.filings.delete(id)
+    this.transactionRecords.delete(id)
     this.core.keepers.journal.set(this.diskKey(id), undefined)
   }
 
   private diskKey(id: string): string {
-    return `${FILING}${this.charter.id}/${id}`
+    return `${TRANSACTION_RECORD}${this.config.id}/${id}`
   }
 }

@@ -8,7 +8,7 @@ import { isLostLearner } from '../shards/membership.js'
 import { DISK_RANK } from '../shards/candidacy.js'
 import { KEEPERS } from '../../model/limits.js'
 import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
-import type { LedgerSeat } from './replica.js'
+import type { LedgerReplica } from './replica.js'
 
 /** Of silence, before a voter makes way for a keeper who was named since. */
 const ABSENT_MS = 5000
@@ -20,29 +20,29 @@ type Roster = LedgerState['roster']
 export class Naming {
   constructor(
     private readonly core: Core,
-    private readonly seat: LedgerSeat,
+    private readonly replica: LedgerReplica,
     private readonly leader: Leader<Carried>
   ) {}
 
   tick(): void {
     const { now, keepers } = this.core
-    const { seat, leader } = this
-    const { members } = seat.charter
+    const { replica, leader } = this
+    const { members } = replica.config
     for (const [member, follower] of leader.followers)
       if (!members.includes(member) && isLostLearner(follower, now, keepers.patience)) leader.followers.delete(member)
-    const roster = this.revised(seat.state.roster)
-    if (roster !== seat.state.roster) leader.propose({ kind: 'state', state: { ...seat.state, roster } })
+    const roster = this.revised(replica.state.roster)
+    if (roster !== replica.state.roster) leader.propose({ kind: 'state', state: { ...replica.state, roster } })
     const named = roster.filter(({ isKeeper }) => isKeeper)
     this.recruit(named.map(({ person }) => person))
     const chosen = this.choose(named)
     const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
     const isViable = chosen.filter(member => this.isUp(member)).length >= majorityOf({ members: chosen })
-    if (!isSame && isViable && this.mayChange()) seat.reconfigure([{ members: chosen }])
+    if (!isSame && isViable && this.mayChange()) replica.reconfigure([{ members: chosen }])
   }
 
   /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
   private revised(roster: Roster): Roster {
-    const { members } = this.seat.charter
+    const { members } = this.replica.config
     const { founder, keepers } = this.core
     const voters = members.map(personIn)
     const entries = new Map(roster.map(entry => [entry.person, entry]))
@@ -69,16 +69,16 @@ export class Naming {
 
   private recruit(named: readonly string[]): void {
     const { member: self } = this.core.keepers
-    const { recruits } = this.seat.shards
-    const { seat, leader } = this
-    const learners = [...leader.followers.keys()].filter(member => !seat.charter.members.includes(member))
-    const present = new Set([self, ...learners, ...seat.charter.members.filter(one => this.isUp(one))].map(peerOf))
+    const { recruits } = this.replica.shards
+    const { replica, leader } = this
+    const learners = [...leader.followers.keys()].filter(member => !replica.config.members.includes(member))
+    const present = new Set([self, ...learners, ...replica.config.members.filter(one => this.isUp(one))].map(peerOf))
     // A person's first peer has the person's id. A second tab has another, and may never be opened again.
     const wanted = named.filter(person => !present.has(person)).flatMap(person => recruits.seek(person) ?? [])
     if (learners.filter(member => !named.includes(peerOf(member))).length < COPIES) {
       const visitor = recruits.available().find(({ member, rank }) => rank >= DISK_RANK && !present.has(peerOf(member)))
       if (visitor) wanted.push(visitor)
-      else recruits.call(seat, false)
+      else recruits.call(replica, false)
     }
     for (const volunteer of wanted) {
       recruits.engage(volunteer)
@@ -89,7 +89,7 @@ export class Naming {
   /** One, three or five. An absent voter makes way only for someone who was named since, so flapping changes nothing. */
   private choose(named: Roster): Member[] {
     const { founder, keepers } = this.core
-    const { members } = this.seat.charter
+    const { members } = this.replica.config
     const entryOf = (member: Member): Roster[number] | undefined =>
       named.find(({ person }) => person === peerOf(member))
     const isNamed = (member: Member): boolean => named.some(({ person }) => person === personIn(member))
@@ -112,9 +112,9 @@ export class Naming {
   /** A change that the founder signs shortens the proof of descent again. */
   private mayChange(): boolean {
     const { founder } = this.core
-    const { charter, seals } = this.seat
-    const length = descentOf(charter, seals, founder)?.length ?? 0
-    const hasFounder = charter.members.some(member => personIn(member) === founder && this.isUp(member))
+    const { config, reconfigurations } = this.replica
+    const length = descentOf(config, reconfigurations, founder)?.length ?? 0
+    const hasFounder = config.members.some(member => personIn(member) === founder && this.isUp(member))
     return length < MAX_DESCENT * (hasFounder ? 2 : 1)
   }
 

@@ -2,23 +2,23 @@
 import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Core } from '../../world/core.js'
 import { pathBetween, personIn, statement, type Member } from '../../wire/configurations.js'
-import type { Asked, Filing, Request, Response } from '../../messaging/keeper-messages.js'
+import type { Asked, TransactionRecord, Request, Response } from '../../messaging/keeper-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
 import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
 import type { Case } from './lock-table.js'
 import { examine } from './rollback.js'
-import type { LedgerSeat } from './replica.js'
-import { Settlement } from './two-phase-commit.js'
+import type { LedgerReplica } from './replica.js'
+import { TwoPhaseCommit } from './two-phase-commit.js'
 import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
 
 /** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
 const FRESH_MS = 30_000
 const REMEMBER_MS = 45_000
-/** New filings for one person, so that nobody fills a set's docket. */
-const FILING_RATE = { burst: 2000, perSecond: 200 }
+/** New transaction records for one person, so that nobody fills a set's docket. */
+const TRANSACTION_RECORD_RATE = { burst: 2000, perSecond: 200 }
 /** How long a leader leaves a transaction to its author, while locked and while committed. */
 const LOCKED_MS = 2500
 const COMMITTED_MS = 12_000
@@ -32,12 +32,12 @@ const NO_PROOF = new Uint8Array(0)
 
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
 
-export class Voting {
+export class Participant {
   /** When this peer last took a certificate that its own group had made and forgotten. */
   rolledBackAt = -Infinity
-  private readonly allowance = new KeyedBuckets<string>(FILING_RATE)
+  private readonly allowance = new KeyedBuckets<string>(TRANSACTION_RECORD_RATE)
   private readonly finishing = new Set<string>()
-  private readonly missed = new WeakSet<Sheet>()
+  private readonly missed = new WeakSet<Proof>()
   private readonly anchors: Anchors
 
   constructor(private readonly core: Core) {
@@ -45,39 +45,39 @@ export class Voting {
   }
 
   /** False if the request must wait. Throws `Malformed`. */
-  serve(seat: LedgerSeat, from: Member, request: Request, reply: Reply): boolean {
-    if (request.kind === 'read') return this.read(seat, request, reply)
-    if (request.kind === 'prepare') return this.prepare(seat, from, request, reply)
-    if (request.kind === 'commit') return this.commit(seat, from, request, reply)
-    if (request.kind === 'abort') this.abort(seat, from, request)
-    if (request.kind === 'forget') this.forget(seat, from, request)
+  serve(replica: LedgerReplica, from: Member, request: Request, reply: Reply): boolean {
+    if (request.kind === 'read') return this.read(replica, request, reply)
+    if (request.kind === 'prepare') return this.prepare(replica, from, request, reply)
+    if (request.kind === 'commit') return this.commit(replica, from, request, reply)
+    if (request.kind === 'abort') this.abort(replica, from, request)
+    if (request.kind === 'forget') this.forget(replica, from, request)
     reply({ kind: 'done' })
     return true
   }
 
-  read(seat: LedgerSeat, request: Asked<'read'>, reply: Reply): boolean {
-    const { charter, docket, records: table, raft } = seat
-    const own = request.keys.filter(key => covers(charter, positionOf(key)))
+  read(replica: LedgerReplica, request: Asked<'read'>, reply: Reply): boolean {
+    const { config, lockTable, records: table, raft } = replica
+    const own = request.keys.filter(key => covers(config, positionOf(key)))
     // What is locked may be committed already.
-    const lockers = own.flatMap(key => docket.cases.get(docket.locks.get(key) ?? '') ?? [])
+    const lockers = own.flatMap(key => lockTable.cases.get(lockTable.locks.get(key) ?? '') ?? [])
     if (lockers.some(({ isStuck }) => isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
     else if (lockers.length > 0) return false
     else {
       const records = own.map(key => ({ key, ...table.read(key) }))
       // Without a quorum it is better to refuse the read than to leave the proposal in doubt.
-      const isStrict = request.isStrict || charter.members.length === 1 || !raft.lead!.hasQuorum(FRESH_QUORUM_MS)
+      const isStrict = request.isStrict || config.members.length === 1 || !raft.lead!.hasQuorum(FRESH_QUORUM_MS)
       const stamp = Math.floor(raft.clockMs / 1000)
-      seat.afterConfirmation(isStrict, () => reply({ kind: 'values', stamp, isStrict, records }))
+      replica.afterConfirmation(isStrict, () => reply({ kind: 'values', stamp, isStrict, records }))
     }
     return true
   }
 
-  prepare(seat: LedgerSeat, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
-    const { charter, docket, records, raft } = seat
-    const { proposal, votes } = this.core.sheets.readProof(bytes)
-    const lines = proposal?.lines.filter(({ position }) => covers(charter, position)) ?? []
-    if (!proposal || votes || lines.length === 0 || docket.holdsTwinOf(proposal)) return true
-    const filed = docket.filings.get(proposal.id)
+  prepare(replica: LedgerReplica, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
+    const { config, lockTable, records, raft } = replica
+    const { proposal, votes } = this.core.proofs.readProof(bytes)
+    const lines = proposal?.lines.filter(({ position }) => covers(config, position)) ?? []
+    if (!proposal || votes || lines.length === 0 || lockTable.holdsTwinOf(proposal)) return true
+    const filed = lockTable.transactionRecords.get(proposal.id)
     const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal!.id === proposal.id)
     if (applied || filed?.state === 'committed' || filed?.state === 'finished')
       reply({
@@ -85,100 +85,105 @@ export class Voting {
         certificate: applied?.bytes ?? (filed!.state === 'committed' ? filed!.proof : undefined)
       })
     else if (filed?.yes) reply({ kind: 'vote', ...filed.yes, reason: 'conflict' })
-    else if (filed) this.vote(seat, proposal, lines, filed.state === 'refused' ? 'conflict' : undefined, reply)
+    else if (filed) this.vote(replica, proposal, lines, filed.state === 'refused' ? 'conflict' : undefined, reply)
     // A no must be remembered for as long as a yes could follow.
-    else if (stampMsOf(lines) > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(seat, proposal, lines)) return false
+    else if (stampMsOf(lines) > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(replica, proposal, lines)) return false
     else {
-      const objection = this.objection(seat, proposal, lines, births)
-      const areSound = objection !== undefined || this.anchors.areSound(charter, proposal)
-      if (areSound === undefined || !this.hasRoom(seat, from)) return false
-      this.vote(seat, proposal, lines, areSound ? objection : 'conflict', reply)
+      const objection = this.objection(replica, proposal, lines, births)
+      const areSound = objection !== undefined || this.anchors.areSound(config, proposal)
+      if (areSound === undefined || !this.hasRoom(replica, from)) return false
+      this.vote(replica, proposal, lines, areSound ? objection : 'conflict', reply)
     }
     return true
   }
 
   /** Takes up the transactions that their authors have left unfinished. */
-  finishCases({ docket }: LedgerSeat): void {
-    const { now, sheets } = this.core
-    for (const [id, open] of docket.cases) {
-      const isLocked = open.filing.state === 'locked'
+  finishCases({ lockTable }: LedgerReplica): void {
+    const { now, proofs } = this.core
+    for (const [id, open] of lockTable.cases) {
+      const isLocked = open.transactionRecord.state === 'locked'
       if (this.finishing.size >= MAX_RECOVERIES) return
       if (now - open.touchedAt < (isLocked ? LOCKED_MS : COMMITTED_MS) || this.finishing.has(id)) continue
       this.finishing.add(id)
       const ended = (): void => {
         this.finishing.delete(id)
-        Object.assign(docket.cases.get(id) ?? open, { touchedAt: this.core.now })
+        Object.assign(lockTable.cases.get(id) ?? open, { touchedAt: this.core.now })
       }
       const decided = (outcome: string): void =>
-        void Object.assign(docket.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
-      const settlement = new Settlement(this.core, open.proposal, ended, decided)
-      if (isLocked) settlement.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
-      else settlement.commit(sheets.readProof(open.filing.proof))
+        void Object.assign(lockTable.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
+      const twoPhaseCommit = new TwoPhaseCommit(this.core, open.proposal, ended, decided)
+      if (isLocked) twoPhaseCommit.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
+      else twoPhaseCommit.commit(proofs.readProof(open.transactionRecord.proof))
     }
   }
 
   /** Files the transaction as locked, or with an objection as refused, and has a majority sign that. */
   private vote(
-    seat: LedgerSeat,
+    replica: LedgerReplica,
     proposal: Proposal,
     lines: readonly Line[],
     objection: Reason | undefined,
     reply: Reply
   ): void {
     const { founder, keepers } = this.core
-    const { charter, docket, raft } = seat
+    const { config, lockTable, raft } = replica
     const { term, clockMs } = raft
     const { id, hash, bytes } = proposal
-    const [isYes, isRepeat, untilMs] = [!objection, docket.filings.has(id), stampMsOf(lines) + REMEMBER_MS]
-    const filing: Filing = {
+    const [isYes, isRepeat, untilMs] = [
+      !objection,
+      lockTable.transactionRecords.has(id),
+      stampMsOf(lines) + REMEMBER_MS
+    ]
+    const transactionRecord: TransactionRecord = {
       id,
       state: isYes ? 'locked' : 'refused',
       untilMs,
       proof: isYes ? bytes : NO_PROOF,
       yes: undefined
     }
-    const statement = voteStatement(isYes ? hash : id, charter, term, isYes)
-    raft.lead!.proposeAttested({ kind: 'file', filing, isVote: true }, statement, signatures => {
-      const vote = { charter, term, isYes, signatures }
-      const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, charter.id, seat.seals) ?? [])
-      const descent = keepers.options.keepers === 'named' ? descentOfVote(vote, seat.seals, founder) : undefined
-      const seals = [...new Set([...paths, ...(descent ?? [])])]
-      seat.storedClockMs = clockMs
-      reply({ kind: 'vote', vote, seals, reason: clockMs >= untilMs ? 'lapsed' : (objection ?? 'conflict') })
-      const isLasting = isRepeat && isYes && docket.filings.get(id)?.state === 'locked'
-      if (isLasting && !raft.successors && !docket.isOverfull) this.file(seat, { ...filing, yes: { vote, seals } })
+    const statement = voteStatement(isYes ? hash : id, config, term, isYes)
+    raft.lead!.proposeAttested({ kind: 'file', transactionRecord, isVote: true }, statement, signatures => {
+      const vote = { config, term, isYes, signatures }
+      const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, config.id, replica.reconfigurations) ?? [])
+      const descent =
+        keepers.options.keepers === 'named' ? descentOfVote(vote, replica.reconfigurations, founder) : undefined
+      const reconfigurations = [...new Set([...paths, ...(descent ?? [])])]
+      replica.storedClockMs = clockMs
+      reply({ kind: 'vote', vote, reconfigurations, reason: clockMs >= untilMs ? 'lapsed' : (objection ?? 'conflict') })
+      const isLasting = isRepeat && isYes && lockTable.transactionRecords.get(id)?.state === 'locked'
+      if (isLasting && !raft.successors && !lockTable.isOverfull)
+        this.file(replica, { ...transactionRecord, yes: { vote, reconfigurations } })
     })
   }
 
   /** A record changes only through a lock that its own group holds, or once held. */
-  private commit(seat: LedgerSeat, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
-    const { sheets, host } = this.core
-    const { charter, docket, raft } = seat
+  private commit(replica: LedgerReplica, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
+    const { proofs, host } = this.core
+    const { config, lockTable, raft } = replica
     const leader = raft.lead!
-    const certificate = sheets.readProof(bytes)
-    if (!certificate.votes || !certificate.proposal!.lines.some(({ position }) => covers(charter, position)))
-      return true
+    const certificate = proofs.readProof(bytes)
+    if (!certificate.votes || !certificate.proposal!.lines.some(({ position }) => covers(config, position))) return true
     const { id } = certificate.proposal!
-    const filed = docket.filings.get(id)
+    const filed = lockTable.transactionRecords.get(id)
     const apply = (untilMs: number): void =>
-      this.file(seat, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
+      this.file(replica, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
     const confirm = (): void =>
-      leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, charter)) }))
-    if (docket.holdsTwinOf(certificate.proposal!)) return true
-    if (filed?.state === 'locked' && docket.isOverfull) return false
+      leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, config)) }))
+    if (lockTable.holdsTwinOf(certificate.proposal!)) return true
+    if (filed?.state === 'locked' && lockTable.isOverfull) return false
     if (filed?.state === 'locked') apply(filed.untilMs)
     if (filed && filed.state !== 'refused') {
       confirm()
       return true
     }
-    if (!this.hasRoom(seat, from)) return false
+    if (!this.hasRoom(replica, from)) return false
     // A leader that has been deposed would find that it has missed certificates, too.
     leader.confirm(() => {
-      if (raft.successors || docket.cases.has(id)) return
-      const finding = examine(seat, certificate, this.missed)
+      if (raft.successors || lockTable.cases.has(id)) return
+      const finding = examine(replica, certificate, this.missed)
       if (finding === 'disowned') return reply({ kind: 'disowned' })
       if (finding === 'conflict') {
-        leader.propose({ kind: 'state', state: { ...seat.state, isForked: true } })
+        leader.propose({ kind: 'state', state: { ...replica.state, isForked: true } })
         return leader.afterCommit(() => reply({ kind: 'stopped', why: 'forked' }))
       }
       if (finding === 'missed') {
@@ -191,42 +196,43 @@ export class Voting {
     return true
   }
 
-  private abort(seat: LedgerSeat, from: Member, { id, vote, seals }: Asked<'abort'>): void {
-    const { sheets, keepers } = this.core
-    const open = seat.docket.cases.get(id)
+  private abort(replica: LedgerReplica, from: Member, { id, vote, reconfigurations }: Asked<'abort'>): void {
+    const { proofs, keepers } = this.core
+    const open = replica.lockTable.cases.get(id)
     const isProven = (proposal: Proposal): boolean =>
       from === keepers.member ||
       (!vote.isYes &&
-        vote.charter.era === seat.charter.era &&
-        linesDecidedBy(proposal, vote, seals, sheets.verify, sheets.provenance).length > 0)
-    if (open?.filing.state !== 'locked' || !isProven(open.proposal)) return
-    this.close(seat, open.filing, 'refused')
+        vote.config.era === replica.config.era &&
+        linesDecidedBy(proposal, vote, reconfigurations, proofs.verify, proofs.provenance).length > 0)
+    if (open?.transactionRecord.state !== 'locked' || !isProven(open.proposal)) return
+    this.close(replica, open.transactionRecord, 'refused')
     // The rival that waited goes first, or the loser would read what is about to change, and lose again.
-    seat.retryHeld()
+    replica.retryHeld()
   }
 
   /** A set keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
-  private forget(seat: LedgerSeat, from: Member, { id, receipts }: Asked<'forget'>): void {
-    const { sheets, keepers } = this.core
-    const open = seat.docket.cases.get(id)
-    if (open?.filing.state === 'committed') {
-      const { votes } = sheets.readProof(open.filing.proof)
+  private forget(replica: LedgerReplica, from: Member, { id, receipts }: Asked<'forget'>): void {
+    const { proofs, keepers } = this.core
+    const open = replica.lockTable.cases.get(id)
+    if (open?.transactionRecord.state === 'committed') {
+      const { votes } = proofs.readProof(open.transactionRecord.proof)
       const isSound = ({ member, signature, ...range }: Asked<'forget'>['receipts'][number]): boolean =>
-        !covers(seat.charter, range.low) && sheets.verify(personIn(member), appliedStatement(id, range), signature)
+        !covers(replica.config, range.low) && proofs.verify(personIn(member), appliedStatement(id, range), signature)
       const sound = from === keepers.member ? [] : receipts.filter(isSound)
       const isApplied = ({ position }: { position: number }): boolean =>
-        covers(seat.charter, position) ||
+        covers(replica.config, position) ||
         sound.some(
           one =>
             covers(one, position) &&
-            votes!.some(({ charter }) => covers(charter, position) && charter.members.includes(one.member))
+            votes!.some(({ config }) => covers(config, position) && config.members.includes(one.member))
         )
-      if (from === keepers.member || open.proposal.lines.every(isApplied)) this.close(seat, open.filing, 'finished')
+      if (from === keepers.member || open.proposal.lines.every(isApplied))
+        this.close(replica, open.transactionRecord, 'finished')
     }
   }
 
-  private hasRoom({ docket }: LedgerSeat, from: Member): boolean {
-    return !docket.isFull && this.allowance.take(this.core.now, personIn(from))
+  private hasRoom({ lockTable }: LedgerReplica, from: Member): boolean {
+    return !lockTable.isFull && this.allowance.take(this.core.now, personIn(from))
   }
 
   /**
@@ -234,35 +240,39 @@ export class Voting {
    * A rival that meets this one in no other set will not give way to it, so waiting would mostly put off the no.
    * Three that lock each other in a ring are thus all refused, and their authors' random pauses part them.
    */
-  private outwaits({ docket, charter }: LedgerSeat, { id, lines: all }: Proposal, lines: readonly Line[]): boolean {
-    const rivals = new Set(lines.flatMap(({ key }) => docket.cases.get(docket.locks.get(key) ?? '') ?? []))
+  private outwaits(
+    { lockTable, config }: LedgerReplica,
+    { id, lines: all }: Proposal,
+    lines: readonly Line[]
+  ): boolean {
+    const rivals = new Set(lines.flatMap(({ key }) => lockTable.cases.get(lockTable.locks.get(key) ?? '') ?? []))
     if (rivals.size === 0) return false
     const keys = new Set(all.map(({ key }) => key))
     const isSharedElsewhere = ({ key, position }: Proposal['lines'][number]): boolean =>
-      !covers(charter, position) && keys.has(key)
+      !covers(config, position) && keys.has(key)
     const yields = ({ proposal, touchedAt }: Case): boolean =>
       id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
     return [...rivals].every(yields)
   }
 
-  private file({ raft }: LedgerSeat, filing: Filing): void {
-    raft.lead!.propose({ kind: 'file', filing, isVote: false })
+  private file({ raft }: LedgerReplica, transactionRecord: TransactionRecord): void {
+    raft.lead!.propose({ kind: 'file', transactionRecord, isVote: false })
   }
 
-  private close(seat: LedgerSeat, filing: Filing, state: 'refused' | 'finished'): void {
-    this.file(seat, { ...filing, state, proof: NO_PROOF, yes: undefined })
+  private close(replica: LedgerReplica, transactionRecord: TransactionRecord, state: 'refused' | 'finished'): void {
+    this.file(replica, { ...transactionRecord, state, proof: NO_PROOF, yes: undefined })
   }
 
   private objection(
-    { charter, docket, raft, seals }: LedgerSeat,
+    { config, lockTable, raft, reconfigurations }: LedgerReplica,
     proposal: Proposal,
     lines: readonly Line[],
     births: readonly Uint8Array[]
   ): Reason | undefined {
     const { ledger, births: registry } = this.core.keepers
     const written = lines.filter(({ after }) => after !== undefined)
-    if (lines.some(({ anchor }) => !pathBetween(anchor, charter.id, seals))) return 'conflict'
-    if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !docket.isFree(proposal.id, line)))
+    if (lines.some(({ anchor }) => !pathBetween(anchor, config.id, reconfigurations))) return 'conflict'
+    if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !lockTable.isFree(proposal.id, line)))
       return 'conflict'
     if (ledger.isFull && written.some(({ version }) => version === 0)) return 'full'
     const isUnproven = ({ key, version, after }: Line): boolean =>

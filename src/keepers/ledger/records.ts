@@ -1,7 +1,7 @@
 // Ledger records on this peer's disk. Each is the certificate that last wrote it.
 import { mix } from '../../../overlay/index.js'
 import { isRecordKey, type Items } from '../disk/items.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import type { Line } from '../../wire/certificates.js'
 import { NOTHING } from '../../wire/ledger-values.js'
 
@@ -9,7 +9,7 @@ export interface Reading {
   /** 0 while it was never written. */
   readonly version: number
   readonly value: string
-  readonly certificate?: Sheet
+  readonly certificate?: Proof
 }
 
 export const UNWRITTEN: Reading = { version: 0, value: NOTHING }
@@ -22,18 +22,18 @@ export class Records {
   }
 
   read(key: string): Reading {
-    const [certificate] = this.items.sheetsOf(this.items.get(key))
+    const [certificate] = this.items.proofsOf(this.items.get(key))
     return readingIn(certificate, key)
   }
 
   /** If the certificate says something later of the record than what is stored. */
-  advance(key: string, certificate: Sheet): void {
+  advance(key: string, certificate: Proof): void {
     if (readingIn(certificate, key).version > this.read(key).version) this.replace(key, certificate)
   }
 
-  replace(key: string, certificate: Sheet): void {
+  replace(key: string, certificate: Proof): void {
     const { version } = readingIn(certificate, key)
-    if (version > 0) this.items.replace(key, mix((certificate.mark | 0) + version), certificate)
+    if (version > 0) this.items.replace(key, mix((certificate.fingerprint | 0) + version), certificate)
   }
 
   drop(key: string): void {
@@ -43,16 +43,16 @@ export class Records {
 }
 
 /** What a record is once the certificate has written it. */
-export function readingIn(certificate: Sheet | undefined, key: string): Reading {
+export function readingIn(certificate: Proof | undefined, key: string): Reading {
   const line = certificate?.votes && certificate.proposal!.lines.find(one => one.key === key)
   return line?.after === undefined ? UNWRITTEN : { version: line.version + 1, value: line.after, certificate }
 }
 
-export function writtenBy({ proposal }: Sheet): Line[] {
+export function writtenBy({ proposal }: Proof): Line[] {
   return proposal!.lines.filter(({ after }) => after !== undefined)
 }
 
 /** All its votes are of one era. */
-export function eraOf(certificate: Sheet | undefined): number | undefined {
-  return certificate?.votes?.[0].charter.era
+export function eraOf(certificate: Proof | undefined): number | undefined {
+  return certificate?.votes?.[0].config.era
 }

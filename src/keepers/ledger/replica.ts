@@ -1,6 +1,6 @@
-// A seat in one of the ledger's groups: its records, its lock table and its roster of keepers, as a Raft state machine.
+// A replica in one of the ledger's groups: its records, its lock table and its roster of keepers, as a Raft state machine.
 import type { Core } from '../../world/core.js'
-import type { Charter, Member } from '../../wire/configurations.js'
+import type { Configuration, Member } from '../../wire/configurations.js'
 import { bucketOf, isSavedKey, type Item, type Omission } from '../disk/items.js'
 import * as m from '../../messaging/keeper-messages.js'
 import type {
@@ -9,7 +9,7 @@ import type {
   Carried,
   Chunk,
   Command,
-  Filing,
+  TransactionRecord,
   Hashes,
   LedgerState,
   Request
@@ -18,13 +18,13 @@ import type { Leader } from '../raft/leader.js'
 import { covers, positionOf } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import { fetched, listing } from '../shards/item-reads.js'
-import { Seat } from '../shards/replica.js'
-import { Staffing } from '../shards/membership.js'
-import type { Sheet } from '../../wire/records.js'
+import { Replica } from '../shards/replica.js'
+import { Membership } from '../shards/membership.js'
+import type { Proof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { storeSaved } from '../../wire/saved-values.js'
 import { voteStatement } from '../../wire/certificates.js'
-import { Docket } from './lock-table.js'
+import { LockTable } from './lock-table.js'
 import { Naming } from './named-voters.js'
 import { Views } from './snapshots.js'
 import { volunteerVoters } from './volunteers.js'
@@ -33,30 +33,30 @@ import { readingIn, type Records } from './records.js'
 /** Under `CLOCK_SLACK_MS`: a time that a reader was told must not lie in the future after a restart. */
 const STORE_CLOCK_MS = 3000
 
-export class LedgerSeat extends Seat {
-  readonly docket: Docket
+export class LedgerReplica extends Replica {
+  readonly lockTable: LockTable
   readonly records: Records
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
-  snapshotTag: number | undefined = undefined
+  snapshotIncarnation: number | undefined = undefined
   /** In the leader: the group's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
   private readonly views: Views
   /** The transactions that held locks in a listing's range when it was asked for. */
   private readonly awaited = new WeakMap<Request, string[]>()
 
-  constructor(core: Core, charter: Charter) {
-    const { groups, table } = core.keepers.ledger
-    super(core, groups, charter, table.items)
+  constructor(core: Core, config: Configuration) {
+    const { shards, table } = core.keepers.ledger
+    super(core, shards, config, table.items)
     this.records = table
     this.views = new Views(table.items)
-    this.docket = new Docket(core, charter, table)
+    this.lockTable = new LockTable(core, config, table)
   }
 
-  load(stored: ReadonlyMap<string, Uint8Array>, filings: readonly Filing[]): void {
+  load(stored: ReadonlyMap<string, Uint8Array>, transactionRecords: readonly TransactionRecord[]): void {
     const state = stored.get(this.stateKey)
     if (state) this.state = s.decode(m.ledgerState, state)
-    for (const filing of filings) this.docket.file(filing, true)
+    for (const transactionRecord of transactionRecords) this.lockTable.file(transactionRecord, true)
   }
 
   setState(state: LedgerState): void {
@@ -65,13 +65,13 @@ export class LedgerSeat extends Seat {
   }
 
   serve(from: Member, position: number, request: Request, reply: Reply): boolean {
-    const { voting } = this.core.keepers.ledger
+    const { participant } = this.core.keepers.ledger
     if (this.state.isForked) reply({ kind: 'stopped', why: 'forked' })
     else if (request.kind === 'ping') reply({ kind: 'done' })
     else if (request.kind === 'list') return this.list(from, position, request, reply)
     else if (request.kind === 'fetch') this.fetch(from, request, reply)
     else if (request.kind === 'hold') this.hold(request, reply)
-    else return voting.serve(this, from, request, reply)
+    else return participant.serve(this, from, request, reply)
     return true
   }
 
@@ -87,30 +87,31 @@ export class LedgerSeat extends Seat {
   }
 
   apply(command: Command): void {
-    if (command.kind === 'file') this.docket.file(command.filing)
+    if (command.kind === 'file') this.lockTable.file(command.transactionRecord)
     else if (command.kind === 'state') this.setState(command.state)
     else if (command.kind === 'put')
-      for (const { key, sheet } of this.unpack(command.bundle)) storeSaved(this.items, key, sheet)
+      for (const { key, proof } of this.unpack(command.bundle)) storeSaved(this.items, key, proof)
   }
 
   /** A leader's word alone does not make a yes. */
   override attest(command: Command, term: number): Uint8Array | undefined {
     if (command.kind !== 'file' || !command.isVote) return undefined
-    const { id, state, proof } = command.filing
-    const { docket, charter } = this
-    const proposal = state === 'locked' ? this.core.sheets.readProof(proof).proposal : undefined
+    const { id, state, proof } = command.transactionRecord
+    const { lockTable, config } = this
+    const proposal = state === 'locked' ? this.core.proofs.readProof(proof).proposal : undefined
     const isSound = proposal
       ? proposal.id === id &&
-        docket.filings.get(id)?.state !== 'refused' &&
-        proposal.lines.every(line => !covers(charter, line.position) || docket.isFree(id, line))
-      : state === 'refused' && !docket.cases.has(id)
-    return isSound ? voteStatement(proposal?.hash ?? id, charter, term, state === 'locked') : undefined
+        lockTable.transactionRecords.get(id)?.state !== 'refused' &&
+        proposal.lines.every(line => !covers(config, line.position) || lockTable.isFree(id, line))
+      : state === 'refused' && !lockTable.cases.has(id)
+    return isSound ? voteStatement(proposal?.hash ?? id, config, term, state === 'locked') : undefined
   }
 
   changedBy(command: Command): ReadonlyArray<{ key: string }> {
     if (command.kind === 'put') return command.bundle.items
-    const lines = command.kind === 'file' ? this.docket.cases.get(command.filing.id)?.proposal.lines : undefined
-    return lines?.filter(({ position }) => covers(this.charter, position)) ?? []
+    const lines =
+      command.kind === 'file' ? this.lockTable.cases.get(command.transactionRecord.id)?.proposal.lines : undefined
+    return lines?.filter(({ position }) => covers(this.config, position)) ?? []
   }
 
   packForFollower(some: readonly Item[], _: Omission, bytes: number): Bundle {
@@ -118,39 +119,39 @@ export class LedgerSeat extends Seat {
   }
 
   override ledgerPart(): NonNullable<Chunk['rest']>['ledger'] {
-    return { state: this.state, filings: [...this.docket.filings.values()] }
+    return { state: this.state, transactionRecords: [...this.lockTable.transactionRecords.values()] }
   }
 
   /** Nothing changes before the last chunk, so the disk always holds the state of one moment, which a recovery needs. */
   restore(): (chunk: Chunk) => void {
-    const sent = new Map<string, Sheet>()
+    const sent = new Map<string, Proof>()
     return ({ bundle, rest }) => {
-      for (const { key, sheet } of this.unpack(bundle)) sent.set(key, sheet)
+      for (const { key, proof } of this.unpack(bundle)) sent.set(key, proof)
       if (!rest) return
-      const { ledger, volunteering, post } = this.core.keepers
-      for (const item of this.items.within(this.charter)) {
+      const { ledger, candidacy, post } = this.core.keepers
+      for (const item of this.items.within(this.config)) {
         const isDropped = !sent.has(item.key) && rest.buckets.includes(bucketOf(item))
         if (isSavedKey(item.key) || !(isDropped || sent.has(item.key))) continue
         ledger.copies.rescue(item.key, this.records.read(item.key), readingIn(sent.get(item.key), item.key))
         if (isDropped) this.items.drop(item)
       }
-      for (const [key, sheet] of sent)
-        if (isSavedKey(key)) storeSaved(this.items, key, sheet)
-        else this.records.replace(key, sheet)
-      this.seals = rest.seals
-      this.snapshotTag = post.tagOf(this.raft.leader!)
-      this.adopt(rest.ledger?.state ?? this.state, rest.ledger?.filings ?? [])
-      volunteering.reweigh(this)
+      for (const [key, proof] of sent)
+        if (isSavedKey(key)) storeSaved(this.items, key, proof)
+        else this.records.replace(key, proof)
+      this.reconfigurations = rest.reconfigurations
+      this.snapshotIncarnation = post.incarnationOf(this.raft.leader!)
+      this.adopt(rest.ledger?.state ?? this.state, rest.ledger?.transactionRecords ?? [])
+      candidacy.reweigh(this)
     }
   }
 
-  override inherit({ state, docket }: this): void {
-    this.adopt(state, docket.filings.values())
+  override inherit({ state, lockTable }: this): void {
+    this.adopt(state, lockTable.transactionRecords.values())
   }
 
   vacate(): void {
     const { journal, ledger } = this.core.keepers
-    this.docket.clear()
+    this.lockTable.clear()
     journal.set(this.stateKey, undefined)
     ledger.sweepSoon()
   }
@@ -159,44 +160,44 @@ export class LedgerSeat extends Seat {
     super.tick()
     this.views.sweep(this.core.now)
     // A no may be forgotten only with the clock that makes its transaction too old for a yes.
-    if (this.docket.sweep(this.raft.clockMs)) this.save()
-    if (this.raft.lead && !this.state.isForked) this.core.keepers.ledger.voting.finishCases(this)
+    if (this.lockTable.sweep(this.raft.clockMs)) this.save()
+    if (this.raft.lead && !this.state.isForked) this.core.keepers.ledger.participant.finishCases(this)
   }
 
   protected staffingUnder(leader: Leader<Carried>): { tick(): void } {
-    const { core, charter } = this
+    const { core, config } = this
     this.storedClockMs = -Infinity
     return core.keepers.options.keepers === 'named'
       ? new Naming(core, this, leader)
-      : new Staffing(core, this, leader, volunteerVoters(charter))
+      : new Membership(core, this, leader, volunteerVoters(config))
   }
 
   private get stateKey(): string {
-    return `ledger/state/${this.charter.id}`
+    return `ledger/state/${this.config.id}`
   }
 
-  private adopt(state: LedgerState, filings: Iterable<Filing>): void {
+  private adopt(state: LedgerState, transactionRecords: Iterable<TransactionRecord>): void {
     this.setState(state)
-    this.docket.clear()
-    for (const filing of filings) this.docket.file(filing)
+    this.lockTable.clear()
+    for (const transactionRecord of transactionRecords) this.lockTable.file(transactionRecord)
   }
 
-  private unpack(bundle: Bundle): Array<{ key: string; sheet: Sheet }> {
-    const own = bundle.items.filter(({ key }) => covers(this.charter, positionOf(key)))
+  private unpack(bundle: Bundle): Array<{ key: string; proof: Proof }> {
+    const own = bundle.items.filter(({ key }) => covers(this.config, positionOf(key)))
     return this.items
       .unpack({ ...bundle, items: own })
-      .flatMap(({ key, sheets }) => sheets.map(sheet => ({ key, sheet })))
+      .flatMap(({ key, proofs }) => proofs.map(proof => ({ key, proof })))
   }
 
   /** A certificate proves itself, but that a saved value is missing must be sure. */
   private fetch(from: Member, request: Asked<'fetch'>, reply: Reply): void {
-    const { items, charter } = this
+    const { items, config } = this
     const source = request.view === undefined ? items : this.views.find(this.core.now, from, request.view)
     const isAboutSaved = request.view === undefined && request.keys.some(isSavedKey)
     const mayLack =
       isAboutSaved && !this.core.keepers.ledger.hasRoomForSaved && request.keys.some(key => !items.get(key))
     if (!source || mayLack) return reply({ kind: 'done' })
-    const response = fetched(source, charter, request, some => items.pack(some))
+    const response = fetched(source, config, request, some => items.pack(some))
     if (isAboutSaved) this.raft.lead!.confirm(() => reply(response))
     else reply(response)
   }
@@ -204,8 +205,8 @@ export class LedgerSeat extends Seat {
   /** What is locked may be committed already. Later locks are not waited for, or a busy range would never be listed. */
   private list(from: Member, low: number, request: Asked<'list'>, reply: Reply): boolean {
     const { now } = this.core
-    const { locks, cases } = this.docket
-    const range = { low, high: Math.min(request.high, this.charter.high) }
+    const { locks, cases } = this.lockTable
+    const range = { low, high: Math.min(request.high, this.config.high) }
     const answer = ({ hashes, isEnd }: { hashes: Hashes; isEnd: boolean }): void => {
       const copied = hashes.map(({ key, hash }) => ({ key, hash }))
       this.raft.lead!.confirm(() =>
@@ -215,7 +216,7 @@ export class LedgerSeat extends Seat {
     const view = request.view === undefined ? undefined : this.views.find(now, from, request.view)
     const awaited =
       this.awaited.get(request) ?? [...locks].flatMap(([key, id]) => (covers(range, positionOf(key)) ? id : []))
-    const locked = awaited.flatMap(id => (cases.get(id)?.filing.state === 'locked' ? cases.get(id)! : []))
+    const locked = awaited.flatMap(id => (cases.get(id)?.transactionRecord.state === 'locked' ? cases.get(id)! : []))
     this.awaited.set(request, awaited)
     if (view) answer(view.page(request))
     else if (request.view !== undefined && request.afterKey !== '') reply({ kind: 'done' })
@@ -229,8 +230,8 @@ export class LedgerSeat extends Seat {
   /** Voters have promised to come back, so they also hold people's saved values. Those merge, and take no lock. */
   private hold({ bundle }: Asked<'hold'>, reply: Reply): void {
     const { items, raft } = this
-    const taken = this.unpack(bundle).flatMap(({ key, sheet }) =>
-      this.core.keepers.ledger.hasRoomForSaved || items.get(key) ? (storeSaved(items, key, sheet) ?? []) : []
+    const taken = this.unpack(bundle).flatMap(({ key, proof }) =>
+      this.core.keepers.ledger.hasRoomForSaved || items.get(key) ? (storeSaved(items, key, proof) ?? []) : []
     )
     for (const some of items.packAll(taken)) raft.lead!.propose({ kind: 'put', bundle: some })
     raft.lead!.afterCommit(() => reply({ kind: 'done' }))

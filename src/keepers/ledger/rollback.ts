@@ -1,38 +1,38 @@
 // A group meets a certificate of its own that it has no lock for. Its voters were then put back from a backup.
 import { covers } from '../../wire/ring.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import type { Vote } from '../../wire/certificates.js'
 import { writtenBy } from './records.js'
-import type { LedgerSeat } from './replica.js'
+import type { LedgerReplica } from './replica.js'
 
 /** `known`: nothing in it is new. `missed`: it can be taken. `conflict`: the group has gone another way since. */
 export type Finding = 'known' | 'disowned' | 'missed' | 'conflict'
 
 /** `taken` are the certificates that this leader has missed before, and so did not vote on itself. */
-export function examine(seat: LedgerSeat, certificate: Sheet, taken: WeakSet<Sheet>): Finding {
-  const { charter, records, docket, seals, raft } = seat
+export function examine(replica: LedgerReplica, certificate: Proof, taken: WeakSet<Proof>): Finding {
+  const { config, records, lockTable, reconfigurations, raft } = replica
   const { id, lines } = certificate.proposal!
   const own = lines
-    .filter(({ position }) => covers(charter, position))
+    .filter(({ position }) => covers(config, position))
     .map(line => ({ line, ...records.read(line.key) }))
   const written = own.filter(({ line }) => writtenBy(certificate).includes(line))
   const isTied = written.some(one => one.version === one.line.version + 1 && one.certificate!.proposal!.id !== id)
   if (!isTied && written.every(({ line, version }) => version > line.version)) return 'known'
 
-  const ancestry = [charter, ...seals.map(seal => seal.charter)]
-  const voteIn = (sheet: Sheet | undefined): Vote | undefined =>
-    sheet?.votes!.find(
-      vote => covers(vote.charter, own[0].line.position) && ancestry.some(one => one.id === vote.charter.id)
+  const ancestry = [config, ...reconfigurations.map(reconfiguration => reconfiguration.config)]
+  const voteIn = (proof: Proof | undefined): Vote | undefined =>
+    proof?.votes!.find(
+      vote => covers(vote.config, own[0].line.position) && ancestry.some(one => one.id === vote.config.id)
     )
   const theirs = voteIn(certificate)
   if (!theirs) return 'disowned'
   const isContradicted = own.some(({ line, version, value, certificate: stored }) => {
-    if (docket.locks.has(line.key) || (version === line.version && value !== line.before)) return true
+    if (lockTable.locks.has(line.key) || (version === line.version && value !== line.before)) return true
     const ours = stored && !taken.has(stored) ? voteIn(stored) : undefined
     if (!ours || version === line.version || stored!.proposal!.id === id) return false
     // This leader has written the record without it; or an earlier one has, later, and yet at a lower version.
-    const isLater = (ours.charter.number - theirs.charter.number || ours.term - theirs.term) > 0
-    return (ours.charter.id === charter.id && ours.term === raft.term) || (isLater && version < line.version)
+    const isLater = (ours.config.number - theirs.config.number || ours.term - theirs.term) > 0
+    return (ours.config.id === config.id && ours.term === raft.term) || (isLater && version < line.version)
   })
   return isTied || isContradicted ? 'conflict' : 'missed'
 }

@@ -75,13 +75,14 @@ export class Status {
     const position = this.pause?.position ?? startOf(person)
     const deadline = { endsAt: now + FIRST_POLL_MS, isImpatient: this.current === RUNNING }
     this.polledAt = Infinity
-    keepers.ledger.groups.errands.ask(position, { kind: 'ping' }, deadline, outcome => {
-      const { plans, peerId } = this.core
+    keepers.ledger.shards.shardClient.ask(position, { kind: 'ping' }, deadline, outcome => {
+      const { interest, peerId } = this.core
       this.polledAt = this.core.now
       if (typeof outcome === 'string') return this.failed(position, outcome)
-      const voters = outcome.charter.members.map(peerOf)
+      const voters = outcome.config.members.map(peerOf)
       this.isNear =
-        voters.includes(peerId) || plans.vicinity.others.some(({ card }) => card && voters.includes(card.id))
+        voters.includes(peerId) ||
+        interest.vicinity.others.some(({ peerRecord }) => peerRecord && voters.includes(peerRecord.id))
     })
   }
 

@@ -1,13 +1,20 @@
 // Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
 import type { Core } from '../../world/core.js'
-import { isByMajority, type Seal } from '../../wire/configurations.js'
+import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
 import type { Asked, Request, Response } from '../../messaging/keeper-messages.js'
 import type { Deadline, Failure, Served } from '../shards/client.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
-import { certify, linesDecidedBy, sealsFor, voteStatement, type Proposal, type Vote } from '../../wire/certificates.js'
+import {
+  certify,
+  linesDecidedBy,
+  reconfigurationsFor,
+  voteStatement,
+  type Proposal,
+  type Vote
+} from '../../wire/certificates.js'
 
 /** What is only a courtesy: a set that misses it finds out by itself. */
 const COURTESY_MS = 3000
@@ -16,9 +23,9 @@ type Lines = Proposal['lines']
 type Voted = Extract<Response, { kind: 'vote' }>
 export type Outcome = 'committed' | 'unknown' | Voted['reason']
 
-export class Settlement {
+export class TwoPhaseCommit {
   private readonly votes: Vote[] = []
-  private readonly seals = new Set<Seal>()
+  private readonly reconfigurations = new Set<Reconfiguration>()
   private readonly agreed = new Set<Lines[number]>()
   private refusal: Voted | undefined = undefined
   private isDecided = false
@@ -27,15 +34,16 @@ export class Settlement {
     private readonly core: Core,
     private readonly proposal: Proposal,
     private readonly ended: () => void = () => {},
-    private readonly decided: (outcome: Outcome, certificate?: Sheet) => void = () => {}
+    private readonly decided: (outcome: Outcome, certificate?: Proof) => void = () => {}
   ) {}
 
   decide(births: readonly Uint8Array[], deadline: Deadline): void {
-    const { sheets, keepers } = this.core
+    const { proofs, keepers } = this.core
     const { bytes: proposal, lines } = this.proposal
     const conclude = (): void => {
       if (this.isDecided) return
-      const certified = (): Sheet => sheets.readProof(certify(this.proposal, this.votes, [...this.seals]), true)
+      const certified = (): Proof =>
+        proofs.readProof(certify(this.proposal, this.votes, [...this.reconfigurations]), true)
       const certificate = this.agreed.size === lines.length ? unlessMalformed(certified) : undefined
       if (certificate) return this.commit(certificate)
       this.decided('unknown')
@@ -43,7 +51,7 @@ export class Settlement {
     }
     const hear = (_: Lines, outcome: Served | Failure): void =>
       typeof outcome === 'string' ? undefined : this.hear(outcome)
-    keepers.ledger.groups.errands.askEach(
+    keepers.ledger.shards.shardClient.askEach(
       lines,
       () => ({ kind: 'prepare', proposal, births }),
       deadline,
@@ -52,7 +60,7 @@ export class Settlement {
     )
   }
 
-  commit(certificate: Sheet): void {
+  commit(certificate: Proof): void {
     const { now, keepers } = this.core
     const { lines, id } = this.proposal
     const receipts: Array<Asked<'forget'>['receipts'][number]> = []
@@ -65,51 +73,48 @@ export class Settlement {
     }
     const hear = (_: Lines, outcome: Served | Failure): void => {
       if (typeof outcome === 'string') return void (isEverywhere = false)
-      const { response, charter, leader } = outcome
+      const { response, config, leader } = outcome
       if (response.kind === 'applied')
-        receipts.push({ member: leader, low: charter.low, high: charter.high, signature: response.signature })
+        receipts.push({ member: leader, low: config.low, high: config.high, signature: response.signature })
     }
     this.isDecided = true
     this.decided('committed', certificate)
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    keepers.ledger.groups.errands.askEach(
+    keepers.ledger.shards.shardClient.askEach(
       lines,
       () => request,
       { endsAt: now + CALL_TIMEOUT_MS },
       hear,
       () => step(true)
     )
-    keepers.publishing.publish(certificate, step)
+    keepers.publisher.publish(certificate, step)
   }
 
-  private hear({ response, charter }: Served): void {
-    const { sheets } = this.core
-    if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, charter.id)
+  private hear({ response, config }: Served): void {
+    const { proofs } = this.core
+    if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, config.id)
     if (response.kind !== 'committed' || this.isDecided) return
-    const certificate = unlessMalformed(() => response.certificate && sheets.readProof(response.certificate))
+    const certificate = unlessMalformed(() => response.certificate && proofs.readProof(response.certificate))
     if (certificate?.votes && certificate.proposal!.hash === this.proposal.hash) this.commit(certificate)
   }
 
-  private agree({ vote, seals }: Voted): void {
-    const { sheets, founder } = this.core
-    const decided = linesDecidedBy(this.proposal, vote, seals, sheets.verify, sheets.provenance)
+  private agree({ vote, reconfigurations }: Voted): void {
+    const { proofs, founder } = this.core
+    const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.verify, proofs.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
-    for (const seal of sealsFor(vote, decided, seals, founder)) this.seals.add(seal)
+    for (const reconfiguration of reconfigurationsFor(vote, decided, reconfigurations, founder))
+      this.reconfigurations.add(reconfiguration)
     for (const line of decided) this.agreed.add(line)
     // An abort must not overtake the lock that it is to lift.
     if (this.refusal) this.abort(decided, this.refusal)
   }
 
-  /** A no counts from the group that was asked, even if that has long forgotten the charter that was read from. */
+  /** A no counts from the group that was asked, even if that has long forgotten the configuration that was read from. */
   private refuse(voted: Voted, asked: string): void {
-    const { charter, term, signatures } = voted.vote
-    const statement = voteStatement(this.proposal.id, charter, term, false)
-    if (
-      this.isDecided ||
-      charter.id !== asked ||
-      !isByMajority(this.core.sheets.verify, charter, statement, signatures)
-    )
+    const { config, term, signatures } = voted.vote
+    const statement = voteStatement(this.proposal.id, config, term, false)
+    if (this.isDecided || config.id !== asked || !isByMajority(this.core.proofs.verify, config, statement, signatures))
       return
     this.isDecided = true
     this.abort([...this.agreed], (this.refusal = voted))
@@ -117,13 +122,13 @@ export class Settlement {
     this.ended()
   }
 
-  private abort(lines: Lines, { vote, seals }: Voted): void {
-    this.tell(lines, { kind: 'abort', id: this.proposal.id, vote, seals })
+  private abort(lines: Lines, { vote, reconfigurations }: Voted): void {
+    this.tell(lines, { kind: 'abort', id: this.proposal.id, vote, reconfigurations })
   }
 
   private tell(lines: Lines, request: Request): void {
     const { now, keepers } = this.core
     const ignore = (): void => {}
-    keepers.ledger.groups.errands.askEach(lines, () => request, { endsAt: now + COURTESY_MS }, ignore, ignore)
+    keepers.ledger.shards.shardClient.askEach(lines, () => request, { endsAt: now + COURTESY_MS }, ignore, ignore)
   }
 }

@@ -1,12 +1,12 @@
 // Who votes where anyone may. A lost majority is never replaced, so it goes to those most likely to stay or come back.
-import type { Charter } from '../../wire/configurations.js'
+import type { Configuration } from '../../wire/configurations.js'
 import type { Preferences } from '../shards/membership.js'
 
 /** By a volunteer's own rank: Node with a disk comes first, then Node without, and then tabs. */
 const RANKS = [0, 1, 2, 4, 3, 5]
 const NODE = 4
 
-export function volunteerVoters({ splits }: Charter): Preferences {
+export function volunteerVoters({ splits }: Configuration): Preferences {
   return {
     // Most of its requests take a round among the voters, which few of the archive's do.
     busyPerSecond: 100,

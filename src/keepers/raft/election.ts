@@ -1,5 +1,5 @@
 // Leader election. Each follows a PreVote, so that a voter who was cut off does not unseat a sound leader.
-import type { Replica } from './node.js'
+import type { RaftNode } from './node.js'
 import { BLANK, majorityOf, type Member, type Payloads, type Said } from './types.js'
 
 const SILENT_MS = 2800
@@ -19,10 +19,10 @@ export class Election<P extends Payloads> {
   private campaign: Campaign | undefined = undefined
   private retryAt = -Infinity
 
-  constructor(private readonly replica: Replica<P>) {}
+  constructor(private readonly node: RaftNode<P>) {}
 
   tick(): void {
-    const { config, host, stateTerm, isRestarted, heardAt } = this.replica
+    const { config, host, stateTerm, isRestarted, heardAt } = this.node
     const turn = config.members.indexOf(host.self)
     if (turn < 0 || stateTerm === BLANK) return
     const silentMs = isRestarted ? 0 : SILENT_MS * host.patience + turn * TURN_MS
@@ -30,15 +30,15 @@ export class Election<P extends Payloads> {
   }
 
   onRequest(from: Member, { term, stateTerm, sequence, isPreVote }: Said<P, 'requestVote'>): void {
-    const { replica } = this
-    const { config, host } = replica
-    if (term < replica.term) return replica.rebuff(from)
-    if (!config.members.includes(from) || replica.lead || (replica.livelyLeader ?? from) !== from) return
-    if (!isPreVote && term > replica.term) replica.enterTerm(term)
-    if (term === replica.term && (replica.votedFor ?? from) !== from) return replica.rebuff(from)
-    if ((stateTerm - replica.stateTerm || sequence - replica.sequence) < 0) return
+    const { node } = this
+    const { config, host } = node
+    if (term < node.term) return node.rebuff(from)
+    if (!config.members.includes(from) || node.lead || (node.livelyLeader ?? from) !== from) return
+    if (!isPreVote && term > node.term) node.enterTerm(term)
+    if (term === node.term && (node.votedFor ?? from) !== from) return node.rebuff(from)
+    if ((stateTerm - node.stateTerm || sequence - node.sequence) < 0) return
     if (!isPreVote) {
-      replica.votedFor = from
+      node.votedFor = from
       host.persist()
       this.campaign = undefined
       this.retryAt = host.now + RETRY_MS
@@ -49,17 +49,17 @@ export class Election<P extends Payloads> {
   onVote(from: Member, { term, isPreVote }: Said<P, 'vote'>): void {
     const { campaign } = this
     if (campaign?.term !== term || campaign.isPreVote !== isPreVote) return
-    if (this.replica.config.members.includes(from)) campaign.backers.add(from)
+    if (this.node.config.members.includes(from)) campaign.backers.add(from)
     this.count(campaign)
   }
 
   private stand(isPreVote: boolean): void {
-    const { replica } = this
-    const { config, host, stateTerm, sequence, heardAt } = replica
-    const term = replica.term + 1
+    const { node } = this
+    const { config, host, stateTerm, sequence, heardAt } = node
+    const term = node.term + 1
     if (!isPreVote) {
-      replica.enterTerm(term)
-      replica.votedFor = host.self
+      node.enterTerm(term)
+      node.votedFor = host.self
       host.persist()
     }
     this.retryAt = host.now + Math.min(MAX_RETRY_MS, RETRY_MS + (host.now - heardAt) / 30) * (1 + host.random())
@@ -70,10 +70,10 @@ export class Election<P extends Payloads> {
   }
 
   private count({ term, isPreVote, backers }: Campaign): void {
-    const { replica } = this
-    if (backers.size < majorityOf(replica.config) || replica.lead || replica.term !== term - Number(isPreVote)) return
-    if (isPreVote) return replica.livelyLeader ? undefined : this.stand(false)
+    const { node } = this
+    if (backers.size < majorityOf(node.config) || node.lead || node.term !== term - Number(isPreVote)) return
+    if (isPreVote) return node.livelyLeader ? undefined : this.stand(false)
     this.campaign = undefined
-    replica.takeLead()
+    node.takeLead()
   }
 }

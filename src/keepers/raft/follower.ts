@@ -1,5 +1,5 @@
 // What a voter or learner does for its leader: takes its state, applies its entries, and signs what it has checked.
-import type { Replica } from './node.js'
+import type { RaftNode } from './node.js'
 import { BLANK, type Member, type Payloads, type Said, type StateMachine } from './types.js'
 
 /** Far from where counting on would no longer fit 48 bits. */
@@ -16,46 +16,46 @@ interface Transfer<P extends Payloads> {
 export class Follower<P extends Payloads> {
   private transfer: Transfer<P> | undefined = undefined
 
-  constructor(private readonly replica: Replica<P>) {}
+  constructor(private readonly node: RaftNode<P>) {}
 
   onInvite(from: Member, { term }: Said<P, 'invite'>): void {
-    const { host, machine } = this.replica
+    const { host, machine } = this.node
     if (this.heed(from, term)) host.send(from, { kind: 'digest', term, digest: machine.digest() })
   }
 
   onInstall(from: Member, { term, transfer: id, index, chunk, last }: Said<P, 'install'>): void {
-    const { replica } = this
+    const { node } = this
     if (!this.heed(from, term) || (last && Math.max(last.sequence, last.clockMs) > MAX_PLAUSIBLE)) return
-    if (last && replica.stateTerm === term && replica.sequence >= last.sequence) return this.ack(from, 'ok')
+    if (last && node.stateTerm === term && node.sequence >= last.sequence) return this.ack(from, 'ok')
     if (index === 0 && (this.transfer?.term !== term || this.transfer.id < id))
-      this.transfer = { term, id, take: replica.machine.restore(), count: 0 }
+      this.transfer = { term, id, take: node.machine.restore(), count: 0 }
     const { transfer } = this
     if (transfer?.term !== term || transfer.id !== id || index > transfer.count) return
     if (index === transfer.count) {
       // A state machine that throws on the last chunk may be left with half of it.
-      if (last) replica.adopt(BLANK, replica.position)
+      if (last) node.adopt(BLANK, node.position)
       transfer.take(chunk, last !== undefined)
       transfer.count++
     }
-    if (!last) return replica.host.send(from, { kind: 'installed', term, transfer: id, index })
+    if (!last) return node.host.send(from, { kind: 'installed', term, transfer: id, index })
     this.transfer = undefined
-    replica.adopt(term, last)
+    node.adopt(term, last)
     this.ack(from, 'ok')
   }
 
   onAppend(from: Member, { term, after, clockMs, round, entries }: Said<P, 'append'>): void {
-    const { replica } = this
-    const { machine, host } = replica
+    const { node } = this
+    const { machine, host } = node
     if (!this.heed(from, term)) return
-    if (replica.stateTerm !== term) return this.ack(from, 'lost')
-    if (after > replica.sequence) return this.ack(from, 'gap', round)
-    replica.clockMs = Math.max(replica.clockMs, Math.min(MAX_PLAUSIBLE, clockMs))
+    if (node.stateTerm !== term) return this.ack(from, 'lost')
+    if (after > node.sequence) return this.ack(from, 'gap', round)
+    node.clockMs = Math.max(node.clockMs, Math.min(MAX_PLAUSIBLE, clockMs))
     const attestations: Array<Said<P, 'ack'>['attestations'][number]> = []
-    for (const entry of entries.slice(replica.sequence - after)) {
-      if (replica.successors || (entry.kind === 'reconfigure' && !machine.sealOf(entry.successors, term))) break
-      const statement = entry.kind === 'command' && replica.isVoter ? machine.attest(entry.command, term) : undefined
-      replica.apply(entry)
-      if (statement) attestations.push({ sequence: replica.sequence, signature: host.sign(statement) })
+    for (const entry of entries.slice(node.sequence - after)) {
+      if (node.successors || (entry.kind === 'reconfigure' && !machine.reconfigurationOf(entry.successors, term))) break
+      const statement = entry.kind === 'command' && node.isVoter ? machine.attest(entry.command, term) : undefined
+      node.apply(entry)
+      if (statement) attestations.push({ sequence: node.sequence, signature: host.sign(statement) })
     }
     this.ack(from, 'ok', round, attestations)
   }
@@ -66,20 +66,20 @@ export class Follower<P extends Payloads> {
     round = 0,
     attestations: Said<P, 'ack'>['attestations'] = []
   ): void {
-    const { host, machine, term, sequence, successors, isVoter } = this.replica
-    const statement = result === 'ok' && isVoter && successors ? machine.sealOf(successors, term) : undefined
-    const seal = statement && host.sign(statement)
-    host.send(to, { kind: 'ack', term, result, sequence, round, attestations, seal, status: host.status })
+    const { host, machine, term, sequence, successors, isVoter } = this.node
+    const statement = result === 'ok' && isVoter && successors ? machine.reconfigurationOf(successors, term) : undefined
+    const reconfiguration = statement && host.sign(statement)
+    host.send(to, { kind: 'ack', term, result, sequence, round, attestations, reconfiguration, status: host.status })
   }
 
   /** Whether the sender may lead in that term. */
   private heed(from: Member, term: number): boolean {
-    const { replica } = this
-    if (!replica.config.members.includes(from)) return false
-    if (term < replica.term) replica.rebuff(from)
-    if (term > replica.term) replica.enterTerm(term)
-    if (term < replica.term || replica.lead) return false
-    replica.hear(from)
+    const { node } = this
+    if (!node.config.members.includes(from)) return false
+    if (term < node.term) node.rebuff(from)
+    if (term > node.term) node.enterTerm(term)
+    if (term < node.term || node.lead) return false
+    node.hear(from)
     return true
   }
 }

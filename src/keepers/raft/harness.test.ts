@@ -6,10 +6,10 @@ import { History } from '../../testing/raft/history.js'
 test('a crash loses the write under way, and the messages that waited for it', () => {
   const cluster = new Cluster('abc')
   cluster.peers.a.isDoomed = true
-  cluster.write(cluster.seat('a'))
+  cluster.write(cluster.replica('a'))
   cluster.run(500)
   cluster.peers.a.restart()
-  expect(['a', 'b', 'c'].map(name => cluster.seat(name).sequence)).toEqual([0, 0, 0])
+  expect(['a', 'b', 'c'].map(name => cluster.replica(name).sequence)).toEqual([0, 0, 0])
 })
 
 test('a history that breaks a property is refused', () => {

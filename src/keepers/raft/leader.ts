@@ -1,5 +1,5 @@
 // A leader numbers the entries, streams them to its followers, and gathers their signatures.
-import type { Replica } from './node.js'
+import type { RaftNode } from './node.js'
 import { Snapshots } from './snapshots.js'
 import { majorityOf, type Config, type Entry, type Member, type Payloads, type Said, type Signatures } from './types.js'
 
@@ -28,7 +28,7 @@ export interface Progress<P extends Payloads> {
   round: number
   hasAnswered: boolean
   status: P['status'] | undefined
-  seal: Uint8Array | undefined
+  reconfiguration: Uint8Array | undefined
 }
 
 interface Tally {
@@ -54,25 +54,25 @@ export class Leader<P extends Payloads> {
 
   /** `isFirst`: all members begin with the same state, so none is sent a snapshot unless it asks. */
   constructor(
-    private readonly replica: Replica<P>,
+    private readonly node: RaftNode<P>,
     isFirst: boolean
   ) {
-    const { config, successors = [], host, sequence } = replica
+    const { config, successors = [], host, sequence } = node
     this.since = this.endingAt = host.now
-    this.snapshots = new Snapshots(replica, this.followers)
+    this.snapshots = new Snapshots(node, this.followers)
     for (const member of [config, ...successors].flatMap(({ members }) => members))
       if (member !== host.self) this.enlist(member).acked = isFirst ? sequence : undefined
   }
 
   /** Whether every voter is known to be up, and to hold the state. */
   get isWhole(): boolean {
-    const { config, host } = this.replica
+    const { config, host } = this.node
     return config.members.every(member => host.now - (this.followers.get(member)?.ackedAt ?? host.now) < LIVELY_MS)
   }
 
   /** Whether a majority has acknowledged it lately. That is only a hint: `confirm` is sure. */
   hasQuorum(withinMs = LIVELY_MS): boolean {
-    const { config, host } = this.replica
+    const { config, host } = this.node
     return this.isBacked(config, ({ ackedAt }) => host.now - ackedAt < withinMs)
   }
 
@@ -89,21 +89,21 @@ export class Leader<P extends Payloads> {
 
   /** Also has a majority sign the statement, which each voter's `attest` must arrive at by itself. */
   proposeAttested(command: P['command'], statement: Uint8Array, next: Tally['next']): void {
-    const { config, host } = this.replica
+    const { config, host } = this.node
     const signatures = [{ index: config.members.indexOf(host.self), signature: host.sign(statement) }]
     this.propose(command)
-    this.tallies.set(this.replica.sequence, { statement, signatures, at: host.now, next })
+    this.tallies.set(this.node.sequence, { statement, signatures, at: host.now, next })
   }
 
   /** The successors' members must be its voters or learners. */
   reconfigure(successors: ReadonlyArray<P['config']>): void {
     this.extend({ kind: 'reconfigure', successors })
-    this.endingAt = this.replica.host.now
+    this.endingAt = this.node.host.now
   }
 
   /** Once a majority holds all entries so far. */
   afterCommit(next: () => void): void {
-    this.committing.push({ sequence: this.replica.sequence, next })
+    this.committing.push({ sequence: this.node.sequence, next })
   }
 
   /**
@@ -111,11 +111,11 @@ export class Leader<P extends Payloads> {
    * It also waits as `afterCommit` does, since a read sees entries that are not committed yet.
    */
   confirm(next: () => void): void {
-    this.confirming.push({ round: this.round + 1, sequence: this.replica.sequence, next })
+    this.confirming.push({ round: this.round + 1, sequence: this.node.sequence, next })
   }
 
   onAck(from: Member, ack: Said<P, 'ack'>): void {
-    const { host, config, sequence } = this.replica
+    const { host, config, sequence } = this.node
     const follower = this.followers.get(from)
     if (!follower) return
     follower.status = ack.status
@@ -141,14 +141,15 @@ export class Leader<P extends Payloads> {
     if (follower.acked === undefined) follower.sent = ack.sequence
     if (ack.sequence > (follower.acked ?? -1)) Object.assign(follower, { acked: ack.sequence, movedAt: host.now })
     this.snapshots.end(from)
-    const statement = index >= 0 && ack.seal && !follower.seal ? this.sealStatement() : undefined
-    if (statement && host.verify(from, statement, ack.seal!)) follower.seal = ack.seal
+    const statement =
+      index >= 0 && ack.reconfiguration && !follower.reconfiguration ? this.reconfigurationStatement() : undefined
+    if (statement && host.verify(from, statement, ack.reconfiguration!)) follower.reconfiguration = ack.reconfiguration
   }
 
   /** After any input: answers what has its majority, and sends what is new. */
   flush(): void {
-    const { replica, committing, confirming } = this
-    const { config, host } = replica
+    const { node, committing, confirming } = this
+    const { config, host } = node
     const isNewRound = (confirming.at(-1)?.round ?? 0) > this.round
     if (isNewRound) this.round++
     const confirms = ({ round, acked = -1 }: Progress<P>): boolean =>
@@ -164,17 +165,17 @@ export class Leader<P extends Payloads> {
     for (const [member, follower] of this.followers) {
       if (follower.sentAt === -Infinity || (isNewRound && config.members.includes(member)))
         this.append(member, follower)
-      while (follower.acked !== undefined && follower.sent < replica.sequence) this.append(member, follower)
+      while (follower.acked !== undefined && follower.sent < node.sequence) this.append(member, follower)
     }
-    if (replica.successors) this.trySeal(replica.successors)
+    if (node.successors) this.tryReconfiguration(node.successors)
   }
 
   tick(): void {
-    const { replica } = this
-    const { config, host, sequence } = replica
+    const { node } = this
+    const { config, host, sequence } = node
     const { now } = host
-    if (!this.isBacked(config, ({ heardAt }) => now - heardAt < RESIGN_MS * host.patience)) return replica.stepDown()
-    if (this.hasQuorum()) replica.heardAt = now
+    if (!this.isBacked(config, ({ heardAt }) => now - heardAt < RESIGN_MS * host.patience)) return node.stepDown()
+    if (this.hasQuorum()) node.heardAt = now
     let needed = sequence
     for (const [member, follower] of this.followers) {
       if (follower.acked !== undefined && sequence - follower.acked > MAX_LOG) follower.acked = undefined
@@ -192,11 +193,11 @@ export class Leader<P extends Payloads> {
   }
 
   private get logStart(): number {
-    return this.replica.sequence - this.log.length
+    return this.node.sequence - this.log.length
   }
 
   private enlist(member: Member): Progress<P> {
-    const { host, sequence } = this.replica
+    const { host, sequence } = this.node
     const follower = {
       acked: undefined,
       sent: sequence,
@@ -207,15 +208,15 @@ export class Leader<P extends Payloads> {
       round: 0,
       hasAnswered: false,
       status: undefined,
-      seal: undefined
+      reconfiguration: undefined
     }
     this.followers.set(member, follower)
     return follower
   }
 
   private extend(entry: Entry<P>): void {
-    if (this.replica.successors) throw new Error('an entry after the last')
-    this.replica.apply(entry)
+    if (this.node.successors) throw new Error('an entry after the last')
+    this.node.apply(entry)
     this.log.push(entry)
   }
 
@@ -223,13 +224,13 @@ export class Leader<P extends Payloads> {
     let count = 0
     for (const member of config.members) {
       const follower = this.followers.get(member)
-      if (follower ? holds(follower) : member === this.replica.host.self) count++
+      if (follower ? holds(follower) : member === this.node.host.self) count++
     }
     return count >= majorityOf(config)
   }
 
   private append(member: Member, follower: Progress<P>): void {
-    const { host, machine, term, clockMs, sequence } = this.replica
+    const { host, machine, term, clockMs, sequence } = this.node
     const after = follower.acked === undefined ? sequence : Math.max(follower.sent, this.logStart)
     const entries: Array<Entry<P>> = []
     for (let at = after - this.logStart, size = 0; at < this.log.length && size < MAX_APPEND_BYTES; at++) {
@@ -241,21 +242,26 @@ export class Leader<P extends Payloads> {
     host.send(member, { kind: 'append', term, after, clockMs, round: this.round, entries })
   }
 
-  private sealStatement(): Uint8Array | undefined {
-    const { machine, successors, term } = this.replica
-    return successors && machine.sealOf(successors, term)
+  private reconfigurationStatement(): Uint8Array | undefined {
+    const { machine, successors, term } = this.node
+    return successors && machine.reconfigurationOf(successors, term)
   }
 
-  private trySeal(successors: ReadonlyArray<P['config']>): void {
-    const { config, host, term, sequence } = this.replica
+  private tryReconfiguration(successors: ReadonlyArray<P['config']>): void {
+    const { config, host, term, sequence } = this.node
     const waitedMs = host.now - this.endingAt
     const holdsAll = ({ acked }: Pick<Progress<P>, 'acked'>): boolean => acked === sequence
     // Without the state of a majority, a successor might never find a leader.
     if (waitedMs < host.handoverMs && !successors.every(next => this.isBacked(next, holdsAll))) return
     const hasFirsts = successors.every(({ members }) => holdsAll(this.followers.get(members[0]) ?? { acked: sequence }))
-    if ((waitedMs < LIVELY_MS && !hasFirsts) || !this.isBacked(config, ({ seal }) => seal !== undefined)) return
+    if (
+      (waitedMs < LIVELY_MS && !hasFirsts) ||
+      !this.isBacked(config, ({ reconfiguration }) => reconfiguration !== undefined)
+    )
+      return
     const signatures = config.members.flatMap((member, index) => {
-      const signature = member === host.self ? host.sign(this.sealStatement()!) : this.followers.get(member)!.seal
+      const signature =
+        member === host.self ? host.sign(this.reconfigurationStatement()!) : this.followers.get(member)!.reconfiguration
       return signature ? [{ index, signature }] : []
     })
     host.sealed(term, signatures.slice(0, majorityOf(config)))

@@ -5,7 +5,7 @@ import { Leader, LIVELY_MS } from './leader.js'
 import { BLANK, type Entry, type HardState, type Host, type Member, type Message } from './types.js'
 import type { Payloads, Position, StateMachine } from './types.js'
 
-export class Replica<P extends Payloads> implements HardState<P> {
+export class RaftNode<P extends Payloads> implements HardState<P> {
   term = 0
   votedFor: Member | undefined = undefined
   stateTerm = BLANK
@@ -158,5 +158,14 @@ export function absentReply<P extends Payloads>(message: Message<P>, status: P['
   if (!['requestVote', 'append', 'invite', 'install'].includes(message.kind)) return undefined
   // A PreVote's term has not begun, and would end the campaign if it came back.
   const term = message.term - Number(message.kind === 'requestVote' && message.isPreVote && message.term > 0)
-  return { kind: 'ack', term, result: 'lost', sequence: 0, round: 0, attestations: [], seal: undefined, status }
+  return {
+    kind: 'ack',
+    term,
+    result: 'lost',
+    sequence: 0,
+    round: 0,
+    attestations: [],
+    reconfiguration: undefined,
+    status
+  }
 }

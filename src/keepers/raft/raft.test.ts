@@ -1,13 +1,13 @@
 // The properties of the Raft paper and dissertation. The cluster also checks those of safety in every test.
 import { describe, expect, test } from 'vitest'
-import { bytesOf, Cluster, type Packet, type Seat } from '../../testing/raft/cluster.js'
+import { bytesOf, Cluster, type Packet, type Replica } from '../../testing/raft/cluster.js'
 import type { Signatures } from './types.js'
 
 const ELECTION_MS = 10_000
 const isKind = (kind: string) => (packet: Packet) => packet.message.kind === kind
 const isRealVoting = ({ message }: Packet): boolean => 'isPreVote' in message && !message.isPreVote
 
-function fill(cluster: Cluster, leader: Seat, cells: number): void {
+function fill(cluster: Cluster, leader: Replica, cells: number): void {
   for (let key = 0; key < cells; key++) cluster.write(leader, `k${key}`)
 }
 
@@ -21,7 +21,7 @@ function askVote(cluster: Cluster, from: string, to: string, term: number, state
 describe('election safety', () => {
   test('the first member leads without an election, and a majority replaces it when it fails', () => {
     const cluster = new Cluster('abc')
-    expect(cluster.leader()).toBe(cluster.seat('a'))
+    expect(cluster.leader()).toBe(cluster.replica('a'))
     cluster.peers.a.crash()
     cluster.run(ELECTION_MS)
     expect([...cluster.recordOf().leaders.values()]).toEqual(['a', 'b'])
@@ -59,7 +59,7 @@ describe('election safety', () => {
     const cluster = new Cluster('abc')
     cluster.cut('b', 'a').cut('c', 'a')
     cluster.run(2 * ELECTION_MS)
-    expect(cluster.seat('a').lead).toBeUndefined()
+    expect(cluster.replica('a').lead).toBeUndefined()
     expect(cluster.leader()).toBeDefined()
   })
 })
@@ -71,7 +71,7 @@ describe('PreVote', () => {
     cluster.run(3_600_000)
     cluster.heal()
     cluster.run(ELECTION_MS)
-    expect(cluster.seat('c')).toMatchObject({ term: 0, leader: 'a' })
+    expect(cluster.replica('c')).toMatchObject({ term: 0, leader: 'a' })
   })
 
   test('a voter that alone cannot hear the leader does not unseat it', () => {
@@ -83,11 +83,11 @@ describe('PreVote', () => {
 
   test('a candidate that is left with a later term is taken back in', () => {
     const cluster = new Cluster('abc')
-    cluster.peers.c.step(() => cluster.seat('c').enterTerm(7))
+    cluster.peers.c.step(() => cluster.replica('c').enterTerm(7))
     cluster.run(2 * ELECTION_MS)
     cluster.write(cluster.leader()!)
     cluster.run(500)
-    expect(cluster.seat('c').sequence).toBe(1)
+    expect(cluster.replica('c').sequence).toBe(1)
   })
 })
 
@@ -95,14 +95,14 @@ describe('leader completeness', () => {
   test('a voter that lacks a committed entry is not elected', () => {
     const cluster = new Cluster('abc')
     cluster.isolate('b')
-    const write = cluster.write(cluster.seat('a'))
+    const write = cluster.write(cluster.replica('a'))
     cluster.run(500)
     expect(write.isDone).toBe(true)
     cluster.peers.a.crash()
     cluster.heal()
     cluster.run(ELECTION_MS)
-    expect(cluster.leader()).toBe(cluster.seat('c'))
-    expect(cluster.seat('b').machine.cells).toEqual({ x: '1;' })
+    expect(cluster.leader()).toBe(cluster.replica('c'))
+    expect(cluster.replica('b').machine.cells).toEqual({ x: '1;' })
   })
 
   test('a later term outranks a longer log', () => {
@@ -116,7 +116,7 @@ describe('leader completeness', () => {
 
   test('committed entries outlive a restart of all', () => {
     const cluster = new Cluster('abc')
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.run(500)
     for (const peer of Object.values(cluster.peers)) peer.restart()
     cluster.run(ELECTION_MS)
@@ -128,19 +128,19 @@ describe('state machine safety', () => {
   test('a minority commits nothing, and loses what it had applied', () => {
     const cluster = new Cluster('abcde')
     cluster.isolate('ab')
-    const lost = cluster.write(cluster.seat('a'), 'lost')
+    const lost = cluster.write(cluster.replica('a'), 'lost')
     cluster.run(ELECTION_MS)
-    expect(cluster.seat('b').machine.cells.lost).toBe('1;')
+    expect(cluster.replica('b').machine.cells.lost).toBe('1;')
     const kept = cluster.write(cluster.leader()!, 'kept')
     cluster.heal()
     cluster.run(ELECTION_MS)
     expect([lost.isDone, kept.isDone]).toEqual([false, true])
-    for (const name of 'ab') expect(cluster.seat(name).machine.cells).toEqual({ lost: '', kept: '2;' })
+    for (const name of 'ab') expect(cluster.replica(name).machine.cells).toEqual({ lost: '', kept: '2;' })
   })
 
   test("an earlier term's entry is not committed until a majority has it from this leader", () => {
     const cluster = new Cluster('abc')
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.run(500)
     cluster.peers.a.crash()
     const installs = cluster.hold(isKind('install'))
@@ -158,19 +158,19 @@ describe('state machine safety', () => {
     const cluster = new Cluster('abc')
     cluster.network = { loss: 0.2, doubling: 0.3, lateness: 0.5, lateMs: 800 }
     for (let count = 0; count < 100; count++) {
-      cluster.write(cluster.seat('a'))
+      cluster.write(cluster.replica('a'))
       cluster.run(50)
     }
     cluster.run(ELECTION_MS)
-    for (const name of 'bc') expect(cluster.seat(name).machine.cells).toEqual(cluster.seat('a').machine.cells)
+    for (const name of 'bc') expect(cluster.replica(name).machine.cells).toEqual(cluster.replica('a').machine.cells)
   })
 })
 
 describe('ReadIndex', () => {
   test('passes after one round trip, or at once in a group of one', () => {
     const [cluster, alone] = [new Cluster('abc'), new Cluster('a')]
-    const read = cluster.read(cluster.seat('a'))
-    expect([read.isDone, alone.read(alone.seat('a')).isDone]).toEqual([false, true])
+    const read = cluster.read(cluster.replica('a'))
+    expect([read.isDone, alone.read(alone.replica('a')).isDone]).toEqual([false, true])
     cluster.run(100)
     expect(read.isDone).toBe(true)
   })
@@ -178,11 +178,11 @@ describe('ReadIndex', () => {
   test('never passes on a deposed leader, whatever acknowledgements were under way', () => {
     const cluster = new Cluster('abc')
     const acks = cluster.hold(({ to }) => to === 'a')
-    cluster.read(cluster.seat('a'))
+    cluster.read(cluster.replica('a'))
     cluster.run(100)
     cluster.isolate('a')
-    cluster.runUntil(() => cluster.leader() !== cluster.seat('a'))
-    const read = cluster.read(cluster.seat('a'))
+    cluster.runUntil(() => cluster.leader() !== cluster.replica('a'))
+    const read = cluster.read(cluster.replica('a'))
     cluster.deliver(acks)
     cluster.heal()
     cluster.run(ELECTION_MS)
@@ -191,12 +191,12 @@ describe('ReadIndex', () => {
 
   test('never passes on a leader that was frozen while another was elected', () => {
     const cluster = new Cluster('abc')
-    cluster.read(cluster.seat('a'))
+    cluster.read(cluster.replica('a'))
     cluster.peers.a.freeze()
     cluster.run(ELECTION_MS)
     cluster.write(cluster.leader()!)
     cluster.run(500)
-    const read = cluster.read(cluster.seat('a'))
+    const read = cluster.read(cluster.replica('a'))
     cluster.peers.a.thaw()
     cluster.run(ELECTION_MS)
     expect(read.isDone).toBe(false)
@@ -205,11 +205,11 @@ describe('ReadIndex', () => {
   test('does not pass before the entries that the read has seen are committed', () => {
     const cluster = new Cluster('abc')
     cluster.isolate('a')
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.heal()
-    const read = cluster.read(cluster.seat('a'))
+    const read = cluster.read(cluster.replica('a'))
     cluster.run(100)
-    expect([cluster.seat('b').sequence, read.isDone]).toEqual([0, false])
+    expect([cluster.replica('b').sequence, read.isDone]).toEqual([0, false])
     cluster.run(2000)
     expect(read.isDone).toBe(true)
   })
@@ -218,8 +218,8 @@ describe('ReadIndex', () => {
 describe('learners', () => {
   function withLearners(): Cluster {
     const cluster = new Cluster('abc', { idle: 'de' })
-    cluster.write(cluster.seat('a'))
-    for (const name of 'de') cluster.act(cluster.seat('a'), lead => lead.addLearner(name))
+    cluster.write(cluster.replica('a'))
+    for (const name of 'de') cluster.act(cluster.replica('a'), lead => lead.addLearner(name))
     cluster.run(500)
     return cluster
   }
@@ -227,11 +227,11 @@ describe('learners', () => {
   test('get the entries, and count for neither a commit nor a read', () => {
     const cluster = withLearners()
     cluster.isolate('ade')
-    const outcomes = [cluster.read(cluster.seat('a')), cluster.write(cluster.seat('a'))]
+    const outcomes = [cluster.read(cluster.replica('a')), cluster.write(cluster.replica('a'))]
     cluster.run(ELECTION_MS)
-    expect(cluster.seat('d').machine.cells).toEqual({ x: '1;2;' })
+    expect(cluster.replica('d').machine.cells).toEqual({ x: '1;2;' })
     expect(outcomes).toEqual([{ isDone: false }, { isDone: false }])
-    expect(cluster.seat('a').lead).toBeUndefined()
+    expect(cluster.replica('a').lead).toBeUndefined()
   })
 
   test('never stand, and their votes do not count', () => {
@@ -242,14 +242,14 @@ describe('learners', () => {
     for (const isPreVote of [true, false])
       cluster.deliver([{ from: 'd', to: 'b', group: cluster.first, message: { kind: 'vote', term: 1, isPreVote } }])
     expect(sent).toEqual([])
-    expect(cluster.seat('b').term).toBe(0)
+    expect(cluster.replica('b').term).toBe(0)
   })
 })
 
 describe('InstallSnapshot', () => {
   test.each([0, 0.1])('many chunks add up to the state while writes go on, with a loss of %d', loss => {
     const cluster = new Cluster('a', { idle: 'b' })
-    const leader = cluster.seat('a')
+    const leader = cluster.replica('a')
     fill(cluster, leader, 200)
     let lastIndex = 0
     cluster.network = { loss, doubling: 0.2, lateness: 0.2, lateMs: 300 }
@@ -265,48 +265,48 @@ describe('InstallSnapshot', () => {
     }
     cluster.run(ELECTION_MS)
     expect(lastIndex).toBeGreaterThan(5)
-    expect(cluster.seat('b').machine.cells).toEqual(leader.machine.cells)
+    expect(cluster.replica('b').machine.cells).toEqual(leader.machine.cells)
   })
 
   test('begins again for a follower that restarts in the middle', () => {
     const cluster = new Cluster('a', { idle: 'b' })
-    fill(cluster, cluster.seat('a'), 100)
-    cluster.act(cluster.seat('a'), lead => lead.addLearner('b'))
+    fill(cluster, cluster.replica('a'), 100)
+    cluster.act(cluster.replica('a'), lead => lead.addLearner('b'))
     cluster.run(400)
-    expect(cluster.seat('b').sequence).toBe(0)
+    expect(cluster.replica('b').sequence).toBe(0)
     cluster.peers.b.restart()
     cluster.run(20_000)
-    expect(cluster.seat('b').machine.cells).toEqual(cluster.seat('a').machine.cells)
+    expect(cluster.replica('b').machine.cells).toEqual(cluster.replica('a').machine.cells)
   })
 
   test('a late copy does not take a follower back', () => {
     const cluster = new Cluster('a', { idle: 'b' })
     const installs = cluster.hold(isKind('install'))
-    cluster.act(cluster.seat('a'), lead => lead.addLearner('b'))
+    cluster.act(cluster.replica('a'), lead => lead.addLearner('b'))
     cluster.run(200)
     cluster.deliver(installs)
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.run(200)
     cluster.deliver(installs)
-    expect(cluster.seat('b').sequence).toBe(1)
+    expect(cluster.replica('b').sequence).toBe(1)
   })
 
   test('serves a voter that has fallen behind the log', () => {
     const cluster = new Cluster('abc')
     cluster.isolate('c')
-    cluster.act(cluster.seat('a'), lead => {
+    cluster.act(cluster.replica('a'), lead => {
       for (let count = 0; count < 5000; count++) lead.propose({ key: 'x' })
     })
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.run(1000)
     cluster.heal()
     cluster.run(2000)
-    expect(cluster.seat('c')).toMatchObject({ sequence: 5001, machine: { cells: { x: '1;' } } })
+    expect(cluster.replica('c')).toMatchObject({ sequence: 5001, machine: { cells: { x: '1;' } } })
   })
 
   test('a long log is not cut from under a follower whose last chunk is on its way', () => {
     const cluster = new Cluster('a', { idle: 'bc' })
-    const leader = cluster.seat('a')
+    const leader = cluster.replica('a')
     const installs = cluster.hold(isKind('install'))
     const propose = (count: number): void =>
       cluster.act(leader, lead => Array.from({ length: count }, () => lead.propose({ key: 'x' })))
@@ -319,13 +319,13 @@ describe('InstallSnapshot', () => {
     cluster.run(250)
     cluster.deliver(installs.filter(({ to }) => to === 'c'))
     cluster.run(1000)
-    expect(cluster.seat('c').sequence).toBe(8200)
+    expect(cluster.replica('c').sequence).toBe(8200)
   })
 
   // A known limit, stated at `StateMachine.digest`: a chunk does not say which state its digest was taken from.
   test('misses a part that changed after the digest, and has changed back in the leader', () => {
     const cluster = new Cluster('a', { idle: 'b' })
-    const leader = cluster.seat('a')
+    const leader = cluster.replica('a')
     const copies: Packet[] = []
     cluster.intercept = packet => isKind('digest')(packet) && copies.push(packet) < 0
     cluster.act(leader, lead => lead.addLearner('b'))
@@ -345,7 +345,7 @@ describe('attestations', () => {
   function attest(cluster: Cluster): Signatures[] {
     const carried: Signatures[] = []
     const command = { key: 'x', value: 'sound', isAttested: true }
-    cluster.act(cluster.seat('a'), lead =>
+    cluster.act(cluster.replica('a'), lead =>
       lead.proposeAttested(command, bytesOf('sound in 0'), all => carried.push(all))
     )
     return carried
@@ -354,7 +354,7 @@ describe('attestations', () => {
   test('a majority of distinct voters signs, and the leader is told once', () => {
     const cluster = new Cluster('abcde')
     cluster.network.doubling = 0.7
-    cluster.seat('b').machine.isWilling = false
+    cluster.replica('b').machine.isWilling = false
     const carried = attest(cluster)
     cluster.run(2000)
     const signed = (index: number) => ({ index, signature: bytesOf(`${'abcde'[index]}: sound in 0`) })
@@ -363,10 +363,10 @@ describe('attestations', () => {
 
   test('are not carried by voters that refuse or sign something else, nor by learners', () => {
     const cluster = new Cluster('abc', { idle: 'd' })
-    cluster.act(cluster.seat('a'), lead => lead.addLearner('d'))
+    cluster.act(cluster.replica('a'), lead => lead.addLearner('d'))
     cluster.run(500)
-    cluster.seat('b').machine.isWilling = false
-    cluster.seat('c').machine.attest = () => bytesOf('something else')
+    cluster.replica('b').machine.isWilling = false
+    cluster.replica('c').machine.attest = () => bytesOf('something else')
     const carried = attest(cluster)
     cluster.run(2000)
     expect(carried).toEqual([])
@@ -376,7 +376,7 @@ describe('attestations', () => {
     const cluster = new Cluster('abc')
     const acks = cluster.hold(({ message }) => message.kind === 'ack' && message.attestations.length > 0)
     const carried = attest(cluster)
-    cluster.write(cluster.seat('a'))
+    cluster.write(cluster.replica('a'))
     cluster.run(500)
     cluster.deliver(acks)
     expect(carried).toHaveLength(1)

@@ -1,6 +1,6 @@
 // InstallSnapshot: brings a follower up to its leader's state, a chunk at a time.
 import type { Progress } from './leader.js'
-import type { Replica } from './node.js'
+import type { RaftNode } from './node.js'
 import type { Member, Payloads, Said, Snapshot } from './types.js'
 
 const INVITE_EVERY_MS = 900
@@ -26,7 +26,7 @@ export class Snapshots<P extends Payloads> {
   private lastId = 0
 
   constructor(
-    private readonly replica: Replica<P>,
+    private readonly node: RaftNode<P>,
     private readonly followers: ReadonlyMap<Member, Progress<P>>
   ) {}
 
@@ -39,7 +39,7 @@ export class Snapshots<P extends Payloads> {
   }
 
   invite(member: Member): void {
-    const { host, term } = this.replica
+    const { host, term } = this.node
     const follower = this.followers.get(member)!
     if (this.serves(member) || host.now - (this.invitedAt.get(follower) ?? -Infinity) < INVITE_EVERY_MS) return
     this.invitedAt.set(follower, host.now)
@@ -47,7 +47,7 @@ export class Snapshots<P extends Payloads> {
   }
 
   onDigest(from: Member, { digest }: Said<P, 'digest'>): void {
-    const { host, machine } = this.replica
+    const { host, machine } = this.node
     const follower = this.followers.get(from)
     if (!follower || follower.acked !== undefined || this.serves(from)) return
     const snapshot = machine.snapshot(digest)
@@ -58,7 +58,7 @@ export class Snapshots<P extends Payloads> {
   }
 
   onInstalled(from: Member, { transfer: id, index }: Said<P, 'installed'>): void {
-    const { host } = this.replica
+    const { host } = this.node
     const [transfer, follower] = [this.transfers.get(from), this.followers.get(from)]
     if (!follower || transfer?.id !== id || transfer.sent?.index !== index || transfer.sent.last) return
     const isPrompt = transfer.tries === 1 && host.now - transfer.sentAt < PROMPT_MS && host.hasBandwidth(from)
@@ -77,7 +77,7 @@ export class Snapshots<P extends Payloads> {
 
   tick(): void {
     for (const [member, transfer] of this.transfers) {
-      if (this.replica.host.now - transfer.sentAt < RESEND_MS * transfer.tries) continue
+      if (this.node.host.now - transfer.sentAt < RESEND_MS * transfer.tries) continue
       if (transfer.tries >= MAX_TRIES || !this.followers.has(member)) this.end(member)
       else this.send(member, transfer)
     }
@@ -85,7 +85,7 @@ export class Snapshots<P extends Payloads> {
 
   private sendNext(member: Member, transfer: Transfer<P>): void {
     const { chunk, isLast } = transfer.snapshot.next(transfer.chunkBytes)
-    const { term, position } = this.replica
+    const { term, position } = this.node
     const index = (transfer.sent?.index ?? -1) + 1
     transfer.sent = { kind: 'install', term, transfer: transfer.id, index, chunk, last: isLast ? position : undefined }
     transfer.tries = 0
@@ -93,7 +93,7 @@ export class Snapshots<P extends Payloads> {
   }
 
   private send(member: Member, transfer: Transfer<P>): void {
-    const { host } = this.replica
+    const { host } = this.node
     transfer.sentAt = host.now
     transfer.tries++
     host.send(member, transfer.sent!)

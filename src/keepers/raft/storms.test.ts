@@ -1,6 +1,6 @@
 // Random faults. The cluster checks safety throughout, and once they end every group must serve again.
 import { expect, test } from 'vitest'
-import { Cluster, groupOf, type Seat } from '../../testing/raft/cluster.js'
+import { Cluster, groupOf, type Replica } from '../../testing/raft/cluster.js'
 import type { Config } from './types.js'
 
 const PEERS = 'abcdefg'
@@ -17,11 +17,11 @@ function storm(seed: number): void {
   const peers = Object.values(cluster.peers)
   const pick = <T>(some: readonly T[]): T => some[Math.floor(random() * some.length)]
   const someOf = (names: Iterable<string>): string => [...names].filter(() => random() < 0.5).join('')
-  const leaders = (): Seat[] =>
-    peers.flatMap(peer => (peer.isRunning ? [...peer.seats.values()].filter(({ lead }) => lead) : []))
+  const leaders = (): Replica[] =>
+    peers.flatMap(peer => (peer.isRunning ? [...peer.replicas.values()].filter(({ lead }) => lead) : []))
   const victim = () => cluster.peers[(random() < 0.5 && pick(leaders())?.host.self) || pick(peers).name]
   const revive = (): void => peers.forEach(peer => (peer.isUp ? peer.thaw() : peer.restart()))
-  let groups = 0
+  let shards = 0
 
   const faults = [
     () => cluster.isolate(someOf(PEERS)),
@@ -36,24 +36,24 @@ function storm(seed: number): void {
     ...[0, 1, 2].flatMap(() => [revive, () => cluster.heal()])
   ]
 
-  function use(seat: Seat): void {
-    const { followers } = seat.lead!
+  function use(replica: Replica): void {
+    const { followers } = replica.lead!
     const [choice, { name }] = [random(), pick(peers)]
     const successor = (): Config =>
-      groupOf(someOf([...followers.keys(), seat.host.self]) || seat.host.self, `${++groups}`)
-    if (choice < 0.25) cluster.read(seat)
-    else if (seat.successors) return
-    else if (choice < 0.9) cluster.write(seat, `k${Math.floor(random() * 8)}`)
-    else if (choice < 0.99 || seed % 2 === 0 || groups >= MAX_GROUPS) {
-      if (name !== seat.host.self && !followers.has(name)) cluster.act(seat, lead => lead.addLearner(name))
-    } else cluster.act(seat, lead => lead.reconfigure(random() < 0.5 ? [successor()] : [successor(), successor()]))
+      groupOf(someOf([...followers.keys(), replica.host.self]) || replica.host.self, `${++shards}`)
+    if (choice < 0.25) cluster.read(replica)
+    else if (replica.successors) return
+    else if (choice < 0.9) cluster.write(replica, `k${Math.floor(random() * 8)}`)
+    else if (choice < 0.99 || seed % 2 === 0 || shards >= MAX_GROUPS) {
+      if (name !== replica.host.self && !followers.has(name)) cluster.act(replica, lead => lead.addLearner(name))
+    } else cluster.act(replica, lead => lead.reconfigure(random() < 0.5 ? [successor()] : [successor(), successor()]))
   }
 
   for (let round = 0; round < ROUNDS; round++) {
     if (random() < 0.6) pick(faults)()
     for (let count = 0; count < 3; count++) {
-      const seat = pick(leaders())
-      if (seat) use(seat)
+      const replica = pick(leaders())
+      if (replica) use(replica)
       cluster.run(random() ** 3 * 2500)
     }
     if (round !== ROUNDS / 2 || seed % SEEDS_PER_TEST !== 1) continue
@@ -66,14 +66,14 @@ function storm(seed: number): void {
   for (const peer of peers) peer.isDoomed = false
   revive()
   cluster.run(RECOVERY_MS)
-  for (const [group, { seals }] of cluster.histories) {
-    if (seals.length > 0) continue
+  for (const [group, { reconfigurations }] of cluster.histories) {
+    if (reconfigurations.length > 0) continue
     const leader = cluster.leader(group)
     expect(leader, 'a leader').toBeDefined()
     const outcomes = [cluster.write(leader!), cluster.read(leader!)]
     cluster.run(500)
     expect(outcomes).toEqual([{ isDone: true }, { isDone: true }])
-    for (const name of group.members) expect(cluster.seat(name, group).position.sequence).toBe(leader!.sequence)
+    for (const name of group.members) expect(cluster.replica(name, group).position.sequence).toBe(leader!.sequence)
   }
 }
 

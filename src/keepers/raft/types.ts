@@ -62,7 +62,7 @@ export type Message<P extends Payloads> = { term: number } & (
       round: number
       attestations: ReadonlyArray<{ sequence: number; signature: Uint8Array }>
       /** On the last entry, once the follower holds it. */
-      seal: Uint8Array | undefined
+      reconfiguration: Uint8Array | undefined
       status: P['status']
     }
   /** Asks for a digest, which begins a snapshot. */
@@ -86,10 +86,10 @@ export interface StateMachine<P extends Payloads> {
   attest(command: P['command'], term: number): Uint8Array | undefined
   sizeOf(command: P['command']): number
   /** What a voter signs to end the group with these successors; undefined if they may not follow it. */
-  sealOf(successors: ReadonlyArray<P['config']>, term: number): Uint8Array | undefined
+  reconfigurationOf(successors: ReadonlyArray<P['config']>, term: number): Uint8Array | undefined
   /**
    * A snapshot may be cut against a digest that the follower's state has since passed. So a part of the state that
-   * has changed must never have its earlier digest again: give values versions, and leave a mark of what is deleted.
+   * has changed must never have its earlier digest again: give values versions, and leave a fingerprint of what is deleted.
    */
   digest(): P['digest']
   snapshot(theirs: P['digest']): Snapshot<P>
@@ -103,7 +103,7 @@ export interface Host<P extends Payloads> {
   /** From 1 up: stretches the waits after which others count as gone. */
   readonly patience: number
   readonly status: P['status']
-  /** How long a leader waits for a majority of each successor to hold the state, before it seals without them. */
+  /** How long a leader waits for a majority of each successor to hold the state, before it reconfigurations without them. */
   readonly handoverMs: number
   random(): number
   /** A message may be lost, doubled or late. It must not leave before all that `persist` was asked for is on disk. */

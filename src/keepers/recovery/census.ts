@@ -1,16 +1,16 @@
 // Which of the replicas that a survey has found are to be believed, and for which ranges a majority has answered.
-import { isSealed, personIn, type Charter, type Member, type Verifier } from '../../wire/configurations.js'
+import { isCertified, personIn, type Configuration, type Member, type Verifier } from '../../wire/configurations.js'
 import type { ReplicaReport } from '../../messaging/keeper-messages.js'
 import { BLANK, majorityOf } from '../raft/types.js'
 import { overlaps, shareCoveredBy } from '../../wire/ring.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import type { Holdings } from './survey.js'
 
 export interface Replica extends ReplicaReport {
   readonly holder: Member
   readonly isVoters: boolean
   /** Of its holder's store, which may reach beyond its range. */
-  readonly proofs: ReadonlyMap<string, Sheet>
+  readonly proofs: ReadonlyMap<string, Proof>
 }
 
 export interface Census {
@@ -25,7 +25,7 @@ export interface Census {
 export function replicasOf(holdings: readonly Holdings[]): Replica[] {
   return holdings.flatMap(({ member, summary, stores }) => {
     const held = (reports: readonly ReplicaReport[], proofs: Replica['proofs']): Replica[] =>
-      reports.map(report => ({ ...report, proofs, holder: member, isVoters: report.charter.members.includes(member) }))
+      reports.map(report => ({ ...report, proofs, holder: member, isVoters: report.config.members.includes(member) }))
     const all = [...held(summary.replicas, stores.table), ...held(summary.formerReplicas, stores.former)]
     return all.filter(({ stateTerm }) => stateTerm !== BLANK)
   })
@@ -34,16 +34,16 @@ export function replicasOf(holdings: readonly Holdings[]): Replica[] {
 /** `known` are the groups that the founder has heard of, whether or not any replica of them was found. */
 export function takeCensus(
   holdings: readonly Holdings[],
-  isCredible: (replica: Replica) => boolean,
-  known: readonly Charter[]
+  isCredible: (replicaReport: Replica) => boolean,
+  known: readonly Configuration[]
 ): Census {
   const all = replicasOf(holdings)
   const found = all.filter(isCredible)
   // A group's last state is its successors' first.
-  const heirs = found.flatMap(replica =>
-    (replica.isVoters ? (replica.successors ?? []) : []).map(charter => ({
-      ...replica,
-      charter,
+  const heirs = found.flatMap(replicaReport =>
+    (replicaReport.isVoters ? (replicaReport.successors ?? []) : []).map(config => ({
+      ...replicaReport,
+      config,
       stateTerm: 0,
       sequence: 0,
       successors: undefined
@@ -52,44 +52,42 @@ export function takeCensus(
   const ranked = [...found, ...heirs].sort(
     (a, b) =>
       Number(b.isVoters) - Number(a.isVoters) ||
-      a.charter.reseats - b.charter.reseats ||
-      b.charter.number - a.charter.number ||
+      a.config.repairs - b.config.repairs ||
+      b.config.number - a.config.number ||
       b.stateTerm - a.stateTerm ||
       b.sequence - a.sequence
   )
-  const charters = [...new Map([...known, ...ranked.map(one => one.charter)].map(one => [one.id, one])).values()]
-  const last = charters.filter(
-    one => !charters.some(other => other.era === one.era && other.number > one.number && overlaps(one, other))
+  const configs = [...new Map([...known, ...ranked.map(one => one.config)].map(one => [one.id, one])).values()]
+  const last = configs.filter(
+    one => !configs.some(other => other.era === one.era && other.number > one.number && overlaps(one, other))
   )
   // A member with no replica has acknowledged nothing, unless it has given one up.
-  const hasAnswered = ({ id }: Charter, member: Member): boolean =>
+  const hasAnswered = ({ id }: Configuration, member: Member): boolean =>
     holdings.some(
       ({ member: holder, summary: { retired, replicas, formerReplicas } }) =>
         holder === member &&
-        (!retired.includes(id) || [...replicas, ...formerReplicas].some(one => one.charter.id === id))
+        (!retired.includes(id) || [...replicas, ...formerReplicas].some(one => one.config.id === id))
     )
-  const quorate = ranked.filter(({ charter, isVoters, successors }, index) => {
-    const isBest = ranked.findIndex(other => other.charter.id === charter.id) === index
-    const answers = charter.members.filter(member => hasAnswered(charter, member)).length
-    return (
-      isBest && isVoters && !successors && last.some(({ id }) => id === charter.id) && answers >= majorityOf(charter)
-    )
+  const quorate = ranked.filter(({ config, isVoters, successors }, index) => {
+    const isBest = ranked.findIndex(other => other.config.id === config.id) === index
+    const answers = config.members.filter(member => hasAnswered(config, member)).length
+    return isBest && isVoters && !successors && last.some(({ id }) => id === config.id) && answers >= majorityOf(config)
   })
-  const matters = (charter: Charter): boolean =>
-    quorate.some(one => one.charter.id === charter.id) || !quorate.some(one => overlaps(one.charter, charter))
+  const matters = (config: Configuration): boolean =>
+    quorate.some(one => one.config.id === config.id) || !quorate.some(one => overlaps(one.config, config))
   const absent = last
     .filter(matters)
     .flatMap(({ members }) => members.filter(one => !holdings.some(({ member }) => member === one)))
   return {
     credible: [...new Set([...quorate, ...ranked])],
-    others: all.filter(replica => !found.includes(replica)),
+    others: all.filter(replicaReport => !found.includes(replicaReport)),
     quorate,
     absentVoters: [...new Set(absent.map(personIn))]
   }
 }
 
 export function isQuorateThroughout({ quorate }: Census): boolean {
-  return shareCoveredBy(quorate.map(({ charter }) => charter)) === 1
+  return shareCoveredBy(quorate.map(({ config }) => config)) === 1
 }
 
 /**
@@ -98,34 +96,37 @@ export function isQuorateThroughout({ quorate }: Census): boolean {
  */
 export function credibleOldSets(
   replicas: readonly Replica[],
-  known: readonly Charter[],
+  known: readonly Configuration[],
   verify: Verifier
 ): Set<string> {
-  const roots = known.filter(({ reseats, members }) => reseats === 0 || members.length > 1)
-  const believed = new Map(roots.map(charter => [charter.id, charter]))
-  const links = replicas.flatMap(({ charter, seals }) =>
-    [charter, ...seals.map(seal => seal.charter)].map(one => ({
-      charter: one,
-      seal: seals.find(seal => seal.successors.includes(one.id))
+  const roots = known.filter(({ repairs, members }) => repairs === 0 || members.length > 1)
+  const believed = new Map(roots.map(config => [config.id, config]))
+  const links = replicas.flatMap(({ config, reconfigurations }) =>
+    [config, ...reconfigurations.map(reconfiguration => reconfiguration.config)].map(one => ({
+      config: one,
+      reconfiguration: reconfigurations.find(reconfiguration => reconfiguration.successors.includes(one.id))
     }))
   )
-  const follows = ({ charter, seal }: (typeof links)[number]): boolean =>
-    seal !== undefined && believed.has(seal.charter.id) && seal.charter.id === charter.parent && isSealed(verify, seal)
-  const hasSurvivor = (charter: Charter): boolean =>
+  const follows = ({ config, reconfiguration }: (typeof links)[number]): boolean =>
+    reconfiguration !== undefined &&
+    believed.has(reconfiguration.config.id) &&
+    reconfiguration.config.id === config.parent &&
+    isCertified(verify, reconfiguration)
+  const hasSurvivor = (config: Configuration): boolean =>
     [...believed.values()].some(
       lost =>
-        lost.reseats < charter.reseats &&
-        overlaps(lost, charter) &&
-        lost.members.some(one => survivors(charter).includes(one))
+        lost.repairs < config.repairs &&
+        overlaps(lost, config) &&
+        lost.members.some(one => survivors(config).includes(one))
     )
   // Anyone can list a survivor as a member, so the survivor must say so itself.
-  const survivors = ({ id }: Charter): Member[] =>
-    replicas.flatMap(one => (one.isVoters && one.charter.id === id ? one.holder : []))
+  const survivors = ({ id }: Configuration): Member[] =>
+    replicas.flatMap(one => (one.isVoters && one.config.id === id ? one.holder : []))
   for (let size = -1; size < believed.size;) {
     size = believed.size
     for (const link of links)
-      if (!believed.has(link.charter.id) && (follows(link) || hasSurvivor(link.charter)))
-        believed.set(link.charter.id, link.charter)
+      if (!believed.has(link.config.id) && (follows(link) || hasSurvivor(link.config)))
+        believed.set(link.config.id, link.config)
   }
   return new Set(believed.keys())
 }

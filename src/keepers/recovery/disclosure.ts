@@ -34,12 +34,12 @@ export class Disclosure {
 
   private summary(): Summary {
     const { keepers } = this.core
-    const { groups, former, copies } = keepers.ledger
-    const fellows = [...groups.seats.all, ...former.meta.replicas].flatMap(({ charter }) => charter.members)
+    const { shards, former, copies } = keepers.ledger
+    const fellows = [...shards.replicas.all, ...former.meta.replicas].flatMap(({ config }) => config.members)
     return {
-      replicas: groups.seats.all.map(reportOf),
+      replicas: shards.replicas.all.map(reportOf),
       formerReplicas: former.meta.replicas,
-      retired: [...groups.seats.retired, ...former.meta.retired],
+      retired: [...shards.replicas.retired, ...former.meta.retired],
       wholeCopyOf: copies.wholeOf,
       neighbours: keepers.post
         .whereaboutsOf([...new Set([...fellows, ...keepers.post.linked])])

@@ -1,9 +1,9 @@
 // From the answers to a survey to the records that a new epoch begins with, and the report on them.
-import type { Charter, Verifier } from '../../wire/configurations.js'
+import type { Configuration, Verifier } from '../../wire/configurations.js'
 import { isSavedKey } from '../disk/items.js'
 import { covers, WHOLE_RING } from '../../wire/ring.js'
 import type { RecoveryReport } from '../../model/keeping.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { provesDescent } from '../../wire/certificates.js'
 import { descentOf, isFounders } from '../../wire/descent.js'
@@ -18,17 +18,17 @@ export interface Past {
   readonly era: number | undefined
   /** Of later epochs that left no replica. Their certificates count too. */
   readonly laterEra: number | undefined
-  readonly known: readonly Charter[]
+  readonly known: readonly Configuration[]
   readonly founder: string
   readonly isNamed: boolean
   readonly verify: Verifier
   /** Throws `Malformed`. */
-  readonly readProof: (bytes: Uint8Array) => Sheet
+  readonly readProof: (bytes: Uint8Array) => Proof
 }
 
 export interface Findings {
   readonly records: ReadonlyMap<string, Commit>
-  readonly savedValues: ReadonlyArray<[key: string, proof: Sheet]>
+  readonly savedValues: ReadonlyArray<[key: string, proof: Proof]>
   /** Transactions that were under way, and whose objects' viewers may not have heard of them. */
   readonly unannounced: ReadonlySet<string>
   readonly report: Omit<RecoveryReport, 'isRunning'>
@@ -36,18 +36,19 @@ export interface Findings {
 
 export function censusOf(holdings: readonly Holdings[], { era, known, founder, isNamed, verify }: Past): Census {
   const oldSets = era === undefined ? credibleOldSets(replicasOf(holdings), known, verify) : undefined
-  const isCredible = ({ charter, seals, isVoters }: Replica): boolean => {
+  const isCredible = ({ config, reconfigurations, isVoters }: Replica): boolean => {
     // Nothing tells an old set's certificates from forged ones, so only its members are believed.
-    if (oldSets) return isVoters && oldSets.has(charter.id)
-    if (charter.era !== era) return false
+    if (oldSets) return isVoters && oldSets.has(config.id)
+    if (config.era !== era) return false
     return (
-      !isNamed || (charter.number === 0 ? isFounders(charter, founder) : !!descentOf(charter, seals, founder, verify))
+      !isNamed ||
+      (config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify))
     )
   }
   return takeCensus(
     holdings,
     isCredible,
-    known.filter(charter => oldSets?.has(charter.id) ?? charter.era === era)
+    known.filter(config => oldSets?.has(config.id) ?? config.era === era)
   )
 }
 
@@ -58,28 +59,30 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
   // Where a majority has answered, it holds all that was committed.
   const isQuorate = isQuorateThroughout(census)
   const bases: Base[] = [
-    ...census.credible.map(({ charter, proofs, isVoters }) => ({ range: charter, era: charter.era, proofs, isVoters })),
+    ...census.credible.map(({ config, proofs, isVoters }) => ({ range: config, era: config.era, proofs, isVoters })),
     ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies, isVoters: false }))
   ]
   const stored = holdings.flatMap(({ stores }) => Object.values(stores).flatMap(store => [...store]))
-  const casesOf = (replicas: readonly Replica[]): Sheet[] =>
+  const casesOf = (replicas: readonly Replica[]): Proof[] =>
     replicas.flatMap(({ cases }) => cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
   const cases = casesOf([...census.credible, ...census.others]).filter(({ proposal }) => proposal)
 
   const bestAt = (position: number): Replica | undefined =>
-    census.credible.find(({ charter }) => covers(charter, position))
-  const locked = new Map<string, [Sheet, boolean]>()
-  for (const sheet of cases.filter(({ votes }) => !votes)) {
-    const { id, lines } = sheet.proposal!
-    const holds = lines.map(({ position }) => bestAt(position)?.cases.some(filing => filing.id === id))
-    if (holds.some(Boolean)) locked.set(id, [sheet, holds.every(Boolean)])
+    census.credible.find(({ config }) => covers(config, position))
+  const locked = new Map<string, [Proof, boolean]>()
+  for (const proof of cases.filter(({ votes }) => !votes)) {
+    const { id, lines } = proof.proposal!
+    const holds = lines.map(({ position }) =>
+      bestAt(position)?.cases.some(transactionRecord => transactionRecord.id === id)
+    )
+    if (holds.some(Boolean)) locked.set(id, [proof, holds.every(Boolean)])
   }
-  const isGenuine = (certificate: Sheet): boolean =>
+  const isGenuine = (certificate: Proof): boolean =>
     era === undefined ||
     ([era, laterEra].includes(eraOf(certificate)) && (!isNamed || provesDescent(certificate, founder, past.verify)))
   // What an earlier recovery has left out stays out, and is no loss of this one.
-  const isCandidate = (sheet: Sheet): boolean =>
-    sheet.votes !== undefined && (isGenuine(sheet) || sheet.proposal!.lines.some(({ position }) => !bestAt(position)))
+  const isCandidate = (proof: Proof): boolean =>
+    proof.votes !== undefined && (isGenuine(proof) || proof.proposal!.lines.some(({ position }) => !bestAt(position)))
   const proofs = new Set([...stored.map(([, proof]) => proof), ...holdings.flatMap(({ titles }) => titles), ...cases])
   const { records, ...losses } = salvage({
     bases: bases.filter(({ isVoters }) => isVoters || !isQuorate),

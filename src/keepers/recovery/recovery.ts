@@ -2,12 +2,12 @@
 // once nothing can be lost by that.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import type { Core } from '../../world/core.js'
-import { drawEra, firstCharter, peerOf, type Charter, type Member } from '../../wire/configurations.js'
+import { drawEra, firstConfig, peerOf, type Configuration, type Member } from '../../wire/configurations.js'
 import type { Said } from '../../messaging/keeper-messages.js'
 import { RING } from '../../wire/ring.js'
 import type { Answer, RecoveryReport } from '../../model/keeping.js'
 import { idFrom } from '../../wire/ids.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { diskRefusal, Refusal } from '../../model/refusal.js'
 import { certify, voteStatement } from '../../wire/certificates.js'
 import { isQuorateThroughout, replicasOf } from './census.js'
@@ -47,7 +47,7 @@ export class Recovery {
     const { epochs } = keepers.ledger
     this.begin(done, (summaries, isRunning, answer) => {
       const past = this.pastIn(summaries)
-      const first = firstCharter(drawEra(random), keepers.member)
+      const first = firstConfig(drawEra(random), keepers.member)
       const after = Math.max(epochs.current?.number ?? 1, Math.floor(wallClockMs / 1000))
       epochs.begin(after + 1, first, past.era)
       this.gather(summaries, holdings => {
@@ -118,10 +118,7 @@ export class Recovery {
       retry(findings?.report.leftOut ? CONTRADICTED_RETRY_MS : HANDOVER_RETRY_MS)
       if (!findings?.report.isComplete) return
       // If the founder's old folder is put back and hands over again, that is the same epoch, and fences nobody.
-      const first = firstCharter(
-        Number.parseInt(idFrom(utf8ToBytes(options.worldId + member)).slice(0, 12), 16),
-        member
-      )
+      const first = firstConfig(Number.parseInt(idFrom(utf8ToBytes(options.worldId + member)).slice(0, 12), 16), member)
       ledger.epochs.begin(1, first)
       this.open(findings, first)
     }
@@ -161,59 +158,59 @@ export class Recovery {
   }
 
   private acquaintances(): string[] {
-    const { plans, keepers } = this.core
-    const { groups, former } = keepers.ledger
-    const living = [...groups.directory.all].flatMap(known => (known.isSuperseded ? [] : known.charter))
-    const voters = [...living, ...former.meta.known, ...former.meta.replicas.map(({ charter }) => charter)]
+    const { interest, keepers } = this.core
+    const { shards, former } = keepers.ledger
+    const living = [...shards.directory.all].flatMap(known => (known.isSuperseded ? [] : known.config))
+    const voters = [...living, ...former.meta.known, ...former.meta.replicas.map(({ config }) => config)]
     return [
       ...voters.flatMap(({ members }) => members.map(peerOf)),
-      ...plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
+      ...interest.vicinity.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
     ]
   }
 
   private pingFrom(position: number, next: (isRunning: boolean) => void): void {
     const { now, keepers } = this.core
     if (position >= RING) return next(true)
-    keepers.ledger.groups.errands.ask(
+    keepers.ledger.shards.shardClient.ask(
       position,
       { kind: 'ping' },
       { endsAt: now + PING_MS, isImpatient: true },
-      outcome => (typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.charter.high, next))
+      outcome => (typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.config.high, next))
     )
   }
 
   private pastIn(holdings: readonly Holdings[]): Past {
-    const { founder, sheets, keepers } = this.core
-    const { epochs, groups, former } = keepers.ledger
+    const { founder, proofs, keepers } = this.core
+    const { epochs, shards, former } = keepers.ledger
     const { era, current } = epochs
     const hasTraces =
-      replicasOf(holdings).some(({ charter }) => charter.era === era) ||
+      replicasOf(holdings).some(({ config }) => config.era === era) ||
       holdings.some(({ summary }) => summary.wholeCopyOf === era)
     return {
       era: hasTraces || current?.number === 1 ? era : current?.formerEra,
       laterEra: era,
-      known: [...former.charters, ...[...groups.directory.all].map(({ charter }) => charter)],
+      known: [...former.configs, ...[...shards.directory.all].map(({ config }) => config)],
       founder,
       isNamed: keepers.options.keepers === 'named',
-      verify: sheets.verify,
-      readProof: bytes => sheets.readProof(bytes)
+      verify: proofs.verify,
+      readProof: bytes => proofs.readProof(bytes)
     }
   }
 
-  private open({ records, savedValues, unannounced }: Findings, first: Charter): void {
-    const { sheets, host, keepers } = this.core
-    const certificates = new Map<Sheet, Sheet>()
+  private open({ records, savedValues, unannounced }: Findings, first: Configuration): void {
+    const { proofs, host, keepers } = this.core
+    const certificates = new Map<Proof, Proof>()
     for (const commit of new Set(records.values())) {
       const { hash } = commit.proposal!
       const signatures = commit.votes ? [] : [{ index: 0, signature: host.sign(voteStatement(hash, first, 0, true)) }]
-      const vote = { charter: first, term: 0, isYes: true, signatures }
-      certificates.set(commit, commit.votes ? commit : sheets.readProof(certify(commit.proposal!, [vote], []), true))
+      const vote = { config: first, term: 0, isYes: true, signatures }
+      certificates.set(commit, commit.votes ? commit : proofs.readProof(certify(commit.proposal!, [vote], []), true))
     }
     keepers.ledger.open([
-      ...[...records].map(([key, commit]): [string, Sheet] => [key, certificates.get(commit)!]),
+      ...[...records].map(([key, commit]): [string, Proof] => [key, certificates.get(commit)!]),
       ...savedValues
     ])
     for (const certificate of certificates.values())
-      if (unannounced.has(certificate.proposal!.id)) keepers.publishing.publish(certificate, () => {})
+      if (unannounced.has(certificate.proposal!.id)) keepers.publisher.publish(certificate, () => {})
   }
 }

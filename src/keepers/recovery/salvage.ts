@@ -2,13 +2,13 @@
 // read is there: a payment without the one that funded it would make coins.
 import { isRecordKey } from '../disk/items.js'
 import { covers, positionOf, shareCoveredBy, type Range } from '../../wire/ring.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import type { Proposal } from '../../wire/certificates.js'
 import { readingIn } from '../ledger/records.js'
 import { NOTHING } from '../../wire/ledger-values.js'
 
 /** A certificate; or a proposal that all its groups had locked, which its author may have been told is committed. */
-export type Commit = Sheet
+export type Commit = Proof
 
 /** The records of a range at one moment. */
 export interface Base {
@@ -16,17 +16,17 @@ export interface Base {
   readonly era: number
   /** Otherwise it is a visitor's, who could have left something out. */
   readonly isVoters: boolean
-  readonly proofs: ReadonlyMap<string, Sheet>
+  readonly proofs: ReadonlyMap<string, Proof>
 }
 
 export interface Finds {
   /** The most trusted first. */
   readonly bases: readonly Base[]
-  readonly loose: Iterable<Sheet>
+  readonly loose: Iterable<Proof>
   /** Whether a certificate may be added to a base. */
-  readonly isGenuine: (certificate: Sheet) => boolean
+  readonly isGenuine: (certificate: Proof) => boolean
   /** Proposals that hold locks in the best replicas, and whether they do so in all their groups. */
-  readonly locked: ReadonlyMap<Sheet, boolean>
+  readonly locked: ReadonlyMap<Proof, boolean>
 }
 
 export interface Salvaged {
@@ -94,7 +94,7 @@ class State {
   }
 
   /** Two moments of one history add up to the later. Rival sets that have each gone on do not. */
-  agreesWith(base: Base, records: ReadonlyArray<[string, Sheet]>, isGenuine: Finds['isGenuine']): boolean {
+  agreesWith(base: Base, records: ReadonlyArray<[string, Proof]>, isGenuine: Finds['isGenuine']): boolean {
     if (records.some(([key, proof]) => this.isTied(key, proof))) return false
     if (!base.isVoters && !isClosed(base, records)) return false
     const news = records.filter(
@@ -107,7 +107,7 @@ class State {
     return !isRival && news.every(([, proof]) => isGenuine(proof))
   }
 
-  merge(base: Base, records: ReadonlyArray<[string, Sheet]>): void {
+  merge(base: Base, records: ReadonlyArray<[string, Proof]>): void {
     const news = records.filter(([key, proof]) => versionIn(proof, key) > this.version(key))
     for (const [key, proof] of news) this.records.set(key, proof)
     if (!base.isVoters) this.hearsay += news.length
@@ -163,7 +163,7 @@ class State {
 }
 
 /** Whether it has each of its transactions whole, with all that those read. */
-function isClosed({ range, proofs }: Base, records: ReadonlyArray<[string, Sheet]>): boolean {
+function isClosed({ range, proofs }: Base, records: ReadonlyArray<[string, Proof]>): boolean {
   const isThere = ({ key, position, version, after }: Line): boolean =>
     !covers(range, position) || versionIn(proofs.get(key), key) >= version + Number(after !== undefined)
   return records.every(([, { proposal }]) => proposal!.lines.every(isThere))

@@ -3,7 +3,7 @@ import type { Core } from '../../world/core.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
 import type { Said, Summary, SurveyPage } from '../../messaging/keeper-messages.js'
 import { idFrom } from '../../wire/ids.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 
 const RETRY_MS = 1000
 /** Of silence. A peer that has begun to answer is busy, and gets longer. */
@@ -20,11 +20,11 @@ export interface Holdings {
   readonly member: Member
   readonly summary: Summary
   /** Proofs by their keys. */
-  readonly stores: Record<Exclude<SurveyPage['source'], 'titles'>, Map<string, Sheet>>
-  readonly titles: Sheet[]
+  readonly stores: Record<Exclude<SurveyPage['source'], 'titles'>, Map<string, Proof>>
+  readonly titles: Proof[]
 }
 
-interface Asking {
+interface RequestQueue {
   index: number
   tries: number
   askAt: number
@@ -48,10 +48,10 @@ export class Survey {
   readonly holdings: Holdings[] = []
   private readonly serial: number
   private readonly startedAt: number
-  private readonly open = new Map<string, Asking>()
+  private readonly open = new Map<string, RequestQueue>()
   private readonly met = new Set<string>()
   /** Most peers send the same proofs, and each is checked once. */
-  private readonly proofs = new Map<string, Sheet>()
+  private readonly proofs = new Map<string, Proof>()
 
   constructor(
     private readonly core: Core,
@@ -68,9 +68,9 @@ export class Survey {
 
   tick(): void {
     this.add([this.core.peerId, ...this.options.peers()])
-    for (const [id, asking] of [...this.open].slice(0, AT_ONCE)) {
-      if (this.core.now < asking.askAt) continue
-      if (asking.tries < (asking.holdings ? PAGE_TRIES : SUMMARY_TRIES)) this.ask(id, asking)
+    for (const [id, requestQueue] of [...this.open].slice(0, AT_ONCE)) {
+      if (this.core.now < requestQueue.askAt) continue
+      if (requestQueue.tries < (requestQueue.holdings ? PAGE_TRIES : SUMMARY_TRIES)) this.ask(id, requestQueue)
       else this.open.delete(id)
     }
   }
@@ -78,26 +78,29 @@ export class Survey {
   /** Throws `Malformed`. */
   onAnswer(from: Member, { serial, index, summary, page }: Said<'surveyed'>): void {
     const id = peerOf(from)
-    const asking = this.open.get(id)
-    if (serial !== this.serial || asking?.index !== index) return
+    const requestQueue = this.open.get(id)
+    if (serial !== this.serial || requestQueue?.index !== index) return
     if (index === 0 && summary) {
       const stores = { table: new Map(), former: new Map(), copies: new Map() }
-      asking.holdings = { member: from, summary, stores, titles: [] }
-      asking.endsAt = this.core.now + GRACE_MS
+      requestQueue.holdings = { member: from, summary, stores, titles: [] }
+      requestQueue.endsAt = this.core.now + GRACE_MS
       if (!this.options.withPages) this.add(this.core.keepers.post.locate(summary.neighbours))
     }
-    const { holdings } = asking
+    const { holdings } = requestQueue
     if (holdings?.member !== from) return
     if (page) {
       const bytes = page.bundle.proofs.reduce((sum, { length }) => sum + length, 0)
-      Object.assign(asking, { bytes: asking.bytes + bytes, endsAt: asking.endsAt + bytes * MS_PER_BYTE })
+      Object.assign(requestQueue, {
+        bytes: requestQueue.bytes + bytes,
+        endsAt: requestQueue.endsAt + bytes * MS_PER_BYTE
+      })
       // It may hold each record as a replica, a former one, a copy and a title.
-      if (this.core.now > asking.endsAt || asking.bytes > 4 * this.core.keepers.quotaBytes)
+      if (this.core.now > requestQueue.endsAt || requestQueue.bytes > 4 * this.core.keepers.quotaBytes)
         return void this.open.delete(id)
       this.take(holdings, page)
     }
     if (this.options.withPages && (page || index === 0))
-      return this.ask(id, Object.assign(asking, { index: index + 1, tries: 0 }))
+      return this.ask(id, Object.assign(requestQueue, { index: index + 1, tries: 0 }))
     this.open.delete(id)
     this.holdings.push(holdings)
   }
@@ -110,29 +113,29 @@ export class Survey {
     }
   }
 
-  private ask(id: string, asking: Asking): void {
+  private ask(id: string, requestQueue: RequestQueue): void {
     const { now, keepers } = this.core
-    Object.assign(asking, { tries: asking.tries + 1, askAt: now + RETRY_MS })
+    Object.assign(requestQueue, { tries: requestQueue.tries + 1, askAt: now + RETRY_MS })
     // In the same letter, so that it has stopped voting before it says what it holds.
-    if (asking.index === 0) keepers.ledger.epochs.tell(id)
+    if (requestQueue.index === 0) keepers.ledger.epochs.tell(id)
     keepers.post.send(id, {
       kind: 'survey',
       serial: this.serial,
       withPages: this.options.withPages,
-      index: asking.index
+      index: requestQueue.index
     })
   }
 
   private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {
-    const sheets = bundle.proofs.map(bytes => {
+    const proofs = bundle.proofs.map(bytes => {
       const id = idFrom(bytes)
-      if (!this.proofs.has(id)) this.proofs.set(id, this.core.sheets.readProof(bytes))
+      if (!this.proofs.has(id)) this.proofs.set(id, this.core.proofs.readProof(bytes))
       return this.proofs.get(id)!
     })
-    if (source === 'titles') return void titles.push(...sheets)
-    for (const { key, marks } of bundle.items) {
-      const sheet = sheets.find(({ mark }) => mark === marks[0])
-      if (sheet) stores[source].set(key, sheet)
+    if (source === 'titles') return void titles.push(...proofs)
+    for (const { key, fingerprints } of bundle.items) {
+      const proof = proofs.find(({ fingerprint }) => fingerprint === fingerprints[0])
+      if (proof) stores[source].set(key, proof)
     }
   }
 }

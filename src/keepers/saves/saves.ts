@@ -2,17 +2,17 @@
 // voters, who always come back.
 import type { Core } from '../../world/core.js'
 import { checkedJson, jsonBytes } from '../../model/json.js'
-import { peerOf, personIn, type Charter, type Member } from '../../wire/configurations.js'
+import { peerOf, personIn, type Configuration, type Member } from '../../wire/configurations.js'
 import { isSavedKey, type Item } from '../disk/items.js'
 import type { Said } from '../../messaging/keeper-messages.js'
 import type { Range } from '../../wire/ring.js'
-import type { Borrowing } from '../shards/reader.js'
+import type { ShardReader } from '../shards/reader.js'
 import type { Answer } from '../../model/keeping.js'
 import { checkedPerson, shown, WORD_RULE } from '../ledger/arguments.js'
 import { CALL_TIMEOUT_MS, MAX_OPEN_TRANSACTIONS, MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Json } from '../../model/objects.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { diskRefusal, notStored, Refusal } from '../../model/refusal.js'
 import { isLater, MAX_STAMP, SAVED_NAME, savedBy, savedKey, signSaved, storeSaved } from '../../wire/saved-values.js'
 
@@ -24,16 +24,16 @@ const HOLDERS_MS = 2500
 /** Long enough for a range of the archive to be seated anew by a survivor. */
 const READ_MS = CALL_TIMEOUT_MS - 4000
 
-interface Saving {
-  sheet: Sheet
+interface Uploader {
+  parsed: Proof
   readonly unanswered: Set<string>
   onDisks: number
   isWithVoters: boolean
 }
 
 export class Saves {
-  private readonly open = new Set<Saving>()
-  private readonly latest = new Map<string, Saving>()
+  private readonly open = new Set<Uploader>()
+  private readonly latest = new Map<string, Uploader>()
 
   constructor(private readonly core: Core) {}
 
@@ -52,29 +52,29 @@ export class Saves {
     if (journal.failure !== undefined) throw diskRefusal(journal.failure)
 
     const witnesses = keepers.post.linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
-    const write = (): Saving => {
-      const saving = {
-        sheet: this.write(name, checked, wallClockMs),
+    const write = (): Uploader => {
+      const uploader = {
+        parsed: this.write(name, checked, wallClockMs),
         unanswered: new Set(witnesses),
         onDisks: 0,
         isWithVoters: false
       }
-      for (const id of witnesses) keepers.post.send(id, { kind: 'holdSaved', proof: saving.sheet.bytes })
-      this.giveToVoters([items.get(key)!], () => (saving.isWithVoters = true))
-      this.open.add(saving)
-      this.latest.set(key, saving)
-      return saving
+      for (const id of witnesses) keepers.post.send(id, { kind: 'holdSaved', proof: uploader.parsed.bytes })
+      this.giveToVoters([items.get(key)!], () => (uploader.isWithVoters = true))
+      this.open.add(uploader)
+      this.latest.set(key, uploader)
+      return uploader
     }
-    const look = (saving: Saving): void => {
+    const look = (uploader: Uploader): void => {
       const item = items.get(key)
-      const isLast = this.latest.get(key) === saving
+      const isLast = this.latest.get(key) === uploader
       const isLate = this.core.now - now >= HOLDERS_MS
-      const isOvertaken = isLast && !isLate && item && item.proofs[0].mark !== saving.sheet.mark
-      const isWitnessed = saving.onDisks >= WITNESSES || saving.unanswered.size === 0
+      const isOvertaken = isLast && !isLate && item && item.proofs[0].fingerprint !== uploader.parsed.fingerprint
+      const isWitnessed = uploader.onDisks >= WITNESSES || uploader.unanswered.size === 0
       const isHeld =
-        (item?.isSaved ?? true) && (saving.isWithVoters || keepers.ledger.status.current?.running === false)
-      if (!isOvertaken && !isLate && !(isWitnessed && isHeld)) return keepers.later(LOOK_MS, () => look(saving))
-      this.open.delete(saving)
+        (item?.isSaved ?? true) && (uploader.isWithVoters || keepers.ledger.status.current?.running === false)
+      if (!isOvertaken && !isLate && !(isWitnessed && isHeld)) return keepers.later(LOOK_MS, () => look(uploader))
+      this.open.delete(uploader)
       // Its holders had one from a device whose clock is ahead.
       if (isOvertaken) return look(write())
       if (isLast) this.latest.delete(key)
@@ -89,24 +89,24 @@ export class Saves {
     const person = whose === undefined ? this.core.person : checkedPerson(whose)
     const key = savedKey(person, checkedName(given))
     const isOwn = person === this.core.person
-    const answers: { archive?: Charter; ledger?: Charter } = {}
-    let best = items.sheetsOf(items.get(key)).at(0)
+    const answers: { archive?: Configuration; ledger?: Configuration } = {}
+    let best = items.proofsOf(items.get(key)).at(0)
     let [left, isOver] = [2, false]
     const conclude = (): void => {
       const { archive, ledger: voters } = answers
-      const isSure = best ? !!(archive ?? voters) || isOwn : !!archive && (archive.reseats === 0 || !!voters)
+      const isSure = best ? !!(archive ?? voters) || isOwn : !!archive && (archive.repairs === 0 || !!voters)
       if (isOver || (left > 0 && !(isSure && this.core.now - now >= HOLDERS_MS))) return
       isOver = true
       if (best && isOwn) this.keepOwn(best)
       done(isSure ? { value: structuredClone(best?.saved!.value ?? null) } : { refusal: unreachable() })
     }
-    const ask = (holders: keyof typeof answers, borrowing: Borrowing): void =>
-      borrowing.fetch(
+    const ask = (holders: keyof typeof answers, shardReader: ShardReader): void =>
+      shardReader.fetch(
         [key],
-        (fetched, charter) => {
-          const sheet = fetched.at(0)?.sheets.at(0)
-          answers[holders] = charter
-          if (sheet?.saved?.key === key && isLater(sheet, best)) best = sheet
+        (fetched, config) => {
+          const parsed = fetched.at(0)?.proofs.at(0)
+          answers[holders] = config
+          if (parsed?.saved?.key === key && isLater(parsed, best)) best = parsed
         },
         () => {
           left--
@@ -114,24 +114,29 @@ export class Saves {
         },
         { patienceMs: READ_MS, isImpatient: holders === 'ledger' }
       )
-    ask('archive', keepers.borrowing)
-    ask('ledger', ledger.borrowing)
+    ask('archive', keepers.shardReader)
+    ask('ledger', ledger.shardReader)
     keepers.later(HOLDERS_MS, conclude)
   }
 
   /** Throws `Malformed`. */
   onHold(from: Member, { proof }: Said<'holdSaved'>): void {
-    const { sheets, keepers } = this.core
-    const sheet = sheets.readProof(proof)
-    if (sheet.saved?.by !== personIn(from)) return
-    const item = keepers.isFull ? undefined : storeSaved(keepers.items, sheet.saved.key, sheet)
-    if (item) keepers.saving.noteWitnessed(item)
-    keepers.post.send(from, { kind: 'heldSaved', mark: sheet.mark, isOnDisk: !!item && keepers.options.disk.isLasting })
+    const { proofs, keepers } = this.core
+    const parsed = proofs.readProof(proof)
+    if (parsed.saved?.by !== personIn(from)) return
+    const item = keepers.isFull ? undefined : storeSaved(keepers.items, parsed.saved.key, parsed)
+    if (item) keepers.uploader.noteWitnessed(item)
+    keepers.post.send(from, {
+      kind: 'heldSaved',
+      fingerprint: parsed.fingerprint,
+      isOnDisk: !!item && keepers.options.disk.isLasting
+    })
   }
 
-  onHeld(from: Member, { mark, isOnDisk }: Said<'heldSaved'>): void {
-    for (const saving of this.open)
-      if (saving.sheet.mark === mark && saving.unanswered.delete(peerOf(from))) saving.onDisks += Number(isOnDisk)
+  onHeld(from: Member, { fingerprint, isOnDisk }: Said<'heldSaved'>): void {
+    for (const uploader of this.open)
+      if (uploader.parsed.fingerprint === fingerprint && uploader.unanswered.delete(peerOf(from)))
+        uploader.onDisks += Number(isOnDisk)
   }
 
   /** The voters get what was saved while they were away. `listed` has their hashes in the range. */
@@ -142,25 +147,25 @@ export class Saves {
     this.giveToVoters(lacking, () => {})
   }
 
-  private write(name: string, value: Json, wallClockMs: number): Sheet {
-    const { person: by, host, sheets, keepers } = this.core
-    const { items, saving } = keepers
-    const last = items.sheetsOf(items.get(savedKey(by, name))).at(0)?.saved!.stamp ?? 0
+  private write(name: string, value: Json, wallClockMs: number): Proof {
+    const { person: by, host, proofs, keepers } = this.core
+    const { items, uploader } = keepers
+    const last = items.proofsOf(items.get(savedKey(by, name))).at(0)?.saved!.stamp ?? 0
     const stamp = Math.min(MAX_STAMP, Math.max(Math.floor(wallClockMs), last + 1))
-    const sheet = sheets.readProof(
+    const parsed = proofs.readProof(
       signSaved({ by, name, stamp, json: JSON.stringify(value) }, one => host.sign(one)),
       true
     )
-    saving.noteWritten(this.keepOwn(sheet)!, 0)
-    saving.tick()
-    return sheet
+    uploader.noteWritten(this.keepOwn(parsed)!, 0)
+    uploader.tick()
+    return parsed
   }
 
-  private keepOwn(sheet: Sheet): Item | undefined {
-    const { items, saving } = this.core.keepers
-    const item = storeSaved(items, sheet.saved!.key, sheet)
+  private keepOwn(parsed: Proof): Item | undefined {
+    const { items, uploader } = this.core.keepers
+    const item = storeSaved(items, parsed.saved!.key, parsed)
     if (item) items.mark(item, { isOwn: true })
-    if (item && !item.isSaved) saving.note(item, false)
+    if (item && !item.isSaved) uploader.note(item, false)
     return item
   }
 
@@ -168,7 +173,7 @@ export class Saves {
     const { now, keepers } = this.core
     for (const [position, same] of groupBy(some, item => item.position))
       for (const bundle of keepers.items.packAll(same))
-        keepers.ledger.groups.errands.ask(
+        keepers.ledger.shards.shardClient.ask(
           position,
           { kind: 'hold', bundle },
           { endsAt: now + CALL_TIMEOUT_MS, isImpatient: true },

@@ -1,8 +1,8 @@
-// Whose invitation this peer follows. All its seats share one store, so a set that anyone made up must not get at it.
+// Whose invitation this peer follows. All its replicas share one store, so a set that anyone made up must not get at it.
 import type { Core } from '../../world/core.js'
-import type { Charter } from '../../wire/configurations.js'
+import type { Configuration } from '../../wire/configurations.js'
 import { overlaps } from '../../wire/ring.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
 const CHECK_MS = 4000
@@ -10,8 +10,8 @@ const CHECK_MS = 4000
 const ALIVE_MS = 10_000
 const MAX_CHECKS = 64
 
-export class Admitting {
-  /** Charters whose ranges were asked who holds them, and whether that is over. */
+export class Admission {
+  /** Configurations whose ranges were asked who holds them, and whether that is over. */
   private readonly checks = new Map<string, boolean>()
 
   constructor(
@@ -20,53 +20,53 @@ export class Admitting {
   ) {}
 
   /** Whether another set, in which this peer sat first, is alive in the same range. */
-  isContested(charter: Charter): boolean {
-    if (this.outranksAll(charter)) return false
-    for (const seat of this.shards.seats.all) {
-      if (seat.charter.id === charter.id) return false
-      if (overlaps(seat.charter, charter) && (seat.raft.lead || seat.raft.livelyLeader)) return true
+  isContested(config: Configuration): boolean {
+    if (this.outranksAll(config)) return false
+    for (const replica of this.shards.replicas.all) {
+      if (replica.config.id === config.id) return false
+      if (overlaps(replica.config, config) && (replica.raft.lead || replica.raft.livelyLeader)) return true
     }
     return false
   }
 
   /** Undefined for now, if the range must be asked first. */
-  admit(charter: Charter, retry: () => void): Seat | undefined {
-    const { seats } = this.shards
-    if (!this.outranksAll(charter) && !this.isUnrivalled(charter, retry)) return undefined
-    const others = seats.all.filter(other => overlaps(other.charter, charter))
-    const isSameEra = (other: Seat): boolean => other.charter.era === charter.era
-    if (others.some(other => isSameEra(other) && other.charter.number > charter.number)) return undefined
-    const seat = seats.admit(charter)
-    // Seats share their items, so one that has been passed must not go on to write them.
-    const isPassed = (other: Seat): boolean =>
-      isSameEra(other) ? other.charter.number < charter.number : charter.reseats === 0
-    for (const other of seat ? others.filter(isPassed) : []) seats.retire(other)
-    return seat
+  admit(config: Configuration, retry: () => void): Replica | undefined {
+    const { replicas } = this.shards
+    if (!this.outranksAll(config) && !this.isUnrivalled(config, retry)) return undefined
+    const others = replicas.all.filter(other => overlaps(other.config, config))
+    const isSameEra = (other: Replica): boolean => other.config.era === config.era
+    if (others.some(other => isSameEra(other) && other.config.number > config.number)) return undefined
+    const replica = replicas.admit(config)
+    // Replicas share their items, so one that has been passed must not go on to write them.
+    const isPassed = (other: Replica): boolean =>
+      isSameEra(other) ? other.config.number < config.number : config.repairs === 0
+    for (const other of replica ? others.filter(isPassed) : []) replicas.retire(other)
+    return replica
   }
 
   /** The founder's line, by proof or as this peer knows from within. Sets that were seated anew must not keep its members from it. */
-  private outranksAll({ id, reseats }: Charter): boolean {
+  private outranksAll({ id, repairs }: Configuration): boolean {
     const known = this.shards.directory.get(id)
-    return reseats === 0 && known?.isSuperseded === false && (known.isHeir || this.shards.rules.isProven)
+    return repairs === 0 && known?.isSuperseded === false && (known.isHeir || this.shards.rules.isProven)
   }
 
-  private isUnrivalled(charter: Charter, retry: () => void): boolean {
+  private isUnrivalled(config: Configuration, retry: () => void): boolean {
     const { now } = this.core
     const { directory } = this.shards
-    const others = directory.overlapping(charter).filter(known => known.charter.era !== charter.era)
+    const others = directory.overlapping(config).filter(known => known.config.era !== config.era)
     const hasLivingRival = others.some(({ servedAt, failedAt }) => failedAt === undefined && now - servedAt < ALIVE_MS)
-    if (hasLivingRival || this.isContested(charter)) return false
-    const best = directory.covering(charter.low).at(0)
-    if (best?.charter.id === charter.id && (best.servedAt > -Infinity || this.checks.get(charter.id))) return true
-    this.check(charter, retry)
+    if (hasLivingRival || this.isContested(config)) return false
+    const best = directory.covering(config.low).at(0)
+    if (best?.config.id === config.id && (best.servedAt > -Infinity || this.checks.get(config.id))) return true
+    this.check(config, retry)
     return false
   }
 
-  private check({ id, low }: Charter, retry: () => void): void {
+  private check({ id, low }: Configuration, retry: () => void): void {
     const { now, keepers } = this.core
     if (this.checks.has(id) || this.checks.size >= MAX_CHECKS) return
     this.checks.set(id, false)
-    this.shards.errands.ask(low, { kind: 'ping' }, { endsAt: now + CHECK_MS }, () => {
+    this.shards.shardClient.ask(low, { kind: 'ping' }, { endsAt: now + CHECK_MS }, () => {
       this.checks.set(id, true)
       keepers.later(1000, () => this.checks.delete(id))
       retry()

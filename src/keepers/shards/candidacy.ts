@@ -1,17 +1,17 @@
 // What this peer answers when a set looks for members.
 import type { Core } from '../../world/core.js'
 import type { Member } from '../../wire/configurations.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 
 const WEIGH_EVERY_MS = 3000
 
 /** Of a peer that has a disk and room on it; one more if it can be dialled too. */
 export const DISK_RANK = 4
 
-export class Volunteering {
+export class Candidacy {
   isRetiring = false
   private startedAt: number | undefined = undefined
-  private weights = { at: -Infinity, bySeat: new WeakMap<Seat, number>() }
+  private weights = { at: -Infinity, byReplica: new WeakMap<Replica, number>() }
 
   constructor(private readonly core: Core) {}
 
@@ -20,27 +20,27 @@ export class Volunteering {
     const { options, isFull, isOverfull, journal } = this.core.keepers
     if (this.isRetiring || isOverfull || journal.failure !== undefined) return 0
     if (isFull) return 1
-    return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.plans.self.card!.addresses.length > 0)
+    return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.interest.self.peerRecord!.addresses.length > 0)
   }
 
   /** What it stores for its sets, and would once it has learnt all. A ledger in one piece is no reason to spare a host. */
   get load(): number {
-    return this.core.keepers.seats
-      .filter(({ shards, charter }) => !shards.rules.isLedger || charter.splits > 0)
-      .reduce((sum, seat) => sum + this.weightOf(seat), 0)
+    return this.core.keepers.replicas
+      .filter(({ shards, config }) => !shards.rules.isLedger || config.splits > 0)
+      .reduce((sum, replica) => sum + this.weightOf(replica), 0)
   }
 
-  reweigh(seat: Seat): void {
-    this.weights.bySeat.delete(seat)
+  reweigh(replica: Replica): void {
+    this.weights.byReplica.delete(replica)
   }
 
-  weightOf(seat: Seat): number {
+  weightOf(replica: Replica): number {
     const { now } = this.core
-    if (now - this.weights.at > WEIGH_EVERY_MS) this.weights = { at: now, bySeat: new WeakMap() }
-    let weight = this.weights.bySeat.get(seat)
+    if (now - this.weights.at > WEIGH_EVERY_MS) this.weights = { at: now, byReplica: new WeakMap() }
+    let weight = this.weights.byReplica.get(replica)
     if (weight === undefined) {
-      weight = Math.ceil(seat.items.within(seat.charter).reduce((sum, item) => sum + item.weight, 4000))
-      this.weights.bySeat.set(seat, weight)
+      weight = Math.ceil(replica.items.within(replica.config).reduce((sum, item) => sum + item.weight, 4000))
+      this.weights.byReplica.set(replica, weight)
     }
     return weight
   }
@@ -52,7 +52,7 @@ export class Volunteering {
   onCall(from: Member): void {
     const { load, rank, core } = this
     const upMs = core.now - (this.startedAt ?? core.now)
-    const isServing = core.keepers.seats.some(({ isInUse }) => isInUse)
+    const isServing = core.keepers.replicas.some(({ isInUse }) => isInUse)
     core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
   }
 }

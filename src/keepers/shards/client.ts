@@ -1,11 +1,11 @@
 // Brings a request to whoever leads the set for a position, however often that changes meanwhile.
 import type { Core } from '../../world/core.js'
 import { groupBy } from '../../model/lists.js'
-import type { Charter, Member } from '../../wire/configurations.js'
+import type { Configuration, Member } from '../../wire/configurations.js'
 import type { PauseReason } from '../../model/objects.js'
 import { majorityOf } from '../raft/types.js'
 import type { Shards } from './shards.js'
-import { hasEndedAmong, spokeOf, type KnownSet } from './directory.js'
+import { hasEndedAmong, spokeOf, type KnownShard } from './directory.js'
 import type { Request, Response, Said } from '../../messaging/keeper-messages.js'
 import { covers } from '../../wire/ring.js'
 
@@ -16,45 +16,45 @@ const MAX_PATIENCE_MS = 3000
 const QUICK_TRIES = 4
 /** Members of a set that has ended know what followed it. */
 const SUPERSEDED_TRIES = 3
-/** An impatient errand asks all members this often, and fails when no majority of them has replied for this long. */
+/** An impatient request asks all members this often, and fails when no majority of them has replied for this long. */
 const ROLL_CALL_MS = 1000
 const NO_QUORUM_MS = 2600
 
 export interface Served {
   readonly response: Response
-  readonly charter: Charter
+  readonly config: Configuration
   readonly leader: Member
 }
 
 export type Failure = Exclude<PauseReason, 'handover'>
 
-/** An errand that `isImpatient` does not wait until `endsAt` for a set that has no quorum. */
+/** A request that `isImpatient` does not wait until `endsAt` for a set that has no quorum. */
 export interface Deadline {
   readonly endsAt: number
   readonly isImpatient?: boolean
 }
 
-interface Errand extends Deadline {
+interface Call extends Deadline {
   readonly position: number
   readonly request: Request
   readonly answer: (outcome: Served | Failure) => void
   /** Its start, later by the time for which this peer itself has stalled. */
   waitsFrom: number
-  target: KnownSet | undefined
+  target: KnownShard | undefined
   /** The leader that it was last sent to. */
   sentTo: Member | undefined
   sentAt: number
-  /** Its set has failed, and another errand is finding out whether that is over. */
+  /** Its set has failed, and another request is finding out whether that is over. */
   isParked: boolean
   retryAt: number
   misses: number
   quickTries: number
   /** Sets that it was sent to. */
-  readonly tried: Set<KnownSet>
+  readonly tried: Set<KnownShard>
 }
 
-export class Errands {
-  private readonly open = new Map<number, Errand>()
+export class ShardClient {
+  private readonly open = new Map<number, Call>()
   /** A reply to an earlier start of this peer must not fit. */
   private serial: number | undefined = undefined
 
@@ -68,8 +68,8 @@ export class Errands {
   }
 
   /** `answer` is called once, and never before this returns. */
-  ask(position: number, request: Request, deadline: Deadline, answer: Errand['answer']): void {
-    const errand: Errand = {
+  ask(position: number, request: Request, deadline: Deadline, answer: Call['answer']): void {
+    const call: Call = {
       position,
       request,
       ...deadline,
@@ -85,8 +85,8 @@ export class Errands {
       tried: new Set()
     }
     this.serial = ((this.serial ?? Math.floor(this.core.random() * 2 ** 20)) + 1) % 2 ** 28
-    this.open.set(this.serial, errand)
-    this.send(this.serial, errand)
+    this.open.set(this.serial, call)
+    this.send(this.serial, call)
   }
 
   /** Asks each set that holds some of the things. `each` hears once of every thing, and `done` follows the last. */
@@ -105,7 +105,7 @@ export class Errands {
         const some = group.flatMap(([, same]) => same)
         this.ask(some[0].position, requestFor(some), deadline, outcome => {
           const isAnswered = ({ position }: T): boolean =>
-            typeof outcome === 'string' || covers(outcome.charter, position)
+            typeof outcome === 'string' || covers(outcome.config, position)
           const answered = some.filter(isAnswered)
           each(answered, outcome)
           dispatch(some.filter(thing => !isAnswered(thing)))
@@ -117,46 +117,45 @@ export class Errands {
     else dispatch(things)
   }
 
-  onReply(from: Member, { serial, listing, charter: id, response }: Said<'reply'>): void {
+  onReply(from: Member, { serial, listing, config: id, response }: Said<'reply'>): void {
     const { now } = this.core
     const { directory, rules } = this.shards
-    const errand = this.open.get(serial)
-    if (!errand) return
-    const { target, position } = errand
+    const call = this.open.get(serial)
+    if (!call) return
+    const { target, position } = call
     if (response.kind === 'elsewhere' || response.kind === 'held')
-      for (const known of errand.tried) if (known.charter.members.includes(from)) known.repliedAt.set(from, now)
+      for (const known of call.tried) if (known.config.members.includes(from)) known.repliedAt.set(from, now)
     if (response.kind === 'held') return
     if (response.kind === 'elsewhere') {
-      if (!target?.charter.members.includes(from)) return
+      if (!target?.config.members.includes(from)) return
       if (target.leader === from) target.leader = undefined
       for (const one of response.listings) directory.learn(one)
       // A member that names no leader of this set has left it, or is waiting for an election.
-      if (response.listings.some(({ charter, leader }) => charter.id === target.charter.id && leader))
-        target.ledAt = now
+      if (response.listings.some(({ config, leader }) => config.id === target.config.id && leader)) target.ledAt = now
       else target.failedAt ??= now
-      return this.redirect(serial, errand)
+      return this.redirect(serial, call)
     }
     const known = listing ? directory.learn(listing) : directory.get(id ?? '')
-    if (!known?.charter.members.includes(from) || !covers(known.charter, position)) return
+    if (!known?.config.members.includes(from) || !covers(known.config, position)) return
     // One member cannot put a set of its own in the place of the one that was asked.
-    if (!errand.tried.has(known) && this.candidates(errand)[0] !== known) {
+    if (!call.tried.has(known) && this.candidates(call)[0] !== known) {
       Object.assign(known, { leader: from, failedAt: undefined })
-      return this.redirect(serial, errand)
+      return this.redirect(serial, call)
     }
-    rules.answered?.(known.charter)
+    rules.answered?.(known.config)
     known.answeredAt = now
     const hadFailed = known.failedAt !== undefined
     directory.served(known, from)
     this.open.delete(serial)
     if (hadFailed) this.resume()
     if (response.kind === 'stopped') rules.failed?.(position, response.why)
-    else rules.served?.(known.charter)
-    errand.answer(response.kind === 'stopped' ? response.why : { response, charter: known.charter, leader: from })
+    else rules.served?.(known.config)
+    call.answer(response.kind === 'stopped' ? response.why : { response, config: known.config, leader: from })
   }
 
   /** The directory has news. */
   reconsider(): void {
-    for (const [serial, errand] of this.open) this.redirect(serial, errand)
+    for (const [serial, call] of this.open) this.redirect(serial, call)
   }
 
   /** `stalledMs`: by how much this tick is late. */
@@ -164,21 +163,21 @@ export class Errands {
     const { now } = this.core
     this.resume()
     // The one that has waited longest is the next to try a failed set.
-    for (const [serial, errand] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
+    for (const [serial, call] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
       if (!this.open.has(serial)) continue
-      errand.waitsFrom = Math.min(now, errand.waitsFrom + stalledMs)
-      if (now >= errand.endsAt || (errand.isImpatient && this.lacksQuorum(errand))) {
+      call.waitsFrom = Math.min(now, call.waitsFrom + stalledMs)
+      if (now >= call.endsAt || (call.isImpatient && this.lacksQuorum(call))) {
         this.open.delete(serial)
-        if (errand.isImpatient) this.shards.rules.failed?.(errand.position, 'no-quorum')
-        errand.answer('no-quorum')
-      } else if (now >= errand.retryAt) {
-        const { target } = errand
+        if (call.isImpatient) this.shards.rules.failed?.(call.position, 'no-quorum')
+        call.answer('no-quorum')
+      } else if (now >= call.retryAt) {
+        const { target } = call
         // A leader may hold a request for a while, and then its members speak for it.
         const isSilent = target && now - target.servedAt > PATIENCE_MS && now - target.ledAt > MAX_PATIENCE_MS
-        if (target && ++errand.misses > 1 && isSilent) target.failedAt ??= now
-        this.shards.rules.unanswered?.(errand.position)
-        errand.quickTries = 0
-        this.send(serial, errand, true)
+        if (target && ++call.misses > 1 && isSilent) target.failedAt ??= now
+        this.shards.rules.unanswered?.(call.position)
+        call.quickTries = 0
+        this.send(serial, call, true)
       }
     }
   }
@@ -190,73 +189,73 @@ export class Errands {
     for (const { answer } of open) answer('no-quorum')
   }
 
-  /** An answer may start another errand, which must end too. */
+  /** An answer may start another request, which must end too. */
   abandon(): void {
     while (this.open.size > 0) this.failAll()
   }
 
   /** A majority that replies, though it names no leader, is about to elect one, unless a later set has taken its place. */
-  private lacksQuorum(errand: Errand): boolean {
+  private lacksQuorum(call: Call): boolean {
     const since = this.core.now - NO_QUORUM_MS
-    if (errand.waitsFrom > since || this.shards.rules.isComing?.()) return false
-    const candidates = this.candidates(errand)
-    const isElecting = ({ charter, repliedAt }: KnownSet): boolean =>
-      [...repliedAt.values()].filter(at => at > since).length >= majorityOf(charter) &&
-      !candidates.some(({ charter: { era, number } }) => era === charter.era && number > charter.number)
+    if (call.waitsFrom > since || this.shards.rules.isComing?.()) return false
+    const candidates = this.candidates(call)
+    const isElecting = ({ config, repliedAt }: KnownShard): boolean =>
+      [...repliedAt.values()].filter(at => at > since).length >= majorityOf(config) &&
+      !candidates.some(({ config: { era, number } }) => era === config.era && number > config.number)
     return !candidates.some(known => known.answeredAt > since || isElecting(known))
   }
 
   private resume(): void {
-    for (const [serial, errand] of this.open)
-      if (errand.isParked && isSound(this.candidates(errand).at(0))) this.send(serial, errand)
+    for (const [serial, call] of this.open)
+      if (call.isParked && isSound(this.candidates(call).at(0))) this.send(serial, call)
   }
 
-  private redirect(serial: number, errand: Errand): void {
-    const best = this.candidates(errand).at(0)
-    if (!best) return this.shards.directory.lookUp(errand.position)
-    if (best.failedAt !== undefined || errand.quickTries >= QUICK_TRIES) return
-    if (best === errand.target && (!best.leader || best.leader === errand.sentTo)) return
-    errand.quickTries++
-    this.send(serial, errand)
+  private redirect(serial: number, call: Call): void {
+    const best = this.candidates(call).at(0)
+    if (!best) return this.shards.directory.lookUp(call.position)
+    if (best.failedAt !== undefined || call.quickTries >= QUICK_TRIES) return
+    if (best === call.target && (!best.leader || best.leader === call.sentTo)) return
+    call.quickTries++
+    this.send(serial, call)
   }
 
-  private candidates({ position }: Errand): KnownSet[] {
+  private candidates({ position }: Call): KnownShard[] {
     return this.shards.directory.covering(position)
   }
 
-  private send(serial: number, errand: Errand, isRepeat = false): void {
+  private send(serial: number, call: Call, isRepeat = false): void {
     const { now, keepers } = this.core
-    const { position, request } = errand
-    const candidates = this.candidates(errand)
+    const { position, request } = call
+    const candidates = this.candidates(call)
     const hasEnded = hasEndedAmong(candidates)
     // Among sets that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates
-          .filter((known, rank) => rank < (errand.isImpatient ? 1 : SUPERSEDED_TRIES) || !hasEnded(known))
+          .filter((known, rank) => rank < (call.isImpatient ? 1 : SUPERSEDED_TRIES) || !hasEnded(known))
           .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
           .at(0)
-    if (target !== errand.target) errand.misses = 0
-    errand.target = target
-    const patienceMs = errand.isImpatient ? ROLL_CALL_MS : keepers.patience * PATIENCE_MS
+    if (target !== call.target) call.misses = 0
+    call.target = target
+    const patienceMs = call.isImpatient ? ROLL_CALL_MS : keepers.patience * PATIENCE_MS
     // Repeats of every request would keep a set that is merely overloaded from ever catching up.
-    errand.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
-    if (errand.isParked) return void (errand.retryAt = target!.probedAt + patienceMs)
-    errand.sentTo = target?.leader
-    errand.sentAt = now
-    errand.retryAt = now + patienceMs * (errand.isImpatient ? 1 : Math.min(2, 1.25 ** errand.misses))
+    call.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
+    if (call.isParked) return void (call.retryAt = target!.probedAt + patienceMs)
+    call.sentTo = target?.leader
+    call.sentAt = now
+    call.retryAt = now + patienceMs * (call.isImpatient ? 1 : Math.min(2, 1.25 ** call.misses))
     if (isRepeat || !isSound(target)) this.shards.directory.lookUp(position, target !== undefined)
     if (!target) return
     target.triedAt = now
     if (isRepeat) target.probedAt = now
-    errand.tried.add(target)
-    const { charter, leader } = target
+    call.tried.add(target)
+    const { config, leader } = target
     const isLed = (!isRepeat && target.failedAt === undefined) || now - target.answeredAt < patienceMs
-    for (const member of leader && isLed ? [leader] : charter.members)
-      this.shards.send(member, { kind: 'ask', serial, position, known: charter.id, isRepeat, request })
+    for (const member of leader && isLed ? [leader] : config.members)
+      this.shards.send(member, { kind: 'ask', serial, position, known: config.id, isRepeat, request })
   }
 }
 
-function isSound(known: KnownSet | undefined): boolean {
+function isSound(known: KnownShard | undefined): boolean {
   return !!known && !known.isSuperseded && known.failedAt === undefined
 }

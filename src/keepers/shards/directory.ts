@@ -3,7 +3,13 @@ import type { Core } from '../../world/core.js'
 import { MAX_COORDINATE } from '../../../overlay/index.js'
 import * as s from '../../wire/schema.js'
 import type { Address } from '../../messaging/mail.js'
-import { isSealed, MAX_SEALS, type Charter, type Member, type Seal } from '../../wire/configurations.js'
+import {
+  isCertified,
+  MAX_RECONFIGURATIONS,
+  type Configuration,
+  type Member,
+  type Reconfiguration
+} from '../../wire/configurations.js'
 import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from '../../messaging/keeper-messages.js'
 import type { Shards } from './shards.js'
 import { covers, overlaps, RING, type Range } from '../../wire/ring.js'
@@ -25,15 +31,15 @@ export const remembered = s.list(listingShape, MAX_REMEMBERED)
 const spokes: Address[] = Array.from({ length: SPOKES }, (_, index) => {
   // Off the axes, along which worlds are often laid out.
   const angle = (2 * Math.PI * (index + 0.3)) / SPOKES
-  return { tag: 0, x: MAX_COORDINATE * Math.cos(angle), z: MAX_COORDINATE * Math.sin(angle) }
+  return { incarnation: 0, x: MAX_COORDINATE * Math.cos(angle), z: MAX_COORDINATE * Math.sin(angle) }
 })
 
-export interface KnownSet {
-  readonly charter: Charter
+export interface KnownShard {
+  readonly config: Configuration
   /** The one that names it, if known. */
-  seal: Seal | undefined
-  /** The seals that prove it to a stranger, where that is needed. */
-  descent: readonly Seal[]
+  reconfiguration: Reconfiguration | undefined
+  /** The reconfigurations that prove it to a stranger, where that is needed. */
+  descent: readonly Reconfiguration[]
   leader: Member | undefined
   /** When it last registered here, and when it, or a set that it is sealed to follow, last served this peer. */
   registeredAt: number
@@ -60,7 +66,7 @@ export function spokeOf(position: number): number {
 }
 
 export class Directory {
-  private readonly sets = new Map<string, KnownSet>()
+  private readonly archiveShards = new Map<string, KnownShard>()
   private readonly lookedUpAt = new Array<number>(SPOKES).fill(-Infinity)
   private rememberAt = Infinity
 
@@ -73,60 +79,60 @@ export class Directory {
     const bytes = stored.get(`${this.shards.space}sets`)
     for (const listing of bytes ? s.decode(remembered, bytes) : []) {
       this.core.keepers.post.learn(listing, ANCIENT_MS)
-      this.recall(listing.charter, listing.seals).leader = listing.leader
+      this.recall(listing.config, listing.reconfigurations).leader = listing.leader
     }
   }
 
-  get all(): Iterable<KnownSet> {
-    return this.sets.values()
+  get all(): Iterable<KnownShard> {
+    return this.archiveShards.values()
   }
 
   /** For a new epoch. */
   clear(): void {
-    this.sets.clear()
+    this.archiveShards.clear()
     this.changed()
   }
 
-  get(id: string): KnownSet | undefined {
-    return this.sets.get(id)
+  get(id: string): KnownShard | undefined {
+    return this.archiveShards.get(id)
   }
 
   /** The likeliest first: one that works, then one that has served, so that hearsay never displaces a living set. */
-  covering(position: number): KnownSet[] {
-    const found: KnownSet[] = []
-    for (const known of this.sets.values()) if (covers(known.charter, position)) found.push(known)
+  covering(position: number): KnownShard[] {
+    const found: KnownShard[] = []
+    for (const known of this.archiveShards.values()) if (covers(known.config, position)) found.push(known)
     const hasEnded = hasEndedAmong(found)
-    const doubt = (known: KnownSet): number => (hasEnded(known) ? 2 : Number(known.failedAt !== undefined))
+    const doubt = (known: KnownShard): number => (hasEnded(known) ? 2 : Number(known.failedAt !== undefined))
     return found.sort(
       (a, b) =>
         doubt(a) - doubt(b) ||
         Math.max(b.servedAt, -1) - Math.max(a.servedAt, -1) ||
-        b.charter.reseats - a.charter.reseats ||
-        b.charter.number - a.charter.number
+        b.config.repairs - a.config.repairs ||
+        b.config.number - a.config.number
     )
   }
 
-  overlapping(range: Range): KnownSet[] {
-    return [...this.sets.values()].filter(known => !known.isSuperseded && overlaps(known.charter, range))
+  overlapping(range: Range): KnownShard[] {
+    return [...this.archiveShards.values()].filter(known => !known.isSuperseded && overlaps(known.config, range))
   }
 
-  /** The set that this peer takes for the position's, if it is that charter or follows from it. */
-  heirOf(id: string, position: number): KnownSet | undefined {
+  /** The set that this peer takes for the position's, if it is that configuration or follows from it. */
+  heirOf(id: string, position: number): KnownShard | undefined {
     const best = this.covering(position).at(0)
-    if (!best || (best.failedAt !== undefined && best.charter.id !== id)) return undefined
-    for (let at: KnownSet | undefined = best; at; at = this.sets.get(at.charter.parent))
-      if (at.charter.id === id || at.charter.parent === id) return best
+    if (!best || (best.failedAt !== undefined && best.config.id !== id)) return undefined
+    for (let at: KnownShard | undefined = best; at; at = this.archiveShards.get(at.config.parent))
+      if (at.config.id === id || at.config.parent === id) return best
     return undefined
   }
 
-  note(charter: Charter): KnownSet {
-    let known = this.sets.get(charter.id)
+  note(config: Configuration): KnownShard {
+    let known = this.archiveShards.get(config.id)
     if (known) return known
-    if (this.sets.size >= MAX_KNOWN) this.thin()
+    if (this.archiveShards.size >= MAX_KNOWN) this.thin()
     const never = -Infinity
     known = {
-      charter,
-      seal: undefined,
+      config,
+      reconfiguration: undefined,
       descent: [],
       leader: undefined,
       registeredAt: never,
@@ -140,57 +146,67 @@ export class Directory {
       isSuperseded: false,
       isHeir: false
     }
-    this.sets.set(charter.id, known)
+    this.archiveShards.set(config.id, known)
     return known
   }
 
   /** Undefined for a set that does not prove what it must. */
-  learn(listing: Listing): KnownSet | undefined {
-    const { keepers, sheets } = this.core
-    const { charter, seals, leader } = listing
+  learn(listing: Listing): KnownShard | undefined {
+    const { keepers, proofs } = this.core
+    const { config, reconfigurations, leader } = listing
     const { rules } = this.shards
-    const descent = this.sets.get(charter.id)?.descent ?? rules.descentOf(charter, seals, sheets.verify)
+    const descent =
+      this.archiveShards.get(config.id)?.descent ?? rules.descentOf(config, reconfigurations, proofs.verify)
     if (!descent) return undefined
-    const known = Object.assign(this.note(charter), { descent })
+    const known = Object.assign(this.note(config), { descent })
     keepers.post.learn(listing)
-    if (leader && charter.members.includes(leader)) known.leader = leader
-    for (const [index, seal] of seals.entries()) {
-      const before = this.sets.get(seal.charter.id)
-      const next = seals.at(index + 1)?.charter ?? charter
-      const after = before && next.parent === seal.charter.id && seal.successors.includes(next.id) ? next : undefined
+    if (leader && config.members.includes(leader)) known.leader = leader
+    for (const [index, reconfiguration] of reconfigurations.entries()) {
+      const before = this.archiveShards.get(reconfiguration.config.id)
+      const next = reconfigurations.at(index + 1)?.config ?? config
+      const after =
+        before && next.parent === reconfiguration.config.id && reconfiguration.successors.includes(next.id)
+          ? next
+          : undefined
       const isNews =
         before &&
-        (!before.isSuperseded || (after && !this.sets.get(after.id)?.seal) || this.shards.seats.get(seal.charter.id))
-      if (isNews && isSealed(sheets.verify, seal, rules.isLedger)) this.succeed(seal, after ? [next] : [])
+        (!before.isSuperseded ||
+          (after && !this.archiveShards.get(after.id)?.reconfiguration) ||
+          this.shards.replicas.get(reconfiguration.config.id))
+      if (isNews && isCertified(proofs.verify, reconfiguration, rules.isLedger))
+        this.succeed(reconfiguration, after ? [next] : [])
     }
     return known
   }
 
-  /** For a seal that was verified. */
-  succeed(seal: Seal, successors: readonly Charter[]): void {
-    const before = this.note(seal.charter)
+  /** For a reconfiguration that was verified. */
+  succeed(reconfiguration: Reconfiguration, successors: readonly Configuration[]): void {
+    const before = this.note(reconfiguration.config)
     before.isSuperseded = true
     for (const successor of successors) {
-      const known = this.recall(successor, [...before.descent, seal])
+      const known = this.recall(successor, [...before.descent, reconfiguration])
       known.servedAt = Math.max(known.servedAt, before.servedAt)
       known.isHeir ||= before.isHeir
       known.clock ??= before.clock
       known.leader ??= successor.members[0]
     }
     this.changed()
-    this.shards.seats.succeed(seal)
+    this.shards.replicas.succeed(reconfiguration)
   }
 
-  /** For seals that were verified, or are from this peer's own disk: it can then tell those who missed them. */
-  recall(charter: Charter, seals: readonly Seal[]): KnownSet {
-    const known = this.note(charter)
-    const seal = seals.at(-1)
-    if (!seal?.successors.includes(charter.id)) return known
-    this.note(seal.charter).isSuperseded = true
-    return Object.assign(known, { seal, descent: this.shards.rules.descentOf(charter, seals) ?? known.descent })
+  /** For reconfigurations that were verified, or are from this peer's own disk: it can then tell those who missed them. */
+  recall(config: Configuration, reconfigurations: readonly Reconfiguration[]): KnownShard {
+    const known = this.note(config)
+    const reconfiguration = reconfigurations.at(-1)
+    if (!reconfiguration?.successors.includes(config.id)) return known
+    this.note(reconfiguration.config).isSuperseded = true
+    return Object.assign(known, {
+      reconfiguration,
+      descent: this.shards.rules.descentOf(config, reconfigurations) ?? known.descent
+    })
   }
 
-  served(known: KnownSet, leader: Member): void {
+  served(known: KnownShard, leader: Member): void {
     if (known.servedAt === -Infinity) this.changed()
     Object.assign(known, { leader, servedAt: this.core.now, failedAt: undefined })
   }
@@ -199,24 +215,24 @@ export class Directory {
     this.rememberAt = Math.min(this.rememberAt, this.core.now + REMEMBER_EVERY_MS)
   }
 
-  /** With the seals that lead to it from a charter that the receiver knows, as far as this peer has them. */
-  listingOf(known: KnownSet, since?: string): Listing {
-    const { charter, leader } = known
+  /** With the reconfigurations that lead to it from a configuration that the receiver knows, as far as this peer has them. */
+  listingOf(known: KnownShard, since?: string): Listing {
+    const { config, leader } = known
     const { post } = this.core.keepers
-    if (charter.id === since)
-      return { charter, seals: [], leader, whereabouts: post.whereaboutsOf(leader ? [leader] : []) }
-    const seals: Seal[] = []
-    const most = since === undefined || !this.sets.get(since)?.isSuperseded ? 4 : MAX_SEALS
+    if (config.id === since)
+      return { config, reconfigurations: [], leader, whereabouts: post.whereaboutsOf(leader ? [leader] : []) }
+    const reconfigurations: Reconfiguration[] = []
+    const most = since === undefined || !this.archiveShards.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
     for (
-      let at: KnownSet | undefined = known;
-      at?.seal && seals.length < most;
-      at = this.sets.get(at.seal.charter.id)
+      let at: KnownShard | undefined = known;
+      at?.reconfiguration && reconfigurations.length < most;
+      at = this.archiveShards.get(at.reconfiguration.config.id)
     ) {
-      seals.unshift(at.seal)
-      if (since === undefined || at.seal.charter.id === since) break
+      reconfigurations.unshift(at.reconfiguration)
+      if (since === undefined || at.reconfiguration.config.id === since) break
     }
-    const longer = seals.length < known.descent.length ? known.descent : seals
-    return { charter, seals: longer, leader, whereabouts: post.whereaboutsOf(charter.members) }
+    const longer = reconfigurations.length < known.descent.length ? known.descent : reconfigurations
+    return { config, reconfigurations: longer, leader, whereabouts: post.whereaboutsOf(config.members) }
   }
 
   listingsFor(position: number, since?: string): Listing[] {
@@ -230,7 +246,7 @@ export class Directory {
     const { now, random, keepers } = this.core
     const spoke = spokeOf(position)
     // A newcomer wants many positions at once, and the first answer often covers them all.
-    const lastAt = this.sets.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
+    const lastAt = this.archiveShards.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
     if (now - lastAt < (isKnown ? LOOK_AGAIN_EVERY_MS : LOOK_UP_EVERY_MS)) return
     this.lookedUpAt[spoke] = now
     const { linked } = keepers.post
@@ -243,7 +259,7 @@ export class Directory {
     this.lookedUpAt[spoke] = Math.max(this.lookedUpAt[spoke], this.core.now - LOOK_UP_EVERY_MS)
   }
 
-  register(known: KnownSet, spoke: number): void {
+  register(known: KnownShard, spoke: number): void {
     this.expectNews(spoke)
     this.shards.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
   }
@@ -255,26 +271,27 @@ export class Directory {
 
   onNews(from: Member, { listings }: Said<'news'>): void {
     for (const listing of listings) {
-      const { charter, seals } = listing
-      const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(charter.low), spokeOf(charter.high - 1) + 1))
-      const isSealedNews = seals.some(
-        seal => this.sets.has(seal.charter.id) && [seal.charter, charter].some(({ members }) => members.includes(from))
+      const { config, reconfigurations } = listing
+      const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(config.low), spokeOf(config.high - 1) + 1))
+      const isCertifiedNews = reconfigurations.some(
+        reconfiguration =>
+          this.archiveShards.has(reconfiguration.config.id) &&
+          [reconfiguration.config, config].some(({ members }) => members.includes(from))
       )
-      if (this.core.now - askedAt < ASKED_MS || isSealedNews) this.learn(listing)
+      if (this.core.now - askedAt < ASKED_MS || isCertifiedNews) this.learn(listing)
     }
-    this.shards.errands.reconsider()
+    this.shards.shardClient.reconsider()
   }
 
   /** A set is told of its rivals, and of its own successors: its leader may have been put back from a backup. */
   onRegister(from: Member, { listing }: Said<'register'>): void {
     const { now } = this.core
-    const { id, era, number, members } = listing.charter
+    const { id, era, number, members } = listing.config
     const registered = members.includes(from) ? this.learn(listing) : undefined
     if (!registered) return
     Object.assign(registered, { registeredAt: now, failedAt: undefined })
-    const others = this.overlapping(listing.charter).filter(
-      ({ charter, registeredAt }) =>
-        (charter.era !== era || charter.number > number) && now - registeredAt < REGISTERED_MS
+    const others = this.overlapping(listing.config).filter(
+      ({ config, registeredAt }) => (config.era !== era || config.number > number) && now - registeredAt < REGISTERED_MS
     )
     const listings = others.slice(0, MAX_LISTINGS).map(known => this.listingOf(known, id))
     if (listings.length > 0) this.shards.send(from, { kind: 'news', listings })
@@ -285,35 +302,35 @@ export class Directory {
   }
 
   remember(): void {
-    const { seats } = this.shards
-    const worth = (known: KnownSet): number => (seats.get(known.charter.id) ? 2 ** 50 : freshness(known))
-    const living = [...this.sets.values()].filter(({ isSuperseded }) => !isSuperseded)
+    const { replicas } = this.shards
+    const worth = (known: KnownShard): number => (replicas.get(known.config.id) ? 2 ** 50 : freshness(known))
+    const living = [...this.archiveShards.values()].filter(({ isSuperseded }) => !isSuperseded)
     const best = living.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_REMEMBERED)
-    // Those who missed the ledger's last seal may have nobody else to hear it from.
-    const sealsOf = ({ seal, descent }: KnownSet): readonly Seal[] =>
-      descent.length === 0 && seal && this.shards.rules.isLedger ? [seal] : descent
-    const listings = best.map(known => ({ ...this.listingOf(known), seals: sealsOf(known) }))
+    // Those who missed the ledger's last reconfiguration may have nobody else to hear it from.
+    const reconfigurationsOf = ({ reconfiguration, descent }: KnownShard): readonly Reconfiguration[] =>
+      descent.length === 0 && reconfiguration && this.shards.rules.isLedger ? [reconfiguration] : descent
+    const listings = best.map(known => ({ ...this.listingOf(known), reconfigurations: reconfigurationsOf(known) }))
     this.rememberAt = Infinity
     this.core.keepers.journal.set(`${this.shards.space}sets`, s.encode(remembered, listings))
   }
 
   private thin(): void {
-    const { seats } = this.shards
-    const worth = (known: KnownSet): number => freshness(known) - (known.isSuperseded ? ANCIENT_MS : 0)
-    const spare = [...this.sets.values()].filter(({ charter }) => !seats.get(charter.id))
-    for (const { charter } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))
-      this.sets.delete(charter.id)
+    const { replicas } = this.shards
+    const worth = (known: KnownShard): number => freshness(known) - (known.isSuperseded ? ANCIENT_MS : 0)
+    const spare = [...this.archiveShards.values()].filter(({ config }) => !replicas.get(config.id))
+    for (const { config } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))
+      this.archiveShards.delete(config.id)
   }
 }
 
-/** For sets at one position. Seals get missed, but a set has followed all those of its era that have a lower number. */
-export function hasEndedAmong(sets: readonly KnownSet[]): (known: KnownSet) => boolean {
-  let latest: KnownSet | undefined
-  for (const known of sets) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known
-  return ({ charter, isSuperseded }) =>
-    isSuperseded || (charter.era === latest?.charter.era && charter.number < latest.charter.number)
+/** For sets at one position. Reconfigurations get missed, but a set has followed all those of its era that have a lower number. */
+export function hasEndedAmong(archiveShards: readonly KnownShard[]): (known: KnownShard) => boolean {
+  let latest: KnownShard | undefined
+  for (const known of archiveShards) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known
+  return ({ config, isSuperseded }) =>
+    isSuperseded || (config.era === latest?.config.era && config.number < latest.config.number)
 }
 
-function freshness({ registeredAt, servedAt }: KnownSet): number {
+function freshness({ registeredAt, servedAt }: KnownShard): number {
   return Math.max(registeredAt, servedAt, -1)
 }

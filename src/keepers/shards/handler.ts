@@ -5,40 +5,40 @@ import type { Shards } from './shards.js'
 
 export type Reply = (response: Response) => void
 
-export class Desk {
+export class RequestHandler {
   constructor(private readonly shards: Shards) {}
 
   onAsk(from: Member, ask: Said<'ask'>): void {
-    const { seats, directory } = this.shards
+    const { replicas, directory } = this.shards
     const { serial, known, position, request } = ask
-    const led = seats.covering(position).filter(({ raft }) => raft.lead)
-    const seat = led.find(({ charter }) => charter.id === known) ?? led.at(0)
-    if (!seat) return this.redirect(from, ask)
-    const { charter, raft } = seat
+    const led = replicas.covering(position).filter(({ raft }) => raft.lead)
+    const replica = led.find(({ config }) => config.id === known) ?? led.at(0)
+    if (!replica) return this.redirect(from, ask)
+    const { config, raft } = replica
     const leader = raft.lead!
     const reply: Reply = response => {
-      const listing = known === charter.id ? undefined : directory.listingOf(directory.note(charter), known)
-      this.shards.send(from, { kind: 'reply', serial, listing, charter: charter.id, response })
+      const listing = known === config.id ? undefined : directory.listingOf(directory.note(config), known)
+      this.shards.send(from, { kind: 'reply', serial, listing, config: config.id, response })
     }
     const serve = (): boolean => {
       if (raft.lead === leader)
-        return !raft.successors && leader.hasQuorum() && seat.serve(from, position, request, reply)
+        return !raft.successors && leader.hasQuorum() && replica.serve(from, position, request, reply)
       this.onAsk(from, ask)
       return true
     }
-    if (!seat.accept(serve) && ask.isRepeat) reply({ kind: 'held' })
+    if (!replica.accept(serve) && ask.isRepeat) reply({ kind: 'held' })
   }
 
   private redirect(to: Member, { serial, position, known }: Said<'ask'>): void {
-    const { seats, directory } = this.shards
-    const own = seats.covering(position).map(({ charter, raft }) => ({
-      ...directory.listingOf(directory.note(charter), known),
+    const { replicas, directory } = this.shards
+    const own = replicas.covering(position).map(({ config, raft }) => ({
+      ...directory.listingOf(directory.note(config), known),
       leader: raft.livelyLeader
     }))
     const others = directory
       .listingsFor(position, known)
-      .filter(({ charter }) => charter.id !== known && !seats.get(charter.id))
+      .filter(({ config }) => config.id !== known && !replicas.get(config.id))
     const response = { kind: 'elsewhere', listings: [...own, ...others].slice(0, MAX_LISTINGS) } as const
-    this.shards.send(to, { kind: 'reply', serial, listing: undefined, charter: undefined, response })
+    this.shards.send(to, { kind: 'reply', serial, listing: undefined, config: undefined, response })
   }
 }

@@ -2,10 +2,10 @@
 import { inOrder, type Item, type Items } from '../disk/items.js'
 import { MAX_BATCH, type Asked, type Bundle, type Response } from '../../messaging/keeper-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 
 export function listing(
-  { items, charter }: Seat,
+  { items, config }: Replica,
   low: number,
   { high, afterKey, prefix }: Asked<'list'>,
   isListed: (item: Item) => boolean = () => true
@@ -14,7 +14,7 @@ export function listing(
   const found =
     high > low
       ? items
-          .within({ low, high: Math.min(high, charter.high) })
+          .within({ low, high: Math.min(high, config.high) })
           .filter(isAsked)
           .filter(isListed)
       : []
@@ -23,11 +23,11 @@ export function listing(
 
 export function fetched(
   items: Pick<Items, 'get'>,
-  charter: Range,
+  config: Range,
   { keys }: Asked<'fetch'>,
   pack: (items: Item[]) => Bundle
 ): Response {
-  const found = keys.map(key => (covers(charter, positionOf(key)) ? items.get(key) : undefined))
+  const found = keys.map(key => (covers(config, positionOf(key)) ? items.get(key) : undefined))
   const bundle = pack(found.filter(item => item !== undefined))
   const packed = new Set(bundle.items.map(({ key }) => key))
   const firstLeft = found.findIndex(item => item && !packed.has(item.key))

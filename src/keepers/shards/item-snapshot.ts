@@ -4,7 +4,7 @@ import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { bucketOf, inOrder, isObjectKey, isTombstoneKey, type Item } from '../disk/items.js'
 import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging/keeper-messages.js'
 import type { Snapshot } from '../raft/types.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 
 const MAX_QUEUED = 1024
 
@@ -13,8 +13,8 @@ export function digestOf(items: readonly Item[], salt: number): Carried['digest'
   const sums = new Array<number>(BUCKETS).fill(0)
   for (const item of items) {
     // An object's hash is of its state, which different proofs may show.
-    const mark = isObjectKey(item.key) || isTombstoneKey(item.key) ? 0 : item.proofs[0].mark | 0
-    sums[bucketOf(item)] = (sums[bucketOf(item)] + mix(mix(item.hash ^ salt) + mark)) | 0
+    const fingerprint = isObjectKey(item.key) || isTombstoneKey(item.key) ? 0 : item.proofs[0].fingerprint | 0
+    sums[bucketOf(item)] = (sums[bucketOf(item)] + mix(mix(item.hash ^ salt) + fingerprint)) | 0
   }
   return { salt, sums }
 }
@@ -27,10 +27,10 @@ export class ItemSnapshot implements Snapshot<Carried> {
   private readonly given = new Map<string, Item['proofs']>()
 
   constructor(
-    private readonly seat: Seat,
+    private readonly replica: Replica,
     theirs: Carried['digest']
   ) {
-    const items = seat.items.within(seat.charter)
+    const items = replica.items.within(replica.config)
     this.buckets = digestOf(items, theirs.salt).sums.flatMap((sum, bucket) =>
       sum === theirs.sums[bucket] ? [] : [bucket]
     )
@@ -39,27 +39,30 @@ export class ItemSnapshot implements Snapshot<Carried> {
   }
 
   noteApplied(command: Command): void {
-    for (const { key } of this.seat.changedBy(command)) this.queue.add(key)
+    for (const { key } of this.replica.changedBy(command)) this.queue.add(key)
   }
 
   next(bytes: number): { chunk: Chunk; isLast: boolean } {
-    const { seat, queue, given, buckets } = this
+    const { replica, queue, given, buckets } = this
     const queued: Item[] = []
     for (const key of queue) {
-      const item = seat.items.get(key)
+      const item = replica.items.get(key)
       if (!item) queue.delete(key)
       else if (queued.push(item) === MAX_QUEUED) break
     }
     // An object that keeps changing hands would otherwise be sent whole each time, and the follower never catch up.
-    const isGiven = ({ key }: Item, mark: number): boolean => given.get(key)?.some(one => one.mark === mark) ?? false
-    const bundle = seat.packForFollower(queued, isGiven, bytes)
+    const isGiven = ({ key }: Item, fingerprint: number): boolean =>
+      given.get(key)?.some(one => one.fingerprint === fingerprint) ?? false
+    const bundle = replica.packForFollower(queued, isGiven, bytes)
     for (const { key } of bundle.items) {
       queue.delete(key)
-      if (isObjectKey(key)) given.set(key, seat.items.get(key)!.proofs)
+      if (isObjectKey(key)) given.set(key, replica.items.get(key)!.proofs)
     }
     // The rest of the state takes up to half of a message.
     const isLast = queue.size === 0 && bundle.proofs.reduce((sum, { length }) => sum + length, 0) < MAX_ITEM_BYTES / 2
-    const rest = isLast ? { buckets, seals: seat.seals, ledger: seat.ledgerPart() } : undefined
+    const rest = isLast
+      ? { buckets, reconfigurations: replica.reconfigurations, ledger: replica.ledgerPart() }
+      : undefined
     return { chunk: { bundle, rest }, isLast }
   }
 }

@@ -5,7 +5,7 @@ import { type Member } from '../../wire/configurations.js'
 import { inOrder } from '../disk/items.js'
 import type { Carried } from '../../messaging/keeper-messages.js'
 import type { Leader, Progress } from '../raft/leader.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 import type { Volunteer } from './recruits.js'
 
 const DEAD_MS = 3500
@@ -52,7 +52,7 @@ export function isLostLearner(
   return status?.rank === 0 || now - heardAt >= (hasAnswered ? LEARNER_MS : DEAD_MS * patience)
 }
 
-export class Staffing {
+export class Membership {
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
   private partableUntil = -Infinity
@@ -60,7 +60,7 @@ export class Staffing {
 
   constructor(
     private readonly core: Core,
-    private readonly seat: Seat,
+    private readonly replica: Replica,
     private readonly leader: Leader<Carried>,
     private readonly preferences = ANY
   ) {
@@ -69,13 +69,13 @@ export class Staffing {
 
   tick(): void {
     const { now, keepers } = this.core
-    const { seat } = this
+    const { replica } = this
     const { followers } = this.leader
-    const { members, splits } = seat.charter
+    const { members, splits } = replica.config
     for (const [member, follower] of followers)
       if (!members.includes(member) && isLostLearner(follower, now, keepers.patience)) followers.delete(member)
 
-    const weight = keepers.volunteering.weightOf(seat)
+    const weight = keepers.candidacy.weightOf(replica)
     const fit = members.filter(member => this.isFit(member))
     const learners = [...followers.keys()].filter(member => !members.includes(member))
     const isShort = this.votersAmong(fit).length < KEEPERS
@@ -107,7 +107,7 @@ export class Staffing {
       return worst?.isBetter({ load: load - weight, rank })
     })
     if (reliever)
-      return this.seat.reconfigure([
+      return this.replica.reconfigure([
         { members: this.leaderFirst([...fit.filter(one => one !== worst!.member), reliever]) }
       ])
     if (wantsSplit && spare.length === ready.length && now - (this.readyAt ?? now) < LEARNER_MS) return
@@ -115,13 +115,13 @@ export class Staffing {
   }
 
   private get isBusy(): boolean {
-    return (this.seat.requestsPerSecond ?? 0) > this.preferences.busyPerSecond
+    return (this.replica.requestsPerSecond ?? 0) > this.preferences.busyPerSecond
   }
 
   private stateOf(member: Member): State {
     const { now, keepers } = this.core
     const follower = this.leader.followers.get(member)
-    const { load, rank } = follower ? (follower.status ?? { load: 0, rank: 1 }) : keepers.volunteering
+    const { load, rank } = follower ? (follower.status ?? { load: 0, rank: 1 }) : keepers.candidacy
     return { heardAt: follower?.heardAt ?? now, load, rank: this.preferences.rankOf(rank) }
   }
 
@@ -132,7 +132,7 @@ export class Staffing {
 
   /** Members come before learners. */
   private votersAmong(pool: readonly Member[]): Member[] {
-    const { members } = this.seat.charter
+    const { members } = this.replica.config
     const ordered = this.leaderFirst(pool).sort((a, b) => Number(members.includes(b)) - Number(members.includes(a)))
     return this.preferences.votersAmong(ordered, member => this.stateOf(member).rank, this.isBusy)
   }
@@ -145,21 +145,21 @@ export class Staffing {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
       .sort((a, b) => a.rank - b.rank || b.load - a.load)
-    const relief = this.seat.isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
+    const relief = this.replica.isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
     const isPoor = fit.some(one => this.stateOf(one).rank > rank) || rank < 3
     if (relief <= 0 && !isPoor) return undefined
     return { member, isBetter: one => one.rank > rank || (one.rank === rank && one.load < relief) }
   }
 
   private recruit(most: number, least: number, suits: (one: Volunteer) => boolean, isUrgent: boolean): void {
-    const { recruits } = this.seat.shards
+    const { recruits } = this.replica.shards
     const { followers } = this.leader
     if (most <= 0) return
     const isFree = ({ member, isServing }: Volunteer): boolean => !followers.has(member) && (isUrgent || !isServing)
     const suitable = recruits
       .available()
       .filter(one => isFree(one) && suits({ ...one, rank: this.preferences.rankOf(one.rank) }))
-    if (suitable.length < most) recruits.call(this.seat, isUrgent)
+    if (suitable.length < most) recruits.call(this.replica, isUrgent)
     for (const volunteer of suitable.length < least ? [] : suitable.slice(0, most)) {
       recruits.engage(volunteer)
       this.leader.addLearner(volunteer.member)
@@ -181,7 +181,7 @@ export class Staffing {
   /** An even number would survive no more failures than one fewer does, so the odd one out stays a learner. */
   private refill(fit: readonly Member[], ready: readonly Member[]): void {
     const { now, keepers } = this.core
-    const { members } = this.seat.charter
+    const { members } = this.replica.config
     const pool = this.votersAmong([...fit, ...ready]).slice(0, KEEPERS)
     const chosen = pool.slice(0, pool.length - 1 + (pool.length % 2))
     const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
@@ -189,8 +189,8 @@ export class Staffing {
       const { heardAt, rank } = this.stateOf(member)
       return !fit.includes(member) && rank > 0 && now - heardAt < SHRINK_MS
     }
-    const isEarly = chosen.length < members.length && members.some(mayReturn) && !keepers.volunteering.isRetiring
-    if (chosen.length > 0 && !isSame && !isEarly) this.seat.reconfigure([{ members: chosen }])
+    const isEarly = chosen.length < members.length && members.some(mayReturn) && !keepers.candidacy.isRetiring
+    if (chosen.length > 0 && !isSame && !isEarly) this.replica.reconfigure([{ members: chosen }])
   }
 
   private mayPart(): boolean {
@@ -202,8 +202,8 @@ export class Staffing {
   /** Where to split. Undefined, and then no split is tried for a while, if one person or asset outweighs the rest. */
   private middle(): number | undefined {
     const { now } = this.core
-    const { low, high } = this.seat.charter
-    const items = this.seat.items.within({ low, high }).sort(inOrder)
+    const { low, high } = this.replica.config
+    const items = this.replica.items.within({ low, high }).sort(inOrder)
     const total = items.reduce((sum, { weight }) => sum + weight, 0)
     let [middle, offBy, below] = [Math.floor((low + high) / 2), items.length === 0 ? 0 : Infinity, 0]
     for (const [index, { position, weight }] of items.entries()) {
@@ -217,10 +217,10 @@ export class Staffing {
   }
 
   private split([first, ...old]: readonly Member[], recruits: readonly Member[]): void {
-    const [{ splits }, middle] = [this.seat.charter, this.middle()]
+    const [{ splits }, middle] = [this.replica.config, this.middle()]
     if (middle === undefined) return
     const [a, b, c, d = old[0], e = old[1]] = recruits
-    this.seat.reconfigure([
+    this.replica.reconfigure([
       { high: middle, splits: splits + 1, members: [first, old[0], old[1], a, b] },
       { low: middle, splits: splits + 1, members: [old[2], old[3], c, d, e] }
     ])

@@ -1,12 +1,12 @@
 // Reads items from their keepers, across as many sets and pages as it takes.
 import type { Core } from '../../world/core.js'
 import type { Items } from '../disk/items.js'
-import type { Errands } from './client.js'
-import type { Charter } from '../../wire/configurations.js'
+import type { ShardClient } from './client.js'
+import type { Configuration } from '../../wire/configurations.js'
 import { MAX_BATCH, type Hashes } from '../../messaging/keeper-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Sheet } from '../../wire/records.js'
+import type { Proof } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { ALL_ZONES, type Zones } from './zones.js'
 
@@ -26,7 +26,7 @@ export interface Query extends Range, Wait {
 
 export interface Page {
   readonly hashes: Hashes
-  readonly charter: Charter
+  readonly config: Configuration
   readonly isSettling: boolean
   readonly isGathering: boolean
 }
@@ -34,17 +34,17 @@ export interface Page {
 export interface Fetched {
   readonly key: string
   readonly hash: number
-  readonly sheets: Sheet[]
+  readonly proofs: Proof[]
 }
 
 /** False: some of the keepers did not answer. */
 export type Finished = (isWhole: boolean) => void
 
-export class Borrowing {
+export class ShardReader {
   /** `items` has the proofs that need not be checked again. */
   constructor(
     private readonly core: Core,
-    private readonly errands: Pick<Errands, 'ask'>,
+    private readonly shardClient: Pick<ShardClient, 'ask'>,
     private readonly items: Items
   ) {}
 
@@ -61,17 +61,17 @@ export class Borrowing {
       isImpatient,
       view
     } = query
-    this.errands.ask(
+    this.shardClient.ask(
       low,
       { kind: 'list', high, afterKey, prefix, view, tiles, zones },
       { endsAt: now + patienceMs, isImpatient },
       outcome => {
         if (typeof outcome === 'string' || outcome.response.kind !== 'listed') return done(false)
-        const { response, charter } = outcome
+        const { response, config } = outcome
         const last = response.isEnd ? undefined : response.hashes.at(-1)?.key
-        const next = last === undefined ? charter.high : positionOf(last)
+        const next = last === undefined ? config.high : positionOf(last)
         if (last !== undefined && !(next > low || (next === low && last > afterKey))) return done(false)
-        page({ ...response, charter }, isWhole =>
+        page({ ...response, config }, isWhole =>
           isWhole && next < high ? this.list({ ...query, low: next }, page, done, last) : done(isWhole)
         )
       }
@@ -92,7 +92,7 @@ export class Borrowing {
 
   fetch(
     keys: readonly string[],
-    take: (items: Fetched[], from: Charter) => void,
+    take: (items: Fetched[], from: Configuration) => void,
     done: Finished,
     wait: Wait = {}
   ): void {
@@ -100,21 +100,21 @@ export class Borrowing {
     const { now } = this.core
     if (keys.length === 0) return done(true)
     const asked = keys.slice(0, MAX_BATCH)
-    this.errands.ask(
+    this.shardClient.ask(
       positionOf(keys[0]),
       { kind: 'fetch', keys: asked, view },
       { endsAt: now + patienceMs, isImpatient },
       outcome => {
         if (typeof outcome === 'string' || outcome.response.kind !== 'fetched') return done(false)
-        const { response, charter } = outcome
+        const { response, config } = outcome
         const fetched = unlessMalformed(() => this.items.unpack(response.bundle))
         if (!fetched || response.count === 0) return done(false)
         take(
-          fetched.filter(({ key }) => covers(charter, positionOf(key))),
-          charter
+          fetched.filter(({ key }) => covers(config, positionOf(key))),
+          config
         )
         const count = Math.min(asked.length, response.count)
-        const left = keys.filter((key, index) => index >= count || !covers(charter, positionOf(key)))
+        const left = keys.filter((key, index) => index >= count || !covers(config, positionOf(key)))
         this.fetch(left, take, done, wait)
       }
     )

@@ -2,7 +2,7 @@
 import type { Core } from '../../world/core.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { covers, startOf } from '../../wire/ring.js'
-import type { Seat } from './replica.js'
+import type { Replica } from './replica.js'
 
 /** An answer counts for this long, and its peer is not asked again meanwhile. */
 const FRESH_MS = 15_000
@@ -56,13 +56,13 @@ export class Recruits {
   }
 
   /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
-  call(seat: Seat, isUrgent: boolean): void {
-    const { now, plans, keepers, random } = this.core
+  call(replica: Replica, isUrgent: boolean): void {
+    const { now, interest, keepers, random } = this.core
     if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
     const againMs = isUrgent ? 6 * URGENT_MS : Infinity
-    const sitting = [keepers.member, ...seat.raft.lead!.followers.keys()].map(peerOf)
-    const neighbours = plans.vicinity.others.flatMap(({ card }) => card?.id ?? [])
-    const order = (id: string): number => random() - Number(covers(seat.charter, startOf(personIn(id))))
+    const sitting = [keepers.member, ...replica.raft.lead!.followers.keys()].map(peerOf)
+    const neighbours = interest.vicinity.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
+    const order = (id: string): number => random() - Number(covers(replica.config, startOf(personIn(id))))
     const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
       .filter(id => !sitting.includes(id) && !this.answers.has(id))
       .filter(id => !this.calledAt.has(id) || (neighbours.includes(id) && now - this.calledAt.get(id)! > againMs))

@@ -2,7 +2,7 @@
 import type { Core } from '../../world/core.js'
 import * as s from '../../wire/schema.js'
 import * as c from '../../wire/configurations.js'
-import type { Charter, Member, Seal, Terms } from '../../wire/configurations.js'
+import type { Configuration, Member, Reconfiguration, Terms } from '../../wire/configurations.js'
 import type { Item, Items, Omission } from '../disk/items.js'
 import {
   successors,
@@ -13,7 +13,7 @@ import {
   type Request
 } from '../../messaging/keeper-messages.js'
 import type { Leader } from '../raft/leader.js'
-import { Replica } from '../raft/node.js'
+import { RaftNode } from '../raft/node.js'
 import type { Snapshot, StateMachine } from '../raft/types.js'
 import type { Reply } from './handler.js'
 import { spokeOf } from './directory.js'
@@ -28,9 +28,9 @@ const RATE_MS = 4000
 const IN_USE_PER_SECOND = 20
 const REGISTER_MS = 10_000
 
-export const storedSeat = s.struct({
-  charter: c.charter,
-  seals: c.seals,
+export const storedReplica = s.struct({
+  config: c.config,
+  reconfigurations: c.reconfigurations,
   raft: s.struct({
     term: s.count,
     votedFor: s.optional(c.member),
@@ -43,7 +43,7 @@ export const storedSeat = s.struct({
 
 /** What a leader has for as long as it leads. */
 interface Office {
-  readonly staffing: { tick(): void }
+  readonly membership: { tick(): void }
   /** Requests that wait for a lock, for a quorum or for a succession. Each says whether it is done. */
   held: Array<{ retry: () => boolean; endsAt: number }>
   requests: number
@@ -52,20 +52,20 @@ interface Office {
   registered?: { at: number; spoke: number }
 }
 
-export abstract class Seat implements StateMachine<Carried> {
-  readonly raft: Replica<Carried>
+export abstract class Replica implements StateMachine<Carried> {
+  readonly raft: RaftNode<Carried>
   /** Those that led to it, oldest first. */
-  seals: readonly Seal[] = []
+  reconfigurations: readonly Reconfiguration[] = []
   private office: Office | undefined = undefined
 
   constructor(
     protected readonly core: Core,
     readonly shards: Shards,
-    readonly charter: Charter,
-    /** Shared with this peer's other seats in the same ring. */
+    readonly config: Configuration,
+    /** Shared with this peer's other replicas in the same ring. */
     readonly items: Items
   ) {
-    this.raft = new Replica(charter, this, raftHost(core, shards, this))
+    this.raft = new RaftNode(config, this, raftHost(core, shards, this))
   }
 
   /** Undefined unless this peer leads, and has counted them once. */
@@ -91,7 +91,7 @@ export abstract class Seat implements StateMachine<Carried> {
   abstract packForFollower(items: readonly Item[], isGiven: Omission, bytes: number): Bundle
   /** This peer sits in it no longer. Any successors have their state. */
   abstract vacate(): void
-  protected abstract staffingUnder(leader: Leader<Carried>): Office['staffing']
+  protected abstract staffingUnder(leader: Leader<Carried>): Office['membership']
 
   attest(_command: Command, _term: number): Uint8Array | undefined {
     return undefined
@@ -101,22 +101,22 @@ export abstract class Seat implements StateMachine<Carried> {
     return undefined
   }
 
-  /** Takes up the state of the seat before it, but for the items, which they share. */
+  /** Takes up the state of the replica before it, but for the items, which they share. */
   inherit(_predecessor: this): void {}
 
   sizeOf(command: Command): number {
-    if (command.kind !== 'put') return command.kind === 'file' ? command.filing.proof.length + 24 : 0
+    if (command.kind !== 'put') return command.kind === 'file' ? command.transactionRecord.proof.length + 24 : 0
     return command.bundle.proofs.reduce((sum, { length }) => sum + length, 100 * command.bundle.items.length)
   }
 
-  sealOf(next: readonly Charter[], term: number): Uint8Array | undefined {
+  reconfigurationOf(next: readonly Configuration[], term: number): Uint8Array | undefined {
     const ids = next.map(({ id }) => id)
     const { isLedger } = this.shards.rules
-    return c.areSuccessors(this.charter, next) ? c.sealStatement(this.charter, term, ids, isLedger) : undefined
+    return c.areSuccessors(this.config, next) ? c.reconfigurationStatement(this.config, term, ids, isLedger) : undefined
   }
 
   digest(): Carried['digest'] {
-    return digestOf(this.items.within(this.charter), (this.core.random() * 2 ** 32) | 0)
+    return digestOf(this.items.within(this.config), (this.core.random() * 2 ** 32) | 0)
   }
 
   snapshot(theirs: Carried['digest']): Snapshot<Carried> {
@@ -124,7 +124,7 @@ export abstract class Seat implements StateMachine<Carried> {
   }
 
   takeOffice(): void {
-    this.office = { staffing: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.core.now }
+    this.office = { membership: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.core.now }
   }
 
   /** Serves a request now, or holds it for a while. Says which. */
@@ -144,9 +144,9 @@ export abstract class Seat implements StateMachine<Carried> {
 
   /** One change for each successor; none dissolves the set. */
   reconfigure(changes: ReadonlyArray<Partial<Terms>>): void {
-    const { charter } = this
-    const next = { ...charter, parent: charter.id, number: charter.number + 1 }
-    this.raft.lead!.reconfigure(changes.map(change => c.charterOf({ ...next, ...change })))
+    const { config } = this
+    const next = { ...config, parent: config.id, number: config.number + 1 }
+    this.raft.lead!.reconfigure(changes.map(change => c.configOf({ ...next, ...change })))
   }
 
   flush(): void {
@@ -165,12 +165,12 @@ export abstract class Seat implements StateMachine<Carried> {
       Object.assign(office, { requests: 0, countedAt: now })
     }
     if (!raft.lead.hasQuorum()) return
-    if (!raft.successors) office.staffing.tick()
+    if (!raft.successors) office.membership.tick()
     this.register(office)
   }
 
   save(): void {
-    this.core.keepers.journal.set(this.diskKey, () => s.encode(storedSeat, this))
+    this.core.keepers.journal.set(this.diskKey, () => s.encode(storedReplica, this))
   }
 
   erase(): void {
@@ -179,19 +179,19 @@ export abstract class Seat implements StateMachine<Carried> {
   }
 
   private get diskKey(): string {
-    return `${this.shards.space}seat/${this.charter.id}`
+    return `${this.shards.space}seat/${this.config.id}`
   }
 
   private register(office: Office): void {
-    const { now, plans } = this.core
+    const { now, interest } = this.core
     const { directory } = this.shards
-    const { charter } = this
-    const [first, last] = [spokeOf(charter.low), spokeOf(charter.high - 1)]
+    const { config } = this
+    const [first, last] = [spokeOf(config.low), spokeOf(config.high - 1)]
     const former = office.registered
-    if (plans.vicinity.others.length === 0 || (former && now - former.at < this.registerMs)) return
+    if (interest.vicinity.others.length === 0 || (former && now - former.at < this.registerMs)) return
     // A wide range takes its spokes in turn, but a new leader is news to all of them.
     const spoke = former && former.spoke < last ? former.spoke + 1 : first
-    for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(directory.note(charter), one)
+    for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(directory.note(config), one)
     office.registered = { at: now, spoke }
   }
 }

@@ -1,11 +1,11 @@
-// All of this peer's seats in one ring: taking one up, passing it to a successor, and giving it up.
+// All of this peer's replicas in one ring: taking one up, passing it to a successor, and giving it up.
 import type { Core } from '../../world/core.js'
 import * as s from '../../wire/schema.js'
-import { MAX_SEALS, type Charter, type Seal } from '../../wire/configurations.js'
-import { MAX_SEATS, retired as retiredShape } from '../../messaging/keeper-messages.js'
+import { MAX_RECONFIGURATIONS, type Configuration, type Reconfiguration } from '../../wire/configurations.js'
+import { MAX_REPLICAS, retired as retiredShape } from '../../messaging/keeper-messages.js'
 import { BLANK } from '../raft/types.js'
 import { covers } from '../../wire/ring.js'
-import { storedSeat, type Seat } from './replica.js'
+import { storedReplica, type Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
 const MAX_RETIRED = 256
@@ -13,12 +13,12 @@ const MAX_RETIRED = 256
 const HEADLESS_MS = 5000
 const PROBE_MS = 15_000
 
-export class Seats<S extends Seat> {
-  /** Replaced on each change, so that a loop over it may take up seats and give them up. */
+export class Replicas<S extends Replica> {
+  /** Replaced on each change, so that a loop over it may take up replicas and give them up. */
   all: readonly S[] = []
-  /** Charters in which this peer may have voted, and so must not sit again with no memory of it. */
+  /** Configurations in which this peer may have voted, and so must not sit again with no memory of it. */
   retired: readonly string[] = []
-  private readonly seats = new Map<string, S>()
+  private readonly replicas = new Map<string, S>()
   private readonly probed = new WeakSet<S>()
 
   constructor(
@@ -31,106 +31,111 @@ export class Seats<S extends Seat> {
     for (const [key, bytes] of stored) {
       if (key === `${space}retired`) this.retired = s.decode(retiredShape, bytes)
       if (!key.startsWith(`${space}seat/`)) continue
-      const { charter, seals, raft } = s.decode(storedSeat, bytes)
-      Object.assign(this.add(charter), { seals }).raft.resume(raft)
-      directory.recall(charter, seals)
+      const { config, reconfigurations, raft } = s.decode(storedReplica, bytes)
+      Object.assign(this.add(config), { reconfigurations }).raft.resume(raft)
+      directory.recall(config, reconfigurations)
     }
   }
 
   get(id: string): S | undefined {
-    return this.seats.get(id)
+    return this.replicas.get(id)
   }
 
   covering(position: number): S[] {
-    return this.all.filter(({ charter }) => covers(charter, position))
+    return this.all.filter(({ config }) => covers(config, position))
   }
 
   isHeadless({ raft }: S): boolean {
     return !raft.lead && this.core.now - raft.heardAt >= HEADLESS_MS * this.core.keepers.patience
   }
 
-  /** A blank seat, for a leader to fill. */
-  admit(charter: Charter): S | undefined {
-    if (this.seats.size >= MAX_SEATS || this.retired.includes(charter.id)) return undefined
-    const seat = this.add(charter)
-    seat.save()
-    return seat
+  /** A blank replica, for a leader to fill. */
+  admit(config: Configuration): S | undefined {
+    if (this.replicas.size >= MAX_REPLICAS || this.retired.includes(config.id)) return undefined
+    const replica = this.add(config)
+    replica.save()
+    return replica
   }
 
-  /** For the first charter of an era, whose one member is this peer. */
-  found(charter: Charter): S {
+  /** For the first configuration of an era, whose one member is this peer. */
+  found(config: Configuration): S {
     const { directory } = this.shards
-    const seat = this.add(charter)
-    seat.raft.begin(0)
-    directory.served(directory.note(charter), charter.members[0])
+    const replica = this.add(config)
+    replica.raft.begin(0)
+    directory.served(directory.note(config), config.members[0])
     directory.remember()
-    return seat
+    return replica
   }
 
-  /** For a seal that was verified. A seat that holds the last entry holds all that its successors begin with. */
-  succeed(seal: Seal): void {
+  /** For a reconfiguration that was verified. A replica that holds the last entry holds all that its successors begin with. */
+  succeed(reconfiguration: Reconfiguration): void {
     const { directory } = this.shards
-    const seat = this.seats.get(seal.charter.id)
-    if (!seat) return
-    const { stateTerm, successors = [], clockMs, lead } = seat.raft
-    const isWhole = stateTerm >= seal.term && successors.map(({ id }) => id).join() === seal.successors.join()
-    const seals = [...seat.seals, seal]
-    for (const charter of isWhole ? successors : []) {
-      const { descent } = Object.assign(directory.recall(charter, seals), { leader: charter.members[0] })
-      if (!charter.members.includes(this.core.keepers.member) || this.retired.includes(charter.id)) continue
-      const next = this.seats.get(charter.id) ?? this.add(charter)
+    const replica = this.replicas.get(reconfiguration.config.id)
+    if (!replica) return
+    const { stateTerm, successors = [], clockMs, lead } = replica.raft
+    const isWhole =
+      stateTerm >= reconfiguration.term && successors.map(({ id }) => id).join() === reconfiguration.successors.join()
+    const reconfigurations = [...replica.reconfigurations, reconfiguration]
+    for (const config of isWhole ? successors : []) {
+      const { descent } = Object.assign(directory.recall(config, reconfigurations), { leader: config.members[0] })
+      if (!config.members.includes(this.core.keepers.member) || this.retired.includes(config.id)) continue
+      const next = this.replicas.get(config.id) ?? this.add(config)
       if (next.raft.stateTerm !== BLANK) continue
-      next.seals = seals.slice(-Math.max(MAX_SEALS, descent.length))
-      next.inherit(seat)
+      next.reconfigurations = reconfigurations.slice(-Math.max(MAX_RECONFIGURATIONS, descent.length))
+      next.inherit(replica)
       next.raft.begin(clockMs)
     }
-    this.retire(seat)
-    if (lead) this.announce(seal, lead.followers.keys())
+    this.retire(replica)
+    if (lead) this.announce(reconfiguration, lead.followers.keys())
     // The requests that waited go to the successors.
-    seat.retryHeld()
+    replica.retryHeld()
     directory.remember()
   }
 
-  retire(seat: S): void {
-    const { charter, raft } = seat
-    if (!this.seats.delete(charter.id)) return
-    this.all = [...this.seats.values()]
-    seat.erase()
-    seat.vacate()
+  retire(replica: S): void {
+    const { config, raft } = replica
+    if (!this.replicas.delete(config.id)) return
+    this.all = [...this.replicas.values()]
+    replica.erase()
+    replica.vacate()
     if (!raft.isVoter) return
-    this.retired = [...this.retired, charter.id].slice(-MAX_RETIRED)
+    this.retired = [...this.retired, config.id].slice(-MAX_RETIRED)
     this.core.keepers.journal.set(`${this.shards.space}retired`, s.encode(retiredShape, this.retired))
   }
 
   tick(): void {
-    for (const seat of this.all) if (this.isHeadless(seat) && !this.probed.has(seat)) this.probe(seat)
+    for (const replica of this.all) if (this.isHeadless(replica) && !this.probed.has(replica)) this.probe(replica)
   }
 
-  private add(charter: Charter): S {
-    const seat = this.shards.rules.seatIn(charter)
-    this.all = [...this.seats.set(charter.id, seat).values()]
-    this.shards.directory.note(charter).isHeir = true
-    return seat
+  private add(config: Configuration): S {
+    const replica = this.shards.rules.replicaIn(config)
+    this.all = [...this.replicas.set(config.id, replica).values()]
+    this.shards.directory.note(config).isHeir = true
+    return replica
   }
 
-  private announce(seal: Seal, followers: Iterable<string>): void {
+  private announce(reconfiguration: Reconfiguration, followers: Iterable<string>): void {
     const { directory } = this.shards
-    const listings = seal.successors.map(id => directory.listingOf(directory.get(id)!))
-    if (listings.length === 0) listings.push({ ...directory.listingOf(directory.note(seal.charter)), seals: [seal] })
+    const listings = reconfiguration.successors.map(id => directory.listingOf(directory.get(id)!))
+    if (listings.length === 0)
+      listings.push({
+        ...directory.listingOf(directory.note(reconfiguration.config)),
+        reconfigurations: [reconfiguration]
+      })
     for (const member of followers) this.shards.send(member, { kind: 'news', listings })
   }
 
   /** The set may have gone on without this peer. */
-  private probe(seat: S): void {
+  private probe(replica: S): void {
     const { now, keepers } = this.core
-    const { charter } = seat
-    this.probed.add(seat)
-    this.shards.errands.ask(charter.low, { kind: 'ping' }, { endsAt: now + PROBE_MS }, outcome => {
-      keepers.later(1000, () => this.probed.delete(seat))
-      if (!this.isHeadless(seat) || typeof outcome === 'string') return
-      const { id, era, number } = outcome.charter
-      const isReplaced = id === charter.id ? !seat.raft.isVoter : era !== charter.era || number > charter.number
-      if (isReplaced) this.retire(seat)
+    const { config } = replica
+    this.probed.add(replica)
+    this.shards.shardClient.ask(config.low, { kind: 'ping' }, { endsAt: now + PROBE_MS }, outcome => {
+      keepers.later(1000, () => this.probed.delete(replica))
+      if (!this.isHeadless(replica) || typeof outcome === 'string') return
+      const { id, era, number } = outcome.config
+      const isReplaced = id === config.id ? !replica.raft.isVoter : era !== config.era || number > config.number
+      if (isReplaced) this.retire(replica)
     })
   }
 }

@@ -1,7 +1,7 @@
 // Raft groups in memory, with virtual time, a faulty network and disks. It checks the safety properties as it runs.
 import { seededRandom } from '../../../overlay/index.js'
-import { check, follows, History, type Cells, type Seal } from './history.js'
-import { absentReply, Replica } from '../../keepers/raft/node.js'
+import { check, follows, History, type Cells, type Reconfiguration } from './history.js'
+import { absentReply, RaftNode } from '../../keepers/raft/node.js'
 import {
   BLANK,
   majorityOf,
@@ -36,7 +36,7 @@ export interface Packet {
 
 export const bytesOf = (text: string): Uint8Array => Uint8Array.from(text, letter => letter.charCodeAt(0))
 const textOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes)
-const idsOf = (groups: readonly Config[]): string => groups.map(({ id }) => id).join()
+const idsOf = (shards: readonly Config[]): string => shards.map(({ id }) => id).join()
 
 export class Machine implements StateMachine<Toy> {
   isWilling = true
@@ -55,7 +55,7 @@ export class Machine implements StateMachine<Toy> {
     return 100
   }
 
-  sealOf(successors: readonly Config[], term: number): Uint8Array {
+  reconfigurationOf(successors: readonly Config[], term: number): Uint8Array {
     return bytesOf(`${idsOf(successors)} after ${term}`)
   }
 
@@ -85,13 +85,13 @@ export class Machine implements StateMachine<Toy> {
   }
 }
 
-export type Seat = Replica<Toy> & { machine: Machine }
+export type Replica = RaftNode<Toy> & { machine: Machine }
 
 export class Peer {
-  readonly seats = new Map<Config, Seat>()
+  readonly replicas = new Map<Config, Replica>()
   readonly disk = new Map<Config, HardState<Toy> & { cells: Cells }>()
-  /** The seals that it has heard of. They count as on disk. */
-  readonly ended = new Map<Config, Seal>()
+  /** The reconfigurations that it has heard of. They count as on disk. */
+  readonly ended = new Map<Config, Reconfiguration>()
   isUp = true
   /** It crashes in its next step that writes, before the write lands. */
   isDoomed = false
@@ -112,7 +112,7 @@ export class Peer {
   /** One input: its writes land, and only then does anything leave. */
   step(input: () => void): void {
     input()
-    for (const seat of this.seats.values()) seat.lead?.flush()
+    for (const replica of this.replicas.values()) replica.lead?.flush()
     if (this.isDoomed && this.writes.length > 0) return this.crash()
     for (const effect of [...this.writes.splice(0), ...this.outbox.splice(0)]) effect()
   }
@@ -123,7 +123,7 @@ export class Peer {
 
   crash(): void {
     Object.assign(this, { isUp: false, isDoomed: false, backlog: undefined, writes: [], outbox: [] })
-    this.seats.clear()
+    this.replicas.clear()
   }
 
   restart(): void {
@@ -147,30 +147,30 @@ export class Peer {
     if (!this.isRunning) return
     const { from, group, message } = packet
     const isWanted = !this.ended.has(group) && (message.kind === 'invite' || message.kind === 'requestVote')
-    const seat = this.seats.get(group) ?? (isWanted ? this.sit(group) : undefined)
-    if (seat) return this.step(() => seat.receive(from, message))
+    const replica = this.replicas.get(group) ?? (isWanted ? this.sit(group) : undefined)
+    if (replica) return this.step(() => replica.receive(from, message))
     const reply = absentReply<Toy>(message, undefined)
     if (reply) this.cluster.post({ from: this.name, to: from, group, message: reply })
   }
 
   /** Leaves a sealed group, and begins those of its successors whose state it holds. */
-  succeed(group: Config, seal: Seal): void {
-    const seat = this.seats.get(group)
+  succeed(group: Config, reconfiguration: Reconfiguration): void {
+    const replica = this.replicas.get(group)
     if (this.ended.has(group) || !this.isRunning || this.isDoomed) return
-    this.ended.set(group, seal)
-    this.seats.delete(group)
+    this.ended.set(group, reconfiguration)
+    this.replicas.delete(group)
     this.disk.delete(group)
-    if (!seat?.successors || seat.stateTerm < seal.term) return
-    for (const next of seal.successors) {
+    if (!replica?.successors || replica.stateTerm < reconfiguration.term) return
+    for (const next of reconfiguration.successors) {
       if (!next.members.includes(this.name) || this.ended.has(next)) continue
-      const heir = this.seats.get(next) ?? this.sit(next)
+      const heir = this.replicas.get(next) ?? this.sit(next)
       if (heir.stateTerm !== BLANK) continue
-      heir.machine.cells = seat.machine.cells
-      this.step(() => heir.begin(seat.clockMs))
+      heir.machine.cells = replica.machine.cells
+      this.step(() => heir.begin(replica.clockMs))
     }
   }
 
-  sit(group: Config, cells?: Cells): Seat {
+  sit(group: Config, cells?: Cells): Replica {
     const { cluster, name } = this
     const host: Host<Toy> = {
       self: name,
@@ -183,7 +183,7 @@ export class Peer {
       random: cluster.random,
       send: (to, message) => this.afterSync(() => cluster.post({ from: name, to, group, message })),
       persist: () => {
-        const { term, votedFor, stateTerm, position, machine } = seat
+        const { term, votedFor, stateTerm, position, machine } = replica
         const stored = { term, votedFor, stateTerm, ...position, cells: machine.cells }
         this.writes.push(() => {
           this.disk.set(group, stored)
@@ -194,14 +194,14 @@ export class Peer {
       verify: (member, statement, signature) => textOf(signature) === `${member}: ${textOf(statement)}`,
       hasBandwidth: () => true,
       led: leader => {
-        const { term, machine } = seat
+        const { term, machine } = replica
         if (leader === name) this.afterSync(() => cluster.recordOf(group).elected(name, term, machine.cells))
       },
-      sealed: (term, signatures) => this.afterSync(() => cluster.sealed(seat, term, signatures))
+      sealed: (term, signatures) => this.afterSync(() => cluster.sealed(replica, term, signatures))
     }
-    const seat = new Replica(group, new Machine(cells), host) as Seat
-    this.seats.set(group, seat)
-    return seat
+    const replica = new RaftNode(group, new Machine(cells), host) as Replica
+    this.replicas.set(group, replica)
+    return replica
   }
 }
 
@@ -229,14 +229,14 @@ export class Cluster {
     this.run(500)
   }
 
-  seat(name: Member, group = this.first): Seat {
-    return this.peers[name].seats.get(group)!
+  replica(name: Member, group = this.first): Replica {
+    return this.peers[name].replicas.get(group)!
   }
 
   /** Of those that run and believe that they lead, the one with the latest term. */
-  leader(group = this.first): Seat | undefined {
-    const seats = Object.values(this.peers).flatMap(peer => (peer.isRunning && peer.seats.get(group)) || [])
-    return seats.filter(({ lead }) => lead).sort((a, b) => b.term - a.term)[0]
+  leader(group = this.first): Replica | undefined {
+    const replicas = Object.values(this.peers).flatMap(peer => (peer.isRunning && peer.replicas.get(group)) || [])
+    return replicas.filter(({ lead }) => lead).sort((a, b) => b.term - a.term)[0]
   }
 
   recordOf(group = this.first): History {
@@ -245,25 +245,27 @@ export class Cluster {
   }
 
   /** Has a leader do something, as one input. */
-  act(seat: Seat, action: (lead: NonNullable<Seat['lead']>) => void): void {
-    this.peers[seat.host.self].step(() => action(seat.lead!))
+  act(replica: Replica, action: (lead: NonNullable<Replica['lead']>) => void): void {
+    this.peers[replica.host.self].step(() => action(replica.lead!))
   }
 
-  write(seat: Seat, key = 'x'): { isDone: boolean } {
+  write(replica: Replica, key = 'x'): { isDone: boolean } {
     const outcome = { isDone: false }
-    this.act(seat, lead => {
+    this.act(replica, lead => {
       lead.propose({ key, value: String(++this.writes) })
-      lead.afterCommit(this.reporting(seat, outcome))
+      lead.afterCommit(this.reporting(replica, outcome))
     })
     return outcome
   }
 
   /** What it returns must include all that was committed before, and must itself never be lost. */
-  read(seat: Seat): { isDone: boolean } {
+  read(replica: Replica): { isDone: boolean } {
     const outcome = { isDone: false }
-    const isFresh = [...this.recordOf(seat.config).commits.values()].every(one => follows(seat.machine.cells, one))
-    const report = this.reporting(seat, outcome)
-    this.act(seat, lead =>
+    const isFresh = [...this.recordOf(replica.config).commits.values()].every(one =>
+      follows(replica.machine.cells, one)
+    )
+    const report = this.reporting(replica, outcome)
+    this.act(replica, lead =>
       lead.confirm(() => {
         check(isFresh, 'linearizable reads')
         report()
@@ -272,27 +274,27 @@ export class Cluster {
     return outcome
   }
 
-  sealed({ config, successors = [], machine, host, sequence }: Seat, term: number, signatures: Signatures): void {
+  sealed({ config, successors = [], machine, host, sequence }: Replica, term: number, signatures: Signatures): void {
     const history = this.recordOf(config)
     const holders = Object.keys(this.peers).filter(name => {
       const { disk, ended } = this.peers[name]
       const stored = disk.get(config)
       return ended.has(config) || (stored && stored.stateTerm >= term && stored.sequence === sequence)
     })
-    const statement = machine.sealOf(successors, term)!
+    const statement = machine.reconfigurationOf(successors, term)!
     const signers = signatures.filter(one => host.verify(config.members[one.index], statement, one.signature))
     check(new Set(signers.map(({ index }) => index)).size >= majorityOf(config), 'a majority signs a seal')
-    check(idsOf(history.seals[0]?.successors ?? successors) === idsOf(successors), 'one seal per group')
+    check(idsOf(history.reconfigurations[0]?.successors ?? successors) === idsOf(successors), 'one seal per group')
     history.committed(term, machine.cells)
     for (const next of successors) {
       const isHeld = next.members.filter(member => holders.includes(member)).length >= majorityOf(next)
       check(isHeld || this.handoverMs < Infinity, 'a majority of each successor has the state')
       this.recordOf(next).committed(BLANK, machine.cells)
     }
-    const seal = { term, successors, signatures, holders }
-    history.seals.push(seal)
+    const reconfiguration = { term, successors, signatures, holders }
+    history.reconfigurations.push(reconfiguration)
     this.peers[host.self].isDoomed = false
-    this.peers[host.self].succeed(config, seal)
+    this.peers[host.self].succeed(config, reconfiguration)
   }
 
   /** Nothing passes between these peers and the others. */
@@ -356,16 +358,16 @@ export class Cluster {
 
   private tick(): void {
     const running = Object.values(this.peers).filter(peer => peer.isRunning)
-    for (const peer of running) peer.step(() => peer.seats.forEach(seat => seat.tick()))
+    for (const peer of running) peer.step(() => peer.replicas.forEach(replica => replica.tick()))
     if (this.now % 1000 !== 0) return
-    // Raft leaves it to its host to spread a seal.
+    // Raft leaves it to its host to spread a reconfiguration.
     for (const { name, ended } of running)
-      for (const [group, seal] of ended)
+      for (const [group, reconfiguration] of ended)
         for (const peer of running)
-          if (!peer.ended.has(group) && !this.cuts.has(name + peer.name)) peer.succeed(group, seal)
+          if (!peer.ended.has(group) && !this.cuts.has(name + peer.name)) peer.succeed(group, reconfiguration)
   }
 
-  private reporting({ config, term, host, machine: { cells } }: Seat, outcome: { isDone: boolean }): () => void {
+  private reporting({ config, term, host, machine: { cells } }: Replica, outcome: { isDone: boolean }): () => void {
     return () =>
       this.peers[host.self].afterSync(() => {
         this.recordOf(config).committed(term, cells)

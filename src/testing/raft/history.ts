@@ -4,7 +4,7 @@ import { BLANK, type Config, type Member, type Signatures } from '../../keepers/
 /** Each cell lists the writes to it, so one state follows from another if each cell begins with the other's. */
 export type Cells = Readonly<Record<string, string>>
 
-export interface Seal {
+export interface Reconfiguration {
   term: number
   successors: readonly Config[]
   signatures: Signatures
@@ -24,7 +24,7 @@ export class History {
   readonly leaders = new Map<number, Member>()
   /** By term, the latest state that was reported committed. */
   readonly commits = new Map<number, Cells>()
-  readonly seals: Seal[] = []
+  readonly reconfigurations: Reconfiguration[] = []
   private readonly states = new Map<string, Cells>()
 
   elected(leader: Member, term: number, cells: Cells): void {

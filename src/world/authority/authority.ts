@@ -2,10 +2,10 @@
 import type { Core } from '../core.js'
 import { ZERO } from '../../model/maths.js'
 import { Drive } from '../motion/drive.js'
-import { keyAt } from '../motion/keyframe.js'
+import { keyframeAt } from '../motion/keyframe.js'
 import { MAX_SECONDS } from '../../wire/record-codec.js'
 import type { Mode, Pose, State } from '../../wire/records.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import type { Address } from '../../messaging/mail.js'
 import { Run } from './run.js'
 import { nextCount } from '../../crdt/succession.js'
@@ -18,94 +18,94 @@ type Standing = Pick<State, 'mode' | 'authority'> & Partial<Pick<State, 'isExpir
 const FREE: Standing = { mode: 'free', authority: 0 }
 
 export class Authority {
-  readonly running = new Set<Entry>()
+  readonly running = new Set<LiveObject>()
 
   constructor(private readonly core: Core) {}
 
   /** Whether this peer has all that it takes. */
-  canRun(entry: Entry): boolean {
+  canRun(object: LiveObject): boolean {
     const { behaviours, bodies } = this.core
-    const hasAll = entry.blueprint.behaviours?.every(({ type }) => Object.hasOwn(behaviours, type)) ?? true
-    return hasAll && !(entry.isDynamic && bodies.isUnavailable)
+    const hasAll = object.blueprint.behaviours?.every(({ type }) => Object.hasOwn(behaviours, type)) ?? true
+    return hasAll && !(object.isDynamic && bodies.isUnavailable)
   }
 
   /** Takes it without being handed it. */
-  seize(entry: Entry, mode: Mode, settleMs: number): void {
-    const { now, tag } = this.core
-    this.write(entry, { mode, authority: tag }, 1)
-    if (entry.run) entry.run.servesFrom = now + settleMs
+  seize(object: LiveObject, mode: Mode, settleMs: number): void {
+    const { now, incarnation } = this.core
+    this.write(object, { mode, authority: incarnation }, 1)
+    if (object.run) object.run.servesFrom = now + settleMs
   }
 
   /** Stops here before the successor starts, so nothing is done twice or lost in between. */
-  handOver(entries: readonly Entry[], successor: Address, mode: Mode = 'stewarded'): void {
-    for (const entry of entries) this.write(entry, { mode, authority: successor.tag }, 1)
-    if (successor.tag !== this.core.tag) this.core.copying.send(successor, entries)
+  handOver(objects: readonly LiveObject[], successor: Address, mode: Mode = 'stewarded'): void {
+    for (const object of objects) this.write(object, { mode, authority: successor.incarnation }, 1)
+    if (successor.incarnation !== this.core.incarnation) this.core.stateTransfer.send(successor, objects)
   }
 
-  free(entry: Entry): void {
-    this.write(entry, FREE, 1)
+  free(object: LiveObject): void {
+    this.write(object, FREE, 1)
   }
 
-  expire(entry: Entry): void {
-    this.write(entry, { ...FREE, isExpired: true }, 1)
+  expire(object: LiveObject): void {
+    this.write(object, { ...FREE, isExpired: true }, 1)
   }
 
   /** For a root that a container has come around, or left. Only its owner may move it, but anyone may say where it is. */
-  rehouse(entry: Entry, zone: number): void {
-    const standing = entry.run ? { mode: entry.run.mode, authority: this.core.tag } : FREE
-    this.write(entry, standing, entry.run ? 0 : 1, [entry.placeBasis, zone])
+  rehouse(object: LiveObject, zone: number): void {
+    const standing = object.run ? { mode: object.run.mode, authority: this.core.incarnation } : FREE
+    this.write(object, standing, object.run ? 0 : 1, [object.placeBasis, zone])
   }
 
-  checkpoint(entry: Entry): void {
-    if (entry.run) this.write(entry, { mode: entry.run.mode, authority: this.core.tag }, 0)
+  checkpoint(object: LiveObject): void {
+    if (object.run) this.write(object, { mode: object.run.mode, authority: this.core.incarnation }, 0)
   }
 
-  reconcile(entry: Entry): void {
-    const { now, tag, hands } = this.core
-    const { state, run } = entry
-    if (state?.authority !== tag || entry.isDead) {
-      this.running.delete(entry)
-      entry.run = undefined
-    } else if (run && state.tag === tag) {
+  reconcile(object: LiveObject): void {
+    const { now, incarnation, hands } = this.core
+    const { state, run } = object
+    if (state?.authority !== incarnation || object.isDead) {
+      this.running.delete(object)
+      object.run = undefined
+    } else if (run && state.incarnation === incarnation) {
       run.mode = state.mode
       run.epoch = state.epoch
     } else if (run?.epoch !== state.epoch) {
-      const elapsedMs = Math.max(0, Math.min(MAX_CATCH_UP_MS, now - entry.stateAt))
-      entry.run = new Run(state, now, elapsedMs)
-      entry.run.isAsleep = entry.isAsleep
-      this.running.add(entry)
+      const elapsedMs = Math.max(0, Math.min(MAX_CATCH_UP_MS, now - object.stateAt))
+      object.run = new Run(state, now, elapsedMs)
+      object.run.isAsleep = object.isAsleep
+      this.running.add(object)
       // A body goes on from where it was, since a guess at the meantime could put it through the floor.
-      const startAt = entry.isDynamic ? now : now - elapsedMs
-      if (!hands.has(entry)) this.startDrive(entry, entry.anchor, startAt)
+      const startAt = object.isDynamic ? now : now - elapsedMs
+      if (!hands.has(object)) this.startDrive(object, object.anchor, startAt)
     }
-    hands.reconcile(entry)
-    if (!entry.run && !hands.has(entry)) this.core.streaming.endDrive(entry)
+    hands.reconcile(object)
+    if (!object.run && !hands.has(object)) this.core.motionSender.endDrive(object)
   }
 
   /** Where it is by the latest word, not as it is shown. */
-  latestPose(entry: Entry): Pose {
+  latestPose(object: LiveObject): Pose {
     const { now, gravity } = this.core
-    return entry.drive?.poseAt(now, gravity) ?? entry.track?.latestPose(now, gravity) ?? entry.anchor
+    return object.drive?.poseAt(now, gravity) ?? object.track?.latestPose(now, gravity) ?? object.anchor
   }
 
   /** For whoever takes it over: a hand that never heard of the last edit must not undo it. */
-  startingPose(entry: Entry): Pose {
-    return this.core.tracking.isBehindEdit(entry) ? entry.anchor : this.latestPose(entry)
+  startingPose(object: LiveObject): Pose {
+    return this.core.motionReceiver.isBehindEdit(object) ? object.anchor : this.latestPose(object)
   }
 
-  startDrive(entry: Entry, pose: Pose, at: number): void {
-    this.core.streaming.startDrive(entry, new Drive(keyAt(at, pose)))
+  startDrive(object: LiveObject, pose: Pose, at: number): void {
+    this.core.motionSender.startDrive(object, new Drive(keyframeAt(at, pose)))
   }
 
-  private write(entry: Entry, standing: Standing, epochs: 0 | 1, rehoused = entry.state?.memory.rehoused): void {
-    const { writing, now } = this.core
-    const { id, state, run } = entry
+  private write(object: LiveObject, standing: Standing, epochs: 0 | 1, rehoused = object.state?.memory.rehoused): void {
+    const { batcher, now } = this.core
+    const { id, state, run } = object
     const [epoch, sequence] = [nextCount(state?.epoch, epochs), nextCount(state?.sequence)]
-    if (entry.removal) return
-    const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(entry)), rehoused }
-    const isAsleep = run?.isAsleep ?? (entry.isAsleep && standing.mode === 'free')
-    const place = this.placeFor(entry, standing.mode)
-    writing.change(entry, {
+    if (object.removal) return
+    const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(object)), rehoused }
+    const isAsleep = run?.isAsleep ?? (object.isAsleep && standing.mode === 'free')
+    const place = this.placeFor(object, standing.mode)
+    batcher.change(object, {
       kind: 'state',
       id,
       epoch,
@@ -116,12 +116,12 @@ export class Authority {
       memory,
       ...standing
     })
-    entry.orphanedAt = undefined
-    this.reconcile(entry)
+    object.orphanedAt = undefined
+    this.reconcile(object)
   }
 
   /** The clock of an object whose authority crashed has gone on for all who watched it. */
-  private inherited({ state, stateAt }: Entry): State['memory'] {
+  private inherited({ state, stateAt }: LiveObject): State['memory'] {
     if (state?.memory.time === undefined || state.mode === 'free') return state?.memory ?? {}
     return {
       ...state.memory,
@@ -129,15 +129,15 @@ export class Authority {
     }
   }
 
-  private placeFor(entry: Entry, mode: Mode): State['place'] {
+  private placeFor(object: LiveObject, mode: Mode): State['place'] {
     const { rooms, person, hands } = this.core
-    const movesItself = entry.isDynamic || entry.blueprint.moves === true
-    if (!entry.mayMove(person) || !(movesItself || entry.statePlace || hands.has(entry))) return undefined
-    const { position, rotation, ...motion } = this.startingPose(entry)
-    const keepsMoving = hands.has(entry) || (movesItself && mode !== 'held')
+    const movesItself = object.isDynamic || object.blueprint.moves === true
+    if (!object.mayMove(person) || !(movesItself || object.statePlace || hands.has(object))) return undefined
+    const { position, rotation, ...motion } = this.startingPose(object)
+    const keepsMoving = hands.has(object) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
-    const isUnmoved = !entry.state && !entry.drive && !entry.track
+    const isUnmoved = !object.state && !object.drive && !object.track
     if (isUnmoved) return undefined
-    return { position, rotation, velocity, spin, zone: rooms.zoneAt(position, entry), basis: entry.placeBasis }
+    return { position, rotation, velocity, spin, zone: rooms.zoneAt(position, object), basis: object.placeBasis }
   }
 }

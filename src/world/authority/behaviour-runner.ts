@@ -5,7 +5,7 @@ import { distance } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json } from '../../model/objects.js'
 import type { Request } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { familyOf } from '../objects/family.js'
 import { restingFrame } from '../../crdt/frames.js'
 import { createContext, type Turn } from './context.js'
@@ -21,50 +21,50 @@ export interface Actor {
   begin(): unknown
 }
 
-export class Acting {
+export class BehaviourRunner {
   private turn: Turn = { by: null, chain: 0, events: [], messages: [] }
 
   constructor(private readonly core: Core) {}
 
-  tick(entry: Entry): void {
+  tick(object: LiveObject): void {
     const { authority, now } = this.core
-    if (!entry.blueprint.behaviours?.length || now < entry.run!.servesFrom || !authority.canRun(entry)) return
-    this.act(entry, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
+    if (!object.blueprint.behaviours?.length || now < object.run!.servesFrom || !authority.canRun(object)) return
+    this.act(object, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
   }
 
-  takes({ blueprint }: Entry, message: string): boolean {
+  takes({ blueprint }: LiveObject, message: string): boolean {
     return (blueprint.behaviours ?? []).some(({ type }) =>
       Object.hasOwn(this.core.behaviours[type].messages ?? {}, message)
     )
   }
 
-  tell(entry: Entry, { message, data, by, chain }: Request): void {
-    this.act(entry, by, chain, ({ behaviour: { messages = {} }, self }) =>
+  tell(object: LiveObject, { message, data, by, chain }: Request): void {
+    this.act(object, by, chain, ({ behaviour: { messages = {} }, self }) =>
       Object.hasOwn(messages, message) ? messages[message](self, { data, by }) : undefined
     )
   }
 
-  private act(entry: Entry, by: string | null, chain: number, step: (actor: Actor) => unknown): void {
-    const run = entry.run!
+  private act(object: LiveObject, by: string | null, chain: number, step: (actor: Actor) => unknown): void {
+    const run = object.run!
     this.turn = { by, chain, events: [], messages: [] }
     const isFirst = run.states === undefined
-    const actors = (run.actors ??= this.cast(entry))
-    if (isFirst) run.states = (entry.blueprint.behaviours ?? []).map(() => null)
-    for (const actor of isFirst ? actors : []) this.guarded(entry, actor.type, () => actor.begin())
-    for (const actor of actors) this.guarded(entry, actor.type, () => step(actor))
-    if (entry.run === run) this.guarded(entry, actors.map(({ type }) => type).join(', '), () => this.commit(entry))
+    const actors = (run.actors ??= this.cast(object))
+    if (isFirst) run.states = (object.blueprint.behaviours ?? []).map(() => null)
+    for (const actor of isFirst ? actors : []) this.guarded(object, actor.type, () => actor.begin())
+    for (const actor of actors) this.guarded(object, actor.type, () => step(actor))
+    if (object.run === run) this.guarded(object, actors.map(({ type }) => type).join(', '), () => this.commit(object))
   }
 
   /** A behaviour that refuses its settings is left out. */
-  private cast(entry: Entry): Actor[] {
+  private cast(object: LiveObject): Actor[] {
     const actors: Actor[] = []
-    entry.blueprint.behaviours?.forEach(({ type, ...given }, index) =>
-      this.guarded(entry, type, () => {
+    object.blueprint.behaviours?.forEach(({ type, ...given }, index) =>
+      this.guarded(object, type, () => {
         const behaviour = this.core.behaviours[type]
         const settings = behaviour.settings ? behaviour.settings(structuredClone(given)) : given
-        const self = createContext(this.core, entry, index, behaviour, settings, () => this.turn)
+        const self = createContext(this.core, object, index, behaviour, settings, () => this.turn)
         const begin = (): unknown => {
-          entry.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
+          object.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
           return behaviour.start?.(self)
         }
         actors.push({ type, behaviour, self, begin })
@@ -73,24 +73,24 @@ export class Acting {
     return actors
   }
 
-  private commit(entry: Entry): void {
-    const { authority, ordering } = this.core
-    const run = entry.run!
+  private commit(object: LiveObject): void {
+    const { authority, eventOrder } = this.core
+    const run = object.run!
     const { events, messages } = this.turn
     try {
       if (run.json !== run.written) {
         run.vouch()
-        authority.checkpoint(entry)
+        authority.checkpoint(object)
       }
     } catch (error) {
       run.rollBack()
       throw error
     }
     for (const { name, data, by } of events) {
-      ordering.emit(entry, name, data, by, true)
-      const { on = {} } = entry.blueprint
+      eventOrder.emit(object, name, data, by, true)
+      const { on = {} } = object.blueprint
       for (const wire of Object.hasOwn(on, name) ? on[name] : []) {
-        const id = wire.tell.startsWith(KIN) ? this.kinOf(entry, wire.tell.slice(KIN.length)) : wire.tell
+        const id = wire.tell.startsWith(KIN) ? this.kinOf(object, wire.tell.slice(KIN.length)) : wire.tell
         messages.push({ id, message: wire.message, data: wire.data === undefined ? data : wire.data, by })
       }
     }
@@ -98,15 +98,15 @@ export class Acting {
   }
 
   /** Its id, or nothing. */
-  private kinOf(entry: Entry, name: string): string {
-    let root = entry
+  private kinOf(object: LiveObject, name: string): string {
+    let root = object
     while (root.parent) root = root.parent
-    const fits = ({ blueprint, definition }: Entry): boolean =>
-      blueprint.name === name && definition.person === entry.definition.person
-    const away = (other: Entry): number => distance(restingFrame(other).position, restingFrame(entry).position)
+    const fits = ({ blueprint, definition }: LiveObject): boolean =>
+      blueprint.name === name && definition.person === object.definition.person
+    const away = (other: LiveObject): number => distance(restingFrame(other).position, restingFrame(object).position)
     const found =
       familyOf(root).find(fits) ??
-      this.core.surroundings.entries
+      this.core.surroundings.objects
         .filter(fits)
         .sort((a, b) => away(a) - away(b))
         .at(0)
@@ -114,18 +114,19 @@ export class Acting {
   }
 
   private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {
-    const { store, asking } = this.core
+    const { store, requestQueue } = this.core
     const chain = this.turn.chain + 1
     if (chain > MAX_CHAIN)
       throw new Refusal('too-fast', `Over ${MAX_CHAIN} messages followed from each other: the wires form a loop.`)
-    if (asking.count >= MAX_WIRED) throw new Refusal('too-fast', `Over ${MAX_WIRED} messages await their answers.`)
-    const target = store.entries.get(id)
+    if (requestQueue.count >= MAX_WIRED)
+      throw new Refusal('too-fast', `Over ${MAX_WIRED} messages await their answers.`)
+    const target = store.objects.get(id)
     if (target && !target.isDead && target.blueprint.behaviours?.length)
-      asking.ask(target, { verb: 'tell', ...message, chain })
+      requestQueue.ask(target, { verb: 'tell', ...message, chain })
   }
 
-  private guarded(entry: Entry, type: string, call: () => unknown): void {
-    const report = (error: unknown): void => this.core.host.failed(entry.id, type, error)
+  private guarded(object: LiveObject, type: string, call: () => unknown): void {
+    const report = (error: unknown): void => this.core.host.failed(object.id, type, error)
     try {
       const result = call()
       // An unhandled rejection would end the process.

@@ -5,7 +5,7 @@ import { checkedData, frozen } from '../../model/json.js'
 import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { frameOf, within, type Frame } from '../../crdt/frames.js'
 
 const MAX_SAYINGS = 256
@@ -21,28 +21,28 @@ export interface Turn {
 
 export function createContext(
   core: Core,
-  entry: Entry,
+  object: LiveObject,
   index: number,
   behaviour: Behaviour<unknown, unknown>,
   settings: unknown,
   turn: () => Turn
 ): BehaviourContext<unknown, unknown> {
-  const run = entry.run!
-  const latestFrame = (of: Entry): Frame => frameOf(of, one => core.authority.latestPose(one))
-  const frame = (): Frame => latestFrame(entry)
+  const run = object.run!
+  const latestFrame = (of: LiveObject): Frame => frameOf(of, one => core.authority.latestPose(one))
+  const frame = (): Frame => latestFrame(object)
   const say = <T>(list: T[], item: T): void => {
     if (list.length >= MAX_SAYINGS)
       throw new Refusal('too-fast', `A behaviour says at most ${MAX_SAYINGS} things at once.`)
     list.push(item)
   }
   const currentProps = (): Record<string, Json> => {
-    const own = Object.entries(run.props).filter(([name, [basis]]) => basis === entry.stampOf(`.${name}`))
+    const own = Object.entries(run.props).filter(([name, [basis]]) => basis === object.stampOf(`.${name}`))
     return own.length === 0
-      ? entry.props
-      : { ...entry.props, ...Object.fromEntries(own.map(([name, [, value]]) => [name, value])) }
+      ? object.props
+      : { ...object.props, ...Object.fromEntries(own.map(([name, [, value]]) => [name, value])) }
   }
   return {
-    id: entry.id,
+    id: object.id,
     settings,
     get state() {
       return run.states![index]
@@ -54,13 +54,13 @@ export function createContext(
       return currentProps()
     },
     get position(): Vector3 {
-      return [...core.authority.latestPose(entry).position]
+      return [...core.authority.latestPose(object).position]
     },
     get rotation(): Quaternion {
-      return [...core.authority.latestPose(entry).rotation]
+      return [...core.authority.latestPose(object).rotation]
     },
     get origin(): BehaviourContext['origin'] {
-      return { position: [...entry.origin.position], rotation: [...entry.origin.rotation] }
+      return { position: [...object.origin.position], rotation: [...object.origin.rotation] }
     },
     get worldPosition(): Vector3 {
       return [...frame().position]
@@ -69,23 +69,23 @@ export function createContext(
       return [...frame().rotation]
     },
     get worldSize() {
-      return scaled(entry.size, frame().scale)
+      return scaled(object.size, frame().scale)
     },
 
     set(given) {
       const { props = {} } = frozen(checkedChanges({ props: given }))
-      checkTypes(entry.blueprint, props)
+      checkTypes(object.blueprint, props)
       for (const [name, value] of Object.entries(props)) {
-        if (!behaviour.drives?.includes(name) || !entry.blueprint.drives?.includes(name)) {
+        if (!behaviour.drives?.includes(name) || !object.blueprint.drives?.includes(name)) {
           throw new Refusal('forbidden', `The behaviour does not list ${JSON.stringify(name)} under drives.`)
         }
-        run.props[name] = [entry.stampOf(`.${name}`), value]
+        run.props[name] = [object.stampOf(`.${name}`), value]
       }
     },
     move(motion) {
-      if (!behaviour.moves || !entry.blueprint.moves)
+      if (!behaviour.moves || !object.blueprint.moves)
         throw new Refusal('forbidden', 'The behaviour does not have moves: true.')
-      if (!core.hands.has(entry)) entry.drive?.move(core.now, core.gravity, checkedObjectMotion(motion))
+      if (!core.hands.has(object)) object.drive?.move(core.now, core.gravity, checkedObjectMotion(motion))
     },
     emit(name, data, by = turn().by) {
       checkKey('An event', name)
@@ -104,8 +104,8 @@ export function createContext(
     },
     locate(idOrName) {
       const other = core.views.resolve(idOrName)
-      if (!other || other === entry) return undefined
-      const [own, theirs] = [entry.parent, other.parent].map(parent => (parent ? latestFrame(parent) : WORLD))
+      if (!other || other === object) return undefined
+      const [own, theirs] = [object.parent, other.parent].map(parent => (parent ? latestFrame(parent) : WORLD))
       const [{ position, rotation }, { velocity, spin }] = [latestFrame(other), core.authority.latestPose(other)]
       const turn = multiply(inverse(own.rotation), theirs.rotation)
       return {
@@ -115,11 +115,11 @@ export function createContext(
         angularVelocity: rotate(turn, spin)
       }
     },
-    spawn: options => core.editing.spawn(options).id,
+    spawn: options => core.editor.spawn(options).id,
     edit(id, changes) {
       const target = core.views.resolve(id)
       if (!target?.mayEdit(core.person)) return false
-      core.editing.set(target, changes)
+      core.editor.set(target, changes)
       return true
     }
   }

@@ -1,29 +1,29 @@
-// A root is in the container that it stands in. When that comes, goes or moves, the shelf's root says so for it.
+// A root is in the container that it stands in. When that comes, goes or moves, the tile's root says so for it.
 import type { Core } from '../core.js'
 import { zoneOf } from '../../wire/ids.js'
 import { squareTo } from '../objects/interest.js'
-import type { Shelf } from '../objects/tile.js'
+import type { Tile } from '../objects/tile.js'
 
 /** A container that shared its creator's fate leaves no trace. A peer this long and this near would know of a living one. */
 const SURE_MS = 6000
 const SURE_RADII = 0.6
 
-/** For a shelf that this peer is the root of. */
-export function rehouse(core: Core, shelf: Shelf): void {
-  const { store, plans, rooms, authority, stewarding, now, rules } = core
-  if ((shelf.zone === 0 && !rooms.hasAny(shelf)) || !stewarding.isAcquainted(shelf)) return
-  const container = shelf.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === shelf.zone)
-  const radii = Math.sqrt(squareTo(plans.self, shelf)) / rules.aoi
-  const isUnknown = shelf.zone !== 0 && !container?.isDead && !(container && container.parkedAt === undefined)
+/** For a tile that this peer is the root of. */
+export function rehouse(core: Core, tile: Tile): void {
+  const { store, interest, rooms, authority, stewards, now, rules } = core
+  if ((tile.zone === 0 && !rooms.hasAny(tile)) || !stewards.isAcquainted(tile)) return
+  const container = tile.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === tile.zone)
+  const radii = Math.sqrt(squareTo(interest.self, tile)) / rules.aoi
+  const isUnknown = tile.zone !== 0 && !container?.isDead && !(container && container.parkedAt === undefined)
   const isSure = isUnknown
-    ? radii <= SURE_RADII && now - shelf.rootSince >= SURE_MS && plans.followers(shelf).length === 0
+    ? radii <= SURE_RADII && now - tile.rootSince >= SURE_MS && interest.followers(tile).length === 0
     : radii <= 1.2 || container?.isDead
-  for (const entry of isSure ? Array.from(shelf.entries) : []) {
-    if (entry.parent || entry.isFixture || entry.isDead || (!entry.run && !entry.isFree)) continue
+  for (const object of isSure ? Array.from(tile.objects) : []) {
+    if (object.parent || object.isFixture || object.isDead || (!object.run && !object.isFree)) continue
     // A hand moves it before the grab is granted, and signs its place afterwards.
-    if (!entry.run && (entry.track || entry.drive)) continue
-    const zone = rooms.zoneAt(authority.latestPose(entry).position, entry)
+    if (!object.run && (object.track || object.drive)) continue
+    const zone = rooms.zoneAt(authority.latestPose(object).position, object)
     // From outside a house, the rooms in it are not known either.
-    if (zone !== shelf.zone && !(isUnknown && zone !== 0)) authority.rehouse(entry, zone)
+    if (zone !== tile.zone && !(isUnknown && zone !== 0)) authority.rehouse(object, zone)
   }
 }

@@ -24,7 +24,7 @@ export class Run {
   servesFrom = 0
   readonly waiting: Call[] = []
   /** The peer that has been the better steward, and since when. */
-  rival: { tag: number; since: number } | undefined = undefined
+  rival: { incarnation: number; since: number } | undefined = undefined
 
   readonly since: number
 
@@ -44,7 +44,7 @@ export class Run {
     this.declined = declined
     this.written = this.json
     this.startedAt = now - elapsedMs - 1000 * time
-    for (const [tag, serial] of served) this.served.set(tag, { serial, at: now })
+    for (const [incarnation, serial] of served) this.served.set(incarnation, { serial, at: now })
   }
 
   get json(): string {
@@ -66,15 +66,15 @@ export class Run {
     ;({ states: this.states, props: this.props = {} } = this.vouched())
   }
 
-  decline(tag: number): void {
-    this.declined = [...this.declined.filter(other => other !== tag), tag].slice(-MAX_DECLINED)
+  decline(incarnation: number): void {
+    this.declined = [...this.declined.filter(other => other !== incarnation), incarnation].slice(-MAX_DECLINED)
   }
 
   /** True the first time: a sender's requests come in order, and are repeated until they are answered. */
-  isNew(now: number, tag: number, serial: number): boolean {
-    if (serial <= (this.served.get(tag)?.serial ?? 0)) return false
-    this.served.delete(tag)
-    this.served.set(tag, { serial, at: now })
+  isNew(now: number, incarnation: number, serial: number): boolean {
+    if (serial <= (this.served.get(incarnation)?.serial ?? 0)) return false
+    this.served.delete(incarnation)
+    this.served.set(incarnation, { serial, at: now })
     for (const [oldest, { at }] of this.served) {
       if (now - at < SERVED_MS) break
       this.served.delete(oldest)
@@ -89,7 +89,7 @@ export class Run {
       time: states && Math.min(MAX_SECONDS, this.timeAt(now)),
       states,
       props,
-      served: served.length > 0 ? served.map(([tag, { serial }]) => [tag, serial]) : undefined,
+      served: served.length > 0 ? served.map(([incarnation, { serial }]) => [incarnation, serial]) : undefined,
       declined: this.declined.length > 0 ? [...this.declined] : undefined
     }
   }

@@ -5,12 +5,12 @@ import { groupBy } from '../../model/lists.js'
 import type { Vector3 } from '../../model/objects.js'
 import { MAX_DECLINED } from '../../wire/record-codec.js'
 import { FAR, squareTo } from '../objects/interest.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { restingFrame } from '../../crdt/frames.js'
-import type { Shelf } from '../objects/tile.js'
+import type { Tile } from '../objects/tile.js'
 import type { Eagerness } from '../types.js'
 
-/** By the overlay's mark. */
+/** By the overlay's fingerprint. */
 export const EAGERNESS: readonly Eagerness[] = ['shares', 'sheds', 'carries']
 /** In radii, added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
@@ -28,7 +28,7 @@ const DECLINED_MS = 60_000
 const REMIND_MS = 2000
 /** For a probe to be answered, twice. */
 const ABSENT_MS = 1500
-/** For the shelf to arrive, so that a newcomer does not start from an old state. */
+/** For the tile to arrive, so that a newcomer does not start from an old state. */
 const ARRIVAL_MS = 1500
 /** Each better-placed peer gets this long to take an orphan, since it may lack a behaviour. */
 const TURN_MS = 1000
@@ -37,132 +37,138 @@ const NEAREST_TURNS = 4
 const MIN_SETTLE_MS = 250
 const MAX_SETTLE_MS = 1200
 
-export class Stewarding {
+export class Stewards {
   constructor(private readonly core: Core) {}
 
   /** The recorded authority while it is there, else whoever would take the object. */
-  authorityOf(entry: Entry): number {
-    const { state } = entry
+  authorityOf(object: LiveObject): number {
+    const { state } = object
     const stands =
-      state && state.mode !== 'free' && (state.mode === 'pinned' || this.core.presence.addressOf(state.authority))
-    return stands ? state.authority : this.stewardOf(entry).tag
+      state &&
+      state.mode !== 'free' &&
+      (state.mode === 'pinned' || this.core.failureDetector.addressOf(state.authority))
+    return stands ? state.authority : this.stewardOf(object).incarnation
   }
 
-  stewardOf(entry: Entry): Neighbour {
+  stewardOf(object: LiveObject): Neighbour {
     // One who is indoors may stand between two outsiders, who then know it but not each other.
-    const onlyArbitrates = !entry.isLively && !entry.isDynamic
-    const best = this.candidates(entry.shelf, restingFrame(entry).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
-    return best?.peer ?? this.core.plans.of(entry.shelf).ranked[0]
+    const onlyArbitrates = !object.isLively && !object.isDynamic
+    const best = this.candidates(object.tile, restingFrame(object).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
+    return best?.peer ?? this.core.interest.of(object.tile).ranked[0]
   }
 
-  /** Whether this peer has been near for long enough to hold the shelf's latest. */
-  isAcquainted(shelf: Shelf): boolean {
-    const { plans, surroundings, presence, now } = this.core
-    if (!presence.isSettled) return false
-    if (presence.company === 0) return true
-    return plans.follows(shelf)
-      ? surroundings.hasFollowed(shelf, now - ARRIVAL_MS)
-      : now - shelf.rootSince >= ARRIVAL_MS
+  /** Whether this peer has been near for long enough to hold the tile's latest. */
+  isAcquainted(tile: Tile): boolean {
+    const { interest, surroundings, failureDetector, now } = this.core
+    if (!failureDetector.isSettled) return false
+    if (failureDetector.company === 0) return true
+    return interest.follows(tile)
+      ? surroundings.hasFollowed(tile, now - ARRIVAL_MS)
+      : now - tile.rootSince >= ARRIVAL_MS
   }
 
   /** Takes an object that has no authority. The next best hear of it directly, as they may be doing the same. */
-  claim(entry: Entry): void {
-    const { authority, copying, plans } = this.core
-    const rivals = this.candidates(entry.shelf, restingFrame(entry).position)
+  claim(object: LiveObject): void {
+    const { authority, stateTransfer, interest } = this.core
+    const rivals = this.candidates(object.tile, restingFrame(object).position)
       .map(({ peer }) => peer)
-      .filter(peer => peer !== plans.self)
+      .filter(peer => peer !== interest.self)
       .slice(0, 2)
     const settleMs = Math.max(
       0,
       ...rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
     )
-    authority.seize(entry, 'stewarded', Math.min(MAX_SETTLE_MS, settleMs))
-    if (entry.blueprint.behaviours || !entry.isLively) for (const rival of rivals) copying.send(rival, [entry])
+    authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, settleMs))
+    if (object.blueprint.behaviours || !object.isLively) for (const rival of rivals) stateTransfer.send(rival, [object])
   }
 
-  /** For the objects on a shelf that this peer keeps. */
-  watch(entry: Entry): void {
-    const { presence, authority, plans, now, rules, waking } = this.core
-    const { state, shelf, isFree } = entry
-    const needsRunning = entry.isLively && plans.follows(shelf)
-    if (state?.mode === 'stewarded' && !entry.run && this.remind(entry, state.authority)) return
+  /** For the objects on a tile that this peer keeps. */
+  watch(object: LiveObject): void {
+    const { failureDetector, authority, interest, now, rules, waker } = this.core
+    const { state, tile, isFree } = object
+    const needsRunning = object.isLively && interest.follows(tile)
+    if (state?.mode === 'stewarded' && !object.run && this.remind(object, state.authority)) return
     const isServed =
-      entry.run !== undefined ||
+      object.run !== undefined ||
       state?.mode === 'pinned' ||
-      (isFree ? !needsRunning : presence.addressOf(state!.authority))
-    if (isServed || !this.isAcquainted(shelf)) return void (entry.orphanedAt = undefined)
-    const { position } = restingFrame(entry)
-    const turn = plans.follows(shelf)
-      ? this.candidates(shelf, position).findIndex(({ peer }) => peer === plans.self)
-      : plans.of(shelf).isRoot
+      (isFree ? !needsRunning : failureDetector.addressOf(state!.authority))
+    if (isServed || !this.isAcquainted(tile)) return void (object.orphanedAt = undefined)
+    const { position } = restingFrame(object)
+    const turn = interest.follows(tile)
+      ? this.candidates(tile, position).findIndex(({ peer }) => peer === interest.self)
+      : interest.of(tile).isRoot
         ? 0
         : Infinity
     // From far off, an authority that is alive and well may simply be out of sight.
-    const isClose = squareTo(plans.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
-    if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void (entry.orphanedAt = undefined)
-    if (!isFree && presence.absenceMs(state!.authority, shelf) < ABSENT_MS) return void (entry.orphanedAt = undefined)
-    if (now - (entry.orphanedAt ??= now) < Math.min(turn, MAX_TURNS) * TURN_MS) return
-    if (!needsRunning && !entry.isDynamic) authority.free(entry)
-    else if (!authority.canRun(entry) || !plans.follows(shelf)) {
-      if (!isFree) authority.free(entry)
+    const isClose = squareTo(interest.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
+    if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void (object.orphanedAt = undefined)
+    if (!isFree && failureDetector.absenceMs(state!.authority, tile) < ABSENT_MS)
+      return void (object.orphanedAt = undefined)
+    if (now - (object.orphanedAt ??= now) < Math.min(turn, MAX_TURNS) * TURN_MS) return
+    if (!needsRunning && !object.isDynamic) authority.free(object)
+    else if (!authority.canRun(object) || !interest.follows(tile)) {
+      if (!isFree) authority.free(object)
     } else {
-      this.claim(entry)
-      if (entry.isDynamic) waking.disturb(waking.boundsOf(entry))
+      this.claim(object)
+      if (object.isDynamic) waker.disturb(waker.boundsOf(object))
     }
   }
 
   /** A successor that has moved off may never have heard that it is one. Says whether the authority is such a peer. */
-  private remind(entry: Entry, tag: number): boolean {
-    const { presence, plans, copying, now } = this.core
-    const [address, peer] = [presence.addressOf(tag), plans.peer(tag)]
-    if (!address || !plans.of(entry.shelf).isRoot || (peer && plans.tierOf(peer, entry.shelf) !== FAR)) return false
-    if (now - (entry.orphanedAt ??= now) < REMIND_MS) return true
-    entry.orphanedAt = undefined
-    copying.send(address, [entry])
+  private remind(object: LiveObject, incarnation: number): boolean {
+    const { failureDetector, interest, stateTransfer, now } = this.core
+    const [address, peer] = [failureDetector.addressOf(incarnation), interest.peer(incarnation)]
+    if (!address || !interest.of(object.tile).isRoot || (peer && interest.tierOf(peer, object.tile) !== FAR))
+      return false
+    if (now - (object.orphanedAt ??= now) < REMIND_MS) return true
+    object.orphanedAt = undefined
+    stateTransfer.send(address, [object])
     return true
   }
 
   /** For an object that this peer runs and that is no awake body: those go in clusters. */
-  reviewRun(entry: Entry): void {
+  reviewRun(object: LiveObject): void {
     const { now, authority } = this.core
-    const run = entry.run!
+    const run = object.run!
     if (run.mode !== 'stewarded' || now < run.servesFrom || run.waiting.length > 0) return
-    if (!entry.isLively) return authority.free(entry)
-    this.reconsider([entry], restingFrame(entry).position)
+    if (!object.isLively) return authority.free(object)
+    this.reconsider([object], restingFrame(object).position)
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
-  reconsider(entries: readonly Entry[], position: Readonly<Vector3>): void {
-    const { now, authority, plans, tag, rules } = this.core
-    const [first] = entries
+  reconsider(objects: readonly LiveObject[], position: Readonly<Vector3>): void {
+    const { now, authority, interest, incarnation, rules } = this.core
+    const [first] = objects
     const run = first.run!
-    const isAble = entries.every(entry => authority.canRun(entry))
-    if (!isAble) for (const entry of entries) entry.run!.decline(tag)
+    const isAble = objects.every(object => authority.canRun(object))
+    if (!isAble) for (const object of objects) object.run!.decline(incarnation)
     else if (now - run.since > DECLINED_MS) run.declined = []
-    const candidates = this.candidates(first.shelf, position).filter(({ peer }) => !run.declined.includes(peer.tag))
-    const own = candidates.find(({ peer }) => peer === plans.self)
+    const candidates = this.candidates(first.tile, position).filter(
+      ({ peer }) => !run.declined.includes(peer.incarnation)
+    )
+    const own = candidates.find(({ peer }) => peer === interest.self)
     if (own && run.declined.length >= ENOUGH_DECLINES) return
     // Whoever handed it here can run it, and decides whom to try next.
-    const giver = isAble ? undefined : candidates.find(({ peer }) => peer.tag === first.state!.tag)
+    const giver = isAble ? undefined : candidates.find(({ peer }) => peer.incarnation === first.state!.incarnation)
     const best = giver ?? (run.declined.length < MAX_DECLINED ? candidates.at(0) : undefined)
-    if (!best) return entries.forEach(entry => authority.free(entry))
+    if (!best) return objects.forEach(object => authority.free(object))
     if (best === own) return void (run.rival = undefined)
-    if (run.rival?.tag !== best.peer.tag) run.rival = { tag: best.peer.tag, since: now }
+    if (run.rival?.incarnation !== best.peer.incarnation) run.rival = { incarnation: best.peer.incarnation, since: now }
     // A body mostly comes to rest before a handover would pay, unless another is far more willing.
-    const margin = first.isDynamic ? 2 * rules.aoi : plans.vicinity.strayMetres
+    const margin = first.isDynamic ? 2 * rules.aoi : interest.vicinity.strayMetres
     const isDue = !own || best.score + margin < own.score || now - run.rival.since >= RIVAL_MS
-    if (isDue) authority.handOver(entries, best.peer)
+    if (isDue) authority.handOver(objects, best.peer)
   }
 
   leave(): void {
-    const { authority, tag } = this.core
-    const successorOf = (entry: Entry): Neighbour | undefined =>
-      this.candidates(entry.shelf, restingFrame(entry).position).find(
-        ({ peer }) => peer.tag !== tag && !entry.run!.declined.includes(peer.tag)
+    const { authority, incarnation } = this.core
+    const successorOf = (object: LiveObject): Neighbour | undefined =>
+      this.candidates(object.tile, restingFrame(object).position).find(
+        ({ peer }) => peer.incarnation !== incarnation && !object.run!.declined.includes(peer.incarnation)
       )?.peer
-    for (const [successor, entries] of groupBy(authority.running, successorOf)) {
-      if (successor) authority.handOver(entries, successor)
-      else entries.forEach(entry => authority.free(entry))
+    for (const [successor, objects] of groupBy(authority.running, successorOf)) {
+      if (successor) authority.handOver(objects, successor)
+      else objects.forEach(object => authority.free(object))
     }
   }
 
@@ -170,21 +176,21 @@ export class Stewarding {
     return HANDICAPS[mark] ?? 0
   }
 
-  /** Those that follow the shelf, this peer included, best first. */
+  /** Those that follow the tile, this peer included, best first. */
   private candidates(
-    shelf: Shelf,
+    tile: Tile,
     [x, , z]: Readonly<Vector3>,
     indoorsHandicap = TIER_HANDICAP
   ): Array<{ peer: Neighbour; score: number }> {
-    const { plans, rules } = this.core
-    const { self, others } = plans.vicinity
+    const { interest, rules } = this.core
+    const { self, others } = interest.vicinity
     const point = { x, z }
     const scored = []
     for (const peer of [self, ...others]) {
-      const tier = plans.tierOf(peer, shelf)
+      const tier = interest.tierOf(peer, tile)
       if (tier === FAR) continue
       const exact = Math.sqrt(squareTo(peer, point))
-      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + Math.sqrt(squareTo(peer, shelf))
+      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + Math.sqrt(squareTo(peer, tile))
       scored.push({ peer, score: metres + rules.aoi * (tier * indoorsHandicap + this.handicapOf(peer)) })
     }
     return scored.sort((a, b) => a.score - b.score)

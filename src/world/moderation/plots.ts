@@ -9,7 +9,7 @@ import { length, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Home, ObjectChanges, Vector3 } from '../../model/objects.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { Refusal } from '../../model/refusal.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { compose, frameOf, type Frame } from '../../crdt/frames.js'
 import { cellsCovered, covers, type Solid, type Square } from './footprint.js'
 
@@ -24,42 +24,42 @@ interface Placed extends Solid {
   readonly isRoot: boolean
 }
 
-const frameAsPut = (entry: Entry): Frame => frameOf(entry, ({ origin }) => origin)
+const frameAsPut = (object: LiveObject): Frame => frameOf(object, ({ origin }) => origin)
 
-function placed(entry: Entry, above = entry.parent && frameAsPut(entry.parent), looks: Looks = {}): Placed {
-  const { shape = entry.shape, size = entry.size, scale = entry.scale } = looks
-  return { frame: compose(above, { ...entry.origin, ...looks }, scale), shape, size, isRoot: !entry.parent }
+function placed(object: LiveObject, above = object.parent && frameAsPut(object.parent), looks: Looks = {}): Placed {
+  const { shape = object.shape, size = object.size, scale = object.scale } = looks
+  return { frame: compose(above, { ...object.origin, ...looks }, scale), shape, size, isRoot: !object.parent }
 }
 
-function withParts({ children }: Entry, object: Placed): Placed[] {
-  return [object, ...children.flatMap(part => (part.removal ? [] : withParts(part, placed(part, object.frame))))]
+function withParts({ children }: LiveObject, placement: Placed): Placed[] {
+  return [placement, ...children.flatMap(part => (part.removal ? [] : withParts(part, placed(part, placement.frame))))]
 }
 
 /** A part is there by the right of the whole that it belongs to, unless that is the scene's. */
-function wholeOf(entry: Entry): Entry {
-  return entry.parent && !entry.parent.isOfScene ? wholeOf(entry.parent) : entry
+function wholeOf(object: LiveObject): LiveObject {
+  return object.parent && !object.parent.isOfScene ? wholeOf(object.parent) : object
 }
 
 /** It may stand wherever one of these may build. */
-function buildersOf(entry: Entry): string[] {
-  const { placer, owner, blueprint } = wholeOf(entry)
+function buildersOf(object: LiveObject): string[] {
+  const { placer, owner, blueprint } = wholeOf(object)
   return blueprint.shared ? [placer] : [placer, owner]
 }
 
 export class Plots {
-  /** The objects that claim to mark each plot, the first seen first. */
-  private readonly markers = new Map<string, Entry[]>()
-  private readonly marked = new WeakMap<Entry, { plot: string; hash: number; isDead: boolean }>()
+  /** The objects that claim to fingerprint each plot, the first seen first. */
+  private readonly markers = new Map<string, LiveObject[]>()
+  private readonly marked = new WeakMap<LiveObject, { plot: string; hash: number; isDead: boolean }>()
   /** Whether its keepers have named it as its plot's. */
-  private readonly verdicts = new WeakMap<Entry, boolean>()
+  private readonly verdicts = new WeakMap<LiveObject, boolean>()
   /** Where each object with parts was when those were last judged. */
-  private readonly framed = new WeakMap<Entry, string>()
+  private readonly framed = new WeakMap<LiveObject, string>()
   private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
   constructor(private readonly core: Core) {}
 
   at(position: Readonly<Vector3>): string {
-    const { tileX, tileZ } = this.core.store.spotOf(position, 0)
+    const { tileX, tileZ } = this.core.store.tileIdOf(position, 0)
     return `${tileX},${tileZ}`
   }
 
@@ -70,7 +70,7 @@ export class Plots {
   }
 
   /** Throws unless this peer's person may build that there. */
-  checkSpawn(blueprint: Blueprint, parent: Entry | undefined): void {
+  checkSpawn(blueprint: Blueprint, parent: LiveObject | undefined): void {
     if (this.markers.size === 0) return
     const { position = ZERO, rotation = UPRIGHT, scale = 1, shape = 'box', size = [1, 1, 1] } = blueprint
     const frame = compose(parent && frameAsPut(parent), { position, rotation }, scale)
@@ -79,67 +79,71 @@ export class Plots {
   }
 
   /** Throws if the change would put the object, or a part of it, on another's plot, or on more of one. */
-  checkChange(entry: Entry, looks: Looks): void {
-    this.refuse(this.trespassedAfter(entry, looks))
+  checkChange(object: LiveObject, looks: Looks): void {
+    this.refuse(this.trespassedAfter(object, looks))
   }
 
-  allows(entry: Entry, looks: Looks): boolean {
-    return this.trespassedAfter(entry, looks).length === 0
+  allows(object: LiveObject, looks: Looks): boolean {
+    return this.trespassedAfter(object, looks).length === 0
   }
 
   /** A claim must not hide what others have built. */
   checkVacant(plot: string, guests: readonly string[]): void {
-    const { person, plans, store } = this.core
-    if (!plans.follows(store.shelfAt(store.spotOf(this.describe(person, { plot, guests }).position, plans.self.zone))))
+    const { person, interest, store } = this.core
+    if (
+      !interest.follows(
+        store.tileAt(store.tileIdOf(this.describe(person, { plot, guests }).position, interest.self.zone))
+      )
+    )
       throw new Refusal('forbidden', 'A plot can be claimed only from near it.')
-    const isOthers = (entry: Entry): boolean =>
-      ![person, ...guests].includes(wholeOf(entry).placer) && !entry.isDead && entry.isLasting
+    const isOthers = (object: LiveObject): boolean =>
+      ![person, ...guests].includes(wholeOf(object).placer) && !object.isDead && object.isLasting
     if (this.standingOn(plot).some(isOthers)) throw new Refusal('taken', 'Others have built on that plot.')
   }
 
   /** By where it was put, so that what merely rolls or is carried in stays. */
-  bars(entry: Entry): boolean {
-    if (this.markers.size === 0 || entry.isOfScene) return false
-    const [object, builders] = [placed(entry), buildersOf(entry)]
-    return this.trespassed(object, builders).some(plot => {
+  bars(object: LiveObject): boolean {
+    if (this.markers.size === 0 || object.isOfScene) return false
+    const [placement, builders] = [placed(object), buildersOf(object)]
+    return this.trespassed(placement, builders).some(plot => {
       // What only reaches over may have been there before a claim that did not look for it. Its builder must see it to mend it.
       const isCleared = this.markerOf(plot)!.blueprint.size !== undefined
-      if (!this.isCentredOn(object, plot) && (!isCleared || builders.includes(this.core.person))) return false
+      if (!this.isCentredOn(placement, plot) && (!isCleared || builders.includes(this.core.person))) return false
       // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
       const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
       if (!isConfirmed) this.confirm(plot)
       return (
         isConfirmed ||
-        (this.core.sheets.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
+        (this.core.proofs.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
       )
     })
   }
 
   /** For any object that has changed. */
-  notice(entry: Entry): void {
-    this.reviewParts(entry)
-    const [former, plot] = [this.marked.get(entry), entry.deeds.latest?.home?.plot]
-    const { hash, isDead } = entry
+  notice(object: LiveObject): void {
+    this.reviewParts(object)
+    const [former, plot] = [this.marked.get(object), object.ownership.latest?.home?.plot]
+    const { hash, isDead } = object
     if (former ? former.hash === hash && former.isDead === isDead : !plot) return
-    this.marked.set(entry, { plot: plot ?? former!.plot, hash, isDead })
-    if (plot && !this.markers.get(plot)?.includes(entry))
-      this.markers.set(plot, [...(this.markers.get(plot) ?? []), entry])
+    this.marked.set(object, { plot: plot ?? former!.plot, hash, isDead })
+    if (plot && !this.markers.get(plot)?.includes(object))
+      this.markers.set(plot, [...(this.markers.get(plot) ?? []), object])
     for (const changed of new Set([former?.plot, plot])) if (changed) this.review(changed)
   }
 
   sweep(): void {
-    const { entries } = this.core.store
+    const { objects } = this.core.store
     for (const [plot, markers] of this.markers) {
-      const held = markers.filter(marker => entries.get(marker.id) === marker)
+      const held = markers.filter(marker => objects.get(marker.id) === marker)
       if (held.length > 0) this.markers.set(plot, held)
       else this.markers.delete(plot)
     }
   }
 
-  private claimants(plot: string): Entry[] {
+  private claimants(plot: string): LiveObject[] {
     const { decrees } = this.core.keepers
-    const stands = (marker: Entry): boolean =>
-      marker.deeds.latest?.home?.plot === plot &&
+    const stands = (marker: LiveObject): boolean =>
+      marker.ownership.latest?.home?.plot === plot &&
       this.verdicts.get(marker) !== false &&
       !marker.isDead &&
       !decrees.evicted.has(marker.owner) &&
@@ -147,7 +151,7 @@ export class Plots {
     return this.markers.get(plot)?.filter(stands) ?? []
   }
 
-  private markerOf(plot: string): Entry | undefined {
+  private markerOf(plot: string): LiveObject | undefined {
     return this.claimants(plot).at(0)
   }
 
@@ -155,8 +159,8 @@ export class Plots {
     return isRoot && this.at(frame.position) === plot
   }
 
-  private isOn(object: Placed, plot: string): boolean {
-    return this.isCentredOn(object, plot) || covers(object, this.interiorOf(plot))
+  private isOn(placement: Placed, plot: string): boolean {
+    return this.isCentredOn(placement, plot) || covers(placement, this.interiorOf(plot))
   }
 
   private interiorOf(plot: string): Square {
@@ -179,24 +183,24 @@ export class Plots {
   }
 
   /** The homes that it is on, and where none of the builders may build. */
-  private trespassed(object: Placed, builders: readonly string[]): string[] {
-    return this.plotsNear(object).filter(plot => {
+  private trespassed(placement: Placed, builders: readonly string[]): string[] {
+    return this.plotsNear(placement).filter(plot => {
       const marker = this.markerOf(plot)
       const isWelcome = (person: string): boolean =>
-        person === marker!.owner || marker!.deeds.latest!.home!.guests.includes(person)
-      return marker !== undefined && !builders.some(isWelcome) && this.isOn(object, plot)
+        person === marker!.owner || marker!.ownership.latest!.home!.guests.includes(person)
+      return marker !== undefined && !builders.some(isWelcome) && this.isOn(placement, plot)
     })
   }
 
-  private trespassedAfter(entry: Entry, looks: Looks): string[] {
+  private trespassedAfter(object: LiveObject, looks: Looks): string[] {
     if (this.markers.size === 0 || Object.keys(looks).length === 0) return []
-    const isPlacing = looks.position !== undefined && wholeOf(entry) === entry
-    if (entry.isOfScene && !isPlacing) return []
-    const builders = isPlacing ? [this.core.person] : buildersOf(entry)
-    const [before, after] = [{}, looks].map(some => withParts(entry, placed(entry, undefined, some)))
+    const isPlacing = looks.position !== undefined && wholeOf(object) === object
+    if (object.isOfScene && !isPlacing) return []
+    const builders = isPlacing ? [this.core.person] : buildersOf(object)
+    const [before, after] = [{}, looks].map(some => withParts(object, placed(object, undefined, some)))
     // Mending can take several steps, so what reaches over already may go on covering as much.
-    return [...new Set(after.flatMap(object => this.trespassed(object, builders)))].filter(plot => {
-      const over = before.filter(object => this.trespassed(object, buildersOf(entry)).includes(plot))
+    return [...new Set(after.flatMap(placement => this.trespassed(placement, builders)))].filter(plot => {
+      const over = before.filter(placement => this.trespassed(placement, buildersOf(object)).includes(plot))
       if (over.length === 0 || this.isCentredOn(after[0], plot)) return true
       return cellsCovered(after, this.interiorOf(plot)) > cellsCovered(over, this.interiorOf(plot))
     })
@@ -208,21 +212,21 @@ export class Plots {
     throw new Refusal('forbidden', "It would be on another person's home, where only they and their guests build.")
   }
 
-  private standingOn(plot: string): Entry[] {
-    return [...this.core.store.entries.values()].filter(entry => !entry.isOfScene && this.isOn(placed(entry), plot))
+  private standingOn(plot: string): LiveObject[] {
+    return [...this.core.store.objects.values()].filter(object => !object.isOfScene && this.isOn(placed(object), plot))
   }
 
   /** Parts move with their parent, though their own records stay as they are. */
-  private reviewParts(entry: Entry): void {
-    if (this.markers.size === 0 || entry.children.length === 0 || entry.isFixture) return
-    const state = JSON.stringify([frameAsPut(entry), buildersOf(entry)])
-    if (this.framed.get(entry) === state) return
-    this.framed.set(entry, state)
-    for (const part of entry.children) this.core.touch(part)
+  private reviewParts(object: LiveObject): void {
+    if (this.markers.size === 0 || object.children.length === 0 || object.isFixture) return
+    const state = JSON.stringify([frameAsPut(object), buildersOf(object)])
+    if (this.framed.get(object) === state) return
+    this.framed.set(object, state)
+    for (const part of object.children) this.core.touch(part)
   }
 
   private review(plot: string): void {
-    for (const entry of this.standingOn(plot)) this.core.touch(entry)
+    for (const object of this.standingOn(plot)) this.core.touch(object)
   }
 
   private confirm(plot: string): void {
@@ -230,7 +234,7 @@ export class Plots {
     if (!this.allowance.take(now, plot)) return
     const [key, claimants] = [`plot/${plot}`, this.claimants(plot)]
     const request = { kind: 'read', keys: [key], isStrict: true } as const
-    keepers.ledger.groups.errands.ask(positionOf(key), request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
+    keepers.ledger.shards.shardClient.ask(positionOf(key), request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       const record = typeof outcome !== 'string' && outcome.response.kind === 'values' && outcome.response.records.at(0)
       const named = record && unlessMalformed(() => valueOf('plot', record.value))?.marker
       for (const marker of record ? claimants : []) this.verdicts.set(marker, marker.id === named)

@@ -2,7 +2,7 @@
 import { ZERO } from '../../model/maths.js'
 import type { ObjectMotion } from '../../model/objects.js'
 import type { Pose } from '../../wire/records.js'
-import { keyAt, reckon, type Key } from './keyframe.js'
+import { keyframeAt, reckon, type Keyframe } from './keyframe.js'
 import { HEARTBEAT_MS } from './track.js'
 
 /** The first key may overtake the state that lets receivers take it, so the next one follows soon. */
@@ -10,12 +10,12 @@ const FIRST_HEARTBEAT_MS = 500
 
 export class Drive {
   /** What receivers are reckoning from. */
-  sent: Key | undefined = undefined
+  sent: Keyframe | undefined = undefined
   heartbeatMs = FIRST_HEARTBEAT_MS
-  restingKey: Key | undefined = undefined
+  restingKey: Keyframe | undefined = undefined
   private paused: Pose | undefined = undefined
 
-  constructor(public key: Key) {}
+  constructor(public key: Keyframe) {}
 
   poseAt(now: number, gravity: number): Pose {
     return reckon(this.key, now, gravity)
@@ -30,10 +30,10 @@ export class Drive {
       angularVelocity: spin = ZERO
     } = motion
     this.paused = undefined
-    this.key = keyAt(now, { position, rotation, velocity, spin })
+    this.key = keyframeAt(now, { position, rotation, velocity, spin })
   }
 
-  wasSent(key: Key): void {
+  wasSent(key: Keyframe): void {
     if (this.sent && key.at - this.sent.at >= this.heartbeatMs)
       this.heartbeatMs = Math.min(HEARTBEAT_MS, 2 * this.heartbeatMs)
     this.sent = key
@@ -46,7 +46,7 @@ export class Drive {
   }
 
   resume(now: number): void {
-    if (this.paused) this.key = keyAt(now, this.paused)
+    if (this.paused) this.key = keyframeAt(now, this.paused)
     this.paused = undefined
   }
 }

@@ -4,21 +4,21 @@ import { add } from '../../model/maths.js'
 import { isMoving } from '../../wire/fields.js'
 import type { Pose } from '../../wire/records.js'
 
-export interface Key extends Pose {
+export interface Keyframe extends Pose {
   readonly at: number
   /** Gravity acts on it unopposed. */
   readonly isFalling: boolean
 }
 
-export function keyAt(at: number, { position, rotation, velocity, spin }: Pose, isFalling = false): Key {
+export function keyframeAt(at: number, { position, rotation, velocity, spin }: Pose, isFalling = false): Keyframe {
   return { at, position, rotation, velocity, spin, isFalling }
 }
 
-export function isStill(key: Key): boolean {
+export function isStill(key: Keyframe): boolean {
   return !key.isFalling && !isMoving(key)
 }
 
-export function reckon(key: Key, at: number, gravity: number): Pose {
+export function reckon(key: Keyframe, at: number, gravity: number): Pose {
   if (at === key.at || isStill(key)) return key
   const seconds = (at - key.at) / 1000
   const position = add(key.position, key.velocity, seconds)

@@ -10,7 +10,7 @@ import { MAX_ITEMS, readPacket, writePacket, type Item } from './packet.js'
 const real = (max: number) => fc.integer({ min: -1e9, max: 1e9 }).map(part => (part / 1e9) * max)
 const vector = (max: number) => fc.tuple(real(max), real(max), real(max))
 const item = fc.record({
-  name: fc.nat().map(stub => stub.toString(16).padEnd(24, 'a')),
+  name: fc.nat().map(shortId => shortId.toString(16).padEnd(24, 'a')),
   sequence: fc.nat(255),
   basis: fc.oneof(fc.constant(0), fc.nat(0xffff)),
   key: fc.record({

@@ -5,10 +5,10 @@ import { clamped, unit } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
 import { encoded } from '../../wire/fields.js'
 import { readId, writeId } from '../../wire/ids.js'
-import type { Entry } from '../objects/live-object.js'
-import { stubOf } from '../objects/store.js'
+import type { LiveObject } from '../objects/live-object.js'
+import { shortIdOf } from '../objects/store.js'
 import { readColumn, writeColumn } from './columns.js'
-import type { Key } from './keyframe.js'
+import type { Keyframe } from './keyframe.js'
 
 export const MAX_ITEMS = 64
 
@@ -20,19 +20,19 @@ const FINE = { position: 500, rotation: 1000, velocity: 500, spin: 500 }
 const COARSE = { position: 64, rotation: 89, velocity: 10, spin: 4 }
 
 export interface Item {
-  /** The id, or only its stub where that is enough. */
+  /** The id, or only its short id where that is enough. */
   name: string | number
   /** The low byte of the sequence of the source's running state. */
   sequence: number
   /** From `basisOf`. */
   basis: number
-  key: Key
+  key: Keyframe
 }
 
 export const BASIS_MASK = 0xffff
 
 /** Which edits of its position and rotation an object's motion follows. Mostly none, which is 0. */
-export function basisOf({ placeBasis }: Entry): number {
+export function basisOf({ placeBasis }: LiveObject): number {
   return placeBasis & BASIS_MASK
 }
 
@@ -49,7 +49,7 @@ export function writePacket(
     writer.u8(items.length)
     for (const { name } of items) {
       if (hasIds) writeId(writer, name)
-      else writer.u24(stubOf(name))
+      else writer.u24(shortIdOf(name))
     }
     writeColumn(
       writer,
@@ -97,7 +97,7 @@ export function readPacket(bytes: Uint8Array, at: number): Item[] {
   const [flags, rows] = [reader.u8(), reader.varint(MAX_ITEMS)]
   const steps = flags & IS_COARSE ? COARSE : FINE
   const names = Array.from({ length: rows }, () => (flags & HAS_IDS ? readId(reader) : reader.u24()))
-  const marks = readColumn(reader, rows, 511)
+  const fingerprints = readColumn(reader, rows, 511)
   const bases = readColumn(reader, rows, 1).map(isEdited => (isEdited ? reader.u16() : 0))
   const positions = readVectors(reader, rows, steps.position, MAX_COORDINATE)
   const largest = readColumn(reader, rows, 3)
@@ -107,7 +107,7 @@ export function readPacket(bytes: Uint8Array, at: number): Item[] {
   if (!reader.isDone) throw new Malformed('bytes after the keys')
   return names.map((name, row) => ({
     name,
-    sequence: marks[row] >> 1,
+    sequence: fingerprints[row] >> 1,
     basis: bases[row],
     key: {
       at,
@@ -115,7 +115,7 @@ export function readPacket(bytes: Uint8Array, at: number): Item[] {
       rotation: rotationFrom(largest[row] & 3, rests[row]),
       velocity: velocities[row],
       spin: spins[row],
-      isFalling: (marks[row] & 1) === 1
+      isFalling: (fingerprints[row] & 1) === 1
     }
   }))
 }

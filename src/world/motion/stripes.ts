@@ -1,17 +1,17 @@
 // Each packet names the viewers that its receiver must serve, and each receiver splits those among its links. Packets
 // take different ways, so a heavy stream leaves its source about once, and every viewer forwards a share.
-import { stubOf, type Neighbour, type Reader } from '../../../overlay/index.js'
+import { shortIdOf, type Neighbour, type Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { readList, writeList } from '../../wire/fields.js'
 import { MOTION } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'
 import { squareTo } from '../objects/interest.js'
-import { Shelf } from '../objects/tile.js'
+import { Tile } from '../objects/tile.js'
 import { readPacket } from './packet.js'
 import { HEAVY_LAG_MS, LIGHT_LAG_MS } from './track.js'
 
 const IS_HEAVY = 1
-/** Its receiver is the shelf's root, and works out the viewers. */
+/** Its receiver is the tile's root, and works out the viewers. */
 const IS_FROM_AFAR = 2
 
 const MAX_VIEWERS = 2000
@@ -28,35 +28,35 @@ export class Stripes {
 
   constructor(private readonly core: Core) {}
 
-  send(audience: Shelf | Neighbour[], packet: Uint8Array, isHeavy: boolean): void {
+  send(audience: Tile | Neighbour[], packet: Uint8Array, isHeavy: boolean): void {
     const flags = isHeavy ? IS_HEAVY : 0
-    if (audience instanceof Shelf) this.post(audience, [], packet, flags | IS_FROM_AFAR, 0)
+    if (audience instanceof Tile) this.post(audience, [], packet, flags | IS_FROM_AFAR, 0)
     else this.spread(audience, packet, flags, 0, Math.min(MAX_HEADS, Math.ceil(audience.length / VIEWERS_PER_HEAD)))
   }
 
   readMotion(reader: Reader, sender: Sender): void {
-    const { plans, tracking, now } = this.core
+    const { interest, motionReceiver, now } = this.core
     const [flags, ageMs] = [reader.u8(), reader.varint(MAX_AGE_MS) + sender.transitMs]
-    const stubs = new Set(readList(reader, MAX_VIEWERS, () => reader.u24()))
+    const shortIds = new Set(readList(reader, MAX_VIEWERS, () => reader.u24()))
     const packet = reader.sized(MAX_PACKET_BYTES)
     const isLate = ageMs > LIGHT_LAG_MS / 2
-    const shelf = tracking.hear(
+    const tile = motionReceiver.hear(
       readPacket(packet, now - ageMs),
       flags & IS_HEAVY || isLate ? HEAVY_LAG_MS : LIGHT_LAG_MS
     )
     if (ageMs > MAX_AGE_MS) return
     const viewers =
-      flags & IS_FROM_AFAR && shelf
-        ? plans.followers(shelf)
-        : plans.vicinity.others.filter(peer => stubs.has(stubOf(peer.tag)))
+      flags & IS_FROM_AFAR && tile
+        ? interest.followers(tile)
+        : interest.vicinity.others.filter(peer => shortIds.has(shortIdOf(peer.incarnation)))
     this.spread(viewers, packet, flags & IS_HEAVY, ageMs, FAN_OUT)
   }
 
   /** Old loads fade, or a new link would be given everything. */
   sweep(): void {
-    for (const [tag, load] of this.loads) {
-      if (load < 1) this.loads.delete(tag)
-      else this.loads.set(tag, load * 0.7)
+    for (const [incarnation, load] of this.loads) {
+      if (load < 1) this.loads.delete(incarnation)
+      else this.loads.set(incarnation, load * 0.7)
     }
   }
 
@@ -68,7 +68,7 @@ export class Stripes {
     fanOut: number
   ): void {
     if (viewers.length === 0) return
-    const loadOf = ({ tag }: Neighbour): number => this.loads.get(tag) ?? 0
+    const loadOf = ({ incarnation }: Neighbour): number => this.loads.get(incarnation) ?? 0
     let heads = viewers.filter(peer => peer.links && !this.core.mail.isBackedUp(peer))
     if (flags & IS_HEAVY) heads = heads.sort((a, b) => loadOf(a) - loadOf(b)).slice(0, fanOut)
     // With no link among them, the overlay routes it to one.
@@ -83,13 +83,13 @@ export class Stripes {
         .push(viewer)
     }
     for (const [head, share] of shares) {
-      if (flags & IS_HEAVY) this.loads.set(head.tag, loadOf(head) + 0.2 + Math.min(FAN_OUT, share.length))
+      if (flags & IS_HEAVY) this.loads.set(head.incarnation, loadOf(head) + 0.2 + Math.min(FAN_OUT, share.length))
       if (!this.core.mail.isBackedUp(head)) this.post(head, share, packet, flags, ageMs)
     }
   }
 
   private post(
-    to: Neighbour | Shelf,
+    to: Neighbour | Tile,
     share: readonly Neighbour[],
     packet: Uint8Array,
     flags: number,
@@ -98,7 +98,7 @@ export class Stripes {
     this.core.mail.send(to, MOTION, writer => {
       writer.u8(flags)
       writer.varint(ageMs)
-      writeList(writer, share, viewer => writer.u24(stubOf(viewer.tag)))
+      writeList(writer, share, viewer => writer.u24(shortIdOf(viewer.incarnation)))
       writer.sized(packet)
     })
   }

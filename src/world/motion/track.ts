@@ -1,7 +1,7 @@
 // An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
 import { blend, lerp } from '../../model/maths.js'
 import type { Pose } from '../../wire/records.js'
-import { isStill, reckon, type Key } from './keyframe.js'
+import { isStill, reckon, type Keyframe } from './keyframe.js'
 
 /** Each source sends at most this often. */
 export const STREAM_MS = 100
@@ -18,7 +18,7 @@ const BLEND_MS = 250
 
 export class Track {
   /** Oldest first. */
-  private readonly keys: Key[]
+  private readonly keys: Keyframe[]
   /** The low byte of the sequence of the state that was in force at the last key's source. */
   sequence = 0
   /** The last key's. */
@@ -29,17 +29,17 @@ export class Track {
   /** `before` is shown until the first key has its turn. */
   constructor(
     private readonly before: Pose | undefined,
-    first: Key,
+    first: Keyframe,
     public lagMs: number
   ) {
     this.keys = [first]
   }
 
-  get last(): Key {
+  get last(): Keyframe {
     return this.keys[this.keys.length - 1]
   }
 
-  add(key: Key, lagMs = this.lagMs): void {
+  add(key: Keyframe, lagMs = this.lagMs): void {
     this.keys.splice(this.keys.findLastIndex(({ at }) => at <= key.at) + 1, 0, key)
     if (this.keys.length > MAX_KEYS) this.keys.shift()
     this.lagMs += Math.max(-LAG_STEP_MS, Math.min(LAG_STEP_MS, lagMs - this.lagMs))

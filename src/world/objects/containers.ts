@@ -3,12 +3,12 @@ import type { Core } from '../core.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
-import type { Spot } from '../../wire/records.js'
-import type { Entry } from './live-object.js'
+import type { TileId } from '../../wire/records.js'
+import type { LiveObject } from './live-object.js'
 import { contains, frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
 
 export interface Room {
-  readonly entry: Entry
+  readonly object: LiveObject
   readonly frame: Frame
 }
 
@@ -16,8 +16,8 @@ export interface Room {
 const TRAIL_TILES = 2.5
 const MAX_CACHED_TILES = 1024
 
-export class Rooms {
-  private readonly byTile = new Map<string, Entry[]>()
+export class Containers {
+  private readonly byTile = new Map<string, LiveObject[]>()
 
   constructor(private readonly core: Core) {}
 
@@ -26,40 +26,40 @@ export class Rooms {
     this.byTile.clear()
   }
 
-  hasAny(spot: Spot): boolean {
-    return this.around(spot).length > 0
+  hasAny(tileId: TileId): boolean {
+    return this.around(tileId).length > 0
   }
 
   /** The container that holds the point; given a subject, the one that it would be in there. */
-  at(point: Readonly<Vector3>, subject?: Entry): Entry | undefined {
-    const { store, plans, views, now } = this.core
+  at(point: Readonly<Vector3>, subject?: LiveObject): LiveObject | undefined {
+    const { store, interest, views, now } = this.core
     if (store.containers.size === 0) return undefined
-    // One that has left a shelf which this peer follows is not where this peer last knew it.
-    const standing = this.around(store.spotOf(point, 0)).filter(
-      entry => entry.parkedAt === undefined || !plans.follows(entry.shelf)
+    // One that has left a tile which this peer follows is not where this peer last knew it.
+    const standing = this.around(store.tileIdOf(point, 0)).filter(
+      object => object.parkedAt === undefined || !interest.follows(object.tile)
     )
-    const rooms = standing.map(entry => ({ entry, frame: frameOf(entry, one => views.poseOf(one, now)) }))
+    const rooms = standing.map(object => ({ object, frame: frameOf(object, one => views.poseOf(one, now)) }))
     return innermost(rooms, point, subject)
   }
 
-  zoneAt(point: Readonly<Vector3>, subject?: Entry): number {
+  zoneAt(point: Readonly<Vector3>, subject?: LiveObject): number {
     const room = this.at(point, subject)
     return room ? zoneOf(room.id) : 0
   }
 
-  private around({ tileX, tileZ }: Spot): Entry[] {
+  private around({ tileX, tileZ }: TileId): LiveObject[] {
     const { store, tileMetres } = this.core
     if (store.containers.size === 0) return []
     const key = keyOf({ zone: 0, tileX, tileZ })
     if (!this.byTile.has(key)) {
       if (this.byTile.size >= MAX_CACHED_TILES) this.byTile.clear()
-      const reaches = (entry: Entry): boolean => {
-        const frame = restingFrame(entry)
+      const reaches = (object: LiveObject): boolean => {
+        const frame = restingFrame(object)
         const [dx, dz] = [
           frame.position[0] - (tileX + 0.5) * tileMetres,
           frame.position[2] - (tileZ + 0.5) * tileMetres
         ]
-        return !entry.isDead && Math.hypot(dx, dz) <= radiusOf(entry, frame) + TRAIL_TILES * tileMetres
+        return !object.isDead && Math.hypot(dx, dz) <= radiusOf(object, frame) + TRAIL_TILES * tileMetres
       }
       this.byTile.set(key, [...store.containers].filter(reaches))
     }
@@ -68,22 +68,26 @@ export class Rooms {
 }
 
 /** The smallest that holds the point. Only a root is placed so, and none that has a container: two could hide each other. */
-export function innermost(rooms: readonly Room[], point: Readonly<Vector3>, subject?: Entry): Entry | undefined {
+export function innermost(
+  rooms: readonly Room[],
+  point: Readonly<Vector3>,
+  subject?: LiveObject
+): LiveObject | undefined {
   let best: Room | undefined
   for (const room of rooms) {
-    if (!contains(room.entry, room.frame, point)) continue
-    if (!best || radiusOf(room.entry, room.frame) < radiusOf(best.entry, best.frame)) best = room
+    if (!contains(room.object, room.frame, point)) continue
+    if (!best || radiusOf(room.object, room.frame) < radiusOf(best.object, best.frame)) best = room
   }
-  return best && subject && (subject.parent || hasContainer(subject)) ? undefined : best?.entry
+  return best && subject && (subject.parent || hasContainer(subject)) ? undefined : best?.object
 }
 
 /** What is seen from inside besides the inside: the container's parent and all its parts, which are the walls. */
-export function shellOf(container: Entry): Entry[] {
+export function shellOf(container: LiveObject): LiveObject[] {
   const shell = [container.parent ?? container]
-  for (const entry of shell) if (!entry.blueprint.container) shell.push(...entry.children)
+  for (const object of shell) if (!object.blueprint.container) shell.push(...object.children)
   return shell.includes(container) ? shell : [container]
 }
 
-function hasContainer(entry: Entry): boolean {
-  return entry.blueprint.container === true || entry.children.some(hasContainer)
+function hasContainer(object: LiveObject): boolean {
+  return object.blueprint.container === true || object.children.some(hasContainer)
 }

@@ -1,17 +1,17 @@
-// For each shelf: who follows it, who keeps it, and with whom this peer exchanges its news.
+// For each tile: who follows it, who keeps it, and with whom this peer exchanges its news.
 import { star, type Neighbour, type Vicinity } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
-import type { Shelf } from './tile.js'
+import type { Tile } from './tile.js'
 
 /** An author and two others. */
 export const COPIES = 3
 /** Sites move every few seconds, and what a stale plan misses is repaired. */
 const FRESH_MS = 250
 const MAX_RING = 64
-/** For a shelf to arrive before its objects come into view. */
+/** For a tile to arrive before its objects come into view. */
 const LOOK_AHEAD_SECONDS = 0.5
 
-/** How a peer stands to a shelf: in its zone and near, inside a container whose walls lie on it, or neither. */
+/** How a peer stands to a tile: in its zone and near, inside a container whose walls lie on it, or neither. */
 export const NEAR = 0
 export const INSIDE = 1
 export const FAR = 2
@@ -22,24 +22,24 @@ export interface Plan {
   readonly shellOf: readonly number[]
   readonly isSpare: boolean
   readonly tier: number
-  /** The first few by tier and then by distance, this peer included. The first is the shelf's root. */
+  /** The first few by tier and then by distance, this peer included. The first is the tile's root. */
   readonly ranked: readonly Neighbour[]
   readonly isKept: boolean
   readonly isRoot: boolean
-  /** This peer is outside the shelf's tree, and reaches it through the root. */
+  /** This peer is outside the tile's tree, and reaches it through the root. */
   readonly isRemote: boolean
   partners: readonly Neighbour[] | undefined
 }
 
 const ringIndices = new Int32Array(MAX_RING)
 
-export class Plans {
+export class Interest {
   private current: Vicinity | undefined = undefined
   private surveyedAt = 0
   private surveyedJumps = 0
   /** Rises whenever the picture of the peers around has changed. */
   survey = 0
-  private byTag = new Map<number, Neighbour>()
+  private byIncarnation = new Map<number, Neighbour>()
   private linked: Neighbour[] = []
   private unlinkedRing: Neighbour[] | undefined = undefined
   private followSquare = 0
@@ -58,7 +58,7 @@ export class Plans {
     }
     this.current = vicinity
     this.survey++
-    this.byTag = new Map([vicinity.self, ...vicinity.others].map(peer => [peer.tag, peer]))
+    this.byIncarnation = new Map([vicinity.self, ...vicinity.others].map(peer => [peer.incarnation, peer]))
     this.linked = vicinity.others.filter(peer => peer.links)
     this.unlinkedRing = undefined
     const margin = vicinity.strayMetres + tileMetres * Math.SQRT1_2 + rules.maxSpeed * LOOK_AHEAD_SECONDS
@@ -70,7 +70,7 @@ export class Plans {
     return this.vicinity.self
   }
 
-  /** From this peer's site to the centre of a shelf that it follows. */
+  /** From this peer's site to the centre of a tile that it follows. */
   get followMetres(): number {
     return this.vicinity && Math.sqrt(this.followSquare)
   }
@@ -79,94 +79,93 @@ export class Plans {
     this.current = undefined
   }
 
-  peer(tag: number): Neighbour | undefined {
-    return this.vicinity && this.byTag.get(tag)
+  peer(incarnation: number): Neighbour | undefined {
+    return this.vicinity && this.byIncarnation.get(incarnation)
   }
 
-  /** A sheet names its peer's tag, but only that peer's card says whose the tag is. */
-  isImpostor(tag: number, person: string): boolean {
-    return this.peer(tag)?.card?.id.startsWith(person) === false
+  /** A proof names its peer's incarnation id, but only that peer's peer record says whose the incarnation id is. */
+  isImpostor(incarnation: number, person: string): boolean {
+    return this.peer(incarnation)?.peerRecord?.id.startsWith(person) === false
   }
 
-  tierOf(peer: Neighbour, shelf: Shelf): number {
-    if (peer.zone === shelf.zone && squareTo(peer, shelf) <= this.followSquare) return NEAR
-    return shelf.shellOf.includes(peer.zone) ? INSIDE : FAR
+  tierOf(peer: Neighbour, tile: Tile): number {
+    if (peer.zone === tile.zone && squareTo(peer, tile) <= this.followSquare) return NEAR
+    return tile.shellOf.includes(peer.zone) ? INSIDE : FAR
   }
 
-  follows(shelf: Shelf): boolean {
-    return this.tierOf(this.self, shelf) !== FAR
+  follows(tile: Tile): boolean {
+    return this.tierOf(this.self, tile) !== FAR
   }
 
   /** The others that follow it. */
-  followers(shelf: Shelf): Neighbour[] {
-    return this.vicinity.others.filter(peer => this.tierOf(peer, shelf) !== FAR)
+  followers(tile: Tile): Neighbour[] {
+    return this.vicinity.others.filter(peer => this.tierOf(peer, tile) !== FAR)
   }
 
-  of(shelf: Shelf): Plan {
+  of(tile: Tile): Plan {
     const { self, others } = this.vicinity
-    const { plan, shellOf } = shelf
-    if (plan?.survey === this.survey && plan.shellOf === shellOf && plan.isSpare === shelf.isSpare) return plan
+    const { plan, shellOf } = tile
+    if (plan?.survey === this.survey && plan.shellOf === shellOf && plan.isSpare === tile.isSpare) return plan
     const ranked = [self]
     for (const peer of others) {
       let at = ranked.length
-      for (; at > 0 && this.isBefore(peer, ranked[at - 1], shelf); at--) if (at <= COPIES) ranked[at] = ranked[at - 1]
+      for (; at > 0 && this.isBefore(peer, ranked[at - 1], tile); at--) if (at <= COPIES) ranked[at] = ranked[at - 1]
       if (at <= COPIES) ranked[at] = peer
     }
-    const tier = this.tierOf(self, shelf)
+    const tier = this.tierOf(self, tile)
     const isRoot = ranked[0] === self
     const isRemote = tier === FAR && !isRoot
-    const isSpare = (shelf.isSpare &&= isRemote)
+    const isSpare = (tile.isSpare &&= isRemote)
     const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && !isSpare)
     const { survey } = this
-    return (shelf.plan = { survey, shellOf, isSpare, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
+    return (tile.plan = { survey, shellOf, isSpare, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
   }
 
   /**
-   * News flows along a tree: each follower is served by its link that is nearest to the shelf. The root also serves
-   * those that keep the shelf from afar or from inside. Cell neighbours that could not be linked count as links.
+   * News flows along a tree: each follower is served by its link that is nearest to the tile. The root also serves
+   * those that keep the tile from afar or from inside. Cell neighbours that could not be linked count as links.
    */
-  partners(shelf: Shelf): readonly Neighbour[] {
-    const plan = this.of(shelf)
+  partners(tile: Tile): readonly Neighbour[] {
+    const plan = this.of(tile)
     if (plan.partners) return plan.partners
     const { self, others } = this.vicinity
     const partners = new Set<Neighbour>()
-    const mine = squareTo(self, shelf)
-    const isNear = (peer: Neighbour): boolean => this.tierOf(peer, shelf) === NEAR
+    const mine = squareTo(self, tile)
+    const isNear = (peer: Neighbour): boolean => this.tierOf(peer, tile) === NEAR
     let up = plan.ranked[0]
     if (plan.tier === NEAR) {
       let upSquare = mine
       for (const peer of this.linked) {
         if (!isNear(peer)) continue
-        const square = squareTo(peer, shelf)
+        const square = squareTo(peer, tile)
         if (square < upSquare) [up, upSquare] = [peer, square]
-        if (square > mine && !peer.links!.some(rival => squareTo(rival, shelf) < mine && isNear(rival)))
+        if (square > mine && !peer.links!.some(rival => squareTo(rival, tile) < mine && isNear(rival)))
           partners.add(peer)
       }
-      for (const peer of this.ring()) if (isNear(peer) && squareTo(peer, shelf) > mine) partners.add(peer)
+      for (const peer of this.ring()) if (isNear(peer) && squareTo(peer, tile) > mine) partners.add(peer)
     }
     // Those who are indoors may be all that joins the outsiders on two sides of a house.
     for (const peer of plan.tier === INSIDE ? this.linked : []) {
       const isServed = (): boolean =>
-        peer.links!.some(rival => isNear(rival) && squareTo(rival, shelf) < squareTo(peer, shelf))
+        peer.links!.some(rival => isNear(rival) && squareTo(rival, tile) < squareTo(peer, tile))
       if (isNear(peer) && !isServed()) partners.add(peer)
     }
     partners.add(up)
     if (plan.isRoot) {
       for (const peer of plan.ranked.slice(0, COPIES)) partners.add(peer)
-      if (shelf.shellOf.length > 0)
-        for (const peer of others) if (this.tierOf(peer, shelf) === INSIDE) partners.add(peer)
+      if (tile.shellOf.length > 0) for (const peer of others) if (this.tierOf(peer, tile) === INSIDE) partners.add(peer)
     }
     partners.delete(self)
     return (plan.partners = [...partners])
   }
 
-  /** Its partners; or from afar, the shelf itself, which stands for its root. */
-  contacts(shelf: Shelf): ReadonlyArray<Neighbour | Shelf> {
-    return this.of(shelf).isRemote ? [shelf] : this.partners(shelf)
+  /** Its partners; or from afar, the tile itself, which stands for its root. */
+  contacts(tile: Tile): ReadonlyArray<Neighbour | Tile> {
+    return this.of(tile).isRemote ? [tile] : this.partners(tile)
   }
 
-  private isBefore(a: Neighbour, b: Neighbour, shelf: Shelf): boolean {
-    return (this.tierOf(a, shelf) - this.tierOf(b, shelf) || squareTo(a, shelf) - squareTo(b, shelf)) < 0
+  private isBefore(a: Neighbour, b: Neighbour, tile: Tile): boolean {
+    return (this.tierOf(a, tile) - this.tierOf(b, tile) || squareTo(a, tile) - squareTo(b, tile)) < 0
   }
 
   /** Those of this peer's zone whose cells would touch its own if there were no other zones, and that have no link. */
@@ -196,12 +195,12 @@ function isSamePeer(a: Neighbour, b: Neighbour): boolean {
   return (
     a.x === b.x &&
     a.z === b.z &&
-    a.tag === b.tag &&
-    a.card === b.card &&
+    a.incarnation === b.incarnation &&
+    a.peerRecord === b.peerRecord &&
     a.zone === b.zone &&
     a.mark === b.mark &&
     a.links?.length === b.links?.length &&
-    (a.links?.every(({ tag }, index) => tag === b.links![index].tag) ?? true)
+    (a.links?.every(({ incarnation }, index) => incarnation === b.links![index].incarnation) ?? true)
   )
 }
 

@@ -4,38 +4,51 @@ import { MAX_PROPS } from '../../model/limits.js'
 import { UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Json, Vector3 } from '../../model/objects.js'
 import type { Edit, Removal, State } from '../../wire/records.js'
-import { Entry, type Layer } from './live-object.js'
+import { LiveObject, type Update } from './live-object.js'
 
 const signed = { id: 'ab'.repeat(12), person: 'ada' }
 
-function merged(records: readonly Layer[]): Entry {
+function merged(records: readonly Update[]): LiveObject {
   const blueprint = { shared: true, moves: true, drives: ['a'], props: { a: 0, b: 0 } }
-  const entry = new Entry({ ...signed, kind: 'definition', tag: 1, serial: 1, zone: 0, blueprint }, undefined, false)
+  const object = new LiveObject(
+    { ...signed, kind: 'definition', incarnation: 1, serial: 1, zone: 0, blueprint },
+    undefined,
+    false
+  )
   for (const record of records) {
-    entry.merge(record, 0)
+    object.merge(record, 0)
     // Reading fills the caches that the next merge must empty.
-    summaryOf(entry)
+    summaryOf(object)
   }
-  return entry
+  return object
 }
 
-function summaryOf({ hash, props, anchor, scale, zone, isDead }: Entry): object {
+function summaryOf({ hash, props, anchor, scale, zone, isDead }: LiveObject): object {
   return { hash, props, position: anchor.position, scale, zone, isDead }
 }
 
-function edit(tag: number, clock: number, changes: Edit['changes'], deleted: string[] = []): Edit {
-  return { ...signed, kind: 'edit', tag, clock, zone: 0, changes, deleted }
+function edit(incarnation: number, clock: number, changes: Edit['changes'], deleted: string[] = []): Edit {
+  return { ...signed, kind: 'edit', incarnation, clock, zone: 0, changes, deleted }
 }
 
-function state(tag: number, epoch: number, sequence: number, a: Json, basis = 0): State {
-  const place = { position: [tag, epoch, sequence] as Vector3, rotation: UPRIGHT, velocity: ZERO, spin: ZERO }
-  const standing = { mode: 'stewarded', authority: tag, isAsleep: false, isExpired: false } as const
+function state(incarnation: number, epoch: number, sequence: number, a: Json, basis = 0): State {
+  const place = { position: [incarnation, epoch, sequence] as Vector3, rotation: UPRIGHT, velocity: ZERO, spin: ZERO }
+  const standing = { mode: 'stewarded', authority: incarnation, isAsleep: false, isExpired: false } as const
   const memory: State['memory'] = { props: { a: [basis, a] } }
-  return { ...signed, ...standing, kind: 'state', tag, epoch, sequence, place: { ...place, zone: 0, basis: 0 }, memory }
+  return {
+    ...signed,
+    ...standing,
+    kind: 'state',
+    incarnation,
+    epoch,
+    sequence,
+    place: { ...place, zone: 0, basis: 0 },
+    memory
+  }
 }
 
-function removal(tag: number): Removal {
-  return { ...signed, kind: 'removal', tag, spot: { zone: 0, tileX: 0, tileZ: 0 } }
+function removal(incarnation: number): Removal {
+  return { ...signed, kind: 'removal', incarnation, tileId: { zone: 0, tileX: 0, tileZ: 0 } }
 }
 
 const small = fc.integer({ min: 1, max: 4 })
@@ -47,11 +60,11 @@ const changes = fc.record(
 // An honest peer never uses one clock or one sequence twice.
 const edits = fc.uniqueArray(
   fc.tuple(small, small, changes, fc.uniqueArray(name)).map(parts => edit(...parts)),
-  { selector: ({ tag, clock }) => `${tag} ${clock}` }
+  { selector: ({ incarnation, clock }) => `${incarnation} ${clock}` }
 )
 const states = fc.uniqueArray(
   fc.tuple(small, small, small, small).map(parts => state(...parts)),
-  { selector: ({ tag, epoch, sequence }) => `${tag} ${epoch} ${sequence}` }
+  { selector: ({ incarnation, epoch, sequence }) => `${incarnation} ${epoch} ${sequence}` }
 )
 const removals = fc.oneof(
   { arbitrary: fc.constant([]), weight: 4 },
@@ -60,7 +73,7 @@ const removals = fc.oneof(
 
 test('records merge to the same object and hash in any order, however often they come', () => {
   const orders = fc.tuple(edits, states, removals).chain(kinds => {
-    const records: Layer[] = kinds.flat()
+    const records: Update[] = kinds.flat()
     return fc.tuple(
       fc.constant(records),
       fc.shuffledSubarray([...records, ...records], { minLength: 2 * records.length })
@@ -77,7 +90,7 @@ test('records merge to the same object and hash in any order, however often they
 test('the records that still count are enough to rebuild the object, and each shows in its hash', () => {
   fc.assert(
     fc.property(edits, states, (...kinds) => {
-      const records: Layer[] = kinds.flat()
+      const records: Update[] = kinds.flat()
       const whole = merged(records)
       const used = records.filter(record => whole.uses(record))
       expect(summaryOf(merged(used))).toEqual(summaryOf(whole))
@@ -87,16 +100,16 @@ test('the records that still count are enough to rebuild the object, and each sh
   )
 })
 
-test('racing edits of different properties both stand, and a later clock beats any tag', () => {
-  const entry = merged([edit(9, 1, { props: { a: 1, b: 1 } }), edit(2, 1, { props: { c: 2 } }), edit(1, 2, {}, ['b'])])
-  expect(entry.props).toEqual({ a: 1, c: 2 })
+test('racing edits of different properties both stand, and a later clock beats any incarnation id', () => {
+  const object = merged([edit(9, 1, { props: { a: 1, b: 1 } }), edit(2, 1, { props: { c: 2 } }), edit(1, 2, {}, ['b'])])
+  expect(object.props).toEqual({ a: 1, c: 2 })
 })
 
 test('an edit overrides the running state, until the authority has seen it', () => {
-  const entry = merged([state(1, 1, 1, 'run'), edit(2, 1, { props: { a: 'edited' }, position: [7, 7, 7] })])
-  expect([entry.props.a, entry.anchor.position]).toEqual(['edited', [7, 7, 7]])
-  entry.merge(state(1, 1, 2, 'run again', entry.stampOf('.a')), 0)
-  expect(entry.props.a).toBe('run again')
+  const object = merged([state(1, 1, 1, 'run'), edit(2, 1, { props: { a: 'edited' }, position: [7, 7, 7] })])
+  expect([object.props.a, object.anchor.position]).toEqual(['edited', [7, 7, 7]])
+  object.merge(state(1, 1, 2, 'run again', object.stampOf('.a')), 0)
+  expect(object.props.a).toBe('run again')
 })
 
 test('a later epoch beats any sequence, and nothing undoes a removal', () => {
@@ -106,7 +119,7 @@ test('a later epoch beats any sequence, and nothing undoes a removal', () => {
 
 test('racing edits that overfill an object leave the same properties in any order', () => {
   const many = (prefix: string) => Object.fromEntries(Array.from({ length: 150 }, (_, i) => [prefix + i, i]))
-  const records = ['x', 'y', 'z'].map((prefix, tag) => edit(tag, 1, { props: many(prefix) }))
+  const records = ['x', 'y', 'z'].map((prefix, incarnation) => edit(incarnation, 1, { props: many(prefix) }))
   const [one, other] = [merged(records), merged(records.toReversed())]
   expect(summaryOf(other)).toEqual(summaryOf(one))
   expect(Object.keys(one.props).filter(key => key.length > 1)).toHaveLength(MAX_PROPS)

@@ -11,11 +11,11 @@ import type { Drive } from '../motion/drive.js'
 import type { Track } from '../motion/track.js'
 import { hashOfId } from '../../wire/ids.js'
 import { names } from '../../wire/range-tombstone.js'
-import type { Definition, Edit, Pose, Purge, Removal, Sheet, State, Title } from '../../wire/records.js'
+import type { Definition, Edit, Pose, Purge, Removal, Proof, State, Title } from '../../wire/records.js'
 import type { Refusal } from '../../model/refusal.js'
 import type { ObjectView } from '../types.js'
 import type { Shown } from './views.js'
-import { Deeds } from '../../crdt/ownership.js'
+import { Ownership } from '../../crdt/ownership.js'
 import {
   digestOf,
   excessOf,
@@ -27,9 +27,9 @@ import {
   type Edits
 } from '../../crdt/edits.js'
 import { objectionTo, type LOOKS } from '../../crdt/rights.js'
-import type { Shelf } from './tile.js'
+import type { Tile } from './tile.js'
 
-export type Layer = Edit | Removal | State | Title
+export type Update = Edit | Removal | State | Title
 
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
 type Look = (typeof LOOKS)[number]
@@ -40,7 +40,7 @@ export interface Placing {
   basis: number
 }
 
-export class Entry {
+export class LiveObject {
   private edits: Edits | undefined = undefined
   /** The highest of any edit's. */
   clock = 0
@@ -48,7 +48,7 @@ export class Entry {
   /** When the state was written, by this peer's clock. */
   stateAt = 0
   removal: Removal | undefined = undefined
-  readonly deeds: Deeds
+  readonly ownership: Ownership
   /** A decree, or a home in which it stands, hides it. */
   isBarred = false
   /** Its hash when it was last known to be in the archive, or on its way there. */
@@ -56,20 +56,20 @@ export class Entry {
   /** Of all its records. 0 for a scene's object that has none, which therefore nobody needs to be told of. */
   hash: number
 
-  readonly children: Entry[] = []
+  readonly children: LiveObject[] = []
   readonly depth: number
-  /** Scenery that nothing can move, so that each of its parts can lie on a shelf of its own. */
+  /** Scenery that nothing can move, so that each of its parts can lie on a tile of its own. */
   readonly isFixture: boolean
-  shelf!: Shelf
-  /** Where its definition put it. That shelf remembers it when it has moved away. */
-  home!: Shelf
-  /** Since when it has been off its shelf, kept only to refute older copies. */
+  tile!: Tile
+  /** Where its definition put it. That tile remembers it when it has moved away. */
+  home!: Tile
+  /** Since when it has been off its tile, kept only to refute older copies. */
   parkedAt: number | undefined = undefined
   /** When a call on the ledger last asked for it. It is not forgotten while that call may be running. */
   soughtAt: number | undefined = undefined
   /** It was handed on, and has not been heard of since: the peer that took it may have crashed with it. */
   isInDoubt = false
-  /** What it has added to its shelf's hash. */
+  /** What it has added to its tile's hash. */
   listedHash = 0
 
   run: Run | undefined = undefined
@@ -85,11 +85,11 @@ export class Entry {
 
   constructor(
     readonly definition: Definition,
-    readonly parent: Entry | undefined,
+    readonly parent: LiveObject | undefined,
     readonly isOfScene: boolean
   ) {
     const { shared, moves, body } = definition.blueprint
-    this.deeds = new Deeds(definition.person)
+    this.ownership = new Ownership(definition.person)
     this.depth = parent ? parent.depth + 1 : 0
     this.isFixture = isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
     this.hash = this.computeHash()
@@ -105,7 +105,7 @@ export class Entry {
   }
 
   get owner(): string {
-    return this.isOwnedWithParent ? this.parent!.owner : this.deeds.owner
+    return this.isOwnedWithParent ? this.parent!.owner : this.ownership.owner
   }
 
   /** Who put it where it is. */
@@ -113,7 +113,7 @@ export class Entry {
     const { person } = this.editOf('position') ?? this.definition
     // A drop's author has not signed it here, and a made-up certificate could name anyone.
     const isDropped = this.editOf('position') !== this.edits?.get('position')
-    return !isDropped || this.deeds.transfers.some(({ giver }) => giver === person) ? person : this.owner
+    return !isDropped || this.ownership.transfers.some(({ giver }) => giver === person) ? person : this.owner
   }
 
   get blueprint(): Blueprint {
@@ -135,11 +135,11 @@ export class Entry {
 
   /** Out of the world, for good or for now. */
   get isDead(): boolean {
-    const isAway = this.isBarred || this.deeds.latest?.isStowed === true
+    const isAway = this.isBarred || this.ownership.latest?.isStowed === true
     return isAway || this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
   }
 
-  /** Dead, and on no shelf's list: the archive, or its creator's absence, would end any copy that came back. */
+  /** Dead, and on no tile's list: the archive, or its creator's absence, would end any copy that came back. */
   get hasVanished(): boolean {
     if (this.isTied ? this.isDead : this.removal && !this.isOfScene) return true
     return !this.isOfScene && this.parent !== undefined && (this.parent.hasVanished || !!this.parent.removal)
@@ -147,10 +147,12 @@ export class Entry {
 
   /** It has never changed hands, so its definition alone shows who may remove it. */
   get isCreatorsAlone(): boolean {
-    return !this.isOfScene && this.isLasting && this.holder.deeds.tenure === 0 && this.owner === this.definition.person
+    return (
+      !this.isOfScene && this.isLasting && this.holder.ownership.tenure === 0 && this.owner === this.definition.person
+    )
   }
 
-  /** Whether its own position decides its shelf; other objects lie with their parents. */
+  /** Whether its own position decides its tile; other objects lie with their parents. */
   get leads(): boolean {
     return this.parent?.isFixture ?? true
   }
@@ -229,13 +231,13 @@ export class Entry {
     for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
       if (basis === this.stampOf(`.${name}`)) props[name] = value
     }
-    return (this.mergedProps = frozen(Object.assign(props, this.deeds.latest?.props)))
+    return (this.mergedProps = frozen(Object.assign(props, this.ownership.latest?.props)))
   }
 
   /** 0 for a field that was never edited. */
   stampOf(field: string): number {
     const edit = this.editOf(field)
-    return edit ? mix(mix(digestOf(edit) + edit.clock) ^ edit.tag ^ hashOfText(field)) : 0
+    return edit ? mix(mix(digestOf(edit) + edit.clock) ^ edit.incarnation ^ hashOfText(field)) : 0
   }
 
   mayEdit(person: string): boolean {
@@ -248,9 +250,9 @@ export class Entry {
   }
 
   /** Whether the last change of owner vouches for a record that a former owner signed. */
-  keeps({ sheet }: Layer | Definition): boolean {
-    const { deeds } = this.holder
-    return sheet !== undefined && deeds.transfers.at(-1)?.kept.includes(sheet.mark) === true
+  keeps({ proof }: Update | Definition): boolean {
+    const { ownership } = this.holder
+    return proof !== undefined && ownership.transfers.at(-1)?.kept.includes(proof.fingerprint) === true
   }
 
   mayHave(part: Definition): boolean {
@@ -258,13 +260,13 @@ export class Entry {
     return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH
   }
 
-  /** Whether the sheet is a range tombstone that counts for it. */
-  isEndedBy(sheet: Sheet): boolean {
-    return names(sheet, this.definition) && this.isCreatorsAlone
+  /** Whether the proof is a range tombstone that counts for it. */
+  isEndedBy(proof: Proof): boolean {
+    return names(proof, this.definition) && this.isCreatorsAlone
   }
 
   /** Why its signer may not write this record, if so. Every receiver asks. */
-  objection(record: Layer): Refusal | undefined {
+  objection(record: Update): Refusal | undefined {
     return objectionTo(this, record)
   }
 
@@ -272,7 +274,7 @@ export class Entry {
   purge(): void {
     for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
     this.clock = Math.max(
-      this.deeds.latest?.drop?.clock ?? 0,
+      this.ownership.latest?.drop?.clock ?? 0,
       ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock)
     )
     if (this.state && this.objection(this.state)) this.state = undefined
@@ -304,7 +306,7 @@ export class Entry {
   }
 
   /** Says whether anything changed. `at` is when the record was written. */
-  merge(record: Layer, at: number): boolean {
+  merge(record: Update, at: number): boolean {
     if (!this.take(record, at)) return false
     this.forgetDerived()
     return true
@@ -319,47 +321,49 @@ export class Entry {
 
   /** Back to before that change of owner. */
   retract(tenure: number): void {
-    this.deeds.retract({ tenure })
+    this.ownership.retract({ tenure })
     this.forgetDerived()
   }
 
   /** Whether the record still counts for anything. */
-  uses(record: Layer): boolean {
-    if (record.kind === 'title') return this.deeds.all.includes(record)
+  uses(record: Update): boolean {
+    if (record.kind === 'title') return this.ownership.all.includes(record)
     if (record.kind !== 'edit') return record === this.state || record === this.removal
     return fieldsOf(record).some(field => this.edits?.get(field) === record)
   }
 
   /** All that it is, its definition first. */
-  get records(): Array<Definition | Layer> {
-    const { definition, deeds, edits, state, removal } = this
-    return [definition, ...deeds.all, ...(edits?.values() ?? []), state, removal].filter(record => record !== undefined)
+  get records(): Array<Definition | Update> {
+    const { definition, ownership, edits, state, removal } = this
+    return [definition, ...ownership.all, ...(edits?.values() ?? []), state, removal].filter(
+      record => record !== undefined
+    )
   }
 
-  get sheets(): Sheet[] {
-    return sheetsOf(this.records)
+  get proofs(): Proof[] {
+    return proofsOf(this.records)
   }
 
-  /** The sheets that stand only by its owner's right. */
-  get ownersSheets(): Sheet[] {
+  /** The proofs that stand only by its owner's right. */
+  get ownersProofs(): Proof[] {
     const edits = this.blueprint.shared ? [] : [...(this.edits?.values() ?? [])]
-    return sheetsOf([this.isOwnedWithParent ? this.definition : undefined, ...edits, this.state, this.removal])
+    return proofsOf([this.isOwnedWithParent ? this.definition : undefined, ...edits, this.state, this.removal])
   }
 
   /** The object whose deeds say who owns this one. */
-  private get holder(): Entry {
+  private get holder(): LiveObject {
     return this.isOwnedWithParent ? this.parent!.holder : this
   }
 
-  private take(record: Layer, at: number): boolean {
+  private take(record: Update, at: number): boolean {
     if (record.kind === 'title') {
-      const isTaken = this.deeds.take(record)
+      const isTaken = this.ownership.take(record)
       if (isTaken) this.clock = Math.max(this.clock, record.drop?.clock ?? 0)
       if (isTaken && record.giver !== undefined) this.purge()
       return isTaken
     }
     if (record.kind === 'removal') {
-      if (this.removal && this.removal.tag <= record.tag) return false
+      if (this.removal && this.removal.incarnation <= record.incarnation) return false
       this.removal = record
       this.edits = this.state = undefined
       return true
@@ -379,7 +383,7 @@ export class Entry {
 
   private editOf(field: string): Edit | undefined {
     const edit = this.edits?.get(field)
-    const drop = field === 'position' ? this.deeds.latest?.drop : undefined
+    const drop = field === 'position' ? this.ownership.latest?.drop : undefined
     return drop && drop.clock > (edit?.clock ?? 0) ? drop : edit
   }
 
@@ -394,14 +398,14 @@ export class Entry {
 
   private computeHash(): number {
     const { edits, state, removal } = this
-    if (this.isOfScene && !edits?.size && !state && !removal && !this.deeds.latest) return 0
-    let sum = this.deeds.hash + (removal ? mix(removal.tag | 0) + 1 : 0)
+    if (this.isOfScene && !edits?.size && !state && !removal && !this.ownership.latest) return 0
+    let sum = this.ownership.hash + (removal ? mix(removal.incarnation | 0) + 1 : 0)
     for (const field of edits?.keys() ?? []) sum += this.stampOf(field)
-    if (state) sum += mix(mix(mix(state.epoch) + state.sequence) ^ state.tag)
+    if (state) sum += mix(mix(mix(state.epoch) + state.sequence) ^ state.incarnation)
     return mix(mix(sum | 0) ^ hashOfId(this.id)) || 1
   }
 }
 
-export function sheetsOf(records: ReadonlyArray<{ sheet?: Sheet } | undefined>): Sheet[] {
-  return [...new Set(records.flatMap(record => record?.sheet ?? []))]
+export function proofsOf(records: ReadonlyArray<{ proof?: Proof } | undefined>): Proof[] {
+  return [...new Set(records.flatMap(record => record?.proof ?? []))]
 }

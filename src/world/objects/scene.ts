@@ -7,7 +7,7 @@ import { sceneObjectId, zoneOf } from '../../wire/ids.js'
 import type { Definition } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
 import type { Scene } from '../types.js'
-import { Entry } from './live-object.js'
+import { LiveObject } from './live-object.js'
 import { innermost } from './containers.js'
 import { restingFrame } from '../../crdt/frames.js'
 
@@ -47,28 +47,36 @@ const derived = new WeakMap<Scene, { founder: string; definitions: Definition[] 
 export function definitionsOf(scene: Scene, founder: string): Definition[] {
   const known = derived.get(scene)
   if (known?.founder === founder) return known.definitions
-  const entries = new Map<string, Entry>()
-  for (const object of scene.objects) {
-    const blueprint = withIds(object)
-    const id = sceneObjectId(object.name)
-    const definition: Definition = { kind: 'definition', id, person: founder, tag: 0, serial: 0, zone: 0, blueprint }
-    const entry = new Entry(definition, entries.get(blueprint.parent ?? ''), true)
-    entry.parent?.children.push(entry)
-    entries.set(id, entry)
+  const objects = new Map<string, LiveObject>()
+  for (const given of scene.objects) {
+    const blueprint = withIds(given)
+    const id = sceneObjectId(given.name)
+    const definition: Definition = {
+      kind: 'definition',
+      id,
+      person: founder,
+      incarnation: 0,
+      serial: 0,
+      zone: 0,
+      blueprint
+    }
+    const object = new LiveObject(definition, objects.get(blueprint.parent ?? ''), true)
+    object.parent?.children.push(object)
+    objects.set(id, object)
   }
-  const rooms = [...entries.values()]
+  const rooms = [...objects.values()]
     .filter(({ blueprint }) => blueprint.container)
-    .map(entry => ({ entry, frame: restingFrame(entry) }))
-  const definitions = [...entries.values()].map(entry => {
-    const room = innermost(rooms, entry.anchor.position, entry)
-    return room ? { ...entry.definition, zone: zoneOf(room.id) } : entry.definition
+    .map(object => ({ object, frame: restingFrame(object) }))
+  const definitions = [...objects.values()].map(object => {
+    const room = innermost(rooms, object.anchor.position, object)
+    return room ? { ...object.definition, zone: zoneOf(room.id) } : object.definition
   })
   derived.set(scene, { founder, definitions })
   return definitions
 }
 
-function withIds(object: Blueprint): Blueprint {
-  const blueprint = structuredClone(object)
+function withIds(given: Blueprint): Blueprint {
+  const blueprint = structuredClone(given)
   if (blueprint.parent !== undefined) blueprint.parent = sceneObjectId(blueprint.parent)
   for (const wire of Object.values(blueprint.on ?? {}).flat()) wire.tell = sceneObjectId(wire.tell)
   return blueprint

@@ -1,4 +1,4 @@
-// What is around this peer: the objects on the shelves that it follows, and the avatars.
+// What is around this peer: the objects on the tiles that it follows, and the avatars.
 import type { Neighbour } from '../../../overlay/index.js'
 import { EAGERNESS } from '../authority/stewards.js'
 import type { Core } from '../core.js'
@@ -9,10 +9,10 @@ import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
 import { LOG_MS } from '../replication/event-log.js'
 import { FAR, squareTo } from './interest.js'
-import type { Entry } from './live-object.js'
+import type { LiveObject } from './live-object.js'
 import { radiusOf, restingFrame } from '../../crdt/frames.js'
 import { shellOf } from './containers.js'
-import type { Shelf } from './tile.js'
+import type { Tile } from './tile.js'
 import type { Eagerness } from '../types.js'
 
 interface Near {
@@ -20,11 +20,11 @@ interface Near {
   fittings: number
   self: Neighbour
   /** Parents first. */
-  entries: Entry[]
-  solids: Entry[]
-  walls: Entry[]
-  seats: Entry[]
-  ofScene: Entry[]
+  objects: LiveObject[]
+  solids: LiveObject[]
+  walls: LiveObject[]
+  seats: LiveObject[]
+  ofScene: LiveObject[]
 }
 
 export interface Figure {
@@ -36,69 +36,72 @@ export interface Figure {
 
 export class Surroundings {
   eagerness: Eagerness = 'shares'
-  private room: Entry | undefined = undefined
+  private room: LiveObject | undefined = undefined
   private near: Near | undefined = undefined
   /** Scenery that reaches beyond the tiles next to its own. */
-  private large: Entry[] = []
-  private shellShelves = new Set<Shelf>()
+  private large: LiveObject[] = []
+  private shellTiles = new Set<Tile>()
   /** Where this peer has been lately, oldest first; undefined while it was not placed. */
   private readonly trail: Array<{ since: number; self: Neighbour | undefined }> = []
   private figures: { at: number; all: Figure[] } | undefined = undefined
 
   constructor(private readonly core: Core) {}
 
-  get entries(): readonly Entry[] {
+  get objects(): readonly LiveObject[] {
     if (this.near?.filings !== this.core.store.filings) this.near = undefined
-    return this.current().entries
+    return this.current().objects
   }
 
-  get ofScene(): readonly Entry[] {
+  get ofScene(): readonly LiveObject[] {
     return this.current().ofScene
   }
 
   /** The same array for as long as no body comes, goes or changes. */
-  get solids(): readonly Entry[] {
+  get solids(): readonly LiveObject[] {
     return this.current().solids
   }
 
-  get walls(): readonly Entry[] {
+  get walls(): readonly LiveObject[] {
     return this.current().walls
   }
 
-  get seats(): readonly Entry[] {
+  get seats(): readonly LiveObject[] {
     return this.current().seats
   }
 
   /** This peer's own first. Those across a container's wall count too, since a door's trigger must see both sides. */
   get avatars(): readonly Figure[] {
-    const { overlay, now, peerId, plans } = this.core
+    const { overlay, now, peerId, interest } = this.core
     if (this.figures?.at === now) return this.figures.all
     const others = overlay
       .look(now, false, true)
-      .map(({ card, position, velocity }) => ({ id: card.id, name: card.name, position, velocity }))
+      .map(({ peerRecord, position, velocity }) => ({ id: peerRecord.id, name: peerRecord.name, position, velocity }))
     const { position, velocity } = overlay.self(now)
-    this.figures = { at: now, all: [{ id: peerId, name: plans.self.card?.name ?? '', position, velocity }, ...others] }
+    this.figures = {
+      at: now,
+      all: [{ id: peerId, name: interest.self.peerRecord?.name ?? '', position, velocity }, ...others]
+    }
     return this.figures.all
   }
 
   noteScenery(): void {
     const { store, tileMetres } = this.core
-    this.large = [...store.entries.values()].filter(
-      entry => entry.isFixture && radiusOf(entry, restingFrame(entry)) > tileMetres / 2
+    this.large = [...store.objects.values()].filter(
+      object => object.isFixture && radiusOf(object, restingFrame(object)) > tileMetres / 2
     )
   }
 
-  /** Whether this peer has followed the shelf without a break since then. */
-  hasFollowed(shelf: Shelf, since: number): boolean {
-    return this.followedSince(shelf, since) <= since
+  /** Whether this peer has followed the tile without a break since then. */
+  hasFollowed(tile: Tile, since: number): boolean {
+    return this.followedSince(tile, since) <= since
   }
 
-  /** Infinity if it does not follow the shelf. It looks no further back than it takes to pass `enough`. */
-  followedSince(shelf: Shelf, enough = -Infinity): number {
+  /** Infinity if it does not follow the tile. It looks no further back than it takes to pass `enough`. */
+  followedSince(tile: Tile, enough = -Infinity): number {
     let start = Infinity
     for (let i = this.trail.length - 1; i >= 0 && start > enough; i--) {
       const { self, since } = this.trail[i]
-      if (!self || this.core.plans.tierOf(self, shelf) === FAR) break
+      if (!self || this.core.interest.tierOf(self, tile) === FAR) break
       start = since
     }
     return start
@@ -106,19 +109,19 @@ export class Surroundings {
 
   /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */
   tick(): void {
-    const { overlay, now, plans, rooms } = this.core
+    const { overlay, now, interest, rooms } = this.core
     const room = rooms.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
     const [zone, mark] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
-    if (room === this.room && mark === plans.self.mark) return
+    if (room === this.room && mark === interest.self.mark) return
     this.room = room
     overlay.setRole(now, zone, mark)
-    plans.outdate()
+    interest.outdate()
     this.review()
   }
 
   review(): void {
-    const { plans, now, overlay } = this.core
-    const self = overlay.isPlaced ? plans.self : undefined
+    const { interest, now, overlay } = this.core
+    const self = overlay.isPlaced ? interest.self : undefined
     const last = this.trail.at(-1)
     if (!last || !(last.self && self ? isSame(last.self, self) : last.self === self))
       this.trail.push({ since: now, self })
@@ -127,64 +130,67 @@ export class Surroundings {
   }
 
   private markShells(): void {
-    const { plans, store } = this.core
-    if (store.containers.size + this.shellShelves.size === 0) return
-    const zones = new Set([plans.self, ...plans.vicinity.others].map(({ zone }) => zone))
-    for (const shelf of this.shellShelves) shelf.shellOf = []
-    this.shellShelves.clear()
+    const { interest, store } = this.core
+    if (store.containers.size + this.shellTiles.size === 0) return
+    const zones = new Set([interest.self, ...interest.vicinity.others].map(({ zone }) => zone))
+    for (const tile of this.shellTiles) tile.shellOf = []
+    this.shellTiles.clear()
     for (const container of store.containers) {
       const zone = zoneOf(container.id)
       if (!zones.has(zone) || container.isDead) continue
-      for (const shelf of new Set(shellOf(container).map(({ shelf }) => shelf))) {
-        shelf.shellOf = [...shelf.shellOf, zone]
-        this.shellShelves.add(shelf)
+      for (const tile of new Set(shellOf(container).map(({ tile }) => tile))) {
+        tile.shellOf = [...tile.shellOf, zone]
+        this.shellTiles.add(tile)
       }
     }
   }
 
   private current(): Near {
-    const { store, plans } = this.core
-    const { self } = plans
+    const { store, interest } = this.core
+    const { self } = interest
     if (this.near?.fittings === store.fittings && isSame(this.near.self, self)) return this.near
     const { filings, fittings } = store
-    const near: Near = { filings, fittings, self, entries: [], solids: [], walls: [], seats: [], ofScene: [] }
-    const shelves = this.followedShelves()
-    const isAround = (entry: Entry): boolean =>
-      entry.shelf.zone === self.zone &&
-      Math.sqrt(squareTo(self, entry.shelf)) <= plans.followMetres + radiusOf(entry, restingFrame(entry))
+    const near: Near = { filings, fittings, self, objects: [], solids: [], walls: [], seats: [], ofScene: [] }
+    const tiles = this.followedTiles()
+    const isAround = (object: LiveObject): boolean =>
+      object.tile.zone === self.zone &&
+      Math.sqrt(squareTo(self, object.tile)) <= interest.followMetres + radiusOf(object, restingFrame(object))
     const beyond = [...this.large.filter(isAround), ...(this.room ? shellOf(this.room) : [])]
-    const byDepth: Entry[][] = []
-    for (const entries of [
-      ...shelves.map(({ entries }) => entries),
-      new Set(beyond.filter(({ shelf }) => !shelves.includes(shelf)))
+    const byDepth: LiveObject[][] = []
+    for (const objects of [
+      ...tiles.map(({ objects }) => objects),
+      new Set(beyond.filter(({ tile }) => !tiles.includes(tile)))
     ]) {
-      for (const entry of entries) {
-        if (entry.isDead) continue
-        const { body, drives } = entry.blueprint
-        ;(byDepth[entry.depth] ??= []).push(entry)
-        if (entry.isOfScene) near.ofScene.push(entry)
-        if (body) near.solids.push(entry)
-        if (body === 'fixed') near.walls.push(entry)
-        if (drives?.includes('riders')) near.seats.push(entry)
+      for (const object of objects) {
+        if (object.isDead) continue
+        const { body, drives } = object.blueprint
+        ;(byDepth[object.depth] ??= []).push(object)
+        if (object.isOfScene) near.ofScene.push(object)
+        if (body) near.solids.push(object)
+        if (body === 'fixed') near.walls.push(object)
+        if (drives?.includes('riders')) near.seats.push(object)
       }
     }
-    near.entries = byDepth.length === 1 ? byDepth[0] : byDepth.flat()
+    near.objects = byDepth.length === 1 ? byDepth[0] : byDepth.flat()
     return (this.near = near)
   }
 
-  private followedShelves(): Shelf[] {
-    const { store, plans } = this.core
-    const { x, z, zone } = plans.self
-    const reach = plans.followMetres
-    const [low, high] = [store.spotOf([x - reach, 0, z - reach], zone), store.spotOf([x + reach, 0, z + reach], zone)]
-    const shelves: Shelf[] = []
-    for (let tileX = low.tileX; tileX <= high.tileX && store.shelves.size > 0; tileX++) {
+  private followedTiles(): Tile[] {
+    const { store, interest } = this.core
+    const { x, z, zone } = interest.self
+    const reach = interest.followMetres
+    const [low, high] = [
+      store.tileIdOf([x - reach, 0, z - reach], zone),
+      store.tileIdOf([x + reach, 0, z + reach], zone)
+    ]
+    const tiles: Tile[] = []
+    for (let tileX = low.tileX; tileX <= high.tileX && store.tiles.size > 0; tileX++) {
       for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
-        const shelf = store.shelves.get(keyOf({ zone, tileX, tileZ }))
-        if (shelf && plans.follows(shelf)) shelves.push(shelf)
+        const tile = store.tiles.get(keyOf({ zone, tileX, tileZ }))
+        if (tile && interest.follows(tile)) tiles.push(tile)
       }
     }
-    return shelves
+    return tiles
   }
 }
 

@@ -1,14 +1,14 @@
 // The objects of one tile of one zone: the unit in which peers follow objects and compare what they hold.
 import { mix } from '../../../overlay/index.js'
 import { hashOfId } from '../../wire/ids.js'
-import type { Spot } from '../../wire/records.js'
+import type { TileId } from '../../wire/records.js'
 import type { Plan } from './interest.js'
-import type { Entry } from './live-object.js'
+import type { LiveObject } from './live-object.js'
 
-/** An id, and what it adds to a shelf's hash. */
+/** An id, and what it adds to a tile's hash. */
 export type Line = readonly [id: string, hash: number]
 
-export class Shelf implements Spot {
+export class Tile implements TileId {
   readonly zone: number
   readonly tileX: number
   readonly tileZ: number
@@ -16,11 +16,11 @@ export class Shelf implements Spot {
   readonly x: number
   readonly z: number
 
-  readonly entries = new Set<Entry>()
+  readonly objects = new Set<LiveObject>()
   /** Those that were defined here and lie elsewhere. */
-  readonly away = new Set<Entry>()
+  readonly away = new Set<LiveObject>()
   /** Those that lie here but are not listed. */
-  readonly parked = new Set<Entry>()
+  readonly parked = new Set<LiveObject>()
   /** The sum of its lines' hashes, and their number. */
   hash = 0
   count = 0
@@ -38,18 +38,18 @@ export class Shelf implements Spot {
 
   constructor(
     readonly key: string,
-    spot: Spot,
+    tileId: TileId,
     tileMetres: number
   ) {
-    this.zone = spot.zone
-    this.tileX = spot.tileX
-    this.tileZ = spot.tileZ
-    this.x = (spot.tileX + 0.5) * tileMetres
-    this.z = (spot.tileZ + 0.5) * tileMetres
+    this.zone = tileId.zone
+    this.tileX = tileId.tileX
+    this.tileZ = tileId.tileZ
+    this.x = (tileId.tileX + 0.5) * tileMetres
+    this.z = (tileId.tileZ + 0.5) * tileMetres
   }
 
   get isEmpty(): boolean {
-    return this.entries.size + this.away.size + this.parked.size === 0
+    return this.objects.size + this.away.size + this.parked.size === 0
   }
 
   /** Adds a line, or with a `sign` of -1 takes it out. A hash of 0 is no line. */
@@ -63,7 +63,7 @@ export class Shelf implements Spot {
 
   lines(prefix = ''): Line[] {
     const lines: Line[] = []
-    for (const { id, listedHash } of this.entries)
+    for (const { id, listedHash } of this.objects)
       if (listedHash !== 0 && id.startsWith(prefix)) lines.push([id, listedHash])
     for (const { id } of this.away) if (id.startsWith(prefix)) lines.push([id, awayHash(id)])
     return lines

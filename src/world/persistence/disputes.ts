@@ -14,21 +14,21 @@ export class Disputes {
   /** For a transfer that contradicts the one held: in the live world, or in the item with this key. */
   raise({ id, giver, tenure }: Title, key?: string): void {
     const { now, store, keepers } = this.core
-    const { ledger, archive, saving } = keepers
+    const { ledger, archive, uploader } = keepers
     if (!this.allowance.take(now, key ?? id)) return
-    ledger.borrowing.fetch(
+    ledger.shardReader.fetch(
       [thingKey(giver!, id, tenure - 1)],
       fetched => {
-        const certificate = fetched.at(0)?.sheets.at(0)
+        const certificate = fetched.at(0)?.proofs.at(0)
         const truth = certificate?.records.filter(record => record.kind === 'title').find(title => title.id === id)
         if (!certificate || !truth) return
-        const entry = store.entries.get(id)
-        if (entry?.deeds.disputes(truth)) {
-          entry.deeds.retract(truth)
-          store.merge(entry, truth, this.core.now)
+        const object = store.objects.get(id)
+        if (object?.ownership.disputes(truth)) {
+          object.ownership.retract(truth)
+          store.merge(object, truth, this.core.now)
         }
         const item = key === undefined ? undefined : archive.merge(key, [certificate], true)
-        if (item) saving.noteWritten(item)
+        if (item) uploader.noteWritten(item)
       },
       () => {}
     )

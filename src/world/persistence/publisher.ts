@@ -1,11 +1,11 @@
 // Tells an object's viewers and its archive what a transaction has made of it.
 import type { Finished } from '../../keepers/shards/reader.js'
 import type { Deadline } from '../../keepers/shards/client.js'
-import { keyOfEntry } from '../../keepers/disk/object-keys.js'
+import { keyOfObject } from '../../keepers/disk/object-keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Sheet, Title } from '../../wire/records.js'
-import type { Entry } from '../objects/live-object.js'
+import type { Proof, Title } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { thingKey } from '../../wire/ledger-values.js'
 
 const LOOK_MS = 200
@@ -13,42 +13,42 @@ const LOOK_MS = 200
 const AWAITED_MS = 120_000
 const MAX_AWAITED = 1024
 
-export class Publishing {
+export class Publisher {
   /** Since when their archives have lacked them, by the objects' ids. */
   private readonly awaited = new Map<string, number>()
 
   constructor(private readonly core: Core) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
-  publish(certificate: Sheet, done: Finished): void {
+  publish(certificate: Proof, done: Finished): void {
     const titles = certificate.records.filter(record => record.kind === 'title')
     const { now, keepers } = this.core
     const endsAt = now + CALL_TIMEOUT_MS
     let [left, isWhole] = [titles.length, true]
     if (left === 0) return done(true)
     for (const title of titles) {
-      this.prepare(title, entry => {
+      this.prepare(title, object => {
         const finish: Finished = isHeld => {
           isWhole &&= isHeld
           if (--left === 0) done(isWhole)
         }
-        if (entry)
-          this.core.writing.announce(entry, title, refusal =>
-            refusal ? finish(false) : keepers.later(0, () => this.awaitArchive(entry, endsAt, finish))
+        if (object)
+          this.core.batcher.announce(object, title, refusal =>
+            refusal ? finish(false) : keepers.later(0, () => this.awaitArchive(object, endsAt, finish))
           )
-        else finish(entry === null && this.isGivenUp(title.id))
+        else finish(object === null && this.isGivenUp(title.id))
       })
     }
   }
 
   /** Follows an object from owner to owner through the ledger, for as far as it has gone. */
-  catchUp(entry: Entry, deadline: Deadline, done: Finished): void {
+  catchUp(object: LiveObject, deadline: Deadline, done: Finished): void {
     const { now, store, keepers } = this.core
-    const { tenure } = entry.deeds
-    keepers.ledger.borrowing.fetch(
-      [thingKey(entry.owner, entry.id, tenure)],
-      fetched => fetched.forEach(({ sheets }) => store.absorb(entry.id, sheets, () => this.core.now)),
-      isWhole => (isWhole && entry.deeds.tenure > tenure ? this.catchUp(entry, deadline, done) : done(isWhole)),
+    const { tenure } = object.ownership
+    keepers.ledger.shardReader.fetch(
+      [thingKey(object.owner, object.id, tenure)],
+      fetched => fetched.forEach(({ proofs }) => store.absorb(object.id, proofs, () => this.core.now)),
+      isWhole => (isWhole && object.ownership.tenure > tenure ? this.catchUp(object, deadline, done) : done(isWhole)),
       { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient }
     )
   }
@@ -62,27 +62,27 @@ export class Publishing {
   }
 
   /** Its neighbours may all go together, and then only the sets' certificates could tell the archive. */
-  private awaitArchive(entry: Entry, endsAt: number, done: Finished): void {
+  private awaitArchive(object: LiveObject, endsAt: number, done: Finished): void {
     const { now, store, keepers } = this.core
-    const isSaved = keepers.items.get(keyOfEntry(store, entry))?.isSaved ?? true
+    const isSaved = keepers.items.get(keyOfObject(store, object))?.isSaved ?? true
     if (isSaved || now >= endsAt) done(isSaved)
-    else keepers.later(LOOK_MS, () => this.awaitArchive(entry, endsAt, done))
+    else keepers.later(LOOK_MS, () => this.awaitArchive(object, endsAt, done))
   }
 
   /** The object with all titles before this one; null if its keepers know of no such object. */
-  private prepare(title: Title, then: (entry: Entry | null | undefined) => void): void {
+  private prepare(title: Title, then: (object: LiveObject | null | undefined) => void): void {
     const { store, keepers } = this.core
     const { id, region, tenure, giver } = title
-    const isReady = (entry: Entry): boolean => entry.deeds.tenure >= tenure - Number(giver !== undefined)
+    const isReady = (object: LiveObject): boolean => object.ownership.tenure >= tenure - Number(giver !== undefined)
     const follow: Finished = isWhole => {
-      const entry = store.entries.get(id)
-      if (!entry) return then(isWhole ? null : undefined)
-      if (isReady(entry)) return then(entry)
-      this.catchUp(entry, { endsAt: this.core.now + CALL_TIMEOUT_MS }, isCaughtUp =>
-        then(isReady(entry) ? entry : isCaughtUp ? null : undefined)
+      const object = store.objects.get(id)
+      if (!object) return then(isWhole ? null : undefined)
+      if (isReady(object)) return then(object)
+      this.catchUp(object, { endsAt: this.core.now + CALL_TIMEOUT_MS }, isCaughtUp =>
+        then(isReady(object) ? object : isCaughtUp ? null : undefined)
       )
     }
-    if (store.entries.has(id)) follow(true)
-    else keepers.restoring.recall(id, region, {}, follow)
+    if (store.objects.has(id)) follow(true)
+    else keepers.restorer.recall(id, region, {}, follow)
   }
 }

@@ -8,10 +8,10 @@ import { groupBy } from '../../model/lists.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
 import { squareTo } from '../objects/interest.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import type { Finished, Page } from '../../keepers/shards/reader.js'
-import type { KnownSet } from '../../keepers/shards/directory.js'
-import { bitOf, centreOf, parseKey, regionOf, type Tile } from '../../keepers/disk/object-keys.js'
+import type { KnownShard } from '../../keepers/shards/directory.js'
+import { bitOf, centreOf, parseKey, regionOf, type TileIndex } from '../../keepers/disk/object-keys.js'
 import { ALL_ZONES, isAmong, isWider, type Zones } from '../../keepers/shards/zones.js'
 
 const SURVEY_MS = 1000
@@ -28,7 +28,7 @@ const SILENT_MS = 10_000
 const VISIT_RATE = { burst: 32, perSecond: 1 }
 const MAX_ERAS = 1024
 
-interface Charge extends Tile {
+interface Charge extends TileIndex {
   readonly key: string
   /** Of its distance. */
   readonly square: number
@@ -37,7 +37,7 @@ interface Charge extends Tile {
   readonly isServed: boolean
 }
 
-interface Visit extends Tile {
+interface Visit extends TileIndex {
   nearestSince: number
   seenAt: number
   dueAt: number
@@ -47,12 +47,12 @@ interface Visit extends Tile {
   zones: Zones
 }
 
-export class Visiting {
+export class RegionLoader {
   private readonly visits = new Map<string, Visit>()
   private readonly allowance = new Bucket(VISIT_RATE)
   /** When each era that is not the founder's first answered. */
   private readonly eras = new Map<number, number>()
-  private readonly silentAt = new WeakMap<KnownSet, number>()
+  private readonly silentAt = new WeakMap<KnownShard, number>()
   private surveyAt = -Infinity
   private linkedAt: number | undefined = undefined
   private charges = { survey: -1, tiles: new Array<Charge>() }
@@ -60,10 +60,10 @@ export class Visiting {
   constructor(private readonly core: Core) {}
 
   tick(): void {
-    const { now, overlay, plans, presence } = this.core
+    const { now, overlay, interest, failureDetector } = this.core
     if (!overlay.isPlaced || now < this.surveyAt) return
     // A link comes before the vicinity shows its peer, and until then a request to that peer would be lost.
-    if (presence.company <= plans.vicinity.others.length) this.linkedAt = undefined
+    if (failureDetector.company <= interest.vicinity.others.length) this.linkedAt = undefined
     else if (now - (this.linkedAt ??= now) < SURVEY_MS) return
     this.surveyAt = now + SURVEY_MS
     for (const due of groupBy(
@@ -84,24 +84,27 @@ export class Visiting {
   }
 
   /** Whether it falls to this peer to bring back what rests on the tile, and that is still to be done. */
-  isLoading({ tileX, tileZ }: Tile): boolean {
+  isLoading({ tileX, tileZ }: TileIndex): boolean {
     const key = keyOf({ zone: 0, tileX, tileZ })
-    return !this.visits.get(key)?.isLoaded && this.nearestTiles().some(tile => tile.key === key && !tile.isCrowded)
+    return (
+      !this.visits.get(key)?.isLoaded &&
+      this.nearestTiles().some(tileIndex => tileIndex.key === key && !tileIndex.isCrowded)
+    )
   }
 
   /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
   hiddenZones(): number[] {
-    const { store, plans } = this.core
+    const { store, interest } = this.core
     const zones = [...store.containers].flatMap(({ id, isDead }) => (isDead ? [] : zoneOf(id)))
-    return zones.filter(zone => zone !== plans.self.zone)
+    return zones.filter(zone => zone !== interest.self.zone)
   }
 
   /** That of this peer's container, and those of removed ones that stood in it at any depth, whose contents fall to it. */
   private ownZones(): number[] {
-    const { store, plans } = this.core
+    const { store, interest } = this.core
     const removed = [...store.containers].filter(({ isDead }) => isDead)
-    const zones = new Set([plans.self.zone])
-    for (const zone of zones) for (const { id, shelf } of removed) if (shelf.zone === zone) zones.add(zoneOf(id))
+    const zones = new Set([interest.self.zone])
+    for (const zone of zones) for (const { id, tile } of removed) if (tile.zone === zone) zones.add(zoneOf(id))
     return [...zones]
   }
 
@@ -135,12 +138,12 @@ export class Visiting {
    * only where it would keep that too, or it would fetch the same objects and hand them on at every visit.
    */
   private nearestTiles(): readonly Charge[] {
-    const { plans, store, rules, tileMetres } = this.core
-    const { self, others } = plans.vicinity
-    if (this.charges.survey === plans.survey) return this.charges.tiles
-    const reach = plans.followMetres
+    const { interest, store, rules, tileMetres } = this.core
+    const { self, others } = interest.vicinity
+    if (this.charges.survey === interest.survey) return this.charges.tiles
+    const reach = interest.followMetres
     const rivals = others.filter(({ zone }) => zone === self.zone).sort((a, b) => squareTo(a, self) - squareTo(b, self))
-    const [low, high] = [-reach, reach].map(offset => store.spotOf([self.x + offset, 0, self.z + offset], 0))
+    const [low, high] = [-reach, reach].map(offset => store.tileIdOf([self.x + offset, 0, self.z + offset], 0))
     const tiles: Charge[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
       for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
@@ -153,51 +156,50 @@ export class Visiting {
         tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, isServed })
       }
     }
-    this.charges = { survey: plans.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
+    this.charges = { survey: interest.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
     return tiles
   }
 
-  private isSilent(known: KnownSet | undefined): boolean {
+  private isSilent(known: KnownShard | undefined): boolean {
     const at = known && this.silentAt.get(known)
     return at !== undefined && known!.answeredAt < at && this.core.now - at < SILENT_MS
   }
 
   private visit(visits: readonly Visit[], zones: Zones): void {
-    const { keepers, store, plans } = this.core
-    const { borrowing, items, archive, restoring } = keepers
+    const { keepers, store, interest } = this.core
+    const { shardReader, items, archive, restorer } = keepers
     const region = regionOf(visits[0])
     const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
     const range = homeRange(startOf(region))
-    const listed = new Set<Entry | undefined>()
+    const listed = new Set<LiveObject | undefined>()
     let [againMs, isAnswered] = [AGAIN_MS, false]
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     const ownCopies = (): Item[] => items.within(range).filter(item => archive.liesOn(item, tiles, zones))
-    const asked = (): KnownSet | undefined => keepers.sets.directory.covering(range.low).at(0)
+    const asked = (): KnownShard | undefined => keepers.archiveShards.directory.covering(range.low).at(0)
     // Nobody should wait again for a set that has just been waited for in vain.
     if (this.isSilent(asked()) && ownCopies().length === 0) for (const visit of visits) visit.isLoaded = true
     keepers.later(OWN_COPIES_MS, () => {
       if (isAnswered) return
       const known = asked()
       if (known) this.silentAt.set(known, this.core.now)
-      for (const { entry } of restoring.adoptItems(ownCopies().sort(inOrder))) store.list(entry)
+      for (const { object } of restorer.adoptItems(ownCopies().sort(inOrder))) store.list(object)
       for (const visit of visits) visit.isLoaded = true
     })
-    const compare = ({ hashes, charter, isSettling }: Page, next: Finished): void => {
+    const compare = ({ hashes, config, isSettling }: Page, next: Finished): void => {
       const { now } = this.core
       isAnswered = true
-      if (charter.reseats > 0 && !this.eras.has(charter.era) && this.eras.size < MAX_ERAS)
-        this.eras.set(charter.era, now)
-      const youthMs = now - (this.eras.get(charter.era) ?? -Infinity)
+      if (config.repairs > 0 && !this.eras.has(config.era) && this.eras.size < MAX_ERAS) this.eras.set(config.era, now)
+      const youthMs = now - (this.eras.get(config.era) ?? -Infinity)
       againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
       const differing = hashes.filter(({ key, hash }) => {
-        const entry = store.entries.get(parseKey(key)?.id ?? '')
-        if (entry?.hash === hash) listed.add(Object.assign(entry, { archivedHash: hash }))
-        return entry?.hash !== hash || (entry.parkedAt !== undefined && plans.follows(entry.shelf))
+        const object = store.objects.get(parseKey(key)?.id ?? '')
+        if (object?.hash === hash) listed.add(Object.assign(object, { archivedHash: hash }))
+        return object?.hash !== hash || (object.parkedAt !== undefined && interest.follows(object.tile))
       })
       const keys = differing.map(({ key }) => key)
-      restoring.bringBack(keys, next)
+      restorer.bringBack(keys, next)
     }
-    borrowing.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
+    shardReader.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
       for (const visit of visits)
         Object.assign(visit, { dueAt: this.core.now + (isWhole ? againMs : 0), isLoaded: true })
       if (isWhole) this.repair(region, tiles, zones, listed)
@@ -205,14 +207,14 @@ export class Visiting {
   }
 
   /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
-  private repair(region: string, tiles: number, zones: Zones, listed: ReadonlySet<Entry | undefined>): void {
+  private repair(region: string, tiles: number, zones: Zones, listed: ReadonlySet<LiveObject | undefined>): void {
     const { store, keepers } = this.core
-    for (const shelf of store.stocked) {
-      if (!(tiles & bitOf(shelf)) || regionOf(shelf) !== region || !isAmong(zones, shelf.zone)) continue
-      for (const entry of [...shelf.entries, ...[...shelf.parked].filter(({ removal }) => removal)]) {
+    for (const tile of store.stocked) {
+      if (!(tiles & bitOf(tile)) || regionOf(tile) !== region || !isAmong(zones, tile.zone)) continue
+      for (const object of [...tile.objects, ...[...tile.parked].filter(({ removal }) => removal)]) {
         // Keepers list nothing that is out of the world.
-        const isInDoubt = entry.isDead ? entry.hash !== entry.archivedHash : !listed.has(entry)
-        if (isInDoubt && entry.isFree) keepers.archiving.check(entry)
+        const isInDoubt = object.isDead ? object.hash !== object.archivedHash : !listed.has(object)
+        if (isInDoubt && object.isFree) keepers.archiver.check(object)
       }
     }
   }

@@ -2,8 +2,8 @@
 import type { Core } from '../core.js'
 import { add, distance, ZERO } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
-import { keyAt, type Key } from '../motion/keyframe.js'
-import type { Entry } from '../objects/live-object.js'
+import { keyframeAt, type Keyframe } from '../motion/keyframe.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { frameOf, radiusOf, type Frame } from '../../crdt/frames.js'
 import type { PhysicsEngine } from '../types.js'
 import { Slopes } from './slopes.js'
@@ -24,9 +24,9 @@ export class Bodies {
   isUnavailable = false
   private space: Space | undefined = undefined
   private slopes: Slopes | undefined = undefined
-  private readonly bodies = new Map<Entry | string, Body>()
+  private readonly bodies = new Map<LiveObject | string, Body>()
   /** The key that each own body was last read as: any other was set from outside. */
-  private readonly own = new Map<Entry, Key | undefined>()
+  private readonly own = new Map<LiveObject, Keyframe | undefined>()
   private steppedAt = 0
 
   constructor(private readonly core: Core) {}
@@ -40,20 +40,20 @@ export class Bodies {
     this.isUnavailable = engine === undefined
   }
 
-  isOwn(entry: Entry): boolean {
-    const { run } = entry
-    return entry.isDynamic && run?.mode === 'stewarded' && !run.isAsleep && !this.core.hands.has(entry)
+  isOwn(object: LiveObject): boolean {
+    const { run } = object
+    return object.isDynamic && run?.mode === 'stewarded' && !run.isAsleep && !this.core.hands.has(object)
   }
 
-  isResting(entry: Entry): boolean {
-    return this.own.has(entry) && this.bodies.get(entry)!.isSleeping
+  isResting(object: LiveObject): boolean {
+    return this.own.has(object) && this.bodies.get(object)!.isSleeping
   }
 
   /** Brings the engine's bodies in line with the objects. */
   tick(): void {
     const { authority, surroundings, host, now, gravity, hills } = this.core
-    const own = [...authority.running].filter(entry => this.isOwn(entry))
-    if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(entry => entry.isDynamic))) {
+    const own = [...authority.running].filter(object => this.isOwn(object))
+    if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(object => object.isDynamic))) {
       this.isAskedFor = true
       host.loadPhysics()
     }
@@ -61,7 +61,7 @@ export class Bodies {
     if (this.space && (first ? distance(first, this.space.origin) > MAX_DRIFT_METRES : now - this.steppedAt > IDLE_MS))
       this.close()
     if (this.own.size === 0 && first) this.steppedAt = now
-    for (const entry of this.own.keys()) if (!this.isOwn(entry)) this.own.delete(entry)
+    for (const object of this.own.keys()) if (!this.isOwn(object)) this.own.delete(object)
     if (!this.engine || !first) return
     this.space ??= new Space(this.engine, first, gravity, STEP_MS / 1000)
     this.slopes ??= hills && new Slopes(this.space, hills)
@@ -79,13 +79,13 @@ export class Bodies {
       let awake = 0
       for (const key of this.own.values()) if (key?.velocity !== ZERO) awake++
       space.step(awake)
-      for (const [entry, former] of this.own) {
-        const body = this.bodies.get(entry)!
+      for (const [object, former] of this.own) {
+        const body = this.bodies.get(object)!
         if (former?.velocity === ZERO && body.isSleeping) continue
         const pose = body.pose()
         const fall = (former?.velocity[1] ?? 0) - pose.velocity[1]
         const isFalling = gravity !== 0 && Math.abs(fall / (gravity * STEP_MS * 0.001) - 1) < 0.1
-        this.own.set(entry, (entry.drive!.key = keyAt(this.steppedAt, pose, isFalling)))
+        this.own.set(object, (object.drive!.key = keyframeAt(this.steppedAt, pose, isFalling)))
       }
     }
   }
@@ -97,36 +97,36 @@ export class Bodies {
     this.own.clear()
   }
 
-  private furnish(space: Space, own: readonly Entry[]): void {
+  private furnish(space: Space, own: readonly LiveObject[]): void {
     const { surroundings } = this.core
     const [low, high]: Vector3[] = [
       [Infinity, Infinity, Infinity],
       [-Infinity, -Infinity, -Infinity]
     ]
-    const wanted = new Set<Entry | string>()
-    for (const entry of own) {
-      const frame = this.frameOf(entry)
+    const wanted = new Set<LiveObject | string>()
+    for (const object of own) {
+      const frame = this.frameOf(object)
       // The engine goes on from the key, which a fast body has left far behind.
-      const { position: start, velocity } = entry.drive!.key
+      const { position: start, velocity } = object.drive!.key
       for (const point of [start, add(frame.position, velocity, 0.3)]) {
         for (let axis = 0; axis < 3; axis++) {
-          low[axis] = Math.min(low[axis], point[axis] - radiusOf(entry, frame))
-          high[axis] = Math.max(high[axis], point[axis] + radiusOf(entry, frame))
+          low[axis] = Math.min(low[axis], point[axis] - radiusOf(object, frame))
+          high[axis] = Math.max(high[axis], point[axis] + radiusOf(object, frame))
         }
       }
-      this.slopes?.lay(start, add(frame.position, velocity, 0.3), radiusOf(entry, frame))
-      wanted.add(entry)
-      if (this.place(space, entry, frame, 'dynamic') || !this.own.has(entry)) this.own.set(entry, undefined)
+      this.slopes?.lay(start, add(frame.position, velocity, 0.3), radiusOf(object, frame))
+      wanted.add(object)
+      if (this.place(space, object, frame, 'dynamic') || !this.own.has(object)) this.own.set(object, undefined)
     }
     this.slopes?.sweep()
     const isNear = (point: Readonly<Vector3>, radius: number): boolean =>
       point.every((part, axis) => part > low[axis] - radius - REACH_METRES && part < high[axis] + radius + REACH_METRES)
-    for (const entry of surroundings.solids) {
-      if (wanted.has(entry)) continue
-      const frame = this.frameOf(entry)
-      if (!isNear(frame.position, radiusOf(entry, frame))) continue
-      wanted.add(entry)
-      this.place(space, entry, frame, isInMotion(entry) ? 'moved' : 'fixed')
+    for (const object of surroundings.solids) {
+      if (wanted.has(object)) continue
+      const frame = this.frameOf(object)
+      if (!isNear(frame.position, radiusOf(object, frame))) continue
+      wanted.add(object)
+      this.place(space, object, frame, isInMotion(object) ? 'moved' : 'fixed')
     }
     for (const { id, position } of surroundings.avatars) {
       if (!isNear(position, 0)) continue
@@ -141,12 +141,12 @@ export class Bodies {
   }
 
   /** Says whether the body is new. */
-  private place(space: Space, entry: Entry, frame: Frame, kind: Body['kind']): boolean {
-    let body = this.bodies.get(entry)
-    const isNew = !body?.fits(entry, frame)
+  private place(space: Space, object: LiveObject, frame: Frame, kind: Body['kind']): boolean {
+    let body = this.bodies.get(object)
+    const isNew = !body?.fits(object, frame)
     if (!body || isNew) {
       if (body) space.remove(body)
-      this.bodies.set(entry, (body = space.add(entry, frame, kind)))
+      this.bodies.set(object, (body = space.add(object, frame, kind)))
     }
     body.become(kind)
     if (kind === 'fixed') body.put(frame)
@@ -155,14 +155,14 @@ export class Bodies {
 
   /** Moves what the engine does not, and takes in what was set from outside. */
   private carry(): void {
-    for (const [entry, key] of this.own) {
-      const body = this.bodies.get(entry)!
-      if (!this.isOwn(entry)) {
-        this.own.delete(entry)
+    for (const [object, key] of this.own) {
+      const body = this.bodies.get(object)!
+      if (!this.isOwn(object)) {
+        this.own.delete(object)
         body.become('moved')
-      } else if (entry.drive!.key !== key) {
-        body.launch(entry.drive!.key)
-        this.own.set(entry, entry.drive!.key)
+      } else if (object.drive!.key !== key) {
+        body.launch(object.drive!.key)
+        this.own.set(object, object.drive!.key)
       }
     }
     for (const [name, body] of this.bodies)
@@ -170,11 +170,11 @@ export class Bodies {
     for (const { id, position } of this.core.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
   }
 
-  private frameOf(entry: Entry): Frame {
-    return frameOf(entry, one => this.core.authority.latestPose(one))
+  private frameOf(object: LiveObject): Frame {
+    return frameOf(object, one => this.core.authority.latestPose(one))
   }
 }
 
-function isInMotion(entry: Entry | undefined): boolean {
-  return entry !== undefined && (entry.drive !== undefined || entry.track !== undefined || isInMotion(entry.parent))
+function isInMotion(object: LiveObject | undefined): boolean {
+  return object !== undefined && (object.drive !== undefined || object.track !== undefined || isInMotion(object.parent))
 }

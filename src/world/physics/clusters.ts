@@ -3,20 +3,20 @@
 import type { Neighbour } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { add, ZERO } from '../../model/maths.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { radiusOf, restingFrame } from '../../crdt/frames.js'
 import { Spheres, type Sphere } from './spheres.js'
 
 const MARGIN_METRES = 0.2
-/** The side with this many times more bodies keeps them all. Between near equals, whose counts the two may see differently, tags decide. */
+/** The side with this many times more bodies keeps them all. Between near equals, whose counts the two may see differently, incarnation ids decide. */
 const OUTNUMBERS = 2
 
 export function reviewClusters(core: Core): void {
   const { surroundings, authority, bodies } = core
-  const own = [...authority.running].filter(entry => bodies.isOwn(entry))
+  const own = [...authority.running].filter(object => bodies.isOwn(object))
   if (own.length === 0) return
   const others = surroundings.solids.filter(
-    entry => entry.isDynamic && !entry.run && entry.state?.mode === 'stewarded' && !entry.isAsleep
+    object => object.isDynamic && !object.run && object.state?.mode === 'stewarded' && !object.isAsleep
   )
   const spheres = [...own, ...others].map(item => ({
     item,
@@ -24,43 +24,44 @@ export function reviewClusters(core: Core): void {
     radius: radiusOf(item, restingFrame(item)) + MARGIN_METRES
   }))
   const index = new Spheres(spheres)
-  const taken = new Set<Sphere<Entry>>()
+  const taken = new Set<Sphere<LiveObject>>()
   for (const seed of spheres.slice(0, own.length)) if (!taken.has(seed)) review(core, index.chain([seed], taken))
 }
 
-function review(core: Core, cluster: ReadonlyArray<Sphere<Entry>>): void {
-  const { authority, bodies, stewarding } = core
-  const mine = cluster.map(({ item }) => item).filter(entry => entry.run)
+function review(core: Core, cluster: ReadonlyArray<Sphere<LiveObject>>): void {
+  const { authority, bodies, stewards } = core
+  const mine = cluster.map(({ item }) => item).filter(object => object.run)
   if (mine.some(({ run }) => core.now < run!.servesFrom || run!.waiting.length > 0)) return
-  if (mine.every(entry => bodies.isResting(entry))) return mine.forEach(entry => fallAsleep(core, entry))
+  if (mine.every(object => bodies.isResting(object))) return mine.forEach(object => fallAsleep(core, object))
   const winner = winnerOf(core, cluster, mine)
   if (winner) return authority.handOver(mine, winner)
   const centre = cluster.reduce((sum, { centre }) => add(sum, centre, 1 / cluster.length), ZERO)
-  const mustYield = !core.plans.follows(mine[0].shelf) || !mine.every(entry => authority.canRun(entry))
-  if (mine.length === cluster.length || mustYield) stewarding.reconsider(mine, centre)
+  const mustYield = !core.interest.follows(mine[0].tile) || !mine.every(object => authority.canRun(object))
+  if (mine.length === cluster.length || mustYield) stewards.reconsider(mine, centre)
 }
 
 /** The other authority in the cluster that should have all of it, if there is one. */
 function winnerOf(
-  { plans, stewarding }: Core,
-  cluster: ReadonlyArray<Sphere<Entry>>,
-  mine: readonly Entry[]
+  { interest, stewards }: Core,
+  cluster: ReadonlyArray<Sphere<LiveObject>>,
+  mine: readonly LiveObject[]
 ): Neighbour | undefined {
   const counts = new Map<number, number>()
   for (const { item } of cluster) counts.set(item.state!.authority, (counts.get(item.state!.authority) ?? 0) + 1)
-  let best = plans.self
-  for (const [tag, count] of counts) {
-    const peer = plans.peer(tag)
-    if (!peer || peer === best || mine.some(({ run }) => run!.declined.includes(tag))) continue
-    const ratio = count / counts.get(best.tag)!
+  let best = interest.self
+  for (const [incarnation, count] of counts) {
+    const peer = interest.peer(incarnation)
+    if (!peer || peer === best || mine.some(({ run }) => run!.declined.includes(incarnation))) continue
+    const ratio = count / counts.get(best.incarnation)!
     const bySize = ratio > OUTNUMBERS ? -1 : ratio < 1 / OUTNUMBERS ? 1 : 0
-    if ((stewarding.handicapOf(peer) - stewarding.handicapOf(best) || bySize || tag - best.tag) < 0) best = peer
+    if ((stewards.handicapOf(peer) - stewards.handicapOf(best) || bySize || incarnation - best.incarnation) < 0)
+      best = peer
   }
-  return best === plans.self ? undefined : best
+  return best === interest.self ? undefined : best
 }
 
-function fallAsleep({ authority }: Core, entry: Entry): void {
-  entry.run!.isAsleep = true
-  if (entry.blueprint.behaviours?.length) authority.checkpoint(entry)
-  else authority.free(entry)
+function fallAsleep({ authority }: Core, object: LiveObject): void {
+  object.run!.isAsleep = true
+  if (object.blueprint.behaviours?.length) authority.checkpoint(object)
+  else authority.free(object)
 }

@@ -4,7 +4,7 @@ import { MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { add, distance, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
 import type { Pose } from '../../wire/records.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
 import type { PhysicsEngine } from '../types.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS } from './walls.js'
@@ -64,20 +64,20 @@ export class Space {
     )
   }
 
-  add(entry: Entry, frame: Frame, kind: Body['kind']): Body {
-    const { mass = 1, friction = DEFAULT_FRICTION, bounce = 0 } = entry.blueprint
-    const half = halfSize(entry, frame)
+  add(object: LiveObject, frame: Frame, kind: Body['kind']): Body {
+    const { mass = 1, friction = DEFAULT_FRICTION, bounce = 0 } = object.blueprint
+    const half = halfSize(object, frame)
     const body = this.create(
       frame,
-      this.shapeOf(entry, half)
+      this.shapeOf(object, half)
         .setMass(mass)
         .setFriction(friction)
         .setRestitution(bounce)
         .setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max)
     )
-    body.setAngularDamping(entry.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
-    if (entry.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
-    const made = new Body(this, body, frame, `${entry.shape} ${half.join()}`)
+    body.setAngularDamping(object.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
+    if (object.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
+    const made = new Body(this, body, frame, `${object.shape} ${half.join()}`)
     made.become(kind)
     return made
   }
@@ -121,7 +121,7 @@ export class Space {
   }
 
   /** Round shapes collide as round, however they are stretched. */
-  private shapeOf({ shape }: Entry, [x, y, z]: Vector3): ColliderDesc {
+  private shapeOf({ shape }: LiveObject, [x, y, z]: Vector3): ColliderDesc {
     const { ColliderDesc } = this.engine
     if (shape === 'sphere') return ColliderDesc.ball((x + y + z) / 3)
     if (shape === 'cylinder') return ColliderDesc.cylinder(y, (x + z) / 2)
@@ -144,8 +144,8 @@ export class Body {
     return this.body.isSleeping()
   }
 
-  fits(entry: Entry, frame: Frame): boolean {
-    return this.form === `${entry.shape} ${halfSize(entry, frame).join()}`
+  fits(object: LiveObject, frame: Frame): boolean {
+    return this.form === `${object.shape} ${halfSize(object, frame).join()}`
   }
 
   become(kind: Body['kind']): void {

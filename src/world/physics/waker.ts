@@ -3,7 +3,7 @@ import type { Core } from '../core.js'
 import { add, angleBetween, distance, length } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import type { Pose } from '../../wire/records.js'
-import type { Entry, Layer } from '../objects/live-object.js'
+import type { LiveObject, Update } from '../objects/live-object.js'
 import { frameOf, radiusOf, restingFrame } from '../../crdt/frames.js'
 import { Spheres, type Sphere } from './spheres.js'
 import { AVATAR_HEIGHT } from './walls.js'
@@ -18,17 +18,17 @@ const MARGIN_METRES = 0.05
 
 type Bounds = Omit<Sphere<unknown>, 'item'>
 
-export class Waking {
-  private sleepers = new Spheres<Entry>([])
+export class Waker {
+  private sleepers = new Spheres<LiveObject>([])
   private readonly disturbed: Bounds[] = []
   /** Where each thing that this peer moves was when it last woke what it touched. */
-  private seen = new Map<Entry, { pose: Pose; parts: Bounds[] }>()
-  private builtFrom: readonly Entry[] | undefined = undefined
+  private seen = new Map<LiveObject, { pose: Pose; parts: Bounds[] }>()
+  private builtFrom: readonly LiveObject[] | undefined = undefined
 
   constructor(private readonly core: Core) {}
 
   tick(): void {
-    const { streaming, authority, surroundings, bodies } = this.core
+    const { motionSender, authority, surroundings, bodies } = this.core
     const disturbed = this.disturbed.splice(0)
     const seen = this.seen
     this.seen = new Map()
@@ -36,63 +36,65 @@ export class Waking {
     const { position, velocity } = surroundings.avatars[0]
     if (length(velocity) >= MIN_SPEED)
       disturbed.push(sweep(add(position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, velocity))
-    for (const entry of streaming.driven) {
-      if (!entry.blueprint.body && entry.children.length === 0) continue
-      const pose = authority.latestPose(entry)
-      const parts = this.boundsOf(entry)
+    for (const object of motionSender.driven) {
+      if (!object.blueprint.body && object.children.length === 0) continue
+      const pose = authority.latestPose(object)
+      const parts = this.boundsOf(object)
       const ahead = parts.map(({ centre, radius }) => sweep(centre, radius, pose.velocity))
-      if (bodies.isOwn(entry)) {
+      if (bodies.isOwn(object)) {
         if (length(pose.velocity) + length(pose.spin) * parts[0].radius >= MIN_SPEED) disturbed.push(...ahead)
         continue
       }
       // What a hand or a behaviour moves may carry others, however slowly it goes, and may jump.
-      const before = seen.get(entry) ?? { pose: entry.anchor, parts: this.boundsOf(entry, one => one.anchor) }
+      const before = seen.get(object) ?? { pose: object.anchor, parts: this.boundsOf(object, one => one.anchor) }
       const hasMoved =
         distance(before.pose.position, pose.position) + angleBetween(before.pose.rotation, pose.rotation) > MIN_SHIFT
-      this.seen.set(entry, hasMoved ? { pose, parts } : before)
+      this.seen.set(object, hasMoved ? { pose, parts } : before)
       if (hasMoved) disturbed.push(...before.parts, ...ahead)
     }
     this.rouse(disturbed.flatMap(({ centre, radius }) => this.sleepers.touching(centre, radius)))
   }
 
-  /** The bodies that a record would take from under others. The shelf's root answers for them, as their author may be gone. */
-  unsettledBy(entry: Entry, record: Layer): Bounds[] {
+  /** The bodies that a record would take from under others. The tile's root answers for them, as their author may be gone. */
+  unsettledBy(object: LiveObject, record: Update): Bounds[] {
     const reshapes = record.kind === 'edit' && Object.keys(record.changes).some(field => field !== 'props')
     const ends = record.kind === 'removal' || (record.kind === 'state' && record.isExpired)
-    return (reshapes || ends) && !entry.isDead && this.core.plans.of(entry.shelf).isRoot ? this.boundsOf(entry) : []
+    return (reshapes || ends) && !object.isDead && this.core.interest.of(object.tile).isRoot
+      ? this.boundsOf(object)
+      : []
   }
 
   disturb(bounds: readonly Bounds[]): void {
     for (const one of bounds) this.disturbed.push(one)
   }
 
-  boundsOf(entry: Entry, poseOf = (one: Entry): Pose => this.core.authority.latestPose(one)): Bounds[] {
-    return solidParts(entry).map(part => {
+  boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.core.authority.latestPose(one)): Bounds[] {
+    return solidParts(object).map(part => {
       const frame = frameOf(part, poseOf)
       return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
     })
   }
 
   /** At its authority. */
-  wake(entry: Entry): void {
-    if (!entry.run?.isAsleep) return
-    entry.run.isAsleep = false
-    this.core.authority.checkpoint(entry)
+  wake(object: LiveObject): void {
+    if (!object.run?.isAsleep) return
+    object.run.isAsleep = false
+    this.core.authority.checkpoint(object)
   }
 
-  private rouse(seeds: ReadonlyArray<Sphere<Entry>>): void {
-    const { authority, asking, stewarding } = this.core
-    const fresh = seeds.filter(({ item }) => isDormant(item) && !asking.isAsking(item))
-    for (const { item: entry } of fresh.length > 0 ? this.sleepers.chain(fresh, new Set()) : []) {
-      if (!isDormant(entry) || this.core.hands.has(entry)) continue
-      if (entry.run) this.wake(entry)
-      else if (!entry.isFree) {
-        if (!asking.isAsking(entry)) asking.ask(entry, { verb: 'wake' })
-      } else if (stewarding.isAcquainted(entry.shelf)) authority.seize(entry, 'stewarded', 0)
+  private rouse(seeds: ReadonlyArray<Sphere<LiveObject>>): void {
+    const { authority, requestQueue, stewards } = this.core
+    const fresh = seeds.filter(({ item }) => isDormant(item) && !requestQueue.isAsking(item))
+    for (const { item: object } of fresh.length > 0 ? this.sleepers.chain(fresh, new Set()) : []) {
+      if (!isDormant(object) || this.core.hands.has(object)) continue
+      if (object.run) this.wake(object)
+      else if (!object.isFree) {
+        if (!requestQueue.isAsking(object)) requestQueue.ask(object, { verb: 'wake' })
+      } else if (stewards.isAcquainted(object.tile)) authority.seize(object, 'stewarded', 0)
     }
   }
 
-  private index(): Spheres<Entry> {
+  private index(): Spheres<LiveObject> {
     const { solids } = this.core.surroundings
     if (solids === this.builtFrom) return this.sleepers
     this.builtFrom = solids
@@ -112,10 +114,10 @@ function sweep(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vec
 }
 
 /** Asleep, or not yet taken up by anyone. */
-function isDormant(entry: Entry): boolean {
-  return entry.isDynamic && !entry.isDead && (entry.isAsleep || entry.isFree)
+function isDormant(object: LiveObject): boolean {
+  return object.isDynamic && !object.isDead && (object.isAsleep || object.isFree)
 }
 
-function solidParts(entry: Entry): Entry[] {
-  return [...(entry.blueprint.body ? [entry] : []), ...entry.children.flatMap(solidParts)]
+function solidParts(object: LiveObject): LiveObject[] {
+  return [...(object.blueprint.body ? [object] : []), ...object.children.flatMap(solidParts)]
 }

@@ -2,9 +2,9 @@
 import type { Core } from '../core.js'
 import type { Json } from '../../model/objects.js'
 import { MAX_AFTER } from '../../wire/record-codec.js'
-import type { Happening } from '../../wire/records.js'
-import type { Entry } from '../objects/live-object.js'
-import type { Shelf } from '../objects/tile.js'
+import type { EventRecord } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Tile } from '../objects/tile.js'
 import { LOG_MS } from './event-log.js'
 import type { Address } from '../../messaging/mail.js'
 
@@ -21,9 +21,9 @@ const MAX_GAPS = 1024
 
 /** An event that is known to exist. */
 interface Gap {
-  tag: number
+  incarnation: number
   sequence: number
-  shelf: Shelf
+  tile: Tile
   bornAt: number
 }
 
@@ -32,13 +32,13 @@ interface Source {
   /** The last that was delivered or passed over. */
   last: number
   heardAt: number
-  waiting: Array<{ event: Happening; bornAt: number; at: number }>
+  waiting: Array<{ event: EventRecord; bornAt: number; at: number }>
 }
 
-export class Ordering {
+export class EventOrder {
   private sequence = 0
-  /** This peer's own last event on each shelf, oldest first. */
-  private readonly latest = new Map<string, { spot: Shelf; sequence: number; at: number }>()
+  /** This peer's own last event on each tile, oldest first. */
+  private readonly latest = new Map<string, { tileId: Tile; sequence: number; at: number }>()
   private readonly sources = new Map<number, Source>()
   private readonly blocked = new Set<Source>()
   private readonly gaps = new Map<string, Gap & { teller?: Address; tries: number; fetchAt: number; endsAt: number }>()
@@ -49,30 +49,30 @@ export class Ordering {
     return this.blocked.size + this.gaps.size === 0
   }
 
-  emit(entry: Entry, name: string, data: Json, by: string | null, isOfBehaviour: boolean): void {
-    const { now, writing } = this.core
-    const { id, shelf: spot } = entry
+  emit(object: LiveObject, name: string, data: Json, by: string | null, isOfBehaviour: boolean): void {
+    const { now, batcher } = this.core
+    const { id, tile: tileId } = object
     for (const [key, { at }] of this.latest)
       if (now - at > LOG_MS || this.latest.size > MAX_AFTER) this.latest.delete(key)
-    const after = [...this.latest.values()].map(({ spot, sequence, at }) => ({ spot, sequence, agoMs: now - at }))
+    const after = [...this.latest.values()].map(({ tileId, sequence, at }) => ({ tileId, sequence, agoMs: now - at }))
     const sequence = this.sequence + 1
-    writing.emit(entry, { kind: 'event', id, sequence, spot, after, name, data, by, isOfBehaviour })
+    batcher.emit(object, { kind: 'event', id, sequence, tileId, after, name, data, by, isOfBehaviour })
     this.sequence = sequence
-    this.latest.delete(spot.key)
-    this.latest.set(spot.key, { spot, sequence, at: now })
+    this.latest.delete(tileId.key)
+    this.latest.set(tileId.key, { tileId, sequence, at: now })
   }
 
-  arrive(event: Happening, bornAt: number, isFetched: boolean): void {
+  arrive(event: EventRecord, bornAt: number, isFetched: boolean): void {
     const { now, store, surroundings } = this.core
-    const { tag, person, sequence, spot } = event
-    if (this.core.plans.isImpostor(tag, person)) return
-    const isAwaited = this.gaps.delete(`${tag} ${sequence}`)
+    const { incarnation, person, sequence, tileId } = event
+    if (this.core.interest.isImpostor(incarnation, person)) return
+    const isAwaited = this.gaps.delete(`${incarnation} ${sequence}`)
     // A log goes back to before this peer came.
-    if (isFetched && !isAwaited && !surroundings.hasFollowed(store.shelfAt(spot), bornAt)) return
-    if (!this.sources.has(tag) && this.sources.size < MAX_SOURCES)
-      this.sources.set(tag, { person, last: 0, heardAt: now, waiting: [] })
-    const source = this.sources.get(tag)
-    if (source?.person !== person || this.has(tag, sequence) || source.waiting.length >= MAX_WAITING) return
+    if (isFetched && !isAwaited && !surroundings.hasFollowed(store.tileAt(tileId), bornAt)) return
+    if (!this.sources.has(incarnation) && this.sources.size < MAX_SOURCES)
+      this.sources.set(incarnation, { person, last: 0, heardAt: now, waiting: [] })
+    const source = this.sources.get(incarnation)
+    if (source?.person !== person || this.has(incarnation, sequence) || source.waiting.length >= MAX_WAITING) return
     source.heardAt = now
     const index = source.waiting.findLastIndex(other => other.event.sequence < sequence) + 1
     source.waiting.splice(index, 0, { event, bornAt, at: now })
@@ -82,9 +82,9 @@ export class Ordering {
   /** Says whether the event is still to come. */
   expect(gap: Gap, teller?: Address): boolean {
     const { now, surroundings } = this.core
-    const key = `${gap.tag} ${gap.sequence}`
+    const key = `${gap.incarnation} ${gap.sequence}`
     if (this.gaps.has(key)) return true
-    if (this.has(gap.tag, gap.sequence) || !surroundings.hasFollowed(gap.shelf, gap.bornAt)) return false
+    if (this.has(gap.incarnation, gap.sequence) || !surroundings.hasFollowed(gap.tile, gap.bornAt)) return false
     if (this.gaps.size < MAX_GAPS)
       this.gaps.set(key, { ...gap, teller, tries: 0, fetchAt: now + FIRST_FETCH_MS, endsAt: now + GIVE_UP_MS })
     return true
@@ -103,25 +103,32 @@ export class Ordering {
   }
 
   tick(): void {
-    const { now, plans, log, store, surroundings } = this.core
+    const { now, interest, log, store, surroundings } = this.core
     for (const [key, gap] of this.gaps) {
-      if (now >= gap.endsAt || this.has(gap.tag, gap.sequence)) this.gaps.delete(key)
+      if (now >= gap.endsAt || this.has(gap.incarnation, gap.sequence)) this.gaps.delete(key)
       else if (now >= gap.fetchAt) {
-        const shelf = store.shelfAt(gap.shelf)
-        const holders = [gap.teller, plans.peer(gap.tag), ...plans.partners(shelf)].filter(peer => peer !== undefined)
+        const tile = store.tileAt(gap.tile)
+        const holders = [gap.teller, interest.peer(gap.incarnation), ...interest.partners(tile)].filter(
+          peer => peer !== undefined
+        )
         gap.fetchAt = now + FETCH_EVERY_MS
-        const wish = { ...gap, after: this.sources.get(gap.tag)?.last ?? 0, since: surroundings.followedSince(shelf) }
-        if (holders.length > 0) log.fetch(holders[gap.tries++ % holders.length], shelf, wish)
+        const wish = {
+          ...gap,
+          after: this.sources.get(gap.incarnation)?.last ?? 0,
+          since: surroundings.followedSince(tile)
+        }
+        if (holders.length > 0) log.fetch(holders[gap.tries++ % holders.length], tile, wish)
       }
     }
   }
 
   sweep(): void {
-    for (const [tag, { heardAt }] of this.sources) if (this.core.now - heardAt > 4 * LOG_MS) this.sources.delete(tag)
+    for (const [incarnation, { heardAt }] of this.sources)
+      if (this.core.now - heardAt > 4 * LOG_MS) this.sources.delete(incarnation)
   }
 
-  private has(tag: number, sequence: number): boolean {
-    const source = this.sources.get(tag)
+  private has(incarnation: number, sequence: number): boolean {
+    const source = this.sources.get(incarnation)
     return (
       source !== undefined &&
       (sequence <= source.last || source.waiting.some(({ event }) => event.sequence === sequence))
@@ -132,10 +139,10 @@ export class Ordering {
     const { now, store } = this.core
     if (now - at >= GIVE_UP_MS) return true
     const gaps = event.after.filter(
-      ({ spot, sequence, agoMs }) =>
-        !this.has(event.tag, sequence) &&
-        this.expect({ tag: event.tag, sequence, shelf: store.shelfAt(spot), bornAt: bornAt - agoMs })
+      ({ tileId, sequence, agoMs }) =>
+        !this.has(event.incarnation, sequence) &&
+        this.expect({ incarnation: event.incarnation, sequence, tile: store.tileAt(tileId), bornAt: bornAt - agoMs })
     )
-    return gaps.length === 0 && (store.entries.has(event.id) || now - at >= DEFINITION_WAIT_MS)
+    return gaps.length === 0 && (store.objects.has(event.id) || now - at >= DEFINITION_WAIT_MS)
   }
 }

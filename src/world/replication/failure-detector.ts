@@ -2,7 +2,7 @@
 import type { Core } from '../core.js'
 import { HERE, PROBE } from '../../messaging/codes.js'
 import { LAZY_MS, type Address } from '../../messaging/mail.js'
-import type { Shelf } from '../objects/tile.js'
+import type { Tile } from '../objects/tile.js'
 
 /** A far owner reports this often, and one report outlasts the wait for the next. */
 export const TEND_MS = 2500
@@ -14,7 +14,7 @@ const RECOVERY_MS = 4000
 const WATCH_MS = 1600
 const MAX_HEARD = 4096
 
-export class Presence {
+export class FailureDetector {
   private readonly heardOf = new Map<number, { address: Address; at: number }>()
   private readonly absences = new Map<number, { since: number; checkedAt: number; probedAt: number }>()
   private recoversAt = -Infinity
@@ -28,49 +28,52 @@ export class Presence {
 
   /** How many others are known to be there. A peer that has just joined has a link before its vicinity shows anyone. */
   get company(): number {
-    const { plans, overlay } = this.core
-    return Math.max(plans.vicinity.others.length, Math.min(1, overlay.stats.links))
+    const { interest, overlay } = this.core
+    return Math.max(interest.vicinity.others.length, Math.min(1, overlay.stats.links))
   }
 
   stalled(): void {
     this.recoversAt = this.core.now + RECOVERY_MS
   }
 
-  addressOf(tag: number): Address | undefined {
-    const heard = this.heardOf.get(tag)
-    return this.core.plans.peer(tag) ?? (heard && this.core.now - heard.at < HEARD_MS ? heard.address : undefined)
+  addressOf(incarnation: number): Address | undefined {
+    const heard = this.heardOf.get(incarnation)
+    return (
+      this.core.interest.peer(incarnation) ?? (heard && this.core.now - heard.at < HEARD_MS ? heard.address : undefined)
+    )
   }
 
   /** For how long this peer has been missing it; 0 if it is there. Given a place, it is also sought there. */
-  absenceMs(tag: number, near?: Shelf): number {
+  absenceMs(incarnation: number, near?: Tile): number {
     const { now, mail } = this.core
-    if (this.addressOf(tag) || !this.isSettled) {
-      this.absences.delete(tag)
+    if (this.addressOf(incarnation) || !this.isSettled) {
+      this.absences.delete(incarnation)
       return 0
     }
-    let absence = this.absences.get(tag)
+    let absence = this.absences.get(incarnation)
     if (!absence || now - absence.checkedAt > WATCH_MS)
-      this.absences.set(tag, (absence = { since: now, checkedAt: now, probedAt: -Infinity }))
+      this.absences.set(incarnation, (absence = { since: now, checkedAt: now, probedAt: -Infinity }))
     absence.checkedAt = now
     if (near && now - absence.probedAt >= PROBE_EVERY_MS) {
       absence.probedAt = now
-      mail.send({ tag, x: near.x, z: near.z }, PROBE, () => {})
+      mail.send({ incarnation, x: near.x, z: near.z }, PROBE, () => {})
     }
     return Math.max(1, now - absence.since)
   }
 
-  answer(to: Address | Shelf): void {
+  answer(to: Address | Tile): void {
     this.core.mail.send(to, HERE, () => {}, LAZY_MS)
   }
 
-  heard({ tag, x, z }: Address): void {
-    if (this.heardOf.has(tag) || this.heardOf.size < MAX_HEARD)
-      this.heardOf.set(tag, { address: { tag, x, z }, at: this.core.now })
+  heard({ incarnation, x, z }: Address): void {
+    if (this.heardOf.has(incarnation) || this.heardOf.size < MAX_HEARD)
+      this.heardOf.set(incarnation, { address: { incarnation, x, z }, at: this.core.now })
   }
 
   sweep(): void {
     const { now } = this.core
-    for (const [tag, { at }] of this.heardOf) if (now - at > HEARD_MS) this.heardOf.delete(tag)
-    for (const [tag, { checkedAt }] of this.absences) if (now - checkedAt > WATCH_MS) this.absences.delete(tag)
+    for (const [incarnation, { at }] of this.heardOf) if (now - at > HEARD_MS) this.heardOf.delete(incarnation)
+    for (const [incarnation, { checkedAt }] of this.absences)
+      if (now - checkedAt > WATCH_MS) this.absences.delete(incarnation)
   }
 }

@@ -5,8 +5,8 @@ import type { Core } from '../core.js'
 import { chunks, groupBy } from '../../model/lists.js'
 import { readList, writeList } from '../../wire/fields.js'
 import { readId, writeId } from '../../wire/ids.js'
-import type { Entry } from '../objects/live-object.js'
-import type { Line, Shelf } from '../objects/tile.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Line, Tile } from '../objects/tile.js'
 import { CHECK, HAVE } from '../../messaging/codes.js'
 import { MAX_IDS, withAncestors } from './state-transfer.js'
 import type { Sender } from '../inbox.js'
@@ -17,7 +17,7 @@ const HAND_ON = 0
 const TEND = 1
 const HOME = 2
 
-/** An avatar at the edge of a shelf's range often comes back. */
+/** An avatar at the edge of a tile's range often comes back. */
 const KEEP_MS = 3000
 const HAND_ON_EVERY_MS = 3000
 /** By then whoever took it has passed it to two others, or is known to have gone. */
@@ -38,14 +38,14 @@ interface Times {
   reportedAt: number
 }
 
-function lastWantedAt({ parkedAt, soughtAt, parent }: Entry): number {
+function lastWantedAt({ parkedAt, soughtAt, parent }: LiveObject): number {
   return Math.max(parkedAt ?? -Infinity, soughtAt ?? -Infinity, parent?.soughtAt ?? -Infinity)
 }
 
-export class Custody {
-  private readonly times = new WeakMap<Shelf, Times>()
+export class Handoff {
+  private readonly times = new WeakMap<Tile, Times>()
   /** When the doubt about each was lately laid to rest. */
-  private readonly assuredAt = new Map<Entry, number>()
+  private readonly assuredAt = new Map<LiveObject, number>()
   private losses = 0
   private lostAt = -Infinity
 
@@ -55,97 +55,97 @@ export class Custody {
   sweep(): void {
     const { overlay, now } = this.core
     if (overlay.losses !== this.losses) [this.losses, this.lostAt] = [overlay.losses, now]
-    for (const [entry, at] of this.assuredAt) {
+    for (const [object, at] of this.assuredAt) {
       const isShaken = this.lostAt >= at - IN_FLIGHT_MS
-      if (isShaken && entry.parkedAt !== undefined) entry.isInDoubt = true
-      if (isShaken || now - at >= UNNOTICED_MS) this.assuredAt.delete(entry)
+      if (isShaken && object.parkedAt !== undefined) object.isInDoubt = true
+      if (isShaken || now - at >= UNNOTICED_MS) this.assuredAt.delete(object)
     }
   }
 
-  review(shelf: Shelf): void {
-    const { plans, store, now } = this.core
-    const { isKept, isRoot, isRemote } = plans.of(shelf)
-    if (!this.times.has(shelf)) this.times.set(shelf, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
-    const times = this.times.get(shelf)!
+  review(tile: Tile): void {
+    const { interest, store, now } = this.core
+    const { isKept, isRoot, isRemote } = interest.of(tile)
+    if (!this.times.has(tile)) this.times.set(tile, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
+    const times = this.times.get(tile)!
     times.keptAt = isKept ? Infinity : Math.min(times.keptAt, now)
-    for (const entry of shelf.parked) {
+    for (const object of tile.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
-      if (entry.isOfScene ? isKept : !isRemote && entry.isInDoubt && !entry.hasVanished) store.list(entry)
+      if (object.isOfScene ? isKept : !isRemote && object.isInDoubt && !object.hasVanished) store.list(object)
       else if (
-        now - lastWantedAt(entry) > (isKept && entry.hasVanished && entry.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
-        !this.isRemembered(entry)
+        now - lastWantedAt(object) > (isKept && object.hasVanished && object.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
+        !this.isRemembered(object)
       )
-        store.evict(entry)
+        store.evict(object)
     }
     if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
       const isLetGo = now - times.keptAt >= KEEP_MS
       const unwanted = isLetGo
-        ? [...shelf.entries].filter(entry => entry.hash !== 0 && !this.core.tending.isOwn(entry))
+        ? [...tile.objects].filter(object => object.hash !== 0 && !this.core.leases.isOwn(object))
         : []
-      const entries = [...unwanted, ...[...shelf.parked].filter(entry => this.isDoubted(entry))]
-      if (entries.length > 0) times.offeredAt = now
-      this.check(shelf, HAND_ON, entries)
+      const objects = [...unwanted, ...[...tile.parked].filter(object => this.isDoubted(object))]
+      if (objects.length > 0) times.offeredAt = now
+      this.check(tile, HAND_ON, objects)
     }
-    if (isRoot && now - times.reportedAt >= (shelf.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
+    if (isRoot && now - times.reportedAt >= (tile.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
       times.reportedAt = now
-      this.reportHome(shelf)
+      this.reportHome(tile)
     }
   }
 
-  /** Those who are near often leave together, so a shelf's root also leaves a copy with the nearest who is not. */
+  /** Those who are near often leave together, so a tile's root also leaves a copy with the nearest who is not. */
   leave(): void {
-    const { store, plans, copying } = this.core
-    for (const shelf of store.stocked) {
-      const { isKept, isRoot, ranked } = plans.of(shelf)
+    const { store, interest, stateTransfer } = this.core
+    for (const tile of store.stocked) {
+      const { isKept, isRoot, ranked } = interest.of(tile)
       if (isKept && !isRoot) continue
-      const outsiders = plans.vicinity.others.filter(
-        peer => plans.tierOf(peer, shelf) === FAR && !ranked.slice(0, COPIES).includes(peer)
+      const outsiders = interest.vicinity.others.filter(
+        peer => interest.tierOf(peer, tile) === FAR && !ranked.slice(0, COPIES).includes(peer)
       )
-      const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, shelf) - squareTo(b, shelf)).at(0) : shelf
+      const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, tile) - squareTo(b, tile)).at(0) : tile
       if (heir)
-        copying.send(
+        stateTransfer.send(
           heir,
-          [...shelf.entries, ...shelf.away, ...[...shelf.parked].filter(({ isInDoubt }) => isInDoubt)],
+          [...tile.objects, ...tile.away, ...[...tile.parked].filter(({ isInDoubt }) => isInDoubt)],
           { isHandedOn: true }
         )
     }
   }
 
-  /** Keeps this peer's copies alike with those at a shelf that it does not follow. A parent may move them or end them. */
-  tend(shelf: Shelf, entries: readonly Entry[]): void {
-    this.check(shelf, TEND, [...withAncestors(entries)])
+  /** Keeps this peer's copies alike with those at a tile that it does not follow. A parent may move them or end them. */
+  tend(tile: Tile, objects: readonly LiveObject[]): void {
+    this.check(tile, TEND, [...withAncestors(objects)])
   }
 
   confirm(to: Address, lines: readonly Line[]): void {
-    const { store, plans } = this.core
-    const sender = plans.peer(to.tag)
+    const { store, interest } = this.core
+    const sender = interest.peer(to.incarnation)
     // Two peers that each thought the other nearer must not both let go.
     const safe = lines.filter(([id]) => {
-      const entry = store.entries.get(id)!
+      const object = store.objects.get(id)!
       return (
-        entry.parkedAt !== undefined ||
+        object.parkedAt !== undefined ||
         !sender ||
-        plans.of(entry.shelf).isKept ||
-        !plans.of(entry.shelf).ranked.includes(sender)
+        interest.of(object.tile).isKept ||
+        !interest.of(object.tile).ranked.includes(sender)
       )
     })
     if (safe.length > 0) this.sendLines(to, HAVE, undefined, safe)
   }
 
   readCheck(reader: Reader, sender: Sender): void {
-    const { store, copying, plans, presence } = this.core
+    const { store, stateTransfer, interest, failureDetector } = this.core
     const purpose = reader.varint(HOME)
     const lines = readLines(reader)
     const isSame = ([id, hash]: Line): boolean => {
-      const entry = store.entries.get(id)
-      if (purpose === HOME) return entry !== undefined && whereabouts(entry) === hash
-      if (entry?.hash !== hash) return false
-      // A parent may lie on a shelf that is not kept here.
-      return entry.parkedAt === undefined || (purpose === TEND && !plans.of(entry.shelf).isKept)
+      const object = store.objects.get(id)
+      if (purpose === HOME) return object !== undefined && whereabouts(object) === hash
+      if (object?.hash !== hash) return false
+      // A parent may lie on a tile that is not kept here.
+      return object.parkedAt === undefined || (purpose === TEND && !interest.of(object.tile).isKept)
     }
-    if (purpose === TEND) presence.heard(sender)
+    if (purpose === TEND) failureDetector.heard(sender)
     if (purpose === HAND_ON) this.confirm(sender, lines.filter(isSame))
-    copying.want(
+    stateTransfer.want(
       sender,
       lines.filter(line => !isSame(line)).map(([id]) => id),
       purpose === HAND_ON
@@ -153,44 +153,44 @@ export class Custody {
   }
 
   readHave(reader: Reader): void {
-    const { store, plans, tending, now } = this.core
+    const { store, interest, leases, now } = this.core
     for (const [id, hash] of readLines(reader)) {
-      const entry = store.entries.get(id)
-      if (entry?.hash !== hash) continue
-      if (this.isDoubted(entry)) {
-        entry.isInDoubt = false
-        this.assuredAt.set(entry, now)
-      } else if (entry.parkedAt === undefined && !plans.of(entry.shelf).isKept && !tending.isOwn(entry)) {
-        entry.isInDoubt = true
-        store.park(entry)
+      const object = store.objects.get(id)
+      if (object?.hash !== hash) continue
+      if (this.isDoubted(object)) {
+        object.isInDoubt = false
+        this.assuredAt.set(object, now)
+      } else if (object.parkedAt === undefined && !interest.of(object.tile).isKept && !leases.isOwn(object)) {
+        object.isInDoubt = true
+        store.park(object)
       }
     }
   }
 
-  private isDoubted({ isInDoubt, parkedAt, hasVanished }: Entry): boolean {
+  private isDoubted({ isInDoubt, parkedAt, hasVanished }: LiveObject): boolean {
     return isInDoubt && !hasVanished && this.core.now - parkedAt! >= DOUBT_MS
   }
 
-  private isRemembered(entry: Entry): boolean {
-    return entry.home.away.has(entry) && this.core.plans.of(entry.home).isKept
+  private isRemembered(object: LiveObject): boolean {
+    return object.home.away.has(object) && this.core.interest.of(object.home).isKept
   }
 
-  private reportHome(shelf: Shelf): void {
-    const { plans } = this.core
-    const strays = [...shelf.entries].filter(entry => entry.home.away.has(entry))
-    for (const [home, entries] of groupBy(strays, ({ home }) => home)) {
-      // A home's root that follows this shelf knows already.
-      const [root] = plans.of(home).ranked
-      if (plans.tierOf(root, home) === FAR || plans.tierOf(root, shelf) === FAR) this.check(home, HOME, entries)
+  private reportHome(tile: Tile): void {
+    const { interest } = this.core
+    const strays = [...tile.objects].filter(object => object.home.away.has(object))
+    for (const [home, objects] of groupBy(strays, ({ home }) => home)) {
+      // A home's root that follows this tile knows already.
+      const [root] = interest.of(home).ranked
+      if (interest.tierOf(root, home) === FAR || interest.tierOf(root, tile) === FAR) this.check(home, HOME, objects)
     }
   }
 
-  private check(shelf: Shelf, purpose: number, entries: readonly Entry[]): void {
-    const lines = entries.map((entry): Line => [entry.id, purpose === HOME ? whereabouts(entry) : entry.hash])
-    this.sendLines(shelf, CHECK, purpose, lines)
+  private check(tile: Tile, purpose: number, objects: readonly LiveObject[]): void {
+    const lines = objects.map((object): Line => [object.id, purpose === HOME ? whereabouts(object) : object.hash])
+    this.sendLines(tile, CHECK, purpose, lines)
   }
 
-  private sendLines(to: Address | Shelf, code: number, purpose: number | undefined, lines: readonly Line[]): void {
+  private sendLines(to: Address | Tile, code: number, purpose: number | undefined, lines: readonly Line[]): void {
     for (const some of chunks(lines, MAX_IDS)) {
       this.core.mail.send(
         to,
@@ -212,6 +212,6 @@ function readLines(reader: Reader): Line[] {
   return readList(reader, MAX_IDS, (): Line => [readId(reader), reader.i32()])
 }
 
-function whereabouts({ shelf, isDead }: Entry): number {
-  return mix(mix(mix(shelf.zone + Number(isDead)) + shelf.tileX) + shelf.tileZ)
+function whereabouts({ tile, isDead }: LiveObject): number {
+  return mix(mix(mix(tile.zone + Number(isDead)) + tile.tileX) + tile.tileZ)
 }

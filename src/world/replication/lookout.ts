@@ -35,8 +35,8 @@ export class Lookout {
   constructor(private readonly core: Core) {}
 
   isWatched([x, , z]: Readonly<Vector3>, metres: number): boolean | undefined {
-    const { rules, plans, tileMetres } = this.core
-    const reach = metres + LOOK_REACH * rules.aoi + plans.vicinity.strayMetres + LEAD_SECONDS * rules.maxSpeed
+    const { rules, interest, tileMetres } = this.core
+    const reach = metres + LOOK_REACH * rules.aoi + interest.vicinity.strayMetres + LEAD_SECONDS * rules.maxSpeed
     for (let tiles = WIDEST_TILES; tiles >= NARROWEST_TILES; tiles /= 2) {
       const square = this.squareAt(Math.floor(x / tileMetres / tiles), Math.floor(z / tileMetres / tiles), tiles)
       const { nearest } = square
@@ -72,7 +72,7 @@ export class Lookout {
     const key = `${tiles} ${column} ${row}`
     let square = this.squares.get(key)
     if (!square) {
-      // The centre of a tile, since that is where a message for a shelf goes.
+      // The centre of a tile, since that is where a message for a tile goes.
       const [x, z] = [column, row].map(index => ((index + 0.5) * tiles + 0.5) * tileMetres)
       this.tokens = (this.tokens + 1) % 2 ** 21
       square = { token: this.tokens, x, z, nearest: undefined, askedAt: -Infinity, usedAt: now }
@@ -86,11 +86,11 @@ export class Lookout {
   }
 
   private seek(): void {
-    const { now, store, plans, mail } = this.core
+    const { now, store, interest, mail } = this.core
     for (const square of this.due) {
-      const shelf = store.shelfAt(store.spotOf([square.x, 0, square.z], 0))
-      if (plans.of(shelf).isRoot) square.nearest = plans.self
-      else if (this.seeks.take(now)) mail.send(shelf, SEEK, writer => writer.varint(square.token))
+      const tile = store.tileAt(store.tileIdOf([square.x, 0, square.z], 0))
+      if (interest.of(tile).isRoot) square.nearest = interest.self
+      else if (this.seeks.take(now)) mail.send(tile, SEEK, writer => writer.varint(square.token))
       else return
       square.askedAt = now
       this.due.delete(square)

@@ -4,7 +4,7 @@ import type { Edit } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
 import { homeTileOf, regionOf, rootOf } from '../../keepers/disk/object-keys.js'
 import { fieldsOf, partOf } from '../../crdt/edits.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import type { Done } from '../types.js'
 
 /** For the archive, and then for the peers near the object. */
@@ -17,13 +17,13 @@ export interface Rivals {
   readonly clock: number
 }
 
-export function rivalsIn({ id }: Entry, edits: readonly Edit[]): Rivals[] {
+export function rivalsIn({ id }: LiveObject, edits: readonly Edit[]): Rivals[] {
   return edits.length > 0 ? [{ id, clock: Math.max(...edits.map(({ clock }) => clock)) }] : []
 }
 
 export class Precedence {
   /** Edits that wait for the next read of their object. */
-  private readonly queues = new Map<Entry, Done[]>()
+  private readonly queues = new Map<LiveObject, Done[]>()
   private readonly reads = new Set<Done>()
   /** Of those edits, and the ones whose read is under way. */
   count = 0
@@ -31,16 +31,16 @@ export class Precedence {
   constructor(private readonly core: Core) {}
 
   /** Others may have edited it, and no news of that comes here. */
-  isStale(entry: Entry): boolean {
-    return this.queues.has(entry) || this.isUnheard(entry)
+  isStale(object: LiveObject): boolean {
+    return this.queues.has(object) || this.isUnheard(object)
   }
 
   /** Calls back, in order, once the object is as new here as any acknowledged edit. */
-  afterRead(entry: Entry, then: Done): void {
-    const queue = this.queues.get(entry)
+  afterRead(object: LiveObject, then: Done): void {
+    const queue = this.queues.get(object)
     this.count++
     if (queue) queue.push(then)
-    else this.read(entry, [then])
+    else this.read(object, [then])
   }
 
   leave(farewell: Refusal): void {
@@ -51,15 +51,15 @@ export class Precedence {
    * Writes again what an unacknowledged edit may have lost to one of the same clock, and says whether there was any. The
    * clock stays: with a higher one it could beat an edit whose author had seen it.
    */
-  repeat(entry: Entry, edit: Edit): boolean {
-    const { id, clock, zone, tag, isRepeat } = edit
+  repeat(object: LiveObject, edit: Edit): boolean {
+    const { id, clock, zone, incarnation, isRepeat } = edit
     const lost = partOf(edit, field => {
-      const winner = entry.winnerOf(field)
-      return winner?.clock === clock && !winner.isRepeat && (winner === edit || winner.tag !== tag)
+      const winner = object.winnerOf(field)
+      return winner?.clock === clock && !winner.isRepeat && (winner === edit || winner.incarnation !== incarnation)
     })
     if (isRepeat || fieldsOf(lost).length === 0) return false
     try {
-      this.core.writing.change(entry, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
+      this.core.batcher.change(object, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
       return true
     } catch (error) {
       // The object has changed hands, or filled up.
@@ -68,29 +68,33 @@ export class Precedence {
     }
   }
 
-  private isUnheard({ blueprint, parkedAt, shelf }: Entry): boolean {
-    const { plans, presence } = this.core
-    return blueprint.shared === true && (parkedAt !== undefined || !plans.follows(shelf)) && presence.company > 0
+  private isUnheard({ blueprint, parkedAt, tile }: LiveObject): boolean {
+    const { interest, failureDetector } = this.core
+    return (
+      blueprint.shared === true && (parkedAt !== undefined || !interest.follows(tile)) && failureDetector.company > 0
+    )
   }
 
-  private read(entry: Entry, batch: readonly Done[]): void {
+  private read(object: LiveObject, batch: readonly Done[]): void {
     const { store, keepers, receipts } = this.core
     const queue: Done[] = []
     const finish: Done = refusal => {
       if (!this.reads.delete(finish)) return
-      this.queues.delete(entry)
-      const over = [...batch, ...(this.isUnheard(entry) ? [] : queue.splice(0))]
-      if (queue.length > 0) this.read(entry, queue)
+      this.queues.delete(object)
+      const over = [...batch, ...(this.isUnheard(object) ? [] : queue.splice(0))]
+      if (queue.length > 0) this.read(object, queue)
       this.count -= over.length
       for (const then of over) then(refusal)
     }
-    this.queues.set(entry, queue)
+    this.queues.set(object, queue)
     this.reads.add(finish)
     const wait = { patienceMs: ARCHIVE_MS, isImpatient: true }
-    keepers.restoring.recall(rootOf(entry).id, regionOf(homeTileOf(store, entry)), wait, () => {
+    keepers.restorer.recall(rootOf(object).id, regionOf(homeTileOf(store, object)), wait, () => {
       if (!this.reads.has(finish)) return
       keepers.later(PEERS_MS, () => finish(unread()))
-      receipts.insist(receipts.open([entry], [refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)]))
+      receipts.insist(
+        receipts.open([object], [refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)])
+      )
     })
   }
 }

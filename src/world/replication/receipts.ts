@@ -1,12 +1,12 @@
 // A change is acknowledged once it is on this peer's disk and on two others', or all who can be reached if they are fewer.
 import type { Neighbour, Reader } from '../../../overlay/index.js'
-import { keyOfEntry } from '../../keepers/disk/object-keys.js'
+import { keyOfObject } from '../../keepers/disk/object-keys.js'
 import type { Core } from '../core.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import type { Edit } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { notStored, Refusal } from '../../model/refusal.js'
-import type { Entry } from '../objects/live-object.js'
+import type { LiveObject } from '../objects/live-object.js'
 import type { Done } from '../types.js'
 import { RECEIPT } from '../../messaging/codes.js'
 import { MAX_IDS } from './state-transfer.js'
@@ -31,11 +31,11 @@ const HAS_RIVALS = 8
 const rivalsShape = s.list(s.struct({ id: s.id, clock: s.count }), MAX_IDS)
 
 interface Awaited {
-  entries: readonly Entry[]
+  objects: readonly LiveObject[]
   dones: readonly Done[]
   /** This peer's own. */
   edits: readonly Edit[]
-  /** What each has answered, by tag. */
+  /** What each has answered, by incarnation id. */
   witnesses: Map<number, number>
   /** The stand-ins that were asked since the last retry. */
   asked: Set<number>
@@ -58,11 +58,11 @@ export class Receipts {
     return this.awaited.size === 0
   }
 
-  open(entries: readonly Entry[], dones: readonly Done[], edits: readonly Edit[] = []): number {
+  open(objects: readonly LiveObject[], dones: readonly Done[], edits: readonly Edit[] = []): number {
     const { now, keepers } = this.core
-    for (const entry of entries) keepers.archiving.store(entry, 'author')
+    for (const object of objects) keepers.archiver.store(object, 'author')
     const awaited = {
-      entries,
+      objects,
       dones,
       edits,
       witnesses: new Map<number, number>(),
@@ -79,22 +79,24 @@ export class Receipts {
 
   /** Sends the objects whole to those who should hold them. */
   insist(token: number): void {
-    const { plans, copying } = this.core
+    const { interest, stateTransfer } = this.core
     const awaited = this.awaited.get(token)
     if (!awaited) return
-    const { shelf } = awaited.entries[0]
-    const { ranked, isRemote } = plans.of(shelf)
-    const targets = isRemote ? [shelf] : ranked.filter(({ tag }) => !awaited.witnesses.has(tag))
-    for (const target of targets) copying.send(target, awaited.entries, { token })
+    const { tile } = awaited.objects[0]
+    const { ranked, isRemote } = interest.of(tile)
+    const targets = isRemote ? [tile] : ranked.filter(({ incarnation }) => !awaited.witnesses.has(incarnation))
+    for (const target of targets) stateTransfer.send(target, awaited.objects, { token })
   }
 
   /** The author must have been sent the objects that have rivals. */
-  confirm(author: Address, token: number, entries: readonly Entry[], rivals: readonly Rivals[]): void {
-    const { plans, mail, tag, keepers } = this.core
+  confirm(author: Address, token: number, objects: readonly LiveObject[], rivals: readonly Rivals[]): void {
+    const { interest, mail, incarnation, keepers } = this.core
     // An author that is far away cannot know who else is near.
-    const next = plans.of(entries.at(-1)!.shelf).ranked.find(peer => peer.tag !== tag && peer.tag !== author.tag)
+    const next = interest
+      .of(objects.at(-1)!.tile)
+      .ranked.find(peer => peer.incarnation !== incarnation && peer.incarnation !== author.incarnation)
     const isStored = !keepers.isOverfull
-    for (const entry of entries) keepers.archiving.store(entry, 'witness')
+    for (const object of objects) keepers.archiver.store(object, 'witness')
     const answer = (failure?: string): void => {
       const place = failure !== undefined ? NOWHERE : keepers.options.disk.isLasting && isStored ? ON_DISK : IN_MEMORY
       mail.send(author, RECEIPT, writer => {
@@ -110,18 +112,18 @@ export class Receipts {
   }
 
   readReceipt(reader: Reader, sender: Sender): void {
-    const { plans, copying, tag } = this.core
+    const { interest, stateTransfer, incarnation } = this.core
     const [token, flags] = [reader.varint(), reader.varint(HAS_RIVALS + 2 * NOWHERE + 1)]
     const [place, next] = [Math.min(NOWHERE, (flags & ~HAS_RIVALS) >> 1), flags & 1 ? readAddress(reader) : undefined]
     const rivals = flags & HAS_RIVALS ? rivalsShape.read(reader) : []
     if (this.hasDisk.size >= MAX_REMEMBERED) this.hasDisk.clear()
-    if (place === NOWHERE) this.hasDisk.delete(sender.tag)
-    else this.hasDisk.set(sender.tag, place === ON_DISK)
+    if (place === NOWHERE) this.hasDisk.delete(sender.incarnation)
+    else this.hasDisk.set(sender.incarnation, place === ON_DISK)
     const awaited = this.awaited.get(token)
-    if (!awaited || sender.tag === tag || !this.heed(token, awaited, rivals)) return
-    awaited.witnesses.set(sender.tag, place)
-    if (this.settle(token, awaited) || !next || plans.follows(awaited.entries[0].shelf)) return
-    if (!awaited.witnesses.has(next.tag)) copying.send(next, awaited.entries, { token })
+    if (!awaited || sender.incarnation === incarnation || !this.heed(token, awaited, rivals)) return
+    awaited.witnesses.set(sender.incarnation, place)
+    if (this.settle(token, awaited) || !next || interest.follows(awaited.objects[0].tile)) return
+    if (!awaited.witnesses.has(next.incarnation)) stateTransfer.send(next, awaited.objects, { token })
   }
 
   tick(): void {
@@ -151,18 +153,20 @@ export class Receipts {
 
   /** Says whether the receipt counts. */
   private heed(token: number, awaited: Awaited, all: readonly Rivals[]): boolean {
-    const { precedence, writing } = this.core
+    const { precedence, batcher } = this.core
     const named = all.flatMap(rivals =>
-      awaited.entries.filter(({ id }) => id === rivals.id).map(entry => ({ entry, rivals }))
+      awaited.objects.filter(({ id }) => id === rivals.id).map(object => ({ object, rivals }))
     )
     // A witness's word raises no clock: the edits themselves must have come.
-    if (named.some(({ entry, rivals }) => entry.clock < rivals.clock && !entry.isDead)) return false
-    const repeated = named.flatMap(({ entry, rivals }) =>
-      awaited.edits.filter(edit => edit.id === entry.id && edit.clock <= rivals.clock && precedence.repeat(entry, edit))
+    if (named.some(({ object, rivals }) => object.clock < rivals.clock && !object.isDead)) return false
+    const repeated = named.flatMap(({ object, rivals }) =>
+      awaited.edits.filter(
+        edit => edit.id === object.id && edit.clock <= rivals.clock && precedence.repeat(object, edit)
+      )
     )
     if (repeated.length === 0) return true
     // Its calls are answered when all its objects are confirmed as they are now.
-    let left = awaited.entries.length
+    let left = awaited.objects.length
     let failure: Refusal | undefined
     const done: Done = refusal => {
       failure ??= refusal
@@ -170,43 +174,44 @@ export class Receipts {
     }
     this.awaited.delete(token)
     this.count -= awaited.dones.length
-    for (const entry of awaited.entries) writing.await(entry, done)
+    for (const object of awaited.objects) batcher.await(object, done)
     return false
   }
 
   private settle(token: number, awaited: Awaited): boolean {
-    const { presence, copying } = this.core
-    const { entries, witnesses, asked } = awaited
-    const reachable = presence.isSettled ? presence.company : Infinity
+    const { failureDetector, stateTransfer } = this.core
+    const { objects, witnesses, asked } = awaited
+    const reachable = failureDetector.isSettled ? failureDetector.company : Infinity
     if (witnesses.size < Math.min(COPIES - 1, reachable)) return false
     const standIns = this.standInsFor(awaited)
     if (standIns.length === 0) this.close(token)
-    for (const peer of standIns.filter(({ tag }) => !asked.has(tag))) {
-      asked.add(peer.tag)
-      copying.send(peer, entries, { token })
+    for (const peer of standIns.filter(({ incarnation }) => !asked.has(incarnation))) {
+      asked.add(peer.incarnation)
+      stateTransfer.send(peer, objects, { token })
     }
     return standIns.length === 0
   }
 
   /** Those who must still answer, in place of witnesses that have no disk or cannot write to it. */
-  private standInsFor({ entries, witnesses }: Awaited): Neighbour[] {
+  private standInsFor({ objects, witnesses }: Awaited): Neighbour[] {
     const count = (place: number): number => [...witnesses.values()].filter(one => one === place).length
     const lacking = Math.min(COPIES - 1, witnesses.size) - count(ON_DISK)
     if (lacking <= 0) return []
     const isHeld = witnesses.size - count(NOWHERE) >= COPIES - 1
-    if (isHeld && !entries.some(entry => this.needsDisk(entry))) return []
-    const { shelf } = entries[0]
-    const others = this.core.plans.vicinity.others.toSorted((a, b) => squareTo(a, shelf) - squareTo(b, shelf))
-    const disks = others.filter(({ tag }) => !witnesses.has(tag) && this.hasDisk.get(tag))
+    if (isHeld && !objects.some(object => this.needsDisk(object))) return []
+    const { tile } = objects[0]
+    const others = this.core.interest.vicinity.others.toSorted((a, b) => squareTo(a, tile) - squareTo(b, tile))
+    const disks = others.filter(({ incarnation }) => !witnesses.has(incarnation) && this.hasDisk.get(incarnation))
     if (disks.length >= lacking) return disks.slice(0, lacking)
-    const mayHelp = ({ tag }: Neighbour): boolean => !witnesses.has(tag) && !(isHeld && this.hasDisk.has(tag))
+    const mayHelp = ({ incarnation }: Neighbour): boolean =>
+      !witnesses.has(incarnation) && !(isHeld && this.hasDisk.has(incarnation))
     return [...new Set([...disks, ...others.slice(0, MAX_SOUGHT).filter(mayHelp)])]
   }
 
   /** Once its keepers have it, a peer that stays silent holds nothing up. */
-  private needsDisk(entry: Entry): boolean {
+  private needsDisk(object: LiveObject): boolean {
     const { store, keepers } = this.core
-    return entry.isLasting && !keepers.items.get(keyOfEntry(store, entry))?.isSaved
+    return object.isLasting && !keepers.items.get(keyOfObject(store, object))?.isSaved
   }
 
   private close(token: number, refusal?: Refusal): void {

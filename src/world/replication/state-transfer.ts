@@ -1,15 +1,15 @@
-// Sends whole objects: first the sheets that prove them, each once, and then which records to take from those.
+// Sends whole objects: first the proofs that prove them, each once, and then which records to take from those.
 import type { Reader } from '../../../overlay/index.js'
 import type { Core } from '../core.js'
 import { MAX_CERTIFICATE_BYTES } from '../../wire/certificates.js'
-import { MAX_SHEETS } from '../../model/limits.js'
+import { MAX_PROOFS } from '../../model/limits.js'
 import { chunks } from '../../model/lists.js'
 import { readList, writeList } from '../../wire/fields.js'
 import { ID_BYTES, readId, writeId } from '../../wire/ids.js'
-import type { Sheet } from '../../wire/records.js'
-import type { Entry } from '../objects/live-object.js'
-import type { Shelf } from '../objects/tile.js'
-import { SHEET, TAKE, WANT } from '../../messaging/codes.js'
+import type { Proof } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Tile } from '../objects/tile.js'
+import { PROOF, TAKE, WANT } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'
 import { MAX_AGE_MS, type Address } from '../../messaging/mail.js'
 import { rivalsIn } from './precedence.js'
@@ -17,7 +17,7 @@ import { rivalsIn } from './precedence.js'
 /** Ids in one message. */
 export const MAX_IDS = 256
 const MAX_TAKE_BYTES = 6000
-/** A sheet waits this long for the list that names it, and is not sent to the same peer again for half of that. */
+/** A proof waits this long for the list that names it, and is not sent to the same peer again for half of that. */
 const STASH_MS = 6000
 const MAX_STASHED_BYTES = 16 << 20
 
@@ -36,39 +36,39 @@ interface Manner {
 interface Offer {
   id: string
   hash: number
-  marks: number[]
+  fingerprints: number[]
 }
 
-export class Copying {
-  private readonly stash = new Map<number, { sheet: Sheet; bornAt: number; at: number }>()
+export class StateTransfer {
+  private readonly stash = new Map<number, { proof: Proof; bornAt: number; at: number }>()
   private stashedBytes = 0
-  private readonly sent = new Map<number, { sheets: Set<Sheet>; since: number }>()
+  private readonly sent = new Map<number, { proofs: Set<Proof>; since: number }>()
 
   constructor(private readonly core: Core) {}
 
-  send(to: Address | Shelf, entries: readonly Entry[], manner: Manner = {}): void {
-    const { mail, writing, now, tag } = this.core
-    if (entries.length === 0 || ('tag' in to && to.tag === tag)) return
-    writing.seal()
+  send(to: Address | Tile, objects: readonly LiveObject[], manner: Manner = {}): void {
+    const { mail, batcher, now, incarnation } = this.core
+    if (objects.length === 0 || ('incarnation' in to && to.incarnation === incarnation)) return
+    batcher.sign()
     const sent = this.sentTo(to, manner)
     let offers: Offer[] = []
     let size = 0
-    for (const entry of withAncestors(entries)) {
-      const { id, hash, sheets, state, stateAt } = entry
-      const bytes = ID_BYTES + 6 + 6 * sheets.length
+    for (const object of withAncestors(objects)) {
+      const { id, hash, proofs, state, stateAt } = object
+      const bytes = ID_BYTES + 6 + 6 * proofs.length
       if (offers.length === MAX_IDS || size + bytes > MAX_TAKE_BYTES) {
         this.sendTake(to, offers, { ...manner, token: 0 })
         ;[offers, size] = [[], 0]
       }
-      for (const sheet of sheets) {
-        if (sent.has(sheet)) continue
-        sent.add(sheet)
-        mail.send(to, SHEET, writer => {
-          writer.varint(sheet === state?.sheet ? Math.max(0, Math.min(MAX_AGE_MS, now - stateAt)) : MAX_AGE_MS)
-          writer.sized(sheet.bytes)
+      for (const proof of proofs) {
+        if (sent.has(proof)) continue
+        sent.add(proof)
+        mail.send(to, PROOF, writer => {
+          writer.varint(proof === state?.proof ? Math.max(0, Math.min(MAX_AGE_MS, now - stateAt)) : MAX_AGE_MS)
+          writer.sized(proof.bytes)
         })
       }
-      offers.push({ id, hash, marks: sheets.map(({ mark }) => mark) })
+      offers.push({ id, hash, fingerprints: proofs.map(({ fingerprint }) => fingerprint) })
       size += bytes
     }
     this.sendTake(to, offers, manner)
@@ -85,109 +85,111 @@ export class Copying {
 
   readWant(reader: Reader, sender: Sender): void {
     const isHandedOn = (reader.u8() & IS_HANDED_ON) !== 0
-    const entries = readList(reader, MAX_IDS, () => this.core.store.entries.get(readId(reader)))
+    const objects = readList(reader, MAX_IDS, () => this.core.store.objects.get(readId(reader)))
     this.send(
       sender,
-      entries.filter(entry => entry !== undefined),
+      objects.filter(object => object !== undefined),
       { isHandedOn }
     )
   }
 
-  readSheet(reader: Reader, sender: Sender): void {
-    const { now, sheets } = this.core
+  readProof(reader: Reader, sender: Sender): void {
+    const { now, proofs } = this.core
     const bornAt = now - reader.varint(MAX_AGE_MS) - sender.transitMs
-    const read = sheets.readProof(reader.sized(MAX_CERTIFICATE_BYTES))
-    const sheet = sheets.join(read, this.stash.get(read.mark)?.sheet)
-    this.unstash(sheet.mark)
-    this.stash.set(sheet.mark, { sheet, bornAt, at: now })
-    this.stashedBytes += sheet.bytes.length
+    const read = proofs.readProof(reader.sized(MAX_CERTIFICATE_BYTES))
+    const proof = proofs.join(read, this.stash.get(read.fingerprint)?.proof)
+    this.unstash(proof.fingerprint)
+    this.stash.set(proof.fingerprint, { proof, bornAt, at: now })
+    this.stashedBytes += proof.bytes.length
     if (this.stashedBytes > MAX_STASHED_BYTES) this.sweep()
   }
 
   readTake(reader: Reader, sender: Sender): void {
-    const { custody, receipts } = this.core
+    const { handoff, receipts } = this.core
     const [flags, token] = [reader.u8(), reader.varint()]
     const offers = readList(reader, MAX_IDS, () => ({
       id: readId(reader),
       hash: reader.i32(),
-      marks: readList(reader, MAX_SHEETS, () => reader.u48())
+      fingerprints: readList(reader, MAX_PROOFS, () => reader.u48())
     }))
     const isHandedOn = (flags & IS_HANDED_ON) !== 0
     const taken = offers.map(offer => this.take(offer, isHandedOn || token !== 0))
-    const newer = taken.filter((entry, index) => entry && entry.hash !== offers[index].hash) as Entry[]
+    const newer = taken.filter((object, index) => object && object.hash !== offers[index].hash) as LiveObject[]
     if (isHandedOn)
-      custody.confirm(
+      handoff.confirm(
         sender,
         offers.filter((_, index) => taken[index]).map(({ id, hash }) => [id, hash])
       )
     if (!(flags & IS_REPLY)) this.send(sender, newer, { isReply: true })
-    if (token === 0 || taken.length === 0 || !taken.every(entry => entry !== undefined)) return
-    const rivals = taken.flatMap((entry, index) => {
-      const { hash, marks } = offers[index]
+    if (token === 0 || taken.length === 0 || !taken.every(object => object !== undefined)) return
+    const rivals = taken.flatMap((object, index) => {
+      const { hash, fingerprints } = offers[index]
       const unknown =
-        entry.hash === hash ? [] : entry.winners.filter(({ sheet }) => !sheet || !marks.includes(sheet.mark))
-      return rivalsIn(entry, unknown)
+        object.hash === hash
+          ? []
+          : object.winners.filter(({ proof }) => !proof || !fingerprints.includes(proof.fingerprint))
+      return rivalsIn(object, unknown)
     })
     receipts.confirm(sender, token, taken, rivals)
   }
 
   sweep(): void {
     const { now } = this.core
-    for (const [mark, { at }] of this.stash) {
+    for (const [fingerprint, { at }] of this.stash) {
       if (now - at < STASH_MS && this.stashedBytes <= MAX_STASHED_BYTES / 2) break
-      this.unstash(mark)
+      this.unstash(fingerprint)
     }
-    for (const [tag, { since }] of this.sent) if (now - since > STASH_MS / 2) this.sent.delete(tag)
+    for (const [incarnation, { since }] of this.sent) if (now - since > STASH_MS / 2) this.sent.delete(incarnation)
   }
 
   /** All of an object or nothing. */
-  private take({ id, hash, marks }: Offer, isEntrusted: boolean): Entry | undefined {
-    const { store, plans, keepers, stats } = this.core
-    const known = store.entries.get(id)
-    const stashed = known?.hash === hash ? [] : marks.map(mark => this.stash.get(mark))
+  private take({ id, hash, fingerprints }: Offer, isEntrusted: boolean): LiveObject | undefined {
+    const { store, interest, keepers, stats } = this.core
+    const known = store.objects.get(id)
+    const stashed = known?.hash === hash ? [] : fingerprints.map(fingerprint => this.stash.get(fingerprint))
     if (!stashed.every(one => one !== undefined)) return undefined
-    const sheets = stashed.map(({ sheet }) => sheet)
-    const { entry, isChanged } = store.absorb(id, sheets, index => stashed[index].bornAt)
+    const proofs = stashed.map(({ proof }) => proof)
+    const { object, isChanged } = store.absorb(id, proofs, index => stashed[index].bornAt)
     if (isChanged) stats.byRepair++
-    if (entry && !known) keepers.restoring.complete(entry, isEntrusted)
-    const isWanted = entry && ((isEntrusted && isChanged) || plans.of(entry.shelf).isKept)
-    if (isWanted && !keepers.vetting.has(entry)) store.list(entry)
-    return entry
+    if (object && !known) keepers.restorer.complete(object, isEntrusted)
+    const isWanted = object && ((isEntrusted && isChanged) || interest.of(object.tile).isKept)
+    if (isWanted && !keepers.quarantine.has(object)) store.list(object)
+    return object
   }
 
-  private sendTake(to: Address | Shelf, offers: readonly Offer[], { token = 0, isReply, isHandedOn }: Manner): void {
+  private sendTake(to: Address | Tile, offers: readonly Offer[], { token = 0, isReply, isHandedOn }: Manner): void {
     this.core.mail.send(to, TAKE, writer => {
       writer.u8((isReply ? IS_REPLY : 0) | (isHandedOn ? IS_HANDED_ON : 0))
       writer.varint(token)
-      writeList(writer, offers, ({ id, hash, marks }) => {
+      writeList(writer, offers, ({ id, hash, fingerprints }) => {
         writeId(writer, id)
         writer.u32(hash)
-        writeList(writer, marks, mark => writer.u48(mark))
+        writeList(writer, fingerprints, fingerprint => writer.u48(fingerprint))
       })
     })
   }
 
-  /** The sheets that need not go again. Only a link is sure to have delivered them. */
-  private sentTo(to: Address | Shelf, { token }: Manner): Set<Sheet> {
-    if (!('tag' in to) || token || !this.core.plans.peer(to.tag)?.links) return new Set()
-    if (!this.sent.has(to.tag)) this.sent.set(to.tag, { sheets: new Set(), since: this.core.now })
-    return this.sent.get(to.tag)!.sheets
+  /** The proofs that need not go again. Only a link is sure to have delivered them. */
+  private sentTo(to: Address | Tile, { token }: Manner): Set<Proof> {
+    if (!('incarnation' in to) || token || !this.core.interest.peer(to.incarnation)?.links) return new Set()
+    if (!this.sent.has(to.incarnation)) this.sent.set(to.incarnation, { proofs: new Set(), since: this.core.now })
+    return this.sent.get(to.incarnation)!.proofs
   }
 
-  private unstash(mark: number): void {
-    this.stashedBytes -= this.stash.get(mark)?.sheet.bytes.length ?? 0
-    this.stash.delete(mark)
+  private unstash(fingerprint: number): void {
+    this.stashedBytes -= this.stash.get(fingerprint)?.proof.bytes.length ?? 0
+    this.stash.delete(fingerprint)
   }
 }
 
 /** Parents first, since a child cannot be defined without them. */
-export function withAncestors(entries: readonly Entry[]): Set<Entry> {
-  const all = new Set<Entry>()
-  const include = (entry: Entry | undefined): void => {
-    if (!entry || all.has(entry)) return
-    include(entry.parent)
-    if (entry.hash !== 0) all.add(entry)
+export function withAncestors(objects: readonly LiveObject[]): Set<LiveObject> {
+  const all = new Set<LiveObject>()
+  const include = (object: LiveObject | undefined): void => {
+    if (!object || all.has(object)) return
+    include(object.parent)
+    if (object.hash !== 0) all.add(object)
   }
-  entries.forEach(include)
+  objects.forEach(include)
   return all
 }

@@ -31,7 +31,7 @@ export class Topics {
     return this.joined.has(topic)
   }
 
-  /** `isAtRest`: no shelf has changed, nor has its plan. */
+  /** `isAtRest`: no tile has changed, nor has its plan. */
   review(isAtRest: boolean): void {
     const { host, now } = this.core
     this.credit = Math.min(JOIN_BURST, this.credit + (JOINS_PER_SECOND * (now - this.creditedAt)) / 1000)
@@ -53,16 +53,16 @@ export class Topics {
 
   /** Nearest first. */
   private wanted(): string[] {
-    const { store, plans, rules } = this.core
-    const { self, others } = plans.vicinity
+    const { store, interest, rules } = this.core
+    const { self, others } = interest.vicinity
     if (others.length === 0) return []
     const squares = new Map<Neighbour, number>()
-    for (const shelf of store.stocked) {
-      const square = squareTo(self, shelf)
-      if (shelf.count <= shelf.away.size || square > rules.aoi ** 2 || plans.of(shelf).tier !== NEAR) continue
-      const [root] = plans.of(shelf).ranked
+    for (const tile of store.stocked) {
+      const square = squareTo(self, tile)
+      if (tile.count <= tile.away.size || square > rules.aoi ** 2 || interest.of(tile).tier !== NEAR) continue
+      const [root] = interest.of(tile).ranked
       if (square < (squares.get(root) ?? Infinity)) squares.set(root, square)
     }
-    return [...squares].sort(([, a], [, b]) => a - b).map(([{ tag }]) => topicOf(tag, self.zone))
+    return [...squares].sort(([, a], [, b]) => a - b).map(([{ incarnation }]) => topicOf(incarnation, self.zone))
   }
 }

@@ -5,14 +5,14 @@ import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { positionOf } from '../../../wire/ring.js'
 import type { Answer } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js'
-import type { Sheet } from '../../../wire/records.js'
+import type { Proof } from '../../../wire/records.js'
 import { unlessMalformed } from '../../../wire/schema.js'
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
 import { signProposal, type Line } from '../../../wire/certificates.js'
 import { Draft } from './draft.js'
 import { eraOf } from '../../../keepers/ledger/records.js'
-import type { Entry } from '../../objects/live-object.js'
-import { Settlement, type Outcome } from '../../../keepers/ledger/two-phase-commit.js'
+import type { LiveObject } from '../../objects/live-object.js'
+import { TwoPhaseCommit, type Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import { thingKey } from '../../../wire/ledger-values.js'
 import { Workspace, type Knowledge, type Read } from './workspace.js'
 
@@ -101,7 +101,7 @@ export class Attempt<T> {
   }
 
   private load({ unread, unfound, outdated }: Workspace): void {
-    const { belongings, ledger } = this.core.keepers
+    const { transactions, ledger } = this.core.keepers
     const { readDeadline, knowledge } = this
     let [left, isStale] = [1 + unfound.size + outdated.size, outdated.size > 0]
     const finish = (setback?: Setback): void => {
@@ -113,31 +113,31 @@ export class Attempt<T> {
     }
     for (const [id, region] of unfound) {
       knowledge.recalled.add(id)
-      belongings.find(id, region, readDeadline, finish)
+      transactions.find(id, region, readDeadline, finish)
     }
-    for (const entry of outdated) this.reconcile(entry, finish)
+    for (const object of outdated) this.reconcile(object, finish)
     // A pause is told at once, and not after the search for an object.
     if (left > 1 && unread.size === 0)
-      ledger.groups.errands.ask(ledger.copies.ownRange.low, { kind: 'ping' }, readDeadline, outcome => {
+      ledger.shards.shardClient.ask(ledger.copies.ownRange.low, { kind: 'ping' }, readDeadline, outcome => {
         if (typeof outcome === 'string' && this.phase === 'reading') this.recoverFrom(outcome)
       })
     this.read([...unread], knowledge.reads, !knowledge.isWriting, finish)
   }
 
   /** For an object whose titles here are ahead of the ledger's record, or behind it. */
-  private reconcile(entry: Entry, done: (setback?: Setback) => void): void {
+  private reconcile(object: LiveObject, done: (setback?: Setback) => void): void {
     const { store, keepers } = this.core
-    const { ledger, publishing } = keepers
-    const key = thingKey(entry.owner, entry.id, entry.deeds.tenure)
-    const title = entry.deeds.latest
+    const { ledger, publisher } = keepers
+    const key = thingKey(object.owner, object.id, object.ownership.tenure)
+    const title = object.ownership.latest
     if (!title || this.knowledge.reads.get(key)!.version >= title.version)
-      return publishing.catchUp(entry, this.readDeadline, isWhole => done(isWhole ? undefined : 'no-quorum'))
+      return publisher.catchUp(object, this.readDeadline, isWhole => done(isWhole ? undefined : 'no-quorum'))
     const heed = (outcome: 'applied' | 'disowned' | Failure): void => {
       // A recovery has left it out, or it was never the true keepers'.
-      if (outcome === 'disowned' && entry.deeds.latest === title) store.revoke(entry, title)
+      if (outcome === 'disowned' && object.ownership.latest === title) store.revoke(object, title)
       done(outcome === 'applied' || outcome === 'disowned' ? undefined : outcome)
     }
-    if (eraOf(title.sheet) === ledger.epochs.era) ledger.copies.show(key, title.sheet!, heed, this.readDeadline)
+    if (eraOf(title.proof) === ledger.epochs.era) ledger.copies.show(key, title.proof!, heed, this.readDeadline)
     else heed('disowned')
   }
 
@@ -147,22 +147,22 @@ export class Attempt<T> {
     isStrict: boolean,
     done: (setback?: Setback) => void
   ): void {
-    const { groups, copies } = this.core.keepers.ledger
+    const { shards, copies } = this.core.keepers.ledger
     const known = new Map(keys.map(key => [key, copies.latest(key)]))
     let [left, setback] = [1, undefined as Setback | undefined]
     const finish = (): void => (--left === 0 ? done(setback) : undefined)
-    groups.errands.askEach(
+    shards.shardClient.askEach(
       keys.map(key => ({ key, position: positionOf(key) })),
       some => ({ kind: 'read', keys: some.map(({ key }) => key), isStrict }),
       this.readDeadline,
       (some, outcome) => {
         if (typeof outcome === 'string') return void (setback = outcome)
-        const { response, charter } = outcome
+        const { response, config } = outcome
         this.replies++
         for (const { key } of some) {
           const record = response.kind === 'values' && response.records.find(one => one.key === key)
           if (!record) return void (setback = 'no-quorum')
-          into.set(key, { ...record, charter, stamp: response.stamp, isStrict: response.isStrict })
+          into.set(key, { ...record, config, stamp: response.stamp, isStrict: response.isStrict })
           const own = known.get(key)
           if (!own || own.version < record.version || (own.version === record.version && own.value === record.value))
             continue
@@ -200,8 +200,8 @@ export class Attempt<T> {
   }
 
   private propose({ space, offer, drops }: Draft, lines: readonly Line[], value: Committed<T>): void {
-    const { person: by, random, host, sheets, keepers, editing } = this.core
-    if ([...this.knowledge.reads.values()].some(({ charter }) => charter.era !== keepers.ledger.epochs.era))
+    const { person: by, random, host, proofs, keepers, editor } = this.core
+    if ([...this.knowledge.reads.values()].some(({ config }) => config.era !== keepers.ledger.epochs.era))
       return this.restart()
     if (keepers.journal.failure !== undefined) return this.answer({ refusal: diskRefusal(keepers.journal.failure) })
     const size = lines.reduce((sum, { key, before, after = '' }) => sum + key.length + before.length + after.length, 0)
@@ -213,11 +213,11 @@ export class Attempt<T> {
         'too-large',
         `A transaction takes at most ${MAX_TRANSACTION_BYTES} bytes, old values included.`
       )
-    const proposal = unlessMalformed(() => sheets.readProof(bytes, true))?.proposal
+    const proposal = unlessMalformed(() => proofs.readProof(bytes, true))?.proposal
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
-    const decided = (outcome: Outcome, certificate?: Sheet): void => {
+    const decided = (outcome: Outcome, certificate?: Proof): void => {
       const isInDoubt = outcome === 'unknown' || outcome === 'lapsed'
-      if (isInDoubt) keepers.belongings.doubt(this.giving)
+      if (isInDoubt) keepers.transactions.doubt(this.giving)
       this.giving = []
       this.isProposed = false
       if (outcome === 'conflict') return this.restart()
@@ -226,15 +226,15 @@ export class Attempt<T> {
       if (isInDoubt) return this.answer({ refusal: unknownOutcome() })
       keepers.counts.commits++
       keepers.ledger.copies.keep(certificate!)
-      for (const [entry, position] of drops) editing.drop(entry, position, certificate)
+      for (const [object, position] of drops) editor.drop(object, position, certificate)
       const committed = (this.committed = { ...value, id: proposal.id })
       // The votes are on the keepers' disks, so it is committed even if this one fails, which `trouble` then tells.
       keepers.later(0, () => keepers.journal.afterSync(() => this.answer({ value: committed })))
     }
-    this.giving = [...space.possessions.values()].flatMap(({ entry, heir }) => (heir ? [entry.id] : []))
+    this.giving = [...space.possessions.values()].flatMap(({ object, heir }) => (heir ? [object.id] : []))
     this.isProposed = true
     this.phase = 'voting'
-    new Settlement(this.core, proposal, undefined, decided).decide(space.births(), { endsAt: this.endsAt })
+    new TwoPhaseCommit(this.core, proposal, undefined, decided).decide(space.births(), { endsAt: this.endsAt })
   }
 }
 

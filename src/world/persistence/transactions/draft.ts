@@ -2,12 +2,12 @@
 import { checkedChanges, checkTypes } from '../../../model/blueprint.js'
 import type { Core } from '../../core.js'
 import { frozen } from '../../../model/json.js'
-import { MAX_SEALS } from '../../../wire/configurations.js'
+import { MAX_RECONFIGURATIONS } from '../../../wire/configurations.js'
 import { MAX_PROPS, MAX_TRANSFERS } from '../../../model/limits.js'
 import type { Belonging, Home, Json, NameTarget, Transaction, Vector3 } from '../../../model/objects.js'
 import { MAX_COUNT } from '../../../wire/record-codec.js'
 import { Refusal } from '../../../model/refusal.js'
-import type { Entry } from '../../objects/live-object.js'
+import type { LiveObject } from '../../objects/live-object.js'
 import * as checked from '../../../keepers/ledger/arguments.js'
 import { MAX_AMOUNT, offerFrom, type Offer } from '../../../wire/offers.js'
 import { countKey } from '../../../wire/ledger-values.js'
@@ -15,7 +15,7 @@ import { UNREAD, type Possession, type Workspace } from './workspace.js'
 
 export class Draft implements Transaction {
   readonly effects: Array<() => void> = []
-  readonly drops = new Map<Entry, Vector3>()
+  readonly drops = new Map<LiveObject, Vector3>()
   offer: Offer | undefined = undefined
   isOver = false
   /** Its result is void by itself if what it read is out of date. */
@@ -28,11 +28,11 @@ export class Draft implements Transaction {
 
   get(object: string): Belonging {
     return this.reading(() => {
-      const { entry, thing, owner, heir } = this.space.possession(object)
-      const props = frozen({ ...entry.props, ...thing.props })
+      const { object: live, thing, owner, heir } = this.space.possession(object)
+      const props = frozen({ ...live.props, ...thing.props })
       return {
-        id: entry.id,
-        name: entry.blueprint.name ?? '',
+        id: live.id,
+        name: live.blueprint.name ?? '',
         owner: heir ?? owner,
         props,
         stowed: thing.stowed ?? false
@@ -44,11 +44,11 @@ export class Draft implements Transaction {
     const { props = {} } = checkedChanges({ props: given })
     this.writing(() => {
       const possession = this.space.possession(object)
-      const { entry, thing, owner, heir } = possession
+      const { object: live, thing, owner, heir } = possession
       const { person } = this.core
       if (owner !== person && heir !== person && (!thing.shared || thing.stowed))
         throw new Refusal('forbidden', 'Only its owner may change an object that is not shared, or that is stowed.')
-      checkTypes(entry.blueprint, props)
+      checkTypes(live.blueprint, props)
       const merged = { ...thing.props, ...props }
       if (Object.keys(merged).length > MAX_PROPS)
         throw new Refusal('too-large', `An object has at most ${MAX_PROPS} properties.`)
@@ -65,7 +65,7 @@ export class Draft implements Transaction {
     this.writing(() => {
       const possession = this.own(this.space.possession(object), 'take it', true)
       if (possession.thing.home) throw new Refusal('forbidden', "A home's marker stays where it is.")
-      this.drops.delete(possession.entry)
+      this.drops.delete(possession.object)
       Object.assign(possession, { thing: { ...possession.thing, stowed: true }, isChanged: true })
     })
   }
@@ -75,10 +75,10 @@ export class Draft implements Transaction {
     this.writing(() => {
       const possession = this.own(this.space.possession(object), 'drop it', true)
       if (!possession.thing.stowed) throw new Refusal('forbidden', 'The object is not in the inventory.')
-      this.core.keepers.plots.checkChange(possession.entry, { position })
-      this.drops.set(possession.entry, position!)
-      const { entry, thing } = possession
-      const [zone, clock] = [this.core.rooms.zoneAt(position!, entry), Math.min(MAX_COUNT, entry.clock + 1)]
+      this.core.keepers.plots.checkChange(possession.object, { position })
+      this.drops.set(possession.object, position!)
+      const { object: live, thing } = possession
+      const [zone, clock] = [this.core.rooms.zoneAt(position!, live), Math.min(MAX_COUNT, live.clock + 1)]
       const drop = { by: this.core.person, position: position!, zone, clock }
       Object.assign(possession, { thing: { ...thing, stowed: undefined, drop }, isChanged: true })
     })
@@ -131,19 +131,19 @@ export class Draft implements Transaction {
   }
 
   accept(text: string): void {
-    const { sheets, person } = this.core
-    const offer = offerFrom(text, sheets.verify)
+    const { proofs, person } = this.core
+    const offer = offerFrom(text, proofs.verify)
     const { from, to = person, give, want, key } = offer
     if (this.offer) throw new Refusal('bad-option', 'A transaction accepts one offer at most.')
     if (from === person || to !== person)
       throw new Refusal('forbidden', 'The offer is your own, or is meant for another.')
     this.offer = offer
     this.writing(() => {
-      const { version, charter } = this.space.readOf(key)
+      const { version, config } = this.space.readOf(key)
       if (version !== offer.version) throw new Refusal('taken', 'The offer was taken or withdrawn.')
-      if (charter.era !== offer.era)
+      if (config.era !== offer.era)
         throw new Refusal('taken', 'The offer has lapsed, since the ledger has been upgraded or recovered.')
-      if (charter.number - offer.number > MAX_SEALS / 2)
+      if (config.number - offer.number > MAX_RECONFIGURATIONS / 2)
         throw new Refusal('taken', "The offer has lapsed, since its maker's keepers have changed too often.")
       this.space.put('offer', key, true)
     })
@@ -161,7 +161,7 @@ export class Draft implements Transaction {
   }
 
   withdraw(text: string): void {
-    const { from, key, version } = offerFrom(text, this.core.sheets.verify)
+    const { from, key, version } = offerFrom(text, this.core.proofs.verify)
     if (from !== this.core.person) throw new Refusal('forbidden', 'Only its maker may withdraw an offer.')
     this.writing(() => {
       if (this.space.readOf(key).version !== version)
@@ -207,7 +207,7 @@ export class Draft implements Transaction {
   private transfer(possession: Possession, heir: string): void {
     if (heir === possession.owner) return
     if (possession.thing.home) throw new Refusal('forbidden', "A home's marker cannot be given.")
-    if (possession.entry.deeds.tenure >= MAX_TRANSFERS)
+    if (possession.object.ownership.tenure >= MAX_TRANSFERS)
       throw new Refusal('too-large', `An object changes hands at most ${MAX_TRANSFERS} times.`)
     possession.heir = heir
   }

@@ -21,7 +21,7 @@ const DOUBT_MS = 12_000
 
 type Found = (setback?: Failure | 'unfound') => void
 
-export class Belongings {
+export class Transactions {
   private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
   private readonly doubted = new Set<string>()
   private nextSlot: number | undefined = undefined
@@ -76,8 +76,8 @@ export class Belongings {
     const slot = (this.nextSlot = ((this.nextSlot ?? Math.floor(random() * MAX_OFFERS)) + 1) % MAX_OFFERS)
     const waresOf = ({ objects, counters }: Required<Goods>): Wares => ({
       objects: objects.map(id => {
-        const entry = store.entries.get(id)
-        return { id, region: entry ? regionOf(homeTileOf(store, entry)) : '' }
+        const object = store.objects.get(id)
+        return { id, region: object ? regionOf(homeTileOf(store, object)) : '' }
       }),
       counters: Object.entries(counters).map(([counter, amount]) => ({ counter, amount }))
     })
@@ -88,8 +88,8 @@ export class Belongings {
       for (const id of give.objects) draft.writing(() => draft.own(draft.space.possession(id), 'offer it'))
       for (const [counter, amount] of Object.entries(give.counters))
         if (draft.count(counter) < amount) throw new Refusal('insufficient', 'You have less than the offer gives.')
-      const { version, charter } = draft.space.readOf(key)
-      const { id: anchor, era, number } = charter
+      const { version, config } = draft.space.readOf(key)
+      const { id: anchor, era, number } = config
       const body = { from, to, give: waresOf(give), want: waresOf(want), slot, version, anchor, era, number }
       return draft.space.isIncomplete ? '' : signOffer(body, bytes => host.sign(bytes))
     }
@@ -97,8 +97,8 @@ export class Belongings {
   }
 
   readOffer(text: string): ReturnType<Keeping['readOffer']> {
-    const { sheets, founder } = this.core
-    const { from, to, give, want } = offerFrom(text, sheets.verify)
+    const { proofs, founder } = this.core
+    const { from, to, give, want } = offerFrom(text, proofs.verify)
     const goodsOf = ({ objects, counters }: Wares): Goods => ({
       objects: objects.map(({ id }) => id),
       counters: Object.fromEntries(counters.map(({ counter, amount }) => [counter.replace(`${founder}/`, ''), amount]))
@@ -113,8 +113,8 @@ export class Belongings {
     copies.refresh(copies.ownRange, { endsAt: endsAt - CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
       if (failure) return done({ refusal: status.refusal(failure) })
       const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
-      for (const { id } of stowed) keepers.restoring.retain(id)
-      const absent = stowed.filter(({ id }) => !store.entries.has(id))
+      for (const { id } of stowed) keepers.restorer.retain(id)
+      const absent = stowed.filter(({ id }) => !store.objects.has(id))
       let [left, isWhole] = [1 + absent.length, true]
       const finish: Found = setback => {
         isWhole &&= !setback
@@ -124,12 +124,12 @@ export class Belongings {
             refusal: new Refusal('unreachable', "Those who store the inventory's objects cannot be reached.")
           })
         const value = stowed.flatMap(({ id, thing }) => {
-          const entry = store.entries.get(id)
-          if (entry && (entry.removal || keepers.decrees.bars(entry))) return []
+          const object = store.objects.get(id)
+          if (object && (object.removal || keepers.decrees.bars(object))) return []
           // So that it is at hand next time, whoever else is there.
-          if (entry) keepers.archiving.store(entry, 'author')
+          if (object) keepers.archiver.store(object, 'author')
           return [
-            { id, name: entry?.blueprint.name ?? '', owner, props: { ...entry?.props, ...thing.props }, stowed: true }
+            { id, name: object?.blueprint.name ?? '', owner, props: { ...object?.props, ...thing.props }, stowed: true }
           ]
         })
         done({ value })
@@ -166,7 +166,7 @@ export class Belongings {
   }
 
   claimHome(claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void {
-    const { person, overlay, now, editing, store, keepers } = this.core
+    const { person, overlay, now, editor, store, keepers } = this.core
     const { plots } = keepers
     if (claim !== null && (!isMap(claim) || Object.keys(claim).some(key => key !== 'position' && key !== 'guests')))
       throw new Refusal('bad-option', 'A claim is {position, guests}, or null to give up a home.')
@@ -191,11 +191,11 @@ export class Belongings {
       const [x, , z] = centre
       // The size tells viewers that no shape of another's reached over the plot when it was claimed.
       const size: Vector3 | undefined = stays ? undefined : [side, 1, side]
-      const known = former && store.entries.get(former.marker)
+      const known = former && store.objects.get(former.marker)
       const isMarked = stays && (known ? !known.removal : !space.knowledge.recalled.has(former.marker))
       const marker = isMarked
         ? former.marker
-        : (spawned ??= editing.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z], size }).id)
+        : (spawned ??= editor.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z], size }).id)
       const possession = space.possession(marker, undefined, former?.region)
       Object.assign(possession, { thing: { ...possession.thing, home }, isChanged: true })
       space.put('plot', `plot/${plot}`, { owner: person, marker })
@@ -216,22 +216,22 @@ export class Belongings {
   }
 
   private discard(marker: string | undefined, region: string | undefined): void {
-    const { now, store, editing, person } = this.core
+    const { now, store, editor, person } = this.core
     if (marker === undefined) return
     const remove = (): void => {
-      const entry = store.entries.get(marker)
-      if (entry?.owner === person && !entry.removal) editing.remove(entry)
+      const object = store.objects.get(marker)
+      if (object?.owner === person && !object.removal) editor.remove(object)
     }
-    if (store.entries.has(marker)) remove()
+    if (store.objects.has(marker)) remove()
     else this.find(marker, region, { endsAt: now + CALL_TIMEOUT_MS }, remove)
   }
 
   /** A copy of this peer's own will do if the archive has no quorum. Who owns the object is the ledger's word either way. */
   private recall(id: string, region: string, endsAt: number, done: Found): void {
     const { now, store, keepers } = this.core
-    const isImpatient = store.entries.has(id) || keepers.archive.familyOf(region, id).length > 0
-    keepers.restoring.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
-      done(isWhole || store.entries.has(id) ? undefined : 'unfound')
+    const isImpatient = store.objects.has(id) || keepers.archive.familyOf(region, id).length > 0
+    keepers.restorer.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
+      done(isWhole || store.objects.has(id) ? undefined : 'unfound')
     )
   }
 

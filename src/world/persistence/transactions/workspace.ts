@@ -1,16 +1,16 @@
 // What one run of a transaction's function has read and written, and what it found that it lacks.
 import { homeTileOf, regionOf } from '../../../keepers/disk/object-keys.js'
 import type { Core } from '../../core.js'
-import type { Charter } from '../../../wire/configurations.js'
+import type { Configuration } from '../../../wire/configurations.js'
 import { MAX_TRANSACTION_KEYS } from '../../../model/limits.js'
 import { MAX_COUNT } from '../../../wire/record-codec.js'
 import { isId } from '../../../wire/ids.js'
 import { Refusal } from '../../../model/refusal.js'
-import type { Entry } from '../../objects/live-object.js'
+import type { LiveObject } from '../../objects/live-object.js'
 import { shown } from '../../../keepers/ledger/arguments.js'
 import type { Line } from '../../../wire/certificates.js'
 import {
-  MAX_KEPT_MARKS,
+  MAX_KEPT_FINGERPRINTS,
   NOTHING,
   thingKey,
   valueOf,
@@ -25,7 +25,7 @@ export const UNREAD = Object.freeze({ message: 'The transaction must read from i
 export interface Read {
   readonly version: number
   readonly value: string
-  readonly charter: Charter
+  readonly config: Configuration
   readonly stamp: number
   /** A majority has confirmed the leader that answered. */
   readonly isStrict: boolean
@@ -41,7 +41,7 @@ export interface Knowledge {
 }
 
 export interface Possession {
-  readonly entry: Entry
+  readonly object: LiveObject
   readonly key: string
   /** Its owner as read. */
   readonly owner: string
@@ -56,7 +56,7 @@ export class Workspace {
   /** By id, with the region if that is known. */
   readonly unfound = new Map<string, string | undefined>()
   /** Objects whose titles here are not the ledger's. */
-  readonly outdated = new Set<Entry>()
+  readonly outdated = new Set<LiveObject>()
   readonly possessions = new Map<string, Possession>()
   readonly used = new Set<string>()
   private readonly writes = new Map<string, string>()
@@ -94,63 +94,66 @@ export class Workspace {
     this.writes.set(key, value === undefined ? NOTHING : JSON.stringify(value))
   }
 
-  entryOf(reference: unknown, region?: string): Entry {
-    const { store, views, plans } = this.core
+  objectOf(reference: unknown, region?: string): LiveObject {
+    const { store, views, interest } = this.core
     const id = typeof reference === 'string' && isId(reference) ? reference : undefined
-    const entry = id ? store.entries.get(id) : typeof reference === 'string' ? views.resolve(reference) : undefined
-    const isAtHand = entry && entry.parkedAt === undefined && plans.follows(entry.shelf)
-    const sought = entry?.id ?? id
+    const object = id ? store.objects.get(id) : typeof reference === 'string' ? views.resolve(reference) : undefined
+    const isAtHand = object && object.parkedAt === undefined && interest.follows(object.tile)
+    const sought = object?.id ?? id
     if (sought && !isAtHand && !this.knowledge.recalled.has(sought)) {
-      this.unfound.set(sought, entry ? regionOf(homeTileOf(store, entry)) : region || undefined)
+      this.unfound.set(sought, object ? regionOf(homeTileOf(store, object)) : region || undefined)
       throw UNREAD
     }
-    if (!entry || entry.removal || this.core.keepers.decrees.bars(entry) || entry.parent?.isDead)
+    if (!object || object.removal || this.core.keepers.decrees.bars(object) || object.parent?.isDead)
       throw new Refusal(
         'unknown-object',
         `The object ${shown(reference)} is unknown here: it is too far away, or was removed.`
       )
-    if (!entry.leads)
+    if (!object.leads)
       throw new Refusal('bad-option', 'A part goes with the object that it is a part of; name that one.')
-    if (entry.isFixture || !entry.isLasting)
+    if (object.isFixture || !object.isLasting)
       throw new Refusal('forbidden', 'Transactions cannot hold fixed scenery, nor objects that do not last.')
-    return entry
+    return object
   }
 
   /** `heir` is to whom it may be given, for that record to be read along. */
   possession(reference: unknown, heir?: string, region?: string): Possession {
-    const entry = this.entryOf(reference, region)
-    const { id, owner, deeds, blueprint } = entry
-    if (heir && heir !== owner) this.need(thingKey(heir, id, deeds.tenure + 1))
+    const object = this.objectOf(reference, region)
+    const { id, owner, ownership, blueprint } = object
+    if (heir && heir !== owner) this.need(thingKey(heir, id, ownership.tenure + 1))
     if (this.possessions.has(id)) return this.possessions.get(id)!
-    const key = thingKey(owner, id, deeds.tenure)
+    const key = thingKey(owner, id, ownership.tenure)
     const { version, value } = this.readOf(key)
     const unborn = {
       held: true,
       shared: blueprint.shared ?? false,
-      region: regionOf(homeTileOf(this.core.store, entry))
+      region: regionOf(homeTileOf(this.core.store, object))
     }
     const { kept: _, ...thing }: Thing = valueOf('thing', value) ?? unborn
-    if (!thing.held || version < (deeds.latest?.version ?? 0)) {
-      this.outdated.add(entry)
+    if (!thing.held || version < (ownership.latest?.version ?? 0)) {
+      this.outdated.add(object)
       throw UNREAD
     }
-    const possession = { entry, key, owner, thing, isChanged: false, heir: undefined }
+    const possession = { object, key, owner, thing, isChanged: false, heir: undefined }
     this.possessions.set(id, possession)
     return possession
   }
 
   /** Empty if nothing was written. */
   lines(): Line[] {
-    for (const { entry, key, thing, isChanged, heir } of this.possessions.values()) {
+    for (const { object, key, thing, isChanged, heir } of this.possessions.values()) {
       const { shared, region } = thing
       if (heir)
-        this.put('thing', thingKey(heir, entry.id, entry.deeds.tenure + 1), { ...thing, kept: this.marksOf(entry) })
+        this.put('thing', thingKey(heir, object.id, object.ownership.tenure + 1), {
+          ...thing,
+          kept: this.fingerprintsOf(object)
+        })
       if (heir || isChanged) this.put('thing', key, heir ? { held: false, shared, region } : thing)
     }
     if (this.writes.size === 0) return []
     return [...this.used].map(key => {
-      const { version, value, charter, stamp } = this.knowledge.reads.get(key)!
-      return { key, version, before: value, after: this.writes.get(key), anchor: charter.id, stamp }
+      const { version, value, config, stamp } = this.knowledge.reads.get(key)!
+      return { key, version, before: value, after: this.writes.get(key), anchor: config.id, stamp }
     })
   }
 
@@ -158,22 +161,22 @@ export class Workspace {
   births(): Uint8Array[] {
     const isFirst = ({ key }: Possession): boolean =>
       this.writes.has(key) && this.knowledge.reads.get(key)!.version === 0
-    return [...this.possessions.values()].filter(isFirst).flatMap(({ entry }) => entry.definition.birth ?? [])
+    return [...this.possessions.values()].filter(isFirst).flatMap(({ object }) => object.definition.birth ?? [])
   }
 
   /** What its owner has made of it and its parts. A former owner's word counts no longer, but for these. */
-  private marksOf(root: Entry): number[] {
+  private fingerprintsOf(root: LiveObject): number[] {
     const family = [root]
-    this.core.writing.seal()
-    for (const entry of family) family.push(...entry.children.filter(({ isOwnedWithParent }) => isOwnedWithParent))
+    this.core.batcher.sign()
+    for (const object of family) family.push(...object.children.filter(({ isOwnedWithParent }) => isOwnedWithParent))
     // Its next owner must not find that it has no edits left.
     if (!root.blueprint.shared && family.some(({ clock }) => clock > MAX_COUNT / 2))
       throw new Refusal('forbidden', "The object's count of edits was tampered with, so it cannot change hands.")
-    const marks = new Set(family.flatMap(entry => entry.ownersSheets.map(({ mark }) => mark)))
-    if (marks.size <= MAX_KEPT_MARKS) return [...marks]
+    const fingerprints = new Set(family.flatMap(object => object.ownersProofs.map(({ fingerprint }) => fingerprint)))
+    if (fingerprints.size <= MAX_KEPT_FINGERPRINTS) return [...fingerprints]
     throw new Refusal(
       'too-large',
-      `An object that is given consists of at most ${MAX_KEPT_MARKS} batches of parts and edits.`
+      `An object that is given consists of at most ${MAX_KEPT_FINGERPRINTS} batches of parts and edits.`
     )
   }
 }
