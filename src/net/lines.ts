@@ -2,7 +2,7 @@
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { bytesToHex } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
-import { Recent } from '../peer/recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { within } from '../api/timeout.js'
 import type { Lines } from '../world/index.js'
 import { LINE_IDLE_MS, MAX_ACCEPTED_LINES, MAX_DIALLED_LINES, MAX_LINE_BYTES } from '../model/limits.js'
@@ -50,7 +50,7 @@ export function createLines(
   /** Two ends may dial at once. Each then reads both lines, and writes to its first, which keeps the order. */
   const open = new Map<string, Line[]>()
   const outboxes = new Map<string, Outbox>()
-  const backoffs = new Recent<string, { ms: number; until: number }>(MAX_BACKOFFS)
+  const backoffs = new BoundedMap<string, { ms: number; until: number }>(MAX_BACKOFFS)
   const all = (): Line[] => [...open.values()].flat()
   let waitingBytes = 0
   let isStopped = false

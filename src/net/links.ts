@@ -1,7 +1,7 @@
 // The overlay's links as libp2p streams: dials, arrivals, writes and closes.
 import type { Connection, Stream } from '@libp2p/interface'
 import type { LinkId, Overlay, OverlayHost } from '../../overlay/index.js'
-import { Recent } from '../peer/recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { keyOf, transportOf, type Transport } from './addresses.js'
 import { carriesLink, hangUp } from './connections.js'
 import { openStream, type Opened } from './dial.js'
@@ -44,7 +44,7 @@ export function createLinks(
   const links = new Map<LinkId, Link>()
   const dials = new Map<LinkId, { abort: () => void; timedOut: () => void }>()
   /** Addresses behind a firewall use up a dial's whole time, so the next dial to these peers begins with signalling. */
-  const unanswered = new Recent<string, true>(MAX_UNANSWERED)
+  const unanswered = new BoundedMap<string, true>(MAX_UNANSWERED)
   const closing = new Set<Promise<unknown>>()
   const counts = { unreliable: 0 }
   let speaker: Uint8Array | undefined

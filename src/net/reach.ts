@@ -5,7 +5,7 @@ import type { Connection, Libp2p } from '@libp2p/interface'
 import { isPrivateIp } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Contact } from '../../overlay/index.js'
-import { Recent } from '../peer/recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { ignore, within } from '../api/timeout.js'
 import { addressesOf, transportOf } from './addresses.js'
 import { admission } from './admission.js'
@@ -60,7 +60,7 @@ export interface Reach {
 }
 
 export function createReach(isExposed = false): Reach {
-  const vouched = new Recent<string, true>(MAX_VOUCHED)
+  const vouched = new BoundedMap<string, true>(MAX_VOUCHED)
   const listeners: Array<() => void> = []
   const listed = (contact: Contact): Multiaddr[] => addressesOf(contact, ['tcp', 'websockets', 'webrtc-direct'])
   const reach: Reach = {

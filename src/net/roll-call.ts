@@ -5,7 +5,7 @@ import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { Bucket, equalBytes, Reader, Writer, type Contact } from '../../overlay/index.js'
 import { isSigned, KEY_BYTES, SIGNATURE_BYTES, type Person } from '../api/keys.js'
-import { Recent } from '../peer/recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { ignore, sharedController, within } from '../api/timeout.js'
 import { keyOf, peerIdOf, type Transport } from './addresses.js'
 import { openStream } from './dial.js'
@@ -64,7 +64,7 @@ export function createRollCall(
   transports: readonly Transport[]
 ): RollCall {
   const protocol = rollCallProtocol(worldId)
-  const known = new Recent<string, Contact & { person: Uint8Array }>(MAX_KNOWN)
+  const known = new BoundedMap<string, Contact & { person: Uint8Array }>(MAX_KNOWN)
   const passings = new Bucket(PASSING_RATE)
   const meet: RollCall['meet'] = ({ key, addresses, person }) =>
     void known.set(bytesToHex(concatBytes(person, key)), { key, addresses, person })

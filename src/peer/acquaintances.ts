@@ -4,7 +4,7 @@ import { Bucket, type PeerRecord, type Contact, type Neighbourhood } from '../..
 import type { Reach } from '../net/reach.js'
 import { MAX_KEPT_CONTACTS } from '../storage/format.js'
 import type { Store } from '../storage/store.js'
-import { Recent } from './recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 
 /** The first meetings are written at once. In a crowd the list changes every second, and each write waits for the disk. */
 const SAVE_RATE = { burst: MAX_KEPT_CONTACTS, perSecond: 0.2 }
@@ -19,7 +19,7 @@ export interface Acquaintances {
 }
 
 export function createAcquaintances(store: Store, reach: Reach, initial: readonly Contact[]): Acquaintances {
-  const contacts = new Recent<string, Contact>(MAX_KEPT_CONTACTS)
+  const contacts = new BoundedMap<string, Contact>(MAX_KEPT_CONTACTS)
   const add = ({ key, addresses }: Contact): unknown => contacts.set(bytesToHex(key), { key, addresses })
   const list = (): Contact[] =>
     [...contacts.values()]

@@ -1,7 +1,7 @@
 // Admits each genuine message once, and no faster than an honest sender would send.
 import { Bucket, type Rate } from '../../overlay/index.js'
 import type { Letter } from './envelope.js'
-import { Recent } from './recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 
 export const CHAT_RATE: Rate = { burst: 10, perSecond: 2 }
 export const SEND_RATE: Rate = { burst: 60, perSecond: 30 }
@@ -27,7 +27,7 @@ const lenient = ({ burst, perSecond }: Rate): Bucket => new Bucket({ burst: SLAC
 export type Admission = 'admitted' | 'refused' | 'flood'
 
 export function createInbox(): (now: number, incarnation: number, letter: Letter, isFirstHand?: boolean) => Admission {
-  const senders = new Recent<number, Sender>(MAX_SENDERS)
+  const senders = new BoundedMap<number, Sender>(MAX_SENDERS)
   return (now, incarnation, { kind, sequence }, isFirstHand = false) => {
     const sender = senders.get(incarnation) ?? {
       newest: 0,

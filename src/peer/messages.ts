@@ -10,7 +10,7 @@ import type { PeerRecords } from './cards.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
 import type { Events } from './events.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
-import { Recent } from './recent.js'
+import { BoundedMap } from '../model/bounded-map.js'
 
 const MAX_WHEREABOUTS = 4096
 
@@ -42,7 +42,7 @@ export function limiter(what: string, rate: Rate): () => void {
 }
 
 export function createMessages({ world, person, peerRecords, driver, events }: Parts): Messages {
-  const whereabouts = new Recent<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
+  const whereabouts = new BoundedMap<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
   const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE), limiter('messages', SEND_RATE)]
   const admit = createInbox()
   let sequence = 0

@@ -1,0 +1,31 @@
+/** When it is full, it forgets the eighth that was set longest ago: finding the oldest key anew for each is slow. */
+export class BoundedMap<Key, Value> extends Map<Key, Value> {
+  constructor(
+    private readonly capacity: number,
+    private readonly evicted?: (value: Value) => void
+  ) {
+    super()
+  }
+
+  override set(key: Key, value: Value): this {
+    this.delete(key)
+    if (this.size >= this.capacity) this.evictWhile(() => this.size >= this.capacity - (this.capacity >> 3))
+    return super.set(key, value)
+  }
+
+  /** The value of the key, which is made and set if there is none. */
+  ensure(key: Key, make: () => Value): Value {
+    let value = this.get(key)
+    if (value === undefined) this.set(key, (value = make()))
+    return value
+  }
+
+  /** Oldest first, up to the first value that fails the test. */
+  evictWhile(isDue: (value: Value) => boolean): void {
+    for (const [key, value] of this) {
+      if (!isDue(value)) return
+      this.delete(key)
+      this.evicted?.(value)
+    }
+  }
+}
