@@ -1,5 +1,5 @@
 // One peer's state, shared by the parts that each do one job on it, and the order in which they run.
-import type { PeerRecord } from './card.js'
+import type { PeerRecord } from './peer-record.js'
 import { Door } from './guards/door.js'
 import { Doubts } from './guards/doubts.js'
 import { Inquiries } from './guards/inquiries.js'

@@ -7,7 +7,7 @@ export {
   type PeerRecordFields,
   type Sign,
   type Verify
-} from './card.js'
+} from './peer-record.js'
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'
 export { Bucket, type Rate } from './guards/bucket.js'

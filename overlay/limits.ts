@@ -10,8 +10,8 @@ export const MAX_KNOWN = 4096
 export const MAX_REPORTS = 2048
 
 /** An offender is refused for this long. Beyond this many persons and keys, the oldest is forgiven early. */
-export const SHUN_MS = 300_000
-export const MAX_SHUNNED = 1024
+export const QUARANTINE_MS = 300_000
+export const MAX_QUARANTINED = 1024
 
 export const MAX_FRAME_BYTES = 32_768
 /** An unreliable frame fits one datagram, so one lost packet costs one frame. */

@@ -1,5 +1,5 @@
 // The protocol's face to its drivers.
-import type { PeerRecord } from './card.js'
+import type { PeerRecord } from './peer-record.js'
 import { Core } from './core.js'
 import { MAX_PAYLOAD_BYTES } from './limits.js'
 import { receive } from './links/inbox.js'
@@ -107,8 +107,8 @@ class PureOverlay implements api.Overlay {
     return vicinity(this.core)
   }
 
-  setRole(now: number, zone: number, mark: number): void {
-    if (this.reach(now)) this.core.presence.setRole(zone | 0, mark & 255)
+  setRole(now: number, zone: number, willingness: number): void {
+    if (this.reach(now)) this.core.presence.setRole(zone | 0, willingness & 255)
   }
 
   sendToLink(now: number, incarnation: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {
@@ -139,11 +139,11 @@ class PureOverlay implements api.Overlay {
     return this.takes(now, payload) && this.core.routing.send({ siteX, siteZ }, undefined, new Uint8Array(payload))
   }
 
-  shun(now: number, peerRecord: PeerRecord, offence: api.Offence): void {
-    if (this.reach(now)) this.core.shunning.shun(peerRecord, offence)
+  quarantine(now: number, peerRecord: PeerRecord, offence: api.Offence): void {
+    if (this.reach(now)) this.core.shunning.quarantine(peerRecord, offence)
   }
 
-  isShunned(peerRecord: PeerRecord): boolean {
+  isQuarantined(peerRecord: PeerRecord): boolean {
     return this.core.shunning.refuses(peerRecord)
   }
 

@@ -1,5 +1,5 @@
 // What a driver (libp2p or the simulator) hands to the protocol, and what it gets back.
-import type { PeerRecord } from './card.js'
+import type { PeerRecord } from './peer-record.js'
 
 /** Metres, or metres a second; y is up. */
 export type Vector3 = [x: number, y: number, z: number]
@@ -115,7 +115,7 @@ export interface OverlayHost {
   /** The peer has reached its place, after a join or a long jump. `hops` counts the dials that led there. */
   placed(hops: number): void
   /** For metrics: the routed lead of a joiner has ended at this peer, `hops` from the joiner's start. */
-  guided?(joiner: PeerRecord, hops: number): void
+  joinRouted?(joiner: PeerRecord, hops: number): void
   deliver(message: Delivery): void
   /** A peer was dropped, and is refused for a while. Its peer record is missing if it never showed one. */
   offended?(offence: Offence, peerRecord: PeerRecord | undefined, key: Uint8Array): void
@@ -175,7 +175,7 @@ export interface Neighbour {
   x: number
   z: number
   zone: number
-  mark: number
+  willingness: number
   /** Its other links, as far as they are known here; undefined if this peer has no working link to it. */
   links: Neighbour[] | undefined
   roundTripMs: number
@@ -227,8 +227,8 @@ export interface Overlay {
   look(now: number, smooth?: boolean, everyZone?: boolean): Sighting[]
   neighbourhood(): Neighbourhood
   vicinity(): Vicinity
-  /** Avatars in other zones (32 bits) are out of sight and earshot, and cost only heartbeats. `mark` is a byte. */
-  setRole(now: number, zone: number, mark: number): void
+  /** Avatars in other zones (32 bits) are out of sight and earshot, and cost only heartbeats. `willingness` is a byte. */
+  setRole(now: number, zone: number, willingness: number): void
 
   /** Each returns false when the message cannot be taken: too large, too many at once, or nowhere to send it. */
   sendToRange(now: number, payload: Uint8Array): boolean
@@ -240,8 +240,8 @@ export interface Overlay {
   sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
 
   /** Drops a peer that a layer above has caught, and tells the host. */
-  shun(now: number, peerRecord: PeerRecord, offence: Offence): void
-  isShunned(peerRecord: PeerRecord): boolean
+  quarantine(now: number, peerRecord: PeerRecord, offence: Offence): void
+  isQuarantined(peerRecord: PeerRecord): boolean
   /** Ids of persons whose peers get no link and are not shown. */
   setBanned(now: number, persons: ReadonlySet<string>): void
 

@@ -16,7 +16,7 @@ export class PeerRecords {
     const key = this.bytes(32)
     new DataView(key.buffer).setInt32(28, index ^ mix(word(key, 0)), true)
     const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => this.bytes(length))
-    return this.issue({ key, addresses, person: this.bytes(32), seat: 0, name, ...this.start() })
+    return this.issue({ key, addresses, person: this.bytes(32), slot: 0, name, ...this.start() })
   }
 
   restarted(peerRecord: PeerRecord): PeerRecord {

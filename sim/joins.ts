@@ -56,7 +56,7 @@ export class Joins {
     if (join?.leadHops === 0) join.dhtRounds += rounds
   }
 
-  guided(peer: Peer, hops: number): void {
+  joinRouted(peer: Peer, hops: number): void {
     const join = this.pending.get(peer)
     if (join !== undefined) join.leadHops ||= hops
   }

@@ -334,8 +334,8 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.engine.joins.placed(this, hops)
   }
 
-  guided(joiner: PeerRecord, hops: number): void {
-    this.engine.joins.guided(this.engine.ownerOf(joiner), hops)
+  joinRouted(joiner: PeerRecord, hops: number): void {
+    this.engine.joins.joinRouted(this.engine.ownerOf(joiner), hops)
   }
 
   deliver(message: Delivery): void {

@@ -1,8 +1,8 @@
 // Who is refused: offenders for a while, and banned persons for as long as they are banned.
 import { base32 } from 'multiformats/bases/base32'
-import { personOf, type PeerRecord } from '../card.js'
+import { personOf, type PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
-import { MAX_SHUNNED, SHUN_MS } from '../limits.js'
+import { MAX_QUARANTINED, QUARANTINE_MS } from '../limits.js'
 import type { Link } from '../links/link.js'
 import type { Offence } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
@@ -40,13 +40,13 @@ export class Shunning {
     // Until a greeting is over, `link.peer` is only whom hearsay made this peer expect.
     const peerRecord = own.find(link => link.state === 'active')?.peer?.peerRecord
     this.sentence(nameOfKey(key), offence)
-    if (peerRecord) this.shun(peerRecord, offence)
+    if (peerRecord) this.quarantine(peerRecord, offence)
     else this.core.host.offended?.(offence, undefined, key)
     for (const link of own) this.core.links.close(link, 'garbage')
   }
 
   /** The key on a peer record is refused only if a link has proved it: anyone can sign a peer record with another's key. */
-  shun(peerRecord: PeerRecord, offence: Offence): void {
+  quarantine(peerRecord: PeerRecord, offence: Offence): void {
     const { links, host } = this.core
     const person = personOf(peerRecord)
     if (peerRecord.incarnation === this.core.peerRecord.incarnation) return
@@ -92,7 +92,7 @@ export class Shunning {
   private sentence(name: string, offence: Offence): void {
     const sentences = (this.sentences ??= new Map<string, Sentence>())
     sentences.delete(name)
-    sentences.set(name, { offence, endsAt: this.core.now + SHUN_MS })
-    if (sentences.size > MAX_SHUNNED) sentences.delete(sentences.keys().next().value ?? '')
+    sentences.set(name, { offence, endsAt: this.core.now + QUARANTINE_MS })
+    if (sentences.size > MAX_QUARANTINED) sentences.delete(sentences.keys().next().value ?? '')
   }
 }

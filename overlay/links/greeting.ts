@@ -1,5 +1,5 @@
 // The first exchange on a link. The dialler says hello; the other end answers with its own, or refuses.
-import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../card.js'
+import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { checkSite } from '../guards/conduct.js'
 import { Offended } from '../guards/offended.js'

@@ -1,5 +1,5 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
-import { MAX_PEER_RECORD_BYTES } from '../card.js'
+import { MAX_PEER_RECORD_BYTES } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { Bucket } from '../guards/bucket.js'
 import { Offended } from '../guards/offended.js'

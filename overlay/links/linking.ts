@@ -1,5 +1,5 @@
 // Which links to have: the cell's neighbours always, then the nearest avatars, then a few across a crowd.
-import { listens } from '../card.js'
+import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import type { Known } from '../peers/known.js'

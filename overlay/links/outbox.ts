@@ -1,5 +1,5 @@
 // Writes frames. Nothing is encoded before it is sent, so a link that is backed up holds no old poses.
-import type { PeerRecord } from '../card.js'
+import type { PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'

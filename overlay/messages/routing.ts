@@ -187,7 +187,8 @@ export class Routing {
       })
     } else {
       roster.follow(content)
-      if (!content.place.isPlaced && content.peerRecord.incarnation === from) host.guided?.(content.peerRecord, hops)
+      if (!content.place.isPlaced && content.peerRecord.incarnation === from)
+        host.joinRouted?.(content.peerRecord, hops)
     }
     return true
   }

@@ -13,7 +13,7 @@ export class Place {
   /** Avatars in different zones do not see each other. 0 is the open world. */
   zone = 0
   /** A byte for the layer above, which all who know the peer get to see. */
-  mark = 0
+  willingness = 0
 
   copy(from: Place): void {
     this.version = from.version
@@ -23,7 +23,7 @@ export class Place {
     this.teleports = from.teleports
     this.peerRecordRevision = from.peerRecordRevision
     this.zone = from.zone
-    this.mark = from.mark
+    this.willingness = from.willingness
   }
 
   equals(other: Place): boolean {
@@ -35,7 +35,7 @@ export class Place {
       this.teleports === other.teleports &&
       this.peerRecordRevision === other.peerRecordRevision &&
       this.zone === other.zone &&
-      this.mark === other.mark
+      this.willingness === other.willingness
     )
   }
 

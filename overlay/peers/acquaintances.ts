@@ -1,5 +1,5 @@
 // Peers that were known once. Meeting one again costs no peer record, and each is a way back into the world.
-import type { PeerRecord } from '../card.js'
+import type { PeerRecord } from '../peer-record.js'
 import { NEVER } from '../tuning.js'
 import type { Known } from './known.js'
 

@@ -1,4 +1,4 @@
-import type { PeerRecord } from '../card.js'
+import type { PeerRecord } from '../peer-record.js'
 import { siteX, siteZ } from '../geometry/site.js'
 import type { Bucket } from '../guards/bucket.js'
 import type { Link } from '../links/link.js'

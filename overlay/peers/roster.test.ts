@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { createPeerRecord } from '../card.js'
+import { createPeerRecord } from '../peer-record.js'
 import { Core } from '../core.js'
 import { MAX_KNOWN } from '../limits.js'
 import { seededRandom } from '../random.js'
@@ -8,7 +8,7 @@ import type { Roster } from './roster.js'
 
 function emptyRoster(): Roster {
   const key = new Uint8Array(32)
-  const fields = { key, person: key, addresses: [], seat: 0, nonce: 0, revision: 0, name: '' }
+  const fields = { key, person: key, addresses: [], slot: 0, nonce: 0, revision: 0, name: '' }
   const peerRecord = createPeerRecord(fields, () => new Uint8Array(64))
   const rules = { aoi: 50, maxSpeed: 5 }
   return new Core({ rules, peerRecord, position: [0, 0, 0], host: {} as OverlayHost, random: seededRandom(1) }).roster

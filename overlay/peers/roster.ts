@@ -1,5 +1,5 @@
 // Everyone that this peer knows of, and how news of them expires.
-import type { PeerRecord } from '../card.js'
+import type { PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { Bucket } from '../guards/bucket.js'

@@ -75,7 +75,7 @@ function neighbourOf({ incarnation, peerRecord, siteX, siteZ, place }: Known): N
     x: siteX,
     z: siteZ,
     zone: place.zone,
-    mark: place.mark,
+    willingness: place.willingness,
     links: undefined,
     roundTripMs: 0
   }

@@ -1,6 +1,6 @@
 // Finding the rest of the world again. An island cannot tell that it is one, so peers keep probing, rarely, those
 // whom they lost in silence. One link across is enough; the cells do the rest.
-import { listens } from '../card.js'
+import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { flank, squareApart } from '../geometry/site.js'
 import type { ActiveLink } from '../links/link.js'

@@ -1,6 +1,6 @@
 // Finding one's place, after a start or a long jump. Three ways run together: dialling the nearest peer heard of,
 // a lead routed ahead that makes the nearest peer dial back, and the DHT when the way is long.
-import { listens } from '../card.js'
+import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { askForPeerRecord } from '../links/asking.js'

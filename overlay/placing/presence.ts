@@ -1,5 +1,5 @@
 // How this peer appears to others: the pose sampled from its avatar, and the site that trails it.
-import type { PeerRecord } from '../card.js'
+import type { PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -64,11 +64,11 @@ export class Presence {
     this.publish()
   }
 
-  setRole(zone: number, mark: number): void {
+  setRole(zone: number, willingness: number): void {
     const { place } = this.core.self
-    if (place.zone === zone && place.mark === mark) return
+    if (place.zone === zone && place.willingness === willingness) return
     place.zone = zone
-    place.mark = mark
+    place.willingness = willingness
     this.publish()
     this.core.hurry()
   }

@@ -1,6 +1,6 @@
 // Blind dials to strangers. After a mass crash most are dead and each dial waits out its timeout, so those who have
 // not been tried go first.
-import { listens } from '../card.js'
+import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'

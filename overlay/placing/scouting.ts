@@ -1,5 +1,5 @@
 // Healing through the DHT. One peer in about seven stands for its patch: it lists itself there, and looks for strangers.
-import { listens } from '../card.js'
+import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import type { Known } from '../peers/known.js'
 import { FOREVER, NEVER } from '../tuning.js'

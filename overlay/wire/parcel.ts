@@ -1,5 +1,5 @@
 // Messages that carry something for others: leads, shouts, parcels and notes.
-import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../card.js'
+import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../peer-record.js'
 import { Offended } from '../guards/offended.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
 import { Place } from '../motion/place.js'

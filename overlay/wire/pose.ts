@@ -1,5 +1,5 @@
 // A pose on the wire: a byte of flags, and only the fields that are not at rest.
-import { MAX_REVISION } from '../card.js'
+import { MAX_REVISION } from '../peer-record.js'
 import { MAX_ANIMATION, MAX_COORDINATE } from '../limits.js'
 import { MAX_ACCELERATION_RATIO } from '../motion/avatar.js'
 import type { Place } from '../motion/place.js'
@@ -117,11 +117,11 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
-  const role = place.zone !== 0 || place.mark !== 0 ? HAS_ROLE : 0
+  const role = place.zone !== 0 || place.willingness !== 0 ? HAS_ROLE : 0
   writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.peerRecordRevision << 5))
   if (role) {
     writer.u32(place.zone)
-    writer.u8(place.mark)
+    writer.u8(place.willingness)
   }
   writer.zigzag(place.gridX)
   writer.zigzag(place.gridZ)
@@ -134,7 +134,7 @@ function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   place.teleports = (standing >> 1) & 7
   place.peerRecordRevision = standing >> 5
   place.zone = standing & HAS_ROLE ? reader.i32() : 0
-  place.mark = standing & HAS_ROLE ? reader.u8() : 0
+  place.willingness = standing & HAS_ROLE ? reader.u8() : 0
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
   place.gridX = reader.zigzag(edge)
   place.gridZ = reader.zigzag(edge)

@@ -12,7 +12,7 @@ const MAX_ROUNDS = 8
 /** Peers that start together would move in step, so from the second move on each skips up to this many seats. */
 const MAX_SKIP = 16
 
-const claimOf = ({ seat, secrets }: Store): Claim => ({ seat, key: personFrom(secrets.peer).key })
+const claimOf = ({ seat, secrets }: Store): Claim => ({ slot: seat, key: personFrom(secrets.peer).key })
 
 /** Returns the contacts that answered. */
 export async function findSeat(
@@ -27,8 +27,8 @@ export async function findSeat(
     const { claims, present } = await rollCall.call(asked, signal)
     const own = claimOf(store)
     const isCopy = claims.some(({ key }) => equalBytes(key, own.key))
-    const taken = new Set(claims.map(({ seat }) => seat))
-    if (!isCopy && !taken.has(own.seat)) return present
+    const taken = new Set(claims.map(({ slot }) => slot))
+    if (!isCopy && !taken.has(own.slot)) return present
     const lowest = round === 0 ? 0 : 1 + Math.floor(Math.random() * MAX_SKIP)
     await store.reseat(seat => seat >= lowest && !taken.has(seat), isCopy)
     asked = present

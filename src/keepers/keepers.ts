@@ -263,7 +263,7 @@ export class Keepers {
     } catch (error) {
       if (!(error instanceof Malformed)) throw error
       const peerRecord = this.post.senderBy(credential)
-      if (peerRecord) overlay.shun(now, peerRecord, 'forgery')
+      if (peerRecord) overlay.quarantine(now, peerRecord, 'forgery')
     }
   }
 

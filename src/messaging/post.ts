@@ -121,7 +121,7 @@ export class Post {
       !peerRecord ||
       peerRecord.incarnation !== read.incarnation ||
       peerRecord.id === peerId ||
-      overlay.isShunned(peerRecord)
+      overlay.isQuarantined(peerRecord)
     )
       return undefined
     if (keepers.decrees.banned.has(personIn(peerRecord.id))) return undefined
@@ -137,7 +137,7 @@ export class Post {
     if (!isSigned(messages.every(isForAnyone) ? '' : peerId)) return undefined
     if (!this.allowance.take(now, `${peerRecord.id} ${'signature' in credential}`, messages.length)) {
       // Whoever relays a signed letter can repeat it.
-      if (!('signature' in credential)) overlay.shun(now, peerRecord, 'flood')
+      if (!('signature' in credential)) overlay.quarantine(now, peerRecord, 'flood')
       return undefined
     }
     const one = this.note(peerRecord, read.x, read.z, now)

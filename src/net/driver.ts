@@ -175,7 +175,7 @@ export function createDriver(options: DriverOptions): Driver {
       const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
       const peerRecord =
         key && linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
-      if (peerRecord) drive((_, now) => overlay.shun(now, peerRecord, offence))
+      if (peerRecord) drive((_, now) => overlay.quarantine(now, peerRecord, offence))
     }
   )
   const lines = createLines(node, lineProtocol(worldId), options.transports, (key, message) =>

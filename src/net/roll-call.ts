@@ -27,7 +27,7 @@ const CALL_MS = DIAL_MS + 2 * PASSING_MS
 
 /** What no two running peers of one person may share. */
 export interface Claim {
-  seat: number
+  slot: number
   /** The peer's key. */
   key: Uint8Array
 }
@@ -93,9 +93,9 @@ export function createRollCall(
       )
   }
 
-  function signed({ seat, key }: Claim, nonce: Uint8Array): Uint8Array {
+  function signed({ slot, key }: Claim, nonce: Uint8Array): Uint8Array {
     const writer = new Writer(CLAIM_BYTES)
-    writer.u32(seat)
+    writer.u32(slot)
     writer.raw(key)
     return concatBytes(writer.view(), person.sign('seat', nonce, writer.view()))
   }
@@ -105,7 +105,7 @@ export function createRollCall(
     return Array.from({ length: Math.floor(answers.length / ANSWER_BYTES) }).flatMap(() => {
       const claim = reader.raw(CLAIM_BYTES)
       if (!isSigned(person.key, reader.raw(SIGNATURE_BYTES), 'seat', nonce, claim)) return []
-      return { seat: new Reader(claim).i32() >>> 0, key: claim.slice(-KEY_BYTES) }
+      return { slot: new Reader(claim).i32() >>> 0, key: claim.slice(-KEY_BYTES) }
     })
   }
 

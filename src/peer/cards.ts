@@ -21,7 +21,7 @@ export function createPeerRecords(
 ): PeerRecords {
   const nonce = new DataView(randomBytes(4).buffer).getUint32(0)
   const issue = ({ name, outfit }: Appearance, revision: number): PeerRecord =>
-    createPeerRecord({ ...contact, person: person.key, seat, nonce, revision, name, outfit }, body =>
+    createPeerRecord({ ...contact, person: person.key, slot: seat, nonce, revision, name, outfit }, body =>
       person.sign('card', world, body)
     )
   let own = issue(first, 0)

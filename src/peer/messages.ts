@@ -89,7 +89,7 @@ export function createMessages({ world, person, peerRecords, driver, events }: P
   }
 
   function blame({ peerRecord, isFirstHand }: Arrival, offence: Offence): void {
-    if (peerRecord && isFirstHand) driver.drive((overlay, now) => overlay.shun(now, peerRecord, offence))
+    if (peerRecord && isFirstHand) driver.drive((overlay, now) => overlay.quarantine(now, peerRecord, offence))
   }
 
   function saw(peerRecord: PeerRecord, x: number, z: number): void {

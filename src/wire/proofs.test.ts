@@ -16,7 +16,7 @@ const keyOf = (who: number): Uint8Array => new Uint8Array(32).fill(who)
 
 function proofsOf(who: number): Proofs {
   const person = keyOf(who)
-  const fields = { key: person, person, addresses: [], seat: 0, name: '', nonce: 1, revision: 0 }
+  const fields = { key: person, person, addresses: [], slot: 0, name: '', nonce: 1, revision: 0 }
   return new Proofs(
     createPeerRecord(fields, () => new Uint8Array(64)),
     { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) },

@@ -43,7 +43,7 @@ export function receive(core: Core, { from, peerRecord, origin, hops, ageMs, pay
     }
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
-    if (sender.isFirstHand && peerRecord) core.overlay.shun(core.now, peerRecord, 'forgery')
+    if (sender.isFirstHand && peerRecord) core.overlay.quarantine(core.now, peerRecord, 'forgery')
   }
 }
 

@@ -74,7 +74,7 @@ test.each(SEEDS)('mangled gossip, mail, keeper messages, pages and offers throw 
   expect(Math.min(gossip.length, mail.length, said.length)).toBeGreaterThan(4)
   for (const [index, peer] of peers.entries()) {
     Object.assign(taps[index].options.host, { verify: () => true })
-    peer.overlay.shun = () => {}
+    peer.overlay.quarantine = () => {}
   }
 
   const prefix = offer.slice(0, offer.indexOf('1-') + 2)

@@ -76,7 +76,7 @@ export function tapped(tap: (host: OverlayHost, name: string) => Partial<Overlay
         register: tile => host.register(tile),
         lookUp: tile => host.lookUp(tile),
         placed: hops => host.placed(hops),
-        guided: (...args) => host.guided?.(...args),
+        joinRouted: (...args) => host.joinRouted?.(...args),
         offended: (...args) => host.offended?.(...args),
         deliver: message => host.deliver(message),
         ...tap(host, options.peerRecord.name)

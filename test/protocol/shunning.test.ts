@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { MAX_SHUNNED, SHUN_MS } from '../../overlay/index.js'
+import { MAX_QUARANTINED, QUARANTINE_MS } from '../../overlay/index.js'
 import { PeerRecords } from '../../sim/cards.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
 import { populate, sighting } from './scenes.js'
@@ -7,24 +7,24 @@ import { populate, sighting } from './scenes.js'
 test('a shunned peer is dropped and hidden, also after its restart, and taken back in time', () => {
   const sim = createSimulation({ seed: 1 })
   const [judge, first] = populate(sim, 3, 20)
-  judge.overlay.shun(judge.now, first.peerRecord, 'flood')
-  judge.overlay.shun(judge.now, first.peerRecord, 'flood')
+  judge.overlay.quarantine(judge.now, first.peerRecord, 'flood')
+  judge.overlay.quarantine(judge.now, first.peerRecord, 'flood')
   expect(judge.offences).toEqual([{ offence: 'flood', peerRecord: first.peerRecord, key: first.peerRecord.key }])
   const second = sim.restart(first)
   sim.runFor(20_000)
-  expect([judge.overlay.isShunned(second.peerRecord), judge.linked, sighting(judge, second)]).toEqual([
+  expect([judge.overlay.isQuarantined(second.peerRecord), judge.linked, sighting(judge, second)]).toEqual([
     true,
     ['2'],
     undefined
   ])
-  sim.runFor(SHUN_MS + 60_000)
+  sim.runFor(QUARANTINE_MS + 60_000)
   expect(checkSettled(sim)).toEqual([])
 })
 
 test("shunning a peer record that bears another peer's key leaves that peer alone", () => {
   const sim = createSimulation({ seed: 1 })
   const [judge, innocent] = populate(sim, 2, 20)
-  judge.overlay.shun(
+  judge.overlay.quarantine(
     judge.now,
     { ...new PeerRecords(() => 0.5).first(9, 'Framer'), key: innocent.peerRecord.key },
     'forgery'
@@ -49,11 +49,11 @@ test('a banned person gets no link and is not shown, until the ban is lifted', (
 
 test('beyond the bound, the oldest offender is forgiven', () => {
   const judge = createSimulation({ seed: 1 }).add([0, 0, 0])
-  const peerRecords = Array.from({ length: MAX_SHUNNED + 1 }, (_, i) => ({
+  const peerRecords = Array.from({ length: MAX_QUARANTINED + 1 }, (_, i) => ({
     ...judge.peerRecord,
     incarnation: i,
     id: `person${i}`
   }))
-  for (const peerRecord of peerRecords) judge.overlay.shun(judge.now, peerRecord, 'flood')
-  expect(peerRecords.filter(peerRecord => !judge.overlay.isShunned(peerRecord))).toEqual([peerRecords[0]])
+  for (const peerRecord of peerRecords) judge.overlay.quarantine(judge.now, peerRecord, 'flood')
+  expect(peerRecords.filter(peerRecord => !judge.overlay.isQuarantined(peerRecord))).toEqual([peerRecords[0]])
 })

@@ -172,8 +172,8 @@ export class Stewards {
     }
   }
 
-  handicapOf({ mark }: Neighbour): number {
-    return HANDICAPS[mark] ?? 0
+  handicapOf({ willingness }: Neighbour): number {
+    return HANDICAPS[willingness] ?? 0
   }
 
   /** Those that follow the tile, this peer included, best first. */

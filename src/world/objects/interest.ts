@@ -198,7 +198,7 @@ function isSamePeer(a: Neighbour, b: Neighbour): boolean {
     a.incarnation === b.incarnation &&
     a.peerRecord === b.peerRecord &&
     a.zone === b.zone &&
-    a.mark === b.mark &&
+    a.willingness === b.willingness &&
     a.links?.length === b.links?.length &&
     (a.links?.every(({ incarnation }, index) => incarnation === b.links![index].incarnation) ?? true)
   )

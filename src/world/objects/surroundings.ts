@@ -111,10 +111,10 @@ export class Surroundings {
   tick(): void {
     const { overlay, now, interest, rooms } = this.core
     const room = rooms.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
-    const [zone, mark] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
-    if (room === this.room && mark === interest.self.mark) return
+    const [zone, willingness] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
+    if (room === this.room && willingness === interest.self.willingness) return
     this.room = room
-    overlay.setRole(now, zone, mark)
+    overlay.setRole(now, zone, willingness)
     interest.outdate()
     this.review()
   }
