@@ -47,7 +47,7 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
       host: this,
       keeping: {
         disk: this.disk,
-        lines: this.lines,
+        streams: this.lines,
         stored: new Map(peer.disk.stored),
         isFounding: engine.network.directory.length === 0,
         worldId: 'simulated',

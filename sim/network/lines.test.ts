@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest'
 import {
   createSharedWorld,
-  LINE_IDLE_MS,
-  MAX_DIALLED_LINES,
+  STREAM_IDLE_MS,
+  MAX_DIALLED_STREAMS,
   type Keeping,
   type KeepingOptions
 } from '../../src/world/index.js'
@@ -11,7 +11,7 @@ import { createSimulation, NODE_CPU, type Entrance, type Settings, type Simulate
 
 const NOWHERE = {
   disk: { isLasting: false, write: () => {} },
-  lines: { send: () => {}, isOpen: () => false },
+  streams: { send: () => {}, isOpen: () => false },
   stored: new Map(),
   isFounding: false
 }
@@ -39,7 +39,7 @@ function stage(settings: Partial<Settings> = {}) {
   const of = (peer: SimulatedPeer): Probe => probes.get(peer.peerRecord.incarnation)!
   const add = (entrance: Entrance & { isBrowser?: boolean } = {}) => sim.add([0, 0, 0], { via: 'found', ...entrance })
   const send = (from: SimulatedPeer, to: SimulatedPeer, byte: number) =>
-    of(from).lines.send(to.peerRecord, Uint8Array.of(byte))
+    of(from).streams.send(to.peerRecord, Uint8Array.of(byte))
   const bytesAt = (peer: SimulatedPeer): number[] => of(peer).got.map(([byte]) => byte)
   const write = (peer: SimulatedPeer, ...keys: string[]) =>
     of(peer).disk.write(new Map(keys.map(key => [key, Uint8Array.of(1)])))
@@ -104,7 +104,7 @@ test('a crash is silent, and a restarted peer resets the old line', () => {
   sim.crash(bo)
   send(ada, bo, 2)
   sim.runFor(5000)
-  expect(of(ada).lines.isOpen(bo.peerRecord.key)).toBe(true)
+  expect(of(ada).streams.isOpen(bo.peerRecord.key)).toBe(true)
   const again = sim.restart(bo, { via: 'found' })
   for (const byte of [3, 4]) {
     send(ada, again, byte)
@@ -115,16 +115,16 @@ test('a crash is silent, and a restarted peer resets the old line', () => {
 
 test('the least recently used line makes room, and idle ones close', () => {
   const { sim, of, add, send, ada, bo } = stage()
-  const others = Array.from({ length: MAX_DIALLED_LINES }, () => add())
-  const closed = () => [bo, ...others].filter(peer => !of(ada).lines.isOpen(peer.peerRecord.key))
+  const others = Array.from({ length: MAX_DIALLED_STREAMS }, () => add())
+  const closed = () => [bo, ...others].filter(peer => !of(ada).streams.isOpen(peer.peerRecord.key))
   for (const other of others) {
     send(ada, bo, 0)
     send(ada, other, 0)
     sim.runFor(500)
   }
   expect(closed().map(({ id }) => id)).toEqual([others[0].id])
-  sim.runFor(LINE_IDLE_MS)
-  expect(closed()).toHaveLength(MAX_DIALLED_LINES + 1)
+  sim.runFor(STREAM_IDLE_MS)
+  expect(closed()).toHaveLength(MAX_DIALLED_STREAMS + 1)
 })
 
 test('modelled work delays what is sent after it', () => {

@@ -1,18 +1,18 @@
 // One peer's lines: connections to keepers anywhere, which open on demand and close when idle.
 import type { Contact } from '../../overlay/index.js'
 import {
-  LINE_IDLE_MS,
-  MAX_ACCEPTED_LINES,
-  MAX_DIALLED_LINES,
-  MAX_LINE_BYTES,
-  type Lines
+  STREAM_IDLE_MS,
+  MAX_ACCEPTED_STREAMS,
+  MAX_DIALLED_STREAMS,
+  MAX_STREAM_MESSAGE_BYTES,
+  type Streams
 } from '../../src/world/index.js'
 import type { Peer } from '../peer.js'
 import { LineEnd } from './line.js'
 import { REDIAL_MS, type Network } from './network.js'
 
 const DIAL_TIMEOUT_MS = 8000
-const MAX_WAITING_BYTES = 2 * MAX_LINE_BYTES
+const MAX_WAITING_BYTES = 2 * MAX_STREAM_MESSAGE_BYTES
 
 interface Dial {
   readonly index: number
@@ -21,7 +21,7 @@ interface Dial {
   bytes: number
 }
 
-export class PeerLines implements Lines {
+export class PeerLines implements Streams {
   private readonly ends = new Set<LineEnd>()
   /** The end that is sent on, by the far peer's index. A peer that has lost its end opens a second line. */
   private readonly current = new Map<number, LineEnd>()
@@ -34,7 +34,8 @@ export class PeerLines implements Lines {
   ) {}
 
   send(to: Contact, message: Uint8Array): void {
-    if (message.length > MAX_LINE_BYTES) throw new RangeError(`a message of ${message.length} bytes on a line`)
+    if (message.length > MAX_STREAM_MESSAGE_BYTES)
+      throw new RangeError(`a message of ${message.length} bytes on a line`)
     const index = this.network.peerAt(to.key)?.index
     if (index === undefined || index === this.peer.index) return
     const end = this.current.get(index)
@@ -110,7 +111,7 @@ export class PeerLines implements Lines {
 
   private admit(end: LineEnd): void {
     const alike = [...this.ends].filter(({ isDialled }) => isDialled === end.isDialled)
-    if (alike.length >= (end.isDialled ? MAX_DIALLED_LINES : MAX_ACCEPTED_LINES))
+    if (alike.length >= (end.isDialled ? MAX_DIALLED_STREAMS : MAX_ACCEPTED_STREAMS))
       alike.reduce((oldest, other) => (other.usedAtMs < oldest.usedAtMs ? other : oldest)).close()
     this.ends.add(end)
     this.current.set(end.farIndex, end)
@@ -123,7 +124,7 @@ export class PeerLines implements Lines {
   private watch(end: LineEnd): void {
     const { wheel } = this.network
     if (end.isClosed) return
-    const leftMs = end.usedAtMs + LINE_IDLE_MS - wheel.now
+    const leftMs = end.usedAtMs + STREAM_IDLE_MS - wheel.now
     if (leftMs > 0) wheel.after(leftMs, () => this.watch(end))
     else this.peer.whenAwake(() => end.close())
   }

@@ -1,13 +1,13 @@
 // A message that is too long for one payload travels in pieces. If one is lost, so is the message.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { MAX_PAYLOAD_BYTES, type Reader } from '../../overlay/index.js'
-import { MAX_LINE_BYTES } from '../model/limits.js'
+import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { encoded } from '../wire/fields.js'
 import { PIECE } from './codes.js'
 
 const PIECE_BYTES = MAX_PAYLOAD_BYTES - 100
-const MAX_PIECES = Math.ceil(MAX_LINE_BYTES / PIECE_BYTES) + 1
-const MAX_HELD_BYTES = 4 * MAX_LINE_BYTES
+const MAX_PIECES = Math.ceil(MAX_STREAM_MESSAGE_BYTES / PIECE_BYTES) + 1
+const MAX_HELD_BYTES = 4 * MAX_STREAM_MESSAGE_BYTES
 const MAX_HELD_MESSAGES = 1024
 const KEEP_MS = 15_000
 

@@ -3,7 +3,7 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, KeyedBuckets, Malformed, type PeerRecord } from '../../overlay/index.js'
 import type { Core } from '../world/core.js'
-import { MAX_LINE_BYTES } from '../model/limits.js'
+import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { clamped } from '../model/maths.js'
 import * as s from '../wire/schema.js'
 import { SIGNATURE_BYTES } from '../wire/signed.js'
@@ -35,7 +35,10 @@ const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 
 const READING: ReadonlyArray<Kind> = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 
-export const sealedLetter = s.struct({ body: s.bytes(MAX_LINE_BYTES), signature: s.optional(s.fixed(SIGNATURE_BYTES)) })
+export const sealedLetter = s.struct({
+  body: s.bytes(MAX_STREAM_MESSAGE_BYTES),
+  signature: s.optional(s.fixed(SIGNATURE_BYTES))
+})
 
 type Kind = (Message | ShardMessage)['kind']
 
@@ -82,7 +85,7 @@ export class Post {
 
   hasLine(to: Member): boolean {
     const one = this.book.get(peerOf(to))
-    return one !== undefined && this.core.keepers.options.lines.isOpen(one.peerRecord.key)
+    return one !== undefined && this.core.keepers.options.streams.isOpen(one.peerRecord.key)
   }
 
   /** Differs after each restart of that peer. Undefined if it is unknown. */
@@ -225,7 +228,7 @@ export class Post {
 
   private dispatch(to: string | Address, { messages, isOpen }: Letter): void {
     const { now, interest, keepers, incarnation, overlay } = this.core
-    const { lines } = keepers.options
+    const { streams } = keepers.options
     const one = typeof to === 'string' ? this.find(to) : undefined
     const { x, z, peerRecord } = interest.self
     const head = {
@@ -241,9 +244,9 @@ export class Post {
     const body = s.encode(letter, { ...head, messages })
     if (typeof to !== 'string') return void overlay.sendToPoint(now, [to.x, to.z], this.parcel(body))
     if (!one) return
-    if (lines.isOpen(one.peerRecord.key)) {
+    if (streams.isOpen(one.peerRecord.key)) {
       one.dialledAt = -Infinity
-      return lines.send(one.peerRecord, body)
+      return streams.send(one.peerRecord, body)
     }
     const address = { incarnation: one.peerRecord.incarnation, x: one.x, z: one.z }
     const canDial = one.peerRecord.addresses.length > 0
@@ -251,13 +254,13 @@ export class Post {
     if (isFirst) one.diallingSince = now
     one.dialledAt = now
     const awaitsLine = canDial && now - one.diallingSince < DIAL_MS * keepers.patience
-    if (awaitsLine && body.length > MAX_WORD_BYTES) return lines.send(one.peerRecord, body)
+    if (awaitsLine && body.length > MAX_WORD_BYTES) return streams.send(one.peerRecord, body)
     if (interest.peer(address.incarnation)?.links) {
       // A link will do for a word, but a conversation should not hold up its poses.
-      if (canDial && !isFirst) lines.send(one.peerRecord, s.encode(letter, { ...head, messages: [] }))
+      if (canDial && !isFirst) streams.send(one.peerRecord, s.encode(letter, { ...head, messages: [] }))
       return this.mail(address, body, undefined)
     }
-    if (canDial) lines.send(one.peerRecord, body)
+    if (canDial) streams.send(one.peerRecord, body)
     if (awaitsLine) return
     this.mail(address, body, this.core.host.sign(signedPart(isOpen ? '' : to, body)))
   }
@@ -291,7 +294,7 @@ function lettersOf(messages: readonly Message[]): Letter[] {
   let size = Infinity
   for (const said of messages) {
     const bytes = s.encode(message, said)
-    if (bytes.length > MAX_LINE_BYTES - BATCH_BYTES) continue
+    if (bytes.length > MAX_STREAM_MESSAGE_BYTES - BATCH_BYTES) continue
     if (size + bytes.length > BATCH_BYTES || letters.at(-1)!.messages.length === MAX_MESSAGES) {
       letters.push({ messages: [], isOpen: true })
       size = 0

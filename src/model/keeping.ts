@@ -26,9 +26,9 @@ export interface Disk {
 }
 
 /** Connections to peers anywhere in the world, beside the overlay's links. They open on demand and close when idle. */
-export interface Lines {
+export interface Streams {
   /**
-   * Messages keep their boundaries and their order, and are at most `MAX_LINE_BYTES`. They go on a line that either end
+   * Messages keep their boundaries and their order, and are at most `MAX_STREAM_MESSAGE_BYTES`. They go on a stream that either end
    * has opened; else they wait for a dial, and are lost if that fails or too much waits. `message` never changes.
    */
   send(to: Contact, message: Uint8Array): void
@@ -37,7 +37,7 @@ export interface Lines {
 
 export interface KeepingOptions {
   disk: Disk
-  lines: Lines
+  streams: Streams
   /** All that the disk holds. */
   stored: ReadonlyMap<string, Uint8Array>
   /** Only at the start in which the founder makes the world: it then founds the ledger and the archive. */

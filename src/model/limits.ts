@@ -38,13 +38,13 @@ export const MAX_TOPICS = 24
 export const CALL_TIMEOUT_MS = 20_000
 
 /** One message between a peer and a keeper: an object with all its proofs fits. */
-export const MAX_LINE_BYTES = 4 << 20
+export const MAX_STREAM_MESSAGE_BYTES = 4 << 20
 /** All the proofs of one object, with those of the objects above it. */
 export const MAX_ITEM_BYTES = 3 << 20
-/** Lines that one peer has dialled, and those that others have dialled to it. The least recently used is closed. */
-export const MAX_DIALLED_LINES = 64
-export const MAX_ACCEPTED_LINES = 192
-export const LINE_IDLE_MS = 90_000
+/** Streams that one peer has dialled, and those that others have dialled to it. The least recently used is closed. */
+export const MAX_DIALLED_STREAMS = 64
+export const MAX_ACCEPTED_STREAMS = 192
+export const STREAM_IDLE_MS = 90_000
 export const DEFAULT_QUOTA_BYTES = 128 << 20
 export const MIN_QUOTA_BYTES = 1 << 20
 /** Members of a keeper set, when the world has that many peers. */

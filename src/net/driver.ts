@@ -239,7 +239,18 @@ export function createDriver(options: DriverOptions): Driver {
     seed: options.seed,
     behaviours,
     host: worldHost,
-    keeping: { disk, lines, stored, isFounding, worldId, keepers, worldFormat, quotaBytes, keepsAll, readPeerRecord },
+    keeping: {
+      disk,
+      streams: lines,
+      stored,
+      isFounding,
+      worldId,
+      keepers,
+      worldFormat,
+      quotaBytes,
+      keepsAll,
+      readPeerRecord
+    },
     random: Math.random
   })
   const stopSweeping = sweepConnections(node)

@@ -3,7 +3,7 @@ import type { Connection, StreamMessageEvent } from '@libp2p/interface'
 import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../overlay/index.js'
 import { ignore, within } from '../api/timeout.js'
-import { MAX_LINE_BYTES } from '../model/limits.js'
+import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import type { Opened } from './dial.js'
 
 const HEAD_BYTES = 4
@@ -49,7 +49,7 @@ export function messageReader(take: (message: Uint8Array) => void): MessageReade
         if (filled < wanted) return
         const whole = buffer
         const length: number = isHead ? new DataView(whole.buffer).getUint32(0, true) : 0
-        if (length > MAX_LINE_BYTES) throw new Malformed('message too long')
+        if (length > MAX_STREAM_MESSAGE_BYTES) throw new Malformed('message too long')
         if (!isHead) take(whole)
         ;[isHead, wanted, buffer, filled] = [length === 0, length || HEAD_BYTES, new Uint8Array(0), 0]
       }

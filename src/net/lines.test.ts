@@ -4,7 +4,7 @@ import { Malformed } from '../../overlay/index.js'
 import { runs } from '../testing/fuzz.js'
 import { startBareNode, type BareNode } from '../testing/nodes.js'
 import { eventually, unlistening, type Adapt } from '../testing/peers.js'
-import { MAX_LINE_BYTES } from '../model/limits.js'
+import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { sweepConnections } from './connections.js'
 import { framed, messageReader } from './line.js'
 import { createLines, type NodeLines } from './lines.js'
@@ -48,11 +48,11 @@ test('messages come out as they went in, however the stream is cut, and noise is
 test('a line serves both ends in order, and drops what is too much to wait', async () => {
   const [keeper, visitor] = await Promise.all([startEnd(), startEnd(unlistening)])
   keeper.lines.send(visitor.contact, Uint8Array.of(0))
-  for (const first of [1, 2]) visitor.lines.send(keeper.contact, new Uint8Array(MAX_LINE_BYTES).fill(first))
+  for (const first of [1, 2]) visitor.lines.send(keeper.contact, new Uint8Array(MAX_STREAM_MESSAGE_BYTES).fill(first))
   visitor.lines.send(keeper.contact, Uint8Array.of(3))
   await eventually(() =>
     expect(keeper.heard).toEqual([
-      [1, MAX_LINE_BYTES],
+      [1, MAX_STREAM_MESSAGE_BYTES],
       [3, 1]
     ])
   )

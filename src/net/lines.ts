@@ -4,16 +4,16 @@ import { bytesToHex } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
 import { BoundedMap } from '../model/bounded-map.js'
 import { within } from '../api/timeout.js'
-import type { Lines } from '../world/index.js'
-import { LINE_IDLE_MS, MAX_ACCEPTED_LINES, MAX_DIALLED_LINES, MAX_LINE_BYTES } from '../model/limits.js'
+import type { Streams } from '../world/index.js'
+import { STREAM_IDLE_MS, MAX_ACCEPTED_STREAMS, MAX_DIALLED_STREAMS, MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { keyOf, peerIdOf, type Transport } from './addresses.js'
 import { carriesLink, hangUp } from './connections.js'
 import { openStream, type Opened } from './dial.js'
 import { createLine, type Line } from './line.js'
 
 /** What may wait for one peer; and for all together, in each direction. */
-export const MAX_WAITING_BYTES = 2 * MAX_LINE_BYTES
-const MAX_TOTAL_BYTES = 16 * MAX_LINE_BYTES
+export const MAX_WAITING_BYTES = 2 * MAX_STREAM_MESSAGE_BYTES
+const MAX_TOTAL_BYTES = 16 * MAX_STREAM_MESSAGE_BYTES
 /** What a waiting message costs beside its bytes. */
 const OVERHEAD_BYTES = 64
 const SWEEP_MS = 2000
@@ -24,7 +24,7 @@ const FIRST_BACKOFF_MS = 250
 const LAST_BACKOFF_MS = 8000
 const MAX_BACKOFFS = 1024
 
-export interface NodeLines extends Lines {
+export interface NodeLines extends Streams {
   /** The handler for the line protocol. */
   accept: (stream: Stream, connection: Connection) => void
   readonly count: number
@@ -72,7 +72,7 @@ export function createLines(
       if (!hasCrossed) void old.close()
     }
     const alike = all().filter(({ isDialled }) => isDialled === line.isDialled)
-    if (alike.length >= (line.isDialled ? MAX_DIALLED_LINES : MAX_ACCEPTED_LINES)) {
+    if (alike.length >= (line.isDialled ? MAX_DIALLED_STREAMS : MAX_ACCEPTED_STREAMS)) {
       void alike.reduce((a, b) => (b.usedAt < a.usedAt ? b : a)).close()
     }
     open.set(id, [...(open.get(id) ?? []), line])
@@ -106,7 +106,7 @@ export function createLines(
     const contact = outbox.to
     const dials = [...outboxes.values()].filter(({ dialling }) => dialling).length
     const hasWay = contact.addresses.length > 0 || node.getConnections(peerIdOf(contact.key)).length > 0
-    if (!hasWay || dials >= MAX_DIALLED_LINES || isStopped) return discard(id)
+    if (!hasWay || dials >= MAX_DIALLED_STREAMS || isStopped) return discard(id)
     outbox.dialling = new AbortController()
     within(DIAL_MS, outbox.dialling.signal, signal => openStream(node, { contact, protocol, transports, signal })).then(
       opened => (isStopped ? opened.stream.abort(new Error('stopped')) : attach(contact.key, opened)),
@@ -129,7 +129,7 @@ export function createLines(
   const sweeper = setInterval(() => {
     for (const line of all()) {
       const isSilent = line.sweep() > MAX_SILENT_SWEEPS
-      if (isSilent || performance.now() - line.usedAt > LINE_IDLE_MS) void line.close()
+      if (isSilent || performance.now() - line.usedAt > STREAM_IDLE_MS) void line.close()
       // The connection may be dead without knowing it, and the next dial would take it up again.
       if (isSilent && !carriesLink(line.connection)) void hangUp(line.connection)
     }
@@ -147,7 +147,7 @@ export function createLines(
       const cost = message.length + OVERHEAD_BYTES
       const backlog = outbox.bytes + (open.get(id)?.[0].unsentBytes ?? 0)
       const fits = backlog + cost <= MAX_WAITING_BYTES && waitingBytes + cost <= MAX_TOTAL_BYTES
-      if (!fits || message.length > MAX_LINE_BYTES || isStopped) return
+      if (!fits || message.length > MAX_STREAM_MESSAGE_BYTES || isStopped) return
       // All that one turn has for a peer goes in one write.
       if (!outboxes.has(id)) queueMicrotask(() => flush(id))
       outboxes.set(id, outbox)

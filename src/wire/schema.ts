@@ -1,6 +1,6 @@
 // Layouts as values: one description gives a message's type, its encoder, and a decoder with every bound.
 import { Malformed, Reader, Writer } from '../../overlay/index.js'
-import { MAX_LINE_BYTES } from '../model/limits.js'
+import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { readList, readWide, writeWide } from './fields.js'
 import { PERSON, readId, writeId } from './ids.js'
 
@@ -21,7 +21,7 @@ let scratch: Writer | undefined
 
 /** No shape's `write` may call this. */
 export function encode<T>(shape: Shape<T>, value: T): Uint8Array {
-  scratch ??= new Writer(2 * MAX_LINE_BYTES)
+  scratch ??= new Writer(2 * MAX_STREAM_MESSAGE_BYTES)
   scratch.length = 0
   shape.write(scratch, value)
   return scratch.bytes.slice(0, scratch.length)
