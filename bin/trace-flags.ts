@@ -1,6 +1,6 @@
 // The flags that say how to read a trace.
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { METRES_IN, SECONDS_IN, TRACE_FORMATS, type TraceOptions } from '../sim/traces/options.js'
+import { METRES_IN, SECONDS_IN, TRACE_FORMATS, type TraceOptions } from '../sim/workloads/traces/options.js'
 import { numberIn, UsageError } from './flags.js'
 
 const ROLES = ['t', 'frame', 'id', 'x', 'y', 'z', '-']

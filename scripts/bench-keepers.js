@@ -1,6 +1,6 @@
 // The benchmarks of keepers, in the simulator. Arguments: `churn` or `commits`, then any of its options as NAME=NUMBER.
-import { buildUnderChurn } from '../dist/sim/bench/keepers/churn.js'
-import { tradeInTown } from '../dist/sim/bench/keepers/commits.js'
+import { buildUnderChurn } from '../dist/experiments/jobs/churn.js'
+import { tradeInTown } from '../dist/experiments/bench/simulated/commits.js'
 import { fail } from './run.js'
 
 const [name, ...given] = process.argv.slice(2)

@@ -1,7 +1,7 @@
 // A crowd with a tenth of modified peers, in the simulator. Arguments: kinds of liar, `none` or `mixed`, and options.
 import { parseArgs } from 'node:util'
-import { KINDS } from '../dist/sim/bench/liars-kinds.js'
-import { liarsInCrowd } from '../dist/sim/bench/liars.js'
+import { KINDS } from '../dist/experiments/bench/simulated/lies.js'
+import { liarsInCrowd } from '../dist/experiments/bench/simulated/liars.js'
 import { fail } from './run.js'
 
 const MARK = 0.99

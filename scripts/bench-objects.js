@@ -1,7 +1,7 @@
 // The benchmarks of shared objects, in the simulator. Arguments: any of `blocks`, `elsewhere` and `crowd`, and a seed.
-import { dropBlocks } from '../dist/sim/bench/blocks.js'
-import { editInCrowd } from '../dist/sim/bench/crowd.js'
-import { watcherTraffic } from '../dist/sim/bench/elsewhere.js'
+import { dropBlocks } from '../dist/experiments/jobs/blocks.js'
+import { editInCrowd } from '../dist/experiments/bench/simulated/crowd.js'
+import { watcherTraffic } from '../dist/experiments/bench/simulated/elsewhere.js'
 import { loadPhysics } from '../dist/sim/index.js'
 import { fail } from './run.js'
 

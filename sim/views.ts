@@ -1,5 +1,5 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs'
-import { InputError, withFile } from './errors.js'
+import { InputError, withFile } from './kernel/errors.js'
 import type { View } from './run.js'
 
 const BUFFER_LENGTH = 1 << 16

@@ -1,7 +1,7 @@
 // Published traces. The simulator's own tests may not import src/testing.
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { readTrace } from '../sim/traces/trace.js'
+import { readTrace } from '../sim/workloads/traces/trace.js'
 import { lacksSamples, SAMPLES } from '../src/testing/samples.js'
 
 test.skipIf(lacksSamples)('reads two recordings of pedestrians, and says what each needs', () => {

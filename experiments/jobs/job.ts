@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { withFile, type Distributions, type Sample } from '../../sim/index.js'
-import { moduleHash } from '../imports/hash.js'
-import type { MetricName } from '../metrics.js'
+import { moduleHash } from '../version/hash.js'
+import type { MetricName } from '../scenario/metrics.js'
 import type { Config } from '../scenario/schema.js'
 
 export interface Job {

@@ -4,7 +4,7 @@ import { Queue, UnrecoverableError, Worker } from 'bullmq'
 import { Redis } from 'ioredis'
 import { InputError } from '../../sim/index.js'
 import { config as configSchema } from '../scenario/schema.js'
-import { codeHash } from '../version.js'
+import { codeHash } from '../version/version.js'
 import { filesHash, type Executor, type Job, type Result } from './job.js'
 import { Pool } from './pool.js'
 

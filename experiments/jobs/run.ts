@@ -1,6 +1,6 @@
 // Runs one job in this process.
-import { buildUnderChurn } from '../../sim/bench/keepers/churn.js'
-import { dropBlocks } from '../../sim/bench/blocks.js'
+import { buildUnderChurn } from './churn.js'
+import { dropBlocks } from './blocks.js'
 import { loadPhysics, runMovement, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
 import { fitHeapTo } from '../../sim/memory.js'
 import type { Config } from '../scenario/schema.js'

@@ -1,8 +1,8 @@
 // Chooses the plots for a sweep: each metric against what was swept, then the course of runs and their distributions.
 import { QUANTILES } from '../../sim/index.js'
-import { METRICS, type MetricName } from '../metrics.js'
+import { METRICS, type MetricName } from '../scenario/metrics.js'
 import type { Scenario } from '../scenario/read.js'
-import type { Outcome } from '../sweep.js'
+import type { Outcome } from '../jobs/sweep.js'
 import type { Plot, Point } from './plot.js'
 import { estimate } from './statistics.js'
 import { metricsOf, shown } from './tables.js'

@@ -1,6 +1,6 @@
 // Each case's means across seeds, for a terminal or a program.
-import { METRICS, type MetricName } from '../metrics.js'
-import type { Outcome } from '../sweep.js'
+import { METRICS, type MetricName } from '../scenario/metrics.js'
+import type { Outcome } from '../jobs/sweep.js'
 import { figure } from './plot.js'
 import { estimate } from './statistics.js'
 import { metricsOf, shown } from './tables.js'

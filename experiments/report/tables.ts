@@ -1,9 +1,9 @@
 // The results as tidy CSV: a column for each swept setting and each figure, and a row for each observation.
 import Papa from 'papaparse'
 import { QUANTILES } from '../../sim/index.js'
-import { METRIC_NAMES, type MetricName } from '../metrics.js'
+import { METRIC_NAMES, type MetricName } from '../scenario/metrics.js'
 import type { Value } from '../scenario/read.js'
-import type { Outcome } from '../sweep.js'
+import type { Outcome } from '../jobs/sweep.js'
 import { estimate } from './statistics.js'
 
 export function shown(value: Value | undefined): string {

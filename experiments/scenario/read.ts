@@ -8,8 +8,8 @@ import { lineOf, Mistakes, quoted, SceneError } from '../../src/formats/scene/mi
 import { parseTree } from '../../src/formats/scene/parse.js'
 import { suggestion } from '../../src/formats/scene/suggest.js'
 import { entriesOf, field, itemsOf, jsonOf, type Entry, type Tree } from '../../src/formats/scene/tree.js'
-import { METRIC_NAMES, type MetricName } from '../metrics.js'
-import { PACKAGE_ROOT } from '../version.js'
+import { METRIC_NAMES, type MetricName } from './metrics.js'
+import { PACKAGE_ROOT } from '../version/version.js'
 import { config as configSchema, FORMAT, SCENARIO, SWEPT_PATHS, type Config } from './schema.js'
 
 const NAMED = join(PACKAGE_ROOT, 'scenarios')

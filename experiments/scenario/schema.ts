@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { LIMITS, METRES_IN, MOVEMENT_MODELS, SECONDS_IN, TRACE_FORMATS } from '../../sim/index.js'
 import type { JsonSchema } from '../../src/formats/scene/schema.js'
-import { METRIC_NAMES } from '../metrics.js'
+import { METRIC_NAMES } from './metrics.js'
 
 export const FORMAT = 1
 const MAX_SEEDS = 1000

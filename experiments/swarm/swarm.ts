@@ -3,7 +3,7 @@ import { InputError } from '../../sim/index.js'
 import { enterWorld, type Vector3, type World } from '../../src/index.js'
 import { localExecutor } from '../jobs/pool.js'
 import type { Case, Scenario } from '../scenario/read.js'
-import { planSweep, type Outcome } from '../sweep.js'
+import { planSweep, type Outcome } from '../jobs/sweep.js'
 import { playable, twinOf } from './plan.js'
 import { runSwarm, type SwarmOptions } from './run.js'
 

@@ -1,6 +1,6 @@
 // Walks that every process of a case can work out for itself, from a seed and the clock.
 import { seededRandom } from '../../dist/overlay/index.js'
-import { STEP_MS, Wanderer } from '../../dist/sim/movement/walkers.js'
+import { STEP_MS, Wanderer } from '../../dist/sim/workloads/movement/walkers.js'
 
 export const [AOI, SPEED] = [50, 3]
 

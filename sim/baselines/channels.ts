@@ -1,6 +1,6 @@
 // A station's links, by address: dialled on demand, kept alive while in use, and dialled again after silence.
 import { DIAL_TIMEOUT_MS, HEARTBEAT_MS, LINK_TIMEOUT_MS, type LinkId } from '../../overlay/index.js'
-import type { Peer } from '../peer.js'
+import type { Peer } from '../engine/peer.js'
 import type { Address } from './protocol.js'
 
 const IDLE_MS = 30_000

@@ -1,6 +1,6 @@
 // The baselines' messages as bytes. Poses go through Vorld's own encoder.
 import { Pose, readPose, tune, writePose, Place, type Reader, type Tuning, type Writer } from '../../overlay/index.js'
-import { InputError } from '../errors.js'
+import { InputError } from '../kernel/errors.js'
 import type { Message, State, World } from './protocol.js'
 
 const MAX_TYPE = 31

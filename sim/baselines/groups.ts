@@ -1,6 +1,6 @@
 // IP multicast at its best: joining a group is free and immediate, and a packet takes each pair's own path.
-import type { Network } from '../network/network.js'
-import type { Peer } from '../peer.js'
+import type { Network } from '../models/network/network.js'
+import type { Peer } from '../engine/peer.js'
 
 export interface Subscriber {
   readonly peer: Peer

@@ -1,9 +1,9 @@
 // Runs one peer or server of a protocol on the simulator's links, where Vorld's overlay would be.
 import { LOOK_REACH, Reader, Writer } from '../../overlay/index.js'
 import type { Contact, LinkId, Motion, OverlayOptions, Sighting, Vector3 } from '../../overlay/index.js'
-import { indexOfKey } from '../cards.js'
-import type { Network } from '../network/network.js'
-import type { Participant, Peer } from '../peer.js'
+import { indexOfKey } from '../models/peer-records.js'
+import type { Network } from '../models/network/network.js'
+import type { Participant, Peer } from '../engine/peer.js'
 import { Channels, type Channel } from './channels.js'
 import type { Encoding } from './encoding.js'
 import type { Groups, Subscriber } from './groups.js'

@@ -1,7 +1,7 @@
 // Holds what a sample of peers sees against where everyone truly is.
 import type { Vector3 } from '../../overlay/index.js'
-import { someOf, streamFor, type Random } from '../chance.js'
-import type { Settings } from '../settings.js'
+import { someOf, streamFor, type Random } from '../kernel/random.js'
+import type { Settings } from '../kernel/settings.js'
 import { Grid } from './grid.js'
 import { Histogram, ratio, type Spread } from './histogram.js'
 

@@ -1,8 +1,8 @@
 // What peers used, counted by the network rather than by the overlay.
-import type { Dht } from '../dht/dht.js'
-import type { Joins } from '../joins.js'
-import type { Peer } from '../peer.js'
-import type { Wheel } from '../wheel.js'
+import type { Dht } from '../models/dht/dht.js'
+import type { Joins } from '../engine/joins.js'
+import type { Peer } from '../engine/peer.js'
+import type { Wheel } from '../kernel/wheel.js'
 import { ratio, rounded, type Spread } from './histogram.js'
 
 /** A mean is null when there was nothing to measure. */

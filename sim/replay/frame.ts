@@ -1,9 +1,9 @@
 // One moment of a run, as the replay page draws it.
 import { voronoiCells } from '../../overlay/index.js'
-import type { Engine } from '../engine.js'
+import type { Engine } from '../engine/engine.js'
 import { settledOf } from '../metrics/consistency.js'
 import { Grid } from '../metrics/grid.js'
-import type { Movement } from '../movement/movement.js'
+import type { Movement } from '../workloads/movement/movement.js'
 
 /** Peers are named by their place in `ids`. Lists of pairs are flat, and lengths are decimetres from the area's corner. */
 export interface Frame {

@@ -1,6 +1,6 @@
 // A page that plays a recorded run, and needs nothing but itself.
-import { InputError } from '../errors.js'
-import type { Movement } from '../movement/movement.js'
+import { InputError } from '../kernel/errors.js'
+import type { Movement } from '../workloads/movement/movement.js'
 import type { Frame } from './frame.js'
 import { play, type Replay } from './player.js'
 

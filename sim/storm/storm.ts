@@ -1,16 +1,16 @@
 // One storm: faults, then healing and stillness, then the checks. The seed decides everything.
 import type { PhysicsEngine } from '../../src/world/index.js'
-import { between, oneOf, streamFor } from '../chance.js'
-import { createSimulation, type OverlayFactory, type WorldFactory } from '../engine.js'
-import { STEP_MS } from '../movement/walkers.js'
-import type { Simulation } from '../types.js'
-import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './checkers.js'
-import { addPeer, CLEAN_FAULTS, FAULTS, type Scene } from './faults.js'
+import { between, oneOf, streamFor } from '../kernel/random.js'
+import { createSimulation, type OverlayFactory, type WorldFactory } from '../engine/engine.js'
+import { STEP_MS } from '../workloads/movement/walkers.js'
+import type { Simulation } from '../engine/simulation.js'
+import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './overlay/checkers.js'
+import { addPeer, CLEAN_FAULTS, FAULTS, type Scene } from './overlay/faults.js'
 import { LedgerStorm, type LedgerTally } from './ledger/storm.js'
 import { Activity, type Tally } from './objects/activity.js'
 import { DEFAULT_LEDGER_STORM, DEFAULT_STORM, type StormOptions } from './options.js'
-import { snapshotOf } from './snapshot.js'
-import { StormWorld } from './world.js'
+import { snapshotOf } from './overlay/snapshot.js'
+import { StormWorld } from './overlay/world.js'
 
 export interface StormResult {
   seed: number

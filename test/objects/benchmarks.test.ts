@@ -1,8 +1,8 @@
 // The benchmarks at a tiny size, held to their fingerprints on bytes and errors.
 import { expect, test } from 'vitest'
-import { dropBlocks } from '../../sim/bench/blocks.js'
-import { editInCrowd } from '../../sim/bench/crowd.js'
-import { watcherTraffic } from '../../sim/bench/elsewhere.js'
+import { dropBlocks } from '../../experiments/jobs/blocks.js'
+import { editInCrowd } from '../../experiments/bench/simulated/crowd.js'
+import { watcherTraffic } from '../../experiments/bench/simulated/elsewhere.js'
 import { loadPhysics } from '../../sim/index.js'
 import { MAX_TOPICS } from '../../src/world/index.js'
 

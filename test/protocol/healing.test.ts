@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import type { Vector3 } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
-import type { Peer } from '../../sim/peer.js'
+import type { Peer } from '../../sim/engine/peer.js'
 import { apart, bytesSentDuring, circle, errorOf, mean, populate, SEEDS, sighting, stop } from './scenes.js'
 
 describe.each(SEEDS)('seed %i', seed => {

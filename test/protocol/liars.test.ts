@@ -1,8 +1,8 @@
 // Small versions of the liars' benchmark.
 import { expect, test } from 'vitest'
 import type { Offence } from '../../overlay/index.js'
-import type { Kind } from '../../sim/bench/liars-kinds.js'
-import { liarsInCrowd } from '../../sim/bench/liars.js'
+import type { Kind } from '../../experiments/bench/simulated/lies.js'
+import { liarsInCrowd } from '../../experiments/bench/simulated/liars.js'
 
 test.each<[Kind, Offence]>([
   ['forge', 'forgery'],

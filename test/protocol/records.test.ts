@@ -5,7 +5,7 @@ import { Link } from '../../overlay/links/link.js'
 import { Known } from '../../overlay/peers/known.js'
 import { Report } from '../../overlay/reports/report.js'
 import { createSimulation, type SimulatedPeer } from '../../sim/index.js'
-import { oneOf, streamFor } from '../../sim/chance.js'
+import { oneOf, streamFor } from '../../sim/kernel/random.js'
 import { populate, SEEDS } from './scenes.js'
 
 const coreOf = ({ overlay }: SimulatedPeer) => Reflect.get(overlay, 'core') as Core

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { MAX_QUARANTINED, QUARANTINE_MS } from '../../overlay/index.js'
-import { PeerRecords } from '../../sim/cards.js'
+import { PeerRecords } from '../../sim/models/peer-records.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
 import { populate, sighting } from './scenes.js'
 

@@ -1,6 +1,6 @@
 // Gathers what a settled world holds: from each peer's disk and view, and by asking the ledger as an application would.
 import { CALL_TIMEOUT_MS, type Transaction } from '../../../src/world/index.js'
-import { oneOf } from '../../chance.js'
+import { oneOf } from '../../kernel/random.js'
 import { countKey, type Audit, type Witness } from './history.js'
 import type { Stage } from './stage.js'
 

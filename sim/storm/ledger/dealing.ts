@@ -1,7 +1,7 @@
 // What the peers of a ledger storm do. Each acts on what it sees or was told, which may be stale.
 import type { Goods, Transaction } from '../../../src/world/index.js'
-import { between, oneOf, someOf } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
+import { between, oneOf, someOf } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
 import type { Effect, Item } from './history.js'
 import { canAct, Declined, type Deed, type Stage } from './stage.js'
 

@@ -1,8 +1,8 @@
 // The faults of a ledger storm. They see the truth, so as to aim at keepers and to stay within what is promised.
 import type { KeptState } from '../../../src/world/index.js'
-import { between, oneOf, someOf } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
-import { names, span } from '../faults.js'
+import { between, oneOf, someOf } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
+import { names, span } from '../overlay/faults.js'
 import { canAct, type Stage } from './stage.js'
 
 type Replica<Ring extends 'replicas' | 'ledgerReplicas'> = KeptState[Ring][number] & { peer: SimulatedPeer }

@@ -1,8 +1,8 @@
 // Faults that outlast every timer in the system, and the two acts of a person: a backup put back, and a recovery.
 import { CALL_TIMEOUT_MS } from '../../../src/world/index.js'
-import { between, oneOf, someOf } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
-import { names } from '../faults.js'
+import { between, oneOf, someOf } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
+import { names } from '../overlay/faults.js'
 import type { Dealing } from './dealing.js'
 import { ledgerReplicasOf, replicasOf, type Faults } from './faults.js'
 import type { Stage } from './stage.js'

@@ -1,7 +1,7 @@
 // What a ledger storm's acts and faults share: the peers, an agenda, and the history of their calls.
 import { Refusal, type Transaction, type Vector3 } from '../../../src/world/index.js'
-import { between, oneOf, type Random } from '../../chance.js'
-import type { SimulatedPeer, Simulation } from '../../types.js'
+import { between, oneOf, type Random } from '../../kernel/random.js'
+import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { MAX_UNMARKED_UNKNOWNS } from './checker.js'
 import { countKey, outcomeOf, type Call, type Effect, type History } from './history.js'
 

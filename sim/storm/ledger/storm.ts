@@ -1,8 +1,8 @@
 // One ledger storm: a calm start, deals under short faults, one ordeal, short faults again, healing, the checks, and a last round of gifts.
 import { CALL_TIMEOUT_MS, KEEPERS } from '../../../src/world/index.js'
-import { between, oneOf, someOf, streamFor } from '../../chance.js'
-import { createSimulation, type WorldFactory } from '../../engine.js'
-import type { Settings } from '../../settings.js'
+import { between, oneOf, someOf, streamFor } from '../../kernel/random.js'
+import { createSimulation, type WorldFactory } from '../../engine/engine.js'
+import type { Settings } from '../../kernel/settings.js'
 import type { StormOptions } from '../options.js'
 import { takeAudit } from './audit.js'
 import { checkHistory } from './checker.js'

@@ -1,14 +1,14 @@
 // Keeps a storm's peers acting on the objects that they see, and then has the outcome checked.
-import { between, oneOf, someOf, type Random } from '../../chance.js'
-import { STEP_MS } from '../../movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../types.js'
+import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
+import { STEP_MS } from '../../workloads/movement/walkers.js'
+import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
 import { Announcing, STAY_MS } from './announcing.js'
 import { Building } from './building.js'
 import { apart, nameOf, takeCensus, watcherOf, type Census } from './census.js'
 import { markForfeits } from './forfeits.js'
 import { Hands } from './hands.js'
-import { emptyLedger } from './ledger.js'
+import { emptyLedger } from './history.js'
 import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './promises.js'
 import { isOwner, isPortable, mayEdit, Stage, type Target } from './stage.js'
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { Stage as World } from '../../../test/objects/stage.js'
-import { streamFor } from '../../chance.js'
+import { streamFor } from '../../kernel/random.js'
 import { Announcing } from './announcing.js'
-import { emptyLedger, type Entry } from './ledger.js'
+import { emptyLedger, type Entry } from './history.js'
 import { Stage } from './stage.js'
 
 test.each([

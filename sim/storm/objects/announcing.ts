@@ -1,10 +1,10 @@
 // Numbered events: who sent which, who got which, and who was bound to.
 import type { ObjectEvent } from '../../../src/world/index.js'
-import { someOf } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
+import { someOf } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
 import type { Building } from './building.js'
 import { apart, nameOf } from './census.js'
-import type { Entry, Numbered } from './ledger.js'
+import type { Entry, Numbered } from './history.js'
 import { isPortable, QUIET_MS, type Stage, type Target } from './stage.js'
 
 const EVENT = 'numbered'

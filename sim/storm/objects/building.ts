@@ -1,9 +1,9 @@
 // The acts that change what is stored: spawning, editing, removing, and adding to a counter.
 import type { Done, ObjectOptions, Vector3 } from '../../../src/world/index.js'
-import { between, oneOf } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
+import { between, oneOf } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
-import { editOf, lineageOf, type Change, type Edit, type Entry, type Kind } from './ledger.js'
+import { editOf, lineageOf, type Change, type Edit, type Entry, type Kind } from './history.js'
 import { mayEdit, type Stage, type Target } from './stage.js'
 
 /** Each stands as often as it is drawn. */

@@ -1,6 +1,6 @@
 // What every living peer has of the objects at one moment, as plain data.
 import type { Holding, ObjectView, Vector3 } from '../../../src/world/index.js'
-import type { SimulatedPeer } from '../../types.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
 
 export interface Copy extends Holding {
   /** The name of the peer that holds it. */

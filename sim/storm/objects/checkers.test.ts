@@ -4,7 +4,7 @@ import type { ObjectView, Vector3 } from '../../../src/world/index.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
 import type { Copy } from './census.js'
 import { markForfeits } from './forfeits.js'
-import { emptyLedger, type Edit, type Entry, type Kind, type Racer } from './ledger.js'
+import { emptyLedger, type Edit, type Entry, type Kind, type Racer } from './history.js'
 import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './promises.js'
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] }

@@ -1,6 +1,6 @@
 // Which changes died with their holders. Only these may be missing at the end.
 import type { Census, Copy } from './census.js'
-import { editOf, follows, isUndone, type Change, type Ledger } from './ledger.js'
+import { editOf, follows, isUndone, type Change, type Ledger } from './history.js'
 
 /** `census` is from just before the peers in `dead` went. */
 export function markForfeits({ entries }: Ledger, census: Census, dead: ReadonlySet<string>): void {

@@ -1,9 +1,9 @@
 // The acts that last a while: carrying an object, driving a pinned one, and racing to grab.
 import { CALL_TIMEOUT_MS, type Done, type ObjectMotion, type Vector3 } from '../../../src/world/index.js'
-import { between } from '../../chance.js'
-import type { SimulatedPeer } from '../../types.js'
+import { between } from '../../kernel/random.js'
+import type { SimulatedPeer } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
-import type { Racer } from './ledger.js'
+import type { Racer } from './history.js'
 import { QUIET_MS, type Stage, type Target } from './stage.js'
 
 const CARRY_MS = [300, 5000] as const

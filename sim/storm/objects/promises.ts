@@ -1,6 +1,6 @@
 // What must hold between what peers were told and how things ended. Each check returns one line for each violation.
 import { apart, modelCopy, type Copy, type ObjectsSnapshot } from './census.js'
-import { editOf, isUndone, lineageOf, type Change, type Entry, type Ledger, type Numbered } from './ledger.js'
+import { editOf, isUndone, lineageOf, type Change, type Entry, type Ledger, type Numbered } from './history.js'
 
 const TOLERANCE_METRES = 0.01
 

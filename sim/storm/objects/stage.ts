@@ -1,9 +1,9 @@
 // What all of a storm's acts on objects share: the peers who can act, and the ledger of their calls.
 import { Refusal, type Done, type ObjectView, type RefusalCode, type Vector3 } from '../../../src/world/index.js'
-import { between, type Random } from '../../chance.js'
-import type { SimulatedPeer, Simulation } from '../../types.js'
+import { between, type Random } from '../../kernel/random.js'
+import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
-import { lineageOf, type Entry, type Ledger } from './ledger.js'
+import { lineageOf, type Entry, type Ledger } from './history.js'
 
 /** An honest call can meet these, since its peer's view may be stale. Any other is a fault. */
 const EXPECTED: readonly RefusalCode[] = ['unknown-object', 'forbidden', 'taken', 'unreachable', 'left']

@@ -1,0 +1,289 @@
+// Everyone trades with neighbours as fast as answers come. How many trades commit, and how soon?
+import type { Goods } from '../../../src/world/index.js'
+import { positionOf } from '../../../src/wire/ring.js'
+import { oneOf, someOf, streamFor, type Random } from '../../../sim/kernel/random.js'
+import { Engine } from '../../../sim/engine/engine.js'
+import { sizeFor } from '../../../sim/workloads/movement/wander.js'
+import { NODE_CPU } from '../../../sim/kernel/settings.js'
+import { ledgerReplicasOf } from '../../../sim/storm/ledger/faults.js'
+import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
+import { mean } from '../../../sim/metrics/rates.js'
+import { AOI } from './walkers.js'
+
+const ONE_WAY_MS = 50
+const ENTER_MS = 10_000
+const PARTNERS = 3
+const COINS = 1_000_000
+/** One turn in 19 has two trades, so a tenth of the trades have a rival. */
+const RIVAL_SHARE = 1 / 19
+/** After a failure: time for the item's owner to show. */
+const PAUSE_MS = 3000
+/** For the trades that began in the measured time to end. */
+const TAIL_MS = 1500
+/** Between a loop's reads. They split the sets about as far as trades would, and cost the simulator far less. */
+const READ_GAP_MS = 20
+const READS_AT_ONCE = 2
+/** The number of loops doubles this many times while they read. */
+const DOUBLINGS = 5
+
+export interface CommitsOptions {
+  seed: number
+  peers: number
+  /** Trades that each peer keeps going at once. */
+  loops: number
+  /** Before the measured time: peers begin one by one to read their counts, which splits the sets; then they trade. */
+  readSeconds: number
+  warmSeconds: number
+  seconds: number
+  /** Called every five simulated seconds. */
+  onProgress?(line: string): void
+}
+
+/** Of the trades that span keeper sets and began in the measured time. */
+export interface CommitsResult {
+  commitsPerSecond: number
+  /** Of `accept`. One that failed, or was not answered in time, counts as endless. */
+  latencyMs: { p50: number; p99: number }
+  withinSecond: { all: number; contended: number }
+  failed: number
+  contended: number
+  /** Of all trades. */
+  spanning: number
+  restartsPerCommit: number
+  sets: number
+  /** The share of the time that a peer's modelled processor is busy. */
+  cpu: { mean: number; most: number }
+  /** On lines. */
+  perCommit: { messages: number; bytes: number; dials: number }
+}
+
+interface Trade {
+  startedAtMs: number
+  persons: string[]
+  isContended: boolean
+  latencyMs: number
+}
+
+interface Ware {
+  id: string
+  holder: SimulatedPeer
+}
+
+/** One peer's run of trades, in its own two items and its own coins: no other loop touches these. */
+interface Loop {
+  peer: SimulatedPeer
+  partners: SimulatedPeer[]
+  counter: string
+  wares: Ware[]
+}
+
+export function tradeInTown(options: CommitsOptions): CommitsResult {
+  return new Market(options).run()
+}
+
+class Market {
+  private readonly engine: Engine
+  private readonly random: Random
+  private readonly trades: Trade[] = []
+  private commits = 0
+  private tradesFromMs = Infinity
+
+  constructor(private readonly options: CommitsOptions) {
+    const { seed } = options
+    this.engine = new Engine({
+      seed,
+      aoi: AOI,
+      latencyMs: [ONE_WAY_MS, ONE_WAY_MS],
+      objects: { cpu: NODE_CPU, keepers: 'anyone' }
+    })
+    this.random = streamFor(seed, 'market')
+  }
+
+  run(): CommitsResult {
+    const { engine, options, random } = this
+    const side = sizeFor(options.peers, AOI)
+    for (let i = 1; i <= options.peers; i++) {
+      engine.add([random() * side, 0, random() * side])
+      engine.runUntil((i * ENTER_MS) / options.peers)
+    }
+    engine.runFor(ENTER_MS / 2)
+    // They begin one by one, as the sets split: all at once would swamp the first.
+    for (const peer of engine.peers)
+      for (let loop = 0; loop < options.loops; loop++)
+        engine.wheel.after(700 * options.readSeconds * Math.max(0, 1 + Math.log2(random()) / DOUBLINGS), () =>
+          peer.whenAwake(() => this.open(peer, loop))
+        )
+    this.tradesFromMs = engine.now + 1000 * options.readSeconds
+    this.runFor(options.readSeconds)
+    this.runFor(options.warmSeconds)
+    return this.measure()
+  }
+
+  private measure(): CommitsResult {
+    const { engine, options } = this
+    const { peers, now: fromMs } = engine
+    const meters = (): number[][] => [
+      peers.map(({ cpu }) => cpu!.busyMs),
+      peers.map(({ world }) => world.keeping.stats.restarts),
+      ...(['messages', 'sent', 'dials'] as const).map(meter => peers.map(({ lineTraffic }) => lineTraffic[meter]))
+    ]
+    // Later splits can only make more trades span sets.
+    const borders = this.leaders().map(({ low }) => low)
+    const setOf = (person: string): number => borders.filter(low => low <= positionOf(`count/${person}`)).length
+    const [before, commitsBefore] = [meters(), this.commits]
+    this.runFor(options.seconds)
+    const [busy, ...rest] = meters().map((meter, kind) => meter.map((value, at) => value - before[kind][at]))
+    const [restarts, messages, bytes, dials] = rest.map(
+      meter => (mean(meter) * peers.length) / (this.commits - commitsBefore)
+    )
+    const all = this.trades.filter(({ startedAtMs }) => startedAtMs >= fromMs)
+    engine.runFor(TAIL_MS)
+    const trades = all.filter(({ persons: [a, b] }) => setOf(a) !== setOf(b))
+    const latencies = trades.map(({ latencyMs }) => latencyMs).sort((a, b) => Number(a > b) - Number(a < b))
+    const failed = latencies.filter(ms => ms === Infinity).length
+    const promptShare = (some: Trade[]): number => mean(some.map(({ latencyMs }) => Number(latencyMs <= 1000)))
+    const quantile = (share: number): number => latencies[Math.floor(share * latencies.length)] ?? NaN
+    return {
+      commitsPerSecond: (trades.length - failed) / options.seconds,
+      latencyMs: { p50: quantile(0.5), p99: quantile(0.99) },
+      withinSecond: { all: promptShare(trades), contended: promptShare(trades.filter(trade => trade.isContended)) },
+      failed,
+      contended: trades.filter(({ isContended }) => isContended).length / trades.length,
+      spanning: trades.length / all.length,
+      restartsPerCommit: restarts,
+      sets: borders.length,
+      cpu: { mean: mean(busy) / options.seconds / 1000, most: Math.max(...busy) / options.seconds / 1000 },
+      perCommit: { messages, bytes, dials }
+    }
+  }
+
+  private leaders(): ReturnType<typeof ledgerReplicasOf> {
+    return ledgerReplicasOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+      replica => replica.isLeader
+    )
+  }
+
+  private runFor(seconds: number): void {
+    const { engine } = this
+    for (let left = seconds; left > 0; left -= 5) {
+      const [before, spell] = [this.commits, Math.min(5, left)]
+      engine.runFor(1000 * spell)
+      const rate = Math.round((this.commits - before) / spell)
+      this.options.onProgress?.(`${engine.now / 1000} s: ${rate} commits a second, ${this.leaders().length} sets`)
+    }
+  }
+
+  /** Outside the world's own call, once the peer's processor has got to it. */
+  private soon(peer: SimulatedPeer, step: () => void, delayMs = 0): void {
+    const { engine } = this
+    engine.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () => engine.ownerOf(peer.peerRecord).whenAwake(step))
+  }
+
+  private open(peer: SimulatedPeer, index: number): void {
+    const [x, , z] = peer.position
+    const away = ({ position }: SimulatedPeer): number => Math.hypot(position[0] - x, position[2] - z)
+    const others = this.engine.peers.filter(other => other !== peer).map(other => ({ other, metres: away(other) }))
+    const partners = others
+      .sort((a, b) => a.metres - b.metres)
+      .slice(0, PARTNERS)
+      .map(({ other }) => other)
+    const counter = `${peer.peerRecord.id}/coins${index}`
+    const spawn = (): Ware => ({ id: peer.world.spawn(peer.now, { position: [x, 0.5, z] }), holder: peer })
+    const loop: Loop = { peer, partners, counter, wares: [spawn(), spawn()] }
+    const fund = (): void =>
+      peer.world.keeping.transact(
+        peer.now,
+        transaction =>
+          [peer, ...partners].forEach(({ peerRecord }) => transaction.issue(counter, COINS, peerRecord.id)),
+        ({ refusal }) => this.soon(peer, refusal ? fund : () => this.read(loop), refusal ? PAUSE_MS : 0)
+      )
+    this.soon(peer, fund, 1000)
+  }
+
+  private read(loop: Loop): void {
+    const { peer, partners, counter } = loop
+    if (this.engine.now >= this.tradesFromMs) return this.turn(loop)
+    let open = READS_AT_ONCE
+    for (const { peerRecord } of someOf(this.random, [peer, ...partners], READS_AT_ONCE))
+      peer.world.keeping.transact(
+        peer.now,
+        transaction => transaction.count(counter, peerRecord.id),
+        () => --open === 0 && this.soon(peer, () => this.read(loop), 2 * this.random() * READ_GAP_MS)
+      )
+  }
+
+  /** A rival trade is accepted by the other party at the same moment, and needs the same count of coins. */
+  private turn(loop: Loop): void {
+    const { peer, partners, wares, counter } = loop
+    const isContended = this.random() < RIVAL_SHARE
+    const deals = wares.slice(0, isContended ? 2 : 1).map((ware, index) => {
+      const partner = ware.holder === peer ? oneOf(this.random, partners) : ware.holder
+      const [maker, taker] = index === 0 ? [partner, peer] : [peer, partner]
+      return { ware, maker, taker, offer: undefined as string | undefined }
+    })
+    let [unsigned, open, hasFailed] = [deals.length, deals.length, false]
+    const ended = (isDone: boolean): void => {
+      hasFailed ||= !isDone
+      if (--open === 0)
+        this.soon(peer, () => (hasFailed ? this.recover(loop) : this.turn(loop)), hasFailed ? PAUSE_MS : 0)
+    }
+    const acceptAll = (): void => {
+      for (const { ware, maker, taker, offer } of deals) {
+        const trade = {
+          startedAtMs: this.engine.now,
+          persons: [maker.peerRecord.id, taker.peerRecord.id],
+          isContended,
+          latencyMs: Infinity
+        }
+        this.trades.push(trade)
+        if (offer === undefined) ended(false)
+        else
+          this.accept(taker, offer, trade, isDone => {
+            if (isDone) ware.holder = ware.holder === maker ? taker : maker
+            ended(isDone)
+          })
+      }
+    }
+    const signed = (): void => {
+      if (--unsigned === 0) acceptAll()
+    }
+    for (const deal of deals) {
+      const { ware, maker, taker } = deal
+      const [item, coin]: Goods[] = [{ objects: [ware.id] }, { counters: { [counter]: 1 } }]
+      const [give, want] = ware.holder === maker ? [item, coin] : [coin, item]
+      this.soon(maker, () =>
+        maker.world.keeping.offer(maker.now, { give, want, to: taker.peerRecord.id }, answer => {
+          if (answer.refusal === undefined) deal.offer = answer.value
+          // The offer's text takes one way across the network, as it would by chat.
+          this.soon(maker, signed, ONE_WAY_MS)
+        })
+      )
+    }
+  }
+
+  private accept(taker: SimulatedPeer, offer: string, trade: Trade, ended: (isDone: boolean) => void): void {
+    this.soon(taker, () =>
+      taker.world.keeping.transact(
+        taker.now,
+        transaction => transaction.accept(offer),
+        ({ refusal }) =>
+          this.soon(taker, () => {
+            if (refusal === undefined) {
+              trade.latencyMs = this.engine.now - trade.startedAtMs
+              this.commits++
+            }
+            ended(refusal === undefined)
+          })
+      )
+    )
+  }
+
+  private recover(loop: Loop): void {
+    const { peer, partners } = loop
+    for (const ware of loop.wares) {
+      const owner = peer.world.find(peer.now, ware.id)?.owner
+      ware.holder = partners.find(({ peerRecord }) => peerRecord.id === owner) ?? peer
+    }
+    this.turn(loop)
+  }
+}

@@ -1,0 +1,98 @@
+// A crowd walks among many objects and edits them. Does everyone see every edit, and at what cost?
+import type { Vector3 } from '../../../src/world/index.js'
+import { between, oneOf, streamFor } from '../../../sim/kernel/random.js'
+import { createSimulation } from '../../../sim/engine/engine.js'
+import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
+import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
+import { mean, ratesDuring } from '../../../sim/metrics/rates.js'
+import { AOI, MAX_SPEED, Walkers } from './walkers.js'
+
+/** Its diagonal is one radius, so everything is in everyone's sight. */
+const SIDE = AOI * Math.SQRT1_2
+const SETTLE_MS = 10_000
+
+export interface CrowdOptions {
+  seed: number
+  peers: number
+  objects: number
+  editsPerSecond: number
+  seconds: number
+}
+
+export interface CrowdResult {
+  edits: number
+  /** Pairs of an edit and a peer that never showed it. */
+  missed: number
+  /** Peers whose `look` lacks an object at the end. */
+  incomplete: number
+  /** Until a peer shows an edit, to the next tenth of a second. */
+  delayMs: { mean: number; p99: number; most: number }
+  mostLinks: number
+  mostTopics: number
+  /** Bytes a second that a peer sends: before there are objects, and while they are edited. */
+  upload: { without: number; mean: number; most: number }
+  /** Bytes a second, sent and received, with which keepers store the edits. */
+  keeping: { mean: number; most: number }
+  /** Of the batches that peers received, the share that came first in each way. */
+  came: { byGossip: number; byNeighbour: number; byRepair: number }
+}
+
+export function editInCrowd({ seed, peers: count, objects, editsPerSecond, seconds }: CrowdOptions): CrowdResult {
+  const random = streamFor(seed, 'edits')
+  const simulation = createSimulation({ seed, aoi: AOI, maxSpeed: MAX_SPEED, objects: {} })
+  const walkers = new Walkers(simulation, streamFor(seed, 'walkers'), SIDE)
+  walkers.enter(count)
+  walkers.walk(SETTLE_MS / 2)
+  const { peers } = simulation
+  const without = mean(ratesDuring(simulation, () => walkers.walk(SETTLE_MS / 2)).map(({ sent }) => sent))
+  let mostTopics = 0
+  const ids: string[] = []
+  walkers.walk(SETTLE_MS, () => {
+    const maker = oneOf(random, peers)
+    for (let i = 0; i < (2 * objects * STEP_MS) / SETTLE_MS && ids.length < objects; i++) {
+      const position: Vector3 = [between(random, -SIDE / 2, SIDE / 2), 0.5, between(random, -SIDE / 2, SIDE / 2)]
+      ids.push(maker.world.spawn(maker.now, { position, shared: true }))
+    }
+  })
+
+  let awaited: Array<{ id: string; key: string; atMs: number; peers: SimulatedPeer[] }> = []
+  let [edits, owed] = [0, 0]
+  const delays: number[] = []
+  const watch = (): void => {
+    for (const edit of awaited) {
+      const lacking = edit.peers.filter(peer => peer.world.find(peer.now, edit.id)?.props[edit.key] !== true)
+      for (let i = lacking.length; i < edit.peers.length; i++) delays.push(simulation.now - edit.atMs)
+      edit.peers = lacking
+    }
+    awaited = awaited.filter(edit => edit.peers.length > 0)
+    if (simulation.now % 1000 === 0) mostTopics = Math.max(mostTopics, ...peers.map(({ world }) => world.stats.topics))
+  }
+  const edit = (): void => {
+    watch()
+    for (owed += (editsPerSecond * STEP_MS) / 1000; owed >= 1; owed--) {
+      const [editor, id, key] = [oneOf(random, peers), oneOf(random, ids), `edit${edits++}`]
+      editor.world.set(editor.now, id, { props: { [key]: true } })
+      awaited.push({ id, key, atMs: simulation.now, peers: peers.filter(peer => peer !== editor) })
+    }
+  }
+  const ways = ['byGossip', 'byNeighbour', 'byRepair'] as const
+  const tally = (): number[] => ways.map(way => mean(peers.map(({ world }) => world.stats[way])))
+  const before = tally()
+  const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
+  const [uploads, onLines] = [rates.map(({ sent }) => sent), rates.map(rate => rate.onLines)]
+  walkers.walk(SETTLE_MS, watch)
+  const [byGossip, byNeighbour, byRepair] = tally().map((total, way) => total - before[way])
+  const all = byGossip + byNeighbour + byRepair
+  delays.sort((a, b) => a - b)
+  return {
+    edits,
+    missed: awaited.reduce((sum, edit) => sum + edit.peers.length, 0),
+    incomplete: peers.filter(peer => peer.world.look(peer.now).length !== objects).length,
+    delayMs: { mean: mean(delays), p99: delays[Math.floor(0.99 * delays.length)], most: delays[delays.length - 1] },
+    mostLinks: Math.max(...peers.map(peer => peer.mostLinks)),
+    mostTopics,
+    upload: { without, mean: mean(uploads), most: Math.max(...uploads) },
+    keeping: { mean: mean(onLines), most: Math.max(...onLines) },
+    came: { byGossip: byGossip / all, byNeighbour: byNeighbour / all, byRepair: byRepair / all }
+  }
+}

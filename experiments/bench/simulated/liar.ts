@@ -1,0 +1,104 @@
+// A modified peer: the real overlay, with a hand on its insides and on its links.
+import type { Core } from '../../../overlay/core.js'
+import { MAX_FRAME_BYTES, mix, Writer } from '../../../overlay/index.js'
+import type { ActiveLink } from '../../../overlay/links/link.js'
+import { Place } from '../../../overlay/motion/place.js'
+import { Pose } from '../../../overlay/motion/pose.js'
+import type { Known } from '../../../overlay/peers/known.js'
+import type { Report } from '../../../overlay/reports/report.js'
+import type { Random } from '../../../sim/kernel/random.js'
+import type { Engine } from '../../../sim/engine/engine.js'
+import type { Peer } from '../../../sim/engine/peer.js'
+
+/** Runs every tenth of a second, with the number of steps so far. */
+export type Step = (step: number) => void
+export type Mischief = (liar: Liar) => Step | void
+
+/** The private methods that liars replace or call. */
+interface Insides {
+  outbox: { writeReport(report: Report): void; writeSamples(link: ActiveLink): void }
+  duties: { confirm(link: ActiveLink, known: Known, delayMs: number): void }
+}
+
+const writer = new Writer(MAX_FRAME_BYTES)
+/** Room for one message with a peer record. */
+const MESSAGE_BYTES = 512
+
+export class Liar {
+  readonly core: Core
+  readonly insides: Insides
+
+  constructor(
+    readonly engine: Engine,
+    readonly peer: Peer,
+    readonly random: Random
+  ) {
+    this.core = Reflect.get(peer.overlay, 'core')
+    // Its own overlay would take offence at acknowledgements of parcels that went past it.
+    this.core.routing.acknowledged = () => {}
+    this.insides = {
+      outbox: Reflect.get(this.core, 'outbox' as string),
+      duties: Reflect.get(this.core, 'duties' as string)
+    }
+  }
+
+  /** One in `every` of the other peers. All liars pick the same ones. */
+  isVictim(known: Known, every: number): boolean {
+    return known !== this.core.self && (mix(known.shortId) >>> 0) % every === 0
+  }
+
+  /** Reports only those whom `keeps` keeps. */
+  filterReports(keeps: (known: Known) => boolean): void {
+    const { duties } = this.insides
+    const confirm = duties.confirm.bind(duties)
+    duties.confirm = (link, known, delayMs) => (keeps(known) ? confirm(link, known, delayMs) : undefined)
+    for (const known of this.core.roster.all) if (!keeps(known)) this.core.duties.withdraw(known, false)
+  }
+
+  /** Reports a peer to every link, whatever their cells. */
+  reportToAll(known: Known): void {
+    for (const link of this.core.links.active) if (link.peer !== known) this.insides.duties.confirm(link, known, 0)
+  }
+
+  /** `alter` changes what one report is about to send. With `withPlace`, every pose brings a place. */
+  falsify(alter: (pose: Pose, place: Place, report: Report) => { withPlace?: boolean } | undefined): void {
+    const { outbox } = this.insides
+    const writeReport = outbox.writeReport.bind(outbox)
+    const [truePose, truePlace] = [new Pose(), new Place()]
+    outbox.writeReport = report => {
+      const { pose, place } = report.subject
+      truePose.copy(pose)
+      truePlace.copy(place)
+      if (alter(pose, place, report)?.withPlace && report.sentPlace >= 0) report.sentPlace = 256
+      writeReport(report)
+      pose.copy(truePose)
+      place.copy(truePlace)
+      report.sent.copy(pose)
+      report.sentPlace = place.version
+    }
+  }
+
+  /** Its samples put everyone 8 m from where they are, which frames the links that report them truly. */
+  bearFalseWitness(): void {
+    const { outbox } = this.insides
+    const writeSamples = outbox.writeSamples.bind(outbox)
+    outbox.writeSamples = link => {
+      const { samples } = link
+      for (const known of samples) known.pose.x += 800
+      writeSamples(link)
+      for (const known of samples) known.pose.x -= 800
+    }
+  }
+
+  /** Writes `count` messages of its own making, past the overlay and past any limit on its uplink. */
+  inject(link: ActiveLink, count: number, write: (writer: Writer, index: number) => void): void {
+    for (let index = 0; index < count;) {
+      writer.length = 0
+      writer.u16(this.core.now)
+      while (index < count && writer.length < MAX_FRAME_BYTES - MESSAGE_BYTES) write(writer, index++)
+      this.peer.uplinkFreeMs = 0
+      this.peer.send(link.id, writer.view(), true)
+      this.peer.uplinkFreeMs = 0
+    }
+  }
+}

@@ -1,0 +1,158 @@
+// A crowd in which some peers are modified. Do the honest still see each other, and on how much memory?
+import type { Core } from '../../../overlay/core.js'
+import type { Offence } from '../../../overlay/index.js'
+import { indexOfKey } from '../../../sim/models/peer-records.js'
+import { someOf, streamFor } from '../../../sim/kernel/random.js'
+import { Engine } from '../../../sim/engine/engine.js'
+import { STEP_MS, Wanderer } from '../../../sim/workloads/movement/walkers.js'
+import type { Peer } from '../../../sim/engine/peer.js'
+import { KINDS, type Kind } from './lies.js'
+import { Liar, type Mischief, type Step } from './liar.js'
+
+const AOI = 50
+const SPEED = 1.4
+const MAX_SPEED = 2
+/** Bytes a second. Without a cap, no flood would cost anyone anything. */
+const UPLINK = 250_000
+const ENTRANCE_MS = 5000
+const CALM_MS = 7000
+/** An avatar counts as seen only if it is shown this near to where it is. */
+export const NEAR_METRES = 3
+
+export interface LiarsOptions {
+  seed: number
+  peers: number
+  /** The side of the square, in metres. */
+  side: number
+  liars: number
+  /** They are dealt out to the liars in turn. */
+  kinds: readonly Kind[]
+  /** From when the liars begin: until scoring starts, and then until it ends. */
+  onsetSeconds: number
+  seconds: number
+}
+
+export interface LiarsResult {
+  /** Of pairs of honest peers within the radius, the share seen near their true position: over all, and at worst. */
+  recall: number
+  worstSecond: number
+  /** The lowest recall of a second before scoring starts. */
+  onset: number
+  errorMean: number
+  /** Made-up avatars in an honest peer's view. */
+  phantoms: number
+  /** What an honest peer sends each second. */
+  bytes: number
+  /** Links that an honest peer doubts: of liars, and of honest peers. */
+  doubted: { liars: number; honest: number }
+  offences: Partial<Record<Offence, number>>
+  honestBlamed: number
+  /** The most at any honest peer, at any second. */
+  most: Record<keyof ReturnType<typeof sizesOf>, number>
+}
+
+export function liarsInCrowd(options: LiarsOptions): LiarsResult {
+  const { seed, side, kinds, onsetSeconds, seconds } = options
+  const engine = new Engine({ seed, aoi: AOI, maxSpeed: MAX_SPEED, uploadCap: UPLINK })
+  const random = streamFor(seed, 'liars')
+  const walkers = new Map<Peer, Wanderer>()
+  const steps: Step[] = []
+  let step = 0
+  const walk = (durationMs: number): void => {
+    for (let elapsedMs = 0; elapsedMs < durationMs; elapsedMs += STEP_MS, step++) {
+      for (const [peer, walker] of walkers) {
+        walker.step()
+        engine.move(peer, { position: [walker.x, 0, walker.z], velocity: [walker.vx, 0, walker.vz] })
+      }
+      steps.forEach((act, index) => act(step + index))
+      engine.runFor(STEP_MS)
+    }
+  }
+  while (walkers.size < options.peers) {
+    while (walkers.size < (options.peers * (engine.now + STEP_MS)) / ENTRANCE_MS) {
+      const walker = new Wanderer(random, side, SPEED)
+      walkers.set(engine.add([walker.x, 0, walker.z]), walker)
+    }
+    walk(STEP_MS)
+  }
+  walk(CALM_MS)
+
+  const liars = new Set(someOf(random, engine.peers, kinds.length === 0 ? 0 : options.liars))
+  const honest = engine.peers.filter(peer => !liars.has(peer))
+  for (const [index, peer] of [...liars].entries()) {
+    const mischief: Mischief = KINDS[kinds[index % kinds.length]]
+    const act = mischief(new Liar(engine, peer, random))
+    if (act) steps.push(act)
+  }
+  const most = sizesOf(honest[0])
+  const second = (): Score => {
+    walk(1000)
+    for (const peer of honest) {
+      for (const [name, size] of Object.entries(sizesOf(peer))) {
+        Object.assign(most, { [name]: Math.max(Reflect.get(most, name), size) })
+      }
+    }
+    return score(honest, engine)
+  }
+  const sent = (): number => honest.reduce((sum, peer) => sum + peer.traffic.sent, 0)
+  const onset = Array.from({ length: onsetSeconds }, second)
+  const sentBefore = sent()
+  const scores = Array.from({ length: seconds }, second)
+  const total = (part: keyof Score): number => scores.reduce((sum, one) => sum + one[part], 0)
+  const isLiar = (key: Uint8Array): boolean => liars.has(engine.network.directory[indexOfKey(key)])
+  const doubted = honest.flatMap(peer => coreOf(peer).links.active.filter(link => link.isDoubted))
+  const liarsDoubted = doubted.filter(link => isLiar(link.key)).length
+  const blames = honest.flatMap(peer => peer.offences)
+  const offences: LiarsResult['offences'] = {}
+  for (const { offence } of blames) offences[offence] = (offences[offence] ?? 0) + 1
+  return {
+    recall: total('near') / total('pairs'),
+    worstSecond: Math.min(...scores.map(({ near, pairs }) => near / pairs)),
+    onset: Math.min(1, ...onset.map(({ near, pairs }) => near / pairs)),
+    errorMean: total('metres') / total('shown'),
+    phantoms: total('phantoms') / seconds / honest.length,
+    bytes: (sent() - sentBefore) / seconds / honest.length,
+    doubted: { liars: liarsDoubted / honest.length, honest: (doubted.length - liarsDoubted) / honest.length },
+    offences,
+    honestBlamed: blames.filter(({ key }) => !isLiar(key)).length,
+    most
+  }
+}
+
+type Score = Record<'pairs' | 'shown' | 'near' | 'metres' | 'phantoms', number>
+
+function score(honest: readonly Peer[], engine: Engine): Score {
+  const sums = { pairs: 0, shown: 0, near: 0, metres: 0, phantoms: 0 }
+  const positions = honest.map(peer => peer.position)
+  for (const [i, watcher] of honest.entries()) {
+    const sightings = watcher.overlay.look(watcher.now)
+    const seen = new Map(sightings.map(({ peerRecord, position }) => [peerRecord.incarnation, position]))
+    sums.phantoms += sightings.filter(({ peerRecord }) => !engine.network.peerAt(peerRecord.key)).length
+    for (const [j, [x, , z]] of positions.entries()) {
+      if (i === j || Math.hypot(x - positions[i][0], z - positions[i][2]) > AOI) continue
+      sums.pairs++
+      const shown = seen.get(honest[j].peerRecord.incarnation)
+      if (!shown) continue
+      const metres = Math.hypot(shown[0] - x, shown[2] - z)
+      sums.shown++
+      sums.metres += metres
+      if (metres <= NEAR_METRES) sums.near++
+    }
+  }
+  return sums
+}
+
+function coreOf(peer: Peer): Core {
+  return Reflect.get(peer.overlay, 'core')
+}
+
+function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
+  const { roster, links, shunning } = coreOf(peer)
+  return {
+    known: roster.all.length,
+    links: links.all.length,
+    reports: links.all.reduce((sum, link) => sum + link.reports.length, 0),
+    queuedBytes: links.all.reduce((sum, link) => sum + link.mailBytes + link.unacknowledgedBytes, 0),
+    shunned: shunning.size
+  }
+}

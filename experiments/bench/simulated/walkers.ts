@@ -1,0 +1,40 @@
+// Peers that wander in a square about the origin.
+import type { Random } from '../../../sim/kernel/random.js'
+import { STEP_MS, Wanderer } from '../../../sim/workloads/movement/walkers.js'
+import type { SimulatedPeer, Simulation } from '../../../sim/engine/simulation.js'
+
+export const AOI = 50
+export const MAX_SPEED = 3.5
+const SPEED = 3
+
+export class Walkers {
+  private readonly walkers = new Map<SimulatedPeer, Wanderer>()
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly random: Random,
+    private readonly side: number
+  ) {}
+
+  /** One for each step. */
+  enter(count: number): void {
+    for (let i = 0; i < count; i++) {
+      const walker = new Wanderer(this.random, this.side, SPEED)
+      this.walkers.set(this.simulation.add([walker.x - this.side / 2, 0, walker.z - this.side / 2]), walker)
+      this.walk(STEP_MS)
+    }
+  }
+
+  /** `each` runs at every step. */
+  walk(durationMs: number, each?: () => void): void {
+    for (let elapsedMs = 0; elapsedMs < durationMs; elapsedMs += STEP_MS) {
+      for (const [peer, walker] of this.walkers) {
+        walker.step()
+        const { x, z, vx, vz } = walker
+        this.simulation.move(peer, { position: [x - this.side / 2, 0, z - this.side / 2], velocity: [vx, 0, vz] })
+      }
+      each?.()
+      this.simulation.runFor(STEP_MS)
+    }
+  }
+}

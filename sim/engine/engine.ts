@@ -1,0 +1,269 @@
+// Peers on a model network in virtual time.
+import {
+  createOverlay as createRealOverlay,
+  seededRandom,
+  type PeerRecord,
+  type Motion,
+  type Overlay,
+  type OverlayOptions,
+  type Vector3
+} from '../../overlay/index.js'
+import {
+  createSharedWorld,
+  createProofCache,
+  type SharedWorld,
+  type SharedWorldOptions,
+  type ProofCache
+} from '../../src/world/index.js'
+import { PeerRecords, indexOfKey } from '../models/peer-records.js'
+import { streamFor, type Random } from '../kernel/random.js'
+import { Dht } from '../models/dht/dht.js'
+import { Volume } from '../models/disk.js'
+import { Joins } from './joins.js'
+import type { Glimpse } from '../metrics/consistency.js'
+import { Traffic, type Usage } from '../metrics/traffic.js'
+import { Network } from '../models/network/network.js'
+import { Peer } from './peer.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, withDefaults, type Conditions, type Settings } from '../kernel/settings.js'
+import type { Entrance, Reentrance, Seen, Simulation } from './simulation.js'
+import { Wheel } from '../kernel/wheel.js'
+
+export type OverlayFactory = (options: OverlayOptions) => Overlay
+export type WorldFactory = (options: SharedWorldOptions) => SharedWorld
+
+const STILL: Readonly<Vector3> = [0, 0, 0]
+/** As long as a real peer waits for others to take its seats. */
+const RETIRE_MS = 1500
+
+/** Each factory puts another protocol, or a wrapped one, in the place of the real one. */
+export function createSimulation(
+  settings: Partial<Settings> = {},
+  createOverlay?: OverlayFactory,
+  createWorld?: WorldFactory
+): Simulation {
+  return new Engine(settings, createOverlay, createWorld)
+}
+
+export class Engine implements Simulation {
+  readonly settings: Settings
+  readonly wheel = new Wheel()
+  readonly network: Network
+  readonly peerRecords: PeerRecords
+  readonly dht: Dht | undefined
+  readonly joins: Joins
+  readonly traffic: Traffic
+  readonly proofs: ProofCache | undefined
+  /** Decides which writes survive a crash. */
+  readonly mishaps: Random
+  readonly servers: Peer[] = []
+  private readonly alive = new Set<Peer>()
+  private readonly ids = new Set<string>()
+  private readonly seeds: Random
+  private readonly kinds: Random
+
+  constructor(
+    settings: Partial<Settings>,
+    readonly createOverlay: OverlayFactory = createRealOverlay,
+    readonly createWorld: WorldFactory = createSharedWorld
+  ) {
+    this.settings = withDefaults(settings)
+    const { seed, dht } = this.settings
+    this.seeds = streamFor(seed, 'peers')
+    this.kinds = streamFor(seed, 'kinds')
+    this.mishaps = streamFor(seed, 'disks')
+    this.network = new Network(this.settings, this.wheel)
+    this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
+    this.dht = dht ? new Dht(this.network) : undefined
+    this.joins = new Joins(this.network)
+    this.traffic = new Traffic(this.wheel, this.alive, this.servers)
+    this.proofs = this.settings.objects && createProofCache()
+  }
+
+  get now(): number {
+    return this.wheel.now
+  }
+
+  get peers(): Peer[] {
+    return [...this.alive]
+  }
+
+  runUntil(timeMs: number): void {
+    if (!(timeMs <= 1000 * MAX_RUN_SECONDS)) throw new RangeError(`a run lasts at most ${MAX_RUN_SECONDS} s`)
+    // A script may have called any overlay or world behind the driver's back.
+    for (const peer of this.alive) peer.arm()
+    this.wheel.runUntil(Math.round(timeMs))
+  }
+
+  runFor(durationMs: number): void {
+    this.runUntil(this.now + durationMs)
+  }
+
+  add(position: Readonly<Vector3>, options: Entrance & { id?: string; isBrowser?: boolean } = {}): Peer {
+    const index = this.network.directory.length
+    const id = options.id ?? String(index)
+    if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
+    if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
+    this.ids.add(id)
+    const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
+    return this.start(index, id, this.peerRecords.first(index, `Peer ${index}`, isBrowser), position, options)
+  }
+
+  /** Before any peer. It never fails, and is in none of the peers' figures. */
+  addServer(): void {
+    const index = this.network.paths.servers++
+    const peerRecord = this.peerRecords.first(index, `Server ${index}`)
+    const random = streamFor(this.settings.seed, peerRecord.name)
+    const server = new Peer(this, index, peerRecord.name, peerRecord, STILL, random, {}, new Volume(false))
+    this.servers.push((this.network.directory[index] = server))
+    server.whenAwake((overlay, now) => overlay.found(now))
+  }
+
+  move(peer: Peer, motion: Motion): void {
+    peer.setCourse(motion.position, motion.velocity ?? STILL)
+    if (peer.isFrozen || !peer.isAlive) return
+    if (peer.objects === undefined) peer.overlay.move(peer.now, motion)
+    else peer.world.moveAvatar(peer.now, motion)
+    peer.arm()
+  }
+
+  teleport(peer: Peer, position: Readonly<Vector3>): void {
+    peer.setCourse(position, STILL)
+    if (!peer.isFrozen) peer.whenAwake((overlay, now) => overlay.teleport(now, position))
+  }
+
+  rename(peer: Peer, name: string): void {
+    const peerRecord = (peer.peerRecord = this.peerRecords.renamed(peer.peerRecord, name))
+    peer.whenAwake((overlay, now) => overlay.setPeerRecord(now, peerRecord))
+  }
+
+  leave(peer: Peer): void {
+    if (peer.isAlive && !peer.isFrozen) {
+      peer.objects?.leave()
+      peer.overlay.leave(peer.now)
+    }
+    this.crash(peer)
+  }
+
+  retire(peer: Peer): void {
+    if (peer.objects === undefined || peer.isFrozen) return this.leave(peer)
+    const leaveAfter = (delayMs: number): void => this.wheel.after(delayMs, () => this.leave(peer))
+    leaveAfter(RETIRE_MS)
+    peer.whenAwake((_, now) => peer.world.keeping.retire(now, () => leaveAfter(0)))
+  }
+
+  crash(peer: Peer): void {
+    if (!this.alive.delete(peer)) return
+    peer.stop()
+    this.traffic.retire(peer)
+    this.joins.gone(peer)
+    this.dht?.gone(peer)
+  }
+
+  restart(peer: Peer, options: Reentrance = {}): Peer {
+    const latest = this.network.directory[peer.index]
+    this.crash(latest)
+    const peerRecord = this.peerRecords.restarted(latest.peerRecord)
+    const entrance = { ...latest.storage, ...options }
+    const keepsDisk = latest.disk.isLasting && entrance.hasLastingDisk !== false && !options.wipe
+    const position = options.position ?? latest.position
+    const restored = options.backup && new Volume(true)
+    restored?.apply(options.backup!)
+    return this.start(
+      peer.index,
+      peer.id,
+      peerRecord,
+      position,
+      entrance,
+      restored ?? (keepsDisk ? latest.disk : undefined)
+    )
+  }
+
+  freeze(peer: Peer, durationMs?: number): void {
+    if (!peer.isAlive || peer.isFrozen) return
+    const frozenAtMs = (peer.stoppedAtMs = this.now)
+    peer.isFrozen = true
+    if (durationMs === undefined) return
+    this.wheel.after(durationMs, () => {
+      if (peer.stoppedAtMs === frozenAtMs) this.thaw(peer)
+    })
+  }
+
+  thaw(peer: Peer): void {
+    if (!peer.isFrozen) return
+    peer.thaw()
+    if (peer.movedAtMs < peer.stoppedAtMs) return
+    this.move(peer, { position: peer.position, velocity: peer.velocity })
+  }
+
+  partition({ inside, oneWay = false }: { inside?: readonly Peer[]; oneWay?: boolean } = {}): void {
+    this.heal()
+    this.network.paths.split(oneWay, inside && new Set(inside.map(peer => peer.index)))
+  }
+
+  heal(): void {
+    this.network.paths.heal()
+    for (const peer of [...this.alive, ...this.servers]) {
+      for (const end of peer.ends.values()) end.resumeAfterHealing()
+      peer.objects?.lines.resumeAfterHealing()
+    }
+  }
+
+  block(a: Peer, b: Peer): void {
+    this.network.paths.block(a.index, b.index)
+  }
+
+  canConnect(a: Peer, b: Peer): boolean {
+    return this.network.paths.canConnect(a.index, b.index)
+  }
+
+  setConditions(conditions: Partial<Conditions>): void {
+    Object.assign(this.settings, conditions)
+  }
+
+  look(peer: Peer): Seen[] {
+    const sightings = peer.overlay.look(peer.now)
+    peer.arm()
+    return sightings.map(({ peerRecord, position, linked }) => ({
+      id: this.ownerOf(peerRecord).id,
+      peerRecord,
+      position,
+      linked
+    }))
+  }
+
+  viewOf(watcher: Peer): Array<Glimpse<Peer>> {
+    const sightings = watcher.overlay.look(watcher.now)
+    watcher.arm()
+    return sightings.map(({ peerRecord, position, ageMs }) => ({ peer: this.ownerOf(peerRecord), position, ageMs }))
+  }
+
+  /** The latest start of the identity on a peer record. */
+  ownerOf(peerRecord: PeerRecord): Peer {
+    return this.network.directory[indexOfKey(peerRecord.key)]
+  }
+
+  startMeasuring(): void {
+    this.traffic.reset()
+    this.dht?.resetCounts()
+  }
+
+  usage(): Usage {
+    return this.traffic.usage(this.joins, this.dht)
+  }
+
+  private start(
+    index: number,
+    id: string,
+    peerRecord: PeerRecord,
+    position: Readonly<Vector3>,
+    entrance: Entrance,
+    disk = new Volume(entrance.hasLastingDisk ?? true)
+  ): Peer {
+    const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
+    const peer = new Peer(this, index, id, peerRecord, position, random, entrance, disk)
+    this.network.directory[index] = peer
+    this.alive.add(peer)
+    this.joins.begin(peer, entrance.via)
+    return peer
+  }
+}

@@ -1,0 +1,345 @@
+// The driver of one overlay, and of the shared world beside it, from one start to its end.
+import type {
+  PeerRecord,
+  CloseReason,
+  Contact,
+  Delivery,
+  LinkId,
+  Offence,
+  Overlay,
+  OverlayHost,
+  Vector3
+} from '../../overlay/index.js'
+import type { ObjectEvent, SharedWorld } from '../../src/world/index.js'
+import type { Random } from '../kernel/random.js'
+import { drawClock, type Clock } from '../models/clock.js'
+import { Cpu } from '../models/cpu.js'
+import type { Volume } from '../models/disk.js'
+import type { Found } from '../models/dht/dht.js'
+import type { Engine } from './engine.js'
+import { record } from './log.js'
+import { headersFor } from '../models/network/headers.js'
+import type { LinkEnd } from '../models/network/link.js'
+import { PeerObjects } from './world-driver.js'
+import { MAX_RUN_SECONDS } from '../kernel/settings.js'
+import type { BehaviourFailure, Entrance, SimulatedPeer } from './simulation.js'
+import type { Alarm } from '../kernel/wheel.js'
+
+const NEVER = 1000 * MAX_RUN_SECONDS + 1
+const SHORTCUTS = 64
+
+/** As much of an overlay as a run of movement calls. */
+export type Participant = Pick<
+  Overlay,
+  | 'deadline'
+  | 'isPlaced'
+  | 'advance'
+  | 'found'
+  | 'join'
+  | 'leave'
+  | 'move'
+  | 'look'
+  | 'accept'
+  | 'opened'
+  | 'closed'
+  | 'receive'
+  | 'drained'
+>
+
+export class Peer implements SimulatedPeer, OverlayHost, Alarm {
+  isAlive = true
+  isFrozen = false
+  /** Since when it has been running: its start, or the end of its last freeze. */
+  awakeSinceMs: number
+  /** When it last crashed, left or froze. */
+  stoppedAtMs = 0
+  readonly deliveries: Delivery[] = []
+  readonly events: ObjectEvent[] = []
+  readonly lost: string[] = []
+  readonly failures: BehaviourFailure[] = []
+  readonly traffic = { sent: 0, received: 0 }
+  readonly lineTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
+  readonly cpu: Cpu | undefined
+  readonly storage: Pick<Entrance, 'hasLastingDisk' | 'keepsAll' | 'quotaBytes'>
+  /** Only in a simulation with objects, and until the peer has gone. */
+  objects: PeerObjects | undefined = undefined
+  readonly ends = new Map<LinkId, LinkEnd>()
+  linkCount = 0
+  joinHops = NaN
+  garbageCloses = 0
+  readonly offences: SimulatedPeer['offences'] = []
+  uplinkFreeMs = 0
+
+  // What it has used since `meteredSinceMs`.
+  meteredSinceMs: number
+  bytes = 0
+  bytesIn = 0
+  headerBytes = 0
+  headerBytesIn = 0
+  frames = 0
+  dials = 0
+  gossipBytes = 0
+  mostLinks = 0
+
+  /** The truth: the avatar's position at `movedAtMs`, then its velocity. */
+  private readonly course = [0, 0, 0, 0, 0, 0]
+  movedAtMs = 0
+
+  private running: Overlay | undefined
+  readonly clock: Clock
+  /** Ends by the low bits of their ids, which spares most writes the cache misses of the map. */
+  private readonly shortcuts = new Array<LinkEnd | undefined>(SHORTCUTS).fill(undefined)
+  private wakeAtMs = NEVER
+  /** The overlay may write to an incoming link before `accept` has returned its id. */
+  private admitting: LinkEnd | undefined = undefined
+  private postponed: Array<(overlay: Overlay, now: number) => void> = []
+
+  constructor(
+    private readonly engine: Engine,
+    readonly index: number,
+    readonly id: string,
+    public peerRecord: PeerRecord,
+    position: Readonly<Vector3>,
+    random: Random,
+    entrance: Entrance,
+    readonly disk: Volume
+  ) {
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = engine.settings
+    const uploadBudget = entrance.uploadBudget ?? engine.settings.uploadBudget
+    this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
+    this.clock = drawClock(clockSkew, random)
+    this.setCourse(position, [0, 0, 0])
+    this.cpu = objects?.cpu && new Cpu(objects.cpu, engine.wheel)
+    this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
+    const rules = { aoi, maxSpeed }
+    this.running = engine.createOverlay({
+      rules,
+      peerRecord,
+      position,
+      host: this,
+      random,
+      dht,
+      uploadBudget,
+      fadeMs,
+      looseness
+    })
+    if (objects !== undefined) this.objects = new PeerObjects(engine, this, entrance.behaviours, random)
+  }
+
+  get overlay(): Overlay {
+    if (this.running === undefined) throw new Error(`peer ${this.id} has gone`)
+    return this.running
+  }
+
+  get world(): SharedWorld {
+    if (this.objects !== undefined) return this.objects.world
+    throw new Error(this.isAlive ? 'this simulation has no `objects` setting' : `peer ${this.id} has gone`)
+  }
+
+  /** Of another protocol. It has no avatar, and the network favours it. */
+  get isServer(): boolean {
+    return this.index < this.engine.network.paths.servers
+  }
+
+  get isBrowser(): boolean {
+    return this.peerRecord.addresses.length === 0
+  }
+
+  get now(): number {
+    return this.clock.read(this.engine.wheel.now)
+  }
+
+  get position(): Vector3 {
+    const seconds = (this.engine.wheel.now - this.movedAtMs) / 1000
+    const [x, y, z, vx, vy, vz] = this.course
+    return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
+  }
+
+  get velocity(): Vector3 {
+    return [this.course[3], this.course[4], this.course[5]]
+  }
+
+  get linked(): string[] {
+    const { directory } = this.engine.network
+    return [...this.ends.values()].filter(end => end.isOpen).map(end => directory[end.farIndex].id)
+  }
+
+  setCourse(position: Readonly<Vector3>, velocity: Readonly<Vector3>): void {
+    for (let axis = 0; axis < 3; axis++) {
+      this.course[axis] = position[axis]
+      this.course[3 + axis] = velocity[axis]
+    }
+    this.movedAtMs = this.engine.wheel.now
+  }
+
+  /** Call after anything that may have moved a deadline. One that moved later costs nothing. */
+  arm(earliestMs = 0): void {
+    const { wheel } = this.engine
+    const { deadline } = this.overlay
+    this.cpu?.catchUp()
+    const soonest = this.objects === undefined ? deadline : Math.min(deadline, this.objects.world.deadline)
+    const dueMs = Math.max(this.clock.reaches(soonest), wheel.now, earliestMs)
+    if (!(dueMs < this.wakeAtMs)) return
+    this.wakeAtMs = dueMs | 0
+    wheel.schedule(this.wakeAtMs, this, this.wakeAtMs)
+  }
+
+  fire(dueMs: number): void {
+    if (dueMs !== this.wakeAtMs) return
+    this.wakeAtMs = NEVER
+    if (!this.isAlive || this.isFrozen) return
+    this.advance()
+    this.arm(dueMs + 1)
+  }
+
+  private advance(): void {
+    const { overlay, objects, now } = this
+    if (overlay.deadline <= now) overlay.advance(now)
+    if (objects !== undefined && objects.world.deadline <= now) objects.world.advance(now)
+  }
+
+  /** Calls the overlay now, or when the peer thaws, or never if it has gone. */
+  whenAwake(call: (overlay: Overlay, now: number) => void): void {
+    if (!this.isAlive) return
+    if (this.isFrozen) return void this.postponed.push(call)
+    call(this.overlay, this.now)
+    this.arm()
+  }
+
+  /** Overdue timers run before the frames that waited, as in an event loop: the harder order for the protocol. */
+  thaw(): void {
+    this.isFrozen = false
+    this.awakeSinceMs = this.engine.wheel.now
+    this.whenAwake(() => this.advance())
+    for (const call of this.postponed.splice(0)) this.whenAwake(call)
+    for (const end of this.ends.values()) end.resume()
+    this.objects?.lines.resume()
+  }
+
+  /** Lets go of the overlay, so that a run with much churn does not keep them all. */
+  stop(): void {
+    if (!this.isFrozen) this.stoppedAtMs = this.engine.wheel.now
+    this.isAlive = this.isFrozen = false
+    this.objects?.stop()
+    this.objects = undefined
+    for (const end of this.ends.values()) end.abandon()
+    this.running = undefined
+    this.postponed = []
+  }
+
+  admit(end: LinkEnd, key: Uint8Array): boolean {
+    this.admitting = end
+    const link = this.overlay.accept(this.now, key)
+    this.admitting = undefined
+    this.arm()
+    if (link === undefined) return false
+    end.id = link
+    if (!end.isClosed) this.ends.set(link, end)
+    this.count(end)
+    return true
+  }
+
+  open(end: LinkEnd): void {
+    this.engine.dht?.connect(this)
+    this.overlay.opened(this.now, end.id)
+    this.count(end)
+    this.arm()
+  }
+
+  forget(end: LinkEnd): void {
+    this.ends.delete(end.id)
+    this.shortcuts[end.id & (SHORTCUTS - 1)] = undefined
+    if (!end.isOpen) return
+    end.isOpen = false
+    this.objects?.gossip.unlinked(end)
+    this.linkCount--
+    if (!this.isServer) this.engine.traffic.linksChanged(-1)
+  }
+
+  /** Only after the overlay has had its say, since it may drop one link to make room for another. */
+  private count(end: LinkEnd): void {
+    if (end.isClosed) return
+    end.isOpen = true
+    this.mostLinks = Math.max(this.mostLinks, ++this.linkCount)
+    if (!this.isServer) this.engine.traffic.linksChanged(1)
+    this.engine.dht?.connect(this)
+    this.objects?.gossip.linked(end)
+  }
+
+  wrote(bytes: number, isMulticast = false): void {
+    this.bytes += bytes
+    this.headerBytes += headersFor(bytes, isMulticast)
+    this.traffic.sent += bytes
+    this.frames++
+  }
+
+  read(bytes: number, isMulticast = false): void {
+    this.bytesIn += bytes
+    this.headerBytesIn += headersFor(bytes, isMulticast)
+    this.traffic.received += bytes
+  }
+
+  /** For bytes that are counted as part of a frame, and not carried. */
+  lent(bytes: number, receiver: Peer): void {
+    this.bytes += bytes
+    this.traffic.sent += bytes
+    receiver.bytesIn += bytes
+  }
+
+  dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {
+    this.dials++
+    this.ends.set(link, this.engine.network.dial(this, link, target.key, via))
+  }
+
+  send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
+    this.wrote(frame.length)
+    let end = this.shortcuts[link & (SHORTCUTS - 1)]
+    if (end?.id !== link) end = this.shortcuts[link & (SHORTCUTS - 1)] = this.ends.get(link)
+    return (end ?? this.admitting)?.send(frame, reliable) ?? true
+  }
+
+  close(link: LinkId, reason: CloseReason): void {
+    if (reason === 'garbage') this.garbageCloses++
+    ;(this.ends.get(link) ?? this.admitting)?.close()
+  }
+
+  offended(offence: Offence, peerRecord: PeerRecord | undefined, key: Uint8Array): void {
+    record(this.offences, { offence, peerRecord, key })
+  }
+
+  readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
+    return this.engine.peerRecords.read(bytes)
+  }
+
+  revisePeerRecord(): PeerRecord {
+    return (this.peerRecord = this.engine.peerRecords.renamed(this.peerRecord, this.peerRecord.name))
+  }
+
+  register(tile: string): void {
+    this.engine.dht?.register(this, tile)
+  }
+
+  lookUp(tile: string): void {
+    const answer = ({ contacts, servers, rounds }: Found): void =>
+      this.whenAwake((overlay, now) => {
+        this.engine.joins.lookedUp(this, rounds)
+        overlay.lookedUp(now, tile, contacts, servers)
+      })
+    if (this.engine.dht === undefined)
+      this.engine.wheel.after(1, () => answer({ contacts: [], servers: [], rounds: 0, requests: 0 }))
+    else this.engine.dht.lookUp(this, tile, answer)
+  }
+
+  placed(hops: number): void {
+    this.engine.joins.placed(this, hops)
+  }
+
+  joinRouted(joiner: PeerRecord, hops: number): void {
+    this.engine.joins.joinRouted(this.engine.ownerOf(joiner), hops)
+  }
+
+  deliver(message: Delivery): void {
+    if (this.objects?.world.deliver(message)) return
+    record(this.deliveries, { ...message, origin: [...message.origin], payload: message.payload.slice() })
+  }
+}

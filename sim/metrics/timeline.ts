@@ -1,0 +1,37 @@
+// How a run goes from second to second, and how its figures are spread.
+import type { Engine } from '../engine/engine.js'
+import type { Consistency } from './consistency.js'
+import { Histogram, ratio } from './histogram.js'
+
+/** `up` is bytes for each peer in the second before. */
+export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 'up' | 'links', number | null>
+
+/** Each at `QUANTILES`. `up` is over the peers that are there at the end. */
+export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds', number[]>
+
+export class Course {
+  private sent = 0
+
+  constructor(private readonly engine: Engine) {}
+
+  sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
+    const { peers, network } = this.engine
+    const before = this.sent
+    this.sent = network.directory.reduce((sum, peer) => sum + (peer.isServer ? 0 : peer.traffic.sent), 0)
+    const links = peers.reduce((sum, { linkCount }) => sum + linkCount, 0)
+    return {
+      t,
+      peers: peers.length,
+      ...accuracy,
+      up: ratio(this.sent - before, peers.length),
+      links: ratio(links, peers.length)
+    }
+  }
+
+  distributions({ drift, ages }: Consistency): Distributions {
+    const { peers, now, joins } = this.engine
+    const up = new Histogram()
+    for (const { bytes, meteredSinceMs } of peers) up.add(bytes / Math.max(1, (now - meteredSinceMs) / 1000))
+    return { drift: drift.quantiles, updateAge: ages.quantiles, up: up.quantiles, joinSeconds: joins.seconds.quantiles }
+  }
+}

@@ -1,0 +1,95 @@
+// Who can be found under which key, and how a dial becomes a link.
+import { equalBytes, type LinkId } from '../../../overlay/index.js'
+import { indexOfKey } from '../peer-records.js'
+import type { Peer } from '../../engine/peer.js'
+import type { Settings } from '../../kernel/settings.js'
+import type { Wheel } from '../../kernel/wheel.js'
+import { FramePool } from './frames.js'
+import { LinkEnd } from './link.js'
+import { Paths } from './paths.js'
+
+/** An unanswered handshake starts again this often, until the overlay gives the dial up. */
+export const REDIAL_MS = 1000
+/** As many as a real peer tries. */
+const SIGNALLERS = 2
+/** The id of an incoming link until `accept` has returned one. */
+const UNNAMED = -1
+
+export class Network {
+  readonly frames = new FramePool()
+  readonly paths: Paths
+  /** The latest start of each identity, by index, whether it still runs or not. */
+  readonly directory: Peer[] = []
+
+  constructor(
+    readonly settings: Settings,
+    readonly wheel: Wheel
+  ) {
+    this.paths = new Paths(settings)
+  }
+
+  peerAt(key: Uint8Array): Peer | undefined {
+    const peer: Peer | undefined = this.directory[indexOfKey(key)]
+    return peer !== undefined && equalBytes(peer.peerRecord.key, key) ? peer : undefined
+  }
+
+  /** Whether `target` would answer a handshake from `peer` now. */
+  answers(target: Peer, peer: Peer): boolean {
+    return target.isAlive && !target.isFrozen && this.paths.canConnect(peer.index, target.index)
+  }
+
+  /** When the last of these bytes leaves a peer, behind what its processor and its uplink have queued. */
+  departureMs(peer: Peer, bytes: number): number {
+    const { settings, wheel } = this
+    const readyMs = peer.cpu === undefined ? wheel.now : wheel.now + Math.round(peer.cpu.backlogMs)
+    if (settings.uploadCap === Infinity || peer.isServer) return readyMs
+    peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, readyMs) + (1000 * bytes) / settings.uploadCap
+    return Math.floor(peer.uplinkFreeMs)
+  }
+
+  /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
+  dial(peer: Peer, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
+    const index = this.peerAt(key)?.index ?? peer.index
+    const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index), true)
+    if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
+    if (!this.directory[index].isBrowser) this.beginHandshake(end)
+    else this.signal(end, via)
+    return end
+  }
+
+  /** A browser is dialled through a common link, at the cost of an offer and an answer over both legs. */
+  private signal(end: LinkEnd, via: readonly LinkId[]): void {
+    for (const link of via.slice(0, SIGNALLERS)) {
+      const near = end.peer.ends.get(link)
+      const signaller = near && this.directory[near.farIndex]
+      if (!near || !signaller || !this.answers(signaller, end.peer)) continue
+      const far = [...signaller.ends.values()].find(({ isOpen, farIndex }) => isOpen && farIndex === end.farIndex)
+      if (!far) continue
+      return this.wheel.after(this.paths.roundTripsMs(near.latencyMs + far.latencyMs, 1), () =>
+        this.beginHandshake(end)
+      )
+    }
+  }
+
+  private beginHandshake(end: LinkEnd): void {
+    if (end.isClosed) return
+    const target = this.directory[end.farIndex]
+    if (!this.answers(target, end.peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
+    const takesMs = Math.max(1, this.paths.roundTripsMs(end.latencyMs, this.settings.dialRtts))
+    this.wheel.after(takesMs, () => this.finishHandshake(end, target))
+  }
+
+  private finishHandshake(end: LinkEnd, target: Peer): void {
+    const { peer } = end
+    if (end.isClosed) return
+    if (peer.isFrozen || !this.answers(target, peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
+    const far = new LinkEnd(this, target, UNNAMED, peer.index, end.latencyMs, false)
+    far.far = end
+    end.far = far
+    if (!target.admit(far, peer.peerRecord.key)) {
+      end.far = undefined
+      end.turnAway()
+    }
+    peer.open(end)
+  }
+}

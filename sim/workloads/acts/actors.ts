@@ -1,0 +1,53 @@
+// What a run asks of its peers beside moving. Simulated and real peers both fit, so both get the same acts and scores.
+import type { Vector3 } from '../../../overlay/index.js'
+import type { Engine } from '../../engine/engine.js'
+import type { Crowd, Watched } from '../../metrics/consistency.js'
+import type { Peer } from '../../engine/peer.js'
+
+export interface Troupe<P extends Watched> extends Crowd<P> {
+  /** Those that are awake and have their place. */
+  readonly ready: readonly P[]
+  /** A shared object whose `value` is 0. */
+  spawn(peer: P, position: Vector3, acknowledged: (id: string) => void): void
+  /** Sets the `value` of the object in view that `lot`, from 0 to 1, picks. */
+  edit(peer: P, lot: number, value: number, acknowledged: (id: string) => void): void
+  /** Of the objects in view, by id. */
+  valuesOf(peer: P): ReadonlyMap<string, number>
+  list(peer: P, key: string): void
+  lookUp(peer: P, key: string, answer: (contacts: number, requests: number) => void): void
+}
+
+export function troupeOf(engine: Engine): Troupe<Peer> {
+  return {
+    settings: engine.settings,
+    get now() {
+      return engine.now
+    },
+    get peers() {
+      return engine.peers
+    },
+    get ready() {
+      return engine.peers.filter(peer => !peer.isFrozen && peer.overlay.isPlaced)
+    },
+    viewOf: watcher => engine.viewOf(watcher),
+    spawn(peer, position, acknowledged) {
+      const options = { position, shared: true, props: { value: 0 } }
+      const id: string = peer.world.spawn(peer.now, options, refusal => refusal ?? acknowledged(id))
+      peer.arm()
+    },
+    edit(peer, lot, value, acknowledged) {
+      const objects = peer.world.look(peer.now)
+      const id = objects.at(Math.floor(lot * objects.length))?.id
+      if (id !== undefined) peer.world.set(peer.now, id, { props: { value } }, refusal => refusal ?? acknowledged(id))
+      peer.arm()
+    },
+    valuesOf(peer) {
+      const values = new Map(peer.world.look(peer.now).map(({ id, props }) => [id, Number(props.value)]))
+      peer.arm()
+      return values
+    },
+    list: (peer, key) => peer.register(key),
+    lookUp: (peer, key, answer) =>
+      engine.dht?.lookUp(peer, key, ({ contacts, requests }) => answer(contacts.length, requests))
+  }
+}
