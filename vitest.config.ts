@@ -9,13 +9,13 @@ const PURE_TESTS = [
   'test/{behaviours,scene-manual}.test.ts'
 ]
 /** These replace a module, which vitest can do only in code that it loads itself. */
-const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/storage/local.test.ts']
+const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/storage/browser.test.ts']
 const NOT_TESTS = ['**/node_modules', 'dist']
 
 const ROOT = import.meta.dirname
 const IS_BUILT = /^(overlay|sim|experiments|bin|src(?!.testing))\b.*\.js$/
 /** A thread's script exists only in the build. */
-const STARTS_A_THREAD = /^src.platform.node.stun\.js$/
+const STARTS_A_THREAD = /^src.net.patches.ice-listener\.js$/
 
 /** Node runs the build itself, which is what ships, and is much faster than vitest's rewriting of each import. */
 const fromBuild = (isBuilt: RegExp): Plugin => ({

@@ -42,9 +42,9 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
   const [{ loadBehaviours }, { allBehaviours }, { BUILT_IN }, { loadScene }, { lineOf, SceneError }] =
     await Promise.all([
       import('./behaviours.js'),
-      import('../src/entry/behaviours.js'),
+      import('../src/peer/entry/behaviours.js'),
       import('../src/world/behaviours/index.js'),
-      import('../src/formats/scene/load.js'),
+      import('../src/platform/node/load-scene.js'),
       import('../src/formats/scene/mistakes.js')
     ])
   const own = await loadBehaviours(modules)

@@ -23,7 +23,7 @@ async function runExport(file: string, flags: Flags): Promise<void> {
   const { data, join: invite, inventory } = flags
   if (data === undefined && invite === undefined) throw new UsageError('name the world with --data or --join')
   if (data === undefined && inventory) throw new UsageError('--inventory needs --data, which says whose')
-  const { exportCheckpoint } = await import('../src/formats/checkpoint/export.js')
+  const { exportCheckpoint } = await import('../src/admin/export.js')
   const scope = inventory ? 'inventory' : 'world'
   const checkpoint = await exportCheckpoint(file, { data, invite, scope }).catch(rethrow)
   const { id } = checkpoint.definition.world
@@ -45,7 +45,7 @@ export function adviceAfterRestore(data: string, scope: Checkpoint['scope'], byt
 
 async function runRestore(file: string, flags: Flags & { data: string }): Promise<void> {
   const { data, reset = false } = flags
-  const { restoreCheckpoint } = await import('../src/formats/checkpoint/restore.js')
+  const { restoreCheckpoint } = await import('../src/admin/restore.js')
   const { checkpoint, world, bytes } = await restoreCheckpoint(file, data, reset).catch(rethrow)
   const { id } = world
   const next = adviceAfterRestore(data, checkpoint.scope, bytes, reset)

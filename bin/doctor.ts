@@ -6,8 +6,8 @@ import { rethrow } from './wrong-calls.js'
 
 async function doctor({ json, ...flags }: Omit<PeerFlags, 'teleports'> & { json?: boolean }): Promise<void> {
   const [{ examine }, { adviceFor }] = await Promise.all([
-    import('../src/doctor/examine.js'),
-    import('../src/doctor/advice.js')
+    import('../src/admin/doctor/examine.js'),
+    import('../src/admin/doctor/advice.js')
   ])
   const findings = await examine(toEnterOptions({ ...flags, teleports: true })).catch(rethrow)
   const { verdict, lines } = adviceFor(findings)

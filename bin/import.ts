@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander'
 import { MAX_COORDINATE } from '../overlay/limits.js'
-import type { Model, ModelOptions, Vector3 } from '../src/api/peer.js'
+import type { Model, ModelOptions, Vector3 } from '../src/api/types.js'
 import { notEmpty, pointWithin, UsageError } from './flags.js'
 import { printable, safeJson, warn } from './printable.js'
 import { rethrow, rethrowAbout } from './wrong-calls.js'
@@ -34,7 +34,7 @@ async function place(
   { name, levels, size }: Model,
   { join: invite, data, at }: Flags
 ): Promise<{ id: string; asset: string }> {
-  const { enterOnErrand } = await import('../src/entry/errand.js')
+  const { enterOnErrand } = await import('../src/admin/visit.js')
   const { peer } = await enterOnErrand({ invite, data, at, name: 'Importer' }).catch(rethrow)
   try {
     const { id: asset, kept } = peer.addAsset(levels)

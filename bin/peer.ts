@@ -7,7 +7,7 @@ import {
   MIN_SPEED_LIMIT,
   MIN_UPLOAD_BUDGET
 } from '../overlay/limits.js'
-import type { EnterOptions, KeeperPolicy, Vector3 } from '../src/api/peer.js'
+import type { EnterOptions, KeeperPolicy, Vector3 } from '../src/api/types.js'
 import {
   integerIn,
   ipAddress,

@@ -46,7 +46,7 @@ async function runRecover({ data, join: invite, dryRun, yes, force, json }: Flag
     throw new Error('the recovery was declined, and nothing was changed')
   }
 
-  const { recoverLedger } = await import('../src/recovery/recover.js')
+  const { recoverLedger } = await import('../src/admin/recover.js')
   const { world, report, isRecovered } = await recoverLedger({ data, invite }, approve).catch((error: unknown) => {
     if (error instanceof VorldError && error.code === 'forbidden') throw new UsageError(error.message)
     return rethrow(error)

@@ -1,7 +1,7 @@
 import { Console } from 'node:console'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { enterSteered, type Entered } from '../src/entry/enter.js'
+import { enterSteered, type Entered } from '../src/peer/enter.js'
 import type { EnterOptions } from '../src/index.js'
 import { nodePlatform } from '../src/platform/node/platform.js'
 import { loadBehaviours } from './behaviours.js'

@@ -1,5 +1,5 @@
 import { renderUnicodeCompact } from 'uqr'
-import type { Avatar, Peer, Sender } from '../src/api/peer.js'
+import type { Avatar, Peer, Sender } from '../src/api/types.js'
 import { isLoopback } from '../src/platform/node/ports.js'
 import { printable } from './printable.js'
 

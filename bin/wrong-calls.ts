@@ -1,5 +1,5 @@
 import { VorldError } from '../src/api/errors.js'
-import { Unreadable } from '../src/formats/text/folder.js'
+import { Unreadable } from '../src/formats/files/folder.js'
 import { UsageError } from './flags.js'
 
 /** Refusals that the same call would meet anywhere, at any time. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createSimulation } from '../dist/sim/index.js'
-import { exportCheckpoint } from '../dist/src/formats/checkpoint/export.js'
+import { exportCheckpoint } from '../dist/src/admin/export.js'
 import { enterWorld } from '../dist/src/index.js'
 import { FOLDER, gather, settled } from './rpc-peers.js'
 import { fail } from './run.js'

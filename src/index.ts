@@ -1,12 +1,12 @@
 // The library in Node. browser.ts exports the same names.
-import type { EnterOptions, Files, IdentityOptions, Model, ModelOptions, Peer } from './api/peer.js'
-import { enter } from './entry/enter.js'
+import type { EnterOptions, Files, IdentityOptions, Model, ModelOptions, Peer } from './api/types.js'
+import { enter } from './peer/enter.js'
 import { nodePlatform } from './platform/node/platform.js'
 import { importHeld } from './formats/models/import.js'
 import { exportFrom, importInto } from './storage/identity.js'
 
-export type * from './api/peer.js'
-export { createBot } from './bots/bot.js'
+export type * from './api/types.js'
+export { createBot } from './peer/bot/bot.js'
 export { VorldError, type VorldErrorCode } from './api/errors.js'
 
 /** Found, join or reopen a world. Resolves once the peer has its place; rejects with a `VorldError`. */

@@ -5,7 +5,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
-import type { EnterOptions } from './api/peer.js'
+import type { EnterOptions } from './api/types.js'
 import { eventually, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from './testing/peers.js'
 
 const SCRIPT = `

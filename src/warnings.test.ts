@@ -1,9 +1,9 @@
 // Node warns of a leak when an eleventh listener waits on a signal. Ordinary use must not print that.
 import { expect, onTestFinished, test } from 'vitest'
-import { signalFor } from './net/relay.js'
+import { signalFor } from './net/patches/circuit-relay.js'
 import { startBareNode } from './testing/nodes.js'
 import { startPeer } from './testing/peers.js'
-import { within } from './api/timeout.js'
+import { within } from './async/signals.js'
 
 const DOZEN = Array.from({ length: 12 }, (_, index) => index)
 

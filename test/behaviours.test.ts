@@ -1,7 +1,7 @@
 // The built-in behaviours, run by the real shared world on simulated peers.
 import { describe, expect, test } from 'vitest'
 import { createSimulation, loadPhysics, type SimulatedPeer } from '../sim/index.js'
-import { loadScene } from '../src/formats/scene/load.js'
+import { loadScene } from '../src/platform/node/load-scene.js'
 import { BUILT_IN } from '../src/world/behaviours/index.js'
 import { blueprintOf } from '../src/world/index.js'
 import type { Json, ObjectEvent, ObjectOptions, ObjectView, Vector3 } from '../src/world/index.js'

@@ -1,7 +1,7 @@
 // Voice, the chairlift, the bots and the mission in real pages.
 import type { BrowserContext, Page } from 'playwright-core'
 import { expect, test } from 'vitest'
-import type { Vector3 } from '../src/api/peer.js'
+import type { Vector3 } from '../src/api/types.js'
 import { distance, entered, newVisitor, openWorld, positionSeen, say, standAt } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 

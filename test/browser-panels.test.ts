@@ -1,7 +1,7 @@
 // What a visitor meets in the panels, in long visits of few pages.
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
-import type { Peer } from '../src/api/peer.js'
+import type { Peer } from '../src/api/types.js'
 import { heard, startPeer as startLibraryPeer } from '../src/testing/peers.js'
 import { entered, newVisitor, openWorld, say, standAt } from './pages.js'
 import { startPeer } from './rpc-peer.js'

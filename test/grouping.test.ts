@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { Edits } from '../client/build/edits.js'
 import { grouped, ungrouped } from '../client/build/grouping.js'
-import type { Peer, WorldObject } from '../src/api/peer.js'
+import type { Peer, WorldObject } from '../src/api/types.js'
 import { startPeer } from '../src/testing/peers.js'
 
 const roots = (peer: Peer): WorldObject[] => peer.look().objects.filter(({ parent }) => parent === null)

@@ -2,7 +2,7 @@
 import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core'
 import { expect } from 'vitest'
 import { RADIANS_PER_PIXEL } from '../client/controls.js'
-import type { Peer, Vector3 } from '../src/api/peer.js'
+import type { Peer, Vector3 } from '../src/api/types.js'
 import { newProfile } from '../src/testing/browser.js'
 
 declare global {

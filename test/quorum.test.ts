@@ -1,6 +1,6 @@
 // Who must be there for the ledger to run, and what the others are told when they are not.
 import { expect, test } from 'vitest'
-import type { Stats } from '../src/api/peer.js'
+import type { Stats } from '../src/api/types.js'
 import { Running, scratchFolder, VORLD } from './processes.js'
 import { startPeer, type RpcPeer } from './rpc-peer.js'
 

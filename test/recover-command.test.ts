@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import type { Stats } from '../src/api/peer.js'
+import type { Stats } from '../src/api/types.js'
 import { scratchFolder, vorld } from './processes.js'
 import { startPeer } from './rpc-peer.js'
 

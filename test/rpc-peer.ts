@@ -1,4 +1,4 @@
-import type { Avatar } from '../src/api/peer.js'
+import type { Avatar } from '../src/api/types.js'
 import { Running, VORLD } from './processes.js'
 
 export interface Message<Result = unknown> {

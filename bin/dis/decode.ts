@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { BadRecording } from '../../src/gateways/dis/captures/datagram.js'
 import { geodeticOf } from '../../src/gateways/dis/earth.js'
-import * as pdu from '../../src/gateways/dis/pdu.js'
-import { readPdus } from '../../src/gateways/dis/reading.js'
+import * as pdu from '../../src/gateways/dis/pdu/types.js'
+import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
 import { printable, safeJson, warn } from '../printable.js'
 import { withRecording } from './files.js'
 

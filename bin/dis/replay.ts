@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { BadRecording, type Captured } from '../../src/gateways/dis/captures/datagram.js'
-import { readPdus } from '../../src/gateways/dis/reading.js'
+import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
 import { openNetwork, textOf, type NetworkOptions } from '../../src/gateways/dis/udp.js'
 import { isLoopback } from '../../src/platform/node/ports.js'
 import { warn } from '../printable.js'

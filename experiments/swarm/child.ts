@@ -1,8 +1,8 @@
 // A process that runs some of a swarm's peers, and does with them what it is told.
-import { enterSteered, type Entered } from '../../src/entry/enter.js'
+import { enterSteered, type Entered } from '../../src/peer/enter.js'
 import type { Vector3, WorldObject } from '../../src/index.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
-import { ignore } from '../../src/api/timeout.js'
+import { ignore } from '../../src/async/signals.js'
 import { sharedNow, type Answers, type Course, type Observation, type Order, type Reply } from './orders.js'
 
 /** Tells a swarm's objects from those that the world had. */

@@ -1,7 +1,7 @@
 // Real peers as their conductor knows them: what it has told them, and what they last reported.
 import { Histogram, oneOf, streamFor, type Glimpse, type Random, type Troupe, type Watched } from '../../sim/index.js'
 import type { EnterOptions, Vector3, WorldOptions } from '../../src/index.js'
-import { ignore } from '../../src/api/timeout.js'
+import { ignore } from '../../src/async/signals.js'
 import type { Crew } from './crew.js'
 import { sharedNow, type Course, type Observation } from './orders.js'
 

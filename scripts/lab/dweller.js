@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { seededRandom } from '../../dist/overlay/index.js'
-import { enterSteered } from '../../dist/src/entry/enter.js'
+import { enterSteered } from '../../dist/src/peer/enter.js'
 import { importModel, VorldError } from '../../dist/src/index.js'
 import { nodePlatform } from '../../dist/src/platform/node/platform.js'
 import { ownSettings, serve } from './members.js'

@@ -1,5 +1,5 @@
 // One tab through 600 changes of neighbour, each a WebRTC connection. Chromium allows 500 unless they are really freed.
-import { enter } from '../../dist/src/entry/enter.js'
+import { enter } from '../../dist/src/peer/enter.js'
 import { nodePlatform } from '../../dist/src/platform/node/platform.js'
 import { settled, startPeer } from '../rpc-peers.js'
 import './internet.js'

@@ -1,7 +1,7 @@
 // Checks of what callers pass in. JavaScript callers have no types, so nothing is taken on trust.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { MAX_ANIMATION, MAX_COORDINATE, MAX_NAME_BYTES, MAX_OUTFIT_BYTES } from '../../overlay/index.js'
-import type { Motion, Quaternion, Vector3 } from './peer.js'
+import type { Motion, Quaternion, Vector3 } from './types.js'
 import { VorldError } from './errors.js'
 
 /** A value as a message shows it: short, and on one line. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
-import type { Peer, Vector3 } from '../api/peer.js'
+import type { Peer, Vector3 } from '../api/types.js'
 import { startPeer } from '../testing/peers.js'
 import { createSplitNetwork } from '../testing/split.js'
 

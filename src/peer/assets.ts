@@ -1,9 +1,9 @@
 // The part of a `Peer` that adds and reads assets.
-import type { Peer } from '../api/peer.js'
+import type { Peer } from '../api/types.js'
 import { checkedVector, checkFunction, checkKeys, refuse } from '../api/checks.js'
 import { VorldError } from '../api/errors.js'
-import { ignore } from '../api/timeout.js'
-import { translated, type Calls } from './calls.js'
+import { ignore } from '../async/signals.js'
+import { translated, type Calls } from './driver/calls.js'
 
 export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'addAsset' | 'readAsset'> {
   return {

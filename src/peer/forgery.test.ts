@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest'
-import * as keys from '../api/keys.js'
+import * as keys from '../identity/keys.js'
 import { eventually, heard, startPeer } from '../testing/peers.js'
 
-vi.mock('../api/keys.js', { spy: true })
+vi.mock('../identity/keys.js', { spy: true })
 
 test("an edit that is gossiped without its author's signature changes nothing, and its sender is dropped", async () => {
   const honest = await startPeer()

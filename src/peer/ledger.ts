@@ -1,6 +1,6 @@
 // The part of a `Peer` that rests on its world's keepers. The world checks the arguments.
-import type { Peer, Vector3 } from '../api/peer.js'
-import type { Calls } from './calls.js'
+import type { Peer, Vector3 } from '../api/types.js'
+import type { Calls } from './driver/calls.js'
 
 export type Ledger = Pick<
   Peer,

@@ -1,5 +1,5 @@
 import { voronoiCells, type Neighbourhood } from '../../overlay/index.js'
-import type { CellMap } from '../api/peer.js'
+import type { CellMap } from '../api/types.js'
 
 /** Cells at the rim have no end, so all are cut to a square that holds every site and two radii more. */
 export function cellMap(ownId: string, { site, peers }: Neighbourhood, aoi: number): CellMap {

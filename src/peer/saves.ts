@@ -1,7 +1,7 @@
 // A person's own lasting values, which need no quorum. The world checks the arguments.
-import type { Peer } from '../api/peer.js'
+import type { Peer } from '../api/types.js'
 import { refuse } from '../api/checks.js'
-import type { Calls } from './calls.js'
+import type { Calls } from './driver/calls.js'
 
 export function createSaves({ askKeeping }: Calls): Pick<Peer, 'save' | 'saved'> {
   return {

@@ -5,7 +5,7 @@ import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import type { Level } from 'level'
 import { Reader, Writer } from '../../overlay/index.js'
 import { VorldError } from '../api/errors.js'
-import { ignore } from '../api/timeout.js'
+import { ignore } from '../async/signals.js'
 
 /** Format 1 is sealed alike and opens as it is. The world rewrites its keys, so the first write shuts version 0.1 out. */
 const FORMAT = 2

@@ -3,9 +3,9 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import * as z from 'zod/mini'
 import { MAX_ADDRESS_BYTES, MAX_ADDRESSES } from '../../overlay/index.js'
-import { decodeDefinition, MAX_DEFINITION_BYTES } from '../entry/definition.js'
+import { decodeDefinition, MAX_DEFINITION_BYTES } from '../identity/definition.js'
 import { VorldError } from '../api/errors.js'
-import { KEY_BYTES } from '../api/keys.js'
+import { KEY_BYTES } from '../identity/keys.js'
 import type { Kept, Secrets } from './store.js'
 
 const FORMAT = 1

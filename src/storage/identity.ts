@@ -3,11 +3,10 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js'
 import { base58btc } from 'multiformats/bases/base58'
 import { equalBytes } from '../../overlay/index.js'
-import type { IdentityOptions } from '../api/peer.js'
+import type { IdentityOptions } from '../api/types.js'
 import { checkKeys, checkText, refuse } from '../api/checks.js'
 import { VorldError } from '../api/errors.js'
-import { KEY_BYTES, personFrom, personOf } from '../api/keys.js'
-import type { Platform } from '../platform/platform.js'
+import { KEY_BYTES, personFrom, personOf } from '../identity/keys.js'
 
 const FORMAT = 1
 const PREFIX = 'vorld-identity'
@@ -40,15 +39,21 @@ export function decodeIdentity(text: string): Uint8Array {
  */
 export type Succession = (read: () => Uint8Array) => string | undefined
 
-export async function exportFrom(platform: Platform, data: string): Promise<string> {
+export interface Identities {
+  /** The seed of the person whose keys a store holds, if any. */
+  readPerson(data: string): Promise<Uint8Array | undefined>
+  writePerson(data: string, seed: Uint8Array, succeed: Succession): Promise<void>
+}
+
+export async function exportFrom(identities: Identities, data: string): Promise<string> {
   checkText('The data option', data)
-  const seed = await platform.readPerson(data)
+  const seed = await identities.readPerson(data)
   if (seed) return encodeIdentity(seed)
   throw new VorldError('bad-option', `${JSON.stringify(data)} holds no identity; entering a world makes one.`)
 }
 
 export async function importInto(
-  platform: Platform,
+  identities: Identities,
   data: string,
   text: string,
   options: IdentityOptions
@@ -59,7 +64,7 @@ export async function importInto(
   const { replace = false } = options
   if (typeof replace !== 'boolean') refuse('replace', 'true or false', replace)
   const seed = decodeIdentity(text)
-  await platform.writePerson(data, seed, read => {
+  await identities.writePerson(data, seed, read => {
     let present: Uint8Array
     try {
       present = read()

@@ -2,7 +2,7 @@
 import { copyFile, link, mkdir, open, readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { VorldError } from '../api/errors.js'
-import { ignore } from '../api/timeout.js'
+import { ignore } from '../async/signals.js'
 import { createDisk, damaged, ENCODINGS, readContents, storageError } from './disk.js'
 import type { Contents, Database, OpenDisk } from './disk.js'
 

@@ -7,7 +7,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { VorldError } from '../api/errors.js'
-import { ignore } from '../api/timeout.js'
+import { ignore } from '../async/signals.js'
 
 /** Two that start together see each other and both step back, so each tries again after a pause of its own. */
 const ATTEMPTS = 4

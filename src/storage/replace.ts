@@ -4,7 +4,7 @@ import { open, readlink, realpath, rename, rm, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, sep } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { VorldError } from '../api/errors.js'
-import { ignore } from '../api/timeout.js'
+import { ignore } from '../async/signals.js'
 
 /** On Windows, a virus scanner or an indexer holds a file for a moment after it was written. */
 const HELD_CODES = ['EPERM', 'EACCES', 'EBUSY']

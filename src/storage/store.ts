@@ -1,8 +1,8 @@
 // What a peer remembers from one start to the next.
 import { randomBytes } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
-import type { Definition } from '../entry/definition.js'
-import { KEY_BYTES, personFrom, personOf } from '../api/keys.js'
+import type { Definition } from '../identity/definition.js'
+import { KEY_BYTES, personFrom, personOf } from '../identity/keys.js'
 import { passingDisk, type OpenDisk } from './disk.js'
 
 /** Ed25519 seeds. */

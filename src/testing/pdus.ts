@@ -2,8 +2,8 @@
 import { UPRIGHT, ZERO } from '../model/maths.js'
 import type { Vector3 } from '../world/index.js'
 import { mappingAbout, type Geodetic } from '../gateways/dis/earth.js'
-import { ENTITY_STATE, type EntityState, type Fire } from '../gateways/dis/pdu.js'
-import { orientationOf } from '../gateways/dis/reckoning.js'
+import { ENTITY_STATE, type EntityState, type Fire } from '../gateways/dis/pdu/types.js'
+import { orientationOf } from '../gateways/dis/dead-reckoning.js'
 
 export const ORIGIN: Geodetic = [36.6, -121.9, 20]
 export const HEADER = { version: 7, exercise: 1, timestamp: 0, status: 0 }

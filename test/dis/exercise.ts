@@ -1,9 +1,9 @@
 // Gateways on simulated peers, and the networks between them.
 import type { SimulatedPeer } from '../../sim/index.js'
 import { Gateway, TICK_MS, type GatewaySettings } from '../../src/gateways/dis/gateway.js'
-import { ENTITY_STATE, keyOf, type EntityState, type Pdu } from '../../src/gateways/dis/pdu.js'
-import { readPdus } from '../../src/gateways/dis/reading.js'
-import { writePdu } from '../../src/gateways/dis/writing.js'
+import { ENTITY_STATE, keyOf, type EntityState, type Pdu } from '../../src/gateways/dis/pdu/types.js'
+import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
+import { writePdu } from '../../src/gateways/dis/pdu/encode.js'
 import { ORIGIN } from '../../src/testing/pdus.js'
 import type { ObjectView } from '../../src/world/index.js'
 import { Stage } from '../objects/stage.js'

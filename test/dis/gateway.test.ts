@@ -4,10 +4,17 @@ import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { recordingOf } from '../../src/gateways/dis/captures/recording.js'
 import { mappingAbout } from '../../src/gateways/dis/earth.js'
-import { COLLISION, COMMENT, DEACTIVATED, ENTITY_STATE, FIRE, type EntityState } from '../../src/gateways/dis/pdu.js'
-import { readPdus } from '../../src/gateways/dis/reading.js'
-import { reckon } from '../../src/gateways/dis/reckoning.js'
-import { timestampOf, writePdu } from '../../src/gateways/dis/writing.js'
+import {
+  COLLISION,
+  COMMENT,
+  DEACTIVATED,
+  ENTITY_STATE,
+  FIRE,
+  type EntityState
+} from '../../src/gateways/dis/pdu/types.js'
+import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
+import { reckon } from '../../src/gateways/dis/dead-reckoning.js'
+import { timestampOf, writePdu } from '../../src/gateways/dis/pdu/encode.js'
 import { fireAt, HEADER, ORIGIN, stateAt } from '../../src/testing/pdus.js'
 import { lacksSamples, SAMPLES } from '../../src/testing/samples.js'
 import type { Vector3 } from '../../src/world/index.js'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
-import { loadScene } from '../../src/formats/scene/load.js'
+import { loadScene } from '../../src/platform/node/load-scene.js'
 import { lacksSamples, SAMPLES } from '../../src/testing/samples.js'
 import { BUILT_IN } from '../../src/world/behaviours/index.js'
 import { expectNear } from '../objects/stage.js'

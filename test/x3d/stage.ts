@@ -1,7 +1,7 @@
 // X3D as text, compiled and then played by the real shared world on a simulated peer.
 import { expect } from 'vitest'
 import { createSimulation } from '../../sim/index.js'
-import { heldFolder } from '../../src/formats/text/folder.js'
+import { heldFolder } from '../../src/formats/files/folder.js'
 import { createIo } from '../../src/formats/models/gltf.js'
 import { loadModelTools } from '../../src/platform/node/load-model-tools.js'
 import type { Compiled } from '../../src/formats/scene/compiled.js'

@@ -8,7 +8,7 @@ import {
   MAX_DEFINITION_BYTES,
   SECRET_BYTES,
   type Definition
-} from '../../entry/definition.js'
+} from '../../identity/definition.js'
 import { VorldError } from '../../api/errors.js'
 import type { Page } from '../../world/index.js'
 

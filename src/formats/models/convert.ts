@@ -1,6 +1,6 @@
 // From a model as people have it to the GLB that worlds use, with a coarse one to show first.
 import type { Document } from '@gltf-transform/core'
-import type { Model, ModelOptions } from '../../api/peer.js'
+import type { Model, ModelOptions } from '../../api/types.js'
 import { checkKeys, refuse, shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import { createIo, isGlb, readGltf } from './gltf.js'
@@ -23,7 +23,8 @@ import { checkTextures, countPixels, shrinkTextures, thin, unshare } from './red
 import { baseName, Sources } from './sources.js'
 import { isThreeDs, readThreeDs } from './three-ds.js'
 import { countTriangles, nodesOf, primitivesOf, prune, tidy } from './tidy.js'
-import type { ModelFiles, ModelTools } from './types.js'
+import type { ModelFiles } from '../files/folder.js'
+import type { ModelTools } from './types.js'
 
 const ENDINGS = ['glb', 'gltf', 'vrm', 'obj', '3ds']
 const LEAST_TEXTURE_SIDE = 128

@@ -1,6 +1,6 @@
 // The way in to the importer, which is large and so loads only when it is needed.
-import type { Files, Model, ModelOptions } from '../../api/peer.js'
-import { heldFolder, type Folder } from '../text/folder.js'
+import type { Files, Model, ModelOptions } from '../../api/types.js'
+import { heldFolder, type Folder } from '../files/folder.js'
 import type { ModelTools } from './types.js'
 
 export type LoadTools = () => Promise<ModelTools>

@@ -1,6 +1,6 @@
 // A model's extent, and the guesses at which way is up and what its unit is.
 import type { Document } from '@gltf-transform/core'
-import type { Vector3 } from '../../api/peer.js'
+import type { Vector3 } from '../../api/types.js'
 import { MAX_SIZE, MIN_SIZE } from '../../model/limits.js'
 import { badModel } from './limits.js'
 import { posed } from './pose.js'

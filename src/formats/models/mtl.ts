@@ -1,5 +1,5 @@
 // The materials of an OBJ file.
-import type { Vector3 } from '../../api/peer.js'
+import type { Vector3 } from '../../api/types.js'
 import { decodeText } from '../text/text.js'
 import { checkLimit } from './limits.js'
 import { baseName, type Sources } from './sources.js'

@@ -1,7 +1,7 @@
 // Finds the files that a model refers to, by whatever path its maker's machine had for them.
 import { shown } from '../../api/checks.js'
 import { checkLimit, MAX_INPUT_BYTES } from './limits.js'
-import type { ModelFiles } from './types.js'
+import type { ModelFiles } from '../files/folder.js'
 
 const partsOf = (path: string): string[] =>
   path

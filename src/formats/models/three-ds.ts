@@ -1,5 +1,5 @@
 // 3D Studio's files: meshes with their materials, placed and copied as the keyframer says.
-import type { Vector3 } from '../../api/peer.js'
+import type { Vector3 } from '../../api/types.js'
 import { Chunk } from './chunks.js'
 import { placementsOf } from './keyframer.js'
 import { badModel, checkLimit, MAX_INPUT_MATERIALS, MAX_INPUT_TRIANGLES } from './limits.js'

@@ -1,12 +1,5 @@
 // What the importer is handed, and what its readers of OBJ and 3DS hand on.
-import type { Vector3 } from '../../api/peer.js'
-
-/** The files around a model. It can refer to nothing else. */
-export interface ModelFiles {
-  /** Paths with forward slashes. */
-  readonly names: readonly string[]
-  read(name: string): Promise<Uint8Array>
-}
+import type { Vector3 } from '../../api/types.js'
 
 export interface Picture {
   bytes: Uint8Array

@@ -1,27 +1,25 @@
-// From a scene's files to its objects, and the assets that they show.
-import type { Model } from '../../api/peer.js'
+// From a scene's YAML or JSON files to its objects, and the assets that they show.
+import type { Model } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
-import { Unreadable, type Folder } from '../text/folder.js'
+import { Unreadable, type Folder } from '../files/folder.js'
 import { importFrom, type LoadTools } from '../models/import.js'
 import { cut } from '../../wire/blocks.js'
 import type { Behaviours } from '../../world/types.js'
 import { buildScene, type Shown } from './build.js'
-import { isX3d, type Compiled } from './compiled.js'
+import type { Compiled } from './compiled.js'
 import { draftsOf, type Draft } from './drafts.js'
 import { pathBeside, problemWith, readScene } from './files.js'
 import { MAX_MODEL_BYTES, MAX_MODELS } from './limits.js'
 import { Mistakes } from './mistakes.js'
 import { field } from './tree.js'
 
-/** Throws a `SceneError`. `isFragment` if its objects are to be spawned in a world, rather than found one. */
-export async function compileScene(
+/** Throws a `SceneError`. */
+export async function compileYaml(
   folder: Folder,
   file: string,
   behaviours: Behaviours,
-  loadTools: LoadTools,
-  isFragment = false
+  loadTools: LoadTools
 ): Promise<Compiled> {
-  if (isX3d(file)) return (await import('../x3d/compile.js')).compileX3d(folder, file, loadTools, isFragment)
   const mistakes = new Mistakes()
   const contents = await readScene(folder, file, mistakes)
   const drafts = draftsOf(contents, mistakes)

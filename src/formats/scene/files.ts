@@ -1,5 +1,5 @@
 // Reads a scene's file and those that it includes.
-import type { Folder, Unreadable } from '../text/folder.js'
+import type { Folder, Unreadable } from '../files/folder.js'
 import { decodeText } from '../text/text.js'
 import type { Land } from '../../model/objects.js'
 import { fit } from './fit.js'

@@ -1,7 +1,7 @@
 // Writes an object and its parts as a scene file.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { Document, isSeq, visit } from 'yaml'
-import type { Files, Quaternion, Vector3 } from '../../api/peer.js'
+import type { Files, Quaternion, Vector3 } from '../../api/types.js'
 import { assetIn } from '../../wire/blocks.js'
 import type { Described } from '../../world/index.js'
 import { KIN, MAX_OBJECT_NAME_LENGTH } from '../../model/limits.js'

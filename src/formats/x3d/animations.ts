@@ -3,8 +3,17 @@ import { quoted } from '../scene/mistakes.js'
 import { valueAt, type Curve } from '../../world/behaviours/curve.js'
 import type { Track } from '../../world/behaviours/keyframes.js'
 import { groupBy } from '../../model/lists.js'
-import { rotationOf, type Fields } from './fields.js'
-import { COORDINATES, INTERPOLATORS, knownType, LIGHTS, MATERIALS, TRANSFORMS, type Node, type Route } from './nodes.js'
+import { rotationOf, type Fields } from './graph/fields.js'
+import {
+  COORDINATES,
+  INTERPOLATORS,
+  knownType,
+  LIGHTS,
+  MATERIALS,
+  TRANSFORMS,
+  type Node,
+  type Route
+} from './graph/nodes.js'
 
 /** Numbers in one value; for coordinates, in one of a value's points. */
 const WIDTHS: Record<string, number> = {

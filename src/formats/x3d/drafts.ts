@@ -5,10 +5,10 @@ import { MAX_OBJECT_NAME_LENGTH, MAX_SCENE_OBJECTS } from '../../model/limits.js
 import type { Json, ObjectOptions, Vector3 } from '../../model/objects.js'
 import { chain, IDENTITY, rigid, type Affine } from './affine.js'
 import { evenKeys, type Animation, type Animations } from './animations.js'
-import type { Fields } from './fields.js'
-import { MAX_PLAIN_OBJECTS } from './limits.js'
+import type { Fields } from './graph/fields.js'
+import { MAX_PLAIN_OBJECTS } from './graph/limits.js'
 import type { Surface } from './models.js'
-import type { Node } from './nodes.js'
+import type { Node } from './graph/nodes.js'
 
 /** Of an object's 6,000 bytes, the rest is for its name, properties and wires. */
 const MAX_TRACK_BYTES = 4400

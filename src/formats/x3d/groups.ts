@@ -18,7 +18,7 @@ import {
   type Affine
 } from './affine.js'
 import { within, type Draft, type Drafts, type Frame } from './drafts.js'
-import { membersOf, TRANSFORMS, type Node } from './nodes.js'
+import { membersOf, TRANSFORMS, type Node } from './graph/nodes.js'
 import { shapeKeysOf } from './shapes.js'
 
 /** An entity faces -z, and X3D's models of them +x. */

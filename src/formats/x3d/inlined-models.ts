@@ -1,6 +1,6 @@
 // The glTF models that Inlines name, each about its own origin.
 import { VorldError } from '../../api/errors.js'
-import type { Folder } from '../text/folder.js'
+import type { Folder } from '../files/folder.js'
 import { levelsOf } from '../models/convert.js'
 import { createIo } from '../models/gltf.js'
 import { importFrom, type LoadTools } from '../models/import.js'
@@ -11,10 +11,10 @@ import { quoted } from '../scene/mistakes.js'
 import { add, lerp, scaled } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { rounded } from './drafts.js'
-import { problemIn } from './files.js'
+import { problemIn } from './graph/files.js'
 import type { Built } from './models.js'
-import type { Node } from './nodes.js'
-import type { Report } from './report.js'
+import type { Node } from './graph/nodes.js'
+import type { Report } from './graph/report.js'
 
 /** Returns a function that gives a model with a factor along each axis, or warns why there is none. */
 export function createInlinedModels(

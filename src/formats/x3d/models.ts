@@ -12,7 +12,7 @@ import type { Vector3 } from '../../model/objects.js'
 import { forNormals, mirrors, placed, turned, type Affine } from './affine.js'
 import { boundsOf, pointAt } from './geometry/faces.js'
 import type { Mesh } from './geometry/mesh.js'
-import type { Node } from './nodes.js'
+import type { Node } from './graph/nodes.js'
 import type { Paint } from './paints.js'
 import { hasAlpha, isGrey } from './textures.js'
 

@@ -1,6 +1,6 @@
 // A shape's Appearance: its colour, how clear it is, and its texture.
-import type { Fields } from './fields.js'
-import { MATERIALS, TEXTURES, type Node } from './nodes.js'
+import type { Fields } from './graph/fields.js'
+import { MATERIALS, TEXTURES, type Node } from './graph/nodes.js'
 
 const GREY = [0.8, 0.8, 0.8] as const
 const WHITE = [1, 1, 1] as const

@@ -10,9 +10,9 @@ import type { Draft, Drafts, Frame } from './drafts.js'
 import { boundsOf, type Faces } from './geometry/faces.js'
 import { facesOf, meshOf, type Mesh } from './geometry/mesh.js'
 import { primitiveOf } from './geometry/primitives.js'
-import { MAX_CORNERS, MAX_SHAPE_KEYS } from './limits.js'
+import { MAX_CORNERS, MAX_SHAPE_KEYS } from './graph/limits.js'
 import type { Surface } from './models.js'
-import { COORDINATES, GEOMETRIES, PRIMITIVES, type Node } from './nodes.js'
+import { COORDINATES, GEOMETRIES, PRIMITIVES, type Node } from './graph/nodes.js'
 import { colourOf, paintsOf, type Paint } from './paints.js'
 
 const STEP = 1e-4

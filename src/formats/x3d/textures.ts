@@ -1,13 +1,13 @@
 // The pictures of ImageTexture and PixelTexture nodes, as PNG or JPEG files.
 import { encode } from 'fast-png'
-import type { Folder } from '../text/folder.js'
+import type { Folder } from '../files/folder.js'
 import { pictureTypeOf } from '../models/reduce.js'
 import { Sources } from '../models/sources.js'
 import { quoted } from '../scene/mistakes.js'
 import { chunks } from '../../model/lists.js'
-import type { Fields } from './fields.js'
-import { pathOf } from './files.js'
-import type { Node } from './nodes.js'
+import type { Fields } from './graph/fields.js'
+import { pathOf } from './graph/files.js'
+import type { Node } from './graph/nodes.js'
 
 /** By a PNG's colour type, or the chunk that makes some of a palette clear. */
 export function hasAlpha(picture: Uint8Array): boolean {

@@ -7,8 +7,8 @@ import type { Quaternion, Vector3 } from '../../model/objects.js'
 import { mirrors, placed, rigid, rotationIn, stretched, stretchIn, turned } from './affine.js'
 import { within, type Drafts, type Frame } from './drafts.js'
 import { enter } from './groups.js'
-import { MAX_NESTING, MAX_VISITS } from './limits.js'
-import { BACKSTAGE, GROUPS, INTERPOLATORS, LIGHTS, membersOf, type Child, type Node } from './nodes.js'
+import { MAX_NESTING, MAX_VISITS } from './graph/limits.js'
+import { BACKSTAGE, GROUPS, INTERPOLATORS, LIGHTS, membersOf, type Child, type Node } from './graph/nodes.js'
 import { Shapes } from './shapes.js'
 
 const AHEAD: Vector3 = [0, 0, -1]

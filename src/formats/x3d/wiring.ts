@@ -9,7 +9,7 @@ import { Refusal } from '../../model/refusal.js'
 import type { Scene } from '../../world/types.js'
 import type { Signal } from './animations.js'
 import { rounded, type Draft, type Drafts } from './drafts.js'
-import type { Node } from './nodes.js'
+import type { Node } from './graph/nodes.js'
 
 /** What one object has room for, beside its other events and its animations. */
 const MAX_WIRE_BYTES = 600

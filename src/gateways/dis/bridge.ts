@@ -1,8 +1,8 @@
 // Runs a gateway on a real peer and a real clock.
-import type { Entered } from '../../entry/enter.js'
+import type { Entered } from '../../peer/enter.js'
 import { VorldError } from '../../api/errors.js'
-import { clock } from '../../net/driver.js'
-import { MAX_CHAT_BYTES } from '../../peer/envelope.js'
+import { clock } from '../../peer/driver/driver.js'
+import { MAX_CHAT_BYTES } from '../../peer/messages/envelope.js'
 import { Gateway, TICK_MS, type GatewaySettings } from './gateway.js'
 import type { Network } from './udp.js'
 

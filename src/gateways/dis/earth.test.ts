@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import type { Pose, Vector3 } from '../../world/index.js'
 import { add, angleBetween, directionOf, distance, dotOf, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import { geocentricOf, geodeticOf, mappingAbout, type Geodetic } from './earth.js'
-import { attitudeOf, orientationOf } from './reckoning.js'
+import { attitudeOf, orientationOf } from './dead-reckoning.js'
 
 const toGeocentric = proj4('WGS84', '+proj=geocent +datum=WGS84')
 const theirs = ([latitude, longitude, altitude]: Geodetic): Vector3 =>

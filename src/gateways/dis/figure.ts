@@ -2,7 +2,7 @@
 import { MAX_OBJECT_SPEED, Refusal, type Json, type Pose, type SharedWorld, type Vector3 } from '../../world/index.js'
 import { clamped } from '../../model/maths.js'
 import { colourOf, formOf, hasTurret, propsOf, turretAt } from './looks.js'
-import type { EntityState } from './pdu.js'
+import type { EntityState } from './pdu/types.js'
 import { nameOf, type Source } from './props.js'
 
 /** Each change of properties is signed, while a turret's angle may change in every PDU. */

@@ -2,7 +2,7 @@
 import { Bucket } from '../../../overlay/index.js'
 import { Refusal, type SharedWorld, type Vector3 } from '../../world/index.js'
 import { INCIDENTS } from './limits.js'
-import { COLLISION, DETONATION, FIRE } from './pdu.js'
+import { COLLISION, DETONATION, FIRE } from './pdu/types.js'
 import { INCIDENT_NAMES, type IncidentData } from './props.js'
 
 const SHOWN_MS = 1500

@@ -2,18 +2,18 @@
 import type { Json, Pose, SharedWorld, Vector3 } from '../../world/index.js'
 import { add, rotate, UPRIGHT, ZERO } from '../../model/maths.js'
 import { geodeticOf, mappingAbout, type Mapping, type Origin } from './earth.js'
-import { Fellows } from './fellows.js'
+import { Fellows } from './other-gateways.js'
 import { Flashes } from './flashes.js'
-import { hashOf, readHallmark } from './hallmark.js'
+import { hashOf, readHallmark } from './stamp.js'
 import { Inbound, type Outcome } from './inbound.js'
 import { Incidents } from './incidents.js'
 import { isAloft } from './looks.js'
 import { HEARTBEAT_MS, Outbound } from './outbound.js'
-import * as pdu from './pdu.js'
+import * as pdu from './pdu/types.js'
 import { incidentData, nameOf } from './props.js'
-import { readPdus } from './reading.js'
+import { readPdus } from './pdu/decode.js'
 import { thingsAround, type Person, type Thing } from './things.js'
-import { timestampOf, writePdu } from './writing.js'
+import { timestampOf, writePdu } from './pdu/encode.js'
 
 export const TICK_MS = 100
 const MAX_WARNINGS = 20

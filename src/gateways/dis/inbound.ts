@@ -3,7 +3,7 @@ import { Refusal, type Pose, type SharedWorld } from '../../world/index.js'
 import { length } from '../../model/maths.js'
 import type { Mapping } from './earth.js'
 import { Figure } from './figure.js'
-import { readHallmark } from './hallmark.js'
+import { readHallmark } from './stamp.js'
 import { MAX_ENTITIES, MAX_PARTS, MAX_SHOWN } from './limits.js'
 import {
   DEACTIVATED,
@@ -13,8 +13,8 @@ import {
   type EntityUpdate,
   type Id,
   type VariableRecord
-} from './pdu.js'
-import { isCurved, reckon } from './reckoning.js'
+} from './pdu/types.js'
+import { isCurved, reckon } from './dead-reckoning.js'
 
 const REVIEW_MS = 800
 /** An entity must be shown before it comes into view. */

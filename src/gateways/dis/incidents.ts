@@ -1,7 +1,7 @@
 // An incident may come from the network and from the world. It must cross once, and never go back to where it came from.
 import { Bucket } from '../../../overlay/index.js'
 import { INCIDENTS } from './limits.js'
-import type { Incident } from './pdu.js'
+import type { Incident } from './pdu/types.js'
 
 /** A double comes well within this. Later, the same ids are those of a replay. */
 const REMEMBERED_MS = 10_000

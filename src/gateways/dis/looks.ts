@@ -3,7 +3,7 @@ import { spun } from '../../../overlay/index.js'
 import type { Json, ObjectMotion, ObjectOptions, Vector3 } from '../../world/index.js'
 import { add, multiply, rotate, scaled, UPRIGHT } from '../../model/maths.js'
 import { MAX_PARTS } from './limits.js'
-import { FLAMING, isArticulation, type EntityState } from './pdu.js'
+import { FLAMING, isArticulation, type EntityState } from './pdu/types.js'
 import type { EntityProps, Source } from './props.js'
 
 const [PLATFORM, MUNITION, LIFE_FORM] = [1, 2, 3]

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { MAX_COORDINATE } from '../../../overlay/index.js'
 import { MAX_PARTS } from './limits.js'
-import { COLLISION, DETONATION, FIRE, keyOf, type Id } from './pdu.js'
+import { COLLISION, DETONATION, FIRE, keyOf, type Id } from './pdu/types.js'
 
 const whole = (bits: number): z.ZodNumber =>
   z

@@ -1,9 +1,9 @@
 // The avatars and objects around a gateway, as the entities that they would be.
-import type { Avatar } from '../../api/peer.js'
+import type { Avatar } from '../../api/types.js'
 import type { ObjectView, Pose, SharedWorld } from '../../world/index.js'
 import { distance, UPRIGHT, ZERO } from '../../model/maths.js'
 import { MAX_EXPORTS } from './limits.js'
-import { ARTICULATED, DEACTIVATED, type EntityState, type Id } from './pdu.js'
+import { ARTICULATED, DEACTIVATED, type EntityState, type Id } from './pdu/types.js'
 import { entityProps, nameOf, type Source } from './props.js'
 
 const NEUTRAL = 3

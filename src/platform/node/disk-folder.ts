@@ -2,7 +2,7 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
-import { Unreadable, type Folder } from '../../formats/text/folder.js'
+import { Unreadable, type Folder } from '../../formats/files/folder.js'
 import { MAX_INPUT_BYTES } from '../../formats/models/limits.js'
 
 /** Below a model's folder. */

@@ -1,6 +1,6 @@
 // libp2p expects two things that Node 20 lacks.
 import { WebSocket } from 'ws'
-import { ignore } from '../../api/timeout.js'
+import { ignore } from '../../async/signals.js'
 
 /** A browser's WebSocket reports an error and goes on; that of `ws` throws unless someone listens. */
 class QuietWebSocket extends WebSocket {

@@ -10,7 +10,7 @@ import { fillInGlobals } from './globals.js'
 import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
-import { webSocketsWithPage } from './web-port.js'
+import { webSocketsWithPage } from '../../net/patches/websockets.js'
 import { createCertificate, loadWebRtc, withSafeClose } from './webrtc.js'
 
 const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
@@ -23,7 +23,7 @@ export const nodePlatform: Platform = {
 
   async loadScene(nameOrPath, behaviours) {
     // Only a founder needs the parser.
-    const { loadScene } = await import('../../formats/scene/load.js')
+    const { loadScene } = await import('./load-scene.js')
     return loadScene(nameOrPath, behaviours)
   },
 

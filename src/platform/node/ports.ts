@@ -5,7 +5,7 @@ import { createServer, isIPv6, type AddressInfo } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { VorldError } from '../../api/errors.js'
 import type { Ports } from '../../storage/store.js'
-import { isMuted } from './stun.js'
+import { isMuted } from '../../net/patches/ice-listener.js'
 
 /** Cards are gossiped, and every address that fails costs a dialler seconds. */
 const MAX_HOSTS = 2

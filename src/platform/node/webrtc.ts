@@ -2,9 +2,9 @@
 import { createHash, KeyObject, randomBytes } from 'node:crypto'
 import type * as WebRtc from '@libp2p/webrtc'
 import type { Certificate } from '../../storage/store.js'
-import { ignore } from '../../api/timeout.js'
-import type { StunRequest } from './stun-thread.js'
-import { listenForStun } from './stun.js'
+import { ignore } from '../../async/signals.js'
+import type { StunRequest } from '../../net/patches/ice-listener-thread.js'
+import { listenForStun } from '../../net/patches/ice-listener.js'
 
 let loading: Promise<typeof WebRtc | undefined> | undefined
 

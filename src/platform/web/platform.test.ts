@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
-import type { Stats } from '../../api/peer.js'
+import type { Stats } from '../../api/types.js'
 import { exportIdentity } from '../../index.js'
 import { enterIn, startChromium } from '../../testing/chromium.js'
 import { eventually, heard, namesSeenBy, scratchFolder, startPeer } from '../../testing/peers.js'

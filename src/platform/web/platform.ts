@@ -4,7 +4,7 @@ import { webSockets } from '@libp2p/websockets'
 import { shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import type { Platform } from '../platform.js'
-import { openLocalStore, readLocalPerson, writeLocalPerson } from '../../storage/local.js'
+import { openLocalStore, readLocalPerson, writeLocalPerson } from '../../storage/browser.js'
 import { fillInSubtle } from './subtle.js'
 
 export const webPlatform: Platform = {

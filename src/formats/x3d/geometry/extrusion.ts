@@ -13,9 +13,9 @@ import {
   swing
 } from '../../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../../model/objects.js'
-import { rotationOf, type Fields } from '../fields.js'
-import { MAX_CORNERS } from '../limits.js'
-import type { Node } from '../nodes.js'
+import { rotationOf, type Fields } from '../graph/fields.js'
+import { MAX_CORNERS } from '../graph/limits.js'
+import type { Node } from '../graph/nodes.js'
 import { boundsOf, gridOf, type Faces } from './faces.js'
 
 const SQUARE = [1, 1, 1, -1, -1, -1, -1, 1, 1, 1]

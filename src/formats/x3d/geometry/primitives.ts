@@ -1,7 +1,7 @@
 // Box, Sphere, Cylinder and Cone: as the shapes that objects have, or as faces where those will not do.
 import type { ObjectOptions, Vector3 } from '../../../model/objects.js'
-import type { Fields } from '../fields.js'
-import type { Node } from '../nodes.js'
+import type { Fields } from '../graph/fields.js'
+import type { Node } from '../graph/nodes.js'
 import { gridOf, pointAt, type Faces } from './faces.js'
 
 const AROUND = 24

@@ -1,7 +1,7 @@
 // Sets of faces, triangles and quads, and the grid of heights.
 import { chunks } from '../../../model/lists.js'
-import type { Fields } from '../fields.js'
-import { COORDINATES, type Node } from '../nodes.js'
+import type { Fields } from '../graph/fields.js'
+import { COORDINATES, type Node } from '../graph/nodes.js'
 import { boundsOf, gridOf, pointAt, type Faces, type Lookup } from './faces.js'
 
 /** Many shapes may share one list of points. */

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { fireAt, HEADER, stateAt } from '../../../testing/pdus.js'
-import { COMMENT } from '../pdu.js'
-import { readPdus } from '../reading.js'
-import { writePdu } from '../writing.js'
+import { COMMENT } from '../pdu/types.js'
+import { readPdus } from '../pdu/decode.js'
+import { writePdu } from '../pdu/encode.js'
 import { RAW_IP, wrapped } from './packets.js'
 import { recordingOf } from './recording.js'
 

@@ -1,5 +1,5 @@
 // A file of DIS traffic, in whichever format it has.
-import { isStandard, readPdus } from '../reading.js'
+import { isStandard, readPdus } from '../pdu/decode.js'
 import { BadRecording, type Captured } from './datagram.js'
 import { isLog, readLog } from './log.js'
 import { isCapture, readCapture } from './pcap.js'

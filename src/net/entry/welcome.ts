@@ -1,0 +1,118 @@
+// What a newcomer asks of its contact before it can link: the protocol version, the world's definition, and a place.
+import type { Libp2p } from '@libp2p/interface'
+import { concatBytes } from '@noble/hashes/utils.js'
+import { equalBytes, Malformed, PROTOCOL_VERSION, Reader, Writer, type Contact } from '../../../overlay/index.js'
+import type { Vector3 } from '../../api/types.js'
+import {
+  decodeDefinition,
+  isOpenedBy,
+  MAX_DEFINITION_BYTES,
+  worldId,
+  type Definition
+} from '../../identity/definition.js'
+import { VorldError } from '../../api/errors.js'
+import { within } from '../../async/signals.js'
+import { addressesOf, describe, type Transport } from '../node/addresses.js'
+import { openStream } from '../node/dial.js'
+import { MAX_PLACE_BYTES, readPlace, writePlace } from './place.js'
+import { WELCOME_PROTOCOL } from '../node/protocols.js'
+
+const MAX_WELCOME_BYTES = 8 + MAX_DEFINITION_BYTES + MAX_PLACE_BYTES
+/** As long as a newcomer waits: a large scene takes a while on a slow link. */
+const CLOSE_MS = 10_000
+
+export interface Welcome {
+  definition: Definition
+  /** Where the contact's avatar is. */
+  position: Vector3
+}
+
+export function encodeWelcome({ definition, position }: Welcome): Uint8Array {
+  const writer = new Writer(8 + definition.bytes.length + MAX_PLACE_BYTES)
+  writer.varint(PROTOCOL_VERSION)
+  writer.sized(definition.bytes)
+  writePlace(writer, position)
+  return writer.view()
+}
+
+export function offerWelcome(node: Libp2p, current: () => Welcome): Promise<void> {
+  return node.handle(
+    WELCOME_PROTOCOL,
+    async stream => {
+      stream.send(encodeWelcome(current()))
+      await within(CLOSE_MS, undefined, signal => stream.close({ signal }))
+    },
+    { maxInboundStreams: 4 }
+  )
+}
+
+export interface Asking {
+  world: Uint8Array
+  secret?: Uint8Array
+  contacts: readonly Contact[]
+  transports: readonly Transport[]
+  timeoutMs: number
+  signal: AbortSignal
+}
+
+/** Asks all contacts at once, and takes the first good answer. */
+export async function askWelcome(node: Libp2p, asking: Asking): Promise<Welcome> {
+  const { contacts, transports, timeoutMs } = asking
+  const places = contacts.flatMap(contact => addressesOf(contact, transports).slice(0, 1).map(describe)).join(', ')
+  if (places === '') {
+    throw new VorldError('unreachable', 'The invite names no peer that can be dialled from here; ask for a new one.')
+  }
+  const refusals: VorldError[] = []
+  const note = (error: unknown): never => {
+    if (error instanceof VorldError) refusals.push(error)
+    throw error
+  }
+  try {
+    return await within(timeoutMs, asking.signal, signal =>
+      Promise.any(contacts.map(contact => ask(node, contact, { ...asking, signal }).catch(note)))
+    )
+  } catch (cause) {
+    const message = `The invite's peer is unreachable at ${places}: it has left, or the network is in the way.`
+    throw refusals[0] ?? new VorldError('unreachable', message, { cause })
+  }
+}
+
+async function ask(node: Libp2p, contact: Contact, { world, secret, transports, signal }: Asking): Promise<Welcome> {
+  const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, signal })
+  const stop = (): void => stream.abort(new Error('welcome read'))
+  signal.addEventListener('abort', stop)
+  try {
+    let bytes: Uint8Array = new Uint8Array(0)
+    for await (const chunk of stream) {
+      bytes = concatBytes(bytes, chunk.subarray())
+      if (bytes.length > MAX_WELCOME_BYTES) break
+    }
+    return decodeWelcome(bytes, world, secret)
+  } finally {
+    stop()
+  }
+}
+
+export function decodeWelcome(bytes: Uint8Array, world: Uint8Array, secret?: Uint8Array): Welcome {
+  try {
+    const reader = new Reader(bytes)
+    const version = reader.varint()
+    if (version !== PROTOCOL_VERSION) {
+      const versions = `protocol version ${version} and this one version ${PROTOCOL_VERSION}`
+      throw new VorldError('version', `The invite's peer speaks ${versions}; upgrade the older of the two.`)
+    }
+    const definition = decodeDefinition(reader.sized(MAX_DEFINITION_BYTES))
+    if (!equalBytes(definition.hash, world)) {
+      const worlds = `world (${definition.world.id}, not ${worldId(world)})`
+      throw new VorldError('foreign-world', `The invite's peer is in another ${worlds}; ask for a new invite.`)
+    }
+    // Or this peer would be a way into a private world with no door.
+    if (!isOpenedBy(definition, secret)) {
+      throw new VorldError('bad-invite', "The invite lacks its world's secret; ask for a new one.")
+    }
+    return { definition, position: readPlace(reader) }
+  } catch (cause) {
+    if (!(cause instanceof Malformed)) throw cause
+    throw new VorldError('unreachable', "The invite's peer gave no valid definition of its world.", { cause })
+  }
+}

@@ -1,0 +1,148 @@
+// The shared world's `Gossip`, on gossipsub between linked peers. Nothing runs until this peer or a link has a topic.
+import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossipsub'
+import type { Libp2p, PeerId } from '@libp2p/interface'
+import { Bucket, MAX_PAYLOAD_BYTES, type Offence, type Rate } from '../../../overlay/index.js'
+import type { Stats } from '../../api/types.js'
+import { ignore } from '../../async/signals.js'
+import type { Gossip, Verdict } from '../../world/types.js'
+import { peerIdOf } from '../node/addresses.js'
+import { createGossipStreams, type Channel, type GossipStreams } from './channels.js'
+import { startRouter, type GossipTraffic, type Router } from './router.js'
+
+/** What a peer publishes as it leaves is written just after its goodbye. */
+const LINGER_MS = 250
+/** Changes of topic. An avatar that flies through a crowd makes a few dozen a second. */
+export const SUBSCRIPTION_RATE: Rate = { burst: 1000, perSecond: 200 }
+const RESULTS = {
+  accept: TopicValidatorResult.Accept,
+  ignore: TopicValidatorResult.Ignore,
+  reject: TopicValidatorResult.Reject
+}
+
+export interface LinkGossip extends Gossip, Pick<GossipStreams, 'linked' | 'unlinked' | 'accept'> {
+  readonly traffic: Readonly<GossipTraffic>
+  stats(): Stats['gossip']
+  stop(): Promise<void>
+}
+
+/**
+ * `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. So whoever
+ * passes on what it rejects has not checked it, and is `caught`.
+ */
+export function createGossip(
+  node: Libp2p,
+  protocol: string,
+  validate: (topic: string, data: Uint8Array) => Verdict,
+  caught: (peer: PeerId, offence: Offence) => void
+): LinkGossip {
+  const topics = new Set<string>()
+  const members = new Map<string, { channel: Channel; topics: Set<string>; changes: Bucket }>()
+  const idsByKey = new WeakMap<Uint8Array, string>()
+  const counts = { published: 0, received: 0, rejected: 0 }
+  const traffic = { bytesSent: 0, bytesReceived: 0, writes: 0, reads: 0 }
+  let starting: Promise<void> | undefined
+  let router: Router | undefined
+  let isStopped = false
+
+  const streams = createGossipStreams(node, protocol, {
+    isWanted: () => topics.size > 0 && !isStopped,
+    began(channel) {
+      members.set(channel.connection.remotePeer.toString(), {
+        channel,
+        topics: new Set(),
+        changes: new Bucket(SUBSCRIPTION_RATE)
+      })
+      router?.add(channel)
+      start()
+    },
+    ended(channel) {
+      members.delete(channel.connection.remotePeer.toString())
+      router?.remove(channel)
+    }
+  })
+
+  function start(): void {
+    if (isStopped) return
+    starting ??= startRouter(node, admits, traffic).then(started => {
+      router = started
+      router.pubsub.addEventListener('subscription-change', ({ detail }) => noteTopics(detail))
+      topics.forEach(join)
+      for (const { channel } of members.values()) router.add(channel)
+    })
+  }
+
+  function admits(topic: string, data: Uint8Array): boolean {
+    if (data.length <= MAX_PAYLOAD_BYTES) return topics.has(topic)
+    counts.rejected++
+    return false
+  }
+
+  function judge(from: PeerId, topic: string, data: Uint8Array): TopicValidatorResult {
+    // A copy, since the world keeps it and `data` is a view of all that arrived with it.
+    const verdict = topics.has(topic) && !isStopped ? validate(topic, new Uint8Array(data)) : 'ignore'
+    counts[verdict === 'reject' ? 'rejected' : 'received']++
+    if (verdict === 'reject') queueMicrotask(() => caught(from, 'forgery'))
+    return RESULTS[verdict]
+  }
+
+  function join(topic: string): void {
+    router?.pubsub.topicValidators.set(topic, (from, { data }) => judge(from, topic, data))
+    router?.pubsub.subscribe(topic)
+  }
+
+  function noteTopics({ peerId, subscriptions }: SubscriptionChangeData): void {
+    const member = members.get(peerId.toString())
+    if (!member) return
+    for (const { topic, subscribe } of subscriptions) member.topics[subscribe ? 'add' : 'delete'](topic)
+    const now = performance.now()
+    if (subscriptions.every(() => member.changes.take(now))) return
+    queueMicrotask(() => {
+      member.channel.close()
+      caught(peerId, 'flood')
+    })
+  }
+
+  return {
+    traffic,
+    linked: streams.linked,
+    unlinked: connection => void setTimeout(streams.unlinked, LINGER_MS, connection),
+    accept: streams.accept,
+
+    subscribe(topic) {
+      if (topics.has(topic) || isStopped) return
+      topics.add(topic)
+      join(topic)
+      start()
+      if (topics.size === 1) streams.openAll()
+    },
+
+    unsubscribe(topic) {
+      if (!topics.delete(topic)) return
+      router?.pubsub.unsubscribe(topic)
+      // A message that is already admitted reaches its validator a few microtasks later, and must still find it.
+      setTimeout(() => topics.has(topic) || router?.pubsub.topicValidators.delete(topic))
+    },
+
+    publish(topic, data) {
+      // It rejects a duplicate, and a message that nobody would take.
+      router?.pubsub.publish(topic, data).then(() => counts.published++, ignore)
+    },
+
+    isSubscribed(topic, key) {
+      if (members.size === 0) return false
+      let id = idsByKey.get(key)
+      if (id === undefined) idsByKey.set(key, (id = peerIdOf(key).toString()))
+      return members.get(id)?.topics.has(topic) ?? false
+    },
+
+    stats: () => ({ topics: topics.size, ...counts }),
+
+    async stop() {
+      isStopped = true
+      topics.clear()
+      await starting
+      await router?.stop()
+      router = undefined
+    }
+  }
+}

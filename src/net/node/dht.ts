@@ -1,0 +1,156 @@
+// The world's own Kademlia DHT, as a map from a tile to the peers near it.
+import type { AbortOptions, Libp2p, PeerId } from '@libp2p/interface'
+import { kadDHT, passthroughMapper, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
+import { sha256 } from '@noble/hashes/sha2.js'
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import { CID } from 'multiformats/cid'
+import { code as RAW } from 'multiformats/codecs/raw'
+import { create as multihash } from 'multiformats/hashes/digest'
+import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Contact } from '../../../overlay/index.js'
+import type { Stats } from '../../api/types.js'
+import { ignore, within } from '../../async/signals.js'
+import { contactOf } from './addresses.js'
+import { dhtProtocol } from './protocols.js'
+
+const PARALLEL_REQUESTS = 3
+const REQUEST_MS = 3000
+const LOOK_UP_MS = 4000
+const REGISTER_MS = 15_000
+const MAX_LOOK_UPS = 4
+const MAX_WAITING = 12
+const MAX_LOST = 32
+const LOST_TRIES = 20
+const SHA_256 = 0x12
+
+/** What kad-dht keeps to itself and this file needs. */
+interface Insides {
+  providers: { addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void> }
+  routingTable: {
+    readonly size: number
+    add(peer: PeerId, options: AbortOptions): Promise<void>
+    remove(peer: PeerId): Promise<void>
+    closestPeerTagger: { start(): unknown }
+  }
+}
+
+export function dhtService(worldId: string, isServer: boolean): ReturnType<typeof kadDHT> {
+  return components => {
+    const dht = kadDHT({
+      protocol: dhtProtocol(worldId),
+      clientMode: !isServer,
+      peerInfoMapper: passthroughMapper,
+      kBucketSize: DHT_REPLICAS,
+      alpha: PARALLEL_REQUESTS,
+      disjointPaths: 1,
+      initialQuerySelfInterval: 0,
+      networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
+      reprovide: { validity: DHT_RECORD_MS, interval: DHT_RECORD_MS / 6, threshold: 0 }
+    })(components)
+    // It would have libp2p redial twenty peers whenever their idle connections are closed.
+    ;(dht as unknown as Insides).routingTable.closestPeerTagger.start = ignore
+    return dht
+  }
+}
+
+export interface TileIndex {
+  readonly stats: Stats['dht']
+  register: (tile: string) => void
+  /** Those who are listed there, and the servers that answered. Never rejects. */
+  lookUp(tile: string, onRequest?: () => void): Promise<{ contacts: Contact[]; servers: Contact[] }>
+}
+
+export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
+  const { dht } = node.services
+  const { providers, routingTable } = dht as unknown as Insides
+  const stats = { lookUps: 0, answered: 0, registrations: 0 }
+  const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
+  const expiries = new Map<string, ReturnType<typeof setTimeout>>()
+  const waiting = new Set<string>()
+  const lost = new Map<string, { peer: PeerId; tries: number }>()
+  let lookUps = 0
+  stopped.addEventListener('abort', () => expiries.forEach(clearTimeout))
+
+  /** kad-dht keeps a dead server until its bucket overflows, and in a small world the dead soon outnumber the rest. */
+  function learnFrom(event: QueryEvent): void {
+    if (event.name === 'PEER_RESPONSE') lost.delete(event.from.toString())
+    if (event.name !== 'QUERY_ERROR' || event.from.equals(node.peerId)) return
+    routingTable.remove(event.from).catch(ignore)
+    if (!lost.has(event.from.toString())) lost.set(event.from.toString(), { peer: event.from, tries: 0 })
+    if (lost.size > MAX_LOST) lost.delete([...lost.keys()][0])
+  }
+
+  /** A lost server may only have been across a partition. The routing table pings it, and takes it back if it answers. */
+  function retryOneLost(): void {
+    const [oldest] = lost
+    if (!oldest) return
+    const [name, { peer, tries }] = oldest
+    lost.delete(name)
+    if (tries < LOST_TRIES) lost.set(name, { peer, tries: tries + 1 })
+    within(REQUEST_MS, stopped, signal => routingTable.add(peer, { signal })).catch(ignore)
+  }
+
+  /** kad-dht would renew this peer's own records for ever, in tiles that it has long left. */
+  function withdraw(tile: string): void {
+    expiries.delete(tile)
+    dht.cancelReprovide(cidOf(tile)).catch(ignore)
+  }
+
+  async function storedContact(peer: PeerId): Promise<Contact | []> {
+    const stored = await node.peerStore.get(peer).catch(ignore)
+    return contactOf(peer, stored?.addresses.map(({ multiaddr }) => multiaddr) ?? []) ?? []
+  }
+
+  async function registerAll(): Promise<void> {
+    for (const tile of waiting) {
+      await within(REGISTER_MS, stopped, async signal => {
+        // With no other server, `provide` would wait for one, and hold up the tiles behind it.
+        if (routingTable.size === 0) await providers.addProvider(cidOf(tile), node.peerId, { signal })
+        else for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(event)
+        stats.registrations++
+      }).catch(ignore)
+      waiting.delete(tile)
+    }
+  }
+
+  return {
+    stats,
+
+    register(tile) {
+      // A record holds addresses, and a client has none.
+      if (node.getMultiaddrs().length === 0 || waiting.size >= MAX_WAITING) return
+      clearTimeout(expiries.get(tile))
+      expiries.set(tile, setTimeout(withdraw, DHT_RECORD_MS, tile))
+      const isIdle = waiting.size === 0
+      waiting.add(tile)
+      if (isIdle) void registerAll()
+    },
+
+    async lookUp(tile, onRequest) {
+      stats.lookUps++
+      if (lookUps >= MAX_LOOK_UPS) return { contacts: [], servers: [] }
+      lookUps++
+      retryOneLost()
+      const found: Array<{ contact: Contact; rank: number }> = []
+      const servers: PeerId[] = []
+      await within(LOOK_UP_MS, stopped, async signal => {
+        for await (const event of dht.findProviders(cidOf(tile), { signal })) {
+          learnFrom(event)
+          if (event.name === 'SEND_QUERY') onRequest?.()
+          if (event.name === 'PEER_RESPONSE' && !event.from.equals(node.peerId)) servers.push(event.from)
+          for (const { id, multiaddrs } of event.name === 'PROVIDER' ? event.providers : []) {
+            const contact = id.equals(node.peerId) ? undefined : contactOf(id, multiaddrs)
+            // At random, so that look-ups for one tile do not all name the same few, who may be dead.
+            if (contact) found.push({ contact, rank: Math.random() })
+          }
+        }
+      }).catch(ignore)
+      lookUps--
+      if (found.length > 0) stats.answered++
+      const contacts = found
+        .sort((a, b) => a.rank - b.rank)
+        .slice(0, DHT_MAX_ANSWERS)
+        .map(({ contact }) => contact)
+      return { contacts, servers: (await Promise.all(servers.slice(-DHT_REPLICAS).map(storedContact))).flat() }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// Opens a stream to a contact: on a connection that exists, else at its addresses, else by WebRTC through a neighbour.
+import type { Connection, Libp2p, PeerId, Stream } from '@libp2p/interface'
+import type { Multiaddr } from '@multiformats/multiaddr'
+import type { Contact } from '../../../overlay/index.js'
+import { VorldError } from '../../api/errors.js'
+import { within } from '../../async/signals.js'
+import { addressesOf, peerIdOf, type Transport } from './addresses.js'
+import { admission } from './admission.js'
+import { carriesLink, hangUp } from './connections.js'
+import { signalledAddress } from '../patches/circuit-relay.js'
+
+/** So that a route that swallows packets leaves time for the next. The last has until the caller gives up. */
+const ATTEMPT_MS = 3000
+const LAST_ATTEMPT_MS = 10_000
+
+export interface Dial {
+  contact: Contact
+  protocol: string
+  transports: readonly Transport[]
+  /** Peers that can signal for the contact, best first. */
+  via?: readonly PeerId[]
+  /** Tries them before the contact's addresses. */
+  signalsFirst?: boolean
+  signal: AbortSignal
+}
+
+export interface Opened {
+  stream: Stream
+  connection: Connection
+}
+
+const isCircuit = (connection: Connection): boolean => !connection.direct || connection.limits !== undefined
+
+export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
+  const { contact, protocol, transports, via = [] } = dial
+  const peer = peerIdOf(contact.key)
+  // The newest, since an older one may be left over from before the peer restarted.
+  const existing = (): Connection | undefined =>
+    node.getConnections(peer).findLast(connection => connection.status === 'open' && !isCircuit(connection))
+
+  const direct = addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`))
+  // Twice even with one neighbour: signalling fails when both ends dial at once, or just after a connection closed.
+  const signalled = via.length > 0 ? [via[0], via[1] ?? via[0]].map(relay => signalledAddress(relay, peer)) : []
+  const routes: Array<Multiaddr | undefined> = dial.signalsFirst ? [...signalled, ...direct] : [...direct, ...signalled]
+  if (existing()) routes.unshift(undefined)
+
+  let failure: unknown = new Error('no route')
+  for (const [index, route] of routes.entries()) {
+    const isLast = index === routes.length - 1 && route !== undefined
+    let connection: Connection | undefined
+    try {
+      return await within(isLast ? LAST_ATTEMPT_MS : ATTEMPT_MS, dial.signal, async signal => {
+        connection = existing() ?? (route && (await node.dial(route, { signal, force: true })))
+        if (!connection) throw new Error('the connection closed')
+        await admission(node, connection)
+        const stream = await connection.newStream(protocol, { signal })
+        // Only now is it sure that the other end has finished signalling too.
+        for (const other of node.getConnections(peer)) {
+          if (isCircuit(other) && other.direction === 'outbound') void hangUp(other)
+        }
+        return { stream, connection }
+      })
+    } catch (error) {
+      const isRefused = error instanceof VorldError || (error as Error).name === 'UnsupportedProtocolError'
+      if (dial.signal.aborted || (connection && isRefused)) throw error
+      if (connection && !carriesLink(connection)) await hangUp(connection)
+      failure = error
+      // libp2p needs a turn to drop an aborted dial; until then, another to that peer joins it and fails with it.
+      await new Promise(resolve => setTimeout(resolve))
+    }
+  }
+  throw failure
+}

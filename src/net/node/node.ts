@@ -1,0 +1,107 @@
+// One libp2p node, configured for one world.
+import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
+import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import { identify } from '@libp2p/identify'
+import type { Libp2p } from '@libp2p/interface'
+import type { KadDHT } from '@libp2p/kad-dht'
+import { ping } from '@libp2p/ping'
+import type { Multiaddr } from '@multiformats/multiaddr'
+import { createLibp2p, type Libp2pOptions } from 'libp2p'
+import { VorldError } from '../../api/errors.js'
+import { ignore, within } from '../../async/signals.js'
+import { transportOf, type Transport } from './addresses.js'
+import { guardDoor } from './admission.js'
+import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
+import { hangUp, MAX_CONNECTIONS } from './connections.js'
+import { dhtService } from './dht.js'
+import { encryption } from '../patches/noise.js'
+import { muxing } from '../patches/yamux.js'
+import { watchReach, type Reach } from './reach.js'
+import { relayServer, relayTransport } from '../patches/circuit-relay.js'
+
+const STOP_MS = 3000
+/** Peers behind one address, such as bots or a classroom, all arrive at once. */
+const MAX_ARRIVALS = 128
+const MAX_PEER_AGE_MS = 3_600_000
+
+export type Libp2pNode = Libp2p<{ dht: KadDHT; relay: CircuitRelayService }>
+
+/** How one peer reaches others and is reached. */
+export interface Network {
+  /** Laid over the configuration that all peers share. */
+  libp2p: Pick<Libp2pOptions, 'transports' | 'connectionGater' | 'services'>
+  listen: string[]
+  /** What others are told to dial. Empty for a peer that cannot listen. */
+  addresses: Multiaddr[]
+  /** The kinds of address that this peer dials, best first. */
+  dials: Transport[]
+}
+
+export interface Bounds {
+  worldId: string
+  /** A private world's. */
+  secret?: Uint8Array
+  reach: Reach
+}
+
+export async function startNode(seed: Uint8Array, bounds: Bounds, network: Network): Promise<Libp2pNode> {
+  const { worldId, secret, reach } = bounds
+  const [admitsHost, admitsPeer] = [limitArrivals(HOST_RATE, MAX_PER_HOST), limitArrivals(PEER_RATE, MAX_PER_PEER)]
+  const { transports = [], connectionGater, services } = network.libp2p
+  const dialled = [...network.dials, 'webrtc']
+  const node: Libp2pNode = await createLibp2p({
+    start: false,
+    privateKey: await generateKeyPairFromSeed('Ed25519', seed),
+    addresses: { listen: network.listen, announce: network.addresses.map(String) },
+    transports: [...transports, relayTransport()],
+    connectionEncrypters: [encryption],
+    streamMuxers: [muxing],
+    // It would cut off a peer that paused.
+    connectionMonitor: { enabled: false },
+    connectionManager: {
+      maxConnections: MAX_CONNECTIONS,
+      inboundConnectionThreshold: MAX_ARRIVALS,
+      maxIncomingPendingConnections: MAX_ARRIVALS
+    },
+    connectionGater: {
+      denyDialMultiaddr: address => !dialled.includes(transportOf(address) ?? '') || !reach.mayDial(address),
+      denyInboundConnection({ remoteAddr }) {
+        const subnet = networkOf(remoteAddr)
+        if (subnet === undefined) return false
+        const held = node.getConnections().filter(connection => networkOf(connection.remoteAddr) === subnet)
+        return !admitsHost(performance.now(), subnet, held.length)
+      },
+      denyInboundEncryptedConnection: peer =>
+        !admitsPeer(performance.now(), peer.toString(), node.getConnections(peer).length),
+      ...connectionGater
+    },
+    // An address is learnt once for each connection, however long that lasts.
+    peerStore: { maxAddressAge: Infinity, maxPeerAge: MAX_PEER_AGE_MS },
+    services: {
+      ...services,
+      identify: identify(),
+      ping: ping(),
+      relay: relayServer(),
+      dht: dhtService(worldId, network.addresses.length > 0)
+    }
+  })
+  node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
+  try {
+    if (secret) await guardDoor(node, worldId, secret)
+    await watchReach(node, reach)
+    await node.start()
+  } catch (cause) {
+    await stopNode(node)
+    if (!(cause instanceof Error) || cause.name !== 'UnsupportedListenAddressesError') throw cause
+    throw new VorldError('port-taken', 'Another program took a port while this peer was starting; try again.', {
+      cause
+    })
+  }
+  return node
+}
+
+/** Never rejects, and never waits long for a peer that has stopped answering. */
+export async function stopNode(node: Libp2pNode): Promise<void> {
+  await Promise.all(node.getConnections().map(hangUp))
+  await within(STOP_MS, undefined, async () => node.stop()).catch(ignore)
+}

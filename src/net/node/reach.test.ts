@@ -1,0 +1,82 @@
+import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
+import { expect, test } from 'vitest'
+import type { Contact } from '../../../overlay/index.js'
+import { never, startBareNode } from '../../testing/nodes.js'
+import { eventually } from '../../testing/peers.js'
+import { limitArrivals, MAX_PER_PEER, networkOf } from './inbound-limits.js'
+import { openStream } from './dial.js'
+import { createReach } from './reach.js'
+
+// These addresses are only ever compared. The tests with nodes stay on loopback.
+const at = (host: string, port = 9): Multiaddr => multiaddr(`/ip${host.includes(':') ? 6 : 4}/${host}/tcp/${port}`)
+const contactAt = (...hosts: string[]): Contact => ({
+  key: new Uint8Array(32),
+  addresses: hosts.map(host => at(host).bytes)
+})
+const PUBLIC = ['11.0.0.1', '172.32.0.1', '2a00::1', '::ffff:11.0.0.1']
+const LOCAL = ['127.0.0.1', '10.1.2.3', '172.16.0.1', '192.168.1.1', '100.64.0.1', '::1', 'fd00::1', '::ffff:10.0.0.1']
+const SPECIAL = ['0.0.0.0', '169.254.1.1', '224.0.0.1', '255.255.255.255', '::', 'fe80::1', '::a00:1', '64:ff9b::a00:1']
+const PING = '/ipfs/ping/1.0.0'
+
+test.each([...PUBLIC, '2002:b00:1::1'])('after a connection from %s, only public addresses are dialled', host => {
+  const reach = createReach()
+  const dialled = (): string[] => [...PUBLIC, ...LOCAL, ...SPECIAL].filter(other => reach.mayDial(at(other)))
+  for (const near of LOCAL) reach.met(at(near))
+  expect(dialled()).toEqual([...PUBLIC, ...LOCAL])
+  reach.met(at(host), [at('127.0.0.1')])
+  expect(dialled()).toEqual(PUBLIC)
+  expect(reach.within(contactAt('10.1.2.3', '11.0.0.1'))).toEqual(contactAt('11.0.0.1'))
+})
+
+test('a name is never dialled, nor a relay at an address', () => {
+  const peer = '/p2p/12D3KooWD3eckifWpRn9wQpMG9R9hX3sD158z7EqHWmweQAJU5SA'
+  const texts = [
+    '/dns4/localhost/tcp/9',
+    '/dnsaddr/example.test',
+    `/ip4/127.0.0.1/tcp/9${peer}/p2p-circuit/webrtc${peer}`
+  ]
+  expect(texts.filter(text => createReach().mayDial(multiaddr(text)))).toEqual([])
+  expect(createReach().mayDial(multiaddr(`${peer}/p2p-circuit/webrtc${peer}`))).toBe(true)
+})
+
+test("a local address is still dialled on its own peer's word or the user's, and not on a public peer's invite", () => {
+  const reach = createReach()
+  reach.invited([contactAt('10.0.0.1')])
+  reach.invited([contactAt('10.0.0.2', '11.0.0.1')])
+  reach.met(at('10.0.0.3', 5555), [at('10.0.0.3'), at('10.0.0.4')])
+  const addresses = [at('10.0.0.1'), at('10.0.0.1', 22), at('10.0.0.2'), at('10.0.0.3'), at('10.0.0.4')]
+  expect(addresses.map(address => reach.mayDial(address))).toEqual([true, false, false, true, false])
+})
+
+test('word of a public peer passes on, and then a loopback address that is only hearsay is not dialled', async () => {
+  const [a, b, c, target] = await Promise.all([startBareNode(), startBareNode(), startBareNode(), startBareNode()])
+  await a.node.dial(b.node.getMultiaddrs()[0])
+  a.reach.met(at('11.0.0.1'))
+  await eventually(() => expect(b.reach.isExposed).toBe(true))
+  await c.node.dial(b.node.getMultiaddrs()[0])
+  await eventually(() => expect(c.reach.isExposed).toBe(true))
+
+  const dial = (): Promise<unknown> =>
+    openStream(c.node, { contact: target.contact, protocol: PING, transports: ['tcp'], signal: never })
+  await expect(dial()).rejects.toMatchObject({ name: 'DialDeniedError' })
+  // As the DHT dials: by id, at what the peer store has heard.
+  await c.node.peerStore.merge(target.node.peerId, { multiaddrs: target.node.getMultiaddrs() })
+  await expect(c.node.dial(target.node.peerId)).rejects.toMatchObject({ name: 'DialDeniedError' })
+  c.reach.vouch([target.contact])
+  await dial()
+})
+
+test('arrivals are rationed for each network, and counted for each peer', async () => {
+  const networks = ['11.0.0.1', '::ffff:11.0.0.1', '2a00::1', '2a00:0:0:0:5::1', '2a00:0:0:1::1', '127.0.0.1']
+  const admits = limitArrivals({ burst: 1, perSecond: 1 }, 2)
+  const named = networks.map(host => networkOf(at(host)))
+  expect(named.map(network => network && admits(0, network, 0))).toEqual([true, false, true, false, true, undefined])
+  expect([admits(1000, '11.0.0.1', 1), admits(2000, '11.0.0.1', 2)]).toEqual([true, false])
+
+  const [host, guest] = await Promise.all([startBareNode(), startBareNode()])
+  const visit = async (): Promise<unknown> =>
+    (await guest.node.dial(host.node.getMultiaddrs()[0], { force: true })).newStream(PING)
+  for (let count = 0; count < MAX_PER_PEER; count++) await visit()
+  await expect(visit()).rejects.toThrow(/./)
+  expect(host.node.getConnections()).toHaveLength(MAX_PER_PEER)
+})

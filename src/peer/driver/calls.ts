@@ -1,0 +1,78 @@
+// Calls into the shared world, with its refusals as `VorldError`s and its answers as promises.
+import type { Transaction } from '../../api/types.js'
+import { checkFunction } from '../../api/checks.js'
+import { VorldError } from '../../api/errors.js'
+import type { Driver } from './driver.js'
+import { ignore } from '../../async/signals.js'
+import { Refusal, type Answer, type Keeping, type SharedWorld } from '../../world/index.js'
+
+export interface Calls {
+  /** Throws a refusal. */
+  call: <T>(input: (world: SharedWorld, now: number) => T) => T
+  /** These two reject with a refusal, early or late. Unlike a lost edit, one that nobody awaits is not passed over. */
+  askKeeping: <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void) => Promise<T>
+  transact: <T>(run: (transaction: Transaction) => T) => Promise<T>
+}
+
+export function translated(error: unknown): unknown {
+  if (!(error instanceof Refusal)) return error
+  const { code, message, why } = error
+  return code === 'threw' ? translated(error.cause) : new VorldError(code, message, { why })
+}
+
+/** Not the signal's own reason, whose stack shows who left rather than who called. */
+export function checkPresent(left: AbortSignal): void {
+  if (left.aborted) throw new VorldError('left', 'This peer has left the world.')
+}
+
+const mustBeSynchronous = (): VorldError =>
+  new VorldError('bad-option', "A transaction's function must not be async: it may be run many times, and cannot wait.")
+
+export function createCalls(driver: Driver, left: AbortSignal): Calls {
+  let isInTransaction = false
+
+  function call<T>(input: (world: SharedWorld, now: number) => T): T {
+    checkPresent(left)
+    if (isInTransaction) {
+      const remedy = 'use the methods of the transaction, or afterCommit'
+      throw new VorldError('bad-option', `A transaction's function must not call its peer; ${remedy}.`)
+    }
+    try {
+      return driver.drive((_, now) => input(driver.world, now))
+    } catch (error) {
+      throw translated(error)
+    }
+  }
+
+  const askKeeping: Calls['askKeeping'] = input =>
+    new Promise((resolve, reject) =>
+      call(({ keeping }, now) =>
+        input(keeping, now, answer => (answer.refusal ? reject(translated(answer.refusal)) : resolve(answer.value)))
+      )
+    )
+
+  async function transact<T>(run: (transaction: Transaction) => T): Promise<T> {
+    checkFunction('A transaction', run)
+    if (run.constructor.name === 'AsyncFunction') throw mustBeSynchronous()
+    const attempt = (transaction: Transaction): T => {
+      isInTransaction = true
+      try {
+        const result = run(transaction)
+        if (!(result instanceof Promise)) return result
+        result.catch(ignore)
+        throw mustBeSynchronous()
+      } finally {
+        isInTransaction = false
+      }
+    }
+    const { result, effects } = await askKeeping<{ result: T; effects: Array<() => unknown> }>((keeping, now, done) =>
+      keeping.transact(now, attempt, done)
+    )
+    // A rejection would say that nothing was committed.
+    const report = (error: unknown): void => console.error('An afterCommit effect threw:', error)
+    for (const effect of effects) new Promise(resolve => resolve(effect())).catch(report)
+    return result
+  }
+
+  return { call, askKeeping, transact }
+}

@@ -1,0 +1,333 @@
+// Runs the overlay and the shared world on a libp2p node and a real clock.
+import {
+  createOverlay,
+  equalBytes,
+  type PeerRecord,
+  type Offence,
+  type Delivery,
+  type Overlay,
+  type OverlayHost,
+  type OverlayOptions
+} from '../../../overlay/index.js'
+import type { Stats } from '../../api/types.js'
+import type { OpenDisk } from '../../storage/disk.js'
+import { ignore, sharedController, within } from '../../async/signals.js'
+import {
+  createSharedWorld,
+  type Eagerness,
+  type Keeping,
+  type KeepingOptions,
+  type ObjectEvent,
+  type SharedWorld,
+  type SharedWorldOptions,
+  type WorldHost
+} from '../../world/index.js'
+import { keyOf, type Transport } from '../../net/node/addresses.js'
+import { sweepConnections } from '../../net/node/connections.js'
+import { datagramsOf } from '../../net/links/datagrams.js'
+import { createTileIndex, type TileIndex } from '../../net/node/dht.js'
+import { createGossip } from '../../net/gossip/gossip.js'
+import { createLines } from '../../net/streams/streams.js'
+import { createLinks, type Drive } from '../../net/links/links.js'
+import { idleLoad, loadAfter } from './load.js'
+import { stopNode, type Libp2pNode } from '../../net/node/node.js'
+import { loadPhysics } from './physics.js'
+import { gossipProtocol, lineProtocol, linkProtocol } from '../../net/node/protocols.js'
+import type { GossipTraffic } from '../../net/gossip/router.js'
+import { createStorage } from './disk.js'
+
+/** Long enough to hide a correction, short enough not to lag behind the next. */
+const FADE_MS = 150
+/** Also keeps a far deadline within what a timer can hold. */
+const MAX_SLEEP_MS = 60_000
+export const PULSE_MS = 100
+/** Both ends may dial at once, while earlier links are still closing. */
+const MAX_LINK_STREAMS = 8
+/** How long a clean leave waits to hand over its seats, and then for the disk. */
+const RETIRE_MS = 1500
+const FLUSH_MS = 1000
+
+/** `isFirstHand` if it came on its sender's own link, so that nobody else can have held it back or altered it. */
+export type Arrival = Delivery & { isFirstHand: boolean }
+
+/** What the shared world has to say of the object `id`. */
+export type News = { id: string } & (
+  ({ kind: 'event' } & ObjectEvent) | { kind: 'lost' } | { kind: 'failed'; behaviour: string; error: unknown }
+)
+
+export interface DriverOptions
+  extends
+    Pick<OverlayOptions, 'rules' | 'peerRecord' | 'position' | 'uploadBudget'>,
+    Pick<SharedWorldOptions, 'founder' | 'scene' | 'seed' | 'behaviours'>,
+    Pick<KeepingOptions, 'isFounding' | 'worldId' | 'keepers' | 'worldFormat' | 'quotaBytes' | 'keepsAll'>,
+    Pick<WorldHost, 'sign' | 'verify'> {
+  disk: OpenDisk
+  node: Libp2pNode
+  transports: readonly Transport[]
+  readPeerRecord: OverlayHost['readPeerRecord']
+  revisePeerRecord: OverlayHost['revisePeerRecord']
+  carries: boolean
+  /** These five run outside the calls of the overlay and the world, so they may drive them. */
+  placed: () => void
+  deliver: (message: Arrival) => void
+  offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
+  news: (news: News) => void
+  /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its chores. */
+  pulse: () => void
+}
+
+export interface Driver {
+  /** These two are for reading only; inputs go through `drive`. */
+  readonly overlay: Overlay
+  readonly world: SharedWorld
+  /** Counts the calls of `drive`. */
+  readonly inputs: number
+  /** These two are for holding the simulator's models against the real thing. */
+  readonly tiles: TileIndex
+  readonly gossipTraffic: Readonly<GossipTraffic>
+  drive: Drive
+  /** A hidden page's timers are late, so it leaves behaviours and physics to others. */
+  setHidden: (isHidden: boolean) => void
+  /** Lets others link to this peer. */
+  listen(): Promise<void>
+  stats(): Omit<Stats, 'seen'>
+  /** Says goodbye at once, since a closing page gets no later turn. `stop` must follow. */
+  depart(): void
+  /** Falls silent without a goodbye, as in a crash. `stop` must follow. */
+  halt(): void
+  /** Hands this peer's seats to others and says goodbye, unless it has departed; then flushes the disk. */
+  stop(): Promise<void>
+}
+
+export function clock(): number {
+  return Math.floor(performance.now())
+}
+
+export function createDriver(options: DriverOptions): Driver {
+  const { node, worldId, rules, peerRecord, position, uploadBudget, founder, scene, behaviours, sign, verify } = options
+  const stopping = sharedController()
+  let timer: ReturnType<typeof setTimeout> | undefined
+  let wakeAt = Infinity
+  let pulseAt = 0
+  let inputs = 0
+  let load = idleLoad(clock())
+  let isHidden = false
+  let eagerness: Eagerness = 'shares'
+
+  const drive: Drive = input => {
+    const now = clock()
+    inputs++
+    const result = input(overlay, now)
+    if (stopping.signal.aborted) return result
+    // A hidden tab's timers are late by up to a minute, but its inputs are not.
+    advanceOverlay(now)
+    const wanted = isHidden || now < load.shedsUntil ? 'sheds' : options.carries ? 'carries' : 'shares'
+    if (wanted !== eagerness) world.setEagerness(now, (eagerness = wanted))
+    if (world.deadline <= now) {
+      weigh(() => world.advance(now))
+      advanceOverlay(now)
+    }
+    // A deadline that has moved later counts too, or each move would be followed by a waking for nothing.
+    const deadline = Math.min(overlay.deadline, world.deadline, now + MAX_SLEEP_MS)
+    if (deadline !== wakeAt) {
+      clearTimeout(timer)
+      wakeAt = deadline
+      timer = setTimeout(wake, Math.max(0, wakeAt - clock()))
+    }
+    return result
+  }
+
+  function advanceOverlay(now: number): void {
+    if (overlay.deadline > now) return
+    overlay.advance(now)
+    if (now < pulseAt) return
+    const dueAt = pulseAt
+    pulseAt = Infinity
+    queueMicrotask(() => {
+      try {
+        if (!stopping.signal.aborted) options.pulse()
+      } finally {
+        // From its end, so that a slow listener that drives this peer leaves time for the sockets.
+        pulseAt = Math.max(dueAt + PULSE_MS, clock() + PULSE_MS / 2)
+      }
+    })
+  }
+
+  function weigh<T>(work: () => T): T {
+    const began = performance.now()
+    const result = work()
+    const ended = performance.now()
+    load = loadAfter(load, ended, ended - began)
+    return result
+  }
+
+  function wake(): void {
+    wakeAt = Infinity
+    drive(() => {})
+  }
+
+  const gossip = createGossip(
+    node,
+    gossipProtocol(worldId),
+    (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
+    (peer, offence) => {
+      const key = keyOf(peer)
+      const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
+      const peerRecord =
+        key && linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
+      if (peerRecord) drive((_, now) => overlay.quarantine(now, peerRecord, offence))
+    }
+  )
+  const lines = createLines(node, lineProtocol(worldId), options.transports, (key, message) =>
+    drive((_, now) => weigh(() => world.keeping.received(now, key, message)))
+  )
+  const disk = createStorage(options.disk, failure => drive((_, now) => world.keeping.written(now, failure)))
+  const links = createLinks(node, linkProtocol(worldId), options.transports, drive, gossip)
+  const tiles = createTileIndex(node, worldId, stopping.signal)
+  const host: OverlayHost = {
+    dial: links.dial,
+    send: links.send,
+    close: links.close,
+    readPeerRecord: options.readPeerRecord,
+    revisePeerRecord: options.revisePeerRecord,
+    register: tiles.register,
+    lookUp(tile) {
+      void tiles
+        .lookUp(tile)
+        .then(({ contacts, servers }) => drive((_, now) => overlay.lookedUp(now, tile, contacts, servers)))
+    },
+    placed: () => queueMicrotask(options.placed),
+    deliver(message) {
+      const copy = { ...message, payload: new Uint8Array(message.payload) }
+      if (weigh(() => world.deliver(copy))) return
+      const { speaker } = links
+      const isFirstHand =
+        speaker !== undefined && copy.peerRecord !== undefined && equalBytes(speaker, copy.peerRecord.key)
+      queueMicrotask(() => options.deliver({ ...copy, isFirstHand }))
+    },
+    offended: (offence, peerRecord) => queueMicrotask(() => options.offended(offence, peerRecord))
+  }
+  const overlay = createOverlay({
+    rules,
+    peerRecord,
+    position,
+    uploadBudget,
+    host,
+    random: Math.random,
+    fadeMs: FADE_MS
+  })
+  const report = (news: News): void => queueMicrotask(() => options.news(news))
+  const worldHost: WorldHost = {
+    gossip,
+    sign,
+    verify,
+    loadPhysics() {
+      void loadPhysics().then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
+    },
+    event: event => report({ kind: 'event', id: event.object, ...event }),
+    lost: id => report({ kind: 'lost', id }),
+    failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
+  }
+  const { isFounding, keepers, worldFormat, quotaBytes, keepsAll, readPeerRecord } = options
+  const stored = options.disk.takeStored()
+  const world = createSharedWorld({
+    overlay,
+    peerRecord,
+    rules,
+    founder,
+    scene,
+    seed: options.seed,
+    behaviours,
+    host: worldHost,
+    keeping: {
+      disk,
+      streams: lines,
+      stored,
+      isFounding,
+      worldId,
+      keepers,
+      worldFormat,
+      quotaBytes,
+      keepsAll,
+      readPeerRecord
+    },
+    random: Math.random
+  })
+  const stopSweeping = sweepConnections(node)
+  node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))
+
+  // The world may have begun with something to write or send.
+  queueMicrotask(wake)
+
+  function depart(): void {
+    if (stopping.signal.aborted) return
+    const now = clock()
+    world.leave(now)
+    overlay.leave(now)
+    halt()
+  }
+
+  function halt(): void {
+    stopping.abort()
+    clearTimeout(timer)
+    stopSweeping()
+  }
+
+  const awaited = (ms: number, ask: (keeping: Keeping, now: number, done: () => void) => void): Promise<void> =>
+    within(
+      ms,
+      stopping.signal,
+      () => new Promise<void>(done => drive((_, now) => ask(world.keeping, now, () => done())))
+    ).catch(ignore)
+
+  return {
+    depart,
+    halt,
+    tiles,
+    gossipTraffic: gossip.traffic,
+    overlay,
+    world,
+    get inputs() {
+      return inputs
+    },
+    drive,
+
+    setHidden(value) {
+      drive(() => (isHidden = value))
+    },
+
+    async listen() {
+      await node.handle(gossipProtocol(worldId), gossip.accept, { maxInboundStreams: MAX_LINK_STREAMS })
+      await node.handle(lineProtocol(worldId), lines.accept, { maxInboundStreams: MAX_LINK_STREAMS })
+      await node.handle(linkProtocol(worldId), links.accept, { maxInboundStreams: MAX_LINK_STREAMS })
+    },
+
+    stats() {
+      const { bytesSent, bytesReceived, framesSent, framesReceived, dials } = overlay.stats
+      const { held, running, written, byGossip, byNeighbour, byRepair } = world.stats
+      return {
+        links: overlay.stats.links,
+        transports: links.transports(),
+        bytesSent,
+        bytesReceived,
+        framesSent,
+        framesReceived,
+        unreliableFramesSent: links.counts.unreliable,
+        dials,
+        dht: { ...tiles.stats },
+        objects: { held, running, written, byGossip, byNeighbour, byRepair },
+        gossip: gossip.stats(),
+        keeping: { ...world.keeping.stats, lines: lines.count }
+      }
+    },
+
+    async stop() {
+      await awaited(RETIRE_MS, (keeping, now, done) => keeping.retire(now, done))
+      await awaited(FLUSH_MS, (keeping, now, done) => keeping.sync(now, done))
+      depart()
+      await Promise.all([links.flushed(), lines.stop(), within(FLUSH_MS, undefined, () => disk.idle()).catch(ignore)])
+      await gossip.stop()
+      await stopNode(node)
+    }
+  }
+}

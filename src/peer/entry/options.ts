@@ -1,0 +1,109 @@
+// The options of `enterWorld`, checked before anything is opened.
+import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../../overlay/index.js'
+import type { EnterOptions, WorldOptions } from '../../api/types.js'
+import {
+  checkedVector,
+  checkInteger,
+  checkKeys,
+  checkName,
+  checkNumber,
+  checkOutfit,
+  checkText,
+  refuse
+} from '../../api/checks.js'
+import { VorldError } from '../../api/errors.js'
+import { BUILT_IN } from '../../world/behaviours/index.js'
+import { MIN_QUOTA_BYTES, type Behaviours } from '../../world/index.js'
+import { MAX_QUOTA_BYTES } from '../../storage/limits.js'
+import { allBehaviours } from './behaviours.js'
+import { decodeInvite, type Invite } from './invite.js'
+
+export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
+  invite?: Invite
+  iceServers: RTCIceServer[]
+}
+
+const KEYS = [
+  'invite',
+  'world',
+  'name',
+  'outfit',
+  'at',
+  'data',
+  'host',
+  'port',
+  'servePage',
+  'https',
+  'announce',
+  'iceServers',
+  'uploadBudget',
+  'behaviours',
+  'carry',
+  'keep',
+  'quota',
+  'signal'
+] satisfies Array<keyof EnterOptions>
+const MAX_ICE_SERVERS = 8
+
+/** The result's `behaviours` include the built-in ones. */
+export function checkedOptions(options: EnterOptions): Settings & { behaviours: Behaviours } {
+  checkKeys('The options object', options, KEYS)
+  const { invite, world, name, at, data, host, port, servePage, iceServers = [], uploadBudget, carry, signal } = options
+  if (invite !== undefined && world !== undefined) {
+    throw new VorldError('bad-option', 'Give an invite to join a world or a world to found one, not both.')
+  }
+  if (invite !== undefined && typeof invite !== 'string') refuse('The invite', 'text', invite)
+  if (world !== undefined) checkWorld(world)
+  if (name !== undefined) checkName(name)
+  if (options.outfit !== undefined) checkOutfit(options.outfit)
+  if (data !== undefined) checkText('The data option', data)
+  if (host !== undefined) checkText('The host', host)
+  if (options.announce !== undefined) checkText('The announced address', options.announce)
+  if (port !== undefined) checkInteger('The port', port, 0, 65_535)
+  checkSwitches({ servePage, https: options.https, carry, keep: options.keep })
+  if (options.keep && data === undefined) {
+    throw new VorldError('bad-option', 'Keeping a whole world needs the data option, which says where.')
+  }
+  if (options.quota !== undefined) checkInteger('The quota', options.quota, MIN_QUOTA_BYTES, MAX_QUOTA_BYTES)
+  if (uploadBudget !== undefined) checkNumber('The upload budget', uploadBudget, MIN_UPLOAD_BUDGET, Infinity)
+  if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
+  if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
+    refuse('iceServers', `a list of at most ${MAX_ICE_SERVERS} URLs`, iceServers)
+  }
+  return {
+    ...options,
+    invite: invite === undefined ? undefined : decodeInvite(invite),
+    at: at === undefined ? undefined : checkedVector('The starting position', at),
+    iceServers: iceServers.map(iceServer),
+    behaviours: allBehaviours(BUILT_IN, options.behaviours)
+  }
+}
+
+function checkSwitches(switches: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(switches)) {
+    if (value !== undefined && typeof value !== 'boolean') refuse(name, 'true or false', value)
+  }
+}
+
+function checkWorld(world: WorldOptions): void {
+  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
+  checkSwitches({ teleports: world.teleports, private: world.private })
+  const { scene, aoi, maxSpeed, keepers } = world
+  if (keepers !== undefined && !['named', 'anyone'].includes(keepers)) refuse('keepers', '"named" or "anyone"', keepers)
+  if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
+  if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+  if (scene !== undefined) checkText('The scene', scene)
+}
+
+/** Browsers want a TURN server's credentials apart from its URL. */
+function iceServer(url: unknown): RTCIceServer {
+  const pattern = /^(stuns?|turns?):(?:([^:@\s]+):([^@\s]+)@)?([\w.[\]:-]+(?:\?transport=(?:udp|tcp))?)$/
+  const match = typeof url === 'string' ? pattern.exec(url) : null
+  if (!match || match[1].startsWith('turn') !== (match[2] !== undefined)) {
+    // The URL is not shown, since it may hold a password.
+    throw new VorldError('bad-option', 'An ICE server must be stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT.')
+  }
+  const [, scheme, username, credential, server] = match
+  const urls = `${scheme}:${server}`
+  return username === undefined ? { urls } : { urls, username, credential }
+}

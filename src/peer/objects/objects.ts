@@ -1,0 +1,162 @@
+// The shared world as users meet it: handles, promises and events.
+import { Bucket } from '../../../overlay/index.js'
+import type { ObjectOptions, WorldObject } from '../../api/types.js'
+import { checkText, shown } from '../../api/checks.js'
+import { clock, type Driver, type News } from '../driver/driver.js'
+import { ignore } from '../../async/signals.js'
+import type { Done, ObjectView, SharedWorld } from '../../world/index.js'
+import { translated, type Calls } from '../driver/calls.js'
+import { watchChanges } from '../events/objects.js'
+import type { Events } from '../events/listeners.js'
+import { Handle, refresh, type Source } from './handle.js'
+import { rejection } from '../../async/rejection.js'
+
+/** A broken behaviour throws ten times a second, for each of its objects. */
+const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
+
+type Input<T> = (world: SharedWorld, now: number, done: Done) => T
+
+export interface Objects {
+  look(): WorldObject[]
+  find(idOrName: string): WorldObject | undefined
+  spawn(options: ObjectOptions): Promise<WorldObject>
+  /** For an object that others are built on before it is acknowledged. Throws a refusal. */
+  begin(options: ObjectOptions): { object: WorldObject; acknowledged: Promise<void> }
+  riding(): WorldObject | null
+  /** Emits `add`, `change` and `remove` for what has happened since the last call. */
+  tell(): void
+  hear(news: News): void
+}
+
+export function createObjects(driver: Driver, events: Events, left: AbortSignal, calls: Calls): Objects {
+  const { call, transact } = calls
+  const { world } = driver
+  const handles = new Map<string, WeakRef<Handle>>()
+  const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
+  const changes = watchChanges(events.emit, view => handleOf(view, -1))
+  const logLines = new Bucket(FAILURE_RATE)
+  let turns = 0
+  let isTurnCounted = false
+
+  /** Within one run of the caller's code time stands still, so a frame reads each object from the world once. */
+  function moment(): number {
+    if (!isTurnCounted) {
+      isTurnCounted = true
+      queueMicrotask(() => {
+        isTurnCounted = false
+        turns++
+      })
+    }
+    return turns + driver.inputs
+  }
+
+  function byId(id: string): ObjectView | undefined {
+    const view = left.aborted ? undefined : world.find(clock(), id)
+    return view?.id === id ? view : undefined
+  }
+
+  /** Throws what is refused at once. */
+  function start<T>(input: Input<T>): { result: T; acknowledged: Promise<void> } {
+    const { promise: acknowledged, resolve, reject } = Promise.withResolvers<void>()
+    acknowledged.catch(ignore)
+    const done: Done = refusal => (refusal ? reject(translated(refusal)) : resolve())
+    return { result: call((_, now) => input(world, now, done)), acknowledged }
+  }
+
+  function ask<T>(input: Input<T>): Promise<T> {
+    try {
+      const { result, acknowledged } = start(input)
+      const answer = acknowledged.then(() => result)
+      // A lost race or a departure must not end a process that did not wait for the answer.
+      answer.catch(ignore)
+      return answer
+    } catch (error) {
+      return rejection(error, () => {
+        if (!left.aborted && logLines.take(clock())) console.error('A call that nobody awaits was refused:', error)
+      })
+    }
+  }
+
+  const source: Source = { moment, find: byId, call, ask, transact }
+
+  function handleOf(view: ObjectView, readAt = moment()): Handle {
+    let handle = handles.get(view.id)?.deref()
+    if (!handle) {
+      handle = new Handle(source, view)
+      handles.set(view.id, new WeakRef(handle))
+      collected.register(handle, view.id)
+    }
+    refresh(handle, view, readAt)
+    return handle
+  }
+
+  /** An object's last event may arrive together with its removal. */
+  function lastViewOf(id: string): ObjectView | undefined {
+    return byId(id) ?? world.holdings(clock()).find(({ view }) => view.id === id)?.view
+  }
+
+  function spawning(options: ObjectOptions): Input<Handle> {
+    return (_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)
+  }
+
+  const isWatched = (): boolean => events.isHeard('add') || events.isHeard('change') || events.isHeard('remove')
+
+  function introduce(view: ObjectView | undefined): void {
+    if (!view) return
+    if (view.parent !== null) introduce(byId(view.parent))
+    changes.introduce(view)
+  }
+
+  return {
+    look() {
+      if (left.aborted) return []
+      const readAt = moment()
+      return world.look(clock()).map(view => handleOf(view, readAt))
+    },
+
+    find(idOrName) {
+      checkText("An object's id or name", idOrName)
+      const view = left.aborted ? undefined : world.find(clock(), idOrName)
+      return view && handleOf(view)
+    },
+
+    spawn: options => ask(spawning(options)),
+
+    begin(options) {
+      const { result: object, acknowledged } = start(spawning(options))
+      return { object, acknowledged }
+    },
+
+    riding() {
+      const view = world.riding === null ? undefined : byId(world.riding)
+      return view ? handleOf(view) : null
+    },
+
+    tell() {
+      if (isWatched()) changes.compare(world.look(clock()))
+      else changes.forget()
+    },
+
+    hear(news) {
+      if (left.aborted) return
+      if (news.kind === 'failed') {
+        if (!logLines.take(clock())) return
+        const name = byId(news.id)?.name
+        const object = name ? `${shown(name)} (${news.id})` : news.id
+        return console.error(`The behaviour ${shown(news.behaviour)} of the object ${object} threw:`, news.error)
+      }
+      const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined
+      if (!view) return
+      const object = handleOf(view)
+      if (news.kind === 'lost') return events.emit('lost', object)
+      if (isWatched()) introduce(view)
+      events.emit('event', {
+        object,
+        name: news.name,
+        data: news.data,
+        by: news.by,
+        source: news.isOfBehaviour ? 'behaviour' : 'peer'
+      })
+    }
+  }
+}
