@@ -1,29 +1,29 @@
 // One peer's state, shared by the parts that each do one job on it, and the order in which they run.
 import type { PeerRecord } from './peer-record.js'
-import { Door } from './guards/door.js'
-import { Doubts } from './guards/doubts.js'
-import { Inquiries } from './guards/inquiries.js'
-import { Introductions } from './guards/introductions.js'
-import { Sampling } from './guards/sampling.js'
-import { Shunning } from './guards/shunning.js'
-import { Linking } from './links/linking.js'
-import { Listings } from './links/listings.js'
+import { ConnectionGate } from './guards/connection-gate.js'
+import { Reputation } from './guards/reputation.js'
+import { CrossChecks } from './guards/cross-checks.js'
+import { SybilQuota } from './guards/sybil-quota.js'
+import { SpotChecks } from './guards/spot-checks.js'
+import { Quarantine } from './guards/quarantine.js'
+import { LinkSelector } from './links/selector.js'
+import { LinkLists } from './links/link-lists.js'
 import { Outbox } from './links/outbox.js'
 import { LinkTable } from './links/table.js'
-import { Post } from './messages/post.js'
-import { Routing } from './messages/routing.js'
-import { Shouting } from './messages/shouting.js'
+import { Messenger } from './messages/messenger.js'
+import { Router } from './messages/router.js'
+import { Broadcaster } from './messages/broadcaster.js'
 import { Avatar } from './motion/avatar.js'
-import { Hearing } from './peers/hearing.js'
-import { Known } from './peers/known.js'
-import { Roster, USUAL_KNOWN } from './peers/roster.js'
-import { Healing } from './placing/healing.js'
-import { Joining } from './placing/joining.js'
-import { Presence } from './placing/presence.js'
-import { Probing } from './placing/probing.js'
-import { Scouting } from './placing/scouting.js'
+import { UpdateFilter } from './peers/update-filter.js'
+import { KnownPeer } from './peers/known.js'
+import { PeerTable, USUAL_KNOWN } from './peers/table.js'
+import { PartitionRepair } from './membership/partition-repair.js'
+import { Join } from './membership/join.js'
+import { Presence } from './membership/presence.js'
+import { Prober } from './membership/prober.js'
+import { DhtDiscovery } from './membership/dht-discovery.js'
 import { Budget } from './reports/budget.js'
-import { Duties } from './reports/duties.js'
+import { ReportTable } from './reports/table.js'
 import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
 import type { OverlayHost, OverlayOptions, OverlayStats } from './types.js'
 
@@ -33,8 +33,8 @@ const MOVE_GRACE_MS = 5
 export class Core {
   /** Milliseconds since this overlay's first call, which keeps times small integers. */
   now = 0
-  /** The moment at which others' silence is judged: now, or for a while after a stall, when that began. */
-  blameAt = 0
+  /** The time at which liveness is judged: `now`, or for a while after this peer has stalled, the stall's start. */
+  livenessTime = 0
   private graceUntil = NEVER
   nextTickAt = 0
   private lastTickAt = NEVER
@@ -59,30 +59,30 @@ export class Core {
     lookUps: 0
   }
 
-  readonly self: Known
+  readonly self: KnownPeer
   readonly avatar: Avatar
   readonly budget: Budget
   readonly presence: Presence
-  readonly roster = new Roster(this)
-  readonly hearing = new Hearing(this)
+  readonly peerTable = new PeerTable(this)
+  readonly updateFilter = new UpdateFilter(this)
   readonly links = new LinkTable(this)
-  readonly listings = new Listings(this, USUAL_KNOWN)
-  readonly linking = new Linking(this)
-  readonly duties = new Duties(this)
+  readonly linkLists = new LinkLists(this, USUAL_KNOWN)
+  readonly selector = new LinkSelector(this)
+  readonly reportTable = new ReportTable(this)
   readonly outbox = new Outbox(this)
-  readonly post = new Post(this)
-  readonly routing = new Routing(this)
-  readonly shouting = new Shouting(this)
-  readonly joining = new Joining(this)
-  readonly probing = new Probing(this)
-  readonly scouting = new Scouting(this)
-  readonly healing = new Healing(this)
-  readonly shunning = new Shunning(this)
-  readonly door = new Door(this)
-  readonly doubts = new Doubts(this)
-  readonly sampling = new Sampling(this)
-  readonly inquiries = new Inquiries(this)
-  readonly introductions = new Introductions(this)
+  readonly messenger = new Messenger(this)
+  readonly router = new Router(this)
+  readonly broadcaster = new Broadcaster(this)
+  readonly join = new Join(this)
+  readonly prober = new Prober(this)
+  readonly discovery = new DhtDiscovery(this)
+  readonly partitionRepair = new PartitionRepair(this)
+  readonly quarantine = new Quarantine(this)
+  readonly gate = new ConnectionGate(this)
+  readonly reputation = new Reputation(this)
+  readonly spotChecks = new SpotChecks(this)
+  readonly crossChecks = new CrossChecks(this)
+  readonly sybilQuota = new SybilQuota(this)
 
   constructor(options: OverlayOptions) {
     this.peerRecord = options.peerRecord
@@ -91,7 +91,7 @@ export class Core {
     this.random = options.random
     this.hasDht = options.dht ?? true
     this.fadeMs = options.fadeMs ?? 0
-    this.self = new Known(options.peerRecord.incarnation)
+    this.self = new KnownPeer(options.peerRecord.incarnation)
     this.avatar = new Avatar(options.position, options.rules.maxSpeed)
     this.budget = new Budget(options.uploadBudget ?? Infinity)
     this.presence = new Presence(this)
@@ -100,19 +100,19 @@ export class Core {
   }
 
   /** Moves the clock, and notices if this peer has not been running. */
-  reach(now: number): void {
+  setTime(now: number): void {
     const gapMs = now - this.now
     if (gapMs <= 0) return
     this.now = now
-    if (now >= this.graceUntil) this.blameAt = now
+    if (now >= this.graceUntil) this.livenessTime = now
     if (gapMs < STALL_MS) return
-    this.blameAt = now - gapMs
+    this.livenessTime = now - gapMs
     this.graceUntil = now + STALL_GRACE_MS
     this.presence.sample()
     if (gapMs < LINK_TIMEOUT_MS) return
-    // The other ends have given up by now, and stamps this old cannot be read.
+    // The other ends have timed out by now, and 16-bit timestamps this old are ambiguous.
     while (this.links.all.length > 0) this.links.drop(this.links.all[0], 'timeout')
-    this.healing.resume()
+    this.partitionRepair.resume()
   }
 
   /** Brings the next tick forward, as far as half a tick after the last. */
@@ -129,26 +129,26 @@ export class Core {
     this.presence.sample()
     for (let i = links.active.length - 1; i >= 0; i--) links.checkSilence(links.active[i])
     if (now >= this.nextSweepAt) this.sweep()
-    this.inquiries.tick()
-    this.duties.tick()
-    this.joining.tick()
-    this.linking.tick()
-    this.routing.tick()
+    this.crossChecks.tick()
+    this.reportTable.tick()
+    this.join.tick()
+    this.selector.tick()
+    this.router.tick()
     this.outbox.flushAll(true)
   }
 
   private sweep(): void {
     this.nextSweepAt = this.now + SWEEP_MS
     this.links.sweep()
-    this.roster.sweep()
-    this.duties.redrawRing()
-    this.linking.sweep()
-    this.budget.sweep(this.linking.crowd)
-    this.healing.sweep()
-    this.post.sweep()
-    this.shunning.sweep()
-    this.door.sweep()
-    this.doubts.sweep()
-    this.sampling.sweep()
+    this.peerTable.sweep()
+    this.reportTable.updateEnclosing()
+    this.selector.sweep()
+    this.budget.sweep(this.selector.crowd)
+    this.partitionRepair.sweep()
+    this.messenger.sweep()
+    this.quarantine.sweep()
+    this.gate.sweep()
+    this.reputation.sweep()
+    this.spotChecks.sweep()
   }
 }

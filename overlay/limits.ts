@@ -9,7 +9,7 @@ export const MAX_KNOWN = 4096
 /** Peers that one link reports at once. */
 export const MAX_REPORTS = 2048
 
-/** An offender is refused for this long. Beyond this many persons and keys, the oldest is forgiven early. */
+/** How long an offender is refused. Beyond `MAX_QUARANTINED` persons and keys, the oldest is released early. */
 export const QUARANTINE_MS = 300_000
 export const MAX_QUARANTINED = 1024
 

@@ -1,4 +1,4 @@
-// Short lists that exist by the million. Left to itself, an array reserves 17 slots for its first item, and moves them.
+// Helpers for short lists that exist by the million: `push` on an empty array reallocates it with 17 slots.
 
 /** Removes one occurrence, filling its gap with the last item: order is not kept. */
 export function removeFrom<T>(list: T[], item: T): void {

@@ -1,11 +1,11 @@
-/** A record that can take over another's values, and keep its own parts to hold them. */
+/** An object that can take over another's values, while keeping its own nested objects. */
 export interface Reusable<T> {
   become(fresh: T): void
 }
 
 /**
- * Records that are made together with their overlay, and so lie beside it in memory, and are used again and again. Made
- * as needed, one peer's records would be strewn among those of all the others in a process, at a page walk for each visit.
+ * An object pool, for locality: the objects are allocated with their overlay and so lie beside it in memory. Allocated
+ * on demand, one peer's objects would be scattered among those of every other peer in a simulation, at a TLB miss each.
  */
 export class Pool<T extends Reusable<T>> {
   /** The spare ones first. */
@@ -17,8 +17,10 @@ export class Pool<T extends Reusable<T>> {
     this.spares = count
   }
 
-  /** A spare record that has become `fresh`, or else `fresh` itself. `isFree` says that nothing refers to one any more. */
-  house(fresh: T, isFree?: (spare: T) => boolean): T {
+  /**
+   * A spare object with the values of `fresh`, or else `fresh` itself. `isFree` says that nothing refers to a spare.
+   */
+  acquire(fresh: T, isFree?: (spare: T) => boolean): T {
     for (let index = this.spares - 1; index >= 0; index--) {
       const spare = this.own[index]
       if (isFree?.(spare) === false) continue
@@ -29,14 +31,14 @@ export class Pool<T extends Reusable<T>> {
     return fresh
   }
 
-  release(record: T): void {
-    const index = this.own.indexOf(record, this.spares)
+  release(entry: T): void {
+    const index = this.own.indexOf(entry, this.spares)
     if (index >= 0) this.swap(index, this.spares++)
   }
 
   private swap(a: number, b: number): void {
-    const record = this.own[a]
+    const entry = this.own[a]
     this.own[a] = this.own[b]
-    this.own[b] = record
+    this.own[b] = entry
   }
 }

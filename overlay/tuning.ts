@@ -8,9 +8,9 @@ export const FOREVER = Infinity
 
 /** A receiver's copy of a pose is renewed at this age. It is all that a standing avatar costs. */
 export const HEARTBEAT_MS = 2000
-/** A heartbeat and its way here are overdue: ask. */
+/** A heartbeat is overdue, allowing for its delay. */
 export const PING_AFTER_MS = HEARTBEAT_MS + 300
-/** The ping went unanswered too: have others take over the link's cell before what it reported expires. */
+/** The ping went unanswered too. Other links then take over its cell, before what it reported expires. */
 export const SUSPECT_AFTER_MS = PING_AFTER_MS + 500
 export const LINK_TIMEOUT_MS = 5000
 /** A pose this old no longer shapes cells, nor is it passed to anyone new. */
@@ -27,15 +27,15 @@ export const STALL_MS = 1600
 /** After a stall, nothing expires for this long: time to read what has queued up, or to dial again. */
 export const STALL_GRACE_MS = 3000
 
-/** Cell borders that get a link. Only a speaker inside a ring of listeners has more. */
-export const MAX_ADJACENT_LINKS = 30
+/** Enclosing neighbours that get a link. Only a peer in the middle of a circle of others has more. */
+export const MAX_ENCLOSING_LINKS = 30
 /** Links to the nearest avatars. The rest are seen through them, in far fewer writes. */
 export const NEAR_LINKS = 10
 /** Random links across a crowd, which keep paths to about three hops. */
 export const FAR_LINKS = 6
-/** No link is let go below this, so that a sparse world outlives the crash of a neighbour. */
+/** No link is dropped below this count, so that a sparse world survives the crash of a neighbour. */
 export const MIN_LINKS = 8
-/** Optional links stop here, and essential ones begin to evict a little higher, leaving room for greetings. */
+/** Optional links stop here, and essential ones begin to evict a little higher, leaving room for handshakes. */
 export const OPTIONAL_LINKS_UP_TO = 34
 export const EVICT_ABOVE = 41
 
@@ -55,9 +55,9 @@ export interface Tuning extends Required<WorldRules> {
   readonly tickMs: number
   /** The least time between two reviews of who reports whom. */
   readonly reviewMs: number
-  /** How long news that is not pressing waits for a frame to ride in. */
+  /** How long a message that is not urgent waits to be piggybacked on a frame. */
   readonly lazyMs: number
-  /** How long a reporter goes on after its duty has passed to another, so that no gap opens. */
+  /** How long a report goes on after it has passed to another peer, so that no gap opens. */
   readonly lingerMs: number
   readonly positionBytes: 2 | 3
 }

@@ -58,17 +58,17 @@ export interface Sighting extends AvatarState {
 }
 
 export type CloseReason =
-  /** Neither end needs the link any more, or it doubles another. */
+  /** Neither end needs the link any more, or it duplicates another. */
   | 'unneeded'
   /** One end is at its cap on links. */
   | 'full'
   /** One end left the world. */
   | 'left'
-  /** The dial or the greeting took too long, or the other end fell silent. */
+  /** The dial or the handshake took too long, or the other end fell silent. */
   | 'timeout'
   /** The other end speaks another version of the protocol. */
   | 'version'
-  /** The other end sent something malformed, or is shunned or banned. */
+  /** The other end sent something malformed, or is quarantined or banned. */
   | 'garbage'
 
 /** An application's message. The overlay does not authenticate `from`: sign the payload where that matters. */
@@ -82,11 +82,11 @@ export interface Delivery {
   origin: [x: number, z: number]
   payload: Uint8Array
   hops: number
-  /** How long a note has been on its way, queues included. */
+  /** How long a link message has been on its way, queues included. */
   ageMs?: number
 }
 
-/** What a peer was caught at, by what it said or did first-hand. */
+/** What a peer was caught doing first-hand. */
 export type Offence = 'garbage' | 'forgery' | 'speed' | 'teleport' | 'phantom' | 'flood' | 'banned'
 
 /** Everything that the protocol does to the outside. No method may call back into the overlay before it returns. */
@@ -114,7 +114,7 @@ export interface OverlayHost {
   lookUp(tile: string): void
   /** The peer has reached its place, after a join or a long jump. `hops` counts the dials that led there. */
   placed(hops: number): void
-  /** For metrics: the routed lead of a joiner has ended at this peer, `hops` from the joiner's start. */
+  /** For metrics: a joiner's routed referral has ended at this peer, after `hops` hops. */
   joinRouted?(joiner: PeerRecord, hops: number): void
   deliver(message: Delivery): void
   /** A peer was dropped, and is refused for a while. Its peer record is missing if it never showed one. */
@@ -140,7 +140,7 @@ export interface OverlayOptions {
 
 /** Totals since the start, but for the first three, which are current. */
 export interface OverlayStats {
-  /** Links held, incoming ones and those still in their greeting included; unfinished dials are not. */
+  /** Links held, incoming ones and those still in their handshake included; unfinished dials are not. */
   links: number
   /** Peers tracked, a little beyond the area of interest. */
   known: number
@@ -163,7 +163,7 @@ export interface Neighbourhood {
     site: [x: number, z: number]
     /** Set when there is a working link. */
     link: LinkId | undefined
-    /** Whether its cell borders this peer's. */
+    /** Whether it is an enclosing neighbour: its cell borders this peer's. */
     adjacent: boolean
   }>
 }
@@ -216,11 +216,11 @@ export interface Overlay {
   setPeerRecord(now: number, peerRecord: PeerRecord): void
 
   /**
-   * A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. While the
-   * ration of teleports is used up, or the world has none, others see the avatar run there at the speed limit.
+   * A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. While
+   * teleports are over their rate limit, or the world has none, others see the avatar run there at the speed limit.
    */
   move(now: number, motion: Motion): void
-  /** Waits for the ration, and then `host.placed` follows. In a world without teleports, the avatar stays. */
+  /** Waits for the rate limit, and then `host.placed` follows. In a world without teleports, the avatar stays. */
   teleport(now: number, position: Readonly<Vector3>): void
   self(now: number): AvatarState
   /** Everyone within `LOOK_REACH` radii, one for each `peerRecord.id`. `smooth` fades corrections in, for display. */
@@ -234,12 +234,12 @@ export interface Overlay {
   sendToRange(now: number, payload: Uint8Array): boolean
   /** `near` is where to look for a peer that is not in view. */
   sendToPeer(now: number, incarnation: number, payload: Uint8Array, near?: readonly [x: number, z: number]): boolean
-  /** Only over that peer's own link, with no second try. It may wait `patienceMs` for a frame to ride in. */
+  /** Only over that peer's own link, with no retry. It may wait `patienceMs` to be piggybacked on a frame. */
   sendToLink(now: number, incarnation: number, payload: Uint8Array, patienceMs?: number): 'sent' | 'full' | 'unlinked'
   /** Reaches the peer whose cell holds the point, which may be this one. */
   sendToPoint(now: number, point: readonly [x: number, z: number], payload: Uint8Array): boolean
 
-  /** Drops a peer that a layer above has caught, and tells the host. */
+  /** Drops a peer that a layer above has caught, refuses it for a while, and tells the host. */
   quarantine(now: number, peerRecord: PeerRecord, offence: Offence): void
   isQuarantined(peerRecord: PeerRecord): boolean
   /** Ids of persons whose peers get no link and are not shown. */

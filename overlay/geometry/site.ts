@@ -24,13 +24,18 @@ export function squareApart(a: Sited, b: Sited): number {
   return (a.siteX - b.siteX) ** 2 + (a.siteZ - b.siteZ) ** 2
 }
 
-/** Of `ring`, the one at the least angle from the ray `from`→`toward`, on the side that `turn` (1 or -1) names. */
-export function flank<T extends Sited>(from: Sited, toward: Sited, ring: readonly T[], turn: number): T | undefined {
+/** Of `enclosing`, the one at the least angle from the ray `from`→`toward`, on the side that `turn` (1 or -1) names. */
+export function flank<T extends Sited>(
+  from: Sited,
+  toward: Sited,
+  enclosing: readonly T[],
+  turn: number
+): T | undefined {
   const rayX = toward.siteX - from.siteX
   const rayZ = toward.siteZ - from.siteZ
   let best: T | undefined
   let bestCotangent = -Infinity
-  for (const other of ring) {
+  for (const other of enclosing) {
     const x = other.siteX - from.siteX
     const z = other.siteZ - from.siteZ
     const side = turn * (rayX * z - rayZ * x)

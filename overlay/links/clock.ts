@@ -1,8 +1,8 @@
-// When a frame was sent, on this peer's clock, from the 16-bit stamp of a clock that it knows nothing about.
+// Estimates when a frame was sent, on this peer's clock, from its 16-bit timestamp. Clocks are never synchronised.
 
 /** Until a round trip has been measured. */
 const ASSUMED_ROUND_TRIP_MS = 60
-/** The quickest transit is let rise by 1 ms in this time, which follows clocks that differ by up to 0.2%. */
+/** The minimum delay may rise by 1 ms in this time, which follows clocks whose rates differ by up to 0.2%. */
 const CREEP_MS = 500
 const STEP_SLACK_MS = 20
 const MAX_ROUND_TRIP_MS = 4000
@@ -15,7 +15,7 @@ const MAX_EARLY_MS = 12_000
 const unwrapped = (ms: number): number => ((ms + MAX_EARLY_MS) & 0xffff) - MAX_EARLY_MS
 
 export class LinkClock {
-  /** The quickest round trip of late. */
+  /** The smallest recent round trip. */
   roundTripMs = ASSUMED_ROUND_TRIP_MS
   lastStamp = 0
   lastArrivedAt = 0
@@ -25,7 +25,7 @@ export class LinkClock {
   private lastDelayMs = 0
   private echoGapMs = FIRST_ECHO_GAP_MS
   private hasRoundTrip = false
-  /** Arrival time less stamp, modulo 2^16, for the quickest frame of late; -1 before the first. */
+  /** Arrival time less timestamp, modulo 2^16, for the quickest recent frame; -1 before the first. */
   private quickest = -1
   private creptAt = 0
 

@@ -1,9 +1,9 @@
 // Reads frames. Whatever is wrong in one costs its sender the link, and nothing else.
 import { MAX_PEER_RECORD_BYTES } from '../peer-record.js'
 import type { Core } from '../core.js'
-import { Bucket } from '../guards/bucket.js'
-import { Offended } from '../guards/offended.js'
-import { PEER_RECORDS, MAX_LEADS_PER_LINK, workOf } from '../guards/rates.js'
+import { Bucket } from '../guards/token-bucket.js'
+import { OffenceError } from '../guards/offence-error.js'
+import { PEER_RECORDS, MAX_REFERRALS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { reaching } from '../lists.js'
 import { Place } from '../motion/place.js'
@@ -13,11 +13,18 @@ import { relayAsked } from '../reports/zones.js'
 import { PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import { equalBytes, Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { checkPeerRecord, MAX_HELD_MS, payloadBytesOf, readLead, readParcel, readShout } from '../wire/parcel.js'
+import {
+  checkPeerRecord,
+  MAX_HELD_MS,
+  payloadBytesOf,
+  readReferral,
+  readRouted,
+  readBroadcast
+} from '../wire/messages.js'
 import { readPose } from '../wire/pose.js'
 import { MAX_SAMPLES, readSample } from '../wire/sample.js'
-import { considerPeerRecord } from './asking.js'
-import { readHello } from './greeting.js'
+import { considerPeerRecord } from '../peers/fetch-peer-record.js'
+import { readHello } from './handshake.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 
 const reader = new Reader()
@@ -35,11 +42,11 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
     payloadBytes = 0
     const delayMs = link.clock.arrive(core.now, reader.u16())
     if (isActive(link)) readMessages(core, link, delayMs)
-    else readGreeting(core, link, delayMs)
-    if (!link.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new Offended('flood', 'too much')
+    else readHandshake(core, link, delayMs)
+    if (!link.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new OffenceError('flood', 'too much')
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
-    core.shunning.blame(link.key, error instanceof Offended ? error.offence : 'garbage')
+    core.quarantine.blame(link.key, error instanceof OffenceError ? error.offence : 'garbage')
   }
 }
 
@@ -47,7 +54,7 @@ function isActive(link: Link): link is ActiveLink {
   return link.state === 'active'
 }
 
-function readGreeting(core: Core, link: Link, delayMs: number): void {
+function readHandshake(core: Core, link: Link, delayMs: number): void {
   while (!reader.isDone) {
     const kind = reader.varint()
     if (kind === code.HELLO) {
@@ -55,7 +62,7 @@ function readGreeting(core: Core, link: Link, delayMs: number): void {
       return active && readMessages(core, active, delayMs, true)
     }
     if (kind === code.BYE) return readBye(core, link)
-    if (kind === code.LEAD) followLead(core, link, core.now)
+    if (kind === code.REFERRAL) followReferral(core, link, core.now)
     else if (kind === code.WHO && link.isOutgoing && !link.theirPeerRecordIsOld) {
       link.theirPeerRecordIsOld = true
       core.outbox.sendHello(link)
@@ -78,8 +85,8 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = f
     if (kind >= code.FIRST_POSE) readReport(core, link, kind - code.FIRST_POSE, sentAt, false)
     else readControl(core, link, kind, sentAt)
   }
-  // A joiner takes the answer to this frame as the last word on who is nearer, so its guides must be in it.
-  if (isActive(link) && (isHello || !link.peer.place.isPlaced)) core.duties.reviewLink(link)
+  // A joiner takes the reply to this frame as final on who is nearer, so the reply must hold its hints.
+  if (isActive(link) && (isHello || !link.peer.place.isPlaced)) core.reportTable.reviewLink(link)
 }
 
 function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number): void {
@@ -105,38 +112,38 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
       return readAskPeerRecord(core, link)
     case code.PEER_RECORD:
       return readPeerRecord(core, link)
-    case code.LEAD:
-      return followLead(core, link, sentAt)
-    case code.SHOUT: {
-      const shout = readShout(reader)
-      payloadBytes += shout.payload.length
-      return core.shouting.receive(shout, link)
+    case code.REFERRAL:
+      return followReferral(core, link, sentAt)
+    case code.BROADCAST: {
+      const broadcast = readBroadcast(reader)
+      payloadBytes += broadcast.payload.length
+      return core.broadcaster.receive(broadcast, link)
     }
-    case code.PARCEL: {
-      const parcel = readParcel(reader, core.tuning, sentAt)
-      payloadBytes += payloadBytesOf(parcel)
-      link.parcelsReceived = (link.parcelsReceived + 1) & 0xffff
+    case code.ROUTED: {
+      const routed = readRouted(reader, core.tuning, sentAt)
+      payloadBytes += payloadBytesOf(routed)
+      link.routedReceived = (link.routedReceived + 1) & 0xffff
       link.owed |= OWES_ACK
       core.outbox.flushWithin(link, 1)
-      return core.routing.receive(parcel, link)
+      return core.router.receive(routed, link)
     }
     case code.REPEAT:
       return link.reportUnder(reader.varint(code.MAX_REFERENCE))?.repeat()
     case code.ASK_SAMPLES:
-      return core.sampling.draw(link, reader.varint(MAX_SAMPLES))
+      return core.spotChecks.draw(link, reader.varint(MAX_SAMPLES))
     case code.ASK_ABOUT:
-      return core.sampling.answer(link, reader.varint(MAX_SHORT_ID))
+      return core.spotChecks.answer(link, reader.varint(MAX_SHORT_ID))
     case code.DISPUTE: {
       const shortId = reader.varint(MAX_SHORT_ID)
-      if (link.isTrusted) core.inquiries.open(shortId, core.roster.byShortId(shortId), link)
+      if (link.isTrusted) core.crossChecks.open(shortId, core.peerTable.byShortId(shortId), link)
       return
     }
     case code.SAMPLE:
-      return core.sampling.receive(link, readSample(reader, core.tuning, link.peer.place))
+      return core.spotChecks.receive(link, readSample(reader, core.tuning, link.peer.place))
     case code.ACK:
-      return core.routing.acknowledged(link, reader.u16())
-    case code.NOTE:
-      return readNote(core, link, sentAt)
+      return core.router.acknowledged(link, reader.u16())
+    case code.LINK_MESSAGE:
+      return readLinkMessage(core, link, sentAt)
     case code.RELAYING:
       return relayAsked(core, link, reader.varint(code.MAX_REFERENCE))
     case code.EXTENSION:
@@ -151,7 +158,7 @@ function readBye(core: Core, link: Link): void {
   core.links.drop(link, code.CLOSE_REASONS[reader.varint(code.CLOSE_REASONS.length - 1)])
 }
 
-function readNote(core: Core, { peer }: ActiveLink, sentAt: number): void {
+function readLinkMessage(core: Core, { peer }: ActiveLink, sentAt: number): void {
   const ageMs = core.now - sentAt + reader.varint(MAX_HELD_MS)
   const payload = reader.sized(MAX_PAYLOAD_BYTES)
   payloadBytes += payload.length
@@ -167,43 +174,43 @@ function readLinks(core: Core, link: ActiveLink): void {
     const slot = entry & code.SLOT_MASK
     if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
     const shortId = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_SHORT_ID
-    const known = core.listings.set(link, slot, shortId)
-    if (known) core.introductions.confirm(known, link)
+    const known = core.linkLists.set(link, slot, shortId)
+    if (known) core.sybilQuota.confirm(known, link)
   } while (entry & code.SLOT_HAS_NEXT)
 }
 
 function readBind(core: Core, link: ActiveLink, sentAt: number): void {
   const reference = readOthersReference()
-  if (link.heard[reference]) throw new Malformed('a reference that is in use')
-  if (link.heardCount >= MAX_REPORTS) throw new Offended('phantom', 'too many peers')
+  if (link.bindings[reference]) throw new Malformed('a reference that is in use')
+  if (link.boundCount >= MAX_REPORTS) throw new OffenceError('phantom', 'too many peers')
   const incarnation = reader.u48()
-  const isStranger = !core.roster.get(incarnation)
-  const known = core.roster.meet(incarnation)
+  const isStranger = !core.peerTable.get(incarnation)
+  const known = core.peerTable.getOrAdd(incarnation)
   if (known?.sources.includes(link)) throw new Malformed('a peer bound twice')
-  link.heard = reaching(link.heard, reference, undefined)
-  link.heard[reference] = known
+  link.bindings = reaching(link.bindings, reference, undefined)
+  link.bindings[reference] = known
   if (known) {
-    if (known.buriedBy === link.id) core.roster.revive(known, link)
-    core.roster.addSource(known, link)
-    core.introductions.bound(known, link, isStranger)
+    if (known.goneAccordingTo === link.id) core.peerTable.retractGone(known, link)
+    core.peerTable.addSource(known, link)
+    core.sybilQuota.bound(known, link, isStranger)
   }
   readReport(core, link, reference, sentAt, true)
 }
 
 function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   const reference = readOthersReference()
-  const known = link.heard[reference]
+  const known = link.bindings[reference]
   if (!known) return
-  link.heard[reference] = undefined
-  core.roster.removeSource(known, link, true)
-  // A goodbye is hearsay too, and yields to whoever still has news.
+  link.bindings[reference] = undefined
+  core.peerTable.removeSource(known, link, true)
+  // `GONE` is hearsay, and is ignored while a trusted source still reports the peer.
   const isServed = known.listedLink !== undefined || known.sources.some(source => source.isTrusted)
-  if (hasLeft && isServed) core.doubts.slipped(link)
+  if (hasLeft && isServed) core.reputation.strike(link)
   if (isServed) return
-  if (hasLeft && !link.isDoubted) core.roster.bury(known, link)
+  if (hasLeft && !link.isDistrusted) core.peerTable.markGone(known, link)
   // Another link should have taken over by now.
-  else if (core.now - known.pose.time < PING_AFTER_MS && core.sampling.isInSight(known))
-    core.inquiries.open(known.shortId, known)
+  else if (core.now - known.pose.time < PING_AFTER_MS && core.spotChecks.isInSight(known))
+    core.crossChecks.open(known.shortId, known)
 }
 
 function readOthersReference(): number {
@@ -212,21 +219,22 @@ function readOthersReference(): number {
   return reference
 }
 
-/** A signature is dear, so only a peer record that could be of use is checked, and only so many. */
+/** Verifying a signature is expensive, so only a peer record that could be of use is checked, at a limited rate. */
 function readPeerRecord(core: Core, link: ActiveLink): void {
-  const known = link.heard[reader.varint(code.MAX_REFERENCE)]
+  const known = link.bindings[reader.varint(code.MAX_REFERENCE)]
   const bytes = reader.sized(MAX_PEER_RECORD_BYTES)
   if (!known || known.isWithheld || (known.peerRecord && equalBytes(known.peerRecord.bytes, bytes))) return
-  if (!(link.meters.peerRecords ??= new Bucket(PEER_RECORDS)).take(core.now)) return
+  if (!(link.limits.peerRecords ??= new Bucket(PEER_RECORDS)).take(core.now)) return
   const peerRecord = checkPeerRecord(bytes, core.host)
-  if (peerRecord.incarnation !== known.incarnation) throw new Offended('forgery', 'a card for another tag')
-  core.roster.takePeerRecord(known, peerRecord, known === link.peer)
+  if (peerRecord.incarnation !== known.incarnation)
+    throw new OffenceError('forgery', 'a peer record for another incarnation')
+  core.peerTable.takePeerRecord(known, peerRecord, known === link.peer)
 }
 
-function followLead(core: Core, link: Link, sentAt: number): void {
-  if (++link.meters.leads > MAX_LEADS_PER_LINK) throw new Offended('flood', 'too many leads')
-  const lead = readLead(reader, core.tuning, sentAt)
-  core.roster.follow({ ...lead, peerRecord: checkPeerRecord(lead.peerRecord, core.host) })
+function followReferral(core: Core, link: Link, sentAt: number): void {
+  if (++link.limits.referrals > MAX_REFERRALS_PER_LINK) throw new OffenceError('flood', 'too many referrals')
+  const referral = readReferral(reader, core.tuning, sentAt)
+  core.peerTable.follow({ ...referral, peerRecord: checkPeerRecord(referral.peerRecord, core.host) })
 }
 
 function readAskPeerRecord(core: Core, link: ActiveLink): void {
@@ -240,12 +248,12 @@ function readAskPeerRecord(core: Core, link: ActiveLink): void {
 }
 
 function readReport(core: Core, link: ActiveLink, reference: number, sentAt: number, isFirst: boolean): void {
-  // A pose can overtake its binding, or trail its end; then it is read past.
-  const known = reference < link.heard.length ? link.heard[reference] : undefined
+  // An unreliable pose can arrive before its `BIND` or after its `UNBIND`; it is then skipped.
+  const known = reference < link.bindings.length ? link.bindings[reference] : undefined
   const anchor = isFirst ? undefined : (known ?? core.self).place
   const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor)
   if (!known) return
-  if (hasPlace && known === link.peer) link.conduct.check(core.now, core.tuning, pose, place)
-  core.hearing.hear(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
+  if (hasPlace && known === link.peer) link.movement.check(core.now, core.tuning, pose, place)
+  core.updateFilter.receive(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
   considerPeerRecord(core, known, link)
 }

@@ -1,20 +1,19 @@
-import { Bucket } from '../guards/bucket.js'
-import { Conduct } from '../guards/conduct.js'
-import { Standing } from '../guards/doubts.js'
-import { Meters } from '../guards/meters.js'
-import { TOLERATED_WORK, WORK } from '../guards/rates.js'
+import { Bucket } from '../guards/token-bucket.js'
+import { MovementCheck } from '../guards/movement-check.js'
+import { Score } from '../guards/reputation.js'
+import { RateLimits, TOLERATED_WORK, WORK } from '../guards/rates.js'
 import { clear, NONE, withRoom, type Listable } from '../lists.js'
-import { NO_SHORT_ID, type Known } from '../peers/known.js'
+import { NO_SHORT_ID, type KnownPeer } from '../peers/known.js'
 import type { Reusable } from '../pool.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
 import { USEFUL } from '../wire/codes.js'
-import type { Mail, Parcel } from '../wire/parcel.js'
+import type { Message, RoutedMessage } from '../wire/messages.js'
 import { LinkClock } from './clock.js'
 import { References } from './references.js'
 
-export type LinkState = 'dialling' | 'greeting' | 'active' | 'closed'
+export type LinkState = 'dialling' | 'handshake' | 'active' | 'closed'
 
 /** Bits of `Link.owed`: messages that go into the next frame. */
 export const OWES_PING = 1
@@ -22,19 +21,21 @@ export const OWES_ECHO = 2
 export const OWES_ACK = 4
 export const OWES_HELLO = 8
 
-/** A parcel that the next hop has not acknowledged yet. */
-export interface Unacknowledged {
-  parcel: Parcel
+/** A routed message that the next hop has not acknowledged yet. */
+interface Unacknowledged {
+  message: RoutedMessage
   sentAt: number
   isRerouted: boolean
 }
 
 /** Few links need more. */
 const USUAL_SLOTS = 24
-const USUAL_HEARD = 6
+const USUAL_BINDINGS = 6
 const USUAL_NOTICES = 4
 
-/** One link, from its dial to its close. What each tick and each frame looks at comes first. */
+/**
+ * One link, from its dial to its close. The fields that every tick and frame reads come first, for the cache's sake.
+ */
 export class Link implements Listable<Link>, Reusable<Link> {
   /** When a frame must go, even if no pose is due; `NEVER` when nothing waits. */
   flushAt = NEVER
@@ -43,12 +44,12 @@ export class Link implements Listable<Link>, Reusable<Link> {
   /** When the latest frame from the other end was sent. */
   heardAt = 0
   isBackedUp = false
-  /** Whom the link leads to: from the dial if that was known, else from the greeting. */
-  peer: Known | undefined = undefined
+  /** Whom the link leads to: from the dial if that was known, else from the handshake. */
+  peer: KnownPeer | undefined = undefined
   readonly reports = withRoom<Report>(6)
   readonly clock = new LinkClock()
-  /** Whom the other end tells of, by its references. */
-  heard = new Array<Known | undefined>(USUAL_HEARD).fill(undefined)
+  /** The peers that the other end reports, indexed by reference. */
+  bindings = new Array<KnownPeer | undefined>(USUAL_BINDINGS).fill(undefined)
   readonly workOut = new Bucket(WORK)
   readonly workIn = new Bucket(TOLERATED_WORK)
 
@@ -56,37 +57,37 @@ export class Link implements Listable<Link>, Reusable<Link> {
   isSuspect = false
   /** Active, and neither suspect nor spare. */
   isListed = false
-  /** Others have been asked to take over its cell, and their word goes before its own. */
-  isDoubted = false
-  /** Others have failed to confirm the peers that it alone has named. */
+  /** Other links have been asked to take over its cell, and their reports take precedence. */
+  isDistrusted = false
+  /** It stayed over its Sybil quota: other links did not confirm the peers that it alone has named. */
   hasFailedTrial = false
 
   need = USEFUL
   toldNeed = USEFUL
   owed = 0
-  /** Messages of one number, such as `UNBIND` and `ASK_PEER_RECORD`, as pairs of code and number, waiting for a frame. */
+  /** Pending messages with one argument, such as `UNBIND` and `ASK_PEER_RECORD`, as pairs of code and argument. */
   notices = withRoom<number>(USUAL_NOTICES)
-  /** Those that wait to be sent to it. */
-  samples: readonly Known[] = NONE
-  mailBytes = 0
-  /** This peer's list of links as the other end was last told it: its version, its slots, and the latest id by then. */
+  /** The peers of which it is due a sample. */
+  samples: readonly KnownPeer[] = NONE
+  queuedBytes = 0
+  /** The link list that the other end was last sent: its version, its slots, and the latest link id at that time. */
   toldVersion = -1
   toldLowSlots = 0
   toldHighSlots = 0
   toldLatestId = 0
 
-  /** Something that its cells or `guides` rest on has changed. */
+  /** Something that its cell or its `hints` depend on has changed. */
   isCellStale = true
-  /** Those in range whose sites lie in the other end's own cell: none of its links is nearer to them than it is. */
-  upstream: readonly Known[] = NONE
-  /** Peers that the other end is told of for the sake of its triangulation or its walk, wherever they are. */
-  guides: readonly Known[] = NONE
+  /** Peers in range whose sites lie in the other end's own cell: it is nearer to them than any of its links is. */
+  upstream: readonly KnownPeer[] = NONE
+  /** Peers that are reported at any distance, to complete the other end's triangulation or to guide its join. */
+  hints: readonly KnownPeer[] = NONE
   /** The other end's links, by its slots. */
   neighbourShortIds = new Array<number>(USUAL_SLOTS).fill(NO_SHORT_ID)
   theirNeed = USEFUL
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER
-  heardCount = 0
+  boundCount = 0
   readonly references = new References()
   readonly alone: readonly Link[] = [this]
 
@@ -98,15 +99,15 @@ export class Link implements Listable<Link>, Reusable<Link> {
   excessiveSince = NEVER
   /** Samples that it may still send. */
   samplesAsked = 0
-  private ownStanding: Standing | undefined = undefined
-  readonly meters = new Meters()
-  readonly conduct = new Conduct()
+  private ownScore: Score | undefined = undefined
+  readonly limits = new RateLimits()
+  readonly movement = new MovementCheck()
 
-  readonly mail: Mail[] = []
+  readonly queue: Message[] = []
   readonly unacknowledged: Unacknowledged[] = []
   unacknowledgedBytes = 0
-  parcelsAcknowledged = 0
-  parcelsReceived = 0
+  routedAcknowledged = 0
+  routedReceived = 0
 
   constructor(
     readonly id: LinkId,
@@ -118,26 +119,26 @@ export class Link implements Listable<Link>, Reusable<Link> {
     public since: number
   ) {}
 
-  /** Few links ever slip. */
-  get standing(): Standing {
-    return (this.ownStanding ??= new Standing())
+  /** Made on demand, since few links are ever wrong. */
+  get score(): Score {
+    return (this.ownScore ??= new Score())
   }
 
-  /** Whether this peer tells its links that it has this one, so that they leave this one's cell alone. */
+  /** Whether it is in this peer's link list, so that the other links leave its cell to it. */
   get isTrusted(): boolean {
-    return this.isListed && !this.isDoubted
+    return this.isListed && !this.isDistrusted
   }
 
-  /** None of its hearsay is taken. */
+  /** All of its hearsay is refused. */
   get isDiscredited(): boolean {
-    return this.hasFailedTrial || this.ownStanding?.isProven === true
+    return this.hasFailedTrial || this.ownScore?.isProvenLiar === true
   }
 
   reportUnder(reference: number): Report | undefined {
     return this.reports.find(report => report.reference === reference)
   }
 
-  /** The first so many numbers, which have been sent. */
+  /** Removes the first `count` numbers, which have been sent. */
   dropNotices(count: number): void {
     const { notices } = this
     if (count < notices.length) this.notices = notices.slice(count)
@@ -145,18 +146,18 @@ export class Link implements Listable<Link>, Reusable<Link> {
     else clear(notices)
   }
 
-  /** Records may point at a closed link for a while yet, and must not keep a chain of others alive through it. */
+  /** Peer entries may refer to a closed link for a while, and must not keep other objects alive through it. */
   empty(): void {
-    if (this.heard.length > 2 * USUAL_HEARD) this.heard.length = USUAL_HEARD
-    this.heard.fill(undefined)
+    if (this.bindings.length > 2 * USUAL_BINDINGS) this.bindings.length = USUAL_BINDINGS
+    this.bindings.fill(undefined)
     this.neighbourShortIds.fill(NO_SHORT_ID)
     clear(this.reports)
     this.upstream = NONE
   }
 
   become(fresh: Link): void {
-    const { reports, clock, heard, workOut, workIn, notices, neighbourShortIds, references, alone } = this
-    const parts = { reports, clock, heard, workOut, workIn, notices, neighbourShortIds, references, alone }
+    const { reports, clock, bindings, workOut, workIn, notices, neighbourShortIds, references, alone } = this
+    const parts = { reports, clock, bindings, workOut, workIn, notices, neighbourShortIds, references, alone }
     this.empty()
     clear(notices)
     references.reset()
@@ -165,5 +166,5 @@ export class Link implements Listable<Link>, Reusable<Link> {
   }
 }
 
-/** A link whose greeting is over. */
-export type ActiveLink = Link & { peer: Known }
+/** A link whose handshake is over. */
+export type ActiveLink = Link & { peer: KnownPeer }

@@ -7,21 +7,28 @@ import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
 import { PEER_RECORDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
-import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/urgency.js'
+import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
 import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import { payloadBytesOf, sizeOf, writeLead, writeNote, writeParcel, writeShout } from '../wire/parcel.js'
+import {
+  payloadBytesOf,
+  sizeOf,
+  writeReferral,
+  writeLinkMessage,
+  writeRouted,
+  writeBroadcast
+} from '../wire/messages.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
 import { MAX_SAMPLE_BYTES, writeSample } from '../wire/sample.js'
-import { writeEcho, writeHello } from './greeting.js'
+import { writeEcho, writeHello } from './handshake.js'
 import { OWES_ACK, OWES_ECHO, OWES_HELLO, OWES_PING, type ActiveLink, type Link } from './link.js'
-import { bitOf, wordOf } from './listings.js'
+import { bitOf, wordOf } from './link-lists.js'
 
 const STAMP_BYTES = 2
-const MAX_LEADS = 4
-const MAIL_CODES = { shout: code.SHOUT, parcel: code.PARCEL, note: code.NOTE }
+const MAX_REFERRALS = 4
+const MESSAGE_CODES = { broadcast: code.BROADCAST, routed: code.ROUTED, link: code.LINK_MESSAGE }
 /** Under a budget, one link gets this much before the credit is looked at again. */
 const BUDGETED_FRAME_BYTES = 1500
 const CONGESTED_SHARE = 1 / 4
@@ -31,11 +38,11 @@ const CONGESTED_MS = 5000
 const writer = new Writer(MAX_FRAME_BYTES)
 const shortFrames = Array.from({ length: 128 }, (_, length) => writer.bytes.subarray(0, length))
 
-const isGuide = ({ link, subject }: Report): boolean => link.guides.includes(subject)
+const isHint = ({ link, subject }: Report): boolean => link.hints.includes(subject)
 
 export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
-  isPressed = false
+  needsFlush = false
   private isReliable = true
   private payloadBytes = 0
   private turn = 0
@@ -43,7 +50,7 @@ export class Outbox {
 
   constructor(private readonly core: Core) {}
 
-  /** Many links were backed up just now, so it is this peer's uplink that is short. */
+  /** Many links were backed up just now, so the bottleneck is this peer's uplink. */
   get isCongested(): boolean {
     return this.core.now - this.congestedAt < CONGESTED_MS
   }
@@ -51,10 +58,10 @@ export class Outbox {
   flushWithin(link: Link, delayMs: number): void {
     const at = this.core.now + delayMs
     if (link.flushAt === NEVER || at < link.flushAt) link.flushAt = at
-    if (delayMs === 0) this.isPressed = true
+    if (delayMs === 0) this.needsFlush = true
   }
 
-  /** A tick looks at every link; between ticks, only those that are pressed. */
+  /** A tick looks at every link; between ticks, only those whose `flushAt` has come are flushed. */
   flushAll(isTick: boolean): void {
     const { now, links, budget } = this.core
     budget.earn(now)
@@ -67,7 +74,7 @@ export class Outbox {
       if (link.isBackedUp) backedUp++
     }
     if (backedUp > 2 && backedUp > CONGESTED_SHARE * links.active.length) this.congestedAt = now
-    this.isPressed = false
+    this.needsFlush = false
   }
 
   sendHello(link: Link): void {
@@ -90,38 +97,38 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Leaves the other end with someone to turn to: of this peer's neighbours that it lacks, the nearest to it. */
-  sendLeads(link: Link, receiver: Sited): void {
-    const { duties, tuning, now } = this.core
-    const strangers = duties.ring
+  /** Refers the other end to the nearest of this peer's enclosing neighbours that it is not linked to. */
+  sendReferrals(link: Link, receiver: Sited): void {
+    const { reportTable, tuning, now } = this.core
+    const strangers = reportTable.enclosing
       .filter(known => known.peerRecord && known.isCurrent && known.shortId !== link.peer?.shortId)
       .filter(known => !link.neighbourShortIds.includes(known.shortId))
       .sort((a, b) => squareApart(a, receiver) - squareApart(b, receiver))
     this.begin(true)
-    for (const known of strangers.slice(0, MAX_LEADS)) {
-      writer.u8(code.LEAD)
-      writeLead(writer, tuning, now, this.core.presence.lead(known))
+    for (const known of strangers.slice(0, MAX_REFERRALS)) {
+      writer.u8(code.REFERRAL)
+      writeReferral(writer, tuning, now, this.core.presence.referral(known))
     }
     this.send(link)
   }
 
   private flush(link: ActiveLink): void {
     const { now, links } = this.core
-    const isPressed = link.flushAt !== NEVER && link.flushAt <= now
+    const needsFlush = link.flushAt !== NEVER && link.flushAt <= now
     const urgency = now < link.weighAt ? SETTLED : this.weighReports(link)
-    if ((!isPressed && urgency < DUE) || link.workOut.left(now) <= 0) return
+    if ((!needsFlush && urgency < DUE) || link.workOut.left(now) <= 0) return
     const hasNews =
       link.owed !== 0 ||
       link.need !== link.toldNeed ||
       link.toldVersion !== links.listVersion ||
       link.notices.length > 0 ||
       link.samples.length > 0 ||
-      link.mailBytes > 0
+      link.queuedBytes > 0
     link.flushAt = NEVER
     this.begin(hasNews || urgency === VITAL)
     this.writeControl(link)
-    // Poses go before messages, so that no flood of those can blind the other end.
-    const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeMail(link)
+    // Poses go before messages, so that a flood of messages cannot starve them.
+    const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeQueue(link)
     if (isComplete) this.writeSamples(link)
     if (!isComplete) this.flushWithin(link, 1)
     this.send(link)
@@ -130,7 +137,7 @@ export class Outbox {
   /** Weighs the reports whose time has come, ends those that are over, and returns the highest urgency. */
   private weighReports(link: ActiveLink): number {
     const { core } = this
-    const { now, self, duties } = core
+    const { now, self, reportTable } = core
     const { reports } = link
     let highest = SETTLED
     let nextAt = now + HEARTBEAT_MS
@@ -140,7 +147,7 @@ export class Outbox {
       if (report.weighAt <= now) {
         const isEnding = report.endsAt !== NEVER
         if (isEnding && report.endsAt <= now) {
-          duties.end(report)
+          reportTable.end(report)
           continue
         }
         const urgency = (report.urgency = this.peerRecordFor(report) ? VITAL : urgencyOf(core, report))
@@ -165,7 +172,7 @@ export class Outbox {
     if (link.owed & OWES_PING) writer.u8(code.PING)
     if (link.owed & OWES_ACK) {
       writer.u8(code.ACK)
-      writer.u16(link.parcelsReceived)
+      writer.u16(link.routedReceived)
     }
     link.owed = 0
     if (link.need !== link.toldNeed) {
@@ -212,27 +219,27 @@ export class Outbox {
     return link.notices.length === 0
   }
 
-  private writeMail(link: Link): boolean {
-    if (link.mailBytes === 0) return true
+  private writeQueue(link: Link): boolean {
+    if (link.queuedBytes === 0) return true
     const { now, tuning, budget } = this.core
-    for (let mail = link.mail.at(0); mail; mail = link.mail.at(0)) {
-      if (!this.makeRoom(link, sizeOf(mail))) return false
+    for (let message = link.queue.at(0); message; message = link.queue.at(0)) {
+      if (!this.makeRoom(link, sizeOf(message))) return false
       // Half of the link's rate is kept for what is not a message.
-      if (!budget.affordsMail || link.workOut.left(now) < WORK.burst / 2) {
+      if (!budget.affordsMessages || link.workOut.left(now) < WORK.burst / 2) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
       const start = writer.length
-      link.mail.shift()
-      link.mailBytes -= sizeOf(mail)
-      writer.u8(MAIL_CODES[mail.kind])
-      if (mail.kind === 'note') writeNote(writer, now, mail)
-      else if (mail.kind === 'shout') writeShout(writer, mail)
+      link.queue.shift()
+      link.queuedBytes -= sizeOf(message)
+      writer.u8(MESSAGE_CODES[message.kind])
+      if (message.kind === 'link') writeLinkMessage(writer, now, message)
+      else if (message.kind === 'broadcast') writeBroadcast(writer, message)
       else {
-        writeParcel(writer, tuning, now, mail)
-        this.core.routing.sent(link, mail)
+        writeRouted(writer, tuning, now, message)
+        this.core.router.sent(link, message)
       }
-      this.payloadBytes += payloadBytesOf(mail)
+      this.payloadBytes += payloadBytesOf(message)
       budget.defer(writer.length - start)
     }
     return true
@@ -288,13 +295,12 @@ export class Outbox {
     const { self, budget } = this.core
     if (!budget.isLimited) return true
     if (report.subject === self) return urgency === VITAL || budget.affords(PRESENCE)
-    return budget.affords(urgency < VITAL ? DETAIL : isGuide(report) ? STRUCTURE : PRESENCE)
+    return budget.affords(urgency < VITAL ? DETAIL : isHint(report) ? STRUCTURE : PRESENCE)
   }
 
   /** The peer record that was asked for, if it can go now. */
   private peerRecordFor(report: Report): PeerRecord | undefined {
-    if (!report.owesPeerRecord || !this.core.budget.affords(isGuide(report) ? STRUCTURE : PEER_RECORDS))
-      return undefined
+    if (!report.owesPeerRecord || !this.core.budget.affords(isHint(report) ? STRUCTURE : PEER_RECORDS)) return undefined
     return report.subject.isPeerRecordCurrent ? report.subject.peerRecord : undefined
   }
 

@@ -5,7 +5,7 @@ import { MAX_REFERENCE, OWN_REFERENCE } from '../wire/codes.js'
 const REST_SECONDS = 10
 const SPAN = MAX_REFERENCE + 1
 
-/** Hands out the short numbers by which one link is told of other peers. */
+/** Allocates references: the short numbers that stand for peers in one direction of one link. */
 export class References {
   private next = OWN_REFERENCE + 1
   /** Each is a reference, plus `SPAN` times the second at which it may be used again. Oldest first. */

@@ -3,7 +3,7 @@ import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { MAX_LINKS } from '../limits.js'
 import { removeFrom } from '../lists.js'
-import type { Known } from '../peers/known.js'
+import type { KnownPeer } from '../peers/known.js'
 import { Pool } from '../pool.js'
 import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import type { CloseReason, Contact, LinkId } from '../types.js'
@@ -14,7 +14,7 @@ import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
 const SLOT_SPAN = 64
 const FIRST_RETRY_MS = 2000
 const LAST_RETRY_MS = 60_000
-/** Few peers in a town have less, so few records lie unused. */
+/** Few peers in a town have fewer links, so little of the pool lies unused. */
 const POOLED = 13
 const NO_KEY = new Uint8Array(0)
 
@@ -49,12 +49,12 @@ export class LinkTable {
   }
 
   accept(key: Uint8Array): Link | undefined {
-    return this.add(key, false, 'greeting')
+    return this.add(key, false, 'handshake')
   }
 
   /** `known` is left out for a probe. */
-  dial(target: Contact, known?: Known): Link | undefined {
-    if (this.hasKey(target.key) || !this.core.door.mayDial(target.key)) return undefined
+  dial(target: Contact, known?: KnownPeer): Link | undefined {
+    if (this.hasKey(target.key) || !this.core.gate.mayDial(target.key)) return undefined
     const link = this.add(target.key, true, 'dialling')
     if (!link) return undefined
     link.peer = known
@@ -65,20 +65,20 @@ export class LinkTable {
     return link
   }
 
-  activate(link: Link, peer: Known): ActiveLink {
+  activate(link: Link, peer: KnownPeer): ActiveLink {
     const { core } = this
     if (link.peer) link.peer.isBeingDialled = false
     const active = Object.assign(link, { peer })
     link.state = 'active'
     link.since = link.heardAt = core.now
-    link.heard[OWN_REFERENCE] = peer
+    link.bindings[OWN_REFERENCE] = peer
     peer.link = link
     peer.goneAt = peer.retryAt = peer.wantedSince = NEVER
     peer.failedDials = 0
     this.active.push(active)
-    core.introductions.confirm(peer, link)
-    core.roster.addSource(peer, link)
-    core.duties.reportSelf(active)
+    core.sybilQuota.confirm(peer, link)
+    core.peerTable.addSource(peer, link)
+    core.reportTable.reportSelf(active)
     this.relist(link)
     return active
   }
@@ -94,7 +94,7 @@ export class LinkTable {
     if (isListed === link.isListed) return
     link.isListed = isListed
     this.listVersion++
-    if (link.peer) core.duties.peerChanged(link.peer)
+    if (link.peer) core.reportTable.peerChanged(link.peer)
     link.isCellStale ||= isListed
     if (isListed) return
     // Others must take over a lost link's cell: at once if it is dead, and before it closes if it is only spare.
@@ -123,7 +123,7 @@ export class LinkTable {
     this.pool.release(link)
     this.bySlot[link.slot] = undefined
     removeFrom(this.all, link)
-    core.linking.reconsider()
+    core.selector.reconsider()
     if (!peer) return
     if (reason !== 'unneeded' || state !== 'active') this.backOff(peer, reason, state)
     if (state !== 'active') {
@@ -131,16 +131,16 @@ export class LinkTable {
       return
     }
     removeFrom<Link>(this.active, link)
-    core.listings.linkClosed(link)
+    core.linkLists.linkClosed(link)
     peer.link = undefined
     this.relist(link)
-    core.duties.linkClosed(link)
+    core.reportTable.linkClosed(link)
     const isOnPurpose = reason === 'unneeded' || reason === 'full'
-    for (const known of link.heard) if (known) core.roster.removeSource(known, link, isOnPurpose)
+    for (const known of link.bindings) if (known) core.peerTable.removeSource(known, link, isOnPurpose)
     if (reason === 'timeout') this.losses++
-    if (reason === 'left') core.roster.bury(peer)
-    else if (reason === 'timeout' && peer.peerRecord) core.healing.lost(peer.peerRecord)
-    core.routing.linkClosed(link)
+    if (reason === 'left') core.peerTable.markGone(peer)
+    else if (reason === 'timeout' && peer.peerRecord) core.partitionRepair.lost(peer.peerRecord)
+    core.router.linkClosed(link)
     link.empty()
   }
 
@@ -152,8 +152,8 @@ export class LinkTable {
   /** Pings, suspects and finally closes a silent link. */
   checkSilence(link: ActiveLink): void {
     const { core } = this
-    if (core.blameAt - link.heardAt < PING_AFTER_MS) return
-    const silenceMs = core.blameAt - link.heardAt - link.clock.roundTripMs / 2
+    if (core.livenessTime - link.heardAt < PING_AFTER_MS) return
+    const silenceMs = core.livenessTime - link.heardAt - link.clock.roundTripMs / 2
     if (silenceMs < PING_AFTER_MS) return
     if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
     else if (!link.isPinged) {
@@ -166,23 +166,23 @@ export class LinkTable {
   }
 
   sweep(): void {
-    const { now, tuning, blameAt } = this.core
-    // Long enough for the news to leave and to be acted on.
+    const { now, tuning, livenessTime } = this.core
+    // Long enough for the new link list to be sent and acted on.
     const spareMs = tuning.lazyMs + tuning.lingerMs
     for (let i = this.all.length - 1; i >= 0; i--) {
       const link = this.all[i]
       if (link.state !== 'active') {
-        if (blameAt - link.since > DIAL_TIMEOUT_MS) this.close(link, 'timeout')
+        if (livenessTime - link.since > DIAL_TIMEOUT_MS) this.close(link, 'timeout')
       } else if (link.spareSince !== NEVER && now - link.spareSince > spareMs) this.closeSpare(link)
     }
   }
 
   private closeSpare(link: Link): void {
-    if (link.peer && link.theirNeed === ESSENTIAL) this.core.outbox.sendLeads(link, link.peer)
+    if (link.peer && link.theirNeed === ESSENTIAL) this.core.outbox.sendReferrals(link, link.peer)
     this.close(link, link.need === EVICTED || link.theirNeed === EVICTED ? 'full' : 'unneeded')
   }
 
-  private backOff(peer: Known, reason: CloseReason, state: LinkState): void {
+  private backOff(peer: KnownPeer, reason: CloseReason, state: LinkState): void {
     const { now, random } = this.core
     if (reason === 'garbage' || reason === 'version') peer.retryAt = now + LAST_RETRY_MS
     // A dial that crossed another, or a link that worked until now, says little about the next try.
@@ -194,31 +194,33 @@ export class LinkTable {
   }
 
   private add(key: Uint8Array, isOutgoing: boolean, state: LinkState): Link | undefined {
-    if (this.core.shunning.refusesKey(key)) return undefined
+    if (this.core.quarantine.refusesKey(key)) return undefined
     if (this.all.length >= MAX_LINKS) {
       const spare = this.active.find(link => link.spareSince !== NEVER)
       if (spare) this.closeSpare(spare)
-      else if (!this.core.door.makeRoom()) return undefined
+      else if (!this.core.gate.makeRoom()) return undefined
     }
     let slot = 0
     while (this.bySlot[slot]) slot++
     const fresh = new Link(++this.opened * SLOT_SPAN + slot, slot, key, isOutgoing, state, this.core.now)
-    const link = this.pool.house(fresh, spare => this.isForgotten(spare))
+    const link = this.pool.acquire(fresh, spare => this.isForgotten(spare))
     this.bySlot[slot] = link
     this.all.push(link)
     return link
   }
 
-  /** For a closed link. Its word may still stand, and whoever closed it a moment ago may still be using it. */
+  /**
+   * Whether a closed link can be reused. Peer entries may still cite it, and whoever just closed it may still hold it.
+   */
   private isForgotten(link: Link): boolean {
-    const { now, inquiries, roster } = this.core
-    const isCited = ({ speaker, introducer }: Known): boolean => speaker === link || introducer === link
-    return link.since === NEVER || (link.since < now && inquiries.isIdle && !roster.all.some(isCited))
+    const { now, crossChecks, peerTable } = this.core
+    const isCited = ({ primary, introducer }: KnownPeer): boolean => primary === link || introducer === link
+    return link.since === NEVER || (link.since < now && crossChecks.isIdle && !peerTable.all.some(isCited))
   }
 
   /** The links that lead to a link of `known`, nearest to it first. */
-  private signallersFor(known: Known): LinkId[] {
-    const signallers = this.active.filter(link => !link.isSuspect && this.core.listings.has(link, known))
+  private signallersFor(known: KnownPeer): LinkId[] {
+    const signallers = this.active.filter(link => !link.isSuspect && this.core.linkLists.has(link, known))
     signallers.sort((a, b) => squareApart(a.peer, known) - squareApart(b.peer, known))
     // A source may have linked to it since it last said.
     return (signallers.length > 0 ? signallers : known.sources).slice(0, 3).map(link => link.id)

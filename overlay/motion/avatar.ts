@@ -32,7 +32,7 @@ export class Avatar {
     this.move(0, { position, velocity: STILL })
   }
 
-  /** Whether reaching `to` now would break the speed limit, both from the last position given and from the glide. */
+  /** Whether reaching `to` now would break the speed limit, from both the last position given and its extrapolation. */
   isJump(now: number, to: Readonly<Vector3>): boolean {
     const slack = this.maxSpeed * JUMP_SLACK_SECONDS
     let fromGiven = 0

@@ -1,18 +1,18 @@
-/** What changes seldom about a peer, and must not be lost: its site and its standing. All integers. */
+/** The part of a peer's state that seldom changes and is sent reliably: its site and its status. All integers. */
 export class Place {
   /** Rises by one, modulo 256, with any change to the rest. */
   version = 0
   gridX = 0
   gridZ = 0
-  /** Whether the peer has found its neighbours, and so may guide others. */
+  /** Whether the peer has finished its join, and so may guide other joiners. */
   isPlaced = false
   /** Teleports so far, modulo 8. */
   teleports = 0
-  /** The revision of the peer's peer record. */
+  /** The revision of its peer record. */
   peerRecordRevision = 0
   /** Avatars in different zones do not see each other. 0 is the open world. */
   zone = 0
-  /** A byte for the layer above, which all who know the peer get to see. */
+  /** A byte for the layer above, which says there how willing the peer is to run objects. */
   willingness = 0
 
   copy(from: Place): void {

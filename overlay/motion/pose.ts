@@ -32,6 +32,12 @@ export class Pose {
   animation = 0
   animationSince = 0
 
+  clone(): Pose {
+    const clone = new Pose()
+    clone.copy(this)
+    return clone
+  }
+
   copy(from: Pose): void {
     this.time = from.time
     this.sequence = from.sequence

@@ -1,6 +1,6 @@
 import type { PeerRecord } from '../peer-record.js'
 import { siteX, siteZ } from '../geometry/site.js'
-import type { Bucket } from '../guards/bucket.js'
+import type { Bucket } from '../guards/token-bucket.js'
 import type { Link } from '../links/link.js'
 import { NONE } from '../lists.js'
 import type { Fade } from '../motion/fade.js'
@@ -14,61 +14,61 @@ import type { LinkId } from '../types.js'
 export const NO_SHORT_ID = -1
 export const MAX_SHORT_ID = 0xffffff
 
-/** The low 24 bits of an incarnation id: enough to pick a peer out of one roster. */
+/** The low 24 bits of an incarnation id: enough to pick a peer out of one peer table. */
 export function shortIdOf(incarnation: number): number {
   return incarnation & MAX_SHORT_ID
 }
 
-/** One start of one peer, as far as this peer knows it. This peer has such a record of itself too. */
-export class Known implements Reusable<Known> {
+/** An entry of the peer table: what is known of one incarnation. This peer has one for itself too. */
+export class KnownPeer implements Reusable<KnownPeer> {
   readonly pose = new Pose()
   readonly place = new Place()
   /** Fresh, and still reported by someone: it counts in cells and may be reported onward. */
   isCurrent = false
-  /** Its link, once the greeting is over. */
+  /** Its link, once the handshake is over. */
   link: Link | undefined = undefined
-  /** Its position in the roster. */
+  /** Its position in the peer table. */
   index = -1
   siteX = NaN
   siteZ = NaN
-  /** The links that tell of it, its own included. */
+  /** The links that report it, its own included. */
   sources: readonly Link[] = NONE
-  /** The links that this peer tells of it. */
+  /** This peer's reports of it, one for each link. */
   reports: readonly Report[] = NONE
 
-  /** The source of `pose`. */
-  speaker: Link | undefined = undefined
-  /** Sources whose word was refused, and which have not sent a place since. */
-  unheard: readonly Link[] = NONE
+  /** The primary source: the link that `pose` came from. */
+  primary: Link | undefined = undefined
+  /** Sources whose update was refused, and which have not sent a place since. */
+  refusedSources: readonly Link[] = NONE
   /** Most witnesses have contradicted `pose`, so a trusted source may replace it with any other. */
   isRefuted = false
   /** How far `pose` has run ahead of the speed limit. */
   metresAhead = 0
   /** The only link that has named it, until another does. */
   introducer: Link | undefined = undefined
-  /** Its introducer has named too many, so nothing that it says of this one is taken. */
+  /** Its introducer is over its Sybil quota, so that link's reports of it are refused. */
   isWithheld = false
   /** When its last source stopped on purpose, else `NEVER`. */
   releasedAt = NEVER
   /** Poses from before this moment are late news of someone who has left. */
   goneAt = NEVER
-  /** The peer record's revision stands here too, since each pose asks for it. */
+  /** A copy of the peer record's revision, since every pose is checked against it. */
   private heldRevision = -1
   private heldPeerRecord: PeerRecord | undefined = undefined
   /** Waits for the next review of who reports whom. */
   isChanged = false
-  isAdjacent = false
+  isEnclosing = false
   fade: Fade | undefined = undefined
 
   /** The time of the pose that the place came with. */
   placeAt = NEVER
-  metAt = NEVER
+  addedAt = NEVER
   jumpedAt = NEVER
   repeatAskedAt = NEVER
-  /** What has been relayed of its shouts. */
-  shouts: { all: Bucket; modest: Bucket } | undefined = undefined
+  /** What has been relayed of its broadcasts. */
+  broadcasts: { all: Bucket; modest: Bucket } | undefined = undefined
   /** The link that said that it has left, if that was not its own. */
-  buriedBy: LinkId | undefined = undefined
+  goneAccordingTo: LinkId | undefined = undefined
 
   /** Since when its peer record has been asked for in vain, else `NEVER`. */
   lackedSince = NEVER
@@ -81,8 +81,8 @@ export class Known implements Reusable<Known> {
   retryAt = NEVER
 
   readonly shortId: number
-  /** The next record in its chain of the roster's index. */
-  nextInChain: Known | undefined = undefined
+  /** The next entry in its chain of the `PeerIndex`. */
+  nextInChain: KnownPeer | undefined = undefined
 
   constructor(readonly incarnation: number) {
     this.shortId = shortIdOf(incarnation)
@@ -116,8 +116,8 @@ export class Known implements Reusable<Known> {
     return this.reports.some(report => report.owesPeerRecord)
   }
 
-  /** For a record that has no reports. */
-  become(fresh: Known): void {
+  /** For an entry that has no reports. */
+  become(fresh: KnownPeer): void {
     const { pose, place } = this
     pose.copy(fresh.pose)
     place.copy(fresh.place)

@@ -1,22 +1,22 @@
-// What the application gets to see of the roster.
+// What the application gets to see of the peer table.
 import type { Core } from '../core.js'
 import { LOOK_REACH } from '../limits.js'
 import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
-import { NO_SHORT_ID, type Known } from './known.js'
+import { NO_SHORT_ID, type KnownPeer } from './known.js'
 
-/** A start that has ended can seem this much later than its successor, by errors in estimates of clocks. */
+/** An incarnation that has ended can seem this much later than its successor, by errors in estimates of clocks. */
 const OVERLAP_MS = 500
 
 export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sighting[] {
-  const { now, avatar, roster } = core
+  const { now, avatar, peerTable } = core
   const x = avatar.positionAt(now, 0)
   const z = avatar.positionAt(now, 2)
   const reachSquare = (core.tuning.aoi * LOOK_REACH) ** 2
-  // After a restart or a reload, two starts of one peer overlap for a while.
-  const latest = new Map<string, Known>()
-  for (const known of roster.all) {
-    if (!known.peerRecord || known.peerRecord.id === core.peerRecord.id || !roster.isVisible(known)) continue
-    if (core.shunning.refuses(known.peerRecord)) continue
+  // After a restart or a reload, two incarnations of one peer overlap for a while.
+  const latest = new Map<string, KnownPeer>()
+  for (const known of peerTable.all) {
+    if (!known.peerRecord || known.peerRecord.id === core.peerRecord.id || !peerTable.isVisible(known)) continue
+    if (core.quarantine.refuses(known.peerRecord)) continue
     if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
     const rival = latest.get(known.peerRecord.id)
     if (!rival || displaces(known, rival)) latest.set(known.peerRecord.id, known)
@@ -30,37 +30,39 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
   return sightings
 }
 
-/** The one heard from last is the real one, unless both go on: then one is an old peer record that a liar has revived. */
-function displaces(known: Known, rival: Known): boolean {
-  const bothGoOn = Math.min(known.pose.time, rival.pose.time) > Math.max(known.metAt, rival.metAt) + OVERLAP_MS
+/**
+ * The incarnation heard from last wins, unless both stay active: then one is an old peer record that a liar replays.
+ */
+function displaces(known: KnownPeer, rival: KnownPeer): boolean {
+  const bothGoOn = Math.min(known.pose.time, rival.pose.time) > Math.max(known.addedAt, rival.addedAt) + OVERLAP_MS
   if (!bothGoOn) return known.pose.time > rival.pose.time
-  return !known.link === !rival.link ? known.metAt < rival.metAt : known.link !== undefined
+  return !known.link === !rival.link ? known.addedAt < rival.addedAt : known.link !== undefined
 }
 
-export function neighbourhood({ self, roster }: Core): Neighbourhood {
+export function neighbourhood({ self, peerTable }: Core): Neighbourhood {
   return {
     site: [self.siteX, self.siteZ],
-    peers: roster.all
+    peers: peerTable.all
       .filter(known => known.isCurrent)
-      .map(({ incarnation, peerRecord, siteX, siteZ, link, isAdjacent }) => ({
+      .map(({ incarnation, peerRecord, siteX, siteZ, link, isEnclosing }) => ({
         incarnation,
         peerRecord,
         site: [siteX, siteZ],
         link: link && !link.isSuspect ? link.id : undefined,
-        adjacent: isAdjacent
+        adjacent: isEnclosing
       }))
   }
 }
 
-export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
-  const byIndex = roster.all.map(known => (known.isCurrent && known.place.isPlaced ? neighbourOf(known) : undefined))
+export function vicinity({ self, peerTable, links, tuning }: Core): Vicinity {
+  const byIndex = peerTable.all.map(known => (known.isCurrent && known.place.isPlaced ? neighbourOf(known) : undefined))
   for (const { peer, neighbourShortIds, clock, isSuspect } of links.active) {
     const neighbour = byIndex[peer.index]
     if (!neighbour || isSuspect) continue
     neighbour.roundTripMs = clock.roundTripMs
     neighbour.links = []
     for (const shortId of neighbourShortIds) {
-      const other = shortId === NO_SHORT_ID ? undefined : roster.byShortId(shortId)
+      const other = shortId === NO_SHORT_ID ? undefined : peerTable.byShortId(shortId)
       if (other && byIndex[other.index]) neighbour.links.push(byIndex[other.index]!)
     }
   }
@@ -68,7 +70,7 @@ export function vicinity({ self, roster, links, tuning }: Core): Vicinity {
   return { self: neighbourOf(self), others: byIndex.filter(one => one !== undefined), strayMetres, rangeMetres }
 }
 
-function neighbourOf({ incarnation, peerRecord, siteX, siteZ, place }: Known): Neighbour {
+function neighbourOf({ incarnation, peerRecord, siteX, siteZ, place }: KnownPeer): Neighbour {
   return {
     incarnation,
     peerRecord,

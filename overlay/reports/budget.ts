@@ -7,14 +7,14 @@ const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 64
 const BURST_SECONDS = 0.5
-const MAIL_SHARE = 0.4
+const MESSAGE_SHARE = 0.4
 
-/** Ranks of traffic. What keeps links alive comes before them all, and is never held back. */
+/** Priorities of traffic. What keeps links alive comes before them all, and is never held back. */
 export const STRUCTURE = 0
 export const PRESENCE = 1
 export const PEER_RECORDS = 2
 export const DETAIL = 3
-/** Each rank leaves this much credit to those before it. Structure may borrow, or a rush of joins would form islands. */
+/** Each priority leaves this much credit to those above it. Hints may borrow, or a rush of joins would form islands. */
 const RESERVE_SECONDS = [-1, 0, 0.15, 0.3]
 
 export class Budget {
@@ -23,7 +23,7 @@ export class Budget {
   private credit: number
   private creditedAt = 0
   /** Messages are paid off in instalments, so that a large one does not hold up the heartbeats. */
-  private mailDebt = 0
+  private messageDebt = 0
   private spentSinceSweep = 0
 
   constructor(readonly bytesPerSecond: number) {
@@ -38,17 +38,17 @@ export class Budget {
     return !this.isLimited || this.credit > RESERVE_SECONDS[rank] * this.bytesPerSecond
   }
 
-  get affordsMail(): boolean {
-    return this.mailDebt <= this.bytesPerSecond * BURST_SECONDS * MAIL_SHARE && this.affords(PRESENCE)
+  get affordsMessages(): boolean {
+    return this.messageDebt <= this.bytesPerSecond * BURST_SECONDS * MESSAGE_SHARE && this.affords(PRESENCE)
   }
 
   /** No optional link is taken on. */
-  get isWary(): boolean {
+  get refusesOptionalLinks(): boolean {
     return this.coarseness > 2
   }
 
   /** Coarser poses were not enough: optional links are given up. */
-  get isShort(): boolean {
+  get shedsOptionalLinks(): boolean {
     return this.coarseness > MAX_COARSENESS / 2
   }
 
@@ -61,8 +61,8 @@ export class Budget {
     if (!this.isLimited) return
     const earned = (this.bytesPerSecond * (now - this.creditedAt)) / 1000
     this.credit = Math.min(this.bytesPerSecond * BURST_SECONDS, this.credit + earned)
-    const instalment = Math.min(this.mailDebt, earned * MAIL_SHARE)
-    this.mailDebt -= instalment
+    const instalment = Math.min(this.messageDebt, earned * MESSAGE_SHARE)
+    this.messageDebt -= instalment
     this.spend(instalment)
     this.creditedAt = now
   }
@@ -72,10 +72,10 @@ export class Budget {
     this.spentSinceSweep += bytes
   }
 
-  /** These bytes of the frame being written are a message's. */
+  /** Moves a message's bytes from the frame being written to the debt that is paid in instalments. */
   defer(bytes: number): void {
     if (!this.isLimited) return
-    this.mailDebt += bytes
+    this.messageDebt += bytes
     this.spend(-bytes)
   }
 

@@ -1,28 +1,28 @@
 import type { ActiveLink } from '../links/link.js'
 import { Pose } from '../motion/pose.js'
-import type { Known } from '../peers/known.js'
+import type { KnownPeer } from '../peers/known.js'
 import type { Reusable } from '../pool.js'
 import { NEVER } from '../tuning.js'
 
 /** No place has this version. */
 const NO_VERSION = 256
 
-/** This peer's standing duty to keep one link informed of one peer, which may be itself. */
+/** A subscription: this peer keeps one link informed of one peer, the subject, which may be itself. */
 export class Report implements Reusable<Report> {
   /** Its urgency as last weighed, and until when that cannot rise unless it is touched. `NEVER` once it is settled. */
   urgency = 0
   weighAt = NEVER
-  /** What the other end is reckoning from. */
+  /** The last pose sent, from which the other end extrapolates. */
   readonly sent = new Pose()
-  /** The version of the place that it has; -1 before the first record. */
+  /** The version of the last place sent; -1 before the first pose. */
   sentPlace = -1
   /** The time of the last pose that went on the reliable channel. */
   reliableAt = NEVER
   /** Nothing is sent before then. */
   opensAt = 0
-  /** When the report ends, now that it is no longer a duty; `NEVER` while it is one. */
+  /** When a report that is no longer required ends; `NEVER` while it is required. */
   endsAt = NEVER
-  /** The number of the last review that found it a duty. */
+  /** The number of the last review that found it required. */
   confirmed = 0
   owesPeerRecord = false
   /** Until when the other end passes these poses on to someone in the subject's zone. */
@@ -30,7 +30,7 @@ export class Report implements Reusable<Report> {
 
   constructor(
     readonly link: ActiveLink,
-    readonly subject: Known,
+    readonly subject: KnownPeer,
     readonly reference: number
   ) {}
 

@@ -1,7 +1,7 @@
 // An avatar in another zone is not seen, so its heartbeats are enough, unless the receiver relays it to one who sees it.
 import type { Core } from '../core.js'
 import type { ActiveLink } from '../links/link.js'
-import type { Known } from '../peers/known.js'
+import type { KnownPeer } from '../peers/known.js'
 import { RELAYING } from '../wire/codes.js'
 import type { Report } from './report.js'
 
@@ -14,12 +14,12 @@ export function isMuted({ subject, link, relayedUntil }: Report, now: number): b
 }
 
 /** For a peer in another zone than this one. */
-export function askToRelay({ now, outbox }: Core, known: Known): void {
+export function askToRelay({ now, outbox }: Core, known: KnownPeer): void {
   if (now - known.relayAskedAt < ASK_EVERY_MS || known.reports.every(report => isMuted(report, now))) return
   known.relayAskedAt = now
   for (const link of known.sources) {
     if (link.isBackedUp) continue
-    link.notices.push(RELAYING, link.heard.indexOf(known))
+    link.notices.push(RELAYING, link.bindings.indexOf(known))
     outbox.flushWithin(link, 1)
   }
 }

@@ -1,30 +1,39 @@
-// The numbers on the wire. docs/protocol.md gives the layout of each message.
+// Message codes. A frame is a u16 timestamp and then messages back to back, each beginning with its code as a varint.
+// links/inbox.ts reads the fields, and links/handshake.ts those of `HELLO`.
 import type { CloseReason } from '../types.js'
 
 export const HELLO = 0
 export const BYE = 1
+/** Repeat your `HELLO` with your whole peer record. */
 export const WHO = 2
 export const PING = 3
+/** The last timestamp received, and how long ago. It answers `PING`. */
 export const ECHO = 4
 export const NEED = 5
+/** Changes to the sender's list of trusted links. */
 export const LINKS = 6
+/** Begins a report, under a reference. `UNBIND` ends it, as does `GONE` when the subject has left the world. */
 export const BIND = 7
 export const UNBIND = 8
 export const GONE = 9
 export const ASK_PEER_RECORD = 10
 export const PEER_RECORD = 11
-export const LEAD = 12
-export const SHOUT = 13
-export const PARCEL = 14
+export const REFERRAL = 12
+export const BROADCAST = 13
+export const ROUTED = 14
+/** How many routed messages have arrived on this link. */
 export const ACK = 15
-export const NOTE = 16
+export const LINK_MESSAGE = 16
+/** The sender passes this subject's poses on to the subject's own zone, so it needs more than heartbeats. */
 export const RELAYING = 17
+/** Send this subject's place and pose again. */
 export const REPEAT = 18
 /** A later revision's message, with its length in front, which this one skips. */
 export const EXTENSION = 19
 export const ASK_SAMPLES = 20
 export const ASK_ABOUT = 21
 export const SAMPLE = 22
+/** Other links contradict what you report, or omit, of this peer. */
 export const DISPUTE = 23
 /** From here on, a code is this plus the reference of the peer whose pose follows. */
 export const FIRST_POSE = 24

@@ -55,7 +55,7 @@ test('any pose of any world comes back to the centimetre', () => {
   )
 })
 
-test('the layout is that of the protocol document', () => {
+test('a pose has the same bytes in every release of this protocol version', () => {
   const walking = encode(TOWN, { position: [12.34, 0, -1], velocity: [0.5, 0, -3] }, false)
   expect(Buffer.from(walking.bytes).toString('hex')).toBe('0101d2049cff64d704')
   expect(encode(TOWN, { position: [1e6, 0, 1e6], velocity: [0, 0, 0] }, false).bytes).toHaveLength(6)

@@ -16,7 +16,7 @@ const SPINNING = 16
 const ANIMATED = 32
 const AGED = 64
 const PLACED = 128
-/** In a place's standing. */
+/** A bit of a place's status. */
 const HAS_ROLE = 16
 
 /** Half a second of age fits one byte. */
@@ -73,8 +73,8 @@ export function writePose(writer: Writer, tuning: Tuning, now: number, pose: Pos
 }
 
 /**
- * Fills `pose`, and `place` if the record has one, which the result tells. Only the low bits of x and z travel: they
- * are taken as near to the record's own place, else to `known`. Without `known`, the record must have a place.
+ * Fills `pose`, and `place` if one was sent, which the result tells. Only the low bits of x and z travel: they are
+ * resolved to the value nearest to the place sent, else to `known`. Without `known`, a place must have been sent.
  */
 export function readPose(
   reader: Reader,
@@ -129,12 +129,12 @@ function writePlace(writer: Writer, place: Place): void {
 
 function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   place.version = reader.u8()
-  const standing = reader.varint(32 * MAX_REVISION + 31)
-  place.isPlaced = (standing & 1) !== 0
-  place.teleports = (standing >> 1) & 7
-  place.peerRecordRevision = standing >> 5
-  place.zone = standing & HAS_ROLE ? reader.i32() : 0
-  place.willingness = standing & HAS_ROLE ? reader.u8() : 0
+  const status = reader.varint(32 * MAX_REVISION + 31)
+  place.isPlaced = (status & 1) !== 0
+  place.teleports = (status >> 1) & 7
+  place.peerRecordRevision = status >> 5
+  place.zone = status & HAS_ROLE ? reader.i32() : 0
+  place.willingness = status & HAS_ROLE ? reader.u8() : 0
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
   place.gridX = reader.zigzag(edge)
   place.gridZ = reader.zigzag(edge)

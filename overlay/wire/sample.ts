@@ -1,13 +1,13 @@
-// A second opinion on one peer: where its site and its avatar are, measured from the sender's square.
+// A sample, for spot checks: where one peer's site and avatar are, relative to the sender's grid square.
 import type { Place } from '../motion/place.js'
-import type { Known } from '../peers/known.js'
+import type { KnownPeer } from '../peers/known.js'
 import type { Tuning } from '../tuning.js'
 import type { Reader, Writer } from './bytes.js'
 
 /** For one request. */
 export const MAX_SAMPLES = 16
 export const MAX_SAMPLE_BYTES = 16
-/** An avatar's offset from its site's square is in these parts of a square: `stray` is 64 of them. */
+/** An avatar's offset from its site's square is in these parts of a square: `strayMetres` is 64 of them. */
 const STEPS_PER_SQUARE = 4
 
 export interface Sample {
@@ -20,7 +20,7 @@ export interface Sample {
 }
 
 /** `origin` is the sender's own place, which the receiver must have been told. */
-export function writeSample(writer: Writer, tuning: Tuning, now: number, known: Known, origin: Place): void {
+export function writeSample(writer: Writer, tuning: Tuning, now: number, known: KnownPeer, origin: Place): void {
   const { place, pose } = known
   const offset = (metres: number, grid: number): number =>
     Math.max(-128, Math.min(127, Math.round(STEPS_PER_SQUARE * (metres / tuning.gridMetres - grid))))

@@ -30,9 +30,9 @@ test.each(SEEDS)('mangled frames throw nothing, and get no honest link blamed (s
     byKind.set(kind, [...(byKind.get(kind) ?? []).slice(-20), frame])
   }
 
-  const { shunning, links }: Core = Reflect.get(victim.overlay, 'core')
+  const { quarantine, links }: Core = Reflect.get(victim.overlay, 'core')
   const blamed = new Set<Uint8Array>()
-  shunning.blame = key => void blamed.add(key)
+  quarantine.blame = key => void blamed.add(key)
   const stranger = mangler.noise(32)
   const vandals = new Set([stranger])
   let vandal = links.active[0]

@@ -24,28 +24,28 @@ test('in a crowd everyone sees everyone, mostly through others, and the near mor
 
 test('a speaker inside a ring of 90 keeps to the cap, and is seen and heard by all', () => {
   const sim = createSimulation({ aoi: 1000, maxSpeed: 3 })
-  const ring = Array.from({ length: 90 }, (_, i): Vector3 => [
+  const enclosing = Array.from({ length: 90 }, (_, i): Vector3 => [
     900 * Math.cos(i * 0.0698),
     0,
     900 * Math.sin(i * 0.0698)
   ])
-  const [speaker, ...listeners] = settle(sim, [[0, 0, 0], ...ring])
+  const [primary, ...listeners] = settle(sim, [[0, 0, 0], ...enclosing])
   sim.runFor(10_000)
-  speaker.overlay.sendToRange(speaker.now, Uint8Array.of(1))
+  primary.overlay.sendToRange(primary.now, Uint8Array.of(1))
   sim.runFor(1000)
-  expect(speaker.mostLinks).toBeLessThanOrEqual(MAX_LINKS)
-  expect(listeners.filter(peer => !sighting(peer, speaker) || !sighting(speaker, peer))).toEqual([])
+  expect(primary.mostLinks).toBeLessThanOrEqual(MAX_LINKS)
+  expect(listeners.filter(peer => !sighting(peer, primary) || !sighting(primary, peer))).toEqual([])
   expect(listeners.map(peer => peer.deliveries.length)).toEqual(Array(90).fill(1))
 })
 
 test('a hub whose cell borders more peers than the cap keeps to it, and still reaches each', () => {
   const sim = createSimulation()
-  const ring = Array.from({ length: 70 }, (_, i): Vector3 => [
+  const enclosing = Array.from({ length: 70 }, (_, i): Vector3 => [
     5000 * Math.cos(i * 0.08976),
     0,
     5000 * Math.sin(i * 0.08976)
   ])
-  const [hub, ...rim] = settle(sim, [[0, 0, 0], ...ring])
+  const [hub, ...rim] = settle(sim, [[0, 0, 0], ...enclosing])
   sim.runFor(20_000)
   const sites = sim.peers.map(peer => peer.overlay.neighbourhood().site)
   expect(delaunayEdges(sites).filter(([first]) => first === 0)).toHaveLength(70)

@@ -80,7 +80,7 @@ test('1,000 km out, and at the very edge, positions keep their centimetres', () 
   }
 })
 
-test('a routed lead is counted hop by hop, and the DHT cuts the long walk of a browser short', () => {
+test('a routed referral is counted hop by hop, and the DHT cuts the long walk of a browser short', () => {
   const hopsAcross = (dht: boolean): number[] => {
     const sim = createSimulation({ dht })
     const random = seededRandom(1)

@@ -17,7 +17,7 @@ test.each<[Kind, Offence]>([
   expect([Object.keys(offences), honestBlamed, recall]).toEqual([[offence], 0, 1])
 })
 
-test('the honest see each other past those who omit, misplace and bury them, and blame nobody for hearsay', () => {
+test('the honest see each other past those who omit, misplace them or say that they have left, and blame nobody for hearsay', () => {
   const kinds: Kind[] = ['omit', 'omit', 'omit', 'omit-some', 'drift', 'freeze', 'banish', 'goodbye']
   const result = liarsInCrowd({ seed: 1, peers: 56, side: 40, liars: 8, kinds, onsetSeconds: 4, seconds: 3 })
   expect(result.recall).toBeGreaterThan(0.99)

@@ -4,7 +4,7 @@ import { MAX_FRAME_BYTES, mix, Writer } from '../../../overlay/index.js'
 import type { ActiveLink } from '../../../overlay/links/link.js'
 import { Place } from '../../../overlay/motion/place.js'
 import { Pose } from '../../../overlay/motion/pose.js'
-import type { Known } from '../../../overlay/peers/known.js'
+import type { KnownPeer } from '../../../overlay/peers/known.js'
 import type { Report } from '../../../overlay/reports/report.js'
 import type { Random } from '../../../sim/kernel/random.js'
 import type { Engine } from '../../../sim/engine/engine.js'
@@ -17,7 +17,7 @@ export type Mischief = (liar: Liar) => Step | void
 /** The private methods that liars replace or call. */
 interface Insides {
   outbox: { writeReport(report: Report): void; writeSamples(link: ActiveLink): void }
-  duties: { confirm(link: ActiveLink, known: Known, delayMs: number): void }
+  reportTable: { confirm(link: ActiveLink, known: KnownPeer, delayMs: number): void }
 }
 
 const writer = new Writer(MAX_FRAME_BYTES)
@@ -34,30 +34,30 @@ export class Liar {
     readonly random: Random
   ) {
     this.core = Reflect.get(peer.overlay, 'core')
-    // Its own overlay would take offence at acknowledgements of parcels that went past it.
-    this.core.routing.acknowledged = () => {}
+    // Its own overlay would take offence at acknowledgements of routed messages that went past it.
+    this.core.router.acknowledged = () => {}
     this.insides = {
       outbox: Reflect.get(this.core, 'outbox' as string),
-      duties: Reflect.get(this.core, 'duties' as string)
+      reportTable: Reflect.get(this.core, 'reportTable' as string)
     }
   }
 
   /** One in `every` of the other peers. All liars pick the same ones. */
-  isVictim(known: Known, every: number): boolean {
+  isVictim(known: KnownPeer, every: number): boolean {
     return known !== this.core.self && (mix(known.shortId) >>> 0) % every === 0
   }
 
   /** Reports only those whom `keeps` keeps. */
-  filterReports(keeps: (known: Known) => boolean): void {
-    const { duties } = this.insides
-    const confirm = duties.confirm.bind(duties)
-    duties.confirm = (link, known, delayMs) => (keeps(known) ? confirm(link, known, delayMs) : undefined)
-    for (const known of this.core.roster.all) if (!keeps(known)) this.core.duties.withdraw(known, false)
+  filterReports(keeps: (known: KnownPeer) => boolean): void {
+    const { reportTable } = this.insides
+    const confirm = reportTable.confirm.bind(reportTable)
+    reportTable.confirm = (link, known, delayMs) => (keeps(known) ? confirm(link, known, delayMs) : undefined)
+    for (const known of this.core.peerTable.all) if (!keeps(known)) this.core.reportTable.withdraw(known, false)
   }
 
   /** Reports a peer to every link, whatever their cells. */
-  reportToAll(known: Known): void {
-    for (const link of this.core.links.active) if (link.peer !== known) this.insides.duties.confirm(link, known, 0)
+  reportToAll(known: KnownPeer): void {
+    for (const link of this.core.links.active) if (link.peer !== known) this.insides.reportTable.confirm(link, known, 0)
   }
 
   /** `alter` changes what one report is about to send. With `withPlace`, every pose brings a place. */

@@ -44,7 +44,7 @@ export interface LiarsResult {
   /** What an honest peer sends each second. */
   bytes: number
   /** Links that an honest peer doubts: of liars, and of honest peers. */
-  doubted: { liars: number; honest: number }
+  distrusted: { liars: number; honest: number }
   offences: Partial<Record<Offence, number>>
   honestBlamed: number
   /** The most at any honest peer, at any second. */
@@ -100,8 +100,8 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
   const scores = Array.from({ length: seconds }, second)
   const total = (part: keyof Score): number => scores.reduce((sum, one) => sum + one[part], 0)
   const isLiar = (key: Uint8Array): boolean => liars.has(engine.network.directory[indexOfKey(key)])
-  const doubted = honest.flatMap(peer => coreOf(peer).links.active.filter(link => link.isDoubted))
-  const liarsDoubted = doubted.filter(link => isLiar(link.key)).length
+  const distrusted = honest.flatMap(peer => coreOf(peer).links.active.filter(link => link.isDistrusted))
+  const liarsDistrusted = distrusted.filter(link => isLiar(link.key)).length
   const blames = honest.flatMap(peer => peer.offences)
   const offences: LiarsResult['offences'] = {}
   for (const { offence } of blames) offences[offence] = (offences[offence] ?? 0) + 1
@@ -112,7 +112,10 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
     errorMean: total('metres') / total('shown'),
     phantoms: total('phantoms') / seconds / honest.length,
     bytes: (sent() - sentBefore) / seconds / honest.length,
-    doubted: { liars: liarsDoubted / honest.length, honest: (doubted.length - liarsDoubted) / honest.length },
+    distrusted: {
+      liars: liarsDistrusted / honest.length,
+      honest: (distrusted.length - liarsDistrusted) / honest.length
+    },
     offences,
     honestBlamed: blames.filter(({ key }) => !isLiar(key)).length,
     most
@@ -147,12 +150,12 @@ function coreOf(peer: Peer): Core {
 }
 
 function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
-  const { roster, links, shunning } = coreOf(peer)
+  const { peerTable, links, quarantine } = coreOf(peer)
   return {
-    known: roster.all.length,
+    known: peerTable.all.length,
     links: links.all.length,
     reports: links.all.reduce((sum, link) => sum + link.reports.length, 0),
-    queuedBytes: links.all.reduce((sum, link) => sum + link.mailBytes + link.unacknowledgedBytes, 0),
-    shunned: shunning.size
+    queuedBytes: links.all.reduce((sum, link) => sum + link.queuedBytes + link.unacknowledgedBytes, 0),
+    shunned: quarantine.size
   }
 }

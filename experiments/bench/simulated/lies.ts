@@ -5,7 +5,13 @@ import { Place } from '../../../overlay/motion/place.js'
 import { Pose } from '../../../overlay/motion/pose.js'
 import type { Report } from '../../../overlay/reports/report.js'
 import * as code from '../../../overlay/wire/codes.js'
-import { writeLead, writeParcel, writeShout, type Lead, type Parcel } from '../../../overlay/wire/parcel.js'
+import {
+  writeBroadcast,
+  writeReferral,
+  writeRouted,
+  type Referral,
+  type RoutedMessage
+} from '../../../overlay/wire/messages.js'
 import { writePose } from '../../../overlay/wire/pose.js'
 import { between, oneOf } from '../../../sim/kernel/random.js'
 import { MAX_PEERS } from '../../../sim/kernel/settings.js'
@@ -19,7 +25,7 @@ const NOBODY = MAX_PEERS
 const PAYLOAD = new Uint8Array(400)
 
 /** A validly signed stranger, who stands within `metres` of the liar. */
-function phantom({ engine, core, random }: Liar, metres: number): Lead {
+function phantom({ engine, core, random }: Liar, metres: number): Referral {
   const [pose, place] = [new Pose(), new Place()]
   pose.x = core.self.pose.x + Math.round(100 * between(random, -metres, metres))
   pose.z = core.self.pose.z + Math.round(100 * between(random, -metres, metres))
@@ -78,7 +84,7 @@ function slander(alter: (pose: Pose, place: Place, first: Pose) => void): Mischi
       return { withPlace: true }
     })
     return step => {
-      for (const known of liar.core.roster.all) {
+      for (const known of liar.core.peerTable.all) {
         if (!known.isCurrent || !liar.isVictim(known, 5)) continue
         liar.reportToAll(known)
         if (step % 5 === 0) for (const report of known.reports) if (report.sentPlace >= 0) report.sentPlace = 256
@@ -108,11 +114,11 @@ function bolt(announces: boolean): Mischief {
   }
 }
 
-function parcel({ core, random }: Liar, content: Parcel['content']): Parcel {
-  const { siteX, siteZ } = oneOf(random, core.roster.all)
+function routed({ core, random }: Liar, content: RoutedMessage['content']): RoutedMessage {
+  const { siteX, siteZ } = oneOf(random, core.peerTable.all)
   const [from, serial] = [core.self.incarnation, Math.floor(random() * 2 ** 24)]
-  const way = { originX: 0, originZ: 0, to: undefined, targetX: siteX || 0, targetZ: siteZ || 0 }
-  return { kind: 'parcel', from, serial, hops: 0, isShort: false, ...way, content }
+  const route = { originX: 0, originZ: 0, to: undefined, targetX: siteX || 0, targetZ: siteZ || 0 }
+  return { kind: 'routed', from, serial, hops: 0, isShort: false, ...route, content }
 }
 
 function toEachLink(send: (liar: Liar, link: ActiveLink, step: number) => void): Mischief {
@@ -156,10 +162,10 @@ export const KINDS = {
 
   /** Says every second that one peer in five has left. */
   goodbye: liar => step => {
-    for (const known of liar.core.roster.all) {
+    for (const known of liar.core.peerTable.all) {
       if (!known.isCurrent || !liar.isVictim(known, 5)) continue
       if (step % 10 === 0) liar.reportToAll(known)
-      if (step % 10 === 3) liar.core.duties.withdraw(known, true)
+      if (step % 10 === 3) liar.core.reportTable.withdraw(known, true)
     }
   },
 
@@ -187,15 +193,15 @@ export const KINDS = {
     })
   ),
 
-  /** Ten shouts a second, every other one under another's name. It is not enough to be dropped for. */
+  /** Ten broadcasts a second, every other one under another's name. It is not enough to be dropped for. */
   shouts: liar => step => {
     const { core, random } = liar
-    const from = step % 2 === 0 ? core.self.incarnation : (oneOf(random, core.roster.all)?.incarnation ?? 0)
-    const shout = { kind: 'shout', from, serial: step, hops: 0, payload: PAYLOAD } as const
+    const from = step % 2 === 0 ? core.self.incarnation : (oneOf(random, core.peerTable.all)?.incarnation ?? 0)
+    const broadcast = { kind: 'broadcast', from, serial: step, hops: 0, payload: PAYLOAD } as const
     for (const link of core.links.active) {
       liar.inject(link, 1, writer => {
-        writer.u8(code.SHOUT)
-        writeShout(writer, shout)
+        writer.u8(code.BROADCAST)
+        writeBroadcast(writer, broadcast)
       })
     }
   },
@@ -203,8 +209,8 @@ export const KINDS = {
   /** 30 a second to each link, for points all over the crowd. */
   parcels: toEachLink((liar, link) =>
     liar.inject(link, 3, writer => {
-      writer.u8(code.PARCEL)
-      writeParcel(writer, liar.core.tuning, liar.core.now, parcel(liar, PAYLOAD))
+      writer.u8(code.ROUTED)
+      writeRouted(writer, liar.core.tuning, liar.core.now, routed(liar, PAYLOAD))
     })
   ),
 
@@ -212,17 +218,17 @@ export const KINDS = {
   leads: toEachLink((liar, link, step) =>
     liar.inject(link, step % 5 === 0 ? 1 : 0, writer => {
       const { tuning, now } = liar.core
-      const lead = phantom(liar, tuning.aoi / 2)
+      const referral = phantom(liar, tuning.aoi / 2)
       const isRouted = link.slot % 2 === 0
-      writer.u8(isRouted ? code.PARCEL : code.LEAD)
-      if (isRouted) writeParcel(writer, tuning, now, parcel(liar, lead))
-      else writeLead(writer, tuning, now, lead)
+      writer.u8(isRouted ? code.ROUTED : code.REFERRAL)
+      if (isRouted) writeRouted(writer, tuning, now, routed(liar, referral))
+      else writeReferral(writer, tuning, now, referral)
     })
   ),
 
   /** Connects to each of ten peers 20 times a second, and never says hello. */
   dials({ core, engine, peer }) {
-    const targets = core.roster.all.flatMap(({ peerRecord }) => peerRecord ?? []).slice(0, 10)
+    const targets = core.peerTable.all.flatMap(({ peerRecord }) => peerRecord ?? []).slice(0, 10)
     // Its own overlay knows no link of these numbers.
     let id = 2 ** 30
     return () => {

@@ -1,0 +1,12 @@
+import type { Offence } from '../types.js'
+import { Malformed } from '../wire/bytes.js'
+
+/** Well-formed, but nothing that an honest peer would send. Like `Malformed`, it is caught at the link. */
+export class OffenceError extends Malformed {
+  constructor(
+    readonly offence: Offence,
+    message: string
+  ) {
+    super(message)
+  }
+}

@@ -1,0 +1,41 @@
+// Peer records are fetched, not pushed: only the receiver knows which it has, and many peers in range never come into
+// view.
+import type { Core } from '../core.js'
+import type { KnownPeer } from './known.js'
+import { NEVER } from '../tuning.js'
+import { ASK_PEER_RECORD } from '../wire/codes.js'
+import type { Link } from '../links/link.js'
+
+/** After this long, the next source that reports the peer is asked. */
+const TIMEOUT_MS = 1000
+
+/** Asks for a peer record that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
+export function considerPeerRecord(core: Core, known: KnownPeer, source?: Link): void {
+  if (known.isPeerRecordCurrent || !known.hasPlace) return
+  const { now, avatar, tuning } = core
+  const { pose } = known
+  const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
+  const isWanted = square <= tuning.peerRecordMetres ** 2 || known.isEnclosing || known.isPeerRecordOwed
+  if (isWanted || known.link) askForPeerRecord(core, known, source)
+}
+
+export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): void {
+  const { now, self, tuning, outbox } = core
+  const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
+  if (!source || source.isBackedUp || (known.peerRecordAskedOf && now - known.peerRecordAskedAt < TIMEOUT_MS)) return
+  known.peerRecordAskedAt = now
+  if (known.lackedSince === NEVER) known.lackedSince = now
+  known.peerRecordAskedOf = source
+  source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
+  // In a slow world a peer record is fetched well before it is needed, so the request can share a frame.
+  const isSlow = tuning.reviewMs > tuning.tickMs
+  const mayWait = isSlow && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
+  outbox.flushWithin(source, mayWait ? tuning.reviewMs : 0)
+}
+
+/** A source that has stopped will not answer, so another is asked at once. */
+export function sourceStopped(core: Core, known: KnownPeer, source: Link): void {
+  if (known.peerRecordAskedOf !== source) return
+  known.peerRecordAskedOf = undefined
+  considerPeerRecord(core, known)
+}

@@ -1,0 +1,77 @@
+// Dead reckoning on the sender's side: how urgently a receiver needs the latest pose.
+import type { Core } from '../core.js'
+import { HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import type { Report } from './report.js'
+import { isMuted } from './zones.js'
+
+/** The receiver has the latest. */
+export const SETTLED = 0
+/** Not now, but look again. */
+const WAITING = 1
+/** Worth piggybacking on a frame that is sent anyway. */
+export const RIDES_ALONG = 2
+export const DUE = 3
+/** Due, and must not be lost. */
+export const VITAL = 4
+
+const NEAR_ANGLE = 0.06
+const FAR_ANGLE = 0.4
+/** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
+const OUTSIDE_SLOPE = 0.25
+/** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
+const RIDE_SHARE = 0.6
+const RIDE_AFTER_MS = Math.round(0.6 * HEARTBEAT_MS) | 0
+/** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
+const BUSY_LINK_REPORTS = 12
+
+/** For a report of this peer itself that was just sent: unless its course changes, only age can make it due. */
+export function agesAt({ sent, link }: Report): number {
+  return sent.time + (link.reports.length <= BUSY_LINK_REPORTS ? RIDE_AFTER_MS : HEARTBEAT_MS)
+}
+
+/** Also sets `report.weighAt`. */
+export function urgencyOf(core: Core, report: Report): number {
+  const { now, tuning } = core
+  const { sent, subject, link } = report
+  const { pose, place } = subject
+  report.weighAt = Math.max(now, report.opensAt)
+  if (now < report.opensAt) return WAITING
+  if (report.sentPlace !== place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
+  if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
+  // Every hop renews a copy at the same age, so ages do not add up along a path.
+  if (now - sent.time >= HEARTBEAT_MS) return VITAL
+  if (isMuted(report, now)) {
+    report.weighAt = sent.time + HEARTBEAT_MS
+    return WAITING
+  }
+  if (pose.animation !== sent.animation) return VITAL
+
+  // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.
+  const viewer = link.peer
+  const avatarSquare = (pose.xAt(now) - viewer.pose.xAt(now)) ** 2 + (pose.zAt(now) - viewer.pose.zAt(now)) ** 2
+  const gridSquare = (place.gridX - viewer.place.gridX) ** 2 + (place.gridZ - viewer.place.gridZ) ** 2
+  const distance = Math.sqrt(Math.min(avatarSquare, gridSquare * tuning.gridMetres ** 2))
+  const share = Math.min(1, distance / tuning.aoi)
+  const looseness = share * core.budget.stretchAt(share)
+  const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
+  const allowedMetres = tuning.nearErrorMetres + growthMetres + OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
+  const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
+  const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
+  const excess = Math.max(
+    errorMetres / allowedMetres,
+    share < 1 ? pose.angleErrorAt(sent, arrival) / (NEAR_ANGLE + FAR_ANGLE * looseness) : 0
+  )
+  if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * HEARTBEAT_MS ? VITAL : DUE
+  const mayRide = link.reports.length <= BUSY_LINK_REPORTS
+  const rides = mayRide && (excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS)
+  const awaitsRide = mayRide && !rides
+  if (pose.isStraight && sent.isStraight) {
+    // The error grows no faster than the velocities differ, and the allowance shrinks as fast as the two can close in.
+    const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
+    const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
+    const calmMs = (1000 * (allowedMetres * (awaitsRide ? RIDE_SHARE : 1) - errorMetres)) / (closingSpeed + 1e-6)
+    const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
+    report.weighAt = now + (Math.min(calmMs, sent.time + ageMs - now) | 0)
+  }
+  return rides ? RIDES_ALONG : WAITING
+}
