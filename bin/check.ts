@@ -43,7 +43,7 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
     await Promise.all([
       import('./behaviours.js'),
       import('../src/peer/entry/behaviours.js'),
-      import('../src/world/behaviours/index.js'),
+      import('../src/world/behaviours/built-in/index.js'),
       import('../src/platform/node/load-scene.js'),
       import('../src/formats/scene/mistakes.js')
     ])

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import { createSimulation, loadPhysics, type SimulatedPeer } from '../sim/index.js'
 import { loadScene } from '../src/platform/node/load-scene.js'
-import { BUILT_IN } from '../src/world/behaviours/index.js'
+import { BUILT_IN } from '../src/world/behaviours/built-in/index.js'
 import { blueprintOf } from '../src/world/index.js'
 import type { Json, ObjectEvent, ObjectOptions, ObjectView, Vector3 } from '../src/world/index.js'
 import { rotate } from '../src/model/maths.js'

@@ -6,8 +6,8 @@ import { parse } from 'yaml'
 import { loadScene } from '../src/platform/node/load-scene.js'
 import { lineOf, type SceneError } from '../src/formats/scene/mistakes.js'
 import { jsonSchemaOf, OBJECT, type JsonSchema } from '../src/formats/scene/schema.js'
-import { isBuiltIn } from '../src/world/behaviours/define.js'
-import { BUILT_IN } from '../src/world/behaviours/index.js'
+import { isBuiltIn } from '../src/world/behaviours/built-in/define.js'
+import { BUILT_IN } from '../src/world/behaviours/built-in/index.js'
 import { ROOT, scratchFolder } from './processes.js'
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8')

@@ -1,6 +1,6 @@
 // The driver of one peer's shared world, and of the gossip router, disk and lines under it.
 import { seededRandom } from '../../overlay/index.js'
-import { BUILT_IN } from '../../src/world/behaviours/index.js'
+import { BUILT_IN } from '../../src/world/behaviours/built-in/index.js'
 import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../../src/world/index.js'
 import type { Random } from '../kernel/random.js'
 import { sign, verify } from '../models/digest.js'

@@ -1,7 +1,7 @@
 // Hands each message to the part that it is for.
 import type { Member } from '../wire/configurations.js'
 import type { Keepers } from './keepers.js'
-import type { Message } from '../messaging/keeper-messages.js'
+import type { Message } from '../messaging/shard-messages.js'
 
 /** Throws `Malformed`. */
 export function dispatch(keepers: Keepers, from: Member, said: Message): void {

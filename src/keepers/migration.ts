@@ -5,7 +5,7 @@ import type { FormerMeta } from './ledger/former.js'
 import { groupBy } from '../model/lists.js'
 import * as s from '../wire/schema.js'
 import { config, id, member, reconfigurations } from '../wire/configurations.js'
-import { retired, successors, type ReplicaReport } from '../messaging/keeper-messages.js'
+import { retired, successors, type ReplicaReport } from '../messaging/shard-messages.js'
 import { remembered } from './shards/directory.js'
 import { storedReplica } from './shards/replica.js'
 

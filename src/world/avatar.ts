@@ -1,6 +1,6 @@
 // What objects do to this peer's own avatar: walls stop it, seats carry it, and teleporters send it elsewhere.
 import { MAX_COORDINATE, type Motion } from '../../overlay/index.js'
-import type { Core } from './core.js'
+import type { Core } from './wiring.js'
 import { isMap } from '../model/json.js'
 import { add, distance, inWorld, length, rotate, scaled } from '../model/maths.js'
 import type { Json, Vector3 } from '../model/objects.js'

@@ -1,6 +1,6 @@
 // Turns what an application or a behaviour wants into definitions, edits and removals.
 import { blueprintOf, checkedChanges, checkKey } from '../model/blueprint.js'
-import type { Core } from './core.js'
+import type { Core } from './wiring.js'
 import { isMap } from '../model/json.js'
 import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from '../model/limits.js'
 import { inWorld, unit, ZERO } from '../model/maths.js'
@@ -12,7 +12,7 @@ import { Refusal } from '../model/refusal.js'
 import type { LiveObject } from './objects/live-object.js'
 import { restingFrame } from '../crdt/frames.js'
 import type { Done } from './types.js'
-import { connectWires } from './wires.js'
+import { connectWires } from './behaviours/wires.js'
 
 type Place = Pick<ObjectChanges, 'position' | 'rotation'>
 

@@ -1,10 +1,10 @@
 // Reads the world's messages. What is malformed is dropped with the rest of its payload.
 import { Malformed, Reader, type Delivery } from '../../overlay/index.js'
-import type { Core } from './core.js'
-import { sealedLetter } from '../messaging/post.js'
+import type { Core } from './wiring.js'
+import { sealedLetter } from '../messaging/envelopes.js'
 import { readTileId } from '../wire/fields.js'
 import * as code from '../messaging/codes.js'
-import { readAddress, type Address } from '../messaging/mail.js'
+import { readAddress, type Address } from '../messaging/router.js'
 
 /** A parcel does not count its time. */
 const USUAL_HOP_MS = 50

@@ -1,6 +1,6 @@
 // The lasting world's face to its drivers.
 import { isBlockKey } from '../wire/blocks.js'
-import type { Core } from './core.js'
+import type { Core } from './wiring.js'
 import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
 import { ID_BYTES } from '../wire/ids.js'
 import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'

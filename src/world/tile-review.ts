@@ -1,6 +1,6 @@
 // The round of the tiles, twice a second. One on which nothing has happened of late is passed over most times.
 import { rehouse } from './authority/rehousing.js'
-import type { Core } from './core.js'
+import type { Core } from './wiring.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Tile } from './objects/tile.js'
 

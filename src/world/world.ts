@@ -1,7 +1,7 @@
 // The shared world's face to its drivers.
 import type { Delivery, Motion } from '../../overlay/index.js'
 import { checkedObjectMotion, checkKey } from '../model/blueprint.js'
-import { Core } from './core.js'
+import { Core } from './wiring.js'
 import { checkedData } from '../model/json.js'
 import { createKeeping } from './keeping.js'
 import type { Keeping } from '../model/keeping.js'

@@ -1,7 +1,7 @@
 // A modified peer is an honest one whose insides the test reaches into.
 import { vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { Core } from '../../src/world/core.js'
+import { Core } from '../../src/world/wiring.js'
 import { firstConfig } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, signProposal, voteStatement, type Line } from '../../src/wire/certificates.js'

@@ -5,7 +5,7 @@ import { firstConfig } from '../../src/wire/configurations.js'
 import { Copies } from '../../src/keepers/ledger/copies.js'
 import { LockTable } from '../../src/keepers/ledger/lock-table.js'
 import { Ledger } from '../../src/keepers/ledger/ledger.js'
-import type { Core } from '../../src/world/core.js'
+import type { Core } from '../../src/world/wiring.js'
 
 const SMALL = { ledger: true, peers: [6, 8], durationSeconds: 15, settleSeconds: 25 } as const
 

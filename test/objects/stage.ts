@@ -1,7 +1,7 @@
 // Small shared worlds, with a record of what reaches each peer and a way to lose some of it.
 import { expect } from 'vitest'
 import { createSimulation, type Settings, type SimulatedPeer, type Simulation } from '../../sim/index.js'
-import type { Core } from '../../src/world/core.js'
+import type { Core } from '../../src/world/wiring.js'
 import { createSharedWorld, Refusal } from '../../src/world/index.js'
 import type { Done, Holding, ObjectOptions, ObjectView, SharedWorldOptions, Vector3 } from '../../src/world/index.js'
 import { add, distance, scaled } from '../../src/model/maths.js'

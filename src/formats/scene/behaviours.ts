@@ -1,6 +1,6 @@
 // An object's list of behaviours, checked against those that are registered.
-import { isBuiltIn } from '../../world/behaviours/define.js'
-import { BUILT_IN } from '../../world/behaviours/index.js'
+import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import type { Behaviour, Json } from '../../model/objects.js'
 import type { Behaviours } from '../../world/types.js'
 import type { Draft } from './drafts.js'

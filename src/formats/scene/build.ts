@@ -1,6 +1,6 @@
 // From drafts to the scene that a world is founded with.
 import { spun } from '../../../overlay/index.js'
-import { optionsOf, type Appearance } from '../../world/behaviours/appearance.js'
+import { optionsOf, type Appearance } from '../../world/behaviours/built-in/appearance.js'
 import { blueprintOf } from '../../model/blueprint.js'
 import { jsonBytes } from '../../model/json.js'
 import { MAX_SCENE_BYTES } from '../../model/limits.js'

@@ -1,5 +1,5 @@
 // Finds wires that would set each other off for ever, or for longer than a world follows them.
-import { isBuiltIn } from '../../world/behaviours/define.js'
+import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
 import { MAX_CHAIN } from '../../model/limits.js'
 import type { Draft } from './drafts.js'
 import { ring, type Mistakes } from './mistakes.js'

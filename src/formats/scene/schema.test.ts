@@ -3,7 +3,7 @@ import { format, resolveConfig } from 'prettier'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { z } from 'zod'
-import { BUILT_IN } from '../../world/behaviours/index.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { editorSchema } from './schema.js'
 
 const SHIPPED = 'worlds/scene.schema.json'

@@ -1,7 +1,7 @@
 // The scene format. The loader checks files against these schemas, and editors against the JSON Schema made of them.
 import { z } from 'zod'
-import { appearance } from '../../world/behaviours/appearance.js'
-import { isBuiltIn, vector } from '../../world/behaviours/define.js'
+import { appearance } from '../../world/behaviours/built-in/appearance.js'
+import { isBuiltIn, vector } from '../../world/behaviours/built-in/define.js'
 import { LANDS } from '../../model/land.js'
 import { MAX_BEHAVIOURS, MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SCALE } from '../../model/limits.js'
 import type { Behaviours } from '../../world/types.js'

@@ -1,5 +1,5 @@
 // The wires under `on`: each must join an event that can happen to a message that will be understood.
-import { isBuiltIn } from '../../world/behaviours/define.js'
+import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
 import { checkedData } from '../../model/json.js'
 import type { Json } from '../../model/objects.js'
 import type { Attached } from './behaviours.js'

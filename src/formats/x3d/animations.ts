@@ -1,7 +1,7 @@
 // What a scene's routes amount to: curves that clocks play into fields, and events that switch clocks and lights.
 import { quoted } from '../scene/mistakes.js'
-import { valueAt, type Curve } from '../../world/behaviours/curve.js'
-import type { Track } from '../../world/behaviours/keyframes.js'
+import { valueAt, type Curve } from '../../world/behaviours/built-in/curve.js'
+import type { Track } from '../../world/behaviours/built-in/keyframes.js'
 import { groupBy } from '../../model/lists.js'
 import { rotationOf, type Fields } from './graph/fields.js'
 import {

@@ -1,6 +1,6 @@
 // The objects that a scene's nodes become, while they are still being put together.
-import { valueAt } from '../../world/behaviours/curve.js'
-import { MAX_TRACKS, type Track } from '../../world/behaviours/keyframes.js'
+import { valueAt } from '../../world/behaviours/built-in/curve.js'
+import { MAX_TRACKS, type Track } from '../../world/behaviours/built-in/keyframes.js'
 import { MAX_OBJECT_NAME_LENGTH, MAX_SCENE_OBJECTS } from '../../model/limits.js'
 import type { Json, ObjectOptions, Vector3 } from '../../model/objects.js'
 import { chain, IDENTITY, rigid, type Affine } from './affine.js'

@@ -1,5 +1,5 @@
 // A grouping node's frame. It gets an object of its own only if it moves or can be touched.
-import { valueAt } from '../../world/behaviours/curve.js'
+import { valueAt } from '../../world/behaviours/built-in/curve.js'
 import { MAX_DEPTH } from '../../model/limits.js'
 import { chunks } from '../../model/lists.js'
 import { add, inverse, length, multiply, scaled, UPRIGHT, ZERO } from '../../model/maths.js'

@@ -1,5 +1,5 @@
 // A Shape as a plain object where that can be, and else as a surface for a model.
-import { hexOf, valueAt } from '../../world/behaviours/curve.js'
+import { hexOf, valueAt } from '../../world/behaviours/built-in/curve.js'
 import { MIN_SIZE } from '../../model/limits.js'
 import { chunks } from '../../model/lists.js'
 import { distance } from '../../model/maths.js'

@@ -1,6 +1,6 @@
 // Goes through a scene's nodes, and drafts an object for each that needs one.
 import { quoted } from '../scene/mistakes.js'
-import { hexOf } from '../../world/behaviours/curve.js'
+import { hexOf } from '../../world/behaviours/built-in/curve.js'
 import { MAX_SIZE, MIN_SIZE } from '../../model/limits.js'
 import { directionOf, length, swing } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'

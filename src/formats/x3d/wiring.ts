@@ -1,5 +1,5 @@
 // From drafts to blueprints: clocks and sensors become behaviours, and the routes between them wires.
-import { BUILT_IN } from '../../world/behaviours/index.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { blueprintOf } from '../../model/blueprint.js'
 import { jsonBytes } from '../../model/json.js'
 import { MAX_SIZE } from '../../model/limits.js'

@@ -1,6 +1,6 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
 import { equalBytes } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { bytesOf, type Item } from '../disk/items.js'
 import { homeRange, pointRange, positionOf } from '../../wire/ring.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'

@@ -1,5 +1,5 @@
 // A creator replaces the stored tombstones of its own objects by range tombstones, which only it can sign.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isTombstoneKey, type Item } from '../disk/items.js'
 import { groupBy } from '../../model/lists.js'
 import { MAX_RUNS, signRangeTombstone } from '../../wire/range-tombstone.js'

@@ -1,11 +1,11 @@
 // Merges what arrives into the archive's items, by the rules of each kind of item.
 import { ancestorKeysOf } from '../disk/object-keys.js'
 import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Proof } from '../../wire/records.js'
 import { storeSaved } from '../../wire/saved-values.js'
 import { isObjectKey, isTombstoneKey, type Item, type Omission } from '../disk/items.js'
-import type { Bundle } from '../../messaging/keeper-messages.js'
+import type { Bundle } from '../../messaging/shard-messages.js'
 
 interface Taken {
   readonly item: Item

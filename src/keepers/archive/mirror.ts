@@ -1,5 +1,5 @@
 // A peer that keeps the whole world copies the archive, again and again, and offers the keepers what they lack.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { WHOLE_RING } from '../../wire/ring.js'
 import type { Fetched, Finished } from '../shards/reader.js'
 

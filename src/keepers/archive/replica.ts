@@ -1,6 +1,6 @@
 // A replica in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
 import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
 import { bucketOf, isTombstoneKey, mayBeMoving, type Item, type Omission } from '../disk/items.js'
 import {
@@ -11,7 +11,7 @@ import {
   type Chunk,
   type Command,
   type Request
-} from '../../messaging/keeper-messages.js'
+} from '../../messaging/shard-messages.js'
 import type { Leader } from '../raft/leader.js'
 import { covers, positionOf } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'

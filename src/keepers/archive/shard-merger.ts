@@ -1,7 +1,7 @@
 // A range of the archive can get two sets, when one was only cut off. When they meet, the lesser dissolves into the other.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/keeper-messages.js'
+import type { Said } from '../../messaging/shard-messages.js'
 import { overlaps } from '../../wire/ring.js'
 import { spokeOf, type KnownShard } from '../shards/directory.js'
 import type { ArchiveReplica } from './replica.js'

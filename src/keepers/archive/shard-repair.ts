@@ -1,5 +1,5 @@
 // A range of the archive that nobody answers for gets a new set, to which all who hold its items then offer them.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { KEEPERS } from '../../model/limits.js'
 import { drawEra, firstConfig, type Configuration } from '../../wire/configurations.js'
 import { spokeOf } from '../shards/directory.js'

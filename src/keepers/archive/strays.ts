@@ -1,5 +1,5 @@
 // Copies of an object outside its home region. No removal reaches one that the object has left, so that one is deleted.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Item } from '../disk/items.js'
 import type { Fetched } from '../shards/reader.js'
 import { isBare } from './assembly.js'

@@ -1,6 +1,6 @@
 // Range tombstones in the archive. Each stands in for the objects that it names, so their items are deleted.
 import { mix } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isObjectKey, isTombstoneKey, type Item } from '../disk/items.js'
 import { homeRange, overlaps, pointRange, type Range } from '../../wire/ring.js'
 import type { Fetched } from '../shards/reader.js'

@@ -1,13 +1,13 @@
 // Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
 import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { spokeOf } from '../shards/directory.js'
 import type { Served } from '../shards/client.js'
 import { inOrder, isObjectKey, isSavedKey, isTombstoneKey, mayBeMoving, type Item } from '../disk/items.js'
-import { MAX_BATCH } from '../../messaging/keeper-messages.js'
+import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { covers, pointRange } from '../../wire/ring.js'
 
 /** An item's author has usually saved it by then, and a hash is all that needs sending. */

@@ -1,7 +1,7 @@
 // Gathers assets from the neighbours who have them, or else from their keepers: coarse before fine, and nearest first.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import { MAX_SOUGHT, type Said } from '../../messaging/keeper-messages.js'
+import { MAX_SOUGHT, type Said } from '../../messaging/shard-messages.js'
 import { positionOf } from '../../wire/ring.js'
 import { CALL_TIMEOUT_MS, MAX_PULLS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'

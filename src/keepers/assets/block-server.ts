@@ -1,7 +1,7 @@
 // Sends blocks to those who ask, but only so many at once that no queue builds up in front of poses.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/keeper-messages.js'
+import type { Said } from '../../messaging/shard-messages.js'
 
 /** The window grows while blocks are confirmed within this much more than their asker's round trip. */
 const TARGET_MS = 80

@@ -1,5 +1,5 @@
 // The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Item } from '../disk/items.js'
 import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'

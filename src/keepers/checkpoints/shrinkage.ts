@@ -3,7 +3,7 @@ import { parseKey, tombstoneKey } from '../disk/object-keys.js'
 import { groupBy } from '../../model/lists.js'
 import { names } from '../../wire/range-tombstone.js'
 import { isObjectKey, isTombstoneKey, type Items } from '../disk/items.js'
-import type { Bundle } from '../../messaging/keeper-messages.js'
+import type { Bundle } from '../../messaging/shard-messages.js'
 import type { Fetched } from '../shards/reader.js'
 
 function isTombstone({ key, proofs }: Pick<Fetched, 'key' | 'proofs'>): boolean {

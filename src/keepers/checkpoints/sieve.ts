@@ -1,7 +1,7 @@
 // What a checkpoint says of objects. Keepers let go of a removed one in steps, and a checkpoint must not catch it halfway.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { inOrder, Items } from '../disk/items.js'
-import type { Bundle } from '../../messaging/keeper-messages.js'
+import type { Bundle } from '../../messaging/shard-messages.js'
 import type { AnyRecord, Proof } from '../../wire/records.js'
 import type { LiveObject } from '../../world/objects/live-object.js'
 import { Assembly, lineageOf, tombstoneOf } from '../archive/assembly.js'

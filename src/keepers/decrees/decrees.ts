@@ -1,9 +1,9 @@
 // Bans, removals and the naming of keepers and moderators. There are few, so every peer has all, and neighbours compare them.
 import { Malformed, mix } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isMap } from '../../model/json.js'
 import type { Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/keeper-messages.js'
+import type { Said } from '../../messaging/shard-messages.js'
 import { checkedPerson } from '../ledger/arguments.js'
 import { MAX_DECREES } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'

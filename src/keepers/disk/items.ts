@@ -2,7 +2,7 @@
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
 import { TOMBSTONES } from './object-keys.js'
 import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
 import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
@@ -13,7 +13,7 @@ import { SAVED } from '../../wire/signed.js'
 import { isDivisible, fingerprintOf } from '../../wire/proofs.js'
 import { proofsOf } from '../../world/objects/live-object.js'
 import type { Journal } from './journal.js'
-import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/keeper-messages.js'
+import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
 import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 
 /** A running object is saved again within this time, if it still runs. */

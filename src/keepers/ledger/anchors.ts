@@ -1,5 +1,5 @@
 // A transaction names the group that each record was read from. A leader checks the others before it locks anything.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { covers, type Range } from '../../wire/ring.js'
 import type { Proposal } from '../../wire/certificates.js'
 

@@ -1,5 +1,5 @@
 // An object's id is the hash of its definition. So that proves its creator to keepers who have never seen the object.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isMap, parseJson } from '../../model/json.js'
 import { idFrom, personOf } from '../../wire/ids.js'
 import { unlessMalformed } from '../../wire/schema.js'

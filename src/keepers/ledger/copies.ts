@@ -1,7 +1,7 @@
 // A peer's own copies of ledger records: its person's, those that it wrote last, or all. They are evidence, and never an
 // answer: a recovery gathers them, and they show a voter what its backup lacks.
 import { COPY_AGAIN_MS } from '../archive/mirror.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isRecordKey, Items } from '../disk/items.js'
 import { BLANK } from '../raft/types.js'
 import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../wire/ring.js'

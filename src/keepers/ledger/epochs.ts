@@ -1,6 +1,6 @@
 // An epoch is one life of the ledger, begun by the founder's signature. Whoever hears of a later one is done with the last.
 import { Malformed } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { config, type Configuration, type Member } from '../../wire/configurations.js'
 import * as s from '../../wire/schema.js'
 import { encodeSigned, splitSigned } from '../../wire/signed.js'

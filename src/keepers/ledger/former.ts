@@ -1,8 +1,8 @@
 // What this peer held of the ledger before the present epoch. It is frozen, and kept for as long as it has something more.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { config, type Configuration } from '../../wire/configurations.js'
 import { isSavedKey, Items } from '../disk/items.js'
-import { MAX_REPLICAS, replicas, retired, type ReplicaReport } from '../../messaging/keeper-messages.js'
+import { MAX_REPLICAS, replicas, retired, type ReplicaReport } from '../../messaging/shard-messages.js'
 import { BLANK } from '../raft/types.js'
 import * as s from '../../wire/schema.js'
 import { Records, type Reading } from './records.js'

@@ -1,5 +1,5 @@
 // The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import {
   drawEra,
   firstConfig,
@@ -9,7 +9,7 @@ import {
   type Verifier
 } from '../../wire/configurations.js'
 import { isRecordKey, isSavedKey, Items, type Item } from '../disk/items.js'
-import { transactionRecord } from '../../messaging/keeper-messages.js'
+import { transactionRecord } from '../../messaging/shard-messages.js'
 import { BLANK } from '../raft/types.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
 import { ShardReader } from '../shards/reader.js'

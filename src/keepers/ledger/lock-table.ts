@@ -1,6 +1,6 @@
 // A group's lock table: the transactions that it has voted on, which of them hold locks, and how the others ended.
 import { Malformed } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Line, Proposal } from '../../wire/certificates.js'
 import type { Records } from './records.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
@@ -10,7 +10,7 @@ import {
   transactionRecord as transactionRecordShape,
   MAX_TRANSACTION_RECORDS,
   type TransactionRecord
-} from '../../messaging/keeper-messages.js'
+} from '../../messaging/shard-messages.js'
 import { covers } from '../../wire/ring.js'
 
 export const TRANSACTION_RECORD = 'ledger/filing/'

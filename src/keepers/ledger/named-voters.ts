@@ -1,7 +1,7 @@
 // Where keepers are named, the leader makes voters of them, and gives copies to a few visitors.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
-import type { Carried, LedgerState } from '../../messaging/keeper-messages.js'
+import type { Carried, LedgerState } from '../../messaging/shard-messages.js'
 import type { Leader } from '../raft/leader.js'
 import { majorityOf } from '../raft/types.js'
 import { isLostLearner } from '../shards/membership.js'

@@ -1,8 +1,8 @@
 // A leader's part in two-phase commit: it locks what is as the author read it, and applies what all groups have certified.
 import { KeyedBuckets } from '../../../overlay/index.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { pathBetween, personIn, statement, type Member } from '../../wire/configurations.js'
-import type { Asked, TransactionRecord, Request, Response } from '../../messaging/keeper-messages.js'
+import type { Asked, TransactionRecord, Request, Response } from '../../messaging/shard-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import type { Proof } from '../../wire/records.js'

@@ -1,8 +1,8 @@
 // A replica in one of the ledger's groups: its records, its lock table and its roster of keepers, as a Raft state machine.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Configuration, Member } from '../../wire/configurations.js'
 import { bucketOf, isSavedKey, type Item, type Omission } from '../disk/items.js'
-import * as m from '../../messaging/keeper-messages.js'
+import * as m from '../../messaging/shard-messages.js'
 import type {
   Asked,
   Bundle,
@@ -13,7 +13,7 @@ import type {
   Hashes,
   LedgerState,
   Request
-} from '../../messaging/keeper-messages.js'
+} from '../../messaging/shard-messages.js'
 import type { Leader } from '../raft/leader.js'
 import { covers, positionOf } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'

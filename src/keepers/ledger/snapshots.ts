@@ -1,7 +1,7 @@
 // Listing a ledger takes many requests, and a copy that mixed two moments could hold a credit without its debit.
 import type { Member } from '../../wire/configurations.js'
 import { inOrder, type Item, type Items } from '../disk/items.js'
-import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/keeper-messages.js'
+import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/shard-messages.js'
 import type { Range } from '../../wire/ring.js'
 
 const MAX_VIEWS = 8

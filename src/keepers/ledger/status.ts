@@ -1,5 +1,5 @@
 // Whether the ledger runs, as far as this peer can tell, and the words for a pause.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf } from '../../wire/configurations.js'
 import { startOf } from '../../wire/ring.js'
 import type { Failure } from '../shards/client.js'

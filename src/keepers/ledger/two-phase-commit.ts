@@ -1,8 +1,8 @@
 // Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
-import type { Asked, Request, Response } from '../../messaging/keeper-messages.js'
+import type { Asked, Request, Response } from '../../messaging/shard-messages.js'
 import type { Deadline, Failure, Served } from '../shards/client.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import type { Proof } from '../../wire/records.js'

@@ -1,6 +1,6 @@
 // Which of the replicas that a survey has found are to be believed, and for which ranges a majority has answered.
 import { isCertified, personIn, type Configuration, type Member, type Verifier } from '../../wire/configurations.js'
-import type { ReplicaReport } from '../../messaging/keeper-messages.js'
+import type { ReplicaReport } from '../../messaging/shard-messages.js'
 import { BLANK, majorityOf } from '../raft/types.js'
 import { overlaps, shareCoveredBy } from '../../wire/ring.js'
 import type { Proof } from '../../wire/records.js'

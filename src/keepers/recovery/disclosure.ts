@@ -1,8 +1,8 @@
 // What a peer answers to the founder's survey: a summary of its replicas, and then all its records, as of one moment.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { personIn, type Member } from '../../wire/configurations.js'
 import { isObjectKey, type Items } from '../disk/items.js'
-import { MAX_NEIGHBOURS, type Said, type Summary, type SurveyPage } from '../../messaging/keeper-messages.js'
+import { MAX_NEIGHBOURS, type Said, type Summary, type SurveyPage } from '../../messaging/shard-messages.js'
 import { chunks } from '../../model/lists.js'
 import { CERTIFICATE } from '../../wire/certificates.js'
 import { reportOf } from '../ledger/former.js'

@@ -1,9 +1,9 @@
 // The founder begins a new epoch from what the disks hold: by `recover`, or by itself for a world that had no epochs yet,
 // once nothing can be lost by that.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { drawEra, firstConfig, peerOf, type Configuration, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/keeper-messages.js'
+import type { Said } from '../../messaging/shard-messages.js'
 import { RING } from '../../wire/ring.js'
 import type { Answer, RecoveryReport } from '../../model/keeping.js'
 import { idFrom } from '../../wire/ids.js'

@@ -1,7 +1,7 @@
 // The founder asks every peer that it can reach what that holds of the ledger, and each names more peers.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import type { Said, Summary, SurveyPage } from '../../messaging/keeper-messages.js'
+import type { Said, Summary, SurveyPage } from '../../messaging/shard-messages.js'
 import { idFrom } from '../../wire/ids.js'
 import type { Proof } from '../../wire/records.js'
 

@@ -1,10 +1,10 @@
 // `save` and `saved`. A value's holders are its owner's set of the archive, which is always there, and the ledger's
 // voters, who always come back.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { checkedJson, jsonBytes } from '../../model/json.js'
 import { peerOf, personIn, type Configuration, type Member } from '../../wire/configurations.js'
 import { isSavedKey, type Item } from '../disk/items.js'
-import type { Said } from '../../messaging/keeper-messages.js'
+import type { Said } from '../../messaging/shard-messages.js'
 import type { Range } from '../../wire/ring.js'
 import type { ShardReader } from '../shards/reader.js'
 import type { Answer } from '../../model/keeping.js'

@@ -1,5 +1,5 @@
 // Whose invitation this peer follows. All its replicas share one store, so a set that anyone made up must not get at it.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Configuration } from '../../wire/configurations.js'
 import { overlaps } from '../../wire/ring.js'
 import type { Replica } from './replica.js'

@@ -1,5 +1,5 @@
 // What this peer answers when a set looks for members.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Member } from '../../wire/configurations.js'
 import type { Replica } from './replica.js'
 

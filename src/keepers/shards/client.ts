@@ -1,12 +1,12 @@
 // Brings a request to whoever leads the set for a position, however often that changes meanwhile.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { groupBy } from '../../model/lists.js'
 import type { Configuration, Member } from '../../wire/configurations.js'
 import type { PauseReason } from '../../model/objects.js'
 import { majorityOf } from '../raft/types.js'
 import type { Shards } from './shards.js'
 import { hasEndedAmong, spokeOf, type KnownShard } from './directory.js'
-import type { Request, Response, Said } from '../../messaging/keeper-messages.js'
+import type { Request, Response, Said } from '../../messaging/shard-messages.js'
 import { covers } from '../../wire/ring.js'
 
 /** A dial and a round trip, or a set's own round of signatures behind one. */

@@ -1,8 +1,8 @@
 // Which keeper set holds which range, as far as this peer has heard.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { MAX_COORDINATE } from '../../../overlay/index.js'
 import * as s from '../../wire/schema.js'
-import type { Address } from '../../messaging/mail.js'
+import type { Address } from '../../messaging/router.js'
 import {
   isCertified,
   MAX_RECONFIGURATIONS,
@@ -10,7 +10,7 @@ import {
   type Member,
   type Reconfiguration
 } from '../../wire/configurations.js'
-import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from '../../messaging/keeper-messages.js'
+import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from '../../messaging/shard-messages.js'
 import type { Shards } from './shards.js'
 import { covers, overlaps, RING, type Range } from '../../wire/ring.js'
 

@@ -1,6 +1,6 @@
 // Where requests arrive. A leader answers them, and anyone else says who does.
 import type { Member } from '../../wire/configurations.js'
-import { MAX_LISTINGS, type Response, type Said } from '../../messaging/keeper-messages.js'
+import { MAX_LISTINGS, type Response, type Said } from '../../messaging/shard-messages.js'
 import type { Shards } from './shards.js'
 
 export type Reply = (response: Response) => void

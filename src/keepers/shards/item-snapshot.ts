@@ -2,7 +2,7 @@
 import { mix } from '../../../overlay/index.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { bucketOf, inOrder, isObjectKey, isTombstoneKey, type Item } from '../disk/items.js'
-import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging/keeper-messages.js'
+import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging/shard-messages.js'
 import type { Snapshot } from '../raft/types.js'
 import type { Replica } from './replica.js'
 

@@ -1,9 +1,9 @@
 // A leader keeps its set at full strength, spreads the load, and splits the set when it has grown.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { KEEPERS } from '../../model/limits.js'
 import { type Member } from '../../wire/configurations.js'
 import { inOrder } from '../disk/items.js'
-import type { Carried } from '../../messaging/keeper-messages.js'
+import type { Carried } from '../../messaging/shard-messages.js'
 import type { Leader, Progress } from '../raft/leader.js'
 import type { Replica } from './replica.js'
 import type { Volunteer } from './recruits.js'

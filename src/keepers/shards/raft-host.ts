@@ -1,7 +1,7 @@
 // What a replica's Raft replica gets of its peer: the time, the post, the disk and the keys.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { personIn } from '../../wire/configurations.js'
-import type { Carried } from '../../messaging/keeper-messages.js'
+import type { Carried } from '../../messaging/shard-messages.js'
 import { LIVELY_MS } from '../raft/leader.js'
 import type { Host } from '../raft/types.js'
 import type { Replica } from './replica.js'

@@ -1,9 +1,9 @@
 // Reads items from their keepers, across as many sets and pages as it takes.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import type { Items } from '../disk/items.js'
 import type { ShardClient } from './client.js'
 import type { Configuration } from '../../wire/configurations.js'
-import { MAX_BATCH, type Hashes } from '../../messaging/keeper-messages.js'
+import { MAX_BATCH, type Hashes } from '../../messaging/shard-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import type { Proof } from '../../wire/records.js'

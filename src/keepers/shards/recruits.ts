@@ -1,5 +1,5 @@
 // The peers that have offered to sit in one ring's sets, and the calls that find them.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { covers, startOf } from '../../wire/ring.js'
 import type { Replica } from './replica.js'

@@ -1,5 +1,5 @@
 // This peer's place in one keeper set, as a member or as a learner: a Raft replica, and the state machine under it.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import * as s from '../../wire/schema.js'
 import * as c from '../../wire/configurations.js'
 import type { Configuration, Member, Reconfiguration, Terms } from '../../wire/configurations.js'
@@ -11,7 +11,7 @@ import {
   type Chunk,
   type Command,
   type Request
-} from '../../messaging/keeper-messages.js'
+} from '../../messaging/shard-messages.js'
 import type { Leader } from '../raft/leader.js'
 import { RaftNode } from '../raft/node.js'
 import type { Snapshot, StateMachine } from '../raft/types.js'

@@ -1,8 +1,8 @@
 // All of this peer's replicas in one ring: taking one up, passing it to a successor, and giving it up.
-import type { Core } from '../../world/core.js'
+import type { Core } from '../../world/wiring.js'
 import * as s from '../../wire/schema.js'
 import { MAX_RECONFIGURATIONS, type Configuration, type Reconfiguration } from '../../wire/configurations.js'
-import { MAX_REPLICAS, retired as retiredShape } from '../../messaging/keeper-messages.js'
+import { MAX_REPLICAS, retired as retiredShape } from '../../messaging/shard-messages.js'
 import { BLANK } from '../raft/types.js'
 import { covers } from '../../wire/ring.js'
 import { storedReplica, type Replica } from './replica.js'

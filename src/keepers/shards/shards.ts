@@ -1,9 +1,9 @@
 // A ring of keeper sets, as one peer takes part in it. The archive is one such ring, and the ledger another.
-import type { Core } from '../../world/core.js'
-import type { Address } from '../../messaging/mail.js'
+import type { Core } from '../../world/wiring.js'
+import type { Address } from '../../messaging/router.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import type { Configuration, Member, Reconfiguration, Verifier } from '../../wire/configurations.js'
-import type { Carried, Said, ShardMessage } from '../../messaging/keeper-messages.js'
+import type { Carried, Said, ShardMessage } from '../../messaging/shard-messages.js'
 import { absentReply } from '../raft/node.js'
 import { Admission } from './admission.js'
 import { RequestHandler } from './handler.js'

@@ -12,7 +12,7 @@ import {
   refuse
 } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
-import { BUILT_IN } from '../../world/behaviours/index.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../../world/index.js'
 import { MAX_QUOTA_BYTES } from '../../storage/limits.js'
 import { allBehaviours } from './behaviours.js'

@@ -1,12 +1,12 @@
 // Writes running states, and starts and ends this peer's runs as the states in force name it or another.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { ZERO } from '../../model/maths.js'
 import { Drive } from '../motion/drive.js'
 import { keyframeAt } from '../motion/keyframe.js'
 import { MAX_SECONDS } from '../../wire/record-codec.js'
 import type { Mode, Pose, State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Address } from '../../messaging/mail.js'
+import type { Address } from '../../messaging/router.js'
 import { Run } from './run.js'
 import { nextCount } from '../../crdt/succession.js'
 

@@ -1,5 +1,5 @@
 // Objects that this peer has in hand or has pinned. A grab moves its object at once, and the authority's word follows.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { ZERO } from '../../model/maths.js'
 import type { ObjectMotion } from '../../model/objects.js'
 import type { State } from '../../wire/records.js'

@@ -1,8 +1,8 @@
 // Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { groupBy } from '../../model/lists.js'
 import type { Proof } from '../../wire/records.js'
-import type { Address } from '../../messaging/mail.js'
+import type { Address } from '../../messaging/router.js'
 import { FAR, NEAR, squareTo } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'

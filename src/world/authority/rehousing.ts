@@ -1,5 +1,5 @@
 // A root is in the container that it stands in. When that comes, goes or moves, the tile's root says so for it.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { zoneOf } from '../../wire/ids.js'
 import { squareTo } from '../objects/interest.js'
 import type { Tile } from '../objects/tile.js'

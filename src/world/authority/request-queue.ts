@@ -1,6 +1,6 @@
 // A proxy's requests to an object's authority: in order, and repeated until they are answered.
 import type { Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { readList } from '../../wire/fields.js'
 import { readId } from '../../wire/ids.js'

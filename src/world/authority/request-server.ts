@@ -1,12 +1,12 @@
 // Requests, where they arrive: the authority handles them, and anyone else passes them on to it.
 import { Malformed, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { writeList } from '../../wire/fields.js'
 import { writeId } from '../../wire/ids.js'
 import type { Request, Proof } from '../../wire/records.js'
 import { MAX_PROOF_BYTES } from '../../wire/proofs.js'
 import { ANSWER, ASK } from '../../messaging/codes.js'
-import { readAddress, writeAddress, type Address } from '../../messaging/mail.js'
+import { readAddress, writeAddress, type Address } from '../../messaging/router.js'
 import type { LiveObject } from '../objects/live-object.js'
 import { DONE, FORBIDDEN, MAX_REQUESTS, TAKEN, UNHANDLED } from './request-queue.js'
 

@@ -3,7 +3,7 @@ import { checkedJson } from '../../model/json.js'
 import type { Json } from '../../model/objects.js'
 import { checkStateSize, MAX_DECLINED, MAX_SECONDS, MAX_SERVED } from '../../wire/record-codec.js'
 import type { Memory, Mode, State } from '../../wire/records.js'
-import type { Actor } from './behaviour-runner.js'
+import type { Actor } from '../behaviours/runner.js'
 import type { Call } from './request-server.js'
 
 /** Longer than any request is tried. */

@@ -1,6 +1,6 @@
 // Who should run an object: the peer whose cell holds it, among those that follow it and are willing and able.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { groupBy } from '../../model/lists.js'
 import type { Vector3 } from '../../model/objects.js'
 import { MAX_DECLINED } from '../../wire/record-codec.js'

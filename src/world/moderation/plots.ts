@@ -1,7 +1,7 @@
 // A home is one tile. Every viewer hides what anyone but its owner and their guests has put there, or over it.
 import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Blueprint } from '../../model/blueprint.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { positionOf } from '../../wire/ring.js'
 import { valueOf } from '../../wire/ledger-values.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'

@@ -1,5 +1,5 @@
 // The receiver's side of motion. Keys are unsigned hearsay, like avatars' poses: a signed state has the last word.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { ZERO } from '../../model/maths.js'
 import { isMoving } from '../../wire/fields.js'
 import type { LiveObject, Placing } from '../objects/live-object.js'

@@ -1,6 +1,6 @@
 // The source's side of motion: sends a key when receivers would otherwise be wrong, the most wrong first.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { chunks, groupBy } from '../../model/lists.js'
 import { angleBetween, distance, length } from '../../model/maths.js'
 import { isMoving, keyOf } from '../../wire/fields.js'

@@ -1,7 +1,7 @@
 // Each packet names the viewers that its receiver must serve, and each receiver splits those among its links. Packets
 // take different ways, so a heavy stream leaves its source about once, and every viewer forwards a share.
 import { shortIdOf, type Neighbour, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { readList, writeList } from '../../wire/fields.js'
 import { MOTION } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'

@@ -1,5 +1,5 @@
 // Which container something is in.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'

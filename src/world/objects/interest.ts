@@ -1,6 +1,6 @@
 // For each tile: who follows it, who keeps it, and with whom this peer exchanges its news.
 import { star, type Neighbour, type Vicinity } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Tile } from './tile.js'
 
 /** An author and two others. */

@@ -1,5 +1,5 @@
 // The objects that one peer holds, by id and by tile.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { MAX_OBJECTS, MAX_OBJECTS_PER_PERSON } from '../../model/limits.js'
 import { clamped } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'

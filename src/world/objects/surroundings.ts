@@ -1,7 +1,7 @@
 // What is around this peer: the objects on the tiles that it follows, and the avatars.
 import type { Neighbour } from '../../../overlay/index.js'
 import { EAGERNESS } from '../authority/stewards.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { add } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { AVATAR_HEIGHT } from '../physics/walls.js'

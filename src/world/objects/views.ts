@@ -1,6 +1,6 @@
 // What the application gets to see of the objects.
 import { LOOK_REACH } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { length, scaled } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { isId, sceneObjectId } from '../../wire/ids.js'

@@ -1,5 +1,5 @@
 // Puts the live world's changes on disk: edits at once, and what behaviours and physics write now and then.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import { keyOfObject } from '../../keepers/disk/object-keys.js'

@@ -1,6 +1,6 @@
 // An owner who has signed an object over twice has had at most one of those certified by its true keepers. They are asked.
 import { KeyedBuckets } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Title } from '../../wire/records.js'
 import { thingKey } from '../../wire/ledger-values.js'
 

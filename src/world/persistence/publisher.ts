@@ -2,7 +2,7 @@
 import type { Finished } from '../../keepers/shards/reader.js'
 import type { Deadline } from '../../keepers/shards/client.js'
 import { keyOfObject } from '../../keepers/disk/object-keys.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import type { Proof, Title } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'

@@ -1,8 +1,8 @@
 // The peer of each zone that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
 import { Bucket } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { inOrder, type Item } from '../../keepers/disk/items.js'
-import { MAX_LISTED_ZONES } from '../../messaging/keeper-messages.js'
+import { MAX_LISTED_ZONES } from '../../messaging/shard-messages.js'
 import { homeRange, startOf } from '../../wire/ring.js'
 import { groupBy } from '../../model/lists.js'
 import { keyOf } from '../../wire/fields.js'

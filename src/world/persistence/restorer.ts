@@ -1,5 +1,5 @@
 // Brings archived objects back into the live world.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { isObjectKey, type Item } from '../../keepers/disk/items.js'
 import { pointRange, positionOf } from '../../wire/ring.js'
 import type { Proof } from '../../wire/records.js'

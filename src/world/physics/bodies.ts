@@ -1,5 +1,5 @@
 // Steps this peer's own awake bodies. All else that is near stands in for itself: fixed if it rests, else moved by hand.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { add, distance, ZERO } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyframeAt, type Keyframe } from '../motion/keyframe.js'

@@ -1,7 +1,7 @@
 // Bodies that touch, or are about to, have one authority: so a stack on a cell border stands. They pass on and fall
 // asleep together.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { add, ZERO } from '../../model/maths.js'
 import type { LiveObject } from '../objects/live-object.js'
 import { radiusOf, restingFrame } from '../../crdt/frames.js'

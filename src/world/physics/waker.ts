@@ -1,5 +1,5 @@
 // A sleeping body has no authority and costs nothing. Whoever disturbs it takes it, with all that it touches.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { add, angleBetween, distance, length } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import type { Pose } from '../../wire/records.js'

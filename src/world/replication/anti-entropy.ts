@@ -1,12 +1,12 @@
 // Partners compare each tile's hash after it changes. That is the snapshot for a newcomer, and repairs what gossip drops.
 import type { Reader, Writer } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
 import { readId, writeId } from '../../wire/ids.js'
 import { sumOf, type Line, type Tile } from '../objects/tile.js'
 import { COMPARE, LIST, SPARE } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'
-import { LAZY_MS, type Address } from '../../messaging/mail.js'
+import { LAZY_MS, type Address } from '../../messaging/router.js'
 import { COPIES, type Plan } from '../objects/interest.js'
 
 /** A change is left this long to arrive by itself; a tile that never rests is compared at the longer interval. */

@@ -1,7 +1,7 @@
 // Tells a peer that has just arrived when the objects around it are there: those in the archive, and its neighbours'.
 import type { Reader } from '../../../overlay/index.js'
 import { centreOf } from '../../keepers/disk/object-keys.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { groupBy } from '../../model/lists.js'
 import { keyOf, readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
 import type { TileId } from '../../wire/records.js'

@@ -1,5 +1,5 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { MAX_PROPS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Draft } from '../../wire/record-codec.js'

@@ -1,13 +1,13 @@
 // Every follower keeps a tile's recent events, tells its partners how far each sender has got, and fills their gaps.
 import type { Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { keyOf, readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
 import type { Proof, TileId } from '../../wire/records.js'
 import { MAX_PROOF_BYTES } from '../../wire/proofs.js'
 import type { Tile } from '../objects/tile.js'
 import { EVENTS, FETCH, HEADS } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'
-import { LAZY_MS, type Address } from '../../messaging/mail.js'
+import { LAZY_MS, type Address } from '../../messaging/router.js'
 
 export const LOG_MS = 30_000
 const MAX_PROOFS = 8192

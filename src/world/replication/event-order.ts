@@ -1,12 +1,12 @@
 // Events reach the application once, and in their sender's order. Each names those before it, so a gap shows.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Json } from '../../model/objects.js'
 import { MAX_AFTER } from '../../wire/record-codec.js'
 import type { EventRecord } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import { LOG_MS } from './event-log.js'
-import type { Address } from '../../messaging/mail.js'
+import type { Address } from '../../messaging/router.js'
 
 /** Gossip reorders by less than this. */
 const FIRST_FETCH_MS = 200

@@ -1,7 +1,7 @@
 // Whether a peer that something depends on is still there, even if it is out of sight.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { HERE, PROBE } from '../../messaging/codes.js'
-import { LAZY_MS, type Address } from '../../messaging/mail.js'
+import { LAZY_MS, type Address } from '../../messaging/router.js'
 import type { Tile } from '../objects/tile.js'
 
 /** A far owner reports this often, and one report outlasts the wait for the next. */

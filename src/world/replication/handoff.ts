@@ -1,7 +1,7 @@
 // What a peer does for objects that it does not follow: hands them on before it forgets them, tends its own, and
 // tells their homes where they are, so that an old copy left elsewhere meets the new one.
 import { mix, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { chunks, groupBy } from '../../model/lists.js'
 import { readList, writeList } from '../../wire/fields.js'
 import { readId, writeId } from '../../wire/ids.js'
@@ -10,7 +10,7 @@ import type { Line, Tile } from '../objects/tile.js'
 import { CHECK, HAVE } from '../../messaging/codes.js'
 import { MAX_IDS, withAncestors } from './state-transfer.js'
 import type { Sender } from '../inbox.js'
-import { LAZY_MS, type Address } from '../../messaging/mail.js'
+import { LAZY_MS, type Address } from '../../messaging/router.js'
 import { COPIES, FAR, squareTo } from '../objects/interest.js'
 
 const HAND_ON = 0

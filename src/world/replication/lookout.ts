@@ -1,7 +1,7 @@
 // Finds out whether anyone is near a place. The peer that is nearest to a square's middle answers for the whole square:
 // nobody is nearer than it, so one answer clears a wide area, and only squares with someone in reach are split.
 import { Bucket, LOOK_REACH, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Vector3 } from '../../model/objects.js'
 import { FOUND, SEEK } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'

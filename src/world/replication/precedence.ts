@@ -1,5 +1,5 @@
 // An edit that is made after another was acknowledged must win, though its author may not have heard of that one yet.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Edit } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
 import { homeTileOf, regionOf, rootOf } from '../../keepers/disk/object-keys.js'

@@ -1,7 +1,7 @@
 // A change is acknowledged once it is on this peer's disk and on two others', or all who can be reached if they are fewer.
 import type { Neighbour, Reader } from '../../../overlay/index.js'
 import { keyOfObject } from '../../keepers/disk/object-keys.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import type { Edit } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
@@ -11,7 +11,7 @@ import type { Done } from '../types.js'
 import { RECEIPT } from '../../messaging/codes.js'
 import { MAX_IDS } from './state-transfer.js'
 import type { Sender } from '../inbox.js'
-import { readAddress, writeAddress, type Address } from '../../messaging/mail.js'
+import { readAddress, writeAddress, type Address } from '../../messaging/router.js'
 import { COPIES, squareTo } from '../objects/interest.js'
 import type { Rivals } from './precedence.js'
 

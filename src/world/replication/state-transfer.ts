@@ -1,6 +1,6 @@
 // Sends whole objects: first the proofs that prove them, each once, and then which records to take from those.
 import type { Reader } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { MAX_CERTIFICATE_BYTES } from '../../wire/certificates.js'
 import { MAX_PROOFS } from '../../model/limits.js'
 import { chunks } from '../../model/lists.js'
@@ -11,7 +11,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import { PROOF, TAKE, WANT } from '../../messaging/codes.js'
 import type { Sender } from '../inbox.js'
-import { MAX_AGE_MS, type Address } from '../../messaging/mail.js'
+import { MAX_AGE_MS, type Address } from '../../messaging/router.js'
 import { rivalsIn } from './precedence.js'
 
 /** Ids in one message. */

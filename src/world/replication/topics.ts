@@ -1,6 +1,6 @@
 // One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { MAX_TOPICS } from '../../model/limits.js'
 import { NEAR, squareTo } from '../objects/interest.js'
 

@@ -1,6 +1,6 @@
 // One call of `transact`: runs its function until that has all it reads, proposes what it wrote, and restarts on a conflict.
 import { Malformed } from '../../../../overlay/index.js'
-import type { Core } from '../../core.js'
+import type { Core } from '../../wiring.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { positionOf } from '../../../wire/ring.js'
 import type { Answer } from '../../../model/keeping.js'

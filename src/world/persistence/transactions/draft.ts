@@ -1,6 +1,6 @@
 // The operations of a transaction, as reads and writes of ledger records.
 import { checkedChanges, checkTypes } from '../../../model/blueprint.js'
-import type { Core } from '../../core.js'
+import type { Core } from '../../wiring.js'
 import { frozen } from '../../../model/json.js'
 import { MAX_RECONFIGURATIONS } from '../../../wire/configurations.js'
 import { MAX_PROPS, MAX_TRANSFERS } from '../../../model/limits.js'

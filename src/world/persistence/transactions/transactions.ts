@@ -1,7 +1,7 @@
 // A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
 import { homeTileOf, parseKey, regionOf } from '../../../keepers/disk/object-keys.js'
 import { checkedChanges } from '../../../model/blueprint.js'
-import type { Core } from '../../core.js'
+import type { Core } from '../../wiring.js'
 import { isMap } from '../../../model/json.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import type { Answer, Keeping } from '../../../model/keeping.js'

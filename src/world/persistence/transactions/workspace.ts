@@ -1,6 +1,6 @@
 // What one run of a transaction's function has read and written, and what it found that it lacks.
 import { homeTileOf, regionOf } from '../../../keepers/disk/object-keys.js'
-import type { Core } from '../../core.js'
+import type { Core } from '../../wiring.js'
 import type { Configuration } from '../../../wire/configurations.js'
 import { MAX_TRANSACTION_KEYS } from '../../../model/limits.js'
 import { MAX_COUNT } from '../../../wire/record-codec.js'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../model/objects.js'
+import type { BehaviourContext } from '../../../model/objects.js'
 import { define, duration } from './define.js'
 import { TICK_SECONDS } from './motion.js'
 

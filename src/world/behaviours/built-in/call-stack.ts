@@ -1,6 +1,6 @@
 // An exhibit: the calls of fib(n) = fib(n - 1) + fib(n - 2), one step at a time.
 import { z } from 'zod'
-import type { BehaviourContext } from '../../model/objects.js'
+import type { BehaviourContext } from '../../../model/objects.js'
 import { define } from './define.js'
 
 const MAX_FRAMES = 6

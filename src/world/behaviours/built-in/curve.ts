@@ -1,7 +1,7 @@
 // Values between keys.
-import { spun, turnBetween } from '../../../overlay/index.js'
-import { unit } from '../../model/maths.js'
-import type { Quaternion } from '../../model/objects.js'
+import { spun, turnBetween } from '../../../../overlay/index.js'
+import { unit } from '../../../model/maths.js'
+import type { Quaternion } from '../../../model/objects.js'
 
 export interface Curve {
   /** Never falling. Two that are equal make a step. */

@@ -1,11 +1,11 @@
 // The wires of an object that is being spawned. A scene's are checked when it is loaded.
-import { isBuiltIn } from './behaviours/define.js'
-import type { Blueprint } from '../model/blueprint.js'
-import { KIN } from '../model/limits.js'
-import type { Behaviour } from '../model/objects.js'
-import { Refusal } from '../model/refusal.js'
-import type { LiveObject } from './objects/live-object.js'
-import type { Behaviours } from './types.js'
+import { isBuiltIn } from './built-in/define.js'
+import type { Blueprint } from '../../model/blueprint.js'
+import { KIN } from '../../model/limits.js'
+import type { Behaviour } from '../../model/objects.js'
+import { Refusal } from '../../model/refusal.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Behaviours } from '../types.js'
 
 /** Turns names into ids, and refuses a wire that can never do anything. */
 export function connectWires(blueprint: Blueprint, known: Behaviours, find: (idOrName: string) => LiveObject): void {

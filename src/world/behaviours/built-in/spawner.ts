@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { add, rotate } from '../../model/maths.js'
-import type { BehaviourContext } from '../../model/objects.js'
+import { add, rotate } from '../../../model/maths.js'
+import type { BehaviourContext } from '../../../model/objects.js'
 import { appearance, optionsOf } from './appearance.js'
 import { define, duration, vector } from './define.js'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { add, distance, lerp } from '../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../model/objects.js'
+import { add, distance, lerp } from '../../../model/maths.js'
+import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
 import { define, duration, vector } from './define.js'
 import { TICK_SECONDS, velocityBetween } from './motion.js'
 import { reading, stopwatch, stopwatchMessages, type Stopwatch } from './stopwatch.js'

@@ -1,5 +1,5 @@
 // A copy that may have missed its object's removal stays out of sight until the archive has been asked.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import type { Fetched } from '../../keepers/shards/reader.js'
 import { groupBy } from '../../model/lists.js'
 import type { LiveObject } from '../objects/live-object.js'

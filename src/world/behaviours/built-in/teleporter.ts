@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../model/objects.js'
+import type { BehaviourContext } from '../../../model/objects.js'
 import { define, vector } from './define.js'
 
 /** The avatar's own peer makes the jump, and reads `to` from the signed definition, not from the event. */

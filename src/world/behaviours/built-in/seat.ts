@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { add, length } from '../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../model/objects.js'
+import { add, length } from '../../../model/maths.js'
+import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
 import { define, vector } from './define.js'
 
 const schema = z.strictObject({

@@ -1,7 +1,7 @@
 // Packs the world's messages into payloads, and finds each a way: a link, a route to a peer, or a route to a tile.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES, type Reader, type Writer } from '../../overlay/index.js'
-import type { Core } from '../world/core.js'
+import type { Core } from '../world/wiring.js'
 import { clamped } from '../model/maths.js'
 import { encoded, writeTileId } from '../wire/fields.js'
 import { Tile } from '../world/objects/tile.js'

@@ -1,9 +1,9 @@
 // What a built-in behaviour adds to any other: enough about itself for a scene file to be checked without running it.
 import { z } from 'zod'
-import { MAX_COORDINATE } from '../../../overlay/index.js'
-import { length } from '../../model/maths.js'
-import type { Behaviour, Json } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import { MAX_COORDINATE } from '../../../../overlay/index.js'
+import { length } from '../../../model/maths.js'
+import type { Behaviour, Json } from '../../../model/objects.js'
+import { Refusal } from '../../../model/refusal.js'
 
 export interface Description {
   schema: z.ZodObject

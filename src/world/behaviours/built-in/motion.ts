@@ -1,7 +1,7 @@
 // What the behaviours that move have in common.
-import { MAX_OBJECT_SPEED } from '../../model/limits.js'
-import { add, length, rotate, scaled } from '../../model/maths.js'
-import type { Quaternion, Vector3 } from '../../model/objects.js'
+import { MAX_OBJECT_SPEED } from '../../../model/limits.js'
+import { add, length, rotate, scaled } from '../../../model/maths.js'
+import type { Quaternion, Vector3 } from '../../../model/objects.js'
 
 /** From one tick to the next. A mover aims at where it is due by then, so it never overshoots a corner or an end. */
 export const TICK_SECONDS = 0.1

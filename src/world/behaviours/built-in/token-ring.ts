@@ -1,7 +1,7 @@
 // An exhibit: the token of an IEEE 802.5 ring, with its priority and its reservation.
 import { z } from 'zod'
-import { add } from '../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../model/objects.js'
+import { add } from '../../../model/maths.js'
+import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
 import { define, duration } from './define.js'
 import { TICK_SECONDS, velocityBetween } from './motion.js'
 

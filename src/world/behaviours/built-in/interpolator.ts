@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { spun } from '../../../overlay/index.js'
-import { add, rotate, scaled } from '../../model/maths.js'
-import type { BehaviourContext, Quaternion, Vector3 } from '../../model/objects.js'
+import { spun } from '../../../../overlay/index.js'
+import { add, rotate, scaled } from '../../../model/maths.js'
+import type { BehaviourContext, Quaternion, Vector3 } from '../../../model/objects.js'
 import { axis, define, duration, vector } from './define.js'
 import { TICK_SECONDS, turnAbout, velocityBetween } from './motion.js'
 

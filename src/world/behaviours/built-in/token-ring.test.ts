@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { seededRandom } from '../../../overlay/index.js'
+import { seededRandom } from '../../../../overlay/index.js'
 import { idleRing, pass, type Ring } from './token-ring.js'
 
 function senders(ring: Ring, rounds: number): number[] {

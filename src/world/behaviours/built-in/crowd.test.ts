@@ -1,8 +1,8 @@
 // A crowd is too slow to simulate here, so these stand in for the world around one object.
 import { expect, test } from 'vitest'
-import { jsonBytes } from '../../model/json.js'
-import { MAX_STATE_BYTES } from '../../model/limits.js'
-import type { BehaviourContext, Json } from '../../model/objects.js'
+import { jsonBytes } from '../../../model/json.js'
+import { MAX_STATE_BYTES } from '../../../model/limits.js'
+import type { BehaviourContext, Json } from '../../../model/objects.js'
 import { BUILT_IN } from './index.js'
 
 const crowd = Array.from({ length: 300 }, (_, index) => ({ id: `${'a'.repeat(52)}.${4e9 + index}` }))

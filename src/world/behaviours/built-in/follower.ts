@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { spun } from '../../../overlay/index.js'
+import { spun } from '../../../../overlay/index.js'
 import { define } from './define.js'
 import { turnAbout } from './motion.js'
 

@@ -1,5 +1,5 @@
 // Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { KIN, MAX_CHAIN } from '../../model/limits.js'
 import { distance } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json } from '../../model/objects.js'

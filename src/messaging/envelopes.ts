@@ -2,13 +2,13 @@
 // holds all that led to it, so a restarted peer never contradicts what it has said.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, KeyedBuckets, Malformed, type PeerRecord } from '../../overlay/index.js'
-import type { Core } from '../world/core.js'
+import type { Core } from '../world/wiring.js'
 import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { clamped } from '../model/maths.js'
 import * as s from '../wire/schema.js'
 import { SIGNATURE_BYTES } from '../wire/signed.js'
 import { LETTER, WORLD_MAIL } from './codes.js'
-import { MAX_AGE_MS, type Address } from './mail.js'
+import { MAX_AGE_MS, type Address } from './router.js'
 import { peerOf, personIn, statement, type Member } from '../wire/configurations.js'
 import {
   BATCH_BYTES,
@@ -20,7 +20,7 @@ import {
   type Message,
   type ShardMessage,
   type Whereabouts
-} from './keeper-messages.js'
+} from './shard-messages.js'
 
 const MAX_CORRESPONDENTS = 2048
 /** A restart makes a peer forget peer records, and takes longer than this. */

@@ -1,6 +1,6 @@
 // What a behaviour sees of the world, and all that it can do to it.
 import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../../model/blueprint.js'
-import type { Core } from '../core.js'
+import type { Core } from '../wiring.js'
 import { checkedData, frozen } from '../../model/json.js'
 import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'

@@ -1,5 +1,5 @@
 // Running time that can be paused, kept so that it changes only when it is.
-import type { Behaviour, BehaviourContext } from '../../model/objects.js'
+import type { Behaviour, BehaviourContext } from '../../../model/objects.js'
 
 export interface Stopwatch {
   /** When it last started; null while it is stopped. */

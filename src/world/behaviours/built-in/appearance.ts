@@ -1,7 +1,7 @@
 // How an object looks and weighs, as people write it: in a scene file, or for a spawner.
 import { z } from 'zod'
-import { MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SIZE, MIN_SIZE } from '../../model/limits.js'
-import type { Json, ObjectOptions } from '../../model/objects.js'
+import { MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SIZE, MIN_SIZE } from '../../../model/limits.js'
+import type { Json, ObjectOptions } from '../../../model/objects.js'
 
 const COLOR = /^(#([0-9a-fA-F]{3}){1,2}|[a-zA-Z]+)$/
 const side = z.number().min(MIN_SIZE).max(MAX_SIZE)
