@@ -1,38 +1,40 @@
 import type { Avatar, Peer } from '../src/browser.js'
-import { restingBoard } from './board.js'
-import { offerBuilding } from './build/building.js'
-import { listenToControls } from './controls.js'
+import { restingBoard } from './avatar/board.js'
+import { chestOf } from './avatar/body.js'
+import { importChosen } from './build/import.js'
+import { offerBuilding } from './build/panel.js'
+import { showCompany } from './hud/counts.js'
+import { offerHelp } from './hud/help.js'
+import { offerInvite } from './hud/invite.js'
+import { passDoor } from './hud/join.js'
+import { drawMinimap } from './hud/minimap.js'
+import { offerInspector } from './hud/network.js'
+import { startHandling } from './interaction/interaction.js'
+import { terrainOf } from './land/terrain.js'
 import { offerMission } from './mission/mission.js'
-import { startHandling } from './objects/handling.js'
 import { floorUnder, isInBox } from './objects/rays.js'
 import { createSurveyor } from './objects/surveyor.js'
-import { chestOf } from './objects/uses.js'
-import { showChat } from './panels/chat.js'
-import { showCompany } from './panels/company.js'
-import { passDoor } from './panels/door.js'
-import { element } from './panels/element.js'
-import { offerHelp } from './panels/help.js'
-import { offerIdentity } from './panels/identity.js'
-import { offerInvite } from './panels/invite.js'
-import { createLabels } from './panels/labels.js'
-import { drawMinimap } from './panels/minimap.js'
-import { offerInspector } from './panels/network.js'
-import { showPauses } from './panels/pauses.js'
-import { offerSheets } from './panels/sheets.js'
-import { offerWardrobe, showName, visitor } from './panels/you.js'
-import { startRide } from './ride.js'
+import { Shuns } from './people/block-list.js'
+import { showChat } from './people/chat.js'
+import { listPeople } from './people/list.js'
+import { openPost } from './people/messenger.js'
+import { Names } from './people/names.js'
+import { offerIdentity } from './profile/identity.js'
+import { offerWardrobe, showName, visitor } from './profile/panel.js'
+import { listenToControls } from './ride/controls.js'
+import { offerGestures } from './ride/gestures.js'
+import { startRide } from './ride/ride.js'
+import { offerGoing } from './ride/travel.js'
+import { createLabels } from './scene/labels.js'
 import { openScreen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
-import { offerGoing } from './social/going.js'
-import { offerHome } from './social/home.js'
-import { Names } from './social/names.js'
-import { showOffers } from './social/offers.js'
-import { listPeople, offerGestures } from './social/people.js'
-import { openPost } from './social/post.js'
-import { Shuns } from './social/shuns.js'
-import { showThings } from './social/things.js'
 import { startSpeaker } from './sound/speaker.js'
-import { terrainOf } from './terrain.js'
+import { offerHome } from './trade/home.js'
+import { showOffers } from './trade/incoming-offers.js'
+import { showThings } from './trade/inventory.js'
+import { element } from './ui/element.js'
+import { offerSheets } from './ui/panels.js'
+import { showPauses } from './ui/pauses.js'
 import { startVoice } from './voice/voice.js'
 
 declare global {
@@ -45,11 +47,13 @@ declare global {
 const PANEL_REFRESH_MS = 125
 
 const canvas = element('view', HTMLCanvasElement)
+/** The STUN and TURN servers that the page's address names. */
+const iceServers = new URLSearchParams(location.search).getAll('ice')
 
 function inhabit(peer: Peer): void {
   const visit = new AbortController()
   const [controls, terrain, shuns] = [listenToControls(canvas), terrainOf(peer), new Shuns()]
-  const [survey, post] = [createSurveyor(peer, terrain), openPost(peer, shuns)]
+  const [survey, post] = [createSurveyor(peer, terrain.sight, terrain.housesAround), openPost(peer, shuns)]
   const around = {
     board: restingBoard(peer.avatar.position, 0),
     survey: survey(peer.avatar.position)
@@ -57,15 +61,27 @@ function inhabit(peer: Peer): void {
   const floorOf = (feet: Avatar['position']): number =>
     floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
   const ride = startRide(peer, controls, terrain, floorOf, visit.signal)
-  const voice = startVoice(peer, post, shuns, around, startSpeaker(peer, around))
+  const voice = startVoice({ peer, post, shuns, around, iceServers, isMuted: startSpeaker(peer, around) })
   const labels = createLabels(element('labels', HTMLElement), voice.isSpeaking)
   const onResume = showPauses(peer)
 
   const screen = openScreen(canvas)
   element('no-webgl', HTMLElement).hidden = screen !== undefined
   const stage = screen && createStage(screen, peer, terrain, voice.videoOf)
-  const building = offerBuilding({ peer, around, surface: canvas, stage, wear: offerWardrobe(peer) })
-  const handle = startHandling(peer, canvas, around, building, stage && ((x, y) => stage.camera.rayThrough(x, y)))
+  const building = offerBuilding({
+    peer,
+    around,
+    surface: canvas,
+    stage,
+    wear: offerWardrobe(peer, field => importChosen(peer, field))
+  })
+  const handle = startHandling(
+    peer,
+    canvas,
+    around,
+    building.select,
+    stage && ((x, y) => stage.camera.rayThrough(x, y))
+  )
   const names = new Names(peer)
   const [help, mission, showPeople] = [
     offerHelp(),
@@ -132,4 +148,4 @@ addEventListener('hashchange', () => location.reload())
 addEventListener('pageshow', event => event.persisted && location.reload())
 
 // Not awaited at the top level: chunks that the library loads on demand import this one, and would wait for it.
-void passDoor(visitor()).then(inhabit)
+void passDoor({ ...visitor(), iceServers }).then(inhabit)

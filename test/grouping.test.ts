@@ -1,7 +1,7 @@
 // The page's grouping, on a real peer.
 import { expect, test } from 'vitest'
 import { Edits } from '../client/build/edits.js'
-import { grouped, ungrouped } from '../client/build/grouping.js'
+import { grouped, ungrouped } from '../client/build/groups.js'
 import type { Peer, WorldObject } from '../src/api/types.js'
 import { startPeer } from '../src/testing/peers.js'
 

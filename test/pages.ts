@@ -1,7 +1,7 @@
 // Real Chromium for tests.
 import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core'
 import { expect } from 'vitest'
-import { RADIANS_PER_PIXEL } from '../client/controls.js'
+import { RADIANS_PER_PIXEL } from '../client/ride/controls.js'
 import type { Peer, Vector3 } from '../src/api/types.js'
 import { newProfile } from '../src/testing/browser.js'
 

@@ -1,7 +1,7 @@
 // The changes that building makes, each with its undoing.
 import type { Described, ObjectChanges, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
-import { personOf } from '../looks.js'
-import { titleOf } from '../objects/hand.js'
+import { personOf } from '../avatar/looks.js'
+import { titleOf } from '../objects/title.js'
 import { spawnCopies } from './copies.js'
 import { History, type Step } from './history.js'
 

@@ -2,7 +2,7 @@
 import { Color, Euler, MathUtils, Quaternion } from 'three'
 import type { ObjectChanges, Quaternion as Rotation, Vector3, WorldObject } from '../../src/browser.js'
 import { appearanceOf } from '../objects/appearance.js'
-import { element, make } from '../panels/element.js'
+import { element, make } from '../ui/element.js'
 
 /** Metres, as the library allows. */
 const [MIN_SIDE, MAX_SIDE] = [0.001, 10_000]

@@ -2,8 +2,8 @@
 import { MathUtils, Object3D, type Vector3 as Point } from 'three'
 import { TransformControls } from 'three/addons/controls/TransformControls.js'
 import type { ObjectChanges, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
-import { attempt } from '../panels/log.js'
 import type { Stage } from '../scene/stage.js'
+import { attempt } from '../ui/log.js'
 import { before, type Edits } from './edits.js'
 
 /** While a handle is dragged, others see the object follow this often. */

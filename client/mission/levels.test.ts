@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { bearingOf, afterStep, levelsOf } from './levels.js'
+import { afterStep, bearingOf, levelsOf } from './levels.js'
 
 const [level] = levelsOf([7, { task: 'No goal' }, { task: 'Ride', gates: [[0, 0, 0], 'x', [20, 0, 0]], seconds: 10 }])
 

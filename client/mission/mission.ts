@@ -1,10 +1,10 @@
 // Plays the scene's mission.
 import type { Peer, Vector3 } from '../../src/browser.js'
-import { element, onPress, setText } from '../panels/element.js'
-import { attempt, note } from '../panels/log.js'
-import type { OnResume } from '../panels/pauses.js'
+import { element, onPress, setText } from '../ui/element.js'
+import { attempt, note } from '../ui/log.js'
+import type { OnResume } from '../ui/pauses.js'
 import { afterStep, bearingOf, levelsOf, type Level, type Progress } from './levels.js'
-import { MissionRecord } from './record.js'
+import { MissionRecord } from './saved-progress.js'
 
 /** For the saved progress. After that the mission starts from what is known, and catches up if an answer comes. */
 const PATIENCE_MS = 2000

@@ -1,7 +1,8 @@
 // What the page makes of an object's properties. Strangers write them, so any JSON may stand anywhere.
 import { Color, MathUtils } from 'three'
 import type { Json } from '../../src/browser.js'
-import { isAssetId } from '../looks.js'
+import { isAssetId } from '../avatar/looks.js'
+import { shortened } from './title.js'
 
 export const MAX_TEXT_LENGTH = 160
 const MAX_COLOURS_KEPT = 4096
@@ -59,10 +60,6 @@ function lightOf({ light, on, intensity, range, angle }: Readonly<Record<string,
     range: light === 'directional' ? 0 : bounded(range, 20, 0.1, 1000),
     angle: light === 'spot' ? bounded(angle, 45, 1, 90) : 180
   }
-}
-
-export function shortened(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
 }
 
 export function appearanceOf(props: Readonly<Record<string, Json>>): Appearance {

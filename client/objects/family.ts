@@ -1,6 +1,7 @@
-// An object with its parts, and the room that they take.
+// An object with its parts and ancestors: the space that they take, and who may edit them.
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
+import { personOf } from '../avatar/looks.js'
 import { halfHeight } from './rays.js'
 import { pieceOf } from './survey.js'
 
@@ -23,4 +24,14 @@ export function boundsOf(objects: readonly WorldObject[]): Box3 {
     bounds.union(box)
   }
   return bounds
+}
+
+/** The object, its parent, and so on to its root. */
+export function lineageOf(peer: Peer, object: WorldObject): WorldObject[] {
+  const parent = object.parent === null ? undefined : peer.object(object.parent)
+  return parent ? [object, ...lineageOf(peer, parent)] : [object]
+}
+
+export function mayEdit(peer: Peer, { shared, owner }: WorldObject): boolean {
+  return shared || owner === personOf(peer.id)
 }

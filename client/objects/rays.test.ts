@@ -1,6 +1,6 @@
 import { Euler, Quaternion, Vector3 } from 'three'
 import { expect, test } from 'vitest'
-import { scramble } from '../looks.js'
+import { scramble } from '../avatar/hash.js'
 import { firstHit, halfHeight, rayBetween, stopShort } from './rays.js'
 import type { Shape, Volume } from './survey.js'
 

@@ -1,5 +1,6 @@
 // The objects around the avatar in one frame, read once from their live handles for all who draw or point.
 import type { Json, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
+import type { Board } from '../avatar/board.js'
 import { appearanceOf, type Appearance } from './appearance.js'
 
 /** The nearest are kept, if there are more. */
@@ -56,6 +57,12 @@ export interface Survey {
   lamps: Piece[]
   /** By avatar: where its carrier has it in this very frame. */
   carried: Map<string, { position: Vector3; isSeated: boolean }>
+}
+
+/** What the visitor has around them, as of the latest frame. */
+export interface Surroundings {
+  readonly board: Board
+  readonly survey: Survey
 }
 
 export const isVector = (value: Json | undefined): value is Vector3 =>

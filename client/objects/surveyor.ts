@@ -1,8 +1,7 @@
 // Keeps the survey up to date. Most objects never move, so only the lively ones are read in each frame.
 import { Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
-import type { Terrain } from '../terrain.js'
-import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey } from './survey.js'
+import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey, type Volume } from './survey.js'
 
 /** Beyond the reach of the hand, and the way of the board until the next survey. */
 const OBSTACLE_RANGE = 24
@@ -51,7 +50,11 @@ function file(piece: Piece, found: Survey): void {
   if (piece.isWall) found.walls.push(piece)
 }
 
-export function createSurveyor(peer: Peer, { sight, housesAround }: Terrain): Surveyor {
+export function createSurveyor(
+  peer: Pick<Peer, 'look' | 'on'>,
+  sight: number,
+  housesAround: (x: number, z: number) => readonly Volume[]
+): Surveyor {
   const pieces = new Map<string, Piece>()
   /** By id: until when. Events tell of a motion only a tenth of a second late, so what can move by itself always is. */
   const lively = new Map<string, number>()

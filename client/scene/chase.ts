@@ -1,9 +1,9 @@
 // The camera follows the avatar from behind, and keeps on the avatar's side of walls, ceilings and rooms' bounds.
 import { MathUtils, PerspectiveCamera, Ray, Vector3 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
+import { chestOf } from '../avatar/body.js'
 import { firstHit, isInBox, rayBetween, spanOf } from '../objects/rays.js'
 import type { Survey } from '../objects/survey.js'
-import { chestOf } from '../objects/uses.js'
 import { SKY_RADIUS } from './sky.js'
 
 const FOCUS_HEIGHT = 2.2

@@ -12,7 +12,7 @@ import {
   type BufferGeometry
 } from 'three'
 import type { Land } from '../../src/browser.js'
-import { assemble, type Part } from './shapes.js'
+import { assemble, type Part } from './instances.js'
 
 type Point = [x: number, y: number, z: number]
 

@@ -2,7 +2,7 @@
 import { Color, Matrix4, MeshBasicMaterial, TorusGeometry, type Mesh } from 'three'
 import type { Vector3 } from '../../src/browser.js'
 import { GATE_RADIUS } from '../mission/levels.js'
-import { Copies } from './shapes.js'
+import { Copies } from './instances.js'
 
 const COLOURS = [new Color('#ffb21e'), new Color('#fff3dc')]
 

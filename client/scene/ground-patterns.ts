@@ -1,6 +1,6 @@
 // What each land's ground looks like, as the shader function `paint(place, range)`.
 import type { Land } from '../../src/browser.js'
-import { BLOCK, PAVEMENT, ROAD } from '../streets.js'
+import { BLOCK, PAVEMENT, ROAD } from '../land/streets.js'
 
 /** The side of a meadow's triangle, in metres, and how many make its pattern. */
 const [SIDE, TRIANGLES] = [3, 256]

@@ -9,7 +9,7 @@ import {
   ShaderMaterial,
   Vector2
 } from 'three'
-import { MAX_PAGED_METRES, type Terrain } from '../terrain.js'
+import { MAX_PAGED_METRES, type Terrain } from '../land/terrain.js'
 import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
 import { HAZE_COLOUR, HAZE_START } from './haze.js'
 

@@ -12,11 +12,6 @@ export const HAZE_START = 0.35
 /** And that at which things begin to shrink. */
 export const PRESENCE_START = 0.88
 
-/** How far one sees: the radius of interest, within what still makes a picture. */
-export function sightOf(aoi: number): number {
-  return MathUtils.clamp(aoi, 20, 1000)
-}
-
 /** Falls from 1 to 0 at the edge of sight. Things shrink by it, or they would pop up as pale shapes against the sky. */
 export function presence(distance: number, sight: number): number {
   return 1 - MathUtils.smoothstep(distance, PRESENCE_START * sight, sight)

@@ -1,8 +1,8 @@
 // A city's houses, in one draw call. Their windows are painted by the shader.
 import { BoxGeometry, Color, Matrix4, ShaderMaterial, type Mesh } from 'three'
-import { MAX_PAGED_METRES, type Terrain } from '../terrain.js'
+import { MAX_PAGED_METRES, type Terrain } from '../land/terrain.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
-import { Copies } from './shapes.js'
+import { Copies } from './instances.js'
 
 const MAX_HOUSES = 512
 const PAINTS = ['#f2b79a', '#f6e2b8', '#a9cfd0', '#e79a94', '#c3b8e0', '#fbf1e2', '#93b7d8'].map(hex => new Color(hex))

@@ -3,8 +3,8 @@ import { Group, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position } from '../../src/browser.js'
 import { nearestFirst, type Piece } from '../objects/survey.js'
 import { presence } from './haze.js'
-import { ModelShelf } from './model-shelf.js'
-import type { Copy, Mould } from './mould.js'
+import type { Copy, Mould } from './instanced-model.js'
+import { ModelShelf } from './model-cache.js'
 
 /** Of all models in a frame. Those that are farther off keep their placeholders. */
 const BUDGET = { drawCalls: 64, triangles: 2_000_000, animated: 16 }

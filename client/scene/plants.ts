@@ -8,8 +8,8 @@ import {
   type BufferGeometry
 } from 'three'
 import type { Land } from '../../src/browser.js'
-import { BLOCK, isOpenBlock, PAVEMENT, ROAD } from '../streets.js'
-import { assemble, type Part } from './shapes.js'
+import { BLOCK, isOpenBlock, PAVEMENT, ROAD } from '../land/streets.js'
+import { assemble, type Part } from './instances.js'
 
 export interface Kind {
   shape: BufferGeometry

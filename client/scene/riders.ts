@@ -1,9 +1,9 @@
 import { Color, Euler, Group, MathUtils, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Avatar } from '../../src/browser.js'
-import { headingOf } from '../board.js'
-import { poseOf, type Pose } from '../gestures.js'
-import { looksOf, type Looks } from '../looks.js'
-import type { Terrain } from '../terrain.js'
+import { headingOf } from '../avatar/board.js'
+import { poseOf, type Pose } from '../avatar/gestures.js'
+import { looksOf, type Looks } from '../avatar/looks.js'
+import type { Terrain } from '../land/terrain.js'
 import type { Faces } from './faces.js'
 import {
   bodyShape,
@@ -16,9 +16,9 @@ import {
   vehicleShape
 } from './figure.js'
 import { hazyMaterial } from './haze.js'
+import { Copies } from './instances.js'
 import type { Models } from './models.js'
 import type { Shadows } from './shadows.js'
-import { Copies } from './shapes.js'
 import { createTrails, extendTrail, MAX_TRAILS, type Trail } from './trails.js'
 
 const MAX_RIDERS = 1024

@@ -1,13 +1,13 @@
 // Decoration that follows from the place and the world's seed, so everyone has the same landmarks.
 import { Color, Group, Matrix4, Vector3 } from 'three'
-import { scramble } from '../looks.js'
+import { scramble } from '../avatar/hash.js'
+import type { Terrain } from '../land/terrain.js'
 import { isInBox } from '../objects/rays.js'
 import type { Survey, Volume } from '../objects/survey.js'
-import type { Terrain } from '../terrain.js'
 import { hazyMaterial, presence } from './haze.js'
+import { Copies } from './instances.js'
 import { CLEARING, PLANTS, type Kind } from './plants.js'
 import type { Shadows } from './shadows.js'
-import { Copies } from './shapes.js'
 
 /** Each is checked against every plant. */
 const MAX_BUILDINGS = 64

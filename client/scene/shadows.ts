@@ -10,9 +10,9 @@ import {
   Vector3
 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
+import type { Terrain } from '../land/terrain.js'
 import type { Piece } from '../objects/survey.js'
-import type { Terrain } from '../terrain.js'
-import { Copies } from './shapes.js'
+import { Copies } from './instances.js'
 
 const MAX_SHADOWS = 1024
 const MAX_MODEL_RADIUS = 5

@@ -1,5 +1,4 @@
 import {
-  BufferGeometry,
   CircleGeometry,
   Color,
   CylinderGeometry,
@@ -10,11 +9,12 @@ import {
   MeshBasicMaterial,
   PlaneGeometry,
   SphereGeometry,
-  Vector3
+  Vector3,
+  type BufferGeometry
 } from 'three'
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import type { Land } from '../../src/browser.js'
-import { scramble } from '../looks.js'
+import { scramble } from '../avatar/hash.js'
 import { HAZE_COLOUR } from './haze.js'
 
 export const SKY_RADIUS = 3000

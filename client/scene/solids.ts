@@ -10,12 +10,12 @@ import {
   type BufferGeometry
 } from 'three'
 import type { Vector3, WorldObject } from '../../src/browser.js'
+import { FACETS, SHAPES } from '../objects/shapes.js'
 import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
 import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
+import { assemble } from './instances.js'
 import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
-import { assemble } from './shapes.js'
 import { SUN_DIRECTION } from './sky.js'
-import { FACETS, SHAPES } from './solid-shapes.js'
 
 /** Floats for each copy, in this order. */
 const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }

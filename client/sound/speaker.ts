@@ -1,12 +1,12 @@
 // Plays `sound` events from where their objects are.
 import { Vector3 } from 'three'
 import type { Peer } from '../../src/browser.js'
-import { onKey } from '../controls.js'
-import { keep, kept } from '../kept.js'
-import type { Surroundings } from '../objects/pointing.js'
-import { chestOf } from '../objects/uses.js'
-import { element, onPress } from '../panels/element.js'
-import { audioNow, panOf, wakeOnGesture } from './ears.js'
+import { chestOf } from '../avatar/body.js'
+import type { Surroundings } from '../objects/survey.js'
+import { element, onPress } from '../ui/element.js'
+import { onKey } from '../ui/keys.js'
+import { keep, kept } from '../ui/settings.js'
+import { audioNow, panOf, wakeOnGesture } from './audio.js'
 import { toneOf, type Tone } from './tone.js'
 
 const MAX_VOICES = 6

@@ -1,8 +1,9 @@
 // The microphone and the camera. Both are off at every visit until they are asked for.
-import { element, isTyping, make, onPress, setText } from '../panels/element.js'
-import { attempt } from '../panels/log.js'
-import { audioNow } from '../sound/ears.js'
-import { Level } from './level.js'
+import { audioNow } from '../sound/audio.js'
+import { element, make, onPress, setText } from '../ui/element.js'
+import { isTyping } from '../ui/keys.js'
+import { attempt } from '../ui/log.js'
+import { Level } from './speech-detector.js'
 
 export type Medium = 'audio' | 'video'
 

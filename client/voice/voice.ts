@@ -1,15 +1,14 @@
 // Voice between nearby pages. It has a timer of its own, since a talk goes on while its tab is hidden.
 import type { Avatar, Peer } from '../../src/browser.js'
-import { looksOf } from '../looks.js'
-import type { Surroundings } from '../objects/pointing.js'
-import { iceServers } from '../panels/door.js'
-import { metresBetween } from '../social/people.js'
-import type { Post } from '../social/post.js'
-import type { Shuns } from '../social/shuns.js'
-import { panOf } from '../sound/ears.js'
+import { looksOf } from '../avatar/looks.js'
+import { metresBetween } from '../avatar/nearby.js'
+import type { Surroundings } from '../objects/survey.js'
+import type { Shuns } from '../people/block-list.js'
+import type { Post } from '../people/messenger.js'
+import { panOf } from '../sound/audio.js'
 import { offerDevices } from './devices.js'
-import { startHearing } from './hearing.js'
-import { startSpeaking } from './speaking.js'
+import { startHearing } from './incoming-calls.js'
+import { startSpeaking } from './outgoing-calls.js'
 
 const REVIEW_MS = 100
 
@@ -19,12 +18,21 @@ export interface Voice {
   videoOf: (id: string) => HTMLVideoElement | undefined
 }
 
-export function startVoice(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, isMuted: () => boolean): Voice {
+interface Parts {
+  peer: Peer
+  post: Post
+  shuns: Shuns
+  around: Pick<Surroundings, 'board'>
+  iceServers: string[]
+  isMuted: () => boolean
+}
+
+export function startVoice({ peer, post, shuns, around, iceServers, isMuted }: Parts): Voice {
   const devices = offerDevices()
   let inView: Avatar[] | undefined
   const others = (): Avatar[] => (inView ??= peer.look({ objects: false }).peers)
-  const speaking = startSpeaking(post, devices, iceServers())
-  const hearing = startHearing(post, iceServers(), id => {
+  const speaking = startSpeaking(post, devices, iceServers)
+  const hearing = startHearing(post, iceServers, id => {
     const speaker = shuns.isSilenced(id) ? undefined : others().find(avatar => avatar.id === id)
     return speaker && { metres: metresBetween(speaker, peer.avatar), pan: panOf(speaker.position, around.board) }
   })

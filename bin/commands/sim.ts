@@ -1,0 +1,128 @@
+import { on } from 'node:events'
+import { Worker } from 'node:worker_threads'
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import {
+  MAX_AOI,
+  MAX_COORDINATE,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  MIN_UPLOAD_BUDGET
+} from '../../overlay/index.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../../sim/kernel/settings.js'
+import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
+import { ProgressBar } from '../../sim/progress.js'
+import { MOVEMENT_MODELS } from '../../sim/workloads/movement/wander.js'
+import { integerIn, numberIn, rangeOf } from '../terminal/flags.js'
+import { UsageError } from '../terminal/usage-error.js'
+import type { SimFlags } from './sim/flags.js'
+import { addTraceFlags, checkTraceFlags } from './sim/trace-flags.js'
+import type { Word } from './sim/worker.js'
+
+/** A trace may carry Unix times. */
+const time = numberIn(-1e12, 1e12)
+
+export function addSimCommand(program: Command): void {
+  const builtIn = (flags: string, help: string, parse: (text: string) => number, fallback?: number): Option =>
+    new Option(flags, help).argParser(parse).default(fallback).conflicts('trace')
+  const choice = (flags: string, help: string, choices: string[]): Option =>
+    new Option(flags, help).choices(choices).default(choices[0])
+  const sim = program.command('sim').description('run the protocol on a model network in virtual time, and measure it')
+  addTraceFlags(sim.optionsGroup('Recorded movement:'))
+  sim
+    .optionsGroup('Movement:')
+    .addOption(builtIn('--peers <n>', 'without a trace: how many wander about', integerIn(1, MAX_PEERS), 200))
+    .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
+    .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
+    .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
+    .addOption(
+      new Option('--model <name>', 'how they move').choices(MOVEMENT_MODELS).default('wander').conflicts('trace')
+    )
+    .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
+    .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
+    .optionsGroup('World:')
+    .option(
+      '--protocol <name|file>',
+      'vorld, mesh, broadcast, ring, server, grid, multicast, von, von-shrinking, or a module',
+      'vorld'
+    )
+    .option('--parameter <name=n>', "sets one of the protocol's parameters; may be repeated", withParameter)
+    .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
+    .option(
+      '--max-speed <m/s>',
+      `speed limit (default: a sixth above --speed; ${speedLimitFor(undefined)} for a trace)`,
+      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+    )
+    .option('--upload-budget <B/s>', 'what each peer tries to keep to', numberIn(MIN_UPLOAD_BUDGET, 1e12))
+    .option('--no-dht', 'join and heal by walking alone')
+    .optionsGroup('Network:')
+    .addOption(
+      new Option('--latency <min:max>', 'one-way delay in ms, drawn once for each pair')
+        .argParser(rangeOf(numberIn(0, 60_000)))
+        .default([20, 80], '20:80')
+    )
+    .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
+    .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
+    .option('--browsers <share>', 'peers that cannot listen, and are dialled through a common link', numberIn(0, 1), 0)
+    .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']))
+    .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
+    .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)
+    .option('--upload-cap <B/s>', "what each peer's uplink carries", numberIn(100, 1e12))
+    .option('--clock-skew <share>', 'clocks start anywhere, and run fast or slow by up to this', numberIn(0, 0.5), 0)
+    .option('--partition <from:to>', 'split the peers into random halves between these seconds', rangeOf(time))
+    .option('--one-way', 'in the partition, one half is still heard by the other')
+    .option('--freeze <from:to>', 'stop some peers between these seconds', rangeOf(time))
+    .option('--freeze-share <share>', 'how many of them', numberIn(0, 1), 0.1)
+    .option('--crash <t>', 'crash some peers at this second, in silence', time)
+    .option('--crash-share <share>', 'how many of them', numberIn(0, 1), 0.5)
+    .optionsGroup('Output:')
+    .option('--seed <n>', 'the same seed and flags give the same run', integerIn(-(2 ** 48), 2 ** 48), 1)
+    .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
+    .option('--views <file>', 'write what peers see at each whole second, as lines of JSON')
+    .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
+    .option('--replay <file.html>', 'write a page that plays the run: cells, links and missed neighbours', htmlFile)
+    .option('--json', 'print the summary as one JSON object')
+    .action(async (flags: SimFlags, command: Command) => {
+      checkTraceFlags(flags)
+      if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
+      if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
+      for (const fault of ['freeze', 'crash'] as const) {
+        if (command.getOptionValueSource(`${fault}Share`) === 'cli' && flags[fault] === undefined) {
+          throw new UsageError(`--${fault}-share needs --${fault}`)
+        }
+      }
+      await simulate(flags)
+    })
+}
+
+function htmlFile(text: string): string {
+  if (/\.html?$/i.test(text)) return text
+  throw new InvalidArgumentError('It must end in .html.')
+}
+
+function withParameter(text: string, earlier: Record<string, number> | undefined): Record<string, number> {
+  const [, name, value] = /^(\w+)=(.*)$/.exec(text) ?? []
+  if (name === undefined) throw new InvalidArgumentError('It must be a name and a number, as in threshold=0.5.')
+  return { ...earlier, [name]: numberIn(0, 1e12)(value) }
+}
+
+async function simulate(flags: SimFlags): Promise<void> {
+  const bar = new ProgressBar(process.stderr, 'simulating')
+  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MEBIBYTES, maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
+  const worker = new Worker(new URL('./sim/worker.js', import.meta.url), { workerData: flags, resourceLimits })
+  try {
+    for await (const [word] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Word]>) {
+      if ('share' in word) bar.update(word.share)
+      else bar.clear()
+      if ('warning' in word) process.stderr.write(`vorld: ${word.warning}\n`)
+      if ('refusal' in word) throw new UsageError(word.refusal)
+      if ('output' in word) return void process.stdout.write(`${word.output}\n`)
+    }
+    throw new Error('the protocol ended the run')
+  } catch (error) {
+    const isFull = (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY'
+    throw isFull ? new Error(`the run needs more than this machine's ${HEAP_MEBIBYTES} MiB of memory`) : error
+  } finally {
+    bar.clear()
+  }
+}

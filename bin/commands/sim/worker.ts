@@ -1,0 +1,88 @@
+// The thread in which `vorld sim` runs, since only a new thread can be given more memory than Node's default.
+import { writeFileSync } from 'node:fs'
+import { parentPort, workerData } from 'node:worker_threads'
+import { MAX_COORDINATE } from '../../../overlay/index.js'
+import * as simulator from '../../../sim/index.js'
+import type { Frame, Movement, RunOptions } from '../../../sim/index.js'
+import { fitHeapTo } from '../../../sim/memory.js'
+import type { SimFlags } from './flags.js'
+
+/** `refusal` is the cause of a wrong call. */
+export type Word = { share: number } | { warning: string } | { output: string } | { refusal: string }
+
+const tell = (word: Word): void => parentPort!.postMessage(word)
+
+async function simulate(flags: SimFlags): Promise<string> {
+  const protocol = await simulator.loadProtocol(flags.protocol)
+  const { movement, topSpeed } = movementFor(flags)
+  const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
+  simulator.checkRun(movement, options)
+  if (flags.replay !== undefined) simulator.checkReplay(movement)
+  fitHeapTo(movement.ids.length)
+  const frames: Frame[] = []
+  const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
+  if (topSpeed > 1.01 * speedLimit(flags)) {
+    const warning = `agents reach ${topSpeed.toFixed(1)} m/s, and what exceeds --max-speed ${speedLimit(flags)} is a teleport`
+    tell({ warning })
+  }
+  let percent = -1
+  const summary = simulator.runMovement(movement, {
+    ...options,
+    onView: views && (view => views.write(view)),
+    onFrame: flags.replay === undefined ? undefined : frame => frames.push(frame),
+    onProgress(share) {
+      if (Math.floor(100 * share) !== percent) tell({ share })
+      percent = Math.floor(100 * share)
+    }
+  })
+  views?.close()
+  const { replay, aoi } = flags
+  if (replay)
+    simulator.withFile('write', replay, () => writeFileSync(replay, simulator.replayPage(movement, aoi, frames)))
+  return flags.json ? JSON.stringify(summary) : simulator.formatSummary(summary)
+}
+
+function movementFor(flags: SimFlags): { movement: Movement; topSpeed: number } {
+  if (flags.trace !== undefined) {
+    const movement = simulator.readTrace(flags.trace, flags, columns =>
+      tell({ warning: `the trace has no header, and is read as --columns ${columns}` })
+    )
+    return { movement, topSpeed: movement.topSpeed }
+  }
+  const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
+  const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
+  return {
+    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds }),
+    topSpeed: speed
+  }
+}
+
+function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
+  return maxSpeed ?? simulator.speedLimitFor(trace === undefined ? speed : undefined)
+}
+
+function runOptions(flags: SimFlags): RunOptions {
+  const { seed, aoi, uploadBudget, dht, partition, freeze } = flags
+  const { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew } = flags
+  const network = { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew }
+  const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
+  return {
+    settings: { seed, aoi, uploadBudget, dht, ...network, ...renamed },
+    exit: flags.exit,
+    measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
+    partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },
+    freeze: freeze && { from: freeze[0], to: freeze[1], share: flags.freezeShare },
+    crash: flags.crash === undefined ? undefined : { at: flags.crash, share: flags.crashShare },
+    watch: flags.watch
+      ?.split(',')
+      .map(id => id.trim())
+      .filter(id => id !== '')
+  }
+}
+
+try {
+  tell({ output: await simulate(workerData as SimFlags) })
+} catch (error) {
+  if (!(error instanceof simulator.InputError)) throw error
+  tell({ refusal: error.message })
+}

@@ -1,0 +1,137 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import {
+  MAX_AOI,
+  MAX_COORDINATE,
+  MAX_SPEED_LIMIT,
+  MIN_AOI,
+  MIN_SPEED_LIMIT,
+  MIN_UPLOAD_BUDGET
+} from '../../overlay/limits.js'
+import type { EnterOptions, KeeperPolicy, Vector3 } from '../../src/api/types.js'
+import {
+  integerIn,
+  ipAddress,
+  notEmpty,
+  numberIn,
+  paths,
+  pointWithin,
+  publicAddress,
+  quotaBytes
+} from '../terminal/flags.js'
+import { UsageError } from '../terminal/usage-error.js'
+import type { Extras } from './run.js'
+
+/** Bots share one thread, and each links to every other. */
+const MAX_BOTS = 32
+const MAX_UPLOAD_BUDGET = 1_000_000_000
+
+export interface PeerFlags {
+  world?: string
+  aoi?: number
+  maxSpeed?: number
+  /** False with `--no-teleports`, else true. */
+  teleports: boolean
+  private?: boolean
+  keepers?: KeeperPolicy
+  join?: string
+  at?: Vector3
+  name?: string
+  data?: string
+  host?: string
+  port?: number
+  https?: boolean
+  announce?: string
+  uploadBudget?: number
+  iceServer?: string[]
+  behaviours?: string[]
+  carry?: boolean
+  keep?: boolean
+  quota?: number
+  bots?: number
+  guide?: boolean
+  trader?: boolean
+  rpc?: boolean
+}
+
+function iceServers(text: string, earlier: string[] = []): string[] {
+  if (!/^(stun|turn)s?:\S+$/.test(text)) throw new InvalidArgumentError('It must be a stun: or turn: URL.')
+  return [...earlier, text]
+}
+
+export function toEnterOptions(flags: PeerFlags): EnterOptions {
+  const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
+  const teleports = flags.teleports ? undefined : false
+  const wanted = { scene, aoi, maxSpeed, teleports, private: flags.private, keepers: flags.keepers }
+  const founds = Object.values(wanted).some(value => value !== undefined)
+  if (founds && scene === undefined && data !== undefined) {
+    throw new UsageError(
+      '--aoi, --max-speed, --no-teleports, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
+    )
+  }
+  const { keep, quota, https, announce, iceServer: iceServers } = flags
+  if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
+  const world = founds ? wanted : undefined
+  return { invite, world, at, name, data, host, port, https, announce, uploadBudget, carry, keep, quota, iceServers }
+}
+
+export function extrasOf(flags: PeerFlags): Extras {
+  const { behaviours: modules = [], bots: flock = 0, guide = false, trader = false, rpc = false } = flags
+  return { modules, cast: { flock, guide, trader }, rpc }
+}
+
+/** Those that decide how a peer can be reached. */
+export function addReachFlags(command: Command): Command {
+  return command
+    .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
+    .option('--port <n>', 'the port of the page, WebSockets and WebRTC (default: a free one)', integerIn(0, 65_535))
+    .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', publicAddress)
+    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
+}
+
+export function addPeerFlags(command: Command): Command {
+  return addReachFlags(command)
+    .option(
+      '--world <name|file>',
+      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
+      notEmpty
+    )
+    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", numberIn(MIN_AOI, MAX_AOI))
+    .option(
+      '--max-speed <m/s>',
+      "the new world's speed limit (default: 20)",
+      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+    )
+    .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
+    .option('--private', 'the new world admits only holders of its secret, which each invite carries')
+    .addOption(
+      new Option(
+        '--keepers <who>',
+        "who may vote in the new world's ledger (default: named with --data, else anyone)"
+      ).choices(['named', 'anyone'])
+    )
+    .addOption(
+      new Option('--join <invite>', 'join through the peer that gave this invite or link')
+        .argParser(notEmpty)
+        .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
+    )
+    .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', pointWithin(MAX_COORDINATE))
+    .option('--name <text>', "the avatar's display name")
+    .option('--data <dir>', 'keep identity, world and objects here; without --join or --world, reopen them', notEmpty)
+    .option('--keep', 'store a copy of the whole world in --data, and not only a share')
+    .option('--quota <MiB>', 'the most to store of the world (default: 128)', quotaBytes)
+    .option(
+      '--https',
+      'serve the page over HTTPS, which other devices need for voice; each must accept the certificate'
+    )
+    .option(
+      '--upload-budget <bytes/s>',
+      'the most to send; distant avatars get fewer updates first',
+      integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
+    )
+    .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', paths)
+    .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
+    .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
+    .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")
+    .option('--trader', 'add a bot who gives visitors shells, and sells trinkets for them')
+    .option('--rpc', 'speak JSON-RPC 2.0 on standard input and output, one message a line')
+}

@@ -1,0 +1,63 @@
+import { Console } from 'node:console'
+import { once } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { EnterOptions } from '../../src/index.js'
+import { enterSteered, type Entered } from '../../src/peer/enter.js'
+import { nodePlatform } from '../../src/platform/node/platform.js'
+import { runBots, type Cast } from '../bots/run.js'
+import { servePeer } from '../rpc/methods.js'
+import { warn } from '../terminal/printable.js'
+import { stopOnSignals } from '../terminal/signals.js'
+import { rethrow } from '../terminal/usage-error.js'
+import { loadBehaviours } from './behaviours.js'
+import { showStatus } from './status.js'
+
+/** A goodbye that takes longer is given up; neighbours then notice the silence. */
+const LEAVE_LIMIT_MS = 7000
+
+export interface Extras {
+  modules: string[]
+  cast: Cast
+  rpc: boolean
+}
+
+/** Further work for a peer, until `signal` aborts. `tell` prints a line. */
+type Job = (entered: Entered, tell: (text: string) => void, signal: AbortSignal) => void
+
+async function enter(options: EnterOptions, signal: AbortSignal): Promise<Entered | undefined> {
+  try {
+    return await enterSteered({ ...options, signal }, nodePlatform)
+  } catch (error) {
+    return signal.aborted ? undefined : rethrow(error)
+  }
+}
+
+/** Runs a peer until a signal, or the end of its JSON-RPC input, tells it to leave. */
+export async function runPeer(options: EnterOptions, extras: Extras, job?: Job): Promise<void> {
+  const stop = stopOnSignals()
+  const stopped = once(stop.signal, 'abort')
+  for (const output of [process.stdout, process.stderr]) output.on('error', () => stop.abort())
+
+  // A behaviour's console.log must not land among the JSON.
+  if (extras.rpc) globalThis.console = new Console(process.stderr)
+  const behaviours = await loadBehaviours(extras.modules)
+  const entered = await enter({ ...options, behaviours }, stop.signal)
+  if (!entered) return
+  const { peer } = entered
+
+  let tell = warn
+  if (extras.rpc) {
+    peer.on('storage', ({ message }) => warn(message))
+    void servePeer(peer, { input: process.stdin, output: process.stdout, warn })
+      .catch((error: unknown) => warn(`cannot read standard input: ${String(error)}`))
+      .finally(() => stop.abort())
+  } else {
+    tell = showStatus(peer, process.stdout, stop.signal)
+  }
+  const { host, iceServers, data } = options
+  const bots = runBots(peer, { ...extras.cast, data, host, iceServers, behaviours, warn: tell, signal: stop.signal })
+  job?.(entered, tell, stop.signal)
+
+  await stopped
+  await Promise.race([Promise.all([bots, peer.leave()]), delay(LEAVE_LIMIT_MS, undefined, { ref: false })])
+}

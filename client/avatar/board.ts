@@ -1,0 +1,142 @@
+// How a board moves. Pure: a state, the rider's wishes and a span of time go in, and the next state comes out.
+import type { Motion, Quaternion, Vector3 } from '../../src/browser.js'
+
+/** A world refuses coordinates past 10,000 km. Short of that, so that a glide between two steps stays inside. */
+export const EDGE = 9_999_000
+const CRUISE_SPEED = 12
+const TOP_SPEED = 100
+const HOP_SPEED = 6
+const HOP_SECONDS = 0.8
+/** Radians a second. */
+const TURN_RATE = 2.1
+// Seconds in which about two thirds of a change is made. The lag is what makes it a glide.
+const PUSH_SECONDS = 0.55
+const COAST_SECONDS = 0.8
+const TURN_SECONDS = 0.12
+/** Below this a coasting board stops, since an avatar at rest costs its neighbours nothing. */
+const REST_SPEED = 0.05
+/** Longer spans are cut up, so that the ride does not depend on the frame rate. */
+const STEP_SECONDS = 1 / 120
+/** Metres, or metres a second. A smaller difference is rounding or the avatar's own glide, and no obstacle. */
+const SLACK = 0.05
+/** A slope is measured over the way of this long. */
+const LOOK_AHEAD_SECONDS = 0.2
+
+export interface Board {
+  position: Vector3
+  velocity: Vector3
+  /** Radians about y; 0 faces -z, and more is to the left. */
+  heading: number
+  turnRate: number
+}
+
+export interface Wishes {
+  /** From -1, backwards, to 1. */
+  push: number
+  /** From -1, right, to 1. */
+  turn: number
+  fast: boolean
+  hop: boolean
+}
+
+function inside(coordinate: number): number {
+  return Math.max(-EDGE, Math.min(EDGE, coordinate))
+}
+
+/** A board that stands still at `position`, or on the ground if that is below it. */
+export function restingBoard([x, y, z]: Vector3, heading: number): Board {
+  return { position: [inside(x), Math.max(0, y), inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
+}
+
+function approach(value: number, goal: number, lagSeconds: number, seconds: number): number {
+  return goal + (value - goal) * Math.exp(-seconds / lagSeconds)
+}
+
+function step(
+  board: Board,
+  { push, turn, fast, hop }: Wishes,
+  speedLimit: number,
+  seconds: number,
+  floor: number
+): Board {
+  // 0.9 along the ground and 0.4 upward stay under the limit together.
+  const speed = fast ? Math.min(TOP_SPEED, 0.9 * speedLimit) : Math.min(CRUISE_SPEED, 0.6 * speedLimit)
+  const hopSpeed = Math.min(HOP_SPEED, 0.4 * speedLimit)
+
+  let turnRate = approach(board.turnRate, turn * TURN_RATE, TURN_SECONDS, seconds)
+  if (turn === 0 && Math.abs(turnRate) < 0.01) turnRate = 0
+  const heading = board.heading + turnRate * seconds
+
+  const wanted = speed * (push < 0 ? push / 2 : push)
+  const lag = push === 0 ? COAST_SECONDS : PUSH_SECONDS
+  let vx = approach(board.velocity[0], -wanted * Math.sin(heading), lag, seconds)
+  let vz = approach(board.velocity[2], -wanted * Math.cos(heading), lag, seconds)
+  if (push === 0 && Math.hypot(vx, vz) < REST_SPEED) vx = vz = 0
+
+  const [x, y, z] = board.position
+  // Onto a step it rises no faster than it hops.
+  const lowest = Math.min(floor, y + hopSpeed * seconds)
+  const isBorne = y <= floor + SLACK && board.velocity[1] <= 0
+  let vy = hop && isBorne ? hopSpeed : Math.max(-hopSpeed, board.velocity[1] - (2 * hopSpeed * seconds) / HOP_SECONDS)
+  const position: Vector3 = [inside(x + vx * seconds), Math.max(lowest, y + vy * seconds), inside(z + vz * seconds)]
+  if (position[1] === lowest && vy < 0) vy = 0
+  if (Math.abs(position[0]) === EDGE) vx = 0
+  if (Math.abs(position[2]) === EDGE) vz = 0
+  return { position, velocity: [vx, vy, vz], heading, turnRate }
+}
+
+/** `floor` is the height of what bears the board. */
+export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds: number, floor = 0): Board {
+  const steps = Math.ceil(seconds / STEP_SECONDS)
+  for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps, floor)
+  return board
+}
+
+/** The board as walls let it move: `actual` is where the avatar came to be, and how it goes on. */
+export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'>): Board {
+  // Walls act only sideways.
+  const held = ([x, y, z]: Vector3, [actualX, , actualZ]: Vector3): Vector3 =>
+    Math.hypot(actualX - x, actualZ - z) > SLACK ? [actualX, y, actualZ] : [x, y, z]
+  return { ...board, position: held(board.position, actual.position), velocity: held(board.velocity, actual.velocity) }
+}
+
+export function rotationAlong(heading: number): Quaternion {
+  return [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
+}
+
+/** The way that the front of something so turned faces. */
+export function headingOf([x, y, z, w]: Readonly<Quaternion>): number {
+  return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
+}
+
+export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {
+  return { position, velocity, orientation: rotationAlong(heading), angularVelocity: [0, turnRate, 0] }
+}
+
+/** As `glide`, over hills: the board keeps to the ground, goes faster downhill, and slower up. */
+export function glideOver(
+  groundAt: (x: number, z: number) => number,
+  board: Board,
+  wishes: Wishes,
+  speedLimit: number,
+  seconds: number,
+  floor: number
+): Board {
+  const climbOf = ([x, , z]: Vector3, [vx, , vz]: Vector3): number =>
+    (groundAt(x + LOOK_AHEAD_SECONDS * vx, z + LOOK_AHEAD_SECONDS * vz) - groundAt(x, z)) / LOOK_AHEAD_SECONDS
+  const lifted = ({ position: [x, y, z], velocity: [vx, vy, vz], ...rest }: Board, sign: number): Board => {
+    const climb = vy + sign * climbOf([x, y, z], [vx, vy, vz])
+    return {
+      ...rest,
+      position: [x, y + sign * groundAt(x, z), z],
+      velocity: [vx, Math.abs(climb) < 1e-9 ? 0 : climb, vz]
+    }
+  }
+  const flat = lifted(board, -1)
+  const grade = climbOf(board.position, [-Math.sin(board.heading), 0, -Math.cos(board.heading)])
+  const push = wishes.push * (wishes.fast ? 1 : Math.max(0.5, Math.min(1.45, 1 - grade)))
+  // Along a slope the way is longer than on the map, and the limit is on the way.
+  const limit = speedLimit / Math.hypot(1, grade)
+  const overGround = Math.max(0, floor - board.position[1] + flat.position[1])
+  return lifted(glide(flat, { ...wishes, push }, limit, seconds, overGround), 1)
+}

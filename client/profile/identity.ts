@@ -1,0 +1,50 @@
+import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
+import { dialogOf } from '../ui/dialog.js'
+import { element, onPress, onSubmit } from '../ui/element.js'
+import { STORE } from '../ui/settings.js'
+import { disownTraits } from './traits.js'
+
+/** The panel that shows this person's key for a backup, and takes another's in its place. */
+export function offerIdentity(): void {
+  const dialog = dialogOf('identity')
+  const [own, other] = [element('identity-own', HTMLInputElement), element('identity-other', HTMLInputElement)]
+  const [note, use] = [element('identity-note', HTMLElement), element('identity-use', HTMLButtonElement)]
+  const caption = use.textContent
+  const complain = (error: unknown): void => {
+    note.textContent = error instanceof Error ? error.message : String(error)
+  }
+  let isWarned = false
+  const disarm = (): void => {
+    isWarned = false
+    use.textContent = caption
+    note.textContent = ''
+  }
+
+  const show = async (): Promise<void> => {
+    own.value = await exportIdentity(STORE)
+    own.select()
+  }
+
+  const adopt = async (): Promise<void> => {
+    try {
+      await importIdentity(STORE, other.value, { replace: isWarned })
+      if (isWarned) disownTraits()
+      location.reload()
+    } catch (error) {
+      if (!(error instanceof VorldError && error.code === 'taken')) throw error
+      note.textContent =
+        'That is another person. Save your own key first: what you own now stays with it, and the other starts with nothing stored here.'
+      use.textContent = 'Replace me'
+      isWarned = true
+    }
+  }
+
+  onPress(element('identity-open', HTMLButtonElement), () => dialog.showModal())
+  element('identity-show', HTMLButtonElement).addEventListener('click', () => void show().catch(complain))
+  onSubmit('identity-form', () => void adopt().catch(complain))
+  other.addEventListener('input', disarm)
+  dialog.addEventListener('close', () => {
+    own.value = other.value = ''
+    disarm()
+  })
+}

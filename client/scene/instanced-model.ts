@@ -1,0 +1,232 @@
+// One model, ready to be drawn many times: still copies share draw calls, and animated ones have a skeleton each.
+import {
+  AnimationMixer,
+  Box3,
+  BufferAttribute,
+  BufferGeometry,
+  Color,
+  Group,
+  MathUtils,
+  Matrix4,
+  Mesh,
+  NoColorSpace,
+  SkinnedMesh,
+  Vector3,
+  type AnimationAction,
+  type AnimationClip,
+  type Material,
+  type MeshLambertMaterial,
+  type MeshStandardMaterial,
+  type Object3D
+} from 'three'
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
+import { clone } from 'three/addons/utils/SkeletonUtils.js'
+import { hashOf } from '../avatar/hash.js'
+import type { Rgb } from '../objects/appearance.js'
+import type { CheckedGlb } from '../objects/glb-check.js'
+import { openGlb } from '../objects/glb.js'
+import { hazyMaterial } from './haze.js'
+import { Copies } from './instances.js'
+
+const MAX_COPIES = 2048
+const FADE_SECONDS = 0.25
+/** How quickly a model catches up with its phase, which comes ten times a second. */
+const PHASE_RATE = 14
+const TINT = new Color()
+/** Metres a second from which an avatar's model walks, and runs. */
+const GAITS = { walk: 0.3, run: 5 }
+
+export interface Copy {
+  /** The same from frame to frame. */
+  key: string
+  /** The box that it fits in. */
+  size: Readonly<[number, number, number]>
+  /** An object names its clip, and an avatar's follows from its speed. */
+  clip?: string
+  speed?: number
+  /** The share of the clip to stand at, in place of playing it. */
+  phase?: number
+  /** For a copy that is not animated. */
+  tint?: Rgb
+}
+
+interface Puppet {
+  root: Object3D
+  mixer: AnimationMixer
+  action?: AnimationAction
+  phase?: number
+}
+
+function meshesOf(root: Object3D): Array<Mesh<BufferGeometry, Material>> {
+  const meshes: Array<Mesh<BufferGeometry, Material>> = []
+  root.traverse(part => part instanceof Mesh && meshes.push(part as Mesh<BufferGeometry, Material>))
+  return meshes
+}
+
+/** The page mixes colours as they are shown, and lights them as simply as it does its own shapes. */
+function repainted(material: Material): MeshLambertMaterial {
+  const { color, map, emissive, emissiveMap, flatShading } = material as MeshStandardMaterial
+  const { side, transparent, opacity, alphaTest, vertexColors } = material
+  for (const texture of [map, emissiveMap]) if (texture) texture.colorSpace = NoColorSpace
+  const paint = { color: color.clone().convertLinearToSRGB(), map, side, transparent, opacity, alphaTest }
+  const glow = 'emissive' in material ? { emissive: emissive.clone().convertLinearToSRGB(), emissiveMap } : {}
+  return hazyMaterial({ ...paint, ...glow, vertexColors, flatShading: flatShading ?? false, forceSinglePass: true })
+}
+
+function recolour(geometry: BufferGeometry): void {
+  const linear = geometry.getAttribute('color') as BufferAttribute | undefined
+  if (!linear) return
+  const [shown, colour] = [new BufferAttribute(new Float32Array(3 * linear.count), 3), new Color()]
+  for (let i = 0; i < linear.count; i++)
+    colour
+      .fromBufferAttribute(linear, i)
+      .convertLinearToSRGB()
+      .toArray(shown.array, 3 * i)
+  geometry.setAttribute('color', shown)
+}
+
+/** As it stands in its file, with the attributes that the material reads, so that any two which share it can be joined. */
+function baked(mesh: Mesh, { map, emissiveMap }: MeshLambertMaterial): BufferGeometry {
+  const { attributes, index } = mesh.geometry
+  const { count } = attributes.position
+  const shape = new BufferGeometry().setIndex(index ? Array.from(index.array) : [...Array(count).keys()])
+  const point = new Vector3()
+  const sizes: Record<string, number> = { position: 3, normal: 3, color: 3 }
+  for (const texture of [map, emissiveMap]) if (texture) sizes[`uv${texture.channel || ''}`] = 2
+  for (const [name, floats] of Object.entries(sizes)) {
+    const [given, made] = [attributes[name] as BufferAttribute | undefined, new Float32Array(floats * count)]
+    for (let i = 0; given && i < count; i++) {
+      if (name === 'position') mesh.getVertexPosition(i, point).toArray(made, 3 * i)
+      else for (let part = 0; part < floats; part++) made[floats * i + part] = given.getComponent(i, part)
+    }
+    shape.setAttribute(name, new BufferAttribute(made, floats))
+  }
+  // A mirrored part would be drawn inside out.
+  if (mesh.matrixWorld.determinant() < 0) shape.index?.array.reverse()
+  return shape.applyMatrix4(mesh.matrixWorld)
+}
+
+export class Mould {
+  readonly group = new Group()
+  readonly triangles: number
+  readonly #meshes: number
+  readonly #stills: Copies[]
+  readonly #centre: Vector3
+  readonly #sides: Vector3
+  readonly #puppets = new Map<string, Puppet>()
+  readonly #fit = new Matrix4()
+  #seconds = 0
+
+  constructor(
+    private readonly root: Object3D,
+    readonly clips: AnimationClip[]
+  ) {
+    const meshes = meshesOf(root)
+    root.updateMatrixWorld(true)
+    // Clips find a node that has no name by its uuid, which a copy does not share.
+    root.traverse(part => (part.name ||= part.uuid))
+    for (const geometry of new Set(meshes.map(mesh => mesh.geometry))) recolour(geometry)
+    const bounds = new Box3()
+    this.#stills = [...new Set(meshes.map(({ material }) => material))].map(given => {
+      const alike = meshes.filter(({ material }) => material === given)
+      const material = repainted(given)
+      const shape = mergeGeometries(alike.map(mesh => baked(mesh, material)))
+      for (const mesh of alike) Object.assign(mesh, { material, frustumCulled: false })
+      bounds.union(new Box3().setFromBufferAttribute(shape.getAttribute('position') as BufferAttribute))
+      return new Copies(shape, material, MAX_COPIES)
+    })
+    this.#meshes = meshes.length
+    this.#centre = bounds.getCenter(new Vector3())
+    this.#sides = bounds.getSize(new Vector3())
+    this.triangles = this.#stills.reduce((sum, { geometry }) => sum + geometry.index!.count / 3, 0)
+    this.group.add(...this.#stills)
+    this.restart(0)
+  }
+
+  drawCallsOfNext(isAnimated: boolean): number {
+    return isAnimated ? this.#meshes : this.#stills[0].count > 0 ? 0 : this.#stills.length
+  }
+
+  restart(seconds: number): void {
+    this.#seconds = seconds
+    for (const copies of this.#stills) copies.restart()
+    for (const [key, { root }] of this.#puppets) {
+      if (!root.visible) this.#dismiss(key)
+      root.visible = false
+    }
+  }
+
+  /** It keeps its proportions. `matrix` places the middle of its box, or of that box's floor. */
+  put(copy: Copy, matrix: Matrix4, { isAnimated = false, standsOnOrigin = false }): void {
+    const [{ x, y, z }, sides, { size }] = [this.#centre, this.#sides, copy]
+    const factor = Math.min(size[0] / sides.x, size[1] / sides.y, size[2] / sides.z)
+    const lift = standsOnOrigin ? sides.y / 2 : 0
+    const fit = this.#fit.makeScale(factor, factor, factor).setPosition(-x * factor, (lift - y) * factor, -z * factor)
+    fit.premultiply(matrix)
+    if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit, copy.tint && TINT.fromArray(copy.tint)))
+    const puppet = this.#puppets.get(copy.key) ?? this.#summon(copy.key)
+    const action = puppet.mixer.clipAction(this.#clipFor(copy))
+    if (action !== puppet.action) {
+      action.reset().play()
+      // Or a herd would move as one.
+      action.time = (hashOf(copy.key) / 2 ** 32) * action.getClip().duration
+      puppet.action?.crossFadeTo(action, FADE_SECONDS)
+      puppet.action = action
+    }
+    action.paused = copy.phase !== undefined
+    if (copy.phase !== undefined) {
+      const { phase: before = copy.phase } = puppet
+      // A new round does not run back through the old one.
+      puppet.phase =
+        Math.abs(copy.phase - before) > 0.5 ? copy.phase : MathUtils.damp(before, copy.phase, PHASE_RATE, this.#seconds)
+      action.time = puppet.phase * action.getClip().duration
+    }
+    puppet.mixer.update(this.#seconds)
+    puppet.root.visible = true
+    puppet.root.matrix.copy(fit)
+  }
+
+  dispose(): void {
+    for (const key of this.#puppets.keys()) this.#dismiss(key)
+    for (const { geometry } of meshesOf(this.root)) geometry.dispose()
+    for (const copies of this.#stills) {
+      const material = copies.material as MeshLambertMaterial
+      for (const texture of [material.map, material.emissiveMap]) (texture?.image as ImageBitmap | undefined)?.close?.()
+      for (const part of [copies, copies.geometry, material, material.map, material.emissiveMap]) part?.dispose()
+    }
+    this.group.removeFromParent()
+  }
+
+  #clipFor({ clip, speed }: Copy): AnimationClip {
+    const like = (pattern: RegExp): AnimationClip | undefined => this.clips.find(({ name }) => pattern.test(name))
+    if (speed === undefined) return this.clips.find(({ name }) => name === clip) ?? this.clips[0]
+    const moving =
+      (speed > GAITS.run ? like(/run/i) : undefined) ?? (speed > GAITS.walk ? like(/walk|run/i) : undefined)
+    return moving ?? like(/idle|stand|rest/i) ?? this.clips[0]
+  }
+
+  #summon(key: string): Puppet {
+    const figure = clone(this.root)
+    const puppet = {
+      root: Object.assign(new Group().add(figure), { matrixAutoUpdate: false }),
+      mixer: new AnimationMixer(figure)
+    }
+    this.#puppets.set(key, puppet)
+    this.group.add(puppet.root)
+    return puppet
+  }
+
+  #dismiss(key: string): void {
+    const { root } = this.#puppets.get(key)!
+    for (const mesh of meshesOf(root)) if (mesh instanceof SkinnedMesh) mesh.skeleton.dispose()
+    root.removeFromParent()
+    this.#puppets.delete(key)
+  }
+}
+
+/** Rejects with the reason why it is not shown. */
+export async function mouldOf(glb: CheckedGlb): Promise<Mould> {
+  const { scene, animations } = await openGlb(glb)
+  if (meshesOf(scene).length === 0) throw new Error('it has no surfaces.')
+  return new Mould(scene, animations)
+}

@@ -1,0 +1,21 @@
+// A notice for as long as the ledger is paused.
+import type { Peer } from '../../src/browser.js'
+import { element, setText } from './element.js'
+import { note } from './log.js'
+import { PAUSES } from './refusals.js'
+
+/** Registers a read to repeat whenever the ledger resumes. Nobody asked for it, so its failure is not told. */
+export type OnResume = (refresh: () => Promise<unknown>) => void
+
+export function showPauses(peer: Peer): OnResume {
+  const notice = element('paused', HTMLElement)
+  const refreshes: Array<() => Promise<unknown>> = []
+  peer.on('ledger', ({ running, why }) => {
+    notice.hidden = running
+    setText(notice, why ? PAUSES[why] : '')
+    if (!running) return
+    note('Trading has resumed.')
+    for (const refresh of refreshes) refresh().catch(() => {})
+  })
+  return refresh => void refreshes.push(refresh)
+}
