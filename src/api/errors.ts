@@ -4,20 +4,21 @@ import type { PauseReason } from '../model/objects.js'
 export type VorldErrorCode =
   /** An option or argument is of the wrong type, out of range, unknown, or at odds with another. */
   | 'bad-option'
-  /** A position, velocity or orientation is not finite, or is too large. */
+  /** A position, velocity or orientation is not finite, is too large, or has the wrong length. */
   | 'bad-coordinates'
   /** The text is not an invite, or was cut short or altered. */
   | 'bad-invite'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
-  /** The data folder or the contact belongs to another world than the one asked for. */
+  /** The data folder or the contact belongs to another world, or the scene file has changed since the founding. */
   | 'foreign-world'
+  /** The scene is neither built in nor a file, or a browser was asked to found another than `empty`. */
   | 'unknown-scene'
   /** A scene file holds a mistake; the message gives its file and line. */
   | 'bad-scene'
   /** A model's file is damaged, or of a kind that is not read; the message says which. */
   | 'bad-model'
-  /** No contact answered, or the peer could not reach its place, an object's authority or most of its keepers in time. */
+  /** The peer did not reach a contact, its place, an authority or keepers in time; has no link; or the ledger is paused. */
   | 'unreachable'
   /** An invite, an identity, a world, a contact or the kept data is of another version of Vorld. */
   | 'version'
@@ -28,25 +29,25 @@ export type VorldErrorCode =
   | 'data-unusable'
   /** A disk or a quota takes no more. Nothing was changed. */
   | 'full'
-  /** An edit or a decree stands, but this peer's disk has failed to take it. The write is tried again. */
+  /** An edit, a save or a decree stands, but this peer's disk has failed to take it. The write is tried every 2 s. */
   | 'not-stored'
   | 'too-large'
   | 'too-fast'
-  /** `send` names a peer that this one has not met lately. */
+  /** `send` names this peer, or one that it has not seen or heard lately. */
   | 'unknown-peer'
   /** This peer holds no such object, or it was removed. */
   | 'unknown-object'
   /** An object names a behaviour that is neither built in nor registered here. */
   | 'unknown-behaviour'
-  /** The object is another's and not shared, or only its owner or its holder may do that. */
+  /** The object is another's and not shared, the act needs a right that this person lacks, or the world's rules forbid it. */
   | 'forbidden'
-  /** Another has the object in hand or pinned, or has the name, the plot, the offer or the store. */
+  /** Another has the object in hand or pinned, or has the name, the plot, the offer or the data folder's identity. */
   | 'taken'
   /** A count is too low for a payment. */
   | 'insufficient'
   /** Others kept changing what a transaction read, so it never got its turn. Nothing was changed. */
   | 'conflict'
-  /** The keepers fell silent in mid-commit: the transaction may yet take effect, whole, or not at all. */
+  /** The voters fell silent during a commit: the transaction may yet take effect, whole, or not at all. */
   | 'outcome-unknown'
   /** The caller's signal gave up. */
   | 'aborted'

@@ -6,24 +6,26 @@ export interface Stats {
   links: number
   /** Links by transport, such as `tcp`, `websockets`, `webrtc` and `webrtc-direct`. */
   transports: Record<string, number>
-  /** Totals since entering, before transport headers. */
+  /** Totals on links since entering, without transport headers, gossipsub, the DHT or streams to keepers. */
   bytesSent: number
   bytesReceived: number
   framesSent: number
   framesReceived: number
   /** Of `framesSent`, those that took WebRTC's unreliable channel. */
   unreliableFramesSent: number
+  /** Links attempted. */
   dials: number
+  /** `answered` counts the look-ups that named a peer. A join asks only if its contact has no neighbour near the goal. */
   dht: { lookUps: number; answered: number; registrations: number }
   /** Objects held and run here, and totals of signed batches: written here, and first received in each way. */
   objects: { held: number; running: number; written: number; byGossip: number; byNeighbour: number; byRepair: number }
-  /** Topics now, and totals of gossipsub's messages. */
+  /** Topics subscribed to now, and totals of gossipsub's messages; `received` leaves out duplicates. */
   gossip: { topics: number; published: number; received: number; rejected: number }
   keeping: {
-    /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
+    /** Shards, of the ledger and of the archive, that this peer has a replica of; and of those the ones that it leads. */
     seats: number
     leads: number
-    /** What is on its disk, and how many of those items their keepers have not yet confirmed. */
+    /** On its disk: objects, ledger records, assets' blocks, their bytes, and the items that keepers have not confirmed. */
     objects: number
     records: number
     blocks: number
@@ -32,11 +34,11 @@ export interface Stats {
     /** Totals of its own transactions. */
     commits: number
     restarts: number
-    /** Connections to keepers and from those who use this one. */
+    /** Streams open now, to keepers and from the peers that use this one as a keeper. */
     lines: number
     /** What keeps it from storing now. */
     problem: 'disk' | 'quota' | null
-    /** The persons who vote in the ledger, as far as this peer knows. */
+    /** The persons who vote in the ledger shard that holds this person's records, as last heard. */
     voters: string[]
   }
 }

@@ -47,10 +47,11 @@ export interface EnterOptions {
   invite?: string
   /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
   world?: WorldOptions
+  /** The avatar's display name. Default `guest-` and four characters of the id. */
   name?: string
   /** As for `dress`. */
   outfit?: string
-  /** Default: near the peer that gave the invite, else the origin. */
+  /** Default: 4 m from the peer that gave the invite (a quarter of the radius, if that is less), else the origin. */
   at?: Vector3
   /**
    * Where identity, world, objects and ports are kept: a folder in Node, the name of a store in a browser. Left out, nothing
@@ -59,15 +60,18 @@ export interface EnterOptions {
   data?: string
   /** Node only: the IP address to listen on. Default `127.0.0.1`. */
   host?: string
-  /** Node only: the port for WebSockets and the page. Default: the one kept in `data`, else a free one. */
+  /**
+   * Node only: the TCP port of the page and of WebSockets, and if it is free the UDP port of WebRTC-direct; 0 picks
+   * free ones. Default: the one kept in `data`, else a free one.
+   */
   port?: number
   /** Node only: serve the browser client, so that `url` is set. Default true. */
   servePage?: boolean
   /** Node only: serve it over HTTPS too, under a certificate of the peer's own, and give that `url`. Default false. */
   https?: boolean
-  /** Node only: the public IP address from which `port` is forwarded to this peer, for TCP and UDP. */
+  /** Node only: the public IP address from which `port` is forwarded here, for TCP and UDP. Needs `host` and `port`. */
   announce?: string
-  /** STUN or TURN URLs for WebRTC. Default none. */
+  /** For WebRTC: `stun:HOST:PORT` or `turn:USER:PASSWORD@HOST:PORT`, also `stuns:` and `turns:`. Default none. */
   iceServers?: string[]
   /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */
   uploadBudget?: number
@@ -105,9 +109,9 @@ export interface Motion {
   position: Vector3
   /** Left out, it is estimated from the last few positions. Clamped to the world's speed limit. */
   velocity?: Vector3
-  /** Applies for one second at most, then the velocity holds. */
+  /** Applies for one second at most, then the velocity holds. It is weakened if it would break the speed limit. */
   acceleration?: Vector3
-  /** Left out, it stays as it was. */
+  /** It is normalised for you. Left out, it stays as it was. */
   orientation?: Quaternion
   /** Radians a second about the world's axes. */
   angularVelocity?: Vector3
@@ -193,7 +197,7 @@ export interface Sender {
 
 /** This peer's picture of the overlay, on the ground plane (x, z). */
 export interface CellMap {
-  /** This peer's own comes first. `id` is null for a peer whose identity has not arrived yet. */
+  /** This peer's own comes first. `id` is null until that peer's identity has arrived. A `site` trails its avatar. */
   cells: Array<{
     id: string | null
     site: [x: number, z: number]
@@ -219,7 +223,7 @@ export interface PeerEvents {
   enter: Avatar
   /** An avatar in view moved, turned, or changed its animation, name or outfit; at most ten times a second for each. */
   move: Avatar
-  /** An avatar went a fifth beyond the radius, left the world or crashed. */
+  /** An avatar went a fifth beyond the radius, left the world, or has been silent for about 6 s. */
   leave: Avatar
   chat: { from: Sender; text: string }
   /** What another peer's application sent with `send`. */
@@ -243,7 +247,7 @@ export interface PeerEvents {
   storage: { problem: 'disk' | 'quota' | 'rolled-back'; message: string }
   /**
    * The ledger has paused, or resumed. A first listener hears of a pause that is already on. While anyone listens, this
-   * peer asks the keepers every few seconds.
+   * peer polls the voters: every 3 s if one is a neighbour, otherwise every 30 s, and every 2 s during a pause.
    */
   ledger: LedgerStatus
 }
@@ -280,7 +284,10 @@ export interface Model {
 
 /** Moves an avatar along the ground. Each call ends the one before. */
 export interface Bot {
-  /** To a place, or after the avatar with that id. False if it was stopped, lost sight of the avatar, or is stuck. */
+  /**
+   * Rides to a place, or after the avatar with that id: by default at 6 m/s, to within 1 m. It avoids the fixed bodies
+   * that it sees, up to 60 m ahead. False if it was stopped, lost sight of the avatar, or got no nearer for 8 s.
+   */
   goTo(target: Vector3 | string, options?: { speed?: number; within?: number }): Promise<boolean>
   /** Asks ten times a second for the velocity that it should have. */
   steer(steering: (self: Avatar, seconds: number) => Vector3): void
@@ -323,7 +330,7 @@ export interface Peer {
   look(options?: { smooth?: boolean; objects?: boolean }): View
   /** The object is here at once; the promise resolves when it is acknowledged. */
   spawn(options?: ObjectOptions): Promise<WorldObject>
-  /** By id, else the nearest with that name. */
+  /** By id, else the scene's or the nearest with that name. One that is out of view may be found, and be out of date. */
   object(idOrName: string): WorldObject | undefined
 
   /**
