@@ -1,6 +1,6 @@
 // VON, after Hu, Chen and Chen, "VON: a scalable peer-to-peer network for virtual environments" (2006), with the check
 // of enclosing neighbours that its library VAST adds. A peer links to all in its radius and to those whose Voronoi cells
-// enclose its own, and its boundary neighbours name the peers beyond them. docs/baselines.md says what differs.
+// enclose its own, and its boundary neighbours name the peers beyond them. docs/internals/baselines.md says what differs.
 import { HEARTBEAT_MS, mix, star } from '../../overlay/index.js'
 import type { Address, Agent, Host, Message, Protocol, State } from './protocol.js'
 import { isDue, metresApart, View, xAt, zAt } from './reckoning.js'
