@@ -17,9 +17,7 @@ export class Pool<T extends Reusable<T>> {
     this.spares = count
   }
 
-  /**
-   * A spare object with the values of `fresh`, or else `fresh` itself. `isFree` says that nothing refers to a spare.
-   */
+  /** A spare object with the values of `fresh`, or else `fresh` itself. `isFree` tests that a spare is unused. */
   acquire(fresh: T, isFree?: (spare: T) => boolean): T {
     for (let index = this.spares - 1; index >= 0; index--) {
       const spare = this.own[index]

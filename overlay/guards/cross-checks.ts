@@ -120,9 +120,7 @@ export class CrossChecks {
     reputation.penalize(link)
   }
 
-  /**
-   * Whom to blame for a peer that is not in view: its primary source, or the link in whose cell two witnesses see it.
-   */
+  /** Whom to blame for a missing peer: its primary source, or the link in whose cell two witnesses see it. */
   private responsibleFor(known: KnownPeer | undefined, opinions: CrossCheck['opinions']): Link | undefined {
     const { reputation, tuning } = this.core
     if (known?.isCurrent && known.primary?.isTrusted && known.sources.includes(known.primary)) return known.primary

@@ -46,9 +46,7 @@ export class Quarantine {
     for (const link of own) this.core.links.close(link, 'garbage')
   }
 
-  /**
-   * Quarantines the person. The record's key is refused only if a link has proved it, since anyone can name any key.
-   */
+  /** Quarantines the person, but the record's key only if a link has proved it: anyone can name any key. */
   add(peerRecord: PeerRecord, offence: Offence): void {
     const { links, host } = this.core
     const person = personOf(peerRecord)

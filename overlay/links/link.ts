@@ -33,9 +33,7 @@ const USUAL_SLOTS = 24
 const USUAL_BINDINGS = 6
 const USUAL_NOTICES = 4
 
-/**
- * One link, from its dial to its close. The fields that every tick and frame reads come first, for the cache's sake.
- */
+/** One link, from its dial to its close. The most used fields come first, to share a cache line. */
 export class Link implements Listable<Link>, Reusable<Link> {
   /** When a frame must go, even if no pose is due; `NEVER` when nothing waits. */
   flushAt = NEVER

@@ -12,14 +12,7 @@ import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
-import {
-  payloadBytesOf,
-  sizeOf,
-  writeReferral,
-  writeLinkMessage,
-  writeRouted,
-  writeBroadcast
-} from '../wire/messages.js'
+import { payloadBytesOf, sizeOf, writeMessage, writeReferral } from '../wire/messages.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
 import { MAX_SAMPLE_BYTES, writeSample } from '../wire/sample.js'
 import { writeEcho, writeHello } from './handshake.js'
@@ -28,7 +21,6 @@ import { bitOf, wordOf } from './link-lists.js'
 
 const STAMP_BYTES = 2
 const MAX_REFERRALS = 4
-const MESSAGE_CODES = { broadcast: code.BROADCAST, routed: code.ROUTED, link: code.LINK_MESSAGE }
 /** Under a budget, one link gets this much before the credit is looked at again. */
 const BUDGETED_FRAME_BYTES = 1500
 const CONGESTED_SHARE = 1 / 4
@@ -232,13 +224,8 @@ export class Outbox {
       const start = writer.length
       link.queue.shift()
       link.queuedBytes -= sizeOf(message)
-      writer.u8(MESSAGE_CODES[message.kind])
-      if (message.kind === 'link') writeLinkMessage(writer, now, message)
-      else if (message.kind === 'broadcast') writeBroadcast(writer, message)
-      else {
-        writeRouted(writer, tuning, now, message)
-        this.core.router.sent(link, message)
-      }
+      writeMessage(writer, tuning, now, message)
+      if (message.kind === 'routed') this.core.router.sent(link, message)
       this.payloadBytes += payloadBytesOf(message)
       budget.defer(writer.length - start)
     }

@@ -209,9 +209,7 @@ export class LinkTable {
     return link
   }
 
-  /**
-   * Whether a closed link can be reused. Peer entries may still cite it, and whoever just closed it may still hold it.
-   */
+  /** Whether a closed link can be reused. Peer entries, and the caller that just closed it, may still hold it. */
   private isForgotten(link: Link): boolean {
     const { now, crossChecks, peerTable } = this.core
     const isCited = ({ primary, introducer }: KnownPeer): boolean => primary === link || introducer === link

@@ -12,9 +12,7 @@ import { TILE_LEVELS, tileAt } from './tiles.js'
 const ROUTINE_MS = 60_000
 const FEW_KNOWN_MS = 15_000
 const RECOVERY_MS = 10_000
-/**
- * Look-ups are this frequent for a peer with no link left: it may have no other way back, and most of them may fail.
- */
+/** Between the look-ups of a peer with no link left: it may have no other way back, and most may fail. */
 const ISOLATED_MS = 2500
 const ISOLATED_FOR_MS = 60_000
 const RECOVERY_ROUNDS = 5

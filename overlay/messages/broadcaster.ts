@@ -50,9 +50,7 @@ export class Broadcaster {
     host.deliver({ scope: 'range', from, peerRecord, origin: [siteX, siteZ], payload, hops })
   }
 
-  /**
-   * The sender's name is not authenticated, so only its own link or its primary source may use up that sender's rate.
-   */
+  /** The sender's name can be forged, so only its own link or its primary source may use up its rate. */
   private isWelcome(sender: KnownPeer, via: Link, weight: number): boolean {
     const { now } = this.core
     if (via !== (sender.listedLink ?? sender.primary)) {

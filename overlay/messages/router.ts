@@ -19,9 +19,7 @@ import {
 
 /** Beyond a round trip: the acknowledgement waits for a tick, and links jitter. */
 const ACK_TIMEOUT_MS = 200
-/**
- * An overloaded peer finds every link late, and resends would keep it overloaded. So the timeout scales with its lag.
- */
+/** An overloaded peer finds every link late, and resends would keep it so: the timeout scales with its lag. */
 const LAG_MARGIN = 4
 const LAG_GAIN = 1 / 4
 const MAX_LAG_MS = 1000
@@ -113,8 +111,7 @@ export class Router {
       for (const waiting of link.unacknowledged) {
         const { message } = waiting
         if (waiting.isRerouted || message.detours === MAX_DETOURS) continue
-        // A referral does no harm if it ends early. An application's message waits for another route, or for the link
-        // to end.
+        // A referral does no harm if it ends early. A payload waits for another route, or for the link to end.
         const mayEndHere = !(message.content instanceof Uint8Array)
         if (mayEndHere || this.nextHop(message, link, true)) {
           waiting.isRerouted = true

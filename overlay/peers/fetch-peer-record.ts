@@ -1,5 +1,4 @@
-// Peer records are fetched, not pushed: only the receiver knows which it has, and many peers in range never come into
-// view.
+// Peer records are fetched, not pushed: only the receiver knows which it has, and many in range are never seen.
 import type { Core } from '../core.js'
 import type { KnownPeer } from './known.js'
 import { NEVER } from '../tuning.js'

@@ -190,9 +190,7 @@ export class PeerTable {
     core.sybilQuota.sweep(confirmed)
   }
 
-  /**
-   * Evicts an entry that is not shown, from the link that reports most: one link's flood must not crowd out the rest.
-   */
+  /** Evicts an entry that is not shown, from the link that reports most, so that a flood displaces only itself. */
   private makeRoom(): boolean {
     const load = (known: KnownPeer): number => known.sources.at(0)?.boundCount ?? 0
     let victim: KnownPeer | undefined

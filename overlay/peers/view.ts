@@ -30,9 +30,7 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
   return sightings
 }
 
-/**
- * The incarnation heard from last wins, unless both stay active: then one is an old peer record that a liar replays.
- */
+/** The incarnation heard from last wins, unless both stay active: then a liar is replaying one of them. */
 function displaces(known: KnownPeer, rival: KnownPeer): boolean {
   const bothGoOn = Math.min(known.pose.time, rival.pose.time) > Math.max(known.addedAt, rival.addedAt) + OVERLAP_MS
   if (!bothGoOn) return known.pose.time > rival.pose.time

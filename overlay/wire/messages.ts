@@ -1,5 +1,4 @@
-// The codecs of referrals, and of the messages that carry a payload: area broadcasts, routed messages and link
-// messages.
+// The codecs of referrals, area broadcasts, routed messages and link messages.
 import { MAX_PEER_RECORD_BYTES, type PeerRecord } from '../peer-record.js'
 import { OffenceError } from '../guards/offence-error.js'
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../limits.js'
@@ -8,6 +7,7 @@ import { Pose } from '../motion/pose.js'
 import type { Tuning } from '../tuning.js'
 import type { OverlayHost } from '../types.js'
 import type { Reader, Writer } from './bytes.js'
+import { BROADCAST, LINK_MESSAGE, ROUTED } from './codes.js'
 import { MAX_POSE_BYTES, readPose, writePose } from './pose.js'
 
 /** A walk across a million peers takes about a thousand. */
@@ -55,7 +55,7 @@ type UncheckedReferral = Omit<Referral, 'peerRecord'> & { peerRecord: Uint8Array
 export type UncheckedRouted = Omit<RoutedMessage, 'content'> & { content: Uint8Array | UncheckedReferral }
 
 /** For the other end of one link. */
-export interface LinkMessage {
+interface LinkMessage {
   kind: 'link'
   queuedAt: number
   payload: Uint8Array
@@ -96,16 +96,19 @@ export function checkPeerRecord(bytes: Uint8Array, host: OverlayHost): PeerRecor
   return peerRecord
 }
 
-export function writeLinkMessage(writer: Writer, now: number, message: LinkMessage): void {
-  writer.varint(Math.min(MAX_HELD_MS, now - message.queuedAt))
+/** With its code in front. */
+export function writeMessage(writer: Writer, tuning: Tuning, now: number, message: Message): void {
+  if (message.kind === 'routed') return writeRouted(writer, tuning, now, message)
+  if (message.kind === 'link') {
+    writer.u8(LINK_MESSAGE)
+    writer.varint(Math.min(MAX_HELD_MS, now - message.queuedAt))
+  } else {
+    writer.u8(BROADCAST)
+    writer.u48(message.from)
+    writer.u24(message.serial)
+    writer.varint(message.hops)
+  }
   writer.sized(message.payload)
-}
-
-export function writeBroadcast(writer: Writer, broadcast: Broadcast): void {
-  writer.u48(broadcast.from)
-  writer.u24(broadcast.serial)
-  writer.varint(broadcast.hops)
-  writer.sized(broadcast.payload)
 }
 
 export function readBroadcast(reader: Reader): Broadcast {
@@ -118,8 +121,9 @@ export function readBroadcast(reader: Reader): Broadcast {
   }
 }
 
-export function writeRouted(writer: Writer, tuning: Tuning, now: number, message: RoutedMessage): void {
+function writeRouted(writer: Writer, tuning: Tuning, now: number, message: RoutedMessage): void {
   const { content, to } = message
+  writer.u8(ROUTED)
   writer.u8(
     (to === undefined ? 0 : TO_PEER) |
       (content instanceof Uint8Array ? 0 : HOLDS_REFERRAL) |

@@ -9,7 +9,7 @@ test.each<[Kind, Offence]>([
   ['speed', 'speed'],
   ['teleport', 'teleport'],
   ['frames', 'flood'],
-  ['leads', 'flood'],
+  ['referrals', 'flood'],
   ['dials', 'flood']
 ])('a liar of the kind %s is dropped for %s, and nobody else is', (kind, offence) => {
   const options = { seed: 1, peers: 4, side: 20, liars: 1, kinds: [kind], onsetSeconds: 8, seconds: 1 }

@@ -35,7 +35,10 @@ describe.each(SEEDS)('seed %i', seed => {
     const dialsOf = (survivors: number): number => {
       const sim = createSimulation({ seed, dht: false })
       const [first, ...rest] = populate(sim, 40, 60)
-      for (const peer of rest.sort((a, b) => apart(first, a) - apart(first, b)).slice(survivors - 1)) sim.crash(peer)
+      for (const peer of rest
+        .sort((a, b) => apart(first.position, a.position) - apart(first.position, b.position))
+        .slice(survivors - 1))
+        sim.crash(peer)
       sim.runFor(12_000)
       const before = first.overlay.stats.dials
       sim.runFor(18_000)

@@ -60,7 +60,7 @@ test('a reused object becomes just like a new one', () => {
   const newReport = () => new Report(links.active[1], peerTable.all[1], 5)
   report.become(newReport())
   expect(report).toEqual(newReport())
-  known.reports.length = 0
+  known.reports = []
   known.become(new KnownPeer(77))
   expect(known).toEqual(new KnownPeer(77))
   const newLink = () => new Link(999, 3, new Uint8Array(32), true, 'dialling', 12)

@@ -149,13 +149,13 @@ function coreOf(peer: Peer): Core {
   return Reflect.get(peer.overlay, 'core')
 }
 
-function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
+function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'quarantined', number> {
   const { peerTable, links, quarantine } = coreOf(peer)
   return {
     known: peerTable.all.length,
     links: links.all.length,
     reports: links.all.reduce((sum, link) => sum + link.reports.length, 0),
     queuedBytes: links.all.reduce((sum, link) => sum + link.queuedBytes + link.unacknowledgedBytes, 0),
-    shunned: quarantine.size
+    quarantined: quarantine.size
   }
 }

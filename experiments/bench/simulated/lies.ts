@@ -5,13 +5,7 @@ import { Place } from '../../../overlay/motion/place.js'
 import { Pose } from '../../../overlay/motion/pose.js'
 import type { Report } from '../../../overlay/reports/report.js'
 import * as code from '../../../overlay/wire/codes.js'
-import {
-  writeBroadcast,
-  writeReferral,
-  writeRouted,
-  type Referral,
-  type RoutedMessage
-} from '../../../overlay/wire/messages.js'
+import { writeMessage, writeReferral, type Referral, type RoutedMessage } from '../../../overlay/wire/messages.js'
 import { writePose } from '../../../overlay/wire/pose.js'
 import { between, oneOf } from '../../../sim/kernel/random.js'
 import { MAX_PEERS } from '../../../sim/kernel/settings.js'
@@ -194,35 +188,28 @@ export const KINDS = {
   ),
 
   /** Ten broadcasts a second, every other one under another's name. It is not enough to be dropped for. */
-  shouts: liar => step => {
+  broadcasts: liar => step => {
     const { core, random } = liar
     const from = step % 2 === 0 ? core.self.incarnation : (oneOf(random, core.peerTable.all)?.incarnation ?? 0)
     const broadcast = { kind: 'broadcast', from, serial: step, hops: 0, payload: PAYLOAD } as const
     for (const link of core.links.active) {
-      liar.inject(link, 1, writer => {
-        writer.u8(code.BROADCAST)
-        writeBroadcast(writer, broadcast)
-      })
+      liar.inject(link, 1, writer => writeMessage(writer, core.tuning, core.now, broadcast))
     }
   },
 
   /** 30 a second to each link, for points all over the crowd. */
-  parcels: toEachLink((liar, link) =>
-    liar.inject(link, 3, writer => {
-      writer.u8(code.ROUTED)
-      writeRouted(writer, liar.core.tuning, liar.core.now, routed(liar, PAYLOAD))
-    })
+  routed: toEachLink((liar, link) =>
+    liar.inject(link, 3, writer => writeMessage(writer, liar.core.tuning, liar.core.now, routed(liar, PAYLOAD)))
   ),
 
-  /** Routes a made-up joiner through each link twice a second, and hands every other link leads outright. */
-  leads: toEachLink((liar, link, step) =>
+  /** Routes a made-up joiner through each link twice a second, and hands every other link referrals outright. */
+  referrals: toEachLink((liar, link, step) =>
     liar.inject(link, step % 5 === 0 ? 1 : 0, writer => {
       const { tuning, now } = liar.core
       const referral = phantom(liar, tuning.aoi / 2)
-      const isRouted = link.slot % 2 === 0
-      writer.u8(isRouted ? code.ROUTED : code.REFERRAL)
-      if (isRouted) writeRouted(writer, tuning, now, routed(liar, referral))
-      else writeReferral(writer, tuning, now, referral)
+      if (link.slot % 2 === 0) return writeMessage(writer, tuning, now, routed(liar, referral))
+      writer.u8(code.REFERRAL)
+      writeReferral(writer, tuning, now, referral)
     })
   ),
 
