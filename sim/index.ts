@@ -1,6 +1,6 @@
 // The simulator as scripts, tests and the command line see it.
 export { Acts, STEP_MS, type Scores } from './workloads/acts/acts.js'
-export type { Troupe } from './workloads/acts/actors.js'
+export type { Actors } from './workloads/acts/actors.js'
 export { BASELINES, loadProtocol } from './baselines/index.js'
 export type { Protocol } from './baselines/protocol.js'
 export { oneOf, streamFor, type Random } from './kernel/random.js'
@@ -10,7 +10,7 @@ export { Consistency, type Accuracy, type Glimpse, type Watched } from './metric
 export type { Distributions, Sample } from './metrics/timeline.js'
 export { Histogram, QUANTILES, ratio, rounded } from './metrics/histogram.js'
 export type { Usage } from './metrics/traffic.js'
-export type { Movement, Stage } from './workloads/movement/movement.js'
+export type { Movement, MovementSink } from './workloads/movement/movement.js'
 export { MOVEMENT_MODELS, sizeFor, wander, type WanderOptions } from './workloads/movement/wander.js'
 export { headersFor } from './models/network/headers.js'
 export { loadPhysics } from './engine/physics.js'

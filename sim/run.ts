@@ -1,17 +1,17 @@
 // Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
 import type { Vector3 } from '../overlay/index.js'
-import { Acts, STEP_MS, type Programme, type Scores } from './workloads/acts/acts.js'
-import { troupeOf } from './workloads/acts/actors.js'
+import { Acts, STEP_MS, type ActsPlan, type Scores } from './workloads/acts/acts.js'
+import { actorsOf } from './workloads/acts/actors.js'
 import { checkProtocol, engineFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './kernel/random.js'
 import { Engine, type OverlayFactory } from './engine/engine.js'
 import { InputError } from './kernel/errors.js'
 import { Consistency, type Accuracy } from './metrics/consistency.js'
-import { Course, type Distributions, type Sample } from './metrics/timeline.js'
+import { Timeline, type Distributions, type Sample } from './metrics/timeline.js'
 import { Recovery } from './metrics/recovery.js'
 import type { Usage } from './metrics/traffic.js'
-import type { Movement, Stage } from './workloads/movement/movement.js'
+import type { Movement, MovementSink } from './workloads/movement/movement.js'
 import type { Peer } from './engine/peer.js'
 import { frameOf, type Frame } from './replay/frame.js'
 import type { Settings } from './kernel/settings.js'
@@ -22,7 +22,7 @@ export interface View {
   sees: Array<[id: string, x: number, z: number]>
 }
 
-export interface RunOptions extends Programme {
+export interface RunOptions extends ActsPlan {
   settings?: Partial<Settings>
   createOverlay?: OverlayFactory
   /** In Vorld's place. */
@@ -92,15 +92,15 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
   const engine = engineOf(movement, options)
-  const stage = stageOn(engine, movement, options.exit ?? 'leave')
+  const sink = sinkFor(engine, movement, options.exit ?? 'leave')
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   engine.wheel.after(measureFromMs, () => engine.startMeasuring())
   scheduleFaults(engine, options, seconds => Math.min(endMs + 1, toMs(seconds)))
 
   const [measured, unmeasured] = [new Consistency(engine), new Consistency(engine)]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
-  const course = new Course(engine)
-  const acts = new Acts(troupeOf(engine), options, measureFromMs)
+  const timeline = new Timeline(engine)
+  const acts = new Acts(actorsOf(engine), options, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
     const wanted = recovery?.wantsSample(nowMs)
@@ -108,7 +108,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     if (nowMs >= measureFromMs || wanted || options.onSample) {
       const accuracy = (nowMs >= measureFromMs ? measured : unmeasured).sample()
       if (wanted) recovery?.add(nowMs, accuracy.recall ?? 1)
-      options.onSample?.(course.sample(t, accuracy))
+      options.onSample?.(timeline.sample(t, accuracy))
     }
     if (nowMs >= measureFromMs) acts.sample()
     options.onFrame?.(frameOf(engine, movement, t, options.protocol === undefined))
@@ -119,19 +119,19 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     }
   }
 
-  for (let markMs = 0; markMs < endMs + STEP_MS; markMs += STEP_MS) {
-    const untilMs = Math.min(markMs, endMs)
+  for (let stepMs = 0; stepMs < endMs + STEP_MS; stepMs += STEP_MS) {
+    const untilMs = Math.min(stepMs, endMs)
     while (movement.nextMs <= untilMs) {
       engine.wheel.runUntil(movement.nextMs)
-      movement.play(stage)
+      movement.play(sink)
     }
     engine.wheel.runUntil(untilMs)
     acts.step()
-    if (untilMs === markMs && markMs % 1000 === 0) eachSecond(markMs)
+    if (untilMs === stepMs && stepMs % 1000 === 0) eachSecond(stepMs)
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
   }
 
-  options.onDistributions?.(course.distributions(measured))
+  options.onDistributions?.(timeline.distributions(measured))
   return {
     seed: engine.settings.seed,
     peers: movement.ids.length,
@@ -149,7 +149,7 @@ function engineOf({ area }: Movement, { settings, protocol, parameters, objects,
   return new Engine({ ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings }, createOverlay)
 }
 
-function stageOn(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'crash'): Stage {
+function sinkFor(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'crash'): MovementSink {
   const peers = Array.from<Peer | undefined>({ length: ids.length })
   return {
     step(agent, x, z, vx, vz) {

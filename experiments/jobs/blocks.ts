@@ -1,20 +1,21 @@
 // Drops a tower of blocks before a ring of viewers, and measures what they are sent and how wrong they see it.
-import type { PhysicsEngine, Quaternion, Vector3 } from '../../src/world/index.js'
+import type { ObjectOptions, PhysicsEngine, Quaternion, Vector3 } from '../../src/world/index.js'
 import { angleBetween, blend, distance, lerp } from '../../src/model/maths.js'
 import { between, streamFor, type Random } from '../../sim/kernel/random.js'
 import { createSimulation } from '../../sim/engine/engine.js'
 import type { SimulatedPeer, Simulation } from '../../sim/engine/simulation.js'
-import { mean, ratesDuring, type Rates } from '../../sim/metrics/rates.js'
+import { ratesDuring } from '../../sim/metrics/rates.js'
+import { mean, meanAndMost, quantile } from '../../sim/metrics/statistics.js'
 
 const AOI = 50
 const [COLUMNS, ROWS] = [10, 9]
 const SPACING_METRES = 1.8
 const RING_METRES = [18, 30] as const
-/** The truth is recorded this often, and read in between by a straight line. */
+/** The truth is recorded this often, and interpolated in between. */
 const FRAME_MS = 20
 const FRAMES_PER_LOOK = 10
 const MOVING_SPEED = 0.05
-/** The fall is measured while this share of the blocks moves, so that its long, quiet tail flatters nothing. */
+/** The fall is measured while this share of the blocks moves, so that its long, quiet tail does not lower the means. */
 const MOVING_SHARE = 0.1
 const MAX_FALL_MS = 90_000
 const QUIET_MS = 40_000
@@ -56,7 +57,8 @@ export function dropBlocks({ blocks, viewers, seed, physics }: BlocksOptions): B
     simulation.runFor(100)
   }
   simulation.runFor(30_000)
-  const before = mean(ratesDuring(simulation, () => simulation.runFor(QUIET_MS)).map(({ sent }) => sent))
+  const idleUpload = (): number => mean(ratesDuring(simulation, () => simulation.runFor(QUIET_MS)).sent)
+  const before = idleUpload()
 
   const [dropper] = simulation.peers
   const droppedAtMs = simulation.now
@@ -69,53 +71,40 @@ export function dropBlocks({ blocks, viewers, seed, physics }: BlocksOptions): B
   const restSeconds = isRunning() ? Infinity : (simulation.now - droppedAtMs) / 1000
   simulation.runFor(10_000)
   const restMetres = disagreement(simulation.peers, blocks)
-  const after = mean(ratesDuring(simulation, () => simulation.runFor(QUIET_MS)).map(({ sent }) => sent))
+  const after = idleUpload()
 
-  const downloads = rates
-    .filter((_, index) => !fall.authorities.has(simulation.peers[index]))
-    .map(({ received }) => received)
-  const mostUpload = Math.max(...rates.map(({ sent }) => sent))
-  const onLines = rates.map(rate => rate.onLines)
-  const errors = fall.errors.sort((a, b) => a - b)
+  const download = meanAndMost(rates.received.filter((_, index) => !fall.authorities.has(simulation.peers[index])))
+  const mostUpload = Math.max(...rates.sent)
+  const { errors } = fall
   return {
     fallSeconds,
     restSeconds,
-    download: { mean: mean(downloads), most: Math.max(...downloads), peakSecond: fall.peakSecond },
-    upload: { most: mostUpload, overMeanDownload: mostUpload / mean(downloads) },
-    keeping: { mean: mean(onLines), most: Math.max(...onLines) },
+    download: { ...download, peakSecond: fall.peakSecond },
+    upload: { most: mostUpload, overMeanDownload: mostUpload / download.mean },
+    keeping: meanAndMost(rates.onStreams),
     error: {
       meanMetres: mean(errors),
-      p99Metres: errors[Math.floor(0.99 * errors.length)],
+      p99Metres: quantile(errors, 0.99),
       meanRadians: mean(fall.angles),
       missingShare: fall.missing / (fall.missing + errors.length)
     },
-    lagMs: { mean: mean(fall.lags), most: fall.lags.reduce((most, lag) => Math.max(most, lag), 0) },
+    lagMs: meanAndMost(fall.lags),
     authorities: fall.authorities.size,
     restMetres,
     idle: { before, after }
   }
 }
 
-function block(
-  index: number,
-  random: Random
-): { body: 'dynamic'; shared: true; position: Vector3; rotation: Quaternion } {
-  const [column, row, layer] = [
-    index % COLUMNS,
-    Math.floor(index / COLUMNS) % ROWS,
-    Math.floor(index / (COLUMNS * ROWS))
-  ]
+function block(index: number, random: Random): ObjectOptions {
+  const [column, row] = [index % COLUMNS, Math.floor(index / COLUMNS) % ROWS]
+  const layer = Math.floor(index / (COLUMNS * ROWS))
   const rounded = (value: number): number => Math.round(value * 1000) / 1000
   const position = [column - (COLUMNS - 1) / 2, layer + 2, row - (ROWS - 1) / 2].map(part =>
     rounded(part * SPACING_METRES)
   ) as Vector3
   const turn = [0, 0, 0, 0].map(() => between(random, -1, 1))
-  return {
-    body: 'dynamic',
-    shared: true,
-    position,
-    rotation: turn.map(part => rounded(part / Math.hypot(...turn))) as Quaternion
-  }
+  const rotation = turn.map(part => rounded(part / Math.hypot(...turn))) as Quaternion
+  return { body: 'dynamic', shared: true, position, rotation }
 }
 
 class Fall {
@@ -135,14 +124,14 @@ class Fall {
   watch(): void {
     const { simulation, frames } = this
     for (let moving = this.blocks; moving >= MOVING_SHARE * this.blocks && frames.length * FRAME_MS < MAX_FALL_MS;) {
-      const second: Rates[] = ratesDuring(simulation, () => {
+      const second = ratesDuring(simulation, () => {
         for (let frame = 0; frame < 1000 / FRAME_MS; frame++) {
           simulation.runFor(FRAME_MS)
           this.record()
           if (frames.length % FRAMES_PER_LOOK === 0) for (const peer of simulation.peers) this.score(peer)
         }
       })
-      this.peakSecond = Math.max(this.peakSecond, ...second.map(({ received }) => received))
+      this.peakSecond = Math.max(this.peakSecond, ...second.received)
       moving = [...frames.at(-1)!.keys()].filter(id => this.isMoving(id, frames.length - 1)).length
     }
   }

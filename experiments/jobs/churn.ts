@@ -4,13 +4,13 @@ import { between, oneOf, streamFor, type Random } from '../../sim/kernel/random.
 import { createSimulation } from '../../sim/engine/engine.js'
 import { sizeFor } from '../../sim/workloads/movement/wander.js'
 import { GATHERING_MS } from '../../src/keepers/archive/replica.js'
-import { replicasOf } from '../../sim/storm/ledger/faults.js'
+import { replicasOf } from '../../sim/storm/ledger/short-faults.js'
 import type { SimulatedPeer, Simulation } from '../../sim/engine/simulation.js'
-import { mean } from '../../sim/metrics/rates.js'
+import { meanAndMost, sum } from '../../sim/metrics/statistics.js'
 
 const AOI = 50
 const STEP_MS = 100
-/** In its own widths, over the whole run: so most objects end up where nobody is. */
+/** How many of its own widths the town drifts in the run, so that most objects end up where nobody is. */
 const DRIFT = 3
 const GIFT_SHARE = 0.1
 const SETTLE_MS = 30_000
@@ -40,9 +40,9 @@ export interface ChurnResult {
   /** By their answers: during the churn, and afterwards of all that present peers own. */
   gifts: Record<string, number>
   lastGifts: Record<string, number>
-  /** When the churn ends. `anew` are those whose range was ever seated anew. */
+  /** Shards when the churn ends. `anew` are those whose range was ever repaired. */
   sets: { all: number; anew: number }
-  /** The wait, after the churn, until every set commits. */
+  /** The wait, after the churn, until every shard commits. */
   settleSeconds: number
   /** Of all objects, the share on one disk. */
   share: { mean: number; most: number }
@@ -87,9 +87,9 @@ class Churn {
     }
     this.churn()
     const perPeerSecond = (count: number): number => count / simulation.usage().peerSeconds
-    const total = (of: 'sent' | 'dials'): number => everyone.reduce((sum, peer) => sum + peer.lineTraffic[of], 0)
+    const total = (of: 'sent' | 'dials'): number => sum(everyone.map(peer => peer.streamTraffic[of]))
     const lines = { bytes: perPeerSecond(total('sent')), dials: perPeerSecond(total('dials')) }
-    const leaders = replicasOf(simulation.peers).filter(({ isLeader }) => isLeader)
+    const sets = this.shards()
     const settleSeconds = this.settle() / 1000
     const disks = simulation.peers.map(({ world }) => world.keeping.inspect().objects)
     const kept = new Set(disks.flat())
@@ -109,9 +109,9 @@ class Churn {
       collected,
       gifts: this.gifts,
       lastGifts: this.giveAll(seen),
-      sets: { all: leaders.length, anew: leaders.filter(({ repairs }) => repairs > 0).length },
+      sets,
       settleSeconds,
-      share: { mean: mean(shares), most: Math.max(...shares) },
+      share: meanAndMost(shares),
       lines
     }
   }
@@ -151,10 +151,14 @@ class Churn {
     for (const step of this.answers.splice(0)) step()
   }
 
-  private progress(elapsedMs: number): string {
+  private shards(): ChurnResult['sets'] {
     const leaders = replicasOf(this.simulation.peers).filter(({ isLeader }) => isLeader)
-    const anew = leaders.filter(({ repairs }) => repairs > 0).length
-    return `${elapsedMs / 60_000} min: ${this.things.size} objects, ${leaders.length} sets, ${anew} seated anew`
+    return { all: leaders.length, anew: leaders.filter(({ repairs }) => repairs > 0).length }
+  }
+
+  private progress(elapsedMs: number): string {
+    const { all, anew } = this.shards()
+    return `${elapsedMs / 60_000} min: ${this.things.size} objects, ${all} sets, ${anew} seated anew`
   }
 
   private spawn(peer: SimulatedPeer): void {
@@ -216,13 +220,13 @@ class Churn {
   /** Newcomers go wherever anything was built. Returns the owner that they saw of each object. */
   private visit(): Map<string, string> {
     const { simulation } = this
-    const spots = new Map<string, { at: Vector3; ids: string[] }>()
+    const stops = new Map<string, { at: Vector3; ids: string[] }>()
     for (const [id, { position }] of this.things) {
       const [x, , z] = position.map(metres => Math.round(metres / VISIT_METRES) * VISIT_METRES)
-      if (spots.get(`${x},${z}`)?.ids.push(id) === undefined) spots.set(`${x},${z}`, { at: [x, 0, z], ids: [id] })
+      if (stops.get(`${x},${z}`)?.ids.push(id) === undefined) stops.set(`${x},${z}`, { at: [x, 0, z], ids: [id] })
     }
     const seen = new Map<string, string>()
-    for (const waiting = [...spots.values()]; waiting.length > 0;) {
+    for (const waiting = [...stops.values()]; waiting.length > 0;) {
       const visits = waiting.splice(0, VISITORS).map(({ at, ids }) => ({ ids, visitor: simulation.add(at) }))
       for (let waitedMs = 0; waitedMs < VISIT_MS; waitedMs += 1000) {
         simulation.runFor(1000)

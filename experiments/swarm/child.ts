@@ -3,7 +3,7 @@ import { enterSteered, type Entered } from '../../src/peer/enter.js'
 import type { Vector3, WorldObject } from '../../src/index.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
 import { ignore } from '../../src/async/signals.js'
-import { sharedNow, type Answers, type Course, type Observation, type Order, type Reply } from './orders.js'
+import { sharedNow, type Answers, type Course, type Observation, type Request, type Reply } from './requests.js'
 
 /** Tells a swarm's objects from those that the world had. */
 const OBJECT_NAME = 'swarm object'
@@ -29,13 +29,17 @@ function objectsOf({ peer }: Entered): WorldObject[] {
   return peer.look().objects.filter(({ name }) => name === OBJECT_NAME)
 }
 
-async function enter({ agent: number, options, course }: Extract<Order, { kind: 'enter' }>): Promise<Answers['enter']> {
+async function enter({
+  agent: number,
+  options,
+  course
+}: Extract<Request, { kind: 'enter' }>): Promise<Answers['enter']> {
   const agent: Agent = { course, entered: undefined, giveUp: new AbortController() }
   agents.set(number, agent)
   const furnish = async (entered: Entered): Promise<void> => steer(Object.assign(agent, { entered }))
   try {
-    const wishes = { ...options, at: course.position, servePage: false, signal: agent.giveUp.signal }
-    const { peer } = await enterSteered(wishes, nodePlatform, { furnish })
+    const enterOptions = { ...options, at: course.position, servePage: false, signal: agent.giveUp.signal }
+    const { peer } = await enterSteered(enterOptions, nodePlatform, { furnish })
     return { id: peer.id, invite: peer.invite }
   } catch (error) {
     agents.delete(number)
@@ -87,31 +91,31 @@ function observeAll(atMs: number): Answers['observe'] {
   return { observations, lateMs, cpuSeconds: (user + system) / 1e6 }
 }
 
-async function follow(order: Order): Promise<Answers[keyof Answers] | void> {
-  if (order.kind === 'observe') return observeAll(order.atMs)
-  if (order.kind === 'enter') return enter(order)
-  if (order.kind === 'exit') return exit(order.agent, order.how)
-  const agent = agents.get(order.agent)
-  if (order.kind === 'move') return agent && steer(Object.assign(agent, { course: order.course }))
+async function handle(request: Request): Promise<Answers[keyof Answers] | void> {
+  if (request.kind === 'observe') return observeAll(request.atMs)
+  if (request.kind === 'enter') return enter(request)
+  if (request.kind === 'exit') return exit(request.agent, request.how)
+  const agent = agents.get(request.agent)
+  if (request.kind === 'move') return agent && steer(Object.assign(agent, { course: request.course }))
   if (!agent?.entered) throw new Error('the peer is not in the world')
   const { peer, driver } = agent.entered
-  switch (order.kind) {
+  switch (request.kind) {
     case 'spawn': {
-      const { position, lasting } = order
+      const { position, lasting } = request
       return (await peer.spawn({ name: OBJECT_NAME, position, lasting, shared: true, props: { value: 0 } })).id
     }
     case 'edit': {
       const objects = objectsOf(agent.entered)
-      const object = objects.at(Math.floor(order.lot * objects.length))
+      const object = objects.at(Math.floor(request.pick * objects.length))
       if (!object) throw new Error('no object is in view')
-      await object.set({ props: { value: order.value } })
+      await object.set({ props: { value: request.value } })
       return object.id
     }
     case 'list':
-      return driver.tiles.register(order.key)
+      return driver.tiles.register(request.key)
     case 'lookUp': {
       let requests = 0
-      const { contacts } = await driver.tiles.lookUp(order.key, () => requests++)
+      const { contacts } = await driver.tiles.lookUp(request.key, () => requests++)
       return { contacts: contacts.length, requests }
     }
   }
@@ -121,12 +125,12 @@ const reply = (message: Reply): void => {
   if (process.connected) process.send?.(message)
 }
 
-process.on('message', (orders: Order[]) => {
-  for (const order of orders) {
-    const outcome = follow(order)
-    if (!('ticket' in order)) outcome.catch(ignore)
+process.on('message', (requests: Request[]) => {
+  for (const request of requests) {
+    const outcome = handle(request)
+    if (!('ticket' in request)) outcome.catch(ignore)
     else {
-      const { ticket } = order
+      const { ticket } = request
       outcome.then(
         value => reply({ ticket, value: value! }),
         (error: Error) => reply({ ticket, error: error.message })
@@ -134,7 +138,7 @@ process.on('message', (orders: Order[]) => {
     }
   }
 })
-// Ctrl-C reaches this process too, and the conductor has its peers leave in order.
+// Ctrl-C reaches this process too, and the coordinator has its peers leave in order.
 process.on('SIGINT', ignore)
 process.on('disconnect', () => process.exit())
 process.send?.('ready')

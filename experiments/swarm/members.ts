@@ -1,9 +1,9 @@
-// Real peers as their conductor knows them: what it has told them, and what they last reported.
-import { Histogram, oneOf, streamFor, type Glimpse, type Random, type Troupe, type Watched } from '../../sim/index.js'
+// Real peers as the coordinator knows them: what it has told them, and what they last reported.
+import { Histogram, oneOf, streamFor, type Glimpse, type Random, type Actors, type Watched } from '../../sim/index.js'
 import type { EnterOptions, Vector3, WorldOptions } from '../../src/index.js'
 import { ignore } from '../../src/async/signals.js'
-import type { Crew } from './crew.js'
-import { sharedNow, type Course, type Observation } from './orders.js'
+import type { Processes } from './processes.js'
+import { sharedNow, type Course, type Observation } from './requests.js'
 
 export class Member implements Watched {
   readonly isFrozen = false
@@ -20,18 +20,18 @@ export class Member implements Watched {
     public course: Course
   ) {}
 
-  /** A wall may have stopped the avatar, so its own word goes before the movement's. */
+  /** A wall may have stopped the avatar, so its own report overrides the planned movement. */
   get position(): Vector3 {
     return this.observation?.position ?? this.course.position
   }
 }
 
-export interface Venue extends Pick<EnterOptions, 'host' | 'uploadBudget'> {
+export interface Destination extends Pick<EnterOptions, 'host' | 'uploadBudget'> {
   /** An invite to a running world, or the rules of a new one. */
   world: string | WorldOptions
 }
 
-export class Members implements Troupe<Member> {
+export class Members implements Actors<Member> {
   readonly all: Member[] = []
   readonly joinSeconds = new Histogram()
   /** Why peers could not enter. */
@@ -44,9 +44,9 @@ export class Members implements Troupe<Member> {
   private scoredMs: number | undefined = undefined
 
   constructor(
-    private readonly crew: Crew,
-    private readonly venue: Venue,
-    readonly settings: Troupe<Member>['settings']
+    private readonly processes: Processes,
+    private readonly destination: Destination,
+    readonly settings: Actors<Member>['settings']
   ) {
     this.random = streamFor(settings.seed, 'contacts')
   }
@@ -69,20 +69,22 @@ export class Members implements Troupe<Member> {
     const course = { atMs: this.epochMs + atMs, position, velocity }
     const member = (this.all[agent] ??= new Member(agent, atMs, course))
     member.course = course
-    if (member.hasBegun) this.crew.tell(agent, { kind: 'move', agent, course })
+    if (member.hasBegun) this.processes.tell(agent, { kind: 'move', agent, course })
     else if (member.isAlive) this.enter(member)
   }
 
   async exit(member: Member, how: 'leave' | 'crash'): Promise<void> {
     if (!member.isAlive) return
     Object.assign(member, { isAlive: false, stoppedAtMs: this.now })
-    await this.crew.ask(member.agent, { kind: 'exit', agent: member.agent, how }).catch(ignore)
+    await this.processes.ask(member.agent, { kind: 'exit', agent: member.agent, how }).catch(ignore)
   }
 
   /** Asks all processes about one moment, and calls `score` with their answers in place. */
   async observe(atMs: number, score: () => void): Promise<{ lateMs: number; cpuSeconds: number }> {
     const question = { kind: 'observe', atMs: this.epochMs + atMs } as const
-    const answers = await Promise.all(Array.from({ length: this.crew.size }, (_, at) => this.crew.ask(at, question)))
+    const answers = await Promise.all(
+      Array.from({ length: this.processes.size }, (_, at) => this.processes.ask(at, question))
+    )
     const observations = new Map(answers.flatMap(({ observations }) => observations).map(one => [one.agent, one]))
     this.all.forEach(member => (member.observation = observations.get(member.agent)))
     this.scoredMs = atMs
@@ -108,27 +110,27 @@ export class Members implements Troupe<Member> {
 
   spawn({ agent }: Member, position: Vector3, acknowledged: (id: string) => void): void {
     // Another's world is left as it was.
-    const lasting = typeof this.venue.world !== 'string'
-    this.crew.ask(agent, { kind: 'spawn', agent, position, lasting }).then(acknowledged, ignore)
+    const lasting = typeof this.destination.world !== 'string'
+    this.processes.ask(agent, { kind: 'spawn', agent, position, lasting }).then(acknowledged, ignore)
   }
 
-  edit({ agent }: Member, lot: number, value: number, acknowledged: (id: string) => void): void {
-    this.crew.ask(agent, { kind: 'edit', agent, lot, value }).then(acknowledged, ignore)
+  edit({ agent }: Member, pick: number, value: number, acknowledged: (id: string) => void): void {
+    this.processes.ask(agent, { kind: 'edit', agent, pick, value }).then(acknowledged, ignore)
   }
 
   list({ agent }: Member, key: string): void {
-    this.crew.tell(agent, { kind: 'list', agent, key })
+    this.processes.tell(agent, { kind: 'list', agent, key })
   }
 
   lookUp({ agent }: Member, key: string, answer: (contacts: number, requests: number) => void): void {
-    this.crew
+    this.processes
       .ask(agent, { kind: 'lookUp', agent, key })
       .then(({ contacts, requests }) => answer(contacts, requests), ignore)
   }
 
   /** Through any member that has its place, as in the simulator. With none, it waits for the founder until its next step. */
   private enter(member: Member): void {
-    const { world, ...options } = this.venue
+    const { world, ...options } = this.destination
     const { ready } = this
     const invite = ready.length > 0 ? oneOf(this.random, ready).invite : typeof world === 'string' ? world : undefined
     if (invite === undefined && this.founder?.isAlive) return
@@ -136,7 +138,7 @@ export class Members implements Troupe<Member> {
     member.hasBegun = true
     const { agent, course } = member
     const way = invite === undefined ? { world: world as WorldOptions } : { invite }
-    this.crew
+    this.processes
       .ask(agent, { kind: 'enter', agent, course, options: { ...options, ...way, name: `Swarm ${agent}` } })
       .then(
         answer => {

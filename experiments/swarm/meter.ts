@@ -2,7 +2,7 @@
 import { headersFor, Histogram, ratio, type Sample } from '../../sim/index.js'
 import type { Result } from '../jobs/job.js'
 import type { Member } from './members.js'
-import { COUNTERS, type Counters } from './orders.js'
+import { COUNTERS, type Counters } from './requests.js'
 
 type Use = Counters & { seconds: number }
 

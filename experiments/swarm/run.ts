@@ -1,12 +1,12 @@
 // Plays one configuration on real peers, in real time, and scores it as the simulator does.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Acts, Consistency, STEP_MS, streamFor, type Sample, type Stage } from '../../sim/index.js'
+import { Acts, Consistency, STEP_MS, streamFor, type Sample, type MovementSink } from '../../sim/index.js'
 import type { Vector3 } from '../../src/index.js'
 import type { Result } from '../jobs/job.js'
 import { setUp } from '../jobs/setup.js'
 import { accuracyMetrics, tidied } from '../jobs/run.js'
 import type { Config } from '../scenario/schema.js'
-import { Crew } from './crew.js'
+import { Processes } from './processes.js'
 import { Members } from './members.js'
 import { Meter } from './meter.js'
 
@@ -31,26 +31,31 @@ export interface SwarmResult extends Result {
 }
 
 export async function runSwarm(config: Config, seed: number, options: SwarmOptions): Promise<SwarmResult> {
-  const crew = new Crew(options.processes)
+  const processes = new Processes(options.processes)
   try {
-    await crew.start()
-    return await Promise.race([conduct(crew, config, seed, options), crew.broken])
+    await processes.start()
+    return await Promise.race([coordinate(processes, config, seed, options), processes.broken])
   } finally {
-    crew.stop()
+    processes.stop()
   }
 }
 
-async function conduct(crew: Crew, config: Config, seed: number, swarm: SwarmOptions): Promise<SwarmResult> {
+async function coordinate(
+  processes: Processes,
+  config: Config,
+  seed: number,
+  swarm: SwarmOptions
+): Promise<SwarmResult> {
   const { movement, options } = await setUp(config, seed)
   const { startSeconds, endMs, area } = movement
   const { guest, host, signal } = swarm
   const toMs = (seconds: number): number => Math.max(0, 1000 * (seconds - startSeconds))
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   const rules = { aoi: config.world.aoi, maxSpeed: options.settings!.maxSpeed! }
-  const venue = { world: guest?.invite ?? rules, host, uploadBudget: config.network.uploadBudget }
-  const members = new Members(crew, venue, { seed, ...rules })
+  const destination = { world: guest?.invite ?? rules, host, uploadBudget: config.network.uploadBudget }
+  const members = new Members(processes, destination, { seed, ...rules })
   const [east, , south] = guest?.centre ?? [area.x + area.size / 2, 0, area.z + area.size / 2]
-  const stage: Stage = {
+  const sink: MovementSink = {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [east + x - area.x - area.size / 2, 0, south + z - area.z - area.size / 2]
       members.step(agent, playedMs, position, [vx, 0, vz])
@@ -75,7 +80,7 @@ async function conduct(crew: Crew, config: Config, seed: number, swarm: SwarmOpt
   let crashAtMs = config.crash ? toMs(config.crash.at) : Infinity
   for (let nowMs = 0; playedMs < endMs && !signal.aborted; await sleep(TURN_MS)) {
     nowMs = Math.min(endMs, members.now)
-    for (playedMs = movement.nextMs; playedMs <= nowMs; playedMs = movement.nextMs) movement.play(stage)
+    for (playedMs = movement.nextMs; playedMs <= nowMs; playedMs = movement.nextMs) movement.play(sink)
     playedMs = nowMs
     if (nowMs >= crashAtMs) {
       const random = streamFor(seed, 'crash')
@@ -88,7 +93,7 @@ async function conduct(crew: Crew, config: Config, seed: number, swarm: SwarmOpt
   }
   const loads = await Promise.all(observations)
   const unfinishedJoins = members.peers.filter(({ invite }) => invite === undefined).length
-  // One by one, so that each keeper set can replace them.
+  // One by one, so that each shard can replace them.
   for (const member of guest ? members.all.filter(Boolean) : []) await members.exit(member, 'leave')
 
   const { joinSeconds, failures } = members

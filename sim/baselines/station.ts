@@ -14,6 +14,7 @@ const DEFAULT_TICK_MS = 100
 const SWEEP_MS = 500
 /** Messages that wait for one dial, or for one link to drain. The oldest go first. */
 const MAX_WAITING = 256
+const NO_ANIMATION = { orientation: null, animation: 0, animationSeconds: 0 }
 
 /** What the stations of one run share. */
 export interface Shared {
@@ -21,7 +22,7 @@ export interface Shared {
   readonly parameters: Parameters
   readonly world: World
   readonly servers: readonly Address[]
-  readonly network: Network
+  readonly network: Network<Peer>
   readonly encoding: Encoding
   readonly groups: Groups
 }
@@ -155,16 +156,9 @@ export class Station implements Participant, Host, Subscriber {
     for (const state of this.agent?.look() ?? []) {
       if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
       const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
-      const still = { orientation: null, animation: 0, animationSeconds: 0 }
-      const [{ peerRecord }, linked] = [this.shared.network.directory[state.id], this.isWritable(state.id)]
-      sightings.push({
-        peerRecord,
-        position,
-        velocity: [state.vx, 0, state.vz],
-        linked,
-        ageMs: now - state.at,
-        ...still
-      })
+      const { peerRecord } = this.shared.network.directory[state.id]
+      const motion = { position, velocity: [state.vx, 0, state.vz] as Vector3, ageMs: now - state.at }
+      sightings.push({ peerRecord, linked: this.isWritable(state.id), ...motion, ...NO_ANIMATION })
     }
     return sightings
   }

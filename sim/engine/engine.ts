@@ -32,7 +32,7 @@ export type OverlayFactory = (options: OverlayOptions) => Overlay
 export type WorldFactory = (options: SharedWorldOptions) => SharedWorld
 
 const STILL: Readonly<Vector3> = [0, 0, 0]
-/** As long as a real peer waits for others to take its seats. */
+/** As long as a real peer waits for others to take over its replicas. */
 const RETIRE_MS = 1500
 
 /** Each factory puts another protocol, or a wrapped one, in the place of the real one. */
@@ -47,14 +47,14 @@ export function createSimulation(
 export class Engine implements Simulation {
   readonly settings: Settings
   readonly wheel = new Wheel()
-  readonly network: Network
+  readonly network: Network<Peer>
   readonly peerRecords: PeerRecords
   readonly dht: Dht | undefined
   readonly joins: Joins
   readonly traffic: Traffic
   readonly proofs: ProofCache | undefined
   /** Decides which writes survive a crash. */
-  readonly mishaps: Random
+  readonly diskRandom: Random
   readonly servers: Peer[] = []
   private readonly alive = new Set<Peer>()
   private readonly ids = new Set<string>()
@@ -70,7 +70,7 @@ export class Engine implements Simulation {
     const { seed, dht } = this.settings
     this.seeds = streamFor(seed, 'peers')
     this.kinds = streamFor(seed, 'kinds')
-    this.mishaps = streamFor(seed, 'disks')
+    this.diskRandom = streamFor(seed, 'disks')
     this.network = new Network(this.settings, this.wheel)
     this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
@@ -204,7 +204,7 @@ export class Engine implements Simulation {
     this.network.paths.heal()
     for (const peer of [...this.alive, ...this.servers]) {
       for (const end of peer.ends.values()) end.resumeAfterHealing()
-      peer.objects?.lines.resumeAfterHealing()
+      peer.objects?.streams.resumeAfterHealing()
     }
   }
 
@@ -248,7 +248,7 @@ export class Engine implements Simulation {
   }
 
   usage(): Usage {
-    return this.traffic.usage(this.joins, this.dht)
+    return this.traffic.usage(this.joins, this.dht?.counts)
   }
 
   private start(

@@ -1,4 +1,4 @@
-// Hands newcomers their contacts, as a person would who asks for invites, and times their joins.
+// Gives each newcomer a contact, as an invite would, and times its join.
 import { oneOf, streamFor, type Random } from '../kernel/random.js'
 import { Histogram } from '../metrics/histogram.js'
 import type { Network } from '../models/network/network.js'

@@ -1,4 +1,4 @@
-// The driver of one overlay, and of the shared world beside it, from one start to its end.
+// The driver of one overlay, and of the shared world beside it, for one incarnation.
 import type {
   PeerRecord,
   CloseReason,
@@ -19,8 +19,9 @@ import type { Found } from '../models/dht/dht.js'
 import type { Engine } from './engine.js'
 import { record } from './log.js'
 import { headersFor } from '../models/network/headers.js'
+import type { Host } from '../models/network/host.js'
 import type { LinkEnd } from '../models/network/link.js'
-import { PeerObjects } from './world-driver.js'
+import { WorldDriver } from './world-driver.js'
 import { MAX_RUN_SECONDS } from '../kernel/settings.js'
 import type { BehaviourFailure, Entrance, SimulatedPeer } from './simulation.js'
 import type { Alarm } from '../kernel/wheel.js'
@@ -46,7 +47,7 @@ export type Participant = Pick<
   | 'drained'
 >
 
-export class Peer implements SimulatedPeer, OverlayHost, Alarm {
+export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   isAlive = true
   isFrozen = false
   /** Since when it has been running: its start, or the end of its last freeze. */
@@ -58,11 +59,11 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
   readonly lost: string[] = []
   readonly failures: BehaviourFailure[] = []
   readonly traffic = { sent: 0, received: 0 }
-  readonly lineTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
+  readonly streamTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
   readonly cpu: Cpu | undefined
   readonly storage: Pick<Entrance, 'hasLastingDisk' | 'keepsAll' | 'quotaBytes'>
   /** Only in a simulation with objects, and until the peer has gone. */
-  objects: PeerObjects | undefined = undefined
+  objects: WorldDriver | undefined = undefined
   readonly ends = new Map<LinkId, LinkEnd>()
   linkCount = 0
   joinHops = NaN
@@ -87,7 +88,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
 
   private running: Overlay | undefined
   readonly clock: Clock
-  /** Ends by the low bits of their ids, which spares most writes the cache misses of the map. */
+  /** A cache of `ends`, indexed by the low bits of the id. Most writes thus avoid a map look-up. */
   private readonly shortcuts = new Array<LinkEnd | undefined>(SHORTCUTS).fill(undefined)
   private wakeAtMs = NEVER
   /** The overlay may write to an incoming link before `accept` has returned its id. */
@@ -123,7 +124,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
       fadeMs,
       looseness
     })
-    if (objects !== undefined) this.objects = new PeerObjects(engine, this, entrance.behaviours, random)
+    if (objects !== undefined) this.objects = new WorldDriver(engine, this, entrance.behaviours, random)
   }
 
   get overlay(): Overlay {
@@ -136,7 +137,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     throw new Error(this.isAlive ? 'this simulation has no `objects` setting' : `peer ${this.id} has gone`)
   }
 
-  /** Of another protocol. It has no avatar, and the network favours it. */
+  /** A baseline protocol's server. It has no avatar and no upload cap, and is never blocked. */
   get isServer(): boolean {
     return this.index < this.engine.network.paths.servers
   }
@@ -213,7 +214,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
     for (const end of this.ends.values()) end.resume()
-    this.objects?.lines.resume()
+    this.objects?.streams.resume()
   }
 
   /** Lets go of the overlay, so that a run with much churn does not keep them all. */
@@ -256,7 +257,7 @@ export class Peer implements SimulatedPeer, OverlayHost, Alarm {
     if (!this.isServer) this.engine.traffic.linksChanged(-1)
   }
 
-  /** Only after the overlay has had its say, since it may drop one link to make room for another. */
+  /** Call only after the overlay has handled the link, since it may drop one link to make room for another. */
   private count(end: LinkEnd): void {
     if (end.isClosed) return
     end.isOpen = true

@@ -2,6 +2,8 @@
 import type { PeerRecord, Delivery, Motion, Offence, Overlay, Vector3 } from '../../overlay/index.js'
 import type { Behaviours, ObjectEvent, SharedWorld } from '../../src/world/index.js'
 import type { Usage } from '../metrics/traffic.js'
+import type { Cpu } from '../models/cpu.js'
+import type { Volume } from '../models/disk.js'
 import type { Conditions, Settings } from '../kernel/settings.js'
 
 export interface SimulatedPeer {
@@ -36,28 +38,12 @@ export interface SimulatedPeer {
   readonly failures: BehaviourFailure[]
   /** Bytes since its start: the overlay's frames, and gossip. */
   readonly traffic: Readonly<{ sent: number; received: number }>
-  /** Likewise on lines, which are in no other figure: bytes, messages sent, and dials begun. */
-  readonly lineTraffic: Readonly<{ sent: number; received: number; messages: number; dials: number }>
+  /** The same for streams, which are in no other figure: bytes, messages sent, and dials begun. */
+  readonly streamTraffic: Readonly<{ sent: number; received: number; messages: number; dials: number }>
   /** It can still be read when the peer has gone. */
-  readonly disk: SimulatedDisk
+  readonly disk: Omit<Volume, 'apply'>
   /** Only with the `objects.cpu` setting. */
-  readonly cpu: SimulatedCpu | undefined
-}
-
-export interface SimulatedDisk {
-  /** What has been synced. */
-  readonly stored: ReadonlyMap<string, Uint8Array>
-  readonly bytes: number
-  readonly writes: number
-  readonly isLasting: boolean
-  /** While a script has this set, every write fails. */
-  isFull: boolean
-}
-
-export interface SimulatedCpu {
-  /** All the modelled work since the peer's start, and the part that is still queued. */
-  readonly busyMs: number
-  readonly backlogMs: number
+  readonly cpu: Pick<Cpu, 'busyMs' | 'backlogMs'> | undefined
 }
 
 export interface BehaviourFailure {
@@ -113,7 +99,7 @@ export interface Simulation {
   rename(peer: SimulatedPeer, name: string): void
   /** All that it was writing reaches its disk. */
   leave(peer: SimulatedPeer): void
-  /** It hands its keeper seats to others, and leaves when that is done or after 1.5 s: so time must run. */
+  /** It hands its replicas to others, and leaves when that is done or after 1.5 s: so time must run. */
   retire(peer: SimulatedPeer): void
   /** Nobody is told. */
   crash(peer: SimulatedPeer): void

@@ -1,4 +1,4 @@
-// The driver of one peer's shared world, and of the gossip router, disk and lines under it.
+// The driver of one peer's shared world, and of the gossip router, disk and streams under it.
 import { seededRandom } from '../../overlay/index.js'
 import { BUILT_IN } from '../../src/world/behaviours/built-in/index.js'
 import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../../src/world/index.js'
@@ -8,7 +8,7 @@ import { ModelDisk, type DiskHost } from '../models/disk.js'
 import type { Engine } from './engine.js'
 import { Router, type RouterHost } from '../models/gossip/router.js'
 import { record } from './log.js'
-import { PeerLines } from '../models/network/streams.js'
+import { PeerStreams } from '../models/network/streams.js'
 import type { Peer } from './peer.js'
 import { DEFAULT_SYNC_MS } from '../kernel/settings.js'
 
@@ -16,10 +16,10 @@ const EMPTY_SCENE: Scene = { gravity: 9.81, objects: [] }
 /** Long enough that a peer meets bodies before it can run them, as a real one does. */
 const PHYSICS_LOAD_MS = 200
 
-export class PeerObjects implements WorldHost, RouterHost, DiskHost {
+export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   readonly gossip: Router
   readonly world: SharedWorld
-  readonly lines: PeerLines
+  readonly streams: PeerStreams
   readonly verify = verify
   private readonly disk: ModelDisk
 
@@ -30,10 +30,10 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
     seeds: Random
   ) {
     const { aoi, maxSpeed, objects } = engine.settings
-    const stream = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
-    this.gossip = new Router(this, stream())
+    const nextRandom = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
+    this.gossip = new Router(this, nextRandom())
     this.disk = new ModelDisk(peer.disk, this)
-    this.lines = new PeerLines(engine.network, peer, (key, message) => {
+    this.streams = new PeerStreams(engine.network, peer, (key, message) => {
       this.world.keeping.received(peer.now, key, message)
       peer.arm()
     })
@@ -47,7 +47,7 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
       host: this,
       keeping: {
         disk: this.disk,
-        streams: this.lines,
+        streams: this.streams,
         stored: new Map(peer.disk.stored),
         isFounding: engine.network.directory.length === 0,
         worldId: 'simulated',
@@ -57,7 +57,7 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
         keepsAll: peer.storage.keepsAll,
         readPeerRecord: bytes => engine.peerRecords.read(bytes)
       },
-      random: stream(),
+      random: nextRandom(),
       proofs: engine.proofs
     })
     if (peer.cpu !== undefined) peer.cpu.checks = () => this.world.signatureChecks
@@ -66,12 +66,12 @@ export class PeerObjects implements WorldHost, RouterHost, DiskHost {
   leave(): void {
     this.world.leave(this.now)
     this.disk.drain()
-    this.lines.close()
+    this.streams.close()
   }
 
   stop(): void {
-    this.disk.cut(() => this.engine.mishaps() < 0.5)
-    this.lines.abandon()
+    this.disk.cut(() => this.engine.diskRandom() < 0.5)
+    this.streams.abandon()
   }
 
   sync(done: () => void): void {

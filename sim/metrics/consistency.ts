@@ -1,4 +1,4 @@
-// Holds what a sample of peers sees against where everyone truly is.
+// Compares what a sample of peers sees with where everyone truly is.
 import type { Vector3 } from '../../overlay/index.js'
 import { someOf, streamFor, type Random } from '../kernel/random.js'
 import type { Settings } from '../kernel/settings.js'

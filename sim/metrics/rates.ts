@@ -1,30 +1,28 @@
-import type { SimulatedPeer, Simulation } from '../engine/simulation.js'
+// Traffic over a stretch of a run.
+type Bytes = Readonly<Record<'sent' | 'received', number>>
 
-/** Bytes a second: the overlay's frames and gossip, before transport headers. */
-export interface Rates {
-  sent: number
-  received: number
-  /** Sent and received on keepers' lines, which the other two leave out. */
-  onLines: number
+interface Run {
+  readonly now: number
+  readonly peers: ReadonlyArray<{ traffic: Bytes; streamTraffic: Bytes }>
 }
 
-/** For each peer, in the simulation's order. No peer may come or go meanwhile. */
-export function ratesDuring(simulation: Simulation, action: () => void): Rates[] {
-  const startMs = simulation.now
-  const before = simulation.peers.map(totalsOf)
+/**
+ * Bytes a second, for each peer in the run's order. `sent` and `received` are the overlay's frames and gossip, before
+ * transport headers. `onStreams` is both directions of keepers' streams, which the other two leave out.
+ */
+type Rates = Record<'sent' | 'received' | 'onStreams', number[]>
+
+/** No peer may come or go meanwhile. */
+export function ratesDuring(run: Run, action: () => void): Rates {
+  const totals = (): number[][] =>
+    run.peers.map(({ traffic, streamTraffic }) => [
+      traffic.sent,
+      traffic.received,
+      streamTraffic.sent + streamTraffic.received
+    ])
+  const [startMs, before] = [run.now, totals()]
   action()
-  const seconds = (simulation.now - startMs) / 1000
-  return simulation.peers.map(totalsOf).map(({ sent, received, onLines }, index) => ({
-    sent: (sent - before[index].sent) / seconds,
-    received: (received - before[index].received) / seconds,
-    onLines: (onLines - before[index].onLines) / seconds
-  }))
-}
-
-function totalsOf({ traffic, lineTraffic }: SimulatedPeer): Rates {
-  return { sent: traffic.sent, received: traffic.received, onLines: lineTraffic.sent + lineTraffic.received }
-}
-
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length
+  const [seconds, after] = [(run.now - startMs) / 1000, totals()]
+  const rates = (kind: number): number[] => after.map((total, peer) => (total[kind] - before[peer][kind]) / seconds)
+  return { sent: rates(0), received: rates(1), onStreams: rates(2) }
 }

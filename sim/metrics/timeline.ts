@@ -1,7 +1,7 @@
 // How a run goes from second to second, and how its figures are spread.
-import type { Engine } from '../engine/engine.js'
 import type { Consistency } from './consistency.js'
 import { Histogram, ratio } from './histogram.js'
+import type { Metered } from './traffic.js'
 
 /** `up` is bytes for each peer in the second before. */
 export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 'up' | 'links', number | null>
@@ -9,10 +9,18 @@ export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 
 /** Each at `QUANTILES`. `up` is over the peers that are there at the end. */
 export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds', number[]>
 
-export class Course {
+/** What a timeline reads of the engine. */
+interface Source {
+  readonly now: number
+  readonly peers: readonly Metered[]
+  readonly network: { directory: ReadonlyArray<{ isServer: boolean; traffic: { sent: number } }> }
+  readonly joins: { seconds: Histogram }
+}
+
+export class Timeline {
   private sent = 0
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Source) {}
 
   sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
     const { peers, network } = this.engine

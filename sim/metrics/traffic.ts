@@ -1,9 +1,6 @@
 // What peers used, counted by the network rather than by the overlay.
-import type { Dht } from '../models/dht/dht.js'
-import type { Joins } from '../engine/joins.js'
-import type { Peer } from '../engine/peer.js'
 import type { Wheel } from '../kernel/wheel.js'
-import { ratio, rounded, type Spread } from './histogram.js'
+import { ratio, rounded, type Histogram, type Spread } from './histogram.js'
 
 /** A mean is null when there was nothing to measure. */
 export interface Usage {
@@ -30,46 +27,41 @@ export interface Usage {
   } | null
 }
 
-class Totals {
-  peerMs = 0
-  bytes = 0
-  bytesIn = 0
-  headerBytes = 0
-  headerBytesIn = 0
-  frames = 0
-  dials = 0
-  gossipBytes = 0
-  mostLinks = 0
-  busiest = 0
-  busiestIn = 0
+const COUNTERS = ['bytes', 'bytesIn', 'headerBytes', 'headerBytesIn', 'frames', 'dials', 'gossipBytes'] as const
+const TOTALS = [...COUNTERS, 'mostLinks', 'peerMs', 'busiest', 'busiestIn'] as const
 
-  add(peer: Peer, now: number): void {
+/** A peer, with what it has used since `meteredSinceMs`. */
+export type Metered = Record<(typeof COUNTERS)[number] | 'mostLinks' | 'meteredSinceMs' | 'linkCount', number>
+type Totals = Record<(typeof TOTALS)[number], number>
+type Joins = Record<'seconds' | 'hops' | 'dhtRounds', Histogram> & { unfinished: number }
+type DhtCounts = Record<'lookUps' | 'registrations' | 'messages' | 'dials', number>
+
+const NOTHING = Object.fromEntries(TOTALS.map(name => [name, 0])) as Totals
+
+function totalOf(peers: Iterable<Metered>, now: number, before = NOTHING): Totals {
+  const totals = { ...before }
+  for (const peer of peers) {
     const livedMs = now - peer.meteredSinceMs
-    this.peerMs += livedMs
-    this.bytes += peer.bytes
-    this.bytesIn += peer.bytesIn
-    this.headerBytes += peer.headerBytes
-    this.headerBytesIn += peer.headerBytesIn
-    this.frames += peer.frames
-    this.dials += peer.dials
-    this.gossipBytes += peer.gossipBytes
-    this.mostLinks = Math.max(this.mostLinks, peer.mostLinks)
-    // One frame in a life of a millisecond is no rate.
-    this.busiest = Math.max(this.busiest, peer.bytes / Math.max(1, livedMs / 1000))
-    this.busiestIn = Math.max(this.busiestIn, peer.bytesIn / Math.max(1, livedMs / 1000))
+    totals.peerMs += livedMs
+    for (const name of COUNTERS) totals[name] += peer[name]
+    totals.mostLinks = Math.max(totals.mostLinks, peer.mostLinks)
+    // Count at least a second, or one frame from a short-lived peer would set the maximum.
+    totals.busiest = Math.max(totals.busiest, peer.bytes / Math.max(1, livedMs / 1000))
+    totals.busiestIn = Math.max(totals.busiestIn, peer.bytesIn / Math.max(1, livedMs / 1000))
   }
+  return totals
 }
 
 export class Traffic {
-  private retired = new Totals()
+  private retired = NOTHING
   private links = 0
   private linkMs = 0
   private linksChangedAtMs = 0
 
   constructor(
     private readonly wheel: Wheel,
-    private readonly alive: ReadonlySet<Peer>,
-    private readonly servers: readonly Peer[]
+    private readonly alive: ReadonlySet<Metered>,
+    private readonly servers: readonly Metered[]
   ) {}
 
   linksChanged(by: number): void {
@@ -78,25 +70,23 @@ export class Traffic {
     this.links += by
   }
 
-  retire(peer: Peer): void {
-    this.retired.add(peer, this.wheel.now)
+  retire(peer: Metered): void {
+    this.retired = totalOf([peer], this.wheel.now, this.retired)
   }
 
   reset(): void {
-    this.retired = new Totals()
+    this.retired = NOTHING
     this.linkMs = 0
     this.linksChangedAtMs = this.wheel.now
     for (const peer of [...this.alive, ...this.servers]) {
       peer.meteredSinceMs = this.wheel.now
-      peer.bytes = peer.bytesIn = peer.headerBytes = peer.headerBytesIn = peer.frames = peer.dials = 0
-      peer.gossipBytes = 0
+      for (const name of COUNTERS) peer[name] = 0
       peer.mostLinks = peer.linkCount
     }
   }
 
-  usage(joins: Joins, dht: Dht | undefined): Usage {
-    const totals = Object.assign(new Totals(), this.retired)
-    for (const peer of this.alive) totals.add(peer, this.wheel.now)
+  usage(joins: Joins, dht: DhtCounts | undefined): Usage {
+    const totals = totalOf(this.alive, this.wheel.now, this.retired)
     this.linksChanged(0)
     const rate = (count: number): number | null => ratio(count, totals.peerMs / 1000)
     return {
@@ -116,22 +106,20 @@ export class Traffic {
         hops: joins.hops.spread,
         dhtRounds: joins.dhtRounds.spread
       },
-      dht:
-        dht === undefined
-          ? null
-          : {
-              lookUpsPerPeerSecond: rate(dht.counts.lookUps),
-              registrationsPerPeerSecond: rate(dht.counts.registrations),
-              messagesPerPeerSecond: rate(dht.counts.messages),
-              dialsPerPeerSecond: rate(dht.counts.dials)
-            }
+      dht: dht
+        ? {
+            lookUpsPerPeerSecond: rate(dht.lookUps),
+            registrationsPerPeerSecond: rate(dht.registrations),
+            messagesPerPeerSecond: rate(dht.messages),
+            dialsPerPeerSecond: rate(dht.dials)
+          }
+        : null
     }
   }
 
   private serverUsage(): Usage['servers'] {
     const count = this.servers.length
-    const totals = new Totals()
-    for (const server of this.servers) totals.add(server, this.wheel.now)
+    const totals = totalOf(this.servers, this.wheel.now)
     const [up, down, upWithHeaders] = [totals.bytes, totals.bytesIn, totals.bytes + totals.headerBytes].map(
       bytes => ratio(1000 * count * bytes, totals.peerMs) ?? 0
     )

@@ -1,9 +1,8 @@
-// One peer's processor, as a single queue of modelled work. What the peer sends waits for all that came before.
+// One peer's processor, as a single queue of modelled work. What the peer sends waits for the work ahead of it.
 import type { CpuCosts } from '../kernel/settings.js'
-import type { SimulatedCpu } from '../engine/simulation.js'
 import type { Wheel } from '../kernel/wheel.js'
 
-export class Cpu implements SimulatedCpu {
+export class Cpu {
   /** The world's running total of signature checks, which the shared cache hides from `verify`. */
   checks: () => number = () => 0
   private charged = 0
@@ -15,11 +14,13 @@ export class Cpu implements SimulatedCpu {
     private readonly wheel: Wheel
   ) {}
 
+  /** All the modelled work since the peer's start. */
   get busyMs(): number {
     this.catchUp()
     return this.totalMs
   }
 
+  /** The work that is still queued. */
   get backlogMs(): number {
     this.catchUp()
     return Math.max(0, this.freeAtMs - this.wheel.now)

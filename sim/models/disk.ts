@@ -1,6 +1,5 @@
-// One start's hold on a disk: a write takes a sync's time, and lands whole or not at all.
+// A disk model: each write takes the time of a sync, and is atomic.
 import type { Disk } from '../../src/world/index.js'
-import type { SimulatedDisk } from '../engine/simulation.js'
 
 type Changes = ReadonlyMap<string, Uint8Array | undefined>
 
@@ -10,11 +9,13 @@ export interface DiskHost {
   written(failure?: string): void
 }
 
-/** What outlasts a peer. */
-export class Volume implements SimulatedDisk {
+/** The stored data, which outlasts a restart. */
+export class Volume {
+  /** What has been synced. */
   readonly stored = new Map<string, Uint8Array>()
   bytes = 0
   writes = 0
+  /** While this is set, every write fails. */
   isFull = false
 
   constructor(readonly isLasting: boolean) {}
@@ -61,7 +62,7 @@ export class ModelDisk implements Disk {
     while (this.inFlight !== undefined && !this.volume.isFull) this.host.written(this.land())
   }
 
-  /** For a crash. Only a write in flight asks whether it survives. */
+  /** For a crash. `survives` is called only if a write is in flight. */
   cut(survives: () => boolean): void {
     if (this.inFlight !== undefined && survives()) this.land()
     this.inFlight = undefined

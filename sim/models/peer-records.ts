@@ -1,4 +1,4 @@
-// Peer records of a real peer's size. A signature is 64 random bytes, and a peer record is valid if it was issued here.
+// Peer records of a real peer's size. A signature is 64 random bytes, and a record is valid if it was issued here.
 import { createPeerRecord, equalBytes, mix, type PeerRecord, type PeerRecordFields } from '../../overlay/index.js'
 import type { Random } from '../kernel/random.js'
 
@@ -6,7 +6,7 @@ import type { Random } from '../kernel/random.js'
 const ADDRESS_BYTES = [8, 10, 48]
 
 export class PeerRecords {
-  /** By the last bytes of the signature; a taken number passes to the next. */
+  /** By the last bytes of the signature; collisions are resolved by linear probing. */
   private readonly issued = new Map<number, PeerRecord>()
 
   constructor(private readonly random: Random) {}
@@ -27,7 +27,7 @@ export class PeerRecords {
     return this.issue({ ...peerRecord, name, revision: peerRecord.revision + 1 })
   }
 
-  /** Equal bytes give the same object, so a peer record costs its memory once however many peers hold it. */
+  /** Equal bytes give the same object, so a record costs its memory once however many peers hold it. */
   read(bytes: Uint8Array): PeerRecord | undefined {
     for (let slot = slotOf(bytes); ; slot++) {
       const peerRecord = this.issued.get(slot)

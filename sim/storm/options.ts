@@ -1,8 +1,6 @@
-import type { Ordeal } from './ledger/ordeals.js'
+import type { LedgerStormOptions } from './ledger/storm.js'
 
-export interface StormOptions {
-  /** The size of the world is drawn from this range. */
-  peers: readonly [min: number, max: number]
+export interface StormOptions extends LedgerStormOptions {
   /** How long the faults go on. */
   durationSeconds: number
   /** The wait between healing and checking. */
@@ -11,9 +9,6 @@ export interface StormOptions {
   objects?: readonly [min: number, max: number]
   /** The peers give, trade and pay, and the checks are of the ledger. It excludes `objects`. */
   ledger?: boolean
-  /** For a ledger storm, in place of what its seed draws. */
-  ordeal?: Ordeal
-  keepers?: 1 | 3 | 5 | 'anyone'
 }
 
 export const DEFAULT_STORM: StormOptions = { peers: [20, 40], durationSeconds: 60, settleSeconds: 45 }

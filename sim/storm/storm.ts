@@ -5,9 +5,9 @@ import { createSimulation, type OverlayFactory, type WorldFactory } from '../eng
 import { STEP_MS } from '../workloads/movement/walkers.js'
 import type { Simulation } from '../engine/simulation.js'
 import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './overlay/checkers.js'
-import { addPeer, CLEAN_FAULTS, FAULTS, type Scene } from './overlay/faults.js'
+import { addPeer, CLEAN_FAULTS, FAULTS, type FaultTarget } from './overlay/faults.js'
 import { LedgerStorm, type LedgerTally } from './ledger/storm.js'
-import { Activity, type Tally } from './objects/activity.js'
+import { ObjectWorkload, type Tally } from './objects/workload.js'
 import { DEFAULT_LEDGER_STORM, DEFAULT_STORM, type StormOptions } from './options.js'
 import { snapshotOf } from './overlay/snapshot.js'
 import { StormWorld } from './overlay/world.js'
@@ -17,7 +17,7 @@ export interface StormResult {
   world: string
   /** What was done, and when. */
   faults: string[]
-  /** Empty when the storm was weathered. */
+  /** Empty if the storm passed. */
   violations: string[]
   /** The command that runs this storm again. */
   replay: string
@@ -65,18 +65,18 @@ export function runStorm(
   const flags = `--peers ${peers.join(':')} --duration ${durationSeconds} --settle ${settleSeconds}`
   const kind = ledger ? ' --ledger' : objects ? ` --objects ${objects.join(':')}` : ''
   const replay = `vorld storm --runs 1 --seed ${seed} ${flags}${kind}`
-  const totals = storm instanceof LedgerStorm ? { dealings: storm.tally } : { tally: storm.activity?.tally }
+  const totals = storm instanceof LedgerStorm ? { dealings: storm.tally } : { tally: storm.workload?.tally }
   return { seed, world: storm.description, faults: storm.faults, violations, replay, ...totals }
 }
 
-class Storm implements Scene {
-  readonly random: Scene['random']
+class Storm implements FaultTarget {
+  readonly random: FaultTarget['random']
   readonly world: StormWorld
   readonly simulation: Simulation
-  readonly avatars: Scene['avatars'] = new Map()
+  readonly avatars: FaultTarget['avatars'] = new Map()
   readonly faults: string[] = []
   readonly description: string
-  readonly activity: Activity | undefined
+  readonly workload: ObjectWorkload | undefined
   private readonly isClean: boolean = false
   private agenda: Array<{ atMs: number; step: () => string | undefined }> = []
 
@@ -97,7 +97,7 @@ class Storm implements Scene {
     if (isClean) settings.blocked = 0
     this.simulation = createSimulation({ ...settings, objects: { physics: setup.physics } }, createOverlay, createWorld)
     const plan = { count, isClean, hasBodies, durationMs: 1000 * setup.durationSeconds }
-    this.activity = new Activity(this.simulation, plan, random)
+    this.workload = new ObjectWorkload(this.simulation, plan, random)
     const extras = `${hasBodies ? ', some dynamic' : ''}${isClean ? '; clean faults' : ''}`
     this.description = `${this.world.describe()}; ${count} objects${extras}`
   }
@@ -111,19 +111,19 @@ class Storm implements Scene {
   }
 
   run(durationMs: number, settleMs: number): string[] {
-    const { simulation, world, activity } = this
+    const { simulation, world, workload } = this
     const entranceMs = oneOf(this.random, [0, 0.05, 0.15]) * durationMs
     for (let i = 0; i < world.population; i++) this.later((i * entranceMs) / world.population, () => void addPeer(this))
-    this.later(entranceMs, () => this.strike())
-    for (let isRaging = true; ;) {
-      if (isRaging && simulation.now >= durationMs) {
-        isRaging = false
+    this.later(entranceMs, () => this.injectFault())
+    for (let isFaulty = true; ;) {
+      if (isFaulty && simulation.now >= durationMs) {
+        isFaulty = false
         this.calm()
       }
-      if (simulation.now >= durationMs + settleMs) return [...checkSettled(simulation), ...(activity?.finish() ?? [])]
-      if (isRaging) this.rage()
+      if (simulation.now >= durationMs + settleMs) return [...checkSettled(simulation), ...(workload?.finish() ?? [])]
+      if (isFaulty) this.step()
       simulation.runFor(STEP_MS)
-      activity?.follow()
+      workload?.follow()
       const breaches = simulation.peers.flatMap(({ id, mostLinks, overlay, garbageCloses, offences }) => [
         ...checkLinkCount(id, Math.max(mostLinks, overlay.stats.links)),
         ...checkBlame(id, garbageCloses, offences)
@@ -132,18 +132,18 @@ class Storm implements Scene {
     }
   }
 
-  private strike(): string | undefined {
-    this.later(between(this.random, ...FAULT_GAP_MS), () => this.strike())
+  private injectFault(): string | undefined {
+    this.later(between(this.random, ...FAULT_GAP_MS), () => this.injectFault())
     const fault = oneOf(this.random, this.isClean ? CLEAN_FAULTS : FAULTS)
-    return this.activity === undefined ? fault(this) : this.activity.suffer(() => fault(this))
+    return this.workload === undefined ? fault(this) : this.workload.underFault(() => fault(this))
   }
 
-  private rage(): void {
+  private step(): void {
     const { simulation, world } = this
     const due = this.agenda.filter(({ atMs }) => atMs <= simulation.now)
     this.agenda = this.agenda.filter(({ atMs }) => atMs > simulation.now)
-    for (const { step } of due) {
-      const done = step()
+    for (const planned of due) {
+      const done = planned.step()
       if (done !== undefined) this.faults.push(this.stamped(done))
     }
     for (const peer of simulation.peers) {
@@ -151,10 +151,10 @@ class Storm implements Scene {
       avatar.step()
       simulation.move(peer, world.motionOf(avatar))
     }
-    this.activity?.act()
+    this.workload?.act()
   }
 
-  /** Blocked pairs and skewed clocks stay: they are how the world is, not something that happened to it. */
+  /** Blocked pairs and skewed clocks stay: they are properties of the world, not faults. */
   private calm(): void {
     const { simulation } = this
     simulation.heal()
@@ -163,7 +163,7 @@ class Storm implements Scene {
       simulation.thaw(peer)
       simulation.move(peer, { position: peer.position, velocity: [0, 0, 0] })
     }
-    this.activity?.calm()
+    this.workload?.calm()
     this.faults.push(this.stamped('all heals, and everyone stands still'))
   }
 }

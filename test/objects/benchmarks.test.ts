@@ -1,4 +1,4 @@
-// The benchmarks at a tiny size, held to their fingerprints on bytes and errors.
+// The benchmarks at a tiny size, held to their targets for bytes and errors.
 import { expect, test } from 'vitest'
 import { dropBlocks } from '../../experiments/jobs/blocks.js'
 import { editInCrowd } from '../../experiments/bench/simulated/crowd.js'

@@ -19,8 +19,8 @@ describe('edits', () => {
     const essay = Array.from({ length: 400 }, () => random().toString(36).slice(2)).join('')
     const id = stage.spawn(ada, { props: { essay, n: 0, old: true } })
     const { gossip, payloads } = stage.tap(bo)
-    const onLines = (): number => stage.peers.reduce((sum, { lineTraffic }) => sum + lineTraffic.sent, 0)
-    const before = onLines()
+    const onStreams = (): number => stage.peers.reduce((sum, { streamTraffic }) => sum + streamTraffic.sent, 0)
+    const before = onStreams()
     gossip.length = payloads.length = 0
     ada.world.set(ada.now, id, { props: { essay, n: 1, old: undefined } })
     expect(view(ada, id).props).toEqual({ essay, n: 1 })
@@ -29,7 +29,7 @@ describe('edits', () => {
     const received = [...gossip.map(({ data }) => data), ...payloads.filter(([, code]) => code !== LETTER)]
     expect(received.reduce((sum, { length }) => sum + length, 0)).toBeLessThan(essay.length / 6)
     expect(ada.world.keeping.stats.unsaved).toBe(0)
-    expect(onLines() - before).toBeLessThan(essay.length / 2)
+    expect(onStreams() - before).toBeLessThan(essay.length / 2)
 
     const [{ written }, shown] = [ada.world.stats, view(bo, id)]
     ada.world.set(ada.now, id, { position: [3, 0.5, 3], props: { n: 1 } })

@@ -5,9 +5,9 @@ import { oneOf, someOf, streamFor, type Random } from '../../../sim/kernel/rando
 import { Engine } from '../../../sim/engine/engine.js'
 import { sizeFor } from '../../../sim/workloads/movement/wander.js'
 import { NODE_CPU } from '../../../sim/kernel/settings.js'
-import { ledgerReplicasOf } from '../../../sim/storm/ledger/faults.js'
+import { ledgerReplicasOf } from '../../../sim/storm/ledger/short-faults.js'
 import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
-import { mean } from '../../../sim/metrics/rates.js'
+import { mean, quantile } from '../../../sim/metrics/statistics.js'
 import { AOI } from './walkers.js'
 
 const ONE_WAY_MS = 50
@@ -20,7 +20,7 @@ const RIVAL_SHARE = 1 / 19
 const PAUSE_MS = 3000
 /** For the trades that began in the measured time to end. */
 const TAIL_MS = 1500
-/** Between a loop's reads. They split the sets about as far as trades would, and cost the simulator far less. */
+/** Between a loop's reads. They split the shards about as far as trades would, and cost the simulator far less. */
 const READ_GAP_MS = 20
 const READS_AT_ONCE = 2
 /** The number of loops doubles this many times while they read. */
@@ -31,7 +31,7 @@ export interface CommitsOptions {
   peers: number
   /** Trades that each peer keeps going at once. */
   loops: number
-  /** Before the measured time: peers begin one by one to read their counts, which splits the sets; then they trade. */
+  /** Before the measured time: peers begin one by one to read their counts, which splits the shards; then they trade. */
   readSeconds: number
   warmSeconds: number
   seconds: number
@@ -39,10 +39,10 @@ export interface CommitsOptions {
   onProgress?(line: string): void
 }
 
-/** Of the trades that span keeper sets and began in the measured time. */
+/** Of the trades that span shards and began in the measured time. */
 export interface CommitsResult {
   commitsPerSecond: number
-  /** Of `accept`. One that failed, or was not answered in time, counts as endless. */
+  /** Of `accept`. One that failed, or was not answered in time, counts as infinite. */
   latencyMs: { p50: number; p99: number }
   withinSecond: { all: number; contended: number }
   failed: number
@@ -107,7 +107,7 @@ class Market {
       engine.runUntil((i * ENTER_MS) / options.peers)
     }
     engine.runFor(ENTER_MS / 2)
-    // They begin one by one, as the sets split: all at once would swamp the first.
+    // They begin one by one, as the shards split: all at once would swamp the first.
     for (const peer of engine.peers)
       for (let loop = 0; loop < options.loops; loop++)
         engine.wheel.after(700 * options.readSeconds * Math.max(0, 1 + Math.log2(random()) / DOUBLINGS), () =>
@@ -125,11 +125,11 @@ class Market {
     const meters = (): number[][] => [
       peers.map(({ cpu }) => cpu!.busyMs),
       peers.map(({ world }) => world.keeping.stats.restarts),
-      ...(['messages', 'sent', 'dials'] as const).map(meter => peers.map(({ lineTraffic }) => lineTraffic[meter]))
+      ...(['messages', 'sent', 'dials'] as const).map(meter => peers.map(({ streamTraffic }) => streamTraffic[meter]))
     ]
-    // Later splits can only make more trades span sets.
+    // Later splits can only make more trades span shards.
     const borders = this.leaders().map(({ low }) => low)
-    const setOf = (person: string): number => borders.filter(low => low <= positionOf(`count/${person}`)).length
+    const shardOf = (person: string): number => borders.filter(low => low <= positionOf(`count/${person}`)).length
     const [before, commitsBefore] = [meters(), this.commits]
     this.runFor(options.seconds)
     const [busy, ...rest] = meters().map((meter, kind) => meter.map((value, at) => value - before[kind][at]))
@@ -138,14 +138,13 @@ class Market {
     )
     const all = this.trades.filter(({ startedAtMs }) => startedAtMs >= fromMs)
     engine.runFor(TAIL_MS)
-    const trades = all.filter(({ persons: [a, b] }) => setOf(a) !== setOf(b))
-    const latencies = trades.map(({ latencyMs }) => latencyMs).sort((a, b) => Number(a > b) - Number(a < b))
+    const trades = all.filter(({ persons: [a, b] }) => shardOf(a) !== shardOf(b))
+    const latencies = trades.map(({ latencyMs }) => latencyMs)
     const failed = latencies.filter(ms => ms === Infinity).length
     const promptShare = (some: Trade[]): number => mean(some.map(({ latencyMs }) => Number(latencyMs <= 1000)))
-    const quantile = (share: number): number => latencies[Math.floor(share * latencies.length)] ?? NaN
     return {
       commitsPerSecond: (trades.length - failed) / options.seconds,
-      latencyMs: { p50: quantile(0.5), p99: quantile(0.99) },
+      latencyMs: { p50: quantile(latencies, 0.5), p99: quantile(latencies, 0.99) },
       withinSecond: { all: promptShare(trades), contended: promptShare(trades.filter(trade => trade.isContended)) },
       failed,
       contended: trades.filter(({ isContended }) => isContended).length / trades.length,

@@ -4,7 +4,8 @@ import { between, oneOf, streamFor } from '../../../sim/kernel/random.js'
 import { createSimulation } from '../../../sim/engine/engine.js'
 import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
 import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
-import { mean, ratesDuring } from '../../../sim/metrics/rates.js'
+import { ratesDuring } from '../../../sim/metrics/rates.js'
+import { mean, meanAndMost, quantile, sum } from '../../../sim/metrics/statistics.js'
 import { AOI, MAX_SPEED, Walkers } from './walkers.js'
 
 /** Its diagonal is one radius, so everything is in everyone's sight. */
@@ -44,7 +45,7 @@ export function editInCrowd({ seed, peers: count, objects, editsPerSecond, secon
   walkers.enter(count)
   walkers.walk(SETTLE_MS / 2)
   const { peers } = simulation
-  const without = mean(ratesDuring(simulation, () => walkers.walk(SETTLE_MS / 2)).map(({ sent }) => sent))
+  const without = mean(ratesDuring(simulation, () => walkers.walk(SETTLE_MS / 2)).sent)
   let mostTopics = 0
   const ids: string[] = []
   walkers.walk(SETTLE_MS, () => {
@@ -79,20 +80,18 @@ export function editInCrowd({ seed, peers: count, objects, editsPerSecond, secon
   const tally = (): number[] => ways.map(way => mean(peers.map(({ world }) => world.stats[way])))
   const before = tally()
   const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
-  const [uploads, onLines] = [rates.map(({ sent }) => sent), rates.map(rate => rate.onLines)]
   walkers.walk(SETTLE_MS, watch)
   const [byGossip, byNeighbour, byRepair] = tally().map((total, way) => total - before[way])
   const all = byGossip + byNeighbour + byRepair
-  delays.sort((a, b) => a - b)
   return {
     edits,
-    missed: awaited.reduce((sum, edit) => sum + edit.peers.length, 0),
+    missed: sum(awaited.map(edit => edit.peers.length)),
     incomplete: peers.filter(peer => peer.world.look(peer.now).length !== objects).length,
-    delayMs: { mean: mean(delays), p99: delays[Math.floor(0.99 * delays.length)], most: delays[delays.length - 1] },
+    delayMs: { mean: mean(delays), p99: quantile(delays, 0.99), most: meanAndMost(delays).most },
     mostLinks: Math.max(...peers.map(peer => peer.mostLinks)),
     mostTopics,
-    upload: { without, mean: mean(uploads), most: Math.max(...uploads) },
-    keeping: { mean: mean(onLines), most: Math.max(...onLines) },
+    upload: { without, ...meanAndMost(rates.sent) },
+    keeping: meanAndMost(rates.onStreams),
     came: { byGossip: byGossip / all, byNeighbour: byNeighbour / all, byRepair: byRepair / all }
   }
 }

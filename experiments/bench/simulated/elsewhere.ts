@@ -5,7 +5,8 @@ import { between, oneOf, streamFor, type Random } from '../../../sim/kernel/rand
 import { createSimulation } from '../../../sim/engine/engine.js'
 import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../../../sim/engine/simulation.js'
-import { mean, ratesDuring } from '../../../sim/metrics/rates.js'
+import { ratesDuring } from '../../../sim/metrics/rates.js'
+import { mean } from '../../../sim/metrics/statistics.js'
 import { AOI, MAX_SPEED, Walkers } from './walkers.js'
 
 const SIDE = 6 * AOI
@@ -29,7 +30,7 @@ export interface ElsewhereOptions {
 export interface ElsewhereResult {
   /** Of a peer that stands in the middle. */
   watcher: number
-  /** On keepers' lines, for the average peer: which of them sit in a set is chance. */
+  /** On keepers' lines, for the average peer: which peers hold replicas is a matter of chance. */
   keeping: number
 }
 
@@ -59,7 +60,7 @@ export function watcherTraffic(options: ElsewhereOptions): ElsewhereResult {
   const edit = (): void => (areHiddenStill ? [seen] : [seen, unseen]).forEach(things => things.edit(simulation))
   walkers.walk(10_000, edit)
   const rates = ratesDuring(simulation, () => walkers.walk(1000 * seconds, edit))
-  return { watcher: rates[0].sent + rates[0].received, keeping: mean(rates.map(({ onLines }) => onLines)) }
+  return { watcher: rates.sent[0] + rates.received[0], keeping: mean(rates.onStreams) }
 }
 
 class Things {

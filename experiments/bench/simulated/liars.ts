@@ -4,12 +4,12 @@ import type { Offence } from '../../../overlay/index.js'
 import { indexOfKey } from '../../../sim/models/peer-records.js'
 import { someOf, streamFor } from '../../../sim/kernel/random.js'
 import { Engine } from '../../../sim/engine/engine.js'
-import { STEP_MS, Wanderer } from '../../../sim/workloads/movement/walkers.js'
+import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
 import type { Peer } from '../../../sim/engine/peer.js'
 import { KINDS, type Kind } from './lies.js'
 import { Liar, type Mischief, type Step } from './liar.js'
+import { AOI, Walkers } from './walkers.js'
 
-const AOI = 50
 const SPEED = 1.4
 const MAX_SPEED = 2
 /** Bytes a second. Without a cap, no flood would cost anyone anything. */
@@ -17,7 +17,7 @@ const UPLINK = 250_000
 const ENTRANCE_MS = 5000
 const CALM_MS = 7000
 /** An avatar counts as seen only if it is shown this near to where it is. */
-export const NEAR_METRES = 3
+const NEAR_METRES = 3
 
 export interface LiarsOptions {
   seed: number
@@ -25,7 +25,7 @@ export interface LiarsOptions {
   /** The side of the square, in metres. */
   side: number
   liars: number
-  /** They are dealt out to the liars in turn. */
+  /** Assigned to the liars in turn. */
   kinds: readonly Kind[]
   /** From when the liars begin: until scoring starts, and then until it ends. */
   onsetSeconds: number
@@ -55,30 +55,16 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
   const { seed, side, kinds, onsetSeconds, seconds } = options
   const engine = new Engine({ seed, aoi: AOI, maxSpeed: MAX_SPEED, uploadCap: UPLINK })
   const random = streamFor(seed, 'liars')
-  const walkers = new Map<Peer, Wanderer>()
-  const steps: Step[] = []
-  let step = 0
-  const walk = (durationMs: number): void => {
-    for (let elapsedMs = 0; elapsedMs < durationMs; elapsedMs += STEP_MS, step++) {
-      for (const [peer, walker] of walkers) {
-        walker.step()
-        engine.move(peer, { position: [walker.x, 0, walker.z], velocity: [walker.vx, 0, walker.vz] })
-      }
-      steps.forEach((act, index) => act(step + index))
-      engine.runFor(STEP_MS)
-    }
+  const walkers = new Walkers(engine, random, side, SPEED, 0)
+  while (engine.peers.length < options.peers) {
+    while (engine.peers.length < (options.peers * (engine.now + STEP_MS)) / ENTRANCE_MS) walkers.add()
+    walkers.walk(STEP_MS)
   }
-  while (walkers.size < options.peers) {
-    while (walkers.size < (options.peers * (engine.now + STEP_MS)) / ENTRANCE_MS) {
-      const walker = new Wanderer(random, side, SPEED)
-      walkers.set(engine.add([walker.x, 0, walker.z]), walker)
-    }
-    walk(STEP_MS)
-  }
-  walk(CALM_MS)
+  walkers.walk(CALM_MS)
 
   const liars = new Set(someOf(random, engine.peers, kinds.length === 0 ? 0 : options.liars))
   const honest = engine.peers.filter(peer => !liars.has(peer))
+  const steps: Step[] = []
   for (const [index, peer] of [...liars].entries()) {
     const mischief: Mischief = KINDS[kinds[index % kinds.length]]
     const act = mischief(new Liar(engine, peer, random))
@@ -86,12 +72,9 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
   }
   const most = sizesOf(honest[0])
   const second = (): Score => {
-    walk(1000)
-    for (const peer of honest) {
-      for (const [name, size] of Object.entries(sizesOf(peer))) {
-        Object.assign(most, { [name]: Math.max(Reflect.get(most, name), size) })
-      }
-    }
+    walkers.walk(1000, () => steps.forEach((act, index) => act(engine.now / STEP_MS + index)))
+    for (const sizes of honest.map(sizesOf))
+      for (const name of Object.keys(sizes) as Array<keyof typeof sizes>) most[name] = Math.max(most[name], sizes[name])
     return score(honest, engine)
   }
   const sent = (): number => honest.reduce((sum, peer) => sum + peer.traffic.sent, 0)

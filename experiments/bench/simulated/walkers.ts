@@ -1,4 +1,4 @@
-// Peers that wander in a square about the origin.
+// Peers that wander in a square.
 import type { Random } from '../../../sim/kernel/random.js'
 import { STEP_MS, Wanderer } from '../../../sim/workloads/movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../../../sim/engine/simulation.js'
@@ -13,14 +13,21 @@ export class Walkers {
   constructor(
     private readonly simulation: Simulation,
     private readonly random: Random,
-    private readonly side: number
+    private readonly side: number,
+    private readonly speed = SPEED,
+    /** Of the square, on both axes. */
+    private readonly corner = -side / 2
   ) {}
 
-  /** One for each step. */
+  add(): void {
+    const walker = new Wanderer(this.random, this.side, this.speed)
+    this.walkers.set(this.simulation.add([walker.x + this.corner, 0, walker.z + this.corner]), walker)
+  }
+
+  /** Adds one peer at each step. */
   enter(count: number): void {
     for (let i = 0; i < count; i++) {
-      const walker = new Wanderer(this.random, this.side, SPEED)
-      this.walkers.set(this.simulation.add([walker.x - this.side / 2, 0, walker.z - this.side / 2]), walker)
+      this.add()
       this.walk(STEP_MS)
     }
   }
@@ -31,7 +38,7 @@ export class Walkers {
       for (const [peer, walker] of this.walkers) {
         walker.step()
         const { x, z, vx, vz } = walker
-        this.simulation.move(peer, { position: [x - this.side / 2, 0, z - this.side / 2], velocity: [vx, 0, vz] })
+        this.simulation.move(peer, { position: [x + this.corner, 0, z + this.corner], velocity: [vx, 0, vz] })
       }
       each?.()
       this.simulation.runFor(STEP_MS)

@@ -10,7 +10,7 @@ import {
 } from '../../../overlay/index.js'
 import { saltFor, someOf, streamFor, type Random } from '../../kernel/random.js'
 import type { Network } from '../network/network.js'
-import type { Peer } from '../../engine/peer.js'
+import type { Host } from '../network/host.js'
 import { Keyspace, TRIE_DEPTH } from './keyspace.js'
 
 /** Kademlia's alpha: the nodes asked at once on the way. */
@@ -29,7 +29,7 @@ const MAX_TILES_PER_NODE = 4096
 
 interface Node {
   readonly id: number
-  readonly peer: Peer
+  readonly peer: Host
   /** Others know of it, and it of them, from its first link on. */
   isConnected: boolean
   /** By tile, each provider and when it was listed. One that has moved away or gone stays until that lapses. */
@@ -57,7 +57,7 @@ export interface Found {
 
 export class Dht {
   counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
-  private readonly nodes = new Map<Peer, Node>()
+  private readonly nodes = new Map<Host, Node>()
   private readonly keyspace = new Keyspace<Node>()
   private readonly random: Random
 
@@ -69,14 +69,14 @@ export class Dht {
     this.counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
   }
 
-  connect(peer: Peer): void {
+  connect(peer: Host): void {
     const node = this.nodeOf(peer)
     if (node.isConnected) return
     node.isConnected = true
     if (!peer.isBrowser) this.keyspace.add(node)
   }
 
-  gone(peer: Peer): void {
+  gone(peer: Host): void {
     const node = this.nodes.get(peer)
     this.nodes.delete(peer)
     node?.providers.clear()
@@ -84,7 +84,7 @@ export class Dht {
   }
 
   /** A provider also keeps its own record, which is all that a peer with no link so far can do. */
-  register(peer: Peer, tile: string): void {
+  register(peer: Host, tile: string): void {
     this.counts.registrations++
     const node = this.nodeOf(peer)
     store(node, tile, peer.peerRecord, this.network.wheel.now)
@@ -98,7 +98,7 @@ export class Dht {
     )
   }
 
-  lookUp(peer: Peer, tile: string, answer: (found: Found) => void): void {
+  lookUp(peer: Host, tile: string, answer: (found: Found) => void): void {
     this.counts.lookUps++
     const node = this.nodeOf(peer)
     this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }, passed) => {
@@ -121,7 +121,7 @@ export class Dht {
     })
   }
 
-  private nodeOf(peer: Peer): Node {
+  private nodeOf(peer: Host): Node {
     let node = this.nodes.get(peer)
     if (node === undefined) {
       const id = mix(saltFor(this.network.settings.seed, 'node') + peer.index)

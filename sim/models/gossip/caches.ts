@@ -1,25 +1,21 @@
 // What a router remembers of messages: that it has seen them, and for a few heartbeats the messages themselves.
+import { BoundedMap } from '../../../src/model/bounded-map.js'
 import { MESH } from '../../../src/world/replication/mesh.js'
 import type { Message } from './rpc.js'
 
 export class SeenCache {
-  /** Oldest first. */
-  private readonly seenAtMs = new Map<number, number>()
+  private readonly seenAtMs = new BoundedMap<number, number>(Infinity)
 
   has(now: number, id: number): boolean {
     return now - (this.seenAtMs.get(id) ?? -Infinity) <= MESH.seenMs
   }
 
   add(now: number, id: number): void {
-    this.seenAtMs.delete(id)
     this.seenAtMs.set(id, now)
   }
 
   expire(now: number): void {
-    for (const [id, atMs] of this.seenAtMs) {
-      if (now - atMs <= MESH.seenMs) return
-      this.seenAtMs.delete(id)
-    }
+    this.seenAtMs.evictWhile(atMs => now - atMs > MESH.seenMs)
   }
 }
 

@@ -44,7 +44,7 @@ function text(topic: string): number {
   return field(Buffer.byteLength(topic))
 }
 
-/** An incarnation id, a length, and that many bytes. */
+/** A protobuf tag, a length, and that many bytes. */
 function field(bytes: number): number {
   return 1 + varint(bytes) + bytes
 }

@@ -2,16 +2,16 @@
 import type { LinkId } from '../../../overlay/index.js'
 import type { Neighbour } from '../gossip/meshes.js'
 import { bytesOf, type Rpc } from '../gossip/rpc.js'
-import type { Peer } from '../../engine/peer.js'
+import type { Host } from './host.js'
 import type { Alarm } from '../../kernel/wheel.js'
 import type { Network } from './network.js'
-import { retransmitMs } from './paths.js'
+import { nextRetryMs, retransmitMs } from './paths.js'
 
 // An alarm's argument is one of these, or a frame's handle, plus 1 if the frame is unreliable.
 const CLOSED = -1
 const DRAINED = -2
 const RESUME = -3
-/** Or this less the size of the gossip RPC that is next in `rpcs`. */
+/** Or this minus the size of the gossip RPC that is next in `rpcs`. */
 const RPC = -4
 
 /** An uplink with more than this queued pushes back, until it is down to the second figure. */
@@ -19,7 +19,7 @@ const HIGH_BACKLOG_MS = 200
 const LOW_BACKLOG_MS = 50
 /** A stalled link pushes back once this much waits in it, as a full send buffer does. */
 const STALL_BUFFER_BYTES = 65_536
-/** Unreliable frames are doubled, and overtaken, each this often for one that is lost. */
+/** Unreliable frames are duplicated this often for each one that is lost, and reordered as often. */
 const MISHAPS_PER_LOSS = 0.25
 
 /** Reliable frames that wait, in order, behind a partition or for a frozen peer. */
@@ -44,7 +44,7 @@ export class LinkEnd implements Alarm, Neighbour {
 
   constructor(
     private readonly network: Network,
-    readonly peer: Peer,
+    readonly peer: Host,
     public id: LinkId,
     readonly farIndex: number,
     readonly latencyMs: number,
@@ -87,7 +87,7 @@ export class LinkEnd implements Alarm, Neighbour {
     this.sendInOrder(far, CLOSED, network.wheel.now + network.paths.reliableTransitMs(this.latencyMs))
   }
 
-  /** Closes without a word. */
+  /** Closes without telling the far end. */
   abandon(): void {
     this.isClosed = true
     if (this.far !== undefined) this.far.far = undefined
@@ -101,13 +101,10 @@ export class LinkEnd implements Alarm, Neighbour {
     this.network.wheel.schedule(this.network.wheel.now + this.latencyMs, this, CLOSED)
   }
 
-  /** After a partition, what waited comes with the sender's next try, and tries have been backing off. */
+  /** After a partition, stalled data arrives with the sender's next retransmission. */
   resumeAfterHealing(): void {
-    if (this.stall === undefined) return
     const { wheel } = this.network
-    let tryMs = this.stall.sinceMs
-    for (let tries = 0; tryMs < wheel.now; tries++) tryMs += retransmitMs(this.latencyMs, tries)
-    wheel.schedule(tryMs, this, RESUME)
+    if (this.stall) wheel.schedule(nextRetryMs(this.latencyMs, this.stall.sinceMs, wheel.now), this, RESUME)
   }
 
   resume(): void {
@@ -184,8 +181,8 @@ export class LinkEnd implements Alarm, Neighbour {
 
   private drained(): void {
     this.awaitsUplink = false
-    this.peer.whenAwake((overlay, now) => {
-      if (!this.isClosed) overlay.drained(now, this.id)
+    this.peer.whenAwake(() => {
+      if (!this.isClosed) this.peer.overlay.drained(this.peer.now, this.id)
     })
   }
 }

@@ -1,7 +1,7 @@
 // Who can be found under which key, and how a dial becomes a link.
 import { equalBytes, type LinkId } from '../../../overlay/index.js'
 import { indexOfKey } from '../peer-records.js'
-import type { Peer } from '../../engine/peer.js'
+import type { Host } from './host.js'
 import type { Settings } from '../../kernel/settings.js'
 import type { Wheel } from '../../kernel/wheel.js'
 import { FramePool } from './frames.js'
@@ -15,11 +15,11 @@ const SIGNALLERS = 2
 /** The id of an incoming link until `accept` has returned one. */
 const UNNAMED = -1
 
-export class Network {
+export class Network<H extends Host = Host> {
   readonly frames = new FramePool()
   readonly paths: Paths
   /** The latest start of each identity, by index, whether it still runs or not. */
-  readonly directory: Peer[] = []
+  readonly directory: H[] = []
 
   constructor(
     readonly settings: Settings,
@@ -28,18 +28,18 @@ export class Network {
     this.paths = new Paths(settings)
   }
 
-  peerAt(key: Uint8Array): Peer | undefined {
-    const peer: Peer | undefined = this.directory[indexOfKey(key)]
+  peerAt(key: Uint8Array): H | undefined {
+    const peer: H | undefined = this.directory[indexOfKey(key)]
     return peer !== undefined && equalBytes(peer.peerRecord.key, key) ? peer : undefined
   }
 
   /** Whether `target` would answer a handshake from `peer` now. */
-  answers(target: Peer, peer: Peer): boolean {
+  answers(target: Host, peer: Host): boolean {
     return target.isAlive && !target.isFrozen && this.paths.canConnect(peer.index, target.index)
   }
 
   /** When the last of these bytes leaves a peer, behind what its processor and its uplink have queued. */
-  departureMs(peer: Peer, bytes: number): number {
+  departureMs(peer: Host, bytes: number): number {
     const { settings, wheel } = this
     const readyMs = peer.cpu === undefined ? wheel.now : wheel.now + Math.round(peer.cpu.backlogMs)
     if (settings.uploadCap === Infinity || peer.isServer) return readyMs
@@ -48,7 +48,7 @@ export class Network {
   }
 
   /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
-  dial(peer: Peer, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
+  dial(peer: Host, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
     const index = this.peerAt(key)?.index ?? peer.index
     const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index), true)
     if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
@@ -79,7 +79,7 @@ export class Network {
     this.wheel.after(takesMs, () => this.finishHandshake(end, target))
   }
 
-  private finishHandshake(end: LinkEnd, target: Peer): void {
+  private finishHandshake(end: LinkEnd, target: Host): void {
     const { peer } = end
     if (end.isClosed) return
     if (peer.isFrozen || !this.answers(target, peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))

@@ -97,6 +97,13 @@ export function retransmitMs(latencyMs: number, tries: number): number {
   return Math.min(MAX_RETRANSMIT_MS, (2 * latencyMs + RETRANSMIT_MARGIN_MS) * 2 ** tries)
 }
 
+/** When a packet that has been stalled since `sinceMs` is next sent, given that its retries back off. */
+export function nextRetryMs(latencyMs: number, sinceMs: number, now: number): number {
+  let retryMs = sinceMs
+  for (let tries = 0; retryMs < now; tries++) retryMs += retransmitMs(latencyMs, tries)
+  return retryMs
+}
+
 function pairKey(a: number, b: number): number {
   return Math.min(a, b) * 2 ** 26 + Math.max(a, b)
 }

@@ -1,16 +1,16 @@
-// One end of an open line. It is the alarm for the messages that it has sent.
-import type { Peer } from '../../engine/peer.js'
+// One end of an open stream. It is the alarm for the messages that it has sent.
+import type { Host } from './host.js'
 import type { Alarm } from '../../kernel/wheel.js'
-import type { PeerLines } from './streams.js'
-import { retransmitMs } from './paths.js'
+import type { PeerStreams } from './streams.js'
+import { nextRetryMs } from './paths.js'
 
-/** A line that has got nothing through for this long is given up, with all that waits in it. */
+/** A stream that has got nothing through for this long is given up, with all that waits in it. */
 const GIVE_UP_MS = 12_000
 const CLOSED = null
 
-export class LineEnd implements Alarm {
+export class StreamEnd implements Alarm {
   /** Until that end closes. */
-  far: LineEnd | undefined = undefined
+  far: StreamEnd | undefined = undefined
   readonly farIndex: number
   isClosed = false
   usedAtMs: number
@@ -22,20 +22,20 @@ export class LineEnd implements Alarm {
   private lastArrivalMs = 0
 
   constructor(
-    private readonly lines: PeerLines,
-    private readonly farPeer: Peer,
+    private readonly streams: PeerStreams,
+    private readonly farPeer: Host,
     private readonly latencyMs: number,
     readonly isDialled: boolean
   ) {
     this.farIndex = farPeer.index
-    this.usedAtMs = lines.network.wheel.now
+    this.usedAtMs = streams.network.wheel.now
   }
 
   send(message: Uint8Array): void {
-    const { peer, network } = this.lines
+    const { peer, network } = this.streams
     peer.cpu?.spend('messageMs')
-    peer.lineTraffic.sent += message.length
-    peer.lineTraffic.messages++
+    peer.streamTraffic.sent += message.length
+    peer.streamTraffic.messages++
     this.usedAtMs = network.wheel.now
     this.post(message)
   }
@@ -49,7 +49,7 @@ export class LineEnd implements Alarm {
 
   abandon(): void {
     this.isClosed = true
-    this.lines.forget(this)
+    this.streams.forget(this)
   }
 
   /** Takes what waited for this end. */
@@ -57,13 +57,12 @@ export class LineEnd implements Alarm {
     this.far?.flush()
   }
 
-  /** After a partition, what waited comes with the sender's next try, and tries have been backing off. */
+  /** After a partition, stalled data arrives with the sender's next retransmission. */
   resumeAfterHealing(): void {
-    const { wheel } = this.lines.network
-    let tryMs = this.far?.stalledSinceMs
-    if (tryMs === undefined) return
-    for (let tries = 0; tryMs < wheel.now; tries++) tryMs += retransmitMs(this.latencyMs, tries)
-    wheel.after(tryMs - wheel.now, () => this.resume())
+    const { wheel } = this.streams.network
+    const sinceMs = this.far?.stalledSinceMs
+    if (sinceMs === undefined) return
+    wheel.after(nextRetryMs(this.latencyMs, sinceMs, wheel.now) - wheel.now, () => this.resume())
   }
 
   fire(): void {
@@ -73,7 +72,7 @@ export class LineEnd implements Alarm {
   }
 
   private post(message: Uint8Array | typeof CLOSED): void {
-    const { peer, network } = this.lines
+    const { peer, network } = this.streams
     const departureMs = network.departureMs(peer, message?.length ?? 0)
     const transitMs = network.paths.reliableTransitMs(this.latencyMs)
     if (transitMs > GIVE_UP_MS) network.wheel.after(departureMs - network.wheel.now + GIVE_UP_MS, () => this.giveUp())
@@ -83,7 +82,7 @@ export class LineEnd implements Alarm {
   }
 
   private flush(): void {
-    const { peer, network } = this.lines
+    const { peer, network } = this.streams
     const host = network.directory[this.farIndex]
     if (this.due === 0) return
     if (!host.isAlive || host.isFrozen || network.paths.isCut(peer.index, host.index)) return this.stall()
@@ -98,7 +97,7 @@ export class LineEnd implements Alarm {
   }
 
   private stall(): void {
-    const { wheel } = this.lines.network
+    const { wheel } = this.streams.network
     if (this.stalledSinceMs !== undefined) return
     const sinceMs = (this.stalledSinceMs = wheel.now)
     wheel.after(GIVE_UP_MS, () => {
@@ -112,10 +111,10 @@ export class LineEnd implements Alarm {
   }
 
   take(message: Uint8Array | typeof CLOSED): void {
-    const { peer, network, receive } = this.lines
+    const { peer, network, receive } = this.streams
     if (message === CLOSED) return this.abandon()
     peer.cpu?.spend('messageMs')
-    peer.lineTraffic.received += message.length
+    peer.streamTraffic.received += message.length
     this.usedAtMs = network.wheel.now
     receive(this.farPeer.peerRecord.key, message)
   }

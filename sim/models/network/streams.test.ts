@@ -1,4 +1,4 @@
-// Lines, disks and the processor, under a world whose keeping only records what its driver tells it.
+// Streams, disks and the processor, under a world whose keeping only records what its driver tells it.
 import { expect, test } from 'vitest'
 import {
   createSharedWorld,
@@ -23,7 +23,7 @@ interface Probe extends KeepingOptions {
   checks: number
 }
 
-function stage(settings: Partial<Settings> = {}) {
+function setUp(settings: Partial<Settings> = {}) {
   const probes = new Map<number, Probe>()
   const sim = createSimulation({ latencyMs: [50, 50], dht: false, objects: {}, ...settings }, undefined, options => {
     const probe: Probe = { ...options.keeping, got: [], written: [], checks: 0 }
@@ -46,18 +46,18 @@ function stage(settings: Partial<Settings> = {}) {
   return { sim, of, add, send, bytesAt, write, ada: add(), bo: add() }
 }
 
-test('the first message waits for a dial, and the answer takes the same line', () => {
-  const { sim, of, send, ada, bo } = stage()
+test('the first message waits for a dial, and the answer takes the same stream', () => {
+  const { sim, of, send, ada, bo } = setUp()
   send(ada, bo, 1)
   sim.runFor(1000)
   send(bo, ada, 2)
   sim.runFor(1000)
   expect([of(bo).got, of(ada).got]).toEqual([[[1, 450]], [[2, 1050]]])
-  expect([ada.lineTraffic.dials, bo.lineTraffic.dials]).toEqual([1, 0])
+  expect([ada.streamTraffic.dials, bo.streamTraffic.dials]).toEqual([1, 0])
 })
 
 test('messages keep their order through loss, jitter, a partition and a freeze', () => {
-  const { sim, send, bytesAt, ada, bo } = stage({ loss: 0.2, jitterMs: 100 })
+  const { sim, send, bytesAt, ada, bo } = setUp({ loss: 0.2, jitterMs: 100 })
   const bytes = Array.from({ length: 200 }, (_, byte) => byte)
   for (const byte of bytes) {
     if (byte === 100) sim.partition({ inside: [ada], oneWay: true })
@@ -71,8 +71,8 @@ test('messages keep their order through loss, jitter, a partition and a freeze',
   expect(bytesAt(bo)).toEqual(bytes)
 })
 
-test('a line whose message is lost again and again is given up, and does not hold up later ones', () => {
-  const { sim, send, bytesAt, ada, bo } = stage()
+test('a stream whose message is lost again and again is given up, and does not hold up later ones', () => {
+  const { sim, send, bytesAt, ada, bo } = setUp()
   send(ada, bo, 1)
   sim.runFor(1000)
   sim.setConditions({ loss: 1 })
@@ -85,7 +85,7 @@ test('a line whose message is lost again and again is given up, and does not hol
 })
 
 test('a browser or a blocked peer cannot be dialled, but a browser can dial', () => {
-  const { sim, add, send, bytesAt, ada, bo } = stage()
+  const { sim, add, send, bytesAt, ada, bo } = setUp()
   const browser = add({ isBrowser: true })
   sim.block(ada, bo)
   send(ada, bo, 1)
@@ -97,8 +97,8 @@ test('a browser or a blocked peer cannot be dialled, but a browser can dial', ()
   expect([bo, ada, browser].map(bytesAt)).toEqual([[], [3], [4]])
 })
 
-test('a crash is silent, and a restarted peer resets the old line', () => {
-  const { sim, of, send, bytesAt, ada, bo } = stage()
+test('a crash is silent, and a restarted peer resets the old stream', () => {
+  const { sim, of, send, bytesAt, ada, bo } = setUp()
   send(ada, bo, 1)
   sim.runFor(1000)
   sim.crash(bo)
@@ -113,8 +113,8 @@ test('a crash is silent, and a restarted peer resets the old line', () => {
   expect(bytesAt(again)).toEqual([4])
 })
 
-test('the least recently used line makes room, and idle ones close', () => {
-  const { sim, of, add, send, ada, bo } = stage()
+test('the least recently used stream makes room, and idle ones close', () => {
+  const { sim, of, add, send, ada, bo } = setUp()
   const others = Array.from({ length: MAX_DIALLED_STREAMS }, () => add())
   const closed = () => [bo, ...others].filter(peer => !of(ada).streams.isOpen(peer.peerRecord.key))
   for (const other of others) {
@@ -128,7 +128,7 @@ test('the least recently used line makes room, and idle ones close', () => {
 })
 
 test('modelled work delays what is sent after it', () => {
-  const { sim, of, send, ada, bo } = stage({ objects: { cpu: NODE_CPU } })
+  const { sim, of, send, ada, bo } = setUp({ objects: { cpu: NODE_CPU } })
   send(ada, bo, 1)
   sim.runFor(1000)
   of(ada).checks += 100
@@ -150,7 +150,7 @@ test("a real world's checks of signatures are charged to its processor", () => {
 })
 
 test('a write takes a sync, fails on a full disk, and outlasts a restart unless the disk is wiped', () => {
-  const { sim, of, write, ada, bo } = stage()
+  const { sim, of, write, ada, bo } = setUp()
   write(ada, 'a')
   sim.runFor(4)
   expect(of(ada).written).toEqual([])
@@ -166,7 +166,7 @@ test('a write takes a sync, fails on a full disk, and outlasts a restart unless 
 })
 
 test('a crash keeps the write in flight whole or not at all, and a leave keeps it', () => {
-  const { sim, add, write } = stage()
+  const { sim, add, write } = setUp()
   const sizesAfter = (how: 'crash' | 'leave'): Set<number> => {
     const peers = Array.from({ length: 20 }, () => add())
     for (const peer of peers) write(peer, 'a', 'b')
@@ -178,7 +178,7 @@ test('a crash keeps the write in flight whole or not at all, and a leave keeps i
 })
 
 test('a disk that does not last is empty at each start', () => {
-  const { sim, of, add, write } = stage()
+  const { sim, of, add, write } = setUp()
   const guest = add({ hasLastingDisk: false, keepsAll: true })
   write(guest, 'a')
   sim.runFor(100)
@@ -186,7 +186,7 @@ test('a disk that does not last is empty at each start', () => {
 })
 
 test('a peer whose seats nobody takes leaves after 1.5 s', () => {
-  const { sim, bo } = stage()
+  const { sim, bo } = setUp()
   sim.retire(bo)
   sim.runFor(1499)
   expect(bo.isAlive).toBe(true)

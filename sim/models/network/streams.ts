@@ -1,4 +1,4 @@
-// One peer's lines: connections to keepers anywhere, which open on demand and close when idle.
+// One peer's streams: connections to keepers anywhere, which open on demand and close when idle.
 import type { Contact } from '../../../overlay/index.js'
 import {
   STREAM_IDLE_MS,
@@ -7,8 +7,8 @@ import {
   MAX_STREAM_MESSAGE_BYTES,
   type Streams
 } from '../../../src/world/index.js'
-import type { Peer } from '../../engine/peer.js'
-import { LineEnd } from './stream.js'
+import type { Host } from './host.js'
+import { StreamEnd } from './stream.js'
 import { REDIAL_MS, type Network } from './network.js'
 
 const DIAL_TIMEOUT_MS = 8000
@@ -21,21 +21,21 @@ interface Dial {
   bytes: number
 }
 
-export class PeerLines implements Streams {
-  private readonly ends = new Set<LineEnd>()
-  /** The end that is sent on, by the far peer's index. A peer that has lost its end opens a second line. */
-  private readonly current = new Map<number, LineEnd>()
+export class PeerStreams implements Streams {
+  private readonly ends = new Set<StreamEnd>()
+  /** The end that is sent on, by the far peer's index. A peer that has lost its end opens a second stream. */
+  private readonly current = new Map<number, StreamEnd>()
   private readonly dials = new Map<number, Dial>()
 
   constructor(
     readonly network: Network,
-    readonly peer: Peer,
+    readonly peer: Host,
     readonly receive: (key: Uint8Array, message: Uint8Array) => void
   ) {}
 
   send(to: Contact, message: Uint8Array): void {
     if (message.length > MAX_STREAM_MESSAGE_BYTES)
-      throw new RangeError(`a message of ${message.length} bytes on a line`)
+      throw new RangeError(`a message of ${message.length} bytes on a stream`)
     const index = this.network.peerAt(to.key)?.index
     if (index === undefined || index === this.peer.index) return
     const end = this.current.get(index)
@@ -63,13 +63,13 @@ export class PeerLines implements Streams {
     for (const end of this.ends) end.close()
   }
 
-  /** Closes all without a word. */
+  /** Closes all without telling the far ends. */
   abandon(): void {
     for (const end of this.ends) end.abandon()
     this.dials.clear()
   }
 
-  forget(end: LineEnd): void {
+  forget(end: StreamEnd): void {
     this.ends.delete(end)
     if (this.current.get(end.farIndex) !== end) return
     this.current.delete(end.farIndex)
@@ -79,7 +79,7 @@ export class PeerLines implements Streams {
   private dial(index: number): Dial {
     const dial: Dial = { index, untilMs: this.network.wheel.now + DIAL_TIMEOUT_MS, waiting: [], bytes: 0 }
     this.dials.set(index, dial)
-    this.peer.lineTraffic.dials++
+    this.peer.streamTraffic.dials++
     // Not at once, since the world may send before its peer is in the directory.
     this.network.wheel.after(0, () => this.beginHandshake(dial))
     return dial
@@ -100,16 +100,16 @@ export class PeerLines implements Streams {
     wheel.after(Math.max(1, paths.roundTripsMs(latencyMs, settings.dialRtts) + computingMs), () => {
       if (this.dials.get(dial.index) !== dial) return
       if (!answers()) return retry()
-      const far = new LineEnd(target.objects!.lines, peer, latencyMs, false)
-      const near = new LineEnd(this, target, latencyMs, true)
+      const far = new StreamEnd(target.objects!.streams, peer, latencyMs, false)
+      const near = new StreamEnd(this, target, latencyMs, true)
       near.far = far
       far.far = near
       this.admit(near)
-      target.objects!.lines.admit(far)
+      target.objects!.streams.admit(far)
     })
   }
 
-  private admit(end: LineEnd): void {
+  private admit(end: StreamEnd): void {
     const alike = [...this.ends].filter(({ isDialled }) => isDialled === end.isDialled)
     if (alike.length >= (end.isDialled ? MAX_DIALLED_STREAMS : MAX_ACCEPTED_STREAMS))
       alike.reduce((oldest, other) => (other.usedAtMs < oldest.usedAtMs ? other : oldest)).close()
@@ -121,7 +121,7 @@ export class PeerLines implements Streams {
     for (const message of dial?.waiting ?? []) end.send(message)
   }
 
-  private watch(end: LineEnd): void {
+  private watch(end: StreamEnd): void {
     const { wheel } = this.network
     if (end.isClosed) return
     const leftMs = end.usedAtMs + STREAM_IDLE_MS - wheel.now

@@ -2,17 +2,17 @@
 import { CALL_TIMEOUT_MS, type Transaction } from '../../../src/world/index.js'
 import { oneOf } from '../../kernel/random.js'
 import { countKey, type Audit, type Witness } from './history.js'
-import type { Stage } from './stage.js'
+import type { Harness } from './harness.js'
 
 /** `failures` are the reads that were refused. */
-export function takeAudit(stage: Stage, coins: string): Audit & { failures: string[] } {
-  const { peers, settings } = stage.simulation
+export function takeAudit(harness: Harness, coins: string): Audit & { failures: string[] } {
+  const { peers, settings } = harness.simulation
   const [names, counts] = [new Map<string, string>(), new Map<string, number>()]
   const inventories = new Map<string, Witness['inventory']>()
   const failures: string[] = []
   let waiting = 0
   const read = <T>(what: string, run: (transaction: Transaction) => T, got: (result: T) => void): void => {
-    const { world, now, id } = oneOf(stage.random, peers)
+    const { world, now, id } = oneOf(harness.random, peers)
     waiting++
     world.keeping.transact(now, run, answer => {
       waiting--
@@ -20,14 +20,14 @@ export function takeAudit(stage: Stage, coins: string): Audit & { failures: stri
       else failures.push(`${id} cannot read ${what} in a settled world: ${answer.refusal.code}`)
     })
   }
-  const effects = stage.history.calls.flatMap(call => call.effects)
+  const effects = harness.history.calls.flatMap(call => call.effects)
   for (const path of new Set(effects.flatMap(effect => (effect.kind === 'name' ? [effect.path] : []))))
     read(
       path,
       t => t.resolve(path),
       name => name && names.set(path, name.owner)
     )
-  for (const person of stage.names.keys())
+  for (const person of harness.names.keys())
     read(
       `the coins of ${person}`,
       t => t.count('coins', person),
@@ -40,7 +40,7 @@ export function takeAudit(stage: Stage, coins: string): Audit & { failures: stri
       inventories.set(id, answer.refusal === undefined ? answer.value.map(item => item.id) : answer.refusal.code)
     })
   }
-  if (!stage.runUntil(() => waiting === 0, CALL_TIMEOUT_MS + 1000))
+  if (!harness.runUntil(() => waiting === 0, CALL_TIMEOUT_MS + 1000))
     failures.push(`${waiting} reads were never answered`)
   const witnesses = peers.map(({ id, peerRecord, position, world, now }): Witness => ({
     ...world.keeping.inspect(),

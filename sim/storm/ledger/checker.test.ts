@@ -21,7 +21,7 @@ function call(label: string, answer: string, effects: Effect[], more: Partial<Ca
 /** Ada has sold Bo her hat for 3 of his 10 coins, and Bo has a name. */
 function sound() {
   const trade = call('trade', 'committed', [{ kind: 'accept', offer: 0 }, move('ada', 'bo'), pay(3, 'bo', 'ada')], {
-    mark: 'count/bo/bo/mark'
+    marker: 'count/bo/bo/mark'
   })
   const history: History = {
     items: [{ id: 'hat', creator: 'ada', position: [1, 0, 0], isPromised: true }],

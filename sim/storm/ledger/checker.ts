@@ -1,20 +1,20 @@
-// Judges a history against what the world holds afterwards. It shares no logic with the ledger.
+// Checks a history against what the world holds afterwards. It shares no logic with the ledger.
 import { RING } from '../../../src/wire/ring.js'
 import { countKey, outcomeOf, type Audit, type Call, type Effect, type History, type Witness } from './history.js'
 import { checkItems } from './items.js'
 
 type Kept = Witness['records'][number]
 
-/** Every way that they may have gone is tried, so a storm must keep to this many. */
+/** Calls with an unknown outcome and no marker. Every combination of their outcomes is tried, hence the limit. */
 export const MAX_UNMARKED_UNKNOWNS = 8
 
 /** A line for each violation. */
 export function checkHistory(history: History, audit: Audit): string[] {
   const { records, forks } = newestRecords(audit.witnesses)
-  const isMarked = ({ mark }: Call): boolean => Number(records.get(mark ?? '')?.value ?? 0) > 0
+  const isMarked = ({ marker }: Call): boolean => Number(records.get(marker ?? '')?.value ?? 0) > 0
   const unknown = history.calls.filter(call => outcomeOf(call) === 'unknown')
   const sure = [...history.calls.filter(call => outcomeOf(call) === 'committed'), ...unknown.filter(isMarked)]
-  const open = unknown.filter(({ mark }) => mark === undefined)
+  const open = unknown.filter(({ marker }) => marker === undefined)
   if (open.length > MAX_UNMARKED_UNKNOWNS) throw new RangeError(`${open.length} calls may have gone either way`)
   let fewest: string[] | undefined
   for (let ways = 0; ways < 2 ** open.length && fewest?.length !== 0; ways++) {
@@ -30,7 +30,7 @@ export function checkHistory(history: History, audit: Audit): string[] {
   }
   const answers = history.calls.flatMap(call => checkAnswer(call, records))
   const misreads = history.reads.flatMap(({ label, times }) => (times === 1 ? [] : `${label}, and gets ${times}`))
-  return [...forks, ...answers, ...misreads, ...fewest!, ...checkSets(audit.witnesses)]
+  return [...forks, ...answers, ...misreads, ...fewest!, ...checkShards(audit.witnesses)]
 }
 
 /** Former keepers may still hold older versions, but no two copies of one version may differ. */
@@ -49,13 +49,13 @@ function newestRecords(witnesses: readonly Witness[]): { records: Map<string, Ke
 }
 
 function checkAnswer(call: Call, records: ReadonlyMap<string, Kept>): string[] {
-  const { label, answers, mark } = call
+  const { label, answers, marker } = call
   const outcome = outcomeOf(call)
   if (answers.length > 1) return [`${label} was answered ${answers.length} times`]
   if (answers.length === 0 && !call.isOrphan) return [`${label} was never answered`]
   if (call.mustCommit && outcome !== 'committed') return [`${label} failed in a settled world: ${answers[0]}`]
-  if (mark === undefined) return []
-  const times = Number(records.get(mark)?.value ?? 0)
+  if (marker === undefined) return []
+  const times = Number(records.get(marker)?.value ?? 0)
   if (times > 1) return [`${label} took effect ${times} times`]
   if (outcome === 'committed' && times === 0) return [`${label} was committed, and is undone`]
   return outcome === 'refused' && times === 1 ? [`${label} was refused as ${answers[0]}, and took effect`] : []
@@ -63,11 +63,11 @@ function checkAnswer(call: Call, records: ReadonlyMap<string, Kept>): string[] {
 
 /** Each balance is what was paid in less what was paid out, so the coins are conserved. */
 function checkCounts(history: History, effects: Effect[], records: ReadonlyMap<string, Kept>, audit: Audit): string[] {
-  const marks = new Set(history.calls.map(({ mark }) => mark))
+  const markers = new Set(history.calls.map(({ marker }) => marker))
   const due = new Map<string, number>()
   const add = (key: string, amount: number): void => void due.set(key, (due.get(key) ?? 0) + amount)
   for (const key of [...records.keys(), ...audit.counts.keys()])
-    if (key.startsWith('count/') && !marks.has(key)) add(key, 0)
+    if (key.startsWith('count/') && !markers.has(key)) add(key, 0)
   for (const effect of effects) {
     if (effect.kind !== 'pay') continue
     add(countKey(effect.to, effect.counter), effect.amount)
@@ -108,7 +108,7 @@ function checkOffers(done: readonly Call[]): string[] {
 }
 
 /** No lock is left, and each point of either ring has one leader. */
-function checkSets(witnesses: readonly Witness[]): string[] {
+function checkShards(witnesses: readonly Witness[]): string[] {
   const locks = witnesses.flatMap(({ name, ledgerReplicas }) =>
     ledgerReplicas.flatMap(({ inDoubt, config }) =>
       inDoubt > 0 ? `${name} still holds the locks of ${inDoubt} transactions in ${config}` : []

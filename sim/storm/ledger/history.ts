@@ -12,11 +12,11 @@ export type Effect =
   | { kind: 'accept' | 'withdraw'; offer: number }
 
 export interface Call {
-  /** For people. */
+  /** For messages. */
   label: string
   effects: Effect[]
-  /** The key of a count that only this call raises, by 1: it shows whether the call took effect. */
-  mark?: string
+  /** The key of the call's marker: a count that only this call raises, by 1, and that so shows whether it took effect. */
+  marker?: string
   startedAtMs: number
   answeredAtMs?: number
   /** Each is `committed` or a refusal's code. */
@@ -38,7 +38,7 @@ export interface Item {
 export interface History {
   items: Item[]
   calls: Call[]
-  /** Of fingerprints, each begun after its call was answered as committed. */
+  /** Reads of markers, each begun after its call was answered as committed. */
   reads: Array<{ label: string; times: number }>
 }
 

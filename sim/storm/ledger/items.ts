@@ -1,11 +1,11 @@
-// Judges each item: its records, its copies and its viewers, against the effects that took place.
-import type { Vector3 } from '../../../src/world/index.js'
+// Checks each item: its records, its copies and its viewers, against the effects that took place.
+import { distance } from '../../../src/model/maths.js'
 import type { Audit, Effect, Item } from './history.js'
 
 type Of<Kind> = Extract<Effect, { kind: Kind }>
 
 /** A record of an item's Nth owner. */
-interface Tenure {
+interface Ownership {
   person: string
   nth: number
   isHeld: boolean
@@ -20,10 +20,11 @@ export function checkItems(
   records: ReadonlyMap<string, { value: unknown }>,
   audit: Audit
 ): string[] {
-  const tenures = new Map(items.map(({ id }): [string, Tenure[]] => [id, []]))
+  const ownerships = new Map(items.map(({ id }): [string, Ownership[]] => [id, []]))
   for (const [key, { value }] of records) {
     const [kind, person, id, nth] = key.split('/')
-    if (kind === 'thing') tenures.get(id)?.push({ person, nth: Number(nth), isHeld: (value as { held: boolean }).held })
+    if (kind === 'thing')
+      ownerships.get(id)?.push({ person, nth: Number(nth), isHeld: (value as { held: boolean }).held })
   }
   return items.flatMap(item => {
     const own = effects.filter(effect => 'item' in effect && effect.item === item.id)
@@ -32,7 +33,7 @@ export function checkItems(
     const fault =
       owner === undefined
         ? `is doubled: no one chain leads from ${item.creator} through ${moves.map(stepOf).join(', ')}`
-        : (checkTenures(tenures.get(item.id)!, moves, owner) ?? checkPlace(item, own, owner, audit))
+        : (checkOwnerships(ownerships.get(item.id)!, moves, owner) ?? checkPlace(item, own, owner, audit))
     return fault === undefined ? [] : [`item ${item.id} ${fault}`]
   })
 }
@@ -48,18 +49,18 @@ function ownerAfter({ creator }: Item, moves: ReadonlyArray<Of<'move'>>): string
   return holders.length === 1 ? holders[0][0] : undefined
 }
 
-function checkTenures(tenures: Tenure[], moves: ReadonlyArray<Of<'move'>>, owner: string): string | undefined {
-  if (tenures.length === 0 && moves.length === 0) return undefined
-  const held = tenures.filter(({ isHeld }) => isHeld)
+function checkOwnerships(ownerships: Ownership[], moves: ReadonlyArray<Of<'move'>>, owner: string): string | undefined {
+  if (ownerships.length === 0 && moves.length === 0) return undefined
+  const held = ownerships.filter(({ isHeld }) => isHeld)
   if (held.length === 0) return 'is lost: no record holds it'
   if (held.length > 1) return `is doubled: it is held by ${held.map(({ person }) => person).join(' and ')}`
   const [{ person, nth }] = held
   if (person !== owner || nth !== moves.length)
     return `is held by ${person} after ${nth} transfers, but went to ${owner} in ${moves.length}`
-  const chain = tenures.toSorted((a, b) => a.nth - b.nth)
-  if (chain.length !== nth + 1 || chain.some((tenure, index) => tenure.nth !== index))
-    return `has records of its owners number ${chain.map(tenure => tenure.nth).join(', ')}`
-  const steps = chain.slice(1).map((tenure, index) => stepOf({ from: chain[index].person, to: tenure.person }))
+  const chain = ownerships.toSorted((a, b) => a.nth - b.nth)
+  if (chain.length !== nth + 1 || chain.some((ownership, index) => ownership.nth !== index))
+    return `has records of its owners number ${chain.map(ownership => ownership.nth).join(', ')}`
+  const steps = chain.slice(1).map((ownership, index) => stepOf({ from: chain[index].person, to: ownership.person }))
   const isSame = steps.toSorted().join() === moves.map(stepOf).sort().join()
   return isSame ? undefined : `has the chain ${steps.join(', ')}, but went ${moves.map(stepOf).join(', ')}`
 }
@@ -85,11 +86,11 @@ function checkPlace(item: Item, effects: Effect[], owner: string, { aoi, witness
   if (!witnesses.some(({ objects }) => objects.includes(item.id))) return 'is lost: it is on no disk'
   // The order of its drops is not known, so its viewers choose among them.
   const places = drops.length === 0 ? [item.position] : drops.map(({ position }) => position)
-  const agreed = places.filter(place => views.every(({ view }) => apart(view.position, place) < 0.01))
+  const agreed = places.filter(place => views.every(({ view }) => distance(view.position, place) < 0.01))
   if (agreed.length === 0) return 'is not shown by all at one place where it was put'
   const blind = agreed.map(place =>
     witnesses.find(
-      ({ name, position }) => apart(position, place) < SURE_RADII * aoi && !views.some(view => view.name === name)
+      ({ name, position }) => distance(position, place) < SURE_RADII * aoi && !views.some(view => view.name === name)
     )
   )
   return blind.includes(undefined) ? undefined : `is near ${blind[0]!.name}, who does not see it`
@@ -97,8 +98,4 @@ function checkPlace(item: Item, effects: Effect[], owner: string, { aoi, witness
 
 function stepOf({ from, to }: { from: string; to: string }): string {
   return `${from} to ${to}`
-}
-
-function apart(a: Readonly<Vector3>, b: Readonly<Vector3>): number {
-  return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2])
 }

@@ -1,8 +1,9 @@
 // What must hold among the peers once objects have settled. Each check returns one line for each violation.
 import { isDeepStrictEqual } from 'node:util'
 import { LOOK_REACH } from '../../../overlay/index.js'
+import { distance } from '../../../src/model/maths.js'
 import type { ObjectView, Vector3 } from '../../../src/world/index.js'
-import { apart, liveCopies, modelCopy, type Census, type Copy, type ObjectsSnapshot, type Watcher } from './census.js'
+import { liveCopies, modelCopy, type Census, type Copy, type ObjectsSnapshot, type Watcher } from './census.js'
 
 const TOLERANCE_METRES = 0.01
 const TOLERANCE_RADIANS = 0.02
@@ -63,7 +64,7 @@ export function checkLooks(snapshot: ObjectsSnapshot): string[] {
   return [...checkZones(snapshot.watchers, rooms), ...looks]
 }
 
-/** The overlay's checks take zones as given, so here they are held to the rooms. */
+/** The overlay's checks take zones as given, so here they are checked against the rooms. */
 function checkZones(watchers: readonly Watcher[], rooms: readonly ObjectView[]): string[] {
   const sideOfZone = new Map<number, ObjectView | null>([[0, null]])
   const zoneOfSide = new Map<ObjectView | null, number>([[null, 0]])
@@ -109,7 +110,7 @@ function checkLook(
   for (const { view } of models.values()) {
     if (listed.has(view.id)) continue
     const root = rootOf(models, view)
-    const metres = Math.max(apart(root.worldPosition, position), apart(view.worldPosition, position))
+    const metres = Math.max(distance(root.worldPosition, position), distance(view.worldPosition, position))
     if (metres > snapshot.aoi || isOnSide(rooms, side, view, root) !== true) continue
     violations.push(`${name} misses ${labelOf(view)}, ${metres.toFixed(2)} m away`)
   }
@@ -121,7 +122,7 @@ function difference(snapshot: ObjectsSnapshot, model: Copy, view: ObjectView): s
   if (!isDeepStrictEqual(view.props, props))
     return `the properties ${JSON.stringify(view.props)} for ${JSON.stringify(props)}`
   if (view.parent !== parent) return 'another parent'
-  const metres = apart(view.position, position)
+  const metres = distance(view.position, position)
   const cosine = Math.abs(rotation.reduce((sum, part, i) => sum + part * view.rotation[i], 0))
   const isTurned = !behaviours.includes('spinner') && !(cosine >= Math.cos(TOLERANCE_RADIANS / 2))
   if ((metres <= TOLERANCE_METRES && !isTurned) || !isAtRest(snapshot, model)) return undefined
@@ -132,7 +133,7 @@ function difference(snapshot: ObjectsSnapshot, model: Copy, view: ObjectView): s
 function isAtRest({ earlier }: ObjectsSnapshot, { view, peer }: Copy): boolean {
   if (view.body !== 'dynamic') return true
   const before = earlier.flatMap(census => census.get(view.id)?.filter(copy => copy.peer === peer) ?? [])
-  return !before.some(copy => apart(copy.view.position, view.position) > REST_METRES)
+  return !before.some(copy => distance(copy.view.position, view.position) > REST_METRES)
 }
 
 /** The room around a point; null outside them all; undefined at a wall, or where two overlap. Rooms are upright. */

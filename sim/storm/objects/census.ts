@@ -27,7 +27,7 @@ export interface ObjectsSnapshot {
   earlier: readonly Census[]
 }
 
-/** Tells a restarted peer from its earlier starts. */
+/** Tells a restarted peer from its earlier incarnations. */
 export function nameOf({ id, peerRecord }: SimulatedPeer): string {
   return `${id}/${peerRecord.nonce.toString(36).slice(-3)}`
 }
@@ -66,8 +66,4 @@ export function liveCopies(census: Census, id: string): Copy[] {
 export function modelCopy(census: Census, id: string): Copy | undefined {
   const copies = liveCopies(census, id)
   return copies.find(({ isSteward }) => isSteward) ?? copies.at(0)
-}
-
-export function apart(a: Readonly<Vector3>, b: Readonly<Vector3>): number {
-  return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2])
 }

@@ -4,8 +4,8 @@ import type { ObjectView, Vector3 } from '../../../src/world/index.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
 import type { Copy } from './census.js'
 import { markForfeits } from './forfeits.js'
-import { emptyLedger, type Edit, type Entry, type Kind, type Racer } from './history.js'
-import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './promises.js'
+import { emptyHistory, type Edit, type Tracked, type Kind, type Racer } from './history.js'
+import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './guarantees.js'
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] }
 type Fields = Partial<ObjectView>
@@ -22,7 +22,7 @@ const event = (number: number) => ({ sender: 'ada', number, object: 'crate' })
 
 /** Ada, the steward of everything, and Bo stand outside a room, and Cy inside. Each object's id is its kind. */
 class Fixture {
-  readonly ledger = emptyLedger(true)
+  readonly history = emptyHistory(true)
   readonly census = new Map<string, Array<Mutable<Copy>>>()
   readonly earlier: Array<Fixture['census']> = []
   readonly watchers = [
@@ -40,25 +40,25 @@ class Fixture {
     this.add('part', { parent: 'room', worldPosition: [21, 0, 0] })
     const first: Edit = { ...binding(), key: 'a', value: 1, over: undefined }
     const move: Edit = { ...binding(), key: 'moved', value: 4, over: undefined, position: [1, 0, 1] }
-    this.entry('crate').edits.push(
+    this.tracked('crate').edits.push(
       first,
       { ...first, value: 2, over: first },
       { ...first, value: 3, over: first },
       move
     )
-    this.ledger.races.push({ object: 'crate', atMs: 0, racers: [racer('ada', 'granted'), racer('bo', 'taken')] })
-    this.ledger.calls.push({ by: 'bo', what: 'edit', answers: 1 }, { by: 'gone', what: 'edit', answers: 0 })
-    this.ledger.heard.set('bo', [event(1), event(3)])
-    this.ledger.owed.push({ ...event(3), receiver: 'bo' })
+    this.history.races.push({ object: 'crate', atMs: 0, racers: [racer('ada', 'granted'), racer('bo', 'taken')] })
+    this.history.calls.push({ by: 'bo', what: 'edit', answers: 1 }, { by: 'gone', what: 'edit', answers: 0 })
+    this.history.heard.set('bo', [event(1), event(3)])
+    this.history.owed.push({ ...event(3), receiver: 'bo' })
     this.remember()
   }
 
   get racers(): Racer[] {
-    return this.ledger.races[0].racers
+    return this.history.races[0].racers
   }
 
-  entry(id: Kind): Entry {
-    return this.ledger.entries.get(id)!
+  tracked(id: Kind): Tracked {
+    return this.history.objects.get(id)!
   }
 
   /** Bo's. */
@@ -80,7 +80,7 @@ class Fixture {
   }
 
   check(): string[] {
-    const { census, earlier, ledger } = this
+    const { census, earlier, history } = this
     const watchers = this.watchers.map(({ ids, ...watcher }) => ({
       ...watcher,
       sees: ids.flatMap(id => census.get(id)?.find(({ peer }) => peer === watcher.name)?.view ?? [])
@@ -88,11 +88,11 @@ class Fixture {
     const snapshot = { aoi: 50, watchers, census, earlier }
     return [
       ...[checkCopies, checkStewards, checkLooks].flatMap(check => check(snapshot)),
-      ...[checkChanges, checkCounts, checkRaces, checkAnswers, checkEvents].flatMap(check => check(ledger, snapshot))
+      ...[checkChanges, checkCounts, checkRaces, checkAnswers, checkEvents].flatMap(check => check(history, snapshot))
     ]
   }
 
-  private add(id: Kind, fields: Fields): Entry {
+  private add(id: Kind, fields: Fields): Tracked {
     const place = { position: [1, 0, 1], worldPosition: [1, 0, 1], rotation: [0, 0, 0, 1], worldSize: [1, 1, 1] }
     const view = {
       id,
@@ -115,9 +115,9 @@ class Fixture {
       }))
     )
     const facts = { id, kind: id, parent: view.parent, creator: 'ada', isLasting: true, wasHandled: false }
-    const entry: Entry = { ...binding(), ...facts, edits: [], adds: { acknowledged: 0, unanswered: 0 } }
-    this.ledger.entries.set(id, entry)
-    return entry
+    const tracked: Tracked = { ...binding(), ...facts, edits: [], adds: { acknowledged: 0, unanswered: 0 } }
+    this.history.objects.set(id, tracked)
+    return tracked
   }
 }
 
@@ -146,8 +146,8 @@ test.each<[RegExp, Spoil]>([
   [/before its parent/, world => world.watchers[2].ids.reverse()],
   [/out of range/, world => world.alter('timer', { worldPosition: [100, 0, 0] })],
   [/crate has vanished/, world => world.drop('crate')],
-  [/(room|part) outlives an acknowledged removal/, world => (world.entry('room').removal = binding())],
-  [/outlives the creator/, world => Object.assign(world.entry('crate'), { isLasting: false, creator: 'gone' })],
+  [/(room|part) outlives an acknowledged removal/, world => (world.tracked('room').removal = binding())],
+  [/outlives the creator/, world => Object.assign(world.tracked('crate'), { isLasting: false, creator: 'gone' })],
   [/lost the acknowledged edit a=3 to 1/, world => world.alter('crate', { props: { a: 1, moved: 4 } })],
   [/lost the acknowledged edit moved=4/, world => world.alter('crate', { props: { a: 2 } })],
   [/from where its last edit put it/, world => world.alter('crate', { position: [2, 0, 1] })],
@@ -158,12 +158,12 @@ test.each<[RegExp, Spoil]>([
   [/without a word/, world => (world.racers[0].isHolding = false)],
   [/has 2 winners/, world => Object.assign(world.racers[1], { answer: 'granted', wasToldLost: true })],
   [/has 0 winners/, world => (world.racers[0] = racer('ada', 'taken'))],
-  [/got 0 answers/, world => (world.ledger.calls[0].answers = 0)],
-  [/got 2 answers/, world => (world.ledger.calls[1].answers = 2)],
-  [/threw/, world => world.ledger.failures.push('a timer threw')],
-  [/event 1 .* twice/, world => world.ledger.heard.get('bo')!.push(event(1))],
-  [/event 2 .* after event 3/, world => world.ledger.heard.get('bo')!.push(event(2))],
-  [/missed event 3/, world => world.ledger.heard.get('bo')!.pop()]
+  [/got 0 answers/, world => (world.history.calls[0].answers = 0)],
+  [/got 2 answers/, world => (world.history.calls[1].answers = 2)],
+  [/threw/, world => world.history.failures.push('a timer threw')],
+  [/event 1 .* twice/, world => world.history.heard.get('bo')!.push(event(1))],
+  [/event 2 .* after event 3/, world => world.history.heard.get('bo')!.push(event(2))],
+  [/missed event 3/, world => world.history.heard.get('bo')!.pop()]
 ])('the checkers report %s', (violation, spoil) => {
   const world = new Fixture()
   spoil(world)
@@ -187,7 +187,7 @@ test.each<[string, Spoil]>([
 test('an object may vanish only with the last of its holders', () => {
   const vanishedAfter = (dead: string[]): string[] => {
     const world = new Fixture()
-    markForfeits(world.ledger, world.census, new Set(dead))
+    markForfeits(world.history, world.census, new Set(dead))
     world.drop('crate')
     return world.check()
   }
@@ -200,8 +200,8 @@ test('an edit lives on in a tombstone, and dies with it', () => {
     const world = new Fixture()
     for (const peer of ['ada', 'bo', 'cy']) world.alter('crate', { props: {} }, peer)
     world.census.get('crate')!.find(({ peer }) => peer === 'bo')!.isRemoved = true
-    markForfeits(world.ledger, world.census, new Set([dead]))
-    return world.entry('crate').edits.every(({ isForfeit }) => isForfeit)
+    markForfeits(world.history, world.census, new Set([dead]))
+    return world.tracked('crate').edits.every(({ isForfeit }) => isForfeit)
   }
   expect([isForfeitAfter('bo'), isForfeitAfter('cy')]).toEqual([true, false])
 })
@@ -211,10 +211,10 @@ test('an edit or a removal may be undone only if all who had it died', () => {
     const world = new Fixture()
     world.alter('crate', { props: { a: 1, moved: 4 } }, 'ada')
     world.alter('crate', { props: { a: 1, moved: 4 } }, 'cy')
-    world.entry('crate').edits[2].isAcknowledged = false
-    world.entry('timer').removal = binding()
+    world.tracked('crate').edits[2].isAcknowledged = false
+    world.tracked('timer').removal = binding()
     world.copy('timer').isRemoved = true
-    markForfeits(world.ledger, world.census, new Set([dead]))
+    markForfeits(world.history, world.census, new Set([dead]))
     world.alter('crate', { props: { a: 1, moved: 4 } })
     world.copy('timer').isRemoved = false
     return world.check()

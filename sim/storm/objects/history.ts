@@ -10,11 +10,11 @@ export interface Change {
   isForfeit: boolean
 }
 
-export interface Entry extends Change {
+export interface Tracked extends Change {
   id: string
   kind: Kind
   parent: string | null
-  /** Here and below, a peer's name stands for one start of it. */
+  /** Here and below, a peer's name stands for one incarnation. */
   creator: string
   isLasting: boolean
   /** Whether anyone has grabbed or pinned it, so that it need not be where its last edit put it. */
@@ -64,10 +64,10 @@ export interface Numbered {
   object: string
 }
 
-export interface Ledger {
+export interface History {
   /** Whether the storm had no crashes, freezes, partitions, loss or blocked pairs. */
   isClean: boolean
-  entries: Map<string, Entry>
+  objects: Map<string, Tracked>
   calls: Call[]
   races: Race[]
   /** By receiver, in the order of arrival. */
@@ -78,18 +78,18 @@ export interface Ledger {
   failures: string[]
 }
 
-export function emptyLedger(isClean: boolean): Ledger {
-  return { isClean, entries: new Map(), calls: [], races: [], heard: new Map(), owed: [], failures: [] }
+export function emptyHistory(isClean: boolean): History {
+  return { isClean, objects: new Map(), calls: [], races: [], heard: new Map(), owed: [], failures: [] }
 }
 
-/** The entry, then its parent's, and so on to its root's. */
-export function lineageOf({ entries }: Ledger, entry: Entry): Entry[] {
-  const lineage = [entry]
-  for (let { parent } = entry; parent !== null; { parent } = lineage.at(-1)!) lineage.push(entries.get(parent)!)
+/** The object, then its parent, and so on to its root. */
+export function lineageOf({ objects }: History, tracked: Tracked): Tracked[] {
+  const lineage = [tracked]
+  for (let { parent } = tracked; parent !== null; { parent } = lineage.at(-1)!) lineage.push(objects.get(parent)!)
   return lineage
 }
 
-export function editOf({ edits }: Entry, value: unknown): Edit | undefined {
+export function editOf({ edits }: Tracked, value: unknown): Edit | undefined {
   return edits.find(edit => edit.value === value)
 }
 

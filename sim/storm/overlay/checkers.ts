@@ -76,7 +76,7 @@ export function checkLinkCount(id: string, links: number): string[] {
   return links > MAX_LINKS ? [`${id} held ${links} links, above the cap of ${MAX_LINKS}`] : []
 }
 
-/** So must this, since every peer in a storm is honest. */
+/** This too must hold all along, since every peer in a storm is honest. */
 export function checkBlame(
   id: string,
   garbageCloses: number,

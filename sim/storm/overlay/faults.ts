@@ -1,10 +1,10 @@
-// The faults that a storm draws from. Each does its harm and says what it did, or does nothing if it cannot.
+// The faults that a storm draws from. Each returns a description of what it did, or undefined if it could do nothing.
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import type { Wanderer } from '../../workloads/movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { MIN_CROWD, type StormWorld } from './world.js'
 
-export interface Scene {
+export interface FaultTarget {
   readonly simulation: Simulation
   readonly world: StormWorld
   readonly random: Random
@@ -14,31 +14,31 @@ export interface Scene {
   later(delayMs: number, step: () => string | undefined): void
 }
 
-type Fault = (scene: Scene) => string | undefined
+type Fault = (target: FaultTarget) => string | undefined
 
-export function addPeer({ simulation, world, avatars }: Scene): SimulatedPeer {
+export function addPeer({ simulation, world, avatars }: FaultTarget): SimulatedPeer {
   const avatar = world.spawn()
   const peer = simulation.add(world.motionOf(avatar).position)
   avatars.set(peer.id, avatar)
   return peer
 }
 
-function remove({ simulation, world, random }: Scene, how: 'crash' | 'leave', count: number): string | undefined {
+function remove({ simulation, world, random }: FaultTarget, how: 'crash' | 'leave', count: number): string | undefined {
   const spare = simulation.peers.length - Math.min(MIN_CROWD, Math.ceil(world.population / 2))
   const victims = someOf(random, simulation.peers, Math.max(0, Math.min(count, spare)))
   for (const peer of victims) simulation[how](peer)
   return victims.length === 0 ? undefined : `${how} ${names(victims)}`
 }
 
-const crash: Fault = scene => remove(scene, 'crash', few(scene))
-const leave: Fault = scene => remove(scene, 'leave', few(scene))
-const massCrash: Fault = scene =>
-  remove(scene, 'crash', Math.floor(between(scene.random, 0.3, 0.8) * scene.simulation.peers.length))
+const crash: Fault = target => remove(target, 'crash', few(target))
+const leave: Fault = target => remove(target, 'leave', few(target))
+const massCrash: Fault = target =>
+  remove(target, 'crash', Math.floor(between(target.random, 0.3, 0.8) * target.simulation.peers.length))
 
-const join: Fault = scene => {
-  const room = scene.world.population - scene.simulation.peers.length
+const join: Fault = target => {
+  const room = target.world.population - target.simulation.peers.length
   if (room <= 0) return undefined
-  return `join ${names(Array.from({ length: Math.ceil(scene.random() * room) || 1 }, () => addPeer(scene)))}`
+  return `join ${names(Array.from({ length: Math.ceil(target.random() * room) || 1 }, () => addPeer(target)))}`
 }
 
 const rejoin: Fault = ({ simulation, world, random, avatars }) => {
@@ -51,9 +51,9 @@ const rejoin: Fault = ({ simulation, world, random, avatars }) => {
   return `${how} ${peer.id} and restart it ${isElsewhere ? 'elsewhere' : 'in place'}`
 }
 
-const teleport: Fault = scene => {
-  const { simulation, world, random, avatars } = scene
-  const peers = someOf(random, simulation.peers, few(scene))
+const teleport: Fault = target => {
+  const { simulation, world, random, avatars } = target
+  const peers = someOf(random, simulation.peers, few(target))
   for (const peer of peers) {
     const avatar = world.spawn()
     avatars.set(peer.id, avatar)
@@ -62,14 +62,14 @@ const teleport: Fault = scene => {
   return `teleport ${names(peers)}`
 }
 
-const freeze: Fault = scene => {
-  const peers = someOf(scene.random, scene.simulation.peers, few(scene))
-  const durationMs = span(scene.random)
-  for (const peer of peers) scene.simulation.freeze(peer, durationMs)
+const freeze: Fault = target => {
+  const peers = someOf(target.random, target.simulation.peers, few(target))
+  const durationMs = span(target.random)
+  for (const peer of peers) target.simulation.freeze(peer, durationMs)
   return `freeze ${names(peers)} for ${durationMs} ms`
 }
 
-const weather: Fault = ({ simulation, random }) => {
+const lossAndJitter: Fault = ({ simulation, random }) => {
   const conditions = { loss: oneOf(random, [0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
   simulation.setConditions(conditions)
   return `loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`
@@ -81,21 +81,21 @@ const jitter: Fault = ({ simulation, random }) => {
   return `jitter ${jitterMs} ms`
 }
 
-const partition: Fault = scene => {
-  const { simulation, random } = scene
+const partition: Fault = target => {
+  const { simulation, random } = target
   const oneWay = random() < 0.4
   const westFirst = simulation.peers.toSorted((a, b) => a.position[0] - b.position[0])
   const count = Math.ceil(between(random, 0.02, 0.5) * westFirst.length)
   const inside = oneOf(random, [undefined, westFirst.slice(0, count), someOf(random, westFirst, count)])
   simulation.partition({ inside, oneWay })
-  scene.later(span(random), () => {
+  target.later(span(random), () => {
     simulation.heal()
     return 'heal'
   })
   return `cut off ${inside === undefined ? 'a random half' : names(inside)}${oneWay ? ', one way' : ''}`
 }
 
-/** Joins stand three times, to make up for all the ways of going. */
+/** Joins are listed three times, to balance the faults that remove peers. */
 export const FAULTS: readonly Fault[] = [
   crash,
   leave,
@@ -106,14 +106,14 @@ export const FAULTS: readonly Fault[] = [
   rejoin,
   teleport,
   freeze,
-  weather,
+  lossAndJitter,
   partition
 ]
 
-/** Nothing that is sent is lost, and nobody goes without a word. */
+/** Nothing that is sent is lost, and nobody crashes. */
 export const CLEAN_FAULTS: readonly Fault[] = [leave, leave, join, join, teleport, jitter]
 
-function few({ random, world }: Scene): number {
+function few({ random, world }: FaultTarget): number {
   return 1 + Math.floor((random() * world.population) / 10)
 }
 

@@ -1,4 +1,4 @@
-// The world and the network that a storm breaks over.
+// Draws a storm's world and network from its seed.
 import type { Vector3 } from '../../../overlay/index.js'
 import { oneOf, type Random } from '../../kernel/random.js'
 import { Wanderer } from '../../workloads/movement/walkers.js'
@@ -8,6 +8,13 @@ import type { Settings } from '../../kernel/settings.js'
 /** Fewer could be cut apart for good by blocked pairs alone, so storms keep this many and smaller ones block none. */
 export const MIN_CROWD = 10
 
+export const LATENCIES_MS: ReadonlyArray<Settings['latencyMs']> = [
+  [1, 10],
+  [20, 80],
+  [20, 80],
+  [50, 200]
+]
+
 const SHAPES = ['town', 'dense', 'sparse', 'point', 'line', 'far'] as const
 const FAR_METRES = 1_000_000
 const STANDING_SHARE = 0.2
@@ -15,10 +22,7 @@ const STANDING_SHARE = 0.2
 export class StormWorld {
   readonly shape: (typeof SHAPES)[number]
   readonly population: number
-  readonly settings: Omit<
-    Settings,
-    'browsers' | 'jitterMs' | 'loss' | 'uploadCap' | 'uploadBudget' | 'fadeMs' | 'looseness'
-  >
+  readonly settings: Partial<Settings> & Pick<Settings, 'latencyMs' | 'clockSkew'>
   private readonly size: number
   private readonly speed: number
 
@@ -45,12 +49,7 @@ export class StormWorld {
       seed,
       aoi,
       maxSpeed: 1.25 * this.speed,
-      latencyMs: oneOf<Settings['latencyMs']>(random, [
-        [1, 10],
-        [20, 80],
-        [20, 80],
-        [50, 200]
-      ]),
+      latencyMs: oneOf(random, LATENCIES_MS),
       dialRtts: oneOf(random, [0, 2, 4, 4]),
       blocked: population < MIN_CROWD ? 0 : oneOf(random, [0, 0, 0.05, 0.2]),
       transport: oneOf(random, ['tcp', 'webrtc'] as const),

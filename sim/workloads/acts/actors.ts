@@ -1,23 +1,23 @@
-// What a run asks of its peers beside moving. Simulated and real peers both fit, so both get the same acts and scores.
+// What a workload asks of peers besides moving. Simulated and real peers implement it, and so are scored alike.
 import type { Vector3 } from '../../../overlay/index.js'
 import type { Engine } from '../../engine/engine.js'
 import type { Crowd, Watched } from '../../metrics/consistency.js'
 import type { Peer } from '../../engine/peer.js'
 
-export interface Troupe<P extends Watched> extends Crowd<P> {
+export interface Actors<P extends Watched> extends Crowd<P> {
   /** Those that are awake and have their place. */
   readonly ready: readonly P[]
   /** A shared object whose `value` is 0. */
   spawn(peer: P, position: Vector3, acknowledged: (id: string) => void): void
-  /** Sets the `value` of the object in view that `lot`, from 0 to 1, picks. */
-  edit(peer: P, lot: number, value: number, acknowledged: (id: string) => void): void
+  /** Sets the `value` of the object in view that `pick`, from 0 to 1, selects. */
+  edit(peer: P, pick: number, value: number, acknowledged: (id: string) => void): void
   /** Of the objects in view, by id. */
   valuesOf(peer: P): ReadonlyMap<string, number>
   list(peer: P, key: string): void
   lookUp(peer: P, key: string, answer: (contacts: number, requests: number) => void): void
 }
 
-export function troupeOf(engine: Engine): Troupe<Peer> {
+export function actorsOf(engine: Engine): Actors<Peer> {
   return {
     settings: engine.settings,
     get now() {
@@ -35,9 +35,9 @@ export function troupeOf(engine: Engine): Troupe<Peer> {
       const id: string = peer.world.spawn(peer.now, options, refusal => refusal ?? acknowledged(id))
       peer.arm()
     },
-    edit(peer, lot, value, acknowledged) {
+    edit(peer, pick, value, acknowledged) {
       const objects = peer.world.look(peer.now)
-      const id = objects.at(Math.floor(lot * objects.length))?.id
+      const id = objects.at(Math.floor(pick * objects.length))?.id
       if (id !== undefined) peer.world.set(peer.now, id, { props: { value } }, refusal => refusal ?? acknowledged(id))
       peer.arm()
     },

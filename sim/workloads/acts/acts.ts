@@ -1,13 +1,13 @@
 // All that a run has its peers do beside moving, and how that went.
 import type { Watched } from '../../metrics/consistency.js'
-import { Furnishing, type Furniture } from './edits.js'
-import { Seeking, type Findings } from './look-ups.js'
-import type { Troupe } from './actors.js'
+import { EditLoad, type EditPlan } from './edits.js'
+import { LookUpLoad, type LookUpScores } from './look-ups.js'
+import type { Actors } from './actors.js'
 
 export const STEP_MS = 100
 
-export interface Programme {
-  objects?: Furniture
+export interface ActsPlan {
+  objects?: EditPlan
   /** Of the whole world, beside the overlays' own. */
   lookUpsPerSecond?: number
 }
@@ -15,31 +15,31 @@ export interface Programme {
 /** Each only in a run that has that act. */
 export interface Scores {
   objectRecall?: number | null
-  lookUps?: Findings
+  lookUps?: LookUpScores
 }
 
 export class Acts<P extends Watched> {
-  private readonly furnishing: Furnishing<P> | undefined
-  private readonly seeking: Seeking<P> | undefined
+  private readonly edits: EditLoad<P> | undefined
+  private readonly lookUps: LookUpLoad<P> | undefined
 
-  constructor(troupe: Troupe<P>, { objects, lookUpsPerSecond }: Programme, measureFromMs: number) {
-    this.furnishing = objects?.count ? new Furnishing(troupe, objects, measureFromMs) : undefined
-    this.seeking = lookUpsPerSecond ? new Seeking(troupe, lookUpsPerSecond, measureFromMs) : undefined
+  constructor(actors: Actors<P>, { objects, lookUpsPerSecond }: ActsPlan, measureFromMs: number) {
+    this.edits = objects?.count ? new EditLoad(actors, objects, measureFromMs) : undefined
+    this.lookUps = lookUpsPerSecond ? new LookUpLoad(actors, lookUpsPerSecond, measureFromMs) : undefined
   }
 
   get scores(): Scores {
-    const { furnishing, seeking } = this
-    return { ...(furnishing && { objectRecall: furnishing.recall }), ...(seeking && { lookUps: seeking.findings }) }
+    const { edits, lookUps } = this
+    return { ...(edits && { objectRecall: edits.recall }), ...(lookUps && { lookUps: lookUps.scores }) }
   }
 
   /** Call every `STEP_MS`. */
   step(): void {
-    this.furnishing?.step()
-    this.seeking?.step()
+    this.edits?.step()
+    this.lookUps?.step()
   }
 
   /** Call at each measured second. */
   sample(): void {
-    this.furnishing?.sample()
+    this.edits?.sample()
   }
 }

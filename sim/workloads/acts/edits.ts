@@ -3,14 +3,14 @@ import type { Vector3 } from '../../../overlay/index.js'
 import { between, oneOf, someOf, streamFor, type Random } from '../../kernel/random.js'
 import type { Watched } from '../../metrics/consistency.js'
 import { ratio } from '../../metrics/histogram.js'
-import type { Troupe } from './actors.js'
+import type { Actors } from './actors.js'
 
 const WATCHERS = 20
 /** For a change to spread, and for a newcomer to get what is around it. */
 const GRACE_MS = 1000
 const ARRIVAL_GRACE_MS = 5000
 
-export interface Furniture {
+export interface EditPlan {
   count: number
   editsPerSecond: number
 }
@@ -21,7 +21,7 @@ interface Thing {
   changes: Array<{ value: number; atMs: number }>
 }
 
-export class Furnishing<P extends Watched> {
+export class EditLoad<P extends Watched> {
   private readonly things = new Map<string, Thing>()
   private readonly random: Random
   private spawned = 0
@@ -30,11 +30,11 @@ export class Furnishing<P extends Watched> {
   private shown = 0
 
   constructor(
-    private readonly troupe: Troupe<P>,
-    private readonly furniture: Furniture,
+    private readonly actors: Actors<P>,
+    private readonly plan: EditPlan,
     private readonly measureFromMs: number
   ) {
-    this.random = streamFor(troupe.settings.seed, 'furniture')
+    this.random = streamFor(actors.settings.seed, 'furniture')
   }
 
   /** Of the objects within a watcher's radius, the share that it shows with an edit no older than is due. */
@@ -44,20 +44,20 @@ export class Furnishing<P extends Watched> {
 
   /** The spawns fill the middle half of the time before the measured one. */
   step(): void {
-    const { furniture, measureFromMs, random } = this
-    const { now, ready } = this.troupe
+    const { plan, measureFromMs, random } = this
+    const { now, ready } = this.actors
     const share = Math.min(1, (2 * (now + 1)) / (measureFromMs + 1) - 0.5)
-    while (ready.length > 0 && this.spawned < furniture.count * share) this.spawn(oneOf(random, ready))
-    const owed = (furniture.editsPerSecond * (now - measureFromMs)) / 1000
+    while (ready.length > 0 && this.spawned < plan.count * share) this.spawn(oneOf(random, ready))
+    const owed = (plan.editsPerSecond * (now - measureFromMs)) / 1000
     while (ready.length > 0 && this.edits < owed) this.edit(oneOf(random, ready))
   }
 
   sample(): void {
-    const { now, peers, settings } = this.troupe
+    const { now, peers, settings } = this.actors
     const settled = peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
     for (const watcher of someOf(this.random, settled, WATCHERS)) {
       const [x, , z] = watcher.position
-      const values = this.troupe.valuesOf(watcher)
+      const values = this.actors.valuesOf(watcher)
       for (const [id, { position, changes }] of this.things) {
         if (Math.hypot(position[0] - x, position[2] - z) > settings.aoi) continue
         const latest = changes.findLast(({ atMs }) => now - atMs >= GRACE_MS)
@@ -71,17 +71,17 @@ export class Furnishing<P extends Watched> {
   }
 
   private spawn(peer: P): void {
-    const { troupe, random } = this
-    const reach = troupe.settings.aoi / 2
+    const { actors, random } = this
+    const reach = actors.settings.aoi / 2
     const [x, , z] = peer.position
     const position: Vector3 = [x + between(random, -reach, reach), 0.5, z + between(random, -reach, reach)]
     this.spawned++
-    troupe.spawn(peer, position, id => this.things.set(id, { position, changes: [{ value: 0, atMs: troupe.now }] }))
+    actors.spawn(peer, position, id => this.things.set(id, { position, changes: [{ value: 0, atMs: actors.now }] }))
   }
 
   private edit(peer: P): void {
-    const { troupe } = this
+    const { actors } = this
     const value = ++this.edits
-    troupe.edit(peer, this.random(), value, id => this.things.get(id)?.changes.push({ value, atMs: troupe.now }))
+    actors.edit(peer, this.random(), value, id => this.things.get(id)?.changes.push({ value, atMs: actors.now }))
   }
 }

@@ -1,5 +1,5 @@
 /** What movement does to agents, who are numbered from 0. Velocities hold until the agent's next step. */
-export interface Stage {
+export interface MovementSink {
   /** An agent's first step is its entrance. */
   step(agent: number, x: number, z: number, vx: number, vz: number): void
   exit(agent: number): void
@@ -16,5 +16,5 @@ export interface Movement {
   /** When something next happens; infinite when nothing is left. */
   readonly nextMs: number
   /** Plays all that happens at `nextMs`. */
-  play(stage: Stage): void
+  play(sink: MovementSink): void
 }

@@ -2,7 +2,7 @@
 import { streamFor } from '../../kernel/random.js'
 import { InputError } from '../../kernel/errors.js'
 import { MAX_PEERS } from '../../kernel/settings.js'
-import type { Movement, Stage } from './movement.js'
+import type { Movement, MovementSink } from './movement.js'
 import { flashCrowd, flock, hotSpots } from './steering.js'
 import { STEP_MS, Traveller, Wanderer } from './walkers.js'
 
@@ -60,14 +60,14 @@ export function wander(options: WanderOptions): Movement {
     get nextMs() {
       return nextMs
     },
-    play(stage: Stage) {
+    play(sink: MovementSink) {
       const due = phases[nextMs % STEP_MS]
       while (entered < visits.length && visits[entered].fromMs <= nextMs) due.set(entered++, createWalker())
       for (const [agent, walker] of due) {
         walker.step()
-        stage.step(agent, walker.x, walker.z, walker.vx, walker.vz)
+        sink.step(agent, walker.x, walker.z, walker.vx, walker.vz)
         if (nextMs < visits[agent].toMs) continue
-        stage.exit(agent)
+        sink.exit(agent)
         due.delete(agent)
       }
       nextMs = nextMs < endMs ? nextMs + 1 : Infinity
@@ -84,18 +84,18 @@ function walkersFor(options: WanderOptions, nowMs: () => number): () => Travelle
   return () => new (model === 'waypoints' ? Traveller : Wanderer)(random, size, speed)
 }
 
-/** Evenly over the first ten seconds or quarter of the run. Many more would swamp the first few, so they enter ever faster. */
-function entranceMs(seat: number, peers: number, endMs: number): number {
-  if (peers <= MOST_EVEN_PEERS) return (seat * Math.min(10_000, endMs / 4)) / peers
-  const growth = (seats: number): number => Math.log(1 + seats / FIRST_ARRIVALS)
-  return growth(seat) * Math.min(GROWTH_MS, endMs / 2 / growth(peers))
+/** Up to 1,000 peers enter evenly, early in the run. More would swamp the first few, so their rate grows exponentially. */
+function entranceMs(rank: number, peers: number, endMs: number): number {
+  if (peers <= MOST_EVEN_PEERS) return (rank * Math.min(10_000, endMs / 4)) / peers
+  const growth = (arrivals: number): number => Math.log(1 + arrivals / FIRST_ARRIVALS)
+  return growth(rank) * Math.min(GROWTH_MS, endMs / 2 / growth(peers))
 }
 
 function planVisits({ peers, staySeconds, seed }: WanderOptions, endMs: number): Visit[] {
   const random = streamFor(seed, 'stays')
   const visits: Visit[] = []
-  for (let seat = 0; seat < peers; seat++) {
-    for (let fromMs = entranceMs(seat, peers, endMs); fromMs < endMs;) {
+  for (let rank = 0; rank < peers; rank++) {
+    for (let fromMs = entranceMs(rank, peers, endMs); fromMs < endMs;) {
       const stayMs = staySeconds ? MIN_STAY_MS - (1000 * staySeconds - MIN_STAY_MS) * Math.log(1 - random()) : Infinity
       if (visits.push({ fromMs, toMs: fromMs + stayMs }) > MAX_PEERS) {
         throw new InputError(`such short stays would take more than ${MAX_PEERS} agents`)

@@ -1,6 +1,6 @@
 // Recorded movement: rows of time, agent and place, gathered in any order and played in order of time.
 import { MAX_COORDINATE } from '../../../overlay/index.js'
-import type { Movement, Stage } from '../movement/movement.js'
+import type { Movement, MovementSink } from '../movement/movement.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../../kernel/settings.js'
 
 /** 36 bytes each. */
@@ -120,13 +120,13 @@ class Playback implements Trace {
     return this.played < this.following.length ? this.values[4 * this.played] | 0 : Infinity
   }
 
-  play(stage: Stage): void {
+  play(sink: MovementSink): void {
     const { values, nextMs } = this
     while (this.nextMs === nextMs) {
       const row = this.played++
       const agent = values[4 * row + 1] | 0
-      stage.step(agent, values[4 * row + 2], values[4 * row + 3], this.velocity(row, 2), this.velocity(row, 3))
-      if (this.following[row] === NONE) stage.exit(agent)
+      sink.step(agent, values[4 * row + 2], values[4 * row + 3], this.velocity(row, 2), this.velocity(row, 3))
+      if (this.following[row] === NONE) sink.exit(agent)
     }
   }
 

@@ -1,45 +1,46 @@
 // What must hold between what peers were told and how things ended. Each check returns one line for each violation.
-import { apart, modelCopy, type Copy, type ObjectsSnapshot } from './census.js'
-import { editOf, isUndone, lineageOf, type Change, type Entry, type Ledger, type Numbered } from './history.js'
+import { distance } from '../../../src/model/maths.js'
+import { modelCopy, type Copy, type ObjectsSnapshot } from './census.js'
+import { editOf, isUndone, lineageOf, type Change, type Tracked, type History, type Numbered } from './history.js'
 
 const TOLERANCE_METRES = 0.01
 
-export function checkChanges(ledger: Ledger, { census, watchers }: ObjectsSnapshot): string[] {
+export function checkChanges(history: History, { census, watchers }: ObjectsSnapshot): string[] {
   const living = new Set(watchers.map(({ name }) => name))
-  const isOrphan = ({ isLasting, creator }: Entry): boolean => !isLasting && !living.has(creator)
-  return [...ledger.entries.values()].flatMap(entry => {
-    const label = `${entry.kind} ${entry.id}`
-    const lineage = lineageOf(ledger, entry)
-    const copy = modelCopy(census, entry.id)
+  const isOrphan = ({ isLasting, creator }: Tracked): boolean => !isLasting && !living.has(creator)
+  return [...history.objects.values()].flatMap(tracked => {
+    const label = `${tracked.kind} ${tracked.id}`
+    const lineage = lineageOf(history, tracked)
+    const copy = modelCopy(census, tracked.id)
     if (copy === undefined) {
       // A creator that was frozen or cut off may have been taken for gone.
-      const mayGo = (each: Entry): boolean =>
-        !isBinding(each) || each.removal !== undefined || isOrphan(each) || (!each.isLasting && !ledger.isClean)
+      const mayGo = (each: Tracked): boolean =>
+        !isBinding(each) || each.removal !== undefined || isOrphan(each) || (!each.isLasting && !history.isClean)
       return lineage.some(mayGo) ? [] : [`${label} has vanished, though not with its holders`]
     }
     if (lineage.some(({ removal }) => removal && isBinding(removal))) {
       return [`${label} outlives an acknowledged removal, in ${copy.peer}`]
     }
     if (lineage.some(isOrphan)) return [`${label} outlives the creator whose fate it shared, in ${copy.peer}`]
-    return checkEdits(entry, copy).map(problem => `${label} ${problem}, in ${copy.peer}`)
+    return checkEdits(tracked, copy).map(problem => `${label} ${problem}, in ${copy.peer}`)
   })
 }
 
-function checkEdits(entry: Entry, { view }: Copy): string[] {
-  const keys = new Set(entry.edits.map(({ key }) => key))
+function checkEdits(tracked: Tracked, { view }: Copy): string[] {
+  const keys = new Set(tracked.edits.map(({ key }) => key))
   return [...keys].flatMap(key => {
-    const shown = editOf(entry, view.props[key])
-    const undone = entry.edits.findLast(edit => edit.key === key && isBinding(edit) && isUndone(edit, shown))
+    const shown = editOf(tracked, view.props[key])
+    const undone = tracked.edits.findLast(edit => edit.key === key && isBinding(edit) && isUndone(edit, shown))
     if (undone !== undefined) return [`has lost the acknowledged edit ${key}=${undone.value} to ${shown?.value}`]
-    if (shown?.position === undefined || entry.wasHandled || entry.kind === 'body') return []
-    const metres = apart(shown.position, view.position)
+    if (shown?.position === undefined || tracked.wasHandled || tracked.kind === 'body') return []
+    const metres = distance(shown.position, view.position)
     return metres <= TOLERANCE_METRES ? [] : [`is ${metres.toFixed(3)} m from where its last edit put it`]
   })
 }
 
-export function checkCounts({ isClean, entries }: Ledger, { census }: ObjectsSnapshot): string[] {
+export function checkCounts({ isClean, objects }: History, { census }: ObjectsSnapshot): string[] {
   if (!isClean) return []
-  return [...entries.values()].flatMap(({ id, kind, adds: { acknowledged, unanswered } }) => {
+  return [...objects.values()].flatMap(({ id, kind, adds: { acknowledged, unanswered } }) => {
     const copy = modelCopy(census, id)
     if (kind !== 'counter' || copy === undefined) return []
     const count = Number(copy.view.props.count ?? 0)
@@ -48,7 +49,7 @@ export function checkCounts({ isClean, entries }: Ledger, { census }: ObjectsSna
   })
 }
 
-export function checkRaces({ isClean, races }: Ledger): string[] {
+export function checkRaces({ isClean, races }: History): string[] {
   return races.flatMap(({ object, atMs, racers }) => {
     const living = racers.filter(({ isAlive }) => isAlive)
     const granted = racers.filter(({ answer }) => answer === 'granted').length
@@ -65,13 +66,13 @@ export function checkRaces({ isClean, races }: Ledger): string[] {
   })
 }
 
-export function checkAnswers({ calls, failures }: Ledger, { watchers }: ObjectsSnapshot): string[] {
+export function checkAnswers({ calls, failures }: History, { watchers }: ObjectsSnapshot): string[] {
   const living = new Set(watchers.map(({ name }) => name))
   const wrong = calls.filter(({ by, answers }) => answers > 1 || (answers === 0 && living.has(by)))
   return [...failures, ...wrong.map(({ by, what, answers }) => `${by} got ${answers} answers to its ${what}`)]
 }
 
-export function checkEvents({ heard, owed }: Ledger): string[] {
+export function checkEvents({ heard, owed }: History): string[] {
   const violations: string[] = []
   const arrived = new Set<string>()
   const describe = ({ sender, number, object }: Numbered): string => `event ${number} of ${sender} on ${object}`

@@ -1,4 +1,4 @@
-// What a ledger storm's acts and faults share: the peers, an agenda, and the history of their calls.
+// What a ledger storm's workload and faults share: the peers, an agenda, and the history of their calls.
 import { Refusal, type Transaction, type Vector3 } from '../../../src/world/index.js'
 import { between, oneOf, type Random } from '../../kernel/random.js'
 import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
@@ -7,20 +7,20 @@ import { countKey, outcomeOf, type Call, type Effect, type History } from './his
 
 /** How soon a fault can follow an answer. */
 const STEP_MS = 10
-/** A fingerprint is one more record, often in one more set, so some calls go without. */
+/** A marker is one more record, often in one more shard, so some calls have none. */
 const UNMARKED_SHARE = 0.3
 
 /** What a transaction throws when it finds that it has nothing to do. */
 export class Declined extends Error {}
 
-export interface Deed {
+export interface Operation {
   what: string
   effects: Effect[]
   run(transaction: Transaction): void
   mustCommit?: boolean
 }
 
-export class Stage {
+export class Harness {
   readonly history: History = { items: [], calls: [], reads: [] }
   /** What was done to the world, and when. */
   readonly faults: string[] = []
@@ -76,13 +76,13 @@ export class Stage {
     if (!this.isOver) this.agenda.push({ atMs: this.simulation.now + delayMs, step })
   }
 
-  /** Nothing that was planned happens, and nothing more is. */
+  /** Cancels what is planned, and refuses further plans. */
   dropAgenda(): void {
     this.isOver = true
     this.pauseAgenda()
   }
 
-  /** Nothing that was planned happens. */
+  /** Cancels what is planned. */
   pauseAgenda(): void {
     this.agenda = []
     this.onCommit.length = 0
@@ -119,15 +119,15 @@ export class Stage {
     this.faults.push(this.stamped(text))
   }
 
-  /** Reads the fingerprint of a call that was answered, which no read may miss from then on. */
+  /** Reads the marker of a committed call. Linearizability requires every later read to see it. */
   recheck(peer: SimulatedPeer): void {
     const { reads, calls } = this.history
     const call = oneOf<Call | undefined>(
       this.random,
-      calls.filter(one => one.mark && outcomeOf(one) === 'committed').slice(-3)
+      calls.filter(one => one.marker && outcomeOf(one) === 'committed').slice(-3)
     )
     if (!call || !canAct(peer)) return
-    const [, person, ...counter] = call.mark!.split('/')
+    const [, person, ...counter] = call.marker!.split('/')
     const label = this.stamped(`${peer.id} reads the mark of ${call.label}`)
     peer.world.keeping.transact(
       peer.now,
@@ -136,20 +136,20 @@ export class Stage {
     )
   }
 
-  transact(peer: SimulatedPeer, deed: Deed, committed?: () => void): void {
+  transact(peer: SimulatedPeer, operation: Operation, committed?: () => void): void {
     if (!canAct(peer)) return
     const { simulation, history } = this
-    const { what, effects, mustCommit } = deed
+    const { what, effects, mustCommit } = operation
     const label = `call ${history.calls.length} (${this.stamped(`${peer.id} ${what}`)})`
-    const open = history.calls.filter(call => call.mark === undefined && outcomeOf(call) === 'unknown')
+    const open = history.calls.filter(call => call.marker === undefined && outcomeOf(call) === 'unknown')
     const isMarked = this.random() >= UNMARKED_SHARE || open.length >= MAX_UNMARKED_UNKNOWNS
     const counter = isMarked ? `${peer.peerRecord.id}/mark${history.calls.length}` : undefined
-    const mark = counter && countKey(peer.peerRecord.id, counter)
-    const call: Call = { label, effects, mark, startedAtMs: simulation.now, answers: [], mustCommit }
+    const marker = counter && countKey(peer.peerRecord.id, counter)
+    const call: Call = { label, effects, marker, startedAtMs: simulation.now, answers: [], mustCommit }
     history.calls.push(call)
     this.pending.set(call, peer)
     const run = (transaction: Transaction): void => {
-      deed.run(transaction)
+      operation.run(transaction)
       if (counter !== undefined) transaction.issue(counter, 1)
     }
     peer.world.keeping.transact(peer.now, run, ({ refusal }) => {

@@ -1,15 +1,15 @@
 // The processes that run a swarm's peers.
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import type { Answers, Order, Reply } from './orders.js'
+import type { Answers, Request, Reply } from './requests.js'
 
-type Question<Kind extends keyof Answers> = Omit<Extract<Order, { kind: Kind }>, 'ticket'> & { kind: Kind }
+type Question<Kind extends keyof Answers> = Omit<Extract<Request, { kind: Kind }>, 'ticket'> & { kind: Kind }
 
-export class Crew {
+export class Processes {
   /** Rejects if a process ends before `stop`. */
   readonly broken: Promise<never>
   private readonly children: ChildProcess[]
-  private readonly outboxes: Order[][]
+  private readonly outboxes: Request[][]
   private readonly awaited = new Map<number, (reply: Reply) => void>()
   private tickets = 0
   private isFlushDue = false
@@ -35,16 +35,16 @@ export class Crew {
     for (const child of this.children) child.on('message', (reply: Reply) => this.awaited.get(reply.ticket)?.(reply))
   }
 
-  /** An agent lives in the process of its own number, modulo `size`. Orders of one turn share a message. */
-  tell(process: number, order: Order): void {
-    this.outboxes[process % this.size].push(order)
+  /** An agent lives in the process of its own number, modulo `size`. Requests of one turn of the event loop share a message. */
+  tell(process: number, request: Request): void {
+    this.outboxes[process % this.size].push(request)
     if (!this.isFlushDue) setImmediate(() => this.flush())
     this.isFlushDue = true
   }
 
   ask<Kind extends keyof Answers>(process: number, question: Question<Kind>): Promise<Answers[Kind]> {
     const ticket = this.tickets++
-    this.tell(process, { ...question, ticket } as unknown as Order)
+    this.tell(process, { ...question, ticket } as unknown as Request)
     return new Promise((resolve, reject) =>
       this.awaited.set(ticket, reply => {
         this.awaited.delete(ticket)

@@ -1,9 +1,9 @@
-// The faults of a ledger storm. They see the truth, so as to aim at keepers and to stay within what is promised.
+// A ledger storm's short faults. They read the keepers' true state, to aim at them and to stay within the guarantees.
 import type { KeptState } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
 import type { SimulatedPeer } from '../../engine/simulation.js'
 import { names, span } from '../overlay/faults.js'
-import { canAct, type Stage } from './stage.js'
+import { canAct, type Harness } from './harness.js'
 
 type Replica<Ring extends 'replicas' | 'ledgerReplicas'> = KeptState[Ring][number] & { peer: SimulatedPeer }
 
@@ -22,134 +22,139 @@ export function replicasOf(peers: readonly SimulatedPeer[]): Array<Replica<'repl
 
 const isTab = ({ peerRecord }: SimulatedPeer): boolean => peerRecord.addresses.length === 0
 
-export class Faults {
+export class ShortFaults {
   /** Crashed or left, and due to restart. */
   private readonly down = new Set<SimulatedPeer>()
   private partitions = 0
 
   constructor(
-    private readonly stage: Stage,
+    private readonly harness: Harness,
     private readonly population: number
   ) {}
 
-  strike(): void {
-    const { stage } = this
+  inject(): void {
+    const { harness } = this
     const faults = [
       () => this.hit(this.victims()),
       () => this.hit(this.victims()),
       () => this.ambush(AMBUSH_TRIES),
       () => this.ambush(AMBUSH_TRIES),
-      () => stage.onCommit.push(caller => this.hit([caller, ...this.victims()], 'just after a commit')),
-      () => stage.random() < 0.3 && stage.onCommit.push(() => this.stop(stage.simulation.peers, 'crash', 5000)),
-      () => this.depart(oneOf(stage.random, this.victims())),
+      () => harness.onCommit.push(caller => this.hit([caller, ...this.victims()], 'just after a commit')),
+      () => harness.random() < 0.3 && harness.onCommit.push(() => this.stop(harness.simulation.peers, 'crash', 5000)),
+      () => this.depart(oneOf(harness.random, this.victims())),
       () => this.join(),
-      () => this.weather(),
-      () => this.rename()
+      () => this.lossAndJitter(),
+      () => this.replaceKeeper()
     ]
-    oneOf(stage.random, faults)()
+    oneOf(harness.random, faults)()
   }
 
   /** Until the next calm, or their restart. */
   takeDown(peers: readonly SimulatedPeer[]): void {
     for (const peer of peers.filter(({ isAlive }) => isAlive)) {
-      this.stage.simulation.crash(peer)
-      if (!this.stage.departed.has(peer.peerRecord.id)) this.down.add(peer)
+      this.harness.simulation.crash(peer)
+      if (!this.harness.departed.has(peer.peerRecord.id)) this.down.add(peer)
     }
   }
 
   calm(): void {
-    const { simulation } = this.stage
+    const { simulation } = this.harness
     simulation.heal()
     simulation.setConditions({ loss: 0, jitterMs: 0 })
     for (const peer of simulation.peers) simulation.thaw(peer)
     for (const peer of [...this.down].sort((a, b) => Number(isTab(a)) - Number(isTab(b)))) this.restart(peer)
-    this.stage.note('all heals')
+    this.harness.note('all heals')
   }
 
-  /** A leader, part of a set or most of it, or anybody. */
+  /** A leader, some or most of a shard, or anybody. */
   private victims(): SimulatedPeer[] {
-    const { random, simulation } = this.stage
+    const { random, simulation } = this.harness
     const { peers } = simulation
     const leaders = (random() < 0.75 ? ledgerReplicasOf(peers) : replicasOf(peers)).filter(({ isLeader }) => isLeader)
     const aim = random()
     if (leaders.length === 0 || aim < 0.25) return someOf(random, peers, oneOf(random, [1, 2]))
     const { peer: leader, members } = oneOf(random, leaders)
     if (aim < 0.65) return [leader]
-    const set = peers.filter(({ peerRecord }) => members.includes(peerRecord.id))
-    return someOf(random, set, oneOf(random, [1, 2, 2, 3]))
+    const shard = peers.filter(({ peerRecord }) => members.includes(peerRecord.id))
+    return someOf(random, shard, oneOf(random, [1, 2, 2, 3]))
   }
 
   /** Waits for a transaction to hold locks, then hits a keeper of them or the latest caller. */
   private ambush(tries: number): void {
-    const { stage } = this
-    const locked = ledgerReplicasOf(stage.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
-      ({ isLeader, inDoubt }) => isLeader && inDoubt > 0
-    )
-    if (locked.length === 0 && tries > 0) stage.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
+    const { harness } = this
+    const locked = ledgerReplicasOf(
+      harness.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)
+    ).filter(({ isLeader, inDoubt }) => isLeader && inDoubt > 0)
+    if (locked.length === 0 && tries > 0) harness.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
     if (locked.length === 0) return
-    const { peer } = oneOf(stage.random, locked)
-    const victims = oneOf(stage.random, [[peer], [peer], stage.callers.slice(-1), [peer, ...stage.callers.slice(-1)]])
-    const [, slowestMs] = stage.simulation.settings.latencyMs
-    stage.later(between(stage.random, 0, 3 * slowestMs), () => this.hit(victims, 'in mid-commit'))
+    const { peer } = oneOf(harness.random, locked)
+    const victims = oneOf(harness.random, [
+      [peer],
+      [peer],
+      harness.callers.slice(-1),
+      [peer, ...harness.callers.slice(-1)]
+    ])
+    const [, slowestMs] = harness.simulation.settings.latencyMs
+    harness.later(between(harness.random, 0, 3 * slowestMs), () => this.hit(victims, 'in mid-commit'))
   }
 
   private hit(aimedAt: readonly SimulatedPeer[], when?: string): void {
-    const { stage } = this
-    const { simulation, random } = stage
+    const { harness } = this
+    const { simulation, random } = harness
     const victims = [...new Set(aimedAt)].filter(peer => peer.isAlive)
     if (victims.length === 0) return
-    if (when !== undefined) stage.note(`${when}:`)
+    if (when !== undefined) harness.note(`${when}:`)
     const how = oneOf(random, ['crash', 'crash', 'crash', 'leave', 'freeze', 'cut', 'cut', 'depart'] as const)
     const durationMs = span(random)
     if (how === 'depart') this.depart(victims[0])
     else if (how === 'cut') this.cut(victims, durationMs)
     else if (how === 'freeze') {
       for (const peer of victims) simulation.freeze(peer, durationMs)
-      stage.note(`freeze ${names(victims)} for ${durationMs} ms`)
+      harness.note(`freeze ${names(victims)} for ${durationMs} ms`)
     } else this.stop(victims, how, durationMs)
   }
 
   private stop(victims: readonly SimulatedPeer[], how: 'crash' | 'leave', withinMs: number): void {
-    const { stage } = this
+    const { harness } = this
     for (const peer of victims) {
-      stage.simulation[how](peer)
-      if (stage.departed.has(peer.peerRecord.id)) continue
+      harness.simulation[how](peer)
+      if (harness.departed.has(peer.peerRecord.id)) continue
       this.down.add(peer)
-      stage.later(between(stage.random, 0.3, 1) * withinMs, () => this.restart(peer))
+      harness.later(between(harness.random, 0.3, 1) * withinMs, () => this.restart(peer))
     }
-    stage.note(`${how} ${names(victims)}`)
+    harness.note(`${how} ${names(victims)}`)
   }
 
   restart(peer: SimulatedPeer): void {
-    const { simulation } = this.stage
+    const { simulation } = this.harness
     const hasWayIn = simulation.peers.some(other => !isTab(other) && other.overlay.isPlaced)
     // A tab gets in only through a Node peer. A Node peer opens its world, whoever else is there.
-    if (isTab(peer) && !hasWayIn) return this.stage.later(1000, () => this.restart(peer))
+    if (isTab(peer) && !hasWayIn) return this.harness.later(1000, () => this.restart(peer))
     if (!this.down.delete(peer)) return
     simulation.restart(peer, hasWayIn ? {} : { via: 'found' })
-    this.stage.note(`restart ${peer.id}`)
+    this.harness.note(`restart ${peer.id}`)
   }
 
   private cut(victims: readonly SimulatedPeer[], durationMs: number): void {
-    const { stage } = this
-    const { simulation, random } = stage
+    const { harness } = this
+    const { simulation, random } = harness
     const company = someOf(random, simulation.peers, Math.floor(oneOf(random, [0, 0.2, 0.5]) * simulation.peers.length))
     const side = [...new Set([...victims, ...company])]
     const way = oneOf(random, ['both ways', 'both ways', 'from being heard', 'from hearing'])
     const inside = way === 'from hearing' ? simulation.peers.filter(peer => !side.includes(peer)) : side
     const partition = ++this.partitions
     simulation.partition({ inside, oneWay: way !== 'both ways' })
-    stage.note(`cut off ${names(side)} ${way}`)
-    stage.later(durationMs, () => {
+    harness.note(`cut off ${names(side)} ${way}`)
+    harness.later(durationMs, () => {
       if (partition !== this.partitions) return
       simulation.heal()
-      stage.note('heal')
+      harness.note('heal')
     })
   }
 
-  /** For good, but only if each set that anyone believes in keeps a majority. The founder stays, to recover. */
+  /** For good, but only if each configuration that any replica knows keeps a quorum. The founder stays, to recover. */
   depart(peer: SimulatedPeer | undefined): void {
-    const { simulation, departed, names: persons, random } = this.stage
+    const { simulation, departed, names: persons, random } = this.harness
     if (!peer?.isAlive || departed.has(peer.peerRecord.id) || peer.id === '0') return
     // The replicas of a peer that is down cannot be seen.
     if (persons.size - departed.size <= MIN_PEERS || this.down.size > 1) return
@@ -159,40 +164,40 @@ export class Faults {
     const how = oneOf(random, ['crash', 'leave', 'retire'] as const)
     departed.add(peer.peerRecord.id)
     simulation[how](peer)
-    this.stage.note(`${how} ${peer.id} for good`)
+    this.harness.note(`${how} ${peer.id} for good`)
   }
 
   /** The founder names a keeper in the place of another. */
-  private rename(): void {
-    const { stage } = this
-    const founder = stage.simulation.peers.find(({ id }) => id === '0')
-    if (stage.keepers === 'anyone' || stage.keepers === 1 || !founder || !canAct(founder) || stage.random() < 0.5)
+  private replaceKeeper(): void {
+    const { harness } = this
+    const founder = harness.simulation.peers.find(({ id }) => id === '0')
+    if (harness.keepers === 'anyone' || harness.keepers === 1 || !founder || !canAct(founder) || harness.random() < 0.5)
       return
     const { voters } = founder.world.keeping.stats
     const named = oneOf<SimulatedPeer | undefined>(
-      stage.random,
-      stage.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
+      harness.random,
+      harness.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
     )
     const dropped = oneOf<string | undefined>(
-      stage.random,
+      harness.random,
       voters.filter(person => person !== founder.peerRecord.id)
     )
     if (!named || !dropped) return
     founder.world.keeping.decree(founder.now, { keeper: named.peerRecord.id }, () => {})
     founder.world.keeping.decree(founder.now, { keeper: dropped, undo: true }, () => {})
-    stage.note(`name ${named.id} in the place of ${stage.names.get(dropped)}`)
+    harness.note(`name ${named.id} in the place of ${harness.names.get(dropped)}`)
   }
 
   private join(): void {
-    const { stage } = this
-    const room = this.population + 1 - (stage.names.size - stage.departed.size)
-    if (room > 0) stage.note(`join ${names(Array.from({ length: Math.min(2, room) }, () => stage.enter()))}`)
+    const { harness } = this
+    const room = this.population + 1 - (harness.names.size - harness.departed.size)
+    if (room > 0) harness.note(`join ${names(Array.from({ length: Math.min(2, room) }, () => harness.enter()))}`)
   }
 
-  private weather(): void {
-    const { simulation, random } = this.stage
+  private lossAndJitter(): void {
+    const { simulation, random } = this.harness
     const conditions = { loss: oneOf(random, [0, 0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
     simulation.setConditions(conditions)
-    this.stage.note(`loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`)
+    this.harness.note(`loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`)
   }
 }

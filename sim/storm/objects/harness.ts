@@ -1,11 +1,11 @@
-// What all of a storm's acts on objects share: the peers who can act, and the ledger of their calls.
+// What all of a storm's acts on objects share: the peers who can act, and the history of their calls.
 import { Refusal, type Done, type ObjectView, type RefusalCode, type Vector3 } from '../../../src/world/index.js'
 import { between, type Random } from '../../kernel/random.js'
 import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
-import { lineageOf, type Entry, type Ledger } from './history.js'
+import { lineageOf, type Tracked, type History } from './history.js'
 
-/** An honest call can meet these, since its peer's view may be stale. Any other is a fault. */
+/** An honest call can meet these, since its peer's view may be stale. Any other is a bug. */
 const EXPECTED: readonly RefusalCode[] = ['unknown-object', 'forbidden', 'taken', 'unreachable', 'left']
 /** After this long, news of a move or a release has reached all who are near. */
 export const QUIET_MS = 3000
@@ -15,16 +15,16 @@ const FAR_RADII = 6
 /** An object as one peer sees it. */
 export interface Target {
   view: ObjectView
-  entry: Entry
+  tracked: Tracked
 }
 
-export class Stage {
+export class Harness {
   /** When each object was last spawned, moved or in a hand. */
   private readonly stirredAtMs = new Map<string, number>()
 
   constructor(
     readonly simulation: Simulation,
-    readonly ledger: Ledger,
+    readonly history: History,
     readonly random: Random
   ) {}
 
@@ -33,7 +33,7 @@ export class Stage {
   }
 
   targets(peer: SimulatedPeer): Target[] {
-    return peer.world.look(peer.now).map(view => ({ view, entry: this.ledger.entries.get(view.id)! }))
+    return peer.world.look(peer.now).map(view => ({ view, tracked: this.history.objects.get(view.id)! }))
   }
 
   stir(id: string): void {
@@ -41,10 +41,10 @@ export class Stage {
   }
 
   /** Whether it has lain still for a while, and nothing is about to take it away. */
-  isQuiet(entry: Entry): boolean {
-    if (!lineageOf(this.ledger, entry).every(({ isLasting, removal }) => isLasting && removal === undefined))
+  isQuiet(tracked: Tracked): boolean {
+    if (!lineageOf(this.history, tracked).every(({ isLasting, removal }) => isLasting && removal === undefined))
       return false
-    return this.simulation.now - (this.stirredAtMs.get(entry.id) ?? -Infinity) >= QUIET_MS
+    return this.simulation.now - (this.stirredAtMs.get(tracked.id) ?? -Infinity) >= QUIET_MS
   }
 
   /** Mostly within the radius, and sometimes where nobody may be. */
@@ -73,7 +73,7 @@ export class Stage {
       if (++record.answers === 1) answered(refusal)
     }
     const code = this.attempt(() => call(done))
-    if (code === undefined) this.ledger.calls.push(record)
+    if (code === undefined) this.history.calls.push(record)
     return code
   }
 }
@@ -87,6 +87,6 @@ export function mayEdit(peer: SimulatedPeer, view: ObjectView): boolean {
 }
 
 /** Rooms stay where they were put, so that the storm knows who is outside them all. */
-export function isPortable({ entry }: Target): boolean {
-  return entry.parent === null && entry.kind !== 'room'
+export function isPortable({ tracked }: Target): boolean {
+  return tracked.parent === null && tracked.kind !== 'room'
 }

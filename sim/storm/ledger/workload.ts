@@ -3,13 +3,13 @@ import type { Goods, Transaction } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
 import type { SimulatedPeer } from '../../engine/simulation.js'
 import type { Effect, Item } from './history.js'
-import { canAct, Declined, type Deed, type Stage } from './stage.js'
+import { canAct, Declined, type Operation, type Harness } from './harness.js'
 
 const FIRST_COINS = 100
 /** Racers start up to this far apart. */
 const RACE_MS = [0, 0, 50, 400]
 
-export class Dealing {
+export class LedgerWorkload {
   /** The founder's coins, as the ledger names them. */
   coins = ''
   /** By person: the items that it has taken, or found in its inventory. */
@@ -18,52 +18,53 @@ export class Dealing {
   private offers = 0
   private races = 0
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly harness: Harness) {}
 
   /** One transaction for each person. */
   issueCoins(founder: SimulatedPeer): void {
     this.coins = `${founder.peerRecord.id}/coins`
-    for (const to of this.stage.names.keys()) this.issue(founder, to)
+    for (const to of this.harness.names.keys()) this.issue(founder, to)
   }
 
   /** It must commit. */
   issue(founder: SimulatedPeer, to: string): void {
     const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount: FIRST_COINS, to }]
     const run = (transaction: Transaction): void => transaction.issue('coins', FIRST_COINS, to)
-    this.stage.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
+    this.harness.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
   }
 
-  /** `bytes` of text that does not deflate much make the sets split. */
+  /** `bytes` of text that does not deflate much make the shards split. */
   spawn(peer: SimulatedPeer, bytes: number): void {
-    const { stage } = this
-    const text = Array.from({ length: bytes }, () => String.fromCharCode(40 + Math.floor(50 * stage.random()))).join('')
-    const item: Item = { id: '', creator: peer.peerRecord.id, position: stage.placeNear(peer), isPromised: false }
+    const { harness } = this
+    const codes = Array.from({ length: bytes }, () => 40 + Math.floor(50 * harness.random()))
+    const text = String.fromCharCode(...codes)
+    const item: Item = { id: '', creator: peer.peerRecord.id, position: harness.placeNear(peer), isPromised: false }
     item.id = peer.world.spawn(peer.now, { position: item.position, props: { text } }, refusal => {
       if (refusal === undefined) this.acknowledged.add(item)
     })
-    stage.history.items.push(item)
+    harness.history.items.push(item)
   }
 
   /** An acknowledged item is on its creator's disk at least. In a calm world, it is on others' too. */
   promise(isCalm: boolean): void {
-    for (const item of this.acknowledged) item.isPromised ||= isCalm || !this.stage.departed.has(item.creator)
+    for (const item of this.acknowledged) item.isPromised ||= isCalm || !this.harness.departed.has(item.creator)
   }
 
   act(peer: SimulatedPeer): void {
     const acts = [
       () => this.give(peer, 1),
-      () => this.give(peer, oneOf(this.stage.random, [2, 3])),
+      () => this.give(peer, oneOf(this.harness.random, [2, 3])),
       () => this.trade(peer),
       () => this.trade(peer),
       () => this.pay(peer),
       () => this.stow(peer),
-      () => this.stage.recheck(peer),
-      () => (this.stage.random() < 0.5 ? this.raceForName() : this.readInventory(peer))
+      () => this.harness.recheck(peer),
+      () => (this.harness.random() < 0.5 ? this.raceForName() : this.readInventory(peer))
     ]
-    if (this.stage.names.size > 1) oneOf(this.stage.random, acts)()
+    if (this.harness.names.size > 1) oneOf(this.harness.random, acts)()
   }
 
-  gift(peer: SimulatedPeer, item: string, to: string): Deed {
+  gift(peer: SimulatedPeer, item: string, to: string): Operation {
     const effects: Effect[] = [{ kind: 'move', item, from: peer.peerRecord.id, to }]
     return { what: `gives ${item} to ${to}`, effects, run: transaction => transaction.give(item, to) }
   }
@@ -77,7 +78,7 @@ export class Dealing {
 
   /** Several at once may overdraw. */
   private pay(peer: SimulatedPeer): void {
-    for (let times = oneOf(this.stage.random, [1, 1, 3]); times > 0; times--) {
+    for (let times = oneOf(this.harness.random, [1, 1, 3]); times > 0; times--) {
       const [amount, to] = [this.amount(), this.other(peer)]
       const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount, from: peer.peerRecord.id, to }]
       this.race(peer, { what: `pays ${amount} to ${to}`, effects, run: t => t.pay('coins', amount, to) })
@@ -86,10 +87,10 @@ export class Dealing {
 
   /** An item for an item or for coins. Several may accept, while its maker withdraws it or gives the item away. */
   private trade(maker: SimulatedPeer): void {
-    const { stage } = this
-    const { random } = stage
+    const { harness } = this
+    const { random } = harness
     const from = maker.peerRecord.id
-    const rivals = stage.actors.filter(peer => peer !== maker)
+    const rivals = harness.actors.filter(peer => peer !== maker)
     const takers = someOf(random, rivals, oneOf(random, [1, 1, 2, 3]))
     const item = this.itemOf(maker, from)
     if (takers.length === 0) return
@@ -119,21 +120,21 @@ export class Dealing {
   }
 
   private stow(peer: SimulatedPeer): void {
-    const { stage } = this
+    const { harness } = this
     const item = this.itemOf(peer, peer.peerRecord.id)
     if (item === undefined) return
     const stowed = this.stowedBy(peer.peerRecord.id)
     const isDrop = stowed.has(item)
-    const position = stage.placeNear(peer)
+    const position = harness.placeNear(peer)
     const run = (transaction: Transaction): void => {
       if (transaction.get(item).stowed !== isDrop) throw new Declined()
       if (isDrop) transaction.drop(item, position)
       else transaction.take(item)
     }
     const effect: Effect = isDrop ? { kind: 'drop', item, position } : { kind: 'take', item }
-    const deed = { what: `${effect.kind}s ${item}`, effects: [effect], run }
-    stage.transact(peer, deed, () => (isDrop ? stowed.delete(item) : stowed.add(item)))
-    if (stage.random() < 0.2) this.race(peer, this.gift(peer, item, this.other(peer)))
+    const operation = { what: `${effect.kind}s ${item}`, effects: [effect], run }
+    harness.transact(peer, operation, () => (isDrop ? stowed.delete(item) : stowed.add(item)))
+    if (harness.random() < 0.2) this.race(peer, this.gift(peer, item, this.other(peer)))
   }
 
   private readInventory(peer: SimulatedPeer): void {
@@ -143,7 +144,7 @@ export class Dealing {
   }
 
   private raceForName(): void {
-    const { random, actors } = this.stage
+    const { random, actors } = this.harness
     const path = `/place${this.races++}`
     for (const peer of someOf(random, actors, oneOf(random, [2, 3, 4]))) {
       const effects: Effect[] = [{ kind: 'name', path, owner: peer.peerRecord.id }]
@@ -151,16 +152,16 @@ export class Dealing {
     }
   }
 
-  private race(peer: SimulatedPeer, deed: Deed): void {
-    const { stage } = this
-    stage.later(stage.random() * oneOf(stage.random, RACE_MS), () => stage.transact(peer, deed))
+  private race(peer: SimulatedPeer, operation: Operation): void {
+    const { harness } = this
+    harness.later(harness.random() * oneOf(harness.random, RACE_MS), () => harness.transact(peer, operation))
   }
 
   /** One that `peer` takes to be `owner`'s. */
   private itemOf(peer: SimulatedPeer, owner: string): string | undefined {
     if (!canAct(peer)) return undefined
     const seen = peer.world.look(peer.now).flatMap(view => (view.owner === owner ? [view.id] : []))
-    return oneOf<string | undefined>(this.stage.random, [
+    return oneOf<string | undefined>(this.harness.random, [
       ...seen,
       ...(owner === peer.peerRecord.id ? this.stowedBy(owner) : [])
     ])
@@ -180,11 +181,11 @@ export class Dealing {
 
   /** Anyone else who has ever entered. */
   private other(peer: SimulatedPeer): string {
-    const others = [...this.stage.names.keys()].filter(person => person !== peer.peerRecord.id)
-    return oneOf(this.stage.random, others)
+    const others = [...this.harness.names.keys()].filter(person => person !== peer.peerRecord.id)
+    return oneOf(this.harness.random, others)
   }
 
   private amount(): number {
-    return Math.ceil(between(this.stage.random, 0.01, 0.6) * FIRST_COINS)
+    return Math.ceil(between(this.harness.random, 0.01, 0.6) * FIRST_COINS)
   }
 }

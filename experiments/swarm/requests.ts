@@ -1,4 +1,4 @@
-// What passes between a swarm's conductor and its processes. Times are those of `sharedNow`.
+// What passes between a swarm's coordinator and its processes. Times are those of `sharedNow`.
 import type { EnterOptions, Vector3 } from '../../src/index.js'
 
 /** Milliseconds on a clock that all processes of one machine share. */
@@ -10,14 +10,14 @@ export interface Course {
   velocity: Vector3
 }
 
-/** Those with a `ticket` are answered under it. */
-export type Order =
+/** One with a `ticket` gets a reply with the same ticket. */
+export type Request =
   | ({ agent: number } & (
       | { kind: 'enter'; ticket: number; options: EnterOptions; course: Course }
       | { kind: 'move'; course: Course }
       | { kind: 'exit'; ticket: number; how: 'leave' | 'crash' }
       | { kind: 'spawn'; ticket: number; position: Vector3; lasting: boolean }
-      | { kind: 'edit'; ticket: number; lot: number; value: number }
+      | { kind: 'edit'; ticket: number; pick: number; value: number }
       | { kind: 'list'; key: string }
       | { kind: 'lookUp'; ticket: number; key: string }
     ))

@@ -1,11 +1,12 @@
 // Numbered events: who sent which, who got which, and who was bound to.
+import { distance } from '../../../src/model/maths.js'
 import type { ObjectEvent } from '../../../src/world/index.js'
 import { someOf } from '../../kernel/random.js'
 import type { SimulatedPeer } from '../../engine/simulation.js'
-import type { Building } from './building.js'
-import { apart, nameOf } from './census.js'
-import type { Entry, Numbered } from './history.js'
-import { isPortable, QUIET_MS, type Stage, type Target } from './stage.js'
+import type { Editor } from './edits.js'
+import { nameOf } from './census.js'
+import type { Tracked, Numbered } from './history.js'
+import { isPortable, QUIET_MS, type Harness, type Target } from './harness.js'
 
 const EVENT = 'numbered'
 /** One who stays near for this long after an event must get it. */
@@ -18,68 +19,68 @@ const JUMP_RADII = 0.1
 /** From a room's centre, in lengths of its side: over a step's walk beyond its wall. */
 const CLEAR_SIDES = 0.6
 
-export class Announcing {
+export class EventTracker {
   private readonly counts = new Map<SimulatedPeer, number>()
   /** Where each peer is, and since when it has been placed, outside all rooms, and has not jumped. */
   private readonly courses = new Map<SimulatedPeer, { position: SimulatedPeer['position']; steadySinceMs: number }>()
-  private awaited: Array<{ peer: SimulatedPeer; entry: Entry; event: Numbered; untilMs: number }> = []
+  private awaited: Array<{ peer: SimulatedPeer; tracked: Tracked; event: Numbered; untilMs: number }> = []
 
   constructor(
-    private readonly stage: Stage,
-    private readonly rooms: Building['rooms']
+    private readonly harness: Harness,
+    private readonly rooms: Editor['rooms']
   ) {}
 
   /** Only on a sound network is anyone bound to get it. */
   emit(peer: SimulatedPeer, target: Target, isSound: boolean): void {
-    const { stage } = this
-    const { entry } = target
-    const event = { sender: nameOf(peer), number: (this.counts.get(peer) ?? 0) + 1, object: entry.id }
-    if (stage.attempt(() => peer.world.emit(peer.now, entry.id, EVENT, event)) !== undefined) return
+    const { harness } = this
+    const { tracked } = target
+    const event = { sender: nameOf(peer), number: (this.counts.get(peer) ?? 0) + 1, object: tracked.id }
+    if (harness.attempt(() => peer.world.emit(peer.now, tracked.id, EVENT, event)) !== undefined) return
     this.counts.set(peer, event.number)
     // A room hides its events, also from one who still holds a copy of the object from before it was carried in.
     if (!isSound || !isPortable(target) || !this.isOutside(target.view.position)) return
-    const listeners = stage.actors.filter(each => this.isListening(each, entry, target.view.position))
-    const untilMs = stage.simulation.now + STAY_MS
-    for (const each of someOf(stage.random, listeners, FOLLOWED))
-      this.awaited.push({ peer: each, entry, event, untilMs })
+    const listeners = harness.actors.filter(each => this.isListening(each, tracked, target.view.position))
+    const untilMs = harness.simulation.now + STAY_MS
+    for (const each of someOf(harness.random, listeners, FOLLOWED))
+      this.awaited.push({ peer: each, tracked, event, untilMs })
   }
 
   heard(peer: SimulatedPeer, { name, data }: ObjectEvent): void {
     if (name !== EVENT) return
-    const { heard } = this.stage.ledger
+    const { heard } = this.harness.history
     const event = data as unknown as Numbered
     if (heard.get(nameOf(peer))?.push(event) === undefined) heard.set(nameOf(peer), [event])
   }
 
   step(): void {
-    const { simulation, ledger } = this.stage
+    const { simulation, history } = this.harness
     for (const peer of simulation.peers) {
       const { position } = peer.overlay.self(peer.now)
       const before = this.courses.get(peer)
       const isSteady =
         before !== undefined &&
         peer.overlay.isPlaced &&
-        apart(before.position, position) < JUMP_RADII * simulation.settings.aoi &&
+        distance(before.position, position) < JUMP_RADII * simulation.settings.aoi &&
         this.isOutside(position)
       this.courses.set(peer, { position, steadySinceMs: isSteady ? before.steadySinceMs : simulation.now })
     }
-    this.awaited = this.awaited.filter(({ peer, entry, event, untilMs }) => {
-      if (!peer.isAlive || !this.isListening(peer, entry)) return false
+    this.awaited = this.awaited.filter(({ peer, tracked, event, untilMs }) => {
+      if (!peer.isAlive || !this.isListening(peer, tracked)) return false
       if (simulation.now < untilMs) return true
-      ledger.owed.push({ ...event, receiver: nameOf(peer) })
+      history.owed.push({ ...event, receiver: nameOf(peer) })
       return false
     })
   }
 
   /** `hint` spares asking those who are far from the object. */
-  private isListening(peer: SimulatedPeer, entry: Entry, hint?: Readonly<SimulatedPeer['position']>): boolean {
-    const { simulation } = this.stage
+  private isListening(peer: SimulatedPeer, tracked: Tracked, hint?: Readonly<SimulatedPeer['position']>): boolean {
+    const { simulation } = this.harness
     const course = this.courses.get(peer)
     if (course === undefined || simulation.now - course.steadySinceMs < QUIET_MS) return false
     const isNear = (place: NonNullable<typeof hint>): boolean =>
-      apart(place, course.position) <= NEAR_RADII * simulation.settings.aoi
-    if ((hint !== undefined && !isNear(hint)) || !this.stage.isQuiet(entry)) return false
-    const view = peer.world.find(peer.now, entry.id)
+      distance(place, course.position) <= NEAR_RADII * simulation.settings.aoi
+    if ((hint !== undefined && !isNear(hint)) || !this.harness.isQuiet(tracked)) return false
+    const view = peer.world.find(peer.now, tracked.id)
     return view !== undefined && isNear(view.position) && this.isOutside(view.position)
   }
 

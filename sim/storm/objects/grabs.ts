@@ -4,14 +4,14 @@ import { between } from '../../kernel/random.js'
 import type { SimulatedPeer } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
 import type { Racer } from './history.js'
-import { QUIET_MS, type Stage, type Target } from './stage.js'
+import { QUIET_MS, type Harness, type Target } from './harness.js'
 
 const CARRY_MS = [300, 5000] as const
 const DRIVE_MS = [2000, 12_000] as const
 /** Radii a second: a long drive leaves its driver's sight far behind. */
 const DRIVE_SPEED = 0.3
 
-interface Hand {
+interface Grab {
   peer: SimulatedPeer
   id: string
   untilMs: number
@@ -25,30 +25,30 @@ interface Contest {
   startMs: number
   /** When it last had a racer without an answer. */
   openAtMs: number
-  entrants: Array<{ hand: Hand; racer: Racer }>
+  entrants: Array<{ grab: Grab; racer: Racer }>
 }
 
-export class Hands {
-  private hands: Hand[] = []
+export class Grabs {
+  private grabs: Grab[] = []
   private contests: Contest[] = []
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly harness: Harness) {}
 
   isContested(id: string): boolean {
     return this.contests.some(contest => contest.id === id)
   }
 
   has(peer: SimulatedPeer, id: string): boolean {
-    return this.hands.some(hand => hand.peer === peer && hand.id === id)
+    return this.grabs.some(grab => grab.peer === peer && grab.id === id)
   }
 
   carry(peer: SimulatedPeer, target: Target): void {
-    this.grab(peer, target, between(this.stage.random, ...CARRY_MS), () => {})
+    this.grab(peer, target, between(this.harness.random, ...CARRY_MS), () => {})
   }
 
-  drive(peer: SimulatedPeer, { view, entry }: Target): void {
-    const { simulation, random } = this.stage
-    if (this.stage.attempt(() => peer.world.pin(peer.now, entry.id)) !== undefined) return
+  drive(peer: SimulatedPeer, { view, tracked }: Target): void {
+    const { simulation, random } = this.harness
+    if (this.harness.attempt(() => peer.world.pin(peer.now, tracked.id)) !== undefined) return
     const [startMs, angle, speed] = [simulation.now, 2 * Math.PI * random(), DRIVE_SPEED * simulation.settings.aoi]
     const velocity: Vector3 = [speed * Math.cos(angle), 0, speed * Math.sin(angle)]
     const motion = (): ObjectMotion => {
@@ -56,15 +56,15 @@ export class Hands {
       const [x, , z] = view.position
       return { position: [x + velocity[0] * seconds, 1, z + velocity[2] * seconds], velocity }
     }
-    entry.wasHandled = true
-    this.stage.stir(entry.id)
-    this.hands.push({ peer, id: entry.id, untilMs: startMs + between(random, ...DRIVE_MS), isAnswered: true, motion })
+    tracked.wasHandled = true
+    this.harness.stir(tracked.id)
+    this.grabs.push({ peer, id: tracked.id, untilMs: startMs + between(random, ...DRIVE_MS), isAnswered: true, motion })
   }
 
   /** The winner holds on until the race is judged, since a late grab would rightly succeed after a release. */
   race(peers: readonly SimulatedPeer[], target: Target): void {
-    const { simulation, ledger } = this.stage
-    const { id } = target.entry
+    const { simulation, history } = this.harness
+    const { id } = target.tracked
     const entrants = peers.map(peer => {
       const racer: Racer = {
         name: nameOf(peer),
@@ -73,81 +73,81 @@ export class Hands {
         isAlive: true,
         isHolding: false
       }
-      return { racer, hand: this.grab(peer, target, Infinity, answer => (racer.answer = answer)) }
+      return { racer, grab: this.grab(peer, target, Infinity, answer => (racer.answer = answer)) }
     })
     this.contests.push({ id, startMs: simulation.now, openAtMs: simulation.now, entrants })
-    ledger.races.push({ object: id, atMs: simulation.now, racers: entrants.map(({ racer }) => racer) })
+    history.races.push({ object: id, atMs: simulation.now, racers: entrants.map(({ racer }) => racer) })
   }
 
   lost(peer: SimulatedPeer, id: string): void {
-    for (const hand of this.hands) if (hand.peer === peer && hand.id === id) hand.motion = undefined
-    for (const { hand, racer } of this.contests.flatMap(({ entrants }) => entrants)) {
-      if (hand.peer === peer && hand.id === id) racer.wasToldLost = true
+    for (const grab of this.grabs) if (grab.peer === peer && grab.id === id) grab.motion = undefined
+    for (const { grab, racer } of this.contests.flatMap(({ entrants }) => entrants)) {
+      if (grab.peer === peer && grab.id === id) racer.wasToldLost = true
     }
   }
 
   /** All but the racers let go at the next step. */
   letGo(): void {
-    for (const hand of this.hands) if (hand.untilMs !== Infinity) hand.untilMs = 0
+    for (const grab of this.grabs) if (grab.untilMs !== Infinity) grab.untilMs = 0
   }
 
   /** At the last step, races are judged as they stand. */
   step(isLast = false): void {
     this.contests = this.contests.filter(contest => {
       if (!this.isDecided(contest) && !isLast) return true
-      for (const { hand } of contest.entrants) hand.untilMs = 0
+      for (const { grab } of contest.entrants) grab.untilMs = 0
       return false
     })
-    this.hands = this.hands.filter(hand => this.keep(hand))
+    this.grabs = this.grabs.filter(grab => this.keep(grab))
   }
 
-  private grab(peer: SimulatedPeer, { entry }: Target, holdMs: number, answered: (answer: string) => void): Hand {
-    const { stage } = this
+  private grab(peer: SimulatedPeer, { tracked }: Target, holdMs: number, answered: (answer: string) => void): Grab {
+    const { harness } = this
     const motion = (): ObjectMotion => ({ position: [peer.position[0] + 1.5, 1.5, peer.position[2]] })
-    const hand: Hand = { peer, id: entry.id, untilMs: stage.simulation.now + holdMs, isAnswered: false, motion }
+    const grab: Grab = { peer, id: tracked.id, untilMs: harness.simulation.now + holdMs, isAnswered: false, motion }
     const answer = (code: string | undefined): void => {
-      hand.isAnswered = true
-      if (code !== undefined) hand.motion = undefined
+      grab.isAnswered = true
+      if (code !== undefined) grab.motion = undefined
       answered(code ?? 'granted')
     }
-    const grab = (done: Done): void => peer.world.grab(peer.now, entry.id, done)
-    const refused = stage.ask(peer, `grab of ${entry.id}`, grab, refusal => answer(refusal?.code))
+    const call = (done: Done): void => peer.world.grab(peer.now, tracked.id, done)
+    const refused = harness.ask(peer, `grab of ${tracked.id}`, call, refusal => answer(refusal?.code))
     if (refused !== undefined) answer(refused)
-    entry.wasHandled = true
-    stage.stir(entry.id)
-    this.hands.push(hand)
-    return hand
+    tracked.wasHandled = true
+    harness.stir(tracked.id)
+    this.grabs.push(grab)
+    return grab
   }
 
   /** Moves the object or lets it go, and says whether there is more to do. */
-  private keep(hand: Hand): boolean {
-    const { stage } = this
-    const { peer, id, motion } = hand
-    stage.stir(id)
+  private keep(grab: Grab): boolean {
+    const { harness } = this
+    const { peer, id, motion } = grab
+    harness.stir(id)
     if (!peer.isAlive) return false
     if (peer.isFrozen) return true
-    if (motion === undefined) return !hand.isAnswered
-    if (stage.simulation.now < hand.untilMs) stage.attempt(() => peer.world.move(peer.now, id, motion()))
+    if (motion === undefined) return !grab.isAnswered
+    if (harness.simulation.now < grab.untilMs) harness.attempt(() => peer.world.move(peer.now, id, motion()))
     else {
-      stage.attempt(() => peer.world.release(peer.now, id, { velocity: [2, 2, 0] }))
-      hand.motion = undefined
+      harness.attempt(() => peer.world.release(peer.now, id, { velocity: [2, 2, 0] }))
+      grab.motion = undefined
     }
     return true
   }
 
-  /** Two holders are left to it, since a partition may have made them and healing must unmake one. */
+  /** A race with two holders stays open: a partition may have caused that, and healing must resolve it. */
   private isDecided(contest: Contest): boolean {
-    const { now } = this.stage.simulation
-    const living = contest.entrants.filter(({ hand, racer }) => (racer.isAlive = hand.peer.isAlive))
-    if (living.some(({ hand }) => hand.peer.isFrozen)) {
+    const { now } = this.harness.simulation
+    const living = contest.entrants.filter(({ grab, racer }) => (racer.isAlive = grab.peer.isAlive))
+    if (living.some(({ grab }) => grab.peer.isFrozen)) {
       contest.startMs = contest.openAtMs = now
       return false
     }
-    for (const { hand, racer } of living) {
-      const { world, now: ownNow, peerRecord } = hand.peer
+    for (const { grab, racer } of living) {
+      const { world, now: ownNow, peerRecord } = grab.peer
       racer.isHolding = world.find(ownNow, contest.id)?.holder === peerRecord.id
     }
-    if (living.some(({ hand }) => !hand.isAnswered) && now - contest.startMs <= CALL_TIMEOUT_MS) contest.openAtMs = now
+    if (living.some(({ grab }) => !grab.isAnswered) && now - contest.startMs <= CALL_TIMEOUT_MS) contest.openAtMs = now
     return now - contest.openAtMs >= QUIET_MS && living.filter(({ racer }) => racer.isHolding).length < 2
   }
 }

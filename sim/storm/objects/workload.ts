@@ -1,16 +1,17 @@
 // Keeps a storm's peers acting on the objects that they see, and then has the outcome checked.
+import { distance } from '../../../src/model/maths.js'
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import { STEP_MS } from '../../workloads/movement/walkers.js'
 import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
-import { Announcing, STAY_MS } from './announcing.js'
-import { Building } from './building.js'
-import { apart, nameOf, takeCensus, watcherOf, type Census } from './census.js'
+import { EventTracker, STAY_MS } from './events.js'
+import { Editor } from './edits.js'
+import { nameOf, takeCensus, watcherOf, type Census } from './census.js'
 import { markForfeits } from './forfeits.js'
-import { Hands } from './hands.js'
-import { emptyLedger } from './history.js'
-import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './promises.js'
-import { isOwner, isPortable, mayEdit, Stage, type Target } from './stage.js'
+import { Grabs } from './grabs.js'
+import { emptyHistory } from './history.js'
+import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './guarantees.js'
+import { isOwner, isPortable, mayEdit, Harness, type Target } from './harness.js'
 
 export interface Plan {
   count: number
@@ -35,7 +36,7 @@ export interface Tally {
   handovers: number
 }
 
-/** Each stands as often as it is drawn. */
+/** Repeats weight the draw. */
 const ACTS = ['set', 'set', 'set', 'move', 'remove', 'emit', 'emit', 'carry', 'race', 'drive', 'add', 'add'] as const
 const ACTS_PER_PEER_SECOND = 0.4
 /** All objects are spawned within this share of the storm, and at most this share of them is removed. */
@@ -46,11 +47,11 @@ const STEWARD_SAMPLE_MS = 1000
 const EARLIER_CENSUSES = 4
 const CENSUS_GAP_MS = 700
 
-export class Activity {
-  private readonly stage: Stage
-  private readonly building: Building
-  private readonly hands: Hands
-  private readonly announcing: Announcing
+export class ObjectWorkload {
+  private readonly harness: Harness
+  private readonly editor: Editor
+  private readonly grabs: Grabs
+  private readonly events: EventTracker
   /** Of each counter. */
   private readonly stewards = new Map<string, string>()
   private spawns = 0
@@ -63,17 +64,17 @@ export class Activity {
     private readonly plan: Plan,
     private readonly random: Random
   ) {
-    this.stage = new Stage(simulation, emptyLedger(plan.isClean), random)
-    this.building = new Building(this.stage, plan.hasBodies)
-    this.hands = new Hands(this.stage)
-    this.announcing = new Announcing(this.stage, this.building.rooms)
+    this.harness = new Harness(simulation, emptyHistory(plan.isClean), random)
+    this.editor = new Editor(this.harness, plan.hasBodies)
+    this.grabs = new Grabs(this.harness)
+    this.events = new EventTracker(this.harness, this.editor.rooms)
   }
 
   get tally(): Tally {
-    const { entries, races, owed, isClean } = this.stage.ledger
-    const all = [...entries.values()]
+    const { objects, races, owed, isClean } = this.harness.history
+    const all = [...objects.values()]
     return {
-      spawned: entries.size,
+      spawned: objects.size,
       present: this.present,
       edits: all.flatMap(({ edits }) => edits).filter(({ isAcknowledged }) => isAcknowledged).length,
       races: races.length,
@@ -83,52 +84,52 @@ export class Activity {
     }
   }
 
-  /** Runs a fault, and notes what went with the peers that it took. */
-  suffer<T>(fault: () => T): T {
+  /** Runs a fault, and records which changes were lost with the peers that it removed. */
+  underFault<T>(fault: () => T): T {
     const { peers } = this.simulation
     // A copy that was just handed on may be the last, and its peer is bound to bring it back.
     const census = takeCensus(peers, true)
     const outcome = fault()
-    markForfeits(this.stage.ledger, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
+    markForfeits(this.harness.history, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
     return outcome
   }
 
   /** One step's new acts. */
   act(): void {
     const { random, plan } = this
-    const { actors } = this.stage
+    const { actors } = this.harness
     if (actors.length === 0) return
     const due = plan.count * Math.min(1, this.simulation.now / (SPAWNING_SHARE * plan.durationMs))
-    for (; this.spawns < due; this.spawns++) this.building.spawn(oneOf(random, actors))
+    for (; this.spawns < due; this.spawns++) this.editor.spawn(oneOf(random, actors))
     for (const peer of actors) if (random() < (ACTS_PER_PEER_SECOND * STEP_MS) / 1000) this.actAs(peer)
   }
 
   /** After each step: takes in what the peers were told, and carries on what they began. */
   follow(): void {
-    const { simulation, hands, announcing } = this
+    const { simulation, grabs, events } = this
     for (const peer of simulation.peers) {
-      for (const event of peer.events.splice(0)) announcing.heard(peer, event)
-      for (const id of peer.lost.splice(0)) hands.lost(peer, id)
+      for (const event of peer.events.splice(0)) events.heard(peer, event)
+      for (const id of peer.lost.splice(0)) grabs.lost(peer, id)
       for (const { id, behaviour, error } of peer.failures.splice(0)) {
-        this.stage.ledger.failures.push(`the ${behaviour} of ${id} threw in ${nameOf(peer)}: ${String(error)}`)
+        this.harness.history.failures.push(`the ${behaviour} of ${id} threw in ${nameOf(peer)}: ${String(error)}`)
       }
     }
-    hands.step()
-    announcing.step()
+    grabs.step()
+    events.step()
     if (this.plan.isClean && simulation.now % STEWARD_SAMPLE_MS === 0) this.countHandovers()
   }
 
   calm(): void {
-    this.hands.letGo()
+    this.grabs.letGo()
   }
 
   /** Sends a last round of events over the healed network, watches for a few seconds, and checks. */
   finish(): string[] {
-    const { simulation, stage, random } = this
-    const { ledger } = stage
-    this.hands.step(true)
-    for (const peer of stage.actors) {
-      for (const target of someOf(random, stage.targets(peer), 2)) this.announcing.emit(peer, target, true)
+    const { simulation, harness, random } = this
+    const { history } = harness
+    this.grabs.step(true)
+    for (const peer of harness.actors) {
+      for (const target of someOf(random, harness.targets(peer), 2)) this.events.emit(peer, target, true)
     }
     this.wait(STAY_MS - EARLIER_CENSUSES * CENSUS_GAP_MS)
     const earlier: Census[] = []
@@ -138,7 +139,7 @@ export class Activity {
     this.present = [...census.values()].filter(copies => copies.some(({ isRemoved }) => !isRemoved)).length
     return interleaved([
       ...[checkCopies, checkStewards, checkLooks].map(check => check(snapshot)),
-      ...[checkChanges, checkCounts, checkRaces, checkAnswers, checkEvents].map(check => check(ledger, snapshot))
+      ...[checkChanges, checkCounts, checkRaces, checkAnswers, checkEvents].map(check => check(history, snapshot))
     ])
   }
 
@@ -150,40 +151,40 @@ export class Activity {
   }
 
   private actAs(peer: SimulatedPeer): void {
-    const { stage, building, hands, random } = this
-    const targets = stage.targets(peer)
+    const { harness, editor, grabs, random } = this
+    const targets = harness.targets(peer)
     const on = (fits: (target: Target) => boolean, act: (target: Target) => void): void => {
       const fitting = targets.filter(fits)
       if (fitting.length > 0) act(oneOf(random, fitting))
     }
     const isEditable = ({ view }: Target): boolean => mayEdit(peer, view)
-    const isFree = (target: Target): boolean => isEditable(target) && !hands.isContested(target.view.id)
+    const isFree = (target: Target): boolean => isEditable(target) && !grabs.isContested(target.view.id)
     const isMovable = (target: Target): boolean =>
-      isPortable(target) && isFree(target) && !hands.has(peer, target.view.id)
+      isPortable(target) && isFree(target) && !grabs.has(peer, target.view.id)
     const acts: Record<(typeof ACTS)[number], () => void> = {
       set: () => on(isEditable, target => this.setTogether(peer, target)),
-      move: () => on(isMovable, target => building.move(peer, target)),
+      move: () => on(isMovable, target => editor.move(peer, target)),
       remove: () =>
         on(
-          target => isFree(target) && isOwner(peer, target.view) && target.entry.kind !== 'counter',
+          target => isFree(target) && isOwner(peer, target.view) && target.tracked.kind !== 'counter',
           target => this.remove(peer, target)
         ),
-      emit: () => on(isEditable, target => this.announcing.emit(peer, target, this.plan.isClean)),
-      carry: () => on(isMovable, target => hands.carry(peer, target)),
+      emit: () => on(isEditable, target => this.events.emit(peer, target, this.plan.isClean)),
+      carry: () => on(isMovable, target => grabs.carry(peer, target)),
       race: () =>
         on(
-          target => isMovable(target) && target.view.shared && stage.isQuiet(target.entry),
+          target => isMovable(target) && target.view.shared && harness.isQuiet(target.tracked),
           target => this.race(peer, target)
         ),
       drive: () =>
         on(
           target => isMovable(target) && isOwner(peer, target.view),
-          target => hands.drive(peer, target)
+          target => grabs.drive(peer, target)
         ),
       add: () =>
         on(
-          ({ entry }) => entry.kind === 'counter',
-          target => building.add(peer, target)
+          ({ tracked }) => tracked.kind === 'counter',
+          target => editor.add(peer, target)
         )
     }
     acts[oneOf(random, ACTS)]()
@@ -192,30 +193,32 @@ export class Activity {
   private setTogether(peer: SimulatedPeer, target: Target): void {
     const key = oneOf(this.random, ['a', 'b', 'c'])
     const rivals = target.view.shared ? this.rivals(peer, target, oneOf(this.random, [0, 0, 1, 2])) : []
-    for (const each of [{ peer, target }, ...rivals]) this.building.set(each.peer, each.target, key)
+    for (const each of [{ peer, target }, ...rivals]) this.editor.set(each.peer, each.target, key)
   }
 
   private remove(peer: SimulatedPeer, target: Target): void {
     if (this.removals >= REMOVED_SHARE * this.spawns) return
     this.removals++
-    this.building.remove(peer, target)
+    this.editor.remove(peer, target)
   }
 
   private race(peer: SimulatedPeer, target: Target): void {
     const rivals = this.rivals(peer, target, Math.floor(between(this.random, 1, 4)))
-    if (rivals.length > 0) this.hands.race([peer, ...rivals.map(rival => rival.peer)], target)
+    if (rivals.length > 0) this.grabs.race([peer, ...rivals.map(rival => rival.peer)], target)
   }
 
   /** Up to `count` others who see the object, each with its own view. */
   private rivals(
     peer: SimulatedPeer,
-    { view, entry }: Target,
+    { view, tracked }: Target,
     count: number
   ): Array<{ peer: SimulatedPeer; target: Target }> {
     const { aoi } = this.simulation.settings
-    const near = this.stage.actors.filter(other => other !== peer && apart(other.position, view.worldPosition) <= aoi)
+    const near = this.harness.actors.filter(
+      other => other !== peer && distance(other.position, view.worldPosition) <= aoi
+    )
     return someOf(this.random, near, count).flatMap(other => {
-      const target = this.stage.targets(other).find(seen => seen.entry === entry)
+      const target = this.harness.targets(other).find(seen => seen.tracked === tracked)
       return target === undefined ? [] : [{ peer: other, target }]
     })
   }
@@ -223,7 +226,7 @@ export class Activity {
   private countHandovers(): void {
     for (const [id, copies] of takeCensus(this.simulation.peers)) {
       const stewards = copies.filter(({ isSteward }) => isSteward)
-      if (stewards.length !== 1 || !this.stage.ledger.entries.get(id)?.adds.acknowledged) continue
+      if (stewards.length !== 1 || !this.harness.history.objects.get(id)?.adds.acknowledged) continue
       if ((this.stewards.get(id) ?? stewards[0].peer) !== stewards[0].peer) this.handovers++
       this.stewards.set(id, stewards[0].peer)
     }
