@@ -56,6 +56,11 @@ export function clockSeconds(cell: string): number | undefined {
   return 3600 * (24 * Number(days) + Number(hours)) + 60 * Number(minutes) + Number(seconds.replace(',', '.'))
 }
 
+/** A clock time with neither a date nor days. */
+export function isTimeOfDay(cell: string): boolean {
+  return cell.includes(':') && CLOCK.test(cell) && cell.split(':').length === 3
+}
+
 /** NaN for anything but a plain number with a decimal point. */
 export function decimal(cell: string): number {
   const signed = cell.replace(/^\u2212/, '-')

@@ -2,6 +2,7 @@
 import { MAX_COORDINATE } from '../../../overlay/index.js'
 import type { Movement, MovementSink } from '../movement/movement.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../../kernel/settings.js'
+import { DAY_SECONDS, startTimeOf } from './midnight.js'
 
 /** 36 bytes each. */
 const MAX_ROWS = 100_000_000
@@ -61,6 +62,16 @@ export class Recording {
     this.values[at + 2] = x
     this.values[at + 3] = z
     return undefined
+  }
+
+  /** For clock times without a date: moves those after midnight to the next day. False if they cannot be told. */
+  passMidnight(): boolean {
+    if (this.isEmpty || this.latest >= DAY_SECONDS) return true
+    const values = this.values.subarray(0, 4 * this.rows)
+    const start = startTimeOf(values)
+    for (let at = 0; at < values.length; at += 4) if (values[at] < start) values[at] += DAY_SECONDS
+    this.isInOrder &&= start === 0
+    return !Number.isNaN(start)
   }
 
   finish(): Trace {

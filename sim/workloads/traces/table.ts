@@ -5,6 +5,7 @@ import {
   decimal,
   isBlank,
   isMissing,
+  isTimeOfDay,
   shortDecimal,
   shown,
   split,
@@ -25,6 +26,7 @@ export class Table implements LineReader {
   /** The start of a row whose quoted cell runs on into the next line. */
   private unfinished: string | undefined
   private decimalMark: string | undefined
+  private hasOnlyTimesOfDay = true
 
   constructor(
     private readonly path: string,
@@ -39,6 +41,8 @@ export class Table implements LineReader {
   finish(): void {
     this.flush()
     if (this.unfinished !== undefined) this.fail('a quote is never closed')
+    if (this.hasOnlyTimesOfDay && !this.recording.passMidnight())
+      throw new InputError(`${this.path}: its times pass midnight and fill a whole day, so they need dates`)
   }
 
   private flush(): void {
@@ -76,6 +80,7 @@ export class Table implements LineReader {
     // A time step with nobody in it, or an agent that was not seen then.
     if (isMissing(this.cells[x.place]) && isMissing(this.cells[z.place])) return
     const seconds = clockSeconds(this.text(t)) ?? this.number(t)
+    this.hasOnlyTimesOfDay &&= isTimeOfDay(this.text(t))
     const isFirstKind = id === this.layout.kinds[0][1]
     const name = isFirstKind ? this.text(id) : `${id.kind} ${this.text(id)}`
     const problem = this.recording.add(seconds, name, this.number(x), this.number(z))

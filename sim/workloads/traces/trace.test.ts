@@ -227,3 +227,40 @@ test.each([
   expect(() => played(content)).toThrow(InputError)
   expect(() => played(content)).toThrow(message)
 })
+
+/** Each row is a clock time and an id. Returns the same in the order of play, with hours past 24 on the next day. */
+function clockOrder(rows: string): string {
+  const lines = rows.split(', ').map(row => `${row.replace(' ', ':00,')},0,0`)
+  return played(['t,id,x,z', ...lines].join('\n'))
+    .filter(step => !step.endsWith('exits'))
+    .map(step => step.split(' '))
+    .map(([t, id]) => `${Math.floor(+t / 3600)}:${String((+t / 60) % 60).padStart(2, '0')} ${id}`)
+    .join(', ')
+}
+
+test.each([
+  ['in order of time', '23:58 a, 23:59 b, 0:00 a, 0:01 b', '23:58 a, 23:59 b, 24:00 a, 24:01 b'],
+  ['agent by agent', '0:01 b, 0:02 b, 23:58 a, 0:00 a', '23:58 a, 24:00 a, 24:01 b, 24:02 b'],
+  ['sorted as text', '0:00 a, 0:01 a, 23:58 a, 23:59 a', '23:58 a, 23:59 a, 24:00 a, 24:01 a'],
+  ['shuffled', '0:01 a, 23:59 a, 0:02 a', '23:59 a, 24:01 a, 24:02 a'],
+  ['with no agent on both sides', '23:58 a, 0:01 b', '23:58 a, 24:01 b'],
+  ['with a long pause before it', '10:00 a, 23:30 a, 0:10 a', '10:00 a, 23:30 a, 24:10 a'],
+  ['through a long night', '18:00 a, 23:00 a, 3:00 a, 8:00 a', '18:00 a, 23:00 a, 27:00 a, 32:00 a']
+])('clock times pass midnight: %s', (_, rows, order) => {
+  expect(clockOrder(rows)).toBe(order)
+})
+
+test.each([
+  ['agent by agent', '8:00 a, 22:00 a, 8:30 b, 21:00 b', '8:00 a, 8:30 b, 21:00 b, 22:00 a'],
+  ['shuffled', '22:00 a, 9:00 a, 8:00 a', '8:00 a, 9:00 a, 22:00 a'],
+  ['with few rows', '0:00 a, 13:00 a', '0:00 a, 13:00 a'],
+  ['from midnight to midnight', '0:00 a, 8:00 a, 16:00 a, 23:59 a', '0:00 a, 8:00 a, 16:00 a, 23:59 a']
+])('clock times keep to one day: %s', (_, rows, order) => {
+  expect(clockOrder(rows)).toBe(order)
+})
+
+test('clock times that pass midnight and fill a day are refused, and times in seconds never pass it', () => {
+  expect(() => clockOrder('12:00 a, 23:59 a, 0:00 a, 11:59 a')).toThrow('they need dates')
+  expect(() => clockOrder('12:00 a, 23:59 a, 0:00 a, 12:30 a')).toThrow('they need dates')
+  expect(played('t,id,x,z\n86399,a,0,0\n1,a,0,0')[0]).toMatch(/^1 a/)
+})
