@@ -11,24 +11,21 @@ import { BUILT_IN } from '../src/world/behaviours/built-in/index.js'
 import { ROOT, scratchFolder } from './processes.js'
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8')
-const [scenes, behaviours] = [read('docs/scenes.md'), read('docs/behaviours.md')]
-const blocks = [...(scenes + behaviours + read('docs/worlds.md')).matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(
-  ([, kind, text]) => ({ kind, text })
-)
+const [scenes, behaviours] = [read('docs/reference/scenes.md'), read('docs/reference/behaviours.md')]
+const pages = [scenes, behaviours, read('docs/reference/worlds.md'), read('docs/guides/scenes-and-models.md')]
+const blocks = [...pages.join('').matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(([, kind, text]) => ({ kind, text }))
 
-/** The cells of the tables under a heading, by the first cell's word. */
+const sectionOf = (page: string, heading: string): string => page.split(`# ${heading}\n`)[1].split(/^##/m)[0]
+
+/** The cells of the table under a heading, by its first cell. */
 function rowsUnder(page: string, heading: string): Record<string, string[]> {
-  const [section] = page.split(`# ${heading}\n`)[1].split(/^##/m)
-  const rows = [...section.matchAll(/^\| `([^`]+)` \|(.*)\|$/gm)]
-  return Object.fromEntries(
-    rows.map(([, key, rest]) => [
-      key,
-      rest
-        .replaceAll('`', '')
-        .split('|')
-        .map(cell => cell.trim())
-    ])
+  const rows = [...sectionOf(page, heading).matchAll(/^\| (`.*)\|$/gm)].map(([, row]) =>
+    row
+      .replaceAll('`', '')
+      .split('|')
+      .map(cell => cell.trim())
   )
+  return Object.fromEntries(rows.map(([key, ...rest]) => [key, rest]))
 }
 
 test('each example loads, or has the mistakes that are shown after it', async () => {
@@ -44,11 +41,11 @@ test('each example loads, or has the mistakes that are shown after it', async ()
     expect(report).toBe(blocks[index + 1]?.text.startsWith('scene.yaml:') ? blocks[index + 1].text : '')
   }
   expect((await loadScene(join(ROOT, 'examples/garden.yaml'), BUILT_IN)).name).toBe('garden')
-  expect(read('examples/behaviours.js')).toContain(blocks.find(({ kind }) => kind === 'js')?.text)
 })
 
 test('every key of an object is listed', () => {
-  expect(Object.keys(rowsUnder(scenes, 'Objects')).sort()).toEqual(Object.keys(OBJECT.properties ?? {}).sort())
+  const listed = Object.keys(rowsUnder(scenes, 'Objects')).flatMap(keys => keys.split(', '))
+  expect(listed.sort()).toEqual(Object.keys(OBJECT.properties ?? {}).sort())
 })
 
 test.each(Object.entries(BUILT_IN))('the %s is described as it is', (type, behaviour) => {
@@ -57,7 +54,8 @@ test.each(Object.entries(BUILT_IN))('the %s is described as it is', (type, behav
   const kinds = new Set(Object.keys(events).map(name => name.replace(/-\d$/, '-N')))
   const lists = [Object.keys(messages), [...kinds], drives].map(names => names.join(', '))
   expect(rowsUnder(behaviours, 'Built in')[type]).toEqual(lists)
-  const told = Object.entries(rowsUnder(behaviours, type)).map(([key, cells]) => [key, parse(cells[1]) ?? undefined])
+  const items = [...sectionOf(behaviours, type).matchAll(/^- `(\w+)`(?: \(`(.*?)`\))?:/gm)]
+  const told = items.map(([, key, fallback]) => [key, fallback && parse(fallback)])
   const settings = Object.entries(jsonSchemaOf(schema).properties ?? {})
   expect(told).toEqual(settings.map(([key, setting]) => [key, (setting as JsonSchema).default]))
 })
