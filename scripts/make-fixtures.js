@@ -4,7 +4,7 @@ import { join, relative } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { zipSync } from 'fflate'
 import { enterWorld, exportIdentity, importModel } from '../dist/src/index.js'
-import { FOLDER, VORLD } from './rpc-peers.js'
+import { FOLDER, VORLD } from '../dist/experiments/bench/harness/rpc-peers.js'
 import { fail, ROOT, run } from './run.js'
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))

@@ -1,8 +1,10 @@
 // These scripts run before anything is installed or built, so they are plain JavaScript on Node alone.
 import { spawnSync } from 'node:child_process'
-import { fileURLToPath } from 'node:url'
+import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
 
-export const ROOT = fileURLToPath(new URL('..', import.meta.url))
+/** Found by the package's name, since the benchmarks run a copy of this file in `dist`. */
+export const ROOT = dirname(createRequire(import.meta.url).resolve('vorld/package.json'))
 
 /**
  * Runs a command in the project's folder, with its output shown.

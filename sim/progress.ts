@@ -1,7 +1,7 @@
 const WIDTH = 30
 const CLEAR_LINE = '\r\x1b[K'
 
-export interface Terminal {
+interface Terminal {
   isTTY?: boolean
   write(text: string): unknown
 }

@@ -28,9 +28,9 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
     }
   })
 
-  test('no test and no leftover of an earlier build is shipped', () => {
+  test('no test, no benchmark and no leftover of an earlier build is shipped', () => {
     const files = readdirSync(join(folder, 'node_modules/vorld/dist'), { recursive: true, encoding: 'utf8' })
-    expect(files.filter(file => /\.test\.|testing/.test(file))).toEqual([])
+    expect(files.filter(file => /\.test\.|testing|^scripts|^experiments.(bench|lab)/.test(file))).toEqual([])
   })
 
   test('vorld sim runs', async () => {

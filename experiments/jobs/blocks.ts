@@ -20,14 +20,14 @@ const MOVING_SHARE = 0.1
 const MAX_FALL_MS = 90_000
 const QUIET_MS = 40_000
 
-export interface BlocksOptions {
+interface BlocksOptions {
   blocks: number
   viewers: number
   seed: number
   physics: PhysicsEngine
 }
 
-export interface BlocksResult {
+interface BlocksResult {
   /** From the drop until under a tenth of the blocks move, and until none is run by anyone. */
   fallSeconds: number
   restSeconds: number

@@ -19,7 +19,7 @@ const VISIT_METRES = 1.4 * AOI
 const VISIT_MS = 15_000
 const VISITORS = 12
 
-export interface ChurnOptions {
+interface ChurnOptions {
   seed: number
   peers: number
   objects: number
@@ -29,7 +29,7 @@ export interface ChurnOptions {
   onProgress?(line: string): void
 }
 
-export interface ChurnResult {
+interface ChurnResult {
   persons: number
   /** Objects whose spawn was acknowledged. The rest is about these. */
   objects: number

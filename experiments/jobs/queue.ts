@@ -64,7 +64,7 @@ export function queueExecutor(address: string, onIdle: (code: string) => void): 
   }
 }
 
-export interface WorkerOptions {
+interface WorkerOptions {
   processes: number
   /** Whether a job may name a module, which is code on this machine. */
   runsModules: boolean

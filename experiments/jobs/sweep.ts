@@ -15,7 +15,7 @@ export interface Outcome extends Case {
   runs: Array<Result & { seed: number }>
 }
 
-export interface Sweep {
+interface Sweep {
   readonly jobs: readonly Job[]
   /** Those with no saved result. */
   readonly open: readonly Job[]

@@ -35,7 +35,7 @@ export function sectionsOf(scenario: Scenario, outcomes: readonly Outcome[]): Se
   const isNumber = (path: string): boolean => outcomes.every(({ swept }) => typeof swept[path] === 'number')
   const axis = scenario.against ?? varied.find(isNumber) ?? varied.at(0)
   const isMetric = axis !== undefined && !(axis in outcomes[0].swept)
-  // Against a metric, the swept numbers lead along each line.
+  // When plotted against a metric, each line joins the swept values in order.
   const others = varied.filter(path =>
     isMetric ? outcomes.every(({ swept }) => typeof swept[path] === 'string') : path !== axis
   )

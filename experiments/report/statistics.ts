@@ -5,7 +5,7 @@ import { rounded } from '../../sim/index.js'
 const FEW = [12.706, 4.303, 3.182, 2.776, 2.571]
 const NORMAL = 1.959964
 
-export interface Estimate {
+interface Estimate {
   count: number
   mean: number
   /** Missing for one value. */

@@ -120,7 +120,7 @@ function checked(file: string, text: string): Settings {
       if (!SWEPT_PATHS.includes(path) && !/^parameters\.\w+$/.test(path))
         mistakes.add(place, `There is no setting ${quoted(path)} to sweep. ${suggestion(path, SWEPT_PATHS)}`)
     mistakes.throwIfAny()
-    // A heading with nothing under it says nothing.
+    // A key with no value counts as absent.
     const settings: unknown = JSON.parse(JSON.stringify(jsonOf(fitted!)), (_, value: unknown) => value ?? undefined)
     if (settings === undefined) throw new InputError(`${file} is empty`)
     return settings as Settings
@@ -169,7 +169,7 @@ function valueAt(config: Config, path: string): Value | undefined {
   return path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config) as Value | undefined
 }
 
-/** Of files, only as much of the end as tells them apart: so that results are the same wherever they lie. */
+/** Cuts file paths to the shortest ending that tells them apart, so that results do not depend on the folder. */
 function shortened(values: ReadonlyArray<Value | undefined>): Array<Value | undefined> {
   const texts = [...new Set(values.filter(value => typeof value === 'string'))]
   let parts = 1

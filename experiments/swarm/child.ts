@@ -1,6 +1,7 @@
 // A process that runs some of a swarm's peers, and does with them what it is told.
 import { enterSteered, type Entered } from '../../src/peer/enter.js'
-import type { Vector3, WorldObject } from '../../src/index.js'
+import type { WorldObject } from '../../src/index.js'
+import { add } from '../../src/model/maths.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
 import { ignore } from '../../src/async/signals.js'
 import { sharedNow, type Answers, type Course, type Observation, type Request, type Reply } from './requests.js'
@@ -17,12 +18,8 @@ interface Agent {
 
 const agents = new Map<number, Agent>()
 
-function after(seconds: number, [x, y, z]: Readonly<Vector3>, [vx, vy, vz]: Readonly<Vector3>): Vector3 {
-  return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
-}
-
 function steer({ entered, course: { atMs, position, velocity } }: Agent): void {
-  entered?.peer.move({ position: after((sharedNow() - atMs) / 1000, position, velocity), velocity })
+  entered?.peer.move({ position: add(position, velocity, (sharedNow() - atMs) / 1000), velocity })
 }
 
 function objectsOf({ peer }: Entered): WorldObject[] {
@@ -65,10 +62,10 @@ function observe(agent: number, entered: Entered, atMs: number): Observation {
   const gossip = driver.gossipTraffic
   return {
     agent,
-    position: after(seconds, position, velocity),
+    position: add(position, velocity, seconds),
     sees: sightings.map(({ peerRecord, position, velocity, ageMs }) => ({
       id: peerRecord.id,
-      position: after(seconds, position, velocity),
+      position: add(position, velocity, seconds),
       ageMs
     })),
     values: objectsOf(entered).map(({ id, props }) => [id, Number(props.value)]),

@@ -26,7 +26,7 @@ export class Member implements Watched {
   }
 }
 
-export interface Destination extends Pick<EnterOptions, 'host' | 'uploadBudget'> {
+interface Destination extends Pick<EnterOptions, 'host' | 'uploadBudget'> {
   /** An invite to a running world, or the rules of a new one. */
   world: string | WorldOptions
 }

@@ -23,7 +23,7 @@ export interface SwarmOptions {
   onProgress(share: number): void
 }
 
-export interface SwarmResult extends Result {
+interface SwarmResult extends Result {
   /** The longest that a process took to get round to an observation in the measured time. */
   lateMs: number
   /** Why peers could not enter. */

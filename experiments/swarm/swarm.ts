@@ -10,7 +10,7 @@ import { runSwarm, type SwarmOptions } from './run.js'
 /** A process that is this late gets in the way of what it measures. */
 const OVERLOADED_MS = 250
 
-export interface SwarmPlan extends Omit<SwarmOptions, 'guest'> {
+interface SwarmPlan extends Omit<SwarmOptions, 'guest'> {
   folder: string
   code: string
   /** Of a running world. */

@@ -12,7 +12,7 @@ import { broadcast, multicast } from './multicast.js'
 import type { Parameters, Protocol, World } from './protocol.js'
 import { ring } from './ring.js'
 import { grid, server } from './servers.js'
-import { Station, type Shared } from './station.js'
+import { Station, type RunContext } from './station.js'
 import { von, vonShrinking } from './von.js'
 
 const MAX_SERVERS = 1024
@@ -83,12 +83,12 @@ export function engineFor(
   // The simulator itself calls only a participant's part of an overlay.
   const engine = new Engine(
     { ...settings, clockSkew: 0, dht: false },
-    options => new Station(shared, options) as unknown as Overlay
+    options => new Station(context, options) as unknown as Overlay
   )
   const { network } = engine
   const world = { aoi: engine.settings.aoi, maxSpeed: engine.settings.maxSpeed, area }
   const servers = Array.from({ length: count }, (_, index) => index)
-  const shared: Shared = {
+  const context: RunContext = {
     protocol,
     parameters,
     world,

@@ -17,7 +17,7 @@ const MAX_WAITING = 256
 const NO_ANIMATION = { orientation: null, animation: 0, animationSeconds: 0 }
 
 /** What the stations of one run share. */
-export interface Shared {
+export interface RunContext {
   readonly protocol: Protocol
   readonly parameters: Parameters
   readonly world: World
@@ -49,12 +49,12 @@ export class Station implements Participant, Host, Subscriber {
   private sweepAt = 0
 
   constructor(
-    private readonly shared: Shared,
+    private readonly context: RunContext,
     { host, position, random }: OverlayOptions
   ) {
     this.peer = host as Peer
     this.random = random
-    this.channels = new Channels(this.peer, shared.network.directory)
+    this.channels = new Channels(this.peer, context.network.directory)
     this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
   }
 
@@ -63,19 +63,19 @@ export class Station implements Participant, Host, Subscriber {
   }
 
   get now(): number {
-    return this.shared.network.wheel.now
+    return this.context.network.wheel.now
   }
 
   get world(): World {
-    return this.shared.world
+    return this.context.world
   }
 
   get parameters(): Parameters {
-    return this.shared.parameters
+    return this.context.parameters
   }
 
   get servers(): readonly Address[] {
-    return this.shared.servers
+    return this.context.servers
   }
 
   avatar(): State {
@@ -103,15 +103,15 @@ export class Station implements Participant, Host, Subscriber {
   }
 
   subscribe(group: number): void {
-    this.shared.groups.add(group, this)
+    this.context.groups.add(group, this)
   }
 
   unsubscribe(group: number): void {
-    this.shared.groups.delete(group, this)
+    this.context.groups.delete(group, this)
   }
 
   multicast(group: number, message: Message): void {
-    this.shared.groups.cast(group, this.peer, this.frameOf([message]).slice())
+    this.context.groups.cast(group, this.peer, this.frameOf([message]).slice())
   }
 
   placed(hops: number): void {
@@ -156,7 +156,7 @@ export class Station implements Participant, Host, Subscriber {
     for (const state of this.agent?.look() ?? []) {
       if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
       const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
-      const { peerRecord } = this.shared.network.directory[state.id]
+      const { peerRecord } = this.context.network.directory[state.id]
       const motion = { position, velocity: [state.vx, 0, state.vz] as Vector3, ageMs: now - state.at }
       sightings.push({ peerRecord, linked: this.isWritable(state.id), ...motion, ...NO_ANIMATION })
     }
@@ -195,7 +195,7 @@ export class Station implements Participant, Host, Subscriber {
     reader.reset(frame)
     const sentAt = now - ((now - reader.u16()) & 0xffff)
     const messages: Array<Required<Message>> = []
-    while (!reader.isDone) messages.push(this.shared.encoding.read(reader, sentAt))
+    while (!reader.isDone) messages.push(this.context.encoding.read(reader, sentAt))
     this.meet(from, from)
     for (const message of messages) {
       for (const { id } of message.states) this.meet(id, from)
@@ -211,7 +211,7 @@ export class Station implements Participant, Host, Subscriber {
   }
 
   private begin(contact: Address | undefined): void {
-    const { protocol } = this.shared
+    const { protocol } = this.context
     this.running ??= this.peer.isServer ? protocol.createServer!(this) : protocol.createPeer(this)
     this.deadline = Math.min(this.deadline, this.now + 1)
     this.agent?.join(contact)
@@ -221,7 +221,7 @@ export class Station implements Participant, Host, Subscriber {
   /** Whoever first names a peer sends its peer record along. That is charged, and takes no time. */
   private meet(id: Address, from: Address): void {
     if (id === this.address || this.known.has(id)) return
-    const { directory } = this.shared.network
+    const { directory } = this.context.network
     this.known.add(id)
     directory[from].lent(directory[id].peerRecord.bytes.length, this.peer)
   }
@@ -252,7 +252,7 @@ export class Station implements Participant, Host, Subscriber {
   private frameOf(messages: readonly Message[]): Uint8Array {
     writer.length = 0
     writer.u16(this.now)
-    for (const message of messages) this.shared.encoding.write(writer, this.now, message)
+    for (const message of messages) this.context.encoding.write(writer, this.now, message)
     return writer.view()
   }
 }

@@ -26,7 +26,7 @@ const READS_AT_ONCE = 2
 /** The number of loops doubles this many times while they read. */
 const DOUBLINGS = 5
 
-export interface CommitsOptions {
+interface CommitsOptions {
   seed: number
   peers: number
   /** Trades that each peer keeps going at once. */
@@ -40,7 +40,7 @@ export interface CommitsOptions {
 }
 
 /** Of the trades that span shards and began in the measured time. */
-export interface CommitsResult {
+interface CommitsResult {
   commitsPerSecond: number
   /** Of `accept`. One that failed, or was not answered in time, counts as infinite. */
   latencyMs: { p50: number; p99: number }

@@ -12,7 +12,7 @@ import { AOI, MAX_SPEED, Walkers } from './walkers.js'
 const SIDE = AOI * Math.SQRT1_2
 const SETTLE_MS = 10_000
 
-export interface CrowdOptions {
+interface CrowdOptions {
   seed: number
   peers: number
   objects: number
@@ -20,7 +20,7 @@ export interface CrowdOptions {
   seconds: number
 }
 
-export interface CrowdResult {
+interface CrowdResult {
   edits: number
   /** Pairs of an edit and a peer that never showed it. */
   missed: number

@@ -15,7 +15,7 @@ const EDIT_EVERY_MS = 10_000
 const ROOM = { position: [20, 5, 0] as Vector3, size: [20, 10, 20] as Vector3 }
 const INSIDERS = 4
 
-export interface ElsewhereOptions {
+interface ElsewhereOptions {
   seed: number
   walkers: number
   seconds: number
@@ -27,7 +27,7 @@ export interface ElsewhereOptions {
 }
 
 /** Bytes a second, sent and received, while objects are edited now and then. */
-export interface ElsewhereResult {
+interface ElsewhereResult {
   /** Of a peer that stands in the middle. */
   watcher: number
   /** On keepers' lines, for the average peer: which peers hold replicas is a matter of chance. */

@@ -1,4 +1,4 @@
-// A modified peer: the real overlay, with a hand on its insides and on its links.
+// A modified peer: the real overlay, with access to its private state and its links.
 import type { Core } from '../../../overlay/core.js'
 import { MAX_FRAME_BYTES, mix, Writer } from '../../../overlay/index.js'
 import type { ActiveLink } from '../../../overlay/links/link.js'

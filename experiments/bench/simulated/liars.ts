@@ -19,7 +19,7 @@ const CALM_MS = 7000
 /** An avatar counts as seen only if it is shown this near to where it is. */
 const NEAR_METRES = 3
 
-export interface LiarsOptions {
+interface LiarsOptions {
   seed: number
   peers: number
   /** The side of the square, in metres. */
@@ -32,7 +32,7 @@ export interface LiarsOptions {
   seconds: number
 }
 
-export interface LiarsResult {
+interface LiarsResult {
   /** Of pairs of honest peers within the radius, the share seen near their true position: over all, and at worst. */
   recall: number
   worstSecond: number
@@ -44,7 +44,7 @@ export interface LiarsResult {
   /** What an honest peer sends each second. */
   bytes: number
   /** Links that an honest peer doubts: of liars, and of honest peers. */
-  distrusted: { liars: number; honest: number }
+  doubted: { liars: number; honest: number }
   offences: Partial<Record<Offence, number>>
   honestBlamed: number
   /** The most at any honest peer, at any second. */
@@ -95,7 +95,7 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
     errorMean: total('metres') / total('shown'),
     phantoms: total('phantoms') / seconds / honest.length,
     bytes: (sent() - sentBefore) / seconds / honest.length,
-    distrusted: {
+    doubted: {
       liars: liarsDistrusted / honest.length,
       honest: (distrusted.length - liarsDistrusted) / honest.length
     },
@@ -132,13 +132,13 @@ function coreOf(peer: Peer): Core {
   return Reflect.get(peer.overlay, 'core')
 }
 
-function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'quarantined', number> {
+function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
   const { peerTable, links, quarantine } = coreOf(peer)
   return {
     known: peerTable.all.length,
     links: links.all.length,
     reports: links.all.reduce((sum, link) => sum + link.reports.length, 0),
     queuedBytes: links.all.reduce((sum, link) => sum + link.queuedBytes + link.unacknowledgedBytes, 0),
-    quarantined: quarantine.size
+    shunned: quarantine.size
   }
 }

@@ -51,7 +51,7 @@ export interface Racer {
   isHolding: boolean
 }
 
-export interface Race {
+interface Race {
   object: string
   atMs: number
   racers: Racer[]

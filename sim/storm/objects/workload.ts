@@ -13,7 +13,7 @@ import { emptyHistory } from './history.js'
 import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './guarantees.js'
 import { isOwner, isPortable, mayEdit, Harness, type Target } from './harness.js'
 
-export interface Plan {
+interface Plan {
   count: number
   isClean: boolean
   hasBodies: boolean

@@ -6,7 +6,7 @@ const EVEN_SHARE = 0.5
 /** The reading that wins must move agents this many times less than the next. */
 const CLEAR_LEAD = 3
 
-export interface Guess {
+interface Guess {
   /** As `--columns` takes them, with as many places as are not constant. */
   columns: string[]
   /** What may be said against taking it unasked. */

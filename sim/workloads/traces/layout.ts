@@ -1,4 +1,4 @@
-// Finds from the first lines of a table where its rows begin, what parts their cells, and which columns hold what.
+// Finds from the first lines of a table where its rows begin, what separates their cells, and which columns hold what.
 import { InputError } from '../../kernel/errors.js'
 import { DELIMITERS, isBlank, isMissing, shown, split } from './cells.js'
 import { guessColumns, numberIn, spreadOf, usualRows } from './guess.js'

@@ -6,7 +6,7 @@ import type { LineReader } from './lines.js'
 import { metresIn, secondsIn, type TraceOptions } from './options.js'
 import type { Recording } from './recording.js'
 
-/** Tcl parts them with semicolons, outside quotes and braces. */
+/** Tcl separates statements with semicolons, outside quotes and braces. */
 const STATEMENT = /("[^"]*"?|\{[^}]*\}?|[^;])+/g
 const TIMED = /^\$ns_?\s+at\s+(\S+)\s+["{]\s*(.*?)\s*["}]/
 const COMMAND = /^\\?\$node_?\((\w+)\)\s+(.*)/
@@ -62,7 +62,7 @@ export class Ns2 implements LineReader {
     this.lastSeconds = Math.max(this.lastSeconds, seconds)
   }
 
-  /** The file does not say when the run ends: so when the last order has been carried out. */
+  /** The file does not say when the run ends, so it ends when the last order has been carried out. */
   finish(): void {
     const courses = [...this.nodes].map(([id, orders]) => ({ id, orders, points: this.courseOf(id, orders) }))
     const lastArrival = courses.reduce((latest, { points }) => Math.max(latest, points.at(-1)![0]), 0)

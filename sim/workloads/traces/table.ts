@@ -97,7 +97,7 @@ export class Table implements LineReader {
     const { delimiter } = this.layout
     const quick = delimiter === ',' || this.decimalMark === '.' ? shortDecimal(cell) : NaN
     if (!Number.isNaN(quick)) return quick * column.scale
-    // Where commas part the cells, a comma in a quoted number may as well group thousands.
+    // Where commas separate the cells, a comma in a quoted number may as well group thousands.
     const mark = delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
     if (mark !== undefined && mark !== (this.decimalMark ??= mark)) {
       this.fail(`${column.name} is ${shown(cell)}, but earlier numbers have "${this.decimalMark}" for decimals`)

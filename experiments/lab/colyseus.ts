@@ -6,7 +6,8 @@ import { described, measureTown, measureVorld } from './town.js'
 
 const PORT = 2567
 const PATCH_MS = 100
-const programOf = name => new URL(`colyseus/${name}.js`, import.meta.url)
+/** They run from the source, where Colyseus is installed. */
+const programOf = (name: string): URL => new URL(`../../../experiments/lab/colyseus/${name}.js`, import.meta.url)
 const host = await addHost()
 
 for (const count of (process.env.USERS ?? '15,40').split(',').map(Number)) {

@@ -1,29 +1,28 @@
 // Storage and transactions: `shares` and `commits` on real peers with data folders, and `cycles` in the simulator.
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createSimulation } from '../dist/sim/index.js'
-import { exportCheckpoint } from '../dist/src/admin/export.js'
-import { enterWorld } from '../dist/src/index.js'
-import { FOLDER, gather, settled } from './rpc-peers.js'
-import { fail } from './run.js'
+import { createSimulation } from '../../sim/index.js'
+import { exportCheckpoint } from '../../src/admin/export.js'
+import { enterWorld, type Peer, type Stats, type Vector3 } from '../../src/index.js'
+import { FOLDER, gather, settled } from './harness/rpc-peers.js'
+import { fail } from '../../scripts/run.js'
+import { print, runNamed } from './harness/command.js'
+import { mean, quantile, sum } from '../../sim/metrics/statistics.js'
 
 const MEASURE_MS = 15_000
-const print = (/** @type {string} */ label, /** @type {object} */ result) =>
-  console.log(`${label}: ${JSON.stringify(result)}`)
-const rounded = (/** @type {number} */ value) => Number(value.toPrecision(3))
+const rounded = (value: number): number => Number(value.toPrecision(3))
 
 /** Twenty peers in this process, each out of the others' sight, make a hundred objects each. */
-async function shares() {
+async function shares(): Promise<void> {
   const [count, each] = [20, 100]
-  /** @type {import('../dist/src/index.js').Peer[]} */
-  const peers = []
+  const peers: Peer[] = []
   for (let index = 0; index < count; index++) {
     const way = index === 0 ? { world: { aoi: 50 } } : { invite: peers[index - 1].invite }
-    const at = [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
+    const at: Vector3 = [200 * (index % 5), 0, 200 * Math.floor(index / 5)]
     peers.push(await enterWorld({ ...way, at, data: join(FOLDER, `sharer${index}`) }))
   }
-  const statsOfAll = () => peers.map(peer => peer.stats().keeping)
-  const settle = (/** @type {number} */ fewerThan) =>
+  const statsOfAll = (): Array<Stats['keeping']> => peers.map(peer => peer.stats().keeping)
+  const settle = (fewerThan: number): Promise<string[]> =>
     settled(300, async () => {
       await sleep(1000)
       return statsOfAll().flatMap(({ objects, unsaved }, index) =>
@@ -32,12 +31,8 @@ async function shares() {
     })
   for (const [by, peer] of peers.entries()) {
     const [x, , z] = peer.avatar.position
-    const positions = Array.from({ length: each }, (_, k) => [
-      x + 3 * (k % 10) - 15,
-      0,
-      z + 3 * Math.floor(k / 10) - 15
-    ])
-    await Promise.all(positions.map(position => peer.spawn({ position, props: { by } })))
+    const placeOf = (k: number): Vector3 => [x + 3 * (k % 10) - 15, 0, z + 3 * Math.floor(k / 10) - 15]
+    await Promise.all(Array.from({ length: each }, (_, k) => peer.spawn({ position: placeOf(k), props: { by } })))
     // All twenty share one thread, which they would swamp if all built at once.
     if (by % 2 === 0) continue
     await settle(Infinity)
@@ -49,18 +44,11 @@ async function shares() {
   const faults = await settle((count * each) / 2)
   const seconds = rounded((performance.now() - began) / 1000)
   const stats = statsOfAll()
-  const stored = stats.map(({ objects }) => objects).sort((a, b) => a - b)
-  const mean = stored.reduce((a, b) => a + b) / count
-  const sets = stats.reduce((sum, { leads }) => sum + leads, 0)
+  const stored = stats.map(({ objects }) => objects)
+  const spread = { least: Math.min(...stored), mean: mean(stored), most: Math.max(...stored) }
+  const sets = sum(stats.map(({ leads }) => leads))
   const mostBytes = Math.max(...stats.map(({ bytes }) => bytes))
-  print(`${count} peers, ${count * each} objects`, {
-    least: stored[0],
-    mean,
-    most: stored.at(-1),
-    mostBytes,
-    sets,
-    seconds
-  })
+  print(`${count} peers, ${count * each} objects`, { ...spread, mostBytes, sets, seconds }, 6)
   if (faults.length > 0) fail(faults.join('; '))
   const { objects } = await exportCheckpoint(join(FOLDER, 'world.vorld'), { invite: peers[0].invite, scope: 'world' })
   print('read back by a newcomer', { objects })
@@ -69,8 +57,8 @@ async function shares() {
 }
 
 /** Five processes pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
-async function commits() {
-  const peers = await gather('payer', 5, index => [5 * index, 0, 0])
+async function commits(): Promise<void> {
+  const peers = await gather('payer', 5)
   const faults = await settled(120, async () =>
     (await Promise.all(peers.map(peer => peer.call('stats')))).every(({ keeping }) => keeping.seats > 0)
       ? []
@@ -83,11 +71,10 @@ async function commits() {
       return { peer, payment: { counter: `${peer.id}/lane-${lane}`, amount: 1, to: payee.id } }
     })
     await Promise.all(lanes.map(({ peer, payment }) => peer.call('issue', { counter: payment.counter, amount: 1e6 })))
-    /** @type {number[]} */
-    const latencies = []
+    const latencies: number[] = []
     let refused = 0
     const began = performance.now()
-    const pay = async (/** @type {(typeof lanes)[number]} */ { peer, payment }) => {
+    const pay = async ({ peer, payment }: (typeof lanes)[number]): Promise<void> => {
       for (let at = performance.now(); at < began + MEASURE_MS; at = performance.now()) {
         await peer.call('pay', payment).then(
           () => latencies.push(performance.now() - at),
@@ -97,16 +84,15 @@ async function commits() {
     }
     await Promise.all(lanes.map(pay))
     const perSecond = rounded((1000 * latencies.length) / (performance.now() - began))
-    latencies.sort((a, b) => a - b)
-    const [medianMs, p99Ms] = [0.5, 0.99].map(share => rounded(latencies[Math.floor(share * latencies.length)] ?? NaN))
+    const [medianMs, p99Ms] = [0.5, 0.99].map(share => rounded(quantile(latencies, share)))
     print(`${count} payments at once`, { perSecond, medianMs, p99Ms, refused })
   }
   await Promise.all(peers.map(peer => peer.kill()))
 }
 
 /** Among three peers and 200 objects that stay, one peer spawns and removes 1,000 objects a second. */
-function cycles() {
-  const heapMB = () => {
+function cycles(): void {
+  const heapMB = (): number => {
     if (!globalThis.gc) return fail('run it with --expose-gc')
     globalThis.gc()
     const { heapUsed, arrayBuffers } = process.memoryUsage()
@@ -121,8 +107,8 @@ function cycles() {
   simulation.runFor(8000)
   const [host] = peers
   let [made, refused] = [0, 0]
-  const done = (/** @type {unknown} */ refusal) => void (refused += Number(Boolean(refusal)))
-  const spawn = (/** @type {unknown} */ _, /** @type {number} */ at) =>
+  const done = (refusal: unknown): void => void (refused += Number(Boolean(refusal)))
+  const spawn = (_: unknown, at: number): string =>
     host.world.spawn(host.now, { position: [(((made + at) * 37) % 60) - 30, 1, (((made + at) * 53) % 59) - 29] }, done)
   const staying = Array.from({ length: 200 }, spawn).length
   for (const count of [3000, 30_000, 300_000]) {
@@ -132,19 +118,12 @@ function cycles() {
       for (const id of ids) host.world.remove(host.now, id, done)
     }
     simulation.runFor(90_000)
-    const diskBytes = peers.map(({ disk }) =>
-      [...disk.stored].reduce((sum, [key, value]) => sum + key.length + value.length, 0)
-    )
+    const diskBytes = peers.map(({ disk }) => disk.bytes)
     print(`${count} cycles`, { heapMB: rounded(heapMB() - idleMB), diskBytes, refused })
     if (refused > 0 || peers.some(({ world, now }) => world.look(now).length !== staying))
       fail('a call was refused, or a peer does not see just the objects that stay')
   }
 }
 
-/** @type {Record<string, () => Promise<void> | void>} */
-const benchmarks = { shares, commits, cycles }
-const names = process.argv.slice(2)
-const unknown = names.find(name => !Object.hasOwn(benchmarks, name))
-if (unknown !== undefined) fail(`there is no benchmark ${unknown}; there are ${Object.keys(benchmarks).join(', ')}`)
-for (const name of names.length > 0 ? names : Object.keys(benchmarks)) await benchmarks[name]()
+await runNamed({ shares, commits, cycles }, process.argv.slice(2))
 process.exit()

@@ -1,8 +1,8 @@
 // The network lab: `npm run lab -- [CASE...]`. It runs in namespaces of its own, which end with it and all in them.
 import { spawnSync } from 'node:child_process'
-import { provideChromium } from '../chromium.js'
-import { findOnPath } from '../programs.js'
-import { fail, npm } from '../run.js'
+import { provideChromium } from '../../scripts/chromium.js'
+import { findOnPath } from '../../scripts/programs.js'
+import { fail, npm } from '../../scripts/run.js'
 
 const USUAL = ['nat', 'doctor', 'devices', 'browsers', 'neighbours', 'hidden', 'cost']
 const CASES = [...USUAL, 'soak', 'colyseus']
@@ -28,7 +28,7 @@ for (const one of wanted) if (!CASES.includes(one)) fail(`the lab has no case ${
 if (process.platform !== 'linux') fail('the lab needs Linux')
 if (wanted.includes('colyseus')) {
   if (parseInt(process.versions.node) < 22) fail('Colyseus needs Node 22 or newer')
-  if (!npm(['install', '--prefix', 'scripts/lab/colyseus', '--no-package-lock']))
+  if (!npm(['install', '--prefix', 'experiments/lab/colyseus', '--no-package-lock']))
     fail('Colyseus could not be installed')
 }
 process.env.PATH += ':/usr/sbin:/sbin'
@@ -39,19 +39,11 @@ if (lacking.length > 0) {
   fail(`the lab needs more programs. On Debian, run as root: ${masking}apt-get install ${lacking.join(' ')}`)
 }
 provideChromium()
-const namespaces = [
-  '--net',
-  '--pid',
-  '--fork',
-  '--kill-child',
-  '--mount-proc',
-  ...(process.getuid() === 0 ? [] : ['--map-root-user'])
-]
+const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user']
+const namespaces = ['--net', '--pid', '--fork', '--kill-child', '--mount-proc', ...asRoot]
 const failed = wanted.filter(one => {
   console.log(`\n${one}`)
-  return (
-    spawnSync('unshare', [...namespaces, process.execPath, process.argv[1], INSIDE, one], { stdio: 'inherit' })
-      .status !== 0
-  )
+  const args = [...namespaces, process.execPath, process.argv[1], INSIDE, one]
+  return spawnSync('unshare', args, { stdio: 'inherit' }).status !== 0
 })
 if (failed.length > 0) fail(`these cases fall short: ${failed.join(', ')}`)

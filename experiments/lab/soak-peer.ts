@@ -1,29 +1,27 @@
 // One peer that walks, edits, makes and removes objects, and shares and reads models.
 import { readdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { seededRandom } from '../../dist/overlay/index.js'
-import { enterSteered } from '../../dist/src/peer/enter.js'
-import { importModel, VorldError } from '../../dist/src/index.js'
-import { nodePlatform } from '../../dist/src/platform/node/platform.js'
+import { seededRandom } from '../../overlay/index.js'
+import { enterSteered } from '../../src/peer/enter.js'
+import { importModel, VorldError, type WorldObject } from '../../src/index.js'
+import { nodePlatform } from '../../src/platform/node/platform.js'
 import { ownSettings, serve } from './members.js'
-import { AOI, onSteps, walkOf } from './walks.js'
+import { AOI, onSteps, walkOf, type Walk } from './walks.js'
 
-/** The world itself must level off: so many objects, which show so many models. */
+/** The world has a fixed size, so that what its peers hold can level off. */
 const [BOARDS, MODELS] = [60, 8]
-const settings = ownSettings()
+const settings = ownSettings<Walk & { contact?: string; data: string }>()
 const { contact, data, index, size } = settings
 const [motionAt, random] = [walkOf(settings), seededRandom(index)]
 const way = contact ? { invite: contact } : { world: { aoi: AOI } }
-const { peer, node } = await enterSteered(
-  { ...way, data, host: '0.0.0.0', at: motionAt(Date.now()).position },
-  nodePlatform
-)
+const options = { ...way, data, host: '0.0.0.0', at: motionAt(Date.now()).position }
+const { peer, node } = await enterSteered(options, nodePlatform)
 let isLeaving = false
 onSteps(settings, nowMs => isLeaving || peer.move(motionAt(nowMs)))
 
 /** Rough ground of 3,000 triangles. */
-async function addModel() {
-  const [side, lines] = [40, []]
+async function addModel(): Promise<string> {
+  const [side, lines] = [40, new Array<string>()]
   for (let at = 0; at < side * side; at++) lines.push(`v ${at % side} ${random()} ${Math.floor(at / side)}`)
   for (let at = 1; at < side * (side - 1); at++)
     if (at % side) lines.push(`f ${at} ${at + side} ${at + side + 1} ${at + 1}`)
@@ -32,7 +30,7 @@ async function addModel() {
 }
 
 if (!contact) {
-  const models = []
+  const models: string[] = []
   while (models.length < MODELS) models.push(await addModel())
   for (let made = 0; made < BOARDS; made++)
     await peer.spawn({
@@ -43,14 +41,14 @@ if (!contact) {
 }
 
 const done = { edits: 0, passing: 0, models: 0, refused: 0 }
-const read = new Set()
-const anyBoard = () => {
+const read = new Set<string>()
+const anyBoard = (): WorldObject | undefined => {
   const boards = peer.look().objects.filter(({ lasting }) => lasting)
   return boards[Math.floor(random() * boards.length)]
 }
 
-function repeat(everyMs, name, act) {
-  const refuse = error => {
+function repeat(everyMs: number, name: keyof typeof done, act: () => Promise<boolean>): void {
+  const refuse = (error: unknown): void => {
     if (!(error instanceof VorldError)) throw error
     done.refused++
   }
@@ -70,14 +68,14 @@ repeat(5000, 'passing', async () => {
 })
 repeat(3000, 'models', async () => {
   const model = anyBoard()?.props.model
-  if (!model || read.has(model)) return false
+  if (typeof model !== 'string' || read.has(model)) return false
   read.add(model)
   await peer.readAsset(model)
   return true
 })
 
-function held() {
-  globalThis.gc()
+function held(): Record<string, number> {
+  globalThis.gc!()
   const [{ heapUsed, external, rss }, connections] = [process.memoryUsage(), node.getConnections()]
   return {
     heap: (heapUsed + external) / 1e6,
@@ -90,7 +88,7 @@ function held() {
   }
 }
 
-function leave() {
+function leave(): Promise<void> {
   isLeaving = true
   return peer.leave()
 }

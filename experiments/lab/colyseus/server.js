@@ -2,8 +2,8 @@
 import { Room, Server } from '@colyseus/core'
 import { Encoder, schema, StateView, t } from '@colyseus/schema'
 import { WebSocketTransport } from '@colyseus/ws-transport'
-import { ownSettings, serve } from '../members.js'
-import { AOI } from '../walks.js'
+import { ownSettings, serve } from '../../../dist/experiments/lab/members.js'
+import { AOI } from '../../../dist/experiments/lab/walks.js'
 
 const { port, patchMs } = ownSettings()
 /** So that one who enters the radius between two patches is there already. */

@@ -1,13 +1,13 @@
 // The benchmarks of keepers, in the simulator. Arguments: `churn` or `commits`, then any of its options as NAME=NUMBER.
-import { buildUnderChurn } from '../dist/experiments/jobs/churn.js'
-import { tradeInTown } from '../dist/experiments/bench/simulated/commits.js'
-import { fail } from './run.js'
+import { buildUnderChurn } from '../jobs/churn.js'
+import { tradeInTown } from './simulated/commits.js'
+import { fail } from '../../scripts/run.js'
+import { print } from './harness/command.js'
 
 const [name, ...given] = process.argv.slice(2)
-const onProgress = (/** @type {string} */ line) => console.error(`  ${line}`)
+const onProgress = (line: string): void => console.error(`  ${line}`)
 
-/** @type {<T extends Record<string, number>>(defaults: T) => T} */
-function optionsOver(defaults) {
+function optionsOver<T extends Record<string, number>>(defaults: T): T {
   const pairs = given.map(word => {
     const [, option, value] = /^(\w+)=([1-9]\d*)$/.exec(word) ?? []
     if (!Object.hasOwn(defaults, option))
@@ -15,16 +15,6 @@ function optionsOver(defaults) {
     return [option, Number(value)]
   })
   return { ...defaults, ...Object.fromEntries(pairs) }
-}
-
-function print(/** @type {string} */ label, /** @type {object} */ result) {
-  const rounded = (/** @type {string} */ _, /** @type {unknown} */ value) =>
-    typeof value !== 'number' || Number.isInteger(value)
-      ? value
-      : Number.isFinite(value)
-        ? Number(value.toPrecision(4))
-        : String(value)
-  console.log(`${label}: ${JSON.stringify(result, rounded)}`)
 }
 
 if (name === 'churn') {

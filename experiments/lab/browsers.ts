@@ -1,20 +1,18 @@
 // With every Node peer killed, pages meet new neighbours through each other, and keep editing and storing.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { settled, startPeer } from '../rpc-peers.js'
+import { settled, startPeer } from '../bench/harness/rpc-peers.js'
 import { addHost } from './internet.js'
-import { memberOf, startBrowser, visit } from './pages.js'
+import { memberOf, startBrowser, visit, type Tab } from './pages.js'
 import { check } from './score.js'
 
 const [COUNT, APART, JUMPS] = [14, 300, 4]
-const host = await startPeer(
-  'host',
-  ['--world', 'empty', '--aoi', '50', '--host', '0.0.0.0', '--port', '4400'],
-  await addHost()
-)
+const OPEN = ['--host', '0.0.0.0', '--port', '4400']
+const machine = await addHost()
+const host = await startPeer('host', ['--world', 'empty', '--aoi', '50', ...OPEN], machine)
 const browsers = [await startBrowser(await addHost()), await startBrowser(await addHost())]
-const pages = []
+const pages: Tab[] = []
 // In a row, and too many for all to have links to each other.
-const placeOf = index => [APART * index, 0, 40 * (index % 2)]
+const placeOf = (index: number): number[] => [APART * index, 0, 40 * (index % 2)]
 for (let index = 0; index < COUNT; index++) {
   pages.push(await visit(browsers[index % 2], host.url))
   await pages[index].call('teleport', { position: placeOf(index) })
@@ -23,17 +21,12 @@ await sleep(30_000)
 await host.kill()
 await sleep(10_000)
 
-const linksOf = ({ page }) =>
-  page.evaluate(() =>
-    window.vorld
-      .map()
-      .cells.filter(({ linked }) => linked)
-      .map(({ id }) => id)
-  )
+const linksOf = ({ page }: Tab): Promise<string[]> =>
+  page.evaluate(() => window.vorld.map().cells.flatMap(({ id, linked }) => (linked && id ? id : [])))
 const unused = new Set(pages)
 
 /** Pages keep links that they no longer need, so who is a stranger to whom differs from run to run. */
-async function takeStrangers() {
+async function takeStrangers(): Promise<Tab[]> {
   for (const rover of [...unused].reverse()) {
     const linked = await linksOf(rover)
     const other = [...unused].find(page => page !== rover && !linked.includes(page.id))
@@ -45,7 +38,7 @@ async function takeStrangers() {
   throw new Error('all pages have links to each other, so none can meet a stranger')
 }
 
-const made = []
+const made: Array<{ id: string; index: number }> = []
 for (let jump = 0; jump < JUMPS; jump++) {
   const [rover, other] = await takeStrangers()
   const index = pages.indexOf(other)
@@ -71,7 +64,7 @@ const unsaved = await settled(60, async () => {
 check(unsaved.length === 0, `the keepers, all of them pages, have stored it all ${unsaved.join()}`)
 
 // A page needs a Node peer to come back in. This one has lost its copy of all that was made since its death.
-const back = await startPeer('host', ['--host', '0.0.0.0', '--port', '4400'], host.host)
+const back = await startPeer('host', OPEN, machine)
 await Promise.all(pages.map(({ page }) => page.reload()))
 const [returned] = await Promise.all(pages.map(({ page }) => memberOf(page)))
 for (const { id, index } of made) {

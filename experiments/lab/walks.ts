@@ -1,11 +1,15 @@
 // Walks that every process of a case can work out for itself, from a seed and the clock.
-import { seededRandom } from '../../dist/overlay/index.js'
-import { STEP_MS, Wanderer } from '../../dist/sim/workloads/movement/walkers.js'
+import { seededRandom } from '../../overlay/index.js'
+import { STEP_MS, Wanderer } from '../../sim/workloads/movement/walkers.js'
+import type { Vector3 } from '../../src/index.js'
 
 export const [AOI, SPEED] = [50, 3]
 
+export type Walk = Record<'seed' | 'index' | 'size' | 'beganMs', number>
+export type Motion = Record<'position' | 'velocity', Vector3>
+
 /** Returns the motion at a time of `Date.now()`. No time may be asked for after a later one. */
-export function walkOf({ seed, index, size, beganMs }) {
+export function walkOf({ seed, index, size, beganMs }: Walk): (atMs: number) => Motion {
   const walker = new Wanderer(seededRandom(1000 * seed + index), size, SPEED)
   let steppedMs = beganMs
   return atMs => {
@@ -17,7 +21,8 @@ export function walkOf({ seed, index, size, beganMs }) {
 }
 
 /** Calls back just after each step of the walks. */
-export function onSteps({ beganMs }, step) {
-  const wait = () => setTimeout(() => (step(Date.now()), wait()), STEP_MS + 1 - ((Date.now() - beganMs) % STEP_MS))
+export function onSteps({ beganMs }: Walk, step: (nowMs: number) => unknown): void {
+  const wait = (): unknown =>
+    setTimeout(() => (step(Date.now()), wait()), STEP_MS + 1 - ((Date.now() - beganMs) % STEP_MS))
   wait()
 }

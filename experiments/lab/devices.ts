@@ -2,15 +2,15 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { FOLDER, settled, startPeer } from '../rpc-peers.js'
-import { ROOT } from '../run.js'
+import { FOLDER, settled, startPeer, type RpcPeer } from '../bench/harness/rpc-peers.js'
+import { ROOT } from '../../scripts/run.js'
 import { addHost, start } from './internet.js'
-import { startBrowser, visit } from './pages.js'
+import { startBrowser, visit, type Tab } from './pages.js'
 import { check } from './score.js'
 
 const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true }
 
-async function meets(visitor, peer, transport) {
+async function meets(visitor: Tab, peer: RpcPeer, transport: string): Promise<boolean> {
   const faults = await settled(20, async () => {
     const [{ peers }, { transports }] = [await peer.call('look'), await visitor.call('stats')]
     return peers.some(({ id }) => id === visitor.id) && transports[transport] ? [] : [JSON.stringify(transports)]
@@ -20,15 +20,15 @@ async function meets(visitor, peer, transport) {
 }
 
 /** What the page says when the microphone is asked for, and how it then stands. */
-async function speaking({ page }) {
+async function speaking({ page }: Tab): Promise<{ log: string; isOn: boolean }> {
   await page.getByRole('button', { name: 'People' }).click()
   await page.selectOption('#microphone', { index: 2 })
   await sleep(2000)
-  return { log: await page.textContent('#log'), isOn: (await page.inputValue('#microphone')) !== 'off' }
+  return { log: (await page.textContent('#log'))!, isOn: (await page.inputValue('#microphone')) !== 'off' }
 }
 
 const laptop = await addHost({ nat: 'cone' })
-const phone = await startBrowser(await laptop.addDevice(3))
+const phone = await startBrowser(await laptop.addDevice!(3))
 
 const plain = await startPeer('plain', ['--world', 'ocean', '--host', '0.0.0.0'], laptop)
 const visitor = await visit(phone, new URL(plain.url).origin, { ...PHONE, permissions: [] })
@@ -47,20 +47,17 @@ check(
   'with --https it is in the world, and has the microphone'
 )
 
-const [shelf, server] = [await addHost(), await addHost()]
+const [site, server] = [await addHost(), await addHost()]
 const [key, cert] = ['key.pem', 'cert.pem'].map(name => join(FOLDER, name))
-execFileSync(
-  'openssl',
-  ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=shelf', '-keyout', key, '-out', cert],
-  { stdio: 'ignore' }
-)
+const selfSigned = ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=site']
+execFileSync('openssl', [...selfSigned, '-keyout', key, '-out', cert], { stdio: 'ignore' })
 const serving = `const { readFileSync: read } = await import('node:fs')
   const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
   const tls = { key: read(${JSON.stringify(key)}), cert: read(${JSON.stringify(cert)}) }
   ;(await import('node:https')).createServer(tls, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
-start(shelf, process.execPath, '--input-type=module', '-e', serving)
+start(site, process.execPath, '--input-type=module', '-e', serving)
 const far = await startPeer('far', ['--host', '0.0.0.0'], server)
-const stranger = await visit(phone, `https://${shelf.ip}/#${far.invite}`, { ...PHONE, permissions: [] })
+const stranger = await visit(phone, `https://${site.ip}/#${far.invite}`, { ...PHONE, permissions: [] })
 check(
   await meets(stranger, far, 'webrtc-direct'),
   'from behind NAT, a page on a static HTTPS host joins a public peer by WebRTC-direct'

@@ -4,23 +4,34 @@ import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { chromium } from 'playwright-core'
-import { seededRandom, spun } from '../dist/overlay/index.js'
-import { recordingOf } from '../dist/src/gateways/dis/captures/recording.js'
-import { mappingAbout } from '../dist/src/gateways/dis/earth.js'
-import { readPdus } from '../dist/src/gateways/dis/pdu/decode.js'
-import { orientationOf, reckon } from '../dist/src/gateways/dis/dead-reckoning.js'
-import { writePdu } from '../dist/src/gateways/dis/pdu/encode.js'
-import { add, distance, dotOf } from '../dist/src/model/maths.js'
-import { FLAGS, provideChromium } from './chromium.js'
-import { cpuSecondsOf, startPeer, VORLD } from './rpc-peers.js'
+import { seededRandom, spun, type Vector3 } from '../../overlay/index.js'
+import { recordingOf } from '../../src/gateways/dis/captures/recording.js'
+import { mappingAbout, type Geodetic, type Mapping } from '../../src/gateways/dis/earth.js'
+import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
+import { orientationOf, reckon } from '../../src/gateways/dis/dead-reckoning.js'
+import { writePdu } from '../../src/gateways/dis/pdu/encode.js'
+import type { EntityState, Id } from '../../src/gateways/dis/pdu/types.js'
+import type { WorldObject } from '../../src/index.js'
+import { add, distance, dotOf } from '../../src/model/maths.js'
+import { mean } from '../../sim/metrics/statistics.js'
+import { launchBrowser } from './harness/browser.js'
+import { cpuSecondsOf, startPeer, VORLD } from './harness/rpc-peers.js'
 
 const SIDE_METRES = 10_000
 const IN_RANGE = 50
 const [SPEED, BEND_METRES] = [10, 150]
 const SETTLING_SECONDS = 12
+const HEADER = { type: 1, version: 7, exercise: 1, timestamp: 0, status: 0 } as const
+const LORRY_TYPE = [1, 1, 225, 6, 1, 0, 0]
+const LORRY = { entityType: LORRY_TYPE, alternativeType: LORRY_TYPE, appearance: 0, capabilities: 0 }
+const ZERO: Vector3 = [0, 0, 0]
+const UNUSED = { records: [], parameters: Array<number>(15).fill(0), acceleration: ZERO, angularVelocity: ZERO }
 
-async function startGateway(...flags) {
+type Pose = Parameters<Mapping['toEarth']>[0]
+type Gateway = { pid: number; link: string; port: number; stop: () => Promise<string> }
+type Vehicle = { name: string; poseAt: (ms: number) => Pose; pduAt: (ms: number) => Uint8Array }
+
+async function startGateway(...flags: string[]): Promise<Gateway> {
   const child = spawn(process.execPath, [VORLD, 'dis', '--listen', '0', '--send', '9', ...flags], {
     stdio: ['ignore', 'pipe', 'inherit']
   })
@@ -29,9 +40,9 @@ async function startGateway(...flags) {
   child.stdout.setEncoding('utf8').on('data', text => (output += text))
   while (!/listening on.*\n/.test(output)) await once(child.stdout, 'data')
   return {
-    pid: child.pid,
-    link: /http\S+/.exec(output)[0],
-    port: Number(/listening on [\d.]+:(\d+)/.exec(output)[1]),
+    pid: child.pid!,
+    link: /http\S+/.exec(output)![0],
+    port: Number(/listening on [\d.]+:(\d+)/.exec(output)![1]),
     async stop() {
       child.kill('SIGINT')
       await once(child, 'close')
@@ -41,103 +52,72 @@ async function startGateway(...flags) {
 }
 
 /** Each drives round a circle of its own. */
-function driversOf(count, mapping) {
+function vehiclesOf(count: number, mapping: Mapping): Vehicle[] {
   const random = seededRandom(1)
   return Array.from({ length: count }, (_, index) => {
     const [x, z, phase] = [SIDE_METRES * (random() - 0.5), SIDE_METRES * (random() - 0.5), 2 * Math.PI * random()]
-    const poseAt = ms => {
+    const poseAt = (ms: number): Pose => {
       const angle = phase + (SPEED * ms) / 1000 / BEND_METRES
       const [sine, cosine] = [Math.sin(angle), Math.cos(angle)]
-      const position = [x + BEND_METRES * cosine, 0, z - BEND_METRES * sine]
       return {
-        position,
+        position: [x + BEND_METRES * cosine, 0, z - BEND_METRES * sine],
         velocity: [-SPEED * sine, 0, -SPEED * cosine],
         rotation: spun([0, 0, 0, 1], [0, angle, 0], 1),
         spin: [0, 0, 0]
       }
     }
-    const type = [1, 1, 225, 6, 1, 0, 0]
-    const fixed = {
-      type: 1,
-      version: 7,
-      exercise: 1,
-      timestamp: 0,
-      status: 0,
-      entity: [1, 1, index + 1],
-      force: 1,
-      marking: `Lorry ${index}`
-    }
-    const plain = {
-      entityType: type,
-      alternativeType: type,
-      appearance: 0,
-      capabilities: 0,
-      records: [],
-      parameters: Array(15).fill(0)
-    }
-    const pduAt = ms => {
-      const { position, rotation, velocity } = mapping.toEarth(poseAt(ms))
-      const motion = {
-        algorithm: 2,
-        location: position,
-        orientation: orientationOf(rotation),
-        velocity,
-        acceleration: [0, 0, 0],
-        angularVelocity: [0, 0, 0]
-      }
-      return writePdu({ ...fixed, ...plain, ...motion })
+    const identity = { entity: [1, 1, index + 1] as Id, force: 1, marking: `Lorry ${index}` }
+    const pduAt = (ms: number): Uint8Array => {
+      const { position, rotation, velocity } = mapping.toEarth(poseAt(ms))!
+      const motion = { algorithm: 2, location: position as Vector3, velocity: velocity as Vector3 }
+      return writePdu({ ...HEADER, ...LORRY, ...UNUSED, ...identity, ...motion, orientation: orientationOf(rotation) })
     }
     return { name: `dis:1:1:${index + 1}`, poseAt, pduAt }
   })
 }
 
-async function load(count, seconds) {
-  const origin = [48, 11, 500]
+async function load(count: number, seconds: number): Promise<boolean> {
+  const origin: Geodetic = [48, 11, 500]
   const aoi = Math.round(SIDE_METRES * Math.sqrt(IN_RANGE / count / Math.PI))
-  const drivers = driversOf(count, mappingAbout(origin))
+  const vehicles = vehiclesOf(count, mappingAbout(origin))
   const gateway = await startGateway('--origin', origin.join(), '--aoi', String(aoi))
-  const here = [3000, 0, -2000]
+  const here: Vector3 = [3000, 0, -2000]
   const viewer = await startPeer('viewer', ['--join', gateway.link, '--at', here.join()])
   const socket = createSocket('udp4').bind(0, '127.0.0.1')
   const startMs = performance.now()
   const sent = { pdus: 0, bytes: 0 }
   const feeding = setInterval(() => {
     for (const nowMs = performance.now(); sent.pdus < (count * (nowMs - startMs)) / 1000; sent.pdus++) {
-      const bytes = drivers[sent.pdus % count].pduAt(nowMs)
+      const bytes = vehicles[sent.pdus % count].pduAt(nowMs)
       socket.send(bytes, gateway.port, '127.0.0.1')
       sent.bytes += bytes.length
     }
   }, 5)
 
-  const lookAround = async place => {
+  const lookAround = async (place: Vector3): Promise<boolean> => {
     const { objects } = await viewer.call('look')
     const [seen, nowMs] = [new Map(objects.map(({ name, position }) => [name, position])), performance.now()]
-    const near = drivers.filter(({ poseAt }) => distance(poseAt(nowMs).position, place) <= aoi)
+    const near = vehicles.filter(({ poseAt }) => distance(poseAt(nowMs).position, place) <= aoi)
     const errors = near
       .filter(({ name }) => seen.has(name))
-      .map(({ name, poseAt }) => distance(seen.get(name), poseAt(nowMs).position))
-    const mean = errors.reduce((sum, error) => sum + error, 0) / errors.length
-    console.log(
-      `at ${place.join()}: sees ${errors.length} of ${near.length} in range, ${mean.toFixed(1)} m behind on average`
-    )
+      .map(({ name, poseAt }) => distance(seen.get(name)!, poseAt(nowMs).position))
+    const behind = `${mean(errors).toFixed(1)} m behind on average`
+    console.log(`at ${place.join()}: sees ${errors.length} of ${near.length} in range, ${behind}`)
     return errors.length === near.length
   }
   // Linux counts all that a process reads, so this has encryption, gossip, keepers and the DHT in it.
-  const reading = () => ({
-    bytes: Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${viewer.pid}/io`, 'utf8'))[1]),
-    broadcast: sent.bytes,
-    cpu: cpuSecondsOf(gateway.pid)
-  })
+  const bytesRead = (): number => Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${viewer.pid}/io`, 'utf8'))![1])
+  const reading = (): number[] => [bytesRead(), sent.bytes, cpuSecondsOf(gateway.pid)]
   await sleep(1000 * SETTLING_SECONDS)
   const before = reading()
   await sleep(1000 * seconds)
-  const [bytes, broadcast, cpu] = Object.entries(reading()).map(([key, value]) => (value - before[key]) / seconds)
+  const [bytes, broadcast, cpu] = reading().map((value, at) => (value - before[at]) / seconds)
   const sights = [await lookAround(here)]
   for (const position of [
     [-4000, 0, 4000],
     [-1000, 0, -3500],
     [4400, 0, 4400]
-  ]) {
+  ] as Vector3[]) {
     await viewer.call('move', { position, velocity: [0, 0, 0] })
     await sleep(6000)
     sights.push(await lookAround(position))
@@ -145,7 +125,7 @@ async function load(count, seconds) {
   clearInterval(feeding)
   await sleep(1000)
   const [, entities, taken] = [...(await gateway.stop()).matchAll(/DIS: (\d+) entities in.* (\d+) taken/g)]
-    .at(-1)
+    .at(-1)!
     .map(Number)
   console.log(
     `radius ${aoi} m; the gateway took ${taken} of ${sent.pdus} PDUs, held ${entities} entities, and used ${(100 * cpu).toFixed(0)}% of a core`
@@ -156,52 +136,39 @@ async function load(count, seconds) {
   return taken === sent.pdus && entities === count && 20 * bytes <= broadcast && sights.every(Boolean)
 }
 
-function awayFrom(point, from, to) {
+function awayFrom(point: Readonly<Vector3>, from: Readonly<Vector3>, to: Readonly<Vector3>): number {
   const [way, toPoint] = [add(to, from, -1), add(point, from, -1)]
   return distance(point, add(from, way, Math.max(0, Math.min(1, dotOf(way, toPoint) / (dotOf(way, way) || 1)))))
 }
 
-async function recording(file) {
+async function recording(file: string): Promise<boolean> {
   const gateway = await startGateway('--aoi', '1000')
-  const browser = await chromium.launch({ executablePath: provideChromium(), args: FLAGS })
+  const browser = await launchBrowser()
   const page = await browser.newPage({ viewport: { width: 320, height: 200 }, deviceScaleFactor: 0.5 })
   await page.goto(gateway.link)
   await page.waitForFunction(() => window.vorld)
   const shown = await page.evaluateHandle(() => {
-    const poses = []
-    const isEntity = ({ name }) => name.startsWith('dis:')
-    setInterval(
-      () =>
-        poses.push(
-          ...window.vorld
-            .look()
-            .objects.filter(isEntity)
-            .map(({ name, position, rotation }) => ({ name, position, rotation }))
-        ),
-      20
-    )
+    const poses: Array<Pick<WorldObject, 'name' | 'position' | 'rotation'>> = []
+    setInterval(() => {
+      for (const { name, position, rotation } of window.vorld.look().objects)
+        if (name.startsWith('dis:')) poses.push({ name, position, rotation })
+    }, 20)
     return poses
   })
-  await once(
-    spawn(process.execPath, [VORLD, 'dis', 'replay', file, '--send', String(gateway.port)], { stdio: 'inherit' }),
-    'close'
-  )
+  const replay = spawn(process.execPath, [VORLD, 'dis', 'replay', file, '--send', String(gateway.port)], {
+    stdio: 'inherit'
+  })
+  await once(replay, 'close')
   const poses = await shown.jsonValue()
   await browser.close()
-  const mapping = mappingAbout(
-    /origin is (\S+)\./
-      .exec(await gateway.stop())[1]
-      .split(',')
-      .map(Number)
-  )
+  const [, origin] = /origin is (\S+)\./.exec(await gateway.stop())!
+  const mapping = mappingAbout(origin.split(',').map(Number) as Geodetic)
   const states = [...recordingOf(readFileSync(file)).datagrams]
     .flatMap(({ bytes }) => [...readPdus(bytes)])
-    .filter(({ pdu }) => pdu?.type === 1)
-  const misses = states.map(({ pdu }) => {
-    const [{ position }, path] = [
-      mapping.toWorld(reckon(pdu, 0)),
-      poses.filter(({ name }) => name === `dis:${pdu.entity.join(':')}`)
-    ]
+    .flatMap(reading => ('pdu' in reading && reading.pdu.type === 1 ? [reading.pdu as EntityState] : []))
+  const misses = states.map(pdu => {
+    const { position } = mapping.toWorld(reckon(pdu, 0))!
+    const path = poses.filter(({ name }) => name === `dis:${pdu.entity.join(':')}`)
     return path
       .slice(1)
       .reduce((least, to, at) => Math.min(least, awayFrom(position, path[at].position, to.position)), Infinity)
@@ -210,7 +177,7 @@ async function recording(file) {
     `the page's path passes within ${(100 * Math.max(...misses)).toFixed(1)} cm of all ${states.length} recorded positions`
   )
   const headings = poses.map(({ rotation: [, y, , w] }) => (360 / Math.PI) * Math.atan(y / w)).sort((a, b) => a - b)
-  console.log(`its heading goes from ${headings[0].toFixed(0)}° to ${headings.at(-1).toFixed(0)}°`)
+  console.log(`its heading goes from ${headings[0].toFixed(0)}° to ${headings.at(-1)!.toFixed(0)}°`)
   return Math.max(...misses) <= 0.1
 }
 

@@ -1,7 +1,7 @@
 // One user of the Colyseus room.
 import { Client } from '@colyseus/sdk'
-import { ownSettings, serve } from '../members.js'
-import { onSteps, walkOf } from '../walks.js'
+import { ownSettings, serve } from '../../../dist/experiments/lab/members.js'
+import { onSteps, walkOf } from '../../../dist/experiments/lab/walks.js'
 
 const settings = ownSettings()
 const motionAt = walkOf(settings)
