@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
+import { InputError } from '../sim/kernel/errors.js'
 import { addCheckCommand } from './commands/check.js'
 import { addCheckpointCommands } from './commands/checkpoint.js'
 import { addDisCommand } from './commands/dis.js'
@@ -13,51 +14,44 @@ import { addRecoverCommand } from './commands/recover.js'
 import { addSimCommand } from './commands/sim.js'
 import { addStormCommand } from './commands/storm.js'
 import { addSwarmCommand } from './commands/swarm.js'
-import { warn } from './terminal/printable.js'
+import { messageOf, warn } from './terminal/printable.js'
 import { UsageError } from './terminal/usage-error.js'
 
 const FAILED = 1
-const WRONG_CALL = 2
+const USAGE_ERROR = 2
 
-function version(): string {
-  const manifest: { version: string } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
-  return manifest.version
-}
-
-function createProgram(): Command {
-  const program = new Command('vorld')
-    .description('A shared 3D world with no servers')
-    .version(version())
-    .exitOverride()
-    // Commander's own reports take several lines; `report` writes one.
-    .configureOutput({ writeErr: () => {} })
-  addPeerCommand(program)
-  addDoctorCommand(program)
-  addCheckpointCommands(program)
-  addRecoverCommand(program)
-  addIdentityCommand(program)
-  addCheckCommand(program)
-  addImportCommand(program)
-  addDisCommand(program)
-  addSimCommand(program)
-  addStormCommand(program)
-  addExperimentCommands(program)
-  addSwarmCommand(program)
-  return program
-}
+const manifest: { version: string } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
+const program = new Command('vorld')
+  .description('A shared 3D world with no servers')
+  .version(manifest.version)
+  .exitOverride()
+  // Commander's own reports take several lines; `report` writes one.
+  .configureOutput({ writeErr: () => {} })
+addPeerCommand(program)
+addDoctorCommand(program)
+addCheckpointCommands(program)
+addRecoverCommand(program)
+addIdentityCommand(program)
+addCheckCommand(program)
+addImportCommand(program)
+addDisCommand(program)
+addSimCommand(program)
+addStormCommand(program)
+addExperimentCommands(program)
+addSwarmCommand(program)
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0
   const cause =
     error instanceof CommanderError && error.code === 'commander.help'
       ? 'name a command; vorld --help lists them'
-      : (error instanceof Error ? error.message : String(error)).replace(/^error: /, '')
+      : messageOf(error).replace(/^error: /, '')
   warn(cause)
-  return error instanceof CommanderError || error instanceof UsageError ? WRONG_CALL : FAILED
+  return [CommanderError, UsageError, InputError].some(kind => error instanceof kind) ? USAGE_ERROR : FAILED
 }
 
 try {
-  await createProgram().parseAsync()
+  await program.parseAsync()
 } catch (error) {
   process.exitCode = report(error)
 }

@@ -2,38 +2,40 @@ import type { Avatar, Peer } from '../src/browser.js'
 import { restingBoard } from './avatar/board.js'
 import { chestOf } from './avatar/body.js'
 import { importChosen } from './build/import.js'
-import { offerBuilding } from './build/panel.js'
-import { showCompany } from './hud/counts.js'
-import { offerHelp } from './hud/help.js'
-import { offerInvite } from './hud/invite.js'
-import { passDoor } from './hud/join.js'
+import { setUpBuildPanel } from './build/panel.js'
+import { showCounts } from './hud/counts.js'
+import { setUpHelp } from './hud/help.js'
+import { setUpInvite } from './hud/invite.js'
+import { joinWorld } from './hud/join.js'
 import { drawMinimap } from './hud/minimap.js'
-import { offerInspector } from './hud/network.js'
-import { startHandling } from './interaction/interaction.js'
+import { setUpInspector } from './hud/network.js'
+import { startInteraction } from './interaction/interaction.js'
 import { terrainOf } from './land/terrain.js'
-import { offerMission } from './mission/mission.js'
+import { setUpMission } from './mission/mission.js'
 import { floorUnder, isInBox } from './objects/rays.js'
 import { createSurveyor } from './objects/surveyor.js'
-import { Shuns } from './people/block-list.js'
+import { BlockList } from './people/block-list.js'
 import { showChat } from './people/chat.js'
 import { listPeople } from './people/list.js'
-import { openPost } from './people/messenger.js'
+import { Messenger } from './people/messenger.js'
 import { Names } from './people/names.js'
-import { offerIdentity } from './profile/identity.js'
-import { offerWardrobe, showName, visitor } from './profile/panel.js'
+import { setUpIdentity } from './profile/identity.js'
+import { setUpWardrobe, showName, visitor } from './profile/panel.js'
 import { listenToControls } from './ride/controls.js'
-import { offerGestures } from './ride/gestures.js'
+import { setUpGestures } from './ride/gestures.js'
 import { startRide } from './ride/ride.js'
-import { offerGoing } from './ride/travel.js'
-import { createLabels } from './scene/labels.js'
-import { openScreen } from './scene/screen.js'
+import { setUpTravel } from './ride/travel.js'
+import { Faces } from './scene/faces.js'
+import { Labels } from './scene/labels.js'
+import { Models } from './scene/models.js'
+import { Screen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
 import { startSpeaker } from './sound/speaker.js'
-import { offerHome } from './trade/home.js'
-import { showOffers } from './trade/incoming-offers.js'
-import { showThings } from './trade/inventory.js'
+import { setUpHome } from './trade/home.js'
+import { setUpIncomingOffers } from './trade/incoming-offers.js'
+import { setUpInventory } from './trade/inventory.js'
 import { element } from './ui/element.js'
-import { offerSheets } from './ui/panels.js'
+import { setUpPanels } from './ui/panels.js'
 import { showPauses } from './ui/pauses.js'
 import { startVoice } from './voice/voice.js'
 
@@ -50,57 +52,41 @@ const canvas = element('view', HTMLCanvasElement)
 /** The STUN and TURN servers that the page's address names. */
 const iceServers = new URLSearchParams(location.search).getAll('ice')
 
-function inhabit(peer: Peer): void {
+function start(peer: Peer): void {
   const visit = new AbortController()
-  const [controls, terrain, shuns] = [listenToControls(canvas), terrainOf(peer), new Shuns()]
-  const [survey, post] = [createSurveyor(peer, terrain.sight, terrain.housesAround), openPost(peer, shuns)]
-  const around = {
-    board: restingBoard(peer.avatar.position, 0),
-    survey: survey(peer.avatar.position)
-  }
+  const [controls, terrain, blockList] = [listenToControls(canvas), terrainOf(peer), new BlockList()]
+  const [survey, messenger] = [createSurveyor(peer, terrain), new Messenger(peer, blockList)]
+  const around = { board: restingBoard(peer.avatar.position, 0), survey: survey(peer.avatar.position) }
   const floorOf = (feet: Avatar['position']): number =>
     floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
-  const ride = startRide(peer, controls, terrain, floorOf, visit.signal)
-  const voice = startVoice({ peer, post, shuns, around, iceServers, isMuted: startSpeaker(peer, around) })
-  const labels = createLabels(element('labels', HTMLElement), voice.isSpeaking)
+  const ride = startRide(peer, { controls, terrain, floorUnder: floorOf }, visit.signal)
+  const voice = startVoice({ peer, messenger, blockList, around, iceServers, isMuted: startSpeaker(peer, around) })
+  const labels = new Labels(element('labels'), voice.isSpeaking)
   const onResume = showPauses(peer)
 
-  const screen = openScreen(canvas)
-  element('no-webgl', HTMLElement).hidden = screen !== undefined
-  const stage = screen && createStage(screen, peer, terrain, voice.videoOf)
-  const building = offerBuilding({
-    peer,
-    around,
-    surface: canvas,
-    stage,
-    wear: offerWardrobe(peer, field => importChosen(peer, field))
-  })
-  const handle = startHandling(
-    peer,
-    canvas,
-    around,
-    building.select,
-    stage && ((x, y) => stage.camera.rayThrough(x, y))
-  )
+  const screen = Screen.open(canvas)
+  element('no-webgl').hidden = screen !== undefined
+  const stage = screen && createStage(screen, terrain, new Models(peer), new Faces(voice.videoOf))
+  const wear = setUpWardrobe(peer, field => importChosen(peer, field))
+  const buildPanel = setUpBuildPanel({ peer, around, surface: canvas, stage, wear })
+  const rayThrough = stage?.camera.rayThrough.bind(stage.camera)
+  const interact = startInteraction({ peer, surface: canvas, around, select: buildPanel.select, rayThrough })
   const names = new Names(peer)
-  const [help, mission, showPeople] = [
-    offerHelp(),
-    offerMission(peer, onResume),
-    listPeople(peer, shuns, names, place => ride.goTo(place), voice.isSpeaking)
-  ]
+  const [onRidden, mission] = [setUpHelp(), setUpMission(peer, onResume)]
+  const showPeople = listPeople(peer, { blockList, names, goTo: ride.goTo, isSpeaking: voice.isSpeaking })
   let scriptMs = 0
 
-  element('hud', HTMLElement).hidden = false
+  element('hud').hidden = false
   showName(peer)
-  showChat(peer, shuns, (id, text) => labels.speak(id, text))
-  showOffers(peer, post, showThings(peer, post, shuns, around, onResume))
-  const covered = offerSheets()
-  offerInvite(peer)
-  offerIdentity()
-  offerGestures(peer)
-  offerGoing(peer, ride)
-  const showGuests = offerHome(peer, ride, names, onResume)
-  offerInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
+  showChat(peer, blockList, (id, text) => labels.speak(id, text))
+  setUpIncomingOffers(peer, messenger, setUpInventory(peer, messenger, blockList, around, onResume))
+  const covered = setUpPanels()
+  setUpInvite(peer)
+  setUpIdentity()
+  setUpGestures(peer)
+  setUpTravel(peer, ride.goTo)
+  const showGuests = setUpHome(peer, ride.goTo, names, onResume)
+  setUpInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
 
   let seen: Avatar[] = []
   const frame = (seconds: number): void => {
@@ -108,15 +94,13 @@ function inhabit(peer: Peer): void {
     around.board = ride.advance()
     const self = peer.avatar
     const { peers } = peer.look({ smooth: true, objects: false })
-    seen = shuns.blocked.size > 0 ? peers.filter(({ id }) => !shuns.isBlocked(id)) : peers
+    seen = blockList.blocked.size > 0 ? peers.filter(({ id }) => !blockList.isBlocked(id)) : peers
     around.survey = survey(self.position)
-    const [selected, handled, gates] = [building.follow(), handle(seconds), mission.step(self.position)]
+    const [selected, handled, gates] = [buildPanel.follow(), interact(seconds), mission.step(self.position)]
     const chase = { heading: around.board.heading, ...controls.camera }
     const lit = selected.length > 0 || !handled ? selected : [handled]
-    if (stage)
-      labels.place(
-        stage.draw({ self, others: seen, survey: around.survey, lit, chase, gates, covered: covered() }, seconds)
-      )
+    const picture = { self, others: seen, survey: around.survey, lit, chase, gates, covered: covered() }
+    if (stage) labels.place(stage.draw(picture, seconds))
     scriptMs += (performance.now() - beganMs - scriptMs) / 20
   }
   screen?.animate(frame, visit.signal)
@@ -125,13 +109,13 @@ function inhabit(peer: Peer): void {
     if (!screen) frame(PANEL_REFRESH_MS / 1000)
     const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
     const cells = peer.map()
-    showCompany({ seen: seen.length, links: cells.cells.slice(1).filter(({ linked }) => linked).length }, isIndoors)
+    showCounts(seen.length, cells.cells.slice(1).filter(({ linked }) => linked).length, isIndoors)
     const gate = mission.showProgress(around.board.heading)
-    drawMinimap(element('minimap', HTMLCanvasElement), cells, peer.world.aoi, around.board, seen, gate)
+    drawMinimap(cells, peer.world.aoi, around.board, seen, gate)
     showPeople()
-    building.showSelected()
+    buildPanel.showSelected()
     showGuests()
-    if (Math.hypot(around.board.velocity[0], around.board.velocity[2]) > 2) help.hasRidden()
+    if (Math.hypot(around.board.velocity[0], around.board.velocity[2]) > 2) onRidden()
   }, PANEL_REFRESH_MS)
 
   addEventListener('pagehide', () => {
@@ -148,4 +132,4 @@ addEventListener('hashchange', () => location.reload())
 addEventListener('pageshow', event => event.persisted && location.reload())
 
 // Not awaited at the top level: chunks that the library loads on demand import this one, and would wait for it.
-void passDoor({ ...visitor(), iceServers }).then(inhabit)
+void joinWorld({ ...visitor(), iceServers }).then(start)

@@ -37,7 +37,7 @@ test.each<[string[], RegExp]>([
   [['peer', '--announce', '0.0.0.0'], /--announce.*at which others reach you/],
   [['peer', '--behaviours', 'nowhere.js'], /--behaviours nowhere.js.*no such file/],
   [['peer', '--join', 'not an invite'], /invite/]
-])('a wrong call exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))
+])('a usage error exits 2 with one line: %j', (args, cause) => expectRefusal(args, 2, cause))
 
 test.each<[flag: string, file: string, text: string, cause: RegExp]>([
   ['--behaviours', 'cut.mjs', 'export default {', /cut.mjs: .*end of input/],

@@ -160,8 +160,8 @@ test('selling, guests and the purse, on a phone and then in a new browser', SLOW
   const ann = await page.evaluate(() => window.vorld.id)
   const bo = await join(host.ready.invite, 'Bo', page)
   await bo.save('name', { value: 'Bo', at: 1 })
-  const [shells, letters] = [`${bo.id}/shells`, heard(bo, 'message')]
-  const post = (letter: object): void => bo.send(JSON.stringify({ page: 1, ...letter }), { to: ann })
+  const [shells, messages] = [`${bo.id}/shells`, heard(bo, 'message')]
+  const send = (message: object): void => bo.send(JSON.stringify({ page: 1, ...message }), { to: ann })
   await bo.transact(transaction => [ann, bo.id].forEach(person => transaction.issue(shells, 10, person)))
 
   await press(page, 'People')
@@ -186,14 +186,14 @@ test('selling, guests and the purse, on a phone and then in a new browser', SLOW
   expect((await page.locator('#log').boundingBox())!.width).toBeGreaterThan(370)
   await page.fill('#price', '2')
   await press(page, 'Trade')
-  await expect.poll(() => letters).toHaveLength(1)
-  await bo.accept(JSON.parse(letters[0].data as string).offer)
+  await expect.poll(() => messages).toHaveLength(1)
+  await bo.accept(JSON.parse(messages[0].data as string).offer)
   await logged(page, 'Bo accepted your offer of cone.')
   expect(await button(page, 'Withdraw').count()).toBe(0)
   await expect.poll(() => page.textContent('#purse')).toMatch(/^12 shells/)
 
   const [cone] = await bo.inventory()
-  post({ kind: 'offer', offer: await bo.offer({ give: { objects: [cone.id] }, want: { counters: { [shells]: 99 } } }) })
+  send({ kind: 'offer', offer: await bo.offer({ give: { objects: [cone.id] }, want: { counters: { [shells]: 99 } } }) })
   await press(page, 'Accept')
   await logged(page, 'No trade: there is not enough to pay with.')
   await press(page, 'Decline')

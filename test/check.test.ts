@@ -84,7 +84,7 @@ test.each([
   expect(await positions(`test/x3d/faults/${name}.x3d`, '--time', '4')).toMatchObject(expected)
 })
 
-test('a scene that does not exist is a wrong call', async () => {
+test('a scene that does not exist is a usage error', async () => {
   const stderr = expect.stringMatching(/^.*"nowhere.yaml" is unknown.*\n$/)
   expect(await vorld('check', 'nowhere.yaml')).toMatchObject({ code: 2, stderr })
 })

@@ -44,9 +44,9 @@ test('wires by id and by name outlast grouping, ungrouping and the undoing of bo
   for (const [step, count] of [
     [() => edits.replace(members, () => grouped(peer, members)), 2],
     [() => edits.replace([group()], () => ungrouped(peer, group())), 5],
-    [() => edits.history.undo(), 2],
-    [() => edits.history.undo(), 5],
-    [() => edits.history.redo(), 2]
+    [() => edits.history.run('undo'), 2],
+    [() => edits.history.run('undo'), 5],
+    [() => edits.history.run('redo'), 2]
   ] as const) {
     await step()
     expect(roots(peer)).toHaveLength(count)
@@ -62,6 +62,6 @@ test('what an outsider is wired to is not grouped, and a wire follows a deletion
   const sender = await button(peer, 1, members[1].id)
   await expect(edits.replace(members, () => grouped(peer, members))).rejects.toThrow('button is wired to it')
   for (const object of [sender, members[1]]) await edits.remove([object])
-  for (let step = 0; step < 2; step++) await edits.history.undo()
+  for (let step = 0; step < 2; step++) await edits.history.run('undo')
   await expectWires(peer, 1, [11])
 })

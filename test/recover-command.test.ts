@@ -13,7 +13,7 @@ const wrongCall = (cause: string): object => ({
   stderr: expect.stringMatching(new RegExp(`^vorld: .*${cause}.*\n$`))
 })
 
-test("a missing folder, or a visitor's, is a wrong call", async () => {
+test("a missing folder, or a visitor's, is a usage error", async () => {
   const [data, missing] = [scratchFolder(), join(scratchFolder(), 'missing')]
   const { invite } = (await startPeer([])).ready
   await (await startPeer(['--data', data, '--join', invite])).stop('SIGTERM')

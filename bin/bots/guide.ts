@@ -4,7 +4,7 @@ import { createBot, type Peer, type Sender, type Vector3 } from '../../src/index
 import { metresBetween, onAddressed, say } from './talk.js'
 import { namedIn } from './words.js'
 
-/** It goes this far, and then waits until its guest is no farther behind. */
+/** The guide walks this far, then waits until its guest is within this distance. */
 const STRETCH_METRES = 15
 const PATIENCE_MS = 20_000
 const LINGER_MS = 8000

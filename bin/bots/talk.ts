@@ -1,15 +1,15 @@
 import type { Peer, Sender, Vector3 } from '../../src/index.js'
 import { wordsOf } from './words.js'
 
-/** From this near, a bot takes a line as meant for it without being named. */
+/** A bot answers a speaker who is this near, even if the line does not name it. */
 const EARSHOT_METRES = 4
 const ANSWER_EVERY_MS = 700
-/** For so long after being addressed, it listens for that person's reply. */
+/** For this long after being addressed, a bot listens for that person's reply. */
 const REPLY_MS = 60_000
 
 export const metresBetween = (a: Vector3, b: Vector3): number => Math.hypot(a[0] - b[0], a[2] - b[2])
 
-export interface Listener {
+interface Listener {
   /** The word that it answers to. */
   name: string
   /** Whether a line that does not address it replies to what it has asked. */
@@ -17,10 +17,10 @@ export interface Listener {
   answer(from: Sender, words: string[]): void
 }
 
-/** Chat that names the bot, is said beside it, or replies to it. Other bots are not answered, or they would never stop. */
+/** Answers chat that names the bot, is said beside it, or replies to it. Bots are ignored, or two would never stop. */
 export function onAddressed(peer: Peer, listener: Listener): void {
   const talks = new Map<string, NodeJS.Timeout>()
-  /** Those who were just answered, each with the last line that they have said since. */
+  /** Throttles the answers: who was just answered, each with the last line that they have said since. */
   const resting = new Map<string, string[] | undefined>()
 
   const answer = (from: Sender, words: string[]): void => {
@@ -47,7 +47,7 @@ export function onAddressed(peer: Peer, listener: Listener): void {
   })
 }
 
-/** A line that cannot be sent now is not worth more than that. */
+/** Drops a line that cannot be sent: small talk is not worth a retry. */
 export function say(peer: Peer, text: string): void {
   try {
     peer.chat(text)

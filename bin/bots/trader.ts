@@ -18,12 +18,10 @@ const WARES: Array<{ price: number; options: ObjectOptions & { name: string } }>
   }
 ]
 
+const WARE_NAMES = WARES.map(({ options }) => options.name)
+
 function wareIn(words: string[]): (typeof WARES)[number] | undefined {
-  const name = namedIn(
-    words,
-    WARES.map(({ options }) => options.name)
-  )
-  return WARES.find(({ options }) => options.name === name)
+  return WARES.find(({ options }) => options.name === namedIn(words, WARE_NAMES))
 }
 
 export function beTrader(peer: Peer, warn: (text: string) => void): void {
@@ -79,10 +77,8 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
         .then(() => serve(from, words))
         .catch((error: Error) => {
           const why = error instanceof VorldError ? error.why : undefined
-          say(
-            peer,
-            `Sorry, ${from.name}. ${why ? 'I cannot sell while trading is paused.' : 'That did not work; please ask me again.'}`
-          )
+          const excuse = why ? 'I cannot sell while trading is paused.' : 'That did not work; please ask me again.'
+          say(peer, `Sorry, ${from.name}. ${excuse}`)
           if (!why) warn(`the trader cannot trade: ${error.message}`)
         })
     }

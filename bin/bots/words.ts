@@ -8,7 +8,7 @@ export function wordsOf(text: string): string[] {
     .map(({ segment }) => segment.replace(/(?<=...)['’]?s$/, ''))
 }
 
-/** The name of which the line has the largest share; of equals, the one that comes last, and then the longer. */
+/** The name with the largest share of its words in the line. Ties go to the one said last, then to the longer. */
 export function namedIn(words: readonly string[], names: readonly string[]): string | undefined {
   const matches = names.flatMap(name => {
     const parts = wordsOf(name)

@@ -3,7 +3,7 @@ import { MAX_COORDINATE } from '../../overlay/index.js'
 import { VorldError } from '../../src/api/errors.js'
 import type { Behaviours, Scene, Vector3 } from '../../src/world/index.js'
 import { numberIn, paths } from '../terminal/flags.js'
-import { printable, safeJson } from '../terminal/printable.js'
+import { counted, messageOf, printable, safeJson } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
 
 interface CheckFlags {
@@ -21,7 +21,7 @@ interface Outcome {
 const MAX_PLAY_SECONDS = 36_000
 /** From the origin, this covers every place that an object can be. */
 const EVERYWHERE = 1.5 * MAX_COORDINATE
-/** Out of the way of triggers and bodies. Height does not count toward the area of interest. */
+/** The peer stands high above triggers and bodies. Height does not count toward the area of interest. */
 const ONLOOKER: Vector3 = [0, MAX_COORDINATE / 2, 0]
 
 export function addCheckCommand(program: Command): void {
@@ -40,14 +40,11 @@ export function addCheckCommand(program: Command): void {
 }
 
 async function check(source: string, { time, json, behaviours: modules = [] }: CheckFlags): Promise<void> {
-  const [{ loadBehaviours }, { allBehaviours }, { BUILT_IN }, { loadScene }, { lineOf, SceneError }] =
-    await Promise.all([
-      import('../peer/behaviours.js'),
-      import('../../src/peer/entry/behaviours.js'),
-      import('../../src/world/behaviours/built-in/index.js'),
-      import('../../src/platform/node/load-scene.js'),
-      import('../../src/formats/scene/mistakes.js')
-    ])
+  const { loadBehaviours } = await import('../peer/behaviours.js')
+  const { allBehaviours } = await import('../../src/peer/entry/behaviours.js')
+  const { BUILT_IN } = await import('../../src/world/behaviours/built-in/index.js')
+  const { loadScene } = await import('../../src/platform/node/load-scene.js')
+  const { lineOf, SceneError } = await import('../../src/formats/scene/mistakes.js')
   const own = await loadBehaviours(modules)
   let scene: Scene
   try {
@@ -62,21 +59,20 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
   if (failures.length > 0) return fail(failures.map(failure => `${source}: ${failure}`))
   if (json) return void process.stdout.write(`${safeJson({ objects })}\n`)
   const rows = time === undefined ? [] : objects
-  const count = `${scene.objects.length} ${scene.objects.length === 1 ? 'object' : 'objects'}`
   print(process.stdout, [
     ...rows.map(({ name, position }) => `${name} [${position.map(part => Number(part.toFixed(3))).join(', ')}]`),
-    `${source}: no mistakes in ${count}`
+    `${source}: no mistakes in ${counted(scene.objects.length, 'object')}`
   ])
 }
 
 async function play(scene: Scene, behaviours: Behaviours, seconds: number): Promise<Outcome> {
   const { createSimulation, loadPhysics } = await import('../../sim/index.js')
-  // A peer runs only what is on its own side of a container.
+  // Containers are opened, since a peer runs only the objects on its own side of one.
   const open = { ...scene, objects: scene.objects.map(object => ({ ...object, container: false })) }
   const physics = seconds > 0 ? await loadPhysics() : undefined
   const sim = createSimulation({ aoi: EVERYWHERE, dht: false, objects: { scene: open, behaviours, physics } })
   const peer = sim.add(ONLOOKER, { via: 'found' })
-  // The simulator would hand it over late, as a download does.
+  // The simulator would deliver the engine late, to model its download.
   if (physics) peer.world.usePhysics(peer.now, physics)
   sim.runFor(1000 * seconds)
   const ranks = new Map(scene.objects.map(({ name }, index) => [name, index]))
@@ -84,7 +80,7 @@ async function play(scene: Scene, behaviours: Behaviours, seconds: number): Prom
   const views = peer.world.look(peer.now).toSorted((a, b) => rankOf(a) - rankOf(b))
   const failures = peer.failures.map(({ id, behaviour, error }) => {
     const name = JSON.stringify(views.find(view => view.id === id)?.name || id)
-    return `The behaviour ${behaviour} of ${name} threw: ${error instanceof Error ? error.message : String(error)}`
+    return `The behaviour ${behaviour} of ${name} threw: ${messageOf(error)}`
   })
   return {
     objects: views.map(({ name, worldPosition }) => ({ name, position: [...worldPosition] })),

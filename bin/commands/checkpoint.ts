@@ -30,7 +30,7 @@ async function runExport(file: string, flags: Flags): Promise<void> {
   report(flags, checkpoint, id, counts => `Wrote ${counts} of world ${id} to ${file}.`)
 }
 
-/** How to open a folder into which `bytes` were restored. It knows of no peer, so by itself it would fork a living world. */
+/** How to open a restored folder. It knows no peers, so without --join it would fork a world that is still running. */
 export function adviceAfterRestore(data: string, scope: Checkpoint['scope'], bytes: number, reset: boolean): string {
   const folder = shellWord(data)
   const room = Math.min(MAX_QUOTA_BYTES, 2 * bytes)

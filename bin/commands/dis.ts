@@ -3,8 +3,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander'
 import type { Origin } from '../../src/gateways/dis/earth.js'
 import type { GatewaySettings } from '../../src/gateways/dis/gateway.js'
 import type { Endpoint, NetworkOptions } from '../../src/gateways/dis/udp.js'
-import { addPeerFlags, extrasOf, toEnterOptions, type PeerFlags } from '../peer/flags.js'
-import { integerIn, notEmpty, numberIn, pointWithin } from '../terminal/flags.js'
+import { addPeerFlags, toEnterOptions, type PeerFlags } from '../peer/flags.js'
+import { choice, integerIn, notEmpty, numberIn, pointWithin } from '../terminal/flags.js'
 import { UsageError } from '../terminal/usage-error.js'
 
 const LOOPBACK = '127.0.0.1'
@@ -61,16 +61,11 @@ function group(text: string): Endpoint {
 
 function origin(text: string): Origin {
   if (text.toLowerCase() === 'flat') return 'flat'
-  const mistake = new InvalidArgumentError(
-    'It must be LAT,LON,ALT in degrees and metres, as in 36.6,-121.9,0; or flat.'
-  )
   try {
     const place = pointWithin(100_000)(text.split(',').length === 2 ? `${text},0` : text)
     if (Math.abs(place[0]) <= 90 && Math.abs(place[1]) <= 360) return place
-  } catch {
-    throw mistake
-  }
-  throw mistake
+  } catch {}
+  throw new InvalidArgumentError('It must be LAT,LON,ALT in degrees and metres, as in 36.6,-121.9,0; or flat.')
 }
 
 const listening = (): Option =>
@@ -110,15 +105,9 @@ async function runBridge(flags: BridgeFlags): Promise<void> {
   const options = toEnterOptions({ name: 'DIS gateway', ...flags })
   const network = networkOf(flags, { listen: USUAL_PORT, send: [USUAL_TARGET_PORT] })
   const limits = { timeoutSeconds: timeout, thresholdMetres: threshold, thresholdDegrees: turnThreshold }
-  const settings = {
-    origin,
-    exercise,
-    site,
-    application,
-    version: disVersion ? Number(disVersion) : undefined,
-    ...limits
-  }
-  await (await import('./dis/gateway.js')).runGateway(options, extrasOf(flags), network, settings)
+  const version = disVersion ? Number(disVersion) : undefined
+  const settings = { origin, exercise, site, application, version, ...limits }
+  await (await import('./dis/gateway.js')).runGateway(options, flags, network, settings)
 }
 
 export function addDisCommand(program: Command): void {
@@ -139,9 +128,7 @@ export function addDisCommand(program: Command): void {
       'take in only this exercise, and send in it (default: all; as the first heard)',
       integerIn(1, 255)
     )
-    .addOption(
-      new Option('--dis-version <n>', 'of what is sent (default: as the first PDU heard, else 7)').choices(['6', '7'])
-    )
+    .addOption(choice('--dis-version <n>', 'of what is sent (default: as the first PDU heard, else 7)', ['6', '7']))
     .option('--site <n>', "of the world's entities (default: 1)", integerIn(1, 65_534))
     .option('--application <n>', "of the world's entities (default: from this peer's id)", integerIn(1, 65_534))
     .option(

@@ -3,13 +3,10 @@ import { once } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { Option, type Command } from 'commander'
-import { InputError } from '../../sim/kernel/errors.js'
 import { ProgressBar } from '../../sim/progress.js'
 import { integerIn, notEmpty } from '../terminal/flags.js'
 import { printable, warn } from '../terminal/printable.js'
-import { UsageError } from '../terminal/usage-error.js'
-
-export const INTERRUPTED = 130
+import { INTERRUPTED } from '../terminal/signals.js'
 
 interface ExperimentFlags {
   out: string
@@ -18,10 +15,6 @@ interface ExperimentFlags {
   jobs: number
   queue?: string
   json?: boolean
-}
-
-export function asWrongCall(error: unknown): never {
-  throw error instanceof InputError ? new UsageError(error.message) : error
 }
 
 export function addExperimentCommands(program: Command): void {
@@ -40,20 +33,18 @@ export function addExperimentCommands(program: Command): void {
     .addOption(jobs().conflicts('queue'))
     .option('--queue <url>', 'hand the runs to workers through this Redis, such as redis://localhost:6379')
     .option('--json', 'print the outcome as one JSON object')
-    .action((name: string, flags: ExperimentFlags) => experiment(name, flags).catch(asWrongCall))
+    .action(experiment)
   program
     .command('worker')
     .description("run experiments' jobs from a queue, until stopped")
     .requiredOption('--queue <url>', 'the Redis that `vorld experiment --queue` names')
     .addOption(jobs())
     .option('--modules', 'also run jobs that name a protocol in a file on this machine')
-    .action((flags: { queue: string; jobs: number; modules?: boolean }) => work(flags).catch(asWrongCall))
+    .action(work)
 }
 
-async function experiment(
-  name: string,
-  { out, quick = false, seeds, jobs, queue, json }: ExperimentFlags
-): Promise<void> {
+async function experiment(name: string, flags: ExperimentFlags): Promise<void> {
+  const { out, quick = false, seeds, jobs, queue, json } = flags
   const { codeHash, localExecutor, planSweep, readScenario, writeReport } = await import('../../experiments/index.js')
   const [scenario, code] = [readScenario(name, quick, { seeds }), codeHash()]
   const sweep = await planSweep(scenario, out, code)
@@ -79,15 +70,8 @@ async function experiment(
   process.stdout.write(`${json ? JSON.stringify({ runs, reused, report }) : printable(`${runs} runs: ${report}`)}\n`)
 }
 
-async function work({
-  queue,
-  jobs,
-  modules = false
-}: {
-  queue: string
-  jobs: number
-  modules?: boolean
-}): Promise<void> {
+async function work(flags: { queue: string; jobs: number; modules?: boolean }): Promise<void> {
+  const { queue, jobs, modules = false } = flags
   const { startWorker } = await import('../../experiments/jobs/queue.js')
   const stop = await startWorker(queue, { processes: jobs, runsModules: modules, log: warn })
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])

@@ -1,7 +1,6 @@
-import { Option, type Command } from 'commander'
-import { MAX_COORDINATE } from '../../overlay/limits.js'
+import type { Command } from 'commander'
 import type { Model, ModelOptions, Vector3 } from '../../src/api/types.js'
-import { notEmpty, pointWithin } from '../terminal/flags.js'
+import { choice, notEmpty, worldPoint } from '../terminal/flags.js'
 import { printable, safeJson, warn } from '../terminal/printable.js'
 import { rethrow, rethrowAbout, UsageError } from '../terminal/usage-error.js'
 
@@ -14,11 +13,9 @@ interface Flags extends ModelOptions {
 }
 
 async function read(file: string, { up, unit }: Flags): Promise<Model> {
-  const [{ importFrom }, { diskFolder }, { loadModelTools }] = await Promise.all([
-    import('../../src/formats/models/import.js'),
-    import('../../src/platform/node/disk-folder.js'),
-    import('../../src/platform/node/load-model-tools.js')
-  ])
+  const { importFrom } = await import('../../src/formats/models/import.js')
+  const { diskFolder } = await import('../../src/platform/node/disk-folder.js')
+  const { loadModelTools } = await import('../../src/platform/node/load-model-tools.js')
   return importFrom(diskFolder, file, { up, unit }, loadModelTools).catch(rethrowAbout(file))
 }
 
@@ -30,24 +27,17 @@ async function write(file: string, bytes: Uint8Array): Promise<void> {
 }
 
 /** Resolves once the world's keepers have it. */
-async function place(
-  { name, levels, size }: Model,
-  { join: invite, data, at }: Flags
-): Promise<{ id: string; asset: string }> {
+async function place({ name, levels, size }: Model, flags: Flags): Promise<{ id: string; asset: string }> {
+  const { join: invite, data, at } = flags
   const { enterOnErrand } = await import('../../src/admin/visit.js')
   const { peer } = await enterOnErrand({ invite, data, at, name: 'Importer' }).catch(rethrow)
   try {
     const { id: asset, kept } = peer.addAsset(levels)
     const [x, y, z] = peer.avatar.position
     const position: Vector3 = [x, Math.max(y, peer.groundAt(x, z)) + size[1] / 2, z]
-    // With no folder its owner is gone for good, so anyone may move it.
-    const options = {
-      name: name.slice(0, 64) || 'model',
-      position,
-      size,
-      props: { model: asset },
-      shared: data === undefined
-    }
+    // Without a data folder the owner's key is lost on exit, so anyone may move the object.
+    const shared = data === undefined
+    const options = { name: name.slice(0, 64) || 'model', position, size, props: { model: asset }, shared }
     const [{ id }] = await Promise.all([peer.spawn(options), kept])
     return { id, asset }
   } finally {
@@ -65,20 +55,10 @@ async function runImport(file: string, flags: Flags): Promise<void> {
   for (const note of notes) warn(note)
   if (flags.out !== undefined) await write(flags.out, model.levels.at(-1)!)
   const placed = isPlaced ? await place(model, flags) : undefined
-  const facts = [
-    `${triangles} triangles`,
-    `${size.join(' × ')} m`,
-    ...(clips.length > 0 ? [`clips ${clips.join(', ')}`] : [])
-  ]
-  const deeds = [
-    ...(flags.out === undefined ? [] : [`Wrote ${flags.out}.`]),
-    ...(placed ? [`Placed it as object ${placed.id}.`] : [])
-  ]
-  console.log(
-    flags.json
-      ? safeJson({ triangles, area, clips, size, notes, ...placed })
-      : printable(`${facts.join('; ')}. ${deeds.join(' ')}`)
-  )
+  const facts = `${triangles} triangles; ${size.join(' × ')} m${clips.length > 0 ? `; clips ${clips.join(', ')}` : ''}.`
+  const outcomes = [flags.out && `Wrote ${flags.out}.`, placed && `Placed it as object ${placed.id}.`]
+  const summary = printable([facts, ...outcomes].filter(Boolean).join(' '))
+  console.log(flags.json ? safeJson({ triangles, area, clips, size, notes, ...placed }) : summary)
 }
 
 export function addImportCommand(program: Command): void {
@@ -87,16 +67,19 @@ export function addImportCommand(program: Command): void {
     .description('convert a glTF, GLB, OBJ or 3DS model to the GLB that worlds use, or place it in a world')
     .argument('<model>', 'its textures and materials are looked for beside it', notEmpty)
     .option('--out <file.glb>', 'write it here', notEmpty)
-    .addOption(new Option('--up <axis>', 'the axis that points up in the file (default: guessed)').choices(['y', 'z']))
+    .addOption(choice('--up <axis>', 'the axis that points up in the file (default: guessed)', ['y', 'z']))
     .addOption(
-      new Option(
-        '--unit <unit>',
-        "the file's unit, which decides its size (default: m for glTF, else guessed)"
-      ).choices(['m', 'cm', 'mm', 'in', 'ft'])
+      choice('--unit <unit>', "the file's unit, which decides its size (default: m for glTF, else guessed)", [
+        'm',
+        'cm',
+        'mm',
+        'in',
+        'ft'
+      ])
     )
     .option('--join <invite>', 'place it in the world of this invite or link', notEmpty)
     .option('--data <dir>', 'place it as the person kept here, whose peer must not be running', notEmpty)
-    .option('--at <x,y,z>', 'where it stands (default: beside whoever gave the invite)', pointWithin(MAX_COORDINATE))
+    .option('--at <x,y,z>', 'where it stands (default: beside whoever gave the invite)', worldPoint)
     .option('--json', 'print its figures as one JSON object')
     .action(runImport)
 }

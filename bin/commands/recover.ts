@@ -25,7 +25,7 @@ async function confirm(question: string): Promise<boolean> {
 }
 
 async function runRecover({ data, join: invite, dryRun, yes, force, json }: Flags): Promise<void> {
-  // The warning must come before the act, also where standard output is kept for the JSON.
+  // The warning must show before the recovery. With --json it goes to standard error.
   const say = json ? console.error : console.log
   let surveyed: RecoveryReport | undefined
 

@@ -43,7 +43,7 @@ test.each([
   ['sim --latency 80:20', 'lower number comes first'],
   ['sim --watch 1', '--watch needs --views'],
   ['storm --peers 0:5', '--peers']
-])('%s is a wrong call', (line, cause) => {
+])('%s is a usage error', (line, cause) => {
   const { status, stdout, stderr } = vorld(line)
   expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringContaining(cause)]])
 })

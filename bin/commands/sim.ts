@@ -1,23 +1,16 @@
 import { on } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import {
-  MAX_AOI,
-  MAX_COORDINATE,
-  MAX_SPEED_LIMIT,
-  MIN_AOI,
-  MIN_SPEED_LIMIT,
-  MIN_UPLOAD_BUDGET
-} from '../../overlay/index.js'
+import { MAX_COORDINATE, MAX_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../overlay/index.js'
 import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../../sim/kernel/settings.js'
 import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
 import { ProgressBar } from '../../sim/progress.js'
 import { MOVEMENT_MODELS } from '../../sim/workloads/movement/wander.js'
-import { integerIn, numberIn, rangeOf } from '../terminal/flags.js'
+import { aoiMetres, choice, integerIn, metresPerSecond, numberIn, rangeOf, seedNumber } from '../terminal/flags.js'
+import { warn } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
-import type { SimFlags } from './sim/flags.js'
-import { addTraceFlags, checkTraceFlags } from './sim/trace-flags.js'
-import type { Word } from './sim/worker.js'
+import { addTraceFlags, checkTraceFlags, type SimFlags } from './sim/flags.js'
+import type { WorkerMessage } from './sim/worker.js'
 
 /** A trace may carry Unix times. */
 const time = numberIn(-1e12, 1e12)
@@ -25,8 +18,6 @@ const time = numberIn(-1e12, 1e12)
 export function addSimCommand(program: Command): void {
   const builtIn = (flags: string, help: string, parse: (text: string) => number, fallback?: number): Option =>
     new Option(flags, help).argParser(parse).default(fallback).conflicts('trace')
-  const choice = (flags: string, help: string, choices: string[]): Option =>
-    new Option(flags, help).choices(choices).default(choices[0])
   const sim = program.command('sim').description('run the protocol on a model network in virtual time, and measure it')
   addTraceFlags(sim.optionsGroup('Recorded movement:'))
   sim
@@ -35,11 +26,9 @@ export function addSimCommand(program: Command): void {
     .addOption(builtIn('--duration <s>', 'for how long', numberIn(1, MAX_RUN_SECONDS), 30))
     .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
     .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
-    .addOption(
-      new Option('--model <name>', 'how they move').choices(MOVEMENT_MODELS).default('wander').conflicts('trace')
-    )
+    .addOption(choice('--model <name>', 'how they move', MOVEMENT_MODELS).default('wander').conflicts('trace'))
     .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
-    .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']))
+    .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']).default('leave'))
     .optionsGroup('World:')
     .option(
       '--protocol <name|file>',
@@ -47,11 +36,11 @@ export function addSimCommand(program: Command): void {
       'vorld'
     )
     .option('--parameter <name=n>', "sets one of the protocol's parameters; may be repeated", withParameter)
-    .option('--aoi <m>', 'radius of the area of interest', numberIn(MIN_AOI, MAX_AOI), 50)
+    .option('--aoi <m>', 'radius of the area of interest', aoiMetres, 50)
     .option(
       '--max-speed <m/s>',
       `speed limit (default: a sixth above --speed; ${speedLimitFor(undefined)} for a trace)`,
-      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+      metresPerSecond
     )
     .option('--upload-budget <B/s>', 'what each peer tries to keep to', numberIn(MIN_UPLOAD_BUDGET, 1e12))
     .option('--no-dht', 'join and heal by walking alone')
@@ -64,7 +53,7 @@ export function addSimCommand(program: Command): void {
     .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
     .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
     .option('--browsers <share>', 'peers that cannot listen, and are dialled through a common link', numberIn(0, 1), 0)
-    .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']))
+    .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']).default('tcp'))
     .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
     .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)
     .option('--upload-cap <B/s>', "what each peer's uplink carries", numberIn(100, 1e12))
@@ -76,7 +65,7 @@ export function addSimCommand(program: Command): void {
     .option('--crash <t>', 'crash some peers at this second, in silence', time)
     .option('--crash-share <share>', 'how many of them', numberIn(0, 1), 0.5)
     .optionsGroup('Output:')
-    .option('--seed <n>', 'the same seed and flags give the same run', integerIn(-(2 ** 48), 2 ** 48), 1)
+    .option('--seed <n>', 'the same seed and flags give the same run', seedNumber, 1)
     .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
     .option('--views <file>', 'write what peers see at each whole second, as lines of JSON')
     .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
@@ -111,12 +100,12 @@ async function simulate(flags: SimFlags): Promise<void> {
   const resourceLimits = { maxOldGenerationSizeMb: HEAP_MEBIBYTES, maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
   const worker = new Worker(new URL('./sim/worker.js', import.meta.url), { workerData: flags, resourceLimits })
   try {
-    for await (const [word] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Word]>) {
-      if ('share' in word) bar.update(word.share)
+    for await (const [message] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[WorkerMessage]>) {
+      if ('share' in message) bar.update(message.share)
       else bar.clear()
-      if ('warning' in word) process.stderr.write(`vorld: ${word.warning}\n`)
-      if ('refusal' in word) throw new UsageError(word.refusal)
-      if ('output' in word) return void process.stdout.write(`${word.output}\n`)
+      if ('warning' in message) warn(message.warning)
+      if ('refusal' in message) throw new UsageError(message.refusal)
+      if ('output' in message) return void process.stdout.write(`${message.output}\n`)
     }
     throw new Error('the protocol ended the run')
   } catch (error) {

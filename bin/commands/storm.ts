@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander'
 import type { StormResult } from '../../sim/index.js'
 import { DEFAULT_LEDGER_STORM, DEFAULT_STORM } from '../../sim/storm/options.js'
-import { integerIn, numberIn, rangeOf, type Range } from '../terminal/flags.js'
+import { integerIn, numberIn, rangeOf, seedNumber, type Range } from '../terminal/flags.js'
 
 interface StormFlags {
   runs: number
@@ -16,7 +16,7 @@ interface StormFlags {
 
 /** The checkers compare every pair of peers. */
 const MAX_STORM_PEERS = 5000
-/** All of them may come to one peer. */
+/** One peer may come to hold all the objects. */
 const MAX_STORM_OBJECTS = 20_000
 
 export function addStormCommand(program: Command): void {
@@ -47,7 +47,7 @@ export function addStormCommand(program: Command): void {
     )
     .option('--duration <s>', 'how long the faults go on', numberIn(1, 36_000), durationSeconds)
     .option('--settle <s>', 'the wait between healing and checking', numberIn(0, 36_000), settleSeconds)
-    .option('--seed <n>', "the first storm's seed; the others count up from it", integerIn(-(2 ** 48), 2 ** 48), 1)
+    .option('--seed <n>', "the first storm's seed; the others count up from it", seedNumber, 1)
     .option('--json', 'print the outcome as one JSON object')
     .action(storm)
 }

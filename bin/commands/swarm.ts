@@ -4,14 +4,13 @@ import { join } from 'node:path'
 import { Option, type Command } from 'commander'
 import type { Outcome } from '../../experiments/jobs/sweep.js'
 import { MAX_SWARM_PEERS } from '../../experiments/swarm/limits.js'
-import { MAX_COORDINATE } from '../../overlay/index.js'
 import { MAX_RUN_SECONDS } from '../../sim/kernel/settings.js'
 import { ProgressBar } from '../../sim/progress.js'
 import type { Vector3 } from '../../src/api/types.js'
-import { integerIn, ipAddress, notEmpty, numberIn, pointWithin } from '../terminal/flags.js'
+import { integerIn, ipAddress, notEmpty, numberIn, seedNumber, worldPoint } from '../terminal/flags.js'
 import { printable, warn } from '../terminal/printable.js'
+import { INTERRUPTED } from '../terminal/signals.js'
 import { UsageError } from '../terminal/usage-error.js'
-import { asWrongCall, INTERRUPTED } from './experiment.js'
 
 interface SwarmFlags {
   peers?: number
@@ -33,7 +32,7 @@ export function addSwarmCommand(program: Command): void {
     .argument('[name|file]', 'a scenario, as for `vorld experiment`', 'swarm')
     .option('--peers <n>', "in place of the scenario's", integerIn(1, MAX_SWARM_PEERS))
     .option('--duration <s>', 'likewise; the second half is measured', numberIn(1, MAX_RUN_SECONDS))
-    .option('--seed <n>', "in place of the scenario's seeds", integerIn(-(2 ** 48), 2 ** 48))
+    .option('--seed <n>', "in place of the scenario's seeds", seedNumber)
     .option('--out <dir>', 'where the tables, plots and report go', notEmpty, 'swarm-results')
     .option('--quick', "the scenario's small form")
     .addOption(
@@ -42,14 +41,10 @@ export function addSwarmCommand(program: Command): void {
         .default(availableParallelism(), 'one for each core')
     )
     .option('--join <invite>', 'a load test: enter this running world, and simulate nothing', notEmpty)
-    .option(
-      '--at <x,y,z>',
-      "the swarm's middle there (default: beside the invite's giver)",
-      pointWithin(MAX_COORDINATE)
-    )
+    .option('--at <x,y,z>', "the swarm's middle there (default: beside the invite's giver)", worldPoint)
     .option('--host <ip>', 'the address that the peers listen on (default: 127.0.0.1)', ipAddress)
     .option('--json', 'print the outcome as one JSON object')
-    .action((name: string, flags: SwarmFlags) => swarm(name, flags).catch(asWrongCall))
+    .action(swarm)
 }
 
 async function swarm(name: string, flags: SwarmFlags): Promise<void> {

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { isMap } from '../../src/model/json.js'
 import { checkBehaviour } from '../../src/peer/entry/behaviours.js'
 import type { Behaviours } from '../../src/world/types.js'
+import { messageOf } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
 
 const WANTED = 'must export behaviours by type, as in: export default { counter: { tick(self) {} } }'
@@ -40,7 +41,7 @@ export async function loadBehaviours(paths: string[]): Promise<Behaviours> {
   const sources = new Map<string, string>()
   for (const path of paths) {
     const behaviours = await loadModule(path).catch((error: unknown) => {
-      throw new UsageError(`--behaviours ${path}: ${error instanceof Error ? error.message : String(error)}`)
+      throw new UsageError(`--behaviours ${path}: ${messageOf(error)}`)
     })
     for (const [type, behaviour] of Object.entries(behaviours)) {
       const earlier = sources.get(type)

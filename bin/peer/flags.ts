@@ -1,22 +1,17 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
+import { MIN_UPLOAD_BUDGET } from '../../overlay/limits.js'
+import type { EnterOptions, KeeperPolicy } from '../../src/api/types.js'
 import {
-  MAX_AOI,
-  MAX_COORDINATE,
-  MAX_SPEED_LIMIT,
-  MIN_AOI,
-  MIN_SPEED_LIMIT,
-  MIN_UPLOAD_BUDGET
-} from '../../overlay/limits.js'
-import type { EnterOptions, KeeperPolicy, Vector3 } from '../../src/api/types.js'
-import {
+  aoiMetres,
+  choice,
   integerIn,
   ipAddress,
+  metresPerSecond,
   notEmpty,
-  numberIn,
   paths,
-  pointWithin,
   publicAddress,
-  quotaBytes
+  quotaBytes,
+  worldPoint
 } from '../terminal/flags.js'
 import { UsageError } from '../terminal/usage-error.js'
 import type { Extras } from './run.js'
@@ -25,7 +20,11 @@ import type { Extras } from './run.js'
 const MAX_BOTS = 32
 const MAX_UPLOAD_BUDGET = 1_000_000_000
 
-export interface PeerFlags {
+/** The flags that have the name and the meaning of an option of `enterWorld`. */
+type Direct =
+  'at' | 'name' | 'data' | 'host' | 'port' | 'https' | 'announce' | 'uploadBudget' | 'carry' | 'keep' | 'quota'
+
+export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras {
   world?: string
   aoi?: number
   maxSpeed?: number
@@ -34,23 +33,7 @@ export interface PeerFlags {
   private?: boolean
   keepers?: KeeperPolicy
   join?: string
-  at?: Vector3
-  name?: string
-  data?: string
-  host?: string
-  port?: number
-  https?: boolean
-  announce?: string
-  uploadBudget?: number
   iceServer?: string[]
-  behaviours?: string[]
-  carry?: boolean
-  keep?: boolean
-  quota?: number
-  bots?: number
-  guide?: boolean
-  trader?: boolean
-  rpc?: boolean
 }
 
 function iceServers(text: string, earlier: string[] = []): string[] {
@@ -74,12 +57,7 @@ export function toEnterOptions(flags: PeerFlags): EnterOptions {
   return { invite, world, at, name, data, host, port, https, announce, uploadBudget, carry, keep, quota, iceServers }
 }
 
-export function extrasOf(flags: PeerFlags): Extras {
-  const { behaviours: modules = [], bots: flock = 0, guide = false, trader = false, rpc = false } = flags
-  return { modules, cast: { flock, guide, trader }, rpc }
-}
-
-/** Those that decide how a peer can be reached. */
+/** The flags that decide how a peer can be reached. */
 export function addReachFlags(command: Command): Command {
   return command
     .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
@@ -95,26 +73,22 @@ export function addPeerFlags(command: Command): Command {
       'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
       notEmpty
     )
-    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", numberIn(MIN_AOI, MAX_AOI))
-    .option(
-      '--max-speed <m/s>',
-      "the new world's speed limit (default: 20)",
-      numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
-    )
+    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", aoiMetres)
+    .option('--max-speed <m/s>', "the new world's speed limit (default: 20)", metresPerSecond)
     .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
     .option('--private', 'the new world admits only holders of its secret, which each invite carries')
     .addOption(
-      new Option(
-        '--keepers <who>',
-        "who may vote in the new world's ledger (default: named with --data, else anyone)"
-      ).choices(['named', 'anyone'])
+      choice('--keepers <who>', "who may vote in the new world's ledger (default: named with --data, else anyone)", [
+        'named',
+        'anyone'
+      ])
     )
     .addOption(
       new Option('--join <invite>', 'join through the peer that gave this invite or link')
         .argParser(notEmpty)
         .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
     )
-    .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', pointWithin(MAX_COORDINATE))
+    .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', worldPoint)
     .option('--name <text>', "the avatar's display name")
     .option('--data <dir>', 'keep identity, world and objects here; without --join or --world, reopen them', notEmpty)
     .option('--keep', 'store a copy of the whole world in --data, and not only a share')

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { EnterOptions } from '../../src/index.js'
 import { enterSteered, type Entered } from '../../src/peer/enter.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
-import { runBots, type Cast } from '../bots/run.js'
+import { runBots, type BotFlags } from '../bots/run.js'
 import { servePeer } from '../rpc/methods.js'
 import { warn } from '../terminal/printable.js'
 import { stopOnSignals } from '../terminal/signals.js'
@@ -12,25 +12,18 @@ import { rethrow } from '../terminal/usage-error.js'
 import { loadBehaviours } from './behaviours.js'
 import { showStatus } from './status.js'
 
-/** A goodbye that takes longer is given up; neighbours then notice the silence. */
+/** If leaving takes longer, the process exits anyway, and neighbours detect the failure by timeout. */
 const LEAVE_LIMIT_MS = 7000
 
-export interface Extras {
-  modules: string[]
-  cast: Cast
-  rpc: boolean
+/** What `vorld peer` runs beside the peer. */
+export interface Extras extends BotFlags {
+  /** Paths of modules. */
+  behaviours?: string[]
+  rpc?: boolean
 }
 
 /** Further work for a peer, until `signal` aborts. `tell` prints a line. */
 type Job = (entered: Entered, tell: (text: string) => void, signal: AbortSignal) => void
-
-async function enter(options: EnterOptions, signal: AbortSignal): Promise<Entered | undefined> {
-  try {
-    return await enterSteered({ ...options, signal }, nodePlatform)
-  } catch (error) {
-    return signal.aborted ? undefined : rethrow(error)
-  }
-}
 
 /** Runs a peer until a signal, or the end of its JSON-RPC input, tells it to leave. */
 export async function runPeer(options: EnterOptions, extras: Extras, job?: Job): Promise<void> {
@@ -40,8 +33,10 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
 
   // A behaviour's console.log must not land among the JSON.
   if (extras.rpc) globalThis.console = new Console(process.stderr)
-  const behaviours = await loadBehaviours(extras.modules)
-  const entered = await enter({ ...options, behaviours }, stop.signal)
+  const behaviours = await loadBehaviours(extras.behaviours ?? [])
+  const entered = await enterSteered({ ...options, behaviours, signal: stop.signal }, nodePlatform).catch(
+    (error: unknown) => (stop.signal.aborted ? undefined : rethrow(error))
+  )
   if (!entered) return
   const { peer } = entered
 
@@ -55,7 +50,7 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
     tell = showStatus(peer, process.stdout, stop.signal)
   }
   const { host, iceServers, data } = options
-  const bots = runBots(peer, { ...extras.cast, data, host, iceServers, behaviours, warn: tell, signal: stop.signal })
+  const bots = runBots(peer, extras, { data, host, iceServers, behaviours, warn: tell, signal: stop.signal })
   job?.(entered, tell, stop.signal)
 
   await stopped

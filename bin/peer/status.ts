@@ -1,7 +1,7 @@
 import { renderUnicodeCompact } from 'uqr'
 import type { Avatar, Peer, Sender } from '../../src/api/types.js'
 import { isLoopback } from '../../src/platform/node/ports.js'
-import { printable } from '../terminal/printable.js'
+import { counted, printable } from '../terminal/printable.js'
 
 const REFRESH_MS = 1000
 const ERASE_LINE = '\r\x1b[2K'
@@ -12,11 +12,7 @@ function nameOf({ id, name }: Avatar | Sender): string {
   return printable(name) || `someone (${id.slice(-6)})`
 }
 
-function kilobytesPerSecond(bytes: number, elapsedMs: number): string {
-  return `${(bytes / Math.max(elapsedMs, 1)).toFixed(1)} kB/s`
-}
-
-/** For a phone, if one could reach the page. A public world's page finds the invite itself, which keeps the code small. */
+/** A QR code, unless on loopback. A public world's page fetches the invite itself, which keeps the code small. */
 function codeFor({ hostname, href, origin }: URL, isPrivate: boolean): string {
   if (isLoopback(hostname)) return ''
   const rows = renderUnicodeCompact(isPrivate ? href : origin, { border: 2 }).split('\n')
@@ -41,11 +37,11 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
   const refresh = (): void => {
     const stats = { ...peer.stats(), atMs: performance.now() }
     const problem = stats.keeping.problem ? PROBLEMS[stats.keeping.problem] : ''
-    const counts = `${stats.seen} in view, ${stats.links} ${stats.links === 1 ? 'link' : 'links'}${problem}`
+    const counts = `${stats.seen} in view, ${counted(stats.links, 'link')}${problem}`
     if (live) {
-      const up = kilobytesPerSecond(stats.bytesSent - previous.bytesSent, stats.atMs - previous.atMs)
-      const down = kilobytesPerSecond(stats.bytesReceived - previous.bytesReceived, stats.atMs - previous.atMs)
-      status = `${counts}, up ${up}, down ${down}. Ctrl-C leaves.`
+      const rate = (count: 'bytesSent' | 'bytesReceived'): string =>
+        `${((stats[count] - previous[count]) / Math.max(stats.atMs - previous.atMs, 1)).toFixed(1)} kB/s`
+      status = `${counts}, up ${rate('bytesSent')}, down ${rate('bytesReceived')}. Ctrl-C leaves.`
       draw()
     } else if (counts !== status) {
       status = counts

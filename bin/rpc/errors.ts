@@ -3,7 +3,7 @@ export const INVALID_REQUEST = -32600
 export const METHOD_NOT_FOUND = -32601
 export const INVALID_PARAMS = -32602
 export const INTERNAL_ERROR = -32603
-/** The peer understood the call and said no; `data.reason` is the library's error code, and `data.why` its `why`. */
+/** The peer understood the call and refused it; `data.reason` is the library's error code, and `data.why` its `why`. */
 export const REFUSED = 1000
 export const TIMED_OUT = 1001
 

@@ -1,4 +1,4 @@
-// The JSON-RPC methods that rest on keepers. Each method of a transaction is a call of its own, and a step of `transact`.
+// The JSON-RPC methods for the ledger. Each method of a transaction is a call of its own, and a step of `transact`.
 import { z } from 'zod'
 import type { Decree, Json, NameTarget, OfferTerms, Peer, Transaction } from '../../src/index.js'
 import { mapOf, method, Nothing, Vector } from './method.js'
@@ -35,7 +35,7 @@ export function ledgerMethods(peer: Peer): Methods {
     accept: step({ offer: text }, (t, { offer }) => t.accept(offer)),
     withdraw: step({ offer: text }, (t, { offer }) => t.withdraw(offer))
   }
-  // On its own, `set` is an edit.
+  // `set` is only a step: the method of that name edits a live object.
   const set = step({ id: text, props: mapOf<Record<string, Json>>() }, (t, { id, props }) => t.set(id, props))
   const [first, ...others] = Object.entries({ ...steps, set }).map(([name, params]) =>
     z.strictObject({ method: z.literal(name), params: params.prefault({}) })

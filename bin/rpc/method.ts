@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { VorldError } from '../../src/index.js'
 import { INVALID_PARAMS, REFUSED, RpcError } from './errors.js'
+import type { Method } from './server.js'
 
 export const Vector = z.tuple([z.number(), z.number(), z.number()], 'expected [x, y, z]')
 export const Nothing = z.union([z.strictObject({}), z.tuple([])], 'expected none')
@@ -10,10 +11,7 @@ export const Nothing = z.union([z.strictObject({}), z.tuple([])], 'expected none
 export const mapOf = <T>(): z.ZodType<T> =>
   z.custom<T>(value => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected an object')
 
-export function method<Params>(
-  shape: z.ZodType<Params>,
-  run: (params: Params) => unknown
-): (params: unknown) => unknown {
+export function method<Params>(shape: z.ZodType<Params>, run: (params: Params) => unknown): Method {
   return async params => {
     const parsed = shape.safeParse(params ?? {})
     if (!parsed.success) {

@@ -7,6 +7,8 @@ import type { Methods } from './server.js'
 const Named = z.strictObject({ id: z.string() })
 const NamedWithMore = z.looseObject({ id: z.string() })
 const Data = z.custom<Json>().optional()
+const Tell = Named.extend({ message: z.string(), data: Data })
+const Emit = Named.extend({ event: z.string(), data: Data })
 const Changes = NamedWithMore.extend({
   props: mapOf<Record<string, Json>>().optional(),
   /** JSON has no `undefined`, and null is a value like any other. */
@@ -32,10 +34,12 @@ export function objectMethods(peer: Peer): Methods {
 
   function set({ id, props, unset, ...changes }: z.infer<typeof Changes>): Promise<void> {
     if (!props && !unset) return find(id).set(changes)
-    return find(id).set({
-      ...changes,
-      props: { ...Object.fromEntries(unset?.map(name => [name, undefined]) ?? []), ...props }
-    })
+    const cleared = Object.fromEntries(unset?.map(name => [name, undefined]) ?? [])
+    return find(id).set({ ...changes, props: { ...cleared, ...props } })
+  }
+
+  function release({ id, ...motion }: z.infer<typeof NamedWithMore>): void {
+    return find(id).release(Object.keys(motion).length > 0 ? motion : undefined)
   }
 
   return new Map([
@@ -43,22 +47,11 @@ export function objectMethods(peer: Peer): Methods {
     ['set', method(Changes, set)],
     ['remove', method(Named, ({ id }) => find(id).remove())],
     ['object', method(Named, ({ id }) => objectToJson(find(id)))],
-    [
-      'tell',
-      method(Named.extend({ message: z.string(), data: Data }), ({ id, message, data }) => find(id).tell(message, data))
-    ],
-    [
-      'emit',
-      method(Named.extend({ event: z.string(), data: Data }), ({ id, event, data }) => find(id).emit(event, data))
-    ],
+    ['tell', method(Tell, ({ id, message, data }) => find(id).tell(message, data))],
+    ['emit', method(Emit, ({ id, event, data }) => find(id).emit(event, data))],
     ['grab', method(Named, ({ id }) => find(id).grab())],
     ['pin', method(Named, ({ id }) => find(id).pin())],
     ['moveObject', method(NamedWithMore, ({ id, ...motion }) => find(id).move(motion))],
-    [
-      'release',
-      method(NamedWithMore, ({ id, ...motion }) =>
-        find(id).release(Object.keys(motion).length > 0 ? motion : undefined)
-      )
-    ]
+    ['release', method(NamedWithMore, release)]
   ])
 }

@@ -28,7 +28,8 @@ const Request = z.object({
   params: z.custom(value => typeof value === 'object').optional()
 })
 
-export type Methods = ReadonlyMap<string, (params: unknown) => unknown>
+export type Method = (params: unknown) => unknown
+export type Methods = ReadonlyMap<string, Method>
 
 export interface Channel {
   input: AsyncIterable<Uint8Array>

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net'
-import { InvalidArgumentError } from 'commander'
+import { InvalidArgumentError, Option } from 'commander'
+import { MAX_AOI, MAX_COORDINATE, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT } from '../../overlay/limits.js'
 import { MIN_QUOTA_BYTES } from '../../src/model/limits.js'
 import { MAX_QUOTA_BYTES } from '../../src/storage/limits.js'
 
@@ -10,28 +11,25 @@ function decimal(text: string): number {
   return DECIMAL.test(text.trim()) ? Number(text) : NaN
 }
 
-/** A parser for a flag whose value is a number from `min` to `max`. */
-export function numberIn(min: number, max: number): (text: string) => number {
+/** Parses a flag's value, or throws `InvalidArgumentError`. */
+type Parser<Value> = (text: string) => Value
+
+function bounded(min: number, max: number, noun: string, isOfKind: (value: number) => boolean): Parser<number> {
   return text => {
     const value = decimal(text)
-    if (Number.isFinite(value) && value >= min && value <= max) return value
-    throw new InvalidArgumentError(`It must be a number from ${min} to ${max}.`)
+    if (isOfKind(value) && value >= min && value <= max) return value
+    throw new InvalidArgumentError(`It must be a ${noun} from ${min} to ${max}.`)
   }
 }
 
-/** A parser for a flag whose value is a whole number from `min` to `max`. */
-export function integerIn(min: number, max: number): (text: string) => number {
-  return text => {
-    const value = decimal(text)
-    if (Number.isInteger(value) && value >= min && value <= max) return value
-    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`)
-  }
-}
+export const numberIn = (min: number, max: number): Parser<number> => bounded(min, max, 'number', Number.isFinite)
+export const integerIn = (min: number, max: number): Parser<number> =>
+  bounded(min, max, 'whole number', Number.isInteger)
 
 export type Range = [low: number, high: number]
 
 /** A parser for `LOW:HIGH`, where one number stands for both. */
-export function rangeOf(parse: (text: string) => number): (text: string) => Range {
+export function rangeOf(parse: Parser<number>): Parser<Range> {
   return text => {
     const ends = text.split(':')
     if (ends.length > 2) throw new InvalidArgumentError('It must be two numbers with a colon between them.')
@@ -70,10 +68,19 @@ export function quotaBytes(text: string): number {
 }
 
 /** A parser for a flag whose value is `X,Y,Z`, each at most `reach` from zero. */
-export function pointWithin(reach: number): (text: string) => [number, number, number] {
+export function pointWithin(reach: number): Parser<[number, number, number]> {
   return text => {
     const axes = text.split(',').map(decimal)
     if (axes.length === 3 && axes.every(axis => Math.abs(axis) <= reach)) return [axes[0], axes[1], axes[2]]
     throw new InvalidArgumentError(`It must be X,Y,Z: three numbers from ${-reach} to ${reach}.`)
   }
+}
+
+export const worldPoint = pointWithin(MAX_COORDINATE)
+export const aoiMetres = numberIn(MIN_AOI, MAX_AOI)
+export const metresPerSecond = numberIn(MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
+export const seedNumber = integerIn(-(2 ** 48), 2 ** 48)
+
+export function choice(flags: string, help: string, choices: readonly string[]): Option {
+  return new Option(flags, help).choices(choices)
 }

@@ -21,3 +21,5 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 export function shellWord(text: string): string {
   return /^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))

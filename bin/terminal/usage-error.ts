@@ -1,13 +1,13 @@
 import { VorldError } from '../../src/api/errors.js'
 import { Unreadable } from '../../src/formats/files/folder.js'
 
-/** A wrong call: the command exits 2 with this message. */
+/** The command was called wrongly: it exits with code 2 and this message. */
 export class UsageError extends Error {
   override readonly name = 'UsageError'
 }
 
-/** Refusals that the same call would meet anywhere, at any time. */
-const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
+/** The library's errors that count as usage errors, since the same call would fail anywhere, at any time. */
+const USAGE_ERRORS: ReadonlySet<VorldError['code']> = new Set([
   'bad-option',
   'bad-coordinates',
   'bad-identity',
@@ -20,7 +20,7 @@ const WRONG_CALLS: ReadonlySet<VorldError['code']> = new Set([
 ])
 
 export function rethrow(error: unknown): never {
-  throw error instanceof VorldError && WRONG_CALLS.has(error.code) ? new UsageError(error.message) : error
+  throw error instanceof VorldError && USAGE_ERRORS.has(error.code) ? new UsageError(error.message) : error
 }
 
 /** For reading a file that the user named. */

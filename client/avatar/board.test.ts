@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { EDGE, glide, glideOver, heldTo, restingBoard, toMotion, type Wishes } from './board.js'
+import { EDGE, glide, glideOver, heldTo, restingBoard, toMotion, type Input } from './board.js'
 
-const idle: Wishes = { push: 0, turn: 0, fast: false, hop: false }
-const ahead: Wishes = { ...idle, push: 1 }
+const idle: Input = { push: 0, turn: 0, fast: false, hop: false }
+const ahead: Input = { ...idle, push: 1 }
 const start = restingBoard([0, 0, 0], 0)
 
 test('pushing goes where the board faces, and a left turn bends toward -x', () => {
@@ -17,13 +17,13 @@ test('pushing goes where the board faces, and a left turn bends toward -x', () =
 
 test('no riding breaks the speed limit, by velocity or by distance covered', () => {
   const axis = fc.constantFrom(-1, 0, 1, 1, 1)
-  const wishes = fc.record({ push: axis, turn: axis, fast: fc.boolean(), hop: fc.boolean() })
-  const spans = fc.array(fc.tuple(wishes, fc.double({ min: 0.001, max: 2, noNaN: true })), { size: 'medium' })
+  const input = fc.record({ push: axis, turn: axis, fast: fc.boolean(), hop: fc.boolean() })
+  const spans = fc.array(fc.tuple(input, fc.double({ min: 0.001, max: 2, noNaN: true })), { size: 'medium' })
   fc.assert(
     fc.property(fc.constantFrom(0.1, 3.5, 20, 10_000), spans, (limit, ride) => {
       let board = start
-      for (const [wish, seconds] of ride) {
-        const next = glide(board, wish, limit, seconds)
+      for (const [wanted, seconds] of ride) {
+        const next = glide(board, wanted, limit, seconds)
         const covered = Math.hypot(...next.position.map((value, i) => value - board.position[i]))
         if (Math.hypot(...next.velocity) > limit || covered > limit * seconds) return false
         board = next

@@ -1,7 +1,7 @@
-// How a board moves. Pure: a state, the rider's wishes and a span of time go in, and the next state comes out.
+// How a board moves. Pure: a state, the rider's input and a span of time go in, and the next state comes out.
 import type { Motion, Quaternion, Vector3 } from '../../src/browser.js'
 
-/** A world refuses coordinates past 10,000 km. Short of that, so that a glide between two steps stays inside. */
+/** Just inside the world's limit of 10,000 km, so that extrapolation between two steps stays inside too. */
 export const EDGE = 9_999_000
 const CRUISE_SPEED = 12
 const TOP_SPEED = 100
@@ -9,7 +9,7 @@ const HOP_SPEED = 6
 const HOP_SECONDS = 0.8
 /** Radians a second. */
 const TURN_RATE = 2.1
-// Seconds in which about two thirds of a change is made. The lag is what makes it a glide.
+// Time constants of the exponential smoothing that makes the board glide.
 const PUSH_SECONDS = 0.55
 const COAST_SECONDS = 0.8
 const TURN_SECONDS = 0.12
@@ -17,9 +17,9 @@ const TURN_SECONDS = 0.12
 const REST_SPEED = 0.05
 /** Longer spans are cut up, so that the ride does not depend on the frame rate. */
 const STEP_SECONDS = 1 / 120
-/** Metres, or metres a second. A smaller difference is rounding or the avatar's own glide, and no obstacle. */
+/** Metres, or metres a second. A smaller difference comes from rounding or extrapolation, not from an obstacle. */
 const SLACK = 0.05
-/** A slope is measured over the way of this long. */
+/** A slope is measured over the distance travelled in this time. */
 const LOOK_AHEAD_SECONDS = 0.2
 
 export interface Board {
@@ -30,7 +30,7 @@ export interface Board {
   turnRate: number
 }
 
-export interface Wishes {
+export interface Input {
   /** From -1, backwards, to 1. */
   push: number
   /** From -1, right, to 1. */
@@ -52,13 +52,8 @@ function approach(value: number, goal: number, lagSeconds: number, seconds: numb
   return goal + (value - goal) * Math.exp(-seconds / lagSeconds)
 }
 
-function step(
-  board: Board,
-  { push, turn, fast, hop }: Wishes,
-  speedLimit: number,
-  seconds: number,
-  floor: number
-): Board {
+function step(board: Board, input: Input, speedLimit: number, seconds: number, floor: number): Board {
+  const { push, turn, fast, hop } = input
   // 0.9 along the ground and 0.4 upward stay under the limit together.
   const speed = fast ? Math.min(TOP_SPEED, 0.9 * speedLimit) : Math.min(CRUISE_SPEED, 0.6 * speedLimit)
   const hopSpeed = Math.min(HOP_SPEED, 0.4 * speedLimit)
@@ -85,14 +80,14 @@ function step(
   return { position, velocity: [vx, vy, vz], heading, turnRate }
 }
 
-/** `floor` is the height of what bears the board. */
-export function glide(board: Board, wishes: Wishes, speedLimit: number, seconds: number, floor = 0): Board {
+/** `floor` is the height of the surface under the board. */
+export function glide(board: Board, input: Input, speedLimit: number, seconds: number, floor = 0): Board {
   const steps = Math.ceil(seconds / STEP_SECONDS)
-  for (let done = 0; done < steps; done++) board = step(board, wishes, speedLimit, seconds / steps, floor)
+  for (let done = 0; done < steps; done++) board = step(board, input, speedLimit, seconds / steps, floor)
   return board
 }
 
-/** The board as walls let it move: `actual` is where the avatar came to be, and how it goes on. */
+/** Corrects the board for collisions: `actual` is the avatar's position and velocity after them. */
 export function heldTo(board: Board, actual: Pick<Board, 'position' | 'velocity'>): Board {
   // Walls act only sideways.
   const held = ([x, y, z]: Vector3, [actualX, , actualZ]: Vector3): Vector3 =>
@@ -104,7 +99,7 @@ export function rotationAlong(heading: number): Quaternion {
   return [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
 }
 
-/** The way that the front of something so turned faces. */
+/** The heading of something with this rotation. */
 export function headingOf([x, y, z, w]: Readonly<Quaternion>): number {
   return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
 }
@@ -117,7 +112,7 @@ export function toMotion({ position, velocity, heading, turnRate }: Board): Moti
 export function glideOver(
   groundAt: (x: number, z: number) => number,
   board: Board,
-  wishes: Wishes,
+  input: Input,
   speedLimit: number,
   seconds: number,
   floor: number
@@ -126,17 +121,14 @@ export function glideOver(
     (groundAt(x + LOOK_AHEAD_SECONDS * vx, z + LOOK_AHEAD_SECONDS * vz) - groundAt(x, z)) / LOOK_AHEAD_SECONDS
   const lifted = ({ position: [x, y, z], velocity: [vx, vy, vz], ...rest }: Board, sign: number): Board => {
     const climb = vy + sign * climbOf([x, y, z], [vx, vy, vz])
-    return {
-      ...rest,
-      position: [x, y + sign * groundAt(x, z), z],
-      velocity: [vx, Math.abs(climb) < 1e-9 ? 0 : climb, vz]
-    }
+    const velocity: Vector3 = [vx, Math.abs(climb) < 1e-9 ? 0 : climb, vz]
+    return { ...rest, position: [x, y + sign * groundAt(x, z), z], velocity }
   }
   const flat = lifted(board, -1)
   const grade = climbOf(board.position, [-Math.sin(board.heading), 0, -Math.cos(board.heading)])
-  const push = wishes.push * (wishes.fast ? 1 : Math.max(0.5, Math.min(1.45, 1 - grade)))
-  // Along a slope the way is longer than on the map, and the limit is on the way.
+  const push = input.push * (input.fast ? 1 : Math.max(0.5, Math.min(1.45, 1 - grade)))
+  // The speed limit applies along the slope, which is longer than its length on the map.
   const limit = speedLimit / Math.hypot(1, grade)
   const overGround = Math.max(0, floor - board.position[1] + flat.position[1])
-  return lifted(glide(flat, { ...wishes, push }, limit, seconds, overGround), 1)
+  return lifted(glide(flat, { ...input, push }, limit, seconds, overGround), 1)
 }

@@ -14,7 +14,7 @@ export function forwardOf({ heading }: Pick<Board, 'heading'>): Vector3 {
 }
 
 /** On the ground in front of the avatar, and `aside` metres to its right. */
-export function placeAhead(peer: Peer, board: Board, metres: number, aside = 0): Vector3 {
+export function placeAhead(peer: Pick<Peer, 'groundAt'>, board: Board, metres: number, aside = 0): Vector3 {
   const place = new Vector3(...board.position).addScaledVector(forwardOf(board), metres)
   place.addScaledVector(forwardOf({ heading: board.heading - Math.PI / 2 }), aside)
   const overGround = board.position[1] - peer.groundAt(board.position[0], board.position[2])

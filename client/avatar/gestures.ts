@@ -15,7 +15,7 @@ interface Gesture {
   pose: (seconds: number) => Partial<Pose>
 }
 
-/** Into a gesture, and out of it. */
+/** The time to ease into a gesture, and out of it. */
 const EASE_SECONDS = 0.25
 /** The clip's number is `animation` modulo this. The rest counts up, so that a clip can begin again. */
 const CLIPS = 16
@@ -42,7 +42,7 @@ export function animationAfter(animation: number, gesture: number): number {
   return (animation - (animation % CLIPS) + CLIPS + gesture) % 0x10000
 }
 
-/** Undefined while it makes none. */
+/** Undefined while the avatar makes no gesture. */
 export function poseOf({ animation, animationSeconds: seconds }: Avatar): Pose | undefined {
   const gesture = GESTURES[(animation % CLIPS) - 1] as Gesture | undefined
   if (!gesture || seconds >= gesture.seconds) return undefined

@@ -1,4 +1,4 @@
-// How an avatar looks follows from its outfit, and where that is silent from its id, so that everyone sees it alike.
+// An avatar's looks come from its outfit. What that leaves out is derived from its id, so that everyone sees the same.
 import type { Avatar, Sender } from '../../src/browser.js'
 import { hashOf } from './hash.js'
 
@@ -18,7 +18,7 @@ export interface Looks {
 
 const remembered = new Map<string, Looks & { outfit: string }>()
 
-/** Tabs of one person differ after a dot. */
+/** A peer's id is its person's id, then a dot and a slot that tells that person's tabs apart. */
 export function personOf(id: string): string {
   return id.split('.')[0]
 }
@@ -45,7 +45,7 @@ export function writeOutfit({ hue, board, hat, model }: Omit<Looks, 'hears'>): s
   return `hue=${hue}&board=${board}&hat=${hat}&hears${model ? `&model=${model}` : ''}`
 }
 
-/** The same object for as long as the outfit stays. */
+/** Cached: returns the same object until the outfit changes. */
 export function looksOf({ id, outfit }: Pick<Avatar, 'id' | 'outfit'>): Looks {
   let looks = remembered.get(id)
   if (looks?.outfit !== outfit) {
@@ -56,7 +56,7 @@ export function looksOf({ id, outfit }: Pick<Avatar, 'id' | 'outfit'>): Looks {
 }
 
 /** The colour that the avatar was last seen in, light enough to read on a dark panel. */
-export function inkOf(id: string, opacity = 1): string {
+export function textColourOf(id: string, opacity = 1): string {
   return `hsl(${(remembered.get(id) ?? looksOf({ id, outfit: '' })).hue} 90% 76% / ${opacity})`
 }
 

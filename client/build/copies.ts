@@ -1,7 +1,7 @@
 // Makes objects again from their descriptions, wired as they were.
 import type { Described, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
 
-/** Before the name in a wire that finds its target by name. */
+/** The prefix of a wire's target that is a name rather than an id. */
 export const BY_NAME = './'
 
 type Wire = NonNullable<ObjectOptions['on']>[string][number]

@@ -20,6 +20,6 @@ test('a refused change is no step to undo', async () => {
   const edits = new Edits({} as Peer, () => {})
   await edits.change(box, { scale: 2 })
   await expect(edits.change(box, { size: [40, 1, 1] })).rejects.toThrow('no')
-  await edits.history.undo()
+  await edits.history.run('undo')
   expect(set).toHaveBeenLastCalledWith({ scale: 1 })
 })

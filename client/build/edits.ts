@@ -1,14 +1,14 @@
-// The changes that building makes, each with its undoing.
+// The Build panel's edits, each recorded with its undo.
 import type { Described, ObjectChanges, ObjectOptions, Peer, WorldObject } from '../../src/browser.js'
 import { personOf } from '../avatar/looks.js'
 import { titleOf } from '../objects/title.js'
 import { spawnCopies } from './copies.js'
 import { History, type Step } from './history.js'
 
-/** An object as the history knows it. One that is deleted and brought back is a new object in the same slot. */
-interface Slot {
+/** The history's stable reference to an object. Undoing a deletion makes a new object, which takes it over. */
+interface Reference {
   object: WorldObject
-  /** While it is deleted: what makes it again. */
+  /** While it is deleted: the descriptions to spawn it from. */
   family?: Described[]
 }
 
@@ -30,13 +30,13 @@ function beginSpawn(peer: Peer, options: ObjectOptions): { object?: WorldObject;
 
 export class Edits {
   readonly history = new History()
-  readonly #slots = new WeakMap<WorldObject, Slot>()
+  readonly #references = new WeakMap<WorldObject, Reference>()
   /** By the id of an object that was deleted: the id of its latest copy. */
   readonly #successors = new Map<string, string>()
 
   constructor(
     private readonly peer: Peer,
-    /** Hears of each object that is placed, or that an undo or a redo has touched. */
+    /** Called with each object that is placed, or that an undo or a redo has touched. */
     private readonly touched: (object: WorldObject) => void
   ) {}
 
@@ -51,10 +51,13 @@ export class Edits {
     if (objects.length > 0) this.touched(objects[0])
   }
 
-  /** `earlier` is for a drag, which has changed the object on its way. */
+  /** A drag passes `earlier`, the values from before it began, since it has changed the object already. */
   async change(object: WorldObject, changes: ObjectChanges, earlier = before(object, changes)): Promise<void> {
-    const slot = this.#slotOf(object)
-    const apply = (values: ObjectChanges) => (): Promise<void> => (this.touched(slot.object), slot.object.set(values))
+    const reference = this.#referenceTo(object)
+    const apply = (values: ObjectChanges) => (): Promise<void> => (
+      this.touched(reference.object),
+      reference.object.set(values)
+    )
     const step = { undo: apply(earlier), redo: apply(changes) }
     this.history.add(step)
     try {
@@ -76,18 +79,18 @@ export class Edits {
       if (others) throw new Error(`${titleOf(others)} is not yours.`)
       const made = await this.#copy(describe())
       if (made.length > 0) this.touched(made[0])
-      await Promise.all(objects.map(object => this.#bury(this.#slotOf(object))))
+      await Promise.all(objects.map(object => this.#delete(this.#referenceTo(object))))
       this.history.add(this.#exchange(objects, made))
     })
   }
 
-  /** `putBack` hears when an undo has brought it out of the inventory. */
+  /** `putBack` is called when an undo has brought it out of the inventory. */
   take(object: WorldObject, putBack: () => void): Promise<void> {
-    const [slot, [x, y, z]] = [this.#slotOf(object), object.position]
-    const redo = (): Promise<void> => slot.object.take()
+    const [reference, [x, y, z]] = [this.#referenceTo(object), object.position]
+    const redo = (): Promise<void> => reference.object.take()
     const undo = async (): Promise<void> => {
-      await this.peer.drop(slot.object.id, [x, y, z])
-      this.touched(slot.object)
+      await this.peer.drop(reference.object.id, [x, y, z])
+      this.touched(reference.object)
       putBack()
     }
     return this.history.inTurn(async () => {
@@ -97,31 +100,31 @@ export class Edits {
   }
 
   #exchange(former: WorldObject[], made: WorldObject[]): Step {
-    const [old, fresh] = [former, made].map(objects => objects.map(object => this.#slotOf(object)))
-    const swap = (going: Slot[], coming: Slot[]) => async (): Promise<void> => {
-      await this.#revive(coming)
-      await Promise.all(going.map(slot => this.#bury(slot)))
+    const [old, fresh] = [former, made].map(objects => objects.map(object => this.#referenceTo(object)))
+    const swap = (going: Reference[], coming: Reference[]) => async (): Promise<void> => {
+      await this.#restore(coming)
+      await Promise.all(going.map(reference => this.#delete(reference)))
     }
     return { undo: swap(fresh, old), redo: swap(old, fresh) }
   }
 
-  #slotOf(object: WorldObject): Slot {
-    if (!this.#slots.has(object)) this.#slots.set(object, { object })
-    return this.#slots.get(object)!
+  #referenceTo(object: WorldObject): Reference {
+    if (!this.#references.has(object)) this.#references.set(object, { object })
+    return this.#references.get(object)!
   }
 
-  async #bury(slot: Slot): Promise<void> {
-    slot.family = this.peer.describe(slot.object.id)
-    await slot.object.remove()
+  async #delete(reference: Reference): Promise<void> {
+    reference.family = this.peer.describe(reference.object.id)
+    await reference.object.remove()
   }
 
-  /** Together, so that the wires among them stay. */
-  async #revive(slots: Slot[]): Promise<void> {
-    const roots = await this.#copy(slots.flatMap(({ family }) => family!))
-    for (const [index, slot] of slots.entries()) {
-      slot.object = roots[index]
-      this.#slots.set(slot.object, slot)
-      this.touched(slot.object)
+  /** Restores them together, so that the wires among them are kept. */
+  async #restore(references: Reference[]): Promise<void> {
+    const roots = await this.#copy(references.flatMap(({ family }) => family!))
+    for (const [index, reference] of references.entries()) {
+      reference.object = roots[index]
+      this.#references.set(reference.object, reference)
+      this.touched(reference.object)
     }
   }
 

@@ -25,12 +25,8 @@ function meshOf({ shape, size, appearance: { colour, opacity, glows } }: Piece):
 
 function fitted(model: Object3D, size: Piece['size']): Object3D {
   const bounds = new Box3().setFromObject(model, true)
-  const factor = Math.min(
-    ...bounds
-      .getSize(new Vector3())
-      .toArray()
-      .map((side, axis) => size[axis] / side)
-  )
+  const sides = bounds.getSize(new Vector3())
+  const factor = Math.min(size[0] / sides.x, size[1] / sides.y, size[2] / sides.z)
   const fit = new Group().add(model)
   fit.scale.setScalar(factor)
   bounds.getCenter(fit.position).multiplyScalar(-factor)
@@ -52,11 +48,8 @@ export async function saveGlb(peer: Peer, root: WorldObject): Promise<void> {
     whole.add(part)
   }
   if (whole.children.length === 0) throw new Error('nothing of it is drawn.')
-  save(
-    root,
-    'glb',
-    new Uint8Array((await new GLTFExporter().parseAsync(whole, { binary: true, animations })) as ArrayBuffer)
-  )
+  const glb = await new GLTFExporter().parseAsync(whole, { binary: true, animations })
+  save(root, 'glb', new Uint8Array(glb as ArrayBuffer))
 }
 
 export async function saveFragment(peer: Peer, root: WorldObject): Promise<void> {

@@ -1,4 +1,4 @@
-// The selected object as numbers and words, so that all which the gizmo does can be done by keyboard.
+// Form fields for the selected object, so that the keyboard can do all that the gizmo does.
 import { Color, Euler, MathUtils, Quaternion } from 'three'
 import type { ObjectChanges, Quaternion as Rotation, Vector3, WorldObject } from '../../src/browser.js'
 import { appearanceOf } from '../objects/appearance.js'
@@ -47,7 +47,7 @@ const TRIPLES: Triple[] = [
   }
 ]
 
-/** Returns a function that fills them from an object, or empties them, but for the one that is being typed in. */
+/** Returns a function that fills the fields from an object, or empties them. It skips the field that has the focus. */
 export function showFields(
   change: (changesOf: (object: WorldObject) => ObjectChanges) => void
 ): (object: WorldObject | undefined) => void {
@@ -60,7 +60,7 @@ export function showFields(
       field.addEventListener('change', () => field.value !== '' && change(changesOf))
       return field
     })
-    element('numbers', HTMLElement).append(make('span', {}, name), ...fields)
+    element('numbers').append(make('span', {}, name), ...fields)
     return { read, fields }
   })
   colour.addEventListener('change', () => change(() => ({ props: { color: colour.value } })))

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { batchesOf, straysAmong } from './file-sets.js'
+import { fileSetsOf, straysAmong } from './file-sets.js'
 
 const sorted = (...names: string[]): string[][] =>
-  batchesOf(Object.fromEntries(names.map(name => [name, new Uint8Array()]))).map(({ files }) => Object.keys(files))
+  fileSetsOf(Object.fromEntries(names.map(name => [name, new Uint8Array()]))).map(({ files }) => Object.keys(files))
 
 test('each model is an import of its own, with all that it may refer to', () => {
   expect(sorted('a.obj', 'a.mtl', 'deep/B.GLB', 'wood.png')).toEqual([

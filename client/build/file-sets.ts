@@ -4,8 +4,8 @@ import type { Files } from '../../src/browser.js'
 const MODEL = /\.(glb|gltf|vrm|obj|3ds)$/i
 const SCENE = /(\.(ya?ml|x3d[vbj]?z?|wr[lz])|(^|\/)scene\.json)$/i
 
-export interface Batch {
-  /** The model's path. A scene has none, nor have files among which there is neither. */
+export interface FileSet {
+  /** The model's path. Missing for a scene, and for files that hold neither a model nor a scene. */
   model?: string
   isScene: boolean
   files: Files
@@ -22,7 +22,7 @@ export function straysAmong(files: Files): string[] {
 }
 
 /** Models that come with a scene are its parts. */
-export function batchesOf(files: Files): Batch[] {
+export function fileSetsOf(files: Files): FileSet[] {
   const names = Object.keys(files)
   const [models, isScene] = [names.filter(name => MODEL.test(name)), names.some(name => SCENE.test(name))]
   if (isScene || models.length === 0) return [{ isScene, files }]

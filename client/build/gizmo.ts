@@ -13,10 +13,8 @@ const MIN_SIDE = 0.05
 
 export type Mode = 'translate' | 'rotate' | 'scale'
 
-export interface Gizmo {
-  /** Call it before each frame is drawn. */
-  follow(object: WorldObject | undefined, mode: Mode, snaps: boolean): void
-}
+/** Call it before each frame is drawn, with the object to show the handles on. */
+export type Gizmo = (object: WorldObject | undefined, mode: Mode, snaps: boolean) => void
 
 /** A model or a group keeps its proportions, by the axis that was pulled most. */
 function scaled(object: WorldObject, start: ObjectChanges, factors: Point): ObjectChanges {
@@ -26,7 +24,11 @@ function scaled(object: WorldObject, start: ObjectChanges, factors: Point): Obje
   return { scale: start.scale! * positive.sort((a, b) => Math.abs(Math.log(b)) - Math.abs(Math.log(a)))[0] }
 }
 
-export function createGizmo({ scene, camera }: Stage, surface: HTMLElement, edits: Edits): Gizmo {
+export function createGizmo(
+  { scene, camera }: Pick<Stage, 'scene' | 'camera'>,
+  surface: HTMLElement,
+  edits: Edits
+): Gizmo {
   const [controls, standIn] = [new TransformControls(camera), new Object3D()]
   scene.add(standIn, controls.getHelper())
   let shown: WorldObject | undefined
@@ -67,7 +69,7 @@ export function createGizmo({ scene, camera }: Stage, surface: HTMLElement, edit
     drag.last = changesOf(drag)
     if (performance.now() - drag.sentMs < SEND_EVERY_MS) return
     drag.sentMs = performance.now()
-    // The last change of the drag tells of a refusal.
+    // A refusal is reported once, by the drag's last change.
     drag.object.set(drag.last).catch(() => {})
   }
   const end = (event: PointerEvent): void => {
@@ -83,17 +85,15 @@ export function createGizmo({ scene, camera }: Stage, surface: HTMLElement, edit
   surface.addEventListener('pointermove', move)
   for (const name of ['pointerup', 'lostpointercapture'] as const) surface.addEventListener(name, end)
 
-  return {
-    follow(object, mode, snaps) {
-      if (drag) return
-      ;[shown, snapping] = [object, snaps]
-      if (!object) return void controls.detach()
-      standIn.position.fromArray(object.worldPosition).sub(camera.origin)
-      standIn.quaternion.fromArray(object.worldRotation)
-      standIn.scale.setScalar(1)
-      controls.attach(standIn).mode = mode
-      controls.rotationSnap = snaps ? MathUtils.degToRad(SNAP.degrees) : null
-      controls.scaleSnap = snaps ? SNAP.factor : null
-    }
+  return (object, mode, snaps) => {
+    if (drag) return
+    ;[shown, snapping] = [object, snaps]
+    if (!object) return void controls.detach()
+    standIn.position.fromArray(object.worldPosition).sub(camera.origin)
+    standIn.quaternion.fromArray(object.worldRotation)
+    standIn.scale.setScalar(1)
+    controls.attach(standIn).mode = mode
+    controls.rotationSnap = snaps ? MathUtils.degToRad(SNAP.degrees) : null
+    controls.scaleSnap = snaps ? SNAP.factor : null
   }
 }

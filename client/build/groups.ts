@@ -1,4 +1,4 @@
-// Several objects as the parts of one, and the reverse. An object's parent is fixed, so each describes copies to make.
+// Grouping and ungrouping. An object's parent cannot change, so both describe copies to replace the originals.
 import { Vector3 } from 'three'
 import type { Described, Peer, WorldObject } from '../../src/browser.js'
 import { boundsOf, familyOf } from '../objects/family.js'
@@ -16,7 +16,7 @@ function checkNoWireLeadsIn(peer: Peer, family: readonly WorldObject[]): void {
   if (sender) throw new Error(`${titleOf(sender)} is wired to it, and the wire would be cut.`)
 }
 
-/** In one family a wire by name takes the first that it finds, so each target that has a namesake gets a number. */
+/** Numbers the targets that share a name, since within a group a wire by name takes the first match. */
 function nameTargetsApart(peer: Peer, families: readonly Described[][]): void {
   const all = families.flat()
   const namesakes = new Map(all.map(({ options }) => [BY_NAME + options.name, [] as Described[]]))
@@ -54,7 +54,7 @@ export function grouped(peer: Peer, members: readonly WorldObject[]): Described[
   return [{ id: GROUP, options: { name: GROUP, shape: 'none', position: centre.toArray(), size } }, ...families.flat()]
 }
 
-/** Its parts where they stand, each on its own. */
+/** The group's parts where they stand, each on its own. */
 export function ungrouped(peer: Peer, group: WorldObject): Described[] {
   const family = familyOf(peer, [group])
   checkNoWireLeadsIn(peer, family)

@@ -8,33 +8,24 @@ export interface Step {
 
 /** Steps are undone and redone one after another, however fast they are asked for. One that fails is dropped. */
 export class History {
-  #done: Step[] = []
-  #undone: Step[] = []
+  /** The steps that can be undone, and those that can be redone. The latest is last. */
+  #steps: Record<keyof Step, Step[]> = { undo: [], redo: [] }
   #turn = Promise.resolve()
 
   add(step: Step): void {
-    this.#done = [...this.#done.slice(1 - MAX_STEPS), step]
-    this.#undone = []
+    this.#steps = { undo: [...this.#steps.undo.slice(1 - MAX_STEPS), step], redo: [] }
   }
 
   /** For a step that turned out to be refused. */
   forget(step: Step): void {
-    this.#done = this.#done.filter(other => other !== step)
+    this.#steps.undo = this.#steps.undo.filter(other => other !== step)
   }
 
-  undo(): Promise<void> {
+  run(action: keyof Step): Promise<void> {
     return this.inTurn(async () => {
-      const step = this.#done.pop()
-      await step?.undo()
-      if (step) this.#undone.push(step)
-    })
-  }
-
-  redo(): Promise<void> {
-    return this.inTurn(async () => {
-      const step = this.#undone.pop()
-      await step?.redo()
-      if (step) this.#done.push(step)
+      const step = this.#steps[action].pop()
+      await step?.[action]()
+      if (step) this.#steps[action === 'undo' ? 'redo' : 'undo'].push(step)
     })
   }
 

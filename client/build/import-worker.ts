@@ -1,4 +1,4 @@
-// A large model takes seconds to convert, in which the page's peer would fall silent.
+// Converts models off the main thread. A large one takes seconds, in which the page's peer would miss its heartbeats.
 import { importModel, type Files, type Model } from '../../src/browser.js'
 
 export type Answer = { model: Model } | { refusal: string }

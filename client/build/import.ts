@@ -3,7 +3,7 @@ import { unzipSync } from 'fflate'
 import type { Files, Model, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
 import { shortened } from '../objects/title.js'
 import { attempt, note, noteRefusal } from '../ui/log.js'
-import { batchesOf, straysAmong, type Batch } from './file-sets.js'
+import { fileSetsOf, straysAmong, type FileSet } from './file-sets.js'
 import type { Answer } from './import-worker.js'
 
 /** As the importer's own limit. */
@@ -27,21 +27,19 @@ function unzipped(zip: Uint8Array, tally: { count: number; bytes: number }): Fil
   })
 }
 
-async function read(found: Array<[path: string, file: File]>): Promise<Batch[]> {
-  checkAmount(
-    found.length,
-    found.reduce((sum, [, { size }]) => sum + size, 0)
-  )
+async function read(found: Array<[path: string, file: File]>): Promise<FileSet[]> {
+  const bytes = found.reduce((sum, [, { size }]) => sum + size, 0)
+  checkAmount(found.length, bytes)
   const contents = await Promise.all(
     found.map(async ([path, file]) => [path, new Uint8Array(await file.arrayBuffer())] as const)
   )
   const isZip = ([path]: (typeof contents)[number]): boolean => /\.zip$/i.test(path)
   const tally = { count: 0, bytes: 0 }
-  const zipped = contents.filter(isZip).flatMap(([, zip]) => batchesOf(unzipped(zip, tally)))
-  const loose = batchesOf(Object.fromEntries(contents.filter(file => !isZip(file))))
-  const batches = [...loose.filter(({ model, isScene }) => model ?? (isScene || zipped.length === 0)), ...zipped]
-  if (batches.length > MAX_IMPORTS) throw new Error(`that is over ${MAX_IMPORTS} models at once.`)
-  return batches
+  const zipped = contents.filter(isZip).flatMap(([, zip]) => fileSetsOf(unzipped(zip, tally)))
+  const loose = fileSetsOf(Object.fromEntries(contents.filter(file => !isZip(file))))
+  const fileSets = [...loose.filter(({ model, isScene }) => model ?? (isScene || zipped.length === 0)), ...zipped]
+  if (fileSets.length > MAX_IMPORTS) throw new Error(`that is over ${MAX_IMPORTS} models at once.`)
+  return fileSets
 }
 
 async function gather(entry: FileSystemEntry, into: Array<[string, File]>): Promise<void> {
@@ -57,7 +55,7 @@ async function gather(entry: FileSystemEntry, into: Array<[string, File]>): Prom
 }
 
 /** Call it during the event, after which a browser withdraws the files. */
-export async function readDropped({ items, files }: DataTransfer): Promise<Batch[]> {
+export async function readDropped({ items, files }: DataTransfer): Promise<FileSet[]> {
   const entries = Array.from(items).flatMap(item => item.webkitGetAsEntry() ?? [])
   if (!entries.some(entry => entry.isDirectory)) return read(Array.from(files, file => [file.name, file]))
   const found: Array<[string, File]> = []
@@ -65,9 +63,9 @@ export async function readDropped({ items, files }: DataTransfer): Promise<Batch
   return read(found)
 }
 
-export function readChosen(field: HTMLInputElement): Promise<Batch[]> {
+export function readChosen(field: HTMLInputElement): Promise<FileSet[]> {
   const chosen = Array.from(field.files ?? [], (file): [string, File] => [file.name, file])
-  // Or choosing the same file again would be no change.
+  // Otherwise choosing the same file again would fire no change event.
   field.value = ''
   return read(chosen)
 }
@@ -95,40 +93,40 @@ async function share(peer: Peer, files: Files): Promise<Model & { asset: string 
 
 /** Resolves to the id of the model's asset. */
 export async function importChosen(peer: Peer, field: HTMLInputElement): Promise<string> {
-  const batches = await readChosen(field)
-  if (batches.length > 1) throw new Error(`those are ${batches.length} models; choose one.`)
-  return (await share(peer, batches[0].files)).asset
+  const fileSets = await readChosen(field)
+  if (fileSets.length > 1) throw new Error(`those are ${fileSets.length} models; choose one.`)
+  return (await share(peer, fileSets[0].files)).asset
 }
 
-export interface Site {
-  /** A spot on the ground with room for something of that width, so many metres to the right. */
+interface Placer {
+  /** A place on the ground with room for something `metres` wide, `aside` metres to the right. */
   placeFor(metres: number, aside: number): Vector3
   place(options: ObjectOptions): void
   made(objects: WorldObject[]): void
 }
 
-/** They stand in a row. One that fails is named, and does not stop the others. */
-export async function spawnBatches(peer: Peer, batches: Batch[], site: Site): Promise<void> {
+/** Places the imports in a row. One that fails is reported, and does not stop the others. */
+export async function spawnFileSets(peer: Peer, fileSets: FileSet[], placer: Placer): Promise<void> {
   let edge: number | undefined
   const nextPlace = (metres: number): Vector3 => {
     const aside = edge === undefined ? 0 : edge + GAP + metres / 2
     edge = aside + metres / 2
-    return site.placeFor(metres, aside)
+    return placer.placeFor(metres, aside)
   }
-  for (const { model, isScene, files } of batches) {
+  for (const { model, isScene, files } of fileSets) {
     try {
       if (isScene) {
         const strays = shortened(straysAmong(files).join(', '), 160)
         if (strays)
           note(`A scene places only the models that it names. If these are missing, import them apart: ${strays}`)
-        site.made(await peer.spawnScene(files, nextPlace(4), { onWarning: note }))
+        placer.made(await peer.spawnScene(files, nextPlace(4), { onWarning: note }))
       } else {
         const { name, size, asset } = await share(peer, files)
         const [x, y, z] = nextPlace(Math.max(size[0], size[2]))
-        site.place({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })
+        placer.place({ name, size, position: [x, y + size[1] / 2, z], props: { model: asset } })
       }
     } catch (error) {
-      noteRefusal(model && batches.length > 1 ? `${shortened(model, 48)} is not imported` : 'Not imported', error)
+      noteRefusal(model && fileSets.length > 1 ? `${shortened(model, 48)} is not imported` : 'Not imported', error)
     }
   }
 }

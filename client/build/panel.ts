@@ -10,15 +10,15 @@ import type { Stage } from '../scene/stage.js'
 import { commitFieldIn, element, makeButton, onPress, setText } from '../ui/element.js'
 import { isTyping, onKey } from '../ui/keys.js'
 import { attempt, note } from '../ui/log.js'
-import { isOpen, showSheet } from '../ui/panels.js'
+import { isOpen, showPanel } from '../ui/panels.js'
 import { Edits } from './edits.js'
 import { showFields } from './fields.js'
-import type { Batch } from './file-sets.js'
+import type { FileSet } from './file-sets.js'
 import type { Gizmo, Mode } from './gizmo.js'
 import { grouped, ungrouped } from './groups.js'
-import { readChosen, readDropped, spawnBatches } from './import.js'
+import { readChosen, readDropped, spawnFileSets } from './import.js'
 
-const PIECES: Array<ObjectOptions & { name: string; size: Vector3 }> = [
+const PRESETS: Array<ObjectOptions & { name: string; size: Vector3 }> = [
   { name: 'box', size: [1, 1, 1], body: 'fixed', props: { color: '#e9c46a' } },
   { name: 'wall', size: [4, 3, 0.25], body: 'fixed', props: { color: '#f0dfc0' } },
   { name: 'sphere', shape: 'sphere', size: [1, 1, 1], body: 'fixed', props: { color: '#e58f65' } },
@@ -38,7 +38,7 @@ const MODES: Array<[Mode, caption: string, code: string]> = [
   ['scale', 'Scale', 'KeyT']
 ]
 
-export interface Building {
+interface BuildPanel {
   /** While the panel is open, a click selects rather than uses. With `adds` it joins the selection, or leaves it. */
   select: (object: WorldObject | undefined, adds?: boolean) => void
   /** Call it before each frame is drawn. Returns the selected objects. */
@@ -54,7 +54,7 @@ interface Parts {
   wear: (model: string) => void
 }
 
-export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Building {
+export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): BuildPanel {
   let selected: WorldObject[] = []
   let mode: Mode = 'translate'
   let gizmo: Gizmo | undefined
@@ -72,17 +72,17 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     placeAhead(peer, around.board, 3.5 + metres / 2, aside).toArray()
 
   const place = (options: ObjectOptions): void => attempt('Not placed', () => edits.place(options))
-  const placePiece = (options: (typeof PIECES)[number]): void => {
+  const placePreset = (options: (typeof PRESETS)[number]): void => {
     const [x, y, z] = placeFor(options.size[2])
     const squared = (Math.PI / 2) * Math.round(around.board.heading / (Math.PI / 2))
     const position: Vector3 = [Math.round(2 * x) / 2, y + options.size[1] / 2, Math.round(2 * z) / 2]
     place({ ...options, position, rotation: rotationAlong(squared) })
   }
-  const bring = (reading: Promise<Batch[]>): void =>
+  const bring = (reading: Promise<FileSet[]>): void =>
     attempt('Not imported', async () => {
       choose([])
-      await spawnBatches(peer, await reading, { placeFor, place, made: objects => edits.noteMade(objects) })
-      if (selected.length > 0) showSheet('build')
+      await spawnFileSets(peer, await reading, { placeFor, place, made: objects => edits.noteMade(objects) })
+      if (selected.length > 0) showPanel('build')
     })
   const group = async (members: WorldObject[]): Promise<void> => {
     several.checked = false
@@ -94,8 +94,8 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     if (object) attempt(failure, () => act(object))
   }
 
-  const undo = (): void => attempt('Not undone', () => edits.history.undo())
-  const redo = (): void => attempt('Not redone', () => edits.history.redo())
+  const undo = (): void => attempt('Not undone', () => edits.history.run('undo'))
+  const redo = (): void => attempt('Not redone', () => edits.history.run('redo'))
   const remove = (): void => attempt('Not deleted', () => chosen().length > 0 && edits.remove(chosen()))
   const file = element('import-file', HTMLInputElement)
   const buttons: Record<string, () => void> = {
@@ -113,23 +113,21 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     'save-glb': withSelected('Not saved', async object => (await import('./export.js')).saveGlb(peer, object)),
     'save-fragment': withSelected('Not saved', async object => (await import('./export.js')).saveFragment(peer, object))
   }
-  for (const [id, action] of Object.entries(buttons)) onPress(element(id, HTMLButtonElement), action)
-  for (const options of PIECES)
-    element('pieces', HTMLElement).append(makeButton(options.name, () => placePiece(options)))
+  for (const [id, action] of Object.entries(buttons)) onPress(element(id), action)
+  for (const options of PRESETS) element('pieces').append(makeButton(options.name, () => placePreset(options)))
   const modeButtons = MODES.map(([wanted, caption, code]) => {
     onKey(code, () => (mode = wanted))
     return makeButton(caption, () => (mode = wanted), { title: `Key ${code.at(-1)}` })
   })
-  element('modes', HTMLElement).prepend(...modeButtons)
+  element('modes').prepend(...modeButtons)
   const fill = showFields(changesOf => withSelected('Not changed', object => edits.change(object, changesOf(object)))())
 
   for (const code of ['Delete', 'Backspace']) onKey(code, remove)
   addEventListener('keydown', event => {
-    const letter =
-      isOpen('build') && (event.ctrlKey || event.metaKey) && !isTyping(event) ? event.key.toLowerCase() : ''
-    if (letter !== 'z' && letter !== 'y') return
+    const key = isOpen('build') && (event.ctrlKey || event.metaKey) && !isTyping(event) ? event.key.toLowerCase() : ''
+    if (key !== 'z' && key !== 'y') return
     event.preventDefault()
-    if (letter === 'y' || event.shiftKey) redo()
+    if (key === 'y' || event.shiftKey) redo()
     else undo()
   })
   file.addEventListener('change', () => bring(readChosen(file)))
@@ -141,8 +139,8 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
   const loadGizmo = async (): Promise<void> => {
     gizmo = stage && (await import('./gizmo.js')).createGizmo(stage, surface, edits)
   }
-  element('build', HTMLElement).addEventListener('open', () => attempt('No gizmo', loadGizmo), { once: true })
-  element('build', HTMLElement).addEventListener('open', showSelected)
+  element('build').addEventListener('open', () => attempt('No gizmo', loadGizmo), { once: true })
+  element('build').addEventListener('open', showSelected)
 
   /** What does not apply is disabled, never hidden: no button may move under a pointer that is about to press again. */
   function showSelected(): void {
@@ -166,7 +164,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     for (const [id, isUsable] of Object.entries(usable)) element(id, HTMLButtonElement).disabled = !isUsable
     editing.disabled = !isEditable
     const title = `${objects.map(titleOf).join(', ')}${object && !isEditable ? ': not yours, but you can save a copy' : ''}`
-    setText(element('selection', HTMLElement), title || 'Select a thing, or drop a model on the page.')
+    setText(element('selection'), title || 'Select a thing, or drop a model on the page.')
     for (const [index, button] of modeButtons.entries()) button.ariaPressed = String(MODES[index][0] === mode)
     fill(object)
   }
@@ -179,7 +177,7 @@ export function offerBuilding({ peer, around, surface, stage, wear }: Parts): Bu
     },
     follow() {
       const object = current()
-      gizmo?.follow(object && mayEdit(peer, object) ? object : undefined, mode, snap.checked)
+      gizmo?.(object && mayEdit(peer, object) ? object : undefined, mode, snap.checked)
       return chosen()
     },
     showSelected

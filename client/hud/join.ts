@@ -1,6 +1,7 @@
 // What a visitor sees until they are in the world.
 import { enterWorld, VorldError, type Peer, type VorldErrorCode } from '../../src/browser.js'
 import { element } from '../ui/element.js'
+import { messageOf } from '../ui/refusals.js'
 import { STORE } from '../ui/settings.js'
 
 const FETCH_LIMIT_MS = 5000
@@ -15,8 +16,8 @@ const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
 }
 
 function say(text: string, detail = ''): void {
-  element('door-text', HTMLElement).textContent = text
-  element('door-detail', HTMLElement).textContent = detail
+  element('door-text').textContent = text
+  element('door-detail').textContent = detail
 }
 
 /** A peer that serves this page also serves its invite. A static host answers with an error, or with the page. */
@@ -46,7 +47,7 @@ async function askForInvite(): Promise<string> {
 }
 
 /** Finds an invite and joins, asking for another until one works. */
-export async function passDoor(visitor: { name: string; outfit: string; iceServers: string[] }): Promise<Peer> {
+export async function joinWorld(visitor: { name: string; outfit: string; iceServers: string[] }): Promise<Peer> {
   let invite = location.hash.slice(1) || (await inviteOfHost())
   for (; ; invite = await askForInvite()) {
     element('door-invite', HTMLInputElement).value = invite
@@ -57,11 +58,11 @@ export async function passDoor(visitor: { name: string; outfit: string; iceServe
     say('Connecting, and loading what stands around you…')
     try {
       const peer = await enterWorld({ invite, ...visitor, data: STORE })
-      element('door', HTMLElement).hidden = true
+      element('door').hidden = true
       return peer
     } catch (error) {
       const headline = error instanceof VorldError ? HEADLINES[error.code] : undefined
-      say(headline ?? 'Joining failed.', error instanceof Error ? error.message : String(error))
+      say(headline ?? 'Joining failed.', messageOf(error))
     }
   }
 }

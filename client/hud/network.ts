@@ -6,7 +6,7 @@ import { isOpen } from '../ui/panels.js'
 const REFRESH_MS = 1000
 
 /** What the page knows beside its peer. */
-export interface PageFigures {
+interface PageFigures {
   scriptMs: number
   drawCalls: number
   voices: { sent: number; heard: number }
@@ -34,17 +34,17 @@ function rowsOf(now: Stats, before: Stats, seconds: number, page: PageFigures): 
   }
 }
 
-export function offerInspector(peer: Peer, figures: () => PageFigures): void {
+export function setUpInspector(peer: Pick<Peer, 'stats'>, figures: () => PageFigures): void {
   let last = { stats: peer.stats(), ms: performance.now() }
   const refresh = (): void => {
     if (!isOpen('network')) return
     const now = { stats: peer.stats(), ms: performance.now() }
     const rows = Object.entries(rowsOf(now.stats, last.stats, Math.max(0.001, (now.ms - last.ms) / 1000), figures()))
-    element('figures', HTMLElement).replaceChildren(
+    element('figures').replaceChildren(
       ...rows.flatMap(([name, value]) => [make('dt', {}, name), make('dd', {}, value)])
     )
     last = now
   }
-  element('network', HTMLElement).addEventListener('open', refresh)
+  element('network').addEventListener('open', refresh)
   setInterval(refresh, REFRESH_MS)
 }

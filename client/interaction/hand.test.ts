@@ -2,7 +2,7 @@ import { Vector3 } from 'three'
 import { expect, test, vi } from 'vitest'
 import { VorldError, type ObjectMotion, type Peer, type WorldObject } from '../../src/browser.js'
 import { pieceOf } from '../objects/survey.js'
-import { createHand } from './hand.js'
+import { Hand } from './hand.js'
 import { Swing } from './swing.js'
 import { REACH } from './targets.js'
 
@@ -22,7 +22,7 @@ function holding(answer = Promise.resolve()) {
     release: (motion: ObjectMotion) => releases.push(motion)
   } as unknown as WorldObject
   const on = vi.fn<(name: string, listener: (object: WorldObject) => void) => void>()
-  const hand = createHand({ on, object: () => crate, groundAt: () => 0 } as unknown as Peer, text => said.push(text))
+  const hand = new Hand({ on, object: () => crate, groundAt: () => 0 } as unknown as Peer, text => said.push(text))
   hand.grab(crate)
   return { hand, moves, releases, said, lose: () => on.mock.calls[0][1](crate) }
 }

@@ -4,28 +4,23 @@ import { element, make, setText } from '../ui/element.js'
 /** Pixels from the pointer. */
 const TIP_GAP = 16
 
-export interface Tip {
-  clientX: number
-  clientY: number
-  /** The object's sign, which may be too far off to read. */
-  text: string
-  offer: string
-}
+export type PagePoint = Pick<MouseEvent, 'clientX' | 'clientY'>
 
-export function showTip(tip: Tip | undefined): void {
-  const box = element('tip', HTMLElement)
-  box.hidden = !tip || tip.text + tip.offer === ''
-  if (!tip || box.hidden) return
-  setText(element('tip-text', HTMLElement), tip.text)
-  setText(element('tip-offer', HTMLElement), tip.offer)
+/** `text` is the object's sign, which may be too far off to read. */
+export function showTip(point: PagePoint | undefined, text: string, actions: string): void {
+  const box = element('tip')
+  box.hidden = !point || text + actions === ''
+  if (!point || box.hidden) return
+  setText(element('tip-text'), text)
+  setText(element('tip-offer'), actions)
   // On the side that has more room.
   const beside = (at: number, whole: number): string =>
     at < whole / 2 ? `${at + TIP_GAP}px` : `calc(${at - TIP_GAP}px - 100%)`
-  box.style.translate = `${beside(tip.clientX, innerWidth)} ${beside(tip.clientY, innerHeight)}`
+  box.style.translate = `${beside(point.clientX, innerWidth)} ${beside(point.clientY, innerHeight)}`
 }
 
 export function showPrompt(choices: Array<[key: string, action: string]>): void {
-  const line = element('prompt', HTMLElement)
+  const line = element('prompt')
   if (line.textContent === choices.flat().join('')) return
   line.replaceChildren(...choices.flatMap(([key, action]) => [make('kbd', {}, key), make('bdi', {}, action)]))
 }

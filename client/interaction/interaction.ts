@@ -1,29 +1,28 @@
 // Joins pointer, keys and hand, and tells the visitor what they can do.
-import type { Ray, Vector3 } from 'three'
-import type { Peer, WorldObject } from '../../src/browser.js'
+import type { Vector3 } from 'three'
+import type { WorldObject } from '../../src/browser.js'
 import { chestOf, forwardOf } from '../avatar/body.js'
-import type { Surroundings } from '../objects/survey.js'
 import { titleOf } from '../objects/title.js'
 import { element, onPress } from '../ui/element.js'
 import { onKey } from '../ui/keys.js'
-import { note, noteRefusal } from '../ui/log.js'
+import { attempt, note } from '../ui/log.js'
 import { isOpen } from '../ui/panels.js'
-import { offerCrates } from './crates.js'
-import { createHand } from './hand.js'
+import { createCrateDropper } from './crates.js'
+import { Hand } from './hand.js'
 import { showPrompt, showTip } from './hints.js'
-import { listenToPointing, type PointingParts } from './pointer.js'
+import { listenToPointer, type PointerParts } from './pointer.js'
 import { REACH, targetsAhead, type Target } from './targets.js'
 
 /** Metres a second, on top of the rider's own. */
 const THROW = { forward: 10, up: 4.5 }
-/** A seat's default. It ignores a click from farther off. */
+/** A seat's default reach. It ignores a click from farther off. */
 const SEAT_REACH = 8
 
 /** Call it in each frame, once the surroundings are fresh. Returns the object to light up. */
-export type Handling = (seconds: number) => WorldObject | undefined
+type Interaction = (seconds: number) => WorldObject | undefined
 
 function use(object: WorldObject): void {
-  object.tell('click').catch((error: unknown) => noteRefusal('Nothing happened', error))
+  attempt('Nothing happened', () => object.tell('click'))
 }
 
 function usageOf(object: WorldObject): string {
@@ -38,16 +37,12 @@ function offers({ usable, movable }: Target, distance: number): string {
   return [...clicking, ...dragging].join(' · ')
 }
 
+type Parts = Pick<PointerParts, 'peer' | 'surface' | 'around' | 'select'> & Partial<Pick<PointerParts, 'rayThrough'>>
+
 /** `rayThrough` is missing where nothing is drawn, and then only the keys work. */
-export function startHandling(
-  peer: Peer,
-  surface: HTMLElement,
-  around: Surroundings,
-  select: PointingParts['select'],
-  rayThrough?: (clientX: number, clientY: number) => Ray
-): Handling {
-  const hand = createHand(peer, note)
-  const pointing = rayThrough && listenToPointing({ peer, surface, hand, around, rayThrough, use, select })
+export function startInteraction({ peer, surface, around, select, rayThrough }: Parts): Interaction {
+  const hand = new Hand(peer, note)
+  const pointer = rayThrough && listenToPointer({ peer, surface, hand, around, rayThrough, use, select })
   const ahead = (): Target[] => targetsAhead(peer, around.survey, around.board, isOpen('build'))
 
   /** Ahead and a little to the right, where the rider does not hide it. */
@@ -73,9 +68,9 @@ export function startHandling(
     const movable = ahead().find(target => target.movable)?.movable
     if (movable) hand.grab(movable)
   })
-  const dropCrate = offerCrates(peer, around)
+  const dropCrate = createCrateDropper(peer, around)
   onKey('KeyC', dropCrate)
-  onPress(element('crate', HTMLButtonElement), dropCrate)
+  onPress(element('crate'), dropCrate)
   // A hidden page draws no frames, so what it held would glide away.
   document.addEventListener('visibilitychange', () => hand.release())
 
@@ -89,19 +84,14 @@ export function startHandling(
   }
 
   return seconds => {
-    const goal = pointing?.goal()
+    const goal = pointer?.goal()
     if (hand.held) hand.carry(goal ?? carryingPlace(hand.held), chestOf(around.board), around.survey.obstacles, seconds)
 
-    const hover = pointing?.hover()
+    const hover = pointer?.hover()
     const { usable, movable } = hover?.target ?? {}
     const next = hand.held ? undefined : ahead().at(0)
-    showTip(
-      hover && {
-        ...hover,
-        text: hover.target.piece.appearance.text,
-        offer: isOpen('build') ? '' : offers(hover.target, hover.distance)
-      }
-    )
+    const actions = hover && !isOpen('build') ? offers(hover.target, hover.distance) : ''
+    showTip(hover, hover?.target.piece.appearance.text ?? '', actions)
     showPrompt(prompt(goal !== undefined, next))
     const grabbable = hover && hover.distance <= REACH ? movable : undefined
     surface.style.cursor = goal ? 'grabbing' : usable ? 'pointer' : grabbable ? 'grab' : ''

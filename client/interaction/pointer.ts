@@ -6,16 +6,12 @@ import type { Surroundings } from '../objects/survey.js'
 import { TAP_PIXELS } from '../ride/controls.js'
 import { isOpen } from '../ui/panels.js'
 import { restingHeight, type Hand } from './hand.js'
+import type { PagePoint } from './hints.js'
 import { Swing } from './swing.js'
 import { REACH, targetOnRay, type Target } from './targets.js'
 
 const MIN_DEPTH = 2
 const DEPTH_PER_NOTCH = 1.08
-
-interface Spot {
-  clientX: number
-  clientY: number
-}
 
 interface Drag {
   object: WorldObject
@@ -25,14 +21,14 @@ interface Drag {
   swing: Swing
 }
 
-export interface Pointing {
+interface Pointer {
   /** What the mouse is over, where on the page, and how many metres from the avatar. */
-  hover(): (Spot & { target: Target; distance: number }) | undefined
+  hover(): (PagePoint & { target: Target; distance: number }) | undefined
   /** Where a drag wants the held object. */
   goal(): Vector3 | undefined
 }
 
-export interface PointingParts {
+export interface PointerParts {
   peer: Peer
   surface: HTMLElement
   hand: Hand
@@ -42,15 +38,16 @@ export interface PointingParts {
   select: (object: WorldObject | undefined, adds?: boolean) => void
 }
 
-export function listenToPointing({ peer, surface, hand, around, rayThrough, use, select }: PointingParts): Pointing {
-  let mouse: Spot | undefined
-  let press: { id: number; start: Spot; now: Spot; target?: Target; grabs?: WorldObject; drag?: Drag } | undefined
+export function listenToPointer({ peer, surface, hand, around, rayThrough, use, select }: PointerParts): Pointer {
+  let mouse: PagePoint | undefined
+  let press:
+    { id: number; start: PagePoint; now: PagePoint; target?: Target; grabs?: WorldObject; drag?: Drag } | undefined
 
-  const rayAt = ({ clientX, clientY }: Spot): Ray => rayThrough(clientX, clientY)
+  const rayAt = ({ clientX, clientY }: PagePoint): Ray => rayThrough(clientX, clientY)
   const distanceTo = ({ point }: Target): number => point.distanceTo(chestOf(around.board))
 
-  const goalOf = ({ object, depth, offset }: Drag, spot: Spot): Vector3 => {
-    const ray = rayAt(spot)
+  const goalOf = ({ object, depth, offset }: Drag, point: PagePoint): Vector3 => {
+    const ray = rayAt(point)
     // Dragged downward, it slides nearer along the ground and so stays under the pointer.
     const drop =
       ray.origin.y + offset.y - restingHeight(object) - peer.groundAt(object.worldPosition[0], object.worldPosition[2])

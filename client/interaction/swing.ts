@@ -7,14 +7,14 @@ const LEAST_MS = 40
 /** A screen has no depth to drag in, so a flick upward throws forward too, by this share of its speed. */
 const FORWARD_SHARE = 1.1
 
-/** The latest places that a drag has asked for, from which a throw follows. */
+/** The latest positions of a drag, from which a throw's velocity is estimated. */
 export class Swing {
   #samples: Array<{ place: Vector3; atMs: number }> = []
 
   add(place: Vector3, atMs: number): void {
     this.#samples.push({ place, atMs })
     const age = (index: number): number => atMs - this.#samples[index].atMs
-    // An older sample stays only where a slow page heard too little within the window: it may be from before a pause.
+    // A sample from before the window may precede a pause, so it is kept only if a slow page has too few newer ones.
     while (this.#samples.length > 2 && age(0) > WINDOW_MS && age(1) >= LEAST_MS) this.#samples.shift()
   }
 

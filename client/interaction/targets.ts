@@ -14,8 +14,8 @@ const KEY_REACH = 3.5
 const FRONT = 0.35
 /** Only so many of the nearest are tried for the keys, since each costs a ray. */
 const MAX_KEY_CANDIDATES = 24
-/** Built-in behaviours that take no click. Offering one on a door or a sign would be a false promise. */
-const DEAF = new Set([
+/** Built-in behaviours that take no click. The page offers no click on an object that has only these. */
+const IGNORES_CLICKS = new Set([
   'timer',
   'trigger',
   'counter',
@@ -45,7 +45,7 @@ function targetOf(peer: Peer, piece: Piece, point: Vector3): Target {
   // A group has no body of its own, and stays put if the part that is touched does.
   const isFixed = root.body === 'fixed' || (root.shape === 'none' && piece.isObstacle)
   const isMovable = mayEdit(peer, root) && root.parent === null && !isFixed && root.id !== peer.riding?.id
-  const usable = lineage.find(object => object.behaviours.some(type => !DEAF.has(type)))
+  const usable = lineage.find(object => object.behaviours.some(type => !IGNORES_CLICKS.has(type)))
   return { piece, point, usable, movable: isMovable ? root : undefined }
 }
 
@@ -65,8 +65,10 @@ export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | 
   return inner?.usable && isInBox(inner.point, first.piece) ? inner : first
 }
 
-/** What the keys could act on: near, in front and not behind a wall. The nearest and most central come first.
- * With `anything`, also what can be neither used nor moved. */
+/**
+ * What the keys could act on: near, in front and not behind a wall. The nearest and most central come first.
+ * With `anything`, also what can be neither used nor moved.
+ */
 export function targetsAhead(peer: Peer, { solids, walls }: Survey, board: Board, anything = false): Target[] {
   const [chest, forward] = [chestOf(board), forwardOf(board)]
   const aim = (point: Vector3): number => point.clone().sub(chest).setY(0).normalize().dot(forward)

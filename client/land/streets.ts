@@ -16,7 +16,7 @@ export interface House extends Volume {
   paint: number
 }
 
-/** The middle one and its four neighbours are left to the scene, and a fifth of the rest to whoever wants to build. */
+/** Open blocks have no houses: the middle five are left to the scene, and a fifth of the rest to visitors. */
 export function isOpenBlock(seed: number, column: number, row: number): boolean {
   return Math.abs(column) + Math.abs(row) <= 1 || scramble(scramble(seed + column) + row) % 5 === 0
 }
@@ -31,14 +31,8 @@ function housesOn(seed: number, column: number, row: number): House[] {
     const across = (lot & 1 ? 1 : -1) * (LOT - size[0] / 2)
     const down = (lot & 2 ? 1 : -1) * (LOT - size[2] / 2)
     const position: Vector3 = [column * BLOCK + across, size[1] / 2, row * BLOCK + down]
-    return {
-      shape: 'box',
-      position,
-      rotation: [0, 0, 0, 1],
-      size,
-      radius: Math.hypot(...size) / 2,
-      paint: chance >>> 16
-    }
+    const radius = Math.hypot(...size) / 2
+    return { shape: 'box', position, rotation: [0, 0, 0, 1], size, radius, paint: chance >>> 16 }
   })
 }
 

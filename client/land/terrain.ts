@@ -9,17 +9,19 @@ export interface Terrain {
   seed: number
   /** Metres at which the haze closes. */
   sight: number
+  /** Hills, waves and houses are paged in up to here, however far one sees. */
+  pagedSight: number
   heightAt: (x: number, z: number) => number
   housesAround: (x: number, z: number) => readonly House[]
 }
 
-/** Hills, waves and houses are paged in up to here, however far one sees. */
-export const MAX_PAGED_METRES = 256
+const MAX_PAGED_METRES = 256
 
-export function terrainOf(peer: Peer): Terrain {
+export function terrainOf(peer: Pick<Peer, 'world' | 'groundAt'>): Terrain {
   const { land, id, aoi } = peer.world
   // One sees as far as the area of interest reaches, within what still makes a picture.
   const [seed, sight] = [hashOf(id), MathUtils.clamp(aoi, 20, 1000)]
-  const housesAround = land === 'city' ? planCity(seed, Math.min(sight, MAX_PAGED_METRES)) : () => []
-  return { land, seed, sight, housesAround, heightAt: (x, z) => peer.groundAt(x, z) }
+  const pagedSight = Math.min(sight, MAX_PAGED_METRES)
+  const housesAround = land === 'city' ? planCity(seed, pagedSight) : () => []
+  return { land, seed, sight, pagedSight, housesAround, heightAt: (x, z) => peer.groundAt(x, z) }
 }

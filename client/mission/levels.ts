@@ -44,13 +44,8 @@ function passes([x, , z]: Vector3, from: Vector3, to: Vector3): boolean {
   return Math.hypot(dx, dz) < MAX_STEP && Math.hypot(from[0] + along * dx - x, from[2] + along * dz - z) < GATE_RADIUS
 }
 
-export function afterStep(
-  { gates, seconds }: Level,
-  progress: Progress,
-  from: Vector3,
-  to: Vector3,
-  now: number
-): Progress {
+export function afterStep(level: Level, progress: Progress, from: Vector3, to: Vector3, now: number): Progress {
+  const { gates, seconds } = level
   const { passed, since = now } = progress
   if (passed === gates.length) return progress
   if (now - since > seconds) return { passed: 0 }

@@ -4,23 +4,23 @@ import { element, onPress, setText } from '../ui/element.js'
 import { attempt, note } from '../ui/log.js'
 import type { OnResume } from '../ui/pauses.js'
 import { afterStep, bearingOf, levelsOf, type Level, type Progress } from './levels.js'
-import { MissionRecord } from './saved-progress.js'
+import { SavedProgress } from './saved-progress.js'
 
-/** For the saved progress. After that the mission starts from what is known, and catches up if an answer comes. */
+/** How long to wait for the saved progress. Then the mission starts from what is known, and catches up later. */
 const PATIENCE_MS = 2000
 
-export interface Mission {
+interface Mission {
   /** Call it with the avatar's position in each frame. Returns the gates that are left. */
   step(position: Vector3): readonly Vector3[]
   /** Returns the next gate. */
   showProgress(heading: number): Vector3 | undefined
 }
 
-export function offerMission(peer: Peer, onResume: OnResume): Mission {
+export function setUpMission(peer: Peer, onResume: OnResume): Mission {
   const levels = levelsOf(peer.object('mission')?.props.levels)
-  const record = new MissionRecord(peer, levels.length)
-  const [line, button] = [element('mission-text', HTMLElement), element('mission-play', HTMLButtonElement)]
-  const arrow = element('mission-way', HTMLElement)
+  const record = new SavedProgress(peer, levels.length)
+  const [line, button] = [element('mission-text'), element('mission-play', HTMLButtonElement)]
+  const arrow = element('mission-way')
   let playing: { index: number; level: Level; progress: Progress } | undefined
   let isStarting = false
   let position = peer.avatar.position
@@ -59,7 +59,7 @@ export function offerMission(peer: Peer, onResume: OnResume): Mission {
     else if (!isKnown && assumed === 0) note('Your earlier progress cannot be looked up just now. None of it is lost.')
   }
 
-  element('mission', HTMLElement).hidden = levels.length === 0
+  element('mission').hidden = levels.length === 0
   onPress(button, () => (playing ? play() : void start()))
   if (levels.length > 0) {
     void record.read()

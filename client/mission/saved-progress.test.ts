@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
 import type { Json, Transaction } from '../../src/browser.js'
-import { MissionRecord } from './saved-progress.js'
+import { SavedProgress } from './saved-progress.js'
 
 /** `counter` is what version 0.1 left in the ledger; with none, the ledger is paused. */
-function device(saves: Map<string, Json>, state: { canRead: boolean; counter?: number }): MissionRecord {
+function device(saves: Map<string, Json>, state: { canRead: boolean; counter?: number }): SavedProgress {
   const refused = (): Promise<never> => Promise.reject(new Error('unreachable'))
-  return new MissionRecord(
+  return new SavedProgress(
     {
       id: 'ann.1',
       save: async (key, value) => void saves.set(key, value),

@@ -4,7 +4,7 @@ import { personOf } from '../avatar/looks.js'
 
 const keyOf = (level: number): string => `mission.${level}`
 
-export class MissionRecord {
+export class SavedProgress {
   #done = 0
   #saved = 0
   #hasReadCounter = false
@@ -30,7 +30,7 @@ export class MissionRecord {
   async read(): Promise<boolean> {
     const levels = Array.from({ length: this.levels - this.#saved }, (_, index) => this.levels - index)
     const [, ...reads] = await Promise.allSettled([this.#readCounter(), ...levels.map(level => this.#readLevel(level))])
-    // What only the counter holds, or an earlier save failed to store. The next read tries again.
+    // Saves a level that only the counter holds, or that an earlier save failed to store. The next read tries again.
     this.reach(this.#done).catch(() => {})
     return reads.every(({ status }) => status === 'fulfilled')
   }

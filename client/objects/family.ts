@@ -6,7 +6,7 @@ import { halfHeight } from './rays.js'
 import { pieceOf } from './survey.js'
 
 /** The roots and all their parts, parents first. */
-export function familyOf(peer: Peer, roots: readonly WorldObject[]): WorldObject[] {
+export function familyOf(peer: Pick<Peer, 'look'>, roots: readonly WorldObject[]): WorldObject[] {
   const family = new Map(roots.map(root => [root.id, root]))
   for (const object of peer.look().objects) if (family.has(object.parent ?? '')) family.set(object.id, object)
   return [...family.values()]
@@ -27,11 +27,11 @@ export function boundsOf(objects: readonly WorldObject[]): Box3 {
 }
 
 /** The object, its parent, and so on to its root. */
-export function lineageOf(peer: Peer, object: WorldObject): WorldObject[] {
+export function lineageOf(peer: Pick<Peer, 'object'>, object: WorldObject): WorldObject[] {
   const parent = object.parent === null ? undefined : peer.object(object.parent)
   return parent ? [object, ...lineageOf(peer, parent)] : [object]
 }
 
-export function mayEdit(peer: Peer, { shared, owner }: WorldObject): boolean {
+export function mayEdit(peer: Pick<Peer, 'id'>, { shared, owner }: WorldObject): boolean {
   return shared || owner === personOf(peer.id)
 }

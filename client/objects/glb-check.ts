@@ -35,11 +35,8 @@ function demand(holds: boolean, otherwise: string): void {
 /** From a PNG's or a JPEG's header. Infinity for anything else. */
 function pixelsOf(picture: DataView): number {
   if (picture.getUint32(0) === 0x89504e47) return picture.getUint32(16) * picture.getUint32(20)
-  for (
-    let at = 2;
-    picture.getUint16(0) === 0xffd8 && picture.getUint8(at) === 0xff;
-    at += 2 + picture.getUint16(at + 2)
-  )
+  if (picture.getUint16(0) !== 0xffd8) return Infinity
+  for (let at = 2; picture.getUint8(at) === 0xff; at += 2 + picture.getUint16(at + 2))
     if ([0xc0, 0xc1, 0xc2].includes(picture.getUint8(at + 1)))
       return picture.getUint16(at + 5) * picture.getUint16(at + 7)
   return Infinity
@@ -58,16 +55,12 @@ function check(bytes: Uint8Array): CheckedGlb {
   const { accessors = [], meshes = [], nodes = [], scenes = [] } = json
   const sum = (counts: number[]): number => counts.reduce((total, count) => total + Math.abs(count), 0)
 
-  demand(
-    [...buffers, ...images].every(({ uri }) => uri === undefined),
-    'it refers to a URL.'
-  )
+  const isSelfContained = [...buffers, ...images].every(({ uri }) => uri === undefined)
+  demand(isSelfContained, 'it refers to a URL.')
   // The loader heeds a node's extension even if the file does not list it.
   const extensions = [...extensionsUsed, ...nodes.flatMap(node => Object.keys(node.extensions ?? {}))]
-  demand(
-    extensions.every(name => HARMLESS.test(name)),
-    'it needs an extension of glTF.'
-  )
+  const isHarmless = extensions.every(name => HARMLESS.test(name))
+  demand(isHarmless, 'it needs an extension of glTF.')
   demand(nodes.length <= MAX.nodes && materials.length <= MAX.materials, 'it has too many parts.')
   const placed = [...nodes.flatMap(({ children = [] }) => children), ...scenes.flatMap(scene => scene.nodes ?? [])]
   demand(new Set(placed.map(Number)).size === placed.length, 'its parts form no tree.')
@@ -79,10 +72,8 @@ function check(bytes: Uint8Array): CheckedGlb {
       )
     )
   )
-  demand(
-    sum(nodes.map(({ mesh }) => (mesh === undefined ? 0 : corners[mesh]))) <= 3 * MAX.triangles,
-    'it has too many triangles.'
-  )
+  const drawnCorners = sum(nodes.map(({ mesh }) => (mesh === undefined ? 0 : corners[mesh])))
+  demand(drawnCorners <= 3 * MAX.triangles, 'it has too many triangles.')
   const pixels = images.map(({ bufferView }) => {
     const { byteOffset = 0, byteLength } = bufferViews[bufferView]
     return pixelsOf(new DataView(bytes.buffer, bytes.byteOffset + jsonEnd + 8 + byteOffset, byteLength))
@@ -96,7 +87,7 @@ export function checkGlb(bytes: Uint8Array): CheckedGlb {
   try {
     return check(bytes)
   } catch (error) {
-    // What the language itself throws is of a file that ends early, or lacks what it refers to.
+    // A RangeError, TypeError or SyntaxError means that the file is truncated, or refers to something that it lacks.
     throw error instanceof Error && error.constructor === Error ? error : new Error('it is damaged.')
   }
 }

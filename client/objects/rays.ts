@@ -3,7 +3,7 @@ import { Quaternion, Ray, Vector3 } from 'three'
 import type { Volume } from './survey.js'
 
 /** Distances along a ray. The first is negative if the ray starts inside. */
-export type Span = [enters: number, leaves: number]
+type Span = [enters: number, leaves: number]
 
 /** The library lets an avatar pass over a fixed body up to this height. */
 const STEP_HEIGHT = 0.5

@@ -1,4 +1,4 @@
-// The objects around the avatar in one frame, read once from their live handles for all who draw or point.
+// A survey is a snapshot of the objects around the avatar, taken once a frame for drawing and picking.
 import type { Json, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
 import type { Board } from '../avatar/board.js'
 import { appearanceOf, type Appearance } from './appearance.js'
@@ -20,7 +20,7 @@ export interface Volume {
   radius: number
 }
 
-/** It lasts from frame to frame, until its object changes in more than its place. */
+/** An object as the page draws and picks it. It is reused until the object changes in more than its position. */
 export interface Piece extends Volume {
   object: WorldObject
   parent: string | null
@@ -29,20 +29,20 @@ export interface Piece extends Volume {
   isObstacle: boolean
   isWall: boolean
   isLoose: boolean
-  /** Its shape stands on its object's position, and is not around it. */
+  /** The object's position is the bottom of its shape, not the centre. */
   isStanding: boolean
-  /** The offsets of their feet, by the ids of those whom it carries. */
+  /** The avatars that it carries, each with the offset of their feet. */
   riders: Array<[id: string, offset: Vector3]>
-  /** Metres along the ground from the avatar to the nearest that any of it can be. For a far one, give or take a few. */
+  /** Horizontal metres from the avatar to its bounding sphere. For a far piece it may be a few metres out of date. */
   distance: number
 }
 
 export interface Survey {
   /** What is drawn. */
   solids: Piece[]
-  /** The same in two parts. The first stays one list for as long as nothing in it changes, and the avatar stays near. */
+  /** `solids` in two parts. `still` is the same array until one of its pieces changes, or the avatar moves away. */
   still: readonly Piece[]
-  lively: Piece[]
+  moving: Piece[]
   /** The solids that show a model. */
   models: Piece[]
   /** What one cannot see through: the solids that are broad and stay put, and a city's houses. */

@@ -1,24 +1,25 @@
-// Keeps the survey up to date. Most objects never move, so only the lively ones are read in each frame.
+// Keeps the survey up to date. Most objects never move, so only the moving ones are read in each frame.
 import { Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey, type Volume } from './survey.js'
 
-/** Beyond the reach of the hand, and the way of the board until the next survey. */
+/** More than the hand's reach, and than the board travels before the next survey. */
 const OBSTACLE_RANGE = 24
-/** The still ones are sorted anew when the avatar has gone this far. */
+/** The still pieces are sorted again when the avatar has gone this far. */
 const STRAY_METRES = 4
-/** Within this, a still one's distance is exact. */
+/** Within this, a still piece's distance is exact. */
 const NEAR_METRES = 10
-/** One that has changed is lively for this long. */
-const LIVELY_MS = 3000
+/** A piece that has changed counts as moving for this long. */
+const MOVING_MS = 3000
 
-export type Surveyor = (from: Readonly<Position>) => Survey
+type Surveyor = (from: Readonly<Position>) => Survey
+type Scope = { sight: number; housesAround: (x: number, z: number) => readonly Volume[] }
 
 function blank(): Survey {
   return {
     solids: [],
     still: [],
-    lively: [],
+    moving: [],
     models: [],
     walls: [],
     obstacles: [],
@@ -50,44 +51,40 @@ function file(piece: Piece, found: Survey): void {
   if (piece.isWall) found.walls.push(piece)
 }
 
-export function createSurveyor(
-  peer: Pick<Peer, 'look' | 'on'>,
-  sight: number,
-  housesAround: (x: number, z: number) => readonly Volume[]
-): Surveyor {
+export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, housesAround }: Scope): Surveyor {
   const pieces = new Map<string, Piece>()
-  /** By id: until when. Events tell of a motion only a tenth of a second late, so what can move by itself always is. */
-  const lively = new Map<string, number>()
+  /** By id: until when it counts as moving. Events report motion 100 ms late, so a self-moving object always does. */
+  const moving = new Map<string, number>()
   /** By id: the name of what each follows. It is shown in place of a DIS entity of that name. */
   const followers = new Map<string, unknown>()
   let sorted: { from: Readonly<Position>; found: Survey; near: Piece[] } | undefined
 
-  const note = (object: WorldObject, livelyUntil?: number): void => {
+  const note = (object: WorldObject, movingUntil?: number): void => {
     const { id, parent, behaviours, body, props } = object
     const piece = pieceOf(object)
     if (behaviours.includes('follower')) followers.set(id, props.follows)
     const mayMove =
-      behaviours.length > 0 || body === 'dynamic' || props.dis !== undefined || lively.get(parent ?? '') === Infinity
-    const until = mayMove || piece.appearance.model !== '' ? Infinity : livelyUntil
-    if (!lively.has(id) && (pieces.has(id) || until === undefined)) sorted = undefined
+      behaviours.length > 0 || body === 'dynamic' || props.dis !== undefined || moving.get(parent ?? '') === Infinity
+    const until = mayMove || piece.appearance.model !== '' ? Infinity : movingUntil
+    if (!moving.has(id) && (pieces.has(id) || until === undefined)) sorted = undefined
     pieces.set(id, piece)
-    if (until !== undefined) lively.set(id, until)
+    if (until !== undefined) moving.set(id, until)
   }
   for (const object of peer.look().objects) note(object)
   peer.on('add', object => note(object))
-  peer.on('change', ({ object }) => note(object, performance.now() + LIVELY_MS))
+  peer.on('change', ({ object }) => note(object, performance.now() + MOVING_MS))
   peer.on('remove', ({ id }) => {
     pieces.delete(id)
     followers.delete(id)
-    if (!lively.delete(id)) sorted = undefined
+    if (!moving.delete(id)) sorted = undefined
   })
 
   const sortStill = (from: Readonly<Position>): NonNullable<typeof sorted> => {
     const [found, nowMs] = [blank(), performance.now()]
     const near: Piece[] = []
-    for (const [id, until] of lively) if (until < nowMs) lively.delete(id)
+    for (const [id, until] of moving) if (until < nowMs) moving.delete(id)
     for (const [id, piece] of pieces) {
-      if (lively.has(id)) continue
+      if (moving.has(id)) continue
       measure(piece, from)
       if (piece.distance < sight + STRAY_METRES) file(piece, found)
       if (piece.distance < NEAR_METRES || piece.appearance.text !== '') near.push(piece)
@@ -102,7 +99,7 @@ export function createSurveyor(
     for (const piece of near) measure(piece, from)
     const [found, followed] = [blank(), new Set(followers.values())]
     const isReplaced = ({ object }: Piece): boolean => followed.has(object.name) && object.props.dis !== undefined
-    for (const id of lively.keys()) {
+    for (const id of moving.keys()) {
       const piece = pieces.get(id)!
       if (followed.size > 0 && isReplaced(pieces.get(piece.parent ?? id) ?? piece)) continue
       piece.position = middleOf(piece.object, piece.isStanding)
@@ -114,7 +111,7 @@ export function createSurveyor(
     return {
       ...found,
       still: still.solids,
-      lively: found.solids,
+      moving: found.solids,
       solids: still.solids.concat(found.solids),
       walls: still.walls.concat(found.walls, housesAround(from[0], from[2])),
       obstacles: still.obstacles.concat(found.obstacles),

@@ -1,14 +1,14 @@
 import { personOf } from '../avatar/looks.js'
-import { KeptSet } from '../ui/settings.js'
+import { StoredSet } from '../ui/settings.js'
 
-const MAX_SHUNNED = 1000
+const MAX_PEOPLE = 1000
 
-/** Those whom the visitor would rather not meet. It holds for a person, in all their tabs, and lasts between visits. */
-export class Shuns {
+/** The people whom the visitor has muted or blocked. It covers all of a person's tabs, and lasts between visits. */
+export class BlockList {
   /** Their voice and their chat are not heard. */
-  readonly muted = new KeptSet('muted-people', MAX_SHUNNED)
+  readonly muted = new StoredSet('muted-people', MAX_PEOPLE)
   /** They are not seen either, their offers do not arrive, and they get neither microphone nor camera. */
-  readonly blocked = new KeptSet('blocked-people', MAX_SHUNNED)
+  readonly blocked = new StoredSet('blocked-people', MAX_PEOPLE)
 
   isBlocked(id: string): boolean {
     return this.blocked.has(personOf(id))

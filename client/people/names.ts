@@ -1,15 +1,15 @@
-// The names of persons who are on a list, and may be away.
+// Remembers the names of guests and of muted or blocked people, who may be offline.
 import type { Peer, Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../avatar/looks.js'
 import { shortened } from '../objects/title.js'
-import { KeptSet } from '../ui/settings.js'
+import { StoredSet } from '../ui/settings.js'
 
 const MAX_NAMES = 2100
 const MAX_NAME_LENGTH = 32
 
 export class Names {
   /** Each line is a person's id, a space and their name. */
-  readonly #lines = new KeptSet('names', MAX_NAMES)
+  readonly #lines = new StoredSet('names', MAX_NAMES)
   /** Those that have been asked for, by person. */
   readonly #known = new Map<string, string | undefined>()
   #turn = Promise.resolve()
@@ -25,7 +25,7 @@ export class Names {
     this.#known.set(person, name)
   }
 
-  /** As it was when they were listed. If that was in another browser, the one that they have saved is looked up. */
+  /** The name that they had when they were listed. If that was in another browser, their saved name is looked up. */
   of(person: string): string {
     if (!this.#known.has(person)) {
       const line = this.#lineOf(person)

@@ -1,18 +1,17 @@
 import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
 import { dialogOf } from '../ui/dialog.js'
-import { element, onPress, onSubmit } from '../ui/element.js'
+import { element, onPress, onSubmit, setText } from '../ui/element.js'
+import { messageOf } from '../ui/refusals.js'
 import { STORE } from '../ui/settings.js'
 import { disownTraits } from './traits.js'
 
-/** The panel that shows this person's key for a backup, and takes another's in its place. */
-export function offerIdentity(): void {
+/** The panel that shows this person's key for a backup, and imports another key in its place. */
+export function setUpIdentity(): void {
   const dialog = dialogOf('identity')
   const [own, other] = [element('identity-own', HTMLInputElement), element('identity-other', HTMLInputElement)]
-  const [note, use] = [element('identity-note', HTMLElement), element('identity-use', HTMLButtonElement)]
+  const [note, use] = [element('identity-note'), element('identity-use', HTMLButtonElement)]
   const caption = use.textContent
-  const complain = (error: unknown): void => {
-    note.textContent = error instanceof Error ? error.message : String(error)
-  }
+  const complain = (error: unknown): void => setText(note, messageOf(error))
   let isWarned = false
   const disarm = (): void => {
     isWarned = false
@@ -39,7 +38,7 @@ export function offerIdentity(): void {
     }
   }
 
-  onPress(element('identity-open', HTMLButtonElement), () => dialog.showModal())
+  onPress(element('identity-open'), () => dialog.showModal())
   element('identity-show', HTMLButtonElement).addEventListener('click', () => void show().catch(complain))
   onSubmit('identity-form', () => void adopt().catch(complain))
   other.addEventListener('input', disarm)

@@ -1,6 +1,6 @@
 // The visitor's name and look, which last between visits and follow their identity.
 import type { Peer } from '../../src/browser.js'
-import { inkOf, looksOf, writeOutfit, type Looks } from '../avatar/looks.js'
+import { looksOf, textColourOf, writeOutfit, type Looks } from '../avatar/looks.js'
 import { HATS } from '../scene/figure.js'
 import { element, make, onPress } from '../ui/element.js'
 import { attempt, noteRefusal } from '../ui/log.js'
@@ -8,7 +8,7 @@ import { followTrait, localTrait } from './traits.js'
 
 const MOODS = ['Swift', 'Quiet', 'Sunny', 'Brave', 'Misty', 'Lucky', 'Merry', 'Nimble', 'Dusky', 'Keen']
 const ANIMALS = ['Otter', 'Heron', 'Fox', 'Lynx', 'Wren', 'Hare', 'Moth', 'Newt', 'Ibis', 'Stoat']
-/** A peer takes one new outfit a second. */
+/** The library accepts one new outfit a second. */
 const DRESS_EVERY_MS = 1000
 
 const chance = (count: number): number => Math.floor(Math.random() * count)
@@ -51,15 +51,12 @@ export function showName(peer: Peer): void {
 }
 
 /** Returns a function that puts on a model, by its asset's id. */
-export function offerWardrobe(
+export function setUpWardrobe(
   peer: Peer,
   importModel: (field: HTMLInputElement) => Promise<string>
 ): (model: string) => void {
-  const [hue, board, hat] = [
-    element('hue', HTMLInputElement),
-    element('board', HTMLInputElement),
-    element('hat', HTMLSelectElement)
-  ]
+  const [hue, board] = ['hue', 'board'].map(id => element(id, HTMLInputElement))
+  const hat = element('hat', HTMLSelectElement)
   const [file, undress] = [element('wear-file', HTMLInputElement), element('undress', HTMLButtonElement)]
   let looks = looksOf(peer.avatar)
   let isResting = false
@@ -73,9 +70,9 @@ export function offerWardrobe(
     show()
   }
   const show = (): void => {
-    // `inkOf` gives the colour that `looksOf` last saw.
+    // `textColourOf` gives the colour that `looksOf` last saw.
     looksOf(peer.avatar)
-    element('swatch', HTMLElement).style.background = inkOf(peer.id)
+    element('swatch').style.background = textColourOf(peer.id)
     undress.hidden = looks.model === ''
   }
   const setFields = (): void => {
@@ -101,7 +98,7 @@ export function offerWardrobe(
     field.addEventListener('input', () =>
       change({ hue: hue.valueAsNumber, board: board.valueAsNumber, hat: hat.selectedIndex })
     )
-  onPress(element('wear-choose', HTMLButtonElement), () => file.click())
+  onPress(element('wear-choose'), () => file.click())
   onPress(undress, () => change({ model: '' }))
   file.addEventListener('change', () => attempt('Not worn', async () => change({ model: await importModel(file) })))
   show()

@@ -18,12 +18,12 @@ afterEach(() => {
 
 const ofOldVersion = (name: string): Map<string, string> => new Map([['vorld.1.name', name]])
 
-async function visit(browser: Map<string, string>, madeUp = 'Swift Otter') {
+async function visit(browser: Map<string, string>, fallback = 'Swift Otter') {
   vi.stubGlobal('localStorage', {
     getItem: (item: string) => browser.get(item) ?? null,
     setItem: browser.set.bind(browser)
   })
-  const avatar = { name: localTrait('name', madeUp) } as Avatar
+  const avatar = { name: localTrait('name', fallback) } as Avatar
   const peer = {
     avatar,
     save: async (key: string, value: Json) => void saves.set(key, value),

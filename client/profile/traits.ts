@@ -1,16 +1,16 @@
-// A person's name and outfit are kept in the browser and saved with the world. Of the two, the later choice stands: the
+// A person's name and outfit are kept in the browser and saved with the world. Of the two, the later choice wins: the
 // browser may be stale, but it may also have closed before it could save.
-// What the page made up is saved under a key of its own, so it can never take the place of what somebody chose.
+// A random default is saved under a key of its own, so it can never overwrite a choice.
 import type { Peer } from '../../src/browser.js'
-import { keep, kept, type Trait } from '../ui/settings.js'
+import { readSetting, storeSetting, type Trait } from '../ui/settings.js'
 
 /** A slider gives dozens of values a second. */
 const SAVE_EVERY_MS = 500
 /** While the saved values cannot be reached, the wait doubles from the first to the last. */
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [2000, 30_000]
 
-/** As `at`, for what nobody chose. */
-const MADE_UP = -1
+/** The `at` of a random default. */
+const DEFAULT_AT = -1
 
 /** `at` is when it was chosen, in milliseconds since 1970. */
 type Choice = { value: string; at: number }
@@ -21,26 +21,26 @@ function isChoice(saved: unknown): saved is Choice {
 }
 
 /** Version 0.1 noted no time, so what it kept counts as chosen at 0. */
-function keptChoice(trait: Trait): Choice | undefined {
-  const value = kept(trait)
-  return value ? { value, at: Number(kept(`${trait}-chosen-at`)) || 0 } : undefined
+function storedChoice(trait: Trait): Choice | undefined {
+  const value = readSetting(trait)
+  return value ? { value, at: Number(readSetting(`${trait}-chosen-at`)) || 0 } : undefined
 }
 
-function keepChoice(trait: Trait, { value, at }: Choice): void {
-  keep(trait, value)
-  keep(`${trait}-chosen-at`, String(at))
+function storeChoice(trait: Trait, { value, at }: Choice): void {
+  storeSetting(trait, value)
+  storeSetting(`${trait}-chosen-at`, String(at))
 }
 
-/** What to enter with: the browser's copy, or else `madeUp`. */
-export function localTrait(trait: Trait, madeUp: string): string {
-  const choice = keptChoice(trait) ?? { value: madeUp, at: MADE_UP }
-  keepChoice(trait, choice)
+/** What to enter with: the browser's copy, or else `fallback`. */
+export function localTrait(trait: Trait, fallback: string): string {
+  const choice = storedChoice(trait) ?? { value: fallback, at: DEFAULT_AT }
+  storeChoice(trait, choice)
   return choice.value
 }
 
-/** For when another person takes over this browser, who has chosen none of what it holds. */
+/** Marks the stored traits as defaults, for when another identity is imported: that person chose none of them. */
 export function disownTraits(): void {
-  for (const trait of ['name', 'outfit'] as const) keep(`${trait}-chosen-at`, String(MADE_UP))
+  for (const trait of ['name', 'outfit'] as const) storeSetting(`${trait}-chosen-at`, String(DEFAULT_AT))
 }
 
 interface Wearer {
@@ -59,13 +59,13 @@ export function followTrait(
   let isResting = false
 
   async function load(): Promise<void> {
-    const local = keptChoice(trait) ?? { value: peer.avatar[trait], at: MADE_UP }
-    const key = local.at === MADE_UP ? `default.${trait}` : trait
+    const local = storedChoice(trait) ?? { value: peer.avatar[trait], at: DEFAULT_AT }
+    const key = local.at === DEFAULT_AT ? `default.${trait}` : trait
     const saved = (await peer.saved(trait)) ?? (key === trait ? null : await peer.saved(key))
     if (chosen) return
     if (!isChoice(saved) || saved.at < local.at) return peer.save(key, local)
     wearer.adopt(saved.value)
-    keepChoice(trait, saved)
+    storeChoice(trait, saved)
   }
 
   function keepLoading(retryMs: number): void {
@@ -85,8 +85,8 @@ export function followTrait(
   keepLoading(FIRST_RETRY_MS)
   return value => {
     // Another device's clock may be ahead.
-    chosen = { value, at: Math.max(Date.now(), (keptChoice(trait)?.at ?? 0) + 1) }
-    keepChoice(trait, chosen)
+    chosen = { value, at: Math.max(Date.now(), (storedChoice(trait)?.at ?? 0) + 1) }
+    storeChoice(trait, chosen)
     if (!isResting) save(chosen)
   }
 }

@@ -1,4 +1,5 @@
-import type { Wishes } from '../avatar/board.js'
+import { MathUtils } from 'three'
+import type { Input } from '../avatar/board.js'
 import { element } from '../ui/element.js'
 import { isTyping } from '../ui/keys.js'
 import { listenToStick } from './stick.js'
@@ -21,12 +22,8 @@ const RIDING_KEYS = new Set(Object.values(KEYS).flat())
 export interface Controls {
   /** Where the camera stands: radians above the ground, and metres behind the avatar. */
   readonly camera: { pitch: number; distance: number }
-  /** What the rider wants now; and, since the last call, the radians steered by pointer and whether a push or key began. */
-  take(): Wishes & { steered: number; stirred: boolean }
-}
-
-function clamp(value: number, min: number, max: number): number {
-  return Math.max(min, Math.min(max, value))
+  /** The input now; and, since the last call, the radians steered by pointer and whether a push or key began. */
+  take(): Input & { steered: number; stirred: boolean }
 }
 
 /** Keys, mouse and touch. The right button pushes the board while it steers. */
@@ -65,7 +62,7 @@ export function listenToControls(surface: HTMLElement): Controls {
   surface.addEventListener('pointermove', ({ pointerId, clientX, clientY }) => {
     if (drag?.id !== pointerId) return
     steered -= (clientX - drag.x) * RADIANS_PER_PIXEL
-    camera.pitch = clamp(camera.pitch + (clientY - drag.y) * RADIANS_PER_PIXEL, 0.02, 1.3)
+    camera.pitch = MathUtils.clamp(camera.pitch + (clientY - drag.y) * RADIANS_PER_PIXEL, 0.02, 1.3)
     drag = { ...drag, x: clientX, y: clientY }
   })
   surface.addEventListener('lostpointercapture', ({ pointerId }) => {
@@ -73,7 +70,7 @@ export function listenToControls(surface: HTMLElement): Controls {
   })
   surface.addEventListener('contextmenu', event => event.preventDefault())
   const zoom = ({ deltaY }: WheelEvent): void => {
-    camera.distance = clamp(camera.distance * 1.1 ** Math.sign(deltaY), 3.5, 30)
+    camera.distance = MathUtils.clamp(camera.distance * 1.1 ** Math.sign(deltaY), 3.5, 30)
   }
   surface.addEventListener('wheel', zoom, { passive: true })
 

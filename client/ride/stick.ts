@@ -1,19 +1,16 @@
 // The thumb stick of a touch screen.
+import type { Input } from '../avatar/board.js'
 import { element } from '../ui/element.js'
 
 /** Pixels from its middle at which it is fully pushed, and at which the ride is fast. */
 const [FULL, FAST] = [40, 75]
-/** A thumb that rests on it is never quite in the middle. */
+/** The dead zone: a resting thumb is never quite in the middle. */
 const DEAD_SHARE = 0.2
 
-export interface Stick {
-  push: number
-  turn: number
-  fast: boolean
-}
+type Stick = Omit<Input, 'hop'>
 
 export function listenToStick(): Readonly<Stick> {
-  const [pad, knob] = [element('stick', HTMLElement), element('knob', HTMLElement)]
+  const [pad, knob] = [element('stick'), element('knob')]
   const stick: Stick = { push: 0, turn: 0, fast: false }
   const shareOf = (pixels: number): number =>
     Math.abs(pixels) < DEAD_SHARE * FULL ? 0 : -Math.max(-1, Math.min(1, pixels / FULL))

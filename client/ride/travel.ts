@@ -16,10 +16,8 @@ function knownPlaces(peer: Peer): Place[] {
   const places = Object.entries(peer.object('places')?.props ?? {})
   const viewpoints = peer
     .look()
-    .objects.flatMap((object): Place[] =>
-      typeof object.props.viewpoint === 'string'
-        ? [[object.props.viewpoint, object.worldPosition, headingOf(object.worldRotation)]]
-        : []
+    .objects.flatMap(({ props: { viewpoint }, worldPosition, worldRotation }): Place[] =>
+      typeof viewpoint === 'string' ? [[viewpoint, worldPosition, headingOf(worldRotation)]] : []
     )
   return [
     ...viewpoints,
@@ -38,14 +36,13 @@ async function lookUp(peer: Peer, path: string): Promise<Readonly<Vector3>> {
     'home' in target
       ? (await peer.transact(transaction => transaction.home(target.home)))?.position
       : peer.object(target.object)?.worldPosition
-  if (!place)
-    throw new Error(
-      `${path} leads to ${'home' in target ? 'a home that was given up' : 'an object that is not in view'}.`
-    )
-  return place
+  if (place) return place
+  throw new Error(
+    `${path} leads to ${'home' in target ? 'a home that was given up' : 'an object that is not in view'}.`
+  )
 }
 
-export function offerGoing(peer: Peer, ride: Ride): void {
+export function setUpTravel(peer: Peer, goTo: Ride['goTo']): void {
   const field = element('destination', HTMLInputElement)
 
   const go = async (wanted: string): Promise<void> => {
@@ -58,7 +55,7 @@ export function offerGoing(peer: Peer, ride: Ride): void {
       )
     field.value = ''
     field.blur()
-    await (heading === undefined || place !== known ? ride.goTo(place) : ride.goTo(place, 0, heading))
+    await (heading === undefined || place !== known ? goTo(place) : goTo(place, 0, heading))
   }
 
   const name = async (wanted: string): Promise<void> => {
@@ -71,11 +68,8 @@ export function offerGoing(peer: Peer, ride: Ride): void {
     const options = knownPlaces(peer)
       .slice(0, MAX_SUGGESTIONS)
       .map(([value]) => make('option', { value }))
-    element('destinations', HTMLElement).replaceChildren(...options)
+    element('destinations').replaceChildren(...options)
   })
   onSubmit('going', () => attempt('You cannot go there', () => go(field.value.trim())))
-  onPress(
-    element('name-place', HTMLButtonElement),
-    () => field.reportValidity() && attempt('Not named', () => name(field.value.trim()))
-  )
+  onPress(element('name-place'), () => field.reportValidity() && attempt('Not named', () => name(field.value.trim())))
 }

@@ -11,14 +11,19 @@ export interface Bubble {
 }
 
 /** The nearest place on the screen, lifted above those that it would overlap if there is room. */
-export function placeBubble(wish: Bubble, placed: readonly Bubble[], screen: [width: number, height: number]): Bubble {
-  const [side, highest] = [wish.width / 2 + MARGIN_PIXELS, wish.height + MARGIN_PIXELS]
-  const x = Math.max(side, Math.min(screen[0] - side, wish.x))
-  const nearest = Math.max(highest, Math.min(screen[1], wish.y))
+export function placeBubble(
+  desired: Bubble,
+  placed: readonly Bubble[],
+  screen: [width: number, height: number]
+): Bubble {
+  const [side, highest] = [desired.width / 2 + MARGIN_PIXELS, desired.height + MARGIN_PIXELS]
+  const x = Math.max(side, Math.min(screen[0] - side, desired.x))
+  const nearest = Math.max(highest, Math.min(screen[1], desired.y))
   let y = nearest
   for (const other of placed.toSorted((a, b) => b.y - a.y)) {
-    const isBeside = Math.abs(other.x - x) >= (other.width + wish.width) / 2
-    if (!isBeside && y > other.y - other.height && y - wish.height < other.y) y = other.y - other.height - MARGIN_PIXELS
+    const isBeside = Math.abs(other.x - x) >= (other.width + desired.width) / 2
+    if (!isBeside && y > other.y - other.height && y - desired.height < other.y)
+      y = other.y - other.height - MARGIN_PIXELS
   }
-  return { ...wish, x, y: y >= highest ? y : nearest }
+  return { ...desired, x, y: y >= highest ? y : nearest }
 }

@@ -48,17 +48,17 @@ export class ChaseCamera extends PerspectiveCamera {
     super(FIELD.open, 1, NEAR, 1.1 * SKY_RADIUS)
   }
 
-  follow(position: Position, wish: Chase, obstacles: Obstacles, seconds: number): void {
+  follow(position: Position, desired: Chase, obstacles: Obstacles, seconds: number): void {
     const [x, y, z] = position
     // It looks down a slope, and a little up one.
     const fall =
-      (this.groundAt(x, z) - this.groundAt(x - 12 * Math.sin(wish.heading), z - 12 * Math.cos(wish.heading))) / 12
-    const goal = { ...wish, pitch: Math.min(MAX_PITCH, wish.pitch + (fall > 0 ? 0.9 : 0.4) * fall) }
+      (this.groundAt(x, z) - this.groundAt(x - 12 * Math.sin(desired.heading), z - 12 * Math.cos(desired.heading))) / 12
+    const goal = { ...desired, pitch: Math.min(MAX_PITCH, desired.pitch + (fall > 0 ? 0.9 : 0.4) * fall) }
     const lagging = (this.#lagging ??= { ...goal })
     for (const key of ['heading', 'pitch', 'distance'] as const) {
       lagging[key] = MathUtils.damp(lagging[key], goal[key], 7, seconds)
     }
-    // It gives way at once, and comes back gently.
+    // The camera moves in at once for an obstacle, and eases back out.
     const ease = (value: number, limit: number): number =>
       value >= limit ? limit : MathUtils.damp(value, limit, 4, seconds)
 
@@ -82,7 +82,7 @@ export class ChaseCamera extends PerspectiveCamera {
     this.fov = MathUtils.damp(this.fov, field, 5, seconds)
   }
 
-  /** Slides the picture, so that its middle is that of what a panel leaves free. */
+  /** Shifts the view, so that it is centred on the area that a side panel leaves free. */
   avoid(covered: readonly number[], seconds: number): void {
     this.#covered = this.#covered.map((pixels, side) => MathUtils.damp(pixels, covered[side], 12, seconds))
     const [right, bottom] = this.#covered

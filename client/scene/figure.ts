@@ -12,13 +12,13 @@ import {
   type BufferGeometry
 } from 'three'
 import type { Land } from '../../src/browser.js'
-import { assemble, type Part } from './instances.js'
+import { assemble, type Part } from './vertex-colours.js'
 
 type Point = [x: number, y: number, z: number]
 
 const DARK = '#2d3552'
 export const HEAD: Point = [0, 1.52, -0.06]
-/** The right one. */
+/** The right shoulder. */
 export const SHOULDER: Point = [0.16, 1.17, -0.03]
 export const HATS = ['Cone', 'Ears', 'Straw hat', 'Aerial', 'Halo', 'Crest']
 
@@ -105,7 +105,7 @@ function arm(side: number, land: Land): Part[] {
   ]
 }
 
-/** With its arms at rest, which saves most riders two copies. */
+/** The torso with its arms at rest, which saves two instances for most riders. */
 export function jacketShape(land: Land): BufferGeometry {
   const [x, y, z] = SHOULDER
   const arms = [-1, 1].flatMap(side =>

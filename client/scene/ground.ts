@@ -7,9 +7,10 @@ import {
   Mesh,
   OneFactor,
   ShaderMaterial,
-  Vector2
+  Vector2,
+  type Scene
 } from 'three'
-import { MAX_PAGED_METRES, type Terrain } from '../land/terrain.js'
+import type { Terrain } from '../land/terrain.js'
 import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
 import { HAZE_COLOUR, HAZE_START } from './haze.js'
 
@@ -78,24 +79,14 @@ function pageHills(grid: BufferGeometry, reach: number, { heightAt }: Terrain): 
   }
 }
 
-export interface Ground {
-  mesh: Mesh
-  /** Slides it, so that the scene's origin is this place in the world. */
-  centreOn(x: number, z: number, seconds: number): void
-}
-
-export function createGround(terrain: Terrain): Ground {
+/** Adds the ground to `scene`. Returns a function that slides it, to put a place of the world at the origin. */
+export function addGround(scene: Scene, terrain: Terrain): (x: number, z: number, seconds: number) => void {
   const { land } = terrain
   const isFlat = land !== 'ocean' && land !== 'snow'
-  const sight = isFlat ? terrain.sight : Math.min(terrain.sight, MAX_PAGED_METRES)
+  const sight = isFlat ? terrain.sight : terrain.pagedSight
   const reach = Math.ceil(sight / FACET) + 2
-  const offset = new Vector2()
-  const uniforms = {
-    offset: { value: offset },
-    haze: { value: HAZE_COLOUR },
-    sight: { value: sight },
-    time: { value: 0 }
-  }
+  const [offset, time] = [{ value: new Vector2() }, { value: 0 }]
+  const uniforms = { offset, time, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
   // Its depth hides what is sunk in it, and is set back so that floors flush with it do not flicker.
   const setBack = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 }
   const shaders = { vertexShader: vertexShader(land === 'ocean'), fragmentShader: fragmentShader(PATTERNS[land]) }
@@ -106,15 +97,13 @@ export function createGround(terrain: Terrain): Ground {
   mesh.renderOrder = -1
   mesh.frustumCulled = false
   const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain) : undefined
-  return {
-    mesh,
-    centreOn(x, z, seconds) {
-      offset.set(x % PERIOD[land][0], z % PERIOD[land][1])
-      uniforms.time.value = (uniforms.time.value + seconds) % (200 * Math.PI)
-      if (isFlat) return
-      const [column, row] = [Math.round(x / FACET), Math.round(z / FACET)]
-      mesh.position.set(column * FACET - x, 0, row * FACET - z)
-      page?.(column, row)
-    }
+  scene.add(mesh)
+  return (x, z, seconds) => {
+    offset.value.set(x % PERIOD[land][0], z % PERIOD[land][1])
+    time.value = (time.value + seconds) % (200 * Math.PI)
+    if (isFlat) return
+    const [column, row] = [Math.round(x / FACET), Math.round(z / FACET)]
+    mesh.position.set(column * FACET - x, 0, row * FACET - z)
+    page?.(column, row)
   }
 }

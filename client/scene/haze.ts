@@ -9,7 +9,7 @@ ColorManagement.enabled = false
 export const HAZE_COLOUR = new Color('#f7e4d2')
 /** The share of the sight at which haze begins. */
 export const HAZE_START = 0.35
-/** And that at which things begin to shrink. */
+/** The share at which things begin to shrink. */
 export const PRESENCE_START = 0.88
 
 /** Falls from 1 to 0 at the edge of sight. Things shrink by it, or they would pop up as pale shapes against the sky. */

@@ -1,8 +1,8 @@
 // A city's houses, in one draw call. Their windows are painted by the shader.
-import { BoxGeometry, Color, Matrix4, ShaderMaterial, type Mesh } from 'three'
-import { MAX_PAGED_METRES, type Terrain } from '../land/terrain.js'
+import { BoxGeometry, Color, Matrix4, ShaderMaterial } from 'three'
+import type { Terrain } from '../land/terrain.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
-import { Copies } from './instances.js'
+import { Instances } from './instances.js'
 
 const MAX_HOUSES = 512
 const PAINTS = ['#f2b79a', '#f6e2b8', '#a9cfd0', '#e79a94', '#c3b8e0', '#fbf1e2', '#93b7d8'].map(hex => new Color(hex))
@@ -37,27 +37,22 @@ const fragmentShader = `
     gl_FragColor = vec4(mix(paint, haze, smoothstep(${HAZE_START} * sight, 1.1 * sight, range)), 1.0);
   }`
 
-export interface Houses {
-  mesh: Mesh
-  centreOn(x: number, z: number): void
-}
+const matrix = new Matrix4()
 
-export function createHouses(terrain: Terrain): Houses {
-  const sight = Math.min(terrain.sight, MAX_PAGED_METRES)
-  const uniforms = { haze: { value: HAZE_COLOUR }, sight: { value: sight } }
-  const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms })
-  const mesh = new Copies(new BoxGeometry().translate(0, 0.5, 0), material, MAX_HOUSES)
-  const matrix = new Matrix4()
-  return {
-    mesh,
-    centreOn(centreX, centreZ) {
-      mesh.restart()
-      for (const { position, size, paint } of terrain.housesAround(centreX, centreZ)) {
-        const [x, z] = [position[0] - centreX, position[2] - centreZ]
-        const height = size[1] * presence(Math.hypot(x, z), 1.1 * sight)
-        if (height > 0)
-          mesh.put(matrix.makeScale(size[0], height, size[2]).setPosition(x, 0, z), PAINTS[paint % PAINTS.length])
-      }
+export class Houses extends Instances {
+  constructor(private readonly terrain: Pick<Terrain, 'pagedSight' | 'housesAround'>) {
+    const uniforms = { haze: { value: HAZE_COLOUR }, sight: { value: terrain.pagedSight } }
+    const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms })
+    super(new BoxGeometry().translate(0, 0.5, 0), material, MAX_HOUSES)
+  }
+
+  centreOn(centreX: number, centreZ: number): void {
+    this.restart()
+    for (const { position, size, paint } of this.terrain.housesAround(centreX, centreZ)) {
+      const [x, z] = [position[0] - centreX, position[2] - centreZ]
+      const height = size[1] * presence(Math.hypot(x, z), 1.1 * this.terrain.pagedSight)
+      if (height > 0)
+        this.put(matrix.makeScale(size[0], height, size[2]).setPosition(x, 0, z), PAINTS[paint % PAINTS.length])
     }
   }
 }

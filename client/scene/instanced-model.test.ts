@@ -15,9 +15,9 @@ import {
   VectorKeyframeTrack
 } from 'three'
 import { expect, test } from 'vitest'
-import { Mould } from './instanced-model.js'
+import { InstancedModel } from './instanced-model.js'
 
-function skinnedCube(): Mould {
+function skinnedCube(): InstancedModel {
   const shape = new BoxGeometry(100, 100, 100)
   shape.setAttribute('skinIndex', new BufferAttribute(new Uint16Array(4 * 24), 4))
   shape.setAttribute(
@@ -31,18 +31,22 @@ function skinnedCube(): Mould {
   mesh.bind(new Skeleton([bone]))
   const holding = (name: string, y: number) =>
     new AnimationClip(name, 1, [new VectorKeyframeTrack(`${bone.uuid}.position`, [0, 1], [0, y, 0, 0, y, 0])])
-  return new Mould(new Group().add(bone, mesh), [holding('Idle', 0), holding('Walk', 100), holding('Run', 300)])
+  return new InstancedModel(new Group().add(bone, mesh), [
+    holding('Idle', 0),
+    holding('Walk', 100),
+    holding('Run', 300)
+  ])
 }
 
 test('copies of a skinned model fit their boxes, and each plays its own clip, on bones without names too', () => {
-  const mould = skinnedCube()
-  mould.restart(0.1)
-  const wishes = [{ clip: 'Walk' }, { clip: 'unknown' }, { speed: 9 }]
-  for (const [at, wish] of wishes.entries())
-    mould.put({ key: String(at), size: [2, 9, 9], ...wish }, new Matrix4(), { isAnimated: true })
-  mould.group.updateMatrixWorld(true)
+  const model = skinnedCube()
+  model.restart(0.1)
+  const input = [{ clip: 'Walk' }, { clip: 'unknown' }, { speed: 9 }]
+  for (const [at, wanted] of input.entries())
+    model.put({ key: String(at), size: [2, 9, 9], ...wanted }, new Matrix4(), { isAnimated: true })
+  model.group.updateMatrixWorld(true)
   const tops: number[] = []
-  mould.group.traverse(part => {
+  model.group.traverse(part => {
     if (part instanceof SkinnedMesh) tops.push(part.localToWorld(part.getVertexPosition(0, new Vector3())).y)
   })
   expect(tops).toEqual([3, 1, 7].map(y => expect.closeTo(y)))
@@ -55,7 +59,7 @@ test('a still copy keeps each set of texture coordinates that its material reads
     map: new Texture(),
     emissiveMap: Object.assign(new Texture(), { channel: 1 })
   })
-  const [{ geometry }] = new Mould(new Mesh(shape, material), []).group.children as Mesh[]
+  const [{ geometry }] = new InstancedModel(new Mesh(shape, material), []).group.children as Mesh[]
   expect([...geometry.attributes.uv1.array]).toEqual(second)
   expect(geometry.attributes.uv.array).toEqual(shape.attributes.uv.array)
 })

@@ -26,7 +26,7 @@ import type { Rgb } from '../objects/appearance.js'
 import type { CheckedGlb } from '../objects/glb-check.js'
 import { openGlb } from '../objects/glb.js'
 import { hazyMaterial } from './haze.js'
-import { Copies } from './instances.js'
+import { Instances } from './instances.js'
 
 const MAX_COPIES = 2048
 const FADE_SECONDS = 0.25
@@ -50,7 +50,7 @@ export interface Copy {
   tint?: Rgb
 }
 
-interface Puppet {
+interface AnimatedCopy {
   root: Object3D
   mixer: AnimationMixer
   action?: AnimationAction
@@ -63,7 +63,7 @@ function meshesOf(root: Object3D): Array<Mesh<BufferGeometry, Material>> {
   return meshes
 }
 
-/** The page mixes colours as they are shown, and lights them as simply as it does its own shapes. */
+/** Converts a material to the page's own shading: Lambert, with colours mixed in sRGB. */
 function repainted(material: Material): MeshLambertMaterial {
   const { color, map, emissive, emissiveMap, flatShading } = material as MeshStandardMaterial
   const { side, transparent, opacity, alphaTest, vertexColors } = material
@@ -85,7 +85,7 @@ function recolour(geometry: BufferGeometry): void {
   geometry.setAttribute('color', shown)
 }
 
-/** As it stands in its file, with the attributes that the material reads, so that any two which share it can be joined. */
+/** Bakes a mesh's transform and pose into a geometry with just the material's attributes, so that it can be merged. */
 function baked(mesh: Mesh, { map, emissiveMap }: MeshLambertMaterial): BufferGeometry {
   const { attributes, index } = mesh.geometry
   const { count } = attributes.position
@@ -106,14 +106,14 @@ function baked(mesh: Mesh, { map, emissiveMap }: MeshLambertMaterial): BufferGeo
   return shape.applyMatrix4(mesh.matrixWorld)
 }
 
-export class Mould {
+export class InstancedModel {
   readonly group = new Group()
   readonly triangles: number
   readonly #meshes: number
-  readonly #stills: Copies[]
+  readonly #stills: Instances[]
   readonly #centre: Vector3
   readonly #sides: Vector3
-  readonly #puppets = new Map<string, Puppet>()
+  readonly #animated = new Map<string, AnimatedCopy>()
   readonly #fit = new Matrix4()
   #seconds = 0
 
@@ -133,7 +133,7 @@ export class Mould {
       const shape = mergeGeometries(alike.map(mesh => baked(mesh, material)))
       for (const mesh of alike) Object.assign(mesh, { material, frustumCulled: false })
       bounds.union(new Box3().setFromBufferAttribute(shape.getAttribute('position') as BufferAttribute))
-      return new Copies(shape, material, MAX_COPIES)
+      return new Instances(shape, material, MAX_COPIES)
     })
     this.#meshes = meshes.length
     this.#centre = bounds.getCenter(new Vector3())
@@ -150,13 +150,13 @@ export class Mould {
   restart(seconds: number): void {
     this.#seconds = seconds
     for (const copies of this.#stills) copies.restart()
-    for (const [key, { root }] of this.#puppets) {
-      if (!root.visible) this.#dismiss(key)
+    for (const [key, { root }] of this.#animated) {
+      if (!root.visible) this.#removeAnimated(key)
       root.visible = false
     }
   }
 
-  /** It keeps its proportions. `matrix` places the middle of its box, or of that box's floor. */
+  /** The model keeps its proportions. `matrix` places the middle of its box, or of that box's floor. */
   put(copy: Copy, matrix: Matrix4, { isAnimated = false, standsOnOrigin = false }): void {
     const [{ x, y, z }, sides, { size }] = [this.#centre, this.#sides, copy]
     const factor = Math.min(size[0] / sides.x, size[1] / sides.y, size[2] / sides.z)
@@ -164,30 +164,30 @@ export class Mould {
     const fit = this.#fit.makeScale(factor, factor, factor).setPosition(-x * factor, (lift - y) * factor, -z * factor)
     fit.premultiply(matrix)
     if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit, copy.tint && TINT.fromArray(copy.tint)))
-    const puppet = this.#puppets.get(copy.key) ?? this.#summon(copy.key)
-    const action = puppet.mixer.clipAction(this.#clipFor(copy))
-    if (action !== puppet.action) {
+    const animated = this.#animated.get(copy.key) ?? this.#addAnimated(copy.key)
+    const action = animated.mixer.clipAction(this.#clipFor(copy))
+    if (action !== animated.action) {
       action.reset().play()
-      // Or a herd would move as one.
+      // Each copy starts at its own time, or a herd would move in step.
       action.time = (hashOf(copy.key) / 2 ** 32) * action.getClip().duration
-      puppet.action?.crossFadeTo(action, FADE_SECONDS)
-      puppet.action = action
+      animated.action?.crossFadeTo(action, FADE_SECONDS)
+      animated.action = action
     }
     action.paused = copy.phase !== undefined
     if (copy.phase !== undefined) {
-      const { phase: before = copy.phase } = puppet
-      // A new round does not run back through the old one.
-      puppet.phase =
+      const { phase: before = copy.phase } = animated
+      // When the phase wraps around, it jumps rather than easing backwards.
+      animated.phase =
         Math.abs(copy.phase - before) > 0.5 ? copy.phase : MathUtils.damp(before, copy.phase, PHASE_RATE, this.#seconds)
-      action.time = puppet.phase * action.getClip().duration
+      action.time = animated.phase * action.getClip().duration
     }
-    puppet.mixer.update(this.#seconds)
-    puppet.root.visible = true
-    puppet.root.matrix.copy(fit)
+    animated.mixer.update(this.#seconds)
+    animated.root.visible = true
+    animated.root.matrix.copy(fit)
   }
 
   dispose(): void {
-    for (const key of this.#puppets.keys()) this.#dismiss(key)
+    for (const key of this.#animated.keys()) this.#removeAnimated(key)
     for (const { geometry } of meshesOf(this.root)) geometry.dispose()
     for (const copies of this.#stills) {
       const material = copies.material as MeshLambertMaterial
@@ -205,28 +205,28 @@ export class Mould {
     return moving ?? like(/idle|stand|rest/i) ?? this.clips[0]
   }
 
-  #summon(key: string): Puppet {
+  #addAnimated(key: string): AnimatedCopy {
     const figure = clone(this.root)
-    const puppet = {
+    const animated = {
       root: Object.assign(new Group().add(figure), { matrixAutoUpdate: false }),
       mixer: new AnimationMixer(figure)
     }
-    this.#puppets.set(key, puppet)
-    this.group.add(puppet.root)
-    return puppet
+    this.#animated.set(key, animated)
+    this.group.add(animated.root)
+    return animated
   }
 
-  #dismiss(key: string): void {
-    const { root } = this.#puppets.get(key)!
+  #removeAnimated(key: string): void {
+    const { root } = this.#animated.get(key)!
     for (const mesh of meshesOf(root)) if (mesh instanceof SkinnedMesh) mesh.skeleton.dispose()
     root.removeFromParent()
-    this.#puppets.delete(key)
+    this.#animated.delete(key)
   }
 }
 
 /** Rejects with the reason why it is not shown. */
-export async function mouldOf(glb: CheckedGlb): Promise<Mould> {
+export async function loadModel(glb: CheckedGlb): Promise<InstancedModel> {
   const { scene, animations } = await openGlb(glb)
   if (meshesOf(scene).length === 0) throw new Error('it has no surfaces.')
-  return new Mould(scene, animations)
+  return new InstancedModel(scene, animations)
 }

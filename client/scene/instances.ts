@@ -1,32 +1,9 @@
-import {
-  Color,
-  DynamicDrawUsage,
-  Float32BufferAttribute,
-  InstancedMesh,
-  type BufferGeometry,
-  type Material,
-  type Matrix4
-} from 'three'
-import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
+import { Color, DynamicDrawUsage, InstancedMesh, type BufferGeometry, type Material, type Matrix4 } from 'three'
 
 const WHITE = new Color(1, 1, 1)
 
-export type Part = [shape: BufferGeometry, colour: string]
-
-/** Joins coloured parts into one faceted shape. */
-export function assemble(...parts: Part[]): BufferGeometry {
-  const painted = parts.map(([shape, colour]) => {
-    const facets = shape.index ? shape.toNonIndexed() : shape
-    const rgb = new Color(colour).toArray()
-    const colours = Array.from({ length: facets.getAttribute('position').count }, () => rgb).flat()
-    facets.setAttribute('color', new Float32BufferAttribute(colours, 3)).deleteAttribute('uv').computeVertexNormals()
-    return facets
-  })
-  return mergeGeometries(painted)
-}
-
 /** Copies of one shape, listed anew for each frame and drawn in one call. */
-export class Copies extends InstancedMesh {
+export class Instances extends InstancedMesh {
   /** Only this much of the matrices and the colours goes to the graphics card. */
   readonly #used = [0, 1].map(() => ({ start: 0, count: 0 }))
 

@@ -9,7 +9,7 @@ const STRENGTH = 0.45
 
 const vectors = (): Vector4[] => Array.from({ length: MAX_LAMPS }, () => new Vector4())
 
-/** In the camera's space. After each place comes its range, or 0 for a sun; after each way, the cosine of its cone. */
+/** In view space. A position's w is the lamp's range, or 0 for a sun; a direction's w is the cosine of its cone. */
 export const LAMP_UNIFORMS = {
   lampCount: { value: 0 },
   lampPlaces: { value: vectors() },
@@ -34,7 +34,7 @@ export const LAMPLIGHT = `
 
 const [point, turn] = [new Vector3(), new Quaternion()]
 
-/** The nearest give their light. */
+/** Only the nearest lamps give light. */
 export function showLamps(lamps: Piece[], [x, , z]: Readonly<Position>, camera: Camera): void {
   const { lampCount, lampPlaces, lampWays, lampColours } = LAMP_UNIFORMS
   lampCount.value = Math.min(MAX_LAMPS, lamps.length)

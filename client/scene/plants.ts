@@ -9,11 +9,11 @@ import {
 } from 'three'
 import type { Land } from '../../src/browser.js'
 import { BLOCK, isOpenBlock, PAVEMENT, ROAD } from '../land/streets.js'
-import { assemble, type Part } from './instances.js'
+import { assemble, type Part } from './vertex-colours.js'
 
 export interface Kind {
   shape: BufferGeometry
-  /** One grows at most in each square of this many metres. */
+  /** At most one grows in each square of this many metres. */
   spacing: number
   chance: number
   /** Metres within which it is drawn. */
@@ -22,7 +22,7 @@ export interface Kind {
   shadow: number
   /** It stands in the middle of its square, and all are of one size. */
   isPlanted?: boolean
-  /** Default: anywhere, but for tall things in the clearing. */
+  /** Default: anywhere, except that nothing tall grows in the clearing. */
   grows?: (x: number, z: number, seed: number) => boolean
 }
 

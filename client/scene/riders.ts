@@ -1,4 +1,4 @@
-import { Color, Euler, Group, MathUtils, Matrix4, Quaternion, Vector3 } from 'three'
+import { Color, Euler, MathUtils, Matrix4, Quaternion, Vector3, type BufferGeometry, type Scene } from 'three'
 import type { Avatar } from '../../src/browser.js'
 import { headingOf } from '../avatar/board.js'
 import { poseOf, type Pose } from '../avatar/gestures.js'
@@ -16,10 +16,10 @@ import {
   vehicleShape
 } from './figure.js'
 import { hazyMaterial } from './haze.js'
-import { Copies } from './instances.js'
+import { Instances } from './instances.js'
 import type { Models } from './models.js'
 import type { Shadows } from './shadows.js'
-import { createTrails, extendTrail, MAX_TRAILS, type Trail } from './trails.js'
+import { extendTrail, MAX_TRAILS, Trails, type Trail } from './trails.js'
 
 const MAX_RIDERS = 1024
 /** The nearest are drawn in full. */
@@ -53,18 +53,13 @@ interface Rider {
   shownIn: number
 }
 
-export interface Riders {
-  group: Group
-  /** `sightings` come nearest first. */
-  show(sightings: Sighting[], seconds: number): void
-}
+type Layers = { shadows: Shadows; models: Models; faces: Faces }
+type DrawRiders = (sightings: Sighting[], seconds: number) => void
 
 function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'boardColour'> {
   const looks = looksOf(avatar)
-  const [colour, boardColour] = [
-    new Color().setHSL(looks.hue / 360, 0.78, 0.6),
-    new Color().setHSL(looks.board / 360, 0.75, 0.64)
-  ]
+  const colour = new Color().setHSL(looks.hue / 360, 0.78, 0.6)
+  const boardColour = new Color().setHSL(looks.board / 360, 0.75, 0.64)
   return { outfit: avatar.outfit, looks, colour, boardColour }
 }
 
@@ -89,29 +84,20 @@ function steer(rider: Rider, avatar: Avatar, { heightAt }: Terrain, seconds: num
   rider.bob += 2.2 * seconds
 }
 
-export function createRiders(terrain: Terrain, shadows: Shadows, models: Models, faces: Faces): Riders {
+/** Adds the riders' shapes to `scene`. Returns a function that draws them; its sightings come nearest first. */
+export function addRiders(scene: Scene, terrain: Terrain, { shadows, models, faces }: Layers): DrawRiders {
   const { land } = terrain
   const material = hazyMaterial()
-  const shapes = [
-    vehicleShape(land),
-    jacketShape(land),
-    bodyShape(false),
-    bodyShape(true),
-    ...jointedShapes(),
-    ...hatShapes()
-  ]
-  const parts = shapes.map(shape => new Copies(shape, material, MAX_DETAILED))
+  const detailed = (shape: BufferGeometry): Instances => new Instances(shape, material, MAX_DETAILED)
+  const whole = [vehicleShape(land), jacketShape(land), bodyShape(false), bodyShape(true)]
+  const parts = [...whole, ...jointedShapes(), ...hatShapes()].map(detailed)
   const [vehicles, jackets, standing, seated, torsos, leftArms, rightArms, ...hats] = parts
-  const distant = new Copies(distantShape(), material, MAX_RIDERS)
-  const trails = createTrails()
+  const distant = new Instances(distantShape(), material, MAX_RIDERS)
+  const trails = new Trails()
+  scene.add(...parts, distant, trails)
   const sway = { meadow: 0.04, glass: 0.04, ocean: 0.07, snow: 0, city: 0 }[land]
-  const [matrix, joint, tilt, place, scale] = [
-    new Matrix4(),
-    new Matrix4(),
-    new Quaternion(),
-    new Vector3(),
-    new Vector3()
-  ]
+  const [matrix, joint] = [new Matrix4(), new Matrix4()]
+  const [place, tilt, scale] = [new Vector3(), new Quaternion(), new Vector3()]
   const angles = new Euler(0, 0, 0, 'YXZ')
   const riders = new Map<string, Rider>()
   let frame = 0
@@ -119,15 +105,8 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
   const riderOf = (avatar: Avatar): Rider => {
     let rider = riders.get(avatar.id)
     if (!rider) {
-      rider = {
-        ...paintOf(avatar),
-        heading: facingOf(avatar, 0),
-        lean: 0,
-        pitch: 0,
-        bob: riders.size,
-        trail: [],
-        shownIn: 0
-      }
+      const heading = facingOf(avatar, 0)
+      rider = { ...paintOf(avatar), heading, lean: 0, pitch: 0, bob: riders.size, trail: [], shownIn: 0 }
       riders.set(avatar.id, rider)
     }
     if (rider.outfit !== avatar.outfit) Object.assign(rider, paintOf(avatar))
@@ -135,41 +114,35 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
     return rider
   }
 
-  const putArms = ({ left, right }: Pose, colour: Color): void => {
-    torsos.put(matrix, colour)
-    for (const [side, [lift, swing], arms] of [
-      [-1, left, leftArms],
-      [1, right, rightArms]
-    ] as const) {
-      joint.makeRotationFromEuler(angles.set(0, side * swing, side * lift))
-      arms.put(joint.setPosition(side * SHOULDER[0], SHOULDER[1], SHOULDER[2]).premultiply(matrix), colour)
-    }
+  const putArm = (arms: Instances, side: number, [lift, swing]: Pose['left'], colour: Color): void => {
+    joint.makeRotationFromEuler(angles.set(0, side * swing, side * lift))
+    arms.put(joint.setPosition(side * SHOULDER[0], SHOULDER[1], SHOULDER[2]).premultiply(matrix), colour)
   }
 
   const putDetailed = (rider: Rider, { avatar, at, distance, size, isSeated }: Sighting): void => {
     const { looks, colour, heading, lean } = rider
     const pose = poseOf(avatar)
     const pitch = isSeated ? 0 : rider.pitch + 0.6 * sway * Math.cos(rider.bob)
-    const tiltBy = (bow: number): Matrix4 =>
-      matrix.compose(
-        place,
-        tilt.setFromEuler(angles.set(pitch - bow, heading + (pose?.spin ?? 0), lean)),
-        scale.setScalar(size)
-      )
+    const turnBy = (bow: number): Quaternion =>
+      tilt.setFromEuler(angles.set(pitch - bow, heading + (pose?.spin ?? 0), lean))
+    scale.setScalar(size)
     place.copy(at).y += isSeated ? 0 : HOVER[land] + sway * Math.sin(rider.bob)
-    if (!isSeated) vehicles.put(tiltBy(0), rider.boardColour)
-    tiltBy(pose?.bow ?? 0)
+    if (!isSeated) vehicles.put(matrix.compose(place, turnBy(0), scale), rider.boardColour)
+    matrix.compose(place, turnBy(pose?.bow ?? 0), scale)
     const speed = Math.hypot(...avatar.velocity)
     const copy = { key: avatar.id, asset: looks.model, position: avatar.position, distance, size: MODEL_SIZE, speed }
     faces.put(avatar.id, matrix)
     if (looks.model !== '' && models.putWorn(copy, matrix)) return
-    if (pose) putArms(pose, colour)
-    else jackets.put(matrix, colour)
+    if (pose) {
+      torsos.put(matrix, colour)
+      putArm(leftArms, -1, pose.left, colour)
+      putArm(rightArms, 1, pose.right, colour)
+    } else jackets.put(matrix, colour)
     ;(isSeated ? seated : standing).put(matrix)
     hats[looks.hat % hats.length].put(matrix, colour)
   }
 
-  const show = (sightings: Sighting[], seconds: number): void => {
+  return (sightings, seconds) => {
     frame++
     for (const part of [...parts, distant, trails, faces]) part.restart()
     for (let rank = 0; rank < Math.min(sightings.length, MAX_RIDERS); rank++) {
@@ -178,10 +151,8 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
       if (rank >= MAX_DETAILED) {
         rider.heading = facingOf(avatar, rider.heading)
         const [sin, cos] = [size * Math.sin(rider.heading), size * Math.cos(rider.heading)]
-        distant.put(
-          matrix.set(cos, 0, sin, at.x, 0, size, 0, at.y + HOVER[land], -sin, 0, cos, at.z, 0, 0, 0, 1),
-          rider.colour
-        )
+        matrix.set(cos, 0, sin, at.x, 0, size, 0, at.y + HOVER[land], -sin, 0, cos, at.z, 0, 0, 0, 1)
+        distant.put(matrix, rider.colour)
         continue
       }
       steer(rider, avatar, terrain, seconds)
@@ -196,5 +167,4 @@ export function createRiders(terrain: Terrain, shadows: Shadows, models: Models,
     }
     if (riders.size > sightings.length) for (const [id, { shownIn }] of riders) if (shownIn !== frame) riders.delete(id)
   }
-  return { group: new Group().add(...parts, distant, trails.mesh), show }
 }

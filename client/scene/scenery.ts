@@ -5,7 +5,7 @@ import type { Terrain } from '../land/terrain.js'
 import { isInBox } from '../objects/rays.js'
 import type { Survey, Volume } from '../objects/survey.js'
 import { hazyMaterial, presence } from './haze.js'
-import { Copies } from './instances.js'
+import { Instances } from './instances.js'
 import { CLEARING, PLANTS, type Kind } from './plants.js'
 import type { Shadows } from './shadows.js'
 
@@ -24,12 +24,6 @@ interface Plant {
   shade: number
 }
 
-export interface Scenery {
-  group: Group
-  /** Nothing grows in or through the survey's rooms and walls. */
-  centreOn(x: number, z: number, survey: Survey): void
-}
-
 function isBuiltOn(place: Vector3, margin: number, buildings: Volume[]): boolean {
   return buildings.some(building => {
     const { position, radius } = building
@@ -39,14 +33,7 @@ function isBuiltOn(place: Vector3, margin: number, buildings: Volume[]): boolean
   })
 }
 
-function sow(
-  kind: Kind,
-  salt: number,
-  centreX: number,
-  centreZ: number,
-  terrain: Terrain,
-  buildings: Volume[]
-): Plant[] {
+function sow(kind: Kind, salt: number, [centreX, centreZ]: number[], terrain: Terrain, buildings: Volume[]): Plant[] {
   const { spacing, chance, range, shadow, isPlanted } = kind
   const grows = kind.grows ?? ((x, z) => shadow === 0 || Math.hypot(x, z) >= CLEARING)
   const reach = Math.ceil((range + SOWN.metres) / spacing)
@@ -69,24 +56,36 @@ function sow(
   return plants
 }
 
-export function createScenery(terrain: Terrain, shadows: Shadows): Scenery {
-  const material = hazyMaterial()
-  const layers = PLANTS[terrain.land]().map(kind => ({
-    kind: { ...kind, range: Math.min(kind.range, terrain.sight) },
-    copies: new Copies(kind.shape, material, MAX_OF_A_KIND),
-    plants: [] as Plant[]
-  }))
-  const [matrix, scale, tint] = [new Matrix4(), new Vector3(), new Color()]
-  let sown = { x: Infinity, z: Infinity, ms: 0 }
+const [matrix, scale, tint] = [new Matrix4(), new Vector3(), new Color()]
 
-  const centreOn = (centreX: number, centreZ: number, { rooms, walls }: Survey): void => {
-    if (Math.hypot(centreX - sown.x, centreZ - sown.z) > SOWN.metres || performance.now() - sown.ms > SOWN.ms) {
-      sown = { x: centreX, z: centreZ, ms: performance.now() }
+export class Scenery extends Group {
+  readonly #layers: Array<{ kind: Kind; copies: Instances; plants: Plant[] }>
+  #sown = { x: Infinity, z: Infinity, ms: 0 }
+
+  constructor(
+    private readonly terrain: Terrain,
+    private readonly shadows: Shadows
+  ) {
+    super()
+    const material = hazyMaterial()
+    this.#layers = PLANTS[terrain.land]().map(kind => ({
+      kind: { ...kind, range: Math.min(kind.range, terrain.sight) },
+      copies: new Instances(kind.shape, material, MAX_OF_A_KIND),
+      plants: []
+    }))
+    for (const { copies } of this.#layers) this.add(copies)
+  }
+
+  /** Nothing grows in or through the rooms and walls. */
+  centreOn(centreX: number, centreZ: number, { rooms, walls }: Survey): void {
+    const { x, z, ms } = this.#sown
+    if (Math.hypot(centreX - x, centreZ - z) > SOWN.metres || performance.now() - ms > SOWN.ms) {
+      this.#sown = { x: centreX, z: centreZ, ms: performance.now() }
       const broadest = [...rooms, ...walls].sort((a, b) => b.radius - a.radius).slice(0, MAX_BUILDINGS)
-      for (const [salt, layer] of layers.entries())
-        layer.plants = sow(layer.kind, salt, centreX, centreZ, terrain, broadest)
+      for (const [salt, layer] of this.#layers.entries())
+        layer.plants = sow(layer.kind, salt, [centreX, centreZ], this.terrain, broadest)
     }
-    for (const { kind, copies, plants } of layers) {
+    for (const { kind, copies, plants } of this.#layers) {
       copies.restart()
       for (const plant of plants) {
         const [x, z] = [plant.x - centreX, plant.z - centreZ]
@@ -94,11 +93,8 @@ export function createScenery(terrain: Terrain, shadows: Shadows): Scenery {
         if (size === 0) continue
         matrix.makeRotationY(plant.turn).scale(scale.setScalar(size))
         copies.put(matrix.setPosition(x, plant.y, z), tint.setScalar(plant.shade))
-        if (kind.shadow > 0) shadows.put(x, z, kind.shadow * size)
+        if (kind.shadow > 0) this.shadows.put(x, z, kind.shadow * size)
       }
     }
   }
-  const group = new Group()
-  for (const { copies } of layers) group.add(copies)
-  return { group, centreOn }
 }

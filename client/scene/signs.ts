@@ -46,14 +46,14 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   }
 
   paint(piece: Piece, key: string): void {
-    const pen = document.createElement('canvas').getContext('2d')
-    if (!pen) return
+    const context = document.createElement('canvas').getContext('2d')
+    if (!context) return
     const { text, colour } = piece.appearance
     const board = boardOf(piece)
-    if (board) paintFace(pen, text, board.width / board.height, colour)
-    else this.#plaque = paintPlaque(pen, text)
+    if (board) paintFace(context, text, board.width / board.height, colour)
+    else this.#plaque = paintPlaque(context, text)
     this.material.map?.dispose()
-    this.material.map = new CanvasTexture(pen.canvas)
+    this.material.map = new CanvasTexture(context.canvas)
     this.material.map.anisotropy = 4
     this.painted = key
   }
@@ -92,40 +92,36 @@ function paintingKey(piece: Piece): string {
   return `${board ? `${(board.width / board.height).toFixed(2)} ${colour.join()}` : ''}|${text}`
 }
 
-export interface Signs {
-  group: Group
-  show(pieces: Piece[], origin: Readonly<Position>, camera: Camera): void
-}
-
-export function createSigns(sight: number): Signs {
-  const range = Math.min(RANGE, 0.8 * sight)
-  const group = new Group()
+export class Signs extends Group {
   /** Those that were painted longest ago come first, so that each gets its turn. */
-  const signs = new Map<string, Sign>()
-  return {
-    group,
-    show(pieces, origin, camera) {
-      const near = pieces.filter(({ distance }) => distance < range).sort(nearestFirst)
-      const wanted = new Map(near.slice(0, MAX_SIGNS).map(piece => [piece.object.id, piece]))
-      for (const id of wanted.keys()) if (!signs.has(id)) signs.set(id, new Sign())
-      let paintings = 0
-      for (const [id, sign] of Array.from(signs)) {
-        const piece = wanted.get(id)
-        if (!piece) {
-          sign.discard()
-          signs.delete(id)
-          continue
-        }
-        const key = paintingKey(piece)
-        if (key !== sign.painted && paintings++ < MAX_PAINTINGS_PER_FRAME) {
-          sign.paint(piece, key)
-          group.add(sign)
-          signs.delete(id)
-          signs.set(id, sign)
-        }
-        sign.place(piece, origin, camera)
-        sign.material.opacity = 1 - MathUtils.smoothstep(piece.distance, 0.6 * range, range)
+  readonly #signs = new Map<string, Sign>()
+
+  constructor(private readonly sight: number) {
+    super()
+  }
+
+  show(pieces: Piece[], origin: Readonly<Position>, camera: Camera): void {
+    const range = Math.min(RANGE, 0.8 * this.sight)
+    const near = pieces.filter(({ distance }) => distance < range).sort(nearestFirst)
+    const wanted = new Map(near.slice(0, MAX_SIGNS).map(piece => [piece.object.id, piece]))
+    for (const id of wanted.keys()) if (!this.#signs.has(id)) this.#signs.set(id, new Sign())
+    let paintings = 0
+    for (const [id, sign] of Array.from(this.#signs)) {
+      const piece = wanted.get(id)
+      if (!piece) {
+        sign.discard()
+        this.#signs.delete(id)
+        continue
       }
+      const key = paintingKey(piece)
+      if (key !== sign.painted && paintings++ < MAX_PAINTINGS_PER_FRAME) {
+        sign.paint(piece, key)
+        this.add(sign)
+        this.#signs.delete(id)
+        this.#signs.set(id, sign)
+      }
+      sign.place(piece, origin, camera)
+      sign.material.opacity = 1 - MathUtils.smoothstep(piece.distance, 0.6 * range, range)
     }
   }
 }

@@ -3,7 +3,6 @@ import {
   Color,
   CylinderGeometry,
   DoubleSide,
-  Float32BufferAttribute,
   MathUtils,
   Mesh,
   MeshBasicMaterial,
@@ -16,6 +15,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import type { Land } from '../../src/browser.js'
 import { scramble } from '../avatar/hash.js'
 import { HAZE_COLOUR } from './haze.js'
+import { paint } from './vertex-colours.js'
 
 export const SKY_RADIUS = 3000
 export const SUN_DIRECTION = new Vector3(-0.4, 0.17, -0.9).normalize()
@@ -26,15 +26,6 @@ const SUNLIGHT = new Color('#fff6e0')
 
 function chance(seed: number): number {
   return scramble(seed) / 2 ** 32
-}
-
-function paint(shape: BufferGeometry, colourAt: (point: Vector3) => Color): BufferGeometry {
-  const points = shape.getAttribute('position')
-  const colours = Array.from({ length: points.count }, (_, i) =>
-    colourAt(new Vector3().fromBufferAttribute(points, i)).toArray()
-  )
-  shape.deleteAttribute('uv').deleteAttribute('normal')
-  return shape.setAttribute('color', new Float32BufferAttribute(colours.flat(), 3))
 }
 
 function skyColour(point: Vector3): Color {
@@ -86,7 +77,7 @@ function cloud(seed: number): BufferGeometry[] {
   })
 }
 
-/** Sky, sun, clouds and horizon as one shape, painted far to near. It is out of reach: keep it on the camera. */
+/** Sky, sun, clouds and horizon as one shape, painted far to near. Keep it centred on the camera. */
 export function createSky(land: Land): Mesh {
   const dome = paint(new SphereGeometry(SKY_RADIUS, 48, 24, 0, 2 * Math.PI, 0, Math.PI / 2), skyColour)
   const sun = new CircleGeometry(95, 32).translate(0, 0, 0.95 * SKY_RADIUS).lookAt(SUN_DIRECTION)

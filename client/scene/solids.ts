@@ -1,4 +1,4 @@
-// Objects' shapes, in at most fifteen draw calls for each list of them. The graphics card turns, sizes and lights each copy.
+// Objects' shapes, instanced: at most fifteen draw calls for each list. The GPU turns, sizes and lights each one.
 import {
   DynamicDrawUsage,
   Group,
@@ -13,9 +13,9 @@ import type { Vector3, WorldObject } from '../../src/browser.js'
 import { FACETS, SHAPES } from '../objects/shapes.js'
 import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
 import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
-import { assemble } from './instances.js'
 import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 import { SUN_DIRECTION } from './sky.js'
+import { assemble } from './vertex-colours.js'
 
 /** Floats for each copy, in this order. */
 const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
@@ -116,49 +116,43 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 }
 
-export interface Solids {
-  /** Its origin is the ground under the last `origin`. */
-  group: Group
-  /** Those of `lit` and their children are drawn lighter. */
-  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void
-}
+type Pass = 'near' | 'far' | 'glass'
 
-export function createSolids(sight: number): Solids {
-  const group = new Group()
-  const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
-  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight }, ...LAMP_UNIFORMS }
-  const all: Batch[] = []
-  const batches = ({ transparent = false, isCoarse = false }): ((shape: Shape) => Batch) => {
-    const material = new ShaderMaterial({
-      vertexShader,
-      fragmentShader,
-      uniforms,
-      transparent,
-      depthWrite: !transparent
-    })
-    const made: Partial<Record<Shape, Batch>> = {}
-    const add = (batch: Batch): Batch => {
-      all.push(batch)
-      group.add(batch)
-      return batch
-    }
-    return shape => (made[shape] ??= add(new Batch(SHAPES[shape](isCoarse ? FACETS.far : FACETS.near), material)))
+/** Its origin is the ground under the last `origin` shown. It has one batch for each shape in each pass. */
+export class Solids extends Group {
+  declare children: Batch[]
+  readonly #batches: Record<Pass, Partial<Record<Shape, Batch>>> = { near: {}, far: {}, glass: {} }
+  readonly #opaque: ShaderMaterial
+  readonly #transparent: ShaderMaterial
+
+  constructor(sight: number) {
+    super()
+    const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
+    const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight }, ...LAMP_UNIFORMS }
+    const program = { vertexShader, fragmentShader, uniforms }
+    this.#opaque = new ShaderMaterial(program)
+    this.#transparent = new ShaderMaterial({ ...program, transparent: true, depthWrite: false })
   }
-  const [fine, coarse, clear] = [{}, { isCoarse: true }, { transparent: true }].map(batches)
-  return {
-    group,
-    show(pieces, origin, lit) {
-      const litIds = lit.map(({ id }) => id)
-      const put = (into: typeof fine, piece: Piece): void =>
-        into(piece.shape).put(piece, origin, lit.includes(piece.object) || litIds.includes(piece.parent ?? ''))
-      for (const batch of all) batch.restart()
-      const glass: Piece[] = []
-      for (const piece of pieces) {
-        if (piece.appearance.opacity < 1 || piece.appearance.model !== '') glass.push(piece)
-        else put(piece.distance > COARSE_RADII * piece.radius ? coarse : fine, piece)
-      }
-      for (const piece of glass.sort(nearestFirst).reverse()) put(clear, piece)
-      for (const batch of all) batch.upload()
+
+  /** The objects of `lit` and their children are drawn lighter. */
+  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void {
+    const litIds = lit.map(({ id }) => id)
+    const put = (pass: Pass, piece: Piece): void => {
+      const batch = (this.#batches[pass][piece.shape] ??= this.#addBatch(pass, piece.shape))
+      batch.put(piece, origin, lit.includes(piece.object) || litIds.includes(piece.parent ?? ''))
     }
+    for (const batch of this.children) batch.restart()
+    const glass: Piece[] = []
+    for (const piece of pieces) {
+      if (piece.appearance.opacity < 1 || piece.appearance.model !== '') glass.push(piece)
+      else put(piece.distance > COARSE_RADII * piece.radius ? 'far' : 'near', piece)
+    }
+    for (const piece of glass.sort(nearestFirst).reverse()) put('glass', piece)
+    for (const batch of this.children) batch.upload()
+  }
+
+  #addBatch(pass: Pass, shape: Shape): Batch {
+    const geometry = SHAPES[shape](pass === 'far' ? FACETS.far : FACETS.near)
+    return this.add(new Batch(geometry, pass === 'glass' ? this.#transparent : this.#opaque)).children.at(-1)!
   }
 }

@@ -1,28 +1,28 @@
 // The 3D picture. Everything is placed relative to the visitor's avatar, in doubles, before the graphics card's
 // single precision sees it; so the picture is as steady 1,000 km out as at the origin.
 import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3 } from 'three'
-import type { Avatar, Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
+import type { Avatar, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { nameOf } from '../avatar/looks.js'
 import type { Terrain } from '../land/terrain.js'
 import { firstHit, rayBetween } from '../objects/rays.js'
 import type { Survey } from '../objects/survey.js'
 import { ChaseCamera, type Chase } from './chase.js'
-import { createFaces } from './faces.js'
-import { createGates } from './gates.js'
-import { createGround } from './ground.js'
+import type { Faces } from './faces.js'
+import { Gates } from './gates.js'
+import { addGround } from './ground.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
-import { createHouses } from './houses.js'
+import { Houses } from './houses.js'
 import { MAX_LABELS, type Anchor } from './labels.js'
 import { showLamps } from './lamps.js'
-import { createModels } from './models.js'
-import { createRiders, type Sighting } from './riders.js'
-import { createScenery } from './scenery.js'
+import type { Models } from './models.js'
+import { addRiders, type Sighting } from './riders.js'
+import { Scenery } from './scenery.js'
 import type { Screen } from './screen.js'
-import { createShadows } from './shadows.js'
-import { createSigns } from './signs.js'
+import { Shadows } from './shadows.js'
+import { Signs } from './signs.js'
 import { createSky, SUN_DIRECTION } from './sky.js'
-import { createSolids } from './solids.js'
-import { createStills } from './static-solids.js'
+import { Solids } from './solids.js'
+import { StaticSolids } from './static-solids.js'
 
 const HEAD_HEIGHT = 1.9
 const LABEL_HEIGHT = 2.55
@@ -41,7 +41,7 @@ export interface Frame {
   /** Pixels that a panel takes from the right, and from the bottom. */
   covered: readonly number[]
   chase: Chase
-  /** Those of the mission that are still to pass, the next first. */
+  /** The mission's gates that are still to pass, the next first. */
   gates: readonly Position[]
 }
 
@@ -59,24 +59,21 @@ function placeOf({ id, position }: Avatar, { carried }: Survey): { position: Pos
   return seat?.position.every((part, axis) => Math.abs(part - position[axis]) < MAX_CARRIED_METRES) ? seat : undefined
 }
 
-export function createStage(
-  screen: Screen,
-  peer: Peer,
-  terrain: Terrain,
-  videoOf: (id: string) => HTMLVideoElement | undefined
-): Stage {
+export function createStage(screen: Screen, terrain: Terrain, models: Models, faces: Faces): Stage {
   const { sight, land } = terrain
-  const [shadows, models, faces] = [createShadows(terrain), createModels(peer), createFaces(videoOf)]
-  const [sky, ground, houses] = [createSky(land), createGround(terrain), createHouses(terrain)]
-  const [scenery, riders] = [createScenery(terrain, shadows), createRiders(terrain, shadows, models, faces)]
-  const [solids, stills, signs, gates] = [createSolids(sight), createStills(terrain), createSigns(sight), createGates()]
+  const shadows = new Shadows(terrain)
+  const scene = new Scene()
+  const [sky, centreGround, houses] = [createSky(land), addGround(scene, terrain), new Houses(terrain)]
+  const [scenery, signs, gates] = [new Scenery(terrain, shadows), new Signs(sight), new Gates()]
+  const [solids, stills] = [new Solids(sight), new StaticSolids(terrain)]
   const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
   const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
-  const scene = new Scene().add(sky, ground.mesh, houses.mesh, gates.mesh, sun, skylight)
+  scene.add(sky, houses, gates, sun, skylight, scenery)
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
-  scene.add(...[scenery, riders, faces, shadows, solids, stills, models, signs].map(({ group }) => group))
+  const drawRiders = addRiders(scene, terrain, { shadows, models, faces })
+  scene.add(faces, shadows, solids, stills, models, signs)
   const camera = new ChaseCamera(terrain.heightAt)
   const [eye, head] = [new Vector3(), new Vector3()]
 
@@ -85,10 +82,8 @@ export function createStage(
     eye.set(x, 0, z).add(camera.position)
     for (const { avatar, at, size } of sightings) {
       if (anchors.length === MAX_LABELS) break
-      const distance = head
-        .copy(at)
-        .setY(at.y + LABEL_HEIGHT * size)
-        .distanceTo(camera.position)
+      head.set(at.x, at.y + LABEL_HEIGHT * size, at.z)
+      const distance = head.distanceTo(camera.position)
       head.project(camera)
       if (Math.abs(head.z) > 1 || Math.abs(head.x) > 1.1 || Math.abs(head.y) > 1.1) continue
       const page = { x: ((1 + head.x) * screen.width) / 2, y: ((1 - head.y) * screen.height) / 2 }
@@ -97,14 +92,8 @@ export function createStage(
         const [ray, way] = [rayBetween(eye, head.set(x + at.x, at.y + HEAD_HEIGHT, z + at.z)), eye.distanceTo(head)]
         return firstHit(ray, survey.walls, way) !== undefined
       }
-      anchors.push({
-        id: avatar.id,
-        name: avatar === self ? '' : nameOf(avatar),
-        ...page,
-        distance,
-        opacity: size,
-        isHidden
-      })
+      const name = avatar === self ? '' : nameOf(avatar)
+      anchors.push({ id: avatar.id, name, ...page, distance, opacity: size, isHidden })
     }
     return anchors
   }
@@ -119,37 +108,28 @@ export function createStage(
       camera.follow(origin, chase, survey, seconds)
       camera.avoid(frame.covered, seconds)
       sky.position.copy(camera.position)
-      // Nearest first, but for those in one ring, which is much quicker than a sort.
+      // A bucket sort by distance, which is much quicker than a full sort.
       const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
       for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
         const seat = placeOf(avatar, survey)
-        const { position } = seat ?? avatar
+        const { position, isSeated } = seat ?? { position: avatar.position, isSeated: false }
         const at = new Vector3(position[0] - x, position[1], position[2] - z)
         const distance = Math.sqrt(at.x * at.x + at.z * at.z)
-        if (distance < sight)
-          rings[Math.floor((RINGS * distance) / sight)].push({
-            avatar,
-            at,
-            distance,
-            size: presence(distance, sight),
-            isSeated: seat?.isSeated ?? false
-          })
+        const ring = Math.floor((RINGS * distance) / sight)
+        if (distance < sight) rings[ring].push({ avatar, at, distance, size: presence(distance, sight), isSeated })
       }
       const sightings = ([] as Sighting[]).concat(...rings)
       shadows.restart(origin)
       models.restart(seconds)
-      riders.show(sightings, seconds)
-      ground.centreOn(x, z, seconds)
+      drawRiders(sightings, seconds)
+      centreGround(x, z, seconds)
       houses.centreOn(x, z)
       scenery.centreOn(x, z, survey)
       stills.show(survey.still, origin, lit)
       const modelled = models.show(survey.models, origin, sight)
-      solids.show(
-        survey.lively.filter(piece => !modelled.has(piece)),
-        origin,
-        lit
-      )
-      for (const piece of survey.lively) shadows.putUnder(piece)
+      const plain = survey.moving.filter(piece => !modelled.has(piece))
+      solids.show(plain, origin, lit)
+      for (const piece of survey.moving) shadows.putUnder(piece)
       signs.show(survey.signs, origin, camera)
       showLamps(survey.lamps, origin, camera)
       gates.show(frame.gates, origin)

@@ -3,28 +3,27 @@ import { Group } from 'three'
 import type { Vector3, WorldObject } from '../../src/browser.js'
 import type { Terrain } from '../land/terrain.js'
 import type { Piece } from '../objects/survey.js'
-import { createShadows } from './shadows.js'
-import { createSolids } from './solids.js'
+import { Shadows } from './shadows.js'
+import { Solids } from './solids.js'
 
-export interface Stills {
-  group: Group
-  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void
-}
+export class StaticSolids extends Group {
+  readonly #solids: Solids
+  readonly #shadows: Shadows
+  #laid?: { pieces: readonly Piece[]; origin: Readonly<Vector3>; lit: readonly WorldObject[] }
 
-export function createStills(terrain: Terrain): Stills {
-  const [solids, shadows] = [createSolids(terrain.sight), createShadows(terrain)]
-  const group = new Group().add(solids.group, shadows.group)
-  let laid: { pieces: readonly Piece[]; origin: Readonly<Vector3>; lit: readonly WorldObject[] } | undefined
-  return {
-    group,
-    show(pieces, origin, lit) {
-      if (laid?.pieces !== pieces || laid.lit.length !== lit.length || laid.lit.some((one, at) => one !== lit[at])) {
-        laid = { pieces, origin, lit }
-        solids.show(pieces, origin, lit)
-        shadows.restart(origin)
-        for (const piece of pieces) shadows.putUnder(piece)
-      }
-      group.position.set(laid.origin[0] - origin[0], 0, laid.origin[2] - origin[2])
+  constructor(terrain: Terrain) {
+    super()
+    this.add((this.#solids = new Solids(terrain.sight)), (this.#shadows = new Shadows(terrain)))
+  }
+
+  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void {
+    let laid = this.#laid
+    if (laid?.pieces !== pieces || laid.lit.length !== lit.length || laid.lit.some((one, at) => one !== lit[at])) {
+      laid = this.#laid = { pieces, origin, lit }
+      this.#solids.show(pieces, origin, lit)
+      this.#shadows.restart(origin)
+      for (const piece of pieces) this.#shadows.putUnder(piece)
     }
+    this.position.set(laid.origin[0] - origin[0], 0, laid.origin[2] - origin[2])
   }
 }

@@ -22,56 +22,47 @@ export function extendTrail(trail: Trail, position: Position, seconds: number): 
   trail.length = Math.min(trail.length, POINTS)
 }
 
-export interface Trails {
-  mesh: Mesh
-  restart(): void
-  /** `at` is where the trail's newest point lies in the scene. */
-  put(trail: Trail, at: Vector3, colour: Color, opacity: number): void
-}
+export class Trails extends Mesh<BufferGeometry, MeshBasicMaterial> {
+  readonly #corners = new BufferAttribute(new Float32Array(MAX_TRAILS * POINTS * 2 * 3), 3)
+  readonly #colours = new BufferAttribute(new Float32Array(MAX_TRAILS * POINTS * 2 * 4), 4)
+  #count = 0
 
-export function createTrails(): Trails {
-  const corners = new BufferAttribute(new Float32Array(MAX_TRAILS * POINTS * 2 * 3), 3)
-  const colours = new BufferAttribute(new Float32Array(MAX_TRAILS * POINTS * 2 * 4), 4)
-  const triangles: number[] = []
-  for (let point = 0; point < MAX_TRAILS * POINTS; point++) {
-    if (point % POINTS < POINTS - 1) triangles.push(...[0, 1, 2, 1, 3, 2].map(corner => 2 * point + corner))
-  }
-  const shape = new BufferGeometry()
-    .setAttribute('position', corners)
-    .setAttribute('color', colours)
-    .setIndex(triangles)
-  const material = new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false, side: DoubleSide })
-  material.forceSinglePass = true
-  const mesh = new Mesh(shape, material)
-  mesh.frustumCulled = false
-  mesh.renderOrder = 1
-  let count = 0
-
-  return {
-    mesh,
-    restart() {
-      count = 0
-      shape.setDrawRange(0, 0)
-      corners.needsUpdate = colours.needsUpdate = true
-    },
-    put(trail, at, { r, g, b }, opacity) {
-      if (count === MAX_TRAILS) return
-      const pointAt = (index: number): Trail[number] => trail[Math.max(0, Math.min(trail.length - 1, index))]
-      const [headX, , headZ] = trail[0].position
-      for (let i = 0; i < POINTS; i++) {
-        const { position, ageSeconds } = pointAt(i)
-        const [newer, older] = [pointAt(i - 1).position, pointAt(i + 1).position]
-        const [dx, dz] = [newer[0] - older[0], newer[2] - older[2]]
-        const life = Math.max(0, 1 - ageSeconds / ((POINTS - 2) * POINT_SECONDS))
-        // A board at rest has no direction, and its ribbon narrows to nothing.
-        const spread = (HALF_WIDTH * Math.sqrt(life)) / Math.max(Math.hypot(dx, dz), 0.1)
-        const [x, z] = [at.x + position[0] - headX, at.z + position[2] - headZ]
-        const corner = 2 * (count * POINTS + i)
-        corners.setXYZ(corner, x + dz * spread, position[1] + HEIGHT, z - dx * spread)
-        corners.setXYZ(corner + 1, x - dz * spread, position[1] + HEIGHT, z + dx * spread)
-        for (const side of [0, 1]) colours.setXYZW(corner + side, r, g, b, 0.7 * life * opacity)
-      }
-      shape.setDrawRange(0, ++count * (POINTS - 1) * 6)
+  constructor() {
+    const paint = { vertexColors: true, transparent: true, depthWrite: false, side: DoubleSide, forceSinglePass: true }
+    super(new BufferGeometry(), new MeshBasicMaterial(paint))
+    const triangles: number[] = []
+    for (let point = 0; point < MAX_TRAILS * POINTS; point++) {
+      if (point % POINTS < POINTS - 1) triangles.push(...[0, 1, 2, 1, 3, 2].map(corner => 2 * point + corner))
     }
+    this.geometry.setAttribute('position', this.#corners).setAttribute('color', this.#colours).setIndex(triangles)
+    this.frustumCulled = false
+    this.renderOrder = 1
+  }
+
+  restart(): void {
+    this.#count = 0
+    this.geometry.setDrawRange(0, 0)
+    this.#corners.needsUpdate = this.#colours.needsUpdate = true
+  }
+
+  /** `at` is where the trail's newest point lies in the scene. */
+  put(trail: Trail, at: Vector3, { r, g, b }: Color, opacity: number): void {
+    if (this.#count === MAX_TRAILS) return
+    const pointAt = (index: number): Trail[number] => trail[Math.max(0, Math.min(trail.length - 1, index))]
+    const [headX, , headZ] = trail[0].position
+    for (let i = 0; i < POINTS; i++) {
+      const { position, ageSeconds } = pointAt(i)
+      const [newer, older] = [pointAt(i - 1).position, pointAt(i + 1).position]
+      const [dx, dz] = [newer[0] - older[0], newer[2] - older[2]]
+      const life = Math.max(0, 1 - ageSeconds / ((POINTS - 2) * POINT_SECONDS))
+      // A board at rest has no direction, and its ribbon narrows to nothing.
+      const spread = (HALF_WIDTH * Math.sqrt(life)) / Math.max(Math.hypot(dx, dz), 0.1)
+      const [x, z] = [at.x + position[0] - headX, at.z + position[2] - headZ]
+      const corner = 2 * (this.#count * POINTS + i)
+      this.#corners.setXYZ(corner, x + dz * spread, position[1] + HEIGHT, z - dx * spread)
+      this.#corners.setXYZ(corner + 1, x - dz * spread, position[1] + HEIGHT, z + dx * spread)
+      for (const side of [0, 1]) this.#colours.setXYZW(corner + side, r, g, b, 0.7 * life * opacity)
+    }
+    this.geometry.setDrawRange(0, ++this.#count * (POINTS - 1) * 6)
   }
 }

@@ -5,7 +5,7 @@ import { chestOf } from '../avatar/body.js'
 import type { Surroundings } from '../objects/survey.js'
 import { element, onPress } from '../ui/element.js'
 import { onKey } from '../ui/keys.js'
-import { keep, kept } from '../ui/settings.js'
+import { readSetting, storeSetting } from '../ui/settings.js'
 import { audioNow, panOf, wakeOnGesture } from './audio.js'
 import { toneOf, type Tone } from './tone.js'
 
@@ -30,21 +30,18 @@ function play(audio: AudioContext, { pitch, seconds, wave, loudness }: Tone, pan
 }
 
 /** Returns a function that tells whether the visitor has switched all sound off. */
-export function startSpeaker(peer: Peer, around: Surroundings): () => boolean {
+export function startSpeaker(peer: Pick<Peer, 'on'>, around: Pick<Surroundings, 'board'>): () => boolean {
   const voices = new Set<OscillatorNode>()
   const button = element('mute', HTMLButtonElement)
-  let isMuted = kept('muted') === 'true'
+  let isMuted = readSetting('muted') === 'true'
 
-  const showState = (): void => {
-    button.ariaPressed = String(isMuted)
-  }
   const toggle = (): void => {
     isMuted = !isMuted
-    keep('muted', String(isMuted))
+    storeSetting('muted', String(isMuted))
     for (const voice of voices) voice.stop()
-    showState()
+    button.ariaPressed = String(isMuted)
   }
-  showState()
+  button.ariaPressed = String(isMuted)
   onKey('KeyM', toggle)
   onPress(button, toggle)
   wakeOnGesture()

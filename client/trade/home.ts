@@ -11,11 +11,11 @@ import { Latest } from './latest.js'
 const UNCHANGED = 'Your guests are as they were'
 const WARNING = 'All that they have built at your home will be hidden, until they are your guest again.'
 
-/** Claiming a plot, returning to it, and letting others build there. Returns a function that brings the guests' names up to date. */
-export function offerHome(peer: Peer, ride: Ride, names: Names, onResume: OnResume): () => void {
+/** Claiming a plot, returning to it, and letting others build there. Returns a function that refreshes the guests' names. */
+export function setUpHome(peer: Peer, goTo: Ride['goTo'], names: Names, onResume: OnResume): () => void {
   const buttons = ['home-claim', 'home-go', 'home-guest', 'home-leave'].map(id => element(id, HTMLButtonElement))
   const [claim, go, guest, leave] = buttons
-  const [text, list] = [element('home-text', HTMLElement), element('guests', HTMLElement)]
+  const [text, list] = [element('home-text'), element('guests')]
   let home: Home | undefined
 
   const latest = new Latest<Home | undefined>(answer => {
@@ -24,11 +24,10 @@ export function offerHome(peer: Peer, ride: Ride, names: Names, onResume: OnResu
     const where =
       home && `${home.size} m wide, around ${home.position[0]}, ${home.position[2]}; guests: ${home.guests.length}`
     setText(text, where ?? 'A plot where only you and your guests build.')
-    fillList(list, new Map(home?.guests.map(person => [person, person])), rowOf)
     showNames()
   })
 
-  /** From the ledger's list, since another of this person's browsers may have changed it. */
+  /** Starts from the ledger's list, since another of this person's browsers may have changed it. */
   const setGuest = async (person: string, isGuest: boolean): Promise<void> => {
     const present = await peer.transact(transaction => transaction.home())
     if (!present) throw new Error('you have no home.')
@@ -55,7 +54,8 @@ export function offerHome(peer: Peer, ride: Ride, names: Names, onResume: OnResu
   }
 
   function showNames(): void {
-    for (const row of list.children) setText(row.querySelector('bdi')!, names.of(row.getAttribute('data-key')!))
+    for (const [person, row] of fillList(list, home?.guests ?? [], rowOf))
+      setText(row.querySelector('bdi')!, names.of(person))
   }
 
   const refresh = async (): Promise<void> => {
@@ -67,11 +67,11 @@ export function offerHome(peer: Peer, ride: Ride, names: Names, onResume: OnResu
     }
   }
 
-  element('things', HTMLElement).addEventListener('open', () => attempt('Your home is not known', refresh))
+  element('things').addEventListener('open', () => attempt('Your home is not known', refresh))
   onResume(refresh)
   onPress(claim, () => attempt('Not claimed', async () => latest.changed(await peer.claimHome())))
   onPress(leave, () => attempt('Not given up', async () => latest.changed(await peer.claimHome(null))))
-  onPress(go, () => attempt('You cannot go home', () => home && ride.goTo(home.position, 0)))
+  onPress(go, () => attempt('You cannot go home', () => home && goTo(home.position, 0)))
   onPress(guest, () => attempt(UNCHANGED, addGuest))
   return showNames
 }

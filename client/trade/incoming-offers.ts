@@ -2,21 +2,21 @@
 import { VorldError, type Belonging, type Goods, type Peer, type Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../avatar/looks.js'
 import { titleOf } from '../objects/title.js'
-import type { Post } from '../people/messenger.js'
+import type { Messenger } from '../people/messenger.js'
 import { element, make, makeButton } from '../ui/element.js'
 import { attempt, note } from '../ui/log.js'
-import { unitOf, type Things } from './inventory.js'
+import { unitOf, type Inventory } from './inventory.js'
 
 const MAX_CARDS = 3
-/** Each letter costs a read from the keepers. */
+/** Each message costs a read from the keepers. */
 const MAX_BEING_READ = 4
 
-export function showOffers(peer: Peer, post: Post, things: Things): void {
-  const tray = element('offers', HTMLElement)
+export function setUpIncomingOffers(peer: Peer, messenger: Messenger, things: Inventory): void {
+  const tray = element('offers')
   const cards = new Map<string, HTMLElement>()
   let beingRead = 0
 
-  /** A letter that makes no sense is a stranger's mistake, and nothing to tell the visitor. */
+  /** Failures are not shown: an invalid message is its sender's mistake, not the visitor's. */
   const quietly = (read: () => Promise<unknown>): void => {
     if (beingRead === MAX_BEING_READ) return
     beingRead++
@@ -57,7 +57,7 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
     const yes = makeButton(caption, () => attempt('No trade', tryToAgree), { className: 'main' })
     const text = make('p', {}, make('bdi', {}, nameOf(from)), ...words)
     const card = make('div', { className: 'panel' }, text, yes, makeButton('Decline', close))
-    // Not under a pointer that was about to agree to the last one.
+    // Disabled for a moment, or a click meant for the previous card could accept this one.
     yes.disabled = cards.size > 0
     if (yes.disabled) setTimeout(() => (yes.disabled = false), 1000)
     const [replaced] = cards.has(from.id) || cards.size < MAX_CARDS ? [from.id] : cards.keys()
@@ -76,8 +76,8 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
       note(`You traded ${wanted} for ${given}.`)
       quietly(async () => {
         await things.refresh()
-        for (const object of offer.want.objects ?? []) post.send(from.id, 'gift', { object })
-        for (const counter of Object.keys(offer.want.counters ?? {})) post.send(from.id, 'counter', { counter })
+        for (const object of offer.want.objects ?? []) messenger.send(from.id, 'gift', { object })
+        for (const counter of Object.keys(offer.want.counters ?? {})) messenger.send(from.id, 'counter', { counter })
       })
     })
   }
@@ -86,11 +86,8 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
     const [theirs, own] = await Promise.all([thingOf(id), things.refresh()])
     if (theirs.owner !== personOf(from.id)) return
     if (own.length === 0) return note(`${nameOf(from)} would swap ${titleOf(theirs)}, but your inventory is empty.`)
-    const choice = make(
-      'select',
-      { ariaLabel: 'What you give' },
-      ...own.map(thing => make('option', { value: thing.id }, titleOf(thing)))
-    )
+    const options = own.map(thing => make('option', { value: thing.id }, titleOf(thing)))
+    const choice = make('select', { ariaLabel: 'What you give' }, ...options)
     showCard(from, [' would swap ', make('bdi', {}, titleOf(theirs)), ' for your ', choice], 'Offer it', () =>
       things.makeOffer(from, own[choice.selectedIndex], { objects: [id] })
     )
@@ -103,8 +100,8 @@ export function showOffers(peer: Peer, post: Post, things: Things): void {
     await things.refresh()
   }
 
-  post.on('offer', (from, { offer }) => quietly(() => onOffer(from, offer)))
-  post.on('swap', (from, { object }) => quietly(() => onSwap(from, object)))
-  post.on('gift', (from, { object }) => quietly(() => onGift(from, object)))
-  post.on('counter', () => quietly(() => things.refresh()))
+  messenger.on('offer', (from, { offer }) => quietly(() => onOffer(from, offer)))
+  messenger.on('swap', (from, { object }) => quietly(() => onSwap(from, object)))
+  messenger.on('gift', (from, { object }) => quietly(() => onGift(from, object)))
+  messenger.on('counter', () => quietly(() => things.refresh()))
 }

@@ -6,23 +6,23 @@ import { nearestPeople } from '../avatar/nearby.js'
 import { boundsOf, familyOf } from '../objects/family.js'
 import type { Surroundings } from '../objects/survey.js'
 import { shortened, titleOf } from '../objects/title.js'
-import type { Shuns } from '../people/block-list.js'
-import type { Post } from '../people/messenger.js'
+import type { BlockList } from '../people/block-list.js'
+import type { Messenger } from '../people/messenger.js'
 import { element, fillList, make, makeButton, setText } from '../ui/element.js'
 import { attempt, note } from '../ui/log.js'
 import { isOpen } from '../ui/panels.js'
 import type { OnResume } from '../ui/pauses.js'
 import { Latest } from './latest.js'
-import { offerSelling, type MakeOffer } from './outgoing-offers.js'
+import { setUpOutgoingOffers, type MakeOffer } from './outgoing-offers.js'
 import { purseOf } from './purse.js'
 
 const MAX_PARTNERS = 30
-/** An offer may be taken at any time, with no word to its maker. */
+/** The inventory is polled, since an offer can be accepted without a message to its maker. */
 const REFRESH_MS = 3000
 
 type Holdings = [things: Belonging[], counts: Map<string, number>]
 
-export interface Things {
+export interface Inventory {
   /** Reads the inventory and the counts from the ledger. */
   refresh(): Promise<Belonging[]>
   makeOffer: MakeOffer
@@ -40,10 +40,16 @@ export function chosenPartner(): Sender {
   return { id: value, name: selectedOptions[0].text }
 }
 
-export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroundings, onResume: OnResume): Things {
-  const makeOffer = offerSelling(peer, post, () => void refresh().catch(() => {}))
+export function setUpInventory(
+  peer: Peer,
+  messenger: Messenger,
+  blockList: BlockList,
+  around: Surroundings,
+  onResume: OnResume
+): Inventory {
+  const makeOffer = setUpOutgoingOffers(peer, messenger, () => void refresh().catch(() => {}))
   const [price, unit] = [element('price', HTMLInputElement), element('unit', HTMLSelectElement)]
-  const [inventory, remark] = [element('inventory', HTMLElement), element('things-note', HTMLElement)]
+  const [inventory, remark] = [element('inventory'), element('things-note')]
   let hasAnswer = false
 
   const drop = async ({ id }: Belonging): Promise<void> => {
@@ -58,11 +64,11 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   const give = async (thing: Belonging, to: Sender): Promise<void> => {
     await peer.transact(transaction => transaction.give(thing.id, to.id))
     note(`You gave ${titleOf(thing)} to ${to.name}.`)
-    post.send(to.id, 'gift', { object: thing.id })
+    messenger.send(to.id, 'gift', { object: thing.id })
   }
   const trade = async (thing: Belonging, to: Sender): Promise<void> => {
     if (unit.value === '') {
-      post.send(to.id, 'swap', { object: thing.id })
+      messenger.send(to.id, 'swap', { object: thing.id })
       return note(`You asked ${to.name} what they would give for ${titleOf(thing)}.`)
     }
     if (!Number.isInteger(price.valueAsNumber) || !price.checkValidity())
@@ -84,15 +90,16 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   }
 
   const listPartners = (): void => {
-    const others = nearestPeople(peer).filter(({ id }) => personOf(id) !== personOf(peer.id) && !shuns.isBlocked(id))
+    const others = nearestPeople(peer).filter(
+      ({ id }) => personOf(id) !== personOf(peer.id) && !blockList.isBlocked(id)
+    )
     const names = new Map([
       ['', 'Choose a person'],
       ...others.slice(0, MAX_PARTNERS).map(one => [one.id, nameOf(one)] as const)
     ])
-    const list = element('partner', HTMLSelectElement)
     // When the chosen one goes, the list falls back to its first line, which is nobody.
-    fillList(list, new Map([...names.keys()].map(id => [id, id])), value => make('option', { value }))
-    for (const option of list.options) setText(option, names.get(option.value)!)
+    const options = fillList(element('partner'), [...names.keys()], value => make('option', { value }))
+    for (const [id, option] of options) setText(option, names.get(id)!)
   }
 
   /** A list that is bare because the ledger did not answer must not pass for an empty inventory. */
@@ -107,10 +114,11 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
     hasAnswer = true
     inventory.dataset.empty = 'Select a thing of yours in Build, and take it.'
     setText(remark, '')
-    fillList(inventory, new Map(things.map(thing => [thing.id, thing])), rowOf)
+    const byId = new Map(things.map(thing => [thing.id, thing]))
+    fillList(inventory, [...byId.keys()], id => rowOf(byId.get(id)!))
     const held = [...counts].flatMap(([counter, count]) => (count > 0 ? [`${count} ${unitOf(counter)}`] : []))
-    setText(element('purse', HTMLElement), held.join(' · ') || 'Your purse is empty.')
-    const units = new Map(['', ...counts.keys()].map(counter => [counter, counter]))
+    setText(element('purse'), held.join(' · ') || 'Your purse is empty.')
+    const units = ['', ...counts.keys()]
     fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))
   })
 
@@ -123,7 +131,7 @@ export function showThings(peer: Peer, post: Post, shuns: Shuns, around: Surroun
   }
 
   unit.addEventListener('change', () => (price.hidden = unit.value === ''))
-  element('things', HTMLElement).addEventListener('open', () => attempt('Your things are not known', refresh))
+  element('things').addEventListener('open', () => attempt('Your things are not known', refresh))
   setInterval(() => void (isOpen('things') && refresh().catch(() => {})), REFRESH_MS)
   onResume(refresh)
   return { refresh, makeOffer }

@@ -3,7 +3,7 @@ import { element } from './element.js'
 /** A modal dialog of index.html, which a button of the class `close` or a press beside it closes. */
 export function dialogOf(id: string): HTMLDialogElement {
   const dialog = element(id, HTMLDialogElement)
-  // Or keys pressed here would also steer the avatar.
+  // Otherwise keys pressed here would also steer the avatar.
   dialog.addEventListener('keydown', event => dialog.open && event.stopPropagation())
   dialog.addEventListener('click', ({ target, offsetX, offsetY }) => {
     const isBeside = offsetX < 0 || offsetY < 0 || offsetX > dialog.offsetWidth || offsetY > dialog.offsetHeight

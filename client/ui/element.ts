@@ -1,5 +1,5 @@
 /** An element of index.html, checked to be of the kind that the code expects. */
-export function element<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
+export function element<Kind extends HTMLElement>(id: string, kind = HTMLElement as new () => Kind): Kind {
   const found = document.getElementById(id)
   if (found instanceof kind) return found
   throw new Error(`the page lacks #${id}`)
@@ -14,7 +14,7 @@ export function setText(node: Node, text: string): void {
  * After a real click the button gives up the focus, or Space and Enter would press it again. It does so first, since a
  * dialog hands the focus back to what had it.
  */
-export function onPress(button: HTMLButtonElement, action: () => void): void {
+export function onPress(button: HTMLElement, action: () => void): void {
   button.addEventListener('click', ({ detail }) => {
     if (detail > 0) button.blur()
     action()
@@ -35,9 +35,9 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 export function makeButton(
   caption: string,
   action: () => void,
-  properties: Partial<HTMLButtonElement> = {}
+  traits?: Partial<HTMLButtonElement>
 ): HTMLButtonElement {
-  const button = make('button', { type: 'button', ...properties }, caption)
+  const button = make('button', { type: 'button', ...traits }, caption)
   onPress(button, action)
   return button
 }
@@ -49,15 +49,17 @@ export function onSubmit(id: string, action: () => void): void {
   })
 }
 
-/** A field that is being edited takes effect when it loses the focus, which hiding it or a tap elsewhere brings too late. */
+/** Blurs the field being edited, so that its change fires now. Hiding it or a tap elsewhere would fire it too late. */
 export function commitFieldIn(container: HTMLElement): void {
   const field = document.activeElement
   if (field instanceof HTMLInputElement && container.contains(field)) field.blur()
 }
 
-/** Keeps one child for each key, so that a list can change under the keyboard's focus. */
-export function fillList<Item>(list: HTMLElement, items: Map<string, Item>, rowOf: (item: Item) => HTMLElement): void {
+/** Keeps one row for each key, so that a list can change under the keyboard's focus. Returns the rows by key. */
+export function fillList(list: HTMLElement, keys: string[], rowOf: (key: string) => HTMLElement): Map<string, Element> {
   const rows = new Map(Array.from(list.children, row => [row.getAttribute('data-key')!, row]))
-  for (const [key, row] of rows) if (!items.has(key)) row.remove()
-  for (const [key, item] of items) if (!rows.has(key)) list.appendChild(rowOf(item)).setAttribute('data-key', key)
+  const wanted = new Map([...new Set(keys)].map(key => [key, rows.get(key) ?? list.appendChild(rowOf(key))]))
+  for (const [key, row] of rows) if (!wanted.has(key)) row.remove()
+  for (const [key, row] of wanted) if (!rows.has(key)) row.setAttribute('data-key', key)
+  return wanted
 }

@@ -1,4 +1,4 @@
-/** Whether the key is meant for the field that has the focus. A slider or a list has use for arrows, but not for letters. */
+/** Whether the key is meant for the focused field. A slider or a list takes arrows, but not letters. */
 export function isTyping({ target, code }: KeyboardEvent): boolean {
   const isOfAnyField = code.startsWith('Arrow') || code === 'Space'
   const fields = isOfAnyField ? 'input, select' : 'input:not([type=checkbox], [type=range], [type=color])'

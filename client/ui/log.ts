@@ -6,12 +6,12 @@ const MAX_LINES = 100
 
 /** Keeps the latest line in view when the log changes its size, as it does beside a panel. */
 export function followLog(): void {
-  const log = element('log', HTMLElement)
+  const log = element('log')
   new ResizeObserver(() => (log.scrollTop = log.scrollHeight)).observe(log)
 }
 
 export function addLine(className: string, ...parts: Array<Node | string>): void {
-  const log = element('log', HTMLElement)
+  const log = element('log')
   const isReadingBack = log.scrollTop + log.clientHeight < log.scrollHeight - 8
   log.append(make('p', { className }, ...parts))
   if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove()

@@ -4,42 +4,42 @@ import { onKey } from './keys.js'
 
 const KEYS = { people: 'KeyP', build: 'KeyB', things: 'KeyI', you: 'KeyY', network: 'KeyN' }
 
-export type SheetName = keyof typeof KEYS
+type PanelName = keyof typeof KEYS
 
-let open: SheetName | undefined
+let open: PanelName | undefined
 
-export function isOpen(name: SheetName): boolean {
+export function isOpen(name: PanelName): boolean {
   return open === name
 }
 
 /** Its element gets the event `open` or `close`. */
-export function showSheet(name: SheetName | undefined, takesFocus = false): void {
+export function showPanel(name: PanelName | undefined, takesFocus = false): void {
   const before = open
-  if (before && before !== name) commitFieldIn(element(before, HTMLElement))
+  if (before && before !== name) commitFieldIn(element(before))
   open = name
   for (const changed of before === name ? [] : [before, name]) {
     if (!changed) continue
-    const sheet = element(changed, HTMLElement)
-    sheet.hidden = changed !== name
+    const panel = element(changed)
+    panel.hidden = changed !== name
     element(`${changed}-open`, HTMLButtonElement).ariaExpanded = String(changed === name)
-    sheet.dispatchEvent(new Event(changed === name ? 'open' : 'close'))
+    panel.dispatchEvent(new Event(changed === name ? 'open' : 'close'))
   }
-  if (name && takesFocus) element(name, HTMLElement).focus()
+  if (name && takesFocus) element(name).focus()
 }
 
-/** Returns a function that gives the pixels which the open panel takes from the right of the view, and from its bottom. */
-export function offerSheets(): () => [right: number, bottom: number] {
+/** Returns a function that gives the pixels which the open panel covers, at the right and at the bottom. */
+export function setUpPanels(): () => [right: number, bottom: number] {
   let covered: [number, number] = [0, 0]
   const resizes = new ResizeObserver(() => {
-    const box = open && element(open, HTMLElement).getBoundingClientRect()
+    const box = open && element(open).getBoundingClientRect()
     covered = !box ? [0, 0] : box.width > 0.8 * innerWidth ? [0, innerHeight - box.top] : [innerWidth - box.left, 0]
   })
-  for (const id of ['view', ...Object.keys(KEYS)]) resizes.observe(element(id, HTMLElement))
-  for (const [name, code] of Object.entries(KEYS) as Array<[SheetName, string]>) {
-    const toggle = (): void => showSheet(isOpen(name) ? undefined : name, true)
+  for (const id of ['view', ...Object.keys(KEYS)]) resizes.observe(element(id))
+  for (const [name, code] of Object.entries(KEYS) as Array<[PanelName, string]>) {
+    const toggle = (): void => showPanel(isOpen(name) ? undefined : name, true)
     onKey(code, toggle)
-    onPress(element(`${name}-open`, HTMLButtonElement), toggle)
+    onPress(element(`${name}-open`), toggle)
   }
-  addEventListener('keydown', ({ key }) => key === 'Escape' && showSheet(undefined))
+  addEventListener('keydown', ({ key }) => key === 'Escape' && showPanel(undefined))
   return () => covered
 }

@@ -4,11 +4,11 @@ import { element, setText } from './element.js'
 import { note } from './log.js'
 import { PAUSES } from './refusals.js'
 
-/** Registers a read to repeat whenever the ledger resumes. Nobody asked for it, so its failure is not told. */
+/** Registers a read to repeat whenever the ledger resumes. Nobody asked for it, so a failure is not shown. */
 export type OnResume = (refresh: () => Promise<unknown>) => void
 
-export function showPauses(peer: Peer): OnResume {
-  const notice = element('paused', HTMLElement)
+export function showPauses(peer: Pick<Peer, 'on'>): OnResume {
+  const notice = element('paused')
   const refreshes: Array<() => Promise<unknown>> = []
   peer.on('ledger', ({ running, why }) => {
     notice.hidden = running

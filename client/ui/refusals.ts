@@ -7,7 +7,7 @@ export const PAUSES: Record<PauseReason, string> = {
   forked: "Trading is paused until the host has repaired the world's records."
 }
 
-/** For refusals whose own message is a programmer's, with ids or the names of fields. */
+/** Replaces the messages that are written for programmers, with ids or the names of fields. */
 const SENTENCES: Partial<Record<VorldErrorCode, string>> = {
   'unknown-object': 'that thing is not here any more.',
   'unknown-peer': 'that person is not here any more.',
@@ -15,13 +15,9 @@ const SENTENCES: Partial<Record<VorldErrorCode, string>> = {
   insufficient: 'there is not enough to pay with.'
 }
 
-export function pauseOf(error: unknown): PauseReason | undefined {
-  return error instanceof VorldError ? error.why : undefined
-}
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
 export function inVisitorsWords(error: unknown): string {
-  const why = pauseOf(error)
-  if (why) return PAUSES[why]
-  if (error instanceof VorldError) return SENTENCES[error.code] ?? error.message
-  return error instanceof Error ? error.message : String(error)
+  if (!(error instanceof VorldError)) return messageOf(error)
+  return error.why ? PAUSES[error.why] : (SENTENCES[error.code] ?? error.message)
 }

@@ -1,7 +1,7 @@
 /** The library's store, which holds this person's key and their share of each world. */
 export const STORE = 'vorld'
 
-/** Of the settings. It is part of their names, so a page of another version neither reads nor overwrites them. */
+/** The format version is part of each key, so a page of another version neither reads nor overwrites a setting. */
 const FORMAT = 1
 
 export type Trait = 'name' | 'outfit'
@@ -11,13 +11,13 @@ type Setting = Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 
 /** A browser that is set to keep nothing throws on any touch of its storage; a setting then lasts for one visit. */
-export function keep(setting: Setting, value: string): void {
+export function storeSetting(setting: Setting, value: string): void {
   try {
     localStorage.setItem(itemOf(setting), value)
   } catch {}
 }
 
-export function kept(setting: Setting): string | null {
+export function readSetting(setting: Setting): string | null {
   try {
     return localStorage.getItem(itemOf(setting))
   } catch {
@@ -26,7 +26,7 @@ export function kept(setting: Setting): string | null {
 }
 
 /** Lines of text that last between visits, and hold in all tabs. Past `limit`, the oldest goes. */
-export class KeptSet {
+export class StoredSet {
   #members = new Set<string>()
 
   constructor(
@@ -34,7 +34,7 @@ export class KeptSet {
     private readonly limit: number
   ) {
     const read = (): void => {
-      this.#members = new Set(kept(setting)?.split('\n').filter(Boolean))
+      this.#members = new Set(readSetting(setting)?.split('\n').filter(Boolean))
     }
     read()
     addEventListener('storage', ({ key }) => key === itemOf(setting) && read())
@@ -56,6 +56,6 @@ export class KeptSet {
     if (isIn) this.#members.add(member)
     else this.#members.delete(member)
     if (this.#members.size > this.limit) this.#members.delete(this.members[0])
-    keep(this.setting, this.members.join('\n'))
+    storeSetting(this.setting, this.members.join('\n'))
   }
 }

@@ -1,4 +1,4 @@
-// A call's WebRTC connection. Each side sends one description, with all its addresses in it.
+// A call's WebRTC connection. There is no trickle ICE: each side sends one description with all its candidates.
 
 const GATHER_MS = 2000
 const MAX_CANDIDATES = 16
@@ -16,7 +16,7 @@ export function connect(urls: string[]): RTCPeerConnection {
   return new RTCPeerConnection({ iceServers, bundlePolicy: 'max-bundle' })
 }
 
-/** With all that a browser knows, the description would not fit a message. */
+/** With all of a browser's codecs, the session description would not fit in a message. */
 export function keepToOneCodec(transceiver: RTCRtpTransceiver, kind: 'audio' | 'video'): void {
   const codecs = RTCRtpReceiver.getCapabilities(kind)?.codecs.filter(({ mimeType }) => /\/(opus|vp8)$/i.test(mimeType))
   if (codecs?.length) transceiver.setCodecPreferences(codecs)

@@ -3,11 +3,11 @@ import { audioNow } from '../sound/audio.js'
 import { element, make, onPress, setText } from '../ui/element.js'
 import { isTyping } from '../ui/keys.js'
 import { attempt } from '../ui/log.js'
-import { Level } from './speech-detector.js'
+import { SpeechDetector } from './speech-detector.js'
 
 export type Medium = 'audio' | 'video'
 
-const WISHES: Record<Medium, MediaTrackConstraints> = {
+const CONSTRAINTS: Record<Medium, MediaTrackConstraints> = {
   audio: { echoCancellation: true, noiseSuppression: true, autoGainControl: true, channelCount: 1 },
   video: { width: 160, height: 120, frameRate: 12, facingMode: 'user' }
 }
@@ -15,7 +15,7 @@ const WISHES: Record<Medium, MediaTrackConstraints> = {
 export interface Devices {
   readonly tracks: Partial<Record<Medium, MediaStreamTrack>>
   /** The visitor's own level and picture. */
-  level?: Level
+  speech?: SpeechDetector
   video?: HTMLVideoElement
 }
 
@@ -26,13 +26,9 @@ export function playerOf(track: MediaStreamTrack): HTMLVideoElement {
   return player
 }
 
-export function offerDevices(): Devices {
-  const [mode, camera, talk] = [
-    element('microphone', HTMLSelectElement),
-    element('camera', HTMLInputElement),
-    element('talk', HTMLButtonElement)
-  ]
-  const filming = element('filming', HTMLButtonElement)
+export function setUpDevices(): Devices {
+  const [mode, camera] = [element('microphone', HTMLSelectElement), element('camera', HTMLInputElement)]
+  const [talk, filming] = [element('talk'), element('filming')]
   const devices: Devices = { tracks: {} }
   const { tracks } = devices
   const isWanted = (medium: Medium): boolean => (medium === 'audio' ? mode.value !== 'off' : camera.checked)
@@ -50,21 +46,21 @@ export function offerDevices(): Devices {
   const switchOff = (medium: Medium): void => {
     tracks[medium]?.stop()
     delete tracks[medium]
-    if (medium === 'audio') [mode.value, devices.level] = ['off', undefined]
+    if (medium === 'audio') [mode.value, devices.speech] = ['off', undefined]
     else [camera.checked, devices.video] = [false, undefined]
     show()
   }
   const switchOn = async (medium: Medium): Promise<void> => {
     if (!isSecureContext)
       throw new Error('a browser allows it only on HTTPS. Start the peer that serves this page with --https.')
-    const stream = await navigator.mediaDevices.getUserMedia({ [medium]: WISHES[medium] })
+    const stream = await navigator.mediaDevices.getUserMedia({ [medium]: CONSTRAINTS[medium] })
     const [track] = stream.getTracks()
     if (!isWanted(medium) || tracks[medium]) return track.stop()
     tracks[medium] = track
     track.addEventListener('ended', () => switchOff(medium))
     const audio = audioNow()
     if (medium === 'video') devices.video = playerOf(track)
-    else if (audio) devices.level = new Level(audio.createMediaStreamSource(stream))
+    else if (audio) devices.speech = new SpeechDetector(audio.createMediaStreamSource(stream))
     show()
   }
   const follow = (medium: Medium): void => {
@@ -87,10 +83,8 @@ export function offerDevices(): Devices {
   switchOff('video')
   mode.addEventListener('change', () => (mode.blur(), follow('audio')))
   camera.addEventListener('change', () => follow('video'))
-  addEventListener(
-    'keydown',
-    event => event.code === 'KeyV' && !isTyping(event) && !event.ctrlKey && !event.metaKey && push(true)
-  )
+  const isTalkKey = (event: KeyboardEvent): boolean => event.code === 'KeyV' && !event.ctrlKey && !event.metaKey
+  addEventListener('keydown', event => isTalkKey(event) && !isTyping(event) && push(true))
   addEventListener('keyup', ({ code }) => code === 'KeyV' && push(false))
   addEventListener('blur', () => push(false))
   talk.addEventListener('pointerdown', ({ pointerId }) => (talk.setPointerCapture(pointerId), push(true)))

@@ -1,5 +1,5 @@
 // Sends the microphone and the camera to the nearest who can hear, each on a connection of its own.
-import type { Post } from '../people/messenger.js'
+import type { Messenger } from '../people/messenger.js'
 import { note } from '../ui/log.js'
 import { connect, describe, keepToOneCodec, vetted } from './connection.js'
 import type { Devices, Medium } from './devices.js'
@@ -7,8 +7,8 @@ import { chooseListeners, MAX_LISTENERS } from './range.js'
 
 const BITS_A_SECOND: Record<Medium, number> = { audio: 32_000, video: 100_000 }
 const CONNECT_MS = 15_000
-/** Before one who hung up, or never answered, is called again. It doubles each time. */
-const REST_MS = { first: 2000, most: 60_000 }
+/** Exponential back-off before calling a peer again that hung up or never answered. */
+const BACK_OFF_MS = { first: 2000, most: 60_000 }
 const MAX_REMEMBERED = 256
 
 interface Call {
@@ -18,32 +18,59 @@ interface Call {
   upMs: number
 }
 
-export interface Speaking {
-  readonly count: number
+export class OutgoingCalls {
+  readonly #calls = new Map<string, Call>()
+  readonly #backOffs = new Map<string, { waitMs: number; untilMs: number }>()
+  #hasWarned = false
+
+  constructor(
+    private readonly messenger: Messenger,
+    private readonly iceServers: string[]
+  ) {
+    messenger.on('answer', ({ id }, answer) => {
+      const call = this.#calls.get(id)
+      if (call?.call !== answer.call) return
+      call.connection
+        .setRemoteDescription({ type: 'answer', sdp: vetted(answer.sdp, location.hostname) })
+        .catch(() => this.#giveUp(id, call))
+    })
+    messenger.on(
+      'hang-up',
+      ({ id }, { call }) => this.#calls.get(id)?.call === call && this.#giveUp(id, this.#calls.get(id)!)
+    )
+  }
+
+  get count(): number {
+    return this.#calls.size
+  }
+
   /** `near` are all who may be called. */
-  review(near: Array<{ id: string; metres: number }>): void
-}
-
-export function startSpeaking(post: Post, { tracks }: Devices, iceServers: string[]): Speaking {
-  const calls = new Map<string, Call>()
-  const resting = new Map<string, { restMs: number; untilMs: number }>()
-  let hasWarned = false
-
-  const end = (id: string, { call, connection }: Call): void => {
-    if (calls.get(id)?.call !== call) return
-    calls.delete(id)
-    connection.close()
-    post.hangUp(id, call)
+  review(near: Array<{ id: string; metres: number }>, tracks: Devices['tracks']): void {
+    // A peer that has refused before does not displace a listener.
+    const isDue = (id: string): boolean =>
+      !this.#backOffs.has(id) ||
+      this.#calls.has(id) ||
+      (performance.now() > this.#backOffs.get(id)!.untilMs && this.#calls.size < MAX_LISTENERS)
+    const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => isDue(id)) : []
+    const chosen = chooseListeners(candidates, id => this.#calls.has(id))
+    for (const [id, call] of this.#calls) if (!chosen.includes(id)) this.#end(id, call)
+    for (const id of chosen) if (!this.#calls.has(id)) this.#begin(id)
+    for (const [id, call] of this.#calls) {
+      for (const [medium, sender] of call.senders)
+        if (sender.track !== (tracks[medium] ?? null)) sender.replaceTrack(tracks[medium] ?? null).catch(() => {})
+      if (call.connection.connectionState === 'connected') {
+        call.upMs = performance.now()
+        this.#backOffs.delete(id)
+      } else if (performance.now() - call.upMs > CONNECT_MS) {
+        if (!this.#hasWarned) note('Your voice cannot reach someone near. Across networks it needs ?ice= in the link.')
+        this.#hasWarned = true
+        this.#giveUp(id, call)
+      }
+    }
   }
-  const giveUp = (id: string, call: Call): void => {
-    end(id, call)
-    const restMs = Math.min(REST_MS.most, 2 * (resting.get(id)?.restMs ?? REST_MS.first / 2))
-    if (resting.size === MAX_REMEMBERED) resting.clear()
-    resting.set(id, { restMs, untilMs: performance.now() + restMs })
-  }
 
-  const begin = (id: string): void => {
-    const connection = connect(iceServers)
+  #begin(id: string): void {
+    const connection = connect(this.iceServers)
     const senders = (['audio', 'video'] as const).map((medium): [Medium, RTCRtpSender] => {
       const sendEncodings = [{ maxBitrate: BITS_A_SECOND[medium] }]
       const transceiver = connection.addTransceiver(medium, { direction: 'sendonly', sendEncodings })
@@ -51,47 +78,23 @@ export function startSpeaking(post: Post, { tracks }: Devices, iceServers: strin
       return [medium, transceiver.sender]
     })
     const call = { call: Math.random().toString(36).slice(2), connection, senders, upMs: performance.now() }
-    calls.set(id, call)
+    this.#calls.set(id, call)
     describe(connection)
-      .then(sdp => calls.get(id) === call && post.send(id, 'call', { call: call.call, sdp }))
-      .catch(() => giveUp(id, call))
+      .then(sdp => this.#calls.get(id) === call && this.messenger.send(id, 'call', { call: call.call, sdp }))
+      .catch(() => this.#giveUp(id, call))
   }
 
-  post.on('answer', ({ id }, answer) => {
-    const call = calls.get(id)
-    if (call?.call !== answer.call) return
-    call.connection
-      .setRemoteDescription({ type: 'answer', sdp: vetted(answer.sdp, location.hostname) })
-      .catch(() => giveUp(id, call))
-  })
-  post.on('hang-up', ({ id }, { call }) => calls.get(id)?.call === call && giveUp(id, calls.get(id)!))
+  #end(id: string, { call, connection }: Call): void {
+    if (this.#calls.get(id)?.call !== call) return
+    this.#calls.delete(id)
+    connection.close()
+    this.messenger.hangUp(id, call)
+  }
 
-  return {
-    get count() {
-      return calls.size
-    },
-    review(near) {
-      // One who has refused before does not push out one who listens.
-      const isDue = (id: string): boolean =>
-        !resting.has(id) ||
-        calls.has(id) ||
-        (performance.now() > resting.get(id)!.untilMs && calls.size < MAX_LISTENERS)
-      const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => isDue(id)) : []
-      const chosen = chooseListeners(candidates, id => calls.has(id))
-      for (const [id, call] of calls) if (!chosen.includes(id)) end(id, call)
-      for (const id of chosen) if (!calls.has(id)) begin(id)
-      for (const [id, call] of calls) {
-        for (const [medium, sender] of call.senders)
-          if (sender.track !== (tracks[medium] ?? null)) sender.replaceTrack(tracks[medium] ?? null).catch(() => {})
-        if (call.connection.connectionState === 'connected') {
-          call.upMs = performance.now()
-          resting.delete(id)
-        } else if (performance.now() - call.upMs > CONNECT_MS) {
-          if (!hasWarned) note('Your voice cannot reach someone near. Across networks it needs ?ice= in the link.')
-          hasWarned = true
-          giveUp(id, call)
-        }
-      }
-    }
+  #giveUp(id: string, call: Call): void {
+    this.#end(id, call)
+    const waitMs = Math.min(BACK_OFF_MS.most, 2 * (this.#backOffs.get(id)?.waitMs ?? BACK_OFF_MS.first / 2))
+    if (this.#backOffs.size === MAX_REMEMBERED) this.#backOffs.clear()
+    this.#backOffs.set(id, { waitMs, untilMs: performance.now() + waitMs })
   }
 }

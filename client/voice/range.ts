@@ -1,8 +1,8 @@
 // Who hears whom, and how loudly.
 
-/** Metres: a voice is whole within the first, and gone at the second. */
+/** Metres: a voice is at full volume within the first, and silent at the second. */
 const [WHOLE, GONE] = [3, 25]
-/** A call that has begun lasts this much farther, so that it does not come and go at the edge. */
+/** Hysteresis: a call that has begun lasts this much farther, so that it does not come and go at the edge. */
 const SLACK = 5
 /** A speaker sends to this many of the nearest. */
 export const MAX_LISTENERS = 8

@@ -1,10 +1,10 @@
 /** Of full scale. Breath and a room's hum stay under it. */
 const SPEECH = 0.02
-/** The mark stays through the gaps between words. */
+/** The speaking indicator stays on through the gaps between words. */
 const HOLD_MS = 600
 
 /** Tells whether a sound is speech just now. */
-export class Level {
+export class SpeechDetector {
   readonly #analyser: AnalyserNode
   readonly #samples = new Float32Array(8192)
   #heardMs = -Infinity

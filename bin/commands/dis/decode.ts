@@ -43,7 +43,7 @@ function lineOf(one: pdu.Pdu | pdu.Unknown, { seconds, damaged }: Notes): string
   return printable(words.filter(Boolean).join('  '))
 }
 
-/** Lists all that is sound, and fails where the file is damaged. A damaged PDU in a sound recording is only marked. */
+/** Lists PDUs until the file is damaged, and fails there. A damaged PDU in an intact recording is only flagged. */
 export function decode(file: string, asJson: boolean): Promise<void> {
   // A reader such as `head` may have seen enough.
   process.stdout.on('error', () => process.exit())

@@ -6,7 +6,7 @@ import { runPeer, type Extras } from '../../peer/run.js'
 import { warn } from '../../terminal/printable.js'
 
 const WATCH_MS = 1000
-/** Counts that keep changing are told this often. */
+/** Counts that keep changing are printed at most this often. */
 const REPORT_MS = 10_000
 const SKIPPED: Partial<Record<keyof Tally, string>> = {
   unknown: 'of other types',

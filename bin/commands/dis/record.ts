@@ -5,7 +5,7 @@ import { finished } from 'node:stream/promises'
 import { LOG_HEAD, logLineOf } from '../../../src/gateways/dis/captures/log.js'
 import { PCAP_HEAD, pcapRecordOf } from '../../../src/gateways/dis/captures/pcap.js'
 import { openNetwork, textOf, type NetworkOptions } from '../../../src/gateways/dis/udp.js'
-import { printable, warn } from '../../terminal/printable.js'
+import { counted, printable, warn } from '../../terminal/printable.js'
 import { stopOnSignals } from '../../terminal/signals.js'
 import { UsageError } from '../../terminal/usage-error.js'
 
@@ -39,5 +39,5 @@ export async function record(file: string, options: Omit<NetworkOptions, 'warn'>
   await written.catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`${file} cannot be written any further (${code}); it holds what came before`)
   })
-  console.log(printable(`Wrote ${count} ${count === 1 ? 'datagram' : 'datagrams'} to ${file}.`))
+  console.log(printable(`Wrote ${counted(count, 'datagram')} to ${file}.`))
 }

@@ -3,12 +3,12 @@ import { BadRecording, type Captured } from '../../../src/gateways/dis/captures/
 import { readPdus } from '../../../src/gateways/dis/pdu/decode.js'
 import { openNetwork, textOf, type NetworkOptions } from '../../../src/gateways/dis/udp.js'
 import { isLoopback } from '../../../src/platform/node/ports.js'
-import { warn } from '../../terminal/printable.js'
+import { counted, warn } from '../../terminal/printable.js'
 import { withRecording } from './files.js'
 
 /** For a file that has no times. */
 const PAUSE_MS = 1
-/** What is sent without a pause is queued, and a receiver's buffer holds little more. */
+/** Datagrams sent without a pause. A receiver's buffer holds few more. */
 const MAX_BURST = 64
 
 function* separately(bytes: Uint8Array): Generator<Captured> {
@@ -22,11 +22,8 @@ function* separately(bytes: Uint8Array): Generator<Captured> {
 export function replay(file: string, options: Omit<NetworkOptions, 'warn'>, speed: number): Promise<void> {
   return withRecording(file, async ({ isTimed, datagrams }) => {
     const isLocal = options.targets.every(({ host }) => isLoopback(host))
-    const network = await openNetwork({
-      ...options,
-      listen: { host: isLocal ? '127.0.0.1' : '0.0.0.0', port: 0 },
-      warn
-    })
+    const listen = { host: isLocal ? '127.0.0.1' : '0.0.0.0', port: 0 }
+    const network = await openNetwork({ ...options, listen, warn })
     let count = 0
     let startMs: number | undefined
     try {
@@ -40,8 +37,6 @@ export function replay(file: string, options: Omit<NetworkOptions, 'warn'>, spee
       await network.close()
     }
     if (count === 0) throw new BadRecording('it holds no DIS')
-    console.log(
-      `Sent ${count} ${count === 1 ? 'datagram' : 'datagrams'} to ${options.targets.map(textOf).join(' and ')}.`
-    )
+    console.log(`Sent ${counted(count, 'datagram')} to ${options.targets.map(textOf).join(' and ')}.`)
   })
 }

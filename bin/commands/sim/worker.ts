@@ -7,10 +7,10 @@ import type { Frame, Movement, RunOptions } from '../../../sim/index.js'
 import { fitHeapTo } from '../../../sim/memory.js'
 import type { SimFlags } from './flags.js'
 
-/** `refusal` is the cause of a wrong call. */
-export type Word = { share: number } | { warning: string } | { output: string } | { refusal: string }
+/** `refusal` is the message of a usage error. */
+export type WorkerMessage = { share: number } | { warning: string } | { output: string } | { refusal: string }
 
-const tell = (word: Word): void => parentPort!.postMessage(word)
+const tell = (message: WorkerMessage): void => parentPort!.postMessage(message)
 
 async function simulate(flags: SimFlags): Promise<string> {
   const protocol = await simulator.loadProtocol(flags.protocol)
@@ -51,10 +51,8 @@ function movementFor(flags: SimFlags): { movement: Movement; topSpeed: number } 
   }
   const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
   const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
-  return {
-    movement: simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds }),
-    topSpeed: speed
-  }
+  const movement = simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds })
+  return { movement, topSpeed: speed }
 }
 
 function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
