@@ -9,6 +9,7 @@ const WHOLE: RecoveryReport = {
   isComplete: true,
   uncovered: 0,
   records: 1,
+  hearsay: 0,
   leftOut: 0,
   dropped: 0
 }
@@ -19,6 +20,7 @@ const TORN: RecoveryReport = {
   isComplete: false,
   uncovered: 0.001,
   records: 40,
+  hearsay: 5,
   leftOut: 2,
   dropped: 1
 }
