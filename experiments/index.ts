@@ -2,6 +2,6 @@
 export { localExecutor } from './jobs/pool.js'
 export { formatMeans, meansOf } from './report/means.js'
 export { writeReport } from './report/report.js'
-export { readScenario } from './scenario/read.js'
+export { namedScenarios, readScenario } from './scenario/read.js'
 export { planSweep } from './jobs/sweep.js'
 export { codeHash } from './version/version.js'
