@@ -29,8 +29,8 @@ async function write(file: string, bytes: Uint8Array): Promise<void> {
 /** Resolves once the world's keepers have it. */
 async function place({ name, levels, size }: Model, flags: Flags): Promise<{ id: string; asset: string }> {
   const { join: invite, data, at } = flags
-  const { enterOnErrand } = await import('../../src/admin/visit.js')
-  const { peer } = await enterOnErrand({ invite, data, at, name: 'Importer' }).catch(rethrow)
+  const { visitWorld } = await import('../../src/admin/visit.js')
+  const { peer } = await visitWorld({ invite, data, at, name: 'Importer' }).catch(rethrow)
   try {
     const { id: asset, kept } = peer.addAsset(levels)
     const [x, y, z] = peer.avatar.position

@@ -2,7 +2,7 @@
 import { access, constants, open, readFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { equalBytes } from '../../overlay/index.js'
-import { enterOnErrand } from './visit.js'
+import { visitWorld } from './visit.js'
 import { VorldError } from '../api/errors.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import { storageError } from '../storage/disk.js'
@@ -42,7 +42,7 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
   const earlier = await readFile(file)
     .then(bytes => decodeCheckpoint(bytes, file))
     .catch(ignore)
-  const { peer, calls, definition, secret, reach } = await enterOnErrand({ data, invite })
+  const { peer, calls, definition, secret, reach } = await visitWorld({ data, invite })
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>

@@ -1,6 +1,6 @@
 // `vorld recover`: the founder's peer enters the world, surveys what is left of its ledger, and may start it anew.
 import type { World } from '../api/types.js'
-import { enterOnErrand } from './visit.js'
+import { visitWorld } from './visit.js'
 import { VorldError } from '../api/errors.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import type { RecoveryReport } from '../world/index.js'
@@ -22,7 +22,7 @@ export async function recoverLedger(
   if (!(await nodePlatform.readPerson(data))) {
     throw new VorldError('bad-option', `The data folder ${data} is missing or holds no identity; name the founder's.`)
   }
-  const { peer, calls } = await enterOnErrand(source)
+  const { peer, calls } = await visitWorld(source)
   try {
     const { world } = peer
     if (peer.id.startsWith(`${world.founder}.`))

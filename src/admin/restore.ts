@@ -106,7 +106,7 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
   // An export takes a folder that keeps everything for a whole copy, which an inventory does not make it.
   const keep = checkpoint.scope === 'world' || undefined
   const options = { data, servePage: false, keep, quota: MAX_QUOTA_BYTES }
-  const { peer } = await enterSteered(options, nodePlatform, { isErrand: true, decide, furnish })
+  const { peer } = await enterSteered(options, nodePlatform, { isVisit: true, decide, furnish })
   await peer.leave()
   return { checkpoint, world: peer.world, bytes: peer.stats().keeping.bytes }
 }

@@ -5,7 +5,7 @@ import { nodePlatform } from '../platform/node/platform.js'
 import { enterSteered, type Entered } from '../peer/enter.js'
 
 /** It founds nothing, so a mistyped folder is refused, and not even made. */
-export async function enterOnErrand(options: Pick<EnterOptions, 'invite' | 'data' | 'at' | 'name'>): Promise<Entered> {
+export async function visitWorld(options: Pick<EnterOptions, 'invite' | 'data' | 'at' | 'name'>): Promise<Entered> {
   const { invite, data } = options
   const noWorld = new VorldError(
     'bad-option',
@@ -13,7 +13,7 @@ export async function enterOnErrand(options: Pick<EnterOptions, 'invite' | 'data
   )
   if (invite === undefined && data !== undefined && !(await nodePlatform.readPerson(data))) throw noWorld
   return enterSteered({ ...options, servePage: false }, nodePlatform, {
-    isErrand: true,
+    isVisit: true,
     decide: (_store, _person, usual) => {
       const intent = usual()
       if (intent.kind === 'found') throw noWorld

@@ -24,7 +24,7 @@ const FORMAT = 2
 const NONCE_BYTES = 16
 export const SECRET_BYTES = 32
 const LOCK_BYTES = 32
-/** Format 1 lacks the last, so its keepers are named. */
+/** Flags. Format 1 lacks the last, so its keepers are named. */
 const [PRIVATE, NO_TELEPORTS, ANYONE_KEEPS] = [1, 2, 4]
 const MAX_SCENE_NAME_BYTES = 64
 /** All but the scene's JSON. */

@@ -8,14 +8,15 @@ export { personOf } from '../wire/ids.js'
 export const KEY_BYTES = 32
 export const SIGNATURE_BYTES = 64
 
-export type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat'
+/** These words are signed, so they never change. `card` is a peer record, and `seat` a claim to a slot. */
+type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat'
 
 export interface Person {
   readonly key: Uint8Array
   sign(purpose: Purpose, ...parts: Uint8Array[]): Uint8Array
 }
 
-/** Node signs and checks ten times faster than JavaScript does; a browser's own functions cannot be called in line. */
+/** Node signs and checks ten times faster than JavaScript does; a browser's own functions are asynchronous. */
 const native = globalThis.process?.getBuiltinModule?.('node:crypto')
 
 function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {

@@ -15,11 +15,8 @@ export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'ad
       )
       const onLeave = (): void => reject(left.reason)
       left.addEventListener('abort', onLeave)
-      // Not everyone waits for it.
-      kept
-        .catch(ignore)
-        .finally(() => left.removeEventListener('abort', onLeave))
-        .catch(ignore)
+      // This also handles the rejection, since not every caller awaits it.
+      void kept.catch(ignore).then(() => left.removeEventListener('abort', onLeave))
       return { id, kept }
     },
 

@@ -5,17 +5,17 @@ import { VorldError } from '../api/errors.js'
 import { personFrom, type Person } from '../identity/keys.js'
 import { clock, type Driver } from './driver/driver.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node/node.js'
-import { createReach, type Reach } from '../net/node/reach.js'
+import { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
-import { askWelcome, type Asking, type Welcome } from '../net/entry/welcome.js'
+import { askWelcome, type WelcomeRequest, type Welcome } from '../net/entry/welcome.js'
 import type { Calls } from './driver/calls.js'
 import { createPeer } from './peer.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
-import { newSecrets, passingStore, type Kept, type Store } from '../storage/store.js'
+import { newSecrets, memoryStore, type Kept, type Store } from '../storage/store.js'
 import { EMPTY, type Definition } from '../identity/definition.js'
 import { decideIntent, type Intent } from './entry/intent.js'
 import { checkedOptions } from './entry/options.js'
-import { findSeat, formerSelf } from './entry/slots.js'
+import { findSlot, formerSelf } from './entry/slots.js'
 
 /** From the first dial to having a place, without the time that the database takes. */
 const ENTER_MS = 20_000
@@ -41,12 +41,12 @@ interface Start extends Welcome {
   contacts: readonly Contact[]
 }
 
-export interface Steering {
+interface Steering {
   /** In place of what the options and the store would decide. */
   decide?: (store: Store, person: Person, usual: () => Intent) => Intent
-  /** A short visit, which stores as the folder's peer last did, so that it throws nothing away. */
-  isErrand?: boolean
-  /** Runs before the store takes the world as its own. */
+  /** A command's short visit. It takes `keep` and `quota` from the last start, so that it evicts nothing. */
+  isVisit?: boolean
+  /** Runs before the peer joins, and before the store remembers the world. */
   furnish?: (entered: Entered) => Promise<void>
 }
 
@@ -60,10 +60,9 @@ export async function enterSteered(
   steering: Steering = {}
 ): Promise<Entered> {
   const settings = checkedOptions(options)
-  const { data, at, signal = new AbortController().signal } = settings
-  const { name, outfit, uploadBudget, behaviours, carry } = settings
+  const { data, at, behaviours, signal = new AbortController().signal } = settings
   let undo = async (): Promise<void> => {}
-  let everyones: Peer | undefined
+  let publicPeer: Peer | undefined
   let scout: Libp2pNode | undefined
   try {
     signal.throwIfAborted()
@@ -71,17 +70,17 @@ export async function enterSteered(
     const scene =
       named === undefined ? undefined : named === EMPTY.name ? EMPTY : await platform.loadScene(named, behaviours)
     for (const warning of scene?.warnings ?? []) console.warn(warning)
-    const store = data === undefined ? passingStore() : await platform.openStore(data)
+    const store = data === undefined ? memoryStore() : await platform.openStore(data)
     undo = store.close
     const person = personFrom(store.secrets.person)
     const usual = (): Intent => decideIntent(settings, scene, store, person)
     const intent = steering.decide?.(store, person, usual) ?? usual()
     const { worldId, secret } = intent
-    const reach = createReach(store.wasExposed(worldId))
+    const reach = new Reach(store.wasExposed(worldId))
     reach.vouch(intent.remembered)
     if (intent.kind === 'join') reach.invited(intent.invite.contacts)
     const bounds = { worldId, secret, reach }
-    const prepare = (): Promise<Endpoint> => platform.prepare(settings, store.kept, () => everyones?.invite)
+    const prepare = (): Promise<Endpoint> => platform.prepare(settings, store.kept, () => publicPeer?.invite)
     let endpoint = await prepare()
     const ownKey = personFrom(store.secrets.peer).key
     const selves = [
@@ -91,52 +90,36 @@ export async function enterSteered(
     reach.vouch(selves)
 
     const deadline = clock() + ENTER_MS
-    const begin = (node: Libp2pNode): Promise<Start> =>
-      findStart(node, intent, {
-        store,
-        person,
-        isKnown: data !== undefined,
-        selves,
-        transports: endpoint.dials,
-        signal
-      })
+    const search = { store, person, isKnown: data !== undefined, selves, transports: endpoint.dials, signal }
     let start: Start | undefined
     // A copied folder has its original's peer key, which must not go on the network twice. So a folder asks under a
-    // passing key, and that node answers for it until it is in.
+    // temporary key, and that node answers roll calls for it until it has entered.
     const hasContacts = intent.kind === 'join' || intent.remembered.length + selves.length > 0
     if (store.folder !== undefined && hasContacts) {
       scout = await startNode(newSecrets().peer, bounds, { ...endpoint, listen: [], addresses: [] })
-      start = await begin(scout)
+      start = await findStart(scout, intent, search)
       // Its ports were not held meanwhile.
       endpoint = await prepare()
     }
     const node = await startNode(store.secrets.peer, bounds, endpoint)
     undo = () => stopNode(node).then(store.close)
-    const { role, definition, position, contacts } = start ?? (await begin(node))
+    const { role, definition, position, contacts } = start ?? (await findStart(node, intent, search))
     const remainingMs = deadline - clock()
-    if (store.folder !== undefined && store.seat > 0) console.warn(furtherSeat(store.folder, store.seat))
+    if (store.folder !== undefined && store.slot > 0) console.warn(furtherSlot(store.folder, store.slot))
     const disk = await store.openDisk(worldId)
     undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
-    const last: Partial<Kept> = steering.isErrand ? store.kept : {}
+    const last: Partial<Kept> = steering.isVisit ? store.kept : {}
     const { keep = last.keep, quota = last.quota } = settings
     const means = { node, platform, endpoint, store, disk, reach, person }
-    const wishes = { name, outfit, uploadBudget, behaviours, carry, keep, quota, position: at ?? position }
-    const isFounding = intent.kind === 'found'
-    const { peer, calls, driver, settle } = createPeer({
-      ...means,
-      ...wishes,
-      definition,
-      secret,
-      contacts,
-      isFounding
-    })
+    const world = { definition, secret, contacts, isFounding: intent.kind === 'found', position: at ?? position }
+    const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, ...means, ...world })
     undo = () => peer.leave()
     const entered = { peer, node, calls, driver, definition, secret, reach }
     await steering.furnish?.(entered)
     for (const levels of scene?.assets ?? []) peer.addAsset(levels)
     await settle(role, remainingMs, signal)
     signal.throwIfAborted()
-    if (!definition.world.private) everyones = peer
+    if (!definition.world.private) publicPeer = peer
     return entered
   } catch (error) {
     await undo()
@@ -148,14 +131,14 @@ export async function enterSteered(
   }
 }
 
-function furtherSeat(folder: string, seat: number): string {
+function furtherSlot(folder: string, slot: number): string {
   return (
     `The identity in ${folder} is in use elsewhere, or the folder is a copy (it then holds copy.json). This peer takes ` +
-    `seat ${seat}, with a database of its own, and has none of that person's duties as a named keeper.`
+    `slot ${slot}, with a database of its own, and has none of that person's duties as a named keeper.`
   )
 }
 
-interface Starting extends Pick<Asking, 'transports' | 'signal'> {
+interface Search extends Pick<WelcomeRequest, 'transports' | 'signal'> {
   store: Store
   person: Person
   /** Whether the person can be anywhere else: one without a store is new. */
@@ -164,8 +147,8 @@ interface Starting extends Pick<Asking, 'transports' | 'signal'> {
   selves: readonly Contact[]
 }
 
-/** Learns the world, and leaves the store in a free seat. */
-async function findStart(node: Libp2pNode, intent: Intent, how: Starting): Promise<Start> {
+/** Learns the world, and leaves the store in a free slot. */
+async function findStart(node: Libp2pNode, intent: Intent, how: Search): Promise<Start> {
   const { store, person, selves, transports, signal } = how
   const start =
     intent.kind === 'join'
@@ -173,9 +156,9 @@ async function findStart(node: Libp2pNode, intent: Intent, how: Starting): Promi
       : alone(intent.definition, intent.remembered)
   if (!how.isKnown) return start
   const rollCall = createRollCall(node, intent.worldId, person, transports)
-  const present = await findSeat(store, rollCall, [...start.contacts, ...selves], signal)
-  if (store.seat === 0 || present.length === 0) return start
-  // The world is running, and a further seat's database may be empty.
+  const present = await findSlot(store, rollCall, [...start.contacts, ...selves], signal)
+  if (store.slot === 0 || present.length === 0) return start
+  // The world is running, and a further slot's database may be empty.
   return { ...start, role: 'joiner', contacts: [...new Set([...present, ...start.contacts])] }
 }
 
@@ -187,7 +170,7 @@ function alone(definition: Definition, contacts: readonly Contact[]): Start {
 async function approach(
   node: Libp2pNode,
   { invite, remembered, fallback }: Extract<Intent, { kind: 'join' }>,
-  how: Pick<Asking, 'transports' | 'signal'>
+  how: Pick<WelcomeRequest, 'transports' | 'signal'>
 ): Promise<Start> {
   const ask = (contacts: readonly Contact[], timeoutMs: number): Promise<Welcome> =>
     askWelcome(node, { ...how, world: invite.world, secret: invite.secret, contacts, timeoutMs })

@@ -3,7 +3,7 @@ import type { Motion, Peer, Vector3 } from '../api/types.js'
 import { createBot } from './bot/bot.js'
 import { enter } from './enter.js'
 import { nodePlatform } from '../platform/node/platform.js'
-import { passingStore } from '../storage/store.js'
+import { memoryStore } from '../storage/store.js'
 import { eventually, heard, namesSeenBy, refusal, startPeer, unlistening } from '../testing/peers.js'
 
 const near = (position: number[]): unknown[] => position.map(value => expect.closeTo(value, 1))
@@ -80,7 +80,7 @@ test('a greeting that arrives while a peer is still entering waits for its liste
     const { framesReceived } = host.stats()
     await eventually(() => expect(host.stats().framesReceived).toBeGreaterThan(framesReceived + 1))
   }
-  const store = { ...passingStore(), keep: vi.fn(async () => {}).mockImplementationOnce(keep) }
+  const store = { ...memoryStore(), keep: vi.fn(async () => {}).mockImplementationOnce(keep) }
   const options = { invite: host.invite, name: 'guest', data: 'slow' }
   const guest = await enter(options, { ...nodePlatform, openStore: async () => store })
   onTestFinished(() => guest.leave())

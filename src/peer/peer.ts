@@ -1,71 +1,61 @@
 // The `Peer` that users hold, over a running libp2p node.
 import type { Contact } from '../../overlay/index.js'
-import type { Avatar, Peer, PeerEvents, Vector3 } from '../api/types.js'
+import type { Avatar, EnterOptions, Peer, PeerEvents, Vector3 } from '../api/types.js'
 import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../api/checks.js'
-import type { Definition } from '../identity/definition.js'
 import { encodeInvite } from './entry/invite.js'
 import { VorldError } from '../api/errors.js'
-import { isSigned, personOf, type Person } from '../identity/keys.js'
+import { personOf } from '../identity/keys.js'
 import { keyOf } from '../net/node/addresses.js'
-import { offerCallBack } from '../net/entry/dial-back.js'
-import { clock, createDriver, PULSE_MS, type Arrival, type Driver, type News } from './driver/driver.js'
-import type { Libp2pNode } from '../net/node/node.js'
+import { offerDialBack } from '../net/entry/dial-back.js'
+import {
+  clock,
+  createDriver,
+  PULSE_MS,
+  type Arrival,
+  type Driver,
+  type DriverOptions,
+  type News
+} from './driver/driver.js'
 import type { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
 import { offerWelcome } from '../net/entry/welcome.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
-import type { OpenDisk } from '../storage/disk.js'
 import type { Store } from '../storage/store.js'
 import { ignore, sharedController, within } from '../async/signals.js'
-import { hillsOf, type Behaviours } from '../world/index.js'
-import { createAcquaintances } from './contacts.js'
+import { hillsOf } from '../world/index.js'
+import { Contacts } from './contacts.js'
 import { createAssets } from './assets.js'
 import { checkPresent, createCalls, type Calls } from './driver/calls.js'
-import { createPeerRecords } from './driver/peer-records.js'
-import { avatarOf, watchComings } from './events/avatars.js'
-import { createEvents } from './events/listeners.js'
+import { PeerRecords } from './driver/peer-records.js'
+import { avatarOf, watchAvatars } from './events/avatars.js'
+import { Events } from './events/listeners.js'
 import { holdBack } from '../async/hold-back.js'
-import { createLedger } from './ledger.js'
+import { createKeeping } from './keeping.js'
 import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages/messages.js'
 import { createObjects } from './objects/objects.js'
-import { watchPauses } from './events/ledger.js'
-import { createPlacement } from './driver/placement.js'
-import { createSaves } from './saves.js'
+import { watchLedger } from './events/ledger.js'
+import { Placement } from './driver/placement.js'
 import { createScenes } from './objects/scenes.js'
-import { watchTroubles } from './events/storage.js'
+import { watchStorage } from './events/storage.js'
 
-const NOTES_EVERY_MS = 1000
+const RECORD_EVERY_MS = 1000
 const TELEPORT_MS = 20_000
 const MAX_EARLY_MESSAGES = 256
 /** Each new name or outfit is a signed peer record to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
-export interface PeerParts {
-  node: Libp2pNode
+interface PeerParts extends DriverOptions, Pick<EnterOptions, 'name' | 'outfit'> {
   platform: Platform
   endpoint: Endpoint
   store: Store
-  disk: OpenDisk
   reach: Reach
-  person: Person
-  definition: Definition
   secret?: Uint8Array
-  /** Only at the start that makes the definition. */
-  isFounding: boolean
   /** Peers of this world to try. */
   contacts: readonly Contact[]
-  position: Vector3
-  name?: string
-  outfit?: string
-  uploadBudget?: number
-  behaviours: Behaviours
-  carry?: boolean
-  keep?: boolean
-  quota?: number
 }
 
-export interface Entering {
+interface NewPeer {
   /** Its `leave` stops the node and closes the disk and the store, whether or not `settle` was reached. */
   peer: Peer
   calls: Calls
@@ -74,12 +64,14 @@ export interface Entering {
   settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
 
-export function createPeer(parts: PeerParts): Entering {
-  const { node, platform, endpoint, store, person, definition, contacts, position, uploadBudget, behaviours } = parts
+export function createPeer(parts: PeerParts): NewPeer {
+  const { node, platform, endpoint, store, person, definition, contacts, behaviours } = parts
   const { disk, reach, secret, isFounding, keep, quota } = parts
-  const { world, hash, context, founder, scene, seed } = definition
+  const { world, hash, scene, seed } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
-  const peerRecords = createPeerRecords(hash, person, store.seat, contact, {
+  const peerRecords = new PeerRecords(hash, person, {
+    ...contact,
+    slot: store.slot,
     name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
     outfit: parts.outfit ?? ''
   })
@@ -89,54 +81,26 @@ export function createPeer(parts: PeerParts): Entering {
     return hills?.(x, z) ?? 0
   }
   const rollCall = createRollCall(node, world.id, person, endpoint.dials)
-  const events = createEvents()
-  const placement = createPlacement(() => overlay.isPlaced)
+  const events = new Events()
+  const placement = new Placement(() => overlay.isPlaced)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
   const arrivals = holdBack<Arrival>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
-  const happenings = holdBack<News>(MAX_EARLY_MESSAGES, news => objects.hear(news))
+  const news = holdBack<News>(MAX_EARLY_MESSAGES, one => objects.hear(one))
   const cheats = holdBack<PeerEvents['cheat']>(MAX_EARLY_MESSAGES, cheat => events.emit('cheat', cheat))
-  const driver = createDriver({
-    node,
-    worldId: world.id,
-    transports: endpoint.dials,
-    rules: world,
-    peerRecord: peerRecords.own,
-    position,
-    uploadBudget,
-    readPeerRecord(bytes) {
-      const peerRecord = peerRecords.read(bytes)
-      if (peerRecord) rollCall.meet(peerRecord)
-      return peerRecord
-    },
-    revisePeerRecord() {
-      peerRecords.revise()
-      return peerRecords.own
-    },
-    founder,
-    scene,
-    seed,
-    behaviours,
-    carries: parts.carry ?? false,
-    disk,
-    isFounding,
-    keepers: world.keepers,
-    worldFormat: definition.format,
-    keepsAll: keep,
-    quotaBytes: quota,
-    sign: body => person.sign('objects', context, body),
-    verify: (key, body, signature) => isSigned(key, signature, 'objects', context, body),
-    placed: placement.check,
+  const driver = createDriver(parts, peerRecords, {
+    met: peerRecord => rollCall.meet(peerRecord),
+    placed: () => placement.check(),
     deliver: arrivals.take,
     offended: (offence, peerRecord) => cheats.take({ id: peerRecord?.id ?? null, offence }),
-    news: happenings.take,
+    news: news.take,
     pulse
   })
   const { overlay, drive } = driver
   const messages = createMessages({ world: hash, person, peerRecords, driver, events })
-  const acquaintances = createAcquaintances(store, reach, contacts)
-  const compare = watchComings(world.aoi)
-  const tellTrouble = watchTroubles(events)
-  const tellPause = watchPauses(events, isWatched =>
+  const known = new Contacts(store, reach, contacts)
+  const compare = watchAvatars(world.aoi)
+  const tellStorage = watchStorage(events)
+  const tellLedger = watchLedger(events, isWatched =>
     drive((_, now) => driver.world.keeping.watchLedger(now, isWatched))
   )
   const chargeRename = limiter('new names and outfits', RENAME_RATE)
@@ -146,49 +110,49 @@ export function createPeer(parts: PeerParts): Entering {
   const assets = createAssets(calls, left.signal)
   let opening: ReturnType<typeof setTimeout> | undefined
   let isOpen = false
-  let notedAt = -Infinity
+  let recordedAt = -Infinity
   let linksMet = 0
   let hasMetTwin = false
   let leaving: Promise<void> | undefined
 
   const self = (): Avatar => avatarOf(peerRecords.own, overlay.self(clock()))
+  const here = (): Vector3 => self().position
   const view = (smooth = false): Avatar[] =>
     leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
 
   function pulse(): void {
     if (!isOpen || leaving) return
     tell()
-    if (clock() - notedAt >= NOTES_EVERY_MS && !leaving) takeNotes()
+    if (clock() - recordedAt >= RECORD_EVERY_MS && !leaving) recordNeighbours()
   }
 
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
     objects.tell()
-    tellTrouble(clock(), driver.world.keeping.trouble)
-    tellPause(driver.world.keeping.ledger)
+    tellStorage(clock(), driver.world.keeping.trouble)
+    tellLedger(driver.world.keeping.ledger)
     if (overlay.stats.links !== linksMet) remember()
-    if (!events.isHeard('enter') && !events.isHeard('move') && !events.isHeard('leave')) return
-    for (const [name, avatar] of compare(self().position, view())) events.emit(name, avatar)
+    if (!events.isHeard('enter', 'move', 'leave')) return
+    for (const [name, avatar] of compare(here(), view())) events.emit(name, avatar)
   }
 
   function remember(isLast = false): void {
-    linksMet = acquaintances.meet(overlay.neighbourhood())
-    acquaintances.save(clock(), isLast)
+    linksMet = known.meet(overlay.neighbourhood())
+    known.save(clock(), isLast)
   }
 
-  function takeNotes(): void {
-    notedAt = clock()
+  function recordNeighbours(): void {
+    recordedAt = clock()
     for (const { peerRecord, position } of overlay.look(clock())) messages.saw(peerRecord, position[0], position[2])
     remember()
     tellTwin()
   }
 
-  /** One that the roll call missed, since no contact knew it or could reach it. */
+  /** Warns of a peer with this one's id, which the roll call missed since no contact knew it or could reach it. */
   function tellTwin(): void {
     if (hasMetTwin) return
-    hasMetTwin = overlay
-      .neighbourhood()
-      .peers.some(({ peerRecord, link }) => link !== undefined && peerRecord?.id === peer.id)
+    const { peers } = overlay.neighbourhood()
+    hasMetTwin = peers.some(({ peerRecord, link }) => link !== undefined && peerRecord?.id === peer.id)
     if (!hasMetTwin) return
     console.error(`Another peer runs as ${peer.id}, and others see only one of you; restart either to part the two.`)
   }
@@ -203,33 +167,20 @@ export function createPeer(parts: PeerParts): Entering {
   }
 
   function loaded(signal: AbortSignal): Promise<void> {
-    return within(
-      TELEPORT_MS,
-      signal,
-      () => new Promise(resolve => calls.call((world, now) => world.whenLoaded(now, resolve)))
-    )
+    const whenLoaded = (done: () => void): void => calls.call((world, now) => world.whenLoaded(now, done))
+    return within(TELEPORT_MS, signal, () => new Promise<void>(whenLoaded))
   }
 
   function revise(field: 'name' | 'outfit', value: string): void {
     if (value === peerRecords.own[field]) return
     chargeRename()
-    peerRecords.revise({ [field]: value })
-    drive((_, now) => overlay.setPeerRecord(now, peerRecords.own))
+    drive((_, now) => overlay.setPeerRecord(now, peerRecords.revise({ [field]: value })))
   }
 
   const peer: Peer = {
     ...assets,
-    ...createScenes({
-      calls,
-      objects,
-      assets,
-      behaviours,
-      loadTools: platform.loadModelTools,
-      groundAt,
-      here: () => self().position
-    }),
-    ...createLedger(calls, () => self().position),
-    ...createSaves(calls),
+    ...createScenes({ calls, objects, assets, behaviours, loadTools: platform.loadModelTools, groundAt, here }),
+    ...createKeeping(calls, here),
     id: peerRecords.own.id,
     world,
     get avatar() {
@@ -237,8 +188,8 @@ export function createPeer(parts: PeerParts): Entering {
     },
     get invite() {
       if (contact.addresses.length > 0) return encodeInvite({ world: hash, secret, contacts: [contact] })
-      acquaintances.meet(overlay.neighbourhood())
-      return encodeInvite({ world: hash, secret, contacts: acquaintances.list(), near: self().position })
+      known.meet(overlay.neighbourhood())
+      return encodeInvite({ world: hash, secret, contacts: known.list(), near: here() })
     },
     get url() {
       return endpoint.page && `${endpoint.page}#${peer.invite}`
@@ -285,7 +236,7 @@ export function createPeer(parts: PeerParts): Entering {
       messages.send(data, options)
     },
     stats: () => ({ seen: view().length, ...driver.stats() }),
-    on: events.on,
+    on: (name, listener) => events.on(name, listener),
 
     leave() {
       if (leaving) return leaving
@@ -312,18 +263,18 @@ export function createPeer(parts: PeerParts): Entering {
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
     await rollCall.offer(() => (leaving ? undefined : peerRecords.own))
     await driver.listen()
-    // A world that the store remembers must have its first keeper set, which no later start would seat.
+    // The first shards must be on disk before the store remembers the world, since no later start would found them.
     if (isFounding) await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))
     drive((_, now) => {
       if (role === 'founder') overlay.found(now)
       if (contacts.length > 0) overlay.join(now, contacts)
     })
     await placement.wait(timeoutMs, signal)
-    await offerWelcome(node, () => ({ definition, position: self().position }))
-    if (contact.addresses.length > 0) await offerCallBack(node)
-    acquaintances.meet(overlay.neighbourhood())
+    await offerWelcome(node, () => ({ definition, position: here() }))
+    if (contact.addresses.length > 0) await offerDialBack(node)
+    known.meet(overlay.neighbourhood())
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
-    const learnt = { isExposed: reach.isExposed, contacts: acquaintances.list() }
+    const learnt = { isExposed: reach.isExposed, contacts: known.list() }
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
     await loaded(signal)
     checkPresent(left.signal)
@@ -331,7 +282,7 @@ export function createPeer(parts: PeerParts): Entering {
     opening = setTimeout(() => {
       isOpen = true
       tell()
-      for (const held of [arrivals, happenings, cheats]) held.release()
+      for (const held of [arrivals, news, cheats]) held.release()
     }, PULSE_MS)
   }
 

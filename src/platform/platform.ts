@@ -8,7 +8,7 @@ import type { Kept, Store } from '../storage/store.js'
 import type { Behaviours } from '../world/index.js'
 
 /** The options of `enterWorld` that bear on listening, checked. */
-export interface ListenOptions extends Pick<EnterOptions, 'host' | 'port' | 'servePage' | 'https' | 'announce'> {
+interface ListenOptions extends Pick<EnterOptions, 'host' | 'port' | 'servePage' | 'https' | 'announce'> {
   iceServers: RTCIceServer[]
 }
 

@@ -6,7 +6,7 @@ import { webPlatform } from '../platform/web/platform.js'
 import { encodeIdentity, importInto } from './identity.js'
 import { openLocalStore, readLocalPerson } from './browser.js'
 
-vi.mock('./indexeddb.js', () => ({ notePassingDatabase() {}, openIndexedDisk: async () => ({ isLasting: true }) }))
+vi.mock('./indexeddb.js', () => ({ noteTemporaryDatabase() {}, openIndexedDisk: async () => ({ isLasting: true }) }))
 
 const seed = new Uint8Array(32)
 const items = new Map<string, string>()

@@ -1,5 +1,5 @@
-// What a peer keeps of a world, in a `level` database. Each value carries a checksum, and each write a tally of them
-// all, since LevelDB skips a damaged stretch of its log without a word.
+// What a peer keeps of a world, in a `level` database. Each value carries a checksum, and each write a tally, which is
+// their sum, since LevelDB skips a damaged stretch of its log without a word.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import type { Level } from 'level'
@@ -7,7 +7,7 @@ import { Reader, Writer } from '../../overlay/index.js'
 import { VorldError } from '../api/errors.js'
 import { ignore } from '../async/signals.js'
 
-/** Format 1 is sealed alike and opens as it is. The world rewrites its keys, so the first write shuts version 0.1 out. */
+/** Format 1 has the same checksums and opens as it is. The world rewrites its keys, so the first write shuts version 0.1 out. */
 const FORMAT = 2
 /** Its value begins with the format, in every version. The world's own keys are printable. */
 const TALLY_KEY = '\0'
@@ -32,7 +32,7 @@ export interface Contents {
   checksums: Map<string, number>
 }
 
-export function passingDisk(): OpenDisk {
+export function noDisk(): OpenDisk {
   return { isLasting: false, takeStored: () => new Map(), write: async () => {}, close: async () => {} }
 }
 
@@ -43,7 +43,7 @@ const checksumOf = (key: string, value: Uint8Array): Uint8Array =>
     .update(value)
     .digest()
     .subarray(0, CHECKSUM_BYTES)
-const sealed = (key: string, value: Uint8Array): Uint8Array => concatBytes(checksumOf(key, value), value)
+const withChecksum = (key: string, value: Uint8Array): Uint8Array => concatBytes(checksumOf(key, value), value)
 const checksumIn = (bytes: Uint8Array): number => new Reader(bytes).i32()
 const sumOf = (checksums: Map<string, number>): number => [...checksums.values()].reduce((a, b) => (a + b) | 0, 0)
 
@@ -74,7 +74,7 @@ export function storageError(what: string, error: unknown): VorldError {
 export async function readContents(database: Database, source: string): Promise<Contents> {
   const contents: Contents = { values: new Map(), checksums: new Map() }
   let tally: Uint8Array | undefined
-  // In order of keys, so the format is known before any value that another format may seal otherwise.
+  // In order of keys, so the format is known before any value that another format may check otherwise.
   for (const [key, bytes] of await database.iterator().all()) {
     const value = new Uint8Array(bytes.subarray(CHECKSUM_BYTES))
     if (bytes.length < CHECKSUM_BYTES || checksumIn(bytes) !== checksumIn(checksumOf(key, value))) {
@@ -120,13 +120,13 @@ export async function createDisk(
   async function write(changes: Changes): Promise<void> {
     if (isClosed) throw new VorldError('left', 'This peer has left the world.')
     for (const [key, value] of changes) {
-      const bytes = value && sealed(key, value)
+      const bytes = value && withChecksum(key, value)
       sum = (sum - (checksums.get(key) ?? 0) + (bytes ? checksumIn(bytes) : 0)) | 0
       if (bytes) checksums.set(key, checksumIn(bytes))
       else checksums.delete(key)
       unwritten.set(key, bytes)
     }
-    unwritten.set(TALLY_KEY, sealed(TALLY_KEY, tallyOf(sum)))
+    unwritten.set(TALLY_KEY, withChecksum(TALLY_KEY, tallyOf(sum)))
     const operations = [...unwritten].map(([key, value]) =>
       value ? { type: 'put' as const, key, value } : { type: 'del' as const, key }
     )

@@ -7,7 +7,7 @@ import { personFrom, personOf } from '../identity/keys.js'
 import { ignore } from '../async/signals.js'
 import { storageError } from './disk.js'
 import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from './format.js'
-import type { Succession } from './identity.js'
+import type { Replacement } from './identity.js'
 import { openLevelDisk } from './leveldb.js'
 import { lockFolder } from './lock.js'
 import { replace } from './replace.js'
@@ -18,7 +18,7 @@ const STATE_FILE = 'state.json'
 /** The keys of a folder that has found its original running. */
 const COPY_FILE = 'copy.json'
 
-const explaining =
+const explainFor =
   (folder: string) =>
   (cause: unknown): never => {
     throw storageError(`The data folder ${folder}`, cause)
@@ -26,7 +26,7 @@ const explaining =
 
 export async function openFolder(path: string): Promise<Store> {
   const folder = resolve(path)
-  const explain = explaining(folder)
+  const explain = explainFor(folder)
   await mkdir(folder, { recursive: true, mode: 0o700 }).catch(explain)
   const unlock = await lockFolder(folder).catch(explain)
   const { secrets, kept, copy } = await load(folder).catch(async (error: unknown) => {
@@ -35,25 +35,25 @@ export async function openFolder(path: string): Promise<Store> {
   })
 
   let own = copy ?? secrets
-  // The database of seat 0 may be a voter's, so a copy never goes back to it.
-  const lowestSeat = (): number => (own === secrets ? 0 : 1)
-  let seat = lowestSeat()
+  // The database of slot 0 may be a voter's, so a copy never goes back to it.
+  const lowestSlot = (): number => (own === secrets ? 0 : 1)
+  let slot = lowestSlot()
   let latest = kept
   let writing = Promise.resolve()
   return {
     get secrets() {
       return own
     },
-    get seat() {
-      return seat
+    get slot() {
+      return slot
     },
     isLasting: true,
     kept,
     folder,
-    async reseat(isFree, isCopy) {
+    async moveToFreeSlot(isFree, isCopy) {
       if (isCopy) own = { ...newSecrets(), person: secrets.person }
-      seat = lowestSeat()
-      while (!isFree(seat)) seat++
+      slot = lowestSlot()
+      while (!isFree(slot)) slot++
       if (isCopy) await replace(join(folder, COPY_FILE), encodeSecrets(own)).catch(explain)
     },
     keep(changes) {
@@ -64,7 +64,7 @@ export async function openFolder(path: string): Promise<Store> {
     },
     wasExposed: worldId => kept.world?.world.id === worldId && Boolean(kept.isExposed),
     openDisk(worldId) {
-      const further = seat === 0 ? '' : `.${seat}-${personOf(personFrom(own.peer).key).slice(0, 8)}`
+      const further = slot === 0 ? '' : `.${slot}-${personOf(personFrom(own.peer).key).slice(0, 8)}`
       return openLevelDisk(join(folder, 'worlds', diskName(worldId, own.person) + further))
     },
     close: () => writing.then(unlock).catch(ignore)
@@ -74,17 +74,17 @@ export async function openFolder(path: string): Promise<Store> {
 /** Takes no lock, so the folder's peer may be running. */
 export async function readFolderPerson(path: string): Promise<Uint8Array | undefined> {
   const file = resolve(path, KEYS_FILE)
-  const keys = await readIfThere(file).catch(explaining(resolve(path)))
+  const keys = await readIfThere(file).catch(explainFor(resolve(path)))
   return keys === undefined ? undefined : decodeSecrets(keys, file).person
 }
 
-export async function writeFolderPerson(path: string, person: Uint8Array, succeed: Succession): Promise<void> {
+export async function writeFolderPerson(path: string, person: Uint8Array, decide: Replacement): Promise<void> {
   const [folder, file] = [resolve(path), resolve(path, KEYS_FILE)]
-  const explain = explaining(folder)
+  const explain = explainFor(folder)
   const write = async (): Promise<void> => {
     const keys = await readIfThere(file)
     if (keys !== undefined) {
-      const former = succeed(() => decodeSecrets(keys, file).person)
+      const former = decide(() => decodeSecrets(keys, file).person)
       if (former === undefined) return
       await replace(join(folder, `keys-${former}.json`), keys)
     }

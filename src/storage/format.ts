@@ -47,11 +47,11 @@ const keptSchema = z.object({
 /** Any 32 bytes are a key, so without this a flipped bit would silently make its owner someone else. */
 const checksumOf = (data: unknown): string => bytesToHex(sha256(utf8ToBytes(JSON.stringify(data)))).slice(0, 16)
 
-function seal(data: unknown): string {
+function withChecksum(data: unknown): string {
   return `${JSON.stringify({ format: FORMAT, checksum: checksumOf(data), data }, null, 2)}\n`
 }
 
-function unseal<T>(text: string, source: string, read: (data: unknown) => T): T {
+function checked<T>(text: string, source: string, read: (data: unknown) => T): T {
   try {
     const { format, checksum, data } = envelope.parse(JSON.parse(text))
     if (format > FORMAT) {
@@ -66,21 +66,21 @@ function unseal<T>(text: string, source: string, read: (data: unknown) => T): T 
 }
 
 export function encodeSecrets(secrets: Secrets): string {
-  return seal(z.encode(secretsSchema, secrets))
+  return withChecksum(z.encode(secretsSchema, secrets))
 }
 
 /** `source` names the file or the store, for messages. */
 export function decodeSecrets(text: string, source: string): Secrets {
-  return unseal(text, source, data => secretsSchema.parse(data))
+  return checked(text, source, data => secretsSchema.parse(data))
 }
 
 export function encodeKept(kept: Kept): string {
   const contacts = kept.contacts.map(({ key, addresses }) => ({ key, addresses: [...addresses] }))
-  return seal(z.encode(keptSchema, { ...kept, world: kept.world?.bytes, contacts }))
+  return withChecksum(z.encode(keptSchema, { ...kept, world: kept.world?.bytes, contacts }))
 }
 
 export function decodeKept(text: string, source: string): Kept {
-  return unseal(text, source, data => {
+  return checked(text, source, data => {
     const kept = keptSchema.parse(data)
     return { ...kept, world: kept.world && decodeDefinition(kept.world) }
   })

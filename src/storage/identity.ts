@@ -37,12 +37,12 @@ export function decodeIdentity(text: string): Uint8Array {
  * Decides what an import does to a store that has keys, whose person `read` gives. It returns the name to set them
  * aside under, or undefined to leave them.
  */
-export type Succession = (read: () => Uint8Array) => string | undefined
+export type Replacement = (read: () => Uint8Array) => string | undefined
 
 export interface Identities {
   /** The seed of the person whose keys a store holds, if any. */
   readPerson(data: string): Promise<Uint8Array | undefined>
-  writePerson(data: string, seed: Uint8Array, succeed: Succession): Promise<void>
+  writePerson(data: string, seed: Uint8Array, decide: Replacement): Promise<void>
 }
 
 export async function exportFrom(identities: Identities, data: string): Promise<string> {

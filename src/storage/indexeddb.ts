@@ -1,17 +1,15 @@
 // A browser's disk, in IndexedDB.
 import { Level } from 'level'
+import { makeDurable } from '../net/patches/browser-level.js'
 import { createDisk, ENCODINGS, storageError, type Database, type OpenDisk } from './disk.js'
 
-/** Without Web Locks each new tab draws a new seat, and would leave one more database behind for ever. */
-const MAX_PASSING_DATABASES = 8
+/** Without Web Locks each new tab draws a new slot, and would leave one more database behind for ever. */
+const MAX_TEMPORARY_DATABASES = 8
 
 async function openIndexed(name: string): Promise<Database> {
   const database: Database = new Level(name, { ...ENCODINGS, prefix: '' })
   await database.open()
-  // `level` has no option for it, and by default Chromium reports a write before it has synced.
-  const { db } = database as unknown as { db: IDBDatabase }
-  const begin = db.transaction.bind(db)
-  db.transaction = (stores, mode) => begin(stores, mode, { durability: 'strict' })
+  makeDurable(database)
   return database
 }
 
@@ -21,10 +19,10 @@ export function openIndexedDisk(name: string): Promise<OpenDisk> {
   })
 }
 
-/** Notes under `item` that a drawn seat uses `name`, and deletes the oldest such; the browser waits until it is closed. */
-export function notePassingDatabase(item: string, name: string): void {
+/** Notes under `item` that a random slot uses `name`, and deletes the oldest such; the browser waits until it is closed. */
+export function noteTemporaryDatabase(item: string, name: string): void {
   const earlier = (localStorage.getItem(item) ?? '').split('\n').filter(other => other !== '' && other !== name)
   const names = [name, ...earlier]
-  for (const old of names.splice(MAX_PASSING_DATABASES)) indexedDB.deleteDatabase(old)
+  for (const old of names.splice(MAX_TEMPORARY_DATABASES)) indexedDB.deleteDatabase(old)
   localStorage.setItem(item, names.join('\n'))
 }

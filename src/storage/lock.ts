@@ -1,4 +1,4 @@
-// One peer to a data folder. Each contender leaves a claim named after its process, then looks for others' claims: so
+// A lock file, so that a data folder has one peer. Each contender leaves a claim named after its process, then looks for others' claims: so
 // two never both win, and the claim of a process that was killed counts for nothing.
 import { execFile } from 'node:child_process'
 import { randomBytes } from 'node:crypto'

@@ -3,7 +3,7 @@ import { randomBytes } from '@noble/hashes/utils.js'
 import type { Contact } from '../../overlay/index.js'
 import type { Definition } from '../identity/definition.js'
 import { KEY_BYTES, personFrom, personOf } from '../identity/keys.js'
-import { passingDisk, type OpenDisk } from './disk.js'
+import { noDisk, type OpenDisk } from './disk.js'
 
 /** Ed25519 seeds. */
 export interface Secrets {
@@ -43,15 +43,15 @@ export interface Kept {
 
 export interface Store {
   readonly secrets: Secrets
-  readonly seat: number
+  readonly slot: number
   /** Whether a later start finds its disks again. */
   readonly isLasting: boolean
   /** What was kept when the store was opened. */
   readonly kept: Kept
   /** Set for a store that belongs to one world for good, and names it in messages. */
   readonly folder?: string
-  /** Moves to the lowest seat that is free, before a disk is opened. `isCopy` if another peer runs on this peer's key. */
-  reseat(isFree: (seat: number) => boolean, isCopy: boolean): Promise<void>
+  /** Moves to the lowest slot that is free, before a disk is opened. `isCopy` if another peer runs on this peer's key. */
+  moveToFreeSlot(isFree: (slot: number) => boolean, isCopy: boolean): Promise<void>
   keep(changes: Partial<Kept>): Promise<void>
   /** Whether `isExposed` was ever kept with this world. */
   wasExposed(worldId: string): boolean
@@ -71,16 +71,16 @@ export function diskName(worldId: string, person: Uint8Array): string {
 }
 
 /** For a peer that keeps nothing: a new person each time. */
-export function passingStore(): Store {
+export function memoryStore(): Store {
   return {
     secrets: newSecrets(),
-    seat: 0,
+    slot: 0,
     isLasting: false,
     kept: { contacts: [] },
-    reseat: async () => {},
+    moveToFreeSlot: async () => {},
     keep: async () => {},
     wasExposed: () => false,
-    openDisk: async () => passingDisk(),
+    openDisk: async () => noDisk(),
     close: async () => {}
   }
 }

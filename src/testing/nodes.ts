@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest'
 import type { Contact } from '../../overlay/index.js'
 import { contactOf, keyOf } from '../net/node/addresses.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node/node.js'
-import { createReach, type Reach } from '../net/node/reach.js'
+import { Reach } from '../net/node/reach.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import { newSecrets } from '../storage/store.js'
 import type { Adapt } from './peers.js'
@@ -22,7 +22,7 @@ export async function startBareNode(
   secret?: Uint8Array
 ): Promise<BareNode> {
   const endpoint = await nodePlatform.prepare({ iceServers: [] }, { contacts: [] }, () => undefined)
-  const reach = createReach()
+  const reach = new Reach()
   const node = await startNode(newSecrets().peer, { worldId, secret, reach }, adapt(endpoint))
   onTestFinished(() => stopNode(node))
   const contact = contactOf(node.peerId, node.getMultiaddrs()) ?? {

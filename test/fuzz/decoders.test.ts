@@ -15,8 +15,8 @@ import { addressesOf, describe as describeAddress } from '../../src/net/node/add
 import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from '../../src/net/links/framing.js'
 import { framed, messageReader } from '../../src/net/streams/stream.js'
 import { decodeWelcome, encodeWelcome } from '../../src/net/entry/welcome.js'
-import { createPeerRecords } from '../../src/peer/driver/peer-records.js'
-import { seal, unseal } from '../../src/peer/messages/envelope.js'
+import { PeerRecords } from '../../src/peer/driver/peer-records.js'
+import { encodeMessage, decodeMessage } from '../../src/peer/messages/envelope.js'
 import { createDisk, readContents, type Database } from '../../src/storage/disk.js'
 import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from '../../src/storage/format.js'
 import { decodeIdentity, encodeIdentity } from '../../src/storage/identity.js'
@@ -39,7 +39,7 @@ const scene = {
   ]
 }
 const definition = createDefinition(person, { private: true }, undefined, key)
-const peerRecords = createPeerRecords(definition.hash, person, 2, contact, 'Ada')
+const peerRecords = new PeerRecords(definition.hash, person, { ...contact, slot: 2, name: 'Ada', outfit: '' })
 const welcome = encodeWelcome({ definition, position: [1, 2, 3] })
 const invite = encodeInvite({ world: definition.hash, secret: key, contacts: [contact], near: [1, 2, 3] })
 const inviteBody = base58btc.baseDecode(invite.slice(invite.indexOf('-') + 1)).subarray(0, -4)
@@ -62,7 +62,7 @@ const sealing = {
   to: 0,
   withPeerRecord: true
 } as const
-const envelope = seal({ kind: 'chat', sequence: 300, body: key }, sealing)
+const envelope = encodeMessage({ kind: 'chat', sequence: 300, body: key }, sealing)
 const stream = concatBytes(
   encodeFrame(key),
   encodeWord(CREDIT),
@@ -161,7 +161,7 @@ const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
     mangler => {
       const payload = mostly(mangler, mangler.bytes([envelope]), envelope)
       const readPeerRecord = (bytes: Uint8Array) => decodePeerRecord(bytes, () => true)
-      const opened = unseal(
+      const opened = decodeMessage(
         { scope: 'range', from: peerRecords.own.incarnation, peerRecord: undefined, origin: [0, 0], hops: 1, payload },
         { world: definition.hash, ownIncarnation: 1, readPeerRecord }
       )

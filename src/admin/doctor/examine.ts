@@ -3,7 +3,7 @@ import type { EnterOptions } from '../../api/types.js'
 import { enterSteered } from '../../peer/enter.js'
 import { checkedOptions } from '../../peer/entry/options.js'
 import { VorldError } from '../../api/errors.js'
-import { askCallBack, type CallBack } from '../../net/entry/dial-back.js'
+import { askDialBack, type DialBack } from '../../net/entry/dial-back.js'
 import { nodePlatform } from '../../platform/node/platform.js'
 import { reachableHosts } from '../../platform/node/ports.js'
 import { loadWebRtc } from '../../platform/node/webrtc.js'
@@ -16,7 +16,7 @@ export interface Findings {
   port: number
   announce?: string
   /** With an invite: why joining failed, or what its peer said. */
-  joining?: { failure?: string } & Partial<CallBack>
+  joining?: { failure?: string } & Partial<DialBack>
   /** The STUN and TURN servers that take UDP, and the address that each saw. */
   servers: Array<{ url: string; seen: string | null }>
 }
@@ -35,7 +35,7 @@ export async function examine(options: EnterOptions): Promise<Findings> {
   })
   try {
     const port = Number(new URL(peer.url!).port || 80)
-    for (const contact of invite?.contacts ?? []) joining ??= await askCallBack(node, contact, port)
+    for (const contact of invite?.contacts ?? []) joining ??= await askDialBack(node, contact, port)
     if (invite) joining ??= {}
     const servers = urls.map((url, index) => ({ url, seen: seen[index] }))
     return {

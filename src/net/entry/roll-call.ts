@@ -1,5 +1,5 @@
 // Which peers of a person are running. A newcomer asks its contacts, and each passes the question on to the peers of
-// that person that it knows. Only a signature over the question counts, so a peer that has crashed holds no seat, and
+// that person that it knows. Only a signature over the question counts, so a peer that has crashed holds no slot, and
 // nobody else can claim that one is held.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { bytesToHex, concatBytes, randomBytes } from '@noble/hashes/utils.js'
@@ -9,6 +9,7 @@ import { BoundedMap } from '../../model/bounded-map.js'
 import { ignore, sharedController, within } from '../../async/signals.js'
 import { keyOf, peerIdOf, type Transport } from '../node/addresses.js'
 import { openStream } from '../node/dial.js'
+import { readUpTo } from '../node/io.js'
 import { rollCallProtocol } from '../node/protocols.js'
 
 const NONCE_BYTES = 16
@@ -17,13 +18,13 @@ const CLAIM_BYTES = 4 + KEY_BYTES
 const ANSWER_BYTES = CLAIM_BYTES + SIGNATURE_BYTES
 const MAX_KNOWN = 4096
 /** Of one person's peers, those heard of last. */
-const MAX_PASSED_ON = 32
-const PASSING_RATE = { burst: 256, perSecond: 32 }
-const PASSING_MS = 2000
+const MAX_FORWARDED = 32
+const FORWARD_RATE = { burst: 256, perSecond: 32 }
+const FORWARD_MS = 2000
 /** For a contact to be reached, and for the others once one has answered. Remembered contacts are often gone. */
 const DIAL_MS = 3000
 const STRAGGLER_MS = 500
-const CALL_MS = DIAL_MS + 2 * PASSING_MS
+const CALL_MS = DIAL_MS + 2 * FORWARD_MS
 
 /** What no two running peers of one person may share. */
 export interface Claim {
@@ -32,7 +33,7 @@ export interface Claim {
   key: Uint8Array
 }
 
-export interface Roll {
+interface Roll {
   claims: Claim[]
   /** The contacts that answered. */
   present: Contact[]
@@ -47,16 +48,6 @@ export interface RollCall {
   call(contacts: readonly Contact[], signal: AbortSignal): Promise<Roll>
 }
 
-async function readUpTo(stream: Stream, count: number, signal: AbortSignal): Promise<Uint8Array> {
-  signal.addEventListener('abort', () => stream.abort(new Error('roll call over')))
-  let bytes: Uint8Array = new Uint8Array(0)
-  for await (const chunk of stream) {
-    bytes = concatBytes(bytes, chunk.subarray())
-    if (bytes.length >= count) break
-  }
-  return bytes.subarray(0, count)
-}
-
 export function createRollCall(
   node: Libp2p,
   worldId: string,
@@ -65,30 +56,30 @@ export function createRollCall(
 ): RollCall {
   const protocol = rollCallProtocol(worldId)
   const known = new BoundedMap<string, Contact & { person: Uint8Array }>(MAX_KNOWN)
-  const passings = new Bucket(PASSING_RATE)
+  const forwards = new Bucket(FORWARD_RATE)
   const meet: RollCall['meet'] = ({ key, addresses, person }) =>
     void known.set(bytesToHex(concatBytes(person, key)), { key, addresses, person })
 
-  async function put(contact: Contact, question: Uint8Array, signal: AbortSignal): Promise<Stream> {
+  async function ask(contact: Contact, question: Uint8Array, signal: AbortSignal): Promise<Stream> {
     const { stream } = await openStream(node, { contact, protocol, transports, signal })
     stream.send(question)
     return stream
   }
 
-  function passOn(whose: Uint8Array, nonce: Uint8Array, asker: Uint8Array): Array<Promise<Uint8Array | void>> {
+  function forward(whose: Uint8Array, nonce: Uint8Array, asker: Uint8Array): Array<Promise<Uint8Array | void>> {
     const isReachable = ({ key, addresses }: Contact): boolean =>
       addresses.length > 0 || node.getConnections(peerIdOf(key)).length > 0
     const others = [...known.values()]
       .filter(one => equalBytes(one.person, whose) && !equalBytes(one.key, asker) && isReachable(one))
-      .slice(-MAX_PASSED_ON)
+      .slice(-MAX_FORWARDED)
     // Two that start together have no peer records yet.
     meet({ key: asker, addresses: [], person: whose })
     const question = concatBytes(Uint8Array.of(0), whose, nonce)
     return others
-      .filter(() => passings.take(performance.now()))
+      .filter(() => forwards.take(performance.now()))
       .map(other =>
-        within(PASSING_MS, undefined, async signal =>
-          readUpTo(await put(other, question, signal), ANSWER_BYTES, signal)
+        within(FORWARD_MS, undefined, async signal =>
+          readUpTo(await ask(other, question, signal), ANSWER_BYTES, signal)
         ).catch(ignore)
       )
   }
@@ -118,7 +109,7 @@ export function createRollCall(
         const [isFirstHand, whose, nonce] = [reader.u8() === 1, reader.raw(KEY_BYTES), reader.raw(NONCE_BYTES)]
         const [asker, claim] = [keyOf(remotePeer), own()]
         if (claim && equalBytes(whose, person.key)) stream.send(signed(claim, nonce))
-        for (const passed of await Promise.all(isFirstHand && asker ? passOn(whose, nonce, asker) : [])) {
+        for (const passed of await Promise.all(isFirstHand && asker ? forward(whose, nonce, asker) : [])) {
           if (passed?.length === ANSWER_BYTES) stream.send(passed)
         }
         await stream.close({ signal })
@@ -126,7 +117,7 @@ export function createRollCall(
       return node.handle(
         protocol,
         (stream, connection) => within(CALL_MS, undefined, signal => answer(stream, connection, signal)),
-        { maxInboundStreams: MAX_PASSED_ON, force: true }
+        { maxInboundStreams: MAX_FORWARDED, force: true }
       )
     },
 
@@ -136,14 +127,14 @@ export function createRollCall(
       const roll: Roll = { claims: [], present: [] }
       const dialling = sharedController()
       const timers = [setTimeout(() => dialling.abort(), DIAL_MS)]
-      const ask = async (contact: Contact, signal: AbortSignal): Promise<void> => {
-        const stream = await within(CALL_MS, dialling.signal, dial => put(contact, question, dial))
-        roll.claims.push(...claimsIn(await readUpTo(stream, (1 + MAX_PASSED_ON) * ANSWER_BYTES, signal), nonce))
+      const hear = async (contact: Contact, signal: AbortSignal): Promise<void> => {
+        const stream = await within(CALL_MS, dialling.signal, dial => ask(contact, question, dial))
+        roll.claims.push(...claimsIn(await readUpTo(stream, (1 + MAX_FORWARDED) * ANSWER_BYTES, signal), nonce))
         roll.present.push(contact)
         timers.push(setTimeout(() => dialling.abort(), STRAGGLER_MS))
         await stream.close({ signal })
       }
-      await within(CALL_MS, outer, signal => Promise.allSettled(contacts.map(one => ask(one, signal)))).catch(ignore)
+      await within(CALL_MS, outer, signal => Promise.allSettled(contacts.map(one => hear(one, signal)))).catch(ignore)
       timers.forEach(clearTimeout)
       dialling.abort()
       outer.throwIfAborted()

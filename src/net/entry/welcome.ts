@@ -1,6 +1,5 @@
 // What a newcomer asks of its contact before it can link: the protocol version, the world's definition, and a place.
 import type { Libp2p } from '@libp2p/interface'
-import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, Malformed, PROTOCOL_VERSION, Reader, Writer, type Contact } from '../../../overlay/index.js'
 import type { Vector3 } from '../../api/types.js'
 import {
@@ -14,6 +13,7 @@ import { VorldError } from '../../api/errors.js'
 import { within } from '../../async/signals.js'
 import { addressesOf, describe, type Transport } from '../node/addresses.js'
 import { openStream } from '../node/dial.js'
+import { readUpTo } from '../node/io.js'
 import { MAX_PLACE_BYTES, readPlace, writePlace } from './place.js'
 import { WELCOME_PROTOCOL } from '../node/protocols.js'
 
@@ -46,7 +46,7 @@ export function offerWelcome(node: Libp2p, current: () => Welcome): Promise<void
   )
 }
 
-export interface Asking {
+export interface WelcomeRequest {
   world: Uint8Array
   secret?: Uint8Array
   contacts: readonly Contact[]
@@ -56,8 +56,8 @@ export interface Asking {
 }
 
 /** Asks all contacts at once, and takes the first good answer. */
-export async function askWelcome(node: Libp2p, asking: Asking): Promise<Welcome> {
-  const { contacts, transports, timeoutMs } = asking
+export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise<Welcome> {
+  const { contacts, transports, timeoutMs } = request
   const places = contacts.flatMap(contact => addressesOf(contact, transports).slice(0, 1).map(describe)).join(', ')
   if (places === '') {
     throw new VorldError('unreachable', 'The invite names no peer that can be dialled from here; ask for a new one.')
@@ -68,8 +68,8 @@ export async function askWelcome(node: Libp2p, asking: Asking): Promise<Welcome>
     throw error
   }
   try {
-    return await within(timeoutMs, asking.signal, signal =>
-      Promise.any(contacts.map(contact => ask(node, contact, { ...asking, signal }).catch(note)))
+    return await within(timeoutMs, request.signal, signal =>
+      Promise.any(contacts.map(contact => ask(node, contact, { ...request, signal }).catch(note)))
     )
   } catch (cause) {
     const message = `The invite's peer is unreachable at ${places}: it has left, or the network is in the way.`
@@ -77,19 +77,16 @@ export async function askWelcome(node: Libp2p, asking: Asking): Promise<Welcome>
   }
 }
 
-async function ask(node: Libp2p, contact: Contact, { world, secret, transports, signal }: Asking): Promise<Welcome> {
+async function ask(
+  node: Libp2p,
+  contact: Contact,
+  { world, secret, transports, signal }: WelcomeRequest
+): Promise<Welcome> {
   const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, signal })
-  const stop = (): void => stream.abort(new Error('welcome read'))
-  signal.addEventListener('abort', stop)
   try {
-    let bytes: Uint8Array = new Uint8Array(0)
-    for await (const chunk of stream) {
-      bytes = concatBytes(bytes, chunk.subarray())
-      if (bytes.length > MAX_WELCOME_BYTES) break
-    }
-    return decodeWelcome(bytes, world, secret)
+    return decodeWelcome(await readUpTo(stream, MAX_WELCOME_BYTES, signal), world, secret)
   } finally {
-    stop()
+    stream.abort(new Error('welcome read'))
   }
 }
 
@@ -106,7 +103,7 @@ export function decodeWelcome(bytes: Uint8Array, world: Uint8Array, secret?: Uin
       const worlds = `world (${definition.world.id}, not ${worldId(world)})`
       throw new VorldError('foreign-world', `The invite's peer is in another ${worlds}; ask for a new invite.`)
     }
-    // Or this peer would be a way into a private world with no door.
+    // Without the secret this peer would check nobody, and so be an open way into a private world.
     if (!isOpenedBy(definition, secret)) {
       throw new VorldError('bad-invite', "The invite lacks its world's secret; ask for a new one.")
     }

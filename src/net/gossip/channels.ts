@@ -1,28 +1,22 @@
 // One gossip stream for each linked peer, opened once either end has a topic and closed with their last link.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { ignore, within } from '../../async/signals.js'
+import { backOffMs } from '../../model/back-off.js'
+import type { Channel } from '../patches/gossipsub.js'
+import { MAX_BUFFERED_BYTES } from './router.js'
 
 const OPEN_MS = 5000
-/** A stream may overtake the link that it belongs to, or lose its connection to a doubled link. */
-const FIRST_RETRY_MS = 100
-const LAST_RETRY_MS = 30_000
+/** A stream may overtake the link that it belongs to, or lose its connection when a duplicate link closes. */
+const RETRY = { firstMs: 100, maxMs: 30_000 }
 
-export interface Channel {
-  readonly stream: Stream
-  readonly connection: Connection
-  readonly isOpen: boolean
-  /** The stream is opened anew, a little later, if the link lasts. */
-  close(): void
-}
-
-export interface ChannelEvents {
+interface ChannelEvents {
   isWanted(): boolean
   /** A peer has one channel at a time: the last has ended before the next begins. */
   began(channel: Channel): void
   ended(channel: Channel): void
 }
 
-export interface GossipStreams {
+export interface Channels {
   linked: (connection: Connection) => void
   unlinked: (connection: Connection) => void
   /** The handler for the gossip protocol. */
@@ -35,11 +29,11 @@ interface Neighbour {
   connections: Connection[]
   channel?: Channel
   isOpening: boolean
-  retryMs: number
+  retries: number
   retry?: ReturnType<typeof setTimeout>
 }
 
-export function createGossipStreams(node: Libp2p, protocol: string, events: ChannelEvents): GossipStreams {
+export function createChannels(node: Libp2p, protocol: string, events: ChannelEvents): Channels {
   const neighbours = new Map<string, Neighbour>()
 
   function open(neighbour: Neighbour): void {
@@ -56,11 +50,13 @@ export function createGossipStreams(node: Libp2p, protocol: string, events: Chan
 
   function openLater(neighbour: Neighbour): void {
     if (neighbour.channel || neighbour.retry || neighbour.connections.length === 0) return
-    neighbour.retry = setTimeout(() => {
-      neighbour.retry = undefined
-      open(neighbour)
-    }, neighbour.retryMs)
-    neighbour.retryMs = Math.min(2 * neighbour.retryMs, LAST_RETRY_MS)
+    neighbour.retry = setTimeout(
+      () => {
+        neighbour.retry = undefined
+        open(neighbour)
+      },
+      backOffMs(RETRY, neighbour.retries++)
+    )
   }
 
   function adopt(stream: Stream, connection: Connection): void {
@@ -85,11 +81,12 @@ export function createGossipStreams(node: Libp2p, protocol: string, events: Chan
         neighbour.channel = undefined
         stream.abort(new Error('gossip ended'))
         events.ended(channel)
-        if (performance.now() - beganAt > LAST_RETRY_MS) neighbour.retryMs = FIRST_RETRY_MS
+        if (performance.now() - beganAt > RETRY.maxMs) neighbour.retries = 0
         openLater(neighbour)
       }
     }
     neighbour.channel = channel
+    stream.maxWriteBufferLength = MAX_BUFFERED_BYTES
     stream.addEventListener('close', () => channel.close())
     events.began(channel)
   }
@@ -100,7 +97,7 @@ export function createGossipStreams(node: Libp2p, protocol: string, events: Chan
 
     linked(connection) {
       const id = connection.remotePeer.toString()
-      const neighbour = neighbours.get(id) ?? { connections: [], isOpening: false, retryMs: FIRST_RETRY_MS }
+      const neighbour = neighbours.get(id) ?? { connections: [], isOpening: false, retries: 0 }
       neighbours.set(id, neighbour)
       neighbour.connections.push(connection)
       open(neighbour)

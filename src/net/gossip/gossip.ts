@@ -6,8 +6,9 @@ import type { Stats } from '../../api/types.js'
 import { ignore } from '../../async/signals.js'
 import type { Gossip, Verdict } from '../../world/types.js'
 import { peerIdOf } from '../node/addresses.js'
-import { createGossipStreams, type Channel, type GossipStreams } from './channels.js'
-import { startRouter, type GossipTraffic, type Router } from './router.js'
+import type { Channel, GossipTraffic, Router } from '../patches/gossipsub.js'
+import { createChannels, type Channels } from './channels.js'
+import { startRouter } from './router.js'
 
 /** What a peer publishes as it leaves is written just after its goodbye. */
 const LINGER_MS = 250
@@ -19,7 +20,7 @@ const RESULTS = {
   reject: TopicValidatorResult.Reject
 }
 
-export interface LinkGossip extends Gossip, Pick<GossipStreams, 'linked' | 'unlinked' | 'accept'> {
+export interface LinkGossip extends Gossip, Pick<Channels, 'linked' | 'unlinked' | 'accept'> {
   readonly traffic: Readonly<GossipTraffic>
   stats(): Stats['gossip']
   stop(): Promise<void>
@@ -44,7 +45,7 @@ export function createGossip(
   let router: Router | undefined
   let isStopped = false
 
-  const streams = createGossipStreams(node, protocol, {
+  const channels = createChannels(node, protocol, {
     isWanted: () => topics.size > 0 && !isStopped,
     began(channel) {
       members.set(channel.connection.remotePeer.toString(), {
@@ -104,16 +105,16 @@ export function createGossip(
 
   return {
     traffic,
-    linked: streams.linked,
-    unlinked: connection => void setTimeout(streams.unlinked, LINGER_MS, connection),
-    accept: streams.accept,
+    linked: channels.linked,
+    unlinked: connection => void setTimeout(channels.unlinked, LINGER_MS, connection),
+    accept: channels.accept,
 
     subscribe(topic) {
       if (topics.has(topic) || isStopped) return
       topics.add(topic)
       join(topic)
       start()
-      if (topics.size === 1) streams.openAll()
+      if (topics.size === 1) channels.openAll()
     },
 
     unsubscribe(topic) {

@@ -1,16 +1,16 @@
-// WebRTC's unreliable channel. libp2p offers none, so this reaches for the RTCPeerConnection inside its connection.
-// Where that fails there is no channel, and links send everything on their stream.
+// WebRTC's unreliable channel. On other transports there is none, and links send everything on their stream.
 import type { Connection } from '@libp2p/interface'
 import { MAX_UNRELIABLE_FRAME_BYTES } from '../../../overlay/index.js'
 import { hangUp } from '../node/connections.js'
+import { peerConnectionOf } from '../patches/webrtc.js'
 
-/** Both ends create it unasked; libp2p's own channels count up from 0. */
+/** Both ends create it without negotiation; libp2p's own channels count up from 0. */
 const CHANNEL_ID = 1000
 /** Behind more than this, a pose would arrive after its successor was due. */
 const MAX_BUFFERED_BYTES = 8192
 
-export interface Datagrams {
-  /** Links follow each other on one connection, so each has a token, and a late datagram reaches no stranger. */
+interface Datagrams {
+  /** Successive links share a connection, so each has a token: a late datagram must not reach the next link. */
   listen(receive: (frame: Uint8Array) => void): { token: number; stop(): void }
   /** `closed` leaves the frame to the caller. */
   send(token: number, frame: Uint8Array): 'sent' | 'shed' | 'closed'
@@ -25,13 +25,8 @@ export function datagramsOf(connection: Connection): Datagrams | undefined {
 }
 
 function open(connection: Connection): Datagrams | undefined {
-  const peerConnection = (connection as { maConn?: { peerConnection?: RTCPeerConnection } }).maConn?.peerConnection
+  const peerConnection = peerConnectionOf(connection)
   if (!peerConnection) return undefined
-  // @libp2p/webrtc holds each RTCPeerConnection until this event, which no browser fires, and Chromium allows 500.
-  // It begins to listen only after a connection has opened, and one may close as it opens.
-  const free = (): void => void setTimeout(() => peerConnection.dispatchEvent(new Event('close')))
-  if (connection.timeline.close === undefined) connection.addEventListener('close', free, { once: true })
-  else free()
   try {
     const options = { negotiated: true, id: CHANNEL_ID, ordered: false, maxRetransmits: 0 }
     const channel = peerConnection.createDataChannel('', options)

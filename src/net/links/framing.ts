@@ -18,7 +18,7 @@ export function encodeFrame(frame: Uint8Array): Uint8Array {
   return bytes
 }
 
-export interface FrameSink {
+interface FrameSink {
   frame(frame: Uint8Array): void
   credit(): void
   token(token: number): void

@@ -1,9 +1,9 @@
 // One link of the overlay, on one libp2p stream.
-import type { Connection, StreamMessageEvent } from '@libp2p/interface'
+import type { Connection } from '@libp2p/interface'
 import { Malformed, MAX_UNRELIABLE_FRAME_BYTES } from '../../../overlay/index.js'
-import { ignore, within } from '../../async/signals.js'
 import { datagramsOf } from './datagrams.js'
 import type { Opened } from '../node/dial.js'
+import { Pipe } from '../node/io.js'
 import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from './framing.js'
 
 /**
@@ -14,10 +14,9 @@ export const WINDOW_BYTES = 16_384
 const CREDIT_BYTES = 4096
 /** Against a peer that gives credit and does not read. */
 const MAX_BUFFERED_BYTES = 262_144
-const CLOSE_MS = 1000
 
 /** None is called from inside a method of the link, nor after `close`. */
-export interface LinkEvents {
+interface LinkEvents {
   frame(frame: Uint8Array): void
   drained(): void
   closed(): void
@@ -27,7 +26,7 @@ export interface Link {
   readonly connection: Connection
   /** False once the window is full, until `drained`. */
   send(frame: Uint8Array, reliable: boolean): boolean
-  /** After what was sent. Resolves when the other end has closed too, or has had its time. */
+  /** After what was sent. Resolves when the other end has closed too, or after a timeout. */
   close(): Promise<void>
 }
 
@@ -38,23 +37,11 @@ export function createLink({ stream, connection }: Opened, events: LinkEvents, c
   let remoteToken: number | undefined
   const datagrams = datagramsOf(connection)
   const inbox = datagrams?.listen(frame => events.frame(frame))
-  const ended = new Promise<void>(resolve => {
-    if (stream.readableEnded || stream.status !== 'open') resolve()
-    for (const name of ['end', 'close'] as const) stream.addEventListener(name, () => resolve(), { once: true })
-  })
-
-  function write(bytes: Uint8Array): void {
-    try {
-      stream.send(bytes)
-    } catch (error) {
-      stream.abort(error as Error)
-    }
-  }
 
   const read = frameReader({
     frame(frame) {
       for (uncreditedBytes += frame.length; uncreditedBytes >= CREDIT_BYTES; uncreditedBytes -= CREDIT_BYTES) {
-        if (!isOver) write(encodeWord(CREDIT))
+        if (!isOver) pipe.write(encodeWord(CREDIT))
       }
       if (!isOver) events.frame(frame)
     },
@@ -69,41 +56,32 @@ export function createLink({ stream, connection }: Opened, events: LinkEvents, c
     }
   })
 
-  function onMessage({ data }: StreamMessageEvent): void {
-    try {
-      if (!isOver) read(data.subarray())
-    } catch (error) {
-      if (!(error instanceof Malformed)) throw error
-      stream.abort(error)
-    }
-  }
+  const pipe = new Pipe(stream, chunk => isOver || read(chunk))
 
   async function close(): Promise<void> {
     if (isOver) return
     isOver = true
     inbox?.stop()
-    await within(CLOSE_MS, undefined, signal => Promise.all([stream.close({ signal }), ended])).catch(ignore)
-    stream.abort(new Error('link closed'))
+    await pipe.close()
   }
 
   stream.maxWriteBufferLength = MAX_BUFFERED_BYTES
-  stream.addEventListener('message', onMessage)
-  void ended.then(() => {
+  void pipe.ended.then(() => {
     if (isOver) return
     void close()
     events.closed()
   })
-  if (inbox) write(encodeWord(TOKEN + inbox.token))
+  if (inbox) pipe.write(encodeWord(TOKEN + inbox.token))
 
   return {
     connection,
     send(frame, reliable) {
       const fits = !reliable && frame.length <= MAX_UNRELIABLE_FRAME_BYTES
-      const fate = fits && datagrams && remoteToken !== undefined ? datagrams.send(remoteToken, frame) : 'closed'
-      if (fate === 'sent') counts.unreliable++
-      if (fate === 'closed') {
+      const outcome = fits && datagrams && remoteToken !== undefined ? datagrams.send(remoteToken, frame) : 'closed'
+      if (outcome === 'sent') counts.unreliable++
+      if (outcome === 'closed') {
         unreadBytes += frame.length
-        write(encodeFrame(frame))
+        pipe.write(encodeFrame(frame))
       }
       return unreadBytes < WINDOW_BYTES
     },

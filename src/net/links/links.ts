@@ -14,22 +14,19 @@ const MAX_UNANSWERED = 256
 /** Gives the overlay an input at the present time, and sees to its next deadline. */
 export type Drive = <T>(input: (overlay: Overlay, now: number) => T) => T
 
-export interface Links {
-  dial: OverlayHost['dial']
-  send: OverlayHost['send']
-  close: OverlayHost['close']
+export interface Links extends Pick<OverlayHost, 'dial' | 'send' | 'close'> {
   /** The handler for the link protocol. */
   accept: (stream: Stream, connection: Connection) => void
   /** The key of the peer whose frame the overlay is reading just now. */
-  readonly speaker: Uint8Array | undefined
+  readonly sender: Uint8Array | undefined
   transports(): Record<string, number>
   readonly counts: Readonly<{ unreliable: number }>
-  /** Resolves when the links closed so far have delivered their last frames, or had their time. */
+  /** Resolves when the links closed so far have delivered their last frames, or timed out. */
   flushed(): Promise<unknown>
 }
 
 /** Hears of each link's beginning and end, once each. */
-export interface LinkWatcher {
+interface LinkWatcher {
   linked(connection: Connection): void
   unlinked(connection: Connection): void
 }
@@ -47,7 +44,7 @@ export function createLinks(
   const unanswered = new BoundedMap<string, true>(MAX_UNANSWERED)
   const closing = new Set<Promise<unknown>>()
   const counts = { unreliable: 0 }
-  let speaker: Uint8Array | undefined
+  let sender: Uint8Array | undefined
 
   function attach(id: LinkId, opened: Opened): void {
     const key = keyOf(opened.connection.remotePeer)
@@ -55,9 +52,9 @@ export function createLinks(
     const events = {
       frame: (frame: Uint8Array) =>
         drive((overlay, now) => {
-          speaker = key
+          sender = key
           overlay.receive(now, id, frame)
-          speaker = undefined
+          sender = undefined
         }),
       drained: () => drive((overlay, now) => overlay.drained(now, id)),
       closed() {
@@ -73,8 +70,8 @@ export function createLinks(
 
   return {
     counts,
-    get speaker() {
-      return speaker
+    get sender() {
+      return sender
     },
 
     dial(id, contact, viaLinks) {
@@ -118,7 +115,7 @@ export function createLinks(
       links.delete(id)
       watcher.unlinked(link.connection)
       const done = link.close().then(async () => {
-        // After silence the connection may be dead without knowing it, and the next dial would take it up again.
+        // After silence the connection may be dead without knowing it, and the next dial would reuse it.
         const isSuspect = reason === 'timeout' || reason === 'garbage'
         if (isSuspect && !carriesLink(link.connection)) await hangUp(link.connection)
         closing.delete(done)

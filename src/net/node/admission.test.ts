@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest'
 import { decodeInvite, encodeInvite } from '../../peer/entry/invite.js'
 import { startBareNode } from '../../testing/nodes.js'
 import { eventually, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from '../../testing/peers.js'
-import { NONCE_BYTES, PROOF_BYTES, proofOf, type Meeting } from './admission.js'
+import { NONCE_BYTES, PROOF_BYTES, proofOf, type Handshake } from './admission.js'
 import { ADMISSION_PROTOCOL } from './protocols.js'
 
 test('a private world admits by its invite, also through a relay and after a restart, and gives none away', async () => {
@@ -30,7 +30,7 @@ test('a private world admits by its invite, also through a relay and after a res
   await eventually(() => expect(namesSeenBy(third)).toContain('founder'))
 })
 
-test('no protocol serves a peer until it has proved the secret, for this very meeting', async () => {
+test('no protocol serves a peer until it has proved the secret, for this very handshake', async () => {
   const secret = randomBytes(32)
   const host = await startBareNode('test', undefined, secret)
   const [guest, other] = await Promise.all([startBareNode(), startBareNode()])
@@ -39,30 +39,30 @@ test('no protocol serves a peer until it has proved the secret, for this very me
   const nonce = randomBytes(NONCE_BYTES)
   const met = vi.spyOn(host.reach, 'met')
 
-  async function knock(prove: (meeting: Meeting, theirs: Uint8Array) => Uint8Array): Promise<Connection> {
+  async function attempt(prove: (handshake: Handshake, theirs: Uint8Array) => Uint8Array): Promise<Connection> {
     const connection = await guest.node.dial(host.node.getMultiaddrs()[0], { force: true })
     await connection.newStream('/probe')
     const bytes = byteStream(await connection.newStream(ADMISSION_PROTOCOL))
     await bytes.write(nonce)
     const answer = (await bytes.read({ bytes: NONCE_BYTES + PROOF_BYTES })).slice()
     const nonces = concatBytes(nonce, answer.subarray(0, NONCE_BYTES))
-    const meeting = { worldId: 'test', dialler: guest.node.peerId, listener: host.node.peerId, nonces }
-    await bytes.write(prove(meeting, answer.subarray(NONCE_BYTES)))
+    const handshake = { worldId: 'test', dialler: guest.node.peerId, listener: host.node.peerId, nonces }
+    await bytes.write(prove(handshake, answer.subarray(NONCE_BYTES)))
     return connection
   }
 
   let genuine: Uint8Array = new Uint8Array(0)
-  await knock(meeting => (genuine = proofOf(secret, 'dialler', meeting)))
+  await attempt(handshake => (genuine = proofOf(secret, 'dialler', handshake)))
   await eventually(() => expect(served).toHaveLength(1))
-  const wrongProofs: Array<Parameters<typeof knock>[0]> = [
+  const wrongProofs: Array<Parameters<typeof attempt>[0]> = [
     () => genuine,
     (_, theirs) => theirs,
-    meeting => proofOf(randomBytes(32), 'dialler', meeting),
-    meeting => proofOf(secret, 'dialler', { ...meeting, dialler: other.node.peerId }),
-    meeting => proofOf(secret, 'dialler', { ...meeting, listener: other.node.peerId })
+    handshake => proofOf(randomBytes(32), 'dialler', handshake),
+    handshake => proofOf(secret, 'dialler', { ...handshake, dialler: other.node.peerId }),
+    handshake => proofOf(secret, 'dialler', { ...handshake, listener: other.node.peerId })
   ]
   for (const prove of wrongProofs) {
-    const connection = await knock(prove)
+    const connection = await attempt(prove)
     await eventually(() => expect(connection.status).not.toBe('open'))
   }
   expect(served).toHaveLength(1)

@@ -1,14 +1,14 @@
 // Closes the connections that nothing uses. libp2p would keep them, and a browser has few to spare.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { ignore, within } from '../../async/signals.js'
-import { isLineProtocol, isLinkProtocol } from './protocols.js'
+import { isStreamProtocol, isLinkProtocol } from './protocols.js'
 
-/** Beyond this, libp2p refuses arrivals. Links take at most 48, and lines 256. */
+/** Beyond this, libp2p refuses arrivals. Links take at most 48, and keepers' streams 256. */
 export const MAX_CONNECTIONS = 400
 const SWEEP_MS = 2000
 /** A link or a DHT query often comes back to the same peer, and a dial costs 19 ms of CPU. */
 const IDLE_SWEEPS = 5
-/** An open stream that is neither link nor line does not hold a connection for ever. */
+/** An open stream that is neither a link nor a keeper's does not hold a connection for ever. */
 const LINKLESS_SWEEPS = 30
 const MAX_IDLE = 32
 const FORGET_SWEEPS = 300
@@ -19,8 +19,8 @@ export function carriesLink(connection: Connection): boolean {
 }
 
 export function isInUse(connection: Connection): boolean {
-  const isLine = ({ status, protocol }: Stream): boolean => status === 'open' && isLineProtocol(protocol)
-  return carriesLink(connection) || connection.streams.some(isLine)
+  const isKeepers = ({ status, protocol }: Stream): boolean => status === 'open' && isStreamProtocol(protocol)
+  return carriesLink(connection) || connection.streams.some(isKeepers)
 }
 
 /** Closes without waiting on streams. Aborting alone would leave a WebSocket open. */

@@ -1,5 +1,5 @@
 // The world's own Kademlia DHT, as a map from a tile to the peers near it.
-import type { AbortOptions, Libp2p, PeerId } from '@libp2p/interface'
+import type { Libp2p, PeerId } from '@libp2p/interface'
 import { kadDHT, passthroughMapper, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { utf8ToBytes } from '@noble/hashes/utils.js'
@@ -9,6 +9,8 @@ import { create as multihash } from 'multiformats/hashes/digest'
 import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Contact } from '../../../overlay/index.js'
 import type { Stats } from '../../api/types.js'
 import { ignore, within } from '../../async/signals.js'
+import { BoundedMap } from '../../model/bounded-map.js'
+import { insidesOf, withoutRedials } from '../patches/kad-dht.js'
 import { contactOf } from './addresses.js'
 import { dhtProtocol } from './protocols.js'
 
@@ -22,34 +24,19 @@ const MAX_LOST = 32
 const LOST_TRIES = 20
 const SHA_256 = 0x12
 
-/** What kad-dht keeps to itself and this file needs. */
-interface Insides {
-  providers: { addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void> }
-  routingTable: {
-    readonly size: number
-    add(peer: PeerId, options: AbortOptions): Promise<void>
-    remove(peer: PeerId): Promise<void>
-    closestPeerTagger: { start(): unknown }
-  }
-}
-
 export function dhtService(worldId: string, isServer: boolean): ReturnType<typeof kadDHT> {
-  return components => {
-    const dht = kadDHT({
-      protocol: dhtProtocol(worldId),
-      clientMode: !isServer,
-      peerInfoMapper: passthroughMapper,
-      kBucketSize: DHT_REPLICAS,
-      alpha: PARALLEL_REQUESTS,
-      disjointPaths: 1,
-      initialQuerySelfInterval: 0,
-      networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
-      reprovide: { validity: DHT_RECORD_MS, interval: DHT_RECORD_MS / 6, threshold: 0 }
-    })(components)
-    // It would have libp2p redial twenty peers whenever their idle connections are closed.
-    ;(dht as unknown as Insides).routingTable.closestPeerTagger.start = ignore
-    return dht
-  }
+  const create = kadDHT({
+    protocol: dhtProtocol(worldId),
+    clientMode: !isServer,
+    peerInfoMapper: passthroughMapper,
+    kBucketSize: DHT_REPLICAS,
+    alpha: PARALLEL_REQUESTS,
+    disjointPaths: 1,
+    initialQuerySelfInterval: 0,
+    networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
+    reprovide: { validity: DHT_RECORD_MS, interval: DHT_RECORD_MS / 6, threshold: 0 }
+  })
+  return components => withoutRedials(create(components))
 }
 
 export interface TileIndex {
@@ -61,12 +48,12 @@ export interface TileIndex {
 
 export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
   const { dht } = node.services
-  const { providers, routingTable } = dht as unknown as Insides
+  const { providers, routingTable } = insidesOf(dht)
   const stats = { lookUps: 0, answered: 0, registrations: 0 }
   const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
   const expiries = new Map<string, ReturnType<typeof setTimeout>>()
   const waiting = new Set<string>()
-  const lost = new Map<string, { peer: PeerId; tries: number }>()
+  const lost = new BoundedMap<string, { peer: PeerId; tries: number }>(MAX_LOST)
   let lookUps = 0
   stopped.addEventListener('abort', () => expiries.forEach(clearTimeout))
 
@@ -75,8 +62,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
     if (event.name === 'PEER_RESPONSE') lost.delete(event.from.toString())
     if (event.name !== 'QUERY_ERROR' || event.from.equals(node.peerId)) return
     routingTable.remove(event.from).catch(ignore)
-    if (!lost.has(event.from.toString())) lost.set(event.from.toString(), { peer: event.from, tries: 0 })
-    if (lost.size > MAX_LOST) lost.delete([...lost.keys()][0])
+    lost.ensure(event.from.toString(), () => ({ peer: event.from, tries: 0 }))
   }
 
   /** A lost server may only have been across a partition. The routing table pings it, and takes it back if it answers. */

@@ -22,6 +22,6 @@ export function networkOf(address: Multiaddr): string | undefined {
 
 /** The function says whether `who`, which has `held` connections already, may have one more. */
 export function limitArrivals(rate: Rate, max: number): (now: number, who: string, held: number) => boolean {
-  const rations = new KeyedBuckets<string>(rate)
-  return (now, who, held) => rations.take(now, who) && held < max
+  const buckets = new KeyedBuckets<string>(rate)
+  return (now, who, held) => buckets.take(now, who) && held < max
 }

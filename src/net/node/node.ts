@@ -10,7 +10,7 @@ import { createLibp2p, type Libp2pOptions } from 'libp2p'
 import { VorldError } from '../../api/errors.js'
 import { ignore, within } from '../../async/signals.js'
 import { transportOf, type Transport } from './addresses.js'
-import { guardDoor } from './admission.js'
+import { requireSecret } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { dhtService } from './dht.js'
@@ -87,7 +87,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
   })
   node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
   try {
-    if (secret) await guardDoor(node, worldId, secret)
+    if (secret) await requireSecret(node, worldId, secret)
     await watchReach(node, reach)
     await node.start()
   } catch (cause) {

@@ -5,13 +5,14 @@ export const WELCOME_PROTOCOL = '/vorld/welcome'
 export const ADMISSION_PROTOCOL = '/vorld/admission/1'
 /** Opening a stream is the whole message: this world has a peer beyond the local network. */
 export const EXPOSED_PROTOCOL = '/vorld/exposed/1'
-export const CALL_BACK_PROTOCOL = '/vorld/call-back/1'
+export const DIAL_BACK_PROTOCOL = '/vorld/call-back/1'
 
-export const lineProtocol = (worldId: string): string => `/vorld/${worldId}/line/1`
+/** Keepers' streams. */
+export const streamProtocol = (worldId: string): string => `/vorld/${worldId}/line/1`
 export const linkProtocol = (worldId: string): string => `/vorld/${worldId}/link/1`
 export const gossipProtocol = (worldId: string): string => `/vorld/${worldId}/gossip/1`
 export const rollCallProtocol = (worldId: string): string => `/vorld/${worldId}/roll-call/1`
 export const dhtProtocol = (worldId: string): string => `/vorld/${worldId}/kad/1`
 
 export const isLinkProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/link\//.test(protocol)
-export const isLineProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/line\//.test(protocol)
+export const isStreamProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/line\//.test(protocol)

@@ -5,7 +5,7 @@ import { never, startBareNode } from '../../testing/nodes.js'
 import { eventually } from '../../testing/peers.js'
 import { limitArrivals, MAX_PER_PEER, networkOf } from './inbound-limits.js'
 import { openStream } from './dial.js'
-import { createReach } from './reach.js'
+import { Reach } from './reach.js'
 
 // These addresses are only ever compared. The tests with nodes stay on loopback.
 const at = (host: string, port = 9): Multiaddr => multiaddr(`/ip${host.includes(':') ? 6 : 4}/${host}/tcp/${port}`)
@@ -19,7 +19,7 @@ const SPECIAL = ['0.0.0.0', '169.254.1.1', '224.0.0.1', '255.255.255.255', '::',
 const PING = '/ipfs/ping/1.0.0'
 
 test.each([...PUBLIC, '2002:b00:1::1'])('after a connection from %s, only public addresses are dialled', host => {
-  const reach = createReach()
+  const reach = new Reach()
   const dialled = (): string[] => [...PUBLIC, ...LOCAL, ...SPECIAL].filter(other => reach.mayDial(at(other)))
   for (const near of LOCAL) reach.met(at(near))
   expect(dialled()).toEqual([...PUBLIC, ...LOCAL])
@@ -35,12 +35,12 @@ test('a name is never dialled, nor a relay at an address', () => {
     '/dnsaddr/example.test',
     `/ip4/127.0.0.1/tcp/9${peer}/p2p-circuit/webrtc${peer}`
   ]
-  expect(texts.filter(text => createReach().mayDial(multiaddr(text)))).toEqual([])
-  expect(createReach().mayDial(multiaddr(`${peer}/p2p-circuit/webrtc${peer}`))).toBe(true)
+  expect(texts.filter(text => new Reach().mayDial(multiaddr(text)))).toEqual([])
+  expect(new Reach().mayDial(multiaddr(`${peer}/p2p-circuit/webrtc${peer}`))).toBe(true)
 })
 
 test("a local address is still dialled on its own peer's word or the user's, and not on a public peer's invite", () => {
-  const reach = createReach()
+  const reach = new Reach()
   reach.invited([contactAt('10.0.0.1')])
   reach.invited([contactAt('10.0.0.2', '11.0.0.1')])
   reach.met(at('10.0.0.3', 5555), [at('10.0.0.3'), at('10.0.0.4')])

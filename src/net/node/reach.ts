@@ -1,6 +1,6 @@
-// Which addresses a peer may dial. Peer records and DHT answers pass from hand to hand, so nobody can tell who first named an
-// address. Hence one rule for all: once a world has a peer beyond the local network, only public addresses are dialled,
-// and those local ones that the user gave or that a local peer gave for itself.
+// Which addresses a peer may dial. Peer records and DHT answers are passed on, so nobody can tell who first named an
+// address, and a stranger could make a peer probe its own network. So once a world has a peer beyond the local network,
+// only public addresses are dialled, and those local ones that the user gave or that a local peer gave for itself.
 import type { Connection, Libp2p } from '@libp2p/interface'
 import { isPrivateIp } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
@@ -20,7 +20,7 @@ const LINK_LOCAL = /^(169\.254\.|fe[89ab][\da-f]:)/
 /** What `isPrivateIp` lets pass though it is no global unicast. */
 const NOT_GLOBAL = /^(2(2[4-9]|3\d)\.|(?![23][\da-f]{3}:).*:)/
 
-/** An IPv4 address in IPv6's clothing counts as itself. Undefined for a name, and for a relay's circuit. */
+/** An IPv4-mapped address counts as IPv4. Undefined for a name, and for a relay's circuit. */
 export function hostOf(address: Multiaddr): string | undefined {
   const components = address.getComponents()
   const ip = components.find(({ name }) => name === 'ip4' || name === 'ip6')?.value?.toLowerCase()
@@ -43,60 +43,54 @@ function socketOf(address: Multiaddr): string {
   return `${hostOf(address)} ${name} ${value}`
 }
 
-export interface Reach {
-  /** Whether this peer knows that its world has, or had, a peer beyond the local network. It never goes back. */
-  readonly isExposed: boolean
-  mayDial(address: Multiaddr): boolean
-  /** The contact with only the addresses that may be dialled. */
-  within(contact: Contact): Contact
-  /** For contacts from this peer's own store. */
-  vouch(contacts: readonly Contact[]): void
-  /** An invite that names a public address is a public peer's word. Any other is the user's own. */
-  invited(contacts: readonly Contact[]): void
-  /** A connection from or to `remote` has opened, and its peer listens at `claimed`. */
-  met(remote: Multiaddr, claimed?: readonly Multiaddr[]): void
-  expose(): void
-  onExposed(listener: () => void): void
-}
+const listed = (contact: Contact): Multiaddr[] => addressesOf(contact, ['tcp', 'websockets', 'webrtc-direct'])
 
-export function createReach(isExposed = false): Reach {
-  const vouched = new BoundedMap<string, true>(MAX_VOUCHED)
-  const listeners: Array<() => void> = []
-  const listed = (contact: Contact): Multiaddr[] => addressesOf(contact, ['tcp', 'websockets', 'webrtc-direct'])
-  const reach: Reach = {
-    get isExposed() {
-      return isExposed
-    },
-    mayDial(address) {
-      const host = hostOf(address)
-      if (host === undefined) return transportOf(address) === 'webrtc'
-      return isPublic(host) || vouched.has(socketOf(address)) || (!isExposed && LOCAL.test(host))
-    },
-    within: contact => ({
-      key: contact.key,
-      addresses: listed(contact).flatMap(address => (reach.mayDial(address) ? [address.bytes] : []))
-    }),
-    vouch(contacts) {
-      for (const address of contacts.flatMap(listed)) vouched.set(socketOf(address), true)
-    },
-    invited(contacts) {
-      if (contacts.flatMap(listed).some(address => isPublic(hostOf(address) ?? ''))) reach.expose()
-      else reach.vouch(contacts)
-    },
-    met(remote, claimed = []) {
-      const host = hostOf(remote)
-      if (host === undefined) return
-      if (!isNear(host)) return reach.expose()
-      for (const address of claimed) if (hostOf(address) === host) vouched.set(socketOf(address), true)
-    },
-    expose() {
-      if (isExposed) return
-      isExposed = true
-      for (const listener of listeners) listener()
-    },
-    onExposed: listener => void listeners.push(listener)
+export class Reach {
+  private readonly vouched = new BoundedMap<string, true>(MAX_VOUCHED)
+  private readonly listeners: Array<() => void> = []
+
+  /** `isExposed` once this peer knows that its world has, or had, a peer beyond the local network. Set it by `expose`. */
+  constructor(public isExposed = false) {}
+
+  mayDial(address: Multiaddr): boolean {
+    const host = hostOf(address)
+    if (host === undefined) return transportOf(address) === 'webrtc'
+    return isPublic(host) || this.vouched.has(socketOf(address)) || (!this.isExposed && LOCAL.test(host))
   }
-  return reach
+
+  /** The contact with only the addresses that may be dialled. */
+  within(contact: Contact): Contact {
+    return { key: contact.key, addresses: listed(contact).flatMap(one => (this.mayDial(one) ? [one.bytes] : [])) }
+  }
+
+  /** For contacts from this peer's own store. */
+  vouch(contacts: readonly Contact[]): void {
+    for (const address of contacts.flatMap(listed)) this.vouched.set(socketOf(address), true)
+  }
+
+  /** An invite that names a public address may come from a stranger. Any other is trusted as the user's own. */
+  invited(contacts: readonly Contact[]): void {
+    if (contacts.flatMap(listed).some(address => isPublic(hostOf(address) ?? ''))) this.expose()
+    else this.vouch(contacts)
+  }
+
+  /** A connection from or to `remote` has opened, and its peer listens at `claimed`. */
+  met(remote: Multiaddr, claimed: readonly Multiaddr[] = []): void {
+    const host = hostOf(remote)
+    if (host === undefined) return
+    if (!isNear(host)) return this.expose()
+    for (const address of claimed) if (hostOf(address) === host) this.vouched.set(socketOf(address), true)
+  }
+
+  expose(): void {
+    if (this.isExposed) return
+    this.isExposed = true
+    for (const listener of this.listeners) listener()
+  }
+
+  onExposed(listener: () => void): void {
+    this.listeners.push(listener)
+  }
 }
 
 /** Feeds `reach` from the node's connections. Each peer tells those it meets, since it will pass on what it hears. */
@@ -110,7 +104,7 @@ export async function watchReach(node: Libp2p, reach: Reach): Promise<void> {
   reach.onExposed(() => node.getConnections().forEach(tell))
   node.addEventListener('connection:open', ({ detail }) => {
     tell(detail)
-    // A stranger at a private world's door is no peer of it, and is not heard.
+    // Only a peer that is admitted counts.
     admission(node, detail).then(() => reach.met(detail.remoteAddr), ignore)
   })
   node.addEventListener('peer:identify', ({ detail }) => reach.met(detail.connection.remoteAddr, detail.listenAddrs))

@@ -1,5 +1,6 @@
-// Any peer, a browser too, signals for those it is linked to. A link stands in for a circuit relay reservation, which
-// would cost a signed exchange, a listener and a keep-alive for each of up to 48 neighbours.
+// Patches @libp2p/circuit-relay-v2 4.2.13, so that any peer, a browser too, relays WebRTC signalling for its links.
+// A link stands in for a reservation, which would cost a signed exchange, a listener and a keep-alive for each of up to
+// 48 neighbours.
 import {
   circuitRelayServer,
   circuitRelayTransport,

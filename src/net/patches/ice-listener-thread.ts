@@ -1,4 +1,5 @@
-// Holds the UDP ports of WebRTC-direct until the process ends, and passes each one's STUN requests on.
+// Patches node-datachannel 0.33.4: the thread of ice-listener.ts. It holds the UDP ports of WebRTC-direct until the
+// process ends, and passes on their STUN requests.
 import { createRequire } from 'node:module'
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads'
 

@@ -1,5 +1,6 @@
-// node-datachannel's `stop` reads a flag that it never set, so it often frees a listener whose socket lives on, and the
-// next STUN request meets freed memory. So none is stopped before the process exits. They sit in a thread that lets the process end.
+// Patches node-datachannel 0.33.4, whose `stop` reads a flag that it never set. It often frees a listener whose socket
+// lives on, and the next STUN request meets freed memory. So no listener is stopped before the process exits, and they
+// run in a thread that does not keep the process alive.
 import { once } from 'node:events'
 import { isIPv6, type AddressInfo } from 'node:net'
 import { MessageChannel, Worker } from 'node:worker_threads'
@@ -9,7 +10,7 @@ import type { StunOrder, StunRequest } from './ice-listener-thread.js'
 const UFRAG = /^[a-zA-Z0-9+/]{22,256}$/
 const STOP_MS = 5000
 
-export interface StunServer {
+interface StunServer {
   address(): AddressInfo
   close(): Promise<void>
 }

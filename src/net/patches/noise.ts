@@ -1,4 +1,5 @@
-// Noise, with each record in one write. Left alone, its two bytes of length travel in a packet of their own.
+// Patches @libp2p/noise 17.0.3, so that each record is one write. It hands over a record's two bytes of length as a
+// buffer of their own, which would travel in a packet of their own.
 import type { ConnectionEncrypter, MessageStream } from '@libp2p/interface'
 import { noise } from '@libp2p/noise'
 

@@ -1,4 +1,5 @@
-// WebSockets and the page on one port. @libp2p/websockets has no option for that, so this reaches into its listener.
+// Patches @libp2p/websockets 10.1.21, to serve the page on the port of its listener, and to bound what a stranger can
+// hold there. It has no option for either.
 import type { RequestListener } from 'node:http'
 import { createServer, type Server as SecureServer } from 'node:https'
 import type { Server, Socket } from 'node:net'

@@ -1,11 +1,11 @@
-// Yamux, renewing a stream's window once half of it is used. Left alone, it answers every message with a packet.
+// Patches @libp2p/yamux 8.0.3, to renew a stream's window only once half of it is used. It would answer every message
+// with a packet.
 import type { StreamMuxerFactory } from '@libp2p/interface'
 import { yamux } from '@libp2p/yamux'
 
 /** In earlier states an update also opens or accepts the stream. */
 const ESTABLISHED = 3
 
-/** What yamux keeps to itself and this file needs. */
 interface Insides {
   _newStream(...args: unknown[]): {
     state: number

@@ -1,15 +1,13 @@
-// One line, on one libp2p stream: messages, each after its length in 32 bits. An empty one only says "still reading".
-import type { Connection, StreamMessageEvent } from '@libp2p/interface'
+// One stream to or from a keeper: messages, each after its length in 32 bits. An empty one only says "still reading".
 import { concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../../overlay/index.js'
-import { ignore, within } from '../../async/signals.js'
 import { MAX_STREAM_MESSAGE_BYTES } from '../../model/limits.js'
 import type { Opened } from '../node/dial.js'
+import { Pipe } from '../node/io.js'
 
 const HEAD_BYTES = 4
-const CLOSE_MS = 1000
 
-export interface MessageReader {
+interface MessageReader {
   /** Takes the stream in pieces cut anywhere, and throws `Malformed`. */
   read(chunk: Uint8Array): void
   /** Room taken by a message that has not all arrived. */
@@ -57,98 +55,71 @@ export function messageReader(take: (message: Uint8Array) => void): MessageReade
   }
 }
 
-export interface LineEvents {
+interface StreamEvents {
   message(message: Uint8Array): void
-  /** Called when a message is left unfinished. False ends the line. */
+  /** Called when a message is left unfinished. False ends the stream. */
   mayHold(): boolean
   /** Once, when nothing more can be written. */
   closed(): void
 }
 
-export interface Line {
-  readonly connection: Connection
+export class KeeperStream {
   readonly isDialled: boolean
-  readonly heldBytes: number
-  readonly unsentBytes: number
   /** When a message last passed either way. */
-  readonly usedAt: number
-  write(messages: readonly Uint8Array[]): void
-  /** Call it at a steady pace. Returns for how many calls something written has met with silence. */
-  sweep(): number
+  usedAt = performance.now()
+  readonly reader = messageReader(message => {
+    this.usedAt = performance.now()
+    this.owesAnswer = true
+    this.events.message(message)
+  })
+  private readonly pipe: Pipe
+  private owesAnswer = false
+  private silentSweeps?: number
+  private closing?: Promise<void>
+
+  constructor(
+    readonly opened: Opened,
+    private readonly events: StreamEvents
+  ) {
+    this.isDialled = opened.stream.direction === 'outbound'
+    this.pipe = new Pipe(opened.stream, chunk => this.read(chunk))
+    void this.pipe.ended.then(() => this.close())
+  }
+
+  get unsentBytes(): number {
+    return this.opened.stream.writeBufferLength
+  }
+
+  write(messages: readonly Uint8Array[]): void {
+    this.usedAt = performance.now()
+    this.silentSweeps ??= 0
+    this.send(messages)
+  }
+
+  /** Call it at a steady pace. Returns for how many calls a write has gone unanswered. */
+  sweep(): number {
+    if (this.owesAnswer) this.send([new Uint8Array(0)])
+    return this.silentSweeps === undefined ? 0 : ++this.silentSweeps
+  }
+
   /** After what was written; what the other end has sent meanwhile still arrives. Never rejects. */
-  close(): Promise<void>
-}
-
-export function createLine({ stream, connection }: Opened, events: LineEvents): Line {
-  let closing: Promise<void> | undefined
-  let usedAt = performance.now()
-  let owesAnswer = false
-  let silentSweeps: number | undefined
-  const reader = messageReader(message => {
-    usedAt = performance.now()
-    owesAnswer = true
-    events.message(message)
-  })
-  const ended = new Promise<void>(resolve => {
-    if (stream.readableEnded || stream.status !== 'open') resolve()
-    for (const name of ['end', 'close'] as const) stream.addEventListener(name, () => resolve(), { once: true })
-  })
-
-  function send(messages: readonly Uint8Array[]): void {
-    owesAnswer = false
-    try {
-      stream.send(framed(messages))
-    } catch (error) {
-      stream.abort(error as Error)
-    }
+  close(): Promise<void> {
+    if (this.closing) return this.closing
+    this.closing = this.pipe.close()
+    this.events.closed()
+    return this.closing
   }
 
-  function onMessage({ data }: StreamMessageEvent): void {
-    silentSweeps = undefined
-    try {
-      reader.read(data.subarray())
-      if (reader.heldBytes <= HEAD_BYTES) return
-      owesAnswer = true
-      if (!events.mayHold()) throw new Malformed('too much is unfinished')
-    } catch (error) {
-      if (!(error instanceof Malformed)) throw error
-      stream.abort(error)
-    }
+  private send(messages: readonly Uint8Array[]): void {
+    this.owesAnswer = false
+    this.pipe.write(framed(messages))
   }
 
-  function close(): Promise<void> {
-    if (closing) return closing
-    closing = within(CLOSE_MS, undefined, signal => Promise.all([stream.close({ signal }), ended]))
-      .catch(ignore)
-      .then(() => stream.abort(new Error('line closed')))
-    events.closed()
-    return closing
-  }
-
-  stream.addEventListener('message', onMessage)
-  void ended.then(close)
-
-  return {
-    connection,
-    isDialled: stream.direction === 'outbound',
-    get heldBytes() {
-      return reader.heldBytes
-    },
-    get unsentBytes() {
-      return stream.writeBufferLength
-    },
-    get usedAt() {
-      return usedAt
-    },
-    write(messages) {
-      usedAt = performance.now()
-      silentSweeps ??= 0
-      send(messages)
-    },
-    sweep() {
-      if (owesAnswer) send([new Uint8Array(0)])
-      return silentSweeps === undefined ? 0 : ++silentSweeps
-    },
-    close
+  private read(chunk: Uint8Array): void {
+    this.silentSweeps = undefined
+    this.reader.read(chunk)
+    if (this.reader.heldBytes <= HEAD_BYTES) return
+    this.owesAnswer = true
+    if (!this.events.mayHold()) throw new Malformed('too much is unfinished')
   }
 }

@@ -5,12 +5,12 @@ import { VorldError } from '../../api/errors.js'
 import { metresBetween, Terrain } from './route.js'
 
 const STEP_MS = 100
-/** After a stall a bot rides on from where it was, rather than leap. */
+/** After a stall a bot goes on from where it was, rather than leap. */
 const MAX_STEP_SECONDS = 1
 /** Seconds in which about two thirds of a change of velocity is made. */
 const LAG_SECONDS = 0.4
 const REST_SPEED = 0.1
-/** A way is given up when it has not got a metre shorter in this time. */
+/** A route is given up when it has not got a metre shorter in this time. */
 const STUCK_SECONDS = 8
 const REPLAN_SECONDS = 1
 /** It heads for the farthest of so many points of its route that it can reach in a straight line. */

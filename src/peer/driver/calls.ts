@@ -9,7 +9,7 @@ import { Refusal, type Answer, type Keeping, type SharedWorld } from '../../worl
 export interface Calls {
   /** Throws a refusal. */
   call: <T>(input: (world: SharedWorld, now: number) => T) => T
-  /** These two reject with a refusal, early or late. Unlike a lost edit, one that nobody awaits is not passed over. */
+  /** These two reject with a refusal. Unlike an edit's, that is an unhandled rejection if nobody awaits it. */
   askKeeping: <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void) => Promise<T>
   transact: <T>(run: (transaction: Transaction) => T) => Promise<T>
 }

@@ -6,35 +6,36 @@ import {
   type Offence,
   type Delivery,
   type Overlay,
-  type OverlayHost,
-  type OverlayOptions
+  type OverlayHost
 } from '../../../overlay/index.js'
-import type { Stats } from '../../api/types.js'
+import type { EnterOptions, Stats, Vector3 } from '../../api/types.js'
+import type { Definition } from '../../identity/definition.js'
+import { isSigned, type Person } from '../../identity/keys.js'
 import type { OpenDisk } from '../../storage/disk.js'
 import { ignore, sharedController, within } from '../../async/signals.js'
-import {
-  createSharedWorld,
-  type Eagerness,
-  type Keeping,
-  type KeepingOptions,
-  type ObjectEvent,
-  type SharedWorld,
-  type SharedWorldOptions,
-  type WorldHost
+import type {
+  Behaviours,
+  Eagerness,
+  Keeping,
+  KeepingOptions,
+  ObjectEvent,
+  SharedWorld,
+  WorldHost
 } from '../../world/index.js'
+import { createSharedWorld } from '../../world/index.js'
 import { keyOf, type Transport } from '../../net/node/addresses.js'
 import { sweepConnections } from '../../net/node/connections.js'
 import { datagramsOf } from '../../net/links/datagrams.js'
 import { createTileIndex, type TileIndex } from '../../net/node/dht.js'
 import { createGossip } from '../../net/gossip/gossip.js'
-import { createLines } from '../../net/streams/streams.js'
+import { createKeeperStreams } from '../../net/streams/streams.js'
 import { createLinks, type Drive } from '../../net/links/links.js'
-import { idleLoad, loadAfter } from './load.js'
+import { Load } from './load.js'
 import { stopNode, type Libp2pNode } from '../../net/node/node.js'
 import { loadPhysics } from './physics.js'
-import { gossipProtocol, lineProtocol, linkProtocol } from '../../net/node/protocols.js'
-import type { GossipTraffic } from '../../net/gossip/router.js'
-import { createStorage } from './disk.js'
+import { gossipProtocol, streamProtocol, linkProtocol } from '../../net/node/protocols.js'
+import type { GossipTraffic } from '../../net/patches/gossipsub.js'
+import type { PeerRecords } from './peer-records.js'
 
 /** Long enough to hide a correction, short enough not to lag behind the next. */
 const FADE_MS = 150
@@ -43,7 +44,7 @@ const MAX_SLEEP_MS = 60_000
 export const PULSE_MS = 100
 /** Both ends may dial at once, while earlier links are still closing. */
 const MAX_LINK_STREAMS = 8
-/** How long a clean leave waits to hand over its seats, and then for the disk. */
+/** How long a clean leave waits to hand over its replicas, and then for the disk. */
 const RETIRE_MS = 1500
 const FLUSH_MS = 1000
 
@@ -55,24 +56,27 @@ export type News = { id: string } & (
   ({ kind: 'event' } & ObjectEvent) | { kind: 'lost' } | { kind: 'failed'; behaviour: string; error: unknown }
 )
 
-export interface DriverOptions
-  extends
-    Pick<OverlayOptions, 'rules' | 'peerRecord' | 'position' | 'uploadBudget'>,
-    Pick<SharedWorldOptions, 'founder' | 'scene' | 'seed' | 'behaviours'>,
-    Pick<KeepingOptions, 'isFounding' | 'worldId' | 'keepers' | 'worldFormat' | 'quotaBytes' | 'keepsAll'>,
-    Pick<WorldHost, 'sign' | 'verify'> {
-  disk: OpenDisk
+export interface DriverOptions extends Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'> {
   node: Libp2pNode
-  transports: readonly Transport[]
-  readPeerRecord: OverlayHost['readPeerRecord']
-  revisePeerRecord: OverlayHost['revisePeerRecord']
-  carries: boolean
-  /** These five run outside the calls of the overlay and the world, so they may drive them. */
+  endpoint: { dials: readonly Transport[] }
+  disk: OpenDisk
+  person: Person
+  definition: Definition
+  /** Only at the start that makes the definition. */
+  isFounding: boolean
+  position: Vector3
+  behaviours: Behaviours
+}
+
+/** All but `met` run outside the calls of the overlay and the world, so they may drive them. */
+interface DriverEvents {
+  /** A genuine peer record was read. */
+  met: (peerRecord: PeerRecord) => void
   placed: () => void
   deliver: (message: Arrival) => void
   offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
   news: (news: News) => void
-  /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its chores. */
+  /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its work. */
   pulse: () => void
 }
 
@@ -82,7 +86,7 @@ export interface Driver {
   readonly world: SharedWorld
   /** Counts the calls of `drive`. */
   readonly inputs: number
-  /** These two are for holding the simulator's models against the real thing. */
+  /** These two are for comparing the simulator's models with real peers. */
   readonly tiles: TileIndex
   readonly gossipTraffic: Readonly<GossipTraffic>
   drive: Drive
@@ -95,7 +99,7 @@ export interface Driver {
   depart(): void
   /** Falls silent without a goodbye, as in a crash. `stop` must follow. */
   halt(): void
-  /** Hands this peer's seats to others and says goodbye, unless it has departed; then flushes the disk. */
+  /** Hands this peer's replicas to others and says goodbye, unless it has departed; then flushes the disk. */
   stop(): Promise<void>
 }
 
@@ -103,14 +107,17 @@ export function clock(): number {
   return Math.floor(performance.now())
 }
 
-export function createDriver(options: DriverOptions): Driver {
-  const { node, worldId, rules, peerRecord, position, uploadBudget, founder, scene, behaviours, sign, verify } = options
+export function createDriver(options: DriverOptions, peerRecords: PeerRecords, events: DriverEvents): Driver {
+  const { node, endpoint, disk, person, definition, position, uploadBudget, behaviours } = options
+  const { world: rules, context, founder, scene, seed } = definition
+  const worldId = rules.id
+  const load = new Load(clock())
   const stopping = sharedController()
   let timer: ReturnType<typeof setTimeout> | undefined
   let wakeAt = Infinity
   let pulseAt = 0
   let inputs = 0
-  let load = idleLoad(clock())
+  let writing: Promise<void> | undefined
   let isHidden = false
   let eagerness: Eagerness = 'shares'
 
@@ -121,13 +128,13 @@ export function createDriver(options: DriverOptions): Driver {
     if (stopping.signal.aborted) return result
     // A hidden tab's timers are late by up to a minute, but its inputs are not.
     advanceOverlay(now)
-    const wanted = isHidden || now < load.shedsUntil ? 'sheds' : options.carries ? 'carries' : 'shares'
+    const wanted = isHidden || now < load.shedsUntil ? 'sheds' : options.carry ? 'carries' : 'shares'
     if (wanted !== eagerness) world.setEagerness(now, (eagerness = wanted))
     if (world.deadline <= now) {
       weigh(() => world.advance(now))
       advanceOverlay(now)
     }
-    // A deadline that has moved later counts too, or each move would be followed by a waking for nothing.
+    // A deadline that has moved later counts too, or each move would be followed by a needless wake-up.
     const deadline = Math.min(overlay.deadline, world.deadline, now + MAX_SLEEP_MS)
     if (deadline !== wakeAt) {
       clearTimeout(timer)
@@ -145,7 +152,7 @@ export function createDriver(options: DriverOptions): Driver {
     pulseAt = Infinity
     queueMicrotask(() => {
       try {
-        if (!stopping.signal.aborted) options.pulse()
+        if (!stopping.signal.aborted) events.pulse()
       } finally {
         // From its end, so that a slow listener that drives this peer leaves time for the sockets.
         pulseAt = Math.max(dueAt + PULSE_MS, clock() + PULSE_MS / 2)
@@ -157,8 +164,24 @@ export function createDriver(options: DriverOptions): Driver {
     const began = performance.now()
     const result = work()
     const ended = performance.now()
-    load = loadAfter(load, ended, ended - began)
+    load.add(ended, ended - began)
     return result
+  }
+
+  function written(failure?: Error): void {
+    writing = undefined
+    drive((_, now) => world.keeping.written(now, failure?.message))
+  }
+
+  /** The end of one write may begin the next. */
+  async function diskIdle(): Promise<void> {
+    while (writing) await writing
+  }
+
+  function readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
+    const peerRecord = peerRecords.read(bytes)
+    if (peerRecord) events.met(peerRecord)
+    return peerRecord
   }
 
   function wake(): void {
@@ -178,49 +201,41 @@ export function createDriver(options: DriverOptions): Driver {
       if (peerRecord) drive((_, now) => overlay.quarantine(now, peerRecord, offence))
     }
   )
-  const lines = createLines(node, lineProtocol(worldId), options.transports, (key, message) =>
+  const streams = createKeeperStreams(node, streamProtocol(worldId), endpoint.dials, (key, message) =>
     drive((_, now) => weigh(() => world.keeping.received(now, key, message)))
   )
-  const disk = createStorage(options.disk, failure => drive((_, now) => world.keeping.written(now, failure)))
-  const links = createLinks(node, linkProtocol(worldId), options.transports, drive, gossip)
+  const links = createLinks(node, linkProtocol(worldId), endpoint.dials, drive, gossip)
   const tiles = createTileIndex(node, worldId, stopping.signal)
   const host: OverlayHost = {
     dial: links.dial,
     send: links.send,
     close: links.close,
-    readPeerRecord: options.readPeerRecord,
-    revisePeerRecord: options.revisePeerRecord,
+    readPeerRecord,
+    revisePeerRecord: () => peerRecords.revise(),
     register: tiles.register,
     lookUp(tile) {
       void tiles
         .lookUp(tile)
         .then(({ contacts, servers }) => drive((_, now) => overlay.lookedUp(now, tile, contacts, servers)))
     },
-    placed: () => queueMicrotask(options.placed),
+    placed: () => queueMicrotask(events.placed),
     deliver(message) {
       const copy = { ...message, payload: new Uint8Array(message.payload) }
       if (weigh(() => world.deliver(copy))) return
-      const { speaker } = links
+      const { sender } = links
       const isFirstHand =
-        speaker !== undefined && copy.peerRecord !== undefined && equalBytes(speaker, copy.peerRecord.key)
-      queueMicrotask(() => options.deliver({ ...copy, isFirstHand }))
+        sender !== undefined && copy.peerRecord !== undefined && equalBytes(sender, copy.peerRecord.key)
+      queueMicrotask(() => events.deliver({ ...copy, isFirstHand }))
     },
-    offended: (offence, peerRecord) => queueMicrotask(() => options.offended(offence, peerRecord))
+    offended: (offence, peerRecord) => queueMicrotask(() => events.offended(offence, peerRecord))
   }
-  const overlay = createOverlay({
-    rules,
-    peerRecord,
-    position,
-    uploadBudget,
-    host,
-    random: Math.random,
-    fadeMs: FADE_MS
-  })
-  const report = (news: News): void => queueMicrotask(() => options.news(news))
+  const common = { rules, peerRecord: peerRecords.own, random: Math.random }
+  const overlay = createOverlay({ ...common, position, uploadBudget, host, fadeMs: FADE_MS })
+  const report = (news: News): void => queueMicrotask(() => events.news(news))
   const worldHost: WorldHost = {
     gossip,
-    sign,
-    verify,
+    sign: body => person.sign('objects', context, body),
+    verify: (key, body, signature) => isSigned(key, signature, 'objects', context, body),
     loadPhysics() {
       void loadPhysics().then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
     },
@@ -228,31 +243,22 @@ export function createDriver(options: DriverOptions): Driver {
     lost: id => report({ kind: 'lost', id }),
     failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
   }
-  const { isFounding, keepers, worldFormat, quotaBytes, keepsAll, readPeerRecord } = options
-  const stored = options.disk.takeStored()
-  const world = createSharedWorld({
-    overlay,
-    peerRecord,
-    rules,
-    founder,
-    scene,
-    seed: options.seed,
-    behaviours,
-    host: worldHost,
-    keeping: {
-      disk,
-      streams: lines,
-      stored,
-      isFounding,
-      worldId,
-      keepers,
-      worldFormat,
-      quotaBytes,
-      keepsAll,
-      readPeerRecord
+  const keeping: KeepingOptions = {
+    disk: {
+      isLasting: disk.isLasting,
+      write: changes => void (writing = disk.write(changes).then(() => written(), written))
     },
-    random: Math.random
-  })
+    streams,
+    stored: disk.takeStored(),
+    isFounding: options.isFounding,
+    worldId,
+    keepers: rules.keepers,
+    worldFormat: definition.format,
+    quotaBytes: options.quota,
+    keepsAll: options.keep,
+    readPeerRecord
+  }
+  const world = createSharedWorld({ ...common, overlay, founder, scene, seed, behaviours, host: worldHost, keeping })
   const stopSweeping = sweepConnections(node)
   node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))
 
@@ -298,7 +304,7 @@ export function createDriver(options: DriverOptions): Driver {
 
     async listen() {
       await node.handle(gossipProtocol(worldId), gossip.accept, { maxInboundStreams: MAX_LINK_STREAMS })
-      await node.handle(lineProtocol(worldId), lines.accept, { maxInboundStreams: MAX_LINK_STREAMS })
+      await node.handle(streamProtocol(worldId), streams.accept, { maxInboundStreams: MAX_LINK_STREAMS })
       await node.handle(linkProtocol(worldId), links.accept, { maxInboundStreams: MAX_LINK_STREAMS })
     },
 
@@ -317,7 +323,7 @@ export function createDriver(options: DriverOptions): Driver {
         dht: { ...tiles.stats },
         objects: { held, running, written, byGossip, byNeighbour, byRepair },
         gossip: gossip.stats(),
-        keeping: { ...world.keeping.stats, lines: lines.count }
+        keeping: { ...world.keeping.stats, lines: streams.count }
       }
     },
 
@@ -325,7 +331,7 @@ export function createDriver(options: DriverOptions): Driver {
       await awaited(RETIRE_MS, (keeping, now, done) => keeping.retire(now, done))
       await awaited(FLUSH_MS, (keeping, now, done) => keeping.sync(now, done))
       depart()
-      await Promise.all([links.flushed(), lines.stop(), within(FLUSH_MS, undefined, () => disk.idle()).catch(ignore)])
+      await Promise.all([links.flushed(), streams.stop(), within(FLUSH_MS, undefined, diskIdle).catch(ignore)])
       await gossip.stop()
       await stopNode(node)
     }

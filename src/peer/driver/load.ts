@@ -10,23 +10,22 @@ const MAX_CALL_MS = 500
 /** Shedding ends the overload, so without a wait the work would come straight back. */
 export const SHED_MS = 30_000
 
-export interface Load {
-  windowAt: number
-  busyMs: number
-  busyWindows: number
-  shedsUntil: number
-}
+export class Load {
+  /** Until then, the peer leaves behaviours and physics to others. */
+  shedsUntil = -Infinity
+  private busyMs = 0
+  private busyWindows = 0
 
-export function idleLoad(now: number): Load {
-  return { windowAt: now, busyMs: 0, busyWindows: 0, shedsUntil: -Infinity }
-}
+  constructor(private windowAt: number) {}
 
-/** The load after a call that ended at `now` and took `spentMs`. */
-export function loadAfter(load: Load, now: number, spentMs: number): Load {
-  const busyMs = load.busyMs + Math.min(spentMs, MAX_CALL_MS)
-  const elapsedMs = now - load.windowAt
-  if (elapsedMs < WINDOW_MS) return { ...load, busyMs }
-  const busyWindows = busyMs > MAX_SHARE * elapsedMs ? load.busyWindows + 1 : 0
-  const shedsUntil = busyWindows >= BUSY_WINDOWS ? now + SHED_MS : load.shedsUntil
-  return { windowAt: now, busyMs: 0, busyWindows, shedsUntil }
+  /** A call ended at `now`, and took `spentMs`. */
+  add(now: number, spentMs: number): void {
+    this.busyMs += Math.min(spentMs, MAX_CALL_MS)
+    const elapsedMs = now - this.windowAt
+    if (elapsedMs < WINDOW_MS) return
+    this.busyWindows = this.busyMs > MAX_SHARE * elapsedMs ? this.busyWindows + 1 : 0
+    if (this.busyWindows >= BUSY_WINDOWS) this.shedsUntil = now + SHED_MS
+    this.windowAt = now
+    this.busyMs = 0
+  }
 }

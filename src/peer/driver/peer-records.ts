@@ -4,34 +4,31 @@ import { createPeerRecord, decodePeerRecord, type PeerRecord, type Contact } fro
 import { isSigned, type Person } from '../../identity/keys.js'
 
 type Appearance = Pick<PeerRecord, 'name' | 'outfit'>
+type Fields = Contact & Appearance & Pick<PeerRecord, 'slot'>
 
-export interface PeerRecords {
-  readonly own: PeerRecord
+export class PeerRecords {
+  own: PeerRecord
+  private readonly nonce = new DataView(randomBytes(4).buffer).getUint32(0)
+
+  constructor(
+    private readonly world: Uint8Array,
+    private readonly person: Person,
+    first: Fields
+  ) {
+    this.own = this.issue(first, 0)
+  }
+
   /** Replaces `own` with its next revision. */
-  revise(changes?: Partial<Appearance>): void
-  read: (bytes: Uint8Array) => PeerRecord | undefined
-}
+  revise(changes?: Partial<Appearance>): PeerRecord {
+    return (this.own = this.issue({ ...this.own, ...changes }, this.own.revision + 1))
+  }
 
-export function createPeerRecords(
-  world: Uint8Array,
-  person: Person,
-  seat: number,
-  contact: Contact,
-  first: Appearance
-): PeerRecords {
-  const nonce = new DataView(randomBytes(4).buffer).getUint32(0)
-  const issue = ({ name, outfit }: Appearance, revision: number): PeerRecord =>
-    createPeerRecord({ ...contact, person: person.key, slot: seat, nonce, revision, name, outfit }, body =>
-      person.sign('card', world, body)
-    )
-  let own = issue(first, 0)
-  return {
-    get own() {
-      return own
-    },
-    revise(changes) {
-      own = issue({ ...own, ...changes }, own.revision + 1)
-    },
-    read: bytes => decodePeerRecord(bytes, (key, body, signature) => isSigned(key, signature, 'card', world, body))
+  readonly read = (bytes: Uint8Array): PeerRecord | undefined =>
+    decodePeerRecord(bytes, (key, body, signature) => isSigned(key, signature, 'card', this.world, body))
+
+  private issue({ key, addresses, slot, name, outfit }: Fields, revision: number): PeerRecord {
+    const { world, person, nonce } = this
+    const fields = { key, addresses, person: person.key, slot, nonce, revision, name, outfit }
+    return createPeerRecord(fields, body => person.sign('card', world, body))
   }
 }

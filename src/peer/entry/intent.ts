@@ -37,7 +37,7 @@ export function decideIntent(
     secret: store.kept.secret,
     remembered
   })
-  const makeRoom = (purpose: string): void => {
+  const checkVacant = (purpose: string): void => {
     if (!kept || store.folder === undefined) return
     const holding = `The data folder ${store.folder} holds another world (${kept.world.id})`
     throw new VorldError('foreign-world', `${holding}; use another folder to ${purpose}.`)
@@ -48,7 +48,7 @@ export function decideIntent(
     const contacts = invite.contacts.filter(({ key }) => !equalBytes(key, ownKey))
     const isKept = kept !== undefined && equalBytes(kept.hash, invite.world)
     if (isKept && contacts.length === 0) return reopen(kept)
-    if (!isKept) makeRoom('accept this invite')
+    if (!isKept) checkVacant('accept this invite')
     // Nobody can dial a browser, so a page that is alone is better off asking for another invite.
     const mayReopen = isKept && store.folder !== undefined && isOpenedBy(kept, invite.secret)
     return {
@@ -64,7 +64,7 @@ export function decideIntent(
     if (!scene || JSON.stringify(checkedScene(scene.scene)) === JSON.stringify(kept.scene)) return reopen(kept)
     if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
   }
-  makeRoom('found a new one')
+  checkVacant('found a new one')
   const secret = newSecret()
   // A founder with no lasting disk never comes back, and as the only voter would take the ledger with it.
   const keepers = wanted?.keepers ?? (store.isLasting ? 'named' : 'anyone')

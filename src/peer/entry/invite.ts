@@ -18,7 +18,7 @@ import { SECRET_BYTES, WORLD_ID_BYTES } from '../../identity/definition.js'
 
 const FORMAT = 1
 const CHECKSUM_BYTES = 4
-export const MAX_INVITE_CONTACTS = 3
+const MAX_INVITE_CONTACTS = 3
 /** Three contacts with the most and longest addresses fit. */
 const MAX_BYTES = 4200
 /** Decoding base 58 takes quadratic time. */

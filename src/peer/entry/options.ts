@@ -23,50 +23,42 @@ export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
   iceServers: RTCIceServer[]
 }
 
-const KEYS = [
-  'invite',
-  'world',
-  'name',
-  'outfit',
-  'at',
-  'data',
-  'host',
-  'port',
-  'servePage',
-  'https',
-  'announce',
-  'iceServers',
-  'uploadBudget',
-  'behaviours',
-  'carry',
-  'keep',
-  'quota',
-  'signal'
-] satisfies Array<keyof EnterOptions>
 const MAX_ICE_SERVERS = 8
+
+/** For each option, in the order in which a message lists them. Those without a check are checked as they are converted. */
+const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined> = {
+  invite: value => typeof value === 'string' || refuse('The invite', 'text', value),
+  world: value => checkWorld(value as WorldOptions),
+  name: checkName,
+  outfit: checkOutfit,
+  at: undefined,
+  data: value => checkText('The data option', value),
+  host: value => checkText('The host', value),
+  port: value => checkInteger('The port', value, 0, 65_535),
+  servePage: servePage => checkSwitches({ servePage }),
+  https: https => checkSwitches({ https }),
+  announce: value => checkText('The announced address', value),
+  iceServers: undefined,
+  uploadBudget: value => checkNumber('The upload budget', value, MIN_UPLOAD_BUDGET, Infinity),
+  behaviours: undefined,
+  carry: carry => checkSwitches({ carry }),
+  keep: keep => checkSwitches({ keep }),
+  quota: value => checkInteger('The quota', value, MIN_QUOTA_BYTES, MAX_QUOTA_BYTES),
+  signal: value => value instanceof AbortSignal || refuse('The signal', 'an AbortSignal', value)
+}
+const KEYS = Object.keys(CHECKS) as Array<keyof EnterOptions>
 
 /** The result's `behaviours` include the built-in ones. */
 export function checkedOptions(options: EnterOptions): Settings & { behaviours: Behaviours } {
   checkKeys('The options object', options, KEYS)
-  const { invite, world, name, at, data, host, port, servePage, iceServers = [], uploadBudget, carry, signal } = options
+  const { invite, world, at, data, keep, iceServers = [] } = options
   if (invite !== undefined && world !== undefined) {
     throw new VorldError('bad-option', 'Give an invite to join a world or a world to found one, not both.')
   }
-  if (invite !== undefined && typeof invite !== 'string') refuse('The invite', 'text', invite)
-  if (world !== undefined) checkWorld(world)
-  if (name !== undefined) checkName(name)
-  if (options.outfit !== undefined) checkOutfit(options.outfit)
-  if (data !== undefined) checkText('The data option', data)
-  if (host !== undefined) checkText('The host', host)
-  if (options.announce !== undefined) checkText('The announced address', options.announce)
-  if (port !== undefined) checkInteger('The port', port, 0, 65_535)
-  checkSwitches({ servePage, https: options.https, carry, keep: options.keep })
-  if (options.keep && data === undefined) {
+  for (const key of KEYS) if (options[key] !== undefined) CHECKS[key]?.(options[key])
+  if (keep && data === undefined) {
     throw new VorldError('bad-option', 'Keeping a whole world needs the data option, which says where.')
   }
-  if (options.quota !== undefined) checkInteger('The quota', options.quota, MIN_QUOTA_BYTES, MAX_QUOTA_BYTES)
-  if (uploadBudget !== undefined) checkNumber('The upload budget', uploadBudget, MIN_UPLOAD_BUDGET, Infinity)
-  if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
   if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
     refuse('iceServers', `a list of at most ${MAX_ICE_SERVERS} URLs`, iceServers)
   }

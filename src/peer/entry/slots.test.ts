@@ -38,14 +38,14 @@ async function expectAllHeard(...peers: Peer[]): Promise<void> {
 }
 
 test.each(Object.entries({ imported, copied }))(
-  'an identity that is %s takes the next seat, and both are heard',
+  'an identity that is %s takes the next slot, and both are heard',
   async (_, twin) => {
     const [host, data] = [await startPeer({ name: 'host', world: { private: true } }), await scratchFolder()]
     const { invite } = host
     const first = await startPeer({ invite, data, name: 'first' })
     const second = await startPeer({ invite, data: await twin(data), name: 'second' })
     expect(second.id).toBe(`${first.id}.1`)
-    expect(console.warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining('takes seat 1'))
+    expect(console.warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining('takes slot 1'))
     await expectAllHeard(host, first, second)
   }
 )
@@ -71,7 +71,7 @@ test("a copy of a lone founder's folder joins it, and never votes until it is to
   expect((await startPeer({ data: other })).id).toBe(founder.id)
 })
 
-test('peers of one person that start together, or far apart, get a seat each', async () => {
+test('peers of one person that start together, or far apart, get a slot each', async () => {
   const [{ invite }, data] = [await startPeer(), await scratchFolder()]
   const first = await startPeer({ invite, data, at: [5000, 0, 0] })
   const folders = [await imported(data), await imported(data)]

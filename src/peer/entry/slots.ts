@@ -1,4 +1,4 @@
-// Moves a store to a seat, and a peer key, that no running peer of its person has.
+// Moves a store to a slot, and a peer key, that no running peer of its person has.
 import { multiaddr } from '@multiformats/multiaddr'
 import { equalBytes, type Contact } from '../../../overlay/index.js'
 import { VorldError } from '../../api/errors.js'
@@ -9,13 +9,13 @@ import type { Endpoint } from '../../platform/platform.js'
 import type { Store } from '../../storage/store.js'
 
 const MAX_ROUNDS = 8
-/** Peers that start together would move in step, so from the second move on each skips up to this many seats. */
+/** Peers that start together would move in step, so from the second move on each skips up to this many slots. */
 const MAX_SKIP = 16
 
-const claimOf = ({ seat, secrets }: Store): Claim => ({ slot: seat, key: personFrom(secrets.peer).key })
+const claimOf = ({ slot, secrets }: Store): Claim => ({ slot: slot, key: personFrom(secrets.peer).key })
 
 /** Returns the contacts that answered. */
-export async function findSeat(
+export async function findSlot(
   store: Store,
   rollCall: RollCall,
   contacts: readonly Contact[],
@@ -30,10 +30,10 @@ export async function findSeat(
     const taken = new Set(claims.map(({ slot }) => slot))
     if (!isCopy && !taken.has(own.slot)) return present
     const lowest = round === 0 ? 0 : 1 + Math.floor(Math.random() * MAX_SKIP)
-    await store.reseat(seat => seat >= lowest && !taken.has(seat), isCopy)
+    await store.moveToFreeSlot(slot => slot >= lowest && !taken.has(slot), isCopy)
     asked = present
   }
-  throw new VorldError('data-in-use', 'Other peers of this identity keep taking the seat that this one asks for.')
+  throw new VorldError('data-in-use', 'Other peers of this identity keep taking the slot that this one asks for.')
 }
 
 /** Where a folder's original would listen, if the port that the folder remembers is taken on this machine. */

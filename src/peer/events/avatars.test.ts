@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest'
 import type { Avatar } from '../../api/types.js'
-import { watchComings } from './avatars.js'
+import { watchAvatars } from './avatars.js'
 
 const at = (x: number, more: Partial<Avatar> = {}): Avatar[] => [
   {
     id: 'a',
     name: 'A',
+    outfit: '',
     position: [x, 500, 0],
     velocity: [0, 0, 0],
     orientation: null,
@@ -16,7 +17,7 @@ const at = (x: number, more: Partial<Avatar> = {}): Avatar[] => [
 ]
 
 function eventsFor(views: Avatar[][]): string[] {
-  const compare = watchComings(100)
+  const compare = watchAvatars(100)
   return views.map(view =>
     compare([0, 0, 0], view)
       .map(([name]) => name)

@@ -31,7 +31,7 @@ function hasChanged(a: Avatar, b: Avatar): boolean {
 }
 
 /** An avatar enters at the radius and leaves when it drops out of the view, which reaches further: nobody flickers. */
-export function watchComings(aoi: number): (centre: Vector3, view: Avatar[]) => Change[] {
+export function watchAvatars(aoi: number): (centre: Vector3, view: Avatar[]) => Change[] {
   const reported = new Map<string, Avatar>()
   return ([x, , z], view) => {
     const present = new Set(view.map(({ id }) => id))

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest'
 import type { LedgerStatus } from '../../api/types.js'
-import { createEvents } from './listeners.js'
-import { watchPauses } from './ledger.js'
+import { Events } from './listeners.js'
+import { watchLedger } from './ledger.js'
 
 const RUNNING: LedgerStatus = { running: true, why: null, message: 'It runs.' }
 const PAUSED: LedgerStatus = { running: false, why: 'no-quorum', message: 'It waits.' }
 const FORKED: LedgerStatus = { running: false, why: 'forked', message: 'It has forked.' }
 
 function watching() {
-  const events = createEvents()
+  const events = new Events()
   const [heard, watched]: [LedgerStatus[], boolean[]] = [[], []]
-  const tell = watchPauses(events, isWatched => watched.push(isWatched))
+  const tell = watchLedger(events, isWatched => watched.push(isWatched))
   return { heard, watched, tell, listen: () => events.on('ledger', status => heard.push(status)) }
 }
 

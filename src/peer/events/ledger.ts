@@ -3,7 +3,7 @@ import type { LedgerStatus } from '../../api/types.js'
 import type { Events } from './listeners.js'
 
 /** Watching costs the keepers a request every few seconds, so `setWatched` follows whether anyone listens. */
-export function watchPauses(
+export function watchLedger(
   events: Events,
   setWatched: (isWatched: boolean) => void
 ): (status: LedgerStatus | undefined) => void {

@@ -19,37 +19,37 @@ const NAMES: Name[] = [
   'ledger'
 ]
 
-export interface Events {
-  on: <N extends Name>(name: N, listener: (event: PeerEvents[N]) => void) => () => void
-  emit: <N extends Name>(name: N, event: PeerEvents[N]) => void
-  isHeard(name: Name): boolean
-  clear(): void
-}
+export class Events {
+  /** Wrapped, so that one function added twice is two listeners. */
+  private readonly listeners = new Map(NAMES.map(name => [name, new Set<{ call(event: never): unknown }>()]))
 
-export function createEvents(): Events {
-  // Wrapped, so that one function added twice is two listeners.
-  const listeners = new Map(NAMES.map(name => [name, new Set<{ call(event: never): unknown }>()]))
-  return {
-    on(name, listener) {
-      const set = listeners.get(name) ?? refuse('The event', `one of ${NAMES.join(', ')}`, name)
-      checkFunction('The listener', listener)
-      const entry = { call: listener }
-      set.add(entry)
-      return () => void set.delete(entry)
-    },
-    emit(name, event) {
-      const report = (error: unknown): void => console.error(`A listener for "${name}" threw:`, error)
-      const set = listeners.get(name) ?? new Set()
-      for (const entry of Array.from(set)) {
-        try {
-          const result = set.has(entry) ? entry.call(event as never) : undefined
-          if (result instanceof Promise) result.catch(report)
-        } catch (error) {
-          report(error)
-        }
+  on<N extends Name>(name: N, listener: (event: PeerEvents[N]) => void): () => void {
+    const set = this.listeners.get(name) ?? refuse('The event', `one of ${NAMES.join(', ')}`, name)
+    checkFunction('The listener', listener)
+    const entry = { call: listener }
+    set.add(entry)
+    return () => void set.delete(entry)
+  }
+
+  emit<N extends Name>(name: N, event: PeerEvents[N]): void {
+    const report = (error: unknown): void => console.error(`A listener for "${name}" threw:`, error)
+    const set = this.listeners.get(name)!
+    for (const entry of Array.from(set)) {
+      try {
+        const result = set.has(entry) ? entry.call(event as never) : undefined
+        if (result instanceof Promise) result.catch(report)
+      } catch (error) {
+        report(error)
       }
-    },
-    isHeard: name => Boolean(listeners.get(name)?.size),
-    clear: () => listeners.forEach(set => set.clear())
+    }
+  }
+
+  /** Whether any of them has a listener. */
+  isHeard(...names: Name[]): boolean {
+    return names.some(name => this.listeners.get(name)?.size)
+  }
+
+  clear(): void {
+    for (const set of this.listeners.values()) set.clear()
   }
 }

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { createEvents } from './listeners.js'
-import { watchTroubles } from './storage.js'
+import { Events } from './listeners.js'
+import { watchStorage } from './storage.js'
 
 test('each trouble is told once while it comes and goes, and to the console if nobody listens', () => {
   const logged = vi.spyOn(console, 'error').mockImplementation(() => {})
   onTestFinished(() => logged.mockRestore())
-  const events = createEvents()
-  const watch = watchTroubles(events)
+  const events = new Events()
+  const watch = watchStorage(events)
   const heard: string[] = []
   watch(0, { problem: 'quota', message: 'unheard' })
   events.on('storage', ({ message }) => heard.push(message))

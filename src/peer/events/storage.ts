@@ -5,7 +5,7 @@ import type { Events } from './listeners.js'
 /** A disk or a quota that is nearly full comes and goes. */
 const QUIET_MS = 60_000
 
-export function watchTroubles(events: Events): (now: number, trouble: PeerEvents['storage'] | undefined) => void {
+export function watchStorage(events: Events): (now: number, trouble: PeerEvents['storage'] | undefined) => void {
   const seenAt = { disk: -Infinity, quota: -Infinity, 'rolled-back': -Infinity }
   return (now, trouble) => {
     if (!trouble) return

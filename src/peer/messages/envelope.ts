@@ -16,14 +16,14 @@ export const MAX_CHAT_BYTES = 1024
 /** With a peer record and a signature, it fits the overlay's payload. */
 export const MAX_MESSAGE_BYTES = 7168
 
-export interface Letter {
+export interface Message {
   kind: (typeof KINDS)[number]
-  /** Counts this sender's messages since its start, so that a replay shows. */
+  /** Counts the messages of this incarnation, so that a replay shows. */
   sequence: number
   body: Uint8Array
 }
 
-/** Signed but not sent: a message cannot be passed off as from another start, for another peer, or said aloud. */
+/** Signed but not sent: a message cannot be passed off as another incarnation's, as for another peer, or as a broadcast. */
 function address(scope: Delivery['scope'], from: number, to: number): Uint8Array {
   const writer = new Writer(13)
   writer.u8(SCOPES.indexOf(scope))
@@ -32,7 +32,7 @@ function address(scope: Delivery['scope'], from: number, to: number): Uint8Array
   return writer.view()
 }
 
-export interface Sealing {
+interface Addressing {
   world: Uint8Array
   person: Person
   peerRecord: PeerRecord
@@ -43,32 +43,30 @@ export interface Sealing {
   withPeerRecord: boolean
 }
 
-export function seal(
-  { kind, sequence, body }: Letter,
-  { world, person, peerRecord, scope, to, withPeerRecord }: Sealing
+export function encodeMessage(
+  { kind, sequence, body }: Message,
+  { world, person, peerRecord, scope, to, withPeerRecord }: Addressing
 ): Uint8Array {
   const writer = new Writer(16 + peerRecord.bytes.length + body.length)
   writer.u8(KINDS.indexOf(kind))
   writer.varint(sequence)
   writer.sized(withPeerRecord ? peerRecord.bytes : new Uint8Array(0))
   writer.sized(body)
-  return concatBytes(
-    writer.view(),
-    person.sign('message', world, address(scope, peerRecord.incarnation, to), writer.view())
-  )
+  const signature = person.sign('message', world, address(scope, peerRecord.incarnation, to), writer.view())
+  return concatBytes(writer.view(), signature)
 }
 
-export interface Unsealing {
+interface Recipient {
   world: Uint8Array
   ownIncarnation: number
   readPeerRecord(bytes: Uint8Array): PeerRecord | undefined
 }
 
 /** Undefined for anything malformed, forged, or from a sender whose peer record is not to hand. */
-export function unseal(
+export function decodeMessage(
   delivery: Delivery,
-  unsealing: Unsealing
-): { letter: Letter; peerRecord: PeerRecord } | undefined {
+  recipient: Recipient
+): { message: Message; peerRecord: PeerRecord } | undefined {
   const { scope, from, payload } = delivery
   try {
     const reader = new Reader(payload)
@@ -78,16 +76,11 @@ export function unseal(
     const body = reader.sized(kind === 'chat' ? MAX_CHAT_BYTES : MAX_MESSAGE_BYTES)
     const signature = reader.raw(SIGNATURE_BYTES)
     if (!reader.isDone || (kind === 'chat' && scope !== 'range')) return undefined
-    const peerRecord = delivery.peerRecord ?? unsealing.readPeerRecord(enclosed)
+    const peerRecord = delivery.peerRecord ?? recipient.readPeerRecord(enclosed)
     if (peerRecord?.incarnation !== from) return undefined
-    const signed = [
-      unsealing.world,
-      address(scope, from, unsealing.ownIncarnation),
-      payload.subarray(0, -SIGNATURE_BYTES)
-    ]
-    return isSigned(peerRecord.person, signature, 'message', ...signed)
-      ? { letter: { kind, sequence, body }, peerRecord }
-      : undefined
+    const [route, signed] = [address(scope, from, recipient.ownIncarnation), payload.subarray(0, -SIGNATURE_BYTES)]
+    if (!isSigned(peerRecord.person, signature, 'message', recipient.world, route, signed)) return undefined
+    return { message: { kind, sequence, body }, peerRecord }
   } catch (error) {
     if (error instanceof Malformed) return undefined
     throw error

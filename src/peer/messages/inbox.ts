@@ -1,16 +1,16 @@
 // Admits each genuine message once, and no faster than an honest sender would send.
 import { Bucket, type Rate } from '../../../overlay/index.js'
-import type { Letter } from './envelope.js'
+import type { Message } from './envelope.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 
 export const CHAT_RATE: Rate = { burst: 10, perSecond: 2 }
 export const SEND_RATE: Rate = { burst: 60, perSecond: 30 }
-/** A stall on the way lets an honest sender's messages arrive in a heap. */
+/** A stall on the way lets an honest sender's messages arrive in a burst. */
 const SLACK = 4
 /** Messages beyond even that, on a sender's own link, before it counts as flooding. */
 export const PATIENCE = 500
 const MAX_SENDERS = 2048
-/** How far messages may overtake each other. */
+/** The replay window: how far messages may overtake each other. */
 const WINDOW = 256
 
 interface Sender {
@@ -26,7 +26,12 @@ const lenient = ({ burst, perSecond }: Rate): Bucket => new Bucket({ burst: SLAC
 
 export type Admission = 'admitted' | 'refused' | 'flood'
 
-export function createInbox(): (now: number, incarnation: number, letter: Letter, isFirstHand?: boolean) => Admission {
+export function createInbox(): (
+  now: number,
+  incarnation: number,
+  message: Message,
+  isFirstHand?: boolean
+) => Admission {
   const senders = new BoundedMap<number, Sender>(MAX_SENDERS)
   return (now, incarnation, { kind, sequence }, isFirstHand = false) => {
     const sender = senders.get(incarnation) ?? {

@@ -1,22 +1,22 @@
 // `chat` and `send`, and their arrival.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { Bucket, type PeerRecord, type Delivery, type Offence, type Rate } from '../../../overlay/index.js'
-import type { SendOptions } from '../../api/types.js'
+import type { Peer } from '../../api/types.js'
 import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import type { Person } from '../../identity/keys.js'
 import { clock, type Arrival, type Driver } from '../driver/driver.js'
 import type { PeerRecords } from '../driver/peer-records.js'
-import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, seal, unseal, type Letter } from './envelope.js'
+import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, encodeMessage, decodeMessage, type Message } from './envelope.js'
 import type { Events } from '../events/listeners.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 
 const MAX_WHEREABOUTS = 4096
 
-export interface Messages {
-  chat(text: string): void
-  send(data: Uint8Array | string, options?: SendOptions): void
+type Content = Omit<Message, 'sequence'>
+
+interface Messages extends Pick<Peer, 'chat' | 'send'> {
   receive(delivery: Arrival): void
   /** Notes where a peer is, so that a message can follow it once it is out of view. */
   saw(peerRecord: PeerRecord, x: number, z: number): void
@@ -44,52 +44,40 @@ export function limiter(what: string, rate: Rate): () => void {
 export function createMessages({ world, person, peerRecords, driver, events }: Parts): Messages {
   const whereabouts = new BoundedMap<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
   const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE), limiter('messages', SEND_RATE)]
+  const { overlay } = driver
   const admit = createInbox()
   let sequence = 0
 
-  const sealed = (
-    kind: Letter['kind'],
-    body: Uint8Array,
-    scope: Delivery['scope'],
-    withPeerRecord: boolean,
-    to = 0
-  ): Uint8Array =>
-    seal(
-      { kind, sequence: sequence++, body },
-      { world, person, peerRecord: peerRecords.own, scope, to, withPeerRecord }
-    )
+  function encode(content: Content, scope: Delivery['scope'], withPeerRecord: boolean, to = 0): Uint8Array {
+    const addressing = { world, person, peerRecord: peerRecords.own, scope, to, withPeerRecord }
+    return encodeMessage({ ...content, sequence: sequence++ }, addressing)
+  }
 
-  function check(isTaken: boolean, mayBeAlone: boolean): void {
-    if (isTaken) return
-    if (driver.overlay.stats.links > 0) {
+  /** `send` returns whether the overlay took the message. */
+  function dispatch(mayBeAlone: boolean, send: (now: number) => boolean): void {
+    if (driver.drive((_, now) => send(now))) return
+    if (overlay.stats.links > 0) {
       throw new VorldError('too-fast', 'The links are backed up with earlier messages; try again shortly.')
     }
     if (!mayBeAlone) throw new VorldError('unreachable', 'This peer has no links to send the message on.')
   }
 
-  function toRange(kind: Letter['kind'], body: Uint8Array): void {
-    const payload = sealed(kind, body, 'range', false)
-    check(
-      driver.drive((overlay, now) => overlay.sendToRange(now, payload)),
-      true
-    )
+  function toRange(content: Content): void {
+    dispatch(true, now => overlay.sendToRange(now, encode(content, 'range', false)))
   }
 
-  function toPeer(kind: Letter['kind'], body: Uint8Array, id: string): void {
-    const seen = driver.overlay.look(clock()).find(({ peerRecord }) => peerRecord.id === id)
+  function toPeer(content: Content, id: string): void {
+    const seen = overlay.look(clock()).find(({ peerRecord }) => peerRecord.id === id)
     if (seen) saw(seen.peerRecord, seen.position[0], seen.position[2])
     const known = id === peerRecords.own.id ? undefined : whereabouts.get(id)
     if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
     chargeSend()
-    const payload = sealed(kind, body, 'peer', !seen?.linked, known.peerRecord.incarnation)
-    check(
-      driver.drive((overlay, now) => overlay.sendToPeer(now, known.peerRecord.incarnation, payload, known.near)),
-      false
-    )
+    const to = known.peerRecord.incarnation
+    dispatch(false, now => overlay.sendToPeer(now, to, encode(content, 'peer', !seen?.linked, to), known.near))
   }
 
   function blame({ peerRecord, isFirstHand }: Arrival, offence: Offence): void {
-    if (peerRecord && isFirstHand) driver.drive((overlay, now) => overlay.quarantine(now, peerRecord, offence))
+    if (peerRecord && isFirstHand) driver.drive((_, now) => overlay.quarantine(now, peerRecord, offence))
   }
 
   function saw(peerRecord: PeerRecord, x: number, z: number): void {
@@ -104,42 +92,35 @@ export function createMessages({ world, person, peerRecords, driver, events }: P
       const body = utf8ToBytes(text)
       checkSize('The chat line', body, MAX_CHAT_BYTES)
       chargeChat()
-      toRange('chat', body)
+      toRange({ kind: 'chat', body })
     },
 
     send(data, options = {}) {
       if (typeof data !== 'string' && !(data instanceof Uint8Array)) refuse('A message', 'text or a Uint8Array', data)
       checkKeys('The options object', options, ['to'])
-      const [kind, body] =
-        typeof data === 'string' ? (['text', utf8ToBytes(data)] as const) : (['bytes', data] as const)
-      checkSize('The message', body, MAX_MESSAGE_BYTES)
-      if (typeof options.to === 'string') return toPeer(kind, body, options.to)
+      const content: Content =
+        typeof data === 'string' ? { kind: 'text', body: utf8ToBytes(data) } : { kind: 'bytes', body: data }
+      checkSize('The message', content.body, MAX_MESSAGE_BYTES)
+      if (typeof options.to === 'string') return toPeer(content, options.to)
       const point = options.to === undefined ? undefined : checkedVector('The point to send to', options.to)
       chargeSend()
-      if (!point) return toRange(kind, body)
-      const payload = sealed(kind, body, 'point', true)
-      check(
-        driver.drive((overlay, now) => overlay.sendToPoint(now, [point[0], point[2]], payload)),
-        false
-      )
+      if (!point) return toRange(content)
+      dispatch(false, now => overlay.sendToPoint(now, [point[0], point[2]], encode(content, 'point', true)))
     },
 
     receive(delivery) {
-      const opened = unseal(delivery, {
-        world,
-        ownIncarnation: peerRecords.own.incarnation,
-        readPeerRecord: peerRecords.read
-      })
+      const recipient = { world, ownIncarnation: peerRecords.own.incarnation, readPeerRecord: peerRecords.read }
+      const opened = decodeMessage(delivery, recipient)
       if (!opened) return blame(delivery, 'forgery')
-      const { peerRecord, letter } = opened
-      const admission = admit(clock(), delivery.from, letter, delivery.isFirstHand)
+      const { peerRecord, message } = opened
+      const admission = admit(clock(), delivery.from, message, delivery.isFirstHand)
       if (admission === 'flood') blame(delivery, 'flood')
       if (admission !== 'admitted') return
       saw(peerRecord, ...delivery.origin)
       const from = { id: peerRecord.id, name: peerRecord.name }
-      const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(letter.body)
-      if (letter.kind === 'chat') events.emit('chat', { from, text: text() })
-      else events.emit('message', { from, data: letter.kind === 'text' ? text() : letter.body.slice() })
+      const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(message.body)
+      if (message.kind === 'chat') events.emit('chat', { from, text: text() })
+      else events.emit('message', { from, data: message.kind === 'text' ? text() : message.body.slice() })
     }
   }
 }

@@ -12,7 +12,7 @@ export interface Source {
   find(id: string): ObjectView | undefined
   /** Throws a refusal. */
   call(input: (world: SharedWorld, now: number) => void): void
-  /** Rejects with a refusal, early or late, and need not be awaited. */
+  /** Rejects with a refusal, and need not be awaited. */
   ask(input: (world: SharedWorld, now: number, done: Done) => void): Promise<void>
   transact(run: (transaction: Transaction) => void): Promise<void>
 }

@@ -6,7 +6,7 @@ import { clock, type Driver, type News } from '../driver/driver.js'
 import { ignore } from '../../async/signals.js'
 import type { Done, ObjectView, SharedWorld } from '../../world/index.js'
 import { translated, type Calls } from '../driver/calls.js'
-import { watchChanges } from '../events/objects.js'
+import { ObjectWatcher } from '../events/objects.js'
 import type { Events } from '../events/listeners.js'
 import { Handle, refresh, type Source } from './handle.js'
 import { rejection } from '../../async/rejection.js'
@@ -33,12 +33,12 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   const { world } = driver
   const handles = new Map<string, WeakRef<Handle>>()
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
-  const changes = watchChanges(events.emit, view => handleOf(view, -1))
+  const changes = new ObjectWatcher(events, view => handleOf(view, -1))
   const logLines = new Bucket(FAILURE_RATE)
   let turns = 0
   let isTurnCounted = false
 
-  /** Within one run of the caller's code time stands still, so a frame reads each object from the world once. */
+  /** Changes only between microtasks and with each input, so that a frame reads each object from the world once. */
   function moment(): number {
     if (!isTurnCounted) {
       isTurnCounted = true
@@ -95,11 +95,11 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     return byId(id) ?? world.holdings(clock()).find(({ view }) => view.id === id)?.view
   }
 
-  function spawning(options: ObjectOptions): Input<Handle> {
+  function spawnInput(options: ObjectOptions): Input<Handle> {
     return (_, now, done) => handleOf(lastViewOf(world.spawn(now, options, done)) as ObjectView, -1)
   }
 
-  const isWatched = (): boolean => events.isHeard('add') || events.isHeard('change') || events.isHeard('remove')
+  const isWatched = (): boolean => events.isHeard('add', 'change', 'remove')
 
   function introduce(view: ObjectView | undefined): void {
     if (!view) return
@@ -120,10 +120,10 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
       return view && handleOf(view)
     },
 
-    spawn: options => ask(spawning(options)),
+    spawn: options => ask(spawnInput(options)),
 
     begin(options) {
-      const { result: object, acknowledged } = start(spawning(options))
+      const { result: object, acknowledged } = start(spawnInput(options))
       return { object, acknowledged }
     },
 
@@ -150,13 +150,8 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
       const object = handleOf(view)
       if (news.kind === 'lost') return events.emit('lost', object)
       if (isWatched()) introduce(view)
-      events.emit('event', {
-        object,
-        name: news.name,
-        data: news.data,
-        by: news.by,
-        source: news.isOfBehaviour ? 'behaviour' : 'peer'
-      })
+      const { name, data, by, isOfBehaviour } = news
+      events.emit('event', { object, name, data, by, source: isOfBehaviour ? 'behaviour' : 'peer' })
     }
   }
 }

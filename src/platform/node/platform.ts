@@ -11,7 +11,8 @@ import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from '../../net/patches/websockets.js'
-import { createCertificate, loadWebRtc, withSafeClose } from './webrtc.js'
+import { withSafeClose } from '../../net/patches/webrtc-direct.js'
+import { createCertificate, loadWebRtc } from './webrtc.js'
 
 const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
 

@@ -7,7 +7,7 @@ import { VorldError } from '../../api/errors.js'
 import type { Ports } from '../../storage/store.js'
 import { isMuted } from '../../net/patches/ice-listener.js'
 
-/** Cards are gossiped, and every address that fails costs a dialler seconds. */
+/** Peer records are gossiped, and every address that fails costs a dialler seconds. */
 const MAX_HOSTS = 2
 
 interface Probe {

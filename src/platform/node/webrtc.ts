@@ -2,9 +2,6 @@
 import { createHash, KeyObject, randomBytes } from 'node:crypto'
 import type * as WebRtc from '@libp2p/webrtc'
 import type { Certificate } from '../../storage/store.js'
-import { ignore } from '../../async/signals.js'
-import type { StunRequest } from '../../net/patches/ice-listener-thread.js'
-import { listenForStun } from '../../net/patches/ice-listener.js'
 
 let loading: Promise<typeof WebRtc | undefined> | undefined
 
@@ -15,42 +12,6 @@ export function loadWebRtc(): Promise<typeof WebRtc | undefined> {
     return undefined
   })
   return loading
-}
-
-/** The private part of a WebRTC-direct listener. */
-interface DirectListener {
-  shutdownController: AbortController
-  startUDPMuxServer(host: string, port: number, family: 4 | 6): object
-  incomingConnection(ufrag: string, host: string, port: number, signal: AbortSignal): Promise<void>
-}
-
-/** Makes the transport listen through `listenForStun`, whose ports are safe to close. */
-export function withSafeClose(create: ReturnType<typeof WebRtc.webRTCDirect>): typeof create {
-  return components => {
-    const transport = create(components)
-    const createListener = transport.createListener.bind(transport)
-    transport.createListener = options => {
-      const listener = createListener(options)
-      const inner = listener as unknown as DirectListener
-      const answer = ({ ufrag, host, port }: StunRequest): void => {
-        const signal = components.upgrader.createInboundAbortSignal(inner.shutdownController.signal)
-        void inner
-          .incomingConnection(ufrag, host, port, signal)
-          .catch(ignore)
-          .finally(() => signal.clear())
-      }
-      inner.startUDPMuxServer = (host, port, family) => ({
-        peerId: components.peerId,
-        owner: listener,
-        port,
-        isIPv4: family === 4,
-        isIPv6: family === 6,
-        server: listenForStun(host, port, answer)
-      })
-      return listener
-    }
-    return transport
-  }
 }
 
 /** libp2p's own certificate lasts two weeks, and invites would end with it. Only its hash is ever checked. */

@@ -55,7 +55,7 @@ test('with the Node peer gone, tabs signal for each other, send poses unreliably
   await expect.poll(uncollected, { interval: 1000 }).toEqual(['connected', 'connected'])
 }, 120_000)
 
-test('tabs are seats of one person, a reload keeps its id, and the store follows an invite to another world', async () => {
+test('tabs are slots of one person, a reload keeps its id, and the store follows an invite to another world', async () => {
   const [host, other] = [await startPeer(), await startPeer()]
   const open = await startChromium('http://127.0.0.1')
   const [first, second] = [await open(), await open()]
@@ -127,7 +127,7 @@ test('pages on plain HTTP gossip and run physics, and a hidden one hands its beh
   })
 }, 120_000)
 
-test('a page whose person runs in Node takes the next seat, and each sees the other', async () => {
+test('a page whose person runs in Node takes the next slot, and each sees the other', async () => {
   const data = await scratchFolder()
   const host = await startPeer({ data, name: 'host' })
   const page = await (await startChromium('https://127.0.0.1'))()

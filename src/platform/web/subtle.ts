@@ -1,4 +1,4 @@
-// A page on plain HTTP has no `crypto.subtle`. Of that, libp2p cannot do without SHA-256 alone.
+// A page on plain HTTP has no `crypto.subtle`. SHA-256 is the only part of it that libp2p cannot do without.
 import { sha256 } from '@noble/hashes/sha2.js'
 
 async function digest(algorithm: AlgorithmIdentifier, data: BufferSource): Promise<ArrayBuffer> {

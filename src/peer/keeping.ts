@@ -1,13 +1,13 @@
 // The part of a `Peer` that rests on its world's keepers. The world checks the arguments.
 import type { Peer, Vector3 } from '../api/types.js'
+import { refuse } from '../api/checks.js'
 import type { Calls } from './driver/calls.js'
 
-export type Ledger = Pick<
-  Peer,
-  'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept' | 'resolve' | 'claimHome' | 'decree'
->
+type Trade = 'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept'
 
-export function createLedger({ call, askKeeping, transact }: Calls, here: () => Vector3): Ledger {
+type Methods = Pick<Peer, Trade | 'resolve' | 'claimHome' | 'decree' | 'save' | 'saved'>
+
+export function createKeeping({ call, askKeeping, transact }: Calls, here: () => Vector3): Methods {
   return {
     transact,
     inventory: () => askKeeping((keeping, now, done) => keeping.inventory(now, done)),
@@ -18,6 +18,12 @@ export function createLedger({ call, askKeeping, transact }: Calls, here: () => 
     accept: offer => transact(transaction => transaction.accept(offer)),
     resolve: path => transact(transaction => transaction.resolve(path)),
     claimHome: (claim = {}) => askKeeping((keeping, now, done) => keeping.claimHome(now, claim, done)),
-    decree: decree => askKeeping<undefined>((keeping, now, done) => keeping.decree(now, decree, done))
+    decree: decree => askKeeping<undefined>((keeping, now, done) => keeping.decree(now, decree, done)),
+    async save(key, value) {
+      // A forgotten argument must not clear what was saved.
+      if (value === undefined) refuse('The value', 'JSON, or null to clear it', value)
+      await askKeeping<undefined>((keeping, now, done) => keeping.save(now, key, value, Date.now(), done))
+    },
+    saved: (key, person) => askKeeping((keeping, now, done) => keeping.saved(now, key, person, done))
   }
 }

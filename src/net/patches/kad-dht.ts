@@ -1,0 +1,23 @@
+// Patches @libp2p/kad-dht 16.4.5. It has no way to drop a dead server, to take one back, or to store a record while no
+// other server is known. And it would have libp2p redial twenty peers whenever their idle connections are closed.
+import type { AbortOptions, PeerId } from '@libp2p/interface'
+import type { KadDHT } from '@libp2p/kad-dht'
+import type { CID } from 'multiformats/cid'
+import { ignore } from '../../async/signals.js'
+
+interface Insides {
+  providers: { addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void> }
+  routingTable: {
+    readonly size: number
+    add(peer: PeerId, options: AbortOptions): Promise<void>
+    remove(peer: PeerId): Promise<void>
+    closestPeerTagger: { start(): unknown }
+  }
+}
+
+export const insidesOf = (dht: KadDHT): Insides => dht as unknown as Insides
+
+export function withoutRedials(dht: KadDHT): KadDHT {
+  insidesOf(dht).routingTable.closestPeerTagger.start = ignore
+  return dht
+}
