@@ -2,9 +2,9 @@
 import type { Json, Pose, SharedWorld, Vector3 } from '../../world/index.js'
 import { add, rotate, UPRIGHT, ZERO } from '../../model/maths.js'
 import { geodeticOf, mappingAbout, type Mapping, type Origin } from './earth.js'
-import { Fellows } from './other-gateways.js'
+import { OtherGateways } from './other-gateways.js'
 import { Flashes } from './flashes.js'
-import { hashOf, readHallmark } from './stamp.js'
+import { hashOf, readStamp } from './stamp.js'
 import { Inbound, type Outcome } from './inbound.js'
 import { Incidents } from './incidents.js'
 import { isAloft } from './looks.js'
@@ -32,8 +32,8 @@ export interface GatewaySettings extends Partial<typeof DEFAULTS> {
   application?: number
 }
 
-/** The peer that a gateway is. */
-export interface Shore {
+/** What a gateway needs of its peer. */
+interface GatewayHost {
   world: SharedWorld
   worldId: string
   peerId: string
@@ -65,11 +65,11 @@ export class Gateway {
   /** Totals of `unknown`, by type. */
   readonly unknownTypes = new Map<number, number>()
   private readonly settings: GatewaySettings & typeof DEFAULTS & { application: number }
-  private readonly hallmark: { world: number; gateway: number }
-  private readonly fellows: Fellows
+  private readonly stamp: { world: number; gateway: number }
+  private readonly gateways: OtherGateways
   private readonly flashes: Flashes
   private readonly incidents = new Incidents()
-  /** Lines for the user, each of which is told once. */
+  /** For the user, who is shown each once. */
   readonly warnings = new Set<string>()
   private startedAt: number | undefined = undefined
   private first: pdu.Header | undefined = undefined
@@ -78,21 +78,21 @@ export class Gateway {
   private now = 0
 
   constructor(
-    private readonly shore: Shore,
+    private readonly host: GatewayHost,
     settings: GatewaySettings = {}
   ) {
     const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
-    this.hallmark = { world: hashOf(shore.worldId), gateway: hashOf(shore.peerId) }
-    this.settings = { ...DEFAULTS, application: 1 + (this.hallmark.gateway % 65_534), ...given }
-    this.fellows = new Fellows(this.hallmark.gateway)
-    this.flashes = new Flashes(shore.world)
-    if (settings.origin) this.settle(settings.origin)
+    this.stamp = { world: hashOf(host.worldId), gateway: hashOf(host.peerId) }
+    this.settings = { ...DEFAULTS, application: 1 + (this.stamp.gateway % 65_534), ...given }
+    this.gateways = new OtherGateways(this.stamp.gateway)
+    this.flashes = new Flashes(host.world)
+    if (settings.origin) this.setOrigin(settings.origin)
   }
 
   get status(): { origin?: Origin; entities: number; shown: number; exported: number; isStandingBy: boolean } {
     const { mapping, inbound, outbound } = this.sides ?? {}
     const counts = { entities: 0, shown: 0, ...inbound?.counts, exported: outbound?.count ?? 0 }
-    return { origin: mapping?.origin, ...counts, isStandingBy: !this.fellows.isFirst }
+    return { origin: mapping?.origin, ...counts, isStandingBy: !this.gateways.isFirst }
   }
 
   /** Never throws, whatever the datagram holds. */
@@ -112,23 +112,23 @@ export class Gateway {
 
   /** Call it every `TICK_MS`. */
   tick(now: number): void {
-    const { world } = this.shore
+    const { world } = this.host
     this.now = now
     this.startedAt ??= now
     const views = world.look(now)
     const others = views.filter(({ id }) => !this.sides?.inbound.owns(id))
-    const things = thingsAround(world, now, this.shore.avatars(), others)
+    const things = thingsAround(world, now, this.host.avatars(), others)
     const origin = this.sides ? undefined : things.find(({ from }) => from)?.from?.origin
-    if (origin) this.settle(origin)
+    if (origin) this.setOrigin(origin)
     if (!this.sides) return
     const { inbound, outbound } = this.sides
-    this.fellows.sweep(now)
-    inbound.isShowing = this.fellows.isFirst
+    this.gateways.sweep(now)
+    inbound.isShowing = this.gateways.isFirst
     inbound.tick(now)
     this.flashes.tick(now)
     // Until each gateway of this network has been heard, an entity in the world may be this network's own.
     const hasListened = now - this.startedAt! > HEARTBEAT_MS
-    const wanted = things.filter(({ from }) => !from || (hasListened && !this.fellows.has(from.gateway)))
+    const wanted = things.filter(({ from }) => !from || (hasListened && !this.gateways.has(from.gateway)))
     for (const { from } of wanted) if (from) this.checkForeign(from)
     outbound.tick(now, wanted, entity => inbound.stateOf(entity) !== undefined)
   }
@@ -147,7 +147,7 @@ export class Gateway {
     if (!data || !this.sides || !this.incidents.mayGoOut(now, data)) return
     const [{ outbound }, firer] = [this.sides, nameOf(data.entity)]
     const isOwnDuty =
-      outbound.entityOf(firer) !== undefined || (this.fellows.isFirst && !this.fellows.sends(hashOf(firer)))
+      outbound.entityOf(firer) !== undefined || (this.gateways.isFirst && !this.gateways.sends(hashOf(firer)))
     const pose = outbound
       .mappingFor(data.origin)
       .toEarth({ position, velocity: data.velocity, rotation: UPRIGHT, spin: ZERO })
@@ -178,10 +178,10 @@ export class Gateway {
   }
 
   private take(one: pdu.Pdu): keyof Tally {
-    const { now, fellows, settings } = this
-    const hallmark = one.type === pdu.ENTITY_STATE ? readHallmark(one.parameters) : undefined
-    if (one.type === pdu.ENTITY_STATE && hallmark?.world === this.hallmark.world) {
-      fellows.heard(now, hallmark, one.entity, !(one.appearance & pdu.DEACTIVATED))
+    const { now, gateways, settings } = this
+    const stamp = one.type === pdu.ENTITY_STATE ? readStamp(one.parameters) : undefined
+    if (one.type === pdu.ENTITY_STATE && stamp?.world === this.stamp.world) {
+      gateways.heard(now, stamp, one.entity, !(one.appearance & pdu.DEACTIVATED))
       return 'echoed'
     }
     this.first ??= one
@@ -189,12 +189,12 @@ export class Gateway {
       const isOwn = one.entity[0] === settings.site && one.entity[1] === settings.application
       const state = this.sides?.inbound.stateOf(one.entity)
       // What another world's gateway only passes on could go round between two worlds.
-      const { gateway, thing = NaN } = readHallmark(state?.parameters ?? []) ?? {}
-      if (isOwn || fellows.numbers(one.entity) || gateway === thing) return 'echoed'
+      const { gateway, thing = NaN } = readStamp(state?.parameters ?? []) ?? {}
+      if (isOwn || gateways.numbers(one.entity) || gateway === thing) return 'echoed'
       const speaker = state?.marking || pdu.keyOf(one.entity)
-      return one.text === '' || !fellows.isFirst || this.shore.chat(`${speaker}: ${one.text}`) ? 'taken' : 'surplus'
+      return one.text === '' || !gateways.isFirst || this.host.chat(`${speaker}: ${one.text}`) ? 'taken' : 'surplus'
     }
-    if (!this.sides && one.type === pdu.ENTITY_STATE) this.settleAt(one)
+    if (!this.sides && one.type === pdu.ENTITY_STATE) this.setOriginAt(one)
     if (!this.sides) return 'unplaced'
     if (one.type === pdu.ENTITY_STATE || one.type === pdu.ENTITY_UPDATE) return this.sides.inbound.take(now, one)
     return this.incidents.mayComeIn(now, one) ? this.showIncident(one) : 'echoed'
@@ -213,28 +213,28 @@ export class Gateway {
     const data = pose && incidentData.safeParse({ ...incident, velocity: pose.velocity, origin: mapping.origin }).data
     if (!data) return 'unplaced'
     const isDone =
-      !this.fellows.isFirst || this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
+      !this.gateways.isFirst || this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
     return isDone ? 'taken' : 'surplus'
   }
 
   /** Under an aircraft, since all else would be underground. */
-  private settleAt(state: pdu.EntityState): void {
+  private setOriginAt(state: pdu.EntityState): void {
     const place = geodeticOf(state.location)
-    if (place) this.settle([place[0], place[1], isAloft(state) ? 0 : place[2]])
+    if (place) this.setOrigin([place[0], place[1], isAloft(state) ? 0 : place[2]])
   }
 
-  private settle(origin: Origin): void {
+  private setOrigin(origin: Origin): void {
     const { site, application, timeoutSeconds, thresholdMetres, thresholdDegrees } = this.settings
-    const [mapping, { hallmark }] = [mappingAbout(origin), this]
+    const [mapping, { stamp }] = [mappingAbout(origin), this]
     const thresholds = { thresholdMetres, thresholdRadians: (thresholdDegrees * Math.PI) / 180 }
     this.sides = {
       mapping,
-      inbound: new Inbound(this.shore.world, mapping, hallmark.gateway, timeoutSeconds),
-      outbound: new Outbound(mapping, this.fellows, {
+      inbound: new Inbound(this.host.world, mapping, stamp.gateway, timeoutSeconds),
+      outbound: new Outbound(mapping, this.gateways, {
         site,
         application,
         ...thresholds,
-        hallmark,
+        stamp,
         send: state => this.send(state)
       })
     }
@@ -243,6 +243,6 @@ export class Gateway {
   private send(one: Headless<Exclude<pdu.Pdu, pdu.EntityUpdate>>): void {
     const { version = Math.max(6, this.first?.version ?? 7), exercise = this.first?.exercise ?? 1 } = this.settings
     this.tally.sent++
-    this.shore.send(writePdu({ status: 0, ...one, version, exercise, timestamp: timestampOf(this.now) }))
+    this.host.send(writePdu({ status: 0, ...one, version, exercise, timestamp: timestampOf(this.now) }))
   }
 }

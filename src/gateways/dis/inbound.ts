@@ -3,7 +3,7 @@ import { Refusal, type Pose, type SharedWorld } from '../../world/index.js'
 import { length } from '../../model/maths.js'
 import type { Mapping } from './earth.js'
 import { Figure } from './figure.js'
-import { readHallmark } from './stamp.js'
+import { readStamp } from './stamp.js'
 import { MAX_ENTITIES, MAX_PARTS, MAX_SHOWN } from './limits.js'
 import {
   DEACTIVATED,
@@ -32,7 +32,7 @@ const TIMEOUT_SECONDS = { usual: 12, atRest: 144 }
 interface Entity {
   state: EntityState
   heardAt: number
-  timeoutSeconds: number
+  expiresAt: number
   reviewAt: number
   watchedAt: number
   figure: Figure | undefined
@@ -50,7 +50,7 @@ function updated(state: EntityState, update: EntityUpdate): EntityState {
 
 function timeoutOf({ version, velocity, parameters }: EntityState): number {
   // A gateway sends every 5 s, whatever its entities do.
-  const mayBeQuiet = version >= 7 && length(velocity) === 0 && !readHallmark(parameters)
+  const mayBeQuiet = version >= 7 && length(velocity) === 0 && !readStamp(parameters)
   return mayBeQuiet ? TIMEOUT_SECONDS.atRest : TIMEOUT_SECONDS.usual
 }
 
@@ -98,29 +98,22 @@ export class Inbound {
     }
     const state = pdu.type === ENTITY_STATE ? pdu : known && updated(known.state, pdu)
     if (!state) return 'unintroduced'
-    const timeoutSeconds = timeoutOf(state)
+    const latest = { state, heardAt: now, expiresAt: now + 1000 * (this.timeoutSeconds ?? timeoutOf(state)) }
     if (known) {
-      Object.assign(known, { state, heardAt: now, timeoutSeconds })
+      Object.assign(known, latest)
       if (known.figure) this.show(now, known)
       return 'taken'
     }
     if (this.entities.size >= MAX_ENTITIES) return 'surplus'
     if (!this.mapping.toWorld(reckon(state, 0))) return 'unplaced'
-    this.entities.set(key, {
-      state,
-      heardAt: now,
-      timeoutSeconds,
-      reviewAt: now,
-      watchedAt: -Infinity,
-      figure: undefined
-    })
+    this.entities.set(key, { ...latest, reviewAt: now, watchedAt: -Infinity, figure: undefined })
     return 'taken'
   }
 
   tick(now: number): void {
     const most = Math.min(MAX_SHOWN, this.figures.size + MAX_NEW_PER_TICK)
     for (const [key, entity] of this.entities) {
-      if (now - entity.heardAt > 1000 * (this.timeoutSeconds ?? entity.timeoutSeconds)) this.forget(now, key)
+      if (now > entity.expiresAt) this.forget(now, key)
       else if (now >= entity.reviewAt) this.review(now, entity, this.figures.size < most)
       else if (entity.figure && isCurved(entity.state)) this.show(now, entity)
     }

@@ -1,17 +1,17 @@
 // An incident may come from the network and from the world. It must cross once, and never go back to where it came from.
 import { Bucket } from '../../../overlay/index.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import { INCIDENTS } from './limits.js'
 import type { Incident } from './pdu/types.js'
 
-/** A double comes well within this. Later, the same ids are those of a replay. */
+/** A duplicate comes well within this. Later, the same ids are those of a replay. */
 const REMEMBERED_MS = 10_000
 const MAX_REMEMBERED = 50_000
 
 type Ids = Pick<Incident, 'type' | 'event' | 'entity' | 'target'>
 
 export class Incidents {
-  /** The oldest first. */
-  private readonly met = new Map<string, { from: 'network' | 'world'; at: number }>()
+  private readonly met = new BoundedMap<string, { from: 'network' | 'world'; at: number }>(MAX_REMEMBERED)
   private readonly outgoing = new Bucket(INCIDENTS)
 
   /** One that this gateway has heard before may come again, since some senders never count their events. */
@@ -25,16 +25,10 @@ export class Incidents {
 
   /** Where it came from before, if it has. */
   private meet(now: number, { type, event, entity, target }: Ids, from: 'network' | 'world'): string | undefined {
-    for (const [key, { at }] of this.met) {
-      if (now - at < REMEMBERED_MS && this.met.size < MAX_REMEMBERED) break
-      this.met.delete(key)
-    }
+    this.met.evictWhile(({ at }) => now - at >= REMEMBERED_MS)
     const key = `${type} ${[event, entity, target].join()}`
     const before = this.met.get(key)?.from
-    if (before === undefined || (before === 'network' && from === 'network')) {
-      this.met.delete(key)
-      this.met.set(key, { from, at: now })
-    }
+    if (before === undefined || (before === 'network' && from === 'network')) this.met.set(key, { from, at: now })
     return before
   }
 }

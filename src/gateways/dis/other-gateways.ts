@@ -1,17 +1,18 @@
 // The other gateways of this world on the same DIS network. Where two would do the same work, the lower hash does it.
-import type { Hallmark } from './stamp.js'
+import { BoundedMap } from '../../model/bounded-map.js'
+import type { Stamp } from './stamp.js'
 import type { Id } from './pdu/types.js'
 
 /** Two heartbeats have been missed by then. */
 const SILENT_MS = 12_000
 const MAX_REMEMBERED = 50_000
 
-export class Fellows {
+export class OtherGateways {
   /** When each was last heard. */
-  private readonly gateways = new Map<number, number>()
-  private readonly senders = new Map<string, number>()
+  private readonly gateways = new BoundedMap<number, number>(MAX_REMEMBERED)
+  private readonly senders = new BoundedMap<string, number>(MAX_REMEMBERED)
   /** Those that a gateway with a lower hash sends. */
-  private readonly things = new Map<number, number>()
+  private readonly things = new BoundedMap<number, number>(MAX_REMEMBERED)
 
   constructor(private readonly own: number) {}
 
@@ -20,9 +21,9 @@ export class Fellows {
     return [...this.gateways.keys()].every(gateway => gateway >= this.own)
   }
 
-  heard(now: number, { gateway, thing }: Hallmark, [site, application]: Id, isActive: boolean): void {
+  heard(now: number, { gateway, thing }: Stamp, [site, application]: Id, isActive: boolean): void {
     const note = <Key>(heard: Map<Key, number>, key: Key): unknown =>
-      isActive ? heard.size < MAX_REMEMBERED && heard.set(key, now) : heard.delete(key)
+      isActive ? heard.set(key, now) : heard.delete(key)
     if (gateway === this.own) return
     if (thing === gateway) {
       note(this.gateways, gateway)
@@ -44,7 +45,6 @@ export class Fellows {
   }
 
   sweep(now: number): void {
-    for (const heard of [this.gateways, this.senders, this.things] as Array<Map<unknown, number>>)
-      for (const [key, at] of heard) if (now - at > SILENT_MS) heard.delete(key)
+    for (const heard of [this.gateways, this.senders, this.things]) heard.evictWhile(at => now - at > SILENT_MS)
   }
 }

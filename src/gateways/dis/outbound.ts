@@ -2,9 +2,10 @@
 import { spun } from '../../../overlay/index.js'
 import type { Pose } from '../../world/index.js'
 import { add, angleBetween, distance, inverse, length, rotate } from '../../model/maths.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import { mappingAbout, type Mapping, type Origin } from './earth.js'
-import type { Fellows } from './other-gateways.js'
-import { hashOf, writeHallmark, type Hallmark } from './stamp.js'
+import type { OtherGateways } from './other-gateways.js'
+import { hashOf, writeStamp, type Stamp } from './stamp.js'
 import { DEACTIVATED, ENTITY_STATE, type EntityState, type Header, type Id } from './pdu/types.js'
 import { orientationOf, STEADY, STEADY_TURNING } from './dead-reckoning.js'
 import type { Thing } from './things.js'
@@ -18,12 +19,12 @@ const MAX_NUMBER = 65_533
 /** Any peer can claim any origin. */
 const MAX_MAPPINGS = 64
 
-export interface OutboundOptions {
+interface OutboundOptions {
   site: number
   application: number
   thresholdMetres: number
   thresholdRadians: number
-  hallmark: Omit<Hallmark, 'thing'>
+  stamp: Omit<Stamp, 'thing'>
   send(state: Omit<EntityState, keyof Header>): void
 }
 
@@ -39,11 +40,11 @@ export class Outbound {
   private readonly numbers = new Set<number>()
   private number = 0
   /** By origin, which all that one gateway brings have in common. */
-  private readonly mappings = new Map<string, Mapping>()
+  private readonly mappings = new BoundedMap<string, Mapping>(MAX_MAPPINGS)
 
   constructor(
     private readonly mapping: Mapping,
-    private readonly fellows: Fellows,
+    private readonly gateways: OtherGateways,
     private readonly options: OutboundOptions
   ) {}
 
@@ -58,18 +59,13 @@ export class Outbound {
   /** What another gateway has brought goes back to where on Earth it was. */
   mappingFor(origin: Origin | undefined): Mapping {
     if (!Array.isArray(origin) || this.mapping.origin === 'flat') return this.mapping
-    const key = origin.join()
-    if (!this.mappings.has(key)) {
-      if (this.mappings.size === MAX_MAPPINGS) this.mappings.clear()
-      this.mappings.set(key, mappingAbout(origin))
-    }
-    return this.mappings.get(key)!
+    return this.mappings.ensure(origin.join(), () => mappingAbout(origin))
   }
 
   /** `isHeard` tells whether the network has an entity from its true source. */
   tick(now: number, things: readonly Thing[], isHeard: (entity: Id) => boolean): void {
     const isServed = ({ from }: Thing, hash: number): boolean =>
-      this.fellows.sends(hash) || (!!from && isHeard(from.entity))
+      this.gateways.sends(hash) || (!!from && isHeard(from.entity))
     const present = new Map(things.map(thing => [thing.key, thing]))
     for (const [key, one] of this.sent) {
       const isYielded = isServed(one.thing, one.hash)
@@ -93,7 +89,7 @@ export class Outbound {
     }
   }
 
-  private isDue(now: number, { thing: before, at }: Sent, { pose, guise }: Thing): boolean {
+  private isDue(now: number, { thing: before, at }: Sent, { pose, description }: Thing): boolean {
     const { thresholdMetres, thresholdRadians } = this.options
     const believed = glided(before.pose, now - at)
     return (
@@ -102,8 +98,8 @@ export class Outbound {
       angleBetween(believed.rotation, pose.rotation) > thresholdRadians ||
       // Or it would creep on until it was a threshold off.
       (length(pose.velocity) === 0 && length(believed.velocity) > 0) ||
-      guise.marking !== before.guise.marking ||
-      (!!before.from && guise !== before.guise)
+      description.marking !== before.description.marking ||
+      (!!before.from && description !== before.description)
     )
   }
 
@@ -114,21 +110,21 @@ export class Outbound {
     return [this.options.site, this.options.application, this.number]
   }
 
-  private send(now: number, { entity, hash, thing: { pose, guise, from }, at }: Sent, appearance = 0): void {
+  private send(now: number, { entity, hash, thing: { pose, description, from }, at }: Sent, appearance = 0): void {
     const onEarth = this.mappingFor(from?.origin).toEarth(glided(pose, now - at))
     if (!onEarth) return
     const { position, rotation, velocity, spin } = onEarth
     this.options.send({
       type: ENTITY_STATE,
-      ...guise,
+      ...description,
       entity,
-      alternativeType: guise.entityType,
-      appearance: guise.appearance | appearance,
+      alternativeType: description.entityType,
+      appearance: description.appearance | appearance,
       location: [...position],
       orientation: orientationOf(rotation),
       velocity: [...velocity],
       algorithm: length(spin) > 0 ? STEADY_TURNING : STEADY,
-      parameters: writeHallmark({ ...this.options.hallmark, thing: hash }),
+      parameters: writeStamp({ ...this.options.stamp, thing: hash }),
       acceleration: [0, 0, 0],
       angularVelocity: rotate(inverse(rotation), spin),
       capabilities: 0

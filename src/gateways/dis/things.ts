@@ -10,13 +10,13 @@ const NEUTRAL = 3
 const PERSON = [3, 1, 0, 0, 0, 0, 0]
 const FEATURE = [5, 1, 0, 0, 0, 0, 0]
 
-export type Guise = Pick<EntityState, 'force' | 'entityType' | 'marking' | 'appearance' | 'records'>
+type Description = Pick<EntityState, 'force' | 'entityType' | 'marking' | 'appearance' | 'records'>
 
 export interface Thing {
   /** An avatar's or an object's id; or for an entity of another network, its object's name. */
   key: string
   pose: Pose
-  guise: Guise
+  description: Description
   /** Of an entity of another network. */
   from?: { entity: Id } & Source
 }
@@ -25,7 +25,7 @@ export type Person = Pick<Avatar, 'id' | 'name' | 'position' | 'velocity' | 'ori
 
 const described = new WeakMap<ObjectView['props'], Omit<Thing, 'pose'> | undefined>()
 
-function plain(entityType: number[], marking: string): Guise {
+function plain(entityType: number[], marking: string): Description {
   return { force: NEUTRAL, entityType, marking, appearance: 0, records: [] }
 }
 
@@ -41,8 +41,8 @@ function foreign({ props }: ObjectView): Omit<Thing, 'pose'> | undefined {
     attachedTo,
     value
   }))
-  const guise = { ...looks, appearance: (appearance & ~DEACTIVATED) >>> 0, records }
-  described.set(props, { key: nameOf(entity), guise, from: { entity, origin, gateway } })
+  const description = { ...looks, appearance: (appearance & ~DEACTIVATED) >>> 0, records }
+  described.set(props, { key: nameOf(entity), description, from: { entity, origin, gateway } })
   return described.get(props)
 }
 
@@ -53,19 +53,17 @@ export function thingsAround(
   avatars: readonly Person[],
   views: readonly ObjectView[]
 ): Thing[] {
-  const things = avatars.map(({ id, name, position, velocity, orientation }): Thing => {
-    return {
-      key: id,
-      guise: plain(PERSON, name),
-      pose: { position, velocity, rotation: orientation ?? UPRIGHT, spin: ZERO }
-    }
-  })
+  const things = avatars.map(({ id, name, position, velocity, orientation }): Thing => ({
+    key: id,
+    description: plain(PERSON, name),
+    pose: { position, velocity, rotation: orientation ?? UPRIGHT, spin: ZERO }
+  }))
   const parents = new Set(views.map(({ parent }) => parent))
   for (const view of views) {
     const { id, name, parent, shape, container, props } = view
     if (parent !== null || props.incident === true || props.follows !== undefined) continue
     const isShown = !container && props.visible !== false && (shape !== 'none' || parents.has(id))
-    const thing = foreign(view) ?? (isShown ? { key: id, guise: plain(FEATURE, name) } : undefined)
+    const thing = foreign(view) ?? (isShown ? { key: id, description: plain(FEATURE, name) } : undefined)
     if (thing) things.push({ ...thing, pose: world.latestPose(now, id) })
   }
   const away = ({ pose }: Thing): number => distance(pose.position, avatars[0].position)

@@ -1,4 +1,5 @@
 // UDP datagrams in and out of captured packets.
+import { BoundedMap } from '../../../model/bounded-map.js'
 import type { Endpoint } from '../udp.js'
 
 export const RAW_IP = 101
@@ -16,7 +17,7 @@ const LINK_BYTES = new Map([
 ])
 const VLAN_TAGS = [0x8100, 0x88a8]
 const IP_TYPES = [0x0800, 0x86dd]
-const UDP = 17
+const [IPV4_WITHOUT_OPTIONS, HOP_LIMIT, UDP] = [0x45, 64, 17]
 const [IPV4_BYTES, IPV6_BYTES, UDP_BYTES] = [20, 40, 8]
 const MAX_UNFINISHED = 256
 
@@ -24,7 +25,7 @@ export const isKnownLink = (linkType: number): boolean => linkType === ETHERNET 
 
 /** Returns a function that gives a packet's UDP payload, if it has one or completes one. */
 export function createUnwrapper(): (linkType: number, packet: Buffer) => Buffer | undefined {
-  const unfinished = new Map<string, Buffer>()
+  const unfinished = new BoundedMap<string, Buffer>(MAX_UNFINISHED)
 
   /** Fragments are joined if they come in order, as they do on one network. */
   function fromIpv4(ip: Buffer): Buffer | undefined {
@@ -35,7 +36,6 @@ export function createUnwrapper(): (linkType: number, packet: Buffer) => Buffer 
     const before = (offset > 0 && unfinished.get(key)) || Buffer.alloc(0)
     unfinished.delete(key)
     if (before.length !== offset) return undefined
-    if (unfinished.size >= MAX_UNFINISHED) unfinished.clear()
     const joined = Buffer.concat([before, part])
     return hasMore ? void unfinished.set(key, joined) : joined
   }
@@ -59,21 +59,9 @@ function ethernetBytes(packet: Buffer): number {
 
 export function wrapped(datagram: Uint8Array, from: Endpoint, to: Endpoint): Buffer {
   const packet = Buffer.concat([Buffer.alloc(IPV4_BYTES + UDP_BYTES), datagram])
-  packet.set([
-    0x45,
-    0,
-    0,
-    0,
-    0,
-    0,
-    0,
-    0,
-    64,
-    UDP,
-    0,
-    0,
-    ...[from, to].flatMap(({ host }) => host.split('.').map(Number))
-  ])
+  packet[0] = IPV4_WITHOUT_OPTIONS
+  packet.set([HOP_LIMIT, UDP], 8)
+  packet.set(`${from.host}.${to.host}`.split('.').map(Number), 12)
   packet.writeUInt16BE(packet.length, 2)
   let sum = 0
   for (let at = 0; at < IPV4_BYTES; at += 2) sum += packet.readUInt16BE(at)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { fireAt, HEADER, stateAt } from '../../../testing/pdus.js'
-import { COMMENT } from '../pdu/types.js'
+import { COMMENT, SIGNAL } from '../pdu/types.js'
 import { readPdus } from '../pdu/decode.js'
 import { writePdu } from '../pdu/encode.js'
 import { RAW_IP, wrapped } from './packets.js'
@@ -58,6 +58,20 @@ test('PDUs whose lengths are left at 0 are told apart, whatever their types', ()
   const file = Buffer.concat(pdus.map(bytes => bytes.fill(0, 8, 10)))
   expect(listed(file)).toEqual(['0 A', '0 11', '0 2', '0 22', '0 B'])
   expect(listed(file.subarray(0, -4)).at(-1)).toBe('it is cut off after 140 of 144 bytes')
+})
+
+test.each([
+  ['version', { version: 6 }, 0],
+  ['exercise', { exercise: 9 }, 0],
+  ['sender, which gives its length', {}, 144]
+])('a PDU with neither a length nor a fixed layout ends before one of another %s', (_, header, length) => {
+  const next = Buffer.from(writePdu(stateAt([0, 0, 0], undefined, { marking: 'NEXT', ...header })))
+  next.writeUInt16BE(length, 8)
+  // Its 12 bytes of sound look like a header.
+  const signal = Buffer.concat([Buffer.of(7, 1, SIGNAL, 4), Buffer.alloc(28), Buffer.of(6, 2, 1, 1), Buffer.alloc(8)])
+  signal.writeUInt16BE(8 * 12, 28)
+  const comment = writePdu({ type: COMMENT, ...HEADER, entity: [1, 2, 3], text: 'Hello' }).fill(0, 8, 10)
+  expect(listed(Buffer.concat([signal, next, comment, next]))).toEqual(['0 26', '0 NEXT', '0 22', '0 NEXT'])
 })
 
 test('a log of numbers is read with or without brackets, and a number that is no byte is refused', () => {

@@ -1,9 +1,6 @@
 // Reads PDUs that stand back to back. open-dis reads each one's fixed part. Its lists are read here: it leaves records
 // as opaque numbers, and misses the padding between a comment's texts.
-import { decodeText } from '../../../formats/text/text.js'
-import type { Vector3 } from '../../../world/index.js'
-import { dis, FIXED, HEADER_BYTES, RECORD_BYTES } from './open-dis.js'
-import type { RawEvent, RawId, RawPdu, RawType, RawUpdate, RawWarfare, Triple } from './open-dis.js'
+import { COMMENT_LAYOUT, Damaged, finite, HEADER_BYTES, LAYOUTS, RECORD_BYTES, textOf } from './layouts.js'
 import * as pdu from './types.js'
 
 /** With the bytes at which it begins and ends. One that is damaged may still have its `head`. */
@@ -14,30 +11,15 @@ export type Reading = { at: number } & (
 )
 
 const VERSIONS = { oldest: 4, newest: 7 }
+const NO_PDU = `it is no DIS PDU of versions ${VERSIONS.oldest} to ${VERSIONS.newest}`
 /** Emissions, designators and radios, which begin with their entity. */
 const OF_AN_ENTITY = { first: 23, last: 28 }
 const SIGNAL_BYTES = 32
 const EXPLOSION = 2
 /** Of those that the standard defines. */
 const LAST = { type: 72, family: 13 }
-const LAYOUTS = new Map<number, { bytes: number; countAt?: number }>([
-  [pdu.ENTITY_STATE, FIXED.state],
-  [pdu.ENTITY_UPDATE, FIXED.update],
-  [pdu.FIRE, FIXED.fire],
-  [pdu.DETONATION, FIXED.detonation],
-  [pdu.COLLISION, FIXED.collision]
-])
-
-// Making one of these redefines all of its class's methods, so each is made once.
-const raws = {
-  state: new dis.EntityStatePdu(),
-  update: new dis.EntityStateUpdatePdu(),
-  fire: new dis.FirePdu(),
-  detonation: new dis.DetonationPdu(),
-  collision: new dis.CollisionPdu()
-}
-
-class Damaged extends Error {}
+/** The family of each standard type, from 1, as a hexadecimal digit. */
+const FAMILIES = '122133333355555555555566444666447777888899999bbbbbaaaaaaaaaaaaaaa1122dd1'
 
 export function* readPdus(bytes: Uint8Array): Generator<Reading> {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
@@ -48,12 +30,7 @@ export function* readPdus(bytes: Uint8Array): Generator<Reading> {
       continue
     }
     const [left, version] = [bytes.length - at, bytes[at]]
-    if (version < VERSIONS.oldest || version > VERSIONS.newest)
-      return yield {
-        kind: 'damaged',
-        at,
-        problem: `it is no DIS PDU of versions ${VERSIONS.oldest} to ${VERSIONS.newest}`
-      }
+    if (!isVersion(version)) return yield { kind: 'damaged', at, problem: NO_PDU }
     const length = left < HEADER_BYTES ? HEADER_BYTES : view.getUint16(at + 8) || impliedLength(bytes.subarray(at))
     if (length < HEADER_BYTES) return yield { kind: 'damaged', at, problem: `it claims a length of ${length} bytes` }
     const own = new DataView(bytes.buffer, bytes.byteOffset + at, Math.min(length, left))
@@ -66,17 +43,25 @@ export function* readPdus(bytes: Uint8Array): Generator<Reading> {
   }
 }
 
+const isVersion = (byte: number): boolean => byte >= VERSIONS.oldest && byte <= VERSIONS.newest
+
 export function isStandard(type: number, family: number): boolean {
   return type > 0 && type <= LAST.type && family > 0 && family <= LAST.family
 }
 
-/** Some senders leave the length at 0. A PDU then ends where its layout says, or else at its sender's next header. */
+/** Some senders leave the length at 0. A PDU then ends where its layout says, or else at the next header. */
 function impliedLength(bytes: Uint8Array): number {
   const layout = LAYOUTS.get(bytes[2])
   if (layout) return layout.bytes + RECORD_BYTES * (layout.countAt ? (bytes[layout.countAt] ?? 0) : 0)
+  const dataEnd = bytes[2] === pdu.SIGNAL ? SIGNAL_BYTES + Math.ceil((256 * bytes[28] + bytes[29]) / 8) : 0
   for (let at = HEADER_BYTES; at + HEADER_BYTES <= bytes.length; at++) {
-    const isAlike = bytes[at] === bytes[0] && bytes[at + 1] === bytes[1] && bytes[at + 8] + bytes[at + 9] === 0
-    if (isAlike && isStandard(bytes[at + 2], bytes[at + 3])) return at
+    if (!isVersion(bytes[at]) || !isStandard(bytes[at + 2], bytes[at + 3])) continue
+    const length = 256 * bytes[at + 8] + bytes[at + 9]
+    if (bytes[at] === bytes[0] && bytes[at + 1] === bytes[1] && length === 0) return at
+    // Data looks like another sender's header more easily, so that needs more evidence.
+    const hasFamily = FAMILIES[bytes[at + 2] - 1] === bytes[at + 3].toString(16)
+    const fits = length === 0 || (length >= HEADER_BYTES && at + length <= bytes.length)
+    if (at >= dataEnd && hasFamily && fits) return at
   }
   return bytes.length
 }
@@ -103,73 +88,19 @@ function readOne(view: DataView, at: number): Reading {
 }
 
 function readKnown(type: number, header: pdu.Header, view: DataView): pdu.Pdu | undefined {
-  switch (type) {
-    case pdu.ENTITY_STATE: {
-      const raw = filled(raws.state, view, FIXED.state)
-      const reckoning = raw.deadReckoningParameters
-      return {
-        type,
-        ...header,
-        ...updateOf(raw),
-        force: raw.forceId,
-        entityType: typeOf(raw.entityType),
-        alternativeType: typeOf(raw.alternativeEntityType),
-        algorithm: reckoning.deadReckoningAlgorithm,
-        parameters: reckoning.otherParameters.map(byte => byte & 255),
-        acceleration: rateOf(reckoning.entityLinearAcceleration),
-        angularVelocity: rateOf(reckoning.entityAngularVelocity),
-        marking: textOf(Uint8Array.from(raw.marking.characters)),
-        capabilities: raw.capabilities >>> 0,
-        records: recordsOf(view, FIXED.state)
-      }
-    }
-    case pdu.ENTITY_UPDATE:
-      return {
-        type,
-        ...header,
-        ...updateOf(filled(raws.update, view, FIXED.update)),
-        records: recordsOf(view, FIXED.update)
-      }
-    case pdu.FIRE: {
-      const raw = filled(raws.fire, view, FIXED.fire)
-      return {
-        type,
-        ...header,
-        ...warfareOf(raw),
-        mission: raw.fireMissionIndex >>> 0,
-        range: finite(raw.rangeToTarget)
-      }
-    }
-    case pdu.DETONATION: {
-      const raw = filled(raws.detonation, view, FIXED.detonation)
-      const isExplosion = ((header.status >> 4) & 3) === EXPLOSION
-      return {
-        type,
-        ...header,
-        ...warfareOf(raw),
-        ...(isExplosion && {
-          explosion: { material: raw.burstDescriptor.warhead, force: finite(view.getFloat32(84)) }
-        }),
-        offset: rateOf(raw.locationInEntityCoordinates),
-        result: raw.detonationResult,
-        records: recordsOf(view, FIXED.detonation)
-      }
-    }
-    case pdu.COLLISION: {
-      const raw = filled(raws.collision, view, FIXED.collision)
-      const ids = {
-        entity: idOf(raw.issuingEntityID),
-        target: idOf(raw.collidingEntityID),
-        event: eventOf(raw.eventID)
-      }
-      const motion = { velocity: rateOf(raw.velocity), mass: finite(raw.mass), offset: rateOf(raw.location) }
-      return { type, ...header, ...ids, collision: raw.collisionType, ...motion }
-    }
-    case pdu.COMMENT:
-      return { type, ...header, entity: idAt(view, HEADER_BYTES), text: commentOf(view) }
-    default:
-      return undefined
-  }
+  if (type === pdu.COMMENT) return { type, ...header, entity: idAt(view, HEADER_BYTES), text: commentOf(view) }
+  const layout = LAYOUTS.get(type)
+  if (!layout) return undefined
+  const { bytes, countAt } = layout
+  const fixed = layout.read(bytesAt(view, 0, bytes))
+  const isExplosion = type === pdu.DETONATION && ((header.status >> 4) & 3) === EXPLOSION
+  return {
+    type,
+    ...header,
+    ...fixed,
+    ...(isExplosion && { explosion: { material: view.getUint16(80), force: finite(view.getFloat32(84)) } }),
+    ...(countAt && { records: recordsOf(view, bytes, view.getUint8(countAt)) })
+  } as pdu.Pdu
 }
 
 function readUnknown(type: number, header: pdu.Header, view: DataView): pdu.Unknown {
@@ -180,45 +111,14 @@ function readUnknown(type: number, header: pdu.Header, view: DataView): pdu.Unkn
   return { ...named, signal: { radio, encoding, link, sampleRate: view.getUint32(24), bits, samples } }
 }
 
-function filled<Raw extends RawPdu>(raw: Raw, view: DataView, fixed: { bytes: number; countAt?: number }): Raw {
-  const bytes = new Uint8Array(bytesAt(view, 0, fixed.bytes))
-  if (fixed.countAt) bytes[fixed.countAt] = 0
-  raw.initFromBinary(new dis.InputStream(bytes.buffer))
-  return raw
-}
-
 function bytesAt(view: DataView, at: number, length: number): Uint8Array {
   if (at + length > view.byteLength) throw new RangeError()
   return new Uint8Array(view.buffer, view.byteOffset + at, length)
 }
 
-function updateOf(raw: RawUpdate): Omit<pdu.Update, 'records'> {
-  const { psi, theta, phi } = raw.entityOrientation
-  return {
-    entity: idOf(raw.entityID),
-    location: locationOf(raw.entityLocation),
-    orientation: [finite(psi), finite(theta), finite(phi)],
-    velocity: rateOf(raw.entityLinearVelocity),
-    appearance: raw.entityAppearance >>> 0
-  }
-}
-
-function warfareOf(raw: RawWarfare): Omit<pdu.Fire, keyof pdu.Header | 'type' | 'mission' | 'range'> {
-  const { munition, warhead, fuse, quantity, rate } = raw.burstDescriptor
-  return {
-    entity: idOf(raw.firingEntityID),
-    target: idOf(raw.targetEntityID),
-    munition: idOf(raw.munitionID),
-    event: eventOf(raw.eventID),
-    location: locationOf(raw.locationInWorldCoordinates),
-    velocity: rateOf(raw.velocity),
-    descriptor: { type: typeOf(munition), warhead, fuse, quantity, rate }
-  }
-}
-
-function recordsOf(view: DataView, fixed: { bytes: number; countAt: number }): pdu.VariableRecord[] {
-  return Array.from({ length: view.getUint8(fixed.countAt) }, (_, index) => {
-    const { buffer, byteOffset } = bytesAt(view, fixed.bytes + index * RECORD_BYTES, RECORD_BYTES)
+function recordsOf(view: DataView, at: number, count: number): pdu.VariableRecord[] {
+  return Array.from({ length: count }, (_, index) => {
+    const { buffer, byteOffset } = bytesAt(view, at + index * RECORD_BYTES, RECORD_BYTES)
     return recordOf(new DataView(buffer, byteOffset, RECORD_BYTES))
   })
 }
@@ -238,7 +138,7 @@ function recordOf(view: DataView): pdu.VariableRecord {
 
 function commentOf(view: DataView): string {
   const texts: string[] = []
-  let at = FIXED.comment.bytes + 8 * view.getUint32(24)
+  let at = COMMENT_LAYOUT.bytes + 8 * view.getUint32(24)
   for (let left = view.getUint32(28); left > 0; left--) {
     const bytes = Math.ceil(view.getUint32(at + 4) / 8)
     texts.push(textOf(bytesAt(view, at + 8, bytes)))
@@ -247,28 +147,6 @@ function commentOf(view: DataView): string {
   return texts.join(' ').trim()
 }
 
-/** Up to its first zero. */
-function textOf(bytes: Uint8Array): string {
-  const text = bytes.includes(0) ? bytes.subarray(0, bytes.indexOf(0)) : bytes
-  const isPlain = text.length < 100 && text.every(byte => byte < 128)
-  return (isPlain ? String.fromCharCode(...text) : decodeText(text)).trim()
-}
-
-function locationOf({ x, y, z }: Triple): Vector3 {
-  if (!Number.isFinite(x + y + z)) throw new Damaged('its location is not a number')
-  return [x, y, z]
-}
-
-/** Senders leave fields that they do not use as they found them in memory. */
-const finite = (value: number): number => (Number.isFinite(value) ? value : 0)
-const rateOf = ({ x, y, z }: Triple): Vector3 => [finite(x), finite(y), finite(z)]
-const idOf = ({ site, application, entity }: RawId): pdu.Id => [site, application, entity]
-const eventOf = ({ site, application, eventNumber }: RawEvent): pdu.Id => [site, application, eventNumber]
-
 function idAt(view: DataView, at: number): pdu.Id {
   return [view.getUint16(at), view.getUint16(at + 2), view.getUint16(at + 4)]
-}
-
-function typeOf({ entityKind, domain, country, category, subcategory, spec, extra }: RawType): pdu.EntityType {
-  return [entityKind, domain, country, category, subcategory, spec, extra]
 }

@@ -31,7 +31,7 @@ export interface Header {
 }
 
 /** A turret's turn, say: `type` is the part's class plus the number of what is measured. */
-export interface Articulation {
+interface Articulation {
   record: typeof ARTICULATED
   change: number
   attachedTo: number
