@@ -20,15 +20,11 @@ export async function mainFileOf(folder: Folder & { names: string[] }): Promise<
   const named = scenes.find(name => /(^|\/)scene\.\w+$/i.test(name)) ?? (scenes.length === 1 ? scenes[0] : undefined)
   if (named !== undefined) return named
   const paths = await Promise.all(scenes.map(file => pathsIn(folder, file)))
-  const isPart = (file: string, index: number): boolean =>
-    paths.some(
-      (text, at) =>
-        at !== index &&
-        text
-          .split(baseName(file))
-          .slice(0, -1)
-          .some(before => !/[\w.-]$/.test(before.slice(-1)))
-    )
+  const names = (text: string, file: string): boolean => {
+    const befores = text.split(baseName(file)).slice(0, -1)
+    return befores.some(before => !/[\w.-]$/.test(before.slice(-1)))
+  }
+  const isPart = (file: string, index: number): boolean => paths.some((text, at) => at !== index && names(text, file))
   const [main, ...rivals] = scenes.filter((file, index) => !isPart(file, index))
   if (main !== undefined && rivals.length === 0) return main
   throw new VorldError(

@@ -197,12 +197,21 @@ describe('what is wrong or left out', () => {
     [extern('P', 'gone.x3d') + instance('P'), /"gone.x3d" does not exist/],
     [extern('P', 'a.x3d#Q') + instance('P'), /declares no prototype "Q"/],
     [extern('P', '#P') + instance('P'), /only refer to each other/],
+    [`${CRATE}\n${CRATE}${instance('Crate')}`, /:3:\d+: warning: The prototype "Crate" is declared again/],
     [CRATE + instance('Crat'), /Did you mean "Crate"/],
     [CRATE + instance('Crate', '', { weight: '2' }), /no field "weight"/],
     [proto('P', '', '<Group/><Script/>') + instance('P'), /Script never runs/],
     [proto('P', field('far', 'SFBool', 'true'), `<Group>${is({ wobble: 'far' })}</Group>`) + instance('P'), /"wobble"/]
   ])('warning %#', async (body, expected) => {
     expect((await compile(x3d(body))).warnings).toEqual([expect.stringMatching(expected)])
+  })
+
+  test('a prototype that a library declares twice gets a warning, and one that a body hides gets none', async () => {
+    const library = { 'parts.x3d': x3d(CRATE + CRATE) }
+    const { warnings } = await compile(x3d(extern('Crate', 'parts.x3d') + instance('Crate')), library)
+    expect(warnings).toEqual([expect.stringMatching(/^parts.x3d:.*"Crate" is declared again/)])
+    const hidden = CRATE + proto('P', '', CRATE + instance('Crate')) + instance('P')
+    expect((await compile(x3d(hidden))).warnings).toEqual([])
   })
 
   const tower = (height: number, copies: number, base: string): string =>

@@ -18,7 +18,7 @@ import { applyMasks } from './masks.js'
 import { guessUnit, measure, sizeOf, standsOnZ, standUp, trustMetres, UNITS } from './measure.js'
 import { readObj } from './obj.js'
 import { documentOf } from './patches.js'
-import { morphed, weightsOf } from './pose.js'
+import { accessorOf, morphed, weightsOf } from './pose.js'
 import { checkTextures, countPixels, shrinkTextures, thin, unshare } from './reduce.js'
 import { baseName, Sources } from './sources.js'
 import { isThreeDs, readThreeDs } from './three-ds.js'
@@ -70,23 +70,21 @@ export async function convertModel(
   const [extent, triangles] = [isTurned ? measure(document) : asRead, countTriangles(document)]
   const metres = unit ? UNITS[unit] : (isInMetres ? trustMetres : guessUnit)(extent, notes)
   const size = sizeOf(extent, metres, notes)
-  const clips = document
-    .getRoot()
-    .listAnimations()
-    .map((clip, index) => clip.setName(clip.getName() || `clip ${index + 1}`).getName())
+  const animations = document.getRoot().listAnimations()
+  const clips = animations.map((clip, index) => clip.setName(clip.getName() || `clip ${index + 1}`).getName())
   const levels = await levelsOf(document, tools, notes)
   const name = baseName(main).replace(/\.\w*$/, '')
   return { name, levels, size, triangles, area: extent.area, clips, notes: [...notes] }
 }
 
-/** Uses the document up. */
+/** It changes the document. */
 export async function levelsOf(document: Document, tools: ModelTools, notes: Set<string>): Promise<Uint8Array[]> {
   const fine = await fit(document, tools, notes)
   const coarse = fine.length > PROMPT_BYTES ? await coarsen(document, tools) : fine
   return coarse.length < Math.min(fine.length / 2, 2 << 20) ? [coarse, fine] : [fine]
 }
 
-/** With what its format lays down. */
+/** With the conventions of its format. */
 interface Read {
   document: Document
   usualUp?: 'y' | 'z'
@@ -139,10 +137,8 @@ async function coarsen(document: Document, tools: ModelTools): Promise<Uint8Arra
   // It loses its morph targets, and must keep the shape that they give it.
   for (const [mesh, node] of new Map(nodesOf(document).map(one => [one.getMesh(), one]))) {
     if (!mesh || !weightsOf(node).some(Boolean)) continue
-    for (const primitive of mesh.listPrimitives()) {
-      const points = morphed(primitive, weightsOf(node))
-      primitive.setAttribute('POSITION', document.createAccessor().setType('VEC3').setArray(points))
-    }
+    for (const primitive of mesh.listPrimitives())
+      primitive.setAttribute('POSITION', accessorOf(document, 'VEC3', morphed(primitive, weightsOf(node))))
   }
   for (const part of [...root.listAnimations(), ...primitivesOf(document).flatMap(one => one.listTargets())])
     part.dispose()

@@ -1,9 +1,9 @@
-// Spells out EXT_mesh_gpu_instancing: a node's copies become one mesh, so that any number of them is one node.
+// Expands EXT_mesh_gpu_instancing: a node's copies become one mesh, so that any number of them is one node.
 import type { Accessor, Document, Primitive, PrimitiveTarget } from '@gltf-transform/core'
 import { EXTMeshGPUInstancing, type InstancedMesh } from '@gltf-transform/extensions'
 import { checkLimit, MAX_INPUT_TRIANGLES, MAX_INPUT_VALUES } from './limits.js'
 import { compose, determinant, forNormals, transformed, withoutTranslation, type Matrix } from './matrix.js'
-import { floatsOf } from './pose.js'
+import { accessorOf, floatsOf } from './pose.js'
 import { unshare } from './reduce.js'
 import { nodesOf, prune, setIndices } from './tidy.js'
 
@@ -76,5 +76,5 @@ function repeatedList(
     return normals.map((part, at) => (part * length(own, at - (at % 3))) / (length(normals, at - (at % 3)) || 1))
   }
   matrices.forEach((matrix, index) => all.set(placed(matrix), index * own.length))
-  return document.createAccessor().setType(accessor.getType()).setArray(all)
+  return accessorOf(document, accessor.getType(), all)
 }

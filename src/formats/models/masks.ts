@@ -4,7 +4,7 @@ import { encode as encodePng } from 'fast-png'
 import { shown } from '../../api/checks.js'
 import { checkLimit, MAX_INPUT_PIXELS, MAX_MATERIALS, MAX_TEXTURE_SIDE } from './limits.js'
 import { layOut } from './patches.js'
-import { fitted, sidesOf } from './reduce.js'
+import { fitted, pictureOf, sidesOf } from './reduce.js'
 import { baseName, type Sources } from './sources.js'
 import type { ModelTools, Patch } from './types.js'
 
@@ -56,26 +56,19 @@ async function masked(
   tools: ModelTools
 ): Promise<Masked | undefined> {
   const bytes = isSameFile ? colour?.getImage() : await sources.read(reference)
-  if (!bytes) {
-    sources.noteMissing('texture', reference)
-    return undefined
-  }
+  if (!bytes) return sources.noteMissing('texture', reference)
+  const leaveOut = (why: string): undefined =>
+    void sources.notes.add(`The opacity map ${shown(baseName(reference))} is left out${why}.`)
   const texture = document.createTexture(colour?.getName() ?? baseName(reference)).setImage(bytes)
   const mask = await pixelsOf(texture, tools)
-  if (!mask) {
-    sources.notes.add(`The opacity map ${shown(baseName(reference))} is left out; save it as PNG or JPEG.`)
-    return undefined
-  }
+  if (!mask) return leaveOut('; save it as PNG or JPEG')
   const hasAlpha = mask.data.some((value, at) => at % 4 === 3 && value < 255)
-  // A colour's own file is named for its alpha, even by programs that have not looked whether it has one.
+  // Exporters name the colour's own file as the opacity map, even if it has no alpha.
   if (isSameFile) return { texture: colour!, mode: hasAlpha ? modeOf(mask) : 'OPAQUE' }
   const paint = colour
     ? await pixelsOf(colour, tools)
     : { width: 1, height: 1, data: Uint8Array.of(255, 255, 255, 255) }
-  if (!paint) {
-    sources.notes.add(`The opacity map ${shown(baseName(reference))} is left out, since its colours cannot be read.`)
-    return undefined
-  }
+  if (!paint) return leaveOut(', since its colours cannot be read')
   const pixels = combined(paint, mask, hasAlpha ? 3 : 1)
   return { texture: texture.setImage(encodePng(pixels)), mode: modeOf(pixels) }
 }
@@ -85,8 +78,7 @@ async function pixelsOf(texture: Texture, tools: ModelTools): Promise<Pixels | u
   const sides = sidesOf(texture)
   if (!sides || !(sides[0] * sides[1] <= MAX_INPUT_PIXELS)) return undefined
   const [width, height] = fitted(sides, MAX_TEXTURE_SIDE)
-  const picture = { bytes: texture.getImage()!, type: texture.getMimeType() }
-  const data = await tools.pixels(picture, width, height).catch(() => undefined)
+  const data = await tools.pixels(pictureOf(texture), width, height).catch(() => undefined)
   return data && { width, height, data }
 }
 

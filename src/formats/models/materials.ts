@@ -1,7 +1,7 @@
 // Each material costs a draw call, so those that can be one become one.
 import type { Document, Material, Primitive } from '@gltf-transform/core'
 import { checkLimit, MAX_INPUT_VALUES, MAX_MATERIALS } from './limits.js'
-import { floatsOf } from './pose.js'
+import { accessorOf, floatsOf } from './pose.js'
 
 const LABELS = ['name', 'extras']
 const SHINE = ['metallicFactor', 'roughnessFactor']
@@ -14,11 +14,8 @@ export function mergeMaterials(document: Document, primitives: readonly Primitiv
   for (const primitive of primitives) paintVertices(document, primitive)
   for (const material of document.getRoot().listMaterials()) material.setBaseColorFactor([1, 1, 1, material.getAlpha()])
   if (merge(document, primitives, LABELS) <= MAX_MATERIALS) return
-  checkLimit(
-    merge(document, primitives, [...LABELS, ...SHINE]),
-    MAX_MATERIALS,
-    'materials that differ in more than colour'
-  )
+  const left = merge(document, primitives, [...LABELS, ...SHINE])
+  checkLimit(left, MAX_MATERIALS, 'materials that differ in more than colour')
   notes.add('Materials that differ only in how metallic or rough they are become one.')
 }
 
@@ -43,6 +40,5 @@ function paintVertices(document: Document, primitive: Primitive): void {
   const colours = given ? floatsOf(given) : new Float32Array(3 * primitive.getAttribute('POSITION')!.getCount()).fill(1)
   const width = given?.getElementSize() ?? 3
   for (let at = 0; at < colours.length; at++) if (at % width < 3) colours[at] *= factor[at % width]
-  const accessor = document.createAccessor().setType(given?.getType() ?? 'VEC3')
-  primitive.setAttribute('COLOR_0', accessor.setArray(colours))
+  primitive.setAttribute('COLOR_0', accessorOf(document, given?.getType() ?? 'VEC3', colours))
 }

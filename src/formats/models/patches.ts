@@ -1,60 +1,42 @@
 // From the patches of an OBJ or 3DS file to a glTF document.
-import { Document, TextureInfo, type Accessor, type Material, type Texture, type vec3 } from '@gltf-transform/core'
+import { Document, TextureInfo, type Material, type Texture, type vec3 } from '@gltf-transform/core'
 import { KHRTextureTransform } from '@gltf-transform/extensions'
 import { shown } from '../../api/checks.js'
 import { baseName, type Sources } from './sources.js'
+import { accessorOf } from './pose.js'
 import { SLOTS, type Layout, type Patch } from './types.js'
 
 const PLAIN = 0.8
 
 const share = (value: number): number => Math.max(0, Math.min(1, value))
-/** glTF counts light, and these formats what a screen shows. */
+/** From sRGB, which these formats have, to glTF's linear light. */
 const linear = (value: number): number =>
   value <= 0.04045 ? share(value) / 12.92 : ((share(value) + 0.055) / 1.055) ** 2.4
 
 export async function documentOf(patches: readonly Patch[], sources: Sources): Promise<Document> {
   const document = new Document()
-  const accessor = (
-    type: 'SCALAR' | 'VEC2' | 'VEC3',
-    array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>
-  ): Accessor => document.createAccessor().setType(type).setArray(array)
   const textures = new Map<string, Texture | undefined>()
   const mesh = document.createMesh()
   const origin = farOrigin(patches)
   for (const patch of patches) {
     const { positions, normals, uvs, colours, indices } = patch
     const material = await materialOf(document, patch, sources, textures)
-    const primitive = document
-      .createPrimitive()
-      .setMaterial(material)
-      .setIndices(accessor('SCALAR', Uint32Array.from(indices)))
-    primitive.setAttribute(
-      'POSITION',
-      accessor(
-        'VEC3',
-        Float32Array.from(positions, (part, at) => part - origin[at % 3])
-      )
-    )
+    const primitive = document.createPrimitive().setMaterial(material)
+    primitive.setIndices(accessorOf(document, 'SCALAR', Uint32Array.from(indices)))
+    const add = (
+      name: string,
+      type: 'VEC2' | 'VEC3',
+      values: ArrayLike<number>,
+      map = (part: number, _at: number) => part
+    ): unknown => primitive.setAttribute(name, accessorOf(document, type, Float32Array.from(values, map)))
+    add('POSITION', 'VEC3', positions, (part, at) => part - origin[at % 3])
     const units = unitNormals(normals)
-    if (units) primitive.setAttribute('NORMAL', accessor('VEC3', units))
+    if (units) add('NORMAL', 'VEC3', units)
     else if (normals.length > 0) sources.notes.add('Some normals have no direction, so their part is shaded flat.')
-    if (uvs.length > 0 && SLOTS.some(slot => patch.paint[slot] !== undefined))
-      primitive.setAttribute(
-        'TEXCOORD_0',
-        accessor(
-          'VEC2',
-          Float32Array.from(uvs, (part, at) => (at % 2 ? 1 - part : part))
-        )
-      )
+    const isTextured = uvs.length > 0 && SLOTS.some(slot => patch.paint[slot] !== undefined)
+    if (isTextured) add('TEXCOORD_0', 'VEC2', uvs, (part, at) => (at % 2 ? 1 - part : part))
     const full = colours.some(part => part > 1) ? 255 : 1
-    if (colours.length > 0)
-      primitive.setAttribute(
-        'COLOR_0',
-        accessor(
-          'VEC3',
-          Float32Array.from(colours, part => linear(part / full))
-        )
-      )
+    if (colours.length > 0) add('COLOR_0', 'VEC3', colours, part => linear(part / full))
     mesh.addPrimitive(primitive)
   }
   document.createScene().addChild(document.createNode().setMesh(mesh))

@@ -1,6 +1,10 @@
 // Where a mesh's vertices are while no clip plays: its morph targets at their default weights, then its skin.
-import type { Accessor, Node, Primitive } from '@gltf-transform/core'
+import type { Accessor, Document, GLTF, Node, Primitive, TypedArray } from '@gltf-transform/core'
 import { coordinate, IDENTITY, product, transformed } from './matrix.js'
+
+export function accessorOf(document: Document, type: GLTF.AccessorType, array: TypedArray): Accessor {
+  return document.createAccessor().setType(type).setArray(array)
+}
 
 /** Whatever the type that they are stored in. */
 export function floatsOf(accessor: Accessor): Float32Array<ArrayBuffer> {

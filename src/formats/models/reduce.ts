@@ -3,13 +3,15 @@ import { ImageUtils, type Document, type Primitive, type Texture } from '@gltf-t
 import { MeshoptSimplifier } from 'meshoptimizer/simplifier'
 import { shown } from '../../api/checks.js'
 import { MAX_INPUT_PIXELS } from './limits.js'
-import { floatsOf } from './pose.js'
+import { accessorOf, floatsOf } from './pose.js'
 import { countTriangles, primitivesOf, setIndices } from './tidy.js'
-import type { ModelTools } from './types.js'
+import type { ModelTools, Picture } from './types.js'
 
 /** So that a small part keeps a shape. */
 const LEAST_TRIANGLES = 12
 const ANY_ERROR = 1
+
+const texturesOf = (document: Document): Texture[] => document.getRoot().listTextures()
 
 /** Leaves about so many triangles, if the model's parts are few enough for that. */
 export async function thin(document: Document, triangles: number): Promise<void> {
@@ -51,19 +53,15 @@ function keepOnly(document: Document, primitive: Primitive, indices: Uint32Array
       const [from, width] = [old.getArray()!, old.getElementSize()]
       const array = from.slice(0, width * used.length)
       used.forEach((vertex, at) => array.set(from.subarray(width * vertex, width * (vertex + 1)), width * at))
-      holder.setAttribute(
-        name,
-        document.createAccessor().setType(old.getType()).setNormalized(old.getNormalized()).setArray(array)
-      )
+      holder.setAttribute(name, accessorOf(document, old.getType(), array).setNormalized(old.getNormalized()))
     }
   }
   const places = new Map(used.map((vertex, at) => [vertex, at]))
-  setIndices(
-    document,
-    primitive,
-    indices.map(vertex => places.get(vertex)!)
-  )
+  const renumbered = indices.map(vertex => places.get(vertex)!)
+  setIndices(document, primitive, renumbered)
 }
+
+export const pictureOf = (texture: Texture): Picture => ({ bytes: texture.getImage()!, type: texture.getMimeType() })
 
 /** Undefined unless it is a PNG or a JPEG. */
 export function pictureTypeOf(bytes: Uint8Array): 'image/png' | 'image/jpeg' | undefined {
@@ -86,7 +84,7 @@ export function sidesOf(texture: Texture): [width: number, height: number] | und
 
 /** Leaves out, with a note, the textures that cannot be used. */
 export function checkTextures(document: Document, notes: Set<string>): void {
-  for (const [index, texture] of document.getRoot().listTextures().entries()) {
+  for (const [index, texture] of texturesOf(document).entries()) {
     const name = shown(texture.setName(texture.getName() || `texture ${index + 1}`).getName())
     const [width, height] = sidesOf(texture) ?? [0, 0]
     if (width * height > MAX_INPUT_PIXELS)
@@ -99,9 +97,7 @@ export function checkTextures(document: Document, notes: Set<string>): void {
 }
 
 export function countPixels(document: Document, side: number): number {
-  return document
-    .getRoot()
-    .listTextures()
+  return texturesOf(document)
     .map(texture => fitted(sidesOf(texture)!, side))
     .reduce((sum, [width, height]) => sum + width * height, 0)
 }
@@ -117,18 +113,11 @@ export async function shrinkTextures(
   tools: ModelTools,
   notes: Set<string>
 ): Promise<boolean> {
-  const large = document
-    .getRoot()
-    .listTextures()
-    .filter(texture => Math.max(...sidesOf(texture)!) > side)
+  const large = texturesOf(document).filter(texture => Math.max(...sidesOf(texture)!) > side)
   for (const texture of large) {
     const [width, height] = fitted(sidesOf(texture)!, side)
     try {
-      const { bytes, type } = await tools.shrink(
-        { bytes: texture.getImage()!, type: texture.getMimeType() },
-        width,
-        height
-      )
+      const { bytes, type } = await tools.shrink(pictureOf(texture), width, height)
       texture.setImage(bytes).setMimeType(type)
     } catch {
       notes.add(`The texture ${shown(texture.getName())} is left out: it is damaged.`)

@@ -49,7 +49,7 @@ export class Sources {
     return best === undefined ? undefined : this.counted(await this.files.read(best))
   }
 
-  noteMissing(what: string, reference: string): void {
+  noteMissing(what: string, reference: string): undefined {
     this.notes.add(`The ${what} ${shown(baseName(reference))} is missing; it belongs beside the model.`)
   }
 

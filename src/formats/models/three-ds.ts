@@ -67,11 +67,8 @@ export function readThreeDs(bytes: Uint8Array, file: string, notes: Set<string>)
     editor.takeIf(MASTER_SCALE, scale => scale.f32() === 1)
     const paints = new Map(editor.all(MATERIAL).map(one => [one.first(NAME)?.text(), paintOf(one)]))
     const copies = copiesOf(meshesOf(editor), placementsOf(main.first(KEYFRAMER), notes))
-    checkLimit(
-      copies.reduce((sum, [mesh]) => sum + mesh.materials.length, 0),
-      MAX_INPUT_TRIANGLES,
-      'triangles'
-    )
+    const triangles = copies.reduce((sum, [mesh]) => sum + mesh.materials.length, 0)
+    checkLimit(triangles, MAX_INPUT_TRIANGLES, 'triangles')
     const patches = new Map<string, Patch>()
     const patchFor = (name: string): Patch => {
       const paint = paints.get(name) ?? {}

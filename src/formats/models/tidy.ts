@@ -1,32 +1,29 @@
 // Leaves in a document only what a world shows: one scene of indexed triangles, with colours, skins and clips.
-import { Primitive, PropertyType, type Document, type Node, type Property } from '@gltf-transform/core'
+import { Animation, Node, Primitive, type Document, type Property, type Scene } from '@gltf-transform/core'
 import { badModel, checkLimit, MAX_INPUT_TRIANGLES } from './limits.js'
 import { mergeMaterials } from './materials.js'
 
 const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode
 
+const sceneOf = (document: Document): Scene => document.getRoot().getDefaultScene()!
+
 export function nodesOf(document: Document): Node[] {
   const nodes: Node[] = []
-  document
-    .getRoot()
-    .getDefaultScene()!
-    .traverse(node => nodes.push(node))
+  sceneOf(document).traverse(node => nodes.push(node))
   return nodes
 }
 
 /** A new node that holds the whole scene. */
 export function addRoot(document: Document): Node {
-  const [scene, root] = [document.getRoot().getDefaultScene()!, document.createNode()]
+  const [scene, root] = [sceneOf(document), document.createNode()]
   for (const node of scene.listChildren()) root.addChild(node)
   scene.addChild(root)
   return root
 }
 
 export function primitivesOf(document: Document): Primitive[] {
-  return document
-    .getRoot()
-    .listMeshes()
-    .flatMap(mesh => mesh.listPrimitives())
+  const meshes = document.getRoot().listMeshes()
+  return meshes.flatMap(mesh => mesh.listPrimitives())
 }
 
 /** A mesh counts as often as it is shown. */
@@ -60,22 +57,11 @@ export function tidy(document: Document, notes: Set<string>): void {
 export function prune(document: Document): void {
   const root = document.getRoot()
   for (const mesh of root.listMeshes()) if (mesh.listPrimitives().length === 0) mesh.dispose()
+  const isShown = (part: Property): boolean => part instanceof Animation || part instanceof Node
   const isUsed = (part: Property): boolean =>
-    part
-      .listParents()
-      .some(parent =>
-        parent === root
-          ? part.propertyType === PropertyType.ANIMATION || part.propertyType === PropertyType.NODE
-          : isUsed(parent)
-      )
-  for (const parts of [
-    root.listMeshes(),
-    root.listSkins(),
-    root.listMaterials(),
-    root.listTextures(),
-    root.listAccessors()
-  ])
-    for (const part of parts) if (!isUsed(part)) part.dispose()
+    part.listParents().some(parent => (parent === root ? isShown(part) : isUsed(parent)))
+  const parts = [root.listMeshes(), root.listSkins(), root.listMaterials(), root.listTextures(), root.listAccessors()]
+  for (const part of parts.flat()) if (!isUsed(part)) part.dispose()
   for (const buffer of root.listBuffers()) buffer.dispose()
   const buffer = document.createBuffer()
   for (const accessor of root.listAccessors()) accessor.setBuffer(buffer)

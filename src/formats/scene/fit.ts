@@ -1,4 +1,4 @@
-// Holds a tree to a JSON Schema, forgives what has only one meaning, and explains the rest.
+// Checks a tree against a JSON Schema. It corrects what can have only one meaning, and reports the rest.
 import { quoted, type Mistakes } from './mistakes.js'
 import { repeated } from './parse.js'
 import type { JsonSchema } from './schema.js'

@@ -1,4 +1,4 @@
-// Bounds on reading a scene. Those on the scene itself are in ../world/limits.ts.
+// Bounds on reading a scene. Those on the scene itself are in src/model/limits.ts.
 
 /** A scene's files together: room for the largest scene, indented and commented. */
 export const MAX_FILE_BYTES = 4 * 1_048_576

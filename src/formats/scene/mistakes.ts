@@ -8,7 +8,7 @@ export interface Place {
   readonly column: number
 }
 
-export interface Mistake extends Place {
+interface Mistake extends Place {
   readonly message: string
 }
 
@@ -51,12 +51,14 @@ export class Mistakes {
   }
 
   private error(): SceneError {
-    const all = [...this.found.values()]
-    const files = [...new Set(all.map(({ file }) => file))]
-    return new SceneError(
-      all.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column)
-    )
+    return new SceneError(inOrder([...this.found.values()]))
   }
+}
+
+/** By file, in the order in which they were met, and then by place. */
+export function inOrder<One extends Place>(all: One[]): One[] {
+  const files = [...new Set(all.map(({ file }) => file))]
+  return all.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column)
 }
 
 export function lineOf({ file, line, column, message }: Mistake): string {

@@ -46,7 +46,7 @@ export function parseTree(file: string, written: string, mistakes: Mistakes): Tr
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ uniqueKeys: false, schema: 'core', resolveKnownTags: false })
   const [document, second] = composer.compose(tokens(text, lines, placeOf, mistakes), true, text.length)
-  // What follows a mistake of syntax is mostly its echo.
+  // What follows a mistake of syntax is mostly caused by it.
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors.at(0)
   if (error) return mistakes.add(placeOf(error.pos[0]), explained(error))
   if (second?.contents && !(isScalar(second.contents) && second.contents.value === null)) {
@@ -98,9 +98,10 @@ export function bounded<T extends Tree>(tree: T, mistakes: Mistakes): T {
   return tree
 }
 
-/** So long a number is an id, and is kept as text. */
-function losesDigits(source: string, value: unknown): boolean {
-  return typeof value === 'number' && /^\d+$/.test(source) && !Number.isSafeInteger(value)
+/** A whole number that would lose digits is an id, and is kept as text. */
+function valueOf({ source, value }: { source: string; value: unknown }): Scalar['value'] {
+  const losesDigits = typeof value === 'number' && /^\d+$/.test(source) && !Number.isSafeInteger(value)
+  return losesDigits ? source : (value as Scalar['value'])
 }
 
 class Converter {
@@ -123,12 +124,7 @@ class Converter {
       return this.mistakes.stop(place, `No anchor ${quoted(node.source)} ends before this alias. ${advice}`)
     }
     let tree: Tree
-    if (isScalar(node))
-      tree = {
-        ...blank,
-        value: losesDigits(node.source, node.value) ? node.source : (node.value as Scalar['value']),
-        text: node.source
-      }
+    if (isScalar(node)) tree = { ...blank, value: valueOf(node), text: node.source }
     else if (isSeq(node))
       tree = { kind: 'list', place, items: node.items.map(item => this.convert(item, node.range[0])) }
     else tree = { kind: 'map', place, entries: this.entries(node) }

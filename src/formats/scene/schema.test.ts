@@ -10,7 +10,7 @@ const SHIPPED = 'worlds/scene.schema.json'
 
 test('the shipped schema is current; vitest --update rewrites it', async () => {
   const style = { ...(await resolveConfig(SHIPPED)), filepath: SHIPPED }
-  await expect(await format(JSON.stringify(editorSchema(BUILT_IN)), style)).toMatchFileSnapshot(`../../${SHIPPED}`)
+  await expect(await format(JSON.stringify(editorSchema(BUILT_IN)), style)).toMatchFileSnapshot(`../../../${SHIPPED}`)
 })
 
 test('the schema accepts our scenes and refuses mistakes', () => {

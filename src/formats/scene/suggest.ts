@@ -30,15 +30,15 @@ function likeliest(word: string, choices: string[]): string | undefined {
   for (const choice of choices) {
     const other = choice.slice(-MAX_COMPARED).toLowerCase()
     if (Math.abs(other.length - wanted.length) >= fewest) continue
-    const count = slips(wanted, other, fewest)
+    const count = editDistance(wanted, other, fewest)
     if (count < fewest) [best, fewest] = [choice, count]
   }
   if (best !== undefined || wanted.length < 3) return best
   return choices.find(choice => choice.startsWith(wanted) || choice.endsWith(`/${word}`))
 }
 
-/** Letters added, dropped, changed or swapped, counted no further than `enough`. */
-function slips(a: string, b: string, enough: number): number {
+/** The Damerau–Levenshtein distance, counted no further than `enough`. */
+function editDistance(a: string, b: string, enough: number): number {
   let twoBack: number[] = []
   let last = Array.from({ length: b.length + 1 }, (_, j) => j)
   for (let i = 1; i <= a.length; i++) {

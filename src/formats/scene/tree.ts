@@ -84,7 +84,7 @@ interface Extent {
 
 const extents = new WeakMap<Tree, Extent>()
 
-/** Its size when spelt out. A value that is shared is measured once, so a bomb is measured quickly. */
+/** Its size when spelt out. A value that is shared is measured once, so nested aliases cannot make this slow. */
 export function extentOf(tree: Tree): Extent {
   if (tree.kind === 'scalar') return { values: 1, characters: tree.text.length, depth: 0 }
   let extent = extents.get(tree)

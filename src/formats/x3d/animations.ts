@@ -2,7 +2,7 @@
 import { quoted } from '../scene/mistakes.js'
 import { valueAt, type Curve } from '../../world/behaviours/built-in/curve.js'
 import type { Track } from '../../world/behaviours/built-in/keyframes.js'
-import { groupBy } from '../../model/lists.js'
+import { chunks, groupBy } from '../../model/lists.js'
 import { rotationOf, type Fields } from './graph/fields.js'
 import {
   COORDINATES,
@@ -113,13 +113,8 @@ export class Animations {
       stop <= start &&
       start < LATEST_START &&
       fields.number(clock, 'pauseTime', 0) <= fields.number(clock, 'resumeTime', 0)
-    return {
-      clock: clockNames.get(clock),
-      seconds: Math.max(0.001, seconds),
-      loop,
-      running,
-      enabled: fields.flag(clock, 'enabled', true)
-    }
+    const enabled = fields.flag(clock, 'enabled', true)
+    return { clock: clockNames.get(clock), seconds: Math.max(0.001, seconds), loop, running, enabled }
   }
 
   private takeSignal({ from, output, to, input }: Route): boolean {
@@ -164,13 +159,8 @@ export class Animations {
           if (!curve) return []
           if (inner.from.type === 'TimeSensor') return [{ ...curve, clock: pace.clock }]
           const keys = evenKeys(RESAMPLED_KEYS)
-          return [
-            {
-              clock: pace.clock,
-              keys,
-              values: keys.flatMap(key => valueAt(curve, valueAt(pace, key)[0], kindOf(from) === 'Orientation'))
-            }
-          ]
+          const values = keys.flatMap(key => valueAt(curve, valueAt(pace, key)[0], kindOf(from) === 'Orientation'))
+          return [{ clock: pace.clock, keys, values }]
         })
       )
       this.found.set(route, animations.slice(0, 64))
@@ -187,14 +177,13 @@ export class Animations {
     if (kind.startsWith('Coordinate') ? !(each >= 1 && Number.isInteger(each)) : each !== 1)
       return fields.mistake(node, 'keyValue', `has ${given.length / WIDTHS[kind]} values for ${keys.length} keys`)
     if (kind === 'Color') return byHue({ keys, values: given })
-    return {
-      keys,
-      values:
-        kind === 'Orientation'
-          ? keys.flatMap((_, index) => rotationOf(given.slice(4 * index, 4 * index + 4), node))
-          : given
-    }
+    return { keys, values: kind === 'Orientation' ? chunks(given, 4).flatMap(turn => rotationOf(turn, node)) : given }
   }
+}
+
+/** With each value, of `width` numbers, replaced. */
+export function mapped(animation: Animation, width: number, map: (value: number[]) => readonly number[]): Animation {
+  return { ...animation, values: chunks(animation.values, width).flatMap(map) }
 }
 
 export function evenKeys(count: number): number[] {

@@ -30,6 +30,10 @@ export interface Draft {
   factors?: Vector3
 }
 
+export function playsOf(field: Track['field'], animations: readonly Animation[]): Draft['plays'] {
+  return animations.map(animation => ({ field, animation }))
+}
+
 /** Where a node stands: under which object, and how within that. */
 export interface Frame {
   /** The nearest that moves or can be touched. Whatever is between is worked into `matrix`. */

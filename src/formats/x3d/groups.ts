@@ -1,7 +1,6 @@
 // A grouping node's frame. It gets an object of its own only if it moves or can be touched.
 import { valueAt } from '../../world/behaviours/built-in/curve.js'
 import { MAX_DEPTH } from '../../model/limits.js'
-import { chunks } from '../../model/lists.js'
 import { add, inverse, length, multiply, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
 import {
@@ -17,7 +16,8 @@ import {
   unrigid,
   type Affine
 } from './affine.js'
-import { within, type Draft, type Drafts, type Frame } from './drafts.js'
+import { mapped } from './animations.js'
+import { playsOf, within, type Draft, type Drafts, type Frame } from './drafts.js'
 import { membersOf, TRANSFORMS, type Node } from './graph/nodes.js'
 import { shapeKeysOf } from './shapes.js'
 
@@ -99,28 +99,17 @@ export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
   draft.sensors = sensors
   const pivots = outer.stretch?.matrices.map(matrix => placed(matrix, pivot))
   if (!follows) {
-    const play = (
-      field: 'position' | 'rotation',
-      name: string,
-      width: number,
-      valueOf: (value: number[]) => readonly number[]
-    ): Draft['plays'] =>
-      animations
-        .of(node, name)
-        .map(one => ({ field, animation: { ...one, values: chunks(one.values, width).flatMap(valueOf) } }))
-    draft.plays = [
-      ...play('position', 'translation', 3, value =>
-        turned(outer.matrix, add(value as Vector3, transform.translation, -1))
-      ),
-      ...play('rotation', 'rotation', 4, value => multiply(rotationOf(value as Quaternion), inverse(rotation)))
-    ]
-    if (pivots && !draft.plays.some(({ field }) => field === 'position')) {
+    const moves = animations
+      .of(node, 'translation')
+      .map(one => mapped(one, 3, value => turned(outer.matrix, add(value as Vector3, transform.translation, -1))))
+    const turns = animations
+      .of(node, 'rotation')
+      .map(one => mapped(one, 4, value => multiply(rotationOf(value as Quaternion), inverse(rotation))))
+    draft.plays = [...playsOf('position', moves), ...playsOf('rotation', turns)]
+    if (pivots && moves.length === 0) {
       const { animation } = outer.stretch!
       const values = pivots.flatMap(at => add(at, scaled(position, -1)))
-      draft.plays.push({
-        field: 'position',
-        animation: { clock: animation.clock, keys: shapeKeysOf(animation), values }
-      })
+      draft.plays.push(...playsOf('position', [{ clock: animation.clock, keys: shapeKeysOf(animation), values }]))
     }
   }
   const frame: Frame = {

@@ -1,7 +1,8 @@
 // Joins shapes that move as one into a model, so that a scene of many meshes takes few downloads and draw calls.
-import { TextureInfo, type Document } from '@gltf-transform/core'
+import { TextureInfo, type Accessor, type Document } from '@gltf-transform/core'
 import { levelsOf } from '../models/convert.js'
 import { documentOf } from '../models/patches.js'
+import { accessorOf } from '../models/pose.js'
 import { checkTextures } from '../models/reduce.js'
 import { Sources } from '../models/sources.js'
 import { primitivesOf, tidy } from '../models/tidy.js'
@@ -17,7 +18,7 @@ import type { Paint } from './paints.js'
 import { hasAlpha, isGrey } from './textures.js'
 
 /** Points in a shape's own space, and the way from there to its object's. */
-export interface Stance {
+interface Stance {
   points: readonly number[]
   matrix: Affine
 }
@@ -55,17 +56,12 @@ export function byMaterial(surfaces: readonly Pictured[]): Pictured[][] {
 }
 
 function patchOf(alike: readonly Pictured[], name: string): Patch {
-  const [
-    {
-      picture,
-      paint: { opacity }
-    }
-  ] = alike
+  const [{ picture, paint }] = alike
   const isTinted = ({ paint }: Pictured): boolean => !picture || paint.tintsTexture || isGrey(picture)
   const hasColours = alike.some(isTinted)
   const patch: Patch = {
     name,
-    paint: { opacity, texture: picture && name },
+    paint: { opacity: paint.opacity, texture: picture && name },
     positions: [],
     normals: [],
     uvs: [],
@@ -94,8 +90,8 @@ function patchOf(alike: readonly Pictured[], name: string): Patch {
 /** One clip, a second long, that blends from key to key. */
 function addMorph(document: Document, surface: Surface): void {
   const { keys, stances } = surface.morph!
-  const accessor = (type: 'SCALAR' | 'VEC3', values: readonly number[]): ReturnType<Document['createAccessor']> =>
-    document.createAccessor().setType(type).setArray(Float32Array.from(values))
+  const accessor = (type: 'SCALAR' | 'VEC3', values: readonly number[]): Accessor =>
+    accessorOf(document, type, Float32Array.from(values))
   const [[primitive], [node], base] = [
     primitivesOf(document),
     document.getRoot().listNodes(),

@@ -1,12 +1,11 @@
 // A Shape as a plain object where that can be, and else as a surface for a model.
 import { hexOf, valueAt } from '../../world/behaviours/built-in/curve.js'
 import { MIN_SIZE } from '../../model/limits.js'
-import { chunks } from '../../model/lists.js'
 import { distance } from '../../model/maths.js'
 import type { Json, Vector3 } from '../../model/objects.js'
 import { placed, rotationIn, stretchIn } from './affine.js'
-import { evenKeys, type Animation } from './animations.js'
-import type { Draft, Drafts, Frame } from './drafts.js'
+import { evenKeys, mapped, type Animation } from './animations.js'
+import { playsOf, type Draft, type Drafts, type Frame } from './drafts.js'
 import { boundsOf, type Faces } from './geometry/faces.js'
 import { facesOf, meshOf, type Mesh } from './geometry/mesh.js'
 import { primitiveOf } from './geometry/primitives.js'
@@ -46,19 +45,15 @@ export class Shapes {
     }
     if (geometry.type === 'Text') return this.addText(shape, geometry, frame)
     const paints = paintsOf(shape, fields.flag(geometry, 'solid', true), fields)
-    if (
-      PRIMITIVES.includes(geometry.type) &&
-      paints.length === 1 &&
-      this.addPrimitive(shape, geometry, frame, paints[0])
-    )
-      return
+    const mayBePlain = PRIMITIVES.includes(geometry.type) && paints.length === 1
+    if (mayBePlain && this.addPrimitive(shape, geometry, frame, paints[0])) return
     drafts.mark(shape, frame)
     for (const paint of paints) this.addSurface(shape, geometry, frame, paint)
   }
 
   private addSurface(shape: Node, geometry: Node, frame: Frame, paint: Paint): void {
     const { drafts } = this
-    const plays = this.playsOf(paint)
+    const plays = this.paintPlays(paint)
     const colours = plays.filter(({ field }) => field === 'color')
     if (colours.length < plays.length)
       drafts.fields.report.warn(shape.place, "Only a primitive's transparency is animated.")
@@ -81,25 +76,20 @@ export class Shapes {
       drafts.fields.report.warn(shape.place, 'A shape that changes keeps its colour.')
   }
 
-  private playsOf({ material, prefix }: Paint): Draft['plays'] {
+  private paintPlays({ material, prefix }: Paint): Draft['plays'] {
     if (prefix) return []
     const { fields, animations } = this.drafts
+    const colourWith = (name: string, values: number[]): readonly number[] =>
+      colourOf({ material, prefix }, fields.with({ node: material!, name, values })).colour
     const colours = ['diffusecolor', 'emissivecolor', 'basecolor'].flatMap(name =>
-      animations.of(material, name).map(animation => {
-        const values = chunks(animation.values, 3).flatMap(
-          values => colourOf({ material, prefix }, fields.with({ node: material!, name, values })).colour
-        )
-        return { field: 'color' as const, animation: { ...animation, values } }
-      })
+      animations.of(material, name).map(one => mapped(one, 3, values => colourWith(name, values)))
     )
-    const fades = animations
-      .of(material, 'transparency')
-      .map(fade => ({ ...fade, values: fade.values.map(part => 1 - part) }))
-    return [...colours, ...fades.map(animation => ({ field: 'opacity' as const, animation }))]
+    const fades = animations.of(material, 'transparency').map(one => mapped(one, 1, ([part]) => [1 - part]))
+    return [...playsOf('color', colours), ...playsOf('opacity', fades)]
   }
 
   private addPrimitive(shape: Node, geometry: Node, frame: Frame, paint: Paint): boolean {
-    const [{ drafts }, { colour, glows, opacity, texture, side }, plays] = [this, paint, this.playsOf(paint)]
+    const [{ drafts }, { colour, glows, opacity, texture, side }, plays] = [this, paint, this.paintPlays(paint)]
     const [primitive, factors] = [primitiveOf(geometry, drafts.fields), stretchIn(frame.matrix)]
     if (!factors || !primitive.isWhole || texture || frame.stretch || (drafts.isCrowded && plays.length === 0))
       return false
@@ -167,10 +157,8 @@ export class Shapes {
     if (!this.made.has(geometry)) this.made.set(geometry, { faces: facesOf(geometry, fields), meshes: [] })
     const { faces, meshes } = this.made.get(geometry)!
     if (!faces || paint.opacity === 0) return undefined
-    this.count(
-      shape,
-      faces.faces.reduce((sum, { length }) => sum + length, 0)
-    )
+    const corners = faces.faces.reduce((sum, { length }) => sum + length, 0)
+    this.count(shape, corners)
     const mesh = (meshes[Number(!!paint.texture)] ??= meshOf(faces, !!paint.texture))
     return mesh.indices.length > 0 ? { ...looks, points: faces.points, matrix: frame.matrix, mesh } : undefined
   }

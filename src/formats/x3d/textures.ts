@@ -27,16 +27,17 @@ export function createTextures(folder: Folder, fields: Fields): (texture: Node) 
   const beside = new Map<string, Promise<Sources>>()
   const pictures = new Map<Node | string, Promise<Uint8Array | undefined>>()
 
+  async function sourcesAround(file: string): Promise<Sources> {
+    const { files, main } = await folder.around(file)
+    return new Sources(files, main)
+  }
+
   async function bytesAt(url: string, file: string): Promise<Uint8Array | undefined> {
     if (/^data:[^,]{0,100};base64,/.test(url)) {
       const text = url.slice(url.indexOf(',')).replace(/[^A-Za-z\d+/]/g, '')
       return Uint8Array.from(atob(text.length % 4 === 1 ? text.slice(0, -1) : text), byte => byte.charCodeAt(0))
     }
-    if (!beside.has(file))
-      beside.set(
-        file,
-        folder.around(file).then(({ files, main }) => new Sources(files, main))
-      )
+    if (!beside.has(file)) beside.set(file, sourcesAround(file))
     const key = `${file} ${url}`
     if (!pictures.has(key)) pictures.set(key, (await beside.get(file)!).read(pathOf(url)))
     return pictures.get(key)
@@ -56,25 +57,12 @@ export function createTextures(folder: Folder, fields: Fields): (texture: Node) 
   async function pixelsOf(node: Node): Promise<Uint8Array | undefined> {
     const [width, height, channels, ...pixels] = fields.list(node, 'image', 1, [0, 0, 0])
     if (pixels.length === 0) return undefined
-    if (
-      ![1, 2, 3, 4].includes(channels) ||
-      !Number.isInteger(width) ||
-      width < 1 ||
-      pixels.length !== width * height ||
-      !Number.isInteger(height)
-    )
-      return fields.mistake(
-        node,
-        'image',
-        'needs a width, a height, 1 to 4 components, and then a number for each pixel'
-      )
+    const isSound = [1, 2, 3, 4].includes(channels) && [width, height].every(Number.isInteger) && width >= 1
+    const needs = 'needs a width, a height, 1 to 4 components, and then a number for each pixel'
+    if (!isSound || pixels.length !== width * height) return fields.mistake(node, 'image', needs)
     const bytesOf = (pixel: number): number[] => [24, 16, 8, 0].slice(-channels).map(shift => (pixel >>> shift) & 255)
-    return encode({
-      width,
-      height,
-      channels,
-      data: Uint8Array.from(chunks(pixels, width).reverse().flat().flatMap(bytesOf))
-    })
+    const data = Uint8Array.from(chunks(pixels, width).reverse().flat().flatMap(bytesOf))
+    return encode({ width, height, channels, data })
   }
 
   return node => {

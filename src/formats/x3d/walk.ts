@@ -5,7 +5,7 @@ import { MAX_SIZE, MIN_SIZE } from '../../model/limits.js'
 import { directionOf, length, swing } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
 import { mirrors, placed, rigid, rotationIn, stretched, stretchIn, turned } from './affine.js'
-import { within, type Drafts, type Frame } from './drafts.js'
+import { playsOf, within, type Drafts, type Frame } from './drafts.js'
 import { enter } from './groups.js'
 import { MAX_NESTING, MAX_VISITS } from './graph/limits.js'
 import { BACKSTAGE, GROUPS, INTERPOLATORS, LIGHTS, membersOf, type Child, type Node } from './graph/nodes.js'
@@ -117,9 +117,7 @@ function addLight(node: Node, { parent, matrix }: Frame, drafts: Drafts): void {
     rotation: facing(turned(matrix, fields.vector(node, 'direction', AHEAD))),
     props,
     behaviours: isSwitched ? [{ type: 'switch', on }] : undefined
-  }).plays = (['color', 'intensity'] as const).flatMap(field =>
-    animations.of(node, field).map(animation => ({ field, animation }))
-  )
+  }).plays = (['color', 'intensity'] as const).flatMap(field => playsOf(field, animations.of(node, field)))
 }
 
 function addViewpoint(node: Node, frame: Frame, drafts: Drafts): void {

@@ -11,7 +11,7 @@ import type { Report } from './report.js'
 const MAX_NUMBER = 1e38
 
 /** What one field has at one key of an animation. */
-export interface Override {
+interface Override {
   node: Node
   name: string
   values: readonly number[]
@@ -34,7 +34,7 @@ export function textsIn(written: string): string[] {
     .map(one => one.replaceAll('\0', '"'))
 }
 
-/** To X3D a comma is a space, so `1,5 0,0 2,5` would pass for two points. Those that part points fall between them. */
+/** To X3D a comma is a space, so `1,5 0,0 2,5` would pass for two points. Commas that separate points fall between them. */
 function hasDecimalCommas(text: string, width: number): boolean {
   if (/\.|,[^\s,]+,\S/.test(text)) return false
   let count = 0
@@ -81,11 +81,8 @@ export class Fields {
   tuple<Tuple extends readonly number[]>(node: Node | undefined, name: string, usual: Tuple): Tuple {
     const values = this.list(node, name, 1, usual)
     if (values.length === usual.length) return values as Tuple
-    this.mistake(
-      node!,
-      name,
-      `needs ${usual.length} ${usual.length === 1 ? 'number' : 'numbers'}, and has ${values.length}`
-    )
+    const needed = `${usual.length} ${usual.length === 1 ? 'number' : 'numbers'}`
+    this.mistake(node!, name, `needs ${needed}, and has ${values.length}`)
     return usual
   }
 

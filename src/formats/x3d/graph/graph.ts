@@ -5,14 +5,14 @@ import { Files, isXml, problemIn, type Document } from './files.js'
 import { Interface } from './interface.js'
 import { MAX_CHARACTERS, MAX_NESTING, MAX_NODES, MAX_PROTO_DEPTH } from './limits.js'
 import { Names, type Named } from './names.js'
-import { absent, BACKSTAGE, isCommon, knownType, METRES } from './nodes.js'
+import { absent, BACKSTAGE, bareNode, isCommon, knownType } from './nodes.js'
 import type { Child, Element, Header, Node, Route, Value } from './nodes.js'
 import { asStandardNode, isDeclaration, Libraries, partsOf, Prototypes, valueOf, type Prototype } from './prototypes.js'
 import type { Report } from './report.js'
 import { Links, plainName } from './routes.js'
 import { textOf } from './xml.js'
 
-export interface Graph {
+interface Graph {
   root: Node
   routes: Route[]
   /** The nodes at the ends of routes, whether or not an event reaches them. */
@@ -52,13 +52,19 @@ class Builder {
     private readonly links: Links,
     private readonly report: Report
   ) {
-    this.libraries = new Libraries(files)
+    this.libraries = new Libraries(files, report)
   }
 
   async scene(document: Document, outer: readonly Document[], depth: number): Promise<Named> {
     if (this.shared.has(document)) return this.shared.get(document)!
     const [{ root, header }, names, before] = [document, new Names(this.links, this.report), this.links.count]
-    const scope = { header, names, prototypes: new Prototypes(), inlining: [...outer, document], expanding: [] }
+    const scope = {
+      header,
+      names,
+      prototypes: new Prototypes(this.report),
+      inlining: [...outer, document],
+      expanding: []
+    }
     const scene = { node: await this.node(root, scope, depth), exports: names.close() }
     if (this.links.count === before && scene.exports.size === 0) this.shared.set(document, scene)
     return scene
@@ -97,7 +103,7 @@ class Builder {
       this.spend(place, nodes.length, depth)
       for (const child of nodes) node.children.push({ node: child, place: child.place, role })
     }
-    this.spell(fields)
+    this.spendCharacters(fields)
     for (const child of await this.children(element.children, scope, depth)) node.children.push(child)
     if (node.type === 'Inline' && textOf(node, 'url') && !/^false$/i.test(textOf(node, 'load'))) {
       const { node: root, exports } = await this.inlined(node, scope, depth + 1)
@@ -113,7 +119,7 @@ class Builder {
       if (/\.gl(tf|b)$/i.test(file)) {
         // Only to see that it is there.
         await files.folder.read(file, 0)
-        return { node: { type: 'glTF', def: undefined, place, header: METRES, fields: new Map(), children: [], file } }
+        return { node: { ...bareNode('glTF', place), file } }
       }
       if (!isXml(file)) return `${quoted(url)} is neither X3D in XML nor glTF.`
       const document = await files.document(file, place)
@@ -167,7 +173,7 @@ class Builder {
     const scope = {
       header,
       names: new Names(links, report, names),
-      prototypes: new Prototypes(around),
+      prototypes: new Prototypes(report, around),
       fields: new Interface(name, report),
       inlining,
       expanding: [...expanding, declaration]
@@ -191,7 +197,7 @@ class Builder {
     }
     // X3D 4's browsers also take a prototype's name as a tag, with its fields written like any node's.
     const isShort = !/^ProtoInstance$/i.test(element.tag)
-    this.spell(element.fields)
+    this.spendCharacters(element.fields)
     for (const [key, value] of element.fields)
       if (!isCommon(key) && (isShort || key !== 'name')) set(value.name, value.place, value)
     const loose = new Map<string, Node[]>()
@@ -212,7 +218,7 @@ class Builder {
     for (const { name, place, value, nodes } of connected) set(name, place, value, nodes)
   }
 
-  private spell(fields: ReadonlyMap<string, Value>): void {
+  private spendCharacters(fields: ReadonlyMap<string, Value>): void {
     for (const { name, text } of fields.values()) this.left.characters -= name.length + text.length
   }
 

@@ -6,7 +6,7 @@ import type { Report } from './report.js'
 import { plainName, type Links, type Port } from './routes.js'
 import { childrenNamed, textOf } from './xml.js'
 
-export interface Parameter extends Port {
+interface Parameter extends Port {
   readonly takesEvents: boolean
   readonly sendsEvents: boolean
   /** Undefined if it only passes events. */

@@ -1,4 +1,4 @@
-// Bounds on reading X3D. Those on the scene that it becomes are in ../world/limits.ts.
+// Bounds on reading X3D. Those on the scene that it becomes are in src/model/limits.ts.
 
 /** A file with all that it inlines, unpacked. */
 export const MAX_BYTES = 64 << 20

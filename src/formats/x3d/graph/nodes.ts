@@ -82,7 +82,7 @@ export interface Header {
   angle: number
 }
 
-export const METRES: Header = { version: 4, length: 1, angle: 1 }
+const METRES: Header = { version: 4, length: 1, angle: 1 }
 
 /** One that a prototype is given keeps the place where it was written. */
 export interface Value {
@@ -122,17 +122,14 @@ export interface Child {
 /** The role of all but the first node of a prototype's body. They run, and are not shown. */
 export const BACKSTAGE = '(backstage)'
 
+/** One that no element stands behind. */
+export function bareNode(type: string, place: Place): Node {
+  return { type, def: undefined, place, header: METRES, fields: new Map(), children: [] }
+}
+
 /** Keeps the place of a node that could not be had, as a Switch needs it. */
 export function absent(tag: string, place: Place, explain: () => void): Node {
-  return {
-    type: isRemark(tag) ? tag : '',
-    def: undefined,
-    place,
-    header: METRES,
-    fields: new Map(),
-    children: [],
-    explain
-  }
+  return { ...bareNode(isRemark(tag) ? tag : '', place), explain }
 }
 
 export interface Route {

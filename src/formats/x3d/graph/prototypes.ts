@@ -6,6 +6,7 @@ import { isXml, type Document, type Files } from './files.js'
 import { MAX_PROTO_DEPTH } from './limits.js'
 import type { Names } from './names.js'
 import type { Element, Header, Value } from './nodes.js'
+import type { Report } from './report.js'
 import { textOf } from './xml.js'
 
 /** What a field holds if its declaration gives no value. Lists, text and nodes are empty. */
@@ -65,10 +66,19 @@ const declarationsIn = ({ children }: Element): Element[] =>
 export class Prototypes {
   readonly own = new Map<string, Prototype>()
 
-  constructor(private readonly outer?: Prototypes) {}
+  constructor(
+    private readonly report: Report,
+    private readonly outer?: Prototypes
+  ) {}
 
   declare(declaration: Element, header: Header, names?: Names): void {
-    this.own.set(textOf(declaration, 'name'), { declaration, header, around: this, names })
+    const name = textOf(declaration, 'name')
+    if (this.own.has(name))
+      this.report.warn(
+        declaration.place,
+        `The prototype ${quoted(name)} is declared again; this one replaces the earlier.`
+      )
+    this.own.set(name, { declaration, header, around: this, names })
   }
 
   find(name: string): Prototype | undefined {
@@ -84,7 +94,10 @@ export class Libraries {
   private readonly declared = new Map<Document, Prototypes>()
   private readonly found = new Map<Element, Prototype | string>()
 
-  constructor(private readonly files: Files) {}
+  constructor(
+    private readonly files: Files,
+    private readonly report: Report
+  ) {}
 
   /** The ProtoDeclare that an ExternProtoDeclare stands for, or why there is none. */
   async resolve(prototype: Prototype, depth = 0): Promise<Prototype | string> {
@@ -109,7 +122,7 @@ export class Libraries {
   /** The rest of a library's scene is not read. */
   private of(document: Document): Prototypes {
     if (!this.declared.has(document)) {
-      const prototypes = new Prototypes()
+      const prototypes = new Prototypes(this.report)
       for (const one of declarationsIn(document.root)) prototypes.declare(one, document.header)
       this.declared.set(document, prototypes)
     }

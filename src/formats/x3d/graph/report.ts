@@ -1,4 +1,4 @@
-import { lineOf, Mistakes, type Place } from '../../scene/mistakes.js'
+import { inOrder, lineOf, Mistakes, type Place } from '../../scene/mistakes.js'
 import { MAX_WARNINGS } from './limits.js'
 
 /** Mistakes, and warnings of what is left out. */
@@ -17,11 +17,9 @@ export class Report extends Mistakes {
       const more = others > 0 ? ` The same in ${others} more ${others === 1 ? 'place' : 'places'}.` : ''
       return { ...first, message: `warning: ${message}${more}` }
     })
-    const listed = all.slice(0, MAX_WARNINGS)
-    const files = [...new Set(listed.map(({ file }) => file))]
-    listed.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column)
+    const listed = inOrder(all.slice(0, MAX_WARNINGS))
     return [
-      // They reach a terminal by way of the console too.
+      // A file's control characters must not reach a terminal.
       ...listed.map(warning => lineOf(warning).replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ')),
       ...(all.length > listed.length ? [`And ${all.length - listed.length} more warnings.`] : [])
     ]
