@@ -10,9 +10,11 @@ export type VorldErrorCode =
   | 'bad-invite'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
-  /** The data folder or the contact belongs to another world, or the scene file has changed since the founding. */
+  /**
+   * `foreign-world`: the data folder or the contact belongs to another world, or the scene file has changed since the
+   * founding. `unknown-scene`: the scene is neither built in nor a file, or a browser was asked for another than `empty`.
+   */
   | 'foreign-world'
-  /** The scene is neither built in nor a file, or a browser was asked to found another than `empty`. */
   | 'unknown-scene'
   /** A scene file holds a mistake; the message gives its file and line. */
   | 'bad-scene'
