@@ -8,13 +8,7 @@ import {
   type OverlayOptions,
   type Vector3
 } from '../../overlay/index.js'
-import {
-  createSharedWorld,
-  createProofCache,
-  type SharedWorld,
-  type SharedWorldOptions,
-  type ProofCache
-} from '../../src/world/index.js'
+import { createSharedWorld, ProofCache, type SharedWorld, type SharedWorldOptions } from '../../src/world/index.js'
 import { PeerRecords, indexOfKey } from '../models/peer-records.js'
 import { streamFor, type Random } from '../kernel/random.js'
 import { Dht } from '../models/dht/dht.js'
@@ -76,7 +70,7 @@ export class Engine implements Simulation {
     this.dht = dht ? new Dht(this.network) : undefined
     this.joins = new Joins(this.network)
     this.traffic = new Traffic(this.wheel, this.alive, this.servers)
-    this.proofs = this.settings.objects && createProofCache()
+    this.proofs = this.settings.objects && new ProofCache()
   }
 
   get now(): number {

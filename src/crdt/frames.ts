@@ -1,7 +1,7 @@
 // Where an object is in the world, given where its parents are.
 import { add, inverse, length, multiply, rotate, scaled } from '../model/maths.js'
 import type { Quaternion, Vector3 } from '../model/objects.js'
-import type { LiveObject } from '../world/objects/live-object.js'
+import type { ObjectState } from './object-state.js'
 
 export interface Placement {
   readonly position: Readonly<Vector3>
@@ -21,12 +21,15 @@ export function compose(parent: Frame | undefined, { position, rotation }: Place
   }
 }
 
-export function frameOf(object: LiveObject, poseOf: (object: LiveObject) => Placement): Frame {
+export function frameOf<T extends ObjectState & { parent: T | undefined }>(
+  object: T,
+  poseOf: (object: T) => Placement
+): Frame {
   return compose(object.parent && frameOf(object.parent, poseOf), poseOf(object), object.scale)
 }
 
 /** By the signed records alone. */
-export function restingFrame(object: LiveObject): Frame {
+export function restingFrame(object: ObjectState): Frame {
   return frameOf(object, ({ anchor }) => anchor)
 }
 
@@ -35,16 +38,16 @@ export function within({ position, rotation }: Placement, point: Readonly<Vector
   return rotate(inverse(rotation), add(point, position, -1))
 }
 
-export function halfSize(object: LiveObject, { scale }: Frame): Vector3 {
+export function halfSize(object: ObjectState, { scale }: Frame): Vector3 {
   return scaled(object.size, scale / 2)
 }
 
 /** Of a sphere around all of it. */
-export function radiusOf(object: LiveObject, { scale }: Frame): number {
+export function radiusOf(object: ObjectState, { scale }: Frame): number {
   return (length(object.size) * scale) / 2
 }
 
-export function contains(object: LiveObject, frame: Frame, point: Readonly<Vector3>): boolean {
+export function contains(object: ObjectState, frame: Frame, point: Readonly<Vector3>): boolean {
   const half = halfSize(object, frame)
   return within(frame, point).every((part, axis) => Math.abs(part) <= half[axis])
 }

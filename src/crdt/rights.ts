@@ -2,11 +2,12 @@
 import { checkTypes } from '../model/blueprint.js'
 import type { Json } from '../model/objects.js'
 import { Refusal } from '../model/refusal.js'
-import type { LiveObject, Update } from '../world/objects/live-object.js'
+import type { Update } from '../wire/records.js'
+import type { ObjectState } from './object-state.js'
 
 export const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
 
-export function objectionTo(object: LiveObject, record: Update): Refusal | undefined {
+export function objectionTo(object: ObjectState, record: Update): Refusal | undefined {
   const forbidden = (message: string): Refusal => new Refusal('forbidden', message)
   const { blueprint, isFixture } = object
   if (record.kind === 'title') {
@@ -47,7 +48,7 @@ export function objectionTo(object: LiveObject, record: Update): Refusal | undef
 }
 
 function typeObjection(
-  { blueprint }: LiveObject,
+  { blueprint }: ObjectState,
   props: ReadonlyArray<readonly [string, Json | undefined]>
 ): Refusal | undefined {
   try {

@@ -1,6 +1,5 @@
 // The records that some proofs hold of one object, in an order in which each can be judged.
-import type { Proof } from '../wire/records.js'
-import type { Update } from '../world/objects/live-object.js'
+import type { Proof, Update } from '../wire/records.js'
 
 /** Titles come first, since they say who may sign the rest, and then what makes room for edits. `index` is that of the record's proof. */
 export function updatesOf(id: string, proofs: readonly Proof[]): Array<{ record: Update; index: number }> {

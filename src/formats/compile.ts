@@ -1,5 +1,5 @@
 // The scene formats. Each compiler loads only when a file needs it.
-import type { Behaviours } from '../world/types.js'
+import type { Behaviours } from '../model/world.js'
 import type { Folder } from './files/folder.js'
 import type { LoadTools } from './models/import.js'
 import { isX3d, type Compiled } from './scene/compiled.js'

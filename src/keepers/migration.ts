@@ -1,11 +1,12 @@
 // Format 1 of the disk to format 2. Each old set held objects and ledger records together. It goes on as a set of the
 // archive, and its part of the ledger is frozen until the founder takes it over.
-import { MAX_CERTIFICATE_BYTES } from '../wire/certificates.js'
-import type { FormerMeta } from './ledger/former.js'
-import { groupBy } from '../model/lists.js'
-import * as s from '../wire/schema.js'
-import { config, id, member, reconfigurations } from '../wire/configurations.js'
 import { retired, successors, type ReplicaReport } from '../messaging/shard-messages.js'
+import { groupBy } from '../model/lists.js'
+import { MAX_CERTIFICATE_BYTES } from '../wire/certificates.js'
+import { config, member, reconfigurations } from '../wire/configurations.js'
+import * as s from '../wire/schema.js'
+import { id } from '../wire/schema.js'
+import type { FormerMeta } from './ledger/former.js'
 import { remembered } from './shards/directory.js'
 import { storedReplica } from './shards/replica.js'
 

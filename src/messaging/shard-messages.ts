@@ -1,27 +1,26 @@
-// All that peers say to keepers, and keepers to each other. docs/keeper-protocol.md explains each.
+// The parts of sealed messages: what shards say among themselves and to their clients, and what a survey is told.
 import { MAX_PEER_RECORD_BYTES } from '../../overlay/index.js'
-import { digest, MAX_BLOCK_BYTES } from '../wire/blocks.js'
+import { KEEPERS, MAX_DECREES, MAX_PROOFS, MAX_RECORD_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
 import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
+import { config, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
 import { MAX_KEY_BYTES } from '../wire/ledger-values.js'
-import { KEEPERS, MAX_DECREES, MAX_RECORD_BYTES, MAX_PROOFS, MAX_TRANSACTION_KEYS } from '../model/limits.js'
 import * as s from '../wire/schema.js'
-import { config, id, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
-import { MAX_ENTRIES } from '../keepers/raft/leader.js'
+import { id } from '../wire/schema.js'
 
 /** Items or keys in one message. */
 export const MAX_BATCH = 512
 /** A batch of items is closed at about this size. */
 export const BATCH_BYTES = 48_000
+/** Of Raft's log, in one append. */
+export const MAX_ENTRIES = 256
 export const MAX_LISTINGS = 6
 export const MAX_LISTED_ZONES = 64
-/** Assets, or blocks, in one message. */
-export const MAX_SOUGHT = 32
 export const MAX_TRANSACTION_RECORDS = 32_768
 /** A follower's items are compared with its leader's in this many parts. */
 export const BUCKETS = 64
 
 const key = s.text(MAX_KEY_BYTES)
-const proof = s.bytes(MAX_CERTIFICATE_BYTES)
+export const proof = s.bytes(MAX_CERTIFICATE_BYTES)
 const hashes = s.list(s.struct({ key, hash: s.i32 }), MAX_BATCH)
 
 /** Items, and those of their proofs that the receiver may lack. */
@@ -186,10 +185,8 @@ const response = s.union({
   saved: { hashes, bundle, isSafe: s.flag }
 })
 
-const digests = s.list(digest, MAX_SOUGHT)
-
 /** The same for the archive's sets and for the ledger's. */
-const shardMessage = s.union({
+export const shardMessage = s.union({
   ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
   /** The listing is left out if the asker knew it. */
   reply: { serial: s.count, listing: s.optional(listing), config: s.optional(id), response },
@@ -215,7 +212,7 @@ export const replicas = s.list(replicaReport, MAX_REPLICAS)
 /** Ids of configurations in which a peer has voted, and no longer sits. */
 export const retired = s.list(id, MAX_REPLICAS)
 
-const summary = s.struct({
+export const summary = s.struct({
   /** In this epoch, and in the last before it. */
   replicas,
   formerReplicas: replicas,
@@ -225,57 +222,8 @@ const summary = s.struct({
   neighbours: s.list(whereabouts, MAX_NEIGHBOURS)
 })
 /** `titles` has only proofs: the certificates that stored objects carry. */
-const surveyPage = s.struct({ source: s.choice(['table', 'former', 'copies', 'titles']), bundle })
+export const surveyPage = s.struct({ source: s.choice(['table', 'former', 'copies', 'titles']), bundle })
 
-const message = s.union({
-  shard: { isLedger: s.flag, said: shardMessage },
-  challenge: { listing, isReply: s.flag },
-
-  epoch: { bytes: s.bytes(1024) },
-  /** Index 0 asks for the summary, and the rest for pages. */
-  survey: { serial: s.count, withPages: s.flag, index: s.count },
-  surveyed: { serial: s.count, index: s.count, summary: s.optional(summary), page: s.optional(surveyPage) },
-
-  holdSaved: { proof },
-  heldSaved: { fingerprint: s.u48, isOnDisk: s.flag },
-
-  call: {},
-  /** A rank of 0 declines. */
-  volunteer: { load: s.wide, rank: s.count, upMs: s.wide, isServing: s.flag },
-
-  decreeSum: { sum: s.i32 },
-  decreeFingerprints: { fingerprints: s.list(s.u48, MAX_DECREES) },
-  decrees: { decrees: s.list(s.bytes(512), MAX_DECREES) },
-
-  seekAssets: { assets: digests },
-  holdAssets: { assets: digests },
-  wantBlocks: { asset: digest, digests },
-  /** The sender does not have them, or is too busy. */
-  lackBlocks: { asset: digest, digests },
-  block: { bytes: s.bytes(MAX_BLOCK_BYTES + 33) },
-  gotBlock: { digest }
-})
-
-export const MAX_MESSAGES = 1024
-export const KEEPER_PROTOCOL = 2
-
-/**
- * `knownIncarnation` is the receiver's incarnation id as the sender knows it; until that is right, the receiver sends its peer record along.
- * `epoch` ranks the sender's epoch of the ledger; a receiver that knows a later one sends it.
- */
-export const letter = s.struct({
-  version: s.count,
-  incarnation: s.u48,
-  volume: s.count,
-  x: s.wide,
-  z: s.wide,
-  knownIncarnation: s.u48,
-  epoch: s.wide,
-  peerRecord: s.optional(s.bytes(MAX_PEER_RECORD_BYTES)),
-  messages: s.list(s.bytes(4 << 20), MAX_MESSAGES)
-})
-
-export { message }
 export type Bundle = s.Of<typeof bundle>
 export type Listing = s.Of<typeof listing>
 export type TransactionRecord = s.Of<typeof transactionRecord>
@@ -289,8 +237,7 @@ export type SurveyPage = s.Of<typeof surveyPage>
 export type ShardMessage = s.Of<typeof shardMessage>
 export type Request = s.Of<typeof request>
 export type Response = s.Of<typeof response>
-export type Message = s.Of<typeof message>
-export type Said<Kind extends (Message | ShardMessage)['kind']> = Extract<Message | ShardMessage, { kind: Kind }>
+export type ShardSaid<Kind extends ShardMessage['kind']> = Extract<ShardMessage, { kind: Kind }>
 export type Asked<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>
 export type Hashes = s.Of<typeof hashes>
 

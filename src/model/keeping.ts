@@ -1,6 +1,5 @@
 // What a driver hands to the part of the world that lasts, and what it gets back.
-import type { PeerRecord, Contact } from '../../overlay/index.js'
-import type { Reader } from '../keepers/assets/download.js'
+import type { Contact, PeerRecord } from '../../overlay/index.js'
 import type {
   Belonging,
   Decree,
@@ -198,7 +197,7 @@ export interface Keeping {
   /** Returns its id. `kept` may take longer than other answers, for as long as the keepers go on taking blocks. */
   addAsset(now: number, levels: readonly Uint8Array[], kept: Answer<undefined>): string
   /** Goes on for as long as blocks come. Returns a function that gives up. */
-  readAsset(now: number, id: string, reader: Reader): () => void
+  readAsset(now: number, id: string, reader: AssetReader): () => void
 
   /**
    * Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent,
@@ -216,4 +215,12 @@ export interface Keeping {
   restore(now: number, page: Page, isTrial?: boolean): void
   /** Calls back when all that was stored so far is on this peer's disk. */
   sync(now: number, done: Answer<undefined>): void
+}
+
+export interface AssetReader {
+  /** Where it is shown. Left out, it goes before all others of its level. */
+  readonly at: Readonly<Vector3> | undefined
+  /** These two must not call the world. */
+  readonly level: (bytes: Uint8Array) => void
+  readonly done: Answer<undefined>
 }

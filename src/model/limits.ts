@@ -75,3 +75,8 @@ export const KIN = './'
 /** One saved value as JSON, and the keys of one person. */
 export const MAX_SAVED_BYTES = 4000
 export const MAX_SAVED_KEYS = 256
+
+export const AVATAR_HEIGHT = 1.8
+export const AVATAR_RADIUS = 0.4
+/** For this long, followers of a tile keep its events for those who missed them. */
+export const LOG_MS = 30_000

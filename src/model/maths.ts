@@ -105,3 +105,8 @@ export function unit(q: Q): Quaternion {
 function dot(a: Q, b: Q): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 }
+
+/** Of the distance on the ground. */
+export function squareTo(a: { x: number; z: number }, b: { x: number; z: number }): number {
+  return (a.x - b.x) ** 2 + (a.z - b.z) ** 2
+}

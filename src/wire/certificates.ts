@@ -2,16 +2,16 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../overlay/index.js'
-import * as c from './configurations.js'
-import { covers, positionOf } from './ring.js'
 import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
+import * as c from './configurations.js'
+import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
 import { ID_BYTES } from './ids.js'
+import { ledgerKey } from './ledger-values.js'
+import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
+import type { Proof } from './records.js'
+import { covers, positionOf } from './ring.js'
 import * as s from './schema.js'
 import { encodeSigned, splitSigned, type Sign } from './signed.js'
-import type { Proof } from './records.js'
-import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
-import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
-import { ledgerKey } from './ledger-values.js'
 
 /** The first byte of each, where a proof has 1. */
 export const PROPOSAL = 2

@@ -1,12 +1,12 @@
 // A configuration names a keeper set and its range. A reconfiguration is a majority's word on which configurations follow it.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { equalBytes, Malformed } from '../../overlay/index.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { KEEPERS } from '../model/limits.js'
 import { ID_BYTES, idFrom, PERSON } from './ids.js'
+import { RING, type Range } from './ring.js'
 import * as s from './schema.js'
 import { SIGNATURE_BYTES } from './signed.js'
-import type { Signatures } from '../keepers/raft/types.js'
-import { RING, type Range } from './ring.js'
 
 /** Reconfigurations that a set remembers at least, and so the changes of membership that a read or an offer can outlast. */
 export const MAX_RECONFIGURATIONS = 24
@@ -58,7 +58,7 @@ const terms = s.struct({
 })
 
 /** The same few configurations stand in every vote. */
-const interned = new Map<number, Configuration>()
+const interned = new BoundedMap<number, Configuration>(MAX_INTERNED)
 
 function readConfig(input: Uint8Array): Configuration {
   let head = 0
@@ -71,7 +71,7 @@ function readConfig(input: Uint8Array): Configuration {
   if (low >= high || high > RING || members.length === 0 || new Set(members).size < members.length)
     throw new Malformed('an impossible charter')
   const result = { ...read, id: idFrom(bytes), bytes }
-  if (interned.size >= MAX_INTERNED) interned.clear()
+
   interned.set(head, result)
   return result
 }
@@ -83,21 +83,17 @@ export function configOf(given: Terms): Configuration {
 export const config = s.mapped(s.bytes(512), readConfig, ({ bytes }) => bytes)
 /** Each with its signer's place among the members. */
 export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPERS)
+export type Signatures = s.Of<typeof signatures>
 export const reconfiguration = s.struct({ config, term: s.count, successors: s.list(id, 2), signatures })
 export const reconfigurations = s.list(reconfiguration, 16 * MAX_RECONFIGURATIONS)
 
 export type Reconfiguration = s.Of<typeof reconfiguration>
 
 /** Every letter is looked up by its peer, and a string that is used again keeps its hash. */
-const peers = new Map<Member, string>()
+const peers = new BoundedMap<Member, string>(MAX_INTERNED)
 
 export function peerOf(one: Member): string {
-  let peer = peers.get(one)
-  if (peer === undefined) {
-    if (peers.size >= MAX_INTERNED) peers.clear()
-    peers.set(one, (peer = one.split('#')[0]))
-  }
-  return peer
+  return peers.ensure(one, () => one.split('#')[0])
 }
 
 export function personIn(peerOrMember: string): string {

@@ -1,6 +1,12 @@
 // Where keepers are named, a group proves that it descends from the founder, whose signature needs no proof.
-import { isCertified, personIn, type Configuration, type Reconfiguration, type Verifier } from './configurations.js'
-import type { Signatures } from '../keepers/raft/types.js'
+import {
+  isCertified,
+  personIn,
+  type Configuration,
+  type Reconfiguration,
+  type Signatures,
+  type Verifier
+} from './configurations.js'
 
 /** Changes of voters in a row that the founder has not signed. Each adds about 500 bytes to every certificate. */
 export const MAX_DESCENT = 64

@@ -4,10 +4,10 @@ import { Malformed, MAX_COORDINATE } from '../../overlay/index.js'
 import { checkedJson } from '../model/json.js'
 import { MAX_GUESTS, MAX_KEY_LENGTH, MAX_OFFERS, MAX_PROPS } from '../model/limits.js'
 import type { Json } from '../model/objects.js'
-import { MAX_COUNT } from './record-codec.js'
-import { PERSON } from './ids.js'
-import { text } from './schema.js'
 import { Refusal } from '../model/refusal.js'
+import { PERSON } from './ids.js'
+import { MAX_COUNT } from './record-codec.js'
+import { text } from './schema.js'
 
 export const NOTHING = 'null'
 /** Proofs of an object and its parts that one change of owner can vouch for. */

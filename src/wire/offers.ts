@@ -1,12 +1,12 @@
 // An offer is its maker's signed consent to one trade, so the maker need not be there when it is accepted.
 import { base64url } from 'multiformats/bases/base64'
 import { Malformed } from '../../overlay/index.js'
-import * as c from './configurations.js'
 import { MAX_OFFERS } from '../model/limits.js'
+import { Refusal } from '../model/refusal.js'
+import * as c from './configurations.js'
+import { COUNTER } from './ledger-values.js'
 import * as s from './schema.js'
 import { encodeSigned, splitSigned, type Sign } from './signed.js'
-import { Refusal } from '../model/refusal.js'
-import { COUNTER } from './ledger-values.js'
 
 const OFFER = 4
 const PREFIX = 'vorld-offer1-'

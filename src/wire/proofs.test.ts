@@ -5,11 +5,11 @@ import { deflateSync } from 'fflate'
 import { expect, test } from 'vitest'
 import { createPeerRecord, equalBytes, Malformed, MAX_COORDINATE, Reader } from '../../overlay/index.js'
 import type { Json, Vector3 } from '../model/objects.js'
-import type { Draft } from './record-codec.js'
-import { excerptOf } from './excerpts.js'
+import { excerptOf, MAX_PROOF_BYTES } from './excerpts.js'
 import { encoded, readWide, writeWide } from './fields.js'
+import { batchesOf, Proofs } from './proofs.js'
+import type { Draft } from './record-codec.js'
 import { MODES, VERBS } from './records.js'
-import { batchesOf, MAX_PROOF_BYTES, Proofs } from './proofs.js'
 
 const sign = (person: Uint8Array, body: Uint8Array): Uint8Array => sha512(concatBytes(person, body))
 const keyOf = (who: number): Uint8Array => new Uint8Array(32).fill(who)
@@ -20,7 +20,8 @@ function proofsOf(who: number): Proofs {
   return new Proofs(
     createPeerRecord(fields, () => new Uint8Array(64)),
     { sign: body => sign(person, body), verify: (key, body, signature) => equalBytes(sign(key, body), signature) },
-    { founder: '', needsDescent: false, hasShortVotes: false }
+    { founder: '', needsDescent: false, hasShortVotes: false },
+    () => false
   )
 }
 
@@ -98,7 +99,7 @@ const signed = (some: Draft[]): Uint8Array => ada.sign(some.map(one => ada.write
 test('another peer reads what was written, under the name of its signer', () => {
   fc.assert(
     fc.property(drafts, some => {
-      const { records } = proofsOf(2).read(signed(some))
+      const { records } = proofsOf(2).read(signed(some))!
       expect(records).toMatchObject(
         some.map(one => ({ ...one, person: ada.signer.person, incarnation: ada.signer.incarnation }))
       )
@@ -147,7 +148,7 @@ test('good records that inflate beyond the size of a proof are malformed', () =>
     const plain = Uint8Array.from({ length: size - (size % bytes.length) }, (_, at) => bytes[at % bytes.length])
     return signedByAda(concatBytes(ada.signer.header, Uint8Array.of(1), deflateSync(plain)))
   }
-  expect(proofsOf(2).read(inflatingTo(MAX_PROOF_BYTES)).records.length).toBeGreaterThan(400)
+  expect(proofsOf(2).read(inflatingTo(MAX_PROOF_BYTES))!.records.length).toBeGreaterThan(400)
   for (const size of [MAX_PROOF_BYTES + bytes.length, 1_000_000]) {
     const bomb = inflatingTo(size)
     expect(bomb.length).toBeLessThan(MAX_PROOF_BYTES)
@@ -159,7 +160,7 @@ test('nobody else can define an object under the same id', () => {
   const definition = { kind: 'definition', serial: 1, zone: 0, blueprint: {} } as const
   const idBy = (who: number, serial = 1): string => proofsOf(who).write({ ...definition, serial }).record.id
   expect(new Set([idBy(1), idBy(2), idBy(1, 2)]).size).toBe(3)
-  expect(proofsOf(2).read(signed([definition])).records[0].id).toBe(idBy(1))
+  expect(proofsOf(2).read(signed([definition]))!.records[0].id).toBe(idBy(1))
 })
 
 test('batches keep the order of their records, and each fits a proof', () => {
@@ -168,7 +169,7 @@ test('batches keep the order of their records, and each fits a proof', () => {
       const written = sizes.map((size, serial) =>
         ada.write({ kind: 'definition', serial, zone: 0, blueprint: { props: { text: 'x'.repeat(size) } } })
       )
-      const read = batchesOf(written).flatMap(batch => proofsOf(2).read(ada.sign(batch).bytes).records)
+      const read = batchesOf(written).flatMap(batch => proofsOf(2).read(ada.sign(batch).bytes)!.records)
       expect(read.map(({ id }) => id)).toEqual(written.map(({ record }) => record.id))
     }),
     { seed: 1, numRuns: 20 }
@@ -196,8 +197,8 @@ test('an excerpt proves the records that it keeps, under the same fingerprint, a
       const contentOf = (records: typeof proof.records) => records.map(record => ({ ...record, proof: undefined }))
       const [excerpt, rest] = [kept, others].map(records => proofsOf(2).readProof(excerptOf(records)))
       expect([excerpt.fingerprint, contentOf(excerpt.records)]).toEqual([proof.fingerprint, contentOf(kept)])
-      expect(contentOf(proofsOf(3).read(ada.join(excerpt, rest).bytes).records)).toEqual(contentOf(proof.records))
-      expect(() => proofsOf(2).read(excerpt.bytes)).toThrow('an excerpt in place of a sheet')
+      expect(contentOf(proofsOf(3).read(ada.join(excerpt, rest).bytes)!.records)).toEqual(contentOf(proof.records))
+      expect(() => proofsOf(2).read(excerpt.bytes)).toThrow('an excerpt in place of a batch')
     })
   )
 })

@@ -1,15 +1,13 @@
 // Records are signed in batches: a signature outweighs two running states, and checking it outweighs a hundred.
 import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, Malformed, Reader, type PeerRecord } from '../../overlay/index.js'
-import { BLOCK, unwrap } from './blocks.js'
-import type { Verifier } from './configurations.js'
-import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from './certificates.js'
-import type { Provenance } from './descent.js'
-import { readSaved } from './saved-values.js'
-import { checkRules } from './transaction-rules.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { Refusal } from '../model/refusal.js'
-import type { ProofCache, WorldHost } from '../world/types.js'
-import { readRecord, writeRecord, type Draft, type Signer } from './record-codec.js'
+import type { WorldHost } from '../model/world.js'
+import { BLOCK, unwrap } from './blocks.js'
+import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from './certificates.js'
+import type { Verifier } from './configurations.js'
+import type { Provenance } from './descent.js'
 import {
   excerptOf,
   hasDigests,
@@ -24,10 +22,11 @@ import {
 import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import { readRangeTombstone } from './range-tombstone.js'
+import { readRecord, writeRecord, type Draft, type Signer } from './record-codec.js'
 import type { OwnRecord, Proof } from './records.js'
+import { readSaved } from './saved-values.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
-
-export { MAX_PROOF_BYTES, type Written }
+import { checkRules } from './transaction-rules.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32
@@ -42,12 +41,28 @@ const MAX_KEYS = 4096
 
 type Content = Omit<Proof, 'bytes' | 'fingerprint' | 'checks'>
 
-export function createProofCache(): ProofCache {
-  return new Map()
+/** By fingerprint. The peers of one process can share it, and so what they have parsed and verified. */
+export class ProofCache {
+  private records = 0
+  private readonly proofs: BoundedMap<number, Proof>
+
+  constructor(capacity = MAX_SHARED) {
+    this.proofs = new BoundedMap(capacity, ({ records }) => (this.records -= records.length))
+  }
+
+  get(fingerprint: number): Proof | undefined {
+    return this.proofs.get(fingerprint)
+  }
+
+  add(proof: Proof): void {
+    this.records += proof.records.length - (this.get(proof.fingerprint)?.records.length ?? 0)
+    this.proofs.set(proof.fingerprint, proof)
+    if (this.records - this.proofs.size >= MAX_CACHED_RECORDS)
+      this.proofs.evictWhile(() => this.records - this.proofs.size >= MAX_CACHED_RECORDS / 2)
+  }
 }
 
-const keys = new Map<string, Uint8Array>()
-const cachedRecords = new WeakMap<ProofCache, number>()
+const keys = new BoundedMap<string, Uint8Array>(MAX_KEYS)
 const trust: Verifier = () => true
 
 export class Proofs {
@@ -56,16 +71,17 @@ export class Proofs {
   checks = 0
   private readonly cache: ProofCache
   /** With a shared cache: the fingerprints that one of this peer's own would hold. */
-  private readonly met: Set<number> | undefined
+  private readonly met: BoundedMap<number, true> | undefined
 
   constructor(
     peerRecord: PeerRecord,
     private readonly host: Pick<WorldHost, 'sign' | 'verify'>,
     readonly provenance: Provenance,
+    private readonly isBanned: (person: string) => boolean,
     shared?: ProofCache
   ) {
-    this.cache = shared ?? createProofCache()
-    this.met = shared && new Set()
+    this.cache = shared ?? new ProofCache(MAX_CACHED)
+    this.met = shared && new BoundedMap(MAX_CACHED)
     const header = encoded(writer => {
       writer.u8(FORMAT)
       writer.raw(peerRecord.person)
@@ -75,10 +91,9 @@ export class Proofs {
   }
 
   readonly verify: Verifier = (person, body, signature) => {
-    if (keys.size >= MAX_KEYS) keys.clear()
-    if (!keys.has(person)) keys.set(person, keyOfPerson(person))
+    const key = keys.ensure(person, () => keyOfPerson(person))
     this.checks++
-    return signature.length === SIGNATURE_BYTES && this.host.verify(keys.get(person)!, body, signature)
+    return signature.length === SIGNATURE_BYTES && this.host.verify(key, body, signature)
   }
 
   write<D extends Draft>(draft: D): Written<Extract<OwnRecord, { kind: D['kind'] }>> {
@@ -101,12 +116,15 @@ export class Proofs {
     })
   }
 
-  /** For what is about objects, as its author sent it. Throws `Malformed`. The result shares nothing with `input`. */
-  read(input: Uint8Array): Proof {
+  /**
+   * For news of objects, as its author sent it. Undefined for a batch by a banned person; a certificate is the keepers' word.
+   * Throws `Malformed`. The result shares nothing with `input`.
+   */
+  read(input: Uint8Array): Proof | undefined {
     const proof = this.readProof(input)
     if (proof.records.length === 0) throw new Malformed('a sheet about no object')
-    if (isExcerpt(proof)) throw new Malformed('an excerpt in place of a sheet')
-    return proof
+    if (isExcerpt(proof)) throw new Malformed('an excerpt in place of a batch')
+    return !proof.votes && this.isBanned(proof.records[0].person) ? undefined : proof
   }
 
   /** With the records of the other too, if both are of one batch. */
@@ -179,34 +197,17 @@ export class Proofs {
   private bind(bytes: Uint8Array, content: Omit<Proof, 'bytes' | 'fingerprint'>): Proof {
     const proof = { bytes, fingerprint: fingerprintOf(bytes), ...content }
     for (const record of proof.records) record.proof = proof
-    this.remember(proof)
+    this.cache.add(proof)
     this.meet(proof.fingerprint)
     return proof
-  }
-
-  private remember(proof: Proof): void {
-    const { cache } = this
-    let records = cachedRecords.get(cache) ?? 0
-    if (cache.size >= (this.met ? MAX_SHARED : MAX_CACHED) || records - cache.size >= MAX_CACHED_RECORDS) {
-      halve(cache)
-      records = [...cache.values()].reduce((sum, one) => sum + one.records.length, 0)
-    }
-    cache.set(proof.fingerprint, proof)
-    cachedRecords.set(cache, records + proof.records.length)
   }
 
   /** True if only the shared cache knew it. */
   private meet(fingerprint: number): boolean {
     if (!this.met || this.met.has(fingerprint)) return false
-    if (this.met.size >= MAX_CACHED) halve(this.met)
-    this.met.add(fingerprint)
+    this.met.set(fingerprint, true)
     return true
   }
-}
-
-/** Forgets the older half. */
-function halve(memory: Set<number> | ProofCache): void {
-  for (const fingerprint of [...memory.keys()].slice(0, memory.size / 2)) memory.delete(fingerprint)
 }
 
 /** Cuts records into batches of about one proof each, in their order. */

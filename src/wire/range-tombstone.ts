@@ -1,24 +1,24 @@
 // A creator's word that it has removed the objects with these serials. Its size follows the living objects between them.
 import { Malformed } from '../../overlay/index.js'
 import type { Verifier } from './configurations.js'
+import { includes, type Interval, type Intervals } from './intervals.js'
 import type { Definition, Proof } from './records.js'
-import { includes, type Run, type Runs } from './runs.js'
 import * as s from './schema.js'
 import { encodeSigned, RANGE_TOMBSTONE, splitSigned, type Sign } from './signed.js'
 
-export const MAX_RUNS = 512
+export const MAX_INTERVALS = 512
 
 const body = s.struct({
   person: s.person,
   incarnation: s.u48,
-  steps: s.list(s.struct({ kept: s.count, removed: s.count }), MAX_RUNS)
+  steps: s.list(s.struct({ kept: s.count, removed: s.count }), MAX_INTERVALS)
 })
 
 export interface RangeTombstone {
   readonly person: string
   /** The peer that defined the objects: each counts its serials from 1. */
   readonly incarnation: number
-  readonly serials: Runs
+  readonly serials: Intervals
 }
 
 export function signRangeTombstone({ person, incarnation, serials }: RangeTombstone, sign: Sign): Uint8Array {
@@ -32,7 +32,7 @@ export function readRangeTombstone(bytes: Uint8Array, verify: Verifier): RangeTo
   const { person, incarnation, steps } = s.decode(body, signed.subarray(1))
   if (!verify(person, signed, signature)) throw new Malformed('no signed range tombstone')
   let end = 0
-  return { person, incarnation, serials: steps.map(({ kept, removed }): Run => [(end += kept), (end += removed)]) }
+  return { person, incarnation, serials: steps.map(({ kept, removed }): Interval => [(end += kept), (end += removed)]) }
 }
 
 export function names({ removed }: Proof, { person, incarnation, serial, birth }: Definition): boolean {

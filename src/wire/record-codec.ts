@@ -16,7 +16,7 @@ import type { Json } from '../model/objects.js'
 import { Refusal } from '../model/refusal.js'
 import * as field from './fields.js'
 import { ID_BYTES, idFrom, readId, writeId } from './ids.js'
-import { MODES, VERBS, type OwnRecord, type Memory, type State } from './records.js'
+import { MODES, VERBS, type Memory, type OwnRecord, type State } from './records.js'
 import * as s from './schema.js'
 
 export const MAX_SERVED = 80

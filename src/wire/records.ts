@@ -1,11 +1,11 @@
 // What peers sign. An object is its definition, its edits and its running state; the rest pass.
-import type { Block } from './blocks.js'
 import type { Blueprint } from '../model/blueprint.js'
-import type { Proposal, Vote } from './certificates.js'
-import type { Saved } from './saved-values.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model/objects.js'
+import type { Block } from './blocks.js'
+import type { Proposal, Vote } from './certificates.js'
 import type { Batch } from './excerpts.js'
 import type { RangeTombstone } from './range-tombstone.js'
+import type { Saved } from './saved-values.js'
 
 /** A batch of records under one signature. Whoever holds a record holds its proof, to prove it to others. */
 export interface Proof {
@@ -170,3 +170,9 @@ export interface Title extends Signed {
 /** What a peer can write by itself. */
 export type OwnRecord = Definition | Edit | Removal | State | EventRecord | Request
 export type AnyRecord = OwnRecord | Title
+
+export type Update = Edit | Removal | State | Title
+
+export function proofsOf(records: ReadonlyArray<{ proof?: Proof } | undefined>): Proof[] {
+  return [...new Set(records.flatMap(record => record?.proof ?? []))]
+}

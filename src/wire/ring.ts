@@ -1,6 +1,7 @@
 // Where each key lies on the ring that keeper sets divide among them.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { utf8ToBytes } from '@noble/hashes/utils.js'
+import { BoundedMap } from '../model/bounded-map.js'
 
 /** A key's home gives the upper 31 bits of its position. A region's objects spread over the lower 16. */
 export const HOME_SPAN = 2 ** 16
@@ -13,15 +14,10 @@ export interface Range {
   readonly high: number
 }
 
-const homes = new Map<string, number>()
+const homes = new BoundedMap<string, number>(MAX_CACHED)
 
 export function startOf(home: string): number {
-  let start = homes.get(home)
-  if (start === undefined) {
-    if (homes.size >= MAX_CACHED) homes.clear()
-    homes.set(home, (start = (new DataView(sha256(utf8ToBytes(home)).buffer).getUint32(0) >>> 1) * HOME_SPAN))
-  }
-  return start
+  return homes.ensure(home, () => (new DataView(sha256(utf8ToBytes(home)).buffer).getUint32(0) >>> 1) * HOME_SPAN)
 }
 
 /** The second part of every key is its home: a person, a region, a plot, or the first part of a name. */

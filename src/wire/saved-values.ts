@@ -1,15 +1,13 @@
 // A saved value is one person's alone: they sign it, and of two for one key the later stands. So it needs no quorum.
-import { Malformed, mix } from '../../overlay/index.js'
+import { Malformed } from '../../overlay/index.js'
 import { checkedJson } from '../model/json.js'
-import type { Verifier } from './configurations.js'
-import type { Item, Items } from '../keepers/disk/items.js'
-import { pointRange, startOf } from './ring.js'
-import { MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../model/limits.js'
+import { MAX_SAVED_BYTES } from '../model/limits.js'
 import type { Json } from '../model/objects.js'
+import type { Verifier } from './configurations.js'
+import { WORD } from './ledger-values.js'
 import type { Proof } from './records.js'
 import * as s from './schema.js'
 import { encodeSigned, SAVED, splitSigned, type Sign } from './signed.js'
-import { WORD } from './ledger-values.js'
 
 export const SAVED_NAME = new RegExp(`^${WORD}$`, 'u')
 export const MAX_STAMP = 2 ** 47
@@ -46,17 +44,4 @@ export function readSaved(bytes: Uint8Array, verify: Verifier): Saved {
 
 export function isLater(a: Proof, b: Proof | undefined): boolean {
   return !b || (a.saved!.stamp - b.saved!.stamp || a.fingerprint - b.fingerprint) > 0
-}
-
-export function savedBy(items: Items, person: string): Item[] {
-  return items.within(pointRange(startOf(person))).filter(({ key }) => key.startsWith(savedKey(person, '')))
-}
-
-/** Returns what is then stored, unless the proof is no value for that key. */
-export function storeSaved(items: Items, key: string, proof: Proof): Item | undefined {
-  if (proof.saved?.key !== key) return undefined
-  const former = items.get(key)
-  if (former ? !isLater(proof, items.proofsOf(former)[0]) : savedBy(items, proof.saved.by).length >= MAX_SAVED_KEYS)
-    return former
-  return items.replace(key, mix((proof.fingerprint | 0) + (proof.saved.stamp | 0)), proof)
 }

@@ -12,7 +12,7 @@ export interface Shape<T> {
 
 export type Of<S> = S extends Shape<infer T> ? T : never
 type Fields = Record<string, Shape<unknown>>
-type Struct<F extends Fields> = { [Name in keyof F]: Of<F[Name]> }
+export type Struct<F extends Fields> = { [Name in keyof F]: Of<F[Name]> }
 type Variant<V extends Record<string, Fields>> = { [Kind in keyof V]: { kind: Kind } & Struct<V[Kind]> }[keyof V]
 
 const encoder = new TextEncoder()
@@ -48,9 +48,14 @@ export function unlessMalformed<T>(read: () => T): T | undefined {
 export const flag: Shape<boolean> = { write: (to, value) => to.u8(Number(value)), read: from => from.varint(1) === 1 }
 export const count: Shape<number> = { write: (to, value) => to.varint(value), read: from => from.varint() }
 export const i32: Shape<number> = { write: (to, value) => to.u32(value), read: from => from.i32() }
+export const u24: Shape<number> = { write: (to, value) => to.u24(value), read: from => from.u24() }
 export const u48: Shape<number> = { write: (to, value) => to.u48(value), read: from => from.u48() }
 export const wide: Shape<number> = { write: writeWide, read: from => readWide(from, 2 ** 48) }
 export const id: Shape<string> = { write: writeId, read: readId }
+
+export function upTo(max: number): Shape<number> {
+  return { write: (to, value) => to.varint(value), read: from => from.varint(max) }
+}
 
 export function bytes(max: number): Shape<Uint8Array> {
   return { write: (to, value) => to.sized(value), read: from => from.sized(max) }

@@ -2,10 +2,10 @@
 import { Malformed } from '../../overlay/index.js'
 import { frozen } from '../model/json.js'
 import { MAX_TRANSFERS } from '../model/limits.js'
-import type { Title } from './records.js'
 import type { Line, Proposal } from './certificates.js'
-import type { Wares } from './offers.js'
 import { counterIn, holderIn, kindOf, thingIn, valueOf, type Kind, type Thing, type Value } from './ledger-values.js'
+import type { Wares } from './offers.js'
+import type { Title } from './records.js'
 
 interface Change<K extends Kind> {
   readonly key: string

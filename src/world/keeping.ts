@@ -1,14 +1,14 @@
 // The lasting world's face to its drivers.
-import { isBlockKey } from '../wire/blocks.js'
-import type { Core } from './wiring.js'
-import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
-import { ID_BYTES } from '../wire/ids.js'
-import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
+import { isObjectKey } from '../keepers/disk/item-keys.js'
 import { LedgerReplica } from '../keepers/ledger/replica.js'
 import type { Replica } from '../keepers/shards/replica.js'
-import { peerOf } from '../wire/configurations.js'
-import { isObjectKey } from '../keepers/disk/items.js'
 import type { Answer, Keeping, KeepingStats, KeptState, Page } from '../model/keeping.js'
+import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
+import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
+import { isBlockKey } from '../wire/blocks.js'
+import { peerOf } from '../wire/configurations.js'
+import { ID_BYTES } from '../wire/ids.js'
+import type { Wiring } from './wiring.js'
 
 const RETIRE_CHECK_MS = 50
 const ROLLED_BACK_MS = 5000
@@ -17,14 +17,14 @@ const ROLLED_BACK =
   'It has taken that one; others are missing until a peer that holds them comes.'
 
 /** `enter` moves the clock, and gives the refusal for a peer that has left. */
-export function createKeeping(core: Core, enter: (now: number) => Refusal | undefined): Keeping {
-  const { keepers } = core
-  const { items, ledger, transactions, journal } = keepers
+export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | undefined): Keeping {
+  const { keepers, transactions, archiver, messenger, neighbours, clock } = wiring
+  const { items, ledger, journal, quota, recovery } = keepers
 
   function call<T>(now: number, work: () => T): T {
     const farewell = enter(now)
     if (farewell) throw farewell
-    core.hurry()
+    wiring.scheduler.hurry()
     return work()
   }
 
@@ -34,12 +34,12 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
   function trouble(): Keeping['trouble'] {
     if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
-    if (core.now - ledger.participant.rolledBackAt < ROLLED_BACK_MS)
+    if (wiring.now - ledger.participant.rolledBackAt < ROLLED_BACK_MS)
       return { problem: 'rolled-back', message: ROLLED_BACK }
-    if (!keepers.isFull) return undefined
-    const quota = `This peer has reached its quota of ${Math.round(keepers.quotaBytes / 2 ** 20)} MiB`
+    if (!quota.isFull) return undefined
+    const reached = `This peer has reached its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB`
     const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
-    return { problem: 'quota', message: `${quota}, and ${effect}.` }
+    return { problem: 'quota', message: `${reached}, and ${effect}.` }
   }
 
   function objectIds(): string[] {
@@ -52,15 +52,15 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
     get stats(): KeepingStats {
       const all = [...items.all]
       return {
-        seats: keepers.replicas.filter(({ raft }) => raft.isVoter).length,
-        leads: keepers.replicas.filter(({ raft }) => raft.lead).length,
+        seats: keepers.allReplicas.filter(({ raft }) => raft.isVoter).length,
+        leads: keepers.allReplicas.filter(({ raft }) => raft.lead).length,
         objects: objectIds().length,
         records: new Set([ledger.table, ledger.copies.records, ledger.former.records].flatMap(({ keys }) => keys)).size,
         blocks: all.filter(({ key }) => isBlockKey(key)).length,
-        bytes: keepers.storedBytes,
+        bytes: quota.usedBytes,
         unsaved: all.filter(({ isSaved }) => !isSaved).length,
-        ...keepers.counts,
-        problem: journal.failure !== undefined ? 'disk' : keepers.isFull ? 'quota' : null,
+        ...transactions.counts,
+        problem: journal.failure !== undefined ? 'disk' : quota.isFull ? 'quota' : null,
         voters: ledger.voters
       }
     },
@@ -96,30 +96,30 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
       journal.written(now, failure)
       // After leaving, what is still to be written follows at once.
       if (hasLeft) journal.flush(now)
-      else core.hurry()
+      else wiring.scheduler.hurry()
     },
 
     received(now: number, key: Uint8Array, message: Uint8Array): void {
-      if (!enter(now)) keepers.receive(message, { key })
+      if (!enter(now)) messenger.received(key, message)
     },
 
     retire(now: number, done: () => void): void {
       if (enter(now)) return done()
       keepers.candidacy.isRetiring = true
-      keepers.archiver.tick(Infinity)
+      archiver.tick(Infinity)
       keepers.uploader.hurry()
-      for (const { raft } of keepers.replicas) raft.report()
+      for (const { raft } of keepers.allReplicas) raft.report()
       // A named keeper comes back, and keeps its vote.
       const isPassedOn = (replica: Replica): boolean =>
         replica.raft.isVoter && !(replica instanceof LedgerReplica && ledger.shards.rules.isProven)
       const check = (): void => {
         keepers.compaction.tick(true)
         keepers.uploader.hurry()
-        const isNeeded = keepers.replicas.some(isPassedOn) || keepers.uploader.isBusy
-        if (isNeeded && core.interest.vicinity.others.length > 0) keepers.later(RETIRE_CHECK_MS, check)
+        const isNeeded = keepers.allReplicas.some(isPassedOn) || keepers.uploader.isBusy
+        if (isNeeded && neighbours.others.length > 0) clock.later(RETIRE_CHECK_MS, check)
         else journal.afterSync(done)
       }
-      keepers.later(0, check)
+      clock.later(0, check)
     },
 
     transact: <T>(
@@ -143,8 +143,8 @@ export function createKeeping(core: Core, enter: (now: number) => Refusal | unde
 
     save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
     saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
-    survey: (now, done) => call(now, () => ledger.recovery.survey(done)),
-    recover: (now, wallClockMs, done) => call(now, () => ledger.recovery.recover(wallClockMs, done)),
+    survey: (now, done) => call(now, () => recovery.survey(done)),
+    recover: (now, wallClockMs, done) => call(now, () => recovery.recover(wallClockMs, done)),
 
     addAsset: (now, levels, kept) => call(now, () => keepers.blockStore.add(levels, kept)),
     readAsset: (now, id, reader) => call(now, () => keepers.blockFetcher.start(id, reader)),

@@ -1,122 +1,23 @@
 // What a driver (libp2p or the simulator) hands to the shared world, and what it gets back.
-import type Rapier from '@dimforge/rapier3d-compat'
-import type { PeerRecord, Delivery, Motion, Overlay, WorldRules } from '../../overlay/index.js'
-import type { Blueprint } from '../model/blueprint.js'
+
+import type { Delivery, Motion } from '../../overlay/index.js'
+import type { LocalPeerOptions } from '../messaging/local-peer.js'
 import type { Keeping, KeepingOptions } from '../model/keeping.js'
-import type {
-  Behaviour,
-  Described,
-  Json,
-  Land,
-  ObjectChanges,
-  ObjectMotion,
-  ObjectOptions,
-  Quaternion,
-  Vector3
-} from '../model/objects.js'
-import type { Pose, Proof } from '../wire/records.js'
-import type { Refusal } from '../model/refusal.js'
+import type { Described, Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
+import type { Behaviours, Done, Eagerness, ObjectView, PhysicsEngine, Scene, Verdict } from '../model/world.js'
+import type { ProofCache } from '../wire/proofs.js'
+import type { Pose } from '../wire/records.js'
 
-export type { Described }
-export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>
-export type PhysicsEngine = typeof Rapier
-
-/** The objects that a world is founded with. It is JSON, and part of the world's definition. */
-export interface Scene {
-  /** Metres a second squared, downward. */
-  gravity: number
-  /** Default `meadow`. */
-  land?: Land
-  /** Parents first. Names are unique, and `parent` and `tell` give names in place of ids. */
-  objects: Array<Blueprint & { name: string }>
-}
-
-export type Verdict = 'accept' | 'ignore' | 'reject'
-
-/** Publish and subscribe, as gossipsub does it. A message's id is the hash of its data. */
-export interface Gossip {
-  subscribe(topic: string): void
-  unsubscribe(topic: string): void
-  /** Does nothing if the same data has passed lately, or if nobody is there to take it. `data` never changes. */
-  publish(topic: string, data: Uint8Array): void
-  /** Whether the linked peer with this key has announced the topic. */
-  isSubscribed(topic: string, key: Uint8Array): boolean
-}
-
-export interface ObjectEvent {
-  object: string
-  name: string
-  data: Json
-  /** The avatar that caused it, if one did. */
-  by: string | null
-  isOfBehaviour: boolean
-  /** The person who signed it. */
-  sender: string
-}
-
-/** Everything that the world does to the outside, but for its overlay. No method may call back before it returns. */
-export interface WorldHost {
-  gossip: Gossip
-  /** By this peer's person, under a purpose and a world of the driver's choosing. 64 bytes. */
-  sign(body: Uint8Array): Uint8Array
-  verify(person: Uint8Array, body: Uint8Array, signature: Uint8Array): boolean
-  /** Called once, when the first dynamic body is near: answer with `usePhysics`. */
-  loadPhysics(): void
-  /** In each sender's order, this peer's own included. */
-  event(event: ObjectEvent): void
-  /** An object that this peer held or had pinned has passed to another. */
-  lost(id: string): void
-  /** A behaviour threw. */
-  failed(id: string, behaviour: string, error: unknown): void
-}
-
-export interface SharedWorldOptions {
-  /** The world calls it, so after any call to the world its deadline may have moved too. */
-  overlay: Overlay
-  peerRecord: PeerRecord
-  rules: WorldRules
-  /** The key of the person who owns the scene's objects. */
-  founder: Uint8Array
+export interface SharedWorldOptions extends LocalPeerOptions {
   scene: Scene
   /** Of the land's hills. Default 0. */
   seed?: number
   /** All that this peer can run, the built-in ones included. */
   behaviours: Behaviours
-  host: WorldHost
   keeping: KeepingOptions
-  /** Uniform in [0, 1). */
-  random: () => number
-  /** From `createProofCache`: lets the peers of one process share what they have parsed and verified. */
+
+  /** Lets the peers of one process share what they have parsed and verified. */
   proofs?: ProofCache
-}
-
-export type ProofCache = Map<number, Proof>
-
-/** An object at one moment. It is frozen, and the same one is returned for as long as nothing in it changes. */
-export interface ObjectView {
-  readonly id: string
-  readonly name: string
-  /** A person's id. */
-  readonly owner: string
-  readonly parent: string | null
-  readonly position: Readonly<Vector3>
-  readonly rotation: Readonly<Quaternion>
-  readonly scale: number
-  readonly worldPosition: Readonly<Vector3>
-  readonly worldRotation: Readonly<Quaternion>
-  /** `size` with its own scale and its parents' applied. */
-  readonly worldSize: Readonly<Vector3>
-  readonly shape: NonNullable<ObjectOptions['shape']>
-  readonly size: Readonly<Vector3>
-  readonly props: Readonly<Record<string, Json>>
-  readonly shared: boolean
-  readonly lasting: boolean
-  readonly container: boolean
-  readonly body: 'fixed' | 'dynamic' | null
-  /** The types of its behaviours. */
-  readonly behaviours: readonly string[]
-  /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
-  readonly holder: string | null
 }
 
 /** For checkers and metrics: what one peer has of an object, near or far. */
@@ -147,12 +48,6 @@ export interface WorldStats {
   byNeighbour: number
   byRepair: number
 }
-
-/** How gladly a peer runs behaviours and physics. */
-export type Eagerness = 'sheds' | 'shares' | 'carries'
-
-/** Called once, perhaps before the call that took it returns. It must not call the world. */
-export type Done = (refusal?: Refusal) => void
 
 /**
  * One peer's objects. `now` is the overlay's clock. After any call `deadline` may have moved: call `advance` when it

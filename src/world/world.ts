@@ -1,23 +1,20 @@
 // The shared world's face to its drivers.
 import type { Delivery, Motion } from '../../overlay/index.js'
 import { checkedObjectMotion, checkKey } from '../model/blueprint.js'
-import { Core } from './wiring.js'
 import { checkedData } from '../model/json.js'
-import { createKeeping } from './keeping.js'
 import type { Keeping } from '../model/keeping.js'
-import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
-import type { Pose } from '../wire/records.js'
+import type { Described, Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
 import { Refusal } from '../model/refusal.js'
-import { WORLD_MAIL } from '../messaging/codes.js'
-import type { LiveObject } from './objects/live-object.js'
+import type { Done, Eagerness, ObjectView, PhysicsEngine, Verdict } from '../model/world.js'
+import type { Pose } from '../wire/records.js'
+import { createKeeping } from './keeping.js'
 import { describe } from './objects/family.js'
+import type { LiveObject } from './objects/live-object.js'
 import type * as api from './types.js'
-
-/** Payloads that wait for the next `advance`. */
-const MAX_INBOX = 4096
+import { Wiring } from './wiring.js'
 
 export function createSharedWorld(options: api.SharedWorldOptions): api.SharedWorld {
-  return new PureWorld(new Core(options))
+  return new PureWorld(new Wiring(options))
 }
 
 class PureWorld implements api.SharedWorld {
@@ -25,136 +22,127 @@ class PureWorld implements api.SharedWorld {
 
   readonly keeping: Keeping
 
-  constructor(private readonly core: Core) {
-    this.keeping = createKeeping(core, now => (this.reach(now) ? undefined : this.farewell))
+  constructor(private readonly wiring: Wiring) {
+    this.keeping = createKeeping(wiring, now => (this.reach(now) ? undefined : this.farewell))
   }
 
   get deadline(): number {
-    return this.farewell ? Infinity : Math.max(this.core.now, this.core.deadline)
+    return this.farewell ? Infinity : Math.max(this.wiring.now, this.wiring.scheduler.deadline)
   }
 
   get stats(): api.WorldStats {
-    const { stats, store, authority, topics } = this.core
-    stats.held = 0
+    const { stats, store, runs, topics } = this.wiring
+    let held = 0
     for (const { objects } of store.stocked)
-      for (const object of objects) if (object.hash !== 0 && !object.isDead) stats.held++
-    stats.running = authority.running.size
-    stats.topics = topics.count
-    return stats
+      for (const object of objects) if (object.hash !== 0 && !object.isDead) held++
+    return { held, running: runs.size, topics: topics.count, ...stats }
   }
 
   get signatureChecks(): number {
-    return this.core.proofs.checks
+    return this.wiring.proofs.checks
   }
 
   get riding(): string | null {
-    return this.core.avatar.seat?.id ?? null
+    return this.wiring.avatar.seat?.id ?? null
   }
 
   advance(now: number): void {
-    if (this.reach(now)) this.core.advance()
+    if (this.reach(now)) this.wiring.scheduler.advance()
   }
 
   leave(now: number): void {
     if (!this.reach(now)) return
-    const { core } = this
     const farewell = new Refusal('left', 'This peer has left the world.')
-    core.multicast.isLeaving = true
-    core.advance()
-    core.arrival.leave()
-    core.precedence.leave(farewell)
-    core.hands.leave(farewell)
-    core.leases.leave()
-    core.settle()
-    core.stewards.leave()
-    core.batcher.sign()
-    core.receipts.leave(farewell)
-    core.requestQueue.abandon(farewell)
-    core.handoff.leave()
-    core.keepers.leave(farewell)
-    core.mail.flush()
-    core.bodies.close()
+    this.wiring.scheduler.leave(farewell)
     this.farewell = farewell
   }
 
   deliver(message: Delivery): boolean {
-    if (message.payload[0] !== WORLD_MAIL || message.scope === 'range') return false
-    const { inbox } = this.core
-    if (!this.farewell && inbox.length < MAX_INBOX) inbox.push({ ...message, payload: new Uint8Array(message.payload) })
-    return true
+    return this.wiring.messenger.deliver(message)
   }
 
-  gossiped(now: number, topic: string, data: Uint8Array): api.Verdict {
+  gossiped(now: number, topic: string, data: Uint8Array): Verdict {
     if (!this.reach(now)) return 'ignore'
-    const verdict = this.core.multicast.gossiped(topic, data)
+    const verdict = this.wiring.multicast.gossiped(topic, data)
     // The rest may publish, which a validator must not: so it waits for `advance`.
-    this.core.hurry()
+    this.wiring.scheduler.hurry()
     return verdict
   }
 
-  usePhysics(now: number, engine: api.PhysicsEngine | undefined): void {
-    if (this.reach(now)) this.core.bodies.use(engine)
+  usePhysics(now: number, engine: PhysicsEngine | undefined): void {
+    if (this.reach(now)) this.wiring.bodies.use(engine)
   }
 
-  setEagerness(now: number, eagerness: api.Eagerness): void {
+  setEagerness(now: number, eagerness: Eagerness): void {
     if (!this.reach(now)) return
-    this.core.surroundings.eagerness = eagerness
-    this.core.surroundings.tick()
-    this.core.hurry(true)
+    this.wiring.surroundings.eagerness = eagerness
+    this.wiring.surroundings.tick()
+    this.wiring.scheduler.hurry(true)
   }
 
   moveAvatar(now: number, motion: Motion): void {
     if (!this.reach(now)) return
-    if (this.core.store.objects.size === 0) this.core.overlay.move(now, motion)
-    else this.core.avatar.move(motion)
+    if (this.wiring.store.objects.size === 0) this.wiring.overlay.move(now, motion)
+    else this.wiring.avatar.move(motion)
   }
 
-  look(now: number): api.ObjectView[] {
-    return this.reach(now) && this.core.store.objects.size > 0 ? this.core.views.look() : []
+  look(now: number): ObjectView[] {
+    return this.reach(now) && this.wiring.store.objects.size > 0 ? this.wiring.views.look() : []
   }
 
-  find(now: number, idOrName: string): api.ObjectView | undefined {
-    const object = this.reach(now) ? this.core.views.resolve(idOrName) : undefined
-    return object && this.core.views.of(object)
+  find(now: number, idOrName: string): ObjectView | undefined {
+    const object = this.reach(now) ? this.wiring.views.resolve(idOrName) : undefined
+    return object && this.wiring.views.of(object)
   }
 
   holdings(now: number, withHandedOn = false): api.Holding[] {
-    return this.reach(now) ? this.core.views.holdings(withHandedOn) : []
+    const { store, views, handoff, stewards, runs, tracks } = this.wiring
+    const isHeld = (object: LiveObject): boolean =>
+      object.parkedAt === undefined || (withHandedOn && handoff.isInDoubt(object) && !object.hasVanished)
+    return (this.reach(now) ? [...store.objects.values()] : []).filter(isHeld).map(object => ({
+      view: views.of(object),
+      isRemoved: object.isDead,
+      authority: stewards.authorityOf(object),
+      isRunning: runs.has(object),
+      epoch: object.state?.epoch ?? 0,
+      hash: object.hash,
+      lagMs: tracks.get(object)?.lagMs ?? 0
+    }))
   }
 
   latestPose(now: number, id: string): Pose {
-    return this.core.authority.latestPose(this.objectOf(now, id))
+    return this.wiring.poses.latest(this.objectOf(now, id))
   }
 
   isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined {
-    return this.reach(now) && this.core.lookout.isWatched(position, metres)
+    return this.reach(now) && this.wiring.lookout.isWatched(position, metres)
   }
 
   whenLoaded(now: number, done: () => void): void {
     if (!this.reach(now)) return done()
-    this.core.arrival.await(done)
-    this.core.hurry(true)
+    this.wiring.arrival.await(done)
+    this.wiring.scheduler.hurry(true)
   }
 
-  describe(now: number, id: string): api.Described[] {
+  describe(now: number, id: string): Described[] {
     return describe(this.objectOf(now, id))
   }
 
-  spawn(now: number, options: ObjectOptions, done?: api.Done): string {
+  spawn(now: number, options: ObjectOptions, done?: Done): string {
     if (!this.reach(now)) throw this.farewell
-    return this.core.editor.spawn(options, done).id
+    return this.wiring.editor.spawn(options, done).id
   }
 
-  set(now: number, id: string, changes: ObjectChanges, done?: api.Done): void {
-    this.core.editor.set(this.objectOf(now, id), changes, done)
+  set(now: number, id: string, changes: ObjectChanges, done?: Done): void {
+    this.wiring.editor.set(this.objectOf(now, id), changes, done)
   }
 
-  remove(now: number, id: string, done?: api.Done): void {
-    this.core.editor.remove(this.objectOf(now, id), done)
+  remove(now: number, id: string, done?: Done): void {
+    this.wiring.editor.remove(this.objectOf(now, id), done)
   }
 
-  tell(now: number, id: string, message: string, data?: Json, done?: api.Done): void {
-    const { requestQueue, editor, peerId } = this.core
+  tell(now: number, id: string, message: string, data?: Json, done?: Done): void {
+    const { requestQueue, editor, peerId } = this.wiring
     const object = this.objectOf(now, id)
     checkKey('A message', message)
     editor.checkRoom()
@@ -166,34 +154,34 @@ class PureWorld implements api.SharedWorld {
   emit(now: number, id: string, event: string, data?: Json): void {
     const object = this.objectOf(now, id)
     checkKey('An event', event)
-    this.core.editor.checkRoom()
-    this.core.eventOrder.emit(object, event, checkedData(data), this.core.peerId, false)
+    this.wiring.editor.checkRoom()
+    this.wiring.eventOrder.emit(object, event, checkedData(data), this.wiring.peerId, false)
   }
 
-  grab(now: number, id: string, done?: api.Done): void {
-    this.core.hands.grab(this.objectOf(now, id), done)
+  grab(now: number, id: string, done?: Done): void {
+    this.wiring.hands.grab(this.objectOf(now, id), done)
   }
 
   pin(now: number, id: string): void {
-    this.core.hands.pin(this.objectOf(now, id))
+    this.wiring.hands.pin(this.objectOf(now, id))
   }
 
   move(now: number, id: string, motion: ObjectMotion): void {
-    this.core.hands.move(this.objectOf(now, id), checkedObjectMotion(motion))
+    this.wiring.hands.move(this.objectOf(now, id), checkedObjectMotion(motion))
   }
 
   release(now: number, id: string, motion?: ObjectMotion): void {
-    this.core.hands.release(this.objectOf(now, id), motion === undefined ? undefined : checkedObjectMotion(motion))
+    this.wiring.hands.release(this.objectOf(now, id), motion === undefined ? undefined : checkedObjectMotion(motion))
   }
 
   private objectOf(now: number, id: string): LiveObject {
     if (!this.reach(now)) throw this.farewell
-    return this.core.editor.objectOf(id)
+    return this.wiring.editor.objectOf(id)
   }
 
   /** Moves the clock; false once the peer has left. */
   private reach(now: number): boolean {
-    if (!this.farewell) this.core.reach(now)
+    if (!this.farewell) this.wiring.scheduler.reach(now)
     return !this.farewell
   }
 }

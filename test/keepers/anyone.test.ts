@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest'
 import { MAX_RECONFIGURATIONS } from '../../src/wire/configurations.js'
 import { covers, positionOf } from '../../src/wire/ring.js'
 import { Participant } from '../../src/keepers/ledger/participant.js'
-import { coreOf, outcome } from '../objects/stage.js'
+import { wiringOf, outcome } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 
 describe('groups of volunteers', () => {
@@ -138,7 +138,7 @@ describe('groups of volunteers', () => {
       bank.peers.find(({ peerRecord }) => covers(group, positionOf(`count/${peerRecord.id}`)))!
     )
     const replicasOf = ({ low }: { low: number }) =>
-      bank.sim.peers.flatMap(peer => coreOf(peer).keepers.ledger.shards.replicas.covering(low))
+      bank.sim.peers.flatMap(peer => wiringOf(peer).keepers.ledger.shards.replicas.covering(low))
     const prepare = Reflect.get(Participant.prototype, 'prepare')
     // The far group locks too, but nobody hears its vote.
     const mute = vi.spyOn(Participant.prototype, 'prepare').mockImplementation(function (

@@ -55,7 +55,7 @@ test('an asset outlasts its author, is read far from anyone, and is then on the 
   const stranger = bank.join([5000, 0])
   // It has links, as anyone has, but they lead to peers that know nothing of the asset.
   for (const peer of bank.peers)
-    if (peer.objects) Object.assign(peer.world['core'].keepers.blockServer, { onSeek() {} })
+    if (peer.objects) Object.assign(peer.world['wiring'].keepers.blockServer, { onSeek() {} })
   const first = read(bank, stranger, id)
   bank.until(() => first.result.code === 'ok')
   expect(first.levels).toEqual(levels.map(sumOf))
@@ -84,7 +84,7 @@ test('five who read from one slow uplink all get the asset, and its poses are ha
   const bank = new Bank(6, { uploadCap: 125_000, latencyMs: [30, 30] })
   const [author, ...viewers] = bank.peers
   // Its keepers would use that uplink too, in larger batches.
-  Object.assign(author.world['core'].keepers.uploader, { tick() {} })
+  Object.assign(author.world['wiring'].keepers.uploader, { tick() {} })
   const { id } = add(bank, author, noise(500_000))
   const reads = viewers.map(viewer => read(bank, viewer, id))
   const delays: number[] = []

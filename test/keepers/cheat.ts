@@ -1,7 +1,7 @@
 // A modified peer is an honest one whose insides the test reaches into.
-import { vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { Core } from '../../src/world/wiring.js'
+import type { Wiring } from '../../src/world/wiring.js'
+import { wiringOf } from '../objects/stage.js'
 import { firstConfig } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, signProposal, voteStatement, type Line } from '../../src/wire/certificates.js'
@@ -13,23 +13,20 @@ import { Bank } from './bank.js'
 export type Row = [key: string, version: number, before: unknown, after: unknown]
 
 export class Cheat {
-  readonly core: Core
+  readonly wiring: Wiring
 
   constructor(readonly peer: SimulatedPeer) {
-    const spy = vi.spyOn(Core.prototype, 'reach')
-    peer.world.look(peer.now)
-    this.core = spy.mock.contexts[0] as Core
-    spy.mockRestore()
+    this.wiring = wiringOf(peer)
   }
 
   /** A group of its own for the whole ring, in the true epoch. */
   get config() {
-    const { ledger, member } = this.core.keepers
+    const { ledger, member } = this.wiring.keepers
     return firstConfig(ledger.epochs.era!, member)
   }
 
   propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Proof {
-    const { proofs, host, person: by } = this.core
+    const { proofs, host, person: by } = this.wiring
     const lines = rows.map(([key, version, before, after]) => ({
       key,
       version,
@@ -43,24 +40,29 @@ export class Cheat {
   /** Anchored at the one true set, by its clock. */
   proposeTo(bank: Bank, rows: Row[]): Proof {
     const [{ leader, config }] = bank.groups()
-    const stamp = Math.floor(new Cheat(leader).core.keepers.ledger.shards.replicas.get(config)!.raft.clockMs / 1000)
+    const stamp = Math.floor(new Cheat(leader).wiring.keepers.ledger.shards.replicas.get(config)!.raft.clockMs / 1000)
     return this.propose(rows, () => ({ anchor: config, stamp }))
   }
 
   vote({ proposal }: Proof) {
-    const signature = this.core.host.sign(voteStatement(proposal!.hash, this.config, 0, true))
+    const signature = this.wiring.host.sign(voteStatement(proposal!.hash, this.config, 0, true))
     return { config: this.config, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
   }
 
   /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
   certify(rows: Row[], isSent = true): Proof {
-    const { keepers, now } = this.core
+    const { keepers, now } = this.wiring
     const proposal = this.propose(rows, () => ({ anchor: this.config.id, stamp: 0 }))
     // As its own reader would have it, which asks for no descent.
-    const lax = new Proofs(this.peer.peerRecord, this.core.host, {
-      ...this.core.proofs.provenance,
-      needsDescent: false
-    })
+    const lax = new Proofs(
+      this.peer.peerRecord,
+      this.wiring.host,
+      {
+        ...this.wiring.proofs.provenance,
+        needsDescent: false
+      },
+      () => false
+    )
     const certificate = lax.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
       const bundle = { items: [{ key, hash: 1, fingerprints: [certificate.fingerprint] }], proofs: [certificate.bytes] }

@@ -5,7 +5,6 @@ import { reconfigurationStatement } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, PROPOSAL, signProposal } from '../../src/wire/certificates.js'
 import { descentOf } from '../../src/wire/descent.js'
-import { TwoPhaseCommit } from '../../src/keepers/ledger/two-phase-commit.js'
 import { MAX_COUNT } from '../../src/wire/record-codec.js'
 import { inSight, outcome, view } from '../objects/stage.js'
 import { ANYONE, Bank } from './bank.js'
@@ -19,7 +18,7 @@ describe('a former owner', () => {
     const id = bank.spawn(eve.peer, { props: { paint: 'red' } })
     bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
     bank.wait(2)
-    const object = eve.core.store.objects.get(id)!
+    const object = eve.wiring.store.objects.get(id)!
     object.objection = () => undefined
     object.mayEdit = () => true
     eve.peer.world.set(eve.peer.now, id, { props: { paint: 'black' } })
@@ -39,10 +38,10 @@ describe('a former owner', () => {
       const [accomplice, fooled] = bank.peers.filter(peer => peer !== eve.peer && peer !== bob)
       bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
       const forged = eve.certify([
-        [`thing/${eve.core.person}/${id}/0`, version, version === 0 ? null : held, { ...held, held: false }],
+        [`thing/${eve.wiring.person}/${id}/0`, version, version === 0 ? null : held, { ...held, held: false }],
         [`thing/${accomplice.peerRecord.id}/${id}/1`, 0, null, held]
       ])
-      new Cheat(fooled).core.store.absorb(id, [forged], () => fooled.now)
+      new Cheat(fooled).wiring.store.absorb(id, [forged], () => fooled.now)
       expect(view(fooled, id).owner).toBe(accomplice.peerRecord.id)
       bank.wait(25)
       expect(bank.owners(id)).toEqual([bob.peerRecord.id])
@@ -53,7 +52,7 @@ describe('a former owner', () => {
   test('cannot play a removal that it has held back', () => {
     const { bank, eve, bob } = stage()
     const id = bank.spawn(eve.peer)
-    const { proofs, store, multicast } = eve.core
+    const { proofs, store, multicast } = eve.wiring
     const object = store.objects.get(id)!
     const removal = proofs.sign([proofs.write({ kind: 'removal', id, tileId: object.tile })])
     Object.defineProperty(object, 'ownersSheets', { get: () => [removal] })
@@ -68,7 +67,7 @@ describe('a former owner', () => {
 test("nobody can pad another's record, or keep it locked by asking again", () => {
   const { bank, eve, bob } = stage()
   const key = `count/${bob.peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
-  const { keepers, proofs, host, person: by } = eve.core
+  const { keepers, proofs, host, person: by } = eve.wiring
   const { bytes: proposal, proposal: parsed } = eve.proposeTo(bank, [[key, 0, null, undefined]])
   const padded = signProposal(
     { by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] },
@@ -96,10 +95,10 @@ test('a payer that gives its transactions one signature still pays for each, on 
     .slice(0, 3)
   bank.name(...keepers)
   // With Ed25519 it would repeat its nonce, and so the signature's first half.
-  const sign = eve.core.host.sign.bind(eve.core.host)
-  vi.spyOn(eve.core.host, 'sign').mockImplementation(body => (body[0] === PROPOSAL ? new Uint8Array(64) : sign(body)))
+  const sign = eve.wiring.host.sign.bind(eve.wiring.host)
+  vi.spyOn(eve.wiring.host, 'sign').mockImplementation(body => (body[0] === PROPOSAL ? new Uint8Array(64) : sign(body)))
   const believe = (peer: SimulatedPeer): SimulatedPeer => {
-    const { host } = new Cheat(peer).core
+    const { host } = new Cheat(peer).wiring
     const verify = host.verify.bind(host)
     Object.assign(host, {
       verify: (...given: Parameters<typeof verify>) => given[1][0] === PROPOSAL || verify(...given)
@@ -113,7 +112,7 @@ test('a payer that gives its transactions one signature still pays for each, on 
   const back = believe(bank.sim.restart(keepers[0]))
   bank.wait(10)
   for (const voter of [founder, bank.sim.restart(back)]) {
-    const { table } = new Cheat(voter).core.keepers.ledger
+    const { table } = new Cheat(voter).wiring.keepers.ledger
     const counts = [eve.peer, bob, founder].map(
       ({ peerRecord }) => table.read(`count/${peerRecord.id}/${founder.peerRecord.id}/coins`).value
     )
@@ -126,7 +125,7 @@ test('a seller cannot pass off an object whose edits it has used up', () => {
   const id = bank.spawn(eve.peer)
   const terms = { give: { objects: [id] } }
   const offer = bank.finish<string>(done => eve.peer.world.keeping.offer(eve.peer.now, terms, done)).value!
-  eve.core.store.objects.get(id)!.clock = MAX_COUNT - 1
+  eve.wiring.store.objects.get(id)!.clock = MAX_COUNT - 1
   eve.peer.world.set(eve.peer.now, id, { props: { frozen: true } })
   bank.wait(2)
   expect(bank.transact(bob, t => t.accept(offer)).code).toBe('forbidden')
@@ -143,12 +142,12 @@ describe('a peer with keepers of its own', () => {
       const [eve, bob] = [new Cheat(back[bank.peers.indexOf(before.peer)]), back[bank.peers.indexOf(first)]]
       const [founder] = back
       const count = (holder: string): string => `count/${holder}/${founder.peerRecord.id}/coins`
-      const name = { owner: eve.core.person, target: { position: [0, 0, 0] } }
+      const name = { owner: eve.wiring.person, target: { position: [0, 0, 0] } }
       bank.transact(founder, t => t.issue('coins', 50, bob.peerRecord.id))
       bank.transact(bob, t => t.name('/bob', { home: bob.peerRecord.id }))
       for (const version of [0, 1, 9]) {
         eve.certify([
-          [count(eve.core.person), version, 100, 99],
+          [count(eve.wiring.person), version, 100, 99],
           [count(bob.peerRecord.id), version, 0, 1]
         ])
         eve.certify([['name/bob', version, version === 0 ? null : name, name]])
@@ -161,7 +160,7 @@ describe('a peer with keepers of its own', () => {
       expect(bank.transact(bob, t => t.resolve('/bob/shop'))).toMatchObject({ code: 'ok', value: undefined })
       const read = bank.transact(bob, t => [
         t.count('coins'),
-        t.count('coins', eve.core.person),
+        t.count('coins', eve.wiring.person),
         t.resolve('/bob')?.owner
       ])
       expect(read.value).toEqual([50, 0, bob.peerRecord.id])
@@ -178,25 +177,27 @@ describe('a peer with keepers of its own', () => {
     const count = (holder: string): string => `count/${holder}/${bank.peers[0].peerRecord.id}/coins`
     const isIn = ({ low, high }: { low: number; high: number }, key: string): boolean =>
       low <= positionOf(key) && positionOf(key) < high
-    const set = bank.groups().find(one => !isIn(one, count(eve.core.person)))!
+    const set = bank.groups().find(one => !isIn(one, count(eve.wiring.person)))!
     const credit = bank.peers.map(({ peerRecord }) => count(peerRecord.id)).find(key => isIn(set, key))!
     const stamp = Math.floor(
-      new Cheat(set.leader).core.keepers.ledger.shards.replicas.get(set.config)!.raft.clockMs / 1000
+      new Cheat(set.leader).wiring.keepers.ledger.shards.replicas.get(set.config)!.raft.clockMs / 1000
     )
     const rows: Row[] = [
-      [count(eve.core.person), 1, 100, 0],
+      [count(eve.wiring.person), 1, 100, 0],
       [credit, 0, null, 100]
     ]
-    const own = bank.groups().find(one => isIn(one, count(eve.core.person)))!
+    const own = bank.groups().find(one => isIn(one, count(eve.wiring.person)))!
     const outcomes: string[] = []
     for (const debit of [
       { anchor: eve.config.id, stamp },
       { anchor: own.config, stamp: stamp + 3600 }
     ]) {
       const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.config, stamp } : debit))
-      new TwoPhaseCommit(eve.core, proposal!, undefined, outcome => outcomes.push(outcome)).decide([], {
-        endsAt: eve.core.now + 8000
-      })
+      eve.wiring.ledger
+        .commit(proposal!, outcome => outcomes.push(outcome))
+        .decide([], {
+          endsAt: eve.wiring.now + 8000
+        })
     }
     bank.wait(9)
     expect(outcomes).toEqual(['conflict', 'conflict'])
@@ -204,16 +205,16 @@ describe('a peer with keepers of its own', () => {
 
   test("cannot pass its certificate off as the true set's with a vote that nobody signed", () => {
     const { bank, eve } = stage()
-    const [{ config }] = new Cheat(bank.groups()[0].leader).core.keepers.ledger.shards.replicas.all
+    const [{ config }] = new Cheat(bank.groups()[0].leader).wiring.keepers.ledger.shards.replicas.all
     const proposal = eve.propose(
-      [[`count/${eve.core.person}/${bank.peers[0].peerRecord.id}/coins`, 5, 99, 99]],
+      [[`count/${eve.wiring.person}/${bank.peers[0].peerRecord.id}/coins`, 5, 99, 99]],
       () => ({
         anchor: eve.config.id,
         stamp: 0
       })
     )
     const votes = [eve.vote(proposal), { config, term: 0, isYes: false, signatures: [] }]
-    expect(() => eve.core.proofs.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
+    expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
   })
 
   test.each(['named', 'anyone'] as const)(
@@ -224,9 +225,9 @@ describe('a peer with keepers of its own', () => {
       bank.transact(founder, t => t.issue('coins', 9, bob.peerRecord.id))
       const key = `count/${bob.peerRecord.id}/${founder.peerRecord.id}/coins`
       const { bytes, fingerprint } = eve.certify([[key, 50, 0, 0]], false)
-      const { shards: groups } = eve.core.keepers.ledger
+      const { shards: groups } = eve.wiring.keepers.ledger
       const { config } = eve
-      const leader = new Cheat(bank.groups()[0].leader).core.keepers
+      const leader = new Cheat(bank.groups()[0].leader).wiring.keepers
       const [{ config: real }] = leader.ledger.shards.replicas.all
       const listing = { config, reconfigurations: [], leader: undefined, whereabouts: [] }
       const bundle = { items: [{ key, hash: 1, fingerprints: [fingerprint] }], proofs: [bytes] }
@@ -240,7 +241,7 @@ describe('a peer with keepers of its own', () => {
         }
         bank.wait(1)
       }
-      const signatures = [{ index: 0, signature: eve.core.host.sign(reconfigurationStatement(config, 0, [real.id])) }]
+      const signatures = [{ index: 0, signature: eve.wiring.host.sign(reconfigurationStatement(config, 0, [real.id])) }]
       const reconfigurations = [
         { config, term: 0, successors: [real.id], signatures },
         { config: real, term: 0, successors: [], signatures: [] }
@@ -259,14 +260,14 @@ describe('a peer with keepers of its own', () => {
     const { bank, eve, bob } = stage()
     const id = bank.spawn(bob)
     const marker = bank.spawn(eve.peer, { position: [6, -1000, 6] })
-    const owner = eve.core.person
+    const owner = eve.wiring.person
     const rows: Row[] = [
       [`thing/${owner}/${marker}/0`, 0, null, { ...held, home: { plot: '0,0', guests: [] } }],
       ['plot/0,0', 1, { owner, marker }, undefined]
     ]
-    eve.core.keepers.publisher.publish(eve.certify(rows, false), () => {})
+    eve.wiring.publisher.publish(eve.certify(rows, false), () => {})
     bank.wait(4, () => expect(inSight(bob)).toContain(id))
-    expect(new Cheat(bob).core.store.objects.get(marker)!.ownership.latest?.home).toBeDefined()
+    expect(new Cheat(bob).wiring.store.objects.get(marker)!.ownership.latest?.home).toBeDefined()
     expect(() => bob.world.spawn(bob.now, { position: [3, 0, 3] })).not.toThrow()
   })
 })
@@ -274,10 +275,10 @@ describe('a peer with keepers of its own', () => {
 describe('where keepers are named, a visitor', () => {
   /** It leads a group of its own in the true epoch, which says that everyone has nothing. */
   function pose(eve: Cheat): void {
-    const { shards: groups } = eve.core.keepers.ledger
+    const { shards: groups } = eve.wiring.keepers.ledger
     for (const replica of groups.replicas.all) groups.replicas.retire(replica)
     groups.directory.clear()
-    eve.core.keepers.ledger.table.keys.forEach(key => eve.core.keepers.ledger.table.drop(key))
+    eve.wiring.keepers.ledger.table.keys.forEach(key => eve.wiring.keepers.ledger.table.drop(key))
     vi.spyOn(groups.rules, 'descentOf').mockImplementation(config => (config.id === eve.config.id ? [] : undefined))
     groups.replicas.found(eve.config)
   }
@@ -297,9 +298,9 @@ describe('where keepers are named, a visitor', () => {
 
   test('gets no vote by numbers, nor by naming itself', () => {
     const { bank, eve } = stage('named')
-    const { decrees, ledger } = eve.core.keepers
-    vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.core.person])
-    expect(outcome(() => decrees.issue({ keeper: eve.core.person }))).not.toBe('ok')
+    const { decrees, ledger } = eve.wiring.keepers
+    vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.wiring.person])
+    expect(outcome(() => decrees.issue({ keeper: eve.wiring.person }))).not.toBe('ok')
     bank.wait(60)
     expect(bank.voters()).toEqual(['0'])
   })
@@ -308,17 +309,17 @@ describe('where keepers are named, a visitor', () => {
     const { bank, eve, bob } = stage('named')
     const id = bank.spawn(eve.peer)
     const rows: Row[] = [
-      [`thing/${eve.core.person}/${id}/0`, 0, null, { ...held, held: false }],
+      [`thing/${eve.wiring.person}/${id}/0`, 0, null, { ...held, held: false }],
       [`thing/${bob.peerRecord.id}/${id}/1`, 0, null, held]
     ]
-    eve.core.keepers.publisher.publish(eve.certify(rows, false), () => {})
-    bank.wait(5, () => expect(view(bob, id).owner).toBe(eve.core.person))
+    eve.wiring.publisher.publish(eve.certify(rows, false), () => {})
+    bank.wait(5, () => expect(view(bob, id).owner).toBe(eve.wiring.person))
     expect(view(eve.peer, id).owner).toBe(bob.peerRecord.id)
   })
 
   test("proves nothing of the ledger with the founder's signature on a reconfiguration of the archive", () => {
     const { bank, eve } = stage('named')
-    const { proofs, founder, keepers } = new Cheat(bank.peers[0]).core
+    const { proofs, founder, keepers } = new Cheat(bank.peers[0]).wiring
     const [{ config, reconfigurations }] = keepers.archiveShards.replicas.all
     expect(descentOf(config, reconfigurations, founder)).toBeDefined()
     expect(descentOf(config, reconfigurations, founder, proofs.verify)).toBeUndefined()
@@ -326,7 +327,7 @@ describe('where keepers are named, a visitor', () => {
   })
 
   function forgedEpoch(eve: Cheat): Uint8Array {
-    const { epochs } = eve.core.keepers.ledger
+    const { epochs } = eve.wiring.keepers.ledger
     epochs.begin(9, eve.config)
     return epochs.current!.bytes
   }

@@ -1,7 +1,7 @@
 // Peers that have no disk, and disks that fail.
 import { describe, expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
-import { answers, coreOf, inSight, outcome } from '../objects/stage.js'
+import { answers, wiringOf, inSight, outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 /** Well before any retry, and before the keepers are offered the object. */
@@ -88,7 +88,7 @@ describe('a disk that fails', () => {
 test.each([1, 6])('among %i peers, none stores much more than its quota, and an author is told', count => {
   const quotaBytes = 1 << 20
   const bank = new Bank(count)
-  for (const peer of bank.peers) Object.assign(coreOf(peer).keepers, { quotaBytes })
+  for (const peer of bank.peers) Object.assign(wiringOf(peer).quota, { bytes: quotaBytes })
   const [ann] = bank.peers
   const noise = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(3000))).toString('base64')
   const codes = new Set<string>()

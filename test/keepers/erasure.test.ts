@@ -3,7 +3,7 @@ import { inflateSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Page, Vector3 } from '../../src/world/index.js'
-import { coreOf, inSight, view } from '../objects/stage.js'
+import { wiringOf, inSight, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 import { pagesOf, proofsIn } from './pages.js'
 
@@ -138,12 +138,13 @@ test('a tombstone without a definition ends nothing unless its signer owned the 
   const bank = new Bank(4)
   const [, ann, eve] = bank.peers
   const id = ann.world.spawn(ann.now, { position: [3, 1, 3], props })
-  const { proofs } = coreOf(eve)
+  const { proofs } = wiringOf(eve)
   const removal = proofs.sign([proofs.write({ kind: 'removal', id, tileId: { zone: 0, tileX: 0, tileZ: 0 } })])
   const key = `o/0,0/${id}/00/${id}`
-  for (const peer of bank.peers) expect(coreOf(peer).keepers.intake.merge(key, [removal], false)?.isRemoved).toBe(true)
+  for (const peer of bank.peers)
+    expect(wiringOf(peer).keepers.intake.merge(key, [removal], false)?.isRemoved).toBe(true)
   bank.wait(15)
-  expect(bank.storers(id).map(peer => coreOf(peer).keepers.items.get(key)!.isRemoved)).not.toContain(true)
+  expect(bank.storers(id).map(peer => wiringOf(peer).keepers.items.get(key)!.isRemoved)).not.toContain(true)
   expect([inSight(bank.join([1, 1])), isIn(pagesOf(bank, eve), 'secret')]).toEqual([[id], true])
 })
 
@@ -152,7 +153,8 @@ test('an object comes back whole to a region that has deleted its copy', () => {
   const ann = bank.peers[1]
   const id = bank.spawn(ann)
   const part = bank.spawn(ann, { parent: id })
-  const keys = (): string[] => bank.sim.peers.flatMap(peer => [...coreOf(peer).keepers.items.all].map(({ key }) => key))
+  const keys = (): string[] =>
+    bank.sim.peers.flatMap(peer => [...wiringOf(peer).keepers.items.all].map(({ key }) => key))
   move(bank, ann, id, [-9, 1, 9], [-9, 1, -9])
   bank.wait(45)
   expect(keys().filter(key => key.startsWith('o/-1,0/'))).toEqual([])
@@ -169,7 +171,7 @@ test('a home whose marker was removed long ago gets a new one', () => {
   const claim = (peer: SimulatedPeer): string =>
     bank.finish(done => peer.world.keeping.claimHome(peer.now, {}, done)).code
   const markers = (peer: SimulatedPeer): string[] =>
-    [...coreOf(peer).store.objects.values()].flatMap(({ id, blueprint, isDead }) =>
+    [...wiringOf(peer).store.objects.values()].flatMap(({ id, blueprint, isDead }) =>
       blueprint.name === 'home' && !isDead ? id : []
     )
   const ann = bank.peers[1]

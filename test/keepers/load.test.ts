@@ -1,9 +1,10 @@
 import { describe, expect, test, vi } from 'vitest'
-import type { Transaction } from '../../src/world/index.js'
-import { isObjectKey } from '../../src/keepers/disk/items.js'
-import { covers, positionOf } from '../../src/wire/ring.js'
+import type { Message } from '../../src/messaging/messages.js'
+import { isObjectKey } from '../../src/keepers/disk/item-keys.js'
 import { fingerprintOf } from '../../src/wire/proofs.js'
-import { coreOf } from '../objects/stage.js'
+import { covers, positionOf } from '../../src/wire/ring.js'
+import type { Transaction } from '../../src/world/index.js'
+import { wiringOf } from '../objects/stage.js'
 import { ANYONE, Bank, twoGroups } from './bank.js'
 
 /** Nine peers are too few for two sets, so someone sits in both. */
@@ -44,7 +45,7 @@ describe('sets in use', () => {
     const rivals = bank.peers.filter(peer => peer !== leader).slice(0, 2)
     const id = bank.spawn(leader, { shared: true, props: { n: 0 } })
     const increment = (t: Transaction): void => t.set(id, { n: (t.get(id).props.n as number) + 1 })
-    const prepare = vi.spyOn(coreOf(leader).keepers.ledger.participant, 'prepare')
+    const prepare = vi.spyOn(wiringOf(leader).keepers.ledger.participant, 'prepare')
     for (let round = 0; round < 8; round++) {
       const results = rivals.map(peer => bank.start(peer, increment))
       bank.until(() => results.every(({ code }) => code === 'ok'))
@@ -66,9 +67,9 @@ describe('sets in use', () => {
       bank.until(() => gifts.every(({ code }) => code === 'ok'))
     }
     for (let turn = 0; turn < 40; turn++) handOver(turn)
-    const send = vi.spyOn(coreOf(leader).keepers.post, 'send')
+    const send = vi.spyOn(wiringOf(leader).messenger, 'send')
     // Batches then stay small, so that objects change between them.
-    vi.spyOn(coreOf(leader).keepers.post, 'hasLine').mockReturnValue(false)
+    vi.spyOn(wiringOf(leader).addressBook, 'hasStream').mockReturnValue(false)
     bank.sim.crash(peers.find(peer => !traders.includes(peer))!)
     for (let turn = 0, endsAt = bank.sim.now + 15_000; bank.sim.now < endsAt; turn++) handOver(turn)
     const stocks = send.mock.calls.flatMap(([to, said]) =>
@@ -97,9 +98,10 @@ describe('sets in use', () => {
   test("leave a busy set's leader alone, unless they have lost a member", () => {
     const bank = twoSets()
     const busy = bank.join([0, 20], 0)
-    const { post } = coreOf(busy).keepers
-    const send = post.send.bind(post)
-    post.send = (to, said) => send(to, said.kind === 'volunteer' ? { ...said, isServing: true } : said)
+    const { messenger } = wiringOf(busy)
+    const send = messenger.send.bind(messenger) as (to: unknown, said: Message) => void
+    messenger.send = (to: unknown, said: Message) =>
+      send(to, said.kind === 'volunteer' ? { ...said, isServing: true } : said)
     bank.wait(60)
     expect(bank.replicas(busy)).toEqual([])
     // So that it is needed for a fifth member.
@@ -112,8 +114,8 @@ describe('sets in use', () => {
   test('have a leader that says so when it is called', () => {
     const bank = new Bank(6)
     const [{ leader }] = bank.groups()
-    const { post, candidacy, member } = coreOf(leader).keepers
-    const send = vi.spyOn(post, 'send')
+    const { messenger, candidacy, member } = wiringOf(leader).keepers
+    const send = vi.spyOn(messenger, 'send')
     const answer = () => (candidacy.onCall(member), send.mock.lastCall![1])
     bank.wait(10)
     expect(answer()).toMatchObject({ isServing: false })

@@ -1,15 +1,16 @@
 // What a modified visitor might try on the machinery around the ledger: its lock table, its roster and its recoveries.
 import { expect, test, vi } from 'vitest'
+import type { Message } from '../../src/messaging/messages.js'
 import { Malformed } from '../../overlay/index.js'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { RecoveryReport } from '../../src/world/index.js'
 import { certify, readCertificate } from '../../src/wire/certificates.js'
 import { reportOf } from '../../src/keepers/ledger/former.js'
-import { coreOf } from '../objects/stage.js'
+import { wiringOf } from '../objects/stage.js'
 import { Bank } from './bank.js'
 import { Cheat } from './cheat.js'
 
-const ledgerOf = (peer: SimulatedPeer) => coreOf(peer).keepers.ledger
+const ledgerOf = (peer: SimulatedPeer) => wiringOf(peer).keepers.ledger
 const countKey = (bank: Bank, { peerRecord }: SimulatedPeer): string =>
   `count/${peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
 const recover = (bank: Bank, peer: SimulatedPeer): RecoveryReport =>
@@ -23,7 +24,7 @@ function forget(peer: SimulatedPeer): void {
 
 test('a certificate cannot be padded, and its votes fit no other transaction with the same id', () => {
   const bank = new Bank(3).fund()
-  const { proofs } = coreOf(bank.peers[0])
+  const { proofs } = wiringOf(bank.peers[0])
   const { proposal, votes, bytes } = ledgerOf(bank.peers[0]).table.read(countKey(bank, bank.peers[1])).certificate!
   const [vote] = votes!
   const doubled = { ...vote, signatures: [...vote.signatures, ...vote.signatures] }
@@ -38,7 +39,7 @@ test('a certificate cannot be padded, and its votes fit no other transaction wit
 test("saved values cannot take the records' room", () => {
   const bank = new Bank(4).fund()
   const [host, ann, , eve] = bank.peers
-  Object.assign(coreOf(host).keepers, { quotaBytes: 1 << 20 })
+  Object.assign(wiringOf(host).quota, { bytes: 1 << 20 })
   for (let i = 0; i < 256; i++) eve.world.keeping.save(eve.now, `key${i}`, 'x'.repeat(3990), 1, () => {})
   bank.wait(15)
   expect([host.world.keeping.stats.problem, bank.pay(ann, 1, bank.join([0, 0])).code]).toEqual(['quota', 'ok'])
@@ -49,7 +50,7 @@ test("a former keeper's decrees, however high their numbers, neither drop a keep
   const [founder, ann, bob, eve] = bank.peers
   for (const undo of [false, true]) bank.decree(founder, { keeper: eve.peerRecord.id, undo })
   bank.wait(3)
-  const { decrees, ledger } = coreOf(eve).keepers
+  const { decrees, ledger } = wiringOf(eve).keepers
   vi.spyOn(ledger, 'voters', 'get').mockReturnValue([eve.peerRecord.id])
   for (let i = 0; i < 9; i++) decrees.issue({ keeper: ann.peerRecord.id, undo: true })
   bank.wait(3)
@@ -62,10 +63,11 @@ test("a former keeper's decrees, however high their numbers, neither drop a keep
 test('a peer that never ends its answers does not keep a recovery from ending', () => {
   const bank = new Bank(4).fund()
   const [host, ann, , eve] = bank.peers
-  const { post } = coreOf(eve).keepers
-  const send = post.send.bind(post)
+  const { messenger } = wiringOf(eve)
+  const send = messenger.send.bind(messenger) as (to: unknown, said: Message) => void
   const page = { source: 'titles', bundle: { items: [], proofs: [] } } as const
-  post.send = (to, said) => send(to, said.kind === 'surveyed' && said.index > 0 ? { ...said, page } : said)
+  messenger.send = (to: unknown, said: Message) =>
+    send(to, said.kind === 'surveyed' && said.index > 0 ? { ...said, page } : said)
   expect(recover(bank, host)).toMatchObject({ peers: 3, isComplete: true })
   expect(bank.count(ann).value).toBe(100)
 })
@@ -95,7 +97,7 @@ test("the handover of an old world takes nothing from a visitor's replica", () =
   const forged = new Cheat(eve).certify([[countKey(bank, eve), 7, 1e6, 1e6]], false)
   // As they are after their first start with folders of format 1.
   for (const peer of bank.peers) {
-    const { proofs, keepers } = coreOf(peer)
+    const { proofs, keepers } = wiringOf(peer)
     const { former, shards: groups, table, epochs } = keepers.ledger
     Object.assign(proofs.provenance, { needsDescent: false })
     Object.assign(keepers.options, { worldFormat: 1 })

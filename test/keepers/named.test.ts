@@ -1,6 +1,6 @@
 // The ledger where keepers are named.
 import { describe, expect, test, vi } from 'vitest'
-import { coreOf, outcome } from '../objects/stage.js'
+import { wiringOf, outcome } from '../objects/stage.js'
 import { ANYONE, Bank } from './bank.js'
 
 const PAUSED = { code: 'unreachable', why: 'no-quorum' }
@@ -72,7 +72,7 @@ describe('the host as the only keeper', () => {
   test('an author whose clock has stood still does not pay again for a commit that the keeper has forgotten', () => {
     const bank = new Bank(3).fund()
     const [host, ann, bob] = bank.peers
-    const { shardClient } = coreOf(ann).keepers.ledger.shards
+    const { shardClient } = wiringOf(ann).keepers.ledger.shards
     const payment = bank.start(ann, t => t.pay('coins', 1, bob.peerRecord.id))
     while (bank.groups()[0].inDoubt === 0) bank.sim.runFor(1)
     const asleep = [vi.spyOn(shardClient, 'onReply').mockReturnValue(), vi.spyOn(shardClient, 'tick').mockReturnValue()]
@@ -80,8 +80,7 @@ describe('the host as the only keeper', () => {
     bank.transact(host, t => [ann, bob].forEach(({ peerRecord }) => t.issue('coins', 10, peerRecord.id)))
     bank.wait(60)
     for (const errand of shardClient['open'].values()) Object.assign(errand, { endsAt: ann.now + 10_000 })
-    for (const attempt of coreOf(ann).keepers.transactions['attempts'])
-      Object.assign(attempt, { endsAt: ann.now + 10_000 })
+    for (const attempt of wiringOf(ann).transactions['attempts']) Object.assign(attempt, { endsAt: ann.now + 10_000 })
     for (const spy of asleep) spy.mockRestore()
     bank.wait(10)
     expect([payment.code, bank.count(bob).value]).toEqual(['outcome-unknown', 111])
@@ -92,7 +91,7 @@ describe('the host as the only keeper', () => {
     const [host, ann, bob] = bank.peers
     bank.wait(200)
     const payment = bank.start(ann, t => t.pay('coins', 1, bob.peerRecord.id))
-    while (!coreOf(ann).keepers.transactions['attempts'].values().next().value!['isProposed']) bank.sim.runFor(1)
+    while (!wiringOf(ann).transactions['attempts'].values().next().value!['isProposed']) bank.sim.runFor(1)
     bank.sim.restart(host)
     bank.until(() => payment.code !== 'pending')
     expect([payment.code, bank.count(bob).value]).toEqual(['ok', 101])
@@ -145,7 +144,7 @@ describe('naming keepers', () => {
     const isNamedAfter = (by: typeof ann, undo = false): boolean | undefined => {
       bank.decree(by, { keeper: cy.peerRecord.id, undo })
       bank.wait(3)
-      return coreOf(founder).keepers.ledger.shards.replicas.all[0].state.roster.find(
+      return wiringOf(founder).keepers.ledger.shards.replicas.all[0].state.roster.find(
         one => one.person === cy.peerRecord.id
       )?.isKeeper
     }
@@ -180,7 +179,7 @@ describe('naming keepers', () => {
     bank.name(ann, bob)
     bank.sim.partition({ inside: [founder] })
     // Its clock has stood still, so it believes that it has just heard from the others.
-    const { lead } = coreOf(founder).keepers.ledger.shards.replicas.all[0].raft
+    const { lead } = wiringOf(founder).keepers.ledger.shards.replicas.all[0].raft
     Object.assign(lead!, { hasQuorum: () => true, tick() {} })
     bank.wait(15)
     expect(bank.pay(cy, 9, founder).code).toBe('ok')

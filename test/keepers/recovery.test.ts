@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { RecoveryReport } from '../../src/world/index.js'
-import { coreOf, outcome, view } from '../objects/stage.js'
+import { wiringOf, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 const recover = (bank: Bank, peer: SimulatedPeer): RecoveryReport =>
@@ -64,8 +64,8 @@ describe('a recovery', () => {
     const [first, ann, bob, cy, dee, eli, fay] = bank.peers
     // No visitor has a whole copy.
     for (const peer of bank.sim.peers)
-      Object.assign(coreOf(peer).keepers.ledger.shards.recruits, { available: () => [] })
-    for (const { raft, config } of [ann, bob].flatMap(peer => coreOf(peer).keepers.ledger.shards.replicas.all))
+      Object.assign(wiringOf(peer).keepers.ledger.shards.recruits, { available: () => [] })
+    for (const { raft, config } of [ann, bob].flatMap(peer => wiringOf(peer).keepers.ledger.shards.replicas.all))
       for (const member of raft.lead?.followers.keys() ?? [])
         if (!config.members.includes(member)) raft.lead!.followers.delete(member)
     bank.pay(cy, 10, dee)
@@ -136,7 +136,7 @@ describe('a recovery', () => {
     const archivist = bank.sim.add([0, 0, 0], { keepsAll: true })
     bank.wait(5)
     bank.pay(ann, 50, archivist)
-    Object.assign(coreOf(archivist).keepers.ledger.copies, { tick() {} })
+    Object.assign(wiringOf(archivist).keepers.ledger.copies, { tick() {} })
     bank.pay(archivist, 50, host)
     for (const peer of bank.peers) bank.sim.crash(peer)
     const heir = bank.sim.restart(host, { wipe: true, via: archivist })
@@ -150,7 +150,7 @@ describe('a recovery', () => {
     bank.name(ann, bob)
     for (const peer of [ann, bob]) bank.sim.crash(peer)
     first.world.keeping.recover(first.now, 0, () => {})
-    while (coreOf(cy).keepers.ledger.epochs.current!.number === 1) bank.sim.runFor(1)
+    while (wiringOf(cy).keepers.ledger.epochs.current!.number === 1) bank.sim.runFor(1)
     const founder = bank.sim.restart(first)
     bank.wait(5)
     expect(bank.count(cy).code).toBe('unreachable')
@@ -183,9 +183,9 @@ describe('a voter that is put back from a backup', () => {
     bank.transact(host, t => t.issue('medals', 3))
     bank.wait(1)
     // They lose their replicas before they have noticed the restart.
-    for (const peer of bank.peers) Object.assign(coreOf(peer).keepers.ledger.copies, { tick() {} })
+    for (const peer of bank.peers) Object.assign(wiringOf(peer).keepers.ledger.copies, { tick() {} })
     const back = bank.sim.restart(host, { backup })
-    Object.assign(coreOf(back).keepers.ledger.shards.recruits, { available: () => [] })
+    Object.assign(wiringOf(back).keepers.ledger.shards.recruits, { available: () => [] })
     bank.wait(20)
     expect(bank.transact(back, t => t.count('medals')).value).toBe(3)
   })
@@ -195,7 +195,7 @@ describe('a voter that is put back from a backup', () => {
     const [host, ann] = bank.peers
     const backup = new Map(host.disk.stored)
     bank.pay(ann, 30, host)
-    Object.assign(coreOf(ann).keepers.ledger.copies, { tick() {}, rescue() {} })
+    Object.assign(wiringOf(ann).keepers.ledger.copies, { tick() {}, rescue() {} })
     bank.sim.restart(host, { backup })
     bank.wait(3)
     expect(bank.count(ann).value).toBe(70)

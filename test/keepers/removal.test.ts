@@ -6,7 +6,7 @@ import { HOME_SPAN } from '../../src/wire/ring.js'
 import { MAX_OBJECTS_PER_PERSON } from '../../src/model/limits.js'
 import { signRangeTombstone } from '../../src/wire/range-tombstone.js'
 import { keyOfObject, parseKey, tombstoneKey } from '../../src/keepers/disk/object-keys.js'
-import { answers, coreOf, inSight, outcome } from '../objects/stage.js'
+import { answers, wiringOf, inSight, outcome } from '../objects/stage.js'
 import { Bank } from './bank.js'
 import { pagesOf } from './pages.js'
 
@@ -41,7 +41,7 @@ test('disks, memory, a checkpoint and a newcomer pay for what is alive', () => {
   expect(cycle(bank, host, 6000)).toEqual(['ok'])
   bank.peers.forEach((peer, index) => {
     expect(bytesOf(peer)).toBeLessThan(early[index] + 200)
-    expect(coreOf(peer).store.objects.size).toBeLessThan(4200)
+    expect(wiringOf(peer).store.objects.size).toBeLessThan(4200)
   })
   expect(Buffer.concat(pagesOf(bank, host)).length).toBeLessThan(20_000)
   expect(bank.bytesDuring(() => bank.join([1, 1]))).toBeLessThan(100_000)
@@ -58,7 +58,9 @@ test('no disk and no checkpoint keeps the text of a removed object, its edits or
   expect(Buffer.concat(pagesOf(bank, stranger)).includes('secret')).toBe(true)
   remove(bank, ann, id)
   expect(Buffer.concat(pagesOf(bank, stranger)).includes('secret')).toBe(false)
-  expect(bank.peers.flatMap(peer => [...coreOf(peer).keepers.items.all]).filter(({ key }) => parseKey(key))).toEqual([])
+  expect(bank.peers.flatMap(peer => [...wiringOf(peer).keepers.items.all]).filter(({ key }) => parseKey(key))).toEqual(
+    []
+  )
 })
 
 test('a copy on a disk that was away is neither shown nor stored again, though all have restarted', () => {
@@ -102,7 +104,9 @@ test('sets that share a region all let go', () => {
   bank.until(() => bank.sets().some(({ low }) => low % HOME_SPAN !== 0), 120)
   for (const id of ids) ann.world.remove(ann.now, id)
   bank.wait(60)
-  expect(bank.peers.flatMap(peer => [...coreOf(peer).keepers.items.all]).filter(({ key }) => parseKey(key))).toEqual([])
+  expect(bank.peers.flatMap(peer => [...wiringOf(peer).keepers.items.all]).filter(({ key }) => parseKey(key))).toEqual(
+    []
+  )
 }, 60_000)
 
 test("a creator's range tombstone does not end what it has given away", () => {
@@ -111,15 +115,18 @@ test("a creator's range tombstone does not end what it has given away", () => {
   const id = bank.spawn(ann)
   expect(bank.transact(ann, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
   bank.wait(10)
-  const { host, proofs, store, person, incarnation } = coreOf(ann)
+  const { host, proofs, store, person, incarnation } = wiringOf(ann)
   const proof = proofs.readProof(
     signRangeTombstone({ person, incarnation, serials: [[0, 100]] }, bytes => host.sign(bytes))
   )
-  const key = tombstoneKey(parseKey(keyOfObject(store, store.objects.get(id)!))!.region, { person, incarnation })
+  const key = tombstoneKey(parseKey(keyOfObject(wiringOf(ann).tileMetres, store.objects.get(id)!))!.region, {
+    person,
+    incarnation
+  })
   const storers = bank.storers(id)
-  for (const core of bank.peers.map(coreOf)) {
-    expect(core.keepers.intake.merge(key, [proof], false)).toBeDefined()
-    core.store.absorb(id, [proof], () => 0)
+  for (const wiring of bank.peers.map(wiringOf)) {
+    expect(wiring.keepers.intake.merge(key, [proof], false)).toBeDefined()
+    wiring.store.absorb(id, [proof], () => 0)
   }
   bank.wait(10)
   expect([bank.owners(id), bank.storers(id).length]).toEqual([[bob.peerRecord.id], storers.length])
@@ -168,7 +175,7 @@ test('an item that is marked after it was dropped is not written without its pro
   const bank = new Bank(1)
   const [ann] = bank.peers
   bank.spawn(ann)
-  const { items, uploader } = coreOf(ann).keepers
+  const { items, uploader } = wiringOf(ann).keepers
   const [item] = items.all
   uploader.discard(item)
   uploader.note(item, false)

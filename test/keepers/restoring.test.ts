@@ -1,7 +1,7 @@
 // Which stored copies may be shown without asking anyone.
 import { expect, test } from 'vitest'
 import { keyOfObject } from '../../src/keepers/disk/object-keys.js'
-import { coreOf, inSight } from '../objects/stage.js'
+import { wiringOf, inSight } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 test.each([true, false])("a copy from outside its object's home waits for the home's word (removed: %s)", isRemoved => {
@@ -10,16 +10,16 @@ test.each([true, false])("a copy from outside its object's home waits for the ho
   const id = bank.spawn(ann, { position: [-5, 1, -5] })
   ann.world.set(ann.now, id, { position: [5, 1, 5] })
   bank.wait(5)
-  const object = coreOf(ann).store.objects.get(id)!
-  const [key, { proofs }] = [keyOfObject(coreOf(ann).store, object, '0,0'), object]
-  expect(key).not.toBe(keyOfObject(coreOf(ann).store, object))
+  const object = wiringOf(ann).store.objects.get(id)!
+  const [key, { proofs }] = [keyOfObject(wiringOf(ann).tileMetres, object, '0,0'), object]
+  expect(key).not.toBe(keyOfObject(wiringOf(ann).tileMetres, object))
   if (isRemoved) ann.world.remove(ann.now, id)
   bank.wait(25)
   const late = bank.join([6, 6], 5)
-  const { store, keepers } = coreOf(late)
+  const { store, keepers, restorer } = wiringOf(late)
   if (store.objects.has(id)) store.evict(store.objects.get(id)!)
 
-  keepers.restorer.refresh(keepers.intake.merge(key, proofs, true)!)
+  restorer.refresh(keepers.intake.merge(key, proofs, true)!)
   expect(inSight(late)).toEqual([])
   bank.wait(5)
   expect(inSight(late)).toEqual(isRemoved ? [] : [id])

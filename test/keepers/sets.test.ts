@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { configOf, firstConfig } from '../../src/wire/configurations.js'
-import { coreOf } from '../objects/stage.js'
+import { wiringOf } from '../objects/stage.js'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Replica } from '../../src/keepers/shards/replica.js'
 import { Bank, type Result } from './bank.js'
@@ -8,7 +8,7 @@ import { Bank, type Result } from './bank.js'
 function list(asker: SimulatedPeer, low = 0): Result<undefined> {
   const result: Result<undefined> = { code: 'pending' }
   const done = (isWhole: boolean): void => void (result.code = isWhole ? 'ok' : 'unreachable')
-  coreOf(asker).keepers.shardReader.list({ low, high: low + 1 }, (_, next) => next(true), done)
+  wiringOf(asker).keepers.shardReader.list({ low, high: low + 1 }, (_, next) => next(true), done)
   return result
 }
 
@@ -31,7 +31,7 @@ describe("the archive's sets", () => {
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
     const [candidate, seatless, ...others] = peers.filter(peer => peer !== leader)
-    const [own, lost] = [candidate, seatless].map(peer => coreOf(peer).keepers.archiveShards.replicas)
+    const [own, lost] = [candidate, seatless].map(peer => wiringOf(peer).keepers.archiveShards.replicas)
     lost.retire(lost.all[0])
     for (const peer of [leader, ...others]) bank.sim.crash(peer)
     bank.wait(7)
@@ -43,7 +43,7 @@ describe("the archive's sets", () => {
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     bank.wait(2)
     const [{ leader, peers }] = bank.sets()
-    const { replicas } = coreOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
+    const { replicas } = wiringOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
     replicas.retire(replicas.all[0])
     bank.wait(12)
     expect(bank.sets()[0].peers.map(peer => bank.replicas(peer).length)).toEqual([1, 1, 1, 1, 1])
@@ -57,7 +57,7 @@ describe("the archive's sets", () => {
     const [absent, replaced, doomed] = peers.filter(peer => peer !== leader)
     bank.join([0, 20], 3)
     bank.sim.crash(replaced)
-    bank.until(() => coreOf(leader).keepers.archiveShards.replicas.all[0].raft.lead!.followers.size === 5)
+    bank.until(() => wiringOf(leader).keepers.archiveShards.replicas.all[0].raft.lead!.followers.size === 5)
     bank.sim.crash(absent)
     bank.until(() => bank.sets()[0].config !== config)
     expect(bank.sets()[0].members).toContain(absent.peerRecord.id)
@@ -72,7 +72,7 @@ describe("the archive's sets", () => {
     const bank = new Bank(9)
     bank.until(() => bank.sets().at(0)?.peers.length === 5)
     const [{ leader, peers }] = bank.sets()
-    const { keepers } = coreOf(leader)
+    const { keepers } = wiringOf(leader)
     // As after a stall, which makes it slow to take anyone for dead.
     Object.defineProperty(keepers, 'patience', { get: () => 4, set: () => {} })
     bank.sim.crash(peers.find(peer => peer !== leader)!)
@@ -90,7 +90,7 @@ describe("the archive's sets", () => {
     for (const peer of peers) bank.sim.freeze(peer, 10_000)
     const reads = Array.from({ length: 100 }, (_, i) => list(asker, i))
     bank.wait(5)
-    const send = vi.spyOn(coreOf(asker).keepers.post, 'send')
+    const send = vi.spyOn(wiringOf(asker).messenger, 'send')
     bank.wait(4.5)
     const asked = send.mock.calls.flatMap(([, message]) =>
       message.kind === 'shard' && message.said.kind === 'ask' ? message.said.request : []
@@ -105,9 +105,9 @@ describe("the archive's sets", () => {
   test("one who leads a set that was seated anew still joins its own set's heir, and no stranger", () => {
     const bank = new Bank(5)
     const [{ leader, peers }] = bank.sets()
-    const { replicas, directory, admission } = coreOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
+    const { replicas, directory, admission } = wiringOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
     const [{ config }] = replicas.all
-    replicas.found(firstConfig(1, coreOf(peers.find(peer => peer !== leader)!).keepers.member, { repairs: 1 }))
+    replicas.found(firstConfig(1, wiringOf(peers.find(peer => peer !== leader)!).keepers.member, { repairs: 1 }))
     const [heir, stranger] = [1, 2].map(step => configOf({ ...config, parent: config.id, number: 9 + step }))
     directory.succeed({ config, term: 9, successors: [heir.id], signatures: [] }, [heir])
     directory.note(stranger)
@@ -118,7 +118,7 @@ describe("the archive's sets", () => {
     const bank = new Bank(6)
     const [{ peers, config: id }] = bank.sets()
     const asker = bank.peers.find(peer => !peers.includes(peer))!
-    const { directory } = coreOf(asker).keepers.archiveShards
+    const { directory } = wiringOf(asker).keepers.archiveShards
     const living = Object.assign(directory.get(id)!, { failedAt: asker.now, servedAt: -Infinity })
     const members = [`${asker.peerRecord.id}#gone`]
     for (let repairs = 1; repairs <= 4; repairs++)
@@ -132,14 +132,14 @@ describe("the archive's sets", () => {
     const bank = new Bank(6)
     const [{ leader, peers, config: id }] = bank.sets()
     const asker = bank.peers.find(peer => !peers.includes(peer))!
-    const { directory } = coreOf(asker).keepers.archiveShards
+    const { directory } = wiringOf(asker).keepers.archiveShards
     list(asker)
     bank.wait(1)
     const { config } = directory.get(id)!
     for (let gone = 0; gone < 12; gone++)
       directory.note(configOf({ ...config, number: config.number - 1, members: [`${asker.peerRecord.id}#${gone}`] }))
     const hold = vi
-      .spyOn(coreOf(leader).keepers.archiveShards.replicas.all[0] as Replica, 'serve')
+      .spyOn(wiringOf(leader).keepers.archiveShards.replicas.all[0] as Replica, 'serve')
       .mockReturnValue(false)
     const read = list(asker)
     bank.wait(7)

@@ -5,7 +5,7 @@ import { firstConfig } from '../../src/wire/configurations.js'
 import { Copies } from '../../src/keepers/ledger/copies.js'
 import { LockTable } from '../../src/keepers/ledger/lock-table.js'
 import { Ledger } from '../../src/keepers/ledger/ledger.js'
-import type { Core } from '../../src/world/wiring.js'
+import type { Keepers } from '../../src/keepers/keepers.js'
 
 const SMALL = { ledger: true, peers: [6, 8], durationSeconds: 15, settleSeconds: 25 } as const
 
@@ -32,10 +32,11 @@ test('a storm fails keepers that ignore locks and versions', () => {
   expect(violations).toContainEqual(expect.stringMatching(/doubled|went to|payments|two transactions/))
 })
 
-test('a storm fails keepers that replica a silent group anew, as the archive does, and commit after ten minutes', () => {
+test('a storm fails keepers that found a silent shard anew, as the archive does, and commit after ten minutes', () => {
   const tick = Reflect.get(Ledger.prototype, 'tick')
   vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
-    const { now, keepers } = Reflect.get(this, 'core') as Core
+    const keepers = Reflect.get(this, 'parts') as Keepers
+    const { now } = keepers
     const { replicas } = this.shards
     const lost = replicas.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
     if (lost) {

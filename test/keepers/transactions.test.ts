@@ -45,8 +45,8 @@ describe('gifts', () => {
     const [ann, viewer] = [bank.join([3000, 0]), bank.join([3005, 0])]
     for (const spot of [3010, 3015, 3020]) bank.join([spot, 0])
     // Nobody saves it for now, and its owner never tells its neighbours of the take.
-    const savers = bank.sim.peers.map(peer => Object.assign(peer.world['core'].keepers.uploader, { tick() {} }))
-    Object.assign(ann.world['core'].keepers.publisher, { publish() {} })
+    const savers = bank.sim.peers.map(peer => Object.assign(peer.world['wiring'].keepers.uploader, { tick() {} }))
+    Object.assign(ann.world['wiring'].publisher, { publish() {} })
     const id = bank.spawn(ann, { position: [3002, 0, 0] })
     expect(bank.transact(ann, t => t.take(id)).code).toBe('ok')
     bank.sim.crash(ann)

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest'
+import type { Message } from '../../src/messaging/messages.js'
 import type { SimulatedPeer } from '../../sim/index.js'
 import type { Decree, Home, ObjectChanges, ObjectOptions } from '../../src/world/index.js'
-import { ASK, EVENTS } from '../../src/messaging/codes.js'
-import { coreOf, inSight, outcome, view } from '../objects/stage.js'
+import { wiringOf, inSight, outcome, view } from '../objects/stage.js'
 import { Bank } from './bank.js'
 
 function claim(
@@ -64,7 +64,7 @@ describe('homes', () => {
     const seen = (): boolean[] => [post, wall, porch].map(id => inSight(ann).includes(id))
     expect(seen()).toEqual([true, true, true])
 
-    vi.spyOn(coreOf(bo).keepers.plots, 'checkChange').mockReturnValue()
+    vi.spyOn(wiringOf(bo).plots, 'checkChange').mockReturnValue()
     set(post, { size: [40, 2, 40] })
     set(hut, { position: [-2, 0, 6] })
     bank.wait(5)
@@ -102,10 +102,10 @@ describe('homes', () => {
     const porch = bo.world.spawn(bo.now, { parent: hut, position: [18, 0, 0] })
     const inside = bo.world.spawn(bo.now, { position: [6, 1, 6] })
     // As version 0.1 claims.
-    const { editor, keepers } = coreOf(ann)
+    const { editor, plots } = wiringOf(ann)
     const spawn = editor.spawn.bind(editor)
     vi.spyOn(editor, 'spawn').mockImplementation(options => spawn({ ...options, size: undefined }))
-    vi.spyOn(keepers.plots, 'checkVacant').mockReturnValue()
+    vi.spyOn(plots, 'checkVacant').mockReturnValue()
     expect(claim(bank, ann, { position: [1, 0, 1] }).code).toBe('ok')
     bank.wait(5)
     for (const peer of [founder, ann, bo])
@@ -172,20 +172,20 @@ describe('decrees', () => {
     const id = bank.spawn(founder, { shared: true, behaviours: [{ type: 'counter' }] })
     founder.world.pin(founder.now, id)
     bank.wait(2)
-    const keep = vi.spyOn(coreOf(vandal).log, 'keep').mockReturnValue([])
-    const post = vi.spyOn(coreOf(vandal).mail, 'post').mockReturnValue()
-    vi.spyOn(coreOf(vandal).multicast, 'send').mockReturnValue()
+    const keep = vi.spyOn(wiringOf(vandal).eventLog, 'keep').mockReturnValue([])
+    const send = vi.spyOn(wiringOf(vandal).messenger, 'send').mockReturnValue()
+    vi.spyOn(wiringOf(vandal).multicast, 'send').mockReturnValue()
     vandal.world.emit(vandal.now, id, 'abuse', null)
     vandal.world.tell(vandal.now, id, 'add')
     bank.wait(0.2)
     bank.sim.crash(vandal)
     if (isBanned) decree(bank, founder, { ban: vandal.peerRecord.id })
-    const [{ mail }, to] = [coreOf(accomplice), coreOf(founder).interest.self]
-    mail.post(to, post.mock.calls.find(([, part]) => part[0] === ASK)![1])
-    mail.send(to, EVENTS, writer => {
-      writer.varint(0)
-      writer.sized(keep.mock.calls[0][0].bytes)
-    })
+    const [{ messenger }, to] = [wiringOf(accomplice), wiringOf(founder).neighbours.self]
+    messenger.send(
+      to,
+      send.mock.calls.map(([, said]) => said as Message).find(said => said.kind === 'requests')!
+    )
+    messenger.send(to, { kind: 'events', ageMs: 0, batch: keep.mock.calls[0][0].bytes })
     bank.wait(2)
     expect(founder.events.some(({ name }) => name === 'abuse')).toBe(!isBanned)
     expect(view(founder, id).props.count ?? 0).toBe(isBanned ? 0 : 1)

@@ -1,9 +1,9 @@
 // Copies and creators that are far from their objects, as they often are in a sparse world.
 import { expect, test } from 'vitest'
 import type { ObjectOptions } from '../../src/world/index.js'
-import { encoded, writeTileId } from '../../src/wire/fields.js'
-import { COMPARE, LIST, WORLD_MAIL } from '../../src/messaging/codes.js'
-import { expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
+import { payloadOf } from '../../src/messaging/router.js'
+import { keyOf } from '../../src/wire/fields.js'
+import { messagesIn, expectNear, holding, inSight, Stage, TRIO, view, type Spot } from './stage.js'
 
 const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer', seconds }] })
 
@@ -11,7 +11,8 @@ const timer = (seconds: number): ObjectOptions => ({ behaviours: [{ type: 'timer
 const village = (x: number): Spot[] => Array.from({ length: 10 }, (_, i) => [x + 9 * Math.cos(i), 14 * Math.sin(i)])
 
 /** Whether it answers a comparison of the tile at the origin that differed. */
-const hasList = (payload: Uint8Array): boolean => payload.join().includes([LIST, 0, 0, 0, 1].join())
+const hasList = (payload: Uint8Array): boolean =>
+  messagesIn(payload).some(one => one.kind === 'tileList' && keyOf(one.tileId) === '0/0/0')
 
 test('an object lasts while its creator follows it from further off than the root can see', () => {
   const stage = new Stage([[-64, 0], [46, 6], ...village(-58), ...village(75)])
@@ -93,11 +94,11 @@ test('a comparison that names an earlier hash of a busy tile is answered', () =>
   const stage = new Stage(TRIO.slice(0, 2))
   const [ada, bo] = stage.peers
   const id = stage.spawn(ada)
-  const comparison = encoded(writer => {
-    writer.raw(Uint8Array.of(WORLD_MAIL, COMPARE))
-    writeTileId(writer, { zone: 0, tileX: 0, tileZ: 0 })
-    writer.varint(1)
-    writer.u32(holding(ada, id)!.hash)
+  const comparison = payloadOf({
+    kind: 'tileSum',
+    tileId: { zone: 0, tileX: 0, tileZ: 0 },
+    prefix: '',
+    sum: holding(ada, id)!.hash
   })
   const isListed = (): boolean => stage.tap(bo).payloads.splice(0).some(hasList)
   isListed()

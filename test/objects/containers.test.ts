@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest'
 import type { SimulatedPeer } from '../../sim/index.js'
 import { zoneOf } from '../../src/wire/ids.js'
 import { circle } from '../protocol/scenes.js'
-import { coreOf, expectNear, inSight, Stage, view, type Spot } from './stage.js'
+import { wiringOf, expectNear, inSight, Stage, view, type Spot } from './stage.js'
 
 const OUTSIDE: Spot[] = [
   [0, 0],
@@ -124,7 +124,11 @@ test('keepers list what rests in a container to one who enters it, and not to on
   stage.join([20, -3], 2)
   const id = cy.world.spawn(cy.now, { position: [20, 1, 1] })
   stage.wait(4)
-  const { restorer, shardReader, regionLoader } = coreOf(bo).keepers
+  const {
+    restorer,
+    regionLoader,
+    keepers: { shardReader }
+  } = wiringOf(bo)
   const [bringBack, list] = [vi.spyOn(restorer, 'bringBack'), vi.spyOn(shardReader, 'list')]
   stage.sim.teleport(bo, [18.75, 0, 6.25])
   // It listed these tiles before the house was built.
@@ -144,7 +148,7 @@ test('one who saw a container built asks for its inside on entering', () => {
   const [, bo] = stage.peers
   stage.sim.teleport(bo, [18.75, 0, 6.25])
   stage.wait(3)
-  const list = vi.spyOn(coreOf(bo).keepers.shardReader, 'list')
+  const list = vi.spyOn(wiringOf(bo).keepers.shardReader, 'list')
   stage.sim.teleport(bo, [18.75, 0, 4])
   stage.wait(3)
   expect(list.mock.calls.map(([{ prefix, zones }]) => [prefix, zones?.only])).toContainEqual(['o/0,0/', [zoneOf(room)]])
@@ -160,8 +164,8 @@ test('one who is inside fetches nothing that rests outside, where those who are 
   const guest = stage.join([16, -4])
   // A newcomer is outside until it has learnt of the house. Then it hands the tree on, and forgets it.
   stage.wait(70)
-  expect(coreOf(guest).store.objects.has(tree)).toBe(false)
-  const bringBack = vi.spyOn(coreOf(guest).keepers.restorer, 'bringBack')
+  expect(wiringOf(guest).store.objects.has(tree)).toBe(false)
+  const bringBack = vi.spyOn(wiringOf(guest).restorer, 'bringBack')
   stage.wait(300)
   expect(bringBack).toHaveBeenCalled()
   expect(bringBack.mock.calls.flatMap(([keys]) => keys).filter(key => key.endsWith(tree))).toEqual([])
@@ -172,9 +176,9 @@ test('a grab that is never granted does not put an object indoors', () => {
   const [ada, bob] = stage.peers
   const id = stage.spawn(ada, { position: [13, 0.5, 0], shared: true })
   stage.wait(5)
-  vi.spyOn(coreOf(bob).requestQueue, 'ask').mockReturnValue()
+  vi.spyOn(wiringOf(bob).requestQueue, 'ask').mockReturnValue()
   bob.world.grab(bob.now, id)
   bob.world.move(bob.now, id, { position: [17, 0.5, 0], velocity: [0.1, 0, 0] })
   stage.wait(6, () => expect(stage.peers.slice(2).flatMap(things)).toEqual([]))
-  expect(coreOf(ada).store.objects.get(id)!.state).toBeUndefined()
+  expect(wiringOf(ada).store.objects.get(id)!.state).toBeUndefined()
 })

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/index.js'
 import type { ObjectOptions } from '../../src/world/index.js'
-import { coreOf, expectNear, Stage, TRIO, view } from './stage.js'
+import { wiringOf, expectNear, Stage, TRIO, view } from './stage.js'
 
 const physics = await loadPhysics()
 const SEEDS = [1, 2, 3, 4, 5, 6]
@@ -87,7 +87,7 @@ test.each([false, true])('an edit counts if the holder had crashed (taken over a
   stage.wait(1)
   stage.sim.crash(holder)
   other.world.set(other.now, id, { position: [1, 0.5, -4] })
-  const { store, authority } = coreOf(viewer)
+  const { store, authority } = wiringOf(viewer)
   stage.wait(0.5)
   if (isSeized) authority.seize(store.objects.get(id)!, 'stewarded', 0)
   for (const wait of [4, 15]) {
@@ -105,6 +105,17 @@ test.each(['crash', 'release'])('a move outlasts the turn that follows it, after
   stage.wait(20)
   expectNear(view(viewer, id).position, [1, 0.5, -4])
   expect(Math.abs(view(viewer, id).rotation[1])).toBeCloseTo(1)
+})
+
+test("a move outlasts another peer's turn that follows it, after a crash of the holder", () => {
+  const { stage, other, viewer, holder, id } = held()
+  stage.sim.crash(holder)
+  other.world.set(other.now, id, { position: [1, 0.5, -4] })
+  stage.wait(0.5)
+  viewer.world.set(viewer.now, id, { rotation: [0, 1, 0, 0] })
+  stage.wait(20)
+  expectNear(view(other, id).position, [1, 0.5, -4])
+  expect(Math.abs(view(other, id).rotation[1])).toBeCloseTo(1)
 })
 
 test('an owner pins it where an edit has put it, after a crash of the holder', () => {

@@ -7,7 +7,7 @@ import { MAX_PROPS } from '../../src/model/limits.js'
 import { keyframeAt } from '../../src/world/motion/keyframe.js'
 import { basisOf } from '../../src/world/motion/packet.js'
 import {
-  coreOf,
+  wiringOf,
   answers,
   expectNear,
   holding,
@@ -113,9 +113,9 @@ test('an object outlasts the crash of the only peer that it was handed on to', (
 
 test('an object outlasts the crash of all that had it, just after they last said so', () => {
   const { stage, ada, id } = justHandedOn()
-  const object = coreOf(ada).store.objects.get(id)!
-  for (let step = 0; step < 100 && object.isInDoubt; step++) stage.wait(0.1)
-  expect(object.isInDoubt).toBe(false)
+  const object = wiringOf(ada).store.objects.get(id)!
+  for (let step = 0; step < 100 && wiringOf(ada).handoff.isInDoubt(object); step++) stage.wait(0.1)
+  expect(wiringOf(ada).handoff.isInDoubt(object)).toBe(false)
   for (const peer of stage.holders(id)) stage.sim.crash(peer)
   stage.wait(20)
   expect(stage.holders(id)).not.toEqual([])
@@ -236,7 +236,7 @@ test('an object that was signed at speed is signed again on the tile id, though 
   ada.world.pin(ada.now, id)
   stage.wait(1)
   ada.world.move(ada.now, id, { velocity: [4, 0, 0] })
-  const [own, other] = [ada, bo].map(coreOf)
+  const [own, other] = [ada, bo].map(wiringOf)
   own.authority.checkpoint(own.store.objects.get(id)!)
   ada.world.move(ada.now, id, { angularVelocity: [0, 1, 0] })
   stage.wait(3)
@@ -255,11 +255,11 @@ test.each(['a neighbour', 'a keeper'])('a peer whose tile is emptied by a copy f
   // The edit reaches nobody but Bo, and only as a repair.
   stage.sim.partition({ inside: [cy] })
   cy.world.set(cy.now, id, { position: [420, 0, 20] })
-  coreOf(cy).batcher.sign()
-  const { hash, proofs } = coreOf(cy).store.objects.get(id)!
-  const { stateTransfer, keepers, store } = coreOf(bo)
+  wiringOf(cy).batcher.sign()
+  const { hash, proofs } = wiringOf(cy).store.objects.get(id)!
+  const { stateTransfer, restorer, tileMetres, store } = wiringOf(bo)
   for (const proof of proofs) stateTransfer['stash'].set(proof.fingerprint, { proof, bornAt: bo.now, at: bo.now })
-  if (source === 'a keeper') keepers.restorer['adopt'](keyOfObject(store, store.objects.get(id)!), proofs)
+  if (source === 'a keeper') restorer['adopt'](keyOfObject(tileMetres, store.objects.get(id)!), proofs)
   else stateTransfer['take']({ id, hash, fingerprints: proofs.map(({ fingerprint }) => fingerprint) }, false)
   expect(inSight(ada)).toEqual([id])
   stage.wait(2)
@@ -270,13 +270,13 @@ test('one who takes over does not undo an edit with motion that was sent before 
   const stage = new Stage()
   const [ada, bo, cy] = stage.peers
   const id = stage.spawn(ada, { position: [1, 0.5, 1], behaviours: [{ type: 'spinner' }] })
-  const { store, authority, motionReceiver } = coreOf(bo)
+  const { store, authority, poses, motionReceiver } = wiringOf(bo)
   const object = store.objects.get(id)!
-  const [before, basis] = [authority.latestPose(object), basisOf(object)]
+  const [before, basis] = [poses.latest(object), basisOf(object)]
   ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
   stage.wait(0.5)
   motionReceiver.hear([{ name: id, sequence: object.state!.sequence, basis, key: keyframeAt(bo.now, before) }], 0)
-  expectNear(authority.latestPose(object).position, [1, 0.5, -4])
+  expectNear(poses.latest(object).position, [1, 0.5, -4])
   authority.seize(object, 'stewarded', 0)
   stage.wait(5)
   expectNear(view(cy, id).position, [1, 0.5, -4])
@@ -286,22 +286,22 @@ test('motion that overtakes the edit that it follows counts once the edit is the
   const stage = new Stage()
   const [ada, bo] = stage.peers
   const id = stage.spawn(ada, { shared: true })
-  const { store, authority, motionReceiver } = coreOf(bo)
+  const { store, poses, motionReceiver } = wiringOf(bo)
   const object = store.objects.get(id)!
   ada.world.set(ada.now, id, { position: [1, 0.5, -4] })
-  const edited = coreOf(ada).store.objects.get(id)!
+  const edited = wiringOf(ada).store.objects.get(id)!
   const key = keyframeAt(bo.now, { ...edited.anchor, position: [2, 0.5, -4] })
   motionReceiver.hear([{ name: id, sequence: 0, basis: basisOf(edited), key }], 0)
-  expectNear(authority.latestPose(object).position, [3, 0.5, 3])
+  expectNear(poses.latest(object).position, [3, 0.5, 3])
   stage.wait(1)
-  expectNear(authority.latestPose(object).position, [2, 0.5, -4])
+  expectNear(poses.latest(object).position, [2, 0.5, -4])
 })
 
 test('a plot counts as near at once after a teleport to it', () => {
   const stage = new Stage()
   const [ada] = stage.peers
-  const { interest, keepers } = coreOf(ada)
-  expect(interest.self.x).toBeLessThan(50)
+  const { neighbours, plots } = wiringOf(ada)
+  expect(neighbours.self.x).toBeLessThan(50)
   stage.sim.teleport(ada, [500, 0, 500])
-  expect(outcome(() => keepers.plots.checkVacant(keepers.plots.at([500, 0, 500]), []))).toBe('ok')
+  expect(outcome(() => plots.checkVacant(plots.at([500, 0, 500]), []))).toBe('ok')
 })

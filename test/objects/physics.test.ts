@@ -2,9 +2,8 @@
 import { describe, expect, test, vi } from 'vitest'
 import { loadPhysics, type SimulatedPeer } from '../../sim/index.js'
 import { hillsOf, type ObjectOptions, type Pose, type Vector3 } from '../../src/world/index.js'
-import { MOTION } from '../../src/messaging/codes.js'
 import { Body, Space } from '../../src/world/physics/space.js'
-import { expectNear, Stage, TRIO, view } from './stage.js'
+import { firstKindIn, expectNear, Stage, TRIO, view } from './stage.js'
 
 const physics = await loadPhysics()
 const newStage = (seed = 1): Stage => new Stage(TRIO, { seed, objects: { physics } })
@@ -47,7 +46,7 @@ test('a stack on a cell border stands, and asleep it sends no motion and no reco
     stage.peers.map(peer => [
       peer.world.stats.written,
       stage.tap(peer).gossip.length,
-      stage.tap(peer).payloads.filter(payload => payload[1] === MOTION).length
+      stage.tap(peer).payloads.filter(payload => firstKindIn(payload) === 'motion').length
     ])
   const before = sent()
   const bare = newStage()

@@ -1,18 +1,18 @@
 // What a peer may write, whether it goes through the library or has been modified to send anything.
 import { describe, expect, test } from 'vitest'
+import { notice } from '../../src/messaging/messages.js'
+import { payloadOf } from '../../src/messaging/router.js'
+import { encode } from '../../src/wire/schema.js'
 import { seededRandom } from '../../overlay/index.js'
 import type { SimulatedPeer } from '../../sim/index.js'
 import * as limit from '../../src/model/limits.js'
 import { UPRIGHT, ZERO } from '../../src/model/maths.js'
 import type { Json, ObjectOptions } from '../../src/model/objects.js'
 import { MAX_COUNT, MAX_SECONDS, type Draft } from '../../src/wire/record-codec.js'
-import { encoded, writeTileId } from '../../src/wire/fields.js'
-import { writeId } from '../../src/wire/ids.js'
 import type { State } from '../../src/wire/records.js'
 import { Proofs } from '../../src/wire/proofs.js'
-import { PUSH, PROOF, TAKE, WORLD_MAIL } from '../../src/messaging/codes.js'
 import { topicOf } from '../../src/world/replication/topics.js'
-import { answers, coreOf, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
+import { answers, wiringOf, holding, inSight, outcome, Stage, view, type Spot } from './stage.js'
 
 const spot = { zone: 0, tileX: 0, tileZ: 0 }
 const place = { position: [9, 9, 9], rotation: UPRIGHT, velocity: ZERO, spin: ZERO, zone: 0, basis: 0 } as const
@@ -44,26 +44,20 @@ function forge(
   const proofs = new Proofs(
     { ...forger.peerRecord, incarnation: incarnation ?? forger.peerRecord.incarnation },
     stage.tap(forger).options.host,
-    coreOf(forger).proofs.provenance
+    wiringOf(forger).proofs.provenance,
+    () => false
   )
   const proof = proofs.sign([proofs.write(draft)])
-  const notice = encoded(writer => {
-    writeTileId(writer, spot)
-    writer.u48(1)
-    writer.varint(0)
-    writer.sized(proof.bytes)
-  })
-  if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), notice))
-  const payload = encoded(writer => {
-    writer.raw(Uint8Array.of(WORLD_MAIL, way === 'push' ? PUSH : PROOF, 0))
-    writer.sized(way === 'push' ? notice : proof.bytes)
-    if (way === 'push') return
-    writer.raw(Uint8Array.of(TAKE, 0, 0, 1))
-    writeId(writer, proof.records[0].id)
-    writer.u32(1)
-    writer.varint(1)
-    writer.u48(proof.fingerprint)
-  })
+  const news = { tileId: spot, cell: 1, receipt: undefined, proof: proof.bytes }
+  if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), encode(notice, news)))
+  const offers = [{ id: proof.records[0].id, hash: 1, fingerprints: [proof.fingerprint] }]
+  const payload =
+    way === 'push'
+      ? payloadOf({ kind: 'push', ageMs: 0, notice: news })
+      : payloadOf(
+          { kind: 'proof', ageMs: 0, proof: proof.bytes },
+          { kind: 'take', isReply: false, isHandedOn: false, token: 0, offers }
+        )
   for (const peer of victims) forger.overlay.sendToLink(forger.now, peer.peerRecord.incarnation, payload)
   return []
 }

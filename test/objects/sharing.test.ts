@@ -3,8 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { seededRandom } from '../../overlay/index.js'
 import { CALL_TIMEOUT_MS, type Scene } from '../../src/world/index.js'
 import { circle } from '../protocol/scenes.js'
-import { LETTER, PIECE } from '../../src/messaging/codes.js'
-import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
+import { firstKindIn, answers, expectNear, holding, inSight, outcome, Stage, TRIO, view, type Spot } from './stage.js'
 
 const row = (count: number, metres: number): Spot[] =>
   Array.from({ length: count }, (_, i) => [i * metres, 7 * (i % 2)])
@@ -26,7 +25,10 @@ describe('edits', () => {
     expect(view(ada, id).props).toEqual({ essay, n: 1 })
     stage.wait(2)
     expect(view(bo, id).props).toEqual({ essay, n: 1 })
-    const received = [...gossip.map(({ data }) => data), ...payloads.filter(([, code]) => code !== LETTER)]
+    const received = [
+      ...gossip.map(({ data }) => data),
+      ...payloads.filter(payload => firstKindIn(payload) !== 'envelope')
+    ]
     expect(received.reduce((sum, { length }) => sum + length, 0)).toBeLessThan(essay.length / 6)
     expect(ada.world.keeping.stats.unsaved).toBe(0)
     expect(onStreams() - before).toBeLessThan(essay.length / 2)
@@ -258,9 +260,11 @@ describe('beyond the bytes of the overlay', () => {
   }
 
   const beyondKeepers = (stage: Stage): Uint8Array[] =>
-    stage.peers.flatMap(peer => stage.tap(peer).payloads).filter(([, code]) => code !== LETTER && code !== PIECE)
+    stage.peers
+      .flatMap(peer => stage.tap(peer).payloads)
+      .filter(payload => !['envelope', 'fragment'].includes(firstKindIn(payload)!))
 
-  test("an empty world sends only its keepers' letters", () => {
+  test("an empty world sends only its keepers' envelopes", () => {
     const stage = quiet({ gravity: 9.81, objects: [] })
     expect(beyondKeepers(stage)).toEqual([])
     for (const { traffic, overlay } of stage.peers) expect(traffic.sent).toBe(overlay.stats.bytesSent)

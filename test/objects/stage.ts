@@ -1,13 +1,24 @@
 // Small shared worlds, with a record of what reaches each peer and a way to lose some of it.
 import { expect } from 'vitest'
+import { Reader } from '../../overlay/index.js'
+import { message as table, type Message } from '../../src/messaging/messages.js'
+import { WORLD_PAYLOAD } from '../../src/messaging/router.js'
+import { unlessMalformed } from '../../src/wire/schema.js'
 import { createSimulation, type Settings, type SimulatedPeer, type Simulation } from '../../sim/index.js'
-import type { Core } from '../../src/world/wiring.js'
+import type { Wiring } from '../../src/world/wiring.js'
 import { createSharedWorld, Refusal } from '../../src/world/index.js'
 import type { Done, Holding, ObjectOptions, ObjectView, SharedWorldOptions, Vector3 } from '../../src/world/index.js'
 import { add, distance, scaled } from '../../src/model/maths.js'
-import { PUSH, WORLD_MAIL } from '../../src/messaging/codes.js'
 
-export const coreOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'core') as Core
+export const wiringOf = ({ world }: SimulatedPeer) => Reflect.get(world, 'wiring') as Wiring
+
+export function messagesIn(payload: Uint8Array): Message[] {
+  const [reader, all] = [new Reader(payload.subarray(1)), new Array<Message>()]
+  while (!reader.isDone) all.push(table.read(reader))
+  return all
+}
+
+export const firstKindIn = (payload: Uint8Array) => messagesIn(payload).at(0)?.kind
 
 export type Spot = readonly [x: number, z: number]
 
@@ -43,9 +54,9 @@ export class Stage {
         return verdict
       }
       world.deliver = message => {
-        const [first, second] = message.payload
-        if (first === WORLD_MAIL) tap.payloads.push(message.payload.slice())
-        return (first === WORLD_MAIL && second === PUSH && tap.drops()) || deliver(message)
+        if (message.payload[0] !== WORLD_PAYLOAD) return deliver(message)
+        tap.payloads.push(message.payload.slice())
+        return (unlessMalformed(() => firstKindIn(message.payload)) === 'push' && tap.drops()) || deliver(message)
       }
       return world
     })

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { decodeCheckpoint } from '../../src/formats/checkpoint/format.js'
 import { enterWorld, exportIdentity, importIdentity, type EnterOptions, type Peer } from '../../src/index.js'
 import { isExcerpt } from '../../src/wire/excerpts.js'
-import { Stage, coreOf } from '../objects/stage.js'
+import { Stage, wiringOf } from '../objects/stage.js'
 import { scratchFolder, vorld } from '../processes.js'
 import { proofsIn } from '../keepers/pages.js'
 import { STORED, unpacked } from './fixtures.js'
@@ -74,7 +74,7 @@ describe.each(worn)('a worn world of version %s', version => {
 
   test('holds all that wear leaves, in pages that version 0.1 refuses as newer', () => {
     const { pages } = decodeCheckpoint(readFileSync(checkpoint), checkpoint)
-    const { proofs } = coreOf(new Stage([[0, 0]]).peers[0])
+    const { proofs } = wiringOf(new Stage([[0, 0]]).peers[0])
     const raw = proofsIn(pages).filter(([kind]) => kind === 1 || kind === 9)
     const read = raw.map(bytes => proofs.readProof(bytes, true))
     const records = read.flatMap(proof => proof.records)

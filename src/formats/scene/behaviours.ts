@@ -1,8 +1,8 @@
 // An object's list of behaviours, checked against those that are registered.
-import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
-import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import type { Behaviour, Json } from '../../model/objects.js'
-import type { Behaviours } from '../../world/types.js'
+import { isBuiltIn } from '../../model/wires.js'
+import type { Behaviours } from '../../model/world.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import type { Draft } from './drafts.js'
 import { fit } from './fit.js'
 import { quoted, type Mistakes } from './mistakes.js'

@@ -1,10 +1,10 @@
 // From a scene's YAML or JSON files to its objects, and the assets that they show.
-import type { Model } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
+import type { Model } from '../../api/types.js'
+import type { Behaviours } from '../../model/world.js'
+import { cut } from '../../wire/blocks.js'
 import { Unreadable, type Folder } from '../files/folder.js'
 import { importFrom, type LoadTools } from '../models/import.js'
-import { cut } from '../../wire/blocks.js'
-import type { Behaviours } from '../../world/types.js'
 import { buildScene, type Shown } from './build.js'
 import type { Compiled } from './compiled.js'
 import { draftsOf, type Draft } from './drafts.js'

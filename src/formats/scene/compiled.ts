@@ -1,5 +1,5 @@
 // What a scene's file becomes, whichever format it has.
-import type { Scene } from '../../world/types.js'
+import type { Scene } from '../../model/world.js'
 
 export interface Compiled {
   scene: Scene

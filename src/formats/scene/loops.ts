@@ -1,6 +1,6 @@
 // Finds wires that would set each other off for ever, or for longer than a world follows them.
-import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
 import { MAX_CHAIN } from '../../model/limits.js'
+import { isBuiltIn } from '../../model/wires.js'
 import type { Draft } from './drafts.js'
 import { ring, type Mistakes } from './mistakes.js'
 import type { Attachments, Wire } from './wires.js'

@@ -1,10 +1,11 @@
 // The scene format. The loader checks files against these schemas, and editors against the JSON Schema made of them.
 import { z } from 'zod'
-import { appearance } from '../../world/behaviours/built-in/appearance.js'
-import { isBuiltIn, vector } from '../../world/behaviours/built-in/define.js'
 import { LANDS } from '../../model/land.js'
 import { MAX_BEHAVIOURS, MAX_KEY_LENGTH, MAX_OBJECT_NAME_LENGTH, MAX_SCALE } from '../../model/limits.js'
-import type { Behaviours } from '../../world/types.js'
+import { isBuiltIn } from '../../model/wires.js'
+import type { Behaviours } from '../../model/world.js'
+import { appearance } from '../../world/behaviours/built-in/appearance.js'
+import { vector } from '../../world/behaviours/built-in/define.js'
 
 export const FORMAT = 1
 export const PARAMETER = /^\$[A-Za-z_][\w-]*$/

@@ -1,7 +1,7 @@
 // The wires under `on`: each must join an event that can happen to a message that will be understood.
-import { isBuiltIn } from '../../world/behaviours/built-in/define.js'
 import { checkedData } from '../../model/json.js'
 import type { Json } from '../../model/objects.js'
+import { eventsOf, messagesOf } from '../../model/wires.js'
 import type { Attached } from './behaviours.js'
 import { lookUp, type Draft, type Drafts } from './drafts.js'
 import { quoted, type Mistakes, type Place } from './mistakes.js'
@@ -21,11 +21,9 @@ export type Attachments = ReadonlyMap<Draft, readonly Attached[]>
 export function wiresOf(draft: Draft, drafts: Drafts, attachments: Attachments, mistakes: Mistakes): Wire[] {
   const wires: Wire[] = []
   for (const [written, { place, value }] of entriesOf(field(draft.tree, 'on'))) {
-    const behaviours = (attachments.get(draft) ?? []).map(({ behaviour }) => behaviour)
-    const events = behaviours.filter(isBuiltIn).flatMap(behaviour => Object.keys(behaviour.events))
-    // An application's own behaviour may emit anything.
-    const event = behaviours.every(isBuiltIn) ? respelt(written, events) : written
-    if (event === undefined && !draft.isFaulty) {
+    const events = eventsOf(behavioursOf(draft, attachments))
+    const event = events ? respelt(written, events) : written
+    if (events && event === undefined && !draft.isFaulty) {
       const advice =
         events.length > 0 ? suggestion(written, events) : 'Give it a behaviour that does, such as a button.'
       mistakes.add(place, `${subject(draft)} never emits ${quoted(written)}. ${advice}`)
@@ -41,9 +39,13 @@ export function wiresOf(draft: Draft, drafts: Drafts, attachments: Attachments, 
   return wires
 }
 
+function behavioursOf(draft: Draft, attachments: Attachments): Array<Attached['behaviour']> {
+  return (attachments.get(draft) ?? []).map(({ behaviour }) => behaviour)
+}
+
 function messageOf(wire: Tree, target: Draft, attachments: Attachments, mistakes: Mistakes): string | undefined {
   const written = textOf(field(wire, 'message')) ?? ''
-  const messages = (attachments.get(target) ?? []).flatMap(({ behaviour }) => Object.keys(behaviour.messages ?? {}))
+  const messages = messagesOf(behavioursOf(target, attachments))
   const message = respelt(written, messages)
   if (message === undefined && !target.isFaulty) {
     const advice = messages.length > 0 ? suggestion(written, new Set(messages)) : 'Give it a behaviour that does.'

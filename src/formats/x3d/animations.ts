@@ -1,7 +1,7 @@
 // What a scene's routes amount to: curves that clocks play into fields, and events that switch clocks and lights.
 import { quoted } from '../scene/mistakes.js'
 import { valueAt, type Curve } from '../../world/behaviours/built-in/curve.js'
-import type { Track } from '../../world/behaviours/built-in/keyframes.js'
+import type { Channel } from '../../world/behaviours/built-in/keyframes.js'
 import { chunks, groupBy } from '../../model/lists.js'
 import { rotationOf, type Fields } from './graph/fields.js'
 import {
@@ -102,7 +102,7 @@ export class Animations {
   }
 
   /** All of a track that comes from its TimeSensor. */
-  timingOf(clock: Node): Track {
+  timingOf(clock: Node): Channel {
     const { fields, clockNames } = this
     if (!clockNames.has(clock)) clockNames.set(clock, String(clockNames.size + 1))
     const [start, stop] = [fields.number(clock, 'startTime', 0), fields.number(clock, 'stopTime', 0)]

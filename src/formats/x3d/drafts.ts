@@ -1,6 +1,6 @@
 // The objects that a scene's nodes become, while they are still being put together.
 import { valueAt } from '../../world/behaviours/built-in/curve.js'
-import { MAX_TRACKS, type Track } from '../../world/behaviours/built-in/keyframes.js'
+import { MAX_TRACKS, type Channel } from '../../world/behaviours/built-in/keyframes.js'
 import { MAX_OBJECT_NAME_LENGTH, MAX_SCENE_OBJECTS } from '../../model/limits.js'
 import type { Json, ObjectOptions, Vector3 } from '../../model/objects.js'
 import { chain, IDENTITY, rigid, type Affine } from './affine.js'
@@ -21,7 +21,7 @@ export interface Draft {
   /** From its own space to the world's, at rest. */
   inWorld: Affine
   depth: number
-  plays: Array<{ field: Track['field']; animation: Animation }>
+  plays: Array<{ field: Channel['field']; animation: Animation }>
   /** The sensors that it stands for. */
   sensors: Node[]
   /** It shows the model of this, and takes its position and size from that. */
@@ -30,7 +30,7 @@ export interface Draft {
   factors?: Vector3
 }
 
-export function playsOf(field: Track['field'], animations: readonly Animation[]): Draft['plays'] {
+export function playsOf(field: Channel['field'], animations: readonly Animation[]): Draft['plays'] {
   return animations.map(animation => ({ field, animation }))
 }
 
@@ -113,7 +113,7 @@ export class Drafts {
   tracksOf({ plays, node }: Draft): Json[] {
     const { report } = this.fields
     if (plays.length > MAX_TRACKS) report.warn(node.place, `Only ${MAX_TRACKS} animations of one node are played.`)
-    const tracksWith = (most: number): Track[] =>
+    const tracksWith = (most: number): Channel[] =>
       plays.slice(0, MAX_TRACKS).map(({ field, animation }) => {
         const keys = animation.keys.length > most ? evenKeys(most) : animation.keys
         const values =

@@ -1,13 +1,12 @@
 // Objects on disk. A keeper merges and checks them by the very rules that a viewer does.
 import { equalBytes } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
-import { bytesOf, type Item } from '../disk/items.js'
-import { homeRange, pointRange, positionOf } from '../../wire/ring.js'
+import type { ObjectState } from '../../crdt/object-state.js'
+import type { TileIndex } from '../../crdt/tiles.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { zoneOf } from '../../wire/ids.js'
 import type { Definition, Proof, Title } from '../../wire/records.js'
-import type { LiveObject } from '../../world/objects/live-object.js'
-import { Assembly, isBare, isBuried, lineageOf, tombstoneOf } from './assembly.js'
+import { homeRange, pointRange, positionOf } from '../../wire/ring.js'
+import { bytesOf, type Item } from '../disk/items.js'
 import {
   homeTileOf,
   isOnTiles,
@@ -17,51 +16,55 @@ import {
   regionOf,
   restTileOf,
   rootKey,
-  type ObjectKey,
-  type TileIndex
+  type ObjectKey
 } from '../disk/object-keys.js'
 import { isAmong, type Zones } from '../shards/zones.js'
+import { Assembly, isBare, isBuried, lineageOf, tombstoneOf } from './assembly.js'
+import type { Needs } from './needs.js'
 
 /** The leader sends an object on to where it rests. The other members only make sure of that. */
 const LEADER_MS = 300
 
+type Parts = Needs<
+  'items' | 'archiveShards' | 'intake' | 'uploader' | 'tombstones' | 'compaction' | 'strays' | 'live' | 'tileMetres'
+>
+
 export class Archive {
   private readonly assembly: Assembly
 
-  constructor(private readonly core: Core) {
-    this.assembly = new Assembly(core.store, key => core.keepers.items.proofsOf(core.keepers.items.get(objectKey(key))))
+  constructor(private readonly parts: Parts) {
+    this.assembly = new Assembly(parts.live, key => parts.items.proofsOf(parts.items.get(objectKey(key))))
   }
 
   /** Of two chains of owners, the first given stands; `isFinal` puts these proofs first. */
   merge(key: string, proofs: readonly Proof[], isFinal: boolean): Item | undefined {
-    const { store, keepers } = this.core
-    const { items } = keepers
+    const { items, live, tileMetres, tombstones } = this.parts
     const [parsed, former] = [parseKey(key), items.get(key)]
     const stored = items.proofsOf(former)
     const isHeld = (proof: Proof): boolean =>
       stored.some(one => one === proof || (one.fingerprint === proof.fingerprint && equalBytes(one.bytes, proof.bytes)))
     if (!parsed || proofs.every(isHeld)) return former
-    const dispute = (title: Title): void => (isFinal ? undefined : keepers.disputes.raise(title, key))
+    const dispute = (title: Title): void => (isFinal ? undefined : live.dispute(title, key))
     const object = this.assembly.objectOf(parsed, isFinal ? [...proofs, ...stored] : [...stored, ...proofs], dispute)
     if (!object || object.hash === 0 || !object.isLasting || lineageOf(object.parent).some(isBuried)) return former
-    if (!isBare(object) && keyOfObject(store, object, parsed.region) !== key) return former
-    const ending = keepers.tombstones.ending(object, key)
+    if (!isBare(object) && keyOfObject(tileMetres, object, parsed.region) !== key) return former
+    const ending = tombstones.ending(object, key)
     if (ending) {
-      keepers.tombstones.erase(new Map([[key, ending]]))
+      tombstones.erase(new Map([[key, ending]]))
       return undefined
     }
     if (object.hash === former?.hash || bytesOf(object.proofs) > MAX_ITEM_BYTES) return former
-    const rest = restTileOf(store, object)
+    const rest = restTileOf(tileMetres, object)
     const formerRest = former && this.tilesOf(former).at(0)
     const item = this.put(key, object)
-    if (!isBare(object) && parsed.region === regionOf(homeTileOf(store, object)))
+    if (!isBare(object) && parsed.region === regionOf(homeTileOf(tileMetres, object)))
       this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
   }
 
   /** For an item that was on the disk at the start. */
   review(item: Item): void {
-    const { items, compaction, strays } = this.core.keepers
+    const { items, compaction, strays } = this.parts
     const object = item.isRemoved && parseKey(item.key) ? this.objectOf(item) : undefined
     const { isSaved } = item
     if (object && isBuried(object) && !isBare(object)) return items.mark(this.put(item.key, object), { isSaved })
@@ -72,39 +75,36 @@ export class Archive {
   /** A part lies wherever its root does. */
   tilesOf(item: Item): readonly TileIndex[] {
     const { region, root } = parseKey(item.key) ?? {}
-    const above = item.tiles.length > 0 && region ? this.core.keepers.items.get(rootKey(region, root!)) : undefined
+    const above = item.tiles.length > 0 && region ? this.parts.items.get(rootKey(region, root!)) : undefined
     return (above ?? item).tiles
   }
 
   zoneOf({ key, zone }: Item): number {
     if (zone !== undefined) return zone
     const { region, root } = parseKey(key)!
-    const { store, keepers } = this.core
+    const { items, live } = this.parts
     // A root that is not stored is the scene's, and untouched.
-    return keepers.items.get(rootKey(region, root))?.zone ?? store.objects.get(root)?.home.zone ?? 0
+    return items.get(rootKey(region, root))?.zone ?? live.sceneZone(root) ?? 0
   }
 
   /** A scene's object also counts as in the open and where it first stood: all who show it there must hear of a change. */
   liesOn(item: Item, tiles: number, zones: Zones): boolean {
     if (!this.tilesOf(item).some(tileIndex => isOnTiles(item.key, tiles, tileIndex))) return false
-    const known = this.core.store.objects.get(parseKey(item.key)?.id ?? '')
-    return (
-      isAmong(zones, this.zoneOf(item)) ||
-      (!!known?.isOfScene && [0, known.home.zone].some(zone => isAmong(zones, zone)))
-    )
+    const sceneZone = this.parts.live.sceneZone(parseKey(item.key)?.id ?? '')
+    return [this.zoneOf(item), ...(sceneZone === undefined ? [] : [0, sceneZone])].some(zone => isAmong(zones, zone))
   }
 
   parentOf(key: string): string | undefined {
-    const { items } = this.core.keepers
+    const { items } = this.parts
     return this.assembly.definitionOf(parseKey(key)!.id, items.proofsOf(items.get(key)))?.blueprint.parent
   }
 
   definitionIn(item: Item): Definition | undefined {
-    return this.assembly.definitionOf(parseKey(item.key)!.id, this.core.keepers.items.proofsOf(item))
+    return this.assembly.definitionOf(parseKey(item.key)!.id, this.parts.items.proofsOf(item))
   }
 
   /** As its proofs make it, apart from the live world. */
-  objectOf(item: Item): LiveObject | undefined {
+  objectOf(item: Item): ObjectState | undefined {
     return this.assembly.objectOf(parseKey(item.key)!)
   }
 
@@ -114,7 +114,7 @@ export class Archive {
     const homes = new Set(some.map(({ position }) => homeRange(position).low))
     const ranges = some.length === 1 ? [pointRange(some[0].position)] : [...homes].map(homeRange)
     return ranges
-      .flatMap(range => this.core.keepers.items.within(range))
+      .flatMap(range => this.parts.items.within(range))
       .filter(({ key }) => {
         const parsed = parseKey(key)
         return parsed && parsed.depth > 0 && roots.has(parsed.root)
@@ -124,26 +124,23 @@ export class Archive {
   /** An object with its parts, parents first. */
   familyOf(region: string, root: string): Item[] {
     const prefix = `o/${region}/${root}/`
-    const found = this.core.keepers.items
-      .within(pointRange(positionOf(prefix)))
-      .filter(item => item.key.startsWith(prefix))
+    const found = this.parts.items.within(pointRange(positionOf(prefix))).filter(item => item.key.startsWith(prefix))
     return found.sort((a, b) => (a.key < b.key ? -1 : 1))
   }
 
   /** The parts of these objects, at any depth. */
   below(some: readonly Item[]): Item[] {
     const above = new Set(some)
-    const { intake } = this.core.keepers
+    const { intake } = this.parts
     return this.partsOf(some).filter(part => intake.withAncestors([part]).some(one => one !== part && above.has(one)))
   }
 
-  private put(key: string, object: LiveObject): Item {
-    const { store, keepers } = this.core
-    const { items, uploader, compaction, strays } = keepers
+  private put(key: string, object: ObjectState): Item {
+    const { items, uploader, compaction, strays, tileMetres } = this.parts
     // The scene shows its own objects at home, unless a visitor is told otherwise.
     const tiles = [
-      ...(object.isDead ? [] : [restTileOf(store, object)]),
-      ...(object.isOfScene ? [homeTileOf(store, object)] : [])
+      ...(object.isDead ? [] : [restTileOf(tileMetres, object)]),
+      ...(object.isOfScene ? [homeTileOf(tileMetres, object)] : [])
     ]
     const summary = {
       hash: object.hash,
@@ -161,7 +158,7 @@ export class Archive {
 
   /** Its home's keepers tell the region in which it rests, and the one that it has left. */
   private spread(item: Item, { region: home, root, depth }: ObjectKey, tiles: readonly TileIndex[]): void {
-    const { items, archiveShards, uploader, intake } = this.core.keepers
+    const { items, archiveShards, uploader, intake } = this.parts
     const regions = new Set(tiles.map(regionOf))
     regions.delete(home)
     const seated = regions.size > 0 ? archiveShards.replicas.covering(item.position) : []
@@ -176,7 +173,7 @@ export class Archive {
   }
 }
 
-function ownZoneOf(object: LiveObject): number | undefined {
+function ownZoneOf(object: ObjectState): number | undefined {
   for (let above = object.parent; above; above = above.parent) if (above.blueprint.container) return zoneOf(above.id)
   return object.leads ? object.zone : undefined
 }

@@ -1,11 +1,12 @@
 // Merges what arrives into the archive's items, by the rules of each kind of item.
-import { ancestorKeysOf } from '../disk/object-keys.js'
-import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/wiring.js'
-import type { Proof } from '../../wire/records.js'
-import { storeSaved } from '../../wire/saved-values.js'
-import { isObjectKey, isTombstoneKey, type Item, type Omission } from '../disk/items.js'
 import type { Bundle } from '../../messaging/shard-messages.js'
+import { isBlockKey } from '../../wire/blocks.js'
+import type { Proof } from '../../wire/records.js'
+import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
+import type { Item, Omission } from '../disk/items.js'
+import { ancestorKeysOf } from '../disk/object-keys.js'
+import { storeSaved } from '../disk/saved-items.js'
+import type { Needs } from './needs.js'
 
 interface Taken {
   readonly item: Item
@@ -14,11 +15,11 @@ interface Taken {
 }
 
 export class Intake {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'items' | 'archive' | 'tombstones' | 'blockStore'>) {}
 
   /** Throws `Malformed`. For a set's own word, which settles any dispute. */
   take(bundle: Bundle, isWanted: (key: string) => boolean): Taken[] {
-    const { items } = this.core.keepers
+    const { items } = this.parts
     const wanted = { ...bundle, items: bundle.items.filter(({ key }) => isWanted(key)) }
     return items.unpack(wanted).flatMap(({ key, hash, proofs }) => {
       const item = this.merge(key, proofs, true)
@@ -27,7 +28,7 @@ export class Intake {
   }
 
   merge(key: string, proofs: readonly Proof[], isFromKeepers: boolean): Item | undefined {
-    const { archive, tombstones, blockStore, items } = this.core.keepers
+    const { archive, tombstones, blockStore, items } = this.parts
     if (isObjectKey(key)) return archive.merge(key, proofs, isFromKeepers)
     if (isTombstoneKey(key)) return tombstones.merge(key, proofs)
     if (proofs.length !== 1) return items.get(key)
@@ -36,7 +37,7 @@ export class Intake {
 
   /** A part proves nothing without the objects above it. */
   pack(some: readonly Item[], isOmitted?: Omission, fullBytes?: number): Bundle {
-    return this.core.keepers.items.pack(some, isOmitted, item => this.ancestorsOf(item), fullBytes)
+    return this.parts.items.pack(some, isOmitted, item => this.ancestorsOf(item), fullBytes)
   }
 
   withAncestors(some: readonly Item[]): Item[] {
@@ -44,7 +45,7 @@ export class Intake {
   }
 
   private ancestorsOf({ key }: Item): Item[] {
-    const { items, archive } = this.core.keepers
+    const { items, archive } = this.parts
     const keys = isObjectKey(key) ? ancestorKeysOf(key, one => archive.parentOf(one)) : []
     return keys.flatMap(one => items.get(one) ?? [])
   }

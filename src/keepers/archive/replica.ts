@@ -1,8 +1,4 @@
 // A replica in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
-import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/wiring.js'
-import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
-import { bucketOf, isTombstoneKey, mayBeMoving, type Item, type Omission } from '../disk/items.js'
 import {
   MAX_BATCH,
   type Asked,
@@ -12,12 +8,17 @@ import {
   type Command,
   type Request
 } from '../../messaging/shard-messages.js'
-import type { Leader } from '../raft/leader.js'
+import { isBlockKey } from '../../wire/blocks.js'
+import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
 import { covers, positionOf } from '../../wire/ring.js'
+import { isTombstoneKey } from '../disk/item-keys.js'
+import { bucketOf, mayBeMoving, type Item, type Omission } from '../disk/items.js'
+import type { Leader } from '../raft/leader.js'
 import type { Reply } from '../shards/handler.js'
 import { fetched, listing } from '../shards/item-reads.js'
-import { Replica } from '../shards/replica.js'
 import { Membership } from '../shards/membership.js'
+import { Replica } from '../shards/replica.js'
+import type { Parts } from './needs.js'
 
 /** For those who hold a lost set's items to find the new one, and offer them. */
 export const GATHERING_MS = 120_000
@@ -26,10 +27,11 @@ const GATHERING_REGISTER_MS = 3000
 const SAVE_CLOCK_MS = 10_000
 
 export class ArchiveReplica extends Replica {
+  declare protected readonly parts: Parts
   private savedClockMs = 0
 
-  constructor(core: Core, config: Configuration) {
-    super(core, core.keepers.archiveShards, config, core.keepers.items)
+  constructor(parts: Parts, config: Configuration) {
+    super(parts, parts.archiveShards, config, parts.items)
   }
 
   get isGathering(): boolean {
@@ -39,7 +41,7 @@ export class ArchiveReplica extends Replica {
   serve(from: Member, position: number, request: Request, reply: Reply): true {
     if (request.kind === 'list') this.list(position, request, reply)
     else if (request.kind === 'fetch')
-      reply(fetched(this.items, this.config, request, some => this.core.keepers.intake.pack(some)))
+      reply(fetched(this.items, this.config, request, some => this.parts.intake.pack(some)))
     else if (request.kind === 'save') this.take(from, request, reply)
     else reply({ kind: 'done' })
     return true
@@ -56,11 +58,11 @@ export class ArchiveReplica extends Replica {
   packForFollower(some: readonly Item[], isGiven: Omission, bytes: number): Bundle {
     // Whatever a follower is given, it takes for the whole set's.
     this.replicate(some)
-    return this.core.keepers.intake.pack(some, isGiven, bytes)
+    return this.parts.intake.pack(some, isGiven, bytes)
   }
 
   restore(): (chunk: Chunk) => void {
-    const { uploader, strays, candidacy } = this.core.keepers
+    const { uploader, strays, candidacy } = this.parts
     const sent = new Set<Item>()
     return ({ bundle, rest }) => {
       for (const item of this.merge(bundle)) sent.add(item)
@@ -82,7 +84,7 @@ export class ArchiveReplica extends Replica {
     for (const item of items.within(config)) {
       // The set that has talked it into dissolving may not be what it claims.
       if (raft.successors?.length === 0 && !this.isGathering) items.mark(item, { isOwn: true })
-      if (!heirs.some(heir => covers(heir.config, item.position))) this.core.keepers.uploader.note(item, false)
+      if (!heirs.some(heir => covers(heir.config, item.position))) this.parts.uploader.note(item, false)
     }
   }
 
@@ -100,11 +102,11 @@ export class ArchiveReplica extends Replica {
   }
 
   protected staffingUnder(leader: Leader<Carried>): Membership {
-    return new Membership(this.core, this, leader)
+    return new Membership(this.parts, this, leader)
   }
 
   private merge(bundle: Bundle): Item[] {
-    const { intake, uploader } = this.core.keepers
+    const { intake, uploader } = this.parts
     const taken = intake.take(bundle, key => covers(this.config, positionOf(key)))
     for (const { item, hash } of taken) uploader.note(item, item.hash === hash)
     return taken.map(({ item }) => item)
@@ -112,7 +114,7 @@ export class ArchiveReplica extends Replica {
 
   /** Gives the followers what this peer has of these items and they may not. */
   private replicate(some: readonly Item[]): void {
-    const { uploader, intake } = this.core.keepers
+    const { uploader, intake } = this.parts
     const isKnown = ({ savedProofs }: Item, fingerprint: number): boolean =>
       savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
     const changed = intake.withAncestors(some).filter(({ isSaved }) => !isSaved)
@@ -124,12 +126,12 @@ export class ArchiveReplica extends Replica {
   }
 
   private list(low: number, request: Asked<'list'>, reply: Reply): void {
-    const { now, keepers } = this.core
+    const { now, archive } = this.parts
     const { tiles, zones } = request
     let isSettling = false
     const isListed = (item: Item): boolean => {
       if (tiles === 0) return true
-      if (!keepers.archive.liesOn(item, tiles, zones)) return false
+      if (!archive.liesOn(item, tiles, zones)) return false
       const isMoving = mayBeMoving(item, now)
       isSettling ||= isMoving
       return !isMoving
@@ -139,13 +141,13 @@ export class ArchiveReplica extends Replica {
   }
 
   private take(from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): void {
-    const { keepers, peerId } = this.core
+    const { peerId, quota, intake } = this.parts
     const { items, config } = this
     const isOwn = ({ key }: { key: string }): boolean => covers(config, positionOf(key))
     const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
     for (const { key, proofs } of sent)
-      if (!keepers.isFull || items.get(key) || (isTombstoneKey(key) && !keepers.isOverfull))
-        keepers.intake.merge(key, proofs, false)
+      if (!quota.isFull || items.get(key) || (isTombstoneKey(key) && !quota.isOverfull))
+        intake.merge(key, proofs, false)
     for (const { key, hash } of stalled.filter(isOwn)) {
       const item = items.get(key)
       if (item?.hash === hash) item.changedAt = -Infinity

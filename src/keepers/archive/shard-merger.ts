@@ -1,9 +1,9 @@
 // A range of the archive can get two sets, when one was only cut off. When they meet, the lesser dissolves into the other.
-import type { Core } from '../../world/wiring.js'
+import type { Said } from '../../messaging/messages.js'
 import { SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/shard-messages.js'
 import { overlaps } from '../../wire/ring.js'
 import { spokeOf, type KnownShard } from '../shards/directory.js'
+import type { Needs } from './needs.js'
 import type { ArchiveReplica } from './replica.js'
 
 const MIN_CHALLENGE_MS = 2000
@@ -12,11 +12,11 @@ const MAX_CHALLENGE_MS = 600_000
 export class ShardMerger {
   private readonly challenges = new WeakMap<KnownShard, { since: number; nextAt: number }>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'archiveShards' | 'messenger'>) {}
 
   tick(): void {
-    const { now, keepers } = this.core
-    const { replicas, directory } = keepers.archiveShards
+    const { now, archiveShards } = this.parts
+    const { replicas, directory } = archiveShards
     for (const replica of replicas.all) {
       for (const rival of replica.raft.lead?.hasQuorum() ? directory.overlapping(replica.config) : []) {
         if (rival.config.era === replica.config.era) continue
@@ -31,7 +31,7 @@ export class ShardMerger {
   }
 
   onChallenge(from: Member, { listing, isReply }: Said<'challenge'>): void {
-    const { archiveShards } = this.core.keepers
+    const { archiveShards } = this.parts
     const { replicas, directory } = archiveShards
     const theirs = listing.config
     if (!theirs.members.includes(from)) return
@@ -51,10 +51,10 @@ export class ShardMerger {
   }
 
   private challenge({ config }: ArchiveReplica, to: Member, isReply: boolean): void {
-    const { archiveShards, post } = this.core.keepers
+    const { archiveShards, messenger } = this.parts
     const { directory } = archiveShards
     directory.expectNews(spokeOf(config.low))
-    post.send(to, { kind: 'challenge', listing: directory.listingOf(directory.note(config)), isReply })
+    messenger.send(to, { kind: 'challenge', listing: directory.listingOf(directory.note(config)), isReply })
   }
 }
 

@@ -1,10 +1,10 @@
 // A range of the archive that nobody answers for gets a new set, to which all who hold its items then offer them.
-import type { Core } from '../../world/wiring.js'
 import { KEEPERS } from '../../model/limits.js'
 import { drawEra, firstConfig, type Configuration } from '../../wire/configurations.js'
-import { spokeOf } from '../shards/directory.js'
 import { covers, overlaps, RING } from '../../wire/ring.js'
 import { BLANK } from '../raft/types.js'
+import { spokeOf } from '../shards/directory.js'
+import type { Needs } from './needs.js'
 import type { ArchiveReplica } from './replica.js'
 
 /** Of silence, before a survivor replicas a new set; each of the others then gets a turn. Anyone else waits longer. */
@@ -21,16 +21,20 @@ interface Silence {
   askedAt: number
 }
 
+type Parts = Needs<
+  'now' | 'items' | 'archiveShards' | 'uploader' | 'member' | 'patience' | 'candidacy' | 'random' | 'neighbours'
+>
+
 export class ShardRepair {
   private readonly silences = new Map<number, Silence>()
   /** The era to which a replica's items were last offered. */
   private readonly offeredTo = new WeakMap<ArchiveReplica, number>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   unanswered(position: number): void {
-    const { now, random, keepers } = this.core
-    const key = keepers.archiveShards.directory.covering(position).at(0)?.config.low ?? -1 - spokeOf(position)
+    const { now, random, archiveShards } = this.parts
+    const key = archiveShards.directory.covering(position).at(0)?.config.low ?? -1 - spokeOf(position)
     const silence = this.silences.get(key)
     if (silence) silence.askedAt = now
     else this.silences.set(key, { position, since: now, strangerMs: STRANGER_MS * (1 + random()), askedAt: now })
@@ -38,7 +42,7 @@ export class ShardRepair {
 
   /** Someone leads this set. */
   answered(config: Configuration): void {
-    const { archiveShards, items, uploader } = this.core.keepers
+    const { archiveShards, items, uploader } = this.parts
     const { replicas } = archiveShards
     for (const [key, { position }] of this.silences) if (covers(config, position)) this.silences.delete(key)
     for (const replica of replicas.all) {
@@ -51,22 +55,22 @@ export class ShardRepair {
   }
 
   tick(): void {
-    const { now, failureDetector, keepers } = this.core
-    if (!failureDetector.isSettled) return this.silences.clear()
+    const { now, neighbours, candidacy } = this.parts
+    if (!neighbours.isSettled) return this.silences.clear()
     for (const [key, silence] of this.silences) {
       if (now - silence.askedAt > ASKING_MS) this.silences.delete(key)
-      else if (!keepers.candidacy.isRetiring) this.consider(silence)
+      else if (!candidacy.isRetiring) this.consider(silence)
     }
   }
 
   private consider({ position, since, strangerMs }: Silence): void {
-    const { now, random, keepers } = this.core
-    const { replicas, directory } = keepers.archiveShards
+    const { now, random, archiveShards, member } = this.parts
+    const { replicas, directory } = archiveShards
     const held = replicas.covering(position)
     if (held.some(replica => !replicas.isHeadless(replica))) return
     const survived = held.findLast(replica => replica.raft.stateTerm !== BLANK)
-    const turn = survived?.raft.isVoter ? survived.config.members.indexOf(keepers.member) : KEEPERS
-    if (now - since < keepers.patience * (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
+    const turn = survived?.raft.isVoter ? survived.config.members.indexOf(member) : KEEPERS
+    if (now - since < this.parts.patience * (survived ? SURVIVOR_MS + turn * TURN_MS : strangerMs)) return
     const covering = directory.covering(position)
     const lost = survived?.config ?? covering.at(0)?.config
     let { low, high } = lost ?? { low: 0, high: RING }
@@ -76,7 +80,7 @@ export class ShardRepair {
       else high = Math.min(high, config.low)
     }
     const repairs = 1 + Math.max(0, ...covering.map(({ config }) => Math.min(config.repairs, 2 ** 30)))
-    const config = firstConfig(drawEra(random), keepers.member, { low, high, repairs, splits: lost?.splits ?? 0 })
+    const config = firstConfig(drawEra(random), member, { low, high, repairs, splits: lost?.splits ?? 0 })
     replicas.found(config)
     this.answered(config)
   }

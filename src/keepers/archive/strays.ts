@@ -1,34 +1,38 @@
 // Copies of an object outside its home region. No removal reaches one that the object has left, so that one is deleted.
-import type { Core } from '../../world/wiring.js'
 import type { Item } from '../disk/items.js'
+import { homeTileOf, parseKey, regionOf, rootKey, tombstoneKey } from '../disk/object-keys.js'
 import type { Fetched } from '../shards/reader.js'
 import { isBare } from './assembly.js'
-import { homeTileOf, parseKey, regionOf, rootKey, tombstoneKey } from '../disk/object-keys.js'
+import type { Needs } from './needs.js'
 
 /** So that all of its set hear that it has left, and so do the keepers at home, who check on that. */
 const LINGER_MS = 20_000
+
+type Parts = Needs<
+  'now' | 'items' | 'archiveShards' | 'shardReader' | 'archive' | 'uploader' | 'tombstones' | 'tileMetres'
+>
 
 export class Strays {
   /** Roots, the earliest first. */
   private readonly due = new Map<Item, number>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** For any item that has come to this disk, or changed. */
   notice(item: Item): void {
     this.due.delete(item)
-    if (parseKey(item.key)?.depth === 0 && this.hasLeft(item)) this.due.set(item, this.core.now + LINGER_MS)
+    if (parseKey(item.key)?.depth === 0 && this.hasLeft(item)) this.due.set(item, this.parts.now + LINGER_MS)
   }
 
   hasLeft({ key }: Item): boolean {
     const { region, root } = parseKey(key) ?? {}
-    const item = region && this.core.keepers.items.get(rootKey(region, root!))
+    const item = region && this.parts.items.get(rootKey(region, root!))
     return !!item && !item.tiles.some(tileIndex => regionOf(tileIndex) === region) && this.homeOf(item) !== undefined
   }
 
   /** For items that their keepers lack, perhaps because the object has left. Its home knows. */
   consult(lacked: readonly Item[]): void {
-    const { archive, shardReader, uploader, tombstones } = this.core.keepers
+    const { archive, shardReader, uploader, tombstones } = this.parts
     for (const item of lacked) {
       const { region, root, depth } = parseKey(item.key) ?? {}
       const home = depth === 0 ? this.homeOf(item) : undefined
@@ -46,8 +50,7 @@ export class Strays {
   }
 
   tick(): void {
-    const { now, keepers } = this.core
-    const { archive, items, uploader, archiveShards } = keepers
+    const { now, archive, items, uploader, archiveShards } = this.parts
     for (const [item, at] of this.due) {
       if (at > now) return
       this.due.delete(item)
@@ -61,9 +64,9 @@ export class Strays {
 
   /** Unless it is there. */
   private homeOf(root: Item): string | undefined {
-    const { store, keepers } = this.core
-    const object = keepers.archive.objectOf(root)
-    const home = object && !isBare(object) ? regionOf(homeTileOf(store, object)) : undefined
+    const { archive, tileMetres } = this.parts
+    const object = archive.objectOf(root)
+    const home = object && !isBare(object) ? regionOf(homeTileOf(tileMetres, object)) : undefined
     return home === parseKey(root.key)!.region ? undefined : home
   }
 }

@@ -1,29 +1,45 @@
 // Range tombstones in the archive. Each stands in for the objects that it names, so their items are deleted.
 import { mix } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
-import { isObjectKey, isTombstoneKey, type Item } from '../disk/items.js'
-import { homeRange, overlaps, pointRange, type Range } from '../../wire/ring.js'
-import type { Fetched } from '../shards/reader.js'
+import type { ObjectState } from '../../crdt/object-state.js'
+import type { Hashes } from '../../messaging/shard-messages.js'
 import { groupBy } from '../../model/lists.js'
+import { differing } from '../../sync/reconciler.js'
+import { sizeOf, unionOf, type Intervals } from '../../wire/intervals.js'
 import { names } from '../../wire/range-tombstone.js'
 import type { Definition, Proof } from '../../wire/records.js'
-import { sizeOf, unionOf, type Runs } from '../../wire/runs.js'
-import type { LiveObject } from '../../world/objects/live-object.js'
+import { homeRange, overlaps, pointRange, type Range } from '../../wire/ring.js'
+import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
+import type { Item } from '../disk/items.js'
 import { keyOfObject, parseKey, regionIn, tombstoneKey, TOMBSTONES } from '../disk/object-keys.js'
+import type { Fetched } from '../shards/reader.js'
+import type { Needs } from './needs.js'
 
 const BORROW_AGAIN_MS = 10_000
 /** Under one key: room for more gaps than a person may have living objects. Merging costs the square of it. */
 const MAX_PIECES = 96
+
+type Parts = Needs<
+  | 'now'
+  | 'items'
+  | 'archiveShards'
+  | 'shardReader'
+  | 'archive'
+  | 'intake'
+  | 'uploader'
+  | 'compaction'
+  | 'live'
+  | 'tileMetres'
+>
 
 export class Tombstones {
   private borrowAt = -Infinity
   /** So that a region's proofs are read once, and not for each tombstone. */
   private readonly definitions = new WeakMap<Item, Definition | undefined>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   merge(key: string, proofs: readonly Proof[]): Item | undefined {
-    const { items, compaction } = this.core.keepers
+    const { items, compaction } = this.parts
     const [region, former] = [regionIn(key), items.get(key)]
     const given = proofs.filter(
       ({ removed }) => removed && region !== undefined && tombstoneKey(region, removed) === key
@@ -43,17 +59,16 @@ export class Tombstones {
   }
 
   /** The one on this disk that ends the object, in the region of `key`. */
-  ending(object: LiveObject, key = keyOfObject(this.core.store, object)): Proof | undefined {
-    const { items } = this.core.keepers
+  ending(object: ObjectState, key = keyOfObject(this.parts.tileMetres, object)): Proof | undefined {
+    const { items } = this.parts
     const proofs = items.proofsOf(items.get(tombstoneKey(parseKey(key)!.region, object.definition)))
     return proofs.find(proof => object.isEndedBy(proof))
   }
 
   /** Deletes the items with their parts', and tells the live world. */
   erase(ended: ReadonlyMap<string, Proof>): void {
-    const { store, keepers, now } = this.core
-    const { items, archive, uploader } = keepers
-    for (const [key, proof] of ended) store.absorb(parseKey(key)!.id, [proof], () => now)
+    const { items, archive, uploader, live } = this.parts
+    for (const [key, proof] of ended) live.learn(parseKey(key)!.id, proof)
     const stored = [...ended.keys()].flatMap(key => items.get(key) ?? [])
     for (const item of [...stored, ...archive.below(stored)]) uploader.discard(item)
   }
@@ -62,13 +77,13 @@ export class Tombstones {
   readonly take = (fetched: ReadonlyArray<Pick<Fetched, 'key' | 'proofs'>>): void => {
     for (const { key, proofs } of fetched) {
       const item = isTombstoneKey(key) ? this.merge(key, proofs) : undefined
-      if (item && !item.isSaved) this.core.keepers.uploader.note(item, false)
+      if (item && !item.isSaved) this.parts.uploader.note(item, false)
     }
   }
 
   /** For items that their keepers lack, perhaps because they were removed. */
   consult(lacked: readonly Item[]): void {
-    const { intake, shardReader } = this.core.keepers
+    const { intake, shardReader } = this.parts
     const keys = intake.withAncestors(lacked).flatMap(item => {
       const definition = isObjectKey(item.key) ? this.definitionOf(item) : undefined
       return definition?.birth ? tombstoneKey(parseKey(item.key)!.region, definition) : []
@@ -78,30 +93,29 @@ export class Tombstones {
 
   /** A set that holds any of a region needs its tombstones, which lie at the region's start. */
   isNeeded({ position }: Item): boolean {
-    return this.core.keepers.archiveShards.replicas.all.some(({ config }) => overlaps(config, homeRange(position)))
+    return this.parts.archiveShards.replicas.all.some(({ config }) => overlaps(config, homeRange(position)))
   }
 
   tick(): void {
-    const { now, keepers } = this.core
-    const { archiveShards, shardReader, items } = keepers
+    const { now, archiveShards, shardReader, items } = this.parts
     if (now < this.borrowAt) return
     this.borrowAt = now + BORROW_AGAIN_MS
-    const isWanted = ({ key, hash }: Pick<Fetched, 'key' | 'hash'>): boolean => items.get(key)?.hash !== hash
+    const wanted = (listed: Hashes): string[] => differing(listed, key => items.get(key)?.hash)
     const starts = archiveShards.replicas.all
       .filter(({ config }) => this.holdsObjects(config))
       .map(({ config }) => homeRange(config.low).low)
     for (const start of new Set(starts))
       if (archiveShards.replicas.covering(start).length === 0)
-        shardReader.copy({ ...pointRange(start), prefix: TOMBSTONES }, isWanted, this.take, () => {})
+        shardReader.copy({ ...pointRange(start), prefix: TOMBSTONES }, wanted, this.take, () => {})
   }
 
   /** Of the region in which the range begins. */
   private holdsObjects({ low, high }: Range): boolean {
-    return this.core.keepers.items.within({ low, high: Math.min(high, homeRange(low).high) }).length > 0
+    return this.parts.items.within({ low, high: Math.min(high, homeRange(low).high) }).length > 0
   }
 
   private sweep({ key, position }: Item, proofs: readonly Proof[]): void {
-    const { items, archive } = this.core.keepers
+    const { items, archive } = this.parts
     const prefix = `o/${regionIn(key)}/`
     const ended = new Map<string, Proof>()
     for (const item of items.within(homeRange(position))) {
@@ -113,19 +127,19 @@ export class Tombstones {
   }
 
   private definitionOf(item: Item): Definition | undefined {
-    if (!this.definitions.has(item)) this.definitions.set(item, this.core.keepers.archive.definitionIn(item))
+    if (!this.definitions.has(item)) this.definitions.set(item, this.parts.archive.definitionIn(item))
     return this.definitions.get(item)
   }
 }
 
-export function serialsOf(proofs: readonly Proof[]): Runs {
+export function serialsOf(proofs: readonly Proof[]): Intervals {
   return unionOf(...proofs.map(({ removed }) => removed!.serials))
 }
 
 /** Without those that add nothing to larger ones. */
-function leanest(proofs: readonly Proof[]): { needed: Proof[]; serials: Runs } {
+function leanest(proofs: readonly Proof[]): { needed: Proof[]; serials: Intervals } {
   const needed: Proof[] = []
-  let serials: Runs = []
+  let serials: Intervals = []
   for (const proof of proofs.toSorted((a, b) => sizeOf(b.removed!.serials) - sizeOf(a.removed!.serials))) {
     const wider = unionOf(serials, proof.removed!.serials)
     if (sizeOf(wider) > sizeOf(serials)) needed.push(proof)

@@ -1,14 +1,16 @@
 // Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
-import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/wiring.js'
+import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
-import { unlessMalformed } from '../../wire/schema.js'
-import { spokeOf } from '../shards/directory.js'
-import type { Served } from '../shards/client.js'
-import { inOrder, isObjectKey, isSavedKey, isTombstoneKey, mayBeMoving, type Item } from '../disk/items.js'
-import { MAX_BATCH } from '../../messaging/shard-messages.js'
+import { hashesOf } from '../../sync/reconciler.js'
+import { isBlockKey } from '../../wire/blocks.js'
 import { covers, pointRange } from '../../wire/ring.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import { isObjectKey, isSavedKey, isTombstoneKey } from '../disk/item-keys.js'
+import { inOrder, mayBeMoving, type Item } from '../disk/items.js'
+import type { Served } from '../shards/client.js'
+import { spokeOf } from '../shards/directory.js'
+import type { Needs } from './needs.js'
 
 /** An item's author has usually saved it by then, and a hash is all that needs sending. */
 const SECOND_HAND_MS = 8000
@@ -36,6 +38,20 @@ interface Task {
   readonly since: number
 }
 
+type Parts = Needs<
+  | 'now'
+  | 'items'
+  | 'archiveShards'
+  | 'intake'
+  | 'tombstones'
+  | 'strays'
+  | 'live'
+  | 'quota'
+  | 'overlay'
+  | 'incarnation'
+  | 'clock'
+>
+
 export class Uploader {
   private readonly tasks = new Map<Item, Task>()
   private calls = 0
@@ -44,7 +60,7 @@ export class Uploader {
   private isTickDue = false
   private recheckAt: number | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Whether something that this peer has written is still on its way. */
   get isBusy(): boolean {
@@ -53,22 +69,22 @@ export class Uploader {
 
   /** For a peer that is about to leave. */
   hurry(): void {
-    for (const task of this.tasks.values()) if (task.level > HASH && task.dueAt < Infinity) task.dueAt = this.core.now
+    for (const task of this.tasks.values()) if (task.level > HASH && task.dueAt < Infinity) task.dueAt = this.parts.now
     this.tick()
   }
 
   /** An item's keepers have it, or may not. */
   note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
-    const { now, keepers } = this.core
-    keepers.items.mark(item, { isSaved })
-    if (isSaved || keepers.items.get(item.key) !== item) return void this.tasks.delete(item)
+    const { now, items } = this.parts
+    items.mark(item, { isSaved })
+    if (isSaved || items.get(item.key) !== item) return void this.tasks.delete(item)
     const { dueAt = Infinity, level = HASH, since = now } = this.tasks.get(item) ?? {}
     this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, since })
   }
 
   /** For what another peer has just written, and is saving itself. */
   noteWitnessed(item: Item): void {
-    const { now } = this.core
+    const { now } = this.parts
     const task = this.tasks.get(item)
     if (task?.level === HASH) task.dueAt = Math.min(task.since + MAX_SECOND_HAND_MS, now + SECOND_HAND_MS)
     else if (!item.isSaved) this.note(item, false)
@@ -85,24 +101,23 @@ export class Uploader {
 
   /** Its keepers have confirmed it, so this peer may let go. */
   settle(item: Item, isSafe: boolean): void {
-    const { items, archiveShards, tombstones, isFull } = this.core.keepers
+    const { items, archiveShards, tombstones, quota } = this.parts
     this.note(item, true)
-    const isKept = !isSafe || (item.isOwn && !isFull) || archiveShards.replicas.covering(item.position).length > 0
+    const isKept = !isSafe || (item.isOwn && !quota.isFull) || archiveShards.replicas.covering(item.position).length > 0
     if (isKept || (isTombstoneKey(item.key) && tombstones.isNeeded(item))) return
     const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
     if (family.some(one => !one.isSaved)) return
-    for (const one of family) if (!one.isOwn || isFull) items.drop(one)
+    for (const one of family) if (!one.isOwn || quota.isFull) items.drop(one)
   }
 
   discard(item: Item): void {
     this.tasks.delete(item)
-    this.core.keepers.items.drop(item)
+    this.parts.items.drop(item)
   }
 
   tick(): void {
-    const { now, keepers, overlay } = this.core
-    const { items, archiveShards } = keepers
+    const { now, overlay, items, archiveShards } = this.parts
     const { directory, replicas } = archiveShards
     if (now >= (this.recheckAt ?? now)) {
       const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
@@ -124,15 +139,14 @@ export class Uploader {
   private tickSoon(): void {
     if (this.isTickDue) return
     this.isTickDue = true
-    this.core.keepers.later(0, () => {
+    this.parts.clock.later(0, () => {
       this.isTickDue = false
       this.tick()
     })
   }
 
   private offer(due: readonly Item[]): void {
-    const { now, keepers } = this.core
-    const { items, intake, archiveShards } = keepers
+    const { now, items, intake, archiveShards } = this.parts
     const levelOf = (item: Item): number =>
       this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
     const isOld = (item: Item, fingerprint: number): boolean => {
@@ -143,7 +157,7 @@ export class Uploader {
       const titles = proofs.filter(({ votes }) => votes).slice(-RECENT_TITLES)
       const isFresh = proofs.some(
         proof =>
-          proof.fingerprint === fingerprint && (proof.incarnation === this.core.incarnation || titles.includes(proof))
+          proof.fingerprint === fingerprint && (proof.incarnation === this.parts.incarnation || titles.includes(proof))
       )
       return !isFresh || isSaved
     }
@@ -159,7 +173,7 @@ export class Uploader {
     this.calls++
     const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
     const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
-    const offered = new Map([...bundle.items, ...hashes].map(({ key, hash }) => [key, hash]))
+    const offered = hashesOf([...bundle.items, ...hashes])
     archiveShards.shardClient.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       this.calls--
       if (hasBlocks) this.isSendingBlocks = false
@@ -171,9 +185,8 @@ export class Uploader {
   }
 
   private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, config }: Served): void {
-    const { now, keepers } = this.core
-    const { intake, items, restorer, tombstones, strays } = keepers
-    const theirs = new Map(response.kind === 'saved' ? response.hashes.map(({ key, hash }) => [key, hash]) : [])
+    const { now, intake, items, tombstones, strays, live } = this.parts
+    const theirs = hashesOf(response.kind === 'saved' ? response.hashes : [])
     const answered = sent.filter(item => covers(config, item.position) && items.get(item.key) === item)
     for (const item of answered) {
       const task = this.tasks.get(item)
@@ -186,10 +199,10 @@ export class Uploader {
     const lacked = answered.filter(({ key }) => !theirs.has(key))
     tombstones.consult(lacked)
     strays.consult(lacked)
-    for (const { item } of intake.take(response.bundle, key => offered.has(key))) restorer.refresh(item)
+    for (const { item } of intake.take(response.bundle, key => offered.has(key))) live.refresh(item)
     for (const item of answered) {
       if (item.hash !== theirs.get(item.key)) continue
-      restorer.refresh(item)
+      live.refresh(item)
       this.settle(item, response.isSafe)
     }
   }

@@ -1,14 +1,15 @@
 // Gathers assets from the neighbours who have them, or else from their keepers: coarse before fine, and nearest first.
-import type { Core } from '../../world/wiring.js'
-import { peerOf, type Member } from '../../wire/configurations.js'
-import { MAX_SOUGHT, type Said } from '../../messaging/shard-messages.js'
-import { positionOf } from '../../wire/ring.js'
+import { MAX_SOUGHT, type Said } from '../../messaging/messages.js'
+import type { AssetReader } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_PULLS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
-import type { Proof } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
 import { assetIn, prefixOf } from '../../wire/blocks.js'
-import { Download, type Reader } from './download.js'
+import { peerOf, type Member } from '../../wire/configurations.js'
+import type { Proof } from '../../wire/records.js'
+import { positionOf } from '../../wire/ring.js'
+import { Download } from './download.js'
+import type { Needs } from './needs.js'
 
 /** Assets that are gathered at once. */
 const ACTIVE = 4
@@ -62,6 +63,10 @@ function isMissed({ holders, restsUntil }: Search, now: number): boolean {
   return now < restsUntil && [...holders.values()].every(({ lacks }) => lacks > 0)
 }
 
+type Parts = Needs<
+  'now' | 'archiveShards' | 'blockStore' | 'overlay' | 'peerId' | 'clock' | 'proofs' | 'neighbours' | 'messenger'
+>
+
 export class BlockFetcher {
   private pulls: Download[] = []
   private readonly searches = new Map<string, Search>()
@@ -69,16 +74,16 @@ export class BlockFetcher {
   private readonly asked = new Map<string, { asset: string; from: string; at: number }>()
   private isPlanned = false
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Returns a function that gives up, after which the reader hears no more. */
-  start(id: string, reader: Reader): () => void {
-    const { now, keepers } = this.core
+  start(id: string, reader: AssetReader): () => void {
+    const { now, blockStore } = this.parts
     const asset = assetIn(id)
     if (!asset) throw new Refusal('bad-option', "That is not an asset's id.")
     this.pulls = this.pulls.filter(({ isOver }) => !isOver)
     if (this.pulls.length >= MAX_PULLS) throw new Refusal('too-fast', `At most ${MAX_PULLS} assets are read at once.`)
-    const download = new Download(keepers.blockStore, asset, reader, now)
+    const download = new Download(blockStore, asset, reader, now)
     this.pulls.push(download)
     this.planSoon()
     return () => (download.isOver = true)
@@ -96,17 +101,17 @@ export class BlockFetcher {
     for (const digest of digests) if (this.asked.get(digest)?.from === peerOf(from)) this.asked.delete(digest)
     const holders = this.searches.get(asset)?.holders
     const holder = holders?.get(peerOf(from))
-    if (holder) holder.lackedAt = this.core.now
+    if (holder) holder.lackedAt = this.parts.now
     if (holder && ++holder.lacks === LACKING.times) holders?.delete(peerOf(from))
     this.planSoon()
   }
 
   /** Throws `Malformed`. */
   onBlock(from: Member, { bytes }: Said<'block'>): void {
-    const { now, proofs, keepers } = this.core
+    const { now, proofs, messenger } = this.parts
     const proof = proofs.readProof(bytes)
     if (!proof.block) return
-    keepers.post.send(from, { kind: 'gotBlock', digest: proof.block.digest })
+    messenger.send(from, { kind: 'gotBlock', digest: proof.block.digest })
     const holder = this.searches.get(this.asked.get(proof.block.digest)?.asset ?? '')?.holders.get(peerOf(from))
     if (!this.take(proof)) return
     if (holder) holder.lacks = 0
@@ -125,20 +130,19 @@ export class BlockFetcher {
     const { digest, data } = proof.block!
     const waiting = this.pulls.filter(({ isOver, missing }) => !isOver && missing.has(digest))
     this.asked.delete(digest)
-    for (const asset of new Set(waiting.map(download => download.asset)))
-      this.core.keepers.blockStore.cache(asset, proof)
-    for (const download of waiting) download.take(digest, data, this.core.now)
+    for (const asset of new Set(waiting.map(download => download.asset))) this.parts.blockStore.cache(asset, proof)
+    for (const download of waiting) download.take(digest, data, this.parts.now)
     this.planSoon()
     return waiting.length > 0
   }
 
   private planSoon(): void {
-    if (!this.isPlanned) this.core.keepers.later(0, () => this.plan())
+    if (!this.isPlanned) this.parts.clock.later(0, () => this.plan())
     this.isPlanned = true
   }
 
   private plan(): void {
-    const { now, overlay } = this.core
+    const { now, overlay } = this.parts
     this.isPlanned = false
     for (const [digest, { asset, from, at }] of this.asked) {
       if (now - at < SILENT_MS) continue
@@ -170,27 +174,27 @@ export class BlockFetcher {
   }
 
   private seek(wanted: readonly string[]): void {
-    const { now, interest, keepers } = this.core
+    const { now, neighbours, messenger } = this.parts
     const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => {
       const search = this.searchFor(asset)
       return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size)
     })
     if (assets.length === 0) return
     for (const asset of assets) this.searchFor(asset).soughtAt = now
-    for (const { peerRecord, links } of interest.vicinity.others)
-      if (peerRecord && links) keepers.post.send(peerRecord.id, { kind: 'seekAssets', assets })
+    for (const { peerRecord, links } of neighbours.others)
+      if (peerRecord && links) messenger.send(peerRecord.id, { kind: 'seekAssets', assets })
   }
 
   private searchFor(asset: string): Search {
     if (!this.searches.has(asset)) {
-      const since = this.core.now
+      const since = this.parts.now
       this.searches.set(asset, { holders: new Map(), soughtAt: -Infinity, since, restsUntil: 0, isEnquiring: false })
     }
     return this.searches.get(asset)!
   }
 
   private ask({ asset, missing }: Download): void {
-    const { now, keepers, peerId } = this.core
+    const { now, peerId, messenger } = this.parts
     const search = this.searchFor(asset)
     const sorted = [...missing].sort()
     const openFor = (id: string): string[] => fromPlaceOf(id, sorted).filter(digest => !this.asked.has(digest))
@@ -202,7 +206,7 @@ export class BlockFetcher {
       const room = Math.min(MAX_ASKED - this.asked.size, Math.min(MAX_ASKED_OF_ONE, share) - loadOf(from))
       const digests = room > 0 ? openFor(lackedAt === -Infinity ? peerId : from).slice(0, room) : []
       for (const digest of digests) this.asked.set(digest, { asset, from, at: now })
-      if (digests.length > 0) keepers.post.send(from, { kind: 'wantBlocks', asset, digests })
+      if (digests.length > 0) messenger.send(from, { kind: 'wantBlocks', asset, digests })
     }
     const isAwaited = [...this.asked.values()].some(one => one.asset === asset)
     if (!isAwaited && !search.isEnquiring && now >= search.restsUntil && now - search.since >= ANSWER_MS)
@@ -211,9 +215,9 @@ export class BlockFetcher {
 
   /** They give blocks as any neighbour does, at their own pace. */
   private turnToKeepers(asset: string, search: Search): void {
-    const { now, keepers, peerId } = this.core
+    const { now, peerId, archiveShards } = this.parts
     search.isEnquiring = true
-    keepers.archiveShards.shardClient.ask(
+    archiveShards.shardClient.ask(
       positionOf(prefixOf(asset) + asset),
       { kind: 'ping' },
       { endsAt: now + KEEPERS_MS },
@@ -221,7 +225,7 @@ export class BlockFetcher {
         const members = typeof outcome === 'string' ? [] : outcome.config.members.map(peerOf)
         for (const member of members) if (member !== peerId) noteHolder(search, member)
         search.isEnquiring = false
-        search.restsUntil = this.core.now + REST_MS
+        search.restsUntil = this.parts.now + REST_MS
         this.planSoon()
       }
     )

@@ -1,7 +1,8 @@
 // Sends blocks to those who ask, but only so many at once that no queue builds up in front of poses.
-import type { Core } from '../../world/wiring.js'
+import type { Said } from '../../messaging/messages.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/shard-messages.js'
+import type { Needs } from './needs.js'
 
 /** The window grows while blocks are confirmed within this much more than their asker's round trip. */
 const TARGET_MS = 80
@@ -24,18 +25,18 @@ export class BlockServer {
   private flying: Array<Gift & { sentAt: number }> = []
   private window = 1
   /** By asker: the quickest that it has confirmed a block. */
-  private readonly quickest = new Map<string, number>()
+  private readonly quickest = new BoundedMap<string, number>(MAX_REMEMBERED)
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'blockStore' | 'neighbours' | 'messenger'>) {}
 
   onSeek(from: Member, { assets }: Said<'seekAssets'>): void {
-    const { blockStore, post } = this.core.keepers
+    const { blockStore, messenger } = this.parts
     const held = assets.filter(asset => blockStore.proofOf(asset, asset))
-    if (held.length > 0) post.send(from, { kind: 'holdAssets', assets: held })
+    if (held.length > 0) messenger.send(from, { kind: 'holdAssets', assets: held })
   }
 
   onWant(from: Member, { asset, digests }: Said<'wantBlocks'>): void {
-    const { blockStore, post } = this.core.keepers
+    const { blockStore, messenger } = this.parts
     const to = peerOf(from)
     const queue = this.queues.get(to) ?? []
     const isServed = queue.length > 0 || this.queues.size < ASKERS_PER_WINDOW * this.window
@@ -45,7 +46,7 @@ export class BlockServer {
       else if (!queue.some(gift => gift.digest === digest)) queue.push({ to, asset, digest })
     }
     if (queue.length > 0) this.queues.set(to, queue)
-    if (refused.length > 0) post.send(from, { kind: 'lackBlocks', asset, digests: refused })
+    if (refused.length > 0) messenger.send(from, { kind: 'lackBlocks', asset, digests: refused })
     this.give()
   }
 
@@ -53,7 +54,7 @@ export class BlockServer {
     const index = this.flying.findIndex(one => one.digest === digest && one.to === peerOf(from))
     if (index < 0) return
     const [{ to, sentAt }] = this.flying.splice(index, 1)
-    const isPrompt = this.core.now - sentAt <= this.roundTripTo(to, this.core.now - sentAt) + TARGET_MS
+    const isPrompt = this.parts.now - sentAt <= this.roundTripTo(to, this.parts.now - sentAt) + TARGET_MS
     const isFilled = this.flying.length + 2 > this.window
     if (!isPrompt) this.window = Math.max(1, this.window - 0.5)
     else if (isFilled) this.window = Math.min(MAX_WINDOW, this.window + 1 / Math.sqrt(this.window))
@@ -61,7 +62,7 @@ export class BlockServer {
   }
 
   tick(): void {
-    const isLate = ({ sentAt }: { sentAt: number }): boolean => this.core.now - sentAt > UNCONFIRMED_MS
+    const isLate = ({ sentAt }: { sentAt: number }): boolean => this.parts.now - sentAt > UNCONFIRMED_MS
     const silent = this.flying.filter(isLate).map(({ to }) => to)
     if (silent.length === 0) return
     this.flying = this.flying.filter(one => !isLate(one))
@@ -71,22 +72,22 @@ export class BlockServer {
   }
 
   private give(): void {
-    const { now, keepers } = this.core
+    const { now, blockStore, messenger } = this.parts
     while (this.queues.size > 0 && this.flying.length + 1 <= this.window) {
       const [[to, [gift, ...rest]]] = this.queues
       this.queues.delete(to)
       if (rest.length > 0) this.queues.set(to, rest)
-      const bytes = keepers.blockStore.proofOf(gift.asset, gift.digest)?.bytes
+      const bytes = blockStore.proofOf(gift.asset, gift.digest)?.bytes
       if (!bytes) continue
       this.flying.push({ ...gift, sentAt: now })
-      keepers.post.send(gift.to, { kind: 'block', bytes })
+      messenger.send(gift.to, { kind: 'block', bytes })
     }
   }
 
   private roundTripTo(id: string, confirmedMs: number): number {
-    const linked = this.core.interest.vicinity.others.find(({ peerRecord, links }) => links && peerRecord?.id === id)
+    const linked = this.parts.neighbours.others.find(({ peerRecord, links }) => links && peerRecord?.id === id)
     if (linked?.roundTripMs !== undefined) return linked.roundTripMs
-    if (this.quickest.size === MAX_REMEMBERED) this.quickest.clear()
+
     this.quickest.set(id, Math.min(confirmedMs, this.quickest.get(id) ?? Infinity))
     return this.quickest.get(id)!
   }

@@ -1,45 +1,49 @@
 // The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
-import type { Core } from '../../world/wiring.js'
-import type { Item } from '../disk/items.js'
 import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
-import type { Proof } from '../../wire/records.js'
 import { notStored, Refusal } from '../../model/refusal.js'
 import { assetIn, cut, digestIn, isBlockKey, prefixOf } from '../../wire/blocks.js'
+import type { Proof } from '../../wire/records.js'
+import type { Item } from '../disk/items.js'
+import type { Needs } from './needs.js'
 
 const CHECK_MS = 100
 /** Of the quota. Beyond this, blocks that their keepers have make room, the longest unused first. */
 const CACHE_SHARE = 0.5
 const EVICTED_SHARE = 0.05
 
+type Parts = Needs<
+  'now' | 'items' | 'archiveShards' | 'uploader' | 'options' | 'journal' | 'quota' | 'clock' | 'proofs'
+>
+
 export class BlockStore {
   private evictAt = -Infinity
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   proofOf(asset: string, digest: string): Proof | undefined {
-    const { items } = this.core.keepers
+    const { items } = this.parts
     return items.proofsOf(items.get(prefixOf(asset) + digest)).at(0)
   }
 
   /** Fingerprints it as used, too. */
   read(asset: string, digest: string): Uint8Array | undefined {
-    const item = this.core.keepers.items.get(prefixOf(asset) + digest)
-    if (item) item.changedAt = this.core.now
+    const item = this.parts.items.get(prefixOf(asset) + digest)
+    if (item) item.changedAt = this.parts.now
     return item && this.proofOf(asset, digest)!.block!.data
   }
 
   store(key: string, proof: Proof): Item | undefined {
-    const { items } = this.core.keepers
+    const { items } = this.parts
     if (!proof.block || proof.block.digest !== digestIn(key)) return items.get(key)
     return items.replace(key, proof.fingerprint | 1, proof)
   }
 
   /** Whoever has used a block offers it to its keepers, should they lack it. */
   cache(asset: string, proof: Proof): void {
-    const { items, uploader } = this.core.keepers
+    const { items, uploader } = this.parts
     this.makeRoom()
-    const item = this.core.keepers.isFull ? undefined : this.store(prefixOf(asset) + proof.block!.digest, proof)
+    const item = this.parts.quota.isFull ? undefined : this.store(prefixOf(asset) + proof.block!.digest, proof)
     if (!item) return
     items.mark(item, { isOwn: true })
     uploader.noteWitnessed(item)
@@ -47,12 +51,10 @@ export class BlockStore {
 
   /** Returns the id. `kept` is answered when the keepers have it all. */
   add(levels: readonly Uint8Array[], kept: Answer<undefined>): string {
-    const { proofs, keepers } = this.core
-    const { items, uploader, journal } = keepers
+    const { proofs, items, uploader, journal, quota } = this.parts
     const bytes = checkedSize(levels)
     this.makeRoom()
-    if (keepers.storedBytes + bytes > keepers.quotaBytes)
-      throw new Refusal('full', "The asset does not fit this peer's quota.")
+    if (quota.usedBytes + bytes > quota.bytes) throw new Refusal('full', "The asset does not fit this peer's quota.")
     const { id, blocks } = cut(levels)
     const prefix = prefixOf(assetIn(id)!)
     const added = blocks.map(block => {
@@ -66,27 +68,26 @@ export class BlockStore {
     return id
   }
 
-  private awaitKeepers(unsaved: readonly Item[], kept: Answer<undefined>, movedAt = this.core.now): void {
-    const { now, keepers } = this.core
+  private awaitKeepers(unsaved: readonly Item[], kept: Answer<undefined>, movedAt = this.parts.now): void {
+    const { now, clock } = this.parts
     const left = unsaved.filter(({ isSaved }) => !isSaved)
     if (left.length === 0) return kept({ value: undefined })
     if (now - movedAt < CALL_TIMEOUT_MS)
-      return keepers.later(CHECK_MS, () => this.awaitKeepers(left, kept, left.length < unsaved.length ? now : movedAt))
+      return clock.later(CHECK_MS, () => this.awaitKeepers(left, kept, left.length < unsaved.length ? now : movedAt))
     const message = "The asset's keepers do not answer, or are full. This peer has it, and goes on offering it."
     kept({ refusal: new Refusal('unreachable', message) })
   }
 
   private makeRoom(): void {
-    const { now, keepers } = this.core
-    const { items, archiveShards, uploader, quotaBytes, options } = keepers
-    if (options.keepsAll || keepers.storedBytes < CACHE_SHARE * quotaBytes || now < this.evictAt) return
+    const { now, items, archiveShards, uploader, options, quota } = this.parts
+    if (options.keepsAll || quota.usedBytes < CACHE_SHARE * quota.bytes || now < this.evictAt) return
     const spare = [...items.all].filter(
       ({ key, isSaved, position }) =>
         isBlockKey(key) && isSaved && archiveShards.replicas.covering(position).length === 0
     )
     if (spare.length === 0) this.evictAt = now + CALL_TIMEOUT_MS
     for (const item of spare.sort((a, b) => a.changedAt - b.changedAt || 0)) {
-      if (keepers.storedBytes < (CACHE_SHARE - EVICTED_SHARE) * quotaBytes) break
+      if (quota.usedBytes < (CACHE_SHARE - EVICTED_SHARE) * quota.bytes) break
       uploader.discard(item)
     }
   }

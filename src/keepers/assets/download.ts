@@ -1,19 +1,10 @@
 // One caller's reading of one asset: which blocks it needs next, and when a level is whole.
 import { concatBytes } from '@noble/hashes/utils.js'
-import type { Answer } from '../../model/keeping.js'
+import type { AssetReader } from '../../model/keeping.js'
 import { MAX_ASSET_BYTES } from '../../model/limits.js'
-import type { Vector3 } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
 import { readManifest } from '../../wire/blocks.js'
 import type { BlockStore } from './block-store.js'
-
-export interface Reader {
-  /** Where it is shown. Left out, it goes before all others of its level. */
-  readonly at: Readonly<Vector3> | undefined
-  /** These two must not call the world. */
-  readonly level: (bytes: Uint8Array) => void
-  readonly done: Answer<undefined>
-}
 
 export class Download {
   /** The one being gathered; 0 for the manifest too. */
@@ -28,7 +19,7 @@ export class Download {
   constructor(
     private readonly blockStore: BlockStore,
     readonly asset: string,
-    readonly reader: Reader,
+    readonly reader: AssetReader,
     /** When it last got a block, or had to leave its turn to others. */
     public movedAt: number
   ) {

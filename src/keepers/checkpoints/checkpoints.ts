@@ -1,20 +1,22 @@
 // A world, or one person's things, as pages that prove themselves.
-import { GATHERING_MS } from '../archive/replica.js'
-import { Sieve } from './sieve.js'
-import { assetIn, prefixOf } from '../../wire/blocks.js'
-import type { Core } from '../../world/wiring.js'
-import { readingIn, type Records } from '../ledger/records.js'
-import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
-import { CALL_TIMEOUT_MS, MAX_DECREES } from '../../model/limits.js'
-import type { Proof } from '../../wire/records.js'
-import * as s from '../../wire/schema.js'
-import { Refusal } from '../../model/refusal.js'
-import { inOrder, isObjectKey, isRecordKey, isSavedKey, type Item } from '../disk/items.js'
 import { bundle, type Bundle } from '../../messaging/shard-messages.js'
-import { pointRange, positionOf, WHOLE_RING, type Range } from '../../wire/ring.js'
-import type { Fetched, Finished, Page as Listed, Query } from '../shards/reader.js'
-import { countLost } from './shrinkage.js'
 import type { Answer, Page } from '../../model/keeping.js'
+import { CALL_TIMEOUT_MS, MAX_DECREES } from '../../model/limits.js'
+import { Refusal } from '../../model/refusal.js'
+import { differing } from '../../sync/reconciler.js'
+import { assetIn, prefixOf } from '../../wire/blocks.js'
+import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
+import type { Proof } from '../../wire/records.js'
+import { pointRange, positionOf, WHOLE_RING, type Range } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import { GATHERING_MS } from '../archive/replica.js'
+import { isObjectKey, isRecordKey, isSavedKey } from '../disk/item-keys.js'
+import { inOrder, type Item } from '../disk/items.js'
+import { readingIn, type Records } from '../ledger/records.js'
+import type { Fetched, Finished, Page as Listed, Query } from '../shards/reader.js'
+import type { Parts } from './needs.js'
+import { countLost } from './shrinkage.js'
+import { Sieve } from './sieve.js'
 
 /** Format 2 may hold saved values, excerpts, tombstones without definitions, and decrees that name keepers. */
 const FORMAT = 2
@@ -35,19 +37,18 @@ export const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.b
 type Scope = 'world' | 'inventory'
 
 export class Checkpoints {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   collect(scope: Scope, emit: (page: Page) => void, done: Answer<{ objects: number; records: number }>): void {
-    const { keepers } = this.core
-    const { shardReader, items, intake, decrees, options, ledger } = keepers
+    const { shardReader, items, intake, decrees, options, ledger, quota } = this.parts
     const range = scope === 'world' ? WHOLE_RING : ledger.copies.ownRange
     // A new set begins with next to nothing, so only a peer that has a copy of its own can do with one.
-    const hasCopy = Boolean(options.keepsAll) && !keepers.isFull
+    const hasCopy = Boolean(options.keepsAll) && !quota.isFull
     const patienceMs = hasCopy ? REPAIR_MS : CALL_TIMEOUT_MS
     let isGathering = false
     const written = new Map<string, number>()
     const [records, assets] = [new Set<string>(), new Set<string>()]
-    const sieve = new Sieve(this.core)
+    const sieve = new Sieve(this.parts)
     const queries: Query[] = [range]
     const write = (packed: Bundle, signed: readonly Uint8Array[] = []): void =>
       emit(s.encode(pageShape, { format: FORMAT, bundle: packed, decrees: signed }))
@@ -106,11 +107,11 @@ export class Checkpoints {
 
   countLost(earlier: readonly Page[], later: readonly Page[]): number {
     const bundlesOf = (pages: readonly Page[]): Bundle[] => pages.map(page => s.decode(pageShape, page).bundle)
-    return s.unlessMalformed(() => countLost(this.core.keepers.items, bundlesOf(earlier), bundlesOf(later))) ?? 0
+    return s.unlessMalformed(() => countLost(this.parts.items, bundlesOf(earlier), bundlesOf(later))) ?? 0
   }
 
   restore(page: Page, isTrial: boolean): void {
-    const { items, intake, uploader, decrees, ledger, options } = this.core.keepers
+    const { items, intake, uploader, decrees, ledger, options } = this.parts
     if (page[0] > FORMAT)
       throw new Refusal('bad-option', 'A newer version of Vorld wrote this checkpoint; upgrade to read it.')
     const read = s.unlessMalformed(() => {
@@ -142,7 +143,7 @@ export class Checkpoints {
 
   /** A reset begins its ledger with them. Otherwise they are evidence for a recovery, and make nobody a voter. */
   private restoreRecord(key: string, certificate: Proof | undefined): void {
-    const { ledger, options } = this.core.keepers
+    const { ledger, options } = this.parts
     if (!certificate || readingIn(certificate, key).version === 0) return
     if (options.isFounding) return ledger.seed(key, certificate)
     for (const records of [ledger.former.records, ledger.copies.records]) records.advance(key, certificate)
@@ -150,19 +151,18 @@ export class Checkpoints {
 
   /** `done` gets the refusal, if any. */
   private readLedger(range: Range, take: (fetched: Fetched[]) => void, done: (refusal?: Refusal) => void): void {
-    const { random, keepers } = this.core
-    const { shardReader, status } = keepers.ledger
+    const { random, ledger } = this.parts
+    const { shardReader, status } = ledger
     const known = new Map<string, number>()
     const pass = (left: number): void => {
       const wait = { patienceMs: CALL_TIMEOUT_MS / 2, view: Math.floor(random() * 2 ** 28) }
       const groups = new Set<string>()
       let isChanged = false
       const fetch = ({ hashes, config }: Listed, then: Finished): void => {
-        const differing = hashes.filter(({ key, hash }) => known.get(key) !== hash)
-        for (const { key, hash } of differing) known.set(key, hash)
-        isChanged ||= differing.some(({ key }) => isRecordKey(key))
+        const keys = differing(hashes, key => known.get(key))
+        for (const { key, hash } of hashes) known.set(key, hash)
+        isChanged ||= keys.some(isRecordKey)
         groups.add(config.id)
-        const keys = differing.map(({ key }) => key)
         shardReader.fetch(keys, take, then, wait)
       }
       shardReader.list({ ...range, ...wait }, fetch, isWhole => {
@@ -177,9 +177,9 @@ export class Checkpoints {
 
   /** While the ledger is paused, a peer that keeps the whole world gives what it had last. */
   private wholeCopy(): Records | undefined {
-    const { ledger, options, isFull } = this.core.keepers
+    const { ledger, options, quota } = this.parts
     const { table, copies, former } = ledger
-    if (!options.keepsAll || isFull) return undefined
+    if (!options.keepsAll || quota.isFull) return undefined
     if (ledger.hasWholeReplica) return table
     return copies.wholeOf !== undefined ? copies.records : former.records.keys.length > 0 ? former.records : undefined
   }

@@ -1,9 +1,10 @@
 // Whether a later checkpoint lacks objects of an earlier one that nobody has removed.
-import { parseKey, tombstoneKey } from '../disk/object-keys.js'
+import type { Bundle } from '../../messaging/shard-messages.js'
 import { groupBy } from '../../model/lists.js'
 import { names } from '../../wire/range-tombstone.js'
-import { isObjectKey, isTombstoneKey, type Items } from '../disk/items.js'
-import type { Bundle } from '../../messaging/shard-messages.js'
+import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
+import type { Items } from '../disk/items.js'
+import { parseKey, tombstoneKey } from '../disk/object-keys.js'
 import type { Fetched } from '../shards/reader.js'
 
 function isTombstone({ key, proofs }: Pick<Fetched, 'key' | 'proofs'>): boolean {

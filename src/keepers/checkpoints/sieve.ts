@@ -1,11 +1,11 @@
 // What a checkpoint says of objects. Keepers let go of a removed one in steps, and a checkpoint must not catch it halfway.
-import type { Core } from '../../world/wiring.js'
-import { inOrder, Items } from '../disk/items.js'
+import type { ObjectState } from '../../crdt/object-state.js'
 import type { Bundle } from '../../messaging/shard-messages.js'
 import type { AnyRecord, Proof } from '../../wire/records.js'
-import type { LiveObject } from '../../world/objects/live-object.js'
 import { Assembly, lineageOf, tombstoneOf } from '../archive/assembly.js'
+import { inOrder, Items } from '../disk/items.js'
 import { keyOfObject, parseKey, regionOf, restTileOf, tombstoneKey } from '../disk/object-keys.js'
+import type { Needs } from './needs.js'
 
 export class Sieve {
   /** By id: the copies from all regions together. */
@@ -13,7 +13,7 @@ export class Sieve {
   /** By the key that they would have in no region. */
   private readonly tombstones = new Map<string, Set<Proof>>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'live' | 'journal' | 'tileMetres' | 'proofs'>) {}
 
   /** For any item. */
   add(key: string, proofs: readonly Proof[]): void {
@@ -29,9 +29,9 @@ export class Sieve {
 
   /** `objects` counts the living. */
   finish(): { bundles: Bundle[]; objects: number } {
-    const { store } = this.core
-    const assembly = new Assembly(store, ({ id }) => this.objects.get(id)?.proofs ?? [])
-    const kept = new Items(this.core, '', { set: () => {} })
+    const { live, tileMetres } = this.parts
+    const assembly = new Assembly(live, ({ id }) => this.objects.get(id)?.proofs ?? [])
+    const kept = new Items(this.parts, '', { set: () => {} })
     let objects = 0
     for (const { keys } of this.objects.values()) {
       const object = [...keys].flatMap(key => assembly.objectOf(parseKey(key)!) ?? []).at(0)
@@ -40,16 +40,16 @@ export class Sieve {
       const keep = (key: string, records: readonly AnyRecord[]): unknown => kept.putRecords(key, summary, records)
       if (object.removal) for (const key of keys) keep(key, tombstoneOf(object))
       else {
-        const away = keyOfObject(store, object, regionOf(restTileOf(store, object)))
+        const away = keyOfObject(tileMetres, object, regionOf(restTileOf(tileMetres, object)))
         objects++
-        keep(keyOfObject(store, object), object.records)
+        keep(keyOfObject(tileMetres, object), object.records)
         if (keys.has(away)) keep(away, object.records)
       }
     }
     return { bundles: kept.packAll([...kept.all].sort(inOrder)), objects }
   }
 
-  private isEnded(object: LiveObject): boolean {
+  private isEnded(object: ObjectState): boolean {
     return [...(this.tombstones.get(tombstoneKey('', object.definition)) ?? [])].some(proof => object.isEndedBy(proof))
   }
 }

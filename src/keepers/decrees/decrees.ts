@@ -1,19 +1,20 @@
 // Bans, removals and the naming of keepers and moderators. There are few, so every peer has all, and neighbours compare them.
-import { Malformed, mix } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
+import { Malformed } from '../../../overlay/index.js'
+import type { ObjectState } from '../../crdt/object-state.js'
+import type { Said } from '../../messaging/messages.js'
 import { isMap } from '../../model/json.js'
-import type { Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/shard-messages.js'
-import { checkedPerson } from '../ledger/arguments.js'
 import { MAX_DECREES } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Decree } from '../../model/objects.js'
-import { isId, PERSON } from '../../wire/ids.js'
-import * as s from '../../wire/schema.js'
-import { fingerprintOf } from '../../wire/proofs.js'
-import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../../wire/signed.js'
 import { Refusal } from '../../model/refusal.js'
-import type { LiveObject } from '../../world/objects/live-object.js'
+import { answerList, answerSum, sumOf, type KeyHash, type List, type Sum } from '../../sync/reconciler.js'
+import type { Member } from '../../wire/configurations.js'
+import { hashOfId, idFrom, isId, PERSON } from '../../wire/ids.js'
+import { fingerprintOf } from '../../wire/proofs.js'
+import * as s from '../../wire/schema.js'
+import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../../wire/signed.js'
+import { checkedPerson } from '../ledger/arguments.js'
+import type { Naming, Needs } from '../ledger/needs.js'
 
 const DECREE = 5
 const DISK_KEY = 'decree/'
@@ -31,9 +32,23 @@ const body = s.struct({
   isInForce: s.flag
 })
 
-type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly fingerprint: number }
+type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly id: string; readonly fingerprint: number }
 
-export type Naming = Pick<Signed, 'by' | 'sequence' | 'isInForce'>
+type Parts = Needs<
+  | 'now'
+  | 'live'
+  | 'options'
+  | 'journal'
+  | 'ledger'
+  | 'overlay'
+  | 'host'
+  | 'person'
+  | 'founder'
+  | 'clock'
+  | 'proofs'
+  | 'neighbours'
+  | 'messenger'
+>
 
 export class Decrees {
   banned: ReadonlySet<string> = new Set()
@@ -44,10 +59,10 @@ export class Decrees {
   private removed: ReadonlySet<string> = new Set()
   /** Each signer's last word on each subject. */
   private readonly all = new Map<string, Signed>()
-  private sum = 0
+  private hashes: KeyHash[] = []
   private told = new Map<number, number>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get signed(): Uint8Array[] {
     return [...this.all.values()].map(({ bytes }) => bytes)
@@ -60,12 +75,12 @@ export class Decrees {
     )
   }
 
-  bars(object: LiveObject): boolean {
+  bars(object: ObjectState): boolean {
     return this.all.size > 0 && (this.removed.has(object.id) || (!object.isOfScene && this.banned.has(object.owner)))
   }
 
   issue(given: Decree): void {
-    const { person: by, host } = this.core
+    const { person: by, host } = this.parts
     const { undo = false, ...rest } = isMap(given) ? (given as Record<string, unknown>) : {}
     const [[kind, named] = [], ...more] = Object.entries(rest) as Array<[(typeof KINDS)[number], unknown]>
     if (!kind || !KINDS.includes(kind) || more.length > 0 || typeof undo !== 'boolean')
@@ -97,14 +112,14 @@ export class Decrees {
     const bytes = input.slice()
     const { signed, signature } = splitSigned(bytes)
     const read = s.decode(body, signed.subarray(1))
-    if (bytes[0] !== DECREE || !(isTrusted || this.core.proofs.verify(read.by, signed, signature)))
+    if (bytes[0] !== DECREE || !(isTrusted || this.parts.proofs.verify(read.by, signed, signature)))
       throw new Malformed('no signed decree')
-    return { ...read, bytes, fingerprint: fingerprintOf(bytes) }
+    return { ...read, bytes, id: idFrom(bytes), fingerprint: fingerprintOf(bytes) }
   }
 
   /** Says whether any was news. */
   take(decrees: readonly Signed[], isStored = false): boolean {
-    const { founder, keepers } = this.core
+    const { founder, journal } = this.parts
     let isChanged = false
     for (const decree of this.withStanding(decrees)) {
       const { by, kind, subject, sequence, fingerprint, bytes } = decree
@@ -113,7 +128,7 @@ export class Decrees {
       const hasRoom = this.all.size < MAX_DECREES * (by === founder ? 1 : MODERATORS_SHARE)
       if (former ? (sequence - former.sequence || fingerprint - former.fingerprint) <= 0 : !hasRoom) continue
       this.all.set(key, decree)
-      if (!isStored) keepers.journal.set(DISK_KEY + key, bytes)
+      if (!isStored) journal.set(DISK_KEY + key, bytes)
       isChanged = true
     }
     if (isChanged) this.enforce()
@@ -121,43 +136,45 @@ export class Decrees {
   }
 
   tick(): void {
-    const { now, interest, keepers } = this.core
+    const { now, neighbours, messenger } = this.parts
     if (this.all.size === 0) return
     const former = this.told
     this.told = new Map()
-    for (const { incarnation, links, peerRecord } of interest.vicinity.others) {
+    for (const { incarnation, links, peerRecord } of neighbours.others) {
       if (!links || !peerRecord) continue
       const isDue = now - (former.get(incarnation) ?? -Infinity) > TELL_AGAIN_MS
       this.told.set(incarnation, isDue ? now : former.get(incarnation)!)
-      if (isDue) keepers.post.send(peerRecord.id, { kind: 'decreeSum', sum: this.sum })
+      if (isDue) messenger.send(peerRecord.id, { kind: 'decreeSum', prefix: '', sum: sumOf(this.hashes) })
     }
   }
 
-  onSum(from: Member, { sum }: Said<'decreeSum'>): void {
-    if (sum !== this.sum)
-      this.core.keepers.post.send(from, {
-        kind: 'decreeFingerprints',
-        fingerprints: [...this.all.values()].map(({ fingerprint }) => fingerprint)
-      })
+  onSum(from: Member, theirs: Sum): void {
+    const { messenger } = this.parts
+    const { sums, list } = answerSum(this.hashes, theirs)
+    for (const sum of sums) messenger.send(from, { kind: 'decreeSum', ...sum })
+    if (list) messenger.send(from, { kind: 'decreeList', ...list })
   }
 
-  onFingerprints(from: Member, { fingerprints }: Said<'decreeFingerprints'>): void {
-    const theirs = new Set(fingerprints)
-    const decrees = [...this.all.values()]
-      .filter(({ fingerprint }) => !theirs.has(fingerprint))
-      .map(({ bytes }) => bytes)
-    if (decrees.length > 0) this.core.keepers.post.send(from, { kind: 'decrees', decrees })
+  onList(from: Member, theirs: List): void {
+    const { toSend, toFetch } = answerList(this.hashes, theirs)
+    this.send(from, toSend, toFetch)
   }
 
-  onDecrees({ decrees }: Said<'decrees'>): void {
+  onDecrees(from: Member, { decrees, wanted }: Said<'decrees'>): void {
     const known = new Set([...this.all.values()].map(({ fingerprint }) => fingerprint))
     const unknown = decrees.filter(bytes => bytes.length <= SIGNATURE_BYTES || !known.has(fingerprintOf(bytes)))
     this.take(unknown.map(bytes => this.read(bytes)))
+    this.send(from, wanted, [])
+  }
+
+  private send(to: Member, ids: readonly string[], wanted: readonly string[]): void {
+    const decrees = [...this.all.values()].filter(({ id }) => ids.includes(id)).map(({ bytes }) => bytes)
+    if (decrees.length + wanted.length > 0) this.parts.messenger.send(to, { kind: 'decrees', decrees, wanted })
   }
 
   /** Those whose signers have ever had the office, the founder's first. Keepers name keepers, who may name more. */
   private withStanding(decrees: readonly Signed[]): Signed[] {
-    const { founder } = this.core
+    const { founder } = this.parts
     const bySigner = groupBy([...this.all.values(), ...decrees], ({ by }) => by)
     const subjectsOf = (by: string, office: Signed['kind']): string[] =>
       bySigner.get(by)?.flatMap(({ kind, subject }) => (kind === office ? subject : [])) ?? []
@@ -169,10 +186,10 @@ export class Decrees {
   }
 
   private checkNaming(): void {
-    const { person, founder, keepers } = this.core
-    if (keepers.options.keepers !== 'named')
+    const { person, founder, options, ledger } = this.parts
+    if (options.keepers !== 'named')
       throw new Refusal('forbidden', "Anyone may vote in this world's ledger, so it has no named keepers.")
-    if (person !== founder && !keepers.ledger.voters.includes(person))
+    if (person !== founder && !ledger.voters.includes(person))
       throw new Refusal('forbidden', 'Only the founder, or a majority of the voting keepers, names and drops keepers.')
   }
 
@@ -180,7 +197,7 @@ export class Decrees {
     { by, kind, subject }: Pick<Signed, 'by' | 'kind' | 'subject'>,
     moderators: ReadonlySet<string>
   ): boolean {
-    const { founder } = this.core
+    const { founder } = this.parts
     if (subject === founder) return false
     // A ban would cut a voter off, and so could stop the ledger.
     const isKeeper = kind === 'ban' && !!this.namings.get(subject)?.some(one => one.by === founder && one.isInForce)
@@ -189,7 +206,7 @@ export class Decrees {
 
   /** A moderator's decrees stand for as long as it is one. */
   private enforce(): void {
-    const { founder, overlay, store } = this.core
+    const { founder, overlay, live } = this.parts
     const all = [...this.all.values()]
     const order = (a: Signed, b: Signed): number =>
       a.sequence - b.sequence || Number(a.by === founder) - Number(b.by === founder) || a.fingerprint - b.fingerprint
@@ -204,10 +221,10 @@ export class Decrees {
     ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
       subjectsOf(kind, moderators)
     )
-    this.sum = all.reduce((sum, { fingerprint }) => (sum + mix(fingerprint | 0)) | 0, 0)
+    this.hashes = all.map(({ id }) => ({ key: id, hash: hashOfId(id) }))
     this.told.clear()
     // The overlay may not be called while the world is being made.
-    this.core.keepers.later(0, () => overlay.setBanned(this.core.now, this.banned))
-    for (const object of store.objects.values()) this.core.touch(object)
+    this.parts.clock.later(0, () => overlay.setBanned(this.parts.now, this.banned))
+    live.decreed()
   }
 }

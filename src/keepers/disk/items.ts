@@ -1,20 +1,17 @@
 // A part of this peer's disk. An item is a key with the proofs that prove it: an object, a ledger's record, a block, and so on.
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
-import { TOMBSTONES } from './object-keys.js'
-import { isBlockKey } from '../../wire/blocks.js'
-import type { Core } from '../../world/wiring.js'
-import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
+import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
-import type { AnyRecord, Proof } from '../../wire/records.js'
+import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
+import { fingerprintOf, isDivisible } from '../../wire/proofs.js'
+import { proofsOf, type AnyRecord, type Proof } from '../../wire/records.js'
+import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
-import { isDivisible, fingerprintOf } from '../../wire/proofs.js'
-import { proofsOf } from '../../world/objects/live-object.js'
 import type { Journal } from './journal.js'
-import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
-import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
+import type { Needs } from './needs.js'
 
 /** A running object is saved again within this time, if it still runs. */
 const SETTLING_MS = 20_000
@@ -81,7 +78,7 @@ export class Items {
 
   /** `space` begins the keys of its part of the disk. */
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'journal' | 'proofs'>,
     private readonly space = '',
     private readonly otherJournal?: Pick<Journal, 'set'>
   ) {}
@@ -157,7 +154,7 @@ export class Items {
       records,
       weight: weightOf(storedProofs),
       isSaved: false,
-      changedAt: this.core.now
+      changedAt: this.parts.now
     }
     if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
     else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
@@ -254,18 +251,18 @@ export class Items {
       const [own, bytes] = [this.proofs.get(fingerprint), sent.get(fingerprint)]
       if (own?.fingerprint === fingerprint && (!bytes || equalBytes(bytes, own.bytes)))
         return this.parsed(bytes ? own : this.trim(own))
-      if (bytes && !read.has(fingerprint)) read.set(fingerprint, this.core.proofs.readProof(bytes))
+      if (bytes && !read.has(fingerprint)) read.set(fingerprint, this.parts.proofs.readProof(bytes))
       return read.get(fingerprint) ?? []
     }
     return items.map(({ key, hash, fingerprints }) => ({ key, hash, proofs: fingerprints.flatMap(proofWith) }))
   }
 
   private get journal(): Pick<Journal, 'set'> {
-    return this.otherJournal ?? this.core.keepers.journal
+    return this.otherJournal ?? this.parts.journal
   }
 
   private parsed(stored: StoredProof): Proof {
-    return (stored.proof ??= this.core.proofs.readProof(stored.bytes, true))
+    return (stored.proof ??= this.parts.proofs.readProof(stored.bytes, true))
   }
 
   private slotFor(proof: Proof): number {
@@ -351,23 +348,6 @@ export class Items {
       s.encode(storedItem, { ...item, fingerprints: item.proofs.map(({ slot }) => slot) })
     )
   }
-}
-
-export function isObjectKey(key: string): boolean {
-  return key.startsWith('o/')
-}
-
-export function isTombstoneKey(key: string): boolean {
-  return key.startsWith(TOMBSTONES)
-}
-
-export function isSavedKey(key: string): boolean {
-  return key.startsWith('saved/')
-}
-
-/** Of the ledger. */
-export function isRecordKey(key: string): boolean {
-  return !isObjectKey(key) && !isBlockKey(key) && !isSavedKey(key) && !isTombstoneKey(key)
 }
 
 /** Whether its stored place may be out of date. */

@@ -1,8 +1,8 @@
 // An object is archived under the region in which it was made, and again under any other in which it comes to rest.
-import { UPRIGHT, ZERO } from '../../model/maths.js'
-import type { LiveObject } from '../../world/objects/live-object.js'
 import { compose, restingFrame } from '../../crdt/frames.js'
-import type { Store } from '../../world/objects/store.js'
+import type { ObjectState } from '../../crdt/object-state.js'
+import { tileIdOf, type TileIndex } from '../../crdt/tiles.js'
+import { UPRIGHT, ZERO } from '../../model/maths.js'
 
 /** Along each side. A region is about one radius across, and a bit for each of its tiles fits a small number. */
 const REGION_TILES = 4
@@ -10,11 +10,6 @@ const KEY = /^o\/(-?\d{1,9},-?\d{1,9})\/([0-9a-f]{24})\/([0-9a-f]{2})\/([0-9a-f]
 const TOMBSTONE_KEY = /^removed\/(-?\d{1,9},-?\d{1,9})\//
 
 export const TOMBSTONES = 'removed/'
-
-export interface TileIndex {
-  readonly tileX: number
-  readonly tileZ: number
-}
 
 export interface ObjectKey {
   readonly region: string
@@ -60,21 +55,25 @@ export function regionIn(key: string): string | undefined {
   return TOMBSTONE_KEY.exec(key)?.[1]
 }
 
-export function rootOf(object: LiveObject): LiveObject {
+export function rootOf(object: ObjectState): ObjectState {
   return object.leads ? object : rootOf(object.parent!)
 }
 
-export function homeTileOf(store: Store, object: LiveObject): TileIndex {
+export function homeTileOf(tileMetres: number, object: ObjectState): TileIndex {
   const { parent, blueprint } = rootOf(object)
   const placement = { position: blueprint.position ?? ZERO, rotation: UPRIGHT }
-  return store.tileIdOf(compose(parent && restingFrame(parent), placement, 1).position, 0)
+  return tileIdOf(compose(parent && restingFrame(parent), placement, 1).position, 0, tileMetres)
 }
 
-export function restTileOf(store: Store, object: LiveObject): TileIndex {
-  return store.tileIdOf(restingFrame(rootOf(object)).position, 0)
+export function restTileOf(tileMetres: number, object: ObjectState): TileIndex {
+  return tileIdOf(restingFrame(rootOf(object)).position, 0, tileMetres)
 }
 
-export function keyOfObject(store: Store, object: LiveObject, region = regionOf(homeTileOf(store, object))): string {
+export function keyOfObject(
+  tileMetres: number,
+  object: ObjectState,
+  region = regionOf(homeTileOf(tileMetres, object))
+): string {
   const root = rootOf(object)
   return objectKey({ region, root: root.id, depth: object.depth - root.depth, id: object.id })
 }
@@ -86,8 +85,4 @@ export function ancestorKeysOf(key: string, parentOf: (key: string) => string | 
   if (!id) return []
   const above = objectKey({ ...own!, depth: own!.depth - 1, id })
   return [...ancestorKeysOf(above, parentOf), above]
-}
-
-export function centreOf({ tileX, tileZ }: TileIndex, tileMetres: number): { x: number; z: number } {
-  return { x: (tileX + 0.5) * tileMetres, z: (tileZ + 0.5) * tileMetres }
 }

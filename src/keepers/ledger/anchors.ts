@@ -1,7 +1,7 @@
 // A transaction names the group that each record was read from. A leader checks the others before it locks anything.
-import type { Core } from '../../world/wiring.js'
-import { covers, type Range } from '../../wire/ring.js'
 import type { Proposal } from '../../wire/certificates.js'
+import { covers, type Range } from '../../wire/ring.js'
+import type { Needs } from './needs.js'
 
 const INQUIRY_MS = 6000
 /** An answer, or its lack, stands for this long before the same is asked again. */
@@ -15,13 +15,13 @@ export class Anchors {
   /** The anchors that are being asked about, and whether that is over. */
   private readonly inquiries = new Map<string, boolean>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'ledger' | 'clock'>) {}
 
   /** Whether the groups beyond this range are the real ones, and can vote now. Undefined while they are being asked. */
   areSound(own: Range, { lines }: Proposal): boolean | undefined {
-    const { now, keepers } = this.core
+    const { now, ledger } = this.parts
     const isSound = ({ anchor, position, stamp }: Proposal['lines'][number]): boolean => {
-      const clock = keepers.ledger.shards.directory.heirOf(anchor, position)?.clock
+      const clock = ledger.shards.directory.heirOf(anchor, position)?.clock
       // A group does not vote on a read from its future, and the locks here would wait for that.
       return !!clock && 1000 * stamp <= clock.ms + MAX_CLOCK_RATE * (now - clock.at) + CLOCK_SLACK_MS
     }
@@ -31,15 +31,15 @@ export class Anchors {
   }
 
   private inquire(anchor: string, position: number): void {
-    const { now, keepers } = this.core
-    const { directory, shardClient } = keepers.ledger.shards
+    const { now, ledger, clock } = this.parts
+    const { directory, shardClient } = ledger.shards
     if (this.inquiries.has(anchor) || this.inquiries.size >= MAX_INQUIRIES) return
     this.inquiries.set(anchor, false)
     shardClient.ask(position, { kind: 'read', keys: [], isStrict: false }, { endsAt: now + INQUIRY_MS }, outcome => {
       if (typeof outcome !== 'string' && outcome.response.kind === 'values')
         directory.note(outcome.config).clock = { ms: 1000 * outcome.response.stamp, at: now }
       this.inquiries.set(anchor, true)
-      keepers.later(ANSWERED_MS, () => this.inquiries.delete(anchor))
+      clock.later(ANSWERED_MS, () => this.inquiries.delete(anchor))
     })
   }
 }

@@ -2,10 +2,10 @@
 import { checkedJson, isMap } from '../../model/json.js'
 import { MAX_GUESTS, MAX_KEY_LENGTH } from '../../model/limits.js'
 import type { Goods, NameTarget } from '../../model/objects.js'
-import { isId, PERSON } from '../../wire/ids.js'
 import { Refusal } from '../../model/refusal.js'
-import { MAX_AMOUNT, MAX_GOODS } from '../../wire/offers.js'
+import { isId, PERSON } from '../../wire/ids.js'
 import { COUNTER, MAX_PATH_PARTS, PATH, targetSchema } from '../../wire/ledger-values.js'
+import { MAX_AMOUNT, MAX_GOODS } from '../../wire/offers.js'
 
 const PEER = new RegExp(`^(${PERSON})(\\.\\d+)?$`)
 export const WORD_RULE = `1 to ${MAX_KEY_LENGTH} letters, digits or any of "_.~-"`

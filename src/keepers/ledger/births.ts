@@ -1,23 +1,23 @@
 // An object's id is the hash of its definition. So that proves its creator to keepers who have never seen the object.
-import type { Core } from '../../world/wiring.js'
 import { isMap, parseJson } from '../../model/json.js'
 import { idFrom, personOf } from '../../wire/ids.js'
-import { unlessMalformed } from '../../wire/schema.js'
 import { thingIn, type Thing } from '../../wire/ledger-values.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import type { Needs } from './needs.js'
 
 /** A proof's format, key and incarnation id. The serial, the zone and the JSON follow as text. */
 const HEADER_BYTES = 39
 const OPEN_BRACE = 123
 
 export class Births {
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'live' | 'founder'>) {}
 
   /** For the record of an object's first owner. */
   proves(births: readonly Uint8Array[], key: string, { shared }: Thing): boolean {
-    const { store, founder } = this.core
+    const { founder, live } = this.parts
     const { owner, object } = thingIn(key)
-    const known = store.objects.get(object)
-    if (known?.isOfScene) return owner === founder && !known.isFixture && shared === (known.blueprint.shared ?? false)
+    const known = live.sceneObject(object)
+    if (known) return owner === founder && !known.isFixture && shared === (known.blueprint.shared ?? false)
     const birth = births.find(bytes => bytes.length > HEADER_BYTES && bytes[0] === 1 && idFrom(bytes) === object)
     const blueprint = birth && unlessMalformed(() => parseJson(birth.subarray(birth.indexOf(OPEN_BRACE, HEADER_BYTES))))
     return isMap(blueprint) && personOf(birth!.subarray(1, 33)) === owner && shared === (blueprint.shared ?? false)

@@ -1,17 +1,20 @@
 // A peer's own copies of ledger records: its person's, those that it wrote last, or all. They are evidence, and never an
 // answer: a recovery gathers them, and they show a voter what its backup lacks.
-import { COPY_AGAIN_MS } from '../archive/mirror.js'
-import type { Core } from '../../world/wiring.js'
-import { isRecordKey, Items } from '../disk/items.js'
-import { BLANK } from '../raft/types.js'
-import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../wire/ring.js'
-import type { Fetched, Finished, Page } from '../shards/reader.js'
-import type { Deadline, Failure } from '../shards/client.js'
+import type { Hashes } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Proof } from '../../wire/records.js'
-import * as s from '../../wire/schema.js'
-import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js'
+import { differing, hashesOf } from '../../sync/reconciler.js'
 import { holderIn } from '../../wire/ledger-values.js'
+import type { Proof } from '../../wire/records.js'
+import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import { COPY_AGAIN_MS } from '../archive/mirror.js'
+import { isRecordKey } from '../disk/item-keys.js'
+import { Items } from '../disk/items.js'
+import { BLANK } from '../raft/types.js'
+import type { Deadline, Failure } from '../shards/client.js'
+import type { Fetched } from '../shards/reader.js'
+import type { Parts } from './needs.js'
+import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js'
 
 const OWN_AGAIN_MS = 300_000
 const RETRY_MS = 5000
@@ -32,12 +35,12 @@ export class Copies {
   private leaderIncarnation: number | undefined = undefined
   private foreignWrites = 0
 
-  constructor(private readonly core: Core) {
-    this.records = new Records(new Items(core, 'copies/'))
+  constructor(private readonly parts: Parts) {
+    this.records = new Records(new Items(parts, 'copies/'))
   }
 
   get ownRange(): Range {
-    return pointRange(startOf(this.core.person))
+    return pointRange(startOf(this.parts.person))
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
@@ -48,14 +51,14 @@ export class Copies {
 
   /** For a transaction of this peer's. */
   keep(certificate: Proof): void {
-    const { keepers, person } = this.core
+    const { person, options } = this.parts
     if (certificate.proposal!.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
     for (const { key } of writtenBy(certificate)) {
       if (eraOf(this.records.read(key).certificate) === eraOf(certificate)) this.records.advance(key, certificate)
       else this.records.replace(key, certificate)
       if (holderIn(key) !== person) this.foreignWrites++
     }
-    if (this.foreignWrites < FOREIGN.most - FOREIGN.kept || keepers.options.keepsAll) return
+    if (this.foreignWrites < FOREIGN.most - FOREIGN.kept || options.keepsAll) return
     const foreign = [...this.records.items.all].filter(({ key }) => holderIn(key) !== person)
     for (const item of foreign.sort((a, b) => b.changedAt - a.changedAt || 0).slice(FOREIGN.kept))
       this.records.items.drop(item)
@@ -83,48 +86,39 @@ export class Copies {
     done: (outcome: 'applied' | 'disowned' | Failure) => void,
     deadline?: Deadline
   ): void {
-    const { now, keepers } = this.core
+    const { now, ledger } = this.parts
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    keepers.ledger.shards.shardClient.ask(
-      positionOf(key),
-      request,
-      deadline ?? { endsAt: now + CALL_TIMEOUT_MS },
-      outcome => {
-        if (typeof outcome === 'string') return done(outcome)
-        if (outcome.response.kind === 'applied') return done('applied')
-        if (this.records.read(key).certificate === certificate) this.records.drop(key)
-        done('disowned')
-      }
-    )
+    ledger.shards.shardClient.ask(positionOf(key), request, deadline ?? { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
+      if (typeof outcome === 'string') return done(outcome)
+      if (outcome.response.kind === 'applied') return done('applied')
+      if (this.records.read(key).certificate === certificate) this.records.drop(key)
+      done('disowned')
+    })
   }
 
   /** Rescues those of these records that are ahead of the ledger. `done` follows only if all could be read. */
   compare(records: Records, keys: readonly string[], done?: () => void): void {
     const held = new Map(keys.map(key => [key, records.read(key)] as const).filter(([, ours]) => this.isOfEpoch(ours)))
-    this.core.keepers.ledger.readInTurn(
-      [...held.keys()],
-      (key, theirs) => this.rescue(key, held.get(key)!, theirs),
-      done
-    )
+    this.parts.ledger.readInTurn([...held.keys()], (key, theirs) => this.rescue(key, held.get(key)!, theirs), done)
   }
 
   /** The ledger has resumed, or its leader has restarted. */
   doubt(): void {
     this.isInDoubt = true
-    this.copyAt = this.core.now
+    this.copyAt = this.parts.now
   }
 
   tick(): void {
-    const { now, keepers } = this.core
+    const { now, ledger, options } = this.parts
     if (now >= this.lookAt) this.noticeRestart()
-    if (now < this.copyAt || this.isCopying || !keepers.ledger.status.current?.running) return
-    const isWhole = Boolean(keepers.options.keepsAll) && !keepers.ledger.hasWholeReplica
+    if (now < this.copyAt || this.isCopying || !ledger.status.current?.running) return
+    const isWhole = Boolean(options.keepsAll) && !ledger.hasWholeReplica
     const { isInDoubt } = this
     ;[this.copyAt, this.isInDoubt, this.isCopying] = [Infinity, false, true]
     this.refresh(isWhole ? WHOLE_RING : this.ownRange, { endsAt: now + CALL_TIMEOUT_MS }, failure => {
       this.isCopying = false
-      const againMs = isWhole ? COPY_AGAIN_MS + 4 * (this.core.now - now) : OWN_AGAIN_MS
-      this.copyAt = Math.min(this.copyAt, this.core.now + (failure ? RETRY_MS : againMs))
+      const againMs = isWhole ? COPY_AGAIN_MS + 4 * (this.parts.now - now) : OWN_AGAIN_MS
+      this.copyAt = Math.min(this.copyAt, this.parts.now + (failure ? RETRY_MS : againMs))
       this.isInDoubt ||= isInDoubt && failure !== undefined
       if (failure) return
       if (!isWhole) this.noteWhole(undefined)
@@ -134,26 +128,24 @@ export class Copies {
 
   /** Makes the copies of a range what its groups have, once those have seen any that are later. */
   refresh(range: Range, deadline: Deadline, done: (failure?: Failure) => void): void {
-    const { now, random, keepers } = this.core
-    const { ledger, saves } = keepers
+    const { now, random, ledger, saves, quota } = this.parts
     const { items } = this.records
-    const before = new Map(items.within(range).map(({ key, hash }) => [key, hash]))
+    const before = hashesOf(items.within(range))
     const [listed, fetched] = [new Map<string, number>(), new Map<string, Proof | undefined>()]
     const view = range === WHOLE_RING ? Math.floor(random() * 2 ** 28) : undefined
     const wait = { patienceMs: deadline.endsAt - now, isImpatient: deadline.isImpatient, view }
     const take = (some: Fetched[]): void => some.forEach(({ key, proofs }) => fetched.set(key, proofs[0]))
-    const compare = ({ hashes }: Page, next: Finished): void => {
+    const wanted = (hashes: Hashes): string[] => {
       for (const { key, hash } of hashes) listed.set(key, hash)
-      const keys = hashes.flatMap(({ key, hash }) => (isRecordKey(key) && before.get(key) !== hash ? key : []))
-      ledger.shardReader.fetch(keys, take, next, wait)
+      return differing(hashes, key => before.get(key)).filter(isRecordKey)
     }
-    ledger.shardReader.list({ ...range, ...wait }, compare, isWhole => {
+    ledger.shardReader.copy({ ...range, ...wait }, wanted, take, isWhole => {
       if (!isWhole) return done(ledger.status.failure)
       for (const key of before.keys()) if (!listed.has(key)) fetched.set(key, undefined)
       saves.offerToLedger(range, listed)
       this.adopt(fetched, before, deadline, done)
       const isExact = (): boolean => items.within(range).every(({ key, hash }) => listed.get(key) === hash)
-      if (view !== undefined) this.noteWhole(isExact() && !keepers.isFull ? ledger.epochs.era : undefined)
+      if (view !== undefined) this.noteWhole(isExact() && !quota.isFull ? ledger.epochs.era : undefined)
     })
   }
 
@@ -164,7 +156,7 @@ export class Copies {
     deadline: Deadline,
     done: (failure?: Failure) => void
   ): void {
-    const { now, store, person, keepers } = this.core
+    const { now, person, quota, live } = this.parts
     const { records } = this
     let [left, failure] = [1, undefined as Failure | undefined]
     const finish = (outcome?: string): void => {
@@ -181,14 +173,14 @@ export class Copies {
         left++
         this.show(key, ours.certificate!, finish, { ...deadline, endsAt: Math.max(deadline.endsAt, now + RETRY_MS) })
       } else if (!theirs) records.drop(key)
-      else if (!keepers.isFull || holderIn(key) === person || ours.version > 0) records.replace(key, theirs)
-      for (const { id } of theirs?.records ?? []) if (store.objects.has(id)) store.absorb(id, [theirs!], () => now)
+      else if (!quota.isFull || holderIn(key) === person || ours.version > 0) records.replace(key, theirs)
+      for (const { id } of theirs?.records ?? []) live.learn(id, theirs!)
     }
     finish()
   }
 
   private isOfEpoch({ certificate }: Reading): boolean {
-    return certificate !== undefined && eraOf(certificate) === this.core.keepers.ledger.epochs.era
+    return certificate !== undefined && eraOf(certificate) === this.parts.ledger.epochs.era
   }
 
   /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
@@ -199,25 +191,25 @@ export class Copies {
 
   /** Holds what else this peer has against the ledger. */
   private audit(isWhole: boolean): void {
-    const { person, keepers } = this.core
-    const { ledger, post } = keepers
+    const { person, ledger, addressBook } = this.parts
     const { replicas } = ledger.shards
     ledger.former.prune()
     this.compare(this.records, isWhole ? [] : this.records.keys.filter(key => holderIn(key) !== person))
     // A sole voter that was put back begins terms that its learners have seen before, so they start afresh.
     for (const replica of replicas.all) {
       const [first, ...others] = replica.config.members
-      const isStale = replica.raft.stateTerm !== BLANK && replica.snapshotIncarnation !== post.incarnationOf(first)
+      const isStale =
+        replica.raft.stateTerm !== BLANK && replica.snapshotIncarnation !== addressBook.incarnationOf(first)
       if (!replica.raft.isVoter && others.length === 0 && isStale) replicas.retire(replica)
     }
   }
 
   private noticeRestart(): void {
-    const { now, keepers } = this.core
+    const { now, ledger, addressBook } = this.parts
     this.lookAt = now + LOOK_MS
-    if (this.records.items.bytes + keepers.ledger.table.items.bytes === 0) return
-    const leader = keepers.ledger.shards.directory.covering(this.ownRange.low).at(0)?.leader
-    const incarnation = leader && keepers.post.incarnationOf(leader)
+    if (this.records.items.bytes + ledger.table.items.bytes === 0) return
+    const leader = ledger.shards.directory.covering(this.ownRange.low).at(0)?.leader
+    const incarnation = leader && addressBook.incarnationOf(leader)
     if (!incarnation || incarnation === this.leaderIncarnation) return
     if (this.leaderIncarnation !== undefined) this.doubt()
     this.leaderIncarnation = incarnation
@@ -225,13 +217,13 @@ export class Copies {
 
   /** They are about to hold something later than the rest. */
   private tear(): void {
-    if (this.wholeOf !== undefined) this.copyAt = this.core.now
+    if (this.wholeOf !== undefined) this.copyAt = this.parts.now
     this.noteWhole(undefined)
   }
 
   private noteWhole(era: number | undefined): void {
     if (era === this.wholeOf) return
     this.wholeOf = era
-    this.core.keepers.journal.set(WHOLE_KEY, era === undefined ? undefined : s.encode(s.u48, era))
+    this.parts.journal.set(WHOLE_KEY, era === undefined ? undefined : s.encode(s.u48, era))
   }
 }

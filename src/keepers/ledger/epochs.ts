@@ -1,9 +1,9 @@
 // An epoch is one life of the ledger, begun by the founder's signature. Whoever hears of a later one is done with the last.
 import { Malformed } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
 import { config, type Configuration, type Member } from '../../wire/configurations.js'
 import * as s from '../../wire/schema.js'
 import { encodeSigned, splitSigned } from '../../wire/signed.js'
+import type { Needs } from './needs.js'
 
 const EPOCH = 8
 const DISK_KEY = 'ledger/epoch'
@@ -26,7 +26,7 @@ export class Epochs {
 
   /** `began` is called for each later epoch. */
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'options' | 'journal' | 'host' | 'founder' | 'proofs' | 'messenger'>,
     private readonly began: (epoch: Epoch, former: Epoch | undefined) => void
   ) {}
 
@@ -46,22 +46,22 @@ export class Epochs {
 
   /** Only for the founder. */
   begin(number: number, first: Configuration, formerEra?: number): void {
-    const { host, keepers } = this.core
-    const terms = { world: keepers.options.worldId, number, first, formerEra }
+    const { host, options } = this.parts
+    const terms = { world: options.worldId, number, first, formerEra }
     this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, one => host.sign(one)) })
   }
 
   tell(to: Member): void {
-    if (this.current) this.core.keepers.post.send(to, { kind: 'epoch', bytes: this.current.bytes })
+    if (this.current) this.parts.messenger.send(to, { kind: 'epoch', bytes: this.current.bytes })
   }
 
   /** Throws `Malformed`. */
   take(input: Uint8Array): void {
-    const { proofs, founder, keepers } = this.core
+    const { proofs, founder, options } = this.parts
     const { signed, signature } = splitSigned(input)
     const epoch = { ...s.decode(body, signed.subarray(1)), bytes: input.slice() }
     if (rankOf(epoch) <= this.rank) return
-    if (input[0] !== EPOCH || epoch.world !== keepers.options.worldId || !proofs.verify(founder, signed, signature))
+    if (input[0] !== EPOCH || epoch.world !== options.worldId || !proofs.verify(founder, signed, signature))
       throw new Malformed('an epoch that the founder has not begun')
     this.adopt(epoch)
   }
@@ -69,7 +69,7 @@ export class Epochs {
   private adopt(epoch: Epoch): void {
     const former = this.current
     this.current = epoch
-    this.core.keepers.journal.set(DISK_KEY, epoch.bytes)
+    this.parts.journal.set(DISK_KEY, epoch.bytes)
     this.began(epoch, former)
   }
 }

@@ -1,10 +1,11 @@
 // What this peer held of the ledger before the present epoch. It is frozen, and kept for as long as it has something more.
-import type { Core } from '../../world/wiring.js'
-import { config, type Configuration } from '../../wire/configurations.js'
-import { isSavedKey, Items } from '../disk/items.js'
 import { MAX_REPLICAS, replicas, retired, type ReplicaReport } from '../../messaging/shard-messages.js'
-import { BLANK } from '../raft/types.js'
+import { config, type Configuration } from '../../wire/configurations.js'
 import * as s from '../../wire/schema.js'
+import { isSavedKey } from '../disk/item-keys.js'
+import { Items } from '../disk/items.js'
+import { BLANK } from '../raft/types.js'
+import type { Needs } from './needs.js'
 import { Records, type Reading } from './records.js'
 import type { LedgerReplica } from './replica.js'
 
@@ -33,8 +34,8 @@ export class Former {
   readonly records: Records
   meta = NONE
 
-  constructor(private readonly core: Core) {
-    this.records = new Records(new Items(core, 'former/'))
+  constructor(private readonly parts: Needs<'now' | 'journal' | 'ledger' | 'proofs'>) {
+    this.records = new Records(new Items(parts, 'former/'))
   }
 
   get configs(): Configuration[] {
@@ -53,7 +54,7 @@ export class Former {
 
   setMeta(given: FormerMeta): void {
     this.meta = given
-    this.core.keepers.journal.set(DISK_KEY, given === NONE ? undefined : s.encode(meta, given))
+    this.parts.journal.set(DISK_KEY, given === NONE ? undefined : s.encode(meta, given))
   }
 
   /** At the end of an epoch. Unless this peer had a replica in it, what is here stays, and what it had left is added. */
@@ -73,7 +74,7 @@ export class Former {
     const note = (key: string, { version }: Reading): void => {
       if (version >= records.read(key).version) passed.push(key)
     }
-    this.core.keepers.ledger.readInTurn(records.keys, note, () => {
+    this.parts.ledger.readInTurn(records.keys, note, () => {
       if (this.meta !== before) return
       for (const key of passed) records.drop(key)
       records.items.dropAll(({ key }) => isSavedKey(key))

@@ -1,5 +1,8 @@
 // The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
-import type { Core } from '../../world/wiring.js'
+import { transactionRecord } from '../../messaging/shard-messages.js'
+import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../../model/limits.js'
+import { groupBy } from '../../model/lists.js'
+import type { Proposal } from '../../wire/certificates.js'
 import {
   drawEra,
   firstConfig,
@@ -8,27 +11,26 @@ import {
   type Reconfiguration,
   type Verifier
 } from '../../wire/configurations.js'
-import { isRecordKey, isSavedKey, Items, type Item } from '../disk/items.js'
-import { transactionRecord } from '../../messaging/shard-messages.js'
-import { BLANK } from '../raft/types.js'
+import { descentOf } from '../../wire/descent.js'
+import type { Proof } from '../../wire/records.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import { isRecordKey, isSavedKey } from '../disk/item-keys.js'
+import { Items, type Item } from '../disk/items.js'
+import { storeSaved } from '../disk/saved-items.js'
+import { BLANK } from '../raft/types.js'
 import { ShardReader } from '../shards/reader.js'
 import { Shards } from '../shards/shards.js'
-import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../../model/limits.js'
-import { groupBy } from '../../model/lists.js'
-import type { Proof } from '../../wire/records.js'
-import * as s from '../../wire/schema.js'
-import { storeSaved } from '../../wire/saved-values.js'
 import { Copies } from './copies.js'
-import { descentOf } from '../../wire/descent.js'
-import { TRANSACTION_RECORD } from './lock-table.js'
 import { Epochs, type Epoch } from './epochs.js'
-import { Records, type Reading } from './records.js'
 import { Former } from './former.js'
-import { Recovery } from '../recovery/recovery.js'
+import { TRANSACTION_RECORD } from './lock-table.js'
+import type { Parts } from './needs.js'
+import { Participant } from './participant.js'
+import { Records, type Reading } from './records.js'
 import { LedgerReplica } from './replica.js'
 import { Status } from './status.js'
-import { Participant } from './participant.js'
+import { TwoPhaseCommit, type Outcome } from './two-phase-commit.js'
 
 /** A peer that has lost a replica is often asked to follow its successor, and then needs no new copy. */
 const SWEEP_MS = 3000
@@ -48,30 +50,29 @@ export class Ledger {
   readonly shardReader: ShardReader
   readonly status: Status
   readonly participant: Participant
-  readonly recovery: Recovery
+
   private sweepAt = -Infinity
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Parts,
     private readonly isNamed: boolean
   ) {
-    this.epochs = new Epochs(core, (epoch, former) => this.enter(epoch, former))
-    this.shards = new Shards<LedgerReplica>(core, {
+    this.epochs = new Epochs(parts, (epoch, former) => this.enter(epoch, former))
+    this.shards = new Shards<LedgerReplica>(parts, {
       isLedger: true,
       isProven: isNamed,
-      replicaIn: config => new LedgerReplica(core, config),
+      replicaIn: config => new LedgerReplica(parts, config),
       descentOf: (config, reconfigurations, verify) => this.descentOf(config, reconfigurations, verify),
-      isComing: () => this.recovery.isAboutToHandOver,
+      isComing: () => parts.recovery.isAboutToHandOver,
       served: config => this.status.served(position => covers(config, position)),
       failed: (position, failure) => this.status.failed(position, failure)
     })
-    this.table = new Records(new Items(core, 'ledger/'))
-    this.copies = new Copies(core)
-    this.former = new Former(core)
-    this.shardReader = new ShardReader(core, this.shards.shardClient, this.copies.records.items)
-    this.status = new Status(core, () => this.copies.doubt())
-    this.participant = new Participant(core)
-    this.recovery = new Recovery(core)
+    this.table = new Records(new Items(parts, 'ledger/'))
+    this.copies = new Copies(parts)
+    this.former = new Former(parts)
+    this.shardReader = new ShardReader(parts, this.shards.shardClient, this.copies.records.items)
+    this.status = new Status(parts, () => this.copies.doubt())
+    this.participant = new Participant(parts)
   }
 
   get stores(): Items[] {
@@ -86,17 +87,17 @@ export class Ledger {
 
   /** Whatever else fills the disk, records have a share of it. */
   get isFull(): boolean {
-    const { isFull, quotaBytes } = this.core.keepers
-    return isFull && this.table.items.bytes - this.table.items.savedBytes >= RECORDS_SHARE * quotaBytes
+    const { quota } = this.parts
+    return quota.isFull && this.table.items.bytes - this.table.items.savedBytes >= RECORDS_SHARE * quota.bytes
   }
 
   get hasRoomForSaved(): boolean {
-    return this.table.items.savedBytes < SAVED_SHARE * this.core.keepers.quotaBytes
+    return this.table.items.savedBytes < SAVED_SHARE * this.parts.quota.bytes
   }
 
   /** The world was stored before ledgers had epochs, and this peer knows of none. */
   get awaitsHandover(): boolean {
-    return this.core.keepers.options.worldFormat === 1 && !this.epochs.current
+    return this.parts.options.worldFormat === 1 && !this.epochs.current
   }
 
   /** Of the group that holds this peer's person's records. */
@@ -118,8 +119,8 @@ export class Ledger {
 
   /** In the start that makes the world. */
   found(): void {
-    const { random, keepers } = this.core
-    this.epochs.begin(1, firstConfig(drawEra(random), keepers.member))
+    const { random, member } = this.parts
+    this.epochs.begin(1, firstConfig(drawEra(random), member))
     this.open([])
   }
 
@@ -132,9 +133,9 @@ export class Ledger {
 
   /** An epoch begins with the founder as its one keeper, whoever was named before. */
   dismissKeepers(): void {
-    const { founder, keepers } = this.core
+    const { founder, decrees } = this.parts
     const [replica] = this.shards.replicas.all
-    const { namings } = keepers.decrees
+    const { namings } = decrees
     const roster = [...new Set([founder, ...namings.keys()])].map(person => ({
       person,
       isKeeper: person === founder,
@@ -150,13 +151,29 @@ export class Ledger {
     else this.table.advance(key, proof)
   }
 
+  commit(proposal: Proposal, decided: (outcome: Outcome, certificate?: Proof) => void): TwoPhaseCommit {
+    return new TwoPhaseCommit(this.parts, proposal, undefined, decided)
+  }
+
+  /** Undefined if its shard does not answer. */
+  read(key: string, done: (value: string | undefined) => void): void {
+    const request = { kind: 'read', keys: [key], isStrict: true } as const
+    this.shards.shardClient.ask(positionOf(key), request, { endsAt: this.parts.now + CALL_TIMEOUT_MS }, outcome =>
+      done(
+        typeof outcome !== 'string' && outcome.response.kind === 'values'
+          ? outcome.response.records.at(0)?.value
+          : undefined
+      )
+    )
+  }
+
   /** Reads many records in the background, a request at a time. It ends at the first that fails. */
   readInTurn(keys: readonly string[], each: (key: string, reading: Reading) => void, done?: () => void): void {
     const sorted = keys.map(key => ({ key, position: positionOf(key) })).sort((a, b) => a.position - b.position)
     const readFrom = (at: number): void => {
       if (at >= sorted.length) return done?.()
       const asked = sorted.slice(at, at + MAX_TRANSACTION_KEYS).map(({ key }) => key)
-      const deadline = { endsAt: this.core.now + CALL_TIMEOUT_MS }
+      const deadline = { endsAt: this.parts.now + CALL_TIMEOUT_MS }
       this.shards.shardClient.ask(
         sorted[at].position,
         { kind: 'read', keys: asked, isStrict: true },
@@ -173,13 +190,13 @@ export class Ledger {
   }
 
   sweepSoon(): void {
-    this.sweepAt = Math.min(this.sweepAt, this.core.now + SWEEP_MS)
+    this.sweepAt = Math.min(this.sweepAt, this.parts.now + SWEEP_MS)
   }
 
   tick(stalledMs: number): void {
     this.shards.tick(stalledMs)
-    for (const part of [this.status, this.copies, this.recovery]) part.tick()
-    if (this.core.now >= this.sweepAt) this.sweep()
+    for (const part of [this.status, this.copies]) part.tick()
+    if (this.parts.now >= this.sweepAt) this.sweep()
   }
 
   private descentOf(
@@ -190,7 +207,9 @@ export class Ledger {
     const first = this.epochs.current?.first
     if (config.era !== first?.era) return undefined
     // Where anyone votes, the chain would grow with every visitor, and prove nothing against free keys.
-    return !this.isNamed || config.id === first.id ? [] : descentOf(config, reconfigurations, this.core.founder, verify)
+    return !this.isNamed || config.id === first.id
+      ? []
+      : descentOf(config, reconfigurations, this.parts.founder, verify)
   }
 
   /** Fences the epoch before: this peer never votes in it again, and keeps its replicas only for a recovery. */
@@ -213,7 +232,7 @@ export class Ledger {
     const leftOver = (): Item[] =>
       [...table.items.all].filter(({ position }) => shards.replicas.covering(position).length === 0)
     const found = new Map(leftOver().map(item => [item, item.hash]))
-    this.sweepAt = found.size > 0 ? this.core.now + SWEEP_AGAIN_MS : Infinity
+    this.sweepAt = found.size > 0 ? this.parts.now + SWEEP_AGAIN_MS : Infinity
     if (found.size === 0 || !status.current?.running) return
     copies.compare(table, [...found.keys()].map(({ key }) => key).filter(isRecordKey), () => {
       for (const item of leftOver()) if (found.get(item) === item.hash) table.items.drop(item)

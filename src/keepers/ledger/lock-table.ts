@@ -1,17 +1,17 @@
 // A group's lock table: the transactions that it has voted on, which of them hold locks, and how the others ended.
 import { Malformed } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
-import type { Line, Proposal } from '../../wire/certificates.js'
-import type { Records } from './records.js'
-import { MAX_ITEM_BYTES } from '../../model/limits.js'
-import * as s from '../../wire/schema.js'
-import type { Configuration } from '../../wire/configurations.js'
 import {
-  transactionRecord as transactionRecordShape,
   MAX_TRANSACTION_RECORDS,
+  transactionRecord as transactionRecordShape,
   type TransactionRecord
 } from '../../messaging/shard-messages.js'
+import { MAX_ITEM_BYTES } from '../../model/limits.js'
+import type { Line, Proposal } from '../../wire/certificates.js'
+import type { Configuration } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import type { Needs } from './needs.js'
+import type { Records } from './records.js'
 
 export const TRANSACTION_RECORD = 'ledger/filing/'
 
@@ -40,7 +40,7 @@ export class LockTable {
   private caseBytes = 0
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'journal' | 'proofs'>,
     private readonly config: Configuration,
     private readonly records: Records
   ) {}
@@ -68,7 +68,7 @@ export class LockTable {
 
   /** Throws `Malformed`, and then nothing has changed. */
   file(transactionRecord: TransactionRecord, isStored = false): void {
-    const { proofs, keepers, now } = this.core
+    const { proofs, now, journal } = this.parts
     const { id, state } = transactionRecord
     const proof =
       state === 'locked' || state === 'committed' ? proofs.readProof(transactionRecord.proof, isStored) : undefined
@@ -81,7 +81,7 @@ export class LockTable {
     if (proof && lines.length === 0) return
     const kept = { ...transactionRecord, proof: proof?.bytes ?? new Uint8Array(0) }
     this.transactionRecords.set(id, kept)
-    if (!isStored) keepers.journal.set(this.diskKey(id), () => s.encode(transactionRecordShape, kept))
+    if (!isStored) journal.set(this.diskKey(id), () => s.encode(transactionRecordShape, kept))
     if (!proof) return
     this.cases.set(id, {
       proposal: proof.proposal!,
@@ -125,7 +125,7 @@ export class LockTable {
   private forget(id: string): void {
     this.close(id)
     this.transactionRecords.delete(id)
-    this.core.keepers.journal.set(this.diskKey(id), undefined)
+    this.parts.journal.set(this.diskKey(id), undefined)
   }
 
   private diskKey(id: string): string {

@@ -1,13 +1,13 @@
 // Where keepers are named, the leader makes voters of them, and gives copies to a few visitors.
-import type { Core } from '../../world/wiring.js'
-import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import type { Carried, LedgerState } from '../../messaging/shard-messages.js'
+import { KEEPERS } from '../../model/limits.js'
+import { peerOf, personIn, type Member } from '../../wire/configurations.js'
+import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
 import type { Leader } from '../raft/leader.js'
 import { majorityOf } from '../raft/types.js'
-import { isLostLearner } from '../shards/membership.js'
 import { DISK_RANK } from '../shards/candidacy.js'
-import { KEEPERS } from '../../model/limits.js'
-import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
+import { isLostLearner } from '../shards/membership.js'
+import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 
 /** Of silence, before a voter makes way for a keeper who was named since. */
@@ -17,19 +17,20 @@ const COPIES = 2
 
 type Roster = LedgerState['roster']
 
-export class Naming {
+export class NamedVoters {
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'decrees' | 'member' | 'patience' | 'founder'>,
     private readonly replica: LedgerReplica,
     private readonly leader: Leader<Carried>
   ) {}
 
   tick(): void {
-    const { now, keepers } = this.core
+    const { now } = this.parts
     const { replica, leader } = this
     const { members } = replica.config
     for (const [member, follower] of leader.followers)
-      if (!members.includes(member) && isLostLearner(follower, now, keepers.patience)) leader.followers.delete(member)
+      if (!members.includes(member) && isLostLearner(follower, now, this.parts.patience))
+        leader.followers.delete(member)
     const roster = this.revised(replica.state.roster)
     if (roster !== replica.state.roster) leader.propose({ kind: 'state', state: { ...replica.state, roster } })
     const named = roster.filter(({ isKeeper }) => isKeeper)
@@ -43,12 +44,12 @@ export class Naming {
   /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
   private revised(roster: Roster): Roster {
     const { members } = this.replica.config
-    const { founder, keepers } = this.core
+    const { founder, decrees } = this.parts
     const voters = members.map(personIn)
     const entries = new Map(roster.map(entry => [entry.person, entry]))
-    for (const [person, decrees] of keepers.decrees.namings) {
+    for (const [person, namings] of decrees.namings) {
       const { heeded = [] } = entries.get(person) ?? {}
-      const fresh = decrees.filter(({ by, sequence }) => sequence > (heeded.find(one => one.by === by)?.sequence ?? 0))
+      const fresh = namings.filter(({ by, sequence }) => sequence > (heeded.find(one => one.by === by)?.sequence ?? 0))
       const votesFor = (isKeeper: boolean): number =>
         fresh.filter(({ by, isInForce }) => isInForce === isKeeper && voters.includes(by)).length
       const isKeeper =
@@ -68,7 +69,7 @@ export class Naming {
   }
 
   private recruit(named: readonly string[]): void {
-    const { member: self } = this.core.keepers
+    const { member: self } = this.parts
     const { recruits } = this.replica.shards
     const { replica, leader } = this
     const learners = [...leader.followers.keys()].filter(member => !replica.config.members.includes(member))
@@ -88,7 +89,7 @@ export class Naming {
 
   /** One, three or five. An absent voter makes way only for someone who was named since, so flapping changes nothing. */
   private choose(named: Roster): Member[] {
-    const { founder, keepers } = this.core
+    const { founder } = this.parts
     const { members } = this.replica.config
     const entryOf = (member: Member): Roster[number] | undefined =>
       named.find(({ person }) => person === peerOf(member))
@@ -96,7 +97,7 @@ export class Naming {
     const ready = [...this.leader.followers.keys()].filter(
       one => !members.includes(one) && entryOf(one) && this.isUp(one)
     )
-    const order = (member: Member): number => (personIn(member) === founder ? 0 : member === keepers.member ? 1 : 2)
+    const order = (member: Member): number => (personIn(member) === founder ? 0 : member === this.parts.member ? 1 : 2)
     const staying = members.filter(isNamed).sort((a, b) => order(a) - order(b))
     const pool = [
       ...staying.filter(member => !this.isAbsent(member)),
@@ -111,7 +112,7 @@ export class Naming {
 
   /** A change that the founder signs shortens the proof of descent again. */
   private mayChange(): boolean {
-    const { founder } = this.core
+    const { founder } = this.parts
     const { config, reconfigurations } = this.replica
     const length = descentOf(config, reconfigurations, founder)?.length ?? 0
     const hasFounder = config.members.some(member => personIn(member) === founder && this.isUp(member))
@@ -120,13 +121,15 @@ export class Naming {
 
   /** It answers, and has caught up. */
   private isUp(member: Member): boolean {
-    const { now, keepers } = this.core
+    const { now } = this.parts
     const follower = this.leader.followers.get(member)
-    return follower ? follower.acked !== undefined && now - follower.ackedAt < ABSENT_MS / 2 : member === keepers.member
+    return follower
+      ? follower.acked !== undefined && now - follower.ackedAt < ABSENT_MS / 2
+      : member === this.parts.member
   }
 
   private isAbsent(member: Member): boolean {
-    const { now, keepers } = this.core
-    return now - (this.leader.followers.get(member)?.heardAt ?? now) >= ABSENT_MS * keepers.patience
+    const { now } = this.parts
+    return now - (this.leader.followers.get(member)?.heardAt ?? now) >= ABSENT_MS * this.parts.patience
   }
 }

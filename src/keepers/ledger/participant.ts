@@ -1,18 +1,18 @@
 // A leader's part in two-phase commit: it locks what is as the author read it, and applies what all groups have certified.
 import { KeyedBuckets } from '../../../overlay/index.js'
-import type { Core } from '../../world/wiring.js'
+import type { Asked, Request, Response, TransactionRecord } from '../../messaging/shard-messages.js'
+import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
 import { pathBetween, personIn, statement, type Member } from '../../wire/configurations.js'
-import type { Asked, TransactionRecord, Request, Response } from '../../messaging/shard-messages.js'
+import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
+import type { Proof } from '../../wire/records.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
-import type { Proof } from '../../wire/records.js'
 import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
-import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
 import type { Case } from './lock-table.js'
-import { examine } from './rollback.js'
+import type { Parts } from './needs.js'
 import type { LedgerReplica } from './replica.js'
+import { examine } from './rollback.js'
 import { TwoPhaseCommit } from './two-phase-commit.js'
-import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
 
 /** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
 const FRESH_MS = 30_000
@@ -40,8 +40,8 @@ export class Participant {
   private readonly missed = new WeakSet<Proof>()
   private readonly anchors: Anchors
 
-  constructor(private readonly core: Core) {
-    this.anchors = new Anchors(core)
+  constructor(private readonly parts: Parts) {
+    this.anchors = new Anchors(parts)
   }
 
   /** False if the request must wait. Throws `Malformed`. */
@@ -74,7 +74,7 @@ export class Participant {
 
   prepare(replica: LedgerReplica, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
     const { config, lockTable, records, raft } = replica
-    const { proposal, votes } = this.core.proofs.readProof(bytes)
+    const { proposal, votes } = this.parts.proofs.readProof(bytes)
     const lines = proposal?.lines.filter(({ position }) => covers(config, position)) ?? []
     if (!proposal || votes || lines.length === 0 || lockTable.holdsTwinOf(proposal)) return true
     const filed = lockTable.transactionRecords.get(proposal.id)
@@ -99,7 +99,7 @@ export class Participant {
 
   /** Takes up the transactions that their authors have left unfinished. */
   finishCases({ lockTable }: LedgerReplica): void {
-    const { now, proofs } = this.core
+    const { now, proofs } = this.parts
     for (const [id, open] of lockTable.cases) {
       const isLocked = open.transactionRecord.state === 'locked'
       if (this.finishing.size >= MAX_RECOVERIES) return
@@ -107,11 +107,11 @@ export class Participant {
       this.finishing.add(id)
       const ended = (): void => {
         this.finishing.delete(id)
-        Object.assign(lockTable.cases.get(id) ?? open, { touchedAt: this.core.now })
+        Object.assign(lockTable.cases.get(id) ?? open, { touchedAt: this.parts.now })
       }
       const decided = (outcome: string): void =>
         void Object.assign(lockTable.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
-      const twoPhaseCommit = new TwoPhaseCommit(this.core, open.proposal, ended, decided)
+      const twoPhaseCommit = new TwoPhaseCommit(this.parts, open.proposal, ended, decided)
       if (isLocked) twoPhaseCommit.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
       else twoPhaseCommit.commit(proofs.readProof(open.transactionRecord.proof))
     }
@@ -125,7 +125,7 @@ export class Participant {
     objection: Reason | undefined,
     reply: Reply
   ): void {
-    const { founder, keepers } = this.core
+    const { founder, options } = this.parts
     const { config, lockTable, raft } = replica
     const { term, clockMs } = raft
     const { id, hash, bytes } = proposal
@@ -145,8 +145,7 @@ export class Participant {
     raft.lead!.proposeAttested({ kind: 'file', transactionRecord, isVote: true }, statement, signatures => {
       const vote = { config, term, isYes, signatures }
       const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, config.id, replica.reconfigurations) ?? [])
-      const descent =
-        keepers.options.keepers === 'named' ? descentOfVote(vote, replica.reconfigurations, founder) : undefined
+      const descent = options.keepers === 'named' ? descentOfVote(vote, replica.reconfigurations, founder) : undefined
       const reconfigurations = [...new Set([...paths, ...(descent ?? [])])]
       replica.storedClockMs = clockMs
       reply({ kind: 'vote', vote, reconfigurations, reason: clockMs >= untilMs ? 'lapsed' : (objection ?? 'conflict') })
@@ -158,7 +157,7 @@ export class Participant {
 
   /** A record changes only through a lock that its own group holds, or once held. */
   private commit(replica: LedgerReplica, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
-    const { proofs, host } = this.core
+    const { proofs, host } = this.parts
     const { config, lockTable, raft } = replica
     const leader = raft.lead!
     const certificate = proofs.readProof(bytes)
@@ -188,7 +187,7 @@ export class Participant {
       }
       if (finding === 'missed') {
         this.missed.add(certificate)
-        this.rolledBackAt = this.core.now
+        this.rolledBackAt = this.parts.now
         apply(raft.clockMs + REMEMBER_MS)
       }
       confirm()
@@ -197,10 +196,10 @@ export class Participant {
   }
 
   private abort(replica: LedgerReplica, from: Member, { id, vote, reconfigurations }: Asked<'abort'>): void {
-    const { proofs, keepers } = this.core
+    const { proofs, member } = this.parts
     const open = replica.lockTable.cases.get(id)
     const isProven = (proposal: Proposal): boolean =>
-      from === keepers.member ||
+      from === member ||
       (!vote.isYes &&
         vote.config.era === replica.config.era &&
         linesDecidedBy(proposal, vote, reconfigurations, proofs.verify, proofs.provenance).length > 0)
@@ -212,13 +211,13 @@ export class Participant {
 
   /** A set keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
   private forget(replica: LedgerReplica, from: Member, { id, receipts }: Asked<'forget'>): void {
-    const { proofs, keepers } = this.core
+    const { proofs, member } = this.parts
     const open = replica.lockTable.cases.get(id)
     if (open?.transactionRecord.state === 'committed') {
       const { votes } = proofs.readProof(open.transactionRecord.proof)
       const isSound = ({ member, signature, ...range }: Asked<'forget'>['receipts'][number]): boolean =>
         !covers(replica.config, range.low) && proofs.verify(personIn(member), appliedStatement(id, range), signature)
-      const sound = from === keepers.member ? [] : receipts.filter(isSound)
+      const sound = from === member ? [] : receipts.filter(isSound)
       const isApplied = ({ position }: { position: number }): boolean =>
         covers(replica.config, position) ||
         sound.some(
@@ -226,13 +225,13 @@ export class Participant {
             covers(one, position) &&
             votes!.some(({ config }) => covers(config, position) && config.members.includes(one.member))
         )
-      if (from === keepers.member || open.proposal.lines.every(isApplied))
+      if (from === member || open.proposal.lines.every(isApplied))
         this.close(replica, open.transactionRecord, 'finished')
     }
   }
 
   private hasRoom({ lockTable }: LedgerReplica, from: Member): boolean {
-    return !lockTable.isFull && this.allowance.take(this.core.now, personIn(from))
+    return !lockTable.isFull && this.allowance.take(this.parts.now, personIn(from))
   }
 
   /**
@@ -251,7 +250,7 @@ export class Participant {
     const isSharedElsewhere = ({ key, position }: Proposal['lines'][number]): boolean =>
       !covers(config, position) && keys.has(key)
     const yields = ({ proposal, touchedAt }: Case): boolean =>
-      id < proposal.id && this.core.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
+      id < proposal.id && this.parts.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
     return [...rivals].every(yields)
   }
 
@@ -269,7 +268,7 @@ export class Participant {
     lines: readonly Line[],
     births: readonly Uint8Array[]
   ): Reason | undefined {
-    const { ledger, births: registry } = this.core.keepers
+    const { ledger, births: registry } = this.parts
     const written = lines.filter(({ after }) => after !== undefined)
     if (lines.some(({ anchor }) => !pathBetween(anchor, config.id, reconfigurations))) return 'conflict'
     if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !lockTable.isFree(proposal.id, line)))

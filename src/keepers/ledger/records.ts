@@ -1,9 +1,10 @@
 // Ledger records on this peer's disk. Each is the certificate that last wrote it.
 import { mix } from '../../../overlay/index.js'
-import { isRecordKey, type Items } from '../disk/items.js'
-import type { Proof } from '../../wire/records.js'
 import type { Line } from '../../wire/certificates.js'
 import { NOTHING } from '../../wire/ledger-values.js'
+import type { Proof } from '../../wire/records.js'
+import { isRecordKey } from '../disk/item-keys.js'
+import type { Items } from '../disk/items.js'
 
 export interface Reading {
   /** 0 while it was never written. */

@@ -1,7 +1,4 @@
 // A replica in one of the ledger's groups: its records, its lock table and its roster of keepers, as a Raft state machine.
-import type { Core } from '../../world/wiring.js'
-import type { Configuration, Member } from '../../wire/configurations.js'
-import { bucketOf, isSavedKey, type Item, type Omission } from '../disk/items.js'
 import * as m from '../../messaging/shard-messages.js'
 import type {
   Asked,
@@ -9,31 +6,36 @@ import type {
   Carried,
   Chunk,
   Command,
-  TransactionRecord,
   Hashes,
   LedgerState,
-  Request
+  Request,
+  TransactionRecord
 } from '../../messaging/shard-messages.js'
-import type { Leader } from '../raft/leader.js'
+import { voteStatement } from '../../wire/certificates.js'
+import type { Configuration, Member } from '../../wire/configurations.js'
+import type { Proof } from '../../wire/records.js'
 import { covers, positionOf } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import { isSavedKey } from '../disk/item-keys.js'
+import { bucketOf, type Item, type Omission } from '../disk/items.js'
+import { storeSaved } from '../disk/saved-items.js'
+import type { Leader } from '../raft/leader.js'
 import type { Reply } from '../shards/handler.js'
 import { fetched, listing } from '../shards/item-reads.js'
-import { Replica } from '../shards/replica.js'
 import { Membership } from '../shards/membership.js'
-import type { Proof } from '../../wire/records.js'
-import * as s from '../../wire/schema.js'
-import { storeSaved } from '../../wire/saved-values.js'
-import { voteStatement } from '../../wire/certificates.js'
+import { Replica } from '../shards/replica.js'
 import { LockTable } from './lock-table.js'
-import { Naming } from './named-voters.js'
-import { Views } from './snapshots.js'
-import { volunteerVoters } from './volunteers.js'
+import { NamedVoters } from './named-voters.js'
+import type { Parts } from './needs.js'
 import { readingIn, type Records } from './records.js'
+import { Snapshots } from './snapshots.js'
+import { volunteerVoters } from './volunteers.js'
 
 /** Under `CLOCK_SLACK_MS`: a time that a reader was told must not lie in the future after a restart. */
 const STORE_CLOCK_MS = 3000
 
 export class LedgerReplica extends Replica {
+  declare protected readonly parts: Parts
   readonly lockTable: LockTable
   readonly records: Records
   state: LedgerState = { roster: [], isForked: false }
@@ -41,16 +43,16 @@ export class LedgerReplica extends Replica {
   snapshotIncarnation: number | undefined = undefined
   /** In the leader: the group's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
-  private readonly views: Views
+  private readonly snapshots: Snapshots
   /** The transactions that held locks in a listing's range when it was asked for. */
   private readonly awaited = new WeakMap<Request, string[]>()
 
-  constructor(core: Core, config: Configuration) {
-    const { shards, table } = core.keepers.ledger
-    super(core, shards, config, table.items)
+  constructor(parts: Parts, config: Configuration) {
+    const { shards, table } = parts.ledger
+    super(parts, shards, config, table.items)
     this.records = table
-    this.views = new Views(table.items)
-    this.lockTable = new LockTable(core, config, table)
+    this.snapshots = new Snapshots(table.items)
+    this.lockTable = new LockTable(parts, config, table)
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>, transactionRecords: readonly TransactionRecord[]): void {
@@ -61,11 +63,11 @@ export class LedgerReplica extends Replica {
 
   setState(state: LedgerState): void {
     this.state = state
-    this.core.keepers.journal.set(this.stateKey, s.encode(m.ledgerState, state))
+    this.parts.journal.set(this.stateKey, s.encode(m.ledgerState, state))
   }
 
   serve(from: Member, position: number, request: Request, reply: Reply): boolean {
-    const { participant } = this.core.keepers.ledger
+    const { participant } = this.parts.ledger
     if (this.state.isForked) reply({ kind: 'stopped', why: 'forked' })
     else if (request.kind === 'ping') reply({ kind: 'done' })
     else if (request.kind === 'list') return this.list(from, position, request, reply)
@@ -98,7 +100,7 @@ export class LedgerReplica extends Replica {
     if (command.kind !== 'file' || !command.isVote) return undefined
     const { id, state, proof } = command.transactionRecord
     const { lockTable, config } = this
-    const proposal = state === 'locked' ? this.core.proofs.readProof(proof).proposal : undefined
+    const proposal = state === 'locked' ? this.parts.proofs.readProof(proof).proposal : undefined
     const isSound = proposal
       ? proposal.id === id &&
         lockTable.transactionRecords.get(id)?.state !== 'refused' &&
@@ -128,7 +130,7 @@ export class LedgerReplica extends Replica {
     return ({ bundle, rest }) => {
       for (const { key, proof } of this.unpack(bundle)) sent.set(key, proof)
       if (!rest) return
-      const { ledger, candidacy, post } = this.core.keepers
+      const { ledger, candidacy, addressBook } = this.parts
       for (const item of this.items.within(this.config)) {
         const isDropped = !sent.has(item.key) && rest.buckets.includes(bucketOf(item))
         if (isSavedKey(item.key) || !(isDropped || sent.has(item.key))) continue
@@ -139,7 +141,7 @@ export class LedgerReplica extends Replica {
         if (isSavedKey(key)) storeSaved(this.items, key, proof)
         else this.records.replace(key, proof)
       this.reconfigurations = rest.reconfigurations
-      this.snapshotIncarnation = post.incarnationOf(this.raft.leader!)
+      this.snapshotIncarnation = addressBook.incarnationOf(this.raft.leader!)
       this.adopt(rest.ledger?.state ?? this.state, rest.ledger?.transactionRecords ?? [])
       candidacy.reweigh(this)
     }
@@ -150,7 +152,7 @@ export class LedgerReplica extends Replica {
   }
 
   vacate(): void {
-    const { journal, ledger } = this.core.keepers
+    const { journal, ledger } = this.parts
     this.lockTable.clear()
     journal.set(this.stateKey, undefined)
     ledger.sweepSoon()
@@ -158,18 +160,18 @@ export class LedgerReplica extends Replica {
 
   override tick(): void {
     super.tick()
-    this.views.sweep(this.core.now)
+    this.snapshots.sweep(this.parts.now)
     // A no may be forgotten only with the clock that makes its transaction too old for a yes.
     if (this.lockTable.sweep(this.raft.clockMs)) this.save()
-    if (this.raft.lead && !this.state.isForked) this.core.keepers.ledger.participant.finishCases(this)
+    if (this.raft.lead && !this.state.isForked) this.parts.ledger.participant.finishCases(this)
   }
 
   protected staffingUnder(leader: Leader<Carried>): { tick(): void } {
-    const { core, config } = this
+    const { parts, config } = this
     this.storedClockMs = -Infinity
-    return core.keepers.options.keepers === 'named'
-      ? new Naming(core, this, leader)
-      : new Membership(core, this, leader, volunteerVoters(config))
+    return parts.options.keepers === 'named'
+      ? new NamedVoters(parts, this, leader)
+      : new Membership(parts, this, leader, volunteerVoters(config))
   }
 
   private get stateKey(): string {
@@ -192,10 +194,9 @@ export class LedgerReplica extends Replica {
   /** A certificate proves itself, but that a saved value is missing must be sure. */
   private fetch(from: Member, request: Asked<'fetch'>, reply: Reply): void {
     const { items, config } = this
-    const source = request.view === undefined ? items : this.views.find(this.core.now, from, request.view)
+    const source = request.view === undefined ? items : this.snapshots.find(this.parts.now, from, request.view)
     const isAboutSaved = request.view === undefined && request.keys.some(isSavedKey)
-    const mayLack =
-      isAboutSaved && !this.core.keepers.ledger.hasRoomForSaved && request.keys.some(key => !items.get(key))
+    const mayLack = isAboutSaved && !this.parts.ledger.hasRoomForSaved && request.keys.some(key => !items.get(key))
     if (!source || mayLack) return reply({ kind: 'done' })
     const response = fetched(source, config, request, some => items.pack(some))
     if (isAboutSaved) this.raft.lead!.confirm(() => reply(response))
@@ -204,7 +205,7 @@ export class LedgerReplica extends Replica {
 
   /** What is locked may be committed already. Later locks are not waited for, or a busy range would never be listed. */
   private list(from: Member, low: number, request: Asked<'list'>, reply: Reply): boolean {
-    const { now } = this.core
+    const { now } = this.parts
     const { locks, cases } = this.lockTable
     const range = { low, high: Math.min(request.high, this.config.high) }
     const answer = ({ hashes, isEnd }: { hashes: Hashes; isEnd: boolean }): void => {
@@ -213,7 +214,7 @@ export class LedgerReplica extends Replica {
         reply({ kind: 'listed', hashes: copied, isEnd, isSettling: false, isGathering: false })
       )
     }
-    const view = request.view === undefined ? undefined : this.views.find(now, from, request.view)
+    const view = request.view === undefined ? undefined : this.snapshots.find(now, from, request.view)
     const awaited =
       this.awaited.get(request) ?? [...locks].flatMap(([key, id]) => (covers(range, positionOf(key)) ? id : []))
     const locked = awaited.flatMap(id => (cases.get(id)?.transactionRecord.state === 'locked' ? cases.get(id)! : []))
@@ -223,7 +224,7 @@ export class LedgerReplica extends Replica {
     else if (locked.some(({ isStuck }) => isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
     else if (locked.length > 0) return false
     else if (request.view === undefined) answer(listing(this, low, request))
-    else answer(this.views.open(now, from, request.view, range).page(request))
+    else answer(this.snapshots.open(now, from, request.view, range).page(request))
     return true
   }
 
@@ -231,7 +232,7 @@ export class LedgerReplica extends Replica {
   private hold({ bundle }: Asked<'hold'>, reply: Reply): void {
     const { items, raft } = this
     const taken = this.unpack(bundle).flatMap(({ key, proof }) =>
-      this.core.keepers.ledger.hasRoomForSaved || items.get(key) ? (storeSaved(items, key, proof) ?? []) : []
+      this.parts.ledger.hasRoomForSaved || items.get(key) ? (storeSaved(items, key, proof) ?? []) : []
     )
     for (const some of items.packAll(taken)) raft.lead!.propose({ kind: 'put', bundle: some })
     raft.lead!.afterCommit(() => reply({ kind: 'done' }))

@@ -1,7 +1,7 @@
 // A group meets a certificate of its own that it has no lock for. Its voters were then put back from a backup.
-import { covers } from '../../wire/ring.js'
-import type { Proof } from '../../wire/records.js'
 import type { Vote } from '../../wire/certificates.js'
+import type { Proof } from '../../wire/records.js'
+import { covers } from '../../wire/ring.js'
 import { writtenBy } from './records.js'
 import type { LedgerReplica } from './replica.js'
 

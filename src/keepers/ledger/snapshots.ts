@@ -1,8 +1,8 @@
 // Listing a ledger takes many requests, and a copy that mixed two moments could hold a credit without its debit.
-import type { Member } from '../../wire/configurations.js'
-import { inOrder, type Item, type Items } from '../disk/items.js'
 import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/shard-messages.js'
+import type { Member } from '../../wire/configurations.js'
 import type { Range } from '../../wire/ring.js'
+import { inOrder, type Item, type Items } from '../disk/items.js'
 
 const MAX_VIEWS = 8
 const IDLE_MS = 30_000
@@ -29,25 +29,25 @@ export class View {
 }
 
 /** By asker and number. */
-export class Views {
-  private readonly views = new Map<string, View>()
+export class Snapshots {
+  private readonly snapshots = new Map<string, View>()
 
   constructor(private readonly items: Items) {}
 
   find(now: number, asker: Member, id: number): View | undefined {
-    const view = this.views.get(`${asker} ${id}`)
+    const view = this.snapshots.get(`${asker} ${id}`)
     return view && Object.assign(view, { usedAt: now })
   }
 
   open(now: number, asker: Member, id: number, range: Range): View {
     const view = Object.assign(new View(this.items.within(range)), { usedAt: now })
-    if (this.views.size >= MAX_VIEWS)
-      this.views.delete([...this.views].sort(([, a], [, b]) => a.usedAt - b.usedAt)[0][0])
-    this.views.set(`${asker} ${id}`, view)
+    if (this.snapshots.size >= MAX_VIEWS)
+      this.snapshots.delete([...this.snapshots].sort(([, a], [, b]) => a.usedAt - b.usedAt)[0][0])
+    this.snapshots.set(`${asker} ${id}`, view)
     return view
   }
 
   sweep(now: number): void {
-    for (const [key, { usedAt }] of this.views) if (now - usedAt > IDLE_MS) this.views.delete(key)
+    for (const [key, { usedAt }] of this.snapshots) if (now - usedAt > IDLE_MS) this.snapshots.delete(key)
   }
 }

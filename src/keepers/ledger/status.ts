@@ -1,10 +1,10 @@
 // Whether the ledger runs, as far as this peer can tell, and the words for a pause.
-import type { Core } from '../../world/wiring.js'
+import type { LedgerStatus, PauseReason } from '../../model/objects.js'
+import { Refusal } from '../../model/refusal.js'
 import { peerOf } from '../../wire/configurations.js'
 import { startOf } from '../../wire/ring.js'
 import type { Failure } from '../shards/client.js'
-import type { LedgerStatus, PauseReason } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import type { Needs } from './needs.js'
 
 /** A peer that has just come may have to find the ledger first. */
 const FIRST_POLL_MS = 8000
@@ -38,7 +38,7 @@ export class Status {
 
   /** `resumed` is called at first, and after each pause. */
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'ledger' | 'overlay' | 'peerId' | 'person' | 'neighbours'>,
     private readonly resumed: () => void
   ) {}
 
@@ -58,7 +58,7 @@ export class Status {
 
   failed(position: number, failure: Failure): void {
     const why = this.reasonFor(failure)
-    this.pause = { position, since: this.pause?.since ?? this.core.now }
+    this.pause = { position, since: this.pause?.since ?? this.parts.now }
     if (this.current?.why !== why) this.current = Object.freeze({ running: false, why, message: MESSAGES[why] })
   }
 
@@ -70,19 +70,19 @@ export class Status {
   }
 
   tick(): void {
-    const { now, overlay, keepers, person } = this.core
+    const { now, overlay, person, ledger } = this.parts
     if (!overlay.isPlaced || !(now - this.polledAt > this.gapMs)) return
     const position = this.pause?.position ?? startOf(person)
     const deadline = { endsAt: now + FIRST_POLL_MS, isImpatient: this.current === RUNNING }
     this.polledAt = Infinity
-    keepers.ledger.shards.shardClient.ask(position, { kind: 'ping' }, deadline, outcome => {
-      const { interest, peerId } = this.core
-      this.polledAt = this.core.now
+    ledger.shards.shardClient.ask(position, { kind: 'ping' }, deadline, outcome => {
+      const { peerId, neighbours } = this.parts
+      this.polledAt = this.parts.now
       if (typeof outcome === 'string') return this.failed(position, outcome)
       const voters = outcome.config.members.map(peerOf)
       this.isNear =
         voters.includes(peerId) ||
-        interest.vicinity.others.some(({ peerRecord }) => peerRecord && voters.includes(peerRecord.id))
+        neighbours.others.some(({ peerRecord }) => peerRecord && voters.includes(peerRecord.id))
     })
   }
 
@@ -90,10 +90,10 @@ export class Status {
     const { pause, isWatched } = this
     if (!pause) return !this.current ? 0 : !isWatched ? Infinity : this.isNear ? NEAR_POLL_MS : FAR_POLL_MS
     const mostMs = MAX_RETRY_MS[isWatched ? 'watched' : 'unwatched']
-    return Math.min(mostMs, MIN_RETRY_MS + (this.core.now - pause.since) / 30)
+    return Math.min(mostMs, MIN_RETRY_MS + (this.parts.now - pause.since) / 30)
   }
 
   private reasonFor(failure: Failure): PauseReason {
-    return this.core.keepers.ledger.awaitsHandover ? 'handover' : failure
+    return this.parts.ledger.awaitsHandover ? 'handover' : failure
   }
 }

@@ -1,12 +1,7 @@
 // Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
-import type { Core } from '../../world/wiring.js'
-import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
 import type { Asked, Request, Response } from '../../messaging/shard-messages.js'
-import type { Deadline, Failure, Served } from '../shards/client.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Proof } from '../../wire/records.js'
-import { unlessMalformed } from '../../wire/schema.js'
 import {
   certify,
   linesDecidedBy,
@@ -15,6 +10,11 @@ import {
   type Proposal,
   type Vote
 } from '../../wire/certificates.js'
+import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
+import type { Proof } from '../../wire/records.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import type { Deadline, Failure, Served } from '../shards/client.js'
+import type { Needs } from './needs.js'
 
 /** What is only a courtesy: a set that misses it finds out by itself. */
 const COURTESY_MS = 3000
@@ -31,14 +31,14 @@ export class TwoPhaseCommit {
   private isDecided = false
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'live' | 'ledger' | 'founder' | 'proofs'>,
     private readonly proposal: Proposal,
     private readonly ended: () => void = () => {},
     private readonly decided: (outcome: Outcome, certificate?: Proof) => void = () => {}
   ) {}
 
   decide(births: readonly Uint8Array[], deadline: Deadline): void {
-    const { proofs, keepers } = this.core
+    const { proofs, ledger } = this.parts
     const { bytes: proposal, lines } = this.proposal
     const conclude = (): void => {
       if (this.isDecided) return
@@ -51,17 +51,11 @@ export class TwoPhaseCommit {
     }
     const hear = (_: Lines, outcome: Served | Failure): void =>
       typeof outcome === 'string' ? undefined : this.hear(outcome)
-    keepers.ledger.shards.shardClient.askEach(
-      lines,
-      () => ({ kind: 'prepare', proposal, births }),
-      deadline,
-      hear,
-      conclude
-    )
+    ledger.shards.shardClient.askEach(lines, () => ({ kind: 'prepare', proposal, births }), deadline, hear, conclude)
   }
 
   commit(certificate: Proof): void {
-    const { now, keepers } = this.core
+    const { now, ledger, live } = this.parts
     const { lines, id } = this.proposal
     const receipts: Array<Asked<'forget'>['receipts'][number]> = []
     let [isEverywhere, steps] = [true, 2]
@@ -80,18 +74,18 @@ export class TwoPhaseCommit {
     this.isDecided = true
     this.decided('committed', certificate)
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    keepers.ledger.shards.shardClient.askEach(
+    ledger.shards.shardClient.askEach(
       lines,
       () => request,
       { endsAt: now + CALL_TIMEOUT_MS },
       hear,
       () => step(true)
     )
-    keepers.publisher.publish(certificate, step)
+    live.publish(certificate, step)
   }
 
   private hear({ response, config }: Served): void {
-    const { proofs } = this.core
+    const { proofs } = this.parts
     if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, config.id)
     if (response.kind !== 'committed' || this.isDecided) return
     const certificate = unlessMalformed(() => response.certificate && proofs.readProof(response.certificate))
@@ -99,7 +93,7 @@ export class TwoPhaseCommit {
   }
 
   private agree({ vote, reconfigurations }: Voted): void {
-    const { proofs, founder } = this.core
+    const { proofs, founder } = this.parts
     const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.verify, proofs.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
@@ -114,7 +108,7 @@ export class TwoPhaseCommit {
   private refuse(voted: Voted, asked: string): void {
     const { config, term, signatures } = voted.vote
     const statement = voteStatement(this.proposal.id, config, term, false)
-    if (this.isDecided || config.id !== asked || !isByMajority(this.core.proofs.verify, config, statement, signatures))
+    if (this.isDecided || config.id !== asked || !isByMajority(this.parts.proofs.verify, config, statement, signatures))
       return
     this.isDecided = true
     this.abort([...this.agreed], (this.refusal = voted))
@@ -127,8 +121,8 @@ export class TwoPhaseCommit {
   }
 
   private tell(lines: Lines, request: Request): void {
-    const { now, keepers } = this.core
+    const { now, ledger } = this.parts
     const ignore = (): void => {}
-    keepers.ledger.shards.shardClient.askEach(lines, () => request, { endsAt: now + COURTESY_MS }, ignore, ignore)
+    ledger.shards.shardClient.askEach(lines, () => request, { endsAt: now + COURTESY_MS }, ignore, ignore)
   }
 }

@@ -1,6 +1,6 @@
 // Leader election. Each follows a PreVote, so that a voter who was cut off does not unseat a sound leader.
 import type { RaftNode } from './node.js'
-import { BLANK, majorityOf, type Member, type Payloads, type Said } from './types.js'
+import { BLANK, majorityOf, type Member, type Payloads, type Rpc } from './types.js'
 
 const SILENT_MS = 2800
 /** Voters stand one after another, so that votes are seldom split. */
@@ -29,7 +29,7 @@ export class Election<P extends Payloads> {
     if (host.now - heardAt >= silentMs && host.now >= this.retryAt) this.stand(true)
   }
 
-  onRequest(from: Member, { term, stateTerm, sequence, isPreVote }: Said<P, 'requestVote'>): void {
+  onRequest(from: Member, { term, stateTerm, sequence, isPreVote }: Rpc<P, 'requestVote'>): void {
     const { node } = this
     const { config, host } = node
     if (term < node.term) return node.rebuff(from)
@@ -46,7 +46,7 @@ export class Election<P extends Payloads> {
     host.send(from, { kind: 'vote', term, isPreVote })
   }
 
-  onVote(from: Member, { term, isPreVote }: Said<P, 'vote'>): void {
+  onVote(from: Member, { term, isPreVote }: Rpc<P, 'vote'>): void {
     const { campaign } = this
     if (campaign?.term !== term || campaign.isPreVote !== isPreVote) return
     if (this.node.config.members.includes(from)) campaign.backers.add(from)

@@ -1,6 +1,6 @@
 // What a voter or learner does for its leader: takes its state, applies its entries, and signs what it has checked.
 import type { RaftNode } from './node.js'
-import { BLANK, type Member, type Payloads, type Said, type StateMachine } from './types.js'
+import { BLANK, type Member, type Payloads, type Rpc, type StateMachine } from './types.js'
 
 /** Far from where counting on would no longer fit 48 bits. */
 const MAX_PLAUSIBLE = 2 ** 44
@@ -18,12 +18,12 @@ export class Follower<P extends Payloads> {
 
   constructor(private readonly node: RaftNode<P>) {}
 
-  onInvite(from: Member, { term }: Said<P, 'invite'>): void {
+  onInvite(from: Member, { term }: Rpc<P, 'invite'>): void {
     const { host, machine } = this.node
     if (this.heed(from, term)) host.send(from, { kind: 'digest', term, digest: machine.digest() })
   }
 
-  onInstall(from: Member, { term, transfer: id, index, chunk, last }: Said<P, 'install'>): void {
+  onInstall(from: Member, { term, transfer: id, index, chunk, last }: Rpc<P, 'install'>): void {
     const { node } = this
     if (!this.heed(from, term) || (last && Math.max(last.sequence, last.clockMs) > MAX_PLAUSIBLE)) return
     if (last && node.stateTerm === term && node.sequence >= last.sequence) return this.ack(from, 'ok')
@@ -43,14 +43,14 @@ export class Follower<P extends Payloads> {
     this.ack(from, 'ok')
   }
 
-  onAppend(from: Member, { term, after, clockMs, round, entries }: Said<P, 'append'>): void {
+  onAppend(from: Member, { term, after, clockMs, round, entries }: Rpc<P, 'append'>): void {
     const { node } = this
     const { machine, host } = node
     if (!this.heed(from, term)) return
     if (node.stateTerm !== term) return this.ack(from, 'lost')
     if (after > node.sequence) return this.ack(from, 'gap', round)
     node.clockMs = Math.max(node.clockMs, Math.min(MAX_PLAUSIBLE, clockMs))
-    const attestations: Array<Said<P, 'ack'>['attestations'][number]> = []
+    const attestations: Array<Rpc<P, 'ack'>['attestations'][number]> = []
     for (const entry of entries.slice(node.sequence - after)) {
       if (node.successors || (entry.kind === 'reconfigure' && !machine.reconfigurationOf(entry.successors, term))) break
       const statement = entry.kind === 'command' && node.isVoter ? machine.attest(entry.command, term) : undefined
@@ -60,12 +60,7 @@ export class Follower<P extends Payloads> {
     this.ack(from, 'ok', round, attestations)
   }
 
-  ack(
-    to: Member,
-    result: Said<P, 'ack'>['result'],
-    round = 0,
-    attestations: Said<P, 'ack'>['attestations'] = []
-  ): void {
+  ack(to: Member, result: Rpc<P, 'ack'>['result'], round = 0, attestations: Rpc<P, 'ack'>['attestations'] = []): void {
     const { host, machine, term, sequence, successors, isVoter } = this.node
     const statement = result === 'ok' && isVoter && successors ? machine.reconfigurationOf(successors, term) : undefined
     const reconfiguration = statement && host.sign(statement)

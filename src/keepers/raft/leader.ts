@@ -1,7 +1,7 @@
 // A leader numbers the entries, streams them to its followers, and gathers their signatures.
 import type { RaftNode } from './node.js'
 import { Snapshots } from './snapshots.js'
-import { majorityOf, type Config, type Entry, type Member, type Payloads, type Said, type Signatures } from './types.js'
+import { majorityOf, type Config, type Entry, type Member, type Payloads, type Rpc, type Signatures } from './types.js'
 
 const HEARTBEAT_MS = 1000
 /** Whoever was heard this recently counts as up. Followers vote for nobody else meanwhile. Safety never rests on it. */
@@ -9,8 +9,6 @@ export const LIVELY_MS = 2500
 const RESIGN_MS = 6000
 const RESEND_MS = 1200
 const MAX_LOG = 4096
-/** In one message. */
-export const MAX_ENTRIES = 256
 const MAX_APPEND_BYTES = 48_000
 const MAX_TALLY_MS = 10_000
 
@@ -114,7 +112,7 @@ export class Leader<P extends Payloads> {
     this.confirming.push({ round: this.round + 1, sequence: this.node.sequence, next })
   }
 
-  onAck(from: Member, ack: Said<P, 'ack'>): void {
+  onAck(from: Member, ack: Rpc<P, 'ack'>): void {
     const { host, config, sequence } = this.node
     const follower = this.followers.get(from)
     if (!follower) return
@@ -236,7 +234,7 @@ export class Leader<P extends Payloads> {
     for (let at = after - this.logStart, size = 0; at < this.log.length && size < MAX_APPEND_BYTES; at++) {
       const entry = this.log[at]
       if (entry.kind === 'command') size += machine.sizeOf(entry.command)
-      if (entries.push(entry) === MAX_ENTRIES) break
+      if (entries.push(entry) === this.node.host.maxEntries) break
     }
     Object.assign(follower, { sent: after + entries.length, sentAt: host.now })
     host.send(member, { kind: 'append', term, after, clockMs, round: this.round, entries })

@@ -2,8 +2,17 @@
 import { Election } from './election.js'
 import { Follower } from './follower.js'
 import { Leader, LIVELY_MS } from './leader.js'
-import { BLANK, type Entry, type HardState, type Host, type Member, type Message } from './types.js'
-import type { Payloads, Position, StateMachine } from './types.js'
+import {
+  BLANK,
+  type Entry,
+  type HardState,
+  type Host,
+  type Member,
+  type Message,
+  type Payloads,
+  type Position,
+  type StateMachine
+} from './types.js'
 
 export class RaftNode<P extends Payloads> implements HardState<P> {
   term = 0

@@ -1,7 +1,7 @@
 // InstallSnapshot: brings a follower up to its leader's state, a chunk at a time.
 import type { Progress } from './leader.js'
 import type { RaftNode } from './node.js'
-import type { Member, Payloads, Said, Snapshot } from './types.js'
+import type { Member, Payloads, Rpc, Snapshot } from './types.js'
 
 const INVITE_EVERY_MS = 900
 const RESEND_MS = 2500
@@ -14,7 +14,7 @@ const MAX_CHUNK_BYTES = 16 * MIN_CHUNK_BYTES
 interface Transfer<P extends Payloads> {
   readonly id: number
   readonly snapshot: Snapshot<P>
-  sent: Said<P, 'install'> | undefined
+  sent: Rpc<P, 'install'> | undefined
   sentAt: number
   tries: number
   chunkBytes: number
@@ -46,7 +46,7 @@ export class Snapshots<P extends Payloads> {
     host.send(member, { kind: 'invite', term })
   }
 
-  onDigest(from: Member, { digest }: Said<P, 'digest'>): void {
+  onDigest(from: Member, { digest }: Rpc<P, 'digest'>): void {
     const { host, machine } = this.node
     const follower = this.followers.get(from)
     if (!follower || follower.acked !== undefined || this.serves(from)) return
@@ -57,7 +57,7 @@ export class Snapshots<P extends Payloads> {
     this.sendNext(from, transfer)
   }
 
-  onInstalled(from: Member, { transfer: id, index }: Said<P, 'installed'>): void {
+  onInstalled(from: Member, { transfer: id, index }: Rpc<P, 'installed'>): void {
     const { host } = this.node
     const [transfer, follower] = [this.transfers.get(from), this.followers.get(from)]
     if (!follower || transfer?.id !== id || transfer.sent?.index !== index || transfer.sent.last) return

@@ -72,7 +72,7 @@ export type Message<P extends Payloads> = { term: number } & (
   | { kind: 'installed'; transfer: number; index: number }
 )
 
-export type Said<P extends Payloads, Kind> = Extract<Message<P>, { kind: Kind }>
+export type Rpc<P extends Payloads, Kind> = Extract<Message<P>, { kind: Kind }>
 
 /** A snapshot is cut while the state goes on changing. Its chunks add up to the state at the moment of the last. */
 export interface Snapshot<P extends Payloads> {
@@ -105,6 +105,8 @@ export interface Host<P extends Payloads> {
   readonly status: P['status']
   /** How long a leader waits for a majority of each successor to hold the state, before it reconfigurations without them. */
   readonly handoverMs: number
+  /** In one append. */
+  readonly maxEntries: number
   random(): number
   /** A message may be lost, doubled or late. It must not leave before all that `persist` was asked for is on disk. */
   send(to: Member, message: Message<P>): void

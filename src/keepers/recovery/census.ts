@@ -1,12 +1,12 @@
 // Which of the replicas that a survey has found are to be believed, and for which ranges a majority has answered.
-import { isCertified, personIn, type Configuration, type Member, type Verifier } from '../../wire/configurations.js'
 import type { ReplicaReport } from '../../messaging/shard-messages.js'
-import { BLANK, majorityOf } from '../raft/types.js'
-import { overlaps, shareCoveredBy } from '../../wire/ring.js'
+import { isCertified, personIn, type Configuration, type Member, type Verifier } from '../../wire/configurations.js'
 import type { Proof } from '../../wire/records.js'
+import { overlaps, shareCoveredBy } from '../../wire/ring.js'
+import { BLANK, majorityOf } from '../raft/types.js'
 import type { Holdings } from './survey.js'
 
-export interface Replica extends ReplicaReport {
+export interface FoundReplica extends ReplicaReport {
   readonly holder: Member
   readonly isVoters: boolean
   /** Of its holder's store, which may reach beyond its range. */
@@ -15,16 +15,16 @@ export interface Replica extends ReplicaReport {
 
 export interface Census {
   /** The most trusted and most advanced first. */
-  readonly credible: readonly Replica[]
-  readonly others: readonly Replica[]
+  readonly credible: readonly FoundReplica[]
+  readonly others: readonly FoundReplica[]
   /** The best replica of each last group of which a majority has answered: it holds all that the group committed. */
-  readonly quorate: readonly Replica[]
+  readonly quorate: readonly FoundReplica[]
   readonly absentVoters: string[]
 }
 
-export function replicasOf(holdings: readonly Holdings[]): Replica[] {
+export function replicasOf(holdings: readonly Holdings[]): FoundReplica[] {
   return holdings.flatMap(({ member, summary, stores }) => {
-    const held = (reports: readonly ReplicaReport[], proofs: Replica['proofs']): Replica[] =>
+    const held = (reports: readonly ReplicaReport[], proofs: FoundReplica['proofs']): FoundReplica[] =>
       reports.map(report => ({ ...report, proofs, holder: member, isVoters: report.config.members.includes(member) }))
     const all = [...held(summary.replicas, stores.table), ...held(summary.formerReplicas, stores.former)]
     return all.filter(({ stateTerm }) => stateTerm !== BLANK)
@@ -34,7 +34,7 @@ export function replicasOf(holdings: readonly Holdings[]): Replica[] {
 /** `known` are the groups that the founder has heard of, whether or not any replica of them was found. */
 export function takeCensus(
   holdings: readonly Holdings[],
-  isCredible: (replicaReport: Replica) => boolean,
+  isCredible: (replicaReport: FoundReplica) => boolean,
   known: readonly Configuration[]
 ): Census {
   const all = replicasOf(holdings)
@@ -95,7 +95,7 @@ export function isQuorateThroughout({ quorate }: Census): boolean {
  * successors, and those that were seated anew with one of their members. A stranger's set of one began with nothing.
  */
 export function credibleOldSets(
-  replicas: readonly Replica[],
+  replicas: readonly FoundReplica[],
   known: readonly Configuration[],
   verify: Verifier
 ): Set<string> {

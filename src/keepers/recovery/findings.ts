@@ -1,14 +1,21 @@
 // From the answers to a survey to the records that a new epoch begins with, and the report on them.
-import type { Configuration, Verifier } from '../../wire/configurations.js'
-import { isSavedKey } from '../disk/items.js'
-import { covers, WHOLE_RING } from '../../wire/ring.js'
 import type { RecoveryReport } from '../../model/keeping.js'
-import type { Proof } from '../../wire/records.js'
-import { unlessMalformed } from '../../wire/schema.js'
 import { provesDescent } from '../../wire/certificates.js'
+import type { Configuration, Verifier } from '../../wire/configurations.js'
 import { descentOf, isFounders } from '../../wire/descent.js'
+import type { Proof } from '../../wire/records.js'
+import { covers, WHOLE_RING } from '../../wire/ring.js'
+import { unlessMalformed } from '../../wire/schema.js'
+import { isSavedKey } from '../disk/item-keys.js'
 import { eraOf } from '../ledger/records.js'
-import { credibleOldSets, isQuorateThroughout, replicasOf, takeCensus, type Census, type Replica } from './census.js'
+import {
+  credibleOldSets,
+  isQuorateThroughout,
+  replicasOf,
+  takeCensus,
+  type Census,
+  type FoundReplica
+} from './census.js'
 import { salvage, type Base, type Commit } from './salvage.js'
 import type { Holdings } from './survey.js'
 
@@ -36,7 +43,7 @@ export interface Findings {
 
 export function censusOf(holdings: readonly Holdings[], { era, known, founder, isNamed, verify }: Past): Census {
   const oldSets = era === undefined ? credibleOldSets(replicasOf(holdings), known, verify) : undefined
-  const isCredible = ({ config, reconfigurations, isVoters }: Replica): boolean => {
+  const isCredible = ({ config, reconfigurations, isVoters }: FoundReplica): boolean => {
     // Nothing tells an old set's certificates from forged ones, so only its members are believed.
     if (oldSets) return isVoters && oldSets.has(config.id)
     if (config.era !== era) return false
@@ -63,11 +70,11 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
     ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies, isVoters: false }))
   ]
   const stored = holdings.flatMap(({ stores }) => Object.values(stores).flatMap(store => [...store]))
-  const casesOf = (replicas: readonly Replica[]): Proof[] =>
+  const casesOf = (replicas: readonly FoundReplica[]): Proof[] =>
     replicas.flatMap(({ cases }) => cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
   const cases = casesOf([...census.credible, ...census.others]).filter(({ proposal }) => proposal)
 
-  const bestAt = (position: number): Replica | undefined =>
+  const bestAt = (position: number): FoundReplica | undefined =>
     census.credible.find(({ config }) => covers(config, position))
   const locked = new Map<string, [Proof, boolean]>()
   for (const proof of cases.filter(({ votes }) => !votes)) {

@@ -1,15 +1,15 @@
 // The founder begins a new epoch from what the disks hold: by `recover`, or by itself for a world that had no epochs yet,
 // once nothing can be lost by that.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import type { Core } from '../../world/wiring.js'
-import { drawEra, firstConfig, peerOf, type Configuration, type Member } from '../../wire/configurations.js'
-import type { Said } from '../../messaging/shard-messages.js'
-import { RING } from '../../wire/ring.js'
+import type { Said } from '../../messaging/messages.js'
 import type { Answer, RecoveryReport } from '../../model/keeping.js'
-import { idFrom } from '../../wire/ids.js'
-import type { Proof } from '../../wire/records.js'
 import { diskRefusal, Refusal } from '../../model/refusal.js'
 import { certify, voteStatement } from '../../wire/certificates.js'
+import { drawEra, firstConfig, peerOf, type Configuration, type Member } from '../../wire/configurations.js'
+import { idFrom } from '../../wire/ids.js'
+import type { Proof } from '../../wire/records.js'
+import { RING } from '../../wire/ring.js'
+import type { Parts } from '../ledger/needs.js'
 import { isQuorateThroughout, replicasOf } from './census.js'
 import { Disclosure } from './disclosure.js'
 import { censusOf, findingsOf, type Findings, type Past } from './findings.js'
@@ -32,8 +32,8 @@ export class Recovery {
   private isAsked = false
   private handOverAt = -Infinity
 
-  constructor(private readonly core: Core) {
-    this.disclosure = new Disclosure(core)
+  constructor(private readonly parts: Parts) {
+    this.disclosure = new Disclosure(parts)
   }
 
   survey(done: Answer<RecoveryReport>): void {
@@ -43,11 +43,11 @@ export class Recovery {
   }
 
   recover(wallClockMs: number, done: Answer<RecoveryReport>): void {
-    const { random, keepers } = this.core
-    const { epochs } = keepers.ledger
+    const { random, ledger, member, journal } = this.parts
+    const { epochs } = ledger
     this.begin(done, (summaries, isRunning, answer) => {
       const past = this.pastIn(summaries)
-      const first = firstConfig(drawEra(random), keepers.member)
+      const first = firstConfig(drawEra(random), member)
       const after = Math.max(epochs.current?.number ?? 1, Math.floor(wallClockMs / 1000))
       epochs.begin(after + 1, first, past.era)
       this.gather(summaries, holdings => {
@@ -55,7 +55,7 @@ export class Recovery {
           return answer(new Refusal('conflict', 'Another recovery has overtaken this one.'))
         const findings = findingsOf(holdings, past)
         this.open(findings, first)
-        keepers.journal.afterSync(failure => answer(failure ? diskRefusal(failure) : { ...findings.report, isRunning }))
+        journal.afterSync(failure => answer(failure ? diskRefusal(failure) : { ...findings.report, isRunning }))
       })
     })
   }
@@ -74,17 +74,17 @@ export class Recovery {
   }
 
   tick(): void {
-    const { now, overlay, keepers } = this.core
+    const { now, overlay, ledger } = this.parts
     this.disclosure.tick()
     this.running?.survey.tick()
     this.conclude()
-    const isDue = keepers.ledger.awaitsHandover && now >= this.handOverAt && overlay.isPlaced
+    const isDue = ledger.awaitsHandover && now >= this.handOverAt && overlay.isPlaced
     if (isDue && this.isFounders && !this.running && !this.isAsked) this.handOver()
   }
 
   private get isFounders(): boolean {
-    const { peerId, founder, keepers } = this.core
-    return peerId === founder && keepers.options.disk.isLasting
+    const { peerId, founder, options } = this.parts
+    return peerId === founder && options.disk.isLasting
   }
 
   /** A first round of summaries brings word of the latest epoch, and of all who can be reached. */
@@ -107,11 +107,10 @@ export class Recovery {
   }
 
   private handOver(): void {
-    const { keepers } = this.core
-    const { ledger, member, options } = keepers
+    const { ledger, member, options } = this.parts
     const retry = (afterMs: number): void => {
       this.isAboutToHandOver = false
-      this.handOverAt = this.core.now + afterMs
+      this.handOverAt = this.parts.now + afterMs
     }
     const take = (holdings: readonly Holdings[]): void => {
       const findings = ledger.awaitsHandover ? findingsOf(holdings, this.pastIn(holdings)) : undefined
@@ -135,7 +134,7 @@ export class Recovery {
 
   /** Gets a summary from all who can be reached. It takes the place of any survey that is under way. */
   private canvass(leastMs: number, next: Next, isHandover = false): void {
-    const survey = new Survey(this.core, { withPages: false, peers: () => this.acquaintances(), leastMs })
+    const survey = new Survey(this.parts, { withPages: false, peers: () => this.acquaintances(), leastMs })
     this.isAboutToHandOver = false
     this.running = { survey, next, isHandover }
   }
@@ -144,7 +143,7 @@ export class Recovery {
   private gather(summaries: readonly Holdings[], next: Next, isHandover = false): void {
     const peers = summaries.map(({ member }) => peerOf(member))
     this.running = {
-      survey: new Survey(this.core, { withPages: true, peers: () => peers, leastMs: 0 }),
+      survey: new Survey(this.parts, { withPages: true, peers: () => peers, leastMs: 0 }),
       next,
       isHandover
     }
@@ -158,30 +157,27 @@ export class Recovery {
   }
 
   private acquaintances(): string[] {
-    const { interest, keepers } = this.core
-    const { shards, former } = keepers.ledger
+    const { ledger, neighbours } = this.parts
+    const { shards, former } = ledger
     const living = [...shards.directory.all].flatMap(known => (known.isSuperseded ? [] : known.config))
     const voters = [...living, ...former.meta.known, ...former.meta.replicas.map(({ config }) => config)]
     return [
       ...voters.flatMap(({ members }) => members.map(peerOf)),
-      ...interest.vicinity.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
+      ...neighbours.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
     ]
   }
 
   private pingFrom(position: number, next: (isRunning: boolean) => void): void {
-    const { now, keepers } = this.core
+    const { now, ledger } = this.parts
     if (position >= RING) return next(true)
-    keepers.ledger.shards.shardClient.ask(
-      position,
-      { kind: 'ping' },
-      { endsAt: now + PING_MS, isImpatient: true },
-      outcome => (typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.config.high, next))
+    ledger.shards.shardClient.ask(position, { kind: 'ping' }, { endsAt: now + PING_MS, isImpatient: true }, outcome =>
+      typeof outcome === 'string' ? next(false) : this.pingFrom(outcome.config.high, next)
     )
   }
 
   private pastIn(holdings: readonly Holdings[]): Past {
-    const { founder, proofs, keepers } = this.core
-    const { epochs, shards, former } = keepers.ledger
+    const { founder, proofs, ledger, options } = this.parts
+    const { epochs, shards, former } = ledger
     const { era, current } = epochs
     const hasTraces =
       replicasOf(holdings).some(({ config }) => config.era === era) ||
@@ -191,14 +187,14 @@ export class Recovery {
       laterEra: era,
       known: [...former.configs, ...[...shards.directory.all].map(({ config }) => config)],
       founder,
-      isNamed: keepers.options.keepers === 'named',
+      isNamed: options.keepers === 'named',
       verify: proofs.verify,
       readProof: bytes => proofs.readProof(bytes)
     }
   }
 
   private open({ records, savedValues, unannounced }: Findings, first: Configuration): void {
-    const { proofs, host, keepers } = this.core
+    const { proofs, host, ledger, live } = this.parts
     const certificates = new Map<Proof, Proof>()
     for (const commit of new Set(records.values())) {
       const { hash } = commit.proposal!
@@ -206,11 +202,11 @@ export class Recovery {
       const vote = { config: first, term: 0, isYes: true, signatures }
       certificates.set(commit, commit.votes ? commit : proofs.readProof(certify(commit.proposal!, [vote], []), true))
     }
-    keepers.ledger.open([
+    ledger.open([
       ...[...records].map(([key, commit]): [string, Proof] => [key, certificates.get(commit)!]),
       ...savedValues
     ])
     for (const certificate of certificates.values())
-      if (unannounced.has(certificate.proposal!.id)) keepers.publisher.publish(certificate, () => {})
+      if (unannounced.has(certificate.proposal!.id)) live.publish(certificate, () => {})
   }
 }

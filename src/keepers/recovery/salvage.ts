@@ -1,11 +1,11 @@
 // Makes one state of what a survey has found. It begins with whole replicas, and adds a transaction only if all that it
 // read is there: a payment without the one that funded it would make coins.
-import { isRecordKey } from '../disk/items.js'
-import { covers, positionOf, shareCoveredBy, type Range } from '../../wire/ring.js'
-import type { Proof } from '../../wire/records.js'
 import type { Proposal } from '../../wire/certificates.js'
-import { readingIn } from '../ledger/records.js'
 import { NOTHING } from '../../wire/ledger-values.js'
+import type { Proof } from '../../wire/records.js'
+import { covers, positionOf, shareCoveredBy, type Range } from '../../wire/ring.js'
+import { isRecordKey } from '../disk/item-keys.js'
+import { readingIn } from '../ledger/records.js'
 
 /** A certificate; or a proposal that all its groups had locked, which its author may have been told is committed. */
 export type Commit = Proof

@@ -1,9 +1,10 @@
 // The founder asks every peer that it can reach what that holds of the ledger, and each names more peers.
-import type { Core } from '../../world/wiring.js'
+import type { Said } from '../../messaging/messages.js'
+import type { Summary, SurveyPage } from '../../messaging/shard-messages.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import type { Said, Summary, SurveyPage } from '../../messaging/shard-messages.js'
 import { idFrom } from '../../wire/ids.js'
 import type { Proof } from '../../wire/records.js'
+import type { Needs } from '../ledger/needs.js'
 
 const RETRY_MS = 1000
 /** Of silence. A peer that has begun to answer is busy, and gets longer. */
@@ -24,7 +25,7 @@ export interface Holdings {
   readonly titles: Proof[]
 }
 
-interface RequestQueue {
+interface Query {
   index: number
   tries: number
   askAt: number
@@ -43,34 +44,36 @@ export interface SurveyOptions {
   leastMs: number
 }
 
+type Parts = Needs<'now' | 'quota' | 'ledger' | 'random' | 'peerId' | 'proofs' | 'addressBook' | 'messenger'>
+
 export class Survey {
   /** Of those that have answered in full. */
   readonly holdings: Holdings[] = []
   private readonly serial: number
   private readonly startedAt: number
-  private readonly open = new Map<string, RequestQueue>()
+  private readonly open = new Map<string, Query>()
   private readonly met = new Set<string>()
   /** Most peers send the same proofs, and each is checked once. */
   private readonly proofs = new Map<string, Proof>()
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Parts,
     private readonly options: SurveyOptions
   ) {
-    this.serial = Math.floor(core.random() * 2 ** 28)
-    this.startedAt = core.now
+    this.serial = Math.floor(parts.random() * 2 ** 28)
+    this.startedAt = parts.now
     this.tick()
   }
 
   get isOver(): boolean {
-    return this.open.size === 0 && this.core.now - this.startedAt >= this.options.leastMs
+    return this.open.size === 0 && this.parts.now - this.startedAt >= this.options.leastMs
   }
 
   tick(): void {
-    this.add([this.core.peerId, ...this.options.peers()])
-    for (const [id, requestQueue] of [...this.open].slice(0, AT_ONCE)) {
-      if (this.core.now < requestQueue.askAt) continue
-      if (requestQueue.tries < (requestQueue.holdings ? PAGE_TRIES : SUMMARY_TRIES)) this.ask(id, requestQueue)
+    this.add([this.parts.peerId, ...this.options.peers()])
+    for (const [id, query] of [...this.open].slice(0, AT_ONCE)) {
+      if (this.parts.now < query.askAt) continue
+      if (query.tries < (query.holdings ? PAGE_TRIES : SUMMARY_TRIES)) this.ask(id, query)
       else this.open.delete(id)
     }
   }
@@ -78,29 +81,28 @@ export class Survey {
   /** Throws `Malformed`. */
   onAnswer(from: Member, { serial, index, summary, page }: Said<'surveyed'>): void {
     const id = peerOf(from)
-    const requestQueue = this.open.get(id)
-    if (serial !== this.serial || requestQueue?.index !== index) return
+    const query = this.open.get(id)
+    if (serial !== this.serial || query?.index !== index) return
     if (index === 0 && summary) {
       const stores = { table: new Map(), former: new Map(), copies: new Map() }
-      requestQueue.holdings = { member: from, summary, stores, titles: [] }
-      requestQueue.endsAt = this.core.now + GRACE_MS
-      if (!this.options.withPages) this.add(this.core.keepers.post.locate(summary.neighbours))
+      query.holdings = { member: from, summary, stores, titles: [] }
+      query.endsAt = this.parts.now + GRACE_MS
+      if (!this.options.withPages) this.add(this.parts.addressBook.locate(summary.neighbours))
     }
-    const { holdings } = requestQueue
+    const { holdings } = query
     if (holdings?.member !== from) return
     if (page) {
       const bytes = page.bundle.proofs.reduce((sum, { length }) => sum + length, 0)
-      Object.assign(requestQueue, {
-        bytes: requestQueue.bytes + bytes,
-        endsAt: requestQueue.endsAt + bytes * MS_PER_BYTE
+      Object.assign(query, {
+        bytes: query.bytes + bytes,
+        endsAt: query.endsAt + bytes * MS_PER_BYTE
       })
       // It may hold each record as a replica, a former one, a copy and a title.
-      if (this.core.now > requestQueue.endsAt || requestQueue.bytes > 4 * this.core.keepers.quotaBytes)
-        return void this.open.delete(id)
+      if (this.parts.now > query.endsAt || query.bytes > 4 * this.parts.quota.bytes) return void this.open.delete(id)
       this.take(holdings, page)
     }
     if (this.options.withPages && (page || index === 0))
-      return this.ask(id, Object.assign(requestQueue, { index: index + 1, tries: 0 }))
+      return this.ask(id, Object.assign(query, { index: index + 1, tries: 0 }))
     this.open.delete(id)
     this.holdings.push(holdings)
   }
@@ -113,23 +115,23 @@ export class Survey {
     }
   }
 
-  private ask(id: string, requestQueue: RequestQueue): void {
-    const { now, keepers } = this.core
-    Object.assign(requestQueue, { tries: requestQueue.tries + 1, askAt: now + RETRY_MS })
+  private ask(id: string, query: Query): void {
+    const { now, ledger, messenger } = this.parts
+    Object.assign(query, { tries: query.tries + 1, askAt: now + RETRY_MS })
     // In the same letter, so that it has stopped voting before it says what it holds.
-    if (requestQueue.index === 0) keepers.ledger.epochs.tell(id)
-    keepers.post.send(id, {
+    if (query.index === 0) ledger.epochs.tell(id)
+    messenger.send(id, {
       kind: 'survey',
       serial: this.serial,
       withPages: this.options.withPages,
-      index: requestQueue.index
+      index: query.index
     })
   }
 
   private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {
     const proofs = bundle.proofs.map(bytes => {
       const id = idFrom(bytes)
-      if (!this.proofs.has(id)) this.proofs.set(id, this.core.proofs.readProof(bytes))
+      if (!this.proofs.has(id)) this.proofs.set(id, this.parts.proofs.readProof(bytes))
       return this.proofs.get(id)!
     })
     if (source === 'titles') return void titles.push(...proofs)

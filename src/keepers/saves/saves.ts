@@ -1,20 +1,22 @@
 // `save` and `saved`. A value's holders are its owner's set of the archive, which is always there, and the ledger's
 // voters, who always come back.
-import type { Core } from '../../world/wiring.js'
+import type { Said } from '../../messaging/messages.js'
 import { checkedJson, jsonBytes } from '../../model/json.js'
-import { peerOf, personIn, type Configuration, type Member } from '../../wire/configurations.js'
-import { isSavedKey, type Item } from '../disk/items.js'
-import type { Said } from '../../messaging/shard-messages.js'
-import type { Range } from '../../wire/ring.js'
-import type { ShardReader } from '../shards/reader.js'
 import type { Answer } from '../../model/keeping.js'
-import { checkedPerson, shown, WORD_RULE } from '../ledger/arguments.js'
 import { CALL_TIMEOUT_MS, MAX_OPEN_TRANSACTIONS, MAX_SAVED_BYTES, MAX_SAVED_KEYS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Json } from '../../model/objects.js'
-import type { Proof } from '../../wire/records.js'
 import { diskRefusal, notStored, Refusal } from '../../model/refusal.js'
-import { isLater, MAX_STAMP, SAVED_NAME, savedBy, savedKey, signSaved, storeSaved } from '../../wire/saved-values.js'
+import { peerOf, personIn, type Configuration, type Member } from '../../wire/configurations.js'
+import type { Proof } from '../../wire/records.js'
+import type { Range } from '../../wire/ring.js'
+import { isLater, MAX_STAMP, SAVED_NAME, savedKey, signSaved } from '../../wire/saved-values.js'
+import { isSavedKey } from '../disk/item-keys.js'
+import type { Item } from '../disk/items.js'
+import { savedBy, storeSaved } from '../disk/saved-items.js'
+import { checkedPerson, shown, WORD_RULE } from '../ledger/arguments.js'
+import type { Needs } from '../ledger/needs.js'
+import type { ShardReader } from '../shards/reader.js'
 
 const WITNESSES = 2
 const ASKED_WITNESSES = 4
@@ -24,22 +26,38 @@ const HOLDERS_MS = 2500
 /** Long enough for a range of the archive to be seated anew by a survivor. */
 const READ_MS = CALL_TIMEOUT_MS - 4000
 
-interface Uploader {
-  parsed: Proof
+interface Save {
+  proof: Proof
   readonly unanswered: Set<string>
   onDisks: number
   isWithVoters: boolean
 }
 
-export class Saves {
-  private readonly open = new Set<Uploader>()
-  private readonly latest = new Map<string, Uploader>()
+type Parts = Needs<
+  | 'now'
+  | 'items'
+  | 'shardReader'
+  | 'uploader'
+  | 'options'
+  | 'journal'
+  | 'quota'
+  | 'ledger'
+  | 'host'
+  | 'person'
+  | 'clock'
+  | 'proofs'
+  | 'neighbours'
+  | 'messenger'
+>
 
-  constructor(private readonly core: Core) {}
+export class Saves {
+  private readonly open = new Set<Save>()
+  private readonly latest = new Map<string, Save>()
+
+  constructor(private readonly parts: Parts) {}
 
   save(given: string, value: Json, wallClockMs: number, done: Answer<undefined>): void {
-    const { now, person, keepers } = this.core
-    const { items, journal } = keepers
+    const { now, person, items, journal, neighbours, messenger, ledger, clock } = this.parts
     const name = checkedName(given)
     const checked = checkedJson('The value', value)
     const key = savedKey(person, name)
@@ -51,30 +69,29 @@ export class Saves {
       throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} saves await their answers.`)
     if (journal.failure !== undefined) throw diskRefusal(journal.failure)
 
-    const witnesses = keepers.post.linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
-    const write = (): Uploader => {
-      const uploader = {
-        parsed: this.write(name, checked, wallClockMs),
+    const witnesses = neighbours.linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
+    const write = (): Save => {
+      const save = {
+        proof: this.write(name, checked, wallClockMs),
         unanswered: new Set(witnesses),
         onDisks: 0,
         isWithVoters: false
       }
-      for (const id of witnesses) keepers.post.send(id, { kind: 'holdSaved', proof: uploader.parsed.bytes })
-      this.giveToVoters([items.get(key)!], () => (uploader.isWithVoters = true))
-      this.open.add(uploader)
-      this.latest.set(key, uploader)
-      return uploader
+      for (const id of witnesses) messenger.send(id, { kind: 'holdSaved', proof: save.proof.bytes })
+      this.giveToVoters([items.get(key)!], () => (save.isWithVoters = true))
+      this.open.add(save)
+      this.latest.set(key, save)
+      return save
     }
-    const look = (uploader: Uploader): void => {
+    const look = (save: Save): void => {
       const item = items.get(key)
-      const isLast = this.latest.get(key) === uploader
-      const isLate = this.core.now - now >= HOLDERS_MS
-      const isOvertaken = isLast && !isLate && item && item.proofs[0].fingerprint !== uploader.parsed.fingerprint
-      const isWitnessed = uploader.onDisks >= WITNESSES || uploader.unanswered.size === 0
-      const isHeld =
-        (item?.isSaved ?? true) && (uploader.isWithVoters || keepers.ledger.status.current?.running === false)
-      if (!isOvertaken && !isLate && !(isWitnessed && isHeld)) return keepers.later(LOOK_MS, () => look(uploader))
-      this.open.delete(uploader)
+      const isLast = this.latest.get(key) === save
+      const isLate = this.parts.now - now >= HOLDERS_MS
+      const isOvertaken = isLast && !isLate && item && item.proofs[0].fingerprint !== save.proof.fingerprint
+      const isWitnessed = save.onDisks >= WITNESSES || save.unanswered.size === 0
+      const isHeld = (item?.isSaved ?? true) && (save.isWithVoters || ledger.status.current?.running === false)
+      if (!isOvertaken && !isLate && !(isWitnessed && isHeld)) return clock.later(LOOK_MS, () => look(save))
+      this.open.delete(save)
       // Its holders had one from a device whose clock is ahead.
       if (isOvertaken) return look(write())
       if (isLast) this.latest.delete(key)
@@ -84,18 +101,17 @@ export class Saves {
   }
 
   saved(given: string, whose: string | undefined, done: Answer<Json>): void {
-    const { now, keepers } = this.core
-    const { items, ledger } = keepers
-    const person = whose === undefined ? this.core.person : checkedPerson(whose)
+    const { now, items, ledger, shardReader, clock } = this.parts
+    const person = whose === undefined ? this.parts.person : checkedPerson(whose)
     const key = savedKey(person, checkedName(given))
-    const isOwn = person === this.core.person
+    const isOwn = person === this.parts.person
     const answers: { archive?: Configuration; ledger?: Configuration } = {}
     let best = items.proofsOf(items.get(key)).at(0)
     let [left, isOver] = [2, false]
     const conclude = (): void => {
       const { archive, ledger: voters } = answers
       const isSure = best ? !!(archive ?? voters) || isOwn : !!archive && (archive.repairs === 0 || !!voters)
-      if (isOver || (left > 0 && !(isSure && this.core.now - now >= HOLDERS_MS))) return
+      if (isOver || (left > 0 && !(isSure && this.parts.now - now >= HOLDERS_MS))) return
       isOver = true
       if (best && isOwn) this.keepOwn(best)
       done(isSure ? { value: structuredClone(best?.saved!.value ?? null) } : { refusal: unreachable() })
@@ -104,9 +120,9 @@ export class Saves {
       shardReader.fetch(
         [key],
         (fetched, config) => {
-          const parsed = fetched.at(0)?.proofs.at(0)
+          const proof = fetched.at(0)?.proofs.at(0)
           answers[holders] = config
-          if (parsed?.saved?.key === key && isLater(parsed, best)) best = parsed
+          if (proof?.saved?.key === key && isLater(proof, best)) best = proof
         },
         () => {
           left--
@@ -114,66 +130,65 @@ export class Saves {
         },
         { patienceMs: READ_MS, isImpatient: holders === 'ledger' }
       )
-    ask('archive', keepers.shardReader)
+    ask('archive', shardReader)
     ask('ledger', ledger.shardReader)
-    keepers.later(HOLDERS_MS, conclude)
+    clock.later(HOLDERS_MS, conclude)
   }
 
   /** Throws `Malformed`. */
-  onHold(from: Member, { proof }: Said<'holdSaved'>): void {
-    const { proofs, keepers } = this.core
-    const parsed = proofs.readProof(proof)
-    if (parsed.saved?.by !== personIn(from)) return
-    const item = keepers.isFull ? undefined : storeSaved(keepers.items, parsed.saved.key, parsed)
-    if (item) keepers.uploader.noteWitnessed(item)
-    keepers.post.send(from, {
+  onHold(from: Member, { proof: bytes }: Said<'holdSaved'>): void {
+    const { proofs, quota, items, uploader, messenger, options } = this.parts
+    const proof = proofs.readProof(bytes)
+    if (proof.saved?.by !== personIn(from)) return
+    const item = quota.isFull ? undefined : storeSaved(items, proof.saved.key, proof)
+    if (item) uploader.noteWitnessed(item)
+    messenger.send(from, {
       kind: 'heldSaved',
-      fingerprint: parsed.fingerprint,
-      isOnDisk: !!item && keepers.options.disk.isLasting
+      fingerprint: proof.fingerprint,
+      isOnDisk: !!item && options.disk.isLasting
     })
   }
 
   onHeld(from: Member, { fingerprint, isOnDisk }: Said<'heldSaved'>): void {
-    for (const uploader of this.open)
-      if (uploader.parsed.fingerprint === fingerprint && uploader.unanswered.delete(peerOf(from)))
-        uploader.onDisks += Number(isOnDisk)
+    for (const save of this.open)
+      if (save.proof.fingerprint === fingerprint && save.unanswered.delete(peerOf(from)))
+        save.onDisks += Number(isOnDisk)
   }
 
   /** The voters get what was saved while they were away. `listed` has their hashes in the range. */
   offerToLedger(range: Range, listed: ReadonlyMap<string, number>): void {
-    const lacking = this.core.keepers.items
+    const lacking = this.parts.items
       .within(range)
       .filter(({ key, hash }) => isSavedKey(key) && listed.get(key) !== hash)
     this.giveToVoters(lacking, () => {})
   }
 
   private write(name: string, value: Json, wallClockMs: number): Proof {
-    const { person: by, host, proofs, keepers } = this.core
-    const { items, uploader } = keepers
+    const { person: by, host, proofs, items, uploader } = this.parts
     const last = items.proofsOf(items.get(savedKey(by, name))).at(0)?.saved!.stamp ?? 0
     const stamp = Math.min(MAX_STAMP, Math.max(Math.floor(wallClockMs), last + 1))
-    const parsed = proofs.readProof(
+    const proof = proofs.readProof(
       signSaved({ by, name, stamp, json: JSON.stringify(value) }, one => host.sign(one)),
       true
     )
-    uploader.noteWritten(this.keepOwn(parsed)!, 0)
+    uploader.noteWritten(this.keepOwn(proof)!, 0)
     uploader.tick()
-    return parsed
+    return proof
   }
 
-  private keepOwn(parsed: Proof): Item | undefined {
-    const { items, uploader } = this.core.keepers
-    const item = storeSaved(items, parsed.saved!.key, parsed)
+  private keepOwn(proof: Proof): Item | undefined {
+    const { items, uploader } = this.parts
+    const item = storeSaved(items, proof.saved!.key, proof)
     if (item) items.mark(item, { isOwn: true })
     if (item && !item.isSaved) uploader.note(item, false)
     return item
   }
 
   private giveToVoters(some: readonly Item[], given: () => void): void {
-    const { now, keepers } = this.core
+    const { now, items, ledger } = this.parts
     for (const [position, same] of groupBy(some, item => item.position))
-      for (const bundle of keepers.items.packAll(same))
-        keepers.ledger.shards.shardClient.ask(
+      for (const bundle of items.packAll(same))
+        ledger.shards.shardClient.ask(
           position,
           { kind: 'hold', bundle },
           { endsAt: now + CALL_TIMEOUT_MS, isImpatient: true },

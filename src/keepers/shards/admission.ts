@@ -1,7 +1,7 @@
 // Whose invitation this peer follows. All its replicas share one store, so a set that anyone made up must not get at it.
-import type { Core } from '../../world/wiring.js'
 import type { Configuration } from '../../wire/configurations.js'
 import { overlaps } from '../../wire/ring.js'
+import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
@@ -15,7 +15,7 @@ export class Admission {
   private readonly checks = new Map<string, boolean>()
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'clock'>,
     private readonly shards: Shards
   ) {}
 
@@ -51,7 +51,7 @@ export class Admission {
   }
 
   private isUnrivalled(config: Configuration, retry: () => void): boolean {
-    const { now } = this.core
+    const { now } = this.parts
     const { directory } = this.shards
     const others = directory.overlapping(config).filter(known => known.config.era !== config.era)
     const hasLivingRival = others.some(({ servedAt, failedAt }) => failedAt === undefined && now - servedAt < ALIVE_MS)
@@ -63,12 +63,12 @@ export class Admission {
   }
 
   private check({ id, low }: Configuration, retry: () => void): void {
-    const { now, keepers } = this.core
+    const { now, clock } = this.parts
     if (this.checks.has(id) || this.checks.size >= MAX_CHECKS) return
     this.checks.set(id, false)
     this.shards.shardClient.ask(low, { kind: 'ping' }, { endsAt: now + CHECK_MS }, () => {
       this.checks.set(id, true)
-      keepers.later(1000, () => this.checks.delete(id))
+      clock.later(1000, () => this.checks.delete(id))
       retry()
     })
   }

@@ -1,6 +1,6 @@
 // What this peer answers when a set looks for members.
-import type { Core } from '../../world/wiring.js'
 import type { Member } from '../../wire/configurations.js'
+import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 
 const WEIGH_EVERY_MS = 3000
@@ -8,24 +8,26 @@ const WEIGH_EVERY_MS = 3000
 /** Of a peer that has a disk and room on it; one more if it can be dialled too. */
 export const DISK_RANK = 4
 
+type Parts = Needs<'now' | 'options' | 'journal' | 'quota' | 'allReplicas' | 'neighbours' | 'messenger'>
+
 export class Candidacy {
   isRetiring = false
   private startedAt: number | undefined = undefined
   private weights = { at: -Infinity, byReplica: new WeakMap<Replica, number>() }
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** 0 declines. A disk counts for more than an address to be dialled at. */
   get rank(): number {
-    const { options, isFull, isOverfull, journal } = this.core.keepers
-    if (this.isRetiring || isOverfull || journal.failure !== undefined) return 0
-    if (isFull) return 1
-    return 2 + 2 * Number(options.disk.isLasting) + Number(this.core.interest.self.peerRecord!.addresses.length > 0)
+    const { options, journal, quota } = this.parts
+    if (this.isRetiring || quota.isOverfull || journal.failure !== undefined) return 0
+    if (quota.isFull) return 1
+    return 2 + 2 * Number(options.disk.isLasting) + Number(this.parts.neighbours.self.peerRecord!.addresses.length > 0)
   }
 
   /** What it stores for its sets, and would once it has learnt all. A ledger in one piece is no reason to spare a host. */
   get load(): number {
-    return this.core.keepers.replicas
+    return this.parts.allReplicas
       .filter(({ shards, config }) => !shards.rules.isLedger || config.splits > 0)
       .reduce((sum, replica) => sum + this.weightOf(replica), 0)
   }
@@ -35,7 +37,7 @@ export class Candidacy {
   }
 
   weightOf(replica: Replica): number {
-    const { now } = this.core
+    const { now } = this.parts
     if (now - this.weights.at > WEIGH_EVERY_MS) this.weights = { at: now, byReplica: new WeakMap() }
     let weight = this.weights.byReplica.get(replica)
     if (weight === undefined) {
@@ -46,13 +48,13 @@ export class Candidacy {
   }
 
   tick(): void {
-    this.startedAt ??= this.core.now
+    this.startedAt ??= this.parts.now
   }
 
   onCall(from: Member): void {
-    const { load, rank, core } = this
-    const upMs = core.now - (this.startedAt ?? core.now)
-    const isServing = core.keepers.replicas.some(({ isInUse }) => isInUse)
-    core.keepers.post.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
+    const { load, rank, parts } = this
+    const upMs = parts.now - (this.startedAt ?? parts.now)
+    const isServing = parts.allReplicas.some(({ isInUse }) => isInUse)
+    parts.messenger.send(from, { kind: 'volunteer', load, rank, upMs, isServing })
   }
 }

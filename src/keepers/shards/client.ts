@@ -1,13 +1,13 @@
 // Brings a request to whoever leads the set for a position, however often that changes meanwhile.
-import type { Core } from '../../world/wiring.js'
+import type { Request, Response, ShardSaid } from '../../messaging/shard-messages.js'
 import { groupBy } from '../../model/lists.js'
-import type { Configuration, Member } from '../../wire/configurations.js'
 import type { PauseReason } from '../../model/objects.js'
-import { majorityOf } from '../raft/types.js'
-import type { Shards } from './shards.js'
-import { hasEndedAmong, spokeOf, type KnownShard } from './directory.js'
-import type { Request, Response, Said } from '../../messaging/shard-messages.js'
+import type { Configuration, Member } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
+import { majorityOf } from '../raft/types.js'
+import { hasEndedAmong, spokeOf, type KnownShard } from './directory.js'
+import type { Needs } from './needs.js'
+import type { Shards } from './shards.js'
 
 /** A dial and a round trip, or a set's own round of signatures behind one. */
 const PATIENCE_MS = 1500
@@ -59,7 +59,7 @@ export class ShardClient {
   private serial: number | undefined = undefined
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'patience' | 'random'>,
     private readonly shards: Shards
   ) {}
 
@@ -74,7 +74,7 @@ export class ShardClient {
       request,
       ...deadline,
       answer,
-      waitsFrom: this.core.now,
+      waitsFrom: this.parts.now,
       target: undefined,
       sentTo: undefined,
       sentAt: 0,
@@ -84,7 +84,7 @@ export class ShardClient {
       quickTries: 0,
       tried: new Set()
     }
-    this.serial = ((this.serial ?? Math.floor(this.core.random() * 2 ** 20)) + 1) % 2 ** 28
+    this.serial = ((this.serial ?? Math.floor(this.parts.random() * 2 ** 20)) + 1) % 2 ** 28
     this.open.set(this.serial, call)
     this.send(this.serial, call)
   }
@@ -117,8 +117,8 @@ export class ShardClient {
     else dispatch(things)
   }
 
-  onReply(from: Member, { serial, listing, config: id, response }: Said<'reply'>): void {
-    const { now } = this.core
+  onReply(from: Member, { serial, listing, config: id, response }: ShardSaid<'reply'>): void {
+    const { now } = this.parts
     const { directory, rules } = this.shards
     const call = this.open.get(serial)
     if (!call) return
@@ -160,7 +160,7 @@ export class ShardClient {
 
   /** `stalledMs`: by how much this tick is late. */
   tick(stalledMs: number): void {
-    const { now } = this.core
+    const { now } = this.parts
     this.resume()
     // The one that has waited longest is the next to try a failed set.
     for (const [serial, call] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
@@ -196,7 +196,7 @@ export class ShardClient {
 
   /** A majority that replies, though it names no leader, is about to elect one, unless a later set has taken its place. */
   private lacksQuorum(call: Call): boolean {
-    const since = this.core.now - NO_QUORUM_MS
+    const since = this.parts.now - NO_QUORUM_MS
     if (call.waitsFrom > since || this.shards.rules.isComing?.()) return false
     const candidates = this.candidates(call)
     const isElecting = ({ config, repliedAt }: KnownShard): boolean =>
@@ -224,7 +224,7 @@ export class ShardClient {
   }
 
   private send(serial: number, call: Call, isRepeat = false): void {
-    const { now, keepers } = this.core
+    const { now } = this.parts
     const { position, request } = call
     const candidates = this.candidates(call)
     const hasEnded = hasEndedAmong(candidates)
@@ -237,7 +237,7 @@ export class ShardClient {
           .at(0)
     if (target !== call.target) call.misses = 0
     call.target = target
-    const patienceMs = call.isImpatient ? ROLL_CALL_MS : keepers.patience * PATIENCE_MS
+    const patienceMs = call.isImpatient ? ROLL_CALL_MS : this.parts.patience * PATIENCE_MS
     // Repeats of every request would keep a set that is merely overloaded from ever catching up.
     call.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
     if (call.isParked) return void (call.retryAt = target!.probedAt + patienceMs)

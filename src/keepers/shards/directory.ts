@@ -1,8 +1,7 @@
 // Which keeper set holds which range, as far as this peer has heard.
-import type { Core } from '../../world/wiring.js'
 import { MAX_COORDINATE } from '../../../overlay/index.js'
-import * as s from '../../wire/schema.js'
-import type { Address } from '../../messaging/router.js'
+import type { Address } from '../../messaging/messages.js'
+import { listing as listingShape, MAX_LISTINGS, type Listing, type ShardSaid } from '../../messaging/shard-messages.js'
 import {
   isCertified,
   MAX_RECONFIGURATIONS,
@@ -10,9 +9,10 @@ import {
   type Member,
   type Reconfiguration
 } from '../../wire/configurations.js'
-import { listing as listingShape, MAX_LISTINGS, type Listing, type Said } from '../../messaging/shard-messages.js'
-import type { Shards } from './shards.js'
 import { covers, overlaps, RING, type Range } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import type { Needs } from './needs.js'
+import type { Shards } from './shards.js'
 
 const MAX_KNOWN = 1024
 const MAX_REMEMBERED = 48
@@ -66,41 +66,41 @@ export function spokeOf(position: number): number {
 }
 
 export class Directory {
-  private readonly archiveShards = new Map<string, KnownShard>()
+  private readonly known = new Map<string, KnownShard>()
   private readonly lookedUpAt = new Array<number>(SPOKES).fill(-Infinity)
   private rememberAt = Infinity
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'journal' | 'random' | 'proofs' | 'neighbours' | 'addressBook'>,
     private readonly shards: Shards
   ) {}
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
     const bytes = stored.get(`${this.shards.space}sets`)
     for (const listing of bytes ? s.decode(remembered, bytes) : []) {
-      this.core.keepers.post.learn(listing, ANCIENT_MS)
+      this.parts.addressBook.learn(listing, ANCIENT_MS)
       this.recall(listing.config, listing.reconfigurations).leader = listing.leader
     }
   }
 
   get all(): Iterable<KnownShard> {
-    return this.archiveShards.values()
+    return this.known.values()
   }
 
   /** For a new epoch. */
   clear(): void {
-    this.archiveShards.clear()
+    this.known.clear()
     this.changed()
   }
 
   get(id: string): KnownShard | undefined {
-    return this.archiveShards.get(id)
+    return this.known.get(id)
   }
 
   /** The likeliest first: one that works, then one that has served, so that hearsay never displaces a living set. */
   covering(position: number): KnownShard[] {
     const found: KnownShard[] = []
-    for (const known of this.archiveShards.values()) if (covers(known.config, position)) found.push(known)
+    for (const known of this.known.values()) if (covers(known.config, position)) found.push(known)
     const hasEnded = hasEndedAmong(found)
     const doubt = (known: KnownShard): number => (hasEnded(known) ? 2 : Number(known.failedAt !== undefined))
     return found.sort(
@@ -113,22 +113,22 @@ export class Directory {
   }
 
   overlapping(range: Range): KnownShard[] {
-    return [...this.archiveShards.values()].filter(known => !known.isSuperseded && overlaps(known.config, range))
+    return [...this.known.values()].filter(known => !known.isSuperseded && overlaps(known.config, range))
   }
 
   /** The set that this peer takes for the position's, if it is that configuration or follows from it. */
   heirOf(id: string, position: number): KnownShard | undefined {
     const best = this.covering(position).at(0)
     if (!best || (best.failedAt !== undefined && best.config.id !== id)) return undefined
-    for (let at: KnownShard | undefined = best; at; at = this.archiveShards.get(at.config.parent))
+    for (let at: KnownShard | undefined = best; at; at = this.known.get(at.config.parent))
       if (at.config.id === id || at.config.parent === id) return best
     return undefined
   }
 
   note(config: Configuration): KnownShard {
-    let known = this.archiveShards.get(config.id)
+    let known = this.known.get(config.id)
     if (known) return known
-    if (this.archiveShards.size >= MAX_KNOWN) this.thin()
+    if (this.known.size >= MAX_KNOWN) this.thin()
     const never = -Infinity
     known = {
       config,
@@ -146,23 +146,22 @@ export class Directory {
       isSuperseded: false,
       isHeir: false
     }
-    this.archiveShards.set(config.id, known)
+    this.known.set(config.id, known)
     return known
   }
 
   /** Undefined for a set that does not prove what it must. */
   learn(listing: Listing): KnownShard | undefined {
-    const { keepers, proofs } = this.core
+    const { proofs, addressBook } = this.parts
     const { config, reconfigurations, leader } = listing
     const { rules } = this.shards
-    const descent =
-      this.archiveShards.get(config.id)?.descent ?? rules.descentOf(config, reconfigurations, proofs.verify)
+    const descent = this.known.get(config.id)?.descent ?? rules.descentOf(config, reconfigurations, proofs.verify)
     if (!descent) return undefined
     const known = Object.assign(this.note(config), { descent })
-    keepers.post.learn(listing)
+    addressBook.learn(listing)
     if (leader && config.members.includes(leader)) known.leader = leader
     for (const [index, reconfiguration] of reconfigurations.entries()) {
-      const before = this.archiveShards.get(reconfiguration.config.id)
+      const before = this.known.get(reconfiguration.config.id)
       const next = reconfigurations.at(index + 1)?.config ?? config
       const after =
         before && next.parent === reconfiguration.config.id && reconfiguration.successors.includes(next.id)
@@ -171,7 +170,7 @@ export class Directory {
       const isNews =
         before &&
         (!before.isSuperseded ||
-          (after && !this.archiveShards.get(after.id)?.reconfiguration) ||
+          (after && !this.known.get(after.id)?.reconfiguration) ||
           this.shards.replicas.get(reconfiguration.config.id))
       if (isNews && isCertified(proofs.verify, reconfiguration, rules.isLedger))
         this.succeed(reconfiguration, after ? [next] : [])
@@ -208,31 +207,31 @@ export class Directory {
 
   served(known: KnownShard, leader: Member): void {
     if (known.servedAt === -Infinity) this.changed()
-    Object.assign(known, { leader, servedAt: this.core.now, failedAt: undefined })
+    Object.assign(known, { leader, servedAt: this.parts.now, failedAt: undefined })
   }
 
   changed(): void {
-    this.rememberAt = Math.min(this.rememberAt, this.core.now + REMEMBER_EVERY_MS)
+    this.rememberAt = Math.min(this.rememberAt, this.parts.now + REMEMBER_EVERY_MS)
   }
 
   /** With the reconfigurations that lead to it from a configuration that the receiver knows, as far as this peer has them. */
   listingOf(known: KnownShard, since?: string): Listing {
     const { config, leader } = known
-    const { post } = this.core.keepers
+    const { addressBook } = this.parts
     if (config.id === since)
-      return { config, reconfigurations: [], leader, whereabouts: post.whereaboutsOf(leader ? [leader] : []) }
+      return { config, reconfigurations: [], leader, whereabouts: addressBook.whereaboutsOf(leader ? [leader] : []) }
     const reconfigurations: Reconfiguration[] = []
-    const most = since === undefined || !this.archiveShards.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
+    const most = since === undefined || !this.known.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
     for (
       let at: KnownShard | undefined = known;
       at?.reconfiguration && reconfigurations.length < most;
-      at = this.archiveShards.get(at.reconfiguration.config.id)
+      at = this.known.get(at.reconfiguration.config.id)
     ) {
       reconfigurations.unshift(at.reconfiguration)
       if (since === undefined || at.reconfiguration.config.id === since) break
     }
     const longer = reconfigurations.length < known.descent.length ? known.descent : reconfigurations
-    return { config, reconfigurations: longer, leader, whereabouts: post.whereaboutsOf(config.members) }
+    return { config, reconfigurations: longer, leader, whereabouts: addressBook.whereaboutsOf(config.members) }
   }
 
   listingsFor(position: number, since?: string): Listing[] {
@@ -243,20 +242,20 @@ export class Directory {
 
   /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
   lookUp(position: number, isKnown = false): void {
-    const { now, random, keepers } = this.core
+    const { now, random, neighbours } = this.parts
     const spoke = spokeOf(position)
     // A newcomer wants many positions at once, and the first answer often covers them all.
-    const lastAt = this.archiveShards.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
+    const lastAt = this.known.size === 0 ? Math.max(...this.lookedUpAt) : this.lookedUpAt[spoke]
     if (now - lastAt < (isKnown ? LOOK_AGAIN_EVERY_MS : LOOK_UP_EVERY_MS)) return
     this.lookedUpAt[spoke] = now
-    const { linked } = keepers.post
+    const { linked } = neighbours
     const first = Math.floor(random() * linked.length)
     const asked = [linked.at(first), linked.at(first - 1)].filter(id => id !== undefined)
     for (const to of [...new Set(asked), spokes[spoke]]) this.shards.send(to, { kind: 'where', position })
   }
 
   expectNews(spoke: number): void {
-    this.lookedUpAt[spoke] = Math.max(this.lookedUpAt[spoke], this.core.now - LOOK_UP_EVERY_MS)
+    this.lookedUpAt[spoke] = Math.max(this.lookedUpAt[spoke], this.parts.now - LOOK_UP_EVERY_MS)
   }
 
   register(known: KnownShard, spoke: number): void {
@@ -264,28 +263,28 @@ export class Directory {
     this.shards.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
   }
 
-  onWhere(from: Member, { position }: Said<'where'>): void {
+  onWhere(from: Member, { position }: ShardSaid<'where'>): void {
     const listings = this.listingsFor(position)
     if (listings.length > 0) this.shards.send(from, { kind: 'news', listings })
   }
 
-  onNews(from: Member, { listings }: Said<'news'>): void {
+  onNews(from: Member, { listings }: ShardSaid<'news'>): void {
     for (const listing of listings) {
       const { config, reconfigurations } = listing
       const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(config.low), spokeOf(config.high - 1) + 1))
       const isCertifiedNews = reconfigurations.some(
         reconfiguration =>
-          this.archiveShards.has(reconfiguration.config.id) &&
+          this.known.has(reconfiguration.config.id) &&
           [reconfiguration.config, config].some(({ members }) => members.includes(from))
       )
-      if (this.core.now - askedAt < ASKED_MS || isCertifiedNews) this.learn(listing)
+      if (this.parts.now - askedAt < ASKED_MS || isCertifiedNews) this.learn(listing)
     }
     this.shards.shardClient.reconsider()
   }
 
   /** A set is told of its rivals, and of its own successors: its leader may have been put back from a backup. */
-  onRegister(from: Member, { listing }: Said<'register'>): void {
-    const { now } = this.core
+  onRegister(from: Member, { listing }: ShardSaid<'register'>): void {
+    const { now } = this.parts
     const { id, era, number, members } = listing.config
     const registered = members.includes(from) ? this.learn(listing) : undefined
     if (!registered) return
@@ -298,35 +297,35 @@ export class Directory {
   }
 
   tick(): void {
-    if (this.core.now >= this.rememberAt) this.remember()
+    if (this.parts.now >= this.rememberAt) this.remember()
   }
 
   remember(): void {
     const { replicas } = this.shards
     const worth = (known: KnownShard): number => (replicas.get(known.config.id) ? 2 ** 50 : freshness(known))
-    const living = [...this.archiveShards.values()].filter(({ isSuperseded }) => !isSuperseded)
+    const living = [...this.known.values()].filter(({ isSuperseded }) => !isSuperseded)
     const best = living.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_REMEMBERED)
     // Those who missed the ledger's last reconfiguration may have nobody else to hear it from.
     const reconfigurationsOf = ({ reconfiguration, descent }: KnownShard): readonly Reconfiguration[] =>
       descent.length === 0 && reconfiguration && this.shards.rules.isLedger ? [reconfiguration] : descent
     const listings = best.map(known => ({ ...this.listingOf(known), reconfigurations: reconfigurationsOf(known) }))
     this.rememberAt = Infinity
-    this.core.keepers.journal.set(`${this.shards.space}sets`, s.encode(remembered, listings))
+    this.parts.journal.set(`${this.shards.space}sets`, s.encode(remembered, listings))
   }
 
   private thin(): void {
     const { replicas } = this.shards
     const worth = (known: KnownShard): number => freshness(known) - (known.isSuperseded ? ANCIENT_MS : 0)
-    const spare = [...this.archiveShards.values()].filter(({ config }) => !replicas.get(config.id))
+    const spare = [...this.known.values()].filter(({ config }) => !replicas.get(config.id))
     for (const { config } of spare.sort((a, b) => worth(a) - worth(b)).slice(0, MAX_KNOWN / 4))
-      this.archiveShards.delete(config.id)
+      this.known.delete(config.id)
   }
 }
 
 /** For sets at one position. Reconfigurations get missed, but a set has followed all those of its era that have a lower number. */
-export function hasEndedAmong(archiveShards: readonly KnownShard[]): (known: KnownShard) => boolean {
+export function hasEndedAmong(shards: readonly KnownShard[]): (known: KnownShard) => boolean {
   let latest: KnownShard | undefined
-  for (const known of archiveShards) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known
+  for (const known of shards) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known
   return ({ config, isSuperseded }) =>
     isSuperseded || (config.era === latest?.config.era && config.number < latest.config.number)
 }

@@ -1,6 +1,6 @@
 // Where requests arrive. A leader answers them, and anyone else says who does.
+import { MAX_LISTINGS, type Response, type ShardSaid } from '../../messaging/shard-messages.js'
 import type { Member } from '../../wire/configurations.js'
-import { MAX_LISTINGS, type Response, type Said } from '../../messaging/shard-messages.js'
 import type { Shards } from './shards.js'
 
 export type Reply = (response: Response) => void
@@ -8,7 +8,7 @@ export type Reply = (response: Response) => void
 export class RequestHandler {
   constructor(private readonly shards: Shards) {}
 
-  onAsk(from: Member, ask: Said<'ask'>): void {
+  onAsk(from: Member, ask: ShardSaid<'ask'>): void {
     const { replicas, directory } = this.shards
     const { serial, known, position, request } = ask
     const led = replicas.covering(position).filter(({ raft }) => raft.lead)
@@ -29,7 +29,7 @@ export class RequestHandler {
     if (!replica.accept(serve) && ask.isRepeat) reply({ kind: 'held' })
   }
 
-  private redirect(to: Member, { serial, position, known }: Said<'ask'>): void {
+  private redirect(to: Member, { serial, position, known }: ShardSaid<'ask'>): void {
     const { replicas, directory } = this.shards
     const own = replicas.covering(position).map(({ config, raft }) => ({
       ...directory.listingOf(directory.note(config), known),

@@ -1,7 +1,7 @@
 // A leader's answers about stored items: which it has, and the items themselves.
-import { inOrder, type Item, type Items } from '../disk/items.js'
 import { MAX_BATCH, type Asked, type Bundle, type Response } from '../../messaging/shard-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
+import { inOrder, type Item, type Items } from '../disk/items.js'
 import type { Replica } from './replica.js'
 
 export function listing(

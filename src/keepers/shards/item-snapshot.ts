@@ -1,8 +1,10 @@
 // A set's items for a follower: those in the buckets whose sums differ, and those that change meanwhile.
 import { mix } from '../../../overlay/index.js'
-import { MAX_ITEM_BYTES } from '../../model/limits.js'
-import { bucketOf, inOrder, isObjectKey, isTombstoneKey, type Item } from '../disk/items.js'
 import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging/shard-messages.js'
+import { MAX_ITEM_BYTES } from '../../model/limits.js'
+import { bucketSums } from '../../sync/reconciler.js'
+import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
+import { bucketOf, inOrder, type Item } from '../disk/items.js'
 import type { Snapshot } from '../raft/types.js'
 import type { Replica } from './replica.js'
 
@@ -10,12 +12,11 @@ const MAX_QUEUED = 1024
 
 /** The salt is drawn for each digest, so that no author can make two states that add up alike. */
 export function digestOf(items: readonly Item[], salt: number): Carried['digest'] {
-  const sums = new Array<number>(BUCKETS).fill(0)
-  for (const item of items) {
+  const sums = bucketSums(items, BUCKETS, item => {
     // An object's hash is of its state, which different proofs may show.
     const fingerprint = isObjectKey(item.key) || isTombstoneKey(item.key) ? 0 : item.proofs[0].fingerprint | 0
-    sums[bucketOf(item)] = (sums[bucketOf(item)] + mix(mix(item.hash ^ salt) + fingerprint)) | 0
-  }
+    return [bucketOf(item), mix(mix(item.hash ^ salt) + fingerprint)]
+  })
   return { salt, sums }
 }
 

@@ -1,12 +1,12 @@
 // A leader keeps its set at full strength, spreads the load, and splits the set when it has grown.
-import type { Core } from '../../world/wiring.js'
-import { KEEPERS } from '../../model/limits.js'
-import { type Member } from '../../wire/configurations.js'
-import { inOrder } from '../disk/items.js'
 import type { Carried } from '../../messaging/shard-messages.js'
+import { KEEPERS } from '../../model/limits.js'
+import type { Member } from '../../wire/configurations.js'
+import { inOrder } from '../disk/items.js'
 import type { Leader, Progress } from '../raft/leader.js'
-import type { Replica } from './replica.js'
+import type { Needs } from './needs.js'
 import type { Volunteer } from './recruits.js'
+import type { Replica } from './replica.js'
 
 const DEAD_MS = 3500
 /** A learner that has answered is busy with what it is sent, and to begin again with another would cost as much. */
@@ -59,23 +59,23 @@ export class Membership {
   private readonly relieveAt: number
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'member' | 'patience' | 'candidacy' | 'random'>,
     private readonly replica: Replica,
     private readonly leader: Leader<Carried>,
     private readonly preferences = ANY
   ) {
-    this.relieveAt = core.now + SETTLE_MS + core.random() * MAX_RELIEF_MS
+    this.relieveAt = parts.now + SETTLE_MS + parts.random() * MAX_RELIEF_MS
   }
 
   tick(): void {
-    const { now, keepers } = this.core
+    const { now, candidacy } = this.parts
     const { replica } = this
     const { followers } = this.leader
     const { members, splits } = replica.config
     for (const [member, follower] of followers)
-      if (!members.includes(member) && isLostLearner(follower, now, keepers.patience)) followers.delete(member)
+      if (!members.includes(member) && isLostLearner(follower, now, this.parts.patience)) followers.delete(member)
 
-    const weight = keepers.candidacy.weightOf(replica)
+    const weight = candidacy.weightOf(replica)
     const fit = members.filter(member => this.isFit(member))
     const learners = [...followers.keys()].filter(member => !members.includes(member))
     const isShort = this.votersAmong(fit).length < KEEPERS
@@ -119,15 +119,15 @@ export class Membership {
   }
 
   private stateOf(member: Member): State {
-    const { now, keepers } = this.core
+    const { now, candidacy } = this.parts
     const follower = this.leader.followers.get(member)
-    const { load, rank } = follower ? (follower.status ?? { load: 0, rank: 1 }) : keepers.candidacy
+    const { load, rank } = follower ? (follower.status ?? { load: 0, rank: 1 }) : candidacy
     return { heardAt: follower?.heardAt ?? now, load, rank: this.preferences.rankOf(rank) }
   }
 
   private isFit(member: Member): boolean {
     const { heardAt, rank } = this.stateOf(member)
-    return rank > 0 && this.core.now - heardAt < DEAD_MS * this.core.keepers.patience
+    return rank > 0 && this.parts.now - heardAt < DEAD_MS * this.parts.patience
   }
 
   /** Members come before learners. */
@@ -145,7 +145,7 @@ export class Membership {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
       .sort((a, b) => a.rank - b.rank || b.load - a.load)
-    const relief = this.replica.isInUse && this.core.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
+    const relief = this.replica.isInUse && this.parts.now < this.relieveAt + IN_USE_RELIEF_MS ? 0 : load - 1.4 * weight
     const isPoor = fit.some(one => this.stateOf(one).rank > rank) || rank < 3
     if (relief <= 0 && !isPoor) return undefined
     return { member, isBetter: one => one.rank > rank || (one.rank === rank && one.load < relief) }
@@ -180,7 +180,7 @@ export class Membership {
 
   /** An even number would survive no more failures than one fewer does, so the odd one out stays a learner. */
   private refill(fit: readonly Member[], ready: readonly Member[]): void {
-    const { now, keepers } = this.core
+    const { now, candidacy } = this.parts
     const { members } = this.replica.config
     const pool = this.votersAmong([...fit, ...ready]).slice(0, KEEPERS)
     const chosen = pool.slice(0, pool.length - 1 + (pool.length % 2))
@@ -189,19 +189,19 @@ export class Membership {
       const { heardAt, rank } = this.stateOf(member)
       return !fit.includes(member) && rank > 0 && now - heardAt < SHRINK_MS
     }
-    const isEarly = chosen.length < members.length && members.some(mayReturn) && !keepers.candidacy.isRetiring
+    const isEarly = chosen.length < members.length && members.some(mayReturn) && !candidacy.isRetiring
     if (chosen.length > 0 && !isSame && !isEarly) this.replica.reconfigure([{ members: chosen }])
   }
 
   private mayPart(): boolean {
-    if (this.core.now >= this.partableUntil && this.middle() !== undefined)
-      this.partableUntil = this.core.now + PARTABLE_MS
-    return this.core.now < this.partableUntil
+    if (this.parts.now >= this.partableUntil && this.middle() !== undefined)
+      this.partableUntil = this.parts.now + PARTABLE_MS
+    return this.parts.now < this.partableUntil
   }
 
   /** Where to split. Undefined, and then no split is tried for a while, if one person or asset outweighs the rest. */
   private middle(): number | undefined {
-    const { now } = this.core
+    const { now } = this.parts
     const { low, high } = this.replica.config
     const items = this.replica.items.within({ low, high }).sort(inOrder)
     const total = items.reduce((sum, { weight }) => sum + weight, 0)
@@ -227,7 +227,7 @@ export class Membership {
   }
 
   private leaderFirst(members: readonly Member[]): Member[] {
-    const { member: self } = this.core.keepers
+    const { member: self } = this.parts
     const order = (member: Member): number => (member === self ? -9 : -this.stateOf(member).rank)
     return members.toSorted((a, b) => order(a) - order(b))
   }

@@ -1,31 +1,34 @@
 // What a replica's Raft replica gets of its peer: the time, the post, the disk and the keys.
-import type { Core } from '../../world/wiring.js'
+import { MAX_ENTRIES, type Carried } from '../../messaging/shard-messages.js'
 import { personIn } from '../../wire/configurations.js'
-import type { Carried } from '../../messaging/shard-messages.js'
 import { LIVELY_MS } from '../raft/leader.js'
 import type { Host } from '../raft/types.js'
+import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
-export function raftHost(core: Core, shards: Shards, replica: Replica): Host<Carried> {
+type Parts = Needs<'now' | 'member' | 'patience' | 'candidacy' | 'host' | 'random' | 'proofs' | 'addressBook'>
+
+export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<Carried> {
   const { directory, shardClient, rules } = shards
-  const { keepers } = core
+  const { member, candidacy, addressBook } = parts
   const { config } = replica
   return {
-    self: keepers.member,
+    self: member,
     get now() {
-      return core.now
+      return parts.now
     },
     get patience() {
-      return keepers.patience
+      return parts.patience
     },
     get status() {
-      const { load, rank } = keepers.candidacy
+      const { load, rank } = candidacy
       return { load, rank }
     },
     // The archive can replica a range anew whose successor never starts. The ledger cannot.
     handoverMs: rules.isLedger ? Infinity : LIVELY_MS,
-    random: core.random,
+    maxEntries: MAX_ENTRIES,
+    random: parts.random,
 
     send(to, message) {
       const mayLackReplica = message.kind === 'invite' || (message.kind === 'requestVote' && message.isPreVote)
@@ -35,13 +38,13 @@ export function raftHost(core: Core, shards: Shards, replica: Replica): Host<Car
       shards.send(to, { kind: 'raft', config: config.id, listing, message })
     },
     persist: () => replica.save(),
-    sign: statement => core.host.sign(statement),
-    verify: (member, statement, signature) => core.proofs.verify(personIn(member), statement, signature),
-    hasBandwidth: to => keepers.post.hasLine(to),
+    sign: statement => parts.host.sign(statement),
+    verify: (member, statement, signature) => parts.proofs.verify(personIn(member), statement, signature),
+    hasBandwidth: to => addressBook.hasStream(to),
 
     led(leader) {
       Object.assign(directory.note(config), { leader, failedAt: undefined })
-      if (leader !== keepers.member) return rules.answered?.(config)
+      if (leader !== member) return rules.answered?.(config)
       replica.takeOffice()
       shardClient.reconsider()
     },

@@ -1,13 +1,13 @@
 // Reads items from their keepers, across as many sets and pages as it takes.
-import type { Core } from '../../world/wiring.js'
+import { MAX_BATCH, type Hashes } from '../../messaging/shard-messages.js'
+import { CALL_TIMEOUT_MS } from '../../model/limits.js'
+import type { Configuration } from '../../wire/configurations.js'
+import type { Proof } from '../../wire/records.js'
+import { covers, positionOf, type Range } from '../../wire/ring.js'
+import { unlessMalformed } from '../../wire/schema.js'
 import type { Items } from '../disk/items.js'
 import type { ShardClient } from './client.js'
-import type { Configuration } from '../../wire/configurations.js'
-import { MAX_BATCH, type Hashes } from '../../messaging/shard-messages.js'
-import { covers, positionOf, type Range } from '../../wire/ring.js'
-import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Proof } from '../../wire/records.js'
-import { unlessMalformed } from '../../wire/schema.js'
+import type { Needs } from './needs.js'
 import { ALL_ZONES, type Zones } from './zones.js'
 
 export interface Wait {
@@ -43,14 +43,14 @@ export type Finished = (isWhole: boolean) => void
 export class ShardReader {
   /** `items` has the proofs that need not be checked again. */
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now'>,
     private readonly shardClient: Pick<ShardClient, 'ask'>,
     private readonly items: Items
   ) {}
 
   /** The next page is asked for when `page` calls back with true. */
   list(query: Query, page: (page: Page, next: Finished) => void, done: Finished, afterKey = ''): void {
-    const { now } = this.core
+    const { now } = this.parts
     const {
       low,
       high,
@@ -78,18 +78,12 @@ export class ShardReader {
     )
   }
 
-  /** `take` gets parents before their parts, and nothing for a key that does not exist. */
-  /** Fetches those of the listed items that are wanted. */
-  copy(
-    query: Query,
-    isWanted: (listed: Hashes[number]) => boolean,
-    take: (items: Fetched[]) => void,
-    done: Finished
-  ): void {
-    const keysOf = ({ hashes }: Page): string[] => hashes.filter(isWanted).map(({ key }) => key)
-    this.list(query, (page, next) => this.fetch(keysOf(page), take, next), done)
+  /** Fetches the keys that `wanted` picks from each page. */
+  copy(query: Query, wanted: (listed: Hashes) => string[], take: (items: Fetched[]) => void, done: Finished): void {
+    this.list(query, ({ hashes }, next) => this.fetch(wanted(hashes), take, next, query), done)
   }
 
+  /** `take` gets parents before their parts, and nothing for a key that does not exist. */
   fetch(
     keys: readonly string[],
     take: (items: Fetched[], from: Configuration) => void,
@@ -97,7 +91,7 @@ export class ShardReader {
     wait: Wait = {}
   ): void {
     const { patienceMs = CALL_TIMEOUT_MS, isImpatient, view } = wait
-    const { now } = this.core
+    const { now } = this.parts
     if (keys.length === 0) return done(true)
     const asked = keys.slice(0, MAX_BATCH)
     this.shardClient.ask(

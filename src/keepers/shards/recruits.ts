@@ -1,7 +1,7 @@
 // The peers that have offered to sit in one ring's sets, and the calls that find them.
-import type { Core } from '../../world/wiring.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { covers, startOf } from '../../wire/ring.js'
+import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 
 /** An answer counts for this long, and its peer is not asked again meanwhile. */
@@ -26,16 +26,18 @@ export interface Volunteer {
   readonly isServing: boolean
 }
 
+type Parts = Needs<'now' | 'member' | 'random' | 'neighbours' | 'addressBook' | 'messenger'>
+
 export class Recruits {
   private readonly answers = new Map<string, Volunteer>()
   private readonly calledAt = new Map<string, number>()
   private lastCallAt = -Infinity
   private pauseMs = MIN_PAUSE_MS
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   tick(): void {
-    const { now } = this.core
+    const { now } = this.parts
     for (const [id, at] of this.calledAt) {
       if (now - at <= (this.answers.has(id) ? FRESH_MS : SILENT_MS)) continue
       this.calledAt.delete(id)
@@ -51,25 +53,25 @@ export class Recruits {
 
   engage({ member }: Volunteer): void {
     this.answers.delete(peerOf(member))
-    this.calledAt.set(peerOf(member), this.core.now - SILENT_MS + FRESH_MS / 2)
+    this.calledAt.set(peerOf(member), this.parts.now - SILENT_MS + FRESH_MS / 2)
     this.pauseMs = MIN_PAUSE_MS
   }
 
   /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
   call(replica: Replica, isUrgent: boolean): void {
-    const { now, interest, keepers, random } = this.core
+    const { now, random, member, neighbours, addressBook } = this.parts
     if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
     const againMs = isUrgent ? 6 * URGENT_MS : Infinity
-    const sitting = [keepers.member, ...replica.raft.lead!.followers.keys()].map(peerOf)
-    const neighbours = interest.vicinity.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
+    const sitting = [member, ...replica.raft.lead!.followers.keys()].map(peerOf)
+    const nearby = neighbours.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
     const order = (id: string): number => random() - Number(covers(replica.config, startOf(personIn(id))))
-    const fresh = [...new Set([...keepers.post.heardSince(now - CORRESPONDENT_MS), ...neighbours])]
+    const fresh = [...new Set([...addressBook.heardSince(now - CORRESPONDENT_MS), ...nearby])]
       .filter(id => !sitting.includes(id) && !this.answers.has(id))
-      .filter(id => !this.calledAt.has(id) || (neighbours.includes(id) && now - this.calledAt.get(id)! > againMs))
+      .filter(id => !this.calledAt.has(id) || (nearby.includes(id) && now - this.calledAt.get(id)! > againMs))
       .map(id => ({ id, order: order(id) }))
       .sort((a, b) => a.order - b.order)
     // Correspondents may be long gone, so half of the calls go to neighbours.
-    const near = fresh.filter(({ id }) => neighbours.includes(id)).slice(0, CALLS_AT_ONCE / 2)
+    const near = fresh.filter(({ id }) => nearby.includes(id)).slice(0, CALLS_AT_ONCE / 2)
     const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
     this.lastCallAt = now
     this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
@@ -79,7 +81,7 @@ export class Recruits {
   /** For a peer that is wanted by name. */
   seek(id: string): Volunteer | undefined {
     const answer = this.answers.get(id)
-    if (!answer && this.core.now - (this.calledAt.get(id) ?? -Infinity) > SEEK_MS) this.callOne(id)
+    if (!answer && this.parts.now - (this.calledAt.get(id) ?? -Infinity) > SEEK_MS) this.callOne(id)
     return answer
   }
 
@@ -89,7 +91,7 @@ export class Recruits {
   }
 
   private callOne(id: string): void {
-    this.calledAt.set(id, this.core.now)
-    this.core.keepers.post.send(id, { kind: 'call' })
+    this.calledAt.set(id, this.parts.now)
+    this.parts.messenger.send(id, { kind: 'call' })
   }
 }

@@ -1,9 +1,4 @@
 // This peer's place in one keeper set, as a member or as a learner: a Raft replica, and the state machine under it.
-import type { Core } from '../../world/wiring.js'
-import * as s from '../../wire/schema.js'
-import * as c from '../../wire/configurations.js'
-import type { Configuration, Member, Reconfiguration, Terms } from '../../wire/configurations.js'
-import type { Item, Items, Omission } from '../disk/items.js'
 import {
   successors,
   type Bundle,
@@ -12,12 +7,17 @@ import {
   type Command,
   type Request
 } from '../../messaging/shard-messages.js'
+import * as c from '../../wire/configurations.js'
+import type { Configuration, Member, Reconfiguration, Terms } from '../../wire/configurations.js'
+import * as s from '../../wire/schema.js'
+import type { Item, Items, Omission } from '../disk/items.js'
 import type { Leader } from '../raft/leader.js'
 import { RaftNode } from '../raft/node.js'
 import type { Snapshot, StateMachine } from '../raft/types.js'
-import type { Reply } from './handler.js'
 import { spokeOf } from './directory.js'
+import type { Reply } from './handler.js'
 import { digestOf, ItemSnapshot } from './item-snapshot.js'
+import type { Parts } from './needs.js'
 import { raftHost } from './raft-host.js'
 import type { Shards } from './shards.js'
 
@@ -59,13 +59,13 @@ export abstract class Replica implements StateMachine<Carried> {
   private office: Office | undefined = undefined
 
   constructor(
-    protected readonly core: Core,
+    protected readonly parts: Parts,
     readonly shards: Shards,
     readonly config: Configuration,
     /** Shared with this peer's other replicas in the same ring. */
     readonly items: Items
   ) {
-    this.raft = new RaftNode(config, this, raftHost(core, shards, this))
+    this.raft = new RaftNode(config, this, raftHost(parts, shards, this))
   }
 
   /** Undefined unless this peer leads, and has counted them once. */
@@ -116,7 +116,7 @@ export abstract class Replica implements StateMachine<Carried> {
   }
 
   digest(): Carried['digest'] {
-    return digestOf(this.items.within(this.config), (this.core.random() * 2 ** 32) | 0)
+    return digestOf(this.items.within(this.config), (this.parts.random() * 2 ** 32) | 0)
   }
 
   snapshot(theirs: Carried['digest']): Snapshot<Carried> {
@@ -124,7 +124,7 @@ export abstract class Replica implements StateMachine<Carried> {
   }
 
   takeOffice(): void {
-    this.office = { membership: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.core.now }
+    this.office = { membership: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.parts.now }
   }
 
   /** Serves a request now, or holds it for a while. Says which. */
@@ -132,14 +132,14 @@ export abstract class Replica implements StateMachine<Carried> {
     const office = this.office!
     office.requests++
     if (serve()) return true
-    if (office.held.length < MAX_HELD) office.held.push({ retry: serve, endsAt: this.core.now + HOLD_MS })
+    if (office.held.length < MAX_HELD) office.held.push({ retry: serve, endsAt: this.parts.now + HOLD_MS })
     return false
   }
 
   retryHeld(): void {
     const { office } = this
     if (!office?.held.length) return
-    office.held = office.held.splice(0).filter(({ retry, endsAt }) => this.core.now < endsAt && !retry())
+    office.held = office.held.splice(0).filter(({ retry, endsAt }) => this.parts.now < endsAt && !retry())
   }
 
   /** One change for each successor; none dissolves the set. */
@@ -155,7 +155,7 @@ export abstract class Replica implements StateMachine<Carried> {
   }
 
   tick(): void {
-    const { now } = this.core
+    const { now } = this.parts
     const { raft } = this
     raft.tick()
     if (!raft.lead) return
@@ -170,12 +170,12 @@ export abstract class Replica implements StateMachine<Carried> {
   }
 
   save(): void {
-    this.core.keepers.journal.set(this.diskKey, () => s.encode(storedReplica, this))
+    this.parts.journal.set(this.diskKey, () => s.encode(storedReplica, this))
   }
 
   erase(): void {
     this.raft.stepDown()
-    this.core.keepers.journal.set(this.diskKey, undefined)
+    this.parts.journal.set(this.diskKey, undefined)
   }
 
   private get diskKey(): string {
@@ -183,12 +183,12 @@ export abstract class Replica implements StateMachine<Carried> {
   }
 
   private register(office: Office): void {
-    const { now, interest } = this.core
+    const { now, neighbours } = this.parts
     const { directory } = this.shards
     const { config } = this
     const [first, last] = [spokeOf(config.low), spokeOf(config.high - 1)]
     const former = office.registered
-    if (interest.vicinity.others.length === 0 || (former && now - former.at < this.registerMs)) return
+    if (neighbours.others.length === 0 || (former && now - former.at < this.registerMs)) return
     // A wide range takes its spokes in turn, but a new leader is news to all of them.
     const spoke = former && former.spoke < last ? former.spoke + 1 : first
     for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(directory.note(config), one)

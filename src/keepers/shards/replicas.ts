@@ -1,10 +1,10 @@
 // All of this peer's replicas in one ring: taking one up, passing it to a successor, and giving it up.
-import type { Core } from '../../world/wiring.js'
-import * as s from '../../wire/schema.js'
-import { MAX_RECONFIGURATIONS, type Configuration, type Reconfiguration } from '../../wire/configurations.js'
 import { MAX_REPLICAS, retired as retiredShape } from '../../messaging/shard-messages.js'
-import { BLANK } from '../raft/types.js'
+import { MAX_RECONFIGURATIONS, type Configuration, type Reconfiguration } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
+import * as s from '../../wire/schema.js'
+import { BLANK } from '../raft/types.js'
+import type { Needs } from './needs.js'
 import { storedReplica, type Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
@@ -22,7 +22,7 @@ export class Replicas<S extends Replica> {
   private readonly probed = new WeakSet<S>()
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'now' | 'journal' | 'member' | 'patience' | 'clock'>,
     private readonly shards: Shards<S>
   ) {}
 
@@ -46,7 +46,7 @@ export class Replicas<S extends Replica> {
   }
 
   isHeadless({ raft }: S): boolean {
-    return !raft.lead && this.core.now - raft.heardAt >= HEADLESS_MS * this.core.keepers.patience
+    return !raft.lead && this.parts.now - raft.heardAt >= HEADLESS_MS * this.parts.patience
   }
 
   /** A blank replica, for a leader to fill. */
@@ -78,7 +78,7 @@ export class Replicas<S extends Replica> {
     const reconfigurations = [...replica.reconfigurations, reconfiguration]
     for (const config of isWhole ? successors : []) {
       const { descent } = Object.assign(directory.recall(config, reconfigurations), { leader: config.members[0] })
-      if (!config.members.includes(this.core.keepers.member) || this.retired.includes(config.id)) continue
+      if (!config.members.includes(this.parts.member) || this.retired.includes(config.id)) continue
       const next = this.replicas.get(config.id) ?? this.add(config)
       if (next.raft.stateTerm !== BLANK) continue
       next.reconfigurations = reconfigurations.slice(-Math.max(MAX_RECONFIGURATIONS, descent.length))
@@ -100,7 +100,7 @@ export class Replicas<S extends Replica> {
     replica.vacate()
     if (!raft.isVoter) return
     this.retired = [...this.retired, config.id].slice(-MAX_RETIRED)
-    this.core.keepers.journal.set(`${this.shards.space}retired`, s.encode(retiredShape, this.retired))
+    this.parts.journal.set(`${this.shards.space}retired`, s.encode(retiredShape, this.retired))
   }
 
   tick(): void {
@@ -127,11 +127,11 @@ export class Replicas<S extends Replica> {
 
   /** The set may have gone on without this peer. */
   private probe(replica: S): void {
-    const { now, keepers } = this.core
+    const { now, clock } = this.parts
     const { config } = replica
     this.probed.add(replica)
     this.shards.shardClient.ask(config.low, { kind: 'ping' }, { endsAt: now + PROBE_MS }, outcome => {
-      keepers.later(1000, () => this.probed.delete(replica))
+      clock.later(1000, () => this.probed.delete(replica))
       if (!this.isHeadless(replica) || typeof outcome === 'string') return
       const { id, era, number } = outcome.config
       const isReplaced = id === config.id ? !replica.raft.isVoter : era !== config.era || number > config.number

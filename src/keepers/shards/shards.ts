@@ -1,14 +1,14 @@
 // A ring of keeper sets, as one peer takes part in it. The archive is one such ring, and the ledger another.
-import type { Core } from '../../world/wiring.js'
-import type { Address } from '../../messaging/router.js'
-import { unlessMalformed } from '../../wire/schema.js'
+import type { Address } from '../../messaging/messages.js'
+import type { Carried, ShardMessage, ShardSaid } from '../../messaging/shard-messages.js'
 import type { Configuration, Member, Reconfiguration, Verifier } from '../../wire/configurations.js'
-import type { Carried, Said, ShardMessage } from '../../messaging/shard-messages.js'
+import { unlessMalformed } from '../../wire/schema.js'
 import { absentReply } from '../raft/node.js'
 import { Admission } from './admission.js'
-import { RequestHandler } from './handler.js'
-import { Directory } from './directory.js'
 import { ShardClient, type Failure } from './client.js'
+import { Directory } from './directory.js'
+import { RequestHandler } from './handler.js'
+import type { Parts } from './needs.js'
 import { Recruits } from './recruits.js'
 import type { Replica } from './replica.js'
 import { Replicas } from './replicas.js'
@@ -46,15 +46,15 @@ export class Shards<S extends Replica = Replica> {
   private readonly requestHandler: RequestHandler
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Parts,
     readonly rules: ShardRules<S>
   ) {
     this.space = rules.isLedger ? 'ledger/' : 'archive/'
-    this.directory = new Directory(core, this)
-    this.shardClient = new ShardClient(core, this)
-    this.replicas = new Replicas(core, this)
-    this.admission = new Admission(core, this)
-    this.recruits = new Recruits(core)
+    this.directory = new Directory(parts, this)
+    this.shardClient = new ShardClient(parts, this)
+    this.replicas = new Replicas(parts, this)
+    this.admission = new Admission(parts, this)
+    this.recruits = new Recruits(parts)
     this.requestHandler = new RequestHandler(this)
   }
 
@@ -64,7 +64,7 @@ export class Shards<S extends Replica = Replica> {
   }
 
   send(to: Member | Address, said: ShardMessage): void {
-    this.core.keepers.post.send(to, { kind: 'shard', isLedger: this.rules.isLedger, said })
+    this.parts.messenger.send(to, { kind: 'shard', isLedger: this.rules.isLedger, said })
   }
 
   /** Throws `Malformed`. */
@@ -99,9 +99,9 @@ export class Shards<S extends Replica = Replica> {
     for (const replica of this.replicas.all) if (replica.raft.lead) unlessMalformed(() => replica.flush())
   }
 
-  private onRaft(from: Member, said: Said<'raft'>): void {
+  private onRaft(from: Member, said: ShardSaid<'raft'>): void {
     const { config: id, listing, message } = said
-    const { member, candidacy } = this.core.keepers
+    const { member, candidacy } = this.parts
     const isMembers = listing?.config.id === id && listing.config.members.includes(from)
     const known = isMembers ? this.directory.learn(listing) : undefined
     if (known && !known.isSuperseded && !this.replicas.get(id)) {

@@ -1,7 +1,8 @@
 // Finds a way round fixed bodies, by A* on a grid. A step is free if the rule that stops avatars lets it pass.
 import type { Peer, Vector3 } from '../../api/types.js'
+import { AVATAR_RADIUS } from '../../model/limits.js'
 import { length, lerp, scaled } from '../../model/maths.js'
-import { AVATAR_RADIUS, slide, type Wall } from '../../world/physics/walls.js'
+import { slide, type Wall } from '../../world/physics/walls.js'
 
 /** Fine enough for a door 1.3 m wide. */
 const CELL_METRES = 0.5

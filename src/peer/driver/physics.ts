@@ -1,5 +1,5 @@
 // Rapier weighs more than all the rest, so it is fetched only when a dynamic body is near.
-import type { PhysicsEngine } from '../../world/types.js'
+import type { PhysicsEngine } from '../../model/world.js'
 
 let loading: Promise<PhysicsEngine | undefined> | undefined
 

@@ -4,7 +4,7 @@ import { VorldError } from '../../api/errors.js'
 import { isMap } from '../../model/json.js'
 import { MAX_KEY_LENGTH } from '../../model/limits.js'
 import type { Behaviour } from '../../model/objects.js'
-import type { Behaviours } from '../../world/types.js'
+import type { Behaviours } from '../../model/world.js'
 
 const FUNCTIONS = ['settings', 'state', 'start', 'tick'] as const
 const KEYS = ['drives', 'moves', ...FUNCTIONS, 'messages'] satisfies Array<keyof Behaviour>

@@ -1,6 +1,6 @@
 // Turns successive views into `add`, `change` and `remove`.
 import type { WorldObject } from '../../api/types.js'
-import type { ObjectView } from '../../world/types.js'
+import type { ObjectView } from '../../model/world.js'
 import type { Events } from './listeners.js'
 
 function changedProps(before: ObjectView['props'], after: ObjectView['props']): string[] {

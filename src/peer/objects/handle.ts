@@ -1,7 +1,8 @@
 // The `WorldObject` that users hold: an id, and the latest view of it.
-import type { Json, ObjectChanges, ObjectMotion, Transaction, WorldObject } from '../../api/types.js'
 import { refuse } from '../../api/checks.js'
-import type { Done, ObjectView, SharedWorld } from '../../world/types.js'
+import type { Json, ObjectChanges, ObjectMotion, Transaction, WorldObject } from '../../api/types.js'
+import type { Done, ObjectView } from '../../model/world.js'
+import type { SharedWorld } from '../../world/types.js'
 
 const INSPECT = Symbol.for('nodejs.util.inspect.custom')
 

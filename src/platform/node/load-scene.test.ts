@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
-import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
-import { rotate } from '../../model/maths.js'
-import type { Behaviours, Scene } from '../../world/types.js'
 import { MAX_FILE_BYTES } from '../../formats/scene/limits.js'
-import { loadScene } from './load-scene.js'
 import { lineOf, SceneError } from '../../formats/scene/mistakes.js'
+import { rotate } from '../../model/maths.js'
+import type { Behaviours, Scene } from '../../model/world.js'
+import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
+import { loadScene } from './load-scene.js'
 
 type Files = Record<string, string | Uint8Array>
 

@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { parse } from 'node:path'
-import { EMPTY, type NamedScene } from '../../identity/definition.js'
 import { VorldError } from '../../api/errors.js'
-import { diskFolder } from './disk-folder.js'
-import { loadModelTools } from './load-model-tools.js'
-import type { Behaviours } from '../../world/types.js'
 import { compileScene } from '../../formats/compile.js'
 import { quoted } from '../../formats/scene/mistakes.js'
+import { EMPTY, type NamedScene } from '../../identity/definition.js'
+import type { Behaviours } from '../../model/world.js'
+import { diskFolder } from './disk-folder.js'
+import { loadModelTools } from './load-model-tools.js'
 
 const MAX_NAME_BYTES = 64
 const BUILT_IN = ['ocean', 'snow', 'city', 'playground']

@@ -180,6 +180,7 @@ export class Peer {
       patience: 1,
       status: undefined,
       handoverMs: cluster.handoverMs,
+      maxEntries: 256,
       random: cluster.random,
       send: (to, message) => this.afterSync(() => cluster.post({ from: name, to, group, message })),
       persist: () => {

@@ -1,27 +1,41 @@
 // Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
-import type { Core } from '../wiring.js'
+import type { Address } from '../../messaging/messages.js'
 import { groupBy } from '../../model/lists.js'
+import { squareTo } from '../../model/maths.js'
 import type { Proof } from '../../wire/records.js'
-import type { Address } from '../../messaging/router.js'
-import { FAR, NEAR, squareTo } from '../objects/interest.js'
+import { FAR, NEAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import { TEND_MS } from '../replication/failure-detector.js'
+import type { Needs } from './needs.js'
 
 /** Two reports have been missed by then. */
 const ABSENT_MS = 6500
 /** Reports go to the root, so a new one waits for the next. */
 const ROOT_MS = TEND_MS + 700
 
+type Parts = Needs<
+  | 'now'
+  | 'neighbours'
+  | 'runs'
+  | 'authority'
+  | 'hands'
+  | 'editor'
+  | 'store'
+  | 'interest'
+  | 'handoff'
+  | 'failureDetector'
+>
+
 export class Leases {
   private readonly tied = new Set<LiveObject>()
   private tendAt = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Such an object is never handed on or forgotten. */
   isOwn(object: LiveObject): boolean {
-    return this.tied.has(object) || object.run !== undefined || this.core.hands.has(object)
+    return this.tied.has(object) || this.parts.runs.get(object) !== undefined || this.parts.hands.has(object)
   }
 
   tie(object: LiveObject): void {
@@ -32,12 +46,12 @@ export class Leases {
   reconcile(object: LiveObject): void {
     if (!this.tied.has(object)) return
     if (object.removal || object.parent?.isDead) this.tied.delete(object)
-    else if (object.state?.isExpired) this.core.authority.free(object)
+    else if (object.state?.isExpired) this.parts.authority.free(object)
   }
 
   /** For the objects on a tile that this peer keeps. */
   watch(object: LiveObject): void {
-    const { failureDetector, authority, now } = this.core
+    const { failureDetector, authority, now } = this.parts
     const hasGone = (incarnation: number): boolean =>
       failureDetector.absenceMs(incarnation) >= ABSENT_MS && now - object.tile.rootSince >= ROOT_MS
     if (object.isTied && hasGone(object.definition.incarnation)) authority.expire(object)
@@ -46,20 +60,20 @@ export class Leases {
 
   /** Those who keep an object of the proof alive, or move it, from afar. They report to the root, which sends them its news. */
   farTenders({ records }: Proof, tile: Tile): Address[] {
-    const { store, interest, failureDetector } = this.core
+    const { store, interest, failureDetector, neighbours } = this.parts
     if (!interest.of(tile).isRoot) return []
     const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.objects.get(id) ?? [])))
     const creators = changed.flatMap(tiedIn).map(({ definition }) => definition.incarnation)
     const movers = changed.flatMap(({ state, isInHand }) => (state && isInHand ? state.authority : []))
     return [...new Set([...creators, ...movers])].flatMap(incarnation => {
-      const peer = interest.peer(incarnation)
+      const peer = neighbours.peer(incarnation)
       const isServed = peer && (interest.tierOf(peer, tile) !== FAR || interest.partners(tile).includes(peer))
       return isServed ? [] : (failureDetector.addressOf(incarnation) ?? [])
     })
   }
 
   review(): void {
-    const { now, interest, handoff, failureDetector, hands } = this.core
+    const { now, interest, handoff, failureDetector, hands } = this.parts
     if (now < this.tendAt) return
     this.tendAt = now + TEND_MS - 250
     for (const object of this.tied) this.reconcile(object)
@@ -70,15 +84,15 @@ export class Leases {
   }
 
   leave(): void {
-    for (const object of this.tied) if (!object.isDead) this.core.editor.remove(object)
+    for (const object of this.tied) if (!object.isDead) this.parts.editor.remove(object)
   }
 
   /** The nearest that this peer knows is surely the root only if anyone nearer would be in sight. */
   private isSeenByRoot(tile: Tile): boolean {
-    const { interest } = this.core
+    const { interest, neighbours } = this.parts
     const [root] = interest.of(tile).ranked
-    const metres = Math.sqrt(squareTo(interest.self, tile)) + Math.sqrt(squareTo(root, tile))
-    return root.links !== undefined && interest.tierOf(root, tile) === NEAR && metres <= interest.vicinity.rangeMetres
+    const metres = Math.sqrt(squareTo(neighbours.self, tile)) + Math.sqrt(squareTo(root, tile))
+    return root.links !== undefined && interest.tierOf(root, tile) === NEAR && metres <= neighbours.vicinity.rangeMetres
   }
 }
 

@@ -1,28 +1,32 @@
 // A root is in the container that it stands in. When that comes, goes or moves, the tile's root says so for it.
-import type { Core } from '../wiring.js'
+import { squareTo } from '../../model/maths.js'
 import { zoneOf } from '../../wire/ids.js'
-import { squareTo } from '../objects/interest.js'
 import type { Tile } from '../objects/tile.js'
+import type { Needs } from './needs.js'
 
 /** A container that shared its creator's fate leaves no trace. A peer this long and this near would know of a living one. */
 const SURE_MS = 6000
 const SURE_RADII = 0.6
 
+type Parts = Needs<
+  'now' | 'rules' | 'neighbours' | 'runs' | 'authority' | 'stewards' | 'poses' | 'store' | 'interest' | 'containers'
+>
+
 /** For a tile that this peer is the root of. */
-export function rehouse(core: Core, tile: Tile): void {
-  const { store, interest, rooms, authority, stewards, now, rules } = core
-  if ((tile.zone === 0 && !rooms.hasAny(tile)) || !stewards.isAcquainted(tile)) return
+export function rehouse(parts: Parts, tile: Tile): void {
+  const { store, interest, authority, stewards, now, rules, containers, neighbours, runs, poses } = parts
+  if ((tile.zone === 0 && !containers.hasAny(tile)) || !stewards.isAcquainted(tile)) return
   const container = tile.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === tile.zone)
-  const radii = Math.sqrt(squareTo(interest.self, tile)) / rules.aoi
+  const radii = Math.sqrt(squareTo(neighbours.self, tile)) / rules.aoi
   const isUnknown = tile.zone !== 0 && !container?.isDead && !(container && container.parkedAt === undefined)
   const isSure = isUnknown
     ? radii <= SURE_RADII && now - tile.rootSince >= SURE_MS && interest.followers(tile).length === 0
     : radii <= 1.2 || container?.isDead
   for (const object of isSure ? Array.from(tile.objects) : []) {
-    if (object.parent || object.isFixture || object.isDead || (!object.run && !object.isFree)) continue
+    if (object.parent || object.isFixture || object.isDead || (!runs.get(object) && !object.isFree)) continue
     // A hand moves it before the grab is granted, and signs its place afterwards.
-    if (!object.run && (object.track || object.drive)) continue
-    const zone = rooms.zoneAt(authority.latestPose(object).position, object)
+    if (!runs.get(object) && poses.isMoving(object)) continue
+    const zone = containers.zoneAt(poses.latest(object).position, object)
     // From outside a house, the rooms in it are not known either.
     if (zone !== tile.zone && !(isUnknown && zone !== 0)) authority.rehouse(object, zone)
   }

@@ -1,9 +1,9 @@
 // What an authority holds of an object beyond its records.
+import { BoundedMap } from '../../model/bounded-map.js'
 import { checkedJson } from '../../model/json.js'
 import type { Json } from '../../model/objects.js'
 import { checkStateSize, MAX_DECLINED, MAX_SECONDS, MAX_SERVED } from '../../wire/record-codec.js'
 import type { Memory, Mode, State } from '../../wire/records.js'
-import type { Actor } from '../behaviours/runner.js'
 import type { Call } from './request-server.js'
 
 /** Longer than any request is tried. */
@@ -16,7 +16,6 @@ export class Run {
   states: Json[] | undefined
   props: NonNullable<Memory['props']>
   declined: readonly number[]
-  actors: Actor[] | undefined = undefined
   /** The behaviours' last state that was fit to be written, as JSON. */
   written: string
 
@@ -30,7 +29,7 @@ export class Run {
 
   /** When its own clock read 0, by this peer's. */
   private readonly startedAt: number
-  private readonly served = new Map<number, { serial: number; at: number }>()
+  private readonly served = new BoundedMap<number, { serial: number; at: number }>(Infinity)
 
   /** Its clock has gone on for `elapsedMs` since the state was written. */
   constructor(state: State, now: number, elapsedMs: number) {
@@ -49,6 +48,10 @@ export class Run {
 
   get json(): string {
     return JSON.stringify([this.states ?? null, this.props])
+  }
+
+  isSettling(now: number): boolean {
+    return now < this.servesFrom || this.waiting.length > 0
   }
 
   timeAt(now: number): number {
@@ -73,12 +76,9 @@ export class Run {
   /** True the first time: a sender's requests come in order, and are repeated until they are answered. */
   isNew(now: number, incarnation: number, serial: number): boolean {
     if (serial <= (this.served.get(incarnation)?.serial ?? 0)) return false
-    this.served.delete(incarnation)
+
     this.served.set(incarnation, { serial, at: now })
-    for (const [oldest, { at }] of this.served) {
-      if (now - at < SERVED_MS) break
-      this.served.delete(oldest)
-    }
+    this.served.evictWhile(({ at }) => now - at >= SERVED_MS)
     return true
   }
 

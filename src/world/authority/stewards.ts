@@ -1,17 +1,16 @@
 // Who should run an object: the peer whose cell holds it, among those that follow it and are willing and able.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { restingFrame } from '../../crdt/frames.js'
 import { groupBy } from '../../model/lists.js'
+import { squareTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { MAX_DECLINED } from '../../wire/record-codec.js'
-import { FAR, squareTo } from '../objects/interest.js'
+import type { State } from '../../wire/records.js'
+import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { restingFrame } from '../../crdt/frames.js'
 import type { Tile } from '../objects/tile.js'
-import type { Eagerness } from '../types.js'
+import type { Needs } from './needs.js'
 
-/** By the overlay's fingerprint. */
-export const EAGERNESS: readonly Eagerness[] = ['shares', 'sheds', 'carries']
 /** In radii, added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
 /** From inside a container, a peer sees too little of the outside to run it well. */
@@ -37,8 +36,25 @@ const NEAREST_TURNS = 4
 const MIN_SETTLE_MS = 250
 const MAX_SETTLE_MS = 1200
 
+type Parts = Needs<
+  | 'now'
+  | 'rules'
+  | 'incarnation'
+  | 'neighbours'
+  | 'runs'
+  | 'authority'
+  | 'waker'
+  | 'interest'
+  | 'surroundings'
+  | 'stateTransfer'
+  | 'failureDetector'
+>
+
 export class Stewards {
-  constructor(private readonly core: Core) {}
+  /** Since when each has needed an authority, and had none that answers, under this state. */
+  private readonly orphans = new WeakMap<LiveObject, { state: State | undefined; since: number }>()
+
+  constructor(private readonly parts: Parts) {}
 
   /** The recorded authority while it is there, else whoever would take the object. */
   authorityOf(object: LiveObject): number {
@@ -46,7 +62,7 @@ export class Stewards {
     const stands =
       state &&
       state.mode !== 'free' &&
-      (state.mode === 'pinned' || this.core.failureDetector.addressOf(state.authority))
+      (state.mode === 'pinned' || this.parts.failureDetector.addressOf(state.authority))
     return stands ? state.authority : this.stewardOf(object).incarnation
   }
 
@@ -54,14 +70,14 @@ export class Stewards {
     // One who is indoors may stand between two outsiders, who then know it but not each other.
     const onlyArbitrates = !object.isLively && !object.isDynamic
     const best = this.candidates(object.tile, restingFrame(object).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
-    return best?.peer ?? this.core.interest.of(object.tile).ranked[0]
+    return best?.peer ?? this.parts.interest.of(object.tile).ranked[0]
   }
 
   /** Whether this peer has been near for long enough to hold the tile's latest. */
   isAcquainted(tile: Tile): boolean {
-    const { interest, surroundings, failureDetector, now } = this.core
-    if (!failureDetector.isSettled) return false
-    if (failureDetector.company === 0) return true
+    const { interest, surroundings, now, neighbours } = this.parts
+    if (!neighbours.isSettled) return false
+    if (neighbours.company === 0) return true
     return interest.follows(tile)
       ? surroundings.hasFollowed(tile, now - ARRIVAL_MS)
       : now - tile.rootSince >= ARRIVAL_MS
@@ -69,10 +85,10 @@ export class Stewards {
 
   /** Takes an object that has no authority. The next best hear of it directly, as they may be doing the same. */
   claim(object: LiveObject): void {
-    const { authority, stateTransfer, interest } = this.core
+    const { authority, stateTransfer, neighbours } = this.parts
     const rivals = this.candidates(object.tile, restingFrame(object).position)
       .map(({ peer }) => peer)
-      .filter(peer => peer !== interest.self)
+      .filter(peer => peer !== neighbours.self)
       .slice(0, 2)
     const settleMs = Math.max(
       0,
@@ -84,69 +100,77 @@ export class Stewards {
 
   /** For the objects on a tile that this peer keeps. */
   watch(object: LiveObject): void {
-    const { failureDetector, authority, interest, now, rules, waker } = this.core
+    const { failureDetector, authority, interest, rules, waker, runs, neighbours } = this.parts
     const { state, tile, isFree } = object
     const needsRunning = object.isLively && interest.follows(tile)
-    if (state?.mode === 'stewarded' && !object.run && this.remind(object, state.authority)) return
+    if (state?.mode === 'stewarded' && !runs.get(object) && this.remind(object, state.authority)) return
     const isServed =
-      object.run !== undefined ||
+      runs.get(object) !== undefined ||
       state?.mode === 'pinned' ||
       (isFree ? !needsRunning : failureDetector.addressOf(state!.authority))
-    if (isServed || !this.isAcquainted(tile)) return void (object.orphanedAt = undefined)
+    if (isServed || !this.isAcquainted(tile)) return void this.orphans.delete(object)
     const { position } = restingFrame(object)
     const turn = interest.follows(tile)
-      ? this.candidates(tile, position).findIndex(({ peer }) => peer === interest.self)
+      ? this.candidates(tile, position).findIndex(({ peer }) => peer === neighbours.self)
       : interest.of(tile).isRoot
         ? 0
         : Infinity
     // From far off, an authority that is alive and well may simply be out of sight.
-    const isClose = squareTo(interest.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
-    if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void (object.orphanedAt = undefined)
+    const isClose = squareTo(neighbours.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
+    if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void this.orphans.delete(object)
     if (!isFree && failureDetector.absenceMs(state!.authority, tile) < ABSENT_MS)
-      return void (object.orphanedAt = undefined)
-    if (now - (object.orphanedAt ??= now) < Math.min(turn, MAX_TURNS) * TURN_MS) return
+      return void this.orphans.delete(object)
+    if (this.orphanedMs(object) < Math.min(turn, MAX_TURNS) * TURN_MS) return
     if (!needsRunning && !object.isDynamic) authority.free(object)
     else if (!authority.canRun(object) || !interest.follows(tile)) {
       if (!isFree) authority.free(object)
     } else {
       this.claim(object)
-      if (object.isDynamic) waker.disturb(waker.boundsOf(object))
+      if (object.isDynamic) waker.wakeAround(object)
     }
+  }
+
+  private orphanedMs(object: LiveObject): number {
+    const { now } = this.parts
+    const known = this.orphans.get(object)
+    if (known && known.state === object.state) return now - known.since
+    this.orphans.set(object, { state: object.state, since: now })
+    return 0
   }
 
   /** A successor that has moved off may never have heard that it is one. Says whether the authority is such a peer. */
   private remind(object: LiveObject, incarnation: number): boolean {
-    const { failureDetector, interest, stateTransfer, now } = this.core
-    const [address, peer] = [failureDetector.addressOf(incarnation), interest.peer(incarnation)]
+    const { failureDetector, interest, stateTransfer, neighbours } = this.parts
+    const [address, peer] = [failureDetector.addressOf(incarnation), neighbours.peer(incarnation)]
     if (!address || !interest.of(object.tile).isRoot || (peer && interest.tierOf(peer, object.tile) !== FAR))
       return false
-    if (now - (object.orphanedAt ??= now) < REMIND_MS) return true
-    object.orphanedAt = undefined
+    if (this.orphanedMs(object) < REMIND_MS) return true
+    this.orphans.delete(object)
     stateTransfer.send(address, [object])
     return true
   }
 
   /** For an object that this peer runs and that is no awake body: those go in clusters. */
   reviewRun(object: LiveObject): void {
-    const { now, authority } = this.core
-    const run = object.run!
-    if (run.mode !== 'stewarded' || now < run.servesFrom || run.waiting.length > 0) return
+    const { now, authority, runs } = this.parts
+    const run = runs.get(object)!
+    if (run.mode !== 'stewarded' || run.isSettling(now)) return
     if (!object.isLively) return authority.free(object)
     this.reconsider([object], restingFrame(object).position)
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
   reconsider(objects: readonly LiveObject[], position: Readonly<Vector3>): void {
-    const { now, authority, interest, incarnation, rules } = this.core
+    const { now, authority, incarnation, rules, runs, neighbours } = this.parts
     const [first] = objects
-    const run = first.run!
+    const run = runs.get(first)!
     const isAble = objects.every(object => authority.canRun(object))
-    if (!isAble) for (const object of objects) object.run!.decline(incarnation)
+    if (!isAble) for (const object of objects) runs.get(object)!.decline(incarnation)
     else if (now - run.since > DECLINED_MS) run.declined = []
     const candidates = this.candidates(first.tile, position).filter(
       ({ peer }) => !run.declined.includes(peer.incarnation)
     )
-    const own = candidates.find(({ peer }) => peer === interest.self)
+    const own = candidates.find(({ peer }) => peer === neighbours.self)
     if (own && run.declined.length >= ENOUGH_DECLINES) return
     // Whoever handed it here can run it, and decides whom to try next.
     const giver = isAble ? undefined : candidates.find(({ peer }) => peer.incarnation === first.state!.incarnation)
@@ -155,18 +179,18 @@ export class Stewards {
     if (best === own) return void (run.rival = undefined)
     if (run.rival?.incarnation !== best.peer.incarnation) run.rival = { incarnation: best.peer.incarnation, since: now }
     // A body mostly comes to rest before a handover would pay, unless another is far more willing.
-    const margin = first.isDynamic ? 2 * rules.aoi : interest.vicinity.strayMetres
+    const margin = first.isDynamic ? 2 * rules.aoi : neighbours.vicinity.strayMetres
     const isDue = !own || best.score + margin < own.score || now - run.rival.since >= RIVAL_MS
     if (isDue) authority.handOver(objects, best.peer)
   }
 
   leave(): void {
-    const { authority, incarnation } = this.core
+    const { authority, incarnation, runs } = this.parts
     const successorOf = (object: LiveObject): Neighbour | undefined =>
       this.candidates(object.tile, restingFrame(object).position).find(
-        ({ peer }) => peer.incarnation !== incarnation && !object.run!.declined.includes(peer.incarnation)
+        ({ peer }) => peer.incarnation !== incarnation && !runs.get(object)!.declined.includes(peer.incarnation)
       )?.peer
-    for (const [successor, objects] of groupBy(authority.running, successorOf)) {
+    for (const [successor, objects] of groupBy(runs.keys(), successorOf)) {
       if (successor) authority.handOver(objects, successor)
       else objects.forEach(object => authority.free(object))
     }
@@ -182,8 +206,8 @@ export class Stewards {
     [x, , z]: Readonly<Vector3>,
     indoorsHandicap = TIER_HANDICAP
   ): Array<{ peer: Neighbour; score: number }> {
-    const { interest, rules } = this.core
-    const { self, others } = interest.vicinity
+    const { interest, rules, neighbours } = this.parts
+    const { self, others } = neighbours.vicinity
     const point = { x, z }
     const scored = []
     for (const peer of [self, ...others]) {

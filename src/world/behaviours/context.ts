@@ -1,12 +1,12 @@
 // What a behaviour sees of the world, and all that it can do to it.
+import { frameOf, within, type Frame } from '../../crdt/frames.js'
 import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../../model/blueprint.js'
-import type { Core } from '../wiring.js'
 import { checkedData, frozen } from '../../model/json.js'
 import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { frameOf, within, type Frame } from '../../crdt/frames.js'
+import type { Needs } from './needs.js'
 
 const MAX_SAYINGS = 256
 const WORLD: Frame = { position: ZERO, rotation: UPRIGHT, scale: 1 }
@@ -19,16 +19,21 @@ export interface Turn {
   messages: Array<{ id: string; message: string; data: Json; by: string | null }>
 }
 
+type Parts = Needs<
+  'now' | 'person' | 'runs' | 'hands' | 'editor' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'views'
+>
+
 export function createContext(
-  core: Core,
+  parts: Parts,
   object: LiveObject,
   index: number,
   behaviour: Behaviour<unknown, unknown>,
   settings: unknown,
   turn: () => Turn
 ): BehaviourContext<unknown, unknown> {
-  const run = object.run!
-  const latestFrame = (of: LiveObject): Frame => frameOf(of, one => core.authority.latestPose(one))
+  const { runs, drives } = parts
+  const run = runs.get(object)!
+  const latestFrame = (of: LiveObject): Frame => frameOf(of, one => parts.poses.latest(one))
   const frame = (): Frame => latestFrame(object)
   const say = <T>(list: T[], item: T): void => {
     if (list.length >= MAX_SAYINGS)
@@ -48,16 +53,16 @@ export function createContext(
       return run.states![index]
     },
     get time() {
-      return run.timeAt(core.now)
+      return run.timeAt(parts.now)
     },
     get props() {
       return currentProps()
     },
     get position(): Vector3 {
-      return [...core.authority.latestPose(object).position]
+      return [...parts.poses.latest(object).position]
     },
     get rotation(): Quaternion {
-      return [...core.authority.latestPose(object).rotation]
+      return [...parts.poses.latest(object).rotation]
     },
     get origin(): BehaviourContext['origin'] {
       return { position: [...object.origin.position], rotation: [...object.origin.rotation] }
@@ -85,7 +90,7 @@ export function createContext(
     move(motion) {
       if (!behaviour.moves || !object.blueprint.moves)
         throw new Refusal('forbidden', 'The behaviour does not have moves: true.')
-      if (!core.hands.has(object)) object.drive?.move(core.now, core.gravity, checkedObjectMotion(motion))
+      if (!parts.hands.has(object)) drives.get(object)?.move(parts.now, parts.gravity, checkedObjectMotion(motion))
     },
     emit(name, data, by = turn().by) {
       checkKey('An event', name)
@@ -94,19 +99,19 @@ export function createContext(
     },
     tell(id, message, data) {
       checkKey('A message', message)
-      say(turn().messages, { id: core.views.resolve(id)?.id ?? id, message, data: checkedData(data), by: turn().by })
+      say(turn().messages, { id: parts.views.resolve(id)?.id ?? id, message, data: checkedData(data), by: turn().by })
     },
     avatars(radius) {
       const { position } = frame()
-      return core.surroundings.avatars
+      return parts.surroundings.avatars
         .filter(avatar => distance(avatar.position, position) <= radius)
         .map(({ id, name, position }) => ({ id, name, position: [...position] }))
     },
     locate(idOrName) {
-      const other = core.views.resolve(idOrName)
+      const other = parts.views.resolve(idOrName)
       if (!other || other === object) return undefined
       const [own, theirs] = [object.parent, other.parent].map(parent => (parent ? latestFrame(parent) : WORLD))
-      const [{ position, rotation }, { velocity, spin }] = [latestFrame(other), core.authority.latestPose(other)]
+      const [{ position, rotation }, { velocity, spin }] = [latestFrame(other), parts.poses.latest(other)]
       const turn = multiply(inverse(own.rotation), theirs.rotation)
       return {
         position: scaled(within(own, position), 1 / own.scale),
@@ -115,11 +120,11 @@ export function createContext(
         angularVelocity: rotate(turn, spin)
       }
     },
-    spawn: options => core.editor.spawn(options).id,
+    spawn: options => parts.editor.spawn(options).id,
     edit(id, changes) {
-      const target = core.views.resolve(id)
-      if (!target?.mayEdit(core.person)) return false
-      core.editor.set(target, changes)
+      const target = parts.views.resolve(id)
+      if (!target?.mayEdit(parts.person)) return false
+      parts.editor.set(target, changes)
       return true
     }
   }

@@ -1,19 +1,20 @@
 // Runs an object's behaviours at its authority, and turns what they did into a state, events and requests.
-import type { Core } from '../wiring.js'
+import { restingFrame } from '../../crdt/frames.js'
 import { KIN, MAX_CHAIN } from '../../model/limits.js'
 import { distance } from '../../model/maths.js'
 import type { Behaviour, BehaviourContext, Json } from '../../model/objects.js'
-import type { Request } from '../../wire/records.js'
 import { Refusal } from '../../model/refusal.js'
-import type { LiveObject } from '../objects/live-object.js'
+import type { Request } from '../../wire/records.js'
+import type { Run } from '../authority/run.js'
 import { familyOf } from '../objects/family.js'
-import { restingFrame } from '../../crdt/frames.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { createContext, type Turn } from './context.js'
+import type { Parts } from './needs.js'
 
 /** Wires can multiply messages. Past this many unanswered, more are dropped. */
 const MAX_WIRED = 2000
 
-export interface Actor {
+interface Actor {
   type: string
   behaviour: Behaviour<unknown, unknown>
   self: BehaviourContext<unknown, unknown>
@@ -22,19 +23,20 @@ export interface Actor {
 }
 
 export class BehaviourRunner {
+  private readonly actors = new WeakMap<Run, Actor[]>()
   private turn: Turn = { by: null, chain: 0, events: [], messages: [] }
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   tick(object: LiveObject): void {
-    const { authority, now } = this.core
-    if (!object.blueprint.behaviours?.length || now < object.run!.servesFrom || !authority.canRun(object)) return
+    const { authority, now, runs } = this.parts
+    if (!object.blueprint.behaviours?.length || now < runs.get(object)!.servesFrom || !authority.canRun(object)) return
     this.act(object, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
   }
 
   takes({ blueprint }: LiveObject, message: string): boolean {
     return (blueprint.behaviours ?? []).some(({ type }) =>
-      Object.hasOwn(this.core.behaviours[type].messages ?? {}, message)
+      Object.hasOwn(this.parts.behaviours[type].messages ?? {}, message)
     )
   }
 
@@ -45,14 +47,17 @@ export class BehaviourRunner {
   }
 
   private act(object: LiveObject, by: string | null, chain: number, step: (actor: Actor) => unknown): void {
-    const run = object.run!
+    const { runs } = this.parts
+    const run = runs.get(object)!
     this.turn = { by, chain, events: [], messages: [] }
     const isFirst = run.states === undefined
-    const actors = (run.actors ??= this.cast(object))
+    const actors = this.actors.get(run) ?? this.cast(object)
+    this.actors.set(run, actors)
     if (isFirst) run.states = (object.blueprint.behaviours ?? []).map(() => null)
     for (const actor of isFirst ? actors : []) this.guarded(object, actor.type, () => actor.begin())
     for (const actor of actors) this.guarded(object, actor.type, () => step(actor))
-    if (object.run === run) this.guarded(object, actors.map(({ type }) => type).join(', '), () => this.commit(object))
+    if (runs.get(object) === run)
+      this.guarded(object, actors.map(({ type }) => type).join(', '), () => this.commit(object))
   }
 
   /** A behaviour that refuses its settings is left out. */
@@ -60,11 +65,11 @@ export class BehaviourRunner {
     const actors: Actor[] = []
     object.blueprint.behaviours?.forEach(({ type, ...given }, index) =>
       this.guarded(object, type, () => {
-        const behaviour = this.core.behaviours[type]
+        const behaviour = this.parts.behaviours[type]
         const settings = behaviour.settings ? behaviour.settings(structuredClone(given)) : given
-        const self = createContext(this.core, object, index, behaviour, settings, () => this.turn)
+        const self = createContext(this.parts, object, index, behaviour, settings, () => this.turn)
         const begin = (): unknown => {
-          object.run!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
+          this.parts.runs.get(object)!.states![index] = (behaviour.state?.(settings) ?? {}) as Json
           return behaviour.start?.(self)
         }
         actors.push({ type, behaviour, self, begin })
@@ -74,8 +79,8 @@ export class BehaviourRunner {
   }
 
   private commit(object: LiveObject): void {
-    const { authority, eventOrder } = this.core
-    const run = object.run!
+    const { authority, eventOrder, runs } = this.parts
+    const run = runs.get(object)!
     const { events, messages } = this.turn
     try {
       if (run.json !== run.written) {
@@ -106,7 +111,7 @@ export class BehaviourRunner {
     const away = (other: LiveObject): number => distance(restingFrame(other).position, restingFrame(object).position)
     const found =
       familyOf(root).find(fits) ??
-      this.core.surroundings.objects
+      this.parts.surroundings.objects
         .filter(fits)
         .sort((a, b) => away(a) - away(b))
         .at(0)
@@ -114,7 +119,7 @@ export class BehaviourRunner {
   }
 
   private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {
-    const { store, requestQueue } = this.core
+    const { store, requestQueue } = this.parts
     const chain = this.turn.chain + 1
     if (chain > MAX_CHAIN)
       throw new Refusal('too-fast', `Over ${MAX_CHAIN} messages followed from each other: the wires form a loop.`)
@@ -126,7 +131,7 @@ export class BehaviourRunner {
   }
 
   private guarded(object: LiveObject, type: string, call: () => unknown): void {
-    const report = (error: unknown): void => this.core.host.failed(object.id, type, error)
+    const report = (error: unknown): void => this.parts.host.failed(object.id, type, error)
     try {
       const result = call()
       // An unhandled rejection would end the process.

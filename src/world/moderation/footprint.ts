@@ -1,7 +1,7 @@
 // Whether a shape, seen from above, covers part of a square of ground.
+import type { Frame } from '../../crdt/frames.js'
 import { dotOf, rotate } from '../../model/maths.js'
 import type { ObjectOptions, Vector3 } from '../../model/objects.js'
-import type { Frame } from '../../crdt/frames.js'
 
 const CELLS_ACROSS = 16
 

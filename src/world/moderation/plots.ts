@@ -1,17 +1,15 @@
 // A home is one tile. Every viewer hides what anyone but its owner and their guests has put there, or over it.
 import { KeyedBuckets } from '../../../overlay/index.js'
+import { compose, frameOf, type Frame } from '../../crdt/frames.js'
 import type { Blueprint } from '../../model/blueprint.js'
-import type { Core } from '../wiring.js'
-import { positionOf } from '../../wire/ring.js'
-import { valueOf } from '../../wire/ledger-values.js'
-import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { length, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Home, ObjectChanges, Vector3 } from '../../model/objects.js'
-import { unlessMalformed } from '../../wire/schema.js'
 import { Refusal } from '../../model/refusal.js'
+import { valueOf } from '../../wire/ledger-values.js'
+import { unlessMalformed } from '../../wire/schema.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { compose, frameOf, type Frame } from '../../crdt/frames.js'
 import { cellsCovered, covers, type Solid, type Square } from './footprint.js'
+import type { Needs } from './needs.js'
 
 const ASK_RATE = { burst: 3, perSecond: 0.1 }
 /** A shape may reach this far over a plot's edge, so that a wall can stand on the boundary. */
@@ -46,8 +44,12 @@ function buildersOf(object: LiveObject): string[] {
   return blueprint.shared ? [placer] : [placer, owner]
 }
 
+type Parts = Needs<
+  'now' | 'decrees' | 'ledger' | 'person' | 'tileMetres' | 'proofs' | 'neighbours' | 'store' | 'interest' | 'listener'
+>
+
 export class Plots {
-  /** The objects that claim to fingerprint each plot, the first seen first. */
+  /** The objects that claim to mark each plot, the first seen first. */
   private readonly markers = new Map<string, LiveObject[]>()
   private readonly marked = new WeakMap<LiveObject, { plot: string; hash: number; isDead: boolean }>()
   /** Whether its keepers have named it as its plot's. */
@@ -56,15 +58,15 @@ export class Plots {
   private readonly framed = new WeakMap<LiveObject, string>()
   private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   at(position: Readonly<Vector3>): string {
-    const { tileX, tileZ } = this.core.store.tileIdOf(position, 0)
+    const { tileX, tileZ } = this.parts.store.tileIdOf(position, 0)
     return `${tileX},${tileZ}`
   }
 
   describe(owner: string, { plot, guests }: { plot: string; guests: readonly string[] }): Home {
-    const { tileMetres: size } = this.core
+    const { tileMetres: size } = this.parts
     const [x, z] = plot.split(',').map(tile => (Number(tile) + 0.5) * size)
     return { owner, position: [x, 0, z], size, guests: [...guests] }
   }
@@ -74,7 +76,7 @@ export class Plots {
     if (this.markers.size === 0) return
     const { position = ZERO, rotation = UPRIGHT, scale = 1, shape = 'box', size = [1, 1, 1] } = blueprint
     const frame = compose(parent && frameAsPut(parent), { position, rotation }, scale)
-    const builders = parent && !parent.isOfScene ? buildersOf(parent) : [this.core.person]
+    const builders = parent && !parent.isOfScene ? buildersOf(parent) : [this.parts.person]
     this.refuse(this.trespassed({ frame, shape, size, isRoot: !parent }, builders))
   }
 
@@ -89,10 +91,10 @@ export class Plots {
 
   /** A claim must not hide what others have built. */
   checkVacant(plot: string, guests: readonly string[]): void {
-    const { person, interest, store } = this.core
+    const { person, interest, store, neighbours } = this.parts
     if (
       !interest.follows(
-        store.tileAt(store.tileIdOf(this.describe(person, { plot, guests }).position, interest.self.zone))
+        store.tileAt(store.tileIdOf(this.describe(person, { plot, guests }).position, neighbours.self.zone))
       )
     )
       throw new Refusal('forbidden', 'A plot can be claimed only from near it.')
@@ -108,13 +110,13 @@ export class Plots {
     return this.trespassed(placement, builders).some(plot => {
       // What only reaches over may have been there before a claim that did not look for it. Its builder must see it to mend it.
       const isCleared = this.markerOf(plot)!.blueprint.size !== undefined
-      if (!this.isCentredOn(placement, plot) && (!isCleared || builders.includes(this.core.person))) return false
+      if (!this.isCentredOn(placement, plot) && (!isCleared || builders.includes(this.parts.person))) return false
       // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
       const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
       if (!isConfirmed) this.confirm(plot)
       return (
         isConfirmed ||
-        (this.core.proofs.provenance.needsDescent && this.core.keepers.ledger.status.current?.running === false)
+        (this.parts.proofs.provenance.needsDescent && this.parts.ledger.status.current?.running === false)
       )
     })
   }
@@ -132,7 +134,7 @@ export class Plots {
   }
 
   sweep(): void {
-    const { objects } = this.core.store
+    const { objects } = this.parts.store
     for (const [plot, markers] of this.markers) {
       const held = markers.filter(marker => objects.get(marker.id) === marker)
       if (held.length > 0) this.markers.set(plot, held)
@@ -141,12 +143,11 @@ export class Plots {
   }
 
   private claimants(plot: string): LiveObject[] {
-    const { decrees } = this.core.keepers
     const stands = (marker: LiveObject): boolean =>
       marker.ownership.latest?.home?.plot === plot &&
       this.verdicts.get(marker) !== false &&
       !marker.isDead &&
-      !decrees.evicted.has(marker.owner) &&
+      !this.parts.decrees.evicted.has(marker.owner) &&
       this.at(marker.origin.position) === plot
     return this.markers.get(plot)?.filter(stands) ?? []
   }
@@ -170,7 +171,7 @@ export class Plots {
 
   /** The plots within its reach, or all that are marked if those are fewer. */
   private plotsNear({ frame, size }: Placed): string[] {
-    const { tileMetres } = this.core
+    const { tileMetres } = this.parts
     const radius = (length(size) * frame.scale) / 2
     const [[west, east], [north, south]] = [0, 2].map(axis =>
       [-radius, radius].map(side => Math.floor((frame.position[axis] + side) / tileMetres))
@@ -196,7 +197,7 @@ export class Plots {
     if (this.markers.size === 0 || Object.keys(looks).length === 0) return []
     const isPlacing = looks.position !== undefined && wholeOf(object) === object
     if (object.isOfScene && !isPlacing) return []
-    const builders = isPlacing ? [this.core.person] : buildersOf(object)
+    const builders = isPlacing ? [this.parts.person] : buildersOf(object)
     const [before, after] = [{}, looks].map(some => withParts(object, placed(object, undefined, some)))
     // Mending can take several steps, so what reaches over already may go on covering as much.
     return [...new Set(after.flatMap(placement => this.trespassed(placement, builders)))].filter(plot => {
@@ -213,7 +214,7 @@ export class Plots {
   }
 
   private standingOn(plot: string): LiveObject[] {
-    return [...this.core.store.objects.values()].filter(object => !object.isOfScene && this.isOn(placed(object), plot))
+    return [...this.parts.store.objects.values()].filter(object => !object.isOfScene && this.isOn(placed(object), plot))
   }
 
   /** Parts move with their parent, though their own records stay as they are. */
@@ -222,22 +223,20 @@ export class Plots {
     const state = JSON.stringify([frameAsPut(object), buildersOf(object)])
     if (this.framed.get(object) === state) return
     this.framed.set(object, state)
-    for (const part of object.children) this.core.touch(part)
+    for (const part of object.children) this.parts.listener.touched(part)
   }
 
   private review(plot: string): void {
-    for (const object of this.standingOn(plot)) this.core.touch(object)
+    for (const object of this.standingOn(plot)) this.parts.listener.touched(object)
   }
 
   private confirm(plot: string): void {
-    const { now, keepers } = this.core
+    const { now, ledger } = this.parts
     if (!this.allowance.take(now, plot)) return
-    const [key, claimants] = [`plot/${plot}`, this.claimants(plot)]
-    const request = { kind: 'read', keys: [key], isStrict: true } as const
-    keepers.ledger.shards.shardClient.ask(positionOf(key), request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
-      const record = typeof outcome !== 'string' && outcome.response.kind === 'values' && outcome.response.records.at(0)
-      const named = record && unlessMalformed(() => valueOf('plot', record.value))?.marker
-      for (const marker of record ? claimants : []) this.verdicts.set(marker, marker.id === named)
+    const claimants = this.claimants(plot)
+    ledger.read(`plot/${plot}`, value => {
+      const named = value && unlessMalformed(() => valueOf('plot', value))?.marker
+      for (const marker of value ? claimants : []) this.verdicts.set(marker, marker.id === named)
       this.review(plot)
     })
   }

@@ -21,6 +21,10 @@ export class Drive {
     return reckon(this.key, now, gravity)
   }
 
+  keyframeAt(now: number, gravity: number): Keyframe {
+    return keyframeAt(now, this.poseAt(now, gravity), this.key.isFalling)
+  }
+
   move(now: number, gravity: number, motion: ObjectMotion): void {
     const current = this.poseAt(now, gravity)
     const {

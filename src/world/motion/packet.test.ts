@@ -5,7 +5,7 @@ import { MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { angleBetween, distance, unit } from '../../model/maths.js'
 import { encoded } from '../../wire/fields.js'
 import { readColumn, writeColumn } from './columns.js'
-import { MAX_ITEMS, readPacket, writePacket, type Item } from './packet.js'
+import { MAX_ROWS, readPacket, writePacket, type Row } from './packet.js'
 
 const real = (max: number) => fc.integer({ min: -1e9, max: 1e9 }).map(part => (part / 1e9) * max)
 const vector = (max: number) => fc.tuple(real(max), real(max), real(max))
@@ -25,12 +25,12 @@ const item = fc.record({
     isFalling: fc.boolean()
   })
 })
-const items = fc.array(item, { minLength: 1, maxLength: MAX_ITEMS, size: 'medium' })
+const items = fc.array(item, { minLength: 1, maxLength: MAX_ROWS, size: 'medium' })
 
 test('a column comes back, and takes exactly its own bytes', () => {
   const column = fc
     .nat(40)
-    .chain(bits => fc.array(fc.integer({ min: -(2 ** bits), max: 2 ** bits }), { minLength: 1, maxLength: MAX_ITEMS }))
+    .chain(bits => fc.array(fc.integer({ min: -(2 ** bits), max: 2 ** bits }), { minLength: 1, maxLength: MAX_ROWS }))
   fc.assert(
     fc.property(column, values => {
       const reader = new Reader(encoded(writer => writeColumn(writer, values)))
@@ -56,7 +56,7 @@ test.each([
           key.isFalling
         ])
       )
-      const worst = (error: (a: Item['key'], b: Item['key']) => number): number =>
+      const worst = (error: (a: Row['key'], b: Row['key']) => number): number =>
         Math.max(...read.map(({ key }, row) => error(key, sent[row].key)))
       expect(worst((a, b) => distance(a.position, b.position))).toBeLessThan(metres)
       expect(worst((a, b) => angleBetween(a.rotation, b.rotation))).toBeLessThan(radians)
@@ -73,7 +73,7 @@ test('a mangled packet is malformed, or gives poses that are in the world', () =
     fc.property(fc.array(item, { minLength: 1, maxLength: 3 }), damage, (sent, changes) => {
       const bytes = writePacket(sent, false, false)
       for (const [at, byte] of changes) bytes[at % bytes.length] = byte
-      let read: Item[] = []
+      let read: Row[] = []
       try {
         read = readPacket(bytes, 0)
       } catch (error) {

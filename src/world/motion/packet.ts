@@ -10,7 +10,7 @@ import { shortIdOf } from '../objects/store.js'
 import { readColumn, writeColumn } from './columns.js'
 import type { Keyframe } from './keyframe.js'
 
-export const MAX_ITEMS = 64
+export const MAX_ROWS = 64
 
 const IS_COARSE = 1
 const HAS_IDS = 2
@@ -19,7 +19,7 @@ const HAS_IDS = 2
 const FINE = { position: 500, rotation: 1000, velocity: 500, spin: 500 }
 const COARSE = { position: 64, rotation: 89, velocity: 10, spin: 4 }
 
-export interface Item {
+export interface Row {
   /** The id, or only its short id where that is enough. */
   name: string | number
   /** The low byte of the sequence of the source's running state. */
@@ -37,7 +37,7 @@ export function basisOf({ placeBasis }: LiveObject): number {
 }
 
 export function writePacket(
-  items: ReadonlyArray<Item & { name: string }>,
+  items: ReadonlyArray<Row & { name: string }>,
   isCoarse: boolean,
   hasIds: boolean
 ): Uint8Array {
@@ -92,9 +92,9 @@ export function writePacket(
 }
 
 /** Throws `Malformed`. */
-export function readPacket(bytes: Uint8Array, at: number): Item[] {
+export function readPacket(bytes: Uint8Array, at: number): Row[] {
   const reader = new Reader(bytes)
-  const [flags, rows] = [reader.u8(), reader.varint(MAX_ITEMS)]
+  const [flags, rows] = [reader.u8(), reader.varint(MAX_ROWS)]
   const steps = flags & IS_COARSE ? COARSE : FINE
   const names = Array.from({ length: rows }, () => (flags & HAS_IDS ? readId(reader) : reader.u24()))
   const fingerprints = readColumn(reader, rows, 511)

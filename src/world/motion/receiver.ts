@@ -1,12 +1,13 @@
 // The receiver's side of motion. Keys are unsigned hearsay, like avatars' poses: a signed state has the last word.
-import type { Core } from '../wiring.js'
 import { ZERO } from '../../model/maths.js'
 import { isMoving } from '../../wire/fields.js'
-import type { LiveObject, Placing } from '../objects/live-object.js'
-import type { Tile } from '../objects/tile.js'
+import type { Pose } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { shortIdOf } from '../objects/store.js'
+import type { Tile } from '../objects/tile.js'
 import { keyframeAt } from './keyframe.js'
-import { BASIS_MASK, basisOf, type Item } from './packet.js'
+import type { Needs } from './needs.js'
+import { BASIS_MASK, basisOf, type Row } from './packet.js'
 import { HEARTBEAT_MS, LIGHT_LAG_MS, Track } from './track.js'
 
 const MAX_EARLY = 8192
@@ -14,15 +15,14 @@ const MAX_EARLY = 8192
 const ANYONE = ''
 
 export class MotionReceiver {
-  private readonly tracked = new Set<LiveObject>()
   /** Keys that have overtaken their objects' definitions, or an edit. One from before an edit waits here in vain. */
-  private readonly early = new Map<Item['name'], { item: Item; lagMs: number }>()
+  private readonly early = new Map<Row['name'], { item: Row; lagMs: number }>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'drives' | 'tracks' | 'poses' | 'store'>) {}
 
   /** Returns the tile of an object that the packet is about. */
-  hear(items: readonly Item[], lagMs: number): Tile | undefined {
-    const { store } = this.core
+  hear(items: readonly Row[], lagMs: number): Tile | undefined {
+    const { store } = this.parts
     let tile: Tile | undefined
     for (const item of items) {
       const { name } = item
@@ -36,16 +36,18 @@ export class MotionReceiver {
 
   /** After its records have changed. */
   follow(object: LiveObject): void {
-    const { state, statePlace: place, stateAt, track } = object
+    const { tracks, drives } = this.parts
+    const { state, statePlace: place, stateAt } = object
+    const track = tracks.get(object)
     for (const name of this.early.size > 0 ? [shortIdOf(object.id), object.id] : []) {
       const early = this.early.get(name)
       if (!early || early.item.basis !== basisOf(object)) continue
       this.early.delete(name)
       return this.take(object, early.item, early.lagMs)
     }
-    if (!state || !place || object.drive) return
+    if (!state || !place || drives.get(object)) return
     if (state.mode !== 'free' && isMoving(place)) {
-      if (!track && this.core.now - stateAt < HEARTBEAT_MS)
+      if (!track && this.parts.now - stateAt < HEARTBEAT_MS)
         this.start(
           object,
           new Track(undefined, keyframeAt(stateAt, place), LIGHT_LAG_MS),
@@ -58,54 +60,50 @@ export class MotionReceiver {
     }
   }
 
-  /** Whether it is shown by a hand's keys that follow other edits of its place than those known here. */
-  isBehindEdit(object: LiveObject): boolean {
-    return object.track !== undefined && object.track.basis !== basisOf(object)
-  }
-
-  /** What a hand holds still has no keys, and would be shown at an edit's place until the hand has answered. */
-  holdStill(object: LiveObject, { pose, basis }: Placing): void {
-    const { state, track, drive, statePlace, isInHand } = object
-    if (!state || !isInHand || track || drive || statePlace) return
-    const key = keyframeAt(this.core.now - LIGHT_LAG_MS, { ...pose, velocity: ZERO, spin: ZERO })
-    this.start(object, new Track(undefined, key, LIGHT_LAG_MS), state.sequence, basis & BASIS_MASK)
+  /** An edit has replaced this pose. What a hand holds still has no keyframes, so one is made to show until it answers. */
+  placed(object: LiveObject, pose: Pose, basis: number): void {
+    const { poses, now, tracks } = this.parts
+    if (object.isInHand && !object.statePlace && !poses.isMoving(object)) {
+      const key = keyframeAt(now - LIGHT_LAG_MS, { ...pose, velocity: ZERO, spin: ZERO })
+      this.start(object, new Track(undefined, key, LIGHT_LAG_MS), object.state!.sequence, basis & BASIS_MASK)
+    }
+    const track = tracks.get(object)
+    if (track && !object.statePlace) track.basisAtEdit = track.basis
   }
 
   dropOutdated(object: LiveObject): void {
-    if (object.track && !counts(object.track, object)) this.drop(object)
-  }
-
-  drop(object: LiveObject): void {
-    object.track = undefined
-    this.tracked.delete(object)
+    const { tracks } = this.parts
+    const track = tracks.get(object)
+    if (track && !counts(track, object)) tracks.delete(object)
   }
 
   sweep(): void {
-    const { now } = this.core
-    for (const object of this.tracked) {
-      const { track, state } = object
-      if (track && !track.isSilent(now)) continue
+    const { now, tracks } = this.parts
+    for (const [object, track] of tracks) {
+      const { state } = object
+      if (!track.isSilent(now)) continue
       // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
       const isLatest =
-        track &&
-        !this.isBehindEdit(object) &&
+        !track.isBehindEdit(object) &&
         state &&
         state.mode !== 'free' &&
         track.epoch === state.epoch &&
         !isBefore(track.sequence, state.sequence)
       const isKept =
         isLatest && (object.isDynamic || isMoving(object.anchor)) && !object.isAsleep && object.parkedAt === undefined
-      if (!isKept) this.drop(object)
+      if (!isKept) tracks.delete(object)
     }
     for (const [name, { item }] of this.early) if (now - item.key.at > HEARTBEAT_MS) this.early.delete(name)
   }
 
-  private take(object: LiveObject, { key, sequence, basis }: Item, lagMs: number): void {
-    const { state, track } = object
+  private take(object: LiveObject, { key, sequence, basis }: Row, lagMs: number): void {
+    const { tracks, drives } = this.parts
+    const { state } = object
+    const track = tracks.get(object)
     const mayMove = object.mayMove(ANYONE) || object.isInHand
     const hasStopped =
       state !== undefined && isBefore(sequence, state.sequence) && (state.mode === 'free' || !isMoving(object.anchor))
-    if (!mayMove || hasStopped || object.drive || object.isDead) return
+    if (!mayMove || hasStopped || drives.get(object) || object.isDead) return
     if (!track) return this.start(object, new Track(object.anchor, key, lagMs), sequence, basis)
     track.add(key, lagMs)
     if (track.last === key) Object.assign(track, { sequence, basis, epoch: state?.epoch })
@@ -113,13 +111,12 @@ export class MotionReceiver {
 
   private start(object: LiveObject, track: Track, sequence: number, basis: number): void {
     Object.assign(track, { sequence, basis, epoch: object.state?.epoch })
-    object.track = track
-    this.tracked.add(object)
+    this.parts.tracks.set(object, track)
   }
 }
 
 /** An edit of an object's place ends its motion, except in a hand, which keeps its course. */
-function counts({ basis }: Pick<Item, 'basis'>, object: LiveObject): boolean {
+function counts({ basis }: Pick<Row, 'basis'>, object: LiveObject): boolean {
   return object.isInHand || basis === basisOf(object)
 }
 

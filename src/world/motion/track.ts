@@ -1,7 +1,9 @@
 // An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
 import { blend, lerp } from '../../model/maths.js'
 import type { Pose } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
 import { isStill, reckon, type Keyframe } from './keyframe.js'
+import { basisOf } from './packet.js'
 
 /** Each source sends at most this often. */
 export const STREAM_MS = 100
@@ -23,6 +25,8 @@ export class Track {
   sequence = 0
   /** The last key's. */
   basis = 0
+  /** What that was when the last edit of the object's place came. */
+  basisAtEdit: number | undefined = undefined
   /** Of the state in force when its last key came. Sequences of two epochs say nothing of each other. */
   epoch: number | undefined = undefined
 
@@ -43,6 +47,11 @@ export class Track {
     this.keys.splice(this.keys.findLastIndex(({ at }) => at <= key.at) + 1, 0, key)
     if (this.keys.length > MAX_KEYS) this.keys.shift()
     this.lagMs += Math.max(-LAG_STEP_MS, Math.min(LAG_STEP_MS, lagMs - this.lagMs))
+  }
+
+  /** Whether its keyframes follow other edits of the object's place than those known here. */
+  isBehindEdit(object: LiveObject): boolean {
+    return this.basis !== basisOf(object)
   }
 
   isSilent(now: number): boolean {

@@ -1,11 +1,12 @@
 // Which container something is in.
-import type { Core } from '../wiring.js'
+import { contains, frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
 import type { TileId } from '../../wire/records.js'
 import type { LiveObject } from './live-object.js'
-import { contains, frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
+import type { Needs } from './needs.js'
 
 export interface Room {
   readonly object: LiveObject
@@ -17,9 +18,9 @@ const TRAIL_TILES = 2.5
 const MAX_CACHED_TILES = 1024
 
 export class Containers {
-  private readonly byTile = new Map<string, LiveObject[]>()
+  private readonly byTile = new BoundedMap<string, LiveObject[]>(MAX_CACHED_TILES)
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'tileMetres' | 'poses' | 'store' | 'interest'>) {}
 
   /** When a container, or anything that may carry one, has changed. */
   outdate(): void {
@@ -32,13 +33,13 @@ export class Containers {
 
   /** The container that holds the point; given a subject, the one that it would be in there. */
   at(point: Readonly<Vector3>, subject?: LiveObject): LiveObject | undefined {
-    const { store, interest, views, now } = this.core
+    const { store, interest, now, poses } = this.parts
     if (store.containers.size === 0) return undefined
     // One that has left a tile which this peer follows is not where this peer last knew it.
     const standing = this.around(store.tileIdOf(point, 0)).filter(
       object => object.parkedAt === undefined || !interest.follows(object.tile)
     )
-    const rooms = standing.map(object => ({ object, frame: frameOf(object, one => views.poseOf(one, now)) }))
+    const rooms = standing.map(object => ({ object, frame: frameOf(object, one => poses.shown(one, now)) }))
     return innermost(rooms, point, subject)
   }
 
@@ -48,11 +49,10 @@ export class Containers {
   }
 
   private around({ tileX, tileZ }: TileId): LiveObject[] {
-    const { store, tileMetres } = this.core
+    const { store, tileMetres } = this.parts
     if (store.containers.size === 0) return []
     const key = keyOf({ zone: 0, tileX, tileZ })
     if (!this.byTile.has(key)) {
-      if (this.byTile.size >= MAX_CACHED_TILES) this.byTile.clear()
       const reaches = (object: LiveObject): boolean => {
         const frame = restingFrame(object)
         const [dx, dz] = [

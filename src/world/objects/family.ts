@@ -1,8 +1,7 @@
 // An object together with its parts.
-import type { Json } from '../../model/objects.js'
-import type { Described } from '../types.js'
-import type { LiveObject } from './live-object.js'
 import { restingFrame } from '../../crdt/frames.js'
+import type { Described, Json } from '../../model/objects.js'
+import type { LiveObject } from './live-object.js'
 
 /** Parents first. */
 export function familyOf(root: LiveObject): LiveObject[] {

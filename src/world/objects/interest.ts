@@ -1,12 +1,12 @@
 // For each tile: who follows it, who keeps it, and with whom this peer exchanges its news.
 import { star, type Neighbour, type Vicinity } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { COPIES } from '../../messaging/messages.js'
+import type { TileRoots } from '../../messaging/needs.js'
+import { squareTo } from '../../model/maths.js'
+import type { TileId } from '../../wire/records.js'
+import type { Needs } from './needs.js'
 import type { Tile } from './tile.js'
 
-/** An author and two others. */
-export const COPIES = 3
-/** Sites move every few seconds, and what a stale plan misses is repaired. */
-const FRESH_MS = 250
 const MAX_RING = 64
 /** For a tile to arrive before its objects come into view. */
 const LOOK_AHEAD_SECONDS = 0.5
@@ -18,7 +18,7 @@ export const FAR = 2
 
 export interface Plan {
   /** What it was made from. */
-  readonly survey: number
+  readonly revision: number
   readonly shellOf: readonly number[]
   readonly isSpare: boolean
   readonly tier: number
@@ -33,79 +33,39 @@ export interface Plan {
 
 const ringIndices = new Int32Array(MAX_RING)
 
-export class Interest {
-  private current: Vicinity | undefined = undefined
-  private surveyedAt = 0
-  private surveyedJumps = 0
-  /** Rises whenever the picture of the peers around has changed. */
-  survey = 0
-  private byIncarnation = new Map<number, Neighbour>()
+export class Interest implements TileRoots {
+  private revision = -1
   private linked: Neighbour[] = []
   private unlinkedRing: Neighbour[] | undefined = undefined
   private followSquare = 0
 
-  constructor(private readonly core: Core) {}
-
-  get vicinity(): Vicinity {
-    const { now, overlay, rules, tileMetres } = this.core
-    if (this.current && now - this.surveyedAt < FRESH_MS && overlay.jumps === this.surveyedJumps) return this.current
-    const vicinity = overlay.vicinity()
-    this.surveyedAt = now
-    this.surveyedJumps = overlay.jumps
-    if (this.current && isSamePicture(this.current, vicinity)) {
-      for (const [index, peer] of this.current.others.entries()) peer.roundTripMs = vicinity.others[index].roundTripMs
-      return this.current
-    }
-    this.current = vicinity
-    this.survey++
-    this.byIncarnation = new Map([vicinity.self, ...vicinity.others].map(peer => [peer.incarnation, peer]))
-    this.linked = vicinity.others.filter(peer => peer.links)
-    this.unlinkedRing = undefined
-    const margin = vicinity.strayMetres + tileMetres * Math.SQRT1_2 + rules.maxSpeed * LOOK_AHEAD_SECONDS
-    this.followSquare = (rules.aoi + margin) ** 2
-    return vicinity
-  }
-
-  get self(): Neighbour {
-    return this.vicinity.self
-  }
+  constructor(private readonly parts: Needs<'rules' | 'tileMetres' | 'neighbours' | 'store'>) {}
 
   /** From this peer's site to the centre of a tile that it follows. */
   get followMetres(): number {
-    return this.vicinity && Math.sqrt(this.followSquare)
-  }
-
-  outdate(): void {
-    this.current = undefined
-  }
-
-  peer(incarnation: number): Neighbour | undefined {
-    return this.vicinity && this.byIncarnation.get(incarnation)
-  }
-
-  /** A proof names its peer's incarnation id, but only that peer's peer record says whose the incarnation id is. */
-  isImpostor(incarnation: number, person: string): boolean {
-    return this.peer(incarnation)?.peerRecord?.id.startsWith(person) === false
+    this.refresh()
+    return Math.sqrt(this.followSquare)
   }
 
   tierOf(peer: Neighbour, tile: Tile): number {
+    if (this.revision < 0) this.refresh()
     if (peer.zone === tile.zone && squareTo(peer, tile) <= this.followSquare) return NEAR
     return tile.shellOf.includes(peer.zone) ? INSIDE : FAR
   }
 
   follows(tile: Tile): boolean {
-    return this.tierOf(this.self, tile) !== FAR
+    return this.tierOf(this.refresh().self, tile) !== FAR
   }
 
   /** The others that follow it. */
   followers(tile: Tile): Neighbour[] {
-    return this.vicinity.others.filter(peer => this.tierOf(peer, tile) !== FAR)
+    return this.refresh().others.filter(peer => this.tierOf(peer, tile) !== FAR)
   }
 
   of(tile: Tile): Plan {
-    const { self, others } = this.vicinity
+    const { self, others } = this.refresh()
     const { plan, shellOf } = tile
-    if (plan?.survey === this.survey && plan.shellOf === shellOf && plan.isSpare === tile.isSpare) return plan
+    if (plan?.revision === this.revision && plan.shellOf === shellOf && plan.isSpare === tile.isSpare) return plan
     const ranked = [self]
     for (const peer of others) {
       let at = ranked.length
@@ -117,8 +77,22 @@ export class Interest {
     const isRemote = tier === FAR && !isRoot
     const isSpare = (tile.isSpare &&= isRemote)
     const isKept = !isRemote || (ranked.slice(0, COPIES).includes(self) && !isSpare)
-    const { survey } = this
-    return (tile.plan = { survey, shellOf, isSpare, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
+    const { revision } = this
+    return (tile.plan = { revision, shellOf, isSpare, tier, ranked, isKept, isRoot, isRemote, partners: undefined })
+  }
+
+  at(tileId: TileId): Tile {
+    return this.parts.store.tileAt(tileId)
+  }
+
+  isRoot(tile: Tile): boolean {
+    return this.of(tile).isRoot
+  }
+
+  /** Far from a tile, those whom this peer knows are only the first step toward it. */
+  rootOf(tile: Tile): Neighbour | undefined {
+    const { ranked, isRoot } = this.of(tile)
+    return isRoot || this.tierOf(ranked[0], tile) === FAR ? undefined : ranked[0]
   }
 
   /**
@@ -128,7 +102,7 @@ export class Interest {
   partners(tile: Tile): readonly Neighbour[] {
     const plan = this.of(tile)
     if (plan.partners) return plan.partners
-    const { self, others } = this.vicinity
+    const { self, others } = this.refresh()
     const partners = new Set<Neighbour>()
     const mine = squareTo(self, tile)
     const isNear = (peer: Neighbour): boolean => this.tierOf(peer, tile) === NEAR
@@ -164,6 +138,19 @@ export class Interest {
     return this.of(tile).isRemote ? [tile] : this.partners(tile)
   }
 
+  /** Returns the vicinity that all else here follows from. */
+  private refresh(): Vicinity {
+    const { neighbours, rules, tileMetres } = this.parts
+    const { vicinity, revision } = neighbours
+    if (revision === this.revision) return vicinity
+    const margin = vicinity.strayMetres + tileMetres * Math.SQRT1_2 + rules.maxSpeed * LOOK_AHEAD_SECONDS
+    this.revision = revision
+    this.linked = vicinity.others.filter(peer => peer.links)
+    this.unlinkedRing = undefined
+    this.followSquare = (rules.aoi + margin) ** 2
+    return vicinity
+  }
+
   private isBefore(a: Neighbour, b: Neighbour, tile: Tile): boolean {
     return (this.tierOf(a, tile) - this.tierOf(b, tile) || squareTo(a, tile) - squareTo(b, tile)) < 0
   }
@@ -171,7 +158,7 @@ export class Interest {
   /** Those of this peer's zone whose cells would touch its own if there were no other zones, and that have no link. */
   private ring(): Neighbour[] {
     if (this.unlinkedRing) return this.unlinkedRing
-    const { self, others } = this.vicinity
+    const { self, others } = this.refresh()
     const fellows = others.filter(peer => peer.zone === self.zone)
     const sites = new Float64Array(2 * fellows.length)
     fellows.forEach(({ x, z }, index) => sites.set([x, z], 2 * index))
@@ -180,30 +167,4 @@ export class Interest {
       peer => !peer.links
     ))
   }
-}
-
-/** Round trips aside, which no plan depends on. */
-function isSamePicture(a: Vicinity, b: Vicinity): boolean {
-  return (
-    a.others.length === b.others.length &&
-    isSamePeer(a.self, b.self) &&
-    a.others.every((peer, index) => isSamePeer(peer, b.others[index]))
-  )
-}
-
-function isSamePeer(a: Neighbour, b: Neighbour): boolean {
-  return (
-    a.x === b.x &&
-    a.z === b.z &&
-    a.incarnation === b.incarnation &&
-    a.peerRecord === b.peerRecord &&
-    a.zone === b.zone &&
-    a.willingness === b.willingness &&
-    a.links?.length === b.links?.length &&
-    (a.links?.every(({ incarnation }, index) => incarnation === b.links![index].incarnation) ?? true)
-  )
-}
-
-export function squareTo(a: { x: number; z: number }, b: { x: number; z: number }): number {
-  return (a.x - b.x) ** 2 + (a.z - b.z) ** 2
 }

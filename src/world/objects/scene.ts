@@ -1,15 +1,15 @@
 // The objects that every peer derives from the world's definition.
+import { restingFrame } from '../../crdt/frames.js'
 import { checkedBlueprint, type Blueprint } from '../../model/blueprint.js'
 import { isMap, jsonBytes } from '../../model/json.js'
 import { LANDS } from '../../model/land.js'
 import { MAX_DEPTH, MAX_SCENE_BYTES, MAX_SCENE_OBJECTS } from '../../model/limits.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Scene } from '../../model/world.js'
 import { sceneObjectId, zoneOf } from '../../wire/ids.js'
 import type { Definition } from '../../wire/records.js'
-import { Refusal } from '../../model/refusal.js'
-import type { Scene } from '../types.js'
-import { LiveObject } from './live-object.js'
 import { innermost } from './containers.js'
-import { restingFrame } from '../../crdt/frames.js'
+import { LiveObject } from './live-object.js'
 
 const MAX_GRAVITY = 1000
 

@@ -1,18 +1,20 @@
 // The objects that one peer holds, by id and by tile.
-import type { Core } from '../wiring.js'
+import { compose, restingFrame } from '../../crdt/frames.js'
+import { tileIdOf } from '../../crdt/tiles.js'
+import { updatesOf } from '../../crdt/updates.js'
 import { MAX_OBJECTS, MAX_OBJECTS_PER_PERSON } from '../../model/limits.js'
-import { clamped } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
-import type { Definition, Proof, TileId, Title } from '../../wire/records.js'
-import { LiveObject, type Update } from './live-object.js'
-import { compose, restingFrame } from '../../crdt/frames.js'
-import { updatesOf } from '../../crdt/updates.js'
+import type { Definition, Proof, TileId, Title, Update } from '../../wire/records.js'
+import { LiveObject } from './live-object.js'
+import type { Needs } from './needs.js'
 import { awayHash, Tile } from './tile.js'
 
 /** Of those that have vanished, the latest are held to refute older copies without asking the archive. */
 const MAX_VANISHED = 4096
+
+type Parts = Needs<'now' | 'person' | 'tileMetres' | 'containers' | 'listener'>
 
 export class Store {
   readonly objects = new Map<string, LiveObject>()
@@ -30,11 +32,11 @@ export class Store {
   private readonly countsByCreator = new Map<string, number>()
   private readonly byShortId = new Map<number, LiveObject[]>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** One person's flood leaves room for everyone else's objects. */
   hasRoomFor(creator: string): boolean {
-    const isFlood = creator !== this.core.person && this.countBy(creator) >= MAX_OBJECTS_PER_PERSON
+    const isFlood = creator !== this.parts.person && this.countBy(creator) >= MAX_OBJECTS_PER_PERSON
     return this.objects.size - this.sceneSize - this.vanished.size < MAX_OBJECTS && !isFlood
   }
 
@@ -60,16 +62,15 @@ export class Store {
     const key = keyOf(tileId)
     let tile = this.tiles.get(key)
     if (!tile) {
-      this.tiles.set(key, (tile = new Tile(key, tileId, this.core.tileMetres)))
+      this.tiles.set(key, (tile = new Tile(key, tileId, this.parts.tileMetres)))
       // So that it is swept if nothing comes to lie on it.
       this.stocked.add(tile)
     }
     return tile
   }
 
-  tileIdOf([x, , z]: Readonly<Vector3>, zone: number): TileId {
-    const tile = (metres: number): number => Math.floor(clamped(metres) / this.core.tileMetres) + 0
-    return { zone, tileX: tile(x), tileZ: tile(z) }
+  tileIdOf(position: Readonly<Vector3>, zone: number): TileId {
+    return tileIdOf(position, zone, this.parts.tileMetres)
   }
 
   /** Undefined when its parent is missing or does not allow it, or when there is no room. */
@@ -88,8 +89,8 @@ export class Store {
     object.home = object.tile = this.tileAt(this.tileIdFor(object))
     this.shelve(object)
     this.noteFiling(object)
-    if (blueprint.container) this.core.rooms.outdate()
-    this.core.touch(object)
+    if (blueprint.container) this.parts.containers.outdate()
+    this.parts.listener.touched(object)
     return object
   }
 
@@ -116,24 +117,24 @@ export class Store {
       isChanged = this.merge(
         object,
         { kind: 'removal', id, person, incarnation, tileId: object.tile, proof: ending },
-        this.core.now
+        this.parts.now
       )
     }
-    if (former && object?.tile !== former) this.core.antiEntropy.noteRepaired(former)
+    if (former && object?.tile !== former) this.parts.listener.vacated(former)
     return { object, isChanged }
   }
 
   /** Merges a record of another peer's, if its signer had the right. Says whether anything changed. */
   offer(object: LiveObject, record: Update, at: number): boolean {
     if (!object.objection(record)) return this.merge(object, record, at)
-    if (record.kind === 'title' && object.ownership.disputes(record)) this.core.keepers.disputes.raise(record)
+    if (record.kind === 'title' && object.ownership.disputes(record)) this.parts.listener.disputed(record)
     return false
   }
 
   bar(object: LiveObject, isBarred: boolean): void {
     if (object.isBarred === isBarred) return
     object.isBarred = isBarred
-    this.core.rooms.outdate()
+    this.parts.containers.outdate()
     this.refile(object, object.parkedAt)
     if (!isBarred && object.isTied) this.revive(object)
     this.noteFiling(object)
@@ -141,18 +142,18 @@ export class Store {
 
   /** Says whether anything changed. The record must have met no objection. */
   merge(object: LiveObject, record: Update, at: number): boolean {
-    const [former, wasDead] = [{ pose: object.anchor, basis: object.placeBasis }, object.isDead]
-    const solids = this.core.waker.unsettledBy(object, record)
-    if (!object.merge(record, at)) return false
-    this.core.waker.disturb(solids)
-    if (object.blueprint.container || object.children.length > 0) this.core.rooms.outdate()
+    const { listener } = this.parts
+    const [merged, wasDead] = [listener.merging(object, record), object.isDead]
+    if (!object.merge(record)) return false
+    if (record.kind === 'state') object.stateAt = at
+    if (object.blueprint.container || object.children.length > 0) this.parts.containers.outdate()
     const { tile } = object
     this.refile(object, object.parkedAt)
-    if (record.kind === 'removal') this.core.antiEntropy.noteRepaired(tile)
+    if (record.kind === 'removal') listener.vacated(tile)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(object)
     if (wasDead && !object.isDead) this.revive(object)
     if (object.tile !== tile || object.isDead !== wasDead || object.blueprint.body) this.noteFiling(object)
-    this.core.merged(object, record, former)
+    merged()
     return true
   }
 
@@ -163,27 +164,28 @@ export class Store {
     this.refile(object, object.parkedAt)
     if (wasDead && !object.isDead) this.revive(object)
     this.noteFiling(object)
-    this.core.touch(object)
+    this.parts.listener.touched(object)
   }
 
   park(object: LiveObject): void {
     if (object.parkedAt !== undefined) return
-    this.refile(object, this.core.now)
+    this.refile(object, this.parts.now)
     this.noteFiling(object)
   }
 
   list(object: LiveObject): void {
     if (object.parkedAt === undefined) return
-    object.isInDoubt = false
+
     this.refile(object, undefined)
     this.noteFiling(object)
   }
 
   /** The scene's objects go back to their definitions; others go altogether, once they have no children. */
   evict(object: LiveObject): void {
-    if (object.blueprint.container || object.children.length > 0) this.core.rooms.outdate()
+    if (object.blueprint.container || object.children.length > 0) this.parts.containers.outdate()
     if (object.isOfScene) {
       object.reset()
+      this.parts.listener.reset(object)
       this.refile(object, undefined)
     } else if (object.children.length === 0) {
       this.unshelve(object)
@@ -222,12 +224,12 @@ export class Store {
     for (const part of object.children.filter(({ isOwnedWithParent }) => isOwnedWithParent || isVoid)) {
       const isPartVoid = isVoid || !object.mayHave(part.definition)
       part.purge()
-      part.shown = undefined
+
       this.refile(part, part.parkedAt)
       this.disinherit(part, isPartVoid)
       // Whatever still refers to it must take it for gone.
       if (isPartVoid) this.evict(Object.assign(part, { isBarred: true }))
-      this.core.touch(part)
+      this.parts.listener.touched(part)
     }
   }
 
@@ -250,7 +252,7 @@ export class Store {
   }
 
   private shelve(object: LiveObject): void {
-    const { now } = this.core
+    const { now } = this.parts
     const { tile, hasVanished } = object
     if (hasVanished) object.parkedAt ??= now
     if (hasVanished !== this.vanished.has(object)) {
@@ -272,7 +274,7 @@ export class Store {
   }
 
   private unshelve(object: LiveObject): void {
-    const { now } = this.core
+    const { now } = this.parts
     object.tile.parked.delete(object)
     if (object.tile.objects.delete(object)) object.tile.tally(object.listedHash, -1, now)
     if (object.home.away.delete(object)) object.home.tally(awayHash(object.id), -1, now)

@@ -1,19 +1,17 @@
 // What is around this peer: the objects on the tiles that it follows, and the avatars.
 import type { Neighbour } from '../../../overlay/index.js'
-import { EAGERNESS } from '../authority/stewards.js'
-import type { Core } from '../wiring.js'
-import { add } from '../../model/maths.js'
+import { radiusOf, restingFrame } from '../../crdt/frames.js'
+import { AVATAR_HEIGHT, LOG_MS } from '../../model/limits.js'
+import { add, squareTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
-import { AVATAR_HEIGHT } from '../physics/walls.js'
+import { EAGERNESS, type Eagerness } from '../../model/world.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
-import { LOG_MS } from '../replication/event-log.js'
-import { FAR, squareTo } from './interest.js'
-import type { LiveObject } from './live-object.js'
-import { radiusOf, restingFrame } from '../../crdt/frames.js'
 import { shellOf } from './containers.js'
+import { FAR } from './interest.js'
+import type { LiveObject } from './live-object.js'
+import type { Needs } from './needs.js'
 import type { Tile } from './tile.js'
-import type { Eagerness } from '../types.js'
 
 interface Near {
   filings: number
@@ -34,6 +32,8 @@ export interface Figure {
   velocity: Readonly<Vector3>
 }
 
+type Parts = Needs<'now' | 'overlay' | 'peerId' | 'tileMetres' | 'neighbours' | 'store' | 'interest' | 'containers'>
+
 export class Surroundings {
   eagerness: Eagerness = 'shares'
   private room: LiveObject | undefined = undefined
@@ -45,10 +45,10 @@ export class Surroundings {
   private readonly trail: Array<{ since: number; self: Neighbour | undefined }> = []
   private figures: { at: number; all: Figure[] } | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get objects(): readonly LiveObject[] {
-    if (this.near?.filings !== this.core.store.filings) this.near = undefined
+    if (this.near?.filings !== this.parts.store.filings) this.near = undefined
     return this.current().objects
   }
 
@@ -71,7 +71,7 @@ export class Surroundings {
 
   /** This peer's own first. Those across a container's wall count too, since a door's trigger must see both sides. */
   get avatars(): readonly Figure[] {
-    const { overlay, now, peerId, interest } = this.core
+    const { overlay, now, peerId, neighbours } = this.parts
     if (this.figures?.at === now) return this.figures.all
     const others = overlay
       .look(now, false, true)
@@ -79,13 +79,13 @@ export class Surroundings {
     const { position, velocity } = overlay.self(now)
     this.figures = {
       at: now,
-      all: [{ id: peerId, name: interest.self.peerRecord?.name ?? '', position, velocity }, ...others]
+      all: [{ id: peerId, name: neighbours.self.peerRecord?.name ?? '', position, velocity }, ...others]
     }
     return this.figures.all
   }
 
   noteScenery(): void {
-    const { store, tileMetres } = this.core
+    const { store, tileMetres } = this.parts
     this.large = [...store.objects.values()].filter(
       object => object.isFixture && radiusOf(object, restingFrame(object)) > tileMetres / 2
     )
@@ -101,7 +101,7 @@ export class Surroundings {
     let start = Infinity
     for (let i = this.trail.length - 1; i >= 0 && start > enough; i--) {
       const { self, since } = this.trail[i]
-      if (!self || this.core.interest.tierOf(self, tile) === FAR) break
+      if (!self || this.parts.interest.tierOf(self, tile) === FAR) break
       start = since
     }
     return start
@@ -109,19 +109,19 @@ export class Surroundings {
 
   /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */
   tick(): void {
-    const { overlay, now, interest, rooms } = this.core
-    const room = rooms.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
+    const { overlay, now, containers, neighbours } = this.parts
+    const room = containers.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
     const [zone, willingness] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
-    if (room === this.room && willingness === interest.self.willingness) return
+    if (room === this.room && willingness === neighbours.self.willingness) return
     this.room = room
     overlay.setRole(now, zone, willingness)
-    interest.outdate()
+    neighbours.outdate()
     this.review()
   }
 
   review(): void {
-    const { interest, now, overlay } = this.core
-    const self = overlay.isPlaced ? interest.self : undefined
+    const { now, overlay, neighbours } = this.parts
+    const self = overlay.isPlaced ? neighbours.self : undefined
     const last = this.trail.at(-1)
     if (!last || !(last.self && self ? isSame(last.self, self) : last.self === self))
       this.trail.push({ since: now, self })
@@ -130,9 +130,9 @@ export class Surroundings {
   }
 
   private markShells(): void {
-    const { interest, store } = this.core
+    const { store, neighbours } = this.parts
     if (store.containers.size + this.shellTiles.size === 0) return
-    const zones = new Set([interest.self, ...interest.vicinity.others].map(({ zone }) => zone))
+    const zones = new Set([neighbours.self, ...neighbours.others].map(({ zone }) => zone))
     for (const tile of this.shellTiles) tile.shellOf = []
     this.shellTiles.clear()
     for (const container of store.containers) {
@@ -146,8 +146,8 @@ export class Surroundings {
   }
 
   private current(): Near {
-    const { store, interest } = this.core
-    const { self } = interest
+    const { store, interest, neighbours } = this.parts
+    const { self } = neighbours
     if (this.near?.fittings === store.fittings && isSame(this.near.self, self)) return this.near
     const { filings, fittings } = store
     const near: Near = { filings, fittings, self, objects: [], solids: [], walls: [], seats: [], ofScene: [] }
@@ -176,8 +176,8 @@ export class Surroundings {
   }
 
   private followedTiles(): Tile[] {
-    const { store, interest } = this.core
-    const { x, z, zone } = interest.self
+    const { store, interest, neighbours } = this.parts
+    const { x, z, zone } = neighbours.self
     const reach = interest.followMetres
     const [low, high] = [
       store.tileIdOf([x - reach, 0, z - reach], zone),

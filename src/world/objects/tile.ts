@@ -1,12 +1,10 @@
 // The objects of one tile of one zone: the unit in which peers follow objects and compare what they hold.
 import { mix } from '../../../overlay/index.js'
+import type { KeyHash } from '../../sync/reconciler.js'
 import { hashOfId } from '../../wire/ids.js'
 import type { TileId } from '../../wire/records.js'
 import type { Plan } from './interest.js'
 import type { LiveObject } from './live-object.js'
-
-/** An id, and what it adds to a tile's hash. */
-export type Line = readonly [id: string, hash: number]
 
 export class Tile implements TileId {
   readonly zone: number
@@ -61,20 +59,15 @@ export class Tile implements TileId {
     this.restsUntil = -Infinity
   }
 
-  lines(prefix = ''): Line[] {
-    const lines: Line[] = []
-    for (const { id, listedHash } of this.objects)
-      if (listedHash !== 0 && id.startsWith(prefix)) lines.push([id, listedHash])
-    for (const { id } of this.away) if (id.startsWith(prefix)) lines.push([id, awayHash(id)])
-    return lines
+  /** Each id, with what it adds to the hash. */
+  get listing(): KeyHash[] {
+    const here = [...this.objects].map(({ id, listedHash }) => ({ key: id, hash: listedHash }))
+    const away = [...this.away].map(({ id }) => ({ key: id, hash: awayHash(id) }))
+    return [...here, ...away].filter(({ hash }) => hash !== 0)
   }
 }
 
 /** The same wherever the object has gone, so that its home's followers hear nothing more of it. */
 export function awayHash(id: string): number {
   return mix(hashOfId(id) + 1) || 1
-}
-
-export function sumOf(lines: readonly Line[]): number {
-  return lines.reduce((sum, [, hash]) => (sum + hash) | 0, 0)
 }

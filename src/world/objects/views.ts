@@ -1,16 +1,16 @@
 // What the application gets to see of the objects.
 import { LOOK_REACH } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { compose, type Frame } from '../../crdt/frames.js'
 import { length, scaled } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
+import type { ObjectView } from '../../model/world.js'
 import { isId, sceneObjectId } from '../../wire/ids.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from './live-object.js'
-import { compose, type Frame } from '../../crdt/frames.js'
-import type { Holding, ObjectView } from '../types.js'
+import type { Needs } from './needs.js'
 
 /** A view, with all that it was made from. */
-export interface Shown {
+interface Shown {
   view: ObjectView
   frame: Frame
   hash: number
@@ -19,11 +19,27 @@ export interface Shown {
   at: number
 }
 
+type Parts = Needs<
+  | 'now'
+  | 'overlay'
+  | 'rules'
+  | 'incarnation'
+  | 'peerId'
+  | 'neighbours'
+  | 'hands'
+  | 'poses'
+  | 'store'
+  | 'interest'
+  | 'surroundings'
+>
+
 export class Views {
-  constructor(private readonly core: Core) {}
+  private readonly shown = new WeakMap<LiveObject, Shown>()
+
+  constructor(private readonly parts: Parts) {}
 
   look(): ObjectView[] {
-    const { objects } = this.core.surroundings
+    const { objects } = this.parts.surroundings
     const here = this.here()
     const views: ObjectView[] = []
     const parents = new Set<LiveObject | undefined>()
@@ -38,12 +54,12 @@ export class Views {
   }
 
   sees(object: LiveObject): boolean {
-    return this.core.interest.follows(object.tile) && this.isInSight(object, this.here())
+    return this.parts.interest.follows(object.tile) && this.isInSight(object, this.here())
   }
 
   /** By id, else the scene's object of that name, else the nearest. */
   resolve(idOrName: string): LiveObject | undefined {
-    const { store, surroundings, interest } = this.core
+    const { store, surroundings, interest } = this.parts
     const known = store.objects.get(isId(idOrName) ? idOrName : sceneObjectId(idOrName))
     // What was handed on, and is not there when this peer comes back, has since gone elsewhere.
     const hasGone = known?.parkedAt !== undefined && !known.isOfScene && interest.follows(known.tile)
@@ -53,38 +69,24 @@ export class Views {
     return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)
   }
 
-  holdings(withHandedOn: boolean): Holding[] {
-    const { store, stewards } = this.core
-    return [...store.objects.values()]
-      .filter(object => object.parkedAt === undefined || (withHandedOn && object.isInDoubt && !object.hasVanished))
-      .map(object => ({
-        view: this.of(object),
-        isRemoved: object.isDead,
-        authority: stewards.authorityOf(object),
-        isRunning: object.run !== undefined,
-        epoch: object.state?.epoch ?? 0,
-        hash: object.hash,
-        lagMs: object.track?.lagMs ?? 0
-      }))
-  }
-
-  /** As it is shown. */
-  poseOf({ drive, track, anchor }: LiveObject, at: number): Pose {
-    return drive?.poseAt(at, this.core.gravity) ?? track?.shownPose(at, this.core.gravity) ?? anchor
-  }
-
   of(object: LiveObject): ObjectView {
     return this.show(object).view
   }
 
+  /** As it is shown now. Scenery that cannot move is worked out once. */
+  frameOf(object: LiveObject): Frame {
+    return ((object.isFixture && this.shown.get(object)) || this.show(object)).frame
+  }
+
   private show(object: LiveObject): Shown {
-    const { now } = this.core
-    const { shown, hash, id, owner, blueprint, size, scale } = object
+    const { now, poses } = this.parts
+    const shown = this.shown.get(object)
+    const { hash, id, owner, blueprint, size, scale } = object
     const parent = object.parent && this.show(object.parent)
     const holder = this.holderOf(object)
     const isSame = shown?.hash === hash && shown.parent === parent && shown.view.holder === holder
-    if (isSame && shown.at === now && !object.drive) return shown
-    const pose = this.poseOf(object, now)
+    if (isSame && shown.at === now && !poses.isDriven(object)) return shown
+    const pose = poses.shown(object, now)
     if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
       return shown
     const frame = compose(parent?.frame, pose, scale)
@@ -112,27 +114,29 @@ export class Views {
     })
     // A change of authority alone is nothing that the application can see.
     const isUnchanged = shown && shown.hash !== hash && JSON.stringify(shown.view) === JSON.stringify(view)
-    return (object.shown = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now })
+    const next = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now }
+    this.shown.set(object, next)
+    return next
   }
 
   private holderOf(object: LiveObject): string | null {
-    const { hands, peerId, interest, incarnation } = this.core
+    const { hands, peerId, incarnation, neighbours } = this.parts
     const { state } = object
     if (hands.isHolding(object)) return peerId
     if (!state || !object.isInHand || state.authority === incarnation) return null
     return (
-      interest.peer(state.authority)?.peerRecord?.id ?? (state.incarnation === state.authority ? state.person : null)
+      neighbours.peer(state.authority)?.peerRecord?.id ?? (state.incarnation === state.authority ? state.person : null)
     )
   }
 
   private here(): Readonly<Vector3> {
-    return this.core.overlay.self(this.core.now).position
+    return this.parts.overlay.self(this.parts.now).position
   }
 
   /** Scenery counts from its edge, so that a long wall does not vanish while one walks along it. */
   private isInSight(object: LiveObject, here: Readonly<Vector3>): boolean {
     const radius = object.isFixture ? length(this.of(object).worldSize) / 2 : 0
-    const { aoi } = this.core.rules
+    const { aoi } = this.parts.rules
     return this.metresTo(object, here) <= Math.max(LOOK_REACH * aoi, aoi + radius)
   }
 

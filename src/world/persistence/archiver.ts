@@ -1,8 +1,9 @@
 // Puts the live world's changes on disk: edits at once, and what behaviours and physics write now and then.
-import type { Core } from '../wiring.js'
+import { keyOfObject } from '../../keepers/disk/object-keys.js'
+import type { Said } from '../../messaging/messages.js'
 import type { State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { keyOfObject } from '../../keepers/disk/object-keys.js'
+import type { Needs } from './needs.js'
 
 /** After an object has begun to run or has stopped, and while it runs. */
 const CHANGE_MS = 2000
@@ -13,52 +14,83 @@ const OTHERS_MS = 10_000
 /** An author keeps its copy for good, and the others until the keepers have one. */
 export type Role = 'author' | 'authority' | 'witness'
 
+type Parts = Needs<'now' | 'quota' | 'incarnation' | 'tileMetres' | 'interest' | 'keepers' | 'batcher'>
+
 export class Archiver {
   private readonly due = new Map<LiveObject, { at: number; role: Role }>()
+  /** Each one's hash when it was last known to be in the archive, or on its way there. */
+  private readonly archived = new WeakMap<LiveObject, number>()
   private readonly running = new WeakSet<LiveObject>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   store(object: LiveObject, role: Role): void {
-    const { store, keepers } = this.core
+    const { keepers, quota, tileMetres } = this.parts
     const { archive, items, uploader } = keepers
     if (!object.isLasting || object.removal?.proof?.removed) return
-    if (role !== 'author' && keepers.isOverfull && !object.removal) return
+    if (role !== 'author' && quota.isOverfull && !object.removal) return
     if (!object.leads) this.store(object.parent!, role === 'author' ? role : 'witness')
-    const item = object.hash === 0 ? undefined : archive.merge(keyOfObject(store, object), object.proofs, false)
-    if (item || object.removal) object.archivedHash = object.hash
+    const item = object.hash === 0 ? undefined : archive.merge(keyOfObject(tileMetres, object), object.proofs, false)
+    if (item || object.removal) this.noteArchived(object)
     if (!item) return
     if (role === 'author') items.mark(item, { isOwn: true })
     if (role !== 'witness') uploader.noteWritten(item, item.isRemoved ? 0 : undefined)
     else uploader.noteWitnessed(item)
   }
 
+  /** Stores what another peer has written, and says where it then is. */
+  hold(objects: readonly LiveObject[], done: (heldIn: Said<'receipt'>['heldIn']) => void): void {
+    const { journal, options } = this.parts.keepers
+    const heldIn = options.disk.isLasting && !this.parts.quota.isOverfull ? 'disk' : 'memory'
+    for (const object of objects) this.store(object, 'witness')
+    // A disk that has failed is tried again only after a pause, which the author should not sit out.
+    if (journal.failure !== undefined) return done('nowhere')
+    journal.afterSync(failure => done(failure === undefined ? heldIn : 'nowhere'))
+  }
+
+  afterSync(synced: (failure?: string) => void): void {
+    this.parts.keepers.journal.afterSync(synced)
+  }
+
+  /** Whether its keepers have confirmed it. */
+  isSaved(object: LiveObject): boolean {
+    return this.parts.keepers.items.get(keyOfObject(this.parts.tileMetres, object))?.isSaved ?? false
+  }
+
+  isArchived(object: LiveObject): boolean {
+    return (this.archived.get(object) ?? 0) === object.hash
+  }
+
+  noteArchived(object: LiveObject, hash = object.hash): void {
+    this.archived.set(object, hash)
+  }
+
   /** Has the keepers say whether they hold the same, whatever they have said before. */
   check(object: LiveObject): void {
-    const { store, keepers } = this.core
+    const { keepers, tileMetres } = this.parts
     this.store(object, 'witness')
-    const item = keepers.items.get(keyOfObject(store, object))
+    const item = keepers.items.get(keyOfObject(tileMetres, object))
     if (item) keepers.uploader.note(item, false, 0)
   }
 
   /** Called in the middle of a merge. */
   noteState(object: LiveObject, { mode, incarnation }: State): void {
-    const { now, interest } = this.core
+    const { now, interest } = this.parts
     const goesOn = mode !== 'free' && this.running.has(object)
     if (mode === 'free') this.running.delete(object)
     else this.running.add(object)
     if (!object.isLasting) return
-    if (incarnation === this.core.incarnation)
+    if (incarnation === this.parts.incarnation)
       this.storeBy(object, now + (goesOn ? RUNNING_MS : CHANGE_MS), 'authority')
     else if (mode === 'free' && interest.of(object.tile).isRoot) this.storeBy(object, now + OTHERS_MS, 'witness')
   }
 
-  tick(until = this.core.now): void {
+  tick(until = this.parts.now): void {
     for (const [object, { at, role }] of this.due) {
       if (at > until) continue
       this.due.delete(object)
-      this.core.batcher.sign()
-      if (object.archivedHash !== object.hash) this.store(object, role)
+      this.parts.batcher.sign()
+      if (!this.isArchived(object)) this.store(object, role)
     }
   }
 

@@ -1,18 +1,20 @@
 // The peer of each zone that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
 import { Bucket } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { centreOf, type TileIndex } from '../../crdt/tiles.js'
 import { inOrder, type Item } from '../../keepers/disk/items.js'
+import { bitOf, parseKey, regionOf } from '../../keepers/disk/object-keys.js'
+import type { KnownShard } from '../../keepers/shards/directory.js'
+import type { Finished, Page } from '../../keepers/shards/reader.js'
+import { ALL_ZONES, isAmong, isWider, type Zones } from '../../keepers/shards/zones.js'
 import { MAX_LISTED_ZONES } from '../../messaging/shard-messages.js'
-import { homeRange, startOf } from '../../wire/ring.js'
 import { groupBy } from '../../model/lists.js'
+import { squareTo } from '../../model/maths.js'
+import { differing } from '../../sync/reconciler.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
-import { squareTo } from '../objects/interest.js'
+import { homeRange, startOf } from '../../wire/ring.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Finished, Page } from '../../keepers/shards/reader.js'
-import type { KnownShard } from '../../keepers/shards/directory.js'
-import { bitOf, centreOf, parseKey, regionOf, type TileIndex } from '../../keepers/disk/object-keys.js'
-import { ALL_ZONES, isAmong, isWider, type Zones } from '../../keepers/shards/zones.js'
+import type { Needs } from './needs.js'
 
 const SURVEY_MS = 1000
 const AGAIN_MS = 300_000
@@ -47,6 +49,20 @@ interface Visit extends TileIndex {
   zones: Zones
 }
 
+type Parts = Needs<
+  | 'now'
+  | 'overlay'
+  | 'rules'
+  | 'tileMetres'
+  | 'clock'
+  | 'neighbours'
+  | 'store'
+  | 'interest'
+  | 'keepers'
+  | 'archiver'
+  | 'restorer'
+>
+
 export class RegionLoader {
   private readonly visits = new Map<string, Visit>()
   private readonly allowance = new Bucket(VISIT_RATE)
@@ -57,13 +73,13 @@ export class RegionLoader {
   private linkedAt: number | undefined = undefined
   private charges = { survey: -1, tiles: new Array<Charge>() }
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   tick(): void {
-    const { now, overlay, interest, failureDetector } = this.core
+    const { now, overlay, neighbours } = this.parts
     if (!overlay.isPlaced || now < this.surveyAt) return
     // A link comes before the vicinity shows its peer, and until then a request to that peer would be lost.
-    if (failureDetector.company <= interest.vicinity.others.length) this.linkedAt = undefined
+    if (neighbours.company <= neighbours.others.length) this.linkedAt = undefined
     else if (now - (this.linkedAt ??= now) < SURVEY_MS) return
     this.surveyAt = now + SURVEY_MS
     for (const due of groupBy(
@@ -94,22 +110,22 @@ export class RegionLoader {
 
   /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
   hiddenZones(): number[] {
-    const { store, interest } = this.core
+    const { store, neighbours } = this.parts
     const zones = [...store.containers].flatMap(({ id, isDead }) => (isDead ? [] : zoneOf(id)))
-    return zones.filter(zone => zone !== interest.self.zone)
+    return zones.filter(zone => zone !== neighbours.self.zone)
   }
 
   /** That of this peer's container, and those of removed ones that stood in it at any depth, whose contents fall to it. */
   private ownZones(): number[] {
-    const { store, interest } = this.core
+    const { store, neighbours } = this.parts
     const removed = [...store.containers].filter(({ isDead }) => isDead)
-    const zones = new Set([interest.self.zone])
+    const zones = new Set([neighbours.self.zone])
     for (const zone of zones) for (const { id, tile } of removed) if (tile.zone === zone) zones.add(zoneOf(id))
     return [...zones]
   }
 
   private dueVisits(): Array<{ visit: Visit; zones: Zones }> {
-    const { now } = this.core
+    const { now } = this.parts
     const indoors: Zones = { only: this.ownZones().slice(0, MAX_LISTED_ZONES), skipped: [] }
     const anywhere: Zones = { only: [], skipped: this.hiddenZones().slice(0, MAX_LISTED_ZONES) }
     const due = []
@@ -138,9 +154,9 @@ export class RegionLoader {
    * only where it would keep that too, or it would fetch the same objects and hand them on at every visit.
    */
   private nearestTiles(): readonly Charge[] {
-    const { interest, store, rules, tileMetres } = this.core
-    const { self, others } = interest.vicinity
-    if (this.charges.survey === interest.survey) return this.charges.tiles
+    const { interest, store, rules, tileMetres, neighbours } = this.parts
+    const { self, others } = neighbours.vicinity
+    if (this.charges.survey === neighbours.revision) return this.charges.tiles
     const reach = interest.followMetres
     const rivals = others.filter(({ zone }) => zone === self.zone).sort((a, b) => squareTo(a, self) - squareTo(b, self))
     const [low, high] = [-reach, reach].map(offset => store.tileIdOf([self.x + offset, 0, self.z + offset], 0))
@@ -156,18 +172,18 @@ export class RegionLoader {
         tiles.push({ tileX, tileZ, key: keyOf({ zone: 0, tileX, tileZ }), square, isCrowded, isServed })
       }
     }
-    this.charges = { survey: interest.survey, tiles: tiles.sort((a, b) => a.square - b.square) }
+    this.charges = { survey: neighbours.revision, tiles: tiles.sort((a, b) => a.square - b.square) }
     return tiles
   }
 
   private isSilent(known: KnownShard | undefined): boolean {
     const at = known && this.silentAt.get(known)
-    return at !== undefined && known!.answeredAt < at && this.core.now - at < SILENT_MS
+    return at !== undefined && known!.answeredAt < at && this.parts.now - at < SILENT_MS
   }
 
   private visit(visits: readonly Visit[], zones: Zones): void {
-    const { keepers, store, interest } = this.core
-    const { shardReader, items, archive, restorer } = keepers
+    const { keepers, store, interest, clock, restorer } = this.parts
+    const { shardReader, items, archive } = keepers
     const region = regionOf(visits[0])
     const tiles = visits.reduce((bits, visit) => bits | bitOf(visit), 0)
     const range = homeRange(startOf(region))
@@ -178,43 +194,49 @@ export class RegionLoader {
     const asked = (): KnownShard | undefined => keepers.archiveShards.directory.covering(range.low).at(0)
     // Nobody should wait again for a set that has just been waited for in vain.
     if (this.isSilent(asked()) && ownCopies().length === 0) for (const visit of visits) visit.isLoaded = true
-    keepers.later(OWN_COPIES_MS, () => {
+    clock.later(OWN_COPIES_MS, () => {
       if (isAnswered) return
       const known = asked()
-      if (known) this.silentAt.set(known, this.core.now)
+      if (known) this.silentAt.set(known, this.parts.now)
       for (const { object } of restorer.adoptItems(ownCopies().sort(inOrder))) store.list(object)
       for (const visit of visits) visit.isLoaded = true
     })
     const compare = ({ hashes, config, isSettling }: Page, next: Finished): void => {
-      const { now } = this.core
+      const { now, archiver, restorer } = this.parts
       isAnswered = true
       if (config.repairs > 0 && !this.eras.has(config.era) && this.eras.size < MAX_ERAS) this.eras.set(config.era, now)
       const youthMs = now - (this.eras.get(config.era) ?? -Infinity)
       againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
-      const differing = hashes.filter(({ key, hash }) => {
-        const object = store.objects.get(parseKey(key)?.id ?? '')
-        if (object?.hash === hash) listed.add(Object.assign(object, { archivedHash: hash }))
-        return object?.hash !== hash || (object.parkedAt !== undefined && interest.follows(object.tile))
+      const objectAt = (key: string): LiveObject | undefined => store.objects.get(parseKey(key)?.id ?? '')
+      for (const { key, hash } of hashes) {
+        const object = objectAt(key)
+        if (object?.hash !== hash) continue
+        archiver.noteArchived(object)
+        listed.add(object)
+      }
+      // One that is parked on a tile in view must be brought back, even if it is the same.
+      const keys = differing(hashes, key => {
+        const object = objectAt(key)
+        return object?.parkedAt !== undefined && interest.follows(object.tile) ? undefined : object?.hash
       })
-      const keys = differing.map(({ key }) => key)
       restorer.bringBack(keys, next)
     }
     shardReader.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
       for (const visit of visits)
-        Object.assign(visit, { dueAt: this.core.now + (isWhole ? againMs : 0), isLoaded: true })
+        Object.assign(visit, { dueAt: this.parts.now + (isWhole ? againMs : 0), isLoaded: true })
       if (isWhole) this.repair(region, tiles, zones, listed)
     })
   }
 
   /** What lies on these tiles and is not as the keepers listed it, they are offered. If they know better, they say so. */
   private repair(region: string, tiles: number, zones: Zones, listed: ReadonlySet<LiveObject | undefined>): void {
-    const { store, keepers } = this.core
+    const { store, archiver } = this.parts
     for (const tile of store.stocked) {
       if (!(tiles & bitOf(tile)) || regionOf(tile) !== region || !isAmong(zones, tile.zone)) continue
       for (const object of [...tile.objects, ...[...tile.parked].filter(({ removal }) => removal)]) {
         // Keepers list nothing that is out of the world.
-        const isInDoubt = object.isDead ? object.hash !== object.archivedHash : !listed.has(object)
-        if (isInDoubt && object.isFree) keepers.archiver.check(object)
+        const isInDoubt = object.isDead ? !archiver.isArchived(object) : !listed.has(object)
+        if (isInDoubt && object.isFree) archiver.check(object)
       }
     }
   }

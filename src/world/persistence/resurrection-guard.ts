@@ -1,18 +1,18 @@
 // A copy that may have missed its object's removal stays out of sight until the archive has been asked.
-import type { Core } from '../wiring.js'
+import { keyOfObject, parseKey, regionOf, tombstoneKey } from '../../keepers/disk/object-keys.js'
 import type { Fetched } from '../../keepers/shards/reader.js'
 import { groupBy } from '../../model/lists.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { keyOfObject, parseKey, regionOf, tombstoneKey } from '../../keepers/disk/object-keys.js'
+import type { Needs } from './needs.js'
 
 /** Then it is shown as it was found. */
 const PATIENCE_MS = 3000
 
-export class Quarantine {
+export class ResurrectionGuard {
   private readonly suspects = new Set<LiveObject>()
   private unasked: LiveObject[] = []
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Needs<'now' | 'tileMetres' | 'clock' | 'store' | 'keepers'>) {}
 
   has(object: LiveObject): boolean {
     return this.suspects.has(object)
@@ -22,26 +22,26 @@ export class Quarantine {
   add(object: LiveObject): void {
     if (this.has(object)) return
     this.suspects.add(object)
-    if (this.unasked.push(object) === 1) this.core.keepers.later(0, () => this.ask())
+    if (this.unasked.push(object) === 1) this.parts.clock.later(0, () => this.ask())
   }
 
   private ask(): void {
-    const { store, keepers, now } = this.core
+    const { store, keepers, now, tileMetres } = this.parts
     const take = (fetched: readonly Fetched[]): void => {
       keepers.tombstones.take(fetched)
       for (const { key, proofs } of fetched) if (parseKey(key)) store.absorb(parseKey(key)!.id, proofs, () => now)
     }
-    const homeOf = (object: LiveObject): string => parseKey(keyOfObject(store, object))!.region
+    const homeOf = (object: LiveObject): string => parseKey(keyOfObject(tileMetres, object))!.region
     for (const [home, objects] of groupBy(this.unasked.splice(0), homeOf)) {
       const tombstones = new Set(objects.map(({ definition }) => tombstoneKey(home, definition)))
-      const keys = [...objects.map(object => keyOfObject(store, object)), ...tombstones]
+      const keys = [...objects.map(object => keyOfObject(tileMetres, object)), ...tombstones]
       const wait = { patienceMs: PATIENCE_MS, isImpatient: true }
       keepers.shardReader.fetch(keys, take, () => objects.forEach(object => this.release(object)), wait)
     }
   }
 
   private release(object: LiveObject): void {
-    const { store, keepers, now } = this.core
+    const { store, keepers, now } = this.parts
     const ending = keepers.tombstones.ending(object)
     this.suspects.delete(object)
     if (store.objects.get(object.id) !== object) return

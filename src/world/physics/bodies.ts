@@ -1,11 +1,11 @@
 // Steps this peer's own awake bodies. All else that is near stands in for itself: fixed if it rests, else moved by hand.
-import type { Core } from '../wiring.js'
+import { frameOf, radiusOf, type Frame } from '../../crdt/frames.js'
 import { add, distance, ZERO } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
+import type { PhysicsEngine } from '../../model/world.js'
 import { keyframeAt, type Keyframe } from '../motion/keyframe.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { frameOf, radiusOf, type Frame } from '../../crdt/frames.js'
-import type { PhysicsEngine } from '../types.js'
+import type { Needs } from './needs.js'
 import { Slopes } from './slopes.js'
 import { Space, type Body } from './space.js'
 
@@ -18,6 +18,8 @@ const REACH_METRES = 8
 const MAX_DRIFT_METRES = 1000
 const IDLE_MS = 3000
 
+type Parts = Needs<'now' | 'host' | 'runs' | 'hands' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'hills'>
+
 export class Bodies {
   private engine: PhysicsEngine | undefined = undefined
   private isAskedFor = false
@@ -29,7 +31,7 @@ export class Bodies {
   private readonly own = new Map<LiveObject, Keyframe | undefined>()
   private steppedAt = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get deadline(): number {
     return this.own.size > 0 ? Math.ceil(this.steppedAt + STEP_MS) : Infinity
@@ -41,8 +43,8 @@ export class Bodies {
   }
 
   isOwn(object: LiveObject): boolean {
-    const { run } = object
-    return object.isDynamic && run?.mode === 'stewarded' && !run.isAsleep && !this.core.hands.has(object)
+    const run = this.parts.runs.get(object)
+    return object.isDynamic && run?.mode === 'stewarded' && !run.isAsleep && !this.parts.hands.has(object)
   }
 
   isResting(object: LiveObject): boolean {
@@ -51,13 +53,13 @@ export class Bodies {
 
   /** Brings the engine's bodies in line with the objects. */
   tick(): void {
-    const { authority, surroundings, host, now, gravity, hills } = this.core
-    const own = [...authority.running].filter(object => this.isOwn(object))
+    const { surroundings, host, now, gravity, hills, runs, drives } = this.parts
+    const own = [...runs.keys()].filter(object => this.isOwn(object))
     if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(object => object.isDynamic))) {
       this.isAskedFor = true
       host.loadPhysics()
     }
-    const first = own.at(0)?.drive!.key.position
+    const first = own.length > 0 ? drives.get(own[0])!.key.position : undefined
     if (this.space && (first ? distance(first, this.space.origin) > MAX_DRIFT_METRES : now - this.steppedAt > IDLE_MS))
       this.close()
     if (this.own.size === 0 && first) this.steppedAt = now
@@ -69,7 +71,7 @@ export class Bodies {
   }
 
   step(): void {
-    const { now, gravity } = this.core
+    const { now, gravity, drives } = this.parts
     const { space } = this
     if (!space || now < this.deadline) return
     this.steppedAt = Math.max(this.steppedAt, now - MAX_STEPS * STEP_MS)
@@ -85,7 +87,7 @@ export class Bodies {
         const pose = body.pose()
         const fall = (former?.velocity[1] ?? 0) - pose.velocity[1]
         const isFalling = gravity !== 0 && Math.abs(fall / (gravity * STEP_MS * 0.001) - 1) < 0.1
-        this.own.set(object, (object.drive!.key = keyframeAt(this.steppedAt, pose, isFalling)))
+        this.own.set(object, (drives.get(object)!.key = keyframeAt(this.steppedAt, pose, isFalling)))
       }
     }
   }
@@ -98,7 +100,7 @@ export class Bodies {
   }
 
   private furnish(space: Space, own: readonly LiveObject[]): void {
-    const { surroundings } = this.core
+    const { surroundings, drives } = this.parts
     const [low, high]: Vector3[] = [
       [Infinity, Infinity, Infinity],
       [-Infinity, -Infinity, -Infinity]
@@ -107,7 +109,7 @@ export class Bodies {
     for (const object of own) {
       const frame = this.frameOf(object)
       // The engine goes on from the key, which a fast body has left far behind.
-      const { position: start, velocity } = object.drive!.key
+      const { position: start, velocity } = drives.get(object)!.key
       for (const point of [start, add(frame.position, velocity, 0.3)]) {
         for (let axis = 0; axis < 3; axis++) {
           low[axis] = Math.min(low[axis], point[axis] - radiusOf(object, frame))
@@ -126,7 +128,7 @@ export class Bodies {
       const frame = this.frameOf(object)
       if (!isNear(frame.position, radiusOf(object, frame))) continue
       wanted.add(object)
-      this.place(space, object, frame, isInMotion(object) ? 'moved' : 'fixed')
+      this.place(space, object, frame, this.isInMotion(object) ? 'moved' : 'fixed')
     }
     for (const { id, position } of surroundings.avatars) {
       if (!isNear(position, 0)) continue
@@ -155,26 +157,27 @@ export class Bodies {
 
   /** Moves what the engine does not, and takes in what was set from outside. */
   private carry(): void {
+    const { drives } = this.parts
     for (const [object, key] of this.own) {
       const body = this.bodies.get(object)!
       if (!this.isOwn(object)) {
         this.own.delete(object)
         body.become('moved')
-      } else if (object.drive!.key !== key) {
-        body.launch(object.drive!.key)
-        this.own.set(object, object.drive!.key)
+      } else if (drives.get(object)!.key !== key) {
+        body.launch(drives.get(object)!.key)
+        this.own.set(object, drives.get(object)!.key)
       }
     }
     for (const [name, body] of this.bodies)
       if (body.kind === 'moved' && typeof name !== 'string') body.lead(this.frameOf(name))
-    for (const { id, position } of this.core.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
+    for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
+  }
+
+  private isInMotion(object: LiveObject | undefined): boolean {
+    return object !== undefined && (this.parts.poses.isMoving(object) || this.isInMotion(object.parent))
   }
 
   private frameOf(object: LiveObject): Frame {
-    return frameOf(object, one => this.core.authority.latestPose(one))
+    return frameOf(object, one => this.parts.poses.latest(one))
   }
-}
-
-function isInMotion(object: LiveObject | undefined): boolean {
-  return object !== undefined && (object.drive !== undefined || object.track !== undefined || isInMotion(object.parent))
 }

@@ -1,67 +1,71 @@
 // Bodies that touch, or are about to, have one authority: so a stack on a cell border stands. They pass on and fall
 // asleep together.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { radiusOf, restingFrame } from '../../crdt/frames.js'
 import { add, ZERO } from '../../model/maths.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { radiusOf, restingFrame } from '../../crdt/frames.js'
+import type { Needs } from './needs.js'
 import { Spheres, type Sphere } from './spheres.js'
 
 const MARGIN_METRES = 0.2
 /** The side with this many times more bodies keeps them all. Between near equals, whose counts the two may see differently, incarnation ids decide. */
 const OUTNUMBERS = 2
 
-export function reviewClusters(core: Core): void {
-  const { surroundings, authority, bodies } = core
-  const own = [...authority.running].filter(object => bodies.isOwn(object))
+type Parts = Needs<
+  'now' | 'neighbours' | 'runs' | 'authority' | 'stewards' | 'bodies' | 'poses' | 'interest' | 'surroundings'
+>
+
+export function reviewClusters(parts: Parts): void {
+  const { surroundings, bodies, runs, poses } = parts
+  const own = [...runs.keys()].filter(object => bodies.isOwn(object))
   if (own.length === 0) return
   const others = surroundings.solids.filter(
-    object => object.isDynamic && !object.run && object.state?.mode === 'stewarded' && !object.isAsleep
+    object => object.isDynamic && !runs.get(object) && object.state?.mode === 'stewarded' && !object.isAsleep
   )
   const spheres = [...own, ...others].map(item => ({
     item,
-    centre: authority.latestPose(item).position,
+    centre: poses.latest(item).position,
     radius: radiusOf(item, restingFrame(item)) + MARGIN_METRES
   }))
   const index = new Spheres(spheres)
   const taken = new Set<Sphere<LiveObject>>()
-  for (const seed of spheres.slice(0, own.length)) if (!taken.has(seed)) review(core, index.chain([seed], taken))
+  for (const seed of spheres.slice(0, own.length)) if (!taken.has(seed)) review(parts, index.chain([seed], taken))
 }
 
-function review(core: Core, cluster: ReadonlyArray<Sphere<LiveObject>>): void {
-  const { authority, bodies, stewards } = core
-  const mine = cluster.map(({ item }) => item).filter(object => object.run)
-  if (mine.some(({ run }) => core.now < run!.servesFrom || run!.waiting.length > 0)) return
-  if (mine.every(object => bodies.isResting(object))) return mine.forEach(object => fallAsleep(core, object))
-  const winner = winnerOf(core, cluster, mine)
+function review(parts: Parts, cluster: ReadonlyArray<Sphere<LiveObject>>): void {
+  const { authority, bodies, stewards, runs, now } = parts
+  const mine = cluster.map(({ item }) => item).filter(object => runs.get(object))
+  if (mine.some(object => runs.get(object)!.isSettling(now))) return
+  if (mine.every(object => bodies.isResting(object))) return mine.forEach(object => fallAsleep(parts, object))
+  const winner = winnerOf(parts, cluster, mine)
   if (winner) return authority.handOver(mine, winner)
   const centre = cluster.reduce((sum, { centre }) => add(sum, centre, 1 / cluster.length), ZERO)
-  const mustYield = !core.interest.follows(mine[0].tile) || !mine.every(object => authority.canRun(object))
+  const mustYield = !parts.interest.follows(mine[0].tile) || !mine.every(object => authority.canRun(object))
   if (mine.length === cluster.length || mustYield) stewards.reconsider(mine, centre)
 }
 
 /** The other authority in the cluster that should have all of it, if there is one. */
 function winnerOf(
-  { interest, stewards }: Core,
+  { neighbours, stewards, runs }: Parts,
   cluster: ReadonlyArray<Sphere<LiveObject>>,
   mine: readonly LiveObject[]
 ): Neighbour | undefined {
   const counts = new Map<number, number>()
   for (const { item } of cluster) counts.set(item.state!.authority, (counts.get(item.state!.authority) ?? 0) + 1)
-  let best = interest.self
+  let best = neighbours.self
   for (const [incarnation, count] of counts) {
-    const peer = interest.peer(incarnation)
-    if (!peer || peer === best || mine.some(({ run }) => run!.declined.includes(incarnation))) continue
+    const peer = neighbours.peer(incarnation)
+    if (!peer || peer === best || mine.some(object => runs.get(object)!.declined.includes(incarnation))) continue
     const ratio = count / counts.get(best.incarnation)!
     const bySize = ratio > OUTNUMBERS ? -1 : ratio < 1 / OUTNUMBERS ? 1 : 0
     if ((stewards.handicapOf(peer) - stewards.handicapOf(best) || bySize || incarnation - best.incarnation) < 0)
       best = peer
   }
-  return best === interest.self ? undefined : best
+  return best === neighbours.self ? undefined : best
 }
 
-function fallAsleep({ authority }: Core, object: LiveObject): void {
-  object.run!.isAsleep = true
+function fallAsleep({ authority, runs }: Parts, object: LiveObject): void {
+  runs.get(object)!.isAsleep = true
   if (object.blueprint.behaviours?.length) authority.checkpoint(object)
   else authority.free(object)
 }

@@ -1,13 +1,12 @@
 // Rapier, in the world's own terms.
 import type { Collider, ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
-import { MAX_OBJECT_SPEED } from '../../model/limits.js'
+import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
+import { AVATAR_HEIGHT, AVATAR_RADIUS, MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { add, distance, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
+import type { PhysicsEngine } from '../../model/world.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
-import type { PhysicsEngine } from '../types.js'
-import { AVATAR_HEIGHT, AVATAR_RADIUS } from './walls.js'
 
 const GROUND_HALF_METRES = 2000
 const GROUND_DEPTH_METRES = 50

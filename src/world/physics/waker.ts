@@ -1,12 +1,12 @@
 // A sleeping body has no authority and costs nothing. Whoever disturbs it takes it, with all that it touches.
-import type { Core } from '../wiring.js'
+import { frameOf, radiusOf, restingFrame } from '../../crdt/frames.js'
+import { AVATAR_HEIGHT } from '../../model/limits.js'
 import { add, angleBetween, distance, length } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
-import type { Pose } from '../../wire/records.js'
-import type { LiveObject, Update } from '../objects/live-object.js'
-import { frameOf, radiusOf, restingFrame } from '../../crdt/frames.js'
+import type { Pose, Update } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Needs } from './needs.js'
 import { Spheres, type Sphere } from './spheres.js'
-import { AVATAR_HEIGHT } from './walls.js'
 
 /** Slower things only lean. */
 const MIN_SPEED = 0.2
@@ -18,6 +18,19 @@ const MARGIN_METRES = 0.05
 
 type Bounds = Omit<Sphere<unknown>, 'item'>
 
+type Parts = Needs<
+  | 'runs'
+  | 'authority'
+  | 'stewards'
+  | 'hands'
+  | 'requestQueue'
+  | 'bodies'
+  | 'drives'
+  | 'poses'
+  | 'interest'
+  | 'surroundings'
+>
+
 export class Waker {
   private sleepers = new Spheres<LiveObject>([])
   private readonly disturbed: Bounds[] = []
@@ -25,10 +38,10 @@ export class Waker {
   private seen = new Map<LiveObject, { pose: Pose; parts: Bounds[] }>()
   private builtFrom: readonly LiveObject[] | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   tick(): void {
-    const { motionSender, authority, surroundings, bodies } = this.core
+    const { surroundings, bodies, drives, poses } = this.parts
     const disturbed = this.disturbed.splice(0)
     const seen = this.seen
     this.seen = new Map()
@@ -36,9 +49,9 @@ export class Waker {
     const { position, velocity } = surroundings.avatars[0]
     if (length(velocity) >= MIN_SPEED)
       disturbed.push(sweep(add(position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, velocity))
-    for (const object of motionSender.driven) {
+    for (const object of drives.keys()) {
       if (!object.blueprint.body && object.children.length === 0) continue
-      const pose = authority.latestPose(object)
+      const pose = poses.latest(object)
       const parts = this.boundsOf(object)
       const ahead = parts.map(({ centre, radius }) => sweep(centre, radius, pose.velocity))
       if (bodies.isOwn(object)) {
@@ -59,7 +72,7 @@ export class Waker {
   unsettledBy(object: LiveObject, record: Update): Bounds[] {
     const reshapes = record.kind === 'edit' && Object.keys(record.changes).some(field => field !== 'props')
     const ends = record.kind === 'removal' || (record.kind === 'state' && record.isExpired)
-    return (reshapes || ends) && !object.isDead && this.core.interest.of(object.tile).isRoot
+    return (reshapes || ends) && !object.isDead && this.parts.interest.of(object.tile).isRoot
       ? this.boundsOf(object)
       : []
   }
@@ -68,7 +81,11 @@ export class Waker {
     for (const one of bounds) this.disturbed.push(one)
   }
 
-  boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.core.authority.latestPose(one)): Bounds[] {
+  wakeAround(object: LiveObject): void {
+    this.disturb(this.boundsOf(object))
+  }
+
+  boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
     return solidParts(object).map(part => {
       const frame = frameOf(part, poseOf)
       return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
@@ -77,17 +94,18 @@ export class Waker {
 
   /** At its authority. */
   wake(object: LiveObject): void {
-    if (!object.run?.isAsleep) return
-    object.run.isAsleep = false
-    this.core.authority.checkpoint(object)
+    const run = this.parts.runs.get(object)
+    if (!run?.isAsleep) return
+    run.isAsleep = false
+    this.parts.authority.checkpoint(object)
   }
 
   private rouse(seeds: ReadonlyArray<Sphere<LiveObject>>): void {
-    const { authority, requestQueue, stewards } = this.core
+    const { authority, requestQueue, stewards, runs } = this.parts
     const fresh = seeds.filter(({ item }) => isDormant(item) && !requestQueue.isAsking(item))
     for (const { item: object } of fresh.length > 0 ? this.sleepers.chain(fresh, new Set()) : []) {
-      if (!isDormant(object) || this.core.hands.has(object)) continue
-      if (object.run) this.wake(object)
+      if (!isDormant(object) || this.parts.hands.has(object)) continue
+      if (runs.get(object)) this.wake(object)
       else if (!object.isFree) {
         if (!requestQueue.isAsking(object)) requestQueue.ask(object, { verb: 'wake' })
       } else if (stewards.isAcquainted(object.tile)) authority.seize(object, 'stewarded', 0)
@@ -95,7 +113,7 @@ export class Waker {
   }
 
   private index(): Spheres<LiveObject> {
-    const { solids } = this.core.surroundings
+    const { solids } = this.parts.surroundings
     if (solids === this.builtFrom) return this.sleepers
     this.builtFrom = solids
     const spheres = solids.filter(isDormant).map(item => {

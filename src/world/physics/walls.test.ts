@@ -1,8 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { AVATAR_RADIUS } from '../../model/limits.js'
 import { distance, rotate, UPRIGHT } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
-import { AVATAR_RADIUS, slide, type Wall } from './walls.js'
+import { slide, type Wall } from './walls.js'
 
 const between = (min: number, max: number) => fc.nat(1000).map(share => min + ((max - min) * share) / 1000)
 const box = (position: Vector3, half: Vector3): Wall => ({ position, half, rotation: UPRIGHT, isRound: false })

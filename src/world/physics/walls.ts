@@ -1,10 +1,9 @@
 // Stops an avatar at fixed bodies. This needs no engine, so a peer that never runs a body never loads one.
+import { within, type Placement } from '../../crdt/frames.js'
+import { AVATAR_HEIGHT, AVATAR_RADIUS } from '../../model/limits.js'
 import { add, distance, rotate } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
-import { within, type Placement } from '../../crdt/frames.js'
 
-export const AVATAR_RADIUS = 0.4
-export const AVATAR_HEIGHT = 1.8
 /** The avatar is two spheres above its feet, so it steps over what is lower than half a metre. */
 const HEIGHTS = [0.5 + AVATAR_RADIUS, AVATAR_HEIGHT - AVATAR_RADIUS]
 /** Less than the radius, so that no step carries a centre across a surface. */

@@ -1,13 +1,11 @@
 // Tells a peer that has just arrived when the objects around it are there: those in the archive, and its neighbours'.
-import type { Reader } from '../../../overlay/index.js'
-import { centreOf } from '../../keepers/disk/object-keys.js'
-import type { Core } from '../wiring.js'
+import { centreOf } from '../../crdt/tiles.js'
+import { MAX_IDS, type Said, type Sender } from '../../messaging/messages.js'
 import { groupBy } from '../../model/lists.js'
-import { keyOf, readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
+import { squareTo } from '../../model/maths.js'
+import { keyOf } from '../../wire/fields.js'
 import type { TileId } from '../../wire/records.js'
-import { COUNT, COUNTED } from '../../messaging/codes.js'
-import type { Sender } from '../inbox.js'
-import { squareTo } from '../objects/interest.js'
+import type { Needs } from './needs.js'
 
 const POLL_MS = 25
 const ASK_AGAIN_MS = 300
@@ -15,22 +13,34 @@ const ASK_AGAIN_MS = 300
 const SILENT_MS = 2000
 /** A neighbour may name more than it ever sends. */
 const MAX_WAIT_MS = 10_000
-const MAX_TILE_IDS = 256
+
+type Parts = Needs<
+  | 'now'
+  | 'overlay'
+  | 'rules'
+  | 'tileMetres'
+  | 'clock'
+  | 'neighbours'
+  | 'messenger'
+  | 'store'
+  | 'interest'
+  | 'regionLoader'
+>
 
 export class Arrival {
   private waiting: Array<{ endsAt: number; done: () => void }> = []
   /** How many objects a neighbour lists on each tile. */
   private readonly counts = new Map<string, number>()
-  private readonly neighbours = new Map<number, { askedAt: number; heardAt: number }>()
+  private readonly asked = new Map<number, { askedAt: number; heardAt: number }>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   await(done: () => void): void {
-    const { now, keepers, interest } = this.core
-    interest.outdate()
+    const { now, neighbours, regionLoader } = this.parts
+    neighbours.outdate()
     this.counts.clear()
-    this.neighbours.clear()
-    keepers.regionLoader.hurry()
+    this.asked.clear()
+    regionLoader.hurry()
     if (this.waiting.push({ endsAt: now + MAX_WAIT_MS, done }) === 1) this.poll()
   }
 
@@ -38,72 +48,67 @@ export class Arrival {
     for (const { done } of this.waiting.splice(0)) done()
   }
 
-  readCount(reader: Reader, sender: Sender): void {
-    const { store, keepers, mail } = this.core
-    const loaded = readList(reader, MAX_TILE_IDS, () => readTileId(reader)).filter(
-      tileId => !keepers.regionLoader.isLoading(tileId)
-    )
-    mail.send(sender, COUNTED, writer =>
-      writeList(writer, loaded, tileId => {
-        writeTileId(writer, tileId)
-        writer.varint(store.tiles.get(keyOf(tileId))?.count ?? 0)
-      })
-    )
+  onCount(sender: Sender, { tileIds }: Said<'count'>): void {
+    const { regionLoader, store, messenger } = this.parts
+    const loaded = tileIds.filter(tileId => !regionLoader.isLoading(tileId))
+    const counts = loaded.map(tileId => ({ tileId, count: store.tiles.get(keyOf(tileId))?.count ?? 0 }))
+    messenger.send(sender, { kind: 'counted', counts })
   }
 
-  readCounted(reader: Reader, { incarnation }: Sender): void {
-    const counts = readList(reader, MAX_TILE_IDS, () => [keyOf(readTileId(reader)), reader.varint()] as const)
-    const neighbour = this.neighbours.get(incarnation)
+  onCounted({ incarnation }: Sender, { counts }: Said<'counted'>): void {
+    const neighbour = this.asked.get(incarnation)
     if (!neighbour) return
-    neighbour.heardAt = this.core.now
-    for (const [key, count] of counts) if (this.counts.size < 4 * MAX_TILE_IDS) this.counts.set(key, count)
+    neighbour.heardAt = this.parts.now
+    for (const { tileId, count } of counts) if (this.counts.size < 4 * MAX_IDS) this.counts.set(keyOf(tileId), count)
   }
 
   private poll(): void {
-    const { now, keepers, overlay, interest } = this.core
-    if (interest.vicinity.others.length === 0) interest.outdate()
-    keepers.regionLoader.tick()
+    const { now, overlay, neighbours, regionLoader, clock } = this.parts
+    if (neighbours.others.length === 0) neighbours.outdate()
+    regionLoader.tick()
     const tileIds = this.tileIdsInView()
     const isThere =
-      overlay.isPlaced && this.askAbout(tileIds) && !tileIds.some(tileId => keepers.regionLoader.isLoading(tileId))
+      overlay.isPlaced && this.askAbout(tileIds) && !tileIds.some(tileId => regionLoader.isLoading(tileId))
     const over = this.waiting.filter(({ endsAt }) => isThere || now >= endsAt)
     this.waiting = this.waiting.filter(one => !over.includes(one))
-    if (this.waiting.length > 0) keepers.later(POLL_MS, () => this.poll())
-    else this.neighbours.clear()
+    if (this.waiting.length > 0) clock.later(POLL_MS, () => this.poll())
+    else this.asked.clear()
     for (const { done } of over) done()
   }
 
   /** Says whether this peer has all that the nearest other lists, on each. */
   private askAbout(tileIds: readonly TileId[]): boolean {
-    const { store, interest, failureDetector, mail, now } = this.core
-    if (failureDetector.company === 0) return true
+    const { store, interest, now, neighbours, messenger } = this.parts
+    if (neighbours.company === 0) return true
     const short = tileIds
       .map(tileId => store.tileAt(tileId))
       .filter(({ key, count }) => count < (this.counts.get(key) ?? Infinity))
     let isComplete = true
-    for (const [peer, tiles] of groupBy(short, tile => interest.of(tile).ranked.find(peer => peer !== interest.self))) {
+    for (const [peer, tiles] of groupBy(short, tile =>
+      interest.of(tile).ranked.find(peer => peer !== neighbours.self)
+    )) {
       // A link may come before the vicinity shows anyone.
       const incarnation = peer?.incarnation ?? 0
-      const neighbour = this.neighbours.get(incarnation) ?? { askedAt: -Infinity, heardAt: now }
-      this.neighbours.set(incarnation, neighbour)
+      const neighbour = this.asked.get(incarnation) ?? { askedAt: -Infinity, heardAt: now }
+      this.asked.set(incarnation, neighbour)
       if (now - neighbour.heardAt >= SILENT_MS) continue
       isComplete = false
       if (!peer || now - neighbour.askedAt < ASK_AGAIN_MS) continue
       neighbour.askedAt = now
-      mail.send(peer, COUNT, writer => writeList(writer, tiles, tile => writeTileId(writer, tile)))
+      messenger.send(peer, { kind: 'count', tileIds: tiles })
     }
     return isComplete
   }
 
   private tileIdsInView(): TileId[] {
-    const { store, interest, rules, tileMetres } = this.core
-    const { x, z, zone } = interest.self
+    const { store, interest, rules, tileMetres, neighbours } = this.parts
+    const { x, z, zone } = neighbours.self
     const reach = Math.min(interest.followMetres, rules.aoi + tileMetres / Math.SQRT2)
     const [low, high] = [-reach, reach].map(offset => store.tileIdOf([x + offset, 0, z + offset], zone))
     const tileIds: TileId[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++)
       for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++)
-        if (squareTo(interest.self, centreOf({ tileX, tileZ }, tileMetres)) <= reach ** 2)
+        if (squareTo(neighbours.self, centreOf({ tileX, tileZ }, tileMetres)) <= reach ** 2)
           tileIds.push({ zone, tileX, tileZ })
     return tileIds
   }

@@ -1,14 +1,15 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
-import type { Core } from '../wiring.js'
 import { MAX_PROPS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
-import type { Draft } from '../../wire/record-codec.js'
-import type { Definition, Edit, EventRecord, Title } from '../../wire/records.js'
-import { batchesOf, type Written } from '../../wire/proofs.js'
 import { Refusal } from '../../model/refusal.js'
-import type { LiveObject, Update } from '../objects/live-object.js'
+import type { Done } from '../../model/world.js'
+import type { Written } from '../../wire/excerpts.js'
+import { batchesOf } from '../../wire/proofs.js'
+import type { Draft } from '../../wire/record-codec.js'
+import type { Definition, Edit, EventRecord, Title, Update } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
-import type { Done } from '../types.js'
+import type { Needs } from './needs.js'
 
 /** A lone record goes at once, and those that follow within this time go together. */
 const BATCH_MS = 50
@@ -19,15 +20,17 @@ interface Unsigned extends Written<Definition | Exclude<Update, Title> | EventRe
   from: Tile
 }
 
+type Parts = Needs<'now' | 'proofs' | 'store' | 'stats' | 'multicast' | 'receipts' | 'eventLog' | 'eventOrder'>
+
 export class Batcher {
   private unsigned: Unsigned[] = []
   private readonly awaited = new Map<LiveObject, Done[]>()
   private signedAt = -Infinity
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get deadline(): number {
-    return this.unsigned.length + this.awaited.size > 0 ? Math.max(this.core.now, this.signedAt + BATCH_MS) : Infinity
+    return this.unsigned.length + this.awaited.size > 0 ? Math.max(this.parts.now, this.signedAt + BATCH_MS) : Infinity
   }
 
   get count(): number {
@@ -35,8 +38,8 @@ export class Batcher {
   }
 
   define(draft: Extract<Draft, { kind: 'definition' }>): LiveObject {
-    const written = this.core.proofs.write(draft)
-    const object = this.core.store.define(written.record)!
+    const written = this.parts.proofs.write(draft)
+    const object = this.parts.store.define(written.record)!
     this.unsigned.push({ ...written, object, from: object.tile })
     return object
   }
@@ -46,7 +49,7 @@ export class Batcher {
     object: LiveObject,
     draft: D
   ): Extract<Update, { kind: D['kind'] }> {
-    const { proofs, store, now } = this.core
+    const { proofs, store, now } = this.parts
     const written = proofs.write<Extract<Draft, { kind: Update['kind'] }>>(draft)
     const { record } = written
     const objection = object.objection(record)
@@ -60,12 +63,12 @@ export class Batcher {
   }
 
   emit(object: LiveObject, draft: Extract<Draft, { kind: 'event' }>): void {
-    this.unsigned.push({ ...this.core.proofs.write(draft), object, from: object.tile })
+    this.unsigned.push({ ...this.parts.proofs.write(draft), object, from: object.tile })
   }
 
   /** For what keepers have certified, which is signed already. */
   announce(object: LiveObject, title: Title, done: Done): void {
-    const { store, multicast, receipts, now } = this.core
+    const { store, multicast, receipts, now } = this.parts
     const { tile } = object
     store.list(object)
     store.offer(object, title, now)
@@ -81,7 +84,7 @@ export class Batcher {
 
   sign(): void {
     if (this.deadline === Infinity) return
-    const { proofs, store, multicast, receipts, log, eventOrder, stats, now } = this.core
+    const { proofs, store, multicast, receipts, eventOrder, stats, now, eventLog } = this.parts
     const signed = this.grouped().flatMap(({ tiles, records }) =>
       batchesOf(records).map(batch => ({
         tiles,
@@ -110,7 +113,7 @@ export class Batcher {
             )
           : 0
       for (const object of witnessed) awaited.delete(object)
-      log.keep(proof, now)
+      eventLog.keep(proof, now)
       eventOrder.drain()
       tiles.forEach((tile, index) => multicast.send(proof, store.tileAt(tile), index === 0 ? token : 0))
     }

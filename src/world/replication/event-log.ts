@@ -1,18 +1,14 @@
 // Every follower keeps a tile's recent events, tells its partners how far each sender has got, and fills their gaps.
-import type { Reader } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
-import { keyOf, readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
+import { MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
+import { LAZY_MS } from '../../messaging/messenger.js'
+import { LOG_MS } from '../../model/limits.js'
+import { keyOf } from '../../wire/fields.js'
 import type { Proof, TileId } from '../../wire/records.js'
-import { MAX_PROOF_BYTES } from '../../wire/proofs.js'
 import type { Tile } from '../objects/tile.js'
-import { EVENTS, FETCH, HEADS } from '../../messaging/codes.js'
-import type { Sender } from '../inbox.js'
-import { LAZY_MS, type Address } from '../../messaging/router.js'
+import type { Needs } from './needs.js'
 
-export const LOG_MS = 30_000
 const MAX_PROOFS = 8192
 const MAX_RUMOURS = 8192
-const MAX_HEADS = 256
 /** Proofs in one answer. */
 const MAX_FETCHED = 64
 /** The event itself has usually arrived by then. */
@@ -52,16 +48,18 @@ interface Page {
   told: Map<number, number>
 }
 
+type Parts = Needs<'now' | 'proofs' | 'messenger' | 'store' | 'interest' | 'surroundings' | 'eventOrder'>
+
 export class EventLog {
   private readonly pages = new Map<string, Page>()
   private size = 0
   private rumourCount = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Returns the tile ids to whose pages it was new. */
   keep(proof: Proof, bornAt: number, isFetched = false): TileId[] {
-    const { now, eventOrder } = this.core
+    const { now, eventOrder } = this.parts
     const tileIds: TileId[] = []
     for (const record of proof.records) {
       if (record.kind !== 'event') continue
@@ -79,7 +77,7 @@ export class EventLog {
   }
 
   review(): void {
-    const { now, store } = this.core
+    const { now, store } = this.parts
     for (const [key, page] of this.pages) {
       const fresh = page.items.filter(({ bornAt }) => now - bornAt < LOG_MS)
       this.size -= page.items.length - fresh.length
@@ -93,23 +91,14 @@ export class EventLog {
   }
 
   fetch(from: Address, tile: Tile, { incarnation, sequence, after, since }: Wish): void {
-    this.core.mail.send(from, FETCH, writer => {
-      writeTileId(writer, tile)
-      writer.u48(incarnation)
-      writer.varint(sequence)
-      writer.varint(after)
-      writer.varint(Math.max(0, Math.min(LOG_MS, this.core.now - since)))
-    })
+    const ageMs = Math.min(LOG_MS, this.parts.now - since)
+    this.parts.messenger.send(from, { kind: 'fetchEvents', tileId: tile, incarnation, sequence, after, ageMs })
   }
 
-  readHeads(reader: Reader, sender: Sender): void {
-    const { store, eventOrder, interest, surroundings, now } = this.core
-    const tile = store.tileAt(readTileId(reader))
-    for (const [incarnation, sequence, ageMs] of readList(reader, MAX_HEADS, () => [
-      reader.u48(),
-      reader.varint(),
-      reader.varint()
-    ])) {
+  onHeads(sender: Sender, { tileId, heads }: Said<'heads'>): void {
+    const { store, eventOrder, interest, surroundings, now } = this.parts
+    const tile = store.tileAt(tileId)
+    for (const { incarnation, sequence, ageMs } of heads) {
       const bornAt = now - ageMs - sender.transitMs
       if (surroundings.hasFollowed(tile, bornAt)) eventOrder.expect({ incarnation, sequence, tile, bornAt }, sender)
       else if (interest.of(tile).isKept)
@@ -117,10 +106,9 @@ export class EventLog {
     }
   }
 
-  readFetch(reader: Reader, sender: Sender): void {
-    const { store, now } = this.core
-    const [tileId, incarnation, sequence, after] = [readTileId(reader), reader.u48(), reader.varint(), reader.varint()]
-    const since = now - reader.varint() - sender.transitMs
+  onFetch(sender: Sender, { tileId, incarnation, sequence, after, ageMs }: Said<'fetchEvents'>): void {
+    const { store, now } = this.parts
+    const since = now - ageMs - sender.transitMs
     const page = this.pages.get(keyOf(tileId))
     if (!page) return
     const rumour = page.rumours.get(incarnation)
@@ -141,11 +129,11 @@ export class EventLog {
     for (const { proof, bornAt } of [...before, wanted]) this.send(sender, proof, bornAt)
   }
 
-  readEvents(reader: Reader, sender: Sender): void {
-    const { now, proofs, store, interest, keepers } = this.core
-    const bornAt = now - reader.varint() - sender.transitMs
-    const proof = proofs.read(reader.sized(MAX_PROOF_BYTES))
-    if (keepers.decrees.banned.has(proof.records[0].person)) return
+  onEvents(sender: Sender, { ageMs, batch }: Said<'events'>): void {
+    const { now, proofs, store, interest } = this.parts
+    const bornAt = now - ageMs - sender.transitMs
+    const proof = proofs.read(batch)
+    if (!proof) return
     const tileIds = this.keep(proof, bornAt, true)
     if (now - bornAt >= LOG_MS) return
     // Those whom this peer serves have missed it too, and heads take over a second for each step.
@@ -156,10 +144,7 @@ export class EventLog {
   }
 
   private send(to: Address, proof: Proof, bornAt: number): void {
-    this.core.mail.send(to, EVENTS, writer => {
-      writer.varint(this.core.now - bornAt)
-      writer.sized(proof.bytes)
-    })
+    this.parts.messenger.send(to, { kind: 'events', ageMs: this.parts.now - bornAt, batch: proof.bytes })
   }
 
   private pageAt(tileId: TileId): Page {
@@ -169,7 +154,7 @@ export class EventLog {
   }
 
   private noteRumour(tileId: TileId, rumour: Rumour): void {
-    if (this.rumourCount >= MAX_RUMOURS || this.core.now - rumour.bornAt >= LOG_MS) return
+    if (this.rumourCount >= MAX_RUMOURS || this.parts.now - rumour.bornAt >= LOG_MS) return
     const page = this.pageAt(tileId)
     const known = page.rumours.get(rumour.incarnation)
     if (holds(page, rumour) || (known && known.sequence >= rumour.sequence)) return
@@ -178,7 +163,7 @@ export class EventLog {
   }
 
   private tellHeads(tile: Tile, page: Page): void {
-    const { interest, mail, now } = this.core
+    const { interest, now, messenger } = this.parts
     const former = page.told
     const upTo = now - TELL_AFTER_MS
     const known: Array<Head & { teller?: Address }> = [...page.items, ...page.rumours.values()]
@@ -197,19 +182,8 @@ export class EventLog {
         if (isNews && head.sequence > (heads.get(head.incarnation)?.sequence ?? 0)) heads.set(head.incarnation, head)
       }
       if (heads.size === 0) continue
-      mail.send(
-        target,
-        HEADS,
-        writer => {
-          writeTileId(writer, tile)
-          writeList(writer, [...heads.values()].slice(-MAX_HEADS), head => {
-            writer.u48(head.incarnation)
-            writer.varint(head.sequence)
-            writer.varint(now - head.bornAt)
-          })
-        },
-        LAZY_MS
-      )
+      const latest = [...heads.values()].slice(-MAX_IDS).map(head => ({ ...head, ageMs: now - head.bornAt }))
+      messenger.send(target, { kind: 'heads', tileId: tile, heads: latest }, LAZY_MS)
     }
   }
 }

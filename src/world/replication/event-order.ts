@@ -1,12 +1,13 @@
 // Events reach the application once, and in their sender's order. Each names those before it, so a gap shows.
-import type { Core } from '../wiring.js'
+import type { Address } from '../../messaging/messages.js'
+import { BoundedMap } from '../../model/bounded-map.js'
+import { LOG_MS } from '../../model/limits.js'
 import type { Json } from '../../model/objects.js'
 import { MAX_AFTER } from '../../wire/record-codec.js'
 import type { EventRecord } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
-import { LOG_MS } from './event-log.js'
-import type { Address } from '../../messaging/router.js'
+import type { Needs } from './needs.js'
 
 /** Gossip reorders by less than this. */
 const FIRST_FETCH_MS = 200
@@ -35,37 +36,38 @@ interface Source {
   waiting: Array<{ event: EventRecord; bornAt: number; at: number }>
 }
 
+type Parts = Needs<'now' | 'neighbours' | 'store' | 'interest' | 'surroundings' | 'batcher' | 'eventLog' | 'events'>
+
 export class EventOrder {
   private sequence = 0
   /** This peer's own last event on each tile, oldest first. */
-  private readonly latest = new Map<string, { tileId: Tile; sequence: number; at: number }>()
+  private readonly latest = new BoundedMap<string, { tileId: Tile; sequence: number; at: number }>(Infinity)
   private readonly sources = new Map<number, Source>()
   private readonly blocked = new Set<Source>()
   private readonly gaps = new Map<string, Gap & { teller?: Address; tries: number; fetchAt: number; endsAt: number }>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get isIdle(): boolean {
     return this.blocked.size + this.gaps.size === 0
   }
 
   emit(object: LiveObject, name: string, data: Json, by: string | null, isOfBehaviour: boolean): void {
-    const { now, batcher } = this.core
+    const { now, batcher } = this.parts
     const { id, tile: tileId } = object
-    for (const [key, { at }] of this.latest)
-      if (now - at > LOG_MS || this.latest.size > MAX_AFTER) this.latest.delete(key)
+    this.latest.evictWhile(({ at }) => now - at > LOG_MS || this.latest.size > MAX_AFTER)
     const after = [...this.latest.values()].map(({ tileId, sequence, at }) => ({ tileId, sequence, agoMs: now - at }))
     const sequence = this.sequence + 1
     batcher.emit(object, { kind: 'event', id, sequence, tileId, after, name, data, by, isOfBehaviour })
     this.sequence = sequence
-    this.latest.delete(tileId.key)
+
     this.latest.set(tileId.key, { tileId, sequence, at: now })
   }
 
   arrive(event: EventRecord, bornAt: number, isFetched: boolean): void {
-    const { now, store, surroundings } = this.core
+    const { now, store, surroundings } = this.parts
     const { incarnation, person, sequence, tileId } = event
-    if (this.core.interest.isImpostor(incarnation, person)) return
+    if (this.parts.neighbours.isImpostor(incarnation, person)) return
     const isAwaited = this.gaps.delete(`${incarnation} ${sequence}`)
     // A log goes back to before this peer came.
     if (isFetched && !isAwaited && !surroundings.hasFollowed(store.tileAt(tileId), bornAt)) return
@@ -81,7 +83,7 @@ export class EventOrder {
 
   /** Says whether the event is still to come. */
   expect(gap: Gap, teller?: Address): boolean {
-    const { now, surroundings } = this.core
+    const { now, surroundings } = this.parts
     const key = `${gap.incarnation} ${gap.sequence}`
     if (this.gaps.has(key)) return true
     if (this.has(gap.incarnation, gap.sequence) || !surroundings.hasFollowed(gap.tile, gap.bornAt)) return false
@@ -96,19 +98,19 @@ export class EventOrder {
       while (source.waiting.length > 0 && this.isReady(source.waiting[0])) {
         const { event } = source.waiting.shift()!
         source.last = event.sequence
-        this.core.happened(event)
+        this.parts.events.happened(event)
       }
       if (source.waiting.length === 0) this.blocked.delete(source)
     }
   }
 
   tick(): void {
-    const { now, interest, log, store, surroundings } = this.core
+    const { now, interest, store, surroundings, neighbours, eventLog } = this.parts
     for (const [key, gap] of this.gaps) {
       if (now >= gap.endsAt || this.has(gap.incarnation, gap.sequence)) this.gaps.delete(key)
       else if (now >= gap.fetchAt) {
         const tile = store.tileAt(gap.tile)
-        const holders = [gap.teller, interest.peer(gap.incarnation), ...interest.partners(tile)].filter(
+        const holders = [gap.teller, neighbours.peer(gap.incarnation), ...interest.partners(tile)].filter(
           peer => peer !== undefined
         )
         gap.fetchAt = now + FETCH_EVERY_MS
@@ -117,14 +119,14 @@ export class EventOrder {
           after: this.sources.get(gap.incarnation)?.last ?? 0,
           since: surroundings.followedSince(tile)
         }
-        if (holders.length > 0) log.fetch(holders[gap.tries++ % holders.length], tile, wish)
+        if (holders.length > 0) eventLog.fetch(holders[gap.tries++ % holders.length], tile, wish)
       }
     }
   }
 
   sweep(): void {
     for (const [incarnation, { heardAt }] of this.sources)
-      if (this.core.now - heardAt > 4 * LOG_MS) this.sources.delete(incarnation)
+      if (this.parts.now - heardAt > 4 * LOG_MS) this.sources.delete(incarnation)
   }
 
   private has(incarnation: number, sequence: number): boolean {
@@ -136,7 +138,7 @@ export class EventOrder {
   }
 
   private isReady({ event, bornAt, at }: Source['waiting'][number]): boolean {
-    const { now, store } = this.core
+    const { now, store } = this.parts
     if (now - at >= GIVE_UP_MS) return true
     const gaps = event.after.filter(
       ({ tileId, sequence, agoMs }) =>

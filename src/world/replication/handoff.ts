@@ -1,21 +1,16 @@
 // What a peer does for objects that it does not follow: hands them on before it forgets them, tends its own, and
 // tells their homes where they are, so that an old copy left elsewhere meets the new one.
-import { mix, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { mix } from '../../../overlay/index.js'
+import { COPIES, MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
+import { LAZY_MS } from '../../messaging/messenger.js'
 import { chunks, groupBy } from '../../model/lists.js'
-import { readList, writeList } from '../../wire/fields.js'
-import { readId, writeId } from '../../wire/ids.js'
+import { squareTo } from '../../model/maths.js'
+import { differing, type KeyHash } from '../../sync/reconciler.js'
+import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Line, Tile } from '../objects/tile.js'
-import { CHECK, HAVE } from '../../messaging/codes.js'
-import { MAX_IDS, withAncestors } from './state-transfer.js'
-import type { Sender } from '../inbox.js'
-import { LAZY_MS, type Address } from '../../messaging/router.js'
-import { COPIES, FAR, squareTo } from '../objects/interest.js'
-
-const HAND_ON = 0
-const TEND = 1
-const HOME = 2
+import type { Tile } from '../objects/tile.js'
+import type { Needs } from './needs.js'
+import { withAncestors } from './state-transfer.js'
 
 /** An avatar at the edge of a tile's range often comes back. */
 const KEEP_MS = 3000
@@ -38,41 +33,46 @@ interface Times {
   reportedAt: number
 }
 
-function lastWantedAt({ parkedAt, soughtAt, parent }: LiveObject): number {
-  return Math.max(parkedAt ?? -Infinity, soughtAt ?? -Infinity, parent?.soughtAt ?? -Infinity)
-}
+type Parts = Needs<
+  'now' | 'overlay' | 'neighbours' | 'messenger' | 'leases' | 'store' | 'interest' | 'stateTransfer' | 'failureDetector'
+>
 
 export class Handoff {
   private readonly times = new WeakMap<Tile, Times>()
   /** When the doubt about each was lately laid to rest. */
   private readonly assuredAt = new Map<LiveObject, number>()
+  /** Each that was handed on and may have been lost with its taker, with the time at which it was parked for that. */
+  private readonly doubted = new WeakMap<LiveObject, number>()
+  /** When a call on the ledger last asked for each. It is not forgotten while that call may be running. */
+  private readonly soughtAt = new WeakMap<LiveObject, number>()
   private losses = 0
   private lostAt = -Infinity
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Whoever said that it had an object may have crashed since. Neighbours crash together, so a lost link is a sign. */
   sweep(): void {
-    const { overlay, now } = this.core
+    const { overlay, now } = this.parts
     if (overlay.losses !== this.losses) [this.losses, this.lostAt] = [overlay.losses, now]
     for (const [object, at] of this.assuredAt) {
       const isShaken = this.lostAt >= at - IN_FLIGHT_MS
-      if (isShaken && object.parkedAt !== undefined) object.isInDoubt = true
+      if (isShaken && object.parkedAt !== undefined) this.doubted.set(object, object.parkedAt)
       if (isShaken || now - at >= UNNOTICED_MS) this.assuredAt.delete(object)
     }
   }
 
   review(tile: Tile): void {
-    const { interest, store, now } = this.core
+    const { interest, store, now } = this.parts
     const { isKept, isRoot, isRemote } = interest.of(tile)
     if (!this.times.has(tile)) this.times.set(tile, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
     const times = this.times.get(tile)!
     times.keptAt = isKept ? Infinity : Math.min(times.keptAt, now)
     for (const object of tile.parked) {
       // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
-      if (object.isOfScene ? isKept : !isRemote && object.isInDoubt && !object.hasVanished) store.list(object)
+      if (object.isOfScene ? isKept : !isRemote && this.isInDoubt(object) && !object.hasVanished) store.list(object)
       else if (
-        now - lastWantedAt(object) > (isKept && object.hasVanished && object.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
+        now - this.lastWantedAt(object) >
+          (isKept && object.hasVanished && object.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
         !this.isRemembered(object)
       )
         store.evict(object)
@@ -80,11 +80,11 @@ export class Handoff {
     if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
       const isLetGo = now - times.keptAt >= KEEP_MS
       const unwanted = isLetGo
-        ? [...tile.objects].filter(object => object.hash !== 0 && !this.core.leases.isOwn(object))
+        ? [...tile.objects].filter(object => object.hash !== 0 && !this.parts.leases.isOwn(object))
         : []
       const objects = [...unwanted, ...[...tile.parked].filter(object => this.isDoubted(object))]
       if (objects.length > 0) times.offeredAt = now
-      this.check(tile, HAND_ON, objects)
+      this.check(tile, 'handoff', objects)
     }
     if (isRoot && now - times.reportedAt >= (tile.changedAt > times.reportedAt ? HOME_EVERY_MS / 4 : HOME_EVERY_MS)) {
       times.reportedAt = now
@@ -94,18 +94,18 @@ export class Handoff {
 
   /** Those who are near often leave together, so a tile's root also leaves a copy with the nearest who is not. */
   leave(): void {
-    const { store, interest, stateTransfer } = this.core
+    const { store, interest, stateTransfer, neighbours } = this.parts
     for (const tile of store.stocked) {
       const { isKept, isRoot, ranked } = interest.of(tile)
       if (isKept && !isRoot) continue
-      const outsiders = interest.vicinity.others.filter(
+      const outsiders = neighbours.others.filter(
         peer => interest.tierOf(peer, tile) === FAR && !ranked.slice(0, COPIES).includes(peer)
       )
       const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, tile) - squareTo(b, tile)).at(0) : tile
       if (heir)
         stateTransfer.send(
           heir,
-          [...tile.objects, ...tile.away, ...[...tile.parked].filter(({ isInDoubt }) => isInDoubt)],
+          [...tile.objects, ...tile.away, ...[...tile.parked].filter(object => this.isInDoubt(object))],
           { isHandedOn: true }
         )
     }
@@ -113,15 +113,15 @@ export class Handoff {
 
   /** Keeps this peer's copies alike with those at a tile that it does not follow. A parent may move them or end them. */
   tend(tile: Tile, objects: readonly LiveObject[]): void {
-    this.check(tile, TEND, [...withAncestors(objects)])
+    this.check(tile, 'lease', [...withAncestors(objects)])
   }
 
-  confirm(to: Address, lines: readonly Line[]): void {
-    const { store, interest } = this.core
-    const sender = interest.peer(to.incarnation)
+  confirm(to: Address, listed: readonly KeyHash[]): void {
+    const { store, interest, neighbours, messenger } = this.parts
+    const sender = neighbours.peer(to.incarnation)
     // Two peers that each thought the other nearer must not both let go.
-    const safe = lines.filter(([id]) => {
-      const object = store.objects.get(id)!
+    const safe = listed.filter(({ key }) => {
+      const object = store.objects.get(key)!
       return (
         object.parkedAt !== undefined ||
         !sender ||
@@ -129,87 +129,85 @@ export class Handoff {
         !interest.of(object.tile).ranked.includes(sender)
       )
     })
-    if (safe.length > 0) this.sendLines(to, HAVE, undefined, safe)
+    if (safe.length > 0) messenger.send(to, { kind: 'have', listed: safe }, LAZY_MS)
   }
 
-  readCheck(reader: Reader, sender: Sender): void {
-    const { store, stateTransfer, interest, failureDetector } = this.core
-    const purpose = reader.varint(HOME)
-    const lines = readLines(reader)
-    const isSame = ([id, hash]: Line): boolean => {
+  onCheck(sender: Sender, { purpose, listed }: Said<'check'>): void {
+    const { store, interest, failureDetector, stateTransfer } = this.parts
+    const lacking = differing(listed, id => {
       const object = store.objects.get(id)
-      if (purpose === HOME) return object !== undefined && whereabouts(object) === hash
-      if (object?.hash !== hash) return false
+      if (!object || purpose === 'home') return object && whereabouts(object)
       // A parent may lie on a tile that is not kept here.
-      return object.parkedAt === undefined || (purpose === TEND && !interest.of(object.tile).isKept)
-    }
-    if (purpose === TEND) failureDetector.heard(sender)
-    if (purpose === HAND_ON) this.confirm(sender, lines.filter(isSame))
-    stateTransfer.want(
-      sender,
-      lines.filter(line => !isSame(line)).map(([id]) => id),
-      purpose === HAND_ON
-    )
+      const isHeld = object.parkedAt === undefined || (purpose === 'lease' && !interest.of(object.tile).isKept)
+      return isHeld ? object.hash : undefined
+    })
+    if (purpose === 'lease') failureDetector.heard(sender)
+    if (purpose === 'handoff')
+      this.confirm(
+        sender,
+        listed.filter(({ key }) => !lacking.includes(key))
+      )
+    stateTransfer.want(sender, lacking, purpose === 'handoff')
   }
 
-  readHave(reader: Reader): void {
-    const { store, interest, leases, now } = this.core
-    for (const [id, hash] of readLines(reader)) {
-      const object = store.objects.get(id)
+  onHave({ listed }: Said<'have'>): void {
+    const { store, interest, leases, now } = this.parts
+    for (const { key, hash } of listed) {
+      const object = store.objects.get(key)
       if (object?.hash !== hash) continue
       if (this.isDoubted(object)) {
-        object.isInDoubt = false
+        this.doubted.delete(object)
         this.assuredAt.set(object, now)
       } else if (object.parkedAt === undefined && !interest.of(object.tile).isKept && !leases.isOwn(object)) {
-        object.isInDoubt = true
         store.park(object)
+        this.doubted.set(object, now)
       }
     }
   }
 
-  private isDoubted({ isInDoubt, parkedAt, hasVanished }: LiveObject): boolean {
-    return isInDoubt && !hasVanished && this.core.now - parkedAt! >= DOUBT_MS
+  isInDoubt(object: LiveObject): boolean {
+    return object.parkedAt !== undefined && this.doubted.get(object) === object.parkedAt
+  }
+
+  retain(id: string): void {
+    const { store, now } = this.parts
+    const object = store.objects.get(id)
+    if (object) this.soughtAt.set(object, now)
+  }
+
+  private isDoubted(object: LiveObject): boolean {
+    return this.isInDoubt(object) && !object.hasVanished && this.parts.now - object.parkedAt! >= DOUBT_MS
+  }
+
+  private lastWantedAt(object: LiveObject): number {
+    return Math.max(
+      object.parkedAt!,
+      ...[object, object.parent].map(one => (one && this.soughtAt.get(one)) ?? -Infinity)
+    )
+  }
+
+  private check(tile: Tile, purpose: Said<'check'>['purpose'], objects: readonly LiveObject[]): void {
+    const all = objects.map(object => ({
+      key: object.id,
+      hash: purpose === 'home' ? whereabouts(object) : object.hash
+    }))
+    for (const listed of chunks(all, MAX_IDS))
+      this.parts.messenger.send(tile, { kind: 'check', purpose, listed }, LAZY_MS)
   }
 
   private isRemembered(object: LiveObject): boolean {
-    return object.home.away.has(object) && this.core.interest.of(object.home).isKept
+    return object.home.away.has(object) && this.parts.interest.of(object.home).isKept
   }
 
   private reportHome(tile: Tile): void {
-    const { interest } = this.core
+    const { interest } = this.parts
     const strays = [...tile.objects].filter(object => object.home.away.has(object))
     for (const [home, objects] of groupBy(strays, ({ home }) => home)) {
       // A home's root that follows this tile knows already.
       const [root] = interest.of(home).ranked
-      if (interest.tierOf(root, home) === FAR || interest.tierOf(root, tile) === FAR) this.check(home, HOME, objects)
+      if (interest.tierOf(root, home) === FAR || interest.tierOf(root, tile) === FAR) this.check(home, 'home', objects)
     }
   }
-
-  private check(tile: Tile, purpose: number, objects: readonly LiveObject[]): void {
-    const lines = objects.map((object): Line => [object.id, purpose === HOME ? whereabouts(object) : object.hash])
-    this.sendLines(tile, CHECK, purpose, lines)
-  }
-
-  private sendLines(to: Address | Tile, code: number, purpose: number | undefined, lines: readonly Line[]): void {
-    for (const some of chunks(lines, MAX_IDS)) {
-      this.core.mail.send(
-        to,
-        code,
-        writer => {
-          if (purpose !== undefined) writer.u8(purpose)
-          writeList(writer, some, ([id, hash]) => {
-            writeId(writer, id)
-            writer.u32(hash)
-          })
-        },
-        LAZY_MS
-      )
-    }
-  }
-}
-
-function readLines(reader: Reader): Line[] {
-  return readList(reader, MAX_IDS, (): Line => [readId(reader), reader.i32()])
 }
 
 function whereabouts({ tile, isDead }: LiveObject): number {

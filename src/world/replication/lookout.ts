@@ -1,10 +1,9 @@
 // Finds out whether anyone is near a place. The peer that is nearest to a square's middle answers for the whole square:
 // nobody is nearer than it, so one answer clears a wide area, and only squares with someone in reach are split.
-import { Bucket, LOOK_REACH, type Reader } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
+import { Bucket, LOOK_REACH } from '../../../overlay/index.js'
+import type { Said, Sender } from '../../messaging/messages.js'
 import type { Vector3 } from '../../model/objects.js'
-import { FOUND, SEEK } from '../../messaging/codes.js'
-import type { Sender } from '../inbox.js'
+import type { Needs } from './needs.js'
 
 /** Sides of the widest and the narrowest square. */
 const WIDEST_TILES = 1024
@@ -24,6 +23,8 @@ interface Square {
   usedAt: number
 }
 
+type Parts = Needs<'now' | 'rules' | 'tileMetres' | 'neighbours' | 'messenger' | 'store' | 'interest'>
+
 export class Lookout {
   private readonly squares = new Map<string, Square>()
   private readonly byToken = new Map<number, Square>()
@@ -32,11 +33,11 @@ export class Lookout {
   private readonly seeks = new Bucket(SEEKS)
   private tokens = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   isWatched([x, , z]: Readonly<Vector3>, metres: number): boolean | undefined {
-    const { rules, interest, tileMetres } = this.core
-    const reach = metres + LOOK_REACH * rules.aoi + interest.vicinity.strayMetres + LEAD_SECONDS * rules.maxSpeed
+    const { rules, tileMetres, neighbours } = this.parts
+    const reach = metres + LOOK_REACH * rules.aoi + neighbours.vicinity.strayMetres + LEAD_SECONDS * rules.maxSpeed
     for (let tiles = WIDEST_TILES; tiles >= NARROWEST_TILES; tiles /= 2) {
       const square = this.squareAt(Math.floor(x / tileMetres / tiles), Math.floor(z / tileMetres / tiles), tiles)
       const { nearest } = square
@@ -48,19 +49,18 @@ export class Lookout {
     return true
   }
 
-  readSeek(reader: Reader, sender: Sender): void {
-    const token = reader.varint()
-    this.core.mail.send(sender, FOUND, writer => writer.varint(token))
+  onSeek(sender: Sender, { token }: Said<'seek'>): void {
+    this.parts.messenger.send(sender, { kind: 'found', token })
   }
 
-  readFound(reader: Reader, { x, z }: Sender): void {
-    const square = this.byToken.get(reader.varint())
+  onFound({ x, z }: Sender, { token }: Said<'found'>): void {
+    const square = this.byToken.get(token)
     if (square) square.nearest = { x, z }
   }
 
   sweep(): void {
     for (const [key, square] of this.squares) {
-      if (this.core.now - square.usedAt < FORGET_MS) continue
+      if (this.parts.now - square.usedAt < FORGET_MS) continue
       this.squares.delete(key)
       this.byToken.delete(square.token)
       this.due.delete(square)
@@ -68,7 +68,7 @@ export class Lookout {
   }
 
   private squareAt(column: number, row: number, tiles: number): Square {
-    const { now, tileMetres } = this.core
+    const { now, tileMetres } = this.parts
     const key = `${tiles} ${column} ${row}`
     let square = this.squares.get(key)
     if (!square) {
@@ -86,11 +86,11 @@ export class Lookout {
   }
 
   private seek(): void {
-    const { now, store, interest, mail } = this.core
+    const { now, store, interest, neighbours, messenger } = this.parts
     for (const square of this.due) {
       const tile = store.tileAt(store.tileIdOf([square.x, 0, square.z], 0))
-      if (interest.of(tile).isRoot) square.nearest = interest.self
-      else if (this.seeks.take(now)) mail.send(tile, SEEK, writer => writer.varint(square.token))
+      if (interest.of(tile).isRoot) square.nearest = neighbours.self
+      else if (this.seeks.take(now)) messenger.send(tile, { kind: 'seek', token: square.token })
       else return
       square.askedAt = now
       this.due.delete(square)

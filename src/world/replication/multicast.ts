@@ -1,103 +1,116 @@
-// New proofs reach a tile's followers by its cell's topic, and along the tile's tree where that is not joined.
-import { Malformed, Reader, type Writer } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
-import { MAX_CERTIFICATE_BYTES } from '../../wire/certificates.js'
-import { encoded, readList, readTileId, writeList, writeTileId } from '../../wire/fields.js'
-import type { Proof } from '../../wire/records.js'
-import { MAX_PROOF_BYTES } from '../../wire/proofs.js'
+// New batches reach a tile's followers by its cell's topic, and along the tile's tree where that is not joined.
+import type { Neighbour } from '../../../overlay/index.js'
+import { COPIES, notice, type Said, type Sender } from '../../messaging/messages.js'
+import { BoundedMap } from '../../model/bounded-map.js'
+import type { Verdict } from '../../model/world.js'
+import { MAX_PROOF_BYTES } from '../../wire/excerpts.js'
+import type { AnyRecord, Proof } from '../../wire/records.js'
+import * as s from '../../wire/schema.js'
+import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
-import type { Verdict } from '../types.js'
-import { PUSH } from '../../messaging/codes.js'
-import type { Sender } from '../inbox.js'
-import { MAX_AGE_MS, readAddress, writeAddress, type Address } from '../../messaging/router.js'
-import { COPIES, FAR } from '../objects/interest.js'
+import type { Needs } from './needs.js'
 import { rivalsIn } from './precedence.js'
-import { Seen } from './seen.js'
 import { topicOf } from './topics.js'
 
 /** A gossiped message cannot count its own hops. */
 const USUAL_GOSSIP_MS = 100
-const MAX_NOTICE_BYTES = MAX_CERTIFICATE_BYTES + 100
+/** A duplicate arrives within seconds. */
+const SEEN_MS = 30_000
+const MAX_SEEN = 32_768
 
-/** A proof on its way to one tile. */
-interface Notice {
-  tile: Tile
-  /** The peer whose cell holds the tile, as the notice's writer saw it. */
-  cell: number
-  /** Who is to confirm it, and to whom. With no witnesses: whoever it is routed to. */
-  receipt: { token: number; author: Address; witnesses: number[] } | undefined
-  proof: Proof
-}
+type Notice = s.Of<typeof notice>
+
+type Parts = Needs<
+  | 'now'
+  | 'host'
+  | 'incarnation'
+  | 'proofs'
+  | 'neighbours'
+  | 'messenger'
+  | 'leases'
+  | 'store'
+  | 'interest'
+  | 'stats'
+  | 'topics'
+  | 'receipts'
+  | 'stateTransfer'
+  | 'eventLog'
+>
 
 export class Multicast {
-  /** Gossip is not written before the goodbye, so the last proofs go on the links. */
+  /** Gossip is not written before the goodbye, so the last batches go on the links. */
   isLeaving = false
-  private readonly seen = new Seen<string>()
+  private readonly seenAt = new BoundedMap<string, number>(MAX_SEEN)
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   send(proof: Proof, tile: Tile, token: number): void {
-    const { interest, mail } = this.core
+    const { interest, neighbours, messenger } = this.parts
     const { ranked, isRemote } = interest.of(tile)
-    const others = ranked.filter(peer => peer !== interest.self).slice(0, COPIES - 1)
-    const receipt =
-      token === 0
-        ? undefined
-        : { token, author: interest.self, witnesses: isRemote ? [] : others.map(({ incarnation }) => incarnation) }
-    const notice = { tile, cell: ranked[0].incarnation, receipt, proof }
-    if (!isRemote) {
-      this.isNew(notice)
-      this.forward(notice, 0, undefined, false)
-    } else {
-      const bytes = bytesOf(notice)
-      mail.send(tile, PUSH, writer => writePush(writer, bytes, 0))
-    }
+    const others = isRemote ? [] : ranked.filter(peer => peer !== neighbours.self).slice(0, COPIES - 1)
+    const witnesses = others.map(({ incarnation }) => incarnation)
+    const receipt = token === 0 ? undefined : { token, author: neighbours.self, witnesses }
+    const news = { tileId: tile, cell: ranked[0].incarnation, receipt, proof: proof.bytes }
+    if (isRemote) return messenger.send(tile, { kind: 'push', ageMs: 0, notice: news })
+    this.isNew(proof, tile)
+    this.forward(news, proof, 0, undefined, false)
   }
 
-  readPush(reader: Reader, sender: Sender): void {
-    const ageMs = reader.varint(MAX_AGE_MS) + sender.transitMs
-    const notice = this.parse(reader.sized(MAX_NOTICE_BYTES))
-    if (this.isForbidden(notice.proof) || !this.isNew(notice)) return
-    if (notice.receipt?.witnesses.length === 0) notice.receipt.witnesses.push(this.core.incarnation)
+  onPush(sender: Sender, said: Said<'push'>): void {
+    const { store, incarnation, interest, stats } = this.parts
+    const [news, ageMs] = [said.notice, said.ageMs + sender.transitMs]
+    const [proof, tile] = [this.allowed(news), store.tileAt(news.tileId)]
+    if (!proof || !this.isNew(proof, tile)) return
+    if (news.receipt?.witnesses.length === 0) news.receipt.witnesses = [incarnation]
     // Its author was too far away to know whose cell holds the tile.
-    if (sender.isFromAfar) notice.cell = this.core.interest.of(notice.tile).ranked[0].incarnation
-    this.core.stats.byNeighbour++
-    this.apply(notice, ageMs)
-    this.forward(notice, ageMs, sender, false)
+    if (sender.isFromAfar) news.cell = interest.of(tile).ranked[0].incarnation
+    stats.byNeighbour++
+    this.apply(news, proof, ageMs)
+    this.forward(news, proof, ageMs, sender, false)
   }
 
   gossiped(topic: string, data: Uint8Array): Verdict {
-    try {
-      const notice = this.parse(data)
-      if (topicOf(notice.cell, notice.tile.zone) !== topic) return 'reject'
+    const { store, stats } = this.parts
+    const verdict = s.unlessMalformed((): Verdict => {
+      const news = s.decode(notice, data)
+      if (topicOf(news.cell, news.tileId.zone) !== topic) return 'reject'
+      const proof = this.allowed(news)
       // Its forwarder may know of a change of owner that has not come here yet.
-      if (this.isForbidden(notice.proof)) return 'ignore'
-      if (!this.isNew(notice)) return 'accept'
-      this.core.stats.byGossip++
-      this.apply(notice, USUAL_GOSSIP_MS)
-      this.forward(notice, USUAL_GOSSIP_MS, undefined, true)
+      if (!proof) return 'ignore'
+      if (!this.isNew(proof, store.tileAt(news.tileId))) return 'accept'
+      stats.byGossip++
+      this.apply(news, proof, USUAL_GOSSIP_MS)
+      this.forward(news, proof, USUAL_GOSSIP_MS, undefined, true)
       return 'accept'
-    } catch (error) {
-      if (error instanceof Malformed) return 'reject'
-      throw error
-    }
-  }
-
-  private isNew({ proof, tile }: Notice): boolean {
-    return this.seen.add(this.core.now, `${proof.fingerprint} ${tile.key}`)
-  }
-
-  private isForbidden({ records }: Proof): boolean {
-    if (this.core.keepers.decrees.banned.has(records[0].person) && records[0].kind !== 'title') return true
-    return records.some(record => {
-      const isUpdate = record.kind === 'edit' || record.kind === 'state' || record.kind === 'removal'
-      return isUpdate && this.core.store.objects.get(record.id)?.objection(record) !== undefined
     })
+    return verdict ?? 'reject'
   }
 
-  private apply({ proof, tile, receipt }: Notice, ageMs: number): void {
-    const { store, interest, log, now, incarnation } = this.core
+  private isNew({ fingerprint }: Proof, tile: Tile): boolean {
+    const key = `${fingerprint} ${tile.key}`
+    if (this.seenAt.has(key)) return false
+    this.seenAt.set(key, this.parts.now)
+    return true
+  }
+
+  sweep(): void {
+    this.seenAt.evictWhile(at => this.parts.now - at > SEEN_MS)
+  }
+
+  /** Undefined if its author had no right to all of it. Throws `Malformed`. */
+  private allowed(news: Notice): Proof | undefined {
+    const { proofs, store } = this.parts
+    const proof = proofs.read(news.proof)
+    const isForbidden = (record: AnyRecord): boolean =>
+      (record.kind === 'edit' || record.kind === 'state' || record.kind === 'removal') &&
+      store.objects.get(record.id)?.objection(record) !== undefined
+    return proof?.records.some(isForbidden) ? undefined : proof
+  }
+
+  private apply({ tileId, receipt }: Notice, proof: Proof, ageMs: number): void {
+    const { store, interest, now, incarnation, eventLog } = this.parts
+    const tile = store.tileAt(tileId)
     const { isKept } = interest.of(tile)
     const held = new Set<LiveObject>()
     let isComplete = isKept
@@ -113,7 +126,7 @@ export class Multicast {
       if (record.kind !== 'title' || object)
         isComplete &&= object !== undefined && !(record.kind === 'title' && object.ownership.tenure < record.tenure)
     }
-    if (isKept) log.keep(proof, now - ageMs)
+    if (isKept) eventLog.keep(proof, now - ageMs)
     const isWitness = receipt?.witnesses.includes(incarnation) && [...held].some(object => object.tile === tile)
     if (isComplete && isWitness) this.witness(receipt!, proof, [...held])
   }
@@ -123,7 +136,7 @@ export class Multicast {
     proof: Proof,
     objects: readonly LiveObject[]
   ): void {
-    const { store, stateTransfer, receipts } = this.core
+    const { store, stateTransfer, receipts } = this.parts
     const rivals = proof.records.flatMap(record => {
       const object = store.objects.get(record.id)
       if (!object || record.kind !== 'edit') return []
@@ -132,68 +145,27 @@ export class Multicast {
         object.winnersOver(record).filter(({ incarnation }) => incarnation !== proof.incarnation)
       )
     })
-    stateTransfer.send(
+    stateTransfer.sendByIds(
       author,
-      rivals.map(({ id }) => store.objects.get(id)!),
+      rivals.map(({ id }) => id),
       { isReply: true }
     )
     receipts.confirm(author, token, objects, rivals)
   }
 
-  private forward(notice: Notice, ageMs: number, from: Sender | undefined, wasGossiped: boolean): void {
-    const { interest, topics, host, mail } = this.core
-    const { tile, cell, proof } = notice
+  private forward(news: Notice, proof: Proof, ageMs: number, from: Sender | undefined, wasGossiped: boolean): void {
+    const { store, interest, topics, host, leases, messenger } = this.parts
+    const tile = store.tileAt(news.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return
-    const topic = topicOf(cell, tile.zone)
+    const topic = topicOf(news.cell, tile.zone)
     const isJoined = topics.has(topic) && !this.isLeaving && proof.bytes.length <= MAX_PROOF_BYTES
-    let bytes: Uint8Array | undefined
-    if (isJoined && !wasGossiped) host.gossip.publish(topic, (bytes = bytesOf(notice)))
-    const push = (to: Address): void => {
-      const body = (bytes ??= bytesOf(notice))
-      mail.send(to, PUSH, writer => writePush(writer, body, ageMs))
-    }
-    for (const partner of interest.partners(tile)) {
-      const hasIt =
-        partner.incarnation === from?.incarnation ||
-        (partner.incarnation === proof.incarnation && interest.tierOf(partner, tile) !== FAR)
-      if (
-        hasIt ||
-        (isJoined && partner.links && partner.peerRecord && host.gossip.isSubscribed(topic, partner.peerRecord.key))
-      )
-        continue
-      push(partner)
-    }
-    for (const tender of this.core.leases.farTenders(proof, tile))
-      if (tender.incarnation !== proof.incarnation) push(tender)
+    if (isJoined && !wasGossiped) host.gossip.publish(topic, s.encode(notice, news))
+    const hasIt = (partner: Neighbour): boolean =>
+      partner.incarnation === from?.incarnation ||
+      (partner.incarnation === proof.incarnation && interest.tierOf(partner, tile) !== FAR) ||
+      (isJoined && !!partner.links && !!partner.peerRecord && host.gossip.isSubscribed(topic, partner.peerRecord.key))
+    const partners = interest.partners(tile).filter(partner => !hasIt(partner))
+    const tenders = leases.farTenders(proof, tile).filter(({ incarnation }) => incarnation !== proof.incarnation)
+    for (const to of [...partners, ...tenders]) messenger.send(to, { kind: 'push', ageMs, notice: news })
   }
-
-  private parse(bytes: Uint8Array): Notice {
-    const reader = new Reader(bytes)
-    const [tileId, cell, token] = [readTileId(reader), reader.u48(), reader.varint()]
-    const receipt =
-      token === 0
-        ? undefined
-        : { token, author: readAddress(reader), witnesses: readList(reader, COPIES, () => reader.u48()) }
-    const proof = this.core.proofs.read(reader.sized(MAX_CERTIFICATE_BYTES))
-    if (!reader.isDone) throw new Malformed('bytes after the sheet')
-    return { tile: this.core.store.tileAt(tileId), cell, receipt, proof }
-  }
-}
-
-function bytesOf({ tile, cell, receipt, proof }: Notice): Uint8Array {
-  return encoded(writer => {
-    writeTileId(writer, tile)
-    writer.u48(cell)
-    writer.varint(receipt?.token ?? 0)
-    if (receipt) {
-      writeAddress(writer, receipt.author)
-      writeList(writer, receipt.witnesses, incarnation => writer.u48(incarnation))
-    }
-    writer.sized(proof.bytes)
-  })
-}
-
-function writePush(writer: Writer, notice: Uint8Array, ageMs: number): void {
-  writer.varint(Math.min(MAX_AGE_MS, ageMs))
-  writer.sized(notice)
 }

@@ -1,11 +1,10 @@
 // An edit that is made after another was acknowledged must win, though its author may not have heard of that one yet.
-import type { Core } from '../wiring.js'
-import type { Edit } from '../../wire/records.js'
-import { Refusal } from '../../model/refusal.js'
-import { homeTileOf, regionOf, rootOf } from '../../keepers/disk/object-keys.js'
 import { fieldsOf, partOf } from '../../crdt/edits.js'
+import { Refusal } from '../../model/refusal.js'
+import type { Done } from '../../model/world.js'
+import type { Edit } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Done } from '../types.js'
+import type { Needs } from './needs.js'
 
 /** For the archive, and then for the peers near the object. */
 const ARCHIVE_MS = 3000
@@ -21,6 +20,8 @@ export function rivalsIn({ id }: LiveObject, edits: readonly Edit[]): Rivals[] {
   return edits.length > 0 ? [{ id, clock: Math.max(...edits.map(({ clock }) => clock)) }] : []
 }
 
+type Parts = Needs<'clock' | 'neighbours' | 'interest' | 'restorer' | 'batcher' | 'receipts'>
+
 export class Precedence {
   /** Edits that wait for the next read of their object. */
   private readonly queues = new Map<LiveObject, Done[]>()
@@ -28,7 +29,7 @@ export class Precedence {
   /** Of those edits, and the ones whose read is under way. */
   count = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Others may have edited it, and no news of that comes here. */
   isStale(object: LiveObject): boolean {
@@ -59,7 +60,7 @@ export class Precedence {
     })
     if (isRepeat || fieldsOf(lost).length === 0) return false
     try {
-      this.core.batcher.change(object, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
+      this.parts.batcher.change(object, { kind: 'edit', id, clock, zone, ...lost, isRepeat: true })
       return true
     } catch (error) {
       // The object has changed hands, or filled up.
@@ -69,14 +70,12 @@ export class Precedence {
   }
 
   private isUnheard({ blueprint, parkedAt, tile }: LiveObject): boolean {
-    const { interest, failureDetector } = this.core
-    return (
-      blueprint.shared === true && (parkedAt !== undefined || !interest.follows(tile)) && failureDetector.company > 0
-    )
+    const { interest, neighbours } = this.parts
+    return blueprint.shared === true && (parkedAt !== undefined || !interest.follows(tile)) && neighbours.company > 0
   }
 
   private read(object: LiveObject, batch: readonly Done[]): void {
-    const { store, keepers, receipts } = this.core
+    const { receipts, restorer, clock } = this.parts
     const queue: Done[] = []
     const finish: Done = refusal => {
       if (!this.reads.delete(finish)) return
@@ -88,10 +87,9 @@ export class Precedence {
     }
     this.queues.set(object, queue)
     this.reads.add(finish)
-    const wait = { patienceMs: ARCHIVE_MS, isImpatient: true }
-    keepers.restorer.recall(rootOf(object).id, regionOf(homeTileOf(store, object)), wait, () => {
+    restorer.reread(object, ARCHIVE_MS, () => {
       if (!this.reads.has(finish)) return
-      keepers.later(PEERS_MS, () => finish(unread()))
+      clock.later(PEERS_MS, () => finish(unread()))
       receipts.insist(
         receipts.open([object], [refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)])
       )

@@ -1,34 +1,24 @@
 // A change is acknowledged once it is on this peer's disk and on two others', or all who can be reached if they are fewer.
-import type { Neighbour, Reader } from '../../../overlay/index.js'
-import { keyOfObject } from '../../keepers/disk/object-keys.js'
-import type { Core } from '../wiring.js'
+import type { Neighbour } from '../../../overlay/index.js'
+import { COPIES, MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
+import { backOffMs } from '../../model/back-off.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import type { Edit } from '../../wire/records.js'
-import * as s from '../../wire/schema.js'
+import { squareTo } from '../../model/maths.js'
 import { notStored, Refusal } from '../../model/refusal.js'
+import type { Done } from '../../model/world.js'
+import type { Edit } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Done } from '../types.js'
-import { RECEIPT } from '../../messaging/codes.js'
-import { MAX_IDS } from './state-transfer.js'
-import type { Sender } from '../inbox.js'
-import { readAddress, writeAddress, type Address } from '../../messaging/router.js'
-import { COPIES, squareTo } from '../objects/interest.js'
+import type { Needs } from './needs.js'
 import type { Rivals } from './precedence.js'
 
 /** Gossip has had its chance by then, and the witnesses are sent the whole object. */
-const FIRST_WAIT_MS = 600
-const MAX_WAIT_MS = 2400
+const RETRIES = { firstMs: 600, maxMs: 2400, factor: 1.5 }
 /** The peers nearest to an object, among whom disks are sought. Each is sent the whole object. */
 const MAX_SOUGHT = 16
 const MAX_REMEMBERED = 1024
 
-/** Where a receipt's sender has the change: nowhere, if its disk has failed. */
-const ON_DISK = 0
-const IN_MEMORY = 1
-const NOWHERE = 2
-
-const HAS_RIVALS = 8
-const rivalsShape = s.list(s.struct({ id: s.id, clock: s.count }), MAX_IDS)
+type HeldIn = Said<'receipt'>['heldIn']
 
 interface Awaited {
   objects: readonly LiveObject[]
@@ -36,40 +26,52 @@ interface Awaited {
   /** This peer's own. */
   edits: readonly Edit[]
   /** What each has answered, by incarnation id. */
-  witnesses: Map<number, number>
+  witnesses: Map<number, HeldIn>
   /** The stand-ins that were asked since the last retry. */
   asked: Set<number>
   openedAt: number
   retryAt: number
-  waitMs: number
+  retries: number
 }
+
+type Parts = Needs<
+  | 'now'
+  | 'incarnation'
+  | 'neighbours'
+  | 'messenger'
+  | 'interest'
+  | 'archiver'
+  | 'batcher'
+  | 'precedence'
+  | 'stateTransfer'
+>
 
 export class Receipts {
   private readonly awaited = new Map<number, Awaited>()
   /** Whether each peer that has sent a receipt has a disk, so that those without are asked only once. */
-  private readonly hasDisk = new Map<number, boolean>()
+  private readonly hasDisk = new BoundedMap<number, boolean>(MAX_REMEMBERED)
   private token = 0
   /** Calls that await a receipt. */
   count = 0
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get isIdle(): boolean {
     return this.awaited.size === 0
   }
 
   open(objects: readonly LiveObject[], dones: readonly Done[], edits: readonly Edit[] = []): number {
-    const { now, keepers } = this.core
-    for (const object of objects) keepers.archiver.store(object, 'author')
+    const { now, archiver } = this.parts
+    for (const object of objects) archiver.store(object, 'author')
     const awaited = {
       objects,
       dones,
       edits,
-      witnesses: new Map<number, number>(),
+      witnesses: new Map<number, HeldIn>(),
       asked: new Set<number>(),
       openedAt: now,
-      retryAt: now + FIRST_WAIT_MS,
-      waitMs: FIRST_WAIT_MS
+      retryAt: now + RETRIES.firstMs,
+      retries: 0
     }
     this.awaited.set(++this.token, awaited)
     this.count += dones.length
@@ -79,7 +81,7 @@ export class Receipts {
 
   /** Sends the objects whole to those who should hold them. */
   insist(token: number): void {
-    const { interest, stateTransfer } = this.core
+    const { interest, stateTransfer } = this.parts
     const awaited = this.awaited.get(token)
     if (!awaited) return
     const { tile } = awaited.objects[0]
@@ -90,44 +92,29 @@ export class Receipts {
 
   /** The author must have been sent the objects that have rivals. */
   confirm(author: Address, token: number, objects: readonly LiveObject[], rivals: readonly Rivals[]): void {
-    const { interest, mail, incarnation, keepers } = this.core
+    const { interest, incarnation, archiver, messenger } = this.parts
     // An author that is far away cannot know who else is near.
     const next = interest
       .of(objects.at(-1)!.tile)
       .ranked.find(peer => peer.incarnation !== incarnation && peer.incarnation !== author.incarnation)
-    const isStored = !keepers.isOverfull
-    for (const object of objects) keepers.archiver.store(object, 'witness')
-    const answer = (failure?: string): void => {
-      const place = failure !== undefined ? NOWHERE : keepers.options.disk.isLasting && isStored ? ON_DISK : IN_MEMORY
-      mail.send(author, RECEIPT, writer => {
-        writer.varint(token)
-        writer.u8(2 * place + (next ? 1 : 0) + (rivals.length > 0 ? HAS_RIVALS : 0))
-        if (next) writeAddress(writer, next)
-        if (rivals.length > 0) rivalsShape.write(writer, rivals.slice(0, MAX_IDS))
-      })
-    }
-    // A disk that has failed is tried again only after a pause, which the author should not sit out.
-    if (keepers.journal.failure === undefined) keepers.journal.afterSync(answer)
-    else answer(keepers.journal.failure)
+    archiver.hold(objects, heldIn =>
+      messenger.send(author, { kind: 'receipt', token, heldIn, next, rivals: rivals.slice(0, MAX_IDS) })
+    )
   }
 
-  readReceipt(reader: Reader, sender: Sender): void {
-    const { interest, stateTransfer, incarnation } = this.core
-    const [token, flags] = [reader.varint(), reader.varint(HAS_RIVALS + 2 * NOWHERE + 1)]
-    const [place, next] = [Math.min(NOWHERE, (flags & ~HAS_RIVALS) >> 1), flags & 1 ? readAddress(reader) : undefined]
-    const rivals = flags & HAS_RIVALS ? rivalsShape.read(reader) : []
-    if (this.hasDisk.size >= MAX_REMEMBERED) this.hasDisk.clear()
-    if (place === NOWHERE) this.hasDisk.delete(sender.incarnation)
-    else this.hasDisk.set(sender.incarnation, place === ON_DISK)
+  onReceipt(sender: Sender, { token, heldIn, next, rivals }: Said<'receipt'>): void {
+    const { incarnation, interest, stateTransfer } = this.parts
+    if (heldIn === 'nowhere') this.hasDisk.delete(sender.incarnation)
+    else this.hasDisk.set(sender.incarnation, heldIn === 'disk')
     const awaited = this.awaited.get(token)
     if (!awaited || sender.incarnation === incarnation || !this.heed(token, awaited, rivals)) return
-    awaited.witnesses.set(sender.incarnation, place)
+    awaited.witnesses.set(sender.incarnation, heldIn)
     if (this.settle(token, awaited) || !next || interest.follows(awaited.objects[0].tile)) return
     if (!awaited.witnesses.has(next.incarnation)) stateTransfer.send(next, awaited.objects, { token })
   }
 
   tick(): void {
-    const { now } = this.core
+    const { now } = this.parts
     for (const [token, awaited] of this.awaited) {
       if (now < awaited.retryAt) continue
       awaited.asked.clear()
@@ -137,8 +124,8 @@ export class Receipts {
         this.close(token, new Refusal('unreachable', message))
         continue
       }
-      awaited.waitMs = Math.min(MAX_WAIT_MS, 1.5 * awaited.waitMs)
-      awaited.retryAt = Math.min(now + awaited.waitMs, awaited.openedAt + CALL_TIMEOUT_MS)
+
+      awaited.retryAt = Math.min(now + backOffMs(RETRIES, ++awaited.retries), awaited.openedAt + CALL_TIMEOUT_MS)
       this.insist(token)
     }
   }
@@ -153,7 +140,7 @@ export class Receipts {
 
   /** Says whether the receipt counts. */
   private heed(token: number, awaited: Awaited, all: readonly Rivals[]): boolean {
-    const { precedence, batcher } = this.core
+    const { precedence, batcher } = this.parts
     const named = all.flatMap(rivals =>
       awaited.objects.filter(({ id }) => id === rivals.id).map(object => ({ object, rivals }))
     )
@@ -179,9 +166,9 @@ export class Receipts {
   }
 
   private settle(token: number, awaited: Awaited): boolean {
-    const { failureDetector, stateTransfer } = this.core
+    const { stateTransfer, neighbours } = this.parts
     const { objects, witnesses, asked } = awaited
-    const reachable = failureDetector.isSettled ? failureDetector.company : Infinity
+    const reachable = neighbours.isSettled ? neighbours.company : Infinity
     if (witnesses.size < Math.min(COPIES - 1, reachable)) return false
     const standIns = this.standInsFor(awaited)
     if (standIns.length === 0) this.close(token)
@@ -194,24 +181,19 @@ export class Receipts {
 
   /** Those who must still answer, in place of witnesses that have no disk or cannot write to it. */
   private standInsFor({ objects, witnesses }: Awaited): Neighbour[] {
-    const count = (place: number): number => [...witnesses.values()].filter(one => one === place).length
-    const lacking = Math.min(COPIES - 1, witnesses.size) - count(ON_DISK)
+    const count = (place: HeldIn): number => [...witnesses.values()].filter(one => one === place).length
+    const lacking = Math.min(COPIES - 1, witnesses.size) - count('disk')
     if (lacking <= 0) return []
-    const isHeld = witnesses.size - count(NOWHERE) >= COPIES - 1
-    if (isHeld && !objects.some(object => this.needsDisk(object))) return []
+    const isHeld = witnesses.size - count('nowhere') >= COPIES - 1
+    // Once their keepers have them, a peer that stays silent holds nothing up.
+    if (isHeld && objects.every(object => !object.isLasting || this.parts.archiver.isSaved(object))) return []
     const { tile } = objects[0]
-    const others = this.core.interest.vicinity.others.toSorted((a, b) => squareTo(a, tile) - squareTo(b, tile))
+    const others = this.parts.neighbours.others.toSorted((a, b) => squareTo(a, tile) - squareTo(b, tile))
     const disks = others.filter(({ incarnation }) => !witnesses.has(incarnation) && this.hasDisk.get(incarnation))
     if (disks.length >= lacking) return disks.slice(0, lacking)
     const mayHelp = ({ incarnation }: Neighbour): boolean =>
       !witnesses.has(incarnation) && !(isHeld && this.hasDisk.has(incarnation))
     return [...new Set([...disks, ...others.slice(0, MAX_SOUGHT).filter(mayHelp)])]
-  }
-
-  /** Once its keepers have it, a peer that stays silent holds nothing up. */
-  private needsDisk(object: LiveObject): boolean {
-    const { store, keepers } = this.core
-    return object.isLasting && !keepers.items.get(keyOfObject(store, object))?.isSaved
   }
 
   private close(token: number, refusal?: Refusal): void {
@@ -221,6 +203,6 @@ export class Receipts {
     const answer = (failure?: string): void =>
       dones.forEach(done => done(failure === undefined ? refusal : notStored(failure)))
     if (refusal) answer()
-    else this.core.keepers.journal.afterSync(answer)
+    else this.parts.archiver.afterSync(answer)
   }
 }

@@ -1,8 +1,9 @@
 // One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
 import type { Neighbour } from '../../../overlay/index.js'
-import type { Core } from '../wiring.js'
 import { MAX_TOPICS } from '../../model/limits.js'
-import { NEAR, squareTo } from '../objects/interest.js'
+import { squareTo } from '../../model/maths.js'
+import { NEAR } from '../objects/interest.js'
+import type { Needs } from './needs.js'
 
 /** Each change is announced to every link and rebuilds a mesh. In a crowd, cells change hands faster than this. */
 const JOINS_PER_SECOND = 0.5
@@ -14,6 +15,8 @@ export function topicOf(cell: number, zone: number): string {
   return zone === 0 ? cell.toString(36) : `${cell.toString(36)}/${(zone >>> 0).toString(36)}`
 }
 
+type Parts = Needs<'now' | 'host' | 'rules' | 'neighbours' | 'store' | 'interest'>
+
 export class Topics {
   /** When each was last wanted. */
   private readonly joined = new Map<string, number>()
@@ -21,7 +24,7 @@ export class Topics {
   private creditedAt = 0
   private lastWanted: readonly string[] = []
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   get count(): number {
     return this.joined.size
@@ -33,7 +36,7 @@ export class Topics {
 
   /** `isAtRest`: no tile has changed, nor has its plan. */
   review(isAtRest: boolean): void {
-    const { host, now } = this.core
+    const { host, now } = this.parts
     this.credit = Math.min(JOIN_BURST, this.credit + (JOINS_PER_SECOND * (now - this.creditedAt)) / 1000)
     this.creditedAt = now
     const wanted = isAtRest ? this.lastWanted : (this.lastWanted = this.wanted())
@@ -53,8 +56,8 @@ export class Topics {
 
   /** Nearest first. */
   private wanted(): string[] {
-    const { store, interest, rules } = this.core
-    const { self, others } = interest.vicinity
+    const { store, interest, rules, neighbours } = this.parts
+    const { self, others } = neighbours.vicinity
     if (others.length === 0) return []
     const squares = new Map<Neighbour, number>()
     for (const tile of store.stocked) {

@@ -4,14 +4,7 @@ import { MAX_COORDINATE } from '../../../../overlay/index.js'
 import { length } from '../../../model/maths.js'
 import type { Behaviour, Json } from '../../../model/objects.js'
 import { Refusal } from '../../../model/refusal.js'
-
-export interface Description {
-  schema: z.ZodObject
-  /** Each event, with the messages that can cause it with no delay. */
-  events: Readonly<Record<string, readonly string[]>>
-}
-
-export type BuiltIn = Behaviour<unknown, unknown> & Description
+import type { BuiltIn, Description } from '../../../model/wires.js'
 
 /** A year: longer times are typing mistakes. */
 export const duration = z.number().min(0).max(31_536_000)
@@ -24,10 +17,6 @@ export function define<Schema extends z.ZodObject, State>(
   behaviour: Behaviour<State, z.output<Schema>> & Pick<Description, 'events'>
 ): BuiltIn {
   return { ...behaviour, schema, settings: given => checked(schema, given) }
-}
-
-export function isBuiltIn(behaviour: Behaviour<unknown, unknown>): behaviour is BuiltIn {
-  return 'schema' in behaviour && behaviour.schema instanceof z.ZodObject && 'events' in behaviour
 }
 
 function checked(schema: z.ZodType, given: Record<string, Json>): unknown {

@@ -1,5 +1,5 @@
 // The behaviours that every peer can run.
-import type { Behaviours } from '../../types.js'
+import type { Behaviours } from '../../../model/world.js'
 import { button } from './button.js'
 import { callStack } from './call-stack.js'
 import { counter } from './counter.js'

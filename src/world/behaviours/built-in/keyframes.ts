@@ -30,7 +30,7 @@ const track = z
   )
 const schema = z.strictObject({ tracks: z.array(track).min(1).max(MAX_TRACKS) })
 
-export type Track = z.input<typeof track>
+export type Channel = z.input<typeof track>
 
 interface Clock {
   /** When it would have read 0, while it runs. */

@@ -1,9 +1,8 @@
 import { z } from 'zod'
-import { MAX_SIZE } from '../../../model/limits.js'
+import { within } from '../../../crdt/frames.js'
+import { AVATAR_HEIGHT, MAX_SIZE } from '../../../model/limits.js'
 import { add, length, scaled } from '../../../model/maths.js'
 import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
-import { AVATAR_HEIGHT } from '../../physics/walls.js'
-import { within } from '../../../crdt/frames.js'
 import { define } from './define.js'
 
 /** So that an avatar on the edge, whose place is an estimate, does not flicker in and out. */

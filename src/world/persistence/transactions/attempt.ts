@@ -1,19 +1,19 @@
 // One call of `transact`: runs its function until that has all it reads, proposes what it wrote, and restarts on a conflict.
 import { Malformed } from '../../../../overlay/index.js'
-import type { Core } from '../../wiring.js'
+import { eraOf } from '../../../keepers/ledger/records.js'
+import type { Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
-import { positionOf } from '../../../wire/ring.js'
 import type { Answer } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js'
-import type { Proof } from '../../../wire/records.js'
-import { unlessMalformed } from '../../../wire/schema.js'
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
 import { signProposal, type Line } from '../../../wire/certificates.js'
-import { Draft } from './draft.js'
-import { eraOf } from '../../../keepers/ledger/records.js'
-import type { LiveObject } from '../../objects/live-object.js'
-import { TwoPhaseCommit, type Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import { thingKey } from '../../../wire/ledger-values.js'
+import type { Proof } from '../../../wire/records.js'
+import { positionOf } from '../../../wire/ring.js'
+import { unlessMalformed } from '../../../wire/schema.js'
+import type { LiveObject } from '../../objects/live-object.js'
+import { Draft } from './draft.js'
+import type { Parts } from './needs.js'
 import { Workspace, type Knowledge, type Read } from './workspace.js'
 
 /** A proposal needs this long for a clear answer. */
@@ -47,16 +47,16 @@ export class Attempt<T> {
   private committed: Committed<T> | undefined = undefined
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Parts,
     private readonly run: (draft: Draft) => T,
     private readonly done: Answer<Committed<T>>
   ) {
-    this.endsAt = core.now + CALL_TIMEOUT_MS - 1000
+    this.endsAt = parts.now + CALL_TIMEOUT_MS - 1000
   }
 
   step(): void {
     if (this.phase === 'over') return
-    const draft = new Draft(this.core, new Workspace(this.core, this.knowledge))
+    const draft = new Draft(this.parts, new Workspace(this.parts, this.knowledge))
     const { space } = draft
     let outcome: { result: T; lines: Line[] } | { refusal: Refusal }
     try {
@@ -97,11 +97,11 @@ export class Attempt<T> {
   private recoverFrom(setback: Setback): void {
     if (setback === 'stale') this.restart()
     else if (setback === 'unfound') this.refuse('unreachable', UNFOUND)
-    else this.answer({ refusal: this.core.keepers.ledger.status.refusal(setback) })
+    else this.answer({ refusal: this.parts.keepers.ledger.status.refusal(setback) })
   }
 
   private load({ unread, unfound, outdated }: Workspace): void {
-    const { transactions, ledger } = this.core.keepers
+    const { ledger } = this.parts.keepers
     const { readDeadline, knowledge } = this
     let [left, isStale] = [1 + unfound.size + outdated.size, outdated.size > 0]
     const finish = (setback?: Setback): void => {
@@ -113,7 +113,7 @@ export class Attempt<T> {
     }
     for (const [id, region] of unfound) {
       knowledge.recalled.add(id)
-      transactions.find(id, region, readDeadline, finish)
+      this.parts.transactions.find(id, region, readDeadline, finish)
     }
     for (const object of outdated) this.reconcile(object, finish)
     // A pause is told at once, and not after the search for an object.
@@ -126,8 +126,8 @@ export class Attempt<T> {
 
   /** For an object whose titles here are ahead of the ledger's record, or behind it. */
   private reconcile(object: LiveObject, done: (setback?: Setback) => void): void {
-    const { store, keepers } = this.core
-    const { ledger, publisher } = keepers
+    const { store, keepers, publisher } = this.parts
+    const { ledger } = keepers
     const key = thingKey(object.owner, object.id, object.ownership.tenure)
     const title = object.ownership.latest
     if (!title || this.knowledge.reads.get(key)!.version >= title.version)
@@ -147,7 +147,7 @@ export class Attempt<T> {
     isStrict: boolean,
     done: (setback?: Setback) => void
   ): void {
-    const { shards, copies } = this.core.keepers.ledger
+    const { shards, copies } = this.parts.keepers.ledger
     const known = new Map(keys.map(key => [key, copies.latest(key)]))
     let [left, setback] = [1, undefined as Setback | undefined]
     const finish = (): void => (--left === 0 ? done(setback) : undefined)
@@ -189,18 +189,18 @@ export class Attempt<T> {
   }
 
   private restart(): void {
-    const { now, random, keepers } = this.core
+    const { now, random, transactions, clock } = this.parts
     const delayMs = random() * Math.min(MAX_BACKOFF_MS, BACKOFF_MS * (2 ** this.restarts++ - 1))
-    keepers.counts.restarts++
+    transactions.counts.restarts++
     if (now + delayMs >= this.endsAt - VOTING_MS - MAX_BACKOFF_MS)
       return this.refuse('conflict', 'Other transactions kept changing what this one reads; nothing was changed.')
     this.knowledge.reads.clear()
     this.replies = 0
-    keepers.later(delayMs, () => this.step())
+    clock.later(delayMs, () => this.step())
   }
 
   private propose({ space, offer, drops }: Draft, lines: readonly Line[], value: Committed<T>): void {
-    const { person: by, random, host, proofs, keepers, editor } = this.core
+    const { person: by, random, host, proofs, keepers, editor, transactions, clock } = this.parts
     if ([...this.knowledge.reads.values()].some(({ config }) => config.era !== keepers.ledger.epochs.era))
       return this.restart()
     if (keepers.journal.failure !== undefined) return this.answer({ refusal: diskRefusal(keepers.journal.failure) })
@@ -217,24 +217,24 @@ export class Attempt<T> {
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
     const decided = (outcome: Outcome, certificate?: Proof): void => {
       const isInDoubt = outcome === 'unknown' || outcome === 'lapsed'
-      if (isInDoubt) keepers.transactions.doubt(this.giving)
+      if (isInDoubt) transactions.doubt(this.giving)
       this.giving = []
       this.isProposed = false
       if (outcome === 'conflict') return this.restart()
       if (outcome === 'full') return this.refuse('full', 'The keepers are at their quota; nothing was changed.')
       if (outcome === 'forbidden') return this.refuse('forbidden', 'The keepers found no proof of who made the object.')
       if (isInDoubt) return this.answer({ refusal: unknownOutcome() })
-      keepers.counts.commits++
+      transactions.counts.commits++
       keepers.ledger.copies.keep(certificate!)
       for (const [object, position] of drops) editor.drop(object, position, certificate)
       const committed = (this.committed = { ...value, id: proposal.id })
       // The votes are on the keepers' disks, so it is committed even if this one fails, which `trouble` then tells.
-      keepers.later(0, () => keepers.journal.afterSync(() => this.answer({ value: committed })))
+      clock.later(0, () => keepers.journal.afterSync(() => this.answer({ value: committed })))
     }
     this.giving = [...space.possessions.values()].flatMap(({ object, heir }) => (heir ? [object.id] : []))
     this.isProposed = true
     this.phase = 'voting'
-    new TwoPhaseCommit(this.core, proposal, undefined, decided).decide(space.births(), { endsAt: this.endsAt })
+    keepers.ledger.commit(proposal, decided).decide(space.births(), { endsAt: this.endsAt })
   }
 }
 

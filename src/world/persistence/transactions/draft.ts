@@ -1,16 +1,16 @@
 // The operations of a transaction, as reads and writes of ledger records.
+import * as checked from '../../../keepers/ledger/arguments.js'
 import { checkedChanges, checkTypes } from '../../../model/blueprint.js'
-import type { Core } from '../../wiring.js'
 import { frozen } from '../../../model/json.js'
-import { MAX_RECONFIGURATIONS } from '../../../wire/configurations.js'
 import { MAX_PROPS, MAX_TRANSFERS } from '../../../model/limits.js'
 import type { Belonging, Home, Json, NameTarget, Transaction, Vector3 } from '../../../model/objects.js'
-import { MAX_COUNT } from '../../../wire/record-codec.js'
 import { Refusal } from '../../../model/refusal.js'
-import type { LiveObject } from '../../objects/live-object.js'
-import * as checked from '../../../keepers/ledger/arguments.js'
-import { MAX_AMOUNT, offerFrom, type Offer } from '../../../wire/offers.js'
+import { MAX_RECONFIGURATIONS } from '../../../wire/configurations.js'
 import { countKey } from '../../../wire/ledger-values.js'
+import { MAX_AMOUNT, offerFrom, type Offer } from '../../../wire/offers.js'
+import { MAX_COUNT } from '../../../wire/record-codec.js'
+import type { LiveObject } from '../../objects/live-object.js'
+import type { Needs } from './needs.js'
 import { UNREAD, type Possession, type Workspace } from './workspace.js'
 
 export class Draft implements Transaction {
@@ -22,7 +22,7 @@ export class Draft implements Transaction {
   isSelfChecking = false
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'person' | 'founder' | 'proofs' | 'plots' | 'containers'>,
     readonly space: Workspace
   ) {}
 
@@ -45,7 +45,7 @@ export class Draft implements Transaction {
     this.writing(() => {
       const possession = this.space.possession(object)
       const { object: live, thing, owner, heir } = possession
-      const { person } = this.core
+      const { person } = this.parts
       if (owner !== person && heir !== person && (!thing.shared || thing.stowed))
         throw new Refusal('forbidden', 'Only its owner may change an object that is not shared, or that is stowed.')
       checkTypes(live.blueprint, props)
@@ -75,29 +75,29 @@ export class Draft implements Transaction {
     this.writing(() => {
       const possession = this.own(this.space.possession(object), 'drop it', true)
       if (!possession.thing.stowed) throw new Refusal('forbidden', 'The object is not in the inventory.')
-      this.core.keepers.plots.checkChange(possession.object, { position })
+      this.parts.plots.checkChange(possession.object, { position })
       this.drops.set(possession.object, position!)
       const { object: live, thing } = possession
-      const [zone, clock] = [this.core.rooms.zoneAt(position!, live), Math.min(MAX_COUNT, live.clock + 1)]
-      const drop = { by: this.core.person, position: position!, zone, clock }
+      const [zone, clock] = [this.parts.containers.zoneAt(position!, live), Math.min(MAX_COUNT, live.clock + 1)]
+      const drop = { by: this.parts.person, position: position!, zone, clock }
       Object.assign(possession, { thing: { ...thing, stowed: undefined, drop }, isChanged: true })
     })
   }
 
-  count(counter: string, person = this.core.person): number {
-    const key = countKey(checked.checkedPerson(person), checked.checkedCounter(counter, this.core.founder))
+  count(counter: string, person = this.parts.person): number {
+    const key = countKey(checked.checkedPerson(person), checked.checkedCounter(counter, this.parts.founder))
     return this.reading(() => this.space.get('count', key) ?? 0)
   }
 
   pay(name: string, amount: number, to: string): void {
-    const counter = checked.checkedCounter(name, this.core.founder)
-    this.move(counter, checked.checkedAmount(amount), this.core.person, checked.checkedPerson(to))
+    const counter = checked.checkedCounter(name, this.parts.founder)
+    this.move(counter, checked.checkedAmount(amount), this.parts.person, checked.checkedPerson(to))
   }
 
-  issue(name: string, amount: number, to = this.core.person): void {
-    const counter = checked.checkedCounter(name, this.core.founder)
-    if (!counter.startsWith(this.core.person)) {
-      const own = `${this.core.person}/${counter.split('/')[1]}`
+  issue(name: string, amount: number, to = this.parts.person): void {
+    const counter = checked.checkedCounter(name, this.parts.founder)
+    if (!counter.startsWith(this.parts.person)) {
+      const own = `${this.parts.person}/${counter.split('/')[1]}`
       throw new Refusal('forbidden', `Only its issuer may issue a counter; your own would be named ${own}.`)
     }
     this.move(counter, checked.checkedAmount(amount), undefined, checked.checkedPerson(to))
@@ -110,7 +110,7 @@ export class Draft implements Transaction {
   }
 
   name(given: string, to: NameTarget | null): void {
-    const { person } = this.core
+    const { person } = this.parts
     const [path, target] = [checked.checkedPath(given), to === null ? undefined : checked.checkedTarget(to)]
     const above = path.slice(0, path.lastIndexOf('/'))
     this.writing(() => {
@@ -124,14 +124,14 @@ export class Draft implements Transaction {
     })
   }
 
-  home(given = this.core.person): Home | undefined {
+  home(given = this.parts.person): Home | undefined {
     const owner = checked.checkedPerson(given)
     const home = this.reading(() => this.space.get('home', `home/${owner}`))
-    return home && this.core.keepers.plots.describe(owner, home)
+    return home && this.parts.plots.describe(owner, home)
   }
 
   accept(text: string): void {
-    const { proofs, person } = this.core
+    const { proofs, person } = this.parts
     const offer = offerFrom(text, proofs.verify)
     const { from, to = person, give, want, key } = offer
     if (this.offer) throw new Refusal('bad-option', 'A transaction accepts one offer at most.')
@@ -161,8 +161,8 @@ export class Draft implements Transaction {
   }
 
   withdraw(text: string): void {
-    const { from, key, version } = offerFrom(text, this.core.proofs.verify)
-    if (from !== this.core.person) throw new Refusal('forbidden', 'Only its maker may withdraw an offer.')
+    const { from, key, version } = offerFrom(text, this.parts.proofs.verify)
+    if (from !== this.parts.person) throw new Refusal('forbidden', 'Only its maker may withdraw an offer.')
     this.writing(() => {
       if (this.space.readOf(key).version !== version)
         throw new Refusal('taken', 'The offer was taken or withdrawn already.')
@@ -188,7 +188,7 @@ export class Draft implements Transaction {
 
   own(possession: Possession, purpose: string, mayBeNew = false): Possession {
     const { owner, heir = owner } = possession
-    if (heir === this.core.person && (mayBeNew || owner === heir)) return possession
+    if (heir === this.parts.person && (mayBeNew || owner === heir)) return possession
     throw new Refusal('forbidden', `Only its owner may ${purpose}.`)
   }
 
@@ -219,7 +219,7 @@ export class Draft implements Transaction {
       this.space.need(credit)
       if (debit) {
         const held = this.space.get('count', debit) ?? 0
-        const whose = from === this.core.person ? 'You have' : 'The maker of the offer has'
+        const whose = from === this.parts.person ? 'You have' : 'The maker of the offer has'
         if (held < amount)
           throw new Refusal('insufficient', `${whose} ${held} ${counter.split('/')[1]}, and not ${amount}.`)
         this.space.put('count', debit, held - amount)

@@ -1,18 +1,18 @@
 // A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
 import { homeTileOf, parseKey, regionOf } from '../../../keepers/disk/object-keys.js'
-import { checkedChanges } from '../../../model/blueprint.js'
-import type { Core } from '../../wiring.js'
-import { isMap } from '../../../model/json.js'
+import * as checked from '../../../keepers/ledger/arguments.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
+import { checkedChanges } from '../../../model/blueprint.js'
+import { isMap } from '../../../model/json.js'
 import type { Answer, Keeping } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
 import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../../../model/objects.js'
 import { Refusal } from '../../../model/refusal.js'
-import * as checked from '../../../keepers/ledger/arguments.js'
+import { counterIn, countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from '../../../wire/ledger-values.js'
+import { offerFrom, offerKey, signOffer, type Wares } from '../../../wire/offers.js'
 import { Attempt, type Committed } from './attempt.js'
 import type { Draft } from './draft.js'
-import { offerFrom, offerKey, signOffer, type Wares } from '../../../wire/offers.js'
-import { counterIn, countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from '../../../wire/ledger-values.js'
+import type { Parts } from './needs.js'
 
 /** Below the ground, and so outside any container. */
 const MARKER_DEPTH = -1000
@@ -22,11 +22,12 @@ const DOUBT_MS = 12_000
 type Found = (setback?: Failure | 'unfound') => void
 
 export class Transactions {
+  readonly counts = { commits: 0, restarts: 0 }
   private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
   private readonly doubted = new Set<string>()
   private nextSlot: number | undefined = undefined
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** An edit that came after the gift's list of edits would be void. */
   isGiving(id: string): boolean {
@@ -36,18 +37,18 @@ export class Transactions {
 
   /** A gift whose outcome is unknown holds up edits until its keepers have answered a read. */
   doubt(ids: readonly string[]): void {
-    const { keepers } = this.core
+    const { clock } = this.parts
     for (const id of ids) {
       const ask = (): void =>
         new Attempt(
-          this.core,
+          this.parts,
           draft => draft.get(id),
           ({ refusal }) => {
-            if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') keepers.later(DOUBT_MS, ask)
+            if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') clock.later(DOUBT_MS, ask)
             else this.doubted.delete(id)
           }
         ).step()
-      if (!this.doubted.has(id)) keepers.later(DOUBT_MS, ask)
+      if (!this.doubted.has(id)) clock.later(DOUBT_MS, ask)
       this.doubted.add(id)
     }
   }
@@ -55,7 +56,7 @@ export class Transactions {
   transact<T>(run: (draft: Draft) => T, done: Answer<Committed<T>>): void {
     if (this.attempts.size >= MAX_OPEN_TRANSACTIONS)
       throw new Refusal('too-fast', `Over ${MAX_OPEN_TRANSACTIONS} transactions await their answers.`)
-    const attempt: Attempt<T> = new Attempt(this.core, run, answer => {
+    const attempt: Attempt<T> = new Attempt(this.parts, run, answer => {
       this.attempts.delete(attempt)
       done(answer)
     })
@@ -68,7 +69,7 @@ export class Transactions {
   }
 
   offer(terms: OfferTerms, done: Answer<string>): void {
-    const { person: from, founder, random, host, store } = this.core
+    const { person: from, founder, random, host, store, tileMetres } = this.parts
     if (!isMap(terms) || Object.keys(terms).some(key => !['give', 'want', 'to'].includes(key)))
       throw new Refusal('bad-option', 'The terms of an offer are {give, want, to}.')
     const [give, want] = [checked.checkedGoods(terms.give, founder), checked.checkedGoods(terms.want, founder)]
@@ -77,7 +78,7 @@ export class Transactions {
     const waresOf = ({ objects, counters }: Required<Goods>): Wares => ({
       objects: objects.map(id => {
         const object = store.objects.get(id)
-        return { id, region: object ? regionOf(homeTileOf(store, object)) : '' }
+        return { id, region: object ? regionOf(homeTileOf(tileMetres, object)) : '' }
       }),
       counters: Object.entries(counters).map(([counter, amount]) => ({ counter, amount }))
     })
@@ -97,7 +98,7 @@ export class Transactions {
   }
 
   readOffer(text: string): ReturnType<Keeping['readOffer']> {
-    const { proofs, founder } = this.core
+    const { proofs, founder } = this.parts
     const { from, to, give, want } = offerFrom(text, proofs.verify)
     const goodsOf = ({ objects, counters }: Wares): Goods => ({
       objects: objects.map(({ id }) => id),
@@ -107,13 +108,13 @@ export class Transactions {
   }
 
   inventory(done: Answer<Belonging[]>): void {
-    const { now, store, person: owner, keepers } = this.core
+    const { now, store, person: owner, keepers, handoff, archiver } = this.parts
     const { copies, status } = keepers.ledger
     const endsAt = now + CALL_TIMEOUT_MS - 1000
     copies.refresh(copies.ownRange, { endsAt: endsAt - CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
       if (failure) return done({ refusal: status.refusal(failure) })
       const stowed = this.ownThings().filter(({ thing }) => thing.stowed)
-      for (const { id } of stowed) keepers.restorer.retain(id)
+      for (const { id } of stowed) handoff.retain(id)
       const absent = stowed.filter(({ id }) => !store.objects.has(id))
       let [left, isWhole] = [1 + absent.length, true]
       const finish: Found = setback => {
@@ -127,7 +128,7 @@ export class Transactions {
           const object = store.objects.get(id)
           if (object && (object.removal || keepers.decrees.bars(object))) return []
           // So that it is at hand next time, whoever else is there.
-          if (object) keepers.archiver.store(object, 'author')
+          if (object) archiver.store(object, 'author')
           return [
             { id, name: object?.blueprint.name ?? '', owner, props: { ...object?.props, ...thing.props }, stowed: true }
           ]
@@ -140,7 +141,7 @@ export class Transactions {
   }
 
   balances(done: Answer<Record<string, number>>): void {
-    const { now, person, founder, keepers } = this.core
+    const { now, person, founder, keepers } = this.parts
     const { copies, status } = keepers.ledger
     copies.refresh(copies.ownRange, { endsAt: now + CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
       if (failure) return done({ refusal: status.refusal(failure) })
@@ -154,7 +155,7 @@ export class Transactions {
 
   /** Brings an object here from afar. Without a region, it must be one that this person has made or been given. */
   find(id: string, given: string | undefined, deadline: Deadline, done: Found, hasCopied = false): void {
-    const { items, ledger } = this.core.keepers
+    const { items, ledger } = this.parts.keepers
     const stored = (): string | undefined => [...items.all].find(({ key }) => key.endsWith(`/00/${id}`))?.key
     const region =
       given ?? this.ownThings().find(own => own.id === id)?.thing.region ?? parseKey(stored() ?? '')?.region
@@ -166,8 +167,7 @@ export class Transactions {
   }
 
   claimHome(claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void {
-    const { person, overlay, now, editor, store, keepers } = this.core
-    const { plots } = keepers
+    const { person, overlay, now, editor, store, plots } = this.parts
     if (claim !== null && (!isMap(claim) || Object.keys(claim).some(key => key !== 'position' && key !== 'guests')))
       throw new Refusal('bad-option', 'A claim is {position, guests}, or null to give up a home.')
     const { position = overlay.self(now).position } = checkedChanges({ position: claim?.position })
@@ -216,7 +216,7 @@ export class Transactions {
   }
 
   private discard(marker: string | undefined, region: string | undefined): void {
-    const { now, store, editor, person } = this.core
+    const { now, store, editor, person } = this.parts
     if (marker === undefined) return
     const remove = (): void => {
       const object = store.objects.get(marker)
@@ -228,15 +228,15 @@ export class Transactions {
 
   /** A copy of this peer's own will do if the archive has no quorum. Who owns the object is the ledger's word either way. */
   private recall(id: string, region: string, endsAt: number, done: Found): void {
-    const { now, store, keepers } = this.core
+    const { now, store, keepers, restorer } = this.parts
     const isImpatient = store.objects.has(id) || keepers.archive.familyOf(region, id).length > 0
-    keepers.restorer.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
+    restorer.recall(id, region, { patienceMs: endsAt - now, isImpatient }, isWhole =>
       done(isWhole || store.objects.has(id) ? undefined : 'unfound')
     )
   }
 
   private ownThings(): Array<{ id: string; thing: Thing }> {
-    const { person, keepers } = this.core
+    const { person, keepers } = this.parts
     const { records, ownRange } = keepers.ledger.copies
     return records.items.within(ownRange).flatMap(({ key }) => {
       const thing =

@@ -1,14 +1,11 @@
 // What one run of a transaction's function has read and written, and what it found that it lacks.
 import { homeTileOf, regionOf } from '../../../keepers/disk/object-keys.js'
-import type { Core } from '../../wiring.js'
-import type { Configuration } from '../../../wire/configurations.js'
-import { MAX_TRANSACTION_KEYS } from '../../../model/limits.js'
-import { MAX_COUNT } from '../../../wire/record-codec.js'
-import { isId } from '../../../wire/ids.js'
-import { Refusal } from '../../../model/refusal.js'
-import type { LiveObject } from '../../objects/live-object.js'
 import { shown } from '../../../keepers/ledger/arguments.js'
+import { MAX_TRANSACTION_KEYS } from '../../../model/limits.js'
+import { Refusal } from '../../../model/refusal.js'
 import type { Line } from '../../../wire/certificates.js'
+import type { Configuration } from '../../../wire/configurations.js'
+import { isId } from '../../../wire/ids.js'
 import {
   MAX_KEPT_FINGERPRINTS,
   NOTHING,
@@ -18,6 +15,9 @@ import {
   type Thing,
   type Value
 } from '../../../wire/ledger-values.js'
+import { MAX_COUNT } from '../../../wire/record-codec.js'
+import type { LiveObject } from '../../objects/live-object.js'
+import type { Needs } from './needs.js'
 
 /** Ends a run early. It is no `Error`, which would cost a stack trace. */
 export const UNREAD = Object.freeze({ message: 'The transaction must read from its keepers, and will then run again.' })
@@ -62,7 +62,7 @@ export class Workspace {
   private readonly writes = new Map<string, string>()
 
   constructor(
-    private readonly core: Core,
+    private readonly parts: Needs<'tileMetres' | 'store' | 'interest' | 'views' | 'keepers' | 'batcher'>,
     readonly knowledge: Knowledge
   ) {}
 
@@ -95,16 +95,16 @@ export class Workspace {
   }
 
   objectOf(reference: unknown, region?: string): LiveObject {
-    const { store, views, interest } = this.core
+    const { store, views, interest, tileMetres } = this.parts
     const id = typeof reference === 'string' && isId(reference) ? reference : undefined
     const object = id ? store.objects.get(id) : typeof reference === 'string' ? views.resolve(reference) : undefined
     const isAtHand = object && object.parkedAt === undefined && interest.follows(object.tile)
     const sought = object?.id ?? id
     if (sought && !isAtHand && !this.knowledge.recalled.has(sought)) {
-      this.unfound.set(sought, object ? regionOf(homeTileOf(store, object)) : region || undefined)
+      this.unfound.set(sought, object ? regionOf(homeTileOf(tileMetres, object)) : region || undefined)
       throw UNREAD
     }
-    if (!object || object.removal || this.core.keepers.decrees.bars(object) || object.parent?.isDead)
+    if (!object || object.removal || this.parts.keepers.decrees.bars(object) || object.parent?.isDead)
       throw new Refusal(
         'unknown-object',
         `The object ${shown(reference)} is unknown here: it is too far away, or was removed.`
@@ -127,7 +127,7 @@ export class Workspace {
     const unborn = {
       held: true,
       shared: blueprint.shared ?? false,
-      region: regionOf(homeTileOf(this.core.store, object))
+      region: regionOf(homeTileOf(this.parts.tileMetres, object))
     }
     const { kept: _, ...thing }: Thing = valueOf('thing', value) ?? unborn
     if (!thing.held || version < (ownership.latest?.version ?? 0)) {
@@ -167,7 +167,7 @@ export class Workspace {
   /** What its owner has made of it and its parts. A former owner's word counts no longer, but for these. */
   private fingerprintsOf(root: LiveObject): number[] {
     const family = [root]
-    this.core.batcher.sign()
+    this.parts.batcher.sign()
     for (const object of family) family.push(...object.children.filter(({ isOwnedWithParent }) => isOwnedWithParent))
     // Its next owner must not find that it has no edits left.
     if (!root.blueprint.shared && family.some(({ clock }) => clock > MAX_COUNT / 2))

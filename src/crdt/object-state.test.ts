@@ -1,29 +1,29 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { MAX_PROPS } from '../../model/limits.js'
-import { UPRIGHT, ZERO } from '../../model/maths.js'
-import type { Json, Vector3 } from '../../model/objects.js'
-import type { Edit, Removal, State } from '../../wire/records.js'
-import { LiveObject, type Update } from './live-object.js'
+import { MAX_PROPS } from '../model/limits.js'
+import { UPRIGHT, ZERO } from '../model/maths.js'
+import type { Json, Vector3 } from '../model/objects.js'
+import type { Edit, Removal, State, Update } from '../wire/records.js'
+import { ObjectState } from './object-state.js'
 
 const signed = { id: 'ab'.repeat(12), person: 'ada' }
 
-function merged(records: readonly Update[]): LiveObject {
+function merged(records: readonly Update[]): ObjectState {
   const blueprint = { shared: true, moves: true, drives: ['a'], props: { a: 0, b: 0 } }
-  const object = new LiveObject(
+  const object = new ObjectState(
     { ...signed, kind: 'definition', incarnation: 1, serial: 1, zone: 0, blueprint },
     undefined,
     false
   )
   for (const record of records) {
-    object.merge(record, 0)
+    object.merge(record)
     // Reading fills the caches that the next merge must empty.
     summaryOf(object)
   }
   return object
 }
 
-function summaryOf({ hash, props, anchor, scale, zone, isDead }: LiveObject): object {
+function summaryOf({ hash, props, anchor, scale, zone, isDead }: ObjectState): object {
   return { hash, props, position: anchor.position, scale, zone, isDead }
 }
 
@@ -108,7 +108,7 @@ test('racing edits of different properties both stand, and a later clock beats a
 test('an edit overrides the running state, until the authority has seen it', () => {
   const object = merged([state(1, 1, 1, 'run'), edit(2, 1, { props: { a: 'edited' }, position: [7, 7, 7] })])
   expect([object.props.a, object.anchor.position]).toEqual(['edited', [7, 7, 7]])
-  object.merge(state(1, 1, 2, 'run again', object.stampOf('.a')), 0)
+  object.merge(state(1, 1, 2, 'run again', object.stampOf('.a')))
   expect(object.props.a).toBe('run again')
 })
 

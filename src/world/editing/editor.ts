@@ -1,20 +1,17 @@
 // Turns what an application or a behaviour wants into definitions, edits and removals.
-import { blueprintOf, checkedChanges, checkKey } from '../model/blueprint.js'
-import type { Core } from './wiring.js'
-import { isMap } from '../model/json.js'
-import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from '../model/limits.js'
-import { inWorld, unit, ZERO } from '../model/maths.js'
-import type { Json, ObjectChanges, ObjectOptions, Vector3 } from '../model/objects.js'
-import type { Track } from './motion/track.js'
-import { MAX_COUNT } from '../wire/record-codec.js'
-import type { Pose, Proof } from '../wire/records.js'
-import { Refusal } from '../model/refusal.js'
-import type { LiveObject } from './objects/live-object.js'
-import { restingFrame } from '../crdt/frames.js'
-import type { Done } from './types.js'
-import { connectWires } from './behaviours/wires.js'
-
-type Place = Pick<ObjectChanges, 'position' | 'rotation'>
+import { restingFrame } from '../../crdt/frames.js'
+import { blueprintOf, checkedChanges, checkKey } from '../../model/blueprint.js'
+import { isMap } from '../../model/json.js'
+import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from '../../model/limits.js'
+import { inWorld, unit, ZERO } from '../../model/maths.js'
+import type { Json, ObjectChanges, ObjectOptions, Vector3 } from '../../model/objects.js'
+import { Refusal } from '../../model/refusal.js'
+import { connectWires } from '../../model/wires.js'
+import type { Done } from '../../model/world.js'
+import { MAX_COUNT } from '../../wire/record-codec.js'
+import type { Pose, Proof } from '../../wire/records.js'
+import type { LiveObject } from '../objects/live-object.js'
+import type { Needs } from './needs.js'
 
 interface Wish {
   readonly looks: Omit<ObjectChanges, 'props'>
@@ -22,30 +19,50 @@ interface Wish {
   readonly deleted: readonly string[]
 }
 
+type Parts = Needs<
+  | 'now'
+  | 'quota'
+  | 'rules'
+  | 'person'
+  | 'behaviours'
+  | 'authority'
+  | 'leases'
+  | 'hands'
+  | 'requestQueue'
+  | 'plots'
+  | 'transactions'
+  | 'poses'
+  | 'store'
+  | 'interest'
+  | 'containers'
+  | 'views'
+  | 'batcher'
+  | 'receipts'
+  | 'precedence'
+>
+
 export class Editor {
   /** Lasting objects count by themselves, so that those which merely expire leave no gaps in a range tombstone. */
   private readonly serials = { lasting: 0, tied: 0 }
-  /** What this peer has asked of a held object's place, and the basis of the hand's keys at the time. */
-  private readonly wishes = new WeakMap<Track, { basis: number; place: Place }>()
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Throws for an object that this peer does not hold, or that was removed. */
   objectOf(idOrName: unknown): LiveObject {
-    const object = typeof idOrName === 'string' ? this.core.views.resolve(idOrName) : undefined
+    const object = typeof idOrName === 'string' ? this.parts.views.resolve(idOrName) : undefined
     if (object) return object
     const name = typeof idOrName === 'string' ? JSON.stringify(idOrName.slice(0, 80)) : 'that is not named by text'
     throw new Refusal('unknown-object', `The object ${name} is unknown here: it is too far away, or was removed.`)
   }
 
   checkRoom(): void {
-    const { receipts, requestQueue, batcher, precedence } = this.core
+    const { receipts, requestQueue, batcher, precedence } = this.parts
     if (receipts.count + requestQueue.count + batcher.count + precedence.count < MAX_PENDING) return
     throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
   }
 
   spawn(options: ObjectOptions, done?: Done): LiveObject {
-    const { store, behaviours, batcher, rooms, leases, person } = this.core
+    const { store, behaviours, batcher, leases, person, containers } = this.parts
     this.checkRoom()
     if (!store.hasRoomFor(person)) throw new Refusal('too-large', `There are ${MAX_OBJECTS} objects around already.`)
     if (store.countBy(person) >= MAX_OBJECTS_PER_PERSON)
@@ -62,10 +79,10 @@ export class Editor {
     if (isLasting) this.checkQuota()
     if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
     if (parent) this.checkKept(parent)
-    this.core.keepers.plots.checkSpawn(blueprint, parent)
+    this.parts.plots.checkSpawn(blueprint, parent)
     if (parent) blueprint.parent = parent.id
     connectWires(blueprint, behaviours, name => this.objectOf(name))
-    const zone = parent || blueprint.container ? 0 : rooms.zoneAt(blueprint.position ?? ZERO)
+    const zone = parent || blueprint.container ? 0 : containers.zoneAt(blueprint.position ?? ZERO)
     const serial = ++this.serials[isLasting ? 'lasting' : 'tied']
     const object = batcher.define({ kind: 'definition', serial, zone, blueprint })
     if (object.isTied) leases.tie(object)
@@ -75,7 +92,7 @@ export class Editor {
   }
 
   set(object: LiveObject, wanted: ObjectChanges, done?: Done): void {
-    const { precedence } = this.core
+    const { precedence } = this.parts
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
     const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(name => !Object.hasOwn(props, name))
@@ -97,11 +114,11 @@ export class Editor {
   }
 
   private checkEdit(object: LiveObject, { looks, props, deleted }: Wish): void {
-    const { person } = this.core
+    const { person } = this.parts
     if (!object.mayEdit(person))
       throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
     this.checkKept(object)
-    this.core.keepers.plots.checkChange(object, looks)
+    this.parts.plots.checkChange(object, looks)
     if (object.isLasting) this.checkQuota()
     const ledgered = [...Object.keys(props), ...deleted].find(name =>
       Object.hasOwn(object.ownership.latest?.props ?? {}, name)
@@ -115,10 +132,10 @@ export class Editor {
   }
 
   private edit(object: LiveObject, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
-    const { batcher, rooms, authority } = this.core
+    const { batcher, poses, containers, hands } = this.parts
     // What seems to be so already may have been changed by an edit that is still on its way here.
     const isShared = object.blueprint.shared === true
-    const current = { ...authority.latestPose(object), ...this.unansweredWish(object) }
+    const current = poses.forEdit(object)
     const changed = Object.entries(props).filter(
       ([name, value]) => isShared || !isSame(value, Object.hasOwn(object.props, name) ? object.props[name] : undefined)
     )
@@ -138,7 +155,7 @@ export class Editor {
       changes.rotation ??= [...current.rotation]
     }
     if (Object.keys(changes).length + deleted.length > 0) {
-      const zone = changes.position ? rooms.zoneAt(changes.position, object) : 0
+      const zone = changes.position ? containers.zoneAt(changes.position, object) : 0
       batcher.change(object, {
         kind: 'edit',
         id: object.id,
@@ -149,23 +166,28 @@ export class Editor {
         purge: object.purgeFor({ changes, deleted })
       })
     }
-    if (looks.position || looks.rotation) this.tellHand(object, looks)
+    if ((looks.position || looks.rotation) && hands.isHolding(object)) {
+      // The caller's own hand follows its edit.
+      const { velocity, spin } = current
+      const { position, rotation } = looks
+      hands.move(object, { position, rotation, velocity: [...velocity], angularVelocity: [...spin] })
+    }
     batcher.await(object, done)
     if (Object.keys(changes).some(field => field !== 'props')) this.start(object)
   }
 
   /** Where a hand has left it. Nobody is there to be refused. */
   put(object: LiveObject, pose: Pose): void {
-    const { batcher, rooms, person } = this.core
+    const { batcher, person, containers } = this.parts
     if (!object.mayEdit(person) || object.isFixture || object.clock >= MAX_COUNT) return
     const position = inWorld(pose.position)
     const changes = { position, rotation: unit(pose.rotation) }
-    if (!this.core.keepers.plots.allows(object, changes)) return
+    if (!this.parts.plots.allows(object, changes)) return
     batcher.change(object, {
       kind: 'edit',
       id: object.id,
       clock: object.clock + 1,
-      zone: rooms.zoneAt(position, object),
+      zone: containers.zoneAt(position, object),
       changes,
       deleted: []
     })
@@ -174,51 +196,32 @@ export class Editor {
 
   /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
   drop(object: LiveObject, position: Vector3, certificate: Proof | undefined): void {
-    const { store, now } = this.core
-    if (certificate && object.owner !== this.core.person) store.absorb(object.id, [certificate], () => now)
+    const { store, now } = this.parts
+    if (certificate && object.owner !== this.parts.person) store.absorb(object.id, [certificate], () => now)
     this.put(object, { ...object.origin, position })
   }
 
   remove(object: LiveObject, done?: Done): void {
-    const { batcher } = this.core
+    const { batcher } = this.parts
     this.checkKept(object)
     batcher.change(object, { kind: 'removal', id: object.id, tileId: object.tile })
     batcher.await(object, done)
   }
 
-  /** The caller's own hand follows its edit. Another's overrides it, if it is still there to hear of it. */
-  private tellHand(object: LiveObject, { position, rotation }: Place): void {
-    const { hands, authority } = this.core
-    const place = { ...(position && { position }), ...(rotation && { rotation }) }
-    if (hands.isHolding(object)) {
-      const { velocity, spin } = authority.latestPose(object)
-      hands.move(object, { ...place, velocity: [...velocity], angularVelocity: [...spin] })
-    } else if (object.track) {
-      this.wishes.set(object.track, { basis: object.track.basis, place: { ...this.unansweredWish(object), ...place } })
-    }
-  }
-
-  private unansweredWish(object: LiveObject): Place | undefined {
-    const wish = object.track && this.wishes.get(object.track)
-    return wish?.basis === object.track?.basis && this.core.motionReceiver.isBehindEdit(object)
-      ? wish?.place
-      : undefined
-  }
-
   private checkQuota(): void {
-    const { isOverfull, quotaBytes } = this.core.keepers
-    if (!isOverfull) return
-    const quota = `This peer is past its quota of ${Math.round(quotaBytes / 2 ** 20)} MiB`
+    const { quota } = this.parts
+    if (!quota.isOverfull) return
+    const past = `This peer is past its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB`
     throw new Refusal(
       'full',
-      `${quota}, and no other has taken over what it stores; remove objects, or raise the quota.`
+      `${past}, and no other has taken over what it stores; remove objects, or raise the quota.`
     )
   }
 
   /** A gift names the edits that it keeps, so a later one would be lost. */
   private checkKept(object: LiveObject): void {
     if (object.isOwnedWithParent) return this.checkKept(object.parent!)
-    if (!object.blueprint.shared && this.core.keepers.transactions.isGiving(object.id))
+    if (!object.blueprint.shared && this.parts.transactions.isGiving(object.id))
       throw new Refusal('conflict', 'The object is changing hands.')
   }
 
@@ -227,7 +230,7 @@ export class Editor {
     { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
     parent: LiveObject | undefined
   ): void {
-    const { aoi } = this.core.rules
+    const { aoi } = this.parts.rules
     if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
     throw new Refusal(
       'too-large',
@@ -237,7 +240,7 @@ export class Editor {
 
   /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */
   private start(object: LiveObject): void {
-    const { authority, interest } = this.core
+    const { authority, interest } = this.parts
     if (object.isFree && object.isLively && interest.follows(object.tile) && authority.canRun(object))
       authority.seize(object, 'stewarded', 0)
   }

@@ -1,0 +1,9 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Decrees } from '../decrees/decrees.js'
+import type { Parts as Below } from '../ledger/needs.js'
+
+export interface Parts extends Below {
+  readonly decrees: Decrees
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

@@ -1,0 +1,13 @@
+// What the parts of this folder may ask for. Each names its own few with `Needs`.
+import type { Network } from '../../messaging/needs.js'
+import type { KeepingOptions } from '../../model/keeping.js'
+import type { Journal } from './journal.js'
+import type { Quota } from './quota.js'
+
+export interface Parts extends Network {
+  readonly options: Omit<KeepingOptions, 'stored'>
+  readonly journal: Journal
+  readonly quota: Quota
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

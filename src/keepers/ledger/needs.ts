@@ -1,0 +1,24 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Range } from '../../wire/ring.js'
+import type { Parts as Below } from '../archive/needs.js'
+import type { Births } from './births.js'
+import type { Ledger } from './ledger.js'
+
+/** One signer's last decree that names or drops a person as a keeper. */
+export interface Naming {
+  readonly by: string
+  readonly sequence: number
+  readonly isInForce: boolean
+}
+
+export interface Parts extends Below {
+  readonly ledger: Ledger
+  readonly births: Births
+
+  // Of the folders above:
+  readonly decrees: { readonly namings: ReadonlyMap<string, readonly Naming[]> }
+  readonly recovery: { readonly isAboutToHandOver: boolean }
+  readonly saves: { offerToLedger(range: Range, listed: ReadonlyMap<string, number>): void }
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

@@ -1,0 +1,16 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Member } from '../../wire/configurations.js'
+import type { Parts as Below } from '../disk/needs.js'
+import type { Candidacy } from './candidacy.js'
+import type { Replica } from './replica.js'
+
+export interface Parts extends Below {
+  readonly member: Member
+  /** Stretches the waits after which others count as gone. A peer that is itself behind must not blame them. */
+  readonly patience: number
+  readonly candidacy: Candidacy
+  /** In the archive and in the ledger. */
+  readonly allReplicas: readonly Replica[]
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

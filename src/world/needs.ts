@@ -1,0 +1,5 @@
+// The files at the top of this folder may ask for any part.
+import type { Wiring } from './wiring.js'
+
+export type Parts = Wiring
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

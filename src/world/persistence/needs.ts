@@ -1,0 +1,34 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Keepers } from '../../keepers/keepers.js'
+import type { Parts as Below } from '../editing/needs.js'
+import type { Archiver } from './archiver.js'
+import type { Disputes } from './disputes.js'
+import type { Publisher } from './publisher.js'
+import type { RegionLoader } from './region-loader.js'
+import type { Restorer } from './restorer.js'
+import type { ResurrectionGuard } from './resurrection-guard.js'
+
+type KeeperParts =
+  | 'options'
+  | 'journal'
+  | 'items'
+  | 'intake'
+  | 'uploader'
+  | 'archive'
+  | 'archiveShards'
+  | 'shardReader'
+  | 'tombstones'
+  | 'ledger'
+  | 'decrees'
+
+export interface Parts extends Below {
+  readonly keepers: Pick<Keepers, KeeperParts>
+  readonly archiver: Archiver
+  readonly restorer: Restorer
+  readonly regionLoader: RegionLoader
+  readonly resurrectionGuard: ResurrectionGuard
+  readonly publisher: Publisher
+  readonly disputes: Disputes
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

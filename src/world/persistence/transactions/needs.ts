@@ -1,0 +1,9 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Parts as Below } from '../needs.js'
+import type { Transactions } from './transactions.js'
+
+export interface Parts extends Below {
+  readonly transactions: Transactions
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>

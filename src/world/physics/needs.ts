@@ -1,0 +1,12 @@
+// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Ground } from '../../model/land.js'
+import type { Parts as Below } from '../authority/needs.js'
+import type { Bodies } from './bodies.js'
+
+export interface Parts extends Below {
+  /** Undefined where it is flat. */
+  readonly hills: Ground | undefined
+  readonly bodies: Bodies
+}
+
+export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
