@@ -32,7 +32,7 @@ export class AddressBook {
   )
   private nearby = { revision: -1, incarnations: new Map<string, number>() }
 
-  constructor(private readonly parts: Needs<'now' | 'peerId' | 'neighbours' | 'sealer'>) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'sealer'>) {}
 
   /** Ids of the peers that have spoken here since then, the latest last. */
   heardSince(since: number): string[] {

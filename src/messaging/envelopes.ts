@@ -44,16 +44,12 @@ interface Contents {
   isForAnyone: boolean
 }
 
-type Parts = Needs<
-  'now' | 'overlay' | 'host' | 'incarnation' | 'peerId' | 'proofs' | 'neighbours' | 'addressBook' | 'sealer'
->
-
 export class Envelopes {
   private outbox = new Map<string | Address, Sealed[]>()
   private readonly allowance = new KeyedBuckets<string>(MESSAGE_RATE)
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Needs<'overlay' | 'host' | 'proofs' | 'neighbours' | 'addressBook' | 'sealer'>,
     private readonly router: Pick<Router, 'send'>,
     private readonly loopBack: (self: Member, said: Sealed) => void
   ) {}

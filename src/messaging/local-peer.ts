@@ -16,6 +16,9 @@ export interface LocalPeerOptions {
   random: () => number
 }
 
+/** Plain values, which a part has without asking. */
+export type Given = 'now' | 'random' | 'rules' | 'tileMetres' | 'incarnation' | 'peerId' | 'person' | 'founder'
+
 export class LocalPeer {
   readonly overlay: Overlay
   readonly host: WorldHost

@@ -15,7 +15,7 @@ import {
   type SealedHandlers,
   type Sender
 } from './messages.js'
-import type { Area, Parts } from './needs.js'
+import type { Area, Needs } from './needs.js'
 import { Router, WORLD_PAYLOAD } from './router.js'
 
 /** What can wait this long shares a frame with poses. */
@@ -26,6 +26,8 @@ const USUAL_HOP_MS = 50
 const MAX_INBOX_BYTES = 32 << 20
 
 type Handler<From> = ((from: From, message: Message) => void) | undefined
+
+type Parts = Needs<'overlay' | 'host' | 'proofs' | 'neighbours' | 'addressBook' | 'tiles' | 'sealer'>
 
 export class Messenger {
   private readonly router: Router

@@ -4,7 +4,7 @@ import type { Member } from '../wire/configurations.js'
 import type { Proofs } from '../wire/proofs.js'
 import type { TileId } from '../wire/records.js'
 import type { AddressBook } from './address-book.js'
-import type { LocalPeer } from './local-peer.js'
+import type { Given, LocalPeer } from './local-peer.js'
 import type { Address } from './messages.js'
 import type { Messenger } from './messenger.js'
 import type { Neighbours } from './neighbours.js'
@@ -44,4 +44,4 @@ export interface Parts extends Network {
   readonly sealer: Sealer
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -15,7 +15,7 @@ export class Neighbours {
   private byIncarnation = new Map<number, Neighbour>()
   private recoversAt = -Infinity
 
-  constructor(private readonly parts: Needs<'now' | 'overlay'>) {}
+  constructor(private readonly parts: Needs<'overlay'>) {}
 
   get vicinity(): Vicinity {
     const { now, overlay } = this.parts

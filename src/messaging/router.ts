@@ -35,7 +35,7 @@ export class Router {
   private queuedBytes = 0
   private serial = 0
 
-  constructor(private readonly parts: Needs<'now' | 'overlay' | 'incarnation' | 'tiles'>) {}
+  constructor(private readonly parts: Needs<'overlay' | 'tiles'>) {}
 
   get deadline(): number {
     let deadline = Infinity

@@ -25,9 +25,7 @@ import type { Needs } from './needs.js'
 /** The leader sends an object on to where it rests. The other members only make sure of that. */
 const LEADER_MS = 300
 
-type Parts = Needs<
-  'items' | 'archiveShards' | 'intake' | 'uploader' | 'tombstones' | 'compaction' | 'strays' | 'live' | 'tileMetres'
->
+type Parts = Needs<'items' | 'archiveShards' | 'intake' | 'uploader' | 'tombstones' | 'compaction' | 'strays' | 'live'>
 
 export class Archive {
   private readonly assembly: Assembly

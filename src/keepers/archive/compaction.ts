@@ -20,7 +20,7 @@ interface Removed {
   readonly regions: readonly string[]
 }
 
-type Parts = Needs<'now' | 'items' | 'archive' | 'intake' | 'uploader' | 'host' | 'person' | 'proofs'>
+type Parts = Needs<'items' | 'archive' | 'intake' | 'uploader' | 'host' | 'proofs'>
 
 export class Compaction {
   /** With the time at which each is compacted even if it is not saved. */

@@ -9,7 +9,7 @@ export const COPY_AGAIN_MS = 20_000
 const RETRY_MS = 2000
 
 type Parts = Needs<
-  'now' | 'items' | 'archiveShards' | 'shardReader' | 'intake' | 'uploader' | 'live' | 'options' | 'quota' | 'overlay'
+  'items' | 'archiveShards' | 'shardReader' | 'intake' | 'uploader' | 'live' | 'options' | 'quota' | 'overlay'
 >
 
 export class Mirror {

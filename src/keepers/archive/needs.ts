@@ -1,5 +1,6 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
 import type { ObjectState } from '../../crdt/object-state.js'
+import type { Given } from '../../messaging/local-peer.js'
 import type { Proof, Title } from '../../wire/records.js'
 import type { Item, Items } from '../disk/items.js'
 import type { Parts as Below } from '../shards/needs.js'
@@ -46,4 +47,4 @@ export interface Parts extends Below {
   readonly live: LiveWorld
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -12,7 +12,7 @@ const MAX_CHALLENGE_MS = 600_000
 export class ShardMerger {
   private readonly challenges = new WeakMap<KnownShard, { since: number; nextAt: number }>()
 
-  constructor(private readonly parts: Needs<'now' | 'archiveShards' | 'messenger'>) {}
+  constructor(private readonly parts: Needs<'archiveShards' | 'messenger'>) {}
 
   tick(): void {
     const { now, archiveShards } = this.parts

@@ -21,9 +21,7 @@ interface Silence {
   askedAt: number
 }
 
-type Parts = Needs<
-  'now' | 'items' | 'archiveShards' | 'uploader' | 'member' | 'patience' | 'candidacy' | 'random' | 'neighbours'
->
+type Parts = Needs<'items' | 'archiveShards' | 'uploader' | 'member' | 'patience' | 'candidacy' | 'neighbours'>
 
 export class ShardRepair {
   private readonly silences = new Map<number, Silence>()

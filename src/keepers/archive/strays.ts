@@ -8,9 +8,7 @@ import type { Needs } from './needs.js'
 /** So that all of its set hear that it has left, and so do the keepers at home, who check on that. */
 const LINGER_MS = 20_000
 
-type Parts = Needs<
-  'now' | 'items' | 'archiveShards' | 'shardReader' | 'archive' | 'uploader' | 'tombstones' | 'tileMetres'
->
+type Parts = Needs<'items' | 'archiveShards' | 'shardReader' | 'archive' | 'uploader' | 'tombstones'>
 
 export class Strays {
   /** Roots, the earliest first. */

@@ -19,16 +19,7 @@ const BORROW_AGAIN_MS = 10_000
 const MAX_PIECES = 96
 
 type Parts = Needs<
-  | 'now'
-  | 'items'
-  | 'archiveShards'
-  | 'shardReader'
-  | 'archive'
-  | 'intake'
-  | 'uploader'
-  | 'compaction'
-  | 'live'
-  | 'tileMetres'
+  'items' | 'archiveShards' | 'shardReader' | 'archive' | 'intake' | 'uploader' | 'compaction' | 'live'
 >
 
 export class Tombstones {

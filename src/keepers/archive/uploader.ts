@@ -39,17 +39,7 @@ interface Task {
 }
 
 type Parts = Needs<
-  | 'now'
-  | 'items'
-  | 'archiveShards'
-  | 'intake'
-  | 'tombstones'
-  | 'strays'
-  | 'live'
-  | 'quota'
-  | 'overlay'
-  | 'incarnation'
-  | 'clock'
+  'items' | 'archiveShards' | 'intake' | 'tombstones' | 'strays' | 'live' | 'quota' | 'overlay' | 'clock'
 >
 
 export class Uploader {

@@ -63,9 +63,7 @@ function isMissed({ holders, restsUntil }: Search, now: number): boolean {
   return now < restsUntil && [...holders.values()].every(({ lacks }) => lacks > 0)
 }
 
-type Parts = Needs<
-  'now' | 'archiveShards' | 'blockStore' | 'overlay' | 'peerId' | 'clock' | 'proofs' | 'neighbours' | 'messenger'
->
+type Parts = Needs<'archiveShards' | 'blockStore' | 'overlay' | 'clock' | 'proofs' | 'neighbours' | 'messenger'>
 
 export class BlockFetcher {
   private pulls: Download[] = []

@@ -27,7 +27,7 @@ export class BlockServer {
   /** By asker: the quickest that it has confirmed a block. */
   private readonly quickest = new BoundedMap<string, number>(MAX_REMEMBERED)
 
-  constructor(private readonly parts: Needs<'now' | 'blockStore' | 'neighbours' | 'messenger'>) {}
+  constructor(private readonly parts: Needs<'blockStore' | 'neighbours' | 'messenger'>) {}
 
   onSeek(from: Member, { assets }: Said<'seekAssets'>): void {
     const { blockStore, messenger } = this.parts

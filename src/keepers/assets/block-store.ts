@@ -12,9 +12,7 @@ const CHECK_MS = 100
 const CACHE_SHARE = 0.5
 const EVICTED_SHARE = 0.05
 
-type Parts = Needs<
-  'now' | 'items' | 'archiveShards' | 'uploader' | 'options' | 'journal' | 'quota' | 'clock' | 'proofs'
->
+type Parts = Needs<'items' | 'archiveShards' | 'uploader' | 'options' | 'journal' | 'quota' | 'clock' | 'proofs'>
 
 export class BlockStore {
   private evictAt = -Infinity

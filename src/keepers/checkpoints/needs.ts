@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Decrees } from '../decrees/decrees.js'
 import type { Parts as Below } from '../ledger/needs.js'
 
@@ -6,4 +7,4 @@ export interface Parts extends Below {
   readonly decrees: Decrees
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -13,7 +13,7 @@ export class Sieve {
   /** By the key that they would have in no region. */
   private readonly tombstones = new Map<string, Set<Proof>>()
 
-  constructor(private readonly parts: Needs<'now' | 'live' | 'journal' | 'tileMetres' | 'proofs'>) {}
+  constructor(private readonly parts: Needs<'live' | 'journal' | 'proofs'>) {}
 
   /** For any item. */
   add(key: string, proofs: readonly Proof[]): void {

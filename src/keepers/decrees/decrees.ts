@@ -35,19 +35,7 @@ const body = s.struct({
 type Signed = s.Of<typeof body> & { readonly bytes: Uint8Array; readonly id: string; readonly fingerprint: number }
 
 type Parts = Needs<
-  | 'now'
-  | 'live'
-  | 'options'
-  | 'journal'
-  | 'ledger'
-  | 'overlay'
-  | 'host'
-  | 'person'
-  | 'founder'
-  | 'clock'
-  | 'proofs'
-  | 'neighbours'
-  | 'messenger'
+  'live' | 'options' | 'journal' | 'ledger' | 'overlay' | 'host' | 'clock' | 'proofs' | 'neighbours' | 'messenger'
 >
 
 export class Decrees {

@@ -78,7 +78,7 @@ export class Items {
 
   /** `space` begins the keys of its part of the disk. */
   constructor(
-    private readonly parts: Needs<'now' | 'journal' | 'proofs'>,
+    private readonly parts: Needs<'journal' | 'proofs'>,
     private readonly space = '',
     private readonly otherJournal?: Pick<Journal, 'set'>
   ) {}

@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Network } from '../../messaging/needs.js'
 import type { KeepingOptions } from '../../model/keeping.js'
 import type { Journal } from './journal.js'
@@ -10,4 +11,4 @@ export interface Parts extends Network {
   readonly quota: Quota
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -15,7 +15,7 @@ export class Anchors {
   /** The anchors that are being asked about, and whether that is over. */
   private readonly inquiries = new Map<string, boolean>()
 
-  constructor(private readonly parts: Needs<'now' | 'ledger' | 'clock'>) {}
+  constructor(private readonly parts: Needs<'ledger' | 'clock'>) {}
 
   /** Whether the groups beyond this range are the real ones, and can vote now. Undefined while they are being asked. */
   areSound(own: Range, { lines }: Proposal): boolean | undefined {

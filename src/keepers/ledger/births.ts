@@ -10,7 +10,7 @@ const HEADER_BYTES = 39
 const OPEN_BRACE = 123
 
 export class Births {
-  constructor(private readonly parts: Needs<'live' | 'founder'>) {}
+  constructor(private readonly parts: Needs<'live'>) {}
 
   /** For the record of an object's first owner. */
   proves(births: readonly Uint8Array[], key: string, { shared }: Thing): boolean {

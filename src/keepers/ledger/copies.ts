@@ -13,7 +13,7 @@ import { Items } from '../disk/items.js'
 import { BLANK } from '../raft/types.js'
 import type { Deadline, Failure } from '../shards/client.js'
 import type { Fetched } from '../shards/reader.js'
-import type { Parts } from './needs.js'
+import type { Needs } from './needs.js'
 import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js'
 
 const OWN_AGAIN_MS = 300_000
@@ -22,6 +22,8 @@ const LOOK_MS = 1000
 /** Records of others that this peer has written. Past the second number it keeps the latest of them. */
 const FOREIGN = { kept: 256, most: 320 }
 const WHOLE_KEY = 'copies/whole'
+
+type Parts = Needs<'live' | 'options' | 'journal' | 'quota' | 'ledger' | 'saves' | 'proofs' | 'addressBook'>
 
 export class Copies {
   readonly records: Records

@@ -26,7 +26,7 @@ export class Epochs {
 
   /** `began` is called for each later epoch. */
   constructor(
-    private readonly parts: Needs<'options' | 'journal' | 'host' | 'founder' | 'proofs' | 'messenger'>,
+    private readonly parts: Needs<'options' | 'journal' | 'host' | 'proofs' | 'messenger'>,
     private readonly began: (epoch: Epoch, former: Epoch | undefined) => void
   ) {}
 

@@ -34,7 +34,7 @@ export class Former {
   readonly records: Records
   meta = NONE
 
-  constructor(private readonly parts: Needs<'now' | 'journal' | 'ledger' | 'proofs'>) {
+  constructor(private readonly parts: Needs<'journal' | 'ledger' | 'proofs'>) {
     this.records = new Records(new Items(parts, 'former/'))
   }
 

@@ -40,7 +40,7 @@ export class LockTable {
   private caseBytes = 0
 
   constructor(
-    private readonly parts: Needs<'now' | 'journal' | 'proofs'>,
+    private readonly parts: Needs<'journal' | 'proofs'>,
     private readonly config: Configuration,
     private readonly records: Records
   ) {}

@@ -19,7 +19,7 @@ type Roster = LedgerState['roster']
 
 export class NamedVoters {
   constructor(
-    private readonly parts: Needs<'now' | 'decrees' | 'member' | 'patience' | 'founder'>,
+    private readonly parts: Needs<'decrees' | 'member' | 'patience'>,
     private readonly replica: LedgerReplica,
     private readonly leader: Leader<Carried>
   ) {}

@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Range } from '../../wire/ring.js'
 import type { Parts as Below } from '../archive/needs.js'
 import type { Births } from './births.js'
@@ -21,4 +22,4 @@ export interface Parts extends Below {
   readonly saves: { offerToLedger(range: Range, listed: ReadonlyMap<string, number>): void }
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -9,7 +9,7 @@ import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
 import type { Case } from './lock-table.js'
-import type { Parts } from './needs.js'
+import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 import { examine } from './rollback.js'
 import { TwoPhaseCommit } from './two-phase-commit.js'
@@ -31,6 +31,8 @@ const FRESH_QUORUM_MS = 250
 const NO_PROOF = new Uint8Array(0)
 
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
+
+type Parts = Needs<'live' | 'options' | 'ledger' | 'births' | 'member' | 'host' | 'clock' | 'proofs'>
 
 export class Participant {
   /** When this peer last took a certificate that its own group had made and forgotten. */

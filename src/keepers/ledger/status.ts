@@ -38,7 +38,7 @@ export class Status {
 
   /** `resumed` is called at first, and after each pause. */
   constructor(
-    private readonly parts: Needs<'now' | 'ledger' | 'overlay' | 'peerId' | 'person' | 'neighbours'>,
+    private readonly parts: Needs<'ledger' | 'overlay' | 'neighbours'>,
     private readonly resumed: () => void
   ) {}
 

@@ -31,7 +31,7 @@ export class TwoPhaseCommit {
   private isDecided = false
 
   constructor(
-    private readonly parts: Needs<'now' | 'live' | 'ledger' | 'founder' | 'proofs'>,
+    private readonly parts: Needs<'live' | 'ledger' | 'proofs'>,
     private readonly proposal: Proposal,
     private readonly ended: () => void = () => {},
     private readonly decided: (outcome: Outcome, certificate?: Proof) => void = () => {}

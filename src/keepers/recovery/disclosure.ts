@@ -13,7 +13,7 @@ const KEPT_MS = 60_000
 /** So many of the longest still fit a message. */
 const TITLES_PER_PAGE = 14
 
-type Parts = Needs<'now' | 'items' | 'ledger' | 'founder' | 'neighbours' | 'addressBook' | 'messenger'>
+type Parts = Needs<'items' | 'ledger' | 'neighbours' | 'addressBook' | 'messenger'>
 
 export class Disclosure {
   private last: { serial: number; summary: Summary; pages: SurveyPage[]; at: number } | undefined = undefined

@@ -44,8 +44,6 @@ export interface SurveyOptions {
   leastMs: number
 }
 
-type Parts = Needs<'now' | 'quota' | 'ledger' | 'random' | 'peerId' | 'proofs' | 'addressBook' | 'messenger'>
-
 export class Survey {
   /** Of those that have answered in full. */
   readonly holdings: Holdings[] = []
@@ -57,7 +55,7 @@ export class Survey {
   private readonly proofs = new Map<string, Proof>()
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Needs<'quota' | 'ledger' | 'proofs' | 'addressBook' | 'messenger'>,
     private readonly options: SurveyOptions
   ) {
     this.serial = Math.floor(parts.random() * 2 ** 28)

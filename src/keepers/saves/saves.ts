@@ -34,7 +34,6 @@ interface Save {
 }
 
 type Parts = Needs<
-  | 'now'
   | 'items'
   | 'shardReader'
   | 'uploader'
@@ -43,7 +42,6 @@ type Parts = Needs<
   | 'quota'
   | 'ledger'
   | 'host'
-  | 'person'
   | 'clock'
   | 'proofs'
   | 'neighbours'

@@ -15,7 +15,7 @@ export class Admission {
   private readonly checks = new Map<string, boolean>()
 
   constructor(
-    private readonly parts: Needs<'now' | 'clock'>,
+    private readonly parts: Needs<'clock'>,
     private readonly shards: Shards
   ) {}
 

@@ -8,7 +8,7 @@ const WEIGH_EVERY_MS = 3000
 /** Of a peer that has a disk and room on it; one more if it can be dialled too. */
 export const DISK_RANK = 4
 
-type Parts = Needs<'now' | 'options' | 'journal' | 'quota' | 'allReplicas' | 'neighbours' | 'messenger'>
+type Parts = Needs<'options' | 'journal' | 'quota' | 'allReplicas' | 'neighbours' | 'messenger'>
 
 export class Candidacy {
   isRetiring = false

@@ -59,7 +59,7 @@ export class ShardClient {
   private serial: number | undefined = undefined
 
   constructor(
-    private readonly parts: Needs<'now' | 'patience' | 'random'>,
+    private readonly parts: Needs<'patience'>,
     private readonly shards: Shards
   ) {}
 

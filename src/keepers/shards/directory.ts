@@ -71,7 +71,7 @@ export class Directory {
   private rememberAt = Infinity
 
   constructor(
-    private readonly parts: Needs<'now' | 'journal' | 'random' | 'proofs' | 'neighbours' | 'addressBook'>,
+    private readonly parts: Needs<'journal' | 'proofs' | 'neighbours' | 'addressBook'>,
     private readonly shards: Shards
   ) {}
 

@@ -59,7 +59,7 @@ export class Membership {
   private readonly relieveAt: number
 
   constructor(
-    private readonly parts: Needs<'now' | 'member' | 'patience' | 'candidacy' | 'random'>,
+    private readonly parts: Needs<'member' | 'patience' | 'candidacy'>,
     private readonly replica: Replica,
     private readonly leader: Leader<Carried>,
     private readonly preferences = ANY

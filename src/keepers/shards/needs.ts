@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Member } from '../../wire/configurations.js'
 import type { Parts as Below } from '../disk/needs.js'
 import type { Candidacy } from './candidacy.js'
@@ -13,4 +14,4 @@ export interface Parts extends Below {
   readonly allReplicas: readonly Replica[]
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

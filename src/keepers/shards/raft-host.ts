@@ -7,7 +7,7 @@ import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
-type Parts = Needs<'now' | 'member' | 'patience' | 'candidacy' | 'host' | 'random' | 'proofs' | 'addressBook'>
+type Parts = Needs<'member' | 'patience' | 'candidacy' | 'host' | 'proofs' | 'addressBook'>
 
 export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<Carried> {
   const { directory, shardClient, rules } = shards

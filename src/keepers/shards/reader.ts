@@ -43,7 +43,7 @@ export type Finished = (isWhole: boolean) => void
 export class ShardReader {
   /** `items` has the proofs that need not be checked again. */
   constructor(
-    private readonly parts: Needs<'now'>,
+    private readonly parts: Needs,
     private readonly shardClient: Pick<ShardClient, 'ask'>,
     private readonly items: Items
   ) {}

@@ -26,15 +26,13 @@ export interface Volunteer {
   readonly isServing: boolean
 }
 
-type Parts = Needs<'now' | 'member' | 'random' | 'neighbours' | 'addressBook' | 'messenger'>
-
 export class Recruits {
   private readonly answers = new Map<string, Volunteer>()
   private readonly calledAt = new Map<string, number>()
   private lastCallAt = -Infinity
   private pauseMs = MIN_PAUSE_MS
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'member' | 'neighbours' | 'addressBook' | 'messenger'>) {}
 
   tick(): void {
     const { now } = this.parts

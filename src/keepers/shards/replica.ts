@@ -17,7 +17,7 @@ import type { Snapshot, StateMachine } from '../raft/types.js'
 import { spokeOf } from './directory.js'
 import type { Reply } from './handler.js'
 import { digestOf, ItemSnapshot } from './item-snapshot.js'
-import type { Parts } from './needs.js'
+import type { Needs } from './needs.js'
 import { raftHost } from './raft-host.js'
 import type { Shards } from './shards.js'
 
@@ -51,6 +51,8 @@ interface Office {
   perSecond?: number
   registered?: { at: number; spoke: number }
 }
+
+type Parts = Needs<'journal' | 'member' | 'patience' | 'candidacy' | 'host' | 'proofs' | 'neighbours' | 'addressBook'>
 
 export abstract class Replica implements StateMachine<Carried> {
   readonly raft: RaftNode<Carried>

@@ -22,7 +22,7 @@ export class Replicas<S extends Replica> {
   private readonly probed = new WeakSet<S>()
 
   constructor(
-    private readonly parts: Needs<'now' | 'journal' | 'member' | 'patience' | 'clock'>,
+    private readonly parts: Needs<'journal' | 'member' | 'patience' | 'clock'>,
     private readonly shards: Shards<S>
   ) {}
 

@@ -8,7 +8,7 @@ import { Admission } from './admission.js'
 import { ShardClient, type Failure } from './client.js'
 import { Directory } from './directory.js'
 import { RequestHandler } from './handler.js'
-import type { Parts } from './needs.js'
+import type { Needs } from './needs.js'
 import { Recruits } from './recruits.js'
 import type { Replica } from './replica.js'
 import { Replicas } from './replicas.js'
@@ -34,6 +34,10 @@ export interface ShardRules<S extends Replica> {
   /** Whether a set is about to be founded, so that it is worth waiting. */
   isComing?(): boolean
 }
+
+type Parts = Needs<
+  'journal' | 'member' | 'patience' | 'candidacy' | 'clock' | 'proofs' | 'neighbours' | 'addressBook' | 'messenger'
+>
 
 export class Shards<S extends Replica = Replica> {
   /** Begins the keys of its part of the disk. */

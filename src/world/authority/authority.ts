@@ -16,9 +16,6 @@ type Standing = Pick<State, 'mode' | 'authority'> & Partial<Pick<State, 'isExpir
 const FREE: Standing = { mode: 'free', authority: 0 }
 
 type Parts = Needs<
-  | 'now'
-  | 'incarnation'
-  | 'person'
   | 'behaviours'
   | 'runs'
   | 'hands'

@@ -13,9 +13,7 @@ const BODY_STILL_MS = 4000
 /** How far an object may be from its signed place, once it is on another tile. */
 const STRAY_TILES = 0.75
 
-type Parts = Needs<
-  'now' | 'person' | 'tileMetres' | 'runs' | 'authority' | 'hands' | 'gravity' | 'store' | 'containers'
->
+type Parts = Needs<'runs' | 'authority' | 'hands' | 'gravity' | 'store' | 'containers'>
 
 export function checkpointIfDue(parts: Parts, object: LiveObject, drive: Drive): void {
   const { now, store, authority, tileMetres, hands, person, runs, gravity, containers } = parts

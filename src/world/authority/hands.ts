@@ -19,10 +19,7 @@ interface Hand {
 }
 
 type Parts = Needs<
-  | 'now'
   | 'host'
-  | 'incarnation'
-  | 'person'
   | 'neighbours'
   | 'runs'
   | 'authority'

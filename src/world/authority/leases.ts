@@ -15,16 +15,7 @@ const ABSENT_MS = 6500
 const ROOT_MS = TEND_MS + 700
 
 type Parts = Needs<
-  | 'now'
-  | 'neighbours'
-  | 'runs'
-  | 'authority'
-  | 'hands'
-  | 'editor'
-  | 'store'
-  | 'interest'
-  | 'handoff'
-  | 'failureDetector'
+  'neighbours' | 'runs' | 'authority' | 'hands' | 'editor' | 'store' | 'interest' | 'handoff' | 'failureDetector'
 >
 
 export class Leases {

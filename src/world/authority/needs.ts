@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Behaviours } from '../../model/world.js'
 import type { Pose, Request } from '../../wire/records.js'
 import type { Parts as Below } from '../motion/needs.js'
@@ -32,4 +33,4 @@ export interface Parts extends Below {
   readonly editor: { put(object: LiveObject, pose: Pose): void; remove(object: LiveObject): void }
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -8,9 +8,7 @@ import type { Needs } from './needs.js'
 const SURE_MS = 6000
 const SURE_RADII = 0.6
 
-type Parts = Needs<
-  'now' | 'rules' | 'neighbours' | 'runs' | 'authority' | 'stewards' | 'poses' | 'store' | 'interest' | 'containers'
->
+type Parts = Needs<'neighbours' | 'runs' | 'authority' | 'stewards' | 'poses' | 'store' | 'interest' | 'containers'>
 
 /** For a tile that this peer is the root of. */
 export function rehouse(parts: Parts, tile: Tile): void {

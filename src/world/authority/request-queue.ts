@@ -30,14 +30,12 @@ interface Queue {
   sentUpTo: number
 }
 
-type Parts = Needs<'now' | 'proofs' | 'neighbours' | 'requestServer' | 'store'>
-
 export class RequestQueue {
   private readonly queues = new Map<LiveObject, Queue>()
   private serial = 0
   count = 0
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'proofs' | 'neighbours' | 'requestServer' | 'store'>) {}
 
   get deadline(): number {
     let deadline = Infinity

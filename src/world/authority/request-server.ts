@@ -21,8 +21,6 @@ export interface Call {
 }
 
 type Parts = Needs<
-  | 'now'
-  | 'incarnation'
   | 'proofs'
   | 'neighbours'
   | 'messenger'

@@ -37,17 +37,7 @@ const MIN_SETTLE_MS = 250
 const MAX_SETTLE_MS = 1200
 
 type Parts = Needs<
-  | 'now'
-  | 'rules'
-  | 'incarnation'
-  | 'neighbours'
-  | 'runs'
-  | 'authority'
-  | 'waker'
-  | 'interest'
-  | 'surroundings'
-  | 'stateTransfer'
-  | 'failureDetector'
+  'neighbours' | 'runs' | 'authority' | 'waker' | 'interest' | 'surroundings' | 'stateTransfer' | 'failureDetector'
 >
 
 export class Stewards {

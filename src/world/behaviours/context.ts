@@ -19,9 +19,7 @@ export interface Turn {
   messages: Array<{ id: string; message: string; data: Json; by: string | null }>
 }
 
-type Parts = Needs<
-  'now' | 'person' | 'runs' | 'hands' | 'editor' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'views'
->
+type Parts = Needs<'runs' | 'hands' | 'editor' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'views'>
 
 export function createContext(
   parts: Parts,

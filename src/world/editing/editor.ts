@@ -20,10 +20,7 @@ interface Wish {
 }
 
 type Parts = Needs<
-  | 'now'
   | 'quota'
-  | 'rules'
-  | 'person'
   | 'behaviours'
   | 'authority'
   | 'leases'

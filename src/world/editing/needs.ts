@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Parts as Below } from '../authority/needs.js'
 import type { Plots } from '../moderation/plots.js'
 import type { Editor } from './editor.js'
@@ -12,4 +13,4 @@ export interface Parts extends Below {
   readonly transactions: { isGiving(id: string): boolean }
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

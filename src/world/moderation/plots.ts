@@ -44,9 +44,7 @@ function buildersOf(object: LiveObject): string[] {
   return blueprint.shared ? [placer] : [placer, owner]
 }
 
-type Parts = Needs<
-  'now' | 'decrees' | 'ledger' | 'person' | 'tileMetres' | 'proofs' | 'neighbours' | 'store' | 'interest' | 'listener'
->
+type Parts = Needs<'decrees' | 'ledger' | 'proofs' | 'neighbours' | 'store' | 'interest' | 'listener'>
 
 export class Plots {
   /** The objects that claim to mark each plot, the first seen first. */

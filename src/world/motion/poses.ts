@@ -5,7 +5,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
 export class Poses {
-  constructor(private readonly parts: Needs<'now' | 'gravity' | 'drives' | 'tracks'>) {}
+  constructor(private readonly parts: Needs<'gravity' | 'drives' | 'tracks'>) {}
 
   /** What moves is shown a little late. */
   shown(object: LiveObject, at: number): Pose {

@@ -18,7 +18,7 @@ export class MotionReceiver {
   /** Keys that have overtaken their objects' definitions, or an edit. One from before an edit waits here in vain. */
   private readonly early = new Map<Row['name'], { item: Row; lagMs: number }>()
 
-  constructor(private readonly parts: Needs<'now' | 'drives' | 'tracks' | 'poses' | 'store'>) {}
+  constructor(private readonly parts: Needs<'drives' | 'tracks' | 'poses' | 'store'>) {}
 
   /** Returns the tile of an object that the packet is about. */
   hear(items: readonly Row[], lagMs: number): Tile | undefined {

@@ -32,7 +32,7 @@ interface Due {
 }
 
 type Parts = Needs<
-  'now' | 'hands' | 'gravity' | 'drives' | 'tracks' | 'poses' | 'motionReceiver' | 'stripes' | 'store' | 'interest'
+  'hands' | 'gravity' | 'drives' | 'tracks' | 'poses' | 'motionReceiver' | 'stripes' | 'store' | 'interest'
 >
 
 export class MotionSender {

@@ -14,13 +14,11 @@ const VIEWERS_PER_HEAD = 25
 const MAX_HEADS = 2
 const FAN_OUT = 5
 
-type Parts = Needs<'now' | 'neighbours' | 'messenger' | 'motionReceiver' | 'interest'>
-
 export class Stripes {
   /** How many viewers each link has been given to serve, so that the next packet takes another way. */
   private readonly loads = new Map<number, number>()
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'messenger' | 'motionReceiver' | 'interest'>) {}
 
   send(audience: Tile | Neighbour[], packet: Uint8Array, isHeavy: boolean): void {
     if (audience instanceof Tile)

@@ -20,7 +20,7 @@ const MAX_CACHED_TILES = 1024
 export class Containers {
   private readonly byTile = new BoundedMap<string, LiveObject[]>(MAX_CACHED_TILES)
 
-  constructor(private readonly parts: Needs<'now' | 'tileMetres' | 'poses' | 'store' | 'interest'>) {}
+  constructor(private readonly parts: Needs<'poses' | 'store' | 'interest'>) {}
 
   /** When a container, or anything that may carry one, has changed. */
   outdate(): void {

@@ -39,7 +39,7 @@ export class Interest implements TileRoots {
   private unlinkedRing: Neighbour[] | undefined = undefined
   private followSquare = 0
 
-  constructor(private readonly parts: Needs<'rules' | 'tileMetres' | 'neighbours' | 'store'>) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'store'>) {}
 
   /** From this peer's site to the centre of a tile that it follows. */
   get followMetres(): number {

@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Network } from '../../messaging/needs.js'
 import type { Pose, Title, Update } from '../../wire/records.js'
 import type { Containers } from './containers.js'
@@ -36,4 +37,4 @@ export interface Parts extends Network {
   readonly hands: { isHolding(object: LiveObject): boolean }
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

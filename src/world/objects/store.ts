@@ -14,8 +14,6 @@ import { awayHash, Tile } from './tile.js'
 /** Of those that have vanished, the latest are held to refute older copies without asking the archive. */
 const MAX_VANISHED = 4096
 
-type Parts = Needs<'now' | 'person' | 'tileMetres' | 'containers' | 'listener'>
-
 export class Store {
   readonly objects = new Map<string, LiveObject>()
   readonly tiles = new Map<string, Tile>()
@@ -32,7 +30,7 @@ export class Store {
   private readonly countsByCreator = new Map<string, number>()
   private readonly byShortId = new Map<number, LiveObject[]>()
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'containers' | 'listener'>) {}
 
   /** One person's flood leaves room for everyone else's objects. */
   hasRoomFor(creator: string): boolean {

@@ -32,7 +32,7 @@ export interface Figure {
   velocity: Readonly<Vector3>
 }
 
-type Parts = Needs<'now' | 'overlay' | 'peerId' | 'tileMetres' | 'neighbours' | 'store' | 'interest' | 'containers'>
+type Parts = Needs<'overlay' | 'neighbours' | 'store' | 'interest' | 'containers'>
 
 export class Surroundings {
   eagerness: Eagerness = 'shares'

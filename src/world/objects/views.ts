@@ -19,19 +19,7 @@ interface Shown {
   at: number
 }
 
-type Parts = Needs<
-  | 'now'
-  | 'overlay'
-  | 'rules'
-  | 'incarnation'
-  | 'peerId'
-  | 'neighbours'
-  | 'hands'
-  | 'poses'
-  | 'store'
-  | 'interest'
-  | 'surroundings'
->
+type Parts = Needs<'overlay' | 'neighbours' | 'hands' | 'poses' | 'store' | 'interest' | 'surroundings'>
 
 export class Views {
   private readonly shown = new WeakMap<LiveObject, Shown>()

@@ -14,15 +14,13 @@ const OTHERS_MS = 10_000
 /** An author keeps its copy for good, and the others until the keepers have one. */
 export type Role = 'author' | 'authority' | 'witness'
 
-type Parts = Needs<'now' | 'quota' | 'incarnation' | 'tileMetres' | 'interest' | 'keepers' | 'batcher'>
-
 export class Archiver {
   private readonly due = new Map<LiveObject, { at: number; role: Role }>()
   /** Each one's hash when it was last known to be in the archive, or on its way there. */
   private readonly archived = new WeakMap<LiveObject, number>()
   private readonly running = new WeakSet<LiveObject>()
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'quota' | 'interest' | 'keepers' | 'batcher'>) {}
 
   store(object: LiveObject, role: Role): void {
     const { keepers, quota, tileMetres } = this.parts

@@ -9,7 +9,7 @@ const ASK_RATE = { burst: 2, perSecond: 0.1 }
 export class Disputes {
   private readonly allowance = new KeyedBuckets<string>(ASK_RATE)
 
-  constructor(private readonly parts: Needs<'now' | 'store' | 'keepers'>) {}
+  constructor(private readonly parts: Needs<'store' | 'keepers'>) {}
 
   /** For a transfer that contradicts the one held: in the live world, or in the item with this key. */
   raise({ id, giver, tenure }: Title, key?: string): void {

@@ -2,7 +2,7 @@ import type { LiveWorld } from '../../keepers/archive/needs.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
-type Parts = Needs<'now' | 'store' | 'listener' | 'restorer' | 'publisher' | 'disputes'>
+type Parts = Needs<'store' | 'listener' | 'restorer' | 'publisher' | 'disputes'>
 
 // The live objects as the keepers see them.
 

@@ -1,5 +1,6 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
 import type { Keepers } from '../../keepers/keepers.js'
+import type { Given } from '../../messaging/local-peer.js'
 import type { Parts as Below } from '../editing/needs.js'
 import type { Archiver } from './archiver.js'
 import type { Disputes } from './disputes.js'
@@ -31,4 +32,4 @@ export interface Parts extends Below {
   readonly disputes: Disputes
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

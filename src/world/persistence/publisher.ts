@@ -13,13 +13,11 @@ const LOOK_MS = 200
 const AWAITED_MS = 120_000
 const MAX_AWAITED = 1024
 
-type Parts = Needs<'now' | 'tileMetres' | 'clock' | 'store' | 'keepers' | 'restorer' | 'batcher'>
-
 export class Publisher {
   /** Since when their archives have lacked them, by the objects' ids. */
   private readonly awaited = new Map<string, number>()
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers' | 'restorer' | 'batcher'>) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
   publish(certificate: Proof, done: Finished): void {

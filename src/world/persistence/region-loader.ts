@@ -49,19 +49,7 @@ interface Visit extends TileIndex {
   zones: Zones
 }
 
-type Parts = Needs<
-  | 'now'
-  | 'overlay'
-  | 'rules'
-  | 'tileMetres'
-  | 'clock'
-  | 'neighbours'
-  | 'store'
-  | 'interest'
-  | 'keepers'
-  | 'archiver'
-  | 'restorer'
->
+type Parts = Needs<'overlay' | 'clock' | 'neighbours' | 'store' | 'interest' | 'keepers' | 'archiver' | 'restorer'>
 
 export class RegionLoader {
   private readonly visits = new Map<string, Visit>()

@@ -25,8 +25,6 @@ const HOME_MS = 3000
 const SETTLED_MS = 10_000
 
 type Parts = Needs<
-  | 'now'
-  | 'tileMetres'
   | 'neighbours'
   | 'store'
   | 'interest'

@@ -12,7 +12,7 @@ export class ResurrectionGuard {
   private readonly suspects = new Set<LiveObject>()
   private unasked: LiveObject[] = []
 
-  constructor(private readonly parts: Needs<'now' | 'tileMetres' | 'clock' | 'store' | 'keepers'>) {}
+  constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers'>) {}
 
   has(object: LiveObject): boolean {
     return this.suspects.has(object)

@@ -17,14 +17,12 @@ const REACH_METRES = 10
 /** A longer way at the speed limit is a jump, which no wall stops. */
 const MAX_WAY_SECONDS = 1
 
-type Parts = Needs<'now' | 'overlay' | 'rules' | 'peerId' | 'hands' | 'poses' | 'surroundings' | 'views'>
-
 export class Avatar {
   seat: LiveObject | undefined = undefined
   /** The glide that was last held against the walls. */
   private glide?: { position: Readonly<Vector3>; velocity: Readonly<Vector3>; at: number }
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'overlay' | 'hands' | 'poses' | 'surroundings' | 'views'>) {}
 
   move(motion: Motion): void {
     const { overlay, now, rules, surroundings } = this.parts

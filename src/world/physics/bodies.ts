@@ -18,7 +18,7 @@ const REACH_METRES = 8
 const MAX_DRIFT_METRES = 1000
 const IDLE_MS = 3000
 
-type Parts = Needs<'now' | 'host' | 'runs' | 'hands' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'hills'>
+type Parts = Needs<'host' | 'runs' | 'hands' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'hills'>
 
 export class Bodies {
   private engine: PhysicsEngine | undefined = undefined

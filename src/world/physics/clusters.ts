@@ -11,9 +11,7 @@ const MARGIN_METRES = 0.2
 /** The side with this many times more bodies keeps them all. Between near equals, whose counts the two may see differently, incarnation ids decide. */
 const OUTNUMBERS = 2
 
-type Parts = Needs<
-  'now' | 'neighbours' | 'runs' | 'authority' | 'stewards' | 'bodies' | 'poses' | 'interest' | 'surroundings'
->
+type Parts = Needs<'neighbours' | 'runs' | 'authority' | 'stewards' | 'bodies' | 'poses' | 'interest' | 'surroundings'>
 
 export function reviewClusters(parts: Parts): void {
   const { surroundings, bodies, runs, poses } = parts

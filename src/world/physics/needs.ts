@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+import type { Given } from '../../messaging/local-peer.js'
 import type { Ground } from '../../model/land.js'
 import type { Parts as Below } from '../authority/needs.js'
 import type { Bodies } from './bodies.js'
@@ -9,4 +10,4 @@ export interface Parts extends Below {
   readonly bodies: Bodies
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

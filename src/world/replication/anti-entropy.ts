@@ -42,13 +42,11 @@ interface Held {
   at: number
 }
 
-type Parts = Needs<'now' | 'random' | 'messenger' | 'store' | 'interest' | 'stateTransfer'>
-
 export class AntiEntropy {
   private readonly exchanges = new WeakMap<Tile, Exchange>()
   private held: Held[] = []
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'messenger' | 'store' | 'interest' | 'stateTransfer'>) {}
 
   get isIdle(): boolean {
     return this.held.length === 0

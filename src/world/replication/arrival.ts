@@ -14,18 +14,7 @@ const SILENT_MS = 2000
 /** A neighbour may name more than it ever sends. */
 const MAX_WAIT_MS = 10_000
 
-type Parts = Needs<
-  | 'now'
-  | 'overlay'
-  | 'rules'
-  | 'tileMetres'
-  | 'clock'
-  | 'neighbours'
-  | 'messenger'
-  | 'store'
-  | 'interest'
-  | 'regionLoader'
->
+type Parts = Needs<'overlay' | 'clock' | 'neighbours' | 'messenger' | 'store' | 'interest' | 'regionLoader'>
 
 export class Arrival {
   private waiting: Array<{ endsAt: number; done: () => void }> = []

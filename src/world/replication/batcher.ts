@@ -20,7 +20,7 @@ interface Unsigned extends Written<Definition | Exclude<Update, Title> | EventRe
   from: Tile
 }
 
-type Parts = Needs<'now' | 'proofs' | 'store' | 'stats' | 'multicast' | 'receipts' | 'eventLog' | 'eventOrder'>
+type Parts = Needs<'proofs' | 'store' | 'stats' | 'multicast' | 'receipts' | 'eventLog' | 'eventOrder'>
 
 export class Batcher {
   private unsigned: Unsigned[] = []

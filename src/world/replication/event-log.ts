@@ -48,7 +48,7 @@ interface Page {
   told: Map<number, number>
 }
 
-type Parts = Needs<'now' | 'proofs' | 'messenger' | 'store' | 'interest' | 'surroundings' | 'eventOrder'>
+type Parts = Needs<'proofs' | 'messenger' | 'store' | 'interest' | 'surroundings' | 'eventOrder'>
 
 export class EventLog {
   private readonly pages = new Map<string, Page>()

@@ -36,7 +36,7 @@ interface Source {
   waiting: Array<{ event: EventRecord; bornAt: number; at: number }>
 }
 
-type Parts = Needs<'now' | 'neighbours' | 'store' | 'interest' | 'surroundings' | 'batcher' | 'eventLog' | 'events'>
+type Parts = Needs<'neighbours' | 'store' | 'interest' | 'surroundings' | 'batcher' | 'eventLog' | 'events'>
 
 export class EventOrder {
   private sequence = 0

@@ -16,7 +16,7 @@ export class FailureDetector {
   private readonly heardOf = new Map<number, { address: Address; at: number }>()
   private readonly absences = new Map<number, { since: number; checkedAt: number; probedAt: number }>()
 
-  constructor(private readonly parts: Needs<'now' | 'neighbours' | 'messenger'>) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'messenger'>) {}
 
   addressOf(incarnation: number): Address | undefined {
     const heard = this.heardOf.get(incarnation)

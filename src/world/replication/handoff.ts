@@ -34,7 +34,7 @@ interface Times {
 }
 
 type Parts = Needs<
-  'now' | 'overlay' | 'neighbours' | 'messenger' | 'leases' | 'store' | 'interest' | 'stateTransfer' | 'failureDetector'
+  'overlay' | 'neighbours' | 'messenger' | 'leases' | 'store' | 'interest' | 'stateTransfer' | 'failureDetector'
 >
 
 export class Handoff {

@@ -23,8 +23,6 @@ interface Square {
   usedAt: number
 }
 
-type Parts = Needs<'now' | 'rules' | 'tileMetres' | 'neighbours' | 'messenger' | 'store' | 'interest'>
-
 export class Lookout {
   private readonly squares = new Map<string, Square>()
   private readonly byToken = new Map<number, Square>()
@@ -33,7 +31,7 @@ export class Lookout {
   private readonly seeks = new Bucket(SEEKS)
   private tokens = 0
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'messenger' | 'store' | 'interest'>) {}
 
   isWatched([x, , z]: Readonly<Vector3>, metres: number): boolean | undefined {
     const { rules, tileMetres, neighbours } = this.parts

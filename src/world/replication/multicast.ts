@@ -22,9 +22,7 @@ const MAX_SEEN = 32_768
 type Notice = s.Of<typeof notice>
 
 type Parts = Needs<
-  | 'now'
   | 'host'
-  | 'incarnation'
   | 'proofs'
   | 'neighbours'
   | 'messenger'

@@ -1,5 +1,6 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
 import type { TileIndex } from '../../crdt/tiles.js'
+import type { Given } from '../../messaging/local-peer.js'
 import type { Address, Said } from '../../messaging/messages.js'
 import type { EventRecord, Proof } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -49,4 +50,4 @@ export interface Parts extends Below {
   readonly regionLoader: { hurry(): void; tick(): void; isLoading(tile: TileIndex): boolean }
 }
 
-export type Needs<Name extends keyof Parts> = Pick<Parts, Name>
+export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

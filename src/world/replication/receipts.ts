@@ -34,17 +34,7 @@ interface Awaited {
   retries: number
 }
 
-type Parts = Needs<
-  | 'now'
-  | 'incarnation'
-  | 'neighbours'
-  | 'messenger'
-  | 'interest'
-  | 'archiver'
-  | 'batcher'
-  | 'precedence'
-  | 'stateTransfer'
->
+type Parts = Needs<'neighbours' | 'messenger' | 'interest' | 'archiver' | 'batcher' | 'precedence' | 'stateTransfer'>
 
 export class Receipts {
   private readonly awaited = new Map<number, Awaited>()

@@ -26,8 +26,6 @@ interface Manner {
 type Offer = Said<'take'>['offers'][number]
 
 type Parts = Needs<
-  | 'now'
-  | 'incarnation'
   | 'proofs'
   | 'neighbours'
   | 'messenger'

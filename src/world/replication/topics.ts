@@ -15,8 +15,6 @@ export function topicOf(cell: number, zone: number): string {
   return zone === 0 ? cell.toString(36) : `${cell.toString(36)}/${(zone >>> 0).toString(36)}`
 }
 
-type Parts = Needs<'now' | 'host' | 'rules' | 'neighbours' | 'store' | 'interest'>
-
 export class Topics {
   /** When each was last wanted. */
   private readonly joined = new Map<string, number>()
@@ -24,7 +22,7 @@ export class Topics {
   private creditedAt = 0
   private lastWanted: readonly string[] = []
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'host' | 'neighbours' | 'store' | 'interest'>) {}
 
   get count(): number {
     return this.joined.size

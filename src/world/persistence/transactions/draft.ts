@@ -22,7 +22,7 @@ export class Draft implements Transaction {
   isSelfChecking = false
 
   constructor(
-    private readonly parts: Needs<'person' | 'founder' | 'proofs' | 'plots' | 'containers'>,
+    private readonly parts: Needs<'proofs' | 'plots' | 'containers'>,
     readonly space: Workspace
   ) {}
 

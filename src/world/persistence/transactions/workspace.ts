@@ -62,7 +62,7 @@ export class Workspace {
   private readonly writes = new Map<string, string>()
 
   constructor(
-    private readonly parts: Needs<'tileMetres' | 'store' | 'interest' | 'views' | 'keepers' | 'batcher'>,
+    private readonly parts: Needs<'store' | 'interest' | 'views' | 'keepers' | 'batcher'>,
     readonly knowledge: Knowledge
   ) {}
 

@@ -1,0 +1,56 @@
+// A linter plugin. A file imports only from its own folder and from those before it here, types included, so no circle
+// of imports can cross folders. Tests may import anything.
+import { dirname, join, relative, sep } from 'node:path'
+
+/** Each row is a folder, and then those in it. A dot is the folder itself. */
+const ORDER = [
+  'src: model wire crdt sync messaging',
+  'src/keepers: raft disk shards archive assets ledger decrees saves recovery checkpoints .',
+  'src/world: objects replication motion authority physics moderation editing behaviours/built-in behaviours',
+  'src/world: persistence persistence/transactions .',
+  'src: api async formats/text formats/files formats/models formats/scene',
+  'src: formats/x3d/graph formats/x3d/geometry formats/x3d formats identity formats/checkpoint',
+  'src/net: patches node links gossip streams entry',
+  'src: storage platform platform/node platform/web',
+  'src/peer: driver events entry bot messages objects .',
+  'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
+  'sim: kernel models models/gossip models/network models/dht metrics engine',
+  'sim: workloads/movement workloads/traces workloads/acts baselines replay',
+  'sim: storm/overlay storm/objects storm/ledger storm .',
+  'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',
+  'client: avatar ui hud objects land mission people sound ride scene voice build interaction profile trade .',
+  'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'
+].flatMap(row => {
+  const [parent, ...names] = row.split(/:? /)
+  return names.map(name => join(parent, name))
+})
+
+const ROOT = dirname(import.meta.dirname)
+const IS_EXEMPT = /^(overlay|test|scripts|examples|src.testing)\b|\.(test|bench)\.ts$|^[^/\\]*$/
+
+const folderOrder = {
+  /** @param {{ filename: string, report(problem: object): void }} context */
+  create(context) {
+    const file = relative(ROOT, context.filename)
+    const own = ORDER.indexOf(dirname(file))
+    /** @param {{ source?: { value?: unknown } }} node */
+    function check({ source }) {
+      if (typeof source?.value !== 'string' || !source.value.startsWith('.')) return
+      const folder = dirname(join(dirname(file), source.value))
+      const theirs = folder.split(sep)[0] === 'overlay' ? 0 : ORDER.indexOf(folder)
+      if (theirs >= 0 && theirs <= own) return
+      const message = `${folder} does not come before ${dirname(file)} in scripts/folder-order.js.`
+      context.report({ node: source, message })
+    }
+    const kinds = [
+      'ImportDeclaration',
+      'ImportExpression',
+      'TSImportType',
+      'ExportNamedDeclaration',
+      'ExportAllDeclaration'
+    ]
+    return IS_EXEMPT.test(file) ? {} : Object.fromEntries(kinds.map(kind => [kind, check]))
+  }
+}
+
+export default { meta: { name: 'vorld' }, rules: { 'folder-order': folderOrder } }
