@@ -4,8 +4,7 @@ export {
   decodePeerRecord,
   MAX_PEER_RECORD_BYTES,
   type PeerRecord,
-  type PeerRecordFields,
-  type Sign
+  type PeerRecordFields
 } from './peer-record.js'
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'

@@ -4,6 +4,7 @@ import { dirname, join, relative, sep } from 'node:path'
 
 /** Each row is a folder, and then those in it. A dot is the folder itself. */
 const ORDER = [
+  'scripts: .',
   'src: model wire crdt sync messaging',
   'src/keepers: raft disk shards archive assets ledger decrees saves recovery checkpoints .',
   'src/world: objects replication motion authority physics moderation editing behaviours/built-in behaviours',
@@ -26,7 +27,7 @@ const ORDER = [
 })
 
 const ROOT = dirname(import.meta.dirname)
-const IS_EXEMPT = /^(overlay|test|scripts|examples|src.testing)\b|\.(test|bench)\.ts$|^[^/\\]*$/
+const IS_EXEMPT = /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
 
 const folderOrder = {
   /** @param {{ filename: string, report(problem: object): void }} context */

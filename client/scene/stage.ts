@@ -32,7 +32,7 @@ const MIN_BOOM = 1.8
 const MAX_CARRIED_METRES = 5
 const RINGS = 64
 
-export interface Frame {
+interface Frame {
   self: Avatar
   others: Avatar[]
   survey: Survey

@@ -22,7 +22,7 @@ const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 /** These promise nothing, so a peer whose disk has failed may still send them. */
 const READS = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 
-export const envelope = s.struct({
+const envelope = s.struct({
   incarnation: s.u48,
   volume: s.count,
   x: s.wide,

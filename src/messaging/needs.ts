@@ -39,7 +39,7 @@ export interface Network extends LocalPeer {
   readonly messenger: Messenger
 }
 
-export interface Parts extends Network {
+interface Parts extends Network {
   readonly tiles: TileRoots
   readonly sealer: Sealer
 }

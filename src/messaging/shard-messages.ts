@@ -29,7 +29,7 @@ export const bundle = s.struct({
   proofs: s.list(proof, 8 * MAX_PROOFS)
 })
 
-export const whereabouts = s.struct({
+const whereabouts = s.struct({
   peerRecord: s.bytes(MAX_PEER_RECORD_BYTES),
   x: s.wide,
   z: s.wide,
@@ -198,7 +198,7 @@ export const shardMessage = s.union({
 })
 
 /** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed transaction records. */
-export const replicaReport = s.struct({
+const replicaReport = s.struct({
   config,
   reconfigurations,
   stateTerm: s.wide,

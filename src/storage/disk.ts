@@ -15,7 +15,7 @@ const CHECKSUM_BYTES = 4
 export const ENCODINGS = { keyEncoding: 'utf8', valueEncoding: 'view' }
 
 export type Database = Level<string, Uint8Array>
-export type Changes = ReadonlyMap<string, Uint8Array | undefined>
+type Changes = ReadonlyMap<string, Uint8Array | undefined>
 
 export interface OpenDisk {
   readonly isLasting: boolean

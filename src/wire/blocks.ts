@@ -30,7 +30,7 @@ export interface Block {
   readonly data: Uint8Array
 }
 
-export function wrap(data: Uint8Array): Uint8Array {
+function wrap(data: Uint8Array): Uint8Array {
   return concatBytes(Uint8Array.of(BLOCK), sha256(data), data)
 }
 

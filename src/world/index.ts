@@ -1,5 +1,5 @@
 // The shared world as its drivers see it.
-export { blueprintOf, checkedBlueprint, type Blueprint } from '../model/blueprint.js'
+export { blueprintOf } from '../model/blueprint.js'
 export type * from '../model/keeping.js'
 export { hillsOf } from '../model/land.js'
 export * from '../model/limits.js'

@@ -1,6 +1,6 @@
 // The round of the tiles, twice a second. One on which nothing has happened of late is passed over most times.
 import { rehouse } from './authority/rehousing.js'
-import type { Parts } from './needs.js'
+import type { Wiring } from './wiring.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Tile } from './objects/tile.js'
 
@@ -9,11 +9,11 @@ const SETTLED_MS = 5000
 const REST_MS = 2000
 
 export class TileReview {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly wiring: Wiring) {}
 
   /** Says whether every tile was passed over. */
   review(): boolean {
-    const { overlay, store, interest, surroundings, now } = this.parts
+    const { overlay, store, interest, surroundings, now } = this.wiring
     let isAtRest = overlay.isPlaced
     for (const tile of overlay.isPlaced ? Array.from(store.stocked) : []) {
       if (now < tile.restsUntil && tile.restingPlan === interest.of(tile)) continue
@@ -25,7 +25,7 @@ export class TileReview {
   }
 
   private visit(tile: Tile): void {
-    const { interest, store, antiEntropy, handoff, now } = this.parts
+    const { interest, store, antiEntropy, handoff, now } = this.wiring
     const plan = interest.of(tile)
     const { isKept, isRoot } = plan
     tile.rootSince = isRoot ? Math.min(tile.rootSince, now) : Infinity
@@ -36,7 +36,7 @@ export class TileReview {
     const active: LiveObject[] = []
     if (isKept) for (const object of tile.objects) if (object.hash !== 0 && !isInert(object)) active.push(object)
     for (const object of active) this.watch(object)
-    if (isRoot) rehouse(this.parts, tile)
+    if (isRoot) rehouse(this.wiring, tile)
     store.tidy(tile)
     const hasParked = [...tile.parked].some(object => !object.hasVanished)
     if (plan.isRemote || active.length > 0 || hasParked || now - tile.changedAt < SETTLED_MS) return
@@ -47,8 +47,8 @@ export class TileReview {
 
   private watch(object: LiveObject): void {
     if (isInert(object) || object.isDead) return
-    this.parts.leases.watch(object)
-    if (!object.isDead) this.parts.stewards.watch(object)
+    this.wiring.leases.watch(object)
+    if (!object.isDead) this.wiring.stewards.watch(object)
   }
 }
 

@@ -3,7 +3,7 @@ import type { Settings, SimulatedPeer } from '../../sim/index.js'
 import type { Answer, Decree, KeptReplica, KeptState, Transaction } from '../../src/world/index.js'
 import { Stage, type Spot } from '../objects/stage.js'
 
-export const circle = (count: number, metres = 12): Spot[] =>
+const circle = (count: number, metres = 12): Spot[] =>
   Array.from({ length: count }, (_, i) => [metres * Math.cos(i * 2.4), metres * Math.sin(i * 2.4) + i / 10])
 
 export type Result<T> = { code: string; value?: T; message?: string; why?: string }

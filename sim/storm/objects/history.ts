@@ -35,7 +35,7 @@ export interface Edit extends Change {
   position?: Vector3
 }
 
-export interface Call {
+interface Call {
   by: string
   what: string
   answers: number

@@ -47,7 +47,7 @@ function include(extent: Extent, points: Float64Array, indices: ArrayLike<number
   }
 }
 
-export function sidesOf({ low, high }: Extent): Vector3 {
+function sidesOf({ low, high }: Extent): Vector3 {
   return [high[0] - low[0], high[1] - low[1], high[2] - low[2]]
 }
 

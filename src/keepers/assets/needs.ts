@@ -3,7 +3,7 @@ import type { Given } from '../../messaging/local-peer.js'
 import type { Parts as Below } from '../archive/needs.js'
 import type { BlockStore } from './block-store.js'
 
-export interface Parts extends Below {
+interface Parts extends Below {
   readonly blockStore: BlockStore
 }
 

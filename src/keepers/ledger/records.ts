@@ -13,7 +13,7 @@ export interface Reading {
   readonly certificate?: Proof
 }
 
-export const UNWRITTEN: Reading = { version: 0, value: NOTHING }
+const UNWRITTEN: Reading = { version: 0, value: NOTHING }
 
 export class Records {
   constructor(readonly items: Items) {}

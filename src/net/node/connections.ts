@@ -18,7 +18,7 @@ export function carriesLink(connection: Connection): boolean {
   return connection.streams.some(stream => stream.status === 'open' && isLinkProtocol(stream.protocol))
 }
 
-export function isInUse(connection: Connection): boolean {
+function isInUse(connection: Connection): boolean {
   const isKeepers = ({ status, protocol }: Stream): boolean => status === 'open' && isStreamProtocol(protocol)
   return carriesLink(connection) || connection.streams.some(isKeepers)
 }

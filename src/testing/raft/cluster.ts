@@ -38,7 +38,7 @@ export const bytesOf = (text: string): Uint8Array => Uint8Array.from(text, lette
 const textOf = (bytes: Uint8Array): string => String.fromCharCode(...bytes)
 const idsOf = (shards: readonly Config[]): string => shards.map(({ id }) => id).join()
 
-export class Machine implements StateMachine<Toy> {
+class Machine implements StateMachine<Toy> {
   isWilling = true
 
   constructor(public cells: Cells = {}) {}

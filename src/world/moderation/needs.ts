@@ -4,7 +4,7 @@ import type { LedgerStatus } from '../../model/objects.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Parts as Below } from '../objects/needs.js'
 
-export interface Parts extends Below {
+interface Parts extends Below {
   // Of the keepers:
   readonly decrees: { readonly evicted: ReadonlySet<string>; bars(object: LiveObject): boolean }
   readonly ledger: {

@@ -13,7 +13,7 @@ const LOOK_AHEAD_SECONDS = 0.5
 
 /** How a peer stands to a tile: in its zone and near, inside a container whose walls lie on it, or neither. */
 export const NEAR = 0
-export const INSIDE = 1
+const INSIDE = 1
 export const FAR = 2
 
 export interface Plan {

@@ -9,7 +9,7 @@ import type { Needs } from './needs.js'
 import { Slopes } from './slopes.js'
 import { Space, type Body } from './space.js'
 
-export const STEP_MS = 1000 / 30
+const STEP_MS = 1000 / 30
 /** A peer that is further behind slows its bodies down rather than fall behind for good. */
 const MAX_STEPS = 3
 /** Around this peer's own bodies: more than they cross between two looks. */

@@ -4,7 +4,7 @@ import type { Ground } from '../../model/land.js'
 import type { Parts as Below } from '../authority/needs.js'
 import type { Bodies } from './bodies.js'
 
-export interface Parts extends Below {
+interface Parts extends Below {
   /** Undefined where it is flat. */
   readonly hills: Ground | undefined
   readonly bodies: Bodies

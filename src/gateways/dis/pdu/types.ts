@@ -41,7 +41,7 @@ interface Articulation {
 
 export type VariableRecord = Articulation | { record: number; [field: string]: number | number[] }
 
-export interface Update {
+interface Update {
   entity: Id
   /** Metres from the Earth's centre. */
   location: Vector3
