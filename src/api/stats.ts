@@ -1,4 +1,4 @@
-// The figures that a peer gives of itself. They are public, as all in api.ts is.
+// The figures that a peer gives of itself. They are public, as all in types.ts is.
 
 export interface Stats {
   /** Avatars that `look` lists. */

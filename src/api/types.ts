@@ -1,7 +1,6 @@
 // The library's public types. Every name here is a promise to users, so add little.
 import type { Stats } from './stats.js'
 import type {
-  Behaviour,
   Belonging,
   Decree,
   Described,
@@ -21,76 +20,9 @@ import type {
   Vector3
 } from '../model/objects.js'
 
+export type * from './options.js'
 export type * from './stats.js'
 export type * from '../model/objects.js'
-
-export interface WorldOptions {
-  /** The name of a built-in scene or, in Node, the path of a scene file. Default `empty`. */
-  scene?: string
-  /** Radius of the area of interest, in metres. Default 100. */
-  aoi?: number
-  /** Speed limit, in metres a second. Default 20. */
-  maxSpeed?: number
-  /** Whether avatars may jump further than their speed allows. Default true. */
-  teleports?: boolean
-  /** Admit only holders of the world's secret, which every invite then carries. Default false. */
-  private?: boolean
-  /**
-   * Who may vote in the ledger: the founder and the keepers that `decree` names, or any peer. Default `named` if the
-   * founder has a lasting disk (`data`, and in a browser a secure context), else `anyone`.
-   */
-  keepers?: KeeperPolicy
-}
-
-export interface EnterOptions {
-  /** An invite or a link, to join a world. */
-  invite?: string
-  /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
-  world?: WorldOptions
-  /** The avatar's display name. Default `guest-` and four characters of the id. */
-  name?: string
-  /** As for `dress`. */
-  outfit?: string
-  /** Default: 4 m from the peer that gave the invite (a quarter of the radius, if that is less), else the origin. */
-  at?: Vector3
-  /**
-   * Where identity, world, objects and ports are kept: a folder in Node, the name of a store in a browser. Left out, nothing
-   * is kept and this is a new person.
-   */
-  data?: string
-  /** Node only: the IP address to listen on. Default `127.0.0.1`. */
-  host?: string
-  /**
-   * Node only: the TCP port of the page and of WebSockets, and if it is free the UDP port of WebRTC-direct; 0 picks
-   * free ones. Default: the one kept in `data`, else a free one.
-   */
-  port?: number
-  /** Node only: serve the browser client, so that `url` is set. Default true. */
-  servePage?: boolean
-  /** Node only: serve it over HTTPS too, under a certificate of the peer's own, and give that `url`. Default false. */
-  https?: boolean
-  /** Node only: the public IP address from which `port` is forwarded here, for TCP and UDP. Needs `host` and `port`. */
-  announce?: string
-  /** For WebRTC: `stun:HOST:PORT` or `turn:USER:PASSWORD@HOST:PORT`, also `stuns:` and `turns:`. Default none. */
-  iceServers?: string[]
-  /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */
-  uploadBudget?: number
-  /** The application's own behaviours, by type. A peer runs only those that it was given here, and the built-in ones. */
-  behaviours?: Record<string, Behaviour<unknown, unknown>>
-  /** Volunteer to run the behaviours and physics of all that is near, as a headless peer in a busy place may. */
-  carry?: boolean
-  /** Store a copy of the whole world in `data`, and not only this peer's share. */
-  keep?: boolean
-  /** Bytes of the world that this peer stores at most. Default 128 MiB. */
-  quota?: number
-  /** Gives up entering. It has no effect afterwards. */
-  signal?: AbortSignal
-}
-
-export interface IdentityOptions {
-  /** Take the place of another person, or of damaged keys, which are set aside. Default false: that is refused. */
-  replace?: boolean
-}
 
 export interface World {
   readonly id: string
