@@ -1,8 +1,10 @@
 // A browser's store, over stand-ins for the browser's storage. src/platform/web/platform.test.ts has the real ones.
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { createDefinition } from '../identity/definition.js'
+import { createDefinition, type Definition } from '../identity/definition.js'
 import { personFrom } from '../identity/keys.js'
 import { webPlatform } from '../platform/web/platform.js'
+import { encodeKept } from './format.js'
+import { MAX_KEPT_WORLDS } from './limits.js'
 import { encodeIdentity, importInto } from './identity.js'
 import { openLocalStore, readLocalPerson } from './browser.js'
 
@@ -10,13 +12,19 @@ vi.mock('./indexeddb.js', () => ({ noteTemporaryDatabase() {}, openIndexedDisk: 
 
 const seed = new Uint8Array(32)
 const items = new Map<string, string>()
+let room = Infinity
 const locks = { request: async (_name: string, _options: object, hold: (lock: object) => unknown) => hold({}) }
 
 beforeEach(() => {
   items.clear()
+  room = Infinity
   const storage = {
     getItem: (name: string) => items.get(name) ?? null,
-    setItem: (name: string, text: string) => items.set(name, text),
+    setItem(name: string, text: string) {
+      if ([...new Map(items).set(name, text).values()].join('').length > room)
+        throw new DOMException('', 'QuotaExceededError')
+      items.set(name, text)
+    },
     removeItem: (name: string) => items.delete(name)
   }
   const globals = { localStorage: storage, sessionStorage: storage, navigator: { locks }, addEventListener() {} }
@@ -51,4 +59,50 @@ test('damaged keys are set aside for a backup', async () => {
   await importInto(webPlatform, 'test', encodeIdentity(seed), { replace: true })
   expect(await readLocalPerson('test')).toEqual(seed)
   expect([...items]).toContainEqual([expect.stringMatching(/^vorld:test:keys:damaged-/), '{'])
+})
+
+const newWorld = (founder: Uint8Array = seed): Definition => createDefinition(personFrom(founder), {})
+const idOf = ({ world }: Definition): string => world.id
+const contactsOf = (byte: number) => [{ key: new Uint8Array(32).fill(byte), addresses: [] }]
+const enter = async (world: Definition): Promise<void> => (await openLocalStore('test')).keep({ world })
+
+test('tabs in different worlds never mix their records, and those in one world add to it', async () => {
+  const [first, second] = [newWorld(), newWorld()]
+  const one = await openLocalStore('test')
+  await one.keep({ world: first, secret: seed })
+  const [two, three] = [await openLocalStore('test'), await openLocalStore('test')]
+  await three.keep({ world: first, quota: 7 })
+  await two.keep({ isExposed: true, contacts: contactsOf(2) })
+  await two.keep({ world: second })
+  await one.keep({ contacts: contactsOf(1) })
+
+  const store = await openLocalStore('test')
+  expect(store.keptOf(idOf(first))).toEqual({ world: first, secret: seed, quota: 7, contacts: contactsOf(1) })
+  expect(store.kept).toEqual({ world: second, isExposed: true, contacts: contactsOf(2) })
+  expect([store.wasExposed(idOf(first)), store.keptOf('other')]).toEqual([false, { contacts: [] }])
+})
+
+test("past the limit, or with no room, the oldest world goes that is not this person's own", async () => {
+  const own = newWorld((await openLocalStore('test')).secrets.person)
+  const visited = Array.from({ length: MAX_KEPT_WORLDS + 1 }, () => newWorld())
+  for (const world of [own, ...visited.slice(0, -1)]) await enter(world)
+  const remembered = async (): Promise<Definition[]> => {
+    const store = await openLocalStore('test')
+    return [own, ...visited].flatMap(world => store.keptOf(idOf(world)).world ?? [])
+  }
+  expect(await remembered()).toEqual([own, ...visited.slice(1, -1)])
+  room = [...items.values()].join('').length
+  await enter(visited.at(-1)!)
+  expect(await remembered()).toEqual([own, ...visited.slice(2)])
+})
+
+test("an earlier version's state opens with no room for a copy, and outlasts another world", async () => {
+  const kept = { world: newWorld(), secret: seed, contacts: contactsOf(1) }
+  await openLocalStore('test')
+  items.set('vorld:test:state', encodeKept(kept))
+  room = [...items.values()].join('').length + 100
+  expect((await openLocalStore('test')).kept).toEqual(kept)
+  room = Infinity
+  await enter(newWorld())
+  expect((await openLocalStore('test')).keptOf(idOf(kept.world))).toEqual(kept)
 })

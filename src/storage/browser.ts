@@ -1,10 +1,12 @@
 // A browser's store, in localStorage. All tabs share it, so each takes a slot and runs on a peer key of its own.
 import { VorldError } from '../api/errors.js'
-import { decodeKept, decodeSecrets, encodeKept, encodeSecrets } from './format.js'
+import { personFrom, personOf } from '../identity/keys.js'
+import { BrowserWorlds } from './browser-worlds.js'
+import { decodeSecrets, encodeSecrets } from './format.js'
 import type { Replacement } from './identity.js'
 import { noteTemporaryDatabase, openIndexedDisk } from './indexeddb.js'
 import { MAX_SLOTS, takeSlot } from './slots.js'
-import { diskName, newSecrets, type Kept, type Store } from './store.js'
+import { diskName, newSecrets, NOTHING_KEPT, withChanges, type Kept, type Store } from './store.js'
 
 const keysItemOf = (name: string): string => `vorld:${name}:keys`
 
@@ -43,19 +45,20 @@ export function writeLocalPerson(name: string, person: Uint8Array, decide: Repla
 
 export function openLocalStore(name: string): Promise<Store> {
   const prefix = `vorld:${name}`
-  const [keysItem, stateItem] = [keysItemOf(name), `${prefix}:state`]
-  // The state is of the last world alone, but each world's database stays, with the addresses in it.
+  const keysItem = keysItemOf(name)
+  // A world's state may be forgotten, but its database stays, with the addresses in it.
   const exposedItem = (worldId: string): string => `${prefix}:exposed:${worldId}`
   return explained(async () => {
     const keys = localStorage.getItem(keysItem) ?? encodeSecrets(newSecrets())
     const person = personIn(keys, keysItem)
-    const state = localStorage.getItem(stateItem)
-    const kept: Kept = state === null ? { contacts: [] } : decodeKept(state, `the browser's item "${stateItem}"`)
+    const worlds = new BrowserWorlds(prefix, personOf(personFrom(person).key))
+    worlds.migrate()
+    const [kept, worldIds] = [worlds.last(), worlds.ids()]
     localStorage.setItem(keysItem, keys)
     let slot = await takeSlot(prefix)
     // A random slot outlasts a reload, but ends with its tab, so others must not count on its disk.
     const isLasting = slot.number < MAX_SLOTS
-    let latest = kept
+    let latest: Partial<Kept> = {}
     return {
       secrets: { ...newSecrets(), person },
       get slot() {
@@ -63,16 +66,23 @@ export function openLocalStore(name: string): Promise<Store> {
       },
       isLasting,
       kept,
+      worldIds,
+      keptOf: worldId => worlds.read(worldId) ?? NOTHING_KEPT,
       async moveToFreeSlot(isFree) {
         const former = slot
         slot = await takeSlot(prefix, isFree)
         former.release()
       },
       keep(changes) {
-        latest = { ...latest, ...changes }
+        latest = withChanges(latest, changes)
         return explained(() => {
-          if (latest.world && latest.isExposed) localStorage.setItem(exposedItem(latest.world.world.id), 'true')
-          localStorage.setItem(stateItem, encodeKept(latest))
+          if (!latest.world) return
+          const { id } = latest.world.world
+          if (latest.isExposed) localStorage.setItem(exposedItem(id), 'true')
+          const isEntering = changes.world !== undefined
+          // Another tab in this world may have changed other fields meanwhile.
+          const merged = { ...NOTHING_KEPT, ...latest, ...worlds.read(id), ...(isEntering ? latest : changes) }
+          worlds.write(id, merged, isEntering)
         })
       },
       wasExposed: worldId => localStorage.getItem(exposedItem(worldId)) !== null,

@@ -11,7 +11,16 @@ import type { Replacement } from './identity.js'
 import { openLevelDisk } from './leveldb.js'
 import { lockFolder } from './lock.js'
 import { replace } from './replace.js'
-import { diskName, newSecrets, type Kept, type Secrets, type Store } from './store.js'
+import {
+  diskName,
+  keepingOnly,
+  newSecrets,
+  NOTHING_KEPT,
+  withChanges,
+  type Kept,
+  type Secrets,
+  type Store
+} from './store.js'
 
 const KEYS_FILE = 'keys.json'
 const STATE_FILE = 'state.json'
@@ -48,7 +57,7 @@ export async function openFolder(path: string): Promise<Store> {
       return slot
     },
     isLasting: true,
-    kept,
+    ...keepingOnly(kept),
     folder,
     async moveToFreeSlot(isFree, isCopy) {
       if (isCopy) own = { ...newSecrets(), person: secrets.person }
@@ -57,7 +66,7 @@ export async function openFolder(path: string): Promise<Store> {
       if (isCopy) await replace(join(folder, COPY_FILE), encodeSecrets(own)).catch(explain)
     },
     keep(changes) {
-      latest = { ...latest, ...changes }
+      latest = { ...NOTHING_KEPT, ...withChanges(latest, changes) }
       const written = writing.then(() => replace(join(folder, STATE_FILE), encodeKept(latest))).catch(explain)
       writing = written.catch(ignore)
       return written
@@ -98,7 +107,7 @@ export async function writeFolderPerson(path: string, person: Uint8Array, decide
 async function load(folder: string): Promise<{ secrets: Secrets; kept: Kept; copy?: Secrets }> {
   const [keysFile, stateFile] = [join(folder, KEYS_FILE), join(folder, STATE_FILE)]
   const [keys, state] = await Promise.all([readIfThere(keysFile), readIfThere(stateFile)])
-  const kept = state === undefined ? { contacts: [] } : decodeKept(state, stateFile)
+  const kept = state === undefined ? NOTHING_KEPT : decodeKept(state, stateFile)
   if (keys !== undefined) {
     const secrets = decodeSecrets(keys, keysFile)
     return { secrets, kept, copy: await loadCopy(join(folder, COPY_FILE), secrets.person) }

@@ -41,17 +41,24 @@ export interface Kept {
   certificate?: Certificate
 }
 
+export const NOTHING_KEPT: Kept = { contacts: [] }
+
 export interface Store {
   readonly secrets: Secrets
   readonly slot: number
   /** Whether a later start finds its disks again. */
   readonly isLasting: boolean
-  /** What was kept when the store was opened. */
+  /** What was kept of the last world when the store was opened. */
   readonly kept: Kept
+  /** The worlds that it remembered then, the most recently entered first. A folder has one at most. */
+  readonly worldIds: readonly string[]
+  /** Empty for a world that it does not remember. Throws a `VorldError` if the record is damaged. */
+  keptOf(worldId: string): Kept
   /** Set for a store that belongs to one world for good, and names it in messages. */
   readonly folder?: string
   /** Moves to the lowest slot that is free, before a disk is opened. `isCopy` if another peer runs on this peer's key. */
   moveToFreeSlot(isFree: (slot: number) => boolean, isCopy: boolean): Promise<void>
+  /** Changes belong to the `world` that was last given here. A browser holds them back until there is one. */
   keep(changes: Partial<Kept>): Promise<void>
   /** Whether `isExposed` was ever kept with this world. */
   wasExposed(worldId: string): boolean
@@ -70,13 +77,25 @@ export function diskName(worldId: string, person: Uint8Array): string {
   return `${worldId}-${personOf(personFrom(person).key).slice(0, 8)}`
 }
 
+/** For a store that has room for one world. */
+export function keepingOnly(kept: Kept): Pick<Store, 'kept' | 'worldIds' | 'keptOf'> {
+  const id = kept.world?.world.id
+  return { kept, worldIds: id ? [id] : [], keptOf: worldId => (worldId === id ? kept : NOTHING_KEPT) }
+}
+
+/** Another world inherits only what belongs to the peer itself. */
+export function withChanges(kept: Partial<Kept>, changes: Partial<Kept>): Partial<Kept> {
+  const isAnother = kept.world && changes.world && kept.world.world.id !== changes.world.world.id
+  return { ...(isAnother ? { ports: kept.ports, certificate: kept.certificate } : kept), ...changes }
+}
+
 /** For a peer that keeps nothing: a new person each time. */
 export function memoryStore(): Store {
   return {
     secrets: newSecrets(),
     slot: 0,
     isLasting: false,
-    kept: { contacts: [] },
+    ...keepingOnly(NOTHING_KEPT),
     moveToFreeSlot: async () => {},
     keep: async () => {},
     wasExposed: () => false,
