@@ -1,3 +1,4 @@
+import './no-eval.js'
 import type { Avatar, Peer } from '../src/browser.js'
 import { restingBoard } from './avatar/board.js'
 import { chestOf } from './avatar/body.js'

@@ -1,13 +1,11 @@
 import { chromium } from 'playwright-core'
-import { findOnPath, installWithApt, isProgram } from './programs.js'
+import { findOnPath, installWithApt, isProgram, namedProgram } from './programs.js'
 import { npm } from './run.js'
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
 
 function search() {
-  const setting = process.env.VORLD_CHROMIUM
-  if (setting && !isProgram(setting)) throw new Error(`VORLD_CHROMIUM names ${setting}, which is not a program`)
-  return setting || findOnPath(NAMES) || [chromium.executablePath()].find(isProgram)
+  return namedProgram('VORLD_CHROMIUM') ?? findOnPath(NAMES) ?? [chromium.executablePath()].find(isProgram)
 }
 
 /** The browser for tests: the one that VORLD_CHROMIUM names, else one on PATH, else Playwright's. */

@@ -19,6 +19,13 @@ export function findOnPath(names) {
   return names.flatMap(name => folders.map(folder => join(folder, name))).find(isProgram)
 }
 
+/** @param {string} variable of the environment, which may be unset */
+export function namedProgram(variable) {
+  const path = process.env[variable] || undefined
+  if (path && !isProgram(path)) throw new Error(`${variable} names ${path}, which is not a program`)
+  return path
+}
+
 /** @param {string} name of a package; nothing happens but for root on Debian */
 export function installWithApt(name) {
   if (process.getuid?.() !== 0 || !existsSync('/etc/debian_version')) return

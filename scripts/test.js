@@ -1,11 +1,13 @@
-// Runs vitest with these arguments, once there is a browser, and Redis and tshark if they can be had.
+// Runs vitest with these arguments, once there is Chromium, and Firefox, Redis and tshark if they can be had.
 import { provideChromium } from './chromium.js'
+import { provideFirefox } from './firefox.js'
 import { onLoopback } from './loopback.js'
 import { findOnPath, installWithApt } from './programs.js'
 import { fail, run } from './run.js'
 
 try {
   provideChromium()
+  provideFirefox()
 } catch (error) {
   fail(error instanceof Error ? error.message : String(error))
 }
