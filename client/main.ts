@@ -6,6 +6,7 @@ import { importChosen } from './build/import.js'
 import { setUpBuildPanel } from './build/panel.js'
 import { showCounts } from './hud/counts.js'
 import { setUpHelp } from './hud/help.js'
+import { iceServersIn } from './hud/ice-link.js'
 import { setUpInvite } from './hud/invite.js'
 import { joinWorld } from './hud/join.js'
 import { drawMinimap } from './hud/minimap.js'
@@ -50,8 +51,7 @@ declare global {
 const PANEL_REFRESH_MS = 125
 
 const canvas = element('view', HTMLCanvasElement)
-/** The STUN and TURN servers that the page's address names. */
-const iceServers = new URLSearchParams(location.search).getAll('ice')
+const iceServers = iceServersIn(location.search)
 
 function start(peer: Peer): void {
   const visit = new AbortController()

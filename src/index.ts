@@ -7,6 +7,7 @@ import { exportFrom, importInto } from './storage/identity.js'
 
 export type * from './api/types.js'
 export { createBot } from './peer/bot/bot.js'
+export { iceServerOf, type IceServer } from './net/node/ice-servers.js'
 export { VorldError, type VorldErrorCode } from './api/errors.js'
 
 /** Found, join or reopen a world. Resolves once the peer has its place; rejects with a `VorldError`. */

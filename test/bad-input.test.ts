@@ -31,7 +31,7 @@ test.each<[string[], RegExp]>([
   [['peer', '--bots', '1.5'], /--bots.*whole number/],
   [['peer', '--port', '65536'], /--port/],
   [['peer', '--host', 'nowhere'], /--host.*IP address/],
-  [['peer', '--ice-server', 'nowhere'], /--ice-server/],
+  [['peer', '--ice-server', 'trun:ada:hunter2@nowhere'], /^(?![^]*hunter2).*An ICE server must be stun:/],
   [['peer', '--name', 'é'.repeat(65)], /name has 130 bytes/],
   [['peer', '--world', 'atlantis'], /atlantis/],
   [['peer', '--announce', '0.0.0.0'], /--announce.*at which others reach you/],

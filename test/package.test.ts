@@ -20,7 +20,7 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
     const script = `console.log(Object.keys(await import('vorld')).join(), import.meta.resolve('vorld').split('/').pop())
       await import('vorld/dist/src/keys.js').catch(({ code }) => console.log(code))
       process.exit()`
-    const names = 'VorldError,createBot,enterWorld,exportIdentity,importIdentity,importModel'
+    const names = 'VorldError,createBot,enterWorld,exportIdentity,iceServerOf,importIdentity,importModel'
     for (const [condition, file] of Object.entries({ node: 'index.js', browser: 'browser.js' })) {
       const node = new Running(['--conditions', condition, '--input-type', 'module', '--eval', script], folder)
       await node.ended

@@ -36,10 +36,8 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras {
   iceServer?: string[]
 }
 
-function iceServers(text: string, earlier: string[] = []): string[] {
-  if (!/^(stun|turn)s?:\S+$/.test(text)) throw new InvalidArgumentError('It must be a stun: or turn: URL.')
-  return [...earlier, text]
-}
+/** The library checks them. Commander's refusal would repeat the URL, password and all. */
+const iceServers = (text: string, earlier: string[] = []): string[] => [...earlier, text]
 
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags

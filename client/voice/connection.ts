@@ -1,4 +1,5 @@
 // A call's WebRTC connection. There is no trickle ICE: each side sends one description with all its candidates.
+import { iceServerOf } from '../../src/browser.js'
 
 const GATHER_MS = 2000
 const MAX_CANDIDATES = 16
@@ -7,13 +8,7 @@ const PRIVATE =
 
 /** `urls` are as for `enterWorld`, which has checked them. */
 export function connect(urls: string[]): RTCPeerConnection {
-  const iceServers = urls.map(url => {
-    const [, scheme, user, password, host] = /^(turns?:)([^:]*):(.*)@([^@]*)$/.exec(url) ?? []
-    return host
-      ? { urls: scheme + host, username: decodeURIComponent(user), credential: decodeURIComponent(password) }
-      : { urls: url }
-  })
-  return new RTCPeerConnection({ iceServers, bundlePolicy: 'max-bundle' })
+  return new RTCPeerConnection({ iceServers: urls.map(iceServerOf), bundlePolicy: 'max-bundle' })
 }
 
 /** With all of a browser's codecs, the session description would not fit in a message. */

@@ -4,6 +4,7 @@ import { enterSteered } from '../../peer/enter.js'
 import { checkedOptions } from '../../peer/entry/options.js'
 import { VorldError } from '../../api/errors.js'
 import { askDialBack, type DialBack } from '../../net/entry/dial-back.js'
+import { isOverUdp } from '../../net/node/ice-servers.js'
 import { nodePlatform } from '../../platform/node/platform.js'
 import { reachableHosts } from '../../platform/node/ports.js'
 import { loadWebRtc } from '../../platform/node/webrtc.js'
@@ -23,9 +24,7 @@ export interface Findings {
 
 export async function examine(options: EnterOptions): Promise<Findings> {
   const { invite, iceServers, host = '127.0.0.1', announce } = checkedOptions(options)
-  const urls = iceServers
-    .map(({ urls }) => String(urls))
-    .filter(url => /^(stun|turn):/.test(url) && !url.endsWith('=tcp'))
+  const urls = iceServers.map(({ urls }) => String(urls)).filter(isOverUdp)
   const seen = await askStun(urls)
   let joining: Findings['joining']
   const { peer, node } = await enterSteered({ ...options, name: 'doctor' }, nodePlatform).catch((error: unknown) => {

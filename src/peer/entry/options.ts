@@ -12,6 +12,7 @@ import {
   refuse
 } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
+import { iceServerOf } from '../../net/node/ice-servers.js'
 import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../../world/index.js'
 import { MAX_QUOTA_BYTES } from '../../storage/limits.js'
@@ -66,7 +67,7 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
     ...options,
     invite: invite === undefined ? undefined : decodeInvite(invite),
     at: at === undefined ? undefined : checkedVector('The starting position', at),
-    iceServers: iceServers.map(iceServer),
+    iceServers: iceServers.map(iceServerOf),
     behaviours: allBehaviours(BUILT_IN, options.behaviours)
   }
 }
@@ -85,17 +86,4 @@ function checkWorld(world: WorldOptions): void {
   if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
   if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
   if (scene !== undefined) checkText('The scene', scene)
-}
-
-/** Browsers want a TURN server's credentials apart from its URL. */
-function iceServer(url: unknown): RTCIceServer {
-  const pattern = /^(stuns?|turns?):(?:([^:@\s]+):([^@\s]+)@)?([\w.[\]:-]+(?:\?transport=(?:udp|tcp))?)$/
-  const match = typeof url === 'string' ? pattern.exec(url) : null
-  if (!match || match[1].startsWith('turn') !== (match[2] !== undefined)) {
-    // The URL is not shown, since it may hold a password.
-    throw new VorldError('bad-option', 'An ICE server must be stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT.')
-  }
-  const [, scheme, username, credential, server] = match
-  const urls = `${scheme}:${server}`
-  return username === undefined ? { urls } : { urls, username, credential }
 }

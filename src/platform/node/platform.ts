@@ -7,6 +7,7 @@ import { VorldError } from '../../api/errors.js'
 import type { Endpoint, Platform } from '../platform.js'
 import { openFolder, readFolderPerson, writeFolderPerson } from '../../storage/folder.js'
 import { fillInGlobals } from './globals.js'
+import { forNodeDataChannel } from './ice-servers.js'
 import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
@@ -29,7 +30,7 @@ export const nodePlatform: Platform = {
   },
 
   async prepare(settings, kept, invite) {
-    const { host = '127.0.0.1', port, servePage: hasPage = true, https = false, announce, iceServers } = settings
+    const { host = '127.0.0.1', port, servePage: hasPage = true, https = false, announce } = settings
     if (!isAddress(host)) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
     if (announce !== undefined && (!isAddress(announce) || /^[0.:]+$/.test(announce)))
       refuse('The announced address', 'the IP address at which others reach you', announce)
@@ -51,6 +52,7 @@ export const nodePlatform: Platform = {
       webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined, https ? certificate : undefined)
     ]
     if (webRtc) {
+      const iceServers = forNodeDataChannel(settings.iceServers)
       // Left alone, ICE would listen on every interface, though the user named one.
       const rtcConfiguration = hosts[0] === host ? { iceServers, bindAddress: host } : { iceServers }
       transports.push(
