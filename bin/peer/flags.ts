@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { MIN_UPLOAD_BUDGET } from '../../overlay/limits.js'
 import type { EnterOptions, KeeperPolicy } from '../../src/api/types.js'
 import {
