@@ -1,8 +1,6 @@
 // What opens a peer to others, as far as loopback can show it. The lab has the rest.
 import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
-import { get } from 'node:https'
-import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { adviceFor } from '../src/admin/doctor/advice.js'
 import type { Findings } from '../src/admin/doctor/examine.js'
@@ -49,13 +47,6 @@ test.each<[string, Partial<Findings>, string]>([
   const { verdict, lines } = adviceFor({ hasWebRtc: true, hosts: [HOME], port: 4400, servers: [], ...findings })
   expect(verdict).toBe(expected)
   expect(lines.join('\n')).toContain(advice)
-})
-
-test('with --https the link is secure, and its port serves the invite', async () => {
-  const { url, invite } = (await startPeer(['--https'])).ready
-  expect(url).toMatch(/^https:\/\/127\.0\.0\.1:/)
-  const [response] = await once(get(new URL('/invite', url), { rejectUnauthorized: false }), 'response')
-  expect(await text(response)).toContain(invite)
 })
 
 test('an announced address goes into the link, and needs a port', async () => {

@@ -1,14 +1,14 @@
 // A phone on a home network, and a page on a static HTTPS host that joins a peer with no certificate.
-import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { FOLDER, settled, startPeer, type RpcPeer } from '../bench/harness/rpc-peers.js'
+import { settled, startPeer, type RpcPeer } from '../bench/harness/rpc-peers.js'
 import { ROOT } from '../../scripts/run.js'
+import { proceedTo, TRUST_TEST_KEY, trustedCertificate } from '../bench/harness/certificates.js'
 import { addHost, start } from './internet.js'
 import { startBrowser, visit, type Tab } from './pages.js'
 import { check } from './score.js'
 
-const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true }
+const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true }
 
 async function meets(visitor: Tab, peer: RpcPeer, transport: string): Promise<boolean> {
   const faults = await settled(20, async () => {
@@ -28,7 +28,7 @@ async function speaking({ page }: Tab): Promise<{ log: string; isOn: boolean }> 
 }
 
 const laptop = await addHost({ nat: 'cone' })
-const phone = await startBrowser(await laptop.addDevice!(3))
+const phone = await startBrowser(await laptop.addDevice!(3), [TRUST_TEST_KEY])
 
 const plain = await startPeer('plain', ['--world', 'ocean', '--host', '0.0.0.0'], laptop)
 const visitor = await visit(phone, new URL(plain.url).origin, { ...PHONE, permissions: [] })
@@ -41,20 +41,17 @@ check(!refused.isOn && refused.log.includes('--https'), `asked for the microphon
 await visitor.page.close()
 
 const secure = await startPeer('secure', ['--host', '0.0.0.0', '--https'], laptop)
-const speaker = await visit(phone, secure.url, PHONE)
+const speaker = await visit(phone, secure.url, PHONE, proceedTo)
 check(
   (await meets(speaker, secure, 'webrtc-direct')) && (await speaking(speaker)).isOn,
-  'with --https it is in the world, and has the microphone'
+  'with --https it proceeds past the warning, is in the world, and has the microphone'
 )
 
 const [site, server] = [await addHost(), await addHost()]
-const [key, cert] = ['key.pem', 'cert.pem'].map(name => join(FOLDER, name))
-const selfSigned = ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=site']
-execFileSync('openssl', [...selfSigned, '-keyout', key, '-out', cert], { stdio: 'ignore' })
-const serving = `const { readFileSync: read } = await import('node:fs')
+const tls = JSON.stringify(await trustedCertificate(site.ip))
+const serving = `
   const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
-  const tls = { key: read(${JSON.stringify(key)}), cert: read(${JSON.stringify(cert)}) }
-  ;(await import('node:https')).createServer(tls, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
+  ;(await import('node:https')).createServer(${tls}, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
 start(site, process.execPath, '--input-type=module', '-e', serving)
 const far = await startPeer('far', ['--host', '0.0.0.0'], server)
 const stranger = await visit(phone, `https://${site.ip}/#${far.invite}`, { ...PHONE, permissions: [] })

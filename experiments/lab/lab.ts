@@ -11,8 +11,7 @@ const PACKAGES = {
   nft: 'nftables',
   vde_switch: 'vde-switch',
   wirefilter: 'vde-wirefilter',
-  turnserver: 'coturn',
-  openssl: 'openssl'
+  turnserver: 'coturn'
 }
 const INSIDE = '--inside'
 

@@ -15,10 +15,13 @@ export const LAB_FLAGS = [...FLAGS, '--disable-3d-apis', '--disable-gpu', '--dis
 const SMALL = { viewport: { width: 320, height: 240 }, permissions: ['microphone'] }
 let browsers = 0
 
-export function startBrowser({ prefix }: { prefix: string[] } = { prefix: [] }): Promise<Browser> {
+export function startBrowser(
+  { prefix }: { prefix: string[] } = { prefix: [] },
+  flags: string[] = []
+): Promise<Browser> {
   const script = join(FOLDER, `chromium${browsers++}`)
   writeFileSync(script, `#!/bin/sh\nexec ${prefix.join(' ')} '${findChromium()}' "$@"\n`, { mode: 0o755 })
-  return launchBrowser(script, LAB_FLAGS)
+  return launchBrowser(script, [...LAB_FLAGS, ...flags])
 }
 
 /** Runs in the page: the calls that the lab makes of `vorld peer --rpc`. */
@@ -50,8 +53,13 @@ export async function memberOf(page: Page): Promise<Tab> {
 }
 
 /** A new visitor, with storage of its own. */
-export async function visit(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Tab> {
+export async function visit(
+  browser: Browser,
+  url: string,
+  options: BrowserContextOptions = {},
+  open = (page: Page, link: string): Promise<unknown> => page.goto(link, { timeout: 120_000 })
+): Promise<Tab> {
   const page = await browser.newPage({ ...SMALL, ...options })
-  await page.goto(url, { timeout: 120_000 })
+  await open(page, url)
   return memberOf(page)
 }

@@ -41,7 +41,8 @@ const keptSchema = z.object({
   quota: z.optional(z.int()),
   contacts: z.array(contact).check(z.maxLength(MAX_KEPT_CONTACTS)),
   ports: z.optional(z.object({ tcp: port, web: port, udp: port })),
-  certificate: z.optional(z.object({ privateKey: z.string(), pem: z.string(), certhash: z.string() }))
+  certificate: z.optional(z.object({ privateKey: z.string(), pem: z.string(), certhash: z.string() })),
+  pageCertificate: z.optional(z.object({ privateKey: z.string(), pem: z.string() }))
 })
 
 /** Any 32 bytes are a key, so without this a flipped bit would silently make its owner someone else. */

@@ -19,10 +19,14 @@ export interface Ports {
   udp: number
 }
 
-/** What WebRTC-direct proves itself with; its hash is part of the peer's address. */
-export interface Certificate {
+/** A certificate and its key. */
+export interface Pem {
   privateKey: string
   pem: string
+}
+
+/** What WebRTC-direct proves itself with; its hash is part of the peer's address. */
+export interface Certificate extends Pem {
   certhash: string
 }
 
@@ -39,6 +43,7 @@ export interface Kept {
   contacts: readonly Contact[]
   ports?: Ports
   certificate?: Certificate
+  pageCertificate?: Pem
 }
 
 export const NOTHING_KEPT: Kept = { contacts: [] }

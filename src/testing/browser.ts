@@ -8,11 +8,12 @@ const PLAIN_HOSTS = ['--host-resolver-rules=MAP *.test 127.0.0.1', '--no-proxy-s
 let launched: Promise<Browser> | undefined
 
 async function launch(): Promise<Browser> {
-  const [{ chromium }, { findChromium, FLAGS }] = await Promise.all([
+  const [{ chromium }, { findChromium, FLAGS }, { TRUST_TEST_KEY }] = await Promise.all([
     import('playwright-core'),
-    import('../../scripts/chromium.js')
+    import('../../scripts/chromium.js'),
+    import('../../experiments/bench/harness/certificates.js')
   ])
-  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...PLAIN_HOSTS] })
+  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...PLAIN_HOSTS, TRUST_TEST_KEY] })
 }
 
 /** Its test fails on an error that a page does not catch. */

@@ -8,8 +8,8 @@ import type { Page } from 'playwright-core'
 import { build, type Rolldown } from 'vite'
 import { onTestFinished } from 'vitest'
 import type * as Library from '../browser.js'
-import { createCertificate } from '../platform/node/webrtc.js'
 import { newProfile } from './browser.js'
+import { trustedCertificate } from '../../experiments/bench/harness/certificates.js'
 
 declare global {
   const library: typeof Library
@@ -47,12 +47,13 @@ export async function startChromium(origin: string): Promise<() => Promise<Page>
     response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript; charset=utf-8')
     response.end(url === '/' ? '<script src="library.js"></script>' : script)
   }
-  const { privateKey: key, pem: cert } = await createCertificate()
-  const server = origin.startsWith('https') ? createSecureServer({ key, cert }, serve) : createServer(serve)
+  const { protocol, hostname } = new URL(origin)
+  const server =
+    protocol === 'https:' ? createSecureServer(await trustedCertificate(hostname), serve) : createServer(serve)
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
   onTestFinished(() => void server.close())
-  const profile = await newProfile({ ignoreHTTPSErrors: true })
+  const profile = await newProfile({})
   await profile.addInitScript(watchPeerConnections)
   return async () => {
     const page = await profile.newPage()

@@ -13,7 +13,8 @@ import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
 import { webSocketsWithPage } from '../../net/patches/websockets.js'
 import { withSafeClose } from '../../net/patches/webrtc-direct.js'
-import { createCertificate, loadWebRtc } from './webrtc.js'
+import { createWebRtcCertificate, pageCertificate } from './certificates.js'
+import { loadWebRtc } from './webrtc.js'
 
 const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
 
@@ -43,13 +44,16 @@ export const nodePlatform: Platform = {
     const webRtc = await loadWebRtc()
     if (https && !webRtc)
       throw new VorldError('bad-option', 'A page on HTTPS joins by WebRTC, which did not load here.')
-    const certificate = kept.certificate ?? (webRtc && (await createCertificate()))
+    const certificate = kept.certificate ?? (webRtc && (await createWebRtcCertificate()))
     const ports = await choosePorts(host, port, kept.ports)
     const hosts = reachableHosts(host)
+    const forPage = https
+      ? await pageCertificate(kept.pageCertificate, announce ? [announce, ...hosts] : hosts)
+      : undefined
 
     const transports: Endpoint['libp2p']['transports'] = [
       tcp(),
-      webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined, https ? certificate : undefined)
+      webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined, forPage)
     ]
     if (webRtc) {
       const iceServers = forNodeDataChannel(settings.iceServers)
@@ -75,7 +79,7 @@ export const nodePlatform: Platform = {
       addresses: [...forwarded, ...hosts.flatMap(ip => addressesAt(ip, suffix))].map(text => multiaddr(text)),
       dials: ['tcp', 'websockets'],
       page: hasPage ? `${https ? 'https' : 'http'}://${isIPv6(shown) ? `[${shown}]` : shown}:${ports.web}/` : undefined,
-      keep: { ports, certificate }
+      keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }
   }
 }
