@@ -1,10 +1,12 @@
 import { defineConfig } from 'vite'
+import { worldsModule } from './scripts/worlds-module.js'
 
 export default defineConfig({
   root: 'client',
   // Relative, so that the files work from any folder of any static host.
   base: './',
   logLevel: 'warn',
+  plugins: [worldsModule()],
   // The importer's libraries name these for their use in Node, and never load them in a browser.
   resolve: { alias: [{ find: /^node:(fs|path)$/, replacement: '/no-module.ts' }] },
   worker: { format: 'es' },

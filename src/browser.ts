@@ -3,6 +3,7 @@ import type { EnterOptions, Files, IdentityOptions, Model, ModelOptions, Peer } 
 import { enter } from './peer/enter.js'
 import { importHeld } from './formats/models/import.js'
 import { exportFrom, importInto } from './storage/identity.js'
+import { loadModelTools } from './platform/web/load-model-tools.js'
 import { webPlatform } from './platform/web/platform.js'
 
 export type * from './api/types.js'
@@ -27,5 +28,5 @@ export function importIdentity(data: string, identity: string, options: Identity
 
 /** Converts the glTF, GLB, OBJ or 3DS among the files. It can refer to the others, and to nothing else. */
 export function importModel(files: Files, options: ModelOptions = {}): Promise<Model> {
-  return importHeld(files, options, webPlatform.loadModelTools)
+  return importHeld(files, options, loadModelTools)
 }

@@ -27,6 +27,11 @@ export function checkKeys(what: string, value: unknown, known: readonly string[]
   throw new VorldError('bad-option', `${what} has no ${shown(unknown)}; it takes ${known.join(', ')}.`)
 }
 
+/** As a literal or a parser makes it: no array, and no instance of a class. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value)
+}
+
 export function checkNumber(what: string, value: unknown, min: number, max: number): void {
   if (typeof value === 'number' && value >= min && value <= max) return
   refuse(what, max === Infinity ? `a number of at least ${min}` : `a number from ${min} to ${max}`, value)

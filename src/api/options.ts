@@ -1,9 +1,15 @@
 // The options of `enterWorld` and `importIdentity`. They are public, as all in types.ts is.
 import type { Behaviour, KeeperPolicy, Vector3 } from '../model/objects.js'
 
+/**
+ * A built-in scene's name, or in Node a path; a scene's text in YAML, JSON or X3D; the object that such YAML parses to;
+ * or a scene's files by path, with its parts and models.
+ */
+export type SceneSource = string | object
+
 export interface WorldOptions {
-  /** The name of a built-in scene or, in Node, the path of a scene file. Default `empty`. */
-  scene?: string
+  /** Default `empty`. */
+  scene?: SceneSource
   /** Radius of the area of interest, in metres. Default 100. */
   aoi?: number
   /** Speed limit, in metres a second. Default 20. */

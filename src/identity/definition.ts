@@ -26,7 +26,7 @@ export const SECRET_BYTES = 32
 const LOCK_BYTES = 32
 /** Flags. Format 1 lacks the last, so its keepers are named. */
 const [PRIVATE, NO_TELEPORTS, ANYONE_KEEPS] = [1, 2, 4]
-const MAX_SCENE_NAME_BYTES = 64
+export const MAX_SCENE_NAME_BYTES = 64
 /** All but the scene's JSON. */
 const MAX_HEAD_BYTES = 320
 export const WORLD_ID_BYTES = 20

@@ -1,6 +1,7 @@
 // What differs between Node and a browser.
 import type { NamedScene } from '../identity/definition.js'
 import type { EnterOptions } from '../api/types.js'
+import type { SceneSource } from '../api/options.js'
 import type { LoadTools } from '../formats/models/import.js'
 import type { Network } from '../net/node/node.js'
 import type { Identities } from '../storage/identity.js'
@@ -22,7 +23,7 @@ export interface Endpoint extends Network {
 export interface Platform extends Identities {
   openStore(data: string): Promise<Store>
   /** Any scene but `empty`, which needs no loading. */
-  loadScene(nameOrPath: string, behaviours: Behaviours): Promise<NamedScene>
+  loadScene(source: SceneSource, behaviours: Behaviours): Promise<NamedScene>
   loadModelTools: LoadTools
   /** `invite` gives the page its invite: undefined until the peer is in the world, and in a private one. */
   prepare(options: ListenOptions, kept: Kept, invite: () => string | undefined): Promise<Endpoint>

@@ -3,7 +3,7 @@ import { equalBytes, type Contact } from '../../../overlay/index.js'
 import type { World, WorldOptions } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
 import { personFrom, personOf, type Person } from '../../identity/keys.js'
-import type { Store } from '../../storage/store.js'
+import type { Kept, Store } from '../../storage/store.js'
 import { checkedScene } from '../../world/index.js'
 import {
   createDefinition,
@@ -29,12 +29,16 @@ export function decideIntent(
   store: Store,
   person: Person
 ): Intent {
-  const { world: kept, contacts: remembered } = store.kept
+  // A browser may have entered other worlds since this call founded one.
+  const isWanted = ({ world }: Kept): boolean =>
+    Boolean(world && wanted && scene && isAsFounded(world.world, wanted, person) && hasScene(world, scene))
+  const stored = (scene && store.worldIds.map(id => store.keptOf(id)).find(isWanted)) ?? store.kept
+  const { world: kept, contacts: remembered } = stored
   const reopen = (definition: Definition): Intent => ({
     kind: 'open',
     worldId: definition.world.id,
     definition,
-    secret: store.kept.secret,
+    secret: stored.secret,
     remembered
   })
   const checkVacant = (purpose: string): void => {
@@ -61,7 +65,7 @@ export function decideIntent(
     }
   }
   if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {
-    if (!scene || JSON.stringify(checkedScene(scene.scene)) === JSON.stringify(kept.scene)) return reopen(kept)
+    if (!scene || hasScene(kept, scene)) return reopen(kept)
     if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
   }
   checkVacant('found a new one')
@@ -89,4 +93,8 @@ function changedScene(folder: string, kept: string, wanted: string): VorldError 
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
   const rules = ['aoi', 'maxSpeed', 'teleports', 'private', 'keepers'] as const
   return world.founder === personOf(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
+}
+
+function hasScene(definition: Definition, { scene }: NamedScene): boolean {
+  return JSON.stringify(checkedScene(scene)) === JSON.stringify(definition.scene)
 }

@@ -20,6 +20,7 @@ test.each<[unknown, string, RegExp]>([
   [{ behaviours: { door: { messages: { open: async () => {} } } } }, 'bad-option', /"open" must not be async/],
   [{ behaviours: { door: { tik() {} } } }, 'bad-option', /"door" has no "tik"/],
   [{ behaviours: { door: { messages: { open: 1 } } } }, 'bad-option', /"open" must be a function/],
+  [{ world: { scene: new Uint8Array(1) } }, 'bad-option', /plain object or files/],
   [{ world: { scene: 'castle' } }, 'unknown-scene', /"castle".*empty/],
   [{ name: ' ' }, 'bad-option', /name/],
   [{ name: 'a\u001b[2J' }, 'bad-option', /control characters/],

@@ -9,6 +9,7 @@ import {
   checkNumber,
   checkOutfit,
   checkText,
+  isPlainObject,
   refuse
 } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
@@ -85,5 +86,7 @@ function checkWorld(world: WorldOptions): void {
   if (keepers !== undefined && !['named', 'anyone'].includes(keepers)) refuse('keepers', '"named" or "anyone"', keepers)
   if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
   if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
-  if (scene !== undefined) checkText('The scene', scene)
+  if (typeof scene === 'string') checkText('The scene', scene)
+  else if (scene !== undefined && !isPlainObject(scene))
+    refuse('The scene', 'a name, text, a plain object or files by path', scene)
 }

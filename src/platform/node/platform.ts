@@ -24,10 +24,10 @@ export const nodePlatform: Platform = {
   writePerson: writeFolderPerson,
   loadModelTools,
 
-  async loadScene(nameOrPath, behaviours) {
+  async loadScene(source, behaviours) {
     // Only a founder needs the parser.
     const { loadScene } = await import('./load-scene.js')
-    return loadScene(nameOrPath, behaviours)
+    return loadScene(source, behaviours)
   },
 
   async prepare(settings, kept, invite) {

@@ -156,3 +156,23 @@ test('a page enters a private world as a person from Node, and alone after a rel
   expect(await enterIn(page, { data: 'test' })).toBe(person.id)
   await eventually(async () => expect(await page.evaluate(() => peer.object('kept')?.owner)).toBe(person.id))
 })
+
+test('a page founds worlds from a name, a text, an object and files, and the same call reopens each', async () => {
+  const page = await (await startChromium('http://127.0.0.1'))()
+  const enterEach = (): Promise<string[][]> =>
+    page.evaluate(async () => {
+      const files = { 'yard.yaml': new TextEncoder().encode('objects: [{ name: well }]') }
+      const found = []
+      for (const scene of ['snow', 'objects: [{ name: gate }]', { objects: [{ name: 'pond' }] }, files]) {
+        const peer = await library.enterWorld({ world: { scene }, data: 'test' })
+        found.push([peer.world.scene, peer.look().objects[0].name!, peer.world.id])
+        await peer.leave()
+      }
+      return found
+    })
+  const founded = await enterEach()
+  expect(founded.map(([scene]) => scene)).toEqual(['snow', 'scene', 'scene', 'yard'])
+  expect(founded.slice(1).map(([, name]) => name)).toEqual(['gate', 'pond', 'well'])
+  await page.reload()
+  expect(await enterEach()).toEqual(founded)
+})

@@ -1,20 +1,21 @@
 // A browser cannot listen. It dials Node peers, and meets other browsers by WebRTC through a neighbour.
 import { webRTC, webRTCDirect } from '@libp2p/webrtc'
 import { webSockets } from '@libp2p/websockets'
-import { shown } from '../../api/checks.js'
-import { VorldError } from '../../api/errors.js'
 import type { Platform } from '../platform.js'
 import { openLocalStore, readLocalPerson, writeLocalPerson } from '../../storage/browser.js'
+import { loadModelTools } from './load-model-tools.js'
 import { fillInSubtle } from './subtle.js'
 
 export const webPlatform: Platform = {
   openStore: openLocalStore,
   readPerson: readLocalPerson,
   writePerson: writeLocalPerson,
-  loadModelTools: async () => (await import('./model-tools.js')).modelTools,
+  loadModelTools,
 
-  async loadScene(name) {
-    throw new VorldError('unknown-scene', `A browser can found only the scene "empty"; found ${shown(name)} in Node.`)
+  async loadScene(source, behaviours) {
+    // Only a founder needs the parser.
+    const { loadScene } = await import('./load-scene.js')
+    return loadScene(source, behaviours)
   },
 
   async prepare({ iceServers }) {
