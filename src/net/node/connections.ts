@@ -1,6 +1,6 @@
 // Closes the connections that nothing uses. libp2p would keep them, and a browser has few to spare.
 import type { Connection, Libp2p, Stream } from '@libp2p/interface'
-import { ignore, within } from '../../async/signals.js'
+import { within } from '../../async/signals.js'
 import { isStreamProtocol, isLinkProtocol } from './protocols.js'
 
 /** Beyond this, libp2p refuses arrivals. Links take at most 48, and keepers' streams 256. */
@@ -11,7 +11,6 @@ const IDLE_SWEEPS = 5
 /** An open stream that is neither a link nor a keeper's does not hold a connection for ever. */
 const LINKLESS_SWEEPS = 30
 const MAX_IDLE = 32
-const FORGET_SWEEPS = 300
 const CLOSE_MS = 1000
 
 export function carriesLink(connection: Connection): boolean {
@@ -33,7 +32,6 @@ export async function hangUp(connection: Connection): Promise<void> {
 /** Counts sweeps, not time, so that a peer that was frozen closes nothing on waking. Returns the function that stops. */
 export function sweepConnections(node: Libp2p): () => void {
   const ages = new WeakMap<Connection, { idle: number; linkless: number }>()
-  let sweeps = 0
   const timer = setInterval(() => {
     const spare = node.getConnections().flatMap(connection => {
       const age = ages.get(connection) ?? { idle: 0, linkless: 0 }
@@ -46,8 +44,6 @@ export function sweepConnections(node: Libp2p): () => void {
     spare.forEach(({ connection, idle, linkless }, rank) => {
       if (idle > IDLE_SWEEPS || linkless > LINKLESS_SWEEPS || (rank >= MAX_IDLE && idle > 1)) void hangUp(connection)
     })
-    // The peer store drops an expired record only when it is read.
-    if (++sweeps % FORGET_SWEEPS === 0) node.peerStore.all().catch(ignore)
   }, SWEEP_MS)
   return () => clearInterval(timer)
 }

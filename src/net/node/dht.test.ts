@@ -1,12 +1,17 @@
+import { generateKeyPair } from '@libp2p/crypto/keys'
+import type { Libp2p, PeerId } from '@libp2p/interface'
+import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { decodeInvite } from '../../peer/entry/invite.js'
 import { never, startBareNode, type BareNode } from '../../testing/nodes.js'
 import { eventually, startPeer, unlistening, type Adapt } from '../../testing/peers.js'
+import { insidesOf } from '../patches/kad-dht.js'
 import { addressesOf } from './addresses.js'
 import { sweepConnections } from './connections.js'
-import { createTileIndex, type TileIndex } from './dht.js'
+import { createTileIndex, tileKey, type TileIndex } from './dht.js'
 import { openStream } from './dial.js'
 import { stopNode } from './node.js'
+import { forgetAbsentPeers } from './peer-store.js'
 import { linkProtocol } from './protocols.js'
 
 async function member(through?: BareNode, adapt?: Adapt, worldId = 'test'): Promise<BareNode & { tiles: TileIndex }> {
@@ -15,6 +20,15 @@ async function member(through?: BareNode, adapt?: Adapt, worldId = 'test'): Prom
   onTestFinished(() => stopping.abort())
   if (through) await bare.node.dial(through.node.getMultiaddrs())
   return { ...bare, tiles: createTileIndex(bare.node, worldId, stopping.signal) }
+}
+
+/** A peer that `node` has an address for, which is its own. */
+async function storeAbsentPeer(node: Libp2p): Promise<PeerId> {
+  const peer = peerIdFromPrivateKey(await generateKeyPair('Ed25519'))
+  await node.peerStore.merge(peer, {
+    multiaddrs: [node.getMultiaddrs()[0].decapsulate(`/p2p/${node.peerId.toString()}`)]
+  })
+  return peer
 }
 
 test('a tile leads to a peer never met, for servers and clients of one world, but never to oneself', async () => {
@@ -117,4 +131,41 @@ test('a connection that only the DHT used is closed and not redialled, and one w
   // libp2p redials whoever has such an incarnation id.
   const incarnations = (await hub.node.peerStore.all()).flatMap(peer => [...peer.tags.keys()])
   expect(incarnations.filter(incarnation => incarnation.startsWith('keep-alive'))).toEqual([])
+})
+
+test('look-ups among 30 providers name 16 at random, whether or not the asker holds the records', async () => {
+  const server = await member()
+  const client = await member(server, unlistening)
+  for (let count = 0; count < 30; count++) {
+    const provider = await storeAbsentPeer(server.node)
+    await insidesOf(server.node.services.dht).providers.addProvider(tileKey('test', 't'), provider, {})
+  }
+  for (const { tiles } of [server, client]) {
+    const named = new Set<string>()
+    await eventually(async () => expect((await tiles.lookUp('t')).contacts).toHaveLength(16))
+    await eventually(async () => {
+      for (const { key } of (await tiles.lookUp('t')).contacts) named.add(String(key))
+      expect(named.size).toBe(30)
+    })
+  }
+})
+
+test('the peer store forgets a peer after an hour apart, unless it is a server of the DHT', async () => {
+  const hub = await member()
+  const [server, client] = [await member(hub), await member(hub, unlistening)]
+  const { routingTable } = insidesOf(hub.node.services.dht)
+  await eventually(() => expect(routingTable.size).toBe(1))
+  await hub.node.hangUp(server.node.peerId)
+  const absent = await storeAbsentPeer(hub.node)
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
+  onTestFinished(forgetAbsentPeers(hub.node))
+  let minutes = 0
+  await eventually(async () => {
+    if (!(await hub.node.peerStore.has(absent))) return
+    vi.advanceTimersByTime(600_000)
+    throw new Error(`still stored after ${(minutes += 10)} minutes`)
+  })
+  expect(minutes).toBeGreaterThanOrEqual(60)
+  for (const { node } of [server, client]) expect(await hub.node.peerStore.has(node.peerId)).toBe(true)
 })

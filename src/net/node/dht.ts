@@ -1,6 +1,7 @@
 // The world's own Kademlia DHT, as a map from a tile to the peers near it.
 import type { Libp2p, PeerId } from '@libp2p/interface'
 import { kadDHT, passthroughMapper, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
+import type { Multiaddr } from '@multiformats/multiaddr'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { CID } from 'multiformats/cid'
@@ -39,6 +40,18 @@ export function dhtService(worldId: string, isServer: boolean): ReturnType<typeo
   return components => withoutRedials(create(components))
 }
 
+export function tileKey(worldId: string, tile: string): CID {
+  return CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
+}
+
+/** At random, so that look-ups for one tile do not all name the same few, who may be dead. */
+function sample<T>(items: Iterable<T>): T[] {
+  return Array.from(items, item => ({ item, rank: Math.random() }))
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, DHT_MAX_ANSWERS)
+    .map(({ item }) => item)
+}
+
 export interface TileIndex {
   readonly stats: Stats['dht']
   register: (tile: string) => void
@@ -50,7 +63,7 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
   const { dht } = node.services
   const { providers, routingTable } = insidesOf(dht)
   const stats = { lookUps: 0, answered: 0, registrations: 0 }
-  const cidOf = (tile: string): CID => CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
+  const cidOf = (tile: string): CID => tileKey(worldId, tile)
   const expiries = new Map<string, ReturnType<typeof setTimeout>>()
   const waiting = new Set<string>()
   const lost = new BoundedMap<string, { peer: PeerId; tries: number }>(MAX_LOST)
@@ -81,9 +94,9 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
     dht.cancelReprovide(cidOf(tile)).catch(ignore)
   }
 
-  async function storedContact(peer: PeerId): Promise<Contact | []> {
+  async function storedAddresses(peer: PeerId): Promise<Multiaddr[]> {
     const stored = await node.peerStore.get(peer).catch(ignore)
-    return contactOf(peer, stored?.addresses.map(({ multiaddr }) => multiaddr) ?? []) ?? []
+    return stored?.addresses.map(({ multiaddr }) => multiaddr) ?? []
   }
 
   async function registerAll(): Promise<void> {
@@ -116,27 +129,26 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       if (lookUps >= MAX_LOOK_UPS) return { contacts: [], servers: [] }
       lookUps++
       retryOneLost()
-      const found: Array<{ contact: Contact; rank: number }> = []
+      const found = new Map<string, Contact>()
+      const add = (id: PeerId, addresses: Multiaddr[]): void => {
+        const contact = id.equals(node.peerId) ? undefined : contactOf(id, addresses)
+        if (contact) found.set(id.toString(), contact)
+      }
       const servers: PeerId[] = []
       await within(LOOK_UP_MS, stopped, async signal => {
+        // Of the records that this peer holds itself, `findProviders` gives only the oldest few.
+        for (const id of await providers.getProviders(cidOf(tile), { signal })) add(id, await storedAddresses(id))
         for await (const event of dht.findProviders(cidOf(tile), { signal })) {
           learnFrom(event)
           if (event.name === 'SEND_QUERY') onRequest?.()
           if (event.name === 'PEER_RESPONSE' && !event.from.equals(node.peerId)) servers.push(event.from)
-          for (const { id, multiaddrs } of event.name === 'PROVIDER' ? event.providers : []) {
-            const contact = id.equals(node.peerId) ? undefined : contactOf(id, multiaddrs)
-            // At random, so that look-ups for one tile do not all name the same few, who may be dead.
-            if (contact) found.push({ contact, rank: Math.random() })
-          }
+          if (event.name === 'PROVIDER') for (const { id, multiaddrs } of event.providers) add(id, multiaddrs)
         }
       }).catch(ignore)
       lookUps--
-      if (found.length > 0) stats.answered++
-      const contacts = found
-        .sort((a, b) => a.rank - b.rank)
-        .slice(0, DHT_MAX_ANSWERS)
-        .map(({ contact }) => contact)
-      return { contacts, servers: (await Promise.all(servers.slice(-DHT_REPLICAS).map(storedContact))).flat() }
+      if (found.size > 0) stats.answered++
+      const answering = servers.slice(-DHT_REPLICAS).map(async id => contactOf(id, await storedAddresses(id)) ?? [])
+      return { contacts: sample(found.values()), servers: (await Promise.all(answering)).flat() }
     }
   }
 }

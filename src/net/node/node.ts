@@ -22,7 +22,6 @@ import { relayServer, relayTransport } from '../patches/circuit-relay.js'
 const STOP_MS = 3000
 /** Peers behind one address, such as bots or a classroom, all arrive at once. */
 const MAX_ARRIVALS = 128
-const MAX_PEER_AGE_MS = 3_600_000
 
 export type Libp2pNode = Libp2p<{ dht: KadDHT; relay: CircuitRelayService }>
 
@@ -75,8 +74,8 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
         !admitsPeer(performance.now(), peer.toString(), node.getConnections(peer).length),
       ...connectionGater
     },
-    // An address is learnt once for each connection, however long that lasts.
-    peerStore: { maxAddressAge: Infinity, maxPeerAge: MAX_PEER_AGE_MS },
+    // An address is learnt once for each connection, however long that lasts. So peer-store.ts does the forgetting.
+    peerStore: { maxAddressAge: Infinity, maxPeerAge: Infinity },
     services: {
       ...services,
       identify: identify(),

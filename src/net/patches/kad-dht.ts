@@ -1,15 +1,20 @@
-// Patches @libp2p/kad-dht 16.4.5. It has no way to drop a dead server, to take one back, or to store a record while no
-// other server is known. And it would have libp2p redial twenty peers whenever their idle connections are closed.
+// Patches @libp2p/kad-dht 16.4.5. It has no way to drop a dead server, to take one back, to store a record while no
+// other server is known, or to list more of its own records than a bucket's worth. And it would have libp2p redial
+// twenty peers whenever their idle connections are closed.
 import type { AbortOptions, PeerId } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
 import type { CID } from 'multiformats/cid'
 import { ignore } from '../../async/signals.js'
 
 interface Insides {
-  providers: { addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void> }
+  providers: {
+    addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void>
+    getProviders(cid: CID, options: AbortOptions): Promise<PeerId[]>
+  }
   routingTable: {
     readonly size: number
     add(peer: PeerId, options: AbortOptions): Promise<void>
+    find(peer: PeerId): Promise<PeerId | undefined>
     remove(peer: PeerId): Promise<void>
     closestPeerTagger: { start(): unknown }
   }

@@ -25,6 +25,7 @@ import type {
 import { createSharedWorld } from '../../world/index.js'
 import { keyOf, type Transport } from '../../net/node/addresses.js'
 import { sweepConnections } from '../../net/node/connections.js'
+import { forgetAbsentPeers } from '../../net/node/peer-store.js'
 import { datagramsOf } from '../../net/links/datagrams.js'
 import { createTileIndex, type TileIndex } from '../../net/node/dht.js'
 import { createGossip } from '../../net/gossip/gossip.js'
@@ -260,6 +261,7 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
   }
   const world = createSharedWorld({ ...common, overlay, founder, scene, seed, behaviours, host: worldHost, keeping })
   const stopSweeping = sweepConnections(node)
+  const stopForgetting = forgetAbsentPeers(node)
   node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))
 
   // The world may have begun with something to write or send.
@@ -277,6 +279,7 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
     stopping.abort()
     clearTimeout(timer)
     stopSweeping()
+    stopForgetting()
   }
 
   const awaited = (ms: number, ask: (keeping: Keeping, now: number, done: () => void) => void): Promise<void> =>
