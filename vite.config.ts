@@ -1,4 +1,5 @@
 import { defineConfig } from 'vite'
+import { offlinePage } from './scripts/offline-page.js'
 import { worldsModule } from './scripts/worlds-module.js'
 
 export default defineConfig({
@@ -6,7 +7,7 @@ export default defineConfig({
   // Relative, so that the files work from any folder of any static host.
   base: './',
   logLevel: 'warn',
-  plugins: [worldsModule()],
+  plugins: [worldsModule(), offlinePage()],
   // The importer's libraries name these for their use in Node, and never load them in a browser.
   resolve: { alias: [{ find: /^node:(fs|path)$/, replacement: '/no-module.ts' }] },
   worker: { format: 'es' },

@@ -16,6 +16,7 @@ import { terrainOf } from './land/terrain.js'
 import { setUpMission } from './mission/mission.js'
 import { floorUnder, isInBox } from './objects/rays.js'
 import { createSurveyor } from './objects/surveyor.js'
+import { prepareOffline } from './offline/offline.js'
 import { BlockList } from './people/block-list.js'
 import { showChat } from './people/chat.js'
 import { listPeople } from './people/list.js'
@@ -52,6 +53,7 @@ const PANEL_REFRESH_MS = 125
 
 const canvas = element('view', HTMLCanvasElement)
 const iceServers = iceServersIn(location.search)
+const storePage = prepareOffline()
 
 function start(peer: Peer): void {
   const visit = new AbortController()
@@ -126,6 +128,7 @@ function start(peer: Peer): void {
     void peer.leave()
   })
   window.vorld = peer
+  storePage()
 }
 
 // Another invite in the address bar, and a return from the back-forward cache, each need a new peer.

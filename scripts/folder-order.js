@@ -19,7 +19,7 @@ const ORDER = [
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',
-  'client: avatar ui hud objects land mission people sound ride scene voice build interaction profile trade .',
+  'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade .',
   'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'
 ].flatMap(row => {
   const [parent, ...names] = row.split(/:? /)
@@ -27,7 +27,8 @@ const ORDER = [
 })
 
 const ROOT = dirname(import.meta.dirname)
-const IS_EXEMPT = /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
+const IS_EXEMPT =
+  /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
 
 const folderOrder = {
   /** @param {{ filename: string, report(problem: object): void }} context */
