@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { MAX_COORDINATE } from '../../overlay/limits.js'
 import { enterWorld, type EnterOptions, type Peer, type Vector3 } from '../../src/index.js'
+import { addressesOf } from '../../src/net/node/addresses.js'
+import { decodeInvite, encodeInvite } from '../../src/peer/entry/invite.js'
 import { messageOf } from '../terminal/printable.js'
 import { joinFlock } from './flock.js'
 import { beGuide } from './guide.js'
@@ -46,6 +48,16 @@ function rolesOf({ bots = 0, guide, trader }: BotFlags, { data, warn }: BotOptio
   return roles
 }
 
+/** With only the machine's own addresses: a router or a proxy may not lead back in from inside. */
+function direct(text: string): string {
+  const invite = decodeInvite(text)
+  const contacts = invite.contacts.map(contact => ({
+    ...contact,
+    addresses: addressesOf(contact, ['tcp']).map(({ bytes }) => bytes)
+  }))
+  return encodeInvite({ ...invite, contacts })
+}
+
 /** The bots join through `contact`, one after another. Resolves once they have left. */
 export async function runBots(contact: Peer, flags: BotFlags, options: BotOptions): Promise<void> {
   const { host, iceServers, behaviours, warn, signal } = options
@@ -54,7 +66,7 @@ export async function runBots(contact: Peer, flags: BotFlags, options: BotOption
   for (const { name, offset, play, ...own } of rolesOf(flags, options, [x, y, z])) {
     if (signal.aborted) break
     const at: Vector3 = [x + offset[0], contact.groundAt(x + offset[0], z + offset[1]), z + offset[1]]
-    const common = { host, iceServers, behaviours, signal, invite: contact.invite, servePage: false }
+    const common = { host, iceServers, behaviours, signal, invite: direct(contact.invite), servePage: false }
     try {
       bots.push(await enterWorld({ ...common, ...own, name: `${name} (bot)`, at }))
       play(bots.at(-1)!)

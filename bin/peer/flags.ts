@@ -24,7 +24,12 @@ const MAX_UPLOAD_BUDGET = 1_000_000_000
 type Direct =
   'at' | 'name' | 'data' | 'host' | 'port' | 'https' | 'announce' | 'uploadBudget' | 'carry' | 'keep' | 'quota'
 
-export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras {
+interface PublicFlags extends Pick<EnterOptions, 'publicUrl' | 'trustProxy'> {
+  tlsCert?: string
+  tlsKey?: string
+}
+
+export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, PublicFlags {
   world?: string
   aoi?: number
   maxSpeed?: number
@@ -39,6 +44,11 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras {
 /** The library checks them. Commander's refusal would repeat the URL, password and all. */
 const iceServers = (text: string, earlier: string[] = []): string[] => [...earlier, text]
 
+function publicOptions({ publicUrl, trustProxy, tlsCert: cert, tlsKey: key }: PublicFlags): EnterOptions {
+  if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together')
+  return { publicUrl, trustProxy, tls: cert && key ? { cert, key } : undefined }
+}
+
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
   const teleports = flags.teleports ? undefined : false
@@ -52,7 +62,23 @@ export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { keep, quota, https, announce, iceServer: iceServers } = flags
   if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
   const world = founds ? wanted : undefined
-  return { invite, world, at, name, data, host, port, https, announce, uploadBudget, carry, keep, quota, iceServers }
+  return {
+    ...publicOptions(flags),
+    invite,
+    world,
+    at,
+    name,
+    data,
+    host,
+    port,
+    https,
+    announce,
+    uploadBudget,
+    carry,
+    keep,
+    quota,
+    iceServers
+  }
 }
 
 /** The flags that decide how a peer can be reached. */
@@ -61,6 +87,14 @@ export function addReachFlags(command: Command): Command {
     .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
     .option('--port <n>', 'the port of the page, WebSockets and WebRTC (default: a free one)', integerIn(0, 65_535))
     .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', publicAddress)
+    .option('--public-url <url>', 'the https: URL that leads to --port, through a proxy or with --tls-cert', notEmpty)
+    .option(
+      '--tls-cert <file>',
+      'a certificate chain for --public-url, in PEM; read again when it is renewed',
+      notEmpty
+    )
+    .option('--tls-key <file>', "that certificate's key, in PEM", notEmpty)
+    .option('--trust-proxy <ip>', 'believe X-Forwarded-For from the proxy at this address', notEmpty)
     .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
 }
 

@@ -13,9 +13,9 @@ function nameOf({ id, name }: Avatar | Sender): string {
 }
 
 /** A QR code, unless on loopback. A public world's page fetches the invite itself, which keeps the code small. */
-function codeFor({ hostname, href, origin }: URL, isPrivate: boolean): string {
+function codeFor({ hostname, href, origin, pathname }: URL, isPrivate: boolean): string {
   if (isLoopback(hostname)) return ''
-  const rows = renderUnicodeCompact(isPrivate ? href : origin, { border: 2 }).split('\n')
+  const rows = renderUnicodeCompact(isPrivate ? href : origin + pathname, { border: 2 }).split('\n')
   return rows.map(row => `${WHITE_ON_BLACK}${row}\x1b[0m\n`).join('')
 }
 

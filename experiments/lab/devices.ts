@@ -43,7 +43,7 @@ await visitor.page.close()
 const secure = await startPeer('secure', ['--host', '0.0.0.0', '--https'], laptop)
 const speaker = await visit(phone, secure.url, PHONE, proceedTo)
 check(
-  (await meets(speaker, secure, 'webrtc-direct')) && (await speaking(speaker)).isOn,
+  (await meets(speaker, secure, 'websockets')) && (await speaking(speaker)).isOn,
   'with --https it proceeds past the warning, is in the world, and has the microphone'
 )
 

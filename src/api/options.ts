@@ -54,6 +54,15 @@ export interface EnterOptions {
   https?: boolean
   /** Node only: the public IP address from which `port` is forwarded here, for TCP and UDP. Needs `host` and `port`. */
   announce?: string
+  /**
+   * Node only: the `https:` URL at which others reach `port`, through a reverse proxy or with `tls`. It may have a path.
+   * Invites carry it, and `url` begins with it. Needs `port`.
+   */
+  publicUrl?: string
+  /** Node only: the PEM files of a certificate for `publicUrl`, which are read again when they change. Needs `host`. */
+  tls?: { cert: string; key: string }
+  /** Node only: the IP address from which a reverse proxy connects that sets `X-Forwarded-For`. Default none. */
+  trustProxy?: string
   /** For WebRTC: `stun:HOST:PORT` or `turn:USER:PASSWORD@HOST:PORT`, also `stuns:` and `turns:`. Default none. */
   iceServers?: string[]
   /** Bytes a second that poses and messages may take, before transport headers. Default unlimited. */

@@ -4,7 +4,7 @@ export interface Stats {
   /** Avatars that `look` lists. */
   seen: number
   links: number
-  /** Links by transport, such as `tcp`, `websockets`, `webrtc` and `webrtc-direct`. */
+  /** Links by transport, such as `tcp`, `websockets`, `secure-websockets`, `webrtc` and `webrtc-direct`. */
   transports: Record<string, number>
   /** Totals on links since entering, without transport headers, gossipsub, the DHT or streams to keepers. */
   bytesSent: number

@@ -9,7 +9,10 @@ import type { Kept, Store } from '../storage/store.js'
 import type { Behaviours } from '../world/index.js'
 
 /** The options of `enterWorld` that bear on listening, checked. */
-interface ListenOptions extends Pick<EnterOptions, 'host' | 'port' | 'servePage' | 'https' | 'announce'> {
+export interface ListenOptions extends Pick<
+  EnterOptions,
+  'host' | 'port' | 'servePage' | 'https' | 'announce' | 'publicUrl' | 'tls' | 'trustProxy'
+> {
   iceServers: RTCIceServer[]
 }
 

@@ -6,6 +6,12 @@ import { expect, onTestFinished } from 'vitest'
 const PLAIN_HOSTS = ['--host-resolver-rules=MAP *.test 127.0.0.1', '--no-proxy-server']
 
 let launched: Promise<Browser> | undefined
+const fileFlags: string[] = []
+
+/** For all tests of the calling file. */
+export function addBrowserFlags(...flags: string[]): void {
+  fileFlags.push(...flags)
+}
 
 async function launch(): Promise<Browser> {
   const [{ chromium }, { findChromium, FLAGS }, { TRUST_TEST_KEY }] = await Promise.all([
@@ -13,7 +19,10 @@ async function launch(): Promise<Browser> {
     import('../../scripts/chromium.js'),
     import('../../experiments/bench/harness/certificates.js')
   ])
-  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...PLAIN_HOSTS, TRUST_TEST_KEY] })
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: [...FLAGS, ...PLAIN_HOSTS, TRUST_TEST_KEY, ...fileFlags]
+  })
 }
 
 /** Its test fails on an error that a page does not catch. */
@@ -34,5 +43,6 @@ export async function newProfile(options: BrowserContextOptions): Promise<Browse
 export async function closeBrowser(): Promise<void> {
   const browser = launched
   launched = undefined
+  fileFlags.length = 0
   await (await browser)?.close()
 }

@@ -30,8 +30,19 @@ function aboutPunching({ servers }: Findings): string {
   return 'Your NAT keeps one port for all destinations, so WebRTC can punch through it.'
 }
 
-export function adviceFor(findings: Findings): { verdict: Verdict; lines: string[] } {
-  const { hasWebRtc, hosts, port, joining, servers } = findings
+type Advice = { verdict: Verdict; lines: string[] }
+
+function aboutPublicUrl({ url, failure }: NonNullable<Findings['publicUrl']>): Advice {
+  return failure
+    ? { verdict: 'blocked', lines: [`${url} does not lead to this peer.`, failure] }
+    : {
+        verdict: 'untested',
+        lines: [`${url} leads to this peer from here, and from outside unless a firewall stops it.`]
+      }
+}
+
+function aboutAddresses(findings: Findings): Advice {
+  const { hosts, port, joining, servers } = findings
   const verdict = verdictOn(findings)
   const outside = joining?.host ?? servers.find(({ seen }) => seen)?.seen?.split(':')[0]
   const toTest = 'To test from outside, add --join with the invite of a peer on the internet.'
@@ -57,6 +68,12 @@ export function adviceFor(findings: Findings): { verdict: Verdict; lines: string
     untested: ['You have a public address, so others can reach you unless a firewall stops them.', toTest],
     reachable: [`Others can reach you: the invite's peer dialled ${outside}, port ${port}. Open that port for UDP too.`]
   }
+  return { verdict, lines: advice[verdict] }
+}
+
+export function adviceFor(findings: Findings): Advice {
+  const { hasWebRtc, joining, publicUrl, servers } = findings
+  const { verdict, lines } = publicUrl ? aboutPublicUrl(publicUrl) : aboutAddresses(findings)
   const troubles = [
     joining?.failure && `Joining failed. ${joining.failure}`,
     joining && !joining.failure && !joining.host && "The invite's peer would not dial back; try again in a minute.",
@@ -64,7 +81,7 @@ export function adviceFor(findings: Findings): { verdict: Verdict; lines: string
       ({ url, seen }) => !seen && `${url} does not answer: check its address, and that UDP may leave your network.`
     ),
     !hasWebRtc &&
-      'WebRTC did not load, so pages on HTTPS and peers behind NAT cannot link to you. Reinstall with optional dependencies.'
+      'WebRTC did not load, so pages on a static host and peers behind NAT cannot link to you. Reinstall with optional dependencies.'
   ]
-  return { verdict, lines: [...advice[verdict], ...troubles.filter(line => typeof line === 'string')] }
+  return { verdict, lines: [...lines, ...troubles.filter(line => typeof line === 'string')] }
 }

@@ -5,9 +5,11 @@ import { checkedOptions } from '../../peer/entry/options.js'
 import { VorldError } from '../../api/errors.js'
 import { askDialBack, type DialBack } from '../../net/entry/dial-back.js'
 import { isOverUdp } from '../../net/node/ice-servers.js'
+import { transportOf } from '../../net/node/addresses.js'
 import { nodePlatform } from '../../platform/node/platform.js'
 import { reachableHosts } from '../../platform/node/ports.js'
 import { loadWebRtc } from '../../platform/node/webrtc.js'
+import { tryPublicUrl } from './public-url.js'
 import { askStun } from './stun.js'
 
 export interface Findings {
@@ -16,6 +18,8 @@ export interface Findings {
   hosts: string[]
   port: number
   announce?: string
+  /** With a public URL: why it does not lead to the peer, if it does not. */
+  publicUrl?: { url: string; failure?: string }
   /** With an invite: why joining failed, or what its peer said. */
   joining?: { failure?: string } & Partial<DialBack>
   /** The STUN and TURN servers that take UDP, and the address that each saw. */
@@ -27,13 +31,16 @@ export async function examine(options: EnterOptions): Promise<Findings> {
   const urls = iceServers.map(({ urls }) => String(urls)).filter(isOverUdp)
   const seen = await askStun(urls)
   let joining: Findings['joining']
-  const { peer, node } = await enterSteered({ ...options, name: 'doctor' }, nodePlatform).catch((error: unknown) => {
+  const entered = await enterSteered({ ...options, name: 'doctor' }, nodePlatform).catch((error: unknown) => {
     if (!(error instanceof VorldError) || error.code !== 'unreachable') throw error
     joining = { failure: error.message }
     return enterSteered({ ...options, invite: undefined }, nodePlatform)
   })
+  const { peer, node } = entered
   try {
-    const port = Number(new URL(peer.url!).port || 80)
+    // The forwarded address comes first, if there is one.
+    const web = node.getMultiaddrs().find(address => transportOf(address) === 'websockets')!
+    const port = Number(web.getComponents()[1].value)
     for (const contact of invite?.contacts ?? []) joining ??= await askDialBack(node, contact, port)
     if (invite) joining ??= {}
     const servers = urls.map((url, index) => ({ url, seen: seen[index] }))
@@ -42,6 +49,8 @@ export async function examine(options: EnterOptions): Promise<Findings> {
       hosts: reachableHosts(host),
       port,
       announce,
+      publicUrl:
+        options.publicUrl === undefined ? undefined : { url: options.publicUrl, failure: await tryPublicUrl(entered) },
       joining,
       servers
     }

@@ -11,10 +11,11 @@ import {
 } from '../../identity/definition.js'
 import { VorldError } from '../../api/errors.js'
 import { within } from '../../async/signals.js'
-import { addressesOf, describe, type Transport } from '../node/addresses.js'
-import { openStream } from '../node/dial.js'
+import type { Transport } from '../node/addresses.js'
+import { openStream, type Attempt } from '../node/dial.js'
 import { readUpTo } from '../node/io.js'
 import { MAX_PLACE_BYTES, readPlace, writePlace } from './place.js'
+import { whyUnreachable } from './unreachable.js'
 import { WELCOME_PROTOCOL } from '../node/protocols.js'
 
 const MAX_WELCOME_BYTES = 8 + MAX_DEFINITION_BYTES + MAX_PLACE_BYTES
@@ -57,11 +58,8 @@ export interface WelcomeRequest {
 
 /** Asks all contacts at once, and takes the first good answer. */
 export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise<Welcome> {
-  const { contacts, transports, timeoutMs } = request
-  const places = contacts.flatMap(contact => addressesOf(contact, transports).slice(0, 1).map(describe)).join(', ')
-  if (places === '') {
-    throw new VorldError('unreachable', 'The invite names no peer that can be dialled from here; ask for a new one.')
-  }
+  const { contacts, timeoutMs } = request
+  const attempts: Attempt[] = []
   const refusals: VorldError[] = []
   const note = (error: unknown): never => {
     if (error instanceof VorldError) refusals.push(error)
@@ -69,10 +67,10 @@ export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise
   }
   try {
     return await within(timeoutMs, request.signal, signal =>
-      Promise.any(contacts.map(contact => ask(node, contact, { ...request, signal }).catch(note)))
+      Promise.any(contacts.map(contact => ask(node, contact, { ...request, signal }, attempts).catch(note)))
     )
   } catch (cause) {
-    const message = `The invite's peer is unreachable at ${places}: it has left, or the network is in the way.`
+    const message = whyUnreachable(attempts, globalThis.location)
     throw refusals[0] ?? new VorldError('unreachable', message, { cause })
   }
 }
@@ -80,9 +78,10 @@ export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise
 async function ask(
   node: Libp2p,
   contact: Contact,
-  { world, secret, transports, signal }: WelcomeRequest
+  { world, secret, transports, signal }: WelcomeRequest,
+  attempts: Attempt[]
 ): Promise<Welcome> {
-  const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, signal })
+  const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, attempts, signal })
   try {
     return decodeWelcome(await readUpTo(stream, MAX_WELCOME_BYTES, signal), world, secret)
   } finally {

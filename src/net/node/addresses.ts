@@ -5,19 +5,51 @@ import { peerIdFromPublicKey } from '@libp2p/peer-id'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { MAX_ADDRESS_BYTES, MAX_ADDRESSES, type Contact } from '../../../overlay/index.js'
 
-export type Transport = 'tcp' | 'websockets' | 'webrtc-direct' | 'webrtc'
+export type Transport = 'tcp' | 'websockets' | 'secure-websockets' | 'webrtc-direct' | 'webrtc'
 
-/** Addresses come from strangers. Only these shapes are ever dialled: no names, no Unix sockets, no relay chains. */
+/** Addresses come from strangers. Only these shapes are ever dialled: no Unix sockets, and no relay chains. */
 const SHAPES: Array<[Transport, RegExp]> = [
   ['tcp', /^ip[46] tcp( p2p)?$/],
   ['websockets', /^ip[46] tcp ws( p2p)?$/],
+  ['secure-websockets', /^(ip[46]|dns) tcp tls ws( http-path)?( p2p)?$/],
   ['webrtc-direct', /^ip[46] udp webrtc-direct( certhash)?( p2p)?$/],
   ['webrtc', /^(p2p p2p-circuit )?webrtc p2p$/]
 ]
 
+/** A URL would read a name whose last label is a number as an IP address, and no look-up would check it. */
+const DNS_NAME = /^([a-z\d_-]+\.)*[a-z][a-z\d-]*$/
+
+/** The DNS name of an address that has one. */
+export const nameOf = (address: Multiaddr): string | undefined =>
+  address.getComponents().find(({ name }) => name === 'dns')?.value
+
 export function transportOf(address: Multiaddr): Transport | undefined {
+  if (!DNS_NAME.test(nameOf(address) ?? 'none')) return undefined
   const names = address.getComponents().map(({ name }) => name)
   return SHAPES.find(([, shape]) => shape.test(names.join(' ')))?.[0]
+}
+
+export const isWebSocket = (address: Multiaddr): boolean => transportOf(address)?.endsWith('websockets') ?? false
+
+/** The first part of a multiaddr, for an IP address or a name. */
+export function baseOf(host: string): string {
+  return `/${host.includes(':') ? 'ip6' : /^[\d.]+$/.test(host) ? 'ip4' : 'dns'}/${host}`
+}
+
+/** A URL's host, without the brackets around an IPv6 address. */
+export const hostIn = ({ hostname }: Pick<URL, 'hostname'>): string => hostname.replace(/^\[|\]$/g, '')
+
+/** The secure WebSockets at an HTTPS URL. */
+export function addressAt(url: URL): Multiaddr {
+  const path = url.pathname === '/' ? '' : `/http-path/${encodeURIComponent(url.pathname.slice(1))}`
+  return multiaddr(`${baseOf(hostIn(url))}/tcp/${url.port || 443}/tls/ws${path}`)
+}
+
+/** For an address of WebSockets, secure or plain. */
+export function urlOf(address: Multiaddr): URL {
+  const url = new URL(`${transportOf(address) === 'websockets' ? 'ws' : 'wss'}://${describe(address)}`)
+  url.pathname = address.getComponents().find(({ name }) => name === 'http-path')?.value ?? '/'
+  return url
 }
 
 export function peerIdOf(key: Uint8Array): PeerId {

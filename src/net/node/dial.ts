@@ -11,7 +11,13 @@ import { signalledAddress } from '../patches/circuit-relay.js'
 
 /** So that a route that swallows packets leaves time for the next. The last has until the caller gives up. */
 const ATTEMPT_MS = 3000
-const LAST_ATTEMPT_MS = 10_000
+export const LAST_ATTEMPT_MS = 10_000
+
+/** One route that was dialled. It has no error while it stays silent. */
+export interface Attempt {
+  address: Multiaddr
+  error?: unknown
+}
 
 export interface Dial {
   contact: Contact
@@ -21,6 +27,8 @@ export interface Dial {
   via?: readonly PeerId[]
   /** Tries them before the contact's addresses. */
   signalsFirst?: boolean
+  /** Gains each route as it is tried. */
+  attempts?: Attempt[]
   signal: AbortSignal
 }
 
@@ -38,7 +46,10 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   const existing = (): Connection | undefined =>
     node.getConnections(peer).findLast(connection => connection.status === 'open' && !isCircuit(connection))
 
-  const direct = addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`))
+  const listed = addressesOf(contact, transports).map(address => address.encapsulate(`/p2p/${peer.toString()}`))
+  // One that would be refused must not count as the last, and so cut short the time of the one before it.
+  const isDialable = await Promise.all(listed.map(address => node.isDialable(address)))
+  const direct = listed.filter((_, index) => isDialable[index])
   // Twice even with one neighbour: signalling fails when both ends dial at once, or just after a connection closed.
   const signalled = via.length > 0 ? [via[0], via[1] ?? via[0]].map(relay => signalledAddress(relay, peer)) : []
   const routes: Array<Multiaddr | undefined> = dial.signalsFirst ? [...signalled, ...direct] : [...direct, ...signalled]
@@ -47,6 +58,8 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   let failure: unknown = new Error('no route')
   for (const [index, route] of routes.entries()) {
     const isLast = index === routes.length - 1 && route !== undefined
+    const attempt: Attempt | undefined = route && { address: route }
+    if (attempt) dial.attempts?.push(attempt)
     let connection: Connection | undefined
     try {
       return await within(isLast ? LAST_ATTEMPT_MS : ATTEMPT_MS, dial.signal, async signal => {
@@ -65,6 +78,7 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
       if (dial.signal.aborted || (connection && isRefused)) throw error
       if (connection && !carriesLink(connection)) await hangUp(connection)
       failure = error
+      if (attempt) attempt.error = error
       // libp2p needs a turn to drop an aborted dial; until then, another to that peer joins it and fails with it.
       await new Promise(resolve => setTimeout(resolve))
     }

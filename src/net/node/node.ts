@@ -13,6 +13,7 @@ import { transportOf, type Transport } from './addresses.js'
 import { requireSecret } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
+import { LAST_ATTEMPT_MS } from './dial.js'
 import { dhtService } from './dht.js'
 import { encryption } from '../patches/noise.js'
 import { muxing } from '../patches/yamux.js'
@@ -34,6 +35,8 @@ export interface Network {
   addresses: Multiaddr[]
   /** The kinds of address that this peer dials, best first. */
   dials: Transport[]
+  /** Whether its transport dials this address harmlessly, whoever named it. */
+  isHarmless?: (address: Multiaddr) => boolean
 }
 
 export interface Bounds {
@@ -59,11 +62,13 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
     connectionMonitor: { enabled: false },
     connectionManager: {
       maxConnections: MAX_CONNECTIONS,
+      addressDialTimeout: LAST_ATTEMPT_MS,
       inboundConnectionThreshold: MAX_ARRIVALS,
       maxIncomingPendingConnections: MAX_ARRIVALS
     },
     connectionGater: {
-      denyDialMultiaddr: address => !dialled.includes(transportOf(address) ?? '') || !reach.mayDial(address),
+      denyDialMultiaddr: address =>
+        !dialled.includes(transportOf(address) ?? '') || !(reach.mayDial(address) || network.isHarmless?.(address)),
       denyInboundConnection({ remoteAddr }) {
         const subnet = networkOf(remoteAddr)
         if (subnet === undefined) return false
@@ -78,6 +83,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
     peerStore: { maxAddressAge: Infinity, maxPeerAge: Infinity },
     services: {
       ...services,
+      reach: () => reach,
       identify: identify(),
       ping: ping(),
       relay: relayServer(),

@@ -1,7 +1,7 @@
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { expect, test } from 'vitest'
 import type { Contact } from '../../../overlay/index.js'
-import { never, startBareNode } from '../../testing/nodes.js'
+import { never, occupy, startBareNode } from '../../testing/nodes.js'
 import { eventually } from '../../testing/peers.js'
 import { limitArrivals, MAX_PER_PEER, networkOf } from './inbound-limits.js'
 import { openStream } from './dial.js'
@@ -28,10 +28,11 @@ test.each([...PUBLIC, '2002:b00:1::1'])('after a connection from %s, only public
   expect(reach.within(contactAt('10.1.2.3', '11.0.0.1'))).toEqual(contactAt('11.0.0.1'))
 })
 
-test('a name is never dialled, nor a relay at an address', () => {
+test('a name that is only hearsay is not dialled, nor a relay at an address', () => {
   const peer = '/p2p/12D3KooWD3eckifWpRn9wQpMG9R9hX3sD158z7EqHWmweQAJU5SA'
   const texts = [
     '/dns4/localhost/tcp/9',
+    '/dns/localhost/tcp/9/tls/ws',
     '/dnsaddr/example.test',
     `/ip4/127.0.0.1/tcp/9${peer}/p2p-circuit/webrtc${peer}`
   ]
@@ -48,6 +49,32 @@ test("a local address is still dialled on its own peer's word or the user's, and
   expect(addresses.map(address => reach.mayDial(address))).toEqual([true, false, false, true, false])
 })
 
+test("an invite's name is dialled and kept, and counts as public", () => {
+  const [named, other] = ['a.test', 'b.test'].map(name => multiaddr(`/dns/${name}/tcp/443/tls/ws`))
+  const reach = new Reach()
+  reach.invited([{ ...contactAt(), addresses: [named.bytes, at('10.0.0.1').bytes] }])
+  expect([named, other, at('10.0.0.1')].map(address => reach.mayDial(address))).toEqual([true, false, false])
+  expect(reach.within({ ...contactAt(), addresses: [other.bytes, named.bytes] }).addresses).toEqual([named.bytes])
+})
+
+test("a stranger's name for this machine is not dialled, however it is spelt, until the user gives it", async () => {
+  const [{ node, reach }, target, { port, visited }] = await Promise.all([startBareNode(), startBareNode(), occupy()])
+  const named = (name: string): Contact => ({
+    key: target.contact.key,
+    addresses: [multiaddr(`/dns/${name}/tcp/${port}/tls/ws`).bytes]
+  })
+  const dial = (name: string, signal = never): Promise<unknown> =>
+    openStream(node, { contact: named(name), protocol: PING, transports: ['secure-websockets'], signal })
+  await expect(dial('localhost')).rejects.toThrow('localhost has no public address')
+  for (const name of ['127.0.0.1', '0x7f.1', '2130706433', 'a@127.0.0.1', '127.0.0.1#a'])
+    await expect(dial(name)).rejects.toThrow('no route')
+
+  reach.invited([named('localhost')])
+  const controller = new AbortController()
+  await Promise.race([visited, dial('localhost', controller.signal)])
+  controller.abort()
+})
+
 test('word of a public peer passes on, and then a loopback address that is only hearsay is not dialled', async () => {
   const [a, b, c, target] = await Promise.all([startBareNode(), startBareNode(), startBareNode(), startBareNode()])
   await a.node.dial(b.node.getMultiaddrs()[0])
@@ -58,7 +85,7 @@ test('word of a public peer passes on, and then a loopback address that is only 
 
   const dial = (): Promise<unknown> =>
     openStream(c.node, { contact: target.contact, protocol: PING, transports: ['tcp'], signal: never })
-  await expect(dial()).rejects.toMatchObject({ name: 'DialDeniedError' })
+  await expect(dial()).rejects.toThrow('no route')
   // As the DHT dials: by id, at what the peer store has heard.
   await c.node.peerStore.merge(target.node.peerId, { multiaddrs: target.node.getMultiaddrs() })
   await expect(c.node.dial(target.node.peerId)).rejects.toMatchObject({ name: 'DialDeniedError' })

@@ -1,13 +1,14 @@
 // Which addresses a peer may dial. Peer records and DHT answers are passed on, so nobody can tell who first named an
 // address, and a stranger could make a peer probe its own network. So once a world has a peer beyond the local network,
 // only public addresses are dialled, and those local ones that the user gave or that a local peer gave for itself.
+// A name may stand for any address, so it too needs the user's word.
 import type { Connection, Libp2p } from '@libp2p/interface'
 import { isPrivateIp } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Contact } from '../../../overlay/index.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 import { ignore, within } from '../../async/signals.js'
-import { addressesOf, transportOf } from './addresses.js'
+import { addressesOf, nameOf, transportOf } from './addresses.js'
 import { admission } from './admission.js'
 import { EXPOSED_PROTOCOL } from './protocols.js'
 
@@ -35,15 +36,17 @@ export function hostOf(address: Multiaddr): string | undefined {
 }
 
 export const isPublic = (host: string): boolean => isPrivateIp(host) === false && !NOT_GLOBAL.test(host)
+export const isLocal = (host: string): boolean => LOCAL.test(host) && /^[\d.]+$|:/.test(host)
 const isNear = (host: string): boolean => LOCAL.test(host) || LINK_LOCAL.test(host)
 
 /** Host, transport protocol and port. */
 function socketOf(address: Multiaddr): string {
   const { name, value } = address.getComponents().at(1) ?? {}
-  return `${hostOf(address)} ${name} ${value}`
+  return `${hostOf(address) ?? nameOf(address)} ${name} ${value}`
 }
 
-const listed = (contact: Contact): Multiaddr[] => addressesOf(contact, ['tcp', 'websockets', 'webrtc-direct'])
+const listed = (contact: Contact): Multiaddr[] =>
+  addressesOf(contact, ['tcp', 'websockets', 'secure-websockets', 'webrtc-direct'])
 
 export class Reach {
   private readonly vouched = new BoundedMap<string, true>(MAX_VOUCHED)
@@ -53,6 +56,7 @@ export class Reach {
   constructor(public isExposed = false) {}
 
   mayDial(address: Multiaddr): boolean {
+    if (nameOf(address)) return this.vouched.has(socketOf(address))
     const host = hostOf(address)
     if (host === undefined) return transportOf(address) === 'webrtc'
     return isPublic(host) || this.vouched.has(socketOf(address)) || (!this.isExposed && LOCAL.test(host))
@@ -68,14 +72,21 @@ export class Reach {
     for (const address of contacts.flatMap(listed)) this.vouched.set(socketOf(address), true)
   }
 
-  /** An invite that names a public address may come from a stranger. Any other is trusted as the user's own. */
+  /**
+   * An invite with a public address or a name may come from a stranger, so its local addresses are hearsay. Any other is
+   * trusted as the user's own. The user has chosen to dial its names, which may be of the local network.
+   */
   invited(contacts: readonly Contact[]): void {
-    if (contacts.flatMap(listed).some(address => isPublic(hostOf(address) ?? ''))) this.expose()
+    const addresses = contacts.flatMap(listed)
+    const named = addresses.filter(nameOf)
+    for (const address of named) this.vouched.set(socketOf(address), true)
+    if (named.length > 0 || addresses.some(address => isPublic(hostOf(address) ?? ''))) this.expose()
     else this.vouch(contacts)
   }
 
   /** A connection from or to `remote` has opened, and its peer listens at `claimed`. */
   met(remote: Multiaddr, claimed: readonly Multiaddr[] = []): void {
+    if (nameOf(remote)) return this.expose()
     const host = hostOf(remote)
     if (host === undefined) return
     if (!isNear(host)) return this.expose()

@@ -40,6 +40,9 @@ const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined>
   servePage: servePage => checkSwitches({ servePage }),
   https: https => checkSwitches({ https }),
   announce: value => checkText('The announced address', value),
+  publicUrl: value => checkText('The public URL', value),
+  tls: value => checkTls(value as Record<string, unknown>),
+  trustProxy: value => checkText('The trusted proxy', value),
   iceServers: undefined,
   uploadBudget: value => checkNumber('The upload budget', value, MIN_UPLOAD_BUDGET, Infinity),
   behaviours: undefined,
@@ -77,6 +80,12 @@ function checkSwitches(switches: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(switches)) {
     if (value !== undefined && typeof value !== 'boolean') refuse(name, 'true or false', value)
   }
+}
+
+function checkTls(tls: Record<string, unknown>): void {
+  checkKeys('The tls option', tls, ['cert', 'key'])
+  checkText("The certificate's file", tls.cert)
+  checkText("The key's file", tls.key)
 }
 
 function checkWorld(world: WorldOptions): void {

@@ -15,7 +15,8 @@ export function clientFolder(): string {
   return join(folder, 'dist', 'client')
 }
 
-export function servePage(folder: string, invite: () => string | undefined): RequestListener {
+/** `base` is the path of the public URL, which a proxy may or may not take off. */
+export function servePage(folder: string, invite: () => string | undefined, base = '/'): RequestListener {
   const serveFile = serveStatic(folder, { acceptRanges: false, redirect: false })
   return (request, response) => {
     const say = (status: number, text: string): void => {
@@ -28,7 +29,11 @@ export function servePage(folder: string, invite: () => string | undefined): Req
       response.setHeader('allow', 'GET, HEAD')
       return say(405, 'Only GET and HEAD.\n')
     }
-    const [path] = (request.url ?? '/').split('?')
+    const [asked, query] = (request.url ?? '/').split(/(?=\?)/)
+    // The page's own links are relative.
+    if (`${asked}/` === base) return void response.writeHead(308, { location: base + (query ?? '') }).end()
+    const path = asked.startsWith(base) ? asked.slice(base.length - 1) : asked
+    request.url = path
     if (path !== '/invite')
       return serveFile(request, response, () => (path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')))
     const text = invite()

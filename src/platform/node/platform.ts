@@ -1,22 +1,24 @@
 // A Node peer listens on TCP, on WebSockets beside its page, and on WebRTC-direct.
-import { isIP, isIPv6 } from 'node:net'
+import { createServer } from 'node:https'
 import { tcp } from '@libp2p/tcp'
-import { multiaddr } from '@multiformats/multiaddr'
-import { refuse } from '../../api/checks.js'
-import { VorldError } from '../../api/errors.js'
+import { nameOf, hostIn } from '../../net/node/addresses.js'
 import type { Endpoint, Platform } from '../platform.js'
 import { openFolder, readFolderPerson, writeFolderPerson } from '../../storage/folder.js'
 import { fillInGlobals } from './globals.js'
 import { forNodeDataChannel } from './ice-servers.js'
+import { checkedListening } from './listening.js'
 import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
 import { choosePorts, reachableHosts } from './ports.js'
+import { sourceOf } from './proxy.js'
+import { Published } from './published.js'
+import { serverFromFiles } from './tls-files.js'
+import { nodeDialler } from './websocket-dialler.js'
+import { withDialler } from '../../net/patches/websockets-dial.js'
 import { webSocketsWithPage } from '../../net/patches/websockets.js'
 import { withSafeClose } from '../../net/patches/webrtc-direct.js'
 import { createWebRtcCertificate, pageCertificate } from './certificates.js'
 import { loadWebRtc } from './webrtc.js'
-
-const isAddress = (text: string): boolean => isIP(text) !== 0 && !text.includes('%')
 
 export const nodePlatform: Platform = {
   openStore: openFolder,
@@ -31,30 +33,26 @@ export const nodePlatform: Platform = {
   },
 
   async prepare(settings, kept, invite) {
-    const { host = '127.0.0.1', port, servePage: hasPage = true, https = false, announce } = settings
-    if (!isAddress(host)) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
-    if (announce !== undefined && (!isAddress(announce) || /^[0.:]+$/.test(announce)))
-      refuse('The announced address', 'the IP address at which others reach you', announce)
-    if (announce !== undefined && (!port || settings.host === undefined))
-      throw new VorldError(
-        'bad-option',
-        'Announcing an address needs the port that is forwarded, and a host such as 0.0.0.0.'
-      )
+    const listening = checkedListening(settings)
+    const { host, port, servePage: hasPage = true, https, publicUrl, tls, trustProxy, iceServers } = listening
+    const ownServer = tls && publicUrl && serverFromFiles(tls, hostIn(publicUrl))
     fillInGlobals()
     const webRtc = await loadWebRtc()
-    if (https && !webRtc)
-      throw new VorldError('bad-option', 'A page on HTTPS joins by WebRTC, which did not load here.')
     const certificate = kept.certificate ?? (webRtc && (await createWebRtcCertificate()))
     const ports = await choosePorts(host, port, kept.ports)
     const hosts = reachableHosts(host)
-    const forPage = https
-      ? await pageCertificate(kept.pageCertificate, announce ? [announce, ...hosts] : hosts)
-      : undefined
+    const published = new Published(listening, ports, webRtc && certificate?.certhash)
+    const forPage = https ? await pageCertificate(kept.pageCertificate, [hostIn(published.url), ...hosts]) : undefined
+    const proxy = { isExpected: publicUrl !== undefined, trusted: trustProxy }
 
-    const transports: Endpoint['libp2p']['transports'] = [
-      tcp(),
-      webSocketsWithPage(hasPage ? servePage(clientFolder(), invite) : undefined, forPage)
-    ]
+    const webSockets = webSocketsWithPage({
+      page: hasPage
+        ? servePage(clientFolder(), invite, publicUrl?.pathname)
+        : (_, response) => void response.writeHead(404).end(),
+      secure: forPage ? () => createServer({ key: forPage.privateKey, cert: forPage.pem }) : ownServer,
+      sourceOf: request => sourceOf(request, proxy)
+    })
+    const transports: Endpoint['libp2p']['transports'] = [tcp(), withDialler(webSockets, nodeDialler)]
     if (webRtc) {
       const iceServers = forNodeDataChannel(settings.iceServers)
       // Left alone, ICE would listen on every interface, though the user named one.
@@ -64,21 +62,17 @@ export const nodePlatform: Platform = {
         withSafeClose(webRtc.webRTCDirect({ rtcConfiguration, certificate }))
       )
     }
-    const addressesAt = (ip: string, suffix: string): string[] => {
-      const base = `/${isIPv6(ip) ? 'ip6' : 'ip4'}/${ip}`
-      const direct = webRtc ? [`${base}/udp/${ports.udp}/webrtc-direct${suffix}`] : []
-      return [`${base}/tcp/${ports.tcp}`, `${base}/tcp/${ports.web}/ws`, ...direct]
-    }
-    const suffix = `/certhash/${certificate?.certhash}`
-    // The port of plain TCP is not forwarded, so Node peers come by WebSocket too.
-    const forwarded = announce === undefined ? [] : addressesAt(announce, suffix).slice(1)
-    const shown = announce ?? hosts[0]
     return {
       libp2p: { transports },
-      listen: addressesAt(host, ''),
-      addresses: [...forwarded, ...hosts.flatMap(ip => addressesAt(ip, suffix))].map(text => multiaddr(text)),
-      dials: ['tcp', 'websockets'],
-      page: hasPage ? `${https ? 'https' : 'http'}://${isIPv6(shown) ? `[${shown}]` : shown}:${ports.web}/` : undefined,
+      listen: published.listen,
+      get addresses() {
+        return published.addresses
+      },
+      dials: ['tcp', 'secure-websockets', 'websockets'],
+      isHarmless: address => nameOf(address) !== undefined,
+      get page() {
+        return hasPage ? published.url.href : undefined
+      },
       keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }
   }

@@ -4,7 +4,9 @@ import { webSockets } from '@libp2p/websockets'
 import type { Platform } from '../platform.js'
 import { openLocalStore, readLocalPerson, writeLocalPerson } from '../../storage/browser.js'
 import { loadModelTools } from './load-model-tools.js'
+import { withDialler } from '../../net/patches/websockets-dial.js'
 import { fillInSubtle } from './subtle.js'
+import { leadsToOrigin, pageDialler } from './websocket-dialler.js'
 
 export const webPlatform: Platform = {
   openStore: openLocalStore,
@@ -22,11 +24,20 @@ export const webPlatform: Platform = {
     fillInSubtle()
     const rtcConfiguration = { iceServers }
     return {
-      libp2p: { transports: [webSockets(), webRTC({ rtcConfiguration }), webRTCDirect({ rtcConfiguration })] },
+      libp2p: {
+        transports: [
+          withDialler(webSockets(), pageDialler),
+          webRTC({ rtcConfiguration }),
+          webRTCDirect({ rtcConfiguration })
+        ]
+      },
       listen: [],
       addresses: [],
-      // A page on HTTPS may not open a plain WebSocket.
-      dials: [location.protocol === 'https:' ? 'webrtc-direct' : 'websockets']
+      dials:
+        location.protocol === 'https:'
+          ? ['secure-websockets', 'websockets', 'webrtc-direct']
+          : ['websockets', 'secure-websockets'],
+      isHarmless: leadsToOrigin
     }
   },
 
