@@ -1,10 +1,13 @@
+import { once } from 'node:events'
+import { connect, createServer, type AddressInfo } from 'node:net'
+import { pipeline } from 'node:stream'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import type { Contact } from '../../../overlay/index.js'
 import { never, occupy, startBareNode } from '../../testing/nodes.js'
 import { eventually } from '../../testing/peers.js'
 import { limitArrivals, MAX_PER_PEER, networkOf } from './inbound-limits.js'
-import { openStream } from './dial.js'
+import { openStream, type Attempt } from './dial.js'
 import { Reach } from './reach.js'
 
 // These addresses are only ever compared. The tests with nodes stay on loopback.
@@ -91,6 +94,24 @@ test('word of a public peer passes on, and then a loopback address that is only 
   await expect(c.node.dial(target.node.peerId)).rejects.toMatchObject({ name: 'DialDeniedError' })
   c.reach.vouch([target.contact])
   await dial()
+})
+
+test('an address that would be refused is not tried, so the one before it has the time of the last', async () => {
+  const [{ node, reach }, target] = await Promise.all([startBareNode(), startBareNode()])
+  const port = Number(target.node.getMultiaddrs()[0].getComponents()[1].value)
+  // It answers after libp2p's own limit of 6 s.
+  const slow = createServer(socket =>
+    setTimeout(() => pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}), 6100)
+  )
+  onTestFinished(() => void slow.close())
+  await once(slow.listen(0, '127.0.0.1'), 'listening')
+  const [given, hearsay] = [at('127.0.0.1', (slow.address() as AddressInfo).port), at('127.0.0.1', port)]
+  reach.expose()
+  reach.vouch([{ ...target.contact, addresses: [given.bytes] }])
+  const contact = { ...target.contact, addresses: [given.bytes, hearsay.bytes] }
+  const attempts: Attempt[] = []
+  await openStream(node, { contact, protocol: PING, transports: ['tcp'], attempts, signal: never })
+  expect(attempts).toHaveLength(1)
 })
 
 test('arrivals are rationed for each network, and counted for each peer', async () => {

@@ -34,7 +34,7 @@ export const nodePlatform: Platform = {
 
   async prepare(settings, kept, invite) {
     const listening = checkedListening(settings)
-    const { host, port, servePage: hasPage = true, https, publicUrl, tls, trustProxy, iceServers } = listening
+    const { host, port, servePage: hasPage = true, https, publicUrl, tls, trustProxy } = listening
     const ownServer = tls && publicUrl && serverFromFiles(tls, hostIn(publicUrl))
     fillInGlobals()
     const webRtc = await loadWebRtc()
