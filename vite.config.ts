@@ -1,5 +1,6 @@
 import { defineConfig } from 'vite'
 import { offlinePage } from './scripts/offline-page.js'
+import { precompress } from './scripts/precompress.js'
 import { worldsModule } from './scripts/worlds-module.js'
 
 export default defineConfig({
@@ -7,7 +8,7 @@ export default defineConfig({
   // Relative, so that the files work from any folder of any static host.
   base: './',
   logLevel: 'warn',
-  plugins: [worldsModule(), offlinePage()],
+  plugins: [worldsModule(), offlinePage(), precompress()],
   // The importer's libraries name these for their use in Node, and never load them in a browser.
   resolve: { alias: [{ find: /^node:(fs|path)$/, replacement: '/no-module.ts' }] },
   worker: { format: 'es' },

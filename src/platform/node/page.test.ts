@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { mkdir, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, writeFile } from 'node:fs/promises'
 import { createServer, request, type IncomingMessage } from 'node:http'
 import { connect, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
@@ -15,8 +15,8 @@ type Ask = (
 ) => Promise<IncomingMessage & { body: string }>
 
 /** Not `fetch`, which would tidy the path. */
-async function serve(folder: string, invite?: string): Promise<Ask> {
-  const server = createServer(servePage(folder, () => invite)).listen(0, '127.0.0.1')
+async function serve(folder: string, invite?: string, base?: string): Promise<Ask> {
+  const server = createServer(servePage(folder, () => invite, base)).listen(0, '127.0.0.1')
   await once(server, 'listening')
   onTestFinished(() => void server.close())
   const { port } = server.address() as AddressInfo
@@ -63,10 +63,33 @@ test('nothing outside the folder is served', async () => {
     '/..%5cclient-secret.txt',
     '/.hidden',
     '/assets',
-    '/%00',
-    '/%zz'
+    '/%00'
   ]
   for (const path of paths) expect([path, (await ask(path)).statusCode]).toEqual([path, 404])
+  expect((await ask('/%zz')).statusCode).toBe(400)
+})
+
+test('the built client is served compressed to those who accept that, and no cache may keep a file unasked', async () => {
+  const ask = await serve(clientFolder())
+  const scripts = (await readdir(clientFolder(), { recursive: true })).filter(name => name.endsWith('.js'))
+  const bytes = { gzip: 0, identity: 0 }
+  for (const path of ['/', ...scripts.map(name => `/${name}`)]) {
+    for (const encoding of ['gzip', 'identity'] as const) {
+      const { headers } = await ask(path, 'HEAD', { 'accept-encoding': encoding })
+      expect(headers['content-encoding'] ?? 'identity').toBe(encoding)
+      expect(headers).toMatchObject({ 'cache-control': 'no-cache', vary: 'Accept-Encoding' })
+      expect(headers['content-type']).toBe(`text/${path === '/' ? 'html' : 'javascript'}; charset=utf-8`)
+      bytes[encoding] += Number(headers['content-length'])
+    }
+  }
+  expect(bytes.gzip).toBeLessThan(0.4 * bytes.identity)
+})
+
+test('below a public path, the page is found whether or not the proxy takes that path off', async () => {
+  const ask = await serve(await builtClient(), 'vorld1-abc', '/world/')
+  for (const path of ['/world/?a', '/']) expect((await ask(path)).body).toBe('<p>雪</p>')
+  expect((await ask('/world/invite')).body).toBe('vorld1-abc')
+  expect(await ask('/world?a')).toMatchObject({ statusCode: 308, headers: { location: '/world/?a' } })
 })
 
 test('a client that is not built says so', async () => {

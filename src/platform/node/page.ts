@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import type { RequestListener } from 'node:http'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import serveStatic from 'serve-static'
+import serveCompressed from 'express-static-gzip'
 
 const HEADERS = { 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff', 'referrer-policy': 'no-referrer' }
 const NOT_BUILT = 'This peer is running, but the browser client is not built. Run "npm run build", then reload.\n'
@@ -17,10 +17,11 @@ export function clientFolder(): string {
 
 /** `base` is the path of the public URL, which a proxy may or may not take off. */
 export function servePage(folder: string, invite: () => string | undefined, base = '/'): RequestListener {
-  const serveFile = serveStatic(folder, { acceptRanges: false, redirect: false })
+  const serveFile = serveCompressed(folder, { serveStatic: { acceptRanges: false, redirect: false } })
   return (request, response) => {
     const say = (status: number, text: string): void => {
       if (response.headersSent) return void response.destroy()
+      response.removeHeader('content-encoding')
       const headers = { 'content-type': 'text/plain; charset=utf-8', 'content-length': Buffer.byteLength(text) }
       response.writeHead(status, headers).end(text)
     }
@@ -35,7 +36,9 @@ export function servePage(folder: string, invite: () => string | undefined, base
     const path = asked.startsWith(base) ? asked.slice(base.length - 1) : asked
     request.url = path
     if (path !== '/invite')
-      return serveFile(request, response, () => (path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')))
+      return serveFile(Object.assign(request, { path: path === '/' ? '/index.html' : path }), response, () =>
+        path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')
+      )
     const text = invite()
     return text ? say(200, text) : say(404, 'This peer has no invite for everyone.\n')
   }
