@@ -34,7 +34,16 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
     output.write(`${live ? ERASE_LINE : ''}${printable(text)}\n`)
     if (live) draw()
   }
+  let link = ''
+  const printLink = (heading: string): void => {
+    link = peer.url ?? peer.invite
+    print(heading)
+    print(link)
+    if (!live || !peer.url) return
+    output.write(ERASE_LINE + codeFor(new URL(peer.url), peer.world.private))
+  }
   const refresh = (): void => {
+    if (link !== (peer.url ?? peer.invite)) printLink("This peer's link has changed:")
     const stats = { ...peer.stats(), atMs: performance.now() }
     const problem = stats.keeping.problem ? PROBLEMS[stats.keeping.problem] : ''
     const counts = `${stats.seen} in view, ${counted(stats.links, 'link')}${problem}`
@@ -52,9 +61,7 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
 
   const { id, aoi, maxSpeed } = peer.world
   print(`You are in world ${id} (radius ${aoi} m, speed limit ${maxSpeed} m/s).`)
-  print('Open this link in a browser, or give it to vorld peer --join:')
-  print(peer.url ?? peer.invite)
-  if (live && peer.url) output.write(codeFor(new URL(peer.url), peer.world.private))
+  printLink('Open this link in a browser, or give it to vorld peer --join:')
   refresh()
 
   const timer = setInterval(refresh, REFRESH_MS)

@@ -245,11 +245,13 @@ export function createPeer(parts: PeerParts): NewPeer {
       clearTimeout(opening)
       events.clear()
       unwatch?.()
+      const unmapped = upkeep?.stop()
       leaving = driver
         .stop()
         .finally(() => disk.close())
         .finally(store.close)
         .finally(unhook)
+        .finally(() => unmapped)
       return leaving
     }
   }
@@ -259,8 +261,13 @@ export function createPeer(parts: PeerParts): NewPeer {
     void peer.leave()
   })
   const unwatch = platform.watchHidden?.(driver.setHidden)
+  const upkeep = endpoint.maintain?.(() => {
+    const addresses = (contact.addresses = endpoint.addresses.map(({ bytes }) => bytes))
+    drive((_, now) => overlay.setPeerRecord(now, peerRecords.revise({ addresses })))
+  })
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
+    await upkeep?.ready
     await rollCall.offer(() => (leaving ? undefined : peerRecords.own))
     await driver.listen()
     // The first shards must be on disk before the store remembers the world, since no later start would found them.

@@ -16,11 +16,19 @@ export interface ListenOptions extends Pick<
   iceServers: RTCIceServer[]
 }
 
+export interface Upkeep {
+  /** Resolves once the addresses are fit to give out. */
+  ready: Promise<void>
+  stop(): Promise<void>
+}
+
 export interface Endpoint extends Network {
   /** The page that this peer serves, with no fragment. */
   page?: string
   /** What the store should remember, for the addresses to be the same next time. */
   keep?: Partial<Kept>
+  /** Keeps `addresses` and `page` true until it is stopped, and calls `changed` after each change. */
+  maintain?(changed: () => void): Upkeep
 }
 
 export interface Platform extends Identities {

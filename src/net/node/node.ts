@@ -4,6 +4,7 @@ import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import { identify } from '@libp2p/identify'
 import type { Libp2p } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
+import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import { ping } from '@libp2p/ping'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p, type Libp2pOptions } from 'libp2p'
@@ -51,10 +52,16 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
   const [admitsHost, admitsPeer] = [limitArrivals(HOST_RATE, MAX_PER_HOST), limitArrivals(PEER_RATE, MAX_PER_PEER)]
   const { transports = [], connectionGater, services } = network.libp2p
   const dialled = [...network.dials, 'webrtc']
+  const privateKey = await generateKeyPairFromSeed('Ed25519', seed)
+  // libp2p reads `announce` only once, and the addresses may change.
+  const announceFilter = (own: Multiaddr[]): Multiaddr[] =>
+    network.addresses.length === 0
+      ? own
+      : network.addresses.map(address => address.encapsulate(`/p2p/${peerIdFromPrivateKey(privateKey).toString()}`))
   const node: Libp2pNode = await createLibp2p({
     start: false,
-    privateKey: await generateKeyPairFromSeed('Ed25519', seed),
-    addresses: { listen: network.listen, announce: network.addresses.map(String) },
+    privateKey,
+    addresses: { listen: network.listen, announce: network.addresses.map(String), announceFilter },
     transports: [...transports, relayTransport()],
     connectionEncrypters: [encryption],
     streamMuxers: [muxing],

@@ -19,7 +19,7 @@ export class PeerRecords {
   }
 
   /** Replaces `own` with its next revision. */
-  revise(changes?: Partial<Appearance>): PeerRecord {
+  revise(changes?: Partial<Appearance & Pick<Contact, 'addresses'>>): PeerRecord {
     return (this.own = this.issue({ ...this.own, ...changes }, this.own.revision + 1))
   }
 

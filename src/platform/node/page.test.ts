@@ -78,7 +78,7 @@ test('the built client is served compressed to those who accept that, and no cac
       const { headers } = await ask(path, 'HEAD', { 'accept-encoding': encoding })
       expect(headers['content-encoding'] ?? 'identity').toBe(encoding)
       expect(headers).toMatchObject({ 'cache-control': 'no-cache', vary: 'Accept-Encoding' })
-      expect(headers['content-type']).toBe(`text/${path === '/' ? 'html' : 'javascript'}; charset=utf-8`)
+      expect(headers['content-type']?.toLowerCase()).toBe(`text/${path === '/' ? 'html' : 'javascript'}; charset=utf-8`)
       bytes[encoding] += Number(headers['content-length'])
     }
   }

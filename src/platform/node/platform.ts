@@ -73,6 +73,7 @@ export const nodePlatform: Platform = {
       get page() {
         return hasPage ? published.url.href : undefined
       },
+      maintain: changed => published.maintain(changed),
       keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }
   }

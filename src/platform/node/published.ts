@@ -4,8 +4,12 @@ import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { MAX_ADDRESSES } from '../../../overlay/index.js'
 import { addressAt, baseOf } from '../../net/node/addresses.js'
 import type { Ports } from '../../storage/store.js'
+import type { Upkeep } from '../platform.js'
 import type { Listening } from './listening.js'
-import { reachableHosts } from './ports.js'
+import { portWarning, reachableHosts } from './ports.js'
+
+/** Node tells of no change of network. */
+const REREAD_MS = 5000
 
 /** Where a router passes WebSockets and WebRTC-direct in. Plain TCP is not forwarded, so Node peers use WebSockets too. */
 export interface Forwarded extends Omit<Ports, 'tcp'> {
@@ -20,9 +24,10 @@ export class Published {
   constructor(
     private readonly listening: Listening,
     private readonly ports: Ports,
-    private readonly certhash?: string
+    private readonly certhash?: string,
+    private readonly findHosts = reachableHosts
   ) {
-    this.hosts = reachableHosts(listening.host)
+    this.hosts = findHosts(listening.host)
     if (listening.announce) this.forwarded = { host: listening.announce, web: ports.web, udp: ports.udp }
   }
 
@@ -48,6 +53,18 @@ export class Published {
     const { publicUrl, https } = this.listening
     const { host, web } = this.forwarded ?? { host: this.hosts[0], web: this.ports.web }
     return publicUrl ?? new URL(`${https ? 'https' : 'http'}://${isIPv6(host) ? `[${host}]` : host}:${web}/`)
+  }
+
+  maintain(changed: () => void): Upkeep {
+    const { listening, ports } = this
+    const warning = portWarning(this.url, listening.announce ?? this.hosts[0], ports.udp)
+    if (warning) console.warn(warning)
+    const timer = setInterval(() => {
+      const before = this.addresses.join()
+      this.hosts = this.findHosts(listening.host)
+      if (this.addresses.join() !== before) changed()
+    }, REREAD_MS).unref()
+    return { ready: Promise.resolve(), stop: async () => clearInterval(timer) }
   }
 
   private at(host: string, { tcp, web, udp }: Omit<Forwarded, 'host'> & Partial<Ports>, suffix: string): string[] {
