@@ -24,6 +24,7 @@ import { Messenger } from './people/messenger.js'
 import { Names } from './people/names.js'
 import { setUpIdentity } from './profile/identity.js'
 import { setUpWardrobe, showName, visitor } from './profile/panel.js'
+import { protectKeyOfOwner } from './profile/persistence.js'
 import { listenToControls } from './ride/controls.js'
 import { setUpGestures } from './ride/gestures.js'
 import { startRide } from './ride/ride.js'
@@ -86,6 +87,7 @@ function start(peer: Peer): void {
   const covered = setUpPanels()
   setUpInvite(peer)
   setUpIdentity()
+  protectKeyOfOwner(peer)
   setUpGestures(peer)
   setUpTravel(peer, ride.goTo)
   const showGuests = setUpHome(peer, ride.goTo, names, onResume)

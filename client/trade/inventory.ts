@@ -8,6 +8,7 @@ import type { Surroundings } from '../objects/survey.js'
 import { shortened, titleOf } from '../objects/title.js'
 import type { BlockList } from '../people/block-list.js'
 import type { Messenger } from '../people/messenger.js'
+import { protectKey } from '../profile/persistence.js'
 import { element, fillList, make, makeButton, setText } from '../ui/element.js'
 import { attempt, note } from '../ui/log.js'
 import { isOpen } from '../ui/panels.js'
@@ -117,6 +118,7 @@ export function setUpInventory(
     const byId = new Map(things.map(thing => [thing.id, thing]))
     fillList(inventory, [...byId.keys()], id => rowOf(byId.get(id)!))
     const held = [...counts].flatMap(([counter, count]) => (count > 0 ? [`${count} ${unitOf(counter)}`] : []))
+    if (things.length + held.length > 0) protectKey()
     setText(element('purse'), held.join(' · ') || 'Your purse is empty.')
     const units = ['', ...counts.keys()]
     fillList(unit, units, value => make('option', { value }, value === '' ? 'a thing of theirs' : unitOf(value)))

@@ -6,7 +6,8 @@ const FORMAT = 1
 
 export type Trait = 'name' | 'outfit'
 
-type Setting = Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names'
+type Setting =
+  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names' | 'backup-offered'
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 
