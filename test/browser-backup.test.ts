@@ -13,7 +13,7 @@ function answerRequests(isGranted: boolean): void {
 }
 
 async function build(page: Page): Promise<void> {
-  await page.evaluate(async () => void (await window.vorld.spawn({ position: window.vorld.avatar.position })))
+  await page.evaluate(async () => (await window.vorld.spawn({ position: window.vorld.avatar.position })).id)
   await expect.poll(() => page.title()).toBe('Vorld?')
 }
 
