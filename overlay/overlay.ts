@@ -59,6 +59,10 @@ class PureOverlay implements api.Overlay {
     if (this.setTime(now)) this.core.partitionRepair.addContacts(contacts)
   }
 
+  meet(now: number, key: Uint8Array): void {
+    if (this.setTime(now)) this.core.prober.dial({ key, addresses: [] })
+  }
+
   leave(now: number): void {
     if (!this.setTime(now)) return
     const { links, outbox, reportTable, peerTable, linkLists } = this.core

@@ -210,6 +210,8 @@ export interface Overlay {
   found(now: number): void
   /** Enter through these peers. They are retried for as long as this peer is alone; call again to add more. */
   join(now: number, contacts: readonly Contact[]): void
+  /** Dial a stranger that cannot listen, to which the host has opened a connection in another way. */
+  meet(now: number, key: Uint8Array): void
   /** Say goodbye and close every link. Later calls do nothing. */
   leave(now: number): void
   /** Replace this peer's peer record with a higher revision, as when its name or addresses change. */

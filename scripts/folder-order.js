@@ -5,7 +5,7 @@ import { dirname, join, relative, sep } from 'node:path'
 /** Each row is a folder, and then those in it. A dot is the folder itself. */
 const ORDER = [
   'scripts: .',
-  'src: model wire crdt sync messaging',
+  'src: model wire crdt sync messaging rendezvous',
   'src/keepers: raft disk shards archive assets ledger decrees saves recovery checkpoints .',
   'src/world: objects replication motion authority physics moderation editing behaviours/built-in behaviours',
   'src/world: persistence persistence/transactions .',

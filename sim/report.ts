@@ -2,7 +2,7 @@
 import type { Summary } from './run.js'
 
 export function formatSummary(summary: Summary): string {
-  const { consistency, drift, updateAge, withHeaders, servers, links, joins, dht, recoverySeconds } = summary
+  const { consistency, drift, updateAge, withHeaders, servers, links, joins, dht, relay, recoverySeconds } = summary
   const { seconds, hops, unfinished } = joins
   const rows = [
     ['consistency', `${percent(consistency.recall)} of neighbours seen, ${percent(consistency.ghosts)} ghosts`],
@@ -25,6 +25,7 @@ export function formatSummary(summary: Summary): string {
       `${count}: ${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers), ${figure(down)} down`
     ])
   }
+  if (relay) rows.push(['relay', `${figure(relay.eventsPerSecond)} events a second, ${figure(relay.listeners.mean)} listeners`])
   if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
   else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])
   const peers = `${summary.peers} ${summary.peers === 1 ? 'peer' : 'peers'}`

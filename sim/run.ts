@@ -68,6 +68,7 @@ export function checkRun(movement: Movement, options: RunOptions): void {
   if (protocol && objects) throw new InputError('only vorld has objects')
   if (options.lookUpsPerSecond && (protocol || settings?.dht === false))
     throw new InputError('look-ups need vorld with its DHT')
+  if (protocol && settings?.rendezvous) throw new InputError('only vorld has a rendezvous')
   if (protocol && settings?.browsers) throw new InputError('only vorld can run peers that cannot listen')
   const [start, end] = [movement.startSeconds, movement.startSeconds + movement.endMs / 1000]
   const span = `the run lasts from ${start} s to ${end} s`

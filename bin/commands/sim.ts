@@ -53,6 +53,7 @@ export function addSimCommand(program: Command): void {
     .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
     .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
     .option('--browsers <share>', 'peers that cannot listen, and are dialled through a common link', numberIn(0, 1), 0)
+    .option('--rendezvous', 'newcomers get no contact, and find the world through a relay')
     .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']).default('tcp'))
     .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
     .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)

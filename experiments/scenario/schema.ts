@@ -61,6 +61,7 @@ export const config = z.strictObject({
       dialRtts: whole(0, 100).optional(),
       blocked: share.optional(),
       browsers: share.optional(),
+      rendezvous: z.boolean().optional(),
       transport: z.enum(['tcp', 'webrtc']).optional(),
       jitter: range(0, 60_000).optional(),
       loss: range(0, 0.9).optional(),

@@ -33,13 +33,18 @@ export class Prober {
     let probed = 0
     for (const { contact } of queue) {
       if (probed === count || links.all.length - links.active.length >= room) break
-      const link = this.isStranger(contact) ? links.dial(contact) : undefined
-      if (!link) continue
-      link.need = ESSENTIAL
+      if (!this.isStranger(contact) || !this.dial(contact)) continue
       probed++
       triedAt.set(nameOf(contact), now)
     }
     return probed
+  }
+
+  /** False if it is linked already, or may not be dialled. */
+  dial(contact: Contact): boolean {
+    const link = this.core.links.dial(contact)
+    if (link) link.need = ESSENTIAL
+    return link !== undefined
   }
 
   private isStranger({ key }: Contact): boolean {

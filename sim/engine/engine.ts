@@ -13,11 +13,13 @@ import { PeerRecords, indexOfKey } from '../models/peer-records.js'
 import { streamFor, type Random } from '../kernel/random.js'
 import { Dht } from '../models/dht/dht.js'
 import { Volume } from '../models/disk.js'
+import { Relay } from '../models/relay.js'
 import { Joins } from './joins.js'
 import type { Glimpse } from '../metrics/consistency.js'
 import { Traffic, type Usage } from '../metrics/traffic.js'
 import { Network } from '../models/network/network.js'
 import { Peer } from './peer.js'
+import { RendezvousDriver } from './rendezvous-driver.js'
 import { MAX_PEERS, MAX_RUN_SECONDS, withDefaults, type Conditions, type Settings } from '../kernel/settings.js'
 import type { Entrance, Reentrance, Seen, Simulation } from './simulation.js'
 import { Wheel } from '../kernel/wheel.js'
@@ -44,6 +46,7 @@ export class Engine implements Simulation {
   readonly network: Network<Peer>
   readonly peerRecords: PeerRecords
   readonly dht: Dht | undefined
+  readonly relay: Relay | undefined
   readonly joins: Joins
   readonly traffic: Traffic
   readonly proofs: ProofCache | undefined
@@ -68,6 +71,7 @@ export class Engine implements Simulation {
     this.network = new Network(this.settings, this.wheel)
     this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
+    this.relay = this.settings.rendezvous ? new Relay(this.wheel) : undefined
     this.joins = new Joins(this.network)
     this.traffic = new Traffic(this.wheel, this.alive, this.servers)
     this.proofs = this.settings.objects && new ProofCache()
@@ -98,7 +102,7 @@ export class Engine implements Simulation {
     if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
     if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
     this.ids.add(id)
-    const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
+    const isBrowser = options.isBrowser ?? ((index > 0 || !!this.relay) && this.kinds() < this.settings.browsers)
     return this.start(index, id, this.peerRecords.first(index, `Peer ${index}`, isBrowser), position, options)
   }
 
@@ -239,10 +243,11 @@ export class Engine implements Simulation {
   startMeasuring(): void {
     this.traffic.reset()
     this.dht?.resetCounts()
+    this.relay?.resetCounts()
   }
 
   usage(): Usage {
-    return this.traffic.usage(this.joins, this.dht?.counts)
+    return { ...this.traffic.usage(this.joins, this.dht?.counts), ...(this.relay && { relay: this.relay.usage() }) }
   }
 
   private start(
@@ -257,7 +262,9 @@ export class Engine implements Simulation {
     const peer = new Peer(this, index, id, peerRecord, position, random, entrance, disk)
     this.network.directory[index] = peer
     this.alive.add(peer)
-    this.joins.begin(peer, entrance.via)
+    const { network, relay, joins } = this
+    joins.begin(peer, entrance.via)
+    if (relay) new RendezvousDriver(network, relay, peer, random, entrance.via !== undefined, () => joins.found(peer))
     return peer
   }
 }

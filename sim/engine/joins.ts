@@ -46,9 +46,9 @@ export class Joins {
       isFounder: false
     }
     this.pending.set(peer, join)
-    if (via === undefined) this.check(peer, join)
-    else if (via === 'found') this.found(peer, join)
-    else peer.whenAwake((overlay, now) => overlay.join(now, [via.peerRecord]))
+    if (via === 'found') this.found(peer)
+    else if (via) peer.whenAwake((overlay, now) => overlay.join(now, [via.peerRecord]))
+    else if (!this.network.settings.rendezvous) this.check(peer, join)
   }
 
   lookedUp(peer: Peer, rounds: number): void {
@@ -85,8 +85,9 @@ export class Joins {
     this.ranks.set(last, rank)
   }
 
-  private found(peer: Peer, join: Join): void {
-    join.isFounder = true
+  found(peer: Peer): void {
+    const join = this.pending.get(peer)
+    if (join) join.isFounder = true
     peer.whenAwake((overlay, now) => overlay.found(now))
     this.placed(peer, 0)
   }
@@ -95,7 +96,7 @@ export class Joins {
     if (!this.pending.has(peer)) return
     if (!peer.isFrozen && (join.contact === undefined || !this.network.answers(join.contact, peer))) {
       // Other newcomers do not count: if the last member went while two were joining, both would wait for ever.
-      if (this.members.length === 0) return this.found(peer, join)
+      if (this.members.length === 0) return this.found(peer)
       const contact = (join.contact = this.findContact(peer))
       if (contact !== undefined) peer.whenAwake((overlay, now) => overlay.join(now, [contact.peerRecord]))
     }

@@ -4,6 +4,7 @@ import type { Behaviours, ObjectEvent, SharedWorld } from '../../src/world/index
 import type { Usage } from '../metrics/traffic.js'
 import type { Cpu } from '../models/cpu.js'
 import type { Volume } from '../models/disk.js'
+import type { Relay } from '../models/relay.js'
 import type { Conditions, Settings } from '../kernel/settings.js'
 
 export interface SimulatedPeer {
@@ -87,6 +88,8 @@ export interface Simulation {
   readonly settings: Readonly<Settings>
   /** Those alive, frozen ones included, oldest first. */
   readonly peers: SimulatedPeer[]
+  /** Only with the `rendezvous` setting. */
+  readonly relay: Pick<Relay, 'listeners' | 'setUp'> | undefined
   runUntil(timeMs: number): void
   runFor(durationMs: number): void
 

@@ -29,8 +29,10 @@ export interface Settings extends Conditions {
   dialRtts: number
   /** The share of pairs that can never connect. */
   blocked: number
-  /** The share of peers, the first aside, that cannot listen. */
+  /** The share of peers that cannot listen. Without a rendezvous, the first can. */
   browsers: number
+  /** Newcomers are given no contact, and find the world through a relay. */
+  rendezvous: boolean
   /** Only WebRTC has an unreliable channel. */
   transport: 'tcp' | 'webrtc'
   /** Bytes a second that each overlay is told to keep to. */
@@ -82,6 +84,7 @@ const DEFAULTS: Settings = {
   dialRtts: 4,
   blocked: 0,
   browsers: 0,
+  rendezvous: false,
   transport: 'tcp',
   jitterMs: 0,
   loss: 0,

@@ -1,5 +1,6 @@
 // What peers used, counted by the network rather than by the overlay.
 import type { Wheel } from '../kernel/wheel.js'
+import type { RelayUsage } from '../models/relay.js'
 import { ratio, rounded, type Histogram, type Spread } from './histogram.js'
 
 /** A mean is null when there was nothing to measure. */
@@ -25,6 +26,8 @@ export interface Usage {
     messagesPerPeerSecond: number | null
     dialsPerPeerSecond: number | null
   } | null
+  /** Only with a rendezvous. */
+  relay?: RelayUsage
 }
 
 const COUNTERS = ['bytes', 'bytesIn', 'headerBytes', 'headerBytesIn', 'frames', 'dials', 'gossipBytes'] as const

@@ -11,7 +11,7 @@ type Direct = Pick<
   Settings,
   'seed' | 'aoi' | 'dht' | 'dialRtts' | 'blocked' | 'browsers' | 'transport' | 'loss' | 'clockSkew'
 > &
-  Partial<Pick<Settings, 'maxSpeed' | 'uploadCap' | 'uploadBudget'>> &
+  Partial<Pick<Settings, 'maxSpeed' | 'rendezvous' | 'uploadCap' | 'uploadBudget'>> &
   Pick<RunOptions, 'exit' | 'measureFrom'>
 
 export interface SimFlags extends TraceOptions, Direct {

@@ -61,8 +61,8 @@ function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
 
 function runOptions(flags: SimFlags): RunOptions {
   const { seed, aoi, uploadBudget, dht, partition, freeze } = flags
-  const { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew } = flags
-  const network = { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew }
+  const { dialRtts, blocked, browsers, rendezvous, transport, loss, uploadCap, clockSkew } = flags
+  const network = { dialRtts, blocked, browsers, rendezvous, transport, loss, uploadCap, clockSkew }
   const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
   return {
     settings: { seed, aoi, uploadBudget, dht, ...network, ...renamed },

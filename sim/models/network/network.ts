@@ -12,6 +12,8 @@ import { Paths } from './paths.js'
 export const REDIAL_MS = 1000
 /** As many as a real peer tries. */
 const SIGNALLERS = 2
+/** How long a real peer keeps a connection that nothing uses. */
+const IDLE_MS = 10_000
 /** The id of an incoming link until `accept` has returned one. */
 const UNNAMED = -1
 
@@ -20,6 +22,8 @@ export class Network<H extends Host = Host> {
   readonly paths: Paths
   /** The latest start of each identity, by index, whether it still runs or not. */
   readonly directory: H[] = []
+  /** For each peer, the one that it last connected to without a link. */
+  private readonly connections = new WeakMap<Host, { target: Host; untilMs: number }>()
 
   constructor(
     readonly settings: Settings,
@@ -47,12 +51,19 @@ export class Network<H extends Host = Host> {
     return Math.floor(peer.uplinkFreeMs)
   }
 
+  /** The next dial from `peer` to `target` finds a connection open. */
+  connect(peer: Host, target: Host): void {
+    this.connections.set(peer, { target, untilMs: this.wheel.now + IDLE_MS })
+  }
+
   /** Nothing ever says that a dial has failed: the overlay finds out by its own timeout. */
   dial(peer: Host, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
     const index = this.peerAt(key)?.index ?? peer.index
     const end = new LinkEnd(this, peer, link, index, this.paths.latencyMs(peer.index, index), true)
     if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
-    if (!this.directory[index].isBrowser) this.beginHandshake(end)
+    const open = this.connections.get(peer)
+    if (open?.target === this.directory[index] && this.wheel.now < open.untilMs) this.beginHandshake(end, 1)
+    else if (!this.directory[index].isBrowser) this.beginHandshake(end)
     else this.signal(end, via)
     return end
   }
@@ -71,11 +82,11 @@ export class Network<H extends Host = Host> {
     }
   }
 
-  private beginHandshake(end: LinkEnd): void {
+  private beginHandshake(end: LinkEnd, rtts = this.settings.dialRtts): void {
     if (end.isClosed) return
     const target = this.directory[end.farIndex]
     if (!this.answers(target, end.peer)) return this.wheel.after(REDIAL_MS, () => this.beginHandshake(end))
-    const takesMs = Math.max(1, this.paths.roundTripsMs(end.latencyMs, this.settings.dialRtts))
+    const takesMs = Math.max(1, this.paths.roundTripsMs(end.latencyMs, rtts))
     this.wheel.after(takesMs, () => this.finishHandshake(end, target))
   }
 
