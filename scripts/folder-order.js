@@ -11,7 +11,7 @@ const ORDER = [
   'src/world: persistence persistence/transactions .',
   'src: api async formats/text formats/files formats/models formats/scene',
   'src: formats/x3d/graph formats/x3d/geometry formats/x3d formats identity formats/checkpoint',
-  'src/net: patches node links gossip streams entry',
+  'src/net: patches node links gossip streams webrtc settings rendezvous entry',
   'src: storage platform platform/node platform/web',
   'src/peer: driver events entry bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',

@@ -29,7 +29,12 @@ interface PublicFlags extends Pick<EnterOptions, 'publicUrl' | 'trustProxy'> {
   tlsKey?: string
 }
 
-export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, PublicFlags {
+export interface NetworkFlags {
+  rendezvous?: string[]
+  worldIceServer?: string[]
+}
+
+export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFlags, PublicFlags {
   world?: string
   aoi?: number
   maxSpeed?: number
@@ -42,7 +47,26 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, PublicFla
 }
 
 /** The library checks them. Commander's refusal would repeat the URL, password and all. */
-const iceServers = (text: string, earlier: string[] = []): string[] => [...earlier, text]
+const urls = (text: string, earlier: string[] = []): string[] => (text === 'none' ? earlier : [...earlier, text])
+
+export function toNetwork({ rendezvous, worldIceServer: iceServers }: NetworkFlags): EnterOptions['network'] {
+  return rendezvous || iceServers ? { rendezvous, iceServers } : undefined
+}
+
+/** The flags by which a founder signs its world's network settings. */
+export function addNetworkFlags(command: Command): Command {
+  return command
+    .option(
+      '--rendezvous <url>',
+      "as founder, name a Nostr relay where newcomers find peers; may be repeated, or 'none'",
+      urls
+    )
+    .option(
+      '--world-ice-server <url>',
+      "as founder, name a STUN or TURN server for all peers; may be repeated, or 'none'",
+      urls
+    )
+}
 
 function publicOptions({ publicUrl, trustProxy, tlsCert: cert, tlsKey: key }: PublicFlags): EnterOptions {
   if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together')
@@ -66,6 +90,7 @@ export function toEnterOptions(flags: PeerFlags): EnterOptions {
     ...publicOptions(flags),
     invite,
     world,
+    network: toNetwork(flags),
     at,
     name,
     data,
@@ -95,11 +120,11 @@ export function addReachFlags(command: Command): Command {
     )
     .option('--tls-key <file>', "that certificate's key, in PEM", notEmpty)
     .option('--trust-proxy <ip>', 'believe X-Forwarded-For from the proxy at this address', notEmpty)
-    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', iceServers)
+    .option('--ice-server <url>', 'a STUN or TURN server for WebRTC; may be repeated (default: none)', urls)
 }
 
 export function addPeerFlags(command: Command): Command {
-  return addReachFlags(command)
+  return addNetworkFlags(addReachFlags(command))
     .option(
       '--world <name|file>',
       'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
@@ -116,7 +141,7 @@ export function addPeerFlags(command: Command): Command {
       ])
     )
     .addOption(
-      new Option('--join <invite>', 'join through the peer that gave this invite or link')
+      new Option('--join <invite>', 'join through the peer that gave this invite, link or code')
         .argParser(notEmpty)
         .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
     )

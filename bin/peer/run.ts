@@ -34,7 +34,8 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   // A behaviour's console.log must not land among the JSON.
   if (extras.rpc) globalThis.console = new Console(process.stderr)
   const behaviours = await loadBehaviours(extras.behaviours ?? [])
-  const entered = await enterSteered({ ...options, behaviours, signal: stop.signal }, nodePlatform).catch(
+  const onAnswer = (answer: string): void => warn(`give this answer to the maker of the code: ${answer}`)
+  const entered = await enterSteered({ ...options, behaviours, onAnswer, signal: stop.signal }, nodePlatform).catch(
     (error: unknown) => (stop.signal.aborted ? undefined : rethrow(error))
   )
   if (!entered) return
@@ -43,6 +44,7 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   let tell = warn
   if (extras.rpc) {
     peer.on('storage', ({ message }) => warn(message))
+    peer.on('rendezvous', ({ problem }) => problem && warn(problem))
     void servePeer(peer, { input: process.stdin, output: process.stdout, warn })
       .catch((error: unknown) => warn(`cannot read standard input: ${String(error)}`))
       .finally(() => stop.abort())

@@ -71,6 +71,7 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
     peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`)),
     peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`)),
     peer.on('storage', ({ message }) => print(`! ${message}`)),
+    peer.on('rendezvous', ({ problem }) => print(problem ? `! ${problem}` : 'The rendezvous works again.')),
     peer.on('ledger', ({ running, message }) => print(running ? 'The ledger has resumed.' : `! ${message}`))
   ]
   signal.addEventListener('abort', () => {

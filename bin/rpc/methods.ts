@@ -26,6 +26,10 @@ const Save = z.strictObject({
   value: z.custom<Json>(value => value !== undefined, 'expected a value, or null to clear it')
 })
 const Saved = z.strictObject({ key: z.string(), person: z.string().optional() })
+const Revision = z.strictObject({
+  rendezvous: z.string().array().optional(),
+  iceServers: z.string().array().optional()
+})
 
 /** The params of each event's notification. */
 const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => object } = {
@@ -42,7 +46,8 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   lost: objectToJson,
   cheat: cheat => cheat,
   storage: trouble => trouble,
-  ledger: status => status
+  ledger: status => status,
+  rendezvous: status => status
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
 
@@ -71,6 +76,15 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['saved', method(Saved, ({ key, person }) => peer.saved(key, person))],
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
+    ['testInvite', method(Nothing, () => peer.testInvite())],
+    ['createCode', method(Nothing, async () => ({ code: await peer.createCode() }))],
+    [
+      'answerCode',
+      method(z.strictObject({ code: z.string() }), async ({ code }) => ({ answer: await peer.answerCode(code) }))
+    ],
+    ['acceptAnswer', method(z.strictObject({ answer: z.string() }), ({ answer }) => peer.acceptAnswer(answer))],
+    ['network', method(Nothing, () => peer.network)],
+    ['revise', method(Revision, changes => peer.revise(changes))],
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
     ...objectMethods(peer),
     ...ledgerMethods(peer)

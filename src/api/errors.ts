@@ -6,7 +6,7 @@ export type VorldErrorCode =
   | 'bad-option'
   /** A position, velocity or orientation is not finite, is too large, or has the wrong length. */
   | 'bad-coordinates'
-  /** The text is not an invite, or was cut short or altered. */
+  /** The text is not an invite, a code or its answer; or it was cut short or altered, or is stale. */
   | 'bad-invite'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'

@@ -25,9 +25,21 @@ export interface WorldOptions {
   keepers?: KeeperPolicy
 }
 
+/** How strangers reach a world's peers. Its founder signs this, and everyone who is let in can read it. */
+export interface NetworkOptions {
+  /** Nostr relays, as `wss://` URLs, through which newcomers find those who are in the world. */
+  rendezvous?: string[]
+  /** STUN and TURN servers for all its peers, written as in the option `iceServers`. */
+  iceServers?: string[]
+}
+
 export interface EnterOptions {
-  /** An invite or a link, to join a world. */
+  /** An invite or a link, to join a world; or a code from `createCode`. */
   invite?: string
+  /** With a code: gets the answer, which its maker must pass to `acceptAnswer` within ten minutes. */
+  onAnswer?: (answer: string) => void
+  /** For the founder: the world's relays and servers. If they differ from those in force, this revises them. */
+  network?: NetworkOptions
   /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
   world?: WorldOptions
   /** The avatar's display name. Default `guest-` and four characters of the id. */

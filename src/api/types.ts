@@ -1,4 +1,5 @@
 // The library's public types. Every name here is a promise to users, so add little.
+import type { NetworkOptions } from './options.js'
 import type { Stats } from './stats.js'
 import type {
   Belonging,
@@ -182,6 +183,8 @@ export interface PeerEvents {
    * peer polls the voters: every 3 s if one is a neighbour, otherwise every 30 s, and every 2 s during a pause.
    */
   ledger: LedgerStatus
+  /** This peer listens for newcomers, and its relays or WebRTC have failed; or with null, that is over. */
+  rendezvous: { problem: string | null }
 }
 
 export interface SendOptions {
@@ -241,6 +244,8 @@ export interface Peer {
   readonly avatar: Avatar
   /** Lets another peer join through this one, or through its neighbours where this one cannot listen. */
   readonly invite: string
+  /** What the founder has last signed, as far as this peer has heard. */
+  readonly network: Required<NetworkOptions>
   /** The page that this peer serves; opening it joins the world. */
   readonly url: string | undefined
   /** The object that carries the avatar. Meanwhile `move` changes only its orientation and animation. */
@@ -316,6 +321,17 @@ export interface Peer {
     position?: Vector3,
     options?: { onWarning?: (warning: string) => void }
   ): Promise<WorldObject[]>
+
+  /** Rejects with `unreachable`, and the cause, if nobody could come by `invite` now. */
+  testInvite(): Promise<void>
+  /** Lets one peer connect to this one with no third party. It is good once, for ten minutes. */
+  createCode(): Promise<string>
+  /** For a peer that is in the code's world already, and cut off from its maker. Resolves to the answer. */
+  answerCode(code: string): Promise<string>
+  /** Takes the answer to this peer's code, and resolves once the two are connected. */
+  acceptAnswer(answer: string): Promise<void>
+  /** The founder's next revision; what is left out stays. Resolves once it is on this peer's disk, and spreads by itself. */
+  revise(changes: NetworkOptions): Promise<void>
 
   map(): CellMap
   chat(text: string): void

@@ -2,7 +2,7 @@
 import type { Contact } from '../../overlay/index.js'
 import type { Avatar, EnterOptions, Peer, PeerEvents, Vector3 } from '../api/types.js'
 import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../api/checks.js'
-import { encodeInvite } from './entry/invite.js'
+import { createEntrances, type EntranceParts } from './entrances.js'
 import { VorldError } from '../api/errors.js'
 import { personOf } from '../identity/keys.js'
 import { keyOf } from '../net/node/addresses.js'
@@ -35,6 +35,7 @@ import { cellMap } from './map.js'
 import { createMessages, limiter } from './messages/messages.js'
 import { createObjects } from './objects/objects.js'
 import { watchLedger } from './events/ledger.js'
+import { watchRendezvous } from './events/rendezvous.js'
 import { Placement } from './driver/placement.js'
 import { createScenes } from './objects/scenes.js'
 import { watchStorage } from './events/storage.js'
@@ -45,12 +46,11 @@ const MAX_EARLY_MESSAGES = 256
 /** Each new name or outfit is a signed peer record to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
-interface PeerParts extends DriverOptions, Pick<EnterOptions, 'name' | 'outfit'> {
+interface PeerParts extends DriverOptions, EntranceParts, Pick<EnterOptions, 'name' | 'outfit'> {
   platform: Platform
   endpoint: Endpoint
   store: Store
   reach: Reach
-  secret?: Uint8Array
   /** Peers of this world to try. */
   contacts: readonly Contact[]
 }
@@ -66,7 +66,7 @@ interface NewPeer {
 
 export function createPeer(parts: PeerParts): NewPeer {
   const { node, platform, endpoint, store, person, definition, contacts, behaviours } = parts
-  const { disk, reach, secret, isFounding, keep, quota } = parts
+  const { disk, reach, secret, isFounding, keep, quota, rendezvous, settings } = parts
   const { world, hash, scene, seed } = definition
   const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
   const peerRecords = new PeerRecords(hash, person, {
@@ -103,6 +103,7 @@ export function createPeer(parts: PeerParts): NewPeer {
   const tellLedger = watchLedger(events, isWatched =>
     drive((_, now) => driver.world.keeping.watchLedger(now, isWatched))
   )
+  const tellRendezvous = watchRendezvous(events)
   const chargeRename = limiter('new names and outfits', RENAME_RATE)
   const left = sharedController()
   const calls = createCalls(driver, left.signal)
@@ -120,6 +121,8 @@ export function createPeer(parts: PeerParts): NewPeer {
   const view = (smooth = false): Avatar[] =>
     leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
 
+  const entrances = createEntrances(parts, { driver, known, contact: () => contact, here, left: left.signal })
+
   function pulse(): void {
     if (!isOpen || leaving) return
     tell()
@@ -131,6 +134,7 @@ export function createPeer(parts: PeerParts): NewPeer {
     objects.tell()
     tellStorage(clock(), driver.world.keeping.trouble)
     tellLedger(driver.world.keeping.ledger)
+    tellRendezvous(rendezvous.problem)
     if (overlay.stats.links !== linksMet) remember()
     if (!events.isHeard('enter', 'move', 'leave')) return
     for (const [name, avatar] of compare(here(), view())) events.emit(name, avatar)
@@ -181,15 +185,17 @@ export function createPeer(parts: PeerParts): NewPeer {
     ...assets,
     ...createScenes({ calls, objects, assets, behaviours, loadTools: platform.loadModelTools, groundAt, here }),
     ...createKeeping(calls, here),
+    ...entrances.methods,
     id: peerRecords.own.id,
     world,
     get avatar() {
       return self()
     },
     get invite() {
-      if (contact.addresses.length > 0) return encodeInvite({ world: hash, secret, contacts: [contact] })
-      known.meet(overlay.neighbourhood())
-      return encodeInvite({ world: hash, secret, contacts: known.list(), near: here() })
+      return entrances.invite()
+    },
+    get network() {
+      return entrances.network()
     },
     get url() {
       return endpoint.page && `${endpoint.page}#${peer.invite}`
@@ -276,12 +282,19 @@ export function createPeer(parts: PeerParts): NewPeer {
       if (role === 'founder') overlay.found(now)
       if (contacts.length > 0) overlay.join(now, contacts)
     })
-    await placement.wait(timeoutMs, signal)
+    for (const one of contacts) if (one.addresses.length === 0) entrances.meet(one)
+    entrances.open()
+    await placement.wait(timeoutMs, signal).catch((error: unknown) => {
+      if (signal.aborted || rendezvous.urls.length === 0) throw error
+      // The rendezvous merges what begins apart.
+      drive((_, now) => overlay.found(now))
+    })
     await offerWelcome(node, () => ({ definition, position: here() }))
+    rendezvous.review()
     if (contact.addresses.length > 0) await offerDialBack(node)
     known.meet(overlay.neighbourhood())
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
-    const learnt = { isExposed: reach.isExposed, contacts: known.list() }
+    const learnt = { isExposed: reach.isExposed, contacts: known.list(), network: settings.current?.bytes }
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
     await loaded(signal)
     checkPresent(left.signal)

@@ -13,7 +13,8 @@ export interface ListenOptions extends Pick<
   EnterOptions,
   'host' | 'port' | 'servePage' | 'https' | 'announce' | 'publicUrl' | 'tls' | 'trustProxy'
 > {
-  iceServers: RTCIceServer[]
+  /** Asked for each connection, since a world's servers can be revised. */
+  ice: () => { iceServers: RTCIceServer[]; isOutward: boolean }
 }
 
 export interface Upkeep {

@@ -1,12 +1,12 @@
-// Who listens at the rendezvous: the peers furthest east, west, south and north. In a Delaunay graph only the furthest
+// Who listens at the rendezvous: the peers furthest north-east, north-west, south-east and south-west. In a Delaunay graph only the furthest
 // has no neighbour further out, so every partition has exactly one holder of each post, and no message elects it.
 import { equalBytes, type Neighbourhood, type Overlay } from '../../overlay/index.js'
 
 const DIRECTIONS = [
-  [1, 0],
-  [-1, 0],
-  [0, 1],
-  [0, -1]
+  [1, 1],
+  [1, -1],
+  [-1, 1],
+  [-1, -1]
 ]
 const ALL_POSTS = 2 ** DIRECTIONS.length - 1
 

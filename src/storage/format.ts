@@ -6,9 +6,12 @@ import { MAX_ADDRESS_BYTES, MAX_ADDRESSES } from '../../overlay/index.js'
 import { decodeDefinition, MAX_DEFINITION_BYTES } from '../identity/definition.js'
 import { VorldError } from '../api/errors.js'
 import { KEY_BYTES } from '../identity/keys.js'
+import { MAX_SETTINGS_BYTES } from '../rendezvous/messages.js'
 import type { Kept, Secrets } from './store.js'
 
-const FORMAT = 1
+const SECRETS_FORMAT = 1
+/** Format 1 lacks `network` and `pageCertificate`. */
+const KEPT_FORMAT = 2
 export const MAX_KEPT_CONTACTS = 16
 
 const bytes = (
@@ -36,6 +39,7 @@ const secretsSchema = z.object({ person: key, peer: key })
 const keptSchema = z.object({
   world: z.optional(bytes(1, MAX_DEFINITION_BYTES)),
   secret: z.optional(key),
+  network: z.optional(bytes(1, MAX_SETTINGS_BYTES)),
   isExposed: z.optional(z.boolean()),
   keep: z.optional(z.boolean()),
   quota: z.optional(z.int()),
@@ -48,14 +52,14 @@ const keptSchema = z.object({
 /** Any 32 bytes are a key, so without this a flipped bit would silently make its owner someone else. */
 const checksumOf = (data: unknown): string => bytesToHex(sha256(utf8ToBytes(JSON.stringify(data)))).slice(0, 16)
 
-function withChecksum(data: unknown): string {
-  return `${JSON.stringify({ format: FORMAT, checksum: checksumOf(data), data }, null, 2)}\n`
+function withChecksum(format: number, data: unknown): string {
+  return `${JSON.stringify({ format, checksum: checksumOf(data), data }, null, 2)}\n`
 }
 
-function checked<T>(text: string, source: string, read: (data: unknown) => T): T {
+function checked<T>(text: string, source: string, latest: number, read: (data: unknown) => T): T {
   try {
     const { format, checksum, data } = envelope.parse(JSON.parse(text))
-    if (format > FORMAT) {
+    if (format > latest) {
       throw new VorldError('version', `A newer version of Vorld wrote ${source}; upgrade to open it.`)
     }
     if (checksum !== checksumOf(data)) throw new Error('wrong checksum')
@@ -67,21 +71,21 @@ function checked<T>(text: string, source: string, read: (data: unknown) => T): T
 }
 
 export function encodeSecrets(secrets: Secrets): string {
-  return withChecksum(z.encode(secretsSchema, secrets))
+  return withChecksum(SECRETS_FORMAT, z.encode(secretsSchema, secrets))
 }
 
 /** `source` names the file or the store, for messages. */
 export function decodeSecrets(text: string, source: string): Secrets {
-  return checked(text, source, data => secretsSchema.parse(data))
+  return checked(text, source, SECRETS_FORMAT, data => secretsSchema.parse(data))
 }
 
 export function encodeKept(kept: Kept): string {
   const contacts = kept.contacts.map(({ key, addresses }) => ({ key, addresses: [...addresses] }))
-  return withChecksum(z.encode(keptSchema, { ...kept, world: kept.world?.bytes, contacts }))
+  return withChecksum(KEPT_FORMAT, z.encode(keptSchema, { ...kept, world: kept.world?.bytes, contacts }))
 }
 
 export function decodeKept(text: string, source: string): Kept {
-  return checked(text, source, data => {
+  return checked(text, source, KEPT_FORMAT, data => {
     const kept = keptSchema.parse(data)
     return { ...kept, world: kept.world && decodeDefinition(kept.world) }
   })

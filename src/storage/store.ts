@@ -34,6 +34,8 @@ export interface Kept {
   world?: Definition
   /** What admits to `world`, if that is private. */
   secret?: Uint8Array
+  /** The latest network settings of `world`, as signed. */
+  network?: Uint8Array
   /** Whether `world` has had a peer beyond the local network. */
   isExposed?: boolean
   /** The options of these names, as they were at the last start. */

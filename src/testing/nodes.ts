@@ -21,7 +21,11 @@ export async function startBareNode(
   adapt: Adapt = endpoint => endpoint,
   secret?: Uint8Array
 ): Promise<BareNode> {
-  const endpoint = await nodePlatform.prepare({ iceServers: [] }, { contacts: [] }, () => undefined)
+  const endpoint = await nodePlatform.prepare(
+    { ice: () => ({ iceServers: [], isOutward: false }) },
+    { contacts: [] },
+    () => undefined
+  )
   const reach = new Reach()
   const node = await startNode(newSecrets().peer, { worldId, secret, reach }, adapt(endpoint))
   onTestFinished(() => stopNode(node))

@@ -67,7 +67,7 @@ export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise
   }
   try {
     return await within(timeoutMs, request.signal, signal =>
-      Promise.any(contacts.map(contact => ask(node, contact, { ...request, signal }, attempts).catch(note)))
+      Promise.any(contacts.map(contact => welcomeFrom(node, contact, { ...request, signal }, attempts).catch(note)))
     )
   } catch (cause) {
     const message = whyUnreachable(attempts, globalThis.location)
@@ -75,11 +75,11 @@ export async function askWelcome(node: Libp2p, request: WelcomeRequest): Promise
   }
 }
 
-async function ask(
+export async function welcomeFrom(
   node: Libp2p,
   contact: Contact,
-  { world, secret, transports, signal }: WelcomeRequest,
-  attempts: Attempt[]
+  { world, secret, transports, signal }: Omit<WelcomeRequest, 'contacts' | 'timeoutMs'>,
+  attempts?: Attempt[]
 ): Promise<Welcome> {
   const { stream } = await openStream(node, { contact, protocol: WELCOME_PROTOCOL, transports, attempts, signal })
   try {

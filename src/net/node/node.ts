@@ -2,7 +2,7 @@
 import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import { identify } from '@libp2p/identify'
-import type { Libp2p } from '@libp2p/interface'
+import type { Libp2p, Upgrader } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
 import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import { ping } from '@libp2p/ping'
@@ -25,7 +25,11 @@ const STOP_MS = 3000
 /** Peers behind one address, such as bots or a classroom, all arrive at once. */
 const MAX_ARRIVALS = 128
 
-export type Libp2pNode = Libp2p<{ dht: KadDHT; relay: CircuitRelayService }>
+export type Libp2pNode = Libp2p<{
+  dht: KadDHT
+  relay: CircuitRelayService
+  upgrader: Pick<Upgrader, 'upgradeInbound' | 'upgradeOutbound'>
+}>
 
 /** How one peer reaches others and is reached. */
 export interface Network {
@@ -38,6 +42,10 @@ export interface Network {
   dials: Transport[]
   /** Whether its transport dials this address harmlessly, whoever named it. */
   isHarmless?: (address: Multiaddr) => boolean
+  /** For a connection that libp2p does not signal. Missing where WebRTC is. */
+  createPeerConnection?: () => RTCPeerConnection
+  /** To a relay, whose messages may have so many bytes. */
+  openSocket: (url: string, maxBytes: number) => WebSocket
 }
 
 export interface Bounds {
@@ -94,6 +102,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
       identify: identify(),
       ping: ping(),
       relay: relayServer(),
+      upgrader: ({ upgrader }: { upgrader: Upgrader }) => upgrader,
       dht: dhtService(worldId, network.addresses.length > 0)
     }
   })

@@ -48,7 +48,15 @@ function socketOf(address: Multiaddr): string {
 const listed = (contact: Contact): Multiaddr[] =>
   addressesOf(contact, ['tcp', 'websockets', 'secure-websockets', 'webrtc-direct'])
 
+/** An IP address, or a name. */
+const hostOfUrl = (url: string): string =>
+  new URL(url).hostname.replace(/^\[|\]$/g, '').replace(/^(.*\.)?localhost\.?$/, '127.0.0.1')
+const isLocalUrl = (url: string): boolean => /^[\d.]+$|:/.test(hostOfUrl(url)) && !isPublic(hostOfUrl(url))
+
 export class Reach {
+  /** It has been told to meet peers on other machines by WebRTC, so ICE may not stay on loopback. */
+  isOutward = false
+  private readonly vouchedRelays = new Set<string>()
   private readonly vouched = new BoundedMap<string, true>(MAX_VOUCHED)
   private readonly listeners: Array<() => void> = []
 
@@ -91,6 +99,24 @@ export class Reach {
     if (host === undefined) return
     if (!isNear(host)) return this.expose()
     for (const address of claimed) if (hostOf(address) === host) this.vouched.set(socketOf(address), true)
+  }
+
+  /** As with addresses, local relays are trusted from the user, or from an invite or store that names no other. */
+  takeRelays(urls: readonly string[], source: 'user' | 'start' | 'peer'): void {
+    const isLocal = urls.every(isLocalUrl)
+    if (source === 'user' || (source === 'start' && isLocal)) for (const url of urls) this.vouchedRelays.add(url)
+    this.isOutward ||= urls.some(url => !/^(127\.[\d.]+|::1)$/.test(hostOfUrl(url)))
+    if (!isLocal) this.expose()
+  }
+
+  mayUseRelay(url: string): boolean {
+    return !isLocalUrl(url) || !this.isExposed || this.vouchedRelays.has(url)
+  }
+
+  /** For a code, which may go to anyone anywhere. */
+  goOutward(): void {
+    this.isOutward = true
+    this.expose()
   }
 
   expose(): void {

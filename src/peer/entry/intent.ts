@@ -32,7 +32,8 @@ export function decideIntent(
   // A browser may have entered other worlds since this call founded one.
   const isWanted = ({ world }: Kept): boolean =>
     Boolean(world && wanted && scene && isAsFounded(world.world, wanted, person) && hasScene(world, scene))
-  const stored = (scene && store.worldIds.map(id => store.keptOf(id)).find(isWanted)) ?? store.kept
+  const founded = scene && store.worldIds.map(id => store.keptOf(id)).find(isWanted)
+  const stored = invite && store.folder === undefined ? store.keptOf(worldId(invite.world)) : (founded ?? store.kept)
   const { world: kept, contacts: remembered } = stored
   const reopen = (definition: Definition): Intent => ({
     kind: 'open',
@@ -51,17 +52,14 @@ export function decideIntent(
     const ownKey = personFrom(store.secrets.peer).key
     const contacts = invite.contacts.filter(({ key }) => !equalBytes(key, ownKey))
     const isKept = kept !== undefined && equalBytes(kept.hash, invite.world)
-    if (isKept && contacts.length === 0) return reopen(kept)
     if (!isKept) checkVacant('accept this invite')
-    // Nobody can dial a browser, so a page that is alone is better off asking for another invite.
-    const mayReopen = isKept && store.folder !== undefined && isOpenedBy(kept, invite.secret)
     return {
       kind: 'join',
       worldId: worldId(invite.world),
       secret: invite.secret,
       invite: { ...invite, contacts },
       remembered: isKept ? remembered : [],
-      fallback: mayReopen ? kept : undefined
+      fallback: isKept && isOpenedBy(kept, invite.secret) ? kept : undefined
     }
   }
   if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {

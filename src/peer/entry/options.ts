@@ -3,6 +3,7 @@ import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET }
 import type { EnterOptions, WorldOptions } from '../../api/types.js'
 import {
   checkedVector,
+  checkFunction,
   checkInteger,
   checkKeys,
   checkName,
@@ -14,14 +15,19 @@ import {
 } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import { iceServerOf } from '../../net/node/ice-servers.js'
+import { checkedNetwork } from '../../net/settings/settings.js'
 import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../../world/index.js'
 import { MAX_QUOTA_BYTES } from '../../storage/limits.js'
 import { allBehaviours } from './behaviours.js'
+import { decodeCode, type Code } from './code.js'
 import { decodeInvite, type Invite } from './invite.js'
+import { kindOfToken } from './tokens.js'
 
 export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
   invite?: Invite
+  /** The invite again, if it is a code. */
+  code?: Code
   iceServers: RTCIceServer[]
 }
 
@@ -30,6 +36,8 @@ const MAX_ICE_SERVERS = 8
 /** For each option, in the order in which a message lists them. Those without a check are checked as they are converted. */
 const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined> = {
   invite: value => typeof value === 'string' || refuse('The invite', 'text', value),
+  onAnswer: value => checkFunction('onAnswer', value),
+  network: undefined,
   world: value => checkWorld(value as WorldOptions),
   name: checkName,
   outfit: checkOutfit,
@@ -67,9 +75,18 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   if (!Array.isArray(iceServers) || iceServers.length > MAX_ICE_SERVERS) {
     refuse('iceServers', `a list of at most ${MAX_ICE_SERVERS} URLs`, iceServers)
   }
+  const code = invite !== undefined && kindOfToken(invite) === 'code' ? decodeCode(invite) : undefined
+  if (code && !options.onAnswer) {
+    throw new VorldError(
+      'bad-option',
+      'Entering with a code needs onAnswer, since its answer must go back to its maker.'
+    )
+  }
   return {
     ...options,
-    invite: invite === undefined ? undefined : decodeInvite(invite),
+    code,
+    invite: invite === undefined ? undefined : (code ?? decodeInvite(invite)),
+    network: options.network === undefined ? undefined : checkedNetwork('The network option', options.network),
     at: at === undefined ? undefined : checkedVector('The starting position', at),
     iceServers: iceServers.map(iceServerOf),
     behaviours: allBehaviours(BUILT_IN, options.behaviours)

@@ -16,7 +16,8 @@ const NAMES: Name[] = [
   'lost',
   'cheat',
   'storage',
-  'ledger'
+  'ledger',
+  'rendezvous'
 ]
 
 export class Events {

@@ -4,11 +4,15 @@ import { ignore } from '../../async/signals.js'
 
 /** A browser's WebSocket reports an error and goes on; that of `ws` throws unless someone listens. */
 class QuietWebSocket extends WebSocket {
-  constructor(url: string) {
-    super(url)
+  constructor(url: string, maxPayload?: number) {
+    super(url, typeof maxPayload === 'number' ? { maxPayload } : {})
     this.on('error', ignore)
   }
 }
+
+/** Node's own WebSocket cannot bound a message. */
+export const openSocket = (url: string, maxBytes: number): globalThis.WebSocket =>
+  new QuietWebSocket(url, maxBytes) as never
 
 function withResolvers<T>(): PromiseWithResolvers<T> {
   const parts = {} as PromiseWithResolvers<T>

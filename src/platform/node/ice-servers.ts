@@ -1,6 +1,7 @@
 // node-datachannel reaches STUN and TURN servers over UDP alone. It ignores the others, or throws at every connection.
 import { BoundedMap } from '../../model/bounded-map.js'
 import { isOverUdp } from '../../net/node/ice-servers.js'
+import { isLoopback, reachableHosts } from './ports.js'
 
 const MAX_WARNED = 64
 /** The peers of one process, such as bots, share their servers. */
@@ -22,4 +23,15 @@ export function forNodeDataChannel(servers: readonly RTCIceServer[]): RTCIceServ
         ? { urls, username: encodeURIComponent(username), credential: encodeURIComponent(credential) }
         : { urls }
     )
+}
+
+/** Left alone, ICE would listen on every interface. It keeps to the user's host, or to loopback until it must go outward. */
+export function iceConfiguration(
+  host: string | undefined,
+  { iceServers, isOutward }: { iceServers: readonly RTCIceServer[]; isOutward: boolean }
+): RTCConfiguration & { bindAddress?: string } {
+  const wanted = host ?? (isOutward ? '0.0.0.0' : '127.0.0.1')
+  const [first] = reachableHosts(wanted)
+  const isBound = first === wanted || isLoopback(first)
+  return { iceServers: forNodeDataChannel(iceServers), ...(isBound && { bindAddress: first }) }
 }

@@ -4,8 +4,8 @@ import { tcp } from '@libp2p/tcp'
 import { nameOf, hostIn } from '../../net/node/addresses.js'
 import type { Endpoint, Platform } from '../platform.js'
 import { openFolder, readFolderPerson, writeFolderPerson } from '../../storage/folder.js'
-import { fillInGlobals } from './globals.js'
-import { forNodeDataChannel } from './ice-servers.js'
+import { fillInGlobals, openSocket } from './globals.js'
+import { iceConfiguration } from './ice-servers.js'
 import { checkedListening } from './listening.js'
 import { loadModelTools } from './load-model-tools.js'
 import { clientFolder, servePage } from './page.js'
@@ -53,10 +53,10 @@ export const nodePlatform: Platform = {
       sourceOf: request => sourceOf(request, proxy)
     })
     const transports: Endpoint['libp2p']['transports'] = [tcp(), withDialler(webSockets, nodeDialler)]
+    const rtcConfiguration = (): RTCConfiguration => iceConfiguration(settings.host, settings.ice())
     if (webRtc) {
-      const iceServers = forNodeDataChannel(settings.iceServers)
-      // Left alone, ICE would listen on every interface, though the user named one.
-      const rtcConfiguration = hosts[0] === host ? { iceServers, bindAddress: host } : { iceServers }
+      // For its warning, which should come at the start.
+      rtcConfiguration()
       transports.push(
         webRtc.webRTC({ rtcConfiguration }),
         withSafeClose(webRtc.webRTCDirect({ rtcConfiguration, certificate }))
@@ -74,6 +74,8 @@ export const nodePlatform: Platform = {
         return hasPage ? published.url.href : undefined
       },
       maintain: changed => published.maintain(changed),
+      createPeerConnection: webRtc && (() => new webRtc.RTCPeerConnection(rtcConfiguration()) as RTCPeerConnection),
+      openSocket,
       keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }
   }

@@ -20,9 +20,9 @@ export const webPlatform: Platform = {
     return loadScene(source, behaviours)
   },
 
-  async prepare({ iceServers }) {
+  async prepare({ ice }) {
     fillInSubtle()
-    const rtcConfiguration = { iceServers }
+    const rtcConfiguration = (): RTCConfiguration => ({ iceServers: ice().iceServers })
     return {
       libp2p: {
         transports: [
@@ -31,6 +31,8 @@ export const webPlatform: Platform = {
           webRTCDirect({ rtcConfiguration })
         ]
       },
+      createPeerConnection: () => new RTCPeerConnection(rtcConfiguration()),
+      openSocket: url => new WebSocket(url),
       listen: [],
       addresses: [],
       dials:

@@ -1,0 +1,40 @@
+// The ways in which a node meets strangers who have no address: the rendezvous, and codes that people pass on.
+import { VorldError } from '../../api/errors.js'
+import { startNode, type Bounds, type Libp2pNode, type Network } from '../node/node.js'
+import { personFrom } from '../../identity/keys.js'
+import { RendezvousDriver } from '../rendezvous/driver.js'
+import { exchangeSettings } from '../settings/exchange.js'
+import type { LatestSettings } from '../settings/settings.js'
+import { Signalling } from '../webrtc/signalling.js'
+
+export interface Introductions {
+  node: Libp2pNode
+  signalling: Signalling
+  rendezvous: RendezvousDriver
+}
+
+interface Surroundings extends Bounds {
+  settings: LatestSettings
+  /** Where the peer is bound. */
+  goal: readonly [x: number, z: number]
+}
+
+function noWebRtc(): never {
+  throw new VorldError('unreachable', 'Codes and the rendezvous need WebRTC, which did not load here.')
+}
+
+/** All of it ends with the node. */
+export async function startIntroducedNode(
+  seed: Uint8Array,
+  world: Surroundings,
+  network: Network
+): Promise<Introductions> {
+  const node = await startNode(seed, world, network)
+  const self = personFrom(seed)
+  const { createPeerConnection = noWebRtc, openSocket } = network
+  const signalling = new Signalling(node, self, world.worldId, createPeerConnection)
+  const rendezvous = new RendezvousDriver({ ...world, key: self.key, openSocket, signalling })
+  node.addEventListener('stop', () => rendezvous.stop())
+  await exchangeSettings(node, world.worldId, world.settings)
+  return { node, signalling, rendezvous }
+}

@@ -1,0 +1,130 @@
+// The part of a `Peer` that lets others in: its invite, codes, the rendezvous and the settings that name it.
+import type { Contact } from '../../overlay/index.js'
+import { checkText } from '../api/checks.js'
+import { VorldError } from '../api/errors.js'
+import type { Peer, Vector3 } from '../api/types.js'
+import { ignore } from '../async/signals.js'
+import type { Definition } from '../identity/definition.js'
+import type { Person } from '../identity/keys.js'
+import type { Introductions } from '../net/entry/introductions.js'
+import type { Reach } from '../net/node/reach.js'
+import { checkedNetwork, type LatestSettings } from '../net/settings/settings.js'
+import { standingOf } from '../rendezvous/posts.js'
+import type { Store } from '../storage/store.js'
+import type { Contacts } from './contacts.js'
+import { checkPresent } from './driver/calls.js'
+import type { Driver } from './driver/driver.js'
+import { decodeCode, type Codes } from './entry/code.js'
+import { encodeInvite, type Invite } from './entry/invite.js'
+import { limiter } from './messages/messages.js'
+
+/** Each revision goes to every peer, and to its disk. */
+const REVISE_RATE = { burst: 5, perSecond: 1 }
+
+export interface EntranceParts extends Pick<Introductions, 'rendezvous'> {
+  definition: Definition
+  secret?: Uint8Array
+  person: Person
+  settings: LatestSettings
+  codes: Codes
+  reach: Pick<Reach, 'takeRelays'>
+  store: Pick<Store, 'keep'>
+}
+
+interface Surroundings {
+  driver: Pick<Driver, 'overlay' | 'drive'>
+  known: Contacts
+  /** This peer's own. */
+  contact: () => Contact
+  here: () => Vector3
+  left: AbortSignal
+}
+
+export interface Entrances {
+  methods: Pick<Peer, 'createCode' | 'answerCode' | 'acceptAnswer' | 'testInvite' | 'revise'>
+  invite(): string
+  network(): Peer['network']
+  /** Links to a peer that has no address, over the connection that is open. */
+  meet(contact: Pick<Contact, 'key'>): void
+  /** Once the overlay runs. */
+  open(): void
+}
+
+export function createEntrances(parts: EntranceParts, { driver, known, contact, here, left }: Surroundings): Entrances {
+  const { definition, secret, person, settings, codes, rendezvous, reach, store } = parts
+  const { overlay, drive } = driver
+  const chargeRevision = limiter('revisions', REVISE_RATE)
+  const meet: Entrances['meet'] = ({ key }) => drive((_, now) => overlay.meet(now, key))
+  const common = (): Omit<Invite, 'contacts'> => ({ world: definition.hash, secret, settings: settings.current })
+  const keep = (): Promise<void> => store.keep({ network: settings.current?.bytes })
+  left.addEventListener('abort', () => rendezvous.stop())
+
+  const methods: Entrances['methods'] = {
+    async createCode() {
+      checkPresent(left)
+      return codes.create({ ...common(), near: here() })
+    },
+
+    async answerCode(text) {
+      checkPresent(left)
+      checkText('The code', text)
+      const code = decodeCode(text)
+      if (String(code.world) !== String(definition.hash))
+        throw new VorldError('foreign-world', 'This code leads to another world; enter with it instead.')
+      if (code.settings) settings.take(code.settings.bytes)
+      const { answer, connected } = await codes.answer(code)
+      connected.then(meet, ignore)
+      return answer
+    },
+
+    async acceptAnswer(text) {
+      checkPresent(left)
+      checkText('The answer', text)
+      await codes.accept(text)
+    },
+
+    async testInvite() {
+      checkPresent(left)
+      const { peers } = overlay.neighbourhood()
+      const linked = peers.flatMap(({ peerRecord, link }) => (peerRecord && link !== undefined ? [peerRecord] : []))
+      if ([contact(), ...linked].some(({ addresses }) => addresses.length > 0)) return
+      if (rendezvous.urls.length > 0) return rendezvous.test()
+      throw new VorldError('unreachable', 'No peer near here can be dialled, and this world names no relay.')
+    },
+
+    async revise(changes) {
+      checkPresent(left)
+      const checked = checkedNetwork('The revision', changes)
+      chargeRevision()
+      settings.revise(person, checked)
+      reach.takeRelays(checked.rendezvous ?? [], 'user')
+      await keep()
+    }
+  }
+
+  return {
+    methods,
+    meet,
+
+    invite() {
+      if (contact().addresses.length > 0) return encodeInvite({ ...common(), contacts: [contact()] })
+      known.meet(overlay.neighbourhood())
+      return encodeInvite({ ...common(), contacts: known.list(), near: here() })
+    },
+
+    network() {
+      const { rendezvous = [], iceServers = [] } = settings.current ?? {}
+      return { rendezvous: [...rendezvous], iceServers: [...iceServers] }
+    },
+
+    open() {
+      const unwatch = settings.onChange(() => void keep().catch(ignore))
+      left.addEventListener('abort', unwatch)
+      rendezvous.serve({
+        standing: () => standingOf(overlay),
+        connected: key => meet({ key }),
+        deserted: () => drive((_, now) => overlay.found(now))
+      })
+    }
+  }
+}
