@@ -14,8 +14,6 @@ import { loadOpenDis } from './open-dis.js'
 import { peerConnectionOf } from './webrtc.js'
 
 const ROOT = join(import.meta.dirname, '../../..')
-/** These come with the dependency that is pinned. */
-const PARENTS: Record<string, string> = { 'browser-level': 'level', 'node-datachannel': '@libp2p/webrtc' }
 
 const read = (...path: string[]): string => readFileSync(join(ROOT, ...path), 'utf8')
 const sourcesIn = (folder: string): string[] =>
@@ -25,7 +23,7 @@ const method = expect.any(Function) as unknown
 test.each(sourcesIn('src/net/patches'))('%s names the version that is installed, which is pinned', file => {
   const [, name, version] = /^\/\/ Patches (\S+) (\d+\.\d+\.\d+)/.exec(read('src/net/patches', file)) ?? []
   expect(JSON.parse(read('node_modules', name, 'package.json')).version).toBe(version)
-  expect(JSON.parse(read('package.json')).dependencies[PARENTS[name] ?? name]).toMatch(/^\d+\.\d+\.\d+$/)
+  expect(JSON.parse(read('package.json')).dependencies[name]).toBe(version)
 })
 
 test('nothing else around the network, the disk or the formats casts its way into a library', () => {
