@@ -14,6 +14,7 @@ import { addRecoverCommand } from './commands/recover.js'
 import { addSimCommand } from './commands/sim.js'
 import { addStormCommand } from './commands/storm.js'
 import { addSwarmCommand } from './commands/swarm.js'
+import { watchOutput } from './terminal/output.js'
 import { messageOf, warn } from './terminal/printable.js'
 import { UsageError } from './terminal/usage-error.js'
 
@@ -50,10 +51,11 @@ function report(error: unknown): number {
   return [CommanderError, UsageError, InputError].some(kind => error instanceof kind) ? USAGE_ERROR : FAILED
 }
 
+watchOutput()
 try {
   await program.parseAsync()
 } catch (error) {
-  process.exitCode = report(error)
+  process.exitCode = report(error) || process.exitCode
 }
 
 // An open standard input, or WebRTC's native threads, would keep a finished command alive.

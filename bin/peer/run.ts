@@ -29,7 +29,6 @@ type Job = (entered: Entered, tell: (text: string) => void, signal: AbortSignal)
 export async function runPeer(options: EnterOptions, extras: Extras, job?: Job): Promise<void> {
   const stop = stopOnSignals()
   const stopped = once(stop.signal, 'abort')
-  for (const output of [process.stdout, process.stderr]) output.on('error', () => stop.abort())
 
   // A behaviour's console.log must not land among the JSON.
   if (extras.rpc) globalThis.console = new Console(process.stderr)

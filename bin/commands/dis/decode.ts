@@ -1,8 +1,10 @@
 import { once } from 'node:events'
+import { ignore } from '../../../src/async/signals.js'
 import { BadRecording } from '../../../src/gateways/dis/captures/datagram.js'
 import { geodeticOf } from '../../../src/gateways/dis/earth.js'
 import { readPdus } from '../../../src/gateways/dis/pdu/decode.js'
 import * as pdu from '../../../src/gateways/dis/pdu/types.js'
+import { outputClosed } from '../../terminal/output.js'
 import { printable, safeJson, warn } from '../../terminal/printable.js'
 import { withRecording } from './files.js'
 
@@ -45,21 +47,20 @@ function lineOf(one: pdu.Pdu | pdu.Unknown, { seconds, damaged }: Notes): string
 
 /** Lists PDUs until the file is damaged, and fails there. A damaged PDU in an intact recording is only flagged. */
 export function decode(file: string, asJson: boolean): Promise<void> {
-  // A reader such as `head` may have seen enough.
-  process.stdout.on('error', () => process.exit())
   return withRecording(file, async ({ isTimed, datagrams }) => {
     let startMs: number | undefined
     for (const { ms, bytes } of datagrams) {
       startMs ??= ms
       const seconds = isTimed ? Number(((ms - startMs) / 1000).toFixed(6)) : undefined
       for (const reading of readPdus(bytes)) {
+        if (outputClosed.aborted) return
         const isDamaged = reading.kind === 'damaged'
         if (isDamaged && !isTimed) throw new BadRecording(`at byte ${reading.at}, ${reading.problem}`)
         const one = isDamaged ? reading.head : reading.pdu
         const notes = { seconds, damaged: isDamaged ? reading.problem : undefined }
         if (!one) warn(`${file}: at ${seconds} s and byte ${reading.at} of a datagram, ${notes.damaged}`)
         else if (!process.stdout.write(`${(asJson ? jsonOf : lineOf)(one, notes)}\n`))
-          await once(process.stdout, 'drain')
+          await once(process.stdout, 'drain').catch(ignore)
       }
     }
     if (startMs === undefined) throw new BadRecording('it holds no DIS')
