@@ -22,7 +22,7 @@ export function objectionTo(object: ObjectState, record: Update): Refusal | unde
   const signer = record.person !== object.owner && mayBeKept && object.keeps(record) ? object.owner : record.person
   const isOwner = signer === object.owner
   if (record.kind === 'removal') {
-    if (!isOwner || (record.proof?.removed && !object.isCreatorsAlone))
+    if (!isOwner || (record.proof?.kind === 'rangeTombstone' && !object.isCreatorsAlone))
       return forbidden('Only its owner may remove an object.')
     return isFixture ? forbidden('Scenery that is not shared cannot be removed.') : undefined
   }

@@ -4,6 +4,7 @@ import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base32 } from 'multiformats/bases/base32'
 import { equalBytes, Malformed } from '../../overlay/index.js'
 import { MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../model/limits.js'
+import type { Block, Content } from './records.js'
 import * as s from './schema.js'
 
 /** The first byte of a block among proofs. Its hash and its data follow. */
@@ -25,21 +26,16 @@ const KEY = /^b\/[a-z2-7]{16}\/([a-z2-7]{52})$/
 /** A SHA-256 in base 32. An asset's is that of its manifest. */
 export const digest = s.text(52, /^[a-z2-7]{52}$/)
 
-export interface Block {
-  readonly digest: string
-  readonly data: Uint8Array
-}
-
 function wrap(data: Uint8Array): Uint8Array {
   return concatBytes(Uint8Array.of(BLOCK), sha256(data), data)
 }
 
 /** Throws `Malformed`. */
-export function unwrap(bytes: Uint8Array, isTrusted: boolean): Block {
+export function unwrap(bytes: Uint8Array, isTrusted: boolean): Content<Block> {
   const [hash, data] = [bytes.subarray(1, 1 + HASH_BYTES), bytes.subarray(1 + HASH_BYTES)]
   if (data.length === 0 || data.length > MAX_BLOCK_BYTES || !(isTrusted || equalBytes(sha256(data), hash)))
     throw new Malformed('a block that is not what its hash says')
-  return { digest: base32.baseEncode(hash), data }
+  return { kind: 'block', digest: base32.baseEncode(hash), data }
 }
 
 /** All of an asset's blocks lie with one keeper set. */

@@ -8,7 +8,7 @@ import { descentOf, isFounders, isSignedByFounder, type Provenance } from './des
 import { ID_BYTES } from './ids.js'
 import { ledgerKey } from './ledger-values.js'
 import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
-import type { Proof } from './records.js'
+import type { Certificate } from './records.js'
 import { covers, positionOf } from './ring.js'
 import * as s from './schema.js'
 import { encodeSigned, splitSigned, type Sign } from './signed.js'
@@ -119,7 +119,7 @@ export function descentOfVote(
 }
 
 /** For a certificate that was read where that was not asked of it. */
-export function provesDescent({ bytes }: Proof, founder: string, verify: c.Verifier): boolean {
+export function provesDescent({ bytes }: Certificate, founder: string, verify: c.Verifier): boolean {
   const { votes, reconfigurations } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
   return votes.every(one => descentOfVote(one, reconfigurations, founder, verify))
 }

@@ -4,7 +4,7 @@ import { concatBytes } from '@noble/hashes/utils.js'
 import { deflateSync, inflateSync } from 'fflate'
 import { equalBytes, Malformed, Reader } from '../../overlay/index.js'
 import { readRecord, withId, withoutId, type Signer } from './record-codec.js'
-import type { AnyRecord, OwnRecord, Proof } from './records.js'
+import type { AnyRecord, OwnRecord, Proof, SignedBatch } from './records.js'
 import { SIGNATURE_BYTES } from './signed.js'
 
 export const MAX_PROOF_BYTES = 8000
@@ -21,8 +21,8 @@ const IS_DIVISIBLE = 2
 const OMITTED = 31
 const STAND_IN_BYTES = 19
 
-/** Of a proof that can be divided. */
-export interface Batch {
+/** What lets a batch be divided. */
+export interface Digests {
   /** The same in all of its excerpts. */
   readonly signed: Uint8Array
   /** Where each record or stand-in ends in the inflated content. */
@@ -35,21 +35,24 @@ export interface Written<R extends OwnRecord = OwnRecord> {
   readonly bytes: Uint8Array
 }
 
-/** `body` is a proof without its signature. That is of `batch.signed`, or of the body if there is only one record. */
-export function writeBody(header: Uint8Array, written: readonly Written[]): { body: Uint8Array; batch?: Batch } {
+/** `body` is a proof without its signature. That is of `digests.signed`, or of the body if there is only one record. */
+export function writeBody(header: Uint8Array, written: readonly Written[]): { body: Uint8Array; digests?: Digests } {
   const parts = written.map(({ record, bytes }, at) =>
     record.id === written[at - 1]?.record.id ? withoutId(bytes) : bytes
   )
   if (parts.length === 1) return { body: bodyOf(header, 0, parts) }
   let end = 0
   const signed = concatBytes(header, Uint8Array.of(IS_DIVISIBLE), ...written.map(({ bytes }) => standInFor(bytes)))
-  return { body: bodyOf(header, IS_DIVISIBLE, parts), batch: { signed, ends: parts.map(part => (end += part.length)) } }
+  return {
+    body: bodyOf(header, IS_DIVISIBLE, parts),
+    digests: { signed, ends: parts.map(part => (end += part.length)) }
+  }
 }
 
 /** Throws as `readRecord` does. */
-export function readBody(body: Uint8Array, signer: Signer): { records: OwnRecord[]; batch?: Batch } {
+export function readBody(body: Uint8Array, signer: Signer): { records: OwnRecord[]; digests?: Digests } {
   const flags = body[HEADER_BYTES]
-  if (flags > (IS_DIVISIBLE | IS_DEFLATED)) throw new Malformed('a sheet of another form')
+  if (flags > (IS_DIVISIBLE | IS_DEFLATED)) throw new Malformed('a batch of another form')
   const content = contentOf(body)
   const reader = new Reader(content)
   const [records, standIns, ends] = [new Array<OwnRecord>(), new Array<Uint8Array>(), new Array<number>()]
@@ -66,36 +69,36 @@ export function readBody(body: Uint8Array, signer: Signer): { records: OwnRecord
   if (!(flags & IS_DIVISIBLE)) return { records }
   const longest = standIns.reduce((sum, [, high, low]) => sum + Math.max(STAND_IN_BYTES, 256 * high + low), 0)
   if (longest > MAX_CONTENT_BYTES) throw new Malformed('a batch whose excerpts could be too long')
-  return { records, batch: { signed: concatBytes(signer.header, Uint8Array.of(IS_DIVISIBLE), ...standIns), ends } }
+  return { records, digests: { signed: concatBytes(signer.header, Uint8Array.of(IS_DIVISIBLE), ...standIns), ends } }
 }
 
 export function hasDigests(proof: Uint8Array): boolean {
   return (proof[HEADER_BYTES] & IS_DIVISIBLE) !== 0
 }
 
-export function isExcerpt({ batch, records }: Proof): boolean {
-  return batch !== undefined && records.length < batch.ends.length
+export function isExcerpt(proof: Proof): boolean {
+  return proof.kind === 'batch' && proof.records.length < (proof.digests?.ends.length ?? 0)
 }
 
 /** Whether both are, or are excerpts of, the same proof. */
 export function isSameBatch(a: Proof, b: Proof): boolean {
-  if (!a.batch || !b.batch) return equalBytes(a.bytes, b.bytes)
-  return a === b || (a.fingerprint === b.fingerprint && equalBytes(a.batch.signed, b.batch.signed))
+  if (a.kind !== 'batch' || b.kind !== 'batch' || !a.digests || !b.digests) return equalBytes(a.bytes, b.bytes)
+  return a === b || (a.fingerprint === b.fingerprint && equalBytes(a.digests.signed, b.digests.signed))
 }
 
 /** The proof with these records alone. They are all of one batch that can be divided, and at least one. */
 export function excerptOf(records: readonly AnyRecord[]): Uint8Array {
   const wanted = new Set(records)
-  const proofs = [...new Set(records.map(({ proof }) => proof!))]
+  const proofs = [...new Set(records.map(({ proof }) => proof as SignedBatch))]
   const ready = proofs.find(proof => proof.records.every(one => wanted.has(one)))
   if (ready && (proofs.length === 1 || !isExcerpt(ready))) return ready.bytes
-  const [{ bytes, batch }] = proofs
-  const standIns = batch!.signed.subarray(HEADER_BYTES + 1)
-  const parts = batch!.ends.map((_, at) => standIns.subarray(at * STAND_IN_BYTES, (at + 1) * STAND_IN_BYTES))
+  const [{ bytes, digests }] = proofs
+  const standIns = digests!.signed.subarray(HEADER_BYTES + 1)
+  const parts = digests!.ends.map((_, at) => standIns.subarray(at * STAND_IN_BYTES, (at + 1) * STAND_IN_BYTES))
   for (const proof of proofs) {
     const content = contentOf(proof.bytes.subarray(0, -SIGNATURE_BYTES))
     let [start, index] = [0, 0]
-    for (const [at, end] of proof.batch!.ends.entries()) {
+    for (const [at, end] of proof.digests!.ends.entries()) {
       const record = content[start] === OMITTED ? undefined : proof.records[index++]
       if (record && wanted.has(record)) parts[at] = withId(content.subarray(start, end), record.id)
       start = end

@@ -23,7 +23,7 @@ import { encoded } from './fields.js'
 import { keyOfPerson, personOf } from './ids.js'
 import { readRangeTombstone } from './range-tombstone.js'
 import { readRecord, writeRecord, type Draft, type Signer } from './record-codec.js'
-import type { OwnRecord, Proof } from './records.js'
+import type { Content, OwnRecord, Proof, ProofOf, RecordProof, SignedBatch } from './records.js'
 import { readSaved } from './saved-values.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 import { checkRules } from './transaction-rules.js'
@@ -38,8 +38,6 @@ const MAX_SHARED = 32_768
 /** A proof may hold hundreds, and each takes far more memory than its bytes. */
 const MAX_CACHED_RECORDS = 16_384
 const MAX_KEYS = 4096
-
-type Content = Omit<Proof, 'bytes' | 'fingerprint' | 'checks'>
 
 /** By fingerprint. The peers of one process can share it, and so what they have parsed and verified. */
 export class ProofCache {
@@ -104,27 +102,31 @@ export class Proofs {
     return { record: readRecord(new Reader(bytes), this.signer) as Extract<OwnRecord, { kind: D['kind'] }>, bytes }
   }
 
-  sign(written: readonly Written[]): Proof {
+  sign(written: readonly Written[]): SignedBatch {
     const { header, incarnation } = this.signer
-    const { body, batch } = writeBody(header, written)
+    const { body, digests } = writeBody(header, written)
     const records = written.map(({ record }) => record)
-    return this.bind(concatBytes(body, this.host.sign(batch?.signed ?? body)), {
-      incarnation,
-      records,
-      batch,
-      checks: 1
-    })
+    const bytes = concatBytes(body, this.host.sign(digests?.signed ?? body))
+    return this.bind(bytes, { kind: 'batch', incarnation, records, digests }, 1) as SignedBatch
   }
 
   /**
-   * For news of objects, as its author sent it. Undefined for a batch by a banned person; a certificate is the keepers' word.
-   * Throws `Malformed`. The result shares nothing with `input`.
+   * For news of objects, as its author sent it. Undefined for a banned person's batch; a certificate stands, since the
+   * keepers signed it. Throws `Malformed`. The result shares nothing with `input`.
    */
-  read(input: Uint8Array): Proof | undefined {
+  read(input: Uint8Array): RecordProof | undefined {
     const proof = this.readProof(input)
-    if (proof.records.length === 0) throw new Malformed('a sheet about no object')
+    if (proof.kind === 'certificate' && proof.records.length > 0) return proof
+    if (proof.kind !== 'batch' || proof.records.length === 0) throw new Malformed('a proof about no object')
     if (isExcerpt(proof)) throw new Malformed('an excerpt in place of a batch')
-    return !proof.votes && this.isBanned(proof.records[0].person) ? undefined : proof
+    return this.isBanned(proof.records[0].person) ? undefined : proof
+  }
+
+  /** Throws `Malformed`, also for a proof of another kind. */
+  readAs<Kind extends Proof['kind']>(kind: Kind, input: Uint8Array, isTrusted = false): ProofOf<Kind> {
+    const proof = this.readProof(input, isTrusted)
+    if (proof.kind !== kind) throw new Malformed('a proof of another kind')
+    return proof as ProofOf<Kind>
   }
 
   /** With the records of the other too, if both are of one batch. */
@@ -133,69 +135,61 @@ export class Proofs {
     return this.readProof(excerptOf([...proof.records, ...other.records]), true)
   }
 
-  /** Also reads excerpts, transactions, blocks, saved values and range tombstones. `isTrusted` skips the signatures, for what this peer has made or checked before. */
+  /** Reads any kind, and excerpts too. `isTrusted` skips verification, for what this peer has made or verified before. */
   readProof(input: Uint8Array, isTrusted = false): Proof {
     if (input[0] === BLOCK) {
       const bytes = new Uint8Array(input)
-      return {
-        bytes,
-        block: unwrap(bytes, isTrusted),
-        fingerprint: fingerprintOf(bytes),
-        incarnation: 0,
-        records: [],
-        checks: 0
-      }
+      return { ...unwrap(bytes, isTrusted), bytes, fingerprint: fingerprintOf(bytes), records: [], checks: 0 }
     }
-    if (input.length <= this.signer.header.length + SIGNATURE_BYTES) throw new Malformed('an empty sheet')
+    if (input.length <= this.signer.header.length + SIGNATURE_BYTES) throw new Malformed('an empty proof')
     const known = this.cache.get(fingerprintOf(input))
     if (known && equalBytes(known.bytes, input)) {
       if (this.meet(known.fingerprint) && !isTrusted) this.checks += known.checks
       return known
     }
     const bytes = new Uint8Array(input)
-    const isTransaction = bytes[0] === PROPOSAL || bytes[0] === CERTIFICATE
     let checks = 0
     const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
-    if (bytes[0] === SAVED)
-      return this.bind(bytes, { incarnation: 0, records: [], saved: readSaved(bytes, verify), checks: 1 })
-    if (bytes[0] === RANGE_TOMBSTONE)
-      return this.bind(bytes, { incarnation: 0, records: [], removed: readRangeTombstone(bytes, verify), checks: 1 })
-    const content = isTransaction ? this.readTransaction(bytes, verify, isTrusted) : this.readRecords(bytes, verify)
-    return this.bind(bytes, { ...content, checks })
+    const content = this.decode(bytes, verify, isTrusted)
+    return this.bind(bytes, content, checks)
   }
 
-  private readTransaction(bytes: Uint8Array, verify: Verifier, isTrusted: boolean): Content {
+  private decode(bytes: Uint8Array, verify: Verifier, isTrusted: boolean): Content<Proof> {
+    if (bytes[0] === SAVED) return readSaved(bytes, verify)
+    if (bytes[0] === RANGE_TOMBSTONE) return readRangeTombstone(bytes, verify)
     if (bytes[0] === PROPOSAL) {
       const proposal = readProposal(bytes, verify)
       checkRules(proposal)
-      return { incarnation: 0, records: [], proposal }
+      return { kind: 'proposal', proposal }
     }
+    if (bytes[0] !== CERTIFICATE) return this.readBatch(bytes, verify)
     const proposalOf = (inner: Uint8Array): Proposal => {
+      // Before it is read, or certificates could nest without end.
       if (inner[0] !== PROPOSAL) throw new Malformed('a certificate of no transaction')
-      return this.readProof(inner, isTrusted).proposal!
+      return this.readAs('proposal', inner, isTrusted).proposal
     }
     const { proposal, votes } = readCertificate(bytes, proposalOf, verify, this.provenance)
-    return { incarnation: 0, records: checkRules(proposal), proposal, votes }
+    return { kind: 'certificate', incarnation: 0, records: checkRules(proposal), proposal, votes }
   }
 
-  private readRecords(bytes: Uint8Array, verify: Verifier): Content {
-    if (bytes.length > MAX_PROOF_BYTES) throw new Malformed('a sheet that is too long')
+  private readBatch(bytes: Uint8Array, verify: Verifier): Content<SignedBatch> {
+    if (bytes.length > MAX_PROOF_BYTES) throw new Malformed('a batch that is too long')
     const { signed: body, signature } = splitSigned(bytes)
     const reader = new Reader(body)
-    if (reader.u8() !== FORMAT) throw new Malformed('a sheet of another format')
+    if (reader.u8() !== FORMAT) throw new Malformed('a batch of another format')
     const [person, incarnation] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
     const signer = { header: body.subarray(0, reader.offset), person, incarnation }
     try {
-      const { records, batch } = readBody(body, signer)
-      if (!verify(person, batch?.signed ?? body, signature)) throw new Malformed('a wrong signature')
-      return { incarnation, records, batch }
+      const { records, digests } = readBody(body, signer)
+      if (!verify(person, digests?.signed ?? body, signature)) throw new Malformed('a wrong signature')
+      return { kind: 'batch', incarnation, records, digests }
     } catch (error) {
       throw error instanceof Refusal ? new Malformed(error.message) : error
     }
   }
 
-  private bind(bytes: Uint8Array, content: Omit<Proof, 'bytes' | 'fingerprint'>): Proof {
-    const proof = { bytes, fingerprint: fingerprintOf(bytes), ...content }
+  private bind(bytes: Uint8Array, content: Content<Proof>, checks: number): Proof {
+    const proof: Proof = { records: [], ...content, bytes, fingerprint: fingerprintOf(bytes), checks }
     for (const record of proof.records) record.proof = proof
     this.cache.add(proof)
     this.meet(proof.fingerprint)

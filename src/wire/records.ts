@@ -1,30 +1,74 @@
 // What peers sign. An object is its definition, its edits and its running state; the rest pass.
 import type { Blueprint } from '../model/blueprint.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model/objects.js'
-import type { Block } from './blocks.js'
 import type { Proposal, Vote } from './certificates.js'
-import type { Batch } from './excerpts.js'
-import type { RangeTombstone } from './range-tombstone.js'
-import type { Saved } from './saved-values.js'
+import type { Digests } from './excerpts.js'
+import type { Intervals } from './intervals.js'
 
-/** A batch of records under one signature. Whoever holds a record holds its proof, to prove it to others. */
-export interface Proof {
+/** Bytes that anyone can verify, and what they say. */
+interface Parsed {
   readonly bytes: Uint8Array
-  /** 48 bits of the signature. */
+  /** 48 bits of the signature, or of a block's hash. */
   readonly fingerprint: number
-  readonly incarnation: number
-  readonly records: readonly AnyRecord[]
-  readonly batch?: Batch
-  /** In a transaction, which becomes a certificate with its votes. Only then does it have records: its titles. */
-  readonly proposal?: Proposal
-  readonly votes?: readonly Vote[]
-  /** A piece of an asset has no signature, and nothing but this. */
-  readonly block?: Block
-  readonly saved?: Saved
-  readonly removed?: RangeTombstone
-  /** Signatures that reading it checks. */
+  /** How many signatures its reader verifies. */
   readonly checks: number
+  /** What it says of objects. Only batches and certificates have any. */
+  readonly records: readonly AnyRecord[]
 }
+
+/** One peer's records under one signature. Whoever holds a record keeps its batch, to prove it to others. */
+export interface SignedBatch extends Parsed {
+  readonly kind: 'batch'
+  readonly incarnation: number
+  /** Missing if it has a single record. */
+  readonly digests: Digests | undefined
+}
+
+export interface SignedProposal extends Parsed {
+  readonly kind: 'proposal'
+  readonly proposal: Proposal
+}
+
+/** A committed transaction: its proposal, and a yes from each of its shards. */
+export interface Certificate extends Parsed {
+  readonly kind: 'certificate'
+  /** No single peer wrote it. */
+  readonly incarnation: 0
+  readonly proposal: Proposal
+  readonly votes: readonly Vote[]
+}
+
+/** A piece of an asset. Its hash proves it, so it has no signature. */
+export interface Block extends Parsed {
+  readonly kind: 'block'
+  readonly digest: string
+  readonly data: Uint8Array
+}
+
+export interface SavedValue extends Parsed {
+  readonly kind: 'saved'
+  readonly by: string
+  readonly key: string
+  /** The time on its author's clock, or just after the last that the author knew. */
+  readonly stamp: number
+  readonly value: Json
+}
+
+export interface RangeTombstone extends Parsed {
+  readonly kind: 'rangeTombstone'
+  readonly person: string
+  /** The peer that defined the objects. Each counts its serials from 1. */
+  readonly incarnation: number
+  /** The serials of the removed objects. */
+  readonly removed: Intervals
+}
+
+export type Proof = SignedBatch | SignedProposal | Certificate | Block | SavedValue | RangeTombstone
+export type ProofOf<Kind extends Proof['kind']> = Extract<Proof, { kind: Kind }>
+/** The proofs that carry records, and so are replicated with live objects. */
+export type RecordProof = SignedBatch | Certificate
+/** What a kind's own decoder finds in the bytes. */
+export type Content<P extends Proof> = P extends Proof ? Omit<P, keyof Parsed> & Partial<Pick<P, 'records'>> : never
 
 interface Signed {
   readonly id: string
@@ -149,6 +193,7 @@ export interface Request extends Signed {
 /** What a certified transaction has made of an object. `person` is the transaction's author. */
 export interface Title extends Signed {
   readonly kind: 'title'
+  proof?: Certificate
   readonly transaction: string
   readonly owner: string
   /** Set if it changed hands. */

@@ -2,10 +2,9 @@
 import { Malformed } from '../../overlay/index.js'
 import { checkedJson } from '../model/json.js'
 import { MAX_SAVED_BYTES } from '../model/limits.js'
-import type { Json } from '../model/objects.js'
 import type { Verifier } from './configurations.js'
 import { WORD } from './ledger-values.js'
-import type { Proof } from './records.js'
+import type { Content, SavedValue } from './records.js'
 import * as s from './schema.js'
 import { encodeSigned, SAVED, splitSigned, type Sign } from './signed.js'
 
@@ -13,14 +12,6 @@ export const SAVED_NAME = new RegExp(`^${WORD}$`, 'u')
 export const MAX_STAMP = 2 ** 47
 
 const body = s.struct({ by: s.person, name: s.text(256, SAVED_NAME), stamp: s.u48, json: s.text(MAX_SAVED_BYTES) })
-
-export interface Saved {
-  readonly by: string
-  readonly key: string
-  /** The time on its author's clock, or just after the last that the author knew. */
-  readonly stamp: number
-  readonly value: Json
-}
 
 export function savedKey(person: string, name: string): string {
   return `saved/${person}/${name}`
@@ -31,17 +22,17 @@ export function signSaved(terms: s.Of<typeof body>, sign: Sign): Uint8Array {
 }
 
 /** Throws `Malformed`. */
-export function readSaved(bytes: Uint8Array, verify: Verifier): Saved {
+export function readSaved(bytes: Uint8Array, verify: Verifier): Content<SavedValue> {
   const { signed, signature } = splitSigned(bytes)
   const { by, name, stamp, json } = s.decode(body, signed.subarray(1))
   if (stamp > MAX_STAMP || !verify(by, signed, signature)) throw new Malformed('no signed value')
   try {
-    return { by, key: savedKey(by, name), stamp, value: checkedJson('The value', JSON.parse(json)) }
+    return { kind: 'saved', by, key: savedKey(by, name), stamp, value: checkedJson('The value', JSON.parse(json)) }
   } catch {
     throw new Malformed('a saved value that is not JSON')
   }
 }
 
-export function isLater(a: Proof, b: Proof | undefined): boolean {
-  return !b || (a.saved!.stamp - b.saved!.stamp || a.fingerprint - b.fingerprint) > 0
+export function isLater(a: SavedValue, b: SavedValue | undefined): boolean {
+  return !b || (a.stamp - b.stamp || a.fingerprint - b.fingerprint) > 0
 }

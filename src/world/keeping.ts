@@ -86,7 +86,7 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       records: [ledger.table, ledger.copies.records].flatMap(records =>
         records.keys.map(key => {
           const { version, value, certificate } = records.read(key)
-          return { key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal!.id }
+          return { key, version, value: JSON.parse(value) as unknown, transaction: certificate!.proposal.id }
         })
       )
     }),

@@ -1,8 +1,8 @@
 // The round of the tiles, twice a second. One on which nothing has happened of late is passed over most times.
 import { rehouse } from './authority/rehousing.js'
-import type { Wiring } from './wiring.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Tile } from './objects/tile.js'
+import type { Wiring } from './wiring.js'
 
 /** All that follows from a change has been set going by then. */
 const SETTLED_MS = 5000

@@ -5,7 +5,7 @@ import { wiringOf } from '../objects/stage.js'
 import { firstConfig } from '../../src/wire/configurations.js'
 import { positionOf } from '../../src/wire/ring.js'
 import { certify, signProposal, voteStatement, type Line } from '../../src/wire/certificates.js'
-import type { Proof } from '../../src/wire/records.js'
+import type { Certificate, SignedProposal } from '../../src/wire/records.js'
 import type { KeeperPolicy } from '../../src/world/index.js'
 import { Proofs } from '../../src/wire/proofs.js'
 import { Bank } from './bank.js'
@@ -25,7 +25,7 @@ export class Cheat {
     return firstConfig(ledger.epochs.era!, member)
   }
 
-  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): Proof {
+  propose(rows: Row[], anchorOf: (key: string) => Pick<Line, 'anchor' | 'stamp'>): SignedProposal {
     const { proofs, host, person: by } = this.wiring
     const lines = rows.map(([key, version, before, after]) => ({
       key,
@@ -34,23 +34,26 @@ export class Cheat {
       after: JSON.stringify(after),
       ...anchorOf(key)
     }))
-    return proofs.readProof(signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body)))
+    return proofs.readAs(
+      'proposal',
+      signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body))
+    )
   }
 
   /** Anchored at the one true set, by its clock. */
-  proposeTo(bank: Bank, rows: Row[]): Proof {
+  proposeTo(bank: Bank, rows: Row[]): SignedProposal {
     const [{ leader, config }] = bank.groups()
     const stamp = Math.floor(new Cheat(leader).wiring.keepers.ledger.shards.replicas.get(config)!.raft.clockMs / 1000)
     return this.propose(rows, () => ({ anchor: config, stamp }))
   }
 
-  vote({ proposal }: Proof) {
-    const signature = this.wiring.host.sign(voteStatement(proposal!.hash, this.config, 0, true))
+  vote({ proposal }: SignedProposal) {
+    const signature = this.wiring.host.sign(voteStatement(proposal.hash, this.config, 0, true))
     return { config: this.config, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
   }
 
   /** Certified by itself, and sent to the true keepers in every way that they take certificates. */
-  certify(rows: Row[], isSent = true): Proof {
+  certify(rows: Row[], isSent = true): Certificate {
     const { keepers, now } = this.wiring
     const proposal = this.propose(rows, () => ({ anchor: this.config.id, stamp: 0 }))
     // As its own reader would have it, which asks for no descent.
@@ -63,7 +66,7 @@ export class Cheat {
       },
       () => false
     )
-    const certificate = lax.readProof(certify(proposal.proposal!, [this.vote(proposal)], []))
+    const certificate = lax.readAs('certificate', certify(proposal.proposal, [this.vote(proposal)], []))
     for (const [key] of isSent ? rows : []) {
       const bundle = { items: [{ key, hash: 1, fingerprints: [certificate.fingerprint] }], proofs: [certificate.bytes] }
       for (const { shardClient } of [keepers.archiveShards, keepers.ledger.shards])

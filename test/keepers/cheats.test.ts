@@ -194,7 +194,7 @@ describe('a peer with keepers of its own', () => {
     ]) {
       const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.config, stamp } : debit))
       eve.wiring.ledger
-        .commit(proposal!, outcome => outcomes.push(outcome))
+        .commit(proposal, outcome => outcomes.push(outcome))
         .decide([], {
           endsAt: eve.wiring.now + 8000
         })
@@ -214,7 +214,7 @@ describe('a peer with keepers of its own', () => {
       })
     )
     const votes = [eve.vote(proposal), { config, term: 0, isYes: false, signatures: [] }]
-    expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
+    expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal, votes, []))).toThrow(Malformed)
   })
 
   test.each(['named', 'anyone'] as const)(

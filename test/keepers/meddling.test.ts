@@ -26,14 +26,14 @@ test('a certificate cannot be padded, and its votes fit no other transaction wit
   const bank = new Bank(3).fund()
   const { proofs } = wiringOf(bank.peers[0])
   const { proposal, votes, bytes } = ledgerOf(bank.peers[0]).table.read(countKey(bank, bank.peers[1])).certificate!
-  const [vote] = votes!
+  const [vote] = votes
   const doubled = { ...vote, signatures: [...vote.signatures, ...vote.signatures] }
   for (const padded of [[vote, vote], [doubled]])
-    expect(() => proofs.readProof(certify(proposal!, padded, []))).toThrow(Malformed)
+    expect(() => proofs.readProof(certify(proposal, padded, []))).toThrow(Malformed)
   const readAs = (hash: string) => () =>
-    readCertificate(bytes, () => ({ ...proposal!, hash }), proofs.verify, proofs.provenance)
-  expect(readAs(proposal!.hash)).not.toThrow()
-  expect(readAs(proposal!.id.padEnd(64, '0'))).toThrow(Malformed)
+    readCertificate(bytes, () => ({ ...proposal, hash }), proofs.verify, proofs.provenance)
+  expect(readAs(proposal.hash)).not.toThrow()
+  expect(readAs(proposal.id.padEnd(64, '0'))).toThrow(Malformed)
 })
 
 test("saved values cannot take the records' room", () => {

@@ -35,9 +35,9 @@ export class Compaction {
   notice(item: Item): void {
     const { person, now, items, archive } = this.parts
     if (!item.isRemoved) return
-    const proofs = items.proofsOf(item)
     if (isTombstoneKey(item.key)) {
-      const { person: signer, incarnation } = proofs[0].removed!
+      const proofs = items.proofsAs('rangeTombstone', item.key)
+      const [{ person: signer, incarnation }] = proofs
       if (signer === person)
         this.serials.set(incarnation, unionOf(this.serials.get(incarnation) ?? [], serialsOf(proofs)))
     } else if (archive.definitionIn(item)?.person === person && !this.tombstones.has(item))
@@ -72,7 +72,7 @@ export class Compaction {
     const added = removed.map(({ serial }): Interval => [serial, serial + 1])
     const sign = (serials: Intervals): Proof =>
       proofs.readProof(
-        signRangeTombstone({ person, incarnation, serials }, bytes => host.sign(bytes)),
+        signRangeTombstone(person, incarnation, serials, bytes => host.sign(bytes)),
         true
       )
     const signed = piecesOf(unionOf(this.serials.get(incarnation) ?? [], added), MAX_INTERVALS).map(sign)

@@ -1,7 +1,7 @@
 // What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
 import type { ObjectState } from '../../crdt/object-state.js'
 import type { Given } from '../../messaging/local-peer.js'
-import type { Proof, Title } from '../../wire/records.js'
+import type { Certificate, Proof, Title } from '../../wire/records.js'
 import type { Item, Items } from '../disk/items.js'
 import type { Parts as Below } from '../shards/needs.js'
 import type { Finished, ShardReader } from '../shards/reader.js'
@@ -26,7 +26,7 @@ export interface LiveWorld {
   /** The title contradicts the one that the item with this key holds. */
   dispute(title: Title, key: string): void
   /** Shows a transaction to its objects' viewers. `done` follows once their archive holds it. */
-  publish(certificate: Proof, done: Finished): void
+  publish(certificate: Certificate, done: Finished): void
   /** The decrees in force have changed. */
   decreed(): void
 }

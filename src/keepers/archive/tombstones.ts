@@ -6,7 +6,7 @@ import { groupBy } from '../../model/lists.js'
 import { differing } from '../../sync/reconciler.js'
 import { sizeOf, unionOf, type Intervals } from '../../wire/intervals.js'
 import { names } from '../../wire/range-tombstone.js'
-import type { Definition, Proof } from '../../wire/records.js'
+import type { Definition, Proof, RangeTombstone } from '../../wire/records.js'
 import { homeRange, overlaps, pointRange, type Range } from '../../wire/ring.js'
 import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
 import type { Item } from '../disk/items.js'
@@ -32,10 +32,10 @@ export class Tombstones {
   merge(key: string, proofs: readonly Proof[]): Item | undefined {
     const { items, compaction } = this.parts
     const [region, former] = [regionIn(key), items.get(key)]
-    const given = proofs.filter(
-      ({ removed }) => removed && region !== undefined && tombstoneKey(region, removed) === key
-    )
-    const held = items.proofsOf(former)
+    const given = proofs
+      .filter(proof => proof.kind === 'rangeTombstone')
+      .filter(proof => region !== undefined && tombstoneKey(region, proof) === key)
+    const held = items.proofsAs('rangeTombstone', key)
     const added = given
       .filter(({ fingerprint }) => !held.some(one => one.fingerprint === fingerprint))
       .slice(0, MAX_PIECES)
@@ -105,7 +105,7 @@ export class Tombstones {
     return this.parts.items.within({ low, high: Math.min(high, homeRange(low).high) }).length > 0
   }
 
-  private sweep({ key, position }: Item, proofs: readonly Proof[]): void {
+  private sweep({ key, position }: Item, proofs: readonly RangeTombstone[]): void {
     const { items, archive } = this.parts
     const prefix = `o/${regionIn(key)}/`
     const ended = new Map<string, Proof>()
@@ -123,16 +123,16 @@ export class Tombstones {
   }
 }
 
-export function serialsOf(proofs: readonly Proof[]): Intervals {
-  return unionOf(...proofs.map(({ removed }) => removed!.serials))
+export function serialsOf(proofs: readonly RangeTombstone[]): Intervals {
+  return unionOf(...proofs.map(({ removed }) => removed))
 }
 
 /** Without those that add nothing to larger ones. */
-function leanest(proofs: readonly Proof[]): { needed: Proof[]; serials: Intervals } {
-  const needed: Proof[] = []
+function leanest(proofs: readonly RangeTombstone[]): { needed: RangeTombstone[]; serials: Intervals } {
+  const needed: RangeTombstone[] = []
   let serials: Intervals = []
-  for (const proof of proofs.toSorted((a, b) => sizeOf(b.removed!.serials) - sizeOf(a.removed!.serials))) {
-    const wider = unionOf(serials, proof.removed!.serials)
+  for (const proof of proofs.toSorted((a, b) => sizeOf(b.removed) - sizeOf(a.removed))) {
+    const wider = unionOf(serials, proof.removed)
     if (sizeOf(wider) > sizeOf(serials)) needed.push(proof)
     serials = wider
   }

@@ -4,6 +4,7 @@ import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import { hashesOf } from '../../sync/reconciler.js'
 import { isBlockKey } from '../../wire/blocks.js'
+import type { Proof } from '../../wire/records.js'
 import { covers, pointRange } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isObjectKey, isSavedKey, isTombstoneKey } from '../disk/item-keys.js'
@@ -144,10 +145,10 @@ export class Uploader {
       const isSaved = item.savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
       if (isTombstoneKey(item.key)) return isSaved
       const proofs = items.proofsOf(item)
-      const titles = proofs.filter(({ votes }) => votes).slice(-RECENT_TITLES)
+      const titles = proofs.filter(({ kind }) => kind === 'certificate').slice(-RECENT_TITLES)
+      const isOwn = (proof: Proof): boolean => proof.kind === 'batch' && proof.incarnation === this.parts.incarnation
       const isFresh = proofs.some(
-        proof =>
-          proof.fingerprint === fingerprint && (proof.incarnation === this.parts.incarnation || titles.includes(proof))
+        proof => proof.fingerprint === fingerprint && (isOwn(proof) || titles.includes(proof))
       )
       return !isFresh || isSaved
     }

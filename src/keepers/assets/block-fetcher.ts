@@ -6,7 +6,7 @@ import { groupBy } from '../../model/lists.js'
 import { Refusal } from '../../model/refusal.js'
 import { assetIn, prefixOf } from '../../wire/blocks.js'
 import { peerOf, type Member } from '../../wire/configurations.js'
-import type { Proof } from '../../wire/records.js'
+import type { Block } from '../../wire/records.js'
 import { positionOf } from '../../wire/ring.js'
 import { Download } from './download.js'
 import type { Needs } from './needs.js'
@@ -107,11 +107,11 @@ export class BlockFetcher {
   /** Throws `Malformed`. */
   onBlock(from: Member, { bytes }: Said<'block'>): void {
     const { now, proofs, messenger } = this.parts
-    const proof = proofs.readProof(bytes)
-    if (!proof.block) return
-    messenger.send(from, { kind: 'gotBlock', digest: proof.block.digest })
-    const holder = this.searches.get(this.asked.get(proof.block.digest)?.asset ?? '')?.holders.get(peerOf(from))
-    if (!this.take(proof)) return
+    const block = proofs.readProof(bytes)
+    if (block.kind !== 'block') return
+    messenger.send(from, { kind: 'gotBlock', digest: block.digest })
+    const holder = this.searches.get(this.asked.get(block.digest)?.asset ?? '')?.holders.get(peerOf(from))
+    if (!this.take(block)) return
     if (holder) holder.lacks = 0
     for (const one of this.asked.values()) if (one.from === peerOf(from)) one.at = now
   }
@@ -124,11 +124,11 @@ export class BlockFetcher {
     for (const download of this.pulls.splice(0)) download.end(farewell)
   }
 
-  private take(proof: Proof): boolean {
-    const { digest, data } = proof.block!
+  private take(block: Block): boolean {
+    const { digest, data } = block
     const waiting = this.pulls.filter(({ isOver, missing }) => !isOver && missing.has(digest))
     this.asked.delete(digest)
-    for (const asset of new Set(waiting.map(download => download.asset))) this.parts.blockStore.cache(asset, proof)
+    for (const asset of new Set(waiting.map(download => download.asset))) this.parts.blockStore.cache(asset, block)
     for (const download of waiting) download.take(digest, data, this.parts.now)
     this.planSoon()
     return waiting.length > 0

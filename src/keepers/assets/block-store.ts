@@ -3,7 +3,7 @@ import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
 import { notStored, Refusal } from '../../model/refusal.js'
 import { assetIn, cut, digestIn, isBlockKey, prefixOf } from '../../wire/blocks.js'
-import type { Proof } from '../../wire/records.js'
+import type { Block, Proof } from '../../wire/records.js'
 import type { Item } from '../disk/items.js'
 import type { Needs } from './needs.js'
 
@@ -19,29 +19,28 @@ export class BlockStore {
 
   constructor(private readonly parts: Parts) {}
 
-  proofOf(asset: string, digest: string): Proof | undefined {
-    const { items } = this.parts
-    return items.proofsOf(items.get(prefixOf(asset) + digest)).at(0)
+  proofOf(asset: string, digest: string): Block | undefined {
+    return this.parts.items.proofsAs('block', prefixOf(asset) + digest).at(0)
   }
 
   /** Fingerprints it as used, too. */
   read(asset: string, digest: string): Uint8Array | undefined {
     const item = this.parts.items.get(prefixOf(asset) + digest)
     if (item) item.changedAt = this.parts.now
-    return item && this.proofOf(asset, digest)!.block!.data
+    return this.proofOf(asset, digest)?.data
   }
 
   store(key: string, proof: Proof): Item | undefined {
     const { items } = this.parts
-    if (!proof.block || proof.block.digest !== digestIn(key)) return items.get(key)
+    if (proof.kind !== 'block' || proof.digest !== digestIn(key)) return items.get(key)
     return items.replace(key, proof.fingerprint | 1, proof)
   }
 
   /** Whoever has used a block offers it to its keepers, should they lack it. */
-  cache(asset: string, proof: Proof): void {
+  cache(asset: string, proof: Block): void {
     const { items, uploader } = this.parts
     this.makeRoom()
-    const item = this.parts.quota.isFull ? undefined : this.store(prefixOf(asset) + proof.block!.digest, proof)
+    const item = this.parts.quota.isFull ? undefined : this.store(prefixOf(asset) + proof.digest, proof)
     if (!item) return
     items.mark(item, { isOwn: true })
     uploader.noteWitnessed(item)
@@ -56,8 +55,8 @@ export class BlockStore {
     const { id, blocks } = cut(levels)
     const prefix = prefixOf(assetIn(id)!)
     const added = blocks.map(block => {
-      const proof = proofs.readProof(block, true)
-      const item = this.store(prefix + proof.block!.digest, proof)!
+      const proof = proofs.readAs('block', block, true)
+      const item = this.store(prefix + proof.digest, proof)!
       items.mark(item, { isOwn: true })
       uploader.noteWritten(item, 0)
       return item

@@ -186,8 +186,7 @@ export class Checkpoints {
 }
 
 function familyQueryOf({ key, proofs }: Fetched): Query[] {
-  const line = kindOf(key) === 'thing' ? proofs.at(0)?.proposal?.lines.find(one => one.key === key) : undefined
-  const thing = line?.after === undefined ? undefined : valueOf('thing', line.after)
+  const thing = kindOf(key) === 'thing' ? valueOf('thing', readingIn(proofs.at(0), key).value) : undefined
   if (!thing?.held) return []
   const prefix = `o/${thing.region}/${thingIn(key).object}/`
   return [{ ...pointRange(positionOf(prefix)), prefix }]

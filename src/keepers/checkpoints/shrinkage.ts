@@ -18,7 +18,7 @@ export function countLost(reader: Pick<Items, 'unpack'>, earlier: Bundle[], late
   const keys = new Set(later.flatMap(({ items }) => items.map(({ key }) => key)))
   const present = new Set([...keys].map(key => parseKey(key)?.id))
   const ranges = unpack(later, isTombstoneKey).flatMap(({ proofs }) => proofs)
-  const tombstones = groupBy(ranges, ({ removed }) => removed && tombstoneKey('', removed))
+  const tombstones = groupBy(ranges, proof => proof.kind === 'rangeTombstone' && tombstoneKey('', proof))
   const [missing, removed] = [new Set<string>(), new Set<string | undefined>()]
   for (const item of unpack(later, isObjectKey)) if (isTombstone(item)) removed.add(parseKey(item.key)?.id)
   const absent = unpack(earlier, key => isObjectKey(key) && !keys.has(key))

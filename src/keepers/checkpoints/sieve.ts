@@ -18,7 +18,7 @@ export class Sieve {
   /** For any item. */
   add(key: string, proofs: readonly Proof[]): void {
     for (const proof of proofs) {
-      const creator = proof.removed && tombstoneKey('', proof.removed)
+      const creator = proof.kind === 'rangeTombstone' && tombstoneKey('', proof)
       if (creator) this.tombstones.set(creator, (this.tombstones.get(creator) ?? new Set()).add(proof))
     }
     const { id } = parseKey(key) ?? {}

@@ -6,7 +6,7 @@ import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
 import { fingerprintOf, isDivisible } from '../../wire/proofs.js'
-import { proofsOf, type AnyRecord, type Proof } from '../../wire/records.js'
+import { proofsOf, type AnyRecord, type Proof, type ProofOf } from '../../wire/records.js'
 import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
@@ -114,6 +114,11 @@ export class Items {
 
   proofsOf(item: Item | undefined): Proof[] {
     return item?.records ? proofsOf(item.records) : (item?.proofs.map(stored => this.parsed(stored)) ?? [])
+  }
+
+  /** The proofs of this kind under a key. */
+  proofsAs<Kind extends Proof['kind']>(kind: Kind, key: string): Array<ProofOf<Kind>> {
+    return this.proofsOf(this.get(key)).filter((proof): proof is ProofOf<Kind> => proof.kind === kind)
   }
 
   /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
@@ -266,15 +271,16 @@ export class Items {
   }
 
   private slotFor(proof: Proof): number {
-    const { fingerprint, bytes, batch } = proof
+    const { fingerprint, bytes } = proof
+    const digests = proof.kind === 'batch' ? proof.digests : undefined
     const isFree = (slot: number): boolean => {
       const held = this.proofs.get(slot)
-      return !held || (batch ? isSameBatch(this.parsed(held), proof) : equalBytes(held.bytes, bytes))
+      return !held || (digests ? isSameBatch(this.parsed(held), proof) : equalBytes(held.bytes, bytes))
     }
     let slot = fingerprint
     while (!isFree(slot))
       slot =
-        slot === fingerprint ? Number.parseInt(idFrom(batch?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
+        slot === fingerprint ? Number.parseInt(idFrom(digests?.signed ?? bytes).slice(0, 12), 16) : (slot + 1) % 2 ** 48
     return slot
   }
 

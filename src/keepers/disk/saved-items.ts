@@ -12,9 +12,9 @@ export function savedBy(items: Items, person: string): Item[] {
 
 /** Returns what is then stored, unless the proof is no value for that key. */
 export function storeSaved(items: Items, key: string, proof: Proof): Item | undefined {
-  if (proof.saved?.key !== key) return undefined
+  if (proof.kind !== 'saved' || proof.key !== key) return undefined
   const former = items.get(key)
-  if (former ? !isLater(proof, items.proofsOf(former)[0]) : savedBy(items, proof.saved.by).length >= MAX_SAVED_KEYS)
+  if (former ? !isLater(proof, items.proofsAs('saved', key)[0]) : savedBy(items, proof.by).length >= MAX_SAVED_KEYS)
     return former
-  return items.replace(key, mix((proof.fingerprint | 0) + (proof.saved.stamp | 0)), proof)
+  return items.replace(key, mix((proof.fingerprint | 0) + (proof.stamp | 0)), proof)
 }

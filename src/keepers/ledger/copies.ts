@@ -4,7 +4,7 @@ import type { Hashes } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { differing, hashesOf } from '../../sync/reconciler.js'
 import { holderIn } from '../../wire/ledger-values.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof } from '../../wire/records.js'
 import { pointRange, positionOf, startOf, WHOLE_RING, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { COPY_AGAIN_MS } from '../archive/mirror.js'
@@ -52,9 +52,9 @@ export class Copies {
   }
 
   /** For a transaction of this peer's. */
-  keep(certificate: Proof): void {
+  keep(certificate: Certificate): void {
     const { person, options } = this.parts
-    if (certificate.proposal!.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
+    if (certificate.proposal.lines.some(({ key, version }) => this.records.read(key).version !== version)) this.tear()
     for (const { key } of writtenBy(certificate)) {
       if (eraOf(this.records.read(key).certificate) === eraOf(certificate)) this.records.advance(key, certificate)
       else this.records.replace(key, certificate)
@@ -84,7 +84,7 @@ export class Copies {
   /** Shows a certificate to the record's group, which takes it, stops, or disowns it. */
   show(
     key: string,
-    certificate: Proof,
+    certificate: Certificate,
     done: (outcome: 'applied' | 'disowned' | Failure) => void,
     deadline?: Deadline
   ): void {
@@ -187,7 +187,7 @@ export class Copies {
 
   /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
   private isAhead(ours: Reading, { version, value, certificate }: Reading): boolean {
-    const differs = certificate ? certificate.proposal!.id !== ours.certificate?.proposal!.id : value !== ours.value
+    const differs = certificate ? certificate.proposal.id !== ours.certificate?.proposal.id : value !== ours.value
     return this.isOfEpoch(ours) && (ours.version > version || (ours.version === version && differs))
   }
 

@@ -12,7 +12,7 @@ import {
   type Verifier
 } from '../../wire/configurations.js'
 import { descentOf } from '../../wire/descent.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof } from '../../wire/records.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { isRecordKey, isSavedKey } from '../disk/item-keys.js'
@@ -151,7 +151,7 @@ export class Ledger {
     else this.table.advance(key, proof)
   }
 
-  commit(proposal: Proposal, decided: (outcome: Outcome, certificate?: Proof) => void): TwoPhaseCommit {
+  commit(proposal: Proposal, decided: (outcome: Outcome, certificate?: Certificate) => void): TwoPhaseCommit {
     return new TwoPhaseCommit(this.parts, proposal, undefined, decided)
   }
 

@@ -70,12 +70,11 @@ export class LockTable {
   file(transactionRecord: TransactionRecord, isStored = false): void {
     const { proofs, now, journal } = this.parts
     const { id, state } = transactionRecord
-    const proof =
-      state === 'locked' || state === 'committed' ? proofs.readProof(transactionRecord.proof, isStored) : undefined
-    if (proof && (proof.proposal?.id !== id || (state === 'committed') !== (proof.votes !== undefined)))
-      throw new Malformed('a filing of something else')
+    const kind = state === 'locked' ? 'proposal' : state === 'committed' ? 'certificate' : undefined
+    const proof = kind && proofs.readAs(kind, transactionRecord.proof, isStored)
+    if (proof && proof.proposal.id !== id) throw new Malformed('a record of another transaction')
     const former = this.cases.get(id)
-    const lines = proof?.proposal?.lines.filter(({ position }) => covers(this.config, position)) ?? []
+    const lines = proof?.proposal.lines.filter(({ position }) => covers(this.config, position)) ?? []
     this.close(id)
     // After a split, a transaction may be the other half's alone.
     if (proof && lines.length === 0) return
@@ -84,7 +83,7 @@ export class LockTable {
     if (!isStored) journal.set(this.diskKey(id), () => s.encode(transactionRecordShape, kept))
     if (!proof) return
     this.cases.set(id, {
-      proposal: proof.proposal!,
+      proposal: proof.proposal,
       transactionRecord: kept,
       ...(former?.transactionRecord.state === state
         ? { touchedAt: former.touchedAt, isStuck: former.isStuck }

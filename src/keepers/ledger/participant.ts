@@ -4,7 +4,7 @@ import type { Asked, Request, Response, TransactionRecord } from '../../messagin
 import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
 import { pathBetween, personIn, statement, type Member } from '../../wire/configurations.js'
 import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate } from '../../wire/records.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
@@ -39,7 +39,7 @@ export class Participant {
   rolledBackAt = -Infinity
   private readonly allowance = new KeyedBuckets<string>(TRANSACTION_RECORD_RATE)
   private readonly finishing = new Set<string>()
-  private readonly missed = new WeakSet<Proof>()
+  private readonly missed = new WeakSet<Certificate>()
   private readonly anchors: Anchors
 
   constructor(private readonly parts: Parts) {
@@ -76,11 +76,13 @@ export class Participant {
 
   prepare(replica: LedgerReplica, from: Member, { proposal: bytes, births }: Asked<'prepare'>, reply: Reply): boolean {
     const { config, lockTable, records, raft } = replica
-    const { proposal, votes } = this.parts.proofs.readProof(bytes)
-    const lines = proposal?.lines.filter(({ position }) => covers(config, position)) ?? []
-    if (!proposal || votes || lines.length === 0 || lockTable.holdsTwinOf(proposal)) return true
+    const proof = this.parts.proofs.readProof(bytes)
+    if (proof.kind !== 'proposal') return true
+    const { proposal } = proof
+    const lines = proposal.lines.filter(({ position }) => covers(config, position))
+    if (lines.length === 0 || lockTable.holdsTwinOf(proposal)) return true
     const filed = lockTable.transactionRecords.get(proposal.id)
-    const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal!.id === proposal.id)
+    const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal.id === proposal.id)
     if (applied || filed?.state === 'committed' || filed?.state === 'finished')
       reply({
         kind: 'committed',
@@ -115,7 +117,7 @@ export class Participant {
         void Object.assign(lockTable.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
       const twoPhaseCommit = new TwoPhaseCommit(this.parts, open.proposal, ended, decided)
       if (isLocked) twoPhaseCommit.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
-      else twoPhaseCommit.commit(proofs.readProof(open.transactionRecord.proof))
+      else twoPhaseCommit.commit(proofs.readAs('certificate', open.transactionRecord.proof))
     }
   }
 
@@ -163,14 +165,18 @@ export class Participant {
     const { config, lockTable, raft } = replica
     const leader = raft.lead!
     const certificate = proofs.readProof(bytes)
-    if (!certificate.votes || !certificate.proposal!.lines.some(({ position }) => covers(config, position))) return true
-    const { id } = certificate.proposal!
+    if (
+      certificate.kind !== 'certificate' ||
+      !certificate.proposal.lines.some(({ position }) => covers(config, position))
+    )
+      return true
+    const { id } = certificate.proposal
     const filed = lockTable.transactionRecords.get(id)
     const apply = (untilMs: number): void =>
       this.file(replica, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
     const confirm = (): void =>
       leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, config)) }))
-    if (lockTable.holdsTwinOf(certificate.proposal!)) return true
+    if (lockTable.holdsTwinOf(certificate.proposal)) return true
     if (filed?.state === 'locked' && lockTable.isOverfull) return false
     if (filed?.state === 'locked') apply(filed.untilMs)
     if (filed && filed.state !== 'refused') {
@@ -216,7 +222,7 @@ export class Participant {
     const { proofs, member } = this.parts
     const open = replica.lockTable.cases.get(id)
     if (open?.transactionRecord.state === 'committed') {
-      const { votes } = proofs.readProof(open.transactionRecord.proof)
+      const { votes } = proofs.readAs('certificate', open.transactionRecord.proof)
       const isSound = ({ member, signature, ...range }: Asked<'forget'>['receipts'][number]): boolean =>
         !covers(replica.config, range.low) && proofs.verify(personIn(member), appliedStatement(id, range), signature)
       const sound = from === member ? [] : receipts.filter(isSound)
@@ -225,7 +231,7 @@ export class Participant {
         sound.some(
           one =>
             covers(one, position) &&
-            votes!.some(({ config }) => covers(config, position) && config.members.includes(one.member))
+            votes.some(({ config }) => covers(config, position) && config.members.includes(one.member))
         )
       if (from === member || open.proposal.lines.every(isApplied))
         this.close(replica, open.transactionRecord, 'finished')

@@ -2,7 +2,7 @@
 import { mix } from '../../../overlay/index.js'
 import type { Line } from '../../wire/certificates.js'
 import { NOTHING } from '../../wire/ledger-values.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof } from '../../wire/records.js'
 import { isRecordKey } from '../disk/item-keys.js'
 import type { Items } from '../disk/items.js'
 
@@ -10,7 +10,7 @@ export interface Reading {
   /** 0 while it was never written. */
   readonly version: number
   readonly value: string
-  readonly certificate?: Proof
+  readonly certificate?: Certificate
 }
 
 const UNWRITTEN: Reading = { version: 0, value: NOTHING }
@@ -45,15 +45,16 @@ export class Records {
 
 /** What a record is once the certificate has written it. */
 export function readingIn(certificate: Proof | undefined, key: string): Reading {
-  const line = certificate?.votes && certificate.proposal!.lines.find(one => one.key === key)
+  if (certificate?.kind !== 'certificate') return UNWRITTEN
+  const line = certificate.proposal.lines.find(one => one.key === key)
   return line?.after === undefined ? UNWRITTEN : { version: line.version + 1, value: line.after, certificate }
 }
 
-export function writtenBy({ proposal }: Proof): Line[] {
-  return proposal!.lines.filter(({ after }) => after !== undefined)
+export function writtenBy({ proposal }: Certificate): Line[] {
+  return proposal.lines.filter(({ after }) => after !== undefined)
 }
 
 /** All its votes are of one era. */
-export function eraOf(certificate: Proof | undefined): number | undefined {
-  return certificate?.votes?.[0].config.era
+export function eraOf(certificate: Certificate | undefined): number | undefined {
+  return certificate?.votes[0].config.era
 }

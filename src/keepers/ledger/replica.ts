@@ -100,7 +100,7 @@ export class LedgerReplica extends Replica {
     if (command.kind !== 'file' || !command.isVote) return undefined
     const { id, state, proof } = command.transactionRecord
     const { lockTable, config } = this
-    const proposal = state === 'locked' ? this.parts.proofs.readProof(proof).proposal : undefined
+    const proposal = state === 'locked' ? this.parts.proofs.readAs('proposal', proof).proposal : undefined
     const isSound = proposal
       ? proposal.id === id &&
         lockTable.transactionRecords.get(id)?.state !== 'refused' &&

@@ -11,7 +11,7 @@ import {
   type Vote
 } from '../../wire/certificates.js'
 import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import type { Deadline, Failure, Served } from '../shards/client.js'
 import type { Needs } from './needs.js'
@@ -34,7 +34,7 @@ export class TwoPhaseCommit {
     private readonly parts: Needs<'live' | 'ledger' | 'proofs'>,
     private readonly proposal: Proposal,
     private readonly ended: () => void = () => {},
-    private readonly decided: (outcome: Outcome, certificate?: Proof) => void = () => {}
+    private readonly decided: (outcome: Outcome, certificate?: Certificate) => void = () => {}
   ) {}
 
   decide(births: readonly Uint8Array[], deadline: Deadline): void {
@@ -42,8 +42,8 @@ export class TwoPhaseCommit {
     const { bytes: proposal, lines } = this.proposal
     const conclude = (): void => {
       if (this.isDecided) return
-      const certified = (): Proof =>
-        proofs.readProof(certify(this.proposal, this.votes, [...this.reconfigurations]), true)
+      const certified = (): Certificate =>
+        proofs.readAs('certificate', certify(this.proposal, this.votes, [...this.reconfigurations]), true)
       const certificate = this.agreed.size === lines.length ? unlessMalformed(certified) : undefined
       if (certificate) return this.commit(certificate)
       this.decided('unknown')
@@ -54,7 +54,7 @@ export class TwoPhaseCommit {
     ledger.shards.shardClient.askEach(lines, () => ({ kind: 'prepare', proposal, births }), deadline, hear, conclude)
   }
 
-  commit(certificate: Proof): void {
+  commit(certificate: Certificate): void {
     const { now, ledger, live } = this.parts
     const { lines, id } = this.proposal
     const receipts: Array<Asked<'forget'>['receipts'][number]> = []
@@ -88,8 +88,10 @@ export class TwoPhaseCommit {
     const { proofs } = this.parts
     if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, config.id)
     if (response.kind !== 'committed' || this.isDecided) return
-    const certificate = unlessMalformed(() => response.certificate && proofs.readProof(response.certificate))
-    if (certificate?.votes && certificate.proposal!.hash === this.proposal.hash) this.commit(certificate)
+    const certificate = unlessMalformed(
+      () => response.certificate && proofs.readAs('certificate', response.certificate)
+    )
+    if (certificate?.proposal.hash === this.proposal.hash) this.commit(certificate)
   }
 
   private agree({ vote, reconfigurations }: Voted): void {

@@ -3,7 +3,7 @@ import type { RecoveryReport } from '../../model/keeping.js'
 import { provesDescent } from '../../wire/certificates.js'
 import type { Configuration, Verifier } from '../../wire/configurations.js'
 import { descentOf, isFounders } from '../../wire/descent.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof, SignedProposal } from '../../wire/records.js'
 import { covers, WHOLE_RING } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isSavedKey } from '../disk/item-keys.js'
@@ -70,26 +70,26 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
     ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies, isVoters: false }))
   ]
   const stored = holdings.flatMap(({ stores }) => Object.values(stores).flatMap(store => [...store]))
-  const casesOf = (replicas: readonly FoundReplica[]): Proof[] =>
-    replicas.flatMap(({ cases }) => cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
-  const cases = casesOf([...census.credible, ...census.others]).filter(({ proposal }) => proposal)
+  const cases = [...census.credible, ...census.others]
+    .flatMap(replica => replica.cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
+    .filter(proof => proof.kind === 'proposal' || proof.kind === 'certificate')
 
   const bestAt = (position: number): FoundReplica | undefined =>
     census.credible.find(({ config }) => covers(config, position))
-  const locked = new Map<string, [Proof, boolean]>()
-  for (const proof of cases.filter(({ votes }) => !votes)) {
-    const { id, lines } = proof.proposal!
+  const locked = new Map<string, [SignedProposal, boolean]>()
+  for (const proof of cases.filter(one => one.kind === 'proposal')) {
+    const { id, lines } = proof.proposal
     const holds = lines.map(({ position }) =>
       bestAt(position)?.cases.some(transactionRecord => transactionRecord.id === id)
     )
     if (holds.some(Boolean)) locked.set(id, [proof, holds.every(Boolean)])
   }
-  const isGenuine = (certificate: Proof): boolean =>
+  const isGenuine = (certificate: Certificate): boolean =>
     era === undefined ||
     ([era, laterEra].includes(eraOf(certificate)) && (!isNamed || provesDescent(certificate, founder, past.verify)))
   // What an earlier recovery has left out stays out, and is no loss of this one.
-  const isCandidate = (proof: Proof): boolean =>
-    proof.votes !== undefined && (isGenuine(proof) || proof.proposal!.lines.some(({ position }) => !bestAt(position)))
+  const isCandidate = (proof: Proof): proof is Certificate =>
+    proof.kind === 'certificate' && (isGenuine(proof) || proof.proposal.lines.some(({ position }) => !bestAt(position)))
   const proofs = new Set([...stored.map(([, proof]) => proof), ...holdings.flatMap(({ titles }) => titles), ...cases])
   const { records, ...losses } = salvage({
     bases: bases.filter(({ isVoters }) => isVoters || !isQuorate),
@@ -100,7 +100,7 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
   return {
     records,
     savedValues: stored.filter(([key]) => isSavedKey(key)),
-    unannounced: new Set(cases.map(({ proposal }) => proposal!.id)),
+    unannounced: new Set(cases.map(({ proposal }) => proposal.id)),
     report: {
       ...losses,
       peers: holdings.length,

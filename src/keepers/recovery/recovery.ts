@@ -7,12 +7,13 @@ import { diskRefusal, Refusal } from '../../model/refusal.js'
 import { certify, voteStatement } from '../../wire/certificates.js'
 import { drawEra, firstConfig, peerOf, type Configuration, type Member } from '../../wire/configurations.js'
 import { idFrom } from '../../wire/ids.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof } from '../../wire/records.js'
 import { RING } from '../../wire/ring.js'
 import type { Parts } from '../ledger/needs.js'
 import { isQuorateThroughout, replicasOf } from './census.js'
 import { Disclosure } from './disclosure.js'
 import { censusOf, findingsOf, type Findings, type Past } from './findings.js'
+import type { Commit } from './salvage.js'
 import { Survey, type Holdings } from './survey.js'
 
 /** For a peer that has just entered to meet its neighbours. */
@@ -194,19 +195,19 @@ export class Recovery {
   }
 
   private open({ records, savedValues, unannounced }: Findings, first: Configuration): void {
-    const { proofs, host, ledger, live } = this.parts
-    const certificates = new Map<Proof, Proof>()
-    for (const commit of new Set(records.values())) {
-      const { hash } = commit.proposal!
-      const signatures = commit.votes ? [] : [{ index: 0, signature: host.sign(voteStatement(hash, first, 0, true)) }]
+    const { proofs, host, ledger } = this.parts
+    const certified = ({ proposal }: Commit): Certificate => {
+      const signatures = [{ index: 0, signature: host.sign(voteStatement(proposal.hash, first, 0, true)) }]
       const vote = { config: first, term: 0, isYes: true, signatures }
-      certificates.set(commit, commit.votes ? commit : proofs.readProof(certify(commit.proposal!, [vote], []), true))
+      return proofs.readAs('certificate', certify(proposal, [vote], []), true)
     }
+    const commits = [...new Set(records.values())]
+    const certificates = new Map(commits.map(one => [one, one.kind === 'certificate' ? one : certified(one)]))
     ledger.open([
       ...[...records].map(([key, commit]): [string, Proof] => [key, certificates.get(commit)!]),
       ...savedValues
     ])
     for (const certificate of certificates.values())
-      if (unannounced.has(certificate.proposal!.id)) live.publish(certificate, () => {})
+      if (unannounced.has(certificate.proposal.id)) this.parts.live.publish(certificate, () => {})
   }
 }

@@ -2,13 +2,13 @@
 // read is there: a payment without the one that funded it would make coins.
 import type { Proposal } from '../../wire/certificates.js'
 import { NOTHING } from '../../wire/ledger-values.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof, SignedProposal } from '../../wire/records.js'
 import { covers, positionOf, shareCoveredBy, type Range } from '../../wire/ring.js'
 import { isRecordKey } from '../disk/item-keys.js'
 import { readingIn } from '../ledger/records.js'
 
 /** A certificate; or a proposal that all its groups had locked, which its author may have been told is committed. */
-export type Commit = Proof
+export type Commit = Certificate | SignedProposal
 
 /** The records of a range at one moment. */
 export interface Base {
@@ -22,11 +22,11 @@ export interface Base {
 export interface Finds {
   /** The most trusted first. */
   readonly bases: readonly Base[]
-  readonly loose: Iterable<Proof>
+  readonly loose: Iterable<Certificate>
   /** Whether a certificate may be added to a base. */
-  readonly isGenuine: (certificate: Proof) => boolean
+  readonly isGenuine: (certificate: Certificate) => boolean
   /** Proposals that hold locks in the best replicas, and whether they do so in all their groups. */
-  readonly locked: ReadonlyMap<Proof, boolean>
+  readonly locked: ReadonlyMap<SignedProposal, boolean>
 }
 
 export interface Salvaged {
@@ -45,25 +45,28 @@ export function salvage({ bases, loose, isGenuine, locked }: Finds): Salvaged {
   const contradicted = new Set<string>()
   for (const base of bases) {
     const records = [...base.proofs].filter(
-      ([key, proof]) => isRecordKey(key) && covers(base.range, positionOf(key)) && readingIn(proof, key).version > 0
+      (entry): entry is [string, Certificate] =>
+        isRecordKey(entry[0]) && covers(base.range, positionOf(entry[0])) && readingIn(entry[1], entry[0]).version > 0
     )
     if (state.agreesWith(base, records, isGenuine)) state.merge(base, records)
     else
       for (const [key, proof] of records) {
         pending.add(proof)
-        if (state.isTied(key, proof)) contradicted.add(proof.proposal!.id)
+        if (state.isTied(key, proof)) contradicted.add(proof.proposal.id)
       }
   }
   const torn = state.completeAcrossRanges()
   const certain = [...locked].flatMap(([proposal, isEverywhere]) => (isEverywhere ? [proposal] : []))
   // Versions rise along any chain, so few rounds are needed.
-  let left = [...pending].filter(one => one.votes && state.lacks(one)).sort((a, b) => depthOf(a) - depthOf(b))
+  let left: Commit[] = [...pending].filter(one => state.lacks(one)).sort((a, b) => depthOf(a) - depthOf(b))
   left.push(...certain)
   for (let count = Infinity; left.length < count;) {
     count = left.length
-    left = left.filter(commit => state.lacks(commit) && !state.extend(commit, !commit.votes || isGenuine(commit)))
+    left = left.filter(
+      commit => state.lacks(commit) && !state.extend(commit, commit.kind === 'proposal' || isGenuine(commit))
+    )
   }
-  for (const { votes, proposal } of left) if (votes) contradicted.add(proposal!.id)
+  for (const { kind, proposal } of left) if (kind === 'certificate') contradicted.add(proposal.id)
   const dropped = [...locked.keys()].filter(proposal => state.lacks(proposal)).length
   return {
     records: state.records,
@@ -86,15 +89,15 @@ class State {
 
   isTied(key: string, commit: Commit): boolean {
     const own = this.records.get(key)
-    return !!own && versionIn(own, key) === versionIn(commit, key) && own.proposal!.id !== commit.proposal!.id
+    return !!own && versionIn(own, key) === versionIn(commit, key) && own.proposal.id !== commit.proposal.id
   }
 
   lacks({ proposal }: Commit): boolean {
-    return proposal!.lines.some(line => line.after !== undefined && this.version(line.key) <= line.version)
+    return proposal.lines.some(line => line.after !== undefined && this.version(line.key) <= line.version)
   }
 
   /** Two moments of one history add up to the later. Rival sets that have each gone on do not. */
-  agreesWith(base: Base, records: ReadonlyArray<[string, Proof]>, isGenuine: Finds['isGenuine']): boolean {
+  agreesWith(base: Base, records: ReadonlyArray<[string, Certificate]>, isGenuine: Finds['isGenuine']): boolean {
     if (records.some(([key, proof]) => this.isTied(key, proof))) return false
     if (!base.isVoters && !isClosed(base, records)) return false
     const news = records.filter(
@@ -107,7 +110,7 @@ class State {
     return !isRival && news.every(([, proof]) => isGenuine(proof))
   }
 
-  merge(base: Base, records: ReadonlyArray<[string, Proof]>): void {
+  merge(base: Base, records: ReadonlyArray<[string, Certificate]>): void {
     const news = records.filter(([key, proof]) => versionIn(proof, key) > this.version(key))
     for (const [key, proof] of news) this.records.set(key, proof)
     if (!base.isVoters) this.hearsay += news.length
@@ -120,14 +123,14 @@ class State {
       !this.bases.some(({ range }) => covers(range, a) && covers(range, b))
     const torn = new Set<string>()
     for (const [key, commit] of [...this.records].sort(([, a], [, b]) => depthOf(a) - depthOf(b))) {
-      for (const line of commit.proposal!.lines) {
+      for (const line of commit.proposal.lines) {
         if (
           line.after === undefined ||
           this.version(line.key) > line.version ||
           !isApart(positionOf(key), line.position)
         )
           continue
-        if (this.isBased(line.position) && this.version(line.key) < line.version) torn.add(commit.proposal!.id)
+        if (this.isBased(line.position) && this.version(line.key) < line.version) torn.add(commit.proposal.id)
         this.records.set(line.key, commit)
       }
     }
@@ -136,7 +139,7 @@ class State {
 
   /** Says whether it fits. Where there is no base, the latest version that any disk shows must do. */
   extend(commit: Commit, isGenuine: boolean): boolean {
-    const { lines } = commit.proposal!
+    const { lines } = commit.proposal
     const fits = ({ key, position, version, before, after }: Line): boolean =>
       !this.isBased(position) ||
       (isGenuine &&
@@ -163,20 +166,21 @@ class State {
 }
 
 /** Whether it has each of its transactions whole, with all that those read. */
-function isClosed({ range, proofs }: Base, records: ReadonlyArray<[string, Proof]>): boolean {
+function isClosed({ range, proofs }: Base, records: ReadonlyArray<[string, Certificate]>): boolean {
   const isThere = ({ key, position, version, after }: Line): boolean =>
     !covers(range, position) || versionIn(proofs.get(key), key) >= version + Number(after !== undefined)
-  return records.every(([, { proposal }]) => proposal!.lines.every(isThere))
+  return records.every(([, { proposal }]) => proposal.lines.every(isThere))
 }
 
-function lineIn(commit: Commit | undefined, key: string): Line | undefined {
-  return commit?.proposal?.lines.find(line => line.key === key && line.after !== undefined)
+function lineIn(proof: Proof | undefined, key: string): Line | undefined {
+  const lines = proof && 'proposal' in proof ? proof.proposal.lines : []
+  return lines.find(line => line.key === key && line.after !== undefined)
 }
 
-function versionIn(commit: Commit | undefined, key: string): number {
+function versionIn(commit: Proof | undefined, key: string): number {
   return (lineIn(commit, key)?.version ?? -1) + 1
 }
 
 function depthOf({ proposal }: Commit): number {
-  return Math.max(...proposal!.lines.map(({ version }) => version))
+  return Math.max(...proposal.lines.map(({ version }) => version))
 }

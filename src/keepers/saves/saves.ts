@@ -8,7 +8,7 @@ import { groupBy } from '../../model/lists.js'
 import type { Json } from '../../model/objects.js'
 import { diskRefusal, notStored, Refusal } from '../../model/refusal.js'
 import { peerOf, personIn, type Configuration, type Member } from '../../wire/configurations.js'
-import type { Proof } from '../../wire/records.js'
+import type { SavedValue } from '../../wire/records.js'
 import type { Range } from '../../wire/ring.js'
 import { isLater, MAX_STAMP, SAVED_NAME, savedKey, signSaved } from '../../wire/saved-values.js'
 import { isSavedKey } from '../disk/item-keys.js'
@@ -27,7 +27,7 @@ const HOLDERS_MS = 2500
 const READ_MS = CALL_TIMEOUT_MS - 4000
 
 interface Save {
-  proof: Proof
+  proof: SavedValue
   readonly unanswered: Set<string>
   onDisks: number
   isWithVoters: boolean
@@ -104,7 +104,7 @@ export class Saves {
     const key = savedKey(person, checkedName(given))
     const isOwn = person === this.parts.person
     const answers: { archive?: Configuration; ledger?: Configuration } = {}
-    let best = items.proofsOf(items.get(key)).at(0)
+    let best = items.proofsAs('saved', key).at(0)
     let [left, isOver] = [2, false]
     const conclude = (): void => {
       const { archive, ledger: voters } = answers
@@ -112,7 +112,7 @@ export class Saves {
       if (isOver || (left > 0 && !(isSure && this.parts.now - now >= HOLDERS_MS))) return
       isOver = true
       if (best && isOwn) this.keepOwn(best)
-      done(isSure ? { value: structuredClone(best?.saved!.value ?? null) } : { refusal: unreachable() })
+      done(isSure ? { value: structuredClone(best?.value ?? null) } : { refusal: unreachable() })
     }
     const ask = (holders: keyof typeof answers, shardReader: ShardReader): void =>
       shardReader.fetch(
@@ -120,7 +120,7 @@ export class Saves {
         (fetched, config) => {
           const proof = fetched.at(0)?.proofs.at(0)
           answers[holders] = config
-          if (proof?.saved?.key === key && isLater(proof, best)) best = proof
+          if (proof?.kind === 'saved' && proof.key === key && isLater(proof, best)) best = proof
         },
         () => {
           left--
@@ -137,8 +137,8 @@ export class Saves {
   onHold(from: Member, { proof: bytes }: Said<'holdSaved'>): void {
     const { proofs, quota, items, uploader, messenger, options } = this.parts
     const proof = proofs.readProof(bytes)
-    if (proof.saved?.by !== personIn(from)) return
-    const item = quota.isFull ? undefined : storeSaved(items, proof.saved.key, proof)
+    if (proof.kind !== 'saved' || proof.by !== personIn(from)) return
+    const item = quota.isFull ? undefined : storeSaved(items, proof.key, proof)
     if (item) uploader.noteWitnessed(item)
     messenger.send(from, {
       kind: 'heldSaved',
@@ -161,11 +161,12 @@ export class Saves {
     this.giveToVoters(lacking, () => {})
   }
 
-  private write(name: string, value: Json, wallClockMs: number): Proof {
+  private write(name: string, value: Json, wallClockMs: number): SavedValue {
     const { person: by, host, proofs, items, uploader } = this.parts
-    const last = items.proofsOf(items.get(savedKey(by, name))).at(0)?.saved!.stamp ?? 0
+    const last = items.proofsAs('saved', savedKey(by, name)).at(0)?.stamp ?? 0
     const stamp = Math.min(MAX_STAMP, Math.max(Math.floor(wallClockMs), last + 1))
-    const proof = proofs.readProof(
+    const proof = proofs.readAs(
+      'saved',
       signSaved({ by, name, stamp, json: JSON.stringify(value) }, one => host.sign(one)),
       true
     )
@@ -174,9 +175,9 @@ export class Saves {
     return proof
   }
 
-  private keepOwn(proof: Proof): Item | undefined {
+  private keepOwn(proof: SavedValue): Item | undefined {
     const { items, uploader } = this.parts
-    const item = storeSaved(items, proof.saved!.key, proof)
+    const item = storeSaved(items, proof.key, proof)
     if (item) items.mark(item, { isOwn: true })
     if (item && !item.isSaved) uploader.note(item, false)
     return item

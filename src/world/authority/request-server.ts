@@ -1,7 +1,7 @@
 // Requests, where they arrive: the authority handles them, and anyone else passes them on to it.
 import { Malformed } from '../../../overlay/index.js'
 import { MAX_REQUESTS, type Address, type Said } from '../../messaging/messages.js'
-import type { Proof, Request } from '../../wire/records.js'
+import type { Request, SignedBatch } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 import type { RequestAnswer } from './request-queue.js'
@@ -17,7 +17,7 @@ export interface Call {
   asker: Address
   hops: number
   /** A peer's own requests are signed only if they have to travel. */
-  sign(): Proof
+  sign(): SignedBatch
 }
 
 type Parts = Needs<
@@ -45,6 +45,7 @@ export class RequestServer {
     const [{ id, person }] = proof.records
     const requests = proof.records.filter(record => record.kind === 'request').filter(record => record.id === id)
     if (
+      proof.kind !== 'batch' ||
       requests.length !== proof.records.length ||
       requests.length > MAX_REQUESTS ||
       proof.incarnation !== asker.incarnation

@@ -9,7 +9,7 @@ import { Refusal } from '../../model/refusal.js'
 import { connectWires } from '../../model/wires.js'
 import type { Done } from '../../model/world.js'
 import { MAX_COUNT } from '../../wire/record-codec.js'
-import type { Pose, Proof } from '../../wire/records.js'
+import type { Certificate, Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
@@ -192,7 +192,7 @@ export class Editor {
   }
 
   /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
-  drop(object: LiveObject, position: Vector3, certificate: Proof | undefined): void {
+  drop(object: LiveObject, position: Vector3, certificate: Certificate | undefined): void {
     const { store, now } = this.parts
     if (certificate && object.owner !== this.parts.person) store.absorb(object.id, [certificate], () => now)
     this.put(object, { ...object.origin, position })

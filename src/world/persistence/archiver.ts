@@ -25,7 +25,7 @@ export class Archiver {
   store(object: LiveObject, role: Role): void {
     const { keepers, quota, tileMetres } = this.parts
     const { archive, items, uploader } = keepers
-    if (!object.isLasting || object.removal?.proof?.removed) return
+    if (!object.isLasting || object.removal?.proof?.kind === 'rangeTombstone') return
     if (role !== 'author' && quota.isOverfull && !object.removal) return
     if (!object.leads) this.store(object.parent!, role === 'author' ? role : 'witness')
     const item = object.hash === 0 ? undefined : archive.merge(keyOfObject(tileMetres, object), object.proofs, false)

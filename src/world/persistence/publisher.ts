@@ -4,7 +4,7 @@ import type { Deadline } from '../../keepers/shards/client.js'
 import type { Finished } from '../../keepers/shards/reader.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { thingKey } from '../../wire/ledger-values.js'
-import type { Proof, Title } from '../../wire/records.js'
+import type { Certificate, Title } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
@@ -20,7 +20,7 @@ export class Publisher {
   constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers' | 'restorer' | 'batcher'>) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
-  publish(certificate: Proof, done: Finished): void {
+  publish(certificate: Certificate, done: Finished): void {
     const titles = certificate.records.filter(record => record.kind === 'title')
     const { now, clock } = this.parts
     const endsAt = now + CALL_TIMEOUT_MS

@@ -3,7 +3,7 @@ import { MAX_IDS, type Address, type Said, type Sender } from '../../messaging/m
 import { LAZY_MS } from '../../messaging/messenger.js'
 import { LOG_MS } from '../../model/limits.js'
 import { keyOf } from '../../wire/fields.js'
-import type { Proof, TileId } from '../../wire/records.js'
+import type { RecordProof, TileId } from '../../wire/records.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 
@@ -23,7 +23,7 @@ interface Head {
 }
 
 interface Item extends Head {
-  proof: Proof
+  proof: RecordProof
 }
 
 /** An event from before this peer came. It is fetched only for a partner, who may have no other way to it. */
@@ -58,7 +58,7 @@ export class EventLog {
   constructor(private readonly parts: Parts) {}
 
   /** Returns the tile ids to whose pages it was new. */
-  keep(proof: Proof, bornAt: number, isFetched = false): TileId[] {
+  keep(proof: RecordProof, bornAt: number, isFetched = false): TileId[] {
     const { now, eventOrder } = this.parts
     const tileIds: TileId[] = []
     for (const record of proof.records) {
@@ -143,7 +143,7 @@ export class EventLog {
         this.send(partner, proof, bornAt)
   }
 
-  private send(to: Address, proof: Proof, bornAt: number): void {
+  private send(to: Address, proof: RecordProof, bornAt: number): void {
     this.parts.messenger.send(to, { kind: 'events', ageMs: this.parts.now - bornAt, batch: proof.bytes })
   }
 

@@ -4,7 +4,7 @@ import { COPIES, notice, type Said, type Sender } from '../../messaging/messages
 import { BoundedMap } from '../../model/bounded-map.js'
 import type { Verdict } from '../../model/world.js'
 import { MAX_PROOF_BYTES } from '../../wire/excerpts.js'
-import type { AnyRecord, Proof } from '../../wire/records.js'
+import type { AnyRecord, RecordProof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -43,7 +43,7 @@ export class Multicast {
 
   constructor(private readonly parts: Parts) {}
 
-  send(proof: Proof, tile: Tile, token: number): void {
+  send(proof: RecordProof, tile: Tile, token: number): void {
     const { interest, neighbours, messenger } = this.parts
     const { ranked, isRemote } = interest.of(tile)
     const others = isRemote ? [] : ranked.filter(peer => peer !== neighbours.self).slice(0, COPIES - 1)
@@ -85,7 +85,7 @@ export class Multicast {
     return verdict ?? 'reject'
   }
 
-  private isNew({ fingerprint }: Proof, tile: Tile): boolean {
+  private isNew({ fingerprint }: RecordProof, tile: Tile): boolean {
     const key = `${fingerprint} ${tile.key}`
     if (this.seenAt.has(key)) return false
     this.seenAt.set(key, this.parts.now)
@@ -97,7 +97,7 @@ export class Multicast {
   }
 
   /** Undefined if its author had no right to all of it. Throws `Malformed`. */
-  private allowed(news: Notice): Proof | undefined {
+  private allowed(news: Notice): RecordProof | undefined {
     const { proofs, store } = this.parts
     const proof = proofs.read(news.proof)
     const isForbidden = (record: AnyRecord): boolean =>
@@ -106,7 +106,7 @@ export class Multicast {
     return proof?.records.some(isForbidden) ? undefined : proof
   }
 
-  private apply({ tileId, receipt }: Notice, proof: Proof, ageMs: number): void {
+  private apply({ tileId, receipt }: Notice, proof: RecordProof, ageMs: number): void {
     const { store, interest, now, incarnation, eventLog } = this.parts
     const tile = store.tileAt(tileId)
     const { isKept } = interest.of(tile)
@@ -131,7 +131,7 @@ export class Multicast {
 
   private witness(
     { author, token }: NonNullable<Notice['receipt']>,
-    proof: Proof,
+    proof: RecordProof,
     objects: readonly LiveObject[]
   ): void {
     const { store, stateTransfer, receipts } = this.parts
@@ -151,7 +151,13 @@ export class Multicast {
     receipts.confirm(author, token, objects, rivals)
   }
 
-  private forward(news: Notice, proof: Proof, ageMs: number, from: Sender | undefined, wasGossiped: boolean): void {
+  private forward(
+    news: Notice,
+    proof: RecordProof,
+    ageMs: number,
+    from: Sender | undefined,
+    wasGossiped: boolean
+  ): void {
     const { store, interest, topics, host, leases, messenger } = this.parts
     const tile = store.tileAt(news.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return

@@ -8,7 +8,7 @@ import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
 import { signProposal, type Line } from '../../../wire/certificates.js'
 import { thingKey } from '../../../wire/ledger-values.js'
-import type { Proof } from '../../../wire/records.js'
+import type { Certificate } from '../../../wire/records.js'
 import { positionOf } from '../../../wire/ring.js'
 import { unlessMalformed } from '../../../wire/schema.js'
 import type { LiveObject } from '../../objects/live-object.js'
@@ -213,9 +213,9 @@ export class Attempt<T> {
         'too-large',
         `A transaction takes at most ${MAX_TRANSACTION_BYTES} bytes, old values included.`
       )
-    const proposal = unlessMalformed(() => proofs.readProof(bytes, true))?.proposal
+    const proposal = unlessMalformed(() => proofs.readAs('proposal', bytes, true).proposal)
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
-    const decided = (outcome: Outcome, certificate?: Proof): void => {
+    const decided = (outcome: Outcome, certificate?: Certificate): void => {
       const isInDoubt = outcome === 'unknown' || outcome === 'lapsed'
       if (isInDoubt) transactions.doubt(this.giving)
       this.giving = []
