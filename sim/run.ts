@@ -2,10 +2,10 @@
 import type { Vector3 } from '../overlay/index.js'
 import { Acts, STEP_MS, type ActsPlan, type Scores } from './workloads/acts/acts.js'
 import { actorsOf } from './workloads/acts/actors.js'
-import { checkProtocol, engineFor, parametersOf } from './baselines/index.js'
+import { checkProtocol, simulationFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './kernel/random.js'
-import { Engine, type OverlayFactory } from './engine/engine.js'
+import { Simulation, type OverlayFactory } from './engine/simulation.js'
 import { InputError } from './kernel/errors.js'
 import { Consistency, type Accuracy } from './metrics/consistency.js'
 import { Timeline, type Distributions, type Sample } from './metrics/timeline.js'
@@ -91,16 +91,16 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
   checkRun(movement, options)
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
-  const engine = engineOf(movement, options)
-  const sink = sinkFor(engine, movement, options.exit ?? 'leave')
+  const simulation = simulationOf(movement, options)
+  const sink = sinkFor(simulation, movement, options.exit ?? 'leave')
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
-  engine.wheel.after(measureFromMs, () => engine.startMeasuring())
-  scheduleFaults(engine, options, seconds => Math.min(endMs + 1, toMs(seconds)))
+  simulation.wheel.after(measureFromMs, () => simulation.startMeasuring())
+  scheduleFaults(simulation, options, seconds => Math.min(endMs + 1, toMs(seconds)))
 
-  const [measured, unmeasured] = [new Consistency(engine), new Consistency(engine)]
+  const [measured, unmeasured] = [new Consistency(simulation), new Consistency(simulation)]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
-  const timeline = new Timeline(engine)
-  const acts = new Acts(actorsOf(engine), options, measureFromMs)
+  const timeline = new Timeline(simulation)
+  const acts = new Acts(actorsOf(simulation), options, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
     const wanted = recovery?.wantsSample(nowMs)
@@ -111,21 +111,21 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
       options.onSample?.(timeline.sample(t, accuracy))
     }
     if (nowMs >= measureFromMs) acts.sample()
-    options.onFrame?.(frameOf(engine, movement, t, options.protocol === undefined))
+    options.onFrame?.(frameOf(simulation, movement, t, options.protocol === undefined))
     if (options.onView === undefined) return
-    for (const peer of engine.peers) {
+    for (const peer of simulation.peers) {
       if (peer.isFrozen || watched?.has(peer.id) === false) continue
-      options.onView(viewOf(engine, peer, t))
+      options.onView(viewOf(simulation, peer, t))
     }
   }
 
   for (let stepMs = 0; stepMs < endMs + STEP_MS; stepMs += STEP_MS) {
     const untilMs = Math.min(stepMs, endMs)
     while (movement.nextMs <= untilMs) {
-      engine.wheel.runUntil(movement.nextMs)
+      simulation.wheel.runUntil(movement.nextMs)
       movement.play(sink)
     }
-    engine.wheel.runUntil(untilMs)
+    simulation.wheel.runUntil(untilMs)
     acts.step()
     if (untilMs === stepMs && stepMs % 1000 === 0) eachSecond(stepMs)
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
@@ -133,64 +133,71 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
 
   options.onDistributions?.(timeline.distributions(measured))
   return {
-    seed: engine.settings.seed,
+    seed: simulation.settings.seed,
     peers: movement.ids.length,
     from: startSeconds + measureFromMs / 1000,
     to: startSeconds + endMs / 1000,
     ...measured.accuracy,
-    ...engine.usage(),
+    ...simulation.usage(),
     ...(recovery && { recoverySeconds: recovery.seconds }),
     ...acts.scores
   }
 }
 
-function engineOf({ area }: Movement, { settings, protocol, parameters, objects, createOverlay }: RunOptions): Engine {
-  if (protocol) return engineFor(protocol, parameters, settings ?? {}, area)
-  return new Engine({ ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings }, createOverlay)
+function simulationOf(
+  { area }: Movement,
+  { settings, protocol, parameters, objects, createOverlay }: RunOptions
+): Simulation {
+  if (protocol) return simulationFor(protocol, parameters, settings ?? {}, area)
+  return new Simulation(
+    { ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings },
+    createOverlay
+  )
 }
 
-function sinkFor(engine: Engine, { ids, endMs }: Movement, exit: 'leave' | 'crash'): MovementSink {
+function sinkFor(simulation: Simulation, { ids, endMs }: Movement, exit: 'leave' | 'crash'): MovementSink {
   const peers = Array.from<Peer | undefined>({ length: ids.length })
   return {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [x, 0, z]
-      const peer = (peers[agent] ??= engine.add(position, { id: ids[agent] }))
-      engine.move(peer, { position, velocity: [vx, 0, vz] })
+      const peer = (peers[agent] ??= simulation.add(position, { id: ids[agent] }))
+      simulation.move(peer, { position, velocity: [vx, 0, vz] })
       // The tick that follows a move, while the peer is still in the processor's cache.
-      peer.fire(engine.now)
+      peer.fire(simulation.now)
     },
     exit(agent) {
       // The end of the run is not a departure: the last views show those who were there.
-      if (engine.now < endMs) engine[exit](peers[agent]!)
+      if (simulation.now < endMs) simulation[exit](peers[agent]!)
     }
   }
 }
 
 function scheduleFaults(
-  engine: Engine,
+  simulation: Simulation,
   { partition, freeze, crash }: RunOptions,
   toMs: (seconds: number) => number
 ): void {
   if (partition !== undefined) {
-    engine.wheel.after(toMs(partition.from), () => engine.partition({ oneWay: partition.oneWay }))
-    engine.wheel.after(toMs(partition.to), () => engine.heal())
+    simulation.wheel.after(toMs(partition.from), () => simulation.partition({ oneWay: partition.oneWay }))
+    simulation.wheel.after(toMs(partition.to), () => simulation.heal())
   }
   if (crash !== undefined) {
-    const random = streamFor(engine.settings.seed, 'crash')
-    engine.wheel.after(toMs(crash.at), () => {
-      for (const peer of engine.peers) if (random() < crash.share) engine.crash(peer)
+    const random = streamFor(simulation.settings.seed, 'crash')
+    simulation.wheel.after(toMs(crash.at), () => {
+      for (const peer of simulation.peers) if (random() < crash.share) simulation.crash(peer)
     })
   }
   if (freeze !== undefined) {
-    const random = streamFor(engine.settings.seed, 'freeze')
-    engine.wheel.after(toMs(freeze.from), () => {
-      for (const peer of engine.peers) if (random() < freeze.share) engine.freeze(peer, toMs(freeze.to) - engine.now)
+    const random = streamFor(simulation.settings.seed, 'freeze')
+    simulation.wheel.after(toMs(freeze.from), () => {
+      for (const peer of simulation.peers)
+        if (random() < freeze.share) simulation.freeze(peer, toMs(freeze.to) - simulation.now)
     })
   }
 }
 
-function viewOf(engine: Engine, peer: Peer, t: number): View {
+function viewOf(simulation: Simulation, peer: Peer, t: number): View {
   const millimetres = (metres: number): number => Math.round(1000 * metres) / 1000
-  const seen = engine.look(peer)
+  const seen = simulation.look(peer)
   return { t, id: peer.id, sees: seen.map(({ id, position: [x, , z] }) => [id, millimetres(x), millimetres(z)]) }
 }

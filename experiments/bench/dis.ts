@@ -13,7 +13,7 @@ import { writePdu } from '../../src/gateways/dis/pdu/encode.js'
 import type { EntityState, Id } from '../../src/gateways/dis/pdu/types.js'
 import type { WorldObject } from '../../src/index.js'
 import { add, distance, dotOf } from '../../src/model/maths.js'
-import { mean } from '../../sim/metrics/statistics.js'
+import { mean } from '../../sim/index.js'
 import { launchBrowser } from './harness/browser.js'
 import { cpuSecondsOf, startPeer, VORLD } from './harness/rpc-peers.js'
 

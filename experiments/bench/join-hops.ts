@@ -1,7 +1,6 @@
 // How far a join travels in a settled world, with the DHT and without. Arguments are world sizes, in peers.
 import { seededRandom, type Vector3 } from '../../overlay/index.js'
-import { createSimulation, oneOf, sizeFor, type SimulatedPeer, type Simulation } from '../../sim/index.js'
-import { mean } from '../../sim/metrics/statistics.js'
+import { createSimulation, oneOf, sizeFor, mean, type SimulatedPeer, type Simulation } from '../../sim/index.js'
 
 const JOINS = 100
 const PATIENCE_MS = 60_000

@@ -8,7 +8,7 @@ import { enterWorld, type Avatar, type Peer } from '../../src/index.js'
 import { provideChromium } from '../../scripts/chromium.js'
 import { onLoopback } from '../../scripts/loopback.js'
 import { run } from '../../scripts/run.js'
-import { mean, sum } from '../../sim/metrics/statistics.js'
+import { mean, sum } from '../../sim/index.js'
 import { launchBrowser } from './harness/browser.js'
 
 const [AVATARS, OBJECTS, OPENINGS, FRAMES] = [500, 2000, 7, 300]

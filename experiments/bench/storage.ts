@@ -1,13 +1,12 @@
 // Storage and transactions: `shares` and `commits` on real peers with data folders, and `cycles` in the simulator.
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createSimulation } from '../../sim/index.js'
+import { createSimulation, mean, quantile, sum } from '../../sim/index.js'
 import { exportCheckpoint } from '../../src/admin/export.js'
 import { enterWorld, type Peer, type Stats, type Vector3 } from '../../src/index.js'
 import { FOLDER, gather, settled } from './harness/rpc-peers.js'
 import { fail } from '../../scripts/run.js'
 import { print, runNamed } from './harness/command.js'
-import { mean, quantile, sum } from '../../sim/metrics/statistics.js'
 
 const MEASURE_MS = 15_000
 const rounded = (value: number): number => Number(value.toPrecision(3))

@@ -1,11 +1,18 @@
 // Drops a tower of blocks before a ring of viewers, and measures what they are sent and how wrong they see it.
 import type { ObjectOptions, PhysicsEngine, Quaternion, Vector3 } from '../../src/world/index.js'
 import { angleBetween, blend, distance, lerp } from '../../src/model/maths.js'
-import { between, streamFor, type Random } from '../../sim/kernel/random.js'
-import { createSimulation } from '../../sim/engine/engine.js'
-import type { SimulatedPeer, Simulation } from '../../sim/engine/simulation.js'
-import { ratesDuring } from '../../sim/metrics/rates.js'
-import { mean, meanAndMost, quantile } from '../../sim/metrics/statistics.js'
+import {
+  between,
+  streamFor,
+  createSimulation,
+  ratesDuring,
+  mean,
+  meanAndMost,
+  quantile,
+  type Random,
+  type SimulatedPeer,
+  type Simulation
+} from '../../sim/index.js'
 
 const AOI = 50
 const [COLUMNS, ROWS] = [10, 9]

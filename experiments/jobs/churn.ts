@@ -1,12 +1,19 @@
 // People come, build and go for good, in a town that drifts away from what was built. Is anything lost?
 import { CALL_TIMEOUT_MS, type Vector3 } from '../../src/world/index.js'
-import { between, oneOf, streamFor, type Random } from '../../sim/kernel/random.js'
-import { createSimulation } from '../../sim/engine/engine.js'
-import { sizeFor } from '../../sim/workloads/movement/wander.js'
+import {
+  between,
+  oneOf,
+  streamFor,
+  createSimulation,
+  sizeFor,
+  meanAndMost,
+  sum,
+  type Random,
+  type SimulatedPeer,
+  type Simulation
+} from '../../sim/index.js'
 import { GATHERING_MS } from '../../src/keepers/archive/replica.js'
 import { replicasOf } from '../../sim/storm/ledger/short-faults.js'
-import type { SimulatedPeer, Simulation } from '../../sim/engine/simulation.js'
-import { meanAndMost, sum } from '../../sim/metrics/statistics.js'
 
 const AOI = 50
 const STEP_MS = 100

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Overlay } from '../../overlay/index.js'
-import { Engine } from '../engine/engine.js'
+import { Simulation } from '../engine/simulation.js'
 import { InputError } from '../kernel/errors.js'
 import type { Settings } from '../kernel/settings.js'
 import { checkArea, Encoding } from './encoding.js'
@@ -59,7 +59,7 @@ export function parametersOf(protocol: Partial<Protocol>, given: Parameters = {}
   return all
 }
 
-/** Throws for what `engineFor` cannot run. */
+/** Throws for what `simulationFor` cannot run. */
 export function checkProtocol(protocol: Protocol, given: Parameters | undefined, area: World['area']): void {
   serverCountOf(protocol, parametersOf(protocol, given))
   checkArea(area)
@@ -72,21 +72,21 @@ function serverCountOf(protocol: Protocol, parameters: Parameters): number {
   return count
 }
 
-export function engineFor(
+export function simulationFor(
   protocol: Protocol,
   given: Parameters | undefined,
   settings: Partial<Settings>,
   area: World['area']
-): Engine {
+): Simulation {
   const parameters = parametersOf(protocol, given)
   const count = serverCountOf(protocol, parameters)
-  // The simulator itself calls only a participant's part of an overlay.
-  const engine = new Engine(
+  // A station has as much of an overlay as a run of movement calls.
+  const simulation = new Simulation(
     { ...settings, clockSkew: 0, dht: false },
     options => new Station(context, options) as unknown as Overlay
   )
-  const { network } = engine
-  const world = { aoi: engine.settings.aoi, maxSpeed: engine.settings.maxSpeed, area }
+  const { network } = simulation
+  const world = { aoi: simulation.settings.aoi, maxSpeed: simulation.settings.maxSpeed, area }
   const servers = Array.from({ length: count }, (_, index) => index)
   const context: RunContext = {
     protocol,
@@ -97,6 +97,6 @@ export function engineFor(
     encoding: new Encoding(world),
     groups: new Groups(network)
   }
-  for (const _ of servers) engine.addServer()
-  return engine
+  for (const _ of servers) simulation.addServer()
+  return simulation
 }

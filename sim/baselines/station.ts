@@ -1,9 +1,19 @@
 // Runs one peer or server of a protocol on the simulator's links, where Vorld's overlay would be.
-import { LOOK_REACH, Reader, Writer } from '../../overlay/index.js'
-import type { Contact, LinkId, Motion, OverlayOptions, Sighting, Vector3 } from '../../overlay/index.js'
+import {
+  LOOK_REACH,
+  Reader,
+  Writer,
+  type Contact,
+  type LinkId,
+  type Motion,
+  type OverlayOptions,
+  type Sighting,
+  type Vector3,
+  type Overlay
+} from '../../overlay/index.js'
 import { indexOfKey } from '../models/peer-records.js'
 import type { Network } from '../models/network/network.js'
-import type { Participant, Peer } from '../engine/peer.js'
+import type { Peer } from '../engine/peer.js'
 import { Channels, type Channel } from './channels.js'
 import type { Encoding } from './encoding.js'
 import type { Groups, Subscriber } from './groups.js'
@@ -35,7 +45,7 @@ interface Outbox {
 const writer = new Writer(1 << 24)
 const reader = new Reader()
 
-export class Station implements Participant, Host, Subscriber {
+export class Station implements Partial<Overlay>, Host, Subscriber {
   deadline = Infinity
   isPlaced = false
   readonly peer: Peer

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import type { Contact, Overlay, OverlayHost } from '../../overlay/index.js'
-import { Engine } from './engine.js'
+import { Simulation } from './simulation.js'
 import type { Peer } from './peer.js'
 
 /** Notes what it is told, and is placed only by founding or by the test. */
@@ -24,7 +24,7 @@ class Newcomer {
 }
 
 function world() {
-  const engine = new Engine({}, ({ host }) => new Newcomer(host) as unknown as Overlay)
+  const engine = new Simulation({}, ({ host }) => new Newcomer(host) as unknown as Overlay)
   const newcomer = (peer: Peer): Newcomer => peer.overlay as unknown as Newcomer
   const told = (peer: Peer): string[] =>
     newcomer(peer).told.map(contact => (contact === 'found' ? contact : engine.network.peerAt(contact.key)!.id))

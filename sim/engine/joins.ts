@@ -2,8 +2,7 @@
 import { oneOf, streamFor, type Random } from '../kernel/random.js'
 import { Histogram } from '../metrics/histogram.js'
 import type { Network } from '../models/network/network.js'
-import type { Peer } from './peer.js'
-import type { Entrance } from './simulation.js'
+import type { Peer, Entrance } from './peer.js'
 
 /** How often a newcomer checks that its contact is still there, or tries again to find one. */
 const CHECK_MS = 250

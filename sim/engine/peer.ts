@@ -10,55 +10,60 @@ import type {
   OverlayHost,
   Vector3
 } from '../../overlay/index.js'
-import type { ObjectEvent, SharedWorld } from '../../src/world/index.js'
+import type { ObjectEvent, SharedWorld, Behaviours } from '../../src/world/index.js'
 import type { Random } from '../kernel/random.js'
 import { drawClock, type Clock } from '../models/clock.js'
 import { Cpu } from '../models/cpu.js'
 import type { Volume } from '../models/disk.js'
 import type { Found } from '../models/dht/dht.js'
-import type { Engine } from './engine.js'
+import type { Simulation } from './simulation.js'
 import { record } from './log.js'
 import { headersFor } from '../models/network/headers.js'
 import type { Host } from '../models/network/host.js'
 import type { LinkEnd } from '../models/network/link.js'
 import { WorldDriver } from './world-driver.js'
 import { MAX_RUN_SECONDS } from '../kernel/settings.js'
-import type { BehaviourFailure, Entrance, SimulatedPeer } from './simulation.js'
 import type { Alarm } from '../kernel/wheel.js'
 
 const NEVER = 1000 * MAX_RUN_SECONDS + 1
 const SHORTCUTS = 64
 
-/** As much of an overlay as a run of movement calls. */
-export type Participant = Pick<
-  Overlay,
-  | 'deadline'
-  | 'isPlaced'
-  | 'advance'
-  | 'found'
-  | 'join'
-  | 'leave'
-  | 'move'
-  | 'look'
-  | 'accept'
-  | 'opened'
-  | 'closed'
-  | 'receive'
-  | 'drained'
->
+interface BehaviourFailure {
+  /** The object's. */
+  id: string
+  behaviour: string
+  error: unknown
+}
 
-export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
+export interface Entrance {
+  /** Join through this peer and no other, or found a world. By default the simulation finds contacts. */
+  via?: Peer | 'found'
+  /** In place of the simulation's setting. */
+  uploadBudget?: number
+  /** In place of `objects.behaviours`. */
+  behaviours?: Behaviours
+  /** False for a peer that stores nothing from one start to the next. A restart inherits this and the next two. */
+  hasLastingDisk?: boolean
+  keepsAll?: boolean
+  quotaBytes?: number
+}
+
+export class Peer implements Host, OverlayHost, Alarm {
   isAlive = true
   isFrozen = false
   /** Since when it has been running: its start, or the end of its last freeze. */
   awakeSinceMs: number
   /** When it last crashed, left or froze. */
   stoppedAtMs = 0
+  /** The application messages that reached it: the last 10,000. */
   readonly deliveries: Delivery[] = []
+  /** What its world has told it, the last 10,000 of each: events, objects taken from it, and behaviours that threw. */
   readonly events: ObjectEvent[] = []
   readonly lost: string[] = []
   readonly failures: BehaviourFailure[] = []
+  /** Bytes since its start: the overlay's frames, and gossip. */
   readonly traffic = { sent: 0, received: 0 }
+  /** The same for streams, which are in no other figure: bytes, messages sent, and dials begun. */
   readonly streamTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
   readonly cpu: Cpu | undefined
   readonly storage: Pick<Entrance, 'hasLastingDisk' | 'keepsAll' | 'quotaBytes'>
@@ -66,9 +71,12 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   objects: WorldDriver | undefined = undefined
   readonly ends = new Map<LinkId, LinkEnd>()
   linkCount = 0
+  /** What its join took, as `joins.hops` counts; NaN until it is placed. */
   joinHops = NaN
+  /** How many of its links were closed for garbage, by either end. */
   garbageCloses = 0
-  readonly offences: SimulatedPeer['offences'] = []
+  /** Whom it has dropped, and for what: the last 10,000. */
+  readonly offences: Array<{ offence: Offence; peerRecord: PeerRecord | undefined; key: Uint8Array }> = []
   uplinkFreeMs = 0
 
   // What it has used since `meteredSinceMs`.
@@ -96,8 +104,9 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   private postponed: Array<(overlay: Overlay, now: number) => void> = []
 
   constructor(
-    private readonly engine: Engine,
+    private readonly simulation: Simulation,
     readonly index: number,
+    /** The script's own name for it, which a restart keeps. */
     readonly id: string,
     public peerRecord: PeerRecord,
     position: Readonly<Vector3>,
@@ -105,15 +114,15 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
     entrance: Entrance,
     readonly disk: Volume
   ) {
-    const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = engine.settings
-    const uploadBudget = entrance.uploadBudget ?? engine.settings.uploadBudget
-    this.awakeSinceMs = this.meteredSinceMs = engine.wheel.now
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = simulation.settings
+    const uploadBudget = entrance.uploadBudget ?? simulation.settings.uploadBudget
+    this.awakeSinceMs = this.meteredSinceMs = simulation.wheel.now
     this.clock = drawClock(clockSkew, random)
     this.setCourse(position, [0, 0, 0])
-    this.cpu = objects?.cpu && new Cpu(objects.cpu, engine.wheel)
+    this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
     const rules = { aoi, maxSpeed }
-    this.running = engine.createOverlay({
+    this.running = simulation.createOverlay({
       rules,
       peerRecord,
       position,
@@ -124,7 +133,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
       fadeMs,
       looseness
     })
-    if (objects !== undefined) this.objects = new WorldDriver(engine, this, entrance.behaviours, random)
+    if (objects !== undefined) this.objects = new WorldDriver(simulation, this, entrance.behaviours, random)
   }
 
   get overlay(): Overlay {
@@ -139,19 +148,26 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
 
   /** A baseline protocol's server. It has no avatar and no upload cap, and is never blocked. */
   get isServer(): boolean {
-    return this.index < this.engine.network.paths.servers
+    return this.index < this.simulation.network.paths.servers
   }
 
   get isBrowser(): boolean {
     return this.peerRecord.addresses.length === 0
   }
 
-  get now(): number {
-    return this.clock.read(this.engine.wheel.now)
+  /** It is awake, and has its place. */
+  get isReady(): boolean {
+    return this.isAlive && !this.isFrozen && this.overlay.isPlaced
   }
 
+  /** The peer's own clock, which is the time to give to its overlay and its world. */
+  get now(): number {
+    return this.clock.read(this.simulation.wheel.now)
+  }
+
+  /** Where the avatar truly is; with objects, where it would be if none had stopped or carried it. */
   get position(): Vector3 {
-    const seconds = (this.engine.wheel.now - this.movedAtMs) / 1000
+    const seconds = (this.simulation.wheel.now - this.movedAtMs) / 1000
     const [x, y, z, vx, vy, vz] = this.course
     return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
   }
@@ -160,8 +176,9 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
     return [this.course[3], this.course[4], this.course[5]]
   }
 
+  /** The ids at the far ends of the links that it holds, by the network's count. */
   get linked(): string[] {
-    const { directory } = this.engine.network
+    const { directory } = this.simulation.network
     return [...this.ends.values()].filter(end => end.isOpen).map(end => directory[end.farIndex].id)
   }
 
@@ -170,12 +187,12 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
       this.course[axis] = position[axis]
       this.course[3 + axis] = velocity[axis]
     }
-    this.movedAtMs = this.engine.wheel.now
+    this.movedAtMs = this.simulation.wheel.now
   }
 
   /** Call after anything that may have moved a deadline. One that moved later costs nothing. */
   arm(earliestMs = 0): void {
-    const { wheel } = this.engine
+    const { wheel } = this.simulation
     const { deadline } = this.overlay
     this.cpu?.catchUp()
     const soonest = this.objects === undefined ? deadline : Math.min(deadline, this.objects.world.deadline)
@@ -210,7 +227,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   /** Overdue timers run before the frames that waited, as in an event loop: the harder order for the protocol. */
   thaw(): void {
     this.isFrozen = false
-    this.awakeSinceMs = this.engine.wheel.now
+    this.awakeSinceMs = this.simulation.wheel.now
     this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
     for (const end of this.ends.values()) end.resume()
@@ -219,7 +236,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
 
   /** Lets go of the overlay, so that a run with much churn does not keep them all. */
   stop(): void {
-    if (!this.isFrozen) this.stoppedAtMs = this.engine.wheel.now
+    if (!this.isFrozen) this.stoppedAtMs = this.simulation.wheel.now
     this.isAlive = this.isFrozen = false
     this.objects?.stop()
     this.objects = undefined
@@ -241,7 +258,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   }
 
   open(end: LinkEnd): void {
-    this.engine.dht?.connect(this)
+    this.simulation.dht?.connect(this)
     this.overlay.opened(this.now, end.id)
     this.count(end)
     this.arm()
@@ -254,7 +271,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
     end.isOpen = false
     this.objects?.gossip.unlinked(end)
     this.linkCount--
-    if (!this.isServer) this.engine.traffic.linksChanged(-1)
+    if (!this.isServer) this.simulation.traffic.linksChanged(-1)
   }
 
   /** Call only after the overlay has handled the link, since it may drop one link to make room for another. */
@@ -262,8 +279,8 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
     if (end.isClosed) return
     end.isOpen = true
     this.mostLinks = Math.max(this.mostLinks, ++this.linkCount)
-    if (!this.isServer) this.engine.traffic.linksChanged(1)
-    this.engine.dht?.connect(this)
+    if (!this.isServer) this.simulation.traffic.linksChanged(1)
+    this.simulation.dht?.connect(this)
     this.objects?.gossip.linked(end)
   }
 
@@ -289,7 +306,7 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
 
   dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {
     this.dials++
-    this.ends.set(link, this.engine.network.dial(this, link, target.key, via))
+    this.ends.set(link, this.simulation.network.dial(this, link, target.key, via))
   }
 
   send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
@@ -309,34 +326,34 @@ export class Peer implements SimulatedPeer, Host, OverlayHost, Alarm {
   }
 
   readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
-    return this.engine.peerRecords.read(bytes)
+    return this.simulation.peerRecords.read(bytes)
   }
 
   revisePeerRecord(): PeerRecord {
-    return (this.peerRecord = this.engine.peerRecords.renamed(this.peerRecord, this.peerRecord.name))
+    return (this.peerRecord = this.simulation.peerRecords.renamed(this.peerRecord, this.peerRecord.name))
   }
 
   register(tile: string): void {
-    this.engine.dht?.register(this, tile)
+    this.simulation.dht?.register(this, tile)
   }
 
   lookUp(tile: string): void {
     const answer = ({ contacts, servers, rounds }: Found): void =>
       this.whenAwake((overlay, now) => {
-        this.engine.joins.lookedUp(this, rounds)
+        this.simulation.joins.lookedUp(this, rounds)
         overlay.lookedUp(now, tile, contacts, servers)
       })
-    if (this.engine.dht === undefined)
-      this.engine.wheel.after(1, () => answer({ contacts: [], servers: [], rounds: 0, requests: 0 }))
-    else this.engine.dht.lookUp(this, tile, answer)
+    if (this.simulation.dht === undefined)
+      this.simulation.wheel.after(1, () => answer({ contacts: [], servers: [], rounds: 0, requests: 0 }))
+    else this.simulation.dht.lookUp(this, tile, answer)
   }
 
   placed(hops: number): void {
-    this.engine.joins.placed(this, hops)
+    this.simulation.joins.placed(this, hops)
   }
 
   joinRouted(joiner: PeerRecord, hops: number): void {
-    this.engine.joins.joinRouted(this.engine.ownerOf(joiner), hops)
+    this.simulation.joins.joinRouted(this.simulation.ownerOf(joiner), hops)
   }
 
   deliver(message: Delivery): void {

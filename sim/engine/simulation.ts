@@ -1,72 +1,30 @@
-// A simulation as a script sees it. Times are whole milliseconds of true time, from 0.
-import type { PeerRecord, Delivery, Motion, Offence, Overlay, Vector3 } from '../../overlay/index.js'
-import type { Behaviours, ObjectEvent, SharedWorld } from '../../src/world/index.js'
-import type { Usage } from '../metrics/traffic.js'
-import type { Cpu } from '../models/cpu.js'
-import type { Volume } from '../models/disk.js'
-import type { Conditions, Settings } from '../kernel/settings.js'
+// Peers on a model network in virtual time, which is in whole milliseconds from 0.
+import {
+  createOverlay as createRealOverlay,
+  seededRandom,
+  type PeerRecord,
+  type Motion,
+  type Overlay,
+  type OverlayOptions,
+  type Vector3,
+  type Sighting
+} from '../../overlay/index.js'
+import { createSharedWorld, ProofCache, type SharedWorld, type SharedWorldOptions } from '../../src/world/index.js'
+import { PeerRecords, indexOfKey } from '../models/peer-records.js'
+import { streamFor, type Random } from '../kernel/random.js'
+import { Dht } from '../models/dht/dht.js'
+import { Volume } from '../models/disk.js'
+import { Joins } from './joins.js'
+import { Traffic, type Usage } from '../metrics/traffic.js'
+import { Network } from '../models/network/network.js'
+import { Peer, type Entrance } from './peer.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, withDefaults, type Conditions, type Settings } from '../kernel/settings.js'
+import { Wheel } from '../kernel/wheel.js'
 
-export interface SimulatedPeer {
-  /** The script's own name for it, which a restart keeps. */
-  readonly id: string
-  readonly peerRecord: PeerRecord
-  /** Throws once the peer has gone. Give its methods `now`. */
-  readonly overlay: Overlay
-  /** Likewise, and throws without the `objects` setting. */
-  readonly world: SharedWorld
-  /** The peer's own clock. */
-  readonly now: number
-  /** Where the avatar truly is; with objects, where it would be if none had stopped or carried it. */
-  readonly position: Vector3
-  readonly isAlive: boolean
-  readonly isFrozen: boolean
-  /** The ids at the far ends of the links that it holds, by the network's count. */
-  readonly linked: string[]
-  /** The most links that it has held at once, by the network's count. */
-  readonly mostLinks: number
-  /** How many of its links were closed for garbage, by either end. */
-  readonly garbageCloses: number
-  /** Whom it has dropped, and for what: the last 10,000. */
-  readonly offences: Array<{ offence: Offence; peerRecord: PeerRecord | undefined; key: Uint8Array }>
-  /** What its join took, as `joins.hops` counts; NaN until it is placed. */
-  readonly joinHops: number
-  /** The application messages that reached it: the last 10,000. */
-  readonly deliveries: Delivery[]
-  /** What its world has told it, the last 10,000 of each: events, objects taken from it, and behaviours that threw. */
-  readonly events: ObjectEvent[]
-  readonly lost: string[]
-  readonly failures: BehaviourFailure[]
-  /** Bytes since its start: the overlay's frames, and gossip. */
-  readonly traffic: Readonly<{ sent: number; received: number }>
-  /** The same for streams, which are in no other figure: bytes, messages sent, and dials begun. */
-  readonly streamTraffic: Readonly<{ sent: number; received: number; messages: number; dials: number }>
-  /** It can still be read when the peer has gone. */
-  readonly disk: Omit<Volume, 'apply'>
-  /** Only with the `objects.cpu` setting. */
-  readonly cpu: Pick<Cpu, 'busyMs' | 'backlogMs'> | undefined
-}
+export type OverlayFactory = (options: OverlayOptions) => Overlay
+export type WorldFactory = (options: SharedWorldOptions) => SharedWorld
 
-export interface BehaviourFailure {
-  /** The object's. */
-  id: string
-  behaviour: string
-  error: unknown
-}
-
-export interface Entrance {
-  /** Join through this peer and no other, or found a world. By default the simulation finds contacts. */
-  via?: SimulatedPeer | 'found'
-  /** In place of the simulation's setting. */
-  uploadBudget?: number
-  /** In place of `objects.behaviours`. */
-  behaviours?: Behaviours
-  /** False for a peer that stores nothing from one start to the next. A restart inherits this and the next two. */
-  hasLastingDisk?: boolean
-  keepsAll?: boolean
-  quotaBytes?: number
-}
-
-export interface Reentrance extends Entrance {
+interface Reentrance extends Entrance {
   position?: Readonly<Vector3>
   /** It starts with an empty disk. */
   wipe?: boolean
@@ -74,52 +32,238 @@ export interface Reentrance extends Entrance {
   backup?: ReadonlyMap<string, Uint8Array>
 }
 
-export interface Seen {
-  id: string
-  peerRecord: PeerRecord
-  position: Vector3
-  /** False when it is seen through a neighbour. */
-  linked: boolean
-}
+const STILL: Readonly<Vector3> = [0, 0, 0]
+/** As long as a real peer waits for others to take over its replicas. */
+const RETIRE_MS = 1500
 
-export interface Simulation {
-  readonly now: number
-  readonly settings: Readonly<Settings>
+export const createSimulation = (...given: ConstructorParameters<typeof Simulation>): Simulation =>
+  new Simulation(...given)
+
+export class Simulation {
+  readonly settings: Settings
+  readonly wheel = new Wheel()
+  readonly network: Network<Peer>
+  readonly peerRecords: PeerRecords
+  readonly dht: Dht | undefined
+  readonly joins: Joins
+  readonly traffic: Traffic
+  readonly proofs: ProofCache | undefined
+  /** Decides which writes survive a crash. */
+  readonly diskRandom: Random
+  readonly servers: Peer[] = []
+  private readonly alive = new Set<Peer>()
+  private readonly ids = new Set<string>()
+  private readonly seeds: Random
+  private readonly kinds: Random
+
+  /** Each factory puts another protocol, or a wrapped one, in the place of the real one. */
+  constructor(
+    settings: Partial<Settings> = {},
+    readonly createOverlay: OverlayFactory = createRealOverlay,
+    readonly createWorld: WorldFactory = createSharedWorld
+  ) {
+    this.settings = withDefaults(settings)
+    const { seed, dht } = this.settings
+    this.seeds = streamFor(seed, 'peers')
+    this.kinds = streamFor(seed, 'kinds')
+    this.diskRandom = streamFor(seed, 'disks')
+    this.network = new Network(this.settings, this.wheel)
+    this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
+    this.dht = dht ? new Dht(this.network) : undefined
+    this.joins = new Joins(this.network)
+    this.traffic = new Traffic(this.wheel, this.alive, this.servers)
+    this.proofs = this.settings.objects && new ProofCache()
+  }
+
+  get now(): number {
+    return this.wheel.now
+  }
+
   /** Those alive, frozen ones included, oldest first. */
-  readonly peers: SimulatedPeer[]
-  runUntil(timeMs: number): void
-  runFor(durationMs: number): void
+  get peers(): Peer[] {
+    return [...this.alive]
+  }
+
+  runUntil(timeMs: number): void {
+    if (!(timeMs <= 1000 * MAX_RUN_SECONDS)) throw new RangeError(`a run lasts at most ${MAX_RUN_SECONDS} s`)
+    // A script may have called any overlay or world behind the driver's back.
+    for (const peer of this.alive) peer.arm()
+    this.wheel.runUntil(Math.round(timeMs))
+  }
+
+  runFor(durationMs: number): void {
+    this.runUntil(this.now + durationMs)
+  }
 
   /** The id defaults to the number of peers added before. */
-  add(position: Readonly<Vector3>, options?: Entrance & { id?: string; isBrowser?: boolean }): SimulatedPeer
+  add(position: Readonly<Vector3>, options: Entrance & { id?: string; isBrowser?: boolean } = {}): Peer {
+    const index = this.network.directory.length
+    const id = options.id ?? String(index)
+    if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
+    if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
+    this.ids.add(id)
+    const isBrowser = options.isBrowser ?? (index > 0 && this.kinds() < this.settings.browsers)
+    return this.start(index, id, this.peerRecords.first(index, `Peer ${index}`, isBrowser), position, options)
+  }
+
+  /** Before any peer. It never fails, and is in none of the peers' figures. */
+  addServer(): void {
+    const index = this.network.paths.servers++
+    const peerRecord = this.peerRecords.first(index, `Server ${index}`)
+    const random = streamFor(this.settings.seed, peerRecord.name)
+    const server = new Peer(this, index, peerRecord.name, peerRecord, STILL, random, {}, new Volume(false))
+    this.servers.push((this.network.directory[index] = server))
+    server.whenAwake((overlay, now) => overlay.found(now))
+  }
+
   /** The avatar glides on at the velocity. A frozen peer learns of it when it thaws. */
-  move(peer: SimulatedPeer, motion: Motion): void
-  teleport(peer: SimulatedPeer, position: Readonly<Vector3>): void
+  move(peer: Peer, motion: Motion): void {
+    peer.setCourse(motion.position, motion.velocity ?? STILL)
+    if (peer.isFrozen || !peer.isAlive) return
+    if (peer.objects === undefined) peer.overlay.move(peer.now, motion)
+    else peer.world.moveAvatar(peer.now, motion)
+    peer.arm()
+  }
+
+  teleport(peer: Peer, position: Readonly<Vector3>): void {
+    peer.setCourse(position, STILL)
+    if (!peer.isFrozen) peer.whenAwake((overlay, now) => overlay.teleport(now, position))
+  }
+
   /** Gives the peer a peer record of the next revision. */
-  rename(peer: SimulatedPeer, name: string): void
+  rename(peer: Peer, name: string): void {
+    const peerRecord = (peer.peerRecord = this.peerRecords.renamed(peer.peerRecord, name))
+    peer.whenAwake((overlay, now) => overlay.setPeerRecord(now, peerRecord))
+  }
+
   /** All that it was writing reaches its disk. */
-  leave(peer: SimulatedPeer): void
+  leave(peer: Peer): void {
+    if (peer.isAlive && !peer.isFrozen) {
+      peer.objects?.leave()
+      peer.overlay.leave(peer.now)
+    }
+    this.crash(peer)
+  }
+
   /** It hands its replicas to others, and leaves when that is done or after 1.5 s: so time must run. */
-  retire(peer: SimulatedPeer): void
+  retire(peer: Peer): void {
+    if (peer.objects === undefined || peer.isFrozen) return this.leave(peer)
+    const leaveAfter = (delayMs: number): void => this.wheel.after(delayMs, () => this.leave(peer))
+    leaveAfter(RETIRE_MS)
+    peer.whenAwake((_, now) => peer.world.keeping.retire(now, () => leaveAfter(0)))
+  }
+
   /** Nobody is told. */
-  crash(peer: SimulatedPeer): void
+  crash(peer: Peer): void {
+    if (!this.alive.delete(peer)) return
+    peer.stop()
+    this.traffic.retire(peer)
+    this.joins.gone(peer)
+    this.dht?.gone(peer)
+  }
+
   /** The same keys and disk under a new incarnation, as a new object. A peer that still runs is crashed first. */
-  restart(peer: SimulatedPeer, options?: Reentrance): SimulatedPeer
+  restart(peer: Peer, options: Reentrance = {}): Peer {
+    const latest = this.network.directory[peer.index]
+    this.crash(latest)
+    const peerRecord = this.peerRecords.restarted(latest.peerRecord)
+    const entrance = { ...latest.storage, ...options }
+    const keepsDisk = latest.disk.isLasting && entrance.hasLastingDisk !== false && !options.wipe
+    const disk =
+      keepsDisk && !options.backup ? latest.disk : new Volume(!!options.backup || (entrance.hasLastingDisk ?? true))
+    if (options.backup) disk.apply(options.backup)
+    return this.start(peer.index, peer.id, peerRecord, options.position ?? latest.position, entrance, disk)
+  }
+
   /** Without a duration, until `thaw`. */
-  freeze(peer: SimulatedPeer, durationMs?: number): void
-  thaw(peer: SimulatedPeer): void
+  freeze(peer: Peer, durationMs?: number): void {
+    if (!peer.isAlive || peer.isFrozen) return
+    const frozenAtMs = (peer.stoppedAtMs = this.now)
+    peer.isFrozen = true
+    if (durationMs === undefined) return
+    this.wheel.after(durationMs, () => {
+      if (peer.stoppedAtMs === frozenAtMs) this.thaw(peer)
+    })
+  }
+
+  thaw(peer: Peer): void {
+    if (!peer.isFrozen) return
+    peer.thaw()
+    if (peer.movedAtMs < peer.stoppedAtMs) return
+    this.move(peer, { position: peer.position, velocity: peer.velocity })
+  }
 
   /** Cuts `inside`, or a random half, from the rest. One way: the inside still hears, but is not heard. */
-  partition(options?: { inside?: readonly SimulatedPeer[]; oneWay?: boolean }): void
-  heal(): void
+  partition({ inside, oneWay = false }: { inside?: readonly Peer[]; oneWay?: boolean } = {}): void {
+    this.heal()
+    this.network.paths.split(oneWay, inside && new Set(inside.map(peer => peer.index)))
+  }
+
+  heal(): void {
+    this.network.paths.heal()
+    for (const peer of [...this.alive, ...this.servers]) {
+      for (const end of peer.ends.values()) end.resumeAfterHealing()
+      peer.objects?.streams.resumeAfterHealing()
+    }
+  }
+
   /** No dial between the two succeeds from now on. */
-  block(a: SimulatedPeer, b: SimulatedPeer): void
-  canConnect(a: SimulatedPeer, b: SimulatedPeer): boolean
-  setConditions(conditions: Partial<Conditions>): void
+  block(a: Peer, b: Peer): void {
+    this.network.paths.block(a.index, b.index)
+  }
+
+  canConnect(a: Peer, b: Peer): boolean {
+    return this.network.paths.canConnect(a.index, b.index)
+  }
+
+  setConditions(conditions: Partial<Conditions>): void {
+    Object.assign(this.settings, conditions)
+  }
 
   /** The overlay's `look`, under the script's ids. */
-  look(peer: SimulatedPeer): Seen[]
+  look(peer: Peer): Array<Pick<Sighting, 'peerRecord' | 'position' | 'linked'> & { id: string }> {
+    return this.viewOf(peer).map(({ peer: { id }, peerRecord, position, linked }) => ({
+      id,
+      peerRecord,
+      position,
+      linked
+    }))
+  }
+
+  viewOf(watcher: Peer): Array<Sighting & { peer: Peer }> {
+    const sightings = watcher.overlay.look(watcher.now)
+    watcher.arm()
+    return sightings.map(sighting => ({ ...sighting, peer: this.ownerOf(sighting.peerRecord) }))
+  }
+
+  /** The latest start of the identity on a peer record. */
+  ownerOf(peerRecord: PeerRecord): Peer {
+    return this.network.directory[indexOfKey(peerRecord.key)]
+  }
+
   /** Counts `usage` and `mostLinks` afresh from now. */
-  startMeasuring(): void
-  usage(): Usage
+  startMeasuring(): void {
+    this.traffic.reset()
+    this.dht?.resetCounts()
+  }
+
+  usage(): Usage {
+    return this.traffic.usage(this.joins, this.dht?.counts)
+  }
+
+  private start(
+    index: number,
+    id: string,
+    peerRecord: PeerRecord,
+    position: Readonly<Vector3>,
+    entrance: Entrance,
+    disk = new Volume(entrance.hasLastingDisk ?? true)
+  ): Peer {
+    const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
+    const peer = new Peer(this, index, id, peerRecord, position, random, entrance, disk)
+    this.network.directory[index] = peer
+    this.alive.add(peer)
+    this.joins.begin(peer, entrance.via)
+    return peer
+  }
 }

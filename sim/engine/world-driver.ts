@@ -5,7 +5,7 @@ import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } 
 import type { Random } from '../kernel/random.js'
 import { sign, verify } from '../models/digest.js'
 import { ModelDisk, type DiskHost } from '../models/disk.js'
-import type { Engine } from './engine.js'
+import type { Simulation } from './simulation.js'
 import { Router, type RouterHost } from '../models/gossip/router.js'
 import { record } from './log.js'
 import { PeerStreams } from '../models/network/streams.js'
@@ -24,24 +24,24 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   private readonly disk: ModelDisk
 
   constructor(
-    private readonly engine: Engine,
+    private readonly simulation: Simulation,
     private readonly peer: Peer,
     behaviours: Behaviours | undefined,
     seeds: Random
   ) {
-    const { aoi, maxSpeed, objects } = engine.settings
+    const { aoi, maxSpeed, objects } = simulation.settings
     const nextRandom = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
     this.gossip = new Router(this, nextRandom())
     this.disk = new ModelDisk(peer.disk, this)
-    this.streams = new PeerStreams(engine.network, peer, (key, message) => {
+    this.streams = new PeerStreams(simulation.network, peer, (key, message) => {
       this.world.keeping.received(peer.now, key, message)
       peer.arm()
     })
-    this.world = engine.createWorld({
+    this.world = simulation.createWorld({
       overlay: peer.overlay,
       peerRecord: peer.peerRecord,
       rules: { aoi, maxSpeed },
-      founder: (engine.network.directory.at(0) ?? peer).peerRecord.person,
+      founder: (simulation.network.directory.at(0) ?? peer).peerRecord.person,
       scene: objects?.scene ?? EMPTY_SCENE,
       behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
@@ -49,16 +49,16 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
         disk: this.disk,
         streams: this.streams,
         stored: new Map(peer.disk.stored),
-        isFounding: engine.network.directory.length === 0,
+        isFounding: simulation.network.directory.length === 0,
         worldId: 'simulated',
-        keepers: objects?.keepers ?? ((engine.network.directory.at(0) ?? peer).disk.isLasting ? 'named' : 'anyone'),
+        keepers: objects?.keepers ?? ((simulation.network.directory.at(0) ?? peer).disk.isLasting ? 'named' : 'anyone'),
         worldFormat: 2,
         quotaBytes: peer.storage.quotaBytes,
         keepsAll: peer.storage.keepsAll,
-        readPeerRecord: bytes => engine.peerRecords.read(bytes)
+        readPeerRecord: bytes => simulation.peerRecords.read(bytes)
       },
       random: nextRandom(),
-      proofs: engine.proofs
+      proofs: simulation.proofs
     })
     if (peer.cpu !== undefined) peer.cpu.checks = () => this.world.signatureChecks
   }
@@ -70,12 +70,12 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   }
 
   stop(): void {
-    this.disk.cut(() => this.engine.diskRandom() < 0.5)
+    this.disk.cut(() => this.simulation.diskRandom() < 0.5)
     this.streams.abandon()
   }
 
   sync(done: () => void): void {
-    const { wheel, settings } = this.engine
+    const { wheel, settings } = this.simulation
     wheel.after(Math.round(this.peer.cpu?.backlogMs ?? 0) + (settings.objects?.syncMs ?? DEFAULT_SYNC_MS), done)
   }
 
@@ -89,7 +89,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
 
   at(dueMs: number, call: () => void): void {
     const { peer } = this
-    this.engine.wheel.schedule(peer.clock.reaches(dueMs), { fire: () => peer.whenAwake(call) }, 0)
+    this.simulation.wheel.schedule(peer.clock.reaches(dueMs), { fire: () => peer.whenAwake(call) }, 0)
   }
 
   validate(topic: string, data: Uint8Array): Verdict {
@@ -102,7 +102,9 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   }
 
   loadPhysics(): void {
-    this.at(this.now + PHYSICS_LOAD_MS, () => this.world.usePhysics(this.now, this.engine.settings.objects?.physics))
+    this.at(this.now + PHYSICS_LOAD_MS, () =>
+      this.world.usePhysics(this.now, this.simulation.settings.objects?.physics)
+    )
   }
 
   event(event: ObjectEvent): void {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Overlay, Vector3 } from '../../overlay/index.js'
 import { streamFor } from '../kernel/random.js'
-import { Engine } from '../engine/engine.js'
+import { Simulation } from '../engine/simulation.js'
 import type { Peer } from '../engine/peer.js'
 import { Consistency } from './consistency.js'
 import { Grid } from './grid.js'
@@ -35,7 +35,7 @@ test('recovery is timed to the start of three good samples in a row', () => {
 
 test('consistency counts the missed, the misplaced, the distant and the long gone', () => {
   const views = new Map<string, Array<[Peer, Vector3]>>()
-  const engine = new Engine({ aoi: 50 }, ({ peerRecord }) => {
+  const engine = new Simulation({ aoi: 50 }, ({ peerRecord }) => {
     const look = () =>
       (views.get(peerRecord.id) ?? []).map(([peer, position]) => ({
         peerRecord: peer.peerRecord,

@@ -9,7 +9,7 @@ export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 
 /** Each at `QUANTILES`. `up` is over the peers that are there at the end. */
 export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds', number[]>
 
-/** What a timeline reads of the engine. */
+/** What a timeline reads of the simulation. */
 interface Source {
   readonly now: number
   readonly peers: readonly Metered[]
@@ -20,10 +20,10 @@ interface Source {
 export class Timeline {
   private sent = 0
 
-  constructor(private readonly engine: Source) {}
+  constructor(private readonly simulation: Source) {}
 
   sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
-    const { peers, network } = this.engine
+    const { peers, network } = this.simulation
     const before = this.sent
     this.sent = network.directory.reduce((sum, peer) => sum + (peer.isServer ? 0 : peer.traffic.sent), 0)
     const links = peers.reduce((sum, { linkCount }) => sum + linkCount, 0)
@@ -37,7 +37,7 @@ export class Timeline {
   }
 
   distributions({ drift, ages }: Consistency): Distributions {
-    const { peers, now, joins } = this.engine
+    const { peers, now, joins } = this.simulation
     const up = new Histogram()
     for (const { bytes, meteredSinceMs } of peers) up.add(bytes / Math.max(1, (now - meteredSinceMs) / 1000))
     return { drift: drift.quantiles, updateAge: ages.quantiles, up: up.quantiles, joinSeconds: joins.seconds.quantiles }

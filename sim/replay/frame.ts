@@ -1,6 +1,6 @@
 // One moment of a run, as the replay page draws it.
 import { voronoiCells } from '../../overlay/index.js'
-import type { Engine } from '../engine/engine.js'
+import type { Simulation } from '../engine/simulation.js'
 import { settledOf } from '../metrics/consistency.js'
 import { Grid } from '../metrics/grid.js'
 import type { Movement } from '../workloads/movement/movement.js'
@@ -16,8 +16,8 @@ export interface Frame {
   missed: number[]
 }
 
-export function frameOf(engine: Engine, { area }: Movement, t: number, hasSites: boolean): Frame {
-  const { peers, settings } = engine
+export function frameOf(simulation: Simulation, { area }: Movement, t: number, hasSites: boolean): Frame {
+  const { peers, settings } = simulation
   const ranks = new Map(peers.map((peer, rank) => [peer.index, rank]))
   const flat = (points: ReadonlyArray<readonly [number, number]>): number[] =>
     points.flatMap(([x, z]) => [Math.round(10 * (x - area.x)), Math.round(10 * (z - area.z))])
@@ -30,11 +30,11 @@ export function frameOf(engine: Engine, { area }: Movement, t: number, hasSites:
       return isOpen && other > rank ? [rank, other] : []
     })
   )
-  const settled = settledOf(engine)
+  const settled = settledOf(simulation)
   const [xs, zs] = [0, 2].map(axis => Float64Array.from(settled, ({ position }) => position[axis]))
   const grid = new Grid(xs, zs, settings.aoi)
   const missed = settled.flatMap((watcher, at) => {
-    const seen = new Set([watcher.id, ...engine.look(watcher).map(({ id }) => id)])
+    const seen = new Set([watcher.id, ...simulation.look(watcher).map(({ id }) => id)])
     const unseen = grid.near(xs[at], zs[at]).filter(other => !seen.has(settled[other].id))
     return unseen.flatMap(other => [ranks.get(watcher.index)!, ranks.get(settled[other].index)!])
   })

@@ -1,9 +1,8 @@
 // One storm: faults, then healing and stillness, then the checks. The seed decides everything.
 import type { PhysicsEngine } from '../../src/world/index.js'
 import { between, oneOf, streamFor } from '../kernel/random.js'
-import { createSimulation, type OverlayFactory, type WorldFactory } from '../engine/engine.js'
+import { createSimulation, type OverlayFactory, type WorldFactory, type Simulation } from '../engine/simulation.js'
 import { STEP_MS } from '../workloads/movement/walkers.js'
-import type { Simulation } from '../engine/simulation.js'
 import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './overlay/checkers.js'
 import { addPeer, CLEAN_FAULTS, FAULTS, type FaultTarget } from './overlay/faults.js'
 import { LedgerStorm, type LedgerTally } from './ledger/storm.js'

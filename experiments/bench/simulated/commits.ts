@@ -1,13 +1,20 @@
 // Everyone trades with neighbours as fast as answers come. How many trades commit, and how soon?
 import type { Goods } from '../../../src/world/index.js'
 import { positionOf } from '../../../src/wire/ring.js'
-import { oneOf, someOf, streamFor, type Random } from '../../../sim/kernel/random.js'
-import { Engine } from '../../../sim/engine/engine.js'
-import { sizeFor } from '../../../sim/workloads/movement/wander.js'
-import { NODE_CPU } from '../../../sim/kernel/settings.js'
+import {
+  oneOf,
+  someOf,
+  streamFor,
+  createSimulation,
+  sizeFor,
+  NODE_CPU,
+  mean,
+  quantile,
+  type Random,
+  type Simulation,
+  type SimulatedPeer
+} from '../../../sim/index.js'
 import { ledgerReplicasOf } from '../../../sim/storm/ledger/short-faults.js'
-import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
-import { mean, quantile } from '../../../sim/metrics/statistics.js'
 import { AOI } from './walkers.js'
 
 const ONE_WAY_MS = 50
@@ -82,7 +89,7 @@ export function tradeInTown(options: CommitsOptions): CommitsResult {
 }
 
 class Market {
-  private readonly engine: Engine
+  private readonly simulation: Simulation
   private readonly random: Random
   private readonly trades: Trade[] = []
   private commits = 0
@@ -90,7 +97,7 @@ class Market {
 
   constructor(private readonly options: CommitsOptions) {
     const { seed } = options
-    this.engine = new Engine({
+    this.simulation = createSimulation({
       seed,
       aoi: AOI,
       latencyMs: [ONE_WAY_MS, ONE_WAY_MS],
@@ -100,28 +107,28 @@ class Market {
   }
 
   run(): CommitsResult {
-    const { engine, options, random } = this
+    const { simulation, options, random } = this
     const side = sizeFor(options.peers, AOI)
     for (let i = 1; i <= options.peers; i++) {
-      engine.add([random() * side, 0, random() * side])
-      engine.runUntil((i * ENTER_MS) / options.peers)
+      simulation.add([random() * side, 0, random() * side])
+      simulation.runUntil((i * ENTER_MS) / options.peers)
     }
-    engine.runFor(ENTER_MS / 2)
+    simulation.runFor(ENTER_MS / 2)
     // They begin one by one, as the shards split: all at once would swamp the first.
-    for (const peer of engine.peers)
+    for (const peer of simulation.peers)
       for (let loop = 0; loop < options.loops; loop++)
-        engine.wheel.after(700 * options.readSeconds * Math.max(0, 1 + Math.log2(random()) / DOUBLINGS), () =>
+        simulation.wheel.after(700 * options.readSeconds * Math.max(0, 1 + Math.log2(random()) / DOUBLINGS), () =>
           peer.whenAwake(() => this.open(peer, loop))
         )
-    this.tradesFromMs = engine.now + 1000 * options.readSeconds
+    this.tradesFromMs = simulation.now + 1000 * options.readSeconds
     this.runFor(options.readSeconds)
     this.runFor(options.warmSeconds)
     return this.measure()
   }
 
   private measure(): CommitsResult {
-    const { engine, options } = this
-    const { peers, now: fromMs } = engine
+    const { simulation, options } = this
+    const { peers, now: fromMs } = simulation
     const meters = (): number[][] => [
       peers.map(({ cpu }) => cpu!.busyMs),
       peers.map(({ world }) => world.keeping.stats.restarts),
@@ -137,7 +144,7 @@ class Market {
       meter => (mean(meter) * peers.length) / (this.commits - commitsBefore)
     )
     const all = this.trades.filter(({ startedAtMs }) => startedAtMs >= fromMs)
-    engine.runFor(TAIL_MS)
+    simulation.runFor(TAIL_MS)
     const trades = all.filter(({ persons: [a, b] }) => shardOf(a) !== shardOf(b))
     const latencies = trades.map(({ latencyMs }) => latencyMs)
     const failed = latencies.filter(ms => ms === Infinity).length
@@ -157,31 +164,33 @@ class Market {
   }
 
   private leaders(): ReturnType<typeof ledgerReplicasOf> {
-    return ledgerReplicasOf(this.engine.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
+    return ledgerReplicasOf(this.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
       replica => replica.isLeader
     )
   }
 
   private runFor(seconds: number): void {
-    const { engine } = this
+    const { simulation } = this
     for (let left = seconds; left > 0; left -= 5) {
       const [before, spell] = [this.commits, Math.min(5, left)]
-      engine.runFor(1000 * spell)
+      simulation.runFor(1000 * spell)
       const rate = Math.round((this.commits - before) / spell)
-      this.options.onProgress?.(`${engine.now / 1000} s: ${rate} commits a second, ${this.leaders().length} sets`)
+      this.options.onProgress?.(`${simulation.now / 1000} s: ${rate} commits a second, ${this.leaders().length} sets`)
     }
   }
 
   /** Outside the world's own call, once the peer's processor has got to it. */
   private soon(peer: SimulatedPeer, step: () => void, delayMs = 0): void {
-    const { engine } = this
-    engine.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () => engine.ownerOf(peer.peerRecord).whenAwake(step))
+    const { simulation } = this
+    simulation.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () =>
+      simulation.ownerOf(peer.peerRecord).whenAwake(step)
+    )
   }
 
   private open(peer: SimulatedPeer, index: number): void {
     const [x, , z] = peer.position
     const away = ({ position }: SimulatedPeer): number => Math.hypot(position[0] - x, position[2] - z)
-    const others = this.engine.peers.filter(other => other !== peer).map(other => ({ other, metres: away(other) }))
+    const others = this.simulation.peers.filter(other => other !== peer).map(other => ({ other, metres: away(other) }))
     const partners = others
       .sort((a, b) => a.metres - b.metres)
       .slice(0, PARTNERS)
@@ -201,7 +210,7 @@ class Market {
 
   private read(loop: Loop): void {
     const { peer, partners, counter } = loop
-    if (this.engine.now >= this.tradesFromMs) return this.turn(loop)
+    if (this.simulation.now >= this.tradesFromMs) return this.turn(loop)
     let open = READS_AT_ONCE
     for (const { peerRecord } of someOf(this.random, [peer, ...partners], READS_AT_ONCE))
       peer.world.keeping.transact(
@@ -229,7 +238,7 @@ class Market {
     const acceptAll = (): void => {
       for (const { ware, maker, taker, offer } of deals) {
         const trade = {
-          startedAtMs: this.engine.now,
+          startedAtMs: this.simulation.now,
           persons: [maker.peerRecord.id, taker.peerRecord.id],
           isContended,
           latencyMs: Infinity
@@ -268,7 +277,7 @@ class Market {
         ({ refusal }) =>
           this.soon(taker, () => {
             if (refusal === undefined) {
-              trade.latencyMs = this.engine.now - trade.startedAtMs
+              trade.latencyMs = this.simulation.now - trade.startedAtMs
               this.commits++
             }
             ended(refusal === undefined)

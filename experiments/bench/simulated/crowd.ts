@@ -1,11 +1,18 @@
 // A crowd walks among many objects and edits them. Does everyone see every edit, and at what cost?
 import type { Vector3 } from '../../../src/world/index.js'
-import { between, oneOf, streamFor } from '../../../sim/kernel/random.js'
-import { createSimulation } from '../../../sim/engine/engine.js'
-import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
-import type { SimulatedPeer } from '../../../sim/engine/simulation.js'
-import { ratesDuring } from '../../../sim/metrics/rates.js'
-import { mean, meanAndMost, quantile, sum } from '../../../sim/metrics/statistics.js'
+import {
+  between,
+  oneOf,
+  streamFor,
+  createSimulation,
+  STEP_MS,
+  ratesDuring,
+  mean,
+  meanAndMost,
+  quantile,
+  sum,
+  type SimulatedPeer
+} from '../../../sim/index.js'
 import { AOI, MAX_SPEED, Walkers } from './walkers.js'
 
 /** Its diagonal is one radius, so everything is in everyone's sight. */

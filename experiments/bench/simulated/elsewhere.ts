@@ -1,12 +1,18 @@
 // What objects cost a peer that cannot see them: the same town twice, the second time with ten times as many.
 import type { Vector3 } from '../../../src/world/index.js'
 import { distance } from '../../../src/model/maths.js'
-import { between, oneOf, streamFor, type Random } from '../../../sim/kernel/random.js'
-import { createSimulation } from '../../../sim/engine/engine.js'
-import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../../sim/engine/simulation.js'
-import { ratesDuring } from '../../../sim/metrics/rates.js'
-import { mean } from '../../../sim/metrics/statistics.js'
+import {
+  between,
+  oneOf,
+  streamFor,
+  createSimulation,
+  STEP_MS,
+  ratesDuring,
+  mean,
+  type Random,
+  type SimulatedPeer,
+  type Simulation
+} from '../../../sim/index.js'
 import { AOI, MAX_SPEED, Walkers } from './walkers.js'
 
 const SIDE = 6 * AOI

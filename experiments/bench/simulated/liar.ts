@@ -6,9 +6,7 @@ import { Place } from '../../../overlay/motion/place.js'
 import { Pose } from '../../../overlay/motion/pose.js'
 import type { KnownPeer } from '../../../overlay/peers/known.js'
 import type { Report } from '../../../overlay/reports/report.js'
-import type { Random } from '../../../sim/kernel/random.js'
-import type { Engine } from '../../../sim/engine/engine.js'
-import type { Peer } from '../../../sim/engine/peer.js'
+import type { Random, Simulation, SimulatedPeer } from '../../../sim/index.js'
 
 /** Runs every tenth of a second, with the number of steps so far. */
 export type Step = (step: number) => void
@@ -29,8 +27,8 @@ export class Liar {
   readonly insides: Insides
 
   constructor(
-    readonly engine: Engine,
-    readonly peer: Peer,
+    readonly simulation: Simulation,
+    readonly peer: SimulatedPeer,
     readonly random: Random
   ) {
     this.core = Reflect.get(peer.overlay, 'core')

@@ -2,10 +2,14 @@
 import type { Core } from '../../../overlay/core.js'
 import type { Offence } from '../../../overlay/index.js'
 import { indexOfKey } from '../../../sim/models/peer-records.js'
-import { someOf, streamFor } from '../../../sim/kernel/random.js'
-import { Engine } from '../../../sim/engine/engine.js'
-import { STEP_MS } from '../../../sim/workloads/movement/walkers.js'
-import type { Peer } from '../../../sim/engine/peer.js'
+import {
+  someOf,
+  streamFor,
+  createSimulation,
+  STEP_MS,
+  type Simulation,
+  type SimulatedPeer
+} from '../../../sim/index.js'
 import { KINDS, type Kind } from './lies.js'
 import { Liar, type Mischief, type Step } from './liar.js'
 import { AOI, Walkers } from './walkers.js'
@@ -53,36 +57,36 @@ interface LiarsResult {
 
 export function liarsInCrowd(options: LiarsOptions): LiarsResult {
   const { seed, side, kinds, onsetSeconds, seconds } = options
-  const engine = new Engine({ seed, aoi: AOI, maxSpeed: MAX_SPEED, uploadCap: UPLINK })
+  const simulation = createSimulation({ seed, aoi: AOI, maxSpeed: MAX_SPEED, uploadCap: UPLINK })
   const random = streamFor(seed, 'liars')
-  const walkers = new Walkers(engine, random, side, SPEED, 0)
-  while (engine.peers.length < options.peers) {
-    while (engine.peers.length < (options.peers * (engine.now + STEP_MS)) / ENTRANCE_MS) walkers.add()
+  const walkers = new Walkers(simulation, random, side, SPEED, 0)
+  while (simulation.peers.length < options.peers) {
+    while (simulation.peers.length < (options.peers * (simulation.now + STEP_MS)) / ENTRANCE_MS) walkers.add()
     walkers.walk(STEP_MS)
   }
   walkers.walk(CALM_MS)
 
-  const liars = new Set(someOf(random, engine.peers, kinds.length === 0 ? 0 : options.liars))
-  const honest = engine.peers.filter(peer => !liars.has(peer))
+  const liars = new Set(someOf(random, simulation.peers, kinds.length === 0 ? 0 : options.liars))
+  const honest = simulation.peers.filter(peer => !liars.has(peer))
   const steps: Step[] = []
   for (const [index, peer] of [...liars].entries()) {
     const mischief: Mischief = KINDS[kinds[index % kinds.length]]
-    const act = mischief(new Liar(engine, peer, random))
+    const act = mischief(new Liar(simulation, peer, random))
     if (act) steps.push(act)
   }
   const most = sizesOf(honest[0])
   const second = (): Score => {
-    walkers.walk(1000, () => steps.forEach((act, index) => act(engine.now / STEP_MS + index)))
+    walkers.walk(1000, () => steps.forEach((act, index) => act(simulation.now / STEP_MS + index)))
     for (const sizes of honest.map(sizesOf))
       for (const name of Object.keys(sizes) as Array<keyof typeof sizes>) most[name] = Math.max(most[name], sizes[name])
-    return score(honest, engine)
+    return score(honest, simulation)
   }
   const sent = (): number => honest.reduce((sum, peer) => sum + peer.traffic.sent, 0)
   const onset = Array.from({ length: onsetSeconds }, second)
   const sentBefore = sent()
   const scores = Array.from({ length: seconds }, second)
   const total = (part: keyof Score): number => scores.reduce((sum, one) => sum + one[part], 0)
-  const isLiar = (key: Uint8Array): boolean => liars.has(engine.network.directory[indexOfKey(key)])
+  const isLiar = (key: Uint8Array): boolean => liars.has(simulation.network.directory[indexOfKey(key)])
   const distrusted = honest.flatMap(peer => coreOf(peer).links.active.filter(link => link.isDistrusted))
   const liarsDistrusted = distrusted.filter(link => isLiar(link.key)).length
   const blames = honest.flatMap(peer => peer.offences)
@@ -107,13 +111,13 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
 
 type Score = Record<'pairs' | 'shown' | 'near' | 'metres' | 'phantoms', number>
 
-function score(honest: readonly Peer[], engine: Engine): Score {
+function score(honest: readonly SimulatedPeer[], simulation: Simulation): Score {
   const sums = { pairs: 0, shown: 0, near: 0, metres: 0, phantoms: 0 }
   const positions = honest.map(peer => peer.position)
   for (const [i, watcher] of honest.entries()) {
     const sightings = watcher.overlay.look(watcher.now)
     const seen = new Map(sightings.map(({ peerRecord, position }) => [peerRecord.incarnation, position]))
-    sums.phantoms += sightings.filter(({ peerRecord }) => !engine.network.peerAt(peerRecord.key)).length
+    sums.phantoms += sightings.filter(({ peerRecord }) => !simulation.network.peerAt(peerRecord.key)).length
     for (const [j, [x, , z]] of positions.entries()) {
       if (i === j || Math.hypot(x - positions[i][0], z - positions[i][2]) > AOI) continue
       sums.pairs++
@@ -128,11 +132,11 @@ function score(honest: readonly Peer[], engine: Engine): Score {
   return sums
 }
 
-function coreOf(peer: Peer): Core {
+function coreOf(peer: SimulatedPeer): Core {
   return Reflect.get(peer.overlay, 'core')
 }
 
-function sizesOf(peer: Peer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
+function sizesOf(peer: SimulatedPeer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {
   const { peerTable, links, quarantine } = coreOf(peer)
   return {
     known: peerTable.all.length,

@@ -7,7 +7,7 @@ import type { Report } from '../../../overlay/reports/report.js'
 import * as code from '../../../overlay/wire/codes.js'
 import { writeMessage, writeReferral, type Referral, type RoutedMessage } from '../../../overlay/wire/messages.js'
 import { writePose } from '../../../overlay/wire/pose.js'
-import { between, oneOf } from '../../../sim/kernel/random.js'
+import { between, oneOf } from '../../../sim/index.js'
 import { MAX_PEERS } from '../../../sim/kernel/settings.js'
 import type { Liar, Mischief } from './liar.js'
 
@@ -19,7 +19,7 @@ const NOBODY = MAX_PEERS
 const PAYLOAD = new Uint8Array(400)
 
 /** A validly signed stranger, who stands within `metres` of the liar. */
-function phantom({ engine, core, random }: Liar, metres: number): Referral {
+function phantom({ simulation, core, random }: Liar, metres: number): Referral {
   const [pose, place] = [new Pose(), new Place()]
   pose.x = core.self.pose.x + Math.round(100 * between(random, -metres, metres))
   pose.z = core.self.pose.z + Math.round(100 * between(random, -metres, metres))
@@ -27,7 +27,7 @@ function phantom({ engine, core, random }: Liar, metres: number): Referral {
   place.gridX = Math.floor(pose.x / 100 / core.tuning.gridMetres)
   place.gridZ = Math.floor(pose.z / 100 / core.tuning.gridMetres)
   place.isPlaced = true
-  return { peerRecord: engine.peerRecords.first(NOBODY, 'Phantom'), pose, place }
+  return { peerRecord: simulation.peerRecords.first(NOBODY, 'Phantom'), pose, place }
 }
 
 /** Tells every link of the same made-up peers, with their peer records, and keeps them alive. */
@@ -214,12 +214,12 @@ export const KINDS = {
   ),
 
   /** Connects to each of ten peers 20 times a second, and never says hello. */
-  dials({ core, engine, peer }) {
+  dials({ core, simulation, peer }) {
     const targets = core.peerTable.all.flatMap(({ peerRecord }) => peerRecord ?? []).slice(0, 10)
     // Its own overlay knows no link of these numbers.
     let id = 2 ** 30
     return () => {
-      for (const { key } of [...targets, ...targets]) engine.network.dial(peer, id++, key, [])
+      for (const { key } of [...targets, ...targets]) simulation.network.dial(peer, id++, key, [])
     }
   }
 } satisfies Record<string, Mischief>

@@ -1,7 +1,6 @@
 // Peers that wander in a square.
-import type { Random } from '../../../sim/kernel/random.js'
+import type { Random, SimulatedPeer, Simulation } from '../../../sim/index.js'
 import { STEP_MS, Wanderer } from '../../../sim/workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../../sim/engine/simulation.js'
 
 export const AOI = 50
 export const MAX_SPEED = 3.5

@@ -1,14 +1,17 @@
 import { expect, test } from 'vitest'
 import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Overlay } from '../../../overlay/index.js'
 import { saltFor, streamFor } from '../../kernel/random.js'
-import { Engine } from '../../engine/engine.js'
+import { Simulation } from '../../engine/simulation.js'
 import type { Peer } from '../../engine/peer.js'
 import { TIMEOUT_MS } from './dht.js'
 import { Keyspace } from './keyspace.js'
 
 /** Peers that are DHT nodes and nothing else, 50 ms apart. */
 function swarm(count: number) {
-  const engine = new Engine({ latencyMs: [50, 50] }, () => ({ deadline: Infinity, found() {} }) as unknown as Overlay)
+  const engine = new Simulation(
+    { latencyMs: [50, 50] },
+    () => ({ deadline: Infinity, found() {} }) as unknown as Overlay
+  )
   const dht = engine.dht!
   const add = (): Peer => engine.add([0, 0, 0], { via: 'found' })
   const peers = Array.from({ length: count }, add)

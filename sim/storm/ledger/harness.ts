@@ -1,9 +1,10 @@
 // What a ledger storm's workload and faults share: the peers, an agenda, and the history of their calls.
 import { Refusal, type Transaction, type Vector3 } from '../../../src/world/index.js'
 import { between, oneOf, type Random } from '../../kernel/random.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { MAX_UNMARKED_UNKNOWNS } from './checker.js'
 import { countKey, outcomeOf, type Call, type Effect, type History } from './history.js'
+import type { Peer } from '../../engine/peer.js'
 
 /** How soon a fault can follow an answer. */
 const STEP_MS = 10
@@ -29,12 +30,12 @@ export class Harness {
   /** Persons who have gone for good, or are about to. */
   readonly departed = new Set<string>()
   /** Each runs once, after the next commit. */
-  readonly onCommit: Array<(caller: SimulatedPeer) => void> = []
+  readonly onCommit: Array<(caller: Peer) => void> = []
   /** How many keepers are named, the founder included. */
   keepers: number | 'anyone' = 1
   recoveries = 0
   private isOver = false
-  private readonly pending = new Map<Call, SimulatedPeer>()
+  private readonly pending = new Map<Call, Peer>()
   private agenda: Array<{ atMs: number; step: () => void }> = []
 
   constructor(
@@ -45,12 +46,12 @@ export class Harness {
     private readonly tabShare: number
   ) {}
 
-  get actors(): SimulatedPeer[] {
-    return this.simulation.peers.filter(canAct)
+  get actors(): Peer[] {
+    return this.simulation.peers.filter(peer => peer.isReady)
   }
 
   /** Those who await an answer, the latest last. */
-  get callers(): SimulatedPeer[] {
+  get callers(): Peer[] {
     return [...this.pending.values()].filter(({ isAlive }) => isAlive)
   }
 
@@ -58,7 +59,7 @@ export class Harness {
     return this.callers.length > 0
   }
 
-  enter(): SimulatedPeer {
+  enter(): Peer {
     const isBrowser = this.names.size > 0 && this.random() < this.tabShare
     const peer = this.simulation.add([this.random() * this.side, 0, this.random() * this.side], { isBrowser })
     this.names.set(peer.peerRecord.id, peer.id)
@@ -66,7 +67,7 @@ export class Harness {
   }
 
   /** In the square, and within the peer's reach. */
-  placeNear({ position: [x, , z] }: SimulatedPeer): Vector3 {
+  placeNear({ position: [x, , z] }: Peer): Vector3 {
     const reach = this.simulation.settings.aoi / 3
     const near = (at: number): number => Math.round(between(this.random, Math.max(0, at - reach), at + reach))
     return [near(x), 0.5, near(z)]
@@ -120,13 +121,13 @@ export class Harness {
   }
 
   /** Reads the marker of a committed call. Linearizability requires every later read to see it. */
-  recheck(peer: SimulatedPeer): void {
+  recheck(peer: Peer): void {
     const { reads, calls } = this.history
     const call = oneOf<Call | undefined>(
       this.random,
       calls.filter(one => one.marker && outcomeOf(one) === 'committed').slice(-3)
     )
-    if (!call || !canAct(peer)) return
+    if (!call || !peer.isReady) return
     const [, person, ...counter] = call.marker!.split('/')
     const label = this.stamped(`${peer.id} reads the mark of ${call.label}`)
     peer.world.keeping.transact(
@@ -136,8 +137,8 @@ export class Harness {
     )
   }
 
-  transact(peer: SimulatedPeer, operation: Operation, committed?: () => void): void {
-    if (!canAct(peer)) return
+  transact(peer: Peer, operation: Operation, committed?: () => void): void {
+    if (!peer.isReady) return
     const { simulation, history } = this
     const { what, effects, mustCommit } = operation
     const label = `call ${history.calls.length} (${this.stamped(`${peer.id} ${what}`)})`
@@ -167,8 +168,4 @@ export class Harness {
       for (const step of this.onCommit.splice(0)) this.later(0, () => step(peer))
     })
   }
-}
-
-export function canAct(peer: SimulatedPeer): boolean {
-  return peer.isAlive && !peer.isFrozen && peer.overlay.isPlaced
 }

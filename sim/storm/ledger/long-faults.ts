@@ -1,11 +1,11 @@
 // Faults that outlast every timer in the system, and two acts of an operator: restoring a backup, and a recovery.
 import { CALL_TIMEOUT_MS } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import { names } from '../overlay/faults.js'
 import type { LedgerWorkload } from './workload.js'
 import { ledgerReplicasOf, replicasOf, type ShortFaults } from './short-faults.js'
 import type { Harness } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 export const LONG_FAULTS = ['partition', 'evening', 'tabs', 'backup', 'recovery'] as const
 export type LongFault = (typeof LONG_FAULTS)[number]
@@ -34,7 +34,7 @@ export class LongFaults {
     this[fault]()
   }
 
-  private get founder(): SimulatedPeer {
+  private get founder(): Peer {
     return this.harness.simulation.peers.find(({ id }) => id === '0')!
   }
 
@@ -133,7 +133,7 @@ export class LongFaults {
   }
 
   /** Every shard keeps a replica. A ledger shard with one voter is exempt, since its learners have copies. */
-  private majorityToLose(): SimulatedPeer[] {
+  private majorityToLose(): Peer[] {
     const { simulation, random } = this.harness
     const ledgerShards = ledgerReplicasOf(simulation.peers)
     const shards = [...replicasOf(simulation.peers), ...ledgerShards.filter(({ members }) => members.length > 1)]

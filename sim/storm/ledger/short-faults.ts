@@ -1,30 +1,28 @@
 // A ledger storm's short faults. They read the keepers' true state, to aim at them and to stay within the guarantees.
 import type { KeptState } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import { names, span } from '../overlay/faults.js'
-import { canAct, type Harness } from './harness.js'
+import type { Harness } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
-type Replica<Ring extends 'replicas' | 'ledgerReplicas'> = KeptState[Ring][number] & { peer: SimulatedPeer }
+type Replica<Ring extends 'replicas' | 'ledgerReplicas'> = KeptState[Ring][number] & { peer: Peer }
 
 const MIN_PEERS = 5
 const AMBUSH_TRIES = 30
 const AMBUSH_GAP_MS = 30
 
-export function ledgerReplicasOf(peers: readonly SimulatedPeer[]): Array<Replica<'ledgerReplicas'>> {
+export function ledgerReplicasOf(peers: readonly Peer[]): Array<Replica<'ledgerReplicas'>> {
   return peers.flatMap(peer => peer.world.keeping.inspect().ledgerReplicas.map(replica => ({ ...replica, peer })))
 }
 
 /** In the archive. */
-export function replicasOf(peers: readonly SimulatedPeer[]): Array<Replica<'replicas'>> {
+export function replicasOf(peers: readonly Peer[]): Array<Replica<'replicas'>> {
   return peers.flatMap(peer => peer.world.keeping.inspect().replicas.map(replica => ({ ...replica, peer })))
 }
 
-const isTab = ({ peerRecord }: SimulatedPeer): boolean => peerRecord.addresses.length === 0
-
 export class ShortFaults {
   /** Crashed or left, and due to restart. */
-  private readonly down = new Set<SimulatedPeer>()
+  private readonly down = new Set<Peer>()
   private partitions = 0
 
   constructor(
@@ -50,7 +48,7 @@ export class ShortFaults {
   }
 
   /** Until the next calm, or their restart. */
-  takeDown(peers: readonly SimulatedPeer[]): void {
+  takeDown(peers: readonly Peer[]): void {
     for (const peer of peers.filter(({ isAlive }) => isAlive)) {
       this.harness.simulation.crash(peer)
       if (!this.harness.departed.has(peer.peerRecord.id)) this.down.add(peer)
@@ -62,12 +60,12 @@ export class ShortFaults {
     simulation.heal()
     simulation.setConditions({ loss: 0, jitterMs: 0 })
     for (const peer of simulation.peers) simulation.thaw(peer)
-    for (const peer of [...this.down].sort((a, b) => Number(isTab(a)) - Number(isTab(b)))) this.restart(peer)
+    for (const peer of [...this.down].sort((a, b) => Number(a.isBrowser) - Number(b.isBrowser))) this.restart(peer)
     this.harness.note('all heals')
   }
 
   /** A leader, some or most of a shard, or anybody. */
-  private victims(): SimulatedPeer[] {
+  private victims(): Peer[] {
     const { random, simulation } = this.harness
     const { peers } = simulation
     const leaders = (random() < 0.75 ? ledgerReplicasOf(peers) : replicasOf(peers)).filter(({ isLeader }) => isLeader)
@@ -98,7 +96,7 @@ export class ShortFaults {
     harness.later(between(harness.random, 0, 3 * slowestMs), () => this.hit(victims, 'in mid-commit'))
   }
 
-  private hit(aimedAt: readonly SimulatedPeer[], when?: string): void {
+  private hit(aimedAt: readonly Peer[], when?: string): void {
     const { harness } = this
     const { simulation, random } = harness
     const victims = [...new Set(aimedAt)].filter(peer => peer.isAlive)
@@ -114,7 +112,7 @@ export class ShortFaults {
     } else this.stop(victims, how, durationMs)
   }
 
-  private stop(victims: readonly SimulatedPeer[], how: 'crash' | 'leave', withinMs: number): void {
+  private stop(victims: readonly Peer[], how: 'crash' | 'leave', withinMs: number): void {
     const { harness } = this
     for (const peer of victims) {
       harness.simulation[how](peer)
@@ -125,17 +123,17 @@ export class ShortFaults {
     harness.note(`${how} ${names(victims)}`)
   }
 
-  restart(peer: SimulatedPeer): void {
+  restart(peer: Peer): void {
     const { simulation } = this.harness
-    const hasWayIn = simulation.peers.some(other => !isTab(other) && other.overlay.isPlaced)
+    const hasWayIn = simulation.peers.some(other => !other.isBrowser && other.overlay.isPlaced)
     // A tab gets in only through a Node peer. A Node peer opens its world, whoever else is there.
-    if (isTab(peer) && !hasWayIn) return this.harness.later(1000, () => this.restart(peer))
+    if (peer.isBrowser && !hasWayIn) return this.harness.later(1000, () => this.restart(peer))
     if (!this.down.delete(peer)) return
     simulation.restart(peer, hasWayIn ? {} : { via: 'found' })
     this.harness.note(`restart ${peer.id}`)
   }
 
-  private cut(victims: readonly SimulatedPeer[], durationMs: number): void {
+  private cut(victims: readonly Peer[], durationMs: number): void {
     const { harness } = this
     const { simulation, random } = harness
     const company = someOf(random, simulation.peers, Math.floor(oneOf(random, [0, 0.2, 0.5]) * simulation.peers.length))
@@ -153,7 +151,7 @@ export class ShortFaults {
   }
 
   /** For good, but only if each configuration that any replica knows keeps a quorum. The founder stays, to recover. */
-  depart(peer: SimulatedPeer | undefined): void {
+  depart(peer: Peer | undefined): void {
     const { simulation, departed, names: persons, random } = this.harness
     if (!peer?.isAlive || departed.has(peer.peerRecord.id) || peer.id === '0') return
     // The replicas of a peer that is down cannot be seen.
@@ -171,10 +169,10 @@ export class ShortFaults {
   private replaceKeeper(): void {
     const { harness } = this
     const founder = harness.simulation.peers.find(({ id }) => id === '0')
-    if (harness.keepers === 'anyone' || harness.keepers === 1 || !founder || !canAct(founder) || harness.random() < 0.5)
+    if (harness.keepers === 'anyone' || harness.keepers === 1 || !founder || !founder.isReady || harness.random() < 0.5)
       return
     const { voters } = founder.world.keeping.stats
-    const named = oneOf<SimulatedPeer | undefined>(
+    const named = oneOf<Peer | undefined>(
       harness.random,
       harness.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
     )

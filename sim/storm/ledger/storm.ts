@@ -2,7 +2,7 @@
 // checks, and a last round of gifts.
 import { CALL_TIMEOUT_MS, KEEPERS } from '../../../src/world/index.js'
 import { between, oneOf, someOf, streamFor } from '../../kernel/random.js'
-import { createSimulation, type WorldFactory } from '../../engine/engine.js'
+import { createSimulation, type WorldFactory } from '../../engine/simulation.js'
 import { LATENCIES_MS } from '../overlay/world.js'
 import { takeAudit } from './audit.js'
 import { checkHistory } from './checker.js'

@@ -1,9 +1,9 @@
 // What the peers of a ledger storm do. Each acts on what it sees or was told, which may be stale.
 import type { Goods, Transaction } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import type { Effect, Item } from './history.js'
-import { canAct, Declined, type Operation, type Harness } from './harness.js'
+import { Declined, type Operation, type Harness } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 const FIRST_COINS = 100
 /** Racers start up to this far apart. */
@@ -21,20 +21,20 @@ export class LedgerWorkload {
   constructor(private readonly harness: Harness) {}
 
   /** One transaction for each person. */
-  issueCoins(founder: SimulatedPeer): void {
+  issueCoins(founder: Peer): void {
     this.coins = `${founder.peerRecord.id}/coins`
     for (const to of this.harness.names.keys()) this.issue(founder, to)
   }
 
   /** It must commit. */
-  issue(founder: SimulatedPeer, to: string): void {
+  issue(founder: Peer, to: string): void {
     const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount: FIRST_COINS, to }]
     const run = (transaction: Transaction): void => transaction.issue('coins', FIRST_COINS, to)
     this.harness.transact(founder, { what: `issues coins to ${to}`, effects, run, mustCommit: true })
   }
 
   /** `bytes` of text that does not deflate much make the shards split. */
-  spawn(peer: SimulatedPeer, bytes: number): void {
+  spawn(peer: Peer, bytes: number): void {
     const { harness } = this
     const codes = Array.from({ length: bytes }, () => 40 + Math.floor(50 * harness.random()))
     const text = String.fromCharCode(...codes)
@@ -50,7 +50,7 @@ export class LedgerWorkload {
     for (const item of this.acknowledged) item.isPromised ||= isCalm || !this.harness.departed.has(item.creator)
   }
 
-  act(peer: SimulatedPeer): void {
+  act(peer: Peer): void {
     const acts = [
       () => this.give(peer, 1),
       () => this.give(peer, oneOf(this.harness.random, [2, 3])),
@@ -64,20 +64,20 @@ export class LedgerWorkload {
     if (this.harness.names.size > 1) oneOf(this.harness.random, acts)()
   }
 
-  gift(peer: SimulatedPeer, item: string, to: string): Operation {
+  gift(peer: Peer, item: string, to: string): Operation {
     const effects: Effect[] = [{ kind: 'move', item, from: peer.peerRecord.id, to }]
     return { what: `gives ${item} to ${to}`, effects, run: transaction => transaction.give(item, to) }
   }
 
   /** One item, to several at once. */
-  private give(peer: SimulatedPeer, times: number): void {
+  private give(peer: Peer, times: number): void {
     const item = this.itemOf(peer, peer.peerRecord.id)
     if (item === undefined) return
     for (let i = 0; i < times; i++) this.race(peer, this.gift(peer, item, this.other(peer)))
   }
 
   /** Several at once may overdraw. */
-  private pay(peer: SimulatedPeer): void {
+  private pay(peer: Peer): void {
     for (let times = oneOf(this.harness.random, [1, 1, 3]); times > 0; times--) {
       const [amount, to] = [this.amount(), this.other(peer)]
       const effects: Effect[] = [{ kind: 'pay', counter: this.coins, amount, from: peer.peerRecord.id, to }]
@@ -86,7 +86,7 @@ export class LedgerWorkload {
   }
 
   /** An item for an item or for coins. Several may accept, while its maker withdraws it or gives the item away. */
-  private trade(maker: SimulatedPeer): void {
+  private trade(maker: Peer): void {
     const { harness } = this
     const { random } = harness
     const from = maker.peerRecord.id
@@ -119,7 +119,7 @@ export class LedgerWorkload {
     })
   }
 
-  private stow(peer: SimulatedPeer): void {
+  private stow(peer: Peer): void {
     const { harness } = this
     const item = this.itemOf(peer, peer.peerRecord.id)
     if (item === undefined) return
@@ -137,7 +137,7 @@ export class LedgerWorkload {
     if (harness.random() < 0.2) this.race(peer, this.gift(peer, item, this.other(peer)))
   }
 
-  private readInventory(peer: SimulatedPeer): void {
+  private readInventory(peer: Peer): void {
     peer.world.keeping.inventory(peer.now, answer => {
       if (answer.refusal === undefined) this.stowed.set(peer.peerRecord.id, new Set(answer.value.map(({ id }) => id)))
     })
@@ -152,14 +152,14 @@ export class LedgerWorkload {
     }
   }
 
-  private race(peer: SimulatedPeer, operation: Operation): void {
+  private race(peer: Peer, operation: Operation): void {
     const { harness } = this
     harness.later(harness.random() * oneOf(harness.random, RACE_MS), () => harness.transact(peer, operation))
   }
 
   /** One that `peer` takes to be `owner`'s. */
-  private itemOf(peer: SimulatedPeer, owner: string): string | undefined {
-    if (!canAct(peer)) return undefined
+  private itemOf(peer: Peer, owner: string): string | undefined {
+    if (!peer.isReady) return undefined
     const seen = peer.world.look(peer.now).flatMap(view => (view.owner === owner ? [view.id] : []))
     return oneOf<string | undefined>(this.harness.random, [
       ...seen,
@@ -180,7 +180,7 @@ export class LedgerWorkload {
   }
 
   /** Anyone else who has ever entered. */
-  private other(peer: SimulatedPeer): string {
+  private other(peer: Peer): string {
     const others = [...this.harness.names.keys()].filter(person => person !== peer.peerRecord.id)
     return oneOf(this.harness.random, others)
   }

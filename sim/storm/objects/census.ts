@@ -1,6 +1,6 @@
 // What every living peer has of the objects at one moment, as plain data.
 import type { Holding, ObjectView, Vector3 } from '../../../src/world/index.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
+import type { Peer } from '../../engine/peer.js'
 
 export interface Copy extends Holding {
   /** The name of the peer that holds it. */
@@ -28,11 +28,11 @@ export interface ObjectsSnapshot {
 }
 
 /** Tells a restarted peer from its earlier incarnations. */
-export function nameOf({ id, peerRecord }: SimulatedPeer): string {
+export function nameOf({ id, peerRecord }: Peer): string {
   return `${id}/${peerRecord.nonce.toString(36).slice(-3)}`
 }
 
-export function takeCensus(peers: readonly SimulatedPeer[], withHandedOn = false): Census {
+export function takeCensus(peers: readonly Peer[], withHandedOn = false): Census {
   const census = new Map<string, Copy[]>()
   for (const peer of peers) {
     const name = nameOf(peer)
@@ -48,7 +48,7 @@ export function takeCensus(peers: readonly SimulatedPeer[], withHandedOn = false
   return census
 }
 
-export function watcherOf(peer: SimulatedPeer): Watcher {
+export function watcherOf(peer: Peer): Watcher {
   const { overlay, world, now } = peer
   return {
     name: nameOf(peer),

@@ -1,10 +1,10 @@
 // The acts that change what is stored: spawning, editing, removing, and adding to a counter.
 import type { Done, ObjectOptions, Vector3 } from '../../../src/world/index.js'
 import { between, oneOf } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
 import { editOf, lineageOf, type Change, type Edit, type Tracked, type Kind } from './history.js'
 import { mayEdit, type Harness, type Target } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 /** Repeats weight the draw. */
 const KINDS: readonly Kind[] = [
@@ -39,7 +39,7 @@ export class Editor {
     private readonly hasBodies: boolean
   ) {}
 
-  spawn(peer: SimulatedPeer): void {
+  spawn(peer: Peer): void {
     const { harness } = this
     const { random } = harness
     let kind = this.rooms.length < MAX_ROOMS && random() < ROOM_SHARE ? 'room' : oneOf(random, KINDS)
@@ -69,7 +69,7 @@ export class Editor {
     if (kind === 'room') this.rooms.push({ position: options.position!, metres: options.size![0] })
   }
 
-  set(peer: SimulatedPeer, { view, tracked }: Target, key: string, position?: Vector3): void {
+  set(peer: Peer, { view, tracked }: Target, key: string, position?: Vector3): void {
     const edit: Edit = { ...newChange(), key, value: ++this.serial, over: editOf(tracked, view.props[key]), position }
     const changes = { props: { [key]: edit.value }, ...(position && { position }) }
     const set = (done: Done): void => peer.world.set(peer.now, tracked.id, changes, done)
@@ -78,19 +78,19 @@ export class Editor {
   }
 
   /** A property goes with the position, and shows which move won. */
-  move(peer: SimulatedPeer, target: Target): void {
+  move(peer: Peer, target: Target): void {
     this.harness.stir(target.tracked.id)
     this.set(peer, target, 'moved', this.harness.placeAround(target.view.position, 0.5))
   }
 
-  remove(peer: SimulatedPeer, { tracked }: Target): void {
+  remove(peer: Peer, { tracked }: Target): void {
     const removal = tracked.removal ?? newChange()
     const remove = (done: Done): void => peer.world.remove(peer.now, tracked.id, done)
     if (this.harness.ask(peer, `removal of ${tracked.id}`, remove, acknowledging(removal)) === undefined)
       tracked.removal = removal
   }
 
-  add(peer: SimulatedPeer, { tracked: { id, adds } }: Target): void {
+  add(peer: Peer, { tracked: { id, adds } }: Target): void {
     const tell = (done: Done): void => peer.world.tell(peer.now, id, 'add', 1, done)
     const answered: Done = refusal => {
       if (refusal?.code !== 'unreachable' && refusal?.code !== 'left') adds.unanswered--
@@ -99,7 +99,7 @@ export class Editor {
     if (this.harness.ask(peer, `add to ${id}`, tell, answered) === undefined) adds.unanswered++
   }
 
-  private parentFor(peer: SimulatedPeer): Target | undefined {
+  private parentFor(peer: Peer): Target | undefined {
     const { history, random } = this.harness
     const fitting = this.harness
       .targets(peer)

@@ -2,11 +2,11 @@
 import { distance } from '../../../src/model/maths.js'
 import type { ObjectEvent } from '../../../src/world/index.js'
 import { someOf } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import type { Editor } from './edits.js'
 import { nameOf } from './census.js'
 import type { Tracked, Numbered } from './history.js'
 import { isPortable, QUIET_MS, type Harness, type Target } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 const EVENT = 'numbered'
 /** One who stays near for this long after an event must get it. */
@@ -20,10 +20,10 @@ const JUMP_RADII = 0.1
 const CLEAR_SIDES = 0.6
 
 export class EventTracker {
-  private readonly counts = new Map<SimulatedPeer, number>()
+  private readonly counts = new Map<Peer, number>()
   /** Where each peer is, and since when it has been placed, outside all rooms, and has not jumped. */
-  private readonly courses = new Map<SimulatedPeer, { position: SimulatedPeer['position']; steadySinceMs: number }>()
-  private awaited: Array<{ peer: SimulatedPeer; tracked: Tracked; event: Numbered; untilMs: number }> = []
+  private readonly courses = new Map<Peer, { position: Peer['position']; steadySinceMs: number }>()
+  private awaited: Array<{ peer: Peer; tracked: Tracked; event: Numbered; untilMs: number }> = []
 
   constructor(
     private readonly harness: Harness,
@@ -31,7 +31,7 @@ export class EventTracker {
   ) {}
 
   /** Only on a sound network is anyone bound to get it. */
-  emit(peer: SimulatedPeer, target: Target, isSound: boolean): void {
+  emit(peer: Peer, target: Target, isSound: boolean): void {
     const { harness } = this
     const { tracked } = target
     const event = { sender: nameOf(peer), number: (this.counts.get(peer) ?? 0) + 1, object: tracked.id }
@@ -45,7 +45,7 @@ export class EventTracker {
       this.awaited.push({ peer: each, tracked, event, untilMs })
   }
 
-  heard(peer: SimulatedPeer, { name, data }: ObjectEvent): void {
+  heard(peer: Peer, { name, data }: ObjectEvent): void {
     if (name !== EVENT) return
     const { heard } = this.harness.history
     const event = data as unknown as Numbered
@@ -73,7 +73,7 @@ export class EventTracker {
   }
 
   /** `hint` spares asking those who are far from the object. */
-  private isListening(peer: SimulatedPeer, tracked: Tracked, hint?: Readonly<SimulatedPeer['position']>): boolean {
+  private isListening(peer: Peer, tracked: Tracked, hint?: Readonly<Peer['position']>): boolean {
     const { simulation } = this.harness
     const course = this.courses.get(peer)
     if (course === undefined || simulation.now - course.steadySinceMs < QUIET_MS) return false
@@ -84,7 +84,7 @@ export class EventTracker {
     return view !== undefined && isNear(view.position) && this.isOutside(view.position)
   }
 
-  private isOutside(point: Readonly<SimulatedPeer['position']>): boolean {
+  private isOutside(point: Readonly<Peer['position']>): boolean {
     return this.rooms.every(({ position, metres }) =>
       [0, 2].some(axis => Math.abs(point[axis] - position[axis]) > CLEAR_SIDES * metres)
     )

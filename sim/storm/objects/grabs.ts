@@ -1,10 +1,10 @@
 // The acts that last a while: carrying an object, driving a pinned one, and racing to grab.
 import { CALL_TIMEOUT_MS, type Done, type ObjectMotion, type Vector3 } from '../../../src/world/index.js'
 import { between } from '../../kernel/random.js'
-import type { SimulatedPeer } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
 import type { Racer } from './history.js'
 import { QUIET_MS, type Harness, type Target } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 const CARRY_MS = [300, 5000] as const
 const DRIVE_MS = [2000, 12_000] as const
@@ -12,7 +12,7 @@ const DRIVE_MS = [2000, 12_000] as const
 const DRIVE_SPEED = 0.3
 
 interface Grab {
-  peer: SimulatedPeer
+  peer: Peer
   id: string
   untilMs: number
   isAnswered: boolean
@@ -38,15 +38,15 @@ export class Grabs {
     return this.contests.some(contest => contest.id === id)
   }
 
-  has(peer: SimulatedPeer, id: string): boolean {
+  has(peer: Peer, id: string): boolean {
     return this.grabs.some(grab => grab.peer === peer && grab.id === id)
   }
 
-  carry(peer: SimulatedPeer, target: Target): void {
+  carry(peer: Peer, target: Target): void {
     this.grab(peer, target, between(this.harness.random, ...CARRY_MS), () => {})
   }
 
-  drive(peer: SimulatedPeer, { view, tracked }: Target): void {
+  drive(peer: Peer, { view, tracked }: Target): void {
     const { simulation, random } = this.harness
     if (this.harness.attempt(() => peer.world.pin(peer.now, tracked.id)) !== undefined) return
     const [startMs, angle, speed] = [simulation.now, 2 * Math.PI * random(), DRIVE_SPEED * simulation.settings.aoi]
@@ -62,7 +62,7 @@ export class Grabs {
   }
 
   /** The winner holds on until the race is judged, since a late grab would rightly succeed after a release. */
-  race(peers: readonly SimulatedPeer[], target: Target): void {
+  race(peers: readonly Peer[], target: Target): void {
     const { simulation, history } = this.harness
     const { id } = target.tracked
     const entrants = peers.map(peer => {
@@ -79,7 +79,7 @@ export class Grabs {
     history.races.push({ object: id, atMs: simulation.now, racers: entrants.map(({ racer }) => racer) })
   }
 
-  lost(peer: SimulatedPeer, id: string): void {
+  lost(peer: Peer, id: string): void {
     for (const grab of this.grabs) if (grab.peer === peer && grab.id === id) grab.motion = undefined
     for (const { grab, racer } of this.contests.flatMap(({ entrants }) => entrants)) {
       if (grab.peer === peer && grab.id === id) racer.wasToldLost = true
@@ -101,7 +101,7 @@ export class Grabs {
     this.grabs = this.grabs.filter(grab => this.keep(grab))
   }
 
-  private grab(peer: SimulatedPeer, { tracked }: Target, holdMs: number, answered: (answer: string) => void): Grab {
+  private grab(peer: Peer, { tracked }: Target, holdMs: number, answered: (answer: string) => void): Grab {
     const { harness } = this
     const motion = (): ObjectMotion => ({ position: [peer.position[0] + 1.5, 1.5, peer.position[2]] })
     const grab: Grab = { peer, id: tracked.id, untilMs: harness.simulation.now + holdMs, isAnswered: false, motion }

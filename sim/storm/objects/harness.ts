@@ -1,9 +1,10 @@
 // What all of a storm's acts on objects share: the peers who can act, and the history of their calls.
 import { Refusal, type Done, type ObjectView, type RefusalCode, type Vector3 } from '../../../src/world/index.js'
 import { between, type Random } from '../../kernel/random.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { nameOf } from './census.js'
 import { lineageOf, type Tracked, type History } from './history.js'
+import type { Peer } from '../../engine/peer.js'
 
 /** An honest call can meet these, since its peer's view may be stale. Any other is a bug. */
 const EXPECTED: readonly RefusalCode[] = ['unknown-object', 'forbidden', 'taken', 'unreachable', 'left']
@@ -28,11 +29,11 @@ export class Harness {
     readonly random: Random
   ) {}
 
-  get actors(): SimulatedPeer[] {
-    return this.simulation.peers.filter(({ isFrozen, overlay }) => !isFrozen && overlay.isPlaced)
+  get actors(): Peer[] {
+    return this.simulation.peers.filter(peer => peer.isReady)
   }
 
-  targets(peer: SimulatedPeer): Target[] {
+  targets(peer: Peer): Target[] {
     return peer.world.look(peer.now).map(view => ({ view, tracked: this.history.objects.get(view.id)! }))
   }
 
@@ -67,7 +68,7 @@ export class Harness {
   }
 
   /** The same for a call that must be answered once. */
-  ask(peer: SimulatedPeer, what: string, call: (done: Done) => void, answered: Done): RefusalCode | undefined {
+  ask(peer: Peer, what: string, call: (done: Done) => void, answered: Done): RefusalCode | undefined {
     const record = { by: nameOf(peer), what: `${what} at ${this.simulation.now} ms`, answers: 0 }
     const done: Done = refusal => {
       if (++record.answers === 1) answered(refusal)
@@ -78,11 +79,11 @@ export class Harness {
   }
 }
 
-export function isOwner(peer: SimulatedPeer, { owner }: ObjectView): boolean {
+export function isOwner(peer: Peer, { owner }: ObjectView): boolean {
   return owner === peer.peerRecord.id
 }
 
-export function mayEdit(peer: SimulatedPeer, view: ObjectView): boolean {
+export function mayEdit(peer: Peer, view: ObjectView): boolean {
   return view.shared || isOwner(peer, view)
 }
 

@@ -2,7 +2,7 @@
 import { distance } from '../../../src/model/maths.js'
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import { STEP_MS } from '../../workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
 import { EventTracker, STAY_MS } from './events.js'
 import { Editor } from './edits.js'
@@ -12,6 +12,7 @@ import { Grabs } from './grabs.js'
 import { emptyHistory } from './history.js'
 import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './guarantees.js'
 import { isOwner, isPortable, mayEdit, Harness, type Target } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 interface Plan {
   count: number
@@ -150,7 +151,7 @@ export class ObjectWorkload {
     }
   }
 
-  private actAs(peer: SimulatedPeer): void {
+  private actAs(peer: Peer): void {
     const { harness, editor, grabs, random } = this
     const targets = harness.targets(peer)
     const on = (fits: (target: Target) => boolean, act: (target: Target) => void): void => {
@@ -190,29 +191,25 @@ export class ObjectWorkload {
     acts[oneOf(random, ACTS)]()
   }
 
-  private setTogether(peer: SimulatedPeer, target: Target): void {
+  private setTogether(peer: Peer, target: Target): void {
     const key = oneOf(this.random, ['a', 'b', 'c'])
     const rivals = target.view.shared ? this.rivals(peer, target, oneOf(this.random, [0, 0, 1, 2])) : []
     for (const each of [{ peer, target }, ...rivals]) this.editor.set(each.peer, each.target, key)
   }
 
-  private remove(peer: SimulatedPeer, target: Target): void {
+  private remove(peer: Peer, target: Target): void {
     if (this.removals >= REMOVED_SHARE * this.spawns) return
     this.removals++
     this.editor.remove(peer, target)
   }
 
-  private race(peer: SimulatedPeer, target: Target): void {
+  private race(peer: Peer, target: Target): void {
     const rivals = this.rivals(peer, target, Math.floor(between(this.random, 1, 4)))
     if (rivals.length > 0) this.grabs.race([peer, ...rivals.map(rival => rival.peer)], target)
   }
 
   /** Up to `count` others who see the object, each with its own view. */
-  private rivals(
-    peer: SimulatedPeer,
-    { view, tracked }: Target,
-    count: number
-  ): Array<{ peer: SimulatedPeer; target: Target }> {
+  private rivals(peer: Peer, { view, tracked }: Target, count: number): Array<{ peer: Peer; target: Target }> {
     const { aoi } = this.simulation.settings
     const near = this.harness.actors.filter(
       other => other !== peer && distance(other.position, view.worldPosition) <= aoi

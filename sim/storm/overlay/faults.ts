@@ -1,8 +1,9 @@
 // The faults that a storm draws from. Each returns a description of what it did, or undefined if it could do nothing.
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import type { Wanderer } from '../../workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { MIN_CROWD, type StormWorld } from './world.js'
+import type { Peer } from '../../engine/peer.js'
 
 export interface FaultTarget {
   readonly simulation: Simulation
@@ -16,7 +17,7 @@ export interface FaultTarget {
 
 type Fault = (target: FaultTarget) => string | undefined
 
-export function addPeer({ simulation, world, avatars }: FaultTarget): SimulatedPeer {
+export function addPeer({ simulation, world, avatars }: FaultTarget): Peer {
   const avatar = world.spawn()
   const peer = simulation.add(world.motionOf(avatar).position)
   avatars.set(peer.id, avatar)
@@ -122,6 +123,6 @@ export function span(random: Random): number {
   return Math.round(300 * 100 ** random())
 }
 
-export function names(peers: readonly SimulatedPeer[]): string {
+export function names(peers: readonly Peer[]): string {
   return peers.map(peer => peer.id).join(',')
 }

@@ -1,10 +1,11 @@
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import type { PeerSnapshot, Snapshot } from './checkers.js'
+import type { Peer } from '../../engine/peer.js'
 
 /** What the checkers need to know of a simulation, as it is now. */
 export function snapshotOf(simulation: Simulation): Snapshot {
   const byId = new Map(simulation.peers.map(peer => [peer.id, peer]))
-  const truthOf = (peer: SimulatedPeer): PeerSnapshot['position'] => {
+  const truthOf = (peer: Peer): PeerSnapshot['position'] => {
     // An object may have stopped the avatar short of where the script sent it.
     const [x, , z] = simulation.settings.objects ? peer.overlay.self(peer.now).position : peer.position
     return [x, z]

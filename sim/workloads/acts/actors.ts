@@ -1,6 +1,6 @@
 // What a workload asks of peers besides moving. Simulated and real peers implement it, and so are scored alike.
 import type { Vector3 } from '../../../overlay/index.js'
-import type { Engine } from '../../engine/engine.js'
+import type { Simulation } from '../../engine/simulation.js'
 import type { Crowd, Watched } from '../../metrics/consistency.js'
 import type { Peer } from '../../engine/peer.js'
 
@@ -17,19 +17,19 @@ export interface Actors<P extends Watched> extends Crowd<P> {
   lookUp(peer: P, key: string, answer: (contacts: number, requests: number) => void): void
 }
 
-export function actorsOf(engine: Engine): Actors<Peer> {
+export function actorsOf(simulation: Simulation): Actors<Peer> {
   return {
-    settings: engine.settings,
+    settings: simulation.settings,
     get now() {
-      return engine.now
+      return simulation.now
     },
     get peers() {
-      return engine.peers
+      return simulation.peers
     },
     get ready() {
-      return engine.peers.filter(peer => !peer.isFrozen && peer.overlay.isPlaced)
+      return simulation.peers.filter(peer => peer.isReady)
     },
-    viewOf: watcher => engine.viewOf(watcher),
+    viewOf: watcher => simulation.viewOf(watcher),
     spawn(peer, position, acknowledged) {
       const options = { position, shared: true, props: { value: 0 } }
       const id: string = peer.world.spawn(peer.now, options, refusal => refusal ?? acknowledged(id))
@@ -48,6 +48,6 @@ export function actorsOf(engine: Engine): Actors<Peer> {
     },
     list: (peer, key) => peer.register(key),
     lookUp: (peer, key, answer) =>
-      engine.dht?.lookUp(peer, key, ({ contacts, requests }) => answer(contacts.length, requests))
+      simulation.dht?.lookUp(peer, key, ({ contacts, requests }) => answer(contacts.length, requests))
   }
 }

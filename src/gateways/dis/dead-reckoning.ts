@@ -4,7 +4,6 @@ import type { Pose, Quaternion, Vector3 } from '../../world/index.js'
 import { add, cross, directionOf, dotOf, length, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
 import { FROZEN, type EntityState } from './pdu/types.js'
 
-const STATIC = 1
 export const [STEADY, STEADY_TURNING] = [2, 3]
 const MOVING = [2, 3, 4, 5, 6, 7, 8, 9]
 const TURNING = [3, 4, 7, 8]
