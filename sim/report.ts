@@ -20,10 +20,8 @@ export function formatSummary(summary: Summary): string {
   ]
   if (servers) {
     const { count, up, upWithHeaders, down } = servers
-    rows.push([
-      'servers',
-      `${count}: ${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers), ${figure(down)} down`
-    ])
+    const upload = `${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers)`
+    rows.push(['servers', `${count}: ${upload}, ${figure(down)} down`])
   }
   if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
   else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])

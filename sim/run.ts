@@ -1,6 +1,6 @@
 // Plays movement through a simulation and sums up how it went. Times are seconds on the movement's own axis.
 import type { Vector3 } from '../overlay/index.js'
-import { Acts, STEP_MS, type ActsPlan, type Scores } from './workloads/acts/acts.js'
+import { Acts, type ActsPlan, type Scores } from './workloads/acts/acts.js'
 import { actorsOf } from './workloads/acts/actors.js'
 import { checkProtocol, simulationFor, parametersOf } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
@@ -15,6 +15,7 @@ import type { Movement, MovementSink } from './workloads/movement/movement.js'
 import type { Peer } from './engine/peer.js'
 import { frameOf, type Frame } from './replay/frame.js'
 import type { Settings } from './kernel/settings.js'
+import { STEP_MS } from './workloads/movement/walkers.js'
 
 export interface View {
   t: number

@@ -2,6 +2,7 @@
 import { Pose, readPose, tune, writePose, Place, type Reader, type Tuning, type Writer } from '../../overlay/index.js'
 import { InputError } from '../kernel/errors.js'
 import type { Message, State, World } from './protocol.js'
+import { clamped } from '../../src/model/maths.js'
 
 const MAX_TYPE = 31
 const [STATES, PEERS, NUMBERS] = [32, 64, 128]
@@ -57,8 +58,8 @@ export class Encoding {
     pose.time = at
     pose.x = centimetres(x)
     pose.z = centimetres(z)
-    pose.vx = centimetres(Math.max(-maxSpeed, Math.min(maxSpeed, vx)))
-    pose.vz = centimetres(Math.max(-maxSpeed, Math.min(maxSpeed, vz)))
+    pose.vx = centimetres(clamped(vx, maxSpeed))
+    pose.vz = centimetres(clamped(vz, maxSpeed))
     // Ages are rounded at each hop, so the sequence carries the low bits of the true time.
     pose.sequence = at & 255
     writer.varint(id)

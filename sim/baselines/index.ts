@@ -88,15 +88,8 @@ export function simulationFor(
   const { network } = simulation
   const world = { aoi: simulation.settings.aoi, maxSpeed: simulation.settings.maxSpeed, area }
   const servers = Array.from({ length: count }, (_, index) => index)
-  const context: RunContext = {
-    protocol,
-    parameters,
-    world,
-    servers,
-    network,
-    encoding: new Encoding(world),
-    groups: new Groups(network)
-  }
+  const [encoding, groups] = [new Encoding(world), new Groups(network)]
+  const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups }
   for (const _ of servers) simulation.addServer()
   return simulation
 }

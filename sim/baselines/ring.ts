@@ -82,7 +82,7 @@ class RingPeer implements Agent {
     return this.view.states.values()
   }
 
-  /** The next has missed all that went to the one that has gone. */
+  /** Skips a silent successor. The next one is sent the recent news, which the silent one never passed on. */
   private skip(): void {
     const [gone, ...rest] = this.successors
     this.follow(rest)

@@ -50,6 +50,9 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   isPlaced = false
   readonly peer: Peer
   readonly random: () => number
+  readonly world: World
+  readonly parameters: Parameters
+  readonly servers: readonly Address[]
   private readonly channels: Channels
   private readonly outboxes = new Map<Address, Outbox>()
   /** Those whose peer records it has. */
@@ -64,6 +67,9 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   ) {
     this.peer = host as Peer
     this.random = random
+    this.world = context.world
+    this.parameters = context.parameters
+    this.servers = context.servers
     this.channels = new Channels(this.peer, context.network.directory)
     this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
   }
@@ -74,18 +80,6 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
 
   get now(): number {
     return this.context.network.wheel.now
-  }
-
-  get world(): World {
-    return this.context.world
-  }
-
-  get parameters(): Parameters {
-    return this.context.parameters
-  }
-
-  get servers(): readonly Address[] {
-    return this.context.servers
   }
 
   avatar(): State {
@@ -233,7 +227,7 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     if (id === this.address || this.known.has(id)) return
     const { directory } = this.context.network
     this.known.add(id)
-    directory[from].lent(directory[id].peerRecord.bytes.length, this.peer)
+    directory[from].charge(directory[id].peerRecord.bytes.length, this.peer)
   }
 
   private isWritable(to: Address): boolean {

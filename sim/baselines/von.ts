@@ -251,9 +251,7 @@ class Diagram {
   enclosing(centre: State): State[] {
     const { states, sites } = this
     const count = star(this.xOf(centre), this.zOf(centre), sites, states.length, bordering)
-    const found: State[] = []
-    for (let i = 0; i < count; i++) found.push(states[bordering[i]])
-    return found
+    return Array.from(bordering.subarray(0, count), index => states[index])
   }
 
   // Avatars may stand on one point, or on one line, so each is moved a little.

@@ -11,9 +11,9 @@ const DRAWS = 16
 
 interface Join {
   startedAtMs: number
-  contact: Peer | undefined
+  contact?: Peer
   dhtRounds: number
-  /** How far its first routed lead to arrive had come; 0 until then. */
+  /** The hops of the first routed join request that arrived; 0 until then. */
   leadHops: number
   isFounder: boolean
 }
@@ -37,13 +37,7 @@ export class Joins {
   }
 
   begin(peer: Peer, via: Entrance['via']): void {
-    const join: Join = {
-      startedAtMs: this.network.wheel.now,
-      contact: undefined,
-      dhtRounds: 0,
-      leadHops: 0,
-      isFounder: false
-    }
+    const join: Join = { startedAtMs: this.network.wheel.now, dhtRounds: 0, leadHops: 0, isFounder: false }
     this.pending.set(peer, join)
     if (via === undefined) this.check(peer, join)
     else if (via === 'found') this.found(peer, join)

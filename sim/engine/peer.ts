@@ -121,18 +121,8 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.setCourse(position, [0, 0, 0])
     this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
-    const rules = { aoi, maxSpeed }
-    this.running = simulation.createOverlay({
-      rules,
-      peerRecord,
-      position,
-      host: this,
-      random,
-      dht,
-      uploadBudget,
-      fadeMs,
-      looseness
-    })
+    const tuning = { rules: { aoi, maxSpeed }, dht, uploadBudget, fadeMs, looseness }
+    this.running = simulation.createOverlay({ ...tuning, peerRecord, position, host: this, random })
     if (objects !== undefined) this.objects = new WorldDriver(simulation, this, entrance.behaviours, random)
   }
 
@@ -231,7 +221,7 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
     for (const end of this.ends.values()) end.resume()
-    this.objects?.streams.resume()
+    for (const end of this.objects?.streams.ends ?? []) end.resume()
   }
 
   /** Lets go of the overlay, so that a run with much churn does not keep them all. */
@@ -297,8 +287,8 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.traffic.received += bytes
   }
 
-  /** For bytes that are counted as part of a frame, and not carried. */
-  lent(bytes: number, receiver: Peer): void {
+  /** Charges both peers for bytes that the model does not carry. */
+  charge(bytes: number, receiver: Peer): void {
     this.bytes += bytes
     this.traffic.sent += bytes
     receiver.bytesIn += bytes

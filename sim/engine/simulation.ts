@@ -203,7 +203,7 @@ export class Simulation {
     this.network.paths.heal()
     for (const peer of [...this.alive, ...this.servers]) {
       for (const end of peer.ends.values()) end.resumeAfterHealing()
-      peer.objects?.streams.resumeAfterHealing()
+      for (const end of peer.objects?.streams.ends ?? []) end.resumeAfterHealing()
     }
   }
 

@@ -30,6 +30,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
     seeds: Random
   ) {
     const { aoi, maxSpeed, objects } = simulation.settings
+    const founder = simulation.network.directory.at(0) ?? peer
     const nextRandom = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
     this.gossip = new Router(this, nextRandom())
     this.disk = new ModelDisk(peer.disk, this)
@@ -41,7 +42,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
       overlay: peer.overlay,
       peerRecord: peer.peerRecord,
       rules: { aoi, maxSpeed },
-      founder: (simulation.network.directory.at(0) ?? peer).peerRecord.person,
+      founder: founder.peerRecord.person,
       scene: objects?.scene ?? EMPTY_SCENE,
       behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
@@ -51,7 +52,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
         stored: new Map(peer.disk.stored),
         isFounding: simulation.network.directory.length === 0,
         worldId: 'simulated',
-        keepers: objects?.keepers ?? ((simulation.network.directory.at(0) ?? peer).disk.isLasting ? 'named' : 'anyone'),
+        keepers: objects?.keepers ?? (founder.disk.isLasting ? 'named' : 'anyone'),
         worldFormat: 2,
         quotaBytes: peer.storage.quotaBytes,
         keepsAll: peer.storage.keepsAll,
@@ -66,7 +67,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   leave(): void {
     this.world.leave(this.now)
     this.disk.drain()
-    this.streams.close()
+    for (const end of this.streams.ends) end.close()
   }
 
   stop(): void {

@@ -65,9 +65,9 @@ export interface ObjectSettings {
 export interface CpuCosts {
   signMs: number
   verifyMs: number
-  /** A line's handshake, half at each end. */
+  /** A stream's handshake, half at each end. */
   dialMs: number
-  /** A message on a line, at its sender and again at its receiver. */
+  /** A message on a stream, at its sender and again at its receiver. */
   messageMs: number
 }
 

@@ -30,7 +30,10 @@ export class Wheel {
   schedule(timeMs: number, alarm: Alarm, argument: number): void {
     if (timeMs < this.now) timeMs = this.now
     const lap = timeMs >> LAP_BITS
-    if (lap > (this.now >> LAP_BITS) + 1) return this.postpone(lap, [timeMs, alarm, argument])
+    if (lap > (this.now >> LAP_BITS) + 1) {
+      if (!this.distant.has(lap)) this.distant.set(lap, [])
+      return void this.distant.get(lap)!.push([timeMs, alarm, argument])
+    }
     const slot = timeMs & (SLOTS - 1)
     let place = this.last[slot] + 1
     if (this.first[slot] === NONE) place = this.first[slot] = this.takeChunk()
@@ -71,12 +74,6 @@ export class Wheel {
       this.arguments.push(0)
     }
     return (this.following.push(NONE) - 1) * CHUNK
-  }
-
-  private postpone(lap: number, event: [number, Alarm, number]): void {
-    const waiting = this.distant.get(lap)
-    if (waiting === undefined) this.distant.set(lap, [event])
-    else waiting.push(event)
   }
 
   private admit(lap: number): void {

@@ -14,15 +14,14 @@ type Rates = Record<'sent' | 'received' | 'onStreams', number[]>
 
 /** No peer may come or go meanwhile. */
 export function ratesDuring(run: Run, action: () => void): Rates {
-  const totals = (): number[][] =>
-    run.peers.map(({ traffic, streamTraffic }) => [
-      traffic.sent,
-      traffic.received,
-      streamTraffic.sent + streamTraffic.received
-    ])
+  const totals = (): Rates => ({
+    sent: run.peers.map(({ traffic }) => traffic.sent),
+    received: run.peers.map(({ traffic }) => traffic.received),
+    onStreams: run.peers.map(({ streamTraffic }) => streamTraffic.sent + streamTraffic.received)
+  })
   const [startMs, before] = [run.now, totals()]
   action()
   const [seconds, after] = [(run.now - startMs) / 1000, totals()]
-  const rates = (kind: number): number[] => after.map((total, peer) => (total[kind] - before[peer][kind]) / seconds)
-  return { sent: rates(0), received: rates(1), onStreams: rates(2) }
+  const rates = (kind: keyof Rates): number[] => after[kind].map((total, at) => (total - before[kind][at]) / seconds)
+  return { sent: rates('sent'), received: rates('received'), onStreams: rates('onStreams') }
 }

@@ -2,6 +2,7 @@
 import type { Consistency } from './consistency.js'
 import { Histogram, ratio } from './histogram.js'
 import type { Metered } from './traffic.js'
+import { sum } from './statistics.js'
 
 /** `up` is bytes for each peer in the second before. */
 export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 'up' | 'links', number | null>
@@ -25,15 +26,9 @@ export class Timeline {
   sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
     const { peers, network } = this.simulation
     const before = this.sent
-    this.sent = network.directory.reduce((sum, peer) => sum + (peer.isServer ? 0 : peer.traffic.sent), 0)
-    const links = peers.reduce((sum, { linkCount }) => sum + linkCount, 0)
-    return {
-      t,
-      peers: peers.length,
-      ...accuracy,
-      up: ratio(this.sent - before, peers.length),
-      links: ratio(links, peers.length)
-    }
+    this.sent = sum(network.directory.map(peer => (peer.isServer ? 0 : peer.traffic.sent)))
+    const [up, links] = [this.sent - before, sum(peers.map(peer => peer.linkCount))]
+    return { t, peers: peers.length, ...accuracy, up: ratio(up, peers.length), links: ratio(links, peers.length) }
   }
 
   distributions({ drift, ages }: Consistency): Distributions {

@@ -19,12 +19,7 @@ export interface Usage {
   /** Over the whole run, since most joins come before the measured time. */
   joins: { count: number; unfinished: number; seconds: Spread; hops: Spread; dhtRounds: Spread }
   /** None of this is in the figures for links. */
-  dht: {
-    lookUpsPerPeerSecond: number | null
-    registrationsPerPeerSecond: number | null
-    messagesPerPeerSecond: number | null
-    dialsPerPeerSecond: number | null
-  } | null
+  dht: Record<`${keyof DhtCounts}PerPeerSecond`, number | null> | null
 }
 
 const COUNTERS = ['bytes', 'bytesIn', 'headerBytes', 'headerBytesIn', 'frames', 'dials', 'gossipBytes'] as const

@@ -1,6 +1,6 @@
 // One storm: faults, then healing and stillness, then the checks. The seed decides everything.
 import type { PhysicsEngine } from '../../src/world/index.js'
-import { between, oneOf, streamFor } from '../kernel/random.js'
+import { between, oneOf, streamFor, type Random } from '../kernel/random.js'
 import { createSimulation, type OverlayFactory, type WorldFactory, type Simulation } from '../engine/simulation.js'
 import { STEP_MS } from '../workloads/movement/walkers.js'
 import { checkBlame, checkLinkCount, checkLinks, checkPlaces, checkViews } from './overlay/checkers.js'
@@ -69,7 +69,7 @@ export function runStorm(
 }
 
 class Storm implements FaultTarget {
-  readonly random: FaultTarget['random']
+  readonly random: Random
   readonly world: StormWorld
   readonly simulation: Simulation
   readonly avatars: FaultTarget['avatars'] = new Map()

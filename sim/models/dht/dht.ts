@@ -185,9 +185,7 @@ export class Dht {
   }
 }
 
-function contactOf({ key, addresses }: PeerRecord): Contact {
-  return { key, addresses }
-}
+const contactOf = ({ key, addresses }: PeerRecord): Contact => ({ key, addresses })
 
 function store({ providers }: Node, tile: string, peerRecord: PeerRecord, nowMs: number): void {
   let peerRecords = providers.get(tile)

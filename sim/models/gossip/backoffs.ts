@@ -3,11 +3,8 @@ import { MESH } from '../../../src/world/replication/mesh.js'
 
 export class Backoffs {
   private readonly endsMs = new Map<string, Map<number, number>>()
-  private sweptAtMs: number
 
-  constructor(startMs: number) {
-    this.sweptAtMs = startMs
-  }
+  constructor(private sweptAtMs: number) {}
 
   add(now: number, topic: string, peer: number, durationMs: number): void {
     this.sweep(now)

@@ -1,23 +1,6 @@
-// What a router remembers of messages: that it has seen them, and for a few heartbeats the messages themselves.
-import { BoundedMap } from '../../../src/model/bounded-map.js'
+// The messages that a router keeps for a few heartbeats, to offer them and to answer requests.
 import { MESH } from '../../../src/world/replication/mesh.js'
 import type { Message } from './rpc.js'
-
-export class SeenCache {
-  private readonly seenAtMs = new BoundedMap<number, number>(Infinity)
-
-  has(now: number, id: number): boolean {
-    return now - (this.seenAtMs.get(id) ?? -Infinity) <= MESH.seenMs
-  }
-
-  add(now: number, id: number): void {
-    this.seenAtMs.set(id, now)
-  }
-
-  expire(now: number): void {
-    this.seenAtMs.evictWhile(atMs => now - atMs > MESH.seenMs)
-  }
-}
 
 export class MessageCache {
   private readonly byId = new Map<number, Message>()

@@ -106,7 +106,7 @@ export class Meshes {
     for (const { members } of this.fanouts.values()) members.delete(neighbour)
   }
 
-  /** Who gets a message that this peer publishes. A short mesh is made up with other subscribers. */
+  /** Who gets a message that this peer publishes. Other subscribers fill a mesh that is too small. */
   audience(now: number, topic: string): Neighbour[] {
     if (!this.announced.has(topic)) return []
     const mesh = this.joined.get(topic) ?? NOBODY
@@ -166,8 +166,4 @@ export class Meshes {
   }
 }
 
-function countOutbound(neighbours: Iterable<Neighbour>): number {
-  let count = 0
-  for (const { isOutbound } of neighbours) if (isOutbound) count++
-  return count
-}
+const countOutbound = (neighbours: Iterable<Neighbour>): number => [...neighbours].filter(one => one.isOutbound).length

@@ -4,9 +4,10 @@ import { MESH } from '../../../src/world/replication/mesh.js'
 import { indexOfKey } from '../peer-records.js'
 import { someOf, type Random } from '../../kernel/random.js'
 import { idOf } from '../digest.js'
-import { MessageCache, SeenCache } from './caches.js'
+import { MessageCache } from './caches.js'
 import { Meshes, type Draft, type Neighbour } from './meshes.js'
 import type { Message, Rpc } from './rpc.js'
+import { BoundedMap } from '../../../src/model/bounded-map.js'
 
 export interface RouterHost {
   /** The peer's own clock. */
@@ -19,7 +20,7 @@ export interface RouterHost {
 export class Router implements Gossip {
   private readonly neighbours = new Set<Neighbour>()
   private readonly meshes: Meshes
-  private readonly seen = new SeenCache()
+  private readonly seenAtMs = new BoundedMap<number, number>(Infinity)
   private readonly cache = new MessageCache()
   private readonly startMs: number
   private isBeating = false
@@ -49,10 +50,10 @@ export class Router implements Gossip {
   publish(topic: string, data: Uint8Array): void {
     const { now } = this.host
     const message = { id: idOf(data), topic, data }
-    if (this.seen.has(now, message.id)) return
+    if (this.hasSeen(now, message.id)) return
     const audience = this.meshes.audience(now, topic)
     if (audience.length === 0) return
-    this.seen.add(now, message.id)
+    this.seenAtMs.set(message.id, now)
     this.cache.add(message)
     const rpc = { messages: [message] }
     for (const neighbour of audience) neighbour.sendRpc(rpc)
@@ -84,7 +85,7 @@ export class Router implements Gossip {
     const answer: Rpc = {}
     for (const { topic, ids } of rpc.ihave ?? []) {
       if (!this.meshes.joined.has(topic)) continue
-      for (const id of ids) if (!this.seen.has(now, id)) (answer.iwant ??= []).push(id)
+      for (const id of ids) if (!this.hasSeen(now, id)) (answer.iwant ??= []).push(id)
     }
     for (const id of rpc.iwant ?? []) {
       const message = this.cache.get(id)
@@ -95,6 +96,10 @@ export class Router implements Gossip {
     }
     for (const { topic, backoffMs } of rpc.prune ?? []) this.meshes.pruned(now, topic, from, backoffMs)
     if (answer.iwant ?? answer.messages ?? answer.prune) from.sendRpc(answer)
+  }
+
+  private hasSeen(now: number, id: number): boolean {
+    return now - (this.seenAtMs.get(id) ?? -Infinity) <= MESH.seenMs
   }
 
   private announce(topic: string, subscribe: boolean): void {
@@ -114,8 +119,8 @@ export class Router implements Gossip {
   private takeMessage(from: Neighbour, message: Message): void {
     const { id, topic, data } = message
     const { now } = this.host
-    if (this.seen.has(now, id)) return
-    this.seen.add(now, id)
+    if (this.hasSeen(now, id)) return
+    this.seenAtMs.set(id, now)
     if (!this.meshes.joined.has(topic) || this.host.validate(topic, data) !== 'accept') return
     this.cache.add(message)
     const rpc = { messages: [message] }
@@ -134,7 +139,7 @@ export class Router implements Gossip {
     const { now } = this.host
     const drafts = new Map<Neighbour, Rpc>()
     const draft: Draft = neighbour => drafts.get(neighbour) ?? drafts.set(neighbour, {}).get(neighbour)!
-    this.seen.expire(now)
+    this.seenAtMs.evictWhile(atMs => now - atMs > MESH.seenMs)
     this.meshes.tend(now, draft)
     for (const [topic, ids] of this.cache.offers()) {
       for (const neighbour of someOf(this.random, this.meshes.outsiders(topic), MESH.Dlazy))

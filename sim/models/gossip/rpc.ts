@@ -17,12 +17,13 @@ export interface Rpc {
 }
 
 const BOOLEAN_BYTES = 2
+const ID_BYTES = field(MESH.idBytes)
 
 /** With the length that precedes it on the stream. */
 export function bytesOf({ subscriptions, messages, ihave, iwant, graft, prune }: Rpc): number {
   const control =
-    repeated(ihave, ({ topic, ids }) => text(topic) + idList(ids)) +
-    (iwant?.length ? field(idList(iwant)) : 0) +
+    repeated(ihave, ({ topic, ids }) => text(topic) + ids.length * ID_BYTES) +
+    (iwant?.length ? field(iwant.length * ID_BYTES) : 0) +
     repeated(graft, text) +
     repeated(prune, ({ topic, backoffMs }) => text(topic) + 1 + varint(backoffMs / 1000))
   const body =
@@ -34,10 +35,6 @@ export function bytesOf({ subscriptions, messages, ihave, iwant, graft, prune }:
 
 function repeated<T>(items: readonly T[] | undefined, sizeOf: (item: T) => number): number {
   return items?.reduce((sum, item) => sum + field(sizeOf(item)), 0) ?? 0
-}
-
-function idList(ids: readonly number[]): number {
-  return ids.length * field(MESH.idBytes)
 }
 
 function text(topic: string): number {

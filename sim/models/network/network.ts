@@ -65,9 +65,8 @@ export class Network<H extends Host = Host> {
       if (!near || !signaller || !this.answers(signaller, end.peer)) continue
       const far = [...signaller.ends.values()].find(({ isOpen, farIndex }) => isOpen && farIndex === end.farIndex)
       if (!far) continue
-      return this.wheel.after(this.paths.roundTripsMs(near.latencyMs + far.latencyMs, 1), () =>
-        this.beginHandshake(end)
-      )
+      const signallingMs = this.paths.roundTripsMs(near.latencyMs + far.latencyMs, 1)
+      return this.wheel.after(signallingMs, () => this.beginHandshake(end))
     }
   }
 

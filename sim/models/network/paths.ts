@@ -40,11 +40,8 @@ export class Paths {
 
   isBlocked(a: number, b: number): boolean {
     if (this.blockedPairs.size > 0 && this.blockedPairs.has(pairKey(a, b))) return true
-    return (
-      this.settings.blocked > 0 &&
-      Math.min(a, b) >= this.servers &&
-      pairShare(this.blockSalt, a, b) < this.settings.blocked
-    )
+    const { blocked } = this.settings
+    return blocked > 0 && Math.min(a, b) >= this.servers && pairShare(this.blockSalt, a, b) < blocked
   }
 
   /** Without `inside`, each peer falls on either side by the toss of a coin, those yet to come included. */

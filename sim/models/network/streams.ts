@@ -22,7 +22,7 @@ interface Dial {
 }
 
 export class PeerStreams implements Streams {
-  private readonly ends = new Set<StreamEnd>()
+  readonly ends = new Set<StreamEnd>()
   /** The end that is sent on, by the far peer's index. A peer that has lost its end opens a second stream. */
   private readonly current = new Map<number, StreamEnd>()
   private readonly dials = new Map<number, Dial>()
@@ -48,19 +48,6 @@ export class PeerStreams implements Streams {
 
   isOpen(key: Uint8Array): boolean {
     return this.current.has(this.network.peerAt(key)?.index ?? -1)
-  }
-
-  /** After a thaw. */
-  resume(): void {
-    for (const end of this.ends) end.resume()
-  }
-
-  resumeAfterHealing(): void {
-    for (const end of this.ends) end.resumeAfterHealing()
-  }
-
-  close(): void {
-    for (const end of this.ends) end.close()
   }
 
   /** Closes all without telling the far ends. */

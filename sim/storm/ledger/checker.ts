@@ -114,20 +114,11 @@ function checkShards(witnesses: readonly Witness[]): string[] {
       inDoubt > 0 ? `${name} still holds the locks of ${inDoubt} transactions in ${config}` : []
     )
   )
-  return [
-    ...locks,
-    ...checkRing(
-      'ledger',
-      witnesses.flatMap(({ ledgerReplicas }) => ledgerReplicas)
-    ),
-    ...checkRing(
-      'archive',
-      witnesses.flatMap(({ replicas }) => replicas)
-    )
-  ]
+  return [...locks, ...checkRing('ledger', witnesses), ...checkRing('archive', witnesses)]
 }
 
-function checkRing(ring: string, replicas: Witness['replicas']): string[] {
+function checkRing(ring: 'ledger' | 'archive', witnesses: readonly Witness[]): string[] {
+  const replicas = witnesses.flatMap(witness => (ring === 'ledger' ? witness.ledgerReplicas : witness.replicas))
   const lines: string[] = []
   const at = (point: number): string => (point / RING).toFixed(4)
   let reached = 0

@@ -123,10 +123,8 @@ export class Harness {
   /** Reads the marker of a committed call. Linearizability requires every later read to see it. */
   recheck(peer: Peer): void {
     const { reads, calls } = this.history
-    const call = oneOf<Call | undefined>(
-      this.random,
-      calls.filter(one => one.marker && outcomeOf(one) === 'committed').slice(-3)
-    )
+    const marked = calls.filter(one => one.marker && outcomeOf(one) === 'committed')
+    const call = oneOf<Call | undefined>(this.random, marked.slice(-3))
     if (!call || !peer.isReady) return
     const [, person, ...counter] = call.marker!.split('/')
     const label = this.stamped(`${peer.id} reads the mark of ${call.label}`)
@@ -155,10 +153,8 @@ export class Harness {
     }
     peer.world.keeping.transact(peer.now, run, ({ refusal }) => {
       const cause = refusal?.code === 'threw' ? refusal.cause : refusal
-      if (
-        cause !== undefined &&
-        !(cause instanceof Declined || (cause instanceof Refusal && cause.code !== 'bad-option'))
-      )
+      const isExpected = cause instanceof Declined || (cause instanceof Refusal && cause.code !== 'bad-option')
+      if (cause !== undefined && !isExpected)
         throw new Error(`${label} met ${cause instanceof Error ? cause.stack : 'something that is no error'}`)
       call.answers.push(refusal?.code ?? 'committed')
       call.answeredAtMs = simulation.now

@@ -1,7 +1,7 @@
 // A ledger storm's short faults. They read the keepers' true state, to aim at them and to stay within the guarantees.
 import type { KeptState } from '../../../src/world/index.js'
 import { between, oneOf, someOf } from '../../kernel/random.js'
-import { names, span } from '../overlay/faults.js'
+import { names, span, lossAndJitter, LOSSES } from '../overlay/faults.js'
 import type { Harness } from './harness.js'
 import type { Peer } from '../../engine/peer.js'
 
@@ -13,6 +13,10 @@ const AMBUSH_GAP_MS = 30
 
 export function ledgerReplicasOf(peers: readonly Peer[]): Array<Replica<'ledgerReplicas'>> {
   return peers.flatMap(peer => peer.world.keeping.inspect().ledgerReplicas.map(replica => ({ ...replica, peer })))
+}
+
+export function ledgerLeadersOf(peers: readonly Peer[]): Array<Replica<'ledgerReplicas'>> {
+  return ledgerReplicasOf(peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(one => one.isLeader)
 }
 
 /** In the archive. */
@@ -41,7 +45,7 @@ export class ShortFaults {
       () => harness.random() < 0.3 && harness.onCommit.push(() => this.stop(harness.simulation.peers, 'crash', 5000)),
       () => this.depart(oneOf(harness.random, this.victims())),
       () => this.join(),
-      () => this.lossAndJitter(),
+      () => harness.note(lossAndJitter(harness, [0, ...LOSSES])),
       () => this.replaceKeeper()
     ]
     oneOf(harness.random, faults)()
@@ -80,18 +84,12 @@ export class ShortFaults {
   /** Waits for a transaction to hold locks, then hits a keeper of them or the latest caller. */
   private ambush(tries: number): void {
     const { harness } = this
-    const locked = ledgerReplicasOf(
-      harness.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)
-    ).filter(({ isLeader, inDoubt }) => isLeader && inDoubt > 0)
+    const locked = ledgerLeadersOf(harness.simulation.peers).filter(({ inDoubt }) => inDoubt > 0)
     if (locked.length === 0 && tries > 0) harness.later(AMBUSH_GAP_MS, () => this.ambush(tries - 1))
     if (locked.length === 0) return
     const { peer } = oneOf(harness.random, locked)
-    const victims = oneOf(harness.random, [
-      [peer],
-      [peer],
-      harness.callers.slice(-1),
-      [peer, ...harness.callers.slice(-1)]
-    ])
+    const caller = harness.callers.slice(-1)
+    const victims = oneOf(harness.random, [[peer], [peer], caller, [peer, ...caller]])
     const [, slowestMs] = harness.simulation.settings.latencyMs
     harness.later(between(harness.random, 0, 3 * slowestMs), () => this.hit(victims, 'in mid-commit'))
   }
@@ -172,14 +170,9 @@ export class ShortFaults {
     if (harness.keepers === 'anyone' || harness.keepers === 1 || !founder || !founder.isReady || harness.random() < 0.5)
       return
     const { voters } = founder.world.keeping.stats
-    const named = oneOf<Peer | undefined>(
-      harness.random,
-      harness.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
-    )
-    const dropped = oneOf<string | undefined>(
-      harness.random,
-      voters.filter(person => person !== founder.peerRecord.id)
-    )
+    const candidates = harness.actors.filter(({ peerRecord }) => !voters.includes(peerRecord.id))
+    const others = voters.filter(person => person !== founder.peerRecord.id)
+    const [named, dropped] = [oneOf(harness.random, candidates), oneOf(harness.random, others)]
     if (!named || !dropped) return
     founder.world.keeping.decree(founder.now, { keeper: named.peerRecord.id }, () => {})
     founder.world.keeping.decree(founder.now, { keeper: dropped, undo: true }, () => {})
@@ -190,12 +183,5 @@ export class ShortFaults {
     const { harness } = this
     const room = this.population + 1 - (harness.names.size - harness.departed.size)
     if (room > 0) harness.note(`join ${names(Array.from({ length: Math.min(2, room) }, () => harness.enter()))}`)
-  }
-
-  private lossAndJitter(): void {
-    const { simulation, random } = this.harness
-    const conditions = { loss: oneOf(random, [0, 0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
-    simulation.setConditions(conditions)
-    this.harness.note(`loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`)
   }
 }

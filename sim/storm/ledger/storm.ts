@@ -106,7 +106,7 @@ export class LedgerStorm {
   }
 
   run(durationMs: number, settleMs: number): string[] {
-    const lines = this.begin() ? this.runFaultsAndCheck(durationMs, settleMs) : ['the first keeper sets did not fill']
+    const lines = this.begin() ? this.runFaultsAndCheck(durationMs, settleMs) : ['the first shards did not fill']
     const { names } = this.harness
     return lines.map(line => line.replace(/[a-z2-7]{52}/g, person => `P${names.get(person) ?? person}`))
   }
@@ -151,19 +151,12 @@ export class LedgerStorm {
         if (harness.actors.length > 0) step()
         repeat(gapMs, step)
       })
-    repeat(
-      () => between(random, ...FAULT_GAP_MS),
-      () => shortFaults.inject()
-    )
-    repeat(
-      () => (2 * random() * ACT_GAP_MS) / this.population,
-      () => workload.act(oneOf(random, harness.actors))
-    )
-    if (this.bytes[1] > 0)
-      repeat(
-        () => (durationMs * 8000) / this.bytes[1],
-        () => workload.spawn(oneOf(random, harness.actors), 4000)
-      )
+    const faultGapMs = (): number => between(random, ...FAULT_GAP_MS)
+    const actGapMs = (): number => (2 * random() * ACT_GAP_MS) / this.population
+    const spawnGapMs = (): number => (durationMs * 8000) / this.bytes[1]
+    repeat(faultGapMs, () => shortFaults.inject())
+    repeat(actGapMs, () => workload.act(oneOf(random, harness.actors)))
+    if (this.bytes[1] > 0) repeat(spawnGapMs, () => workload.spawn(oneOf(random, harness.actors), 4000))
     harness.runFor(durationMs)
   }
 

@@ -161,10 +161,7 @@ export class LedgerWorkload {
   private itemOf(peer: Peer, owner: string): string | undefined {
     if (!peer.isReady) return undefined
     const seen = peer.world.look(peer.now).flatMap(view => (view.owner === owner ? [view.id] : []))
-    return oneOf<string | undefined>(this.harness.random, [
-      ...seen,
-      ...(owner === peer.peerRecord.id ? this.stowedBy(owner) : [])
-    ])
+    return oneOf(this.harness.random, owner === peer.peerRecord.id ? [...seen, ...this.stowedBy(owner)] : seen)
   }
 
   private effectsOf({ objects = [], counters = {} }: Goods, from: string, to: string): Effect[] {

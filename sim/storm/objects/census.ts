@@ -1,6 +1,7 @@
 // What every living peer has of the objects at one moment, as plain data.
 import type { Holding, ObjectView, Vector3 } from '../../../src/world/index.js'
 import type { Peer } from '../../engine/peer.js'
+import { groupBy } from '../../../src/model/lists.js'
 
 export interface Copy extends Holding {
   /** The name of the peer that holds it. */
@@ -33,19 +34,12 @@ export function nameOf({ id, peerRecord }: Peer): string {
 }
 
 export function takeCensus(peers: readonly Peer[], withHandedOn = false): Census {
-  const census = new Map<string, Copy[]>()
-  for (const peer of peers) {
-    const name = nameOf(peer)
-    for (const { view, isRemoved, authority, isRunning, epoch, hash, lagMs } of peer.world.holdings(
-      peer.now,
-      withHandedOn
-    )) {
-      const isSteward = authority === peer.peerRecord.incarnation
-      const copy = { view, isRemoved, authority, isRunning, epoch, hash, lagMs, peer: name, isSteward }
-      if (census.get(view.id)?.push(copy) === undefined) census.set(view.id, [copy])
-    }
-  }
-  return census
+  const copies = peers.flatMap(peer => {
+    const [name, { incarnation }] = [nameOf(peer), peer.peerRecord]
+    const holdings = peer.world.holdings(peer.now, withHandedOn)
+    return holdings.map(holding => ({ ...holding, peer: name, isSteward: holding.authority === incarnation }))
+  })
+  return groupBy(copies, ({ view }) => view.id)
 }
 
 export function watcherOf(peer: Peer): Watcher {

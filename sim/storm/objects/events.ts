@@ -1,6 +1,6 @@
-// Numbered events: who sent which, who got which, and who was bound to.
+// Numbered events: who sent each, who received it, and who should have.
 import { distance } from '../../../src/model/maths.js'
-import type { ObjectEvent } from '../../../src/world/index.js'
+import type { ObjectEvent, Vector3 } from '../../../src/world/index.js'
 import { someOf } from '../../kernel/random.js'
 import type { Editor } from './edits.js'
 import { nameOf } from './census.js'
@@ -22,7 +22,7 @@ const CLEAR_SIDES = 0.6
 export class EventTracker {
   private readonly counts = new Map<Peer, number>()
   /** Where each peer is, and since when it has been placed, outside all rooms, and has not jumped. */
-  private readonly courses = new Map<Peer, { position: Peer['position']; steadySinceMs: number }>()
+  private readonly courses = new Map<Peer, { position: Vector3; steadySinceMs: number }>()
   private awaited: Array<{ peer: Peer; tracked: Tracked; event: Numbered; untilMs: number }> = []
 
   constructor(
@@ -30,7 +30,7 @@ export class EventTracker {
     private readonly rooms: Editor['rooms']
   ) {}
 
-  /** Only on a sound network is anyone bound to get it. */
+  /** Delivery is required only on a network without faults. */
   emit(peer: Peer, target: Target, isSound: boolean): void {
     const { harness } = this
     const { tracked } = target
@@ -72,19 +72,19 @@ export class EventTracker {
     })
   }
 
-  /** `hint` spares asking those who are far from the object. */
-  private isListening(peer: Peer, tracked: Tracked, hint?: Readonly<Peer['position']>): boolean {
+  /** With `hint`, the object's rough position, distant peers need not be asked. */
+  private isListening(peer: Peer, tracked: Tracked, hint?: Readonly<Vector3>): boolean {
     const { simulation } = this.harness
     const course = this.courses.get(peer)
     if (course === undefined || simulation.now - course.steadySinceMs < QUIET_MS) return false
-    const isNear = (place: NonNullable<typeof hint>): boolean =>
+    const isNear = (place: Readonly<Vector3>): boolean =>
       distance(place, course.position) <= NEAR_RADII * simulation.settings.aoi
     if ((hint !== undefined && !isNear(hint)) || !this.harness.isQuiet(tracked)) return false
     const view = peer.world.find(peer.now, tracked.id)
     return view !== undefined && isNear(view.position) && this.isOutside(view.position)
   }
 
-  private isOutside(point: Readonly<Peer['position']>): boolean {
+  private isOutside(point: Readonly<Vector3>): boolean {
     return this.rooms.every(({ position, metres }) =>
       [0, 2].some(axis => Math.abs(point[axis] - position[axis]) > CLEAR_SIDES * metres)
     )

@@ -88,7 +88,7 @@ export class ObjectWorkload {
   /** Runs a fault, and records which changes were lost with the peers that it removed. */
   underFault<T>(fault: () => T): T {
     const { peers } = this.simulation
-    // A copy that was just handed on may be the last, and its peer is bound to bring it back.
+    // A copy in mid-handoff may be the last one, and its peer must then take it back.
     const census = takeCensus(peers, true)
     const outcome = fault()
     markForfeits(this.harness.history, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
@@ -153,42 +153,25 @@ export class ObjectWorkload {
 
   private actAs(peer: Peer): void {
     const { harness, editor, grabs, random } = this
-    const targets = harness.targets(peer)
-    const on = (fits: (target: Target) => boolean, act: (target: Target) => void): void => {
-      const fitting = targets.filter(fits)
-      if (fitting.length > 0) act(oneOf(random, fitting))
-    }
     const isEditable = ({ view }: Target): boolean => mayEdit(peer, view)
     const isFree = (target: Target): boolean => isEditable(target) && !grabs.isContested(target.view.id)
     const isMovable = (target: Target): boolean =>
       isPortable(target) && isFree(target) && !grabs.has(peer, target.view.id)
-    const acts: Record<(typeof ACTS)[number], () => void> = {
-      set: () => on(isEditable, target => this.setTogether(peer, target)),
-      move: () => on(isMovable, target => editor.move(peer, target)),
-      remove: () =>
-        on(
-          target => isFree(target) && isOwner(peer, target.view) && target.tracked.kind !== 'counter',
-          target => this.remove(peer, target)
-        ),
-      emit: () => on(isEditable, target => this.events.emit(peer, target, this.plan.isClean)),
-      carry: () => on(isMovable, target => grabs.carry(peer, target)),
-      race: () =>
-        on(
-          target => isMovable(target) && target.view.shared && harness.isQuiet(target.tracked),
-          target => this.race(peer, target)
-        ),
-      drive: () =>
-        on(
-          target => isMovable(target) && isOwner(peer, target.view),
-          target => grabs.drive(peer, target)
-        ),
-      add: () =>
-        on(
-          ({ tracked }) => tracked.kind === 'counter',
-          target => editor.add(peer, target)
-        )
+    const isOwn = ({ view }: Target): boolean => isOwner(peer, view)
+    const isCounter = ({ tracked }: Target): boolean => tracked.kind === 'counter'
+    const acts: Record<(typeof ACTS)[number], [fits: (target: Target) => boolean, act: (target: Target) => void]> = {
+      set: [isEditable, target => this.setTogether(peer, target)],
+      move: [isMovable, target => editor.move(peer, target)],
+      remove: [target => isFree(target) && isOwn(target) && !isCounter(target), target => this.remove(peer, target)],
+      emit: [isEditable, target => this.events.emit(peer, target, this.plan.isClean)],
+      carry: [isMovable, target => grabs.carry(peer, target)],
+      race: [one => isMovable(one) && one.view.shared && harness.isQuiet(one.tracked), one => this.race(peer, one)],
+      drive: [target => isMovable(target) && isOwn(target), target => grabs.drive(peer, target)],
+      add: [isCounter, target => editor.add(peer, target)]
     }
-    acts[oneOf(random, ACTS)]()
+    const [fits, act] = acts[oneOf(random, ACTS)]
+    const fitting = harness.targets(peer).filter(fits)
+    if (fitting.length > 0) act(oneOf(random, fitting))
   }
 
   private setTogether(peer: Peer, target: Target): void {

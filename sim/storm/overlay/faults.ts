@@ -5,10 +5,15 @@ import type { Simulation } from '../../engine/simulation.js'
 import { MIN_CROWD, type StormWorld } from './world.js'
 import type { Peer } from '../../engine/peer.js'
 
-export interface FaultTarget {
+export const LOSSES = [0, 0.01, 0.1, 0.3]
+
+interface Seeded {
   readonly simulation: Simulation
-  readonly world: StormWorld
   readonly random: Random
+}
+
+export interface FaultTarget extends Seeded {
+  readonly world: StormWorld
   /** By the peer's id. */
   readonly avatars: Map<string, Wanderer>
   /** Lets a fault take its next step, unless the storm is over by then. */
@@ -70,8 +75,8 @@ const freeze: Fault = target => {
   return `freeze ${names(peers)} for ${durationMs} ms`
 }
 
-const lossAndJitter: Fault = ({ simulation, random }) => {
-  const conditions = { loss: oneOf(random, [0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
+export function lossAndJitter({ simulation, random }: Seeded, losses = LOSSES): string {
+  const conditions = { loss: oneOf(random, losses), jitterMs: oneOf(random, [0, 20, 200]) }
   simulation.setConditions(conditions)
   return `loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`
 }

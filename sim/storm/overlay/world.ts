@@ -53,8 +53,7 @@ export class StormWorld {
       dialRtts: oneOf(random, [0, 2, 4, 4]),
       blocked: population < MIN_CROWD ? 0 : oneOf(random, [0, 0, 0.05, 0.2]),
       transport: oneOf(random, ['tcp', 'webrtc'] as const),
-      clockSkew: oneOf(random, [0, 0.0001, 0.01]),
-      dht: true
+      clockSkew: oneOf(random, [0, 0.0001, 0.01])
     }
   }
 

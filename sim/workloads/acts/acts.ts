@@ -4,8 +4,6 @@ import { EditLoad, type EditPlan } from './edits.js'
 import { LookUpLoad, type LookUpScores } from './look-ups.js'
 import type { Actors } from './actors.js'
 
-export const STEP_MS = 100
-
 export interface ActsPlan {
   objects?: EditPlan
   /** Of the whole world, beside the overlays' own. */

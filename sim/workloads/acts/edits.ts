@@ -15,14 +15,14 @@ export interface EditPlan {
   editsPerSecond: number
 }
 
-interface Thing {
+interface Tracked {
   position: Vector3
   /** The spawn and the edits that were acknowledged, oldest first. */
   changes: Array<{ value: number; atMs: number }>
 }
 
 export class EditLoad<P extends Watched> {
-  private readonly things = new Map<string, Thing>()
+  private readonly objects = new Map<string, Tracked>()
   private readonly random: Random
   private spawned = 0
   private edits = 0
@@ -58,7 +58,7 @@ export class EditLoad<P extends Watched> {
     for (const watcher of someOf(this.random, settled, WATCHERS)) {
       const [x, , z] = watcher.position
       const values = this.actors.valuesOf(watcher)
-      for (const [id, { position, changes }] of this.things) {
+      for (const [id, { position, changes }] of this.objects) {
         if (Math.hypot(position[0] - x, position[2] - z) > settings.aoi) continue
         const latest = changes.findLast(({ atMs }) => now - atMs >= GRACE_MS)
         if (!latest) continue
@@ -76,12 +76,12 @@ export class EditLoad<P extends Watched> {
     const [x, , z] = peer.position
     const position: Vector3 = [x + between(random, -reach, reach), 0.5, z + between(random, -reach, reach)]
     this.spawned++
-    actors.spawn(peer, position, id => this.things.set(id, { position, changes: [{ value: 0, atMs: actors.now }] }))
+    actors.spawn(peer, position, id => this.objects.set(id, { position, changes: [{ value: 0, atMs: actors.now }] }))
   }
 
   private edit(peer: P): void {
     const { actors } = this
     const value = ++this.edits
-    actors.edit(peer, this.random(), value, id => this.things.get(id)?.changes.push({ value, atMs: actors.now }))
+    actors.edit(peer, this.random(), value, id => this.objects.get(id)?.changes.push({ value, atMs: actors.now }))
   }
 }

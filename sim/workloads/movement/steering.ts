@@ -1,6 +1,6 @@
 // What draws wanderers together: places to gather at, and each other.
 import { between, oneOf, type Random } from '../../kernel/random.js'
-import { STEP_MS, Wanderer } from './walkers.js'
+import { STEP_MS, Wanderer, type Steering } from './walkers.js'
 
 /** A visit to a hot spot lasts about this long. */
 const VISIT_STEPS = 60_000 / STEP_MS
@@ -11,7 +11,7 @@ const ELBOW_ROOM = 0.25
 
 type Point = readonly [x: number, z: number]
 
-function headingTo({ x, z }: Wanderer, goal: Point, radius: number): number | undefined {
+export function headingTo({ x, z }: Wanderer, goal: Point, radius: number): number | undefined {
   return Math.hypot(goal[0] - x, goal[1] - z) > radius ? Math.atan2(goal[1] - z, goal[0] - x) : undefined
 }
 
@@ -25,49 +25,22 @@ export function hotSpots(random: Random, size: number, speed: number, count: num
   return () => {
     let spot = oneOf(random, spots)
     const [angle, metres] = [2 * Math.PI * random(), edge * Math.sqrt(random())]
-    const walker = new Wanderer(
-      random,
-      size,
-      speed,
-      spot[0] + metres * Math.cos(angle),
-      spot[1] + metres * Math.sin(angle)
-    )
-    walker.steer = () => {
+    const [x, z] = [spot[0] + metres * Math.cos(angle), spot[1] + metres * Math.sin(angle)]
+    const steer: Steering = walker => {
       const heading = headingTo(walker, spot, radius)
       if (heading === undefined && random() * VISIT_STEPS < 1) spot = oneOf(random, spots)
       return heading
     }
-    return walker
-  }
-}
-
-/** Once `hasBegun`, all make for the middle, and wander within the radius. */
-export function flashCrowd(
-  random: Random,
-  size: number,
-  speed: number,
-  radius: number,
-  hasBegun: () => boolean
-): () => Wanderer {
-  return () => {
-    const walker = new Wanderer(random, size, speed)
-    walker.steer = () => (hasBegun() ? headingTo(walker, [size / 2, size / 2], radius) : undefined)
-    return walker
+    return new Wanderer(random, size, speed, steer, x, z)
   }
 }
 
 /** Reynolds' boids: each turns with its flockmates and toward them, and away from any that is too near. */
-export function flock(
-  random: Random,
-  size: number,
-  speed: number,
-  radius: number,
-  nowMs: () => number
-): () => Wanderer {
+export function flocking(speed: number, radius: number, nowMs: () => number): Steering {
   /** Those that have stepped in this period and in the last, by squares of twice the radius. */
   let [period, filling, filled] = [0, new Map<number, Wanderer[]>(), new Map<number, Wanderer[]>()]
   const squareAt = (x: number, z: number): number => Math.floor(x / radius / 2) * 2 ** 26 + Math.floor(z / radius / 2)
-  const steer = (boid: Wanderer): number | undefined => {
+  return boid => {
     const current = Math.floor(nowMs() / STEP_MS)
     if (current > period) [period, filled, filling] = [current, filling, new Map()]
     const own = squareAt(boid.x, boid.z)
@@ -86,10 +59,5 @@ export function flock(
       z += mate.vz + pull * (mate.z - boid.z)
     }
     return Math.atan2(z, x)
-  }
-  return () => {
-    const boid = new Wanderer(random, size, speed)
-    boid.steer = () => steer(boid)
-    return boid
   }
 }

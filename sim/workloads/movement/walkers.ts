@@ -10,12 +10,13 @@ const STRAIGHT_SHARE = 0.5
 /** Radians a second, for each radian that it is off its way. */
 const STEERING = 2
 
+/** The heading that a walker would rather take, if any. */
+export type Steering = (walker: Wanderer) => number | undefined
+
 /** Walks at one speed through bends and straights in a square with a corner at the origin. */
 export class Wanderer {
   vx = 0
   vz = 0
-  /** The way that it would rather go, if any. */
-  steer: (() => number | undefined) | undefined = undefined
   private heading: number
   private turn = 0
   private stepsLeft = 0
@@ -24,6 +25,7 @@ export class Wanderer {
     private readonly random: Random,
     private readonly size: number,
     private readonly speed: number,
+    private readonly steer?: Steering,
     public x = random() * size,
     public z = random() * size
   ) {
@@ -35,7 +37,7 @@ export class Wanderer {
     const { random, size } = this
     this.x += (this.vx * STEP_MS) / 1000
     this.z += (this.vz * STEP_MS) / 1000
-    const wanted = this.steer?.()
+    const wanted = this.steer?.(this)
     if (this.x < 0 || this.x > size || this.z < 0 || this.z > size) {
       const inward = Math.atan2(size / 2 - this.z, size / 2 - this.x)
       this.turn = Math.sin(inward - this.heading) < 0 ? -MAX_TURN : MAX_TURN
@@ -56,8 +58,6 @@ export class Wanderer {
 
 /** The random waypoint model: straight to a random point of the square, then to the next. */
 export class Traveller {
-  x: number
-  z: number
   vx = 0
   vz = 0
   private stepsLeft = 0
@@ -65,11 +65,10 @@ export class Traveller {
   constructor(
     private readonly random: Random,
     private readonly size: number,
-    private readonly speed: number
-  ) {
-    this.x = random() * size
-    this.z = random() * size
-  }
+    private readonly speed: number,
+    public x = random() * size,
+    public z = random() * size
+  ) {}
 
   step(): void {
     this.x += (this.vx * STEP_MS) / 1000

@@ -3,8 +3,8 @@ import { streamFor } from '../../kernel/random.js'
 import { InputError } from '../../kernel/errors.js'
 import { MAX_PEERS } from '../../kernel/settings.js'
 import type { Movement, MovementSink } from './movement.js'
-import { flashCrowd, flock, hotSpots } from './steering.js'
-import { STEP_MS, Traveller, Wanderer } from './walkers.js'
+import { flocking, headingTo, hotSpots } from './steering.js'
+import { STEP_MS, Traveller, Wanderer, type Steering } from './walkers.js'
 
 export const MOVEMENT_MODELS = ['wander', 'waypoints', 'hotspots', 'flock', 'flash'] as const
 
@@ -21,7 +21,7 @@ export interface WanderOptions {
   spots?: number
   /** Of a hot spot, of a flash crowd, or of a boid's sight. */
   radius?: number
-  /** When a flash crowd begins to gather. Default: a third of the way. */
+  /** When a flash crowd begins to gather in the middle. Default: a third of the way. */
   atSeconds?: number
   /** Each agent goes after this long on average, and a new one enters elsewhere. */
   staySeconds?: number
@@ -79,9 +79,11 @@ function walkersFor(options: WanderOptions, nowMs: () => number): () => Travelle
   const { model = 'wander', size, speed, spots = 4, radius = 25, atSeconds = options.durationSeconds / 3 } = options
   const random = streamFor(options.seed, 'movement')
   if (model === 'hotspots') return hotSpots(random, size, speed, spots, radius)
-  if (model === 'flock') return flock(random, size, speed, radius, nowMs)
-  if (model === 'flash') return flashCrowd(random, size, speed, radius, () => nowMs() >= 1000 * atSeconds)
-  return () => new (model === 'waypoints' ? Traveller : Wanderer)(random, size, speed)
+  if (model === 'waypoints') return () => new Traveller(random, size, speed)
+  const toMiddle: Steering = walker =>
+    nowMs() >= 1000 * atSeconds ? headingTo(walker, [size / 2, size / 2], radius) : undefined
+  const steer = { wander: undefined, flock: flocking(speed, radius, nowMs), flash: toMiddle }[model]
+  return () => new Wanderer(random, size, speed, steer)
 }
 
 /** Up to 1,000 peers enter evenly, early in the run. More would swamp the first few, so their rate grows exponentially. */

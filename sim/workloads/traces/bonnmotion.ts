@@ -1,43 +1,34 @@
 // BonnMotion's own movement files: a line for each node, of waypoints as `t x y`, or as `t x y z` below `#3D`.
-import { InputError } from '../../kernel/errors.js'
 import { decimal, shown } from './cells.js'
-import type { LineReader } from './lines.js'
-import { metresIn, secondsIn, type TraceOptions } from './options.js'
-import type { Recording } from './recording.js'
+import { LineReader } from './lines.js'
+import { metresIn, secondsIn } from './options.js'
 
 /** A day of waypoints, one a second. */
 export const MAX_NODE_LINE_LENGTH = 8_000_000
 
-export class BonnMotion implements LineReader {
+export class BonnMotion extends LineReader {
   private stride = 3
   private endSeconds = 0
   private readonly ends: Array<[seconds: number, x: number, y: number]> = []
 
-  constructor(
-    private readonly path: string,
-    private readonly options: TraceOptions,
-    private readonly recording: Recording
-  ) {}
-
   take(text: string, line: number): void {
-    const fail = (problem: string): never => {
-      throw new InputError(`${this.path}, line ${line}: ${problem}`)
-    }
+    this.line = line
     if (/^#\s*3D\s*$/i.test(text)) this.stride = 4
     if (text.startsWith('#') || text.trim() === '') return
     const cells = text.trim().split(/\s+/)
     const numbers = cells.map(decimal)
     const odd = numbers.findIndex(Number.isNaN)
-    if (odd >= 0) fail(`${shown(cells[odd])} is not a plain number such as -1234.5`)
+    if (odd >= 0) this.fail(`${shown(cells[odd])} is not a plain number such as -1234.5`)
     if (numbers.length % this.stride !== 0)
-      fail(`${numbers.length} numbers are no whole waypoints of ${this.stride}; a file with heights begins with #3D`)
+      this.fail(
+        `${numbers.length} numbers are no whole waypoints of ${this.stride}; a file with heights begins with #3D`
+      )
     const [seconds, metres] = [secondsIn(this.options) ?? 1, metresIn(this.options) ?? 1]
     const node = this.ends.length
     for (let at = 0; at < numbers.length; at += this.stride) {
       const [t, x, y] = numbers.slice(at, at + 3)
-      if (t < numbers[at - this.stride]) fail(`time goes back to ${t}; a file with heights begins with #3D`)
-      const problem = this.recording.add(t * seconds, String(node), x * metres, y * metres)
-      if (problem !== undefined) fail(problem)
+      if (t < numbers[at - this.stride]) this.fail(`time goes back to ${t}; a file with heights begins with #3D`)
+      this.add(t * seconds, String(node), x * metres, y * metres)
       this.ends[node] = [t * seconds, x * metres, y * metres]
     }
     this.endSeconds = Math.max(this.endSeconds, this.ends[node][0])

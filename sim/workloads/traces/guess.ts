@@ -1,5 +1,6 @@
 // Tells the columns of a table without a header by their numbers: each agent's times step evenly, and its places little.
 import { clockSeconds, decimal } from './cells.js'
+import { groupBy } from '../../../src/model/lists.js'
 
 /** Of an agent's steps in time, at least this share are the usual one. */
 const EVEN_SHARE = 0.5
@@ -27,7 +28,7 @@ export function guessColumns(rows: ReadonlyArray<readonly string[]>): Guess {
   const ids = all.filter(column => !numeric.includes(column) || values[column].every(Number.isInteger))
   const [best, second] = ids
     .flatMap(id => {
-      const agents = rowsByAgent(rows, id)
+      const agents = [...groupBy(rows.keys(), row => rows[row][id]).values()]
       return numeric.flatMap(time => (time === id ? [] : (readingOf(values, agents, numeric, time, id) ?? [])))
     })
     .sort((a, b) => a.jumpiness - b.jumpiness) as Array<Reading | undefined>
@@ -56,13 +57,6 @@ export function usualRows(rows: readonly string[][]): string[][] {
 
 export function numberIn(cell: string): number {
   return clockSeconds(cell.trim()) ?? decimal(cell.trim().replace(',', '.'))
-}
-
-function rowsByAgent(rows: ReadonlyArray<readonly string[]>, id: number): number[][] {
-  const agents = new Map<string, number[]>()
-  for (const [row, cells] of rows.entries())
-    if (agents.get(cells[id])?.push(row) === undefined) agents.set(cells[id], [row])
-  return [...agents.values()]
 }
 
 function readingOf(

@@ -3,14 +3,35 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { decodeLines, decodeText } from '../../../src/formats/text/text.js'
 import { InputError, withFile } from '../../kernel/errors.js'
+import type { TraceOptions } from './options.js'
+import type { Recording } from './recording.js'
 
 const HEAD_BYTES = 1 << 16
 const MAX_UNZIPPED_BYTES = 2 ** 30
 export const MAX_LINE_LENGTH = 65_536
 
-export interface LineReader {
-  take(text: string, line: number): void
-  finish(): void
+/** Reads one format into a recording. */
+export abstract class LineReader {
+  /** The line that a message names. */
+  protected line = 0
+
+  constructor(
+    protected readonly path: string,
+    protected readonly options: TraceOptions,
+    protected readonly recording: Recording
+  ) {}
+
+  abstract take(text: string, line: number): void
+  abstract finish(): void
+
+  protected add(seconds: number, id: string, x: number, z: number): void {
+    const problem = this.recording.add(seconds, id, x, z)
+    if (problem !== undefined) this.fail(problem)
+  }
+
+  protected fail(problem: string, line = this.line): never {
+    throw new InputError(`${this.path}, line ${line}: ${problem}`)
+  }
 }
 
 /** Lines are numbered from 1. */

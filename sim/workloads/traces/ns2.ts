@@ -1,10 +1,8 @@
 // ns-2 movement files, as setdest, BonnMotion and SUMO write them: each node's start, and timed orders to move.
-import { InputError } from '../../kernel/errors.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../../kernel/settings.js'
 import { decimal, shown } from './cells.js'
-import type { LineReader } from './lines.js'
-import { metresIn, secondsIn, type TraceOptions } from './options.js'
-import type { Recording } from './recording.js'
+import { LineReader } from './lines.js'
+import { metresIn, secondsIn } from './options.js'
 
 /** Tcl separates statements with semicolons, outside quotes and braces. */
 const STATEMENT = /("[^"]*"?|\{[^}]*\}?|[^;])+/g
@@ -27,37 +25,32 @@ function statementsIn(text: string): string[] {
   return comment < 0 ? statements : statements.slice(0, comment)
 }
 
-export class Ns2 implements LineReader {
+export class Ns2 extends LineReader {
   private readonly nodes = new Map<string, Order[]>()
   private orders = 0
   private lastSeconds = 0
 
-  constructor(
-    private readonly path: string,
-    private readonly options: TraceOptions,
-    private readonly recording: Recording
-  ) {}
-
   take(text: string, line: number): void {
+    this.line = line
     for (const statement of statementsIn(text)) {
       const [, time = '0', script = statement] = TIMED.exec(statement) ?? []
-      for (const command of statementsIn(script)) this.takeCommand(command, time, line, statement)
+      for (const command of statementsIn(script)) this.takeCommand(command, time, statement)
     }
   }
 
-  private takeCommand(command: string, time: string, line: number, statement: string): void {
+  private takeCommand(command: string, time: string, statement: string): void {
     const [, id, rest] = COMMAND.exec(command) ?? []
-    if (id === undefined) return command.includes('setdest') ? this.misread(line, command) : undefined
+    if (id === undefined) return command.includes('setdest') ? this.misread(command) : undefined
     const [verb, ...words] = rest.split(/\s+/)
     const axis = verb === 'set' ? ['X_', 'Y_'].indexOf(words.shift() ?? '') : -1
     if (verb !== 'setdest' && axis < 0) return
     const [seconds, ...numbers] = [time, ...words].map(decimal)
     if (numbers.length !== (axis < 0 ? 3 : 1) || numbers.some(Number.isNaN) || !(seconds >= 0) || numbers[2] < 0)
-      this.misread(line, statement)
+      this.misread(statement)
     if (++this.orders > MAX_ORDERS || this.nodes.size > MAX_PEERS)
-      this.fail(line, `a movement file has at most ${MAX_ORDERS} orders, for ${MAX_PEERS} nodes`)
+      this.fail(`a movement file has at most ${MAX_ORDERS} orders, for ${MAX_PEERS} nodes`)
     const what = axis < 0 ? { to: [numbers[0], numbers[1]] as Point, speed: numbers[2] } : { axis, value: numbers[0] }
-    const order = { line, seconds, ...what }
+    const order = { line: this.line, seconds, ...what }
     if (this.nodes.get(id)?.push(order) === undefined) this.nodes.set(id, [order])
     this.lastSeconds = Math.max(this.lastSeconds, seconds)
   }
@@ -72,7 +65,7 @@ export class Ns2 implements LineReader {
       cutAt(points, end)
       for (const [t, x, y] of points) {
         const problem = this.recording.add(t * seconds, id, x * metres, y * metres)
-        if (problem !== undefined) this.fail(orders.findLast(order => order.seconds <= t)!.line, problem)
+        if (problem !== undefined) this.fail(problem, orders.findLast(order => order.seconds <= t)!.line)
       }
     }
   }
@@ -98,16 +91,12 @@ export class Ns2 implements LineReader {
       if (takes > 0 && takes < Infinity) points.push([t + takes, ...order.to])
     }
     if (points[0].some(Number.isNaN))
-      this.fail(orders[0].line, `node ${id} has no place to start from: set its X_ and Y_`)
+      this.fail(`node ${id} has no place to start from: set its X_ and Y_`, orders[0].line)
     return points
   }
 
-  private misread(line: number, text: string): never {
-    this.fail(line, `${shown(text)} is not like $ns_ at 2.5 "$node_(0) setdest 10 20 1.4" or $node_(0) set X_ 10`)
-  }
-
-  private fail(line: number, problem: string): never {
-    throw new InputError(`${this.path}, line ${line}: ${problem}`)
+  private misread(text: string): never {
+    this.fail(`${shown(text)} is not like $ns_ at 2.5 "$node_(0) setdest 10 20 1.4" or $node_(0) set X_ 10`)
   }
 }
 

@@ -44,7 +44,8 @@ export class Recording {
     let agent = this.agents.get(id)
     if (agent === undefined) {
       if (id.length > MAX_ID_LENGTH) return `an id has at most ${MAX_ID_LENGTH} characters`
-      // Programs that hold everything in one array of numbers write the id 7 as 7.0 or 7.0e+00. The copy lets go of the file's chunk.
+      // Programs that hold everything in one array of numbers write the id 7 as 7.0 or 7.0e+00.
+      // Ids are copied, since a slice of a string would keep the file's whole chunk in memory.
       const isWhole = /^\d+\.(0*|\d+e\+?\d+)$/i.test(id) && Number.isSafeInteger(Number(id))
       const [copy, name] = [id, isWhole ? String(Number(id)) : id.normalize()].map(text => Buffer.from(text).toString())
       if (!this.agents.has(name) && this.ids.length === MAX_PEERS) return `a trace has at most ${MAX_PEERS} ids`

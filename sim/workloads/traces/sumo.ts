@@ -1,10 +1,8 @@
 // SUMO's floating-car data in XML: time steps, each with the place of every vehicle, person and container.
 import sax, { type Tag } from 'sax'
-import { InputError } from '../../kernel/errors.js'
 import { clockSeconds, decimal, shown } from './cells.js'
-import type { LineReader } from './lines.js'
-import { metresIn, secondsIn, type TraceOptions } from './options.js'
-import type { Recording } from './recording.js'
+import { LineReader } from './lines.js'
+import { metresIn, secondsIn } from './options.js'
 
 const AGENTS = ['vehicle', 'person', 'container']
 /** Only the settings that SUMO lists in a comment tell that places are longitudes and latitudes. */
@@ -17,19 +15,15 @@ export function isXml(lines: readonly string[]): boolean {
   return /^\s*<(\?xml|!--|fcd-export)/.test(lines.find(line => line.trim() !== '') ?? '')
 }
 
-export class Sumo implements LineReader {
+export class Sumo extends LineReader {
   private readonly parser = sax.parser(true)
-  private line = 0
   private hasRoot = false
   private seconds = NaN
   private isInDegrees = false
   private origin: readonly number[] | undefined
 
-  constructor(
-    private readonly path: string,
-    private readonly options: TraceOptions,
-    private readonly recording: Recording
-  ) {
+  constructor(...given: ConstructorParameters<typeof LineReader>) {
+    super(...given)
     this.parser.onerror = ({ message }) => this.fail(`the XML is damaged or cut short (${message.split('\n')[0]})`)
     this.parser.oncomment = text => (this.isInDegrees ||= IN_DEGREES.test(text))
     this.parser.onopentag = tag => this.open(tag as Tag)
@@ -57,8 +51,7 @@ export class Sumo implements LineReader {
     if (Number.isNaN(this.seconds)) this.fail(`${name} stands outside a timestep`)
     const [x, y] = this.inMetres(number('x'), number('y'))
     // Each kind has ids of its own.
-    const problem = this.recording.add(this.seconds, name === 'vehicle' ? text('id') : `${name} ${text('id')}`, x, y)
-    if (problem !== undefined) this.fail(problem)
+    this.add(this.seconds, name === 'vehicle' ? text('id') : `${name} ${text('id')}`, x, y)
   }
 
   /** Degrees become metres east and north of the first place. */
@@ -71,9 +64,5 @@ export class Sumo implements LineReader {
       (x - longitude) * metres * Math.cos(y * RADIANS),
       ((y - latitude) * metres * (1 - ECCENTRICITY_SQUARED)) / flattening
     ]
-  }
-
-  private fail(problem: string): never {
-    throw new InputError(`${this.path}, line ${this.line}: ${problem}`)
   }
 }

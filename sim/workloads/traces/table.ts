@@ -13,26 +13,27 @@ import {
   startsWithDigit
 } from './cells.js'
 import type { Column, Columns, Layout } from './layout.js'
-import { MAX_LINE_LENGTH, type LineReader } from './lines.js'
+import { MAX_LINE_LENGTH, LineReader } from './lines.js'
 import type { Recording } from './recording.js'
 
 const BATCH_LINES = 500
 
-export class Table implements LineReader {
+export class Table extends LineReader {
   private readonly waiting: string[] = []
   private linesRead = 0
   private cells: string[] = []
-  private line = 0
   /** The start of a row whose quoted cell runs on into the next line. */
   private unfinished: string | undefined
   private decimalMark: string | undefined
   private hasOnlyTimesOfDay = true
 
   constructor(
-    private readonly path: string,
+    path: string,
     private readonly layout: Layout,
-    private readonly recording: Recording
-  ) {}
+    recording: Recording
+  ) {
+    super(path, {}, recording)
+  }
 
   take(text: string, line: number): void {
     if (line > this.layout.linesAbove && this.waiting.push(text) === BATCH_LINES) this.flush()
@@ -73,18 +74,17 @@ export class Table implements LineReader {
     }
     this.cells = cells
     if (this.isHeaderAgain()) return
-    for (const columns of kinds) this.add(columns)
+    for (const columns of kinds) this.takeAgent(columns)
   }
 
-  private add([t, id, x, z]: Columns): void {
+  private takeAgent([t, id, x, z]: Columns): void {
     // A time step with nobody in it, or an agent that was not seen then.
     if (isMissing(this.cells[x.place]) && isMissing(this.cells[z.place])) return
     const seconds = clockSeconds(this.text(t)) ?? this.number(t)
     this.hasOnlyTimesOfDay &&= isTimeOfDay(this.text(t))
     const isFirstKind = id === this.layout.kinds[0][1]
     const name = isFirstKind ? this.text(id) : `${id.kind} ${this.text(id)}`
-    const problem = this.recording.add(seconds, name, this.number(x), this.number(z))
-    if (problem !== undefined) this.fail(problem)
+    this.add(seconds, name, this.number(x), this.number(z))
   }
 
   private text({ place, name }: Column): string {
@@ -107,16 +107,10 @@ export class Table implements LineReader {
     return this.fail(`${column.name} is ${shown(cell)}, which is not a plain number such as -1234.5`)
   }
 
-  private fail(problem: string): never {
-    throw new InputError(`${this.path}, line ${this.line}: ${problem}`)
-  }
-
   /** As in files that were joined end to end. */
   private isHeaderAgain(): boolean {
-    const {
-      header,
-      kinds: [columns]
-    } = this.layout
+    const { header, kinds } = this.layout
+    const [columns] = kinds
     if (!header || startsWithDigit(this.cells[columns[0].place] ?? '')) return false
     const plain = (cell = ''): string => cell.trim().toLowerCase()
     return columns.every(({ place }) => plain(this.cells[place]) === plain(header[place]))
