@@ -55,7 +55,7 @@ export function addStormCommand(program: Command): void {
 async function storm({ runs, peers, objects, ledger, duration, settle, seed, json }: StormFlags): Promise<void> {
   const { ProgressBar, runStorms } = await import('../../sim/index.js')
   const bar = new ProgressBar(process.stderr, 'storms')
-  const print = (line: string): void => void process.stdout.write(`${line}\n`)
+  const print = console.log
   const failures: StormResult[] = []
   const totals: Record<string, number> = {}
   let done = 0

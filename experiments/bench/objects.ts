@@ -32,10 +32,8 @@ const benchmarks = {
     }
   },
   crowd() {
-    report(
-      '300 peers, 2,000 objects',
-      editInCrowd({ seed, peers: 300, objects: 2000, editsPerSecond: 20, seconds: 20 })
-    )
+    const crowd = { seed, peers: 300, objects: 2000, editsPerSecond: 20, seconds: 20 }
+    report('300 peers, 2,000 objects', editInCrowd(crowd))
   }
 }
 

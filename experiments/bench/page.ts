@@ -1,6 +1,5 @@
 // The browser client's first load, its time to a neighbour, and its script time in a crowded frame.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import type { Browser, Page } from 'playwright-core'
@@ -10,6 +9,7 @@ import { onLoopback } from '../../scripts/loopback.js'
 import { run } from '../../scripts/run.js'
 import { mean, sum } from '../../sim/index.js'
 import { launchBrowser } from './harness/browser.js'
+import { FOLDER } from './harness/rpc-peers.js'
 
 const [AVATARS, OBJECTS, OPENINGS, FRAMES] = [500, 2000, 7, 300]
 const VISITOR = { viewport: { width: 1280, height: 720 }, permissions: ['microphone'] }
@@ -101,7 +101,7 @@ async function benchOpening(browser: Browser): Promise<void> {
   console.log(`from the link to a frame that shows it: median ${times('seenMs')}`)
 }
 
-async function benchFrames(browser: Browser, folder: string): Promise<void> {
+async function benchFrames(browser: Browser): Promise<void> {
   const objects = Array.from({ length: OBJECTS }, (_, i) => {
     const metres = 6 + 75 * Math.sqrt(i / OBJECTS)
     const position = [metres * Math.sin(2.4 * i), 0.5, metres * Math.cos(2.4 * i)]
@@ -111,8 +111,8 @@ async function benchFrames(browser: Browser, folder: string): Promise<void> {
     if (i % 100 === 1) return { ...object, behaviours: 'spinner' }
     return i % 10 === 2 ? { ...object, body: 'fixed' } : object
   })
-  writeFileSync(join(folder, 'crowded.json'), JSON.stringify({ land: 'ocean', objects }))
-  const host = await enterWorld({ world: { scene: join(folder, 'crowded.json') } })
+  writeFileSync(join(FOLDER, 'crowded.json'), JSON.stringify({ land: 'ocean', objects }))
+  const host = await enterWorld({ world: { scene: join(FOLDER, 'crowded.json') } })
   const { page } = await open(browser, host)
   await page.evaluate(addCrowd, AVATARS)
   for (const key of ['w', 'a']) await page.keyboard.down(key)
@@ -130,14 +130,12 @@ async function benchFrames(browser: Browser, folder: string): Promise<void> {
 }
 
 if (process.argv[2] === 'inside') {
-  const folder = mkdtempSync(join(tmpdir(), 'vorld-'))
   const browser = await launchBrowser()
   try {
     await benchOpening(browser)
-    await benchFrames(browser, folder)
+    await benchFrames(browser)
   } finally {
     await browser.close()
-    rmSync(folder, { recursive: true })
   }
 } else {
   provideChromium()

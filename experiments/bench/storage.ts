@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createSimulation, mean, quantile, sum } from '../../sim/index.js'
 import { exportCheckpoint } from '../../src/admin/export.js'
 import { enterWorld, type Peer, type Stats, type Vector3 } from '../../src/index.js'
-import { FOLDER, gather, settled } from './harness/rpc-peers.js'
+import { FOLDER, gather, settled, eventually, type RpcPeer } from './harness/rpc-peers.js'
 import { fail } from '../../scripts/run.js'
 import { print, runNamed } from './harness/command.js'
 
@@ -58,12 +58,9 @@ async function shares(): Promise<void> {
 /** Five processes pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
 async function commits(): Promise<void> {
   const peers = await gather('payer', 5)
-  const faults = await settled(120, async () =>
-    (await Promise.all(peers.map(peer => peer.call('stats')))).every(({ keeping }) => keeping.seats > 0)
-      ? []
-      : ['a peer has no seat']
-  )
-  if (faults.length > 0) fail(faults[0])
+  const hasReplica = async (peer: RpcPeer): Promise<boolean> => (await peer.call('stats')).keeping.seats > 0
+  if (!(await eventually(120, async () => (await Promise.all(peers.map(hasReplica))).every(Boolean))))
+    fail('a peer has no replica')
   for (const count of [1, 5, 40, 160]) {
     const lanes = Array.from({ length: count }, (_, lane) => {
       const [peer, payee] = [lane + 1, lane + 2].map(index => peers[index % peers.length])

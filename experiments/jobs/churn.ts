@@ -8,6 +8,7 @@ import {
   sizeFor,
   meanAndMost,
   sum,
+  STEP_MS,
   type Random,
   type SimulatedPeer,
   type Simulation
@@ -16,7 +17,6 @@ import { GATHERING_MS } from '../../src/keepers/archive/replica.js'
 import { replicasOf } from '../../sim/storm/ledger/short-faults.js'
 
 const AOI = 50
-const STEP_MS = 100
 /** How many of its own widths the town drifts in the run, so that most objects end up where nobody is. */
 const DRIFT = 3
 const GIFT_SHARE = 0.1
@@ -53,7 +53,7 @@ interface ChurnResult {
   settleSeconds: number
   /** Of all objects, the share on one disk. */
   share: { mean: number; most: number }
-  /** Per peer and second, on lines. */
+  /** Per peer and second, on streams. */
   lines: { bytes: number; dials: number }
 }
 
@@ -63,9 +63,7 @@ interface Thing {
   owners: string[]
 }
 
-export function buildUnderChurn(options: ChurnOptions): ChurnResult {
-  return new Churn(options).run()
-}
+export const buildUnderChurn = (options: ChurnOptions): ChurnResult => new Churn(options).run()
 
 class Churn {
   private readonly simulation: Simulation
@@ -165,7 +163,7 @@ class Churn {
 
   private progress(elapsedMs: number): string {
     const { all, anew } = this.shards()
-    return `${elapsedMs / 60_000} min: ${this.things.size} objects, ${all} sets, ${anew} seated anew`
+    return `${elapsedMs / 60_000} min: ${this.things.size} objects, ${all} shards, ${anew} repaired`
   }
 
   private spawn(peer: SimulatedPeer): void {

@@ -40,9 +40,7 @@ export function filesHash({ movement, protocol }: Config): string {
 }
 
 function hashOf(parts: ReadonlyArray<string | Uint8Array>): string {
+  const digest = parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex')
   // A queue takes no id that looks like a number.
-  return `r${parts
-    .reduce((hash, part) => hash.update(part), createHash('sha256'))
-    .digest('hex')
-    .slice(0, 20)}`
+  return `r${digest.slice(0, 20)}`
 }

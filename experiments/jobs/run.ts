@@ -1,7 +1,7 @@
 // Runs one job in this process.
 import { buildUnderChurn } from './churn.js'
 import { dropBlocks } from './blocks.js'
-import { loadPhysics, runMovement, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
+import { loadPhysics, runMovement, rounded, sum, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
 import { fitHeapTo } from '../../sim/memory.js'
 import type { Config } from '../scenario/schema.js'
 import type { Job, Result } from './job.js'
@@ -17,19 +17,14 @@ export async function runJob({ config, seed }: Job, onProgress: Progress): Promi
   const before = process.cpuUsage()
   const outcome = await { movement, physics, persistence }[config.run](config, seed, onProgress)
   const { user, system } = process.cpuUsage(before)
-  return {
-    samples: [],
-    distributions: {},
-    ...outcome,
-    metrics: tidied(outcome.metrics),
-    cpuSeconds: (user + system) / 1e6
-  }
+  const cpuSeconds = (user + system) / 1e6
+  return { samples: [], distributions: {}, ...outcome, metrics: tidied(outcome.metrics), cpuSeconds }
 }
 
 /** To six digits, and without those that the run does not have. */
 export function tidied(metrics: Result['metrics']): Result['metrics'] {
   const kept = Object.entries(metrics).flatMap(([name, value]) =>
-    value === undefined ? [] : [[name, Number.isFinite(value) ? Number(value!.toPrecision(6)) : null]]
+    value === undefined ? [] : [[name, Number.isFinite(value) ? rounded(value!) : null]]
   )
   return Object.fromEntries(kept)
 }
@@ -98,7 +93,7 @@ function persistence({ peers, objects, duration, churn }: Config, seed: number):
   const options = { seed, peers, seconds: duration, staySeconds: churn.stay ?? DEFAULT_STAY_SECONDS }
   const { lost, share, lastGifts, lines } = buildUnderChurn({ ...options, objects: objects?.count || DEFAULT_OBJECTS })
   const { committed: _, ...failed } = lastGifts
-  const failedGifts = Object.values(failed).reduce((a, b) => a + b, 0)
+  const failedGifts = sum(Object.values(failed))
   const metrics = { lost: Math.max(lost.onDisks, lost.toVisitors), failedGifts, keeping: lines.bytes }
   return { metrics: { ...metrics, diskShare: share.mean, diskShareMax: share.most } }
 }

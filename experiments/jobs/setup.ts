@@ -7,30 +7,27 @@ import {
   readTrace,
   sizeFor,
   speedLimitFor,
-  wander
+  wander,
+  type Movement,
+  type RunOptions
 } from '../../sim/index.js'
-import type { Movement, RunOptions } from '../../sim/index.js'
 import type { Config } from '../scenario/schema.js'
 
 /** Throws an `InputError` for settings that do not fit each other. */
 export async function setUp(config: Config, seed: number): Promise<{ movement: Movement; options: RunOptions }> {
-  const { world, network, partition, freeze, crash, objects, lookUpsPerSecond, parameters, churn } = config
+  const { world, network, churn } = config
   const { latency, jitter: jitterMs, ...conditions } = network
   const isTrace = config.movement.model === 'trace'
   const movement = movementOf(config, seed)
   const maxSpeed = world.maxSpeed ?? speedLimitFor(isTrace ? undefined : config.movement.speed)
   const latencyMs = [Math.min(...latency), Math.max(...latency)] as const
   const options: RunOptions = {
+    // Faults, objects and parameters have the same names in both.
+    ...config,
     settings: { seed, aoi: world.aoi, maxSpeed, latencyMs, jitterMs, ...conditions },
     protocol: await loadProtocol(config.protocol),
     exit: churn.exit,
-    measureFrom: config.measureFrom ?? (isTrace ? undefined : config.duration / 2),
-    parameters,
-    partition,
-    freeze,
-    crash,
-    objects,
-    lookUpsPerSecond
+    measureFrom: config.measureFrom ?? (isTrace ? undefined : config.duration / 2)
   }
   checkRun(movement, options)
   return { movement, options }
@@ -40,16 +37,8 @@ function movementOf({ movement, world, peers, duration, churn }: Config, seed: n
   const { model, file, scale, unit, at, ...rest } = movement
   if (model !== 'trace') {
     const size = world.size ?? Math.min(LIMITS.metres, sizeFor(peers, world.aoi, world.neighbours))
-    return wander({
-      ...rest,
-      model,
-      peers,
-      size,
-      seed,
-      durationSeconds: duration,
-      staySeconds: churn.stay,
-      atSeconds: at
-    })
+    const times = { durationSeconds: duration, staySeconds: churn.stay, atSeconds: at }
+    return wander({ ...rest, ...times, model, peers, size, seed })
   }
   if (file === undefined) throw new InputError('the movement model trace needs a file')
   return readTrace(file, { ...rest, unit: scale ?? unit })

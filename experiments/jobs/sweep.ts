@@ -68,7 +68,7 @@ export async function planSweep({ cases, seeds }: Scenario, folder: string, code
 
 async function check(config: Config, seed: number): Promise<void> {
   if (config.run === 'movement') await setUp(config, seed)
-  // Or Vorld's figures would stand under the other's name.
+  // Otherwise Vorld's figures would be reported under the other protocol's name.
   else if (config.protocol !== 'vorld') throw new InputError(`only vorld can run ${config.run}`)
 }
 

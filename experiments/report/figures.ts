@@ -1,11 +1,12 @@
 // Chooses the plots for a sweep: each metric against what was swept, then the course of runs and their distributions.
 import { QUANTILES } from '../../sim/index.js'
 import { METRICS, type MetricName } from '../scenario/metrics.js'
-import type { Scenario } from '../scenario/read.js'
+import type { Scenario, Value } from '../scenario/read.js'
 import type { Outcome } from '../jobs/sweep.js'
 import type { Plot, Point } from './plot.js'
 import { estimate } from './statistics.js'
 import { metricsOf, shown } from './tables.js'
+import { groupBy } from '../../src/model/lists.js'
 
 const DEFAULT_PLOTS: MetricName[] = [
   'recall',
@@ -40,7 +41,8 @@ export function sectionsOf(scenario: Scenario, outcomes: readonly Outcome[]): Se
     isMetric ? outcomes.every(({ swept }) => typeof swept[path] === 'string') : path !== axis
   )
   const groups = groupsOf(outcomes, others)
-  const plots = axis === undefined ? [] : comparisons(scenario, groups, axis, isMetric, isMetric || isNumber(axis))
+  const kindOf = (path: string): AxisKind => (isMetric ? 'metric' : isNumber(path) ? 'number' : 'category')
+  const plots = axis === undefined ? [] : comparisons(scenario, groups, axis, kindOf(axis))
   const last = [...groups.values()].map(some => some.at(-1)!)
   const isFew = outcomes.length <= MAX_CURVES
   const curves = [...groupsOf(isFew ? outcomes : last.slice(0, MAX_CURVES), varied)]
@@ -57,50 +59,33 @@ export function sectionsOf(scenario: Scenario, outcomes: readonly Outcome[]): Se
     .filter(({ plots }) => plots.length > 0)
 }
 
+type AxisKind = 'metric' | 'number' | 'category'
 type Groups = Iterable<[name: string, outcomes: Outcome[]]>
 
 function groupsOf(outcomes: readonly Outcome[], paths: readonly string[]): Map<string, Outcome[]> {
-  const groups = new Map<string, Outcome[]>()
-  for (const outcome of outcomes) {
-    const words = paths.flatMap(path => {
-      const value = outcome.swept[path]
-      return value === undefined ? [] : typeof value === 'string' ? value : `${path.split('.').at(-1)} ${shown(value)}`
-    })
-    groups.set(words.join(', '), [...(groups.get(words.join(', ')) ?? []), outcome])
-  }
-  return groups
+  const wordsFor = (path: string, value: Value | undefined): string | string[] =>
+    value === undefined ? [] : typeof value === 'string' ? value : `${path.split('.').at(-1)} ${shown(value)}`
+  return groupBy(outcomes, ({ swept }) => paths.flatMap(path => wordsFor(path, swept[path])).join(', '))
 }
 
-/** With two seeds an interval is so wide that bands would hide the curves. */
-function onCurve(x: number, values: ReadonlyArray<number | null | undefined>): Point[] {
-  return pointAt(x, values).map(point => (values.length > 2 ? point : { x, y: point.y }))
-}
+type Run = Outcome['runs'][number]
 
-function pointAt(x: number | undefined, values: ReadonlyArray<number | null | undefined>): Point[] {
-  const found = estimate(values)
+function pointAt(x: number | undefined, runs: Run[], valueOf: (run: Run) => number | null | undefined): Point[] {
+  const found = estimate(runs.map(valueOf))
   return found && x !== undefined ? [{ x, y: found.mean, low: found.low, high: found.high }] : []
 }
 
-function comparisons(
-  { plots }: Scenario,
-  groups: Groups,
-  axis: string,
-  isMetric: boolean,
-  isNumber: boolean
-): Section['plots'] {
+function comparisons({ plots }: Scenario, groups: Groups, axis: string, kind: AxisKind): Section['plots'] {
+  const isMetric = kind === 'metric'
   const outcomes = [...groups].flatMap(([, some]) => some)
-  const categories = isNumber ? undefined : [...new Set(outcomes.map(({ swept }) => shown(swept[axis])))]
+  const categories = kind !== 'category' ? undefined : [...new Set(outcomes.map(({ swept }) => shown(swept[axis])))]
   const xOf = ({ swept, runs }: Outcome): number | undefined => {
     if (isMetric) return estimate(runs.map(({ metrics }) => metrics[axis as MetricName]))?.mean
     return categories?.indexOf(shown(swept[axis])) ?? Number(swept[axis])
   }
   const xLabel = isMetric ? METRICS[axis as MetricName] : axis
   return (plots ?? DEFAULT_PLOTS.filter(name => metricsOf(outcomes).includes(name))).map(name => {
-    const pointOf = (outcome: Outcome): Point[] =>
-      pointAt(
-        xOf(outcome),
-        outcome.runs.map(({ metrics }) => metrics[name])
-      )
+    const pointOf = (outcome: Outcome): Point[] => pointAt(xOf(outcome), outcome.runs, run => run.metrics[name])
     const series = [...groups].map(([label, some], rank) => ({
       name: label,
       rank,
@@ -113,34 +98,27 @@ function comparisons(
   })
 }
 
+/** With two seeds an interval is so wide that bands would hide the curves. */
+function seriesOf(curves: Groups, pointsOf: (runs: Run[]) => Point[]): Plot['series'] {
+  return [...curves].map(([name, [{ runs }]], rank) => {
+    const points = pointsOf(runs)
+    return { name, rank, points: runs.length > 2 ? points : points.map(({ x, y }) => ({ x, y })) }
+  })
+}
+
 function courses(curves: Groups): Section['plots'] {
   return Object.entries(SAMPLED).map(([key, yLabel]) => {
-    const series = [...curves].map(([name, [{ runs }]], rank) => ({
-      name,
-      rank,
-      points: runs[0].samples.flatMap(({ t }, at) =>
-        onCurve(
-          t,
-          runs.map(({ samples }) => samples[at][key as keyof typeof SAMPLED])
-        )
-      )
-    }))
+    const series = seriesOf(curves, runs =>
+      runs[0].samples.flatMap(({ t }, at) => pointAt(t, runs, run => run.samples[at][key as keyof typeof SAMPLED]))
+    )
     return [`${key}-over-time`, { xLabel: 'time (s)', yLabel, style: 'curves', isShare: SHARES.includes(key), series }]
   })
 }
 
 function distributions(curves: Groups): Section['plots'] {
   return Object.entries(DISTRIBUTED).map(([key, yLabel]) => {
-    const series = [...curves].map(([name, [{ runs }]], rank) => ({
-      name,
-      rank,
-      points: QUANTILES.flatMap((share, at) =>
-        onCurve(
-          100 * share,
-          runs.map(run => run.distributions[key as keyof typeof DISTRIBUTED]?.[at])
-        )
-      )
-    }))
+    const valueAt = (at: number) => (run: Run) => run.distributions[key as keyof typeof DISTRIBUTED]?.[at]
+    const series = seriesOf(curves, runs => QUANTILES.flatMap((share, at) => pointAt(100 * share, runs, valueAt(at))))
     return [`${key}-distribution`, { xLabel: 'percentile', yLabel, style: 'curves', series }]
   })
 }

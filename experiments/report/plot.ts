@@ -57,15 +57,8 @@ export function drawPlot(plot: Plot): string {
   const x = categories
     ? scaleLinear([-0.5, categories.length - 0.5], [left, right])
     : axisFor(xs, [], [left + 8, right - 8], !isTime)
-  const y = isShare
-    ? shareAxis(all, [bottom, top])
-    : axisFor(
-        all.map(point => point.y),
-        all.flatMap(({ high }) => high ?? []),
-        [bottom, top],
-        true,
-        true
-      )
+  const [ys, highs] = [all.map(({ y }) => y), all.flatMap(({ high }) => high ?? [])]
+  const y = isShare ? shareAxis(ys, [bottom, top]) : axisFor(ys, highs, [bottom, top], true, true)
   const at = (value: number): string => value.toFixed(1)
   const yOf = (value: number): string => at(Math.max(top, Math.min(bottom, y(value) || (value > 0 ? top : bottom))))
   const text = (words: string, px: number, py: number, more = ''): string =>
@@ -142,8 +135,8 @@ function axisFor(values: number[], highs: number[], range: number[], mayBeLog: b
   return scaleLinear(least < most ? [least, most] : [least - 1, most + 1], range)
 }
 
-function shareAxis(points: readonly Point[], range: number[]): Scale {
-  const least = leastOf(points.map(({ y }) => y))
+function shareAxis(values: number[], range: number[]): Scale {
+  const least = leastOf(values)
   const [low] = scaleLinear([Math.max(0, Math.min(0.99, 1 - 1.15 * (1 - least))), 1], range)
     .nice(5)
     .domain()

@@ -1,5 +1,5 @@
 // Means across seeds, with Student's 95% intervals.
-import { rounded } from '../../sim/index.js'
+import { rounded, sum } from '../../sim/index.js'
 
 /** The 97.5th percentile of Student's t, by degrees of freedom from 1. */
 const FEW = [12.706, 4.303, 3.182, 2.776, 2.571]
@@ -18,9 +18,9 @@ export function estimate(given: ReadonlyArray<number | null | undefined>): Estim
   const values = given.filter(value => typeof value === 'number')
   const count = values.length
   if (count === 0) return undefined
-  const mean = values.reduce((a, b) => a + b) / count
+  const mean = sum(values) / count
   if (count === 1) return { count, mean }
-  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1)
+  const variance = sum(values.map(value => (value - mean) ** 2)) / (count - 1)
   const half = studentT(count - 1) * Math.sqrt(variance / count)
   return { count, mean: rounded(mean), low: rounded(mean - half), high: rounded(mean + half) }
 }
@@ -33,5 +33,5 @@ function studentT(degrees: number): number {
     (5 * z ** 5 + 16 * z ** 3 + 3 * z) / 96,
     (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / 384
   ]
-  return FEW.at(degrees - 1) ?? terms.reduce((sum, term, order) => sum + term / degrees ** (order + 1), z)
+  return FEW.at(degrees - 1) ?? terms.reduce((total, term, order) => total + term / degrees ** (order + 1), z)
 }

@@ -50,22 +50,10 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     throw new InputError(`there is no experiment ${quoted(nameOrFile)}. ${suggestion(nameOrFile, namedScenarios())}`)
   const file = isNamed ? join(NAMED, `${nameOrFile}.yaml`) : nameOrFile
   const text = textOf(file)
-  const {
-    title = basename(file, extname(file)),
-    description,
-    plots,
-    against,
-    quick,
-    vorld: _,
-    $schema: __,
-    ...full
-  } = checked(file, text)
+  const { title, description, plots, against, quick, vorld: _, $schema: __, ...full } = checked(file, text)
   const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
-  const {
-    seeds = DEFAULT_SEEDS,
-    sweep = {},
-    ...base
-  } = { ...(isQuick ? merged(full, quick ?? { seeds: 1 }) : full), ...overrides } as Settings
+  const settings: Settings = { ...(isQuick ? merged(full, quick ?? { seeds: 1 }) : full), ...overrides }
+  const { seeds = DEFAULT_SEEDS, sweep = {}, ...base } = settings
   const seedList = Array.isArray(seeds)
     ? [...new Set(seeds as number[])]
     : Array.from({ length: Number(seeds) }, (_, at) => at + 1)
@@ -78,20 +66,15 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
   const paths = [...new Set(grids.flatMap(Object.keys))]
   const configs = new Map<string, Config>()
   for (const choice of grids.flatMap(choicesOf)) {
-    const config = configOf(
-      file,
-      Object.entries(choice).reduce((all, [path, value]) => merged(all, nested(path, value)), base)
-    )
+    const chosen = Object.entries(choice).reduce((all, [path, value]) => merged(all, nested(path, value)), base)
+    const config = configOf(file, chosen)
     configs.set(JSON.stringify(config), config)
   }
   const axes = [...paths, ...METRIC_NAMES]
-  const isOverridden = typeof against === 'string' && against in overrides
-  if (typeof against === 'string' && !isOverridden && !axes.includes(against))
-    throw new InputError(`${file}: "against" must be a swept setting or a metric. ${suggestion(against, axes)}`)
-  const about = { title, description, plots, against: isOverridden ? undefined : against } as Pick<
-    Scenario,
-    'title' | 'description' | 'plots' | 'against'
-  >
+  const axis = against !== undefined && against in overrides ? undefined : against
+  if (axis !== undefined && !axes.includes(axis))
+    throw new InputError(`${file}: "against" must be a swept setting or a metric. ${suggestion(axis, axes)}`)
+  const about = { title: title ?? basename(file, extname(file)), description, plots, against: axis }
   return { ...about, text, isQuick, cases: casesOf([...configs.values()], paths), seeds: seedList }
 }
 
@@ -105,7 +88,7 @@ function textOf(file: string): string {
   return text
 }
 
-function checked(file: string, text: string): Settings {
+function checked(file: string, text: string): Settings & Partial<Scenario> {
   const mistakes = new Mistakes()
   try {
     const tree = parseTree(file, text, mistakes)

@@ -1,10 +1,10 @@
 // A process that runs some of a swarm's peers, and does with them what it is told.
 import { enterSteered, type Entered } from '../../src/peer/enter.js'
-import type { WorldObject } from '../../src/index.js'
+import type { WorldObject, EnterOptions, Vector3 } from '../../src/index.js'
 import { add } from '../../src/model/maths.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
 import { ignore } from '../../src/async/signals.js'
-import { sharedNow, type Answers, type Course, type Observation, type Request, type Reply } from './requests.js'
+import { sharedNow, type Course, type Observation, type Request, type Reply } from './requests.js'
 
 /** Tells a swarm's objects from those that the world had. */
 const OBJECT_NAME = 'swarm object'
@@ -26,11 +26,7 @@ function objectsOf({ peer }: Entered): WorldObject[] {
   return peer.look().objects.filter(({ name }) => name === OBJECT_NAME)
 }
 
-async function enter({
-  agent: number,
-  options,
-  course
-}: Extract<Request, { kind: 'enter' }>): Promise<Answers['enter']> {
+async function enter(number: number, options: EnterOptions, course: Course): Promise<{ id: string; invite: string }> {
   const agent: Agent = { course, entered: undefined, giveUp: new AbortController() }
   agents.set(number, agent)
   const furnish = async (entered: Entered): Promise<void> => steer(Object.assign(agent, { entered }))
@@ -44,13 +40,12 @@ async function enter({
   }
 }
 
-async function exit(number: number, how: 'leave' | 'crash'): Promise<true> {
+async function exit(number: number, how: 'leave' | 'crash'): Promise<void> {
   const agent = agents.get(number)
   agents.delete(number)
   if (how === 'crash') agent?.entered?.driver.halt()
   agent?.giveUp.abort()
   await agent?.entered?.peer.leave()
-  return true
 }
 
 function observe(agent: number, entered: Entered, atMs: number): Observation {
@@ -81,60 +76,59 @@ function observe(agent: number, entered: Entered, atMs: number): Observation {
   }
 }
 
-function observeAll(atMs: number): Answers['observe'] {
+function observeAll(_: number, atMs: number): { observations: Observation[]; lateMs: number; cpuSeconds: number } {
   const lateMs = sharedNow() - atMs
   const observations = [...agents].flatMap(([agent, { entered }]) => (entered ? observe(agent, entered, atMs) : []))
   const { user, system } = process.cpuUsage()
   return { observations, lateMs, cpuSeconds: (user + system) / 1e6 }
 }
 
-async function handle(request: Request): Promise<Answers[keyof Answers] | void> {
-  if (request.kind === 'observe') return observeAll(request.atMs)
-  if (request.kind === 'enter') return enter(request)
-  if (request.kind === 'exit') return exit(request.agent, request.how)
-  const agent = agents.get(request.agent)
-  if (request.kind === 'move') return agent && steer(Object.assign(agent, { course: request.course }))
-  if (!agent?.entered) throw new Error('the peer is not in the world')
-  const { peer, driver } = agent.entered
-  switch (request.kind) {
-    case 'spawn': {
-      const { position, lasting } = request
-      return (await peer.spawn({ name: OBJECT_NAME, position, lasting, shared: true, props: { value: 0 } })).id
-    }
-    case 'edit': {
-      const objects = objectsOf(agent.entered)
-      const object = objects.at(Math.floor(request.pick * objects.length))
-      if (!object) throw new Error('no object is in view')
-      await object.set({ props: { value: request.value } })
-      return object.id
-    }
-    case 'list':
-      return driver.tiles.register(request.key)
-    case 'lookUp': {
-      let requests = 0
-      const { contacts } = await driver.tiles.lookUp(request.key, () => requests++)
-      return { contacts: contacts.length, requests }
-    }
+function inWorld(agent: number): Entered {
+  const entered = agents.get(agent)?.entered
+  if (!entered) throw new Error('the peer is not in the world')
+  return entered
+}
+
+/** Each takes an agent's number first. `spawn` and `edit` give the object's id, once the change is acknowledged. */
+const HANDLERS = {
+  enter,
+  exit,
+  observeAll,
+  move(number: number, course: Course): void {
+    const agent = agents.get(number)
+    if (agent) steer(Object.assign(agent, { course }))
+  },
+  async spawn(agent: number, position: Vector3, lasting: boolean): Promise<string> {
+    const options = { name: OBJECT_NAME, position, lasting, shared: true, props: { value: 0 } }
+    return (await inWorld(agent).peer.spawn(options)).id
+  },
+  async edit(agent: number, pick: number, value: number): Promise<string> {
+    const objects = objectsOf(inWorld(agent))
+    const object = objects.at(Math.floor(pick * objects.length))
+    if (!object) throw new Error('no object is in view')
+    await object.set({ props: { value } })
+    return object.id
+  },
+  list: (agent: number, key: string) => inWorld(agent).driver.tiles.register(key),
+  async lookUp(agent: number, key: string): Promise<{ contacts: number; requests: number }> {
+    let requests = 0
+    const { contacts } = await inWorld(agent).driver.tiles.lookUp(key, () => requests++)
+    return { contacts: contacts.length, requests }
   }
 }
 
-const reply = (message: Reply): void => {
-  if (process.connected) process.send?.(message)
+export type Handlers = typeof HANDLERS
+
+async function handle({ name, args, ticket }: Request): Promise<void> {
+  const call = async (): Promise<unknown> => Reflect.apply(HANDLERS[name as keyof Handlers], undefined, args)
+  const outcome = await call().then(
+    value => ({ value }),
+    (error: Error) => ({ error: error.message })
+  )
+  if (ticket !== undefined && process.connected) process.send?.({ ticket, ...outcome } satisfies Reply)
 }
 
-process.on('message', (requests: Request[]) => {
-  for (const request of requests) {
-    const outcome = handle(request)
-    if (!('ticket' in request)) outcome.catch(ignore)
-    else {
-      const { ticket } = request
-      outcome.then(
-        value => reply({ ticket, value: value! }),
-        (error: Error) => reply({ ticket, error: error.message })
-      )
-    }
-  }
-})
+process.on('message', (requests: Request[]) => requests.forEach(request => void handle(request)))
 // Ctrl-C reaches this process too, and the coordinator has its peers leave in order.
 process.on('SIGINT', ignore)
 process.on('disconnect', () => process.exit())

@@ -69,22 +69,20 @@ export class Members implements Actors<Member> {
     const course = { atMs: this.epochMs + atMs, position, velocity }
     const member = (this.all[agent] ??= new Member(agent, atMs, course))
     member.course = course
-    if (member.hasBegun) this.processes.tell(agent, { kind: 'move', agent, course })
+    if (member.hasBegun) this.processes.tell('move', agent, course)
     else if (member.isAlive) this.enter(member)
   }
 
   async exit(member: Member, how: 'leave' | 'crash'): Promise<void> {
     if (!member.isAlive) return
     Object.assign(member, { isAlive: false, stoppedAtMs: this.now })
-    await this.processes.ask(member.agent, { kind: 'exit', agent: member.agent, how }).catch(ignore)
+    await this.processes.ask('exit', member.agent, how).catch(ignore)
   }
 
   /** Asks all processes about one moment, and calls `score` with their answers in place. */
   async observe(atMs: number, score: () => void): Promise<{ lateMs: number; cpuSeconds: number }> {
-    const question = { kind: 'observe', atMs: this.epochMs + atMs } as const
-    const answers = await Promise.all(
-      Array.from({ length: this.processes.size }, (_, at) => this.processes.ask(at, question))
-    )
+    const ask = (_: unknown, at: number) => this.processes.ask('observeAll', at, this.epochMs + atMs)
+    const answers = await Promise.all(Array.from({ length: this.processes.size }, ask))
     const observations = new Map(answers.flatMap(({ observations }) => observations).map(one => [one.agent, one]))
     this.all.forEach(member => (member.observation = observations.get(member.agent)))
     this.scoredMs = atMs
@@ -92,7 +90,7 @@ export class Members implements Actors<Member> {
     this.scoredMs = undefined
     return {
       lateMs: Math.max(...answers.map(({ lateMs }) => lateMs)),
-      cpuSeconds: answers.reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0)
+      cpuSeconds: answers.reduce((total, { cpuSeconds }) => total + cpuSeconds, 0)
     }
   }
 
@@ -109,23 +107,21 @@ export class Members implements Actors<Member> {
   }
 
   spawn({ agent }: Member, position: Vector3, acknowledged: (id: string) => void): void {
-    // Another's world is left as it was.
+    // Objects in someone else's world must not outlast the swarm.
     const lasting = typeof this.destination.world !== 'string'
-    this.processes.ask(agent, { kind: 'spawn', agent, position, lasting }).then(acknowledged, ignore)
+    this.processes.ask('spawn', agent, position, lasting).then(acknowledged, ignore)
   }
 
   edit({ agent }: Member, pick: number, value: number, acknowledged: (id: string) => void): void {
-    this.processes.ask(agent, { kind: 'edit', agent, pick, value }).then(acknowledged, ignore)
+    this.processes.ask('edit', agent, pick, value).then(acknowledged, ignore)
   }
 
   list({ agent }: Member, key: string): void {
-    this.processes.tell(agent, { kind: 'list', agent, key })
+    this.processes.tell('list', agent, key)
   }
 
   lookUp({ agent }: Member, key: string, answer: (contacts: number, requests: number) => void): void {
-    this.processes
-      .ask(agent, { kind: 'lookUp', agent, key })
-      .then(({ contacts, requests }) => answer(contacts, requests), ignore)
+    this.processes.ask('lookUp', agent, key).then(({ contacts, requests }) => answer(contacts, requests), ignore)
   }
 
   /** Through any member that has its place, as in the simulator. With none, it waits for the founder until its next step. */
@@ -138,19 +134,17 @@ export class Members implements Actors<Member> {
     member.hasBegun = true
     const { agent, course } = member
     const way = invite === undefined ? { world: world as WorldOptions } : { invite }
-    this.processes
-      .ask(agent, { kind: 'enter', agent, course, options: { ...options, ...way, name: `Swarm ${agent}` } })
-      .then(
-        answer => {
-          this.byId.set(answer.id, Object.assign(member, { invite: answer.invite }))
-          if (member !== this.founder) this.joinSeconds.add((this.now - member.awakeSinceMs) / 1000)
-        },
-        (error: Error) => {
-          // Its next step tries again.
-          member.hasBegun = false
-          if (member === this.founder) this.founder = undefined
-          if (member.isAlive) this.failures.push(error.message)
-        }
-      )
+    this.processes.ask('enter', agent, { ...options, ...way, name: `Swarm ${agent}` }, course).then(
+      answer => {
+        this.byId.set(answer.id, Object.assign(member, { invite: answer.invite }))
+        if (member !== this.founder) this.joinSeconds.add((this.now - member.awakeSinceMs) / 1000)
+      },
+      (error: Error) => {
+        // Its next step tries again.
+        member.hasBegun = false
+        if (member === this.founder) this.founder = undefined
+        if (member.isAlive) this.failures.push(error.message)
+      }
+    )
   }
 }

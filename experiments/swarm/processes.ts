@@ -1,9 +1,10 @@
 // The processes that run a swarm's peers.
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import type { Answers, Request, Reply } from './requests.js'
+import type { Request, Reply } from './requests.js'
+import type { Handlers } from './child.js'
 
-type Question<Kind extends keyof Answers> = Omit<Extract<Request, { kind: Kind }>, 'ticket'> & { kind: Kind }
+type Answer<Name extends keyof Handlers> = Awaited<ReturnType<Handlers[Name]>>
 
 export class Processes {
   /** Rejects if a process ends before `stop`. */
@@ -35,27 +36,32 @@ export class Processes {
     for (const child of this.children) child.on('message', (reply: Reply) => this.awaited.get(reply.ticket)?.(reply))
   }
 
-  /** An agent lives in the process of its own number, modulo `size`. Requests of one turn of the event loop share a message. */
-  tell(process: number, request: Request): void {
-    this.outboxes[process % this.size].push(request)
-    if (!this.isFlushDue) setImmediate(() => this.flush())
-    this.isFlushDue = true
+  /** Calls a handler in the agent's process, which is that of its number modulo `size`. */
+  tell<Name extends keyof Handlers>(name: Name, ...args: Parameters<Handlers[Name]>): void {
+    this.post(args[0], { name, args })
   }
 
-  ask<Kind extends keyof Answers>(process: number, question: Question<Kind>): Promise<Answers[Kind]> {
+  ask<Name extends keyof Handlers>(name: Name, ...args: Parameters<Handlers[Name]>): Promise<Answer<Name>> {
     const ticket = this.tickets++
-    this.tell(process, { ...question, ticket } as unknown as Request)
+    this.post(args[0], { name, args, ticket })
     return new Promise((resolve, reject) =>
       this.awaited.set(ticket, reply => {
         this.awaited.delete(ticket)
         if ('error' in reply) reject(new Error(reply.error))
-        else resolve(reply.value as Answers[Kind])
+        else resolve(reply.value as Answer<Name>)
       })
     )
   }
 
   stop(): void {
     for (const child of this.children) child.kill('SIGKILL')
+  }
+
+  /** Requests of one turn of the event loop share a message. */
+  private post(agent: number, request: Request): void {
+    this.outboxes[agent % this.size].push(request)
+    if (!this.isFlushDue) setImmediate(() => this.flush())
+    this.isFlushDue = true
   }
 
   private flush(): void {

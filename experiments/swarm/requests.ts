@@ -1,5 +1,5 @@
 // What passes between a swarm's coordinator and its processes. Times are those of `sharedNow`.
-import type { EnterOptions, Vector3 } from '../../src/index.js'
+import type { Vector3 } from '../../src/index.js'
 
 /** Milliseconds on a clock that all processes of one machine share. */
 export const sharedNow = (): number => Number(process.hrtime.bigint() / 1000n) / 1000
@@ -10,30 +10,14 @@ export interface Course {
   velocity: Vector3
 }
 
-/** One with a `ticket` gets a reply with the same ticket. */
-export type Request =
-  | ({ agent: number } & (
-      | { kind: 'enter'; ticket: number; options: EnterOptions; course: Course }
-      | { kind: 'move'; course: Course }
-      | { kind: 'exit'; ticket: number; how: 'leave' | 'crash' }
-      | { kind: 'spawn'; ticket: number; position: Vector3; lasting: boolean }
-      | { kind: 'edit'; ticket: number; pick: number; value: number }
-      | { kind: 'list'; key: string }
-      | { kind: 'lookUp'; ticket: number; key: string }
-    ))
-  | { kind: 'observe'; ticket: number; atMs: number }
-
-export interface Answers {
-  enter: { id: string; invite: string }
-  exit: true
-  /** The object's id, once the change is acknowledged. */
-  spawn: string
-  edit: string
-  lookUp: { contacts: number; requests: number }
-  observe: { observations: Observation[]; lateMs: number; cpuSeconds: number }
+/** A call of one of the child's handlers. One with a `ticket` gets a reply with the same ticket. */
+export interface Request {
+  name: string
+  args: unknown[]
+  ticket?: number
 }
 
-export type Reply = { ticket: number } & ({ value: Answers[keyof Answers] } | { error: string })
+export type Reply = { ticket: number } & ({ value: unknown } | { error: string })
 
 /** Totals since a peer entered. Bytes and frames are of the overlay and of gossip, as in the simulator. */
 export const COUNTERS = ['up', 'down', 'framesUp', 'framesDown', 'gossipUp', 'dials'] as const

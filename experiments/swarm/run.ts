@@ -34,18 +34,13 @@ export async function runSwarm(config: Config, seed: number, options: SwarmOptio
   const processes = new Processes(options.processes)
   try {
     await processes.start()
-    return await Promise.race([coordinate(processes, config, seed, options), processes.broken])
+    return await Promise.race([play(processes, config, seed, options), processes.broken])
   } finally {
     processes.stop()
   }
 }
 
-async function coordinate(
-  processes: Processes,
-  config: Config,
-  seed: number,
-  swarm: SwarmOptions
-): Promise<SwarmResult> {
+async function play(processes: Processes, config: Config, seed: number, swarm: SwarmOptions): Promise<SwarmResult> {
   const { movement, options } = await setUp(config, seed)
   const { startSeconds, endMs, area } = movement
   const { guest, host, signal } = swarm

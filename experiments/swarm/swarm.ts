@@ -21,8 +21,8 @@ interface SwarmPlan extends Omit<SwarmOptions, 'guest'> {
 
 export async function playSwarm(scenario: Scenario, plan: SwarmPlan): Promise<Outcome[]> {
   const { seeds } = scenario
-  const { invite, at, host, folder, code, signal } = plan
-  const visited = invite === undefined ? undefined : await visit(invite, host, signal)
+  const { invite, at, folder, code, signal } = plan
+  const visited = invite === undefined ? undefined : await visit(invite, plan)
   const guest = visited && { invite: invite!, centre: at ?? visited.position }
   const cases = playable(scenario.cases, text => plan.warn(text)).map(one =>
     visited ? within(visited.world, one) : one
@@ -54,11 +54,7 @@ export async function playSwarm(scenario: Scenario, plan: SwarmPlan): Promise<Ou
 }
 
 /** Learns a world's rules, and a spot beside whoever gave the invite. */
-async function visit(
-  invite: string,
-  host: string | undefined,
-  signal: AbortSignal
-): Promise<{ world: World; position: Vector3 }> {
+async function visit(invite: string, { host, signal }: SwarmPlan): Promise<{ world: World; position: Vector3 }> {
   const peer = await enterWorld({ invite, host, signal, name: 'Swarm', servePage: false })
   const { world, avatar } = peer
   await peer.leave()

@@ -1,7 +1,6 @@
 // The thread in which `vorld sim` runs, since only a new thread can be given more memory than Node's default.
 import { writeFileSync } from 'node:fs'
 import { parentPort, workerData } from 'node:worker_threads'
-import { MAX_COORDINATE } from '../../../overlay/index.js'
 import * as simulator from '../../../sim/index.js'
 import type { Frame, Movement, RunOptions } from '../../../sim/index.js'
 import { fitHeapTo } from '../../../sim/memory.js'
@@ -50,7 +49,7 @@ function movementFor(flags: SimFlags): { movement: Movement; topSpeed: number } 
     return { movement, topSpeed: movement.topSpeed }
   }
   const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
-  const size = flags.size ?? Math.min(MAX_COORDINATE / 2, simulator.sizeFor(peers, flags.aoi))
+  const size = flags.size ?? Math.min(simulator.LIMITS.metres, simulator.sizeFor(peers, flags.aoi))
   const movement = simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds })
   return { movement, topSpeed: speed }
 }
@@ -60,12 +59,10 @@ function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
 }
 
 function runOptions(flags: SimFlags): RunOptions {
-  const { seed, aoi, uploadBudget, dht, partition, freeze } = flags
-  const { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew } = flags
-  const network = { dialRtts, blocked, browsers, transport, loss, uploadCap, clockSkew }
-  const renamed = { maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter }
+  const { partition, freeze } = flags
   return {
-    settings: { seed, aoi, uploadBudget, dht, ...network, ...renamed },
+    // Most flags have the names of settings.
+    settings: { ...flags, maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter },
     exit: flags.exit,
     measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
     partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },

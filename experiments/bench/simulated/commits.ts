@@ -14,7 +14,7 @@ import {
   type Simulation,
   type SimulatedPeer
 } from '../../../sim/index.js'
-import { ledgerReplicasOf } from '../../../sim/storm/ledger/short-faults.js'
+import { ledgerLeadersOf } from '../../../sim/storm/ledger/short-faults.js'
 import { AOI } from './walkers.js'
 
 const ONE_WAY_MS = 50
@@ -27,7 +27,7 @@ const RIVAL_SHARE = 1 / 19
 const PAUSE_MS = 3000
 /** For the trades that began in the measured time to end. */
 const TAIL_MS = 1500
-/** Between a loop's reads. They split the shards about as far as trades would, and cost the simulator far less. */
+/** The gap between a loop's reads. Reads split the shards about as far as trades would, and cost the simulator far less. */
 const READ_GAP_MS = 20
 const READS_AT_ONCE = 2
 /** The number of loops doubles this many times while they read. */
@@ -44,24 +44,6 @@ interface CommitsOptions {
   seconds: number
   /** Called every five simulated seconds. */
   onProgress?(line: string): void
-}
-
-/** Of the trades that span shards and began in the measured time. */
-interface CommitsResult {
-  commitsPerSecond: number
-  /** Of `accept`. One that failed, or was not answered in time, counts as infinite. */
-  latencyMs: { p50: number; p99: number }
-  withinSecond: { all: number; contended: number }
-  failed: number
-  contended: number
-  /** Of all trades. */
-  spanning: number
-  restartsPerCommit: number
-  sets: number
-  /** The share of the time that a peer's modelled processor is busy. */
-  cpu: { mean: number; most: number }
-  /** On lines. */
-  perCommit: { messages: number; bytes: number; dials: number }
 }
 
 interface Trade {
@@ -84,9 +66,8 @@ interface Loop {
   wares: Ware[]
 }
 
-export function tradeInTown(options: CommitsOptions): CommitsResult {
-  return new Market(options).run()
-}
+/** The figures are of the trades that span shards and began in the measured time. */
+export const tradeInTown = (options: CommitsOptions): object => new Market(options).run()
 
 class Market {
   private readonly simulation: Simulation
@@ -97,16 +78,12 @@ class Market {
 
   constructor(private readonly options: CommitsOptions) {
     const { seed } = options
-    this.simulation = createSimulation({
-      seed,
-      aoi: AOI,
-      latencyMs: [ONE_WAY_MS, ONE_WAY_MS],
-      objects: { cpu: NODE_CPU, keepers: 'anyone' }
-    })
+    const objects = { cpu: NODE_CPU, keepers: 'anyone' } as const
+    this.simulation = createSimulation({ seed, aoi: AOI, latencyMs: [ONE_WAY_MS, ONE_WAY_MS], objects })
     this.random = streamFor(seed, 'market')
   }
 
-  run(): CommitsResult {
+  run(): object {
     const { simulation, options, random } = this
     const side = sizeFor(options.peers, AOI)
     for (let i = 1; i <= options.peers; i++) {
@@ -126,7 +103,7 @@ class Market {
     return this.measure()
   }
 
-  private measure(): CommitsResult {
+  private measure(): object {
     const { simulation, options } = this
     const { peers, now: fromMs } = simulation
     const meters = (): number[][] => [
@@ -135,7 +112,7 @@ class Market {
       ...(['messages', 'sent', 'dials'] as const).map(meter => peers.map(({ streamTraffic }) => streamTraffic[meter]))
     ]
     // Later splits can only make more trades span shards.
-    const borders = this.leaders().map(({ low }) => low)
+    const borders = ledgerLeadersOf(simulation.peers).map(({ low }) => low)
     const shardOf = (person: string): number => borders.filter(low => low <= positionOf(`count/${person}`)).length
     const [before, commitsBefore] = [meters(), this.commits]
     this.runFor(options.seconds)
@@ -151,6 +128,7 @@ class Market {
     const promptShare = (some: Trade[]): number => mean(some.map(({ latencyMs }) => Number(latencyMs <= 1000)))
     return {
       commitsPerSecond: (trades.length - failed) / options.seconds,
+      // Of `accept`. One that failed, or was not answered in time, counts as infinite.
       latencyMs: { p50: quantile(latencies, 0.5), p99: quantile(latencies, 0.99) },
       withinSecond: { all: promptShare(trades), contended: promptShare(trades.filter(trade => trade.isContended)) },
       failed,
@@ -158,15 +136,11 @@ class Market {
       spanning: trades.length / all.length,
       restartsPerCommit: restarts,
       sets: borders.length,
+      // The share of the time that a peer's modelled processor is busy.
       cpu: { mean: mean(busy) / options.seconds / 1000, most: Math.max(...busy) / options.seconds / 1000 },
+      // On streams.
       perCommit: { messages, bytes, dials }
     }
-  }
-
-  private leaders(): ReturnType<typeof ledgerReplicasOf> {
-    return ledgerReplicasOf(this.simulation.peers.filter(({ world }) => world.keeping.stats.leads > 0)).filter(
-      replica => replica.isLeader
-    )
   }
 
   private runFor(seconds: number): void {
@@ -175,11 +149,13 @@ class Market {
       const [before, spell] = [this.commits, Math.min(5, left)]
       simulation.runFor(1000 * spell)
       const rate = Math.round((this.commits - before) / spell)
-      this.options.onProgress?.(`${simulation.now / 1000} s: ${rate} commits a second, ${this.leaders().length} sets`)
+      this.options.onProgress?.(
+        `${simulation.now / 1000} s: ${rate} commits a second, ${ledgerLeadersOf(simulation.peers).length} sets`
+      )
     }
   }
 
-  /** Outside the world's own call, once the peer's processor has got to it. */
+  /** Runs the step outside the world's own callback, once the peer's processor is free. */
   private soon(peer: SimulatedPeer, step: () => void, delayMs = 0): void {
     const { simulation } = this
     simulation.wheel.after(delayMs + Math.round(peer.cpu!.backlogMs), () =>
@@ -190,11 +166,8 @@ class Market {
   private open(peer: SimulatedPeer, index: number): void {
     const [x, , z] = peer.position
     const away = ({ position }: SimulatedPeer): number => Math.hypot(position[0] - x, position[2] - z)
-    const others = this.simulation.peers.filter(other => other !== peer).map(other => ({ other, metres: away(other) }))
-    const partners = others
-      .sort((a, b) => a.metres - b.metres)
-      .slice(0, PARTNERS)
-      .map(({ other }) => other)
+    const others = this.simulation.peers.filter(other => other !== peer)
+    const partners = others.sort((a, b) => away(a) - away(b)).slice(0, PARTNERS)
     const counter = `${peer.peerRecord.id}/coins${index}`
     const spawn = (): Ware => ({ id: peer.world.spawn(peer.now, { position: [x, 0.5, z] }), holder: peer })
     const loop: Loop = { peer, partners, counter, wares: [spawn(), spawn()] }
@@ -237,12 +210,8 @@ class Market {
     }
     const acceptAll = (): void => {
       for (const { ware, maker, taker, offer } of deals) {
-        const trade = {
-          startedAtMs: this.simulation.now,
-          persons: [maker.peerRecord.id, taker.peerRecord.id],
-          isContended,
-          latencyMs: Infinity
-        }
+        const persons = [maker.peerRecord.id, taker.peerRecord.id]
+        const trade = { startedAtMs: this.simulation.now, persons, isContended, latencyMs: Infinity }
         this.trades.push(trade)
         if (offer === undefined) ended(false)
         else

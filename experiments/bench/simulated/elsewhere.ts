@@ -36,7 +36,7 @@ interface ElsewhereOptions {
 interface ElsewhereResult {
   /** Of a peer that stands in the middle. */
   watcher: number
-  /** On keepers' lines, for the average peer: which peers hold replicas is a matter of chance. */
+  /** On keepers' streams, for the average peer: which peers hold replicas is a matter of chance. */
   keeping: number
 }
 

@@ -9,35 +9,34 @@ import type { Report } from '../../../overlay/reports/report.js'
 import type { Random, Simulation, SimulatedPeer } from '../../../sim/index.js'
 
 /** Runs every tenth of a second, with the number of steps so far. */
-export type Step = (step: number) => void
+type Step = (step: number) => void
 export type Mischief = (liar: Liar) => Step | void
 
-/** The private methods that liars replace or call. */
-interface Insides {
+/** The overlay's core, with the private methods that liars replace or call. */
+type Insides = Omit<Core, 'outbox' | 'reportTable'> & {
   outbox: { writeReport(report: Report): void; writeSamples(link: ActiveLink): void }
-  reportTable: { confirm(link: ActiveLink, known: KnownPeer, delayMs: number): void }
+  reportTable: Pick<Core['reportTable'], 'withdraw'> & {
+    confirm(link: ActiveLink, known: KnownPeer, delayMs: number): void
+  }
 }
+
+export const coreOf = (peer: SimulatedPeer): Insides => Reflect.get(peer.overlay, 'core')
 
 const writer = new Writer(MAX_FRAME_BYTES)
 /** Room for one message with a peer record. */
 const MESSAGE_BYTES = 512
 
 export class Liar {
-  readonly core: Core
-  readonly insides: Insides
+  readonly core: Insides
 
   constructor(
     readonly simulation: Simulation,
     readonly peer: SimulatedPeer,
     readonly random: Random
   ) {
-    this.core = Reflect.get(peer.overlay, 'core')
+    this.core = coreOf(peer)
     // Its own overlay would take offence at acknowledgements of routed messages that went past it.
     this.core.router.acknowledged = () => {}
-    this.insides = {
-      outbox: Reflect.get(this.core, 'outbox' as string),
-      reportTable: Reflect.get(this.core, 'reportTable' as string)
-    }
   }
 
   /** One in `every` of the other peers. All liars pick the same ones. */
@@ -47,7 +46,7 @@ export class Liar {
 
   /** Reports only those whom `keeps` keeps. */
   filterReports(keeps: (known: KnownPeer) => boolean): void {
-    const { reportTable } = this.insides
+    const { reportTable } = this.core
     const confirm = reportTable.confirm.bind(reportTable)
     reportTable.confirm = (link, known, delayMs) => (keeps(known) ? confirm(link, known, delayMs) : undefined)
     for (const known of this.core.peerTable.all) if (!keeps(known)) this.core.reportTable.withdraw(known, false)
@@ -55,12 +54,12 @@ export class Liar {
 
   /** Reports a peer to every link, whatever their cells. */
   reportToAll(known: KnownPeer): void {
-    for (const link of this.core.links.active) if (link.peer !== known) this.insides.reportTable.confirm(link, known, 0)
+    for (const link of this.core.links.active) if (link.peer !== known) this.core.reportTable.confirm(link, known, 0)
   }
 
   /** `alter` changes what one report is about to send. With `withPlace`, every pose brings a place. */
   falsify(alter: (pose: Pose, place: Place, report: Report) => { withPlace?: boolean } | undefined): void {
-    const { outbox } = this.insides
+    const { outbox } = this.core
     const writeReport = outbox.writeReport.bind(outbox)
     const [truePose, truePlace] = [new Pose(), new Place()]
     outbox.writeReport = report => {
@@ -78,7 +77,7 @@ export class Liar {
 
   /** Its samples put everyone 8 m from where they are, which frames the links that report them truly. */
   bearFalseWitness(): void {
-    const { outbox } = this.insides
+    const { outbox } = this.core
     const writeSamples = outbox.writeSamples.bind(outbox)
     outbox.writeSamples = link => {
       const { samples } = link

@@ -1,5 +1,4 @@
 // A crowd in which some peers are modified. Do the honest still see each other, and on how much memory?
-import type { Core } from '../../../overlay/core.js'
 import type { Offence } from '../../../overlay/index.js'
 import { indexOfKey } from '../../../sim/models/peer-records.js'
 import {
@@ -11,7 +10,7 @@ import {
   type SimulatedPeer
 } from '../../../sim/index.js'
 import { KINDS, type Kind } from './lies.js'
-import { Liar, type Mischief, type Step } from './liar.js'
+import { Liar, coreOf, type Mischief } from './liar.js'
 import { AOI, Walkers } from './walkers.js'
 
 const SPEED = 1.4
@@ -68,12 +67,8 @@ export function liarsInCrowd(options: LiarsOptions): LiarsResult {
 
   const liars = new Set(someOf(random, simulation.peers, kinds.length === 0 ? 0 : options.liars))
   const honest = simulation.peers.filter(peer => !liars.has(peer))
-  const steps: Step[] = []
-  for (const [index, peer] of [...liars].entries()) {
-    const mischief: Mischief = KINDS[kinds[index % kinds.length]]
-    const act = mischief(new Liar(simulation, peer, random))
-    if (act) steps.push(act)
-  }
+  const mischiefs = kinds.map((kind): Mischief => KINDS[kind])
+  const steps = [...liars].flatMap((peer, at) => mischiefs[at % kinds.length](new Liar(simulation, peer, random)) ?? [])
   const most = sizesOf(honest[0])
   const second = (): Score => {
     walkers.walk(1000, () => steps.forEach((act, index) => act(simulation.now / STEP_MS + index)))
@@ -130,10 +125,6 @@ function score(honest: readonly SimulatedPeer[], simulation: Simulation): Score 
     }
   }
   return sums
-}
-
-function coreOf(peer: SimulatedPeer): Core {
-  return Reflect.get(peer.overlay, 'core')
 }
 
 function sizesOf(peer: SimulatedPeer): Record<'known' | 'links' | 'reports' | 'queuedBytes' | 'shunned', number> {

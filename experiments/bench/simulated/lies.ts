@@ -11,7 +11,7 @@ import { between, oneOf } from '../../../sim/index.js'
 import { MAX_PEERS } from '../../../sim/kernel/settings.js'
 import type { Liar, Mischief } from './liar.js'
 
-/** Above those that the liar's own overlay hands out. */
+/** Above the references that the liar's own overlay hands out. */
 const FIRST_FALSE_REFERENCE = 8000
 const HEARTBEAT_STEPS = 20
 /** No simulated peer answers to the keys of made-up peer records. */
@@ -36,7 +36,7 @@ function haunt(count: number): Mischief {
     const { core } = liar
     const phantoms = Array.from({ length: count }, () => phantom(liar, core.tuning.aoi / 2))
     const incarnations = new Set(phantoms.map(({ peerRecord }) => peerRecord.incarnation))
-    // To bind one twice would give it away.
+    // Its own overlay must not report them too: binding a peer twice is an offence.
     liar.filterReports(known => !incarnations.has(known.incarnation))
     const haunted = new WeakSet<ActiveLink>()
     return step => {
