@@ -19,7 +19,7 @@ function opening({ definition, secret }: Checkpoint): Intent {
   return { kind: 'open', worldId: definition.world.id, definition, secret, remembered: [] }
 }
 
-/** In a peer that keeps nothing and meets nobody. */
+/** Checks the pages by restoring them into a peer that has no disk and no contacts. */
 async function tryOut(checkpoint: Checkpoint, file: string): Promise<void> {
   const { peer, calls } = await enterSteered({ servePage: false }, nodePlatform, { decide: () => opening(checkpoint) })
   try {
@@ -103,7 +103,7 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
     }
   }
 
-  // An export takes a folder that keeps everything for a whole copy, which an inventory does not make it.
+  // An export trusts a folder with `keep` to hold the whole world, so an inventory must not set it.
   const keep = checkpoint.scope === 'world' || undefined
   const options = { data, servePage: false, keep, quota: MAX_QUOTA_BYTES }
   const { peer } = await enterSteered(options, nodePlatform, { isVisit: true, decide, furnish })

@@ -38,14 +38,8 @@ export async function examine(options: EnterOptions): Promise<Findings> {
     for (const contact of invite?.contacts ?? []) joining ??= await askDialBack(node, contact, port)
     if (invite) joining ??= {}
     const servers = urls.map((url, index) => ({ url, seen: seen[index] }))
-    return {
-      hasWebRtc: (await loadWebRtc()) !== undefined,
-      hosts: reachableHosts(host),
-      port,
-      announce,
-      joining,
-      servers
-    }
+    const hasWebRtc = (await loadWebRtc()) !== undefined
+    return { hasWebRtc, hosts: reachableHosts(host), port, announce, joining, servers }
   } finally {
     await peer.leave()
   }

@@ -1,4 +1,4 @@
-// glTF 2 and GLB. Every file that it refers to is handed to the library, which so never looks for one itself.
+// glTF 2 and GLB. The library is handed every file that a model refers to, so it never looks for one itself.
 import { GLB_BUFFER, Logger, WebIO, type Document, type GLTF, type JSONDocument } from '@gltf-transform/core'
 import {
   EXTMeshGPUInstancing,
@@ -24,7 +24,7 @@ import { Unread } from './unread.js'
 const KEPT = [KHRMaterialsUnlit, KHRMeshQuantization, KHRTextureTransform]
 const SPELT_OUT = [KHRDracoMeshCompression, EXTMeshoptCompression, KHRNodeVisibility]
 const KNOWN = [...KEPT, ...SPELT_OUT, EXTMeshGPUInstancing]
-/** A model has its shape without them, whatever it says. */
+/** Extensions that a model's shape does not depend on, even if the file requires them. */
 const DISPENSABLE = /_(materials?|lights?|texture|animation|xmp|audio|physics)_|^VRM/
 const GLB_HEAD_BYTES = 12
 const BIN_CHUNK = 0x004e4942
@@ -101,7 +101,7 @@ async function gather({ json, resources }: JSONDocument, sources: Sources): Prom
     if (part.uri === undefined || part.uri.startsWith('data:')) continue
     const reference = unescaped(part.uri)
     const isImage = index < images.length
-    // Else a model could carry any file beside it into a world.
+    // Otherwise a model could carry any file beside it into a world.
     const bytes = isImage || /\.(bin|glbin|glbuf)$/i.test(reference) ? await sources.read(reference) : undefined
     if (!bytes && !isImage)
       throw badModel(

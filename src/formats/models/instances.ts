@@ -1,5 +1,5 @@
 // Expands EXT_mesh_gpu_instancing: a node's copies become one mesh, so that any number of them is one node.
-import type { Accessor, Document, Primitive, PrimitiveTarget } from '@gltf-transform/core'
+import type { Accessor, Document, Primitive, PrimitiveTarget, TypedArray } from '@gltf-transform/core'
 import { EXTMeshGPUInstancing, type InstancedMesh } from '@gltf-transform/extensions'
 import { checkLimit, MAX_INPUT_TRIANGLES, MAX_INPUT_VALUES } from './limits.js'
 import { compose, determinant, forNormals, transformed, withoutTranslation, type Matrix } from './matrix.js'
@@ -38,8 +38,10 @@ export function joinInstances(document: Document): void {
 
 function repeated(document: Document, primitive: Primitive, matrices: readonly Matrix[]): Primitive {
   const copy = (from: Primitive | PrimitiveTarget, to: Primitive | PrimitiveTarget): void => {
-    for (const name of from.listSemantics())
-      to.setAttribute(name, repeatedList(document, from.getAttribute(name)!, name, from !== primitive, matrices))
+    for (const name of from.listSemantics()) {
+      const own = from.getAttribute(name)!
+      to.setAttribute(name, accessorOf(document, own.getType(), repeatedList(own, name, from !== primitive, matrices)))
+    }
   }
   const joined = document.createPrimitive().setMaterial(primitive.getMaterial())
   copy(primitive, joined)
@@ -59,13 +61,7 @@ function repeated(document: Document, primitive: Primitive, matrices: readonly M
   return joined
 }
 
-function repeatedList(
-  document: Document,
-  accessor: Accessor,
-  name: string,
-  areOffsets: boolean,
-  matrices: readonly Matrix[]
-): Accessor {
+function repeatedList(accessor: Accessor, name: string, areOffsets: boolean, matrices: readonly Matrix[]): TypedArray {
   const own = floatsOf(accessor)
   const all = new Float32Array(matrices.length * own.length)
   const placed = (matrix: Matrix): ArrayLike<number> => {
@@ -76,5 +72,5 @@ function repeatedList(
     return normals.map((part, at) => (part * length(own, at - (at % 3))) / (length(normals, at - (at % 3)) || 1))
   }
   matrices.forEach((matrix, index) => all.set(placed(matrix), index * own.length))
-  return accessorOf(document, accessor.getType(), all)
+  return all
 }

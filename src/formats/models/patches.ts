@@ -8,6 +8,8 @@ import { SLOTS, type Layout, type Patch } from './types.js'
 
 const PLAIN = 0.8
 
+type Mapper = (part: number, at: number) => number
+
 const share = (value: number): number => Math.max(0, Math.min(1, value))
 /** From sRGB, which these formats have, to glTF's linear light. */
 const linear = (value: number): number =>
@@ -23,12 +25,8 @@ export async function documentOf(patches: readonly Patch[], sources: Sources): P
     const material = await materialOf(document, patch, sources, textures)
     const primitive = document.createPrimitive().setMaterial(material)
     primitive.setIndices(accessorOf(document, 'SCALAR', Uint32Array.from(indices)))
-    const add = (
-      name: string,
-      type: 'VEC2' | 'VEC3',
-      values: ArrayLike<number>,
-      map = (part: number, _at: number) => part
-    ): unknown => primitive.setAttribute(name, accessorOf(document, type, Float32Array.from(values, map)))
+    const add = (name: string, type: 'VEC2' | 'VEC3', values: ArrayLike<number>, map: Mapper = part => part): unknown =>
+      primitive.setAttribute(name, accessorOf(document, type, Float32Array.from(values, map)))
     add('POSITION', 'VEC3', positions, (part, at) => part - origin[at % 3])
     const units = unitNormals(normals)
     if (units) add('NORMAL', 'VEC3', units)

@@ -32,11 +32,8 @@ export function morphed(primitive: Primitive, weights: readonly number[]): Float
 /** In the scene's coordinates. */
 export function posed(node: Node, primitive: Primitive): Float64Array {
   const points = morphed(primitive, weightsOf(node))
-  const [skin, joints, weights] = [
-    node.getSkin(),
-    primitive.getAttribute('JOINTS_0')?.getArray(),
-    primitive.getAttribute('WEIGHTS_0')?.getArray()
-  ]
+  const skin = node.getSkin()
+  const [joints, weights] = ['JOINTS_0', 'WEIGHTS_0'].map(name => primitive.getAttribute(name)?.getArray())
   if (!skin || !joints || !weights) return transformed(points, node.getWorldMatrix())
   // A skinned mesh stands where its joints put it, whatever its own node says.
   const matrices = skin

@@ -25,7 +25,7 @@ export async function thin(document: Document, triangles: number): Promise<void>
     if (target >= indices.length) continue
     let [left] = MeshoptSimplifier.simplify(indices, positions, 3, target, ANY_ERROR)
     if (left.length > target || left.length === 0) {
-      // Seams of texture and shading have held it up, so they must go.
+      // Texture and shading seams have blocked the simplifier, so vertices are welded across them.
       const welded = MeshoptSimplifier.generatePositionRemap(positions, 3)
       const joined = indices.map(index => welded[index])
       ;[left] = MeshoptSimplifier.simplify(joined, positions, 3, target, ANY_ERROR)
@@ -69,7 +69,7 @@ export function pictureTypeOf(bytes: Uint8Array): 'image/png' | 'image/jpeg' | u
   return type === 'image/png' || type === 'image/jpeg' ? type : undefined
 }
 
-/** Undefined if it cannot be used. Else it also notes its type, which a GLB needs. */
+/** Undefined if it cannot be used. It also sets the texture's MIME type, which a GLB needs. */
 export function sidesOf(texture: Texture): [width: number, height: number] | undefined {
   try {
     const image = texture.getImage()!

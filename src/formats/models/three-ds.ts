@@ -4,7 +4,7 @@ import { Chunk } from './chunks.js'
 import { placementsOf } from './keyframer.js'
 import { badModel, checkLimit, MAX_INPUT_MATERIALS, MAX_INPUT_TRIANGLES } from './limits.js'
 import { compose, coordinate, determinant, IDENTITY, inverse, product, type Matrix } from './matrix.js'
-import { SLOTS, type Layout, type Paint, type Patch } from './types.js'
+import { SLOTS, emptyPatch, type Layout, type Paint, type Patch } from './types.js'
 import { Unread } from './unread.js'
 
 const [MAIN, EDITOR, KEYFRAMER, MASTER_SCALE, OBJECT, MESH] = [0x4d4d, 0x3d3d, 0xb000, 0x100, 0x4000, 0x4100]
@@ -71,9 +71,7 @@ export function readThreeDs(bytes: Uint8Array, file: string, notes: Set<string>)
     checkLimit(triangles, MAX_INPUT_TRIANGLES, 'triangles')
     const patches = new Map<string, Patch>()
     const patchFor = (name: string): Patch => {
-      const paint = paints.get(name) ?? {}
-      if (!patches.has(name))
-        patches.set(name, { name, paint, positions: [], normals: [], uvs: [], colours: [], indices: [] })
+      if (!patches.has(name)) patches.set(name, emptyPatch(name, paints.get(name) ?? {}))
       checkLimit(patches.size, MAX_INPUT_MATERIALS, 'materials')
       return patches.get(name)!
     }

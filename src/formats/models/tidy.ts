@@ -2,6 +2,7 @@
 import { Animation, Node, Primitive, type Document, type Property, type Scene } from '@gltf-transform/core'
 import { badModel, checkLimit, MAX_INPUT_TRIANGLES } from './limits.js'
 import { mergeMaterials } from './materials.js'
+import { accessorOf } from './pose.js'
 
 const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode
 
@@ -69,9 +70,7 @@ export function prune(document: Document): void {
 
 export function setIndices(document: Document, primitive: Primitive, indices: Uint32Array): void {
   const isShort = primitive.getAttribute('POSITION')!.getCount() < 0xffff
-  primitive.setIndices(
-    document.createAccessor().setArray(isShort ? Uint16Array.from(indices) : Uint32Array.from(indices))
-  )
+  primitive.setIndices(accessorOf(document, 'SCALAR', (isShort ? Uint16Array : Uint32Array).from(indices)))
 }
 
 /** False for lines and points, which it removes. */

@@ -46,3 +46,7 @@ export interface Patch {
   colours: number[]
   indices: number[]
 }
+
+export function emptyPatch(name: string, paint: Paint): Patch {
+  return { name, paint, positions: [], normals: [], uvs: [], colours: [], indices: [] }
+}

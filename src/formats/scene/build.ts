@@ -59,7 +59,7 @@ export function buildScene(
       if (!(error instanceof Refusal)) throw error
       mistakes.add(placeAt(draft.tree, error.path), error.message)
     }
-    // Roughly, and refused objects too, so that a far larger scene is given up early.
+    // This estimate counts refused objects too, so that a far larger scene is given up early.
     bytes += jsonBytes(options).length
     if (bytes > 2 * MAX_SCENE_BYTES) mistakes.stop(draft.tree.place, TOO_LARGE)
   }
@@ -119,7 +119,7 @@ function within(outer: Transform, inner: Transform): Transform {
   }
 }
 
-/** Every joiner downloads the scene, and further digits say nothing. */
+/** Every joiner downloads the scene, so needless digits are dropped. */
 function rounded<T extends number[]>(parts: T): T {
   return parts.map(part => Math.round(part * 1e7) / 1e7) as T
 }

@@ -19,7 +19,7 @@ export interface Contents {
 
 export const EARTH_GRAVITY = 9.81
 
-/** Throws at once if a file is missing or is not YAML: every name in it would else be a further mistake. */
+/** Throws at once if a file is missing or is not YAML: otherwise every name from it would be a further mistake. */
 export async function readScene(folder: Folder, file: string, mistakes: Mistakes): Promise<Contents> {
   const reader = new Reader(folder, mistakes)
   await reader.read(file, { file, line: 1, column: 1 }, new Map())

@@ -19,7 +19,8 @@ export function fit(tree: Tree, schema: JsonSchema, what: string, mistakes: Mist
   if (isBlank(tree) && options.some(isOpenEnded)) return { kind: 'scalar', place: tree.place, value: null, text: '' }
   let fitted: Tree | undefined
   if (chosen && tree.kind === 'map') return fitMap(tree, chosen, what, mistakes)
-  if (chosen && tree.kind === 'list' && hasLength(tree, chosen)) return fitList(tree, chosen, what, mistakes)
+  if (chosen && tree.kind === 'list' && hasLength(tree.items.length, chosen))
+    return fitList(tree, chosen, what, mistakes)
   if (chosen && tree.kind === 'scalar') fitted = fitScalar(tree, chosen)
   if (!fitted) mistakes.add(tree.place, complaint(tree, options, what))
   return fitted
@@ -33,10 +34,7 @@ function isOpenEnded(schema: JsonSchema): boolean {
   return kindOf(schema) !== 'scalar' && !schema.prefixItems && !schema.minItems && !schema.required?.length
 }
 
-function hasLength(
-  { items: { length } }: List,
-  { prefixItems, minItems = 0, maxItems = Infinity }: JsonSchema
-): boolean {
+function hasLength(length: number, { prefixItems, minItems = 0, maxItems = Infinity }: JsonSchema): boolean {
   return prefixItems ? length === prefixItems.length : length >= minItems && length <= maxItems
 }
 

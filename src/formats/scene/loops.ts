@@ -20,10 +20,8 @@ export function checkLoops(wiring: ReadonlyMap<Draft, Wire[]>, attachments: Atta
   const follow = (wire: Wire): number => {
     const step = `${wire.message} ${wire.target.name}`
     if (chain.includes(step)) {
-      mistakes.add(
-        wire.place,
-        `These messages cause each other for ever: ${ring(chain.slice(chain.indexOf(step)))}. ${ADVICE}`
-      )
+      const circle = ring(chain.slice(chain.indexOf(step)))
+      mistakes.add(wire.place, `These messages cause each other for ever: ${circle}. ${ADVICE}`)
       return 0
     }
     if (chain.length + 1 + (lengths.get(step) ?? 0) > MAX_CHAIN) {
@@ -31,10 +29,8 @@ export function checkLoops(wiring: ReadonlyMap<Draft, Wire[]>, attachments: Atta
     }
     if (!lengths.has(step)) {
       chain.push(step)
-      lengths.set(
-        step,
-        setOffBy(wire).reduce((most, next) => Math.max(most, follow(next)), 0)
-      )
+      const longest = setOffBy(wire).reduce((most, next) => Math.max(most, follow(next)), 0)
+      lengths.set(step, longest)
       chain.pop()
     }
     return 1 + (lengths.get(step) ?? 0)

@@ -37,7 +37,7 @@ function namesOf(family: readonly Described[]): Map<string, string> {
   return names
 }
 
-/** `family` has parents first, and its first stands over the origin in the file, as high as it stood over `ground`. Wires that lead out of it are left out. */
+/** `family` has parents first. Its root is written above the origin, at its height over `ground`. Wires out of it are dropped. */
 export async function writeScene(
   family: readonly Described[],
   ground: number,
@@ -59,12 +59,10 @@ export async function writeScene(
       tell.startsWith(KIN)
         ? names.get(family.find(one => one.options.name === tell.slice(KIN.length))?.id ?? '')
         : names.get(tell)
-    const wires = Object.entries(on)
-      .map(
-        ([event, some]) =>
-          [event, some.map(wire => ({ ...wire, tell: targetOf(wire.tell) })).filter(({ tell }) => tell)] as const
-      )
-      .filter(([, some]) => some.length > 0)
+    const wires = Object.entries(on).flatMap(([event, all]) => {
+      const inside = all.map(wire => ({ ...wire, tell: targetOf(wire.tell) })).filter(({ tell }) => tell)
+      return inside.length > 0 ? [[event, inside] as const] : []
+    })
     const degrees = rotation && toDegrees(rotation)
     const object = {
       name: names.get(id),
@@ -80,10 +78,8 @@ export async function writeScene(
     if (index > 0) (written.get(parent)!.children ??= []).push(object)
     written.set(id, object as object)
   }
-  const document = new Document(
-    { vorld: FORMAT, objects: [written.get(family[0].id)] },
-    { aliasDuplicateObjects: false }
-  )
+  const scene = { vorld: FORMAT, objects: [written.get(family[0].id)] }
+  const document = new Document(scene, { aliasDuplicateObjects: false })
   visit(document, (_, node) => {
     if (isSeq(node)) node.flow = node.toJSON().every(Number.isFinite)
   })

@@ -95,7 +95,7 @@ export class Animations {
     const signals = this.outOf.get(node) ?? []
     const isAlso = ({ event, to }: Signal, other: string): boolean =>
       signals.some(one => one.event === event && one.to === to && one.message === other)
-    // One time for both starts a clock that stands, and stops one that runs.
+    // An event that is routed to both startTime and stopTime toggles the clock.
     return signals
       .filter(signal => !(signal.message === 'stop' && isAlso(signal, 'start')))
       .map(signal => (signal.message === 'start' && isAlso(signal, 'stop') ? { ...signal, message: 'toggle' } : signal))
@@ -119,10 +119,8 @@ export class Animations {
 
   private takeSignal({ from, output, to, input }: Route): boolean {
     const events = entryOf(entryOf(EVENTS, from.type), output)
-    const messages = entryOf<string[]>(
-      to.type === 'TimeSensor' ? CLOCK_MESSAGES : LIGHTS.includes(to.type) ? LIGHT_MESSAGES : undefined,
-      input
-    )
+    const table = to.type === 'TimeSensor' ? CLOCK_MESSAGES : LIGHTS.includes(to.type) ? LIGHT_MESSAGES : undefined
+    const messages = entryOf<string[]>(table, input)
     if (!events || events.length !== messages?.length) return false
     events.forEach((event, index) => this.signals.push({ from, event, to, message: messages[index] }))
     return true

@@ -51,7 +51,7 @@ export function within({ parent, matrix, stretch }: Frame, inner: Affine): Frame
   }
 }
 
-/** Every joiner downloads the scene, and further digits say nothing. */
+/** Every joiner downloads the scene, so needless digits are dropped. */
 export function rounded<Numbers extends readonly number[]>(
   numbers: Numbers,
   digits = 5

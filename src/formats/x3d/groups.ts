@@ -55,10 +55,8 @@ export function enter(node: Node, outer: Frame, drafts: Drafts): Frame {
   const [animation, ...others] = scalings.filter(({ values }) =>
     values.some((part, at) => Math.abs(part - values[at % 3]) > 1e-5)
   )
-  let inner = within(
-    outer,
-    transform.with(animation ? undefined : (scalings.at(0)?.values.slice(0, 3) as Vector3 | undefined))
-  )
+  const steadyScale = animation ? undefined : (scalings.at(0)?.values.slice(0, 3) as Vector3 | undefined)
+  let inner = within(outer, transform.with(steadyScale))
   if (others.length > 0 || (animation && outer.stretch))
     fields.report.warn(node.place, 'Only one animation scales a shape; the others are left out.')
   if (animation && !outer.stretch) {

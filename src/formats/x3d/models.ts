@@ -6,7 +6,7 @@ import { accessorOf } from '../models/pose.js'
 import { checkTextures } from '../models/reduce.js'
 import { Sources } from '../models/sources.js'
 import { primitivesOf, tidy } from '../models/tidy.js'
-import type { ModelTools, Patch } from '../models/types.js'
+import { emptyPatch, type ModelTools, type Patch } from '../models/types.js'
 import { groupBy } from '../../model/lists.js'
 import { add, directionOf, lerp, scaled } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
@@ -47,27 +47,16 @@ function positionsOf({ sources }: Mesh, { points, matrix }: Stance): number[] {
 
 /** Those of one group share a material. */
 export function byMaterial(surfaces: readonly Pictured[]): Pictured[][] {
-  const byPicture = [...groupBy(surfaces, ({ picture }) => picture).values()]
-  return byPicture.flatMap(alike => [
-    ...groupBy(alike, ({ paint }) =>
-      [Math.round(20 * paint.opacity), paint.side === 'both', paint.repeats].join()
-    ).values()
-  ])
+  const keyOf = ({ paint }: Pictured): string =>
+    [Math.round(20 * paint.opacity), paint.side === 'both', paint.repeats].join()
+  return [...groupBy(surfaces, ({ picture }) => picture).values()].flatMap(alike => [...groupBy(alike, keyOf).values()])
 }
 
 function patchOf(alike: readonly Pictured[], name: string): Patch {
   const [{ picture, paint }] = alike
   const isTinted = ({ paint }: Pictured): boolean => !picture || paint.tintsTexture || isGrey(picture)
   const hasColours = alike.some(isTinted)
-  const patch: Patch = {
-    name,
-    paint: { opacity: paint.opacity, texture: picture && name },
-    positions: [],
-    normals: [],
-    uvs: [],
-    colours: [],
-    indices: []
-  }
+  const patch = emptyPatch(name, { opacity: paint.opacity, texture: picture && name })
   for (const surface of alike) {
     const { mesh, matrix, paint, colour, morph } = surface
     const isBack = paint.side === 'back'
@@ -92,11 +81,9 @@ function addMorph(document: Document, surface: Surface): void {
   const { keys, stances } = surface.morph!
   const accessor = (type: 'SCALAR' | 'VEC3', values: readonly number[]): Accessor =>
     accessorOf(document, type, Float32Array.from(values))
-  const [[primitive], [node], base] = [
-    primitivesOf(document),
-    document.getRoot().listNodes(),
-    positionsOf(surface.mesh, surface)
-  ]
+  const [primitive] = primitivesOf(document)
+  const [node] = document.getRoot().listNodes()
+  const base = positionsOf(surface.mesh, surface)
   for (const stance of stances) {
     const ways = positionsOf(surface.mesh, stance).map((part, at) => part - base[at])
     primitive.addTarget(document.createPrimitiveTarget().setAttribute('POSITION', accessor('VEC3', ways)))

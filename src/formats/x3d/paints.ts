@@ -48,10 +48,8 @@ function paintOf(
 ): Paint {
   const transform = fields.child(appearance, ['TextureTransform'])
   const [shift, centre] = ['translation', 'center'].map(name => fields.tuple(transform, name, [0, 0]))
-  const [scale, angle] = [
-    fields.tuple(transform, 'scale', [1, 1]),
-    fields.number(transform, 'rotation', 0) * (transform?.header.angle ?? 1)
-  ]
+  const scale = fields.tuple(transform, 'scale', [1, 1])
+  const angle = fields.number(transform, 'rotation', 0) * (transform?.header.angle ?? 1)
   const [sine, cosine] = [Math.sin(angle), Math.cos(angle)]
   const texture =
     fields.child(material, TEXTURES, BASE_TEXTURE) ??

@@ -19,6 +19,9 @@ const MAX_TEXT_LENGTH = 400
 /** A letter's width, in heights of a line. */
 const LETTER_WIDTH = 0.45
 
+type Animated = Surface & { animation?: Animation }
+type Change = { animation: Animation; keys: number[]; stances: Array<Faces & Pick<Surface, 'matrix'>> }
+
 /** From 0 to 1 and rising, as a clip needs them. */
 export function shapeKeysOf({ keys }: Animation): number[] {
   // A step has two keys at one time.
@@ -112,14 +115,10 @@ export class Shapes {
   private addText(shape: Node, text: Node, { parent, matrix }: Frame): void {
     const { fields } = this.drafts
     const [lines, style] = [fields.texts(text, 'string'), fields.child(text, ['FontStyle'])]
-    const [size, [along = 'BEGIN', across = 'FIRST']] = [
-      fields.number(style, 'size', 1),
-      fields.text(style, 'justify').match(/\w+/g) ?? []
-    ]
-    const [width, height] = [
-      LETTER_WIDTH * size * lines.reduce((most, { length }) => Math.max(most, length), 0),
-      size * lines.length
-    ]
+    const size = fields.number(style, 'size', 1)
+    const [along = 'BEGIN', across = 'FIRST'] = fields.text(style, 'justify').match(/\w+/g) ?? []
+    const width = LETTER_WIDTH * size * lines.reduce((most, { length }) => Math.max(most, length), 0)
+    const height = size * lines.length
     const x = { MIDDLE: 0, END: -width / 2 }[along.toUpperCase()] ?? width / 2
     const y = { MIDDLE: 0, END: height / 2, BEGIN: -height / 2 }[across.toUpperCase()] ?? size - height / 2
     const appearance = shape.children.find(({ node }) => node.type === 'Appearance')
@@ -133,12 +132,7 @@ export class Shapes {
     this.drafts.add(shape, shape.def, parent, { position: placed(matrix, [x, y, 0]), props })
   }
 
-  private surfaceOf(
-    shape: Node,
-    geometry: Node,
-    frame: Frame,
-    paint: Paint
-  ): (Surface & { animation?: Animation }) | undefined {
+  private surfaceOf(shape: Node, geometry: Node, frame: Frame, paint: Paint): Animated | undefined {
     const { fields } = this.drafts
     const looks = { shape, paint, colour: paint.colour }
     const change = this.changeOf(geometry, frame)
@@ -164,10 +158,7 @@ export class Shapes {
   }
 
   /** How it stands at each key, if its points or a scale above it are animated. */
-  private changeOf(
-    geometry: Node,
-    { matrix, stretch }: Frame
-  ): { animation: Animation; keys: number[]; stances: Array<Faces & Pick<Surface, 'matrix'>> } | undefined {
+  private changeOf(geometry: Node, { matrix, stretch }: Frame): Change | undefined {
     const { fields, animations } = this.drafts
     const node = fields.child(geometry, COORDINATES) ?? geometry
     const changes = ['point', 'crosssection', 'spine', 'scale'].flatMap(name =>

@@ -122,13 +122,10 @@ function addLight(node: Node, { parent, matrix }: Frame, drafts: Drafts): void {
 
 function addViewpoint(node: Node, frame: Frame, drafts: Drafts): void {
   const { fields } = drafts
-  const { matrix } = within(
-    frame,
-    rigid(fields.vector(node, 'position', [0, 0, 10]), fields.rotation(node, 'orientation'))
-  )
-  const viewpoint = drafts.viewpoints.unique(
-    (fields.text(node, 'description') || node.def || 'Viewpoint').slice(0, 52).toWellFormed()
-  )
+  const own = rigid(fields.vector(node, 'position', [0, 0, 10]), fields.rotation(node, 'orientation'))
+  const { matrix } = within(frame, own)
+  const label = fields.text(node, 'description') || node.def || 'Viewpoint'
+  const viewpoint = drafts.viewpoints.unique(label.slice(0, 52).toWellFormed())
   drafts.add(node, node.def, frame.parent, {
     position: [...matrix[3]],
     rotation: facing(turned(matrix, AHEAD)),

@@ -72,20 +72,15 @@ export function blueprintsOf(drafts: Drafts): Scene['objects'] {
       Object.assign(options, { shape: 'none', size: undefined, props: undefined })
     }
     const { position, rotation, size } = options
+    const placing = {
+      parent: parent?.name,
+      position: position?.some(Boolean) ? rounded(position) : undefined,
+      rotation: rotation?.slice(0, 3).some(Boolean) ? rounded(rotation, 7) : undefined,
+      size: size && rounded(size)
+    }
     try {
-      const blueprint = blueprintOf(
-        {
-          ...options,
-          name,
-          parent: parent?.name,
-          position: position?.some(Boolean) ? rounded(position) : undefined,
-          rotation: rotation?.slice(0, 3).some(Boolean) ? rounded(rotation, 7) : undefined,
-          size: size && rounded(size),
-          behaviours: behaviours.length > 0 ? behaviours : undefined
-        },
-        BUILT_IN
-      )
-      return { ...blueprint, name }
+      const given = { ...options, name, ...placing, behaviours: behaviours.length > 0 ? behaviours : undefined }
+      return { ...blueprintOf(given, BUILT_IN), name }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       return fields.report.add(node.place, `This ${node.type} does not fit in a world. ${error.message}`) ?? []

@@ -217,7 +217,7 @@ export class Gateway {
     return isDone ? 'taken' : 'surplus'
   }
 
-  /** Under an aircraft, since all else would be underground. */
+  /** An aircraft puts the origin at sea level below it, or everything else would be underground. */
   private setOriginAt(state: pdu.EntityState): void {
     const place = geodeticOf(state.location)
     if (place) this.setOrigin([place[0], place[1], isAloft(state) ? 0 : place[2]])
@@ -227,17 +227,9 @@ export class Gateway {
     const { site, application, timeoutSeconds, thresholdMetres, thresholdDegrees } = this.settings
     const [mapping, { stamp }] = [mappingAbout(origin), this]
     const thresholds = { thresholdMetres, thresholdRadians: (thresholdDegrees * Math.PI) / 180 }
-    this.sides = {
-      mapping,
-      inbound: new Inbound(this.host.world, mapping, stamp.gateway, timeoutSeconds),
-      outbound: new Outbound(mapping, this.gateways, {
-        site,
-        application,
-        ...thresholds,
-        stamp,
-        send: state => this.send(state)
-      })
-    }
+    const options = { site, application, ...thresholds, stamp, send: this.send.bind(this) }
+    const inbound = new Inbound(this.host.world, mapping, stamp.gateway, timeoutSeconds)
+    this.sides = { mapping, inbound, outbound: new Outbound(mapping, this.gateways, options) }
   }
 
   private send(one: Headless<Exclude<pdu.Pdu, pdu.EntityUpdate>>): void {

@@ -128,7 +128,7 @@ export class Inbound {
     if (!isWanted) this.hide(now, entity)
     else if (entity.figure || mayAppear) this.show(now, entity, pose)
     else return
-    // Spread over the ticks by its number, or all that were first heard together would stay together.
+    // Reviews are staggered by entity number, so that entities first heard together do not share a tick.
     if (isWatched !== undefined)
       entity.reviewAt = now + REVIEW_MS - ((now + 97 * entity.state.entity[2]) % (REVIEW_MS / 2))
   }

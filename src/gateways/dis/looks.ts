@@ -66,10 +66,8 @@ export function turretAt({ records }: EntityState, seconds: number): [Required<O
   const valueOf = (type: number): number => records.filter(isArticulation).find(one => one.type === type)?.value ?? 0
   const rateOf = (type: number): number => Math.max(-10, Math.min(10, valueOf(type + 1)))
   // Azimuth is clockwise from above.
-  const [turning, rising]: Vector3[] = [
-    [0, -rateOf(TURRET_AZIMUTH), 0],
-    [rateOf(GUN_ELEVATION), 0, 0]
-  ]
+  const turning: Vector3 = [0, -rateOf(TURRET_AZIMUTH), 0]
+  const rising: Vector3 = [rateOf(GUN_ELEVATION), 0, 0]
   const rotation = spun(spun(UPRIGHT, [0, -valueOf(TURRET_AZIMUTH), 0], 1), turning, seconds)
   const aim = multiply(rotation, spun(spun(UPRIGHT, [valueOf(GUN_ELEVATION), 0, 0], 1), rising, seconds))
   const [barrel, swinging] = [rotate(aim, [0, 0, -GUN_METRES / 2]), add(turning, rotate(rotation, rising))]

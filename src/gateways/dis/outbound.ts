@@ -96,7 +96,7 @@ export class Outbound {
       now - at >= HEARTBEAT_MS - SLACK_MS ||
       distance(believed.position, pose.position) > thresholdMetres ||
       angleBetween(believed.rotation, pose.rotation) > thresholdRadians ||
-      // Or it would creep on until it was a threshold off.
+      // A stop is sent at once, or receivers would show it creeping on up to the threshold.
       (length(pose.velocity) === 0 && length(believed.velocity) > 0) ||
       description.marking !== before.description.marking ||
       (!!before.from && description !== before.description)

@@ -34,13 +34,8 @@ function foreign({ props }: ObjectView): Omit<Thing, 'pose'> | undefined {
   const { data } = entityProps.safeParse(props)
   if (!data) return void described.set(props, undefined)
   const { entity, origin, gateway, appearance, ...looks } = data.dis
-  const records = (data.parts ?? []).map(([type, attachedTo, value]) => ({
-    record: ARTICULATED,
-    change: 0,
-    type,
-    attachedTo,
-    value
-  }))
+  const partOf = ([type, attachedTo, value]: number[]) => ({ record: ARTICULATED, change: 0, type, attachedTo, value })
+  const records = (data.parts ?? []).map(partOf)
   const description = { ...looks, appearance: (appearance & ~DEACTIVATED) >>> 0, records }
   described.set(props, { key: nameOf(entity), description, from: { entity, origin, gateway } })
   return described.get(props)

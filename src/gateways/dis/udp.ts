@@ -3,7 +3,7 @@ import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { VorldError } from '../../api/errors.js'
 
-/** Seconds of a large exercise, if the system grants it. */
+/** Holds a few seconds of a large exercise, if the system grants this much. */
 const RECEIVE_BUFFER_BYTES = 16 << 20
 
 export interface Endpoint {

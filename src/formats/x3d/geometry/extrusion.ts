@@ -58,19 +58,15 @@ function sharesOf(points: readonly Vector3[]): number[] {
 export function extrusionFaces(node: Node, fields: Fields): Faces | undefined {
   const section = chunks(fields.list(node, 'crossSection', 2, SQUARE), 2).map(([x, z]): Vector3 => [x, 0, z])
   const spine = chunks(fields.list(node, 'spine', 3, [0, 0, 0, 0, 1, 0]), 3) as Vector3[]
-  const [scales, turns] = [
-    chunks(fields.list(node, 'scale', 2, [1, 1]), 2),
-    chunks(fields.list(node, 'orientation', 4, [0, 0, 1, 0]), 4)
-  ]
+  const scales = chunks(fields.list(node, 'scale', 2, [1, 1]), 2)
+  const turns = chunks(fields.list(node, 'orientation', 4, [0, 0, 1, 0]), 4)
   const [rows, columns] = [spine.length, section.length]
   if (rows < 2 || columns < 2) return undefined
   if (4 * rows * columns > MAX_CORNERS)
     fields.report.stop(node.place, `A scene's faces have at most ${MAX_CORNERS} corners.`)
   const points = planesOf(spine).flatMap((plane, at) => {
-    const [[wide, deep], turn] = [
-      scales[at] ?? scales.at(-1),
-      multiply(plane, rotationOf(turns[at] ?? turns.at(-1), node))
-    ]
+    const [wide, deep] = scales[at] ?? scales.at(-1)
+    const turn = multiply(plane, rotationOf(turns[at] ?? turns.at(-1), node))
     return section.flatMap(([x, , z]) => add(spine[at], rotate(turn, [x * wide, 0, z * deep])))
   })
   const sides = gridOf(rows, columns)

@@ -30,10 +30,8 @@ export function gridOf(rows: number, columns: number): number[][] {
 }
 
 export function boundsOf(lists: ReadonlyArray<readonly number[]>): { low: Vector3; high: Vector3 } {
-  const [low, high]: Vector3[] = [
-    [Infinity, Infinity, Infinity],
-    [-Infinity, -Infinity, -Infinity]
-  ]
+  const low: Vector3 = [Infinity, Infinity, Infinity]
+  const high: Vector3 = [-Infinity, -Infinity, -Infinity]
   for (const points of lists)
     points.forEach((part, at) => {
       low[at % 3] = Math.min(low[at % 3], part)

@@ -10,7 +10,7 @@ import { pointAt, type Faces } from './faces.js'
 import { primitiveFaces } from './primitives.js'
 import { gridFaces, setFaces } from './sets.js'
 
-/** Of the faces around one point, or the middle of a large fan would take their square. */
+/** Faces that are considered around one point. Without a limit, the hub of a large fan takes quadratic time. */
 const MAX_AROUND = 32
 
 /** For each vertex, the index of its point and what is painted on it. */
@@ -25,10 +25,8 @@ export interface Mesh {
 
 export function facesOf(node: Node, fields: Fields): Faces | undefined {
   if (PRIMITIVES.includes(node.type)) return primitiveFaces(node, fields)
-  const faces = (node.type === 'Extrusion' ? extrusionFaces : node.type === 'ElevationGrid' ? gridFaces : setFaces)(
-    node,
-    fields
-  )
+  const read = node.type === 'Extrusion' ? extrusionFaces : node.type === 'ElevationGrid' ? gridFaces : setFaces
+  const faces = read(node, fields)
   if (!faces?.faces.some(face => face.length > MAX_FACE_CORNERS)) return faces
   return fields.report.add(node.place, `A face has at most ${MAX_FACE_CORNERS} corners.`)
 }
@@ -40,10 +38,8 @@ function normalOf(points: readonly number[], face: readonly number[]): Vector3 |
   return directionOf(sum.map(part => part * 1e12) as Vector3)
 }
 
-export function meshOf(
-  { points, faces, isClockwise, crease, normals, colours, uvs }: Faces,
-  isTextured: boolean
-): Mesh {
+export function meshOf(geometry: Faces, isTextured: boolean): Mesh {
+  const { points, faces, isClockwise, crease, normals, colours, uvs } = geometry
   const mesh: Mesh = { sources: [], normals: [], colours: [], uvs: [], indices: [] }
   const flats = faces.map(face => normalOf(points, isClockwise ? face.toReversed() : face))
   const around = new Map<number, Vector3[]>()
@@ -79,10 +75,8 @@ export function meshOf(
 
   for (const [at, face] of faces.entries()) {
     if (face.length < 3) continue
-    const [vertices, corners] = [
-      face.map((_, corner) => vertexFor(at, corner)),
-      triangulate(face.flatMap(point => pointAt(points, point)))
-    ]
+    const vertices = face.map((_, corner) => vertexFor(at, corner))
+    const corners = triangulate(face.flatMap(point => pointAt(points, point)))
     for (const corner of isClockwise ? corners.reverse() : corners) mesh.indices.push(vertices[corner])
   }
   return mesh

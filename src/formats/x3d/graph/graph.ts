@@ -5,8 +5,19 @@ import { Files, isXml, problemIn, type Document } from './files.js'
 import { Interface } from './interface.js'
 import { MAX_CHARACTERS, MAX_NESTING, MAX_NODES, MAX_PROTO_DEPTH } from './limits.js'
 import { Names, type Named } from './names.js'
-import { absent, BACKSTAGE, bareNode, isCommon, knownType } from './nodes.js'
-import type { Child, Element, Header, Node, Route, Value } from './nodes.js'
+import {
+  absent,
+  BACKSTAGE,
+  bareNode,
+  isCommon,
+  knownType,
+  type Child,
+  type Element,
+  type Header,
+  type Node,
+  type Route,
+  type Value
+} from './nodes.js'
 import { asStandardNode, isDeclaration, Libraries, partsOf, Prototypes, valueOf, type Prototype } from './prototypes.js'
 import type { Report } from './report.js'
 import { Links, plainName } from './routes.js'
@@ -58,13 +69,8 @@ class Builder {
   async scene(document: Document, outer: readonly Document[], depth: number): Promise<Named> {
     if (this.shared.has(document)) return this.shared.get(document)!
     const [{ root, header }, names, before] = [document, new Names(this.links, this.report), this.links.count]
-    const scope = {
-      header,
-      names,
-      prototypes: new Prototypes(this.report),
-      inlining: [...outer, document],
-      expanding: []
-    }
+    const prototypes = new Prototypes(this.report)
+    const scope = { header, names, prototypes, inlining: [...outer, document], expanding: [] }
     const scene = { node: await this.node(root, scope, depth), exports: names.close() }
     if (this.links.count === before && scene.exports.size === 0) this.shared.set(document, scene)
     return scene

@@ -54,7 +54,7 @@ export class Links {
     let hops = 0
     for (const source of this.outOf.keys()) {
       if (!source.node || (this.fed.has(source) && !isOutput(source))) continue
-      // A set's loop goes on to what is added meanwhile.
+      // A breadth-first search: iterating over a set also visits what is added to it.
       const reached = new Set([source])
       for (const port of reached) {
         // What a node that is left out would pass on is unknown.

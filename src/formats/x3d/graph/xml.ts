@@ -16,7 +16,7 @@ export function childrenNamed({ children }: Element, tag: string): Element[] {
 
 /** Throws a `SceneError` if it is not XML. */
 export function readXml(file: string, bytes: Uint8Array, report: Report): Element {
-  // Editors leave blanks before the declaration, which XML forbids. The text is decoded, so it has nothing more to say.
+  // Editors leave blanks before the declaration, which XML forbids. The text is decoded already, so it is blanked out.
   const text = decodeText(bytes)
     .replace(/\r\n?/g, '\n')
     .replace(/^[\s\ufeff]*(<\?xml\s[^>]*>)?/i, head => head.replace(/./g, ' '))

@@ -50,7 +50,7 @@ export function createUnwrapper(): (linkType: number, packet: Buffer) => Buffer 
   }
 }
 
-/** All of them, unless it carries IP. */
+/** The length of the Ethernet header; for a frame without IP, of the whole frame. */
 function ethernetBytes(packet: Buffer): number {
   let at = 12
   while (at + 2 <= packet.length && VLAN_TAGS.includes(packet.readUInt16BE(at))) at += 4

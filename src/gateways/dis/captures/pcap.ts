@@ -82,10 +82,8 @@ function* blocksOf(file: Buffer): Generator<Packet> {
   let ms: number | undefined
   let originMs: number | undefined
   let isLittle = true
-  const [half, word] = [
-    (at: number): number => view.getUint16(at, isLittle),
-    (at: number): number => view.getUint32(at, isLittle)
-  ]
+  const half = (at: number): number => view.getUint16(at, isLittle)
+  const word = (at: number): number => view.getUint32(at, isLittle)
   for (let at = 0; at < file.length;) {
     if (at + 12 > file.length) throw cutOff(at)
     if (word(at) === SECTION) [interfaces, isLittle] = [[], view.getUint32(at + 8, true) === BYTE_ORDER]

@@ -107,7 +107,7 @@ export class Layout<Value extends object = object> {
 
   read(fixed: Uint8Array): Value {
     const copy = new Uint8Array(fixed)
-    // Or open-dis would go on to read the records.
+    // Otherwise open-dis would go on to read the records.
     if (this.countAt) copy[this.countAt] = 0
     this.incoming.initFromBinary(new dis.InputStream(copy.buffer))
     return this.fields.get(this.incoming)
