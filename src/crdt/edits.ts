@@ -1,7 +1,8 @@
-// A last-writer-wins map. A deleted property leaves its edit behind; when those fill an object, a purge stands in for them.
+// A last-writer-wins map. A deleted property leaves a tombstone; when those fill an object, a purge replaces them.
 import { mix } from '../../overlay/index.js'
 import type { Blueprint } from '../model/blueprint.js'
 import { MAX_PROPS } from '../model/limits.js'
+import { ensure } from '../model/lists.js'
 import type { Edit, Purge } from '../wire/records.js'
 import { LOOKS } from './rights.js'
 
@@ -78,12 +79,9 @@ const digests = new WeakMap<Edit, number>()
 /** Tells apart two edits that one peer has signed under one clock. */
 export function digestOf(edit: Edit): number {
   const { zone, changes, deleted, purge, isRepeat } = edit
-  if (!digests.has(edit))
-    digests.set(
-      edit,
-      hashOfText(JSON.stringify([zone, changes, deleted, ...(purge || isRepeat ? [purge, isRepeat] : [])]))
-    )
-  return digests.get(edit)!
+  return ensure(digests, edit, () =>
+    hashOfText(JSON.stringify([zone, changes, deleted, ...(purge || isRepeat ? [purge, isRepeat] : [])]))
+  )
 }
 
 export function hashOfText(text: string): number {

@@ -47,6 +47,10 @@ export function radiusOf(object: ObjectState, { scale }: Frame): number {
   return (length(object.size) * scale) / 2
 }
 
+export function restingRadius(object: ObjectState): number {
+  return radiusOf(object, restingFrame(object))
+}
+
 export function contains(object: ObjectState, frame: Frame, point: Readonly<Vector3>): boolean {
   const half = halfSize(object, frame)
   return within(frame, point).every((part, axis) => Math.abs(part) <= half[axis])

@@ -26,11 +26,10 @@ import { objectionTo, type LOOKS } from './rights.js'
 import { supersedes } from './succession.js'
 
 const METRE_CUBE: Readonly<Vector3> = [1, 1, 1]
-type Look = (typeof LOOKS)[number]
 
 export class ObjectState {
   private edits: Edits | undefined = undefined
-  /** The highest of any edit's. */
+  /** The highest Lamport clock of its edits. */
   clock = 0
   state: State | undefined = undefined
   removal: Removal | undefined = undefined
@@ -70,7 +69,7 @@ export class ObjectState {
     return this.isOwnedWithParent ? this.parent!.owner : this.ownership.owner
   }
 
-  /** Who put it where it is. */
+  /** The person who put it where it is. */
   get placer(): string {
     const { person } = this.editOf('position') ?? this.definition
     // A drop's author has not signed it here, and a made-up certificate could name anyone.
@@ -128,7 +127,11 @@ export class ObjectState {
 
   /** Whether someone must run it while anyone is near. */
   get isLively(): boolean {
-    return (this.blueprint.behaviours?.length ?? 0) > 0 || (this.isDynamic && !this.isAsleep)
+    return this.hasBehaviours || (this.isDynamic && !this.isAsleep)
+  }
+
+  get hasBehaviours(): boolean {
+    return !!this.blueprint.behaviours?.length
   }
 
   get scale(): number {
@@ -145,12 +148,8 @@ export class ObjectState {
 
   /** Where its definition or its edits put it. */
   get origin(): Pose {
-    return {
-      position: this.look('position') ?? ZERO,
-      rotation: this.look('rotation') ?? UPRIGHT,
-      velocity: ZERO,
-      spin: ZERO
-    }
+    const position = this.look('position') ?? ZERO
+    return { position, rotation: this.look('rotation') ?? UPRIGHT, velocity: ZERO, spin: ZERO }
   }
 
   /** Where its signed records put it. */
@@ -229,10 +228,7 @@ export class ObjectState {
   /** After a change of owner: drops what only the former one had a right to. */
   purge(): void {
     for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
-    this.clock = Math.max(
-      this.ownership.latest?.drop?.clock ?? 0,
-      ...[...(this.edits?.values() ?? [])].map(({ clock }) => clock)
-    )
+    this.clock = Math.max(this.ownership.latest?.drop?.clock ?? 0, ...this.winners.map(({ clock }) => clock))
     if (this.state && this.objection(this.state)) this.state = undefined
     if (this.removal && this.objection(this.removal)) this.removal = undefined
     this.forgetDerived()
@@ -243,7 +239,7 @@ export class ObjectState {
     return excessOf(this.edits ?? new Map(), this.blueprint, edit)
   }
 
-  /** The one that makes room for an edit, if it needs any and deleted properties can give it. */
+  /** The purge that makes room for an edit, if it needs any and deleted properties can give it. */
   purgeFor(edit: Changing): Purge | undefined {
     return this.edits && purgeFor(this.edits, this.blueprint, edit)
   }
@@ -291,9 +287,7 @@ export class ObjectState {
   /** All that it is, its definition first. */
   get records(): Array<Definition | Update> {
     const { definition, ownership, edits, state, removal } = this
-    return [definition, ...ownership.all, ...(edits?.values() ?? []), state, removal].filter(
-      record => record !== undefined
-    )
+    return [definition, ...ownership.all, ...(edits?.values() ?? []), state, removal].filter(one => !!one)
   }
 
   get proofs(): Proof[] {
@@ -302,11 +296,11 @@ export class ObjectState {
 
   /** The proofs that stand only by its owner's right. */
   get ownersProofs(): Proof[] {
-    const edits = this.blueprint.shared ? [] : [...(this.edits?.values() ?? [])]
+    const edits = this.blueprint.shared ? [] : this.winners
     return proofsOf([this.isOwnedWithParent ? this.definition : undefined, ...edits, this.state, this.removal])
   }
 
-  /** The object whose deeds say who owns this one. */
+  /** The object whose titles say who owns this one. */
   private get holder(): ObjectState {
     return this.isOwnedWithParent ? this.parent!.holder : this
   }
@@ -325,16 +319,13 @@ export class ObjectState {
       return true
     }
     if (this.removal) return false
-    if (record.kind === 'edit') return this.takeEdit(record)
+    if (record.kind === 'edit') {
+      this.clock = Math.max(this.clock, record.clock)
+      return takeEdit((this.edits ??= new Map()), record) && this.uses(record)
+    }
     if (this.state && !supersedes(record, this.state)) return false
     this.state = record
-
     return true
-  }
-
-  private takeEdit(edit: Edit): boolean {
-    this.clock = Math.max(this.clock, edit.clock)
-    return takeEdit((this.edits ??= new Map()), edit) && this.uses(edit)
   }
 
   private editOf(field: string): Edit | undefined {
@@ -343,7 +334,7 @@ export class ObjectState {
     return drop && drop.clock > (edit?.clock ?? 0) ? drop : edit
   }
 
-  private look<Field extends Look>(field: Field): ObjectChanges[Field] {
+  private look<Field extends (typeof LOOKS)[number]>(field: Field): ObjectChanges[Field] {
     return (this.editOf(field)?.changes ?? this.blueprint)[field]
   }
 

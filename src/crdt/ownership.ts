@@ -41,7 +41,7 @@ export class Ownership {
     return rival !== undefined && rival.giver === giver && rival.transaction !== transaction
   }
 
-  /** For one that fits. Says whether anything changed. */
+  /** The title must fit. Says whether anything changed. */
   take(title: Title): boolean {
     const { latest } = this
     if (title.tenure > this.tenure) {

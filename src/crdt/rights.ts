@@ -1,20 +1,18 @@
 // Who may sign which record of an object.
-import { checkTypes } from '../model/blueprint.js'
-import type { Json } from '../model/objects.js'
-import { Refusal } from '../model/refusal.js'
+import { typeMistake } from '../model/blueprint.js'
+import { forbidden, Refusal } from '../model/refusal.js'
 import type { Update } from '../wire/records.js'
 import type { ObjectState } from './object-state.js'
 
 export const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
 
 export function objectionTo(object: ObjectState, record: Update): Refusal | undefined {
-  const forbidden = (message: string): Refusal => new Refusal('forbidden', message)
   const { blueprint, isFixture } = object
   if (record.kind === 'title') {
     const isSound =
       object.leads && !isFixture && object.isLasting && object.ownership.fits(record, blueprint.shared ?? false)
     return isSound
-      ? typeObjection(object, Object.entries(record.props))
+      ? typeMistake(blueprint, Object.entries(record.props))
       : forbidden("A title does not follow from the object's.")
   }
   // A giver could hold back a removal that it has listed, and play it later.
@@ -36,7 +34,7 @@ export function objectionTo(object: ObjectState, record: Update): Refusal | unde
       (!record.isExpired || object.isTied) &&
       props.every(([name]) => drives.includes(name))
     return isWithinRights
-      ? typeObjection(object, props)
+      ? typeMistake(blueprint, props)
       : forbidden('A running state holds what the definition does not hand to it.')
   }
   if (!object.mayEdit(signer)) return forbidden('Only its owner may change an object that is not shared.')
@@ -44,17 +42,5 @@ export function objectionTo(object: ObjectState, record: Update): Refusal | unde
     return forbidden('Scenery that is not shared keeps its place and shape; only its properties can change.')
   if (blueprint.body && record.changes.shape === 'none') return new Refusal('bad-option', 'A body needs a shape.')
   const deleted = record.deleted.map(name => [name, undefined] as const)
-  return typeObjection(object, [...Object.entries(record.changes.props ?? {}), ...deleted])
-}
-
-function typeObjection(
-  { blueprint }: ObjectState,
-  props: ReadonlyArray<readonly [string, Json | undefined]>
-): Refusal | undefined {
-  try {
-    checkTypes(blueprint, Object.fromEntries(props))
-    return undefined
-  } catch (error) {
-    return error as Refusal
-  }
+  return typeMistake(blueprint, [...Object.entries(record.changes.props ?? {}), ...deleted])
 }

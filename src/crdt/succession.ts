@@ -1,4 +1,4 @@
-// Which running state follows which. Anyone may sign one, so the counters wrap round: none is beyond an answer.
+// Which running state follows which. Anyone may sign one, so the counters wrap round, and any can be beaten.
 import type { State } from '../wire/records.js'
 
 const HALF_WAY = -(2 ** 31)
@@ -8,10 +8,8 @@ export function nextCount(count = 0, step = 1): number {
 }
 
 export function supersedes(state: State, rival: State): boolean {
-  return (
-    (lead(state.epoch, rival.epoch) || lead(state.sequence, rival.sequence) || rival.incarnation - state.incarnation) >
-    0
-  )
+  const order = lead(state.epoch, rival.epoch) || lead(state.sequence, rival.sequence)
+  return (order || rival.incarnation - state.incarnation) > 0
 }
 
 /** By the shorter way round. Of two that are opposite, one must still win. */

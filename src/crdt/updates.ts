@@ -1,7 +1,7 @@
 // The records that some proofs hold of one object, in an order in which each can be judged.
 import type { Proof, Update } from '../wire/records.js'
 
-/** Titles come first, since they say who may sign the rest, and then what makes room for edits. `index` is that of the record's proof. */
+/** Titles come first, since they say who may sign the rest, and then purges. `index` is that of the proof. */
 export function updatesOf(id: string, proofs: readonly Proof[]): Array<{ record: Update; index: number }> {
   const updates: Array<{ record: Update; index: number }> = []
   for (const [index, { records }] of proofs.entries())

@@ -1,10 +1,11 @@
 // Checks what users and peers say of an object. A blueprint is the checked form that its owner signs.
 import { z } from 'zod'
 import { MAX_COORDINATE } from '../../overlay/index.js'
-import { checkedJson, isMap, jsonBytes } from './json.js'
+import { checkedJson, isMap, jsonBytes, subjectOf, tooLong } from './json.js'
 import * as limit from './limits.js'
-import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion } from './objects.js'
+import type { Json, ObjectChanges, ObjectMotion, ObjectOptions, Quaternion, Vector3 } from './objects.js'
 import { Refusal } from './refusal.js'
+import type { Behaviours } from './world.js'
 
 export interface Blueprint extends ObjectOptions {
   /** The properties that the owner hands to behaviours. Receivers need not know a behaviour to hold it to this. */
@@ -13,12 +14,7 @@ export interface Blueprint extends ObjectOptions {
   moves?: boolean
 }
 
-/** What checking needs of a behaviour. */
-type Catalogue = Readonly<
-  Record<string, { drives?: readonly string[]; moves?: boolean; settings?(given: Record<string, Json>): unknown }>
->
-
-const triple = (min: number, max: number): z.ZodTuple<[z.ZodNumber, z.ZodNumber, z.ZodNumber], null> => {
+const triple = (min: number, max: number): z.ZodType<Vector3> => {
   const part = z.number().min(min).max(max)
   return z.tuple([part, part, part], 'it must be three numbers, such as [1, 0.5, 2]')
 }
@@ -73,7 +69,7 @@ const optionsSchema = z
 const blueprintSchema = optionsSchema.extend({ drives: z.array(key).optional(), moves: z.boolean().optional() })
 
 /** Throws a `Refusal` whose path leads to the mistake. */
-export function blueprintOf(options: ObjectOptions, behaviours: Catalogue): Blueprint {
+export function blueprintOf(options: ObjectOptions, behaviours: Behaviours): Blueprint {
   const blueprint: Blueprint = parse('The object', optionsSchema, options)
   const drives = new Set<string>()
   blueprint.behaviours?.forEach(({ type, ...settings }, index) => {
@@ -128,13 +124,18 @@ export function checkKey(what: string, value: unknown): asserts value is string 
   throw new Refusal('bad-option', `${what} must be text of 1 to ${limit.MAX_KEY_LENGTH} characters.`)
 }
 
-export function checkTypes({ types }: Blueprint, props: Readonly<Record<string, Json | undefined>>): void {
-  if (!types) return
-  for (const [name, value] of Object.entries(props)) {
-    if (!Object.hasOwn(types, name) || isOfType(value, types[name])) continue
-    const message = `The property ${JSON.stringify(name)} must be a ${types[name]}.`
-    throw new Refusal('bad-option', message, ['props', name])
-  }
+type Prop = readonly [name: string, value: Json | undefined]
+
+export function typeMistake({ types }: Blueprint, props: readonly Prop[]): Refusal | undefined {
+  const [name] =
+    (types && props.find(([name, value]) => Object.hasOwn(types, name) && !isOfType(value, types[name]))) ?? []
+  if (name === undefined) return undefined
+  return new Refusal('bad-option', `The property ${JSON.stringify(name)} must be a ${types![name]}.`, ['props', name])
+}
+
+export function checkTypes(blueprint: Blueprint, props: Readonly<Record<string, Json | undefined>>): void {
+  const mistake = typeMistake(blueprint, Object.entries(props))
+  if (mistake) throw mistake
 }
 
 function isOfType(value: Json | undefined, type: NonNullable<Blueprint['types']>[string]): boolean {
@@ -154,18 +155,22 @@ function parse<T>(what: string, schema: z.ZodType<T> & { shape: object }, given:
     const isOfPlace = error instanceof Refusal && COORDINATES.includes(error.path[0])
     throw isOfPlace ? new Refusal('bad-coordinates', error.message, error.path) : error
   }
-  if (jsonBytes(value).length > limit.MAX_RECORD_BYTES) {
-    throw new Refusal('too-large', `${what} takes over ${limit.MAX_RECORD_BYTES} bytes as JSON.`)
-  }
+  if (jsonBytes(value).length > limit.MAX_RECORD_BYTES) throw tooLong(what, limit.MAX_RECORD_BYTES)
   const result = schema.safeParse(value)
   if (result.success) return result.data
-  const [issue] = result.error.issues
-  const path = [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])] as string[]
-  const subject = path.length === 0 ? what : `${what}'s ${JSON.stringify(path.join('.'))}`
+  const { path, problem } = mistakeIn(result.error)
   const isProperty = path.length === 1 && 'props' in schema.shape
   const unknown = `is not an option${isProperty ? '; properties go in "props"' : ''}`
-  const message = issue.code === 'unrecognized_keys' ? unknown : `is wrong: ${issue.message}`
-  throw new Refusal(COORDINATES.includes(path[0]) ? 'bad-coordinates' : 'bad-option', `${subject} ${message}.`, path)
+  const message = `${subjectOf(what, path)} ${problem ?? unknown}.`
+  throw new Refusal(COORDINATES.includes(path[0]) ? 'bad-coordinates' : 'bad-option', message, path)
+}
+
+/** The first that a schema has found. An unknown key has no `problem`. */
+export function mistakeIn({ issues: [issue] }: z.ZodError): { path: string[]; problem?: string } {
+  const path = issue.path as string[]
+  return issue.code === 'unrecognized_keys'
+    ? { path: [...path, issue.keys[0]] }
+    : { path, problem: `is wrong: ${issue.message}` }
 }
 
 /** A unit quaternion passes unchanged, so that checking twice gives what checking once did. */

@@ -1,3 +1,5 @@
+import { ensure } from './lists.js'
+
 /** When it is full, it forgets the eighth that was set longest ago: finding the oldest key anew for each is slow. */
 export class BoundedMap<Key, Value> extends Map<Key, Value> {
   constructor(
@@ -13,11 +15,8 @@ export class BoundedMap<Key, Value> extends Map<Key, Value> {
     return super.set(key, value)
   }
 
-  /** The value of the key, which is made and set if there is none. */
   ensure(key: Key, make: () => Value): Value {
-    let value = this.get(key)
-    if (value === undefined) this.set(key, (value = make()))
-    return value
+    return ensure(this, key, make)
   }
 
   /** Oldest first, up to the first value that fails the test. */

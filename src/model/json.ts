@@ -2,7 +2,7 @@
 import { Malformed } from '../../overlay/index.js'
 import { MAX_DATA_BYTES, MAX_JSON_DEPTH, MAX_RECORD_BYTES } from './limits.js'
 import type { Json } from './objects.js'
-import { Refusal } from './refusal.js'
+import { Refusal, tooLarge } from './refusal.js'
 
 const encoder = new TextEncoder()
 const decoder = new TextDecoder()
@@ -13,8 +13,7 @@ export function checkedJson(what: string, given: unknown): Json {
   // Each value takes a byte at least, so this ends the copy of a huge one early.
   let room = MAX_RECORD_BYTES
   const refuse = (problem: string): never => {
-    const subject = path.length === 0 ? what : `${what}'s ${JSON.stringify(path.join('.'))}`
-    throw new Refusal('bad-option', `${subject} ${problem}.`, path)
+    throw new Refusal('bad-option', `${subjectOf(what, path)} ${problem}.`, path)
   }
   const copyAt = (key: string | number, value: unknown): Json => {
     path.push(key)
@@ -23,7 +22,7 @@ export function checkedJson(what: string, given: unknown): Json {
     return result
   }
   const copy = (value: unknown): Json => {
-    if (--room < 0) throw new Refusal('too-large', `${what} takes over ${MAX_RECORD_BYTES} bytes as JSON.`)
+    if (--room < 0) throw tooLong(what, MAX_RECORD_BYTES)
     if (value === null || typeof value === 'boolean' || typeof value === 'string') return value
     // Adding zero turns -0 into 0, as JSON will.
     if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : refuse('must be a finite number')
@@ -44,7 +43,15 @@ export function checkedJson(what: string, given: unknown): Json {
 export function checkedData(given: unknown): Json {
   const data = checkedJson('The data', given ?? null)
   if (jsonBytes(data).length <= MAX_DATA_BYTES) return data
-  throw new Refusal('too-large', `The data takes over ${MAX_DATA_BYTES} bytes as JSON.`)
+  throw tooLong('The data', MAX_DATA_BYTES)
+}
+
+export function tooLong(what: string, maxBytes: number): Refusal {
+  return tooLarge(`${what} takes over ${maxBytes} bytes as JSON.`)
+}
+
+export function subjectOf(what: string, path: Refusal['path']): string {
+  return path.length === 0 ? what : `${what}'s ${JSON.stringify(path.join('.'))}`
 }
 
 export function jsonBytes(value: unknown): Uint8Array {

@@ -44,7 +44,7 @@ export interface KeepingOptions {
   /** Unlike what signatures are made under, it differs between a world and its reset. */
   worldId: string
   keepers: KeeperPolicy
-  /** Of the world's definition. Under format 1, certificates were made without proof of their group's descent. */
+  /** Of the world's definition. Under format 1, certificates were made without proof of their shard's descent. */
   worldFormat: number
   /** Bytes that this peer stores at most. Default `DEFAULT_QUOTA_BYTES`. */
   quotaBytes?: number
@@ -58,7 +58,7 @@ export interface KeepingOptions {
 export type Answer<T> = (answer: { value: T; refusal?: undefined } | { refusal: Refusal }) => void
 
 export interface KeepingStats {
-  /** Keeper sets that this peer is a member of, and of those the ones that it leads. */
+  /** Shards that this peer is a member of, and of those the ones that it leads. */
   seats: number
   leads: number
   /** Objects, ledger records and assets' blocks on its disk, and the bytes of all that is there. */
@@ -79,13 +79,13 @@ export interface KeepingStats {
 
 /** What a recovery finds on the disks that it reaches. */
 export interface RecoveryReport {
-  /** Every group of the ledger still answers, so nothing calls for a recovery. */
+  /** Every shard of the ledger still answers, so nothing calls for a recovery. */
   isRunning: boolean
   /** Peers that answered, this one included. */
   peers: number
-  /** Persons who voted in the last known groups, and whose disks were not reached. */
+  /** Persons who voted in the last known shards, and whose disks were not reached. */
   absentVoters: string[]
-  /** A majority of each group answered, and all agree: so every answered commit was found. */
+  /** A majority of each shard answered, and all agree: so every answered commit was found. */
   isComplete: boolean
   /** The share of the keys, from 0 to 1, of which no disk had a whole copy. Counts there may not add up. */
   uncovered: number
@@ -100,14 +100,14 @@ export interface RecoveryReport {
 }
 
 export interface KeptReplica {
-  /** Names the set's present membership. */
+  /** Names the shard's present configuration. */
   config: string
   /** Its range of the ring, from `low` up to but not including `high`. */
   low: number
   high: number
   /** Ids of peers. */
   members: string[]
-  /** 0 for a set that descends from the founder's; else how many times its range has been seated anew. */
+  /** 0 for a shard that descends from the founder's; else how many times its range has been repaired. */
   repairs: number
   isLeader: boolean
 }
@@ -151,7 +151,7 @@ export interface Keeping {
 
   /** The disk has finished a write. After a failure it is tried again, with what has come since. */
   written(now: number, failure?: string): void
-  /** A message on a line, from the peer that proved to hold `key`. Never throws. `message` is kept. */
+  /** A message on a stream, from the peer that proved to hold `key`. Never throws. `message` is kept. */
   received(now: number, key: Uint8Array, message: Uint8Array): void
   /** Hands this peer's replicas to others, before the world's `leave`. A driver waits a second or two at most. */
   retire(now: number, done: () => void): void
@@ -201,7 +201,7 @@ export interface Keeping {
 
   /**
    * Reads the whole world, or what this person owns in the ledger, from its keepers. Refused if a range stays silent,
-   * or if its set is still gathering what it holds and this peer has no copy of its own.
+   * or if its shard is still gathering what it holds and this peer has no copy of its own.
    */
   collect(
     now: number,

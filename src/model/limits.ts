@@ -47,7 +47,7 @@ export const MAX_ACCEPTED_STREAMS = 192
 export const STREAM_IDLE_MS = 90_000
 export const DEFAULT_QUOTA_BYTES = 128 << 20
 export const MIN_QUOTA_BYTES = 1 << 20
-/** Members of a keeper set, when the world has that many peers. */
+/** Members of a shard, when the world has that many peers. */
 export const KEEPERS = 5
 /** Records that one transaction reads or writes. A gift takes two. */
 export const MAX_TRANSACTION_KEYS = 64

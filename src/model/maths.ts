@@ -18,7 +18,7 @@ export function scaled(v: V, factor: number): Vector3 {
 }
 
 export function length(v: V): number {
-  return Math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2])
+  return Math.sqrt(dotOf(v, v))
 }
 
 export function dotOf(a: V, b: V): number {
@@ -49,6 +49,10 @@ export function clamped(value: number, max = MAX_COORDINATE): number {
 
 export function inWorld(v: V): Vector3 {
   return [clamped(v[0]), clamped(v[1]), clamped(v[2])]
+}
+
+export function atRest<T extends object>(pose: T): T & { velocity: V; spin: V } {
+  return { ...pose, velocity: ZERO, spin: ZERO }
 }
 
 /** `b`, and then `a`. */
@@ -106,7 +110,7 @@ function dot(a: Q, b: Q): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 }
 
-/** Of the distance on the ground. */
+/** The square of the distance on the ground. */
 export function squareTo(a: { x: number; z: number }, b: { x: number; z: number }): number {
   return (a.x - b.x) ** 2 + (a.z - b.z) ** 2
 }

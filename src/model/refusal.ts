@@ -35,6 +35,9 @@ export class Refusal extends Error {
   }
 }
 
+export const forbidden = (message: string): Refusal => new Refusal('forbidden', message)
+export const tooLarge = (message: string): Refusal => new Refusal('too-large', message)
+
 /** For a call that has no effect, because the disk has failed. */
 export function diskRefusal(failure: string): Refusal {
   return new Refusal('full', `This peer cannot write to its disk: ${failure}`)

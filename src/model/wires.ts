@@ -2,9 +2,8 @@
 import { z } from 'zod'
 import type { Blueprint } from './blueprint.js'
 import { KIN } from './limits.js'
-import type { Behaviour } from './objects.js'
 import { Refusal } from './refusal.js'
-import type { Behaviours } from './world.js'
+import type { AnyBehaviour, Behaviours } from './world.js'
 
 export interface Description {
   schema: z.ZodObject
@@ -12,18 +11,18 @@ export interface Description {
   events: Readonly<Record<string, readonly string[]>>
 }
 
-export type BuiltIn = Behaviour<unknown, unknown> & Description
+export type BuiltIn = AnyBehaviour & Description
 
-export function isBuiltIn(behaviour: Behaviour<unknown, unknown>): behaviour is BuiltIn {
+export function isBuiltIn(behaviour: AnyBehaviour): behaviour is BuiltIn {
   return 'schema' in behaviour && behaviour.schema instanceof z.ZodObject && 'events' in behaviour
 }
 
 /** Undefined if they may emit anything, as an application's own behaviour may. */
-export function eventsOf(behaviours: ReadonlyArray<Behaviour<unknown, unknown>>): string[] | undefined {
+export function eventsOf(behaviours: readonly AnyBehaviour[]): string[] | undefined {
   return behaviours.every(isBuiltIn) ? behaviours.flatMap(({ events }) => Object.keys(events)) : undefined
 }
 
-export function messagesOf(behaviours: ReadonlyArray<Behaviour<unknown, unknown>>): string[] {
+export function messagesOf(behaviours: readonly AnyBehaviour[]): string[] {
   return behaviours.flatMap(({ messages = {} }) => Object.keys(messages))
 }
 
@@ -49,10 +48,7 @@ export function connectWires(
 }
 
 /** Undefined if this peer lacks one of them. */
-function behavioursOf(
-  { behaviours = [] }: Blueprint,
-  known: Behaviours
-): Array<Behaviour<unknown, unknown>> | undefined {
+function behavioursOf({ behaviours = [] }: Blueprint, known: Behaviours): AnyBehaviour[] | undefined {
   return behaviours.every(({ type }) => Object.hasOwn(known, type))
     ? behaviours.map(({ type }) => known[type])
     : undefined

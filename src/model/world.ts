@@ -4,7 +4,8 @@ import type { Blueprint } from './blueprint.js'
 import type { Behaviour, Json, Land, ObjectOptions, Quaternion, Vector3 } from './objects.js'
 import type { Refusal } from './refusal.js'
 
-export type Behaviours = Readonly<Record<string, Behaviour<unknown, unknown>>>
+export type AnyBehaviour = Behaviour<unknown, unknown>
+export type Behaviours = Readonly<Record<string, AnyBehaviour>>
 
 export type PhysicsEngine = typeof Rapier
 
@@ -90,5 +91,5 @@ export type Eagerness = 'sheds' | 'shares' | 'carries'
 /** Called once, perhaps before the call that took it returns. It must not call the world. */
 export type Done = (refusal?: Refusal) => void
 
-/** By the overlay's fingerprint. */
+/** Indexed by the overlay's `willingness`. */
 export const EAGERNESS: readonly Eagerness[] = ['shares', 'sheds', 'carries']

@@ -1,4 +1,4 @@
-// What the other parts do when an object changes, or an event has its turn.
+// What the other parts do when an object changes, or an event is delivered.
 import type { EventRecord, Title, Update } from '../wire/records.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Listener } from './objects/needs.js'

@@ -104,10 +104,9 @@ export class Scheduler {
   }
 
   private review(): void {
-    const { now, surroundings, store, handoff, runs, bodies, stewards, tileReview, leases, topics, eventLog } =
-      this.wiring
+    const { now, surroundings, store, handoff, runs, bodies, stewards, tileReview, leases, topics } = this.wiring
     const { multicast, stateTransfer, eventOrder, failureDetector, stripes, motionReceiver, lookout } = this.wiring
-    const { archiver, regionLoader, plots } = this.wiring
+    const { archiver, regionLoader, plots, eventLog } = this.wiring
     this.reviewAt = now + REVIEW_MS
     archiver.tick()
     regionLoader.tick()

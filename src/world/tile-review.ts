@@ -1,4 +1,4 @@
-// The round of the tiles, twice a second. One on which nothing has happened of late is passed over most times.
+// Reviews the tiles twice a second. A tile on which nothing has happened lately is skipped most times.
 import { rehouse } from './authority/rehousing.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Tile } from './objects/tile.js'
@@ -11,7 +11,7 @@ const REST_MS = 2000
 export class TileReview {
   constructor(private readonly wiring: Wiring) {}
 
-  /** Says whether every tile was passed over. */
+  /** Says whether every tile was skipped. */
   review(): boolean {
     const { overlay, store, interest, surroundings, now } = this.wiring
     let isAtRest = overlay.isPlaced

@@ -31,14 +31,14 @@ type Parts = Needs<
 export class Authority {
   constructor(private readonly parts: Parts) {}
 
-  /** Whether this peer has all that it takes. */
+  /** Whether this peer has the object's behaviours, and physics if it needs that. */
   canRun(object: LiveObject): boolean {
     const { behaviours, bodies } = this.parts
     const hasAll = object.blueprint.behaviours?.every(({ type }) => Object.hasOwn(behaviours, type)) ?? true
     return hasAll && !(object.isDynamic && bodies.isUnavailable)
   }
 
-  /** Takes it without being handed it. */
+  /** Takes the authority without a handover. */
   seize(object: LiveObject, mode: Mode, settleMs: number): void {
     const { now, incarnation, runs } = this.parts
     this.write(object, { mode, authority: incarnation }, 1)
@@ -60,7 +60,7 @@ export class Authority {
     this.write(object, { ...FREE, isExpired: true }, 1)
   }
 
-  /** For a root that a container has come around, or left. Only its owner may move it, but anyone may say where it is. */
+  /** Signs the object's zone after a container has come or gone. That is no move, so anyone may. */
   rehouse(object: LiveObject, zone: number): void {
     const run = this.parts.runs.get(object)
     const standing = run ? { mode: run.mode, authority: this.parts.incarnation } : FREE
@@ -88,7 +88,7 @@ export class Authority {
       if (!hands.has(object)) motionSender.startDrive(object, object.anchor, startAt)
     }
     hands.reconcile(object)
-    if (!runs.get(object) && !hands.has(object)) this.parts.motionSender.endDrive(object)
+    if (!runs.get(object) && !hands.has(object)) motionSender.endDrive(object)
   }
 
   /** An edit has moved or turned it. */
@@ -110,28 +110,16 @@ export class Authority {
     const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(object)), rehoused }
     const isAsleep = run?.isAsleep ?? (object.isAsleep && standing.mode === 'free')
     const place = this.placeFor(object, standing.mode)
-    batcher.change(object, {
-      kind: 'state',
-      id,
-      epoch,
-      sequence,
-      isExpired: false,
-      isAsleep,
-      place,
-      memory,
-      ...standing
-    })
-
+    const fields = { epoch, sequence, isExpired: false, isAsleep, place, memory, ...standing }
+    batcher.change(object, { kind: 'state', id, ...fields })
     this.reconcile(object)
   }
 
   /** The clock of an object whose authority crashed has gone on for all who watched it. */
   private inherited({ state, stateAt }: LiveObject): State['memory'] {
     if (state?.memory.time === undefined || state.mode === 'free') return state?.memory ?? {}
-    return {
-      ...state.memory,
-      time: Math.min(MAX_SECONDS, Math.round(1000 * state.memory.time + Math.max(0, this.parts.now - stateAt)) / 1000)
-    }
+    const timeMs = Math.round(1000 * state.memory.time + Math.max(0, this.parts.now - stateAt))
+    return { ...state.memory, time: Math.min(MAX_SECONDS, timeMs / 1000) }
   }
 
   private placeFor(object: LiveObject, mode: Mode): State['place'] {
@@ -141,8 +129,7 @@ export class Authority {
     const { position, rotation, ...motion } = poses.settled(object)
     const keepsMoving = hands.has(object) || (movesItself && mode !== 'held')
     const { velocity, spin } = keepsMoving ? motion : { velocity: ZERO, spin: ZERO }
-    const isUnmoved = !object.state && !poses.isMoving(object)
-    if (isUnmoved) return undefined
+    if (!object.state && !poses.isMoving(object)) return undefined
     return { position, rotation, velocity, spin, zone: containers.zoneAt(position, object), basis: object.placeBasis }
   }
 }

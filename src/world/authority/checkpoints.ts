@@ -13,15 +13,14 @@ const BODY_STILL_MS = 4000
 /** How far an object may be from its signed place, once it is on another tile. */
 const STRAY_TILES = 0.75
 
-type Parts = Needs<'runs' | 'authority' | 'hands' | 'gravity' | 'store' | 'containers'>
+type Parts = Needs<'runs' | 'authority' | 'hands' | 'store' | 'containers'>
 
 export function checkpointIfDue(parts: Parts, object: LiveObject, drive: Drive): void {
-  const { now, store, authority, tileMetres, hands, person, runs, gravity, containers } = parts
+  const { now, store, authority, tileMetres, hands, person, runs, containers } = parts
   const { anchor } = object
   const run = runs.get(object)
-
   if (!run || !(object.isDynamic || object.blueprint.moves || hands.has(object))) return
-  const key = drive.keyframeAt(now, gravity)
+  const key = drive.keyframeAt(now)
   // A hand may give nothing but one position after another.
   if (key.isFalling || length(key.velocity) > 0) drive.restingKey = undefined
   else if (!drive.restingKey || !restsAt(key, drive.restingKey)) drive.restingKey = { ...key, at: now }

@@ -1,7 +1,7 @@
-// Objects that this peer has in hand or has pinned. A grab moves its object at once, and the authority's word follows.
-import { ZERO } from '../../model/maths.js'
+// Objects that this peer has in hand or has pinned. A grab moves its object at once, before it is granted.
+import { atRest } from '../../model/maths.js'
 import type { ObjectMotion } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import { forbidden, Refusal } from '../../model/refusal.js'
 import type { Done } from '../../model/world.js'
 import type { State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -12,9 +12,9 @@ interface Hand {
   mode: 'held' | 'pinned'
   isGranted: boolean
   /** It was let go before the grant came. */
-  isOpen: boolean
+  isReleased: boolean
   dones: Done[]
-  /** The state in force when it reached out. */
+  /** The state in force when the grab or pin was asked for. */
   before: State | undefined
 }
 
@@ -26,7 +26,6 @@ type Parts = Needs<
   | 'requestQueue'
   | 'waker'
   | 'editor'
-  | 'gravity'
   | 'drives'
   | 'poses'
   | 'motionSender'
@@ -47,17 +46,17 @@ export class Hands {
   }
 
   isHolding(object: LiveObject): boolean {
-    return this.hands.get(object)?.isOpen === false
+    return this.hands.get(object)?.isReleased === false
   }
 
   grab(object: LiveObject, done: Done = () => {}): void {
     const { person, failureDetector, requestQueue } = this.parts
-    if (object.isFixture) throw new Refusal('forbidden', 'Scenery that is not shared cannot be grabbed.')
+    if (object.isFixture) throw forbidden('Scenery that is not shared cannot be grabbed.')
     if (!object.mayEdit(person)) throw refusalFor('forbidden')!
     const { state } = object
     const hand = this.hands.get(object)
     if (hand) {
-      hand.isOpen = false
+      hand.isReleased = false
       return hand.isGranted ? done() : void hand.dones.push(done)
     }
     if (state?.mode === 'pinned' || (state?.mode === 'held' && failureDetector.addressOf(state.authority)))
@@ -68,34 +67,34 @@ export class Hands {
 
   pin(object: LiveObject): void {
     if (object.owner !== this.parts.person || object.isFixture) {
-      throw new Refusal('forbidden', 'Only its owner may pin an object, and nobody may pin scenery that is not shared.')
+      throw forbidden('Only its owner may pin an object, and nobody may pin scenery that is not shared.')
     }
     const { authority, requestQueue, runs } = this.parts
     const hand = this.hands.get(object) ?? this.reach(object, 'pinned')
     hand.mode = 'pinned'
-    hand.isOpen = false
+    hand.isReleased = false
     if (runs.get(object)?.mode === 'pinned') return
     const seize = (): void => (this.has(object) && !object.isDead ? authority.seize(object, 'pinned', 0) : undefined)
     // Behaviours may have gone further at their authority than is known here, so that is asked first.
-    if (runs.get(object) || !object.blueprint.behaviours?.length) return seize()
+    if (runs.get(object) || !object.hasBehaviours) return seize()
     requestQueue.withdraw(object, 'pin')
     requestQueue.ask(object, { verb: 'pin' }, seize)
   }
 
   move(object: LiveObject, motion: ObjectMotion): void {
-    const { now, gravity, drives } = this.parts
-    if (!this.isHolding(object)) throw new Refusal('forbidden', 'Grab or pin the object before moving it, or use set.')
-    drives.get(object)!.move(now, gravity, motion)
+    const { now, drives } = this.parts
+    if (!this.isHolding(object)) throw forbidden('Grab or pin the object before moving it, or use set.')
+    drives.get(object)!.move(now, motion)
   }
 
-  release(object: LiveObject, motion: ObjectMotion | undefined): void {
+  release(object: LiveObject, motion?: ObjectMotion): void {
     const hand = this.hands.get(object)
-    if (!hand || hand.isOpen) return
+    if (!hand || hand.isReleased) return
     if (motion) this.move(object, motion)
-    hand.isOpen = true
+    hand.isReleased = true
     if (hand.isGranted) return this.letGo(object)
     // It waits in the air for the grant, and flies from there.
-    this.parts.drives.get(object)!.pause(this.parts.now, this.parts.gravity)
+    this.parts.drives.get(object)!.pause(this.parts.now)
   }
 
   reconcile(object: LiveObject): void {
@@ -113,7 +112,7 @@ export class Hands {
       run!.isAsleep = false
       this.withdraw(object)
       for (const done of hand.dones.splice(0)) done()
-      if (hand.isOpen) this.letGo(object)
+      if (hand.isReleased) this.letGo(object)
     } else if (hand.isGranted || (isInHand && state !== hand.before)) {
       if (hand.isGranted) host.lost(object.id)
       this.drop(object, refusalFor('taken'))
@@ -122,7 +121,7 @@ export class Hands {
 
   leave(refusal: Refusal): void {
     for (const [object, { isGranted }] of this.hands) {
-      if (isGranted) this.release(object, undefined)
+      if (isGranted) this.release(object)
       else this.drop(object, refusal)
     }
   }
@@ -130,8 +129,8 @@ export class Hands {
   private reach(object: LiveObject, mode: Hand['mode']): Hand {
     const { waker, now, motionSender, poses } = this.parts
     waker.wakeAround(object)
-    const hand = { mode, isGranted: false, isOpen: false, dones: [], before: object.state }
-    motionSender.startDrive(object, { ...poses.settled(object), velocity: ZERO, spin: ZERO }, now)
+    const hand = { mode, isGranted: false, isReleased: false, dones: [], before: object.state }
+    motionSender.startDrive(object, atRest(poses.settled(object)), now)
     this.hands.set(object, hand)
     return hand
   }
@@ -150,12 +149,13 @@ export class Hands {
 
   /** A body is this peer's to simulate from here. Anything else stays where it is put, by an edit, which lasts. */
   private letGo(object: LiveObject): void {
-    const { authority, editor, now, gravity, drives, neighbours } = this.parts
+    const { authority, editor, now, drives, neighbours } = this.parts
     const wasMoved = this.hands.delete(object)
-    drives.get(object)!.resume(now)
+    const drive = drives.get(object)!
+    drive.resume(now)
     if (!object.isDynamic) {
-      drives.get(object)!.move(now, gravity, {})
-      if (wasMoved) editor.put(object, drives.get(object)!.key)
+      drive.move(now, {})
+      if (wasMoved) editor.put(object, drive.key)
     }
     if (object.isLively || object.isDynamic) authority.handOver([object], neighbours.self)
     else authority.free(object)

@@ -6,13 +6,13 @@ import type { Proof } from '../../wire/records.js'
 import { FAR, NEAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
-import { TEND_MS } from '../replication/failure-detector.js'
+import { RENEW_MS } from '../replication/failure-detector.js'
 import type { Needs } from './needs.js'
 
-/** Two reports have been missed by then. */
+/** Two renewals have been missed by then. */
 const ABSENT_MS = 6500
-/** Reports go to the root, so a new one waits for the next. */
-const ROOT_MS = TEND_MS + 700
+/** Renewals go to the root, so a new root waits for the next. */
+const ROOT_MS = RENEW_MS + 700
 
 type Parts = Needs<
   'neighbours' | 'runs' | 'authority' | 'hands' | 'editor' | 'store' | 'interest' | 'handoff' | 'failureDetector'
@@ -20,20 +20,19 @@ type Parts = Needs<
 
 export class Leases {
   private readonly tied = new Set<LiveObject>()
-  private tendAt = 0
+  private renewAt = 0
 
   constructor(private readonly parts: Parts) {}
 
-  /** Such an object is never handed on or forgotten. */
   isOwn(object: LiveObject): boolean {
-    return this.tied.has(object) || this.parts.runs.get(object) !== undefined || this.parts.hands.has(object)
+    return this.tied.has(object) || this.parts.runs.has(object) || this.parts.hands.has(object)
   }
 
   tie(object: LiveObject): void {
     this.tied.add(object)
   }
 
-  /** Others took this peer for gone, as they do across a partition. */
+  /** Revives an object that expired because others took this peer for gone, as they do across a partition. */
   reconcile(object: LiveObject): void {
     if (!this.tied.has(object)) return
     if (object.removal || object.parent?.isDead) this.tied.delete(object)
@@ -49,8 +48,8 @@ export class Leases {
     else if (object.state?.mode === 'pinned' && hasGone(object.state.authority)) authority.free(object)
   }
 
-  /** Those who keep an object of the proof alive, or move it, from afar. They report to the root, which sends them its news. */
-  farTenders({ records }: Proof, tile: Tile): Address[] {
+  /** Distant peers with a lease on an object of the proof. They renew it at the root, which sends them its news. */
+  farHolders({ records }: Proof, tile: Tile): Address[] {
     const { store, interest, failureDetector, neighbours } = this.parts
     if (!interest.of(tile).isRoot) return []
     const changed = records.flatMap(({ kind, id }) => (kind === 'event' ? [] : (store.objects.get(id) ?? [])))
@@ -65,11 +64,11 @@ export class Leases {
 
   review(): void {
     const { now, interest, handoff, failureDetector, hands } = this.parts
-    if (now < this.tendAt) return
-    this.tendAt = now + TEND_MS - 250
+    if (now < this.renewAt) return
+    this.renewAt = now + RENEW_MS - 250
     for (const object of this.tied) this.reconcile(object)
     for (const [tile, objects] of groupBy(new Set([...this.tied, ...hands.objects]), ({ tile }) => tile)) {
-      if (!interest.follows(tile)) handoff.tend(tile, objects)
+      if (!interest.follows(tile)) handoff.renew(tile, objects)
       else if (!this.isSeenByRoot(tile)) failureDetector.answer(tile)
     }
   }

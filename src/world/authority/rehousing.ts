@@ -1,10 +1,10 @@
-// A root is in the container that it stands in. When that comes, goes or moves, the tile's root says so for it.
+// An object without a parent is in the container around it. When that changes, the tile's root signs the new zone.
 import { squareTo } from '../../model/maths.js'
 import { zoneOf } from '../../wire/ids.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 
-/** A container that shared its creator's fate leaves no trace. A peer this long and this near would know of a living one. */
+/** A container that shared its creator's fate leaves no trace. After this long, so near a peer would know of it. */
 const SURE_MS = 6000
 const SURE_RADII = 0.6
 
@@ -16,7 +16,7 @@ export function rehouse(parts: Parts, tile: Tile): void {
   if ((tile.zone === 0 && !containers.hasAny(tile)) || !stewards.isAcquainted(tile)) return
   const container = tile.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === tile.zone)
   const radii = Math.sqrt(squareTo(neighbours.self, tile)) / rules.aoi
-  const isUnknown = tile.zone !== 0 && !container?.isDead && !(container && container.parkedAt === undefined)
+  const isUnknown = tile.zone !== 0 && !container?.isDead && (!container || container.isParked)
   const isSure = isUnknown
     ? radii <= SURE_RADII && now - tile.rootSince >= SURE_MS && interest.followers(tile).length === 0
     : radii <= 1.2 || container?.isDead

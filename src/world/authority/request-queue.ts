@@ -1,7 +1,8 @@
-// A proxy's requests to an object's authority: in order, and repeated until they are answered.
+// This peer's requests to an object's authority: in order, and repeated until they are answered.
 import { MAX_REQUESTS, type Said } from '../../messaging/messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import { Refusal } from '../../model/refusal.js'
+import { ensure } from '../../model/lists.js'
+import { forbidden, Refusal } from '../../model/refusal.js'
 import type { Done } from '../../model/world.js'
 import type { Written } from '../../wire/excerpts.js'
 import { batchesOf } from '../../wire/proofs.js'
@@ -13,7 +14,7 @@ const RETRY_MS = 500
 /** Requests made within this time share a signature. */
 const BATCH_MS = 30
 
-type Wish = Pick<Request, 'verb'> & Partial<Pick<Request, 'message' | 'data' | 'by' | 'chain'>>
+type Draft = Pick<Request, 'verb'> & Partial<Pick<Request, 'message' | 'data' | 'by' | 'chain'>>
 
 export type RequestAnswer = Said<'answers'>['answers'][number]
 
@@ -47,13 +48,12 @@ export class RequestQueue {
     return this.queues.has(object)
   }
 
-  ask(object: LiveObject, wish: Wish, done?: Done): void {
+  ask(object: LiveObject, { verb, ...rest }: Draft, done?: Done): void {
     const { now, proofs } = this.parts
-    const draft = { message: wish.verb, data: null, by: null, chain: 0, ...wish }
+    const draft = { verb, message: verb, data: null, by: null, chain: 0, ...rest }
     const written = proofs.write({ kind: 'request', id: object.id, serial: this.serial + 1, ...draft })
     this.serial++
-    let queue = this.queues.get(object)
-    if (!queue) this.queues.set(object, (queue = { pending: [], sentAt: -Infinity, sendAt: now, sentUpTo: 0 }))
+    const queue = ensure(this.queues, object, () => ({ pending: [], sentAt: -Infinity, sendAt: now, sentUpTo: 0 }))
     queue.pending.push({ ...written, done, endsAt: now + CALL_TIMEOUT_MS })
     // A full batch is under way already, and the rest follows its answer.
     if (queue.pending.length <= MAX_REQUESTS)
@@ -67,7 +67,7 @@ export class RequestQueue {
   }
 
   flush(): void {
-    const { now, requestServer, neighbours } = this.parts
+    const { now, requestServer, neighbours, proofs } = this.parts
     // Answering a request can make new ones, which wait for the next turn.
     for (const [object, queue] of Array.from(this.queues)) {
       if (now < queue.sendAt) continue
@@ -79,13 +79,7 @@ export class RequestQueue {
       queue.sendAt = now + RETRY_MS
       queue.sentUpTo = batch.at(-1)!.record.serial
       const requests = batch.map(({ record }) => record)
-      requestServer.handle({
-        object,
-        requests,
-        asker: neighbours.self,
-        hops: 0,
-        sign: () => this.parts.proofs.sign(batch)
-      })
+      requestServer.handle({ object, requests, asker: neighbours.self, hops: 0, sign: () => proofs.sign(batch) })
     }
   }
 
@@ -125,7 +119,6 @@ function silenceOf({ isDead }: LiveObject): Refusal {
 export function refusalFor(outcome: RequestAnswer['outcome']): Refusal | undefined {
   if (outcome === 'taken') return new Refusal('taken', 'Another peer has the object in hand, or has pinned it.')
   if (outcome === 'unhandled') return new Refusal('bad-option', "None of the object's behaviours takes that message.")
-  return outcome === 'forbidden'
-    ? new Refusal('forbidden', 'Only its owner may grab an object that is not shared.')
-    : undefined
+  if (outcome === 'done') return undefined
+  return forbidden('Only its owner may grab an object that is not shared.')
 }

@@ -95,13 +95,13 @@ export class RequestServer {
         const isAllowed = !object.isFixture && (verb === 'pin' ? person === object.owner : object.mayEdit(person))
         const isAvailable = isNew && (verb === 'pin' || run.mode === 'stewarded')
         const outcome = !isAllowed ? 'forbidden' : isAvailable ? 'done' : 'taken'
-        if (outcome !== 'done') answers.push({ serial, outcome })
-        else {
+        if (outcome === 'done') {
           // The state that names the asker is its answer.
           run.isAsleep = false
           authority.handOver([object], asker, 'held')
           break
         }
+        answers.push({ serial, outcome })
         continue
       }
       if (isNew && verb === 'tell') runner.tell(object, request)
@@ -114,12 +114,8 @@ export class RequestServer {
   }
 
   private forward(call: Call, to: Address | LiveObject['tile']): void {
-    if (call.hops >= MAX_HOPS) return
-    this.parts.messenger.send(to, {
-      kind: 'requests',
-      asker: call.asker,
-      hops: call.hops + 1,
-      batch: call.sign().bytes
-    })
+    const { asker, hops } = call
+    if (hops >= MAX_HOPS) return
+    this.parts.messenger.send(to, { kind: 'requests', asker, hops: hops + 1, batch: call.sign().bytes })
   }
 }

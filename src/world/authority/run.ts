@@ -26,7 +26,6 @@ export class Run {
   rival: { incarnation: number; since: number } | undefined = undefined
 
   readonly since: number
-
   /** When its own clock read 0, by this peer's. */
   private readonly startedAt: number
   private readonly served = new BoundedMap<number, { serial: number; at: number }>(Infinity)
@@ -59,14 +58,14 @@ export class Run {
   }
 
   /** Takes the behaviours' present state as the one to be written, or throws why it cannot be. */
-  vouch(): void {
+  accept(): void {
     const memory = { states: this.states, props: this.props }
     checkStateSize(checkedJson('The state', memory) as Memory)
     this.written = this.json
   }
 
   rollBack(): void {
-    ;({ states: this.states, props: this.props = {} } = this.vouched())
+    ;({ states: this.states, props: this.props = {} } = this.accepted())
   }
 
   decline(incarnation: number): void {
@@ -76,7 +75,6 @@ export class Run {
   /** True the first time: a sender's requests come in order, and are repeated until they are answered. */
   isNew(now: number, incarnation: number, serial: number): boolean {
     if (serial <= (this.served.get(incarnation)?.serial ?? 0)) return false
-
     this.served.set(incarnation, { serial, at: now })
     this.served.evictWhile(({ at }) => now - at >= SERVED_MS)
     return true
@@ -84,7 +82,7 @@ export class Run {
 
   memoryAt(now: number, isHandover: boolean): Memory {
     const served = [...this.served].filter(([, { at }]) => isHandover && now - at < SERVED_MS).slice(-MAX_SERVED)
-    const { states, props } = this.vouched()
+    const { states, props } = this.accepted()
     return {
       time: states && Math.min(MAX_SECONDS, this.timeAt(now)),
       states,
@@ -94,7 +92,7 @@ export class Run {
     }
   }
 
-  private vouched(): Memory {
+  private accepted(): Memory {
     const [states, props] = JSON.parse(this.written) as [Json[] | null, Run['props']]
     return { states: states ?? undefined, props: Object.keys(props).length > 0 ? props : undefined }
   }

@@ -11,7 +11,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 
-/** In radii, added to a peer's distance. */
+/** By willingness: the radii that are added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
 /** From inside a container, a peer sees too little of the outside to run it well. */
 const TIER_HANDICAP = 6
@@ -20,7 +20,7 @@ const EXACT_RADII = 0.75
 
 /** A slightly nearer peer must stay so for this long, or a crowd would pass everything round and round. */
 const RIVAL_MS = 5000
-/** A steward whose object so many have declined keeps it, and asks again only after a while. */
+/** Once this many have declined an object, its steward keeps it, and asks again only after a while. */
 const ENOUGH_DECLINES = 3
 const DECLINED_MS = 60_000
 /** A steward that has moved off hands over well within this, if it knows. */
@@ -40,6 +40,8 @@ type Parts = Needs<
   'neighbours' | 'runs' | 'authority' | 'waker' | 'interest' | 'surroundings' | 'stateTransfer' | 'failureDetector'
 >
 
+type Candidate = { peer: Neighbour; score: number }
+
 export class Stewards {
   /** Since when each has needed an authority, and had none that answers, under this state. */
   private readonly orphans = new WeakMap<LiveObject, { state: State | undefined; since: number }>()
@@ -49,10 +51,8 @@ export class Stewards {
   /** The recorded authority while it is there, else whoever would take the object. */
   authorityOf(object: LiveObject): number {
     const { state } = object
-    const stands =
-      state &&
-      state.mode !== 'free' &&
-      (state.mode === 'pinned' || this.parts.failureDetector.addressOf(state.authority))
+    if (!state || state.mode === 'free') return this.stewardOf(object).incarnation
+    const stands = state.mode === 'pinned' || this.parts.failureDetector.addressOf(state.authority)
     return stands ? state.authority : this.stewardOf(object).incarnation
   }
 
@@ -80,11 +80,8 @@ export class Stewards {
       .map(({ peer }) => peer)
       .filter(peer => peer !== neighbours.self)
       .slice(0, 2)
-    const settleMs = Math.max(
-      0,
-      ...rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
-    )
-    authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, settleMs))
+    const waits = rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
+    authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, Math.max(0, ...waits)))
     if (object.blueprint.behaviours || !object.isLively) for (const rival of rivals) stateTransfer.send(rival, [object])
   }
 
@@ -92,19 +89,17 @@ export class Stewards {
   watch(object: LiveObject): void {
     const { failureDetector, authority, interest, rules, waker, runs, neighbours } = this.parts
     const { state, tile, isFree } = object
-    const needsRunning = object.isLively && interest.follows(tile)
+    const isFollowed = interest.follows(tile)
+    const needsRunning = object.isLively && isFollowed
     if (state?.mode === 'stewarded' && !runs.get(object) && this.remind(object, state.authority)) return
     const isServed =
-      runs.get(object) !== undefined ||
+      runs.has(object) ||
       state?.mode === 'pinned' ||
       (isFree ? !needsRunning : failureDetector.addressOf(state!.authority))
     if (isServed || !this.isAcquainted(tile)) return void this.orphans.delete(object)
     const { position } = restingFrame(object)
-    const turn = interest.follows(tile)
-      ? this.candidates(tile, position).findIndex(({ peer }) => peer === neighbours.self)
-      : interest.of(tile).isRoot
-        ? 0
-        : Infinity
+    let turn = !isFollowed && interest.of(tile).isRoot ? 0 : Infinity
+    if (isFollowed) turn = this.candidates(tile, position).findIndex(({ peer }) => peer === neighbours.self)
     // From far off, an authority that is alive and well may simply be out of sight.
     const isClose = squareTo(neighbours.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
     if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void this.orphans.delete(object)
@@ -112,7 +107,7 @@ export class Stewards {
       return void this.orphans.delete(object)
     if (this.orphanedMs(object) < Math.min(turn, MAX_TURNS) * TURN_MS) return
     if (!needsRunning && !object.isDynamic) authority.free(object)
-    else if (!authority.canRun(object) || !interest.follows(tile)) {
+    else if (!authority.canRun(object) || !isFollowed) {
       if (!isFree) authority.free(object)
     } else {
       this.claim(object)
@@ -140,7 +135,7 @@ export class Stewards {
     return true
   }
 
-  /** For an object that this peer runs and that is no awake body: those go in clusters. */
+  /** For an object that this peer runs. Awake bodies are reviewed in clusters instead. */
   reviewRun(object: LiveObject): void {
     const { now, authority, runs } = this.parts
     const run = runs.get(object)!
@@ -191,11 +186,7 @@ export class Stewards {
   }
 
   /** Those that follow the tile, this peer included, best first. */
-  private candidates(
-    tile: Tile,
-    [x, , z]: Readonly<Vector3>,
-    indoorsHandicap = TIER_HANDICAP
-  ): Array<{ peer: Neighbour; score: number }> {
+  private candidates(tile: Tile, [x, , z]: Readonly<Vector3>, indoorsHandicap = TIER_HANDICAP): Candidate[] {
     const { interest, rules, neighbours } = this.parts
     const { self, others } = neighbours.vicinity
     const point = { x, z }

@@ -1,14 +1,15 @@
 // What a behaviour sees of the world, and all that it can do to it.
-import { frameOf, within, type Frame } from '../../crdt/frames.js'
+import { within, type Frame } from '../../crdt/frames.js'
 import { checkedChanges, checkedObjectMotion, checkKey, checkTypes } from '../../model/blueprint.js'
 import { checkedData, frozen } from '../../model/json.js'
 import { distance, inverse, multiply, rotate, scaled, UPRIGHT, ZERO } from '../../model/maths.js'
-import type { Behaviour, BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import type { BehaviourContext, Json, Quaternion, Vector3 } from '../../model/objects.js'
+import { forbidden, Refusal } from '../../model/refusal.js'
+import type { AnyBehaviour } from '../../model/world.js'
+import type { Needs } from '../editing/needs.js'
 import type { LiveObject } from '../objects/live-object.js'
-import type { Needs } from './needs.js'
 
-const MAX_SAYINGS = 256
+const MAX_SENT = 256
 const WORLD: Frame = { position: ZERO, rotation: UPRIGHT, scale: 1 }
 
 /** One call of an object's behaviours. What they say is sent after their state, and only if that can be. */
@@ -19,30 +20,22 @@ export interface Turn {
   messages: Array<{ id: string; message: string; data: Json; by: string | null }>
 }
 
-type Parts = Needs<'runs' | 'hands' | 'editor' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'views'>
+type Parts = Needs<'runs' | 'hands' | 'editor' | 'drives' | 'poses' | 'surroundings' | 'views'>
 
 export function createContext(
   parts: Parts,
   object: LiveObject,
   index: number,
-  behaviour: Behaviour<unknown, unknown>,
+  behaviour: AnyBehaviour,
   settings: unknown,
   turn: () => Turn
 ): BehaviourContext<unknown, unknown> {
-  const { runs, drives } = parts
+  const { runs, drives, poses, views, editor } = parts
   const run = runs.get(object)!
-  const latestFrame = (of: LiveObject): Frame => frameOf(of, one => parts.poses.latest(one))
-  const frame = (): Frame => latestFrame(object)
+  const frame = (): Frame => poses.latestFrame(object)
   const say = <T>(list: T[], item: T): void => {
-    if (list.length >= MAX_SAYINGS)
-      throw new Refusal('too-fast', `A behaviour says at most ${MAX_SAYINGS} things at once.`)
+    if (list.length >= MAX_SENT) throw new Refusal('too-fast', `A behaviour says at most ${MAX_SENT} things at once.`)
     list.push(item)
-  }
-  const currentProps = (): Record<string, Json> => {
-    const own = Object.entries(run.props).filter(([name, [basis]]) => basis === object.stampOf(`.${name}`))
-    return own.length === 0
-      ? object.props
-      : { ...object.props, ...Object.fromEntries(own.map(([name, [, value]]) => [name, value])) }
   }
   return {
     id: object.id,
@@ -54,13 +47,15 @@ export function createContext(
       return run.timeAt(parts.now)
     },
     get props() {
-      return currentProps()
+      const own = Object.entries(run.props).filter(([name, [basis]]) => basis === object.stampOf(`.${name}`))
+      if (own.length === 0) return object.props
+      return { ...object.props, ...Object.fromEntries(own.map(([name, [, value]]) => [name, value])) }
     },
     get position(): Vector3 {
-      return [...parts.poses.latest(object).position]
+      return [...poses.latest(object).position]
     },
     get rotation(): Quaternion {
-      return [...parts.poses.latest(object).rotation]
+      return [...poses.latest(object).rotation]
     },
     get origin(): BehaviourContext['origin'] {
       return { position: [...object.origin.position], rotation: [...object.origin.rotation] }
@@ -80,15 +75,14 @@ export function createContext(
       checkTypes(object.blueprint, props)
       for (const [name, value] of Object.entries(props)) {
         if (!behaviour.drives?.includes(name) || !object.blueprint.drives?.includes(name)) {
-          throw new Refusal('forbidden', `The behaviour does not list ${JSON.stringify(name)} under drives.`)
+          throw forbidden(`The behaviour does not list ${JSON.stringify(name)} under drives.`)
         }
         run.props[name] = [object.stampOf(`.${name}`), value]
       }
     },
     move(motion) {
-      if (!behaviour.moves || !object.blueprint.moves)
-        throw new Refusal('forbidden', 'The behaviour does not have moves: true.')
-      if (!parts.hands.has(object)) drives.get(object)?.move(parts.now, parts.gravity, checkedObjectMotion(motion))
+      if (!behaviour.moves || !object.blueprint.moves) throw forbidden('The behaviour does not have moves: true.')
+      if (!parts.hands.has(object)) drives.get(object)?.move(parts.now, checkedObjectMotion(motion))
     },
     emit(name, data, by = turn().by) {
       checkKey('An event', name)
@@ -97,7 +91,7 @@ export function createContext(
     },
     tell(id, message, data) {
       checkKey('A message', message)
-      say(turn().messages, { id: parts.views.resolve(id)?.id ?? id, message, data: checkedData(data), by: turn().by })
+      say(turn().messages, { id: views.resolve(id)?.id ?? id, message, data: checkedData(data), by: turn().by })
     },
     avatars(radius) {
       const { position } = frame()
@@ -106,10 +100,10 @@ export function createContext(
         .map(({ id, name, position }) => ({ id, name, position: [...position] }))
     },
     locate(idOrName) {
-      const other = parts.views.resolve(idOrName)
+      const other = views.resolve(idOrName)
       if (!other || other === object) return undefined
-      const [own, theirs] = [object.parent, other.parent].map(parent => (parent ? latestFrame(parent) : WORLD))
-      const [{ position, rotation }, { velocity, spin }] = [latestFrame(other), parts.poses.latest(other)]
+      const [own, theirs] = [object.parent, other.parent].map(parent => (parent ? poses.latestFrame(parent) : WORLD))
+      const [{ position, rotation }, { velocity, spin }] = [poses.latestFrame(other), poses.latest(other)]
       const turn = multiply(inverse(own.rotation), theirs.rotation)
       return {
         position: scaled(within(own, position), 1 / own.scale),
@@ -118,11 +112,11 @@ export function createContext(
         angularVelocity: rotate(turn, spin)
       }
     },
-    spawn: options => parts.editor.spawn(options).id,
+    spawn: options => editor.spawn(options).id,
     edit(id, changes) {
-      const target = parts.views.resolve(id)
+      const target = views.resolve(id)
       if (!target?.mayEdit(parts.person)) return false
-      parts.editor.set(target, changes)
+      editor.set(target, changes)
       return true
     }
   }

@@ -2,21 +2,22 @@
 import { restingFrame } from '../../crdt/frames.js'
 import { KIN, MAX_CHAIN } from '../../model/limits.js'
 import { distance } from '../../model/maths.js'
-import type { Behaviour, BehaviourContext, Json } from '../../model/objects.js'
+import type { BehaviourContext, Json } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
+import type { AnyBehaviour } from '../../model/world.js'
 import type { Request } from '../../wire/records.js'
 import type { Run } from '../authority/run.js'
+import type { Parts } from '../editing/needs.js'
 import { familyOf } from '../objects/family.js'
 import type { LiveObject } from '../objects/live-object.js'
 import { createContext, type Turn } from './context.js'
-import type { Parts } from './needs.js'
 
 /** Wires can multiply messages. Past this many unanswered, more are dropped. */
 const MAX_WIRED = 2000
 
 interface Actor {
   type: string
-  behaviour: Behaviour<unknown, unknown>
+  behaviour: AnyBehaviour
   self: BehaviourContext<unknown, unknown>
   /** Makes its first state, and starts it. */
   begin(): unknown
@@ -30,7 +31,7 @@ export class BehaviourRunner {
 
   tick(object: LiveObject): void {
     const { authority, now, runs } = this.parts
-    if (!object.blueprint.behaviours?.length || now < runs.get(object)!.servesFrom || !authority.canRun(object)) return
+    if (!object.hasBehaviours || now < runs.get(object)!.servesFrom || !authority.canRun(object)) return
     this.act(object, null, 0, ({ behaviour, self }) => behaviour.tick?.(self))
   }
 
@@ -84,7 +85,7 @@ export class BehaviourRunner {
     const { events, messages } = this.turn
     try {
       if (run.json !== run.written) {
-        run.vouch()
+        run.accept()
         authority.checkpoint(object)
       }
     } catch (error) {
@@ -102,20 +103,15 @@ export class BehaviourRunner {
     for (const { id, ...message } of messages) this.send(id, message)
   }
 
-  /** Its id, or nothing. */
+  /** The id that a wire's `./NAME` leads to, or an empty string. */
   private kinOf(object: LiveObject, name: string): string {
     let root = object
     while (root.parent) root = root.parent
     const fits = ({ blueprint, definition }: LiveObject): boolean =>
       blueprint.name === name && definition.person === object.definition.person
     const away = (other: LiveObject): number => distance(restingFrame(other).position, restingFrame(object).position)
-    const found =
-      familyOf(root).find(fits) ??
-      this.parts.surroundings.objects
-        .filter(fits)
-        .sort((a, b) => away(a) - away(b))
-        .at(0)
-    return found?.id ?? ''
+    const around = (): LiveObject[] => this.parts.surroundings.objects.filter(fits).sort((a, b) => away(a) - away(b))
+    return (familyOf(root).find(fits) ?? around().at(0))?.id ?? ''
   }
 
   private send(id: string, message: Pick<Request, 'message' | 'data' | 'by'>): void {
@@ -126,8 +122,7 @@ export class BehaviourRunner {
     if (requestQueue.count >= MAX_WIRED)
       throw new Refusal('too-fast', `Over ${MAX_WIRED} messages await their answers.`)
     const target = store.objects.get(id)
-    if (target && !target.isDead && target.blueprint.behaviours?.length)
-      requestQueue.ask(target, { verb: 'tell', ...message, chain })
+    if (target && !target.isDead && target.hasBehaviours) requestQueue.ask(target, { verb: 'tell', ...message, chain })
   }
 
   private guarded(object: LiveObject, type: string, call: () => unknown): void {

@@ -1,11 +1,12 @@
 // Turns what an application or a behaviour wants into definitions, edits and removals.
+import type { Changing } from '../../crdt/edits.js'
 import { restingFrame } from '../../crdt/frames.js'
 import { blueprintOf, checkedChanges, checkKey } from '../../model/blueprint.js'
 import { isMap } from '../../model/json.js'
 import { MAX_DEPTH, MAX_OBJECTS, MAX_OBJECTS_PER_PERSON, MAX_PENDING, MAX_PROPS } from '../../model/limits.js'
 import { inWorld, unit, ZERO } from '../../model/maths.js'
 import type { Json, ObjectChanges, ObjectOptions, Vector3 } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import { forbidden, Refusal, tooLarge } from '../../model/refusal.js'
 import { connectWires } from '../../model/wires.js'
 import type { Done } from '../../model/world.js'
 import { MAX_COUNT } from '../../wire/record-codec.js'
@@ -13,7 +14,7 @@ import type { Certificate, Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
-interface Wish {
+interface Change {
   readonly looks: Omit<ObjectChanges, 'props'>
   readonly props: Record<string, Json>
   readonly deleted: readonly string[]
@@ -61,17 +62,14 @@ export class Editor {
   spawn(options: ObjectOptions, done?: Done): LiveObject {
     const { store, behaviours, batcher, leases, person, containers } = this.parts
     this.checkRoom()
-    if (!store.hasRoomFor(person)) throw new Refusal('too-large', `There are ${MAX_OBJECTS} objects around already.`)
+    if (!store.hasRoomFor(person)) throw tooLarge(`There are ${MAX_OBJECTS} objects around already.`)
     if (store.countBy(person) >= MAX_OBJECTS_PER_PERSON)
-      throw new Refusal(
-        'too-large',
-        `One person may have made at most ${MAX_OBJECTS_PER_PERSON} of the objects around.`
-      )
+      throw tooLarge(`One person may have made at most ${MAX_OBJECTS_PER_PERSON} of the objects around.`)
     const blueprint = blueprintOf(options, behaviours)
     const parent = blueprint.parent === undefined ? undefined : this.objectOf(blueprint.parent)
     if (parent && !parent.mayEdit(person))
-      throw new Refusal('forbidden', 'Only its owner may add parts to an object that is not shared.')
-    if (parent && parent.depth >= MAX_DEPTH) throw new Refusal('too-large', `Objects nest at most ${MAX_DEPTH} deep.`)
+      throw forbidden('Only its owner may add parts to an object that is not shared.')
+    if (parent && parent.depth >= MAX_DEPTH) throw tooLarge(`Objects nest at most ${MAX_DEPTH} deep.`)
     const isLasting = blueprint.lasting !== false && parent?.isLasting !== false
     if (isLasting) this.checkQuota()
     if (blueprint.container || blueprint.body) this.checkWidth(blueprint, parent)
@@ -93,16 +91,16 @@ export class Editor {
     this.checkRoom()
     const { props = {}, ...looks } = checkedChanges(wanted)
     const deleted = Object.keys(isMap(wanted.props) ? wanted.props : {}).filter(name => !Object.hasOwn(props, name))
-    if (deleted.length > MAX_PROPS) throw new Refusal('too-large', `One edit deletes at most ${MAX_PROPS} properties.`)
+    if (deleted.length > MAX_PROPS) throw tooLarge(`One edit deletes at most ${MAX_PROPS} properties.`)
     for (const name of deleted) checkKey('A property', name)
-    const wish = { looks, props, deleted }
-    this.checkEdit(object, wish)
-    if (!precedence.isStale(object)) return this.edit(object, wish, done)
+    const change = { looks, props, deleted }
+    this.checkEdit(object, change)
+    if (!precedence.isStale(object)) return this.edit(object, change, done)
     precedence.afterRead(object, refusal => {
       try {
         if (refusal) throw refusal
-        this.checkEdit(this.objectOf(object.id), wish)
-        this.edit(object, wish, done)
+        this.checkEdit(this.objectOf(object.id), change)
+        this.edit(object, change, done)
       } catch (error) {
         if (!(error instanceof Refusal)) throw error
         done?.(error)
@@ -110,26 +108,21 @@ export class Editor {
     })
   }
 
-  private checkEdit(object: LiveObject, { looks, props, deleted }: Wish): void {
+  private checkEdit(object: LiveObject, { looks, props, deleted }: Change): void {
     const { person } = this.parts
-    if (!object.mayEdit(person))
-      throw new Refusal('forbidden', 'Only its owner may change an object that is not shared.')
+    if (!object.mayEdit(person)) throw forbidden('Only its owner may change an object that is not shared.')
     this.checkKept(object)
     this.parts.plots.checkChange(object, looks)
     if (object.isLasting) this.checkQuota()
-    const ledgered = [...Object.keys(props), ...deleted].find(name =>
-      Object.hasOwn(object.ownership.latest?.props ?? {}, name)
-    )
-    if (ledgered !== undefined)
-      throw new Refusal(
-        'forbidden',
-        `A transaction has set the property ${JSON.stringify(ledgered)}, so only transactions may.`
-      )
-    if (object.clock >= MAX_COUNT) throw new Refusal('too-large', 'The object has had all the edits that it can count.')
+    const certified = object.ownership.latest?.props ?? {}
+    const name = [...Object.keys(props), ...deleted].find(name => Object.hasOwn(certified, name))
+    if (name !== undefined)
+      throw forbidden(`A transaction has set the property ${JSON.stringify(name)}, so only transactions may.`)
+    if (object.clock >= MAX_COUNT) throw tooLarge('The object has had all the edits that it can count.')
   }
 
-  private edit(object: LiveObject, { looks, props, deleted: unwanted }: Wish, done: Done | undefined): void {
-    const { batcher, poses, containers, hands } = this.parts
+  private edit(object: LiveObject, { looks, props, deleted: unwanted }: Change, done: Done | undefined): void {
+    const { batcher, poses, hands } = this.parts
     // What seems to be so already may have been changed by an edit that is still on its way here.
     const isShared = object.blueprint.shared === true
     const current = poses.forEdit(object)
@@ -151,18 +144,8 @@ export class Editor {
       changes.position ??= [...current.position]
       changes.rotation ??= [...current.rotation]
     }
-    if (Object.keys(changes).length + deleted.length > 0) {
-      const zone = changes.position ? containers.zoneAt(changes.position, object) : 0
-      batcher.change(object, {
-        kind: 'edit',
-        id: object.id,
-        clock: object.clock + 1,
-        zone,
-        changes,
-        deleted,
-        purge: object.purgeFor({ changes, deleted })
-      })
-    }
+    if (Object.keys(changes).length + deleted.length > 0)
+      this.write(object, { changes, deleted, purge: object.purgeFor({ changes, deleted }) })
     if ((looks.position || looks.rotation) && hands.isHolding(object)) {
       // The caller's own hand follows its edit.
       const { velocity, spin } = current
@@ -173,22 +156,14 @@ export class Editor {
     if (Object.keys(changes).some(field => field !== 'props')) this.start(object)
   }
 
-  /** Where a hand has left it. Nobody is there to be refused. */
+  /** Puts it where a hand has left it. No caller awaits this, so what is forbidden is skipped in silence. */
   put(object: LiveObject, pose: Pose): void {
-    const { batcher, person, containers } = this.parts
+    const { batcher, person } = this.parts
     if (!object.mayEdit(person) || object.isFixture || object.clock >= MAX_COUNT) return
-    const position = inWorld(pose.position)
-    const changes = { position, rotation: unit(pose.rotation) }
+    const changes = { position: inWorld(pose.position), rotation: unit(pose.rotation) }
     if (!this.parts.plots.allows(object, changes)) return
-    batcher.change(object, {
-      kind: 'edit',
-      id: object.id,
-      clock: object.clock + 1,
-      zone: containers.zoneAt(position, object),
-      changes,
-      deleted: []
-    })
-    batcher.await(object, undefined)
+    this.write(object, { changes, deleted: [] })
+    batcher.await(object)
   }
 
   /** Out of the inventory. It may have come with the same transaction, whose title then gives the right to place it. */
@@ -205,17 +180,20 @@ export class Editor {
     batcher.await(object, done)
   }
 
+  private write(object: LiveObject, edit: Changing): void {
+    const { batcher, containers } = this.parts
+    const zone = edit.changes.position ? containers.zoneAt(edit.changes.position, object) : 0
+    batcher.change(object, { kind: 'edit', id: object.id, clock: object.clock + 1, zone, ...edit })
+  }
+
   private checkQuota(): void {
     const { quota } = this.parts
     if (!quota.isOverfull) return
-    const past = `This peer is past its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB`
-    throw new Refusal(
-      'full',
-      `${past}, and no other has taken over what it stores; remove objects, or raise the quota.`
-    )
+    const past = `This peer is past its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB, and no other has taken over`
+    throw new Refusal('full', `${past} what it stores; remove objects, or raise the quota.`)
   }
 
-  /** A gift names the edits that it keeps, so a later one would be lost. */
+  /** A transfer names the edits that it keeps, so a later one would be lost. */
   private checkKept(object: LiveObject): void {
     if (object.isOwnedWithParent) return this.checkKept(object.parent!)
     if (!object.blueprint.shared && this.parts.transactions.isGiving(object.id))
@@ -225,14 +203,11 @@ export class Editor {
   /** An object is known by its centre, which all who are in it or on it must have in range. */
   private checkWidth(
     { size = [1, 1, 1], scale = 1 }: { size?: Readonly<Vector3>; scale?: number },
-    parent: LiveObject | undefined
+    parent?: LiveObject
   ): void {
     const { aoi } = this.parts.rules
     if (Math.max(size[0], size[2]) * scale * (parent ? restingFrame(parent).scale : 1) <= aoi) return
-    throw new Refusal(
-      'too-large',
-      `Outside a scene file, a container or a body is at most one radius (${aoi} m) across.`
-    )
+    throw tooLarge(`Outside a scene file, a container or a body is at most one radius (${aoi} m) across.`)
   }
 
   /** Whoever brings an object to life has no rival for it, so it need not wait for a steward to notice. */

@@ -1,6 +1,6 @@
 // Whether a shape, seen from above, covers part of a square of ground.
 import type { Frame } from '../../crdt/frames.js'
-import { dotOf, rotate } from '../../model/maths.js'
+import { clamped, dotOf, rotate } from '../../model/maths.js'
 import type { ObjectOptions, Vector3 } from '../../model/objects.js'
 
 const CELLS_ACROSS = 16
@@ -25,7 +25,7 @@ export function covers({ frame, shape, size }: Solid, { centre: [x, , z], half }
     return rotate(frame.rotation, arm)
   })
   const offset: Vector3 = [frame.position[0] - x, 0, frame.position[2] - z]
-  const beyond = (metres: number): number => metres - Math.max(-half, Math.min(half, metres))
+  const beyond = (metres: number): number => metres - clamped(metres, half)
   const axes: Vector3[] = [
     [1, 0, 0],
     [0, 0, 1],

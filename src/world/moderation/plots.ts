@@ -2,9 +2,10 @@
 import { KeyedBuckets } from '../../../overlay/index.js'
 import { compose, frameOf, type Frame } from '../../crdt/frames.js'
 import type { Blueprint } from '../../model/blueprint.js'
+import { ensure } from '../../model/lists.js'
 import { length, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Home, ObjectChanges, Vector3 } from '../../model/objects.js'
-import { Refusal } from '../../model/refusal.js'
+import { forbidden, Refusal } from '../../model/refusal.js'
 import { valueOf } from '../../wire/ledger-values.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -90,12 +91,8 @@ export class Plots {
   /** A claim must not hide what others have built. */
   checkVacant(plot: string, guests: readonly string[]): void {
     const { person, interest, store, neighbours } = this.parts
-    if (
-      !interest.follows(
-        store.tileAt(store.tileIdOf(this.describe(person, { plot, guests }).position, neighbours.self.zone))
-      )
-    )
-      throw new Refusal('forbidden', 'A plot can be claimed only from near it.')
+    if (!interest.follows(store.tileAt(store.tileIdOf(this.interiorOf(plot).centre, neighbours.self.zone))))
+      throw forbidden('A plot can be claimed only from near it.')
     const isOthers = (object: LiveObject): boolean =>
       ![person, ...guests].includes(wholeOf(object).placer) && !object.isDead && object.isLasting
     if (this.standingOn(plot).some(isOthers)) throw new Refusal('taken', 'Others have built on that plot.')
@@ -106,16 +103,13 @@ export class Plots {
     if (this.markers.size === 0 || object.isOfScene) return false
     const [placement, builders] = [placed(object), buildersOf(object)]
     return this.trespassed(placement, builders).some(plot => {
-      // What only reaches over may have been there before a claim that did not look for it. Its builder must see it to mend it.
+      // An overhang may be older than a claim that did not check for it, and its builder must see it to mend it.
       const isCleared = this.markerOf(plot)!.blueprint.size !== undefined
       if (!this.isCentredOn(placement, plot) && (!isCleared || builders.includes(this.parts.person))) return false
       // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
-      const isConfirmed = this.verdicts.get(this.markerOf(plot)!) === true
-      if (!isConfirmed) this.confirm(plot)
-      return (
-        isConfirmed ||
-        (this.parts.proofs.provenance.needsDescent && this.parts.ledger.status.current?.running === false)
-      )
+      if (this.verdicts.get(this.markerOf(plot)!)) return true
+      this.confirm(plot)
+      return this.parts.proofs.provenance.needsDescent && this.parts.ledger.status.current?.running === false
     })
   }
 
@@ -126,8 +120,7 @@ export class Plots {
     const { hash, isDead } = object
     if (former ? former.hash === hash && former.isDead === isDead : !plot) return
     this.marked.set(object, { plot: plot ?? former!.plot, hash, isDead })
-    if (plot && !this.markers.get(plot)?.includes(object))
-      this.markers.set(plot, [...(this.markers.get(plot) ?? []), object])
+    if (plot && !this.markers.get(plot)?.includes(object)) ensure(this.markers, plot, () => []).push(object)
     for (const changed of new Set([former?.plot, plot])) if (changed) this.review(changed)
   }
 
@@ -208,7 +201,7 @@ export class Plots {
   private refuse([plot]: string[]): void {
     if (plot === undefined) return
     if (!this.verdicts.has(this.markerOf(plot)!)) this.confirm(plot)
-    throw new Refusal('forbidden', "It would be on another person's home, where only they and their guests build.")
+    throw forbidden("It would be on another person's home, where only they and their guests build.")
   }
 
   private standingOn(plot: string): LiveObject[] {

@@ -5,7 +5,7 @@ import type { Pose } from '../../wire/records.js'
 import { keyframeAt, reckon, type Keyframe } from './keyframe.js'
 import { HEARTBEAT_MS } from './track.js'
 
-/** The first key may overtake the state that lets receivers take it, so the next one follows soon. */
+/** The first keyframe may overtake the state that lets receivers take it, so the next one follows soon. */
 const FIRST_HEARTBEAT_MS = 500
 
 export class Drive {
@@ -15,26 +15,24 @@ export class Drive {
   restingKey: Keyframe | undefined = undefined
   private paused: Pose | undefined = undefined
 
-  constructor(public key: Keyframe) {}
+  constructor(
+    public key: Keyframe,
+    private readonly gravity: number
+  ) {}
 
-  poseAt(now: number, gravity: number): Pose {
-    return reckon(this.key, now, gravity)
+  poseAt(now: number): Pose {
+    return reckon(this.key, now, this.gravity)
   }
 
-  keyframeAt(now: number, gravity: number): Keyframe {
-    return keyframeAt(now, this.poseAt(now, gravity), this.key.isFalling)
+  keyframeAt(now: number): Keyframe {
+    return keyframeAt(now, this.poseAt(now), this.key.isFalling)
   }
 
-  move(now: number, gravity: number, motion: ObjectMotion): void {
-    const current = this.poseAt(now, gravity)
-    const {
-      position = current.position,
-      rotation = current.rotation,
-      velocity = ZERO,
-      angularVelocity: spin = ZERO
-    } = motion
+  move(now: number, motion: ObjectMotion): void {
+    const current = this.poseAt(now)
+    const { position = current.position, rotation = current.rotation, velocity = ZERO, angularVelocity = ZERO } = motion
     this.paused = undefined
-    this.key = keyframeAt(now, { position, rotation, velocity, spin })
+    this.key = keyframeAt(now, { position, rotation, velocity, spin: angularVelocity })
   }
 
   wasSent(key: Keyframe): void {
@@ -43,9 +41,9 @@ export class Drive {
     this.sent = key
   }
 
-  pause(now: number, gravity: number): void {
-    const pose = this.poseAt(now, gravity)
-    this.move(now, gravity, {})
+  pause(now: number): void {
+    const pose = this.poseAt(now)
+    this.move(now, {})
     this.paused = pose
   }
 

@@ -1,5 +1,5 @@
-// Keys of one moment, packed for the wire: about 15 bytes each in a heavy stream.
-import { Malformed, MAX_COORDINATE, Reader, type Writer } from '../../../overlay/index.js'
+// Keyframes of one moment, packed for the wire: about 15 bytes each in a heavy stream.
+import { Malformed, MAX_COORDINATE, Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { clamped, unit } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
@@ -12,6 +12,7 @@ import type { Keyframe } from './keyframe.js'
 
 export const MAX_ROWS = 64
 
+const AXES = [0, 1, 2]
 const IS_COARSE = 1
 const HAS_IDS = 2
 
@@ -36,58 +37,28 @@ export function basisOf({ placeBasis }: LiveObject): number {
   return placeBasis & BASIS_MASK
 }
 
-export function writePacket(
-  items: ReadonlyArray<Row & { name: string }>,
-  isCoarse: boolean,
-  hasIds: boolean
-): Uint8Array {
+export function writePacket(rows: Array<Row & { name: string }>, isCoarse: boolean, hasIds: boolean): Uint8Array {
   const steps = isCoarse ? COARSE : FINE
-  const keys = items.map(({ key }) => key)
-  const turns = keys.map(({ rotation }) => smallestThree(rotation))
+  const turns = rows.map(({ key }) => smallestThree(key.rotation))
   return encoded(writer => {
+    const column = (valueOf: (row: Row, index: number) => number): void => writeColumn(writer, rows.map(valueOf))
+    const vectors = (of: (key: Keyframe, index: number) => Readonly<Vector3>, steps: number, max: number): void => {
+      for (const axis of AXES) column(({ key }, index) => Math.round(clamped(of(key, index)[axis], max) * steps))
+    }
     writer.u8((isCoarse ? IS_COARSE : 0) | (hasIds ? HAS_IDS : 0))
-    writer.u8(items.length)
-    for (const { name } of items) {
+    writer.u8(rows.length)
+    for (const { name } of rows) {
       if (hasIds) writeId(writer, name)
       else writer.u24(shortIdOf(name))
     }
-    writeColumn(
-      writer,
-      items.map(({ sequence, key }) => 2 * (sequence & 255) + Number(key.isFalling))
-    )
-    writeColumn(
-      writer,
-      items.map(({ basis }) => Number(basis !== 0))
-    )
-    for (const { basis } of items) if (basis !== 0) writer.u16(basis)
-    writeVectors(
-      writer,
-      keys.map(({ position }) => position),
-      steps.position,
-      MAX_COORDINATE
-    )
-    writeColumn(
-      writer,
-      turns.map(({ largest }) => largest)
-    )
-    writeVectors(
-      writer,
-      turns.map(({ rest }) => rest),
-      steps.rotation,
-      1
-    )
-    writeVectors(
-      writer,
-      keys.map(({ velocity }) => velocity),
-      steps.velocity,
-      MAX_OBJECT_SPEED
-    )
-    writeVectors(
-      writer,
-      keys.map(({ spin }) => spin),
-      steps.spin,
-      MAX_OBJECT_SPEED
-    )
+    column(({ sequence, key }) => 2 * (sequence & 255) + Number(key.isFalling))
+    column(({ basis }) => Number(basis !== 0))
+    for (const { basis } of rows) if (basis !== 0) writer.u16(basis)
+    vectors(key => key.position, steps.position, MAX_COORDINATE)
+    column((_, index) => turns[index].largest)
+    vectors((_, index) => turns[index].rest, steps.rotation, 1)
+    vectors(key => key.velocity, steps.velocity, MAX_OBJECT_SPEED)
+    vectors(key => key.spin, steps.spin, MAX_OBJECT_SPEED)
   })
 }
 
@@ -97,17 +68,17 @@ export function readPacket(bytes: Uint8Array, at: number): Row[] {
   const [flags, rows] = [reader.u8(), reader.varint(MAX_ROWS)]
   const steps = flags & IS_COARSE ? COARSE : FINE
   const names = Array.from({ length: rows }, () => (flags & HAS_IDS ? readId(reader) : reader.u24()))
-  const fingerprints = readColumn(reader, rows, 511)
+  const sequences = readColumn(reader, rows, 511)
   const bases = readColumn(reader, rows, 1).map(isEdited => (isEdited ? reader.u16() : 0))
   const positions = readVectors(reader, rows, steps.position, MAX_COORDINATE)
   const largest = readColumn(reader, rows, 3)
   const rests = readVectors(reader, rows, steps.rotation, 1)
   const velocities = readVectors(reader, rows, steps.velocity, MAX_OBJECT_SPEED)
   const spins = readVectors(reader, rows, steps.spin, MAX_OBJECT_SPEED)
-  if (!reader.isDone) throw new Malformed('bytes after the keys')
+  if (!reader.isDone) throw new Malformed('bytes after the keyframes')
   return names.map((name, row) => ({
     name,
-    sequence: fingerprints[row] >> 1,
+    sequence: sequences[row] >> 1,
     basis: bases[row],
     key: {
       at,
@@ -115,7 +86,7 @@ export function readPacket(bytes: Uint8Array, at: number): Row[] {
       rotation: rotationFrom(largest[row] & 3, rests[row]),
       velocity: velocities[row],
       spin: spins[row],
-      isFalling: (fingerprints[row] & 1) === 1
+      isFalling: (sequences[row] & 1) === 1
     }
   }))
 }
@@ -132,16 +103,7 @@ function rotationFrom(largest: number, rest: Vector3): Quaternion {
   return unit(rest.toSpliced(largest, 0, Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c))) as Quaternion)
 }
 
-function writeVectors(writer: Writer, vectors: ReadonlyArray<Readonly<Vector3>>, steps: number, max: number): void {
-  for (let axis = 0; axis < 3; axis++) {
-    writeColumn(
-      writer,
-      vectors.map(vector => Math.round(clamped(vector[axis], max) * steps))
-    )
-  }
-}
-
 function readVectors(reader: Reader, rows: number, steps: number, max: number): Vector3[] {
-  const [xs, ys, zs] = [0, 1, 2].map(() => readColumn(reader, rows, max * steps))
+  const [xs, ys, zs] = AXES.map(() => readColumn(reader, rows, max * steps))
   return xs.map((x, row) => [x / steps, ys[row] / steps, zs[row] / steps])
 }

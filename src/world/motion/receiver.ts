@@ -1,5 +1,5 @@
-// The receiver's side of motion. Keys are unsigned hearsay, like avatars' poses: a signed state has the last word.
-import { ZERO } from '../../model/maths.js'
+// The receiver's side of motion. Keyframes are unsigned, like avatars' poses, so a signed state has the last word.
+import { atRest } from '../../model/maths.js'
 import { isMoving } from '../../wire/fields.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -15,21 +15,21 @@ const MAX_EARLY = 8192
 const ANYONE = ''
 
 export class MotionReceiver {
-  /** Keys that have overtaken their objects' definitions, or an edit. One from before an edit waits here in vain. */
-  private readonly early = new Map<Row['name'], { item: Row; lagMs: number }>()
+  /** Keyframes that have overtaken a definition or an edit. One from before an edit waits here in vain. */
+  private readonly early = new Map<Row['name'], { row: Row; lagMs: number }>()
 
   constructor(private readonly parts: Needs<'drives' | 'tracks' | 'poses' | 'store'>) {}
 
   /** Returns the tile of an object that the packet is about. */
-  hear(items: readonly Row[], lagMs: number): Tile | undefined {
+  hear(rows: readonly Row[], lagMs: number): Tile | undefined {
     const { store } = this.parts
     let tile: Tile | undefined
-    for (const item of items) {
-      const { name } = item
+    for (const row of rows) {
+      const { name } = row
       const object = typeof name === 'string' ? store.objects.get(name) : store.withShortId(name)
       tile ??= object?.tile
-      if (object && counts(item, object)) this.take(object, item, lagMs)
-      else if (this.early.size < MAX_EARLY) this.early.set(name, { item, lagMs })
+      if (object && counts(row, object)) this.take(object, row, lagMs)
+      else if (this.early.size < MAX_EARLY) this.early.set(name, { row, lagMs })
     }
     return tile
   }
@@ -41,21 +41,16 @@ export class MotionReceiver {
     const track = tracks.get(object)
     for (const name of this.early.size > 0 ? [shortIdOf(object.id), object.id] : []) {
       const early = this.early.get(name)
-      if (!early || early.item.basis !== basisOf(object)) continue
+      if (!early || early.row.basis !== basisOf(object)) continue
       this.early.delete(name)
-      return this.take(object, early.item, early.lagMs)
+      return this.take(object, early.row, early.lagMs)
     }
     if (!state || !place || drives.get(object)) return
     if (state.mode !== 'free' && isMoving(place)) {
       if (!track && this.parts.now - stateAt < HEARTBEAT_MS)
-        this.start(
-          object,
-          new Track(undefined, keyframeAt(stateAt, place), LIGHT_LAG_MS),
-          state.sequence,
-          basisOf(object)
-        )
+        this.start(object, { key: keyframeAt(stateAt, place), sequence: state.sequence, basis: basisOf(object) })
     } else if (track && isBefore(track.sequence, state.sequence)) {
-      track.add(keyframeAt(Math.max(stateAt, track.last.at + 1), { ...place, velocity: ZERO, spin: ZERO }))
+      track.add(keyframeAt(Math.max(stateAt, track.last.at + 1), atRest(place)))
       Object.assign(track, { sequence: state.sequence, basis: basisOf(object) })
     }
   }
@@ -64,8 +59,8 @@ export class MotionReceiver {
   placed(object: LiveObject, pose: Pose, basis: number): void {
     const { poses, now, tracks } = this.parts
     if (object.isInHand && !object.statePlace && !poses.isMoving(object)) {
-      const key = keyframeAt(now - LIGHT_LAG_MS, { ...pose, velocity: ZERO, spin: ZERO })
-      this.start(object, new Track(undefined, key, LIGHT_LAG_MS), object.state!.sequence, basis & BASIS_MASK)
+      const key = keyframeAt(now - LIGHT_LAG_MS, atRest(pose))
+      this.start(object, { key, sequence: object.state!.sequence, basis: basis & BASIS_MASK })
     }
     const track = tracks.get(object)
     if (track && !object.statePlace) track.basisAtEdit = track.basis
@@ -83,17 +78,12 @@ export class MotionReceiver {
       const { state } = object
       if (!track.isSilent(now)) continue
       // While its authority has signed nothing since, it stays where it was last heard of: a successor starts there.
-      const isLatest =
-        !track.isBehindEdit(object) &&
-        state &&
-        state.mode !== 'free' &&
-        track.epoch === state.epoch &&
-        !isBefore(track.sequence, state.sequence)
-      const isKept =
-        isLatest && (object.isDynamic || isMoving(object.anchor)) && !object.isAsleep && object.parkedAt === undefined
+      const isRunning = state && !object.isFree && !object.isAsleep && !object.isParked
+      const isLatest = isRunning && track.epoch === state.epoch && !isBefore(track.sequence, state.sequence)
+      const isKept = isLatest && !track.isBehindEdit(object) && (object.isDynamic || isMoving(object.anchor))
       if (!isKept) tracks.delete(object)
     }
-    for (const [name, { item }] of this.early) if (now - item.key.at > HEARTBEAT_MS) this.early.delete(name)
+    for (const [name, { row }] of this.early) if (now - row.key.at > HEARTBEAT_MS) this.early.delete(name)
   }
 
   private take(object: LiveObject, { key, sequence, basis }: Row, lagMs: number): void {
@@ -104,13 +94,18 @@ export class MotionReceiver {
     const hasStopped =
       state !== undefined && isBefore(sequence, state.sequence) && (state.mode === 'free' || !isMoving(object.anchor))
     if (!mayMove || hasStopped || drives.get(object) || object.isDead) return
-    if (!track) return this.start(object, new Track(object.anchor, key, lagMs), sequence, basis)
+    if (!track) return this.start(object, { key, sequence, basis }, lagMs, object.anchor)
     track.add(key, lagMs)
     if (track.last === key) Object.assign(track, { sequence, basis, epoch: state?.epoch })
   }
 
-  private start(object: LiveObject, track: Track, sequence: number, basis: number): void {
-    Object.assign(track, { sequence, basis, epoch: object.state?.epoch })
+  private start(
+    object: LiveObject,
+    { key, sequence, basis }: Omit<Row, 'name'>,
+    lagMs = LIGHT_LAG_MS,
+    before?: Pose
+  ): void {
+    const track = Object.assign(new Track(before, key, lagMs), { sequence, basis, epoch: object.state?.epoch })
     this.parts.tracks.set(object, track)
   }
 }

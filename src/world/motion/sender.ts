@@ -1,7 +1,7 @@
-// The source's side of motion: sends a key when receivers would otherwise be wrong, the most wrong first.
+// The source's side of motion: sends a keyframe when receivers would otherwise be wrong, the most wrong first.
 import type { Neighbour } from '../../../overlay/index.js'
-import { radiusOf, restingFrame } from '../../crdt/frames.js'
-import { chunks, groupBy } from '../../model/lists.js'
+import { restingRadius } from '../../crdt/frames.js'
+import { chunks, ensure, groupBy } from '../../model/lists.js'
 import { angleBetween, distance } from '../../model/maths.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -19,7 +19,7 @@ const HEAVY_ERROR_METRES = 0.05
 /** A turn counts by how far it moves a point this far out. Parts may reach far, so a parent counts as large. */
 const LEVER_SHARE = 0.3
 const PARENT_LEVER_METRES = 3
-/** Keys a second: for each driven object, and at least in all. */
+/** Keyframes a second: for each driven object, and at least in all. */
 const KEYS_PER_OBJECT = 3.8
 const MIN_KEYS = 1000
 /** A source of this many objects cuts its stream into stripes. */
@@ -41,8 +41,8 @@ export class MotionSender {
   constructor(private readonly parts: Parts) {}
 
   startDrive(object: LiveObject, pose: Pose, at: number): void {
-    const { poses, drives, tracks } = this.parts
-    const drive = new Drive(keyframeAt(at, pose))
+    const { poses, drives, tracks, gravity } = this.parts
+    const drive = new Drive(keyframeAt(at, pose), gravity)
     if (!poses.isMoving(object) && isStill(drive.key) && isAt(drive.key, object.anchor)) drive.sent = drive.key
     drives.set(object, drive)
     tracks.delete(object)
@@ -54,12 +54,12 @@ export class MotionSender {
   }
 
   tick(): void {
-    const { now, gravity, drives } = this.parts
+    const { now, drives } = this.parts
     const due: Due[] = []
     const isHeavy = this.movingCount >= HEAVY_OBJECTS
     this.movingCount = 0
     for (const [object, drive] of drives) {
-      const key = drive.keyframeAt(now, gravity)
+      const key = drive.keyframeAt(now)
       const urgency = this.urgencyOf(object, key, isHeavy && object.isDynamic ? HEAVY_ERROR_METRES : ERROR_METRES)
       if (urgency >= 1) due.push({ object, key, urgency })
       if (!isStill(key)) this.movingCount++
@@ -69,18 +69,14 @@ export class MotionSender {
     for (const [audience, items] of this.byAudience(due)) this.send(audience, items, this.movingCount >= HEAVY_OBJECTS)
   }
 
-  /** 1 or more when a key is due. */
+  /** 1 or more when a keyframe is due. */
   private urgencyOf(object: LiveObject, key: Keyframe, allowedMetres: number): number {
     const { sent, heartbeatMs } = this.parts.drives.get(object)!
     if (!sent) return 2
     const believed = reckon(sent, key.at, this.parts.gravity)
-    const lever = Math.max(
-      LEVER_SHARE * radiusOf(object, restingFrame(object)),
-      object.children.length > 0 ? PARENT_LEVER_METRES : 0
-    )
-    const error =
-      (distance(believed.position, key.position) + lever * angleBetween(believed.rotation, key.rotation)) /
-      allowedMetres
+    const lever = Math.max(LEVER_SHARE * restingRadius(object), object.children.length > 0 ? PARENT_LEVER_METRES : 0)
+    const metres = distance(believed.position, key.position) + lever * angleBetween(believed.rotation, key.rotation)
+    const error = metres / allowedMetres
     if (isStill(sent)) return error
     const isOverdue = key.at - sent.at >= (object.isDynamic ? HEARTBEAT_MS : heartbeatMs)
     return isOverdue || isStill(key) ? Math.max(error, 1 + (key.at - sent.at) / HEARTBEAT_MS) : error
@@ -94,8 +90,8 @@ export class MotionSender {
       if (!audiences.has(tile)) {
         const followers = interest.followers(tile)
         const name = followers.map(({ incarnation }) => incarnation).join()
-        if (!audiences.has(name)) audiences.set(name, followers)
-        audiences.set(tile, interest.of(tile).isRemote ? tile : audiences.get(name)!)
+        const shared = ensure(audiences, name, () => followers)
+        audiences.set(tile, interest.of(tile).isRemote ? tile : shared)
       }
       return audiences.get(tile)!
     })

@@ -49,17 +49,11 @@ export class Stripes {
     }
   }
 
-  private spread(
-    viewers: readonly Neighbour[],
-    packet: Uint8Array,
-    isHeavy: boolean,
-    ageMs: number,
-    fanOut: number
-  ): void {
+  private spread(viewers: Neighbour[], packet: Uint8Array, isHeavy: boolean, ageMs: number, fanOut: number): void {
     const { messenger } = this.parts
     if (viewers.length === 0) return
     const loadOf = ({ incarnation }: Neighbour): number => this.loads.get(incarnation) ?? 0
-    let heads = viewers.filter(peer => peer.links && !this.parts.messenger.isBackedUp(peer))
+    let heads = viewers.filter(peer => peer.links && !messenger.isBackedUp(peer))
     if (isHeavy) heads = heads.sort((a, b) => loadOf(a) - loadOf(b)).slice(0, fanOut)
     // With no link among them, the overlay routes it to one.
     if (heads.length === 0) heads = [viewers[0]]
@@ -68,9 +62,8 @@ export class Stripes {
       if (shares.has(viewer)) continue
       const linked = heads.filter(head => head.links?.includes(viewer))
       const cost = (head: Neighbour): number => (linked.length > 0 ? shares.get(head)!.length : squareTo(head, viewer))
-      shares
-        .get((linked.length > 0 ? linked : heads).reduce((best, head) => (cost(head) < cost(best) ? head : best)))!
-        .push(viewer)
+      const best = (linked.length > 0 ? linked : heads).reduce((best, head) => (cost(head) < cost(best) ? head : best))
+      shares.get(best)!.push(viewer)
     }
     for (const [head, share] of shares) {
       if (isHeavy) this.loads.set(head.incarnation, loadOf(head) + 0.2 + Math.min(FAN_OUT, share.length))

@@ -1,5 +1,5 @@
-// An object's motion as a receiver hears it. It is shown a little late, so that the next key has mostly arrived.
-import { blend, lerp } from '../../model/maths.js'
+// An object's motion at a receiver. It is shown a little late, so that the next keyframe has mostly arrived.
+import { blend, clamped, lerp } from '../../model/maths.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import { isStill, reckon, type Keyframe } from './keyframe.js'
@@ -21,16 +21,16 @@ const BLEND_MS = 250
 export class Track {
   /** Oldest first. */
   private readonly keys: Keyframe[]
-  /** The low byte of the sequence of the state that was in force at the last key's source. */
+  /** The low byte of the sequence of the state that was in force at the last keyframe's source. */
   sequence = 0
-  /** The last key's. */
+  /** The basis of the last keyframe. */
   basis = 0
-  /** What that was when the last edit of the object's place came. */
+  /** The basis when the last edit of the object's place came. */
   basisAtEdit: number | undefined = undefined
-  /** Of the state in force when its last key came. Sequences of two epochs say nothing of each other. */
+  /** Of the state in force when its last keyframe came. Sequences of two epochs say nothing of each other. */
   epoch: number | undefined = undefined
 
-  /** `before` is shown until the first key has its turn. */
+  /** `before` is shown until the first keyframe has its turn. */
   constructor(
     private readonly before: Pose | undefined,
     first: Keyframe,
@@ -46,7 +46,7 @@ export class Track {
   add(key: Keyframe, lagMs = this.lagMs): void {
     this.keys.splice(this.keys.findLastIndex(({ at }) => at <= key.at) + 1, 0, key)
     if (this.keys.length > MAX_KEYS) this.keys.shift()
-    this.lagMs += Math.max(-LAG_STEP_MS, Math.min(LAG_STEP_MS, lagMs - this.lagMs))
+    this.lagMs += clamped(lagMs - this.lagMs, LAG_STEP_MS)
   }
 
   /** Whether its keyframes follow other edits of the object's place than those known here. */
@@ -72,17 +72,13 @@ export class Track {
     const [key, next] = [keys[index], keys.at(index + 1)]
     const pose = reckon(key, Math.min(at, key.at + MAX_RECKON_MS), gravity)
     if (!next) return pose
-    // The next key is known in time to lead into it, from where the object would have been by that key's reckoning.
+    // Blend toward the next keyframe, reckoned back to this moment, so that the object arrives there smoothly.
     const share = 1 - (next.at - at) / Math.min(next.at - key.at, isStill(key) ? STREAM_MS : BLEND_MS)
     if (share <= 0) return pose
     const ahead = reckon(next, at, gravity)
     const weight = share * share * (3 - 2 * share)
     const position = lerp(pose.position, ahead.position, weight)
-    return {
-      position,
-      rotation: blend(pose.rotation, ahead.rotation, weight),
-      velocity: pose.velocity,
-      spin: pose.spin
-    }
+    const rotation = blend(pose.rotation, ahead.rotation, weight)
+    return { position, rotation, velocity: pose.velocity, spin: pose.spin }
   }
 }

@@ -1,5 +1,6 @@
 // Which container something is in.
-import { contains, frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
+import { contains, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
+import { centreOf } from '../../crdt/tiles.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
@@ -8,7 +9,7 @@ import type { TileId } from '../../wire/records.js'
 import type { LiveObject } from './live-object.js'
 import type { Needs } from './needs.js'
 
-export interface Room {
+interface Room {
   readonly object: LiveObject
   readonly frame: Frame
 }
@@ -36,10 +37,8 @@ export class Containers {
     const { store, interest, now, poses } = this.parts
     if (store.containers.size === 0) return undefined
     // One that has left a tile which this peer follows is not where this peer last knew it.
-    const standing = this.around(store.tileIdOf(point, 0)).filter(
-      object => object.parkedAt === undefined || !interest.follows(object.tile)
-    )
-    const rooms = standing.map(object => ({ object, frame: frameOf(object, one => poses.shown(one, now)) }))
+    const standing = this.around(store.tileIdOf(point, 0)).filter(one => !one.isParked || !interest.follows(one.tile))
+    const rooms = standing.map(object => ({ object, frame: poses.shownFrame(object, now) }))
     return innermost(rooms, point, subject)
   }
 
@@ -48,26 +47,20 @@ export class Containers {
     return room ? zoneOf(room.id) : 0
   }
 
-  private around({ tileX, tileZ }: TileId): LiveObject[] {
+  private around(tileId: TileId): LiveObject[] {
     const { store, tileMetres } = this.parts
     if (store.containers.size === 0) return []
-    const key = keyOf({ zone: 0, tileX, tileZ })
-    if (!this.byTile.has(key)) {
-      const reaches = (object: LiveObject): boolean => {
-        const frame = restingFrame(object)
-        const [dx, dz] = [
-          frame.position[0] - (tileX + 0.5) * tileMetres,
-          frame.position[2] - (tileZ + 0.5) * tileMetres
-        ]
-        return !object.isDead && Math.hypot(dx, dz) <= radiusOf(object, frame) + TRAIL_TILES * tileMetres
-      }
-      this.byTile.set(key, [...store.containers].filter(reaches))
+    const { x, z } = centreOf(tileId, tileMetres)
+    const reaches = (object: LiveObject): boolean => {
+      const frame = restingFrame(object)
+      const metres = Math.hypot(frame.position[0] - x, frame.position[2] - z)
+      return !object.isDead && metres <= radiusOf(object, frame) + TRAIL_TILES * tileMetres
     }
-    return this.byTile.get(key)!
+    return this.byTile.ensure(keyOf({ ...tileId, zone: 0 }), () => [...store.containers].filter(reaches))
   }
 }
 
-/** The smallest that holds the point. Only a root is placed so, and none that has a container: two could hide each other. */
+/** The smallest that holds the point. A child is in none, nor is what has a container: two could hide each other. */
 export function innermost(
   rooms: readonly Room[],
   point: Readonly<Vector3>,

@@ -163,8 +163,7 @@ export class Interest implements TileRoots {
     const sites = new Float64Array(2 * fellows.length)
     fellows.forEach(({ x, z }, index) => sites.set([x, z], 2 * index))
     const count = star(self.x, self.z, sites, fellows.length, ringIndices)
-    return (this.unlinkedRing = Array.from(ringIndices.subarray(0, count), index => fellows[index]).filter(
-      peer => !peer.links
-    ))
+    const ring = Array.from(ringIndices.subarray(0, count), index => fellows[index])
+    return (this.unlinkedRing = ring.filter(peer => !peer.links))
   }
 }

@@ -17,6 +17,10 @@ export class LiveObject extends ObjectState {
   /** What it has added to its tile's hash. */
   listedHash = 0
 
+  get isParked(): boolean {
+    return this.parkedAt !== undefined
+  }
+
   override get isDead(): boolean {
     return this.isBarred || super.isDead
   }

@@ -1,4 +1,5 @@
 // What the parts of this folder may ask for. Each names its own few with `Needs`.
+import type { Frame } from '../../crdt/frames.js'
 import type { Given } from '../../messaging/local-peer.js'
 import type { Network } from '../../messaging/needs.js'
 import type { Pose, Title, Update } from '../../wire/records.js'
@@ -12,7 +13,7 @@ import type { Views } from './views.js'
 
 /** Hears what happens to the objects. It is called in the middle of a change, so it must write nothing. */
 export interface Listener {
-  /** Whatever follows from its records is to be worked out again. */
+  /** What follows from the object's records must be worked out again. */
   touched(object: LiveObject): void
   /** What it returns is called if the record changes anything. */
   merging(object: LiveObject, record: Update): () => void
@@ -33,7 +34,8 @@ export interface Parts extends Network {
 
   // Of the folders above:
   readonly listener: Listener
-  readonly poses: { shown(object: LiveObject, at: number): Pose; isDriven(object: LiveObject): boolean }
+  readonly poses: { shown(object: LiveObject, at: number): Pose; shownFrame(object: LiveObject, at: number): Frame }
+  readonly drives: ReadonlyMap<LiveObject, unknown>
   readonly hands: { isHolding(object: LiveObject): boolean }
 }
 

@@ -47,19 +47,11 @@ const derived = new WeakMap<Scene, { founder: string; definitions: Definition[] 
 export function definitionsOf(scene: Scene, founder: string): Definition[] {
   const known = derived.get(scene)
   if (known?.founder === founder) return known.definitions
+  const common = { kind: 'definition', person: founder, incarnation: 0, serial: 0, zone: 0 } as const
   const objects = new Map<string, LiveObject>()
   for (const given of scene.objects) {
-    const blueprint = withIds(given)
-    const id = sceneObjectId(given.name)
-    const definition: Definition = {
-      kind: 'definition',
-      id,
-      person: founder,
-      incarnation: 0,
-      serial: 0,
-      zone: 0,
-      blueprint
-    }
+    const [id, blueprint] = [sceneObjectId(given.name), withIds(given)]
+    const definition: Definition = { ...common, id, blueprint }
     const object = new LiveObject(definition, objects.get(blueprint.parent ?? ''), true)
     object.parent?.children.push(object)
     objects.set(id, object)

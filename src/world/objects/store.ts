@@ -3,6 +3,7 @@ import { compose, restingFrame } from '../../crdt/frames.js'
 import { tileIdOf } from '../../crdt/tiles.js'
 import { updatesOf } from '../../crdt/updates.js'
 import { MAX_OBJECTS, MAX_OBJECTS_PER_PERSON } from '../../model/limits.js'
+import { ensure } from '../../model/lists.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
@@ -22,7 +23,7 @@ export class Store {
   readonly containers = new Set<LiveObject>()
   /** Rises whenever an object comes onto a tile or leaves one. */
   filings = 0
-  /** The same for those that are looked at in every tick: bodies, rooms, seats, the scene's, and whatever has parts. */
+  /** Likewise, for what every tick looks at: bodies, containers, seats, the scene's objects, and whatever has parts. */
   fittings = 0
   private sceneSize = 0
   /** Oldest first. They count toward no limit. */
@@ -71,54 +72,56 @@ export class Store {
     return tileIdOf(position, zone, this.parts.tileMetres)
   }
 
+  /** The tiles of the site's zone that lie in the square which reaches this far from it. */
+  tileIdsAround({ x, z, zone }: { x: number; z: number; zone: number }, reach: number): TileId[] {
+    const [low, high] = [-reach, reach].map(offset => this.tileIdOf([x + offset, 0, z + offset], zone))
+    const tileIds: TileId[] = []
+    for (let tileX = low.tileX; tileX <= high.tileX; tileX++)
+      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) tileIds.push({ zone, tileX, tileZ })
+    return tileIds
+  }
+
   /** Undefined when its parent is missing or does not allow it, or when there is no room. */
   define(definition: Definition, isOfScene = false): LiveObject | undefined {
     const { id, person, blueprint } = definition
     const parent = blueprint.parent === undefined ? undefined : this.objects.get(blueprint.parent)
     if (blueprint.parent !== undefined && !parent?.mayHave(definition)) return undefined
     if (!isOfScene && !this.hasRoomFor(person)) return undefined
-    if (!isOfScene) this.tallyCreator(person, 1)
+    if (isOfScene) this.sceneSize++
+    else this.tallyCreator(person, 1)
     const object = new LiveObject(definition, parent, isOfScene)
     this.objects.set(id, object)
-    if (isOfScene) this.sceneSize++
     parent?.children.push(object)
     if (blueprint.container) this.containers.add(object)
-    this.byShortId.set(shortIdOf(id), [...(this.byShortId.get(shortIdOf(id)) ?? []), object])
+    ensure(this.byShortId, shortIdOf(id), () => []).push(object)
     object.home = object.tile = this.tileAt(this.tileIdFor(object))
-    this.shelve(object)
-    this.noteFiling(object)
+    this.file(object)
+    this.countFiling(object)
     if (blueprint.container) this.parts.containers.outdate()
     this.parts.listener.touched(object)
     return object
   }
 
-  /** Takes all that the proofs hold of one object, and nothing else: that may be out of date. A new object is parked. */
+  /** Merges the proofs' records of this object alone, since the rest may be out of date. A new object is parked. */
   absorb(
     id: string,
     proofs: readonly Proof[],
     bornAt: (index: number) => number
   ): { object?: LiveObject; isChanged: boolean } {
-    let object = this.objects.get(id)
-    const former = object?.tile
-    let isChanged = false
-    for (const record of object ? [] : proofs.flatMap(({ records }) => records)) {
-      if (object || record.kind !== 'definition' || record.id !== id || !(object = this.define(record))) continue
-      this.park(object)
-      isChanged = true
-    }
-    if (object)
-      for (const { record, index } of updatesOf(id, proofs))
-        isChanged = this.offer(object, record, bornAt(index)) || isChanged
-    const ending = proofs.find(proof => object && !object.removal && object.isEndedBy(proof))
-    if (object && ending) {
+    const known = this.objects.get(id)
+    const former = known?.tile
+    const object = known ?? this.defineFrom(id, proofs)
+    if (!object) return { isChanged: false }
+    let isChanged = !known
+    for (const { record, index } of updatesOf(id, proofs))
+      isChanged = this.offer(object, record, bornAt(index)) || isChanged
+    const proof = object.removal ? undefined : proofs.find(one => object.isEndedBy(one))
+    if (proof) {
       const { person, incarnation } = object.definition
-      isChanged = this.merge(
-        object,
-        { kind: 'removal', id, person, incarnation, tileId: object.tile, proof: ending },
-        this.parts.now
-      )
+      const removal = { kind: 'removal', id, person, incarnation, tileId: object.tile, proof } as const
+      isChanged = this.merge(object, removal, this.parts.now)
     }
-    if (former && object?.tile !== former) this.parts.listener.vacated(former)
+    if (former && object.tile !== former) this.parts.listener.vacated(former)
     return { object, isChanged }
   }
 
@@ -133,9 +136,9 @@ export class Store {
     if (object.isBarred === isBarred) return
     object.isBarred = isBarred
     this.parts.containers.outdate()
-    this.refile(object, object.parkedAt)
+    this.refile(object)
     if (!isBarred && object.isTied) this.revive(object)
-    this.noteFiling(object)
+    this.countFiling(object)
   }
 
   /** Says whether anything changed. The record must have met no objection. */
@@ -146,36 +149,37 @@ export class Store {
     if (record.kind === 'state') object.stateAt = at
     if (object.blueprint.container || object.children.length > 0) this.parts.containers.outdate()
     const { tile } = object
-    this.refile(object, object.parkedAt)
+    this.refile(object)
     if (record.kind === 'removal') listener.vacated(tile)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(object)
     if (wasDead && !object.isDead) this.revive(object)
-    if (object.tile !== tile || object.isDead !== wasDead || object.blueprint.body) this.noteFiling(object)
+    if (object.tile !== tile || object.isDead !== wasDead || object.blueprint.body) this.countFiling(object)
     merged()
     return true
   }
 
-  /** For the object's latest title, which the ledger does not know. */
+  /** Undoes the object's latest title, which the ledger does not know. */
   revoke(object: LiveObject, { tenure, giver }: Title): void {
     const wasDead = object.isDead
     object.retract(giver === undefined ? tenure + 1 : tenure)
-    this.refile(object, object.parkedAt)
+    this.refile(object)
     if (wasDead && !object.isDead) this.revive(object)
-    this.noteFiling(object)
+    this.countFiling(object)
     this.parts.listener.touched(object)
   }
 
   park(object: LiveObject): void {
-    if (object.parkedAt !== undefined) return
-    this.refile(object, this.parts.now)
-    this.noteFiling(object)
+    if (object.isParked) return
+    object.parkedAt = this.parts.now
+    this.refile(object)
+    this.countFiling(object)
   }
 
   list(object: LiveObject): void {
-    if (object.parkedAt === undefined) return
-
-    this.refile(object, undefined)
-    this.noteFiling(object)
+    if (!object.isParked) return
+    object.parkedAt = undefined
+    this.refile(object)
+    this.countFiling(object)
   }
 
   /** The scene's objects go back to their definitions; others go altogether, once they have no children. */
@@ -184,9 +188,10 @@ export class Store {
     if (object.isOfScene) {
       object.reset()
       this.parts.listener.reset(object)
-      this.refile(object, undefined)
+      object.parkedAt = undefined
+      this.refile(object)
     } else if (object.children.length === 0) {
-      this.unshelve(object)
+      this.unfile(object)
       this.objects.delete(object.id)
       if (!this.vanished.delete(object)) this.tallyCreator(object.definition.person, -1)
       this.containers.delete(object)
@@ -195,7 +200,7 @@ export class Store {
       if (namesakes.length > 0) this.byShortId.set(shortIdOf(object.id), namesakes)
       else this.byShortId.delete(shortIdOf(object.id))
     }
-    this.noteFiling(object)
+    this.countFiling(object)
   }
 
   /** Forgets a tile that holds nothing. */
@@ -205,7 +210,17 @@ export class Store {
     if (tile.isEmpty) this.tiles.delete(tile.key)
   }
 
-  private noteFiling({ blueprint, isOfScene, children }: LiveObject): void {
+  private defineFrom(id: string, proofs: readonly Proof[]): LiveObject | undefined {
+    for (const record of proofs.flatMap(({ records }) => records)) {
+      const object = record.kind === 'definition' && record.id === id && this.define(record)
+      if (!object) continue
+      this.park(object)
+      return object
+    }
+    return undefined
+  }
+
+  private countFiling({ blueprint, isOfScene, children }: LiveObject): void {
     this.filings++
     const { body, container, drives } = blueprint
     if (body || container || drives?.includes('riders') || isOfScene || children.length > 0) this.fittings++
@@ -222,8 +237,7 @@ export class Store {
     for (const part of object.children.filter(({ isOwnedWithParent }) => isOwnedWithParent || isVoid)) {
       const isPartVoid = isVoid || !object.mayHave(part.definition)
       part.purge()
-
-      this.refile(part, part.parkedAt)
+      this.refile(part)
       this.disinherit(part, isPartVoid)
       // Whatever still refers to it must take it for gone.
       if (isPartVoid) this.evict(Object.assign(part, { isBarred: true }))
@@ -236,20 +250,19 @@ export class Store {
     for (const child of object.children) this.revive(child)
   }
 
-  private refile(object: LiveObject, parkedAt: number | undefined): void {
+  private refile(object: LiveObject): void {
     const former = object.tile
-    this.unshelve(object)
-    object.parkedAt = parkedAt
+    this.unfile(object)
     const tileId = this.tileIdFor(object)
     if (tileId.tileX !== former.tileX || tileId.tileZ !== former.tileZ || tileId.zone !== former.zone)
       object.tile = this.tileAt(tileId)
-    this.shelve(object)
+    this.file(object)
     // Children move with it, and may vanish with its end.
     if (object.tile === former && !object.isDead) return
-    for (const child of object.children) this.refile(child, child.parkedAt)
+    for (const child of object.children) this.refile(child)
   }
 
-  private shelve(object: LiveObject): void {
+  private file(object: LiveObject): void {
     const { now } = this.parts
     const { tile, hasVanished } = object
     if (hasVanished) object.parkedAt ??= now
@@ -257,7 +270,7 @@ export class Store {
       if (!this.vanished.delete(object)) this.vanished.add(object)
       this.tallyCreator(object.definition.person, hasVanished ? -1 : 1)
     }
-    if (object.parkedAt === undefined) {
+    if (!object.isParked) {
       tile.objects.add(object)
       tile.tally((object.listedHash = object.hash), 1, now)
     } else tile.parked.add(object)
@@ -271,7 +284,7 @@ export class Store {
     this.stocked.add(object.home)
   }
 
-  private unshelve(object: LiveObject): void {
+  private unfile(object: LiveObject): void {
     const { now } = this.parts
     object.tile.parked.delete(object)
     if (object.tile.objects.delete(object)) object.tile.tally(object.listedHash, -1, now)

@@ -1,6 +1,6 @@
 // What is around this peer: the objects on the tiles that it follows, and the avatars.
 import type { Neighbour } from '../../../overlay/index.js'
-import { radiusOf, restingFrame } from '../../crdt/frames.js'
+import { restingRadius } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, LOG_MS } from '../../model/limits.js'
 import { add, squareTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
@@ -25,14 +25,12 @@ interface Near {
   ofScene: LiveObject[]
 }
 
-export interface Figure {
+interface NearAvatar {
   id: string
   name: string
   position: Readonly<Vector3>
   velocity: Readonly<Vector3>
 }
-
-type Parts = Needs<'overlay' | 'neighbours' | 'store' | 'interest' | 'containers'>
 
 export class Surroundings {
   eagerness: Eagerness = 'shares'
@@ -43,9 +41,9 @@ export class Surroundings {
   private shellTiles = new Set<Tile>()
   /** Where this peer has been lately, oldest first; undefined while it was not placed. */
   private readonly trail: Array<{ since: number; self: Neighbour | undefined }> = []
-  private figures: { at: number; all: Figure[] } | undefined = undefined
+  private seen: { at: number; all: NearAvatar[] } | undefined = undefined
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Needs<'overlay' | 'neighbours' | 'store' | 'interest' | 'containers'>) {}
 
   get objects(): readonly LiveObject[] {
     if (this.near?.filings !== this.parts.store.filings) this.near = undefined
@@ -70,25 +68,21 @@ export class Surroundings {
   }
 
   /** This peer's own first. Those across a container's wall count too, since a door's trigger must see both sides. */
-  get avatars(): readonly Figure[] {
+  get avatars(): readonly NearAvatar[] {
     const { overlay, now, peerId, neighbours } = this.parts
-    if (this.figures?.at === now) return this.figures.all
+    if (this.seen?.at === now) return this.seen.all
     const others = overlay
       .look(now, false, true)
       .map(({ peerRecord, position, velocity }) => ({ id: peerRecord.id, name: peerRecord.name, position, velocity }))
     const { position, velocity } = overlay.self(now)
-    this.figures = {
-      at: now,
-      all: [{ id: peerId, name: neighbours.self.peerRecord?.name ?? '', position, velocity }, ...others]
-    }
-    return this.figures.all
+    const own = { id: peerId, name: neighbours.self.peerRecord?.name ?? '', position, velocity }
+    this.seen = { at: now, all: [own, ...others] }
+    return this.seen.all
   }
 
   noteScenery(): void {
     const { store, tileMetres } = this.parts
-    this.large = [...store.objects.values()].filter(
-      object => object.isFixture && radiusOf(object, restingFrame(object)) > tileMetres / 2
-    )
+    this.large = [...store.objects.values()].filter(one => one.isFixture && restingRadius(one) > tileMetres / 2)
   }
 
   /** Whether this peer has followed the tile without a break since then. */
@@ -126,10 +120,10 @@ export class Surroundings {
     if (!last || !(last.self && self ? isSame(last.self, self) : last.self === self))
       this.trail.push({ since: now, self })
     while (this.trail.length > 1 && now - this.trail[1].since > LOG_MS) this.trail.shift()
-    this.markShells()
+    this.findShells()
   }
 
-  private markShells(): void {
+  private findShells(): void {
     const { store, neighbours } = this.parts
     if (store.containers.size + this.shellTiles.size === 0) return
     const zones = new Set([neighbours.self, ...neighbours.others].map(({ zone }) => zone))
@@ -151,16 +145,15 @@ export class Surroundings {
     if (this.near?.fittings === store.fittings && isSame(this.near.self, self)) return this.near
     const { filings, fittings } = store
     const near: Near = { filings, fittings, self, objects: [], solids: [], walls: [], seats: [], ofScene: [] }
-    const tiles = this.followedTiles()
+    const tileIds = store.tiles.size > 0 ? store.tileIdsAround(self, interest.followMetres) : []
+    const tiles = tileIds.flatMap(tileId => store.tiles.get(keyOf(tileId)) ?? []).filter(tile => interest.follows(tile))
     const isAround = (object: LiveObject): boolean =>
       object.tile.zone === self.zone &&
-      Math.sqrt(squareTo(self, object.tile)) <= interest.followMetres + radiusOf(object, restingFrame(object))
+      Math.sqrt(squareTo(self, object.tile)) <= interest.followMetres + restingRadius(object)
     const beyond = [...this.large.filter(isAround), ...(this.room ? shellOf(this.room) : [])]
     const byDepth: LiveObject[][] = []
-    for (const objects of [
-      ...tiles.map(({ objects }) => objects),
-      new Set(beyond.filter(({ tile }) => !tiles.includes(tile)))
-    ]) {
+    const extra = new Set(beyond.filter(({ tile }) => !tiles.includes(tile)))
+    for (const objects of [...tiles.map(({ objects }) => objects), extra]) {
       for (const object of objects) {
         if (object.isDead) continue
         const { body, drives } = object.blueprint
@@ -173,24 +166,6 @@ export class Surroundings {
     }
     near.objects = byDepth.length === 1 ? byDepth[0] : byDepth.flat()
     return (this.near = near)
-  }
-
-  private followedTiles(): Tile[] {
-    const { store, interest, neighbours } = this.parts
-    const { x, z, zone } = neighbours.self
-    const reach = interest.followMetres
-    const [low, high] = [
-      store.tileIdOf([x - reach, 0, z - reach], zone),
-      store.tileIdOf([x + reach, 0, z + reach], zone)
-    ]
-    const tiles: Tile[] = []
-    for (let tileX = low.tileX; tileX <= high.tileX && store.tiles.size > 0; tileX++) {
-      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
-        const tile = store.tiles.get(keyOf({ zone, tileX, tileZ }))
-        if (tile && interest.follows(tile)) tiles.push(tile)
-      }
-    }
-    return tiles
   }
 }
 

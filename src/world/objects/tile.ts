@@ -1,4 +1,4 @@
-// The objects of one tile of one zone: the unit in which peers follow objects and compare what they hold.
+// The objects of one tile of one zone. It is the unit in which peers follow objects and compare what they hold.
 import { mix } from '../../../overlay/index.js'
 import type { KeyHash } from '../../sync/reconciler.js'
 import { hashOfId } from '../../wire/ids.js'
@@ -19,7 +19,7 @@ export class Tile implements TileId {
   readonly away = new Set<LiveObject>()
   /** Those that lie here but are not listed. */
   readonly parked = new Set<LiveObject>()
-  /** The sum of its lines' hashes, and their number. */
+  /** The sum of the hashes in its listing, and their number. */
   hash = 0
   count = 0
   changedAt = 0
@@ -30,7 +30,7 @@ export class Tile implements TileId {
   /** Zones that are in use and whose containers' walls lie here. */
   shellOf: readonly number[] = []
   plan: Plan | undefined = undefined
-  /** Under this plan, and while its lines stay as they are, it needs no review until then. */
+  /** Under this plan, and while its listing stays the same, it needs no review until then. */
   restingPlan: Plan | undefined = undefined
   restsUntil = -Infinity
 
@@ -50,7 +50,7 @@ export class Tile implements TileId {
     return this.objects.size + this.away.size + this.parked.size === 0
   }
 
-  /** Adds a line, or with a `sign` of -1 takes it out. A hash of 0 is no line. */
+  /** Adds a hash to the listing, or with a `sign` of -1 takes it out. A hash of 0 is not listed. */
   tally(hash: number, sign: 1 | -1, now: number): void {
     if (hash === 0) return
     this.hash = (this.hash + sign * hash) | 0

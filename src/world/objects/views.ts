@@ -19,7 +19,7 @@ interface Shown {
   at: number
 }
 
-type Parts = Needs<'overlay' | 'neighbours' | 'hands' | 'poses' | 'store' | 'interest' | 'surroundings'>
+type Parts = Needs<'overlay' | 'neighbours' | 'hands' | 'poses' | 'drives' | 'store' | 'interest' | 'surroundings'>
 
 export class Views {
   private readonly shown = new WeakMap<LiveObject, Shown>()
@@ -50,7 +50,7 @@ export class Views {
     const { store, surroundings, interest } = this.parts
     const known = store.objects.get(isId(idOrName) ? idOrName : sceneObjectId(idOrName))
     // What was handed on, and is not there when this peer comes back, has since gone elsewhere.
-    const hasGone = known?.parkedAt !== undefined && !known.isOfScene && interest.follows(known.tile)
+    const hasGone = known?.isParked && !known.isOfScene && interest.follows(known.tile)
     if (known) return known.isDead || hasGone ? undefined : known
     const here = this.here()
     const namesakes = surroundings.objects.filter(({ blueprint }) => blueprint.name === idOrName)
@@ -67,18 +67,18 @@ export class Views {
   }
 
   private show(object: LiveObject): Shown {
-    const { now, poses } = this.parts
+    const { now, poses, drives } = this.parts
     const shown = this.shown.get(object)
     const { hash, id, owner, blueprint, size, scale } = object
     const parent = object.parent && this.show(object.parent)
     const holder = this.holderOf(object)
     const isSame = shown?.hash === hash && shown.parent === parent && shown.view.holder === holder
-    if (isSame && shown.at === now && !poses.isDriven(object)) return shown
+    if (isSame && shown.at === now && !drives.has(object)) return shown
     const pose = poses.shown(object, now)
     if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
       return shown
     const frame = compose(parent?.frame, pose, scale)
-    const [position, rotation] = [sealed(pose.position), sealed(pose.rotation)]
+    const [position, rotation] = [frozenCopy(pose.position), frozenCopy(pose.rotation)]
     const view: ObjectView = Object.freeze({
       id,
       name: blueprint.name ?? '',
@@ -87,11 +87,11 @@ export class Views {
       position,
       rotation,
       scale,
-      worldPosition: parent ? sealed(frame.position) : position,
-      worldRotation: parent ? sealed(frame.rotation) : rotation,
+      worldPosition: parent ? frozenCopy(frame.position) : position,
+      worldRotation: parent ? frozenCopy(frame.rotation) : rotation,
       worldSize: isSame ? shown.view.worldSize : Object.freeze(scaled(size, frame.scale)),
       shape: object.shape,
-      size: isSame ? shown.view.size : sealed(size),
+      size: isSame ? shown.view.size : frozenCopy(size),
       props: object.props,
       shared: blueprint.shared ?? false,
       lasting: !object.isTied,
@@ -112,9 +112,8 @@ export class Views {
     const { state } = object
     if (hands.isHolding(object)) return peerId
     if (!state || !object.isInHand || state.authority === incarnation) return null
-    return (
-      neighbours.peer(state.authority)?.peerRecord?.id ?? (state.incarnation === state.authority ? state.person : null)
-    )
+    const person = state.incarnation === state.authority ? state.person : null
+    return neighbours.peer(state.authority)?.peerRecord?.id ?? person
   }
 
   private here(): Readonly<Vector3> {
@@ -139,6 +138,6 @@ function isEqual(a: readonly number[], b: readonly number[]): boolean {
 }
 
 /** A copy, since the engine's own arithmetic slows down on frozen arrays. */
-function sealed<T extends readonly number[]>(parts: T): T {
+function frozenCopy<T extends readonly number[]>(parts: T): T {
   return Object.freeze(parts.slice()) as T
 }

@@ -1,6 +1,6 @@
 // What objects do to this peer's own avatar: walls stop it, seats carry it, and teleporters send it elsewhere.
 import { MAX_COORDINATE, type Motion } from '../../../overlay/index.js'
-import { frameOf, halfSize, radiusOf, type Frame } from '../../crdt/frames.js'
+import { halfSize, radiusOf } from '../../crdt/frames.js'
 import { isMap } from '../../model/json.js'
 import { AVATAR_HEIGHT } from '../../model/limits.js'
 import { add, distance, inWorld, length, rotate, scaled } from '../../model/maths.js'
@@ -19,7 +19,7 @@ const MAX_WAY_SECONDS = 1
 
 export class Avatar {
   seat: LiveObject | undefined = undefined
-  /** The glide that was last held against the walls. */
+  /** The glide that was last checked against the walls. */
   private glide?: { position: Readonly<Vector3>; velocity: Readonly<Vector3>; at: number }
 
   constructor(private readonly parts: Needs<'overlay' | 'hands' | 'poses' | 'surroundings' | 'views'>) {}
@@ -32,12 +32,8 @@ export class Avatar {
     const isJump = distance(from, motion.position) > rules.maxSpeed * MAX_WAY_SECONDS
     const position = isJump ? motion.position : this.slid(from, motion.position)
     const velocity = motion.velocity && this.stopped(position, motion.velocity)
-    overlay.move(now, {
-      ...motion,
-      position,
-      velocity,
-      acceleration: velocity === motion.velocity ? motion.acceleration : undefined
-    })
+    const acceleration = velocity === motion.velocity ? motion.acceleration : undefined
+    overlay.move(now, { ...motion, position, velocity, acceleration })
     this.noteGlide()
   }
 
@@ -59,7 +55,7 @@ export class Avatar {
   obey({ name, by, isOfBehaviour }: EventRecord, object: LiveObject): void {
     if (name !== 'teleported' || !isOfBehaviour || by !== this.parts.peerId || !this.isWithinReach(object)) return
     const to = object.blueprint.behaviours?.find(({ type }) => type === 'teleporter')?.to
-    if (!isVector(to, MAX_COORDINATE)) return
+    if (!isVector(to)) return
     this.seat = undefined
     this.parts.overlay.teleport(this.parts.now, to)
   }
@@ -69,7 +65,7 @@ export class Avatar {
     const offset = this.offsetOn(seat)
     if (!offset) return
     const feetAt = (at: number): Vector3 => {
-      const { position, rotation } = this.shown(seat, at)
+      const { position, rotation } = this.parts.poses.shownFrame(seat, at)
       return inWorld(add(position, rotate(rotation, offset)))
     }
     const position = feetAt(now)
@@ -80,12 +76,12 @@ export class Avatar {
   private offsetOn(seat: LiveObject): Vector3 | undefined {
     const { riders } = seat.props
     const offset = isMap(riders) && !seat.isDead ? riders[this.parts.peerId] : undefined
-    return isVector(offset, MAX_COORDINATE) && this.isWithinReach(seat, offset) ? offset : undefined
+    return isVector(offset) && this.isWithinReach(seat, offset) ? offset : undefined
   }
 
   private isWithinReach(object: LiveObject, offset?: Vector3): boolean {
     const { overlay, now } = this.parts
-    const frame = this.shown(object, now)
+    const frame = this.parts.poses.shownFrame(object, now)
     const reach = radiusOf(object, frame) + REACH_METRES
     return distance(overlay.self(now).position, frame.position) <= reach && (!offset || length(offset) <= reach)
   }
@@ -123,14 +119,9 @@ export class Avatar {
     }
     return slide(walls, from, to)
   }
-
-  private shown(object: LiveObject, at: number): Frame {
-    return frameOf(object, one => this.parts.poses.shown(one, at))
-  }
 }
 
-function isVector(value: Json | undefined, max: number): value is Vector3 {
-  return (
-    Array.isArray(value) && value.length === 3 && value.every(part => typeof part === 'number' && Math.abs(part) <= max)
-  )
+function isVector(value: Json | undefined): value is Vector3 {
+  const isCoordinate = (part: Json): boolean => typeof part === 'number' && Math.abs(part) <= MAX_COORDINATE
+  return Array.isArray(value) && value.length === 3 && value.every(isCoordinate)
 }

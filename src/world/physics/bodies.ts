@@ -1,5 +1,5 @@
-// Steps this peer's own awake bodies. All else that is near stands in for itself: fixed if it rests, else moved by hand.
-import { frameOf, radiusOf, type Frame } from '../../crdt/frames.js'
+// Steps this peer's own awake bodies. All else that is near is a fixed body if it rests, or else a kinematic one.
+import { radiusOf, type Frame } from '../../crdt/frames.js'
 import { add, distance, ZERO } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import type { PhysicsEngine } from '../../model/world.js'
@@ -27,7 +27,7 @@ export class Bodies {
   private space: Space | undefined = undefined
   private slopes: Slopes | undefined = undefined
   private readonly bodies = new Map<LiveObject | string, Body>()
-  /** The key that each own body was last read as: any other was set from outside. */
+  /** The keyframe that each own body was last read as: any other was set from outside. */
   private readonly own = new Map<LiveObject, Keyframe | undefined>()
   private steppedAt = 0
 
@@ -100,23 +100,22 @@ export class Bodies {
   }
 
   private furnish(space: Space, own: readonly LiveObject[]): void {
-    const { surroundings, drives } = this.parts
-    const [low, high]: Vector3[] = [
-      [Infinity, Infinity, Infinity],
-      [-Infinity, -Infinity, -Infinity]
-    ]
+    const { surroundings, drives, poses } = this.parts
+    const low = [Infinity, Infinity, Infinity]
+    const high = [-Infinity, -Infinity, -Infinity]
     const wanted = new Set<LiveObject | string>()
     for (const object of own) {
-      const frame = this.frameOf(object)
-      // The engine goes on from the key, which a fast body has left far behind.
+      const frame = poses.latestFrame(object)
+      // The engine goes on from the keyframe, which a fast body has left far behind.
       const { position: start, velocity } = drives.get(object)!.key
-      for (const point of [start, add(frame.position, velocity, 0.3)]) {
+      const [end, radius] = [add(frame.position, velocity, 0.3), radiusOf(object, frame)]
+      for (const point of [start, end]) {
         for (let axis = 0; axis < 3; axis++) {
-          low[axis] = Math.min(low[axis], point[axis] - radiusOf(object, frame))
-          high[axis] = Math.max(high[axis], point[axis] + radiusOf(object, frame))
+          low[axis] = Math.min(low[axis], point[axis] - radius)
+          high[axis] = Math.max(high[axis], point[axis] + radius)
         }
       }
-      this.slopes?.lay(start, add(frame.position, velocity, 0.3), radiusOf(object, frame))
+      this.slopes?.lay(start, end, radius)
       wanted.add(object)
       if (this.place(space, object, frame, 'dynamic') || !this.own.has(object)) this.own.set(object, undefined)
     }
@@ -125,10 +124,10 @@ export class Bodies {
       point.every((part, axis) => part > low[axis] - radius - REACH_METRES && part < high[axis] + radius + REACH_METRES)
     for (const object of surroundings.solids) {
       if (wanted.has(object)) continue
-      const frame = this.frameOf(object)
+      const frame = poses.latestFrame(object)
       if (!isNear(frame.position, radiusOf(object, frame))) continue
       wanted.add(object)
-      this.place(space, object, frame, this.isInMotion(object) ? 'moved' : 'fixed')
+      this.place(space, object, frame, this.isInMotion(object) ? 'kinematic' : 'fixed')
     }
     for (const { id, position } of surroundings.avatars) {
       if (!isNear(position, 0)) continue
@@ -157,27 +156,23 @@ export class Bodies {
 
   /** Moves what the engine does not, and takes in what was set from outside. */
   private carry(): void {
-    const { drives } = this.parts
+    const { drives, poses } = this.parts
     for (const [object, key] of this.own) {
       const body = this.bodies.get(object)!
       if (!this.isOwn(object)) {
         this.own.delete(object)
-        body.become('moved')
+        body.become('kinematic')
       } else if (drives.get(object)!.key !== key) {
         body.launch(drives.get(object)!.key)
         this.own.set(object, drives.get(object)!.key)
       }
     }
     for (const [name, body] of this.bodies)
-      if (body.kind === 'moved' && typeof name !== 'string') body.lead(this.frameOf(name))
+      if (body.kind === 'kinematic' && typeof name !== 'string') body.lead(poses.latestFrame(name))
     for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
   }
 
   private isInMotion(object: LiveObject | undefined): boolean {
     return object !== undefined && (this.parts.poses.isMoving(object) || this.isInMotion(object.parent))
-  }
-
-  private frameOf(object: LiveObject): Frame {
-    return frameOf(object, one => this.parts.poses.latest(one))
   }
 }

@@ -1,16 +1,17 @@
 // Bodies that touch, or are about to, have one authority: so a stack on a cell border stands. They pass on and fall
 // asleep together.
 import type { Neighbour } from '../../../overlay/index.js'
-import { radiusOf, restingFrame } from '../../crdt/frames.js'
+import { restingRadius } from '../../crdt/frames.js'
 import { add, ZERO } from '../../model/maths.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 import { Spheres, type Sphere } from './spheres.js'
 
 const MARGIN_METRES = 0.2
-/** The side with this many times more bodies keeps them all. Between near equals, whose counts the two may see differently, incarnation ids decide. */
+/** The side with this many times more bodies takes all. Near equals may count differently, so their ids decide. */
 const OUTNUMBERS = 2
 
+type Cluster = ReadonlyArray<Sphere<LiveObject>>
 type Parts = Needs<'neighbours' | 'runs' | 'authority' | 'stewards' | 'bodies' | 'poses' | 'interest' | 'surroundings'>
 
 export function reviewClusters(parts: Parts): void {
@@ -23,14 +24,14 @@ export function reviewClusters(parts: Parts): void {
   const spheres = [...own, ...others].map(item => ({
     item,
     centre: poses.latest(item).position,
-    radius: radiusOf(item, restingFrame(item)) + MARGIN_METRES
+    radius: restingRadius(item) + MARGIN_METRES
   }))
   const index = new Spheres(spheres)
   const taken = new Set<Sphere<LiveObject>>()
   for (const seed of spheres.slice(0, own.length)) if (!taken.has(seed)) review(parts, index.chain([seed], taken))
 }
 
-function review(parts: Parts, cluster: ReadonlyArray<Sphere<LiveObject>>): void {
+function review(parts: Parts, cluster: Cluster): void {
   const { authority, bodies, stewards, runs, now } = parts
   const mine = cluster.map(({ item }) => item).filter(object => runs.get(object))
   if (mine.some(object => runs.get(object)!.isSettling(now))) return
@@ -43,11 +44,7 @@ function review(parts: Parts, cluster: ReadonlyArray<Sphere<LiveObject>>): void 
 }
 
 /** The other authority in the cluster that should have all of it, if there is one. */
-function winnerOf(
-  { neighbours, stewards, runs }: Parts,
-  cluster: ReadonlyArray<Sphere<LiveObject>>,
-  mine: readonly LiveObject[]
-): Neighbour | undefined {
+function winnerOf({ neighbours, stewards, runs }: Parts, cluster: Cluster, mine: LiveObject[]): Neighbour | undefined {
   const counts = new Map<number, number>()
   for (const { item } of cluster) counts.set(item.state!.authority, (counts.get(item.state!.authority) ?? 0) + 1)
   let best = neighbours.self
@@ -64,6 +61,6 @@ function winnerOf(
 
 function fallAsleep({ authority, runs }: Parts, object: LiveObject): void {
   runs.get(object)!.isAsleep = true
-  if (object.blueprint.behaviours?.length) authority.checkpoint(object)
+  if (object.hasBehaviours) authority.checkpoint(object)
   else authority.free(object)
 }

@@ -1,5 +1,5 @@
 // Rapier, in the world's own terms.
-import type { Collider, ColliderDesc, RigidBody, World } from '@dimforge/rapier3d-compat'
+import type { Collider, ColliderDesc, RigidBody, Rotation, Vector, World } from '@dimforge/rapier3d-compat'
 import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS, MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { add, distance, UPRIGHT, ZERO } from '../../model/maths.js'
@@ -26,8 +26,8 @@ const MANY_BODIES = 300
 /** Metres a second. */
 const RAPIER_MAX_SPEED = 400
 
-const xyz = ([x, y, z]: Readonly<Vector3>): { x: number; y: number; z: number } => ({ x, y, z })
-const xyzw = ([x, y, z, w]: Readonly<Quaternion>): { x: number; y: number; z: number; w: number } => ({ x, y, z, w })
+const xyz = ([x, y, z]: Readonly<Vector3>): Vector => ({ x, y, z })
+const xyzw = ([x, y, z, w]: Readonly<Quaternion>): Rotation => ({ x, y, z, w })
 
 /**
  * Rapier's binding has no setter for its speed limit, and its `lengthUnit` would also put moving bodies to sleep. So the
@@ -66,17 +66,11 @@ export class Space {
   add(object: LiveObject, frame: Frame, kind: Body['kind']): Body {
     const { mass = 1, friction = DEFAULT_FRICTION, bounce = 0 } = object.blueprint
     const half = halfSize(object, frame)
-    const body = this.create(
-      frame,
-      this.shapeOf(object, half)
-        .setMass(mass)
-        .setFriction(friction)
-        .setRestitution(bounce)
-        .setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max)
-    )
+    const collider = this.shapeOf(object, half).setMass(mass).setFriction(friction).setRestitution(bounce)
+    const body = this.create(frame, collider.setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max))
     body.setAngularDamping(object.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
     if (object.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
-    const made = new Body(this, body, frame, `${object.shape} ${half.join()}`)
+    const made = new Body(this, body, frame, formOf(object, frame))
     made.become(kind)
     return made
   }
@@ -85,7 +79,7 @@ export class Space {
     const placement = avatarAt(feet)
     const column = this.engine.ColliderDesc.cylinder(AVATAR_HEIGHT / 2, AVATAR_RADIUS).setFriction(0)
     const body = new Body(this, this.create(placement, column), placement, '')
-    body.become('moved')
+    body.become('kinematic')
     return body
   }
 
@@ -129,7 +123,7 @@ export class Space {
 }
 
 export class Body {
-  kind: 'dynamic' | 'moved' | 'fixed' = 'fixed'
+  kind: 'dynamic' | 'kinematic' | 'fixed' = 'fixed'
 
   constructor(
     private readonly space: Space,
@@ -144,14 +138,14 @@ export class Body {
   }
 
   fits(object: LiveObject, frame: Frame): boolean {
-    return this.form === `${object.shape} ${halfSize(object, frame).join()}`
+    return this.form === formOf(object, frame)
   }
 
   become(kind: Body['kind']): void {
     if (kind === this.kind) return
     const { Dynamic, KinematicPositionBased, Fixed } = this.space.engine.RigidBodyType
     this.kind = kind
-    this.body.setBodyType(kind === 'dynamic' ? Dynamic : kind === 'moved' ? KinematicPositionBased : Fixed, true)
+    this.body.setBodyType({ dynamic: Dynamic, kinematic: KinematicPositionBased, fixed: Fixed }[kind], true)
     if (kind === 'dynamic') this.placement = undefined
   }
 
@@ -193,13 +187,13 @@ export class Body {
   }
 
   private isAt({ position, rotation }: Placement): boolean {
-    const { placement } = this
-    return (
-      placement !== undefined &&
-      distance(placement.position, position) === 0 &&
-      placement.rotation.every((part, i) => part === rotation[i])
-    )
+    const last = this.placement
+    return !!last && distance(last.position, position) === 0 && last.rotation.every((part, i) => part === rotation[i])
   }
+}
+
+function formOf(object: LiveObject, frame: Frame): string {
+  return `${object.shape} ${halfSize(object, frame).join()}`
 }
 
 function avatarAt(feet: Readonly<Vector3>): Placement {

@@ -1,4 +1,5 @@
 // Finds what is near what, among bounding spheres.
+import { ensure } from '../../model/lists.js'
 import { distance } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 
@@ -23,10 +24,8 @@ export class Spheres<T> {
     this.cellMetres = Math.max(MIN_CELL_METRES, 2 * this.reach)
     for (const sphere of all) {
       const [x, y, z] = sphere.centre.map(part => Math.floor(part / this.cellMetres))
-      const key = cellKey(x, y, z)
       if (sphere.radius > MAX_GRID_RADIUS) this.large.push(sphere)
-      else if (this.cells.has(key)) this.cells.get(key)!.push(sphere)
-      else this.cells.set(key, [sphere])
+      else ensure(this.cells, cellKey(x, y, z), () => []).push(sphere)
     }
   }
 

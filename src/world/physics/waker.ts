@@ -68,13 +68,12 @@ export class Waker {
     this.rouse(disturbed.flatMap(({ centre, radius }) => this.sleepers.touching(centre, radius)))
   }
 
-  /** The bodies that a record would take from under others. The tile's root answers for them, as their author may be gone. */
+  /** What a record would take from under other bodies. The tile's root wakes those, as the author may be gone. */
   unsettledBy(object: LiveObject, record: Update): Bounds[] {
     const reshapes = record.kind === 'edit' && Object.keys(record.changes).some(field => field !== 'props')
     const ends = record.kind === 'removal' || (record.kind === 'state' && record.isExpired)
-    return (reshapes || ends) && !object.isDead && this.parts.interest.of(object.tile).isRoot
-      ? this.boundsOf(object)
-      : []
+    const matters = (reshapes || ends) && !object.isDead
+    return matters && this.parts.interest.of(object.tile).isRoot ? this.boundsOf(object) : []
   }
 
   disturb(bounds: readonly Bounds[]): void {
@@ -85,7 +84,7 @@ export class Waker {
     this.disturb(this.boundsOf(object))
   }
 
-  boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
+  private boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
     return solidParts(object).map(part => {
       const frame = frameOf(part, poseOf)
       return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
@@ -125,10 +124,8 @@ export class Waker {
 }
 
 function sweep(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vector3>): Bounds {
-  return {
-    centre: add(centre, velocity, LOOK_AHEAD_SECONDS / 2),
-    radius: radius + (length(velocity) * LOOK_AHEAD_SECONDS) / 2
-  }
+  const seconds = LOOK_AHEAD_SECONDS / 2
+  return { centre: add(centre, velocity, seconds), radius: radius + length(velocity) * seconds }
 }
 
 /** Asleep, or not yet taken up by anyone. */

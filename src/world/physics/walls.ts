@@ -1,7 +1,7 @@
 // Stops an avatar at fixed bodies. This needs no engine, so a peer that never runs a body never loads one.
 import { within, type Placement } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS } from '../../model/limits.js'
-import { add, distance, rotate } from '../../model/maths.js'
+import { add, clamped, distance, rotate } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 
 /** The avatar is two spheres above its feet, so it steps over what is lower than half a metre. */
@@ -55,7 +55,7 @@ function pushOut(walls: readonly Wall[], feet: Vector3): boolean {
 /** From the wall's nearest point to this one; zero inside it. Round shapes count as upright cylinders. */
 function gapTo(wall: Wall, point: Readonly<Vector3>): Vector3 {
   const local = within(wall, point)
-  const [x, y, z] = local.map((part, axis) => part - Math.max(-wall.half[axis], Math.min(wall.half[axis], part)))
+  const [x, y, z] = local.map((part, axis) => part - clamped(part, wall.half[axis]))
   if (!wall.isRound) return rotate(wall.rotation, [x, y, z])
   const beyond = Math.max(0, 1 - 1 / Math.hypot(local[0] / wall.half[0], local[2] / wall.half[2]))
   return rotate(wall.rotation, [local[0] * beyond, y, local[2] * beyond])

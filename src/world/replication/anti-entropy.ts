@@ -1,6 +1,7 @@
 // Partners compare each tile's hash after it changes. That is the snapshot for a newcomer, and repairs what gossip drops.
 import { COPIES, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { LAZY_MS } from '../../messaging/messenger.js'
+import { ensure } from '../../model/lists.js'
 import { answerList, answerSum, type Sum } from '../../sync/reconciler.js'
 import type { Plan } from '../objects/interest.js'
 import type { Tile } from '../objects/tile.js'
@@ -14,7 +15,7 @@ const REFRESH_MS = 20_000
 const AFTER_MISMATCH_MS = 2500
 /** The news that explains a difference is often just behind. */
 const PATIENCE_MS = 400
-/** The sender may have seen this peer's new site before it has planned by it. */
+/** The sender may know that this peer has moved near the tile before this peer has noticed. */
 const MAX_HELD_MS = 3000
 const MAX_HELD = 4096
 /** One partner at a time, or each would send the same snapshot. */
@@ -32,13 +33,14 @@ interface Exchange {
   told: Map<number, Told>
   busyUntil: number
   /** All contacts of this plan were told this hash, and none is due before then. */
-  rest: { plan: Plan; hash: number; until: number } | undefined
+  rest?: { plan: Plan; hash: number; until: number }
 }
 
+/** A partner's sum that is not answered yet. */
 interface Held {
   sender: Sender
   tile: Tile
-  hash: number
+  sum: number
   at: number
 }
 
@@ -68,11 +70,8 @@ export class AntiEntropy {
         told && told.hash !== tile.hash && (now - tile.changedAt >= QUIET_MS || now - told.at >= BUSY_MS)
       if (!told || isChanged || now >= told.dueAt) {
         this.tell(target, tile, told ? LAZY_MS : 0)
-        told = {
-          hash: tile.hash,
-          at: now,
-          dueAt: now + REFRESH_MS * (0.75 + random() / 2) * (incarnation === UNKNOWN_ROOT ? 0.5 : 1)
-        }
+        const waitMs = REFRESH_MS * (0.75 + random() / 2) * (incarnation === UNKNOWN_ROOT ? 0.5 : 1)
+        told = { hash: tile.hash, at: now, dueAt: now + waitMs }
       }
       exchange.told.set(incarnation, told)
       until = Math.min(until, told.hash === tile.hash ? told.dueAt : now)
@@ -80,7 +79,7 @@ export class AntiEntropy {
     exchange.rest = { plan, hash: tile.hash, until }
   }
 
-  /** An empty tile is not reviewed, but partners may still have the old copy that a repair or a removal has just taken off it. */
+  /** An empty tile is not reviewed, but partners may still list what a repair or a removal has just taken off it. */
   noteRepaired(tile: Tile): void {
     const { interest } = this.parts
     if (tile.count > 0 || !this.exchanges.delete(tile) || interest.of(tile).isRemote) return
@@ -92,15 +91,15 @@ export class AntiEntropy {
     this.exchanges.delete(tile)
   }
 
-  onSum(sender: Sender, { tileId, prefix, sum: hash }: Said<'tileSum'>): void {
+  onSum(sender: Sender, { tileId, prefix, sum }: Said<'tileSum'>): void {
     const tile = this.parts.store.tileAt(tileId)
-    if (prefix !== '') return this.answer(sender, tile, { prefix, sum: hash })
+    if (prefix !== '') return this.answer(sender, tile, { prefix, sum })
     if (!sender.isFromAfar) tile.isSpare = false
     const { ranked, isRoot } = this.parts.interest.of(tile)
     const isNeeded =
       ranked.length < COPIES || ranked.slice(0, COPIES).some(({ incarnation }) => incarnation === sender.incarnation)
     if (sender.isFromAfar && isRoot && !isNeeded) return this.parts.messenger.send(sender, { kind: 'spare', tileId })
-    const held = { sender, tile, hash, at: this.parts.now }
+    const held = { sender, tile, sum, at: this.parts.now }
     if (!this.resolve(held) && this.held.length < MAX_HELD) this.held.push(held)
   }
 
@@ -122,16 +121,16 @@ export class AntiEntropy {
     if (this.held.length > 0) this.held = this.held.filter(held => !this.resolve(held))
   }
 
-  private resolve({ sender, hash, at, tile: tileId }: Held): boolean {
+  private resolve({ sender, sum, at, tile: tileId }: Held): boolean {
     const { interest, now, store } = this.parts
     const tile = store.tileAt(tileId)
     if (!interest.of(tile).isKept) return now - at > MAX_HELD_MS
     const exchange = this.exchangeOf(tile)
-    if (hash === tile.hash) return true
+    if (sum === tile.hash) return true
     if (now < exchange.busyUntil || (tile.count > 0 && now - at < PATIENCE_MS)) return false
     exchange.busyUntil = now + TURN_MS
     this.expectAnotherRound(tile, sender)
-    this.answer(sender, tile, { prefix: '', sum: hash })
+    this.answer(sender, tile, { prefix: '', sum })
     return true
   }
 
@@ -156,8 +155,6 @@ export class AntiEntropy {
   }
 
   private exchangeOf(tile: Tile): Exchange {
-    let exchange = this.exchanges.get(tile)
-    if (!exchange) this.exchanges.set(tile, (exchange = { told: new Map(), busyUntil: -Infinity, rest: undefined }))
-    return exchange
+    return ensure(this.exchanges, tile, () => ({ told: new Map(), busyUntil: -Infinity }))
   }
 }

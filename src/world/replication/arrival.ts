@@ -1,7 +1,7 @@
 // Tells a peer that has just arrived when the objects around it are there: those in the archive, and its neighbours'.
 import { centreOf } from '../../crdt/tiles.js'
 import { MAX_IDS, type Said, type Sender } from '../../messaging/messages.js'
-import { groupBy } from '../../model/lists.js'
+import { ensure, groupBy } from '../../model/lists.js'
 import { squareTo } from '../../model/maths.js'
 import { keyOf } from '../../wire/fields.js'
 import type { TileId } from '../../wire/records.js'
@@ -65,7 +65,7 @@ export class Arrival {
     for (const { done } of over) done()
   }
 
-  /** Says whether this peer has all that the nearest other lists, on each. */
+  /** Says whether this peer has as many objects on each tile as the nearest other peer lists. */
   private askAbout(tileIds: readonly TileId[]): boolean {
     const { store, interest, now, neighbours, messenger } = this.parts
     if (neighbours.company === 0) return true
@@ -77,9 +77,7 @@ export class Arrival {
       interest.of(tile).ranked.find(peer => peer !== neighbours.self)
     )) {
       // A link may come before the vicinity shows anyone.
-      const incarnation = peer?.incarnation ?? 0
-      const neighbour = this.asked.get(incarnation) ?? { askedAt: -Infinity, heardAt: now }
-      this.asked.set(incarnation, neighbour)
+      const neighbour = ensure(this.asked, peer?.incarnation ?? 0, () => ({ askedAt: -Infinity, heardAt: now }))
       if (now - neighbour.heardAt >= SILENT_MS) continue
       isComplete = false
       if (!peer || now - neighbour.askedAt < ASK_AGAIN_MS) continue
@@ -91,14 +89,8 @@ export class Arrival {
 
   private tileIdsInView(): TileId[] {
     const { store, interest, rules, tileMetres, neighbours } = this.parts
-    const { x, z, zone } = neighbours.self
+    const { self } = neighbours
     const reach = Math.min(interest.followMetres, rules.aoi + tileMetres / Math.SQRT2)
-    const [low, high] = [-reach, reach].map(offset => store.tileIdOf([x + offset, 0, z + offset], zone))
-    const tileIds: TileId[] = []
-    for (let tileX = low.tileX; tileX <= high.tileX; tileX++)
-      for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++)
-        if (squareTo(neighbours.self, centreOf({ tileX, tileZ }, tileMetres)) <= reach ** 2)
-          tileIds.push({ zone, tileX, tileZ })
-    return tileIds
+    return store.tileIdsAround(self, reach).filter(one => squareTo(self, centreOf(one, tileMetres)) <= reach ** 2)
   }
 }

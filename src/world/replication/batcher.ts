@@ -1,7 +1,7 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
 import { MAX_PROPS } from '../../model/limits.js'
-import { groupBy } from '../../model/lists.js'
-import { Refusal } from '../../model/refusal.js'
+import { ensure, groupBy } from '../../model/lists.js'
+import { tooLarge } from '../../model/refusal.js'
 import type { Done } from '../../model/world.js'
 import type { Written } from '../../wire/excerpts.js'
 import { batchesOf } from '../../wire/proofs.js'
@@ -45,21 +45,17 @@ export class Batcher {
   }
 
   /** Throws the `Refusal` that every receiver would meet it with. */
-  change<D extends Extract<Draft, { kind: Update['kind'] }>>(
-    object: LiveObject,
-    draft: D
-  ): Extract<Update, { kind: D['kind'] }> {
+  change(object: LiveObject, draft: Extract<Draft, { kind: Update['kind'] }>): void {
     const { proofs, store, now } = this.parts
-    const written = proofs.write<Extract<Draft, { kind: Update['kind'] }>>(draft)
+    const written = proofs.write(draft)
     const { record } = written
     const objection = object.objection(record)
     if (objection) throw objection
     if (record.kind === 'edit' && object.excessOf(record) > 0)
-      throw new Refusal('too-large', `An object has at most ${MAX_PROPS} properties.`)
+      throw tooLarge(`An object has at most ${MAX_PROPS} properties.`)
     this.unsigned.push({ ...written, object, from: object.tile })
     store.list(object)
     store.merge(object, record, now)
-    return record as Extract<Update, { kind: D['kind'] }>
   }
 
   emit(object: LiveObject, draft: Extract<Draft, { kind: 'event' }>): void {
@@ -77,9 +73,9 @@ export class Batcher {
   }
 
   /** Calls `done` once others hold what has been written of the object so far. */
-  await(object: LiveObject, done: Done | undefined): void {
-    if (!this.awaited.has(object)) this.awaited.set(object, [])
-    if (done) this.awaited.get(object)!.push(done)
+  await(object: LiveObject, done?: Done): void {
+    const dones = ensure(this.awaited, object, () => [])
+    if (done) dones.push(done)
   }
 
   sign(): void {
@@ -104,14 +100,8 @@ export class Batcher {
     for (const { tiles, objects, proof } of signed) {
       stats.written++
       const witnessed = [...objects].filter(object => awaited.has(object) && proofCounts.get(object) === 1)
-      const token =
-        witnessed.length > 0
-          ? receipts.open(
-              witnessed,
-              witnessed.flatMap(object => awaited.get(object)!),
-              witnessed.flatMap(editsOf)
-            )
-          : 0
+      const dones = witnessed.flatMap(object => awaited.get(object)!)
+      const token = witnessed.length > 0 ? receipts.open(witnessed, dones, witnessed.flatMap(editsOf)) : 0
       for (const object of witnessed) awaited.delete(object)
       eventLog.keep(proof, now)
       eventOrder.drain()
@@ -121,13 +111,13 @@ export class Batcher {
     for (const [object, dones] of awaited) receipts.insist(receipts.open([object], dones, editsOf(object)))
   }
 
-  /** By the tiles that must hear of them, and without those that later ones have replaced. */
+  /** The unsigned records, by the tiles that must hear of them, without those that later ones have replaced. */
   private grouped(): Array<{ tiles: Tile[]; records: Unsigned[] }> {
     const unsigned = this.unsigned.splice(0)
     const tilesOf = new Map<LiveObject, Set<Tile>>()
     for (const { object, from, record } of unsigned) {
-      if (!tilesOf.has(object)) tilesOf.set(object, new Set([object.tile, from]))
-      if (record.kind === 'event') tilesOf.get(object)!.add(from)
+      const tiles = ensure(tilesOf, object, () => new Set([object.tile, from]))
+      if (record.kind === 'event') tiles.add(from)
     }
     const groups = new Map<string, { tiles: Tile[]; records: Unsigned[] }>()
     for (const one of unsigned) {
@@ -135,8 +125,7 @@ export class Batcher {
       if (record.kind !== 'definition' && record.kind !== 'event' && !object.uses(record)) continue
       const tiles = [...tilesOf.get(object)!]
       const key = tiles.map(tile => tile.key).join(' ')
-      if (!groups.has(key)) groups.set(key, { tiles, records: [] })
-      groups.get(key)!.records.push(one)
+      ensure(groups, key, () => ({ tiles, records: [] })).records.push(one)
     }
     return [...groups.values()]
   }

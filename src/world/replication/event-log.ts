@@ -2,6 +2,7 @@
 import { MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { LAZY_MS } from '../../messaging/messenger.js'
 import { LOG_MS } from '../../model/limits.js'
+import { ensure } from '../../model/lists.js'
 import { keyOf } from '../../wire/fields.js'
 import type { RecordProof, TileId } from '../../wire/records.js'
 import type { Tile } from '../objects/tile.js'
@@ -32,14 +33,14 @@ interface Rumour extends Head {
 }
 
 /** One of a sender's events, with those before it that came after another and since some time. */
-interface Wish {
+interface Range {
   incarnation: number
   sequence: number
   after: number
   since: number
 }
 
-interface Page {
+interface Log {
   tileId: TileId
   items: Item[]
   /** By sender. */
@@ -51,20 +52,20 @@ interface Page {
 type Parts = Needs<'proofs' | 'messenger' | 'store' | 'interest' | 'surroundings' | 'eventOrder'>
 
 export class EventLog {
-  private readonly pages = new Map<string, Page>()
+  private readonly logs = new Map<string, Log>()
   private size = 0
   private rumourCount = 0
 
   constructor(private readonly parts: Parts) {}
 
-  /** Returns the tile ids to whose pages it was new. */
+  /** Returns the tiles to whose logs it was new. */
   keep(proof: RecordProof, bornAt: number, isFetched = false): TileId[] {
     const { now, eventOrder } = this.parts
     const tileIds: TileId[] = []
     for (const record of proof.records) {
       if (record.kind !== 'event') continue
       eventOrder.arrive(record, bornAt, isFetched)
-      const { items } = this.pageAt(record.tileId)
+      const { items } = this.logAt(record.tileId)
       const item = items.findLast(item => item.proof.fingerprint === proof.fingerprint)
       if (item) item.sequence = Math.max(item.sequence, record.sequence)
       else if (this.size < MAX_PROOFS) {
@@ -78,19 +79,19 @@ export class EventLog {
 
   review(): void {
     const { now, store } = this.parts
-    for (const [key, page] of this.pages) {
-      const fresh = page.items.filter(({ bornAt }) => now - bornAt < LOG_MS)
-      this.size -= page.items.length - fresh.length
-      page.items = fresh
-      for (const [incarnation, { bornAt }] of page.rumours) {
-        if (now - bornAt >= LOG_MS && page.rumours.delete(incarnation)) this.rumourCount--
+    for (const [key, log] of this.logs) {
+      const fresh = log.items.filter(({ bornAt }) => now - bornAt < LOG_MS)
+      this.size -= log.items.length - fresh.length
+      log.items = fresh
+      for (const [incarnation, { bornAt }] of log.rumours) {
+        if (now - bornAt >= LOG_MS && log.rumours.delete(incarnation)) this.rumourCount--
       }
-      if (fresh.length + page.rumours.size === 0) this.pages.delete(key)
-      else this.tellHeads(store.tileAt(page.tileId), page)
+      if (fresh.length + log.rumours.size === 0) this.logs.delete(key)
+      else this.tellHeads(store.tileAt(log.tileId), log)
     }
   }
 
-  fetch(from: Address, tile: Tile, { incarnation, sequence, after, since }: Wish): void {
+  fetch(from: Address, tile: Tile, { incarnation, sequence, after, since }: Range): void {
     const ageMs = Math.min(LOG_MS, this.parts.now - since)
     this.parts.messenger.send(from, { kind: 'fetchEvents', tileId: tile, incarnation, sequence, after, ageMs })
   }
@@ -109,22 +110,17 @@ export class EventLog {
   onFetch(sender: Sender, { tileId, incarnation, sequence, after, ageMs }: Said<'fetchEvents'>): void {
     const { store, now } = this.parts
     const since = now - ageMs - sender.transitMs
-    const page = this.pages.get(keyOf(tileId))
-    if (!page) return
-    const rumour = page.rumours.get(incarnation)
-    if (
-      rumour &&
-      rumour.sequence >= sequence &&
-      rumour.teller.incarnation !== sender.incarnation &&
-      !holds(page, rumour)
-    )
+    const log = this.logs.get(keyOf(tileId))
+    if (!log) return
+    const rumour = log.rumours.get(incarnation)
+    const isRumoured = rumour && rumour.sequence >= sequence && !holds(log, rumour)
+    if (isRumoured && rumour.teller.incarnation !== sender.incarnation)
       this.fetch(rumour.teller, store.tileAt(tileId), { incarnation, sequence, after, since })
-    const items = page.items.filter(item => item.incarnation === incarnation && item.sequence > after).sort(bySequence)
-    const wanted = items.find(({ proof }) =>
-      proof.records.some(one => one.kind === 'event' && one.sequence === sequence)
-    )
+    const items = log.items.filter(item => item.incarnation === incarnation && item.sequence > after)
+    items.sort((a, b) => a.sequence - b.sequence)
+    const wanted = items.find(item => item.proof.records.some(one => one.kind === 'event' && one.sequence === sequence))
     if (!wanted) return
-    // A longer gap shows again before the first of these.
+    // If more are missing, the first of these reveals that, and the asker fetches again.
     const before = items.filter(item => item.sequence < sequence && item.bornAt >= since).slice(1 - MAX_FETCHED)
     for (const { proof, bornAt } of [...before, wanted]) this.send(sender, proof, bornAt)
   }
@@ -147,39 +143,34 @@ export class EventLog {
     this.parts.messenger.send(to, { kind: 'events', ageMs: this.parts.now - bornAt, batch: proof.bytes })
   }
 
-  private pageAt(tileId: TileId): Page {
-    const key = keyOf(tileId)
-    if (!this.pages.has(key)) this.pages.set(key, { tileId, items: [], rumours: new Map(), told: new Map() })
-    return this.pages.get(key)!
+  private logAt(tileId: TileId): Log {
+    return ensure(this.logs, keyOf(tileId), () => ({ tileId, items: [], rumours: new Map(), told: new Map() }))
   }
 
   private noteRumour(tileId: TileId, rumour: Rumour): void {
     if (this.rumourCount >= MAX_RUMOURS || this.parts.now - rumour.bornAt >= LOG_MS) return
-    const page = this.pageAt(tileId)
-    const known = page.rumours.get(rumour.incarnation)
-    if (holds(page, rumour) || (known && known.sequence >= rumour.sequence)) return
+    const log = this.logAt(tileId)
+    const known = log.rumours.get(rumour.incarnation)
+    if (holds(log, rumour) || (known && known.sequence >= rumour.sequence)) return
     if (!known) this.rumourCount++
-    page.rumours.set(rumour.incarnation, rumour)
+    log.rumours.set(rumour.incarnation, rumour)
   }
 
-  private tellHeads(tile: Tile, page: Page): void {
+  private tellHeads(tile: Tile, log: Log): void {
     const { interest, now, messenger } = this.parts
-    const former = page.told
+    const former = log.told
     const upTo = now - TELL_AFTER_MS
-    const known: Array<Head & { teller?: Address }> = [...page.items, ...page.rumours.values()]
-    page.told = new Map()
+    const known: Array<Head & { teller?: Address }> = [...log.items, ...log.rumours.values()]
+    log.told = new Map()
     for (const target of interest.contacts(tile)) {
       const incarnation = 'incarnation' in target ? target.incarnation : 0
       const since = former.get(incarnation) ?? -Infinity
-      page.told.set(incarnation, upTo)
+      log.told.set(incarnation, upTo)
       const heads = new Map<number, Head>()
       for (const head of known) {
-        const isNews =
-          head.keptAt > since &&
-          head.keptAt <= upTo &&
-          head.incarnation !== incarnation &&
-          head.teller?.incarnation !== incarnation
-        if (isNews && head.sequence > (heads.get(head.incarnation)?.sequence ?? 0)) heads.set(head.incarnation, head)
+        if (head.keptAt <= since || head.keptAt > upTo) continue
+        if (head.incarnation === incarnation || head.teller?.incarnation === incarnation) continue
+        if (head.sequence > (heads.get(head.incarnation)?.sequence ?? 0)) heads.set(head.incarnation, head)
       }
       if (heads.size === 0) continue
       const latest = [...heads.values()].slice(-MAX_IDS).map(head => ({ ...head, ageMs: now - head.bornAt }))
@@ -188,10 +179,6 @@ export class EventLog {
   }
 }
 
-function holds({ items }: Page, { incarnation, sequence }: Head): boolean {
+function holds({ items }: Log, { incarnation, sequence }: Head): boolean {
   return items.some(item => item.incarnation === incarnation && item.sequence >= sequence)
-}
-
-function bySequence(a: Head, b: Head): number {
-  return a.sequence - b.sequence
 }

@@ -12,7 +12,7 @@ import type { Needs } from './needs.js'
 /** Gossip reorders by less than this. */
 const FIRST_FETCH_MS = 200
 const FETCH_EVERY_MS = 500
-/** Then nobody near has it, and what came after it is delivered without it. */
+/** By then nobody near has a missing event, and later ones are delivered without it. */
 const GIVE_UP_MS = 10_000
 /** An event can overtake its object's definition. */
 const DEFINITION_WAIT_MS = 4000
@@ -60,7 +60,6 @@ export class EventOrder {
     const sequence = this.sequence + 1
     batcher.emit(object, { kind: 'event', id, sequence, tileId, after, name, data, by, isOfBehaviour })
     this.sequence = sequence
-
     this.latest.set(tileId.key, { tileId, sequence, at: now })
   }
 
@@ -110,16 +109,10 @@ export class EventOrder {
       if (now >= gap.endsAt || this.has(gap.incarnation, gap.sequence)) this.gaps.delete(key)
       else if (now >= gap.fetchAt) {
         const tile = store.tileAt(gap.tile)
-        const holders = [gap.teller, neighbours.peer(gap.incarnation), ...interest.partners(tile)].filter(
-          peer => peer !== undefined
-        )
+        const holders = [gap.teller, neighbours.peer(gap.incarnation), ...interest.partners(tile)].filter(one => !!one)
+        const [after, since] = [this.sources.get(gap.incarnation)?.last ?? 0, surroundings.followedSince(tile)]
         gap.fetchAt = now + FETCH_EVERY_MS
-        const wish = {
-          ...gap,
-          after: this.sources.get(gap.incarnation)?.last ?? 0,
-          since: surroundings.followedSince(tile)
-        }
-        if (holders.length > 0) eventLog.fetch(holders[gap.tries++ % holders.length], tile, wish)
+        if (holders.length > 0) eventLog.fetch(holders[gap.tries++ % holders.length], tile, { ...gap, after, since })
       }
     }
   }
@@ -131,10 +124,7 @@ export class EventOrder {
 
   private has(incarnation: number, sequence: number): boolean {
     const source = this.sources.get(incarnation)
-    return (
-      source !== undefined &&
-      (sequence <= source.last || source.waiting.some(({ event }) => event.sequence === sequence))
-    )
+    return !!source && (sequence <= source.last || source.waiting.some(({ event }) => event.sequence === sequence))
   }
 
   private isReady({ event, bornAt, at }: Source['waiting'][number]): boolean {

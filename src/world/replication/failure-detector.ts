@@ -4,8 +4,8 @@ import { LAZY_MS } from '../../messaging/messenger.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 
-/** A far owner reports this often, and one report outlasts the wait for the next. */
-export const TEND_MS = 2500
+/** A lease is renewed this often, and one renewal outlasts the wait for the next. */
+export const RENEW_MS = 2500
 const HEARD_MS = 4000
 const PROBE_EVERY_MS = 900
 /** An absence is continuous only if it was looked at this often. */
@@ -19,11 +19,9 @@ export class FailureDetector {
   constructor(private readonly parts: Needs<'neighbours' | 'messenger'>) {}
 
   addressOf(incarnation: number): Address | undefined {
+    const { neighbours, now } = this.parts
     const heard = this.heardOf.get(incarnation)
-    return (
-      this.parts.neighbours.peer(incarnation) ??
-      (heard && this.parts.now - heard.at < HEARD_MS ? heard.address : undefined)
-    )
+    return neighbours.peer(incarnation) ?? (heard && now - heard.at < HEARD_MS ? heard.address : undefined)
   }
 
   /** For how long this peer has been missing it; 0 if it is there. Given a place, it is also sought there. */

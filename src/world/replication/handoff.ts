@@ -1,9 +1,9 @@
-// What a peer does for objects that it does not follow: hands them on before it forgets them, tends its own, and
-// tells their homes where they are, so that an old copy left elsewhere meets the new one.
+// What a peer does for objects that it does not follow: hands them on before it forgets them, renews its leases,
+// and tells their homes where they are, so that an old copy left elsewhere meets the new one.
 import { mix } from '../../../overlay/index.js'
 import { COPIES, MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { LAZY_MS } from '../../messaging/messenger.js'
-import { chunks, groupBy } from '../../model/lists.js'
+import { chunks, ensure, groupBy } from '../../model/lists.js'
 import { squareTo } from '../../model/maths.js'
 import { differing, type KeyHash } from '../../sync/reconciler.js'
 import { FAR } from '../objects/interest.js'
@@ -39,9 +39,9 @@ type Parts = Needs<
 
 export class Handoff {
   private readonly times = new WeakMap<Tile, Times>()
-  /** When the doubt about each was lately laid to rest. */
+  /** When the second check found each object still there. */
   private readonly assuredAt = new Map<LiveObject, number>()
-  /** Each that was handed on and may have been lost with its taker, with the time at which it was parked for that. */
+  /** Objects that were handed on and may have been lost with their taker, with the time at which they were parked. */
   private readonly doubted = new WeakMap<LiveObject, number>()
   /** When a call on the ledger last asked for each. It is not forgotten while that call may be running. */
   private readonly soughtAt = new WeakMap<LiveObject, number>()
@@ -64,24 +64,16 @@ export class Handoff {
   review(tile: Tile): void {
     const { interest, store, now } = this.parts
     const { isKept, isRoot, isRemote } = interest.of(tile)
-    if (!this.times.has(tile)) this.times.set(tile, { keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity })
-    const times = this.times.get(tile)!
+    const times = ensure(this.times, tile, () => ({ keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity }))
     times.keptAt = isKept ? Infinity : Math.min(times.keptAt, now)
     for (const object of tile.parked) {
-      // Nobody else may have it; and a scene's definition alone would put it in the wrong place.
+      // List it again if perhaps nobody else has it, or if the scene's definition alone would misplace it.
       if (object.isOfScene ? isKept : !isRemote && this.isInDoubt(object) && !object.hasVanished) store.list(object)
-      else if (
-        now - this.lastWantedAt(object) >
-          (isKept && object.hasVanished && object.isLasting ? TOMBSTONE_MS : PARKED_MS) &&
-        !this.isRemembered(object)
-      )
-        store.evict(object)
+      else if (this.isExpired(object, isKept)) store.evict(object)
     }
     if (isRemote && now - times.offeredAt >= HAND_ON_EVERY_MS) {
-      const isLetGo = now - times.keptAt >= KEEP_MS
-      const unwanted = isLetGo
-        ? [...tile.objects].filter(object => object.hash !== 0 && !this.parts.leases.isOwn(object))
-        : []
+      const letGo = now - times.keptAt >= KEEP_MS ? [...tile.objects] : []
+      const unwanted = letGo.filter(object => object.hash !== 0 && !this.parts.leases.isOwn(object))
       const objects = [...unwanted, ...[...tile.parked].filter(object => this.isDoubted(object))]
       if (objects.length > 0) times.offeredAt = now
       this.check(tile, 'handoff', objects)
@@ -102,17 +94,13 @@ export class Handoff {
         peer => interest.tierOf(peer, tile) === FAR && !ranked.slice(0, COPIES).includes(peer)
       )
       const heir = isRoot ? outsiders.sort((a, b) => squareTo(a, tile) - squareTo(b, tile)).at(0) : tile
-      if (heir)
-        stateTransfer.send(
-          heir,
-          [...tile.objects, ...tile.away, ...[...tile.parked].filter(object => this.isInDoubt(object))],
-          { isHandedOn: true }
-        )
+      const doubted = [...tile.parked].filter(object => this.isInDoubt(object))
+      if (heir) stateTransfer.send(heir, [...tile.objects, ...tile.away, ...doubted], { isHandedOn: true })
     }
   }
 
-  /** Keeps this peer's copies alike with those at a tile that it does not follow. A parent may move them or end them. */
-  tend(tile: Tile, objects: readonly LiveObject[]): void {
+  /** Renews leases on a tile that this peer does not follow. Ancestors are checked too: they may move or end them. */
+  renew(tile: Tile, objects: readonly LiveObject[]): void {
     this.check(tile, 'lease', [...withAncestors(objects)])
   }
 
@@ -121,13 +109,8 @@ export class Handoff {
     const sender = neighbours.peer(to.incarnation)
     // Two peers that each thought the other nearer must not both let go.
     const safe = listed.filter(({ key }) => {
-      const object = store.objects.get(key)!
-      return (
-        object.parkedAt !== undefined ||
-        !sender ||
-        interest.of(object.tile).isKept ||
-        !interest.of(object.tile).ranked.includes(sender)
-      )
+      const { isParked, tile } = store.objects.get(key)!
+      return isParked || !sender || interest.of(tile).isKept || !interest.of(tile).ranked.includes(sender)
     })
     if (safe.length > 0) messenger.send(to, { kind: 'have', listed: safe }, LAZY_MS)
   }
@@ -138,15 +121,12 @@ export class Handoff {
       const object = store.objects.get(id)
       if (!object || purpose === 'home') return object && whereabouts(object)
       // A parent may lie on a tile that is not kept here.
-      const isHeld = object.parkedAt === undefined || (purpose === 'lease' && !interest.of(object.tile).isKept)
-      return isHeld ? object.hash : undefined
+      const counts = !object.isParked || (purpose === 'lease' && !interest.of(object.tile).isKept)
+      return counts ? object.hash : undefined
     })
     if (purpose === 'lease') failureDetector.heard(sender)
-    if (purpose === 'handoff')
-      this.confirm(
-        sender,
-        listed.filter(({ key }) => !lacking.includes(key))
-      )
+    const isHeld = ({ key }: KeyHash): boolean => !lacking.includes(key)
+    if (purpose === 'handoff') this.confirm(sender, listed.filter(isHeld))
     stateTransfer.want(sender, lacking, purpose === 'handoff')
   }
 
@@ -158,7 +138,7 @@ export class Handoff {
       if (this.isDoubted(object)) {
         this.doubted.delete(object)
         this.assuredAt.set(object, now)
-      } else if (object.parkedAt === undefined && !interest.of(object.tile).isKept && !leases.isOwn(object)) {
+      } else if (!object.isParked && !interest.of(object.tile).isKept && !leases.isOwn(object)) {
         store.park(object)
         this.doubted.set(object, now)
       }
@@ -166,7 +146,7 @@ export class Handoff {
   }
 
   isInDoubt(object: LiveObject): boolean {
-    return object.parkedAt !== undefined && this.doubted.get(object) === object.parkedAt
+    return object.isParked && this.doubted.get(object) === object.parkedAt
   }
 
   retain(id: string): void {
@@ -179,24 +159,17 @@ export class Handoff {
     return this.isInDoubt(object) && !object.hasVanished && this.parts.now - object.parkedAt! >= DOUBT_MS
   }
 
-  private lastWantedAt(object: LiveObject): number {
-    return Math.max(
-      object.parkedAt!,
-      ...[object, object.parent].map(one => (one && this.soughtAt.get(one)) ?? -Infinity)
-    )
+  private isExpired(object: LiveObject, isKept: boolean): boolean {
+    const soughtAt = [object, object.parent].map(one => (one && this.soughtAt.get(one)) ?? -Infinity)
+    const lifeMs = isKept && object.hasVanished && object.isLasting ? TOMBSTONE_MS : PARKED_MS
+    if (this.parts.now - Math.max(object.parkedAt!, ...soughtAt) <= lifeMs) return false
+    return !(object.home.away.has(object) && this.parts.interest.of(object.home).isKept)
   }
 
   private check(tile: Tile, purpose: Said<'check'>['purpose'], objects: readonly LiveObject[]): void {
-    const all = objects.map(object => ({
-      key: object.id,
-      hash: purpose === 'home' ? whereabouts(object) : object.hash
-    }))
+    const all = objects.map(one => ({ key: one.id, hash: purpose === 'home' ? whereabouts(one) : one.hash }))
     for (const listed of chunks(all, MAX_IDS))
       this.parts.messenger.send(tile, { kind: 'check', purpose, listed }, LAZY_MS)
-  }
-
-  private isRemembered(object: LiveObject): boolean {
-    return object.home.away.has(object) && this.parts.interest.of(object.home).isKept
   }
 
   private reportHome(tile: Tile): void {

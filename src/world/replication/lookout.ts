@@ -18,7 +18,7 @@ interface Square {
   readonly token: number
   readonly x: number
   readonly z: number
-  nearest: { x: number; z: number } | undefined
+  nearest?: { x: number; z: number }
   askedAt: number
   usedAt: number
 }
@@ -73,7 +73,7 @@ export class Lookout {
       // The centre of a tile, since that is where a message for a tile goes.
       const [x, z] = [column, row].map(index => ((index + 0.5) * tiles + 0.5) * tileMetres)
       this.tokens = (this.tokens + 1) % 2 ** 21
-      square = { token: this.tokens, x, z, nearest: undefined, askedAt: -Infinity, usedAt: now }
+      square = { token: this.tokens, x, z, askedAt: -Infinity, usedAt: now }
       this.squares.set(key, square)
       this.byToken.set(square.token, square)
     }

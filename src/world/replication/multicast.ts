@@ -52,7 +52,7 @@ export class Multicast {
     const news = { tileId: tile, cell: ranked[0].incarnation, receipt, proof: proof.bytes }
     if (isRemote) return messenger.send(tile, { kind: 'push', ageMs: 0, notice: news })
     this.isNew(proof, tile)
-    this.forward(news, proof, 0, undefined, false)
+    this.forward(news, proof, 0)
   }
 
   onPush(sender: Sender, said: Said<'push'>): void {
@@ -65,7 +65,7 @@ export class Multicast {
     if (sender.isFromAfar) news.cell = interest.of(tile).ranked[0].incarnation
     stats.byNeighbour++
     this.apply(news, proof, ageMs)
-    this.forward(news, proof, ageMs, sender, false)
+    this.forward(news, proof, ageMs, sender)
   }
 
   gossiped(topic: string, data: Uint8Array): Verdict {
@@ -107,7 +107,7 @@ export class Multicast {
   }
 
   private apply({ tileId, receipt }: Notice, proof: RecordProof, ageMs: number): void {
-    const { store, interest, now, incarnation, eventLog } = this.parts
+    const { store, interest, now, incarnation, eventLog, stateTransfer, receipts } = this.parts
     const tile = store.tileAt(tileId)
     const { isKept } = interest.of(tile)
     const held = new Set<LiveObject>()
@@ -117,7 +117,7 @@ export class Multicast {
       let object = store.objects.get(record.id)
       if (record.kind === 'definition') object ??= isKept ? store.define(record) : undefined
       else if (object && store.offer(object, record, now - ageMs)) {
-        if (object.parkedAt !== undefined && interest.of(object.tile).isKept) store.list(object)
+        if (object.isParked && interest.of(object.tile).isKept) store.list(object)
       }
       if (object) held.add(object)
       // A certificate may be about objects on other tiles too.
@@ -126,38 +126,19 @@ export class Multicast {
     }
     if (isKept) eventLog.keep(proof, now - ageMs)
     const isWitness = receipt?.witnesses.includes(incarnation) && [...held].some(object => object.tile === tile)
-    if (isComplete && isWitness) this.witness(receipt!, proof, [...held])
-  }
-
-  private witness(
-    { author, token }: NonNullable<Notice['receipt']>,
-    proof: RecordProof,
-    objects: readonly LiveObject[]
-  ): void {
-    const { store, stateTransfer, receipts } = this.parts
+    if (!receipt || !isComplete || !isWitness) return
     const rivals = proof.records.flatMap(record => {
       const object = store.objects.get(record.id)
       if (!object || record.kind !== 'edit') return []
-      return rivalsIn(
-        object,
-        object.winnersOver(record).filter(({ incarnation }) => incarnation !== proof.incarnation)
-      )
+      const others = object.winnersOver(record).filter(edit => edit.incarnation !== proof.incarnation)
+      return rivalsIn(object, others)
     })
-    stateTransfer.sendByIds(
-      author,
-      rivals.map(({ id }) => id),
-      { isReply: true }
-    )
-    receipts.confirm(author, token, objects, rivals)
+    const ids = rivals.map(({ id }) => id)
+    stateTransfer.sendByIds(receipt.author, ids, { isReply: true })
+    receipts.confirm(receipt.author, receipt.token, [...held], rivals)
   }
 
-  private forward(
-    news: Notice,
-    proof: RecordProof,
-    ageMs: number,
-    from: Sender | undefined,
-    wasGossiped: boolean
-  ): void {
+  private forward(news: Notice, proof: RecordProof, ageMs: number, from?: Sender, wasGossiped = false): void {
     const { store, interest, topics, host, leases, messenger } = this.parts
     const tile = store.tileAt(news.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return
@@ -169,7 +150,7 @@ export class Multicast {
       (partner.incarnation === proof.incarnation && interest.tierOf(partner, tile) !== FAR) ||
       (isJoined && !!partner.links && !!partner.peerRecord && host.gossip.isSubscribed(topic, partner.peerRecord.key))
     const partners = interest.partners(tile).filter(partner => !hasIt(partner))
-    const tenders = leases.farTenders(proof, tile).filter(({ incarnation }) => incarnation !== proof.incarnation)
-    for (const to of [...partners, ...tenders]) messenger.send(to, { kind: 'push', ageMs, notice: news })
+    const holders = leases.farHolders(proof, tile).filter(({ incarnation }) => incarnation !== proof.incarnation)
+    for (const to of [...partners, ...holders]) messenger.send(to, { kind: 'push', ageMs, notice: news })
   }
 }

@@ -35,7 +35,7 @@ export interface Parts extends Below {
   readonly leases: {
     /** Such an object is never handed on or forgotten. */
     isOwn(object: LiveObject): boolean
-    farTenders(proof: Proof, tile: Tile): Address[]
+    farHolders(proof: Proof, tile: Tile): Address[]
   }
   readonly archiver: {
     store(object: LiveObject, role: 'author'): void

@@ -6,11 +6,12 @@ import type { Edit } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
-/** For the archive, and then for the peers near the object. */
+/** How long a read waits for the archive, and then for the peers near the object. */
 const ARCHIVE_MS = 3000
 const PEERS_MS = 6000
+const UNREAD = 'The object is out of view, and the peers near it do not answer; nothing was changed.'
 
-/** What a witness says of edits that it holds and their object's author did not know. */
+/** The highest clock among an object's edits that a witness holds and an author lacked. */
 export interface Rivals {
   readonly id: string
   readonly clock: number
@@ -69,9 +70,9 @@ export class Precedence {
     }
   }
 
-  private isUnheard({ blueprint, parkedAt, tile }: LiveObject): boolean {
+  private isUnheard({ blueprint, isParked, tile }: LiveObject): boolean {
     const { interest, neighbours } = this.parts
-    return blueprint.shared === true && (parkedAt !== undefined || !interest.follows(tile)) && neighbours.company > 0
+    return blueprint.shared === true && (isParked || !interest.follows(tile)) && neighbours.company > 0
   }
 
   private read(object: LiveObject, batch: readonly Done[]): void {
@@ -89,17 +90,9 @@ export class Precedence {
     this.reads.add(finish)
     restorer.reread(object, ARCHIVE_MS, () => {
       if (!this.reads.has(finish)) return
-      clock.later(PEERS_MS, () => finish(unread()))
-      receipts.insist(
-        receipts.open([object], [refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)])
-      )
+      clock.later(PEERS_MS, () => finish(new Refusal('unreachable', UNREAD)))
+      const done: Done = refusal => finish(refusal?.code === 'not-stored' ? undefined : refusal)
+      receipts.insist(receipts.open([object], [done]))
     })
   }
-}
-
-function unread(): Refusal {
-  return new Refusal(
-    'unreachable',
-    'The object is out of view, and the peers near it do not answer; nothing was changed.'
-  )
 }

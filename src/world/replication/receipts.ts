@@ -23,11 +23,11 @@ type HeldIn = Said<'receipt'>['heldIn']
 interface Awaited {
   objects: readonly LiveObject[]
   dones: readonly Done[]
-  /** This peer's own. */
+  /** This peer's own edits among the change. */
   edits: readonly Edit[]
   /** What each has answered, by incarnation id. */
   witnesses: Map<number, HeldIn>
-  /** The stand-ins that were asked since the last retry. */
+  /** The substitutes that were asked since the last retry. */
   asked: Set<number>
   openedAt: number
   retryAt: number
@@ -53,16 +53,8 @@ export class Receipts {
   open(objects: readonly LiveObject[], dones: readonly Done[], edits: readonly Edit[] = []): number {
     const { now, archiver } = this.parts
     for (const object of objects) archiver.store(object, 'author')
-    const awaited = {
-      objects,
-      dones,
-      edits,
-      witnesses: new Map<number, HeldIn>(),
-      asked: new Set<number>(),
-      openedAt: now,
-      retryAt: now + RETRIES.firstMs,
-      retries: 0
-    }
+    const timing = { openedAt: now, retryAt: now + RETRIES.firstMs, retries: 0 }
+    const awaited: Awaited = { objects, dones, edits, witnesses: new Map(), asked: new Set(), ...timing }
     this.awaited.set(++this.token, awaited)
     this.count += dones.length
     this.settle(this.token, awaited)
@@ -114,7 +106,6 @@ export class Receipts {
         this.close(token, new Refusal('unreachable', message))
         continue
       }
-
       awaited.retryAt = Math.min(now + backOffMs(RETRIES, ++awaited.retries), awaited.openedAt + CALL_TIMEOUT_MS)
       this.insist(token)
     }
@@ -134,7 +125,7 @@ export class Receipts {
     const named = all.flatMap(rivals =>
       awaited.objects.filter(({ id }) => id === rivals.id).map(object => ({ object, rivals }))
     )
-    // A witness's word raises no clock: the edits themselves must have come.
+    // A witness could name any clock, so the rival edits themselves must have arrived.
     if (named.some(({ object, rivals }) => object.clock < rivals.clock && !object.isDead)) return false
     const repeated = named.flatMap(({ object, rivals }) =>
       awaited.edits.filter(
@@ -160,17 +151,17 @@ export class Receipts {
     const { objects, witnesses, asked } = awaited
     const reachable = neighbours.isSettled ? neighbours.company : Infinity
     if (witnesses.size < Math.min(COPIES - 1, reachable)) return false
-    const standIns = this.standInsFor(awaited)
-    if (standIns.length === 0) this.close(token)
-    for (const peer of standIns.filter(({ incarnation }) => !asked.has(incarnation))) {
+    const substitutes = this.substitutesFor(awaited)
+    if (substitutes.length === 0) this.close(token)
+    for (const peer of substitutes.filter(({ incarnation }) => !asked.has(incarnation))) {
       asked.add(peer.incarnation)
       stateTransfer.send(peer, objects, { token })
     }
-    return standIns.length === 0
+    return substitutes.length === 0
   }
 
   /** Those who must still answer, in place of witnesses that have no disk or cannot write to it. */
-  private standInsFor({ objects, witnesses }: Awaited): Neighbour[] {
+  private substitutesFor({ objects, witnesses }: Awaited): Neighbour[] {
     const count = (place: HeldIn): number => [...witnesses.values()].filter(one => one === place).length
     const lacking = Math.min(COPIES - 1, witnesses.size) - count('disk')
     if (lacking <= 0) return []

@@ -1,7 +1,7 @@
-// Sends whole objects: first the proofs that prove them, each once, and then which records to take from those.
+// Sends whole objects: first their proofs, each once, and then which records to take from those.
 import { MAX_AGE_MS, MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { BoundedMap } from '../../model/bounded-map.js'
-import { chunks } from '../../model/lists.js'
+import { chunks, ensure } from '../../model/lists.js'
 import { ID_BYTES } from '../../wire/ids.js'
 import type { Proof } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -65,11 +65,8 @@ export class StateTransfer {
       for (const proof of proofs) {
         if (sent.has(proof)) continue
         sent.add(proof)
-        messenger.send(to, {
-          kind: 'proof',
-          ageMs: proof === state?.proof ? now - stateAt : MAX_AGE_MS,
-          proof: proof.bytes
-        })
+        const ageMs = proof === state?.proof ? now - stateAt : MAX_AGE_MS
+        messenger.send(to, { kind: 'proof', ageMs, proof: proof.bytes })
       }
       offers.push({ id, hash, fingerprints: proofs.map(({ fingerprint }) => fingerprint) })
       size += bytes
@@ -100,19 +97,14 @@ export class StateTransfer {
     const { handoff, receipts } = this.parts
     const taken = offers.map(offer => this.take(offer, isHandedOn || token !== 0))
     const newer = taken.filter((object, index) => object && object.hash !== offers[index].hash) as LiveObject[]
-    if (isHandedOn)
-      handoff.confirm(
-        sender,
-        offers.filter((_, index) => taken[index]).map(({ id, hash }) => ({ key: id, hash }))
-      )
+    const held = offers.filter((_, index) => taken[index]).map(({ id, hash }) => ({ key: id, hash }))
+    if (isHandedOn) handoff.confirm(sender, held)
     if (!isReply) this.send(sender, newer, { isReply: true })
     if (token === 0 || taken.length === 0 || !taken.every(object => object !== undefined)) return
     const rivals = taken.flatMap((object, index) => {
       const { hash, fingerprints } = offers[index]
-      const unknown =
-        object.hash === hash
-          ? []
-          : object.winners.filter(({ proof }) => !proof || !fingerprints.includes(proof.fingerprint))
+      if (object.hash === hash) return []
+      const unknown = object.winners.filter(({ proof }) => !proof || !fingerprints.includes(proof.fingerprint))
       return rivalsIn(object, unknown)
     })
     receipts.confirm(sender, token, taken, rivals)
@@ -133,11 +125,8 @@ export class StateTransfer {
     const proofs = stashed.map(({ proof }) => proof)
     const { object, isChanged } = store.absorb(id, proofs, index => stashed[index].bornAt)
     if (isChanged) stats.byRepair++
-    const isWanted =
-      object &&
-      restorer.admit(object, !known, isEntrusted) &&
-      ((isEntrusted && isChanged) || interest.of(object.tile).isKept)
-    if (isWanted) store.list(object)
+    if (!object || !restorer.admit(object, !known, isEntrusted)) return object
+    if ((isEntrusted && isChanged) || interest.of(object.tile).isKept) store.list(object)
     return object
   }
 
@@ -148,8 +137,7 @@ export class StateTransfer {
   /** The proofs that need not go again. Only a link is sure to have delivered them. */
   private sentTo(to: Address | Tile, { token }: Manner): Set<Proof> {
     if (!('incarnation' in to) || token || !this.parts.neighbours.peer(to.incarnation)?.links) return new Set()
-    if (!this.sent.has(to.incarnation)) this.sent.set(to.incarnation, { proofs: new Set(), since: this.parts.now })
-    return this.sent.get(to.incarnation)!.proofs
+    return ensure(this.sent, to.incarnation, () => ({ proofs: new Set<Proof>(), since: this.parts.now })).proofs
   }
 }
 

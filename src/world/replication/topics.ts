@@ -1,13 +1,12 @@
 // One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
-import type { Neighbour } from '../../../overlay/index.js'
+import { Bucket, type Neighbour } from '../../../overlay/index.js'
 import { MAX_TOPICS } from '../../model/limits.js'
 import { squareTo } from '../../model/maths.js'
 import { NEAR } from '../objects/interest.js'
 import type { Needs } from './needs.js'
 
 /** Each change is announced to every link and rebuilds a mesh. In a crowd, cells change hands faster than this. */
-const JOINS_PER_SECOND = 0.5
-const JOIN_BURST = 12
+const JOINS = { burst: 12, perSecond: 0.5 }
 /** Cells shift to and fro, and others may not have noticed yet. */
 const LINGER_MS = 5000
 
@@ -18,8 +17,7 @@ export function topicOf(cell: number, zone: number): string {
 export class Topics {
   /** When each was last wanted. */
   private readonly joined = new Map<string, number>()
-  private credit = JOIN_BURST
-  private creditedAt = 0
+  private readonly joins = new Bucket(JOINS)
   private lastWanted: readonly string[] = []
 
   constructor(private readonly parts: Needs<'host' | 'neighbours' | 'store' | 'interest'>) {}
@@ -35,8 +33,6 @@ export class Topics {
   /** `isAtRest`: no tile has changed, nor has its plan. */
   review(isAtRest: boolean): void {
     const { host, now } = this.parts
-    this.credit = Math.min(JOIN_BURST, this.credit + (JOINS_PER_SECOND * (now - this.creditedAt)) / 1000)
-    this.creditedAt = now
     const wanted = isAtRest ? this.lastWanted : (this.lastWanted = this.wanted())
     for (const topic of wanted) if (this.joined.has(topic)) this.joined.set(topic, now)
     for (const [topic, wantedAt] of this.joined) {
@@ -45,8 +41,7 @@ export class Topics {
       host.gossip.unsubscribe(topic)
     }
     for (const topic of wanted) {
-      if (this.joined.has(topic) || this.joined.size >= MAX_TOPICS || this.credit < 1) continue
-      this.credit--
+      if (this.joined.has(topic) || this.joined.size >= MAX_TOPICS || !this.joins.take(now)) continue
       this.joined.set(topic, now)
       host.gossip.subscribe(topic)
     }

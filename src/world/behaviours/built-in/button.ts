@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define, duration } from './define.js'
+import { define, duration, type Context } from './define.js'
 
 const schema = z.strictObject({ seconds: duration.default(0.4) })
 
@@ -8,7 +7,7 @@ interface State {
   glowsUntil: number | null
 }
 
-function press(self: BehaviourContext<State, z.output<typeof schema>>): void {
+function press(self: Context<State, typeof schema>): void {
   self.state.glowsUntil = self.time + self.settings.seconds
   self.set({ glow: true })
   self.emit('pressed')

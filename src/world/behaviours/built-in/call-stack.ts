@@ -1,7 +1,6 @@
 // An exhibit: the calls of fib(n) = fib(n - 1) + fib(n - 2), one step at a time.
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define } from './define.js'
+import { define, type Context } from './define.js'
 
 const MAX_FRAMES = 6
 const FRAME_EVENTS = ['pushed', 'popped', 'frame']
@@ -11,7 +10,7 @@ interface State {
   frames: Array<{ n: number; results: number[] }>
 }
 
-type Self = BehaviourContext<State, object>
+type Self = Context<State>
 
 const fib = (n: number): string => `fib(${n})`
 

@@ -1,13 +1,12 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define } from './define.js'
+import { define, type Context } from './define.js'
 
 /** Whole numbers up to here stay exact. */
 const MAX_COUNT = 1e15
 const amount = z.number().min(-MAX_COUNT).max(MAX_COUNT)
 const schema = z.strictObject({ from: amount.default(0), goal: amount.optional() })
 
-function change(self: BehaviourContext<{ count: number }, z.output<typeof schema>>, wanted: number): void {
+function change(self: Context<{ count: number }, typeof schema>, wanted: number): void {
   const before = self.state.count
   const count = Math.max(-MAX_COUNT, Math.min(MAX_COUNT, wanted))
   if (count === before) return

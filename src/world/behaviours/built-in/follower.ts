@@ -10,9 +10,7 @@ export const follower = define(z.strictObject({ turn: z.number().min(-360).max(3
     const { follows } = self.props
     const leader = typeof follows === 'string' ? self.locate(follows) : undefined
     if (!leader) return self.move({})
-    self.move({
-      ...leader,
-      rotation: spun(leader.rotation, turnAbout([0, 1, 0], self.settings.turn, leader.rotation), 1)
-    })
+    const turn = turnAbout([0, 1, 0], self.settings.turn, leader.rotation)
+    self.move({ ...leader, rotation: spun(leader.rotation, turn, 1) })
   }
 })

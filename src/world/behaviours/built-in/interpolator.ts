@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { spun } from '../../../../overlay/index.js'
 import { add, rotate, scaled } from '../../../model/maths.js'
-import type { BehaviourContext, Quaternion, Vector3 } from '../../../model/objects.js'
-import { axis, define, duration, vector } from './define.js'
+import type { Quaternion, Vector3 } from '../../../model/objects.js'
+import { axis, define, duration, vector, type Context } from './define.js'
 import { TICK_SECONDS, turnAbout, velocityBetween } from './motion.js'
 
 const schema = z.strictObject({
@@ -24,7 +24,7 @@ interface State {
   isMoving: boolean
 }
 
-type Self = BehaviourContext<State, z.output<typeof schema>>
+type Self = Context<State, typeof schema>
 
 /** For one that is given nothing to do: up, by a door's height. */
 const LIFT: Vector3 = [0, 2, 0]

@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { MAX_COORDINATE, turnBetween } from '../../../../overlay/index.js'
+import { turnBetween } from '../../../../overlay/index.js'
 import { add, inWorld, lerp, multiply, scaled, unit } from '../../../model/maths.js'
-import type { BehaviourContext, Json, ObjectMotion, Quaternion, Vector3 } from '../../../model/objects.js'
+import type { Json, ObjectMotion, Quaternion, Vector3 } from '../../../model/objects.js'
 import { hexOf, valueAt } from './curve.js'
-import { define, duration } from './define.js'
+import { coordinate, define, duration, type Context } from './define.js'
 import { TICK_SECONDS, velocityBetween } from './motion.js'
 
 /** Numbers in one value of each. */
@@ -11,12 +11,11 @@ const WIDTHS = { position: 3, rotation: 4, color: 3, opacity: 1, intensity: 1, p
 const PROPS = ['color', 'opacity', 'intensity', 'phase'] as const
 export const MAX_TRACKS = 24
 
-const number = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE)
 const track = z
   .strictObject({
     field: z.enum(['position', 'rotation', ...PROPS]).optional(),
-    keys: z.array(number).default([]),
-    values: z.array(number).default([]),
+    keys: z.array(coordinate).default([]),
+    values: z.array(coordinate).default([]),
     seconds: duration.min(0.001).default(1),
     loop: z.boolean().default(true),
     running: z.boolean().default(true),
@@ -43,7 +42,8 @@ interface Clock {
   isEnabled: boolean
 }
 
-type Self = BehaviourContext<{ clocks: Clock[] }, z.output<typeof schema>>
+type Self = Context<{ clocks: Clock[] }, typeof schema>
+type Field = keyof typeof WIDTHS
 type Change = (clock: Clock, loop: boolean) => Partial<Clock>
 
 function shareOf(self: Self, index: number): number {
@@ -53,7 +53,7 @@ function shareOf(self: Self, index: number): number {
   return loop ? rounds % 1 : Math.min(1, rounds)
 }
 
-/** Only a track with no field tells of itself, or every object that moves would. */
+/** Only a track with no field emits events; otherwise every moving object would. */
 function announce(self: Self, index: number, ...events: string[]): void {
   const { field, clock = null } = self.settings.tracks[index]
   if (!field) for (const event of events) self.emit(event, clock)
@@ -70,10 +70,7 @@ function change(self: Self, index: number, changes: Partial<Clock>): void {
 }
 
 /** A field's value now, and `seconds` later. Undefined until a track for it has run. */
-function sampled(
-  self: Self,
-  field: keyof typeof WIDTHS
-): { now: number[]; next: number[]; seconds: number } | undefined {
+function sampled(self: Self, field: Field): { now: number[]; next: number[]; seconds: number } | undefined {
   const [{ clocks }, { tracks }] = [self.state, self.settings]
   const rank = (index: number): number => clocks[index].began + (clocks[index].since === null ? 0 : 1e12)
   const [index] = [...tracks.keys()]
@@ -97,17 +94,13 @@ function show(self: Self): void {
   const motion: ObjectMotion = {}
   if (way) {
     const [now, next] = [way.now, way.next].map(value => inWorld(add(origin.position, value as Vector3)))
-    Object.assign(motion, {
-      position: now,
-      velocity: velocityBetween(now, lerp(now, next, TICK_SECONDS / way.seconds))
-    })
+    motion.position = now
+    motion.velocity = velocityBetween(now, lerp(now, next, TICK_SECONDS / way.seconds))
   }
   if (turn) {
     const [now, next] = [turn.now, turn.next].map(value => multiply(unit(value as Quaternion), origin.rotation))
-    Object.assign(motion, {
-      rotation: now,
-      angularVelocity: velocityBetween([0, 0, 0], scaled(turnBetween(now, next), TICK_SECONDS / turn.seconds))
-    })
+    motion.rotation = now
+    motion.angularVelocity = velocityBetween([0, 0, 0], scaled(turnBetween(now, next), TICK_SECONDS / turn.seconds))
   }
   if (way ?? turn) self.move(motion)
   for (const field of PROPS) {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { add, distance, lerp } from '../../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
-import { define, duration, vector } from './define.js'
+import type { Vector3 } from '../../../model/objects.js'
+import { define, duration, vector, type Context } from './define.js'
 import { TICK_SECONDS, velocityBetween } from './motion.js'
 import { reading, stopwatch, stopwatchMessages, type Stopwatch } from './stopwatch.js'
 
@@ -20,7 +20,7 @@ const schema = z.strictObject({
 
 type Settings = z.output<typeof schema>
 type State = Stopwatch & { arrivals: number }
-type Self = BehaviourContext<State, Settings>
+type Self = Context<State, typeof schema>
 
 interface Leg {
   from: Vector3
@@ -44,11 +44,8 @@ function legsOf({ points, speed, mode }: Settings): Leg[] {
 }
 
 /** Where it is after running so long, and how many legs it has finished. */
-function progress(
-  legs: Leg[],
-  { pause, mode, phase }: Settings,
-  running: number
-): { offset: Vector3; arrivals: number } {
+function progress(legs: Leg[], settings: Settings, running: number): { offset: Vector3; arrivals: number } {
+  const { pause, mode, phase } = settings
   const round = legs.reduce((sum, leg) => sum + leg.seconds + pause, 0)
   const seconds = running + phase * round
   const rounds = mode === 'once' ? 0 : Math.floor(seconds / round)
@@ -56,10 +53,8 @@ function progress(
   let index = 0
   while (index < legs.length - 1 && rest >= legs[index].seconds + pause) rest -= legs[index++].seconds + pause
   const share = Math.min(1, rest / legs[index].seconds)
-  return {
-    offset: lerp(legs[index].from, legs[index].to, share),
-    arrivals: rounds * legs.length + index + (share === 1 ? 1 : 0)
-  }
+  const arrivals = rounds * legs.length + index + (share === 1 ? 1 : 0)
+  return { offset: lerp(legs[index].from, legs[index].to, share), arrivals }
 }
 
 const firstArrivals = (settings: Settings): number => progress(legsOf(settings), settings, 0).arrivals
@@ -89,11 +84,8 @@ export const path = define(schema, {
   messages: {
     ...stopwatchMessages<State, Settings>(glide),
     reset(self) {
-      Object.assign(self.state, {
-        since: self.state.since === null ? null : self.time,
-        before: 0,
-        arrivals: firstArrivals(self.settings)
-      })
+      const since = self.state.since === null ? null : self.time
+      Object.assign(self.state, { since, before: 0, arrivals: firstArrivals(self.settings) })
       glide(self)
     }
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { add, length } from '../../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
-import { define, vector } from './define.js'
+import type { Vector3 } from '../../../model/objects.js'
+import { define, vector, type Context } from './define.js'
 
 const schema = z.strictObject({
   // Each rider's id is in the state and in a property, and both must fit one record.
@@ -16,7 +16,7 @@ interface State {
   places: Array<string | null>
 }
 
-type Self = BehaviourContext<State, z.output<typeof schema>>
+type Self = Context<State, typeof schema>
 
 /** A rider is seen a little late, and so trails a fast carrier. */
 const TRAIL_METRES = 5

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define } from './define.js'
+import { define, type Context } from './define.js'
 
 const schema = z.strictObject({
   pitch: z.number().min(20).max(20_000).default(440),
@@ -10,7 +9,7 @@ const schema = z.strictObject({
   range: z.number().min(0.1).max(1000).default(30)
 })
 
-function play(self: BehaviourContext<unknown, z.output<typeof schema>>): void {
+function play(self: Context<unknown, typeof schema>): void {
   self.emit('sound', { ...self.settings })
 }
 

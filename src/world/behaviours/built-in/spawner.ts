@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import { add, rotate } from '../../../model/maths.js'
-import type { BehaviourContext } from '../../../model/objects.js'
 import { appearance, optionsOf } from './appearance.js'
-import { define, duration, vector } from './define.js'
+import { define, duration, vector, type Context } from './define.js'
 
 const schema = z.strictObject({
   // It takes no behaviours, so a spawner cannot make spawners.
@@ -21,10 +20,10 @@ interface State {
   readyAt: number
 }
 
-/** One that will not come back may be removed, or only far away: so replacing it has a bound too. */
+/** An object that cannot be reused may be only far away, not removed, so replacements are bounded too. */
 const LIFETIME_FACTOR = 4
 
-function spawn(self: BehaviourContext<State, z.output<typeof schema>>): void {
+function spawn(self: Context<State, typeof schema>): void {
   const { state, settings, worldRotation: rotation } = self
   if (self.time < state.readyAt) return
   const position = add(self.worldPosition, rotate(rotation, settings.offset ?? [0, self.worldSize[1] / 2 + 1, 0]))

@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import { spun } from '../../../../overlay/index.js'
 import { scaled } from '../../../model/maths.js'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { axis, define } from './define.js'
+import { axis, define, type Context } from './define.js'
 import { turnAbout } from './motion.js'
 import { reading, stopwatch, stopwatchMessages, type Stopwatch } from './stopwatch.js'
 
@@ -12,7 +11,7 @@ const schema = z.strictObject({
   running: z.boolean().default(true)
 })
 
-function spin(self: BehaviourContext<Stopwatch, z.output<typeof schema>>): void {
+function spin(self: Context<Stopwatch, typeof schema>): void {
   const { settings, state, origin } = self
   const rate = turnAbout(settings.axis, settings.speed, origin.rotation)
   self.move({

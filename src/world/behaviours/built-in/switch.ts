@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define } from './define.js'
+import { define, type Context } from './define.js'
 
-type Self = BehaviourContext<{ isOn: boolean }, unknown>
+type Self = Context<{ isOn: boolean }>
 
 function show(self: Self): void {
   self.set({ on: self.state.isOn, glow: self.state.isOn })

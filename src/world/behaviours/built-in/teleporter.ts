@@ -1,9 +1,8 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define, vector } from './define.js'
+import { define, vector, type Context } from './define.js'
 
 /** The avatar's own peer makes the jump, and reads `to` from the signed definition, not from the event. */
-function teleport(self: BehaviourContext<unknown, unknown>, { by }: { by: string | null }): void {
+function teleport(self: Context, { by }: { by: string | null }): void {
   if (by !== null) self.emit('teleported', null, by)
 }
 

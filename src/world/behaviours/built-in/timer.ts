@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { BehaviourContext } from '../../../model/objects.js'
-import { define, duration } from './define.js'
+import { define, duration, type Context } from './define.js'
 import { TICK_SECONDS } from './motion.js'
 
 const schema = z.strictObject({
@@ -18,7 +17,7 @@ interface State {
 /** Sums of tenths fall just short of whole numbers, which would cost a whole tick. */
 const ROUNDING_SECONDS = 1e-6
 
-function run(self: BehaviourContext<State, z.output<typeof schema>>, shouldRun: boolean, by: string | null): void {
+function run(self: Context<State, typeof schema>, shouldRun: boolean, by: string | null): void {
   self.state.due = shouldRun ? self.time + self.settings.seconds : null
   self.state.by = shouldRun ? by : null
 }

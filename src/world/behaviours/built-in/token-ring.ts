@@ -1,8 +1,8 @@
 // An exhibit: the token of an IEEE 802.5 ring, with its priority and its reservation.
 import { z } from 'zod'
 import { add } from '../../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
-import { define, duration } from './define.js'
+import type { Vector3 } from '../../../model/objects.js'
+import { define, duration, type Context } from './define.js'
 import { TICK_SECONDS, velocityBetween } from './motion.js'
 
 const MAX_STATIONS = 8
@@ -27,7 +27,7 @@ export interface Ring {
 }
 
 type State = Ring & { since: number }
-type Self = BehaviourContext<State, z.output<typeof schema>>
+type Self = Context<State, typeof schema>
 
 export function idleRing(stations: number): Ring {
   const each = <T>(value: () => T): T[] => Array.from({ length: stations }, value)
@@ -37,9 +37,9 @@ export function idleRing(stations: number): Ring {
 /** The token or frame reaches the next station. */
 export function pass(ring: Ring): void {
   const at = (ring.at = (ring.at + 1) % ring.waiting.length)
-  const [wish, raises] = [ring.waiting[at], ring.raises[at]]
+  const [queued, raises] = [ring.waiting[at], ring.raises[at]]
   const reissue = (lowest: number): void => {
-    const wanted = Math.max(ring.reservation, wish ?? 0)
+    const wanted = Math.max(ring.reservation, queued ?? 0)
     if (wanted > lowest) raises.push([lowest, wanted])
     ring.priority = Math.max(wanted, lowest)
     ring.reservation = wanted > lowest ? 0 : wanted
@@ -47,15 +47,15 @@ export function pass(ring: Ring): void {
   if (ring.sender === at) {
     ring.sender = null
     reissue(raises.at(-1)?.[1] === ring.priority ? raises.pop()![0] : ring.priority)
-  } else if (ring.sender === null && wish !== null && wish >= ring.priority) {
+  } else if (ring.sender === null && queued !== null && queued >= ring.priority) {
     Object.assign(ring, { sender: at, reservation: 0 })
     ring.waiting[at] = null
   } else if (ring.sender === null && raises.at(-1)?.[1] === ring.priority) reissue(raises.pop()![0])
-  else ring.reservation = Math.max(ring.reservation, wish ?? 0)
+  else ring.reservation = Math.max(ring.reservation, queued ?? 0)
 }
 
 function isIdle({ sender, priority, waiting }: Ring): boolean {
-  return sender === null && priority === 0 && waiting.every(wish => wish === null)
+  return sender === null && priority === 0 && waiting.every(queued => queued === null)
 }
 
 function statusOf({ sender, waiting, raises }: Ring, station: number): string {

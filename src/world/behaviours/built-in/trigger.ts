@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { within } from '../../../crdt/frames.js'
 import { AVATAR_HEIGHT, MAX_SIZE } from '../../../model/limits.js'
 import { add, length, scaled } from '../../../model/maths.js'
-import type { BehaviourContext, Vector3 } from '../../../model/objects.js'
-import { define } from './define.js'
+import type { Vector3 } from '../../../model/objects.js'
+import { define, type Context } from './define.js'
 
 /** So that an avatar on the edge, whose place is an estimate, does not flicker in and out. */
 const MARGIN_METRES = 0.25
@@ -16,7 +16,7 @@ const schema = z.strictObject({
 })
 
 /** Any part of an avatar's height counts. */
-function idsInBox(self: BehaviourContext<unknown, unknown>, margin: number): string[] {
+function idsInBox(self: Context, margin: number): string[] {
   const [placement, size] = [{ position: self.worldPosition, rotation: self.worldRotation }, self.worldSize]
   const reach = add(scaled(size, 0.5), [margin, margin + AVATAR_HEIGHT / 2, margin])
   const isInside = (feet: Vector3): boolean =>

@@ -1,2 +1,0 @@
-// Behaviours ask for nothing beyond what the editor may.
-export type { Needs, Parts } from '../editing/needs.js'
