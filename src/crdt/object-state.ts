@@ -244,11 +244,6 @@ export class ObjectState {
     return this.edits && purgeFor(this.edits, this.blueprint, edit)
   }
 
-  /** The edits that hold this one's fields, itself included where it does. */
-  winnersOver(edit: Edit): Edit[] {
-    return fieldsOf(edit).flatMap(field => this.edits?.get(field) ?? [])
-  }
-
   winnerOf(field: string): Edit | undefined {
     return this.edits?.get(field)
   }

@@ -4,6 +4,7 @@ import type { Quaternion, Vector3 } from './objects.js'
 
 type V = Readonly<Vector3>
 type Q = Readonly<Quaternion>
+type Point = { x: number; z: number }
 
 export const ZERO: V = [0, 0, 0]
 export const UPRIGHT: Q = [0, 0, 0, 1]
@@ -110,7 +111,11 @@ function dot(a: Q, b: Q): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 }
 
-/** The square of the distance on the ground. */
-export function squareTo(a: { x: number; z: number }, b: { x: number; z: number }): number {
+/** On the ground. */
+export function metresTo(a: Point, b: Point): number {
+  return Math.sqrt(squareTo(a, b))
+}
+
+export function squareTo(a: Point, b: Point): number {
   return (a.x - b.x) ** 2 + (a.z - b.z) ** 2
 }

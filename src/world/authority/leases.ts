@@ -1,7 +1,7 @@
 // Objects that depend on one peer wherever it is: those that share its fate, and those that it has pinned.
 import type { Address } from '../../messaging/messages.js'
 import { groupBy } from '../../model/lists.js'
-import { squareTo } from '../../model/maths.js'
+import { metresTo } from '../../model/maths.js'
 import type { Proof } from '../../wire/records.js'
 import { FAR, NEAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -81,7 +81,7 @@ export class Leases {
   private isSeenByRoot(tile: Tile): boolean {
     const { interest, neighbours } = this.parts
     const [root] = interest.of(tile).ranked
-    const metres = Math.sqrt(squareTo(neighbours.self, tile)) + Math.sqrt(squareTo(root, tile))
+    const metres = metresTo(neighbours.self, tile) + metresTo(root, tile)
     return root.links !== undefined && interest.tierOf(root, tile) === NEAR && metres <= neighbours.vicinity.rangeMetres
   }
 }

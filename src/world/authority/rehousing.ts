@@ -1,5 +1,5 @@
 // An object without a parent is in the container around it. When that changes, the tile's root signs the new zone.
-import { squareTo } from '../../model/maths.js'
+import { metresTo } from '../../model/maths.js'
 import { zoneOf } from '../../wire/ids.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
@@ -15,7 +15,7 @@ export function rehouse(parts: Parts, tile: Tile): void {
   const { store, interest, authority, stewards, now, rules, containers, neighbours, runs, poses } = parts
   if ((tile.zone === 0 && !containers.hasAny(tile)) || !stewards.isAcquainted(tile)) return
   const container = tile.zone === 0 ? undefined : [...store.containers].find(({ id }) => zoneOf(id) === tile.zone)
-  const radii = Math.sqrt(squareTo(neighbours.self, tile)) / rules.aoi
+  const radii = metresTo(neighbours.self, tile) / rules.aoi
   const isUnknown = tile.zone !== 0 && !container?.isDead && (!container || container.isParked)
   const isSure = isUnknown
     ? radii <= SURE_RADII && now - tile.rootSince >= SURE_MS && interest.followers(tile).length === 0

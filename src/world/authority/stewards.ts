@@ -2,7 +2,7 @@
 import type { Neighbour } from '../../../overlay/index.js'
 import { restingFrame } from '../../crdt/frames.js'
 import { groupBy } from '../../model/lists.js'
-import { squareTo } from '../../model/maths.js'
+import { metresTo, squareTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { MAX_DECLINED } from '../../wire/record-codec.js'
 import type { State } from '../../wire/records.js'
@@ -59,7 +59,7 @@ export class Stewards {
   stewardOf(object: LiveObject): Neighbour {
     // One who is indoors may stand between two outsiders, who then know it but not each other.
     const onlyArbitrates = !object.isLively && !object.isDynamic
-    const best = this.candidates(object.tile, restingFrame(object).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
+    const best = this.candidates(object, undefined, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
     return best?.peer ?? this.parts.interest.of(object.tile).ranked[0]
   }
 
@@ -76,10 +76,8 @@ export class Stewards {
   /** Takes an object that has no authority. The next best hear of it directly, as they may be doing the same. */
   claim(object: LiveObject): void {
     const { authority, stateTransfer, neighbours } = this.parts
-    const rivals = this.candidates(object.tile, restingFrame(object).position)
-      .map(({ peer }) => peer)
-      .filter(peer => peer !== neighbours.self)
-      .slice(0, 2)
+    const others = this.candidates(object).filter(({ peer }) => peer !== neighbours.self)
+    const rivals = others.slice(0, 2).map(({ peer }) => peer)
     const waits = rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
     authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, Math.max(0, ...waits)))
     if (object.blueprint.behaviours || !object.isLively) for (const rival of rivals) stateTransfer.send(rival, [object])
@@ -99,7 +97,7 @@ export class Stewards {
     if (isServed || !this.isAcquainted(tile)) return void this.orphans.delete(object)
     const { position } = restingFrame(object)
     let turn = !isFollowed && interest.of(tile).isRoot ? 0 : Infinity
-    if (isFollowed) turn = this.candidates(tile, position).findIndex(({ peer }) => peer === neighbours.self)
+    if (isFollowed) turn = this.candidates(object).findIndex(({ peer }) => peer === neighbours.self)
     // From far off, an authority that is alive and well may simply be out of sight.
     const isClose = squareTo(neighbours.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
     if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void this.orphans.delete(object)
@@ -141,20 +139,18 @@ export class Stewards {
     const run = runs.get(object)!
     if (run.mode !== 'stewarded' || run.isSettling(now)) return
     if (!object.isLively) return authority.free(object)
-    this.reconsider([object], restingFrame(object).position)
+    this.reconsider([object])
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
-  reconsider(objects: readonly LiveObject[], position: Readonly<Vector3>): void {
+  reconsider(objects: readonly LiveObject[], position?: Readonly<Vector3>): void {
     const { now, authority, incarnation, rules, runs, neighbours } = this.parts
     const [first] = objects
     const run = runs.get(first)!
     const isAble = objects.every(object => authority.canRun(object))
     if (!isAble) for (const object of objects) runs.get(object)!.decline(incarnation)
     else if (now - run.since > DECLINED_MS) run.declined = []
-    const candidates = this.candidates(first.tile, position).filter(
-      ({ peer }) => !run.declined.includes(peer.incarnation)
-    )
+    const candidates = this.candidates(first, position).filter(({ peer }) => !run.declined.includes(peer.incarnation))
     const own = candidates.find(({ peer }) => peer === neighbours.self)
     if (own && run.declined.length >= ENOUGH_DECLINES) return
     // Whoever handed it here can run it, and decides whom to try next.
@@ -172,7 +168,7 @@ export class Stewards {
   leave(): void {
     const { authority, incarnation, runs } = this.parts
     const successorOf = (object: LiveObject): Neighbour | undefined =>
-      this.candidates(object.tile, restingFrame(object).position).find(
+      this.candidates(object).find(
         ({ peer }) => peer.incarnation !== incarnation && !runs.get(object)!.declined.includes(peer.incarnation)
       )?.peer
     for (const [successor, objects] of groupBy(runs.keys(), successorOf)) {
@@ -185,18 +181,18 @@ export class Stewards {
     return HANDICAPS[willingness] ?? 0
   }
 
-  /** Those that follow the tile, this peer included, best first. */
-  private candidates(tile: Tile, [x, , z]: Readonly<Vector3>, indoorsHandicap = TIER_HANDICAP): Candidate[] {
+  /** Those that follow its tile, this peer included, best first. */
+  private candidates(object: LiveObject, at = restingFrame(object).position, indoors = TIER_HANDICAP): Candidate[] {
     const { interest, rules, neighbours } = this.parts
     const { self, others } = neighbours.vicinity
-    const point = { x, z }
+    const [{ tile }, point] = [object, { x: at[0], z: at[2] }]
     const scored = []
     for (const peer of [self, ...others]) {
       const tier = interest.tierOf(peer, tile)
       if (tier === FAR) continue
-      const exact = Math.sqrt(squareTo(peer, point))
-      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + Math.sqrt(squareTo(peer, tile))
-      scored.push({ peer, score: metres + rules.aoi * (tier * indoorsHandicap + this.handicapOf(peer)) })
+      const exact = metresTo(peer, point)
+      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + metresTo(peer, tile)
+      scored.push({ peer, score: metres + rules.aoi * (tier * indoors + this.handicapOf(peer)) })
     }
     return scored.sort((a, b) => a.score - b.score)
   }

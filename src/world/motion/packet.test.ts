@@ -44,7 +44,7 @@ test('a column comes back, and takes exactly its own bytes', () => {
 test.each([
   { isCoarse: false, metres: 0.002, radians: 0.005, speed: 0.002, spin: 0.002 },
   { isCoarse: true, metres: 0.014, radians: 0.05, speed: 0.09, spin: 0.22 }
-])('keys come back within $metres m and $radians radians', ({ isCoarse, metres, radians, speed, spin }) => {
+])('keyframes come back within $metres m and $radians radians', ({ isCoarse, metres, radians, speed, spin }) => {
   fc.assert(
     fc.property(items, fc.boolean(), (sent, hasIds) => {
       const read = readPacket(writePacket(sent, isCoarse, hasIds), 0)

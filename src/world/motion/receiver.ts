@@ -55,7 +55,7 @@ export class MotionReceiver {
     }
   }
 
-  /** An edit has replaced this pose. What a hand holds still has no keyframes, so one is made to show until it answers. */
+  /** An edit has replaced this pose. A hand that is still sends no keyframes, so one is made up until it answers. */
   placed(object: LiveObject, pose: Pose, basis: number): void {
     const { poses, now, tracks } = this.parts
     if (object.isInHand && !object.statePlace && !poses.isMoving(object)) {

@@ -207,7 +207,7 @@ export class Store {
   tidy(tile: Tile): void {
     if (tile.count > 0 || tile.parked.size > 0) return
     this.stocked.delete(tile)
-    if (tile.isEmpty) this.tiles.delete(tile.key)
+    if (tile.objects.size === 0) this.tiles.delete(tile.key)
   }
 
   private defineFrom(id: string, proofs: readonly Proof[]): LiveObject | undefined {

@@ -2,7 +2,7 @@
 import type { Neighbour } from '../../../overlay/index.js'
 import { restingRadius } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, LOG_MS } from '../../model/limits.js'
-import { add, squareTo } from '../../model/maths.js'
+import { add, metresTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { EAGERNESS, type Eagerness } from '../../model/world.js'
 import { keyOf } from '../../wire/fields.js'
@@ -148,8 +148,7 @@ export class Surroundings {
     const tileIds = store.tiles.size > 0 ? store.tileIdsAround(self, interest.followMetres) : []
     const tiles = tileIds.flatMap(tileId => store.tiles.get(keyOf(tileId)) ?? []).filter(tile => interest.follows(tile))
     const isAround = (object: LiveObject): boolean =>
-      object.tile.zone === self.zone &&
-      Math.sqrt(squareTo(self, object.tile)) <= interest.followMetres + restingRadius(object)
+      object.tile.zone === self.zone && metresTo(self, object.tile) <= interest.followMetres + restingRadius(object)
     const beyond = [...this.large.filter(isAround), ...(this.room ? shellOf(this.room) : [])]
     const byDepth: LiveObject[][] = []
     const extra = new Set(beyond.filter(({ tile }) => !tiles.includes(tile)))

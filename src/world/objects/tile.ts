@@ -36,18 +36,14 @@ export class Tile implements TileId {
 
   constructor(
     readonly key: string,
-    tileId: TileId,
+    { zone, tileX, tileZ }: TileId,
     tileMetres: number
   ) {
-    this.zone = tileId.zone
-    this.tileX = tileId.tileX
-    this.tileZ = tileId.tileZ
-    this.x = (tileId.tileX + 0.5) * tileMetres
-    this.z = (tileId.tileZ + 0.5) * tileMetres
-  }
-
-  get isEmpty(): boolean {
-    return this.objects.size + this.away.size + this.parked.size === 0
+    this.zone = zone
+    this.tileX = tileX
+    this.tileZ = tileZ
+    this.x = (tileX + 0.5) * tileMetres
+    this.z = (tileZ + 0.5) * tileMetres
   }
 
   /** Adds a hash to the listing, or with a `sign` of -1 takes it out. A hash of 0 is not listed. */

@@ -7,7 +7,7 @@ import { keyframeAt, type Keyframe } from '../motion/keyframe.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 import { Slopes } from './slopes.js'
-import { Space, type Body } from './space.js'
+import { avatarAt, Space, type Body } from './space.js'
 
 const STEP_MS = 1000 / 30
 /** A peer that is further behind slows its bodies down rather than fall behind for good. */
@@ -169,7 +169,7 @@ export class Bodies {
     }
     for (const [name, body] of this.bodies)
       if (body.kind === 'kinematic' && typeof name !== 'string') body.lead(poses.latestFrame(name))
-    for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
+    for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.lead(avatarAt(position))
   }
 
   private isInMotion(object: LiveObject | undefined): boolean {

@@ -166,10 +166,6 @@ export class Body {
     this.placement = placement
   }
 
-  leadAvatar(feet: Readonly<Vector3>): void {
-    this.lead(avatarAt(feet))
-  }
-
   launch(pose: Pose): void {
     this.put(pose)
     this.body.setLinvel(xyz(pose.velocity), true)
@@ -196,6 +192,6 @@ function formOf(object: LiveObject, frame: Frame): string {
   return `${object.shape} ${halfSize(object, frame).join()}`
 }
 
-function avatarAt(feet: Readonly<Vector3>): Placement {
+export function avatarAt(feet: Readonly<Vector3>): Placement {
   return { position: add(feet, [0, AVATAR_HEIGHT / 2, 0]), rotation: UPRIGHT }
 }

@@ -1,5 +1,5 @@
 // A sleeping body has no authority and costs nothing. Whoever disturbs it takes it, with all that it touches.
-import { frameOf, radiusOf, restingFrame } from '../../crdt/frames.js'
+import { frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT } from '../../model/limits.js'
 import { add, angleBetween, distance, length } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
@@ -85,10 +85,7 @@ export class Waker {
   }
 
   private boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
-    return solidParts(object).map(part => {
-      const frame = frameOf(part, poseOf)
-      return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
-    })
+    return solidParts(object).map(part => boundsIn(part, frameOf(part, poseOf)))
   }
 
   /** At its authority. */
@@ -115,12 +112,13 @@ export class Waker {
     const { solids } = this.parts.surroundings
     if (solids === this.builtFrom) return this.sleepers
     this.builtFrom = solids
-    const spheres = solids.filter(isDormant).map(item => {
-      const frame = restingFrame(item)
-      return { item, centre: frame.position, radius: radiusOf(item, frame) + MARGIN_METRES }
-    })
+    const spheres = solids.filter(isDormant).map(item => ({ item, ...boundsIn(item, restingFrame(item)) }))
     return (this.sleepers = new Spheres(spheres))
   }
+}
+
+function boundsIn(object: LiveObject, frame: Frame): Bounds {
+  return { centre: frame.position, radius: radiusOf(object, frame) + MARGIN_METRES }
 }
 
 function sweep(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vector3>): Bounds {

@@ -1,4 +1,4 @@
-// Partners compare each tile's hash after it changes. That is the snapshot for a newcomer, and repairs what gossip drops.
+// Partners compare a tile's hash after it changes. That gives a newcomer its snapshot, and repairs what gossip drops.
 import { COPIES, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { LAZY_MS } from '../../messaging/messenger.js'
 import { ensure } from '../../model/lists.js'

@@ -73,9 +73,8 @@ export class Arrival {
       .map(tileId => store.tileAt(tileId))
       .filter(({ key, count }) => count < (this.counts.get(key) ?? Infinity))
     let isComplete = true
-    for (const [peer, tiles] of groupBy(short, tile =>
-      interest.of(tile).ranked.find(peer => peer !== neighbours.self)
-    )) {
+    const byNearest = groupBy(short, tile => interest.of(tile).ranked.find(peer => peer !== neighbours.self))
+    for (const [peer, tiles] of byNearest) {
       // A link may come before the vicinity shows anyone.
       const neighbour = ensure(this.asked, peer?.incarnation ?? 0, () => ({ askedAt: -Infinity, heardAt: now }))
       if (now - neighbour.heardAt >= SILENT_MS) continue

@@ -83,9 +83,8 @@ export class EventLog {
       const fresh = log.items.filter(({ bornAt }) => now - bornAt < LOG_MS)
       this.size -= log.items.length - fresh.length
       log.items = fresh
-      for (const [incarnation, { bornAt }] of log.rumours) {
+      for (const [incarnation, { bornAt }] of log.rumours)
         if (now - bornAt >= LOG_MS && log.rumours.delete(incarnation)) this.rumourCount--
-      }
       if (fresh.length + log.rumours.size === 0) this.logs.delete(key)
       else this.tellHeads(store.tileAt(log.tileId), log)
     }

@@ -1,5 +1,6 @@
 // New batches reach a tile's followers by its cell's topic, and along the tile's tree where that is not joined.
 import type { Neighbour } from '../../../overlay/index.js'
+import { fieldsOf } from '../../crdt/edits.js'
 import { COPIES, notice, type Said, type Sender } from '../../messaging/messages.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 import type { Verdict } from '../../model/world.js'
@@ -130,7 +131,8 @@ export class Multicast {
     const rivals = proof.records.flatMap(record => {
       const object = store.objects.get(record.id)
       if (!object || record.kind !== 'edit') return []
-      const others = object.winnersOver(record).filter(edit => edit.incarnation !== proof.incarnation)
+      const winners = fieldsOf(record).flatMap(field => object.winnerOf(field) ?? [])
+      const others = winners.filter(edit => edit.incarnation !== proof.incarnation)
       return rivalsIn(object, others)
     })
     const ids = rivals.map(({ id }) => id)
