@@ -35,7 +35,7 @@ export interface Holding {
   readonly lagMs: number
 }
 
-export interface WorldStats {
+interface WorldStats {
   /** Objects held, near or far; those of the scene only once they have changed. */
   held: number
   /** Objects that this peer is the authority of and runs. */
