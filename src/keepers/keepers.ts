@@ -32,11 +32,11 @@ import { isRecordKey } from './disk/item-keys.js'
 import { Items } from './disk/items.js'
 import { Journal } from './disk/journal.js'
 import { Quota } from './disk/quota.js'
-import { Births } from './ledger/births.js'
 import type { Epochs } from './ledger/epochs.js'
 import { Ledger } from './ledger/ledger.js'
 import type { Parts } from './ledger/needs.js'
 import { migrate } from './migration.js'
+import { Disclosure } from './recovery/disclosure.js'
 import { Recovery } from './recovery/recovery.js'
 import { Saves } from './saves/saves.js'
 import { Candidacy } from './shards/candidacy.js'
@@ -94,7 +94,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   readonly blockFetcher = new BlockFetcher(this)
 
   readonly ledger: Ledger
-  readonly births: Births = new Births(this)
+  readonly disclosure: Disclosure = new Disclosure(this)
   readonly recovery: Recovery = new Recovery(this)
   readonly saves: Saves = new Saves(this)
   readonly decrees: Decrees = new Decrees(this)
@@ -106,7 +106,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     call: from => this.candidacy.onCall(from),
     volunteer: (member, said) => this.rings.forEach(({ recruits }) => recruits.onVolunteer({ ...said, member })),
     epoch: (_, { bytes }) => this.epochs.take(bytes),
-    survey: (from, said) => this.recovery.onSurvey(from, said),
+    survey: (from, said) => this.disclosure.onSurvey(from, said),
     surveyed: (from, said) => this.recovery.onAnswer(from, said),
     holdSaved: (from, said) => this.saves.onHold(from, said),
     heldSaved: (from, said) => this.saves.onHeld(from, said),
@@ -140,7 +140,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     if (!volume) this.journal.set(VOLUME, s.encode(s.count, this.volume))
     this.quota = new Quota(options.quotaBytes ?? DEFAULT_QUOTA_BYTES, () => [this.items, ...this.ledger.stores])
     this.archive = new Archive(this)
-    this.ledger = new Ledger(this, options.keepers === 'named')
+    this.ledger = new Ledger(this)
   }
 
   get deadline(): number {
@@ -208,8 +208,8 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     this.candidacy.tick()
     this.archiveShards.tick(lateMs)
     ledger.tick(lateMs)
-    for (const part of [this.recovery, shardMerger, shardRepair, compaction, tombstones, uploader, mirror, strays])
-      part.tick()
+    for (const part of [this.disclosure, this.recovery]) part.tick()
+    for (const part of [shardMerger, shardRepair, compaction, tombstones, uploader, mirror, strays]) part.tick()
     for (const part of [this.decrees, this.blockServer, this.blockFetcher]) part.tick()
   }
 }

@@ -8,7 +8,7 @@ import type { Needs } from './needs.js'
 import type { Listing, Whereabouts } from './shard-messages.js'
 
 const MAX_CONTACTS = 2048
-/** A restart makes a peer forget peer records, and takes longer than this. */
+/** How long a peer is sure to remember a peer record: it forgets them only in a restart, which takes longer. */
 export const KNOWN_MS = 3000
 
 interface Contact {

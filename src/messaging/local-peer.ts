@@ -1,4 +1,4 @@
-// Who this peer is, and all that it has of the outside: what any part of the pure parts may ask for.
+// Who this peer is, and all that the pure core has of the outside.
 import type { Overlay, PeerRecord, WorldRules } from '../../overlay/index.js'
 import type { Clock } from '../model/clock.js'
 import type { WorldHost } from '../model/world.js'

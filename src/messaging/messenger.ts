@@ -4,23 +4,14 @@ import type { Member } from '../wire/configurations.js'
 import * as s from '../wire/schema.js'
 import { Envelopes, type Credential } from './envelopes.js'
 import { Reassembly } from './fragments.js'
-import {
-  isSealed,
-  message,
-  type Address,
-  type Message,
-  type Plain,
-  type PlainHandlers,
-  type Sealed,
-  type SealedHandlers,
-  type Sender
-} from './messages.js'
+import type { Address, Message, Plain, PlainHandlers, Sealed, SealedHandlers, Sender } from './messages.js'
+import { isSealed, message } from './messages.js'
 import type { Area, Needs } from './needs.js'
 import { Router, WORLD_PAYLOAD } from './router.js'
 
-/** What can wait this long shares a frame with poses. */
+/** A message that can wait this long shares a frame with poses. */
 export const LAZY_MS = 300
-/** A routed message does not count its time. */
+/** Stands in for the age of a routed message, which carries none. */
 const USUAL_HOP_MS = 50
 /** Of what waits for the next `advance`. Each counts for 256 bytes more than it has. */
 const MAX_INBOX_BYTES = 32 << 20
@@ -42,7 +33,7 @@ export class Messenger {
   ) {
     this.router = new Router(parts)
     this.envelopes = new Envelopes(parts, this.router, (member, own) =>
-      this.inbox.push(() => s.unlessMalformed(() => this.dispatchSealed(member, own)))
+      this.inbox.push(() => s.unlessMalformed(() => handle(handlers().sealed, member, own)))
     )
   }
 
@@ -128,11 +119,7 @@ export class Messenger {
   }
 
   private open(body: Uint8Array, credential: Credential): void {
-    this.envelopes.open(body, credential, (from, said) => this.dispatchSealed(from, said))
-  }
-
-  private dispatchSealed(from: Member, said: Message): void {
-    handle(this.handlers().sealed, from, said)
+    this.envelopes.open(body, credential, (from, said) => handle(this.handlers().sealed, from, said))
   }
 }
 

@@ -1,4 +1,4 @@
-// What the parts of this folder may ask for. Each names its own few with `Needs`.
+// What this folder's parts may ask for. Each picks its few with `Needs`.
 import type { KeepingOptions } from '../model/keeping.js'
 import type { Member } from '../wire/configurations.js'
 import type { Proofs } from '../wire/proofs.js'

@@ -9,7 +9,7 @@ import { id } from '../wire/schema.js'
 
 /** Items or keys in one message. */
 export const MAX_BATCH = 512
-/** A batch of items is closed at about this size. */
+/** A bundle is closed at about this size. */
 export const BATCH_BYTES = 48_000
 /** Of Raft's log, in one append. */
 export const MAX_ENTRIES = 256
@@ -45,18 +45,18 @@ export const listing = s.struct({
 })
 const listings = s.list(listing, MAX_LISTINGS)
 
-/** What a set has on file of a transaction: its proposal while locked, and its certificate while committed. */
+/** What a shard records of a transaction: its proposal while locked, and its certificate while committed. */
 export const transactionRecord = s.struct({
   id,
   state: s.choice(['locked', 'committed', 'finished', 'refused']),
-  /** By the set's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
+  /** By the shard's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
   untilMs: s.wide,
   proof,
-  /** Of a lock that has lasted: the set's yes, which its successors could not give once they had forgotten its reconfigurations. */
+  /** Of a lock that has lasted: the shard's yes, which its successors could not give once they had forgotten its reconfigurations. */
   yes: s.optional(s.struct({ vote, reconfigurations }))
 })
 
-/** What the group has made of the decrees that name keepers. `isDue`: named, and not seated since. */
+/** What the shard has made of the decrees that name keepers. `isDue`: named, and not made a voter since. */
 const roster = s.list(
   s.struct({
     person: s.person,
@@ -67,22 +67,22 @@ const roster = s.list(
   }),
   MAX_DECREES
 )
-/** A ledger group's state beside its records and transaction records. `isForked`: it has met two histories, and serves no more. */
+/** A ledger shard's state beside its records and transaction records. `isForked`: it has met two histories, and serves no more. */
 export const ledgerState = s.struct({ roster, isForked: s.flag })
 
 export const successors = s.optional(s.list(config, 2))
 
 const command = s.union({
   put: { bundle },
-  file: { transactionRecord, isVote: s.flag },
+  file: { record: transactionRecord, isVote: s.flag },
   state: { state: ledgerState },
-  /** Brings the group's clock to its voters' disks. */
+  /** Brings the shard's clock to its voters' disks. */
   noop: {}
 })
 
 const chunk = s.struct({
   bundle,
-  /** With the last: the buckets that were sent, and all of the set's state but its items. */
+  /** With the last: the buckets that were sent, and all of the shard's state but its items. */
   rest: s.optional(
     s.struct({
       buckets: s.list(s.count, BUCKETS),
@@ -156,36 +156,36 @@ const request = s.union({
 
 const response = s.union({
   done: {},
-  /** The receiver does not lead the set that was asked for. */
+  /** The receiver does not lead the shard that was asked for. */
   elsewhere: { listings },
   /** To a repeated request: it waits its turn here. */
   held: {},
-  /** The group is forked, or the record is locked by a transaction whose other group has no quorum. */
+  /** The shard is forked, or the record is locked by a transaction whose other shard has no quorum. */
   stopped: { why: s.choice(['forked', 'no-quorum']) },
   values: {
     stamp: s.count,
     isStrict: s.flag,
     records: s.list(s.struct({ key, version: s.count, value: json }), MAX_TRANSACTION_KEYS)
   },
-  /** `lapsed`: it is so old that the group may have committed and forgotten it. */
+  /** `lapsed`: it is so old that the shard may have committed and forgotten it. */
   vote: { vote, reconfigurations, reason: s.choice(['conflict', 'full', 'forbidden', 'lapsed']) },
-  /** The certificate is missing once every set has applied it. */
+  /** The certificate is missing once every shard has applied it. */
   committed: { certificate: s.optional(proof) },
-  /** The certificate is not this group's. */
+  /** The certificate is not this shard's. */
   disowned: {},
   applied: { signature },
   /**
-   * `isEnd` of the set's range, or of the request's. `isSettling`: some objects were left out, as they may still move.
-   * `isGathering`: the set is new, and may lack much.
+   * `isEnd` of the shard's range, or of the request's. `isSettling`: some objects were left out, as they may still move.
+   * `isGathering`: the shard is new, and may lack much.
    */
   listed: { hashes, isEnd: s.flag, isSettling: s.flag, isGathering: s.flag },
   /** The first `count` keys were looked for. */
   fetched: { bundle, count: s.count },
-  /** The set's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
+  /** The shard's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
   saved: { hashes, bundle, isSafe: s.flag }
 })
 
-/** The same for the archive's sets and for the ledger's. */
+/** The same for the archive's shards and for the ledger's. */
 export const shardMessage = s.union({
   ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
   /** The listing is left out if the asker knew it. */
@@ -209,7 +209,7 @@ const replicaReport = s.struct({
 export const MAX_REPLICAS = 512
 export const MAX_NEIGHBOURS = 64
 export const replicas = s.list(replicaReport, MAX_REPLICAS)
-/** Ids of configurations in which a peer has voted, and no longer sits. */
+/** Ids of configurations in which a peer has voted, and which it has left. */
 export const retired = s.list(id, MAX_REPLICAS)
 
 export const summary = s.struct({

@@ -38,7 +38,7 @@ export function unwrap(bytes: Uint8Array, isTrusted: boolean): Content<Block> {
   return { kind: 'block', digest: base32.baseEncode(hash), data }
 }
 
-/** All of an asset's blocks lie with one keeper set. */
+/** All of an asset's blocks lie with one shard. */
 export function prefixOf(asset: string): string {
   return `b/${asset.slice(0, HOME_LENGTH)}/`
 }

@@ -1,4 +1,4 @@
-// A proposal is a transaction as its author signed it. With a yes from each of its keeper sets, it is a certificate.
+// A proposal is a transaction as its author signed it. With a yes from each of its shards, it is a certificate.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../overlay/index.js'
@@ -11,9 +11,9 @@ import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
 import type { Certificate } from './records.js'
 import { covers, positionOf } from './ring.js'
 import * as s from './schema.js'
-import { encodeSigned, splitSigned, type Sign } from './signed.js'
+import { decodeSigned, encodeSigned, splitSigned, type Signing } from './signed.js'
 
-/** The first byte of each, where a proof has 1. */
+/** The first byte of each. */
 export const PROPOSAL = 2
 export const CERTIFICATE = 3
 /** The longest proposal, with a vote for each of its records and some reconfigurations. */
@@ -26,7 +26,7 @@ const line = s.struct({
   before: json,
   /** Missing for a record that is only read. */
   after: s.optional(json),
-  /** The configuration that it was read from, and that set's clock in seconds. */
+  /** The configuration that it was read from, and that shard's clock in seconds. */
   anchor: c.id,
   stamp: s.count
 })
@@ -53,19 +53,17 @@ export interface Proposal {
   readonly bytes: Uint8Array
 }
 
-export function signProposal(draft: s.Of<typeof body>, sign: Sign): Uint8Array {
-  return encodeSigned(PROPOSAL, body, draft, sign)
+export function signProposal(draft: s.Of<typeof body>, host: Signing): Uint8Array {
+  return encodeSigned(PROPOSAL, body, draft, host)
 }
 
 /** Throws `Malformed`. It checks the signatures, and not the rules. */
 export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
-  if (bytes[0] !== PROPOSAL || bytes.length > MAX_TRANSACTION_BYTES) throw new Malformed('no transaction')
-  const { signed, signature } = splitSigned(bytes)
-  const { by, lines, offer } = s.decode(body, signed.subarray(1))
+  if (bytes.length > MAX_TRANSACTION_BYTES) throw new Malformed('a transaction that is too long')
+  const { by, lines, offer } = decodeSigned(PROPOSAL, body, bytes, verify)
   if (lines.length === 0 || new Set(lines.map(({ key }) => key)).size < lines.length)
     throw new Malformed('no records, or one twice')
-  if (!verify(by, signed, signature)) throw new Malformed('a wrong signature')
-  const hash = bytesToHex(sha256(signed))
+  const hash = bytesToHex(sha256(splitSigned(bytes).signed))
   return {
     id: hash.slice(0, 2 * ID_BYTES),
     hash,
@@ -82,7 +80,7 @@ export function voteStatement(subject: string, config: c.Configuration, term: nu
 }
 
 /**
- * The lines that the vote decides. A group speaks for a line only if it descends from the one that the author named. The
+ * The lines that the vote decides. A shard speaks for a line only if it descends from the one that the author named. The
  * founder alone also speaks for an epoch that it has ended.
  */
 export function linesDecidedBy(
@@ -93,19 +91,15 @@ export function linesDecidedBy(
   { founder, hasShortVotes }: Provenance
 ): Proposal['lines'] {
   const { config, term, isYes, signatures } = given
-  const checked = new Map<string, boolean>()
-  const descends = ({ anchor }: Line): boolean => {
-    if (!checked.has(anchor))
-      checked.set(
-        anchor,
-        c.pathBetween(anchor, config.id, reconfigurations)?.every(one => c.isCertified(verify, one)) ?? false
-      )
-    return checked.get(anchor)!
-  }
+  const descends = (anchor: string): boolean =>
+    c.pathBetween(anchor, config.id, reconfigurations)?.every(one => c.isCertified(verify, one)) ?? false
   const subjects = [...(isYes ? [proposal.hash] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
   if (!subjects.some(one => c.isByMajority(verify, config, voteStatement(one, config, term, isYes), signatures)))
     return []
-  return proposal.lines.filter(one => covers(config, one.position) && (isFounders(config, founder) || descends(one)))
+  const own = proposal.lines.filter(one => covers(config, one.position))
+  if (isFounders(config, founder)) return own
+  const proven = [...new Set(own.map(one => one.anchor))].filter(descends)
+  return own.filter(one => proven.includes(one.anchor))
 }
 
 /** The reconfigurations that show a vote to be of the founder's line; undefined if these do not. */
@@ -118,7 +112,7 @@ export function descentOfVote(
   return isSignedByFounder(config, signatures, founder) ? [] : descentOf(config, reconfigurations, founder, verify)
 }
 
-/** For a certificate that was read where that was not asked of it. */
+/** For a certificate that was read without `needsDescent`. */
 export function provesDescent({ bytes }: Certificate, founder: string, verify: c.Verifier): boolean {
   const { votes, reconfigurations } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
   return votes.every(one => descentOfVote(one, reconfigurations, founder, verify))
@@ -135,7 +129,7 @@ export function reconfigurationsFor(
   return [...new Set([...paths, ...(descentOfVote(given, reconfigurations, founder) ?? [])])]
 }
 
-/** The proposal comes last, so that a certificate ends in a signature as a proof does. */
+/** The proposal comes last, so that a certificate ends in a signature as a batch does. */
 export function certify(
   proposal: Proposal,
   votes: readonly Vote[],
@@ -172,6 +166,6 @@ export function readCertificate(
     reconfigurations.length > needed.length ||
     reconfigurations.some(({ config }) => !needed.some(step => step.config.id === config.id))
   )
-    throw new Malformed('a seal of no use')
+    throw new Malformed('a certificate with a needless reconfiguration')
   return { proposal, votes }
 }

@@ -1,4 +1,4 @@
-// A configuration names a keeper set and its range. A reconfiguration is a majority's word on which configurations follow it.
+// A configuration names a shard and its range. A reconfiguration is a majority's word on which configurations follow it.
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { equalBytes, Malformed } from '../../overlay/index.js'
 import { BoundedMap } from '../model/bounded-map.js'
@@ -8,13 +8,13 @@ import { RING, type Range } from './ring.js'
 import * as s from './schema.js'
 import { SIGNATURE_BYTES } from './signed.js'
 
-/** Reconfigurations that a set remembers at least, and so the changes of membership that a read or an offer can outlast. */
+/** Reconfigurations that a shard remembers at least, and so the changes of membership that a read or an offer can outlast. */
 export const MAX_RECONFIGURATIONS = 24
-/** A smaller set may be down to one disk, so whoever saves with it keeps a copy. */
+/** A smaller shard may be down to one disk, so whoever saves with it keeps a copy. */
 export const SAFE_MEMBERS = 3
 const NO_PARENT = '0'.repeat(2 * ID_BYTES)
 const MAX_INTERNED = 4096
-/** As far as a configuration's range, which with its era and number tells it from the others. */
+/** A configuration's first bytes hold its era, number and range, which tell it from the others. */
 const HEAD_BYTES = 24
 
 /** A peer's id, `#`, and a number drawn when its disk was new: a peer that has lost its disk is another member. */
@@ -23,7 +23,7 @@ export type Member = string
 export interface Terms extends Range {
   /** Drawn for a first configuration, and inherited by all its successors. The ledger has one for each epoch. */
   readonly era: number
-  /** How often the archive's range has been seated anew. The ledger's never is. */
+  /** How often the archive's range has been repaired. The ledger's never is. */
   readonly repairs: number
   /** The configuration that it follows, so that no other can claim to have led to it. */
   readonly parent: string
@@ -69,9 +69,8 @@ function readConfig(input: Uint8Array): Configuration {
   const read = s.decode(terms, bytes)
   const { low, high, members } = read
   if (low >= high || high > RING || members.length === 0 || new Set(members).size < members.length)
-    throw new Malformed('an impossible charter')
+    throw new Malformed('an impossible configuration')
   const result = { ...read, id: idFrom(bytes), bytes }
-
   interned.set(head, result)
   return result
 }
@@ -89,7 +88,7 @@ export const reconfigurations = s.list(reconfiguration, 16 * MAX_RECONFIGURATION
 
 export type Reconfiguration = s.Of<typeof reconfiguration>
 
-/** Every letter is looked up by its peer, and a string that is used again keeps its hash. */
+/** Every envelope is looked up by its peer, and a string that is used again keeps its hash. */
 const peers = new BoundedMap<Member, string>(MAX_INTERNED)
 
 export function peerOf(one: Member): string {
@@ -105,7 +104,7 @@ export function statement(...words: ReadonlyArray<string | number | boolean>): U
   return utf8ToBytes(words.join(' '))
 }
 
-/** Visitors can have the founder sign for the archive, and that must prove nothing of the ledger. */
+/** The archive's has another prefix: visitors can have the founder sign one, and that must prove nothing of the ledger. */
 export function reconfigurationStatement(
   { id }: Configuration,
   term: number,
@@ -115,7 +114,7 @@ export function reconfigurationStatement(
   return statement(isLedger ? 'seal' : 'archive seal', id, term, ...successors)
 }
 
-/** None, for a set that dissolves; else one or two that cover exactly its range. */
+/** None, for a shard that dissolves; else one or two that cover exactly its range. */
 export function areSuccessors(config: Configuration, successors: readonly Configuration[]): boolean {
   return successors.every(
     ({ era, repairs, parent, number, low, high }, index) =>

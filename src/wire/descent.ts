@@ -1,12 +1,5 @@
-// Where keepers are named, a group proves that it descends from the founder, whose signature needs no proof.
-import {
-  isCertified,
-  personIn,
-  type Configuration,
-  type Reconfiguration,
-  type Signatures,
-  type Verifier
-} from './configurations.js'
+// Where keepers are named, a shard proves that it descends from the founder, whose signature needs no proof.
+import * as c from './configurations.js'
 
 /** Changes of voters in a row that the founder has not signed. Each adds about 500 bytes to every certificate. */
 export const MAX_DESCENT = 64
@@ -21,12 +14,12 @@ export interface Provenance {
 }
 
 /** The founder is its one member, so nobody else can sign for it. */
-export function isFounders({ members }: Configuration, founder: string): boolean {
-  return members.length === 1 && personIn(members[0]) === founder
+export function isFounders({ members }: c.Configuration, founder: string): boolean {
+  return members.length === 1 && c.personIn(members[0]) === founder
 }
 
-export function isSignedByFounder({ members }: Configuration, signatures: Signatures, founder: string): boolean {
-  return signatures.some(({ index }) => personIn(members[index] ?? '') === founder)
+export function isSignedByFounder({ members }: c.Configuration, signatures: c.Signatures, founder: string): boolean {
+  return signatures.some(({ index }) => c.personIn(members[index] ?? '') === founder)
 }
 
 /**
@@ -34,19 +27,17 @@ export function isSignedByFounder({ members }: Configuration, signatures: Signat
  * Without `verify` their signatures are taken as good.
  */
 export function descentOf(
-  config: Configuration,
-  reconfigurations: readonly Reconfiguration[],
+  config: c.Configuration,
+  reconfigurations: readonly c.Reconfiguration[],
   founder: string,
-  verify?: Verifier
-): Reconfiguration[] | undefined {
-  const chain: Reconfiguration[] = []
+  verify?: c.Verifier
+): c.Reconfiguration[] | undefined {
+  const chain: c.Reconfiguration[] = []
   for (let at = config; ; at = chain[0].config) {
-    const step = reconfigurations.find(
-      reconfiguration => reconfiguration.config.id === at.parent && reconfiguration.successors.includes(at.id)
-    )
+    const step = reconfigurations.find(one => one.config.id === at.parent && one.successors.includes(at.id))
     if (!step) return undefined
     chain.unshift(step)
     if (isSignedByFounder(step.config, step.signatures, founder))
-      return !verify || chain.every(reconfiguration => isCertified(verify, reconfiguration)) ? chain : undefined
+      return !verify || chain.every(one => c.isCertified(verify, one)) ? chain : undefined
   }
 }

@@ -29,13 +29,13 @@ export interface Digests {
   readonly ends: readonly number[]
 }
 
-/** A record of this peer's that awaits its proof. It was read back from `bytes`, so it is what others will read. */
+/** A record of this peer's that awaits its signature. It was read back from `bytes`, so it is what others will read. */
 export interface Written<R extends OwnRecord = OwnRecord> {
   readonly record: R
   readonly bytes: Uint8Array
 }
 
-/** `body` is a proof without its signature. That is of `digests.signed`, or of the body if there is only one record. */
+/** `body` is a batch without its signature, which is of `digests.signed`, or of the body if there is only one record. */
 export function writeBody(header: Uint8Array, written: readonly Written[]): { body: Uint8Array; digests?: Digests } {
   const parts = written.map(({ record, bytes }, at) =>
     record.id === written[at - 1]?.record.id ? withoutId(bytes) : bytes
@@ -80,13 +80,13 @@ export function isExcerpt(proof: Proof): boolean {
   return proof.kind === 'batch' && proof.records.length < (proof.digests?.ends.length ?? 0)
 }
 
-/** Whether both are, or are excerpts of, the same proof. */
+/** Whether both are, or are excerpts of, the same batch. */
 export function isSameBatch(a: Proof, b: Proof): boolean {
   if (a.kind !== 'batch' || b.kind !== 'batch' || !a.digests || !b.digests) return equalBytes(a.bytes, b.bytes)
   return a === b || (a.fingerprint === b.fingerprint && equalBytes(a.digests.signed, b.digests.signed))
 }
 
-/** The proof with these records alone. They are all of one batch that can be divided, and at least one. */
+/** The excerpt with these records alone. They are all of one batch that can be divided, and at least one. */
 export function excerptOf(records: readonly AnyRecord[]): Uint8Array {
   const wanted = new Set(records)
   const proofs = [...new Set(records.map(({ proof }) => proof as SignedBatch))]

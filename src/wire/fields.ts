@@ -1,5 +1,5 @@
 // Numbers and places as records and messages write them.
-import { Malformed, MAX_COORDINATE, Writer, type Reader } from '../../overlay/index.js'
+import { Malformed, MAX_COORDINATE, type Reader, type Writer } from '../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../model/limits.js'
 import { clamped, length, unit, ZERO } from '../model/maths.js'
 import type { Quaternion, Vector3 } from '../model/objects.js'
@@ -10,16 +10,6 @@ const STEPS = 1000
 const ROTATION_STEPS = 32_767
 /** A quarter of the least radius, across the whole world. */
 const MAX_TILE = 4 * MAX_COORDINATE + 1
-
-/** The longest certificate fits. */
-const scratch = new Writer(1 << 19)
-
-/** `write` must not call this. */
-export function encoded(write: (writer: Writer) => void): Uint8Array {
-  scratch.length = 0
-  write(scratch)
-  return scratch.bytes.slice(0, scratch.length)
-}
 
 /** A zigzag varint that may exceed 32 bits. */
 export function writeWide(writer: Writer, value: number): void {

@@ -17,7 +17,7 @@ export function idFrom(...parts: Uint8Array[]): string {
   return bytesToHex(hash.digest().subarray(0, ID_BYTES))
 }
 
-/** What a peer defines begins with its format, which is never this letter. */
+/** It cannot collide with a peer's definition, whose first byte is its format and never an `s`. */
 export function sceneObjectId(name: string): string {
   return idFrom(utf8ToBytes(`scene ${name}`))
 }

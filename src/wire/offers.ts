@@ -6,7 +6,7 @@ import { Refusal } from '../model/refusal.js'
 import * as c from './configurations.js'
 import { COUNTER } from './ledger-values.js'
 import * as s from './schema.js'
-import { encodeSigned, splitSigned, type Sign } from './signed.js'
+import { decodeSigned, encodeSigned, type Signing } from './signed.js'
 
 const OFFER = 4
 const PREFIX = 'vorld-offer1-'
@@ -28,7 +28,7 @@ const body = s.struct({
   /** It stands for as long as this record of its maker's has this version. */
   slot: s.count,
   version: s.count,
-  /** The maker's keeper set, which a taker must not be able to choose. */
+  /** The maker's shard, which a taker must not be able to choose. */
   anchor: c.id,
   era: s.u48,
   number: s.count
@@ -41,16 +41,14 @@ export function offerKey(person: string, slot: number): string {
   return `offer/${person}/${slot}`
 }
 
-export function signOffer(terms: s.Of<typeof body>, sign: Sign): string {
-  return PREFIX + base64url.baseEncode(encodeSigned(OFFER, body, terms, sign))
+export function signOffer(terms: s.Of<typeof body>, host: Signing): string {
+  return PREFIX + base64url.baseEncode(encodeSigned(OFFER, body, terms, host))
 }
 
 /** Throws `Malformed`. */
 export function readOffer(bytes: Uint8Array, verify: c.Verifier): Offer {
-  const { signed, signature } = splitSigned(bytes)
-  const terms = s.decode(body, signed.subarray(1))
-  if (bytes[0] !== OFFER || terms.slot >= MAX_OFFERS || !verify(terms.from, signed, signature))
-    throw new Malformed('no signed offer')
+  const terms = decodeSigned(OFFER, body, bytes, verify)
+  if (terms.slot >= MAX_OFFERS) throw new Malformed('an offer in no slot')
   return { ...terms, key: offerKey(terms.from, terms.slot), bytes }
 }
 

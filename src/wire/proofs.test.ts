@@ -6,10 +6,11 @@ import { expect, test } from 'vitest'
 import { createPeerRecord, equalBytes, Malformed, MAX_COORDINATE, Reader } from '../../overlay/index.js'
 import type { Json, Vector3 } from '../model/objects.js'
 import { excerptOf, MAX_PROOF_BYTES } from './excerpts.js'
-import { encoded, readWide, writeWide } from './fields.js'
+import { readWide, writeWide } from './fields.js'
 import { batchesOf, Proofs } from './proofs.js'
 import type { Draft } from './record-codec.js'
 import { MODES, VERBS } from './records.js'
+import { encoded } from './schema.js'
 
 const sign = (person: Uint8Array, body: Uint8Array): Uint8Array => sha512(concatBytes(person, body))
 const keyOf = (who: number): Uint8Array => new Uint8Array(32).fill(who)

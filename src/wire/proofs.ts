@@ -8,34 +8,24 @@ import { BLOCK, unwrap } from './blocks.js'
 import { CERTIFICATE, PROPOSAL, readCertificate, readProposal, type Proposal } from './certificates.js'
 import type { Verifier } from './configurations.js'
 import type { Provenance } from './descent.js'
-import {
-  excerptOf,
-  hasDigests,
-  isExcerpt,
-  isSameBatch,
-  MAX_CONTENT_BYTES,
-  MAX_PROOF_BYTES,
-  readBody,
-  writeBody,
-  type Written
-} from './excerpts.js'
-import { encoded } from './fields.js'
+import * as batch from './excerpts.js'
 import { keyOfPerson, personOf } from './ids.js'
 import { readRangeTombstone } from './range-tombstone.js'
 import { readRecord, writeRecord, type Draft, type Signer } from './record-codec.js'
 import type { Content, OwnRecord, Proof, ProofOf, RecordProof, SignedBatch } from './records.js'
 import { readSaved } from './saved-values.js'
+import { encoded } from './schema.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
 import { checkRules } from './transaction-rules.js'
 
 const FORMAT = 1
 const KEY_BYTES = 32
-/** One live record keeps its whole proof in memory and on the wire, so a proof is closed at about this size. */
-const FULL_PROOF_BYTES = 2400
+/** One live record keeps its whole batch in memory and on the wire, so a batch is closed at about this size. */
+const FULL_BATCH_BYTES = 2400
 const MAX_CACHED = 2048
 /** In a cache that many peers share. */
 const MAX_SHARED = 32_768
-/** A proof may hold hundreds, and each takes far more memory than its bytes. */
+/** A batch may hold hundreds, and each takes far more memory than its bytes. */
 const MAX_CACHED_RECORDS = 16_384
 const MAX_KEYS = 4096
 
@@ -61,7 +51,6 @@ export class ProofCache {
 }
 
 const keys = new BoundedMap<string, Uint8Array>(MAX_KEYS)
-const trust: Verifier = () => true
 
 export class Proofs {
   readonly signer: Signer
@@ -94,17 +83,16 @@ export class Proofs {
     return signature.length === SIGNATURE_BYTES && this.host.verify(key, body, signature)
   }
 
-  write<D extends Draft>(draft: D): Written<Extract<OwnRecord, { kind: D['kind'] }>> {
+  write<D extends Draft>(draft: D): batch.Written<Extract<OwnRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
-    if (bytes.length > MAX_CONTENT_BYTES) {
-      throw new Refusal('too-large', `A record takes over ${MAX_PROOF_BYTES} bytes.`)
-    }
+    if (bytes.length > batch.MAX_CONTENT_BYTES)
+      throw new Refusal('too-large', `A record takes over ${batch.MAX_PROOF_BYTES} bytes.`)
     return { record: readRecord(new Reader(bytes), this.signer) as Extract<OwnRecord, { kind: D['kind'] }>, bytes }
   }
 
-  sign(written: readonly Written[]): SignedBatch {
+  sign(written: readonly batch.Written[]): SignedBatch {
     const { header, incarnation } = this.signer
-    const { body, digests } = writeBody(header, written)
+    const { body, digests } = batch.writeBody(header, written)
     const records = written.map(({ record }) => record)
     const bytes = concatBytes(body, this.host.sign(digests?.signed ?? body))
     return this.bind(bytes, { kind: 'batch', incarnation, records, digests }, 1) as SignedBatch
@@ -118,7 +106,7 @@ export class Proofs {
     const proof = this.readProof(input)
     if (proof.kind === 'certificate' && proof.records.length > 0) return proof
     if (proof.kind !== 'batch' || proof.records.length === 0) throw new Malformed('a proof about no object')
-    if (isExcerpt(proof)) throw new Malformed('an excerpt in place of a batch')
+    if (batch.isExcerpt(proof)) throw new Malformed('an excerpt in place of a batch')
     return this.isBanned(proof.records[0].person) ? undefined : proof
   }
 
@@ -131,8 +119,8 @@ export class Proofs {
 
   /** With the records of the other too, if both are of one batch. */
   join(proof: Proof, other: Proof | undefined): Proof {
-    if (!other || !isExcerpt(proof) || !isSameBatch(proof, other)) return proof
-    return this.readProof(excerptOf([...proof.records, ...other.records]), true)
+    if (!other || !batch.isExcerpt(proof) || !batch.isSameBatch(proof, other)) return proof
+    return this.readProof(batch.excerptOf([...proof.records, ...other.records]), true)
   }
 
   /** Reads any kind, and excerpts too. `isTrusted` skips verification, for what this peer has made or verified before. */
@@ -149,7 +137,7 @@ export class Proofs {
     }
     const bytes = new Uint8Array(input)
     let checks = 0
-    const verify: Verifier = (...given) => ++checks > 0 && (isTrusted ? trust : this.verify)(...given)
+    const verify: Verifier = (...given) => ++checks > 0 && (isTrusted || this.verify(...given))
     const content = this.decode(bytes, verify, isTrusted)
     return this.bind(bytes, content, checks)
   }
@@ -173,14 +161,14 @@ export class Proofs {
   }
 
   private readBatch(bytes: Uint8Array, verify: Verifier): Content<SignedBatch> {
-    if (bytes.length > MAX_PROOF_BYTES) throw new Malformed('a batch that is too long')
+    if (bytes.length > batch.MAX_PROOF_BYTES) throw new Malformed('a batch that is too long')
     const { signed: body, signature } = splitSigned(bytes)
     const reader = new Reader(body)
     if (reader.u8() !== FORMAT) throw new Malformed('a batch of another format')
     const [person, incarnation] = [personOf(reader.raw(KEY_BYTES)), reader.u48()]
     const signer = { header: body.subarray(0, reader.offset), person, incarnation }
     try {
-      const { records, digests } = readBody(body, signer)
+      const { records, digests } = batch.readBody(body, signer)
       if (!verify(person, digests?.signed ?? body, signature)) throw new Malformed('a wrong signature')
       return { kind: 'batch', incarnation, records, digests }
     } catch (error) {
@@ -204,12 +192,12 @@ export class Proofs {
   }
 }
 
-/** Cuts records into batches of about one proof each, in their order. */
-export function batchesOf<W extends Written>(written: readonly W[]): W[][] {
+/** Cuts records into batches, in their order. */
+export function batchesOf<W extends batch.Written>(written: readonly W[]): W[][] {
   const batches: W[][] = []
   let size = Infinity
   for (const one of written) {
-    if (size + one.bytes.length > FULL_PROOF_BYTES) {
+    if (size + one.bytes.length > FULL_BATCH_BYTES) {
       batches.push([])
       size = 0
     }
@@ -221,7 +209,7 @@ export function batchesOf<W extends Written>(written: readonly W[]): W[][] {
 
 /** Whether records can be left out of a proof. */
 export function isDivisible(bytes: Uint8Array): boolean {
-  return bytes[0] === FORMAT && hasDigests(bytes)
+  return bytes[0] === FORMAT && batch.hasDigests(bytes)
 }
 
 /** A certificate ends in its proposal's signature, and must not be taken for that. */

@@ -4,14 +4,7 @@ import { z } from 'zod'
 import { Malformed, type Reader, type Writer } from '../../overlay/index.js'
 import { checkedBlueprint, checkedChanges, checkKey } from '../model/blueprint.js'
 import { checkedData, checkedJson, frozen, jsonBytes, parseJson } from '../model/json.js'
-import {
-  MAX_BEHAVIOURS,
-  MAX_CHAIN,
-  MAX_KEY_LENGTH,
-  MAX_PROPS,
-  MAX_RECORD_BYTES,
-  MAX_STATE_BYTES
-} from '../model/limits.js'
+import * as limits from '../model/limits.js'
 import type { Json } from '../model/objects.js'
 import { Refusal } from '../model/refusal.js'
 import * as field from './fields.js'
@@ -29,8 +22,8 @@ export const MAX_COUNT = 0xffffffff
 export const MAX_SECONDS = 1e12
 
 const KINDS = ['definition', 'edit', 'removal', 'state', 'event', 'request'] as const
-const MAX_TEXT_BYTES = 4 * MAX_KEY_LENGTH
-const MAX_JSON_BYTES = MAX_RECORD_BYTES + 1000
+const MAX_TEXT_BYTES = 4 * limits.MAX_KEY_LENGTH
+const MAX_JSON_BYTES = limits.MAX_RECORD_BYTES + 1000
 
 /** In a record's first byte: it is about the same object as the one before, and leaves out the id. */
 const HAS_SAME_ID = 128
@@ -55,27 +48,27 @@ const incarnation = z
 const memorySchema = z
   .strictObject({
     time: z.number().min(0).max(MAX_SECONDS),
-    states: z.array(json).max(MAX_BEHAVIOURS),
+    states: z.array(json).max(limits.MAX_BEHAVIOURS),
     props: z.record(z.string(), z.tuple([z.int32(), json])),
     served: z.array(z.tuple([incarnation, z.uint32()])).max(MAX_SERVED),
     rehoused: z.tuple([z.int32(), z.int32()]),
     declined: z.array(incarnation).max(MAX_DECLINED)
   })
   .partial()
-const purgeShape = s.struct({ clock: s.count, spared: s.list(s.i32, MAX_PROPS) })
+const purgeShape = s.struct({ clock: s.count, spared: s.list(s.i32, limits.MAX_PROPS) })
 const NO_MEMORY: Memory = Object.freeze({})
 
 const encoder = new TextEncoder()
 const decoder = new TextDecoder()
 
 export interface Signer {
-  /** The proof's format, key and incarnation id. */
+  /** The batch's format, key and incarnation id. */
   readonly header: Uint8Array
   readonly person: string
   readonly incarnation: number
 }
 
-/** A record as its author puts it: the rest follows from the proof. A definition's id follows from all of it. */
+/** A record as its author puts it: the rest follows from the batch. A definition's id follows from all of it. */
 export type Draft = OwnRecord extends infer R
   ? R extends OwnRecord
     ? Omit<R, 'person' | 'incarnation' | 'proof' | (R['kind'] extends 'definition' ? 'id' : never)>
@@ -141,16 +134,8 @@ export function readRecord(reader: Reader, { header, person, incarnation }: Sign
   if (kind === 'definition') {
     const [serial, zone, json] = [reader.varint(), field.readSigned(reader), reader.sized(MAX_JSON_BYTES)]
     const birth = concatBytes(header, encoder.encode(`${serial}/${zone}/`), json)
-    return {
-      kind,
-      id: idFrom(birth),
-      person,
-      incarnation,
-      serial,
-      zone,
-      birth,
-      blueprint: checkedBlueprint(parseJson(json))
-    }
+    const blueprint = checkedBlueprint(parseJson(json))
+    return { kind, id: idFrom(birth), person, incarnation, serial, zone, birth, blueprint }
   }
   const id = code & HAS_SAME_ID ? previous!.id : readId(reader)
   switch (kind) {
@@ -159,7 +144,7 @@ export function readRecord(reader: Reader, { header, person, incarnation }: Sign
       const changes = checkedChanges(readJson(reader))
       const purge = code & HAS_PURGE ? purgeShape.read(reader) : undefined
       if (purge && purge.clock >= clock) throw new Malformed('a purge of later edits')
-      const deleted = field.readList(reader, MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
+      const deleted = field.readList(reader, limits.MAX_PROPS, () => decoder.decode(reader.sized(MAX_TEXT_BYTES)))
       for (const name of deleted) checkKey('A property', name)
       return { kind, id, person, incarnation, clock, zone, changes, deleted, purge, isRepeat: (code & IS_REPEAT) !== 0 }
     }
@@ -179,7 +164,11 @@ export function readRecord(reader: Reader, { header, person, incarnation }: Sign
       return { kind, id, person, incarnation, sequence, tileId, after, isOfBehaviour, name, data, by }
     }
     case 'request': {
-      const [serial, verb, chain] = [reader.varint(), VERBS[reader.varint(VERBS.length - 1)], reader.varint(MAX_CHAIN)]
+      const [serial, verb, chain] = [
+        reader.varint(),
+        VERBS[reader.varint(VERBS.length - 1)],
+        reader.varint(limits.MAX_CHAIN)
+      ]
       const [message, data, by] = readSaying(reader)
       return { kind, id, person, incarnation, serial, verb, chain, message, data, by }
     }
@@ -247,8 +236,8 @@ function readMemory(reader: Reader): Memory {
 
 /** This leaves room in a record for all else that a memory can hold. */
 export function checkStateSize({ states, props }: Memory): void {
-  if (jsonBytes([states, props]).length <= MAX_STATE_BYTES) return
-  throw new Refusal('too-large', `The state takes over ${MAX_STATE_BYTES} bytes as JSON.`)
+  if (jsonBytes([states, props]).length <= limits.MAX_STATE_BYTES) return
+  throw new Refusal('too-large', `The state takes over ${limits.MAX_STATE_BYTES} bytes as JSON.`)
 }
 
 function readSaying(reader: Reader): [name: string, data: Json, by: string | null] {

@@ -1,4 +1,4 @@
-// What peers sign. An object is its definition, its edits and its running state; the rest pass.
+// What peers sign. An object is its definition, its edits and its running state; events and requests are not stored.
 import type { Blueprint } from '../model/blueprint.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model/objects.js'
 import type { Proposal, Vote } from './certificates.js'
@@ -75,7 +75,7 @@ interface Signed {
   readonly person: string
   /** The peer that wrote it. */
   readonly incarnation: number
-  /** Missing in what the scene defines, and in this peer's own records until their batch is sealed. */
+  /** Missing in what the scene defines, and in this peer's own records until their batch is signed. */
   proof?: Proof
 }
 

@@ -1,4 +1,4 @@
-// Where each key lies on the ring that keeper sets divide among them.
+// Where each key lies on the ring that shards divide among them.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { utf8ToBytes } from '@noble/hashes/utils.js'
 import { BoundedMap } from '../model/bounded-map.js'

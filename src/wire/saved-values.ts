@@ -6,7 +6,7 @@ import type { Verifier } from './configurations.js'
 import { WORD } from './ledger-values.js'
 import type { Content, SavedValue } from './records.js'
 import * as s from './schema.js'
-import { encodeSigned, SAVED, splitSigned, type Sign } from './signed.js'
+import { decodeSigned, encodeSigned, SAVED, type Signing } from './signed.js'
 
 export const SAVED_NAME = new RegExp(`^${WORD}$`, 'u')
 export const MAX_STAMP = 2 ** 47
@@ -17,15 +17,14 @@ export function savedKey(person: string, name: string): string {
   return `saved/${person}/${name}`
 }
 
-export function signSaved(terms: s.Of<typeof body>, sign: Sign): Uint8Array {
-  return encodeSigned(SAVED, body, terms, sign)
+export function signSaved(terms: s.Of<typeof body>, host: Signing): Uint8Array {
+  return encodeSigned(SAVED, body, terms, host)
 }
 
 /** Throws `Malformed`. */
 export function readSaved(bytes: Uint8Array, verify: Verifier): Content<SavedValue> {
-  const { signed, signature } = splitSigned(bytes)
-  const { by, name, stamp, json } = s.decode(body, signed.subarray(1))
-  if (stamp > MAX_STAMP || !verify(by, signed, signature)) throw new Malformed('no signed value')
+  const { by, name, stamp, json } = decodeSigned(SAVED, body, bytes, verify)
+  if (stamp > MAX_STAMP) throw new Malformed('a saved value from too far in the future')
   try {
     return { kind: 'saved', by, key: savedKey(by, name), stamp, value: checkedJson('The value', JSON.parse(json)) }
   } catch {

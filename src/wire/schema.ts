@@ -1,7 +1,7 @@
 // Layouts as values: one description gives a message's type, its encoder, and a decoder with every bound.
 import { Malformed, Reader, Writer } from '../../overlay/index.js'
 import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
-import { readList, readWide, writeWide } from './fields.js'
+import { readList, readWide, writeList, writeWide } from './fields.js'
 import { PERSON, readId, writeId } from './ids.js'
 
 export interface Shape<T> {
@@ -19,12 +19,16 @@ const encoder = new TextEncoder()
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 let scratch: Writer | undefined
 
-/** No shape's `write` may call this. */
-export function encode<T>(shape: Shape<T>, value: T): Uint8Array {
+/** `write` must not call this, since all share one buffer. */
+export function encoded(write: (writer: Writer) => void): Uint8Array {
   scratch ??= new Writer(2 * MAX_STREAM_MESSAGE_BYTES)
   scratch.length = 0
-  shape.write(scratch, value)
+  write(scratch)
   return scratch.bytes.slice(0, scratch.length)
+}
+
+export function encode<T>(shape: Shape<T>, value: T): Uint8Array {
+  return encoded(writer => shape.write(writer, value))
 }
 
 /** Throws `Malformed`. Bytes in the result are views into the input. */
@@ -46,14 +50,14 @@ export function unlessMalformed<T>(read: () => T): T | undefined {
 }
 
 export const flag: Shape<boolean> = { write: (to, value) => to.u8(Number(value)), read: from => from.varint(1) === 1 }
-export const count: Shape<number> = { write: (to, value) => to.varint(value), read: from => from.varint() }
+export const count = upTo()
 export const i32: Shape<number> = { write: (to, value) => to.u32(value), read: from => from.i32() }
 export const u24: Shape<number> = { write: (to, value) => to.u24(value), read: from => from.u24() }
 export const u48: Shape<number> = { write: (to, value) => to.u48(value), read: from => from.u48() }
 export const wide: Shape<number> = { write: writeWide, read: from => readWide(from, 2 ** 48) }
 export const id: Shape<string> = { write: writeId, read: readId }
 
-export function upTo(max: number): Shape<number> {
+export function upTo(max?: number): Shape<number> {
   return { write: (to, value) => to.varint(value), read: from => from.varint(max) }
 }
 
@@ -97,10 +101,7 @@ export function mapped<Raw, T>(shape: Shape<Raw>, from: (raw: Raw) => T, to: (va
 
 export function list<T>(shape: Shape<T>, max: number): Shape<readonly T[]> {
   return {
-    write(writer, items) {
-      writer.varint(items.length)
-      for (const item of items) shape.write(writer, item)
-    },
+    write: (writer, items) => writeList(writer, items, item => shape.write(writer, item)),
     read: reader => readList(reader, max, () => shape.read(reader))
   }
 }

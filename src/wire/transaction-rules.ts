@@ -2,9 +2,8 @@
 import { Malformed } from '../../overlay/index.js'
 import { frozen } from '../model/json.js'
 import { MAX_TRANSFERS } from '../model/limits.js'
-import type { Line, Proposal } from './certificates.js'
+import type { Proposal } from './certificates.js'
 import { counterIn, holderIn, kindOf, thingIn, valueOf, type Kind, type Thing, type Value } from './ledger-values.js'
-import type { Wares } from './offers.js'
 import type { Title } from './records.js'
 
 interface Change<K extends Kind> {
@@ -43,7 +42,7 @@ function changesOf<K extends Kind>({ lines }: Proposal, kind: K): Array<Change<K
 
 /** What a record that it reads or writes holds afterwards. */
 function outcome<K extends Kind>({ lines }: Proposal, kind: K, key: string): Value<K> | undefined {
-  const line: Line | undefined = lines.find(one => one.key === key)
+  const line = lines.find(one => one.key === key)
   demand(line, 'leaves out a record that it depends on')
   return valueOf(kind, line.after ?? line.before)
 }
@@ -65,7 +64,8 @@ function checkThings(proposal: Proposal): Title[] {
     for (const { after } of [held, last])
       demand(after.shared === before.shared && after.region === before.region, 'redefines an object')
     if (next) {
-      const isOffered = offer?.from === held.owner && next.owner === by && hasObject(offer.give, object)
+      const isOffered =
+        offer?.from === held.owner && next.owner === by && offer.give.objects.some(({ id }) => id === object)
       demand(!held.after.held && isArrival(next) && next.tenure === held.tenure + 1, 'doubles an object')
       demand(next.tenure <= MAX_TRANSFERS && next.owner !== held.owner, 'gives an object too often')
       demand((held.owner === by || isOffered) && !before.home && !next.after.home, "gives another's object")
@@ -163,8 +163,4 @@ function checkHomes(proposal: Proposal): void {
     if (before && before.plot !== after?.plot)
       demand(!outcome(proposal, 'plot', `plot/${before.plot}`), 'claims a second plot')
   }
-}
-
-function hasObject({ objects }: Wares, object: string): boolean {
-  return objects.some(({ id }) => id === object)
 }

@@ -2,8 +2,7 @@
 import { isObjectKey } from '../keepers/disk/item-keys.js'
 import { LedgerReplica } from '../keepers/ledger/replica.js'
 import type { Replica } from '../keepers/shards/replica.js'
-import type { Answer, Keeping, KeepingStats, KeptState, Page } from '../model/keeping.js'
-import type { Decree, OfferTerms, Transaction, Vector3 } from '../model/objects.js'
+import type { Answer, Keeping, KeepingStats, KeptState } from '../model/keeping.js'
 import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
 import { isBlockKey } from '../wire/blocks.js'
 import { peerOf } from '../wire/configurations.js'
@@ -32,16 +31,6 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     journal.afterSync(failure => done(failure === undefined ? { value: undefined } : { refusal: refusalFor(failure) }))
   }
 
-  function trouble(): Keeping['trouble'] {
-    if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
-    if (wiring.now - ledger.participant.rolledBackAt < ROLLED_BACK_MS)
-      return { problem: 'rolled-back', message: ROLLED_BACK }
-    if (!quota.isFull) return undefined
-    const reached = `This peer has reached its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB`
-    const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
-    return { problem: 'quota', message: `${reached}, and ${effect}.` }
-  }
-
   function objectIds(): string[] {
     const ids = new Set<string>()
     for (const { key, isRemoved } of items.all) if (!isRemoved && isObjectKey(key)) ids.add(key.slice(-2 * ID_BYTES))
@@ -65,16 +54,22 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       }
     },
 
-    get trouble() {
-      return trouble()
+    get trouble(): Keeping['trouble'] {
+      if (journal.failure !== undefined) return { problem: 'disk', message: diskRefusal(journal.failure).message }
+      if (wiring.now - ledger.participant.rolledBackAt < ROLLED_BACK_MS)
+        return { problem: 'rolled-back', message: ROLLED_BACK }
+      if (!quota.isFull) return undefined
+      const reached = `This peer has reached its quota of ${Math.round(quota.bytes / 2 ** 20)} MiB`
+      const effect = keepers.options.keepsAll ? 'no longer keeps the whole world' : 'takes on no more of the world'
+      return { problem: 'quota', message: `${reached}, and ${effect}.` }
     },
 
     get ledger() {
       return ledger.status.current
     },
 
-    watchLedger(now: number, isWatched: boolean): void {
-      if (!enter(now)) ledger.status.watch(isWatched)
+    watchLedger(now, isWatched) {
+      if (!enter(now)) ledger.status.isWatched = isWatched
     },
 
     inspect: (): KeptState => ({
@@ -91,7 +86,7 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       )
     }),
 
-    written(now: number, failure?: string): void {
+    written(now, failure) {
       const hasLeft = enter(now) !== undefined
       journal.written(now, failure)
       // After leaving, what is still to be written follows at once.
@@ -99,7 +94,7 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       else wiring.scheduler.hurry()
     },
 
-    received(now: number, key: Uint8Array, message: Uint8Array): void {
+    received(now, key, message) {
       if (!enter(now)) messenger.received(key, message)
     },
 
@@ -122,18 +117,13 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       clock.later(0, check)
     },
 
-    transact: <T>(
-      now: number,
-      run: (transaction: Transaction) => T,
-      done: Parameters<typeof transactions.transact<T>>[1]
-    ) => call(now, () => transactions.transact(run, done)),
-    offer: (now: number, terms: OfferTerms, done: Answer<string>) => call(now, () => transactions.offer(terms, done)),
-    readOffer: (offer: string) => transactions.readOffer(offer),
+    transact: (now, run, done) => call(now, () => transactions.transact(run, done)),
+    offer: (now, terms, done) => call(now, () => transactions.offer(terms, done)),
+    readOffer: offer => transactions.readOffer(offer),
     inventory: (now, done) => call(now, () => transactions.inventory(done)),
     balances: (now, done) => call(now, () => transactions.balances(done)),
-    claimHome: (now, claim: { position?: Vector3; guests?: string[] } | null, done) =>
-      call(now, () => transactions.claimHome(claim, done)),
-    decree(now: number, decree: Decree, done: Answer<undefined>): void {
+    claimHome: (now, claim, done) => call(now, () => transactions.claimHome(claim, done)),
+    decree(now, decree, done) {
       call(now, () => {
         if (journal.failure !== undefined) return done({ refusal: diskRefusal(journal.failure) })
         keepers.decrees.issue(decree)
@@ -149,10 +139,9 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     addAsset: (now, levels, kept) => call(now, () => keepers.blockStore.add(levels, kept)),
     readAsset: (now, id, reader) => call(now, () => keepers.blockFetcher.start(id, reader)),
 
-    collect: (now, scope, page: (page: Page) => void, done) =>
-      call(now, () => keepers.checkpoints.collect(scope, page, done)),
+    collect: (now, scope, page, done) => call(now, () => keepers.checkpoints.collect(scope, page, done)),
     countLost: (earlier, later) => keepers.checkpoints.countLost(earlier, later),
-    restore: (now: number, page: Page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
+    restore: (now, page, isTrial = false) => call(now, () => keepers.checkpoints.restore(page, isTrial)),
     sync: (now, done) => call(now, () => sync(done, diskRefusal))
   }
 }

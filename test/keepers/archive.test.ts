@@ -110,7 +110,7 @@ describe('the archive', () => {
     expect(inSight(visitor)).toEqual(ids.sort())
   })
 
-  test('a set that is seated anew does not wait again for an object that stopped running long ago', () => {
+  test('a shard that a repair has founded does not wait again for an object that stopped running long ago', () => {
     const bank = new Bank()
     const [ann] = bank.outsiders()
     const id = bank.spawn(ann, { behaviours: [{ type: 'spinner' }] })

@@ -34,10 +34,7 @@ export class Cheat {
       after: JSON.stringify(after),
       ...anchorOf(key)
     }))
-    return proofs.readAs(
-      'proposal',
-      signProposal({ by, nonce: 0, lines, offer: undefined }, body => host.sign(body))
-    )
+    return proofs.readAs('proposal', signProposal({ by, nonce: 0, lines, offer: undefined }, host))
   }
 
   /** Anchored at the one true set, by its clock. */

@@ -69,10 +69,7 @@ test("nobody can pad another's record, or keep it locked by asking again", () =>
   const key = `count/${bob.peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
   const { keepers, proofs, host, person: by } = eve.wiring
   const { bytes: proposal, proposal: parsed } = eve.proposeTo(bank, [[key, 0, null, undefined]])
-  const padded = signProposal(
-    { by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] },
-    body => host.sign(body)
-  )
+  const padded = signProposal({ by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] }, host)
   expect(() => proofs.readProof(padded)).toThrow(Malformed)
   const locks = Array.from({ length: 5 }, () => {
     keepers.ledger.shards.shardClient.ask(

@@ -79,7 +79,7 @@ describe('the host as the only keeper', () => {
     bank.wait(20)
     bank.transact(host, t => [ann, bob].forEach(({ peerRecord }) => t.issue('coins', 10, peerRecord.id)))
     bank.wait(60)
-    for (const errand of shardClient['open'].values()) Object.assign(errand, { endsAt: ann.now + 10_000 })
+    for (const call of shardClient['open'].values()) Object.assign(call.deadline, { endsAt: ann.now + 10_000 })
     for (const attempt of wiringOf(ann).transactions['attempts']) Object.assign(attempt, { endsAt: ann.now + 10_000 })
     for (const spy of asleep) spy.mockRestore()
     bank.wait(10)

@@ -116,7 +116,7 @@ test("a creator's range tombstone does not end what it has given away", () => {
   expect(bank.transact(ann, t => t.give(id, bob.peerRecord.id)).code).toBe('ok')
   bank.wait(10)
   const { host, proofs, store, person, incarnation } = wiringOf(ann)
-  const proof = proofs.readProof(signRangeTombstone(person, incarnation, [[0, 100]], bytes => host.sign(bytes)))
+  const proof = proofs.readProof(signRangeTombstone(person, incarnation, [[0, 100]], host))
   const key = tombstoneKey(parseKey(keyOfObject(wiringOf(ann).tileMetres, store.objects.get(id)!))!.region, {
     person,
     incarnation

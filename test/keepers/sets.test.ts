@@ -102,7 +102,7 @@ describe("the archive's sets", () => {
     expect(new Set(reads.map(({ code }) => code))).toEqual(new Set(['ok']))
   })
 
-  test("one who leads a set that was seated anew still joins its own set's heir, and no stranger", () => {
+  test("one who leads a shard founded by a repair still joins its own shard's heir, and no stranger", () => {
     const bank = new Bank(5)
     const [{ leader, peers }] = bank.sets()
     const { replicas, directory, admission } = wiringOf(peers.find(peer => peer !== leader)!).keepers.archiveShards
@@ -148,7 +148,7 @@ describe("the archive's sets", () => {
     expect(read.code).toBe('ok')
   })
 
-  test("a range that has lost its majority for good is seated anew, and of two rivals the founder's line stays", () => {
+  test("a range that has lost its majority for good is repaired, and of two rivals the founder's line stays", () => {
     const bank = new Bank(8)
     const [{ leader, peers }] = bank.sets()
     const inside = [leader, peers.find(peer => peer !== leader)!]

@@ -7,22 +7,13 @@ import { zoneOf } from '../../wire/ids.js'
 import type { Definition, Proof, Title } from '../../wire/records.js'
 import { homeRange, pointRange, positionOf } from '../../wire/ring.js'
 import { bytesOf, type Item } from '../disk/items.js'
-import {
-  homeTileOf,
-  isOnTiles,
-  keyOfObject,
-  objectKey,
-  parseKey,
-  regionOf,
-  restTileOf,
-  rootKey,
-  type ObjectKey
-} from '../disk/object-keys.js'
+import { homeRegionOf, homeTileOf, isOnTiles, regionOf, restTileOf } from '../disk/object-keys.js'
+import { keyOfObject, objectKey, parseKey, rootKey, type ObjectKey } from '../disk/object-keys.js'
 import { isAmong, type Zones } from '../shards/zones.js'
 import { Assembly, isBare, isBuried, lineageOf, tombstoneOf } from './assembly.js'
 import type { Needs } from './needs.js'
 
-/** The leader sends an object on to where it rests. The other members only make sure of that. */
+/** Before a leader forwards an object to the region where it rests. The other members check on that later. */
 const LEADER_MS = 300
 
 type Parts = Needs<'items' | 'archiveShards' | 'intake' | 'uploader' | 'tombstones' | 'compaction' | 'strays' | 'live'>
@@ -31,7 +22,7 @@ export class Archive {
   private readonly assembly: Assembly
 
   constructor(private readonly parts: Parts) {
-    this.assembly = new Assembly(parts.live, key => parts.items.proofsOf(parts.items.get(objectKey(key))))
+    this.assembly = new Assembly(parts.live, key => parts.items.proofsAt(objectKey(key)))
   }
 
   /** Of two chains of owners, the first given stands; `isFinal` puts these proofs first. */
@@ -55,7 +46,7 @@ export class Archive {
     const rest = restTileOf(tileMetres, object)
     const formerRest = former && this.tilesOf(former).at(0)
     const item = this.put(key, object)
-    if (!isBare(object) && parsed.region === regionOf(homeTileOf(tileMetres, object)))
+    if (!isBare(object) && parsed.region === homeRegionOf(tileMetres, object))
       this.spread(item, parsed, [rest, formerRest ?? rest])
     return item
   }
@@ -93,15 +84,13 @@ export class Archive {
   }
 
   parentOf(key: string): string | undefined {
-    const { items } = this.parts
-    return this.assembly.definitionOf(parseKey(key)!.id, items.proofsOf(items.get(key)))?.blueprint.parent
+    return this.assembly.definitionOf(parseKey(key)!.id, this.parts.items.proofsAt(key))?.blueprint.parent
   }
 
   definitionIn(item: Item): Definition | undefined {
     return this.assembly.definitionOf(parseKey(item.key)!.id, this.parts.items.proofsOf(item))
   }
 
-  /** As its proofs make it, apart from the live world. */
   objectOf(item: Item): ObjectState | undefined {
     return this.assembly.objectOf(parseKey(item.key)!)
   }
@@ -159,12 +148,12 @@ export class Archive {
     const { items, archiveShards, uploader, intake } = this.parts
     const regions = new Set(tiles.map(regionOf))
     regions.delete(home)
-    const seated = regions.size > 0 ? archiveShards.replicas.covering(item.position) : []
-    for (const region of seated.length > 0 ? regions : []) {
+    const replicas = regions.size > 0 ? archiveShards.replicas.covering(item.position) : []
+    for (const region of replicas.length > 0 ? regions : []) {
       for (const one of depth === 0 ? this.familyOf(home, root) : intake.withAncestors([item])) {
         const copy = this.merge(objectKey({ ...parseKey(one.key)!, region }), items.proofsOf(one), true)
         if (!copy || copy.isSaved) continue
-        if (seated.some(({ raft }) => raft.lead)) uploader.noteWritten(copy, LEADER_MS)
+        if (replicas.some(({ raft }) => raft.lead)) uploader.noteWritten(copy, LEADER_MS)
         else uploader.note(copy, false)
       }
     }

@@ -54,7 +54,7 @@ export function isBuried(object: ObjectState): boolean {
   return !!object.removal && (isBare(object) || (latest ? !latest.isStowed : !object.isCreatorsAlone))
 }
 
-/** Who owned it, and that this owner has removed it. */
+/** The records that prove its owner, and that owner's removal. */
 export function tombstoneOf({ ownership, removal }: ObjectState): AnyRecord[] {
   return [...ownership.all, removal!]
 }
@@ -69,10 +69,6 @@ function supposed(id: string, proofs: readonly Proof[]): ObjectState | undefined
   const title = records.find(record => record.kind === 'title')
   const person = title ? (title.giver ?? title.owner) : records.find(({ kind }) => kind === 'removal')?.person
   if (person === undefined) return undefined
-  const blueprint = { shared: true }
-  return new ObjectState(
-    { kind: 'definition', id, person, incarnation: 0, serial: 0, zone: 0, blueprint },
-    undefined,
-    false
-  )
+  const definition = { kind: 'definition', id, person, incarnation: 0, serial: 0, zone: 0 } as const
+  return new ObjectState({ ...definition, blueprint: { shared: true } }, undefined, false)
 }

@@ -71,10 +71,7 @@ export class Compaction {
     const { person, host, proofs, intake, items, uploader } = this.parts
     const added = removed.map(({ serial }): Interval => [serial, serial + 1])
     const sign = (serials: Intervals): Proof =>
-      proofs.readProof(
-        signRangeTombstone(person, incarnation, serials, bytes => host.sign(bytes)),
-        true
-      )
+      proofs.readProof(signRangeTombstone(person, incarnation, serials, host), true)
     const signed = piecesOf(unionOf(this.serials.get(incarnation) ?? [], added), MAX_INTERVALS).map(sign)
     for (const region of new Set(removed.flatMap(({ regions }) => regions))) {
       const item = intake.merge(tombstoneKey(region, { person, incarnation }), signed, false)

@@ -8,20 +8,12 @@ import { ancestorKeysOf } from '../disk/object-keys.js'
 import { storeSaved } from '../disk/saved-items.js'
 import type { Needs } from './needs.js'
 
-interface Taken {
-  readonly item: Item
-  /** As its sender has it. */
-  readonly hash: number
-}
-
 export class Intake {
   constructor(private readonly parts: Needs<'items' | 'archive' | 'tombstones' | 'blockStore'>) {}
 
-  /** Throws `Malformed`. For a set's own word, which settles any dispute. */
-  take(bundle: Bundle, isWanted: (key: string) => boolean): Taken[] {
-    const { items } = this.parts
-    const wanted = { ...bundle, items: bundle.items.filter(({ key }) => isWanted(key)) }
-    return items.unpack(wanted).flatMap(({ key, hash, proofs }) => {
+  /** Throws `Malformed`. For a bundle from the item's shard, which settles any dispute. `hash` is the sender's. */
+  take(bundle: Bundle, isWanted: (key: string) => boolean): Array<{ item: Item; hash: number }> {
+    return this.parts.items.unpack(bundle, isWanted).flatMap(({ key, hash, proofs }) => {
       const item = this.merge(key, proofs, true)
       return item ? [{ item, hash }] : []
     })

@@ -34,11 +34,8 @@ export class Mirror {
         const item = quota.isFull && !items.get(key) ? undefined : intake.merge(key, proofs, true)
         if (!item) continue
         items.mark(item, { isOwn: true })
-        // A member learns that from its leader alone.
-        uploader.note(
-          item,
-          item.isSaved || (item.hash === hash && archiveShards.replicas.covering(item.position).length === 0)
-        )
+        // A member of the item's shard takes only its leader's word that the item is saved.
+        uploader.note(item, item.isSaved || (item.hash === hash && !archiveShards.replicas.holds(item.position)))
         live.refresh(item)
       }
     }

@@ -1,4 +1,4 @@
-// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+// What this folder's parts may ask for. Each picks its few with `Needs`.
 import type { ObjectState } from '../../crdt/object-state.js'
 import type { Given } from '../../messaging/local-peer.js'
 import type { Certificate, Proof, Title } from '../../wire/records.js'

@@ -1,18 +1,11 @@
-// A replica in one of the archive's sets. Its items merge in any order, so Raft only says who holds them, and when they are safe.
-import {
-  MAX_BATCH,
-  type Asked,
-  type Bundle,
-  type Carried,
-  type Chunk,
-  type Command,
-  type Request
-} from '../../messaging/shard-messages.js'
+// A replica in one of the archive's shards. Its items merge in any order, so Raft only says who holds them, and when they are safe.
+import type { Asked, Bundle, Carried, Chunk, Command, Request } from '../../messaging/shard-messages.js'
+import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
-import { covers, positionOf } from '../../wire/ring.js'
+import { covers } from '../../wire/ring.js'
 import { isTombstoneKey } from '../disk/item-keys.js'
-import { bucketOf, mayBeMoving, type Item, type Omission } from '../disk/items.js'
+import { bucketOf, mayBeMoving, wasSaved, type Item, type Omission } from '../disk/items.js'
 import type { Leader } from '../raft/leader.js'
 import type { Reply } from '../shards/handler.js'
 import { fetched, listing } from '../shards/item-reads.js'
@@ -20,9 +13,9 @@ import { Membership } from '../shards/membership.js'
 import { Replica } from '../shards/replica.js'
 import type { Parts } from './needs.js'
 
-/** For those who hold a lost set's items to find the new one, and offer them. */
+/** For those who hold a lost shard's items to find the new one, and offer them. */
 export const GATHERING_MS = 120_000
-/** A set that was just seated anew most likely has a rival. */
+/** A shard that was just founded by a repair most likely has a rival. */
 const GATHERING_REGISTER_MS = 3000
 const SAVE_CLOCK_MS = 10_000
 
@@ -56,7 +49,7 @@ export class ArchiveReplica extends Replica {
   }
 
   packForFollower(some: readonly Item[], isGiven: Omission, bytes: number): Bundle {
-    // Whatever a follower is given, it takes for the whole set's.
+    // Whatever a follower is given, it takes for the whole shard's.
     this.replicate(some)
     return this.parts.intake.pack(some, isGiven, bytes)
   }
@@ -67,7 +60,7 @@ export class ArchiveReplica extends Replica {
     return ({ bundle, rest }) => {
       for (const item of this.merge(bundle)) sent.add(item)
       if (!rest) return
-      // What only this peer has, the set should have.
+      // What only this peer has, the shard should have.
       const extra = this.items.within(this.config).filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
       const left = new Set(extra.filter(item => strays.hasLeft(item)))
       for (const item of extra)
@@ -82,7 +75,7 @@ export class ArchiveReplica extends Replica {
     const { config, items, raft } = this
     const heirs = this.shards.replicas.all.filter(other => other.config.era === config.era)
     for (const item of items.within(config)) {
-      // The set that has talked it into dissolving may not be what it claims.
+      // Keep the items, since the rival that this shard dissolved into may be an impostor.
       if (raft.successors?.length === 0 && !this.isGathering) items.mark(item, { isOwn: true })
       if (!heirs.some(heir => covers(heir.config, item.position))) this.parts.uploader.note(item, false)
     }
@@ -101,13 +94,13 @@ export class ArchiveReplica extends Replica {
     return this.isGathering ? GATHERING_REGISTER_MS : super.registerMs
   }
 
-  protected staffingUnder(leader: Leader<Carried>): Membership {
+  protected membershipUnder(leader: Leader<Carried>): Membership {
     return new Membership(this.parts, this, leader)
   }
 
   private merge(bundle: Bundle): Item[] {
     const { intake, uploader } = this.parts
-    const taken = intake.take(bundle, key => covers(this.config, positionOf(key)))
+    const taken = intake.take(bundle, this.owns)
     for (const { item, hash } of taken) uploader.note(item, item.hash === hash)
     return taken.map(({ item }) => item)
   }
@@ -115,11 +108,9 @@ export class ArchiveReplica extends Replica {
   /** Gives the followers what this peer has of these items and they may not. */
   private replicate(some: readonly Item[]): void {
     const { uploader, intake } = this.parts
-    const isKnown = ({ savedProofs }: Item, fingerprint: number): boolean =>
-      savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
     const changed = intake.withAncestors(some).filter(({ isSaved }) => !isSaved)
     while (changed.length > 0 && !this.raft.successors) {
-      const bundle = this.items.pack(changed, isKnown)
+      const bundle = this.items.pack(changed, wasSaved)
       for (const item of changed.splice(0, bundle.items.length)) uploader.note(item, true)
       this.raft.lead!.propose({ kind: 'put', bundle })
     }
@@ -143,16 +134,15 @@ export class ArchiveReplica extends Replica {
   private take(from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): void {
     const { peerId, quota, intake } = this.parts
     const { items, config } = this
-    const isOwn = ({ key }: { key: string }): boolean => covers(config, positionOf(key))
-    const sent = items.unpack({ ...bundle, items: bundle.items.filter(isOwn) })
+    const sent = items.unpack(bundle, this.owns)
     for (const { key, proofs } of sent)
       if (!quota.isFull || items.get(key) || (isTombstoneKey(key) && !quota.isOverfull))
         intake.merge(key, proofs, false)
-    for (const { key, hash } of stalled.filter(isOwn)) {
+    for (const { key, hash } of stalled) {
       const item = items.get(key)
-      if (item?.hash === hash) item.changedAt = -Infinity
+      if (item?.hash === hash && this.owns(key)) item.changedAt = -Infinity
     }
-    const asked = [...sent, ...hashes.filter(isOwn)].flatMap(({ key }) => items.get(key) ?? [])
+    const asked = [...sent, ...hashes.filter(({ key }) => this.owns(key))].flatMap(({ key }) => items.get(key) ?? [])
     // All readers of an asset offer its blocks. Those that the leader has, it saves itself, a few at a time.
     const isPassedOn = ({ key }: Item): boolean =>
       !isBlockKey(key) || peerOf(from) === peerId || sent.some(one => one.key === key)

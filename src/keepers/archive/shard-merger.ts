@@ -1,4 +1,4 @@
-// A range of the archive can get two sets, when one was only cut off. When they meet, the lesser dissolves into the other.
+// A range of the archive can get two shards, when one was only cut off. When they meet, the lesser dissolves into the other.
 import type { Said } from '../../messaging/messages.js'
 import { SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
 import { overlaps } from '../../wire/ring.js'
@@ -22,7 +22,7 @@ export class ShardMerger {
         if (rival.config.era === replica.config.era) continue
         const { since, nextAt } = this.challenges.get(rival) ?? { since: now, nextAt: now }
         if (now < nextAt) continue
-        // Most rivals are the dead sets that this one replaced.
+        // Most rivals are the dead shards that this one replaced.
         const waitMs = Math.min(MAX_CHALLENGE_MS, MIN_CHALLENGE_MS + (now - since) / 6)
         this.challenges.set(rival, { since, nextAt: now + waitMs })
         for (const member of rival.config.members) this.challenge(replica, member, false)
@@ -54,11 +54,11 @@ export class ShardMerger {
     const { archiveShards, messenger } = this.parts
     const { directory } = archiveShards
     directory.expectNews(spokeOf(config.low))
-    messenger.send(to, { kind: 'challenge', listing: directory.listingOf(directory.note(config)), isReply })
+    messenger.send(to, { kind: 'challenge', listing: directory.listingOf(config), isReply })
   }
 }
 
-/** The founder's line comes first; then a set that has found members, so that one peer's does not unseat a crowd's. */
+/** The founder's line comes first; then a shard that has found members, so that one peer's does not displace a crowd's. */
 function outranks(a: Configuration, b: Configuration): boolean {
   const standingOf = ({ repairs, members }: Configuration): number =>
     repairs === 0 ? 2 : Number(members.length >= SAFE_MEMBERS)

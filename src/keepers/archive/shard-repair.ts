@@ -1,4 +1,4 @@
-// A range of the archive that nobody answers for gets a new set, to which all who hold its items then offer them.
+// A range of the archive that nobody answers for gets a new shard, to which all who hold its items then offer them.
 import { KEEPERS } from '../../model/limits.js'
 import { drawEra, firstConfig, type Configuration } from '../../wire/configurations.js'
 import { covers, overlaps, RING } from '../../wire/ring.js'
@@ -7,7 +7,7 @@ import { spokeOf } from '../shards/directory.js'
 import type { Needs } from './needs.js'
 import type { ArchiveReplica } from './replica.js'
 
-/** Of silence, before a survivor replicas a new set; each of the others then gets a turn. Anyone else waits longer. */
+/** Of silence, before the first survivor founds a new shard; each of the others then gets a turn. Anyone else waits longer. */
 const SURVIVOR_MS = 4000
 const TURN_MS = 2000
 const STRANGER_MS = 20_000
@@ -32,13 +32,13 @@ export class ShardRepair {
 
   unanswered(position: number): void {
     const { now, random, archiveShards } = this.parts
-    const key = archiveShards.directory.covering(position).at(0)?.config.low ?? -1 - spokeOf(position)
+    const key = archiveShards.directory.best(position)?.config.low ?? -1 - spokeOf(position)
     const silence = this.silences.get(key)
     if (silence) silence.askedAt = now
     else this.silences.set(key, { position, since: now, strangerMs: STRANGER_MS * (1 + random()), askedAt: now })
   }
 
-  /** Someone leads this set. */
+  /** Someone leads this shard. */
   answered(config: Configuration): void {
     const { archiveShards, items, uploader } = this.parts
     const { replicas } = archiveShards

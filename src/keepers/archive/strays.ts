@@ -1,11 +1,11 @@
 // Copies of an object outside its home region. No removal reaches one that the object has left, so that one is deleted.
 import type { Item } from '../disk/items.js'
-import { homeTileOf, parseKey, regionOf, rootKey, tombstoneKey } from '../disk/object-keys.js'
+import { homeRegionOf, parseKey, regionOf, rootKey, tombstoneKey } from '../disk/object-keys.js'
 import type { Fetched } from '../shards/reader.js'
 import { isBare } from './assembly.js'
 import type { Needs } from './needs.js'
 
-/** So that all of its set hear that it has left, and so do the keepers at home, who check on that. */
+/** Long enough for the whole shard to hear that the object has left, and for its home's keepers to check on that. */
 const LINGER_MS = 20_000
 
 type Parts = Needs<'items' | 'archiveShards' | 'shardReader' | 'archive' | 'uploader' | 'tombstones'>
@@ -43,7 +43,7 @@ export class Strays {
           else tombstones.take([{ key: tombstoneKey(region!, definition), proofs }])
         }
       }
-      shardReader.fetch([rootKey(home, root!), tombstoneKey(home, definition)], take, () => {})
+      shardReader.fetch([rootKey(home, root!), tombstoneKey(home, definition)], take)
     }
   }
 
@@ -54,17 +54,17 @@ export class Strays {
       this.due.delete(item)
       if (items.get(item.key) !== item) continue
       const { region, root } = parseKey(item.key)!
-      const isUndelivered = !item.isSaved && archiveShards.replicas.covering(item.position).length === 0
+      const isUndelivered = !item.isSaved && !archiveShards.replicas.holds(item.position)
       if (isUndelivered) this.due.set(item, now + LINGER_MS)
       else for (const one of archive.familyOf(region, root)) uploader.discard(one)
     }
   }
 
-  /** Unless it is there. */
+  /** Undefined if the item lies in its home region. */
   private homeOf(root: Item): string | undefined {
     const { archive, tileMetres } = this.parts
     const object = archive.objectOf(root)
-    const home = object && !isBare(object) ? regionOf(homeTileOf(tileMetres, object)) : undefined
+    const home = object && !isBare(object) ? homeRegionOf(tileMetres, object) : undefined
     return home === parseKey(root.key)!.region ? undefined : home
   }
 }

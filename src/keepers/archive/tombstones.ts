@@ -52,7 +52,7 @@ export class Tombstones {
   /** The one on this disk that ends the object, in the region of `key`. */
   ending(object: ObjectState, key = keyOfObject(this.parts.tileMetres, object)): Proof | undefined {
     const { items } = this.parts
-    const proofs = items.proofsOf(items.get(tombstoneKey(parseKey(key)!.region, object.definition)))
+    const proofs = items.proofsAt(tombstoneKey(parseKey(key)!.region, object.definition))
     return proofs.find(proof => object.isEndedBy(proof))
   }
 
@@ -79,10 +79,10 @@ export class Tombstones {
       const definition = isObjectKey(item.key) ? this.definitionOf(item) : undefined
       return definition?.birth ? tombstoneKey(parseKey(item.key)!.region, definition) : []
     })
-    for (const some of groupBy([...new Set(keys)], regionIn).values()) shardReader.fetch(some, this.take, () => {})
+    for (const some of groupBy([...new Set(keys)], regionIn).values()) shardReader.fetch(some, this.take)
   }
 
-  /** A set that holds any of a region needs its tombstones, which lie at the region's start. */
+  /** A shard that holds any of a region needs its tombstones, which lie at the region's start. */
   isNeeded({ position }: Item): boolean {
     return this.parts.archiveShards.replicas.all.some(({ config }) => overlaps(config, homeRange(position)))
   }
@@ -96,7 +96,7 @@ export class Tombstones {
       .filter(({ config }) => this.holdsObjects(config))
       .map(({ config }) => homeRange(config.low).low)
     for (const start of new Set(starts))
-      if (archiveShards.replicas.covering(start).length === 0)
+      if (!archiveShards.replicas.holds(start))
         shardReader.copy({ ...pointRange(start), prefix: TOMBSTONES }, wanted, this.take, () => {})
   }
 

@@ -1,16 +1,14 @@
 // Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
 import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import { groupBy } from '../../model/lists.js'
 import { hashesOf } from '../../sync/reconciler.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import type { Proof } from '../../wire/records.js'
 import { covers, pointRange } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isObjectKey, isSavedKey, isTombstoneKey } from '../disk/item-keys.js'
-import { inOrder, mayBeMoving, type Item } from '../disk/items.js'
+import { entryOf, inOrder, mayBeMoving, wasSaved, type Item } from '../disk/items.js'
 import type { Served } from '../shards/client.js'
-import { spokeOf } from '../shards/directory.js'
 import type { Needs } from './needs.js'
 
 /** An item's author has usually saved it by then, and a hash is all that needs sending. */
@@ -21,7 +19,7 @@ const MAX_SECOND_HAND_MS = 60_000
 const AUTHOR_MS = 1000
 const RETRY_MS = 2000
 const MAX_REFUSED_MS = 600_000
-/** Own items are offered again now and then, since a set can be lost with all its members. */
+/** Own items are offered again now and then, since a shard can be lost with all its members. */
 const RECHECK_MS = 600_000
 const MAX_CALLS = 6
 const BLOCKS_AT_ONCE = 3
@@ -64,7 +62,7 @@ export class Uploader {
     this.tick()
   }
 
-  /** An item's keepers have it, or may not. */
+  /** Notes whether its keepers have it, and if not, when to offer it. */
   note(item: Item, isSaved: boolean, delayMs = SECOND_HAND_MS): void {
     const { now, items } = this.parts
     items.mark(item, { isSaved })
@@ -94,7 +92,7 @@ export class Uploader {
   settle(item: Item, isSafe: boolean): void {
     const { items, archiveShards, tombstones, quota } = this.parts
     this.note(item, true)
-    const isKept = !isSafe || (item.isOwn && !quota.isFull) || archiveShards.replicas.covering(item.position).length > 0
+    const isKept = !isSafe || (item.isOwn && !quota.isFull) || archiveShards.replicas.holds(item.position)
     if (isKept || (isTombstoneKey(item.key) && tombstones.isNeeded(item))) return
     const family = isObjectKey(item.key) ? items.within(pointRange(item.position)) : [item]
     // A part that is still to be saved needs the objects above it.
@@ -113,16 +111,13 @@ export class Uploader {
     if (now >= (this.recheckAt ?? now)) {
       const delayMs = this.recheckAt === undefined ? 0 : SECOND_HAND_MS
       this.recheckAt = now + RECHECK_MS
-      for (const item of items.all)
-        if (!item.isSaved || replicas.covering(item.position).length === 0) this.note(item, false, delayMs)
+      for (const item of items.all) if (!item.isSaved || !replicas.holds(item.position)) this.note(item, false, delayMs)
     }
     if (this.tasks.size === 0 || this.calls >= MAX_CALLS || !overlay.isPlaced) return
     const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
-    const byHome = [...groupBy(due, ({ position }) => position)]
-    for (const group of groupBy(byHome, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
+    for (const group of directory.group(due)) {
       let blocks = this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE
-      const all = group.flatMap(([, some]) => some).sort(blocksLast)
-      const ready = all.filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
+      const ready = group.sort(blocksLast).filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
       if (this.calls < MAX_CALLS && ready.length > 0) this.offer(ready)
     }
   }
@@ -142,20 +137,15 @@ export class Uploader {
       this.tasks.get(item)?.level ?? (due.some(one => this.tasks.get(one)!.level === WHOLE) ? WHOLE : RECENT)
     const isOld = (item: Item, fingerprint: number): boolean => {
       if (levelOf(item) === WHOLE || isSavedKey(item.key)) return false
-      const isSaved = item.savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
-      if (isTombstoneKey(item.key)) return isSaved
+      if (wasSaved(item, fingerprint)) return true
+      if (isTombstoneKey(item.key)) return false
       const proofs = items.proofsOf(item)
       const titles = proofs.filter(({ kind }) => kind === 'certificate').slice(-RECENT_TITLES)
       const isOwn = (proof: Proof): boolean => proof.kind === 'batch' && proof.incarnation === this.parts.incarnation
-      const isFresh = proofs.some(
-        proof => proof.fingerprint === fingerprint && (isOwn(proof) || titles.includes(proof))
-      )
-      return !isFresh || isSaved
+      return !proofs.some(one => one.fingerprint === fingerprint && (isOwn(one) || titles.includes(one)))
     }
-    const bundle = intake.pack(
-      due.filter(item => levelOf(item) > HASH),
-      isOld
-    )
+    const written = due.filter(item => levelOf(item) > HASH)
+    const bundle = intake.pack(written, isOld)
     const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
     const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
     for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
@@ -163,7 +153,7 @@ export class Uploader {
     this.isSendingBlocks ||= hasBlocks
     this.calls++
     const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
-    const request = { kind: 'save', hashes: hashes.map(nameOf), bundle, stalled: stalled.map(nameOf) } as const
+    const request = { kind: 'save', hashes: hashes.map(entryOf), bundle, stalled: stalled.map(entryOf) } as const
     const offered = hashesOf([...bundle.items, ...hashes])
     archiveShards.shardClient.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       this.calls--
@@ -197,10 +187,6 @@ export class Uploader {
       this.settle(item, response.isSafe)
     }
   }
-}
-
-function nameOf({ key, hash }: Item): { key: string; hash: number } {
-  return { key, hash }
 }
 
 /** Blocks keep the order in which they were added, which has the coarse ones first. */

@@ -30,7 +30,7 @@ const REST_MS = 2500
 interface Holder {
   /** Refusals since its last block. */
   lacks: number
-  /** Never, if it has had all that it was asked for. */
+  /** -Infinity if it has had all that it was asked for. */
   lackedAt: number
 }
 
@@ -47,11 +47,7 @@ interface Search {
  * the first giver, and know which ones to ask each other for.
  */
 function fromPlaceOf(id: string, sorted: readonly string[]): string[] {
-  const start = Math.max(
-    0,
-    sorted.findIndex(digest => digest >= id)
-  )
-  return [...sorted.slice(start), ...sorted.slice(0, start)]
+  return [...sorted.filter(digest => digest >= id), ...sorted.filter(digest => digest < id)]
 }
 
 function noteHolder({ holders }: Search, id: string): void {
@@ -66,7 +62,7 @@ function isMissed({ holders, restsUntil }: Search, now: number): boolean {
 type Parts = Needs<'archiveShards' | 'blockStore' | 'overlay' | 'clock' | 'proofs' | 'neighbours' | 'messenger'>
 
 export class BlockFetcher {
-  private pulls: Download[] = []
+  private downloads: Download[] = []
   private readonly searches = new Map<string, Search>()
   /** By digest. */
   private readonly asked = new Map<string, { asset: string; from: string; at: number }>()
@@ -79,10 +75,11 @@ export class BlockFetcher {
     const { now, blockStore } = this.parts
     const asset = assetIn(id)
     if (!asset) throw new Refusal('bad-option', "That is not an asset's id.")
-    this.pulls = this.pulls.filter(({ isOver }) => !isOver)
-    if (this.pulls.length >= MAX_PULLS) throw new Refusal('too-fast', `At most ${MAX_PULLS} assets are read at once.`)
+    this.downloads = this.downloads.filter(({ isOver }) => !isOver)
+    if (this.downloads.length >= MAX_PULLS)
+      throw new Refusal('too-fast', `At most ${MAX_PULLS} assets are read at once.`)
     const download = new Download(blockStore, asset, reader, now)
-    this.pulls.push(download)
+    this.downloads.push(download)
     this.planSoon()
     return () => (download.isOver = true)
   }
@@ -104,7 +101,6 @@ export class BlockFetcher {
     this.planSoon()
   }
 
-  /** Throws `Malformed`. */
   onBlock(from: Member, { bytes }: Said<'block'>): void {
     const { now, proofs, messenger } = this.parts
     const block = proofs.readProof(bytes)
@@ -117,16 +113,16 @@ export class BlockFetcher {
   }
 
   tick(): void {
-    if (this.pulls.length + this.searches.size > 0) this.plan()
+    if (this.downloads.length + this.searches.size > 0) this.plan()
   }
 
   abandon(farewell: Refusal): void {
-    for (const download of this.pulls.splice(0)) download.end(farewell)
+    for (const download of this.downloads.splice(0)) download.end(farewell)
   }
 
   private take(block: Block): boolean {
     const { digest, data } = block
-    const waiting = this.pulls.filter(({ isOver, missing }) => !isOver && missing.has(digest))
+    const waiting = this.downloads.filter(({ isOver, missing }) => !isOver && missing.has(digest))
     this.asked.delete(digest)
     for (const asset of new Set(waiting.map(download => download.asset))) this.parts.blockStore.cache(asset, block)
     for (const download of waiting) download.take(digest, data, this.parts.now)
@@ -147,21 +143,23 @@ export class BlockFetcher {
       this.asked.delete(digest)
       this.searches.get(asset)?.holders.delete(from)
     }
-    for (const download of this.pulls) {
+    for (const download of this.downloads) {
       if (now - download.movedAt < CALL_TIMEOUT_MS) continue
       download.end(new Refusal('unreachable', 'Neither the peers around nor its keepers have given that asset.'))
     }
     const [x, , z] = overlay.self(now).position
     const away = ({ reader: { at } }: Download): number => (at ? (at[0] - x) ** 2 + (at[2] - z) ** 2 : -1)
-    this.pulls = this.pulls.filter(({ isOver }) => !isOver).sort((a, b) => a.level - b.level || away(a) - away(b))
-    const byAsset = groupBy(this.pulls, ({ asset }) => asset)
+    this.downloads = this.downloads
+      .filter(({ isOver }) => !isOver)
+      .sort((a, b) => a.level - b.level || away(a) - away(b))
+    const byAsset = groupBy(this.downloads, ({ asset }) => asset)
     for (const asset of this.searches.keys()) if (!byAsset.has(asset)) this.searches.delete(asset)
     const [active, missed]: Download[][] = [[], []]
-    for (const [asset, pulls] of byAsset) {
+    for (const [asset, downloads] of byAsset) {
       const search = this.searches.get(asset)
-      if (search && isMissed(search, now)) missed.push(pulls[0])
-      else if (active.length < ACTIVE) active.push(pulls[0])
-      else if (!search?.restsUntil || pulls[0].hasManifest) for (const download of pulls) download.movedAt = now
+      if (search && isMissed(search, now)) missed.push(downloads[0])
+      else if (active.length < ACTIVE) active.push(downloads[0])
+      else if (!search?.restsUntil || downloads[0].hasManifest) for (const download of downloads) download.movedAt = now
     }
     this.seek([...byAsset.keys()])
     // Finer blocks would stand in a giver's queue before the coarse ones that it is asked for next.
@@ -179,8 +177,7 @@ export class BlockFetcher {
     })
     if (assets.length === 0) return
     for (const asset of assets) this.searchFor(asset).soughtAt = now
-    for (const { peerRecord, links } of neighbours.others)
-      if (peerRecord && links) messenger.send(peerRecord.id, { kind: 'seekAssets', assets })
+    for (const id of neighbours.linked) messenger.send(id, { kind: 'seekAssets', assets })
   }
 
   private searchFor(asset: string): Search {
@@ -215,17 +212,13 @@ export class BlockFetcher {
   private turnToKeepers(asset: string, search: Search): void {
     const { now, peerId, archiveShards } = this.parts
     search.isEnquiring = true
-    archiveShards.shardClient.ask(
-      positionOf(prefixOf(asset) + asset),
-      { kind: 'ping' },
-      { endsAt: now + KEEPERS_MS },
-      outcome => {
-        const members = typeof outcome === 'string' ? [] : outcome.config.members.map(peerOf)
-        for (const member of members) if (member !== peerId) noteHolder(search, member)
-        search.isEnquiring = false
-        search.restsUntil = this.parts.now + REST_MS
-        this.planSoon()
-      }
-    )
+    const position = positionOf(prefixOf(asset))
+    archiveShards.shardClient.ask(position, { kind: 'ping' }, { endsAt: now + KEEPERS_MS }, outcome => {
+      const members = typeof outcome === 'string' ? [] : outcome.config.members.map(peerOf)
+      for (const member of members) if (member !== peerId) noteHolder(search, member)
+      search.isEnquiring = false
+      search.restsUntil = this.parts.now + REST_MS
+      this.planSoon()
+    })
   }
 }

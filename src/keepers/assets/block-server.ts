@@ -13,7 +13,7 @@ const ASKERS_PER_WINDOW = 12
 const MAX_QUEUED_FOR_ONE = 32
 const MAX_REMEMBERED = 256
 
-interface Gift {
+interface Delivery {
   readonly to: string
   readonly asset: string
   readonly digest: string
@@ -21,8 +21,8 @@ interface Gift {
 
 export class BlockServer {
   /** By asker. They take turns, in this order. */
-  private readonly queues = new Map<string, Gift[]>()
-  private flying: Array<Gift & { sentAt: number }> = []
+  private readonly queues = new Map<string, Delivery[]>()
+  private flying: Array<Delivery & { sentAt: number }> = []
   private window = 1
   /** By asker: the quickest that it has confirmed a block. */
   private readonly quickest = new BoundedMap<string, number>(MAX_REMEMBERED)
@@ -43,7 +43,7 @@ export class BlockServer {
     const refused: string[] = []
     for (const digest of digests) {
       if (!isServed || queue.length === MAX_QUEUED_FOR_ONE || !blockStore.proofOf(asset, digest)) refused.push(digest)
-      else if (!queue.some(gift => gift.digest === digest)) queue.push({ to, asset, digest })
+      else if (!queue.some(one => one.digest === digest)) queue.push({ to, asset, digest })
     }
     if (queue.length > 0) this.queues.set(to, queue)
     if (refused.length > 0) messenger.send(from, { kind: 'lackBlocks', asset, digests: refused })
@@ -74,20 +74,19 @@ export class BlockServer {
   private give(): void {
     const { now, blockStore, messenger } = this.parts
     while (this.queues.size > 0 && this.flying.length + 1 <= this.window) {
-      const [[to, [gift, ...rest]]] = this.queues
+      const [[to, [next, ...rest]]] = this.queues
       this.queues.delete(to)
       if (rest.length > 0) this.queues.set(to, rest)
-      const bytes = blockStore.proofOf(gift.asset, gift.digest)?.bytes
+      const bytes = blockStore.proofOf(next.asset, next.digest)?.bytes
       if (!bytes) continue
-      this.flying.push({ ...gift, sentAt: now })
-      messenger.send(gift.to, { kind: 'block', bytes })
+      this.flying.push({ ...next, sentAt: now })
+      messenger.send(next.to, { kind: 'block', bytes })
     }
   }
 
   private roundTripTo(id: string, confirmedMs: number): number {
     const linked = this.parts.neighbours.others.find(({ peerRecord, links }) => links && peerRecord?.id === id)
     if (linked?.roundTripMs !== undefined) return linked.roundTripMs
-
     this.quickest.set(id, Math.min(confirmedMs, this.quickest.get(id) ?? Infinity))
     return this.quickest.get(id)!
   }

@@ -1,4 +1,4 @@
-// The blocks on this peer's disk: those that it has added, those that it keeps for a set, and those that it has used.
+// The blocks on this peer's disk: those that it has added, those that it keeps for a shard, and those that it has used.
 import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
 import { notStored, Refusal } from '../../model/refusal.js'
@@ -23,7 +23,7 @@ export class BlockStore {
     return this.parts.items.proofsAs('block', prefixOf(asset) + digest).at(0)
   }
 
-  /** Fingerprints it as used, too. */
+  /** Also marks it as used. */
   read(asset: string, digest: string): Uint8Array | undefined {
     const item = this.parts.items.get(prefixOf(asset) + digest)
     if (item) item.changedAt = this.parts.now
@@ -79,8 +79,7 @@ export class BlockStore {
     const { now, items, archiveShards, uploader, options, quota } = this.parts
     if (options.keepsAll || quota.usedBytes < CACHE_SHARE * quota.bytes || now < this.evictAt) return
     const spare = [...items.all].filter(
-      ({ key, isSaved, position }) =>
-        isBlockKey(key) && isSaved && archiveShards.replicas.covering(position).length === 0
+      ({ key, isSaved, position }) => isBlockKey(key) && isSaved && !archiveShards.replicas.holds(position)
     )
     if (spare.length === 0) this.evictAt = now + CALL_TIMEOUT_MS
     for (const item of spare.sort((a, b) => a.changedAt - b.changedAt || 0)) {

@@ -11,7 +11,7 @@ import { pointRange, positionOf, WHOLE_RING, type Range } from '../../wire/ring.
 import * as s from '../../wire/schema.js'
 import { GATHERING_MS } from '../archive/replica.js'
 import { isObjectKey, isRecordKey, isSavedKey } from '../disk/item-keys.js'
-import { inOrder, type Item } from '../disk/items.js'
+import { entryOf, inOrder, type Item } from '../disk/items.js'
 import { readingIn, type Records } from '../ledger/records.js'
 import type { Fetched, Finished, Page as Listed, Query } from '../shards/reader.js'
 import type { Parts } from './needs.js'
@@ -20,9 +20,9 @@ import { Sieve } from './sieve.js'
 
 /** Format 2 may hold saved values, excerpts, tombstones without definitions, and decrees that name keepers. */
 const FORMAT = 2
-/** Long enough for a range without a majority to be seated anew. */
+/** Long enough for a range without a majority to be repaired. */
 const REPAIR_MS = 60_000
-/** A ledger of several groups is read again while it changes, so that the copy is of one moment. */
+/** A ledger of several shards is read again while it changes, so that the copy is of one moment. */
 const LEDGER_PASSES = 8
 
 const SILENT = 'The keepers of a part of the world do not answer.'
@@ -42,7 +42,7 @@ export class Checkpoints {
   collect(scope: Scope, emit: (page: Page) => void, done: Answer<{ objects: number; records: number }>): void {
     const { shardReader, items, intake, decrees, options, ledger, quota } = this.parts
     const range = scope === 'world' ? WHOLE_RING : ledger.copies.ownRange
-    // A new set begins with next to nothing, so only a peer that has a copy of its own can do with one.
+    // A new shard begins with next to nothing, so only a peer that has a copy of its own can do with one.
     const hasCopy = Boolean(options.keepsAll) && !quota.isFull
     const patienceMs = hasCopy ? REPAIR_MS : CALL_TIMEOUT_MS
     let isGathering = false
@@ -62,12 +62,7 @@ export class Checkpoints {
       const proofs = new Map(
         others.flatMap(({ proofs }) => proofs.map(({ fingerprint, bytes }) => [fingerprint, bytes]))
       )
-      const packed = others.map(({ key, hash, proofs }) => ({
-        key,
-        hash,
-        fingerprints: proofs.map(({ fingerprint }) => fingerprint)
-      }))
-      if (packed.length > 0) write({ items: packed, proofs: [...proofs.values()] })
+      if (others.length > 0) write({ items: others.map(entryOf), proofs: [...proofs.values()] })
     }
     const take = (fetched: Fetched[]): void => {
       add(fetched)
@@ -84,7 +79,7 @@ export class Checkpoints {
       if (isGathering) then(false)
       else shardReader.fetch(keys, take, then, { patienceMs })
     }
-    // A new set may have been given an item only after its range was read.
+    // A new shard may have been given an item only after its range was read.
     const isLacking = ({ key, hash, isSaved }: Item): boolean => !isSaved || (hasCopy && written.get(key) !== hash)
     const next: Finished = isWhole => {
       if (!isWhole) return done({ refusal: new Refusal('unreachable', isGathering ? GATHERING : SILENT) })
@@ -117,12 +112,10 @@ export class Checkpoints {
     const read = s.unlessMalformed(() => {
       const decoded = s.decode(pageShape, page)
       const unpacked = items.unpack(decoded.bundle)
-      const isWhole = unpacked.every(
-        ({ proofs }, index) => proofs.length === decoded.bundle.items[index].fingerprints.length
-      )
-      return decoded.format > 0 && isWhole
-        ? { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) }
-        : undefined
+      const { items: listed } = decoded.bundle
+      if (decoded.format === 0 || unpacked.some(({ proofs }, at) => proofs.length !== listed[at].fingerprints.length))
+        return undefined
+      return { unpacked, signed: decoded.decrees.map(bytes => decrees.read(bytes)) }
     })
     if (!read) throw new Refusal('bad-option', 'The checkpoint is damaged, or is of another world.')
     if (isTrial) return
@@ -149,7 +142,6 @@ export class Checkpoints {
     for (const records of [ledger.former.records, ledger.copies.records]) records.advance(key, certificate)
   }
 
-  /** `done` gets the refusal, if any. */
   private readLedger(range: Range, take: (fetched: Fetched[]) => void, done: (refusal?: Refusal) => void): void {
     const { random, ledger } = this.parts
     const { shardReader, status } = ledger

@@ -13,8 +13,8 @@ function isTombstone({ key, proofs }: Pick<Fetched, 'key' | 'proofs'>): boolean 
 
 /** Throws `Malformed`. */
 export function countLost(reader: Pick<Items, 'unpack'>, earlier: Bundle[], later: Bundle[]): number {
-  const unpack = (bundles: Bundle[], isWanted: (key: string) => boolean): ReturnType<Items['unpack']> =>
-    bundles.flatMap(({ items, proofs }) => reader.unpack({ proofs, items: items.filter(({ key }) => isWanted(key)) }))
+  const unpack = (bundles: Bundle[], isWanted: (key: string) => boolean): Fetched[] =>
+    bundles.flatMap(bundle => reader.unpack(bundle, isWanted))
   const keys = new Set(later.flatMap(({ items }) => items.map(({ key }) => key)))
   const present = new Set([...keys].map(key => parseKey(key)?.id))
   const ranges = unpack(later, isTombstoneKey).flatMap(({ proofs }) => proofs)

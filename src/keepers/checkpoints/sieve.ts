@@ -13,7 +13,7 @@ export class Sieve {
   /** By the key that they would have in no region. */
   private readonly tombstones = new Map<string, Set<Proof>>()
 
-  constructor(private readonly parts: Needs<'live' | 'journal' | 'proofs'>) {}
+  constructor(private readonly parts: Needs<'live' | 'proofs'>) {}
 
   /** For any item. */
   add(key: string, proofs: readonly Proof[]): void {
@@ -29,9 +29,9 @@ export class Sieve {
 
   /** `objects` counts the living. */
   finish(): { bundles: Bundle[]; objects: number } {
-    const { live, tileMetres } = this.parts
+    const { now, live, proofs, tileMetres } = this.parts
     const assembly = new Assembly(live, ({ id }) => this.objects.get(id)?.proofs ?? [])
-    const kept = new Items(this.parts, '', { set: () => {} })
+    const kept = new Items({ now, proofs, journal: { set: () => {} } })
     let objects = 0
     for (const { keys } of this.objects.values()) {
       const object = [...keys].flatMap(key => assembly.objectOf(parseKey(key)!) ?? []).at(0)

@@ -1,5 +1,4 @@
 // Bans, removals and the naming of keepers and moderators. There are few, so every peer has all, and neighbours compare them.
-import { Malformed } from '../../../overlay/index.js'
 import type { ObjectState } from '../../crdt/object-state.js'
 import type { Said } from '../../messaging/messages.js'
 import { isMap } from '../../model/json.js'
@@ -12,7 +11,7 @@ import type { Member } from '../../wire/configurations.js'
 import { hashOfId, idFrom, isId, PERSON } from '../../wire/ids.js'
 import { fingerprintOf } from '../../wire/proofs.js'
 import * as s from '../../wire/schema.js'
-import { encodeSigned, SIGNATURE_BYTES, splitSigned } from '../../wire/signed.js'
+import { decodeSigned, encodeSigned, SIGNATURE_BYTES } from '../../wire/signed.js'
 import { checkedPerson } from '../ledger/arguments.js'
 import type { Naming, Needs } from '../ledger/needs.js'
 
@@ -57,10 +56,8 @@ export class Decrees {
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
-    this.take(
-      [...stored].filter(([key]) => key.startsWith(DISK_KEY)).map(([, bytes]) => this.read(bytes, true)),
-      true
-    )
+    const decrees = [...stored].flatMap(([key, bytes]) => (key.startsWith(DISK_KEY) ? this.read(bytes, true) : []))
+    this.take(decrees, true)
   }
 
   bars(object: ObjectState): boolean {
@@ -87,7 +84,7 @@ export class Decrees {
       one => one.kind === kind && one.subject === subject && (kind !== 'keeper' || one.by === by)
     )
     const sequence = Math.min(2 ** 48, 1 + Math.max(0, ...rivals.map(one => one.sequence)))
-    const bytes = encodeSigned(DECREE, body, { by, kind, subject, sequence, isInForce: !undo }, one => host.sign(one))
+    const bytes = encodeSigned(DECREE, body, { by, kind, subject, sequence, isInForce: !undo }, host)
     if (!this.take([this.read(bytes, true)]))
       throw new Refusal(
         'too-large',
@@ -98,10 +95,7 @@ export class Decrees {
   /** Throws `Malformed`. */
   read(input: Uint8Array, isTrusted = false): Signed {
     const bytes = input.slice()
-    const { signed, signature } = splitSigned(bytes)
-    const read = s.decode(body, signed.subarray(1))
-    if (bytes[0] !== DECREE || !(isTrusted || this.parts.proofs.verify(read.by, signed, signature)))
-      throw new Malformed('no signed decree')
+    const read = decodeSigned(DECREE, body, bytes, isTrusted ? () => true : this.parts.proofs.verify)
     return { ...read, bytes, id: idFrom(bytes), fingerprint: fingerprintOf(bytes) }
   }
 

@@ -2,6 +2,7 @@
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
+import type { KeyHash } from '../../sync/reconciler.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
@@ -76,11 +77,10 @@ export class Items {
   private readonly byHome = new Map<number, Set<Item>>()
   private readonly proofs = new Map<number, StoredProof>()
 
-  /** `space` begins the keys of its part of the disk. */
+  /** `space` is the prefix of its keys on the disk. */
   constructor(
-    private readonly parts: Needs<'journal' | 'proofs'>,
-    private readonly space = '',
-    private readonly otherJournal?: Pick<Journal, 'set'>
+    private readonly parts: Pick<Needs<'proofs'>, 'now' | 'proofs'> & { readonly journal: Pick<Journal, 'set'> },
+    private readonly space = ''
   ) {}
 
   load(disk: ReadonlyMap<string, Uint8Array>): void {
@@ -116,9 +116,13 @@ export class Items {
     return item?.records ? proofsOf(item.records) : (item?.proofs.map(stored => this.parsed(stored)) ?? [])
   }
 
-  /** The proofs of this kind under a key. */
+  proofsAt(key: string): Proof[] {
+    return this.proofsOf(this.get(key))
+  }
+
+  /** Those of one kind. */
   proofsAs<Kind extends Proof['kind']>(kind: Kind, key: string): Array<ProofOf<Kind>> {
-    return this.proofsOf(this.get(key)).filter((proof): proof is ProofOf<Kind> => proof.kind === kind)
+    return this.proofsAt(key).filter((proof): proof is ProofOf<Kind> => proof.kind === kind)
   }
 
   /** For an item that is one proof. Unlike `put`, it does not take an equal hash for an equal proof. */
@@ -144,43 +148,29 @@ export class Items {
     const formerProofs = item?.proofs ?? []
     const all = proofs.map(proof => {
       const slot = this.slotFor(proof)
-      if (!this.proofs.has(slot)) this.journal.set(this.proofKey(slot), proof.bytes)
+      if (!this.proofs.has(slot)) this.parts.journal.set(this.proofKey(slot), proof.bytes)
       return this.proofAt(slot, proof.bytes, proof)
     })
-    const storedProofs = [...new Set(all)]
+    const stored = [...new Set(all)]
     const { hash, isRemoved, isRunning, tiles, zone } = summary
-    const fields = {
-      hash,
-      isRemoved,
-      isRunning,
-      tiles,
-      zone,
-      proofs: storedProofs,
-      records,
-      weight: weightOf(storedProofs),
-      isSaved: false,
-      changedAt: this.parts.now
-    }
+    const state = { proofs: stored, records, weight: weightOf(stored), isSaved: false, changedAt: this.parts.now }
+    const fields = { hash, isRemoved, isRunning, tiles, zone, ...state }
     if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
     else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
-    for (const stored of storedProofs) {
-      stored.users.add(item)
-      this.outdate(stored)
+    for (const one of stored) {
+      one.users.add(item)
+      this.outdate(one)
     }
-    this.release(
-      item,
-      formerProofs.filter(stored => !storedProofs.includes(stored))
-    )
+    const unused = formerProofs.filter(one => !stored.includes(one))
+    this.release(item, unused)
     this.write(item)
     return item
   }
 
-  mark(item: Item, fingerprints: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
+  mark(item: Item, { isOwn = item.isOwn, isSaved = item.isSaved }: Partial<Pick<Item, 'isOwn' | 'isSaved'>>): void {
     // One that was dropped meanwhile would be written without its proofs.
-    if (this.byKey.get(item.key) !== item) return
-    if ((fingerprints.isOwn ?? item.isOwn) === item.isOwn && (fingerprints.isSaved ?? item.isSaved) === item.isSaved)
-      return
-    this.write(Object.assign(item, fingerprints, fingerprints.isSaved && { savedProofs: undefined }))
+    if (this.byKey.get(item.key) !== item || (isOwn === item.isOwn && isSaved === item.isSaved)) return
+    this.write(Object.assign(item, { isOwn, isSaved }, isSaved && { savedProofs: undefined }))
   }
 
   drop(item: Item): void {
@@ -191,7 +181,7 @@ export class Items {
     if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
     this.bytes -= overheadOf(item)
     this.release(item, item.proofs)
-    this.journal.set(this.itemKey(item.key), undefined)
+    this.parts.journal.set(this.itemKey(item.key), undefined)
   }
 
   /** All, or those that pass the test. */
@@ -199,7 +189,7 @@ export class Items {
     for (const item of this.byKey.values()) if (isDropped(item)) this.drop(item)
   }
 
-  /** As many of the items as make a batch, at least one, each behind those that it needs. */
+  /** As many of the items as make a bundle, at least one, each behind those that it needs. */
   pack(
     items: readonly Item[],
     isOmitted?: Omission,
@@ -215,32 +205,25 @@ export class Items {
       let chain = [...needs(item), item].filter(one => !packed.has(one))
       for (const stored of chain.flatMap(one => one.proofs)) this.trim(stored)
       const added = bytesOf(chain.flatMap(unsent))
-      // A batch tells its proofs apart by their fingerprints.
+      // A bundle tells its proofs apart by their fingerprints.
       const isAmbiguous = item.proofs.some(
         ({ fingerprint, bytes }) => !equalBytes(proofs.get(fingerprint) ?? bytes, bytes)
       )
       if (isAmbiguous && item.proofs.length === 1) break
-      if (
-        packed.size > 0 &&
-        (size >= fullBytes || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES)
-      )
-        break
+      const isFull = size >= fullBytes || packed.size + chain.length > MAX_BATCH || total + added > MAX_ITEM_BYTES
+      if (packed.size > 0 && isFull) break
       if (added > MAX_ITEM_BYTES) chain = [item]
       size += bytesOf(unsent(item)) + overheadOf(item) + 6 * item.proofs.length
       total += added
       for (const one of chain) {
         for (const { fingerprint, bytes } of unsent(one)) proofs.set(fingerprint, bytes)
-        packed.set(one, {
-          key: one.key,
-          hash: one.hash,
-          fingerprints: one.proofs.map(({ fingerprint }) => fingerprint)
-        })
+        packed.set(one, entryOf(one))
       }
     }
     return { items: [...packed.values()], proofs: [...proofs.values()] }
   }
 
-  /** All of them, each batch whole in itself. */
+  /** All of them, each bundle whole in itself. */
   packAll(items: readonly Item[]): Bundle[] {
     const bundles: Bundle[] = []
     for (let at = 0; at < items.length; at += bundles.at(-1)!.items.length)
@@ -248,8 +231,8 @@ export class Items {
     return bundles
   }
 
-  /** Throws `Malformed`. Each item comes with those of its proofs that are in the bundle, or stored here. */
-  unpack({ items, proofs }: Bundle): Array<{ key: string; hash: number; proofs: Proof[] }> {
+  /** Throws `Malformed`. Each wanted item comes with those of its proofs that are in the bundle, or stored here. */
+  unpack({ items, proofs }: Bundle, isWanted = (_key: string) => true): Array<KeyHash & { proofs: Proof[] }> {
     const sent = new Map(proofs.map(bytes => [fingerprintOf(bytes), bytes]))
     const read = new Map<number, Proof>()
     const proofWith = (fingerprint: number): Proof | [] => {
@@ -259,11 +242,9 @@ export class Items {
       if (bytes && !read.has(fingerprint)) read.set(fingerprint, this.parts.proofs.readProof(bytes))
       return read.get(fingerprint) ?? []
     }
-    return items.map(({ key, hash, fingerprints }) => ({ key, hash, proofs: fingerprints.flatMap(proofWith) }))
-  }
-
-  private get journal(): Pick<Journal, 'set'> {
-    return this.otherJournal ?? this.parts.journal
+    return items
+      .filter(({ key }) => isWanted(key))
+      .map(({ key, hash, fingerprints }) => ({ key, hash, proofs: fingerprints.flatMap(proofWith) }))
   }
 
   private parsed(stored: StoredProof): Proof {
@@ -288,10 +269,8 @@ export class Items {
     let stored = this.proofs.get(slot)
     if (!stored) {
       if (!bytes) throw new Malformed('an item without its proof')
-      this.proofs.set(
-        slot,
-        (stored = { fingerprint: fingerprintOf(bytes), slot, bytes, proof, users: new Set(), isStale: false })
-      )
+      stored = { fingerprint: fingerprintOf(bytes), slot, bytes, proof, users: new Set(), isStale: false }
+      this.proofs.set(slot, stored)
       this.weigh(bytes, 1)
     }
     return stored
@@ -304,7 +283,7 @@ export class Items {
       else {
         this.proofs.delete(stored.slot)
         this.weigh(stored.bytes, -1)
-        this.journal.set(this.proofKey(stored.slot), undefined)
+        this.parts.journal.set(this.proofKey(stored.slot), undefined)
       }
     }
   }
@@ -313,7 +292,7 @@ export class Items {
   private outdate(stored: StoredProof): void {
     if (!isDivisible(stored.bytes)) return
     stored.isStale = true
-    this.journal.set(this.proofKey(stored.slot), () => this.trim(stored).bytes)
+    this.parts.journal.set(this.proofKey(stored.slot), () => this.trim(stored).bytes)
   }
 
   private trim(stored: StoredProof): StoredProof {
@@ -350,10 +329,24 @@ export class Items {
   }
 
   private write(item: Item): void {
-    this.journal.set(this.itemKey(item.key), () =>
+    this.parts.journal.set(this.itemKey(item.key), () =>
       s.encode(storedItem, { ...item, fingerprints: item.proofs.map(({ slot }) => slot) })
     )
   }
+}
+
+/** An item as a bundle lists it. */
+export function entryOf({
+  key,
+  hash,
+  proofs
+}: KeyHash & { proofs: ReadonlyArray<{ fingerprint: number }> }): Bundle['items'][number] {
+  return { key, hash, fingerprints: proofs.map(({ fingerprint }) => fingerprint) }
+}
+
+/** Whether its keepers had this proof when the item was last saved. */
+export function wasSaved({ savedProofs }: Item, fingerprint: number): boolean {
+  return savedProofs?.some(proof => proof.fingerprint === fingerprint) ?? false
 }
 
 /** Whether its stored place may be out of date. */

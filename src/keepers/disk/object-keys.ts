@@ -65,6 +65,10 @@ export function homeTileOf(tileMetres: number, object: ObjectState): TileIndex {
   return tileIdOf(compose(parent && restingFrame(parent), placement, 1).position, 0, tileMetres)
 }
 
+export function homeRegionOf(tileMetres: number, object: ObjectState): string {
+  return regionOf(homeTileOf(tileMetres, object))
+}
+
 export function restTileOf(tileMetres: number, object: ObjectState): TileIndex {
   return tileIdOf(restingFrame(rootOf(object)).position, 0, tileMetres)
 }
@@ -72,7 +76,7 @@ export function restTileOf(tileMetres: number, object: ObjectState): TileIndex {
 export function keyOfObject(
   tileMetres: number,
   object: ObjectState,
-  region = regionOf(homeTileOf(tileMetres, object))
+  region = homeRegionOf(tileMetres, object)
 ): string {
   const root = rootOf(object)
   return objectKey({ region, root: root.id, depth: object.depth - root.depth, id: object.id })

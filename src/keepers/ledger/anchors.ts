@@ -1,4 +1,4 @@
-// A transaction names the group that each record was read from. A leader checks the others before it locks anything.
+// A transaction names the shard that each record was read from. A leader checks the others before it locks anything.
 import type { Proposal } from '../../wire/certificates.js'
 import { covers, type Range } from '../../wire/ring.js'
 import type { Needs } from './needs.js'
@@ -17,12 +17,12 @@ export class Anchors {
 
   constructor(private readonly parts: Needs<'ledger' | 'clock'>) {}
 
-  /** Whether the groups beyond this range are the real ones, and can vote now. Undefined while they are being asked. */
+  /** Whether the shards beyond this range are the real ones, and can vote now. Undefined while they are being asked. */
   areSound(own: Range, { lines }: Proposal): boolean | undefined {
     const { now, ledger } = this.parts
     const isSound = ({ anchor, position, stamp }: Proposal['lines'][number]): boolean => {
       const clock = ledger.shards.directory.heirOf(anchor, position)?.clock
-      // A group does not vote on a read from its future, and the locks here would wait for that.
+      // A shard does not vote on a read from its future, and the locks here would wait for that.
       return !!clock && 1000 * stamp <= clock.ms + MAX_CLOCK_RATE * (now - clock.at) + CLOCK_SLACK_MS
     }
     const strange = lines.filter(line => !covers(own, line.position) && !isSound(line))
@@ -35,9 +35,9 @@ export class Anchors {
     const { directory, shardClient } = ledger.shards
     if (this.inquiries.has(anchor) || this.inquiries.size >= MAX_INQUIRIES) return
     this.inquiries.set(anchor, false)
-    shardClient.ask(position, { kind: 'read', keys: [], isStrict: false }, { endsAt: now + INQUIRY_MS }, outcome => {
-      if (typeof outcome !== 'string' && outcome.response.kind === 'values')
-        directory.note(outcome.config).clock = { ms: 1000 * outcome.response.stamp, at: now }
+    const request = { kind: 'read', keys: [], isStrict: false } as const
+    shardClient.askFor('values', position, request, { endsAt: now + INQUIRY_MS }, served => {
+      if (served) directory.note(served.config).clock = { ms: 1000 * served.response.stamp, at: now }
       this.inquiries.set(anchor, true)
       clock.later(ANSWERED_MS, () => this.inquiries.delete(anchor))
     })

@@ -19,7 +19,7 @@ import { eraOf, readingIn, Records, writtenBy, type Reading } from './records.js
 const OWN_AGAIN_MS = 300_000
 const RETRY_MS = 5000
 const LOOK_MS = 1000
-/** Records of others that this peer has written. Past the second number it keeps the latest of them. */
+/** Records of others that this peer has written. At `most`, all but the latest `kept` are dropped. */
 const FOREIGN = { kept: 256, most: 320 }
 const WHOLE_KEY = 'copies/whole'
 
@@ -32,7 +32,7 @@ export class Copies {
   private copyAt = Infinity
   private isCopying = false
   private lookAt = -Infinity
-  /** Whether the ledger may have lost something since the copies were last held against it. */
+  /** Whether the ledger may have lost something since the copies were last compared with it. */
   private isInDoubt = true
   private leaderIncarnation: number | undefined = undefined
   private foreignWrites = 0
@@ -81,7 +81,7 @@ export class Copies {
     this.show(key, ours.certificate!, () => {})
   }
 
-  /** Shows a certificate to the record's group, which takes it, stops, or disowns it. */
+  /** Shows a certificate to the record's shard, which takes it, stops, or disowns it. */
   show(
     key: string,
     certificate: Certificate,
@@ -128,7 +128,7 @@ export class Copies {
     })
   }
 
-  /** Makes the copies of a range what its groups have, once those have seen any that are later. */
+  /** Makes the copies of a range what its shards have, once those have seen any that are later. */
   refresh(range: Range, deadline: Deadline, done: (failure?: Failure) => void): void {
     const { now, random, ledger, saves, quota } = this.parts
     const { items } = this.records
@@ -185,13 +185,13 @@ export class Copies {
     return certificate !== undefined && eraOf(certificate) === this.parts.ledger.epochs.era
   }
 
-  /** Or at odds with it. A reading that came without its certificate can be told apart only by its value. */
+  /** Also true if they conflict. A reading that came without its certificate can be told apart only by its value. */
   private isAhead(ours: Reading, { version, value, certificate }: Reading): boolean {
     const differs = certificate ? certificate.proposal.id !== ours.certificate?.proposal.id : value !== ours.value
     return this.isOfEpoch(ours) && (ours.version > version || (ours.version === version && differs))
   }
 
-  /** Holds what else this peer has against the ledger. */
+  /** Compares this peer's other records with the ledger's. */
   private audit(isWhole: boolean): void {
     const { person, ledger, addressBook } = this.parts
     const { replicas } = ledger.shards
@@ -210,14 +210,14 @@ export class Copies {
     const { now, ledger, addressBook } = this.parts
     this.lookAt = now + LOOK_MS
     if (this.records.items.bytes + ledger.table.items.bytes === 0) return
-    const leader = ledger.shards.directory.covering(this.ownRange.low).at(0)?.leader
+    const leader = ledger.shards.directory.best(this.ownRange.low)?.leader
     const incarnation = leader && addressBook.incarnationOf(leader)
     if (!incarnation || incarnation === this.leaderIncarnation) return
     if (this.leaderIncarnation !== undefined) this.doubt()
     this.leaderIncarnation = incarnation
   }
 
-  /** They are about to hold something later than the rest. */
+  /** Some copies are about to be newer than the rest, so they are no longer of one moment. */
   private tear(): void {
     if (this.wholeOf !== undefined) this.copyAt = this.parts.now
     this.noteWhole(undefined)

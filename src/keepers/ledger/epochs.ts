@@ -48,7 +48,7 @@ export class Epochs {
   begin(number: number, first: Configuration, formerEra?: number): void {
     const { host, options } = this.parts
     const terms = { world: options.worldId, number, first, formerEra }
-    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, one => host.sign(one)) })
+    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, host) })
   }
 
   tell(to: Member): void {

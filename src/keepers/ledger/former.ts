@@ -11,7 +11,7 @@ import type { LedgerReplica } from './replica.js'
 
 const DISK_KEY = 'former/replicas'
 
-/** `known` and `retired` are from before there were epochs: the sets that this peer had heard of, and had left. */
+/** `known` and `retired` are from before there were epochs: the shards that this peer had heard of, and had left. */
 const meta = s.struct({ replicas, known: s.list(config, MAX_REPLICAS), retired })
 
 export type FormerMeta = s.Of<typeof meta>
@@ -20,14 +20,8 @@ const NONE: FormerMeta = { replicas: [], known: [], retired: [] }
 
 export function reportOf({ config, reconfigurations, raft, lockTable }: LedgerReplica): ReplicaReport {
   const { stateTerm, sequence, successors } = raft
-  return {
-    config,
-    reconfigurations,
-    stateTerm,
-    sequence,
-    successors,
-    cases: [...lockTable.cases.values()].map(({ transactionRecord }) => transactionRecord)
-  }
+  const cases = [...lockTable.open.values()].map(({ record }) => record)
+  return { config, reconfigurations, stateTerm, sequence, successors, cases }
 }
 
 export class Former {
@@ -40,10 +34,7 @@ export class Former {
 
   get configs(): Configuration[] {
     const { known, replicas } = this.meta
-    return [
-      ...known,
-      ...replicas.flatMap(one => [one.config, ...one.reconfigurations.map(reconfiguration => reconfiguration.config)])
-    ]
+    return [...known, ...replicas.flatMap(one => [one.config, ...one.reconfigurations.map(step => step.config)])]
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
@@ -57,7 +48,7 @@ export class Former {
     this.parts.journal.set(DISK_KEY, given === NONE ? undefined : s.encode(meta, given))
   }
 
-  /** At the end of an epoch. Unless this peer had a replica in it, what is here stays, and what it had left is added. */
+  /** At the end of an epoch. Its records replace these if this peer had a replica in it, and are otherwise added. */
   takeOver(replicas: readonly LedgerReplica[], table: Records): void {
     const { items } = this.records
     if (replicas.some(({ raft }) => raft.stateTerm !== BLANK)) {

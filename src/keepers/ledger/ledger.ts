@@ -1,16 +1,9 @@
-// The ledger's parts in one peer. Its groups change only by their own majority's signature: no timer ever makes one.
+// The ledger's parts in one peer. Its shards change only by their own majority's signature: no timer ever makes one.
 import { transactionRecord } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Proposal } from '../../wire/certificates.js'
-import {
-  drawEra,
-  firstConfig,
-  personIn,
-  type Configuration,
-  type Reconfiguration,
-  type Verifier
-} from '../../wire/configurations.js'
+import { drawEra, firstConfig, personIn } from '../../wire/configurations.js'
 import { descentOf } from '../../wire/descent.js'
 import type { Certificate, Proof } from '../../wire/records.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
@@ -43,26 +36,28 @@ const SAVED_SHARE = 1 / 8
 export class Ledger {
   readonly epochs: Epochs
   readonly shards: Shards<LedgerReplica>
-  /** The records of the groups in which this peer sits. Nothing but those groups writes to it. */
+  /** The records of the shards of which this peer has a replica. Nothing but those shards writes to it. */
   readonly table: Records
   readonly copies: Copies
   readonly former: Former
   readonly shardReader: ShardReader
   readonly status: Status
   readonly participant: Participant
-
   private sweepAt = -Infinity
 
-  constructor(
-    private readonly parts: Parts,
-    private readonly isNamed: boolean
-  ) {
+  constructor(private readonly parts: Parts) {
+    const isNamed = parts.options.keepers === 'named'
     this.epochs = new Epochs(parts, (epoch, former) => this.enter(epoch, former))
     this.shards = new Shards<LedgerReplica>(parts, {
       isLedger: true,
       isProven: isNamed,
       replicaIn: config => new LedgerReplica(parts, config),
-      descentOf: (config, reconfigurations, verify) => this.descentOf(config, reconfigurations, verify),
+      descentOf: (config, reconfigurations, verify) => {
+        if (config.era !== this.epochs.era) return undefined
+        // Where anyone votes, the chain would grow with every visitor, and prove nothing against free keys.
+        if (!isNamed || config.id === this.epochs.current!.first.id) return []
+        return descentOf(config, reconfigurations, parts.founder, verify)
+      },
       isComing: () => parts.recovery.isAboutToHandOver,
       served: config => this.status.served(position => covers(config, position)),
       failed: (position, failure) => this.status.failed(position, failure)
@@ -100,21 +95,18 @@ export class Ledger {
     return this.parts.options.worldFormat === 1 && !this.epochs.current
   }
 
-  /** Of the group that holds this peer's person's records. */
+  /** Of the shard that holds this peer's person's records. */
   get voters(): string[] {
-    const known = this.shards.directory.covering(this.copies.ownRange.low).at(0)
+    const known = this.shards.directory.best(this.copies.ownRange.low)
     return known?.config.members.map(personIn) ?? []
   }
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
     for (const part of [this.epochs, this.table.items, this.copies, this.former, this.shards]) part.load(stored)
-    const filed = [...stored].filter(([key]) => key.startsWith(TRANSACTION_RECORD))
-    const transactionRecords = groupBy(filed, ([key]) => key.slice(TRANSACTION_RECORD.length).split('/')[0])
+    const entries = [...stored].filter(([key]) => key.startsWith(TRANSACTION_RECORD))
+    const byShard = groupBy(entries, ([key]) => key.split('/')[2])
     for (const replica of this.shards.replicas.all)
-      replica.load(
-        stored,
-        transactionRecords.get(replica.config.id)?.map(([, bytes]) => s.decode(transactionRecord, bytes)) ?? []
-      )
+      replica.load(stored, byShard.get(replica.config.id)?.map(([, bytes]) => s.decode(transactionRecord, bytes)) ?? [])
   }
 
   /** In the start that makes the world. */
@@ -157,14 +149,7 @@ export class Ledger {
 
   /** Undefined if its shard does not answer. */
   read(key: string, done: (value: string | undefined) => void): void {
-    const request = { kind: 'read', keys: [key], isStrict: true } as const
-    this.shards.shardClient.ask(positionOf(key), request, { endsAt: this.parts.now + CALL_TIMEOUT_MS }, outcome =>
-      done(
-        typeof outcome !== 'string' && outcome.response.kind === 'values'
-          ? outcome.response.records.at(0)?.value
-          : undefined
-      )
-    )
+    this.readStrictly([key], records => done(records.at(0)?.value))
   }
 
   /** Reads many records in the background, a request at a time. It ends at the first that fails. */
@@ -173,18 +158,11 @@ export class Ledger {
     const readFrom = (at: number): void => {
       if (at >= sorted.length) return done?.()
       const asked = sorted.slice(at, at + MAX_TRANSACTION_KEYS).map(({ key }) => key)
-      const deadline = { endsAt: this.parts.now + CALL_TIMEOUT_MS }
-      this.shards.shardClient.ask(
-        sorted[at].position,
-        { kind: 'read', keys: asked, isStrict: true },
-        deadline,
-        outcome => {
-          const read = typeof outcome !== 'string' && outcome.response.kind === 'values' ? outcome.response.records : []
-          const answered = read.filter(({ key }) => asked.includes(key))
-          for (const record of answered) each(record.key, record)
-          if (answered.length > 0) readFrom(at + answered.length)
-        }
-      )
+      this.readStrictly(asked, records => {
+        const answered = records.filter(({ key }) => asked.includes(key))
+        for (const record of answered) each(record.key, record)
+        if (answered.length > 0) readFrom(at + answered.length)
+      })
     }
     readFrom(0)
   }
@@ -199,17 +177,13 @@ export class Ledger {
     if (this.parts.now >= this.sweepAt) this.sweep()
   }
 
-  private descentOf(
-    config: Configuration,
-    reconfigurations: readonly Reconfiguration[],
-    verify?: Verifier
-  ): readonly Reconfiguration[] | undefined {
-    const first = this.epochs.current?.first
-    if (config.era !== first?.era) return undefined
-    // Where anyone votes, the chain would grow with every visitor, and prove nothing against free keys.
-    return !this.isNamed || config.id === first.id
-      ? []
-      : descentOf(config, reconfigurations, this.parts.founder, verify)
+  /** From the first key's shard. `done` gets none if that does not answer. */
+  private readStrictly(keys: string[], done: (records: ReadonlyArray<Reading & { key: string }>) => void): void {
+    const request = { kind: 'read', keys, isStrict: true } as const
+    const deadline = { endsAt: this.parts.now + CALL_TIMEOUT_MS }
+    this.shards.shardClient.askFor('values', positionOf(keys[0]), request, deadline, served =>
+      done(served?.response.records ?? [])
+    )
   }
 
   /** Fences the epoch before: this peer never votes in it again, and keeps its replicas only for a recovery. */
@@ -229,8 +203,7 @@ export class Ledger {
   /** What is left of a replica may be the last copy, so it goes only once the ledger is seen to have it. */
   private sweep(): void {
     const { table, shards, copies, status } = this
-    const leftOver = (): Item[] =>
-      [...table.items.all].filter(({ position }) => shards.replicas.covering(position).length === 0)
+    const leftOver = (): Item[] => [...table.items.all].filter(({ position }) => !shards.replicas.holds(position))
     const found = new Map(leftOver().map(item => [item, item.hash]))
     this.sweepAt = found.size > 0 ? this.parts.now + SWEEP_AGAIN_MS : Infinity
     if (found.size === 0 || !status.current?.running) return

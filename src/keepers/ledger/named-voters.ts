@@ -6,7 +6,7 @@ import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
 import type { Leader } from '../raft/leader.js'
 import { majorityOf } from '../raft/types.js'
 import { DISK_RANK } from '../shards/candidacy.js'
-import { isLostLearner } from '../shards/membership.js'
+import { dropLostLearners } from '../shards/membership.js'
 import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 
@@ -25,12 +25,9 @@ export class NamedVoters {
   ) {}
 
   tick(): void {
-    const { now } = this.parts
     const { replica, leader } = this
     const { members } = replica.config
-    for (const [member, follower] of leader.followers)
-      if (!members.includes(member) && isLostLearner(follower, now, this.parts.patience))
-        leader.followers.delete(member)
+    dropLostLearners(replica, this.parts)
     const roster = this.revised(replica.state.roster)
     if (roster !== replica.state.roster) leader.propose({ kind: 'state', state: { ...replica.state, roster } })
     const named = roster.filter(({ isKeeper }) => isKeeper)
@@ -72,7 +69,7 @@ export class NamedVoters {
     const { member: self } = this.parts
     const { recruits } = this.replica.shards
     const { replica, leader } = this
-    const learners = [...leader.followers.keys()].filter(member => !replica.config.members.includes(member))
+    const { learners } = leader
     const present = new Set([self, ...learners, ...replica.config.members.filter(one => this.isUp(one))].map(peerOf))
     // A person's first peer has the person's id. A second tab has another, and may never be opened again.
     const wanted = named.filter(person => !present.has(person)).flatMap(person => recruits.seek(person) ?? [])
@@ -94,9 +91,7 @@ export class NamedVoters {
     const entryOf = (member: Member): Roster[number] | undefined =>
       named.find(({ person }) => person === peerOf(member))
     const isNamed = (member: Member): boolean => named.some(({ person }) => person === personIn(member))
-    const ready = [...this.leader.followers.keys()].filter(
-      one => !members.includes(one) && entryOf(one) && this.isUp(one)
-    )
+    const ready = this.leader.learners.filter(one => entryOf(one) && this.isUp(one))
     const order = (member: Member): number => (personIn(member) === founder ? 0 : member === this.parts.member ? 1 : 2)
     const staying = members.filter(isNamed).sort((a, b) => order(a) - order(b))
     const pool = [

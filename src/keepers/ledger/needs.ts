@@ -1,8 +1,7 @@
-// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+// What this folder's parts may ask for. Each picks its few with `Needs`.
 import type { Given } from '../../messaging/local-peer.js'
 import type { Range } from '../../wire/ring.js'
 import type { Parts as Below } from '../archive/needs.js'
-import type { Births } from './births.js'
 import type { Ledger } from './ledger.js'
 
 /** One signer's last decree that names or drops a person as a keeper. */
@@ -14,7 +13,6 @@ export interface Naming {
 
 export interface Parts extends Below {
   readonly ledger: Ledger
-  readonly births: Births
 
   // Of the folders above:
   readonly decrees: { readonly namings: ReadonlyMap<string, readonly Naming[]> }

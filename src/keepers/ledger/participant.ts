@@ -1,4 +1,4 @@
-// A leader's part in two-phase commit: it locks what is as the author read it, and applies what all groups have certified.
+// A leader's part in two-phase commit: it locks what is as the author read it, and applies what all shards have certified.
 import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Asked, Request, Response, TransactionRecord } from '../../messaging/shard-messages.js'
 import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
@@ -8,16 +8,17 @@ import type { Certificate } from '../../wire/records.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import type { Reply } from '../shards/handler.js'
 import { Anchors, CLOCK_SLACK_MS } from './anchors.js'
-import type { Case } from './lock-table.js'
+import { provesBirth } from './births.js'
+import type { OpenTransaction } from './lock-table.js'
 import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 import { examine } from './rollback.js'
 import { TwoPhaseCommit } from './two-phase-commit.js'
 
-/** By the set's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
+/** By the shard's clock, from a read: longer than its author waits, and shorter than a verdict is remembered. */
 const FRESH_MS = 30_000
 const REMEMBER_MS = 45_000
-/** New transaction records for one person, so that nobody fills a set's docket. */
+/** New transaction records for one person, so that nobody fills a lock table. */
 const TRANSACTION_RECORD_RATE = { burst: 2000, perSecond: 200 }
 /** How long a leader leaves a transaction to its author, while locked and while committed. */
 const LOCKED_MS = 2500
@@ -28,14 +29,13 @@ const RECOVERY_MS = 10_000
 const MAX_RECOVERIES = 16
 /** A majority that has answered this lately is most likely still there. */
 const FRESH_QUORUM_MS = 250
-const NO_PROOF = new Uint8Array(0)
 
 type Reason = Extract<Response, { kind: 'vote' }>['reason']
 
-type Parts = Needs<'live' | 'options' | 'ledger' | 'births' | 'member' | 'host' | 'clock' | 'proofs'>
+type Parts = Needs<'live' | 'options' | 'ledger' | 'member' | 'host' | 'clock' | 'proofs'>
 
 export class Participant {
-  /** When this peer last took a certificate that its own group had made and forgotten. */
+  /** When this peer last took a certificate that its own shard had made and forgotten. */
   rolledBackAt = -Infinity
   private readonly allowance = new KeyedBuckets<string>(TRANSACTION_RECORD_RATE)
   private readonly finishing = new Set<string>()
@@ -61,7 +61,7 @@ export class Participant {
     const { config, lockTable, records: table, raft } = replica
     const own = request.keys.filter(key => covers(config, positionOf(key)))
     // What is locked may be committed already.
-    const lockers = own.flatMap(key => lockTable.cases.get(lockTable.locks.get(key) ?? '') ?? [])
+    const lockers = own.flatMap(key => lockTable.holderOf(key) ?? [])
     if (lockers.some(({ isStuck }) => isStuck)) reply({ kind: 'stopped', why: 'no-quorum' })
     else if (lockers.length > 0) return false
     else {
@@ -79,17 +79,17 @@ export class Participant {
     const proof = this.parts.proofs.readProof(bytes)
     if (proof.kind !== 'proposal') return true
     const { proposal } = proof
-    const lines = proposal.lines.filter(({ position }) => covers(config, position))
+    const lines = lockTable.linesOf(proposal)
     if (lines.length === 0 || lockTable.holdsTwinOf(proposal)) return true
-    const filed = lockTable.transactionRecords.get(proposal.id)
+    const known = lockTable.records.get(proposal.id)
     const applied = lines.map(({ key }) => records.read(key).certificate).find(one => one?.proposal.id === proposal.id)
-    if (applied || filed?.state === 'committed' || filed?.state === 'finished')
+    if (applied || known?.state === 'committed' || known?.state === 'finished')
       reply({
         kind: 'committed',
-        certificate: applied?.bytes ?? (filed!.state === 'committed' ? filed!.proof : undefined)
+        certificate: applied?.bytes ?? (known!.state === 'committed' ? known!.proof : undefined)
       })
-    else if (filed?.yes) reply({ kind: 'vote', ...filed.yes, reason: 'conflict' })
-    else if (filed) this.vote(replica, proposal, lines, filed.state === 'refused' ? 'conflict' : undefined, reply)
+    else if (known?.yes) reply({ kind: 'vote', ...known.yes, reason: 'conflict' })
+    else if (known) this.vote(replica, proposal, lines, known.state === 'refused' ? 'conflict' : undefined, reply)
     // A no must be remembered for as long as a yes could follow.
     else if (stampMsOf(lines) > raft.clockMs + CLOCK_SLACK_MS || this.outwaits(replica, proposal, lines)) return false
     else {
@@ -102,26 +102,26 @@ export class Participant {
   }
 
   /** Takes up the transactions that their authors have left unfinished. */
-  finishCases({ lockTable }: LedgerReplica): void {
+  finishOpen({ lockTable }: LedgerReplica): void {
     const { now, proofs } = this.parts
-    for (const [id, open] of lockTable.cases) {
-      const isLocked = open.transactionRecord.state === 'locked'
+    for (const [id, open] of lockTable.open) {
+      const isLocked = open.record.state === 'locked'
       if (this.finishing.size >= MAX_RECOVERIES) return
       if (now - open.touchedAt < (isLocked ? LOCKED_MS : COMMITTED_MS) || this.finishing.has(id)) continue
       this.finishing.add(id)
       const ended = (): void => {
         this.finishing.delete(id)
-        Object.assign(lockTable.cases.get(id) ?? open, { touchedAt: this.parts.now })
+        Object.assign(lockTable.open.get(id) ?? open, { touchedAt: this.parts.now })
       }
       const decided = (outcome: string): void =>
-        void Object.assign(lockTable.cases.get(id) ?? open, { isStuck: outcome === 'unknown' })
+        void Object.assign(lockTable.open.get(id) ?? open, { isStuck: outcome === 'unknown' })
       const twoPhaseCommit = new TwoPhaseCommit(this.parts, open.proposal, ended, decided)
       if (isLocked) twoPhaseCommit.decide([], { endsAt: now + RECOVERY_MS, isImpatient: true })
-      else twoPhaseCommit.commit(proofs.readAs('certificate', open.transactionRecord.proof))
+      else twoPhaseCommit.commit(proofs.readAs('certificate', open.record.proof))
     }
   }
 
-  /** Files the transaction as locked, or with an objection as refused, and has a majority sign that. */
+  /** Records the transaction as locked, or with an objection as refused, and has a majority sign that. */
   private vote(
     replica: LedgerReplica,
     proposal: Proposal,
@@ -133,60 +133,47 @@ export class Participant {
     const { config, lockTable, raft } = replica
     const { term, clockMs } = raft
     const { id, hash, bytes } = proposal
-    const [isYes, isRepeat, untilMs] = [
-      !objection,
-      lockTable.transactionRecords.has(id),
-      stampMsOf(lines) + REMEMBER_MS
-    ]
-    const transactionRecord: TransactionRecord = {
-      id,
-      state: isYes ? 'locked' : 'refused',
-      untilMs,
-      proof: isYes ? bytes : NO_PROOF,
-      yes: undefined
-    }
+    const isYes = !objection
+    const isRepeat = lockTable.records.has(id)
+    const untilMs = stampMsOf(lines) + REMEMBER_MS
+    const record = recordOf(id, isYes ? 'locked' : 'refused', untilMs, isYes ? bytes : undefined)
     const statement = voteStatement(isYes ? hash : id, config, term, isYes)
-    raft.lead!.proposeAttested({ kind: 'file', transactionRecord, isVote: true }, statement, signatures => {
+    raft.lead!.proposeAttested({ kind: 'file', record, isVote: true }, statement, signatures => {
       const vote = { config, term, isYes, signatures }
       const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, config.id, replica.reconfigurations) ?? [])
       const descent = options.keepers === 'named' ? descentOfVote(vote, replica.reconfigurations, founder) : undefined
       const reconfigurations = [...new Set([...paths, ...(descent ?? [])])]
       replica.storedClockMs = clockMs
       reply({ kind: 'vote', vote, reconfigurations, reason: clockMs >= untilMs ? 'lapsed' : (objection ?? 'conflict') })
-      const isLasting = isRepeat && isYes && lockTable.transactionRecords.get(id)?.state === 'locked'
+      const isLasting = isRepeat && isYes && lockTable.records.get(id)?.state === 'locked'
       if (isLasting && !raft.successors && !lockTable.isOverfull)
-        this.file(replica, { ...transactionRecord, yes: { vote, reconfigurations } })
+        this.file(replica, { ...record, yes: { vote, reconfigurations } })
     })
   }
 
-  /** A record changes only through a lock that its own group holds, or once held. */
+  /** A record changes only through a lock that its own shard holds, or once held. */
   private commit(replica: LedgerReplica, from: Member, { certificate: bytes }: Asked<'commit'>, reply: Reply): boolean {
     const { proofs, host } = this.parts
     const { config, lockTable, raft } = replica
     const leader = raft.lead!
     const certificate = proofs.readProof(bytes)
-    if (
-      certificate.kind !== 'certificate' ||
-      !certificate.proposal.lines.some(({ position }) => covers(config, position))
-    )
-      return true
+    if (certificate.kind !== 'certificate' || lockTable.linesOf(certificate.proposal).length === 0) return true
     const { id } = certificate.proposal
-    const filed = lockTable.transactionRecords.get(id)
-    const apply = (untilMs: number): void =>
-      this.file(replica, { id, state: 'committed', untilMs, proof: bytes, yes: undefined })
+    const known = lockTable.records.get(id)
+    const apply = (untilMs: number): void => this.file(replica, recordOf(id, 'committed', untilMs, bytes))
     const confirm = (): void =>
       leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, config)) }))
     if (lockTable.holdsTwinOf(certificate.proposal)) return true
-    if (filed?.state === 'locked' && lockTable.isOverfull) return false
-    if (filed?.state === 'locked') apply(filed.untilMs)
-    if (filed && filed.state !== 'refused') {
+    if (known?.state === 'locked' && lockTable.isOverfull) return false
+    if (known?.state === 'locked') apply(known.untilMs)
+    if (known && known.state !== 'refused') {
       confirm()
       return true
     }
     if (!this.hasRoom(replica, from)) return false
     // A leader that has been deposed would find that it has missed certificates, too.
     leader.confirm(() => {
-      if (raft.successors || lockTable.cases.has(id)) return
+      if (raft.successors || lockTable.open.has(id)) return
       const finding = examine(replica, certificate, this.missed)
       if (finding === 'disowned') return reply({ kind: 'disowned' })
       if (finding === 'conflict') {
@@ -205,37 +192,33 @@ export class Participant {
 
   private abort(replica: LedgerReplica, from: Member, { id, vote, reconfigurations }: Asked<'abort'>): void {
     const { proofs, member } = this.parts
-    const open = replica.lockTable.cases.get(id)
+    const open = replica.lockTable.open.get(id)
     const isProven = (proposal: Proposal): boolean =>
       from === member ||
       (!vote.isYes &&
         vote.config.era === replica.config.era &&
         linesDecidedBy(proposal, vote, reconfigurations, proofs.verify, proofs.provenance).length > 0)
-    if (open?.transactionRecord.state !== 'locked' || !isProven(open.proposal)) return
-    this.close(replica, open.transactionRecord, 'refused')
+    if (open?.record.state !== 'locked' || !isProven(open.proposal)) return
+    this.file(replica, recordOf(id, 'refused', open.record.untilMs))
     // The rival that waited goes first, or the loser would read what is about to change, and lose again.
     replica.retryHeld()
   }
 
-  /** A set keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
+  /** A shard keeps a certificate until all the others have it, or its author could commit here and let it lapse there. */
   private forget(replica: LedgerReplica, from: Member, { id, receipts }: Asked<'forget'>): void {
     const { proofs, member } = this.parts
-    const open = replica.lockTable.cases.get(id)
-    if (open?.transactionRecord.state === 'committed') {
-      const { votes } = proofs.readAs('certificate', open.transactionRecord.proof)
-      const isSound = ({ member, signature, ...range }: Asked<'forget'>['receipts'][number]): boolean =>
-        !covers(replica.config, range.low) && proofs.verify(personIn(member), appliedStatement(id, range), signature)
-      const sound = from === member ? [] : receipts.filter(isSound)
-      const isApplied = ({ position }: { position: number }): boolean =>
-        covers(replica.config, position) ||
-        sound.some(
-          one =>
-            covers(one, position) &&
-            votes.some(({ config }) => covers(config, position) && config.members.includes(one.member))
-        )
-      if (from === member || open.proposal.lines.every(isApplied))
-        this.close(replica, open.transactionRecord, 'finished')
-    }
+    const open = replica.lockTable.open.get(id)
+    if (open?.record.state !== 'committed') return
+    const { votes } = proofs.readAs('certificate', open.record.proof)
+    const isSound = ({ member, signature, ...range }: (typeof receipts)[number]): boolean =>
+      !covers(replica.config, range.low) && proofs.verify(personIn(member), appliedStatement(id, range), signature)
+    const sound = from === member ? [] : receipts.filter(isSound)
+    const hasVoted = (voter: Member, position: number): boolean =>
+      votes.some(({ config }) => covers(config, position) && config.members.includes(voter))
+    const isApplied = ({ position }: { position: number }): boolean =>
+      covers(replica.config, position) || sound.some(one => covers(one, position) && hasVoted(one.member, position))
+    if (from === member || open.proposal.lines.every(isApplied))
+      this.file(replica, recordOf(id, 'finished', open.record.untilMs))
   }
 
   private hasRoom({ lockTable }: LedgerReplica, from: Member): boolean {
@@ -243,31 +226,23 @@ export class Participant {
   }
 
   /**
-   * Two that have each locked one set would both fail, time and again. So the lower id waits, and the higher gives way.
-   * A rival that meets this one in no other set will not give way to it, so waiting would mostly put off the no.
+   * Two that have each locked one shard would both fail, time and again. So the lower id waits, and the higher gives way.
+   * A rival that meets this one in no other shard will not give way to it, so waiting would mostly put off the no.
    * Three that lock each other in a ring are thus all refused, and their authors' random pauses part them.
    */
-  private outwaits(
-    { lockTable, config }: LedgerReplica,
-    { id, lines: all }: Proposal,
-    lines: readonly Line[]
-  ): boolean {
-    const rivals = new Set(lines.flatMap(({ key }) => lockTable.cases.get(lockTable.locks.get(key) ?? '') ?? []))
+  private outwaits({ lockTable, config }: LedgerReplica, { id, lines: all }: Proposal, own: readonly Line[]): boolean {
+    const rivals = new Set(own.flatMap(({ key }) => lockTable.holderOf(key) ?? []))
     if (rivals.size === 0) return false
     const keys = new Set(all.map(({ key }) => key))
     const isSharedElsewhere = ({ key, position }: Proposal['lines'][number]): boolean =>
       !covers(config, position) && keys.has(key)
-    const yields = ({ proposal, touchedAt }: Case): boolean =>
+    const yields = ({ proposal, touchedAt }: OpenTransaction): boolean =>
       id < proposal.id && this.parts.now - touchedAt < OUTWAIT_MS && proposal.lines.some(isSharedElsewhere)
     return [...rivals].every(yields)
   }
 
-  private file({ raft }: LedgerReplica, transactionRecord: TransactionRecord): void {
-    raft.lead!.propose({ kind: 'file', transactionRecord, isVote: false })
-  }
-
-  private close(replica: LedgerReplica, transactionRecord: TransactionRecord, state: 'refused' | 'finished'): void {
-    this.file(replica, { ...transactionRecord, state, proof: NO_PROOF, yes: undefined })
+  private file({ raft }: LedgerReplica, record: TransactionRecord): void {
+    raft.lead!.propose({ kind: 'file', record, isVote: false })
   }
 
   private objection(
@@ -276,19 +251,27 @@ export class Participant {
     lines: readonly Line[],
     births: readonly Uint8Array[]
   ): Reason | undefined {
-    const { ledger, births: registry } = this.parts
     const written = lines.filter(({ after }) => after !== undefined)
     if (lines.some(({ anchor }) => !pathBetween(anchor, config.id, reconfigurations))) return 'conflict'
     if (lines.some(line => raft.clockMs - 1000 * line.stamp > FRESH_MS || !lockTable.isFree(proposal.id, line)))
       return 'conflict'
-    if (ledger.isFull && written.some(({ version }) => version === 0)) return 'full'
+    if (this.parts.ledger.isFull && written.some(({ version }) => version === 0)) return 'full'
     const isUnproven = ({ key, version, after }: Line): boolean =>
       kindOf(key) === 'thing' &&
       version === 0 &&
       thingIn(key).tenure === 0 &&
-      !registry.proves(births, key, valueOf('thing', after!)!)
+      !provesBirth(this.parts, births, key, valueOf('thing', after!)!)
     return written.some(isUnproven) ? 'forbidden' : undefined
   }
+}
+
+function recordOf(
+  id: string,
+  state: TransactionRecord['state'],
+  untilMs: number,
+  proof?: Uint8Array
+): TransactionRecord {
+  return { id, state, untilMs, proof: proof ?? new Uint8Array(0), yes: undefined }
 }
 
 function stampMsOf(lines: readonly Line[]): number {

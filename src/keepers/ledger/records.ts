@@ -23,8 +23,7 @@ export class Records {
   }
 
   read(key: string): Reading {
-    const [certificate] = this.items.proofsOf(this.items.get(key))
-    return readingIn(certificate, key)
+    return readingIn(this.items.proofsAt(key)[0], key)
   }
 
   /** If the certificate says something later of the record than what is stored. */

@@ -1,16 +1,6 @@
-// A replica in one of the ledger's groups: its records, its lock table and its roster of keepers, as a Raft state machine.
-import * as m from '../../messaging/shard-messages.js'
-import type {
-  Asked,
-  Bundle,
-  Carried,
-  Chunk,
-  Command,
-  Hashes,
-  LedgerState,
-  Request,
-  TransactionRecord
-} from '../../messaging/shard-messages.js'
+// A replica in one of the ledger's shards: its records, its lock table and its roster of keepers, as a Raft state machine.
+import type { Asked, Bundle, Carried, Chunk, Command, Hashes, Request } from '../../messaging/shard-messages.js'
+import { ledgerState, type LedgerState, type TransactionRecord } from '../../messaging/shard-messages.js'
 import { voteStatement } from '../../wire/certificates.js'
 import type { Configuration, Member } from '../../wire/configurations.js'
 import type { Proof } from '../../wire/records.js'
@@ -41,7 +31,7 @@ export class LedgerReplica extends Replica {
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
   snapshotIncarnation: number | undefined = undefined
-  /** In the leader: the group's clock at the last entry that a majority is known to hold. */
+  /** In the leader: the shard's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
   private readonly snapshots: Snapshots
   /** The transactions that held locks in a listing's range when it was asked for. */
@@ -55,15 +45,15 @@ export class LedgerReplica extends Replica {
     this.lockTable = new LockTable(parts, config, table)
   }
 
-  load(stored: ReadonlyMap<string, Uint8Array>, transactionRecords: readonly TransactionRecord[]): void {
+  load(stored: ReadonlyMap<string, Uint8Array>, records: readonly TransactionRecord[]): void {
     const state = stored.get(this.stateKey)
-    if (state) this.state = s.decode(m.ledgerState, state)
-    for (const transactionRecord of transactionRecords) this.lockTable.file(transactionRecord, true)
+    if (state) this.state = s.decode(ledgerState, state)
+    for (const record of records) this.lockTable.file(record, true)
   }
 
   setState(state: LedgerState): void {
     this.state = state
-    this.parts.journal.set(this.stateKey, s.encode(m.ledgerState, state))
+    this.parts.journal.set(this.stateKey, s.encode(ledgerState, state))
   }
 
   serve(from: Member, position: number, request: Request, reply: Reply): boolean {
@@ -89,7 +79,7 @@ export class LedgerReplica extends Replica {
   }
 
   apply(command: Command): void {
-    if (command.kind === 'file') this.lockTable.file(command.transactionRecord)
+    if (command.kind === 'file') this.lockTable.file(command.record)
     else if (command.kind === 'state') this.setState(command.state)
     else if (command.kind === 'put')
       for (const { key, proof } of this.unpack(command.bundle)) storeSaved(this.items, key, proof)
@@ -98,22 +88,21 @@ export class LedgerReplica extends Replica {
   /** A leader's word alone does not make a yes. */
   override attest(command: Command, term: number): Uint8Array | undefined {
     if (command.kind !== 'file' || !command.isVote) return undefined
-    const { id, state, proof } = command.transactionRecord
+    const { id, state, proof } = command.record
     const { lockTable, config } = this
     const proposal = state === 'locked' ? this.parts.proofs.readAs('proposal', proof).proposal : undefined
     const isSound = proposal
       ? proposal.id === id &&
-        lockTable.transactionRecords.get(id)?.state !== 'refused' &&
-        proposal.lines.every(line => !covers(config, line.position) || lockTable.isFree(id, line))
-      : state === 'refused' && !lockTable.cases.has(id)
+        lockTable.records.get(id)?.state !== 'refused' &&
+        lockTable.linesOf(proposal).every(line => lockTable.isFree(id, line))
+      : state === 'refused' && !lockTable.open.has(id)
     return isSound ? voteStatement(proposal?.hash ?? id, config, term, state === 'locked') : undefined
   }
 
   changedBy(command: Command): ReadonlyArray<{ key: string }> {
     if (command.kind === 'put') return command.bundle.items
-    const lines =
-      command.kind === 'file' ? this.lockTable.cases.get(command.transactionRecord.id)?.proposal.lines : undefined
-    return lines?.filter(({ position }) => covers(this.config, position)) ?? []
+    const open = command.kind === 'file' && this.lockTable.open.get(command.record.id)
+    return open ? this.lockTable.linesOf(open.proposal) : []
   }
 
   packForFollower(some: readonly Item[], _: Omission, bytes: number): Bundle {
@@ -121,7 +110,7 @@ export class LedgerReplica extends Replica {
   }
 
   override ledgerPart(): NonNullable<Chunk['rest']>['ledger'] {
-    return { state: this.state, transactionRecords: [...this.lockTable.transactionRecords.values()] }
+    return { state: this.state, transactionRecords: [...this.lockTable.records.values()] }
   }
 
   /** Nothing changes before the last chunk, so the disk always holds the state of one moment, which a recovery needs. */
@@ -148,7 +137,7 @@ export class LedgerReplica extends Replica {
   }
 
   override inherit({ state, lockTable }: this): void {
-    this.adopt(state, lockTable.transactionRecords.values())
+    this.adopt(state, lockTable.records.values())
   }
 
   vacate(): void {
@@ -163,10 +152,10 @@ export class LedgerReplica extends Replica {
     this.snapshots.sweep(this.parts.now)
     // A no may be forgotten only with the clock that makes its transaction too old for a yes.
     if (this.lockTable.sweep(this.raft.clockMs)) this.save()
-    if (this.raft.lead && !this.state.isForked) this.parts.ledger.participant.finishCases(this)
+    if (this.raft.lead && !this.state.isForked) this.parts.ledger.participant.finishOpen(this)
   }
 
-  protected staffingUnder(leader: Leader<Carried>): { tick(): void } {
+  protected membershipUnder(leader: Leader<Carried>): { tick(): void } {
     const { parts, config } = this
     this.storedClockMs = -Infinity
     return parts.options.keepers === 'named'
@@ -178,20 +167,17 @@ export class LedgerReplica extends Replica {
     return `ledger/state/${this.config.id}`
   }
 
-  private adopt(state: LedgerState, transactionRecords: Iterable<TransactionRecord>): void {
+  private adopt(state: LedgerState, records: Iterable<TransactionRecord>): void {
     this.setState(state)
     this.lockTable.clear()
-    for (const transactionRecord of transactionRecords) this.lockTable.file(transactionRecord)
+    for (const record of records) this.lockTable.file(record)
   }
 
   private unpack(bundle: Bundle): Array<{ key: string; proof: Proof }> {
-    const own = bundle.items.filter(({ key }) => covers(this.config, positionOf(key)))
-    return this.items
-      .unpack({ ...bundle, items: own })
-      .flatMap(({ key, proofs }) => proofs.map(proof => ({ key, proof })))
+    return this.items.unpack(bundle, this.owns).flatMap(({ key, proofs }) => proofs.map(proof => ({ key, proof })))
   }
 
-  /** A certificate proves itself, but that a saved value is missing must be sure. */
+  /** A certificate proves itself, but only a confirmed leader may say that a saved value is missing. */
   private fetch(from: Member, request: Asked<'fetch'>, reply: Reply): void {
     const { items, config } = this
     const source = request.view === undefined ? items : this.snapshots.find(this.parts.now, from, request.view)
@@ -206,7 +192,7 @@ export class LedgerReplica extends Replica {
   /** What is locked may be committed already. Later locks are not waited for, or a busy range would never be listed. */
   private list(from: Member, low: number, request: Asked<'list'>, reply: Reply): boolean {
     const { now } = this.parts
-    const { locks, cases } = this.lockTable
+    const { locks, open } = this.lockTable
     const range = { low, high: Math.min(request.high, this.config.high) }
     const answer = ({ hashes, isEnd }: { hashes: Hashes; isEnd: boolean }): void => {
       const copied = hashes.map(({ key, hash }) => ({ key, hash }))
@@ -217,7 +203,7 @@ export class LedgerReplica extends Replica {
     const view = request.view === undefined ? undefined : this.snapshots.find(now, from, request.view)
     const awaited =
       this.awaited.get(request) ?? [...locks].flatMap(([key, id]) => (covers(range, positionOf(key)) ? id : []))
-    const locked = awaited.flatMap(id => (cases.get(id)?.transactionRecord.state === 'locked' ? cases.get(id)! : []))
+    const locked = awaited.flatMap(id => open.get(id) ?? []).filter(({ record }) => record.state === 'locked')
     this.awaited.set(request, awaited)
     if (view) answer(view.page(request))
     else if (request.view !== undefined && request.afterKey !== '') reply({ kind: 'done' })

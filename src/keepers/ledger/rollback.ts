@@ -1,11 +1,11 @@
-// A group meets a certificate of its own that it has no lock for. Its voters were then put back from a backup.
+// A shard meets a certificate of its own that it has no lock for. Its voters were then put back from a backup.
 import type { Vote } from '../../wire/certificates.js'
 import type { Certificate } from '../../wire/records.js'
 import { covers } from '../../wire/ring.js'
 import { writtenBy } from './records.js'
 import type { LedgerReplica } from './replica.js'
 
-/** `known`: nothing in it is new. `missed`: it can be taken. `conflict`: the group has gone another way since. */
+/** `known`: nothing in it is new. `missed`: it can be taken. `conflict`: the shard has gone another way since. */
 export type Finding = 'known' | 'disowned' | 'missed' | 'conflict'
 
 /** `taken` are the certificates that this leader has missed before, and so did not vote on itself. */
@@ -19,7 +19,7 @@ export function examine(replica: LedgerReplica, certificate: Certificate, taken:
   const isTied = written.some(one => one.version === one.line.version + 1 && one.certificate!.proposal.id !== id)
   if (!isTied && written.every(({ line, version }) => version > line.version)) return 'known'
 
-  const ancestry = [config, ...reconfigurations.map(reconfiguration => reconfiguration.config)]
+  const ancestry = [config, ...reconfigurations.map(step => step.config)]
   const voteIn = (proof: Certificate | undefined): Vote | undefined =>
     proof?.votes.find(
       vote => covers(vote.config, own[0].line.position) && ancestry.some(one => one.id === vote.config.id)

@@ -1,5 +1,6 @@
 // Listing a ledger takes many requests, and a copy that mixed two moments could hold a credit without its debit.
 import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/shard-messages.js'
+import { BoundedMap } from '../../model/bounded-map.js'
 import type { Member } from '../../wire/configurations.js'
 import type { Range } from '../../wire/ring.js'
 import { inOrder, type Item, type Items } from '../disk/items.js'
@@ -30,24 +31,25 @@ export class View {
 
 /** By asker and number. */
 export class Snapshots {
-  private readonly snapshots = new Map<string, View>()
+  private readonly snapshots = new BoundedMap<string, View>(MAX_VIEWS)
 
   constructor(private readonly items: Items) {}
 
   find(now: number, asker: Member, id: number): View | undefined {
     const view = this.snapshots.get(`${asker} ${id}`)
-    return view && Object.assign(view, { usedAt: now })
+    return view && this.use(now, asker, id, view)
   }
 
   open(now: number, asker: Member, id: number, range: Range): View {
-    const view = Object.assign(new View(this.items.within(range)), { usedAt: now })
-    if (this.snapshots.size >= MAX_VIEWS)
-      this.snapshots.delete([...this.snapshots].sort(([, a], [, b]) => a.usedAt - b.usedAt)[0][0])
-    this.snapshots.set(`${asker} ${id}`, view)
-    return view
+    return this.use(now, asker, id, new View(this.items.within(range)))
   }
 
   sweep(now: number): void {
-    for (const [key, { usedAt }] of this.snapshots) if (now - usedAt > IDLE_MS) this.snapshots.delete(key)
+    this.snapshots.evictWhile(({ usedAt }) => now - usedAt > IDLE_MS)
+  }
+
+  private use(now: number, asker: Member, id: number, view: View): View {
+    this.snapshots.set(`${asker} ${id}`, view)
+    return Object.assign(view, { usedAt: now })
   }
 }

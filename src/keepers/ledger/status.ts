@@ -30,8 +30,8 @@ const RUNNING: LedgerStatus = Object.freeze({ running: true, why: null, message:
 
 export class Status {
   current: LedgerStatus | undefined = undefined
-  private isWatched = false
-  /** Where it failed. Other groups may run meanwhile. */
+  isWatched = false
+  /** Where it failed. Other shards may run meanwhile. */
   private pause: { position: number; since: number } | undefined = undefined
   private polledAt = -Infinity
   private isNear = false
@@ -45,10 +45,6 @@ export class Status {
   /** For a request that has failed without saying why. */
   get failure(): Failure {
     return this.current?.why === 'forked' ? 'forked' : 'no-quorum'
-  }
-
-  watch(isWatched: boolean): void {
-    this.isWatched = isWatched
   }
 
   refusal(failure: Failure): Refusal {

@@ -1,22 +1,16 @@
-// Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
+// Takes one transaction from its votes to its end. It is committed exactly if every shard votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
 import type { Asked, Request, Response } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import {
-  certify,
-  linesDecidedBy,
-  reconfigurationsFor,
-  voteStatement,
-  type Proposal,
-  type Vote
-} from '../../wire/certificates.js'
+import type { Proposal, Vote } from '../../wire/certificates.js'
+import { certify, linesDecidedBy, reconfigurationsFor, voteStatement } from '../../wire/certificates.js'
 import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
 import type { Certificate } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import type { Deadline, Failure, Served } from '../shards/client.js'
 import type { Needs } from './needs.js'
 
-/** What is only a courtesy: a set that misses it finds out by itself. */
+/** For `abort` and `forget`. A shard that misses one finds out by itself. */
 const COURTESY_MS = 3000
 
 type Lines = Proposal['lines']
@@ -74,23 +68,16 @@ export class TwoPhaseCommit {
     this.isDecided = true
     this.decided('committed', certificate)
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    ledger.shards.shardClient.askEach(
-      lines,
-      () => request,
-      { endsAt: now + CALL_TIMEOUT_MS },
-      hear,
-      () => step(true)
-    )
+    const applied = (): void => step(true)
+    ledger.shards.shardClient.askEach(lines, () => request, { endsAt: now + CALL_TIMEOUT_MS }, hear, applied)
     live.publish(certificate, step)
   }
 
   private hear({ response, config }: Served): void {
     const { proofs } = this.parts
     if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, config.id)
-    if (response.kind !== 'committed' || this.isDecided) return
-    const certificate = unlessMalformed(
-      () => response.certificate && proofs.readAs('certificate', response.certificate)
-    )
+    if (response.kind !== 'committed' || !response.certificate || this.isDecided) return
+    const certificate = unlessMalformed(() => proofs.readAs('certificate', response.certificate!))
     if (certificate?.proposal.hash === this.proposal.hash) this.commit(certificate)
   }
 
@@ -99,14 +86,13 @@ export class TwoPhaseCommit {
     const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.verify, proofs.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
-    for (const reconfiguration of reconfigurationsFor(vote, decided, reconfigurations, founder))
-      this.reconfigurations.add(reconfiguration)
+    for (const step of reconfigurationsFor(vote, decided, reconfigurations, founder)) this.reconfigurations.add(step)
     for (const line of decided) this.agreed.add(line)
     // An abort must not overtake the lock that it is to lift.
     if (this.refusal) this.abort(decided, this.refusal)
   }
 
-  /** A no counts from the group that was asked, even if that has long forgotten the configuration that was read from. */
+  /** A no counts from the shard that was asked, even if that has long forgotten the configuration that was read from. */
   private refuse(voted: Voted, asked: string): void {
     const { config, term, signatures } = voted.vote
     const statement = voteStatement(this.proposal.id, config, term, false)

@@ -11,7 +11,7 @@ export function volunteerVoters({ splits }: Configuration): Preferences {
     // Most of its requests take a round among the voters, which few of the archive's do.
     busyPerSecond: 100,
     rankOf: rank => RANKS[rank] ?? 1,
-    // Until the load calls for more groups, the best kind of Node peer keeps the majority, so closing tabs stalls nothing.
+    // Until the load calls for more shards, the best kind of Node peer keeps the majority, so closing tabs stalls nothing.
     votersAmong(pool, rankOf, isBusy) {
       const best = Math.max(...pool.map(rankOf))
       if (best < NODE || splits > 0 || isBusy) return [...pool]

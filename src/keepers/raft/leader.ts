@@ -12,21 +12,25 @@ const MAX_LOG = 4096
 const MAX_APPEND_BYTES = 48_000
 const MAX_TALLY_MS = 10_000
 
-export interface Progress<P extends Payloads> {
+export class Progress<P extends Payloads> {
   /** Undefined while it lacks this leader's state. */
-  acked: number | undefined
-  sent: number
-  sentAt: number
-  /** When its acknowledgement last advanced, or was not owed. */
-  movedAt: number
-  /** When it was last heard, or was enlisted; and when it last acknowledged this leader's state. */
-  heardAt: number
-  ackedAt: number
+  acked?: number
+  sentAt = -Infinity
+  /** When it last acknowledged this leader's state. */
+  ackedAt = -Infinity
   /** The last round of heartbeats that it has answered. */
-  round: number
-  hasAnswered: boolean
-  status: P['status'] | undefined
-  reconfiguration: Uint8Array | undefined
+  round = 0
+  hasAnswered = false
+  status?: P['status']
+  reconfiguration?: Uint8Array
+
+  constructor(
+    public sent: number,
+    /** When it was last heard, or was enlisted. */
+    public heardAt: number,
+    /** When its acknowledgement last advanced, or was not owed. */
+    public movedAt = heardAt
+  ) {}
 }
 
 interface Tally {
@@ -60,6 +64,10 @@ export class Leader<P extends Payloads> {
     this.snapshots = new Snapshots(node, this.followers)
     for (const member of [config, ...successors].flatMap(({ members }) => members))
       if (member !== host.self) this.enlist(member).acked = isFirst ? sequence : undefined
+  }
+
+  get learners(): Member[] {
+    return [...this.followers.keys()].filter(member => !this.node.config.members.includes(member))
   }
 
   /** Whether every voter is known to be up, and to hold the state. */
@@ -105,7 +113,7 @@ export class Leader<P extends Payloads> {
   }
 
   /**
-   * ReadIndex: once a majority has shown that no other had been elected by now. No clock counts in this.
+   * ReadIndex: once a majority has shown that no other had been elected by now. This depends on no clock.
    * It also waits as `afterCommit` does, since a read sees entries that are not committed yet.
    */
   confirm(next: () => void): void {
@@ -195,19 +203,7 @@ export class Leader<P extends Payloads> {
   }
 
   private enlist(member: Member): Progress<P> {
-    const { host, sequence } = this.node
-    const follower = {
-      acked: undefined,
-      sent: sequence,
-      sentAt: -Infinity,
-      movedAt: host.now,
-      heardAt: host.now,
-      ackedAt: -Infinity,
-      round: 0,
-      hasAnswered: false,
-      status: undefined,
-      reconfiguration: undefined
-    }
+    const follower = new Progress<P>(this.node.sequence, this.node.host.now)
     this.followers.set(member, follower)
     return follower
   }
@@ -252,16 +248,13 @@ export class Leader<P extends Payloads> {
     // Without the state of a majority, a successor might never find a leader.
     if (waitedMs < host.handoverMs && !successors.every(next => this.isBacked(next, holdsAll))) return
     const hasFirsts = successors.every(({ members }) => holdsAll(this.followers.get(members[0]) ?? { acked: sequence }))
-    if (
-      (waitedMs < LIVELY_MS && !hasFirsts) ||
-      !this.isBacked(config, ({ reconfiguration }) => reconfiguration !== undefined)
-    )
-      return
+    if (waitedMs < LIVELY_MS && !hasFirsts) return
+    if (!this.isBacked(config, ({ reconfiguration }) => reconfiguration !== undefined)) return
     const signatures = config.members.flatMap((member, index) => {
       const signature =
         member === host.self ? host.sign(this.reconfigurationStatement()!) : this.followers.get(member)!.reconfiguration
       return signature ? [{ index, signature }] : []
     })
-    host.sealed(term, signatures.slice(0, majorityOf(config)))
+    host.reconfigured(term, signatures.slice(0, majorityOf(config)))
   }
 }

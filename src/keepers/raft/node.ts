@@ -2,17 +2,8 @@
 import { Election } from './election.js'
 import { Follower } from './follower.js'
 import { Leader, LIVELY_MS } from './leader.js'
-import {
-  BLANK,
-  type Entry,
-  type HardState,
-  type Host,
-  type Member,
-  type Message,
-  type Payloads,
-  type Position,
-  type StateMachine
-} from './types.js'
+import type { Entry, HardState, Host, Member, Message, Payloads, Position, StateMachine } from './types.js'
+import { BLANK } from './types.js'
 
 export class RaftNode<P extends Payloads> implements HardState<P> {
   term = 0
@@ -167,14 +158,6 @@ export function absentReply<P extends Payloads>(message: Message<P>, status: P['
   if (!['requestVote', 'append', 'invite', 'install'].includes(message.kind)) return undefined
   // A PreVote's term has not begun, and would end the campaign if it came back.
   const term = message.term - Number(message.kind === 'requestVote' && message.isPreVote && message.term > 0)
-  return {
-    kind: 'ack',
-    term,
-    result: 'lost',
-    sequence: 0,
-    round: 0,
-    attestations: [],
-    reconfiguration: undefined,
-    status
-  }
+  const nothing = { sequence: 0, round: 0, attestations: [], reconfiguration: undefined }
+  return { kind: 'ack', term, result: 'lost', ...nothing, status }
 }

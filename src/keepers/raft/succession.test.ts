@@ -23,7 +23,7 @@ function expectServing(cluster: Cluster, group: Config): void {
   expect(cluster.leader(group)!.machine.cells.x).toBe('1;')
 }
 
-test.each([[[]], [[groupOf('def')]], [[LEFT, RIGHT]]])('a group is sealed once, and succeeded by %j', successors => {
+test.each([[[]], [[groupOf('def')]], [[LEFT, RIGHT]]])('a group ends once, and succeeded by %j', successors => {
   const cluster = ending(successors)
   cluster.run(3000)
   expect(cluster.recordOf().reconfigurations).toMatchObject([{ term: 0, successors }])

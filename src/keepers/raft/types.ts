@@ -89,7 +89,7 @@ export interface StateMachine<P extends Payloads> {
   reconfigurationOf(successors: ReadonlyArray<P['config']>, term: number): Uint8Array | undefined
   /**
    * A snapshot may be cut against a digest that the follower's state has since passed. So a part of the state that
-   * has changed must never have its earlier digest again: give values versions, and leave a fingerprint of what is deleted.
+   * has changed must never have its earlier digest again: give values versions, and leave a tombstone for what is deleted.
    */
   digest(): P['digest']
   snapshot(theirs: P['digest']): Snapshot<P>
@@ -103,7 +103,7 @@ export interface Host<P extends Payloads> {
   /** From 1 up: stretches the waits after which others count as gone. */
   readonly patience: number
   readonly status: P['status']
-  /** How long a leader waits for a majority of each successor to hold the state, before it reconfigurations without them. */
+  /** How long a leader waits for a majority of each successor to hold the state, before it goes on without them. */
   readonly handoverMs: number
   /** In one append. */
   readonly maxEntries: number
@@ -119,7 +119,7 @@ export interface Host<P extends Payloads> {
   /** This replica has heard its leader, or has become it. */
   led(leader: Member): void
   /** Only in the leader: a majority has signed the last entry. The group is over, and its successors may begin. */
-  sealed(term: number, signatures: Signatures): void
+  reconfigured(term: number, signatures: Signatures): void
 }
 
 export function majorityOf({ members }: Pick<Config, 'members'>): number {

@@ -17,7 +17,7 @@ export interface Census {
   /** The most trusted and most advanced first. */
   readonly credible: readonly FoundReplica[]
   readonly others: readonly FoundReplica[]
-  /** The best replica of each last group of which a majority has answered: it holds all that the group committed. */
+  /** The best replica of each last shard of which a majority has answered: it holds all that the shard committed. */
   readonly quorate: readonly FoundReplica[]
   readonly absentVoters: string[]
 }
@@ -31,23 +31,18 @@ export function replicasOf(holdings: readonly Holdings[]): FoundReplica[] {
   })
 }
 
-/** `known` are the groups that the founder has heard of, whether or not any replica of them was found. */
+/** `known` are the shards that the founder has heard of, whether or not any replica of them was found. */
 export function takeCensus(
   holdings: readonly Holdings[],
-  isCredible: (replicaReport: FoundReplica) => boolean,
+  isCredible: (one: FoundReplica) => boolean,
   known: readonly Configuration[]
 ): Census {
   const all = replicasOf(holdings)
   const found = all.filter(isCredible)
-  // A group's last state is its successors' first.
-  const heirs = found.flatMap(replicaReport =>
-    (replicaReport.isVoters ? (replicaReport.successors ?? []) : []).map(config => ({
-      ...replicaReport,
-      config,
-      stateTerm: 0,
-      sequence: 0,
-      successors: undefined
-    }))
+  // A shard's last state is its successors' first.
+  const start = { stateTerm: 0, sequence: 0, successors: undefined }
+  const heirs = found.flatMap(
+    one => (one.isVoters ? one.successors : undefined)?.map(config => ({ ...one, config, ...start })) ?? []
   )
   const ranked = [...found, ...heirs].sort(
     (a, b) =>
@@ -80,7 +75,7 @@ export function takeCensus(
     .flatMap(({ members }) => members.filter(one => !holdings.some(({ member }) => member === one)))
   return {
     credible: [...new Set([...quorate, ...ranked])],
-    others: all.filter(replicaReport => !found.includes(replicaReport)),
+    others: all.filter(one => !found.includes(one)),
     quorate,
     absentVoters: [...new Set(absent.map(personIn))]
   }
@@ -91,10 +86,10 @@ export function isQuorateThroughout({ quorate }: Census): boolean {
 }
 
 /**
- * Sets from before there were epochs prove nothing of themselves. Believed are those that the founder knew, their sealed
- * successors, and those that were seated anew with one of their members. A stranger's set of one began with nothing.
+ * Shards from before there were epochs prove nothing of themselves. Believed are those that the founder knew, their certified
+ * successors, and repairs with one of their members. A stranger's shard of one began with nothing.
  */
-export function credibleOldSets(
+export function credibleOldShards(
   replicas: readonly FoundReplica[],
   known: readonly Configuration[],
   verify: Verifier
@@ -102,16 +97,13 @@ export function credibleOldSets(
   const roots = known.filter(({ repairs, members }) => repairs === 0 || members.length > 1)
   const believed = new Map(roots.map(config => [config.id, config]))
   const links = replicas.flatMap(({ config, reconfigurations }) =>
-    [config, ...reconfigurations.map(reconfiguration => reconfiguration.config)].map(one => ({
+    [config, ...reconfigurations.map(step => step.config)].map(one => ({
       config: one,
-      reconfiguration: reconfigurations.find(reconfiguration => reconfiguration.successors.includes(one.id))
+      step: reconfigurations.find(step => step.successors.includes(one.id))
     }))
   )
-  const follows = ({ config, reconfiguration }: (typeof links)[number]): boolean =>
-    reconfiguration !== undefined &&
-    believed.has(reconfiguration.config.id) &&
-    reconfiguration.config.id === config.parent &&
-    isCertified(verify, reconfiguration)
+  const follows = ({ config, step }: (typeof links)[number]): boolean =>
+    step?.config.id === config.parent && believed.has(config.parent) && isCertified(verify, step)
   const hasSurvivor = (config: Configuration): boolean =>
     [...believed.values()].some(
       lost =>

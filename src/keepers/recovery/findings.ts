@@ -8,14 +8,8 @@ import { covers, WHOLE_RING } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isSavedKey } from '../disk/item-keys.js'
 import { eraOf } from '../ledger/records.js'
-import {
-  credibleOldSets,
-  isQuorateThroughout,
-  replicasOf,
-  takeCensus,
-  type Census,
-  type FoundReplica
-} from './census.js'
+import type { Census, FoundReplica } from './census.js'
+import { credibleOldShards, isQuorateThroughout, replicasOf, takeCensus } from './census.js'
 import { salvage, type Base, type Commit } from './salvage.js'
 import type { Holdings } from './survey.js'
 
@@ -42,21 +36,18 @@ export interface Findings {
 }
 
 export function censusOf(holdings: readonly Holdings[], { era, known, founder, isNamed, verify }: Past): Census {
-  const oldSets = era === undefined ? credibleOldSets(replicasOf(holdings), known, verify) : undefined
+  const oldShards = era === undefined ? credibleOldShards(replicasOf(holdings), known, verify) : undefined
   const isCredible = ({ config, reconfigurations, isVoters }: FoundReplica): boolean => {
-    // Nothing tells an old set's certificates from forged ones, so only its members are believed.
-    if (oldSets) return isVoters && oldSets.has(config.id)
+    // Nothing tells an old shard's certificates from forged ones, so only its members are believed.
+    if (oldShards) return isVoters && oldShards.has(config.id)
     if (config.era !== era) return false
     return (
       !isNamed ||
       (config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify))
     )
   }
-  return takeCensus(
-    holdings,
-    isCredible,
-    known.filter(config => oldSets?.has(config.id) ?? config.era === era)
-  )
+  const believed = known.filter(config => oldShards?.has(config.id) ?? config.era === era)
+  return takeCensus(holdings, isCredible, believed)
 }
 
 export function findingsOf(holdings: readonly Holdings[], past: Past): Findings {
@@ -79,9 +70,7 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
   const locked = new Map<string, [SignedProposal, boolean]>()
   for (const proof of cases.filter(one => one.kind === 'proposal')) {
     const { id, lines } = proof.proposal
-    const holds = lines.map(({ position }) =>
-      bestAt(position)?.cases.some(transactionRecord => transactionRecord.id === id)
-    )
+    const holds = lines.map(({ position }) => bestAt(position)?.cases.some(record => record.id === id))
     if (holds.some(Boolean)) locked.set(id, [proof, holds.every(Boolean)])
   }
   const isGenuine = (certificate: Certificate): boolean =>

@@ -11,7 +11,6 @@ import type { Certificate, Proof } from '../../wire/records.js'
 import { RING } from '../../wire/ring.js'
 import type { Parts } from '../ledger/needs.js'
 import { isQuorateThroughout, replicasOf } from './census.js'
-import { Disclosure } from './disclosure.js'
 import { censusOf, findingsOf, type Findings, type Past } from './findings.js'
 import type { Commit } from './salvage.js'
 import { Survey, type Holdings } from './survey.js'
@@ -23,19 +22,17 @@ const HANDOVER_RETRY_MS = 1000
 /** After one that found contradictions, which only a person can settle, or another disk. */
 const CONTRADICTED_RETRY_MS = 60_000
 
+type Conclude = (outcome: RecoveryReport | Refusal) => void
 type Next = (holdings: readonly Holdings[]) => void
 
 export class Recovery {
-  /** A majority of each old set has answered, so calls had better wait for the rest. */
+  /** A majority of each old shard has answered, so calls had better wait for the rest. */
   isAboutToHandOver = false
-  private readonly disclosure: Disclosure
   private running: { survey: Survey; next: Next; isHandover: boolean } | undefined = undefined
   private isAsked = false
   private handOverAt = -Infinity
 
-  constructor(private readonly parts: Parts) {
-    this.disclosure = new Disclosure(parts)
-  }
+  constructor(private readonly parts: Parts) {}
 
   survey(done: Answer<RecoveryReport>): void {
     this.begin(done, (summaries, isRunning, answer) =>
@@ -61,11 +58,6 @@ export class Recovery {
     })
   }
 
-  onSurvey(from: Member, said: Said<'survey'>): void {
-    this.disclosure.onSurvey(from, said)
-  }
-
-  /** Throws `Malformed`. */
   onAnswer(from: Member, said: Said<'surveyed'>): void {
     const { running } = this
     if (!running) return
@@ -76,7 +68,6 @@ export class Recovery {
 
   tick(): void {
     const { now, overlay, ledger } = this.parts
-    this.disclosure.tick()
     this.running?.survey.tick()
     this.conclude()
     const isDue = ledger.awaitsHandover && now >= this.handOverAt && overlay.isPlaced
@@ -91,20 +82,16 @@ export class Recovery {
   /** A first round of summaries brings word of the latest epoch, and of all who can be reached. */
   private begin(
     done: Answer<RecoveryReport>,
-    next: (
-      summaries: readonly Holdings[],
-      isRunning: boolean,
-      answer: (outcome: RecoveryReport | Refusal) => void
-    ) => void
+    next: (summaries: readonly Holdings[], isRunning: boolean, answer: Conclude) => void
   ): void {
     if (!this.isFounders) throw new Refusal('forbidden', 'Only the founder recovers a ledger, with a data folder.')
     if (this.isAsked) throw new Refusal('conflict', 'A recovery is under way.')
     this.isAsked = true
-    const answer = (outcome: RecoveryReport | Refusal): void => {
+    const answer: Conclude = outcome => {
       this.isAsked = false
       done(outcome instanceof Refusal ? { refusal: outcome } : { value: outcome })
     }
-    this.canvass(MEETING_MS, summaries => this.pingFrom(0, isRunning => next(summaries, isRunning, answer)))
+    this.summarise(MEETING_MS, summaries => this.pingFrom(0, isRunning => next(summaries, isRunning, answer)))
   }
 
   private handOver(): void {
@@ -126,7 +113,7 @@ export class Recovery {
       if (ledger.awaitsHandover && this.isQuorate(summaries)) this.gather(summaries, take, true)
       else retry(HANDOVER_RETRY_MS)
     }
-    this.canvass(0, counted, true)
+    this.summarise(0, counted, true)
   }
 
   private isQuorate(holdings: readonly Holdings[]): boolean {
@@ -134,20 +121,17 @@ export class Recovery {
   }
 
   /** Gets a summary from all who can be reached. It takes the place of any survey that is under way. */
-  private canvass(leastMs: number, next: Next, isHandover = false): void {
+  private summarise(leastMs: number, next: Next, isHandover = false): void {
     const survey = new Survey(this.parts, { withPages: false, peers: () => this.acquaintances(), leastMs })
     this.isAboutToHandOver = false
     this.running = { survey, next, isHandover }
   }
 
-  /** Gets all that those hold who have given a summary. */
+  /** Gets the records of all who have given a summary. */
   private gather(summaries: readonly Holdings[], next: Next, isHandover = false): void {
     const peers = summaries.map(({ member }) => peerOf(member))
-    this.running = {
-      survey: new Survey(this.parts, { withPages: true, peers: () => peers, leastMs: 0 }),
-      next,
-      isHandover
-    }
+    const survey = new Survey(this.parts, { withPages: true, peers: () => peers, leastMs: 0 })
+    this.running = { survey, next, isHandover }
   }
 
   private conclude(): void {
@@ -203,10 +187,8 @@ export class Recovery {
     }
     const commits = [...new Set(records.values())]
     const certificates = new Map(commits.map(one => [one, one.kind === 'certificate' ? one : certified(one)]))
-    ledger.open([
-      ...[...records].map(([key, commit]): [string, Proof] => [key, certificates.get(commit)!]),
-      ...savedValues
-    ])
+    const certifiedRecords = [...records].map(([key, commit]): [string, Proof] => [key, certificates.get(commit)!])
+    ledger.open([...certifiedRecords, ...savedValues])
     for (const certificate of certificates.values())
       if (unannounced.has(certificate.proposal.id)) this.parts.live.publish(certificate, () => {})
   }

@@ -7,7 +7,7 @@ import { covers, positionOf, shareCoveredBy, type Range } from '../../wire/ring.
 import { isRecordKey } from '../disk/item-keys.js'
 import { readingIn } from '../ledger/records.js'
 
-/** A certificate; or a proposal that all its groups had locked, which its author may have been told is committed. */
+/** A certificate; or a proposal that all its shards had locked, which its author may have been told is committed. */
 export type Commit = Certificate | SignedProposal
 
 /** The records of a range at one moment. */
@@ -25,7 +25,7 @@ export interface Finds {
   readonly loose: Iterable<Certificate>
   /** Whether a certificate may be added to a base. */
   readonly isGenuine: (certificate: Certificate) => boolean
-  /** Proposals that hold locks in the best replicas, and whether they do so in all their groups. */
+  /** Proposals that hold locks in the best replicas, and whether they do so in all their shards. */
   readonly locked: ReadonlyMap<SignedProposal, boolean>
 }
 
@@ -96,7 +96,7 @@ class State {
     return proposal.lines.some(line => line.after !== undefined && this.version(line.key) <= line.version)
   }
 
-  /** Two moments of one history add up to the later. Rival sets that have each gone on do not. */
+  /** Two moments of one history add up to the later. Rival shards that have each gone on do not. */
   agreesWith(base: Base, records: ReadonlyArray<[string, Certificate]>, isGenuine: Finds['isGenuine']): boolean {
     if (records.some(([key, proof]) => this.isTied(key, proof))) return false
     if (!base.isVoters && !isClosed(base, records)) return false
@@ -124,12 +124,8 @@ class State {
     const torn = new Set<string>()
     for (const [key, commit] of [...this.records].sort(([, a], [, b]) => depthOf(a) - depthOf(b))) {
       for (const line of commit.proposal.lines) {
-        if (
-          line.after === undefined ||
-          this.version(line.key) > line.version ||
-          !isApart(positionOf(key), line.position)
-        )
-          continue
+        if (line.after === undefined || this.version(line.key) > line.version) continue
+        if (!isApart(positionOf(key), line.position)) continue
         if (this.isBased(line.position) && this.version(line.key) < line.version) torn.add(commit.proposal.id)
         this.records.set(line.key, commit)
       }

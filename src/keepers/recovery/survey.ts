@@ -76,7 +76,6 @@ export class Survey {
     }
   }
 
-  /** Throws `Malformed`. */
   onAnswer(from: Member, { serial, index, summary, page }: Said<'surveyed'>): void {
     const id = peerOf(from)
     const query = this.open.get(id)
@@ -91,10 +90,8 @@ export class Survey {
     if (holdings?.member !== from) return
     if (page) {
       const bytes = page.bundle.proofs.reduce((sum, { length }) => sum + length, 0)
-      Object.assign(query, {
-        bytes: query.bytes + bytes,
-        endsAt: query.endsAt + bytes * MS_PER_BYTE
-      })
+      query.bytes += bytes
+      query.endsAt += bytes * MS_PER_BYTE
       // It may hold each record as a replica, a former one, a copy and a title.
       if (this.parts.now > query.endsAt || query.bytes > 4 * this.parts.quota.bytes) return void this.open.delete(id)
       this.take(holdings, page)
@@ -116,14 +113,9 @@ export class Survey {
   private ask(id: string, query: Query): void {
     const { now, ledger, messenger } = this.parts
     Object.assign(query, { tries: query.tries + 1, askAt: now + RETRY_MS })
-    // In the same letter, so that it has stopped voting before it says what it holds.
+    // In the same envelope, so that it has stopped voting before it says what it holds.
     if (query.index === 0) ledger.epochs.tell(id)
-    messenger.send(id, {
-      kind: 'survey',
-      serial: this.serial,
-      withPages: this.options.withPages,
-      index: query.index
-    })
+    messenger.send(id, { kind: 'survey', serial: this.serial, withPages: this.options.withPages, index: query.index })
   }
 
   private take({ stores, titles }: Holdings, { source, bundle }: SurveyPage): void {

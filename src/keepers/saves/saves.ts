@@ -1,4 +1,4 @@
-// `save` and `saved`. A value's holders are its owner's set of the archive, which is always there, and the ledger's
+// `save` and `saved`. A value's holders are its owner's shard of the archive, which is always there, and the ledger's
 // voters, who always come back.
 import type { Said } from '../../messaging/messages.js'
 import { checkedJson, jsonBytes } from '../../model/json.js'
@@ -23,8 +23,10 @@ const ASKED_WITNESSES = 4
 const LOOK_MS = 25
 /** Then those that have not answered count as out of reach. */
 const HOLDERS_MS = 2500
-/** Long enough for a range of the archive to be seated anew by a survivor. */
+/** Long enough for a range of the archive to be repaired by a survivor. */
 const READ_MS = CALL_TIMEOUT_MS - 4000
+
+const UNREACHABLE = 'Those who hold that saved value cannot be reached, so it is not known whether there is one.'
 
 interface Save {
   proof: SavedValue
@@ -69,13 +71,9 @@ export class Saves {
 
     const witnesses = neighbours.linked.filter(id => personIn(id) !== person).slice(0, ASKED_WITNESSES)
     const write = (): Save => {
-      const save = {
-        proof: this.write(name, checked, wallClockMs),
-        unanswered: new Set(witnesses),
-        onDisks: 0,
-        isWithVoters: false
-      }
-      for (const id of witnesses) messenger.send(id, { kind: 'holdSaved', proof: save.proof.bytes })
+      const proof = this.write(name, checked, wallClockMs)
+      const save = { proof, unanswered: new Set(witnesses), onDisks: 0, isWithVoters: false }
+      for (const id of witnesses) messenger.send(id, { kind: 'holdSaved', proof: proof.bytes })
       this.giveToVoters([items.get(key)!], () => (save.isWithVoters = true))
       this.open.add(save)
       this.latest.set(key, save)
@@ -112,7 +110,9 @@ export class Saves {
       if (isOver || (left > 0 && !(isSure && this.parts.now - now >= HOLDERS_MS))) return
       isOver = true
       if (best && isOwn) this.keepOwn(best)
-      done(isSure ? { value: structuredClone(best?.value ?? null) } : { refusal: unreachable() })
+      done(
+        isSure ? { value: structuredClone(best?.value ?? null) } : { refusal: new Refusal('unreachable', UNREACHABLE) }
+      )
     }
     const ask = (holders: keyof typeof answers, shardReader: ShardReader): void =>
       shardReader.fetch(
@@ -133,18 +133,14 @@ export class Saves {
     clock.later(HOLDERS_MS, conclude)
   }
 
-  /** Throws `Malformed`. */
   onHold(from: Member, { proof: bytes }: Said<'holdSaved'>): void {
     const { proofs, quota, items, uploader, messenger, options } = this.parts
     const proof = proofs.readProof(bytes)
     if (proof.kind !== 'saved' || proof.by !== personIn(from)) return
     const item = quota.isFull ? undefined : storeSaved(items, proof.key, proof)
     if (item) uploader.noteWitnessed(item)
-    messenger.send(from, {
-      kind: 'heldSaved',
-      fingerprint: proof.fingerprint,
-      isOnDisk: !!item && options.disk.isLasting
-    })
+    const isOnDisk = !!item && options.disk.isLasting
+    messenger.send(from, { kind: 'heldSaved', fingerprint: proof.fingerprint, isOnDisk })
   }
 
   onHeld(from: Member, { fingerprint, isOnDisk }: Said<'heldSaved'>): void {
@@ -165,11 +161,7 @@ export class Saves {
     const { person: by, host, proofs, items, uploader } = this.parts
     const last = items.proofsAs('saved', savedKey(by, name)).at(0)?.stamp ?? 0
     const stamp = Math.min(MAX_STAMP, Math.max(Math.floor(wallClockMs), last + 1))
-    const proof = proofs.readAs(
-      'saved',
-      signSaved({ by, name, stamp, json: JSON.stringify(value) }, one => host.sign(one)),
-      true
-    )
+    const proof = proofs.readAs('saved', signSaved({ by, name, stamp, json: JSON.stringify(value) }, host), true)
     uploader.noteWritten(this.keepOwn(proof)!, 0)
     uploader.tick()
     return proof
@@ -185,14 +177,12 @@ export class Saves {
 
   private giveToVoters(some: readonly Item[], given: () => void): void {
     const { now, items, ledger } = this.parts
+    const deadline = { endsAt: now + CALL_TIMEOUT_MS, isImpatient: true }
     for (const [position, same] of groupBy(some, item => item.position))
       for (const bundle of items.packAll(same))
-        ledger.shards.shardClient.ask(
-          position,
-          { kind: 'hold', bundle },
-          { endsAt: now + CALL_TIMEOUT_MS, isImpatient: true },
-          outcome => typeof outcome !== 'string' && given()
-        )
+        ledger.shards.shardClient.ask(position, { kind: 'hold', bundle }, deadline, outcome => {
+          if (typeof outcome !== 'string') given()
+        })
   }
 }
 
@@ -200,11 +190,4 @@ function checkedName(given: unknown): string {
   const name = typeof given === 'string' && given.length < 400 ? given.normalize() : ''
   if (SAVED_NAME.test(name)) return name
   throw new Refusal('bad-option', `The key of a saved value has ${WORD_RULE}; not ${shown(given)}.`)
-}
-
-function unreachable(): Refusal {
-  return new Refusal(
-    'unreachable',
-    'Those who hold that saved value cannot be reached, so it is not known whether there is one.'
-  )
 }

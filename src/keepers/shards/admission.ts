@@ -1,4 +1,4 @@
-// Whose invitation this peer follows. All its replicas share one store, so a set that anyone made up must not get at it.
+// Whose invitation this peer follows. All its replicas share one store, so a shard that anyone made up must not get at it.
 import type { Configuration } from '../../wire/configurations.js'
 import { overlaps } from '../../wire/ring.js'
 import type { Needs } from './needs.js'
@@ -6,12 +6,12 @@ import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
 const CHECK_MS = 4000
-/** A set that has served this recently is taken for alive. */
+/** A shard that has served this recently is taken for alive. */
 const ALIVE_MS = 10_000
 const MAX_CHECKS = 64
 
 export class Admission {
-  /** Configurations whose ranges were asked who holds them, and whether that is over. */
+  /** By configuration: whether the search for its range's shard is over. */
   private readonly checks = new Map<string, boolean>()
 
   constructor(
@@ -19,7 +19,7 @@ export class Admission {
     private readonly shards: Shards
   ) {}
 
-  /** Whether another set, in which this peer sat first, is alive in the same range. */
+  /** Whether another shard, which this peer joined first, is alive in the same range. */
   isContested(config: Configuration): boolean {
     if (this.outranksAll(config)) return false
     for (const replica of this.shards.replicas.all) {
@@ -37,14 +37,14 @@ export class Admission {
     const isSameEra = (other: Replica): boolean => other.config.era === config.era
     if (others.some(other => isSameEra(other) && other.config.number > config.number)) return undefined
     const replica = replicas.admit(config)
-    // Replicas share their items, so one that has been passed must not go on to write them.
+    // Replicas share their items, so a superseded one must stop writing them.
     const isPassed = (other: Replica): boolean =>
       isSameEra(other) ? other.config.number < config.number : config.repairs === 0
     for (const other of replica ? others.filter(isPassed) : []) replicas.retire(other)
     return replica
   }
 
-  /** The founder's line, by proof or as this peer knows from within. Sets that were seated anew must not keep its members from it. */
+  /** Whether it is in the founder's line, by proof or by this peer's own replicas. A repair must not keep its members away. */
   private outranksAll({ id, repairs }: Configuration): boolean {
     const known = this.shards.directory.get(id)
     return repairs === 0 && known?.isSuperseded === false && (known.isHeir || this.shards.rules.isProven)
@@ -56,7 +56,7 @@ export class Admission {
     const others = directory.overlapping(config).filter(known => known.config.era !== config.era)
     const hasLivingRival = others.some(({ servedAt, failedAt }) => failedAt === undefined && now - servedAt < ALIVE_MS)
     if (hasLivingRival || this.isContested(config)) return false
-    const best = directory.covering(config.low).at(0)
+    const best = directory.best(config.low)
     if (best?.config.id === config.id && (best.servedAt > -Infinity || this.checks.get(config.id))) return true
     this.check(config, retry)
     return false

@@ -1,4 +1,4 @@
-// What this peer answers when a set looks for members.
+// What this peer answers when a shard looks for members.
 import type { Member } from '../../wire/configurations.js'
 import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
@@ -25,7 +25,7 @@ export class Candidacy {
     return 2 + 2 * Number(options.disk.isLasting) + Number(this.parts.neighbours.self.peerRecord!.addresses.length > 0)
   }
 
-  /** What it stores for its sets, and would once it has learnt all. A ledger in one piece is no reason to spare a host. */
+  /** What it stores for its shards, and would once it has learnt all. A ledger in one piece is no reason to spare a host. */
   get load(): number {
     return this.parts.allReplicas
       .filter(({ shards, config }) => !shards.rules.isLedger || config.splits > 0)

@@ -1,56 +1,59 @@
-// Brings a request to whoever leads the set for a position, however often that changes meanwhile.
+// Brings a request to whoever leads the shard for a position, however often that changes meanwhile.
 import type { Request, Response, ShardSaid } from '../../messaging/shard-messages.js'
-import { groupBy } from '../../model/lists.js'
+import { backOffMs } from '../../model/back-off.js'
 import type { PauseReason } from '../../model/objects.js'
 import type { Configuration, Member } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
 import { majorityOf } from '../raft/types.js'
-import { hasEndedAmong, spokeOf, type KnownShard } from './directory.js'
+import { hasEndedAmong, type KnownShard } from './directory.js'
 import type { Needs } from './needs.js'
 import type { Shards } from './shards.js'
 
-/** A dial and a round trip, or a set's own round of signatures behind one. */
+/** Enough for a dial and a round trip, or for a round trip and the shard's own round of signatures. */
 const PATIENCE_MS = 1500
 const MAX_PATIENCE_MS = 3000
 /** Redirections that are followed at once. An election takes longer than they do. */
 const QUICK_TRIES = 4
-/** Members of a set that has ended know what followed it. */
+/** Members of a shard that has ended know what followed it. */
 const SUPERSEDED_TRIES = 3
 /** An impatient request asks all members this often, and fails when no majority of them has replied for this long. */
 const ROLL_CALL_MS = 1000
 const NO_QUORUM_MS = 2600
 
-export interface Served {
-  readonly response: Response
+export interface Served<R = Response> {
+  readonly response: R
   readonly config: Configuration
   readonly leader: Member
 }
 
 export type Failure = Exclude<PauseReason, 'handover'>
 
-/** A request that `isImpatient` does not wait until `endsAt` for a set that has no quorum. */
+/** A request that `isImpatient` does not wait until `endsAt` for a shard that has no quorum. */
 export interface Deadline {
   readonly endsAt: number
   readonly isImpatient?: boolean
 }
 
-interface Call extends Deadline {
-  readonly position: number
-  readonly request: Request
-  readonly answer: (outcome: Served | Failure) => void
-  /** Its start, later by the time for which this peer itself has stalled. */
-  waitsFrom: number
-  target: KnownShard | undefined
+class Call {
+  target?: KnownShard
   /** The leader that it was last sent to. */
-  sentTo: Member | undefined
-  sentAt: number
-  /** Its set has failed, and another request is finding out whether that is over. */
-  isParked: boolean
-  retryAt: number
-  misses: number
-  quickTries: number
-  /** Sets that it was sent to. */
-  readonly tried: Set<KnownShard>
+  sentTo?: Member
+  sentAt = 0
+  /** Its shard has failed, and another request is finding out whether that is over. */
+  isParked = false
+  retryAt = 0
+  misses = 0
+  quickTries = 0
+  readonly tried = new Set<KnownShard>()
+
+  constructor(
+    readonly position: number,
+    readonly request: Request,
+    readonly deadline: Deadline,
+    readonly answer: (outcome: Served | Failure) => void,
+    /** Its start, later by the time for which this peer itself has stalled. */
+    public waitsFrom: number
+  ) {}
 }
 
 export class ShardClient {
@@ -69,27 +72,26 @@ export class ShardClient {
 
   /** `answer` is called once, and never before this returns. */
   ask(position: number, request: Request, deadline: Deadline, answer: Call['answer']): void {
-    const call: Call = {
-      position,
-      request,
-      ...deadline,
-      answer,
-      waitsFrom: this.parts.now,
-      target: undefined,
-      sentTo: undefined,
-      sentAt: 0,
-      isParked: false,
-      retryAt: 0,
-      misses: 0,
-      quickTries: 0,
-      tried: new Set()
-    }
+    const call = new Call(position, request, deadline, answer, this.parts.now)
     this.serial = ((this.serial ?? Math.floor(this.parts.random() * 2 ** 20)) + 1) % 2 ** 28
     this.open.set(this.serial, call)
     this.send(this.serial, call)
   }
 
-  /** Asks each set that holds some of the things. `each` hears once of every thing, and `done` follows the last. */
+  /** For a request that one kind of response satisfies. `answer` gets undefined for any other outcome. */
+  askFor<Kind extends Response['kind']>(
+    kind: Kind,
+    position: number,
+    request: Request,
+    deadline: Deadline,
+    answer: (served?: Served<Extract<Response, { kind: Kind }>>) => void
+  ): void {
+    this.ask(position, request, deadline, outcome =>
+      answer(typeof outcome !== 'string' && outcome.response.kind === kind ? (outcome as never) : undefined)
+    )
+  }
+
+  /** Asks each shard that holds some of the things. `each` hears once of every thing, and `done` follows the last. */
   askEach<T extends { readonly position: number }>(
     things: readonly T[],
     requestFor: (some: T[]) => Request,
@@ -97,12 +99,9 @@ export class ShardClient {
     each: (some: T[], outcome: Served | Failure) => void,
     done: () => void
   ): void {
-    const { directory } = this.shards
     let left = things.length
     const dispatch = (rest: readonly T[]): void => {
-      const byPosition = [...groupBy(rest, ({ position }) => position)]
-      for (const group of groupBy(byPosition, ([at]) => directory.covering(at).at(0) ?? spokeOf(at)).values()) {
-        const some = group.flatMap(([, same]) => same)
+      for (const some of this.shards.directory.group(rest)) {
         this.ask(some[0].position, requestFor(some), deadline, outcome => {
           const isAnswered = ({ position }: T): boolean =>
             typeof outcome === 'string' || covers(outcome.config, position)
@@ -130,15 +129,15 @@ export class ShardClient {
       if (!target?.config.members.includes(from)) return
       if (target.leader === from) target.leader = undefined
       for (const one of response.listings) directory.learn(one)
-      // A member that names no leader of this set has left it, or is waiting for an election.
+      // A member that names no leader of this shard has left it, or is waiting for an election.
       if (response.listings.some(({ config, leader }) => config.id === target.config.id && leader)) target.ledAt = now
       else target.failedAt ??= now
       return this.redirect(serial, call)
     }
     const known = listing ? directory.learn(listing) : directory.get(id ?? '')
     if (!known?.config.members.includes(from) || !covers(known.config, position)) return
-    // One member cannot put a set of its own in the place of the one that was asked.
-    if (!call.tried.has(known) && this.candidates(call)[0] !== known) {
+    // One member cannot put a shard of its own in the place of the one that was asked.
+    if (!call.tried.has(known) && directory.best(position) !== known) {
       Object.assign(known, { leader: from, failedAt: undefined })
       return this.redirect(serial, call)
     }
@@ -162,13 +161,14 @@ export class ShardClient {
   tick(stalledMs: number): void {
     const { now } = this.parts
     this.resume()
-    // The one that has waited longest is the next to try a failed set.
+    // The one that has waited longest is the next to try a failed shard.
     for (const [serial, call] of [...this.open].sort(([, a], [, b]) => a.sentAt - b.sentAt)) {
       if (!this.open.has(serial)) continue
       call.waitsFrom = Math.min(now, call.waitsFrom + stalledMs)
-      if (now >= call.endsAt || (call.isImpatient && this.lacksQuorum(call))) {
+      const { endsAt, isImpatient } = call.deadline
+      if (now >= endsAt || (isImpatient && this.lacksQuorum(call))) {
         this.open.delete(serial)
-        if (call.isImpatient) this.shards.rules.failed?.(call.position, 'no-quorum')
+        if (isImpatient) this.shards.rules.failed?.(call.position, 'no-quorum')
         call.answer('no-quorum')
       } else if (now >= call.retryAt) {
         const { target } = call
@@ -194,11 +194,11 @@ export class ShardClient {
     while (this.open.size > 0) this.failAll()
   }
 
-  /** A majority that replies, though it names no leader, is about to elect one, unless a later set has taken its place. */
+  /** A majority that replies, though it names no leader, is about to elect one, unless a later shard has taken its place. */
   private lacksQuorum(call: Call): boolean {
     const since = this.parts.now - NO_QUORUM_MS
     if (call.waitsFrom > since || this.shards.rules.isComing?.()) return false
-    const candidates = this.candidates(call)
+    const candidates = this.shards.directory.covering(call.position)
     const isElecting = ({ config, repliedAt }: KnownShard): boolean =>
       [...repliedAt.values()].filter(at => at > since).length >= majorityOf(config) &&
       !candidates.some(({ config: { era, number } }) => era === config.era && number > config.number)
@@ -207,11 +207,11 @@ export class ShardClient {
 
   private resume(): void {
     for (const [serial, call] of this.open)
-      if (call.isParked && isSound(this.candidates(call).at(0))) this.send(serial, call)
+      if (call.isParked && isSound(this.shards.directory.best(call.position))) this.send(serial, call)
   }
 
   private redirect(serial: number, call: Call): void {
-    const best = this.candidates(call).at(0)
+    const best = this.shards.directory.best(call.position)
     if (!best) return this.shards.directory.lookUp(call.position)
     if (best.failedAt !== undefined || call.quickTries >= QUICK_TRIES) return
     if (best === call.target && (!best.leader || best.leader === call.sentTo)) return
@@ -219,31 +219,29 @@ export class ShardClient {
     this.send(serial, call)
   }
 
-  private candidates({ position }: Call): KnownShard[] {
-    return this.shards.directory.covering(position)
-  }
-
   private send(serial: number, call: Call, isRepeat = false): void {
     const { now } = this.parts
     const { position, request } = call
-    const candidates = this.candidates(call)
+    const { isImpatient } = call.deadline
+    const candidates = this.shards.directory.covering(call.position)
     const hasEnded = hasEndedAmong(candidates)
     // Among sets that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates
-          .filter((known, rank) => rank < (call.isImpatient ? 1 : SUPERSEDED_TRIES) || !hasEnded(known))
+          .filter((known, rank) => rank < (isImpatient ? 1 : SUPERSEDED_TRIES) || !hasEnded(known))
           .sort((a, b) => Math.max(a.triedAt, -1) - Math.max(b.triedAt, -1))
           .at(0)
     if (target !== call.target) call.misses = 0
     call.target = target
-    const patienceMs = call.isImpatient ? ROLL_CALL_MS : this.parts.patience * PATIENCE_MS
-    // Repeats of every request would keep a set that is merely overloaded from ever catching up.
+    const patienceMs = isImpatient ? ROLL_CALL_MS : this.parts.patience * PATIENCE_MS
+    // Repeats of every request would keep a shard that is merely overloaded from ever catching up.
     call.isParked = isRepeat && !!target && !isSound(target) && now - target.probedAt < patienceMs
     if (call.isParked) return void (call.retryAt = target!.probedAt + patienceMs)
     call.sentTo = target?.leader
     call.sentAt = now
-    call.retryAt = now + patienceMs * (call.isImpatient ? 1 : Math.min(2, 1.25 ** call.misses))
+    call.retryAt =
+      now + backOffMs({ firstMs: patienceMs, maxMs: 2 * patienceMs, factor: 1.25 }, isImpatient ? 0 : call.misses)
     if (isRepeat || !isSound(target)) this.shards.directory.lookUp(position, target !== undefined)
     if (!target) return
     target.triedAt = now

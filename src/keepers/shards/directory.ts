@@ -1,14 +1,10 @@
-// Which keeper set holds which range, as far as this peer has heard.
+// Which shard holds which range, as far as this peer has heard.
 import { MAX_COORDINATE } from '../../../overlay/index.js'
 import type { Address } from '../../messaging/messages.js'
 import { listing as listingShape, MAX_LISTINGS, type Listing, type ShardSaid } from '../../messaging/shard-messages.js'
-import {
-  isCertified,
-  MAX_RECONFIGURATIONS,
-  type Configuration,
-  type Member,
-  type Reconfiguration
-} from '../../wire/configurations.js'
+import { groupBy } from '../../model/lists.js'
+import type { Configuration, Member, Reconfiguration } from '../../wire/configurations.js'
+import { isCertified, MAX_RECONFIGURATIONS } from '../../wire/configurations.js'
 import { covers, overlaps, RING, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import type { Needs } from './needs.js'
@@ -16,13 +12,13 @@ import type { Shards } from './shards.js'
 
 const MAX_KNOWN = 1024
 const MAX_REMEMBERED = 48
-/** Sets register with the peers that lie furthest out in these many directions, each for its part of the ring. */
+/** Shards register with the peers that lie furthest out in these many directions, each for its part of the ring. */
 const SPOKES = 8
 const REGISTERED_MS = 100_000
 const LOOK_UP_EVERY_MS = 500
-/** Where some set is known, whose members are being asked too. */
+/** Where some shard is known, whose members are being asked too. */
 const LOOK_AGAIN_EVERY_MS = 2000
-/** Listings are taken only this soon after asking, or from a set's own members. */
+/** Listings are taken only this soon after asking, or from a shard's own members. */
 const ASKED_MS = 10_000
 const REMEMBER_EVERY_MS = 2000
 const ANCIENT_MS = 600_000
@@ -34,31 +30,32 @@ const spokes: Address[] = Array.from({ length: SPOKES }, (_, index) => {
   return { incarnation: 0, x: MAX_COORDINATE * Math.cos(angle), z: MAX_COORDINATE * Math.sin(angle) }
 })
 
-export interface KnownShard {
-  readonly config: Configuration
+export class KnownShard {
   /** The one that names it, if known. */
-  reconfiguration: Reconfiguration | undefined
+  reconfiguration?: Reconfiguration
   /** The reconfigurations that prove it to a stranger, where that is needed. */
-  descent: readonly Reconfiguration[]
-  leader: Member | undefined
-  /** When it last registered here, and when it, or a set that it is sealed to follow, last served this peer. */
-  registeredAt: number
-  servedAt: number
+  descent: readonly Reconfiguration[] = []
+  leader?: Member
+  /** When it last registered here, and when it or a predecessor last served this peer. */
+  registeredAt = -Infinity
+  servedAt = -Infinity
   /** Nobody led it when it was last asked. */
-  failedAt: number | undefined
+  failedAt?: number
   /** When it was last asked, when all its members were, and when its leader last answered. */
-  triedAt: number
-  probedAt: number
-  answeredAt: number
+  triedAt = -Infinity
+  probedAt = -Infinity
+  answeredAt = -Infinity
   /** When a member last said that it has a leader. */
-  ledAt: number
+  ledAt = -Infinity
   /** When each member last replied to this peer, with anything. */
-  readonly repliedAt: Map<Member, number>
-  isSuperseded: boolean
-  /** This peer has sat in it, or in a set that it is sealed to follow. */
-  isHeir: boolean
+  readonly repliedAt = new Map<Member, number>()
+  isSuperseded = false
+  /** This peer has had a replica of it, or of a predecessor. */
+  isHeir = false
   /** Its own clock, as it last told this peer, and when it was asked. */
   clock?: { ms: number; at: number }
+
+  constructor(readonly config: Configuration) {}
 }
 
 export function spokeOf(position: number): number {
@@ -97,7 +94,7 @@ export class Directory {
     return this.known.get(id)
   }
 
-  /** The likeliest first: one that works, then one that has served, so that hearsay never displaces a living set. */
+  /** The likeliest first: one that works, then one that has served, so that hearsay never displaces a living shard. */
   covering(position: number): KnownShard[] {
     const found: KnownShard[] = []
     for (const known of this.known.values()) if (covers(known.config, position)) found.push(known)
@@ -112,13 +109,24 @@ export class Directory {
     )
   }
 
+  best(position: number): KnownShard | undefined {
+    return this.covering(position).at(0)
+  }
+
+  /** By the shard that each most likely belongs to, or by its spoke if none is known. */
+  group<T extends { readonly position: number }>(things: readonly T[]): T[][] {
+    const byPosition = groupBy(things, ({ position }) => position)
+    const byShard = groupBy(byPosition, ([at]) => this.best(at) ?? spokeOf(at))
+    return [...byShard.values()].map(group => group.flatMap(([, some]) => some))
+  }
+
   overlapping(range: Range): KnownShard[] {
     return [...this.known.values()].filter(known => !known.isSuperseded && overlaps(known.config, range))
   }
 
-  /** The set that this peer takes for the position's, if it is that configuration or follows from it. */
+  /** The shard that this peer takes for the position's, if it is that configuration or follows from it. */
   heirOf(id: string, position: number): KnownShard | undefined {
-    const best = this.covering(position).at(0)
+    const best = this.best(position)
     if (!best || (best.failedAt !== undefined && best.config.id !== id)) return undefined
     for (let at: KnownShard | undefined = best; at; at = this.known.get(at.config.parent))
       if (at.config.id === id || at.config.parent === id) return best
@@ -126,31 +134,14 @@ export class Directory {
   }
 
   note(config: Configuration): KnownShard {
-    let known = this.known.get(config.id)
-    if (known) return known
-    if (this.known.size >= MAX_KNOWN) this.thin()
-    const never = -Infinity
-    known = {
-      config,
-      reconfiguration: undefined,
-      descent: [],
-      leader: undefined,
-      registeredAt: never,
-      servedAt: never,
-      failedAt: undefined,
-      triedAt: never,
-      probedAt: never,
-      answeredAt: never,
-      ledAt: never,
-      repliedAt: new Map(),
-      isSuperseded: false,
-      isHeir: false
+    if (!this.known.has(config.id)) {
+      if (this.known.size >= MAX_KNOWN) this.thin()
+      this.known.set(config.id, new KnownShard(config))
     }
-    this.known.set(config.id, known)
-    return known
+    return this.known.get(config.id)!
   }
 
-  /** Undefined for a set that does not prove what it must. */
+  /** Undefined for a shard that does not prove what it must. */
   learn(listing: Listing): KnownShard | undefined {
     const { proofs, addressBook } = this.parts
     const { config, reconfigurations, leader } = listing
@@ -160,20 +151,15 @@ export class Directory {
     const known = Object.assign(this.note(config), { descent })
     addressBook.learn(listing)
     if (leader && config.members.includes(leader)) known.leader = leader
-    for (const [index, reconfiguration] of reconfigurations.entries()) {
-      const before = this.known.get(reconfiguration.config.id)
+    for (const [index, step] of reconfigurations.entries()) {
+      const { id } = step.config
+      const before = this.known.get(id)
+      if (!before) continue
       const next = reconfigurations.at(index + 1)?.config ?? config
-      const after =
-        before && next.parent === reconfiguration.config.id && reconfiguration.successors.includes(next.id)
-          ? next
-          : undefined
+      const follows = next.parent === id && step.successors.includes(next.id)
       const isNews =
-        before &&
-        (!before.isSuperseded ||
-          (after && !this.known.get(after.id)?.reconfiguration) ||
-          this.shards.replicas.get(reconfiguration.config.id))
-      if (isNews && isCertified(proofs.verify, reconfiguration, rules.isLedger))
-        this.succeed(reconfiguration, after ? [next] : [])
+        !before.isSuperseded || (follows && !this.get(next.id)?.reconfiguration) || this.shards.replicas.get(id)
+      if (isNews && isCertified(proofs.verify, step, rules.isLedger)) this.succeed(step, follows ? [next] : [])
     }
     return known
   }
@@ -199,10 +185,8 @@ export class Directory {
     const reconfiguration = reconfigurations.at(-1)
     if (!reconfiguration?.successors.includes(config.id)) return known
     this.note(reconfiguration.config).isSuperseded = true
-    return Object.assign(known, {
-      reconfiguration,
-      descent: this.shards.rules.descentOf(config, reconfigurations) ?? known.descent
-    })
+    known.descent = this.shards.rules.descentOf(config, reconfigurations) ?? known.descent
+    return Object.assign(known, { reconfiguration })
   }
 
   served(known: KnownShard, leader: Member): void {
@@ -210,25 +194,23 @@ export class Directory {
     Object.assign(known, { leader, servedAt: this.parts.now, failedAt: undefined })
   }
 
-  changed(): void {
+  private changed(): void {
     this.rememberAt = Math.min(this.rememberAt, this.parts.now + REMEMBER_EVERY_MS)
   }
 
   /** With the reconfigurations that lead to it from a configuration that the receiver knows, as far as this peer has them. */
-  listingOf(known: KnownShard, since?: string): Listing {
-    const { config, leader } = known
+  listingOf(config: Configuration, since?: string): Listing {
+    const known = this.note(config)
+    const { leader } = known
     const { addressBook } = this.parts
     if (config.id === since)
       return { config, reconfigurations: [], leader, whereabouts: addressBook.whereaboutsOf(leader ? [leader] : []) }
     const reconfigurations: Reconfiguration[] = []
     const most = since === undefined || !this.known.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
-    for (
-      let at: KnownShard | undefined = known;
-      at?.reconfiguration && reconfigurations.length < most;
-      at = this.known.get(at.reconfiguration.config.id)
-    ) {
-      reconfigurations.unshift(at.reconfiguration)
-      if (since === undefined || at.reconfiguration.config.id === since) break
+    for (let step = known.reconfiguration; step && reconfigurations.length < most;) {
+      reconfigurations.unshift(step)
+      if (since === undefined || step.config.id === since) break
+      step = this.get(step.config.id)?.reconfiguration
     }
     const longer = reconfigurations.length < known.descent.length ? known.descent : reconfigurations
     return { config, reconfigurations: longer, leader, whereabouts: addressBook.whereaboutsOf(config.members) }
@@ -237,7 +219,9 @@ export class Directory {
   listingsFor(position: number, since?: string): Listing[] {
     const living = this.covering(position).filter(({ isSuperseded }) => !isSuperseded)
     const freshest = living.toSorted((a, b) => freshness(b) - freshness(a))
-    return [...new Set([...living.slice(0, 1), ...freshest.slice(0, 2)])].map(known => this.listingOf(known, since))
+    return [...new Set([...living.slice(0, 1), ...freshest.slice(0, 2)])].map(known =>
+      this.listingOf(known.config, since)
+    )
   }
 
   /** Asks two neighbours, who are quick, and the spoke, which is up to date. */
@@ -258,9 +242,9 @@ export class Directory {
     this.lookedUpAt[spoke] = Math.max(this.lookedUpAt[spoke], this.parts.now - LOOK_UP_EVERY_MS)
   }
 
-  register(known: KnownShard, spoke: number): void {
+  register(config: Configuration, spoke: number): void {
     this.expectNews(spoke)
-    this.shards.send(spokes[spoke], { kind: 'register', listing: this.listingOf(known) })
+    this.shards.send(spokes[spoke], { kind: 'register', listing: this.listingOf(config) })
   }
 
   onWhere(from: Member, { position }: ShardSaid<'where'>): void {
@@ -273,16 +257,14 @@ export class Directory {
       const { config, reconfigurations } = listing
       const askedAt = Math.max(...this.lookedUpAt.slice(spokeOf(config.low), spokeOf(config.high - 1) + 1))
       const isCertifiedNews = reconfigurations.some(
-        reconfiguration =>
-          this.known.has(reconfiguration.config.id) &&
-          [reconfiguration.config, config].some(({ members }) => members.includes(from))
+        step => this.known.has(step.config.id) && [step.config, config].some(({ members }) => members.includes(from))
       )
       if (this.parts.now - askedAt < ASKED_MS || isCertifiedNews) this.learn(listing)
     }
     this.shards.shardClient.reconsider()
   }
 
-  /** A set is told of its rivals, and of its own successors: its leader may have been put back from a backup. */
+  /** A shard is told of its rivals, and of its own successors: its leader may have been put back from a backup. */
   onRegister(from: Member, { listing }: ShardSaid<'register'>): void {
     const { now } = this.parts
     const { id, era, number, members } = listing.config
@@ -292,7 +274,7 @@ export class Directory {
     const others = this.overlapping(listing.config).filter(
       ({ config, registeredAt }) => (config.era !== era || config.number > number) && now - registeredAt < REGISTERED_MS
     )
-    const listings = others.slice(0, MAX_LISTINGS).map(known => this.listingOf(known, id))
+    const listings = others.slice(0, MAX_LISTINGS).map(known => this.listingOf(known.config, id))
     if (listings.length > 0) this.shards.send(from, { kind: 'news', listings })
   }
 
@@ -308,7 +290,10 @@ export class Directory {
     // Those who missed the ledger's last reconfiguration may have nobody else to hear it from.
     const reconfigurationsOf = ({ reconfiguration, descent }: KnownShard): readonly Reconfiguration[] =>
       descent.length === 0 && reconfiguration && this.shards.rules.isLedger ? [reconfiguration] : descent
-    const listings = best.map(known => ({ ...this.listingOf(known), reconfigurations: reconfigurationsOf(known) }))
+    const listings = best.map(known => ({
+      ...this.listingOf(known.config),
+      reconfigurations: reconfigurationsOf(known)
+    }))
     this.rememberAt = Infinity
     this.parts.journal.set(`${this.shards.space}sets`, s.encode(remembered, listings))
   }
@@ -322,7 +307,7 @@ export class Directory {
   }
 }
 
-/** For sets at one position. Reconfigurations get missed, but a set has followed all those of its era that have a lower number. */
+/** For shards at one position. Reconfigurations get missed, so one that has answered ends those of its era with a lower number. */
 export function hasEndedAmong(shards: readonly KnownShard[]): (known: KnownShard) => boolean {
   let latest: KnownShard | undefined
   for (const known of shards) if (known.answeredAt > (latest?.answeredAt ?? -Infinity)) latest = known

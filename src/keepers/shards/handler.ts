@@ -17,7 +17,7 @@ export class RequestHandler {
     const { config, raft } = replica
     const leader = raft.lead!
     const reply: Reply = response => {
-      const listing = known === config.id ? undefined : directory.listingOf(directory.note(config), known)
+      const listing = known === config.id ? undefined : directory.listingOf(config, known)
       this.shards.send(from, { kind: 'reply', serial, listing, config: config.id, response })
     }
     const serve = (): boolean => {
@@ -32,7 +32,7 @@ export class RequestHandler {
   private redirect(to: Member, { serial, position, known }: ShardSaid<'ask'>): void {
     const { replicas, directory } = this.shards
     const own = replicas.covering(position).map(({ config, raft }) => ({
-      ...directory.listingOf(directory.note(config), known),
+      ...directory.listingOf(config, known),
       leader: raft.livelyLeader
     }))
     const others = directory

@@ -11,13 +11,8 @@ export function listing(
   isListed: (item: Item) => boolean = () => true
 ): { hashes: Item[]; isEnd: boolean } {
   const isAsked = ({ key, position }: Item): boolean => key.startsWith(prefix) && (position > low || key > afterKey)
-  const found =
-    high > low
-      ? items
-          .within({ low, high: Math.min(high, config.high) })
-          .filter(isAsked)
-          .filter(isListed)
-      : []
+  const within = high > low ? items.within({ low, high: Math.min(high, config.high) }) : []
+  const found = within.filter(item => isAsked(item) && isListed(item))
   return { hashes: found.sort(inOrder).slice(0, MAX_BATCH), isEnd: found.length <= MAX_BATCH }
 }
 

@@ -1,4 +1,4 @@
-// A set's items for a follower: those in the buckets whose sums differ, and those that change meanwhile.
+// A shard's items for a follower: those in the buckets whose sums differ, and those that change meanwhile.
 import { mix } from '../../../overlay/index.js'
 import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'

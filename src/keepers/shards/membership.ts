@@ -1,9 +1,9 @@
-// A leader keeps its set at full strength, spreads the load, and splits the set when it has grown.
+// A leader keeps its shard at full strength, spreads the load, and splits the shard when it has grown.
 import type { Carried } from '../../messaging/shard-messages.js'
 import { KEEPERS } from '../../model/limits.js'
 import type { Member } from '../../wire/configurations.js'
 import { inOrder } from '../disk/items.js'
-import type { Leader, Progress } from '../raft/leader.js'
+import type { Leader } from '../raft/leader.js'
 import type { Needs } from './needs.js'
 import type { Volunteer } from './recruits.js'
 import type { Replica } from './replica.js'
@@ -11,27 +11,28 @@ import type { Replica } from './replica.js'
 const DEAD_MS = 3500
 /** A learner that has answered is busy with what it is sent, and to begin again with another would cost as much. */
 const LEARNER_MS = 20_000
-/** Before a set shrinks: its members may be back, and a smaller set loses its majority sooner. */
+/** Before a shard shrinks: its members may be back, and a smaller shard loses its majority sooner. */
 const SHRINK_MS = 15_000
 /** For more learners to catch up, so that one succession takes them all. */
 const GATHER_MS = 2500
-/** A set splits at this weight, doubled for each split before: so the sets grow in number as they do in size. */
+/** A shard splits at this weight, doubled for each split before: so the shards grow in number as they do in size. */
 const FIRST_SPLIT_BYTES = 32_000
 const MAX_SET_BYTES = 8_000_000
-const PARTABLE_MS = 4000
+const SPLITTABLE_MS = 4000
 /** Fewer newcomers would leave most members with both halves. */
 const SPLIT_RECRUITS = 3
-/** Of a set's weight: a volunteer that stores more would be no better off than its members. */
+/** Of a shard's weight: a volunteer that stores more would be no better off than its members. */
 const SPARE_SHARE = 0.45
 const SETTLE_MS = 2000
-/** Two sets that share a member must not both replace it with the same volunteer, again and again. */
+/** Two shards that share a member must not both replace it with the same volunteer, again and again. */
 const MAX_RELIEF_MS = 20_000
-/** A change of members holds up the requests under way, so a set in use spreads its load only this seldom. */
+/** A change of members holds up the requests under way, so a shard in use spreads its load only this seldom. */
 const IN_USE_RELIEF_MS = 300_000
 
-type State = Pick<Progress<Carried>, 'heardAt'> & Carried['status']
+type Status = Carried['status']
+type Worst = { member: Member; isBetter: (one: Status) => boolean }
 
-/** How a kind of set chooses among those who would sit in it. */
+/** How a kind of shard chooses among its volunteers. */
 export interface Preferences {
   /** The requests at which it splits. */
   readonly busyPerSecond: number
@@ -43,19 +44,19 @@ export interface Preferences {
 
 const ANY: Preferences = { busyPerSecond: 200, rankOf: rank => rank, votersAmong: pool => [...pool] }
 
-/** A learner that has fallen silent, and is not just busy with a snapshot, is dropped. */
-export function isLostLearner(
-  { hasAnswered, heardAt, status }: Progress<Carried>,
-  now: number,
-  patience: number
-): boolean {
-  return status?.rank === 0 || now - heardAt >= (hasAnswered ? LEARNER_MS : DEAD_MS * patience)
+/** Those that decline, or have fallen silent and are not just busy with a snapshot. */
+export function dropLostLearners({ raft }: Replica, { now, patience }: Needs<'patience'>): void {
+  const { followers, learners } = raft.lead!
+  for (const member of learners) {
+    const { hasAnswered, heardAt, status } = followers.get(member)!
+    if (status?.rank === 0 || now - heardAt >= (hasAnswered ? LEARNER_MS : DEAD_MS * patience)) followers.delete(member)
+  }
 }
 
 export class Membership {
   private readyAt: number | undefined = undefined
   private noSplitUntil = -Infinity
-  private partableUntil = -Infinity
+  private splittableUntil = -Infinity
   private readonly relieveAt: number
 
   constructor(
@@ -72,18 +73,17 @@ export class Membership {
     const { replica } = this
     const { followers } = this.leader
     const { members, splits } = replica.config
-    for (const [member, follower] of followers)
-      if (!members.includes(member) && isLostLearner(follower, now, this.parts.patience)) followers.delete(member)
+    dropLostLearners(replica, this.parts)
 
     const weight = candidacy.weightOf(replica)
     const fit = members.filter(member => this.isFit(member))
-    const learners = [...followers.keys()].filter(member => !members.includes(member))
+    const { learners } = this.leader
     const isShort = this.votersAmong(fit).length < KEEPERS
     const isSettled = now - this.leader.since >= SETTLE_MS
     const isHeavy = this.isBusy || weight > Math.min(MAX_SET_BYTES, FIRST_SPLIT_BYTES * 2 ** splits)
     const maySplit = !isShort && isSettled && isHeavy && now >= this.noSplitUntil
-    // Each recruit is sent all that the set holds, which would be in vain.
-    const wantsSplit = maySplit && (learners.length > 0 || this.mayPart())
+    // Each recruit is sent all that the shard holds, which would be in vain.
+    const wantsSplit = maySplit && (learners.length > 0 || this.canSplit())
     const isSpare = ({ load }: Pick<Volunteer, 'load'>): boolean => load < SPARE_SHARE * weight
     const worst = isShort || now < this.relieveAt ? undefined : this.worstOf(fit, weight)
 
@@ -96,9 +96,9 @@ export class Membership {
     this.readyAt = ready.length > 0 ? (this.readyAt ?? now) : undefined
     if (ready.length < learners.length && now - (this.readyAt ?? now) < GATHER_MS) return
     if (isShort) return this.refill(fit, ready)
-    // A new or stalled leader takes the dead for fit, and a half that is given them has no majority.
+    // A new or stalled leader has not noticed which members are down, and a shard that got them would have no quorum.
     if (!this.leader.isWhole) return
-    // Other sets may have taken the same volunteers since they answered.
+    // Other shards may have taken the same volunteers since they answered.
     const spare = ready.filter(member => isSpare({ load: this.stateOf(member).load - weight }))
     if (wantsSplit && spare.length >= SPLIT_RECRUITS) return this.split(this.leaderFirst(fit), spare)
     if (ready.length < learners.length) return
@@ -106,10 +106,8 @@ export class Membership {
       const { load, rank } = this.stateOf(member)
       return worst?.isBetter({ load: load - weight, rank })
     })
-    if (reliever)
-      return this.replica.reconfigure([
-        { members: this.leaderFirst([...fit.filter(one => one !== worst!.member), reliever]) }
-      ])
+    const staying = fit.filter(one => one !== worst?.member)
+    if (reliever) return replica.reconfigure([{ members: this.leaderFirst([...staying, reliever]) }])
     if (wantsSplit && spare.length === ready.length && now - (this.readyAt ?? now) < LEARNER_MS) return
     for (const member of learners) followers.delete(member)
   }
@@ -118,7 +116,7 @@ export class Membership {
     return (this.replica.requestsPerSecond ?? 0) > this.preferences.busyPerSecond
   }
 
-  private stateOf(member: Member): State {
+  private stateOf(member: Member): Status & { heardAt: number } {
     const { now, candidacy } = this.parts
     const follower = this.leader.followers.get(member)
     const { load, rank } = follower ? (follower.status ?? { load: 0, rank: 1 }) : candidacy
@@ -137,11 +135,8 @@ export class Membership {
     return this.preferences.votersAmong(ordered, member => this.stateOf(member).rank, this.isBusy)
   }
 
-  /** A member that lacks a disk or an address, or that sits in other sets too, makes way for a better one. */
-  private worstOf(
-    fit: readonly Member[],
-    weight: number
-  ): { member: Member; isBetter: (one: Pick<Volunteer, 'load' | 'rank'>) => boolean } | undefined {
+  /** A member that lacks a disk or an address, or that serves other sets too, makes way for a better one. */
+  private worstOf(fit: readonly Member[], weight: number): Worst | undefined {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
       .sort((a, b) => a.rank - b.rank || b.load - a.load)
@@ -193,10 +188,10 @@ export class Membership {
     if (chosen.length > 0 && !isSame && !isEarly) this.replica.reconfigure([{ members: chosen }])
   }
 
-  private mayPart(): boolean {
-    if (this.parts.now >= this.partableUntil && this.middle() !== undefined)
-      this.partableUntil = this.parts.now + PARTABLE_MS
-    return this.parts.now < this.partableUntil
+  private canSplit(): boolean {
+    if (this.parts.now >= this.splittableUntil && this.middle() !== undefined)
+      this.splittableUntil = this.parts.now + SPLITTABLE_MS
+    return this.parts.now < this.splittableUntil
   }
 
   /** Where to split. Undefined, and then no split is tried for a while, if one person or asset outweighs the rest. */

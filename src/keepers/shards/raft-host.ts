@@ -1,4 +1,4 @@
-// What a replica's Raft replica gets of its peer: the time, the post, the disk and the keys.
+// What a replica's Raft node gets of its peer: the time, the messenger, the disk and the keys.
 import { MAX_ENTRIES, type Carried } from '../../messaging/shard-messages.js'
 import { personIn } from '../../wire/configurations.js'
 import { LIVELY_MS } from '../raft/leader.js'
@@ -25,7 +25,7 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
       const { load, rank } = candidacy
       return { load, rank }
     },
-    // The archive can replica a range anew whose successor never starts. The ledger cannot.
+    // The archive can repair a range whose successor never starts. The ledger cannot.
     handoverMs: rules.isLedger ? Infinity : LIVELY_MS,
     maxEntries: MAX_ENTRIES,
     random: parts.random,
@@ -33,7 +33,7 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
     send(to, message) {
       const mayLackReplica = message.kind === 'invite' || (message.kind === 'requestVote' && message.isPreVote)
       const listing = mayLackReplica
-        ? directory.listingOf(directory.recall(config, replica.reconfigurations))
+        ? directory.listingOf(directory.recall(config, replica.reconfigurations).config)
         : undefined
       shards.send(to, { kind: 'raft', config: config.id, listing, message })
     },
@@ -45,10 +45,10 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
     led(leader) {
       Object.assign(directory.note(config), { leader, failedAt: undefined })
       if (leader !== member) return rules.answered?.(config)
-      replica.takeOffice()
+      replica.becomeLeader()
       shardClient.reconsider()
     },
-    sealed(term, signatures) {
+    reconfigured(term, signatures) {
       const successors = replica.raft.successors!
       directory.succeed({ config, term, successors: successors.map(({ id }) => id), signatures }, successors)
     }

@@ -1,4 +1,5 @@
-// The peers that have offered to sit in one ring's sets, and the calls that find them.
+// The peers that have offered to join one ring's shards, and the calls that find them.
+import { backOffMs } from '../../model/back-off.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { covers, startOf } from '../../wire/ring.js'
 import type { Needs } from './needs.js'
@@ -12,9 +13,8 @@ const CALLS_AT_ONCE = 8
 const URGENT_MS = 500
 const SEEK_MS = 3000
 /** Calls that bring no recruit come ever more slowly. */
-const MIN_PAUSE_MS = 1000
-const MAX_PAUSE_MS = 10_000
-/** Everyone asks its own set something about this often. */
+const PAUSES = { firstMs: 1000, maxMs: 10_000, factor: 1.3 }
+/** Everyone asks its own shard something about this often. */
 const CORRESPONDENT_MS = 360_000
 
 export interface Volunteer {
@@ -22,7 +22,7 @@ export interface Volunteer {
   readonly load: number
   readonly rank: number
   readonly upMs: number
-  /** It leads a set that is in use, whose requests would wait while it checks all that another set holds. */
+  /** It leads a shard that is in use, whose requests would wait while it checks all that another shard holds. */
   readonly isServing: boolean
 }
 
@@ -30,7 +30,7 @@ export class Recruits {
   private readonly answers = new Map<string, Volunteer>()
   private readonly calledAt = new Map<string, number>()
   private lastCallAt = -Infinity
-  private pauseMs = MIN_PAUSE_MS
+  private vainCalls = 0
 
   constructor(private readonly parts: Needs<'member' | 'neighbours' | 'addressBook' | 'messenger'>) {}
 
@@ -52,19 +52,19 @@ export class Recruits {
   engage({ member }: Volunteer): void {
     this.answers.delete(peerOf(member))
     this.calledAt.set(peerOf(member), this.parts.now - SILENT_MS + FRESH_MS / 2)
-    this.pauseMs = MIN_PAUSE_MS
+    this.vainCalls = 0
   }
 
   /** Those whose person's hash lies in the range come first: they are spread over the world, unlike neighbours. */
   call(replica: Replica, isUrgent: boolean): void {
     const { now, random, member, neighbours, addressBook } = this.parts
-    if (now - this.lastCallAt < (isUrgent ? URGENT_MS : this.pauseMs)) return
+    if (now - this.lastCallAt < (isUrgent ? URGENT_MS : backOffMs(PAUSES, this.vainCalls))) return
     const againMs = isUrgent ? 6 * URGENT_MS : Infinity
-    const sitting = [member, ...replica.raft.lead!.followers.keys()].map(peerOf)
+    const taken = [member, ...replica.raft.lead!.followers.keys()].map(peerOf)
     const nearby = neighbours.others.flatMap(({ peerRecord }) => peerRecord?.id ?? [])
     const order = (id: string): number => random() - Number(covers(replica.config, startOf(personIn(id))))
     const fresh = [...new Set([...addressBook.heardSince(now - CORRESPONDENT_MS), ...nearby])]
-      .filter(id => !sitting.includes(id) && !this.answers.has(id))
+      .filter(id => !taken.includes(id) && !this.answers.has(id))
       .filter(id => !this.calledAt.has(id) || (nearby.includes(id) && now - this.calledAt.get(id)! > againMs))
       .map(id => ({ id, order: order(id) }))
       .sort((a, b) => a.order - b.order)
@@ -72,7 +72,7 @@ export class Recruits {
     const near = fresh.filter(({ id }) => nearby.includes(id)).slice(0, CALLS_AT_ONCE / 2)
     const called = [...new Set([...near, ...fresh])].slice(0, CALLS_AT_ONCE)
     this.lastCallAt = now
-    this.pauseMs = Math.min(MAX_PAUSE_MS, 1.3 * this.pauseMs)
+    this.vainCalls++
     for (const { id } of called) this.callOne(id)
   }
 

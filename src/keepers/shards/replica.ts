@@ -1,14 +1,9 @@
-// This peer's place in one keeper set, as a member or as a learner: a Raft replica, and the state machine under it.
-import {
-  successors,
-  type Bundle,
-  type Carried,
-  type Chunk,
-  type Command,
-  type Request
-} from '../../messaging/shard-messages.js'
+// This peer's place in one shard, as a member or as a learner: a Raft node, and the state machine under it.
+import type { Bundle, Carried, Chunk, Command, Request } from '../../messaging/shard-messages.js'
+import { successors } from '../../messaging/shard-messages.js'
 import * as c from '../../wire/configurations.js'
 import type { Configuration, Member, Reconfiguration, Terms } from '../../wire/configurations.js'
+import { covers, positionOf } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import type { Item, Items, Omission } from '../disk/items.js'
 import type { Leader } from '../raft/leader.js'
@@ -42,7 +37,7 @@ export const storedReplica = s.struct({
 })
 
 /** What a leader has for as long as it leads. */
-interface Office {
+interface Leadership {
   readonly membership: { tick(): void }
   /** Requests that wait for a lock, for a quorum or for a succession. Each says whether it is done. */
   held: Array<{ retry: () => boolean; endsAt: number }>
@@ -58,7 +53,7 @@ export abstract class Replica implements StateMachine<Carried> {
   readonly raft: RaftNode<Carried>
   /** Those that led to it, oldest first. */
   reconfigurations: readonly Reconfiguration[] = []
-  private office: Office | undefined = undefined
+  private leadership: Leadership | undefined = undefined
 
   constructor(
     protected readonly parts: Parts,
@@ -72,10 +67,10 @@ export abstract class Replica implements StateMachine<Carried> {
 
   /** Undefined unless this peer leads, and has counted them once. */
   get requestsPerSecond(): number | undefined {
-    return this.raft.lead && this.office?.perSecond
+    return this.raft.lead && this.leadership?.perSecond
   }
 
-  /** A new set counts as in use until its requests have been counted. */
+  /** A new shard counts as in use until its requests have been counted. */
   get isInUse(): boolean {
     return this.raft.lead !== undefined && (this.requestsPerSecond ?? Infinity) > IN_USE_PER_SECOND
   }
@@ -84,6 +79,8 @@ export abstract class Replica implements StateMachine<Carried> {
     return REGISTER_MS
   }
 
+  protected readonly owns = (key: string): boolean => covers(this.config, positionOf(key))
+
   /** For a leader with a quorum. False if the request must wait. Throws `Malformed`. */
   abstract serve(from: Member, position: number, request: Request, reply: Reply): boolean
   /** Throws `Malformed`. */
@@ -91,9 +88,9 @@ export abstract class Replica implements StateMachine<Carried> {
   abstract restore(): (chunk: Chunk, isLast: boolean) => void
   abstract changedBy(command: Command): ReadonlyArray<{ key: string }>
   abstract packForFollower(items: readonly Item[], isGiven: Omission, bytes: number): Bundle
-  /** This peer sits in it no longer. Any successors have their state. */
+  /** This peer has given it up. Any successors have their state. */
   abstract vacate(): void
-  protected abstract staffingUnder(leader: Leader<Carried>): Office['membership']
+  protected abstract membershipUnder(leader: Leader<Carried>): Leadership['membership']
 
   attest(_command: Command, _term: number): Uint8Array | undefined {
     return undefined
@@ -107,7 +104,7 @@ export abstract class Replica implements StateMachine<Carried> {
   inherit(_predecessor: this): void {}
 
   sizeOf(command: Command): number {
-    if (command.kind !== 'put') return command.kind === 'file' ? command.transactionRecord.proof.length + 24 : 0
+    if (command.kind !== 'put') return command.kind === 'file' ? command.record.proof.length + 24 : 0
     return command.bundle.proofs.reduce((sum, { length }) => sum + length, 100 * command.bundle.items.length)
   }
 
@@ -125,26 +122,31 @@ export abstract class Replica implements StateMachine<Carried> {
     return new ItemSnapshot(this, theirs)
   }
 
-  takeOffice(): void {
-    this.office = { membership: this.staffingUnder(this.raft.lead!), held: [], requests: 0, countedAt: this.parts.now }
+  becomeLeader(): void {
+    this.leadership = {
+      membership: this.membershipUnder(this.raft.lead!),
+      held: [],
+      requests: 0,
+      countedAt: this.parts.now
+    }
   }
 
   /** Serves a request now, or holds it for a while. Says which. */
   accept(serve: () => boolean): boolean {
-    const office = this.office!
-    office.requests++
+    const leadership = this.leadership!
+    leadership.requests++
     if (serve()) return true
-    if (office.held.length < MAX_HELD) office.held.push({ retry: serve, endsAt: this.parts.now + HOLD_MS })
+    if (leadership.held.length < MAX_HELD) leadership.held.push({ retry: serve, endsAt: this.parts.now + HOLD_MS })
     return false
   }
 
   retryHeld(): void {
-    const { office } = this
-    if (!office?.held.length) return
-    office.held = office.held.splice(0).filter(({ retry, endsAt }) => this.parts.now < endsAt && !retry())
+    const { leadership } = this
+    if (!leadership?.held.length) return
+    leadership.held = leadership.held.splice(0).filter(({ retry, endsAt }) => this.parts.now < endsAt && !retry())
   }
 
-  /** One change for each successor; none dissolves the set. */
+  /** One change for each successor; none dissolves the shard. */
   reconfigure(changes: ReadonlyArray<Partial<Terms>>): void {
     const { config } = this
     const next = { ...config, parent: config.id, number: config.number + 1 }
@@ -161,14 +163,14 @@ export abstract class Replica implements StateMachine<Carried> {
     const { raft } = this
     raft.tick()
     if (!raft.lead) return
-    const office = this.office!
-    if (now - office.countedAt >= RATE_MS) {
-      office.perSecond = (1000 * office.requests) / (now - office.countedAt)
-      Object.assign(office, { requests: 0, countedAt: now })
+    const leadership = this.leadership!
+    if (now - leadership.countedAt >= RATE_MS) {
+      leadership.perSecond = (1000 * leadership.requests) / (now - leadership.countedAt)
+      Object.assign(leadership, { requests: 0, countedAt: now })
     }
     if (!raft.lead.hasQuorum()) return
-    if (!raft.successors) office.membership.tick()
-    this.register(office)
+    if (!raft.successors) leadership.membership.tick()
+    this.register(leadership)
   }
 
   save(): void {
@@ -184,16 +186,16 @@ export abstract class Replica implements StateMachine<Carried> {
     return `${this.shards.space}seat/${this.config.id}`
   }
 
-  private register(office: Office): void {
+  private register(leadership: Leadership): void {
     const { now, neighbours } = this.parts
     const { directory } = this.shards
     const { config } = this
     const [first, last] = [spokeOf(config.low), spokeOf(config.high - 1)]
-    const former = office.registered
+    const former = leadership.registered
     if (neighbours.others.length === 0 || (former && now - former.at < this.registerMs)) return
     // A wide range takes its spokes in turn, but a new leader is news to all of them.
     const spoke = former && former.spoke < last ? former.spoke + 1 : first
-    for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(directory.note(config), one)
-    office.registered = { at: now, spoke }
+    for (let one = spoke; one <= (former ? spoke : last); one++) directory.register(config, one)
+    leadership.registered = { at: now, spoke }
   }
 }

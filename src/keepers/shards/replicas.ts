@@ -16,7 +16,7 @@ const PROBE_MS = 15_000
 export class Replicas<S extends Replica> {
   /** Replaced on each change, so that a loop over it may take up replicas and give them up. */
   all: readonly S[] = []
-  /** Configurations in which this peer may have voted, and so must not sit again with no memory of it. */
+  /** Configurations in which this peer may have voted, and so must not join again with no memory of that. */
   retired: readonly string[] = []
   private readonly replicas = new Map<string, S>()
   private readonly probed = new WeakSet<S>()
@@ -45,6 +45,10 @@ export class Replicas<S extends Replica> {
     return this.all.filter(({ config }) => covers(config, position))
   }
 
+  holds(position: number): boolean {
+    return this.all.some(({ config }) => covers(config, position))
+  }
+
   isHeadless({ raft }: S): boolean {
     return !raft.lead && this.parts.now - raft.heardAt >= HEADLESS_MS * this.parts.patience
   }
@@ -58,24 +62,21 @@ export class Replicas<S extends Replica> {
   }
 
   /** For the first configuration of an era, whose one member is this peer. */
-  found(config: Configuration): S {
+  found(config: Configuration): void {
     const { directory } = this.shards
-    const replica = this.add(config)
-    replica.raft.begin(0)
+    this.add(config).raft.begin(0)
     directory.served(directory.note(config), config.members[0])
     directory.remember()
-    return replica
   }
 
   /** For a reconfiguration that was verified. A replica that holds the last entry holds all that its successors begin with. */
-  succeed(reconfiguration: Reconfiguration): void {
+  succeed(step: Reconfiguration): void {
     const { directory } = this.shards
-    const replica = this.replicas.get(reconfiguration.config.id)
+    const replica = this.replicas.get(step.config.id)
     if (!replica) return
     const { stateTerm, successors = [], clockMs, lead } = replica.raft
-    const isWhole =
-      stateTerm >= reconfiguration.term && successors.map(({ id }) => id).join() === reconfiguration.successors.join()
-    const reconfigurations = [...replica.reconfigurations, reconfiguration]
+    const isWhole = stateTerm >= step.term && successors.map(({ id }) => id).join() === step.successors.join()
+    const reconfigurations = [...replica.reconfigurations, step]
     for (const config of isWhole ? successors : []) {
       const { descent } = Object.assign(directory.recall(config, reconfigurations), { leader: config.members[0] })
       if (!config.members.includes(this.parts.member) || this.retired.includes(config.id)) continue
@@ -86,7 +87,7 @@ export class Replicas<S extends Replica> {
       next.raft.begin(clockMs)
     }
     this.retire(replica)
-    if (lead) this.announce(reconfiguration, lead.followers.keys())
+    if (lead) this.announce(step, lead.followers.keys())
     // The requests that waited go to the successors.
     replica.retryHeld()
     directory.remember()
@@ -114,18 +115,14 @@ export class Replicas<S extends Replica> {
     return replica
   }
 
-  private announce(reconfiguration: Reconfiguration, followers: Iterable<string>): void {
+  private announce(step: Reconfiguration, followers: Iterable<string>): void {
     const { directory } = this.shards
-    const listings = reconfiguration.successors.map(id => directory.listingOf(directory.get(id)!))
-    if (listings.length === 0)
-      listings.push({
-        ...directory.listingOf(directory.note(reconfiguration.config)),
-        reconfigurations: [reconfiguration]
-      })
+    const listings = step.successors.map(id => directory.listingOf(directory.get(id)!.config))
+    if (listings.length === 0) listings.push({ ...directory.listingOf(step.config), reconfigurations: [step] })
     for (const member of followers) this.shards.send(member, { kind: 'news', listings })
   }
 
-  /** The set may have gone on without this peer. */
+  /** The shard may have gone on without this peer. */
   private probe(replica: S): void {
     const { now, clock } = this.parts
     const { config } = replica

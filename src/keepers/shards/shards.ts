@@ -1,4 +1,4 @@
-// A ring of keeper sets, as one peer takes part in it. The archive is one such ring, and the ledger another.
+// A ring of shards, as one peer takes part in it. The archive is one such ring, and the ledger another.
 import type { Address } from '../../messaging/messages.js'
 import type { Carried, ShardMessage, ShardSaid } from '../../messaging/shard-messages.js'
 import type { Configuration, Member, Reconfiguration, Verifier } from '../../wire/configurations.js'
@@ -16,22 +16,22 @@ import { Replicas } from './replicas.js'
 /** What the two rings do differently, beside what their replicas do. */
 export interface ShardRules<S extends Replica> {
   readonly isLedger: boolean
-  /** Whether `descentOf` leaves no doubt that a set is the real one. */
+  /** Whether `descentOf` leaves no doubt that a shard is the real one. */
   readonly isProven: boolean
   replicaIn(config: Configuration): S
-  /** Those of the reconfigurations that prove the set; undefined if it is not to be believed. Without `verify`, they are trusted. */
+  /** Those of the reconfigurations that prove the shard; undefined if it is not to be believed. Without `verify`, they are trusted. */
   descentOf(
     config: Configuration,
-    reconfigurations: readonly Reconfiguration[],
+    steps: readonly Reconfiguration[],
     verify?: Verifier
   ): readonly Reconfiguration[] | undefined
-  /** Someone leads this set; nobody has answered for this position. */
+  /** Someone leads this shard; nobody has answered for this position. */
   answered?(config: Configuration): void
   unanswered?(position: number): void
   /** A request has ended. Only one that is impatient, or is told so, fails for certain. */
   served?(config: Configuration): void
   failed?(position: number, failure: Failure): void
-  /** Whether a set is about to be founded, so that it is worth waiting. */
+  /** Whether a shard is about to be founded, so that it is worth waiting. */
   isComing?(): boolean
 }
 
@@ -71,7 +71,6 @@ export class Shards<S extends Replica = Replica> {
     this.parts.messenger.send(to, { kind: 'shard', isLedger: this.rules.isLedger, said })
   }
 
-  /** Throws `Malformed`. */
   receive(from: Member, said: ShardMessage): void {
     switch (said.kind) {
       case 'ask':

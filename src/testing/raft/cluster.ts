@@ -153,7 +153,7 @@ export class Peer {
     if (reply) this.cluster.post({ from: this.name, to: from, group, message: reply })
   }
 
-  /** Leaves a sealed group, and begins those of its successors whose state it holds. */
+  /** Leaves a group that has ended, and begins those of its successors whose state it holds. */
   succeed(group: Config, reconfiguration: Reconfiguration): void {
     const replica = this.replicas.get(group)
     if (this.ended.has(group) || !this.isRunning || this.isDoomed) return
@@ -198,7 +198,7 @@ export class Peer {
         const { term, machine } = replica
         if (leader === name) this.afterSync(() => cluster.recordOf(group).elected(name, term, machine.cells))
       },
-      sealed: (term, signatures) => this.afterSync(() => cluster.sealed(replica, term, signatures))
+      reconfigured: (term, signatures) => this.afterSync(() => cluster.reconfigured(replica, term, signatures))
     }
     const replica = new RaftNode(group, new Machine(cells), host) as Replica
     this.replicas.set(group, replica)
@@ -275,7 +275,11 @@ export class Cluster {
     return outcome
   }
 
-  sealed({ config, successors = [], machine, host, sequence }: Replica, term: number, signatures: Signatures): void {
+  reconfigured(
+    { config, successors = [], machine, host, sequence }: Replica,
+    term: number,
+    signatures: Signatures
+  ): void {
     const history = this.recordOf(config)
     const holders = Object.keys(this.peers).filter(name => {
       const { disk, ended } = this.peers[name]

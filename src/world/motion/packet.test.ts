@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { Malformed, MAX_COORDINATE, Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { angleBetween, distance, unit } from '../../model/maths.js'
-import { encoded } from '../../wire/fields.js'
+import { encoded } from '../../wire/schema.js'
 import { readColumn, writeColumn } from './columns.js'
 import { MAX_ROWS, readPacket, writePacket, type Row } from './packet.js'
 

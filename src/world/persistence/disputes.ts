@@ -16,21 +16,17 @@ export class Disputes {
     const { now, store, keepers } = this.parts
     const { ledger, archive, uploader } = keepers
     if (!this.allowance.take(now, key ?? id)) return
-    ledger.shardReader.fetch(
-      [thingKey(giver!, id, tenure - 1)],
-      fetched => {
-        const certificate = fetched.at(0)?.proofs.at(0)
-        const truth = certificate?.records.filter(record => record.kind === 'title').find(title => title.id === id)
-        if (!certificate || !truth) return
-        const object = store.objects.get(id)
-        if (object?.ownership.disputes(truth)) {
-          object.ownership.retract(truth)
-          store.merge(object, truth, this.parts.now)
-        }
-        const item = key === undefined ? undefined : archive.merge(key, [certificate], true)
-        if (item) uploader.noteWritten(item)
-      },
-      () => {}
-    )
+    ledger.shardReader.fetch([thingKey(giver!, id, tenure - 1)], fetched => {
+      const certificate = fetched.at(0)?.proofs.at(0)
+      const truth = certificate?.records.filter(record => record.kind === 'title').find(title => title.id === id)
+      if (!certificate || !truth) return
+      const object = store.objects.get(id)
+      if (object?.ownership.disputes(truth)) {
+        object.ownership.retract(truth)
+        store.merge(object, truth, this.parts.now)
+      }
+      const item = key === undefined ? undefined : archive.merge(key, [certificate], true)
+      if (item) uploader.noteWritten(item)
+    })
   }
 }

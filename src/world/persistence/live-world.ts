@@ -1,10 +1,9 @@
+// The live objects as the keepers see them.
 import type { LiveWorld } from '../../keepers/archive/needs.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
 type Parts = Needs<'store' | 'listener' | 'restorer' | 'publisher' | 'disputes'>
-
-// The live objects as the keepers see them.
 
 export function liveWorld(parts: Parts): LiveWorld {
   const sceneObject = (id: string): LiveObject | undefined => {

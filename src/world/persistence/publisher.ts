@@ -26,17 +26,16 @@ export class Publisher {
     const endsAt = now + CALL_TIMEOUT_MS
     let [left, isWhole] = [titles.length, true]
     if (left === 0) return done(true)
+    const finish: Finished = isHeld => {
+      isWhole &&= isHeld
+      if (--left === 0) done(isWhole)
+    }
     for (const title of titles) {
       this.prepare(title, object => {
-        const finish: Finished = isHeld => {
-          isWhole &&= isHeld
-          if (--left === 0) done(isWhole)
-        }
-        if (object)
-          this.parts.batcher.announce(object, title, refusal =>
-            refusal ? finish(false) : clock.later(0, () => this.awaitArchive(object, endsAt, finish))
-          )
-        else finish(object === null && this.isGivenUp(title.id))
+        if (!object) return finish(object === null && this.isGivenUp(title.id))
+        this.parts.batcher.announce(object, title, refusal =>
+          refusal ? finish(false) : clock.later(0, () => this.awaitArchive(object, endsAt, finish))
+        )
       })
     }
   }
@@ -61,7 +60,7 @@ export class Publisher {
     return !this.awaited.has(id) || now - since > AWAITED_MS
   }
 
-  /** Its neighbours may all go together, and then only the sets' certificates could tell the archive. */
+  /** Its neighbours may all go together, and then only the shards' certificates could tell the archive. */
   private awaitArchive(object: LiveObject, endsAt: number, done: Finished): void {
     const { now, keepers, tileMetres, clock } = this.parts
     const isSaved = keepers.items.get(keyOfObject(tileMetres, object))?.isSaved ?? true

@@ -18,7 +18,7 @@ import type { Needs } from './needs.js'
 
 const SURVEY_MS = 1000
 const AGAIN_MS = 300_000
-/** A set that was seated anew is still gathering what it holds; and some objects are left out as still moving. */
+/** A shard that a repair has founded is still gathering what it holds; and some objects are left out as still moving. */
 const MIN_AGAIN_MS = 5000
 /** Among so many, a tile's objects are at hand already, and its nearest peer changes every few seconds. */
 const CROWD = 8
@@ -30,9 +30,9 @@ const SILENT_MS = 10_000
 const VISIT_RATE = { burst: 32, perSecond: 1 }
 const MAX_ERAS = 1024
 
-interface Charge extends TileIndex {
+interface NearTile extends TileIndex {
   readonly key: string
-  /** Of its distance. */
+  /** The square of its distance. */
   readonly square: number
   readonly isCrowded: boolean
   /** This peer is in a container, and another asks for what lies outside it. */
@@ -59,7 +59,7 @@ export class RegionLoader {
   private readonly silentAt = new WeakMap<KnownShard, number>()
   private surveyAt = -Infinity
   private linkedAt: number | undefined = undefined
-  private charges = { survey: -1, tiles: new Array<Charge>() }
+  private charges = { survey: -1, tiles: new Array<NearTile>() }
 
   constructor(private readonly parts: Parts) {}
 
@@ -70,15 +70,11 @@ export class RegionLoader {
     if (neighbours.company <= neighbours.others.length) this.linkedAt = undefined
     else if (now - (this.linkedAt ??= now) < SURVEY_MS) return
     this.surveyAt = now + SURVEY_MS
-    for (const due of groupBy(
-      this.dueVisits(),
-      ({ visit, zones }) => `${regionOf(visit)} ${zones.only.length}`
-    ).values())
-      if (this.allowance.take(now))
-        this.visit(
-          due.map(({ visit }) => visit),
-          due[0].zones
-        )
+    const byRegion = groupBy(this.dueVisits(), ({ visit, zones }) => `${regionOf(visit)} ${zones.only.length}`)
+    for (const due of byRegion.values()) {
+      const visits = due.map(({ visit }) => visit)
+      if (this.allowance.take(now)) this.visit(visits, due[0].zones)
+    }
     // What a peer has left, it forgets within a minute, so it must ask again when it is back.
     for (const [key, { seenAt }] of this.visits) if (now - seenAt > CROWD_WAIT_MS) this.visits.delete(key)
   }
@@ -90,10 +86,7 @@ export class RegionLoader {
   /** Whether it falls to this peer to bring back what rests on the tile, and that is still to be done. */
   isLoading({ tileX, tileZ }: TileIndex): boolean {
     const key = keyOf({ zone: 0, tileX, tileZ })
-    return (
-      !this.visits.get(key)?.isLoaded &&
-      this.nearestTiles().some(tileIndex => tileIndex.key === key && !tileIndex.isCrowded)
-    )
+    return !this.visits.get(key)?.isLoaded && this.nearestTiles().some(one => one.key === key && !one.isCrowded)
   }
 
   /** The insides of containers that this peer is not in. Whoever enters one asks for what rests there. */
@@ -118,12 +111,9 @@ export class RegionLoader {
     const anywhere: Zones = { only: [], skipped: this.hiddenZones().slice(0, MAX_LISTED_ZONES) }
     const due = []
     for (const { key, tileX, tileZ, isCrowded, isServed } of this.nearestTiles()) {
-      let visit = this.visits.get(key)
-      if (!visit)
-        this.visits.set(
-          key,
-          (visit = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, isLoaded: false, zones: ALL_ZONES })
-        )
+      const fresh = { tileX, tileZ, nearestSince: now, seenAt: now, dueAt: now, isLoaded: false, zones: ALL_ZONES }
+      const visit = this.visits.get(key) ?? fresh
+      this.visits.set(key, visit)
       if (now - visit.seenAt > 2 * SURVEY_MS) visit.nearestSince = now
       visit.seenAt = now
       const zones = isServed ? indoors : anywhere
@@ -141,14 +131,14 @@ export class RegionLoader {
    * Those to which no peer of its zone is nearer, the nearest first. From inside a container it asks for the outside
    * only where it would keep that too, or it would fetch the same objects and hand them on at every visit.
    */
-  private nearestTiles(): readonly Charge[] {
+  private nearestTiles(): readonly NearTile[] {
     const { interest, store, rules, tileMetres, neighbours } = this.parts
     const { self, others } = neighbours.vicinity
     if (this.charges.survey === neighbours.revision) return this.charges.tiles
     const reach = interest.followMetres
     const rivals = others.filter(({ zone }) => zone === self.zone).sort((a, b) => squareTo(a, self) - squareTo(b, self))
     const [low, high] = [-reach, reach].map(offset => store.tileIdOf([self.x + offset, 0, self.z + offset], 0))
-    const tiles: Charge[] = []
+    const tiles: NearTile[] = []
     for (let tileX = low.tileX; tileX <= high.tileX; tileX++) {
       for (let tileZ = low.tileZ; tileZ <= high.tileZ; tileZ++) {
         const centre = centreOf({ tileX, tileZ }, tileMetres)
@@ -179,8 +169,8 @@ export class RegionLoader {
     let [againMs, isAnswered] = [AGAIN_MS, false]
     for (const visit of visits) Object.assign(visit, { dueAt: Infinity, zones })
     const ownCopies = (): Item[] => items.within(range).filter(item => archive.liesOn(item, tiles, zones))
-    const asked = (): KnownShard | undefined => keepers.archiveShards.directory.covering(range.low).at(0)
-    // Nobody should wait again for a set that has just been waited for in vain.
+    const asked = (): KnownShard | undefined => keepers.archiveShards.directory.best(range.low)
+    // Nobody should wait again for a shard that has just been waited for in vain.
     if (this.isSilent(asked()) && ownCopies().length === 0) for (const visit of visits) visit.isLoaded = true
     clock.later(OWN_COPIES_MS, () => {
       if (isAnswered) return

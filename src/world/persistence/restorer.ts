@@ -2,15 +2,7 @@
 import { centreOf, type TileIndex } from '../../crdt/tiles.js'
 import { isObjectKey } from '../../keepers/disk/item-keys.js'
 import type { Item } from '../../keepers/disk/items.js'
-import {
-  homeTileOf,
-  keyOfObject,
-  parseKey,
-  regionOf,
-  rootKey,
-  rootOf,
-  tombstoneKey
-} from '../../keepers/disk/object-keys.js'
+import { homeRegionOf, keyOfObject, parseKey, rootKey, rootOf, tombstoneKey } from '../../keepers/disk/object-keys.js'
 import type { Fetched, Finished, Page, Wait } from '../../keepers/shards/reader.js'
 import { squareTo } from '../../model/maths.js'
 import { differing } from '../../sync/reconciler.js'
@@ -62,12 +54,8 @@ export class Restorer {
   }
 
   reread(object: LiveObject, patienceMs: number, done: () => void): void {
-    this.recall(
-      rootOf(object).id,
-      regionOf(homeTileOf(this.parts.tileMetres, object)),
-      { patienceMs, isImpatient: true },
-      done
-    )
+    const region = homeRegionOf(this.parts.tileMetres, object)
+    this.recall(rootOf(object).id, region, { patienceMs, isImpatient: true }, done)
   }
 
   /** For a neighbour's copy of an object that is new here. It may be older than what the disk or the keepers have. */
@@ -83,7 +71,7 @@ export class Restorer {
       resurrectionGuard.add(object)
   }
 
-  /** Brings an object and its parts up to date here, wherever they are. A new set's lack of it proves nothing. */
+  /** Brings an object and its parts up to date here, wherever they are. A new shard's lack of it proves nothing. */
   recall(id: string, region: string, wait: Wait, done: Finished): void {
     const { store, keepers, handoff } = this.parts
     const { archive, shardReader } = keepers

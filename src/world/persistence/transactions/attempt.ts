@@ -3,6 +3,7 @@ import { Malformed } from '../../../../overlay/index.js'
 import { eraOf } from '../../../keepers/ledger/records.js'
 import type { Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
+import { backOffMs } from '../../../model/back-off.js'
 import type { Answer } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js'
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
@@ -19,8 +20,8 @@ import { Workspace, type Knowledge, type Read } from './workspace.js'
 /** A proposal needs this long for a clear answer. */
 const VOTING_MS = 4000
 /** A read waits behind the winner's locks anyway, so the first restart is at once. */
-const BACKOFF_MS = 40
 const MAX_BACKOFF_MS = 1500
+const BACK_OFF = { firstMs: 40, maxMs: 40 + MAX_BACKOFF_MS }
 
 const UNFOUND = 'Those who store the object cannot be reached; nothing was changed.'
 
@@ -166,7 +167,7 @@ export class Attempt<T> {
           const own = known.get(key)
           if (!own || own.version < record.version || (own.version === record.version && own.value === record.value))
             continue
-          // This peer has seen a later commit, so the group must have been put back from a backup.
+          // This peer has seen a later commit, so the shard must have been put back from a backup.
           setback ??= 'stale'
           left++
           copies.show(key, own.certificate!, finish, this.readDeadline)
@@ -190,7 +191,7 @@ export class Attempt<T> {
 
   private restart(): void {
     const { now, random, transactions, clock } = this.parts
-    const delayMs = random() * Math.min(MAX_BACKOFF_MS, BACKOFF_MS * (2 ** this.restarts++ - 1))
+    const delayMs = random() * (backOffMs(BACK_OFF, this.restarts++) - BACK_OFF.firstMs)
     transactions.counts.restarts++
     if (now + delayMs >= this.endsAt - VOTING_MS - MAX_BACKOFF_MS)
       return this.refuse('conflict', 'Other transactions kept changing what this one reads; nothing was changed.')
@@ -207,7 +208,7 @@ export class Attempt<T> {
     const size = lines.reduce((sum, { key, before, after = '' }) => sum + key.length + before.length + after.length, 0)
     const anchored = lines.map(line => (line.key === offer?.key ? { ...line, anchor: offer.anchor } : line))
     const draft = { by, nonce: Math.floor(random() * 2 ** 32), lines: anchored, offer: offer?.bytes }
-    const bytes = size < MAX_TRANSACTION_BYTES ? signProposal(draft, body => host.sign(body)) : undefined
+    const bytes = size < MAX_TRANSACTION_BYTES ? signProposal(draft, host) : undefined
     if (!bytes || bytes.length > MAX_TRANSACTION_BYTES)
       return this.refuse(
         'too-large',

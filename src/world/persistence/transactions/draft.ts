@@ -30,13 +30,8 @@ export class Draft implements Transaction {
     return this.reading(() => {
       const { object: live, thing, owner, heir } = this.space.possession(object)
       const props = frozen({ ...live.props, ...thing.props })
-      return {
-        id: live.id,
-        name: live.blueprint.name ?? '',
-        owner: heir ?? owner,
-        props,
-        stowed: thing.stowed ?? false
-      }
+      const { id, blueprint } = live
+      return { id, name: blueprint.name ?? '', owner: heir ?? owner, props, stowed: thing.stowed ?? false }
     })
   }
 
@@ -52,7 +47,7 @@ export class Draft implements Transaction {
       const merged = { ...thing.props, ...props }
       if (Object.keys(merged).length > MAX_PROPS)
         throw new Refusal('too-large', `An object has at most ${MAX_PROPS} properties.`)
-      Object.assign(possession, { thing: { ...thing, props: merged }, isChanged: true })
+      this.space.change(possession, { props: merged })
     })
   }
 
@@ -66,7 +61,7 @@ export class Draft implements Transaction {
       const possession = this.own(this.space.possession(object), 'take it', true)
       if (possession.thing.home) throw new Refusal('forbidden', "A home's marker stays where it is.")
       this.drops.delete(possession.object)
-      Object.assign(possession, { thing: { ...possession.thing, stowed: true }, isChanged: true })
+      this.space.change(possession, { stowed: true })
     })
   }
 
@@ -77,10 +72,10 @@ export class Draft implements Transaction {
       if (!possession.thing.stowed) throw new Refusal('forbidden', 'The object is not in the inventory.')
       this.parts.plots.checkChange(possession.object, { position })
       this.drops.set(possession.object, position!)
-      const { object: live, thing } = possession
+      const live = possession.object
       const [zone, clock] = [this.parts.containers.zoneAt(position!, live), Math.min(MAX_COUNT, live.clock + 1)]
       const drop = { by: this.parts.person, position: position!, zone, clock }
-      Object.assign(possession, { thing: { ...thing, stowed: undefined, drop }, isChanged: true })
+      this.space.change(possession, { stowed: undefined, drop })
     })
   }
 

@@ -1,4 +1,4 @@
-// What the parts of this folder may ask for, beside what those below may. Each names its own few with `Needs`.
+// What this folder's parts may ask for. Each picks its few with `Needs`.
 import type { Given } from '../../../messaging/local-peer.js'
 import type { Parts as Below } from '../needs.js'
 import type { Transactions } from './transactions.js'

@@ -1,5 +1,5 @@
 // A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
-import { homeTileOf, parseKey, regionOf } from '../../../keepers/disk/object-keys.js'
+import { homeRegionOf, parseKey } from '../../../keepers/disk/object-keys.js'
 import * as checked from '../../../keepers/ledger/arguments.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { checkedChanges } from '../../../model/blueprint.js'
@@ -39,15 +39,11 @@ export class Transactions {
   doubt(ids: readonly string[]): void {
     const { clock } = this.parts
     for (const id of ids) {
-      const ask = (): void =>
-        new Attempt(
-          this.parts,
-          draft => draft.get(id),
-          ({ refusal }) => {
-            if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') clock.later(DOUBT_MS, ask)
-            else this.doubted.delete(id)
-          }
-        ).step()
+      const answered: Answer<unknown> = ({ refusal }) => {
+        if (refusal?.code === 'unreachable' || refusal?.code === 'conflict') clock.later(DOUBT_MS, ask)
+        else this.doubted.delete(id)
+      }
+      const ask = (): void => new Attempt(this.parts, draft => draft.get(id), answered).step()
       if (!this.doubted.has(id)) clock.later(DOUBT_MS, ask)
       this.doubted.add(id)
     }
@@ -78,7 +74,7 @@ export class Transactions {
     const waresOf = ({ objects, counters }: Required<Goods>): Wares => ({
       objects: objects.map(id => {
         const object = store.objects.get(id)
-        return { id, region: object ? regionOf(homeTileOf(tileMetres, object)) : '' }
+        return { id, region: object ? homeRegionOf(tileMetres, object) : '' }
       }),
       counters: Object.entries(counters).map(([counter, amount]) => ({ counter, amount }))
     })
@@ -92,7 +88,7 @@ export class Transactions {
       const { version, config } = draft.space.readOf(key)
       const { id: anchor, era, number } = config
       const body = { from, to, give: waresOf(give), want: waresOf(want), slot, version, anchor, era, number }
-      return draft.space.isIncomplete ? '' : signOffer(body, bytes => host.sign(bytes))
+      return draft.space.isIncomplete ? '' : signOffer(body, host)
     }
     this.transact(sign, answer => done(answer.refusal ? answer : { value: answer.value.result }))
   }
@@ -197,7 +193,7 @@ export class Transactions {
         ? former.marker
         : (spawned ??= editor.spawn({ name: 'home', shape: 'none', position: [x, MARKER_DEPTH, z], size }).id)
       const possession = space.possession(marker, undefined, former?.region)
-      Object.assign(possession, { thing: { ...possession.thing, home }, isChanged: true })
+      space.change(possession, { home })
       space.put('plot', `plot/${plot}`, { owner: person, marker })
       space.put('home', `home/${person}`, { ...home, marker, region: possession.thing.region })
       return { home: plots.describe(person, home), obsolete: isMarked ? undefined : former?.marker }

@@ -1,20 +1,13 @@
 // What one run of a transaction's function has read and written, and what it found that it lacks.
-import { homeTileOf, regionOf } from '../../../keepers/disk/object-keys.js'
+import { homeRegionOf } from '../../../keepers/disk/object-keys.js'
 import { shown } from '../../../keepers/ledger/arguments.js'
 import { MAX_TRANSACTION_KEYS } from '../../../model/limits.js'
 import { Refusal } from '../../../model/refusal.js'
 import type { Line } from '../../../wire/certificates.js'
 import type { Configuration } from '../../../wire/configurations.js'
 import { isId } from '../../../wire/ids.js'
-import {
-  MAX_KEPT_FINGERPRINTS,
-  NOTHING,
-  thingKey,
-  valueOf,
-  type Kind,
-  type Thing,
-  type Value
-} from '../../../wire/ledger-values.js'
+import type { Kind, Thing, Value } from '../../../wire/ledger-values.js'
+import { MAX_KEPT_FINGERPRINTS, NOTHING, thingKey, valueOf } from '../../../wire/ledger-values.js'
 import { MAX_COUNT } from '../../../wire/record-codec.js'
 import type { LiveObject } from '../../objects/live-object.js'
 import type { Needs } from './needs.js'
@@ -101,7 +94,7 @@ export class Workspace {
     const isAtHand = object && object.parkedAt === undefined && interest.follows(object.tile)
     const sought = object?.id ?? id
     if (sought && !isAtHand && !this.knowledge.recalled.has(sought)) {
-      this.unfound.set(sought, object ? regionOf(homeTileOf(tileMetres, object)) : region || undefined)
+      this.unfound.set(sought, object ? homeRegionOf(tileMetres, object) : region || undefined)
       throw UNREAD
     }
     if (!object || object.removal || this.parts.keepers.decrees.bars(object) || object.parent?.isDead)
@@ -127,7 +120,7 @@ export class Workspace {
     const unborn = {
       held: true,
       shared: blueprint.shared ?? false,
-      region: regionOf(homeTileOf(this.parts.tileMetres, object))
+      region: homeRegionOf(this.parts.tileMetres, object)
     }
     const { kept: _, ...thing }: Thing = valueOf('thing', value) ?? unborn
     if (!thing.held || version < (ownership.latest?.version ?? 0)) {
@@ -137,6 +130,11 @@ export class Workspace {
     const possession = { object, key, owner, thing, isChanged: false, heir: undefined }
     this.possessions.set(id, possession)
     return possession
+  }
+
+  change(possession: Possession, changes: Partial<Thing>): void {
+    possession.thing = { ...possession.thing, ...changes }
+    possession.isChanged = true
   }
 
   /** Empty if nothing was written. */
