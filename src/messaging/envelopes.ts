@@ -21,6 +21,7 @@ const MAX_MESSAGES = 1024
 const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 /** These promise nothing, so a peer whose disk has failed may still send them. */
 const READS = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
+const FORGED = "an envelope in another's name"
 
 const envelope = s.struct({
   incarnation: s.u48,
@@ -37,12 +38,6 @@ const envelope = s.struct({
 
 /** What proves an envelope's sender: its key on a stream, its incarnation id on a link, or its signature. */
 export type Credential = { key: Uint8Array } | { incarnation: number } | { signature: Uint8Array }
-
-interface Contents {
-  messages: Uint8Array[]
-  /** It is good for any receiver, and so signed for none. */
-  isForAnyone: boolean
-}
 
 export class Envelopes {
   private outbox = new Map<string | Address, Sealed[]>()
@@ -72,7 +67,7 @@ export class Envelopes {
       for (const [to, messages] of outbox) {
         const sent = failure === undefined ? messages : messages.filter(said => READS.includes(kindOf(said)))
         if (to === peerId) for (const said of sent) this.loopBack(memberOf(peerId, sealer.volume), said)
-        else for (const contents of packed(sent)) this.post(to, contents)
+        else for (const some of packed(sent)) this.post(to, some)
       }
     })
   }
@@ -95,11 +90,8 @@ export class Envelopes {
     const sender = addressBook.recordOf(read.incarnation, read.peerRecord)
     if (sender?.incarnation !== read.incarnation || sender.id === peerId || overlay.isQuarantined(sender)) return
     const isSigned = 'signature' in credential
-    if (
-      !isSigned &&
-      ('key' in credential ? !equalBytes(credential.key, sender.key) : credential.incarnation !== sender.incarnation)
-    )
-      throw new Malformed("an envelope in another's name")
+    if ('key' in credential && !equalBytes(credential.key, sender.key)) throw new Malformed(FORGED)
+    if ('incarnation' in credential && credential.incarnation !== sender.incarnation) throw new Malformed(FORGED)
     const messages = read.messages.map(bytes => s.decode(message, bytes))
     const to = messages.every(isForAnyone) ? '' : peerId
     if (isSigned && !proofs.verify(personIn(sender.id), signedPart(to, body), credential.signature)) return
@@ -121,7 +113,7 @@ export class Envelopes {
     return 'key' in credential ? addressBook.recordWith(credential.key) : undefined
   }
 
-  private post(to: string | Address, { messages, isForAnyone }: Contents): void {
+  private post(to: string | Address, contents: ReadonlyMap<Uint8Array, Sealed>): void {
     const { now, neighbours, addressBook, sealer, incarnation, overlay, host } = this.parts
     const { volume, epochs, patience } = sealer
     const { streams } = sealer.options
@@ -136,7 +128,7 @@ export class Envelopes {
       epoch: epochs.rank,
       peerRecord: contact && now < contact.knowsMeUntil ? undefined : own!.bytes
     }
-    const body = s.encode(envelope, { ...head, messages })
+    const body = s.encode(envelope, { ...head, messages: [...contents.keys()] })
     const signed = (receiver: string): Message => ({
       kind: 'envelope',
       body,
@@ -162,7 +154,7 @@ export class Envelopes {
       return this.router.send(address, { kind: 'envelope', body, signature: undefined }, 0)
     }
     if (canDial) streams.send(peerRecord, body)
-    if (!awaitsStream) this.router.send(address, signed(isForAnyone ? '' : to), 0)
+    if (!awaitsStream) this.router.send(address, signed([...contents.values()].every(isForAnyone) ? '' : to), 0)
   }
 }
 
@@ -174,23 +166,23 @@ function kindOf(one: Message): string {
   return one.kind === 'shard' ? one.said.kind : one.kind
 }
 
+/** It is good for any receiver, and so signed for none. */
 function isForAnyone(one: Message): boolean {
   return kindOf(one) === 'where' || kindOf(one) === 'register'
 }
 
-function packed(messages: readonly Sealed[]): Contents[] {
-  const all: Contents[] = []
+/** Each envelope's messages, by their encodings. */
+function packed(messages: readonly Sealed[]): Array<Map<Uint8Array, Sealed>> {
+  const all: Array<Map<Uint8Array, Sealed>> = []
   let size = Infinity
   for (const said of messages) {
     const bytes = s.encode(message, said)
     if (bytes.length > MAX_STREAM_MESSAGE_BYTES - BATCH_BYTES) continue
-    if (size + bytes.length > BATCH_BYTES || all.at(-1)!.messages.length === MAX_MESSAGES) {
-      all.push({ messages: [], isForAnyone: true })
+    if (size + bytes.length > BATCH_BYTES || all.at(-1)!.size === MAX_MESSAGES) {
+      all.push(new Map())
       size = 0
     }
-    const last = all.at(-1)!
-    last.messages.push(bytes)
-    last.isForAnyone &&= isForAnyone(said)
+    all.at(-1)!.set(bytes, said)
     size += bytes.length
   }
   return all

@@ -8,7 +8,7 @@ const FRESH_MS = 250
 const RECOVERY_MS = 4000
 
 export class Neighbours {
-  private current: Vicinity | undefined = undefined
+  private current?: Vicinity
   private readAt = 0
   private readJumps = 0
   private changes = 0

@@ -5,7 +5,6 @@ import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
 import { config, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
 import { MAX_KEY_BYTES } from '../wire/ledger-values.js'
 import * as s from '../wire/schema.js'
-import { id } from '../wire/schema.js'
 
 /** Items or keys in one message. */
 export const MAX_BATCH = 512
@@ -29,12 +28,7 @@ export const bundle = s.struct({
   proofs: s.list(proof, 8 * MAX_PROOFS)
 })
 
-const whereabouts = s.struct({
-  peerRecord: s.bytes(MAX_PEER_RECORD_BYTES),
-  x: s.wide,
-  z: s.wide,
-  ageMs: s.count
-})
+const whereabouts = s.struct({ peerRecord: s.bytes(MAX_PEER_RECORD_BYTES), x: s.wide, z: s.wide, ageMs: s.count })
 
 /** A configuration, how it came about, and where its members were last heard of. */
 export const listing = s.struct({
@@ -47,7 +41,7 @@ const listings = s.list(listing, MAX_LISTINGS)
 
 /** What a shard records of a transaction: its proposal while locked, and its certificate while committed. */
 export const transactionRecord = s.struct({
-  id,
+  id: s.id,
   state: s.choice(['locked', 'committed', 'finished', 'refused']),
   /** By the shard's clock: from then on it is too old for a yes, and need not be remembered once it is over. */
   untilMs: s.wide,
@@ -136,8 +130,11 @@ const request = s.union({
   /** `births` prove who made the objects that have no record yet. */
   prepare: { proposal: proof, births: s.list(s.bytes(2 * MAX_RECORD_BYTES), MAX_TRANSACTION_KEYS) },
   commit: { certificate: proof },
-  abort: { id, vote, reconfigurations },
-  forget: { id, receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS) },
+  abort: { id: s.id, vote, reconfigurations },
+  forget: {
+    id: s.id,
+    receipts: s.list(s.struct({ member, low: s.u48, high: s.u48, signature }), MAX_TRANSACTION_KEYS)
+  },
   /** From the request's position on. `tiles` has a bit for each tile of a region; 0 asks for everything. */
   list: {
     high: s.u48,
@@ -187,14 +184,14 @@ const response = s.union({
 
 /** The same for the archive's shards and for the ledger's. */
 export const shardMessage = s.union({
-  ask: { serial: s.count, position: s.u48, known: s.optional(id), isRepeat: s.flag, request },
+  ask: { serial: s.count, position: s.u48, known: s.optional(s.id), isRepeat: s.flag, request },
   /** The listing is left out if the asker knew it. */
-  reply: { serial: s.count, listing: s.optional(listing), config: s.optional(id), response },
+  reply: { serial: s.count, listing: s.optional(listing), config: s.optional(s.id), response },
   where: { position: s.u48 },
   news: { listings },
   register: { listing },
   /** With a listing where the receiver may have to take up a replica first. */
-  raft: { config: id, listing: s.optional(listing), message: raft }
+  raft: { config: s.id, listing: s.optional(listing), message: raft }
 })
 
 /** A replica of the ledger, as a survey is told of it. `cases` are its locked and committed transaction records. */
@@ -210,7 +207,7 @@ export const MAX_REPLICAS = 512
 export const MAX_NEIGHBOURS = 64
 export const replicas = s.list(replicaReport, MAX_REPLICAS)
 /** Ids of configurations in which a peer has voted, and which it has left. */
-export const retired = s.list(id, MAX_REPLICAS)
+export const retired = s.list(s.id, MAX_REPLICAS)
 
 export const summary = s.struct({
   /** In this epoch, and in the last before it. */

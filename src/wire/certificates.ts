@@ -27,7 +27,7 @@ const line = s.struct({
   /** Missing for a record that is only read. */
   after: s.optional(json),
   /** The configuration that it was read from, and that shard's clock in seconds. */
-  anchor: c.id,
+  anchor: s.id,
   stamp: s.count
 })
 const body = s.struct({

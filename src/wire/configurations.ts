@@ -43,7 +43,6 @@ export interface Configuration extends Terms {
 export type Verifier = (person: string, statement: Uint8Array, signature: Uint8Array) => boolean
 
 export const member = s.text(80, new RegExp(`^${PERSON}(\\.\\d{1,10})?#[0-9a-z]{1,7}$`))
-export const { id } = s
 export const signature = s.fixed(SIGNATURE_BYTES)
 
 const terms = s.struct({
@@ -53,7 +52,7 @@ const terms = s.struct({
   splits: s.count,
   low: s.u48,
   high: s.u48,
-  parent: id,
+  parent: s.id,
   members: s.list(member, KEEPERS)
 })
 
@@ -83,7 +82,7 @@ export const config = s.mapped(s.bytes(512), readConfig, ({ bytes }) => bytes)
 /** Each with its signer's place among the members. */
 export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPERS)
 export type Signatures = s.Of<typeof signatures>
-const reconfiguration = s.struct({ config, term: s.count, successors: s.list(id, 2), signatures })
+const reconfiguration = s.struct({ config, term: s.count, successors: s.list(s.id, 2), signatures })
 export const reconfigurations = s.list(reconfiguration, 16 * MAX_RECONFIGURATIONS)
 
 export type Reconfiguration = s.Of<typeof reconfiguration>

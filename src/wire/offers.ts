@@ -3,7 +3,7 @@ import { base64url } from 'multiformats/bases/base64'
 import { Malformed } from '../../overlay/index.js'
 import { MAX_OFFERS } from '../model/limits.js'
 import { Refusal } from '../model/refusal.js'
-import * as c from './configurations.js'
+import type { Verifier } from './configurations.js'
 import { COUNTER } from './ledger-values.js'
 import * as s from './schema.js'
 import { decodeSigned, encodeSigned, type Signing } from './signed.js'
@@ -17,7 +17,7 @@ export const MAX_AMOUNT = 2 ** 48 - 1
 
 const goods = s.struct({
   /** `region` is where the object is archived; empty if its maker does not know. */
-  objects: s.list(s.struct({ id: c.id, region: s.text(24, /^(-?\d+,-?\d+)?$/) }), MAX_GOODS),
+  objects: s.list(s.struct({ id: s.id, region: s.text(24, /^(-?\d+,-?\d+)?$/) }), MAX_GOODS),
   counters: s.list(s.struct({ counter: s.text(320, COUNTER), amount: s.u48 }), MAX_GOODS)
 })
 const body = s.struct({
@@ -29,7 +29,7 @@ const body = s.struct({
   slot: s.count,
   version: s.count,
   /** The maker's shard, which a taker must not be able to choose. */
-  anchor: c.id,
+  anchor: s.id,
   era: s.u48,
   number: s.count
 })
@@ -46,14 +46,14 @@ export function signOffer(terms: s.Of<typeof body>, host: Signing): string {
 }
 
 /** Throws `Malformed`. */
-export function readOffer(bytes: Uint8Array, verify: c.Verifier): Offer {
+export function readOffer(bytes: Uint8Array, verify: Verifier): Offer {
   const terms = decodeSigned(OFFER, body, bytes, verify)
   if (terms.slot >= MAX_OFFERS) throw new Malformed('an offer in no slot')
   return { ...terms, key: offerKey(terms.from, terms.slot), bytes }
 }
 
 /** Throws a `Refusal`. White space is ignored, since chat and mail wrap long lines. */
-export function offerFrom(text: unknown, verify: c.Verifier): Offer {
+export function offerFrom(text: unknown, verify: Verifier): Offer {
   const compact = typeof text === 'string' && text.length < 4 * MAX_OFFER_BYTES ? text.replace(/\s+/g, '') : ''
   if (!compact.startsWith(PREFIX))
     throw new Refusal('bad-option', `This is not an offer: an offer begins with "${PREFIX}".`)

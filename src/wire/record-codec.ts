@@ -41,10 +41,8 @@ const HAS_MEMORY = 64
 const NAMES_ANOTHER = 128
 
 const json = z.custom<Json>()
-const incarnation = z
-  .int()
-  .min(0)
-  .max(2 ** 48)
+const MAX_INCARNATION = 2 ** 48
+const incarnation = z.int().min(0).max(MAX_INCARNATION)
 const memorySchema = z
   .strictObject({
     time: z.number().min(0).max(MAX_SECONDS),
@@ -203,14 +201,7 @@ function readState(reader: Reader, id: string, person: string, incarnation: numb
   const [epoch, sequence, flags] = [reader.varint(), reader.varint(), reader.u8()]
   const mode = MODES[flags & MODE_BITS]
   const named = flags & NAMES_ANOTHER ? reader.u48() : incarnation
-  const place =
-    flags & HAS_PLACE
-      ? {
-          zone: field.readSigned(reader),
-          basis: field.readSigned(reader),
-          ...field.readPose(reader, (flags & HAS_VELOCITY) !== 0)
-        }
-      : undefined
+  const place = flags & HAS_PLACE ? readPlace(reader, (flags & HAS_VELOCITY) !== 0) : undefined
   return {
     kind: 'state',
     id,
@@ -225,6 +216,10 @@ function readState(reader: Reader, id: string, person: string, incarnation: numb
     place,
     memory: flags & HAS_MEMORY ? readMemory(reader) : NO_MEMORY
   }
+}
+
+function readPlace(reader: Reader, hasVelocity: boolean): State['place'] {
+  return { zone: field.readSigned(reader), basis: field.readSigned(reader), ...field.readPose(reader, hasVelocity) }
 }
 
 function readMemory(reader: Reader): Memory {

@@ -129,13 +129,8 @@ export class Archive {
       ...(object.isDead ? [] : [restTileOf(tileMetres, object)]),
       ...(object.isOfScene ? [homeTileOf(tileMetres, object)] : [])
     ]
-    const summary = {
-      hash: object.hash,
-      isRemoved: !!object.removal,
-      isRunning: !object.isFree,
-      tiles,
-      zone: ownZoneOf(object)
-    }
+    const { hash, removal, isFree } = object
+    const summary = { hash, isRemoved: !!removal, isRunning: !isFree, tiles, zone: ownZoneOf(object) }
     const item = items.putRecords(key, summary, isBuried(object) ? tombstoneOf(object) : object.records)
     if (isBuried(object)) for (const part of this.below([item])) uploader.discard(part)
     compaction.notice(item)

@@ -15,8 +15,8 @@ export class ShardMerger {
   constructor(private readonly parts: Needs<'archiveShards' | 'messenger'>) {}
 
   tick(): void {
-    const { now, archiveShards } = this.parts
-    const { replicas, directory } = archiveShards
+    const { now } = this.parts
+    const { replicas, directory } = this.parts.archiveShards
     for (const replica of replicas.all) {
       for (const rival of replica.raft.lead?.hasQuorum() ? directory.overlapping(replica.config) : []) {
         if (rival.config.era === replica.config.era) continue
@@ -51,10 +51,9 @@ export class ShardMerger {
   }
 
   private challenge({ config }: ArchiveReplica, to: Member, isReply: boolean): void {
-    const { archiveShards, messenger } = this.parts
-    const { directory } = archiveShards
+    const { directory } = this.parts.archiveShards
     directory.expectNews(spokeOf(config.low))
-    messenger.send(to, { kind: 'challenge', listing: directory.listingOf(config), isReply })
+    this.parts.messenger.send(to, { kind: 'challenge', listing: directory.listingOf(config), isReply })
   }
 }
 

@@ -40,8 +40,8 @@ export class ShardRepair {
 
   /** Someone leads this shard. */
   answered(config: Configuration): void {
-    const { archiveShards, items, uploader } = this.parts
-    const { replicas } = archiveShards
+    const { items, uploader } = this.parts
+    const { replicas } = this.parts.archiveShards
     for (const [key, { position }] of this.silences) if (covers(config, position)) this.silences.delete(key)
     for (const replica of replicas.all) {
       if (replica.config.era === config.era || !replicas.isHeadless(replica) || !overlaps(replica.config, config))

@@ -47,7 +47,7 @@ export class Uploader {
   /** Blocks go one batch at a time, or an asset would fill the uplink. */
   private isSendingBlocks = false
   private isTickDue = false
-  private recheckAt: number | undefined = undefined
+  private recheckAt?: number
 
   constructor(private readonly parts: Parts) {}
 

@@ -171,10 +171,8 @@ export class BlockFetcher {
 
   private seek(wanted: readonly string[]): void {
     const { now, neighbours, messenger } = this.parts
-    const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => {
-      const search = this.searchFor(asset)
-      return now - search.soughtAt >= SEEK_EVERY_MS * (1 + search.holders.size)
-    })
+    const isDue = ({ soughtAt, holders }: Search): boolean => now - soughtAt >= SEEK_EVERY_MS * (1 + holders.size)
+    const assets = wanted.slice(0, MAX_SOUGHT).filter(asset => isDue(this.searchFor(asset)))
     if (assets.length === 0) return
     for (const asset of assets) this.searchFor(asset).soughtAt = now
     for (const id of neighbours.linked) messenger.send(id, { kind: 'seekAssets', assets })

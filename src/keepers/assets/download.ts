@@ -12,7 +12,7 @@ export class Download {
   /** Digests, in their order. */
   missing = new Set<string>()
   isOver = false
-  private levels: string[][] | undefined = undefined
+  private levels?: string[][]
   /** Held here as well, since a full disk takes none. */
   private readonly blocks = new Map<string, Uint8Array>()
 

@@ -6,13 +6,12 @@ import type { KeyHash } from '../../sync/reconciler.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
-import { fingerprintOf, isDivisible } from '../../wire/proofs.js'
+import { fingerprintOf, isDivisible, type Proofs } from '../../wire/proofs.js'
 import { proofsOf, type AnyRecord, type Proof, type ProofOf } from '../../wire/records.js'
 import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
 import type { Journal } from './journal.js'
-import type { Needs } from './needs.js'
 
 /** A running object is saved again within this time, if it still runs. */
 const SETTLING_MS = 20_000
@@ -69,6 +68,12 @@ export interface Item extends Summary {
 /** Whether the receiver should have this proof of the item already. */
 export type Omission = (item: Item, fingerprint: number) => boolean
 
+interface Parts {
+  readonly now: number
+  readonly journal: Pick<Journal, 'set'>
+  readonly proofs: Pick<Proofs, 'readProof'>
+}
+
 export class Items {
   bytes = 0
   /** Of those, the proofs of saved values. */
@@ -79,7 +84,7 @@ export class Items {
 
   /** `space` is the prefix of its keys on the disk. */
   constructor(
-    private readonly parts: Pick<Needs<'proofs'>, 'now' | 'proofs'> & { readonly journal: Pick<Journal, 'set'> },
+    private readonly parts: Parts,
     private readonly space = ''
   ) {}
 

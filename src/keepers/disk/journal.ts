@@ -8,10 +8,10 @@ type Changes = Map<string, Uint8Array | (() => Uint8Array) | undefined>
 
 export class Journal {
   /** Why the last write failed, if it did. */
-  failure: string | undefined = undefined
+  failure?: string
   private changes: Changes = new Map()
   private waiting: Synced[] = []
-  private writing: { changes: Changes; waiting: Synced[] } | undefined = undefined
+  private writing?: { changes: Changes; waiting: Synced[] }
   private retryAt = -Infinity
 
   constructor(private readonly disk: Disk) {}

@@ -1,5 +1,4 @@
-// What this folder's parts may ask for. Each picks its few with `Needs`.
-import type { Given } from '../../messaging/local-peer.js'
+// What the folders above get of this one.
 import type { Network } from '../../messaging/needs.js'
 import type { KeepingOptions } from '../../model/keeping.js'
 import type { Journal } from './journal.js'
@@ -10,5 +9,3 @@ export interface Parts extends Network {
   readonly journal: Journal
   readonly quota: Quota
 }
-
-export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

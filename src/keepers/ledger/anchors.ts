@@ -12,7 +12,7 @@ export const CLOCK_SLACK_MS = 5000
 const MAX_CLOCK_RATE = 1.05
 
 export class Anchors {
-  /** The anchors that are being asked about, and whether that is over. */
+  /** By anchor: whether its inquiry is over. */
   private readonly inquiries = new Map<string, boolean>()
 
   constructor(private readonly parts: Needs<'ledger' | 'clock'>) {}

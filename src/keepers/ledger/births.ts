@@ -1,4 +1,4 @@
-// An object's id is the hash of its definition. So that proves its creator to keepers who have never seen the object.
+// An object's id is the hash of its definition. That proves its creator to keepers who have never seen the object.
 import { isMap, parseJson } from '../../model/json.js'
 import { idFrom, personOf } from '../../wire/ids.js'
 import { thingIn, type Thing } from '../../wire/ledger-values.js'

@@ -23,18 +23,20 @@ const LOOK_MS = 1000
 const FOREIGN = { kept: 256, most: 320 }
 const WHOLE_KEY = 'copies/whole'
 
+export type Shown = 'applied' | 'disowned' | Failure
+
 type Parts = Needs<'live' | 'options' | 'journal' | 'quota' | 'ledger' | 'saves' | 'proofs' | 'addressBook'>
 
 export class Copies {
   readonly records: Records
   /** The era, while they are all its records as of one moment. */
-  wholeOf: number | undefined = undefined
+  wholeOf?: number
   private copyAt = Infinity
   private isCopying = false
   private lookAt = -Infinity
   /** Whether the ledger may have lost something since the copies were last compared with it. */
   private isInDoubt = true
-  private leaderIncarnation: number | undefined = undefined
+  private leaderIncarnation?: number
   private foreignWrites = 0
 
   constructor(private readonly parts: Parts) {
@@ -82,12 +84,7 @@ export class Copies {
   }
 
   /** Shows a certificate to the record's shard, which takes it, stops, or disowns it. */
-  show(
-    key: string,
-    certificate: Certificate,
-    done: (outcome: 'applied' | 'disowned' | Failure) => void,
-    deadline?: Deadline
-  ): void {
+  show(key: string, certificate: Certificate, done: (outcome: Shown) => void, deadline?: Deadline): void {
     const { now, ledger } = this.parts
     const request = { kind: 'commit', certificate: certificate.bytes } as const
     ledger.shards.shardClient.ask(positionOf(key), request, deadline ?? { endsAt: now + CALL_TIMEOUT_MS }, outcome => {

@@ -22,7 +22,7 @@ const body = s.struct({
 export type Epoch = s.Of<typeof body> & { readonly bytes: Uint8Array }
 
 export class Epochs {
-  current: Epoch | undefined = undefined
+  current?: Epoch
 
   /** `began` is called for each later epoch. */
   constructor(

@@ -1,12 +1,11 @@
 // Where keepers are named, the leader makes voters of them, and gives copies to a few visitors.
 import type { Carried, LedgerState } from '../../messaging/shard-messages.js'
-import { KEEPERS } from '../../model/limits.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
 import type { Leader } from '../raft/leader.js'
 import { majorityOf } from '../raft/types.js'
 import { DISK_RANK } from '../shards/candidacy.js'
-import { dropLostLearners } from '../shards/membership.js'
+import { dropLostLearners, isChange, oddVoters } from '../shards/membership.js'
 import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 
@@ -33,9 +32,8 @@ export class NamedVoters {
     const named = roster.filter(({ isKeeper }) => isKeeper)
     this.recruit(named.map(({ person }) => person))
     const chosen = this.choose(named)
-    const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
     const isViable = chosen.filter(member => this.isUp(member)).length >= majorityOf({ members: chosen })
-    if (!isSame && isViable && this.mayChange()) replica.reconfigure([{ members: chosen }])
+    if (isChange(members, chosen) && isViable && this.mayChange()) replica.reconfigure([{ members: chosen }])
   }
 
   /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
@@ -84,7 +82,7 @@ export class NamedVoters {
     }
   }
 
-  /** One, three or five. An absent voter makes way only for someone who was named since, so flapping changes nothing. */
+  /** An absent voter makes way only for someone who was named since, so flapping changes nothing. */
   private choose(named: Roster): Member[] {
     const { founder } = this.parts
     const { members } = this.replica.config
@@ -100,9 +98,8 @@ export class NamedVoters {
       ...staying,
       ...ready
     ].filter((member, index, all) => all.findIndex(other => personIn(other) === personIn(member)) === index)
-    const chosen = pool.slice(0, Math.min(KEEPERS, pool.length - 1 + (pool.length % 2)))
     // The first leads, and must be there to do so.
-    return chosen.sort((a, b) => Number(this.isUp(b)) - Number(this.isUp(a)) || order(a) - order(b))
+    return oddVoters(pool).sort((a, b) => Number(this.isUp(b)) - Number(this.isUp(a)) || order(a) - order(b))
   }
 
   /** A change that the founder signs shortens the proof of descent again. */

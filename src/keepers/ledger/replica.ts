@@ -30,7 +30,7 @@ export class LedgerReplica extends Replica {
   readonly records: Records
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
-  snapshotIncarnation: number | undefined = undefined
+  snapshotIncarnation?: number
   /** In the leader: the shard's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
   private readonly snapshots: Snapshots

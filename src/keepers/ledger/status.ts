@@ -32,7 +32,7 @@ export class Status {
   current: LedgerStatus | undefined = undefined
   isWatched = false
   /** Where it failed. Other shards may run meanwhile. */
-  private pause: { position: number; since: number } | undefined = undefined
+  private pause?: { position: number; since: number }
   private polledAt = -Infinity
   private isNear = false
 
@@ -75,10 +75,8 @@ export class Status {
       const { peerId, neighbours } = this.parts
       this.polledAt = this.parts.now
       if (typeof outcome === 'string') return this.failed(position, outcome)
-      const voters = outcome.config.members.map(peerOf)
-      this.isNear =
-        voters.includes(peerId) ||
-        neighbours.others.some(({ peerRecord }) => peerRecord && voters.includes(peerRecord.id))
+      const near = [peerId, ...neighbours.others.map(({ peerRecord }) => peerRecord?.id)]
+      this.isNear = outcome.config.members.some(member => near.includes(peerOf(member)))
     })
   }
 

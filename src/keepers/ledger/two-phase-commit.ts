@@ -21,7 +21,7 @@ export class TwoPhaseCommit {
   private readonly votes: Vote[] = []
   private readonly reconfigurations = new Set<Reconfiguration>()
   private readonly agreed = new Set<Lines[number]>()
-  private refusal: Voted | undefined = undefined
+  private refusal?: Voted
   private isDecided = false
 
   constructor(

@@ -16,7 +16,7 @@ interface Campaign {
 }
 
 export class Election<P extends Payloads> {
-  private campaign: Campaign | undefined = undefined
+  private campaign?: Campaign
   private retryAt = -Infinity
 
   constructor(private readonly node: RaftNode<P>) {}

@@ -14,7 +14,7 @@ interface Transfer<P extends Payloads> {
 }
 
 export class Follower<P extends Payloads> {
-  private transfer: Transfer<P> | undefined = undefined
+  private transfer?: Transfer<P>
 
   constructor(private readonly node: RaftNode<P>) {}
 

@@ -16,7 +16,7 @@ const TITLES_PER_PAGE = 14
 type Parts = Needs<'items' | 'ledger' | 'neighbours' | 'addressBook' | 'messenger'>
 
 export class Disclosure {
-  private last: { serial: number; summary: Summary; pages: SurveyPage[]; at: number } | undefined = undefined
+  private last?: { serial: number; summary: Summary; pages: SurveyPage[]; at: number }
 
   constructor(private readonly parts: Parts) {}
 
@@ -55,14 +55,12 @@ export class Disclosure {
       store.packAll([...store.all]).map(bundle => ({ source, bundle }))
     const proofs = [...items.all].flatMap(({ key, proofs }) => (isObjectKey(key) ? proofs : []))
     const titles = [...new Set(proofs)].map(({ bytes }) => bytes).filter(bytes => bytes[0] === CERTIFICATE)
+    const bundles = chunks(titles, TITLES_PER_PAGE).map(proofs => ({ items: [], proofs }))
     return [
       ...pagesOf('table', ledger.table.items),
       ...pagesOf('former', ledger.former.records.items),
       ...pagesOf('copies', ledger.copies.records.items),
-      ...chunks(titles, TITLES_PER_PAGE).map(some => ({
-        source: 'titles' as const,
-        bundle: { items: [], proofs: some }
-      }))
+      ...bundles.map(bundle => ({ source: 'titles' as const, bundle }))
     ]
   }
 }

@@ -41,10 +41,8 @@ export function censusOf(holdings: readonly Holdings[], { era, known, founder, i
     // Nothing tells an old shard's certificates from forged ones, so only its members are believed.
     if (oldShards) return isVoters && oldShards.has(config.id)
     if (config.era !== era) return false
-    return (
-      !isNamed ||
-      (config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify))
-    )
+    if (!isNamed) return true
+    return config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify)
   }
   const believed = known.filter(config => oldShards?.has(config.id) ?? config.era === era)
   return takeCensus(holdings, isCredible, believed)

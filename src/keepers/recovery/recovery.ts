@@ -28,7 +28,7 @@ type Next = (holdings: readonly Holdings[]) => void
 export class Recovery {
   /** A majority of each old shard has answered, so calls had better wait for the rest. */
   isAboutToHandOver = false
-  private running: { survey: Survey; next: Next; isHandover: boolean } | undefined = undefined
+  private running?: { survey: Survey; next: Next; isHandover: boolean }
   private isAsked = false
   private handOverAt = -Infinity
 

@@ -68,13 +68,8 @@ export function salvage({ bases, loose, isGenuine, locked }: Finds): Salvaged {
   }
   for (const { kind, proposal } of left) if (kind === 'certificate') contradicted.add(proposal.id)
   const dropped = [...locked.keys()].filter(proposal => state.lacks(proposal)).length
-  return {
-    records: state.records,
-    uncovered: 1 - state.covered,
-    hearsay: state.hearsay,
-    leftOut: contradicted.size + torn,
-    dropped
-  }
+  const { records, covered, hearsay } = state
+  return { records, uncovered: 1 - covered, hearsay, leftOut: contradicted.size + torn, dropped }
 }
 
 class State {
@@ -136,13 +131,9 @@ class State {
   /** Says whether it fits. Where there is no base, the latest version that any disk shows must do. */
   extend(commit: Commit, isGenuine: boolean): boolean {
     const { lines } = commit.proposal
-    const fits = ({ key, position, version, before, after }: Line): boolean =>
-      !this.isBased(position) ||
-      (isGenuine &&
-        (this.version(key) === version
-          ? this.value(key) === before
-          : after === undefined && this.version(key) > version))
-    if (!lines.every(fits)) return false
+    const isAsRead = ({ key, version, before, after }: Line): boolean =>
+      this.version(key) === version ? this.value(key) === before : after === undefined && this.version(key) > version
+    if (!lines.every(line => !this.isBased(line.position) || (isGenuine && isAsRead(line)))) return false
     for (const { key, version, after } of lines)
       if (after !== undefined && this.version(key) <= version) this.records.set(key, commit)
     return true

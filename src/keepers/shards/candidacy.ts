@@ -12,7 +12,7 @@ type Parts = Needs<'options' | 'journal' | 'quota' | 'allReplicas' | 'neighbours
 
 export class Candidacy {
   isRetiring = false
-  private startedAt: number | undefined = undefined
+  private startedAt?: number
   private weights = { at: -Infinity, byReplica: new WeakMap<Replica, number>() }
 
   constructor(private readonly parts: Parts) {}

@@ -59,7 +59,7 @@ class Call {
 export class ShardClient {
   private readonly open = new Map<number, Call>()
   /** A reply to an earlier start of this peer must not fit. */
-  private serial: number | undefined = undefined
+  private serial?: number
 
   constructor(
     private readonly parts: Needs<'patience'>,
@@ -225,7 +225,7 @@ export class ShardClient {
     const { isImpatient } = call.deadline
     const candidates = this.shards.directory.covering(call.position)
     const hasEnded = hasEndedAmong(candidates)
-    // Among sets that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
+    // Among shards that have all failed, each gets its turn: short-lived ones rank above the one that they stood in for.
     const target = isSound(candidates[0])
       ? candidates[0]
       : candidates

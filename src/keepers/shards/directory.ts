@@ -128,7 +128,7 @@ export class Directory {
   heirOf(id: string, position: number): KnownShard | undefined {
     const best = this.best(position)
     if (!best || (best.failedAt !== undefined && best.config.id !== id)) return undefined
-    for (let at: KnownShard | undefined = best; at; at = this.known.get(at.config.parent))
+    for (let at: KnownShard | undefined = best; at; at = this.get(at.config.parent))
       if (at.config.id === id || at.config.parent === id) return best
     return undefined
   }
@@ -138,7 +138,7 @@ export class Directory {
       if (this.known.size >= MAX_KNOWN) this.thin()
       this.known.set(config.id, new KnownShard(config))
     }
-    return this.known.get(config.id)!
+    return this.get(config.id)!
   }
 
   /** Undefined for a shard that does not prove what it must. */
@@ -146,14 +146,14 @@ export class Directory {
     const { proofs, addressBook } = this.parts
     const { config, reconfigurations, leader } = listing
     const { rules } = this.shards
-    const descent = this.known.get(config.id)?.descent ?? rules.descentOf(config, reconfigurations, proofs.verify)
+    const descent = this.get(config.id)?.descent ?? rules.descentOf(config, reconfigurations, proofs.verify)
     if (!descent) return undefined
     const known = Object.assign(this.note(config), { descent })
     addressBook.learn(listing)
     if (leader && config.members.includes(leader)) known.leader = leader
     for (const [index, step] of reconfigurations.entries()) {
       const { id } = step.config
-      const before = this.known.get(id)
+      const before = this.get(id)
       if (!before) continue
       const next = reconfigurations.at(index + 1)?.config ?? config
       const follows = next.parent === id && step.successors.includes(next.id)
@@ -206,7 +206,7 @@ export class Directory {
     if (config.id === since)
       return { config, reconfigurations: [], leader, whereabouts: addressBook.whereaboutsOf(leader ? [leader] : []) }
     const reconfigurations: Reconfiguration[] = []
-    const most = since === undefined || !this.known.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
+    const most = since === undefined || !this.get(since)?.isSuperseded ? 4 : MAX_RECONFIGURATIONS
     for (let step = known.reconfiguration; step && reconfigurations.length < most;) {
       reconfigurations.unshift(step)
       if (since === undefined || step.config.id === since) break

@@ -31,10 +31,8 @@ export class RequestHandler {
 
   private redirect(to: Member, { serial, position, known }: ShardSaid<'ask'>): void {
     const { replicas, directory } = this.shards
-    const own = replicas.covering(position).map(({ config, raft }) => ({
-      ...directory.listingOf(config, known),
-      leader: raft.livelyLeader
-    }))
+    const held = replicas.covering(position)
+    const own = held.map(({ config, raft }) => ({ ...directory.listingOf(config, known), leader: raft.livelyLeader }))
     const others = directory
       .listingsFor(position, known)
       .filter(({ config }) => config.id !== known && !replicas.get(config.id))

@@ -32,9 +32,8 @@ export class ItemSnapshot implements Snapshot<Carried> {
     theirs: Carried['digest']
   ) {
     const items = replica.items.within(replica.config)
-    this.buckets = digestOf(items, theirs.salt).sums.flatMap((sum, bucket) =>
-      sum === theirs.sums[bucket] ? [] : [bucket]
-    )
+    const { sums } = digestOf(items, theirs.salt)
+    this.buckets = [...sums.keys()].filter(bucket => sums[bucket] !== theirs.sums[bucket])
     const differing = items.filter(item => this.buckets.includes(bucketOf(item))).sort(inOrder)
     this.queue = new Set(differing.map(({ key }) => key))
   }
@@ -61,9 +60,8 @@ export class ItemSnapshot implements Snapshot<Carried> {
     }
     // The rest of the state takes up to half of a message.
     const isLast = queue.size === 0 && bundle.proofs.reduce((sum, { length }) => sum + length, 0) < MAX_ITEM_BYTES / 2
-    const rest = isLast
-      ? { buckets, reconfigurations: replica.reconfigurations, ledger: replica.ledgerPart() }
-      : undefined
+    const { reconfigurations } = replica
+    const rest = isLast ? { buckets, reconfigurations, ledger: replica.ledgerPart() } : undefined
     return { chunk: { bundle, rest }, isLast }
   }
 }

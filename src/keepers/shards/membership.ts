@@ -53,8 +53,17 @@ export function dropLostLearners({ raft }: Replica, { now, patience }: Needs<'pa
   }
 }
 
+/** An even number would survive no more failures than one fewer does, so the odd one out stays a learner. */
+export function oddVoters(pool: readonly Member[]): Member[] {
+  return pool.slice(0, Math.min(KEEPERS, pool.length - 1 + (pool.length % 2)))
+}
+
+export function isChange(members: readonly Member[], chosen: readonly Member[]): boolean {
+  return chosen.length !== members.length || chosen.some(member => !members.includes(member))
+}
+
 export class Membership {
-  private readyAt: number | undefined = undefined
+  private readyAt?: number
   private noSplitUntil = -Infinity
   private splittableUntil = -Infinity
   private readonly relieveAt: number
@@ -135,7 +144,7 @@ export class Membership {
     return this.preferences.votersAmong(ordered, member => this.stateOf(member).rank, this.isBusy)
   }
 
-  /** A member that lacks a disk or an address, or that serves other sets too, makes way for a better one. */
+  /** A member that lacks a disk or an address, or that serves other shards too, makes way for a better one. */
   private worstOf(fit: readonly Member[], weight: number): Worst | undefined {
     const [{ member, load, rank }] = fit
       .map(one => ({ member: one, ...this.stateOf(one) }))
@@ -173,19 +182,17 @@ export class Membership {
     else this.recruit(1, 1, ({ rank }) => rank >= best, false)
   }
 
-  /** An even number would survive no more failures than one fewer does, so the odd one out stays a learner. */
   private refill(fit: readonly Member[], ready: readonly Member[]): void {
     const { now, candidacy } = this.parts
     const { members } = this.replica.config
-    const pool = this.votersAmong([...fit, ...ready]).slice(0, KEEPERS)
-    const chosen = pool.slice(0, pool.length - 1 + (pool.length % 2))
-    const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
+    const pool = this.votersAmong([...fit, ...ready])
+    const chosen = oddVoters(pool)
     const mayReturn = (member: Member): boolean => {
       const { heardAt, rank } = this.stateOf(member)
       return !fit.includes(member) && rank > 0 && now - heardAt < SHRINK_MS
     }
     const isEarly = chosen.length < members.length && members.some(mayReturn) && !candidacy.isRetiring
-    if (chosen.length > 0 && !isSame && !isEarly) this.replica.reconfigure([{ members: chosen }])
+    if (chosen.length > 0 && isChange(members, chosen) && !isEarly) this.replica.reconfigure([{ members: chosen }])
   }
 
   private canSplit(): boolean {
@@ -212,12 +219,13 @@ export class Membership {
   }
 
   private split([first, ...old]: readonly Member[], recruits: readonly Member[]): void {
-    const [{ splits }, middle] = [this.replica.config, this.middle()]
+    const middle = this.middle()
+    const splits = this.replica.config.splits + 1
     if (middle === undefined) return
     const [a, b, c, d = old[0], e = old[1]] = recruits
     this.replica.reconfigure([
-      { high: middle, splits: splits + 1, members: [first, old[0], old[1], a, b] },
-      { low: middle, splits: splits + 1, members: [old[2], old[3], c, d, e] }
+      { high: middle, splits, members: [first, old[0], old[1], a, b] },
+      { low: middle, splits, members: [old[2], old[3], c, d, e] }
     ])
   }
 

@@ -32,9 +32,8 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
 
     send(to, message) {
       const mayLackReplica = message.kind === 'invite' || (message.kind === 'requestVote' && message.isPreVote)
-      const listing = mayLackReplica
-        ? directory.listingOf(directory.recall(config, replica.reconfigurations).config)
-        : undefined
+      if (mayLackReplica) directory.recall(config, replica.reconfigurations)
+      const listing = mayLackReplica ? directory.listingOf(config) : undefined
       shards.send(to, { kind: 'raft', config: config.id, listing, message })
     },
     persist: () => replica.save(),

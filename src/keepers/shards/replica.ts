@@ -53,7 +53,7 @@ export abstract class Replica implements StateMachine<Carried> {
   readonly raft: RaftNode<Carried>
   /** Those that led to it, oldest first. */
   reconfigurations: readonly Reconfiguration[] = []
-  private leadership: Leadership | undefined = undefined
+  private leadership?: Leadership
 
   constructor(
     protected readonly parts: Parts,

@@ -58,7 +58,7 @@ export class RegionLoader {
   private readonly eras = new Map<number, number>()
   private readonly silentAt = new WeakMap<KnownShard, number>()
   private surveyAt = -Infinity
-  private linkedAt: number | undefined = undefined
+  private linkedAt?: number
   private charges = { survey: -1, tiles: new Array<NearTile>() }
 
   constructor(private readonly parts: Parts) {}

@@ -1,5 +1,6 @@
 // One call of `transact`: runs its function until that has all it reads, proposes what it wrote, and restarts on a conflict.
 import { Malformed } from '../../../../overlay/index.js'
+import type { Shown } from '../../../keepers/ledger/copies.js'
 import { eraOf } from '../../../keepers/ledger/records.js'
 import type { Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
@@ -23,10 +24,12 @@ const VOTING_MS = 4000
 const MAX_BACKOFF_MS = 1500
 const BACK_OFF = { firstMs: 40, maxMs: 40 + MAX_BACKOFF_MS }
 
+const UNKNOWN = 'The keepers did not all answer in time; the transaction may yet commit, whole.'
 const UNFOUND = 'Those who store the object cannot be reached; nothing was changed.'
 
 /** `stale`: what was read must be read again. */
 type Setback = Failure | 'unfound' | 'stale'
+type Loaded = (setback?: Setback) => void
 
 export interface Committed<T> {
   result: T
@@ -45,7 +48,7 @@ export class Attempt<T> {
   private isProposed = false
   /** Until it is first proposed, any one failure ends it, whatever else is under way. */
   private phase: 'reading' | 'voting' | 'over' = 'reading'
-  private committed: Committed<T> | undefined = undefined
+  private committed?: Committed<T>
 
   constructor(
     private readonly parts: Parts,
@@ -78,7 +81,9 @@ export class Attempt<T> {
   }
 
   abandon(farewell: Refusal): void {
-    this.answer(this.committed ? { value: this.committed } : { refusal: this.isProposed ? unknownOutcome() : farewell })
+    if (this.committed) this.answer({ value: this.committed })
+    else if (this.isProposed) this.refuse('outcome-unknown', UNKNOWN)
+    else this.answer({ refusal: farewell })
   }
 
   private answer(outcome: Parameters<Answer<Committed<T>>>[0]): void {
@@ -126,14 +131,14 @@ export class Attempt<T> {
   }
 
   /** For an object whose titles here are ahead of the ledger's record, or behind it. */
-  private reconcile(object: LiveObject, done: (setback?: Setback) => void): void {
+  private reconcile(object: LiveObject, done: Loaded): void {
     const { store, keepers, publisher } = this.parts
     const { ledger } = keepers
     const key = thingKey(object.owner, object.id, object.ownership.tenure)
     const title = object.ownership.latest
     if (!title || this.knowledge.reads.get(key)!.version >= title.version)
       return publisher.catchUp(object, this.readDeadline, isWhole => done(isWhole ? undefined : 'no-quorum'))
-    const heed = (outcome: 'applied' | 'disowned' | Failure): void => {
+    const heed = (outcome: Shown): void => {
       // A recovery has left it out, or it was never the true keepers'.
       if (outcome === 'disowned' && object.ownership.latest === title) store.revoke(object, title)
       done(outcome === 'applied' || outcome === 'disowned' ? undefined : outcome)
@@ -142,12 +147,7 @@ export class Attempt<T> {
     else heed('disowned')
   }
 
-  private read(
-    keys: readonly string[],
-    into: Map<string, Read>,
-    isStrict: boolean,
-    done: (setback?: Setback) => void
-  ): void {
+  private read(keys: readonly string[], into: Map<string, Read>, isStrict: boolean, done: Loaded): void {
     const { shards, copies } = this.parts.keepers.ledger
     const known = new Map(keys.map(key => [key, copies.latest(key)]))
     let [left, setback] = [1, undefined as Setback | undefined]
@@ -224,7 +224,7 @@ export class Attempt<T> {
       if (outcome === 'conflict') return this.restart()
       if (outcome === 'full') return this.refuse('full', 'The keepers are at their quota; nothing was changed.')
       if (outcome === 'forbidden') return this.refuse('forbidden', 'The keepers found no proof of who made the object.')
-      if (isInDoubt) return this.answer({ refusal: unknownOutcome() })
+      if (isInDoubt) return this.refuse('outcome-unknown', UNKNOWN)
       transactions.counts.commits++
       keepers.ledger.copies.keep(certificate!)
       for (const [object, position] of drops) editor.drop(object, position, certificate)
@@ -237,11 +237,4 @@ export class Attempt<T> {
     this.phase = 'voting'
     keepers.ledger.commit(proposal, decided).decide(space.births(), { endsAt: this.endsAt })
   }
-}
-
-function unknownOutcome(): Refusal {
-  return new Refusal(
-    'outcome-unknown',
-    'The keepers did not all answer in time; the transaction may yet commit, whole.'
-  )
 }

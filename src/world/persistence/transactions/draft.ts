@@ -16,7 +16,7 @@ import { UNREAD, type Possession, type Workspace } from './workspace.js'
 export class Draft implements Transaction {
   readonly effects: Array<() => void> = []
   readonly drops = new Map<LiveObject, Vector3>()
-  offer: Offer | undefined = undefined
+  offer?: Offer
   isOver = false
   /** Its result is void by itself if what it read is out of date. */
   isSelfChecking = false

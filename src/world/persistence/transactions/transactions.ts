@@ -8,7 +8,15 @@ import type { Answer, Keeping } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
 import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../../../model/objects.js'
 import { Refusal } from '../../../model/refusal.js'
-import { counterIn, countKey, holderIn, kindOf, thingIn, valueOf, type Thing } from '../../../wire/ledger-values.js'
+import {
+  counterIn,
+  countKey,
+  thingIn,
+  valueOf,
+  type Kind,
+  type Thing,
+  type Value
+} from '../../../wire/ledger-values.js'
 import { offerFrom, offerKey, signOffer, type Wares } from '../../../wire/offers.js'
 import { Attempt, type Committed } from './attempt.js'
 import type { Draft } from './draft.js'
@@ -19,13 +27,15 @@ const MARKER_DEPTH = -1000
 /** By then a proposal whose author has given up is too old for a yes. */
 const DOUBT_MS = 12_000
 
+const UNFOUND = "Those who store the inventory's objects cannot be reached."
+
 type Found = (setback?: Failure | 'unfound') => void
 
 export class Transactions {
   readonly counts = { commits: 0, restarts: 0 }
   private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
   private readonly doubted = new Set<string>()
-  private nextSlot: number | undefined = undefined
+  private nextSlot?: number
 
   constructor(private readonly parts: Parts) {}
 
@@ -116,10 +126,7 @@ export class Transactions {
       const finish: Found = setback => {
         isWhole &&= !setback
         if (--left > 0) return
-        if (!isWhole)
-          return done({
-            refusal: new Refusal('unreachable', "Those who store the inventory's objects cannot be reached.")
-          })
+        if (!isWhole) return done({ refusal: new Refusal('unreachable', UNFOUND) })
         const value = stowed.flatMap(({ id, thing }) => {
           const object = store.objects.get(id)
           if (object && (object.removal || keepers.decrees.bars(object))) return []
@@ -137,14 +144,11 @@ export class Transactions {
   }
 
   balances(done: Answer<Record<string, number>>): void {
-    const { now, person, founder, keepers } = this.parts
+    const { now, founder, keepers } = this.parts
     const { copies, status } = keepers.ledger
     copies.refresh(copies.ownRange, { endsAt: now + CALL_TIMEOUT_MS / 2, isImpatient: true }, failure => {
       if (failure) return done({ refusal: status.refusal(failure) })
-      const keys = copies.records.items.within(copies.ownRange).map(({ key }) => key)
-      const counts = keys
-        .filter(key => kindOf(key) === 'count' && holderIn(key) === person)
-        .map(key => [counterIn(key).replace(`${founder}/`, ''), valueOf('count', copies.records.read(key).value) ?? 0])
+      const counts = this.own('count').map(([key, count = 0]) => [counterIn(key).replace(`${founder}/`, ''), count])
       done({ value: Object.fromEntries(counts) })
     })
   }
@@ -183,10 +187,10 @@ export class Transactions {
       if (!stays && space.get('plot', `plot/${plot}`)) throw new Refusal('taken', "The plot is another person's home.")
       const home = { plot, guests: guests ?? former?.guests ?? [] }
       if (!stays) plots.checkVacant(plot, home.guests)
-      const { position: centre, size: side } = plots.describe(person, home)
-      const [x, , z] = centre
+      const described = plots.describe(person, home)
+      const [x, , z] = described.position
       // The size tells viewers that no shape of another's reached over the plot when it was claimed.
-      const size: Vector3 | undefined = stays ? undefined : [side, 1, side]
+      const size: Vector3 | undefined = stays ? undefined : [described.size, 1, described.size]
       const known = former && store.objects.get(former.marker)
       const isMarked = stays && (known ? !known.removal : !space.knowledge.recalled.has(former.marker))
       const marker = isMarked
@@ -196,7 +200,7 @@ export class Transactions {
       space.change(possession, { home })
       space.put('plot', `plot/${plot}`, { owner: person, marker })
       space.put('home', `home/${person}`, { ...home, marker, region: possession.thing.region })
-      return { home: plots.describe(person, home), obsolete: isMarked ? undefined : former?.marker }
+      return { home: described, obsolete: isMarked ? undefined : former?.marker }
     }
     let region: string | undefined
     const run = (draft: Draft): ReturnType<typeof move> => {
@@ -232,12 +236,13 @@ export class Transactions {
   }
 
   private ownThings(): Array<{ id: string; thing: Thing }> {
-    const { person, keepers } = this.parts
-    const { records, ownRange } = keepers.ledger.copies
-    return records.items.within(ownRange).flatMap(({ key }) => {
-      const thing =
-        kindOf(key) === 'thing' && holderIn(key) === person ? valueOf('thing', records.read(key).value) : undefined
-      return thing?.held ? [{ id: thingIn(key).object, thing }] : []
-    })
+    return this.own('thing').flatMap(([key, thing]) => (thing?.held ? { id: thingIn(key).object, thing } : []))
+  }
+
+  /** From this peer's copies of its person's records. */
+  private own<K extends Kind>(kind: K): Array<[key: string, value: Value<K> | undefined]> {
+    const { records, ownRange } = this.parts.keepers.ledger.copies
+    const found = records.items.within(ownRange).filter(({ key }) => key.startsWith(`${kind}/${this.parts.person}/`))
+    return found.map(({ key }) => [key, valueOf(kind, records.read(key).value)])
   }
 }

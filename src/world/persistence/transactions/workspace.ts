@@ -110,18 +110,15 @@ export class Workspace {
   }
 
   /** `heir` is to whom it may be given, for that record to be read along. */
-  possession(reference: unknown, heir?: string, region?: string): Possession {
-    const object = this.objectOf(reference, region)
+  possession(reference: unknown, heir?: string, regionHint?: string): Possession {
+    const object = this.objectOf(reference, regionHint)
     const { id, owner, ownership, blueprint } = object
     if (heir && heir !== owner) this.need(thingKey(heir, id, ownership.tenure + 1))
     if (this.possessions.has(id)) return this.possessions.get(id)!
     const key = thingKey(owner, id, ownership.tenure)
     const { version, value } = this.readOf(key)
-    const unborn = {
-      held: true,
-      shared: blueprint.shared ?? false,
-      region: homeRegionOf(this.parts.tileMetres, object)
-    }
+    const region = homeRegionOf(this.parts.tileMetres, object)
+    const unborn = { held: true, shared: blueprint.shared ?? false, region }
     const { kept: _, ...thing }: Thing = valueOf('thing', value) ?? unborn
     if (!thing.held || version < (ownership.latest?.version ?? 0)) {
       this.outdated.add(object)
