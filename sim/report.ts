@@ -20,12 +20,11 @@ export function formatSummary(summary: Summary): string {
   ]
   if (servers) {
     const { count, up, upWithHeaders, down } = servers
-    rows.push([
-      'servers',
-      `${count}: ${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers), ${figure(down)} down`
-    ])
+    const upload = `${figure(up, 'B/s')} up (${figure(upWithHeaders)} with headers)`
+    rows.push(['servers', `${count}: ${upload}, ${figure(down)} down`])
   }
-  if (relay) rows.push(['relay', `${figure(relay.eventsPerSecond)} events a second, ${figure(relay.listeners.mean)} listeners`])
+  if (relay)
+    rows.push(['relay', `${figure(relay.eventsPerSecond)} events a second, ${figure(relay.listeners.mean)} listeners`])
   if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
   else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])
   const peers = `${summary.peers} ${summary.peers === 1 ? 'peer' : 'peers'}`

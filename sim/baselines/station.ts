@@ -1,9 +1,19 @@
 // Runs one peer or server of a protocol on the simulator's links, where Vorld's overlay would be.
-import { LOOK_REACH, Reader, Writer } from '../../overlay/index.js'
-import type { Contact, LinkId, Motion, OverlayOptions, Sighting, Vector3 } from '../../overlay/index.js'
+import {
+  LOOK_REACH,
+  Reader,
+  Writer,
+  type Contact,
+  type LinkId,
+  type Motion,
+  type OverlayOptions,
+  type Sighting,
+  type Vector3,
+  type Overlay
+} from '../../overlay/index.js'
 import { indexOfKey } from '../models/peer-records.js'
 import type { Network } from '../models/network/network.js'
-import type { Participant, Peer } from '../engine/peer.js'
+import type { Peer } from '../engine/peer.js'
 import { Channels, type Channel } from './channels.js'
 import type { Encoding } from './encoding.js'
 import type { Groups, Subscriber } from './groups.js'
@@ -35,11 +45,14 @@ interface Outbox {
 const writer = new Writer(1 << 24)
 const reader = new Reader()
 
-export class Station implements Participant, Host, Subscriber {
+export class Station implements Partial<Overlay>, Host, Subscriber {
   deadline = Infinity
   isPlaced = false
   readonly peer: Peer
   readonly random: () => number
+  readonly world: World
+  readonly parameters: Parameters
+  readonly servers: readonly Address[]
   private readonly channels: Channels
   private readonly outboxes = new Map<Address, Outbox>()
   /** Those whose peer records it has. */
@@ -54,6 +67,9 @@ export class Station implements Participant, Host, Subscriber {
   ) {
     this.peer = host as Peer
     this.random = random
+    this.world = context.world
+    this.parameters = context.parameters
+    this.servers = context.servers
     this.channels = new Channels(this.peer, context.network.directory)
     this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
   }
@@ -64,18 +80,6 @@ export class Station implements Participant, Host, Subscriber {
 
   get now(): number {
     return this.context.network.wheel.now
-  }
-
-  get world(): World {
-    return this.context.world
-  }
-
-  get parameters(): Parameters {
-    return this.context.parameters
-  }
-
-  get servers(): readonly Address[] {
-    return this.context.servers
   }
 
   avatar(): State {
@@ -223,7 +227,7 @@ export class Station implements Participant, Host, Subscriber {
     if (id === this.address || this.known.has(id)) return
     const { directory } = this.context.network
     this.known.add(id)
-    directory[from].lent(directory[id].peerRecord.bytes.length, this.peer)
+    directory[from].charge(directory[id].peerRecord.bytes.length, this.peer)
   }
 
   private isWritable(to: Address): boolean {

@@ -2,8 +2,7 @@
 import { oneOf, streamFor, type Random } from '../kernel/random.js'
 import { Histogram } from '../metrics/histogram.js'
 import type { Network } from '../models/network/network.js'
-import type { Peer } from './peer.js'
-import type { Entrance } from './simulation.js'
+import type { Peer, Entrance } from './peer.js'
 
 /** How often a newcomer checks that its contact is still there, or tries again to find one. */
 const CHECK_MS = 250
@@ -12,9 +11,9 @@ const DRAWS = 16
 
 interface Join {
   startedAtMs: number
-  contact: Peer | undefined
+  contact?: Peer
   dhtRounds: number
-  /** How far its first routed lead to arrive had come; 0 until then. */
+  /** The hops of the first routed join request that arrived; 0 until then. */
   leadHops: number
   isFounder: boolean
 }
@@ -38,13 +37,7 @@ export class Joins {
   }
 
   begin(peer: Peer, via: Entrance['via']): void {
-    const join: Join = {
-      startedAtMs: this.network.wheel.now,
-      contact: undefined,
-      dhtRounds: 0,
-      leadHops: 0,
-      isFounder: false
-    }
+    const join: Join = { startedAtMs: this.network.wheel.now, dhtRounds: 0, leadHops: 0, isFounder: false }
     this.pending.set(peer, join)
     if (via === 'found') this.found(peer)
     else if (via) peer.whenAwake((overlay, now) => overlay.join(now, [via.peerRecord]))

@@ -3,10 +3,10 @@ import { base64url } from 'multiformats/bases/base64'
 import { Malformed } from '../../overlay/index.js'
 import { MAX_OFFERS } from '../model/limits.js'
 import { Refusal } from '../model/refusal.js'
-import * as c from './configurations.js'
+import type { Verifier } from './configurations.js'
 import { COUNTER } from './ledger-values.js'
 import * as s from './schema.js'
-import { encodeSigned, splitSigned, type Sign } from './signed.js'
+import { decodeSigned, encodeSigned, type Signing } from './signed.js'
 
 const OFFER = 4
 const PREFIX = 'vorld-offer1-'
@@ -17,7 +17,7 @@ export const MAX_AMOUNT = 2 ** 48 - 1
 
 const goods = s.struct({
   /** `region` is where the object is archived; empty if its maker does not know. */
-  objects: s.list(s.struct({ id: c.id, region: s.text(24, /^(-?\d+,-?\d+)?$/) }), MAX_GOODS),
+  objects: s.list(s.struct({ id: s.id, region: s.text(24, /^(-?\d+,-?\d+)?$/) }), MAX_GOODS),
   counters: s.list(s.struct({ counter: s.text(320, COUNTER), amount: s.u48 }), MAX_GOODS)
 })
 const body = s.struct({
@@ -28,8 +28,8 @@ const body = s.struct({
   /** It stands for as long as this record of its maker's has this version. */
   slot: s.count,
   version: s.count,
-  /** The maker's keeper set, which a taker must not be able to choose. */
-  anchor: c.id,
+  /** The maker's shard, which a taker must not be able to choose. */
+  anchor: s.id,
   era: s.u48,
   number: s.count
 })
@@ -41,21 +41,19 @@ export function offerKey(person: string, slot: number): string {
   return `offer/${person}/${slot}`
 }
 
-export function signOffer(terms: s.Of<typeof body>, sign: Sign): string {
-  return PREFIX + base64url.baseEncode(encodeSigned(OFFER, body, terms, sign))
+export function signOffer(terms: s.Of<typeof body>, host: Signing): string {
+  return PREFIX + base64url.baseEncode(encodeSigned(OFFER, body, terms, host))
 }
 
 /** Throws `Malformed`. */
-export function readOffer(bytes: Uint8Array, verify: c.Verifier): Offer {
-  const { signed, signature } = splitSigned(bytes)
-  const terms = s.decode(body, signed.subarray(1))
-  if (bytes[0] !== OFFER || terms.slot >= MAX_OFFERS || !verify(terms.from, signed, signature))
-    throw new Malformed('no signed offer')
+export function readOffer(bytes: Uint8Array, verify: Verifier): Offer {
+  const terms = decodeSigned(OFFER, body, bytes, verify)
+  if (terms.slot >= MAX_OFFERS) throw new Malformed('an offer in no slot')
   return { ...terms, key: offerKey(terms.from, terms.slot), bytes }
 }
 
 /** Throws a `Refusal`. White space is ignored, since chat and mail wrap long lines. */
-export function offerFrom(text: unknown, verify: c.Verifier): Offer {
+export function offerFrom(text: unknown, verify: Verifier): Offer {
   const compact = typeof text === 'string' && text.length < 4 * MAX_OFFER_BYTES ? text.replace(/\s+/g, '') : ''
   if (!compact.startsWith(PREFIX))
     throw new Refusal('bad-option', `This is not an offer: an offer begins with "${PREFIX}".`)

@@ -69,10 +69,7 @@ test("nobody can pad another's record, or keep it locked by asking again", () =>
   const key = `count/${bob.peerRecord.id}/${bank.peers[0].peerRecord.id}/coins`
   const { keepers, proofs, host, person: by } = eve.wiring
   const { bytes: proposal, proposal: parsed } = eve.proposeTo(bank, [[key, 0, null, undefined]])
-  const padded = signProposal(
-    { by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] },
-    body => host.sign(body)
-  )
+  const padded = signProposal({ by, nonce: 0, offer: undefined, lines: [{ ...parsed!.lines[0], after: '0   ' }] }, host)
   expect(() => proofs.readProof(padded)).toThrow(Malformed)
   const locks = Array.from({ length: 5 }, () => {
     keepers.ledger.shards.shardClient.ask(
@@ -194,7 +191,7 @@ describe('a peer with keepers of its own', () => {
     ]) {
       const { proposal } = eve.propose(rows, key => (key === credit ? { anchor: set.config, stamp } : debit))
       eve.wiring.ledger
-        .commit(proposal!, outcome => outcomes.push(outcome))
+        .commit(proposal, outcome => outcomes.push(outcome))
         .decide([], {
           endsAt: eve.wiring.now + 8000
         })
@@ -214,7 +211,7 @@ describe('a peer with keepers of its own', () => {
       })
     )
     const votes = [eve.vote(proposal), { config, term: 0, isYes: false, signatures: [] }]
-    expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal!, votes, []))).toThrow(Malformed)
+    expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal, votes, []))).toThrow(Malformed)
   })
 
   test.each(['named', 'anyone'] as const)(

@@ -2,7 +2,7 @@
 import { distance } from '../../../src/model/maths.js'
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import { STEP_MS } from '../../workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { checkCopies, checkLooks, checkStewards } from './agreement.js'
 import { EventTracker, STAY_MS } from './events.js'
 import { Editor } from './edits.js'
@@ -12,6 +12,7 @@ import { Grabs } from './grabs.js'
 import { emptyHistory } from './history.js'
 import { checkAnswers, checkChanges, checkCounts, checkEvents, checkRaces } from './guarantees.js'
 import { isOwner, isPortable, mayEdit, Harness, type Target } from './harness.js'
+import type { Peer } from '../../engine/peer.js'
 
 interface Plan {
   count: number
@@ -87,7 +88,7 @@ export class ObjectWorkload {
   /** Runs a fault, and records which changes were lost with the peers that it removed. */
   underFault<T>(fault: () => T): T {
     const { peers } = this.simulation
-    // A copy that was just handed on may be the last, and its peer is bound to bring it back.
+    // A copy in mid-handoff may be the last one, and its peer must then take it back.
     const census = takeCensus(peers, true)
     const outcome = fault()
     markForfeits(this.harness.history, census, new Set(peers.filter(({ isAlive }) => !isAlive).map(nameOf)))
@@ -150,69 +151,48 @@ export class ObjectWorkload {
     }
   }
 
-  private actAs(peer: SimulatedPeer): void {
+  private actAs(peer: Peer): void {
     const { harness, editor, grabs, random } = this
-    const targets = harness.targets(peer)
-    const on = (fits: (target: Target) => boolean, act: (target: Target) => void): void => {
-      const fitting = targets.filter(fits)
-      if (fitting.length > 0) act(oneOf(random, fitting))
-    }
     const isEditable = ({ view }: Target): boolean => mayEdit(peer, view)
     const isFree = (target: Target): boolean => isEditable(target) && !grabs.isContested(target.view.id)
     const isMovable = (target: Target): boolean =>
       isPortable(target) && isFree(target) && !grabs.has(peer, target.view.id)
-    const acts: Record<(typeof ACTS)[number], () => void> = {
-      set: () => on(isEditable, target => this.setTogether(peer, target)),
-      move: () => on(isMovable, target => editor.move(peer, target)),
-      remove: () =>
-        on(
-          target => isFree(target) && isOwner(peer, target.view) && target.tracked.kind !== 'counter',
-          target => this.remove(peer, target)
-        ),
-      emit: () => on(isEditable, target => this.events.emit(peer, target, this.plan.isClean)),
-      carry: () => on(isMovable, target => grabs.carry(peer, target)),
-      race: () =>
-        on(
-          target => isMovable(target) && target.view.shared && harness.isQuiet(target.tracked),
-          target => this.race(peer, target)
-        ),
-      drive: () =>
-        on(
-          target => isMovable(target) && isOwner(peer, target.view),
-          target => grabs.drive(peer, target)
-        ),
-      add: () =>
-        on(
-          ({ tracked }) => tracked.kind === 'counter',
-          target => editor.add(peer, target)
-        )
+    const isOwn = ({ view }: Target): boolean => isOwner(peer, view)
+    const isCounter = ({ tracked }: Target): boolean => tracked.kind === 'counter'
+    const acts: Record<(typeof ACTS)[number], [fits: (target: Target) => boolean, act: (target: Target) => void]> = {
+      set: [isEditable, target => this.setTogether(peer, target)],
+      move: [isMovable, target => editor.move(peer, target)],
+      remove: [target => isFree(target) && isOwn(target) && !isCounter(target), target => this.remove(peer, target)],
+      emit: [isEditable, target => this.events.emit(peer, target, this.plan.isClean)],
+      carry: [isMovable, target => grabs.carry(peer, target)],
+      race: [one => isMovable(one) && one.view.shared && harness.isQuiet(one.tracked), one => this.race(peer, one)],
+      drive: [target => isMovable(target) && isOwn(target), target => grabs.drive(peer, target)],
+      add: [isCounter, target => editor.add(peer, target)]
     }
-    acts[oneOf(random, ACTS)]()
+    const [fits, act] = acts[oneOf(random, ACTS)]
+    const fitting = harness.targets(peer).filter(fits)
+    if (fitting.length > 0) act(oneOf(random, fitting))
   }
 
-  private setTogether(peer: SimulatedPeer, target: Target): void {
+  private setTogether(peer: Peer, target: Target): void {
     const key = oneOf(this.random, ['a', 'b', 'c'])
     const rivals = target.view.shared ? this.rivals(peer, target, oneOf(this.random, [0, 0, 1, 2])) : []
     for (const each of [{ peer, target }, ...rivals]) this.editor.set(each.peer, each.target, key)
   }
 
-  private remove(peer: SimulatedPeer, target: Target): void {
+  private remove(peer: Peer, target: Target): void {
     if (this.removals >= REMOVED_SHARE * this.spawns) return
     this.removals++
     this.editor.remove(peer, target)
   }
 
-  private race(peer: SimulatedPeer, target: Target): void {
+  private race(peer: Peer, target: Target): void {
     const rivals = this.rivals(peer, target, Math.floor(between(this.random, 1, 4)))
     if (rivals.length > 0) this.grabs.race([peer, ...rivals.map(rival => rival.peer)], target)
   }
 
   /** Up to `count` others who see the object, each with its own view. */
-  private rivals(
-    peer: SimulatedPeer,
-    { view, tracked }: Target,
-    count: number
-  ): Array<{ peer: SimulatedPeer; target: Target }> {
+  private rivals(peer: Peer, { view, tracked }: Target, count: number): Array<{ peer: Peer; target: Target }> {
     const { aoi } = this.simulation.settings
     const near = this.harness.actors.filter(
       other => other !== peer && distance(other.position, view.worldPosition) <= aoi

@@ -1,13 +1,19 @@
 // The faults that a storm draws from. Each returns a description of what it did, or undefined if it could do nothing.
 import { between, oneOf, someOf, type Random } from '../../kernel/random.js'
 import type { Wanderer } from '../../workloads/movement/walkers.js'
-import type { SimulatedPeer, Simulation } from '../../engine/simulation.js'
+import type { Simulation } from '../../engine/simulation.js'
 import { MIN_CROWD, type StormWorld } from './world.js'
+import type { Peer } from '../../engine/peer.js'
 
-export interface FaultTarget {
+export const LOSSES = [0, 0.01, 0.1, 0.3]
+
+interface Seeded {
   readonly simulation: Simulation
-  readonly world: StormWorld
   readonly random: Random
+}
+
+export interface FaultTarget extends Seeded {
+  readonly world: StormWorld
   /** By the peer's id. */
   readonly avatars: Map<string, Wanderer>
   /** Lets a fault take its next step, unless the storm is over by then. */
@@ -16,7 +22,7 @@ export interface FaultTarget {
 
 type Fault = (target: FaultTarget) => string | undefined
 
-export function addPeer({ simulation, world, avatars }: FaultTarget): SimulatedPeer {
+export function addPeer({ simulation, world, avatars }: FaultTarget): Peer {
   const avatar = world.spawn()
   const peer = simulation.add(world.motionOf(avatar).position)
   avatars.set(peer.id, avatar)
@@ -69,8 +75,8 @@ const freeze: Fault = target => {
   return `freeze ${names(peers)} for ${durationMs} ms`
 }
 
-const lossAndJitter: Fault = ({ simulation, random }) => {
-  const conditions = { loss: oneOf(random, [0, 0.01, 0.1, 0.3]), jitterMs: oneOf(random, [0, 20, 200]) }
+export function lossAndJitter({ simulation, random }: Seeded, losses = LOSSES): string {
+  const conditions = { loss: oneOf(random, losses), jitterMs: oneOf(random, [0, 20, 200]) }
   simulation.setConditions(conditions)
   return `loss ${conditions.loss}, jitter ${conditions.jitterMs} ms`
 }
@@ -122,6 +128,6 @@ export function span(random: Random): number {
   return Math.round(300 * 100 ** random())
 }
 
-export function names(peers: readonly SimulatedPeer[]): string {
+export function names(peers: readonly Peer[]): string {
   return peers.map(peer => peer.id).join(',')
 }

@@ -22,7 +22,7 @@ const body = s.struct({
 export type Epoch = s.Of<typeof body> & { readonly bytes: Uint8Array }
 
 export class Epochs {
-  current: Epoch | undefined = undefined
+  current?: Epoch
 
   /** `began` is called for each later epoch. */
   constructor(
@@ -48,7 +48,7 @@ export class Epochs {
   begin(number: number, first: Configuration, formerEra?: number): void {
     const { host, options } = this.parts
     const terms = { world: options.worldId, number, first, formerEra }
-    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, one => host.sign(one)) })
+    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, host) })
   }
 
   tell(to: Member): void {

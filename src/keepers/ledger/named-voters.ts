@@ -1,12 +1,11 @@
 // Where keepers are named, the leader makes voters of them, and gives copies to a few visitors.
 import type { Carried, LedgerState } from '../../messaging/shard-messages.js'
-import { KEEPERS } from '../../model/limits.js'
 import { peerOf, personIn, type Member } from '../../wire/configurations.js'
 import { descentOf, MAX_DESCENT } from '../../wire/descent.js'
 import type { Leader } from '../raft/leader.js'
 import { majorityOf } from '../raft/types.js'
 import { DISK_RANK } from '../shards/candidacy.js'
-import { isLostLearner } from '../shards/membership.js'
+import { dropLostLearners, isChange, oddVoters } from '../shards/membership.js'
 import type { Needs } from './needs.js'
 import type { LedgerReplica } from './replica.js'
 
@@ -25,20 +24,16 @@ export class NamedVoters {
   ) {}
 
   tick(): void {
-    const { now } = this.parts
     const { replica, leader } = this
     const { members } = replica.config
-    for (const [member, follower] of leader.followers)
-      if (!members.includes(member) && isLostLearner(follower, now, this.parts.patience))
-        leader.followers.delete(member)
+    dropLostLearners(replica, this.parts)
     const roster = this.revised(replica.state.roster)
     if (roster !== replica.state.roster) leader.propose({ kind: 'state', state: { ...replica.state, roster } })
     const named = roster.filter(({ isKeeper }) => isKeeper)
     this.recruit(named.map(({ person }) => person))
     const chosen = this.choose(named)
-    const isSame = chosen.length === members.length && chosen.every(member => members.includes(member))
     const isViable = chosen.filter(member => this.isUp(member)).length >= majorityOf({ members: chosen })
-    if (!isSame && isViable && this.mayChange()) replica.reconfigure([{ members: chosen }])
+    if (isChange(members, chosen) && isViable && this.mayChange()) replica.reconfigure([{ members: chosen }])
   }
 
   /** With what the founder, or a majority of the voters, has decreed since; the same array if nothing is new. */
@@ -72,7 +67,7 @@ export class NamedVoters {
     const { member: self } = this.parts
     const { recruits } = this.replica.shards
     const { replica, leader } = this
-    const learners = [...leader.followers.keys()].filter(member => !replica.config.members.includes(member))
+    const { learners } = leader
     const present = new Set([self, ...learners, ...replica.config.members.filter(one => this.isUp(one))].map(peerOf))
     // A person's first peer has the person's id. A second tab has another, and may never be opened again.
     const wanted = named.filter(person => !present.has(person)).flatMap(person => recruits.seek(person) ?? [])
@@ -87,16 +82,14 @@ export class NamedVoters {
     }
   }
 
-  /** One, three or five. An absent voter makes way only for someone who was named since, so flapping changes nothing. */
+  /** An absent voter makes way only for someone who was named since, so flapping changes nothing. */
   private choose(named: Roster): Member[] {
     const { founder } = this.parts
     const { members } = this.replica.config
     const entryOf = (member: Member): Roster[number] | undefined =>
       named.find(({ person }) => person === peerOf(member))
     const isNamed = (member: Member): boolean => named.some(({ person }) => person === personIn(member))
-    const ready = [...this.leader.followers.keys()].filter(
-      one => !members.includes(one) && entryOf(one) && this.isUp(one)
-    )
+    const ready = this.leader.learners.filter(one => entryOf(one) && this.isUp(one))
     const order = (member: Member): number => (personIn(member) === founder ? 0 : member === this.parts.member ? 1 : 2)
     const staying = members.filter(isNamed).sort((a, b) => order(a) - order(b))
     const pool = [
@@ -105,9 +98,8 @@ export class NamedVoters {
       ...staying,
       ...ready
     ].filter((member, index, all) => all.findIndex(other => personIn(other) === personIn(member)) === index)
-    const chosen = pool.slice(0, Math.min(KEEPERS, pool.length - 1 + (pool.length % 2)))
     // The first leads, and must be there to do so.
-    return chosen.sort((a, b) => Number(this.isUp(b)) - Number(this.isUp(a)) || order(a) - order(b))
+    return oddVoters(pool).sort((a, b) => Number(this.isUp(b)) - Number(this.isUp(a)) || order(a) - order(b))
   }
 
   /** A change that the founder signs shortens the proof of descent again. */

@@ -30,9 +30,9 @@ const RUNNING: LedgerStatus = Object.freeze({ running: true, why: null, message:
 
 export class Status {
   current: LedgerStatus | undefined = undefined
-  private isWatched = false
-  /** Where it failed. Other groups may run meanwhile. */
-  private pause: { position: number; since: number } | undefined = undefined
+  isWatched = false
+  /** Where it failed. Other shards may run meanwhile. */
+  private pause?: { position: number; since: number }
   private polledAt = -Infinity
   private isNear = false
 
@@ -45,10 +45,6 @@ export class Status {
   /** For a request that has failed without saying why. */
   get failure(): Failure {
     return this.current?.why === 'forked' ? 'forked' : 'no-quorum'
-  }
-
-  watch(isWatched: boolean): void {
-    this.isWatched = isWatched
   }
 
   refusal(failure: Failure): Refusal {
@@ -79,10 +75,8 @@ export class Status {
       const { peerId, neighbours } = this.parts
       this.polledAt = this.parts.now
       if (typeof outcome === 'string') return this.failed(position, outcome)
-      const voters = outcome.config.members.map(peerOf)
-      this.isNear =
-        voters.includes(peerId) ||
-        neighbours.others.some(({ peerRecord }) => peerRecord && voters.includes(peerRecord.id))
+      const near = [peerId, ...neighbours.others.map(({ peerRecord }) => peerRecord?.id)]
+      this.isNear = outcome.config.members.some(member => near.includes(peerOf(member)))
     })
   }
 

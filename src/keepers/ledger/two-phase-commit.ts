@@ -1,22 +1,16 @@
-// Takes one transaction from its votes to its end. It is committed exactly if every set votes yes, so its author and
+// Takes one transaction from its votes to its end. It is committed exactly if every shard votes yes, so its author and
 // any leader that holds it can each do this, and all come to the same result.
 import type { Asked, Request, Response } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import {
-  certify,
-  linesDecidedBy,
-  reconfigurationsFor,
-  voteStatement,
-  type Proposal,
-  type Vote
-} from '../../wire/certificates.js'
+import type { Proposal, Vote } from '../../wire/certificates.js'
+import { certify, linesDecidedBy, reconfigurationsFor, voteStatement } from '../../wire/certificates.js'
 import { isByMajority, type Reconfiguration } from '../../wire/configurations.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate } from '../../wire/records.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import type { Deadline, Failure, Served } from '../shards/client.js'
 import type { Needs } from './needs.js'
 
-/** What is only a courtesy: a set that misses it finds out by itself. */
+/** For `abort` and `forget`. A shard that misses one finds out by itself. */
 const COURTESY_MS = 3000
 
 type Lines = Proposal['lines']
@@ -27,14 +21,14 @@ export class TwoPhaseCommit {
   private readonly votes: Vote[] = []
   private readonly reconfigurations = new Set<Reconfiguration>()
   private readonly agreed = new Set<Lines[number]>()
-  private refusal: Voted | undefined = undefined
+  private refusal?: Voted
   private isDecided = false
 
   constructor(
     private readonly parts: Needs<'live' | 'ledger' | 'proofs'>,
     private readonly proposal: Proposal,
     private readonly ended: () => void = () => {},
-    private readonly decided: (outcome: Outcome, certificate?: Proof) => void = () => {}
+    private readonly decided: (outcome: Outcome, certificate?: Certificate) => void = () => {}
   ) {}
 
   decide(births: readonly Uint8Array[], deadline: Deadline): void {
@@ -42,8 +36,8 @@ export class TwoPhaseCommit {
     const { bytes: proposal, lines } = this.proposal
     const conclude = (): void => {
       if (this.isDecided) return
-      const certified = (): Proof =>
-        proofs.readProof(certify(this.proposal, this.votes, [...this.reconfigurations]), true)
+      const certified = (): Certificate =>
+        proofs.readAs('certificate', certify(this.proposal, this.votes, [...this.reconfigurations]), true)
       const certificate = this.agreed.size === lines.length ? unlessMalformed(certified) : undefined
       if (certificate) return this.commit(certificate)
       this.decided('unknown')
@@ -54,7 +48,7 @@ export class TwoPhaseCommit {
     ledger.shards.shardClient.askEach(lines, () => ({ kind: 'prepare', proposal, births }), deadline, hear, conclude)
   }
 
-  commit(certificate: Proof): void {
+  commit(certificate: Certificate): void {
     const { now, ledger, live } = this.parts
     const { lines, id } = this.proposal
     const receipts: Array<Asked<'forget'>['receipts'][number]> = []
@@ -74,22 +68,17 @@ export class TwoPhaseCommit {
     this.isDecided = true
     this.decided('committed', certificate)
     const request = { kind: 'commit', certificate: certificate.bytes } as const
-    ledger.shards.shardClient.askEach(
-      lines,
-      () => request,
-      { endsAt: now + CALL_TIMEOUT_MS },
-      hear,
-      () => step(true)
-    )
+    const applied = (): void => step(true)
+    ledger.shards.shardClient.askEach(lines, () => request, { endsAt: now + CALL_TIMEOUT_MS }, hear, applied)
     live.publish(certificate, step)
   }
 
   private hear({ response, config }: Served): void {
     const { proofs } = this.parts
     if (response.kind === 'vote') return response.vote.isYes ? this.agree(response) : this.refuse(response, config.id)
-    if (response.kind !== 'committed' || this.isDecided) return
-    const certificate = unlessMalformed(() => response.certificate && proofs.readProof(response.certificate))
-    if (certificate?.votes && certificate.proposal!.hash === this.proposal.hash) this.commit(certificate)
+    if (response.kind !== 'committed' || !response.certificate || this.isDecided) return
+    const certificate = unlessMalformed(() => proofs.readAs('certificate', response.certificate!))
+    if (certificate?.proposal.hash === this.proposal.hash) this.commit(certificate)
   }
 
   private agree({ vote, reconfigurations }: Voted): void {
@@ -97,14 +86,13 @@ export class TwoPhaseCommit {
     const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.verify, proofs.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
-    for (const reconfiguration of reconfigurationsFor(vote, decided, reconfigurations, founder))
-      this.reconfigurations.add(reconfiguration)
+    for (const step of reconfigurationsFor(vote, decided, reconfigurations, founder)) this.reconfigurations.add(step)
     for (const line of decided) this.agreed.add(line)
     // An abort must not overtake the lock that it is to lift.
     if (this.refusal) this.abort(decided, this.refusal)
   }
 
-  /** A no counts from the group that was asked, even if that has long forgotten the configuration that was read from. */
+  /** A no counts from the shard that was asked, even if that has long forgotten the configuration that was read from. */
   private refuse(voted: Voted, asked: string): void {
     const { config, term, signatures } = voted.vote
     const statement = voteStatement(this.proposal.id, config, term, false)

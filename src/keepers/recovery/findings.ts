@@ -3,19 +3,13 @@ import type { RecoveryReport } from '../../model/keeping.js'
 import { provesDescent } from '../../wire/certificates.js'
 import type { Configuration, Verifier } from '../../wire/configurations.js'
 import { descentOf, isFounders } from '../../wire/descent.js'
-import type { Proof } from '../../wire/records.js'
+import type { Certificate, Proof, SignedProposal } from '../../wire/records.js'
 import { covers, WHOLE_RING } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isSavedKey } from '../disk/item-keys.js'
 import { eraOf } from '../ledger/records.js'
-import {
-  credibleOldSets,
-  isQuorateThroughout,
-  replicasOf,
-  takeCensus,
-  type Census,
-  type FoundReplica
-} from './census.js'
+import type { Census, FoundReplica } from './census.js'
+import { credibleOldShards, isQuorateThroughout, replicasOf, takeCensus } from './census.js'
 import { salvage, type Base, type Commit } from './salvage.js'
 import type { Holdings } from './survey.js'
 
@@ -42,21 +36,16 @@ export interface Findings {
 }
 
 export function censusOf(holdings: readonly Holdings[], { era, known, founder, isNamed, verify }: Past): Census {
-  const oldSets = era === undefined ? credibleOldSets(replicasOf(holdings), known, verify) : undefined
+  const oldShards = era === undefined ? credibleOldShards(replicasOf(holdings), known, verify) : undefined
   const isCredible = ({ config, reconfigurations, isVoters }: FoundReplica): boolean => {
-    // Nothing tells an old set's certificates from forged ones, so only its members are believed.
-    if (oldSets) return isVoters && oldSets.has(config.id)
+    // Nothing tells an old shard's certificates from forged ones, so only its members are believed.
+    if (oldShards) return isVoters && oldShards.has(config.id)
     if (config.era !== era) return false
-    return (
-      !isNamed ||
-      (config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify))
-    )
+    if (!isNamed) return true
+    return config.number === 0 ? isFounders(config, founder) : !!descentOf(config, reconfigurations, founder, verify)
   }
-  return takeCensus(
-    holdings,
-    isCredible,
-    known.filter(config => oldSets?.has(config.id) ?? config.era === era)
-  )
+  const believed = known.filter(config => oldShards?.has(config.id) ?? config.era === era)
+  return takeCensus(holdings, isCredible, believed)
 }
 
 export function findingsOf(holdings: readonly Holdings[], past: Past): Findings {
@@ -70,26 +59,24 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
     ...wholeCopies.map(({ stores }) => ({ range: WHOLE_RING, era: era!, proofs: stores.copies, isVoters: false }))
   ]
   const stored = holdings.flatMap(({ stores }) => Object.values(stores).flatMap(store => [...store]))
-  const casesOf = (replicas: readonly FoundReplica[]): Proof[] =>
-    replicas.flatMap(({ cases }) => cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
-  const cases = casesOf([...census.credible, ...census.others]).filter(({ proposal }) => proposal)
+  const cases = [...census.credible, ...census.others]
+    .flatMap(replica => replica.cases.flatMap(({ proof }) => unlessMalformed(() => readProof(proof)) ?? []))
+    .filter(proof => proof.kind === 'proposal' || proof.kind === 'certificate')
 
   const bestAt = (position: number): FoundReplica | undefined =>
     census.credible.find(({ config }) => covers(config, position))
-  const locked = new Map<string, [Proof, boolean]>()
-  for (const proof of cases.filter(({ votes }) => !votes)) {
-    const { id, lines } = proof.proposal!
-    const holds = lines.map(({ position }) =>
-      bestAt(position)?.cases.some(transactionRecord => transactionRecord.id === id)
-    )
+  const locked = new Map<string, [SignedProposal, boolean]>()
+  for (const proof of cases.filter(one => one.kind === 'proposal')) {
+    const { id, lines } = proof.proposal
+    const holds = lines.map(({ position }) => bestAt(position)?.cases.some(record => record.id === id))
     if (holds.some(Boolean)) locked.set(id, [proof, holds.every(Boolean)])
   }
-  const isGenuine = (certificate: Proof): boolean =>
+  const isGenuine = (certificate: Certificate): boolean =>
     era === undefined ||
     ([era, laterEra].includes(eraOf(certificate)) && (!isNamed || provesDescent(certificate, founder, past.verify)))
   // What an earlier recovery has left out stays out, and is no loss of this one.
-  const isCandidate = (proof: Proof): boolean =>
-    proof.votes !== undefined && (isGenuine(proof) || proof.proposal!.lines.some(({ position }) => !bestAt(position)))
+  const isCandidate = (proof: Proof): proof is Certificate =>
+    proof.kind === 'certificate' && (isGenuine(proof) || proof.proposal.lines.some(({ position }) => !bestAt(position)))
   const proofs = new Set([...stored.map(([, proof]) => proof), ...holdings.flatMap(({ titles }) => titles), ...cases])
   const { records, ...losses } = salvage({
     bases: bases.filter(({ isVoters }) => isVoters || !isQuorate),
@@ -100,7 +87,7 @@ export function findingsOf(holdings: readonly Holdings[], past: Past): Findings 
   return {
     records,
     savedValues: stored.filter(([key]) => isSavedKey(key)),
-    unannounced: new Set(cases.map(({ proposal }) => proposal!.id)),
+    unannounced: new Set(cases.map(({ proposal }) => proposal.id)),
     report: {
       ...losses,
       peers: holdings.length,

@@ -31,7 +31,9 @@ export async function startIntroducedNode(
 ): Promise<Introductions> {
   const node = await startNode(seed, world, network)
   const self = personFrom(seed)
-  const { createPeerConnection = noWebRtc, openSocket } = network
+  const { createPeerConnection = noWebRtc } = network
+  const openSocket = (url: string, maxBytes: number): WebSocket =>
+    network.openSocket(url, maxBytes, world.reach.trustsRelay(url))
   const signalling = new Signalling(node, self, world.worldId, createPeerConnection)
   const rendezvous = new RendezvousDriver({ ...world, key: self.key, openSocket, signalling })
   node.addEventListener('stop', () => rendezvous.stop())

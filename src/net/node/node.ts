@@ -44,8 +44,8 @@ export interface Network {
   isHarmless?: (address: Multiaddr) => boolean
   /** For a connection that libp2p does not signal. Missing where WebRTC is. */
   createPeerConnection?: () => RTCPeerConnection
-  /** To a relay, whose messages may have so many bytes. */
-  openSocket: (url: string, maxBytes: number) => WebSocket
+  /** To a relay, whose messages may have so many bytes. Unless it `isTrusted`, its name must lead to a public address. */
+  openSocket: (url: string, maxBytes: number, isTrusted: boolean) => WebSocket
 }
 
 export interface Bounds {

@@ -110,7 +110,12 @@ export class Reach {
   }
 
   mayUseRelay(url: string): boolean {
-    return !isLocalUrl(url) || !this.isExposed || this.vouchedRelays.has(url)
+    return !isLocalUrl(url) || this.trustsRelay(url)
+  }
+
+  /** Whether it may lie in this peer's own network. */
+  trustsRelay(url: string): boolean {
+    return !this.isExposed || this.vouchedRelays.has(url)
   }
 
   /** For a code, which may go to anyone anywhere. */

@@ -3,7 +3,9 @@
 import { lookup } from 'node:dns'
 import type { LookupFunction } from 'node:net'
 import { WebSocket as NodeWebSocket } from 'ws'
+import { ignore } from '../../async/signals.js'
 import { isWebSocket, urlOf } from '../../net/node/addresses.js'
+import type { Network } from '../../net/node/node.js'
 import { isPublic } from '../../net/node/reach.js'
 import type { Dialler } from '../../net/patches/websockets-dial.js'
 import { MAX_WEBSOCKET_MESSAGE_BYTES } from '../../net/patches/websockets.js'
@@ -23,3 +25,6 @@ export const nodeDialler: Dialler = {
     return new NodeWebSocket(urlOf(address), options)
   }
 }
+
+export const openSocket: Network['openSocket'] = (url, maxPayload, isTrusted) =>
+  new NodeWebSocket(url, { maxPayload, lookup: isTrusted ? lookup : lookUpPublic }).on('error', ignore) as never

@@ -1,7 +1,7 @@
 // Requests, where they arrive: the authority handles them, and anyone else passes them on to it.
 import { Malformed } from '../../../overlay/index.js'
 import { MAX_REQUESTS, type Address, type Said } from '../../messaging/messages.js'
-import type { Proof, Request } from '../../wire/records.js'
+import type { Request, SignedBatch } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 import type { RequestAnswer } from './request-queue.js'
@@ -17,7 +17,7 @@ export interface Call {
   asker: Address
   hops: number
   /** A peer's own requests are signed only if they have to travel. */
-  sign(): Proof
+  sign(): SignedBatch
 }
 
 type Parts = Needs<
@@ -45,6 +45,7 @@ export class RequestServer {
     const [{ id, person }] = proof.records
     const requests = proof.records.filter(record => record.kind === 'request').filter(record => record.id === id)
     if (
+      proof.kind !== 'batch' ||
       requests.length !== proof.records.length ||
       requests.length > MAX_REQUESTS ||
       proof.incarnation !== asker.incarnation
@@ -94,13 +95,13 @@ export class RequestServer {
         const isAllowed = !object.isFixture && (verb === 'pin' ? person === object.owner : object.mayEdit(person))
         const isAvailable = isNew && (verb === 'pin' || run.mode === 'stewarded')
         const outcome = !isAllowed ? 'forbidden' : isAvailable ? 'done' : 'taken'
-        if (outcome !== 'done') answers.push({ serial, outcome })
-        else {
+        if (outcome === 'done') {
           // The state that names the asker is its answer.
           run.isAsleep = false
           authority.handOver([object], asker, 'held')
           break
         }
+        answers.push({ serial, outcome })
         continue
       }
       if (isNew && verb === 'tell') runner.tell(object, request)
@@ -113,12 +114,8 @@ export class RequestServer {
   }
 
   private forward(call: Call, to: Address | LiveObject['tile']): void {
-    if (call.hops >= MAX_HOPS) return
-    this.parts.messenger.send(to, {
-      kind: 'requests',
-      asker: call.asker,
-      hops: call.hops + 1,
-      batch: call.sign().bytes
-    })
+    const { asker, hops } = call
+    if (hops >= MAX_HOPS) return
+    this.parts.messenger.send(to, { kind: 'requests', asker, hops: hops + 1, batch: call.sign().bytes })
   }
 }

@@ -2,7 +2,7 @@
 import type { Neighbour } from '../../../overlay/index.js'
 import { restingFrame } from '../../crdt/frames.js'
 import { groupBy } from '../../model/lists.js'
-import { squareTo } from '../../model/maths.js'
+import { metresTo, squareTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import { MAX_DECLINED } from '../../wire/record-codec.js'
 import type { State } from '../../wire/records.js'
@@ -11,7 +11,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 
-/** In radii, added to a peer's distance. */
+/** By willingness: the radii that are added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
 /** From inside a container, a peer sees too little of the outside to run it well. */
 const TIER_HANDICAP = 6
@@ -20,7 +20,7 @@ const EXACT_RADII = 0.75
 
 /** A slightly nearer peer must stay so for this long, or a crowd would pass everything round and round. */
 const RIVAL_MS = 5000
-/** A steward whose object so many have declined keeps it, and asks again only after a while. */
+/** Once this many have declined an object, its steward keeps it, and asks again only after a while. */
 const ENOUGH_DECLINES = 3
 const DECLINED_MS = 60_000
 /** A steward that has moved off hands over well within this, if it knows. */
@@ -40,6 +40,8 @@ type Parts = Needs<
   'neighbours' | 'runs' | 'authority' | 'waker' | 'interest' | 'surroundings' | 'stateTransfer' | 'failureDetector'
 >
 
+type Candidate = { peer: Neighbour; score: number }
+
 export class Stewards {
   /** Since when each has needed an authority, and had none that answers, under this state. */
   private readonly orphans = new WeakMap<LiveObject, { state: State | undefined; since: number }>()
@@ -49,17 +51,15 @@ export class Stewards {
   /** The recorded authority while it is there, else whoever would take the object. */
   authorityOf(object: LiveObject): number {
     const { state } = object
-    const stands =
-      state &&
-      state.mode !== 'free' &&
-      (state.mode === 'pinned' || this.parts.failureDetector.addressOf(state.authority))
+    if (!state || state.mode === 'free') return this.stewardOf(object).incarnation
+    const stands = state.mode === 'pinned' || this.parts.failureDetector.addressOf(state.authority)
     return stands ? state.authority : this.stewardOf(object).incarnation
   }
 
   stewardOf(object: LiveObject): Neighbour {
     // One who is indoors may stand between two outsiders, who then know it but not each other.
     const onlyArbitrates = !object.isLively && !object.isDynamic
-    const best = this.candidates(object.tile, restingFrame(object).position, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
+    const best = this.candidates(object, undefined, onlyArbitrates ? 0 : TIER_HANDICAP).at(0)
     return best?.peer ?? this.parts.interest.of(object.tile).ranked[0]
   }
 
@@ -76,15 +76,10 @@ export class Stewards {
   /** Takes an object that has no authority. The next best hear of it directly, as they may be doing the same. */
   claim(object: LiveObject): void {
     const { authority, stateTransfer, neighbours } = this.parts
-    const rivals = this.candidates(object.tile, restingFrame(object).position)
-      .map(({ peer }) => peer)
-      .filter(peer => peer !== neighbours.self)
-      .slice(0, 2)
-    const settleMs = Math.max(
-      0,
-      ...rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
-    )
-    authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, settleMs))
+    const others = this.candidates(object).filter(({ peer }) => peer !== neighbours.self)
+    const rivals = others.slice(0, 2).map(({ peer }) => peer)
+    const waits = rivals.map(peer => MIN_SETTLE_MS + (peer.links ? 1.5 * peer.roundTripMs : MAX_SETTLE_MS))
+    authority.seize(object, 'stewarded', Math.min(MAX_SETTLE_MS, Math.max(0, ...waits)))
     if (object.blueprint.behaviours || !object.isLively) for (const rival of rivals) stateTransfer.send(rival, [object])
   }
 
@@ -92,19 +87,17 @@ export class Stewards {
   watch(object: LiveObject): void {
     const { failureDetector, authority, interest, rules, waker, runs, neighbours } = this.parts
     const { state, tile, isFree } = object
-    const needsRunning = object.isLively && interest.follows(tile)
+    const isFollowed = interest.follows(tile)
+    const needsRunning = object.isLively && isFollowed
     if (state?.mode === 'stewarded' && !runs.get(object) && this.remind(object, state.authority)) return
     const isServed =
-      runs.get(object) !== undefined ||
+      runs.has(object) ||
       state?.mode === 'pinned' ||
       (isFree ? !needsRunning : failureDetector.addressOf(state!.authority))
     if (isServed || !this.isAcquainted(tile)) return void this.orphans.delete(object)
     const { position } = restingFrame(object)
-    const turn = interest.follows(tile)
-      ? this.candidates(tile, position).findIndex(({ peer }) => peer === neighbours.self)
-      : interest.of(tile).isRoot
-        ? 0
-        : Infinity
+    let turn = !isFollowed && interest.of(tile).isRoot ? 0 : Infinity
+    if (isFollowed) turn = this.candidates(object).findIndex(({ peer }) => peer === neighbours.self)
     // From far off, an authority that is alive and well may simply be out of sight.
     const isClose = squareTo(neighbours.self, { x: position[0], z: position[2] }) <= (rules.aoi / 2) ** 2
     if (!isFree && turn >= NEAREST_TURNS && !(isClose && needsRunning)) return void this.orphans.delete(object)
@@ -112,7 +105,7 @@ export class Stewards {
       return void this.orphans.delete(object)
     if (this.orphanedMs(object) < Math.min(turn, MAX_TURNS) * TURN_MS) return
     if (!needsRunning && !object.isDynamic) authority.free(object)
-    else if (!authority.canRun(object) || !interest.follows(tile)) {
+    else if (!authority.canRun(object) || !isFollowed) {
       if (!isFree) authority.free(object)
     } else {
       this.claim(object)
@@ -140,26 +133,24 @@ export class Stewards {
     return true
   }
 
-  /** For an object that this peer runs and that is no awake body: those go in clusters. */
+  /** For an object that this peer runs. Awake bodies are reviewed in clusters instead. */
   reviewRun(object: LiveObject): void {
     const { now, authority, runs } = this.parts
     const run = runs.get(object)!
     if (run.mode !== 'stewarded' || run.isSettling(now)) return
     if (!object.isLively) return authority.free(object)
-    this.reconsider([object], restingFrame(object).position)
+    this.reconsider([object])
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
-  reconsider(objects: readonly LiveObject[], position: Readonly<Vector3>): void {
+  reconsider(objects: readonly LiveObject[], position?: Readonly<Vector3>): void {
     const { now, authority, incarnation, rules, runs, neighbours } = this.parts
     const [first] = objects
     const run = runs.get(first)!
     const isAble = objects.every(object => authority.canRun(object))
     if (!isAble) for (const object of objects) runs.get(object)!.decline(incarnation)
     else if (now - run.since > DECLINED_MS) run.declined = []
-    const candidates = this.candidates(first.tile, position).filter(
-      ({ peer }) => !run.declined.includes(peer.incarnation)
-    )
+    const candidates = this.candidates(first, position).filter(({ peer }) => !run.declined.includes(peer.incarnation))
     const own = candidates.find(({ peer }) => peer === neighbours.self)
     if (own && run.declined.length >= ENOUGH_DECLINES) return
     // Whoever handed it here can run it, and decides whom to try next.
@@ -177,7 +168,7 @@ export class Stewards {
   leave(): void {
     const { authority, incarnation, runs } = this.parts
     const successorOf = (object: LiveObject): Neighbour | undefined =>
-      this.candidates(object.tile, restingFrame(object).position).find(
+      this.candidates(object).find(
         ({ peer }) => peer.incarnation !== incarnation && !runs.get(object)!.declined.includes(peer.incarnation)
       )?.peer
     for (const [successor, objects] of groupBy(runs.keys(), successorOf)) {
@@ -190,22 +181,18 @@ export class Stewards {
     return HANDICAPS[willingness] ?? 0
   }
 
-  /** Those that follow the tile, this peer included, best first. */
-  private candidates(
-    tile: Tile,
-    [x, , z]: Readonly<Vector3>,
-    indoorsHandicap = TIER_HANDICAP
-  ): Array<{ peer: Neighbour; score: number }> {
+  /** Those that follow its tile, this peer included, best first. */
+  private candidates(object: LiveObject, at = restingFrame(object).position, indoors = TIER_HANDICAP): Candidate[] {
     const { interest, rules, neighbours } = this.parts
     const { self, others } = neighbours.vicinity
-    const point = { x, z }
+    const [{ tile }, point] = [object, { x: at[0], z: at[2] }]
     const scored = []
     for (const peer of [self, ...others]) {
       const tier = interest.tierOf(peer, tile)
       if (tier === FAR) continue
-      const exact = Math.sqrt(squareTo(peer, point))
-      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + Math.sqrt(squareTo(peer, tile))
-      scored.push({ peer, score: metres + rules.aoi * (tier * indoorsHandicap + this.handicapOf(peer)) })
+      const exact = metresTo(peer, point)
+      const metres = exact <= EXACT_RADII * rules.aoi ? exact : rules.aoi + metresTo(peer, tile)
+      scored.push({ peer, score: metres + rules.aoi * (tier * indoors + this.handicapOf(peer)) })
     }
     return scored.sort((a, b) => a.score - b.score)
   }

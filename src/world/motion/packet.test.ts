@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { Malformed, MAX_COORDINATE, Reader } from '../../../overlay/index.js'
 import { MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { angleBetween, distance, unit } from '../../model/maths.js'
-import { encoded } from '../../wire/fields.js'
+import { encoded } from '../../wire/schema.js'
 import { readColumn, writeColumn } from './columns.js'
 import { MAX_ROWS, readPacket, writePacket, type Row } from './packet.js'
 
@@ -44,7 +44,7 @@ test('a column comes back, and takes exactly its own bytes', () => {
 test.each([
   { isCoarse: false, metres: 0.002, radians: 0.005, speed: 0.002, spin: 0.002 },
   { isCoarse: true, metres: 0.014, radians: 0.05, speed: 0.09, spin: 0.22 }
-])('keys come back within $metres m and $radians radians', ({ isCoarse, metres, radians, speed, spin }) => {
+])('keyframes come back within $metres m and $radians radians', ({ isCoarse, metres, radians, speed, spin }) => {
   fc.assert(
     fc.property(items, fc.boolean(), (sent, hasIds) => {
       const read = readPacket(writePacket(sent, isCoarse, hasIds), 0)

@@ -4,7 +4,7 @@ import type { Deadline } from '../../keepers/shards/client.js'
 import type { Finished } from '../../keepers/shards/reader.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { thingKey } from '../../wire/ledger-values.js'
-import type { Proof, Title } from '../../wire/records.js'
+import type { Certificate, Title } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
@@ -20,23 +20,22 @@ export class Publisher {
   constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers' | 'restorer' | 'batcher'>) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
-  publish(certificate: Proof, done: Finished): void {
+  publish(certificate: Certificate, done: Finished): void {
     const titles = certificate.records.filter(record => record.kind === 'title')
     const { now, clock } = this.parts
     const endsAt = now + CALL_TIMEOUT_MS
     let [left, isWhole] = [titles.length, true]
     if (left === 0) return done(true)
+    const finish: Finished = isHeld => {
+      isWhole &&= isHeld
+      if (--left === 0) done(isWhole)
+    }
     for (const title of titles) {
       this.prepare(title, object => {
-        const finish: Finished = isHeld => {
-          isWhole &&= isHeld
-          if (--left === 0) done(isWhole)
-        }
-        if (object)
-          this.parts.batcher.announce(object, title, refusal =>
-            refusal ? finish(false) : clock.later(0, () => this.awaitArchive(object, endsAt, finish))
-          )
-        else finish(object === null && this.isGivenUp(title.id))
+        if (!object) return finish(object === null && this.isGivenUp(title.id))
+        this.parts.batcher.announce(object, title, refusal =>
+          refusal ? finish(false) : clock.later(0, () => this.awaitArchive(object, endsAt, finish))
+        )
       })
     }
   }
@@ -61,7 +60,7 @@ export class Publisher {
     return !this.awaited.has(id) || now - since > AWAITED_MS
   }
 
-  /** Its neighbours may all go together, and then only the sets' certificates could tell the archive. */
+  /** Its neighbours may all go together, and then only the shards' certificates could tell the archive. */
   private awaitArchive(object: LiveObject, endsAt: number, done: Finished): void {
     const { now, keepers, tileMetres, clock } = this.parts
     const isSaved = keepers.items.get(keyOfObject(tileMetres, object))?.isSaved ?? true

@@ -1,5 +1,5 @@
 // A sleeping body has no authority and costs nothing. Whoever disturbs it takes it, with all that it touches.
-import { frameOf, radiusOf, restingFrame } from '../../crdt/frames.js'
+import { frameOf, radiusOf, restingFrame, type Frame } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT } from '../../model/limits.js'
 import { add, angleBetween, distance, length } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
@@ -68,13 +68,12 @@ export class Waker {
     this.rouse(disturbed.flatMap(({ centre, radius }) => this.sleepers.touching(centre, radius)))
   }
 
-  /** The bodies that a record would take from under others. The tile's root answers for them, as their author may be gone. */
+  /** What a record would take from under other bodies. The tile's root wakes those, as the author may be gone. */
   unsettledBy(object: LiveObject, record: Update): Bounds[] {
     const reshapes = record.kind === 'edit' && Object.keys(record.changes).some(field => field !== 'props')
     const ends = record.kind === 'removal' || (record.kind === 'state' && record.isExpired)
-    return (reshapes || ends) && !object.isDead && this.parts.interest.of(object.tile).isRoot
-      ? this.boundsOf(object)
-      : []
+    const matters = (reshapes || ends) && !object.isDead
+    return matters && this.parts.interest.of(object.tile).isRoot ? this.boundsOf(object) : []
   }
 
   disturb(bounds: readonly Bounds[]): void {
@@ -85,11 +84,8 @@ export class Waker {
     this.disturb(this.boundsOf(object))
   }
 
-  boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
-    return solidParts(object).map(part => {
-      const frame = frameOf(part, poseOf)
-      return { centre: frame.position, radius: radiusOf(part, frame) + MARGIN_METRES }
-    })
+  private boundsOf(object: LiveObject, poseOf = (one: LiveObject): Pose => this.parts.poses.latest(one)): Bounds[] {
+    return solidParts(object).map(part => boundsIn(part, frameOf(part, poseOf)))
   }
 
   /** At its authority. */
@@ -116,19 +112,18 @@ export class Waker {
     const { solids } = this.parts.surroundings
     if (solids === this.builtFrom) return this.sleepers
     this.builtFrom = solids
-    const spheres = solids.filter(isDormant).map(item => {
-      const frame = restingFrame(item)
-      return { item, centre: frame.position, radius: radiusOf(item, frame) + MARGIN_METRES }
-    })
+    const spheres = solids.filter(isDormant).map(item => ({ item, ...boundsIn(item, restingFrame(item)) }))
     return (this.sleepers = new Spheres(spheres))
   }
 }
 
+function boundsIn(object: LiveObject, frame: Frame): Bounds {
+  return { centre: frame.position, radius: radiusOf(object, frame) + MARGIN_METRES }
+}
+
 function sweep(centre: Readonly<Vector3>, radius: number, velocity: Readonly<Vector3>): Bounds {
-  return {
-    centre: add(centre, velocity, LOOK_AHEAD_SECONDS / 2),
-    radius: radius + (length(velocity) * LOOK_AHEAD_SECONDS) / 2
-  }
+  const seconds = LOOK_AHEAD_SECONDS / 2
+  return { centre: add(centre, velocity, seconds), radius: radius + length(velocity) * seconds }
 }
 
 /** Asleep, or not yet taken up by anyone. */

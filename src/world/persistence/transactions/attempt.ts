@@ -1,14 +1,16 @@
 // One call of `transact`: runs its function until that has all it reads, proposes what it wrote, and restarts on a conflict.
 import { Malformed } from '../../../../overlay/index.js'
+import type { Shown } from '../../../keepers/ledger/copies.js'
 import { eraOf } from '../../../keepers/ledger/records.js'
 import type { Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
+import { backOffMs } from '../../../model/back-off.js'
 import type { Answer } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js'
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
 import { signProposal, type Line } from '../../../wire/certificates.js'
 import { thingKey } from '../../../wire/ledger-values.js'
-import type { Proof } from '../../../wire/records.js'
+import type { Certificate } from '../../../wire/records.js'
 import { positionOf } from '../../../wire/ring.js'
 import { unlessMalformed } from '../../../wire/schema.js'
 import type { LiveObject } from '../../objects/live-object.js'
@@ -19,13 +21,15 @@ import { Workspace, type Knowledge, type Read } from './workspace.js'
 /** A proposal needs this long for a clear answer. */
 const VOTING_MS = 4000
 /** A read waits behind the winner's locks anyway, so the first restart is at once. */
-const BACKOFF_MS = 40
 const MAX_BACKOFF_MS = 1500
+const BACK_OFF = { firstMs: 40, maxMs: 40 + MAX_BACKOFF_MS }
 
+const UNKNOWN = 'The keepers did not all answer in time; the transaction may yet commit, whole.'
 const UNFOUND = 'Those who store the object cannot be reached; nothing was changed.'
 
 /** `stale`: what was read must be read again. */
 type Setback = Failure | 'unfound' | 'stale'
+type Loaded = (setback?: Setback) => void
 
 export interface Committed<T> {
   result: T
@@ -44,7 +48,7 @@ export class Attempt<T> {
   private isProposed = false
   /** Until it is first proposed, any one failure ends it, whatever else is under way. */
   private phase: 'reading' | 'voting' | 'over' = 'reading'
-  private committed: Committed<T> | undefined = undefined
+  private committed?: Committed<T>
 
   constructor(
     private readonly parts: Parts,
@@ -77,7 +81,9 @@ export class Attempt<T> {
   }
 
   abandon(farewell: Refusal): void {
-    this.answer(this.committed ? { value: this.committed } : { refusal: this.isProposed ? unknownOutcome() : farewell })
+    if (this.committed) this.answer({ value: this.committed })
+    else if (this.isProposed) this.refuse('outcome-unknown', UNKNOWN)
+    else this.answer({ refusal: farewell })
   }
 
   private answer(outcome: Parameters<Answer<Committed<T>>>[0]): void {
@@ -125,14 +131,14 @@ export class Attempt<T> {
   }
 
   /** For an object whose titles here are ahead of the ledger's record, or behind it. */
-  private reconcile(object: LiveObject, done: (setback?: Setback) => void): void {
+  private reconcile(object: LiveObject, done: Loaded): void {
     const { store, keepers, publisher } = this.parts
     const { ledger } = keepers
     const key = thingKey(object.owner, object.id, object.ownership.tenure)
     const title = object.ownership.latest
     if (!title || this.knowledge.reads.get(key)!.version >= title.version)
       return publisher.catchUp(object, this.readDeadline, isWhole => done(isWhole ? undefined : 'no-quorum'))
-    const heed = (outcome: 'applied' | 'disowned' | Failure): void => {
+    const heed = (outcome: Shown): void => {
       // A recovery has left it out, or it was never the true keepers'.
       if (outcome === 'disowned' && object.ownership.latest === title) store.revoke(object, title)
       done(outcome === 'applied' || outcome === 'disowned' ? undefined : outcome)
@@ -141,12 +147,7 @@ export class Attempt<T> {
     else heed('disowned')
   }
 
-  private read(
-    keys: readonly string[],
-    into: Map<string, Read>,
-    isStrict: boolean,
-    done: (setback?: Setback) => void
-  ): void {
+  private read(keys: readonly string[], into: Map<string, Read>, isStrict: boolean, done: Loaded): void {
     const { shards, copies } = this.parts.keepers.ledger
     const known = new Map(keys.map(key => [key, copies.latest(key)]))
     let [left, setback] = [1, undefined as Setback | undefined]
@@ -166,7 +167,7 @@ export class Attempt<T> {
           const own = known.get(key)
           if (!own || own.version < record.version || (own.version === record.version && own.value === record.value))
             continue
-          // This peer has seen a later commit, so the group must have been put back from a backup.
+          // This peer has seen a later commit, so the shard must have been put back from a backup.
           setback ??= 'stale'
           left++
           copies.show(key, own.certificate!, finish, this.readDeadline)
@@ -190,7 +191,7 @@ export class Attempt<T> {
 
   private restart(): void {
     const { now, random, transactions, clock } = this.parts
-    const delayMs = random() * Math.min(MAX_BACKOFF_MS, BACKOFF_MS * (2 ** this.restarts++ - 1))
+    const delayMs = random() * (backOffMs(BACK_OFF, this.restarts++) - BACK_OFF.firstMs)
     transactions.counts.restarts++
     if (now + delayMs >= this.endsAt - VOTING_MS - MAX_BACKOFF_MS)
       return this.refuse('conflict', 'Other transactions kept changing what this one reads; nothing was changed.')
@@ -207,15 +208,15 @@ export class Attempt<T> {
     const size = lines.reduce((sum, { key, before, after = '' }) => sum + key.length + before.length + after.length, 0)
     const anchored = lines.map(line => (line.key === offer?.key ? { ...line, anchor: offer.anchor } : line))
     const draft = { by, nonce: Math.floor(random() * 2 ** 32), lines: anchored, offer: offer?.bytes }
-    const bytes = size < MAX_TRANSACTION_BYTES ? signProposal(draft, body => host.sign(body)) : undefined
+    const bytes = size < MAX_TRANSACTION_BYTES ? signProposal(draft, host) : undefined
     if (!bytes || bytes.length > MAX_TRANSACTION_BYTES)
       return this.refuse(
         'too-large',
         `A transaction takes at most ${MAX_TRANSACTION_BYTES} bytes, old values included.`
       )
-    const proposal = unlessMalformed(() => proofs.readProof(bytes, true))?.proposal
+    const proposal = unlessMalformed(() => proofs.readAs('proposal', bytes, true).proposal)
     if (!proposal) return this.refuse('forbidden', 'The transaction combines changes that its keepers would refuse.')
-    const decided = (outcome: Outcome, certificate?: Proof): void => {
+    const decided = (outcome: Outcome, certificate?: Certificate): void => {
       const isInDoubt = outcome === 'unknown' || outcome === 'lapsed'
       if (isInDoubt) transactions.doubt(this.giving)
       this.giving = []
@@ -223,7 +224,7 @@ export class Attempt<T> {
       if (outcome === 'conflict') return this.restart()
       if (outcome === 'full') return this.refuse('full', 'The keepers are at their quota; nothing was changed.')
       if (outcome === 'forbidden') return this.refuse('forbidden', 'The keepers found no proof of who made the object.')
-      if (isInDoubt) return this.answer({ refusal: unknownOutcome() })
+      if (isInDoubt) return this.refuse('outcome-unknown', UNKNOWN)
       transactions.counts.commits++
       keepers.ledger.copies.keep(certificate!)
       for (const [object, position] of drops) editor.drop(object, position, certificate)
@@ -236,11 +237,4 @@ export class Attempt<T> {
     this.phase = 'voting'
     keepers.ledger.commit(proposal, decided).decide(space.births(), { endsAt: this.endsAt })
   }
-}
-
-function unknownOutcome(): Refusal {
-  return new Refusal(
-    'outcome-unknown',
-    'The keepers did not all answer in time; the transaction may yet commit, whole.'
-  )
 }
