@@ -73,7 +73,7 @@ test('an invite and a contact of another version', async () => {
   })
   const invite = encodeInvite({ world: new Uint8Array(20), contacts: [contact] })
   await expectRefusal(['peer', '--join', invite], 1, /protocol version 99.*upgrade/)
-  await expectRefusal(['peer', '--join', invite.replace('vorld1', 'vorld2')], 1, /newer version.*upgrade/)
+  await expectRefusal(['peer', '--join', invite.replace('vorld1', 'vorld3')], 1, /newer version.*upgrade/)
 })
 
 test('a taken port', async () => {

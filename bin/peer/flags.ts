@@ -29,7 +29,7 @@ interface PublicFlags extends Pick<EnterOptions, 'publicUrl' | 'trustProxy'> {
   tlsKey?: string
 }
 
-export interface NetworkFlags {
+interface NetworkFlags {
   rendezvous?: string[]
   worldIceServer?: string[]
 }
@@ -49,12 +49,12 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFl
 /** The library checks them. Commander's refusal would repeat the URL, password and all. */
 const urls = (text: string, earlier: string[] = []): string[] => (text === 'none' ? earlier : [...earlier, text])
 
-export function toNetwork({ rendezvous, worldIceServer: iceServers }: NetworkFlags): EnterOptions['network'] {
+function toNetwork({ rendezvous, worldIceServer: iceServers }: NetworkFlags): EnterOptions['network'] {
   return rendezvous || iceServers ? { rendezvous, iceServers } : undefined
 }
 
 /** The flags by which a founder signs its world's network settings. */
-export function addNetworkFlags(command: Command): Command {
+function addNetworkFlags(command: Command): Command {
   return command
     .option(
       '--rendezvous <url>',

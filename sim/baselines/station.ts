@@ -200,10 +200,10 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     const sentAt = now - ((now - reader.u16()) & 0xffff)
     const messages: Array<Required<Message>> = []
     while (!reader.isDone) messages.push(this.context.encoding.read(reader, sentAt))
-    this.meet(from, from)
+    this.introduce(from, from)
     for (const message of messages) {
-      for (const { id } of message.states) this.meet(id, from)
-      for (const id of message.peers) this.meet(id, from)
+      for (const { id } of message.states) this.introduce(id, from)
+      for (const id of message.peers) this.introduce(id, from)
       this.running?.receive(from, message)
     }
     this.flushAll()
@@ -223,7 +223,7 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   }
 
   /** Whoever first names a peer sends its peer record along. That is charged, and takes no time. */
-  private meet(id: Address, from: Address): void {
+  private introduce(id: Address, from: Address): void {
     if (id === this.address || this.known.has(id)) return
     const { directory } = this.context.network
     this.known.add(id)

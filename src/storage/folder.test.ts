@@ -63,7 +63,7 @@ test.each<[string, (text: string) => string, Error]>([
     refusal('data-damaged')
   ],
   ['state.json', () => '', refusal('data-damaged', /state\.json/)],
-  ['state.json', () => '{"format": 2}', refusal('version', /newer version/)]
+  ['state.json', () => '{"format": 3}', refusal('version', /newer version/)]
 ])('a bad %s is refused and left as it was', async (name, spoil, error) => {
   const folder = await filledFolder()
   const spoilt = spoil(await readFile(join(folder, name), 'utf8'))

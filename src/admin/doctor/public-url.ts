@@ -14,7 +14,11 @@ export async function tryPublicUrl({ node, definition, secret }: Entered): Promi
   const contact = contactOf(node.peerId, node.getMultiaddrs())!
   const bounds = { worldId: definition.world.id, secret, reach: new Reach() }
   bounds.reach.vouch([contact])
-  const endpoint = await nodePlatform.prepare({ iceServers: [] }, { contacts: [] }, () => undefined)
+  const endpoint = await nodePlatform.prepare(
+    { ice: () => ({ iceServers: [], isOutward: false }) },
+    { contacts: [] },
+    () => undefined
+  )
   const visitor = await startNode(newSecrets().peer, bounds, { ...endpoint, listen: [], addresses: [] })
   const attempts: Attempt[] = []
   const { signal } = new AbortController()

@@ -31,10 +31,10 @@ export async function startIntroducedNode(
 ): Promise<Introductions> {
   const node = await startNode(seed, world, network)
   const self = personFrom(seed)
-  const { createPeerConnection = noWebRtc } = network
+  const { webRtc = { create: noWebRtc, reofferMs: 0 } } = network
   const openSocket = (url: string, maxBytes: number): WebSocket =>
     network.openSocket(url, maxBytes, world.reach.trustsRelay(url))
-  const signalling = new Signalling(node, self, world.worldId, createPeerConnection)
+  const signalling = new Signalling(node, self, world.worldId, webRtc)
   const rendezvous = new RendezvousDriver({ ...world, key: self.key, openSocket, signalling })
   node.addEventListener('stop', () => rendezvous.stop())
   await exchangeSettings(node, world.worldId, world.settings)

@@ -31,6 +31,13 @@ export type Libp2pNode = Libp2p<{
   upgrader: Pick<Upgrader, 'upgradeInbound' | 'upgradeOutbound'>
 }>
 
+/** For connections that libp2p does not signal. */
+export interface WebRtc {
+  create(): RTCPeerConnection
+  /** ICE gives up unless it gets new candidates this often. */
+  reofferMs: number
+}
+
 /** How one peer reaches others and is reached. */
 export interface Network {
   /** Laid over the configuration that all peers share. */
@@ -42,8 +49,8 @@ export interface Network {
   dials: Transport[]
   /** Whether its transport dials this address harmlessly, whoever named it. */
   isHarmless?: (address: Multiaddr) => boolean
-  /** For a connection that libp2p does not signal. Missing where WebRTC is. */
-  createPeerConnection?: () => RTCPeerConnection
+  /** Missing where it did not load. */
+  webRtc?: WebRtc
   /** To a relay, whose messages may have so many bytes. Unless it `isTrusted`, its name must lead to a public address. */
   openSocket: (url: string, maxBytes: number, isTrusted: boolean) => WebSocket
 }

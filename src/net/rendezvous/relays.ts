@@ -47,7 +47,9 @@ export class Relays {
     const { Relay } = await import('./relay.js')
     const { promise, resolve } = Promise.withResolvers<string | null>()
     const relays = urls.map(url => {
-      const failed = (): void => void (problemOf(relays) && resolve(problemOf(relays)))
+      const failed = (): void => {
+        if (problemOf(relays)) resolve(problemOf(relays))
+      }
       const events: RelayEvents = { ready: () => relay.probe(), accepted: () => resolve(null), failed, received() {} }
       const relay: Relay = new Relay({ ...this.options, url }, events)
       return relay

@@ -125,9 +125,9 @@ describe('bad relays', () => {
         recorded.push({ content: content.length > 250 ? `AAAA${content.slice(4)}` : content })
         for (const other of all)
           for (const old of [...recorded, ...honest.events].slice(-30)) send(other, 'EVENT', 's', old)
-      }),
-      honest.url
+      })
     ])
+    rendezvous.push(honest.url)
     const founder = await startPage({ name: 'Ada', network: { rendezvous } })
     await founder.testInvite()
     const guest = await startPage({ name: 'Bo', invite: founder.invite })

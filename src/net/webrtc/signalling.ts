@@ -10,7 +10,7 @@ import { BoundedMap } from '../../model/bounded-map.js'
 import * as s from '../../wire/schema.js'
 import { splitSigned } from '../../wire/signed.js'
 import { peerIdOf } from '../node/addresses.js'
-import type { Libp2pNode } from '../node/node.js'
+import type { Libp2pNode, WebRtc } from '../node/node.js'
 import { muxing } from '../patches/yamux.js'
 import { ChannelConnection } from './channel.js'
 import { candidatesIn, describe, description, remoteCandidates, remoteDescription } from './description.js'
@@ -24,8 +24,6 @@ const GATHER_MS = 2500
 const STRAGGLER_MS = 150
 /** From an answer to an open channel. */
 export const CONNECT_MS = 12_000
-/** Firefox gives up for good 5 s after its checks have failed, and node-datachannel after 40 s, unless candidates come. */
-const REOFFER_MS = 3000
 /** Before the answerer's first checks. With those already in, node-datachannel may verify DTLS before it has the answer. */
 const HEAD_START_MS = 400
 
@@ -52,7 +50,7 @@ export class Signalling {
     private readonly node: Libp2pNode,
     private readonly self: Person,
     worldId: string,
-    private readonly createPeerConnection: () => RTCPeerConnection
+    private readonly webRtc: WebRtc
   ) {
     this.world = utf8ToBytes(worldId)
     node.addEventListener('stop', () => this.stopping.abort())
@@ -60,7 +58,7 @@ export class Signalling {
 
   /** It waits `lifetimeMs` for an answer, from `to` or else from anyone. */
   async offer(lifetimeMs: number, to?: Uint8Array): Promise<Session> {
-    const [id, peerConnection] = [randomBytes(ID_BYTES), this.createPeerConnection()]
+    const [id, peerConnection] = [randomBytes(ID_BYTES), this.webRtc.create()]
     const { promise: answer, resolve } = Promise.withResolvers<Signal>()
     const wire = this.wireOn(peerConnection, 'outbound')
     const connected = this.attempt(id, wire, async signal => {
@@ -87,7 +85,7 @@ export class Signalling {
   async answer(offer: Signal, lifetimeMs: number): Promise<Session | undefined> {
     if (this.answered.has(bytesToHex(offer.id))) return undefined
     this.answered.set(bytesToHex(offer.id), true)
-    const peerConnection = this.createPeerConnection()
+    const peerConnection = this.webRtc.create()
     await peerConnection.setRemoteDescription(remoteDescription('offer', offer.description)).catch((error: unknown) => {
       peerConnection.close()
       throw error
@@ -163,7 +161,7 @@ export class Signalling {
     const addCandidates = (): void => {
       for (const candidate of remoteCandidates(remote.description, round++))
         wire.peerConnection.addIceCandidate(candidate).catch(ignore)
-      timer = setTimeout(addCandidates, REOFFER_MS)
+      timer = setTimeout(addCandidates, this.webRtc.reofferMs)
     }
     let timer = setTimeout(addCandidates, wire.direction === 'inbound' ? HEAD_START_MS : 0)
     await within(ms, outer, () => wire.opened).finally(() => clearTimeout(timer))

@@ -62,5 +62,5 @@ test('other text is refused, and the message says what it lacks', () => {
   )
   expect(() => decodeInvite('http://127.0.0.1:8000/')).toThrow(refusal('bad-invite', /no invite after/))
   expect(() => decodeInvite(`vorld1-${'z'.repeat(1e6)}`)).toThrow(refusal('bad-invite'))
-  expect(() => decodeInvite('vorld2-abc')).toThrow(refusal('version', /newer version/))
+  expect(() => decodeInvite('vorld3-abc')).toThrow(refusal('version', /newer version/))
 })

@@ -8,7 +8,7 @@ const MAX_WARNED = 64
 const warned = new BoundedMap<string, true>(MAX_WARNED)
 
 /** The servers that node-datachannel can use, in the form that it needs. Warns once of the rest. */
-export function forNodeDataChannel(servers: readonly RTCIceServer[]): RTCIceServer[] {
+function forNodeDataChannel(servers: readonly RTCIceServer[]): RTCIceServer[] {
   const all = servers.flatMap(server => [server.urls].flat().map(url => ({ ...server, urls: url })))
   const skipped = all.map(({ urls }) => urls).filter(url => !isOverUdp(url) && !warned.has(url))
   for (const url of skipped) warned.set(url, true)

@@ -74,7 +74,11 @@ export const nodePlatform: Platform = {
         return hasPage ? published.url.href : undefined
       },
       maintain: changed => published.maintain(changed),
-      createPeerConnection: webRtc && (() => new webRtc.RTCPeerConnection(rtcConfiguration()) as RTCPeerConnection),
+      // node-datachannel gives up after 40 s, and has room for only 30 candidates.
+      webRtc: webRtc && {
+        create: () => new webRtc.RTCPeerConnection(rtcConfiguration()) as RTCPeerConnection,
+        reofferMs: 30_000
+      },
       openSocket,
       keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }

@@ -31,7 +31,8 @@ export const webPlatform: Platform = {
           webRTCDirect({ rtcConfiguration })
         ]
       },
-      createPeerConnection: () => new RTCPeerConnection(rtcConfiguration()),
+      // Firefox gives up for good 5 s after its checks have failed.
+      webRtc: { create: () => new RTCPeerConnection(rtcConfiguration()), reofferMs: 3000 },
       openSocket: url => new WebSocket(url),
       listen: [],
       addresses: [],
