@@ -55,7 +55,7 @@ describe('a former owner', () => {
     const { proofs, store, multicast } = eve.wiring
     const object = store.objects.get(id)!
     const removal = proofs.sign([proofs.write({ kind: 'removal', id, tileId: object.tile })])
-    Object.defineProperty(object, 'ownersSheets', { get: () => [removal] })
+    Object.defineProperty(object, 'ownersProofs', { get: () => [removal] })
     bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
     bank.wait(2)
     multicast.send(removal, object.tile, 0)
