@@ -1,5 +1,6 @@
 // The one table of all that peers say to each other about objects and their keeping. A row gives a message its code,
 // its type, its encoder and a decoder with every bound. Its handler is named in world/wiring.ts or keepers/keepers.ts.
+// A code is its row's place, so a new row needs a higher PROTOCOL_VERSION in overlay/limits.ts.
 import { MAX_COORDINATE, MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
 import { MAX_DECREES, MAX_PROOFS, MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
 import { clamped } from '../model/maths.js'

@@ -20,6 +20,7 @@ export const CERTIFICATE = 3
 export const MAX_CERTIFICATE_BYTES = 256_000
 
 export const json = s.text(MAX_TRANSACTION_BYTES)
+/** One record that a transaction reads or writes. */
 const line = s.struct({
   key: ledgerKey,
   version: s.count,

@@ -27,7 +27,9 @@ export class Scheduler {
   /** Nothing moves, could stop the avatar, or is waited for: so reviews are enough. */
   private get isIdle(): boolean {
     const { store, runs, drives, antiEntropy, eventOrder, receipts } = this.wiring
-    return store.fittings + runs.size + drives.size === 0 && antiEntropy.isIdle && eventOrder.isIdle && receipts.isIdle
+    return (
+      store.activeVersion + runs.size + drives.size === 0 && antiEntropy.isIdle && eventOrder.isIdle && receipts.isIdle
+    )
   }
 
   reach(now: number): void {

@@ -49,7 +49,7 @@ function busyWorld(seed: number): { bank: Bank; lines: Line[]; offer: string; pa
   founder.world.keeping.decree(founder.now, { moderator: ann.peerRecord.id }, () => {})
   const pages: Page[] = []
   bank.finish(done => ann.world.keeping.collect(ann.now, 'world', page => pages.push(page), done))
-  // An election, and a new member to be stocked.
+  // An election, and a new member that needs a snapshot.
   bank.sim.crash(bank.sets()[0].leader)
   bank.join([3, 3], 25)
   return { bank, lines: lines.filter(({ to }) => to.isAlive), offer, pages }

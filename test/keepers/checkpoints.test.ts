@@ -50,7 +50,7 @@ test('a world is not read without its ledger', () => {
   expect(collect(bank, bank.peers[1])).toMatchObject({ code: 'unreachable', why: 'no-quorum' })
 })
 
-test('a peer that keeps everything gives it all, alone or beside a new set that has nothing', () => {
+test('a peer that keeps everything gives it all, alone or beside a new shard that has nothing', () => {
   const bank = new Bank(5)
   const [founder] = bank.peers
   bank.spawn(founder)

@@ -1,8 +1,8 @@
 // Worlds that six real peers of version 0.1.0 stored in the folders peer0 (the founder) to peer5. In each, everyone was
-// issued 100 coins, and five payments, a gift and a name were committed while five peers had seats. Then:
+// issued 100 coins, and five payments, a gift and a name were committed while five peers were keepers. Then:
 // - six.zip: all were killed.
-// - reseated.zip: three members were killed for good, and the survivors' new set committed an issue and a payment.
-// - alone.zip: all were killed, and the founder came back alone, seated a new set and committed an issue.
+// - reseated.zip: three members were killed for good, and the survivors' new shard committed an issue and a payment.
+// - alone.zip: all were killed, and the founder came back alone, founded a new shard and committed an issue.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -22,7 +22,7 @@ interface Expected {
   coins: number[]
   name: { path: string; owner: string }
   gift: { object: string; owner: string }
-  /** Those who ran until the end, and of them those who had a seat. */
+  /** Those who ran until the end, and of them those who were keepers. */
   running: string[]
   seated: string[]
 }

@@ -22,9 +22,9 @@ export class Store {
   readonly stocked = new Set<Tile>()
   readonly containers = new Set<LiveObject>()
   /** Rises whenever an object comes onto a tile or leaves one. */
-  filings = 0
+  version = 0
   /** Likewise, for what every tick looks at: bodies, containers, seats, the scene's objects, and whatever has parts. */
-  fittings = 0
+  activeVersion = 0
   private sceneSize = 0
   /** Oldest first. They count toward no limit. */
   private readonly vanished = new Set<LiveObject>()
@@ -221,9 +221,9 @@ export class Store {
   }
 
   private countFiling({ blueprint, isOfScene, children }: LiveObject): void {
-    this.filings++
+    this.version++
     const { body, container, drives } = blueprint
-    if (body || container || drives?.includes('riders') || isOfScene || children.length > 0) this.fittings++
+    if (body || container || drives?.includes('riders') || isOfScene || children.length > 0) this.activeVersion++
   }
 
   private tallyCreator(person: string, change: number): void {

@@ -14,8 +14,8 @@ import type { Needs } from './needs.js'
 import type { Tile } from './tile.js'
 
 interface Near {
-  filings: number
-  fittings: number
+  version: number
+  activeVersion: number
   self: Neighbour
   /** Parents first. */
   objects: LiveObject[]
@@ -46,7 +46,7 @@ export class Surroundings {
   constructor(private readonly parts: Needs<'overlay' | 'neighbours' | 'store' | 'interest' | 'containers'>) {}
 
   get objects(): readonly LiveObject[] {
-    if (this.near?.filings !== this.parts.store.filings) this.near = undefined
+    if (this.near?.version !== this.parts.store.version) this.near = undefined
     return this.current().objects
   }
 
@@ -142,9 +142,9 @@ export class Surroundings {
   private current(): Near {
     const { store, interest, neighbours } = this.parts
     const { self } = neighbours
-    if (this.near?.fittings === store.fittings && isSame(this.near.self, self)) return this.near
-    const { filings, fittings } = store
-    const near: Near = { filings, fittings, self, objects: [], solids: [], walls: [], seats: [], ofScene: [] }
+    if (this.near?.activeVersion === store.activeVersion && isSame(this.near.self, self)) return this.near
+    const { version, activeVersion } = store
+    const near: Near = { version, activeVersion, self, objects: [], solids: [], walls: [], seats: [], ofScene: [] }
     const tileIds = store.tiles.size > 0 ? store.tileIdsAround(self, interest.followMetres) : []
     const tiles = tileIds.flatMap(tileId => store.tiles.get(keyOf(tileId)) ?? []).filter(tile => interest.follows(tile))
     const isAround = (object: LiveObject): boolean =>

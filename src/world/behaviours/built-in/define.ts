@@ -15,6 +15,7 @@ export const axis = vector.refine(parts => length(parts) > 1e-6, 'it must point 
 
 export type Context<State = unknown, Schema = z.ZodObject> = BehaviourContext<State, z.output<Schema>>
 
+/** `events` names each event with the messages that cause it at once, so that a loop of wires can be refused. */
 export function define<Schema extends z.ZodObject, State>(
   schema: Schema,
   behaviour: Behaviour<State, z.output<Schema>> & Pick<Description, 'events'>
