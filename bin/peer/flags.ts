@@ -24,7 +24,7 @@ const MAX_UPLOAD_BUDGET = 1_000_000_000
 type Direct =
   'at' | 'name' | 'data' | 'host' | 'port' | 'https' | 'announce' | 'uploadBudget' | 'carry' | 'keep' | 'quota'
 
-interface PublicFlags extends Pick<EnterOptions, 'publicUrl' | 'trustProxy'> {
+interface PublicFlags extends Pick<EnterOptions, 'upnp' | 'publicUrl' | 'trustProxy'> {
   tlsCert?: string
   tlsKey?: string
 }
@@ -44,9 +44,9 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, PublicFla
 /** The library checks them. Commander's refusal would repeat the URL, password and all. */
 const iceServers = (text: string, earlier: string[] = []): string[] => [...earlier, text]
 
-function publicOptions({ publicUrl, trustProxy, tlsCert: cert, tlsKey: key }: PublicFlags): EnterOptions {
+function publicOptions({ upnp, publicUrl, trustProxy, tlsCert: cert, tlsKey: key }: PublicFlags): EnterOptions {
   if (!cert !== !key) throw new UsageError('--tls-cert and --tls-key go together')
-  return { publicUrl, trustProxy, tls: cert && key ? { cert, key } : undefined }
+  return { upnp, publicUrl, trustProxy, tls: cert && key ? { cert, key } : undefined }
 }
 
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
@@ -87,6 +87,7 @@ export function addReachFlags(command: Command): Command {
     .option('--host <ip>', 'listen here, to be reachable from other machines (default: 127.0.0.1)', ipAddress)
     .option('--port <n>', 'the port of the page, WebSockets and WebRTC (default: a free one)', integerIn(0, 65_535))
     .option('--announce <ip>', 'the public address from which --port is forwarded here, for TCP and UDP', publicAddress)
+    .option('--upnp', 'have the home router forward the port, and announce its address')
     .option('--public-url <url>', 'the https: URL that leads to --port, through a proxy or with --tls-cert', notEmpty)
     .option(
       '--tls-cert <file>',

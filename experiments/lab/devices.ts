@@ -1,11 +1,9 @@
 // A phone on a home network, and a page on a static HTTPS host that joins a peer with no certificate.
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { settled, startPeer, type RpcPeer } from '../bench/harness/rpc-peers.js'
-import { ROOT } from '../../scripts/run.js'
-import { proceedTo, TRUST_TEST_KEY, trustedCertificate } from '../bench/harness/certificates.js'
-import { addHost, start } from './internet.js'
-import { startBrowser, visit, type Tab } from './pages.js'
+import { proceedTo, TRUST_TEST_KEY } from '../bench/harness/certificates.js'
+import { addHost } from './internet.js'
+import { startBrowser, startStaticHost, visit, type Tab } from './pages.js'
 import { check } from './score.js'
 
 const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true }
@@ -47,14 +45,9 @@ check(
   'with --https it proceeds past the warning, is in the world, and has the microphone'
 )
 
-const [site, server] = [await addHost(), await addHost()]
-const tls = JSON.stringify(await trustedCertificate(site.ip))
-const serving = `
-  const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
-  ;(await import('node:https')).createServer(${tls}, servePage(${JSON.stringify(join(ROOT, 'dist/client'))}, () => undefined)).listen(443)`
-start(site, process.execPath, '--input-type=module', '-e', serving)
+const [site, server] = [await startStaticHost(await addHost()), await addHost()]
 const far = await startPeer('far', ['--host', '0.0.0.0'], server)
-const stranger = await visit(phone, `https://${site.ip}/#${far.invite}`, { ...PHONE, permissions: [] })
+const stranger = await visit(phone, `${site}#${far.invite}`, { ...PHONE, permissions: [] })
 check(
   await meets(stranger, far, 'webrtc-direct'),
   'from behind NAT, a page on a static HTTPS host joins a public peer by WebRTC-direct'

@@ -12,6 +12,8 @@ export interface Host {
   /** As the internet sees it. */
   ip: string
   nat?: 'cone' | 'symmetric'
+  /** Behind NAT only. Its interfaces are `wan` and `lan`. */
+  router?: { prefix: string[] }
   /** Behind NAT only: adds a host to the same home network, with this last byte in its address. */
   addDevice?: (last: number) => Promise<Host>
 }
@@ -27,7 +29,7 @@ const MAX_HOSTS = 128
 let count = 0
 
 /** Runs `program` there with these lines as its input. */
-function feed({ prefix }: Namespace, program: 'ip' | 'nft', lines: string[]): void {
+export function feed({ prefix }: Namespace, program: 'ip' | 'nft', lines: string[]): void {
   const [command, ...args] = [...prefix, program, ...(program === 'ip' ? ['-batch', '-'] : ['-f', '-'])]
   execFileSync(command, args, { input: `${lines.join('\n')}\n`, stdio: ['pipe', 'inherit', 'inherit'] })
 }
@@ -100,7 +102,7 @@ export async function addHost({ line, nat, forwards }: HostOptions = {}): Promis
       'link set eth0 up',
       `route add default via 192.168.${number}.1`
     ])
-    return { ...device, ip, nat, addDevice }
+    return { ...device, ip, nat, addDevice, router: edge }
   }
   feed(edge, 'ip', ['link add name lan type bridge', `addr add 192.168.${number}.1/24 dev lan`, 'link set lan up'])
   enable(edge, 'ipv4/ip_forward')

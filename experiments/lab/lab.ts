@@ -3,16 +3,14 @@ import { spawnSync } from 'node:child_process'
 import { provideChromium } from '../../scripts/chromium.js'
 import { findOnPath } from '../../scripts/programs.js'
 import { fail, npm } from '../../scripts/run.js'
+import { provideMiniupnpd } from './miniupnpd.js'
 
-const USUAL = ['nat', 'doctor', 'devices', 'browsers', 'neighbours', 'hidden', 'cost']
+const USUAL = ['nat', 'doctor', 'devices', 'upnp', 'browsers', 'neighbours', 'hidden', 'cost']
 const CASES = [...USUAL, 'soak', 'colyseus']
-const PACKAGES = {
-  ip: 'iproute2',
-  nft: 'nftables',
-  vde_switch: 'vde-switch',
-  wirefilter: 'vde-wirefilter',
-  turnserver: 'coturn'
-}
+const PACKAGES = { ip: 'iproute2', nft: 'nftables' }
+/** For slow lines and ICE servers, which these cases do without. */
+const FURTHER_PACKAGES = { vde_switch: 'vde-switch', wirefilter: 'vde-wirefilter', turnserver: 'coturn' }
+const PLAIN = ['devices', 'upnp']
 const INSIDE = '--inside'
 
 const [first, name] = process.argv.slice(2)
@@ -32,12 +30,14 @@ if (wanted.includes('colyseus')) {
 }
 process.env.PATH += ':/usr/sbin:/sbin'
 // The user installs these: Debian's coturn starts a TURN service, now and at every boot.
-const lacking = Object.entries(PACKAGES).flatMap(([program, packageName]) => (findOnPath([program]) ? [] : packageName))
+const needed = wanted.every(one => PLAIN.includes(one)) ? PACKAGES : { ...PACKAGES, ...FURTHER_PACKAGES }
+const lacking = Object.entries(needed).flatMap(([program, packageName]) => (findOnPath([program]) ? [] : packageName))
 if (lacking.length > 0) {
   const masking = lacking.includes('coturn') ? 'systemctl mask coturn (or it runs as a service), and then ' : ''
   fail(`the lab needs more programs. On Debian, run as root: ${masking}apt-get install ${lacking.join(' ')}`)
 }
 provideChromium()
+if (wanted.includes('upnp')) provideMiniupnpd()
 const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user']
 const namespaces = ['--net', '--pid', '--fork', '--kill-child', '--mount-proc', ...asRoot]
 const failed = wanted.filter(one => {

@@ -1,10 +1,14 @@
 // Chromium on one of the lab's hosts, and its pages as members of a world.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
 import { findChromium, FLAGS } from '../../scripts/chromium.js'
+import { ROOT } from '../../scripts/run.js'
 import type { ObjectOptions } from '../../src/index.js'
 import { launchBrowser } from '../bench/harness/browser.js'
+import { trustedCertificate } from '../bench/harness/certificates.js'
 import { FOLDER, type Call } from '../bench/harness/rpc-peers.js'
 import { check } from './score.js'
 
@@ -22,6 +26,16 @@ export function startBrowser(
   const script = join(FOLDER, `chromium${browsers++}`)
   writeFileSync(script, `#!/bin/sh\nexec ${prefix.join(' ')} '${findChromium()}' "$@"\n`, { mode: 0o755 })
   return launchBrowser(script, [...LAB_FLAGS, ...flags])
+}
+
+/** Serves the built page on HTTPS, to a browser that has `TRUST_TEST_KEY`. Returns its URL. */
+export async function startStaticHost({ prefix, ip }: { prefix: string[]; ip: string }): Promise<string> {
+  const serving = `const { clientFolder, servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
+    const { createServer } = await import('node:https')
+    createServer(${JSON.stringify(await trustedCertificate(ip))}, servePage(clientFolder(), () => undefined)).listen(443, console.log)`
+  const [command, ...args] = [...prefix, process.execPath, '--input-type=module', '-e', serving]
+  await once(spawn(command, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout, 'data')
+  return `https://${ip}/`
 }
 
 /** Runs in the page: the calls that the lab makes of `vorld peer --rpc`. */

@@ -54,6 +54,8 @@ export interface EnterOptions {
   https?: boolean
   /** Node only: the public IP address from which `port` is forwarded here, for TCP and UDP. Needs `host` and `port`. */
   announce?: string
+  /** Node only: have the home router forward the port by UPnP, and announce its address. Needs `host`. Default false. */
+  upnp?: boolean
   /**
    * Node only: the `https:` URL at which others reach `port`, through a reverse proxy or with `tls`. It may have a path.
    * Invites carry it, and `url` begins with it. Needs `port`.

@@ -11,7 +11,7 @@ import type { Behaviours } from '../world/index.js'
 /** The options of `enterWorld` that bear on listening, checked. */
 export interface ListenOptions extends Pick<
   EnterOptions,
-  'host' | 'port' | 'servePage' | 'https' | 'announce' | 'publicUrl' | 'tls' | 'trustProxy'
+  'host' | 'port' | 'servePage' | 'https' | 'announce' | 'publicUrl' | 'tls' | 'trustProxy' | 'upnp'
 > {
   iceServers: RTCIceServer[]
 }

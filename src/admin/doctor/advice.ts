@@ -55,7 +55,7 @@ function aboutAddresses(findings: Findings): Advice {
     'behind-nat': [
       `You are behind NAT, at ${outside}. You can join worlds, but nobody outside can use your invites.`,
       aboutPunching(findings),
-      `To give invites, forward port ${port} for TCP and UDP to ${hosts[0]}, and add --port ${port} --announce ${outside}.`
+      `To give invites, try --upnp; or forward port ${port} for TCP and UDP to ${hosts[0]}, and add --port ${port} --announce ${outside}.`
     ],
     blocked: [
       `The invite's peer could not dial you at ${outside}, port ${port}.`,

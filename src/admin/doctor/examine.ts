@@ -6,6 +6,7 @@ import { VorldError } from '../../api/errors.js'
 import { askDialBack, type DialBack } from '../../net/entry/dial-back.js'
 import { isOverUdp } from '../../net/node/ice-servers.js'
 import { transportOf } from '../../net/node/addresses.js'
+import { hostOf } from '../../net/node/reach.js'
 import { nodePlatform } from '../../platform/node/platform.js'
 import { reachableHosts } from '../../platform/node/ports.js'
 import { loadWebRtc } from '../../platform/node/webrtc.js'
@@ -27,7 +28,7 @@ export interface Findings {
 }
 
 export async function examine(options: EnterOptions): Promise<Findings> {
-  const { invite, iceServers, host = '127.0.0.1', announce } = checkedOptions(options)
+  const { invite, iceServers, host = '127.0.0.1' } = checkedOptions(options)
   const urls = iceServers.map(({ urls }) => String(urls)).filter(isOverUdp)
   const seen = await askStun(urls)
   let joining: Findings['joining']
@@ -40,13 +41,15 @@ export async function examine(options: EnterOptions): Promise<Findings> {
   try {
     // The forwarded address comes first, if there is one.
     const web = node.getMultiaddrs().find(address => transportOf(address) === 'websockets')!
-    const port = Number(web.getComponents()[1].value)
+    const [first, port] = [hostOf(web)!, Number(web.getComponents()[1].value)]
+    const hosts = reachableHosts(host)
+    const announce = hosts.includes(first) ? options.announce : first
     for (const contact of invite?.contacts ?? []) joining ??= await askDialBack(node, contact, port)
     if (invite) joining ??= {}
     const servers = urls.map((url, index) => ({ url, seen: seen[index] }))
     return {
       hasWebRtc: (await loadWebRtc()) !== undefined,
-      hosts: reachableHosts(host),
+      hosts,
       port,
       announce,
       publicUrl:

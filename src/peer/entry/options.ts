@@ -40,6 +40,7 @@ const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined>
   servePage: servePage => checkSwitches({ servePage }),
   https: https => checkSwitches({ https }),
   announce: value => checkText('The announced address', value),
+  upnp: upnp => checkSwitches({ upnp }),
   publicUrl: value => checkText('The public URL', value),
   tls: value => checkTls(value as Record<string, unknown>),
   trustProxy: value => checkText('The trusted proxy', value),

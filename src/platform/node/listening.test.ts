@@ -34,6 +34,8 @@ test('options that cannot work are refused with their cause', async () => {
     [{ ...own, tls: { cert, key: other.key } }, /key values mismatch/],
     [{ ...own, tls: { cert: key, key: cert } }, /must hold a certificate/],
     [{ ...own, tls: { cert, key: `${key}.gone` } }, /cannot be read \(ENOENT\)/],
+    [{ upnp: true }, /UPnP needs a host/],
+    [{ upnp: true, host: '127.0.0.1', port: 4400, announce: '127.0.0.2' }, /one or the other/],
     [{ trustProxy: 'yes' }, /trusted proxy/]
   ]
   for (const [options, message] of cases)

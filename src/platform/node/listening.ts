@@ -1,10 +1,11 @@
 // The options that say where a Node peer listens and how others reach it, checked against each other.
-import { isIP } from 'node:net'
+import { isIP, isIPv4 } from 'node:net'
 import { MAX_ADDRESS_BYTES } from '../../../overlay/index.js'
 import { refuse } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import { addressAt, transportOf } from '../../net/node/addresses.js'
 import type { ListenOptions } from '../platform.js'
+import { isLoopback } from './ports.js'
 
 export interface Listening extends Omit<ListenOptions, 'publicUrl'> {
   host: string
@@ -30,7 +31,7 @@ function checkedUrl(text: string): URL {
 }
 
 export function checkedListening(options: ListenOptions): Listening {
-  const { host = '127.0.0.1', port, https, announce, publicUrl, tls, trustProxy } = options
+  const { host = '127.0.0.1', port, https, announce, publicUrl, tls, trustProxy, upnp } = options
   if (!isAddress(host)) refuse('The host', 'an IP address such as 127.0.0.1 or 0.0.0.0', host)
   if (trustProxy !== undefined && !isAddress(trustProxy))
     refuse('The trusted proxy', 'the IP address from which it connects', trustProxy)
@@ -39,6 +40,11 @@ export function checkedListening(options: ListenOptions): Listening {
   forbid(
     announce && (!port || !options.host),
     'Announcing an address needs the port that is forwarded, and a host such as 0.0.0.0.'
+  )
+  forbid(upnp && announce, 'UPnP finds the address to announce; give one or the other.')
+  forbid(
+    upnp && (!isIPv4(host) || isLoopback(host)),
+    'UPnP needs a host that the router can reach by IPv4, such as 0.0.0.0.'
   )
   forbid(publicUrl && !port, 'A public URL needs the port on this machine that it leads to.')
   forbid(tls && !publicUrl, 'A certificate of your own needs the public URL that it is for.')

@@ -35,6 +35,11 @@ export function portWarning(url: URL, host: string, udp: number): string | undef
   return `Browsers refuse WebRTC at port ${udp} of ${host}, which a page on a static host may need; choose a port from 1024 up.`
 }
 
+/** Where a router passes WebSockets and WebRTC-direct in. Plain TCP is not forwarded, so Node peers use WebSockets too. */
+export interface Forwarded extends Omit<Ports, 'tcp'> {
+  host: string
+}
+
 interface Probe {
   port: number
   release: () => Promise<void>

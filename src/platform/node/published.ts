@@ -1,20 +1,19 @@
 // The addresses and the link under which others find a Node peer.
 import { isIPv6 } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { MAX_ADDRESSES } from '../../../overlay/index.js'
+import { ignore } from '../../async/signals.js'
 import { addressAt, baseOf } from '../../net/node/addresses.js'
 import type { Ports } from '../../storage/store.js'
 import type { Upkeep } from '../platform.js'
 import type { Listening } from './listening.js'
-import { portWarning, reachableHosts } from './ports.js'
+import { portWarning, reachableHosts, type Forwarded } from './ports.js'
 
 /** Node tells of no change of network. */
 const REREAD_MS = 5000
-
-/** Where a router passes WebSockets and WebRTC-direct in. Plain TCP is not forwarded, so Node peers use WebSockets too. */
-export interface Forwarded extends Omit<Ports, 'tcp'> {
-  host: string
-}
+/** Far sooner than the lease ends, since a router forgets all when it restarts, and its address may change. */
+const RENEW_MS = 60_000
 
 export class Published {
   private hosts: string[]
@@ -59,12 +58,52 @@ export class Published {
     const { listening, ports } = this
     const warning = portWarning(this.url, listening.announce ?? this.hosts[0], ports.udp)
     if (warning) console.warn(warning)
+    let told = this.addresses.join()
+    const tell = (): void => {
+      if (this.addresses.join() === told) return
+      told = this.addresses.join()
+      changed()
+    }
     const timer = setInterval(() => {
-      const before = this.addresses.join()
       this.hosts = this.findHosts(listening.host)
-      if (this.addresses.join() !== before) changed()
+      tell()
     }, REREAD_MS).unref()
-    return { ready: Promise.resolve(), stop: async () => clearInterval(timer) }
+    const stopping = new AbortController()
+    const { promise: ready, resolve } = Promise.withResolvers<void>()
+    const renewed = (): void => {
+      tell()
+      resolve()
+    }
+    const mapping = listening.upnp ? this.keepMapped(renewed, stopping.signal) : resolve()
+    return {
+      ready,
+      async stop() {
+        clearInterval(timer)
+        stopping.abort()
+        await mapping
+      }
+    }
+  }
+
+  /** A failure is told once, and the peer goes on at the addresses that it has. */
+  private async keepMapped(renewed: () => void, signal: AbortSignal): Promise<void> {
+    const { PortMapping } = await import('./upnp.js')
+    const mapping = new PortMapping(this.ports)
+    let complaint = ''
+    while (!signal.aborted) {
+      try {
+        this.forwarded = await mapping.renew(this.hosts)
+        complaint = ''
+      } catch (error) {
+        const { message } = error as Error
+        if (message !== complaint)
+          console.warn(`${message} Others may not reach this peer from outside; it keeps trying.`)
+        complaint = message
+      }
+      if (!signal.aborted) renewed()
+      await sleep(RENEW_MS, undefined, { signal, ref: false }).catch(ignore)
+    }
+    await mapping.unmap()
   }
 
   private at(host: string, { tcp, web, udp }: Omit<Forwarded, 'host'> & Partial<Ports>, suffix: string): string[] {

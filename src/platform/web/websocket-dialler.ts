@@ -4,16 +4,14 @@ import type { Multiaddr } from '@multiformats/multiaddr'
 import { isWebSocket, transportOf, urlOf } from '../../net/node/addresses.js'
 import type { Dialler } from '../../net/patches/websockets-dial.js'
 
-const isSecure = (): boolean => location.protocol === 'https:'
+const isForbidden = (address: Multiaddr): boolean =>
+  location.protocol === 'https:' && transportOf(address) === 'websockets'
 
 /** Whether the address is dialled on the server of this page. The handshake then shows whether that is the right peer. */
 export function leadsToOrigin(address: Multiaddr): boolean {
-  if (transportOf(address) === 'secure-websockets') return urlOf(address).host === location.host
-  const port = address.getComponents().at(1)?.value
-  return isSecure() && transportOf(address) === 'websockets' && port === (location.port || '443')
+  if (!isForbidden(address)) return isWebSocket(address) && urlOf(address).host === location.host
+  return address.getComponents()[1].value === (location.port || '443')
 }
-
-const isForbidden = (address: Multiaddr): boolean => isSecure() && transportOf(address) === 'websockets'
 
 export const pageDialler: Dialler = {
   accepts: address => (isForbidden(address) ? leadsToOrigin(address) : isWebSocket(address)),
