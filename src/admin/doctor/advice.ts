@@ -3,8 +3,7 @@ import { isPublic } from '../../net/node/reach.js'
 import { isLoopback } from '../../platform/node/ports.js'
 import type { Findings } from './examine.js'
 
-export type Verdict =
-  'this-machine' | 'local-network' | 'behind-nat' | 'blocked' | 'unannounced' | 'untested' | 'reachable'
+type Verdict = 'this-machine' | 'local-network' | 'behind-nat' | 'blocked' | 'unannounced' | 'untested' | 'reachable'
 
 function verdictOn({ hosts, announce, joining, servers }: Findings): Verdict {
   if (hosts.every(isLoopback)) return 'this-machine'

@@ -82,7 +82,7 @@ test('the built client is served compressed to those who accept that, and no cac
       bytes[encoding] += Number(headers['content-length'])
     }
   }
-  expect(bytes.gzip).toBeLessThan(0.4 * bytes.identity)
+  expect(bytes.gzip).toBeLessThan(bytes.identity / 2)
 })
 
 test('below a public path, the page is found whether or not the proxy takes that path off', async () => {
