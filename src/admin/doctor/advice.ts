@@ -3,8 +3,7 @@ import { isPublic } from '../../net/node/reach.js'
 import { isLoopback } from '../../platform/node/ports.js'
 import type { Findings } from './examine.js'
 
-type Verdict =
-  'this-machine' | 'local-network' | 'behind-nat' | 'blocked' | 'unannounced' | 'untested' | 'reachable'
+type Verdict = 'this-machine' | 'local-network' | 'behind-nat' | 'blocked' | 'unannounced' | 'untested' | 'reachable'
 
 function verdictOn({ hosts, announce, joining, servers }: Findings): Verdict {
   if (hosts.every(isLoopback)) return 'this-machine'
@@ -55,7 +54,7 @@ function aboutAddresses(findings: Findings): Advice {
     'behind-nat': [
       `You are behind NAT, at ${outside}. You can join worlds, but nobody outside can use your invites.`,
       aboutPunching(findings),
-      `To give invites, forward port ${port} for TCP and UDP to ${hosts[0]}, and add --port ${port} --announce ${outside}.`
+      `To give invites, try --upnp; or forward port ${port} for TCP and UDP to ${hosts[0]}, and add --port ${port} --announce ${outside}.`
     ],
     blocked: [
       `The invite's peer could not dial you at ${outside}, port ${port}.`,
