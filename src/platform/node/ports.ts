@@ -26,7 +26,7 @@ const CONTAINERS = /^(docker|br-|veth|virbr|lx[cd]br|cni|podman|vmnet|vboxnet|br
 const CONTAINER_MACS = /^(00:50:56:c0|0a:00:27):/
 const TUNNELS = /^(u?tun|tap|wg|zt|ipsec)|tailscale|ZeroTier|VPN/i
 
-const isBadPort = (port: number): boolean => BAD_PORTS.has(port)
+export const isBadPort = (port: number): boolean => BAD_PORTS.has(port)
 
 /** What browsers will refuse of a peer whose page is at `url`, and whose WebRTC is at `host` and `udp`. */
 export function portWarning(url: URL, host: string, udp: number): string | undefined {
