@@ -156,7 +156,7 @@ const welcome = encodeWelcome({ definition, position: [0, 0, 0] })
 test.each([
   ['another version', welcome.with(0, 99), refusal('version', /version 99/)],
   ['altered rules', welcome.with(57, welcome[57] ^ 1), refusal('unreachable', /no valid definition/)],
-  ['a flood', new Uint8Array(100_000).fill(welcome[0]), refusal('unreachable', /no valid definition/)]
+  ['a flood', new Uint8Array(100_000).fill(1).with(0, welcome[0]), refusal('unreachable', /no valid definition/)]
 ])('a contact that answers with %s is refused', async (_, answer, error) => {
   const { node, contact } = await startBareNode()
   await node.handle(WELCOME_PROTOCOL, async stream => {
