@@ -44,7 +44,8 @@ async function join(invite: string, name: string, page: Page): Promise<Peer> {
 test('building and keys, at 800 × 500', SLOW, async () => {
   const host = await startPeer(['--world', 'empty', '--at', '0,0,20'])
   const page = await openWorld(await newVisitor({ hasWebGl: false, ...SMALL }), host.ready.url)
-  await standAt(page, [0, 0, 0])
+  // Not at x = 0, where a stretched cylinder would only graze the plot that the host claims below.
+  await standAt(page, [2, 0, 0])
 
   for (const name of ['Invite', 'Help']) {
     await press(page, name)
