@@ -27,7 +27,8 @@ const ORDER = [
 })
 
 const ROOT = dirname(import.meta.dirname)
-const IS_EXEMPT = /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
+const IS_EXEMPT =
+  /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
 
 const folderOrder = {
   /** @param {{ filename: string, report(problem: object): void }} context */
