@@ -19,7 +19,7 @@ const EAGER_GAP_MS = 2500
 const EAGER_FOR_MS = 15_000
 const FEW_KNOWN = 7
 const TICKET_MS = 30_000
-/** For each relay, so that one that replays hellos cannot spend what the others allow. */
+/** For each relay, so that one that replays cannot spend what the others allow. */
 const HELLO_RATE = { burst: 8, perSecond: 2 }
 const OFFER_RATE = { burst: 16, perSecond: 8 }
 
@@ -58,6 +58,7 @@ interface Outlet {
   echoes: number[]
   owesSettings: boolean
   readonly hellos: Bucket
+  readonly offers: Bucket
 }
 
 const isBefore = (a: Uint8Array, b: Uint8Array): boolean => String(a) < String(b)
@@ -67,7 +68,6 @@ export class Rendezvous {
   private readonly host: RendezvousHost
   private readonly outlets = new Map<string, Outlet>()
   private readonly queue = new DialQueue()
-  private readonly offers = new Bucket(OFFER_RATE)
   private standing: Standing | undefined
   /** Those of `standing.posts` that are confirmed. */
   private posts = 0
@@ -116,7 +116,13 @@ export class Rendezvous {
   ready(now: number, relay: string): void {
     if (!this.isListening) return
     const helloAt = !this.standing || this.standing.known < FEW_KNOWN ? now : Infinity
-    this.outlets.set(relay, { helloAt, echoes: [], owesSettings: false, hellos: new Bucket(HELLO_RATE) })
+    this.outlets.set(relay, {
+      helloAt,
+      echoes: [],
+      owesSettings: false,
+      hellos: new Bucket(HELLO_RATE),
+      offers: new Bucket(OFFER_RATE)
+    })
     this.patience?.ready(now, relay)
   }
 
@@ -145,7 +151,8 @@ export class Rendezvous {
     const said = unlessMalformed(() => decode(message, bytes))
     if (said?.kind === 'hello') this.onHello(now, relay, said)
     else if (said?.kind === 'answer') this.host.answered(said.signal)
-    else if (said && this.tickets.includes(said.ticket) && this.offers.take(now)) this.host.offered(said.signal)
+    else if (said && this.tickets.includes(said.ticket) && this.outlets.get(relay)?.offers.take(now))
+      this.host.offered(said.signal)
   }
 
   private get site(): readonly [number, number] {

@@ -15,6 +15,10 @@ import { addressesOf, describe as describeAddress } from '../../src/net/node/add
 import { CREDIT, encodeFrame, encodeWord, frameReader, TOKEN } from '../../src/net/links/framing.js'
 import { framed, messageReader } from '../../src/net/streams/stream.js'
 import { decodeWelcome, encodeWelcome } from '../../src/net/entry/welcome.js'
+import { decodeSettings, LatestSettings } from '../../src/net/settings/settings.js'
+import { description, remoteCandidates, remoteDescription } from '../../src/net/webrtc/description.js'
+import { message } from '../../src/rendezvous/messages.js'
+import { decode, encode } from '../../src/wire/schema.js'
 import { PeerRecords } from '../../src/peer/driver/peer-records.js'
 import { encodeMessage, decodeMessage } from '../../src/peer/messages/envelope.js'
 import { createDisk, readContents, type Database } from '../../src/storage/disk.js'
@@ -54,6 +58,13 @@ const checkpoint = concatBytes(
     records: 2
   })
 )
+const settings = new LatestSettings(definition.hash)
+settings.setFounder(person.key)
+settings.revise(person, { rendezvous: ['wss://relay.example/'], iceServers: ['turn:a:b@192.0.2.1:3478'] })
+const standing = { isSeeking: false, posts: 3, x: 1, z: -1, revision: 7, settings: key }
+const hello = encode(message, { kind: 'hello', key, ticket: 1, echoes: [2, 3], ...standing })
+const candidates = [{ type: 'srflx', host: '192.0.2.1', port: 9 }] as const
+const described = encode(description, { ufrag: 'abcd', password: 'x'.repeat(24), fingerprint: key, candidates })
 const sealing = {
   world: definition.hash,
   person,
@@ -110,7 +121,7 @@ type Refusals = ReadonlyArray<new (...args: never[]) => Error>
 
 /** A decoder that refuses without throwing returns undefined. */
 const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
-  ['a card', [], mangler => decodePeerRecord(mangler.bytes([peerRecords.own.bytes]), () => true)],
+  ['a peer record', [], mangler => decodePeerRecord(mangler.bytes([peerRecords.own.bytes]), () => true)],
   [
     'an invite',
     [VorldError],
@@ -118,6 +129,25 @@ const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
       const body = mangler.bytes([inviteBody])
       const checked = `vorld1-${base58btc.baseEncode(concatBytes(body, sha256(body).subarray(0, 4)))}`
       return decodeInvite(mangler.random() < 0.2 ? mangler.text([invite]) : checked)
+    }
+  ],
+  [
+    'network settings',
+    [Malformed],
+    mangler => {
+      const body = mangler.bytes([settings.current!.bytes.subarray(0, -64)])
+      return decodeSettings(concatBytes(body, person.sign('network', definition.hash, body)), definition.hash)
+    }
+  ],
+  ['a hello', [Malformed], mangler => decode(message, mangler.bytes([hello]))],
+  [
+    "a signal's description",
+    [Malformed],
+    mangler => {
+      const read = decode(description, mangler.bytes([described]))
+      expect(remoteDescription('offer', read).sdp!.split('\n')).toHaveLength(15)
+      for (const { candidate } of remoteCandidates(read, 0)) expect(candidate).toMatch(/^[\w :.-]+$/)
+      return read
     }
   ],
   [
@@ -148,7 +178,7 @@ const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
     mangler => inPieces(mangler, mangler.bytes([stream]), frameReader({ frame() {}, credit() {}, token() {} }))
   ],
   [
-    "a line's stream",
+    "a keeper's stream",
     [Malformed],
     mangler => {
       const reader = messageReader(() => {})
