@@ -97,6 +97,14 @@ test('the host is backed up, and gets two more voters', async () => {
   await project.node(blocksOf(page)).printed(/Three keepers vote/)
 })
 
+test('a site is written, and a code lets a guest in', async () => {
+  const page = 'docs/guides/static-site.md'
+  const project = new Project()
+  await outputOf(project.vorld(commandsOf(page)[0]))
+  expect(readdirSync(join(project.folder, 'public'))).toEqual(expect.arrayContaining(['index.html', 'world.json']))
+  await project.node(blocksOf(page)).printed(/Bo has come/)
+})
+
 test("the doctor's verdict is one that the guide explains", async () => {
   const page = 'docs/guides/internet.md'
   const { verdict } = JSON.parse(await outputOf(new Project().vorld(commandsOf(page)[0])))
@@ -133,7 +141,7 @@ test('the reference names each error code, and each method of JSON-RPC', () => {
 
 test('no other page has a program', () => {
   const pages = ['docs/guides', 'docs/reference', 'docs/internals'].flatMap(pagesIn)
-  const tried = 'experiments first-world hosting objects-and-behaviours scenes-and-models trading-and-saving'
+  const tried = 'experiments first-world hosting objects-and-behaviours scenes-and-models static-site trading-and-saving'
   expect(pages.filter(page => blocksOf(page).length > 0)).toEqual(
     tried.split(' ').map(name => `docs/guides/${name}.md`)
   )
