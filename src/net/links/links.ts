@@ -81,7 +81,10 @@ export function createLinks(
       const signalsFirst = unanswered.delete(name)
       dials.set(id, {
         abort: () => controller.abort(),
-        timedOut: () => via.length > 0 && !signalsFirst && unanswered.set(name, true)
+        timedOut() {
+          if (via.length > 0 && !signalsFirst) unanswered.set(name, true)
+          controller.abort(new DOMException('the dial timed out', 'TimeoutError'))
+        }
       })
       openStream(node, { contact, protocol, transports, via, signalsFirst, signal: controller.signal }).then(
         opened => {
@@ -108,7 +111,7 @@ export function createLinks(
 
     close(id, reason) {
       if (reason === 'timeout') dials.get(id)?.timedOut()
-      dials.get(id)?.abort()
+      else dials.get(id)?.abort()
       dials.delete(id)
       const link = links.get(id)
       if (!link) return

@@ -7,6 +7,7 @@ import { within } from '../../async/signals.js'
 import { addressesOf, peerIdOf, type Transport } from './addresses.js'
 import { admission } from './admission.js'
 import { carriesLink, hangUp } from './connections.js'
+import { dialSignalled, isTimeout } from './signalling.js'
 import { signalledAddress } from '../patches/circuit-relay.js'
 
 /** So that a route that swallows packets leaves time for the next. The last has until the caller gives up. */
@@ -55,15 +56,19 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   const routes: Array<Multiaddr | undefined> = dial.signalsFirst ? [...signalled, ...direct] : [...direct, ...signalled]
   if (existing()) routes.unshift(undefined)
 
+  const connect = (route: Multiaddr, signal: AbortSignal): Promise<Connection> =>
+    signalled.includes(route) ? dialSignalled(node, route, signal) : node.dial(route, { signal, force: true })
+
   let failure: unknown = new Error('no route')
   for (const [index, route] of routes.entries()) {
     const isLast = index === routes.length - 1 && route !== undefined
     const attempt: Attempt | undefined = route && { address: route }
     if (attempt) dial.attempts?.push(attempt)
+    const isSignalling = route !== undefined && signalled.includes(route) && !existing()
     let connection: Connection | undefined
     try {
       return await within(isLast ? LAST_ATTEMPT_MS : ATTEMPT_MS, dial.signal, async signal => {
-        connection = existing() ?? (route && (await node.dial(route, { signal, force: true })))
+        connection = existing() ?? (route && (await connect(route, signal)))
         if (!connection) throw new Error('the connection closed')
         await admission(node, connection)
         const stream = await connection.newStream(protocol, { signal })
@@ -76,7 +81,8 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
     } catch (error) {
       const isRefused = error instanceof VorldError || (error as Error).name === 'UnsupportedProtocolError'
       if (dial.signal.aborted || (connection && isRefused)) throw error
-      if (connection && !carriesLink(connection)) await hangUp(connection)
+      // A handshake that used up the attempt's time leaves a good connection.
+      if (connection && !carriesLink(connection) && !(isSignalling && isTimeout(error))) await hangUp(connection)
       failure = error
       if (attempt) attempt.error = error
       // libp2p needs a turn to drop an aborted dial; until then, another to that peer joins it and fails with it.
