@@ -27,17 +27,19 @@ test('with the Node peer gone, tabs signal for each other, send poses unreliably
     }, 30_000)
   await expectTriangle()
 
-  // Only the third tab can bring these two together again.
+  // Only the third tab can bring two together again. The second connection to close has signalled for the first's successor.
   const [page] = pages
-  const before = await page.evaluate(() => {
-    made
-      .findLast(each => each.deref()?.connectionState === 'connected')
-      ?.deref()
-      ?.close()
-    return made.length
-  })
-  await eventually(async () => expect(await page.evaluate(() => made.length)).toBeGreaterThan(before))
-  await expectTriangle()
+  for (let closed = 0; closed < 2; closed++) {
+    const before = await page.evaluate(() => {
+      made
+        .find(each => each.deref()?.connectionState === 'connected')
+        ?.deref()
+        ?.close()
+      return made.length
+    })
+    await eventually(async () => expect(await page.evaluate(() => made.length)).toBeGreaterThan(before))
+    await expectTriangle()
+  }
 
   await eventually(async () => {
     await page.evaluate(() =>
