@@ -7,7 +7,7 @@ import { within } from '../../async/signals.js'
 import { addressesOf, peerIdOf, type Transport } from './addresses.js'
 import { admission } from './admission.js'
 import { carriesLink, hangUp } from './connections.js'
-import { dialSignalled, isTimeout } from './signalling.js'
+import { dialPatiently, isTimeout } from './signalling.js'
 import { signalledAddress } from '../patches/circuit-relay.js'
 
 /** So that a route that swallows packets leaves time for the next. The last has until the caller gives up. */
@@ -56,8 +56,9 @@ export async function openStream(node: Libp2p, dial: Dial): Promise<Opened> {
   const routes: Array<Multiaddr | undefined> = dial.signalsFirst ? [...signalled, ...direct] : [...direct, ...signalled]
   if (existing()) routes.unshift(undefined)
 
+  // The first handshake is given up in time, since one that hangs cannot be told from one that is slow.
   const connect = (route: Multiaddr, signal: AbortSignal): Promise<Connection> =>
-    signalled.includes(route) ? dialSignalled(node, route, signal) : node.dial(route, { signal, force: true })
+    route === signalled.at(-1) ? dialPatiently(node, route, signal) : node.dial(route, { signal, force: true })
 
   let failure: unknown = new Error('no route')
   for (const [index, route] of routes.entries()) {

@@ -17,6 +17,7 @@ import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { LAST_ATTEMPT_MS } from './dial.js'
 import { dhtService } from './dht.js'
 import { encryption } from '../patches/noise.js'
+import { leaveInitToDialler } from '../patches/webrtc-init.js'
 import { muxing } from '../patches/yamux.js'
 import { watchReach, type Reach } from './reach.js'
 import { relayServer, relayTransport } from '../patches/circuit-relay.js'
@@ -113,6 +114,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
       dht: dhtService(worldId, network.addresses.length > 0)
     }
   })
+  leaveInitToDialler(node)
   node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
   try {
     if (secret) await requireSecret(node, worldId, secret)

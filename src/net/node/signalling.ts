@@ -10,7 +10,7 @@ const HANDSHAKE_MS = 10_000
 const OFFERED = 'webrtc:send-sdp-offer'
 
 /** `signal` ends the handshake, unless it aborts with a `TimeoutError` after the far end has been heard from. */
-export function dialSignalled(node: Libp2p, address: Multiaddr, signal: AbortSignal): Promise<Connection> {
+export function dialPatiently(node: Libp2p, address: Multiaddr, signal: AbortSignal): Promise<Connection> {
   const unwanted = new AbortController()
   let hasOffered = false
   const onProgress = ({ type }: { type: string }): void => void (hasOffered ||= type === OFFERED)
