@@ -27,6 +27,9 @@ test.skipIf(lacksFirefox)(
     await say(chrome, 'From Chromium')
     await expect.poll(() => textIn(fox, '#log')).toContain('From Chromium')
 
+    await Promise.all([fox.select('#microphone', 'open'), chrome.click('#people-open')])
+    await expect.poll(() => chrome.locator('li .speaking').count()).toBe(1)
+
     // Nobody is left, so the object can come only from Firefox's own storage.
     await chrome.close()
     const id = await fox.evaluate(async () => (await window.vorld.spawn({ name: 'kept' })).owner)

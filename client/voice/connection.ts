@@ -23,7 +23,12 @@ export async function describe(connection: RTCPeerConnection): Promise<string> {
     setTimeout(resolve, connection.iceGatheringState === 'complete' ? 0 : GATHER_MS)
     connection.addEventListener('icecandidate', ({ candidate }) => candidate ?? resolve(undefined))
   })
-  return withCandidates(connection.localDescription!.sdp, () => true)
+  return withCandidates(withoutStrayFeedback(connection.localDescription!.sdp), () => true)
+}
+
+/** Firefox lists feedback for the codecs that it was told to leave out, and Chromium refuses such a description. */
+function withoutStrayFeedback(sdp: string): string {
+  return sdp.replace(/^a=rtcp-fb:(\d+) .*\r\n/gm, (line, codec) => (sdp.includes(`a=rtpmap:${codec} `) ? line : ''))
 }
 
 function withCandidates(sdp: string, isAllowed: (address: string) => boolean): string {
