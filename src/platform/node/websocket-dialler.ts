@@ -26,5 +26,10 @@ export const nodeDialler: Dialler = {
   }
 }
 
-export const openSocket: Network['openSocket'] = (url, maxPayload, isTrusted) =>
-  new NodeWebSocket(url, { maxPayload, lookup: isTrusted ? lookup : lookUpPublic }).on('error', ignore) as never
+/** A relay that ignores the closing handshake would otherwise keep the process alive for 30 s. */
+const CLOSE_MS = 1000
+
+export const openSocket: Network['openSocket'] = (url, maxPayload, isTrusted) => {
+  const options = { maxPayload, closeTimeout: CLOSE_MS, lookup: isTrusted ? lookup : lookUpPublic }
+  return new NodeWebSocket(url, options).on('error', ignore) as never
+}
