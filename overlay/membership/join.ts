@@ -105,7 +105,7 @@ export class Join {
   tick(): void {
     const { core } = this
     if (core.self.place.isPlaced) return this.recheck()
-    const next = this.nearestCandidate()
+    const next = this.nextStep()
     // A link's hints count only once it has heard of the jump.
     if (next?.link && Math.max(next.link.since, next.link.clock.confirmedAt) >= this.beganAt) return this.finish()
     if (next && next.wantedSince < this.beganAt) next.wantedSince = core.now
@@ -143,13 +143,27 @@ export class Join {
     this.routeReferral({})
   }
 
+  /** A peer that cannot listen is reached only through a common link, so one that has such a link goes first. */
+  private nextStep(): KnownPeer | undefined {
+    const { links, linkLists } = this.core
+    const isReachable = (known: KnownPeer): boolean =>
+      !known.peerRecord ||
+      listens(known.peerRecord) ||
+      links.active.some(link => link === known.link || linkLists.has(link, known))
+    const nearest = this.nearestCandidate()
+    if (!nearest || isReachable(nearest)) return nearest
+    const reachable = this.nearestCandidate(isReachable)
+    return reachable && !reachable.link ? reachable : nearest
+  }
+
   /** The nearest placed peer that is linked, or may soon be. */
-  private nearestCandidate(): KnownPeer | undefined {
+  private nearestCandidate(isWanted?: (known: KnownPeer) => boolean): KnownPeer | undefined {
     const { peerTable, self } = this.core
     let best: KnownPeer | undefined
     for (const known of peerTable.all) {
       const isNearer = !best || squareApart(known, self) < squareApart(best, self)
-      if (isNearer && known.isCurrent && known.place.isPlaced && this.isCandidate(known)) best = known
+      if (!isNearer || !known.isCurrent || !known.place.isPlaced || !this.isCandidate(known)) continue
+      if (!isWanted || isWanted(known)) best = known
     }
     return best
   }

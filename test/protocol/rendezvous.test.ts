@@ -80,3 +80,12 @@ describe.each(SEEDS)('seed %i', seed => {
     expect(checkSettled(sim)).toEqual([])
   })
 })
+
+test('a newcomer walks through a crowd of browsers by those that its links can signal for', () => {
+  const sim = pagesOnly(1)
+  arrive(sim, 150, 280, 100)
+  sim.runFor(10_000)
+  const { unfinished, seconds } = sim.usage().joins
+  expect(unfinished).toBe(0)
+  expect(seconds.max).toBeLessThan(9)
+})
