@@ -53,7 +53,7 @@ export class IncomingCalls {
 
   constructor(
     private readonly messenger: Messenger,
-    private readonly iceServers: string[],
+    private readonly iceServers: () => string[],
     /** Undefined for a speaker who is out of view, muted or blocked. */
     private readonly bearingOf: (id: string) => Bearing | undefined
   ) {
@@ -95,7 +95,7 @@ export class IncomingCalls {
     this.#end(id)
     if (!this.#isWelcome(id) || calls.size === MAX_HEARD || sdp.split('\nm=').length > 3)
       return this.messenger.hangUp(id, call)
-    const connection = connect(this.iceServers)
+    const connection = connect(this.iceServers())
     const made: Call = { call, connection, beganMs, players: {}, picture: { frames: 0, movedMs: -Infinity } }
     calls.set(id, made)
     connection.addEventListener('track', ({ track }) => (made.players[track.kind] ??= playerOf(track)))

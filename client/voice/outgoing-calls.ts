@@ -25,7 +25,7 @@ export class OutgoingCalls {
 
   constructor(
     private readonly messenger: Messenger,
-    private readonly iceServers: string[]
+    private readonly iceServers: () => string[]
   ) {
     messenger.on('answer', ({ id }, answer) => {
       const call = this.#calls.get(id)
@@ -70,7 +70,7 @@ export class OutgoingCalls {
   }
 
   #begin(id: string): void {
-    const connection = connect(this.iceServers)
+    const connection = connect(this.iceServers())
     const senders = (['audio', 'video'] as const).map((medium): [Medium, RTCRtpSender] => {
       const sendEncodings = [{ maxBitrate: BITS_A_SECOND[medium] }]
       const transceiver = connection.addTransceiver(medium, { direction: 'sendonly', sendEncodings })

@@ -19,10 +19,11 @@ interface Voice {
 }
 
 interface Parts {
-  peer: Pick<Peer, 'id' | 'avatar' | 'look'>
+  peer: Pick<Peer, 'id' | 'avatar' | 'look' | 'network'>
   messenger: Messenger
   blockList: BlockList
   around: Pick<Surroundings, 'board'>
+  /** The page's own, beside the world's. */
   iceServers: string[]
   isMuted: () => boolean
 }
@@ -31,8 +32,9 @@ export function startVoice({ peer, messenger, blockList, around, iceServers, isM
   const devices = setUpDevices()
   let inView: Avatar[] | undefined
   const others = (): Avatar[] => (inView ??= peer.look({ objects: false }).peers)
-  const outgoing = new OutgoingCalls(messenger, iceServers)
-  const incoming = new IncomingCalls(messenger, iceServers, id => {
+  const servers = (): string[] => [...iceServers, ...peer.network.iceServers]
+  const outgoing = new OutgoingCalls(messenger, servers)
+  const incoming = new IncomingCalls(messenger, servers, id => {
     const speaker = blockList.isSilenced(id) ? undefined : others().find(avatar => avatar.id === id)
     return speaker && { metres: metresBetween(speaker, peer.avatar), pan: panOf(speaker.position, around.board) }
   })
