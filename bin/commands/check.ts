@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import { MAX_COORDINATE } from '../../overlay/index.js'
 import { VorldError } from '../../src/api/errors.js'
 import type { Behaviours, Scene, Vector3 } from '../../src/world/index.js'
+import { placeOf } from '../peer/place.js'
 import { numberIn, paths } from '../terminal/flags.js'
 import { counted, messageOf, printable, safeJson } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
@@ -35,7 +36,7 @@ export function addCheckCommand(program: Command): void {
       numberIn(0, MAX_PLAY_SECONDS)
     )
     .option('--json', 'print {objects: [{name, position}]}, with positions in the world')
-    .option('--behaviours <module>', 'a JavaScript module of your own behaviours; may be repeated', paths)
+    .option('--behaviours <module>', 'a JavaScript or TypeScript file of your own behaviours; may be repeated', paths)
     .action(check)
 }
 
@@ -80,7 +81,7 @@ async function play(scene: Scene, behaviours: Behaviours, seconds: number): Prom
   const views = peer.world.look(peer.now).toSorted((a, b) => rankOf(a) - rankOf(b))
   const failures = peer.failures.map(({ id, behaviour, error }) => {
     const name = JSON.stringify(views.find(view => view.id === id)?.name || id)
-    return `The behaviour ${behaviour} of ${name} threw: ${messageOf(error)}`
+    return `${placeOf(error)}The behaviour ${behaviour} of ${name} threw: ${messageOf(error)}`
   })
   return {
     objects: views.map(({ name, worldPosition }) => ({ name, position: [...worldPosition] })),

@@ -8,10 +8,11 @@ import type { Behaviours } from '../../src/model/world.js'
 import { checkBehaviour } from '../../src/peer/entry/behaviours.js'
 import { messageOf } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
+import { placeOf } from './place.js'
 
 const WANTED = 'must export behaviours by type, as in: export default { counter: { tick(self) {} } }'
 
-async function importModule(file: string): Promise<Record<string, unknown>> {
+async function importJavaScript(file: string): Promise<Record<string, unknown>> {
   try {
     return await import(pathToFileURL(file).href)
   } catch (error) {
@@ -21,6 +22,14 @@ async function importModule(file: string): Promise<Record<string, unknown>> {
     const line = /:(\d+)$/m.exec(stderr)?.[1]
     throw line === undefined ? error : new Error(`line ${line}: ${error.message}`)
   }
+}
+
+async function importModule(file: string): Promise<Record<string, unknown>> {
+  const load = /\.[cm]?ts$/.test(file) ? (await import('./typescript.js')).importTypeScript : importJavaScript
+  return load(file).catch((error: unknown) => {
+    // Further lines only repeat the place.
+    throw new Error(placeOf(error) + messageOf(error).split(/\n(?= |Require stack)/)[0])
+  })
 }
 
 async function loadModule(path: string): Promise<Behaviours> {

@@ -160,7 +160,7 @@ export function addPeerFlags(command: Command): Command {
       'the most to send; distant avatars get fewer updates first',
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
-    .option('--behaviours <module>', 'a JavaScript file that exports behaviours of your own; may be repeated', paths)
+    .option('--behaviours <module>', 'a JavaScript or TypeScript file of your own behaviours; may be repeated', paths)
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
     .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")
