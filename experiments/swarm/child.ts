@@ -54,7 +54,7 @@ function observe(agent: number, entered: Entered, atMs: number): Observation {
   const { position, velocity } = peer.avatar
   const sightings = driver.drive((overlay, now) => overlay.look(now))
   const { bytesSent, bytesReceived, framesSent, framesReceived, dials, links } = driver.stats()
-  const gossip = driver.gossipTraffic
+  const gossip = driver.stack.gossip.traffic
   return {
     agent,
     position: add(position, velocity, seconds),
@@ -109,10 +109,10 @@ const HANDLERS = {
     await object.set({ props: { value } })
     return object.id
   },
-  list: (agent: number, key: string) => inWorld(agent).driver.tiles.register(key),
+  list: (agent: number, key: string) => inWorld(agent).driver.stack.tiles.register(key),
   async lookUp(agent: number, key: string): Promise<{ contacts: number; requests: number }> {
     let requests = 0
-    const { contacts } = await inWorld(agent).driver.tiles.lookUp(key, () => requests++)
+    const { contacts } = await inWorld(agent).driver.stack.tiles.lookUp(key, () => requests++)
     return { contacts: contacts.length, requests }
   }
 }

@@ -1,9 +1,11 @@
-import { setMaxListeners } from '@libp2p/interface'
+import { realRuntime, type Runtime } from './runtime.js'
+
+const nodeEvents = globalThis.process?.getBuiltinModule?.('node:events')
 
 /** For a signal that many calls wait on at once, which Node would otherwise report as a leak from the eleventh on. */
 export function sharedController(): AbortController {
   const controller = new AbortController()
-  setMaxListeners(Infinity, controller.signal)
+  nodeEvents?.setMaxListeners(Infinity, controller.signal)
   return controller
 }
 
@@ -14,13 +16,15 @@ export function sharedController(): AbortController {
 export async function within<T>(
   ms: number,
   outer: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<T>
+  work: (signal: AbortSignal) => Promise<T>,
+  runtime: Runtime = realRuntime
 ): Promise<T> {
   outer?.throwIfAborted()
   const controller = sharedController()
   const { signal } = controller
   const follow = (): void => controller.abort(outer?.reason)
-  const timer = setTimeout(() => controller.abort(new DOMException(`no answer in ${ms} ms`, 'TimeoutError')), ms)
+  const cancel = runtime.after(ms, () => controller.abort(new DOMException(`no answer in ${ms} ms`, 'TimeoutError')))
+  const release = runtime.keepRunning()
   outer?.addEventListener('abort', follow)
   try {
     return await new Promise<T>((resolve, reject) => {
@@ -28,7 +32,8 @@ export async function within<T>(
       work(signal).then(resolve, reject)
     })
   } finally {
-    clearTimeout(timer)
+    cancel()
+    release()
     outer?.removeEventListener('abort', follow)
   }
 }

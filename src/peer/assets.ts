@@ -2,10 +2,15 @@
 import type { Peer } from '../api/types.js'
 import { checkedVector, checkFunction, checkKeys, refuse } from '../api/checks.js'
 import { VorldError } from '../api/errors.js'
+import type { Runtime } from '../async/runtime.js'
 import { ignore } from '../async/signals.js'
 import { translated, type Calls } from './driver/calls.js'
 
-export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'addAsset' | 'readAsset'> {
+export function createAssets(
+  { call }: Calls,
+  left: AbortSignal,
+  runtime: Runtime
+): Pick<Peer, 'addAsset' | 'readAsset'> {
   return {
     addAsset(data) {
       const { promise: kept, resolve, reject } = Promise.withResolvers<void>()
@@ -15,8 +20,12 @@ export function createAssets({ call }: Calls, left: AbortSignal): Pick<Peer, 'ad
       )
       const onLeave = (): void => reject(left.reason)
       left.addEventListener('abort', onLeave)
+      const release = runtime.keepRunning()
       // This also handles the rejection, since not every caller awaits it.
-      void kept.catch(ignore).then(() => left.removeEventListener('abort', onLeave))
+      void kept
+        .catch(ignore)
+        .then(release)
+        .then(() => left.removeEventListener('abort', onLeave))
       return { id, kept }
     },
 

@@ -15,8 +15,8 @@ export class Contacts {
   private saved = ''
 
   constructor(
-    private readonly store: Store,
-    private readonly reach: Reach,
+    private readonly store: Pick<Store, 'keep'>,
+    private readonly reach: Pick<Reach, 'within'>,
     initial: readonly Contact[]
   ) {
     for (const contact of initial.toReversed()) this.add(contact)

@@ -2,8 +2,11 @@
 import { equalBytes, type Contact } from '../../overlay/index.js'
 import type { EnterOptions, Peer } from '../api/types.js'
 import { VorldError } from '../api/errors.js'
-import { personFrom, type Person } from '../identity/keys.js'
-import { clock, type Driver } from './driver/driver.js'
+import { isSigned, personFrom, type Person } from '../identity/keys.js'
+import { realRuntime as runtime } from '../async/runtime.js'
+import type { Driver } from './driver/driver.js'
+import { createLibp2pStack, type Libp2pStack } from './driver/libp2p-stack.js'
+import type { StackInputs } from './driver/stack.js'
 import { stopNode, type Libp2pNode } from '../net/node/node.js'
 import { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
@@ -28,7 +31,7 @@ export interface Entered {
   peer: Peer
   node: Libp2pNode
   calls: Calls
-  driver: Driver
+  driver: Driver<Libp2pStack>
   definition: Definition
   secret?: Uint8Array
   reach: Reach
@@ -85,7 +88,7 @@ export async function enterSteered(
     ]
     reach.vouch(selves)
 
-    let deadline = clock() + ENTER_MS
+    let deadline = runtime.now() + ENTER_MS
     const isPage = store.folder === undefined
     const how = { store, person, isKnown: data !== undefined, isPage, selves, transports: endpoint.dials, signal }
     let start: Start | undefined
@@ -113,14 +116,27 @@ export async function enterSteered(
     if (seed !== store.secrets.peer)
       throw new VorldError('data-in-use', `The data folder ${store.folder} is a copy of one in use; try a new code.`)
     network.confirm(definition)
-    if (code || rendezvous.urls.length > 0) deadline = clock() + ENTER_MS
-    const remainingMs = deadline - clock()
+    if (code || rendezvous.urls.length > 0) deadline = runtime.now() + ENTER_MS
+    const remainingMs = deadline - runtime.now()
     if (store.folder !== undefined && store.slot > 0) console.warn(furtherSlot(store.folder, store.slot))
     const disk = await store.openDisk(worldId)
     undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
     const last: Partial<Kept> = steering.isVisit ? store.kept : {}
     const { keep = last.keep, quota = last.quota } = settings
-    const means = { node, platform, endpoint, store, disk, reach, person, rendezvous, codes, settings: network.latest }
+    const connect = (inputs: StackInputs): Libp2pStack => createLibp2pStack({ node, endpoint, worldId, person }, inputs)
+    const real = { runtime, connect, verify: isSigned, key: personFrom(seed).key }
+    const means = {
+      ...real,
+      platform,
+      endpoint,
+      store,
+      disk,
+      reach,
+      person,
+      rendezvous,
+      codes,
+      settings: network.latest
+    }
     const world = { definition, secret, contacts, isFounding: intent.kind === 'found', position: at ?? position }
     const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, ...means, ...world })
     undo = () => peer.leave()

@@ -21,18 +21,19 @@ import { limiter } from './messages/messages.js'
 /** Each revision goes to every peer, and to its disk. */
 const REVISE_RATE = { burst: 5, perSecond: 1 }
 
-export interface EntranceParts extends Pick<Introductions, 'rendezvous'> {
+export interface EntranceParts {
+  rendezvous: Pick<Introductions['rendezvous'], 'urls' | 'problem' | 'test' | 'serve' | 'review' | 'stop'>
   definition: Definition
   secret?: Uint8Array
   person: Person
   settings: LatestSettings
-  codes: Codes
+  codes: Pick<Codes, 'create' | 'answer' | 'accept'>
   reach: Pick<Reach, 'takeRelays'>
   store: Pick<Store, 'keep'>
 }
 
 interface Surroundings {
-  driver: Pick<Driver, 'overlay' | 'drive'>
+  driver: Pick<Driver, 'overlay' | 'drive' | 'runtime'>
   known: Contacts
   /** This peer's own. */
   contact: () => Contact
@@ -53,7 +54,7 @@ export interface Entrances {
 export function createEntrances(parts: EntranceParts, { driver, known, contact, here, left }: Surroundings): Entrances {
   const { definition, secret, person, settings, codes, rendezvous, reach, store } = parts
   const { overlay, drive } = driver
-  const chargeRevision = limiter('revisions', REVISE_RATE)
+  const chargeRevision = limiter('revisions', REVISE_RATE, driver.runtime)
   const meet: Entrances['meet'] = ({ key }) => drive((_, now) => overlay.meet(now, key))
   const common = (): Omit<Invite, 'contacts'> => ({ world: definition.hash, secret, settings: settings.current })
   const keep = (): Promise<void> => store.keep({ network: settings.current?.bytes })

@@ -1,13 +1,14 @@
 // The part of a `Peer` that rests on its world's keepers. The world checks the arguments.
 import type { Peer, Vector3 } from '../api/types.js'
 import { refuse } from '../api/checks.js'
+import type { Runtime } from '../async/runtime.js'
 import type { Calls } from './driver/calls.js'
 
 type Trade = 'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept'
 
 type Methods = Pick<Peer, Trade | 'resolve' | 'claimHome' | 'decree' | 'save' | 'saved'>
 
-export function createKeeping({ call, askKeeping, transact }: Calls, here: () => Vector3): Methods {
+export function createKeeping({ call, askKeeping, transact }: Calls, here: () => Vector3, runtime: Runtime): Methods {
   return {
     transact,
     inventory: () => askKeeping((keeping, now, done) => keeping.inventory(now, done)),
@@ -22,7 +23,7 @@ export function createKeeping({ call, askKeeping, transact }: Calls, here: () =>
     async save(key, value) {
       // A forgotten argument must not clear what was saved.
       if (value === undefined) refuse('The value', 'JSON, or null to clear it', value)
-      await askKeeping<undefined>((keeping, now, done) => keeping.save(now, key, value, Date.now(), done))
+      await askKeeping<undefined>((keeping, now, done) => keeping.save(now, key, value, runtime.wallTime(), done))
     },
     saved: (key, person) => askKeeping((keeping, now, done) => keeping.saved(now, key, person, done))
   }

@@ -1,24 +1,15 @@
-// The `Peer` that users hold, over a running libp2p node.
+// The `Peer` that users hold, over a driver. Its time and chance are its runtime's, and it imports nothing of libp2p,
+// since `vorld/testing` runs it on the simulator.
 import type { Contact } from '../../overlay/index.js'
 import type { Avatar, EnterOptions, Peer, PeerEvents, Vector3 } from '../api/types.js'
 import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../api/checks.js'
 import { createEntrances, type EntranceParts } from './entrances.js'
 import { VorldError } from '../api/errors.js'
 import { personOf } from '../identity/keys.js'
-import { keyOf } from '../net/node/addresses.js'
-import { offerDialBack } from '../net/entry/dial-back.js'
-import {
-  clock,
-  createDriver,
-  PULSE_MS,
-  type Arrival,
-  type Driver,
-  type DriverOptions,
-  type News
-} from './driver/driver.js'
+import { createDriver, PULSE_MS, type Arrival, type Driver, type DriverOptions, type News } from './driver/driver.js'
+import type { NetworkStack } from './driver/stack.js'
+import { RUNTIME } from '../async/runtime.js'
 import type { Reach } from '../net/node/reach.js'
-import { createRollCall } from '../net/entry/roll-call.js'
-import { offerWelcome } from '../net/entry/welcome.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import type { Store } from '../storage/store.js'
 import { ignore, sharedController, within } from '../async/signals.js'
@@ -46,49 +37,56 @@ const MAX_EARLY_MESSAGES = 256
 /** Each new name or outfit is a signed peer record to everyone in view. */
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
-interface PeerParts extends DriverOptions, EntranceParts, Pick<EnterOptions, 'name' | 'outfit'> {
-  platform: Platform
-  endpoint: Endpoint
+interface PeerParts<Stack extends NetworkStack>
+  extends DriverOptions<Stack>, EntranceParts, Pick<EnterOptions, 'name' | 'outfit'> {
+  platform: Pick<Platform, 'loadModelTools' | 'onDiscard' | 'watchHidden'>
+  /** The peer's own, by which the network finds it. */
+  key: Uint8Array
+  endpoint: Pick<Endpoint, 'page' | 'keep' | 'maintain'> & { addresses: ReadonlyArray<{ bytes: Uint8Array }> }
   store: Store
-  reach: Reach
+  reach: Pick<Reach, 'within' | 'takeRelays' | 'onExposed' | 'isExposed'>
   /** Peers of this world to try. */
   contacts: readonly Contact[]
 }
 
-interface NewPeer {
+interface NewPeer<Stack extends NetworkStack> {
   /** Its `leave` stops the node and closes the disk and the store, whether or not `settle` was reached. */
   peer: Peer
   calls: Calls
-  driver: Driver
+  driver: Driver<Stack>
   /** A founder is placed at once, and a joiner only by others. */
   settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
 
-export function createPeer(parts: PeerParts): NewPeer {
-  const { node, platform, endpoint, store, person, definition, contacts, behaviours } = parts
+export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>): NewPeer<Stack> {
+  const { runtime, verify, platform, endpoint, store, person, definition, contacts, behaviours } = parts
   const { disk, reach, secret, isFounding, keep, quota, rendezvous, settings } = parts
   const { world, hash, scene, seed } = definition
-  const contact = { key: keyOf(node.peerId) as Uint8Array, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
-  const peerRecords = new PeerRecords(hash, person, {
-    ...contact,
-    slot: store.slot,
-    name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
-    outfit: parts.outfit ?? ''
-  })
+  const contact = { key: parts.key, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
+  const peerRecords = new PeerRecords(
+    hash,
+    person,
+    {
+      ...contact,
+      slot: store.slot,
+      name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
+      outfit: parts.outfit ?? ''
+    },
+    verify,
+    runtime.random
+  )
   const hills = hillsOf(scene.land, seed)
   const groundAt: Peer['groundAt'] = (x, z) => {
     if (typeof x !== 'number' || typeof z !== 'number') refuse('The place', 'two numbers, x and z', [x, z])
     return hills?.(x, z) ?? 0
   }
-  const rollCall = createRollCall(node, world.id, person, endpoint.dials)
   const events = new Events()
-  const placement = new Placement(() => overlay.isPlaced)
+  const placement = new Placement(() => overlay.isPlaced, runtime)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
   const arrivals = holdBack<Arrival>(MAX_EARLY_MESSAGES, delivery => messages.receive(delivery))
   const news = holdBack<News>(MAX_EARLY_MESSAGES, one => objects.hear(one))
   const cheats = holdBack<PeerEvents['cheat']>(MAX_EARLY_MESSAGES, cheat => events.emit('cheat', cheat))
   const driver = createDriver(parts, peerRecords, {
-    met: peerRecord => rollCall.meet(peerRecord),
     placed: () => placement.check(),
     deliver: arrivals.take,
     offended: (offence, peerRecord) => cheats.take({ id: peerRecord?.id ?? null, offence }),
@@ -96,7 +94,7 @@ export function createPeer(parts: PeerParts): NewPeer {
     pulse
   })
   const { overlay, drive } = driver
-  const messages = createMessages({ world: hash, person, peerRecords, driver, events })
+  const messages = createMessages({ world: hash, person, verify, peerRecords, driver, events })
   const known = new Contacts(store, reach, contacts)
   const compare = watchAvatars(world.aoi)
   const tellStorage = watchStorage(events)
@@ -104,35 +102,36 @@ export function createPeer(parts: PeerParts): NewPeer {
     drive((_, now) => driver.world.keeping.watchLedger(now, isWatched))
   )
   const tellRendezvous = watchRendezvous(events)
-  const chargeRename = limiter('new names and outfits', RENAME_RATE)
+  const chargeRename = limiter('new names and outfits', RENAME_RATE, runtime)
   const left = sharedController()
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
-  const assets = createAssets(calls, left.signal)
-  let opening: ReturnType<typeof setTimeout> | undefined
+  const assets = createAssets(calls, left.signal, runtime)
+  /** Cancels the opening. */
+  let opening: (() => void) | undefined
   let isOpen = false
   let recordedAt = -Infinity
   let linksMet = 0
   let hasMetTwin = false
   let leaving: Promise<void> | undefined
 
-  const self = (): Avatar => avatarOf(peerRecords.own, overlay.self(clock()))
+  const self = (): Avatar => avatarOf(peerRecords.own, overlay.self(runtime.now()))
   const here = (): Vector3 => self().position
   const view = (smooth = false): Avatar[] =>
-    leaving ? [] : overlay.look(clock(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
+    leaving ? [] : overlay.look(runtime.now(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
 
   const entrances = createEntrances(parts, { driver, known, contact: () => contact, here, left: left.signal })
 
   function pulse(): void {
     if (!isOpen || leaving) return
     tell()
-    if (clock() - recordedAt >= RECORD_EVERY_MS && !leaving) recordNeighbours()
+    if (runtime.now() - recordedAt >= RECORD_EVERY_MS && !leaving) recordNeighbours()
   }
 
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
     objects.tell()
-    tellStorage(clock(), driver.world.keeping.trouble)
+    tellStorage(runtime.now(), driver.world.keeping.trouble)
     tellLedger(driver.world.keeping.ledger)
     tellRendezvous(rendezvous.problem)
     if (overlay.stats.links !== linksMet) remember()
@@ -142,12 +141,13 @@ export function createPeer(parts: PeerParts): NewPeer {
 
   function remember(isLast = false): void {
     linksMet = known.meet(overlay.neighbourhood())
-    known.save(clock(), isLast)
+    known.save(runtime.now(), isLast)
   }
 
   function recordNeighbours(): void {
-    recordedAt = clock()
-    for (const { peerRecord, position } of overlay.look(clock())) messages.saw(peerRecord, position[0], position[2])
+    recordedAt = runtime.now()
+    for (const { peerRecord, position } of overlay.look(runtime.now()))
+      messages.saw(peerRecord, position[0], position[2])
     remember()
     tellTwin()
   }
@@ -172,7 +172,7 @@ export function createPeer(parts: PeerParts): NewPeer {
 
   function loaded(signal: AbortSignal): Promise<void> {
     const whenLoaded = (done: () => void): void => calls.call((world, now) => world.whenLoaded(now, done))
-    return within(TELEPORT_MS, signal, () => new Promise<void>(whenLoaded))
+    return within(TELEPORT_MS, signal, () => new Promise<void>(whenLoaded), runtime)
   }
 
   function revise(field: 'name' | 'outfit', value: string): void {
@@ -183,8 +183,17 @@ export function createPeer(parts: PeerParts): NewPeer {
 
   const peer: Peer = {
     ...assets,
-    ...createScenes({ calls, objects, assets, behaviours, loadTools: platform.loadModelTools, groundAt, here }),
-    ...createKeeping(calls, here),
+    ...createScenes({
+      calls,
+      runtime,
+      objects,
+      assets,
+      behaviours,
+      loadTools: platform.loadModelTools,
+      groundAt,
+      here
+    }),
+    ...createKeeping(calls, here, runtime),
     ...entrances.methods,
     id: peerRecords.own.id,
     world,
@@ -248,7 +257,7 @@ export function createPeer(parts: PeerParts): NewPeer {
       if (leaving) return leaving
       if (opening) remember(true)
       left.abort(new VorldError('left', 'This peer has left the world.'))
-      clearTimeout(opening)
+      opening?.()
       events.clear()
       unwatch?.()
       const unmapped = upkeep?.stop()
@@ -261,6 +270,7 @@ export function createPeer(parts: PeerParts): NewPeer {
       return leaving
     }
   }
+  Object.defineProperty(peer, RUNTIME, { value: runtime })
   const unhook = platform.onDiscard?.(() => {
     if (opening) remember(true)
     driver.depart()
@@ -274,8 +284,7 @@ export function createPeer(parts: PeerParts): NewPeer {
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
     await upkeep?.ready
-    await rollCall.offer(() => (leaving ? undefined : peerRecords.own))
-    await driver.listen()
+    await driver.stack.listen(() => (leaving ? undefined : peerRecords.own))
     // The first shards must be on disk before the store remembers the world, since no later start would found them.
     if (isFounding) await calls.askKeeping<undefined>((keeping, now, done) => keeping.sync(now, done))
     drive((_, now) => {
@@ -289,9 +298,8 @@ export function createPeer(parts: PeerParts): NewPeer {
       // The rendezvous merges what begins apart.
       drive((_, now) => overlay.found(now))
     })
-    await offerWelcome(node, () => ({ definition, position: here() }))
+    await driver.stack.welcome(() => ({ definition, position: here() }))
     rendezvous.review()
-    if (contact.addresses.length > 0) await offerDialBack(node)
     known.meet(overlay.neighbourhood())
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: known.list(), network: settings.current?.bytes }
@@ -299,11 +307,11 @@ export function createPeer(parts: PeerParts): NewPeer {
     await loaded(signal)
     checkPresent(left.signal)
     // The caller gets a moment to add its listeners.
-    opening = setTimeout(() => {
+    opening = runtime.after(PULSE_MS, () => {
       isOpen = true
       tell()
       for (const held of [arrivals, news, cheats]) held.release()
-    }, PULSE_MS)
+    })
   }
 
   return { peer, calls, driver, settle }

@@ -1,7 +1,6 @@
 // Runs a gateway on a real peer and a real clock.
 import type { Entered } from '../../peer/enter.js'
 import { VorldError } from '../../api/errors.js'
-import { clock } from '../../peer/driver/driver.js'
 import { MAX_CHAT_BYTES } from '../../peer/messages/envelope.js'
 import { Gateway, TICK_MS, type GatewaySettings } from './gateway.js'
 import type { Network } from './udp.js'
@@ -32,16 +31,16 @@ export function bridge(entered: Entered, network: Network, settings: GatewaySett
   const timer = setInterval(() => driver.drive((_, now) => gateway.tick(now)), TICK_MS)
   const listeners = [
     network.listen(datagram => driver.drive((_, now) => gateway.receive(now, datagram))),
-    peer.on('chat', ({ from, text }) => gateway.hearChat(clock(), from.id, text)),
+    peer.on('chat', ({ from, text }) => gateway.hearChat(driver.runtime.now(), from.id, text)),
     peer.on(
       'event',
-      ({ object, data }) => object.props.incident && gateway.hearEvent(clock(), object.worldPosition, data)
+      ({ object, data }) => object.props.incident && gateway.hearEvent(driver.runtime.now(), object.worldPosition, data)
     )
   ]
   signal.addEventListener('abort', () => {
     clearInterval(timer)
     for (const remove of listeners) remove()
-    gateway.leave(clock())
+    gateway.leave(driver.runtime.now())
   })
   return gateway
 }

@@ -2,6 +2,7 @@
 import type { Avatar, Bot, Peer, Vector3 } from '../../api/types.js'
 import { checkedVector, checkFunction, checkKeys, checkNumber } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
+import { runtimeOf } from '../../async/runtime.js'
 import { metresBetween, Terrain } from './route.js'
 
 const STEP_MS = 100
@@ -19,24 +20,26 @@ const POINTS_AHEAD = 16
 type Steering = Parameters<Bot['steer']>[0]
 
 export function createBot(peer: Peer): Bot {
+  const runtime = runtimeOf(peer)
   let task: { steering: Steering; end?: (hasArrived: boolean) => void } | undefined
-  let timer: ReturnType<typeof setInterval> | undefined
+  let cancelStep: (() => void) | undefined
   let steppedMs = 0
 
   function begin(next?: typeof task): void {
     task?.end?.(false)
     task = next
-    if (timer !== undefined) return
-    steppedMs = performance.now()
-    timer = setInterval(guardedStep, STEP_MS)
+    if (cancelStep) return
+    steppedMs = runtime.now()
+    cancelStep = runtime.after(STEP_MS, guardedStep)
   }
 
   function rest(): void {
-    clearInterval(timer)
-    timer = undefined
+    cancelStep?.()
+    cancelStep = undefined
   }
 
   function guardedStep(): void {
+    cancelStep = runtime.after(STEP_MS, guardedStep)
     try {
       step()
     } catch (error) {
@@ -47,8 +50,8 @@ export function createBot(peer: Peer): Bot {
   }
 
   function step(): void {
-    const seconds = Math.min((performance.now() - steppedMs) / 1000, MAX_STEP_SECONDS)
-    steppedMs = performance.now()
+    const seconds = Math.min((runtime.now() - steppedMs) / 1000, MAX_STEP_SECONDS)
+    steppedMs = runtime.now()
     const { avatar } = peer
     const wanted = task?.steering(avatar, seconds) ?? [0, 0, 0]
     const [vx, vz] = [0, 2].map(
@@ -111,7 +114,7 @@ export function createBot(peer: Peer): Bot {
         return [pace * Math.sin(angle), 0, pace * Math.cos(angle)]
       }
       begin({ steering, end: resolve })
-      return promise
+      return promise.finally(runtime.keepRunning())
     }
   }
 }

@@ -9,6 +9,11 @@ import { Refusal, type Answer, type Keeping, type SharedWorld } from '../../worl
 export interface Calls {
   /** Throws a refusal. */
   call: <T>(input: (world: SharedWorld, now: number) => T) => T
+  /** As `call`, for an input that answers later, by one call of `done`. */
+  ask: <Value, T>(
+    input: (world: SharedWorld, now: number, done: (value: Value) => void) => T,
+    answer: (value: Value) => void
+  ) => T
   /** These two reject with a refusal. Unlike an edit's, that is an unhandled rejection if nobody awaits it. */
   askKeeping: <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void) => Promise<T>
   transact: <T>(run: (transaction: Transaction) => T) => Promise<T>
@@ -44,10 +49,26 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
     }
   }
 
-  const askKeeping: Calls['askKeeping'] = input =>
+  const ask: Calls['ask'] = (input, answer) => {
+    const release = driver.runtime.keepRunning()
+    try {
+      return call((world, now) =>
+        input(world, now, value => {
+          release()
+          answer(value)
+        })
+      )
+    } catch (error) {
+      release()
+      throw error
+    }
+  }
+
+  const askKeeping = <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void): Promise<T> =>
     new Promise((resolve, reject) =>
-      call(({ keeping }, now) =>
-        input(keeping, now, answer => (answer.refusal ? reject(translated(answer.refusal)) : resolve(answer.value)))
+      ask<Parameters<Answer<T>>[0], void>(
+        ({ keeping }, now, done) => input(keeping, now, done),
+        answer => (answer.refusal ? reject(translated(answer.refusal)) : resolve(answer.value))
       )
     )
 
@@ -74,5 +95,5 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
     return result
   }
 
-  return { call, askKeeping, transact }
+  return { call, ask, askKeeping, transact }
 }

@@ -1,4 +1,4 @@
-// Runs the overlay and the shared world on a libp2p node and a real clock.
+// Runs the overlay and the shared world on a network and a clock: libp2p and real time, or the simulator's.
 import {
   createOverlay,
   equalBytes,
@@ -10,8 +10,9 @@ import {
 } from '../../../overlay/index.js'
 import type { EnterOptions, Stats, Vector3 } from '../../api/types.js'
 import type { Definition } from '../../identity/definition.js'
-import { isSigned, type Person } from '../../identity/keys.js'
+import type { isSigned, Person } from '../../identity/keys.js'
 import type { OpenDisk } from '../../storage/disk.js'
+import type { Runtime } from '../../async/runtime.js'
 import { ignore, sharedController, within } from '../../async/signals.js'
 import type {
   Behaviours,
@@ -20,31 +21,21 @@ import type {
   KeepingOptions,
   ObjectEvent,
   SharedWorld,
+  SharedWorldOptions,
   WorldHost
 } from '../../world/index.js'
 import { createSharedWorld } from '../../world/index.js'
-import { keyOf, type Transport } from '../../net/node/addresses.js'
-import { sweepConnections } from '../../net/node/connections.js'
-import { forgetAbsentPeers } from '../../net/node/peer-store.js'
-import { datagramsOf } from '../../net/links/datagrams.js'
-import { createTileIndex, type TileIndex } from '../../net/node/dht.js'
-import { createGossip } from '../../net/gossip/gossip.js'
-import { createKeeperStreams } from '../../net/streams/streams.js'
-import { createLinks, type Drive } from '../../net/links/links.js'
+import type { Drive } from '../../net/links/links.js'
 import { Load } from './load.js'
-import { stopNode, type Libp2pNode } from '../../net/node/node.js'
 import { loadPhysics } from './physics.js'
-import { gossipProtocol, streamProtocol, linkProtocol } from '../../net/node/protocols.js'
-import type { GossipTraffic } from '../../net/patches/gossipsub.js'
 import type { PeerRecords } from './peer-records.js'
+import type { NetworkStack, StackInputs } from './stack.js'
 
 /** Long enough to hide a correction, short enough not to lag behind the next. */
 const FADE_MS = 150
 /** Also keeps a far deadline within what a timer can hold. */
 const MAX_SLEEP_MS = 60_000
 export const PULSE_MS = 100
-/** Both ends may dial at once, while earlier links are still closing. */
-const MAX_LINK_STREAMS = 8
 /** How long a clean leave waits to hand over its replicas, and then for the disk. */
 const RETIRE_MS = 1500
 const FLUSH_MS = 1000
@@ -57,9 +48,12 @@ export type News = { id: string } & (
   ({ kind: 'event' } & ObjectEvent) | { kind: 'lost' } | { kind: 'failed'; behaviour: string; error: unknown }
 )
 
-export interface DriverOptions extends Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'> {
-  node: Libp2pNode
-  endpoint: { dials: readonly Transport[] }
+export interface DriverOptions<Stack extends NetworkStack = NetworkStack>
+  extends Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'>, Pick<SharedWorldOptions, 'proofs'> {
+  runtime: Runtime
+  connect: (inputs: StackInputs) => Stack
+  /** Checks what any `person` has signed. */
+  verify: typeof isSigned
   disk: OpenDisk
   person: Person
   definition: Definition
@@ -69,10 +63,8 @@ export interface DriverOptions extends Pick<EnterOptions, 'uploadBudget' | 'carr
   behaviours: Behaviours
 }
 
-/** All but `met` run outside the calls of the overlay and the world, so they may drive them. */
+/** These run outside the calls of the overlay and the world, so they may drive them. */
 interface DriverEvents {
-  /** A genuine peer record was read. */
-  met: (peerRecord: PeerRecord) => void
   placed: () => void
   deliver: (message: Arrival) => void
   offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
@@ -81,20 +73,17 @@ interface DriverEvents {
   pulse: () => void
 }
 
-export interface Driver {
+export interface Driver<Stack extends NetworkStack = NetworkStack> {
   /** These two are for reading only; inputs go through `drive`. */
   readonly overlay: Overlay
   readonly world: SharedWorld
   /** Counts the calls of `drive`. */
   readonly inputs: number
-  /** These two are for comparing the simulator's models with real peers. */
-  readonly tiles: TileIndex
-  readonly gossipTraffic: Readonly<GossipTraffic>
+  readonly runtime: Runtime
+  readonly stack: Stack
   drive: Drive
   /** A hidden page's timers are late, so it leaves behaviours and physics to others. */
   setHidden: (isHidden: boolean) => void
-  /** Lets others link to this peer. */
-  listen(): Promise<void>
   stats(): Omit<Stats, 'seen'>
   /** Says goodbye at once, since a closing page gets no later turn. `stop` must follow. */
   depart(): void
@@ -104,17 +93,17 @@ export interface Driver {
   stop(): Promise<void>
 }
 
-export function clock(): number {
-  return Math.floor(performance.now())
-}
-
-export function createDriver(options: DriverOptions, peerRecords: PeerRecords, events: DriverEvents): Driver {
-  const { node, endpoint, disk, person, definition, position, uploadBudget, behaviours } = options
+export function createDriver<Stack extends NetworkStack>(
+  options: DriverOptions<Stack>,
+  peerRecords: PeerRecords,
+  events: DriverEvents
+): Driver<Stack> {
+  const { runtime, verify, proofs, disk, person, definition, position, uploadBudget, behaviours } = options
   const { world: rules, context, founder, scene, seed } = definition
   const worldId = rules.id
-  const load = new Load(clock())
+  const load = new Load(runtime.now())
   const stopping = sharedController()
-  let timer: ReturnType<typeof setTimeout> | undefined
+  let cancelWake = ignore
   let wakeAt = Infinity
   let pulseAt = 0
   let inputs = 0
@@ -123,7 +112,7 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
   let eagerness: Eagerness = 'shares'
 
   const drive: Drive = input => {
-    const now = clock()
+    const now = runtime.now()
     inputs++
     const result = input(overlay, now)
     if (stopping.signal.aborted) return result
@@ -138,9 +127,9 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
     // A deadline that has moved later counts too, or each move would be followed by a needless wake-up.
     const deadline = Math.min(overlay.deadline, world.deadline, now + MAX_SLEEP_MS)
     if (deadline !== wakeAt) {
-      clearTimeout(timer)
+      cancelWake()
       wakeAt = deadline
-      timer = setTimeout(wake, Math.max(0, wakeAt - clock()))
+      cancelWake = runtime.after(Math.max(0, wakeAt - runtime.now()), wake)
     }
     return result
   }
@@ -156,15 +145,15 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
         if (!stopping.signal.aborted) events.pulse()
       } finally {
         // From its end, so that a slow listener that drives this peer leaves time for the sockets.
-        pulseAt = Math.max(dueAt + PULSE_MS, clock() + PULSE_MS / 2)
+        pulseAt = Math.max(dueAt + PULSE_MS, runtime.now() + PULSE_MS / 2)
       }
     })
   }
 
   function weigh<T>(work: () => T): T {
-    const began = performance.now()
+    const began = runtime.now()
     const result = work()
-    const ended = performance.now()
+    const ended = runtime.now()
     load.add(ended, ended - began)
     return result
   }
@@ -181,7 +170,7 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
 
   function readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
     const peerRecord = peerRecords.read(bytes)
-    if (peerRecord) events.met(peerRecord)
+    if (peerRecord) stack.met(peerRecord)
     return peerRecord
   }
 
@@ -190,23 +179,17 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
     drive(() => {})
   }
 
-  const gossip = createGossip(
-    node,
-    gossipProtocol(worldId),
-    (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
-    (peer, offence) => {
-      const key = keyOf(peer)
+  const stack = options.connect({
+    drive,
+    gossiped: (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
+    received: (key, message) => drive((_, now) => weigh(() => world.keeping.received(now, key, message))),
+    caught(key, offence) {
       const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
-      const peerRecord =
-        key && linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
+      const peerRecord = linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
       if (peerRecord) drive((_, now) => overlay.quarantine(now, peerRecord, offence))
     }
-  )
-  const streams = createKeeperStreams(node, streamProtocol(worldId), endpoint.dials, (key, message) =>
-    drive((_, now) => weigh(() => world.keeping.received(now, key, message)))
-  )
-  const links = createLinks(node, linkProtocol(worldId), endpoint.dials, drive, gossip)
-  const tiles = createTileIndex(node, worldId, stopping.signal)
+  })
+  const { links, gossip, streams, tiles } = stack
   const host: OverlayHost = {
     dial: links.dial,
     send: links.send,
@@ -230,15 +213,17 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
     },
     offended: (offence, peerRecord) => queueMicrotask(() => events.offended(offence, peerRecord))
   }
-  const common = { rules, peerRecord: peerRecords.own, random: Math.random }
+  const common = { rules, peerRecord: peerRecords.own, random: runtime.random }
   const overlay = createOverlay({ ...common, position, uploadBudget, host, fadeMs: FADE_MS })
   const report = (news: News): void => queueMicrotask(() => events.news(news))
   const worldHost: WorldHost = {
     gossip,
     sign: body => person.sign('objects', context, body),
-    verify: (key, body, signature) => isSigned(key, signature, 'objects', context, body),
+    verify: (key, body, signature) => verify(key, signature, 'objects', context, body),
     loadPhysics() {
-      void loadPhysics().then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
+      void runtime
+        .outside(loadPhysics())
+        .then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
     },
     event: event => report({ kind: 'event', id: event.object, ...event }),
     lost: id => report({ kind: 'lost', id }),
@@ -259,17 +244,24 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
     keepsAll: options.keep,
     readPeerRecord
   }
-  const world = createSharedWorld({ ...common, overlay, founder, scene, seed, behaviours, host: worldHost, keeping })
-  const stopSweeping = sweepConnections(node)
-  const stopForgetting = forgetAbsentPeers(node)
-  node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))
+  const world = createSharedWorld({
+    ...common,
+    overlay,
+    founder,
+    scene,
+    seed,
+    behaviours,
+    host: worldHost,
+    keeping,
+    proofs
+  })
 
   // The world may have begun with something to write or send.
   queueMicrotask(wake)
 
   function depart(): void {
     if (stopping.signal.aborted) return
-    const now = clock()
+    const now = runtime.now()
     world.leave(now)
     overlay.leave(now)
     halt()
@@ -277,23 +269,23 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
 
   function halt(): void {
     stopping.abort()
-    clearTimeout(timer)
-    stopSweeping()
-    stopForgetting()
+    cancelWake()
+    stack.halt()
   }
 
   const awaited = (ms: number, ask: (keeping: Keeping, now: number, done: () => void) => void): Promise<void> =>
     within(
       ms,
       stopping.signal,
-      () => new Promise<void>(done => drive((_, now) => ask(world.keeping, now, () => done())))
+      () => new Promise<void>(done => drive((_, now) => ask(world.keeping, now, () => done()))),
+      runtime
     ).catch(ignore)
 
   return {
     depart,
     halt,
-    tiles,
-    gossipTraffic: gossip.traffic,
+    runtime,
+    stack,
     overlay,
     world,
     get inputs() {
@@ -305,28 +297,23 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
       drive(() => (isHidden = value))
     },
 
-    async listen() {
-      await node.handle(gossipProtocol(worldId), gossip.accept, { maxInboundStreams: MAX_LINK_STREAMS })
-      await node.handle(streamProtocol(worldId), streams.accept, { maxInboundStreams: MAX_LINK_STREAMS })
-      await node.handle(linkProtocol(worldId), links.accept, { maxInboundStreams: MAX_LINK_STREAMS })
-    },
-
     stats() {
       const { bytesSent, bytesReceived, framesSent, framesReceived, dials } = overlay.stats
       const { held, running, written, byGossip, byNeighbour, byRepair } = world.stats
+      const { transports, unreliableFramesSent, dht, gossip, lines } = stack.stats()
       return {
         links: overlay.stats.links,
-        transports: links.transports(),
+        transports,
         bytesSent,
         bytesReceived,
         framesSent,
         framesReceived,
-        unreliableFramesSent: links.counts.unreliable,
+        unreliableFramesSent,
         dials,
-        dht: { ...tiles.stats },
+        dht,
         objects: { held, running, written, byGossip, byNeighbour, byRepair },
-        gossip: gossip.stats(),
-        keeping: { ...world.keeping.stats, lines: streams.count }
+        gossip,
+        keeping: { ...world.keeping.stats, lines }
       }
     },
 
@@ -334,9 +321,7 @@ export function createDriver(options: DriverOptions, peerRecords: PeerRecords, e
       await awaited(RETIRE_MS, (keeping, now, done) => keeping.retire(now, done))
       await awaited(FLUSH_MS, (keeping, now, done) => keeping.sync(now, done))
       depart()
-      await Promise.all([links.flushed(), streams.stop(), within(FLUSH_MS, undefined, diskIdle).catch(ignore)])
-      await gossip.stop()
-      await stopNode(node)
+      await Promise.all([stack.stop(), within(FLUSH_MS, undefined, diskIdle, runtime).catch(ignore)])
     }
   }
 }

@@ -1,5 +1,4 @@
 // This peer's peer record and others', signed for one world only.
-import { randomBytes } from '@noble/hashes/utils.js'
 import { createPeerRecord, decodePeerRecord, type PeerRecord, type Contact } from '../../../overlay/index.js'
 import { isSigned, type Person } from '../../identity/keys.js'
 
@@ -8,13 +7,16 @@ type Fields = Contact & Appearance & Pick<PeerRecord, 'slot'>
 
 export class PeerRecords {
   own: PeerRecord
-  private readonly nonce = new DataView(randomBytes(4).buffer).getUint32(0)
+  private readonly nonce: number
 
   constructor(
     private readonly world: Uint8Array,
     private readonly person: Person,
-    first: Fields
+    first: Fields,
+    private readonly verify = isSigned,
+    random = Math.random
   ) {
+    this.nonce = Math.floor(random() * 2 ** 32)
     this.own = this.issue(first, 0)
   }
 
@@ -24,7 +26,7 @@ export class PeerRecords {
   }
 
   readonly read = (bytes: Uint8Array): PeerRecord | undefined =>
-    decodePeerRecord(bytes, (key, body, signature) => isSigned(key, signature, 'card', this.world, body))
+    decodePeerRecord(bytes, (key, body, signature) => this.verify(key, signature, 'card', this.world, body))
 
   private issue({ key, addresses, slot, name, outfit }: Fields, revision: number): PeerRecord {
     const { world, person, nonce } = this

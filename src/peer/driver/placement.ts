@@ -1,11 +1,15 @@
 // Waiting for the overlay to reach its place, after a join or a teleport.
 import { VorldError } from '../../api/errors.js'
+import type { Runtime } from '../../async/runtime.js'
 import { within } from '../../async/signals.js'
 
 export class Placement {
   private readonly waiting = new Set<() => void>()
 
-  constructor(private readonly isPlaced: () => boolean) {}
+  constructor(
+    private readonly isPlaced: () => boolean,
+    private readonly runtime: Runtime
+  ) {}
 
   /** Rejects with `unreachable` after `timeoutMs`, or with the signal's reason. */
   async wait(timeoutMs: number, signal: AbortSignal): Promise<void> {
@@ -13,7 +17,7 @@ export class Placement {
     const { promise, resolve } = Promise.withResolvers<void>()
     this.waiting.add(resolve)
     try {
-      await within(timeoutMs, signal, () => promise)
+      await within(timeoutMs, signal, () => promise, this.runtime)
     } catch (cause) {
       signal.throwIfAborted()
       throw new VorldError('unreachable', 'The peers near that place are unreachable: none answered in time.', {

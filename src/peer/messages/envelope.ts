@@ -65,7 +65,8 @@ interface Recipient {
 /** Undefined for anything malformed, forged, or from a sender whose peer record is not to hand. */
 export function decodeMessage(
   delivery: Delivery,
-  recipient: Recipient
+  recipient: Recipient,
+  verify = isSigned
 ): { message: Message; peerRecord: PeerRecord } | undefined {
   const { scope, from, payload } = delivery
   try {
@@ -79,7 +80,7 @@ export function decodeMessage(
     const peerRecord = delivery.peerRecord ?? recipient.readPeerRecord(enclosed)
     if (peerRecord?.incarnation !== from) return undefined
     const [route, signed] = [address(scope, from, recipient.ownIncarnation), payload.subarray(0, -SIGNATURE_BYTES)]
-    if (!isSigned(peerRecord.person, signature, 'message', recipient.world, route, signed)) return undefined
+    if (!verify(peerRecord.person, signature, 'message', recipient.world, route, signed)) return undefined
     return { message: { kind, sequence, body }, peerRecord }
   } catch (error) {
     if (error instanceof Malformed) return undefined

@@ -4,8 +4,9 @@ import { Bucket, type PeerRecord, type Delivery, type Offence, type Rate } from 
 import type { Peer } from '../../api/types.js'
 import { checkedVector, checkKeys, checkSize, checkText, refuse, shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
-import type { Person } from '../../identity/keys.js'
-import { clock, type Arrival, type Driver } from '../driver/driver.js'
+import type { Runtime } from '../../async/runtime.js'
+import type { isSigned, Person } from '../../identity/keys.js'
+import type { Arrival, Driver } from '../driver/driver.js'
 import type { PeerRecords } from '../driver/peer-records.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, encodeMessage, decodeMessage, type Message } from './envelope.js'
 import type { Events } from '../events/listeners.js'
@@ -25,15 +26,16 @@ interface Messages extends Pick<Peer, 'chat' | 'send'> {
 interface Parts {
   world: Uint8Array
   person: Person
+  verify: typeof isSigned
   peerRecords: PeerRecords
   driver: Driver
   events: Events
 }
 
-export function limiter(what: string, rate: Rate): () => void {
+export function limiter(what: string, rate: Rate, runtime: Runtime): () => void {
   const allowance = new Bucket(rate)
   return () => {
-    if (allowance.take(clock())) return
+    if (allowance.take(runtime.now())) return
     throw new VorldError(
       'too-fast',
       `Too many ${what}: at most ${rate.burst} at once, then ${rate.perSecond} a second.`
@@ -41,10 +43,10 @@ export function limiter(what: string, rate: Rate): () => void {
   }
 }
 
-export function createMessages({ world, person, peerRecords, driver, events }: Parts): Messages {
+export function createMessages({ world, person, verify, peerRecords, driver, events }: Parts): Messages {
+  const { overlay, runtime } = driver
   const whereabouts = new BoundedMap<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
-  const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE), limiter('messages', SEND_RATE)]
-  const { overlay } = driver
+  const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE, runtime), limiter('messages', SEND_RATE, runtime)]
   const admit = createInbox()
   let sequence = 0
 
@@ -67,7 +69,7 @@ export function createMessages({ world, person, peerRecords, driver, events }: P
   }
 
   function toPeer(content: Content, id: string): void {
-    const seen = overlay.look(clock()).find(({ peerRecord }) => peerRecord.id === id)
+    const seen = overlay.look(runtime.now()).find(({ peerRecord }) => peerRecord.id === id)
     if (seen) saw(seen.peerRecord, seen.position[0], seen.position[2])
     const known = id === peerRecords.own.id ? undefined : whereabouts.get(id)
     if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
@@ -110,10 +112,10 @@ export function createMessages({ world, person, peerRecords, driver, events }: P
 
     receive(delivery) {
       const recipient = { world, ownIncarnation: peerRecords.own.incarnation, readPeerRecord: peerRecords.read }
-      const opened = decodeMessage(delivery, recipient)
+      const opened = decodeMessage(delivery, recipient, verify)
       if (!opened) return blame(delivery, 'forgery')
       const { peerRecord, message } = opened
-      const admission = admit(clock(), delivery.from, message, delivery.isFirstHand)
+      const admission = admit(runtime.now(), delivery.from, message, delivery.isFirstHand)
       if (admission === 'flood') blame(delivery, 'flood')
       if (admission !== 'admitted') return
       saw(peerRecord, ...delivery.origin)

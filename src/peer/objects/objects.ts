@@ -2,7 +2,7 @@
 import { Bucket } from '../../../overlay/index.js'
 import type { ObjectOptions, WorldObject } from '../../api/types.js'
 import { checkText, shown } from '../../api/checks.js'
-import { clock, type Driver, type News } from '../driver/driver.js'
+import type { Driver, News } from '../driver/driver.js'
 import { ignore } from '../../async/signals.js'
 import type { Done, ObjectView, SharedWorld } from '../../world/index.js'
 import { translated, type Calls } from '../driver/calls.js'
@@ -30,7 +30,7 @@ export interface Objects {
 
 export function createObjects(driver: Driver, events: Events, left: AbortSignal, calls: Calls): Objects {
   const { call, transact } = calls
-  const { world } = driver
+  const { world, runtime } = driver
   const handles = new Map<string, WeakRef<Handle>>()
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
   const changes = new ObjectWatcher(events, view => handleOf(view, -1))
@@ -51,7 +51,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   }
 
   function byId(id: string): ObjectView | undefined {
-    const view = left.aborted ? undefined : world.find(clock(), id)
+    const view = left.aborted ? undefined : world.find(runtime.now(), id)
     return view?.id === id ? view : undefined
   }
 
@@ -60,7 +60,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     const { promise: acknowledged, resolve, reject } = Promise.withResolvers<void>()
     acknowledged.catch(ignore)
     const done: Done = refusal => (refusal ? reject(translated(refusal)) : resolve())
-    return { result: call((_, now) => input(world, now, done)), acknowledged }
+    return { result: calls.ask(input, done), acknowledged }
   }
 
   function ask<T>(input: Input<T>): Promise<T> {
@@ -72,7 +72,8 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
       return answer
     } catch (error) {
       return rejection(error, () => {
-        if (!left.aborted && logLines.take(clock())) console.error('A call that nobody awaits was refused:', error)
+        if (!left.aborted && logLines.take(runtime.now()))
+          console.error('A call that nobody awaits was refused:', error)
       })
     }
   }
@@ -92,7 +93,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
 
   /** An object's last event may arrive together with its removal. */
   function lastViewOf(id: string): ObjectView | undefined {
-    return byId(id) ?? world.holdings(clock()).find(({ view }) => view.id === id)?.view
+    return byId(id) ?? world.holdings(runtime.now()).find(({ view }) => view.id === id)?.view
   }
 
   function spawnInput(options: ObjectOptions): Input<Handle> {
@@ -111,12 +112,12 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     look() {
       if (left.aborted) return []
       const readAt = moment()
-      return world.look(clock()).map(view => handleOf(view, readAt))
+      return world.look(runtime.now()).map(view => handleOf(view, readAt))
     },
 
     find(idOrName) {
       checkText("An object's id or name", idOrName)
-      const view = left.aborted ? undefined : world.find(clock(), idOrName)
+      const view = left.aborted ? undefined : world.find(runtime.now(), idOrName)
       return view && handleOf(view)
     },
 
@@ -133,14 +134,14 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     },
 
     tell() {
-      if (isWatched()) changes.compare(world.look(clock()))
+      if (isWatched()) changes.compare(world.look(runtime.now()))
       else changes.forget()
     },
 
     hear(news) {
       if (left.aborted) return
       if (news.kind === 'failed') {
-        if (!logLines.take(clock())) return
+        if (!logLines.take(runtime.now())) return
         const name = byId(news.id)?.name
         const object = name ? `${shown(name)} (${news.id})` : news.id
         return console.error(`The behaviour ${shown(news.behaviour)} of the object ${object} threw:`, news.error)

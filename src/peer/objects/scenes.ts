@@ -3,6 +3,7 @@ import type { ObjectOptions, Peer, Vector3, WorldObject } from '../../api/types.
 import { checkedVector, checkFunction, checkKeys, checkText } from '../../api/checks.js'
 import { heldFolder } from '../../formats/files/folder.js'
 import type { LoadTools } from '../../formats/models/import.js'
+import type { Runtime } from '../../async/runtime.js'
 import { ignore } from '../../async/signals.js'
 import type { Behaviours } from '../../world/index.js'
 import { KIN } from '../../model/limits.js'
@@ -11,6 +12,7 @@ import type { Objects } from './objects.js'
 
 interface Parts {
   calls: Calls
+  runtime: Runtime
   objects: Objects
   assets: Pick<Peer, 'addAsset' | 'readAsset'>
   behaviours: Behaviours
@@ -20,7 +22,7 @@ interface Parts {
 }
 
 export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene' | 'spawnScene'> {
-  const { calls, objects, assets, behaviours, loadTools, here, groundAt } = parts
+  const { calls, runtime, objects, assets, behaviours, loadTools, here, groundAt } = parts
   const describe: Peer['describe'] = object => {
     checkText("An object's id or name", object)
     return calls.call((world, now) => world.describe(now, object))
@@ -30,7 +32,7 @@ export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene
 
     async exportScene(object) {
       const family = describe(object)
-      const { writeScene } = await import('../../formats/scene/write.js')
+      const { writeScene } = await runtime.outside(import('../../formats/scene/write.js'))
       const [x, , z] = family[0].options.position ?? [0, 0, 0]
       return writeScene(family, groundAt(x, z), id => assets.readAsset(id))
     },
@@ -41,12 +43,12 @@ export function createScenes(parts: Parts): Pick<Peer, 'describe' | 'exportScene
       checkFunction('onWarning', onWarning)
       const origin = checkedVector('The position', position)
       const folder = heldFolder(files)
-      const [{ mainFileOf }, { compileScene }] = await Promise.all([
-        import('../../formats/main-file.js'),
-        import('../../formats/compile.js')
-      ])
-      const main = await mainFileOf(folder)
-      const compiled = await compileScene(folder, main, behaviours, loadTools, true)
+      const compiled = await runtime.outside(
+        Promise.all([import('../../formats/main-file.js'), import('../../formats/compile.js')]).then(
+          async ([{ mainFileOf }, { compileScene }]) =>
+            compileScene(folder, await mainFileOf(folder), behaviours, loadTools, true)
+        )
+      )
       for (const warning of compiled.warnings ?? []) onWarning(warning)
       for (const levels of compiled.assets ?? []) assets.addAsset(levels)
       const made = new Map<string, WorldObject>()
