@@ -6,7 +6,7 @@ import { scratchFolder, vorld } from './processes.js'
 const MAIN = `import type { Behaviour } from 'vorld'
 import { height } from './height.js'
 
-const riser: Behaviour = { tick: self => self.move({ position: [0, height(), 0] }) }
+const riser: Behaviour = { moves: true, tick: self => self.move({ position: [0, height(), 0] }) }
 export default { riser }`
 
 /** The folder has no package.json, and Vorld is not installed there. */
