@@ -22,6 +22,8 @@ import { Join } from './membership/join.js'
 import { Presence } from './membership/presence.js'
 import { Prober } from './membership/prober.js'
 import { DhtDiscovery } from './membership/dht-discovery.js'
+import { PropsPublisher } from './props/publisher.js'
+import { PropsSubscriber } from './props/subscriber.js'
 import { Budget } from './reports/budget.js'
 import { ReportTable } from './reports/table.js'
 import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
@@ -73,6 +75,8 @@ export class Core {
   readonly messenger = new Messenger(this)
   readonly router = new Router(this)
   readonly broadcaster = new Broadcaster(this)
+  readonly propsPublisher = new PropsPublisher(this)
+  readonly propsSubscriber = new PropsSubscriber(this)
   readonly join = new Join(this)
   readonly prober = new Prober(this)
   readonly discovery = new DhtDiscovery(this)
@@ -134,6 +138,7 @@ export class Core {
     this.join.tick()
     this.selector.tick()
     this.router.tick()
+    this.propsPublisher.tick()
     this.outbox.flushAll(true)
   }
 
@@ -146,6 +151,7 @@ export class Core {
     this.budget.sweep(this.selector.crowd)
     this.partitionRepair.sweep()
     this.messenger.sweep()
+    this.propsPublisher.sweep()
     this.quarantine.sweep()
     this.gate.sweep()
     this.reputation.sweep()

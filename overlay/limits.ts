@@ -33,5 +33,7 @@ export const LOOK_REACH = 1.2
 
 export const MAX_NAME_BYTES = 128
 export const MAX_OUTFIT_BYTES = 160
+/** An avatar's properties, as JSON. */
+export const MAX_PROPS_BYTES = 1024
 export const MAX_ADDRESSES = 8
 export const MAX_ADDRESS_BYTES = 160

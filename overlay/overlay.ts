@@ -35,6 +35,10 @@ class PureOverlay implements api.Overlay {
     return this.core.links.losses
   }
 
+  get props(): api.AvatarProps {
+    return this.core.propsPublisher.own
+  }
+
   get stats(): api.OverlayStats {
     const { stats, links, peerTable, budget } = this.core
     stats.links = 0
@@ -99,6 +103,10 @@ class PureOverlay implements api.Overlay {
     return this.core.avatar.stateAt(this.core.now)
   }
 
+  setProps(now: number, props: api.AvatarProps): void {
+    if (this.setTime(now)) this.core.propsPublisher.set(props)
+  }
+
   look(now: number, smooth = false, everyZone = false): api.Sighting[] {
     return this.setTime(now) ? look(this.core, smooth, everyZone) : []
   }
@@ -112,7 +120,7 @@ class PureOverlay implements api.Overlay {
   }
 
   setRole(now: number, zone: number, willingness: number): void {
-    if (this.setTime(now)) this.core.presence.setRole(zone | 0, willingness & 255)
+    if (this.setTime(now)) this.core.presence.setRole(zone | 0, willingness & 127)
   }
 
   sendToLink(now: number, incarnation: number, payload: Uint8Array, patienceMs = 0): 'sent' | 'full' | 'unlinked' {

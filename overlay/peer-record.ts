@@ -7,6 +7,8 @@ import { Malformed, Reader, Writer } from './wire/bytes.js'
 
 const KEY_BYTES = 32
 const SIGNATURE_BYTES = 64
+/** Added to the count of addresses. */
+const NO_AVATAR = 64
 export const MAX_REVISION = 0x3ffffff
 export const MAX_PEER_RECORD_BYTES =
   2 * KEY_BYTES + 26 + MAX_NAME_BYTES + MAX_OUTFIT_BYTES + MAX_ADDRESSES * (MAX_ADDRESS_BYTES + 2) + SIGNATURE_BYTES
@@ -23,10 +25,13 @@ export interface PeerRecordFields extends Contact {
   readonly name: string
   /** The application's own text for how the avatar looks. */
   readonly outfit?: string
+  /** False for a peer that takes part, but is in nobody's view. Default true. */
+  readonly hasAvatar?: boolean
 }
 
 export interface PeerRecord extends PeerRecordFields {
   readonly outfit: string
+  readonly hasAvatar: boolean
   /** What users call this peer: the person's key in base 32, then `.slot` unless the slot is 0. */
   readonly id: string
   /** 48 bits that name this run of this peer on the wire: a hash of both keys, the nonce and the slot. */
@@ -54,7 +59,7 @@ export function createPeerRecord(fields: PeerRecordFields, sign: Sign): PeerReco
   writer.varint(fields.revision)
   writer.sized(name)
   writer.sized(outfit)
-  writer.varint(addresses.length)
+  writer.u8(addresses.length + (fields.hasAvatar === false ? NO_AVATAR : 0))
   for (const address of addresses) writer.sized(address)
   writer.raw(sign(writer.view()))
   return parse(writer.view())
@@ -93,9 +98,12 @@ function parse(input: Uint8Array): PeerRecord {
   const revision = reader.varint(MAX_REVISION)
   const name = new TextDecoder().decode(reader.sized(MAX_NAME_BYTES))
   const outfit = new TextDecoder().decode(reader.sized(MAX_OUTFIT_BYTES))
-  const addresses = Array.from({ length: reader.varint(MAX_ADDRESSES) }, () => reader.sized(MAX_ADDRESS_BYTES))
+  const count = reader.u8()
+  const [hasAvatar, length] = [(count & NO_AVATAR) === 0, count & ~NO_AVATAR]
+  if (length > MAX_ADDRESSES) throw new Malformed('too many addresses')
+  const addresses = Array.from({ length }, () => reader.sized(MAX_ADDRESS_BYTES))
   const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
   if (!reader.isDone) throw new Malformed('bytes after the signature')
   const id = base32.baseEncode(person) + (slot === 0 ? '' : `.${slot}`)
-  return { key, addresses, person, slot, nonce, revision, name, outfit, id, incarnation, fingerprint, bytes }
+  return { key, addresses, person, slot, nonce, revision, name, outfit, hasAvatar, id, incarnation, fingerprint, bytes }
 }

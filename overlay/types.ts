@@ -39,6 +39,9 @@ export interface Motion {
   animation?: number
 }
 
+/** The application's own JSON, deeply frozen. It is the same object for as long as nothing in it changes. */
+export type AvatarProps = Readonly<Record<string, unknown>>
+
 export interface AvatarState {
   position: Vector3
   velocity: Vector3
@@ -51,6 +54,7 @@ export interface AvatarState {
 
 export interface Sighting extends AvatarState {
   peerRecord: PeerRecord
+  props: AvatarProps
   /** False when the avatar is seen through a neighbour. */
   linked: boolean
   /** How long ago its owner produced the pose that this estimate rests on. */
@@ -108,6 +112,9 @@ export interface OverlayHost {
   readPeerRecord(bytes: Uint8Array): PeerRecord | undefined
   /** Sign this peer's peer record again under the next revision, which is how a teleport is signed. */
   revisePeerRecord(): PeerRecord
+  /** By this peer's person, in 64 bytes; and the check of another's. */
+  signProps(body: Uint8Array): Uint8Array
+  verifyProps(person: Uint8Array, body: Uint8Array, signature: Uint8Array): boolean
   /** List this peer in the DHT under a map tile. */
   register(tile: string): void
   /** Ask the DHT who is listed under a tile, then call `lookedUp` exactly once. */
@@ -204,6 +211,8 @@ export interface Overlay {
   readonly jumps: number
   /** Rises whenever a link ends with no goodbye. */
   readonly losses: number
+  /** This avatar's own. */
+  readonly props: AvatarProps
   advance(now: number): void
 
   /** Be placed at once, alone: for a founder, or a reopened world. `join` may follow. */
@@ -225,11 +234,13 @@ export interface Overlay {
   /** Waits for the rate limit, and then `host.placed` follows. In a world without teleports, the avatar stays. */
   teleport(now: number, position: Readonly<Vector3>): void
   self(now: number): AvatarState
-  /** Everyone within `LOOK_REACH` radii, one for each `peerRecord.id`. `smooth` fades corrections in, for display. */
+  /** Replaces them, with at most `MAX_PROPS_BYTES`. Changes beyond ten a second are merged. */
+  setProps(now: number, props: AvatarProps): void
+  /** Each avatar within `LOOK_REACH` radii, one for each `peerRecord.id`. `smooth` fades corrections in, for display. */
   look(now: number, smooth?: boolean, everyZone?: boolean): Sighting[]
   neighbourhood(): Neighbourhood
   vicinity(): Vicinity
-  /** Avatars in other zones (32 bits) are out of sight and earshot, and cost only heartbeats. `willingness` is a byte. */
+  /** Avatars in other zones (32 bits) are out of sight and earshot, and cost only heartbeats. `willingness` has 7 bits. */
   setRole(now: number, zone: number, willingness: number): void
 
   /** Each returns false when the message cannot be taken: too large, too many at once, or nowhere to send it. */

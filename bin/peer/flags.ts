@@ -40,6 +40,8 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFl
   maxSpeed?: number
   /** False with `--no-teleports`, else true. */
   teleports: boolean
+  /** False with `--no-avatar`, else true. */
+  avatar: boolean
   private?: boolean
   keepers?: KeeperPolicy
   join?: string
@@ -93,6 +95,7 @@ export function toEnterOptions(flags: PeerFlags): EnterOptions {
     network: toNetwork(flags),
     at,
     name,
+    avatar: flags.avatar ? undefined : false,
     data,
     host,
     port,
@@ -148,6 +151,7 @@ export function addPeerFlags(command: Command): Command {
     )
     .option('--at <x,y,z>', 'where the avatar appears, in metres; y is up', worldPoint)
     .option('--name <text>', "the avatar's display name")
+    .option('--no-avatar', 'take part unseen: set off no trigger and collide with nothing, as a host may')
     .option('--data <dir>', 'keep identity, world and objects here; without --join or --world, reopen them', notEmpty)
     .option('--keep', 'store a copy of the whole world in --data, and not only a share')
     .option('--quota <MiB>', 'the most to store of the world (default: 128)', quotaBytes)

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { Json, Peer, PeerEvents } from '../../src/index.js'
 import { ledgerMethods } from './ledger.js'
 import { method, Nothing, Vector } from './method.js'
-import { objectMethods, objectToJson } from './objects.js'
+import { objectMethods, objectToJson, PROP_CHANGES, propChanges } from './objects.js'
 import { notify, serve, type Channel, type Methods } from './server.js'
 
 const Move = z.strictObject({
@@ -36,6 +36,7 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   enter: avatar => avatar,
   move: avatar => avatar,
   leave: avatar => avatar,
+  props: change => change,
   chat: line => line,
   message: ({ from, data }) =>
     typeof data === 'string' ? { from, text: data } : { from, base64: Buffer.from(data).toString('base64') },
@@ -72,6 +73,10 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['send', method(Send, ({ text, base64 = '', to }) => peer.send(text ?? Buffer.from(base64, 'base64'), { to }))],
     ['rename', method(z.strictObject({ name: z.string() }), ({ name }) => peer.rename(name))],
     ['dress', method(z.strictObject({ outfit: z.string() }), ({ outfit }) => peer.dress(outfit))],
+    ['props', method(z.strictObject(PROP_CHANGES), ({ props, unset }) => peer.setProps(propChanges(props, unset)))],
+    ['avatar', method(Nothing, () => peer.avatar)],
+    ['world', method(Nothing, () => peer.world)],
+    ['groundAt', method(z.strictObject({ x: z.number(), z: z.number() }), at => peer.groundAt(at.x, at.z))],
     ['save', method(Save, ({ key, value }) => peer.save(key, value))],
     ['saved', method(Saved, ({ key, person }) => peer.saved(key, person))],
     ['stats', method(Nothing, () => peer.stats())],

@@ -9,11 +9,16 @@ const NamedWithMore = z.looseObject({ id: z.string() })
 const Data = z.custom<Json>().optional()
 const Tell = Named.extend({ message: z.string(), data: Data })
 const Emit = Named.extend({ event: z.string(), data: Data })
-const Changes = NamedWithMore.extend({
+export const PROP_CHANGES = {
   props: mapOf<Record<string, Json>>().optional(),
   /** JSON has no `undefined`, and null is a value like any other. */
   unset: z.array(z.string()).optional()
-})
+}
+const Changes = NamedWithMore.extend(PROP_CHANGES)
+
+export function propChanges(props: Record<string, Json> = {}, unset: string[] = []): Record<string, Json | undefined> {
+  return { ...Object.fromEntries(unset.map(name => [name, undefined])), ...props }
+}
 
 /** `position` and `rotation` are in the world, so that a client need not follow parents. */
 export function objectToJson(object: WorldObject): object {
@@ -34,8 +39,7 @@ export function objectMethods(peer: Peer): Methods {
 
   function set({ id, props, unset, ...changes }: z.infer<typeof Changes>): Promise<void> {
     if (!props && !unset) return find(id).set(changes)
-    const cleared = Object.fromEntries(unset?.map(name => [name, undefined]) ?? [])
-    return find(id).set({ ...changes, props: { ...cleared, ...props } })
+    return find(id).set({ ...changes, props: propChanges(props, unset) })
   }
 
   function release({ id, ...motion }: z.infer<typeof NamedWithMore>): void {

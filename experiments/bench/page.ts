@@ -66,7 +66,14 @@ function addCrowd(count: number): void {
       const [sin, cos] = [Math.sin(angle), Math.cos(angle)]
       const orientation = [0, Math.sin(angle / 2 - Math.PI / 4), 0, Math.cos(angle / 2 - Math.PI / 4)]
       const motion = { position: [metres * sin, 0, metres * cos], velocity: [3 * cos, 0, -3 * sin], orientation }
-      const rider = { id: `rider${i}`, name: `Rider ${i}`, outfit: '', animation: 0, animationSeconds: seconds }
+      const rider = {
+        id: `rider${i}`,
+        name: `Rider ${i}`,
+        outfit: '',
+        props: {},
+        animation: 0,
+        animationSeconds: seconds
+      }
       view.peers.push({ ...rider, ...motion } as Avatar)
     }
     return view

@@ -23,6 +23,9 @@ export function workOf(frameBytes: number, payloadBytes: number): number {
 export const TELEPORTS: Rate = { perSecond: 2, burst: 16 }
 export const TOLERATED_TELEPORTS = tolerated(TELEPORTS)
 
+/** Versions of an avatar's properties. The burst absorbs the jitter of an application that sets ten a second. */
+export const PROPS_CHANGES: Rate = { perSecond: 10, burst: 2 }
+
 /** One sender's broadcasts, in the units of `weightOf`. */
 export const BROADCASTS: Rate = { perSecond: 300_000, burst: 1_000_000 }
 export const TOLERATED_BROADCASTS = tolerated(BROADCASTS)
@@ -37,6 +40,7 @@ export function weightOf(payloadBytes: number): number {
 
 /** Signatures that are checked for one link. Peer records and referrals beyond these are skipped unread. */
 export const PEER_RECORDS: Rate = { perSecond: 50, burst: 2048 }
+export const PROPS_CHECKS: Rate = { perSecond: 300, burst: 2048 }
 export const ROUTED_REFERRALS: Rate = { perSecond: 20, burst: 256 }
 /** An honest link sends referrals only as it closes, four at a time. */
 export const MAX_REFERRALS_PER_LINK = 16
@@ -53,6 +57,7 @@ export class RateLimits {
   whos = 0
   // Most links never need the rest.
   peerRecords: Bucket | undefined = undefined
+  props: Bucket | undefined = undefined
   broadcasts: Bucket | undefined = undefined
   strayBroadcasts: Bucket | undefined = undefined
   routed: Bucket | undefined = undefined

@@ -97,6 +97,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   core.updateFilter.receive(peer, pose, place, link)
   link.owed |= link.isOutgoing ? OWES_ECHO : OWES_HELLO
   core.outbox.flushWithin(link, 0)
+  core.propsSubscriber.consider(peer)
   core.join.linked(active)
   return active
 }

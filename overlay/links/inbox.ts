@@ -147,8 +147,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.RELAYING:
       return relayAsked(core, link, reader.varint(code.MAX_REFERENCE))
     case code.EXTENSION:
-      reader.sized(MAX_FRAME_BYTES)
-      return
+      return core.propsSubscriber.read(link, reader.sized(MAX_FRAME_BYTES))
     default:
       throw new Malformed('an unknown message')
   }
@@ -229,6 +228,7 @@ function readPeerRecord(core: Core, link: ActiveLink): void {
   if (peerRecord.incarnation !== known.incarnation)
     throw new OffenceError('forgery', 'a peer record for another incarnation')
   core.peerTable.takePeerRecord(known, peerRecord, known === link.peer)
+  core.propsSubscriber.consider(known)
 }
 
 function followReferral(core: Core, link: Link, sentAt: number): void {
@@ -256,4 +256,5 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   if (hasPlace && known === link.peer) link.movement.check(core.now, core.tuning, pose, place)
   core.updateFilter.receive(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
   considerPeerRecord(core, known, link)
+  core.propsSubscriber.consider(known)
 }

@@ -68,6 +68,9 @@ export class Link implements Listable<Link>, Reusable<Link> {
   /** The peers of which it is due a sample. */
   samples: readonly KnownPeer[] = NONE
   queuedBytes = 0
+  /** It may have `propsAsks`, or reports whose properties it lacks. */
+  owesProps = false
+  propsAsks: ReadonlyArray<readonly [reference: number, version: number]> = NONE
   /** The link list that the other end was last sent: its version, its slots, and the latest link id at that time. */
   toldVersion = -1
   toldLowSlots = 0

@@ -108,8 +108,10 @@ export class Outbox {
     const { now, links } = this.core
     const needsFlush = link.flushAt !== NEVER && link.flushAt <= now
     const urgency = now < link.weighAt ? SETTLED : this.weighReports(link)
-    if ((!needsFlush && urgency < DUE) || link.workOut.left(now) <= 0) return
+    const hasProps = link.owesProps && this.core.propsPublisher.isDue(link)
+    if ((!needsFlush && !hasProps && urgency < DUE) || link.workOut.left(now) <= 0) return
     const hasNews =
+      hasProps ||
       link.owed !== 0 ||
       link.need !== link.toldNeed ||
       link.toldVersion !== links.listVersion ||
@@ -121,6 +123,7 @@ export class Outbox {
     this.writeControl(link)
     // Poses go before messages, so that a flood of messages cannot starve them.
     const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeQueue(link)
+    if (isComplete && hasProps) this.core.propsPublisher.write(link, writer, bytes => this.makeRoom(link, bytes))
     if (isComplete) this.writeSamples(link)
     if (!isComplete) this.flushWithin(link, 1)
     this.send(link)

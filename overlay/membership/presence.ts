@@ -73,6 +73,13 @@ export class Presence {
     this.core.hurry()
   }
 
+  announceProps(): void {
+    const { place } = this.core.self
+    if (place.hasProps) return
+    place.hasProps = true
+    this.publish()
+  }
+
   setPeerRecord(peerRecord: PeerRecord): void {
     const { core } = this
     core.peerRecord = core.self.peerRecord = peerRecord

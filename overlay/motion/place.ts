@@ -12,8 +12,10 @@ export class Place {
   peerRecordRevision = 0
   /** Avatars in different zones do not see each other. 0 is the open world. */
   zone = 0
-  /** A byte for the layer above, which says there how willing the peer is to run objects. */
+  /** Seven bits for the layer above, which says there how willing the peer is to run objects. */
   willingness = 0
+  /** Whether its avatar has ever had properties. */
+  hasProps = false
 
   copy(from: Place): void {
     this.version = from.version
@@ -24,6 +26,7 @@ export class Place {
     this.peerRecordRevision = from.peerRecordRevision
     this.zone = from.zone
     this.willingness = from.willingness
+    this.hasProps = from.hasProps
   }
 
   equals(other: Place): boolean {
@@ -35,7 +38,8 @@ export class Place {
       this.teleports === other.teleports &&
       this.peerRecordRevision === other.peerRecordRevision &&
       this.zone === other.zone &&
-      this.willingness === other.willingness
+      this.willingness === other.willingness &&
+      this.hasProps === other.hasProps
     )
   }
 

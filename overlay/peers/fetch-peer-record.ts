@@ -11,11 +11,13 @@ const TIMEOUT_MS = 1000
 /** Asks for a peer record that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
 export function considerPeerRecord(core: Core, known: KnownPeer, source?: Link): void {
   if (known.isPeerRecordCurrent || !known.hasPlace) return
-  const { now, avatar, tuning } = core
-  const { pose } = known
-  const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
-  const isWanted = square <= tuning.peerRecordMetres ** 2 || known.isEnclosing || known.isPeerRecordOwed
+  const isWanted = isNearlyInView(core, known) || known.isEnclosing || known.isPeerRecordOwed
   if (isWanted || known.link) askForPeerRecord(core, known, source)
+}
+
+export function isNearlyInView({ now, avatar, tuning }: Core, { pose }: KnownPeer): boolean {
+  const square = (pose.xAt(now) - avatar.positionAt(now, 0)) ** 2 + (pose.zAt(now) - avatar.positionAt(now, 2)) ** 2
+  return square <= tuning.peerRecordMetres ** 2
 }
 
 export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): void {

@@ -7,6 +7,7 @@ import type { Fade } from '../motion/fade.js'
 import { Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import type { Reusable } from '../pool.js'
+import type { SignedProps } from '../props/signed-props.js'
 import type { Report } from '../reports/report.js'
 import { NEVER } from '../tuning.js'
 import type { LinkId } from '../types.js'
@@ -75,6 +76,15 @@ export class KnownPeer implements Reusable<KnownPeer> {
   peerRecordAskedAt = NEVER
   peerRecordAskedOf: Link | undefined = undefined
   relayAskedAt = NEVER
+
+  props: SignedProps | undefined = undefined
+  propsAt = NEVER
+  /** The sources that have been asked for its properties, and when the first was. */
+  propsSources: readonly Link[] = NONE
+  propsAskedAt = NEVER
+  /** It had properties when it was first heard of. */
+  arrivedWithProps = false
+
   isBeingDialled = false
   wantedSince = NEVER
   failedDials = 0

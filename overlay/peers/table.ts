@@ -84,6 +84,7 @@ export class PeerTable {
       // Receivers accept a teleport only with the revised peer record.
       if (isSignedJump && report.isOpen) report.owesPeerRecord = true
     }
+    if (!known.hasPlace) known.arrivedWithProps = place.hasProps
     known.place.copy(place)
     known.locate(core.tuning.gridMetres)
     this.changed(known)
@@ -133,6 +134,7 @@ export class PeerTable {
   removeSource(known: KnownPeer, link: Link, isOnPurpose: boolean): void {
     known.sources = minus(known.sources, link)
     known.refusedSources = minus(known.refusedSources, link)
+    known.propsSources = minus(known.propsSources, link)
     link.boundCount--
     if (known.primary === link) this.core.updateFilter.failOver(known)
     sourceStopped(this.core, known, link)
@@ -176,6 +178,7 @@ export class PeerTable {
       if (known.isCurrent && !known.introducer) confirmed++
       if (known.refusedSources.length > 0) core.updateFilter.sweep(known)
       if (known.peerRecord === undefined && known.isCurrent) considerPeerRecord(core, known)
+      if (known.isCurrent) core.propsSubscriber.consider(known)
       if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
       if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
       this.reassess(known)
@@ -204,7 +207,7 @@ export class PeerTable {
       link.bindings[link.bindings.indexOf(victim)] = undefined
       link.boundCount--
     }
-    victim.sources = victim.refusedSources = NONE
+    victim.sources = victim.refusedSources = victim.propsSources = NONE
     victim.pose.time = NEVER
     this.reassess(victim)
     this.remove(victim)

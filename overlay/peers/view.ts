@@ -1,6 +1,7 @@
 // What the application gets to see of the peer table.
 import type { Core } from '../core.js'
 import { LOOK_REACH } from '../limits.js'
+import { NO_PROPS } from '../props/signed-props.js'
 import type { Neighbour, Neighbourhood, Sighting, Vicinity } from '../types.js'
 import { NO_SHORT_ID, type KnownPeer } from './known.js'
 
@@ -16,16 +17,17 @@ export function look(core: Core, isSmooth: boolean, seesEveryZone: boolean): Sig
   const latest = new Map<string, KnownPeer>()
   for (const known of peerTable.all) {
     if (!known.peerRecord || known.peerRecord.id === core.peerRecord.id || !peerTable.isVisible(known)) continue
-    if (core.quarantine.refuses(known.peerRecord)) continue
+    if (core.quarantine.refuses(known.peerRecord) || core.propsSubscriber.awaits(known)) continue
     if (!seesEveryZone && known.place.zone !== core.self.place.zone) continue
     const rival = latest.get(known.peerRecord.id)
     if (!rival || displaces(known, rival)) latest.set(known.peerRecord.id, known)
   }
   const sightings: Sighting[] = []
-  for (const { peerRecord, pose, fade, link } of latest.values()) {
-    if (!peerRecord || (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 > reachSquare) continue
+  for (const { peerRecord, pose, fade, link, props } of latest.values()) {
+    if (!peerRecord?.hasAvatar || (pose.xAt(now) - x) ** 2 + (pose.zAt(now) - z) ** 2 > reachSquare) continue
     const state = isSmooth && fade ? fade.apply(now, pose.stateAt(now)) : pose.stateAt(now)
-    sightings.push(Object.assign(state, { peerRecord, linked: link !== undefined, ageMs: now - pose.time }))
+    const source = { linked: link !== undefined, ageMs: now - pose.time }
+    sightings.push(Object.assign(state, source, { peerRecord, props: props?.values ?? NO_PROPS }))
   }
   return sightings
 }

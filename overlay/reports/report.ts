@@ -25,6 +25,9 @@ export class Report implements Reusable<Report> {
   /** The number of the last review that found it required. */
   confirmed = 0
   owesPeerRecord = false
+  /** The version of the subject's properties that the other end holds; -1 unless it has asked for them. */
+  sentProps = -1
+  sentPropsAt = NEVER
   /** Until when the other end passes these poses on to someone in the subject's zone. */
   relayedUntil = NEVER
 

@@ -28,7 +28,7 @@ export const LINK_MESSAGE = 16
 export const RELAYING = 17
 /** Send this subject's place and pose again. */
 export const REPEAT = 18
-/** A later revision's message, with its length in front, which this one skips. */
+/** A message with its length in front, and then its kind. One of an unknown kind is skipped. */
 export const EXTENSION = 19
 export const ASK_SAMPLES = 20
 export const ASK_ABOUT = 21
@@ -37,6 +37,10 @@ export const SAMPLE = 22
 export const DISPUTE = 23
 /** From here on, a code is this plus the reference of the peer whose pose follows. */
 export const FIRST_POSE = 24
+
+/** Kinds of `EXTENSION`: send this subject's properties from this version on; and a change to them. */
+export const ASK_PROPS = 1
+export const PROPS = 2
 
 /** The sender's own reference. */
 export const OWN_REFERENCE = 0

@@ -18,6 +18,8 @@ const AGED = 64
 const PLACED = 128
 /** A bit of a place's status. */
 const HAS_ROLE = 16
+/** A bit of a role, beside the willingness. */
+const HAS_PROPS = 128
 
 /** Half a second of age fits one byte. */
 const AGE_STEP_MS = 4
@@ -117,11 +119,11 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
-  const role = place.zone !== 0 || place.willingness !== 0 ? HAS_ROLE : 0
+  const role = place.zone !== 0 || place.willingness !== 0 || place.hasProps ? HAS_ROLE : 0
   writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.peerRecordRevision << 5))
   if (role) {
     writer.u32(place.zone)
-    writer.u8(place.willingness)
+    writer.u8(place.willingness | (place.hasProps ? HAS_PROPS : 0))
   }
   writer.zigzag(place.gridX)
   writer.zigzag(place.gridZ)
@@ -134,7 +136,9 @@ function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   place.teleports = (status >> 1) & 7
   place.peerRecordRevision = status >> 5
   place.zone = status & HAS_ROLE ? reader.i32() : 0
-  place.willingness = status & HAS_ROLE ? reader.u8() : 0
+  const role = status & HAS_ROLE ? reader.u8() : 0
+  place.willingness = role & ~HAS_PROPS
+  place.hasProps = role >= HAS_PROPS
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
   place.gridX = reader.zigzag(edge)
   place.gridZ = reader.zigzag(edge)

@@ -24,7 +24,7 @@ const DEFAULT_TICK_MS = 100
 const SWEEP_MS = 500
 /** Messages that wait for one dial, or for one link to drain. The oldest go first. */
 const MAX_WAITING = 256
-const NO_ANIMATION = { orientation: null, animation: 0, animationSeconds: 0 }
+const NO_ANIMATION = { orientation: null, animation: 0, animationSeconds: 0, props: {} }
 
 /** What the stations of one run share. */
 export interface RunContext {

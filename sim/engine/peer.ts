@@ -14,6 +14,7 @@ import type { ObjectEvent, SharedWorld, Behaviours } from '../../src/world/index
 import type { Random } from '../kernel/random.js'
 import { drawClock, type Clock } from '../models/clock.js'
 import { Cpu } from '../models/cpu.js'
+import { sign, verify } from '../models/digest.js'
 import type { Volume } from '../models/disk.js'
 import type { Found } from '../models/dht/dht.js'
 import type { Simulation } from './simulation.js'
@@ -321,6 +322,15 @@ export class Peer implements Host, OverlayHost, Alarm {
 
   revisePeerRecord(): PeerRecord {
     return (this.peerRecord = this.simulation.peerRecords.renamed(this.peerRecord, this.peerRecord.name))
+  }
+
+  signProps(body: Uint8Array): Uint8Array {
+    this.cpu?.spend('signMs')
+    return sign(this.peerRecord.person, body)
+  }
+
+  verifyProps(person: Uint8Array, body: Uint8Array, signature: Uint8Array): boolean {
+    return verify(person, body, signature)
   }
 
   register(tile: string): void {

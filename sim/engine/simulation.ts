@@ -100,14 +100,18 @@ export class Simulation {
   }
 
   /** The id defaults to the number of peers added before. */
-  add(position: Readonly<Vector3>, options: Entrance & { id?: string; isBrowser?: boolean } = {}): Peer {
+  add(
+    position: Readonly<Vector3>,
+    options: Entrance & { id?: string; isBrowser?: boolean; hasAvatar?: boolean } = {}
+  ): Peer {
     const index = this.network.directory.length
     const id = options.id ?? String(index)
     if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
     if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
     this.ids.add(id)
     const isBrowser = options.isBrowser ?? ((index > 0 || !!this.relay) && this.kinds() < this.settings.browsers)
-    return this.start(index, id, this.peerRecords.first(index, `Peer ${index}`, isBrowser), position, options)
+    const peerRecord = this.peerRecords.first(index, `Peer ${index}`, isBrowser, options.hasAvatar)
+    return this.start(index, id, peerRecord, position, options)
   }
 
   /** Before any peer. It never fails, and is in none of the peers' figures. */

@@ -12,11 +12,11 @@ export class PeerRecords {
   constructor(private readonly random: Random) {}
 
   /** The key ends in the scrambled `index`, so that finding the peer behind a key needs no table. */
-  first(index: number, name: string, isBrowser = false): PeerRecord {
+  first(index: number, name: string, isBrowser = false, hasAvatar = true): PeerRecord {
     const key = this.bytes(32)
     new DataView(key.buffer).setInt32(28, index ^ mix(word(key, 0)), true)
     const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => this.bytes(length))
-    return this.issue({ key, addresses, person: this.bytes(32), slot: 0, name, ...this.start() })
+    return this.issue({ key, addresses, person: this.bytes(32), slot: 0, name, hasAvatar, ...this.start() })
   }
 
   restarted(peerRecord: PeerRecord): PeerRecord {

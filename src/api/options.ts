@@ -1,5 +1,5 @@
 // The options of `enterWorld` and `importIdentity`. They are public, as all in types.ts is.
-import type { Behaviour, KeeperPolicy, Vector3 } from '../model/objects.js'
+import type { Behaviour, Json, KeeperPolicy, Vector3 } from '../model/objects.js'
 
 /**
  * A built-in scene's name, or in Node a path; a scene's text in YAML, JSON or X3D; the object that such YAML parses to;
@@ -46,6 +46,13 @@ export interface EnterOptions {
   name?: string
   /** As for `dress`. */
   outfit?: string
+  /** The avatar's first properties, as for `setProps`. */
+  props?: Record<string, Json | undefined>
+  /**
+   * False: nobody sees this peer, and no trigger, seat or body notices it. It still has a position, from which it sees,
+   * keeps objects and runs behaviours. Default true.
+   */
+  avatar?: boolean
   /** Default: 4 m from the peer that gave the invite (a quarter of the radius, if that is less), else the origin. */
   at?: Vector3
   /**

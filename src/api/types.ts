@@ -57,6 +57,8 @@ export interface Avatar {
   name: string
   /** What its peer gave to `dress`; else empty. */
   outfit: string
+  /** What its peer gave to `setProps`. They are frozen, and the same object until one of them changes. */
+  props: Readonly<Record<string, Json>>
   position: Vector3
   velocity: Vector3
   /** Null until the avatar has given one. */
@@ -158,6 +160,8 @@ export interface PeerEvents {
   move: Avatar
   /** An avatar went a fifth beyond the radius, left the world, or has been silent for about 6 s. */
   leave: Avatar
+  /** Properties of another avatar in view changed; at most ten times a second for each. `props` names them. */
+  props: { avatar: Avatar; props: string[] }
   chat: { from: Sender; text: string }
   /** What another peer's application sent with `send`. */
   message: { from: Sender; data: Uint8Array | string }
@@ -240,7 +244,7 @@ export interface AssetOptions {
 export interface Peer {
   readonly id: string
   readonly world: World
-  /** This peer's own avatar, now. */
+  /** This peer's own avatar, now; or with `avatar: false`, its point of view. */
   readonly avatar: Avatar
   /** Lets another peer join through this one, or through its neighbours where this one cannot listen. */
   readonly invite: string
@@ -258,6 +262,11 @@ export interface Peer {
   rename(name: string): void
   /** Your own text for how the avatar looks, of up to 160 bytes. Everyone who sees the avatar gets it. */
   dress(outfit: string): void
+  /**
+   * Merges into the avatar's properties, of up to 1,024 bytes as JSON; `undefined` deletes one. Call it as often as you
+   * like: everyone who sees the avatar gets the latest, up to ten times a second.
+   */
+  setProps(props: Record<string, Json | undefined>): void
   /** The height of the land there. */
   groundAt(x: number, z: number): number
   /**

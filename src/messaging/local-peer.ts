@@ -17,7 +17,8 @@ export interface LocalPeerOptions {
 }
 
 /** Plain values, which a part has without asking. */
-export type Given = 'now' | 'random' | 'rules' | 'tileMetres' | 'incarnation' | 'peerId' | 'person' | 'founder'
+export type Given =
+  'now' | 'hasAvatar' | 'random' | 'rules' | 'tileMetres' | 'incarnation' | 'peerId' | 'person' | 'founder'
 
 export class LocalPeer {
   readonly overlay: Overlay
@@ -27,6 +28,7 @@ export class LocalPeer {
   readonly incarnation: number
   readonly peerId: string
   readonly person: string
+  readonly hasAvatar: boolean
   readonly founder: string
   readonly tileMetres: number
 
@@ -41,6 +43,7 @@ export class LocalPeer {
     this.incarnation = peerRecord.incarnation
     this.peerId = peerRecord.id
     this.person = personOf(peerRecord.person)
+    this.hasAvatar = peerRecord.hasAvatar
     this.founder = personOf(founder)
     // As far as an avatar strays from its site, so that a peer follows about as many tiles in any world.
     this.tileMetres = Math.max(rules.aoi / 4, rules.maxSpeed * 0.15)

@@ -116,7 +116,7 @@ export interface BehaviourContext<State = Record<string, Json>, Settings = Recor
   emit(event: string, data?: Json, by?: string | null): void
   tell(id: string, message: string, data?: Json): void
   /** Avatars whose feet are within `radius` of the object's centre, the authority's own included. */
-  avatars(radius: number): Array<{ id: string; name: string; position: Vector3 }>
+  avatars(radius: number): Array<{ id: string; name: string; position: Vector3; props: Readonly<Record<string, Json>> }>
   /** The motion of another object that is near, as `move` would need it: relative to this one's parent. */
   locate(idOrName: string): Required<ObjectMotion> | undefined
   /** These two act in the name of the person who runs the behaviour. `edit` is false if the object is gone or not theirs to edit. */

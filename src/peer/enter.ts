@@ -35,6 +35,7 @@ export interface Entered {
   definition: Definition
   secret?: Uint8Array
   reach: Reach
+  hasAvatar: boolean
 }
 
 interface Steering {
@@ -140,7 +141,7 @@ export async function enterSteered(
     const world = { definition, secret, contacts, isFounding: intent.kind === 'found', position: at ?? position }
     const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, ...means, ...world })
     undo = () => peer.leave()
-    const entered = { peer, node, calls, driver, definition, secret, reach }
+    const entered = { peer, node, calls, driver, definition, secret, reach, hasAvatar: settings.avatar !== false }
     await steering.furnish?.(entered)
     for (const levels of scene?.assets ?? []) peer.addAsset(levels)
     await settle(role, remainingMs, signal)

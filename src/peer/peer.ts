@@ -14,6 +14,7 @@ import type { Endpoint, Platform } from '../platform/platform.js'
 import type { Store } from '../storage/store.js'
 import { ignore, sharedController, within } from '../async/signals.js'
 import { hillsOf } from '../world/index.js'
+import { checkedProps } from './entry/props.js'
 import { Contacts } from './contacts.js'
 import { createAssets } from './assets.js'
 import { checkPresent, createCalls, type Calls } from './driver/calls.js'
@@ -38,7 +39,7 @@ const MAX_EARLY_MESSAGES = 256
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
 interface PeerParts<Stack extends NetworkStack>
-  extends DriverOptions<Stack>, EntranceParts, Pick<EnterOptions, 'name' | 'outfit'> {
+  extends DriverOptions<Stack>, EntranceParts, Pick<EnterOptions, 'name' | 'outfit' | 'props' | 'avatar'> {
   platform: Pick<Platform, 'loadModelTools' | 'onDiscard' | 'watchHidden'>
   /** The peer's own, by which the network finds it. */
   key: Uint8Array
@@ -70,7 +71,8 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       ...contact,
       slot: store.slot,
       name: parts.name ?? `guest-${personOf(person.key).slice(0, 4)}`,
-      outfit: parts.outfit ?? ''
+      outfit: parts.outfit ?? '',
+      hasAvatar: parts.avatar
     },
     verify,
     runtime.random
@@ -94,6 +96,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     pulse
   })
   const { overlay, drive } = driver
+  if (parts.props) overlay.setProps(runtime.now(), parts.props)
   const messages = createMessages({ world: hash, person, verify, peerRecords, driver, events })
   const known = new Contacts(store, reach, contacts)
   const compare = watchAvatars(world.aoi)
@@ -115,7 +118,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   let hasMetTwin = false
   let leaving: Promise<void> | undefined
 
-  const self = (): Avatar => avatarOf(peerRecords.own, overlay.self(runtime.now()))
+  const self = (): Avatar => avatarOf(peerRecords.own, { ...overlay.self(runtime.now()), props: overlay.props })
   const here = (): Vector3 => self().position
   const view = (smooth = false): Avatar[] =>
     leaving ? [] : overlay.look(runtime.now(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
@@ -135,8 +138,8 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     tellLedger(driver.world.keeping.ledger)
     tellRendezvous(rendezvous.problem)
     if (overlay.stats.links !== linksMet) remember()
-    if (!events.isHeard('enter', 'move', 'leave')) return
-    for (const [name, avatar] of compare(here(), view())) events.emit(name, avatar)
+    if (!events.isHeard('enter', 'move', 'props', 'leave')) return
+    for (const [name, event] of compare(here(), view())) events.emit(name, event)
   }
 
   function remember(isLast = false): void {
@@ -233,6 +236,9 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       checkPresent(left.signal)
       checkOutfit(outfit)
       revise('outfit', outfit)
+    },
+    setProps(changes) {
+      calls.call((_, now) => overlay.setProps(now, checkedProps(parts.avatar, self().props, changes)))
     },
     groundAt,
     look(options = {}) {

@@ -13,7 +13,7 @@ export function bridge(entered: Entered, network: Network, settings: GatewaySett
       world: driver.world,
       worldId: peer.world.id,
       peerId: peer.id,
-      avatars: () => [peer.avatar, ...peer.look({ objects: false }).peers],
+      avatars: () => [{ ...peer.avatar, isUnseen: !entered.hasAvatar }, ...peer.look({ objects: false }).peers],
       send: network.send,
       chat(text) {
         const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MAX_CHAT_BYTES))

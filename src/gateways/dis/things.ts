@@ -21,7 +21,7 @@ export interface Thing {
   from?: { entity: Id } & Source
 }
 
-export type Person = Pick<Avatar, 'id' | 'name' | 'position' | 'velocity' | 'orientation'>
+export type Person = Pick<Avatar, 'id' | 'name' | 'position' | 'velocity' | 'orientation'> & { isUnseen?: boolean }
 
 const described = new WeakMap<ObjectView['props'], Omit<Thing, 'pose'> | undefined>()
 
@@ -48,7 +48,8 @@ export function thingsAround(
   avatars: readonly Person[],
   views: readonly ObjectView[]
 ): Thing[] {
-  const things = avatars.map(({ id, name, position, velocity, orientation }): Thing => ({
+  const seen = avatars.filter(({ isUnseen }) => !isUnseen)
+  const things = seen.map(({ id, name, position, velocity, orientation }): Thing => ({
     key: id,
     description: plain(PERSON, name),
     pose: { position, velocity, rotation: orientation ?? UPRIGHT, spin: ZERO }

@@ -196,6 +196,8 @@ export function createDriver<Stack extends NetworkStack>(
     close: links.close,
     readPeerRecord,
     revisePeerRecord: () => peerRecords.revise(),
+    signProps: body => person.sign('props', context, body),
+    verifyProps: (key, body, signature) => verify(key, signature, 'props', context, body),
     register: tiles.register,
     lookUp(tile) {
       void tiles

@@ -1,9 +1,15 @@
 // This peer's peer record and others', signed for one world only.
-import { createPeerRecord, decodePeerRecord, type PeerRecord, type Contact } from '../../../overlay/index.js'
+import {
+  createPeerRecord,
+  decodePeerRecord,
+  type PeerRecord,
+  type PeerRecordFields,
+  type Contact
+} from '../../../overlay/index.js'
 import { isSigned, type Person } from '../../identity/keys.js'
 
 type Appearance = Pick<PeerRecord, 'name' | 'outfit'>
-type Fields = Contact & Appearance & Pick<PeerRecord, 'slot'>
+type Fields = Contact & Appearance & Pick<PeerRecordFields, 'slot' | 'hasAvatar'>
 
 export class PeerRecords {
   own: PeerRecord
@@ -28,9 +34,9 @@ export class PeerRecords {
   readonly read = (bytes: Uint8Array): PeerRecord | undefined =>
     decodePeerRecord(bytes, (key, body, signature) => this.verify(key, signature, 'card', this.world, body))
 
-  private issue({ key, addresses, slot, name, outfit }: Fields, revision: number): PeerRecord {
+  private issue({ key, addresses, slot, name, outfit, hasAvatar }: Fields, revision: number): PeerRecord {
     const { world, person, nonce } = this
-    const fields = { key, addresses, person: person.key, slot, nonce, revision, name, outfit }
+    const fields = { key, addresses, person: person.key, slot, nonce, revision, name, outfit, hasAvatar }
     return createPeerRecord(fields, body => person.sign('card', world, body))
   }
 }

@@ -19,6 +19,7 @@ import { checkedNetwork } from '../../net/settings/settings.js'
 import { BUILT_IN } from '../../world/behaviours/built-in/index.js'
 import { MIN_QUOTA_BYTES, type Behaviours } from '../../world/index.js'
 import { MAX_QUOTA_BYTES } from '../../storage/limits.js'
+import { checkedProps } from './props.js'
 import { allBehaviours } from './behaviours.js'
 import { decodeCode, type Code } from './code.js'
 import { decodeInvite, type Invite } from './invite.js'
@@ -41,6 +42,8 @@ const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined>
   world: value => checkWorld(value as WorldOptions),
   name: checkName,
   outfit: checkOutfit,
+  props: undefined,
+  avatar: avatar => checkSwitches({ avatar }),
   at: undefined,
   data: value => checkText('The data option', value),
   host: value => checkText('The host', value),
@@ -86,6 +89,7 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
   return {
     ...options,
     code,
+    props: options.props === undefined ? undefined : checkedProps(options.avatar, {}, options.props),
     invite: invite === undefined ? undefined : (code ?? decodeInvite(invite)),
     network: options.network === undefined ? undefined : checkedNetwork('The network option', options.network),
     at: at === undefined ? undefined : checkedVector('The starting position', at),

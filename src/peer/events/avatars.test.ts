@@ -7,6 +7,7 @@ const at = (x: number, more: Partial<Avatar> = {}): Avatar[] => [
     id: 'a',
     name: 'A',
     outfit: '',
+    props: {},
     position: [x, 500, 0],
     velocity: [0, 0, 0],
     orientation: null,

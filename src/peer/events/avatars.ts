@@ -1,18 +1,23 @@
-// Turns successive views into `enter`, `move` and `leave`.
-import type { AvatarState, PeerRecord } from '../../../overlay/index.js'
-import type { Avatar, Vector3 } from '../../api/types.js'
+// Turns successive views into `enter`, `move`, `props` and `leave`.
+import type { AvatarProps, AvatarState, PeerRecord } from '../../../overlay/index.js'
+import type { Avatar, PeerEvents, Vector3 } from '../../api/types.js'
+import { changedProps } from './objects.js'
 
 /** A millimetre, or about a tenth of a degree. */
 const LEAST_CHANGE = 0.001
 
-export type Change = [name: 'enter' | 'move' | 'leave', avatar: Avatar]
+export type Change = [name: 'enter' | 'move' | 'leave', avatar: Avatar] | [name: 'props', change: PeerEvents['props']]
 
-export function avatarOf({ id, name, outfit }: Pick<PeerRecord, 'id' | 'name' | 'outfit'>, state: AvatarState): Avatar {
+export function avatarOf(
+  { id, name, outfit }: Pick<PeerRecord, 'id' | 'name' | 'outfit'>,
+  state: AvatarState & { props: AvatarProps }
+): Avatar {
   const { position, velocity, orientation, animation, animationSeconds } = state
   return {
     id,
     name,
     outfit,
+    props: state.props as Avatar['props'],
     position: [...position],
     velocity: [...velocity],
     orientation: orientation && [...orientation],
@@ -35,10 +40,14 @@ export function watchAvatars(aoi: number): (centre: Vector3, view: Avatar[]) => 
   const reported = new Map<string, Avatar>()
   return ([x, , z], view) => {
     const present = new Set(view.map(({ id }) => id))
-    const changes = [...reported.values()].filter(({ id }) => !present.has(id)).map((last): Change => ['leave', last])
-    for (const [, { id }] of changes) reported.delete(id)
+    const gone = [...reported.values()].filter(({ id }) => !present.has(id))
+    const changes = gone.map((last): Change => ['leave', last])
+    for (const { id } of gone) reported.delete(id)
     for (const avatar of view) {
       const last = reported.get(avatar.id)
+      const props = last ? changedProps(last.props, avatar.props) : []
+      if (last) last.props = avatar.props
+      if (props.length > 0) changes.push(['props', { avatar, props }])
       if (last ? !hasChanged(last, avatar) : Math.hypot(avatar.position[0] - x, avatar.position[2] - z) > aoi) continue
       // A copy, since listeners may change what they are given.
       reported.set(avatar.id, avatarOf(avatar, avatar))

@@ -7,6 +7,7 @@ const NAMES: Name[] = [
   'enter',
   'move',
   'leave',
+  'props',
   'chat',
   'message',
   'add',

@@ -3,7 +3,7 @@ import type { WorldObject } from '../../api/types.js'
 import type { ObjectView } from '../../model/world.js'
 import type { Events } from './listeners.js'
 
-function changedProps(before: ObjectView['props'], after: ObjectView['props']): string[] {
+export function changedProps(before: ObjectView['props'], after: ObjectView['props']): string[] {
   if (before === after) return []
   const text = (props: ObjectView['props'], name: string): string | undefined =>
     Object.hasOwn(props, name) ? JSON.stringify(props[name]) : undefined

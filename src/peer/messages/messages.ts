@@ -71,6 +71,9 @@ export function createMessages({ world, person, verify, peerRecords, driver, eve
   function toPeer(content: Content, id: string): void {
     const seen = overlay.look(runtime.now()).find(({ peerRecord }) => peerRecord.id === id)
     if (seen) saw(seen.peerRecord, seen.position[0], seen.position[2])
+    // A peer without an avatar is in no view.
+    const near = seen ? undefined : overlay.neighbourhood().peers.find(({ peerRecord }) => peerRecord?.id === id)
+    if (near?.peerRecord?.hasAvatar === false) saw(near.peerRecord, ...near.site)
     const known = id === peerRecords.own.id ? undefined : whereabouts.get(id)
     if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
     chargeSend()

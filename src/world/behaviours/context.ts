@@ -97,7 +97,7 @@ export function createContext(
       const { position } = frame()
       return parts.surroundings.avatars
         .filter(avatar => distance(avatar.position, position) <= radius)
-        .map(({ id, name, position }) => ({ id, name, position: [...position] }))
+        .map(({ id, name, position, props }) => ({ id, name, position: [...position], props }))
     },
     locate(idOrName) {
       const other = views.resolve(idOrName)

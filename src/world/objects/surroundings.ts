@@ -1,6 +1,7 @@
 // What is around this peer: the objects on the tiles that it follows, and the avatars.
 import type { Neighbour } from '../../../overlay/index.js'
 import { restingRadius } from '../../crdt/frames.js'
+import type { Props } from '../../model/avatar-props.js'
 import { AVATAR_HEIGHT, LOG_MS } from '../../model/limits.js'
 import { add, metresTo } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
@@ -28,6 +29,7 @@ interface Near {
 interface NearAvatar {
   id: string
   name: string
+  props: Props
   position: Readonly<Vector3>
   velocity: Readonly<Vector3>
 }
@@ -67,16 +69,26 @@ export class Surroundings {
     return this.current().seats
   }
 
-  /** This peer's own first. Those across a container's wall count too, since a door's trigger must see both sides. */
+  /** This peer's own first, if it has one. Those across a container's wall count too, since a door's trigger must see both sides. */
   get avatars(): readonly NearAvatar[] {
-    const { overlay, now, peerId, neighbours } = this.parts
+    const { overlay, now, peerId, neighbours, hasAvatar } = this.parts
     if (this.seen?.at === now) return this.seen.all
-    const others = overlay
-      .look(now, false, true)
-      .map(({ peerRecord, position, velocity }) => ({ id: peerRecord.id, name: peerRecord.name, position, velocity }))
+    const others = overlay.look(now, false, true).map(({ peerRecord: { id, name }, props, position, velocity }) => ({
+      id,
+      name,
+      props: props as Props,
+      position,
+      velocity
+    }))
     const { position, velocity } = overlay.self(now)
-    const own = { id: peerId, name: neighbours.self.peerRecord?.name ?? '', position, velocity }
-    this.seen = { at: now, all: [own, ...others] }
+    const own = {
+      id: peerId,
+      name: neighbours.self.peerRecord?.name ?? '',
+      props: overlay.props as Props,
+      position,
+      velocity
+    }
+    this.seen = { at: now, all: hasAvatar ? [own, ...others] : others }
     return this.seen.all
   }
 

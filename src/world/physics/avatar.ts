@@ -27,7 +27,7 @@ export class Avatar {
   move(motion: Motion): void {
     const { overlay, now, rules, surroundings } = this.parts
     if (this.seat) return this.ride(this.seat, motion)
-    if (surroundings.solids.length === 0) return overlay.move(now, motion)
+    if (!this.parts.hasAvatar || surroundings.solids.length === 0) return overlay.move(now, motion)
     const from = this.reached(overlay.self(now).position)
     const isJump = distance(from, motion.position) > rules.maxSpeed * MAX_WAY_SECONDS
     const position = isJump ? motion.position : this.slid(from, motion.position)
@@ -38,6 +38,7 @@ export class Avatar {
   }
 
   tick(): void {
+    if (!this.parts.hasAvatar) return
     const { overlay, now, surroundings } = this.parts
     const { position: glided, velocity } = overlay.self(now)
     const seat =
@@ -55,7 +56,7 @@ export class Avatar {
   obey({ name, by, isOfBehaviour }: EventRecord, object: LiveObject): void {
     if (name !== 'teleported' || !isOfBehaviour || by !== this.parts.peerId || !this.isWithinReach(object)) return
     const to = object.blueprint.behaviours?.find(({ type }) => type === 'teleporter')?.to
-    if (!isVector(to)) return
+    if (!isVector(to) || !this.parts.hasAvatar) return
     this.seat = undefined
     this.parts.overlay.teleport(this.parts.now, to)
   }

@@ -46,9 +46,9 @@ export class Waker {
     const seen = this.seen
     this.seen = new Map()
     if (this.index().all.length === 0) return
-    const { position, velocity } = surroundings.avatars[0]
-    if (length(velocity) >= MIN_SPEED)
-      disturbed.push(sweep(add(position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, velocity))
+    const own = this.parts.hasAvatar ? surroundings.avatars[0] : undefined
+    if (own && length(own.velocity) >= MIN_SPEED)
+      disturbed.push(sweep(add(own.position, [0, AVATAR_HEIGHT / 2, 0]), AVATAR_HEIGHT / 2, own.velocity))
     for (const object of drives.keys()) {
       if (!object.blueprint.body && object.children.length === 0) continue
       const pose = poses.latest(object)
