@@ -4,14 +4,14 @@ import { restingBoard } from './avatar/board.js'
 import { chestOf } from './avatar/body.js'
 import { importChosen } from './build/import.js'
 import { setUpBuildPanel } from './build/panel.js'
+import { openDoor } from './door/door.js'
 import { showCounts } from './hud/counts.js'
 import { setUpHelp } from './hud/help.js'
 import { iceServersIn } from './hud/ice-link.js'
-import { setUpInvite } from './hud/invite.js'
-import { joinWorld } from './hud/join.js'
 import { drawMinimap } from './hud/minimap.js'
 import { setUpInspector } from './hud/network.js'
 import { startInteraction } from './interaction/interaction.js'
+import { setUpInvite } from './invite/invite.js'
 import { terrainOf } from './land/terrain.js'
 import { setUpMission } from './mission/mission.js'
 import { floorUnder, isInBox } from './objects/rays.js'
@@ -55,6 +55,7 @@ const PANEL_REFRESH_MS = 125
 const canvas = element('view', HTMLCanvasElement)
 const iceServers = iceServersIn(location.search)
 const storePage = prepareOffline()
+let takesFragment: ((event: HashChangeEvent) => boolean) | undefined
 
 function start(peer: Peer): void {
   const visit = new AbortController()
@@ -85,8 +86,8 @@ function start(peer: Peer): void {
   showChat(peer, blockList, (id, text) => labels.speak(id, text))
   setUpIncomingOffers(peer, messenger, setUpInventory(peer, messenger, blockList, around, onResume))
   const covered = setUpPanels()
-  setUpInvite(peer)
-  setUpIdentity()
+  takesFragment = setUpInvite(peer)
+  setUpIdentity(peer)
   protectKeyOfOwner(peer)
   setUpGestures(peer)
   setUpTravel(peer, ride.goTo)
@@ -114,7 +115,8 @@ function start(peer: Peer): void {
     if (!screen) frame(PANEL_REFRESH_MS / 1000)
     const isIndoors = around.survey.rooms.some(room => isInBox(chestOf(around.board), room))
     const cells = peer.map()
-    showCounts(seen.length, cells.cells.slice(1).filter(({ linked }) => linked).length, isIndoors)
+    const links = cells.cells.slice(1).filter(({ linked }) => linked).length
+    showCounts(seen.length, links, isIndoors, peer.network.rendezvous.length > 0)
     const gate = mission.showProgress(around.board.heading)
     drawMinimap(cells, peer.world.aoi, around.board, seen, gate)
     showPeople()
@@ -134,8 +136,8 @@ function start(peer: Peer): void {
 }
 
 // Another invite in the address bar, and a return from the back-forward cache, each need a new peer.
-addEventListener('hashchange', () => location.reload())
+addEventListener('hashchange', event => takesFragment?.(event) || location.reload())
 addEventListener('pageshow', event => event.persisted && location.reload())
 
 // Not awaited at the top level: chunks that the library loads on demand import this one, and would wait for it.
-void joinWorld({ ...visitor(), iceServers }).then(start)
+void openDoor({ ...visitor(), iceServers }).then(start)

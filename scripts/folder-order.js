@@ -19,7 +19,7 @@ const ORDER = [
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',
-  'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade .',
+  'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door .',
   'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'
 ].flatMap(row => {
   const [parent, ...names] = row.split(/:? /)

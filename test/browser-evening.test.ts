@@ -7,7 +7,8 @@ import { startPeer, type RpcPeer } from './rpc-peer.js'
 
 const SLOW = { timeout: 180_000 }
 const PLAIN = { hasWebGl: false, viewport: { width: 900, height: 700 } }
-const PAUSED = 'Trading is paused until the host is back. Your things are safe.'
+const PAUSED =
+  'Trading is paused until a keeper of this world is here. You can still chat and build, and your things are safe.'
 
 const startHost = (data: string): Promise<RpcPeer> =>
   startPeer(['--world', 'ocean', '--data', data, '--keep', '--name', 'Host', '--trader'])

@@ -1,12 +1,15 @@
-import { exportIdentity, importIdentity, VorldError } from '../../src/browser.js'
+import { exportIdentity, importIdentity, VorldError, type Peer } from '../../src/browser.js'
+import { personOf } from '../avatar/looks.js'
+import { copyable } from '../ui/copy.js'
 import { dialogOf } from '../ui/dialog.js'
 import { element, onPress, onSubmit, setText } from '../ui/element.js'
 import { messageOf } from '../ui/refusals.js'
 import { STORE } from '../ui/settings.js'
 import { disownTraits } from './traits.js'
 
-/** The panel that shows this person's key for a backup, and imports another key in its place. */
-export function setUpIdentity(): void {
+/** This person's id, and the dialog that shows their key for a backup, and imports another key in its place. */
+export function setUpIdentity(peer: Pick<Peer, 'id'>): void {
+  copyable('person', 'person-copy')(personOf(peer.id))
   const dialog = dialogOf('identity')
   const [own, other] = [element('identity-own', HTMLInputElement), element('identity-other', HTMLInputElement)]
   const [note, use] = [element('identity-note'), element('identity-use', HTMLButtonElement)]

@@ -2,9 +2,10 @@
 import { VorldError, type PauseReason, type VorldErrorCode } from '../../src/browser.js'
 
 export const PAUSES: Record<PauseReason, string> = {
-  'no-quorum': 'Trading is paused until the host is back. Your things are safe.',
+  'no-quorum':
+    'Trading is paused until a keeper of this world is here. You can still chat and build, and your things are safe.',
   handover: 'Trading is paused while the world moves to a new version. Your things are safe.',
-  forked: "Trading is paused until the host has repaired the world's records."
+  forked: "Trading is paused until the founder has repaired the world's records."
 }
 
 /** Replaces the messages that are written for programmers, with ids or the names of fields. */

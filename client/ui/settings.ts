@@ -7,7 +7,15 @@ const FORMAT = 1
 export type Trait = 'name' | 'outfit'
 
 type Setting =
-  Trait | `${Trait}-chosen-at` | 'muted' | 'helped' | 'muted-people' | 'blocked-people' | 'names' | 'backup-offered'
+  | Trait
+  | `${Trait}-chosen-at`
+  | 'muted'
+  | 'helped'
+  | 'muted-people'
+  | 'blocked-people'
+  | 'names'
+  | 'backup-offered'
+  | 'last-world'
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 

@@ -1,0 +1,86 @@
+// A Chromium and a Firefox share a world through the shipped page, and no Node peer ever runs.
+import type { Page } from 'playwright-core'
+import { expect, test } from 'vitest'
+import { lacksFirefox, startFirefox } from '../src/testing/firefox.js'
+import { scratchFolder } from '../src/testing/peers.js'
+import { newVisitor } from './pages.js'
+import { Player } from './player.js'
+import { startStaticHost } from './static-host.js'
+
+const SLOW = { timeout: 240_000 }
+const PLAIN = { hasWebGl: false, viewport: { width: 800, height: 500 }, deviceScaleFactor: 1 }
+
+/** From now on, the camera of `page` sees this picture. */
+function holdUpToCamera(page: Page, png: Buffer): Promise<void> {
+  return page.evaluate(async base64 => {
+    const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), byte => byte.charCodeAt(0))]))
+    const canvas = Object.assign(document.createElement('canvas'), { width: 1280, height: 720 })
+    setInterval(() => canvas.getContext('2d')!.drawImage(picture, 100, 20, 1088, 680), 200)
+    navigator.mediaDevices.getUserMedia = async () => canvas.captureStream()
+  }, png.toString('base64'))
+}
+
+async function meet(ann: Player, bo: Player, words: string): Promise<void> {
+  await expect.poll(() => Promise.all([ann.othersInView(), bo.othersInView()])).toEqual([1, 1])
+  await Promise.all([ann.say(`Ann ${words}`), bo.say(`Bo ${words}`)])
+  await Promise.all([ann.reads('#log', `Bo ${words}`), bo.reads('#log', `Ann ${words}`)])
+}
+
+async function allSee(players: Player[], things: string[]): Promise<void> {
+  await expect.poll(() => Promise.all(players.map(player => player.things()))).toEqual(players.map(() => things))
+}
+
+test.skipIf(lacksFirefox)('with no relay, they meet by a pasted code, and again by a scanned one', SLOW, async () => {
+  const [{ url }, firefox] = await Promise.all([startStaticHost(), startFirefox(await scratchFolder())])
+  const chromium = await (await newVisitor(PLAIN)).newPage()
+  const fetched: string[] = []
+  chromium.on('request', request => fetched.push(request.url()))
+  const fox = await firefox.newPage()
+  await fox.setViewport(PLAIN.viewport)
+  const [ann, bo] = [new Player(chromium), new Player(fox)]
+  await Promise.all([ann.open(url), bo.open(url)])
+  await chromium.selectOption('#found-scene', 'empty')
+  await ann.click('#found')
+  await ann.enters()
+  await ann.build('box')
+  await ann.click('#invite-open')
+  await ann.reads('#invite-problem', 'A link cannot work')
+  await ann.click('#codes-open')
+  const code = await ann.copy('#codes-out')
+
+  await bo.paste('#door-invite', code.slice(0, -20))
+  await bo.reads('#door', 'The code was cut short or altered')
+  await bo.paste('#door-invite', code)
+  const answer = await bo.copy('#door-answer')
+  await ann.paste('#codes-in', `${answer.slice(0, 40)}x${answer.slice(40)}`)
+  await ann.reads('#codes-note', 'The answer was cut short or altered')
+  await ann.paste('#codes-in', answer)
+  await Promise.all([bo.enters(), ann.reads('#log', 'The code worked')])
+  await meet(ann, bo, 'came by a code')
+  await bo.build('cone')
+  await allSee([ann, bo], ['box', 'cone'])
+
+  await Promise.all([ann.reload(), bo.reload()])
+  await allSee([ann, bo], ['box', 'cone'])
+  for (const player of [ann, bo]) await player.click('#invite-open').then(() => player.click('#codes-open'))
+  await ann.paste('#codes-in', answer)
+  await ann.reads('#codes-note', 'make a new code')
+  await bo.paste('#codes-in', await ann.copy('#codes-out'))
+  await bo.reads('#codes', 'Send this answer back')
+  await holdUpToCamera(chromium, await bo.screenshot())
+  const hasScanner = (): boolean => fetched.some(address => /assets.decode-/.test(address))
+  expect(hasScanner()).toBe(false)
+  await ann.click('#codes .scan')
+  await ann.reads('#log', 'The code worked')
+  expect(hasScanner()).toBe(true)
+  await bo.click('#codes .close')
+  await meet(ann, bo, 'is back')
+
+  await chromium.clock.setSystemTime(Date.now() + 11 * 60_000)
+  await ann.open('about:blank')
+  await ann.open(code)
+  await ann.reads('#door', 'The code is over 10 minutes old')
+  await ann.click('#door-last')
+  await ann.enters()
+  await allSee([ann], ['box', 'cone'])
+})
