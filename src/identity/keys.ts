@@ -1,6 +1,6 @@
 // Ed25519 signatures, each under a purpose, so that what was signed as one thing never passes for another.
-import { ed25519 } from '@noble/curves/ed25519.js'
-import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { ed25519, x25519 } from '@noble/curves/ed25519.js'
+import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64url } from 'multiformats/bases/base64'
 
 export { personOf } from '../wire/ids.js'
@@ -14,6 +14,8 @@ type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat' | 'network' | '
 export interface Person {
   readonly key: Uint8Array
   sign(purpose: Purpose, ...parts: Uint8Array[]): Uint8Array
+  /** The X25519 secret that this person shares with the holder of that key. */
+  agree(key: Uint8Array): Uint8Array
 }
 
 /** Node signs and checks ten times faster than JavaScript does; a browser's own functions are asynchronous. */
@@ -23,12 +25,26 @@ function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
   return concatBytes(utf8ToBytes(`vorld ${purpose}\n`), ...parts)
 }
 
+function sharedSecret(seed: Uint8Array, key: Uint8Array): Uint8Array {
+  try {
+    return x25519.getSharedSecret(ed25519.utils.toMontgomerySecret(seed), ed25519.utils.toMontgomery(key))
+  } catch {
+    // Anyone can sign under a key of small order, so nobody is to read what is sent to it.
+    return randomBytes(KEY_BYTES)
+  }
+}
+
 export function personFrom(seed: Uint8Array): Person {
   const key = ed25519.getPublicKey(seed)
-  if (!native) return { key, sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed) }
+  const agree: Person['agree'] = other => sharedSecret(seed, other)
+  if (!native) return { key, agree, sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed) }
   const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key), d: base64url.baseEncode(seed) }
   const secret = native.createPrivateKey({ format: 'jwk', key: jwk })
-  return { key, sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret)) }
+  return {
+    key,
+    agree,
+    sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret))
+  }
 }
 
 export function isSigned(key: Uint8Array, signature: Uint8Array, purpose: Purpose, ...parts: Uint8Array[]): boolean {

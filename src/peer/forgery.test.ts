@@ -10,7 +10,7 @@ test("an edit that is gossiped without its author's signature changes nothing, a
   const [person, other] = [1, 2].map(seed => keys.personFrom(new Uint8Array(32).fill(seed)))
   let signer = person
   vi.mocked(keys.personFrom).mockReturnValueOnce({
-    key: person.key,
+    ...person,
     sign: (purpose, ...parts) => (purpose === 'objects' ? signer : person).sign(purpose, ...parts)
   })
   const forger = await startPeer({ invite: honest.invite })

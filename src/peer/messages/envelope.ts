@@ -9,6 +9,7 @@ import {
   type Delivery
 } from '../../../overlay/index.js'
 import { isSigned, SIGNATURE_BYTES, type Person } from '../../identity/keys.js'
+import { TAG_BYTES } from './cipher.js'
 
 const KINDS = ['chat', 'text', 'bytes'] as const
 const SCOPES: Array<Delivery['scope']> = ['range', 'peer', 'point']
@@ -74,7 +75,7 @@ export function decodeMessage(
     const kind = KINDS[reader.varint(KINDS.length - 1)]
     const sequence = reader.varint()
     const enclosed = reader.sized(MAX_PEER_RECORD_BYTES)
-    const body = reader.sized(kind === 'chat' ? MAX_CHAT_BYTES : MAX_MESSAGE_BYTES)
+    const body = reader.sized(kind === 'chat' ? MAX_CHAT_BYTES : MAX_MESSAGE_BYTES + (scope === 'peer' ? TAG_BYTES : 0))
     const signature = reader.raw(SIGNATURE_BYTES)
     if (!reader.isDone || (kind === 'chat' && scope !== 'range')) return undefined
     const peerRecord = delivery.peerRecord ?? recipient.readPeerRecord(enclosed)

@@ -10,6 +10,7 @@ import type { Arrival, Driver } from '../driver/driver.js'
 import type { PeerRecords } from '../driver/peer-records.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, encodeMessage, decodeMessage, type Message } from './envelope.js'
 import type { Events } from '../events/listeners.js'
+import { MessageCipher } from './cipher.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 
@@ -48,6 +49,7 @@ export function createMessages({ world, person, verify, peerRecords, driver, eve
   const whereabouts = new BoundedMap<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
   const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE, runtime), limiter('messages', SEND_RATE, runtime)]
   const admit = createInbox()
+  const cipher = new MessageCipher(world, person, peerRecords.own.incarnation)
   let sequence = 0
 
   function encode(content: Content, scope: Delivery['scope'], withPeerRecord: boolean, to = 0): Uint8Array {
@@ -78,7 +80,8 @@ export function createMessages({ world, person, verify, peerRecords, driver, eve
     if (!known) throw new VorldError('unknown-peer', `No other peer with the id ${shown(id)} was seen or heard lately.`)
     chargeSend()
     const to = known.peerRecord.incarnation
-    dispatch(false, now => overlay.sendToPeer(now, to, encode(content, 'peer', !seen?.linked, to), known.near))
+    const sealed = { ...content, body: cipher.encrypt(known.peerRecord, sequence, content.body) }
+    dispatch(false, now => overlay.sendToPeer(now, to, encode(sealed, 'peer', !seen?.linked, to), known.near))
   }
 
   function blame({ peerRecord, isFirstHand }: Arrival, offence: Offence): void {
@@ -121,11 +124,13 @@ export function createMessages({ world, person, verify, peerRecords, driver, eve
       const admission = admit(runtime.now(), delivery.from, message, delivery.isFirstHand)
       if (admission === 'flood') blame(delivery, 'flood')
       if (admission !== 'admitted') return
+      const body = delivery.scope === 'peer' ? cipher.decrypt(peerRecord, message.sequence, message.body) : message.body
+      if (!body) return blame(delivery, 'garbage')
       saw(peerRecord, ...delivery.origin)
       const from = { id: peerRecord.id, name: peerRecord.name }
-      const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(message.body)
+      const text = (): string => new TextDecoder('utf-8', { ignoreBOM: true }).decode(body)
       if (message.kind === 'chat') events.emit('chat', { from, text: text() })
-      else events.emit('message', { from, data: message.kind === 'text' ? text() : message.body.slice() })
+      else events.emit('message', { from, data: message.kind === 'text' ? text() : body.slice() })
     }
   }
 }
