@@ -15,7 +15,7 @@ const ORDER = [
   'src: storage platform platform/node platform/web',
   'src/peer: driver events entry bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
-  'sim: kernel models models/gossip models/network models/dht metrics engine',
+  'sim: kernel models models/gossip models/network models/dht metrics engine testing',
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',

@@ -72,6 +72,10 @@ test('the sword is sold once, and progress is saved', async () => {
   expect(await outputOf(program)).toBe('Sold\nBo has the sword and 2 coins\nA second time: taken\nLevel 1 done: true\n')
 })
 
+test("a game's test runs in virtual time", async () => {
+  expect(await outputOf(new Project().node(blocksOf('docs/guides/testing.md')))).toBe('Level 2, with 1 point\n')
+})
+
 test('the scene is checked and founded, and gets a model', async () => {
   const page = 'docs/guides/scenes-and-models.md'
   const statue = 'v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3'
@@ -141,7 +145,8 @@ test('the reference names each error code, and each method of JSON-RPC', () => {
 
 test('no other page has a program', () => {
   const pages = ['docs/guides', 'docs/reference', 'docs/internals'].flatMap(pagesIn)
-  const tried = 'experiments first-world hosting objects-and-behaviours scenes-and-models static-site trading-and-saving'
+  const tried =
+    'experiments first-world hosting objects-and-behaviours scenes-and-models static-site testing trading-and-saving'
   expect(pages.filter(page => blocksOf(page).length > 0)).toEqual(
     tried.split(' ').map(name => `docs/guides/${name}.md`)
   )

@@ -79,7 +79,8 @@ export function createDefinition(
   founder: Person,
   rules: Omit<WorldOptions, 'scene'>,
   named = EMPTY,
-  secret = newSecret()
+  secret = newSecret(),
+  draw: (bytes: number) => Uint8Array = randomBytes
 ): Definition {
   const { aoi = 100, maxSpeed = 20, teleports = true, keepers = 'named' } = rules
   const json = named === EMPTY ? new Uint8Array(0) : jsonBytes(named.scene)
@@ -90,7 +91,7 @@ export function createDefinition(
   const writer = new Writer(MAX_HEAD_BYTES + json.length)
   writer.u8(FORMAT)
   writer.raw(founder.key)
-  writer.raw(randomBytes(NONCE_BYTES))
+  writer.raw(draw(NONCE_BYTES))
   writer.raw(new Uint8Array(numbers.buffer))
   writer.u8((rules.private ? PRIVATE : 0) | (teleports ? 0 : NO_TELEPORTS) | (keepers === 'anyone' ? ANYONE_KEEPS : 0))
   writer.raw(sha256(secret))

@@ -16,15 +16,13 @@ import { createPeer } from './peer.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import { newSecrets, memoryStore, type Kept, type Store } from '../storage/store.js'
 import { EMPTY, type Definition } from '../identity/definition.js'
+import { ENTER_MS } from './entry/arrival.js'
 import { Codes } from './entry/code.js'
 import { decideIntent, type Intent } from './entry/intent.js'
 import { settingsAtStart } from './entry/network.js'
 import { checkedOptions } from './entry/options.js'
 import { findSlot, formerSelf } from './entry/slots.js'
 import { findStart, type Approach, type Start } from './entry/start.js'
-
-/** From the first dial to having a place, without the time that the database takes. */
-const ENTER_MS = 20_000
 
 /** A peer, with what the library's own commands need of it. */
 export interface Entered {

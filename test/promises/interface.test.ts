@@ -20,6 +20,11 @@ test("the library's types", async () => {
   expect(declarationsOf('browser')).toBe(modules[0])
 })
 
+test('the types of vorld/testing', async () => {
+  const modules = ['index', 'simulation', 'types'].map(name => declarationsOf(`../sim/testing/${name}`))
+  await expect(modules.join('')).toMatchFileSnapshot('testing.txt')
+})
+
 async function flagsOf(command: string[]): Promise<string[]> {
   const { stdout } = await vorld(...command, '--help')
   const [options, commands = ''] = stdout.split('\nCommands:\n')

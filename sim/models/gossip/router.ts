@@ -24,6 +24,7 @@ export class Router implements Gossip {
   private readonly cache = new MessageCache()
   private readonly startMs: number
   private isBeating = false
+  private published = 0
 
   constructor(
     private readonly host: RouterHost,
@@ -31,6 +32,10 @@ export class Router implements Gossip {
   ) {
     this.startMs = host.now
     this.meshes = new Meshes(this.startMs, random)
+  }
+
+  get stats(): { topics: number; published: number } {
+    return { topics: this.meshes.joined.size, published: this.published }
   }
 
   subscribe(topic: string): void {
@@ -53,6 +58,7 @@ export class Router implements Gossip {
     if (this.hasSeen(now, message.id)) return
     const audience = this.meshes.audience(now, topic)
     if (audience.length === 0) return
+    this.published++
     this.seenAtMs.set(message.id, now)
     this.cache.add(message)
     const rpc = { messages: [message] }

@@ -1,4 +1,5 @@
 // Whether to found, reopen or join, from the options and from what the store holds.
+import { randomBytes } from '@noble/hashes/utils.js'
 import { equalBytes, type Contact } from '../../../overlay/index.js'
 import type { World, WorldOptions } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
@@ -8,7 +9,7 @@ import { checkedScene } from '../../world/index.js'
 import {
   createDefinition,
   isOpenedBy,
-  newSecret,
+  SECRET_BYTES,
   worldId,
   type Definition,
   type NamedScene
@@ -27,7 +28,8 @@ export function decideIntent(
   { invite, world: wanted }: Settings,
   scene: NamedScene | undefined,
   store: Store,
-  person: Person
+  person: Person,
+  draw: (bytes: number) => Uint8Array = randomBytes
 ): Intent {
   // A browser may have entered other worlds since this call founded one.
   const isWanted = ({ world }: Kept): boolean =>
@@ -67,10 +69,10 @@ export function decideIntent(
     if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
   }
   checkVacant('found a new one')
-  const secret = newSecret()
+  const secret = draw(SECRET_BYTES)
   // A founder with no lasting disk never comes back, and as the only voter would take the ledger with it.
   const keepers = wanted?.keepers ?? (store.isLasting ? 'named' : 'anyone')
-  return founding(createDefinition(person, { ...wanted, keepers }, scene, secret), secret)
+  return founding(createDefinition(person, { ...wanted, keepers }, scene, secret, draw), secret)
 }
 
 export function founding(definition: Definition, secret: Uint8Array): Intent {

@@ -21,7 +21,7 @@ export function settingsAtStart(
   options: Pick<Settings, 'network' | 'iceServers'>,
   store: Pick<Store, 'keptOf'>,
   person: Person,
-  reach: Reach
+  reach: Pick<Reach, 'takeRelays' | 'isOutward'>
 ): StartingNetwork {
   const known = intent.kind === 'join' ? intent.fallback : intent.definition
   const invited = intent.kind === 'join' ? intent.invite.settings : undefined

@@ -1,20 +1,18 @@
 // Where a peer begins: beside someone whom it has reached, or else alone.
-import { MAX_COORDINATE, type Contact } from '../../../overlay/index.js'
+import type { Contact } from '../../../overlay/index.js'
 import { VorldError } from '../../api/errors.js'
 import type { Vector3 } from '../../api/types.js'
 import { sharedController, within } from '../../async/signals.js'
 import type { Definition } from '../../identity/definition.js'
 import type { Introductions } from '../../net/entry/introductions.js'
 import { askWelcome, welcomeFrom, type Welcome, type WelcomeRequest } from '../../net/entry/welcome.js'
+import { beside, INVITED_MS } from './arrival.js'
 import { CODE_LIFETIME_MS, type Answered } from './code.js'
 import type { Intent } from './intent.js'
 
-const INVITED_MS = 10_000
 const REMEMBERED_MS = 4000
 /** For a newcomer that cannot begin alone: time for a relay to come back, and for a second dial. */
 const SEEK_MS = 15_000
-/** Metres from the giver of the invite: in plain sight, and not inside it. */
-const SPAWN_DISTANCE = 4
 
 /** A founder takes its place without waiting for any of the contacts. */
 export interface Start extends Welcome {
@@ -129,10 +127,4 @@ async function seek({ node, rendezvous }: Introductions, request: Request, mayBe
   } finally {
     rendezvous.serve(undefined)
   }
-}
-
-function beside([x, y, z]: Vector3, { world }: Definition): Vector3 {
-  const [angle, distance] = [2 * Math.PI * Math.random(), Math.min(SPAWN_DISTANCE, world.aoi / 4)]
-  const inside = (value: number): number => Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, value))
-  return [inside(x + distance * Math.cos(angle)), y, inside(z + distance * Math.sin(angle))]
 }

@@ -1,0 +1,182 @@
+// The real driver's network, on the simulator's models of links, gossipsub, streams and the DHT.
+import type { LinkId, Overlay, PeerRecord } from '../../overlay/index.js'
+import { ignore } from '../../src/async/signals.js'
+import type { Welcome } from '../../src/net/entry/welcome.js'
+import type { NetworkStack, StackInputs } from '../../src/peer/driver/stack.js'
+import type { Dht, Found } from '../models/dht/dht.js'
+import { Router } from '../models/gossip/router.js'
+import type { Host } from '../models/network/host.js'
+import type { LinkEnd } from '../models/network/link.js'
+import type { Network } from '../models/network/network.js'
+import { PeerStreams } from '../models/network/streams.js'
+import type { Random } from '../kernel/random.js'
+
+export interface StackParts {
+  network: Network<ModelStack>
+  dht: Dht
+  index: number
+  /** Only its key and addresses count. */
+  peerRecord: PeerRecord
+  random: Random
+}
+
+export class ModelStack implements NetworkStack, Host {
+  isAlive = true
+  readonly isFrozen = false
+  readonly isBrowser = false
+  readonly isServer = false
+  readonly cpu = undefined
+  readonly index: number
+  readonly peerRecord: PeerRecord
+  readonly ends = new Map<LinkId, LinkEnd>()
+  readonly streamTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
+  uplinkFreeMs = 0
+  gossipBytes = 0
+  readonly gossip: Router
+  readonly streams: PeerStreams
+  readonly objects: Host['objects']
+  readonly overlay: Host['overlay']
+  readonly links: Omit<NetworkStack['links'], 'sender'> & { sender: Uint8Array | undefined }
+  readonly tiles: NetworkStack['tiles']
+  /** Set once it lets newcomers in. */
+  offered: (() => Welcome) | undefined = undefined
+  /** The overlay may write to an incoming link before `accept` has returned its id. */
+  private admitting: LinkEnd | undefined = undefined
+  private readonly counts = { received: 0, rejected: 0, lookUps: 0, answered: 0, registrations: 0 }
+
+  constructor(
+    private readonly parts: StackParts,
+    private readonly inputs: StackInputs
+  ) {
+    const { network, dht } = parts
+    const { drive } = inputs
+    const { counts, ends } = this
+    this.index = parts.index
+    this.peerRecord = parts.peerRecord
+    this.streams = new PeerStreams(network, this, inputs.received)
+    this.gossip = new Router(this, parts.random)
+    this.objects = { gossip: this.gossip, streams: this.streams }
+    const receive = (overlay: Overlay, now: number, link: LinkId, frame: Uint8Array): void => {
+      this.links.sender = network.directory[ends.get(link)!.farIndex].peerRecord.key
+      overlay.receive(now, link, frame)
+      this.links.sender = undefined
+    }
+    this.overlay = {
+      receive: (_, link, frame) => drive((overlay, now) => receive(overlay, now, link, frame)),
+      closed: (_, link) => drive((overlay, now) => overlay.closed(now, link)),
+      drained: (_, link) => drive((overlay, now) => overlay.drained(now, link))
+    }
+    this.links = {
+      sender: undefined,
+      dial: (link, { key }, via) => void (this.isAlive && ends.set(link, network.dial(this, link, key, via))),
+      send: (link, frame, reliable) => (ends.get(link) ?? this.admitting)?.send(frame, reliable) ?? true,
+      close: link => (ends.get(link) ?? this.admitting)?.close()
+    }
+    this.tiles = {
+      register: tile => {
+        counts.registrations++
+        dht.register(this, tile)
+      },
+      lookUp: async tile => {
+        counts.lookUps++
+        const found = await new Promise<Found>(resolve => dht.lookUp(this, tile, resolve))
+        if (found.contacts.length > 0) counts.answered++
+        return found
+      }
+    }
+    network.directory[this.index] = this
+  }
+
+  // What the driver calls.
+
+  readonly met = ignore
+
+  async listen(): Promise<void> {}
+
+  async welcome(current: () => Welcome): Promise<void> {
+    this.offered = current
+  }
+
+  stats(): ReturnType<NetworkStack['stats']> {
+    const { received, rejected, ...dht } = this.counts
+    const simulated = [...this.ends.values()].filter(({ isOpen }) => isOpen).length
+    const gossip = { ...this.gossip.stats, received, rejected }
+    return { transports: { simulated }, unreliableFramesSent: 0, dht, gossip, lines: this.streams.ends.size }
+  }
+
+  /** What was sent still arrives. */
+  halt(): void {
+    for (const end of this.streams.ends) end.close()
+    this.cut()
+  }
+
+  async stop(): Promise<void> {}
+
+  /** Nobody is told. */
+  cut(): void {
+    if (this.isAlive) this.parts.dht.gone(this)
+    this.isAlive = false
+    this.streams.abandon()
+    for (const end of this.ends.values()) end.abandon()
+  }
+
+  // What the models call.
+
+  readonly wrote = ignore
+  readonly read = ignore
+  /** Each input has been through `drive`, which sets the timer. */
+  readonly arm = ignore
+
+  get now(): number {
+    return this.parts.network.wheel.now
+  }
+
+  whenAwake(call: () => void): void {
+    if (this.isAlive) call()
+  }
+
+  at(dueMs: number, call: () => void): void {
+    this.parts.network.wheel.after(dueMs - this.now, () => this.whenAwake(call))
+  }
+
+  validate(topic: string, data: Uint8Array): ReturnType<StackInputs['gossiped']> {
+    const verdict = this.inputs.gossiped(topic, data)
+    this.counts.received++
+    if (verdict === 'reject') this.counts.rejected++
+    return verdict
+  }
+
+  admit(end: LinkEnd, key: Uint8Array): boolean {
+    return this.inputs.drive((overlay, now) => {
+      this.admitting = end
+      const link = overlay.accept(now, key)
+      this.admitting = undefined
+      if (link === undefined) return false
+      end.id = link
+      if (!end.isClosed) this.ends.set(link, end)
+      this.linked(end)
+      return true
+    })
+  }
+
+  open(end: LinkEnd): void {
+    this.inputs.drive((overlay, now) => {
+      this.parts.dht.connect(this)
+      overlay.opened(now, end.id)
+      this.linked(end)
+    })
+  }
+
+  forget(end: LinkEnd): void {
+    this.ends.delete(end.id)
+    if (end.isOpen) this.gossip.unlinked(end)
+    end.isOpen = false
+  }
+
+  private linked(end: LinkEnd): void {
+    if (end.isClosed) return
+    end.isOpen = true
+    this.parts.dht.connect(this)
+    this.gossip.linked(end)
+  }
+}
