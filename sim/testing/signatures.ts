@@ -3,7 +3,7 @@ import { concatBytes } from '@noble/hashes/utils.js'
 import { isSigned, type Person } from '../../src/identity/keys.js'
 import * as digest from '../models/digest.js'
 
-const FREQUENT: readonly string[] = ['objects', 'message', 'card']
+const FREQUENT: readonly string[] = ['objects', 'message', 'card', 'props']
 
 export function signingCheaply(person: Person): Person {
   return {

@@ -11,6 +11,7 @@ const SAVE_RATE = { burst: MAX_KEPT_CONTACTS, perSecond: 0.2 }
 
 export class Contacts {
   private readonly contacts = new BoundedMap<string, Contact>(MAX_KEPT_CONTACTS)
+  private readonly texts = new WeakMap<Contact, { key: string; whole: string }>()
   private readonly saves = new Bucket(SAVE_RATE)
   private saved = ''
 
@@ -24,7 +25,7 @@ export class Contacts {
 
   /** The most recently linked first, with only the addresses that may be dialled. */
   list(): Contact[] {
-    const all = [...this.contacts.values()].reverse()
+    const all = Array.from(this.contacts.values(), ({ key, addresses }) => ({ key, addresses })).reverse()
     return all.map(contact => this.reach.within(contact)).filter(({ addresses }) => addresses.length > 0)
   }
 
@@ -37,14 +38,25 @@ export class Contacts {
 
   /** Writes the list if its members changed. It is only a cache, so a failure is not reported. */
   save(now: number, isLast: boolean): void {
-    const members = Array.from(this.contacts, ([key, { addresses }]) => [key, ...addresses].join())
+    const members = Array.from(this.contacts.values(), contact => this.textsOf(contact).whole)
     const latest = members.sort().join()
     if (latest === this.saved || !(isLast || this.saves.take(now))) return
     this.saved = latest
     this.store.keep({ contacts: this.list() }).catch(() => (this.saved = ''))
   }
 
-  private add({ key, addresses }: Contact): void {
-    this.contacts.set(bytesToHex(key), { key, addresses })
+  private add(contact: Contact): void {
+    this.contacts.set(this.textsOf(contact).key, contact)
+  }
+
+  /** Remembered, since every neighbour is met again each second. */
+  private textsOf(contact: Contact): { key: string; whole: string } {
+    let texts = this.texts.get(contact)
+    if (!texts)
+      this.texts.set(
+        contact,
+        (texts = { key: bytesToHex(contact.key), whole: [contact.key, ...contact.addresses].join() })
+      )
+    return texts
   }
 }

@@ -269,6 +269,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       const unmapped = upkeep?.stop()
       leaving = driver
         .stop()
+        .finally(calls.abandon)
         .finally(() => disk.close())
         .finally(store.close)
         .finally(unhook)

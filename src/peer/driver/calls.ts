@@ -4,19 +4,18 @@ import { checkFunction } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import type { Driver } from './driver.js'
 import { ignore } from '../../async/signals.js'
-import { Refusal, type Answer, type Keeping, type SharedWorld } from '../../world/index.js'
+import { Refusal, type Answer, type Done, type Keeping, type SharedWorld } from '../../world/index.js'
 
 export interface Calls {
   /** Throws a refusal. */
   call: <T>(input: (world: SharedWorld, now: number) => T) => T
   /** As `call`, for an input that answers later, by one call of `done`. */
-  ask: <Value, T>(
-    input: (world: SharedWorld, now: number, done: (value: Value) => void) => T,
-    answer: (value: Value) => void
-  ) => T
+  ask: <T>(input: (world: SharedWorld, now: number, done: Done) => T, done: Done) => T
   /** These two reject with a refusal. Unlike an edit's, that is an unhandled rejection if nobody awaits it. */
   askKeeping: <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void) => Promise<T>
   transact: <T>(run: (transaction: Transaction) => T) => Promise<T>
+  /** Once the driver has stopped: rejects what the keepers have left unanswered, such as a save. */
+  abandon: () => void
 }
 
 export function translated(error: unknown): unknown {
@@ -34,6 +33,7 @@ const mustBeSynchronous = (): VorldError =>
   new VorldError('bad-option', "A transaction's function must not be async: it may be run many times, and cannot wait.")
 
 export function createCalls(driver: Driver, left: AbortSignal): Calls {
+  const open = new Set<() => void>()
   let isInTransaction = false
 
   function call<T>(input: (world: SharedWorld, now: number) => T): T {
@@ -49,28 +49,36 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
     }
   }
 
-  const ask: Calls['ask'] = (input, answer) => {
+  function ask<T>(input: (world: SharedWorld, now: number, done: Done) => T, done: Done): T {
     const release = driver.runtime.keepRunning()
-    try {
-      return call((world, now) =>
-        input(world, now, value => {
-          release()
-          answer(value)
-        })
-      )
-    } catch (error) {
+    const close = (): boolean => {
       release()
+      return open.delete(abandon)
+    }
+    const answer: Done = refusal => void (close() && done(refusal))
+    const abandon = (): void => answer(new Refusal('left', 'This peer has left the world.'))
+    open.add(abandon)
+    try {
+      return call((world, now) => input(world, now, answer))
+    } catch (error) {
+      close()
       throw error
     }
   }
 
-  const askKeeping = <T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void): Promise<T> =>
-    new Promise((resolve, reject) =>
-      ask<Parameters<Answer<T>>[0], void>(
-        ({ keeping }, now, done) => input(keeping, now, done),
-        answer => (answer.refusal ? reject(translated(answer.refusal)) : resolve(answer.value))
+  function askKeeping<T>(input: (keeping: Keeping, now: number, done: Answer<T>) => void): Promise<T> {
+    let value: T
+    return new Promise((resolve, reject) =>
+      ask(
+        ({ keeping }, now, done) =>
+          input(keeping, now, answer => {
+            if (!answer.refusal) value = answer.value
+            done(answer.refusal)
+          }),
+        refusal => (refusal ? reject(translated(refusal)) : resolve(value))
       )
     )
+  }
 
   async function transact<T>(run: (transaction: Transaction) => T): Promise<T> {
     checkFunction('A transaction', run)
@@ -95,5 +103,5 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
     return result
   }
 
-  return { call, ask, askKeeping, transact }
+  return { call, ask, askKeeping, transact, abandon: () => open.forEach(abandon => abandon()) }
 }
