@@ -5,7 +5,7 @@ import { defineConfig, type Plugin } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket or timer. */
 const PURE_TESTS = [
-  '{overlay,sim,experiments,client,src/{model,wire,crdt,messaging,sync,rendezvous,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',
+  '{overlay,sim,testing,experiments,client,src/{model,wire,crdt,messaging,sync,rendezvous,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
 ]
 /** These replace a module, which vitest can do only in code that it loads itself. */
@@ -13,7 +13,7 @@ const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/storage/browser.test.ts'
 const NOT_TESTS = ['**/node_modules', 'dist']
 
 const ROOT = import.meta.dirname
-const IS_BUILT = /^(overlay|sim|experiments|bin|src(?!.testing))\b.*\.js$/
+const IS_BUILT = /^(overlay|sim|testing|experiments|bin|src(?!.testing))\b.*\.js$/
 /** A thread's script exists only in the build. */
 const STARTS_A_THREAD = /^src.net.patches.ice-listener\.js$/
 

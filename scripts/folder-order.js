@@ -15,9 +15,10 @@ const ORDER = [
   'src: storage platform platform/node platform/web',
   'src/peer: driver events entry bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
-  'sim: kernel models models/gossip models/network models/dht metrics engine testing',
+  'sim: kernel models models/gossip models/network models/dht metrics engine',
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
+  'testing: .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',
   'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door .',
   'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'

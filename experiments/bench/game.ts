@@ -1,6 +1,6 @@
 // What a game's test costs under `vorld/testing`. Players run to coins, a referee pays for each, and they save their scores.
 // Usage: npm run bench:testing -- [players] [seconds] [the arena's side in metres]
-import { createBot, createSimulation, type Peer, type Vector3 } from '../../sim/testing/index.js'
+import { createBot, createSimulation, type Peer, type Vector3 } from '../../testing/index.js'
 
 const [players = 50, seconds = 600, side = 300] = process.argv.slice(2).map(Number)
 const COINS = 20

@@ -21,7 +21,7 @@ test("the library's types", async () => {
 })
 
 test('the types of vorld/testing', async () => {
-  const modules = ['index', 'simulation', 'types'].map(name => declarationsOf(`../sim/testing/${name}`))
+  const modules = ['index', 'simulation', 'types'].map(name => declarationsOf(`../testing/${name}`))
   await expect(modules.join('')).toMatchFileSnapshot('testing.txt')
 })
 

@@ -55,7 +55,9 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
       release()
       return open.delete(abandon)
     }
-    const answer: Done = refusal => void (close() && done(refusal))
+    const answer: Done = refusal => {
+ if (close()) done(refusal)
+}
     const abandon = (): void => answer(new Refusal('left', 'This peer has left the world.'))
     open.add(abandon)
     try {

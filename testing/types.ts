@@ -1,5 +1,5 @@
 // The public types of `vorld/testing`.
-import type { EnterOptions, Peer } from '../../src/api/types.js'
+import type { EnterOptions, Peer } from '../src/api/types.js'
 
 export interface Conditions {
   /** The share of packets that are lost, from 0 to 0.9. They are sent again, as on TCP. Default 0. */

@@ -1,11 +1,11 @@
 // The runtime of simulated peers. Time runs while somebody waits for it, a millisecond at a step, and each step waits for
 // all the promise callbacks of the one before. So a run depends on its seed, and not on the machine.
-import { VorldError } from '../../src/api/errors.js'
-import type { Runtime } from '../../src/async/runtime.js'
-import { ignore } from '../../src/async/signals.js'
-import type { Random } from '../kernel/random.js'
-import { MAX_RUN_SECONDS } from '../kernel/settings.js'
-import { Wheel } from '../kernel/wheel.js'
+import { VorldError } from '../src/api/errors.js'
+import type { Runtime } from '../src/async/runtime.js'
+import { ignore } from '../src/async/signals.js'
+import type { Random } from '../sim/kernel/random.js'
+import { MAX_RUN_SECONDS } from '../sim/kernel/settings.js'
+import { Wheel } from '../sim/kernel/wheel.js'
 
 const EPOCH_MS = Date.UTC(2030, 0, 1)
 /** Longer than any call takes. Without a limit, a game whose timers keep calling would outlive its test. */

@@ -1,11 +1,11 @@
 // What a test holds: the clock, the network's faults, and the way in.
-import { checkFunction, checkInteger, checkKeys, checkNumber, refuse } from '../../src/api/checks.js'
-import { VorldError } from '../../src/api/errors.js'
-import type { Peer } from '../../src/api/types.js'
-import { fillInGlobals } from '../../src/platform/node/globals.js'
-import { streamFor } from '../kernel/random.js'
-import { MAX_RUN_SECONDS, withDefaults } from '../kernel/settings.js'
-import { Network } from '../models/network/network.js'
+import { checkFunction, checkInteger, checkKeys, checkNumber, refuse } from '../src/api/checks.js'
+import { VorldError } from '../src/api/errors.js'
+import type { Peer } from '../src/api/types.js'
+import { fillInGlobals } from '../src/platform/node/globals.js'
+import { streamFor } from '../sim/kernel/random.js'
+import { MAX_RUN_SECONDS, withDefaults } from '../sim/kernel/settings.js'
+import { Network } from '../sim/models/network/network.js'
 import { Peers } from './peers.js'
 import type { ModelStack } from './stack.js'
 import type { Conditions, Simulation, SimulationOptions } from './types.js'
@@ -98,7 +98,9 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
       const release = time.keepRunning()
       return peers.enter(given).finally(release)
     },
-    run: async seconds => void (await pass(checkedMs(seconds))),
+    async run(seconds) {
+await pass(checkedMs(seconds))
+},
 
     async until<T>(condition: (() => T | Promise<T>) | Promise<T>, seconds = 60) {
       type Met = Exclude<T, false | null | undefined>

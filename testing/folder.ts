@@ -1,10 +1,10 @@
 // A data folder in memory, which outlasts the peers that open it.
-import type { PeerRecord } from '../../overlay/index.js'
-import type { Runtime } from '../../src/async/runtime.js'
-import type { OpenDisk } from '../../src/storage/disk.js'
-import { keepingOnly, NOTHING_KEPT, withChanges, type Kept, type Secrets, type Store } from '../../src/storage/store.js'
-import { DEFAULT_SYNC_MS } from '../kernel/settings.js'
-import { Volume } from '../models/disk.js'
+import type { PeerRecord } from '../overlay/index.js'
+import type { Runtime } from '../src/async/runtime.js'
+import type { OpenDisk } from '../src/storage/disk.js'
+import { keepingOnly, NOTHING_KEPT, withChanges, type Kept, type Secrets, type Store } from '../src/storage/store.js'
+import { DEFAULT_SYNC_MS } from '../sim/kernel/settings.js'
+import { Volume } from '../sim/models/disk.js'
 
 export class Folder {
   private kept: Kept = NOTHING_KEPT
@@ -51,10 +51,14 @@ export class Folder {
       folder: this.name,
       ...keepingOnly(this.kept),
       moveToFreeSlot: async () => {},
-      keep: async changes => void (isHeld() && (this.kept = { ...NOTHING_KEPT, ...withChanges(this.kept, changes) })),
+      keep: async changes => {
+if (isHeld()) this.kept = { ...NOTHING_KEPT, ...withChanges(this.kept, changes) }
+},
       wasExposed: () => false,
       openDisk: async () => disk,
-      close: async () => void (isHeld() && (this.holder = undefined))
+      close: async () => {
+if (isHeld()) this.holder = undefined
+}
     }
   }
 }

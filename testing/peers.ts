@@ -1,24 +1,24 @@
 // `enterWorld` on the model network: the library's own decisions and its own `Peer`, with a model of the welcome.
-import type { Contact } from '../../overlay/index.js'
-import { VorldError } from '../../src/api/errors.js'
-import type { EnterOptions, Peer } from '../../src/api/types.js'
-import { ignore, within } from '../../src/async/signals.js'
-import { isOpenedBy } from '../../src/identity/definition.js'
-import { KEY_BYTES, personFrom } from '../../src/identity/keys.js'
-import type { Welcome } from '../../src/net/entry/welcome.js'
-import type { StackInputs } from '../../src/peer/driver/stack.js'
-import { beside, ENTER_MS, INVITED_MS } from '../../src/peer/entry/arrival.js'
-import { decideIntent, type Intent } from '../../src/peer/entry/intent.js'
-import { settingsAtStart } from '../../src/peer/entry/network.js'
-import { checkedOptions } from '../../src/peer/entry/options.js'
-import type { Start } from '../../src/peer/entry/start.js'
-import { createPeer } from '../../src/peer/peer.js'
-import { loadModelTools } from '../../src/platform/node/load-model-tools.js'
-import { loadScene } from '../../src/platform/node/load-scene.js'
-import { ProofCache } from '../../src/world/index.js'
-import { Dht } from '../models/dht/dht.js'
-import { REDIAL_MS, type Network } from '../models/network/network.js'
-import { PeerRecords } from '../models/peer-records.js'
+import type { Contact } from '../overlay/index.js'
+import { VorldError } from '../src/api/errors.js'
+import type { EnterOptions, Peer } from '../src/api/types.js'
+import { ignore, within } from '../src/async/signals.js'
+import { isOpenedBy } from '../src/identity/definition.js'
+import { KEY_BYTES, personFrom } from '../src/identity/keys.js'
+import type { Welcome } from '../src/net/entry/welcome.js'
+import type { StackInputs } from '../src/peer/driver/stack.js'
+import { beside, ENTER_MS, INVITED_MS } from '../src/peer/entry/arrival.js'
+import { decideIntent, type Intent } from '../src/peer/entry/intent.js'
+import { settingsAtStart } from '../src/peer/entry/network.js'
+import { checkedOptions } from '../src/peer/entry/options.js'
+import type { Start } from '../src/peer/entry/start.js'
+import { createPeer } from '../src/peer/peer.js'
+import { loadModelTools } from '../src/platform/node/load-model-tools.js'
+import { loadScene } from '../src/platform/node/load-scene.js'
+import { ProofCache } from '../src/world/index.js'
+import { Dht } from '../sim/models/dht/dht.js'
+import { REDIAL_MS, type Network } from '../sim/models/network/network.js'
+import { PeerRecords } from '../sim/models/peer-records.js'
 import { Folder } from './folder.js'
 import { signingCheaply, verifyCheaply } from './signatures.js'
 import { ModelStack } from './stack.js'
@@ -75,7 +75,7 @@ export class Peers {
       latest.confirm(definition)
       const { dht, proofs } = this.sharedIn(intent.worldId)
       const connect = (inputs: StackInputs): ModelStack =>
-        new ModelStack({ network, dht, index, peerRecord, random: runtime.random }, inputs)
+        new ModelStack({ network, dht, index, peerRecord, random: runtime.random, revised: [latest.latest] }, inputs)
       const endpoint = { addresses: peerRecord.addresses.map(bytes => ({ bytes })) }
       const models = {
         runtime,

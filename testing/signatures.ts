@@ -1,7 +1,7 @@
 // Ed25519 would take most of a test's time, so what peers sign all day gets the simulator's digest instead.
 import { concatBytes } from '@noble/hashes/utils.js'
-import { isSigned, type Person } from '../../src/identity/keys.js'
-import * as digest from '../models/digest.js'
+import { isSigned, type Person } from '../src/identity/keys.js'
+import * as digest from '../sim/models/digest.js'
 
 const FREQUENT: readonly string[] = ['objects', 'message', 'card', 'props']
 

@@ -1,23 +1,32 @@
 // The real driver's network, on the simulator's models of links, gossipsub, streams and the DHT.
-import type { LinkId, Overlay, PeerRecord } from '../../overlay/index.js'
-import { ignore } from '../../src/async/signals.js'
-import type { Welcome } from '../../src/net/entry/welcome.js'
-import type { NetworkStack, StackInputs } from '../../src/peer/driver/stack.js'
-import type { Dht, Found } from '../models/dht/dht.js'
-import { Router } from '../models/gossip/router.js'
-import type { Host } from '../models/network/host.js'
-import type { LinkEnd } from '../models/network/link.js'
-import type { Network } from '../models/network/network.js'
-import { PeerStreams } from '../models/network/streams.js'
-import type { Random } from '../kernel/random.js'
+import type { LinkId, Overlay, PeerRecord } from '../overlay/index.js'
+import { ignore } from '../src/async/signals.js'
+import type { Welcome } from '../src/net/entry/welcome.js'
+import type { NetworkStack, StackInputs } from '../src/peer/driver/stack.js'
+import type { Dht, Found } from '../sim/models/dht/dht.js'
+import { Router } from '../sim/models/gossip/router.js'
+import type { Host } from '../sim/models/network/host.js'
+import type { LinkEnd } from '../sim/models/network/link.js'
+import { REDIAL_MS, type Network } from '../sim/models/network/network.js'
+import { PeerStreams } from '../sim/models/network/streams.js'
+import type { Random } from '../sim/kernel/random.js'
 
-export interface StackParts {
+/** Something that the founder revises. Real peers tell their latest on each new connection, and at each change. */
+interface Revised {
+  readonly current: { bytes: Uint8Array } | undefined
+  take(bytes: Uint8Array): void
+  onChange(listener: () => void): unknown
+}
+
+interface StackParts {
   network: Network<ModelStack>
   dht: Dht
   index: number
   /** Only its key and addresses count. */
   peerRecord: PeerRecord
   random: Random
+  /** In the same order at every peer. */
+  revised: readonly Revised[]
 }
 
 export class ModelStack implements NetworkStack, Host {
@@ -68,7 +77,9 @@ export class ModelStack implements NetworkStack, Host {
     }
     this.links = {
       sender: undefined,
-      dial: (link, { key }, via) => void (this.isAlive && ends.set(link, network.dial(this, link, key, via))),
+      dial: (link, { key }, via) => {
+if (this.isAlive) ends.set(link, network.dial(this, link, key, via))
+},
       send: (link, frame, reliable) => (ends.get(link) ?? this.admitting)?.send(frame, reliable) ?? true,
       close: link => (ends.get(link) ?? this.admitting)?.close()
     }
@@ -84,6 +95,7 @@ export class ModelStack implements NetworkStack, Host {
         return found
       }
     }
+    for (const revised of parts.revised) revised.onChange(() => ends.forEach(end => this.tellRevisions(end)))
     network.directory[this.index] = this
   }
 
@@ -178,5 +190,18 @@ export class ModelStack implements NetworkStack, Host {
     end.isOpen = true
     this.parts.dht.connect(this)
     this.gossip.linked(end)
+    this.tellRevisions(end)
+  }
+
+  /** It waits out a partition, as data on the link would. */
+  private tellRevisions(end: LinkEnd): void {
+    const { paths, wheel, directory } = this.parts.network
+    const latest = this.parts.revised.map(({ current }) => current?.bytes)
+    const arrive = (): void => {
+      if (!end.far) return
+      if (paths.isCut(this.index, end.farIndex)) return wheel.after(REDIAL_MS, arrive)
+      latest.forEach((bytes, kind) => bytes && directory[end.farIndex].parts.revised[kind].take(bytes))
+    }
+    if (end.isOpen && latest.some(Boolean)) wheel.after(paths.roundTripsMs(end.latencyMs, 1), arrive)
   }
 }
