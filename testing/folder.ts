@@ -52,13 +52,13 @@ export class Folder {
       ...keepingOnly(this.kept),
       moveToFreeSlot: async () => {},
       keep: async changes => {
-if (isHeld()) this.kept = { ...NOTHING_KEPT, ...withChanges(this.kept, changes) }
-},
+        if (isHeld()) this.kept = { ...NOTHING_KEPT, ...withChanges(this.kept, changes) }
+      },
       wasExposed: () => false,
       openDisk: async () => disk,
       close: async () => {
-if (isHeld()) this.holder = undefined
-}
+        if (isHeld()) this.holder = undefined
+      }
     }
   }
 }

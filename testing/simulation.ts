@@ -99,8 +99,8 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
       return peers.enter(given).finally(release)
     },
     async run(seconds) {
-await pass(checkedMs(seconds))
-},
+      await pass(checkedMs(seconds))
+    },
 
     async until<T>(condition: (() => T | Promise<T>) | Promise<T>, seconds = 60) {
       type Met = Exclude<T, false | null | undefined>

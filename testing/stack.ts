@@ -78,8 +78,8 @@ export class ModelStack implements NetworkStack, Host {
     this.links = {
       sender: undefined,
       dial: (link, { key }, via) => {
-if (this.isAlive) ends.set(link, network.dial(this, link, key, via))
-},
+        if (this.isAlive) ends.set(link, network.dial(this, link, key, via))
+      },
       send: (link, frame, reliable) => (ends.get(link) ?? this.admitting)?.send(frame, reliable) ?? true,
       close: link => (ends.get(link) ?? this.admitting)?.close()
     }

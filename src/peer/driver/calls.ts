@@ -56,8 +56,8 @@ export function createCalls(driver: Driver, left: AbortSignal): Calls {
       return open.delete(abandon)
     }
     const answer: Done = refusal => {
- if (close()) done(refusal)
-}
+      if (close()) done(refusal)
+    }
     const abandon = (): void => answer(new Refusal('left', 'This peer has left the world.'))
     open.add(abandon)
     try {
