@@ -12,6 +12,7 @@ import { addImportCommand } from './commands/import.js'
 import { addPeerCommand } from './commands/peer.js'
 import { addRecoverCommand } from './commands/recover.js'
 import { addSimCommand } from './commands/sim.js'
+import { addSiteCommand } from './commands/site.js'
 import { addStormCommand } from './commands/storm.js'
 import { addSwarmCommand } from './commands/swarm.js'
 import { watchOutput } from './terminal/output.js'
@@ -29,6 +30,7 @@ const program = new Command('vorld')
   // Commander's own reports take several lines; `report` writes one.
   .configureOutput({ writeErr: () => {} })
 addPeerCommand(program)
+addSiteCommand(program)
 addDoctorCommand(program)
 addCheckpointCommands(program)
 addRecoverCommand(program)

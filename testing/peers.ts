@@ -59,7 +59,7 @@ export class Peers {
     const { network, time: runtime } = this
     const settings = checkedOptions(options)
     const { at, behaviours, signal = new AbortController().signal } = settings
-    if (settings.code) await nothingElse()
+    if (settings.code || settings.site) await nothingElse()
     const named = settings.world?.scene
     const scene = named === undefined ? undefined : await runtime.outside(loadScene(named, behaviours))
     for (const warning of scene?.warnings ?? []) console.warn(warning)

@@ -29,12 +29,8 @@ interface PublicFlags extends Pick<EnterOptions, 'upnp' | 'publicUrl' | 'trustPr
   tlsKey?: string
 }
 
-interface NetworkFlags {
-  rendezvous?: string[]
-  worldIceServer?: string[]
-}
-
-export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFlags, PublicFlags {
+/** The flags by which a founder describes its world. */
+export interface WorldFlags extends Pick<Extras, 'behaviours'> {
   world?: string
   aoi?: number
   maxSpeed?: number
@@ -44,6 +40,11 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFl
   avatar: boolean
   private?: boolean
   keepers?: KeeperPolicy
+  rendezvous?: string[]
+  worldIceServer?: string[]
+}
+
+export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, WorldFlags, PublicFlags {
   join?: string
   iceServer?: string[]
 }
@@ -51,13 +52,40 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, NetworkFl
 /** The library checks them. Commander's refusal would repeat the URL, password and all. */
 const urls = (text: string, earlier: string[] = []): string[] => (text === 'none' ? earlier : [...earlier, text])
 
-function toNetwork({ rendezvous, worldIceServer: iceServers }: NetworkFlags): EnterOptions['network'] {
-  return rendezvous || iceServers ? { rendezvous, iceServers } : undefined
+export function toWorldOptions(flags: WorldFlags & { data?: string }): Pick<EnterOptions, 'world' | 'network'> {
+  const { world: scene, aoi, maxSpeed, data, rendezvous, worldIceServer: iceServers } = flags
+  const teleports = flags.teleports ? undefined : false
+  const wanted = { scene, aoi, maxSpeed, teleports, private: flags.private, keepers: flags.keepers }
+  const founds = Object.values(wanted).some(value => value !== undefined)
+  if (founds && scene === undefined && data !== undefined) {
+    throw new UsageError(
+      '--aoi, --max-speed, --no-teleports, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
+    )
+  }
+  return {
+    world: founds ? wanted : undefined,
+    network: rendezvous || iceServers ? { rendezvous, iceServers } : undefined
+  }
 }
 
-/** The flags by which a founder signs its world's network settings. */
-function addNetworkFlags(command: Command): Command {
+export function addWorldFlags(command: Command): Command {
   return command
+    .option(
+      '--world <name|file>',
+      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
+      notEmpty
+    )
+    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", aoiMetres)
+    .option('--max-speed <m/s>', "the new world's speed limit (default: 20)", metresPerSecond)
+    .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
+    .option('--private', 'the new world admits only holders of its secret, which each invite carries')
+    .addOption(
+      choice('--keepers <who>', "who may vote in the new world's ledger (default: named with --data, else anyone)", [
+        'named',
+        'anyone'
+      ])
+    )
+    .option('--behaviours <module>', 'a JavaScript or TypeScript file of your own behaviours; may be repeated', paths)
     .option(
       '--rendezvous <url>',
       "as founder, name a Nostr relay where newcomers find peers; may be repeated, or 'none'",
@@ -76,23 +104,13 @@ function publicOptions({ upnp, publicUrl, trustProxy, tlsCert: cert, tlsKey: key
 }
 
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
-  const { world: scene, aoi, maxSpeed, join: invite, at, name, data, host, port, uploadBudget, carry } = flags
-  const teleports = flags.teleports ? undefined : false
-  const wanted = { scene, aoi, maxSpeed, teleports, private: flags.private, keepers: flags.keepers }
-  const founds = Object.values(wanted).some(value => value !== undefined)
-  if (founds && scene === undefined && data !== undefined) {
-    throw new UsageError(
-      '--aoi, --max-speed, --no-teleports, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
-    )
-  }
+  const { join, at, name, data, host, port, uploadBudget, carry } = flags
   const { keep, quota, https, announce, iceServer: iceServers } = flags
   if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
-  const world = founds ? wanted : undefined
   return {
     ...publicOptions(flags),
-    invite,
-    world,
-    network: toNetwork(flags),
+    ...toWorldOptions(flags),
+    ...(join && /^https?:[^#]*#?$/i.test(join) ? { site: join } : { invite: join }),
     at,
     name,
     avatar: flags.avatar ? undefined : false,
@@ -128,24 +146,9 @@ export function addReachFlags(command: Command): Command {
 }
 
 export function addPeerFlags(command: Command): Command {
-  return addNetworkFlags(addReachFlags(command))
-    .option(
-      '--world <name|file>',
-      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
-      notEmpty
-    )
-    .option('--aoi <metres>', "the new world's radius of interest (default: 100)", aoiMetres)
-    .option('--max-speed <m/s>', "the new world's speed limit (default: 20)", metresPerSecond)
-    .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
-    .option('--private', 'the new world admits only holders of its secret, which each invite carries')
+  return addReachFlags(addWorldFlags(command))
     .addOption(
-      choice('--keepers <who>', "who may vote in the new world's ledger (default: named with --data, else anyone)", [
-        'named',
-        'anyone'
-      ])
-    )
-    .addOption(
-      new Option('--join <invite>', 'join through the peer that gave this invite, link or code')
+      new Option('--join <invite>', 'join by an invite, a link, a code or the address of a site')
         .argParser(notEmpty)
         .conflicts(['world', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
     )
@@ -164,7 +167,6 @@ export function addPeerFlags(command: Command): Command {
       'the most to send; distant avatars get fewer updates first',
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
-    .option('--behaviours <module>', 'a JavaScript or TypeScript file of your own behaviours; may be repeated', paths)
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
     .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")

@@ -8,6 +8,8 @@ export type VorldErrorCode =
   | 'bad-coordinates'
   /** The text is not an invite, a code or its answer; or it was cut short or altered, or is stale. */
   | 'bad-invite'
+  /** A site's files are missing, cut short or altered. */
+  | 'bad-site'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
   /**

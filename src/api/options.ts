@@ -36,6 +36,11 @@ export interface NetworkOptions {
 export interface EnterOptions {
   /** An invite or a link, to join a world; or a code from `createCode`. */
   invite?: string
+  /**
+   * The address of a folder that `vorld site` wrote, to enter its world even if nobody is there. In a page it may be relative.
+   * With an `invite` to another world, it is ignored.
+   */
+  site?: string
   /** With a code: gets the answer, which its maker must pass to `acceptAnswer` within ten minutes. */
   onAnswer?: (answer: string) => void
   /** For the founder: the world's relays and servers. If they differ from those in force, this revises them. */

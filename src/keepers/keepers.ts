@@ -1,6 +1,6 @@
 // Wires the parts that make the world last, and runs them in order.
 import type { AddressBook } from '../messaging/address-book.js'
-import { memberOf } from '../messaging/envelopes.js'
+import { HOME_VOLUME, memberOf } from '../messaging/envelopes.js'
 import { LocalPeer, type LocalPeerOptions } from '../messaging/local-peer.js'
 import type { SealedHandlers } from '../messaging/messages.js'
 import type { Messenger } from '../messaging/messenger.js'
@@ -134,7 +134,11 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     this.addressBook = network.addressBook
     this.messenger = network.messenger
     this.options = options
-    this.volume = volume ? s.decode(s.count, volume) : Math.floor(this.random() * 2 ** 32)
+    this.volume = volume
+      ? s.decode(s.count, volume)
+      : options.disk.isHome
+        ? HOME_VOLUME
+        : Math.floor(this.random() * 2 ** 32)
     this.member = memberOf(this.peerId, this.volume)
     this.journal = new Journal(options.disk)
     if (!volume) this.journal.set(VOLUME, s.encode(s.count, this.volume))

@@ -158,6 +158,9 @@ export class Envelopes {
   }
 }
 
+/** A person's home disk has this in place of a random number. */
+export const HOME_VOLUME = 0
+
 export function memberOf(peerId: string, volume: number): Member {
   return `${peerId}#${volume.toString(36)}`
 }

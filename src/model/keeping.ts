@@ -18,6 +18,11 @@ export interface Disk {
   /** False if a later start may not find it again. Its peer is then a keeper, and a witness, of last resort. */
   readonly isLasting: boolean
   /**
+   * It is the first that this world has had in the store which made this person's key. No other disk of theirs ever is, so
+   * it can be named before anyone has seen it. It is read only when the disk is new.
+   */
+  readonly isHome?: boolean
+  /**
    * Stores all of these or none, synced, and then calls `written`. Undefined deletes. There is one write at a time,
    * and neither the map nor its values change afterwards.
    */
@@ -129,6 +134,12 @@ export interface KeptState {
   records: Array<{ key: string; version: number; value: unknown; transaction: string }>
 }
 
+/** The signed statements that every peer holds. */
+export interface Rulings {
+  epoch?: Uint8Array
+  decrees: Uint8Array[]
+}
+
 /** A page of a checkpoint. It is opaque, versioned, and proves itself with signatures. */
 export type Page = Uint8Array
 
@@ -180,6 +191,11 @@ export interface Keeping {
    * `full` it has no effect, and after `not-stored` it stands.
    */
   decree(now: number, decree: Decree, done: Answer<undefined>): void
+  /** For the founder: makes a person the keeper in its place. Answers false if the two must still meet for that. */
+  appoint(now: number, person: string, done: Answer<boolean>): void
+  readonly rulings: Rulings
+  /** Throws `Malformed` for one that is not genuine. */
+  takeRulings(now: number, rulings: Rulings): void
 
   /** Of two values for one key, that with the later `wallClockMs` stands, and always this peer's own last. */
   save(now: number, key: string, value: Json, wallClockMs: number, done: Answer<undefined>): void
@@ -196,6 +212,10 @@ export interface Keeping {
 
   /** Returns its id. `kept` may take longer than other answers, for as long as the keepers go on taking blocks. */
   addAsset(now: number, levels: readonly Uint8Array[], kept: Answer<undefined>): string
+  /** Stores an asset as if it had been read from a neighbour. */
+  cacheAsset(now: number, levels: readonly Uint8Array[]): void
+  /** Its levels, if this disk has them all. */
+  storedAsset(id: string): Uint8Array[] | undefined
   /** Goes on for as long as blocks come. Returns a function that gives up. */
   readAsset(now: number, id: string, reader: AssetReader): () => void
 

@@ -5,12 +5,38 @@ import { VorldError } from '../api/errors.js'
 import type { Runtime } from '../async/runtime.js'
 import { ignore } from '../async/signals.js'
 import { translated, type Calls } from './driver/calls.js'
+import type { OpenSite } from './site/visit.js'
+
+/** For a peer that keeps the whole world, which includes what only the site's host has. */
+export async function readInTurn(peer: Pick<Peer, 'readAsset'>, ids: readonly string[]): Promise<void> {
+  for (const id of ids) await peer.readAsset(id).catch(ignore)
+}
 
 export function createAssets(
   { call }: Calls,
   left: AbortSignal,
-  runtime: Runtime
+  runtime: Runtime,
+  site?: Pick<OpenSite, 'models' | 'readModel'>
 ): Pick<Peer, 'addAsset' | 'readAsset'> {
+  /** A site's host goes before the neighbours, whose uplinks are needed for poses. Undefined if it fails. */
+  async function readFromSite(
+    paths: readonly string[],
+    { onLevel, signal }: NonNullable<Parameters<Peer['readAsset']>[1]>
+  ): Promise<Uint8Array | undefined> {
+    const stop = signal ? AbortSignal.any([left, signal]) : left
+    const levels: Uint8Array[] = []
+    for (const path of paths) {
+      const level = await site!.readModel(path, stop).catch((error: Error) => {
+        if (!stop.aborted) console.warn(error.message)
+      })
+      if (!level) return undefined
+      levels.push(level)
+      if (onLevel) await Promise.resolve(level.slice()).then(onLevel)
+    }
+    call(({ keeping }, now) => keeping.cacheAsset(now, levels))
+    return levels.at(-1)
+  }
+
   return {
     addAsset(data) {
       const { promise: kept, resolve, reject } = Promise.withResolvers<void>()
@@ -35,6 +61,9 @@ export function createAssets(
       if (onLevel !== undefined) checkFunction('onLevel', onLevel)
       if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
       const at = options.at === undefined ? undefined : checkedVector('The position', options.at)
+      const isPublished = site && Object.hasOwn(site.models, id) && !call(({ keeping }) => keeping.storedAsset(id))
+      const published = isPublished && (await readFromSite(site.models[id], options))
+      if (published) return published
       const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>()
       let latest: Uint8Array
       const cancel = call(({ keeping }, now) =>

@@ -11,6 +11,7 @@ import { stopNode, type Libp2pNode } from '../net/node/node.js'
 import { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
 import { startIntroducedNode, type Introductions } from '../net/entry/introductions.js'
+import type { LatestSettings } from '../net/settings/settings.js'
 import type { Calls } from './driver/calls.js'
 import { createPeer } from './peer.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
@@ -34,6 +35,7 @@ export interface Entered {
   secret?: Uint8Array
   reach: Reach
   hasAvatar: boolean
+  settings: LatestSettings
 }
 
 interface Steering {
@@ -54,27 +56,32 @@ export async function enterSteered(
   platform: Platform,
   steering: Steering = {}
 ): Promise<Entered> {
-  const settings = checkedOptions(options)
-  const { data, at, code, behaviours, signal = new AbortController().signal } = settings
+  const given = checkedOptions(options)
+  const { data, at, code, behaviours, signal = new AbortController().signal } = given
   let undo = async (): Promise<void> => {}
   let publicPeer: Peer | undefined
   let scout: Libp2pNode | undefined
   try {
     signal.throwIfAborted()
-    const named = settings.world?.scene
+    const named = given.world?.scene
     const scene =
       named === undefined ? undefined : named === EMPTY.name ? EMPTY : await platform.loadScene(named, behaviours)
     for (const warning of scene?.warnings ?? []) console.warn(warning)
     const store = data === undefined ? memoryStore() : await platform.openStore(data)
     undo = store.close
     const person = personFrom(store.secrets.person)
-    const usual = (): Intent => decideIntent(settings, scene, store, person)
+    const { invite, site } = given.site
+      ? await (await import('./site/visit.js')).visitSite(given.site, given.invite, store, signal)
+      : { ...given, site: undefined }
+    const settings = { ...given, invite }
+    const usual = (): Intent => decideIntent({ ...settings, published: site?.definition }, scene, store, person)
     const intent = steering.decide?.(store, person, usual) ?? usual()
     const { worldId, secret } = intent
     const reach = new Reach(store.wasExposed(worldId))
     reach.vouch(intent.remembered)
     if (intent.kind === 'join') reach.invited(intent.invite.contacts)
     const network = settingsAtStart(intent, settings, store, person, reach)
+    if (site?.network) network.latest.take(site.network)
     const [x, , z] = at ?? settings.invite?.near ?? [0, 0, 0]
     const bounds = { worldId, secret, reach, settings: network.latest, goal: [x, z] as const }
     const prepare = (): Promise<Endpoint> =>
@@ -137,12 +144,15 @@ export async function enterSteered(
       settings: network.latest
     }
     const world = { definition, secret, contacts, isFounding: intent.kind === 'found', position: at ?? position }
-    const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, ...means, ...world })
+    const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, openSite: site, ...means, ...world })
     undo = () => peer.leave()
-    const entered = { peer, node, calls, driver, definition, secret, reach, hasAvatar: settings.avatar !== false }
+    const hasAvatar = settings.avatar !== false
+    const entered = { peer, node, calls, driver, definition, secret, reach, hasAvatar, settings: network.latest }
+    if (site) calls.call(({ keeping }, now) => keeping.takeRulings(now, site.rulings))
     await steering.furnish?.(entered)
     for (const levels of scene?.assets ?? []) peer.addAsset(levels)
     await settle(role, remainingMs, signal)
+    if (site) await store.keep({ site: given.site!.href })
     signal.throwIfAborted()
     if (!definition.world.private) publicPeer = peer
     return entered

@@ -16,7 +16,7 @@ import { ignore, sharedController, within } from '../async/signals.js'
 import { hillsOf } from '../world/index.js'
 import { checkedProps } from './entry/props.js'
 import { Contacts } from './contacts.js'
-import { createAssets } from './assets.js'
+import { createAssets, readInTurn } from './assets.js'
 import { checkPresent, createCalls, type Calls } from './driver/calls.js'
 import { PeerRecords } from './driver/peer-records.js'
 import { avatarOf, watchAvatars } from './events/avatars.js'
@@ -29,6 +29,7 @@ import { createObjects } from './objects/objects.js'
 import { watchLedger } from './events/ledger.js'
 import { watchRendezvous } from './events/rendezvous.js'
 import { Placement } from './driver/placement.js'
+import type { OpenSite } from './site/visit.js'
 import { createScenes } from './objects/scenes.js'
 import { watchStorage } from './events/storage.js'
 
@@ -46,6 +47,7 @@ interface PeerParts<Stack extends NetworkStack>
   endpoint: Pick<Endpoint, 'page' | 'keep' | 'maintain'> & { addresses: ReadonlyArray<{ bytes: Uint8Array }> }
   store: Store
   reach: Pick<Reach, 'within' | 'takeRelays' | 'onExposed' | 'isExposed'>
+  openSite?: OpenSite
   /** Peers of this world to try. */
   contacts: readonly Contact[]
 }
@@ -109,7 +111,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const left = sharedController()
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
-  const assets = createAssets(calls, left.signal, runtime)
+  const assets = createAssets(calls, left.signal, runtime, parts.openSite)
   /** Cancels the opening. */
   let opening: (() => void) | undefined
   let isOpen = false
@@ -313,6 +315,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
     await loaded(signal)
     checkPresent(left.signal)
+    if (keep) void readInTurn(peer, Object.keys(parts.openSite?.models ?? {}))
     // The caller gets a moment to add its listeners.
     opening = runtime.after(PULSE_MS, () => {
       isOpen = true

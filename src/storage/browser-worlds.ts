@@ -27,12 +27,21 @@ export class BrowserWorlds {
 
   /** `isEntering` makes it the last world. */
   write(worldId: string, kept: Kept, isEntering: boolean): void {
-    this.setMakingRoom(worldId, encodeKept(kept))
+    this.setMakingRoom(worldId, this.itemOf(worldId), encodeKept(kept))
     const ids = this.ids()
     if (ids.includes(worldId) && !isEntering) return
     const others = ids.filter(id => id !== worldId)
     this.list([worldId, ...others])
     if (others.length >= MAX_KEPT_WORLDS) this.forget(this.oldestVisited(worldId) ?? others.at(-1)!)
+  }
+
+  /** This outlasts the world's state, since a person has only one home disk in a world. */
+  noteHome(worldId: string): void {
+    this.setMakingRoom(worldId, `${this.prefix}:home:${worldId}`, '')
+  }
+
+  hadHome(worldId: string): boolean {
+    return localStorage.getItem(`${this.prefix}:home:${worldId}`) !== null
   }
 
   /** Versions up to 0.2 have one item, for their last world. */
@@ -51,14 +60,14 @@ export class BrowserWorlds {
     }
   }
 
-  private setMakingRoom(worldId: string, text: string): void {
+  private setMakingRoom(worldId: string, item: string, text: string): void {
     try {
-      localStorage.setItem(this.itemOf(worldId), text)
+      localStorage.setItem(item, text)
     } catch (error) {
       const oldest = (error as Error).name === 'QuotaExceededError' && this.oldestVisited(worldId)
       if (!oldest) throw error
       this.forget(oldest)
-      this.setMakingRoom(worldId, text)
+      this.setMakingRoom(worldId, item, text)
     }
   }
 

@@ -49,11 +49,16 @@ export function openLocalStore(name: string): Promise<Store> {
   // A world's state may be forgotten, but its database stays, with the addresses in it.
   const exposedItem = (worldId: string): string => `${prefix}:exposed:${worldId}`
   return explained(async () => {
-    const keys = localStorage.getItem(keysItem) ?? encodeSecrets(newSecrets())
+    const present = localStorage.getItem(keysItem)
+    const keys = present ?? encodeSecrets(newSecrets())
     const person = personIn(keys, keysItem)
-    const worlds = new BrowserWorlds(prefix, personOf(personFrom(person).key))
+    const personId = personOf(personFrom(person).key)
+    const madeItem = `${prefix}:made`
+    const isMadeHere = (): boolean => localStorage.getItem(madeItem) === personId
+    const worlds = new BrowserWorlds(prefix, personId)
     worlds.migrate()
     const [kept, worldIds] = [worlds.last(), worlds.ids()]
+    if (present === null) localStorage.setItem(madeItem, personId)
     localStorage.setItem(keysItem, keys)
     let slot = await takeSlot(prefix)
     // A random slot outlasts a reload, but ends with its tab, so others must not count on its disk.
@@ -80,6 +85,7 @@ export function openLocalStore(name: string): Promise<Store> {
           const { id } = latest.world.world
           if (latest.isExposed) localStorage.setItem(exposedItem(id), 'true')
           const isEntering = changes.world !== undefined
+          if (isEntering && slot.number === 0 && isMadeHere()) worlds.noteHome(id)
           // Another tab in this world may have changed other fields meanwhile.
           const merged = { ...NOTHING_KEPT, ...latest, ...worlds.read(id), ...(isEntering ? latest : changes) }
           worlds.write(id, merged, isEntering)
@@ -88,7 +94,8 @@ export function openLocalStore(name: string): Promise<Store> {
       wasExposed: worldId => localStorage.getItem(exposedItem(worldId)) !== null,
       async openDisk(worldId) {
         const database = `${prefix}:${slot.number}:${diskName(worldId, person)}`
-        if (isLasting) return openIndexedDisk(database)
+        const isHome = slot.number === 0 && isMadeHere() && !worlds.hadHome(worldId)
+        if (isLasting) return { ...(await openIndexedDisk(database)), isHome }
         noteTemporaryDatabase(`${prefix}:databases`, database)
         return { ...(await openIndexedDisk(database)), isLasting }
       },

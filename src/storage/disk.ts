@@ -19,6 +19,8 @@ type Changes = ReadonlyMap<string, Uint8Array | undefined>
 
 export interface OpenDisk {
   readonly isLasting: boolean
+  /** As in `Disk`. */
+  readonly isHome?: boolean
   /** Hands over all that the disk held when it was opened, once. */
   takeStored(): Map<string, Uint8Array>
   /** All or nothing, and synced. Rejects with a `VorldError`. One at a time. */

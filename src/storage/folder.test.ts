@@ -52,7 +52,7 @@ test.runIf(process.platform === 'linux')('a claim by an earlier process with the
   const folder = await scratchFolder()
   await writeFile(join(folder, `lock-${process.pid}-1-abcd`), '')
   await (await openFolder(folder)).close()
-  expect(await readdir(folder)).toEqual(['keys.json'])
+  expect(await readdir(folder)).toEqual(['keys.json', 'new-person.txt'])
 })
 
 test.each<[string, (text: string) => string, Error]>([

@@ -1,5 +1,5 @@
 // Node's store: a folder that is sound whenever its process is killed.
-import { mkdir, readFile } from 'node:fs/promises'
+import { mkdir, readFile, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { equalBytes } from '../../overlay/index.js'
 import { VorldError } from '../api/errors.js'
@@ -26,7 +26,10 @@ const KEYS_FILE = 'keys.json'
 const STATE_FILE = 'state.json'
 /** The keys of a folder that has found its original running. */
 const COPY_FILE = 'copy.json'
+/** Holds the id of a person whom this folder has made, until they have entered a world. */
+const NEW_FILE = 'new-person.txt'
 
+const idOf = (seed: Uint8Array): string => personOf(personFrom(seed).key)
 const explainFor =
   (folder: string) =>
   (cause: unknown): never => {
@@ -67,14 +70,19 @@ export async function openFolder(path: string): Promise<Store> {
     },
     keep(changes) {
       latest = { ...NOTHING_KEPT, ...withChanges(latest, changes) }
-      const written = writing.then(() => replace(join(folder, STATE_FILE), encodeKept(latest))).catch(explain)
+      const write = async (): Promise<void> => {
+        if (changes.world) await rm(join(folder, NEW_FILE), { force: true })
+        await replace(join(folder, STATE_FILE), encodeKept(latest))
+      }
+      const written = writing.then(write).catch(explain)
       writing = written.catch(ignore)
       return written
     },
     wasExposed: worldId => kept.world?.world.id === worldId && Boolean(kept.isExposed),
-    openDisk(worldId) {
-      const further = slot === 0 ? '' : `.${slot}-${personOf(personFrom(own.peer).key).slice(0, 8)}`
-      return openLevelDisk(join(folder, 'worlds', diskName(worldId, own.person) + further))
+    async openDisk(worldId) {
+      const further = slot === 0 ? '' : `.${slot}-${idOf(own.peer).slice(0, 8)}`
+      const isHome = slot === 0 && (await readIfThere(join(folder, NEW_FILE)).catch(explain)) === idOf(own.person)
+      return { ...(await openLevelDisk(join(folder, 'worlds', diskName(worldId, own.person) + further))), isHome }
     },
     close: () => writing.then(unlock).catch(ignore)
   }
@@ -116,6 +124,7 @@ async function load(folder: string): Promise<{ secrets: Secrets; kept: Kept; cop
     throw new VorldError('data-damaged', `The data folder ${folder} has lost ${KEYS_FILE}; restore it or start afresh.`)
   }
   const secrets = newSecrets()
+  await replace(join(folder, NEW_FILE), idOf(secrets.person))
   await replace(keysFile, encodeSecrets(secrets))
   return { secrets, kept }
 }

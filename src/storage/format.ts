@@ -10,7 +10,7 @@ import { MAX_SETTINGS_BYTES } from '../rendezvous/messages.js'
 import type { Kept, Secrets } from './store.js'
 
 const SECRETS_FORMAT = 1
-/** Format 1 lacks `network` and `pageCertificate`. */
+/** Format 1 lacks `network`, `site` and `pageCertificate`. */
 const KEPT_FORMAT = 2
 export const MAX_KEPT_CONTACTS = 16
 
@@ -40,6 +40,7 @@ const keptSchema = z.object({
   world: z.optional(bytes(1, MAX_DEFINITION_BYTES)),
   secret: z.optional(key),
   network: z.optional(bytes(1, MAX_SETTINGS_BYTES)),
+  site: z.optional(z.string()),
   isExposed: z.optional(z.boolean()),
   keep: z.optional(z.boolean()),
   quota: z.optional(z.int()),

@@ -36,6 +36,8 @@ export interface Kept {
   secret?: Uint8Array
   /** The latest network settings of `world`, as signed. */
   network?: Uint8Array
+  /** The address of the site by which `world` was last entered. */
+  site?: string
   /** Whether `world` has had a peer beyond the local network. */
   isExposed?: boolean
   /** The options of these names, as they were at the last start. */
@@ -106,7 +108,7 @@ export function memoryStore(): Store {
     moveToFreeSlot: async () => {},
     keep: async () => {},
     wasExposed: () => false,
-    openDisk: async () => noDisk(),
+    openDisk: async () => ({ ...noDisk(), isHome: true }),
     close: async () => {}
   }
 }

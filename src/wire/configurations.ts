@@ -82,7 +82,7 @@ export const config = s.mapped(s.bytes(512), readConfig, ({ bytes }) => bytes)
 /** Each with its signer's place among the members. */
 export const signatures = s.list(s.struct({ index: s.count, signature }), KEEPERS)
 export type Signatures = s.Of<typeof signatures>
-const reconfiguration = s.struct({ config, term: s.count, successors: s.list(s.id, 2), signatures })
+export const reconfiguration = s.struct({ config, term: s.count, successors: s.list(s.id, 2), signatures })
 export const reconfigurations = s.list(reconfiguration, 16 * MAX_RECONFIGURATIONS)
 
 export type Reconfiguration = s.Of<typeof reconfiguration>

@@ -1,10 +1,11 @@
 // The lasting world's face to its drivers.
 import { isObjectKey } from '../keepers/disk/item-keys.js'
+import { appoint } from '../keepers/ledger/appointment.js'
 import { LedgerReplica } from '../keepers/ledger/replica.js'
 import type { Replica } from '../keepers/shards/replica.js'
 import type { Answer, Keeping, KeepingStats, KeptState } from '../model/keeping.js'
 import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
-import { isBlockKey } from '../wire/blocks.js'
+import { assetIn, isBlockKey } from '../wire/blocks.js'
 import { peerOf } from '../wire/configurations.js'
 import { ID_BYTES } from '../wire/ids.js'
 import type { Wiring } from './wiring.js'
@@ -130,6 +131,19 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
         sync(done, notStored)
       })
     },
+    appoint(now, person, done) {
+      const isDone = call(now, () => appoint(keepers, person))
+      sync(({ refusal }) => done(refusal ? { refusal } : { value: isDone }), notStored)
+    },
+    get rulings() {
+      return { epoch: ledger.epochs.current?.bytes, decrees: keepers.decrees.signed }
+    },
+    takeRulings(now, { epoch, decrees }) {
+      call(now, () => {
+        keepers.decrees.take(decrees.map(bytes => keepers.decrees.read(bytes)))
+        if (epoch) ledger.epochs.take(epoch)
+      })
+    },
 
     save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
     saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
@@ -137,6 +151,8 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     recover: (now, wallClockMs, done) => call(now, () => recovery.recover(wallClockMs, done)),
 
     addAsset: (now, levels, kept) => call(now, () => keepers.blockStore.add(levels, kept)),
+    cacheAsset: (now, levels) => call(now, () => keepers.blockStore.cacheWhole(levels)),
+    storedAsset: id => keepers.blockStore.levelsOf(assetIn(id) ?? ''),
     readAsset: (now, id, reader) => call(now, () => keepers.blockFetcher.start(id, reader)),
 
     collect: (now, scope, page, done) => call(now, () => keepers.checkpoints.collect(scope, page, done)),

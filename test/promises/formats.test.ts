@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { decodeSettings } from '../../src/net/settings/settings.js'
 import { decodeInvite } from '../../src/peer/entry/invite.js'
+import { decodeSite } from '../../src/peer/site/format.js'
 import { decodeKept } from '../../src/storage/format.js'
 
 const read = (name: string): string => readFileSync(join(import.meta.dirname, 'formats', name), 'utf8')
@@ -18,4 +19,13 @@ test('an invite and a state of format 2 hold the same network settings', () => {
     rendezvous: ['ws://127.0.0.1:7777/'],
     iceServers: ['turn:user:password@127.0.0.1:3478']
   })
+})
+
+test('a public and a private site of format 1 hold their world, relay and rulings', () => {
+  const { secret } = decodeInvite(read('site-1-invite.txt'))
+  for (const [name, key] of [['site-1.json'], ['site-1-private.json', secret]] as const) {
+    const { definition, network, rulings } = decodeSite(Buffer.from(read(name)), name, key)
+    expect([definition.world.private, rulings.decrees.length, rulings.epoch?.[0]]).toEqual([Boolean(key), 2, 8])
+    expect(decodeSettings(network!, definition.hash).rendezvous).toEqual(['ws://127.0.0.1:7777/'])
+  }
 })

@@ -1,8 +1,9 @@
 // The blocks on this peer's disk: those that it has added, those that it keeps for a shard, and those that it has used.
+import { concatBytes } from '@noble/hashes/utils.js'
 import type { Answer } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_ASSET_BYTES, MAX_ASSET_LEVELS } from '../../model/limits.js'
 import { notStored, Refusal } from '../../model/refusal.js'
-import { assetIn, cut, digestIn, isBlockKey, prefixOf } from '../../wire/blocks.js'
+import { assetIn, cut, digestIn, isBlockKey, prefixOf, readManifest } from '../../wire/blocks.js'
 import type { Block, Proof } from '../../wire/records.js'
 import type { Item } from '../disk/items.js'
 import type { Needs } from './needs.js'
@@ -44,6 +45,19 @@ export class BlockStore {
     if (!item) return
     items.mark(item, { isOwn: true })
     uploader.noteWitnessed(item)
+  }
+
+  /** For an asset that came from outside the world. */
+  cacheWhole(levels: readonly Uint8Array[]): void {
+    const { id, blocks } = cut(levels)
+    for (const block of blocks) this.cache(assetIn(id)!, this.parts.proofs.readAs('block', block, true))
+  }
+
+  /** Undefined unless all its blocks are here. */
+  levelsOf(asset: string): Uint8Array[] | undefined {
+    const manifest = this.read(asset, asset)
+    const levels = manifest && readManifest(manifest)?.map(digests => digests.map(digest => this.read(asset, digest)))
+    return levels?.flat().every(Boolean) ? levels.map(blocks => concatBytes(...(blocks as Uint8Array[]))) : undefined
   }
 
   /** Returns the id. `kept` is answered when the keepers have it all. */

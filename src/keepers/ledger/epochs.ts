@@ -1,6 +1,6 @@
 // An epoch is one life of the ledger, begun by the founder's signature. Whoever hears of a later one is done with the last.
 import { Malformed } from '../../../overlay/index.js'
-import { config, type Configuration, type Member } from '../../wire/configurations.js'
+import { config, reconfiguration, type Member, type Reconfiguration } from '../../wire/configurations.js'
 import * as s from '../../wire/schema.js'
 import { encodeSigned, splitSigned } from '../../wire/signed.js'
 import type { Needs } from './needs.js'
@@ -19,7 +19,19 @@ const body = s.struct({
   formerEra: s.optional(s.u48)
 })
 
-export type Epoch = s.Of<typeof body> & { readonly bytes: Uint8Array }
+const appointing = s.struct({ epoch: body, appointment: reconfiguration })
+
+export type Epoch = s.Of<typeof body> & {
+  readonly bytes: Uint8Array
+  /** Only if the first voter is not the founder: the founder's step to `first`. */
+  readonly appointment?: Reconfiguration
+}
+
+function decodeEpoch(input: Uint8Array): Epoch {
+  const bytes = input.slice()
+  const { value, rest } = s.decodeStart(body, splitSigned(bytes).signed.subarray(1))
+  return { ...value, bytes, appointment: rest.length > 0 ? s.decode(reconfiguration, rest) : undefined }
+}
 
 export class Epochs {
   current?: Epoch
@@ -41,14 +53,17 @@ export class Epochs {
 
   load(stored: ReadonlyMap<string, Uint8Array>): void {
     const bytes = stored.get(DISK_KEY)
-    this.current = bytes && { ...s.decode(body, splitSigned(bytes).signed.subarray(1)), bytes }
+    this.current = bytes && decodeEpoch(bytes)
   }
 
   /** Only for the founder. */
-  begin(number: number, first: Configuration, formerEra?: number): void {
+  begin(terms: Pick<Epoch, 'number' | 'first'> & { formerEra?: number }, appointment?: Reconfiguration): void {
     const { host, options } = this.parts
-    const terms = { world: options.worldId, number, first, formerEra }
-    this.adopt({ ...terms, bytes: encodeSigned(EPOCH, body, terms, host) })
+    const epoch = { formerEra: undefined, ...terms, world: options.worldId }
+    const bytes = appointment
+      ? encodeSigned(EPOCH, appointing, { epoch, appointment }, host)
+      : encodeSigned(EPOCH, body, epoch, host)
+    this.adopt({ ...epoch, appointment, bytes })
   }
 
   tell(to: Member): void {
@@ -59,7 +74,7 @@ export class Epochs {
   take(input: Uint8Array): void {
     const { proofs, founder, options } = this.parts
     const { signed, signature } = splitSigned(input)
-    const epoch = { ...s.decode(body, signed.subarray(1)), bytes: input.slice() }
+    const epoch = decodeEpoch(input)
     if (rankOf(epoch) <= this.rank) return
     if (input[0] !== EPOCH || epoch.world !== options.worldId || !proofs.verify(founder, signed, signature))
       throw new Malformed('an epoch that the founder has not begun')

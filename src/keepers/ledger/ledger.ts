@@ -3,7 +3,7 @@ import { transactionRecord } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_KEYS } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Proposal } from '../../wire/certificates.js'
-import { drawEra, firstConfig, personIn } from '../../wire/configurations.js'
+import { drawEra, firstConfig, personIn, type Configuration, type Reconfiguration } from '../../wire/configurations.js'
 import { descentOf } from '../../wire/descent.js'
 import type { Certificate, Proof } from '../../wire/records.js'
 import { covers, positionOf, RING } from '../../wire/ring.js'
@@ -112,7 +112,7 @@ export class Ledger {
   /** In the start that makes the world. */
   found(): void {
     const { random, member } = this.parts
-    this.epochs.begin(1, firstConfig(drawEra(random), member))
+    this.epochs.begin({ number: 1, first: firstConfig(drawEra(random), member) })
     this.open([])
   }
 
@@ -187,17 +187,24 @@ export class Ledger {
   }
 
   /** Fences the epoch before: this peer never votes in it again, and keeps its replicas only for a recovery. */
-  private enter({ first }: Epoch, former: Epoch | undefined): void {
+  private enter({ first, appointment }: Epoch, former: Epoch | undefined): void {
     const { replicas, directory, shardClient } = this.shards
     this.former.takeOver(replicas.all, this.table)
     for (const replica of replicas.all) replicas.retire(replica)
     this.table.items.dropAll()
     directory.clear()
     directory.note(first)
+    if (appointment && first.members[0] === this.parts.member) this.takeUp(first, appointment)
     // A proposal that went to the old epoch may have been carried over, so it must not be tried in the new one.
     if (former) shardClient.failAll()
     else shardClient.reconsider()
     this.copies.doubt()
+  }
+
+  /** For the keeper in whose name the founder has begun an epoch. */
+  private takeUp(first: Configuration, appointment: Reconfiguration): void {
+    const roster = [{ person: this.parts.person, isKeeper: true, isDue: false, heeded: [] }]
+    this.shards.replicas.found(first, [appointment]).setState({ roster, isForked: false })
   }
 
   /** What is left of a replica may be the last copy, so it goes only once the ledger is seen to have it. */

@@ -1,4 +1,5 @@
 // What this folder's parts may ask for. Each picks its few with `Needs`.
+import type { Decree } from '../../model/objects.js'
 import type { Given } from '../../messaging/local-peer.js'
 import type { Range } from '../../wire/ring.js'
 import type { Parts as Below } from '../archive/needs.js'
@@ -15,7 +16,7 @@ export interface Parts extends Below {
   readonly ledger: Ledger
 
   // Of the folders above:
-  readonly decrees: { readonly namings: ReadonlyMap<string, readonly Naming[]> }
+  readonly decrees: { readonly namings: ReadonlyMap<string, readonly Naming[]>; issue(decree: Decree): void }
   readonly recovery: { readonly isAboutToHandOver: boolean }
   readonly saves: { offerToLedger(range: Range, listed: ReadonlyMap<string, number>): void }
 }

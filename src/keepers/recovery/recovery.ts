@@ -47,7 +47,7 @@ export class Recovery {
       const past = this.pastIn(summaries)
       const first = firstConfig(drawEra(random), member)
       const after = Math.max(epochs.current?.number ?? 1, Math.floor(wallClockMs / 1000))
-      epochs.begin(after + 1, first, past.era)
+      epochs.begin({ number: after + 1, first, formerEra: past.era })
       this.gather(summaries, holdings => {
         if (epochs.current?.first !== first)
           return answer(new Refusal('conflict', 'Another recovery has overtaken this one.'))
@@ -106,7 +106,7 @@ export class Recovery {
       if (!findings?.report.isComplete) return
       // If the founder's old folder is put back and hands over again, that is the same epoch, and fences nobody.
       const first = firstConfig(Number.parseInt(idFrom(utf8ToBytes(options.worldId + member)).slice(0, 12), 16), member)
-      ledger.epochs.begin(1, first)
+      ledger.epochs.begin({ number: 1, first })
       this.open(findings, first)
     }
     const counted = (summaries: readonly Holdings[]): void => {

@@ -1,5 +1,6 @@
 // `save` and `saved`. A value's holders are its owner's shard of the archive, which is always there, and the ledger's
 // voters, who always come back.
+import { HOME_VOLUME, memberOf } from '../../messaging/envelopes.js'
 import type { Said } from '../../messaging/messages.js'
 import { checkedJson, jsonBytes } from '../../model/json.js'
 import type { Answer } from '../../model/keeping.js'
@@ -40,6 +41,7 @@ type Parts = Needs<
   | 'shardReader'
   | 'uploader'
   | 'options'
+  | 'member'
   | 'journal'
   | 'quota'
   | 'ledger'
@@ -101,12 +103,16 @@ export class Saves {
     const person = whose === undefined ? this.parts.person : checkedPerson(whose)
     const key = savedKey(person, checkedName(given))
     const isOwn = person === this.parts.person
+    // That disk has all that its person has saved on it, from their first moment in this world.
+    const isHome = isOwn && this.parts.member === memberOf(person, HOME_VOLUME)
     const answers: { archive?: Configuration; ledger?: Configuration } = {}
     let best = items.proofsAs('saved', key).at(0)
     let [left, isOver] = [2, false]
     const conclude = (): void => {
       const { archive, ledger: voters } = answers
-      const isSure = best ? !!(archive ?? voters) || isOwn : !!archive && (archive.repairs === 0 || !!voters)
+      const isSure = best
+        ? !!(archive ?? voters) || isOwn
+        : isHome || (!!archive && (archive.repairs === 0 || !!voters))
       if (isOver || (left > 0 && !(isSure && this.parts.now - now >= HOLDERS_MS))) return
       isOver = true
       if (best && isOwn) this.keepOwn(best)

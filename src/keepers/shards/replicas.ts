@@ -62,11 +62,13 @@ export class Replicas<S extends Replica> {
   }
 
   /** For the first configuration of an era, whose one member is this peer. */
-  found(config: Configuration): void {
+  found(config: Configuration, reconfigurations: readonly Reconfiguration[] = []): S {
     const { directory } = this.shards
-    this.add(config).raft.begin(0)
-    directory.served(directory.note(config), config.members[0])
+    const replica = Object.assign(this.add(config), { reconfigurations })
+    replica.raft.begin(0)
+    directory.served(directory.recall(config, reconfigurations), config.members[0])
     directory.remember()
+    return replica
   }
 
   /** For a reconfiguration that was verified. A replica that holds the last entry holds all that its successors begin with. */

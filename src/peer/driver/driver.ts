@@ -234,6 +234,7 @@ export function createDriver<Stack extends NetworkStack>(
   const keeping: KeepingOptions = {
     disk: {
       isLasting: disk.isLasting,
+      isHome: disk.isHome,
       write: changes => void (writing = disk.write(changes).then(() => written(), written))
     },
     streams,

@@ -23,9 +23,9 @@ export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonl
   | { kind: 'join'; invite: Invite; fallback?: Definition }
 )
 
-/** `scene` is the one that the `world` option names, loaded. */
+/** `scene` is the one that the `world` option names, loaded, and `published` is the definition that a site holds. */
 export function decideIntent(
-  { invite, world: wanted }: Settings,
+  { invite, world: wanted, published }: Settings & { published?: Definition },
   scene: NamedScene | undefined,
   store: Store,
   person: Person,
@@ -55,13 +55,14 @@ export function decideIntent(
     const contacts = invite.contacts.filter(({ key }) => !equalBytes(key, ownKey))
     const isKept = kept !== undefined && equalBytes(kept.hash, invite.world)
     if (!isKept) checkVacant('accept this invite')
+    const known = isKept ? kept : published
     return {
       kind: 'join',
       worldId: worldId(invite.world),
       secret: invite.secret,
       invite: { ...invite, contacts },
       remembered: isKept ? remembered : [],
-      fallback: isKept && isOpenedBy(kept, invite.secret) ? kept : undefined
+      fallback: known && isOpenedBy(known, invite.secret) ? known : undefined
     }
   }
   if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {

@@ -25,7 +25,9 @@ import { decodeCode, type Code } from './code.js'
 import { decodeInvite, type Invite } from './invite.js'
 import { kindOfToken } from './tokens.js'
 
-export interface Settings extends Omit<EnterOptions, 'invite' | 'iceServers'> {
+export interface Settings extends Omit<EnterOptions, 'invite' | 'site' | 'iceServers'> {
+  /** The folder. */
+  site?: URL
   invite?: Invite
   /** The invite again, if it is a code. */
   code?: Code
@@ -37,6 +39,7 @@ const MAX_ICE_SERVERS = 8
 /** For each option, in the order in which a message lists them. Those without a check are checked as they are converted. */
 const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined> = {
   invite: value => typeof value === 'string' || refuse('The invite', 'text', value),
+  site: value => checkText('The site', value),
   onAnswer: value => checkFunction('onAnswer', value),
   network: undefined,
   world: value => checkWorld(value as WorldOptions),
@@ -68,9 +71,9 @@ const KEYS = Object.keys(CHECKS) as Array<keyof EnterOptions>
 /** The result's `behaviours` include the built-in ones. */
 export function checkedOptions(options: EnterOptions): Settings & { behaviours: Behaviours } {
   checkKeys('The options object', options, KEYS)
-  const { invite, world, at, data, keep, iceServers = [] } = options
-  if (invite !== undefined && world !== undefined) {
-    throw new VorldError('bad-option', 'Give an invite to join a world or a world to found one, not both.')
+  const { invite = inviteIn(options.site), world, at, data, keep, iceServers = [] } = options
+  if ((invite ?? options.site) !== undefined && world !== undefined) {
+    throw new VorldError('bad-option', 'Give an invite or a site to join a world or a world to found one, not both.')
   }
   for (const key of KEYS) if (options[key] !== undefined) CHECKS[key]?.(options[key])
   if (keep && data === undefined) {
@@ -86,16 +89,33 @@ export function checkedOptions(options: EnterOptions): Settings & { behaviours: 
       'Entering with a code needs onAnswer, since its answer must go back to its maker.'
     )
   }
+  const decoded = invite === undefined ? undefined : (code ?? decodeInvite(invite))
+  // A link that leads to no peer may be a site's.
+  const link = decoded?.contacts.length === 0 && /^https?:\S+#/i.test(invite!) ? invite : undefined
+  const site = options.site ?? link
   return {
     ...options,
     code,
     props: options.props === undefined ? undefined : checkedProps(options.avatar, {}, options.props),
-    invite: invite === undefined ? undefined : (code ?? decodeInvite(invite)),
+    invite: decoded,
+    site: site === undefined ? undefined : folderOf(site),
     network: options.network === undefined ? undefined : checkedNetwork('The network option', options.network),
     at: at === undefined ? undefined : checkedVector('The starting position', at),
     iceServers: iceServers.map(iceServerOf),
     behaviours: allBehaviours(BUILT_IN, options.behaviours)
   }
+}
+
+/** A private site's link ends in its invite. */
+function inviteIn(site: unknown): string | undefined {
+  return typeof site === 'string' && site.includes('#') && kindOfToken(site) ? site : undefined
+}
+
+function folderOf(site: string): URL {
+  const base = (globalThis as { location?: { href: string } }).location?.href
+  const url = URL.canParse(site, base) ? new URL(site, base) : undefined
+  if (!url || !/^https?:$/.test(url.protocol)) refuse('The site', 'an http: or https: URL', site.split('#')[0])
+  return new URL(/(\/|\.html?|\/world\.json)$/i.test(url.pathname) ? '.' : `${url.origin}${url.pathname}/`, url)
 }
 
 function checkSwitches(switches: Record<string, unknown>): void {
